@@ -1,0 +1,55 @@
+"""Sums of resources, such as `5 Ether, 2 Geodes`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import TypeAlias
+
+from loe.rules.numbers import Mark, parse_decimal, parse_positive, show
+from loe.rules.problems import Unreadable
+from loe.rules.text import fold, parse_name, tidy
+
+ETHER, GEODES, PP, RESEARCH = ALWAYS = ("Ether", "Geodes", "PP", "Research")
+WEALTH, INDUSTRY, DRAFT = "Wealth", "Industry", "Draft"
+ZERO = Decimal(0)
+
+Amounts: TypeAlias = dict[str, Decimal]
+"""By resource; a missing one is 0."""
+
+_STANDARD = {fold(name): name for name in (*ALWAYS, WEALTH, INDUSTRY, DRAFT)} | {"geode": GEODES}
+_BETWEEN_TERMS = re.compile(r"(?:;|\+|(?<!\d),|,(?!\d)| and )(?= ?(?:[-\d.\u00bc-\u00be\u2150-\u215e]|$))")
+_TERM = re.compile(r"([-+\u2212\d.,/'\u2019 \u00bc-\u00be\u2150-\u215e]+)(.*)")
+
+
+def resource_name(text: str) -> str:
+    """The resources that the rules name have one spelling; any other keeps the sheet's."""
+    return _STANDARD.get(fold(text)) or parse_name(text)
+
+
+def split_terms(text: str) -> list[tuple[str, str]]:
+    """`5 Ether, 2 Geodes` as (figure, name) pairs."""
+    terms = [_TERM.fullmatch(part.strip()) for part in _BETWEEN_TERMS.split(tidy(text)) if part.strip()]
+    pairs = [(term[1].strip(), resource_name(term[2])) for term in terms if term and term[2]]
+    if not pairs or len(pairs) < len(terms):
+        raise Unreadable(f"'{text}' is not an amount; type a number and what it counts, as in 5 Ether, 2 Geodes")
+    return pairs
+
+
+def parse_amounts(text: str, mark: Mark = "") -> Amounts:
+    terms = split_terms(text)
+    for figure, _ in terms:
+        parse_positive(figure, mark)
+    return total((name, parse_decimal(figure, mark)) for figure, name in terms)
+
+
+def total(terms: Iterable[tuple[str, Decimal]]) -> Amounts:
+    """Summed by resource, leaving out whatever comes to nothing."""
+    sums: Amounts = {}
+    for resource, amount in terms:
+        sums[resource] = sums.get(resource, ZERO) + amount
+    return {resource: amount for resource, amount in sums.items() if amount}
+
+
+def show_amounts(amounts: Mapping[str, Decimal]) -> str:
+    terms = (f"{show(n)} {'Geode' if name == GEODES and n == 1 else name}" for name, n in amounts.items() if n)
+    return ", ".join(terms) or "nothing"

@@ -1,0 +1,61 @@
+"""Artificing: PP = (base cost + capabilities) × magic level a batch; 5 months a point, or 3 with geodes."""
+
+import math
+from fractions import Fraction
+
+from loe.rules.amounts import GEODES, PP
+from loe.rules.calendar import WEEKS_PER_MONTH
+from loe.rules.magic import CREATION, TRANSMOGRIFICATION, Categories, Skill, check_skill
+from loe.rules.numbers import round_up, show
+from loe.rules.problems import Problem
+from loe.rules.quote import Account, Posting, Quote
+from loe.rules.text import listing, plural
+from loe.rules.units import Design
+
+MONTHS_PER_POINT = 5
+MONTHS_PER_POINT_WITH_GEODES = 3
+LEVEL_NEEDED = 3
+
+
+def quote_artifice(design: Design, batches: Fraction = Fraction(1), *, geodes: bool = False) -> Quote:
+    """The design's advancement is its magic level. Batches are built side by side."""
+    points = design.base_cost + design.capabilities
+    price = round_up(points * design.advancement * batches)
+    rate = MONTHS_PER_POINT_WITH_GEODES if geodes else MONTHS_PER_POINT
+    months = math.ceil(points * rate)
+    size = f"(base {show(design.base_cost)} + {design.capabilities} added)"
+    count = plural(show(batches), "batch")
+    charges = [Posting(Account.ARTIFICING, PP, price)]
+    working = [f"{size} × ML {show(design.advancement)} × {count} = {show(price)} PP"]
+    if geodes:
+        spent = round_up(design.base_cost * batches)
+        charges.append(Posting(Account.ARTIFICING, GEODES, spent))
+        working.append(f"base {show(design.base_cost)} × {count} = {plural(show(spent), 'Geode')}")
+    working.append(f"{size} × {rate} = {plural(months, 'month')}")
+    return Quote(tuple(charges), tuple(working), months * WEEKS_PER_MONTH)
+
+
+def quote_starting_army(design: Design, batches: Fraction, highest_level: Fraction) -> Quote:
+    """At game start the power's highest magic level is the ML, and there is no wait."""
+    quote = quote_artifice(Design(design.kind, design.base_cost, highest_level, design.capabilities), batches)
+    return Quote(quote.charges, quote.working[:1])
+
+
+def highest_level(skill: Skill) -> Fraction:
+    return max(skill.values(), default=Fraction(0))
+
+
+def check_artificer(who: str, skill: Skill, design: Design, categories: Categories) -> list[Problem]:
+    magical = [school for school in design.schools if school in categories]
+    craft = CREATION if design.living else TRANSMOGRIFICATION
+    problems = check_skill(who, skill, dict.fromkeys([craft, *magical], LEVEL_NEEDED), "Unit")
+    if technological := [school for school in design.schools if school not in categories]:
+        message = f"artificing cannot use a technological school ({listing(technological)}); change the design"
+        problems.append(Problem("not-applicable", message, "Unit"))
+    if design.advancement > highest_level(skill):
+        message = (
+            f"the design is ML {show(design.advancement)} and the highest magic of {who} is level "
+            f"{show(highest_level(skill))}; choose a simpler design"
+        )
+        problems.append(Problem("ml-too-high", message, "Unit"))
+    return problems

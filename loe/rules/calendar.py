@@ -1,0 +1,72 @@
+"""Game time. A turn is a count of months from Y1 M1, which is 0; a week is a count of weeks from the same moment."""
+
+import re
+
+from loe.rules import limits
+from loe.rules.problems import Unreadable
+from loe.rules.text import fold, plural
+
+MONTHS_PER_YEAR = 12
+WEEKS_PER_MONTH = 4
+
+_TURN = re.compile(r"(?:y(?:ear)? ?(\d{1,9})[ ,/-]*)?(m(?:onth)? ?)?(\d{1,9})", re.ASCII)
+_WEEK = re.compile(r"(.+?)(?:[ ,]*w(?:eek)? ?([1-4]))?")
+
+
+def year_of(turn: int) -> int:
+    return turn // MONTHS_PER_YEAR + 1
+
+
+def month_of(turn: int) -> int:
+    return turn % MONTHS_PER_YEAR + 1
+
+
+def year_start(turn: int) -> int:
+    return turn - turn % MONTHS_PER_YEAR
+
+
+def year_end(turn: int) -> int:
+    """M12 of the turn's year."""
+    return year_start(turn) + MONTHS_PER_YEAR - 1
+
+
+def first_week(turn: int) -> int:
+    return turn * WEEKS_PER_MONTH
+
+
+def turn_of(week: int) -> int:
+    """Work that ends exactly at a month's end counts for the next month."""
+    return week // WEEKS_PER_MONTH
+
+
+def show_turn(turn: int) -> str:
+    return f"Y{year_of(turn)} M{month_of(turn)}"
+
+
+def show_week(week: int) -> str:
+    """`Y1 M3` for the start of a month, else `Y1 M3 week 2`."""
+    turn, weeks_in = divmod(week, WEEKS_PER_MONTH)
+    return f"{show_turn(turn)} week {weeks_in + 1}" if weeks_in else show_turn(turn)
+
+
+def show_duration(weeks: int) -> str:
+    if not weeks:
+        return "no time"
+    return plural(weeks, "week") if weeks % WEEKS_PER_MONTH else plural(weeks // WEEKS_PER_MONTH, "month")
+
+
+def parse_turn(text: str, now: int | None = None) -> int:
+    """Reads `Y1 M3`. Given the open turn, also `M3` and `3`, which mean that month of the open year."""
+    parts = _TURN.fullmatch(fold(text))
+    if parts and (parts[2] if parts[1] else now is not None):
+        year, month = int(parts[1] or year_of(now or 0)), int(parts[3])
+        if 1 <= year <= limits.YEAR and 1 <= month <= MONTHS_PER_YEAR:
+            return (year - 1) * MONTHS_PER_YEAR + month - 1
+    raise Unreadable(f"'{text}' is not a month of the game; type a year and a month from 1 to 12, as in Y1 M3")
+
+
+def parse_week(text: str, now: int | None = None) -> int:
+    """Reads what `show_week` writes."""
+    parts = _WEEK.fullmatch(fold(text))
+    turn, week = parts.groups() if parts else (text, None)
+    return first_week(parse_turn(turn, now)) + int(week or 1) - 1

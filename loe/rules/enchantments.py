@@ -1,0 +1,76 @@
+"""Enchantments: Ether per batch = capabilities × (base cost × magic level + the gap in advancement)."""
+
+from fractions import Fraction
+
+from loe.rules.amounts import ETHER
+from loe.rules.calendar import year_end
+from loe.rules.house import HouseRules
+from loe.rules.numbers import round_up, show
+from loe.rules.preparation import spell_weeks
+from loe.rules.problems import Problem
+from loe.rules.quote import Account, Posting, Quote
+from loe.rules.ranks import Rank
+from loe.rules.requirements import check_rank
+from loe.rules.units import Design, Kind
+
+MONTHS_ACTIVE = 3
+MOST_PER_BATCH = 2
+TECHNOLOGY_LIMIT = Fraction(7, 2)
+
+
+def quote_enchantment(
+    base_cost: Fraction,
+    advancement: Fraction,
+    magic_level: Fraction,
+    rules: HouseRules,
+    *,
+    level: int,
+    capabilities: int = 1,
+    batches: int = 1,
+    rank: Rank | None = None,
+    year: bool = False,
+) -> Quote:
+    """`level` is the Casting Level, which sets the time and not the price: there is no High Magic."""
+    gap = magic_level - advancement
+    base_text = f"base {show(base_cost)} × ML {show(magic_level)}"
+    gap_text = f"(ML {show(magic_level)} − TL {show(advancement)})"
+    if capabilities == 1 or rules.enchantment_formula == "gap-per-capability":
+        ether = base_cost * magic_level + capabilities * gap
+        working = f"{base_text} + {f'{capabilities} capabilities × ' if capabilities > 1 else ''}{gap_text}"
+    else:
+        ether = capabilities * (base_cost * magic_level + gap)
+        working = f"{capabilities} capabilities × ({base_text} + {gap_text})"
+    if year:
+        ether, working = ether * 2, f"{working}, × 2 to the year's end"
+    if batches > 1:
+        ether, working = ether * batches, f"{working}, × {batches} batches"
+
+    problems = check_rank(rank, base_cost, magic_level, rules)
+    if gap < 0:
+        message = f"ML {show(magic_level)} is below the unit's advancement of {show(advancement)}; use higher magic"
+        problems.append(Problem("ml-below-advancement", message, "Magic"))
+    price = round_up(max(ether, Fraction(0)))
+    charge = Posting(Account.ENCHANTMENTS, ETHER, price)
+    return Quote((charge,), (f"{working} = {show(price)} Ether",), spell_weeks(level), tuple(problems))
+
+
+def check_enchantable(name: str, design: Design) -> list[Problem]:
+    if design.kind is not Kind.TECHNOLOGICAL or design.advancement < TECHNOLOGY_LIMIT:
+        return []
+    message = (
+        f"{name} is technological at advancement {show(design.advancement)}, and only technology below "
+        f"{show(TECHNOLOGY_LIMIT)} takes enchantments; choose another unit"
+    )
+    return [Problem("unit-not-enchantable", message, "Unit")]
+
+
+def last_active_month(released: int, rules: HouseRules, *, year: bool) -> int:
+    """The month of release is the first of the three."""
+    if year:
+        return year_end(released)
+    last = released + MONTHS_ACTIVE - 1
+    return last if rules.enchantments_cross_new_year else min(last, year_end(released))
+
+
+def extension_buys_nothing(released: int) -> bool:
+    return released + MONTHS_ACTIVE > year_end(released)

@@ -1,0 +1,55 @@
+"""The house rules: every ruling that a campaign can change, with the words that explain it in campaign.toml."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+
+def _categories() -> dict[str, tuple[str, ...]]:
+    return {
+        "Destruction": (),
+        "Movement": ("Move",),
+        "Mental": (),
+        "Creation": (),
+        "Transmogrification": ("Transmog",),
+    }
+
+
+class HouseRules(Struct, frozen=True, forbid_unknown_fields=True):
+    free_aoe_is_major: Annotated[
+        bool, Meta(description="Whether a free class of area alone makes a spell a major casting.")
+    ] = False
+    one_preparation_at_a_time: Annotated[
+        bool, Meta(description="Whether a mage must finish one preparation before starting the next.")
+    ] = True
+    enchantment_formula: Annotated[
+        Literal["whole-per-capability", "gap-per-capability"],
+        Meta(description="whole-per-capability is C × (B × ML + gap); gap-per-capability is B × ML + C × gap."),
+    ] = "whole-per-capability"
+    enchantments_cross_new_year: Annotated[
+        bool, Meta(description="Whether an enchantment's three months may run over the New Year.")
+    ] = True
+    stored_enchantments_lapse: Annotated[
+        bool, Meta(description="Whether stored enchantments lapse at the year's end, as dormant ones do.")
+    ] = False
+    summoned_being_currency: Annotated[
+        Literal["PP", "Ether"], Meta(description="What a summoned being is paid in: PP or Ether.")
+    ] = "PP"
+    artificing_draws_pp: Annotated[
+        bool, Meta(description="Whether artificing takes PP from the balance as well as from the allowance.")
+    ] = True
+    unit_upkeep: Annotated[
+        Literal["yearly", "monthly", "off"],
+        Meta(description="When units' full upkeep is charged: yearly (in M1), monthly, or off."),
+    ] = "yearly"
+    categories: Annotated[
+        dict[str, tuple[str, ...]], Meta(description="The magical categories, each with its aliases.")
+    ] = field(default_factory=_categories)
+    rank_for_magic_level: Annotated[
+        dict[int, str],
+        Meta(description="The lowest rank that may enchant at this ML or above, or summon a being this advanced."),
+    ] = field(default_factory=lambda: {4: "Master"})
+    bridges: Annotated[
+        dict[str, dict[str, int | bool | str]],
+        Meta(description="The numbers that turn a casting into each resolution module's own terms."),
+    ] = field(default_factory=dict)

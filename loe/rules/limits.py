@@ -1,0 +1,24 @@
+"""The most that loe accepts. Each is far above real use, and input past one is refused at once."""
+
+FILE_BYTES = 10_000_000
+UNPACKED_BYTES = 50_000_000
+ROWS = 5_000
+"""Filled rows on one sheet that loe reads."""
+COLUMNS = 200
+TEXT_LENGTH = 2_000
+NAME_LENGTH = 100
+NUMBER = 10**9
+"""Any figure typed in a cell or on the command line."""
+AMOUNT = 10**14
+"""Any one sum that moves: the ledger stores ten-thousandths in 64 bits."""
+QUANTITY = 1_000
+"""Castings or batches in one order."""
+CIRCLE = 1_000
+MAGES = 5_000
+"""In one power, counting each member of a circle."""
+CASTINGS = 10_000
+"""Held, or released in one month, by one power."""
+BATCHES = 10_000
+"""Of one unit."""
+RESOURCES = 50
+YEAR = 9_999

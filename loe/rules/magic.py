@@ -1,0 +1,84 @@
+"""Magical categories and the levels at which they are held or used."""
+
+import re
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import TypeAlias
+
+from loe.rules.numbers import parse_number, show
+from loe.rules.problems import Problem, Unreadable
+from loe.rules.text import fold, listing, unknown
+
+DESTRUCTION, MOVEMENT, MENTAL = "Destruction", "Movement", "Mental"
+CREATION, TRANSMOGRIFICATION = "Creation", "Transmogrification"
+HIGHEST_LEVEL = 5
+
+Categories: TypeAlias = Mapping[str, Sequence[str]]
+"""Each category's name, with its aliases."""
+Magic: TypeAlias = dict[str, int]
+"""The whole levels that a casting uses, by category."""
+Skill: TypeAlias = dict[str, Fraction]
+"""The levels that a mage or a power holds: 3.5 allows level 3."""
+
+_TERM = re.compile(r"([^\W\d][^\d+,;/&]*)(\d+(?:[.,]\d+)?[\u00bc-\u00be]?)(?:[ +,;/&]|and )*")
+_LEVEL_WORD = re.compile(r"(?: (?:level|lvl|lv|l))?[ :.]*$")
+
+
+def casting_level(magic: Magic) -> int:
+    return sum(magic.values())
+
+
+def show_magic(levels: Magic | Skill) -> str:
+    return " + ".join(f"{category} {show(level)}" for category, level in levels.items())
+
+
+def parse_category(word: str, categories: Categories) -> str:
+    """A category by its name, an alias, or the start of exactly one name."""
+    key = fold(word)
+    for category, aliases in categories.items():
+        if key == fold(category) or key in map(fold, aliases):
+            return category
+    match [category for category in categories if key and fold(category).startswith(key)]:
+        case [category]:
+            return category
+        case []:
+            raise Unreadable(unknown("magical category", word, categories))
+        case several:
+            raise Unreadable(f"'{word}' could be {listing(several, 'or')}; type more of the name")
+
+
+def parse_skill(text: str, categories: Categories) -> Skill:
+    """Reads `Destruction 4 + Movement 3.5`, `Destruction Level 4, Move 3` and `D4`."""
+    skill: Skill = {}
+    rest = fold(text)
+    while term := _TERM.match(rest):
+        category = parse_category(_LEVEL_WORD.sub("", term[1]), categories)
+        if category in skill:
+            raise Unreadable(f"{category} is there twice; give it once, at one level")
+        skill[category] = parse_number(term[2], ".")
+        if skill[category] > HIGHEST_LEVEL:
+            raise Unreadable(f"{category} {term[2]} is too high; a category goes up to level {HIGHEST_LEVEL}")
+        rest = rest[term.end() :]
+    if rest or not skill:
+        raise Unreadable(f"'{text}' is not magic; give each category with its level, as in Destruction 4 + Movement 3")
+    return skill
+
+
+def parse_magic(text: str, categories: Categories) -> Magic:
+    skill = parse_skill(text, categories)
+    for category, level in skill.items():
+        if level.denominator != 1 or level < 1:
+            raise Unreadable(f"{category} {show(level)} cannot be cast; use a whole level from 1 to {HIGHEST_LEVEL}")
+    return {category: int(level) for category, level in skill.items()}
+
+
+def check_skill(who: str, held: Skill, needed: Magic, column: str = "Magic") -> list[Problem]:
+    """Every category must be held at the level used or higher."""
+    lacking = [
+        f"{category} {level} (has {show(held.get(category, 0))})"
+        for category, level in needed.items()
+        if held.get(category, 0) < level
+    ]
+    if not lacking:
+        return []
+    return [Problem("lacks-magic", f"{who} lacks {listing(lacking)}; choose magic that {who} holds", column)]

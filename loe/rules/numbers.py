@@ -1,0 +1,117 @@
+"""Exact numbers. The rules calculate in fractions; what is paid is a decimal with four places."""
+
+import math
+import re
+import unicodedata
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from loe.rules import limits
+from loe.rules.problems import Unreadable
+
+PLACES = 4
+SCALE: int = 10**PLACES
+
+Mark: TypeAlias = Literal["", ".", ","]
+"""A file's decimal mark; empty if nothing in the file shows which it is."""
+
+_LONGEST = 40
+_VULGAR = re.compile("[\u00bc-\u00be\u2150-\u215e]")
+_FRACTION = re.compile(r"(?:(\d+) )?(\d+) ?[/\u2044] ?(\d+)", re.ASCII)
+_SPACED = re.compile(r"[1-9]\d{0,2}(?:[ '\u2019]\d{3})+(?:[.,]\d+)?", re.ASCII)
+_TWO_WAYS = re.compile(r"[1-9]\d{0,2}([.,])(\d{3})", re.ASCII)
+_WRITTEN = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.(\d+))?", re.ASCII),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,(\d+))?", re.ASCII),
+}
+
+
+def round_up(exact: Fraction | int) -> Decimal:
+    return from_units(math.ceil(exact * SCALE))
+
+
+def to_units(amount: Decimal) -> int:
+    """In whole ten-thousandths, as the ledger stores it."""
+    return int(amount * SCALE)
+
+
+def from_units(units: int) -> Decimal:
+    return Decimal(units) / SCALE
+
+
+def show(number: Fraction | Decimal | int) -> str:
+    """The shortest exact spelling: `3`, `1.5`, `1/3`."""
+    numerator, denominator = number.as_integer_ratio()
+    if denominator == 1:
+        return str(numerator)
+    if 10**8 % denominator:
+        return f"{numerator}/{denominator}"
+    return f"{Decimal(numerator) / denominator:f}"
+
+
+def parse_number(text: str, mark: Mark = "") -> Fraction:
+    """Reads `2`, `-0.5`, `0,5`, `1/2`, `1 1/2`, `½` and `1,000`. A figure that could be read two ways is refused."""
+    figure = " ".join(_VULGAR.sub(lambda v: " " + unicodedata.normalize("NFKC", v[0]), text).split())
+    sign = -1 if figure.startswith(("-", "\u2212")) else 1
+    size = _size(figure[1:].strip() if figure.startswith(("-", "\u2212", "+")) else figure, mark)
+    if size is None:
+        raise Unreadable(f"'{text}' is not a number; type one such as 2, 0.5 or 1/2")
+    if size > limits.NUMBER:
+        raise Unreadable(f"{text} is over the limit of {limits.NUMBER:,}; use a smaller number")
+    return sign * size
+
+
+def _size(figure: str, mark: Mark) -> Fraction | None:
+    if not figure or len(figure) > _LONGEST:
+        return None
+    if parts := _FRACTION.fullmatch(figure):
+        whole, top, bottom = (int(part or 0) for part in parts.groups())
+        return whole + Fraction(top, bottom) if bottom else None
+    if _SPACED.fullmatch(figure):
+        figure = re.sub(r"[^\d.,]", "", figure)
+    if not mark and (parts := _TWO_WAYS.fullmatch(figure)):
+        separator, tail = parts.groups()
+        if tail != "000" if separator == "," else tail.endswith("0"):
+            small = show(Decimal(figure.replace(",", ".")))
+            raise Unreadable(f"'{figure}' could be {figure.replace(separator, '')} or {small}; type the one you mean")
+    for decimal_mark in ",." if mark == "," else ".,":
+        if parts := _WRITTEN[decimal_mark].fullmatch(figure):
+            units, places = re.sub(r"\D", "", parts[1]), parts[2] or ""
+            return without_float_noise(Fraction(int(units + places), 10 ** len(places)))
+    return None
+
+
+def without_float_noise(number: Fraction) -> Fraction:
+    """What a spreadsheet meant by 0.30000000000000004 or 0.333333333333333."""
+    if number.denominator <= 10**8:
+        return number
+    simple = number.limit_denominator(SCALE)
+    return simple if abs(simple - number) <= max(abs(number), Fraction(1)) / 10**13 else number
+
+
+def parse_positive(text: str, mark: Mark = "") -> Fraction:
+    if (number := parse_number(text, mark)) <= 0:
+        raise Unreadable(f"{text} is not above zero; type a number that is")
+    return number
+
+
+def parse_non_negative(text: str, mark: Mark = "") -> Fraction:
+    if (number := parse_number(text, mark)) < 0:
+        raise Unreadable(f"{text} is below zero; type 0 or more")
+    return number
+
+
+def parse_whole(text: str, mark: Mark = "", *, least: int = 0, most: int = limits.NUMBER) -> int:
+    number = parse_number(text, mark)
+    if number.denominator != 1 or not least <= number <= most:
+        raise Unreadable(f"{text} does not fit here; type a whole number from {least} to {most:,}")
+    return int(number)
+
+
+def parse_decimal(text: str, mark: Mark = "") -> Decimal:
+    """An amount of a resource, which is never rounded on the way in."""
+    number = parse_number(text, mark)
+    if SCALE % number.denominator:
+        raise Unreadable(f"{text} has more than {PLACES} decimal places; round it, say to {show(round_up(number))}")
+    return round_up(number)

@@ -1,0 +1,51 @@
+"""A price with its working, and the accounts that it is booked to."""
+
+from decimal import Decimal
+from enum import StrEnum
+
+from msgspec import Struct
+
+from loe.rules.amounts import Amounts, total
+from loe.rules.problems import Problem
+
+
+class Account(StrEnum):
+    """Where a resource is. Everything moves between a power's holdings and one of the others."""
+
+    HOLDINGS = "holdings"
+    OPENING = "opening balance"
+    INCOME = "income"
+    UPKEEP = "upkeep"
+    SPELLS = "spells"
+    AREA = "area of effect"
+    DOOMSDAY = "doomsday"
+    ENCHANTMENTS = "enchantments"
+    SUMMONINGS = "summonings"
+    ARTIFICING = "artificing"
+    UNITS = "units"
+    SPENDING = "other spending"
+    GIFTS = "gifts"
+    TRADES = "trades"
+    EXPIRED = "expired"
+    CORRECTIONS = "corrections"
+
+
+class Posting(Struct, frozen=True, array_like=True):
+    """An amount that arrives in an account, or leaves it if negative."""
+
+    account: Account
+    resource: str
+    amount: Decimal
+
+
+class Quote(Struct, frozen=True):
+    """What something costs, how long it takes, how both were worked out, and which limits it breaks."""
+
+    charges: tuple[Posting, ...] = ()
+    working: tuple[str, ...] = ()
+    weeks: int = 0
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def cost(self) -> Amounts:
+        return total((charge.resource, charge.amount) for charge in self.charges)

@@ -1,0 +1,61 @@
+"""Ranks and what they allow. A rank's tier is also the highest class of area that it can handle."""
+
+from enum import IntEnum
+
+from loe.rules.text import choose
+
+
+class Rank(IntEnum):
+    POSTULANT = 0
+    DISCIPLE = 1
+    ADEPT = 2
+    MASTER = 3
+    ARCHMAGE = 4
+    ORACLE = 5
+
+    def __str__(self) -> str:
+        return self.name.title()
+
+
+class Range(IntEnum):
+    MELEE = 0
+    VERY_CLOSE = 1
+    CLOSE = 2
+    MEDIUM = 3
+    FAR = 4
+    VERY_FAR = 5
+    INTERSYSTEM = 6
+
+    def __str__(self) -> str:
+        return self.name.replace("_", " ").title()
+
+
+RANKS = {str(rank): rank for rank in Rank} | {
+    "Specialist": Rank.ADEPT,
+    "Trained Specialist": Rank.MASTER,
+    "Expert Specialist": Rank.ARCHMAGE,
+    "Experienced Specialist": Rank.ARCHMAGE,
+}
+RANGES = {str(distance): distance for distance in Range}
+
+_REACH = {  # offensive, detection
+    Rank.POSTULANT: (Range.MELEE, Range.MELEE),
+    Rank.DISCIPLE: (Range.VERY_CLOSE, Range.CLOSE),
+    Rank.ADEPT: (Range.CLOSE, Range.MEDIUM),
+    Rank.MASTER: (Range.MEDIUM, Range.FAR),
+    Rank.ARCHMAGE: (Range.FAR, Range.VERY_FAR),
+    Rank.ORACLE: (Range.VERY_FAR, Range.INTERSYSTEM),
+}
+
+
+def reach(rank: Rank, *, detection: bool) -> Range:
+    offensive_range, detection_range = _REACH[rank]
+    return detection_range if detection else offensive_range
+
+
+def parse_rank(text: str) -> Rank:
+    return choose("rank", text, RANKS)
+
+
+def parse_range(text: str) -> Range:
+    return choose("range", text, RANGES)

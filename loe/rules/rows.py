@@ -1,0 +1,81 @@
+"""A row of text that knows where it was typed, and the reading of its cells as values."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from loe.rules import limits
+from loe.rules.numbers import Mark
+from loe.rules.problems import Problem, Unreadable
+
+T = TypeVar("T")
+D = TypeVar("D")
+
+
+class Row(Struct, frozen=True, omit_defaults=True):
+    """One row of a sheet, a form or a command line.
+
+    `cells` holds the tidied text of each filled cell under its column's proper name, and `letters` each column's
+    letter. A cell that gave no text (an error, a date, an uncalculated formula) is in `problems` instead.
+    """
+
+    cells: dict[str, str]
+    number: int = 0
+    file: str = ""
+    sheet: str = ""
+    letters: dict[str, str] = field(default_factory=dict)
+    mark: Mark = ""
+    problems: tuple[Problem, ...] = ()
+    warnings: tuple[Problem, ...] = ()
+
+    @property
+    def where(self) -> str:
+        """As in `Vael.xlsx Orders row 7`."""
+        return " ".join(filter(None, (self.file, self.sheet, f"row {self.number}" if self.number else "")))
+
+    def locate(self, problem: Problem) -> Problem:
+        """The problem at its column's cell, or at the row's first cell if the sheet has no such column."""
+        if problem.cell or not self.number:
+            return problem
+        letter = self.letters.get(problem.column) or next(iter(self.letters.values()), "A")
+        return replace(problem, file=self.file, sheet=self.sheet, cell=f"{letter}{self.number}")
+
+
+class Cells:
+    """Reads a row cell by cell, collecting every fault instead of stopping at the first."""
+
+    def __init__(self, row: Row) -> None:
+        self.row = row
+        self.problems = [row.locate(problem) for problem in row.problems]
+
+    def fault(self, column: str, message: str, code: str = "unreadable") -> None:
+        self.problems.append(self.row.locate(Problem(code, message, column)))
+
+    def text(self, column: str) -> str:
+        return self.get(column, str, "")
+
+    def get(self, column: str, parse: Callable[[str], T], default: D) -> T | D:
+        """The cell's value; the default if it is blank or, with the fault noted, unreadable."""
+        if not (text := self.row.cells.get(column)):
+            return default
+        try:
+            if len(text) > limits.TEXT_LENGTH:
+                raise Unreadable(f"a cell holds at most {limits.TEXT_LENGTH:,} characters; shorten it")
+            return parse(text)
+        except Unreadable as error:
+            self.fault(column, str(error))
+            return default
+
+    def number(self, column: str, parse: Callable[[str, Mark], T], default: D) -> T | D:
+        """Like `get`, for a parser that needs the file's decimal mark."""
+        return self.get(column, lambda text: parse(text, self.row.mark), default)
+
+    def has(self, column: str) -> bool:
+        return column in self.row.cells or any(problem.column == column for problem in self.row.problems)
+
+    def require(self, *columns: str, by: str = "this row") -> None:
+        for column in columns:
+            if not self.has(column):
+                self.fault(column, f"{by} needs its {column}; fill it in")

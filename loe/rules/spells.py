@@ -1,0 +1,60 @@
+"""Spells: Ether = High Magic + paid classes of area. A doomsday spell pays its level in Geodes instead."""
+
+from decimal import Decimal
+
+from loe.rules.amounts import ETHER, GEODES
+from loe.rules.area import CLASSES, check_area, paid_classes
+from loe.rules.house import HouseRules
+from loe.rules.magic import DESTRUCTION, Magic, casting_level
+from loe.rules.preparation import spell_weeks
+from loe.rules.quote import Account, Posting, Quote
+from loe.rules.ranks import Rank
+from loe.rules.text import plural
+
+FREE_LEVELS = 3
+
+
+def high_magic(level: int) -> int:
+    return max(0, level - FREE_LEVELS)
+
+
+def free_classes(magic: Magic, free_aoe: int, *, doomsday: bool) -> int:
+    """One for any Destruction, plus the mage's own. Doomsday has none."""
+    return 0 if doomsday else (DESTRUCTION in magic) + free_aoe
+
+
+def is_major(level: int, aoe: int, free: int, rules: HouseRules, *, doomsday: bool) -> bool:
+    counted = aoe if rules.free_aoe_is_major else paid_classes(aoe, free)
+    return doomsday or high_magic(level) > 0 or counted > 0
+
+
+def quote_spell(
+    magic: Magic, aoe: int = 0, rank: Rank | None = None, free_aoe: int = 0, *, doomsday: bool = False
+) -> Quote:
+    level = casting_level(magic)
+    if doomsday:
+        charges = (
+            Posting(Account.DOOMSDAY, GEODES, Decimal(level)),
+            Posting(Account.DOOMSDAY, ETHER, Decimal(level * aoe)),
+        )
+        working = (
+            f"doomsday level {level}: {plural(level, 'Geode')}; {level} × class {CLASSES[aoe]} = {level * aoe} Ether"
+        )
+    else:
+        free = free_classes(magic, free_aoe, doomsday=False)
+        high, paid = high_magic(level), paid_classes(aoe, free)
+        charges = (Posting(Account.SPELLS, ETHER, Decimal(high)), Posting(Account.AREA, ETHER, Decimal(paid)))
+        area = f" + class {CLASSES[aoe]}{f' − {free} free' if free else ''}: {paid}" if aoe else ""
+        working = f"level {level}: {high} High Magic{area} = {high + paid} Ether"
+    return Quote(charges, (working,), spell_weeks(level), tuple(check_area(aoe, rank)))
+
+
+def quote_charge(level: int, before: int, after: int, free: int, *, doomsday: bool) -> Quote:
+    """Raising a stored spell's class, with the free classes that it was prepared with."""
+    if doomsday:
+        account, ether, sum_ = Account.DOOMSDAY, level * (after - before), f"level {level} × ({after} − {before})"
+    else:
+        new, old = paid_classes(after, free), paid_classes(before, free)
+        account, ether, sum_ = Account.AREA, new - old, f"{new} paid − {old} already paid"
+    working = f"class {CLASSES[before]} to {CLASSES[after]}: {sum_} = {ether} Ether"
+    return Quote((Posting(account, ETHER, Decimal(ether)),), (working,))

@@ -1,0 +1,50 @@
+"""Summonings: Ether = level + High Magic for the spell, and (base cost + capabilities) × advancement for the being."""
+
+from fractions import Fraction
+
+from loe.rules.amounts import ETHER
+from loe.rules.calendar import year_end
+from loe.rules.house import HouseRules
+from loe.rules.numbers import round_up, show
+from loe.rules.preparation import summoning_weeks
+from loe.rules.problems import Problem
+from loe.rules.quote import Account, Posting, Quote
+from loe.rules.ranks import Rank
+from loe.rules.requirements import check_rank
+from loe.rules.spells import high_magic
+from loe.rules.units import Design
+
+
+def quote_summoning(
+    level: int,
+    being: Design,
+    rules: HouseRules,
+    *,
+    share: Fraction = Fraction(1),
+    rank: Rank | None = None,
+    year: bool = False,
+    bargain: bool = False,
+) -> Quote:
+    times, doubled = (2, ", × 2 to the year's end") if year else (1, "")
+    currency = rules.summoned_being_currency
+    spell = round_up((level + high_magic(level)) * times)
+    beings = round_up((being.base_cost + being.capabilities) * being.advancement * share * times)
+    working = (
+        f"spell: level {level} + {high_magic(level)} High Magic{doubled} = {show(spell)} Ether",
+        f"being: (base {show(being.base_cost)} + {being.capabilities} added) × advancement {show(being.advancement)}"
+        f" × {show(share)} batch{doubled} = {show(beings)} {currency}",
+    )
+
+    problems = check_rank(rank, being.base_cost, being.advancement, rules)
+    if being.advancement > level:
+        message = f"a being of advancement {show(being.advancement)} is beyond a level {level} casting; add magic"
+        problems.append(Problem("being-too-advanced", message, "Magic"))
+    if share > 1:
+        message = f"one summoning calls at most one batch, not {show(share)}; use a row for each batch"
+        problems.append(Problem("over-one-batch", message, "Quantity"))
+    charges = (Posting(Account.SUMMONINGS, ETHER, spell), Posting(Account.SUMMONINGS, currency, beings))
+    return Quote(charges, working, summoning_weeks(level, bargain=bargain), tuple(problems))
+
+
+def last_month_present(released: int, *, year: bool) -> int:
+    return year_end(released) if year else released

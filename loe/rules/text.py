@@ -1,0 +1,82 @@
+"""Names as people type them: tidied for showing, folded for matching, and suggested but never guessed."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import TypeVar
+
+from loe.rules import limits
+from loe.rules.problems import Unreadable
+
+T = TypeVar("T")
+
+_INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
+_LOOKALIKES = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+
+
+def tidy(text: str) -> str:
+    """With accents composed, invisible characters dropped and every run of white space made one space."""
+    text = " ".join(text.split())
+    if not text.isprintable():
+        text = " ".join("".join(c for c in text if unicodedata.category(c) not in _INVISIBLE).split())
+    return unicodedata.normalize("NFC", text)
+
+
+@lru_cache(maxsize=16_384)
+def fold(text: str) -> str:
+    """The key by which two spellings of one name match."""
+    return tidy(text).casefold().translate(_LOOKALIKES)
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    from difflib import get_close_matches
+
+    names = {fold(name): name for name in known}
+    close = get_close_matches(fold(word)[: limits.NAME_LENGTH], names, n=1, cutoff=cutoff)
+    return names[close[0]] if close else None
+
+
+def listing(words: Iterable[object], last: str = "and") -> str:
+    """As in `a, b and c`."""
+    *head, tail = [str(word) for word in words] or [""]
+    return f"{', '.join(head)} {last} {tail}" if head else tail
+
+
+def unknown(what: str, word: str, known: Iterable[str]) -> str:
+    """The message for a name that matches nothing, with the likeliest way out."""
+    names = list(dict.fromkeys(known))
+    if guess := nearest(word, names):
+        return f"no {what} '{word}'; did you mean {guess}?"
+    if not names:
+        return f"no {what} '{word}'; there are none to choose from"
+    return f"no {what} '{word}'; choose from {', '.join(names[:20])}{' and more' if len(names) > 20 else ''}"
+
+
+def choose(what: str, word: str, choices: Mapping[str, T]) -> T:
+    """The value of the choice that is spelled like `word`."""
+    key = fold(word)
+    for name, value in choices.items():
+        if fold(name) == key:
+            return value
+    raise Unreadable(unknown(what, word, choices))
+
+
+def parse_name(text: str) -> str:
+    name = tidy(text)
+    if not name:
+        raise Unreadable("a name cannot be empty; type one")
+    if len(name) > limits.NAME_LENGTH:
+        raise Unreadable(f"a name has at most {limits.NAME_LENGTH} characters and this has {len(name)}; shorten it")
+    return name
+
+
+def parse_yes_no(text: str) -> bool:
+    yes, no = ("yes", "y", "true", "x", "1"), ("no", "n", "false", "0")
+    if fold(text) not in yes + no:
+        raise Unreadable(f"'{text}' is neither yes nor no; type one of them")
+    return fold(text) in yes
+
+
+def plural(count: object, noun: str) -> str:
+    """As in `1 week` and `2 batches`."""
+    return f"{count} {noun}" if str(count) == "1" else f"{count} {noun}{'es' if noun.endswith(('ch', 's')) else 's'}"
