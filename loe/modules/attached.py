@@ -1,0 +1,140 @@
+"""A module attached to a mage: all that the turn, the workbooks and the moderator need of one."""
+
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, cast
+
+from msgspec import Struct
+
+from loe.modules.chances import Odds
+from loe.modules.dice import Dice
+from loe.modules.inputs import defaults_of, inputs_of, pairs_of, read, read_values, show_value, split_pairs
+from loe.modules.protocol import Caster, Memory, Resolution, Scene
+from loe.modules.registry import find_module, module_names, parse_module
+from loe.modules.results import Tables
+from loe.modules.weaves import WEAVES, parse_weave
+from loe.rules.house import HouseRules
+from loe.rules.problems import Problem, Refused, Unreadable
+
+__all__ = [
+    "WEAVES",
+    "Attachment",
+    "bridge_defaults",
+    "bridge_numbers",
+    "check_bridges",
+    "cleanse",
+    "describe_memory",
+    "odds",
+    "outcomes",
+    "parse_memory",
+    "parse_module",
+    "parse_settings",
+    "parse_weave",
+    "recovered",
+    "resolve",
+    "show_pairs",
+]
+
+
+class Attachment(Struct, frozen=True, omit_defaults=True):
+    module: str
+    settings: dict[str, str] = {}
+
+
+def parse_settings(module: str, text: str) -> dict[str, str]:
+    """Reads `steer=steady, ability=3`. Names and values come back in their proper spelling."""
+    values = read_values(find_module(module).settings, split_pairs(text), f"{module} setting")
+    return {name: show_value(value) for name, value in values.items()}
+
+
+def parse_memory(module: str, text: str) -> Memory:
+    return pairs_of(read(find_module(module).memory, split_pairs(text), f"{module} memory"))
+
+
+def show_pairs(pairs: dict[str, str]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in pairs.items())
+
+
+def outcomes(module: str) -> dict[str, bool]:
+    """Each outcome that a release can have, with whether the casting fails."""
+    system = find_module(module)
+    return {**system.bridge_outcomes, **system.outcomes}
+
+
+def resolve(
+    attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules, tables: Tables, dice: Dice
+) -> Resolution:
+    caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
+    return find_module(attachment.module).release(scene, caster, dice, tables)
+
+
+def odds(attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules) -> Odds:
+    """The exact chance of each outcome that this release can have, in the module's order."""
+    caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
+    chances = find_module(attachment.module).release_odds(scene, caster)
+    return {outcome: chances[outcome] for outcome in outcomes(attachment.module) if chances.get(outcome)}
+
+
+def recovered(attachment: Attachment, memory: Memory, week: int, tier: int, rules: HouseRules) -> Memory:
+    """The memory as of that week; empty once nothing is left."""
+    return pairs_of(_caster(attachment, memory, tier, rules, week).memory) if memory else {}
+
+
+def describe_memory(attachment: Attachment, memory: Memory, week: int, tier: int, rules: HouseRules) -> str:
+    if not memory:
+        return ""
+    caster = _caster(attachment, memory, tier, rules, week)
+    return find_module(attachment.module).describe(caster) if pairs_of(caster.memory) else ""
+
+
+def cleanse(attachment: Attachment, memory: Memory, amount: Fraction) -> Memory:
+    """After an Essence spell. Pass the memory as `recovered` gives it."""
+    system = find_module(attachment.module)
+    return pairs_of(system.cleanse(_typed(system.memory, tuple(memory.items()), "memory"), amount))
+
+
+def bridge_defaults() -> dict[str, dict[str, tuple[int | bool | str, str]]]:
+    """Each module's numbers, as the default and a comment for campaign.toml."""
+    kinds = {name: find_module(name).bridge for name in module_names()}
+    return {
+        module: {
+            name: (cast(int | bool | str, defaults_of(kind)[name]), f"{spec.meaning[:1].upper()}{spec.meaning[1:]}.")
+            for name, spec in inputs_of(kind).items()
+        }
+        for module, kind in kinds.items()
+        if inputs_of(kind)
+    }
+
+
+def bridge_numbers(module: str, rules: HouseRules) -> Any:
+    """The module's `bridge` Struct, with the campaign's changes."""
+    changes = rules.bridges.get(module)
+    pairs = tuple((name, str(value)) for name, value in changes.items()) if changes else ()
+    return _typed(find_module(module).bridge, pairs, "number")
+
+
+def check_bridges(rules: HouseRules) -> list[Problem]:
+    problems = []
+    for module in rules.bridges:
+        try:
+            if (proper := parse_module(module)) != module:
+                raise Unreadable(f"the module is spelled {proper}; write it so")
+            bridge_numbers(module, rules)
+        except (Unreadable, Refused) as error:
+            problems.append(Problem("unreadable", f"bridges.{module}: {error}"))
+    return problems
+
+
+def _caster(
+    attachment: Attachment, memory: Memory, tier: int, rules: HouseRules, week: int, phase: str = ""
+) -> Caster[Any, Any, Any]:
+    system = find_module(attachment.module)
+    settings = _typed(system.settings, tuple(attachment.settings.items()), "setting")
+    bridge = bridge_numbers(attachment.module, rules)
+    caster = Caster(tier, settings, bridge, _typed(system.memory, tuple(memory.items()), "memory"))
+    return Caster(tier, settings, bridge, system.recover(caster, week, phase)) if memory else caster
+
+
+@lru_cache(maxsize=4096)
+def _typed(kind: type[Struct], pairs: tuple[tuple[str, str], ...], what: str) -> Any:
+    return read(kind, map("=".join, pairs), what)

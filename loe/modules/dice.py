@@ -1,0 +1,106 @@
+"""Dice. A turn's come from a secret, so that a player can check them; docs/dice.md gives the recipe."""
+
+import hashlib
+import hmac
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from loe.rules import limits
+from loe.rules.problems import Unreadable
+
+_BYTES = 6
+_SPAN = 1 << 8 * _BYTES
+
+
+class Roll(Struct, frozen=True, omit_defaults=True):
+    purpose: str
+    sides: int
+    face: int
+
+
+class Dice(ABC):
+    """A source of faces, which keeps every roll in the order drawn."""
+
+    def __init__(self) -> None:
+        self.rolls: list[Roll] = []
+
+    @abstractmethod
+    def _face(self, sides: int, purpose: str) -> int: ...
+
+    def roll(self, sides: int, purpose: str) -> int:
+        face = self._face(sides, purpose)
+        self.rolls.append(Roll(purpose, sides, face))
+        return face
+
+    def total(self, count: int, sides: int, purpose: str) -> int:
+        return sum(self.roll(sides, purpose) for _ in range(count))
+
+    def pick(self, among: int, purpose: str) -> int:
+        """One of several, counted from 1. A choice of one takes no die."""
+        return self.roll(among, purpose) if among > 1 else 1
+
+
+class SecretDice(Dice):
+    """The dice of one release: the same secret and label always give the same faces."""
+
+    def __init__(self, secret: str, label: str) -> None:
+        super().__init__()
+        self._secret, self.label = secret, label
+
+    def _face(self, sides: int, purpose: str) -> int:
+        return derive(self._secret, self.label, purpose, len(self.rolls) + 1, sides)
+
+
+class GivenDice(Dice):
+    """Faces that were rolled at the table, taken in order."""
+
+    def __init__(self, faces: Sequence[int]) -> None:
+        super().__init__()
+        self._faces = faces
+
+    @property
+    def unused(self) -> Sequence[int]:
+        return self._faces[len(self.rolls) :]
+
+    def _face(self, sides: int, purpose: str) -> int:
+        drawn = len(self.rolls)
+        die = f"die {drawn + 1} is a d{sides} ({purpose})"
+        if drawn == len(self._faces):
+            raise Unreadable(f"too few dice: {die}; roll it and add it to the end")
+        if not 1 <= self._faces[drawn] <= sides:
+            raise Unreadable(f"{die}, which has no face {self._faces[drawn]}; give a face from 1 to {sides}")
+        return self._faces[drawn]
+
+
+class RandomDice(Dice):
+    """Faces from the operating system's randomness."""
+
+    def _face(self, sides: int, purpose: str) -> int:
+        from secrets import randbelow
+
+        return randbelow(sides) + 1
+
+
+def derive(secret: str, label: str, purpose: str, position: int, sides: int) -> int:
+    """The face of the die at `position`, counted from 1. A number that would favour the low faces is drawn again."""
+    if not 1 <= sides <= limits.NUMBER:
+        raise Unreadable(f"no die has {sides} sides; a die has from 1 to {limits.NUMBER:,}")
+    attempt = 0
+    while True:
+        message = f"{label}\n{purpose}\n{position}\n{attempt}"
+        number = int.from_bytes(hmac.digest(secret.encode(), message.encode(), "sha256")[:_BYTES])
+        if number < _SPAN - _SPAN % sides:
+            return number % sides + 1
+        attempt += 1
+
+
+def commitment(secret: str) -> str:
+    """What `echo -n SECRET | sha256sum` prints."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def turn_secret(seed: str, power: int, turn: int, generation: int) -> str:
+    """One power's secret for one turn. It gives away neither the campaign's seed nor any other secret."""
+    return hmac.digest(seed.encode(), f"{power}\n{turn}\n{generation}".encode(), "sha256").hex()

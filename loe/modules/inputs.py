@@ -1,0 +1,159 @@
+"""Named values, typed as `steer=steady, ability=3`.
+
+A Struct declares them: each field is `Annotated` with an `Input`, which parses it and explains it.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from functools import cache
+from typing import TypeVar, get_type_hints
+
+from msgspec import NODEFAULT, Struct
+from msgspec.structs import fields
+
+from loe.rules import limits
+from loe.rules.numbers import parse_non_negative, parse_whole, show
+from loe.rules.problems import Unreadable
+from loe.rules.text import fold, listing, nearest, parse_name, parse_yes_no, tidy
+
+S = TypeVar("S", bound=Struct)
+
+LONGEST_LIST = 100
+
+_SEPARATOR = re.compile(r"[;\n]|,(?! ?\d)")
+_NEXT_NAME = re.compile(r" (?=[\w-]+=)")
+
+
+class Input(Struct, frozen=True):
+    meaning: str
+    values: str
+    parse: Callable[[str], object]
+
+
+class Nothing(Struct, frozen=True):
+    """For a module that has no settings, no bridge numbers or no memory."""
+
+
+def whole(meaning: str, least: int, most: int) -> Input:
+    return Input(meaning, f"{least:,} to {most:,}", lambda text: parse_whole(text, least=least, most=most))
+
+
+def amount(meaning: str) -> Input:
+    return Input(meaning, "0 or more", lambda text: parse_non_negative(text, "."))
+
+
+def yes_no(meaning: str) -> Input:
+    return Input(meaning, "yes or no", parse_yes_no)
+
+
+def named(meaning: str) -> Input:
+    return Input(meaning, "a name", parse_name)
+
+
+def one_of(meaning: str, choices: Iterable[str]) -> Input:
+    known = tuple(choices)
+    return Input(meaning, listing(known, "or"), lambda text: parse_choice("choice", text, known))
+
+
+def several(each: Input) -> Input:
+    """Values separated by slashes, as in `3/5`."""
+
+    def parse(text: str) -> tuple[object, ...]:
+        if len(parts := text.split("/")) > LONGEST_LIST:
+            raise Unreadable(f"a list has at most {LONGEST_LIST} values; give fewer")
+        if "," in text:
+            raise Unreadable(f"'{text}' has a comma; put / between the values")
+        return tuple(each.parse(part.strip()) for part in parts)
+
+    return Input(each.meaning, f"{each.values}, with / between several", parse)
+
+
+def parse_choice(what: str, word: str, known: Iterable[str]) -> str:
+    """The choice spelled like `word`, where a space, a hyphen and an underscore are alike. A refusal lists them all."""
+    choices = {_key(choice): choice for choice in known}
+    if _key(word) in choices:
+        return choices[_key(word)]
+    if not choices:
+        raise Unreadable(f"no {what} '{word}'; there are none, so leave it out")
+    guess = nearest(word, choices.values())
+    hint = f" (did you mean {guess}?)" if guess else ""
+    raise Unreadable(f"no {what} '{word}'{hint}; choose from {listing(choices.values(), 'or')}")
+
+
+def _key(word: str) -> str:
+    return re.sub("[ _-]", "", fold(word))
+
+
+@cache
+def inputs_of(kind: type[Struct]) -> dict[str, Input]:
+    hints = get_type_hints(kind, include_extras=True)
+    return {name: hints[name].__metadata__[0] for name in kind.__struct_fields__}
+
+
+@cache
+def defaults_of(kind: type[Struct]) -> dict[str, object]:
+    """Without the fields that must be given."""
+    return {field.name: field.default for field in fields(kind) if field.default is not NODEFAULT}
+
+
+def split_pairs(text: str) -> list[str]:
+    """`a=1, b = 2; c=3 d=4` as four pairs."""
+    if len(text) > limits.TEXT_LENGTH:
+        raise Unreadable(f"this can be at most {limits.TEXT_LENGTH:,} characters; shorten it")
+    pairs: list[str] = []
+    for piece in filter(None, map(tidy, _SEPARATOR.split(text))):
+        first, *rest = _NEXT_NAME.split(re.sub(" ?= ?", "=", piece))
+        name_has_a_space = rest and "=" not in first
+        pairs += [f"{first} {rest[0]}", *rest[1:]] if name_has_a_space else [first, *rest]
+    return pairs
+
+
+def read(kind: type[S], pairs: Iterable[str], what: str, defaults: Mapping[str, object] | None = None) -> S:
+    """Builds the Struct from `name=value` pairs, or raises Unreadable with every fault."""
+    return kind(**{**(defaults or {}), **read_values(kind, pairs, what)})
+
+
+def read_values(kind: type[Struct], pairs: Iterable[str], what: str) -> dict[str, object]:
+    inputs, values, faults, seen = inputs_of(kind), {}, [], set()
+    for pair in pairs:
+        word, _, text = (part.strip() for part in pair.partition("="))
+        try:
+            name = parse_choice(what, word, inputs)
+        except Unreadable as error:
+            faults.append(str(error))
+            continue
+        try:
+            if name in seen:
+                raise Unreadable("it is there twice; give it once")
+            seen.add(name)
+            if not text:
+                raise Unreadable(f"it has no value; type {name}= and then {inputs[name].values}")
+            values[name] = inputs[name].parse(text)
+        except Unreadable as error:
+            faults.append(f"{name}: {error}")
+    for name, needed in inputs.items():
+        if name not in seen and name not in defaults_of(kind):
+            faults.append(f"{name} ({needed.meaning}) is missing; type {name}= and then {needed.values}")
+    if faults:
+        raise Unreadable(". ".join(dict.fromkeys(faults)))
+    return values
+
+
+def show_value(value: object) -> str:
+    """As it would be typed."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        return "/".join(map(show_value, value))
+    return show(value) if isinstance(value, Fraction) else str(value)
+
+
+def pairs_of(values: Struct) -> dict[str, str]:
+    """The fields that differ from their defaults, as text."""
+    defaults = defaults_of(type(values))
+    return {
+        name: show_value(value)
+        for name in values.__struct_fields__
+        if (value := getattr(values, name)) != defaults.get(name)
+    }

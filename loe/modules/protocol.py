@@ -1,0 +1,113 @@
+"""What a resolution module is given, and what it answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+
+from msgspec import Struct
+
+from loe.modules.chances import Odds, enumerate_odds
+from loe.modules.dice import Dice
+from loe.modules.inputs import Nothing, pairs_of
+from loe.modules.results import Span, Tables
+from loe.rules.magic import Magic, casting_level
+from loe.rules.problems import Unreadable
+
+Memory: TypeAlias = dict[str, str]
+"""What a module remembers about one mage. Never changed in place; no value has a comma or `=`."""
+
+Terms = TypeVar("Terms", bound=Struct)
+Settings = TypeVar("Settings", bound=Struct)
+Bridge = TypeVar("Bridge", bound=Struct)
+State = TypeVar("State", bound=Struct)
+
+
+class Scene(Struct, frozen=True, omit_defaults=True):
+    """One release of a Lords of Ether casting.
+
+    `week` is counted from the start of the calendar. `phase` is unique over the campaign, and empty out of battle.
+    `enchantments` holds the Casting Level of each of the mage's active enchantments.
+    """
+
+    magic: Magic
+    aoe: int
+    tier: int
+    major: bool
+    week: int
+    phase: str = ""
+    weave: str = "stable"
+    enchantments: tuple[int, ...] = ()
+    summonings: int = 0
+    targets: int = 0
+
+    @property
+    def level(self) -> int:
+        return casting_level(self.magic)
+
+
+class Resolution(Struct, frozen=True, omit_defaults=True):
+    """`text` is for the player, `flags` for the moderator, and `news`, a phrase with no names, for everyone."""
+
+    outcome: str
+    text: str
+    fails: bool = False
+    memory: Memory = {}
+    flags: tuple[str, ...] = ()
+    news: str = ""
+
+
+class Caster(Struct, Generic[Settings, Bridge, State], frozen=True):
+    """A mage as her module knows her: her settings, the campaign's numbers for the bridge, and her memory."""
+
+    tier: int
+    settings: Settings
+    bridge: Bridge
+    memory: State
+
+
+class Module(ABC, Generic[Terms, Settings, Bridge, State]):
+    """A magic system. `roll` plays it in its own game's terms; `release` bridges a casting into them.
+
+    `terms`, `settings`, `bridge` and `memory` are Structs of `Input` fields. The other methods are optional.
+    """
+
+    title: ClassVar[str]
+    outcomes: ClassVar[Mapping[str, bool]]
+    """Each outcome, in the order shown, with whether the casting fails."""
+    bridge_outcomes: ClassVar[Mapping[str, bool]] = {}
+    """Outcomes that only `release` gives."""
+    tables: ClassVar[Mapping[str, Span]] = {}
+    """A name that ends in capitals, such as `wild-SCHOOL`, stands for a family of tables."""
+    terms: ClassVar[type[Struct]]
+    settings: ClassVar[type[Struct]] = Nothing
+    bridge: ClassVar[type[Struct]] = Nothing
+    memory: ClassVar[type[Struct]] = Nothing
+
+    @abstractmethod
+    def roll(self, terms: Terms, dice: Dice, tables: Tables) -> Resolution: ...
+
+    @abstractmethod
+    def release(
+        self, scene: Scene, caster: Caster[Settings, Bridge, State], dice: Dice, tables: Tables
+    ) -> Resolution: ...
+
+    def odds(self, terms: Terms) -> Odds:
+        return enumerate_odds(lambda dice: self.roll(terms, dice, {}).outcome)
+
+    def release_odds(self, scene: Scene, caster: Caster[Settings, Bridge, State]) -> Odds:
+        return enumerate_odds(lambda dice: self.release(scene, caster, dice, {}).outcome)
+
+    def recover(self, caster: Caster[Settings, Bridge, State], week: int, phase: str) -> State:
+        """The memory as of that week. It is applied before every release."""
+        return caster.memory
+
+    def describe(self, caster: Caster[Settings, Bridge, State]) -> str:
+        """A memory that is not empty, in plain words."""
+        return ", ".join(f"{name} {value}" for name, value in pairs_of(caster.memory).items())
+
+    def cleanse(self, memory: State, amount: Fraction) -> State:
+        raise Unreadable(f"{self.title} leaves no residue to clear; choose a mage whose module is residue")
+
+
+AnyModule: TypeAlias = Module[Any, Any, Any, Any]

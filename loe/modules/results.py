@@ -1,0 +1,57 @@
+"""Result tables, which the games' texts point to and the moderator imports. We ship none."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from loe.rules.text import fold
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    low: int
+    high: int
+    text: str
+
+
+class Table(Struct, frozen=True, omit_defaults=True):
+    """Entries in rising order, with no gap or overlap."""
+
+    name: str
+    entries: tuple[Entry, ...]
+
+    @property
+    def highest(self) -> int:
+        return self.entries[-1].high
+
+    def entry(self, roll: int) -> str:
+        """A roll beyond either end reads that end's entry."""
+        return next((entry for entry in self.entries if roll <= entry.high), self.entries[-1]).text
+
+
+Tables: TypeAlias = dict[str, Table]
+
+
+class Span(Struct, frozen=True, omit_defaults=True):
+    """The rolls that a table must cover.
+
+    Its top is `fixed` by the die, `open` to totals that run higher, or the table's `own`: any die from 1 will do.
+    """
+
+    low: int
+    high: int
+    top: Literal["fixed", "open", "own"] = "fixed"
+
+    def __str__(self) -> str:
+        tops = {"fixed": f"{self.high}", "open": f"{self.high} or more", "own": "the size of its die"}
+        return f"{self.low} to {tops[self.top]}"
+
+
+def table_key(name: str) -> str:
+    """`Wild Destruction` and `wild_destruction` are both `wild-destruction`."""
+    return "-".join(fold(name).replace("_", " ").replace("-", " ").split())
+
+
+def quote_entry(tables: Tables, name: str, roll: int) -> str:
+    """The imported entry in quotation marks after a space, to end a sentence's report; empty without the table."""
+    table = tables.get(table_key(name)) if tables else None
+    return f' "{table.entry(roll)}"' if table else ""
