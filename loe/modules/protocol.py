@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from msgspec import Struct
 
@@ -72,17 +72,17 @@ class Module(ABC, Generic[Terms, Settings, Bridge, State]):
     `terms`, `settings`, `bridge` and `memory` are Structs of `Input` fields. The other methods are optional.
     """
 
-    title: ClassVar[str]
-    outcomes: ClassVar[Mapping[str, bool]]
+    title: str
+    outcomes: Mapping[str, bool]
     """Each outcome, in the order shown, with whether the casting fails."""
-    bridge_outcomes: ClassVar[Mapping[str, bool]] = {}
+    bridge_outcomes: Mapping[str, bool] = {}
     """Outcomes that only `release` gives."""
-    tables: ClassVar[Mapping[str, Span]] = {}
+    tables: Mapping[str, Span] = {}
     """A name that ends in capitals, such as `wild-SCHOOL`, stands for a family of tables."""
-    terms: ClassVar[type[Struct]]
-    settings: ClassVar[type[Struct]] = Nothing
-    bridge: ClassVar[type[Struct]] = Nothing
-    memory: ClassVar[type[Struct]] = Nothing
+    terms: type[Struct]
+    settings: type[Struct] = Nothing
+    bridge: type[Struct] = Nothing
+    memory: type[Struct] = Nothing
 
     @abstractmethod
     def roll(self, terms: Terms, dice: Dice, tables: Tables) -> Resolution: ...
@@ -91,6 +91,9 @@ class Module(ABC, Generic[Terms, Settings, Bridge, State]):
     def release(
         self, scene: Scene, caster: Caster[Settings, Bridge, State], dice: Dice, tables: Tables
     ) -> Resolution: ...
+
+    def check(self, terms: Terms) -> None:
+        """Raises Unreadable for typed inputs that do not go together."""
 
     def odds(self, terms: Terms) -> Odds:
         return enumerate_odds(lambda dice: self.roll(terms, dice, {}).outcome)

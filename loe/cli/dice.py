@@ -1,0 +1,115 @@
+"""`loe roll` and `loe odds`: a resolution module at its own game's table."""
+
+import re
+import textwrap
+from fractions import Fraction
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from loe.cli.output import Json, campaign_tables, emit, house_rules
+from loe.modules import standalone
+from loe.modules.chances import percent
+from loe.modules.dice import GivenDice, RandomDice, Roll
+from loe.modules.inputs import defaults_of, inputs_of, show_value
+from loe.modules.registry import find_module, parse_module
+from loe.rules.numbers import parse_whole
+from loe.rules.problems import Problem
+
+BAR_WIDTH = 30
+LONGEST_DENOMINATOR = 10**12
+
+ModuleName = Annotated[
+    str, typer.Argument(metavar="MODULE", help="aethyr, wild, residue, isil, or one that another package adds.")
+]
+Pairs = Annotated[
+    list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="The module's inputs; --inputs lists them.")
+]
+Explain = Annotated[bool, typer.Option("--inputs", help="List the module's inputs, with their values, and stop.")]
+Faces = Annotated[
+    str | None,
+    typer.Option("--dice", metavar="5,7,9", help="Your own dice, in order. If one is missing, loe says which to roll."),
+]
+
+
+def roll(
+    module: ModuleName, pairs: Pairs = None, faces: Faces = None, explain: Explain = False, as_json: Json = False
+) -> None:
+    """Resolve one casting in a module's own game terms. No campaign is needed.
+
+    loe roll aethyr level=5 weave=storm steer=steady ability=3
+
+    loe roll wild strain=4 bonus=4 school=Fire --dice 9,17
+
+    loe roll residue er=10 energy=14
+
+    loe roll isil --inputs
+    """
+    name = parse_module(module)
+    if explain:
+        _list_inputs(name, as_json)
+        return
+    dice = RandomDice() if faces is None else GivenDice(_parse_faces(faces))
+    result = standalone.roll(name, pairs or [], house_rules(), campaign_tables(), dice)
+    warnings = []
+    if isinstance(dice, GivenDice) and dice.unused:
+        warnings.append(Problem("unused-dice", f"these dice were not needed: {', '.join(map(str, dice.unused))}"))
+    data = {
+        "outcome": result.outcome,
+        "fails": result.fails,
+        "text": result.text,
+        "dice": [die.face for die in dice.rolls],
+        "rolls": [{"purpose": die.purpose, "sides": die.sides, "face": die.face} for die in dice.rolls],
+        "warnings": [{"code": warning.code, "message": warning.message} for warning in warnings],
+    }
+    emit(as_json, data, [result.text, *_dice_lines(dice.rolls), *(f"Warning: {warning}" for warning in warnings)])
+
+
+def odds(module: ModuleName, pairs: Pairs = None, explain: Explain = False, as_json: Json = False) -> None:
+    """Show the exact odds of each outcome, in a module's own game terms. No campaign is needed.
+
+    loe odds aethyr level=5 weave=storm ground=3/5 steer=embrace
+
+    loe odds isil mr=3 sustained=1
+
+    loe odds wild --inputs
+    """
+    name = parse_module(module)
+    if explain:
+        _list_inputs(name, as_json)
+        return
+    chances = standalone.odds(name, pairs or [], house_rules())
+    emit(as_json, {"outcomes": {outcome: str(chance) for outcome, chance in chances.items()}}, bar_chart(chances))
+
+
+def bar_chart(odds: dict[str, Fraction]) -> list[str]:
+    """A line for each outcome. Whatever can happen has a bar, and its exact fraction unless that is very long."""
+    width, lines = max(map(len, odds), default=0), []
+    for outcome, chance in odds.items():
+        bar = "#" * max(round(chance * BAR_WIDTH), chance > 0)
+        exact = str(chance) if 0 < chance < 1 and chance.denominator < LONGEST_DENOMINATOR else ""
+        lines.append(f"{outcome:<{width}} {percent(chance):>6}  {bar:<{BAR_WIDTH}}  {exact}".rstrip())
+    return lines
+
+
+def _parse_faces(text: str) -> list[int]:
+    return [100 if face == "00" else parse_whole(face) for face in re.findall(r"[^\s,;]+", text)]
+
+
+def _dice_lines(rolls: list[Roll]) -> list[str]:
+    groups = groupby(rolls, key=lambda die: f"{die.purpose} (d{die.sides})")
+    return [f"  {heading}: {', '.join(str(die.face) for die in dice)}" for heading, dice in groups]
+
+
+def _list_inputs(module: str, as_json: bool) -> None:
+    system = find_module(module)
+    inputs, defaults = inputs_of(system.terms), defaults_of(system.terms)
+    width, lines, data = max(map(len, inputs), default=0), [system.title], {}
+    for name, spec in inputs.items():
+        default = "" if defaults.get(name) is None else show_value(defaults[name])
+        data[name] = {"meaning": spec.meaning, "values": spec.values, "default": default}
+        note = "; required" if name not in defaults else f"; default {default}" if default else ""
+        text = f"  {name:<{width}}  {spec.meaning} ({spec.values}{note})"
+        lines += textwrap.wrap(text, 100, subsequent_indent=" " * (width + 4))
+    emit(as_json, {"inputs": data}, lines)

@@ -1,0 +1,220 @@
+"""Aethyr Chaos Surges: a pool of d20s, in which each die under 10 is one step of severity."""
+
+from fractions import Fraction
+from functools import lru_cache
+from itertools import zip_longest
+from math import comb
+from typing import Annotated, TypeAlias
+
+from msgspec import Struct
+
+from loe.modules.aethyr_signs import REACH, SIGNS
+from loe.modules.chances import Odds
+from loe.modules.dice import Dice
+from loe.modules.inputs import Input, one_of, pairs_of, several, show_value, whole
+from loe.modules.protocol import Caster, Module, Resolution, Scene
+from loe.modules.recovery import since, week_stamp, weeks_to
+from loe.modules.results import Span, Tables, quote_entry
+from loe.modules.weaves import TROUBLED, WEAVES, parse_weave
+from loe.rules.problems import Unreadable
+from loe.rules.text import listing
+
+SEVERITIES = ("none", "minor", "moderate", "severe", "critical", "catastrophic")
+CRITICAL, CATASTROPHIC = 4, 5
+HIGHEST_HIT = 9
+MATERIALS = {"vial": 1, "pouch": 3, "crate": 6, "stockpile": 9}
+TRIGGERS = ("spell", "somamantic", "antimagic", "source", "material", "crafting", "named")
+CASTERS_PICK = ("positive", "chaotic", "negative")
+MODERATORS_PICK = ("chaotic", "negative", "positive")
+
+_ONLY_FOR = {"excess": "antimagic", "source": "source", "material": "material", "severity": "named"}
+
+Extra: TypeAlias = Annotated[int, whole("further dice: a ritual circle, joint casters, an old surge's site", 0, 100)]
+Ground: TypeAlias = Annotated[tuple[int, ...], several(whole("each grounder's Nullification Points", 0, 1000))]
+Steer: TypeAlias = Annotated[str, one_of("what the caster does about a surge", ("none", "embrace", "steady"))]
+Ability: TypeAlias = Annotated[int, whole("the Steady check's modifier: spellcasting, else Constitution", -100, 100)]
+
+
+class Check(Struct, frozen=True):
+    trigger: Annotated[str, one_of("what calls for the check", TRIGGERS)] = "spell"
+    level: Annotated[int, whole("the level of the spell, magic or item; 0 is a cantrip", 0, 100)] = 0
+    excess: Annotated[int, whole("antimagic: the check's excess over the unspent Nullification Points", 0, 100)] = 0
+    source: Annotated[int, whole("source: dice for the Source consumed", 0, 100)] = 0
+    material: Annotated[str, one_of("material: how much Aethyr is struck", MATERIALS)] = ""
+    severity: Annotated[int | None, whole("named: the severity that the rule names", 0, CATASTROPHIC)] = None
+    weave: Annotated[str, Input("the local weave; join overlaps with +", listing(WEAVES, "or"), parse_weave)] = "stable"
+    extra: Extra = 0
+    ground: Ground = ()
+    steer: Steer = "none"
+    ability: Ability = 0
+
+
+class Settings(Struct, frozen=True):
+    steer: Steer = "none"
+    ability: Ability = 0
+    ground: Ground = ()
+    extra: Extra = 0
+
+
+class Bridge(Struct, frozen=True):
+    highest_level: Annotated[int, whole("the spell's level is the Casting Level, up to this", 1, 100)] = 9
+    recovery_weeks: Annotated[int, weeks_to("spent Nullification Points return")] = 1
+
+
+class Spent(Struct, frozen=True):
+    spent: Annotated[tuple[int, ...], several(whole("Nullification Points spent by each grounder", 0, 1000))] = ()
+    week: Annotated[int | None, week_stamp("the week of the last grounding")] = None
+
+
+Mage: TypeAlias = Caster[Settings, Bridge, Spent]
+
+
+def surge_charge(check: Check) -> int | None:
+    """The d20s to roll; None if nothing calls for a check."""
+    weaves = check.weave.split("+")
+    casting = check.trigger in ("spell", "somamantic")
+    troubled = not TROUBLED.isdisjoint(weaves) if check.level else "rift" in weaves
+    if "scarcity" in weaves or (casting and not troubled):
+        return None
+    match check.trigger:
+        case "named":
+            return 0
+        case "somamantic":
+            charge = check.level // 2
+        case "material":
+            charge = MATERIALS[check.material]
+        case _:
+            charge = check.level + check.excess + check.source
+    return charge + max(WEAVES[weave] for weave in weaves) + check.extra
+
+
+def grounding(severity: int, points: tuple[int, ...]) -> tuple[int, list[int]]:
+    """The severity left, and what each grounder pays."""
+    paid = []
+    for held in points:
+        paid.append(severity if held >= severity else 0)
+        severity -= bool(paid[-1])
+    return severity, paid
+
+
+def embraces(check: Check, severity: int) -> bool:
+    return check.steer == "embrace" and 0 < severity < CATASTROPHIC
+
+
+def nature(d100: int) -> str:
+    return "positive" if d100 <= 33 else "negative" if d100 <= 66 else "chaotic"
+
+
+class Aethyr(Module[Check, Settings, Bridge, Spent]):
+    title = "Aethyr Chaos Surges"
+    outcomes = dict.fromkeys(SEVERITIES, False)
+    tables = {f"aethyr-{severity}": Span(1, 100) for severity in SEVERITIES[1:]}
+    terms, settings, bridge, memory = Check, Settings, Bridge, Spent
+
+    def check(self, terms: Check) -> None:
+        given = pairs_of(terms)
+        faults = [
+            f"{name} only counts with trigger={trigger}; add that, or leave {name} out"
+            for name, trigger in _ONLY_FOR.items()
+            if name in given and terms.trigger != trigger
+        ]
+        if (needed := {"material": "material", "named": "severity"}.get(terms.trigger)) and needed not in given:
+            faults.append(f"trigger={terms.trigger} needs {needed}; add {needed}= and its value")
+        if faults:
+            raise Unreadable(". ".join(faults))
+
+    def roll(self, terms: Check, dice: Dice, tables: Tables) -> Resolution:
+        outcome, text, _ = _surge(terms, dice, tables)
+        return Resolution(outcome, text)
+
+    def odds(self, terms: Check) -> Odds:
+        return dict(_odds(terms))
+
+    def release(self, scene: Scene, caster: Mage, dice: Dice, tables: Tables) -> Resolution:
+        outcome, text, paid = _surge(_check(scene, caster), dice, tables)
+        memory = caster.memory
+        if any(paid):
+            memory = Spent(tuple(map(sum, zip_longest(memory.spent, paid, fillvalue=0))), scene.week)
+        if SEVERITIES.index(outcome) < CRITICAL:
+            return Resolution(outcome, text, memory=pairs_of(memory))
+        news = f"a {outcome} chaos surge"
+        flag = f"{news} is noticed: decide who comes looking, and whether it marks the place"
+        return Resolution(outcome, text, memory=pairs_of(memory), flags=(flag,), news=news)
+
+    def release_odds(self, scene: Scene, caster: Mage) -> Odds:
+        return self.odds(_check(scene, caster))
+
+    def recover(self, caster: Mage, week: int, phase: str) -> Spent:
+        start = since(caster.memory.week, week)
+        waiting = any(caster.memory.spent) and week - start < caster.bridge.recovery_weeks
+        return Spent(caster.memory.spent, start) if waiting else Spent()
+
+    def describe(self, caster: Mage) -> str:
+        return f"Nullification Points left: {show_value(_points(caster)) or 'none'}"
+
+
+def _points(caster: Mage) -> tuple[int, ...]:
+    full, spent = caster.settings.ground, caster.memory.spent
+    return tuple(max(0, held - used) for held, used in zip_longest(full, spent[: len(full)], fillvalue=0))
+
+
+def _check(scene: Scene, caster: Mage) -> Check:
+    own, level = caster.settings, min(scene.level, caster.bridge.highest_level)
+    return Check(
+        level=level, weave=scene.weave, extra=own.extra, ground=_points(caster), steer=own.steer, ability=own.ability
+    )
+
+
+def _surge(check: Check, dice: Dice, tables: Tables) -> tuple[str, str, list[int]]:
+    """The outcome, its report, and what each grounder paid."""
+    if (charge := surge_charge(check)) is None:
+        what = "a cantrip" if check.level == 0 and check.trigger == "spell" else "this"
+        return "none", f"No surge check: {what} calls for none where the weave is {check.weave}.", []
+    if check.severity is None:
+        hits = sum(dice.roll(20, "surge pool") <= HIGHEST_HIT for _ in range(charge))
+        steps = [f"{hits} of {charge}d20 under 10"]
+    else:
+        hits, steps = check.severity, [f"severity {check.severity} by rule"]
+    severity, paid = grounding(min(hits, CATASTROPHIC), check.ground)
+    if any(paid):
+        steps.append(f"grounded for {' + '.join(str(cost) for cost in paid if cost)} Nullification Points")
+    order: tuple[str, ...] = ()
+    if embraces(check, severity):
+        severity, order = severity + 1, CASTERS_PICK
+        steps.append("embraced")
+    elif check.steer == "steady" and severity >= 2:
+        total, dc = dice.roll(20, "Steady check") + check.ability, 10 + 2 * severity
+        order = CASTERS_PICK if total >= dc else MODERATORS_PICK
+        steps.append(f"Steady check {'passed' if total >= dc else 'failed'}, {total} against DC {dc}")
+    outcome = SEVERITIES[severity]
+    text = f"{outcome.title() if severity else 'No'} surge ({'; '.join(steps)})."
+    if severity:
+        text += f" {_result(outcome, order, dice, tables)} {REACH[outcome]}"
+    return outcome, f"{text} Sign: {SIGNS[dice.roll(20, 'surge sign') - 1]}.", paid
+
+
+def _result(outcome: str, order: tuple[str, ...], dice: Dice, tables: Tables) -> str:
+    """One d100, or the better of two by someone's order of preference."""
+    roll, choice = dice.roll(100, "surge table"), ""
+    if order:
+        both = roll, dice.roll(100, "surge table")
+        roll = min(both, key=lambda d100: order.index(nature(d100)))
+        choice = f" (the {'caster' if order is CASTERS_PICK else 'moderator'}'s pick of {listing(both)})"
+    return f"{outcome.title()} table, {roll}: {nature(roll)}{choice}.{quote_entry(tables, f'aethyr-{outcome}', roll)}"
+
+
+@lru_cache(maxsize=1024)
+def _odds(check: Check) -> Odds:
+    if (charge := surge_charge(check)) is None:
+        return {"none": Fraction(1)}
+    if check.severity is None:
+        hit = Fraction(HIGHEST_HIT, 20)
+        pool = {n: comb(charge, n) * hit**n * (1 - hit) ** (charge - n) for n in range(min(charge + 1, CATASTROPHIC))}
+        pool[CATASTROPHIC] = Fraction(1) - sum(pool.values())
+    else:
+        pool = {check.severity: Fraction(1)}
+    odds = dict.fromkeys(SEVERITIES, Fraction(0))
+    for hits, chance in pool.items():
+        severity, _ = grounding(hits, check.ground)
+        odds[SEVERITIES[severity + embraces(check, severity)]] += chance
+    return odds

@@ -1,0 +1,236 @@
+"""Residue Buildup and Veil Scarring: magic leaves residue, and overspending the Essence Reserve courts calamity."""
+
+from fractions import Fraction
+from functools import cache
+from itertools import product
+from typing import Annotated, TypeAlias
+
+from msgspec import Struct
+
+from loe.modules.chances import Odds
+from loe.modules.dice import Dice
+from loe.modules.inputs import amount, pairs_of, whole, yes_no
+from loe.modules.protocol import Caster, Module, Resolution, Scene
+from loe.modules.recovery import since, week_stamp, weeks_to
+from loe.modules.results import Span, Tables, quote_entry
+from loe.rules import limits
+from loe.rules.numbers import show
+from loe.rules.text import listing, plural
+
+OUTCOMES = {"safe": False, "calamity": False, "calamity-failed": True, "beyond-limit": True}
+FARTHEST_RATE = 3
+SPELL_AT_RISK = 29
+NIGHTS_REST = 8
+NOTHING = Fraction(0)
+
+Scarring: TypeAlias = Annotated[int, whole("levels of increased (+) or reduced (−) Veil Scarring", -100, 100)]
+Susceptibility: TypeAlias = Annotated[int, whole("Veil Susceptibility, added to a calamity check", -100, 100)]
+Will: TypeAlias = Annotated[int, whole("the weaver's Will", 0, 100)]
+Meditation: TypeAlias = Annotated[int, whole("Meditation level, if the weaver meditates before sleep", 0, 100)]
+Magery: TypeAlias = Annotated[int, whole("the weaver's own levels of unstable magery", 0, 100)]
+Rate: TypeAlias = Annotated[int | None, whole("the weaver's residue rate, in doublings from 1:1", -3, 3)]
+IncludesReserve: TypeAlias = Annotated[
+    bool, yes_no("whether the scarring limit, ER × (3 + scarring), counts the reserve itself")
+]
+
+
+class Weaving(Struct, frozen=True):
+    er: Annotated[int, whole("the Essence Reserve", 1, 1_000_000)]
+    energy: Annotated[int, whole("what this casting or maintenance costs", 0, 1_000_000)] = 0
+    spent: Annotated[int, whole("energy spent before it", 0, 1_000_000)] = 0
+    residue: Annotated[Fraction, amount("residue held before it")] = NOTHING
+    rate: Rate = None
+    spell_rate: Annotated[int, whole("the spell's rate, used only if the weaver has none", -3, 3)] = 0
+    scarring: Scarring = 0
+    susceptibility: Susceptibility = 0
+    will: Will = 10
+    meditation: Meditation = 0
+    magery: Magery = 0
+    scarring_includes_reserve: IncludesReserve = False
+
+    @property
+    def total(self) -> int:
+        return self.spent + self.energy
+
+    @property
+    def limit(self) -> int:
+        scarred = self.er * (3 + self.scarring)
+        return max(self.er, scarred if self.scarring_includes_reserve else self.er + scarred)
+
+    @property
+    def threshold(self) -> int:
+        return max(0, (self.total - 1) // self.er)
+
+    @property
+    def gain(self) -> Fraction:
+        steps = min((self.spell_rate if self.rate is None else self.rate) + self.threshold, FARTHEST_RATE)
+        return Fraction(self.energy << steps) if steps >= 0 else Fraction(self.energy, 1 << -steps)
+
+    @property
+    def calamity_bonus(self) -> int:
+        return (self.total - self.er) // 5 + self.susceptibility
+
+
+class Settings(Struct, frozen=True):
+    er: Annotated[int | None, whole("an Essence Reserve in place of the rank's", 1, 1_000_000)] = None
+    rate: Rate = None
+    scarring: Scarring = 0
+    susceptibility: Susceptibility = 0
+    will: Will = 10
+    meditation: Meditation = 0
+    magery: Magery = 0
+
+
+class Bridge(Struct, frozen=True):
+    energy_per_level: Annotated[int, whole("a casting's energy for each Casting Level", 0, 100)] = 1
+    energy_per_class: Annotated[int, whole("a casting's energy for each class of area", 0, 100)] = 1
+    base_reserve: Annotated[int, whole("a Postulant's Essence Reserve", 1, 1000)] = 6
+    reserve_per_tier: Annotated[int, whole("what each higher rank adds to the reserve", 0, 1000)] = 2
+    recovery_weeks: Annotated[int, weeks_to("the reserve refills")] = 1
+    nights_per_week: Annotated[int, whole("restful nights in a week", 0, 100)] = 7
+    scarring_includes_reserve: IncludesReserve = False
+
+
+class Burden(Struct, frozen=True):
+    residue: Annotated[Fraction, amount("the residue held")] = NOTHING
+    spent: Annotated[int, whole("energy spent since the reserve was full", 0, limits.NUMBER)] = 0
+    week: Annotated[int | None, week_stamp("the week for which the residue is given")] = None
+    spent_week: Annotated[int | None, whole("the week of the last spending, if earlier", 0, limits.NUMBER)] = None
+
+
+Mage: TypeAlias = Caster[Settings, Bridge, Burden]
+
+
+def nightly_recovery(meditation: int) -> int:
+    return max(NIGHTS_REST, (NIGHTS_REST * meditation + 5) // 10)
+
+
+def residue_level(residue: Fraction, er: int) -> int:
+    """Above 1, 2 and 3 × ER."""
+    return min(3, max(0, (residue.numerator - 1) // (er * residue.denominator)))
+
+
+def consequences(level: int, magery: int) -> str:
+    effects = [f"backlash stacked {level} deep", f"+{level} Attracts Threats", f"+{level} unstable magery"]
+    if level == 3:
+        effects[1] += " with an extra roll"
+    if (unstable := magery + level) > 3:
+        effects[2] += f" ({'15 and 16 are critical failures' if unstable > 4 else '16 is a critical failure'})"
+    return f"level {level}: {listing(effects)}"
+
+
+class Residue(Module[Weaving, Settings, Bridge, Burden]):
+    title = "Residue Buildup and Veil Scarring"
+    outcomes = OUTCOMES
+    tables = {"residue-calamity": Span(3, SPELL_AT_RISK, "open")}
+    terms, settings, bridge, memory = Weaving, Settings, Bridge, Burden
+
+    def roll(self, terms: Weaving, dice: Dice, tables: Tables) -> Resolution:
+        outcome, text, residue = _weave(terms, dice, tables)
+        if residue:
+            nightly = nightly_recovery(terms.meditation)
+            text += f" At {nightly} a night, it clears in {plural(-(-residue // nightly), 'night')}."
+        return Resolution(outcome, text, OUTCOMES[outcome])
+
+    def odds(self, terms: Weaving) -> Odds:
+        if terms.total > terms.limit:
+            return {"beyond-limit": Fraction(1)}
+        if terms.total <= terms.er:
+            return {"safe": Fraction(1)}
+        bonus = terms.calamity_bonus
+        fails = Fraction(_ways_over(SPELL_AT_RISK - 1 - bonus) * _ways_over(terms.will - bonus), 6**6)
+        return {"calamity": 1 - fails, "calamity-failed": fails}
+
+    def release(self, scene: Scene, caster: Mage, dice: Dice, tables: Tables) -> Resolution:
+        weaving, memory, flags = _weaving(scene, caster), caster.memory, []
+        outcome, text, residue = _weave(weaving, dice, tables)
+        if outcome != "beyond-limit" and weaving.energy:
+            memory = Burden(residue, weaving.total, scene.week)
+        if outcome.startswith("calamity"):
+            flags.append("a calamity takes effect at once: apply its entry")
+        if (level := residue_level(residue, weaving.er)) > residue_level(weaving.residue, weaving.er):
+            flags.append(f"residue reaches {consequences(level, weaving.magery)}")
+        return Resolution(outcome, text, OUTCOMES[outcome], pairs_of(memory), tuple(flags))
+
+    def release_odds(self, scene: Scene, caster: Mage) -> Odds:
+        return self.odds(_weaving(scene, caster))
+
+    def recover(self, caster: Mage, week: int, phase: str) -> Burden:
+        memory, bridge = caster.memory, caster.bridge
+        start, residue = since(memory.week, week), memory.residue
+        if nights := (week - start) * bridge.nights_per_week:
+            residue = max(NOTHING, residue - nights * nightly_recovery(caster.settings.meditation))
+        drawn = since(memory.spent_week, start)
+        if memory.spent and week - drawn < bridge.recovery_weeks:
+            return Burden(residue, memory.spent, week, drawn if drawn < week else None)
+        return Burden(residue, 0, week) if residue else Burden()
+
+    def describe(self, caster: Mage) -> str:
+        memory, er = caster.memory, _reserve(caster)
+        held = _held(memory.residue, er, caster.settings.magery)
+        return f"{held}; {memory.spent} energy spent of a reserve of {er}" if memory.spent else held
+
+    def cleanse(self, memory: Burden, amount: Fraction) -> Burden:
+        residue = max(NOTHING, memory.residue - amount)
+        return Burden(residue, memory.spent, memory.week, memory.spent_week) if residue or memory.spent else Burden()
+
+
+def _reserve(caster: Mage) -> int:
+    return caster.settings.er or caster.bridge.base_reserve + caster.bridge.reserve_per_tier * caster.tier
+
+
+def _weaving(scene: Scene, caster: Mage) -> Weaving:
+    own, bridge = caster.settings, caster.bridge
+    return Weaving(
+        er=_reserve(caster),
+        energy=bridge.energy_per_level * scene.level + bridge.energy_per_class * scene.aoe,
+        spent=caster.memory.spent,
+        residue=caster.memory.residue,
+        rate=own.rate,
+        scarring=own.scarring,
+        susceptibility=own.susceptibility,
+        will=own.will,
+        magery=own.magery,
+        scarring_includes_reserve=bridge.scarring_includes_reserve,
+    )
+
+
+def _weave(weaving: Weaving, dice: Dice, tables: Tables) -> tuple[str, str, Fraction]:
+    """The outcome, its report, and the residue held afterwards."""
+    total, er = weaving.total, weaving.er
+    if total > weaving.limit:
+        text = f"The spell fails and draws nothing: {total} energy in all is past the limit of {weaving.limit}."
+        return "beyond-limit", text, weaving.residue
+    if total <= er:
+        outcome, text = "safe", f"Safe: {total} energy spent of a reserve of {er}."
+    else:
+        outcome, check = _calamity(weaving, dice, tables)
+        text = f"The Veil is scarred: {total} energy spent of a reserve of {er}, threshold {weaving.threshold}. {check}"
+    residue = weaving.residue + (gain := weaving.gain)
+    return outcome, f"{text} {_held(residue, er, weaving.magery, f' (+{show(gain)})')}.", residue
+
+
+def _calamity(weaving: Weaving, dice: Dice, tables: Tables) -> tuple[str, str]:
+    bonus = weaving.calamity_bonus
+    total = dice.total(3, 6, "calamity check") + bonus
+    text = f"Calamity table, {total} (3d6{bonus:+}).{quote_entry(tables, 'residue-calamity', total)}"
+    if total < SPELL_AT_RISK:
+        return "calamity", f"{text} The spell is cast."
+    will, needed = dice.total(3, 6, "Will roll"), weaving.will - bonus
+    outcome, effect = ("calamity", "is cast") if will <= needed else ("calamity-failed", "fails")
+    return outcome, f"{text} Will roll {will}, needing {needed} or less: the spell {effect}."
+
+
+def _held(residue: Fraction, er: int, magery: int, change: str = "") -> str:
+    level = residue_level(residue, er)
+    return f"Residue {show(residue)}{change}{f', {consequences(level, magery)}' if level else ''}"
+
+
+def _ways_over(number: int) -> int:
+    """In how many of their 216 falls 3d6 come to more than this."""
+    return _ways_over_within(min(max(number, 2), 18))
+
+
+@cache
+def _ways_over_within(number: int) -> int:
+    return sum(sum(faces) > number for faces in product(range(1, 7), repeat=3))

@@ -1,0 +1,229 @@
+"""Wild Surges: a Channeling check against 10 + Strain, and a surge when it fails or succeeds critically."""
+
+from fractions import Fraction
+from functools import lru_cache
+from math import prod
+from typing import Annotated, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from loe.modules.chances import Odds, behind, die_odds
+from loe.modules.dice import Dice
+from loe.modules.inputs import named, one_of, pairs_of, several, whole, yes_no
+from loe.modules.protocol import Caster, Module, Resolution, Scene
+from loe.modules.recovery import since, week_stamp, weeks_to
+from loe.modules.results import Span, Tables, quote_entry
+from loe.rules import limits
+from loe.rules.problems import Unreadable
+
+OUTCOMES = {"critical-success": False, "success": False, "failure": False, "critical-failure": True, "disrupted": True}
+ACTIONS = ("cast", "sustain", "concentrate", "invest", "end")
+CRITICAL_MARGIN = 10
+
+Push: TypeAlias = Annotated[bool, yes_no("Push: 1 more Strain, always paid, for a cantrip in 1 AP")]
+Quick: TypeAlias = Annotated[int, whole("the Strain for Quick Cast, always paid", 0, 1000)]
+Stupefied: TypeAlias = Annotated[int, whole("the caster's Stupefied value", 0, 100)]
+Decline: TypeAlias = Annotated[bool, yes_no("whether the caster declines a critical success's surge")]
+MaxStrain: TypeAlias = Annotated[int | None, whole("the caster's maximum Strain, before invested spells", 0, 100_000)]
+
+
+class Spell(Struct, frozen=True):
+    action: Annotated[str, one_of("what the caster does", ACTIONS)] = "cast"
+    strain: Annotated[int, whole("the spell's Strain: base + delivery + modifiers", -1000, 1000)] = 0
+    bonus: Annotated[int, whole("added to the d20", -1000, 1000)] = 0
+    cantrip: Annotated[bool, yes_no("a cantrip, whose Strain can be 0")] = False
+    push: Push = False
+    quick: Quick = 0
+    stupefied: Stupefied = 0
+    school: Annotated[str, named("the school whose surge table is used")] = ""
+    targets: Annotated[int, whole("how many targets the spell has", 0, limits.NUMBER)] = 0
+    decline: Decline = False
+    damage: Annotated[tuple[int, ...], several(whole("concentrate: the damage from each source", 0, 10_000))] = ()
+    max_strain: MaxStrain = None
+
+    @property
+    def always_paid(self) -> int:
+        return self.push + self.quick
+
+    @property
+    def total_strain(self) -> int:
+        return max(self.strain, 0 if self.cantrip else 1) + self.always_paid
+
+    @property
+    def dc(self) -> int:
+        return 10 + self.total_strain
+
+
+class Settings(Struct, frozen=True):
+    bonus: Annotated[int, whole("added to the bonus that the mage's rank gives", -1000, 1000)] = 0
+    push: Push = False
+    quick: Quick = 0
+    stupefied: Stupefied = 0
+    decline: Decline = False
+    max_strain: MaxStrain = None
+
+
+class Bridge(Struct, frozen=True):
+    strain_per_level: Annotated[int, whole("a casting's Strain for each Casting Level", 0, 100)] = 1
+    strain_per_class: Annotated[int, whole("a casting's Strain for each class of area", 0, 100)] = 1
+    base_bonus: Annotated[int, whole("a Postulant's Channeling bonus", -100, 100)] = 4
+    bonus_per_tier: Annotated[int, whole("what each higher rank adds to the bonus", 0, 100)] = 2
+    recovery_weeks: Annotated[int, weeks_to("Strain clears")] = 1
+
+
+class Strain(Struct, frozen=True):
+    strain: Annotated[int, whole("the Strain held", 0, limits.AMOUNT)] = 0
+    week: Annotated[int | None, week_stamp("the week in which Strain was last taken")] = None
+
+
+Mage: TypeAlias = Caster[Settings, Bridge, Strain]
+
+
+def degree(margin: int) -> str:
+    """By how far the Channeling check is over its DC."""
+    if margin >= 0:
+        return "critical-success" if margin >= CRITICAL_MARGIN else "success"
+    return "critical-failure" if margin <= -CRITICAL_MARGIN else "failure"
+
+
+def severity(total_strain: int) -> str:
+    return "minor" if total_strain <= 4 else "moderate" if total_strain <= 9 else "major"
+
+
+def strain_taken(spell: Spell, outcome: str) -> int:
+    return spell.total_strain if outcome in ("failure", "critical-failure") else spell.always_paid
+
+
+def concentration_dc(damage: int) -> int:
+    return 10 + damage // 2
+
+
+class Wild(Module[Spell, Settings, Bridge, Strain]):
+    title = "Wild Surges"
+    outcomes = OUTCOMES
+    tables = {"wild-SCHOOL": Span(1, 30)}
+    terms, settings, bridge, memory = Spell, Settings, Bridge, Strain
+
+    def check(self, terms: Spell) -> None:
+        if terms.action == "concentrate" and not terms.damage:
+            raise Unreadable("action=concentrate needs damage; add it as in damage=7, or damage=7/12 for two sources")
+        if terms.action != "concentrate" and terms.damage:
+            raise Unreadable("damage only counts with action=concentrate; add that, or leave damage out")
+
+    def roll(self, terms: Spell, dice: Dice, tables: Tables) -> Resolution:
+        match terms.action:
+            case "end":
+                return Resolution("success", "The spell ends early, with no check. Costs 1 RP.")
+            case "invest":
+                left = "" if terms.max_strain is None else f", to {terms.max_strain - terms.total_strain}"
+                return Resolution("success", f"While it lasts, maximum Strain falls by {terms.total_strain}{left}.")
+            case "concentrate":
+                return _concentrate(terms, dice)
+        outcome, text = _channel(terms, dice, tables)
+        if terms.action == "sustain":
+            text += " Costs 2 RP in an encounter."
+        elif terms.cantrip:
+            text += f" Costs {1 if terms.push else 2} AP."
+        return Resolution(outcome, text, OUTCOMES[outcome])
+
+    def odds(self, terms: Spell) -> Odds:
+        if terms.action in ("end", "invest"):
+            return {"success": Fraction(1)}
+        if terms.action == "concentrate":
+            holds = Fraction(prod(_reaches(concentration_dc(damage) - terms.bonus) for damage in terms.damage))
+            return {"success": holds, "failure": 1 - holds}
+        return dict(_channel_odds(terms.bonus - terms.dc, terms.stupefied))
+
+    def release(self, scene: Scene, caster: Mage, dice: Dice, tables: Tables) -> Resolution:
+        spell, memory = _spell(scene, caster), caster.memory
+        outcome, text = _channel(spell, dice, tables)
+        if taken := strain_taken(spell, outcome):
+            memory = Strain(memory.strain + taken, scene.week)
+        if memory.strain > taken:
+            text += f" Strain held: {memory.strain}."
+        resolution = Resolution(outcome, text, OUTCOMES[outcome], pairs_of(memory))
+        if (most := caster.settings.max_strain) is None:
+            return resolution
+        invested = sum(scene.enchantments) * caster.bridge.strain_per_level
+        if memory.strain <= most - invested:
+            return resolution
+        less = f" less {invested} invested in enchantments" if invested else ""
+        over = f"Strain {memory.strain} is past the mage's maximum of {most}{less}"
+        return replace(resolution, text=f"{text} {over}.", flags=(over,))
+
+    def release_odds(self, scene: Scene, caster: Mage) -> Odds:
+        return self.odds(_spell(scene, caster))
+
+    def recover(self, caster: Mage, week: int, phase: str) -> Strain:
+        start = since(caster.memory.week, week)
+        waiting = caster.memory.strain and week - start < caster.bridge.recovery_weeks
+        return Strain(caster.memory.strain, start) if waiting else Strain()
+
+    def describe(self, caster: Mage) -> str:
+        most = caster.settings.max_strain
+        return f"Strain {caster.memory.strain}{'' if most is None else f' of {most}'}"
+
+
+def _spell(scene: Scene, caster: Mage) -> Spell:
+    own, bridge = caster.settings, caster.bridge
+    return Spell(
+        strain=bridge.strain_per_level * scene.level + bridge.strain_per_class * scene.aoe,
+        bonus=bridge.base_bonus + bridge.bonus_per_tier * scene.tier + own.bonus,
+        push=own.push,
+        quick=own.quick,
+        stupefied=own.stupefied,
+        school=max(scene.magic, key=scene.magic.__getitem__, default=""),
+        targets=min(scene.targets, limits.NUMBER),
+        decline=own.decline,
+    )
+
+
+def _channel(spell: Spell, dice: Dice, tables: Tables) -> tuple[str, str]:
+    if spell.stupefied and (flat := dice.roll(20, "Stupefied check")) < 5 + spell.stupefied:
+        outcome, text = "disrupted", f"Disrupted: the Stupefied check is {flat} against DC {5 + spell.stupefied}."
+    else:
+        total = dice.roll(20, "Channeling check") + spell.bonus
+        outcome = degree(total - spell.dc)
+        effect = "fails" if OUTCOMES[outcome] else "is sustained" if spell.action == "sustain" else "is cast"
+        text = f"{outcome.replace('-', ' ').capitalize()}, {total} against DC {spell.dc}: the spell {effect}."
+        if outcome != "success":
+            text += f" {_surge(spell, outcome, dice, tables)}"
+    return outcome, f"{text} Takes {strain_taken(spell, outcome) or 'no'} Strain."
+
+
+def _surge(spell: Spell, outcome: str, dice: Dice, tables: Tables) -> str:
+    if outcome == "failure":
+        entry = dice.roll(30, "wild surge")
+    else:
+        entry = 2 * dice.total(2, 8, "wild surge") - (3 if outcome == "critical-failure" else 2)
+    table = f"{spell.school} Wild Surge table".lstrip()
+    result = f"{table}, {entry}: {'negative' if entry % 2 else 'positive'}, {severity(spell.total_strain)}"
+    quoted = quote_entry(tables, f"wild-{spell.school}", entry)
+    if outcome == "critical-success" and spell.decline:
+        return f"{result}, which the caster declines.{quoted}"
+    if spell.targets > 1:
+        target = f"target {dice.roll(spell.targets, 'surge target')} of {spell.targets}"
+    else:
+        target = "the target" if spell.targets else "the caster"
+    optional = "; it may be declined" if outcome == "critical-success" else ""
+    return f"{result}, on {target}{optional}.{quoted}"
+
+
+def _concentrate(spell: Spell, dice: Dice) -> Resolution:
+    checks = [(dice.roll(20, "concentration") + spell.bonus, concentration_dc(damage)) for damage in spell.damage]
+    working = ", ".join(f"{total} against DC {dc}" for total, dc in checks)
+    if all(total >= dc for total, dc in checks):
+        return Resolution("success", f"Concentration holds: {working}.")
+    return Resolution("failure", f"Concentration breaks: {working}.", fails=True)
+
+
+def _reaches(number: int) -> Fraction:
+    """The chance that a d20 shows this or more."""
+    return Fraction(min(max(21 - number, 0), 20), 20)
+
+
+@lru_cache(maxsize=1024)
+def _channel_odds(edge: int, stupefied: int) -> Odds:
+    odds = die_odds(20, lambda d20: degree(d20 + edge))
+    return behind(_reaches(5 + stupefied), odds, "disrupted") if stupefied else odds
