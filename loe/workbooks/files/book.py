@@ -1,6 +1,5 @@
 """A file that someone sent, and the tables in it."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -101,20 +100,20 @@ def open_book(name: str, data: bytes) -> Book:
 
 def read_bytes(path: Path) -> bytes:
     """Refused if the file cannot be read or is over the limit."""
+    origin = Origin(str(path))
     try:
+        if path.is_dir():
+            raise Refused(origin.problem("this is a folder; name the files in it"))
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
     except FileNotFoundError:
-        cause = "there is no such file; check its name and folder"
+        raise Refused(origin.problem("there is no such file; check its name and folder")) from None
     except OSError as error:
         cause = f"this file cannot be read ({error.strerror}); close it if it is open, and check that you may read it"
-        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
-            cause = "this is a folder; name the files in it"
-    else:
-        if len(data) <= limits.FILE_BYTES:
-            return data
-        cause = _TOO_BIG
-    raise Refused(Origin(str(path)).problem(cause))
+        raise Refused(origin.problem(cause)) from None
+    if len(data) > limits.FILE_BYTES:
+        raise Refused(origin.problem(_TOO_BIG))
+    return data
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
@@ -80,6 +81,7 @@ def truth_cell(truth: bool) -> Cell:
     return Cell("text", "yes" if truth else "no")
 
 
+@lru_cache(maxsize=4096)
 def number_cell(number: float) -> Cell:
     """The number that the spreadsheet meant, spelled with a decimal point or as a fraction."""
     if isinstance(number, int):

@@ -76,12 +76,12 @@ def read_table(grid: Grid, headings: Headings, origin: Origin) -> Table:
 def _find_header(lines: list[Line], headings: Headings) -> int | None:
     """The first line that names every required column and one more; failing that, the one that comes closest."""
     required = set(headings.required)
-    best, most = None, (0, 1)
+    best, most = None, (0, 1 if required else 0)
     for index, line in enumerate(lines[:TITLE_ROWS]):
         named = headings.named(line.cells.values())
         if named >= required and len(named) > 1:
             return index
-        if (score := (len(named & required), len(named))) > most or (best is None and named and index == 0):
+        if (score := (len(named & required), len(named))) > most:
             best, most = index, score
     return best
 

@@ -1,8 +1,8 @@
 """Sheets of an xlsx file.
 
 openpyxl finds the sheets and types the cells. Its parsers are driven directly because `load_workbook` builds every
-style and string first, and needs a second pass to tell an uncalculated formula from a blank. It also drops hidden rows'
-state and merges in read-only mode.
+style and string first, needs a second pass to tell an uncalculated formula from a blank, and in read-only mode shows
+neither hidden rows nor merges.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element, fromstring
 from openpyxl.packaging.relationship import get_dependents
 from openpyxl.reader.workbook import WorkbookParser
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
-from openpyxl.utils.cell import coordinate_to_tuple
+from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.datetime import from_excel
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import WorkSheetParser
@@ -35,7 +35,8 @@ class Xlsx:
             raise Unreadable("this is a Strict Open XML file; save it again as an ordinary Excel Workbook (.xlsx)")
         workbook: Any = WorkbookParser(archive, main.Target, keep_links=False)
         workbook.parse()
-        sheets = [(sheet.name, rel.Target) for sheet, rel in workbook.find_sheets() if rel.Type.endswith("/worksheet")]
+        tabs = [(sheet.name, workbook.rels[sheet.id]) for sheet in workbook.sheets]
+        sheets = [(name, rel.Target) for name, rel in tabs if rel.Type.endswith("/worksheet")]
         self.names: list[str] = [name for name, _ in sheets]
         self._archive = archive
         self._sheets = dict(sheets)
@@ -53,9 +54,9 @@ class Xlsx:
         number = 0
         for element in elements(xml, _ROW, _MERGE):
             if element.tag == _MERGE:
-                corners = element.attrib["ref"].split(":")
-                if corners[0].isalnum() and not corners[0].isalpha() and not corners[0].isdigit():
-                    merges[coordinate_to_tuple(corners[0])] = coordinate_to_tuple(corners[-1])
+                left, top, right, bottom = range_boundaries(element.attrib["ref"])
+                if left and top and right and bottom:
+                    merges[top, left] = bottom, right
                 continue
             number = int(float(element.get("r", number + 1)))
             parser.col_counter = 0
