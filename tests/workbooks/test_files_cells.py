@@ -93,7 +93,7 @@ def test_raw_texts_are_neither_tidied_nor_cut():
     assert book.texts("Orders") is None
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("separator", ",;\t")
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_csv_is_read_in_every_dialect(encoding, separator, newline):
@@ -106,6 +106,11 @@ def test_csv_is_read_in_every_dialect(encoding, separator, newline):
 def test_accents_survive_in_a_short_csv(name, encoding):
     for padding in "", "\n":
         assert cells(csv(f"Action,Mage\ncast,{name}{padding}", encoding))[0]["Mage"] == name
+
+
+def test_symbols_in_utf8_are_not_taken_for_the_windows_code_page():
+    found = csv("Action,Mage,Note\r\ncast,🔥,€5 Søren\r\n")
+    assert cells(found) == [{"Action": "cast", "Mage": "🔥", "Note": "€5 Søren"}]
 
 
 def test_csv_rows_are_numbered_by_record_as_excel_shows_them():

@@ -12,6 +12,7 @@ from loe.rules import limits
 from loe.rules.problems import Unreadable
 from loe.workbooks.files.grid import TITLE_ROWS, Cell, Grid, Line, filled, text_cell
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n|$)', re.IGNORECASE)
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -22,7 +23,8 @@ _DATE = re.compile(
 
 
 def decode(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"], threshold=1.0).best()
+    # All of the file must decode, but only its start is scored: exotic names make UTF-8 score worse than its mojibake.
+    match = from_bytes(data, steps=1, chunk_size=16, threshold=1.0, cp_isolation=_ENCODINGS).best()
     if match is None or "\0" in (text := str(match)):
         raise Unreadable("this is not text in UTF-8, UTF-16 or Windows-1252; save it again as CSV UTF-8")
     return text
