@@ -1,5 +1,6 @@
 """Aethyr Chaos Surges: a pool of d20s, in which each die under 10 is one step of severity."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import zip_longest
@@ -108,7 +109,7 @@ def nature(d100: int) -> str:
 class Aethyr(Module[Check, Settings, Bridge, Spent]):
     title = "Aethyr Chaos Surges"
     outcomes = dict.fromkeys(SEVERITIES, False)
-    tables = {f"aethyr-{severity}": Span(1, 100) for severity in SEVERITIES[1:]}
+    tables: Mapping[str, Span] = {f"aethyr-{severity}": Span(1, 100) for severity in SEVERITIES[1:]}
     terms, settings, bridge, memory = Check, Settings, Bridge, Spent
 
     def check(self, terms: Check) -> None:

@@ -137,4 +137,13 @@ def _caster(
 
 @lru_cache(maxsize=4096)
 def _typed(kind: type[Struct], pairs: tuple[tuple[str, str], ...], what: str) -> Any:
-    return read(kind, map("=".join, pairs), what)
+    """Saved pairs are in their proper spelling, and a mage's memory changes one value at a time."""
+    try:
+        return kind(**{name: _value(kind, name, text) for name, text in pairs})
+    except (KeyError, Unreadable):
+        return read(kind, map("=".join, pairs), what)
+
+
+@lru_cache(maxsize=4096)
+def _value(kind: type[Struct], name: str, text: str) -> object:
+    return inputs_of(kind)[name].parse(text)

@@ -1,6 +1,7 @@
 """Isil Breaks: d100 + 10 × MR + 10 × spells sustained, and the bridge that says when a casting breaks."""
 
 import re
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 from typing import Annotated, TypeAlias
@@ -68,9 +69,9 @@ _CLEAR = Lingering()
 
 class Isil(Module[Break, Settings, Bridge, Lingering]):
     title = "Isil Breaks"
-    outcomes = {outcome: outcome in FAILURES for outcome in (*CHART.values(), CATASTROPHE)}
-    bridge_outcomes = {"no-break": False, "incapacitated": True}
-    tables = {"isil-SPHERE": Span(1, 100, "own")}
+    outcomes: Mapping[str, bool] = {outcome: outcome in FAILURES for outcome in (*CHART.values(), CATASTROPHE)}
+    bridge_outcomes: Mapping[str, bool] = {"no-break": False, "incapacitated": True}
+    tables: Mapping[str, Span] = {"isil-SPHERE": Span(1, 100, "own")}
     terms, settings, bridge, memory = Break, Settings, Bridge, Lingering
 
     def roll(self, terms: Break, dice: Dice, tables: Tables) -> Resolution:

@@ -1,5 +1,6 @@
 """Residue Buildup and Veil Scarring: magic leaves residue, and overspending the Essence Reserve courts calamity."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -21,7 +22,7 @@ OUTCOMES = {"safe": False, "calamity": False, "calamity-failed": True, "beyond-l
 FARTHEST_RATE = 3
 SPELL_AT_RISK = 29
 NIGHTS_REST = 8
-NOTHING = Fraction(0)
+NOTHING, MOST_RESIDUE = Fraction(0), Fraction(limits.NUMBER)
 
 Scarring: TypeAlias = Annotated[int, whole("levels of increased (+) or reduced (−) Veil Scarring", -100, 100)]
 Susceptibility: TypeAlias = Annotated[int, whole("Veil Susceptibility, added to a calamity check", -100, 100)]
@@ -122,7 +123,7 @@ def consequences(level: int, magery: int) -> str:
 class Residue(Module[Weaving, Settings, Bridge, Burden]):
     title = "Residue Buildup and Veil Scarring"
     outcomes = OUTCOMES
-    tables = {"residue-calamity": Span(3, SPELL_AT_RISK, "open")}
+    tables: Mapping[str, Span] = {"residue-calamity": Span(3, SPELL_AT_RISK, "open")}
     terms, settings, bridge, memory = Weaving, Settings, Bridge, Burden
 
     def roll(self, terms: Weaving, dice: Dice, tables: Tables) -> Resolution:
@@ -145,7 +146,7 @@ class Residue(Module[Weaving, Settings, Bridge, Burden]):
         weaving, memory, flags = _weaving(scene, caster), caster.memory, []
         outcome, text, residue = _weave(weaving, dice, tables)
         if outcome != "beyond-limit" and weaving.energy:
-            memory = Burden(residue, weaving.total, scene.week)
+            memory = Burden(min(residue, MOST_RESIDUE), weaving.total, scene.week)
         if outcome.startswith("calamity"):
             flags.append("a calamity takes effect at once: apply its entry")
         if (level := residue_level(residue, weaving.er)) > residue_level(weaving.residue, weaving.er):

@@ -1,5 +1,6 @@
 """Wild Surges: a Channeling check against 10 + Strain, and a surge when it fails or succeeds critically."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
@@ -73,7 +74,7 @@ class Bridge(Struct, frozen=True):
 
 
 class Strain(Struct, frozen=True):
-    strain: Annotated[int, whole("the Strain held", 0, limits.AMOUNT)] = 0
+    strain: Annotated[int, whole("the Strain held", 0, limits.NUMBER)] = 0
     week: Annotated[int | None, week_stamp("the week in which Strain was last taken")] = None
 
 
@@ -102,7 +103,7 @@ def concentration_dc(damage: int) -> int:
 class Wild(Module[Spell, Settings, Bridge, Strain]):
     title = "Wild Surges"
     outcomes = OUTCOMES
-    tables = {"wild-SCHOOL": Span(1, 30)}
+    tables: Mapping[str, Span] = {"wild-SCHOOL": Span(1, 30)}
     terms, settings, bridge, memory = Spell, Settings, Bridge, Strain
 
     def check(self, terms: Spell) -> None:
@@ -139,7 +140,7 @@ class Wild(Module[Spell, Settings, Bridge, Strain]):
         spell, memory = _spell(scene, caster), caster.memory
         outcome, text = _channel(spell, dice, tables)
         if taken := strain_taken(spell, outcome):
-            memory = Strain(memory.strain + taken, scene.week)
+            memory = Strain(min(memory.strain + taken, limits.NUMBER), scene.week)
         if memory.strain > taken:
             text += f" Strain held: {memory.strain}."
         resolution = Resolution(outcome, text, OUTCOMES[outcome], pairs_of(memory))
