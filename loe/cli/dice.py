@@ -24,7 +24,7 @@ ModuleName = Annotated[
     str, typer.Argument(metavar="MODULE", help="aethyr, wild, residue, isil, or one that another package adds.")
 ]
 Pairs = Annotated[
-    list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="The module's inputs; --inputs lists them.")
+    list[str] | None, typer.Argument(metavar="NAME=VALUE", help="The module's inputs; --inputs lists them.")
 ]
 Explain = Annotated[bool, typer.Option("--inputs", help="List the module's inputs, with their values, and stop.")]
 Faces = Annotated[

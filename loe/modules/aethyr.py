@@ -169,8 +169,7 @@ def _check(scene: Scene, caster: Mage) -> Check:
 def _surge(check: Check, dice: Dice, tables: Tables) -> tuple[str, str, list[int]]:
     """The outcome, its report, and what each grounder paid."""
     if (charge := surge_charge(check)) is None:
-        what = "a cantrip" if check.level == 0 and check.trigger == "spell" else "this"
-        return "none", f"No surge check: {what} calls for none where the weave is {check.weave}.", []
+        return "none", f"No surge check: {_why_no_check(check)}.", []
     if check.severity is None:
         hits = sum(dice.roll(20, "surge pool") <= HIGHEST_HIT for _ in range(charge))
         steps = [f"{hits} of {charge}d20 under 10"]
@@ -192,6 +191,14 @@ def _surge(check: Check, dice: Dice, tables: Tables) -> tuple[str, str, list[int
     if severity:
         text += f" {_result(outcome, order, dice, tables)} {REACH[outcome]}"
     return outcome, f"{text} Sign: {SIGNS[dice.roll(20, 'surge sign') - 1]}.", paid
+
+
+def _why_no_check(check: Check) -> str:
+    if "scarcity" in check.weave:
+        return "nothing surges in a scarcity zone"
+    if TROUBLED.isdisjoint(check.weave.split("+")):
+        return f"casting is safe {'at a node' if 'node' in check.weave else 'in a stable weave'}"
+    return "a cantrip only calls for one in a rift"
 
 
 def _result(outcome: str, order: tuple[str, ...], dice: Dice, tables: Tables) -> str:

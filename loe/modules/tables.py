@@ -11,18 +11,21 @@ from msgspec import Struct
 from loe.modules.registry import find_module, module_names
 from loe.modules.results import Entry, Span, Table, Tables, table_key
 from loe.rules import limits
+from loe.rules.house import HouseRules
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, listing, tidy
 
-__all__ = ["Table", "Tables", "table_from_foundry", "table_from_rows", "table_names"]
+__all__ = ["Table", "Tables", "table_from_foundry", "table_from_rows", "table_names", "warn_if_unreached"]
 
 _UPWARDS = limits.NUMBER
 _RANGE = re.compile(r"(\d{1,9})(?: ?(?:-|\u2212|to|\.\.) ?(\d{1,9})| ?(\+|or more))?", re.ASCII)
 _BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|tr|td|th|h\d)\b[^<>]*>")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-_LINK = re.compile(r"@\w+\[[^\[\]]*\]\{([^{}]*)\}")
+_LABELLED = re.compile(r"(?:@\w+\[[^\[\]]*\]|\[\[[^\[\]]*\]\])\{([^{}]*)\}")
+_BARE_LINK = re.compile(r"@(?:UUID|Compendium)\[(?:[^\[\].]*\.)*([^\[\].]*)\]")
+_BARE_ROLL = re.compile(r"\[\[(?:/\w{1,20} )?([^\[\]]*)\]\]")
 
 
 class _Found(Struct, frozen=True):
@@ -72,7 +75,7 @@ def table_from_foundry(name: str, data: bytes, file: str) -> Table:
     if len(data) > limits.FILE_BYTES:
         raise Refused(Problem("over-limit", f"a table's file is at most {limits.FILE_BYTES:,} bytes", file=file))
     try:
-        results = msgspec.json.decode(data.decode("utf-8-sig"), type=_FoundryTable).results
+        results = msgspec.json.decode(data.decode("utf-8-sig"), type=_FoundryTable, strict=False).results
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         message = f"this is not a Foundry RollTable ({error}); right-click the table in Foundry and choose Export Data"
         raise Refused(Problem("unreadable", message, file=file)) from error
@@ -89,6 +92,16 @@ def table_from_foundry(name: str, data: bytes, file: str) -> Table:
     return _table(name, found, problems, file, complete=True)
 
 
+def warn_if_unreached(table: Table, rules: HouseRules) -> list[Problem]:
+    """A school or sphere may have any name at the game's own table, but a turn only rolls for magical categories."""
+    module = table.name.partition("-")[0]
+    reached = [table_key(f"{module}-{category}") for category in rules.categories]
+    if module not in ("wild", "isil") or table.name in reached:
+        return []
+    message = f"only loe roll will use {table.name}; for a turn to use it, name it {listing(reached, 'or')}"
+    return [Problem("unreached-table", message)]
+
+
 def _parse_rolls(text: str) -> tuple[int, int]:
     if not (parts := _RANGE.fullmatch(fold(text))):
         raise Unreadable(f"'{text}' is not a roll; type one such as 7, 1-33 or 29+, in a cell formatted as text")
@@ -101,7 +114,10 @@ def _parse_top(text: str) -> int:
 
 
 def _plain(markup: str) -> str:
-    return tidy(html.unescape(_LINK.sub(r"\1", _TAG.sub("", _BLOCK_TAG.sub(" ", markup)))))
+    text = _TAG.sub("", _BLOCK_TAG.sub(" ", markup))
+    for enriched in (_LABELLED, _BARE_LINK, _BARE_ROLL):
+        text = enriched.sub(r"\1", text)
+    return tidy(html.unescape(text))
 
 
 def _at_cell(row: Row, column: str, problem: Problem) -> Problem:

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from loe.modules.results import Entry
-from loe.modules.tables import table_from_foundry, table_from_rows
+from loe.modules.tables import table_from_foundry, table_from_rows, warn_if_unreached
+from loe.rules.house import HouseRules
 from loe.rules.problems import Refused
 from loe.rules.rows import Row
 
@@ -23,6 +24,11 @@ def test_ranges_are_read_as_people_type_them():
     table = table_from_rows("Aethyr Severe", rows("67 to 00", "01–33", "34", "35 - 66"))
     assert table.name == "aethyr-severe"
     assert [(entry.low, entry.high) for entry in table.entries] == [(1, 33), (34, 34), (35, 66), (67, 100)]
+
+
+@pytest.mark.parametrize(("name", "warnings"), [("wild-Mental", 0), ("wild-mentl", 1), ("residue-calamity", 0)])
+def test_a_school_that_is_no_category_gets_a_warning(name, warnings):
+    assert len(warn_if_unreached(table_from_rows(name, rows("1-30")), HouseRules())) == warnings
 
 
 def test_from_and_to_are_read_and_a_blank_to_is_one_roll():
@@ -68,6 +74,7 @@ def test_an_unknown_table_is_refused_with_the_choices(name):
     [
         {"type": 0, "text": "Sparks: fly &amp; fall", "drawn": False},
         {"type": "text", "text": "<b>Sparks</b>: @UUID[Item.abc]{fly} &amp; fall", "documentId": None},
+        {"type": 0, "text": "@UUID[Compendium.pack.Item.Sparks]: [[/r 1d4 #rounds]]{fly} & [[/r fall]]"},
         {"type": "text", "name": "Sparks", "description": "<p>fly</p><p>&amp; fall</p>"},
         {"type": "document", "name": "Sparks: fly & fall", "description": "", "documentUuid": "Item.abc"},
     ],
