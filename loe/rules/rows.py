@@ -18,7 +18,8 @@ class Row(Struct, frozen=True, omit_defaults=True):
     """One row of a sheet, a form or a command line.
 
     `cells` holds the tidied text of each filled cell under its column's proper name, and `letters` each column's
-    letter. A cell that gave no text (an error, a date, an uncalculated formula) is in `problems` instead.
+    letter (or whole address, on a sheet of labels). A cell that gave no text (an error, a date, an uncalculated
+    formula) is in `problems` instead.
     """
 
     cells: dict[str, str]
@@ -40,7 +41,8 @@ class Row(Struct, frozen=True, omit_defaults=True):
         if problem.cell or not self.number:
             return problem
         letter = self.letters.get(problem.column) or next(iter(self.letters.values()), "A")
-        return replace(problem, file=self.file, sheet=self.sheet, cell=f"{letter}{self.number}")
+        cell = letter if letter[-1].isdigit() else f"{letter}{self.number}"
+        return replace(problem, file=self.file, sheet=self.sheet, cell=cell)
 
 
 class Cells:

@@ -1,0 +1,88 @@
+"""What every command shares: the campaign's folder, the --json flag and the two ways of answering."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+import typer
+
+from loe.rules.house import HouseRules
+from loe.rules.problems import Problem
+
+if TYPE_CHECKING:
+    from loe.campaign import Campaign
+    from loe.modules.tables import Tables
+
+Json = Annotated[bool, typer.Option("--json", help="Answer with one JSON object and nothing else.")]
+Reason = Annotated[str, typer.Option(help="Why. It goes into the ledger and the power's workbook.")]
+
+
+class Options:
+    """What was given before the command's name."""
+
+    folder = Path()
+
+
+def campaign() -> "Campaign":
+    from loe.campaign import Campaign
+
+    return Campaign(Options.folder)
+
+
+def house_rules() -> HouseRules:
+    """The campaign's, if the folder is one or was named with -C; else the defaults."""
+    if Options.folder == Path() and not Path("campaign.toml").exists():
+        return HouseRules()
+    from loe.campaign.settings import read_rules
+
+    return read_rules(Options.folder)
+
+
+def campaign_tables() -> "Tables":
+    return campaign().tables() if (Options.folder / "campaign.toml").exists() else {}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Fraction):
+        return int(value) if value.denominator == 1 else float(value)
+    if isinstance(value, Path):
+        return str(value)
+    raise NotImplementedError(type(value))
+
+
+def emit(as_json: bool, data: Mapping[str, Any], lines: Iterable[str]) -> None:
+    if as_json:
+        encoder = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number")
+        typer.echo(encoder.encode({"problems": [], **data}))
+    else:
+        for line in lines:
+            typer.echo(line)
+
+
+def numbers(amounts: Mapping[str, Decimal]) -> dict[str, Decimal]:
+    """Without trailing zeros, so that whole amounts are whole in JSON."""
+    return {name: Decimal(f"{amount.normalize():f}") for name, amount in amounts.items()}
+
+
+def problem_lines(problems: Iterable[Problem], label: str = "problem", indent: str = "") -> list[str]:
+    colour = "yellow" if label == "warning" else "red"
+    return [f"{indent}{typer.style(label, fg=colour)}: {problem}" for problem in problems]
+
+
+@contextmanager
+def progress_bar() -> Iterator[Any]:
+    """A callback taking (what, done, total) that draws a bar on a terminal and does nothing elsewhere."""
+    if not sys.stderr.isatty():
+        yield lambda what, done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda what, done, total: bar.update(task, description=what, completed=done, total=total)

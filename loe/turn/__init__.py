@@ -1,0 +1,1 @@
+"""A month of play. Pure: no files, database, clock or global random state."""

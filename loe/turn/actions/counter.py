@@ -1,0 +1,53 @@
+"""`counter` sets a watch. What it meets is found only when every power's orders are in."""
+
+from loe.rules.text import fold
+from loe.rules.units import Kind
+from loe.turn.actions.action import Action
+from loe.turn.actions.stored import check_user, take
+from loe.turn.crew import qualified
+from loe.turn.holdings import Form, State
+from loe.turn.job import Job
+from loe.turn.records import Watch
+
+
+def counter(job: Job) -> None:
+    order, power = job.order, job.power
+    target = job.other_power() if order.target else 0
+    mages, means, number = job.mages(), "", 0
+    lasting = [casting for casting in power.named(order.name, State.ACTIVE) if casting.form is Form.ENCHANTMENT]
+    if order.name and order.unit:
+        job.stop("not-applicable", "one counter has one opposed effect; clear the Name or the Unit", "Unit")
+    if order.unit:
+        unit = job.unit()
+        if unit.design.kind not in (Kind.TECHNOLOGICAL, Kind.TECHNOMAGICAL) or not unit.batches:
+            message = (
+                f"{unit.name} is not a technology that the power fields; put an enchantment's name in Name instead"
+            )
+            job.fault("not-applicable", message, "Unit")
+        means = unit.name
+    elif lasting:
+        means, number = lasting[0].name, lasting[0].number
+    elif order.name:
+        watching = sum(fold(watch.means) == fold(order.name) for watch in power.log.watches)
+        held = len(power.named(order.name, State.STORED))
+        effect = take(job, max(1, min(watching + 1, held)), State.STORED)[-1]
+        mages = qualified(job, lambda mage: check_user(mage, [effect]))
+        means, number = effect.name, effect.number
+        job.took = [effect]
+    elif "trigger" in order.options:
+        job.stop("not-applicable", "a trigger fires an opposed effect; give its Name, or use Repeat instead", "Options")
+    job.accept()
+    power.log.watches.append(
+        Watch(job.id, tuple(m.name for m in mages), order.phase, order.place, target, means, number)
+    )
+    job.outcome += "On watch; the moderator judges each casting that it meets."
+
+
+COUNTER = Action(
+    "counter",
+    counter,
+    "Watch a phase, a place or a power. A Name, or a technological Unit, makes it an opposed effect.",
+    ("Mage", ("Phase", "Place", "Target")),
+    ("Name", "Unit"),
+    ("trigger",),
+)

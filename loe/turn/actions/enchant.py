@@ -1,0 +1,188 @@
+"""`enchant`: one casting for each batch of a unit, or one for a place."""
+
+import math
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from loe.rules.amounts import ETHER, ZERO
+from loe.rules.calendar import show_turn, turn_of
+from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable, extension_buys_nothing, quote_enchantment
+from loe.rules.magic import check_skill, parse_category
+from loe.rules.numbers import round_up, show
+from loe.rules.preparation import spell_weeks
+from loe.rules.problems import Unreadable
+from loe.rules.quote import Account, Quote
+from loe.rules.requirements import check_rank, required_rank
+from loe.rules.text import fold, plural
+from loe.rules.units import Kind
+from loe.turn.actions.action import AIMING, Action
+from loe.turn.actions.preparing import begin, draft
+from loe.turn.batches import loads, parse_batches
+from loe.turn.crew import Shift, assign, qualified
+from loe.turn.holdings import Casting, Form, Mage, State, Unit
+from loe.turn.job import Job
+from loe.turn.questions import Answer, Question
+
+
+def enchant(job: Job) -> None:
+    order = job.order
+    highest = Fraction(max(order.magic.values()))
+    magic_level = highest if order.magic_level is None else order.magic_level
+    if magic_level > highest:
+        message = f"ML {show(magic_level)} is above the magic's highest level, {highest}; lower it or leave it blank"
+        job.fault("ml-too-high", message, "ML")
+    casting = replace(draft(job, Form.ENCHANTMENT), magic_level=magic_level, capabilities=order.capabilities, target="")
+    if order.unit:
+        _enchant_unit(job, casting, job.unit())
+    else:
+        _enchant_place(job, casting)
+
+
+def _enchant_unit(job: Job, casting: Casting, unit: Unit) -> None:
+    if "jamming" in job.order.options:
+        job.stop("not-applicable", "a jamming field lies on a place; clear the Unit and give a Place", "Options")
+    count = batch_count(job)
+    job.check(check_enchantable(unit.name, unit.design))
+    casting = replace(
+        casting, unit=unit.name, rank=required_rank(unit.design.base_cost, casting.magic_level, job.rules)
+    )
+    shifts = _shifts(job, casting, unit.design.base_cost, count)
+    quote, price = price_on(job, casting, unit, count), price_on(job, casting, unit).cost.get(ETHER, ZERO)
+    if casting.then is State.STORED:
+        castings = [replace(casting, price=price)] * count
+    else:
+        castings = place_on(job, [casting] * count, unit, [shift.mage for shift in shifts])
+    for question in job.questions:
+        quote = _ruled_price(job, question, quote)
+    job.accept(quote)
+    begin(job, list(zip(shifts, castings, strict=True)))
+
+
+def _enchant_place(job: Job, casting: Casting) -> None:
+    count = job.count()
+    rank = required_rank(Fraction(0), casting.magic_level, job.rules)
+    casting = replace(casting, place=job.order.place, rank=rank, jams=_jammed_categories(job))
+    shifts = _shifts(job, casting, Fraction(0), count)
+    _warn_if_apart(job, [shift.mage for shift in shifts], casting.place, "the enchantment")
+    question = job.ask("unpriced enchantment", "an enchantment on a place has no printed price; set one for the row")
+    quote = _ruled_price(job, question, Quote())
+    job.accept(quote)
+    price = round_up(Fraction(quote.cost.get(ETHER, ZERO)) / count) if casting.then is State.STORED else ZERO
+    begin(job, [(shift, replace(casting, price=price)) for shift in shifts])
+
+
+def _shifts(job: Job, casting: Casting, base_cost: Fraction, count: int) -> list[Shift]:
+    job.room_for(count)
+    crew = qualified(
+        job,
+        lambda mage: (
+            check_skill(mage.name, mage.magic, casting.magic)
+            + check_rank(mage.rank, base_cost, casting.magic_level, job.rules)
+        ),
+    )
+    shifts = assign(job, crew, count, spell_weeks(casting.level), major=True, released=casting.then is State.ACTIVE)
+    ready = turn_of(max(shift.ends for shift in shifts))
+    if casting.year and casting.then is not State.STORED and extension_buys_nothing(ready):
+        message = f"from {show_turn(ready)} three months already reach the year's end, so the option year buys nothing"
+        job.warn("extension-wasted", message, "Options")
+    return shifts
+
+
+def _ruled_price(job: Job, question: Question, quote: Quote) -> Quote:
+    if question.ruling and question.answer is Answer.PRICE:
+        ruled = job.stated(Account.ENCHANTMENTS, question.ruling.price, "priced by the moderator")
+        return replace(ruled, problems=quote.problems)
+    return quote
+
+
+def _jammed_categories(job: Job) -> tuple[str, ...]:
+    if "jamming" not in job.order.options:
+        return ()
+    words = [word for word in re.split(r"[,;+]| and ", job.order.target) if word.strip() and fold(word) != "all"]
+    try:
+        return tuple(parse_category(word, job.rules.categories) for word in words) or tuple(job.rules.categories)
+    except Unreadable as error:
+        job.stop("unreadable", f"a jamming field's Target lists what it jams: {error}", "Target")
+
+
+def price_on(job: Job, casting: Casting, unit: Unit, batches: int = 1) -> Quote:
+    return quote_enchantment(
+        unit.design.base_cost,
+        unit.design.advancement,
+        casting.magic_level,
+        job.rules,
+        level=casting.level,
+        capabilities=casting.capabilities,
+        batches=batches,
+        year=casting.year,
+    )
+
+
+def named_batches(job: Job) -> list[int]:
+    try:
+        return list(parse_batches(job.order.target)) if job.order.target else []
+    except Unreadable as error:
+        job.stop("unreadable", str(error), "Target")
+
+
+def batch_count(job: Job) -> int:
+    """A part batch counts as a whole. With no Quantity, the batches named in Target say how many."""
+    named = named_batches(job)
+    count = math.ceil(job.order.quantity or len(named) or 1)
+    if named and len(named) != count:
+        job.stop(
+            "unreadable",
+            f"Target names {plural(len(named), 'batch')} but Quantity is {count}; make them agree",
+            "Target",
+        )
+    return count
+
+
+def place_on(job: Job, castings: Sequence[Casting], unit: Unit, mages: Sequence[Mage]) -> list[Casting]:
+    """Each casting on a batch of its own: those named in Target, or else those that carry the fewest."""
+    _warn_if_apart(job, mages, unit.place, unit.name)
+    castings = [replace(c, unit=unit.name, place=job.order.place or unit.place) for c in castings]
+    if unit.design.kind is Kind.SUMMONED and not unit.batches:
+        active = [c for c in job.power.castings.values() if c.unit == unit.name and c.state is State.ACTIVE]
+        beings = sum(casting.form is Form.SUMMONING for casting in active)
+        facts = f"{plural(beings, 'summoning')} of {unit.name} present, with {len(active) - beings} enchanted"
+        job.ask("summoned being", f"the game does not say whether summoned beings can be enchanted; {facts}")
+        return castings
+
+    carried = loads(job.power, unit)
+    chosen = named_batches(job) or sorted(unit.batches, key=lambda number: (carried[number], number))[: len(castings)]
+    column = "Target" if job.order.target else "Unit"
+    if missing := [number for number in chosen if number not in unit.batches]:
+        job.stop(
+            "enchantment-limit", f"{unit.name} has no batch {missing[0]}; see the Units sheet for its numbers", column
+        )
+    if len(chosen) < len(castings):
+        message = f"this is for {plural(len(castings), 'batch')} and {unit.name} has {len(chosen)}; enchant fewer"
+        job.fault("enchantment-limit", message, "Quantity")
+        chosen = [chosen[n % len(chosen)] if chosen else 0 for n in range(len(castings))]
+    placed = [replace(casting, batch=number) for casting, number in zip(castings, chosen, strict=True)]
+    if over := next((c for c in placed if carried[c.batch] + c.capabilities > MOST_PER_BATCH), None):
+        message = (
+            f"batch {over.batch} of {unit.name} carries {carried[over.batch]} and this adds {over.capabilities}, past "
+            f"the limit of {MOST_PER_BATCH}; dispel one or wait for one to end"
+        )
+        job.fault("enchantment-limit", message, column)
+    return placed
+
+
+def _warn_if_apart(job: Job, mages: Sequence[Mage], place: str, what: str) -> None:
+    if away := next((mage for mage in mages if place and mage.place and fold(mage.place) != fold(place)), None):
+        job.warn("mage-elsewhere", f"{away.name} is at {away.place} but {what} is at {place}", "Mage")
+
+
+ENCHANT = Action(
+    "enchant",
+    enchant,
+    "Enchant batches of a unit for three months, or a place at the moderator's price.",
+    ("Mage", "Magic", ("Unit", "Place")),
+    ("ML", "Capabilities", "Quantity", "Name", "Vessel", *AIMING),
+    ("year", "dormant", "store", "jamming"),
+)

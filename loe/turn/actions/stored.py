@@ -1,0 +1,192 @@
+"""Orders on castings that already exist: `use`, `charge`, `activate` and `dispel`."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from loe.rules.amounts import ETHER, ZERO
+from loe.rules.area import CLASSES, check_area
+from loe.rules.calendar import show_turn, turn_of
+from loe.rules.enchantments import check_enchantable
+from loe.rules.magic import check_skill
+from loe.rules.numbers import show
+from loe.rules.problems import Problem
+from loe.rules.quote import Quote
+from loe.rules.requirements import check_rank
+from loe.rules.spells import quote_charge
+from loe.rules.text import fold, listing, unknown
+from loe.turn.actions.action import AIMING, Action
+from loe.turn.actions.enchant import batch_count, place_on, price_on
+from loe.turn.actions.spells import warn_if_target_is_full
+from loe.turn.castings import counts_as_major, finish, names, remove, whereabouts
+from loe.turn.crew import assign, qualified
+from loe.turn.holdings import Casting, Form, Mage, State
+from loe.turn.job import Job
+
+
+def take(job: Job, count: int, *states: State, reachable: bool = True) -> list[Casting]:
+    """That many castings of the order's Name, oldest first. Those within a captive are out of reach."""
+    power, name = job.power, job.order.name
+    found = power.named(name, *states)
+    locked = [casting for casting in found if reachable and _is_within_a_captive(job, casting)]
+    if len(found) - len(locked) >= count:
+        return [casting for casting in found if casting not in locked][:count]
+    coming = power.named(name, State.PREPARING) if State.PREPARING not in states else []
+    if len(found) >= count:
+        job.stop("not-ready", f"{name} is stored within {locked[0].mage}, a captive; wait until she is freed", "Name")
+    if len(found) + len(coming) >= count:
+        ready = show_turn(turn_of(sorted(casting.ready for casting in coming)[count - len(found) - 1]))
+        job.stop("not-ready", f"{name} is still being prepared; order this in {ready} or later", "Name")
+    wanted = listing(states, "or")
+    if found:
+        job.stop(
+            "unknown-casting", f"only {len(found)} of {name} can be had, not {count}; lower the Quantity", "Quantity"
+        )
+    if others := power.named(name, *State):
+        job.stop("unknown-casting", f"{name} is {others[0].state}, and this order needs one that is {wanted}", "Name")
+    known = (casting.name for casting in power.castings.values() if casting.state in states)
+    return job.stop(
+        "unknown-casting", unknown(f"{wanted} casting" if len(states) == 1 else "casting", name, known), "Name"
+    )
+
+
+def _is_within_a_captive(job: Job, casting: Casting) -> bool:
+    holder = job.power.mages.get(fold(casting.mage))
+    return casting.state is State.STORED and not casting.vessel and holder is not None and holder.status == "captive"
+
+
+def check_user(mage: Mage, castings: Sequence[Casting]) -> list[Problem]:
+    """She must hold its magic, its rank, and the class that it is charged with even when using less."""
+    problems = []
+    for casting in castings:
+        problems += check_skill(mage.name, mage.magic, casting.magic, "Mage")
+        problems += check_area(casting.aoe, mage.rank)
+        if mage.rank < casting.rank:
+            message = f"{casting.name} needs the rank of {casting.rank}, not {mage.rank}; use a mage of higher rank"
+            problems.append(Problem("rank-too-low", message, "Mage"))
+    return problems
+
+
+def use(job: Job) -> None:
+    order = job.order
+    on_batches = any(c.form is Form.ENCHANTMENT and not c.place for c in job.power.named(order.name, State.STORED))
+    stored = take(job, batch_count(job) if on_batches else job.count(), State.STORED)
+    then = State.DORMANT if "dormant" in order.options else State.ACTIVE
+    castings = [_aimed(job, casting, then) for casting in stored]
+    job.room_for(0 if then is State.DORMANT else len(castings))
+    crew = qualified(job, lambda mage: check_user(mage, stored))
+    major = any(counts_as_major(casting, job.rules) for casting in castings)
+    mages = [shift.mage for shift in assign(job, crew, len(castings), 0, major=major, released=then is State.ACTIVE)]
+    if on_batches:
+        castings = _fit(job, castings, mages)
+    else:
+        warn_if_target_is_full(job)
+    job.accept()
+    job.took = stored
+    _let_loose(job, [replace(casting, mage=mage.name) for casting, mage in zip(castings, mages, strict=True)])
+
+
+def _aimed(job: Job, casting: Casting, then: State) -> Casting:
+    order = job.order
+    if casting.form is not Form.SPELL and order.aoe:
+        job.stop("not-applicable", f"only spells take an area, and {casting.name} is not one; clear the AoE", "AoE")
+    if casting.form is not Form.ENCHANTMENT and then is State.DORMANT:
+        job.stop("not-applicable", f"only enchantments lie dormant, and {casting.name} is not one", "Options")
+    aoe = casting.aoe if order.aoe is None else order.aoe
+    if aoe > casting.aoe:
+        message = f"{casting.name} is charged to class {CLASSES[casting.aoe]}, not {CLASSES[aoe]}; charge it first"
+        job.fault("aoe-over-charge", message, "AoE")
+    target = order.target if casting.form is not Form.ENCHANTMENT else ""
+    return replace(casting, then=then, aoe=aoe, vessel="", target=target, place=order.place or casting.place)
+
+
+def _fit(job: Job, castings: Sequence[Casting], mages: Sequence[Mage]) -> list[Casting]:
+    """A stored enchantment fits the unit that it was priced for; another power's, any that is no dearer."""
+    first = castings[0]
+    if any(casting.form is not Form.ENCHANTMENT for casting in castings):
+        job.stop("not-applicable", f"different kinds of casting are named {first.name}; use one at a time", "Quantity")
+    if not job.order.unit and not first.unit:
+        job.stop("unreadable", f"{first.name} came from another power; say in Unit which unit it goes on", "Unit")
+    unit = job.unit(job.order.unit or first.unit)
+    job.check(check_enchantable(unit.name, unit.design))
+    for casting, mage in zip(castings, mages, strict=True):
+        if casting.unit and casting.unit != unit.name:
+            job.fault("not-applicable", f"{casting.name} was priced for {casting.unit} and fits nothing else", "Unit")
+        elif not casting.unit:
+            quote = price_on(job, casting, unit)
+            job.check([*quote.problems, *check_rank(mage.rank, unit.design.base_cost, casting.magic_level, job.rules)])
+            if (price := quote.cost.get(ETHER, ZERO)) > casting.price:
+                message = f"{casting.name} was paid at {show(casting.price)} Ether and {unit.name} needs {show(price)}"
+                job.fault("not-applicable", f"{message}; choose a unit that is no dearer to enchant", "Unit")
+    return place_on(job, [replace(casting, price=ZERO) for casting in castings], unit, mages)
+
+
+def _let_loose(job: Job, castings: Sequence[Casting]) -> None:
+    labelled = [replace(c, label=job.dice_label(c)) if c.then is State.ACTIVE else c for c in castings]
+    job.outcome += whereabouts([finish(job.power, job.setting, c, job.order.phase, job.id) for c in labelled])
+
+
+def charge(job: Job) -> None:
+    order, aoe = job.order, job.order.aoe or 0
+    if order.phase:
+        job.fault("not-applicable", "charging comes before the battle; clear the Phase and put it above", "Phase")
+    stored = take(job, job.count(), State.STORED)
+    for casting in stored:
+        if casting.form is not Form.SPELL:
+            job.stop("not-applicable", f"only spells take an area, and {casting.name} is not one", "Name")
+        if casting.aoe >= aoe:
+            message = f"{casting.name} is already at class {CLASSES[casting.aoe]}; charge it to a higher class"
+            job.stop("not-applicable", message, "AoE")
+    charged = [replace(casting, aoe=aoe) for casting in stored]
+    crew = qualified(job, lambda mage: check_user(mage, charged))
+    log = job.power.log
+    fought = {r.casting.mage for r in log.releases if r.phase} | {m for w in log.watches if w.phase for m in w.mages}
+    if all(mage.name in fought for mage in crew):
+        job.warn(
+            "charge-after-battle", f"{order.mage} charges after a battle order, but charging must come first", "Mage"
+        )
+    quotes = [quote_charge(c.level, c.aoe, aoe, c.free, doomsday=c.doomsday) for c in stored]
+    working = [*dict.fromkeys(line for quote in quotes for line in quote.working)]
+    charges = tuple(charge for quote in quotes for charge in quote.charges)
+    job.accept(Quote(charges, (*working, f"for each of {len(stored)}") if stored[1:] else tuple(working)))
+    job.took = stored
+    for casting in charged:
+        job.power.put(casting)
+    job.outcome += f"{names(charged)}: now class {CLASSES[aoe]}."
+
+
+def activate(job: Job) -> None:
+    """Activation is the enchantment's release: by the mage named, or else by the one who laid it."""
+    dormant = take(job, job.count(), State.DORMANT)
+    castings = [replace(casting, then=State.ACTIVE) for casting in dormant]
+    job.room_for(0)
+    if job.order.mage:
+        shifts = assign(job, job.mages(), len(castings), 0, major=True, released=True)
+        castings = [replace(casting, mage=shift.mage.name) for casting, shift in zip(castings, shifts, strict=True)]
+    job.accept()
+    job.took = dormant
+    _let_loose(job, castings)
+
+
+def dispel(job: Job) -> None:
+    if job.order.mage:
+        job.mages()
+    doomed = take(job, job.count(), State.STORED, State.PREPARING, State.DORMANT, State.ACTIVE)
+    job.accept()
+    job.took = doomed
+    for casting in reversed(doomed):
+        remove(job.power, job.turn, casting)
+    job.outcome += f"{names(doomed)}: dispelled."
+
+
+USE = Action(
+    "use",
+    use,
+    "Release a stored casting, at its charged class or a lower one.",
+    ("Mage", "Name"),
+    ("AoE", "Quantity", "Unit", *AIMING),
+    ("dormant", "detection"),
+)
+CHARGE = Action("charge", charge, "Raise a stored spell's class of area.", ("Mage", "Name", "AoE"), ("Quantity",))
+ACTIVATE = Action("activate", activate, "Start a dormant enchantment's time.", ("Name",), ("Mage", "Quantity"))
+DISPEL = Action("dispel", dispel, "End a casting or abandon its preparation.", ("Name",), ("Mage", "Quantity"))

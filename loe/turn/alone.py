@@ -1,0 +1,57 @@
+"""One power's months played with no other power in sight: a player's check, and the forecast."""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from loe.turn.closing import close_month, file_report
+from loe.turn.plan import plan
+from loe.turn.power import Power
+from loe.turn.questions import Question
+from loe.turn.records import Entry, Report
+from loe.turn.rolling import resolve_releases
+from loe.turn.setting import Setting
+from loe.turn.submission import Submission
+from loe.turn.world import Place, Referee, World
+
+
+class Prospect(Struct, frozen=True):
+    """A month as it will go if no counter, die, gift or trade intervenes. `power` is its state afterwards."""
+
+    report: Report
+    entries: tuple[Entry, ...]
+    questions: tuple[Question, ...]
+    power: Power
+
+    @property
+    def short_of(self) -> list[str]:
+        """What runs short: the resources in arrears, and the orders that cannot be afforded."""
+        arrears = [name for name, balance in self.report.balances.items() if balance < 0]
+        unpaid = [r.summary for r in self.report.results if any(p.code == "cannot-afford" for p in r.problems)]
+        return arrears + unpaid
+
+
+def foresee(power: Power, submission: Submission, setting: Setting, places: Mapping[str, Place] | None) -> Prospect:
+    """The open month, on a copy of the power. Given the places, each release shows its odds."""
+    power = power.copy()
+    power.unposted.clear()
+    world = World(setting.turn, {power.id: power}, dict(places or {}))
+    questions = plan(power, submission, setting)
+    if places is None:
+        power.log.releases.clear()
+    else:
+        resolve_releases(world, Referee(setting.rules))
+    offers = [parcel for parcel in power.log.parcels if parcel.wanted]
+    power.log.parcels = [parcel for parcel in power.log.parcels if parcel not in offers]
+    close_month(world, setting.rules)
+    report = file_report(power, setting.turn, setting.rules, (), ())
+    return Prospect(report, tuple(power.unposted), tuple(questions), power)
+
+
+def forecast(power: Power, setting: Setting, through: int) -> Iterator[Prospect]:
+    """Each month from the open one to `through`, from income, upkeep, instalments and standing orders."""
+    for turn in range(setting.turn, through + 1):
+        prospect = foresee(power, Submission(), replace(setting, turn=turn, rulings={}, settled=()), None)
+        power = prospect.power
+        yield prospect

@@ -1,0 +1,33 @@
+"""State as JSON and back, exactly."""
+
+from collections.abc import Hashable
+from fractions import Fraction
+from functools import cache, lru_cache
+from hashlib import sha256
+from typing import Any, TypeVar, cast
+
+import msgspec
+
+T = TypeVar("T")
+
+_fraction = lru_cache(maxsize=4096)(Fraction)
+_ENCODER = msgspec.json.Encoder(enc_hook=Fraction.__str__)
+
+
+@cache
+def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(kind, dec_hook=lambda _, text: _fraction(text))
+
+
+def encode(value: object) -> bytes:
+    return _ENCODER.encode(value)
+
+
+def decode(data: bytes | str, kind: type[T]) -> T:
+    value: T = _decoder(cast(Hashable, kind)).decode(data)
+    return value
+
+
+def fingerprint(*parts: object) -> str:
+    """A short, stable identifier that shows nothing of what it was made from."""
+    return sha256(encode(parts)).hexdigest()[:10]

@@ -1,0 +1,139 @@
+"""What a power has. Each is an immutable value; an `origin` is the id of the order that it came from."""
+
+from decimal import Decimal
+from enum import StrEnum
+from fractions import Fraction
+from typing import Literal
+
+from msgspec import Struct, field
+
+from loe.modules.attached import Attachment
+from loe.modules.protocol import Memory
+from loe.rules.amounts import ZERO
+from loe.rules.area import CLASSES
+from loe.rules.magic import Magic, Skill, casting_level, show_magic
+from loe.rules.ranks import Rank
+from loe.rules.units import Design
+
+ONE = Fraction(1)
+
+
+class Resource(Struct, frozen=True, omit_defaults=True):
+    """A row of the Budget sheet, less its balance."""
+
+    name: str
+    yearly_income: Decimal = ZERO
+    monthly_income: Decimal = ZERO
+    yearly_upkeep: Decimal = ZERO
+    monthly_upkeep: Decimal = ZERO
+    expires: Literal["never", "month", "year"] = "never"
+
+
+class Mage(Struct, frozen=True, omit_defaults=True):
+    """One person. The members of a circle are separate mages who share its name in `circle`."""
+
+    name: str
+    rank: Rank
+    magic: Skill
+    circle: str = ""
+    upkeep: Decimal = ZERO
+    free_aoe: int = 0
+    speed: Fraction = ONE
+    place: str = ""
+    module: Attachment | None = None
+    memory: Memory = field(default_factory=dict)
+    status: Literal["active", "captive", "dead"] = "active"
+    busy_until: int = 0
+    """The week in which her work ends."""
+
+
+class Batch(Struct, frozen=True, array_like=True):
+    share: Fraction = ONE
+    origin: str = ""
+
+
+class Unit(Struct, frozen=True, omit_defaults=True):
+    name: str
+    design: Design
+    place: str = ""
+    batches: dict[int, Batch] = field(default_factory=dict)
+    """By number. A batch keeps its number for life."""
+
+    @property
+    def owned(self) -> Fraction:
+        return sum((batch.share for batch in self.batches.values()), Fraction(0))
+
+
+class Form(StrEnum):
+    SPELL = "spell"
+    ENCHANTMENT = "enchantment"
+    SUMMONING = "summoning"
+
+
+class State(StrEnum):
+    PREPARING = "preparing"
+    STORED = "stored"
+    DORMANT = "dormant"
+    ACTIVE = "active"
+
+
+class Casting(Struct, frozen=True, omit_defaults=True):
+    """A spell, enchantment or summoning that still exists. The lower its number, the older it is."""
+
+    number: int
+    name: str
+    form: Form
+    magic: Magic
+    state: State = State.PREPARING
+    then: State = State.ACTIVE
+    """What it becomes when ready; ACTIVE means that it is released."""
+    mage: str = ""
+    """Who prepares it, holds it, or released it."""
+    vessel: str = ""
+    """Empty if the mage is her own vessel."""
+    starts: int = 0
+    ready: int = 0
+    """The weeks in which its preparation starts and ends."""
+    last_month: int = 0
+    aoe: int = 0
+    free: int = 0
+    """Its free classes of area, as they were at preparation."""
+    doomsday: bool = False
+    year: bool = False
+    rank: Rank = Rank.POSTULANT
+    """The lowest rank that may use it."""
+    unit: str = ""
+    batch: int = 0
+    share: Fraction = ONE
+    capabilities: int = 0
+    magic_level: Fraction = Fraction(0)
+    price: Decimal = ZERO
+    """What an enchantment cost, which decides the units that it fits in another power."""
+    jams: tuple[str, ...] = ()
+    place: str = ""
+    target: str = ""
+    origin: str = ""
+    via: str = ""
+    """The order by which it came from another power."""
+    label: str = ""
+    """What its dice are derived from."""
+
+    @property
+    def level(self) -> int:
+        return casting_level(self.magic)
+
+    def __str__(self) -> str:
+        form = f"doomsday {self.form}" if self.doomsday else self.form
+        area = f", class {CLASSES[self.aoe]}" if self.aoe else ""
+        return f"{self.name} ({form}, {show_magic(self.magic)}{area})"
+
+
+class Build(Struct, frozen=True, omit_defaults=True):
+    """Batches that join the army at the first opening, from `due` on, at which nothing is owed."""
+
+    unit: str
+    batches: Fraction
+    due: int
+    owed: Decimal = ZERO
+    origin: str = ""
+    cause: str = ""

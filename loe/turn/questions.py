@@ -1,0 +1,60 @@
+"""What the engine asks the moderator, and the answers."""
+
+from enum import StrEnum
+
+from msgspec import Struct, field
+
+from loe.rules.amounts import Amounts
+
+
+class Answer(StrEnum):
+    APPROVE = "approve"
+    DENY = "deny"
+    DEFER = "defer"
+    PRICE = "price"
+    MAGE_LOST = "mage lost"
+    WAIVE = "waive"
+    COUNTERED = "countered"
+    WEAKENED = "weakened"
+    NO_EFFECT = "no effect"
+
+
+ANSWERS = {
+    "bargain": (Answer.APPROVE, Answer.DENY, Answer.MAGE_LOST, Answer.DEFER),
+    "range": (Answer.APPROVE, Answer.DENY, Answer.DEFER),
+    "summoned being": (Answer.APPROVE, Answer.PRICE, Answer.DENY, Answer.DEFER),
+    "unpriced enchantment": (Answer.PRICE, Answer.DENY, Answer.DEFER),
+    "proposal": (Answer.APPROVE, Answer.DENY, Answer.DEFER),
+    "counter": (Answer.COUNTERED, Answer.WEAKENED, Answer.NO_EFFECT, Answer.DENY, Answer.DEFER),
+    "refusal": (Answer.WAIVE, Answer.DENY),
+}
+"""The answers that each topic takes."""
+
+
+class Ruling(Struct, frozen=True, omit_defaults=True):
+    answer: Answer
+    reason: str
+    price: Amounts = field(default_factory=dict)
+
+
+class Question(Struct, frozen=True, omit_defaults=True):
+    """Its id comes from what is asked and not from a row number, so its ruling survives a resubmission."""
+
+    id: str
+    topic: str
+    power: str
+    facts: str
+    ruling: Ruling | None = None
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        return ANSWERS[self.topic]
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.ruling.answer if self.ruling and self.ruling.answer in self.answers else None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it stops the turn. A refusal never does: it stands unless it is waived."""
+        return self.answer is None and self.topic != "refusal"

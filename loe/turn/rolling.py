@@ -1,0 +1,122 @@
+"""Resolving releases: jamming, then each mage's module. No status or cost depends on anything here."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from msgspec.structs import replace
+
+from loe.modules.attached import odds, resolve
+from loe.modules.dice import SecretDice
+from loe.modules.protocol import Scene
+from loe.rules.area import people_covered
+from loe.rules.calendar import WEEKS_PER_MONTH, first_week, show_turn
+from loe.rules.text import fold
+from loe.turn.holdings import Casting, Form, Mage, State
+from loe.turn.power import Power
+from loe.turn.records import Release
+from loe.turn.world import Referee, World
+
+
+def jamming(world: World) -> dict[str, list[tuple[object, tuple[str, ...]]]]:
+    """By place, each field's identity and the categories that it jams: the moderator's, and active enchantments."""
+    fields = defaultdict[str, list[tuple[object, tuple[str, ...]]]](list)
+    for key, place in world.places.items():
+        fields[key].append((None, place.jams))
+    for power in world.playing:
+        countered = {release.casting.number for release in power.log.releases if release.spoiled}
+        for casting in power.castings.values():
+            if casting.jams and casting.state is State.ACTIVE and casting.number not in countered:
+                fields[fold(casting.place)].append(((power.id, casting.number), casting.jams))
+    return fields
+
+
+def resolve_releases(world: World, referee: Referee, phase: str = "", held: Collection[tuple[int, int]] = ()) -> None:
+    """Resolves one phase, or all that is left of the month, apart from the `held` (power, casting) pairs."""
+    fields = jamming(world)
+    for power in world.playing:
+        releases = power.log.releases
+        due = [
+            position
+            for position, release in enumerate(releases)
+            if not release.resolved
+            and (not phase or fold(release.phase) == fold(phase))
+            and (power.id, release.casting.number) not in held
+        ]
+        phases = {name: n for n, name in enumerate(dict.fromkeys(["", *(fold(r.phase) for r in releases)]))}
+        roller = _Roller(world, referee, power)
+        for position in sorted(due, key=lambda n: (_week(releases[n], world.turn), phases[fold(releases[n].phase)])):
+            release = replace(releases[position], resolved=True)
+            casting = release.casting
+            here = (jams for field, jams in fields.get(fold(casting.place), ()) if field != (power.id, casting.number))
+            if any(category in jams for jams in here for category in casting.magic):
+                release = replace(release, jammed=True)
+                power.tell(f"{casting.name} was weakened by jamming at {casting.place}.", "jammed")
+            releases[position] = release = roller.roll(release)
+            if release.spoiled and (lasting := power.castings.get(casting.number)) and lasting.state is State.ACTIVE:
+                del power.castings[casting.number]
+
+
+def _week(release: Release, turn: int) -> int:
+    """Battles count as fought in the month's last week, so that their phases are rolled in order."""
+    return first_week(turn) + WEEKS_PER_MONTH - 1 if release.phase else max(release.week, first_week(turn))
+
+
+class _Roller:
+    """Rolls one power's releases in turn, keeping track of what each mage sustains."""
+
+    def __init__(self, world: World, referee: Referee, power: Power) -> None:
+        self.world, self.referee, self.power = world, referee, power
+        self.secrets = world.secrets(referee.seed, power.id) if referee.seed else ()
+        self.rolled_before = {label: n for n, labels in enumerate(world.spent_secrets(power.id)) for label in labels}
+        self.latest = {r.casting.mage: r.week for r in sorted(power.log.releases, key=lambda r: r.week) if r.module}
+        pending = {release.casting.number for release in power.log.releases if not release.resolved}
+        self.sustained = defaultdict[str, list[Casting]](list)
+        for casting in power.castings.values():
+            if casting.state is State.ACTIVE and casting.number not in pending:
+                self.sustained[casting.mage].append(casting)
+
+    def roll(self, release: Release) -> Release:
+        casting, power = release.casting, self.power
+        mage = power.mages.get(fold(casting.mage))
+        if not mage or not mage.module or mage.status != "active":
+            return release
+        week = self.latest[mage.name] = max(_week(release, self.world.turn), self.latest.get(mage.name, 0))
+        scene = scene_of(release, mage, week, self.world, self.sustained[mage.name])
+        release = replace(release, week=week, module=mage.module.module)
+        if not self.secrets:
+            release = replace(release, odds=odds(mage.module, scene, mage.memory, self.referee.rules))
+        else:
+            secret = self.rolled_before.get(casting.label, len(self.secrets) - 1)
+            dice = SecretDice(self.secrets[secret], casting.label)
+            result = resolve(mage.module, scene, mage.memory, self.referee.rules, self.referee.tables, dice)
+            if result.memory != mage.memory:
+                power.put(replace(mage, memory=result.memory))
+            for flag in result.flags:
+                power.tell(f"{mage.name}, releasing {casting.name}: {flag}", "module")
+            told: Mapping[str, object] = {name: getattr(result, name) for name in ("outcome", "fails", "text", "news")}
+            release = replace(release, rolls=tuple(dice.rolls), secret=secret, **told)
+            if result.news:
+                self.world.news.append(
+                    f"Word spreads of {result.news}{f' at {casting.place}' if casting.place else ''}."
+                )
+        if casting.form is not Form.SPELL and not release.spoiled:
+            self.sustained[mage.name].append(casting)
+        return release
+
+
+def scene_of(release: Release, mage: Mage, week: int, world: World, sustained: Collection[Casting]) -> Scene:
+    casting = release.casting
+    place = world.places.get(fold(casting.place))
+    enchantments = tuple(other.level for other in sustained if other.form is Form.ENCHANTMENT)
+    return Scene(
+        casting.magic,
+        casting.aoe,
+        mage.rank.value,
+        release.major,
+        week,
+        f"{show_turn(world.turn)} {fold(release.phase)}" if release.phase else "",
+        place.weave if place else "stable",
+        enchantments,
+        len(sustained) - len(enchantments),
+        people_covered(casting.aoe) if casting.target or casting.aoe else int(casting.form is Form.ENCHANTMENT),
+    )

@@ -1,0 +1,47 @@
+"""What a player has sent for one month."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from loe.rules.rows import Row
+from loe.rules.text import fold
+from loe.turn.power import Change, Power, Spell
+
+
+class Sent(Struct, frozen=True, omit_defaults=True):
+    """One file of orders."""
+
+    name: str
+    digest: str
+    rows: tuple[Row, ...]
+
+    @property
+    def phases(self) -> set[str]:
+        return {fold(row.cells["Phase"]) for row in self.rows if "Phase" in row.cells}
+
+
+class Submission(Struct, frozen=True, omit_defaults=True):
+    """With no `orders`, the standing ones run. With no `spellbook`, the last one stands."""
+
+    orders: Sent | None = None
+    battles: tuple[Sent, ...] = ()
+    spellbook: tuple[Spell, ...] | None = None
+    proposals: tuple[Change, ...] = ()
+    confirms: bool = False
+    """Whether the player says that the Budget sheet's figures hold for the new year."""
+
+    def rows(self, power: Power) -> list[Row]:
+        """The month's orders, then each battle file's, less those that an earlier file gave word for word."""
+        rows = list(self.orders.rows if self.orders else power.standing)
+        for battle in self.battles:
+            given = Counter(map(_words, rows))
+            for row in battle.rows:
+                given[_words(row)] -= 1
+                if given[_words(row)] < 0:
+                    rows.append(row)
+        return rows
+
+
+def _words(row: Row) -> frozenset[tuple[str, str]]:
+    return frozenset((column, fold(text)) for column, text in row.cells.items() if column != "Note")

@@ -1,0 +1,110 @@
+"""Taking back one order of an earlier month, now."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from loe.rules.amounts import RESEARCH, ZERO, show_amounts, total
+from loe.rules.calendar import show_turn, year_of
+from loe.rules.numbers import show
+from loe.rules.quote import Account
+from loe.rules.text import fold, listing, plural
+from loe.turn.batches import take_batches, with_batches
+from loe.turn.castings import names, remove_all
+from loe.turn.holdings import Casting, State
+from loe.turn.power import Power
+from loe.turn.records import Line, Report, Result
+from loe.turn.world import World
+
+
+def void(world: World, owner: Power, turn: int, result: Result, lines: Sequence[Line], reason: str) -> None:
+    """Reverses the order's entries and removes what remains of its effect, wherever that has gone since."""
+    refund: list[tuple[str, Decimal]] = []
+    for line in lines:
+        if line.entry.order == result.id:
+            power, back = world.powers[line.entry.power], {name: -n for name, n in line.entry.change.items()}
+            memo = f"void: {line.entry.memo}"
+            cause = reason if power is owner else f"an order of {owner.name} was voided"
+            power.receive(world.turn, Account.CORRECTIONS, back, memo, cause, order=result.id, reverses=line.number)
+            if power is owner:
+                refund += back.items()
+            else:
+                power.tell(f"An order of {owner.name} was voided, which takes back {show_amounts(line.entry.change)}.")
+
+    effects = [f"{show_amounts(total(refund))} returned", *_remove_effects(world, owner, result)]
+    if restored := list(_restore_castings(owner, result)):
+        effects.append(f"{names(restored)} restored")
+    if result.action == "allot" and year_of(turn) == year_of(world.turn):
+        owner.allowance = max(ZERO, owner.allowance - result.cost[RESEARCH])
+        effects.append(f"the allowance lowered to {show(owner.allowance)}")
+    if result.batches:
+        owner.put(with_batches(owner.units[fold(result.unit)], result.batches))
+        effects.append(f"{plural(show(result.batches), 'batch')} restored")
+    owner.voided.append(result.id)
+    owner.tell(
+        f"Voided, from {show_turn(turn)} row {result.row.number}: {result.summary}; {listing(effects)}. ({reason})"
+    )
+
+
+def _remove_effects(world: World, owner: Power, result: Result) -> Iterator[str]:
+    if any(build.origin == result.id for build in owner.builds):
+        owner.builds = [build for build in owner.builds if build.origin != result.id]
+        yield "the build cancelled"
+    for power in world.powers.values():
+        gone = remove_all(power, world.turn, lambda casting: result.id in (casting.origin, casting.via))
+        power.log.releases = [r for r in power.log.releases if r.resolved or r.order != result.id]
+        removed = [names(gone)] if gone else []
+        if power is not owner and any(casting.via == result.id for casting in gone):
+            for casting in result.took[: len(gone)]:
+                owner.put(casting)
+            yield f"{names(gone)} brought back"
+        for unit in list(power.units.values()):
+            if shares := {n: batch.share for n, batch in unit.batches.items() if batch.origin == result.id}:
+                take_batches(power, world.turn, unit, shares)
+                removed.append(f"{plural(show(sum(shares.values())), 'batch')} of {unit.name}")
+                if power is not owner:
+                    owner.put(with_batches(owner.units[fold(result.unit)], sum(shares.values(), Fraction(0))))
+        if removed and power is owner:
+            yield f"{listing(removed)} removed"
+        elif removed:
+            power.tell(f"An order of {owner.name} was voided, which takes back {listing(removed)}.")
+
+
+def _restore_castings(owner: Power, result: Result) -> Iterator[Casting]:
+    """What the order spent or changed goes back to how it was, unless its own making has been voided."""
+    for before in result.took:
+        now = owner.castings.get(before.number)
+        if before.origin in owner.voided or before.via in owner.voided:
+            continue
+        spent = result.action in ("use", "dispel") and before.state is State.STORED
+        if spent or (result.action == "activate" and now):
+            owner.put(before)
+        elif result.action == "charge" and now and now.state is State.STORED:
+            owner.put(replace(now, aoe=min(now.aoe, before.aoe)))
+        elif result.action == "give" and now and now.state is State.STORED and now.mage != before.mage:
+            owner.put(replace(now, mage=before.mage, vessel=before.vessel))
+        else:
+            continue
+        yield before
+
+
+def relied_on(result: Result, own: Report, later: Sequence[Report]) -> Iterator[tuple[Report, Result]]:
+    """The accepted orders after it that used its castings, its allowance or its unit."""
+    touched = {casting.number for casting in result.took}
+
+    def relies(report: Report, other: Result) -> bool:
+        if any(result.id in (casting.origin, casting.via) for casting in other.took):
+            return True
+        if report.power != own.power:
+            return False
+        if result.action == "allot":
+            return other.action == "artifice" and year_of(report.turn) == year_of(own.turn)
+        if result.action in ("artifice", "build"):
+            return other.action in ("enchant", "disband", "trade") and fold(other.unit) == fold(result.unit)
+        return any(casting.number in touched for casting in other.took)
+
+    rest_of_its_month = replace(own, results=own.results[own.results.index(result) + 1 :])
+    for report in (rest_of_its_month, *later):
+        yield from ((report, other) for other in report.results if other.accepted and relies(report, other))

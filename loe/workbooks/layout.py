@@ -1,0 +1,318 @@
+"""The sheets that loe reads. These descriptions drive the readers, the writers, the template and the manual."""
+
+from loe.modules.attached import WEAVES
+from loe.rules.area import CLASSES
+from loe.rules.ranks import RANGES, RANKS
+from loe.rules.units import Kind
+from loe.turn.actions import ACTIONS
+from loe.turn.events import EVENTS, WHEN
+from loe.turn.holdings import Form, State
+from loe.turn.orders import OPTIONS
+from loe.turn.questions import Answer
+from loe.workbooks.spec import Column, Sheet
+
+YES_NO = ("yes", "no")
+_LEVELS = "as in Destruction 4 + Movement 3"
+
+POWER = Sheet(
+    "Power",
+    "Who this workbook belongs to, and for which month.",
+    (
+        Column("Name", "The power's name.", required=True),
+        Column("Turn", "The month that these orders are for, as in Y1 M3. If given, it must be the open turn."),
+        Column("Magic", f"The power's levels for artificing, {_LEVELS}. If blank, the best of its mages'."),
+        Column("Artificing allowance", "PP a month for the rest of this year, for a power that starts in mid-year."),
+        Column("Figures confirmed", "In M1: yes, if the Budget sheet holds for the new year.", choices=YES_NO),
+        Column("Ledger", "The campaign and the ledger entry that this workbook was written from. Leave it as it is."),
+    ),
+    labelled=True,
+)
+
+BUDGET = Sheet(
+    "Budget",
+    "Income and upkeep. Ether, Geodes, PP and Research always exist; add a row for any other resource.",
+    (
+        Column("Resource", "Its name.", required=True),
+        Column("Balance", "What is held before the open turn's income."),
+        Column("Yearly income", "Received in M1."),
+        Column("Monthly income", "Received every month."),
+        Column("Yearly upkeep", "Paid in M1, on top of the upkeep of mages and units."),
+        Column("Monthly upkeep", "Paid every month."),
+        Column("Expires", "When an unspent balance is lost. Blank is never.", choices=("never", "month", "year")),
+    ),
+)
+
+MAGES = Sheet(
+    "Mages",
+    "One row for each mage, or for each circle of identical mages.",
+    (
+        Column("Name", "Her name, or the circle's.", required=True, width=20),
+        Column("Rank", "Sets her highest class of area and her range.", required=True, choices=tuple(RANKS)),
+        Column("Magic", f"Her levels, {_LEVELS}.", required=True, width=36),
+        Column("Count", "Makes the row a circle, whose members are Name 1, Name 2 and so on.", width=8),
+        Column("Upkeep", "Ether a year, for each member.", width=9),
+        Column("Free AoE", "Free classes of area, from a casting chamber say.", width=9),
+        Column("Preparation speed", "Divides her preparation time. Blank is 1.", width=12),
+        Column("Place", "Where she is."),
+        Column(
+            "Module", "The system that resolves her castings: aethyr, wild, residue or isil. Blank is none.", width=10
+        ),
+        Column("Module settings", "Her standing choices in that system, as in steer=steady, ability=3.", width=22),
+        Column("Circle", "The circle that she belongs to, if its members differ and each has a row."),
+        Column("Status", "Blank is active.", width=9, choices=("active", "captive", "dead")),
+        Column("Module memory", "What her module remembers, for a game that is under way.", width=22),
+        Column("Free", "When she can start new work.", width=24, shown=True),
+        Column("Condition", "What her module remembers, in words.", width=36, shown=True),
+    ),
+)
+
+UNITS = Sheet(
+    "Units",
+    "One row for each design, whether or not any batches of it are owned.",
+    (
+        Column("Name", "The design's name.", required=True, width=20),
+        Column("Kind", "How it is made.", required=True, width=15, choices=tuple(map(str, Kind))),
+        Column("Base cost", "The base cost of one batch.", required=True, width=8),
+        Column("Advancement", "Its level: 2, TL2 or ML4.", required=True),
+        Column("Capabilities", "How many added capabilities it has. Blank is 0.", width=12),
+        Column("Batches", "How many are owned. Blank is 0.", width=9),
+        Column("Place", "Where it is."),
+        Column("Type", "Sets an artificed design's default upkeep.", width=10, choices=("infantry", "vehicle")),
+        Column("Schools", "The schools that its capabilities use, with commas between them.", width=18),
+        Column("Living", "Yes for a living design, which takes Creation to artifice.", width=8, choices=YES_NO),
+        Column("Ranged", "The upkeep that its first ranged weapon adds.", width=8, choices=("IUU", "EU")),
+        Column("WU", "Wealth upkeep for each batch. Any of WU, IUU and EU replaces the defaults.", width=6),
+        Column("IUU", "Industry upkeep for each batch.", width=6),
+        Column("EU", "Ether upkeep for each batch.", width=6),
+        Column("Draft", "Draft taken for each batch built.", width=7),
+        Column("Batch numbers", "Only if they are not 1, 2, 3 and so on: #1-3, #5 (1/2).", width=18),
+        Column("Total upkeep", "What all its batches cost to keep.", width=24, shown=True),
+    ),
+)
+
+CASTINGS = Sheet(
+    "Castings",
+    "Castings that exist now, oldest first. It is read only when a power is first imported.",
+    (
+        Column("Name", "What orders call it.", required=True, width=24),
+        Column("Kind", "Blank is spell.", choices=tuple(map(str, Form))),
+        Column("State", "Where it is in its life.", required=True, width=11, choices=tuple(map(str, State))),
+        Column("Magic", f"What it uses, {_LEVELS}.", required=True, width=28),
+        Column("Count", "How many identical ones. Blank is 1.", width=7),
+        Column("AoE", "The class that a spell is charged with.", width=6, choices=CLASSES),
+        Column("Mage", "Who prepares it, holds it or released it."),
+        Column("Vessel", "What a stored one is in. Blank is the mage herself."),
+        Column("Unit", "The enchanted unit, or the summoned being."),
+        Column("Batch", "The number of the enchanted batch.", width=7),
+        Column("Ready", "When its preparation ends: Y1 M3, or Y1 M3 week 2."),
+        Column("Until", "The last month of an active one.", width=9),
+        Column("Options", "Any of doomsday and year; and store or dormant for one in preparation."),
+        Column("ML", "An enchantment's magic level. Blank is its highest category.", width=6),
+        Column("Capabilities", "How many an enchantment adds. Blank is 1.", width=12),
+        Column("Quantity", "A summoning's share of a batch. Blank is 1.", width=9),
+        Column(
+            "Free AoE", "A spell's free classes when it was prepared. Blank is 1 with Destruction, else 0.", width=8
+        ),
+        Column("Rank", "The lowest rank that may use it. Blank is what its unit needs.", width=10),
+        Column("Price", "The Ether paid for a stored enchantment.", width=7),
+        Column("Started", "When its preparation began."),
+        Column("Place", "Where it takes effect."),
+        Column("Target", "What it is aimed at."),
+        Column("Jams", "The categories that a jamming field covers."),
+    ),
+)
+
+BUILDS = Sheet(
+    "Builds",
+    "Batches being built, oldest first. It is read only when a power is first imported.",
+    (
+        Column("Unit", "The design.", required=True, width=20),
+        Column("Quantity", "How many batches. Blank is 1.", width=9),
+        Column("Due", "The month in which they join the army, if paid for by then.", required=True),
+        Column("Owed", "PP still to be paid out of the allowance.", width=9),
+        Column("Ordered", "The order that began it.", width=44, shown=True),
+    ),
+)
+
+SPELLBOOK = Sheet(
+    "Spellbook",
+    "Your named spells. An order can put one's name in its Magic column.",
+    (
+        Column("Name", "What you call it.", required=True, width=24),
+        Column("Magic", f"What it uses, {_LEVELS}.", required=True, width=36),
+        Column("Note", "Anything that you like.", width=50),
+    ),
+)
+
+ESTIMATES = (
+    Column("Check", "What the estimate sees wrong with this row. A ? means that it cannot tell.", width=16, shown=True),
+    Column("Ether cost", "Estimated. The turn's own figure is the one that counts.", width=7, shown=True),
+    Column("Geode cost", "Estimated.", width=7, shown=True),
+    Column("PP cost", "Estimated.", width=7, shown=True),
+    Column("Weeks", "Estimated preparation or building time.", width=7, shown=True),
+    Column("Ether left", "After this month's income and upkeep, and every row down to this one.", width=7, shown=True),
+    Column("Geodes left", "After every row down to this one.", width=8, shown=True),
+    Column("PP left", "After every row down to this one.", width=7, shown=True),
+)
+
+ORDERS = Sheet(
+    "Orders",
+    "One order to a row, run from top to bottom. An empty sheet is a pass.",
+    (
+        Column("Action", "What to do.", required=True, width=10, choices=tuple(ACTIONS)),
+        Column("Mage", "A mage, a circle, or one member of a circle."),
+        Column("Magic", f"The categories and levels used, {_LEVELS}; or a name from the Spellbook.", width=24),
+        Column("AoE", "A spell's area: III, 3, 500 people or cruiser. Blank is class 0.", width=6, choices=CLASSES),
+        Column("Unit", "The unit to enchant, summon, artifice, build, disband or trade."),
+        Column("Quantity", "How many castings or batches; for a summoning, the share of a batch. Blank is 1.", width=9),
+        Column("Options", f"With commas between them: {', '.join(OPTIONS)}.", width=11, choices=OPTIONS),
+        Column("Name", "A name for a new casting, or the name of one that exists."),
+        Column("Amount", "Resources, as in 5 Ether, 2 Geodes."),
+        Column(
+            "Target", "A power or mage to give to, batch numbers to enchant, or what a spell is aimed at.", width=12
+        ),
+        Column("Capabilities", "How many an enchantment adds. Blank is 1.", width=12),
+        Column("ML", "An enchantment's magic level. Blank is the highest level in its Magic.", width=5),
+        Column("Phase", "A battle phase. Orders with the same label happen at the same moment.", width=10),
+        Column(
+            "Range",
+            "How far a casting is sent. Beyond the mage's range it needs a ruling.",
+            width=10,
+            choices=tuple(RANGES),
+        ),
+        Column("Place", "Where it happens, if not where the mage is.", width=12),
+        Column("Vessel", "What a stored casting is kept in. Blank is the mage herself.", width=12),
+        Column("For", "What a trade asks in return, as in 3 Geodes, 1 Sunfall."),
+        Column("Delivery", "The month in which a build order's batches arrive, as in Y1 M6.", width=9),
+        Column("Month", "Holds the order until that month, as in Y1 M6.", width=8),
+        Column("Repeat", "monthly, or for how many months it runs in all.", width=9),
+        Column(
+            "Claimed cost", "What you make the cost, as in 3 Ether. An audit sets it beside the ledger's.", width=10
+        ),
+        Column("Note", "For you and the moderator. It changes nothing.", width=30, aliases=("Notes",)),
+        *ESTIMATES,
+    ),
+)
+
+CLAIMS = Sheet(
+    "Claims",
+    "Your own sums, if you keep them. An audit names the first month in which they part from the ledger's.",
+    (
+        Column("Month", "A month that has been run, as in Y1 M3.", required=True),
+        Column("Resource", "Ether, Geodes or any other.", required=True),
+        Column("Balance", "What you make it after that month's closing.", required=True),
+        Column("Note", "Anything that you like.", width=40),
+    ),
+)
+
+STATEMENT = Sheet(
+    "Statement",
+    "Every movement this year, with its cause and the balance after it.",
+    (
+        Column("Entry", "Its number in the ledger.", required=True, width=7),
+        Column("Month", "The turn.", width=9),
+        Column("Resource", "What moved.", required=True, width=10),
+        Column("Amount", "In, or out if negative.", required=True, width=9),
+        Column("Balance", "Of that resource, afterwards.", width=9),
+        Column("Kind", "The budget line that it counts towards.", width=22, shown=True),
+        Column("What", "The order or event.", width=48, shown=True),
+        Column("Cause", "The file and row, or the moderator's reason.", width=40, shown=True),
+        Column("Working", "How the figure was reached.", width=60, shown=True),
+    ),
+)
+
+DICE = Sheet(
+    "Dice",
+    "Every die rolled last month, with all that is needed to derive it again.",
+    (
+        Column("Casting", "Its number and name.", width=26, shown=True),
+        Column("Die", "Its position among that casting's dice.", required=True, width=5),
+        Column("Purpose", "What it was for.", required=True, width=28),
+        Column("Sides", "Its size.", required=True, width=6),
+        Column("Face", "What it showed.", required=True, width=6),
+        Column("Label", "The order's mechanical fields.", required=True, width=70),
+        Column(
+            "Secret",
+            "The month's secret, whose SHA-256 was in the workbook that asked for the orders.",
+            required=True,
+            width=66,
+        ),
+    ),
+)
+
+SEALS = Sheet(
+    "Seals",
+    "The secrets behind your dice, committed to before you order and revealed after.",
+    (
+        Column("Month", "The turn whose dice it gives.", required=True, width=9),
+        Column("Commitment", "The SHA-256 of the secret.", required=True, width=66),
+        Column("Secret", "Blank until that month has been run.", width=66),
+    ),
+)
+
+MODERATOR = Sheet(
+    "Moderator",
+    "Which month this workbook is for.",
+    (
+        Column("Turn", "It must be the open turn.", required=True),
+        Column("Ledger", "The campaign and the ledger entry that this workbook was written from."),
+    ),
+    labelled=True,
+)
+
+RULINGS = Sheet(
+    "Rulings",
+    "Give each open question an Answer and a Reason. A refusal stands unless you waive it.",
+    (
+        Column("Question", "Its id. Leave it as it is.", required=True, width=12),
+        Column("Power", "Whose it is.", shown=True),
+        Column("Topic", "What kind of question it is.", shown=True),
+        Column("Facts", "What the engine knows.", width=70, shown=True),
+        Column("Choices", "The answers that it takes.", width=24, shown=True),
+        Column("Answer", "Your ruling.", required=True, width=12, choices=tuple(map(str, Answer))),
+        Column("Price", "With the answer price: what the whole row costs, as in 6 Ether.", width=12),
+        Column("Reason", "Shown to each power that the ruling touches.", width=40),
+    ),
+)
+
+EVENTS_SHEET = Sheet(
+    "Events",
+    "What happened in the story, one event to a row.",
+    (
+        Column("Power", "Whom it happened to.", required=True),
+        Column("Event", "What happened.", required=True, width=10, choices=tuple(EVENTS)),
+        Column("Subject", "The mage, unit, vessel or casting.", width=20),
+        Column("Detail", "The rank, place, batches, amount or outcome.", width=22),
+        Column(
+            "When",
+            "Blank is now, before any orders not yet played. Battle losses come after orders.",
+            choices=tuple(WHEN),
+        ),
+        Column("Reason", "Shown to that power.", width=44),
+    ),
+)
+
+PLACES = Sheet(
+    "Places",
+    "Each place's weave and jamming. A place that is not listed is stable and clear.",
+    (
+        Column("Place", "Its name, as the sheets and orders spell it.", required=True, width=20),
+        Column("Weave", "For Aethyr surges. Blank is stable.", choices=tuple(WEAVES)),
+        Column("Jamming", "all, or the categories that are jammed there. Blank is none.", width=30),
+        Column("Reason", "Why it changed.", width=44),
+    ),
+)
+
+TABLE = Sheet(
+    "Table",
+    "A module's result table.",
+    (
+        Column("Roll", "7, 1-33 or 29+.", aliases=("Range", "d100", "d30", "3d6")),
+        Column("From", "In place of Roll: the lowest."),
+        Column("To", "And the highest."),
+        Column("Result", "What happens.", required=True, aliases=("Text", "Effect")),
+    ),
+)
+
+POWER_SHEETS = (POWER, BUDGET, MAGES, UNITS, CASTINGS, BUILDS, SPELLBOOK, ORDERS, CLAIMS)
+MODERATOR_SHEETS = (MODERATOR, RULINGS, EVENTS_SHEET, PLACES)
