@@ -1,0 +1,56 @@
+"""The look that every sheet shares: colours, cell formats and page set-up."""
+
+from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+INK = "#1F3552"
+MUTED = "#5F6B7A"
+RULE = "#D0D5DD"
+PALE = "#EEF1F5"
+PAPER = "#FFFBE6"
+GOLD = "#E0A526"
+RED = "#9C0006"
+BLUSH = "#FFC7CE"
+
+_A4 = 9
+_HEADER = {"bold": True, "text_wrap": True, "valign": "vcenter", "border": 1, "border_color": RULE}
+_INPUT = {"bg_color": PAPER, "border": 1, "border_color": RULE, "valign": "top"}
+
+
+class Style:
+    """One workbook's formats. Cream cells are for typing in, and grey ones are filled in by loe.
+
+    Numbers are left in the General format, the only one that shows 2.5 and 3 without a trailing point or zeros.
+    """
+
+    def __init__(self, book: Workbook) -> None:
+        self._book = book
+        self._formats: dict[frozenset[tuple[str, Any]], Format] = {}
+        self.header = self.format(**_HEADER, bg_color=INK, font_color="#FFFFFF")
+        self.header_shown = self.format(**_HEADER, bg_color="#D9DEE6", font_color=INK)
+        self.input = self.format(**_INPUT)
+        self.input_text = self.format(**_INPUT, num_format="@")
+        self.shown = self.format(bg_color=PALE, font_color=MUTED, border=1, border_color=RULE, valign="top")
+        self.text = self.format(text_wrap=True, valign="top")
+        self.number = self.format(align="right", valign="top")
+        self.bad = self.format(bg_color=BLUSH, font_color=RED)
+
+    def format(self, **properties: Any) -> Format:
+        """The format with these XlsxWriter properties, made once for each workbook."""
+        key = frozenset(properties.items())
+        if key not in self._formats:
+            self._formats[key] = self._book.add_format(properties)
+        return self._formats[key]
+
+
+def prepare_for_print(sheet: Worksheet, *, landscape: bool = True) -> None:
+    """One page wide, with the sheet's name and the page number at the foot."""
+    if landscape:
+        sheet.set_landscape()
+    sheet.set_paper(_A4)
+    sheet.fit_to_pages(1, 0)
+    sheet.set_margins(left=0.4, right=0.4, top=0.7, bottom=0.7)
+    sheet.set_footer("&L&A&RPage &P of &N")
