@@ -1,0 +1,79 @@
+"""A workbook in the making, and the one way in which a value gets into a cell."""
+
+from datetime import datetime
+from decimal import Decimal
+from enum import Enum
+from html import escape
+from io import BytesIO
+from typing import TypeAlias
+
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+from loe.workbooks.writing.style import GOLD, INK, Style, prepare_for_print
+
+Value: TypeAlias = str | int | Decimal
+"""An empty string is an empty cell."""
+
+_CREATED = datetime(2000, 1, 1)
+_CELL_LENGTH = 32_767
+_HEADER_LENGTH = 100
+
+
+class Tab(Enum):
+    """What a sheet is for, and the colour of its tab."""
+
+    REPORT = INK
+    INPUT = GOLD
+    ROSTER = "#5B9A68"
+    REFERENCE = "#98A2B3"
+
+
+class Binder:
+    """Sheets appear in the order in which they are added, and the workbook opens on the first."""
+
+    def __init__(self, title: str) -> None:
+        self._file = BytesIO()
+        self._header = _print_header(title)
+        self.book = Workbook(self._file, {"in_memory": True})
+        self.book.set_properties({"title": title, "author": "loe", "created": _CREATED})
+        self.book.set_size(2400, 1400)
+        self.book.set_tab_ratio(85)
+        self.style = Style(self.book)
+
+    def add(self, name: str, tab: Tab, *, landscape: bool = True) -> Worksheet:
+        sheet = self.book.add_worksheet(name)
+        sheet.set_tab_color(tab.value)
+        sheet.set_header(self._header)
+        prepare_for_print(sheet, landscape=landscape)
+        return sheet
+
+    def close(self) -> bytes:
+        self.book.close()
+        return self._file.getvalue()
+
+
+def put(sheet: Worksheet, row: int, column: int, value: Value, look: Format | None = None) -> None:
+    """Text stays text, whatever it looks like. With no `look`, the cell takes its column's."""
+    if not isinstance(value, str):
+        sheet.write_number(row, column, float(value), look)
+    elif value:
+        sheet.write_string(row, column, _literal(value), look)
+    elif look:
+        sheet.write_blank(row, column, None, look)
+
+
+def _literal(text: str) -> str:
+    """XlsxWriter takes text between <r> and </r> for its own markup, and copies it into the file unescaped."""
+    if text.startswith("<r>") and text.endswith("</r>"):
+        return f"<r><t>{escape(text[: _CELL_LENGTH // 6], quote=False)}</t></r>"
+    return text if len(text) <= _CELL_LENGTH else text[: _CELL_LENGTH - 1] + "…"
+
+
+def _print_header(title: str) -> str:
+    """An ampersand is doubled. XlsxWriter would still find codes in &&G and &&[, so bold goes on and off between."""
+    parts = ["&&&B&B" if character == "&" else character for character in title[:_HEADER_LENGTH]]
+    while sum(map(len, parts)) > 2 * _HEADER_LENGTH:
+        parts.pop()
+    return "&L" + "".join(parts)

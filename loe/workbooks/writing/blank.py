@@ -1,0 +1,83 @@
+"""The template: a blank power workbook that explains itself."""
+
+from collections.abc import Sequence
+
+from loe.rules.amounts import ALWAYS
+from loe.rules.text import listing
+from loe.turn.actions import ACTIONS
+from loe.turn.actions.action import Action
+from loe.workbooks import layout
+from loe.workbooks.writing.binder import Binder, Tab, Value
+from loe.workbooks.writing.order_form import write_order_form
+from loe.workbooks.writing.page import Page
+from loe.workbooks.writing.tables import write_form, write_labels
+
+_EXAMPLES: dict[str, Sequence[Sequence[Value]]] = {
+    "Budget": (
+        ("Resource", "Balance", "Yearly income", "Monthly income", "Expires"),
+        ("Ether", 10, 40, "", ""),
+        ("Geodes", 3, 2, "", ""),
+        ("PP", "", "", 20, "month"),
+        ("Research", "", 30, "", "year"),
+    ),
+    "Mages": (
+        ("Name", "Rank", "Magic", "Count", "Upkeep"),
+        ("Ysolde", "Master", "Destruction 4 + Movement 3", "", 2),
+        ("Grey Choir", "Adept", "Mental 3", 4, 1),
+    ),
+    "Units": (
+        ("Name", "Kind", "Base cost", "Advancement", "Batches"),
+        ("Pikemen", "technological", 1, "TL2", 6),
+    ),
+    "Orders": (
+        ("Action", "Mage", "Magic", "AoE", "Unit", "Amount"),
+        ("cast", "Ysolde", "Destruction 4", "III", "", ""),
+        ("enchant", "Ysolde", "Movement 2", "", "Pikemen", ""),
+        ("spend", "", "", "", "", "5 PP"),
+    ),
+}
+_STEPS = (
+    "Type your power's Name on the Power sheet. Nothing else is required.",
+    "Fill in Budget, Mages and Units. Cream cells are for typing in; select any header to see what goes under it.",
+    "Save the file and send it to the moderator, with your first month's orders on the Orders sheet if you have them.",
+    "Each month it comes back with your results, the year's budget and a new Orders sheet.",
+)
+
+
+def template() -> bytes:
+    binder = Binder("Lords of Ether")
+    _read_me(Page(binder, "Read me", (16, 18, 28, 16, 16, 14)))
+    write_labels(binder, layout.POWER, {}, Tab.INPUT)
+    write_form(binder, layout.BUDGET, [{"Resource": name} for name in ALWAYS], Tab.INPUT)
+    for spec in (layout.MAGES, layout.UNITS):
+        write_form(binder, spec, (), Tab.INPUT)
+    orders = binder.add(layout.ORDERS.name, Tab.INPUT)
+    for spec in (layout.SPELLBOOK, layout.CASTINGS, layout.BUILDS, layout.CLAIMS):
+        write_form(binder, spec, (), Tab.REFERENCE)
+    write_order_form(binder.book, orders, binder.style, None)
+    return binder.close()
+
+
+def _read_me(page: Page) -> None:
+    page.title("Your power in Lords of Ether", "This one workbook describes your power and carries your orders.")
+    page.heading("Getting started")
+    for number, step in enumerate(_STEPS, 1):
+        page.say(f"Step {number}", step)
+    page.heading("The sheets (most powers can leave the grey tabs empty)")
+    for spec in layout.POWER_SHEETS:
+        page.point_to(spec.name, spec.help)
+    for sheet, (header, *rows) in _EXAMPLES.items():
+        page.heading(f"Example rows for {sheet}")
+        page.table(list(map(str, header)), rows)
+    page.heading("The actions")
+    for action in ACTIONS.values():
+        page.say(action.name, f"{action.help}\n{_columns(action)}")
+
+
+def _columns(action: Action) -> str:
+    parts = (
+        ("Needs", [" or ".join(choice) for choice in action.choices]),
+        ("May have", action.takes),
+        ("Options:", action.options),
+    )
+    return " ".join(f"{lead} {listing(words)}." for lead, words in parts if words)

@@ -1,0 +1,82 @@
+"""A sheet that reads like a page: a title, headings, labelled sentences and small tables."""
+
+from collections.abc import Iterable, Sequence
+from math import ceil
+from typing import Any
+
+from xlsxwriter.format import Format
+
+from loe.workbooks.writing.binder import Binder, Tab, Value, put
+from loe.workbooks.writing.style import BLUSH, INK, MUTED, PALE, RED, RULE
+
+ALARM = {"font_color": RED, "bg_color": BLUSH}
+CAUTION = {"font_color": "#7A4B00", "bg_color": "#FFEFC2"}
+QUIET = {"font_color": MUTED}
+
+_LINE_HEIGHT, _PADDING, _TALLEST = 15, 3, 409
+
+
+class Page:
+    """The first column holds labels, and a sentence runs across all the others."""
+
+    def __init__(self, binder: Binder, name: str, widths: Sequence[int], tab: Tab = Tab.REPORT) -> None:
+        self.sheet, self.style = binder.add(name, tab, landscape=False), binder.style
+        self.row = 0
+        self._widths = widths
+        self.sheet.hide_gridlines(2)
+        for at, width in enumerate(widths):
+            self.sheet.set_column(at, at, width)
+
+    def title(self, text: str, subtitle: str) -> None:
+        self._across(0, text, self.style.format(bold=True, font_size=18, font_color=INK, shrink=True))
+        self._next(28)
+        self._across(0, subtitle, self._look(**QUIET))
+        self._next(_height([(subtitle, sum(self._widths))]))
+
+    def heading(self, text: str) -> None:
+        self._across(0, text, self.style.format(bold=True, font_size=13, font_color=INK, bottom=2, bottom_color=INK))
+        self._next(32)
+
+    def say(self, label: str, text: str, tone: dict[str, str] | None = None) -> None:
+        put(self.sheet, self.row, 0, label, self._look(bold=True, **(tone or {})))
+        self._sentence(label, text, self._look(**(tone or {})))
+
+    def point_to(self, sheet: str, text: str) -> None:
+        """A sentence labelled with a link to one of our own sheets."""
+        look = self._look(bold=True, underline=1, font_color="#1558B0")
+        self.sheet.write_url(self.row, 0, f"internal:'{sheet}'!A1", look, sheet)
+        self._sentence(sheet, text, self._look())
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[Value]], *, figures: range = range(0)) -> None:
+        """The columns in `figures` are set to the right, and are red below zero."""
+        self._table_row(header, figures, bold=True, bg_color=PALE, font_color=INK)
+        for values in rows:
+            self._table_row(values, figures)
+
+    def _table_row(self, values: Sequence[Value], figures: range, **properties: Any) -> None:
+        for at, value in enumerate(values):
+            side = {"align": "right"} if at in figures else {"align": "left", "indent": int(at == figures.stop > 0)}
+            tone = {"font_color": RED} if not isinstance(value, str) and value < 0 else {}
+            put(self.sheet, self.row, at, value, self._look(bottom=1, bottom_color=RULE, **side, **tone, **properties))
+        self._next(_height(zip(map(str, values), self._widths, strict=False)))
+
+    def _sentence(self, label: str, text: str, look: Format) -> None:
+        self._across(1, text, look)
+        self._next(_height([(label, self._widths[0] - 1), (text, sum(self._widths[1:]))]))
+
+    def _across(self, first: int, text: str, look: Format) -> None:
+        self.sheet.merge_range(self.row, first, self.row, len(self._widths) - 1, "", look)
+        put(self.sheet, self.row, first, text, look)
+
+    def _next(self, height: float) -> None:
+        self.sheet.set_row(self.row, height)
+        self.row += 1
+
+    def _look(self, **properties: Any) -> Format:
+        return self.style.format(text_wrap=True, valign="top", **properties)
+
+
+def _height(cells: Iterable[tuple[str, int]]) -> float:
+    """No spreadsheet fits a row to a merged cell, so the lines are counted here from each text and its width."""
+    lines = max(sum(ceil(len(line) / width) or 1 for line in text.split("\n")) for text, width in cells)
+    return min(_TALLEST, lines * _LINE_HEIGHT + _PADDING)

@@ -1,0 +1,64 @@
+"""A power's workbook: last month's report, the year's budget, what it has, and the next order form."""
+
+from loe.rules.calendar import show_turn
+from loe.rules.magic import show_magic
+from loe.workbooks import layout
+from loe.workbooks.dossier import Dossier
+from loe.workbooks.writing.binder import Binder, Tab, Value, put
+from loe.workbooks.writing.budget import budgets, look_ahead
+from loe.workbooks.writing.calendar import write_calendar
+from loe.workbooks.writing.order_form import write_order_form
+from loe.workbooks.writing.results import write_dice, write_results, write_seals
+from loe.workbooks.writing.statement import write_statement
+from loe.workbooks.writing.summary import write_summary
+from loe.workbooks.writing.tables import write_form, write_labels
+from loe.workbooks.writing.year import YearSheet
+
+
+def power_workbook(dossier: Dossier) -> bytes:
+    from loe.workbooks import carried
+    from loe.workbooks.roster import cells_of
+
+    standpoint, report = dossier.standpoint, dossier.report
+    power, turn = standpoint.power, standpoint.setting.turn
+    binder = Binder(f"{power.name}, {show_turn(turn)}")
+    prospects = look_ahead(standpoint)
+    roster = cells_of(power, standpoint.setting)
+
+    write_summary(binder, dossier, prospects)
+    orders = binder.add(layout.ORDERS.name, Tab.INPUT)
+    for name, budget in zip(("Year", "Next year"), budgets(dossier, prospects), strict=False):
+        YearSheet(binder, name, budget, turn).write()
+    write_results(binder, dossier)
+    write_statement(binder, dossier)
+    write_calendar(binder, standpoint)
+
+    write_labels(binder, layout.POWER, _labels(dossier), Tab.ROSTER)
+    for spec in (layout.BUDGET, layout.MAGES, layout.UNITS):
+        write_form(binder, spec, roster[spec.name], Tab.ROSTER)
+    for spec in (layout.CASTINGS, layout.BUILDS):
+        write_form(binder, spec, roster[spec.name], Tab.ROSTER, editable=False)
+    write_form(binder, layout.SPELLBOOK, roster[layout.SPELLBOOK.name], Tab.INPUT)
+    write_form(binder, layout.CLAIMS, (), Tab.INPUT)
+    if report and any(release.rolls for release in report.releases):
+        write_dice(binder, report)
+    write_seals(binder, dossier)
+
+    write_order_form(binder.book, orders, binder.style, standpoint)
+    hidden = binder.book.add_worksheet(carried.SHEET_NAME)
+    hidden.hide()
+    for row, chunk in enumerate(carried.pack(standpoint)):
+        put(hidden, row, 0, chunk)
+    return binder.close()
+
+
+def _labels(dossier: Dossier) -> dict[str, Value]:
+    """Figures confirmed is always blank: only the player can say so."""
+    power = dossier.standpoint.power
+    return {
+        "Name": power.name,
+        "Turn": show_turn(dossier.standpoint.setting.turn),
+        "Magic": show_magic(power.magic),
+        "Artificing allowance": power.allowance or "",
+        "Ledger": str(dossier.stamp),
+    }

@@ -1,0 +1,32 @@
+"""Every movement of the year, traced to its turn and its cause."""
+
+from loe.rules.amounts import ZERO
+from loe.rules.calendar import show_turn
+from loe.rules.quote import Account
+from loe.workbooks import layout
+from loe.workbooks.dossier import Dossier
+from loe.workbooks.writing.binder import Binder
+from loe.workbooks.writing.tables import Listing
+
+
+def write_statement(binder: Binder, dossier: Dossier) -> None:
+    """One row for each entry and resource. A balance brought forward has no Entry and no Amount."""
+    table = Listing(binder, layout.STATEMENT, filtered=True)
+    table.centre("Entry")
+    table.indent("Kind")
+    balances = dict(dossier.brought_forward)
+    for resource, balance in balances.items():
+        if balance:
+            table.add("", show_turn(dossier.since), resource, "", balance, "", "brought forward")
+    for line in dossier.lines:
+        entry = line.entry
+        month = show_turn(entry.turn)
+        what = f"{entry.memo} (takes back entry {entry.reverses})" if entry.reverses else entry.memo
+        for resource, amount in entry.change.items():
+            balances[resource] = balance = balances.get(resource, ZERO) + amount
+            accounts = (
+                p.account for p in entry.postings if p.resource == resource and p.account is not Account.HOLDINGS
+            )
+            kind = ", ".join(dict.fromkeys(accounts))
+            table.add(line.number, month, resource, amount, balance, kind, what, entry.cause, entry.working)
+    table.finish("Nothing has moved yet.")

@@ -1,0 +1,145 @@
+"""The year's budget as a sheet: twelve months by resource, under charts of Ether and geodes."""
+
+from decimal import Decimal
+from typing import Any
+
+from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
+
+from loe.rules.amounts import ETHER, GEODES, ZERO
+from loe.rules.calendar import MONTHS_PER_YEAR, month_of, year_of, year_start
+from loe.rules.numbers import PLACES
+from loe.workbooks.writing.binder import Binder, Tab, put
+from loe.workbooks.writing.budget import Budget, Flow
+from loe.workbooks.writing.style import INK, MUTED, PALE, RULE
+
+_HEADER, _CHARTS = 2, 3
+_TOTAL = MONTHS_PER_YEAR + 1
+_LABEL_PIXELS, _MONTH_PIXELS, _CHART_PIXELS = 170, 72, 180
+_FORECAST = {"italic": True, "font_color": "#4A6FA5"}
+_BARS = {ETHER: (INK, "#A9BEDD"), GEODES: ("#7A4FA3", "#D3BFE6")}
+"""Each chart's colours, for months run and for the forecast."""
+
+
+class YearSheet:
+    """A month's column is its number. Months from `open_turn` on are the forecast."""
+
+    def __init__(self, binder: Binder, name: str, budget: Budget, open_turn: int) -> None:
+        self.book, self.style, self.sheet = binder.book, binder.style, binder.add(name, Tab.REPORT)
+        self.budget, self.open_turn = budget, open_turn
+        self.columns = [month_of(turn) for turn in budget.turns]
+        self.first_forecast = open_turn - year_start(budget.turns[0]) + 1
+
+    def write(self) -> None:
+        self._head()
+        row = _CHARTS + 1
+        for flow in self.budget.flows:
+            closing = self._block(row, flow)
+            if flow.resource in _BARS:
+                self._chart(flow.resource, closing)
+            row = closing + 2
+
+    def _head(self) -> None:
+        sheet, style = self.sheet, self.style
+        sheet.hide_gridlines(2)
+        sheet.freeze_panes(_HEADER + 1, 1)
+        sheet.repeat_rows(_HEADER)
+        sheet.ignore_errors({"formula_range": "A1:Z2000", "formula_differs": "A1:Z2000"})
+        figures = (figure for flow in self.budget.flows for figure in (flow.opening, *flow.closings))
+        pixels = max(_MONTH_PIXELS, 8 * max(len(f"{figure.normalize():f}") for figure in figures) + 8)
+        sheet.set_column_pixels(0, 0, _LABEL_PIXELS)
+        sheet.set_column_pixels(1, _TOTAL, pixels)
+        sheet.set_row(_HEADER, 32)
+        sheet.set_row_pixels(_CHARTS, _CHART_PIXELS + 12)
+
+        title = f"Year {year_of(self.budget.turns[0])} budget"
+        note = "What comes in is positive, and what goes out is negative."
+        if self.first_forecast <= MONTHS_PER_YEAR:
+            note += " Months in italics are a forecast from income, upkeep, instalments and standing orders."
+        put(sheet, 0, 0, title, style.format(bold=True, font_size=16, font_color=INK))
+        put(sheet, 1, 0, note, style.format(font_color=MUTED))
+        header = {"bold": True, "align": "right", "valign": "top", "text_wrap": True}
+        run = style.format(**header, bg_color=INK, font_color="#FFFFFF")
+        ahead = style.format(**header, bg_color="#DCE6F5", **_FORECAST)
+        foreseen = [self._is_forecast(month) for month in range(_TOTAL + 1)]
+        put(sheet, _HEADER, 0, "", run)
+        for month in range(1, _TOTAL + 1):
+            name = "Year" if month == _TOTAL else f"M{month}"
+            put(
+                sheet,
+                _HEADER,
+                month,
+                f"{name}\nforecast" if foreseen[month] else name,
+                ahead if foreseen[month] else run,
+            )
+
+    def _block(self, top: int, flow: Flow) -> int:
+        """Writes one resource, and returns the row of its closing balances."""
+        sheet, style, columns = self.sheet, self.style, self.columns
+        opening, closing = top + 1, top + len(flow.accounts) + 2
+        band = style.format(bold=True, font_size=12, font_color=INK, bottom=2, bottom_color=INK)
+        sheet.merge_range(top, 0, top, _TOTAL, "", band)
+        put(sheet, top, 0, flow.resource, band)
+
+        plain, total = self._looks(), self._looks(bold=True, bg_color=PALE, top=1, top_color=RULE)
+        put(sheet, opening, 0, "Opening", plain[0])
+        put(sheet, opening, columns[0], flow.opening, plain[columns[0]])
+        for column, figure in zip(columns[1:], flow.closings, strict=False):
+            self._formula(opening, column, xl_rowcol_to_cell(closing, column - 1), figure, plain)
+        self._formula(opening, _TOTAL, xl_rowcol_to_cell(opening, columns[0]), flow.opening, plain)
+
+        for row, (account, figures) in enumerate(flow.accounts.items(), opening + 1):
+            put(sheet, row, 0, account.capitalize(), style.format(indent=1))
+            for column, figure in zip(columns, figures, strict=True):
+                if figure:
+                    put(sheet, row, column, figure, plain[column])
+            self._formula(row, _TOTAL, _sum(row, 1, row, MONTHS_PER_YEAR), sum(figures, ZERO), plain)
+
+        for column in range(columns[0]):
+            put(sheet, closing, column, "" if column else "Closing", total[0])
+        for column, figure in zip((*columns, _TOTAL), (*flow.closings, flow.closings[-1]), strict=True):
+            self._formula(closing, column, _sum(opening, column, closing - 1, column), figure, total)
+        arrears = {"type": "cell", "criteria": "<", "value": 0, "format": style.bad}
+        sheet.conditional_format(closing, 1, closing, _TOTAL, arrears)
+        return closing
+
+    def _is_forecast(self, column: int) -> bool:
+        return min(column, MONTHS_PER_YEAR) >= self.first_forecast
+
+    def _looks(self, **properties: Any) -> list[Any]:
+        """A format for each column."""
+        run, ahead = self.style.format(**properties), self.style.format(**properties, **_FORECAST)
+        total = self.style.format(
+            **properties | {"bold": True, "bg_color": PALE}, **_FORECAST if self._is_forecast(_TOTAL) else {}
+        )
+        return [*(ahead if self._is_forecast(column) else run for column in range(_TOTAL)), total]
+
+    def _formula(self, row: int, column: int, formula: str, value: Decimal, looks: list[Any]) -> None:
+        self.sheet.write_formula(row, column, formula, looks[column], float(value))
+
+    def _chart(self, resource: str, closing: int) -> None:
+        run, ahead = _BARS[resource]
+        months = range(1, MONTHS_PER_YEAR + 1)
+        chart = self.book.add_chart({"type": "column"})
+        series = {
+            "name": resource,
+            "values": [self.sheet.name, closing, 1, closing, MONTHS_PER_YEAR],
+            "fill": {"color": run},
+            "points": [{"fill": {"color": ahead}} if self._is_forecast(month) else None for month in months],
+            "gap": 50,
+        }
+        chart.add_series(series)
+        pale = " (pale: forecast)" if self._is_forecast(_TOTAL) else ""
+        chart.set_title({"name": f"{resource} at each month's end{pale}", "name_font": {"size": 10, "color": INK}})
+        chart.set_legend({"none": True})
+        chart.set_x_axis({"label_position": "low", "num_format": '"M"0', "line": {"color": RULE}})
+        chart.set_y_axis({"line": {"none": True}, "major_gridlines": {"visible": True, "line": {"color": PALE}}})
+        chart.set_chartarea({"border": {"none": True}})
+        width = _MONTH_PIXELS * _TOTAL // 2
+        chart.set_size({"width": width, "height": _CHART_PIXELS})
+        place = {"x_offset": width * (resource == GEODES), "y_offset": 6, "description": f"{resource} by month"}
+        self.sheet.insert_chart(_CHARTS, 1, chart, place)
+
+
+def _sum(*corners: int) -> str:
+    """Rounded, or a spreadsheet would show 0.3 − 0.1 − 0.2 as -2.8E-17."""
+    return f"ROUND(SUM({xl_range(*corners)}),{PLACES})"
