@@ -1,0 +1,120 @@
+"""What a player can do with a workbook and no campaign."""
+
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec import Struct
+
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.text import fold
+from loe.turn.alone import Prospect, foresee
+from loe.workbooks.carried import unpack
+from loe.workbooks.dossier import Standpoint
+from loe.workbooks.files import Book, open_book, read_bytes
+from loe.workbooks.layout import SEALS
+from loe.workbooks.returned import Header, read_header, read_submission
+
+__all__ = ["Check", "Verification", "check", "mark", "template", "verify"]
+
+
+class Check(Struct, frozen=True):
+    """What a workbook's orders would do. `warnings` are the file's; each order's own are in the prospect's report."""
+
+    power: str
+    turn: int
+    prospect: Prospect
+    warnings: list[Problem]
+
+
+class Verification(Struct, frozen=True):
+    """How many dice were derived again, and all that did not hold."""
+
+    dice: int
+    problems: list[Problem]
+
+
+def check(path: Path) -> Check:
+    """Plays the workbook's orders on the state that it carries. Refused if the file as a whole cannot be used."""
+    data = read_bytes(path)
+    book = open_book(path.name, data)
+    standpoint, header = unpack(book), read_header(book)
+    refuse_if(header.problems + _disagreements(header, standpoint))
+    power, setting = standpoint.power, standpoint.setting
+    submission, warnings = read_submission(book, sha256(data).hexdigest(), power, setting)
+    return Check(power.name, setting.turn, foresee(power, submission, setting, standpoint.places), warnings)
+
+
+def _disagreements(header: Header, standpoint: Standpoint) -> list[Problem]:
+    power, turn, problems = standpoint.power, standpoint.setting.turn, []
+    if header.name and fold(header.name) not in map(fold, (power.name, *power.former_names)):
+        message = f"this workbook was written for {power.name}, not {header.name}; put that name back"
+        problems.append(Problem("unknown-power", message, "Name"))
+    if header.turn not in (None, turn):
+        message = f"this workbook was written for {show_turn(turn)}; put that back, or use the newer workbook"
+        problems.append(Problem("wrong-turn", message, "Turn"))
+    return [header.row.locate(problem) for problem in problems]
+
+
+def template(path: Path) -> None:
+    """Writes a blank power workbook, never over another file."""
+    from loe.workbooks import writing
+
+    _check_ending(path, ".xlsx")
+    _create(path, writing.template())
+
+
+def mark(path: Path, check: Check, out: Path) -> None:
+    """Writes a copy of the workbook with each problem and warning on its cell, never over another file."""
+    from loe.workbooks.marking import marked
+
+    ending = path.suffix.lower()
+    if ending not in (".xlsx", ".xlsm"):
+        raise _refusal(path, "only an Excel workbook can be marked; save this one as .xlsx, and check that")
+    _check_ending(out, ending)
+    results = check.prospect.report.results
+    problems = [problem for result in results for problem in result.problems]
+    remarks = [*check.warnings, *(warning for result in results for warning in result.warnings)]
+    here = [[p for p in found if p.file == path.name] for found in (problems, remarks)]
+    _create(out, marked(read_bytes(path), *here, macros=ending == ".xlsm"))
+
+
+def verify(path: Path, against: Path | None = None) -> Verification:
+    """Derives every die again. `against` is the earlier workbook, which asked for the orders behind these dice."""
+    from loe.workbooks.proofs import read_dice, read_seals
+    from loe.workbooks.verifying import check_dice, check_promise, check_seals
+
+    book = _sealed(path)
+    (dice, unread_dice), (seals, unread_seals) = read_dice(book), read_seals(book)
+    problems = [*unread_seals, *unread_dice, *check_seals(seals), *check_dice(dice, seals)]
+    if against:
+        earlier, unread = read_seals(_sealed(against))
+        problems += unread or check_promise(dice, seals, earlier, against.name)
+    return Verification(len(dice), problems)
+
+
+def _sealed(path: Path) -> Book:
+    book = open_book(path.name, read_bytes(path))
+    if not book.has(SEALS.name):
+        raise _refusal(path, "this file has no Seals sheet; use the workbook as the moderator sent it")
+    return book
+
+
+def _check_ending(path: Path, ending: str) -> None:
+    if path.suffix.lower() != ending:
+        raise _refusal(path, f"this will be an Excel workbook; end its name in {ending}")
+
+
+def _create(path: Path, data: bytes) -> None:
+    try:
+        with path.open("xb") as file:
+            file.write(data)
+    except FileExistsError:
+        raise _refusal(path, "this file exists already; choose another name, or delete it", "file-exists") from None
+    except OSError as error:
+        message = f"this file cannot be written ({error.strerror}); check that its folder exists and takes new files"
+        raise _refusal(path, message, "unwritable") from None
+
+
+def _refusal(path: Path, message: str, code: str = "unreadable") -> Refused:
+    return Refused(Problem(code, message, file=str(path)))

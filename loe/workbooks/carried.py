@@ -1,0 +1,58 @@
+"""The hidden sheet: a power's own state and the house rules, for the player's check. A turn never trusts this copy."""
+
+import re
+import zlib
+from base64 import b64decode, b64encode
+from hashlib import sha256
+
+from msgspec import DecodeError
+
+from loe.rules import limits
+from loe.rules.problems import Problem, Refused
+from loe.turn.codec import decode, encode
+from loe.workbooks.dossier import Standpoint
+from loe.workbooks.files import Book
+
+SHEET_NAME = "loe state"
+VERSION = 1
+
+_CHUNK = 30_000
+_LEAD = "~"
+"""Starts each chunk, so that no spreadsheet takes one for a formula or a number."""
+_HEADING = re.compile(r"loe state, version (\d{1,9}), checksum ([0-9a-f]{64})")
+_WAY_OUT = "copy your orders into the workbook as the moderator sent it, or submit this file unchecked"
+
+
+def pack(standpoint: Standpoint) -> list[str]:
+    """The texts of column A: a heading, and then JSON that is deflated and in Base64, which no round trip alters."""
+    state = encode(standpoint)
+    text = b64encode(zlib.compress(state)).decode()
+    chunks = (_LEAD + text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
+    return [f"loe state, version {VERSION}, checksum {sha256(state).hexdigest()}", *chunks]
+
+
+def unpack(book: Book) -> Standpoint:
+    def refusal(message: str) -> Refused:
+        return Refused(Problem("no-state", message, file=book.name))
+
+    if (rows := book.texts(SHEET_NAME)) is None:
+        lacks = "a CSV file lacks" if book.is_csv else f"this workbook lacks the hidden sheet '{SHEET_NAME}' with"
+        raise refusal(f"{lacks} the power's state and the house rules, which a check needs; {_WAY_OUT}")
+    edited = refusal(f"the hidden sheet '{SHEET_NAME}' has been edited, so the power's state is lost; {_WAY_OUT}")
+    newer = refusal("another version of loe wrote this workbook; install the version that the moderator has")
+    first, *chunks = [row[0] for row in rows] or [""]
+    if not (heading := _HEADING.fullmatch(first)):
+        raise edited
+    if int(heading[1]) != VERSION:
+        raise newer
+    try:
+        deflated = b64decode("".join(chunk.removeprefix(_LEAD) for chunk in chunks))
+        state = zlib.decompressobj().decompress(deflated, limits.UNPACKED_BYTES)
+    except (ValueError, zlib.error):
+        raise edited from None
+    if sha256(state).hexdigest() != heading[2]:
+        raise edited
+    try:
+        return decode(state, Standpoint)
+    except DecodeError:
+        raise newer from None

@@ -1,0 +1,51 @@
+"""The Budget sheet."""
+
+from typing import Literal
+
+from loe.rules import limits
+from loe.rules.amounts import ZERO, resource_name
+from loe.rules.numbers import parse_decimal
+from loe.turn.holdings import Resource
+from loe.turn.power import Power
+from loe.workbooks.layout import BUDGET
+from loe.workbooks.roster.figures import Line, line
+from loe.workbooks.roster.reading import Reading, one_of, parse_figure
+
+_PERIODS: tuple[Literal["never", "month", "year"], ...] = ("never", "month", "year")
+_parse_expiry = one_of("expiry", _PERIODS, no=_PERIODS[0], monthly=_PERIODS[1], yearly=_PERIODS[2])
+
+
+def read_budget(reading: Reading) -> None:
+    for count, cells in enumerate(reading.rows(BUDGET, "a row of the budget"), 1):
+        resource = Resource(
+            cells.get("Resource", resource_name, ""),
+            cells.number("Yearly income", parse_figure, ZERO),
+            cells.number("Monthly income", parse_figure, ZERO),
+            cells.number("Yearly upkeep", parse_figure, ZERO),
+            cells.number("Monthly upkeep", parse_figure, ZERO),
+            cells.get("Expires", _parse_expiry, _PERIODS[0]),
+        )
+        balance = cells.number("Balance", parse_decimal, ZERO)
+        reading.claim(BUDGET, cells, "Resource", [resource.name])
+        if count == limits.RESOURCES + 1:
+            cells.fault("Resource", f"a budget has at most {limits.RESOURCES} resources; delete some", "over-limit")
+        if count <= limits.RESOURCES and reading.is_sound(BUDGET, cells):
+            reading.power.put(resource)
+            reading.power.balances[resource.name] = balance
+
+
+def budget_lines(power: Power) -> list[Line]:
+    return [
+        line(
+            {
+                "Resource": resource.name,
+                "Balance": power.balance(resource.name),
+                "Yearly income": resource.yearly_income or None,
+                "Monthly income": resource.monthly_income or None,
+                "Yearly upkeep": resource.yearly_upkeep or None,
+                "Monthly upkeep": resource.monthly_upkeep or None,
+                "Expires": None if resource.expires == "never" else resource.expires,
+            }
+        )
+        for resource in power.resources.values()
+    ]

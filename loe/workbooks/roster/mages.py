@@ -1,0 +1,129 @@
+"""The Mages sheet, where one row may be a whole circle."""
+
+from collections import Counter
+from functools import partial
+from typing import Literal
+
+from msgspec.structs import replace
+
+from loe.modules.attached import Attachment, describe_memory, parse_memory, parse_module, parse_settings, show_pairs
+from loe.modules.protocol import Memory
+from loe.rules import limits
+from loe.rules.amounts import ZERO
+from loe.rules.calendar import first_week, show_week
+from loe.rules.magic import Skill, parse_skill, show_magic
+from loe.rules.numbers import parse_positive, parse_whole
+from loe.rules.ranks import Rank, parse_rank
+from loe.rules.rows import Cells
+from loe.rules.text import fold, parse_name
+from loe.turn.holdings import ONE, Mage
+from loe.turn.power import Power
+from loe.turn.setting import Setting
+from loe.workbooks.layout import MAGES
+from loe.workbooks.roster.figures import Line, line
+from loe.workbooks.roster.reading import Reading, one_of, parse_figure
+
+_STATUSES: tuple[Literal["active", "captive", "dead"], ...] = ("active", "captive", "dead")
+_parse_status = one_of("status", _STATUSES)
+_parse_count = partial(parse_whole, least=1, most=limits.CIRCLE)
+
+
+def read_mages(reading: Reading) -> None:
+    circles: dict[str, str] = {}
+    sizes: Counter[str] = Counter()
+    total = 0
+    for cells in reading.rows(MAGES, "a mage"):
+        mage, count = _mage(reading, cells), cells.number("Count", _parse_count, 0)
+        if total <= limits.MAGES < total + (count or 1):
+            message = f"a power has at most {limits.MAGES:,} mages, counting each member of a circle; list fewer"
+            cells.fault("Count" if count else "Name", message, "over-limit")
+        total += count or 1
+        if total > limits.MAGES or not mage.name:
+            continue
+        if count and mage.circle and fold(mage.circle) != fold(mage.name):
+            cells.fault("Circle", "a row with a Count is a circle of its own; clear the Circle or the Count")
+        circle = mage.name if count else mage.circle
+        names = _members(mage.name, count) if count else [mage.name]
+        if len(names[-1]) > limits.NAME_LENGTH:
+            cells.fault("Name", f"with a member's number, this name passes {limits.NAME_LENGTH} characters; shorten it")
+        if circle and not count and fold(circle) == fold(mage.name):
+            cells.fault("Circle", f"{circle} names both the mage and her circle; rename one of them")
+        if circle and fold(circle) not in circles:
+            reading.claim(MAGES, cells, "Name" if count else "Circle", [circle])
+        reading.claim(MAGES, cells, "Name", names)
+        if circle:
+            circle = circles.setdefault(fold(circle), circle)
+            sizes[circle] += len(names)
+            if sizes[circle] - len(names) <= limits.CIRCLE < sizes[circle]:
+                cells.fault("Circle", f"a circle has at most {limits.CIRCLE:,} members; split it", "over-limit")
+        for name in names if reading.is_sound(MAGES, cells) else ():
+            reading.power.put(replace(mage, name=name, circle=circle))
+
+
+def _members(circle: str, count: int) -> list[str]:
+    return [f"{circle} {number}" for number in range(1, count + 1)]
+
+
+def _mage(reading: Reading, cells: Cells) -> Mage:
+    mage = Mage(
+        cells.get("Name", parse_name, ""),
+        cells.get("Rank", parse_rank, Rank.POSTULANT),
+        cells.get("Magic", partial(parse_skill, categories=reading.rules.categories), Skill()),
+        circle=cells.get("Circle", parse_name, ""),
+        upkeep=cells.number("Upkeep", parse_figure, ZERO),
+        free_aoe=cells.number("Free AoE", parse_whole, 0),
+        speed=cells.number("Preparation speed", parse_positive, ONE),
+        place=cells.get("Place", parse_name, ""),
+        status=cells.get("Status", _parse_status, _STATUSES[0]),
+    )
+    if not cells.has("Module") or fold(cells.row.cells.get("Module", "")) == "none":
+        for column in filter(cells.has, ("Module settings", "Module memory")):
+            cells.fault(column, f"this mage has no Module; name one, or clear her {column}")
+    elif module := cells.get("Module", parse_module, ""):
+        settings = cells.get("Module settings", partial(parse_settings, module), dict[str, str]())
+        memory = cells.get("Module memory", partial(parse_memory, module), Memory())
+        return replace(mage, module=Attachment(module, settings), memory=memory)
+    return mage
+
+
+def mage_lines(power: Power, setting: Setting) -> list[Line]:
+    groups: dict[str, list[Mage]] = {}
+    for mage in power.mages.values():
+        groups.setdefault(mage.circle or mage.name, []).append(mage)
+    lines = []
+    for mages in groups.values():
+        first = mages[0]
+        numbered = [mage.name for mage in mages] == _members(first.circle, len(mages))
+        if numbered and all(replace(m, name=first.name, busy_until=first.busy_until) == first for m in mages):
+            lines.append({"Name": first.circle, "Count": len(mages)} | _line(mages, setting))
+        else:
+            lines += [line({"Name": mage.name, "Circle": mage.circle}) | _line([mage], setting) for mage in mages]
+    return lines
+
+
+def _line(alike: list[Mage], setting: Setting) -> Line:
+    mage, week = alike[0], first_week(setting.turn)
+    module = mage.module
+    return line(
+        {
+            "Rank": str(mage.rank),
+            "Magic": show_magic(mage.magic),
+            "Upkeep": mage.upkeep or None,
+            "Free AoE": mage.free_aoe or None,
+            "Preparation speed": None if mage.speed == 1 else mage.speed,
+            "Place": mage.place,
+            "Module": module.module if module else None,
+            "Module settings": show_pairs(module.settings) if module else None,
+            "Status": None if mage.status == "active" else mage.status,
+            "Module memory": show_pairs(mage.memory),
+            "Free": _when_free(alike, week) if mage.status == "active" else None,
+            "Condition": describe_memory(module, mage.memory, week, mage.rank.value, setting.rules) if module else None,
+        }
+    )
+
+
+def _when_free(mages: list[Mage], now: int) -> str:
+    """`now`, `from Y1 M5`, or for a circle `2 now, 1 from Y1 M5`."""
+    counts = Counter(sorted(max(now, mage.busy_until) for mage in mages))
+    times = {"now" if week == now else f"from {show_week(week)}": count for week, count in counts.items()}
+    return ", ".join(when if len(times) == 1 else f"{count} {when}" for when, count in times.items())

@@ -1,0 +1,95 @@
+"""All of a power's sheets together."""
+
+from functools import partial
+
+from msgspec import Struct
+
+from loe.rules.amounts import ALWAYS, ZERO
+from loe.rules.calendar import year_of
+from loe.rules.house import HouseRules
+from loe.rules.magic import Skill, parse_skill
+from loe.rules.problems import Problem
+from loe.rules.rows import Cells
+from loe.rules.text import fold, parse_name
+from loe.turn.holdings import Resource
+from loe.turn.power import Power
+from loe.turn.setting import Setting
+from loe.workbooks.files import Book
+from loe.workbooks.layout import BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, POWER_SHEETS, SPELLBOOK, UNITS
+from loe.workbooks.roster.budget import budget_lines, read_budget
+from loe.workbooks.roster.castings import casting_lines, read_castings
+from loe.workbooks.roster.figures import Line
+from loe.workbooks.roster.mages import mage_lines, read_mages
+from loe.workbooks.roster.reading import Reading, parse_figure
+from loe.workbooks.roster.spellbook import read_spellbook, spell_lines
+from loe.workbooks.roster.units import build_lines, read_builds, read_units, remark_on_designs, unit_lines
+
+
+class Roster(Struct, frozen=True):
+    """A power as a workbook states it, with the id 0, and the columns that each of the workbook's sheets has."""
+
+    power: Power
+    columns: dict[str, frozenset[str]]
+    problems: list[Problem]
+    warnings: list[Problem]
+
+
+def read_roster(book: Book, rules: HouseRules, turn: int, *, whole: bool = True) -> Roster:
+    """A `whole` power is ready to join at that turn, with its castings, builds and standing orders.
+
+    Otherwise it holds only what the sheets list, for comparing with a power that is in play: a standard resource
+    that the Budget sheet leaves out is not added.
+    """
+    reading = Reading(book, rules, turn)
+    power = reading.power
+    reading.warnings += book.near_misses(sheet.name for sheet in POWER_SHEETS)
+    if not book.has(POWER.name):
+        cause = "a CSV file holds only orders" if book.is_csv else "this workbook has no Power sheet"
+        message = f"{cause}; a power needs a workbook with its Name on a sheet called Power, as in loe's template"
+        reading.problems.append(Problem("unreadable", message, file=book.name))
+    for row in reading.table(POWER):
+        cells = Cells(row)
+        if not cells.has("Name") and POWER.name not in reading.broken:
+            cells.fault("Name", "the power has no name; type it beside the label Name on the Power sheet")
+        power.name = cells.get("Name", parse_name, "")
+        read_levels(reading, cells)
+    read_holdings(reading)
+    remark_on_designs(reading)
+    if whole:
+        power.confirmed = year_of(turn)
+        for name in (name for name in ALWAYS if fold(name) not in power.resources):
+            power.put(Resource(name))
+        read_castings(reading)
+        read_builds(reading)
+        power.standing = [row for row in reading.table(ORDERS) if _stands(Cells(row))]
+    return Roster(power, reading.columns, reading.problems, reading.warnings)
+
+
+def read_levels(reading: Reading, cells: Cells) -> None:
+    """The Power sheet's Magic and Artificing allowance."""
+    reading.power.magic = cells.get("Magic", partial(parse_skill, categories=reading.rules.categories), Skill())
+    reading.power.allowance = cells.number("Artificing allowance", parse_figure, ZERO)
+    reading.problems += cells.problems
+    reading.warnings += cells.row.warnings
+
+
+def read_holdings(reading: Reading) -> None:
+    """The sheets that a player may edit in any month."""
+    for read in (read_budget, read_mages, read_units, read_spellbook):
+        read(reading)
+
+
+def _stands(order: Cells) -> bool:
+    return order.has("Month") or order.has("Repeat") or "trigger" in fold(order.row.cells.get("Options", ""))
+
+
+def cells_of(power: Power, setting: Setting) -> dict[str, list[Line]]:
+    """By sheet, the rows that `read_roster` reads back as the same power."""
+    return {
+        BUDGET.name: budget_lines(power),
+        MAGES.name: mage_lines(power, setting),
+        UNITS.name: unit_lines(power, setting.rules),
+        CASTINGS.name: casting_lines(power),
+        BUILDS.name: build_lines(power),
+        SPELLBOOK.name: spell_lines(power),
+    }

@@ -1,0 +1,85 @@
+"""Checking a workbook's dice with nothing but the workbook, and the one that asked for the orders."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from loe.modules.dice import commitment, derive
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem
+from loe.rules.rows import Row
+from loe.rules.text import fold
+from loe.workbooks.proofs import Die, Seal
+
+_ASK = "ask the moderator for the workbook as loe wrote it"
+
+
+def check_seals(seals: Sequence[Seal]) -> Iterator[Problem]:
+    for seal in seals:
+        if seal.secret and commitment(seal.secret) != seal.commitment:
+            message = f"this secret's SHA-256 is not the Commitment beside it, so one of them was changed; {_ASK}"
+            yield _at(seal.row, "Secret", "broken-seal", message)
+
+
+def check_dice(dice: Sequence[Die], seals: Sequence[Seal]) -> Iterator[Problem]:
+    last = max((seal.turn for seal in seals if seal.secret), default=None)
+    sealed = {seal.commitment for seal in seals if seal.turn == last}
+    drawn = {(die.label, die.position) for die in dice}
+    for index, die in enumerate(dice):
+        if commitment(die.secret) not in sealed:
+            message = f"the Seals sheet has no commitment to this secret for the month that was run; {_ASK}"
+            yield _at(die.row, "Secret", "unsealed-secret", message)
+        elif (face := _face(die, die.label)) == die.face:
+            if die.position > 1 and (die.label, die.position - 1) not in drawn:
+                message = f"no die {die.position - 1} has this label, so a row was deleted or a label changed; {_ASK}"
+                yield _at(die.row, "Label", "wrong-die", message)
+        elif kin := [
+            other
+            for other in dice[max(0, index - 1) : index + 2]
+            if (other.label, die.position) not in drawn and _face(die, other.label) == die.face
+        ]:
+            message = f"this die follows from the label in row {kin[0].row.number}, so its own was changed; {_ASK}"
+            yield _at(die.row, "Label", "wrong-die", message)
+        else:
+            label = _at(die.row, "Label", "", "").cell
+            changed = f"the face, the label in {label} or another of its cells was changed"
+            message = f"this row gives {face}, not {die.face}, so {changed}; {_ASK}"
+            yield _at(die.row, "Face", "wrong-die", message)
+
+
+def _face(die: Die, label: str) -> int:
+    """Reading a cell composes accents that folding had split, so all after the label's month is folded again."""
+    month, semicolon, fields = label.partition("; ")
+    return derive(die.secret, month + semicolon + fold(fields), die.purpose, die.position, die.sides)
+
+
+def check_promise(dice: Sequence[Die], seals: Sequence[Seal], earlier: Sequence[Seal], file: str) -> Iterator[Problem]:
+    """Whether the `earlier` seals, from that file, committed to the secrets of the last month run."""
+    if (turn := max((seal.turn for seal in seals if seal.secret), default=None)) is None:
+        return
+    if (asked := max((seal.turn for seal in earlier), default=None)) != turn:
+        asks = "has no seals" if asked is None else f"asked for the orders of {show_turn(asked)}"
+        message = f"this workbook {asks}, and these dice are from {show_turn(turn)}; use the one that asked for those"
+        yield Problem("wrong-turn", message, file=file)
+        return
+    promised = {seal.commitment for seal in earlier if seal.turn == turn}
+    revealed = [seal for seal in seals if seal.turn == turn and seal.secret]
+    unvouched = [seal for seal in revealed if commitment(seal.secret) not in promised]
+    uses = Counter(die.secret for die in dice)
+    for number, seal in enumerate(revealed, 1):
+        if len(unvouched) == len(revealed):
+            message = (
+                f"{file} committed to another secret for {show_turn(turn)}; if both workbooks are of one power and "
+                "one campaign, ask the moderator why"
+            )
+            yield _at(seal.row, "Secret", "unvouched-secret", message)
+        elif seal in unvouched and uses[seal.secret]:
+            message = (
+                f"{file} does not vouch for secret {number} of {len(revealed)} for {show_turn(turn)}, which gave "
+                f"{uses[seal.secret]} of these dice; the month was undone, so verify against the workbook that the "
+                "undo wrote"
+            )
+            yield _at(seal.row, "Secret", "unvouched-secret", message)
+
+
+def _at(row: Row, column: str, code: str, message: str) -> Problem:
+    return row.locate(Problem(code, message, column))
