@@ -1,10 +1,12 @@
 """A workbook in the making, and the one way in which a value gets into a cell."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
 from enum import Enum
 from html import escape
 from io import BytesIO
+from math import ceil
 from typing import TypeAlias
 
 from xlsxwriter import Workbook
@@ -19,6 +21,8 @@ Value: TypeAlias = str | int | Decimal
 _CREATED = datetime(2000, 1, 1)
 _CELL_LENGTH = 32_767
 _HEADER_LENGTH = 100
+_TALLEST_ROW = 409
+LINE_HEIGHT = 15
 
 
 class Tab(Enum):
@@ -62,6 +66,16 @@ def put(sheet: Worksheet, row: int, column: int, value: Value, look: Format | No
         sheet.write_string(row, column, _literal(value), look)
     elif look:
         sheet.write_blank(row, column, None, look)
+
+
+def height_of(values: Iterable[Value], widths: Iterable[int], padding: int = 0) -> int:
+    """The height of a row that shows all its wrapped text. Spreadsheets do not reliably work this out on opening."""
+    lines = 1
+    for text, width in zip(values, widths, strict=False):
+        if isinstance(text, str) and (len(text) > width or "\n" in text):
+            letters = max(width * 1.12 - 4, width * 0.85)
+            lines = max(lines, sum(ceil(len(line) / letters) or 1 for line in text.split("\n")))
+    return min(_TALLEST_ROW, lines * LINE_HEIGHT + padding)
 
 
 def _literal(text: str) -> str:

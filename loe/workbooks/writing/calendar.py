@@ -39,7 +39,7 @@ class _Span(NamedTuple):
 def write_calendar(binder: Binder, standpoint: Standpoint) -> None:
     power, now = standpoint.power, standpoint.setting.turn
     turns = range(now, now + MONTHS_PER_YEAR)
-    months = tuple(Column(show_turn(turn), "", width=7) for turn in turns)
+    months = tuple(Column(show_turn(turn), "", width=8) for turn in turns)
     table = Listing(binder, Sheet(CALENDAR.name, CALENDAR.help, CALENDAR.columns + months))
     sections = (
         ("Mages' work", "#C9D8EE", [*_work(power), *_idle(power)]),

@@ -3,6 +3,7 @@
 from loe.rules.amounts import ETHER, GEODES, show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.text import listing, plural
+from loe.turn.castings import whereabouts
 from loe.turn.holdings import Form, State
 from loe.turn.power import Power
 from loe.turn.records import Status
@@ -79,12 +80,12 @@ def _beings(page: Page, briefing: Briefing) -> None:
         for world in (briefing.world, briefing.ahead)
         for power in world.playing
         for casting in power.castings.values()
-        if casting.form is Form.SUMMONING and casting.year and casting.state is State.ACTIVE
+        if casting.form is Form.SUMMONING and casting.year and casting.state is not State.STORED
     }
     if beings:
         page.heading("Year-long beings")
     for name, casting in beings.values():
-        page.say(name, f"{casting.unit}, until the end of {show_turn(casting.last_month)}: {released(casting)}")
+        page.say(name, f"{casting.unit}, from {whereabouts([casting])}")
 
 
 def _contents(page: Page, briefing: Briefing) -> None:

@@ -1,19 +1,18 @@
 """A sheet that reads like a page: a title, headings, labelled sentences and small tables."""
 
 from collections.abc import Iterable, Sequence
-from math import ceil
 from typing import Any
 
 from xlsxwriter.format import Format
 
-from loe.workbooks.writing.binder import Binder, Tab, Value, put
-from loe.workbooks.writing.style import BLUSH, INK, MUTED, PALE, RED, RULE
+from loe.workbooks.writing.binder import Binder, Tab, Value, height_of, put
+from loe.workbooks.writing.style import INK, MUTED, PALE, RED, RULE
 
-ALARM = {"font_color": RED, "bg_color": BLUSH}
-CAUTION = {"font_color": "#7A4B00", "bg_color": "#FFEFC2"}
+ALARM = {"font_color": RED, "bg_color": "#FDE7E9"}
+CAUTION = {"font_color": "#7A4B00", "bg_color": "#FFF4D6"}
 QUIET = {"font_color": MUTED}
 
-_LINE_HEIGHT, _PADDING, _TALLEST = 15, 3, 409
+_PADDING = 4
 
 
 class Page:
@@ -30,8 +29,8 @@ class Page:
     def title(self, text: str, subtitle: str) -> None:
         self._across(0, text, self.style.format(bold=True, font_size=18, font_color=INK, shrink=True))
         self._next(28)
-        self._across(0, subtitle, self._look(**QUIET))
-        self._next(_height([(subtitle, sum(self._widths))]))
+        self._across(0, subtitle, self.style.format(text_wrap=True, **QUIET))
+        self._next(height_of([subtitle], [sum(self._widths)]))
 
     def heading(self, text: str) -> None:
         self._across(0, text, self.style.format(bold=True, font_size=13, font_color=INK, bottom=2, bottom_color=INK))
@@ -54,15 +53,15 @@ class Page:
             self._table_row(values, figures)
 
     def _table_row(self, values: Sequence[Value], figures: range, **properties: Any) -> None:
-        for at, value in enumerate(values):
+        for at, value in enumerate([*values, *[""] * (len(self._widths) - len(values))]):
             side = {"align": "right"} if at in figures else {"align": "left", "indent": int(at == figures.stop > 0)}
             tone = {"font_color": RED} if not isinstance(value, str) and value < 0 else {}
-            put(self.sheet, self.row, at, value, self._look(bottom=1, bottom_color=RULE, **side, **tone, **properties))
-        self._next(_height(zip(map(str, values), self._widths, strict=False)))
+            put(self.sheet, self.row, at, value, self._look(**side, **tone, **properties))
+        self._next(height_of(values, self._widths, _PADDING))
 
     def _sentence(self, label: str, text: str, look: Format) -> None:
         self._across(1, text, look)
-        self._next(_height([(label, self._widths[0] - 1), (text, sum(self._widths[1:]))]))
+        self._next(height_of((label, text), (self._widths[0], sum(self._widths[1:])), _PADDING))
 
     def _across(self, first: int, text: str, look: Format) -> None:
         self.sheet.merge_range(self.row, first, self.row, len(self._widths) - 1, "", look)
@@ -73,10 +72,4 @@ class Page:
         self.row += 1
 
     def _look(self, **properties: Any) -> Format:
-        return self.style.format(text_wrap=True, valign="top", **properties)
-
-
-def _height(cells: Iterable[tuple[str, int]]) -> float:
-    """No spreadsheet fits a row to a merged cell, so the lines are counted here from each text and its width."""
-    lines = max(sum(ceil(len(line) / width) or 1 for line in text.split("\n")) for text, width in cells)
-    return min(_TALLEST, lines * _LINE_HEIGHT + _PADDING)
+        return self.style.format(text_wrap=True, valign="vcenter", bottom=1, bottom_color=RULE, **properties)

@@ -2,8 +2,9 @@
 
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
-from loe.workbooks import layout
+from loe.workbooks import carried, layout
 from loe.workbooks.dossier import Dossier
+from loe.workbooks.roster import cells_of
 from loe.workbooks.writing.binder import Binder, Tab, Value, put
 from loe.workbooks.writing.budget import budgets, look_ahead
 from loe.workbooks.writing.calendar import write_calendar
@@ -16,9 +17,6 @@ from loe.workbooks.writing.year import YearSheet
 
 
 def power_workbook(dossier: Dossier) -> bytes:
-    from loe.workbooks import carried
-    from loe.workbooks.roster import cells_of
-
     standpoint, report = dossier.standpoint, dossier.report
     power, turn = standpoint.power, standpoint.setting.turn
     binder = Binder(f"{power.name}, {show_turn(turn)}")

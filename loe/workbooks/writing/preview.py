@@ -13,7 +13,7 @@ from loe.workbooks.dossier import Briefing
 from loe.workbooks.spec import Column, Sheet
 from loe.workbooks.writing.binder import Binder
 from loe.workbooks.writing.page import ALARM
-from loe.workbooks.writing.tables import Listing
+from loe.workbooks.writing.tables import FIGURE, Listing
 from loe.workbooks.writing.wording import TONES, cost_of, faults, released
 
 _POWER, _MONTH = Column("Power", "", width=22), Column("Month", "", width=9)
@@ -135,7 +135,8 @@ def write_warnings(binder: Binder, briefing: Briefing) -> None:
 
 def write_balances(binder: Binder, briefing: Briefing) -> None:
     table = Listing(binder, BALANCES, filtered=True)
-    arrears = binder.style.format(valign="top", **ALARM)
+    table.figures("Now", "Change", "After")
+    arrears = binder.style.format(valign="top", **FIGURE, **ALARM)
     for power in briefing.world.playing:
         for resource, after in briefing.ahead.powers[power.id].balances.items():
             now = power.balances.get(resource, ZERO)

@@ -13,7 +13,7 @@ def write_statement(binder: Binder, dossier: Dossier) -> None:
     """One row for each entry and resource. A balance brought forward has no Entry and no Amount."""
     table = Listing(binder, layout.STATEMENT, filtered=True)
     table.centre("Entry")
-    table.indent("Kind")
+    table.figures("Amount", "Balance")
     balances = dict(dossier.brought_forward)
     for resource, balance in balances.items():
         if balance:

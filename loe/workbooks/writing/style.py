@@ -17,6 +17,7 @@ BLUSH = "#FFC7CE"
 
 _A4 = 9
 _HEADER = {"bold": True, "text_wrap": True, "valign": "vcenter", "border": 1, "border_color": RULE}
+HEADER = {**_HEADER, "bg_color": INK, "font_color": "#FFFFFF"}
 _INPUT = {"bg_color": PAPER, "border": 1, "border_color": RULE, "valign": "top"}
 
 
@@ -29,7 +30,7 @@ class Style:
     def __init__(self, book: Workbook) -> None:
         self._book = book
         self._formats: dict[frozenset[tuple[str, Any]], Format] = {}
-        self.header = self.format(**_HEADER, bg_color=INK, font_color="#FFFFFF")
+        self.header = self.format(**HEADER)
         self.header_shown = self.format(**_HEADER, bg_color="#D9DEE6", font_color=INK)
         self.input = self.format(**_INPUT)
         self.input_text = self.format(**_INPUT, num_format="@")

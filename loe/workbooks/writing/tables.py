@@ -7,13 +7,13 @@ from xlsxwriter.worksheet import Worksheet
 
 from loe.rules import limits
 from loe.workbooks.spec import Column, Sheet
-from loe.workbooks.writing.binder import Binder, Tab, Value, put
-from loe.workbooks.writing.style import INK, MUTED, PALE, PAPER, RULE, Style
+from loe.workbooks.writing.binder import LINE_HEIGHT, Binder, Tab, Value, height_of, put
+from loe.workbooks.writing.style import HEADER, INK, MUTED, PALE, PAPER, RULE, Style
 
 _TITLE_LENGTH, _MESSAGE_LENGTH = 32, 255
-_LINE_HEIGHT = 15
-_FILTER_BUTTON = 3
-_FIGURES = {"Balance", "Yearly income", "Monthly income", "Yearly upkeep", "Monthly upkeep"}
+_FILTER_BUTTON, _FIGURE_WIDTH = 3, 15
+FIGURE = {"align": "right", "indent": 2}
+_BUDGET_FIGURES = {"Balance", "Yearly income", "Monthly income", "Yearly upkeep", "Monthly upkeep"}
 """Left as numbers, so that they take formulas. Other input is text, or a spreadsheet would make 1/2 a date."""
 
 
@@ -24,6 +24,8 @@ class Listing:
         self.sheet, self.style, self.spec = binder.add(spec.name, tab), binder.style, spec
         self.row = 0
         self._filtered = filtered
+        self.sheet.hide_gridlines(0)
+        self._widths = [_width(column, _FILTER_BUTTON * filtered) for column in spec.columns]
         _write_header(self.sheet, spec, [self.style.header] * len(spec.columns), _FILTER_BUTTON * filtered)
         self._set_columns([column.name for column in spec.columns], self.style.text)
 
@@ -32,19 +34,24 @@ class Listing:
         self.row += 1
         for at, value in enumerate(values):
             put(self.sheet, self.row, at, value, looks.get(self.spec.columns[at].name) if looks else None)
+        _fit(self.sheet, self.row, values, self._widths)
 
     def centre(self, *names: str) -> None:
         """For columns of short numbers, which would otherwise run up against the text beside them."""
         self._set_columns(names, self.style.format(align="center", valign="top"))
 
-    def indent(self, *names: str) -> None:
-        """For text that follows a column of figures."""
-        self._set_columns(names, self.style.format(text_wrap=True, valign="top", indent=1))
+    def figures(self, *names: str) -> None:
+        """For columns of amounts. They are wide, since a spreadsheet rounds a number that does not fit."""
+        for at, column in enumerate(self.spec.columns):
+            if column.name in names:
+                self._widths[at] = _FIGURE_WIDTH
+                put(self.sheet, 0, at, column.name, self.style.format(**HEADER, **FIGURE))
+        self._set_columns(names, self.style.format(valign="top", **FIGURE))
 
     def _set_columns(self, names: Collection[str], look: Format) -> None:
         for at, column in enumerate(self.spec.columns):
             if column.name in names:
-                self.sheet.set_column(at, at, _width(column, _FILTER_BUTTON * self._filtered), look)
+                self.sheet.set_column(at, at, self._widths[at], look)
 
     def band(self, text: str) -> None:
         """A heading across the table."""
@@ -81,6 +88,7 @@ def write_form(
     for number, cells in enumerate(rows, 1):
         for name, value in cells.items():
             put(sheet, number, position[name], value)
+        _fit(sheet, number, cells.values(), (_width(spec.columns[position[name]]) for name in cells))
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     return sheet
 
@@ -89,13 +97,13 @@ def write_labels(binder: Binder, spec: Sheet, values: Mapping[str, Value], tab: 
     """Labels, their values, and their help."""
     sheet, style = binder.add(spec.name, tab), binder.style
     sheet.hide_gridlines(2)
-    for at, width in enumerate((22, 48, 70)):
+    for at, width in enumerate((22, 52, 70)):
         sheet.set_column(at, at, width)
     cell = {"valign": "vcenter", "text_wrap": True, "indent": 1}
     for row, column in enumerate(spec.columns):
         fill = PALE if column.name == "Ledger" else PAPER
         look = style.format(**cell, align="left", num_format="@", bg_color=fill, border=1, border_color=RULE)
-        sheet.set_row(row, _LINE_HEIGHT * (3.3 if column.name == "Ledger" else 2.2))
+        sheet.set_row(row, LINE_HEIGHT * (3.3 if column.name == "Ledger" else 2.2))
         put(sheet, row, 0, column.name, style.header)
         put(sheet, row, 1, values.get(column.name, ""), look)
         put(sheet, row, 2, column.help, style.format(**cell, font_color=MUTED))
@@ -114,7 +122,7 @@ def offer(sheet: Worksheet, cells: tuple[int, int, int, int], choices: Sequence[
 def _write_header(sheet: Worksheet, spec: Sheet, looks: Sequence[Format], margin: int = 0) -> None:
     """Selecting a header shows its help."""
     wraps = any(len(column.name) + 1 > _width(column, margin) - margin for column in spec.columns)
-    sheet.set_row(0, _LINE_HEIGHT * (2.2 if wraps else 1.5))
+    sheet.set_row(0, LINE_HEIGHT * (2.2 if wraps else 1.5))
     sheet.freeze_panes(1, 1 if spec.columns[0].name == "Name" else 0)
     sheet.repeat_rows(0)
     sheet.set_selection(1, 0, 1, 0)
@@ -123,6 +131,11 @@ def _write_header(sheet: Worksheet, spec: Sheet, looks: Sequence[Format], margin
         if column.help:
             tip = {"input_title": column.name[:_TITLE_LENGTH], "input_message": column.help[:_MESSAGE_LENGTH]}
             sheet.data_validation(0, at, 0, at, {"validate": "any", **tip})
+
+
+def _fit(sheet: Worksheet, row: int, values: Iterable[Value], widths: Iterable[int]) -> None:
+    if (height := height_of(values, widths)) > LINE_HEIGHT:
+        sheet.set_row(row, height)
 
 
 def _width(column: Column, margin: int = 0) -> int:
@@ -134,6 +147,6 @@ def _look(style: Style, column: Column, *, editable: bool) -> Format:
     cell = {"text_wrap": True, "valign": "top", "border": 1, "border_color": RULE}
     if column.shown:
         return style.format(**cell, align="left", bg_color=PALE, font_color=INK)
-    if column.name in _FIGURES:
+    if column.name in _BUDGET_FIGURES:
         return style.input
     return style.format(**cell, align="left", num_format="@", **({"bg_color": PAPER} if editable else {}))

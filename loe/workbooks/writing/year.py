@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
+from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from loe.rules.amounts import ETHER, GEODES, ZERO
@@ -15,7 +16,10 @@ from loe.workbooks.writing.style import INK, MUTED, PALE, RULE
 _HEADER, _CHARTS = 2, 3
 _TOTAL = MONTHS_PER_YEAR + 1
 _LABEL_PIXELS, _MONTH_PIXELS, _CHART_PIXELS = 170, 72, 180
+_PAGE_ROWS, _CHART_ROWS = 36, 9
+"""How many rows fit on a printed page, and how many the charts take up."""
 _FORECAST = {"italic": True, "font_color": "#4A6FA5"}
+_HAIRLINE = {"bottom": 1, "bottom_color": PALE}
 _BARS = {ETHER: (INK, "#A9BEDD"), GEODES: ("#7A4FA3", "#D3BFE6")}
 """Each chart's colours, for months run and for the forecast."""
 
@@ -31,12 +35,15 @@ class YearSheet:
 
     def write(self) -> None:
         self._head()
-        row = _CHARTS + 1
+        row, page_top, breaks = _CHARTS + 1, -_CHART_ROWS, []
         for flow in self.budget.flows:
             closing = self._block(row, flow)
             if flow.resource in _BARS:
                 self._chart(flow.resource, closing)
+            if closing - page_top > _PAGE_ROWS:
+                breaks.append(page_top := row)
             row = closing + 2
+        self.sheet.set_h_pagebreaks(breaks)
 
     def _head(self) -> None:
         sheet, style = self.sheet, self.style
@@ -57,7 +64,7 @@ class YearSheet:
             note += " Months in italics are a forecast from income, upkeep, instalments and standing orders."
         put(sheet, 0, 0, title, style.format(bold=True, font_size=16, font_color=INK))
         put(sheet, 1, 0, note, style.format(font_color=MUTED))
-        header = {"bold": True, "align": "right", "valign": "top", "text_wrap": True}
+        header = {"bold": True, "align": "right", "valign": "vcenter", "text_wrap": True}
         run = style.format(**header, bg_color=INK, font_color="#FFFFFF")
         ahead = style.format(**header, bg_color="#DCE6F5", **_FORECAST)
         foreseen = [self._is_forecast(month) for month in range(_TOTAL + 1)]
@@ -80,7 +87,7 @@ class YearSheet:
         sheet.merge_range(top, 0, top, _TOTAL, "", band)
         put(sheet, top, 0, flow.resource, band)
 
-        plain, total = self._looks(), self._looks(bold=True, bg_color=PALE, top=1, top_color=RULE)
+        plain, total = self._looks(**_HAIRLINE), self._looks(bold=True, bg_color=PALE, top=1, top_color=RULE)
         put(sheet, opening, 0, "Opening", plain[0])
         put(sheet, opening, columns[0], flow.opening, plain[columns[0]])
         for column, figure in zip(columns[1:], flow.closings, strict=False):
@@ -88,10 +95,9 @@ class YearSheet:
         self._formula(opening, _TOTAL, xl_rowcol_to_cell(opening, columns[0]), flow.opening, plain)
 
         for row, (account, figures) in enumerate(flow.accounts.items(), opening + 1):
-            put(sheet, row, 0, account.capitalize(), style.format(indent=1))
+            put(sheet, row, 0, account.capitalize(), style.format(align="left", indent=1, **_HAIRLINE))
             for column, figure in zip(columns, figures, strict=True):
-                if figure:
-                    put(sheet, row, column, figure, plain[column])
+                put(sheet, row, column, figure or "", plain[column])
             self._formula(row, _TOTAL, _sum(row, 1, row, MONTHS_PER_YEAR), sum(figures, ZERO), plain)
 
         for column in range(columns[0]):
@@ -105,15 +111,13 @@ class YearSheet:
     def _is_forecast(self, column: int) -> bool:
         return min(column, MONTHS_PER_YEAR) >= self.first_forecast
 
-    def _looks(self, **properties: Any) -> list[Any]:
+    def _looks(self, **properties: Any) -> list[Format]:
         """A format for each column."""
-        run, ahead = self.style.format(**properties), self.style.format(**properties, **_FORECAST)
-        total = self.style.format(
-            **properties | {"bold": True, "bg_color": PALE}, **_FORECAST if self._is_forecast(_TOTAL) else {}
-        )
-        return [*(ahead if self._is_forecast(column) else run for column in range(_TOTAL)), total]
+        looks = {False: self.style.format(**properties), True: self.style.format(**properties, **_FORECAST)}
+        total = properties | {"bold": True, "bg_color": PALE} | (_FORECAST if self._is_forecast(_TOTAL) else {})
+        return [*(looks[self._is_forecast(column)] for column in range(_TOTAL)), self.style.format(**total)]
 
-    def _formula(self, row: int, column: int, formula: str, value: Decimal, looks: list[Any]) -> None:
+    def _formula(self, row: int, column: int, formula: str, value: Decimal, looks: list[Format]) -> None:
         self.sheet.write_formula(row, column, formula, looks[column], float(value))
 
     def _chart(self, resource: str, closing: int) -> None:
@@ -131,7 +135,7 @@ class YearSheet:
         pale = " (pale: forecast)" if self._is_forecast(_TOTAL) else ""
         chart.set_title({"name": f"{resource} at each month's end{pale}", "name_font": {"size": 10, "color": INK}})
         chart.set_legend({"none": True})
-        chart.set_x_axis({"label_position": "low", "num_format": '"M"0', "line": {"color": RULE}})
+        chart.set_x_axis({"label_position": "low", "line": {"color": RULE}})
         chart.set_y_axis({"line": {"none": True}, "major_gridlines": {"visible": True, "line": {"color": PALE}}})
         chart.set_chartarea({"border": {"none": True}})
         width = _MONTH_PIXELS * _TOTAL // 2
