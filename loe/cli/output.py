@@ -16,6 +16,7 @@ from loe.rules.problems import Problem
 
 if TYPE_CHECKING:
     from loe.campaign import Campaign
+    from loe.campaign.publishing import Progress
     from loe.modules.tables import Tables
 
 Json = Annotated[bool, typer.Option("--json", help="Answer with one JSON object and nothing else.")]
@@ -28,19 +29,19 @@ class Options:
     folder = Path()
 
 
-def campaign() -> "Campaign":
+def campaign(progress: "Progress | None" = None) -> "Campaign":
     from loe.campaign import Campaign
 
-    return Campaign(Options.folder)
+    return Campaign(Options.folder, progress=progress)
 
 
 def house_rules() -> HouseRules:
     """The campaign's, if the folder is one or was named with -C; else the defaults."""
     if Options.folder == Path() and not Path("campaign.toml").exists():
         return HouseRules()
-    from loe.campaign.settings import read_rules
+    from loe.campaign.settings import read_settings
 
-    return read_rules(Options.folder)
+    return read_settings(Options.folder).rules
 
 
 def campaign_tables() -> "Tables":
@@ -75,14 +76,14 @@ def problem_lines(problems: Iterable[Problem], label: str = "problem", indent: s
 
 
 @contextmanager
-def progress_bar() -> Iterator[Any]:
-    """A callback taking (what, done, total) that draws a bar on a terminal and does nothing elsewhere."""
+def progress_bar() -> Iterator["Progress"]:
+    """Draws a bar on a terminal and does nothing elsewhere."""
     if not sys.stderr.isatty():
         yield lambda what, done, total: None
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
+    with Bar(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda what, done, total: bar.update(task, description=what, completed=done, total=total)

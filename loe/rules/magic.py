@@ -47,6 +47,14 @@ def parse_category(word: str, categories: Categories) -> str:
             raise Unreadable(f"'{word}' could be {listing(several, 'or')}; type more of the name")
 
 
+def parse_categories(text: str, categories: Categories) -> tuple[str, ...]:
+    """Reads `Mental, Move`, `all` and `none`."""
+    if fold(text) in ("all", "none"):
+        return tuple(categories) if fold(text) == "all" else ()
+    named = {parse_category(word, categories) for word in re.split(r"[,;+]| and ", text) if word.strip()}
+    return tuple(category for category in categories if category in named)
+
+
 def parse_skill(text: str, categories: Categories) -> Skill:
     """Reads `Destruction 4 + Movement 3.5`, `Destruction Level 4, Move 3` and `D4`."""
     skill: Skill = {}

@@ -49,7 +49,8 @@ class Join(_Act, frozen=True):
     def apply(self, world: World, referee: Referee) -> None:
         for stated, file in zip(self.powers, self.files, strict=True):
             power = stated.copy()
-            power.id, power.confirmed = max(world.powers, default=0) + 1, year_of(world.turn)
+            world.joined += 1
+            power.id, power.confirmed = world.joined, year_of(world.turn)
             power.balances = dict.fromkeys(stated.balances, ZERO)
             power.receive(world.turn, Account.OPENING, stated.balances, "opening balances", f"{file}: {self.reason}")
             power.tell(f"Joined in {show_turn(world.turn)} with {show_amounts(stated.balances)}. ({self.reason})")
@@ -97,15 +98,18 @@ class Decide(_Act, frozen=True):
     rulings: dict[str, Ruling] = field(default_factory=dict)
     passes: dict[int, str] = field(default_factory=dict)
     events: dict[str, Row | None] = field(default_factory=dict)
+    deadline: str = ""
 
     def apply(self, world: World, referee: Referee) -> None:
         world.inbox.rulings |= self.rulings
         world.inbox.passes |= self.passes
+        world.inbox.deadline = self.deadline or world.inbox.deadline
         world.inbox.events = {key: row for key, row in (world.inbox.events | self.events).items() if row}
 
     def __str__(self) -> str:
         counts = ((self.rulings, "ruling"), (self.passes, "pass"), (self.events, "event"))
-        return listing(plural(len(things), noun) for things, noun in counts if things) + " for the month"
+        decided = [plural(len(things), noun) for things, noun in counts if things]
+        return f"{listing(decided) or f'the deadline {self.deadline}'} for the month"
 
 
 class Happen(_Act, frozen=True):
@@ -130,14 +134,17 @@ class Happen(_Act, frozen=True):
 
 
 class Chart(_Act, frozen=True):
-    places: tuple[Place, ...]
+    place: Place
     reason: str
 
     def apply(self, world: World, referee: Referee) -> None:
-        world.places |= {fold(place.name): place for place in self.places}
+        world.places[key := fold(self.place.name)] = self.place
+        for power in world.playing:
+            if key in power.whereabouts:
+                power.tell(f"{self.place}. ({self.reason})")
 
     def __str__(self) -> str:
-        return f"changes to {listing(place.name for place in self.places)}: {self.reason}"
+        return f"{self.place}: {self.reason}"
 
 
 class Announce(_Act, frozen=True):
@@ -210,7 +217,7 @@ class Undo(_Act, frozen=True):
         for inbox in inboxes.values():
             inbox.submissions = {id: sent for id, sent in inbox.submissions.items() if id in then.powers}
             inbox.passes = {id: reason for id, reason in inbox.passes.items() if id in then.powers}
-        world = replace(then, inboxes=inboxes, tables=now.tables, exposed=dict(now.exposed))
+        world = replace(then, inboxes=inboxes, joined=now.joined, tables=now.tables, exposed=dict(now.exposed))
         for id, report in reports.items():
             spent = world.spent_secrets(id)
             rolled = [

@@ -71,8 +71,8 @@ class Power(Struct, omit_defaults=True):
 
     def copy(self) -> "Power":
         """An independent twin. It is cheap, since all that the containers hold is immutable."""
-        twin = _copy_containers(self)
-        twin.log = _copy_containers(self.log)
+        twin = copy_containers(self)
+        twin.log = copy_containers(self.log)
         return twin
 
     @property
@@ -87,6 +87,11 @@ class Power(Struct, omit_defaults=True):
     @property
     def allowance_left(self) -> Decimal:
         return max(ZERO, self.allowance - self.log.allowance_used)
+
+    @property
+    def whereabouts(self) -> set[str]:
+        """The folded names of the places where it has a mage or a unit."""
+        return {fold(thing.place) for things in (self.mages, self.units) for thing in things.values()}
 
     def balance(self, resource: str) -> Decimal:
         return self.balances.get(resource, ZERO)
@@ -171,6 +176,6 @@ class Power(Struct, omit_defaults=True):
         self.pay(turn, charges, memo, cause, order=order, reverses=reverses)
 
 
-def _copy_containers(struct: S) -> S:
+def copy_containers(struct: S) -> S:
     values = {name: getattr(struct, name) for name in struct.__struct_fields__}
     return replace(struct, **{name: copy(value) for name, value in values.items() if isinstance(value, dict | list)})

@@ -16,4 +16,5 @@ class Setting(Struct, frozen=True, omit_defaults=True):
     """The battle phases of this month that are over."""
 
     def question(self, id: str, topic: str, power: str, facts: str) -> Question:
+        id = f"q{id[:8]}"
         return Question(id, topic, power, facts, self.rulings.get(id))

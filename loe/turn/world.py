@@ -1,15 +1,14 @@
 """The whole campaign at one moment."""
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from loe.modules.dice import commitment, turn_secret
 from loe.modules.results import Tables
 from loe.rules.house import HouseRules
 from loe.rules.problems import Unreadable
 from loe.rules.rows import Row
-from loe.rules.text import fold, unknown
-from loe.turn.power import Power
+from loe.rules.text import fold, listing, unknown
+from loe.turn.power import Power, copy_containers
 from loe.turn.questions import Ruling
 from loe.turn.setting import Setting
 from loe.turn.submission import Submission
@@ -19,6 +18,9 @@ class Place(Struct, frozen=True, omit_defaults=True):
     name: str
     weave: str = "stable"
     jams: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"At {self.name} the weave is {self.weave}, with {f'{listing(self.jams)} jammed' if self.jams else 'no jamming'}"
 
 
 class Inbox(Struct, omit_defaults=True):
@@ -30,6 +32,8 @@ class Inbox(Struct, omit_defaults=True):
     """Powers excused from sending orders, with the reason."""
     events: dict[str, Row] = field(default_factory=dict)
     """Those that happen after the month's orders."""
+    deadline: str = ""
+    """In the moderator's own words. Only running the turn closes it."""
 
 
 class Referee(Struct, frozen=True):
@@ -43,6 +47,8 @@ class Referee(Struct, frozen=True):
 class World(Struct, omit_defaults=True):
     turn: int
     powers: dict[int, Power] = field(default_factory=dict)
+    joined: int = 0
+    """How many powers ever have, so that not even an undo lets an id be used twice."""
     places: dict[str, Place] = field(default_factory=dict)
     inboxes: dict[int, Inbox] = field(default_factory=dict)
     """By turn: the open one's, and after an undo those of later months."""
@@ -58,12 +64,10 @@ class World(Struct, omit_defaults=True):
     """The digest of each imported result table."""
 
     def copy(self) -> "World":
-        inboxes = {
-            t: Inbox({**i.submissions}, {**i.rulings}, {**i.passes}, {**i.events}) for t, i in self.inboxes.items()
-        }
-        powers = {id: power.copy() for id, power in self.powers.items()}
-        lists = {name: getattr(self, name).copy() for name in ("places", "settled", "applied", "news", "tables")}
-        return replace(self, powers=powers, inboxes=inboxes, **lists)
+        twin = copy_containers(self)
+        twin.powers = {id: power.copy() for id, power in self.powers.items()}
+        twin.inboxes = {turn: copy_containers(inbox) for turn, inbox in self.inboxes.items()}
+        return twin
 
     @property
     def inbox(self) -> Inbox:

@@ -1,7 +1,6 @@
 """`enchant`: one casting for each batch of a unit, or one for a place."""
 
 import math
-import re
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -10,7 +9,7 @@ from msgspec.structs import replace
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable, extension_buys_nothing, quote_enchantment
-from loe.rules.magic import check_skill, parse_category
+from loe.rules.magic import check_skill, parse_categories
 from loe.rules.numbers import round_up, show
 from loe.rules.preparation import spell_weeks
 from loe.rules.problems import Unreadable
@@ -101,9 +100,8 @@ def _ruled_price(job: Job, question: Question, quote: Quote) -> Quote:
 def _jammed_categories(job: Job) -> tuple[str, ...]:
     if "jamming" not in job.order.options:
         return ()
-    words = [word for word in re.split(r"[,;+]| and ", job.order.target) if word.strip() and fold(word) != "all"]
     try:
-        return tuple(parse_category(word, job.rules.categories) for word in words) or tuple(job.rules.categories)
+        return parse_categories(job.order.target or "all", job.rules.categories)
     except Unreadable as error:
         job.stop("unreadable", f"a jamming field's Target lists what it jams: {error}", "Target")
 

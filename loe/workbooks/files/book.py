@@ -32,6 +32,10 @@ class Book:
         for title in [] if isinstance(content, str) else content.names:
             self._titles.setdefault(fold(title), []).append(title)
 
+    @property
+    def sheet_names(self) -> list[str]:
+        return [titles[0] for titles in self._titles.values()]
+
     def has(self, sheet_name: str) -> bool:
         """Never true of a CSV file, whose one sheet has no name."""
         return fold(sheet_name) in self._titles

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
 from enum import Enum
-from html import escape
 from io import BytesIO
 from math import ceil
 from typing import TypeAlias
@@ -19,7 +18,6 @@ Value: TypeAlias = str | int | Decimal
 """An empty string is an empty cell."""
 
 _CREATED = datetime(2000, 1, 1)
-_CELL_LENGTH = 32_767
 _HEADER_LENGTH = 100
 _TALLEST_ROW = 409
 LINE_HEIGHT = 15
@@ -63,7 +61,7 @@ def put(sheet: Worksheet, row: int, column: int, value: Value, look: Format | No
     if not isinstance(value, str):
         sheet.write_number(row, column, float(value), look)
     elif value:
-        sheet.write_string(row, column, _literal(value), look)
+        sheet.write_string(row, column, value, look)
     elif look:
         sheet.write_blank(row, column, None, look)
 
@@ -76,13 +74,6 @@ def height_of(values: Iterable[Value], widths: Iterable[int], padding: int = 0) 
             letters = max(width * 1.12 - 4, width * 0.85)
             lines = max(lines, sum(ceil(len(line) / letters) or 1 for line in text.split("\n")))
     return min(_TALLEST_ROW, lines * LINE_HEIGHT + padding)
-
-
-def _literal(text: str) -> str:
-    """XlsxWriter takes text between <r> and </r> for its own markup, and copies it into the file unescaped."""
-    if text.startswith("<r>") and text.endswith("</r>"):
-        return f"<r><t>{escape(text[: _CELL_LENGTH // 6], quote=False)}</t></r>"
-    return text if len(text) <= _CELL_LENGTH else text[: _CELL_LENGTH - 1] + "…"
 
 
 def _print_header(title: str) -> str:

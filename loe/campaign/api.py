@@ -1,0 +1,321 @@
+"""The moderator's use cases. Each is one transaction: it happens whole, or raises Refused and changes nothing."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from msgspec import Struct, field
+
+from loe.campaign import correcting, moderating, publishing, submitting, turning
+from loe.campaign.desk import Desk
+from loe.campaign.folder import Folder, found
+from loe.campaign.intake import File, Upload, open_files
+from loe.campaign.posts import Post, news_post, phase_post
+from loe.campaign.publishing import Progress, Published
+from loe.campaign.settings import Settings, check_rules, parse_assignments
+from loe.ledger.audit import Findings, audit_books
+from loe.ledger.database import exclusively
+from loe.modules.results import Table, Tables
+from loe.rules import limits
+from loe.rules.calendar import parse_turn, show_turn
+from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.rows import Row
+from loe.rules.text import fold, tidy
+from loe.turn.acts import Announce, Decide
+from loe.turn.month import Month, unanswered
+from loe.turn.questions import Question
+from loe.turn.world import Place, World
+from loe.workbooks.dossier import Standpoint
+
+if TYPE_CHECKING:
+    import pandas
+
+    from loe.campaign.importing import Imported
+
+__all__ = ["Campaign", "Upload"]
+
+T = TypeVar("T")
+
+
+class Outcome(Struct, Generic[T], frozen=True):
+    """What a use case gives, what it wants pointed out, and the files that it wrote after committing."""
+
+    value: T
+    warnings: list[Problem] = field(default_factory=list)
+    files: Published = field(default_factory=Published)
+
+
+class Campaign:
+    """A campaign's folder. Months are written as in the workbooks: "Y1 M3".
+
+    With `publish` off, nothing writes a workbook until `export` is called.
+    """
+
+    def __init__(self, folder: Path | str = ".", *, publish: bool = True, progress: Progress | None = None) -> None:
+        self._folder, self._publish = Folder(Path(folder)), publish
+        self._progress: Progress = progress or (lambda what, done, total: None)
+
+    @classmethod
+    def create(
+        cls, folder: Path | str, *, start: str = "Y1 M1", rules: Iterable[str] = (), name: str = ""
+    ) -> "Campaign":
+        """`rules` are house rules as NAME=VALUE."""
+        settings = Settings(tidy(name or Path(folder).resolve().name), check_rules(parse_assignments(rules)))
+        found(Path(folder), settings, _turn(start))
+        return cls(folder)
+
+    @property
+    def folder(self) -> Path:
+        return self._folder.path
+
+    # Powers
+
+    def import_powers(
+        self, files: Iterable[File], *, update: bool = False, reason: str = "", dry_run: bool = False
+    ) -> "Outcome[list[Imported]]":
+        from loe.campaign.importing import add_powers, update_powers
+
+        take = update_powers if update else add_powers
+        return self._act(lambda desk: take(desk, files, tidy(reason) or "imported by the moderator"), dry_run=dry_run)
+
+    def import_table(self, name: str, file: File) -> Outcome[Table]:
+        from loe.campaign.importing import import_table
+
+        return self._act(lambda desk: import_table(desk, name, file))
+
+    # The month
+
+    def submit(
+        self, files: Iterable[File], *, power: str = "", again: bool = False, add: bool = False
+    ) -> list[submitting.Receipt]:
+        """Stores orders for the open turn and checks them. With `add`, they join the power's orders as a battle file."""
+        with self._folder.desk(write=True) as desk:
+            problems: list[Problem] = []
+            taken = submitting.take_orders(desk, open_files(files, problems), problems, power, again=again, add=add)
+            refuse_if(problems)
+            return [submitting.receipt(desk, each) for each in taken]
+
+    def turn(
+        self,
+        files: Sequence[File] = (),
+        *,
+        dry_run: bool = False,
+        allow_missing: bool = False,
+        turn: str = "",
+        again: bool = False,
+    ) -> Outcome[Month]:
+        """Takes the players' files and the moderator's workbook, if any, and runs the open month."""
+        expected = _turn(turn) if turn else None
+        if dry_run:
+            return self._dry_run(files, expected, again=again)
+
+        def run(desk: Desk) -> Month:
+            turning.expect_turn(desk, expected)
+            self._progress("Reading orders", 0, 1)
+            turning.hand_in(desk, files, again=again)
+            return turning.run_turn(desk, allow_missing=allow_missing)
+
+        running = Problem("busy", "another turn is being run right now; see loe status when it has finished")
+        with exclusively(self.folder / ".turn-lock", running):
+            try:
+                return self._act(run)
+            except Refused as refusal:
+                if not self._publish or all(problem.code != "ruling-open" for problem in refusal.problems):
+                    raise
+                book = self._dry_run(files, expected, again=again).files.moderator
+                advice = f"answer on the Rulings sheet of {book}, save it, and add it to this command's files"
+                raise Refused(*refusal.problems, Problem("ruling-open", advice)) from None
+
+    def _dry_run(self, files: Sequence[File], expected: int | None, *, again: bool) -> Outcome[Month]:
+        with self._folder.desk() as desk:
+            turning.expect_turn(desk, expected)
+            turning.hand_in(desk, files, again=again)
+            brief, written = publishing.briefing(desk), Published()
+        if self._publish:
+            publishing.write_briefing(self._folder.moderator, brief, written)
+        waiting = [*turning.absentees(brief.world), *unanswered(brief.preview.questions), *brief.preview.warnings]
+        return Outcome(brief.preview, [*desk.warnings, *waiting, *written.failures], written)
+
+    def settle(
+        self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False
+    ) -> Outcome[tuple[Post, list[Question]]]:
+        """Adds the battle files, if any, and resolves one phase for good. Gives its report; a dry run, its questions too."""
+
+        def fight(desk: Desk) -> tuple[Post, list[Question]]:
+            turning.hand_in(desk, files, again=False, add=True)
+            brief = publishing.briefing(desk) if dry_run and self._publish else None
+            if brief:
+                publishing.write_briefing(self._folder.moderator, brief, written)
+            questions = turning.settle(desk, tidy(phase))
+            return phase_post(desk.world, tidy(phase)), questions
+
+        written = Published()
+        outcome = self._act(fight, dry_run=dry_run)
+        return Outcome(outcome.value, outcome.warnings + written.failures, written) if dry_run else outcome
+
+    # The moderator's word
+
+    def apply(self, file: File, *, again: bool = False) -> Outcome[list[str]]:
+        """Reads the Rulings, Events and Places of a moderator's workbook."""
+
+        def read(desk: Desk) -> list[str]:
+            problems: list[Problem] = []
+            opened = open_files([file], problems)
+            refuse_if(problems)
+            return [done for each in opened for done in moderating.apply_workbook(desk, each, again=again)]
+
+        return self._act(read)
+
+    def rule(self, question: str, answer: str, reason: str, *, price: str = "") -> Outcome[list[str]]:
+        return self._decide(
+            moderating.Decisions(rulings=[_row(Question=question, Answer=answer, Price=price, Reason=reason)])
+        )
+
+    def event(
+        self, power: str, event: str, subject: str = "", detail: str = "", *, reason: str, after_orders: bool = False
+    ) -> Outcome[list[str]]:
+        row = _row(
+            Power=power, Event=event, Subject=subject, Detail=detail, Reason=reason, When="after orders" * after_orders
+        )
+        return self._decide(moderating.Decisions(events=[row]))
+
+    def adjust(self, power: str, *, add: str = "", remove: str = "", reason: str) -> Outcome[list[str]]:
+        amounts = (("add", add), ("remove", remove))
+        rows = [_row(Power=power, Event=event, Detail=amount, Reason=reason) for event, amount in amounts if amount]
+        return self._decide(moderating.Decisions(events=rows))
+
+    def place(self, name: str, *, weave: str = "", jamming: str = "", reason: str) -> Outcome[list[str]]:
+        """Whichever of the weave and the jamming is not given stays as it is."""
+
+        def chart(desk: Desk) -> list[str]:
+            old = desk.world.places.get(fold(name), Place(name))
+            row = _row(Place=name, Weave=weave or old.weave, Jamming=jamming or ", ".join(old.jams), Reason=reason)
+            return moderating.decide(desk, moderating.Decisions(places=[row]))
+
+        return self._act(chart)
+
+    def pass_power(self, power: str, reason: str) -> Outcome[None]:
+        """Lets the open month run without that power's orders."""
+        return self._perform(lambda desk: Decide(passes={desk.power(power).id: _words(reason)}))
+
+    def announce(self, text: str) -> Outcome[None]:
+        """Adds a line to the open month's public news."""
+        return self._perform(lambda desk: Announce(_words(text)))
+
+    def set_deadline(self, text: str) -> Outcome[None]:
+        return self._perform(lambda desk: Decide(deadline=_words(text)))
+
+    def undo(self, reason: str = "", *, discard_later: bool = False, turn: str = "") -> Outcome[str]:
+        """Takes back the latest turn, or only if that is `turn`. Gives the month that is open again."""
+        why, expected = _words(reason or "taken back by the moderator"), _turn(turn) if turn else None
+        return self._act(
+            lambda desk: show_turn(correcting.undo(desk, why, discard_later=discard_later, expected=expected))
+        )
+
+    def void(self, power: str, turn: str, row: int, reason: str, *, file: str = "") -> Outcome[correcting.Voided]:
+        return self._act(lambda desk: correcting.void_order(desk, power, _turn(turn), row, _words(reason), file))
+
+    # Reading
+
+    def status(self) -> Outcome[World]:
+        with self._folder.desk() as desk:
+            if self._folder.unpublished.exists():
+                desk.warn(
+                    "not-written", "the last change may not have reached the workbooks; write them with loe export"
+                )
+            return Outcome(desk.world, desk.warnings)
+
+    def standpoint(self, power: str) -> Standpoint:
+        """The power as it stands, with all that it may know of the world."""
+        with self._folder.desk() as desk:
+            return submitting.standpoint(desk, desk.power(power))
+
+    def tables(self) -> Tables:
+        with self._folder.desk() as desk:
+            return desk.tables_of(desk.world)
+
+    def news(self, turn: str = "") -> Post:
+        """The public news of that month, or of the last one run."""
+        with self._folder.desk() as desk:
+            wanted = _turn(turn) if turn else desk.world.turn - 1
+            if not (run := desk.journal.run_of(wanted)):
+                raise Refused(Problem("wrong-turn", "that month has not been run, so it has no news yet"))
+            return news_post(desk.settings.name, wanted, desk.month_of(run, ()).news, desk.world_at(run.number))
+
+    def audit(self, *, replay: bool = False) -> Findings:
+        with self._folder.desk() as desk:
+            findings = audit_books(desk.connection)
+            if replay and not findings.problems:
+                from loe.campaign.replaying import replay as play_again
+
+                play_again(desk, findings, self._progress)
+            return findings
+
+    def ledger(self, *, undone: bool = False) -> "pandas.DataFrame":
+        """Every posting as a row; with `undone`, also those that an undo took back, and their reversals."""
+        from loe.campaign.exports import ledger_frame
+
+        with self._folder.desk() as desk:
+            return ledger_frame(desk, undone=undone)
+
+    def export(self, out: Path | str | None = None) -> Outcome[None]:
+        """Writes the workbooks again: into `out`, or where a turn puts them."""
+        with self._folder.desk() as desk:
+            edition = publishing.prepare(desk, desk.world.playing)
+        written = publishing.publish(self._folder, edition, self._progress, Path(out) if out else None)
+        refuse_if(written.failures)
+        if not out:
+            self._folder.unpublished.unlink(missing_ok=True)
+        return Outcome(None, [], written)
+
+    def backup(self, out: Path | str | None = None) -> Path:
+        from loe.campaign.backups import back_up
+
+        return back_up(self._folder, Path(out) if out else None)
+
+    # One transaction, then the workbooks
+
+    def _decide(self, decisions: moderating.Decisions) -> Outcome[list[str]]:
+        return self._act(lambda desk: moderating.decide(desk, decisions))
+
+    def _perform(self, act: Callable[[Desk], Decide | Announce]) -> Outcome[None]:
+        def perform(desk: Desk) -> None:
+            desk.perform(act(desk))
+
+        return self._act(perform)
+
+    def _act(self, use_case: Callable[[Desk], T], *, dry_run: bool = False) -> Outcome[T]:
+        with self._folder.desk(write=not dry_run) as desk:
+            before = desk.world.copy()
+            value = use_case(desk)
+            behind = self._folder.unpublished.exists()
+            touched = [
+                p for p in desk.world.powers.values() if p != before.powers.get(p.id) or (behind and not p.retired)
+            ]
+            if dry_run or not touched or not self._publish:
+                return Outcome(value, desk.warnings)
+            edition = publishing.prepare(desk, touched, value if isinstance(value, Month) else None)
+            with suppress(OSError):
+                self._folder.unpublished.touch()
+        written = publishing.publish(self._folder, edition, self._progress)
+        if not written.failures:
+            self._folder.unpublished.unlink(missing_ok=True)
+        return Outcome(value, desk.warnings + written.failures, written)
+
+
+def _turn(text: str) -> int:
+    try:
+        return parse_turn(text)
+    except Unreadable as error:
+        raise Refused(Problem("unreadable", str(error))) from None
+
+
+def _words(text: str) -> str:
+    if not 0 < len(words := tidy(text)) <= limits.TEXT_LENGTH:
+        raise Refused(Problem("unreadable", f"this needs some words, of up to {limits.TEXT_LENGTH:,} characters"))
+    return words
+
+
+def _row(**cells: str) -> Row:
+    return Row({column: tidy(text) for column, text in cells.items() if tidy(text)})

@@ -1,0 +1,104 @@
+"""Undo and void. Neither changes an entry: each adds entries that point to what they reverse."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from loe.campaign.desk import Desk
+from loe.ledger.journal import Journal
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.text import fold, listing
+from loe.turn.acts import Undo, Void
+from loe.turn.records import Entry, Line, Report, Result
+from loe.turn.void import relied_on
+from loe.turn.world import World
+
+
+class Voided(Struct, frozen=True):
+    """`dependents` are the later orders that relied on it. They stand until they are voided too."""
+
+    effects: tuple[str, ...]
+    dependents: tuple[str, ...]
+
+
+def undo(desk: Desk, reason: str, *, discard_later: bool, expected: int | None = None) -> int:
+    """Returns the turn that is open again."""
+    turn, journal = desk.world.turn - 1, desk.journal
+    if not (run := journal.run_of(turn)):
+        raise Refused(Problem("nothing-to-undo", "no turn has been run, so there is none to undo"))
+    if expected not in (None, turn):
+        raise Refused(Problem("wrong-turn", f"the latest turn is now {show_turn(turn)}; look again before undoing it"))
+    later = [seal for seal in journal.seals(after=run.number) if not journal.is_undone(seal.number)]
+    lost = [seal for seal in later if seal.act != "undo" and not desk.act_of(seal).survives_undo]
+    if not discard_later:
+        advice = "add --discard-later to take it back too, and enter it again afterwards"
+        refuse_if(Problem("later-acts", f"this would lose entry {s.number}, {s.memo}; {advice}") for s in lost)
+    for seal in lost:
+        desk.warn("discarded", f"taken back with the turn: {seal.memo}")
+
+    before = journal.seal_at(run.number - 1)
+    assert before, "a campaign is founded before its first turn"
+    act = Undo(turn, before.number, reason)
+    reversals = reversals_for(journal, act)
+    desk.world = rewound(desk, act, desk.world)
+    desk.store(act, turn, reversals)
+    return turn
+
+
+def rewound(desk: Desk, act: Undo, now: World) -> World:
+    run = next(seal for seal in desk.journal.seals(act="turn", turn=act.turn, after=act.back_to))
+    return act.rewind(now, desk.world_at(act.back_to), desk.month_of(run).reports)
+
+
+def reversals_for(journal: Journal, act: Undo) -> list[Entry]:
+    def reversal(line: Line) -> Entry:
+        postings = tuple(replace(posting, amount=-posting.amount) for posting in line.entry.postings)
+        memo = f"undo: {line.entry.memo}"
+        return replace(line.entry, memo=memo, postings=postings, cause=act.reason, working="", reverses=line.number)
+
+    return [reversal(line) for line in journal.lines(after=act.back_to)][::-1]
+
+
+def void_order(desk: Desk, name: str, turn: int, row: int, reason: str, file: str = "") -> Voided:
+    power = desk.power(name, retired_too=True)
+    if not (report := desk.report(turn, power.id)):
+        raise Refused(
+            Problem("wrong-turn", f"{power.name} has not played {show_turn(turn)}; name a month that has been run")
+        )
+    result = _find(report, row, file)
+    if result.id in power.voided:
+        raise Refused(Problem("already-void", f"that order ({result.summary}) has been voided already"))
+
+    months = [month for later in range(turn, desk.world.turn) if (month := desk.month(later))]
+    sides = [(report, result)]
+    sides += [(other, r) for other in months[0].reports.values() for r in other.results if r.id == result.partner]
+    ids = {result.id for _, result in sides}
+    lines = tuple(line for line in desk.journal.lines(since=turn) if line.entry.order in ids)
+    since = [report for month in months[1:] for report in month.reports.values()]
+    since += [Report(p.id, p.name, desk.world.turn, {}, results=tuple(p.log.results)) for p in desk.world.playing]
+    dependents = [
+        f"{later.name}, {show_turn(later.turn)} row {other.row.number}: {other.summary}"
+        for own, side in sides
+        for later, other in relied_on(side, own, since)
+        if other.id not in desk.world.powers[later.power].voided
+    ]
+
+    told = {id: len(each.log.notices) for id, each in desk.world.powers.items()}
+    desk.perform(Void(turn, {own.power: side for own, side in sides}, lines, reason))
+    effects = (
+        f"{p.name}: {notice.text}" for id, p in desk.world.powers.items() for notice in p.log.notices[told[id] :]
+    )
+    return Voided(tuple(effects), tuple(dependents))
+
+
+def _find(report: Report, row: int, file: str) -> Result:
+    found = [r for r in report.results if r.row.number == row and (not file or fold(r.row.file) == fold(file))]
+    accepted = [result for result in found if result.accepted]
+    where = f"row {row} of {report.name}'s orders for {show_turn(report.turn)}"
+    if len(accepted) > 1:
+        files = listing((f"'{result.row.file}'" for result in accepted), "or")
+        raise Refused(Problem("unknown-order", f"several files have a {where}; add --file with {files}"))
+    if not accepted:
+        fate = f"was {found[0].status} and cost nothing" if found else "does not exist; see that month's Results sheet"
+        raise Refused(Problem("unknown-order", f"{where} {fate}"))
+    return accepted[0]

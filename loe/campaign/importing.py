@@ -1,0 +1,132 @@
+"""Adding powers, changing them, and importing result tables."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from loe.campaign.desk import Desk
+from loe.campaign.intake import File, Opened, check_turn, collecting, load, open_files
+from loe.modules.tables import Table, table_from_foundry, table_from_rows, warn_if_unreached
+from loe.rules.amounts import Amounts, total
+from loe.rules.artificing import highest_level, quote_starting_army
+from loe.rules.calendar import year_of
+from loe.rules.numbers import show
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.text import fold, unknown
+from loe.rules.units import Kind
+from loe.turn.acts import Join, Tabulate, Update
+from loe.turn.changes import differences
+from loe.turn.power import Power
+from loe.workbooks.files import open_book
+from loe.workbooks.layout import TABLE
+from loe.workbooks.returned import Header, read_header
+from loe.workbooks.roster import Roster, read_roster
+
+
+class Imported(Struct, frozen=True):
+    """`army` is what a new power's artificed units come to at the starting price; `changes` are an update's."""
+
+    power: str
+    army: Amounts = field(default_factory=dict)
+    changes: tuple[str, ...] = ()
+
+
+def _read(
+    desk: Desk, files: Iterable[File], problems: list[Problem], *, whole: bool
+) -> Iterator[tuple[Opened, Header, Roster]]:
+    seen: dict[str, str] = {}
+    for file in open_files(files, problems):
+        with collecting(problems):
+            header = read_header(file.book)
+            roster = read_roster(file.book, desk.settings.rules, desk.world.turn, whole=whole)
+            found = [*header.problems, *check_turn(desk, header.row, header.turn), *roster.problems]
+            if (key := fold(header.name)) in seen:
+                message = f"{seen[key]} is also for {header.name}; give one file for each power"
+                found.append(header.row.locate(Problem("duplicate-name", message, "Name")))
+            problems += dict.fromkeys(found)
+            desk.warnings += roster.warnings
+            if header.name:
+                seen[key] = file.name
+                yield file, header, roster
+
+
+def add_powers(desk: Desk, files: Iterable[File], reason: str) -> list[Imported]:
+    problems: list[Problem] = []
+    read = list(_read(desk, files, problems, whole=True))
+    for _, header, _ in read:
+        if desk.world.find(header.name):
+            message = f"{header.name} is in the campaign already; change it with import --update, or send its orders with submit"
+            problems.append(header.row.locate(Problem("duplicate-name", message, "Name")))
+    refuse_if(problems or ([] if read else [Problem("no-files", "there was no workbook to import; name at least one")]))
+
+    for file, _, _ in read:
+        desk.keep_file(file.name, file.data)
+    powers = tuple(roster.power for _, _, roster in read)
+    desk.perform(Join(powers, tuple(file.name for file, _, _ in read), reason))
+    for (file, _, _), power in zip(read, powers, strict=True):
+        desk.warnings += [Problem(n.code, n.text, file=file.name) for n in desk.power(power.name).log.notices if n.code]
+    return [Imported(power.name, _starting_army(power)) for power in powers]
+
+
+def _starting_army(power: Power) -> Amounts:
+    units = (unit for unit in power.units.values() if unit.design.kind is Kind.ARTIFICED)
+    quotes = (quote_starting_army(unit.design, unit.owned, highest_level(power.skill)) for unit in units)
+    return total(term for quote in quotes for term in quote.cost.items())
+
+
+def update_powers(desk: Desk, files: Iterable[File], reason: str) -> list[Imported]:
+    problems: list[Problem] = []
+    changes, confirmed, kept = {}, [], []
+    for file, header, roster in list(_read(desk, files, problems, whole=False)):
+        if not (power := desk.world.find(header.name)):
+            message = (
+                f"{unknown('power', header.name, (p.name for p in desk.world.playing))} (a new one needs no --update)"
+            )
+            problems.append(header.row.locate(Problem("unknown-power", message, "Name")))
+            continue
+        changes[power.id] = tuple(differences(power, roster.power, roster.columns))
+        if "Budget" in roster.columns and power.confirmed < year_of(desk.world.turn + 1):
+            confirmed.append(power.id)
+        kept.append(file)
+        for text in _left_alone(power, roster):
+            desk.warn("not-updated", f"{text}, and stays so: an update never changes that, an event does", file.name)
+    refuse_if(problems)
+    if confirmed or any(changes.values()):
+        for file in kept:
+            desk.keep_file(file.name, file.data)
+        desk.perform(Update(changes, tuple(confirmed), reason))
+    return [Imported(desk.world.powers[id].name, changes=tuple(c.text for c in found)) for id, found in changes.items()]
+
+
+def _left_alone(power: Power, roster: Roster) -> Iterator[str]:
+    if "Balance" in roster.columns.get("Budget", ()):
+        for name, stated in roster.power.balances.items():
+            held = power.balance(power.resources[fold(name)].name if fold(name) in power.resources else name)
+            if stated and stated != held:
+                yield f"the balance of {name} is {show(held)} in the ledger, not {show(stated)}"
+    for key, unit in roster.power.units.items():
+        owned = power.units[key].owned if key in power.units else 0
+        if unit.owned and unit.owned != owned:
+            yield f"the count of {unit.name} is {show(owned)} in the ledger, not {show(unit.owned)}"
+
+
+def import_table(desk: Desk, name: str, file: File) -> Table:
+    upload = load(file)
+    if upload.name.lower().endswith(".json"):
+        table = table_from_foundry(name, upload.data, upload.name)
+    else:
+        book = open_book(*upload)
+        named = next((title for title in (name, TABLE.name) if book.has(title)), None)
+        only = book.sheet_names[0] if len(book.sheet_names) == 1 else TABLE.name
+        if not (sheet := book.table(replace(TABLE, name=named or only))):
+            message = f"it has several sheets; name the one with the table '{name}' or '{TABLE.name}'"
+            raise Refused(Problem("unreadable", message, file=upload.name))
+        refuse_if(sheet.problems)
+        desk.warnings += sheet.warnings
+        table = table_from_rows(name, sheet.rows)
+    desk.warnings += warn_if_unreached(table, desk.settings.rules)
+    digest = desk.archive.put(table, f"the table {table.name}")
+    if desk.world.tables.get(table.name) != digest:
+        desk.perform(Tabulate(table.name, digest))
+    return table

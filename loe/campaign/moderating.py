@@ -1,0 +1,206 @@
+"""The moderator's rulings, events and places: from a workbook or from a command, applied whole or not at all."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from msgspec import Struct, field
+
+from loe.campaign.desk import Desk
+from loe.campaign.intake import Opened, check_stamp, check_turn, collecting, is_known
+from loe.modules.attached import parse_weave
+from loe.rules.amounts import Amounts, parse_amounts
+from loe.rules.calendar import parse_turn
+from loe.rules.magic import parse_categories
+from loe.rules.problems import Problem, refuse_if
+from loe.rules.rows import Cells, Row
+from loe.rules.text import choose, fold, listing, parse_name, unknown
+from loe.turn.acts import Chart, Decide, Happen
+from loe.turn.codec import fingerprint
+from loe.turn.events import is_after_orders
+from loe.turn.questions import Answer, Ruling
+from loe.turn.world import Place
+from loe.workbooks.dossier import parse_stamp
+from loe.workbooks.layout import EVENTS_SHEET, MODERATOR, MODERATOR_SHEETS, PLACES, POWER, RULINGS
+
+_ANSWERS = {str(answer): answer for answer in Answer} | {"succeeds": Answer.APPROVE, "fails": Answer.DENY}
+_LOSSES = ("kill", "capture", "lose", "destroy", "end")
+
+
+class Decisions(Struct, frozen=True):
+    """Rows of the three input sheets. `source` tells one workbook from another; a command has none."""
+
+    rulings: Sequence[Row] = ()
+    events: Sequence[Row] = ()
+    places: Sequence[Row] = ()
+    source: str = ""
+    listed: frozenset[str] = field(default_factory=frozenset)
+    """The waiting events that the workbook has held; one that it no longer holds is withdrawn."""
+
+
+def is_moderators(file: Opened) -> bool:
+    return not file.book.has(POWER.name) and any(file.book.has(sheet.name) for sheet in MODERATOR_SHEETS)
+
+
+def apply_workbook(desk: Desk, file: Opened, *, again: bool = False) -> list[str]:
+    tables = {
+        sheet.name: table for sheet in MODERATOR_SHEETS if not file.book.is_csv and (table := file.book.table(sheet))
+    }
+    if not tables:
+        message = "this is not a moderator's workbook; fill in the one that loe turn --dry-run writes"
+        refuse_if([Problem("unreadable", message, file=file.name)])
+    problems = [problem for table in tables.values() for problem in table.problems]
+    desk.warnings += [warning for table in tables.values() for warning in table.warnings]
+    desk.warnings += file.book.near_misses(sheet.name for sheet in MODERATOR_SHEETS)
+    rows = {name: table.rows for name, table in tables.items()}
+
+    header = Cells(rows.get(MODERATOR.name, [Row({})])[0])
+    turn, stamp = header.get("Turn", parse_turn, None), header.get("Ledger", parse_stamp, None)
+    refuse_if(
+        header.problems or check_turn(desk, header.row, turn) or check_stamp(desk, header.row, stamp, again=again)
+    )
+    listed = {key for key, row in desk.world.inbox.events.items() if row.file == file.name}
+    if stamp and is_known(desk, stamp):
+        listed |= set(desk.world_at(stamp.entry).inbox.events)
+    sheets = (rows.get(sheet.name, []) for sheet in (RULINGS, EVENTS_SHEET, PLACES))
+    decisions = Decisions(next(sheets), next(sheets), next(sheets), str(stamp or "workbook"), frozenset(listed))
+    with collecting(problems):
+        done = decide(desk, decisions, file)
+    refuse_if(problems)
+    return done
+
+
+def decide(desk: Desk, decisions: Decisions, file: Opened | None = None) -> list[str]:
+    """Returns what was done, a line for each act. What is in force already is left alone."""
+    problems: list[Problem] = []
+    done: list[str] = []
+
+    def perform(act: Chart | Happen | Decide) -> None:
+        if file:
+            desk.keep_file(file.name, file.data)
+        with collecting(problems):
+            desk.perform(act)
+            done.append(str(act))
+
+    desk.warnings += [
+        warning for rows in (decisions.events, decisions.places) for row in rows for warning in row.warnings
+    ]
+    for place, reason in list(_changed_places(desk, decisions.places, problems)):
+        perform(Chart(place, reason))
+    now, later = _split_events(desk, decisions)
+    if now:
+        perform(_happening(desk, now))
+    rulings = {id: (ruling, row) for id, ruling, row in _read_rulings(decisions.rulings, problems)}
+    changed = {id: ruling for id, (ruling, _) in rulings.items() if desk.world.inbox.rulings.get(id) != ruling}
+    if changed or later:
+        perform(Decide(changed, events=later))
+        problems += _check_against_the_month(desk, rulings, later, strict=not decisions.source)
+    refuse_if(problems)
+    return done
+
+
+def _changed_places(desk: Desk, rows: Sequence[Row], problems: list[Problem]) -> Iterator[tuple[Place, str]]:
+    categories, seen = desk.settings.rules.categories, set()
+    for row in rows:
+        cells = Cells(row)
+        cells.require("Place")
+        name = cells.get("Place", parse_name, "")
+        old = desk.world.places.get(fold(name), Place(name))
+        jams = cells.get("Jamming", partial(parse_categories, categories=categories), ())
+        new = Place(old.name, cells.get("Weave", parse_weave, "stable"), jams)
+        if name and fold(name) in seen:
+            cells.fault("Place", f"{name} is listed twice; keep one row", "duplicate-name")
+        seen.add(fold(name))
+        if new != old and not cells.problems:
+            cells.require("Reason", by="a change to a place")
+        reason = cells.text("Reason")
+        problems += cells.problems
+        if new != old and not cells.problems:
+            yield new, reason
+
+
+def event_key(row: Row, occurrence: int) -> str:
+    return fingerprint(
+        [fold(row.cells.get(column, "")) for column in ("Power", "Event", "Subject", "Detail")], occurrence
+    )
+
+
+def _split_events(desk: Desk, decisions: Decisions) -> tuple[dict[str, Row], dict[str, Row | None]]:
+    """Those that happen now, less any that this workbook has applied before; and the changes to those that wait."""
+    waiting, now, later = desk.world.inbox.events, {}, dict[str, Row | None]()
+    seen: Counter[tuple[bool, str]] = Counter()
+    for row in decisions.events:
+        kind = (is_after_orders(Cells(row)), event_key(row, 0))
+        seen[kind] += 1
+        while kind[0] and not decisions.source and event_key(row, seen[kind]) in waiting:
+            seen[kind] += 1
+        if kind[0]:
+            later[event_key(row, seen[kind])] = row
+        elif (key := fingerprint(decisions.source or desk.stamp, event_key(row, seen[kind]))) not in desk.world.applied:
+            now[key] = row
+    for key in decisions.listed & waiting.keys() - later.keys():
+        later[key] = None
+        desk.warn("event-withdrawn", f"withdrawn, since its row is gone: {Happen((waiting[key],))}")
+    return now, {
+        key: row for key, row in later.items() if not row or key not in waiting or waiting[key].cells != row.cells
+    }
+
+
+def _happening(desk: Desk, rows: dict[str, Row]) -> Happen:
+    recalled = {}
+    for row in rows.values():
+        event, power = fold(row.cells.get("Event", "")), desk.world.find(row.cells.get("Power", ""))
+        if power and event == "overrule" and (report := desk.report(desk.world.turn - 1, power.id)):
+            recalled[power.id] = tuple(release for release in report.releases if release.outcome)
+        if (
+            power
+            and event in _LOSSES
+            and "When" not in row.cells
+            and len(desk.world.submission(power).rows(power)) > len(power.log.results)
+        ):
+            message = (
+                f"this comes before the orders that {power.name} has sent; a loss in their course is 'after orders'"
+            )
+            desk.warnings.append(row.locate(Problem("before-orders", message, "When")))
+    return Happen(tuple(rows.values()), tuple(rows), recalled)
+
+
+def _read_rulings(rows: Sequence[Row], problems: list[Problem]) -> Iterator[tuple[str, Ruling, Row]]:
+    for row in rows:
+        cells = Cells(row)
+        if not any(map(cells.has, ("Answer", "Price"))):
+            continue
+        cells.require("Question", "Reason", by="a ruling")
+        price = cells.number("Price", parse_amounts, Amounts())
+        answer = cells.get("Answer", lambda word: choose("answer", word, _ANSWERS), Answer.PRICE)
+        if answer is Answer.APPROVE and price:
+            answer = Answer.PRICE
+        elif not cells.problems and cells.has("Price") != (answer is Answer.PRICE):
+            cells.fault("Price", "the answer price, and no other, takes a Price such as 6 Ether; change one of the two")
+        ruling = Ruling(answer, cells.text("Reason"), price)
+        problems += cells.problems
+        if not cells.problems:
+            yield fold(row.cells["Question"]), ruling, row
+
+
+def _check_against_the_month(
+    desk: Desk, rulings: dict[str, tuple[Ruling, Row]], later: dict[str, Row | None], *, strict: bool
+) -> list[Problem]:
+    """A workbook may answer a dry run whose files have not been submitted yet; a command may not."""
+    month, _ = desk.preview()
+    questions = {question.id: question for question in month.questions}
+    problems = list(month.warnings) if any(later.values()) else []
+    for id, (ruling, row) in rulings.items():
+        if question := questions.get(id):
+            if ruling.answer not in question.answers:
+                message = (
+                    f"{ruling.answer} does not answer a {question.topic}; choose {listing(question.answers, 'or')}"
+                )
+                problems.append(row.locate(Problem("unreadable", message, "Answer")))
+        elif strict:
+            message = f"{unknown('question', id, questions)} (only orders that have been submitted raise questions)"
+            problems.append(Problem("unknown-question", message))
+        else:
+            message = f"no order submitted so far raises question {id}; its ruling is kept in case one does"
+            desk.warnings.append(row.locate(Problem("unknown-question", message, "Question")))
+    return problems

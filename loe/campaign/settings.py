@@ -1,0 +1,142 @@
+"""campaign.toml: the campaign's name and its house rules."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from loe.rules.house import HouseRules
+from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.ranks import parse_rank
+from loe.rules.text import fold, listing, unknown
+
+FILE = "campaign.toml"
+
+
+class Settings(Struct, frozen=True):
+    name: str
+    rules: HouseRules
+
+
+def read_settings(folder: Path) -> Settings:
+    try:
+        content = tomllib.loads((folder / FILE).read_text(encoding="utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        message = f"{folder.resolve()} is not a campaign; name one with loe -C DIR, or start one with loe init DIR"
+        raise Refused(Problem("no-campaign", message)) from None
+    except (OSError, ValueError) as error:
+        raise Refused(Problem("unreadable", f"{error}; correct it and save it as UTF-8", file=FILE)) from None
+    stray = [f"'{key}' is not in its place; house rules go under [rules]" for key in content.keys() - {"name", "rules"}]
+    if not isinstance(given := content.get("rules", {}), dict):
+        stray.append("rules must be a table, headed [rules]")
+    refuse_if(Problem("unreadable", message, file=FILE) for message in stray)
+    return Settings(str(content.get("name", folder.resolve().name)), check_rules(given, FILE))
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """`--set` values: `unit_upkeep=off`, `bridges.wild.bonus_base=5`, or any TOML value."""
+    given: dict[str, Any] = {}
+    for assignment in assignments:
+        name, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise Refused(Problem("unreadable", f"'{assignment}' is not NAME=VALUE; try unit_upkeep=off"))
+        try:
+            value = tomllib.loads(f"value = {fold(text) if fold(text) in ('true', 'false') else text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = text
+        *tables, key = name.split(".")
+        table = given
+        for part in tables:
+            if not isinstance(table.get(part), dict):
+                table[part] = msgspec.to_builtins(HouseRules(), str_keys=True).get(part, {}) if table is given else {}
+            table = table[part]
+        table[key] = value
+    return given
+
+
+def check_rules(given: Mapping[str, Any], file: str = "") -> HouseRules:
+    refuse_if(
+        Problem("unreadable", fault, file=file) for name, value in given.items() for fault in _faults(name, value)
+    )
+    rules = msgspec.convert(given, HouseRules, str_keys=True)
+    if rules.bridges:
+        from loe.modules.attached import check_bridges
+
+        refuse_if(msgspec.structs.replace(problem, file=file) for problem in check_bridges(rules))
+    return rules
+
+
+def _faults(name: str, value: object) -> Iterator[str]:
+    if name not in HouseRules.__struct_fields__:
+        yield unknown("house rule", name, HouseRules.__struct_fields__)
+        return
+    try:
+        rules = msgspec.convert({name: value}, HouseRules, str_keys=True)
+        for rank in rules.rank_for_magic_level.values():
+            parse_rank(rank)
+    except msgspec.ValidationError:
+        schema = _schema()[name]
+        choices = (
+            listing(schema["enum"], "or") if "enum" in schema else "true or false" * (schema.get("type") == "boolean")
+        )
+        yield f"{name} cannot be {_toml(value)}; use {choices or f'a table such as {_toml(_defaults()[name])}'}"
+    except Unreadable as error:
+        yield f"{name}: {error}"
+    else:
+        words = [fold(word) for category, aliases in rules.categories.items() for word in (category, *aliases)]
+        if (
+            not words
+            or len(set(words)) < len(words)
+            or not all(re.fullmatch(r"[^\W\d_]+( [^\W\d_]+)*", w) for w in words)
+        ):
+            yield f"{name}: list at least one category, and give each name and alias once, in letters only"
+
+
+def _schema() -> dict[str, dict[str, Any]]:
+    properties: dict[str, dict[str, Any]] = msgspec.json.schema(HouseRules)["$defs"]["HouseRules"]["properties"]
+    return properties
+
+
+def _defaults() -> dict[str, Any]:
+    return dict(msgspec.to_builtins(HouseRules(), str_keys=True))
+
+
+def settings_text(settings: Settings) -> str:
+    """Every setting with its comment, so that the file is its own manual."""
+    from loe.modules.attached import bridge_defaults
+
+    values, schema = msgspec.to_builtins(settings.rules, str_keys=True), _schema()
+    bridges = values.pop("bridges")
+    lines = [
+        f"name = {_toml(settings.name)}",
+        "",
+        "# House rules. A change counts from the next command on.",
+        "[rules]",
+    ]
+    for name, value in sorted(values.items(), key=lambda setting: isinstance(setting[1], dict)):
+        lines += ["", f"# {schema[name]['description']}"]
+        if isinstance(value, dict):
+            lines += [f"[rules.{name}]", *(f"{_key(key)} = {_toml(item)}" for key, item in value.items())]
+        else:
+            lines.append(f"{name} = {_toml(value)}")
+    lines += ["", f"# {schema['bridges']['description']}", "# Each is shown at its default: remove the # to change it."]
+    for module, numbers in bridge_defaults().items():
+        changed = bridges.get(module, {})
+        lines += ["", f"[rules.bridges.{_key(module)}]"]
+        for name, (default, comment) in numbers.items():
+            lines += [f"# {comment}", f"{'' if name in changed else '# '}{name} = {_toml(changed.get(name, default))}"]
+    return "\n".join(lines) + "\n"
+
+
+def _key(name: str) -> str:
+    return name if name.isascii() and name.isalnum() else _toml(name)
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_key(key)} = {_toml(item)}" for key, item in value.items()) + "}"
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,122 @@
+"""The `loe` command: parse, call, present. It has no rules of its own."""
+
+import io
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from loe import __version__
+from loe.cli.output import Options, emit, problem_lines
+from loe.rules.problems import Problem, Refused, Unreadable
+
+# Each command is `module.function`, and is imported only if it is the one being run.
+COMMANDS = {
+    "Starting": {
+        "demo": "starting.demo",
+        "init": "starting.init",
+        "template": "player.template",
+        "import": "starting.import_powers",
+        "table": "starting.table",
+    },
+    "Each month": {
+        "submit": "month.submit",
+        "settle": "month.settle",
+        "turn": "month.turn",
+        "status": "status.status",
+        "news": "month.news",
+    },
+    "The moderator's word": {
+        "apply": "moderator.apply",
+        "rule": "moderator.rule",
+        "event": "moderator.event",
+        "place": "moderator.place",
+        "pass": "moderator.pass_power",
+        "announce": "moderator.announce",
+        "deadline": "moderator.deadline",
+        "adjust": "moderator.adjust",
+        "void": "moderator.void",
+        "undo": "moderator.undo",
+    },
+    "The books": {
+        "audit": "books.audit",
+        "statement": "books.statement",
+        "geodes": "books.geodes",
+        "export": "books.export",
+        "backup": "safekeeping.backup",
+        "restore": "safekeeping.restore",
+    },
+    "With no campaign": {
+        "check": "player.check",
+        "verify": "player.verify",
+        "cost": "cost.COMMANDS",
+        "roll": "dice.roll",
+        "odds": "dice.odds",
+    },
+    "Web pages": {"serve": "web.serve", "links": "web.links"},
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"loe {__version__}")
+        raise typer.Exit
+
+
+def _before(
+    folder: Annotated[Path, typer.Option("-C", metavar="DIR", help="The campaign's folder.")] = Path(),
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """The turn processor for Lords of Ether. Start with: loe demo"""
+    Options.folder = folder
+
+
+def _refusing(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows a refusal's problems and exits with 1."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        try:
+            command(**arguments)
+        except (Refused, Unreadable) as error:
+            problems = error.problems if isinstance(error, Refused) else (Problem("unreadable", str(error)),)
+            if arguments["as_json"]:
+                emit(True, {"problems": problems}, ())
+            else:
+                typer.echo("\n".join(problem_lines(problems)), err=True)
+            raise typer.Exit(1) from None
+
+    return run
+
+
+def _app(arguments: Sequence[str]) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, callback=_before)
+    named = arguments[2:3] if arguments[:1] == ["-C"] else arguments[:1]
+    everything = [(panel, name, path) for panel, commands in COMMANDS.items() for name, path in commands.items()]
+    for panel, name, path in [command for command in everything if command[1] in named] or everything:
+        module, attribute = path.split(".")
+        command = getattr(source := import_module(f"loe.cli.{module}"), attribute)
+        if callable(command):
+            app.command(name, rich_help_panel=panel)(_refusing(command))
+        else:
+            app.add_typer(
+                group := typer.Typer(no_args_is_help=True), name=name, help=source.__doc__, rich_help_panel=panel
+            )
+            for subcommand in [each for each in command if each.__name__ in arguments] or command:
+                group.command()(_refusing(subcommand))
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    # Given no arguments, Typer reads the command line itself, and so expands wildcards on Windows.
+    _app(arguments)(None if arguments == sys.argv[1:] else arguments, prog_name="loe")

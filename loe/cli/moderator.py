@@ -1,0 +1,150 @@
+"""The moderator's one-line commands. Each does what one row of the moderator's workbook does."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from loe.cli.answers import answer
+from loe.cli.month import Again
+from loe.cli.output import Json, Reason, campaign, progress_bar
+from loe.cli.results import date_json
+from loe.rules.calendar import parse_turn
+from loe.rules.text import choose
+from loe.turn.events import EVENTS
+
+if TYPE_CHECKING:
+    from loe.campaign.api import Outcome
+
+PowerName = Annotated[str, typer.Argument(metavar="POWER", help="The power's name.")]
+
+
+def _done(as_json: bool, outcome: "Outcome[list[str]]") -> None:
+    lines = [f"Done: {act}" for act in outcome.value] or ["Nothing was changed: all of that is in force already."]
+    answer(as_json, outcome, {"done": outcome.value}, lines)
+
+
+def apply(
+    file: Annotated[Path, typer.Argument(help="The moderator's workbook, filled in.")],
+    again: Again = False,
+    as_json: Json = False,
+) -> None:
+    """Read the Rulings, Events and Places of your workbook: all of it or none. A second time changes nothing."""
+    with progress_bar() as progress:
+        outcome = campaign(progress).apply(file, again=again)
+    _done(as_json, outcome)
+
+
+def rule(
+    question: Annotated[str, typer.Argument(help="Its id, from loe turn --dry-run.")],
+    ruling: Annotated[
+        str,
+        typer.Argument(
+            metavar="ANSWER",
+            help="approve, deny, defer, price, 'mage lost', waive, countered, weakened or 'no effect'.",
+        ),
+    ],
+    reason: Reason,
+    price: Annotated[str, typer.Option(help='With the answer price: as in "6 Ether".')] = "",
+    as_json: Json = False,
+) -> None:
+    """Answer a question, or waive a refusal."""
+    _done(as_json, campaign().rule(question, ruling, reason, price=price))
+
+
+def event(
+    power: PowerName,
+    kind: Annotated[str, typer.Argument(metavar="EVENT", help="One of those listed above.")],
+    reason: Reason,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[SUBJECT] [DETAIL]", help="As the event needs.")] = None,
+    after_orders: Annotated[
+        bool, typer.Option("--after-orders", help="When the month is run, after its orders; and not now.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    cells = [*([] if choose("event", kind, EVENTS).subject else [""]), *(words or ())]
+    if len(cells) > 2:
+        raise typer.BadParameter("too many words; put quotes round a name that has spaces")
+    _done(as_json, campaign().event(power, kind, *cells, reason=reason, after_orders=after_orders))
+
+
+event.__doc__ = "Record what happened in the story.\n\n" + "\n\n".join(
+    f"{' '.join([name, *(f'<{part}>' for part in (each.subject, each.detail) if part)])}: {each.help}"
+    for name, each in EVENTS.items()
+)
+
+
+def place(
+    name: Annotated[str, typer.Argument(help="As the sheets and orders spell it.")],
+    reason: Reason,
+    weave: Annotated[
+        str, typer.Option(help="stable, unstable, node, storm, overcharged, distorted, rift or scarcity.")
+    ] = "",
+    jamming: Annotated[str, typer.Option(help='all, none, or categories: "Mental, Movement".')] = "",
+    as_json: Json = False,
+) -> None:
+    """Set a place's weave and jamming."""
+    _done(as_json, campaign().place(name, weave=weave, jamming=jamming, reason=reason))
+
+
+def pass_power(power: PowerName, reason: Reason, as_json: Json = False) -> None:
+    """Let this month run without one power's orders, and without excusing the others."""
+    answer(
+        as_json,
+        campaign().pass_power(power, reason),
+        {},
+        [f"{power} is passed for this month; its standing orders run."],
+    )
+
+
+def announce(text: Annotated[str, typer.Argument(help="What every power may know.")], as_json: Json = False) -> None:
+    """Add a line to the open month's public news."""
+    answer(as_json, campaign().announce(text), {}, ["It will be in this month's news."])
+
+
+def deadline(text: Annotated[str, typer.Argument(help='As in "Sunday 20:00 UTC".')], as_json: Json = False) -> None:
+    """Tell players when the open turn will be run. Orders are taken until it is."""
+    answer(as_json, campaign().set_deadline(text), {"deadline": text}, [f"The deadline is {text}."])
+
+
+def adjust(
+    power: PowerName,
+    reason: Reason,
+    add: Annotated[str, typer.Option(metavar="AMOUNT", help='As in "5 Ether, 2 Geodes".')] = "",
+    remove: Annotated[str, typer.Option(metavar="AMOUNT", help="It may put the power in arrears.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Correct a power's balances, now, with a new ledger entry."""
+    if not add and not remove:
+        raise typer.BadParameter("give --add or --remove")
+    _done(as_json, campaign().adjust(power, add=add, remove=remove, reason=reason))
+
+
+def void(
+    power: PowerName,
+    turn: Annotated[str, typer.Option(metavar='"Y1 M3"', help="The month in which the order ran.")],
+    row: Annotated[int, typer.Option(help="Its row on that month's Orders sheet.")],
+    reason: Reason,
+    file: Annotated[str, typer.Option(help="Which file, if the power sent several that month.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Take back one order of an earlier month: return its cost and remove what remains of its effect."""
+    outcome = campaign().void(power, turn, row, reason, file=file)
+    voided = outcome.value
+    lines = [*voided.effects, *(f"This relied on it, and still stands: {order}" for order in voided.dependents)]
+    answer(as_json, outcome, {"effects": voided.effects, "dependents": voided.dependents}, lines)
+
+
+def undo(
+    reason: Reason = "",
+    discard_later: Annotated[
+        bool, typer.Option("--discard-later", help="Take back your acts since that turn too, and list them.")
+    ] = False,
+    only: Annotated[str, typer.Option("--turn", metavar='"Y1 M3"', help="Only if this is the latest turn.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Take back the latest turn. Its submissions and rulings are kept, so one fix and one turn finish the job."""
+    with progress_bar() as progress:
+        outcome = campaign(progress).undo(reason, discard_later=discard_later, turn=only)
+    lines = [f"{outcome.value} is open again, with its orders and rulings. Make the fix, then run loe turn."]
+    answer(as_json, outcome, date_json(parse_turn(outcome.value)), lines)

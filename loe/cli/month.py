@@ -1,0 +1,138 @@
+"""The commands of an ordinary month."""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from loe.cli.answers import answer
+from loe.cli.output import Json, campaign, emit, problem_lines, progress_bar
+from loe.cli.results import flagged, month_json, order_lines, question_json, question_lines
+from loe.rules.amounts import show_amounts, total
+from loe.rules.calendar import show_turn
+from loe.rules.text import listing
+from loe.turn.records import Report
+
+if TYPE_CHECKING:
+    from loe.campaign.submitting import Receipt
+
+
+class Markup(StrEnum):
+    BBCODE = "bbcode"
+    MARKDOWN = "markdown"
+
+
+Again = Annotated[
+    bool, typer.Option("--again", help="Accept last month's file once more, or a workbook from a run that was undone.")
+]
+Format = Annotated[Markup, typer.Option("--format", help="The forum's markup.")]
+
+
+def submit(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Orders, as xlsx, ods or CSV.")],
+    power: Annotated[str, typer.Option(help="Whose they are, for a file that does not say.")] = "",
+    add: Annotated[
+        bool, typer.Option("--add", help="Battle orders: add them to the power's orders for the month.")
+    ] = False,
+    again: Again = False,
+    as_json: Json = False,
+) -> None:
+    """Take orders for the open turn, and print a receipt to paste back. A later file replaces an earlier."""
+    game = campaign()
+    receipts = game.submit(files, power=power, again=again, add=add)
+    latest = {receipt.power: receipt for receipt in receipts}.values()
+    questions = [question for receipt in latest for question in receipt.prospect.questions]
+    warnings = [warning for receipt in receipts for warning in receipt.warnings]
+    turn = receipts[0].turn if receipts else game.status().value.turn
+    data = month_json(turn, [receipt.prospect.report for receipt in latest], questions, warnings)
+    texts = {receipt.power: "\n".join(_receipt_lines(receipt)) for receipt in latest}
+    emit(
+        as_json,
+        data | {"receipts": {name: typer.unstyle(text) for name, text in texts.items()}},
+        (f"{text}\n" for text in texts.values()),
+    )
+
+
+def _receipt_lines(receipt: "Receipt") -> Iterator[str]:
+    report = receipt.prospect.report
+    yield f"Receipt for {receipt.power}, {show_turn(receipt.turn)}: {receipt.file} (SHA-256 {receipt.digest[:12]})"
+    yield from order_lines(report)
+    yield from (f"  For the moderator to rule on: {q.facts}" for q in receipt.prospect.questions if q.is_open)
+    yield from problem_lines([*receipt.warnings, *flagged(report)], "warning", "  ")
+
+
+def turn(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Players' workbooks, and the moderator's if filled in."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Change nothing and roll no dice: show the month and write your workbook.")
+    ] = False,
+    allow_missing: Annotated[
+        bool, typer.Option("--allow-missing", help="Go on without powers that sent nothing.")
+    ] = False,
+    only: Annotated[str, typer.Option("--turn", metavar='"Y1 M3"', help="Only if this is the open turn.")] = "",
+    again: Again = False,
+    as_json: Json = False,
+) -> None:
+    """Submit the files, if any, run the month, and write every power's workbook."""
+    with progress_bar() as progress:
+        outcome = campaign(progress).turn(
+            files or (), dry_run=dry_run, allow_missing=allow_missing, turn=only, again=again
+        )
+    month = outcome.value
+    reports = list(month.reports.values())
+    lines = [
+        f"A dry run of {show_turn(month.turn)}: nothing was changed." if dry_run else f"Ran {show_turn(month.turn)}."
+    ]
+    for report in reports if not as_json else ():
+        lines += [report.name, *order_lines(report, waivers=True)] if dry_run else _summary(report)
+        lines += problem_lines(flagged(report), "warning", "  ")
+    answer(
+        as_json, outcome, month_json(month.turn, reports, month.questions, outcome.warnings) if as_json else {}, lines
+    )
+
+
+def _summary(report: Report) -> Iterator[str]:
+    counts = listing(f"{n} {status}" for status, n in Counter(result.status for result in report.results).items())
+    spent = total(term for result in report.results for term in result.cost.items())
+    yield f"{report.name}: {counts or 'no orders'}; spent {show_amounts(spent)}; has {show_amounts(report.balances)}"
+    for result in report.results:
+        yield from problem_lines(result.problems, "refused", "  ")
+        yield from problem_lines(result.warnings, "warning", "  ")
+
+
+def settle(
+    phase: Annotated[str, typer.Argument(help="The label in the orders' Phase column.")],
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Battle orders to add, and the moderator's workbook."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Change nothing: list its questions and write your workbook.")
+    ] = False,
+    markup: Format = Markup.BBCODE,
+    as_json: Json = False,
+) -> None:
+    """Resolve one battle phase before the month is run, and print a report to post. What it settles stands."""
+    with progress_bar() as progress:
+        outcome = campaign(progress).settle(phase, files or (), dry_run=dry_run)
+    post, questions = outcome.value
+    report = post.render(markup.value)
+    lines = ["A dry run: nothing was changed.", *post.items, *question_lines(questions)] if dry_run else [report]
+    answer(as_json, outcome, {"report": report, "questions": [question_json(q) for q in questions]}, lines)
+
+
+def news(
+    only: Annotated[str, typer.Option("--turn", metavar='"Y1 M3"', help="That month, and not the last one run.")] = "",
+    markup: Format = Markup.BBCODE,
+    as_json: Json = False,
+) -> None:
+    """Print a month's public news, to post on the forum."""
+    post = campaign().news(only)
+    text = post.render(markup.value)
+    emit(as_json, {"title": post.title, "items": post.items, "text": text}, [text])

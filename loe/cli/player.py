@@ -1,0 +1,64 @@
+"""The player's commands, which need no campaign."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from loe.cli.output import Json, emit, problem_lines
+from loe.cli.results import flagged, month_json, order_lines
+from loe.rules.calendar import show_turn
+
+Workbook = Annotated[Path, typer.Argument(help="Your workbook, as xlsx or ods.")]
+
+
+def template(file: Annotated[Path, typer.Argument(help="A new xlsx file.")], as_json: Json = False) -> None:
+    """Write a blank power workbook that explains itself."""
+    from loe import player
+
+    player.template(file)
+    emit(as_json, {"workbook": file}, [f"Wrote {file}. Fill it in, starting from its first sheet."])
+
+
+def check(
+    file: Workbook,
+    mark: Annotated[
+        Path | None, typer.Option(metavar="COPY", help="Write a copy with the problems on their cells.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show what the orders in your workbook would do: the statuses and costs that the turn will give."""
+    from loe import player
+
+    checked = player.check(file)
+    report, questions = checked.prospect.report, checked.prospect.questions
+    lines = [f"{checked.power}, {show_turn(checked.turn)}", *order_lines(report)]
+    lines += [f"  For the moderator to rule on: {question.facts}" for question in questions if question.is_open]
+    lines += problem_lines([*checked.warnings, *flagged(report)], "warning")
+    if mark:
+        player.mark(file, checked, mark)
+        lines.append(f"Wrote {mark}")
+    emit(as_json, month_json(checked.turn, [report], questions, checked.warnings), lines)
+    if any(result.problems for result in report.results):
+        raise typer.Exit(1)
+
+
+def verify(
+    file: Workbook,
+    against: Annotated[
+        Path | None,
+        typer.Option(metavar="EARLIER", help="The workbook that asked for those orders, with its commitment."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Derive every die in your workbook again from its revealed secret."""
+    from loe import player
+
+    verified = player.verify(file, against)
+    count = "1 die" if verified.dice == 1 else f"{verified.dice} dice"
+    lines = problem_lines(verified.problems) or [f"{count} checked: each follows from its secret."]
+    if not against and not verified.problems:
+        lines.append("To show that the secret was fixed before you ordered, add --against with the workbook before.")
+    emit(as_json, {"dice": verified.dice, "problems": verified.problems}, lines)
+    if verified.problems:
+        raise typer.Exit(1)

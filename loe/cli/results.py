@@ -1,0 +1,121 @@
+"""How orders' results, questions and written files are shown, as lines and as JSON."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from loe.cli.output import numbers, problem_lines
+from loe.modules.chances import percent
+from loe.rules.amounts import show_amounts
+from loe.rules.calendar import month_of, year_of
+from loe.rules.problems import Problem
+from loe.turn.questions import Question
+from loe.turn.records import Release, Report, Result
+
+if TYPE_CHECKING:
+    from loe.campaign.publishing import Published
+
+
+def date_json(turn: int) -> dict[str, Any]:
+    return {"year": year_of(turn), "month": month_of(turn)}
+
+
+def month_json(
+    turn: int, reports: Sequence[Report], questions: Iterable[Question], warnings: Iterable[Problem]
+) -> dict[str, Any]:
+    return date_json(turn) | {
+        "orders": [_order_json(report.name, result) for report in reports for result in report.results],
+        "balances": {report.name: numbers(report.balances) for report in reports},
+        "releases": [_release_json(report.name, release) for report in reports for release in report.releases],
+        "questions": [question_json(question) for question in questions],
+        "warnings": [*warnings, *(warning for report in reports for warning in flagged(report))],
+    }
+
+
+def _order_json(power: str, result: Result) -> dict[str, Any]:
+    return {
+        "power": power,
+        "file": result.row.file,
+        "row": result.row.number,
+        "order": result.summary,
+        "status": result.status,
+        "cost": numbers(result.cost),
+        "working": result.working,
+        "outcome": result.outcome,
+        "problems": result.problems,
+        "warnings": result.warnings,
+    }
+
+
+def _release_json(power: str, release: Release) -> dict[str, Any]:
+    return {
+        "power": power,
+        "number": release.casting.number,
+        "name": release.casting.name,
+        "mage": release.casting.mage,
+        "phase": release.phase,
+        "counter": release.verdict,
+        "jammed": release.jammed,
+        "module": release.module,
+        "outcome": release.outcome,
+        "dice": [roll.face for roll in release.rolls],
+        "odds": {outcome: str(chance) for outcome, chance in release.odds.items()},
+    }
+
+
+def question_json(question: Question) -> dict[str, Any]:
+    return {
+        "id": question.id,
+        "power": question.power,
+        "topic": question.topic,
+        "facts": question.facts,
+        "answers": question.answers,
+        "answer": question.answer,
+        "open": question.is_open,
+    }
+
+
+def flagged(report: Report) -> list[Problem]:
+    return [Problem(notice.code, f"{report.name}: {notice.text}") for notice in report.notices if notice.code]
+
+
+def order_lines(report: Report, *, waivers: bool = False) -> Iterator[str]:
+    """With `waivers`, a refusal shows the id by which the moderator can waive it."""
+    several_files = len({result.row.file for result in report.results}) > 1
+    for result in report.results:
+        cost = f", {show_amounts(result.cost)}" if result.cost else ""
+        where = f"{result.row.file} row" if several_files else "Row"
+        yield f"  {where} {result.row.number}: {result.summary}: {result.status}{cost}"
+        yield from (f"      {line}" for line in (*result.working, result.outcome) if line)
+        yield from problem_lines(result.problems, indent="      ")
+        yield from problem_lines(result.warnings, "warning", "      ")
+        for question in result.questions if waivers else ():
+            if question.topic == "refusal" and not result.accepted:
+                yield f"      to waive it: loe rule {question.id} waive --reason ..."
+    if not report.results:
+        yield "  No orders."
+    for release in report.releases:
+        if release.odds:
+            chances = ", ".join(f"{outcome} {percent(chance)}" for outcome, chance in release.odds.items())
+            yield f"  Odds for {release.casting.name} by {release.casting.mage} ({release.module}): {chances}"
+    yield f"  After the month: {show_amounts(report.balances)}"
+
+
+def question_lines(questions: Iterable[Question]) -> Iterator[str]:
+    for question in questions:
+        if question.is_open:
+            yield f"Question {question.id} ({' | '.join(question.answers)}), {question.power}: {question.facts}"
+
+
+def files_json(files: "Published") -> dict[str, Any]:
+    written = {"workbooks": files.workbooks, "moderator": files.moderator, "news": files.news}
+    return {kind: paths for kind, paths in written.items() if paths}
+
+
+def file_lines(files: "Published") -> Iterator[str]:
+    paths = list(files.workbooks.values())
+    if len(paths) > 3:
+        yield f"Wrote {len(paths)} workbooks for the players in {paths[0].parent}"
+    else:
+        yield from (f"Wrote {path}" for path in paths)
+    if files.moderator:
+        yield f"Wrote {files.moderator} for you"

@@ -1,0 +1,87 @@
+"""Commands that start a campaign and bring things into it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from loe.cli.answers import answer
+from loe.cli.output import Json, campaign, emit, numbers, progress_bar
+from loe.cli.results import date_json
+from loe.rules.amounts import show_amounts
+from loe.rules.calendar import parse_turn, show_turn
+from loe.rules.text import plural
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder for it.")] = Path("loe-demo"),
+    as_json: Json = False,
+) -> None:
+    """Play the example campaign for a year, and say which workbook to open."""
+    from loe.campaign.demo import play_demo
+
+    with progress_bar() as progress:
+        outcome = play_demo(folder, progress)
+    lines = [*outcome.value, f"Open {next(iter(outcome.files.workbooks.values()))} to see what a player gets."]
+    lines.append(f"Then try: loe -C {folder} status")
+    answer(as_json, outcome, {"folder": folder}, lines)
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder for the new campaign.")],
+    start: Annotated[str, typer.Option(help="The first month to be played.")] = "Y1 M1",
+    rules: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A house rule; campaign.toml lists them all."),
+    ] = None,
+    name: Annotated[str, typer.Option(help="The campaign's name, if not the folder's.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Start a campaign."""
+    from loe.campaign import Campaign
+
+    Campaign.create(folder, start=start, rules=rules or (), name=name)
+    turn = parse_turn(start)
+    lines = [
+        f"Started a campaign in {folder}, open for {show_turn(turn)}. Its house rules are in {folder / 'campaign.toml'}.",
+        f"Next: fill in a copy of `loe template power.xlsx` for each power, then `loe -C {folder} import FILE...`",
+    ]
+    emit(as_json, {"folder": folder, **date_json(turn)}, lines)
+
+
+def import_powers(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Power workbooks, as xlsx or ods.")],
+    update: Annotated[
+        bool,
+        typer.Option("--update", help="Change existing powers: mages, designs and income, never balances or batches."),
+    ] = False,
+    reason: Annotated[str, typer.Option(help="Why. It goes into the ledger and the power's workbook.")] = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Add powers from their workbooks, and write each one's first order form."""
+    with progress_bar() as progress:
+        outcome = campaign(progress).import_powers(files, update=update, reason=reason, dry_run=dry_run)
+    lines = ["A dry run: nothing was changed."] if dry_run else []
+    for each in outcome.value:
+        if update:
+            lines += [f"{each.power}: {plural(len(each.changes), 'change')}", *(f"  {text}" for text in each.changes)]
+        else:
+            army = f" At the starting price its artificed units come to {show_amounts(each.army)}." if each.army else ""
+            lines.append(f"{each.power} joins the campaign.{army}")
+    powers = {each.power: {"starting_army": numbers(each.army), "changes": each.changes} for each in outcome.value}
+    answer(as_json, outcome, {"powers": powers}, lines)
+
+
+def table(
+    name: Annotated[str, typer.Argument(help="Which table, as in aethyr-severe or wild-destruction.")],
+    file: Annotated[
+        Path, typer.Argument(help="CSV, xlsx or ods with Roll and Result columns, or a Foundry RollTable.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Import a result table that a module's text points to."""
+    outcome = campaign().import_table(name, file)
+    imported = outcome.value
+    lines = [f"Imported {imported.name}, with {plural(len(imported.entries), 'result')}."]
+    answer(as_json, outcome, {"table": imported.name, "results": len(imported.entries)}, lines)

@@ -1,0 +1,75 @@
+"""`loe status`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from loe.cli.answers import answer
+from loe.cli.output import Json, campaign, numbers
+from loe.cli.results import date_json
+from loe.rules.amounts import show_amounts
+from loe.rules.calendar import show_turn
+from loe.rules.numbers import show
+from loe.rules.text import listing, plural
+from loe.turn.acts import Happen
+from loe.turn.castings import whereabouts
+from loe.turn.holdings import Casting, State
+from loe.turn.power import Power
+from loe.turn.world import World
+
+
+def status(as_json: Json = False) -> None:
+    """Show the open turn, who has submitted, balances and work in progress."""
+    outcome = campaign().status()
+    world = outcome.value
+    data = date_json(world.turn) | {
+        "deadline": world.inbox.deadline,
+        "powers": {power.name: _power_json(world, power) for power in world.playing},
+        "missing": [power.name for power in world.missing],
+        "retired": [power.name for power in world.powers.values() if power.retired],
+        "settled": world.settled,
+    }
+    answer(as_json, outcome, data, _lines(world))
+
+
+def _power_json(world: World, power: Power) -> dict[str, Any]:
+    return {
+        "submitted": world.submission(power).orders is not None,
+        "balances": numbers(power.balances),
+        "allowance": numbers({"PP": power.allowance}),
+        "units": {unit.name: unit.owned for unit in power.units.values()},
+        "mages": {mage.name: {"rank": str(mage.rank), "status": mage.status} for mage in power.mages.values()},
+        "castings": [
+            {"name": c.name, "state": c.state, "kind": c.form, "mage": c.mage} for c in power.castings.values()
+        ],
+        "builds": [
+            {"unit": b.unit, "batches": b.batches, "due": show_turn(b.due), "owed": numbers({"PP": b.owed})}
+            for b in power.builds
+        ],
+    }
+
+
+def _lines(world: World) -> Iterator[str]:
+    yield f"{show_turn(world.turn)} is open{f', until {world.inbox.deadline}' if world.inbox.deadline else ''}."
+    if not world.playing:
+        yield "No power is in play; add some with loe import."
+    elif world.missing:
+        yield f"Waiting for {listing(power.name for power in world.missing)}."
+    if world.settled:
+        yield f"Settled: {listing(world.settled)}."
+    yield from (f"After the orders: {Happen((row,))}" for row in world.inbox.events.values())
+    for power in world.playing:
+        sent = world.submission(power)
+        heard = "passed" if power.id in world.inbox.passes else "no orders yet"
+        yield f"\n{power.name} ({plural(len(sent.rows(power)), 'order') + ' in' if sent.orders else heard})"
+        yield f"  {show_amounts(power.balances)}"
+        if held := Counter(c.state for c in power.castings.values() if c.state is not State.PREPARING):
+            yield f"  castings: {listing(f'{n} {state}' for state, n in held.items())}"
+        work: dict[str, list[Casting]] = {}
+        for casting in power.castings.values():
+            if casting.state is State.PREPARING:
+                work.setdefault(casting.name, []).append(casting)
+        yield from (f"  preparing {whereabouts(castings)}" for castings in work.values())
+        for build in power.builds:
+            owed = f", {show(build.owed)} PP owed" if build.owed else ""
+            yield f"  building {plural(show(build.batches), 'batch')} of {build.unit}: due in {show_turn(build.due)}{owed}."

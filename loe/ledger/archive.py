@@ -1,0 +1,125 @@
+"""Documents, stored once under their digest: each act's inputs, its results and a snapshot of the world.
+
+A snapshot names each power's state by digest, so an act stores only what it changed, and reading the present costs the
+same in year 10 as in year 1.
+"""
+
+import zlib
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
+from sqlalchemy import Connection, bindparam, select
+from sqlalchemy.dialects.sqlite import insert
+
+from loe.ledger.chain import digest_of
+from loe.ledger.database import newer_version
+from loe.ledger.schema import documents
+from loe.rules.problems import Problem, Refused
+from loe.turn.codec import decode, encode
+from loe.turn.power import Power
+from loe.turn.submission import Submission
+from loe.turn.world import World
+
+FORMAT = 1
+"""Of the documents that this version writes."""
+
+T = TypeVar("T")
+
+_ADD = insert(documents).on_conflict_do_nothing()
+_FETCH = select(documents.c.data).where(documents.c.digest == bindparam("digest"))
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    """What a seal vouches for. Apart from `format` and `version`, every value is a digest."""
+
+    format: int
+    version: str
+    act: str
+    rules: str
+    snapshot: str
+    month: str = ""
+    reports: dict[int, str] = field(default_factory=dict)
+    added: dict[str, str] = field(default_factory=dict)
+    """Each document that this act was the first to store, with what it is."""
+
+
+class _Snapshot(Struct, frozen=True):
+    world: World
+    powers: dict[int, str]
+    submissions: dict[int, dict[int, str]]
+
+
+class Archive:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._known: dict[bytes, str] = {}
+        self._added: dict[str, str] = {}
+
+    def put_file(self, data: bytes, what: str) -> str:
+        digest = digest_of(data)
+        if self._connection.execute(_ADD, {"digest": digest, "data": data}).rowcount:
+            self._added[digest] = what
+        return digest
+
+    def put(self, value: object, what: str) -> str:
+        text = encode(value)
+        if text not in self._known:
+            self._known[text] = self.put_file(zlib.compress(text, 1), what)
+        return self._known[text]
+
+    def put_record(self, record: Record) -> str:
+        digest = self.put(replace(record, added=self._added), "record")
+        self._added = {}
+        return digest
+
+    def file(self, digest: str) -> bytes:
+        data: bytes | None = self._connection.scalar(_FETCH, {"digest": digest})
+        if not isinstance(data, bytes) or digest_of(data) != digest:
+            raise _damaged(digest)
+        return data
+
+    def get(self, digest: str, kind: type[T]) -> T:
+        try:
+            text = zlib.decompress(self.file(digest))
+            value = decode(text, kind)
+        except (zlib.error, msgspec.DecodeError) as error:
+            raise _damaged(digest) from error
+        self._known[text] = digest
+        return value
+
+    def record(self, digest: str) -> Record:
+        if (record := self.get(digest, Record)).format > FORMAT:
+            raise newer_version()
+        return record
+
+    def put_world(self, world: World) -> str:
+        powers = {id: self.put(power, f"the snapshot of {power.name}") for id, power in world.powers.items()}
+        submissions = {
+            turn: {
+                id: self.put(sent, f"the submission of {world.powers[id].name}") for id, sent in i.submissions.items()
+            }
+            for turn, i in world.inboxes.items()
+        }
+        rest = replace(
+            world, powers={}, inboxes={turn: replace(i, submissions={}) for turn, i in world.inboxes.items()}
+        )
+        return self.put(_Snapshot(rest, powers, submissions), "the snapshot of the campaign")
+
+    def world(self, digest: str) -> World:
+        snapshot = self.get(digest, _Snapshot)
+        world = snapshot.world
+        world.powers = {id: self.get(digest, Power) for id, digest in snapshot.powers.items()}
+        for turn, submissions in snapshot.submissions.items():
+            world.inboxes[turn].submissions = {id: self.get(digest, Submission) for id, digest in submissions.items()}
+        return world
+
+    def power(self, snapshot: str, id: int) -> Power | None:
+        digest = self.get(snapshot, _Snapshot).powers.get(id)
+        return self.get(digest, Power) if digest else None
+
+
+def _damaged(digest: str) -> Refused:
+    message = f"stored document {digest[:12]} is missing or changed; run loe audit, then bring back a backup"
+    return Refused(Problem("damaged", message))

@@ -1,0 +1,18 @@
+"""How an entry is hashed. The encoding's number is part of each entry, so no migration ever has to rehash."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+
+from msgspec.json import encode
+
+ENCODING = 1
+GENESIS = "0" * 64
+
+
+def entry_hash(previous: str, fields: Sequence[object], postings: Sequence[Sequence[object]]) -> str:
+    """SHA-256 of the compact JSON `[previous hash, [the entry's columns], [[account, resource, units], …]]`."""
+    return sha256(encode((previous, fields, postings))).hexdigest()
+
+
+def digest_of(data: bytes) -> str:
+    return sha256(data).hexdigest()

@@ -1,0 +1,135 @@
+"""Appending to the chain, and reading it back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, insert, select, update
+
+from loe.ledger.chain import ENCODING, GENESIS, entry_hash
+from loe.ledger.schema import campaign, entries, postings
+from loe.rules.amounts import total
+from loe.rules.numbers import from_units, to_units
+from loe.rules.problems import Problem, Refused
+from loe.rules.quote import Account, Posting
+from loe.turn.records import Entry, Line
+
+_ACCOUNTS = {account.value: account for account in Account}
+
+
+class Seal(NamedTuple):
+    """The entry that closes an act. The act's other entries lie between it and the seal before."""
+
+    number: int
+    turn: int
+    memo: str
+    act: str
+    record: str
+    back_to: int
+
+
+class Journal:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        if not (row := connection.execute(select(campaign)).first()):
+            raise Refused(
+                Problem("damaged", "the database has lost its campaign; bring back a backup with loe restore")
+            )
+        self.identity: str = row.identity
+        self.seed: str = row.seed
+        self.head: int = row.head
+        self.head_hash: str = row.head_hash
+
+    @classmethod
+    def begin(cls, connection: Connection, identity: str, seed: str) -> "Journal":
+        connection.execute(insert(campaign).values(identity=identity, seed=seed, head=0, head_hash=GENESIS))
+        return cls(connection)
+
+    def append(self, moves: Iterable[Entry], turn: int, memo: str, act: str, record: str, back_to: int = 0) -> None:
+        """Adds an act's entries and then its seal."""
+        entry_rows: list[tuple[object, ...]] = []
+        posting_rows: list[tuple[object, ...]] = []
+
+        def link(fields: tuple[object, ...], legs: Sequence[tuple[str, str, int]]) -> None:
+            self.head += 1
+            fields = (self.head, ENCODING, *fields)
+            self.head_hash = entry_hash(self.head_hash, fields, legs)
+            entry_rows.append((*fields, self.head_hash))
+            posting_rows.extend((self.head, position, *leg) for position, leg in enumerate(legs))
+
+        for e in moves:
+            assert not total((p.resource, p.amount) for p in e.postings), "an entry's postings must sum to zero"
+            legs = [(p.account.value, p.resource, to_units(p.amount)) for p in e.postings]
+            link((e.turn, e.power, e.memo, e.cause, e.working, e.order, e.reverses, "", ""), legs)
+        link((turn, 0, memo, "", "", "", back_to, act, record), [])
+        for table, rows in ((entries, entry_rows), (postings, posting_rows)):
+            if rows:
+                self._connection.execute(insert(table), [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
+        self._connection.execute(update(campaign).values(head=self.head, head_hash=self.head_hash))
+        self.__dict__.pop("_undos", None)
+
+    def hash_of(self, number: int) -> str | None:
+        return self._connection.scalar(select(entries.c.hash).where(entries.c.number == number))
+
+    def seals(self, *, act: str = "", turn: int | None = None, after: int = 0) -> list[Seal]:
+        """Oldest first, whether or not they have been undone."""
+        c = entries.c
+        wanted = [c.act == act if act else c.act > "", *([c.number > after] if after else [])]
+        return sorted(self._seals(*wanted, *([] if turn is None else [c.turn == turn])))
+
+    def seal_at(self, number: int) -> Seal | None:
+        """The latest seal at or before that entry."""
+        return next(self._seals(entries.c.act != "", entries.c.number <= number, latest=True), None)
+
+    def _seals(self, *conditions: ColumnElement[bool], latest: bool = False) -> Iterator[Seal]:
+        c = entries.c
+        query = select(c.number, c.turn, c.memo, c.act, c.record, c.reverses).where(*conditions)
+        rows = self._connection.execute(query.order_by(c.number.desc()).limit(1) if latest else query)
+        return (Seal(*row) for row in rows.all())
+
+    def run_of(self, turn: int) -> Seal | None:
+        """The run of that turn which stands."""
+        return next((seal for seal in self.seals(act="turn", turn=turn) if not self.is_undone(seal.number)), None)
+
+    @cached_property
+    def _undos(self) -> list[Seal]:
+        return self.seals(act="undo")
+
+    def is_undone(self, number: int) -> bool:
+        """Whether an undo has taken that entry back. An undo's own reversals count, so the two net to nothing."""
+        return any(undo.back_to < number < undo.number for undo in self._undos)
+
+    def lines(
+        self,
+        *,
+        power: int | None = None,
+        since: int | None = None,
+        until: int | None = None,
+        after: int = 0,
+        undone: bool = False,
+    ) -> Iterator[Line]:
+        """The entries that move resources, in order. `since` and `until` are turns; `after` is an entry's number."""
+        c, p = entries.c, postings.c
+        query = select(
+            *(c.number, c.power, c.turn, c.memo, c.cause, c.working, c.order_id, c.reverses),
+            *(p.account, p.resource, p.units),
+        ).join_from(entries, postings)
+        if since is not None:
+            first = self._connection.scalar(select(c.number).where(c.turn >= since).order_by(c.turn, c.number).limit(1))
+            query, after = query.where(c.turn + 0 >= since), max(after, (first or self.head + 1) - 1)
+        if until is not None:
+            query = query.where(c.turn + 0 <= until)
+        if power is not None:
+            query = query.where(c.power == power)
+        rows = self._connection.execute(query.where(c.number > after).order_by(c.number, p.position))
+        for number, group in groupby(rows, itemgetter(0)):
+            if undone or not self.is_undone(number):
+                yield Line(number, _entry(list(group)))
+
+
+def _entry(rows: Sequence[Sequence[Any]]) -> Entry:
+    _, power, turn, memo, cause, working, order, reverses, *_ = rows[0]
+    legs = tuple(Posting(_ACCOUNTS[row[8]], row[9], from_units(row[10])) for row in rows)
+    return Entry(power, turn, memo, legs, cause, working, order, reverses)

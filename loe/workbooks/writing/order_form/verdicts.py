@@ -1,0 +1,30 @@
+"""What the Check column says. The formulas and their saved values share these words."""
+
+FINE = "OK"
+FREE = "Free; not checked"
+HELD = "Held until its Month"
+RULING = "Needs a ruling"
+REFUSED = "Refused"
+
+_REASONS = {
+    "aoe-over-rank": "class above the mage's rank",
+    "being-too-advanced": "being too advanced",
+    "cannot-afford": "cannot afford",
+    "enchantment-limit": "no room on the batches",
+    "lacks-magic": "lacks the magic",
+    "mage-busy": "the mage is busy",
+    "ml-below-advancement": "ML below the unit's level",
+    "ml-too-high": "ML too high",
+    "no-allowance": "no artificing allowance",
+    "not-applicable": "does not apply",
+    "not-month-one": "only in M1",
+    "not-ready": "not ready for that phase",
+    "one-major-per-phase": "one major casting a phase",
+    "over-one-batch": "more than one batch",
+    "rank-too-low": "rank too low",
+    "unit-not-enchantable": "unit cannot be enchanted",
+}
+
+
+def refusal(code: str) -> str:
+    return f"{REFUSED}: {_REASONS.get(code, code.replace('-', ' '))}"

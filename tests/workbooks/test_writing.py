@@ -1,0 +1,344 @@
+"""The workbooks that go out, opened as a player would open them."""
+
+import hashlib
+import re
+import zipfile
+from decimal import Decimal
+from fractions import Fraction
+from io import BytesIO
+from xml.etree import ElementTree
+
+import openpyxl
+import pytest
+
+from loe.modules.attached import Attachment
+from loe.modules.dice import derive
+from loe.rules.amounts import total
+from loe.rules.calendar import year_start
+from loe.rules.problems import Problem
+from loe.rules.ranks import Rank
+from loe.rules.rows import Row
+from loe.rules.units import Design, Kind
+from loe.turn.acts import Happen, Join, Settle, Turn
+from loe.turn.holdings import Mage, Resource, Unit
+from loe.turn.month import run_month
+from loe.turn.power import Power
+from loe.turn.questions import Answer, Ruling
+from loe.turn.records import Line
+from loe.turn.submission import Sent, Submission
+from loe.turn.world import Place, Referee, World
+from loe.workbooks import layout
+from loe.workbooks.dossier import Briefing, Dossier, Stamp, Standpoint
+from loe.workbooks.files import open_book
+from loe.workbooks.proofs import read_dice, read_figures, read_seals
+from loe.workbooks.roster import read_roster
+from loe.workbooks.writing import moderator_workbook, power_workbook, template
+from tests.office import convert, needs_office
+
+REFEREE = Referee(seed="seed")
+STAMP = Stamp("ab12", 7, "f" * 64)
+BLAST = {"Action": "cast", "Mage": "Ysolde", "Magic": "Destruction 4", "AoE": "III"}
+"""1 Ether for High Magic, and 2 for class III less Destruction's free class."""
+SPARK = {"Action": "cast", "Mage": "Ysolde", "Magic": "Destruction 2", "AoE": "II", "Name": "Spark"}
+
+
+def power(name="Vael", *, module=None, mage="Ysolde"):
+    """Starts with 10 Ether and 8 Geodes; gains 40 Ether a year and 1 a month; pays 2 a year for its mage."""
+    made = Power(0, name)
+    for resource in (Resource("Ether", Decimal(40), Decimal(1)), *map(Resource, ("Geodes", "PP", "Research"))):
+        made.put(resource)
+    made.balances |= {"Ether": Decimal(10), "Geodes": Decimal(8)}
+    magic = {"Destruction": Fraction(5), "Movement": Fraction(5)}
+    made.put(Mage(mage, Rank.ARCHMAGE, magic, upkeep=Decimal(2), module=module and Attachment(module)))
+    made.put(Unit("Pikemen", Design(Kind.TECHNOLOGICAL, Fraction(1), Fraction(2))))
+    return made
+
+
+def spend(amount, **more):
+    return {"Action": "spend", "Amount": amount, **more}
+
+
+class Game:
+    """A campaign with a list for its ledger. The first power is the one whose orders and workbook these are."""
+
+    def __init__(self, *powers, turn=0):
+        self.world, self.lines, self.last = World(turn), [], None
+        powers = powers or (power(),)
+        self.act(Join(powers, ("start.xlsx",) * len(powers), "the start"))
+
+    def act(self, act):
+        outcome = act.apply(self.world, REFEREE)
+        for each in self.world.powers.values():
+            self.lines += [Line(n, entry) for n, entry in enumerate(each.unposted, len(self.lines) + 1)]
+            each.unposted.clear()
+        return outcome
+
+    def send(self, *orders):
+        rows = tuple(Row(cells, n, "Vael.xlsx", "Orders") for n, cells in enumerate(orders, 2))
+        self.world.inbox.submissions[1] = Submission(Sent("Vael.xlsx", "digest", rows))
+        return self
+
+    def run(self, *orders, months=1):
+        for _ in range(months):
+            self.last = self.send(*orders).act(Turn(self.world.turn))
+        return self
+
+    def workbook(self):
+        since = year_start(self.last.turn if self.last else self.world.turn)
+        lines = [line for line in self.lines if line.entry.power == 1]
+        before = total(item for line in lines if line.entry.turn < since for item in line.entry.change.items())
+        standpoint = Standpoint(self.world.powers[1], self.world.setting(REFEREE.rules))
+        commitment, report = self.world.commitment(REFEREE.seed, 1), self.last and self.last.reports[1]
+        lines = [line for line in lines if line.entry.turn >= since]
+        return power_workbook(Dossier(standpoint, STAMP, commitment, since, before, lines, report))
+
+    def briefing(self, *warnings):
+        ahead = self.world.copy()
+        preview = run_month(ahead, Referee())
+        return moderator_workbook(Briefing(STAMP, self.world, preview, ahead, self.last, list(warnings)))
+
+
+def opened(data, *, values=True):
+    return openpyxl.load_workbook(BytesIO(data), data_only=values)
+
+
+def rows(data, sheet):
+    return list(opened(data)[sheet].values)
+
+
+def words(data, sheet):
+    return "\n".join(" | ".join(str(cell) for cell in row if cell is not None) for row in rows(data, sheet))
+
+
+def budget(data, sheet="Year"):
+    """By resource and line, the twelve months and the year."""
+    blocks = {}
+    for label, *figures in rows(data, sheet)[4:]:
+        if label and not any(figure is not None for figure in figures):
+            block = blocks[label] = {}
+        elif label:
+            block[label] = figures
+    return blocks
+
+
+def test_the_budget_shows_each_month_run_by_kind_of_spending():
+    ether = budget(Game().run(BLAST).run(spend("1.25 Ether")).workbook())["Ether"]
+    assert {line: figures[:2] for line, figures in ether.items()} == {
+        "Opening": [10, 46],
+        "Income": [41, 1],
+        "Upkeep": [-2, None],
+        "Spells": [-1, None],
+        "Area of effect": [-2, None],
+        "Other spending": [None, -1.25],
+        "Closing": [46, 45.75],
+    }
+    assert [figures[-1] for figures in ether.values()] == [10, 52, -2, -1, -2, -1.25, 55.75]
+
+
+def test_the_budget_leaves_out_empty_resources_but_never_ether_or_geodes():
+    poor = power()
+    poor.balances["Geodes"] = Decimal(0)
+    assert list(budget(Game(poor).workbook())) == ["Ether", "Geodes"]
+
+
+def test_months_not_yet_run_are_marked_as_a_forecast():
+    header = rows(Game().run(months=2).workbook(), "Year")[2]
+    assert header[1:5] == ("M1", "M2", "M3\nforecast", "M4\nforecast")
+
+
+def test_the_forecast_runs_standing_orders_and_names_the_first_month_that_runs_short():
+    data = Game().run(spend("11 Ether", Repeat="monthly")).workbook()
+    assert budget(data)["Ether"]["Closing"][:5] == [38, 28, 18, 8, 9]
+    assert "runs short in Y1 M5: you cannot afford to spend 11 Ether" in words(data, "Summary")
+
+
+def test_a_correction_in_the_open_month_counts_in_the_forecast_and_is_told():
+    game = Game().run()
+    game.act(Happen((Row({"Power": "Vael", "Event": "remove", "Detail": "60 Ether", "Reason": "a theft"}),)))
+    data = game.workbook()
+    assert budget(data)["Ether"]["Closing"][:2] == [49, -10]
+    assert "The moderator removed 60 Ether. (a theft)" in words(data, "Summary")
+    assert "You owe 11 Ether" in words(data, "Summary")
+
+
+def test_a_late_joiner_s_budget_starts_in_the_month_it_joined():
+    ether = budget(Game(turn=6).run().workbook())["Ether"]
+    assert ether["Opening"] == [*[None] * 6, 10, 11, 12, 13, 14, 15, 10]
+
+
+def test_the_new_year_s_workbook_has_the_finished_year_and_asks_for_next_year_s_figures():
+    data = Game().run(months=12).workbook()
+    assert "forecast" not in words(data, "Year")
+    assert budget(data)["Ether"]["Closing"][-1] == 10 + 40 + 12 - 2
+    assert budget(data, "Next year")["Ether"]["Closing"][0] == 60 + 40 + 1 - 2
+    assert "Update your income and upkeep for year 2" in words(data, "Summary")
+    assert ("Figures confirmed", None) in [row[:2] for row in rows(data, "Power")]
+
+
+def test_the_statement_traces_each_movement_from_the_balance_brought_forward():
+    data = Game().run(months=12).run(BLAST).workbook()
+    ether = [row for row in rows(data, "Statement") if row[2] == "Ether"]
+    assert [row[3:5] for row in ether] == [(None, 60), (40, 100), (1, 101), (-2, 99), (-3, 96)]
+    assert ether[-1][5] == "spells, area of effect"
+    assert ether[-1][7] == "Y2 M1, Vael.xlsx Orders row 2"
+    assert not read_figures(open_book("Vael.xlsx", data)).problems
+
+
+def test_a_refusal_is_told_with_its_cause_however_many_orders_went_well():
+    data = Game().run(*[spend("1 Ether")] * 30, BLAST | {"Mage": "Isolde"}).workbook()
+    assert "31 orders: 30 done and 1 refused. They cost 30 Ether." in words(data, "Summary")
+    for sheet in ("Summary", "Results"):
+        assert "did you mean Ysolde?" in words(data, sheet)
+    assert [row[0] for row in rows(data, "Results")[2:]] == list(range(2, 33))
+
+
+def test_the_calendar_marks_the_month_in_which_a_build_is_due():
+    order = {"Action": "build", "Unit": "Pikemen", "Amount": "1 Ether", "Delivery": "M5"}
+    header, *body = rows(Game().run(order).workbook(), "Calendar")
+    [build] = [row for row in body if row[0] == "Pikemen"]
+    assert header[build.index("due")] == "Y1 M5"
+
+
+def test_every_die_can_be_derived_from_the_workbook_under_the_promised_secret():
+    game = Game(power(module="wild"))
+    [(_, promised, unrevealed)] = rows(game.workbook(), "Seals")[1:]
+    data = game.run(SPARK).workbook()
+    dice = rows(data, "Dice")[1:]
+    assert unrevealed is None
+    assert len(dice) == len(game.last.reports[1].releases[0].rolls) > 0
+    for _, position, purpose, sides, face, label, secret in dice:
+        assert derive(secret, label, purpose, position, sides) == face
+        assert hashlib.sha256(secret.encode()).hexdigest() == promised
+    book = open_book("Vael.xlsx", data)
+    assert read_dice(book)[1] == read_seals(book)[1] == []
+
+
+def test_a_settled_battle_is_shown_and_counted_once_but_its_secret_is_kept():
+    game = Game(power(module="wild")).send(SPARK | {"Phase": "Dawn"})
+    game.act(Settle("Dawn"))
+    data = game.workbook()
+    assert "These results stand" in words(data, "Summary")
+    assert "Spark" in words(data, "Results")
+    assert budget(data)["Ether"]["Closing"][0] == 10 + 41 - 2 - 1
+    [secret] = game.world.secrets(REFEREE.seed, 1)
+    assert all(secret not in words(data, sheet) for sheet in opened(data).sheetnames)
+
+
+@pytest.mark.parametrize("name", ["=1+1", "{=A1}", "https://example.org", "D&G &P &[Picture]", "<r>&</r>", "&" * 100])
+@pytest.mark.filterwarnings("error")
+def test_users_text_stays_text(name):
+    game = Game(power(name, mage=name)).run(SPARK | {"Mage": name, "Name": name}).send(spend("1 Ether", Note=name))
+    for data, first in ((game.workbook(), "Summary"), (game.briefing(), "Dry run")):
+        book = opened(data, values=False)
+        cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value == name]
+        assert first in {cell.parent.title for cell in cells}
+        assert all(cell.data_type == "s" and not cell.hyperlink for cell in cells)
+
+
+def test_an_ampersand_in_a_name_is_no_code_in_the_print_header():
+    with zipfile.ZipFile(BytesIO(Game(power("D&G &P")).workbook())) as archive:
+        header = ElementTree.fromstring(archive.read("xl/worksheets/sheet1.xml")).findtext(".//{*}oddHeader")
+    assert re.sub("&(.)", lambda code: "&" * (code[1] == "&"), header) == "D&G &P, Y1 M1"
+
+
+def test_sheets_that_are_read_back_have_their_columns_and_no_formulas():
+    game = Game().run(BLAST)
+    forms = [(game.workbook(), layout.POWER_SHEETS), (template(), layout.POWER_SHEETS)]
+    for data, specs in [*forms, (game.briefing(), layout.MODERATOR_SHEETS)]:
+        book = opened(data, values=False)
+        for spec in (spec for spec in specs if spec is not layout.ORDERS):
+            sheet = book[spec.name]
+            assert [cell.value for cell in sheet["A" if spec.labelled else 1]] == [c.name for c in spec.columns]
+            assert all(cell.data_type != "f" for row in sheet.iter_rows() for cell in row)
+
+
+def test_the_same_month_gives_the_same_bytes():
+    first, second = (Game(power(module="wild")).run(SPARK) for _ in range(2))
+    assert (first.workbook(), first.briefing()) == (second.workbook(), second.briefing())
+    assert opened(first.workbook()).properties.created.year == 2000
+
+
+@needs_office
+def test_saved_totals_are_what_a_spreadsheet_recalculates(tmp_path):
+    data = Game(turn=2).run(BLAST, spend("0.1 Ether"), spend("0.2 Geodes", Repeat="monthly")).run(months=9).workbook()
+    year = f"xl/worksheets/sheet{opened(data).sheetnames.index('Year') + 1}.xml"
+    planted = tmp_path / "planted.xlsx"
+    with zipfile.ZipFile(BytesIO(data)) as source, zipfile.ZipFile(planted, "w") as copy:
+        for name in source.namelist():
+            part = source.read(name)
+            copy.writestr(name, re.sub(rb"</f><v>[^<]*", b"</f><v>999", part) if name == year else part)
+    assert budget(planted.read_bytes())["Ether"]["Closing"][-1] == 999
+    [recalculated] = convert([planted], "xlsx", tmp_path / "out")
+    for sheet in ("Year", "Next year"):
+        assert budget(recalculated.read_bytes(), sheet) == budget(data, sheet)
+
+
+def test_the_moderator_sees_who_is_missing_and_the_balances_after_the_dry_run():
+    build = {"Action": "build", "Unit": "Pikemen", "Amount": "5 Ether", "Delivery": "M5"}
+    data = Game(power(), power("Orm")).send(BLAST, build).briefing(Problem("stale", "a file is stale"))
+    assert "Orders missing | Orm." in words(data, "Overview")
+    assert "Vael | 2 submitted | 10 | 41 | 8 | 8" in words(data, "Overview")
+    assert "5 Ether (the player's own price)" in words(data, "Dry run")
+    assert "a file is stale" in words(data, "Warnings")
+
+
+def test_the_moderator_sees_doomsday_first_and_odds_in_place_of_dice():
+    mighty = power(module="wild")
+    mighty.put(Mage("Maren", Rank.ARCHMAGE, {"Destruction": Fraction(5)}))
+    sunfall = BLAST | {"Mage": "Maren", "Magic": "Destruction 5", "Name": "Sunfall", "Options": "doomsday"}
+    doomsday, spark = rows(Game(mighty).send(SPARK, sunfall).briefing(), "Releases")[1:]
+    assert (doomsday[0], spark[0]) == ("Y1 M2", "Y1 M1")
+    assert doomsday[2].startswith("Sunfall (doomsday spell")
+    assert sum(map(float, re.findall(r"([\d.]+)%", spark[4]))) == pytest.approx(100, abs=0.2)
+
+
+def test_the_moderator_s_sheets_come_filled_with_what_is_waiting():
+    game = Game().send(BLAST | {"Mage": "Ysolde", "Magic": "Mental 1"})
+    [(question, *_, answer, _, _)] = rows(game.briefing(), "Rulings")[1:]
+    assert answer is None
+    event = {"Power": "Vael", "Event": "lose", "Subject": "Pikemen", "Detail": "1/2", "When": "after orders"}
+    game.world.inbox.rulings[question] = Ruling(Answer.WAIVE, "a scroll")
+    game.world.inbox.events["key"] = Row(event | {"Reason": "an ambush"})
+    game.world.places["harrow"] = Place("Harrow", jams=("Mental", "Movement"))
+    data = game.briefing()
+    assert rows(data, "Rulings")[1][-3:] == ("waive", None, "a scroll")
+    assert [v.formula1 for v in opened(data)["Rulings"].data_validations.dataValidation if v.type] == ['"waive,deny"']
+    assert rows(data, "Events")[1:] == [(*event.values(), "an ambush")]
+    assert rows(data, "Places")[1:] == [("Harrow", "stable", "Mental, Movement", None)]
+
+
+def test_the_untouched_template_lacks_only_its_name():
+    roster = read_roster(open_book("blank.xlsx", template()), REFEREE.rules, 0)
+    assert [(problem.sheet, problem.cell) for problem in roster.problems] == [("Power", "B1")]
+    assert roster.warnings == []
+
+
+def test_the_template_s_examples_import_and_their_orders_run():
+    book, examples = opened(template()), {}
+    page = iter(book["Read me"].values)
+    for title, *rest in page:
+        if title.startswith("Example rows for "):
+            header, lines = next(page), examples.setdefault(title.split()[-1], [])
+        elif title == "The actions":
+            break
+        elif examples:
+            lines.append({name: str(cell) for name, cell in zip(header, (title, *rest), strict=True) if cell})
+    book["Power"]["B1"] = "Vael"
+    for spec in (layout.BUDGET, layout.MAGES, layout.UNITS):
+        for row, cells in enumerate(examples[spec.name], 2):
+            for at, column in enumerate(spec.columns, 1):
+                book[spec.name].cell(row, at, cells.get(column.name))
+    book.save(filled := BytesIO())
+    roster = read_roster(open_book("Vael.xlsx", filled.getvalue()), REFEREE.rules, 0)
+    assert roster.problems == []
+    results = Game(roster.power).run(*examples["Orders"]).last.reports[1].results
+    assert [result.accepted for result in results] == [True] * 3
+
+
+def test_a_written_workbook_imports_as_the_same_power():
+    game = Game().run(BLAST | {"Options": "store", "Name": "Sunfall"}, spend("0.0001 Ether"))
+    roster = read_roster(open_book("Vael.xlsx", game.workbook()), REFEREE.rules, game.world.turn)
+    assert roster.problems == roster.warnings == []
+    assert roster.power.balances["Ether"] == Decimal("45.9999")
+    assert roster.power.mages == game.world.powers[1].mages
+    assert [(casting.name, casting.state) for casting in roster.power.castings.values()] == [("Sunfall", "stored")]
