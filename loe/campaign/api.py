@@ -89,7 +89,7 @@ class Campaign:
     def submit(
         self, files: Iterable[File], *, power: str = "", again: bool = False, add: bool = False
     ) -> list[submitting.Receipt]:
-        """Stores orders for the open turn and checks them. With `add`, they join the power's orders as a battle file."""
+        """Stores orders for the open turn and checks them. With `add`, they are battle orders, and are added."""
         with self._folder.desk(write=True) as desk:
             problems: list[Problem] = []
             taken = submitting.take_orders(desk, open_files(files, problems), problems, power, again=again, add=add)
@@ -140,7 +140,7 @@ class Campaign:
     def settle(
         self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False
     ) -> Outcome[tuple[Post, list[Question]]]:
-        """Adds the battle files, if any, and resolves one phase for good. Gives its report; a dry run, its questions too."""
+        """Adds the battle files and resolves one phase for good. Gives its report and, in a dry run, its questions."""
 
         def fight(desk: Desk) -> tuple[Post, list[Question]]:
             turning.hand_in(desk, files, again=False, add=True)

@@ -56,7 +56,7 @@ def add_powers(desk: Desk, files: Iterable[File], reason: str) -> list[Imported]
     read = list(_read(desk, files, problems, whole=True))
     for _, header, _ in read:
         if desk.world.find(header.name):
-            message = f"{header.name} is in the campaign already; change it with import --update, or send its orders with submit"
+            message = f"{header.name} has joined already; change it with import --update, or use submit for orders"
             problems.append(header.row.locate(Problem("duplicate-name", message, "Name")))
     refuse_if(problems or ([] if read else [Problem("no-files", "there was no workbook to import; name at least one")]))
 

@@ -30,7 +30,7 @@ class Post(Struct, frozen=True):
 
 
 def news_post(campaign: str, turn: int, news: Iterable[str], after: World) -> Post:
-    """Only what every power may know: who plays, who came or went, what was noticed, and what the moderator announced."""
+    """Only what every power may know: who plays, who came or went, what was noticed or announced."""
     items = list(dict.fromkeys(news)) or ["Nothing of public note happened."]
     items.append(f"In play: {listing(power.name for power in after.playing) or 'nobody'}.")
     items.append(f"Orders are open for {show_turn(after.turn)}.")

@@ -44,7 +44,7 @@ def take_orders(
     again: bool = False,
     add: bool = False,
 ) -> list[Taken]:
-    """Stores the files' orders, unless there are problems, which it adds to the list. A later file replaces an earlier."""
+    """Stores the files' orders, or adds their problems to the list. A later file replaces an earlier."""
     submissions: dict[int, Submission] = {}
     taken: list[Taken] = []
     for file in files:

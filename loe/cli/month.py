@@ -1,5 +1,6 @@
 """The commands of an ordinary month."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum
@@ -51,7 +52,7 @@ def submit(
     texts = {receipt.power: "\n".join(_receipt_lines(receipt)) for receipt in latest}
     emit(
         as_json,
-        data | {"receipts": {name: typer.unstyle(text) for name, text in texts.items()}},
+        data | {"receipts": {name: re.sub(r"\x1b\[\d+m", "", text) for name, text in texts.items()}},
         (f"{text}\n" for text in texts.values()),
     )
 

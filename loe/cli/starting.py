@@ -43,7 +43,7 @@ def init(
     Campaign.create(folder, start=start, rules=rules or (), name=name)
     turn = parse_turn(start)
     lines = [
-        f"Started a campaign in {folder}, open for {show_turn(turn)}. Its house rules are in {folder / 'campaign.toml'}.",
+        f"Started a campaign in {folder}, open for {show_turn(turn)}. Its house rules are in campaign.toml there.",
         f"Next: fill in a copy of `loe template power.xlsx` for each power, then `loe -C {folder} import FILE...`",
     ]
     emit(as_json, {"folder": folder, **date_json(turn)}, lines)

@@ -72,4 +72,5 @@ def _lines(world: World) -> Iterator[str]:
         yield from (f"  preparing {whereabouts(castings)}" for castings in work.values())
         for build in power.builds:
             owed = f", {show(build.owed)} PP owed" if build.owed else ""
-            yield f"  building {plural(show(build.batches), 'batch')} of {build.unit}: due in {show_turn(build.due)}{owed}."
+            batches = plural(show(build.batches), "batch")
+            yield f"  building {batches} of {build.unit}: due in {show_turn(build.due)}{owed}."

@@ -71,7 +71,8 @@ class Journal:
         self.__dict__.pop("_undos", None)
 
     def hash_of(self, number: int) -> str | None:
-        return self._connection.scalar(select(entries.c.hash).where(entries.c.number == number))
+        found: str | None = self._connection.scalar(select(entries.c.hash).where(entries.c.number == number))
+        return found
 
     def seals(self, *, act: str = "", turn: int | None = None, after: int = 0) -> list[Seal]:
         """Oldest first, whether or not they have been undone."""

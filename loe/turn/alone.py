@@ -36,7 +36,7 @@ def foresee(power: Power, submission: Submission, setting: Setting, places: Mapp
     """The open month, on a copy of the power. Given the places, each release shows its odds."""
     power = power.copy()
     power.unposted.clear()
-    world = World(setting.turn, {power.id: power}, dict(places or {}))
+    world = World(setting.turn, {power.id: power}, places=dict(places or {}))
     questions = plan(power, submission, setting)
     if places is None:
         power.log.releases.clear()

@@ -20,7 +20,8 @@ class Place(Struct, frozen=True, omit_defaults=True):
     jams: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"At {self.name} the weave is {self.weave}, with {f'{listing(self.jams)} jammed' if self.jams else 'no jamming'}"
+        jamming = f"{listing(self.jams)} jammed" if self.jams else "no jamming"
+        return f"At {self.name} the weave is {self.weave}, with {jamming}"
 
 
 class Inbox(Struct, omit_defaults=True):
