@@ -58,11 +58,11 @@ class Campaign:
 
     @classmethod
     def create(
-        cls, folder: Path | str, *, start: str = "Y1 M1", rules: Iterable[str] = (), name: str = ""
+        cls, folder: Path | str, *, start: str = "Y1 M1", rules: Iterable[str] = (), name: str = "", seed: str = ""
     ) -> "Campaign":
-        """`rules` are house rules as NAME=VALUE."""
+        """`rules` are house rules as NAME=VALUE. A `seed` fixes every die, so give one only for an example or a test."""
         settings = Settings(tidy(name or Path(folder).resolve().name), check_rules(parse_assignments(rules)))
-        found(Path(folder), settings, _turn(start))
+        found(Path(folder), settings, _turn(start), seed)
         return cls(folder)
 
     @property

@@ -42,7 +42,7 @@ class Folder:
             yield Desk(connection, settings, rehearsal=not write)
 
 
-def found(path: Path, settings: Settings, start: int) -> None:
+def found(path: Path, settings: Settings, start: int, seed: str = "") -> None:
     """The settings are put in place last, so a folder is either a whole campaign or none."""
     if (path / toml.FILE).exists() or ((path / DATABASE).exists() and not (path / ".founding").exists()):
         raise Refused(Problem("exists", f"{path} holds a campaign already; name a new folder"))
@@ -55,7 +55,7 @@ def found(path: Path, settings: Settings, start: int) -> None:
         database = Database(path / DATABASE, create=True)
         database.upgrade()
         with database.transaction(write=True) as connection:
-            journal = Journal.begin(connection, secrets.token_hex(6), secrets.token_hex(32))
+            journal = Journal.begin(connection, secrets.token_hex(6), seed or secrets.token_hex(32))
             desk = Desk(connection, settings)
             desk.world = World(start)
             desk.perform(Found(journal.identity, commitment(journal.seed)))

@@ -1,0 +1,17 @@
+import pytest
+from hypothesis import settings
+
+from tests.play import Game, run_loe
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def loe():
+    return run_loe
+
+
+@pytest.fixture
+def game(tmp_path):
+    return Game(tmp_path / "game")
