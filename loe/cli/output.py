@@ -59,7 +59,7 @@ def _plain(value: object) -> object:
 def emit(as_json: bool, data: Mapping[str, Any], lines: Iterable[str]) -> None:
     if as_json:
         encoder = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number")
-        typer.echo(encoder.encode({"problems": [], **data}))
+        typer.echo(encoder.encode({"problems": [], **data}).decode())
     else:
         for line in lines:
             typer.echo(line)
