@@ -1,9 +1,11 @@
 """Commands that read the books."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from loe.cli.answers import answer
 from loe.cli.output import Json, campaign, emit, problem_lines, progress_bar
 
 
@@ -20,3 +22,22 @@ def audit(
     emit(as_json, {name: getattr(found, name) for name in found.__struct_fields__}, lines)
     if found.problems:
         raise typer.Exit(1)
+
+
+def statement(power: str, as_json: Json = False) -> None:
+    """Show a power's entries, each with its cause and the running balance."""
+    raise typer.Exit(2)
+
+
+def geodes(as_json: Json = False) -> None:
+    """Show where every geode in the game came from and went."""
+    raise typer.Exit(2)
+
+
+def export(
+    format: Annotated[str, typer.Option(help="xlsx writes the workbooks again.")] = "xlsx",
+    out: Annotated[Path | None, typer.Option(metavar="PATH")] = None,
+    as_json: Json = False,
+) -> None:
+    """Write the workbooks again, or the ledger for other programs."""
+    answer(as_json, campaign().export(out), {}, [])
