@@ -31,6 +31,7 @@ from loe.workbooks.dossier import Standpoint
 if TYPE_CHECKING:
     import pandas
 
+    from loe.campaign.books import Books
     from loe.campaign.importing import Imported
 
 __all__ = ["Campaign", "Upload"]
@@ -68,6 +69,13 @@ class Campaign:
     @property
     def folder(self) -> Path:
         return self._folder.path
+
+    @property
+    def books(self) -> "Books":
+        """Statements, journals and the audit of a workbook."""
+        from loe.campaign.books import Books
+
+        return Books(self._folder)
 
     # Powers
 
@@ -254,10 +262,7 @@ class Campaign:
 
     def ledger(self, *, undone: bool = False) -> "pandas.DataFrame":
         """Every posting as a row; with `undone`, also those that an undo took back, and their reversals."""
-        from loe.campaign.exports import ledger_frame
-
-        with self._folder.desk() as desk:
-            return ledger_frame(desk, undone=undone)
+        return self.books.frame(undone=undone)
 
     def export(self, out: Path | str | None = None) -> Outcome[None]:
         """Writes the workbooks again: into `out`, or where a turn puts them."""
