@@ -12,6 +12,7 @@ from loe.campaign.desk import Desk
 from loe.campaign.folder import Folder, found
 from loe.campaign.intake import File, Upload, open_files
 from loe.campaign.posts import Post, news_post, phase_post
+from loe.campaign.press import Press
 from loe.campaign.publishing import Progress, Published
 from loe.campaign.settings import Settings, check_rules, parse_assignments
 from loe.ledger.audit import Findings, audit_books
@@ -50,11 +51,14 @@ class Outcome(Struct, Generic[T], frozen=True):
 class Campaign:
     """A campaign's folder. Months are written as in the workbooks: "Y1 M3".
 
-    With `publish` off, nothing writes a workbook until `export` is called.
+    With `publish` off, nothing writes a workbook until `export` is called. With several `cores`, worker processes
+    write them, and these import the calling script: it needs the usual `if __name__ == "__main__"` guard.
     """
 
-    def __init__(self, folder: Path | str = ".", *, publish: bool = True, progress: Progress | None = None) -> None:
-        self._folder, self._publish = Folder(Path(folder)), publish
+    def __init__(
+        self, folder: Path | str = ".", *, publish: bool = True, progress: Progress | None = None, cores: int = 1
+    ) -> None:
+        self._folder, self._publish, self._cores = Folder(Path(folder)), publish, cores
         self._progress: Progress = progress or (lambda what, done, total: None)
 
     @classmethod
@@ -121,13 +125,14 @@ class Campaign:
         def run(desk: Desk) -> Month:
             turning.expect_turn(desk, expected)
             self._progress("Reading orders", 0, 1)
+            press.warm_up(len(desk.world.playing) if self._publish else 0)
             turning.hand_in(desk, files, again=again)
             return turning.run_turn(desk, allow_missing=allow_missing)
 
         running = Problem("busy", "another turn is being run right now; see loe status when it has finished")
-        with exclusively(self.folder / ".turn-lock", running):
+        with exclusively(self.folder / ".turn-lock", running), Press(self._cores) as press:
             try:
-                return self._act(run)
+                return self._act(run, press=press)
             except Refused as refusal:
                 if not self._publish or all(problem.code != "ruling-open" for problem in refusal.problems):
                     raise
@@ -268,7 +273,8 @@ class Campaign:
         """Writes the workbooks again: into `out`, or where a turn puts them."""
         with self._folder.desk() as desk:
             edition = publishing.prepare(desk, desk.world.playing)
-        written = publishing.publish(self._folder, edition, self._progress, Path(out) if out else None)
+        with Press(self._cores) as press:
+            written = publishing.publish(self._folder, edition, self._progress, Path(out) if out else None, press)
         refuse_if(written.failures)
         if not out:
             self._folder.unpublished.unlink(missing_ok=True)
@@ -290,7 +296,7 @@ class Campaign:
 
         return self._act(perform)
 
-    def _act(self, use_case: Callable[[Desk], T], *, dry_run: bool = False) -> Outcome[T]:
+    def _act(self, use_case: Callable[[Desk], T], *, dry_run: bool = False, press: Press | None = None) -> Outcome[T]:
         with self._folder.desk(write=not dry_run) as desk:
             before = desk.world.copy()
             value = use_case(desk)
@@ -303,7 +309,8 @@ class Campaign:
             edition = publishing.prepare(desk, touched, value if isinstance(value, Month) else None)
             with suppress(OSError):
                 self._folder.unpublished.touch()
-        written = publishing.publish(self._folder, edition, self._progress)
+        with press or Press(self._cores) as press:
+            written = publishing.publish(self._folder, edition, self._progress, press=press)
         if not written.failures:
             self._folder.unpublished.unlink(missing_ok=True)
         return Outcome(value, desk.warnings + written.failures, written)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -14,6 +15,7 @@ from msgspec import Struct, field
 from loe.campaign.desk import Desk
 from loe.campaign.folder import Folder
 from loe.campaign.posts import Markup, Post, news_post
+from loe.campaign.press import Press
 from loe.campaign.submitting import standpoint
 from loe.rules.amounts import total
 from loe.rules.calendar import month_of, year_of, year_start
@@ -100,22 +102,27 @@ def prepare(desk: Desk, powers: Sequence[Power], last: Month | None = None) -> E
     return Edition(dossiers(desk, powers, last), briefing(desk, last), news)
 
 
-def publish(folder: Folder, edition: Edition, progress: Progress, out: Path | None = None) -> Published:
+def publish(
+    folder: Folder, edition: Edition, progress: Progress, out: Path | None = None, press: Press | None = None
+) -> Published:
     """Workbooks are named for the month whose orders they ask for."""
-    from loe.workbooks.writing import power_workbook
-
     world, published = edition.briefing.world, Published()
     names = file_names(world.powers.values(), world.turn)
-    for done, dossier in enumerate(edition.dossiers):
-        progress("Writing workbooks", done, len(edition.dossiers))
-        power = dossier.standpoint.power
-        path = (out or folder.workbooks / month_tag(world.turn)) / names[power.id]
-        if written := write_workbook(path, power_workbook(dossier), published):
-            published.workbooks[power.name] = written
-    if not out:
-        write_briefing(folder.moderator, edition.briefing, published)
-        for markup, suffix in _POSTS.items() if edition.news else ():
-            assert edition.news
+    try:
+        books = (press or Press()).workbooks(edition.dossiers)
+        if not out:
+            write_briefing(folder.moderator, edition.briefing, published)
+        for done, dossier in enumerate(edition.dossiers):
+            progress("Writing workbooks", done, len(edition.dossiers))
+            power = dossier.standpoint.power
+            path = (out or folder.workbooks / month_tag(world.turn)) / names[power.id]
+            if written := write_workbook(path, next(books), published):
+                published.workbooks[power.name] = written
+    except BrokenExecutor:
+        message = "a process that was writing workbooks was stopped; write them again with loe export"
+        published.failures.append(Problem("not-written", message))
+    if edition.news and not out:
+        for markup, suffix in _POSTS.items():
             path = folder.news / f"{month_tag(world.turn - 1)}{suffix}"
             published.news += filter(None, [write_file(path, edition.news.render(markup).encode(), published)])
     return published

@@ -1,5 +1,6 @@
 """What every command shares: the campaign's folder, the --json flag and the two ways of answering."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     from loe.campaign.publishing import Progress
     from loe.modules.tables import Tables
 
+MOST_CORES = 3
+"""Each worker that writes workbooks holds about 100 MB."""
+
 Json = Annotated[bool, typer.Option("--json", help="Answer with one JSON object and nothing else.")]
 Reason = Annotated[str, typer.Option(help="Why. It goes into the ledger and the power's workbook.")]
 
@@ -32,7 +36,7 @@ class Options:
 def campaign(progress: "Progress | None" = None) -> "Campaign":
     from loe.campaign import Campaign
 
-    return Campaign(Options.folder, progress=progress)
+    return Campaign(Options.folder, progress=progress, cores=min(os.cpu_count() or 1, MOST_CORES))
 
 
 def house_rules() -> HouseRules:

@@ -1,0 +1,67 @@
+"""Turning dossiers into workbooks, which is most of a turn's work, on several cores."""
+
+import os
+import signal
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from loe.workbooks.dossier import Dossier
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+POWERS_PER_WORKER = 4
+"""With fewer, a worker takes longer to start than it saves."""
+
+
+class Press:
+    """Workers are spawned on every system, as Windows and macOS must. With one core, this process does the work."""
+
+    def __init__(self, cores: int = 1) -> None:
+        self._cores = cores
+        self._pool: Executor | None = None
+
+    def __enter__(self) -> "Press":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._pool:
+            self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def warm_up(self, powers: int) -> None:
+        """Starts the workers ahead of time, so that they import their libraries while the month is being played."""
+        if not self._pool and (workers := min(self._cores, powers // POWERS_PER_WORKER)) > 1:
+            from concurrent.futures import ProcessPoolExecutor
+            from multiprocessing import get_context
+
+            self._pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
+            for _ in range(workers):
+                self._pool.submit(int)
+
+    def workbooks(self, dossiers: Sequence[Dossier]) -> Iterator[bytes]:
+        """In order. Workers begin at once, before the first is asked for."""
+        self.warm_up(len(dossiers))
+        return self._pool.map(_workbook, dossiers) if self._pool else map(_workbook, dossiers)
+
+
+def _workbook(dossier: Dossier) -> bytes:
+    from loe.workbooks.writing import power_workbook
+
+    return power_workbook(dossier)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_die_with_parent, daemon=True).start()
+    for library in ("pandas", "loe.workbooks.writing"):
+        import_module(library)
+
+
+def _die_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
