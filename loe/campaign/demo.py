@@ -1,0 +1,58 @@
+"""The example campaign: the workbooks in sheets/, played as a moderator would play them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from loe.campaign.api import Campaign, Outcome
+from loe.campaign.intake import File
+from loe.campaign.publishing import Progress, Published
+from loe.rules.calendar import show_turn
+from loe.rules.text import listing, plural
+from loe.shipped import shipped
+from loe.turn.month import Month
+from loe.turn.records import Status
+
+_SEED = "the year of the Sunken Gate"
+_SHOWN_MONTH, _SHOWN_POWER = "Y1-M06", "Vael"
+"""Its workbook after the battle of Greyford has dice, losses, a refusal and half a year of forecast."""
+
+
+def start_demo(folder: Path, powers: Iterable[File], *, publish: bool = True) -> Campaign:
+    Campaign.create(folder, name="The Sunken Gate", seed=_SEED)
+    campaign = Campaign(folder, publish=publish)
+    campaign.import_powers(powers, reason="the founding powers")
+    return campaign
+
+
+def play_demo(folder: Path, progress: Progress) -> Outcome[list[str]]:
+    """Gives a line for each month. Its files are those of the month most worth a look, with the best one first."""
+    sheets = shipped("sheets")
+    campaign = start_demo(folder, _workbooks(sheets / "powers"))
+    months = sorted(sheets.glob("Y*-M*"))
+    lines, shown, failures = [], Published(), []
+    for done, month in enumerate(months):
+        progress(f"Playing {month.name}", done, len(months))
+        outcome = campaign.turn(_workbooks(month), allow_missing=True)
+        lines.append(_summary(outcome.value))
+        failures += outcome.files.failures
+        if month.name == _SHOWN_MONTH:
+            shown.workbooks = dict(sorted(outcome.files.workbooks.items(), key=lambda item: item[0] != _SHOWN_POWER))
+    lines.append(f"Every month's workbooks are in {folder}, and the orders that were played are in {sheets}.")
+    return Outcome(lines, failures, shown)
+
+
+def _workbooks(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.xlsx"), key=lambda path: path.name)
+
+
+def _summary(month: Month) -> str:
+    reports = month.reports.values()
+    statuses = Counter(result.status for report in reports for result in report.results)
+    counts = {
+        "order": statuses.total(),
+        "release": sum(len(report.releases) for report in reports),
+        "ruling": sum(question.answer is not None for question in month.questions),
+        "refusal": statuses[Status.REFUSED],
+    }
+    return f"{show_turn(month.turn):<7} {listing(plural(count, noun) for noun, count in counts.items() if count)}"

@@ -1,0 +1,14 @@
+"""Writes sheets/ afresh."""
+
+import shutil
+
+from loe.shipped import shipped
+from scripts.example.sheets import example_sheets
+
+if __name__ == "__main__":
+    files, folder = example_sheets(), shipped("sheets")
+    shutil.rmtree(folder)
+    for name, data in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    print(f"Wrote {len(files)} workbooks in {folder}")
