@@ -90,12 +90,12 @@ def mage_lines(power: Power, setting: Setting) -> list[Line]:
     groups: dict[str, list[Mage]] = {}
     for mage in power.mages.values():
         groups.setdefault(mage.circle or mage.name, []).append(mage)
-    lines = []
+    lines: list[Line] = []
     for mages in groups.values():
         first = mages[0]
         numbered = [mage.name for mage in mages] == _members(first.circle, len(mages))
         if numbered and all(replace(m, name=first.name, busy_until=first.busy_until) == first for m in mages):
-            lines.append({"Name": first.circle, "Count": len(mages)} | _line(mages, setting))
+            lines.append(line({"Name": first.circle, "Count": len(mages)}) | _line(mages, setting))
         else:
             lines += [line({"Name": mage.name, "Circle": mage.circle}) | _line([mage], setting) for mage in mages]
     return lines
