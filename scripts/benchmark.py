@@ -4,6 +4,7 @@ python -m scripts.benchmark [NAME...] [--rounds N] [--keep DIR]
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import loe
 from loe.campaign import Campaign
 from scripts.generator import Size, grow, send_orders
 from scripts.office import recalculate
@@ -135,6 +137,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no part named {', '.join(unknown)}")
+    compileall.compile_dir(Path(loe.__file__).parent, quiet=1)  # as installing does
     print("| Work | Takes | Beside | Takes | Ratio | Target |\n|---|---|---|---|---|---|")
     met = True
     with TemporaryDirectory() as scratch:

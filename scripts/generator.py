@@ -42,7 +42,7 @@ def power_file(name: str, size: Size) -> Upload:
     for squad in size.squads:
         mages += [{"Name": f"Mage {squad}{x}", "Rank": "Oracle", "Magic": magic, "Upkeep": 2} for x in "abcdef"]
         mages.append({"Name": f"Circle {squad}", "Rank": "Master", "Magic": magic, "Count": 12})
-        design = {"Base cost": 1, "Advancement": 2}
+        design: Order = {"Base cost": 1, "Advancement": 2}
         units += [
             {"Name": f"Guard {squad}{x}", "Kind": "technological", "Batches": 8, "WU": 1} | design for x in "abcdef"
         ]
