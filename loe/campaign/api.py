@@ -161,7 +161,7 @@ class Campaign:
             if brief:
                 publishing.write_briefing(self._folder.moderator, brief, written)
             questions = turning.settle(desk, tidy(phase))
-            return phase_post(desk.world, tidy(phase)), questions
+            return phase_post(desk.world, tidy(phase), rehearsal=dry_run), questions
 
         written = Published()
         outcome = self._act(fight, dry_run=dry_run)
