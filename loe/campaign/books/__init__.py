@@ -1,0 +1,59 @@
+"""Reading the books: statements, the trail of geodes, a workbook's audit, exports and a pandas frame."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from loe.campaign.books.exporting import export_ledger, export_workbook
+from loe.campaign.books.findings import Comparison
+from loe.campaign.books.geodes import GeodeTrail, geode_trail
+from loe.campaign.books.postings import posting_frame
+from loe.campaign.books.statements import Statement, statement
+from loe.campaign.folder import Folder
+from loe.campaign.intake import File, load
+
+if TYPE_CHECKING:
+    import pandas
+
+__all__ = ["Books", "Comparison", "GeodeTrail", "Statement"]
+
+
+class Books:
+    """A campaign's books, as `Campaign.books` gives them. Nothing here changes the ledger.
+
+    Entries that an undo took back, and the reversals that did it, are left out unless `undone` asks for them.
+    """
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+
+    def frame(self, *, power: str = "", undone: bool = False) -> "pandas.DataFrame":
+        """One row for each posting, with its amount as an exact Decimal."""
+        with self._folder.desk() as desk:
+            return posting_frame(desk, desk.power(power, retired_too=True) if power else None, undone=undone)
+
+    def statement(self, power: str, *, resource: str = "", since: str = "", until: str = "") -> Statement:
+        """A power's entries with running balances. The months, as in "Y1 M3", are both included."""
+        with self._folder.desk() as desk:
+            return statement(desk, desk.power(power, retired_too=True), resource, since, until)
+
+    def geodes(self) -> GeodeTrail:
+        """Where every geode came from and went. It shows all powers, so it is for the moderator alone."""
+        with self._folder.desk() as desk:
+            return geode_trail(desk)
+
+    def compare(self, file: File) -> Comparison:
+        """Sets a workbook's stamp and figures beside the ledger's. `Campaign.audit` checks the ledger itself."""
+        from loe.campaign.books.comparing import compare
+        from loe.workbooks.files import open_book
+
+        book = open_book(*load(file))
+        with self._folder.desk() as desk:
+            return compare(desk, book)
+
+    def export(self, format: str, out: Path | str | None = None, *, power: str = "", undone: bool = False) -> Path:
+        """Writes the ledger as csv, ledger or beancount: to the file or folder `out`, or else under `exports`."""
+        return export_ledger(self._folder, format, Path(out) if out else None, power, undone=undone)
+
+    def workbook(self, power: str, out: Path | str | None = None) -> Path:
+        """Writes one power's workbook again: into the folder `out`, or where a turn puts it."""
+        return export_workbook(self._folder, power, Path(out) if out else None)

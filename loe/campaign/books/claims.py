@@ -1,0 +1,160 @@
+"""A player's own balances, on the Claims sheet, beside the ledger's; and the likeliest slip behind each difference."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+from loe.campaign.books.costs import claimed_cost
+from loe.campaign.books.findings import Comparison, Difference
+from loe.campaign.books.printed import cite
+from loe.campaign.books.statements import Move, own_resource
+from loe.campaign.desk import Desk
+from loe.rules.amounts import ZERO, show_amounts
+from loe.rules.calendar import show_turn
+from loe.rules.numbers import show
+from loe.rules.problems import Problem, Unreadable
+from loe.rules.quote import Account
+from loe.rules.rows import Cells
+from loe.rules.text import listing
+from loe.turn.power import Power
+from loe.turn.records import Result, Status
+from loe.workbooks.proofs import Claim
+
+_SHOWN = 5
+"""The most entries that one message cites."""
+
+
+class _Slip(NamedTuple):
+    """A mistake that would put a balance out by just the difference."""
+
+    text: str
+    turn: int
+    entries: tuple[int, ...]
+
+
+def compare_claims(
+    desk: Desk, found: Comparison, power: Power, moves: dict[str, list[Move]], claims: Sequence[Claim]
+) -> None:
+    """A difference is named in the month in which it appears or changes, and not while it is only carried forward."""
+
+    @cache
+    def results(turn: int) -> Sequence[Result] | None:
+        return report.results if (report := desk.report(turn, power.id)) else None
+
+    by_resource = defaultdict[str, list[Claim]](list)
+    for claim in sorted(claims, key=lambda claim: claim.turn):
+        try:
+            name = own_resource(power, claim.resource)
+        except Unreadable as error:
+            found.faults.append(claim.row.locate(Problem("unreadable", str(error), "Resource")))
+            continue
+        if results(claim.turn) is None:
+            found.skip(claim.row, "Month", f"{power.name} has not played {show_turn(claim.turn)}")
+        else:
+            found.count(claim.row)
+            by_resource[name].append(claim)
+    for name, own in by_resource.items():
+        found.differences += _partings(power, name, moves[name], own, results)
+
+
+def _partings(
+    power: Power,
+    name: str,
+    moves: list[Move],
+    claims: list[Claim],
+    results: Callable[[int], Sequence[Result] | None],
+) -> Iterator[Difference]:
+    turns = [move.entry.turn for move in moves]
+    since, start, carried = min([*turns[:1], claims[0].turn]), 0, ZERO
+    for claim in claims:
+        end = bisect_right(turns, claim.turn)
+        held = moves[end - 1].balance if end else ZERO
+        off = claim.balance - held
+        if off and off != carried:
+            between = moves[start:end]
+            orders = [(turn, result) for turn in range(since, claim.turn + 1) for result in results(turn) or ()]
+            gap = off - carried
+            slips = list(_misjudged(power, name, gap, between, orders)) or _miscounted(name, gap, between)
+            message = (
+                f"{show(claim.balance)} {name} claimed after {show_turn(claim.turn)}, and the ledger has {show(held)}: "
+                f"{_out_by(off)}{f', or {_out_by(gap)} beyond the earlier difference' if carried else ''}. "
+                f"{_explanation(name, slips, between, orders if gap < 0 else ())}"
+            )
+            entries = [n for slip in slips for n in slip.entries] if slips else [move.number for move in between]
+            yield Difference(
+                slips[0].turn if len(slips) == 1 else claim.turn,
+                tuple(dict.fromkeys(entries)),
+                {name: claim.balance},
+                {name: held},
+                claim.row.locate(Problem("claim-differs", message, "Balance")),
+            )
+        since, start, carried = claim.turn + 1, end, off
+
+
+def _misjudged(
+    power: Power, name: str, gap: Decimal, moves: list[Move], orders: list[tuple[int, Result]]
+) -> Iterator[_Slip]:
+    """The orders whose Claimed cost, as it was sent in, was out by the gap."""
+    for turn, result in orders:
+        claimed = claimed_cost(Cells(result.row), power)
+        if claimed is not None and result.cost.get(name, ZERO) - claimed.get(name, ZERO) == gap:
+            paid = next((move for move in moves if move.entry.order == result.id), None)
+            order = cite(paid) if paid else f"{_order(turn, result)}, which cost no {name}"
+            yield _Slip(
+                f"counting the claimed {show_amounts(claimed)} for {order}", turn, (paid.number,) if paid else ()
+            )
+
+
+def _miscounted(name: str, gap: Decimal, moves: list[Move]) -> list[_Slip]:
+    """The simplest kind of slip that fits the gap, with each entry that it could have been made on."""
+
+    def slip(text: str, *cited: Move) -> _Slip:
+        return _Slip(text.format(*map(cite, cited)), cited[0].entry.turn, tuple(move.number for move in cited))
+
+    def pairs() -> Iterator[_Slip]:
+        earlier: dict[Decimal, Move] = {}
+        for move in moves:
+            if other := earlier.get(-gap - move.amount):
+                yield slip("leaving out both {} and {}", other, move)
+            earlier[move.amount] = move
+
+    parts = (
+        slip(f"leaving out the {show(abs(gap))} for {p.account} in {{}}", move)
+        for move in moves
+        for p in move.entry.postings
+        if p.account is not Account.HOLDINGS and p.resource == name and p.amount == gap
+    )
+    return (
+        [slip("leaving out {}", move) for move in moves if move.amount == -gap]
+        or [slip("counting twice {}", move) for move in moves if move.amount == gap]
+        or list(parts)
+        or [slip("the wrong sign on {}", move) for move in moves if 2 * move.amount == -gap]
+        or list(pairs())
+    )
+
+
+def _explanation(name: str, slips: list[_Slip], moves: list[Move], orders: Sequence[tuple[int, Result]]) -> str:
+    if slips:
+        text = f"That would come of {_some([slip.text for slip in slips], 'or')}."
+    elif moves:
+        text = f"No simple slip fits; it lies among {_some([cite(move) for move in moves], 'and')}."
+    else:
+        text = f"No entry moved {name} in that time."
+    if refused := [_order(turn, result) for turn, result in orders if result.status is Status.REFUSED]:
+        text += f" Nothing was paid for {_some(refused, 'and')}."
+    return text
+
+
+def _order(turn: int, result: Result) -> str:
+    return f"the {result.status} order in {show_turn(turn)} row {result.row.number} ({result.summary})"
+
+
+def _out_by(gap: Decimal) -> str:
+    return f"{show(abs(gap))} too {'many' if gap > 0 else 'few'}"
+
+
+def _some(texts: list[str], last: str) -> str:
+    return listing([*texts[:_SHOWN], *([f"{len(texts) - _SHOWN} more"] if texts[_SHOWN:] else [])], last)

@@ -1,0 +1,111 @@
+"""A workbook's audit: first its stamp against the chain, then its figures against the entries."""
+
+from loe.campaign.books.claims import compare_claims
+from loe.campaign.books.costs import compare_costs
+from loe.campaign.books.findings import Comparison
+from loe.campaign.books.printed import Moment, compare_budget, compare_statement
+from loe.campaign.books.statements import history
+from loe.campaign.desk import Desk
+from loe.campaign.intake import is_known
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.rows import Cells, Row
+from loe.turn.power import Power
+from loe.workbooks.dossier import Stamp, parse_stamp
+from loe.workbooks.files import Book
+from loe.workbooks.layout import BUDGET, CLAIMS, MODERATOR, ORDERS, POWER, STATEMENT
+from loe.workbooks.proofs import read_figures
+from loe.workbooks.returned import Header, read_header
+
+
+def compare(desk: Desk, book: Book) -> Comparison:
+    found = Comparison(book.name)
+    if not book.has(POWER.name) and book.has(MODERATOR.name) and (table := book.table(MODERATOR)):
+        cells = Cells(table.rows[0])
+        cells.require("Ledger", by="an audit of a moderator's workbook")
+        stamp = cells.get("Ledger", parse_stamp, None)
+        refuse_if(table.problems + cells.problems)
+        _check_stamp(desk, found, cells.row, stamp)
+        return found
+
+    header = read_header(book)
+    refuse_if(header.problems)
+    _check_stamp(desk, found, header.row, header.stamp)
+    if found.stamp != "foreign":
+        _compare_figures(desk, found, book, header, _owner(desk, found, header))
+    if found.stamp == "none" and not found.compared and not found.faults:
+        message = "there is nothing here to set beside the ledger; add a Claims sheet with Month, Resource and Balance"
+        found.faults.append(Problem("nothing-to-audit", message, file=book.name))
+    return found
+
+
+def _check_stamp(desk: Desk, found: Comparison, row: Row, stamp: Stamp | None) -> None:
+    if not stamp:
+        return
+    journal, found.entry = desk.journal, stamp.entry
+    if stamp.campaign != journal.identity:
+        found.stamp = "foreign"
+        code, message = "other-campaign", "this workbook is from another campaign; audit it in that campaign's folder"
+    elif not is_known(desk, stamp):
+        found.stamp = "differs"
+        now = f"the ledger ends at entry {journal.head}" if stamp.entry > journal.head else "its hash is another now"
+        code, message = (
+            "chain-differs",
+            f"this workbook was written at entry {stamp.entry}, and {now}: unless this cell was edited, the ledger has "
+            "been rebuilt or brought back from an older backup; audit older workbooks to find the last that holds",
+        )
+    elif journal.is_undone(stamp.entry):
+        found.stamp = "superseded"
+        undo = next(seal for seal in journal.seals(act="undo", after=stamp.entry) if seal.back_to < stamp.entry)
+        code, message = (
+            "superseded",
+            f"this workbook is from a run that entry {undo.number} took back ({undo.memo}), so its Budget and "
+            "Statement are void; use the workbook that was written after that",
+        )
+    else:
+        found.stamp = "holds"
+        return
+    found.faults.append(row.locate(Problem(code, message, "Ledger")))
+
+
+def _owner(desk: Desk, found: Comparison, header: Header) -> Power:
+    if not header.name:
+        message = "it does not say whose figures these are; use a workbook that has a Power sheet with a Name"
+        raise Refused(Problem("unknown-power", message, file=found.file))
+    try:
+        return desk.world.power(header.name, retired_too=True)
+    except Unreadable as error:
+        raise Refused(*found.faults, header.row.locate(Problem("unknown-power", str(error), "Name"))) from None
+
+
+def _compare_figures(desk: Desk, found: Comparison, book: Book, header: Header, power: Power) -> None:
+    figures, moves, found.power = read_figures(book), history(desk, power), power.name
+    found.faults += figures.problems
+    found.warnings += book.near_misses(sheet.name for sheet in (BUDGET, STATEMENT, CLAIMS, ORDERS))
+    turn = desk.world.turn if header.turn is None else header.turn
+    if turn > desk.world.turn and not header.stamp:
+        message = f"{show_turn(turn)} has not come yet; the open turn is {show_turn(desk.world.turn)}"
+        found.faults.append(header.row.locate(Problem("wrong-turn", message, "Turn")))
+    elif found.stamp != "superseded":
+        moment = _moment(desk, found, turn)
+        if book.has(STATEMENT.name):
+            whole = not any(problem.sheet.casefold() == STATEMENT.name.casefold() for problem in figures.problems)
+            compare_statement(found, power, moves, moment, figures.statement, whole=whole)
+        compare_budget(found, power, moves, moment, figures.balances)
+    if turn <= desk.world.turn:
+        compare_costs(desk, found, power, book, turn)
+    compare_claims(desk, found, power, moves, figures.claims)
+    found.differences.sort(key=lambda each: (each.turn, each.entries[:1] or (desk.journal.head + 1,)))
+
+
+def _moment(desk: Desk, found: Comparison, turn: int) -> Moment:
+    """When the workbook was written; for one with no stamp, just before its month's income."""
+    journal = desk.journal
+    if found.stamp == "holds":
+        return Moment(desk.world_at(found.entry).turn, found.entry)
+    if found.stamp == "differs":
+        return Moment(turn, found.entry)
+    played = (s.number for s in journal.seals(turn=turn) if s.act in ("turn", "settle"))
+    opening = next((number for number in played if not journal.is_undone(number)), 0)
+    before = journal.seal_at(opening - 1)
+    return Moment(turn, before.number if before else journal.head if turn == desk.world.turn else 0)

@@ -1,0 +1,95 @@
+"""The Orders sheet's Claimed cost column, beside what each order cost or will cost."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from loe.campaign.books.findings import Comparison, Difference
+from loe.campaign.books.statements import own_resource
+from loe.campaign.desk import Desk
+from loe.rules.amounts import Amounts, show_amounts, split_terms, total
+from loe.rules.calendar import show_turn
+from loe.rules.numbers import Mark, parse_decimal, parse_non_negative
+from loe.rules.problems import Problem
+from loe.rules.rows import Cells, Row
+from loe.rules.text import fold
+from loe.turn.alone import foresee
+from loe.turn.power import Power
+from loe.turn.records import Result, Status
+from loe.workbooks.files import Book
+from loe.workbooks.layout import ORDERS
+from loe.workbooks.returned import read_submission
+
+_COLUMN = "Claimed cost"
+_FREE = ("0", "nothing", "none", "free")
+
+
+def claimed_cost(cells: Cells, power: Power) -> Amounts | None:
+    """None if the cell is blank, or if it cannot be read, which is then noted."""
+
+    def parse(text: str, mark: Mark) -> Amounts:
+        terms = [] if fold(text) in _FREE else split_terms(text)
+        for figure, _ in terms:
+            parse_non_negative(figure, mark)
+        return total((own_resource(power, name), parse_decimal(figure, mark)) for figure, name in terms)
+
+    return cells.number(_COLUMN, parse, None)
+
+
+def compare_costs(desk: Desk, found: Comparison, power: Power, book: Book, turn: int) -> None:
+    if not (table := book.table(ORDERS)):
+        return
+    found.faults += table.problems
+    found.warnings += [warning for warning in table.warnings if _COLUMN in warning.message]
+    if table.problems or not any(Cells(row).has(_COLUMN) for row in table.rows):
+        return
+    results = defaultdict[object, deque[Result]](deque)
+    for result in _results(desk, power, book, turn):
+        results[_words(result.row)].append(result)
+    entries: dict[str, int] = {}
+    for line in desk.journal.lines(power=power.id, since=turn, until=turn):
+        entries.setdefault(line.entry.order, line.number)
+
+    for row in table.rows:
+        cells, alike = Cells(row), results[_words(row)]
+        claimed, match = claimed_cost(cells, power), alike.popleft() if alike else None
+        found.faults += [problem for problem in cells.problems if problem.column == _COLUMN]
+        if claimed is None:
+            continue
+        if match and match.status in (Status.SCHEDULED, Status.RULING):
+            waits = "a later month" if match.status is Status.SCHEDULED else "a ruling"
+            found.skip(row, _COLUMN, f"this order waits for {waits}, and has no cost yet")
+            continue
+        found.count(row)
+        if not match or claimed != match.cost:
+            number = entries.get(match.id, 0) if match else 0
+            truth = _truth(match, turn, number, run=turn < desk.world.turn)
+            problem = row.locate(Problem("cost-differs", f"{show_amounts(claimed)} claimed, but {truth}", _COLUMN))
+            cost = match.cost if match else {}
+            found.differences.append(Difference(turn, (number,) if number else (), claimed, cost, problem))
+
+
+def _results(desk: Desk, power: Power, book: Book, turn: int) -> Sequence[Result]:
+    """As the month was run; or, if it is open, as this workbook's orders would run."""
+    if turn < desk.world.turn or power.retired:
+        return report.results if (report := desk.report(turn, power.id)) else ()
+    submission, _ = read_submission(book, "", power, desk.setting)
+    submission = replace(submission, battles=desk.world.submission(power).battles)
+    return foresee(power, submission, desk.setting, None).report.results
+
+
+def _words(row: Row) -> frozenset[tuple[str, str]]:
+    """An order is known by what it says, so rows may have been moved and claims added since it was sent."""
+    return frozenset((column, fold(text)) for column, text in row.cells.items() if column not in ("Note", _COLUMN))
+
+
+def _truth(result: Result | None, turn: int, entry: int, *, run: bool) -> str:
+    month = show_turn(turn)
+    if not result:
+        return f"no order in these words ran in {month}; audit the workbook that was sent for that month"
+    if not result.accepted:
+        why = "; ".join(problem.message for problem in result.problems) or result.outcome
+        return f"this order {'was' if run else 'will be'} refused in {month}, which costs nothing ({why})"
+    cost = f"this order {'cost' if run else 'will cost'} {show_amounts(result.cost)} in {month}"
+    return cost + (f", entry {entry}" if entry else "") + (f" ({'; '.join(result.working)})" if result.working else "")

@@ -1,0 +1,88 @@
+"""Where an export goes. It appears whole or not at all, and replaces nothing but an earlier export."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from secrets import token_hex
+from typing import TextIO
+
+from loe.campaign import publishing
+from loe.campaign.books.dialects import Beancount, Dialect, Ledger
+from loe.campaign.books.journals import HEADING, JournalWriter
+from loe.campaign.books.postings import CSV_HEADING, write_csv
+from loe.campaign.folder import DATABASE, Folder
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.text import unknown
+
+_DIALECTS: dict[str, Dialect] = {"ledger": Ledger(), "beancount": Beancount()}
+_FORMATS = ("csv", *_DIALECTS)
+
+
+def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, undone: bool) -> Path:
+    if format not in _FORMATS:
+        raise Refused(Problem("unreadable", unknown("format", format, _FORMATS)))
+    with folder.desk() as desk:
+        power, turn = desk.power(name, retired_too=True) if name else None, desk.world.turn
+        file_name = f"ledger-{publishing.month_tag(turn)}.{format}"
+        if power:
+            workbook = publishing.file_names(desk.world.powers.values(), turn)[power.id]
+            file_name = f"{Path(workbook).stem}-ledger.{format}"
+        with _reporting(out or folder.path):
+            path = out if out and not out.is_dir() else (out or folder.path / "exports") / file_name
+        with _reporting(path), _replacing(_unclaimed(folder, path)) as file:
+            if format == "csv":
+                write_csv(file, desk, power, undone=undone)
+            else:
+                JournalWriter(desk, _DIALECTS[format], power, undone=undone).write(file)
+    return path
+
+
+def export_workbook(folder: Folder, name: str, out: Path | None) -> Path:
+    with folder.desk() as desk:
+        power = desk.power(name, retired_too=True)
+        edition = publishing.prepare(desk, [power])
+    written = publishing.publish(folder, edition, lambda what, done, total: None, out)
+    refuse_if(written.failures)
+    return written.workbooks[power.name]
+
+
+def _unclaimed(folder: Folder, path: Path) -> Path:
+    """The file that the path leads to. SQLite keeps files beside the database, which exist only now and then."""
+    target = path.resolve()
+    if target.parent == folder.path.resolve() and target.name.casefold().startswith((DATABASE, ".")):
+        message = "that name belongs to one of the campaign's own files; choose another"
+    elif target.exists() and not _is_export(target):
+        message = "this file exists and is not an earlier export, so it was left alone; choose another name"
+    else:
+        return target
+    raise Refused(Problem("file-exists", message, file=str(path)))
+
+
+def _is_export(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(len(CSV_HEADING.encode()))
+    return not start or start.startswith((HEADING.encode(), CSV_HEADING.encode()))
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[TextIO]:
+    draft = path.with_name(f".{token_hex(4)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"could not be written ({error.strerror}); close it if it is open, and check its folder and the disk"
+        raise Refused(Problem("not-written", message, file=str(path))) from None

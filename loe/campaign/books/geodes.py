@@ -1,0 +1,102 @@
+"""Where every geode in the game came from and went."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from decimal import Decimal
+
+from msgspec import Struct, field
+
+from loe.campaign.books.postings import named_lines
+from loe.campaign.books.statements import Move
+from loe.campaign.desk import Desk
+from loe.rules.amounts import GEODES, ZERO, total
+from loe.rules.numbers import show
+from loe.rules.problems import Problem
+from loe.rules.quote import Account
+
+_BETWEEN_POWERS = (Account.GIFTS, Account.TRADES)
+
+
+class Transfer(Struct, frozen=True):
+    """A gift or one side of a trade. `entries` are the sender's and the receiver's."""
+
+    turn: int
+    sender: str
+    receiver: str
+    amount: Decimal
+    account: Account
+    entries: tuple[int, int]
+
+
+class Hoard(Struct):
+    """One power's geodes. `gains` are by account, and negative where it lost them."""
+
+    held: Decimal
+    gains: dict[str, Decimal] = field(default_factory=dict)
+    moves: list[Move] = field(default_factory=list)
+
+
+class GeodeTrail(Struct, frozen=True):
+    """Sources and sinks are summed from the entries, and what is held or on its way is read from the snapshot."""
+
+    sources: dict[str, Decimal]
+    sinks: dict[str, Decimal]
+    transfers: list[Transfer]
+    powers: dict[str, Hoard]
+    in_transit: Decimal
+    """Set aside for another power by an order that a settled battle has played, until the month closes."""
+
+    @property
+    def entered(self) -> Decimal:
+        return _sum(self.sources.values())
+
+    @property
+    def left(self) -> Decimal:
+        return _sum(self.sinks.values())
+
+    @property
+    def held(self) -> Decimal:
+        return _sum(hoard.held for hoard in self.powers.values())
+
+    @property
+    def problems(self) -> list[Problem]:
+        remaining, found = self.entered - self.left, self.held + self.in_transit
+        message = f"the entries leave {show(remaining)} Geodes and the powers have {show(found)}; run loe audit"
+        return [] if remaining == found else [Problem("balance-differs", message)]
+
+
+def geode_trail(desk: Desk) -> GeodeTrail:
+    powers = desk.world.powers.values()
+    hoards = {power.name: Hoard(power.balance(GEODES)) for power in powers}
+    balances = defaultdict[str, Decimal](Decimal)
+    outside: list[tuple[str, Decimal]] = []
+    sent: dict[str, tuple[str, int]] = {}
+    transfers = []
+    for name, line in named_lines(desk, None, undone=False):
+        entry, hoard = line.entry, hoards[name]
+        gains = [(p.account, -p.amount) for p in entry.postings if p.resource == GEODES]
+        for account, gain in gains:
+            if account is Account.HOLDINGS:
+                balances[name] -= gain
+                hoard.moves.append(Move(line.number, entry, -gain, balances[name]))
+                continue
+            hoard.gains[account.value] = hoard.gains.get(account, ZERO) + gain
+            if account not in _BETWEEN_POWERS:
+                outside.append((account.value, gain))
+            elif gain < 0:
+                sent[entry.order] = name, line.number
+            else:
+                sender, number = sent.pop(entry.order, (name, 0))
+                if sender != name:
+                    transfers.append(Transfer(entry.turn, sender, name, gain, account, (number, line.number)))
+    return GeodeTrail(
+        total((account, gain) for account, gain in outside if gain > 0),
+        total((account, -gain) for account, gain in outside if gain < 0),
+        transfers,
+        hoards,
+        _sum(parcel.amounts.get(GEODES, ZERO) for power in powers for parcel in power.log.parcels),
+    )
+
+
+def _sum(amounts: Iterable[Decimal]) -> Decimal:
+    return sum(amounts, ZERO)

@@ -1,0 +1,71 @@
+"""The ledger as one flat table, for pandas and for CSV."""
+
+import csv
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import TYPE_CHECKING, NamedTuple, TextIO
+
+from loe.campaign.desk import Desk
+from loe.rules.calendar import month_of, year_of
+from loe.turn.power import Power
+from loe.turn.records import Line
+
+if TYPE_CHECKING:
+    import pandas
+
+_FORMULA = re.compile(r"(?:^|(?<=;))(?=\s*[-=+@])")
+"""Where a spreadsheet would start a formula. In much of the world, Excel begins a new cell at any semicolon."""
+
+
+class PostingRow(NamedTuple):
+    entry: int
+    year: int
+    month: int
+    power: str
+    account: str
+    resource: str
+    amount: Decimal
+    memo: str
+    cause: str
+    working: str
+    order: str
+    reverses: int
+    undone: bool
+
+
+CSV_HEADING = "\ufeff" + ",".join(PostingRow._fields) + "\r\n"
+"""Without the byte order mark, Excel does not read a file as UTF-8."""
+
+
+def named_lines(desk: Desk, power: Power | None, *, undone: bool) -> Iterator[tuple[str, Line]]:
+    """Each entry with its power's present name, or the name that it had if an undo took back its import."""
+    names = {id: each.name for id, each in desk.world.powers.items()}
+    for line in desk.journal.lines(power=power.id if power else None, undone=undone):
+        if (id := line.entry.power) not in names:
+            names[id] = desk.world_at(desk.journal.seals(after=line.number)[0].number).powers[id].name
+        yield names[id], line
+
+
+def posting_rows(desk: Desk, power: Power | None, *, undone: bool) -> Iterator[PostingRow]:
+    for name, line in named_lines(desk, power, undone=undone):
+        e = line.entry
+        year, month = year_of(e.turn), month_of(e.turn)
+        tail = e.memo, e.cause, e.working, e.order, e.reverses, undone and desk.journal.is_undone(line.number)
+        for p in e.postings:
+            yield PostingRow(line.number, year, month, name, p.account.value, p.resource, p.amount, *tail)
+
+
+def posting_frame(desk: Desk, power: Power | None, *, undone: bool) -> "pandas.DataFrame":
+    import pandas
+
+    frame = pandas.DataFrame(posting_rows(desk, power, undone=undone), columns=PostingRow._fields)
+    return frame.astype(dict.fromkeys(("entry", "year", "month", "reverses"), "int64") | {"undone": "bool"})
+
+
+def write_csv(file: TextIO, desk: Desk, power: Power | None, *, undone: bool) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    file.write(CSV_HEADING)
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+    for row in posting_rows(desk, power, undone=undone):
+        writer.writerow([_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row])
