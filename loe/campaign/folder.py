@@ -1,14 +1,16 @@
 """A campaign's folder: its settings, its database, and the workbooks written so far."""
 
+import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from loe.campaign import settings as toml
 from loe.campaign.desk import Desk
 from loe.campaign.settings import Settings, read_settings, settings_text
-from loe.ledger.database import Database
+from loe.ledger.archive import Archive
+from loe.ledger.database import Database, damaged, migrate, revision_of
 from loe.ledger.journal import Journal
 from loe.ledger.schema import REVISION
 from loe.modules.dice import commitment
@@ -17,6 +19,8 @@ from loe.turn.acts import Found
 from loe.turn.world import World
 
 DATABASE = "campaign.sqlite"
+FOUNDING, RESTORING = ".founding", ".restoring"
+"""Each holds the settings to be, and takes their name once the database is in place."""
 
 
 class Folder:
@@ -26,35 +30,74 @@ class Folder:
         self.workbooks, self.moderator, self.news = path / "workbooks", path / "moderator", path / "news"
         self.unpublished = path / ".workbooks-pending"
         """Exists from before a commit until its workbooks are out, so that a crash between the two is noticed."""
-        read_settings(path)
+        self._check_files()
         self.database = Database(path / DATABASE)
-        if (revision := self.database.revision()) < REVISION:
-            from loe.campaign.backups import back_up
+        with self.database.transaction(write=False) as connection:
+            if not (outdated := revision_of(connection) < REVISION):
+                _check_format(Journal(connection), Archive(connection))
+        # Only now: to this version, a newer one's house rules would look like mistakes.
+        read_settings(path)
+        if outdated:
+            self._upgrade()
 
-            back_up(self, label=f"before-upgrade-from-{revision}")
-            self.database.upgrade()
+    def _check_files(self) -> None:
+        present = {file.name for file in self.path.glob("*")}
+        if RESTORING in present:
+            message = "a restore has not finished; if it was interrupted, run the same loe restore again"
+            raise Refused(Problem("restoring", message))
+        if DATABASE not in present or FOUNDING in present:
+            read_settings(self.path)
+        for name in (DATABASE, toml.FILE):
+            if name not in present:
+                raise damaged("it is missing from the campaign's folder", name)
+
+    def _upgrade(self) -> None:
+        """The backup is made under the write lock, so it holds exactly what is upgraded."""
+        from loe.campaign.backups import back_up
+
+        backup = None
+        try:
+            with self.database.transaction(write=True) as connection:
+                if (revision := revision_of(connection)) < REVISION:
+                    backup = back_up(self, label=f"before-upgrade-from-{revision}", audited=False)
+                    migrate(connection)
+        except Refused as refusal:
+            if backup:
+                backup.unlink()
+            message = "the campaign needs upgrading for this version of loe, which failed; it is as it was"
+            raise Refused(Problem("not-upgraded", message), *refusal.problems) from refusal
 
     @contextmanager
     def desk(self, *, write: bool = False) -> Iterator[Desk]:
         """One transaction. Without `write` it is a rehearsal."""
-        settings = read_settings(self.path)
         with self.database.transaction(write=write) as connection:
-            yield Desk(connection, settings, rehearsal=not write)
+            revision_of(connection)
+            self._check_files()
+            yield Desk(connection, read_settings(self.path), rehearsal=not write)
+
+
+def _check_format(journal: Journal, archive: Archive) -> None:
+    """Damage is left to whatever meets it, so that the audit can still open the campaign and name it."""
+    try:
+        if seal := journal.seal_at(journal.head):
+            archive.check_format(seal.record)
+    except Refused as refusal:
+        if refusal.problems[0].code != "damaged":
+            raise
 
 
 def found(path: Path, settings: Settings, start: int, seed: str = "") -> None:
     """The settings are put in place last, so a folder is either a whole campaign or none."""
-    if (path / toml.FILE).exists() or ((path / DATABASE).exists() and not (path / ".founding").exists()):
-        raise Refused(Problem("exists", f"{path} holds a campaign already; name a new folder"))
+    draft = path / FOUNDING
     try:
+        if (path / toml.FILE).exists() or ((path / DATABASE).exists() and not draft.exists()):
+            raise Refused(Problem("exists", f"{path} holds a campaign already; name a new folder"))
         path.mkdir(parents=True, exist_ok=True)
-        draft = path / ".founding"
         draft.write_text(settings_text(settings), encoding="utf-8")
-        with suppress(FileNotFoundError):
-            (path / DATABASE).unlink()
-        database = Database(path / DATABASE, create=True)
-        database.upgrade()
-        with database.transaction(write=True) as connection:
+        flush(draft)
+        (path / DATABASE).unlink(missing_ok=True)
+        with Database(path / DATABASE, create=True).transaction(write=True) as connection:
+            migrate(connection)
             journal = Journal.begin(connection, secrets.token_hex(6), seed or secrets.token_hex(32))
             desk = Desk(connection, settings)
             desk.world = World(start)
@@ -62,3 +105,9 @@ def found(path: Path, settings: Settings, start: int, seed: str = "") -> None:
         draft.replace(path / toml.FILE)
     except OSError as error:
         raise Refused(Problem("not-written", f"{path} could not be made ({error.strerror}); choose another")) from None
+
+
+def flush(path: Path) -> None:
+    """Waits until the file is on the disk, so that no power cut can leave it empty under its final name."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())

@@ -14,9 +14,9 @@ from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.dialects.sqlite import insert
 
 from loe.ledger.chain import digest_of
-from loe.ledger.database import newer_version
+from loe.ledger.database import damaged, newer_version
 from loe.ledger.schema import documents
-from loe.rules.problems import Problem, Refused
+from loe.rules.problems import Refused
 from loe.turn.codec import decode, encode
 from loe.turn.power import Power
 from loe.turn.submission import Submission
@@ -45,6 +45,12 @@ class Record(Struct, frozen=True, omit_defaults=True):
     """Each document that this act was the first to store, with what it is."""
 
 
+class _Versioned(Struct, frozen=True):
+    """All that a record of any format is sure to have."""
+
+    format: int
+
+
 class _Snapshot(Struct, frozen=True):
     world: World
     powers: dict[int, str]
@@ -54,7 +60,8 @@ class _Snapshot(Struct, frozen=True):
 class Archive:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._known: dict[bytes, str] = {}
+        self._known: dict[str, str] = {}
+        """Documents by the digest of their unpacked text, so that what has not changed is not packed again."""
         self._added: dict[str, str] = {}
 
     def put_file(self, data: bytes, what: str) -> str:
@@ -65,9 +72,9 @@ class Archive:
 
     def put(self, value: object, what: str) -> str:
         text = encode(value)
-        if text not in self._known:
-            self._known[text] = self.put_file(zlib.compress(text, 1), what)
-        return self._known[text]
+        if (key := digest_of(text)) not in self._known:
+            self._known[key] = self.put_file(zlib.compress(text, 1), what)
+        return self._known[key]
 
     def put_record(self, record: Record) -> str:
         digest = self.put(replace(record, added=self._added), "record")
@@ -86,13 +93,17 @@ class Archive:
             value = decode(text, kind)
         except (zlib.error, msgspec.DecodeError) as error:
             raise _damaged(digest) from error
-        self._known[text] = digest
+        self._known[digest_of(text)] = digest
         return value
 
     def record(self, digest: str) -> Record:
-        if (record := self.get(digest, Record)).format > FORMAT:
+        self.check_format(digest)
+        return self.get(digest, Record)
+
+    def check_format(self, record: str) -> None:
+        """Refuses a record that a newer version wrote, whatever its shape."""
+        if self.get(record, _Versioned).format > FORMAT:
             raise newer_version()
-        return record
 
     def put_world(self, world: World) -> str:
         powers = {id: self.put(power, f"the snapshot of {power.name}") for id, power in world.powers.items()}
@@ -121,5 +132,4 @@ class Archive:
 
 
 def _damaged(digest: str) -> Refused:
-    message = f"stored document {digest[:12]} is missing or changed; run loe audit, then bring back a backup"
-    return Refused(Problem("damaged", message))
+    return damaged(f"stored document {digest[:12]} is missing or changed (loe audit says which it is)")

@@ -1,24 +1,30 @@
 """Checks every hash, sum and stored document, in one streaming pass over each table."""
 
-from collections import Counter
-from collections.abc import Iterator
+import sqlite3
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from itertools import groupby
-from operator import itemgetter
 
 from msgspec import Struct, field
 from sqlalchemy import Connection, select
 
 from loe.ledger.archive import Archive
 from loe.ledger.chain import GENESIS, digest_of, entry_hash
+from loe.ledger.database import tuples
 from loe.ledger.journal import Journal, Seal
 from loe.ledger.schema import documents, entries, postings
+from loe.modules.dice import commitment
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import from_units, show
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account
+from loe.turn.acts import Found
+from loe.turn.world import World
 
-_CHUNK = 5_000
+MOST_FAULTS = 100
+"""Past so many, one more line says that the list was cut."""
+
+_NO_MORE = (float("inf"), "", "", 0)
 
 
 class Findings(Struct):
@@ -29,83 +35,91 @@ class Findings(Struct):
     replayed: int = 0
 
     def fault(self, code: str, message: str) -> None:
-        self.problems.append(Problem(code, message))
+        if len(self.problems) < MOST_FAULTS:
+            self.problems.append(Problem(code, message))
+        elif len(self.problems) == MOST_FAULTS:
+            self.problems.append(Problem("damaged", f"there are more faults than these {MOST_FAULTS}"))
+
+
+class _Walk(Struct):
+    """What the entries with sound hashes add up to, and where the chain ends."""
+
+    seals: list[Seal] = field(default_factory=list)
+    holdings: defaultdict[tuple[int, str], int] = field(default_factory=lambda: defaultdict(int))
+    last: int = 0
+    last_hash: str = GENESIS
 
 
 def audit_books(connection: Connection) -> Findings:
-    findings, journal, archive = Findings(), Journal(connection), Archive(connection)
-    holdings = _check_chain(connection, journal, findings)
-    seals = journal.seals()
-    _check_documents(connection, archive, seals, findings)
+    findings, journal, archive, walk = Findings(), Journal(connection), Archive(connection), _Walk()
+    try:
+        _check_chain(connection, walk, findings)
+        _check_head(journal, walk, findings)
+    except (sqlite3.DatabaseError, TypeError) as error:
+        findings.fault("entry-changed", f"the ledger cannot be read after entry {walk.last} ({error})")
+    _check_documents(connection, archive, walk.seals, findings)
     if not findings.problems:
-        world = archive.world(archive.record(seals[-1].record).snapshot)
-        stated = {(id, name): n for id, power in world.powers.items() for name, n in power.balances.items()}
-        for id, resource in sorted(stated.keys() | holdings.keys()):
-            snapshot, summed = stated.get((id, resource), Decimal(0)), from_units(holdings[id, resource])
-            if snapshot != summed:
-                who = world.powers[id].name if id in world.powers else f"power {id}"
-                findings.fault(
-                    "balance-differs", f"{who} holds {show(snapshot)} {resource}; its entries sum to {show(summed)}"
-                )
+        _check_founding(journal, archive.get(archive.record(walk.seals[0].record).act, Found), findings)
+        _check_balances(archive.world(archive.record(walk.seals[-1].record).snapshot), walk.holdings, findings)
+        if (verdict := connection.exec_driver_sql("PRAGMA integrity_check(entries)").scalar()) != "ok":
+            findings.fault("damaged", f"an index of the ledger is damaged ({verdict}); bring back a backup")
     return findings
 
 
-def _check_chain(connection: Connection, journal: Journal, findings: Findings) -> Counter[tuple[int, str]]:
-    """Returns each power's holdings as its entries give them."""
-    holdings: Counter[tuple[int, str]] = Counter()
-    held, previous, expected = Account.HOLDINGS.value, GENESIS, 1
-    legs_by_entry = _legs(connection)
-    owner, waiting = next(legs_by_entry, (0, []))
-    for row in connection.execute(select(entries).order_by(entries.c.number)).yield_per(_CHUNK):
-        *fields, stored = row
-        number, legs = fields[0], []
-        while waiting and owner <= number:
-            legs = waiting if owner == number else []
-            owner, waiting = next(legs_by_entry, (0, []))
+def _check_chain(connection: Connection, walk: _Walk, findings: Findings) -> None:
+    p, held, holdings = postings.c, Account.HOLDINGS.value, walk.holdings
+    posted = tuples(connection, select(p.entry, p.account, p.resource, p.units).order_by(p.entry, p.position))
+    posting = next(posted, _NO_MORE)
+    for row in tuples(connection, select(entries).order_by(entries.c.number)):
+        number, legs = row[0], []
+        while posting[0] <= number:
+            if posting[0] == number:
+                legs.append(posting[1:])
+            elif number == walk.last + 1:
+                findings.fault("entry-added", f"a posting was added for entry {posting[0]}, which does not exist")
+            posting = next(posted, _NO_MORE)
         findings.entries += 1
-        if number != expected:
-            findings.fault("entry-removed", f"{_span(expected, number - 1)} removed")
-        elif entry_hash(previous, fields, legs) != stored:
-            findings.fault(
-                "entry-changed", f"entry {number} ({row.memo}) was changed, moved or inserted: its hash is wrong"
-            )
-        else:
+        if number < 1:
+            findings.fault("entry-added", f"entry {number} was added before the first")
+            continue
+        if number != walk.last + 1:
+            findings.fault("entry-removed", f"{_span(walk.last + 1, number - 1)} removed")
+        elif entry_hash(walk.last_hash, row[:-1], legs) != row[-1]:
+            findings.fault("entry-changed", f"entry {number} ({row[4]}) was changed, moved or inserted")
+        elif legs:
             sums: dict[str, int] = {}
             for account, resource, units in legs:
                 sums[resource] = sums.get(resource, 0) + units
                 if account == held:
-                    holdings[fields[3], resource] += units
+                    holdings[row[3], resource] += units
             if any(sums.values()):
-                findings.fault("unbalanced", f"the postings of entry {number} ({row.memo}) do not sum to zero")
-        previous, expected = stored, number + 1
-
-    if expected <= journal.head:
-        findings.fault("entry-removed", f"{_span(expected, journal.head)} removed from the end")
-    elif expected > journal.head + 1:
-        findings.fault("entry-added", f"{_span(journal.head + 1, expected - 1)} added after the ledger's head")
-    elif previous != journal.head_hash:
-        findings.fault("entry-changed", f"the last entry, {journal.head}, is not the one that the ledger recorded")
-    elif waiting:
-        findings.fault("entry-added", f"postings were added for an entry {owner}, which does not exist")
-    elif (seal := journal.seal_at(journal.head)) is None or seal.number != journal.head:
-        findings.fault("entry-added", f"entry {journal.head} belongs to no act")
-    return holdings
+                findings.fault("unbalanced", f"the postings of entry {number} ({row[4]}) do not sum to zero")
+        else:
+            _, _, turn, _, memo, _, _, _, back_to, act, record, _ = row
+            walk.seals.append(Seal(number, turn, memo, act, record, back_to))
+        walk.last, walk.last_hash = number, row[-1]
+    if posting is not _NO_MORE:
+        findings.fault("entry-added", f"there are postings for entry {posting[0]}, which does not exist")
 
 
-def _legs(connection: Connection) -> Iterator[tuple[int, list[tuple[str, str, int]]]]:
-    p = postings.c
-    rows = connection.execute(select(p.entry, p.account, p.resource, p.units).order_by(p.entry, p.position))
-    for entry, group in groupby(rows.yield_per(_CHUNK), itemgetter(0)):
-        yield entry, [(account, resource, units) for _, account, resource, units in group]
+def _check_head(journal: Journal, walk: _Walk, findings: Findings) -> None:
+    if walk.last < journal.head:
+        findings.fault("entry-removed", f"{_span(walk.last + 1, journal.head)} removed from the end")
+    elif walk.last > journal.head:
+        findings.fault("entry-added", f"{_span(journal.head + 1, walk.last)} added after the ledger's head")
+    elif walk.last_hash != journal.head_hash:
+        findings.fault("entry-changed", f"the last entry, {walk.last}, is not the one that the ledger's head names")
+    elif not findings.problems and (not walk.seals or walk.seals[-1].number != walk.last):
+        findings.fault("entry-added", f"the last entry, {walk.last}, belongs to no act")
 
 
 def _span(first: int, last: int) -> str:
     return f"entry {first} was" if first >= last else f"entries {first} to {last} were"
 
 
-def _check_documents(connection: Connection, archive: Archive, seals: list[Seal], findings: Findings) -> None:
+def _check_documents(connection: Connection, archive: Archive, seals: Sequence[Seal], findings: Findings) -> None:
     vouched: dict[str, tuple[str, Seal]] = {}
-    complete = not findings.problems
+    unread = []
     for seal in seals:
         vouched[seal.record] = ("the record", seal)
         try:
@@ -113,20 +127,38 @@ def _check_documents(connection: Connection, archive: Archive, seals: list[Seal]
         except Refused as refusal:
             if refusal.problems[0].code != "damaged":
                 raise
-            complete = False
+            unread.append(seal.record)
+    all_listed = not findings.problems and not unread
 
     def name(digest: str) -> str:
         what, seal = vouched[digest]
         return f"{what}, stored in {show_turn(seal.turn)} with entry {seal.number} ({seal.memo}),"
 
-    for digest, data in connection.execute(select(documents)).yield_per(64):
+    for digest, data in tuples(connection, select(documents)):
         findings.documents += 1
-        if digest not in vouched:
-            if complete:
-                findings.fault("document-added", f"document {str(digest)[:12]} was added: no entry vouches for it")
-            continue
-        if not isinstance(data, bytes) or digest_of(data) != digest:
-            findings.fault("document-changed", f"{name(digest)} was changed")
-        del vouched[digest]
+        if digest in vouched:
+            if not isinstance(data, bytes) or digest_of(data) != digest or digest in unread:
+                findings.fault("document-changed", f"{name(digest)} was changed")
+            del vouched[digest]
+        elif all_listed:
+            findings.fault("document-added", f"document {str(digest)[:12]} was added: no entry vouches for it")
     for digest in vouched:
         findings.fault("document-removed", f"{name(digest)} was removed")
+
+
+def _check_founding(journal: Journal, founding: Found, findings: Findings) -> None:
+    if commitment(journal.seed) != founding.seed_commitment:
+        findings.fault("campaign-changed", "the seed of the dice is not the one that entry 1 commits to")
+    if journal.identity != founding.campaign:
+        message = f"the campaign's identity was changed: entry 1 gives it as {founding.campaign}"
+        findings.fault("campaign-changed", message)
+
+
+def _check_balances(world: World, holdings: Mapping[tuple[int, str], int], findings: Findings) -> None:
+    stated = {(id, name): n for id, power in world.powers.items() for name, n in power.balances.items()}
+    for id, resource in dict.fromkeys([*stated, *holdings]):
+        snapshot, summed = stated.get((id, resource), Decimal(0)), from_units(holdings.get((id, resource), 0))
+        if snapshot != summed:
+            who = world.powers[id].name if id in world.powers else f"power {id}"
+            message = f"{who} holds {show(snapshot)} {resource}; its entries sum to {show(summed)}"
+            findings.fault("balance-differs", message)

@@ -1,11 +1,13 @@
 """Opening the database, upgrading it, and transactions that commit whole or not at all."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, Engine, NullPool, create_engine
+from sqlalchemy import Connection, Executable, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from loe.ledger.schema import REVISION
@@ -18,84 +20,115 @@ _TROUBLE = {
     sqlite3.SQLITE_BUSY: ("busy", "another command is still using it; wait for that one and try again"),
     sqlite3.SQLITE_FULL: ("disk-full", "the disk is full; free some space and try again"),
     sqlite3.SQLITE_IOERR: ("disk-error", "the disk is full or failing; free some space, check it and try again"),
-    sqlite3.SQLITE_READONLY: ("read-only", "it cannot be written to; check the permissions of its folder"),
-    sqlite3.SQLITE_CANTOPEN: (
-        "read-only",
-        "it cannot be opened; check that it is there and that its folder is writable",
-    ),
+    sqlite3.SQLITE_READONLY: ("read-only", "it cannot be written to; check its permissions and its folder's"),
+    sqlite3.SQLITE_CANTOPEN: ("read-only", "it cannot be opened; check the permissions and the free space"),
 }
 
 
 class Database:
+    """One file with a rollback journal: between commands, the file alone is the whole database."""
+
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path
-        uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+        self._uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
 
-        def connect() -> sqlite3.Connection:
-            # With isolation_level=None the driver leaves BEGIN to us; otherwise a second writer could slip in.
-            return sqlite3.connect(uri, uri=True, timeout=PATIENCE_SECONDS, isolation_level=None)
-
-        self._connect = connect
-        self._engine: Engine = create_engine("sqlite://", creator=connect, poolclass=NullPool)
+    def _connect(self) -> sqlite3.Connection:
+        # With isolation_level=None the driver leaves BEGIN to us; otherwise a second writer could slip in.
+        connection = sqlite3.connect(self._uri, uri=True, timeout=PATIENCE_SECONDS, isolation_level=None)
+        try:
+            # Short of these, a power cut can still take back a commit whose workbooks have gone out.
+            connection.executescript("PRAGMA synchronous=EXTRA; PRAGMA fullfsync=ON")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Connection]:
         """Commits if the block finishes, and rolls back if it does not. A writer excludes other writers."""
-        with self._explaining(), self._engine.connect() as connection:
+        with _explaining(self.path), self._engine.connect() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
             connection.commit()
 
-    def revision(self) -> str:
-        with self.transaction(write=False) as connection:
-            revision = str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
-        if revision > REVISION:
-            raise newer_version(self.path.name)
-        return revision
-
-    def upgrade(self, revision: str = REVISION) -> None:
-        from alembic import command
-        from alembic.config import Config
-
-        config = Config()
-        config.set_main_option("script_location", str(shipped("migrations")).replace("%", "%%"))
-        with self.transaction(write=True) as connection:
-            config.attributes["connection"] = connection
-            command.upgrade(config, revision)
-
     def copy_to(self, path: Path) -> None:
         """A consistent copy, even while other commands are using the campaign."""
-        with self._explaining(), closing(self._connect()) as source, closing(sqlite3.connect(path)) as copy:
+        with _explaining(self.path), closing(self._connect()) as source, closing(sqlite3.connect(path)) as copy:
+            source.executescript("BEGIN; PRAGMA schema_version")
             source.backup(copy)
 
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        try:
-            yield
-        except (DBAPIError, sqlite3.Error) as error:
-            cause = error.orig if isinstance(error, DBAPIError) else error
-            damaged = ("damaged", f"it is damaged ({cause}); bring back a backup with loe restore")
-            code, advice = _TROUBLE.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF, damaged)
-            raise Refused(Problem(code, f"nothing was changed: {advice}", file=self.path.name)) from error
+    def become(self, other: "Database", keep: Path | None = None) -> None:
+        """Takes the other's content in one commit. Nothing can come between that and the copy saved as `keep`."""
+        with _explaining(self.path), closing(self._connect()) as own, closing(other._connect()) as source:
+            own.executescript("BEGIN EXCLUSIVE; PRAGMA locking_mode=EXCLUSIVE; COMMIT")
+            if keep:
+                with closing(sqlite3.connect(keep)) as copy:
+                    own.backup(copy)
+            source.backup(own)
 
 
-def newer_version(file: str = "") -> Refused:
+def revision_of(connection: Connection) -> str:
+    """Refuses one that is newer than this version's."""
+    revision = str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+    if not re.fullmatch(r"(?!0000)[0-9]{4}", revision):
+        raise damaged("the database does not say which version wrote it")
+    if revision > REVISION:
+        raise newer_version()
+    return revision
+
+
+def migrate(connection: Connection, revision: str = REVISION) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(shipped("migrations")).replace("%", "%%"))
+    command.upgrade(config, revision)
+
+
+def tuples(connection: Connection, query: Executable) -> Iterator[tuple[Any, ...]]:
+    """The driver's own rows, as they are read. Wrapping each in a Row would double the cost of a long scan."""
+    return iter(connection.execute(query).cursor)  # type: ignore[call-overload,no-any-return]
+
+
+def newer_version() -> Refused:
     message = "this campaign was last used with a newer version of loe; upgrade loe to open it"
-    return Refused(Problem("newer-version", message, file=file))
+    return Refused(Problem("newer-version", message))
+
+
+def damaged(cause: str, file: str = "") -> Refused:
+    return Refused(Problem("damaged", f"{cause}; bring back a backup with loe restore FILE --replace", file=file))
+
+
+def _error_code(error: BaseException | None) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (DBAPIError, sqlite3.Error) as error:
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        if _error_code(cause) not in _TROUBLE:
+            raise damaged(f"it is damaged ({cause})", path.name) from error
+        code, advice = _TROUBLE[_error_code(cause)]
+        raise Refused(Problem(code, f"nothing was changed: {advice}", file=path.name)) from error
 
 
 @contextmanager
 def exclusively(lock: Path, refusal: Problem) -> Iterator[None]:
     """Holds a lock that dies with its process on every system, or refuses at once if somebody else has it."""
-    try:
-        holder = sqlite3.connect(lock, timeout=0, isolation_level=None)
-    except sqlite3.Error as error:
-        message = f"nothing was changed: the campaign's folder cannot be written to ({error}); check its permissions"
-        raise Refused(Problem("read-only", message)) from error
-    with closing(holder):
+    with ExitStack() as stack:
         try:
-            holder.execute("PRAGMA journal_mode=OFF")
-            holder.execute("BEGIN IMMEDIATE")
+            holder = stack.enter_context(closing(sqlite3.connect(lock, timeout=0, isolation_level=None)))
+            holder.executescript("PRAGMA journal_mode=OFF; BEGIN IMMEDIATE")
         except sqlite3.Error as error:
-            raise Refused(refusal) from error
+            if _error_code(error) == sqlite3.SQLITE_BUSY:
+                raise Refused(refusal) from error
+            message = (
+                f"nothing was changed: it cannot be used ({error}); delete it, and check that its folder is writable"
+            )
+            raise Refused(Problem("read-only", message, file=lock.name)) from error
         yield

@@ -1,22 +1,24 @@
 """Appending to the chain, and reading it back."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy.dialects import sqlite
 
 from loe.ledger.chain import ENCODING, GENESIS, entry_hash
+from loe.ledger.database import damaged, tuples
 from loe.ledger.schema import campaign, entries, postings
 from loe.rules.amounts import total
 from loe.rules.numbers import from_units, to_units
-from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account, Posting
 from loe.turn.records import Entry, Line
 
-_ACCOUNTS = {account.value: account for account in Account}
+_ADD_ENTRY, _ADD_POSTING = (str(insert(table).compile(dialect=sqlite.dialect())) for table in (entries, postings))
 
 
 class Seal(NamedTuple):
@@ -33,10 +35,10 @@ class Seal(NamedTuple):
 class Journal:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        if not (row := connection.execute(select(campaign)).first()):
-            raise Refused(
-                Problem("damaged", "the database has lost its campaign; bring back a backup with loe restore")
-            )
+        rows = connection.execute(select(campaign)).all()
+        if [tuple(map(type, row)) for row in rows] != [(str, str, int, str)]:
+            raise damaged("the campaign's own row, with its seed and the ledger's head, is missing or changed")
+        (row,) = rows
         self.identity: str = row.identity
         self.seed: str = row.seed
         self.head: int = row.head
@@ -64,11 +66,11 @@ class Journal:
             legs = [(p.account.value, p.resource, to_units(p.amount)) for p in e.postings]
             link((e.turn, e.power, e.memo, e.cause, e.working, e.order, e.reverses, "", ""), legs)
         link((turn, 0, memo, "", "", "", back_to, act, record), [])
-        for table, rows in ((entries, entry_rows), (postings, posting_rows)):
+        for statement, rows in ((_ADD_ENTRY, entry_rows), (_ADD_POSTING, posting_rows)):
             if rows:
-                self._connection.execute(insert(table), [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
+                self._connection.exec_driver_sql(statement, rows)
         self._connection.execute(update(campaign).values(head=self.head, head_hash=self.head_hash))
-        self.__dict__.pop("_undos", None)
+        self.__dict__.pop("_undone", None)
 
     def hash_of(self, number: int) -> str | None:
         found: str | None = self._connection.scalar(select(entries.c.hash).where(entries.c.number == number))
@@ -95,12 +97,16 @@ class Journal:
         return next((seal for seal in self.seals(act="turn", turn=turn) if not self.is_undone(seal.number)), None)
 
     @cached_property
-    def _undos(self) -> list[Seal]:
-        return self.seals(act="undo")
+    def _undone(self) -> list[int]:
+        """Where stretches of undone entries start and stop, in turn. A later undo may swallow earlier ones."""
+        bounds: list[int] = []
+        for undo in self.seals(act="undo"):
+            bounds[bisect_right(bounds, undo.back_to) :] = [undo.back_to + 1, undo.number]
+        return bounds
 
     def is_undone(self, number: int) -> bool:
         """Whether an undo has taken that entry back. An undo's own reversals count, so the two net to nothing."""
-        return any(undo.back_to < number < undo.number for undo in self._undos)
+        return bisect_right(self._undone, number) % 2 == 1
 
     def lines(
         self,
@@ -118,19 +124,28 @@ class Journal:
             *(p.account, p.resource, p.units),
         ).join_from(entries, postings)
         if since is not None:
+            # The index finds where to start, and `+ 0` then keeps SQLite on the entries' own order.
             first = self._connection.scalar(select(c.number).where(c.turn >= since).order_by(c.turn, c.number).limit(1))
             query, after = query.where(c.turn + 0 >= since), max(after, (first or self.head + 1) - 1)
         if until is not None:
             query = query.where(c.turn + 0 <= until)
         if power is not None:
             query = query.where(c.power == power)
-        rows = self._connection.execute(query.where(c.number > after).order_by(c.number, p.position))
+        rows = tuples(self._connection, query.where(c.number > after).order_by(c.number, p.position))
         for number, group in groupby(rows, itemgetter(0)):
             if undone or not self.is_undone(number):
                 yield Line(number, _entry(list(group)))
 
 
 def _entry(rows: Sequence[Sequence[Any]]) -> Entry:
-    _, power, turn, memo, cause, working, order, reverses, *_ = rows[0]
-    legs = tuple(Posting(_ACCOUNTS[row[8]], row[9], from_units(row[10])) for row in rows)
+    number, power, turn, memo, cause, working, order, reverses, _, _, _ = rows[0]
+    try:
+        legs = tuple([_posting(*row[8:]) for row in rows])
+    except (ArithmeticError, TypeError, ValueError):
+        raise damaged(f"the postings of entry {number} cannot be read") from None
     return Entry(power, turn, memo, legs, cause, working, order, reverses)
+
+
+@lru_cache(maxsize=4096)
+def _posting(account: str, resource: str, units: int) -> Posting:
+    return Posting(Account(account), resource, from_units(units))

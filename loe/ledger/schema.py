@@ -40,6 +40,7 @@ postings = Table(
     Column("account", Text, nullable=False),
     Column("resource", Text, nullable=False),
     Column("units", Integer, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 documents = Table(
