@@ -3,10 +3,10 @@
 import random
 from decimal import Decimal
 from fractions import Fraction as F
+from unittest.mock import patch
 
 import openpyxl
 import pytest
-import xlsxwriter
 from msgspec.structs import replace
 
 from loe.rules.house import HouseRules
@@ -21,13 +21,16 @@ from loe.turn.power import Power, Spell
 from loe.turn.setting import Setting
 from loe.turn.submission import Sent, Submission
 from loe.workbooks.dossier import Standpoint
-from loe.workbooks.writing.order_form import write_order_form
-from loe.workbooks.writing.style import Style
+from loe.workbooks.layout import SPELLBOOK
+from loe.workbooks.writing.binder import Binder, Tab
+from loe.workbooks.writing.order_form import form
+from loe.workbooks.writing.tables import write_form
 from tests.office import convert, needs_office
 
 COSTS = {"Ether cost": "Ether", "Geode cost": "Geodes", "PP cost": "PP"}
 BALANCES = {"Ether left": "Ether", "Geodes left": "Geodes", "PP left": "PP"}
 FIGURES = (*COSTS, "Weeks", *BALANCES)
+PLANTED = -12345
 CATEGORIES = tuple(HouseRules().categories)
 HOUSES = (
     HouseRules(),
@@ -88,21 +91,20 @@ def setting_for(turn=0, rules=HOUSES[0]):
 
 
 def write(path, power, setting, orders=(), *, standing=()):
-    """A form with the orders typed in afterwards, so that nothing on it was worked out for them."""
-    power = replace(power, standing=[Row(cells) for cells in standing])
-    with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
-        sheet, spellbook = book.add_worksheet("Orders"), book.add_worksheet("Spellbook")
-        for at, spell in enumerate([Spell("Name", "Magic"), *power.spellbook.values()]):
-            spellbook.write_row(at, 0, (spell.name, spell.magic))
-        write_order_form(book, sheet, Style(book), Standpoint(power, setting))
-        strings = {index: text for text, index in book.str_table.string_table.items()}
-        columns = {strings[cell.string]: at for at, cell in sheet.table[0].items()}
-        for number, cells in enumerate(orders, 1):
-            for column, value in cells.items():
-                (sheet.write_string if isinstance(value, str) else sheet.write_number)(number, columns[column], value)
-        if orders:
-            at = columns["Ether cost"]
-            sheet.write_formula(1, at, sheet.table[1][at].formula, None, -12345)
+    """The formulas are made with no sight of the `orders`, and a wrong figure is saved beside each."""
+    binder, write_rows = Binder("Vael"), form._write_rows
+    sheet = binder.add_table("Orders", Tab.INPUT)
+    write_form(binder, SPELLBOOK, [{"Name": s.name, "Magic": s.magic} for s in power.spellbook.values()], Tab.INPUT)
+
+    def typed_in(sheet, style, workings, _, *more):
+        typed = Standpoint(replace(power, standing=[Row(cells) for cells in orders]), setting)
+        with patch.object(form, "saved_values", return_value=[dict.fromkeys(FIGURES, PLANTED)] * len(orders)):
+            write_rows(sheet, style, workings, typed, *more)
+
+    with patch.object(form, "_write_rows", typed_in if orders else write_rows):
+        rows = [Row(cells, number) for number, cells in enumerate(standing, 2)]
+        form.write_order_form(binder, sheet, Standpoint(replace(power, standing=rows), setting))
+    path.write_bytes(binder.close())
     return path
 
 
@@ -124,7 +126,8 @@ def by_the_engine(power, setting, orders):
         plan(so_far, submission, setting, result.id)
         figures = {column: float(result.cost.get(name, 0)) for column, name in COSTS.items()}
         figures |= {column: float(so_far.balance(name)) for column, name in BALANCES.items()}
-        yield result, figures | {"Weeks": weeks_of(result, so_far, setting) if result.accepted else ""}
+        takes_time = result.accepted and result.action not in ("use", "activate", "dispel", "counter", "disband")
+        yield result, figures | {"Weeks": weeks_of(result, so_far, setting) if takes_time else ""}
 
 
 def weeks_of(result, power, setting):
@@ -277,7 +280,7 @@ def forms(tmp_path_factory):
     """(kind, what LibreOffice shows, the engine's result, the engine's figures) for each row."""
     folder, cases = tmp_path_factory.mktemp("forms"), list(generated())
     files = [write(folder / f"{n}.xlsx", *case[1:]) for n, case in enumerate(cases)]
-    assert shown(files[0])[0]["Ether cost"] == -12345
+    assert shown(files[0])[0]["Ether cost"] == PLANTED
     return [
         (kind, row, *expected)
         for (kind, *case), file in zip(cases, convert(files, "xlsx", folder / "out"), strict=True)

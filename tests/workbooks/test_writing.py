@@ -113,7 +113,9 @@ def words(data, sheet):
 def budget(data, sheet="Year"):
     """By resource and line, the twelve months and the year."""
     blocks = {}
-    for label, *figures in rows(data, sheet)[4:]:
+    for label, *figures in rows(data, sheet)[3:]:
+        if label == "At each month's end":
+            continue
         if label and not any(figure is not None for figure in figures):
             block = blocks[label] = {}
         elif label:

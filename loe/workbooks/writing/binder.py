@@ -1,17 +1,17 @@
-"""A workbook in the making, and the one way in which a value gets into a cell."""
+"""A workbook in the making."""
 
 from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
 from enum import Enum
-from io import BytesIO
+from functools import lru_cache
 from math import ceil
 from typing import TypeAlias
 
-from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
+from loe.workbooks.writing.bulk import BulkBook, BulkSheet
 from loe.workbooks.writing.style import GOLD, INK, Style, prepare_for_print
 
 Value: TypeAlias = str | int | Decimal
@@ -36,24 +36,35 @@ class Binder:
     """Sheets appear in the order in which they are added, and the workbook opens on the first."""
 
     def __init__(self, title: str) -> None:
-        self._file = BytesIO()
         self._header = _print_header(title)
-        self.book = Workbook(self._file, {"in_memory": True})
+        self.book = BulkBook()
         self.book.set_properties({"title": title, "author": "loe", "created": _CREATED})
         self.book.set_size(2400, 1400)
         self.book.set_tab_ratio(85)
         self.style = Style(self.book)
 
     def add(self, name: str, tab: Tab, *, landscape: bool = True) -> Worksheet:
+        """A sheet that is laid out cell by cell."""
         sheet = self.book.add_worksheet(name)
+        self._dress(sheet, tab, landscape=landscape)
+        return sheet
+
+    def add_table(self, name: str, tab: Tab | None) -> BulkSheet:
+        """A sheet that is written row by row. With no tab it is hidden."""
+        sheet: BulkSheet = self.book.add_worksheet(name, BulkSheet)
+        if tab:
+            self._dress(sheet, tab, landscape=True)
+        else:
+            sheet.hide()
+        return sheet
+
+    def _dress(self, sheet: Worksheet, tab: Tab, *, landscape: bool) -> None:
         sheet.set_tab_color(tab.value)
         sheet.set_header(self._header)
         prepare_for_print(sheet, landscape=landscape)
-        return sheet
 
     def close(self) -> bytes:
-        self.book.close()
-        return self._file.getvalue()
+        return self.book.to_bytes()
 
 
 def put(sheet: Worksheet, row: int, column: int, value: Value, look: Format | None = None) -> None:
@@ -71,9 +82,14 @@ def height_of(values: Iterable[Value], widths: Iterable[int], padding: int = 0) 
     lines = 1
     for text, width in zip(values, widths, strict=False):
         if isinstance(text, str) and (len(text) > width or "\n" in text):
-            letters = max(width * 1.12 - 4, width * 0.85)
-            lines = max(lines, sum(ceil(len(line) / letters) or 1 for line in text.split("\n")))
+            lines = max(lines, _lines(text, width))
     return min(_TALLEST_ROW, lines * LINE_HEIGHT + padding)
+
+
+@lru_cache(maxsize=1024)
+def _lines(text: str, width: int) -> int:
+    letters = max(width * 1.12 - 4, width * 0.85)
+    return sum(ceil(len(line) / letters) or 1 for line in text.split("\n"))
 
 
 def _print_header(title: str) -> str:

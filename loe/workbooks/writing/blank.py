@@ -51,10 +51,10 @@ def template() -> bytes:
     write_form(binder, layout.BUDGET, [{"Resource": name} for name in ALWAYS], Tab.INPUT)
     for spec in (layout.MAGES, layout.UNITS):
         write_form(binder, spec, (), Tab.INPUT)
-    orders = binder.add(layout.ORDERS.name, Tab.INPUT)
+    orders = binder.add_table(layout.ORDERS.name, Tab.INPUT)
     for spec in (layout.SPELLBOOK, layout.CASTINGS, layout.BUILDS, layout.CLAIMS):
         write_form(binder, spec, (), Tab.REFERENCE)
-    write_order_form(binder.book, orders, binder.style, None)
+    write_order_form(binder, orders, None)
     return binder.close()
 
 

@@ -13,7 +13,7 @@ from loe.turn.orders import describe
 from loe.turn.power import Power
 from loe.workbooks.dossier import Standpoint
 from loe.workbooks.spec import Column, Sheet
-from loe.workbooks.writing.binder import Binder, put
+from loe.workbooks.writing.binder import Binder
 from loe.workbooks.writing.tables import Listing
 
 CALENDAR = Sheet(
@@ -21,11 +21,17 @@ CALENDAR = Sheet(
     "Your mages' work, and what ends or arrives when.",
     (Column("Who or what", "", width=28), Column("Doing", "", width=46), Column("When", "", width=24)),
 )
+_COLOURS = {
+    "Mages' work": "#C9D8EE",
+    "Enchantments and summonings": "#E2D5EF",
+    "Builds": "#CFE6D4",
+    "Orders held for later": "#FFEFC2",
+}
 _THEN = {State.ACTIVE: "released", State.STORED: "stored", State.DORMANT: "laid dormant"}
 _MOST_NAMES = 12
 
 
-class _Span(NamedTuple):
+class Span(NamedTuple):
     """A row, with a bar over the turns from `first` to `last` and a mark in the last."""
 
     who: str
@@ -36,32 +42,35 @@ class _Span(NamedTuple):
     mark: str = ""
 
 
-def write_calendar(binder: Binder, standpoint: Standpoint) -> None:
+def sections(standpoint: Standpoint) -> dict[str, list[Span]]:
+    """By heading, what is under way, soonest first. Empty sections are left out."""
     power, now = standpoint.power, standpoint.setting.turn
-    turns = range(now, now + MONTHS_PER_YEAR)
-    months = tuple(Column(show_turn(turn), "", width=8) for turn in turns)
-    table = Listing(binder, Sheet(CALENDAR.name, CALENDAR.help, CALENDAR.columns + months))
-    sections = (
-        ("Mages' work", "#C9D8EE", [*_work(power), *_idle(power)]),
-        ("Enchantments and summonings", "#E2D5EF", list(_effects(standpoint))),
-        ("Builds", "#CFE6D4", list(_builds(power, now))),
-        ("Orders held for later", "#FFEFC2", list(_held(power, now))),
-    )
-    for heading, colour, spans in sections:
-        if spans:
-            table.band(heading)
+    found = ([*_work(power), *_idle(power)], [*_effects(standpoint)], [*_builds(power, now)], [*_held(power, now)])
+    return {
+        heading: sorted(spans, key=lambda span: (not span.mark, span.last))
+        for heading, spans in zip(_COLOURS, found, strict=True)
+        if spans
+    }
+
+
+def write_calendar(binder: Binder, standpoint: Standpoint) -> None:
+    now = standpoint.setting.turn
+    months = {turn: show_turn(turn) for turn in range(now, now + MONTHS_PER_YEAR)}
+    columns = CALENDAR.columns + tuple(Column(month, "", width=8) for month in months.values())
+    table = Listing(binder, Sheet(CALENDAR.name, CALENDAR.help, columns), centred=months.values())
+    for heading, spans in sections(standpoint).items():
+        table.band(heading)
         bar = binder.style.format(
-            bg_color=colour, align="center", valign="vcenter", top=2, bottom=2, border_color="#FFFFFF"
+            bg_color=_COLOURS[heading], align="center", valign="vcenter", top=2, bottom=2, border_color="#FFFFFF"
         )
-        for span in sorted(spans, key=lambda span: (not span.mark, span.last)):
-            table.add(span.who, span.what, span.when)
-            for at, turn in enumerate(turns, len(CALENDAR.columns)):
-                if span.first <= turn <= span.last:
-                    put(table.sheet, table.row, at, span.mark if turn == span.last else "", bar)
+        for span in spans:
+            marks = (span.mark if turn == span.last else "" for turn in months)
+            bars = {month: bar for turn, month in months.items() if span.first <= turn <= span.last}
+            table.add(span.who, span.what, span.when, *marks, looks=bars)
     table.finish("Nothing is under way.")
 
 
-def _work(power: Power) -> Iterator[_Span]:
+def _work(power: Power) -> Iterator[Span]:
     """Members of a circle who do the same work at the same time share a row."""
     work = defaultdict[tuple[str, int, int, State], list[Casting]](list)
     for casting in power.castings.values():
@@ -70,22 +79,22 @@ def _work(power: Power) -> Iterator[_Span]:
     for (_, starts, ready, then), castings in work.items():
         who = _some(list(dict.fromkeys(casting.mage for casting in castings)))
         what = f"preparing {names(castings)}, to be {_THEN[then]}"
-        yield _Span(who, what, f"ready in {show_week(ready)}", turn_of(starts), turn_of(ready), "ready")
+        yield Span(who, what, f"ready in {show_week(ready)}", turn_of(starts), turn_of(ready), "ready")
 
 
-def _idle(power: Power) -> Iterator[_Span]:
+def _idle(power: Power) -> Iterator[Span]:
     busy = {casting.mage for casting in power.castings.values() if casting.state is State.PREPARING}
     resting = defaultdict[int, list[str]](list)
     for mage in power.mages.values():
         if mage.status == "active" and mage.name not in busy:
             resting[mage.busy_until].append(mage.name)
     for week, mages in resting.items():
-        yield _Span(
+        yield Span(
             _some(mages), "nothing in preparation", f"free from {show_week(week)}" if week else "free now", 0, -1
         )
 
 
-def _effects(standpoint: Standpoint) -> Iterator[_Span]:
+def _effects(standpoint: Standpoint) -> Iterator[Span]:
     now, stored_lapse = standpoint.setting.turn, standpoint.setting.rules.stored_enchantments_lapse
     effects = defaultdict[tuple[str, str, int], list[Casting]](list)
     for casting in standpoint.power.castings.values():
@@ -97,21 +106,21 @@ def _effects(standpoint: Standpoint) -> Iterator[_Span]:
             effects[casting.name, what, year_end(now) if lapses else casting.last_month].append(casting)
     for (_, what, last), castings in effects.items():
         verb = "ends" if castings[0].state is State.ACTIVE else "lapses"
-        yield _Span(names(castings), what, f"{verb} after {show_turn(last)}", now, last, verb)
+        yield Span(names(castings), what, f"{verb} after {show_turn(last)}", now, last, verb)
 
 
-def _builds(power: Power, now: int) -> Iterator[_Span]:
+def _builds(power: Power, now: int) -> Iterator[Span]:
     for build in power.builds:
         what = plural(show(build.batches), "batch") + (f", with {show(build.owed)} PP still owed" if build.owed else "")
         when = f"once paid, from {show_turn(max(build.due, now))}" if build.owed else f"due in {show_turn(build.due)}"
-        yield _Span(build.unit, what, when, now, max(build.due, now), "due")
+        yield Span(build.unit, what, when, now, max(build.due, now), "due")
 
 
-def _held(power: Power, now: int) -> Iterator[_Span]:
+def _held(power: Power, now: int) -> Iterator[Span]:
     for row in power.standing:
         if month := row.cells.get("Month"):
             turn = parse_turn(month, now)
-            yield _Span(f"Orders row {row.number}", describe(row.cells), f"runs in {month}", turn, turn, "runs")
+            yield Span(f"Orders row {row.number}", describe(row.cells), f"runs in {month}", turn, turn, "runs")
 
 
 def _some(mages: list[str]) -> str:

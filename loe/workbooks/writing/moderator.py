@@ -48,16 +48,15 @@ def moderator_workbook(briefing: Briefing) -> bytes:
 
 
 def _write_rulings(binder: Binder, questions: list[Question]) -> None:
-    """An open question's row is red until it has an answer."""
+    """An open question's row is amber until it has an answer."""
     answer = next(at for at, column in enumerate(layout.RULINGS.columns) if column.name == "Answer")
     sheet = write_form(binder, layout.RULINGS, map(_ruling_cells, questions), Tab.INPUT, dropdowns=False)
     for row, question in enumerate(questions, 1):
         offer(sheet, (row, answer, row, answer), [choice.value for choice in question.answers])
     if still_open := sum(question.is_open for question in questions):
         blank = f'={xl_rowcol_to_cell(1, answer, col_abs=True)}=""'
-        sheet.conditional_format(
-            1, 0, still_open, answer, {"type": "formula", "criteria": blank, "format": binder.style.bad}
-        )
+        rule = {"type": "formula", "criteria": blank, "format": binder.style.doubtful}
+        sheet.conditional_format(1, 0, still_open, answer, rule)
 
 
 def _ruling_cells(question: Question) -> dict[str, str]:

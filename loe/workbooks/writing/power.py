@@ -5,7 +5,7 @@ from loe.rules.magic import show_magic
 from loe.workbooks import carried, layout
 from loe.workbooks.dossier import Dossier
 from loe.workbooks.roster import cells_of
-from loe.workbooks.writing.binder import Binder, Tab, Value, put
+from loe.workbooks.writing.binder import Binder, Tab, Value
 from loe.workbooks.writing.budget import budgets, look_ahead
 from loe.workbooks.writing.calendar import write_calendar
 from loe.workbooks.writing.order_form import write_order_form
@@ -24,9 +24,9 @@ def power_workbook(dossier: Dossier) -> bytes:
     roster = cells_of(power, standpoint.setting)
 
     write_summary(binder, dossier, prospects)
-    orders = binder.add(layout.ORDERS.name, Tab.INPUT)
+    orders = binder.add_table(layout.ORDERS.name, Tab.INPUT)
     for name, budget in zip(("Year", "Next year"), budgets(dossier, prospects), strict=False):
-        YearSheet(binder, name, budget, turn).write()
+        YearSheet(binder, name, budget, turn).write(prospects)
     write_results(binder, dossier)
     write_statement(binder, dossier)
     write_calendar(binder, standpoint)
@@ -42,11 +42,10 @@ def power_workbook(dossier: Dossier) -> bytes:
         write_dice(binder, report)
     write_seals(binder, dossier)
 
-    write_order_form(binder.book, orders, binder.style, standpoint)
-    hidden = binder.book.add_worksheet(carried.SHEET_NAME)
-    hidden.hide()
-    for row, chunk in enumerate(carried.pack(standpoint)):
-        put(hidden, row, 0, chunk)
+    write_order_form(binder, orders, standpoint)
+    hidden = binder.add_table(carried.SHEET_NAME, None)
+    for chunk in carried.pack(standpoint):
+        hidden.append([chunk])
     return binder.close()
 
 

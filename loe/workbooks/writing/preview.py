@@ -13,6 +13,7 @@ from loe.workbooks.dossier import Briefing
 from loe.workbooks.spec import Column, Sheet
 from loe.workbooks.writing.binder import Binder
 from loe.workbooks.writing.page import ALARM
+from loe.workbooks.writing.style import CELL
 from loe.workbooks.writing.tables import FIGURE, Listing
 from loe.workbooks.writing.wording import TONES, cost_of, faults, released
 
@@ -92,7 +93,7 @@ def _warnings(month: Month) -> Iterator[tuple[str, str, str]]:
 
 def write_releases(binder: Binder, briefing: Briefing) -> None:
     table = Listing(binder, RELEASES, filtered=True)
-    doomsday = {"Casting": binder.style.format(text_wrap=True, valign="top", bold=True, **ALARM)}
+    doomsday = {"Casting": binder.style.format(**CELL, bold=True, **ALARM)}
     for turn, power, casting, release in coming(briefing):
         if turn <= briefing.world.turn + 1:
             told = (release.phase, _prospects(release)) if release else ()
@@ -114,9 +115,8 @@ def _percent(chance: Fraction) -> str:
 
 
 def write_dry_run(binder: Binder, briefing: Briefing) -> None:
-    table = Listing(binder, DRY_RUN, filtered=True)
-    table.centre("Row")
-    looks = {status: {"Status": table.style.format(bold=True, valign="top", **tone)} for status, tone in TONES.items()}
+    table = Listing(binder, DRY_RUN, filtered=True, centred=["Row"])
+    looks = {status: {"Status": table.style.format(**CELL, bold=True, **tone)} for status, tone in TONES.items()}
     for report in briefing.preview.reports.values():
         for result in report.results:
             cost = cost_of(result) + (" (the player's own price)" if result.action == "build" and result.cost else "")
@@ -134,9 +134,8 @@ def write_warnings(binder: Binder, briefing: Briefing) -> None:
 
 
 def write_balances(binder: Binder, briefing: Briefing) -> None:
-    table = Listing(binder, BALANCES, filtered=True)
-    table.figures("Now", "Change", "After")
-    arrears = binder.style.format(valign="top", **FIGURE, **ALARM)
+    table = Listing(binder, BALANCES, filtered=True, figures=["Now", "Change", "After"])
+    arrears = binder.style.format(**CELL, **FIGURE, **ALARM)
     for power in briefing.world.playing:
         for resource, after in briefing.ahead.powers[power.id].balances.items():
             now = power.balances.get(resource, ZERO)

@@ -18,6 +18,8 @@ BLUSH = "#FFC7CE"
 _A4 = 9
 _HEADER = {"bold": True, "text_wrap": True, "valign": "vcenter", "border": 1, "border_color": RULE}
 HEADER = {**_HEADER, "bg_color": INK, "font_color": "#FFFFFF"}
+CELL = {"text_wrap": True, "valign": "top", "bottom": 1, "bottom_color": PALE}
+"""In the body of a report."""
 _INPUT = {"bg_color": PAPER, "border": 1, "border_color": RULE, "valign": "top"}
 
 
@@ -34,10 +36,8 @@ class Style:
         self.header_shown = self.format(**_HEADER, bg_color="#D9DEE6", font_color=INK)
         self.input = self.format(**_INPUT)
         self.input_text = self.format(**_INPUT, num_format="@")
-        self.shown = self.format(bg_color=PALE, font_color=MUTED, border=1, border_color=RULE, valign="top")
-        self.text = self.format(text_wrap=True, valign="top")
-        self.number = self.format(align="right", valign="top")
         self.bad = self.format(bg_color=BLUSH, font_color=RED)
+        self.doubtful = self.format(bg_color="#FFE9B3")
 
     def format(self, **properties: Any) -> Format:
         """The format with these XlsxWriter properties, made once for each workbook."""

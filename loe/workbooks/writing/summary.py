@@ -64,17 +64,14 @@ def _at_a_glance(page: Page, dossier: Dossier, prospects: Sequence[Prospect]) ->
         page.say(
             "Arrears", f"You owe {show_amounts(arrears)}. A resource in arrears buys nothing until it recovers.", ALARM
         )
-    if short := next((prospect for prospect in prospects if prospect.short_of), None):
-        page.say("Forecast", f"Something runs short in {show_turn(short.report.turn)}: {_shortage(short)}.", ALARM)
-    elif prospects:
-        last = show_turn(prospects[-1].report.turn)
-        page.say("Forecast", f"On income, upkeep and standing orders, nothing runs short up to the end of {last}.")
+    if prospects:
+        page.say("Forecast", *outlook(prospects))
     if power.allowance:
         left = f" This month {show(power.allowance_left)} PP of it is left." if power.log.opened else ""
         page.say(
             "Allowance", f"{show(power.allowance)} PP a month for artificing, until {show_turn(year_end(turn))}.{left}"
         )
-    elif month_of(turn) == 1:
+    elif month_of(turn) == 1 and prospects and not prospects[0].power.allowance:
         page.say("Allowance", "No artificing allowance yet. To have one this year, allot Research this month.")
     for row in power.deferred:
         page.say("Deferred order", f"{sentence(describe(row.cells))} It waits, unpaid, for the moderator's ruling.")
@@ -91,7 +88,15 @@ def _tally(results: Sequence[Result]) -> str:
     return f"{plural(len(results), 'order')}: {statuses}. They cost {show_amounts(cost)}."
 
 
-def _shortage(prospect: Prospect) -> str:
+def outlook(prospects: Sequence[Prospect]) -> tuple[str, dict[str, str]]:
+    """A sentence that names the first month in which something runs short, and its tone."""
+    if short := next((prospect for prospect in prospects if prospect.short_of), None):
+        return f"Something runs short in {show_turn(short.report.turn)}: {shortage(short)}.", ALARM
+    last = show_turn(prospects[-1].report.turn)
+    return f"On income, upkeep and standing orders, nothing runs short up to the end of {last}.", {}
+
+
+def shortage(prospect: Prospect) -> str:
     balances = prospect.report.balances
     causes = [
         f"{what} falls to {show(balances[what])}" if what in balances else f"you cannot afford to {what}"
@@ -151,14 +156,16 @@ def _happenings(page: Page, notices: Iterable[Notice], results: Sequence[Result]
     if more := len(well[_MOST_LINES:]):
         page.point_to("Results", f"{plural(more, 'more order')} went through.")
     notable = sorted(releases, key=lambda release: (not release.spoiled, release.outcome in ("", "none")))
-    for release in notable[:_MOST_LINES]:
-        page.say("Release", f"{released(release.casting)}. {release}", CAUTION if release.spoiled else None)
+    alike = Counter((f"{released(release.casting)}. {release}", release.spoiled) for release in notable[:_MOST_LINES])
+    for (text, spoiled), count in alike.items():
+        page.say("Release" if count == 1 else f"{count} releases", text, CAUTION if spoiled else None)
     if more := len(notable[_MOST_LINES:]):
         page.point_to("Results", f"What came of {plural(more, 'more release')}.")
 
 
 def _label(result: Result, what: str = "") -> str:
-    return f"Row {result.row.number}: {what or result.status}" if result.row.number else (what or result.status).title()
+    what = what or result.status
+    return f"Row {result.row.number}: {what}" if result.row.number else what.title()
 
 
 def _told(result: Result) -> str:

@@ -1,6 +1,7 @@
 """Sheets written from their descriptions: reports to read, and forms to fill in."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
@@ -8,64 +9,64 @@ from xlsxwriter.worksheet import Worksheet
 from loe.rules import limits
 from loe.workbooks.spec import Column, Sheet
 from loe.workbooks.writing.binder import LINE_HEIGHT, Binder, Tab, Value, height_of, put
-from loe.workbooks.writing.style import HEADER, INK, MUTED, PALE, PAPER, RULE, Style
+from loe.workbooks.writing.bulk import BulkSheet
+from loe.workbooks.writing.style import CELL, HEADER, INK, MUTED, PALE, PAPER, RULE, Style
 
 _TITLE_LENGTH, _MESSAGE_LENGTH = 32, 255
-_FILTER_BUTTON, _FIGURE_WIDTH = 3, 15
-FIGURE = {"align": "right", "indent": 2}
+_FILTER_BUTTON, _FIGURE_WIDTH, _PADDING = 3, 15, 3
+FIGURE: dict[str, object] = {"align": "right", "indent": 2}
+_INDENTED: dict[str, object] = {"align": "left", "indent": 1}
+_CENTRED: dict[str, object] = {"align": "center"}
 _BUDGET_FIGURES = {"Balance", "Yearly income", "Monthly income", "Yearly upkeep", "Monthly upkeep"}
 """Left as numbers, so that they take formulas. Other input is text, or a spreadsheet would make 1/2 a date."""
 
 
 class Listing:
-    """A report: a frozen header, and rows added one under another."""
+    """A report: a frozen header, and rows added one under another.
 
-    def __init__(self, binder: Binder, spec: Sheet, tab: Tab = Tab.REPORT, *, filtered: bool = False) -> None:
-        self.sheet, self.style, self.spec = binder.add(spec.name, tab), binder.style, spec
-        self.row = 0
-        self._filtered = filtered
-        self.sheet.hide_gridlines(0)
-        self._widths = [_width(column, _FILTER_BUTTON * filtered) for column in spec.columns]
-        _write_header(self.sheet, spec, [self.style.header] * len(spec.columns), _FILTER_BUTTON * filtered)
-        self._set_columns([column.name for column in spec.columns], self.style.text)
+    Columns of short numbers are `centred`, or they would run up against the text beside them. Those of `figures` are
+    wide, since a spreadsheet rounds a number that does not fit.
+    """
+
+    def __init__(
+        self,
+        binder: Binder,
+        spec: Sheet,
+        tab: Tab = Tab.REPORT,
+        *,
+        filtered: bool = False,
+        centred: Collection[str] = (),
+        figures: Collection[str] = (),
+    ) -> None:
+        self.sheet, self.style = binder.add_table(spec.name, tab), binder.style
+        self._filtered, margin = filtered, _FILTER_BUTTON * filtered
+        self._positions = {column.name: at for at, column in enumerate(spec.columns)}
+        self._widths = [_FIGURE_WIDTH if column.name in figures else _width(column, margin) for column in spec.columns]
+        sides = dict.fromkeys(centred, _CENTRED) | dict.fromkeys(figures, FIGURE)
+        sides |= {name: _INDENTED for left, name in pairwise(self._positions) if left in figures and name not in sides}
+        for name, at in self._positions.items():
+            self.sheet.column(at, self._widths[at], self.style.format(**CELL, **sides.get(name, {})))
+        self.sheet.hide_gridlines(2)
+        looks = [self.style.format(**HEADER, **sides.get(name, {})) for name in self._positions]
+        _write_header(self.sheet, spec, looks, margin)
 
     def add(self, *values: Value, looks: Mapping[str, Format] | None = None) -> None:
         """`looks` holds, by column name, the formats of cells that stand out."""
-        self.row += 1
-        for at, value in enumerate(values):
-            put(self.sheet, self.row, at, value, looks.get(self.spec.columns[at].name) if looks else None)
-        _fit(self.sheet, self.row, values, self._widths)
-
-    def centre(self, *names: str) -> None:
-        """For columns of short numbers, which would otherwise run up against the text beside them."""
-        self._set_columns(names, self.style.format(align="center", valign="top"))
-
-    def figures(self, *names: str) -> None:
-        """For columns of amounts. They are wide, since a spreadsheet rounds a number that does not fit."""
-        for at, column in enumerate(self.spec.columns):
-            if column.name in names:
-                self._widths[at] = _FIGURE_WIDTH
-                put(self.sheet, 0, at, column.name, self.style.format(**HEADER, **FIGURE))
-        self._set_columns(names, self.style.format(valign="top", **FIGURE))
-
-    def _set_columns(self, names: Collection[str], look: Format) -> None:
-        for at, column in enumerate(self.spec.columns):
-            if column.name in names:
-                self.sheet.set_column(at, at, self._widths[at], look)
+        by_position = {self._positions[name]: look for name, look in looks.items()} if looks else None
+        self.sheet.append(values, by_position, height_of(values, self._widths, _PADDING))
 
     def band(self, text: str) -> None:
         """A heading across the table."""
-        self.row += 1
-        look = self.style.format(bold=True, bg_color=PALE, font_color=INK, valign="vcenter")
-        self.sheet.set_row(self.row, 20)
-        self.sheet.merge_range(self.row, 0, self.row, len(self.spec.columns) - 1, "", look)
-        put(self.sheet, self.row, 0, text, look)
+        self._across(text, self.style.format(bold=True, bg_color=PALE, font_color=INK, valign="vcenter"))
 
     def finish(self, if_empty: str = "") -> None:
-        if not self.row:
-            put(self.sheet, 1, 0, if_empty, self.style.format(italic=True, font_color=MUTED))
+        if not self.sheet.last_row:
+            self._across(if_empty, self.style.format(italic=True, font_color=MUTED, valign="vcenter"))
         elif self._filtered:
-            self.sheet.autofilter(0, 0, self.row, len(self.spec.columns) - 1)
+            self.sheet.autofilter(0, 0, self.sheet.last_row, len(self._widths) - 1)
+
+    def _across(self, text: str, look: Format) -> None:
+        self.sheet.append([text, *[""] * (len(self._widths) - 1)], dict.fromkeys(self._positions.values(), look), 22)
 
 
 def write_form(
@@ -76,19 +77,19 @@ def write_form(
     *,
     editable: bool = True,
     dropdowns: bool = True,
-) -> Worksheet:
+) -> BulkSheet:
     """A table that is read back, so it holds nothing but its header and literal values."""
-    sheet, style = binder.add(spec.name, tab), binder.style
+    sheet, style = binder.add_table(spec.name, tab), binder.style
     _write_header(sheet, spec, [style.header_shown if column.shown else style.header for column in spec.columns])
+    widths = [_width(column) for column in spec.columns]
     for at, column in enumerate(spec.columns):
-        sheet.set_column(at, at, _width(column), _look(style, column, editable=editable))
+        sheet.column(at, widths[at], _look(style, column, editable=editable))
         if column.choices and editable and dropdowns:
             offer(sheet, (1, at, limits.ROWS, at), column.choices)
-    position = {column.name: at for at, column in enumerate(spec.columns)}
-    for number, cells in enumerate(rows, 1):
-        for name, value in cells.items():
-            put(sheet, number, position[name], value)
-        _fit(sheet, number, cells.values(), (_width(spec.columns[position[name]]) for name in cells))
+    for cells in rows:
+        values = [cells.get(column.name, "") for column in spec.columns]
+        height = height_of(values, widths)
+        sheet.append(values, height=height if height > LINE_HEIGHT else None)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     return sheet
 
@@ -97,7 +98,7 @@ def write_labels(binder: Binder, spec: Sheet, values: Mapping[str, Value], tab: 
     """Labels, their values, and their help."""
     sheet, style = binder.add(spec.name, tab), binder.style
     sheet.hide_gridlines(2)
-    for at, width in enumerate((22, 52, 70)):
+    for at, width in enumerate((22, 52, 76)):
         sheet.set_column(at, at, width)
     cell = {"valign": "vcenter", "text_wrap": True, "indent": 1}
     for row, column in enumerate(spec.columns):
@@ -119,23 +120,17 @@ def offer(sheet: Worksheet, cells: tuple[int, int, int, int], choices: Sequence[
     sheet.data_validation(*cells, {"validate": "list", "source": source, **warning})
 
 
-def _write_header(sheet: Worksheet, spec: Sheet, looks: Sequence[Format], margin: int = 0) -> None:
+def _write_header(sheet: BulkSheet, spec: Sheet, looks: Sequence[Format], margin: int = 0) -> None:
     """Selecting a header shows its help."""
     wraps = any(len(column.name) + 1 > _width(column, margin) - margin for column in spec.columns)
-    sheet.set_row(0, LINE_HEIGHT * (2.2 if wraps else 1.5))
+    sheet.append([column.name for column in spec.columns], dict(enumerate(looks)), 33 if wraps else 22)
     sheet.freeze_panes(1, 1 if spec.columns[0].name == "Name" else 0)
     sheet.repeat_rows(0)
     sheet.set_selection(1, 0, 1, 0)
-    for at, (column, look) in enumerate(zip(spec.columns, looks, strict=True)):
-        put(sheet, 0, at, column.name, look)
+    for at, column in enumerate(spec.columns):
         if column.help:
             tip = {"input_title": column.name[:_TITLE_LENGTH], "input_message": column.help[:_MESSAGE_LENGTH]}
             sheet.data_validation(0, at, 0, at, {"validate": "any", **tip})
-
-
-def _fit(sheet: Worksheet, row: int, values: Iterable[Value], widths: Iterable[int]) -> None:
-    if (height := height_of(values, widths)) > LINE_HEIGHT:
-        sheet.set_row(row, height)
 
 
 def _width(column: Column, margin: int = 0) -> int:

@@ -1,5 +1,6 @@
-"""The year's budget as a sheet: twelve months by resource, under charts of Ether and geodes."""
+"""The year's budget as a sheet: twelve months by resource, with charts of Ether and geodes."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -9,15 +10,17 @@ from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 from loe.rules.amounts import ETHER, GEODES, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, year_of, year_start
 from loe.rules.numbers import PLACES
+from loe.turn.alone import Prospect
 from loe.workbooks.writing.binder import Binder, Tab, put
 from loe.workbooks.writing.budget import Budget, Flow
 from loe.workbooks.writing.style import INK, MUTED, PALE, RULE
+from loe.workbooks.writing.summary import outlook
 
-_HEADER, _CHARTS = 2, 3
+_HEADER = 2
 _TOTAL = MONTHS_PER_YEAR + 1
-_LABEL_PIXELS, _MONTH_PIXELS, _CHART_PIXELS = 170, 72, 180
-_PAGE_ROWS, _CHART_ROWS = 36, 9
-"""How many rows fit on a printed page, and how many the charts take up."""
+_LABEL_PIXELS, _MONTH_PIXELS, _CHART_PIXELS = 170, 72, 100
+_PAGE_ROWS, _CHART_ROWS = 35, 4
+"""How many rows fit on a printed page, and how many more than one a chart takes up."""
 _FORECAST = {"italic": True, "font_color": "#4A6FA5"}
 _HAIRLINE = {"bottom": 1, "bottom_color": PALE}
 _BARS = {ETHER: (INK, "#A9BEDD"), GEODES: ("#7A4FA3", "#D3BFE6")}
@@ -32,39 +35,43 @@ class YearSheet:
         self.budget, self.open_turn = budget, open_turn
         self.columns = [month_of(turn) for turn in budget.turns]
         self.first_forecast = open_turn - year_start(budget.turns[0]) + 1
+        figures = (figure for flow in budget.flows for figure in (flow.opening, *flow.closings))
+        self.month_pixels = max(_MONTH_PIXELS, 8 * max(len(f"{figure.normalize():f}") for figure in figures) + 8)
 
-    def write(self) -> None:
-        self._head()
-        row, page_top, breaks = _CHARTS + 1, -_CHART_ROWS, []
+    def write(self, prospects: Sequence[Prospect]) -> None:
+        self._head(prospects)
+        row, used, breaks = _HEADER + 1, 0, []
         for flow in self.budget.flows:
             closing = self._block(row, flow)
-            if flow.resource in _BARS:
-                self._chart(flow.resource, closing)
-            if closing - page_top > _PAGE_ROWS:
-                breaks.append(page_top := row)
-            row = closing + 2
+            rows = closing + 2 - row + _CHART_ROWS * (flow.resource in _BARS)
+            if used and used + rows > _PAGE_ROWS:
+                breaks.append(row)
+                used = 0
+            row, used = closing + 2, used + rows
         self.sheet.set_h_pagebreaks(breaks)
 
-    def _head(self) -> None:
+    def _head(self, prospects: Sequence[Prospect]) -> None:
         sheet, style = self.sheet, self.style
         sheet.hide_gridlines(2)
         sheet.freeze_panes(_HEADER + 1, 1)
         sheet.repeat_rows(_HEADER)
         sheet.ignore_errors({"formula_range": "A1:Z2000", "formula_differs": "A1:Z2000"})
-        figures = (figure for flow in self.budget.flows for figure in (flow.opening, *flow.closings))
-        pixels = max(_MONTH_PIXELS, 8 * max(len(f"{figure.normalize():f}") for figure in figures) + 8)
         sheet.set_column_pixels(0, 0, _LABEL_PIXELS)
-        sheet.set_column_pixels(1, _TOTAL, pixels)
-        sheet.set_row(_HEADER, 32)
-        sheet.set_row_pixels(_CHARTS, _CHART_PIXELS + 12)
+        sheet.set_column_pixels(1, _TOTAL, self.month_pixels)
+        for row, height in enumerate((26, 20, 32)):
+            sheet.set_row(row, height)
 
         title = f"Year {year_of(self.budget.turns[0])} budget"
+        put(sheet, 0, 0, title, style.format(bold=True, font_size=16, font_color=INK, valign="vcenter"))
         note = "What comes in is positive, and what goes out is negative."
-        if self.first_forecast <= MONTHS_PER_YEAR:
-            note += " Months in italics are a forecast from income, upkeep, instalments and standing orders."
-        put(sheet, 0, 0, title, style.format(bold=True, font_size=16, font_color=INK))
-        put(sheet, 1, 0, note, style.format(font_color=MUTED))
-        header = {"bold": True, "align": "right", "valign": "vcenter", "text_wrap": True}
+        if self._is_forecast(_TOTAL) and prospects:
+            note += " Months in italics, and pale bars, are a forecast."
+            text, tone = outlook(prospects)
+            look = style.format(valign="vcenter", shrink=True, **(tone or {"font_color": INK}))
+            sheet.merge_range(0, 1, 0, _TOTAL, "", look)
+            put(sheet, 0, 1, text, look)
+        put(sheet, 1, 1, note, style.format(font_color=MUTED, valign="top"))
+        header = {"bold": True, "align": "center", "valign": "vcenter", "text_wrap": True}
         run = style.format(**header, bg_color=INK, font_color="#FFFFFF")
         ahead = style.format(**header, bg_color="#DCE6F5", **_FORECAST)
         foreseen = [self._is_forecast(month) for month in range(_TOTAL + 1)]
@@ -82,10 +89,14 @@ class YearSheet:
     def _block(self, top: int, flow: Flow) -> int:
         """Writes one resource, and returns the row of its closing balances."""
         sheet, style, columns = self.sheet, self.style, self.columns
-        opening, closing = top + 1, top + len(flow.accounts) + 2
+        opening = top + 1 + (flow.resource in _BARS)
+        closing = opening + len(flow.accounts) + 1
         band = style.format(bold=True, font_size=12, font_color=INK, bottom=2, bottom_color=INK)
         sheet.merge_range(top, 0, top, _TOTAL, "", band)
         put(sheet, top, 0, flow.resource, band)
+        sheet.set_row(top, 22)
+        if flow.resource in _BARS:
+            self._chart(top + 1, flow, closing)
 
         plain, total = self._looks(**_HAIRLINE), self._looks(bold=True, bg_color=PALE, top=1, top_color=RULE)
         put(sheet, opening, 0, "Opening", plain[0])
@@ -113,15 +124,20 @@ class YearSheet:
 
     def _looks(self, **properties: Any) -> list[Format]:
         """A format for each column."""
+        label, properties = self.style.format(**properties), properties | {"align": "center"}
         looks = {False: self.style.format(**properties), True: self.style.format(**properties, **_FORECAST)}
         total = properties | {"bold": True, "bg_color": PALE} | (_FORECAST if self._is_forecast(_TOTAL) else {})
-        return [*(looks[self._is_forecast(column)] for column in range(_TOTAL)), self.style.format(**total)]
+        return [label, *(looks[self._is_forecast(month)] for month in range(1, _TOTAL)), self.style.format(**total)]
 
     def _formula(self, row: int, column: int, formula: str, value: Decimal, looks: list[Format]) -> None:
         self.sheet.write_formula(row, column, formula, looks[column], float(value))
 
-    def _chart(self, resource: str, closing: int) -> None:
+    def _chart(self, row: int, flow: Flow, closing: int) -> None:
+        """Fills the row, with each bar in its month's column."""
+        resource, floor = flow.resource, None if min(flow.closings) < 0 else 0
         run, ahead = _BARS[resource]
+        self.sheet.set_row_pixels(row, _CHART_PIXELS)
+        put(self.sheet, row, 0, "At each month's end", self.style.format(font_color=MUTED, valign="vcenter"))
         months = range(1, MONTHS_PER_YEAR + 1)
         chart = self.book.add_chart({"type": "column"})
         series = {
@@ -129,19 +145,18 @@ class YearSheet:
             "values": [self.sheet.name, closing, 1, closing, MONTHS_PER_YEAR],
             "fill": {"color": run},
             "points": [{"fill": {"color": ahead}} if self._is_forecast(month) else None for month in months],
-            "gap": 50,
+            "data_labels": {"value": True, "font": {"size": 9, "color": MUTED}},
+            "gap": 25,
         }
         chart.add_series(series)
-        pale = " (pale: forecast)" if self._is_forecast(_TOTAL) else ""
-        chart.set_title({"name": f"{resource} at each month's end{pale}", "name_font": {"size": 10, "color": INK}})
+        chart.set_title({"none": True})
         chart.set_legend({"none": True})
-        chart.set_x_axis({"label_position": "low", "line": {"color": RULE}})
-        chart.set_y_axis({"line": {"none": True}, "major_gridlines": {"visible": True, "line": {"color": PALE}}})
-        chart.set_chartarea({"border": {"none": True}})
-        width = _MONTH_PIXELS * _TOTAL // 2
-        chart.set_size({"width": width, "height": _CHART_PIXELS})
-        place = {"x_offset": width * (resource == GEODES), "y_offset": 6, "description": f"{resource} by month"}
-        self.sheet.insert_chart(_CHARTS, 1, chart, place)
+        chart.set_x_axis({"label_position": "none", "major_tick_mark": "none", "line": {"color": RULE}})
+        chart.set_y_axis({"visible": False, "major_gridlines": {"visible": False}, "min": floor})
+        chart.set_chartarea({"border": {"none": True}, "fill": {"none": True}})
+        chart.set_plotarea({"layout": {"x": 0.001, "y": 0.16, "width": 0.998, "height": 0.8}, "fill": {"none": True}})
+        chart.set_size({"width": self.month_pixels * MONTHS_PER_YEAR, "height": _CHART_PIXELS})
+        self.sheet.insert_chart(row, 1, chart, {"description": f"{resource} at each month's end"})
 
 
 def _sum(*corners: int) -> str:

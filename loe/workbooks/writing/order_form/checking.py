@@ -171,7 +171,7 @@ def _needs_ruling() -> str:
 
 
 def _calendar(rules: HouseRules) -> Iterator[Step]:
-    """Work can start while a mage has a week left. Short of a whole month's, a circle's weeks are only a lower bound."""
+    """Work can start while a mage has a week left. For uneven work, a circle's weeks are only a lower bound."""
     month = WEEKS_PER_MONTH
     yield Step("circle", "[mage.circle]")
     yield Step("stint", f"IF([is_casting],MIN({month},[weeks]),0)" if rules.one_preparation_at_a_time else "0")
@@ -218,7 +218,9 @@ def _batches(power: Power) -> Iterator[Step]:
     yield Step("carried", "SUMIF([unit:],[unit],[laid:])")
     yield Step("laid", "IF([runs],IF([lays],[count]*[capabilities],0),0)")
     held = sum(c.form is Form.ENCHANTMENT and c.state is State.STORED for c in power.castings.values())
-    disturbed = f'{did("use")}*({held}+SUM([stores:]))+COUNTIFS([action_text:],"disband",[unit:],[unit])>0'
+    a_spell = f"AND({listed('stored', '[name_text]')},SUMPRODUCT(--EXACT([name_text:],[name_text]),[stores:])=0)"
+    yield Step("may_lay", f"IF({does('use')},IF({a_spell},0,{held}+SUM([stores:])),0)")
+    disturbed = 'SUM([may_lay:])+COUNTIFS([action_text:],"disband",[unit:],[unit])>0'
     fitting = f"IF([capabilities]={MOST_PER_BATCH},[bare],[unit.room]-[carried]-[bare])"
     doubt = "The batches may be full"
     full = first(

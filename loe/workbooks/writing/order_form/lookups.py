@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeVar
 
 from loe.rules.amounts import DRAFT, ETHER, GEODES, PP
@@ -25,6 +26,7 @@ from loe.rules.units import Design, Kind
 from loe.turn.actions import ACTIONS
 from loe.turn.actions.action import Action
 from loe.turn.batches import loads
+from loe.turn.codec import decode, encode
 from loe.turn.holdings import Casting, Form, Mage, State, Unit
 from loe.turn.orders import OPTIONS
 from loe.turn.power import Power
@@ -49,15 +51,7 @@ def lookups(power: Power, setting: Setting) -> dict[str, Table]:
     ids = {name: id for id, name in enumerate(crews, 1)}
     units = ["", *(unit.name for unit in power.units.values())]
     played = [result for result in power.log.results if result.status is not Status.RULING]
-    return {
-        "action": {name: _action(action) for name, action in ACTIONS.items()},
-        "option": _keys(f",{option}," for option in OPTIONS),
-        "word": _category_words(rules),
-        "level": {str(n): _level(n, rules) for n in range(1, HIGHEST_LEVEL * len(rules.categories) + 1)},
-        "ml": _magic_levels(rules),
-        "area": _areas(),
-        "crowd": {name: {"people": people_covered(aoe)} for aoe, name in enumerate(CLASSES)},
-        "range": {"": {}} | {name.lower(): {"distance": int(distance)} for name, distance in RANGES.items()},
+    return _rulebook(encode(rules)) | {
         "month": _months(power, setting.turn),
         "resource": _resources(power),
         "power": _keys(name.lower() for name, id in setting.powers.items() if id != power.id),
@@ -71,6 +65,22 @@ def lookups(power: Power, setting: Setting) -> dict[str, Table]:
         "Mage": _keys(power.mage_names()),
         "Unit": _keys(units[1:]),
         "Name": _keys(casting.name for casting in power.castings.values()),
+    }
+
+
+@lru_cache(maxsize=1)
+def _rulebook(house_rules: bytes) -> dict[str, Table]:
+    """The tables that are the same for every power. The rules come encoded, so that they can be the cache's key."""
+    rules = decode(house_rules, HouseRules)
+    return {
+        "action": {name: _action(action) for name, action in ACTIONS.items()},
+        "option": _keys(f",{option}," for option in OPTIONS),
+        "word": _category_words(rules),
+        "level": {str(n): _level(n, rules) for n in range(1, HIGHEST_LEVEL * len(rules.categories) + 1)},
+        "ml": _magic_levels(rules),
+        "area": _areas(),
+        "crowd": {name: {"people": people_covered(aoe)} for aoe, name in enumerate(CLASSES)},
+        "range": {"": {}} | {name.lower(): {"distance": int(distance)} for name, distance in RANGES.items()},
     }
 
 

@@ -55,7 +55,7 @@ def pricing(power: Power, rules: HouseRules) -> Iterator[Step]:
     for word, name in SHOWN.items():
         yield Step(f"{word} cost", f'IF([runs],[price{numbers[name]}],IF([in_doubt],"?",0))', '""')
         yield Step(f"{name} left", f'IF([lost]>0,"?",[left{numbers[name]}])', '""')
-    yield Step("Weeks", 'IF([runs],[weeks],IF([in_doubt],"?",""))', '""')
+    yield Step("Weeks", 'IF([runs],IF([is_free],"",[weeks]),IF([in_doubt],"?",""))', '""')
 
 
 def _weeks() -> str:

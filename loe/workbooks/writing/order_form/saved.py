@@ -60,7 +60,7 @@ def _verdict(result: Result) -> str:
 
 
 def _weeks(result: Result, power: Power, setting: Setting) -> str | int:
-    if not result.accepted:
+    if not result.accepted or result.action in FREE_ACTIONS:
         return ""
     order = read_order(Cells(result.row), result.action, power.spellbook, setting)
     level = casting_level(order.magic)

@@ -7,6 +7,7 @@ In a formula, square brackets stand for references:
     [level:]       for all the orders above
     [mage.rank]    a column of the lookup table `mage`, at the position that the step `mage` found
     [mage.rank:]   that whole column
+    [mage.top]     the number of the row above that table
     [@Magic]       the order's cell on the Orders sheet
 
 A step that fails gives "?", and so does any sum that uses it.
@@ -66,7 +67,7 @@ def folded(cell: str) -> str:
 def look_up(table: str, key: str, column: str = "id") -> str:
     """Fails if the key is not there. MATCH would take a * or ? in a name for a wildcard."""
     keys = f"[{table}.key:]"
-    return f"0+INDEX([{table}.{column}:],SUMPRODUCT(EXACT({keys},{key})*ROW({keys}))-[top])"
+    return f"0+INDEX([{table}.{column}:],SUMPRODUCT(EXACT({keys},{key})*ROW({keys}))-[{table}.top])"
 
 
 def listed(table: str, key: str) -> str:
