@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.turn.closing import close_month, file_report
+from loe.turn.exchange import contents, take_back
 from loe.turn.plan import plan
 from loe.turn.power import Power
 from loe.turn.questions import Question
@@ -17,7 +18,7 @@ from loe.turn.world import Place, Referee, World
 
 
 class Prospect(Struct, frozen=True):
-    """A month as it will go if no counter, die, gift or trade intervenes. `power` is its state afterwards."""
+    """A month as it will go if no die, event or other power intervenes. `power` is its state afterwards."""
 
     report: Report
     entries: tuple[Entry, ...]
@@ -42,8 +43,8 @@ def foresee(power: Power, submission: Submission, setting: Setting, places: Mapp
         power.log.releases.clear()
     else:
         resolve_releases(world, Referee(setting.rules))
-    offers = [parcel for parcel in power.log.parcels if parcel.wanted]
-    power.log.parcels = [parcel for parcel in power.log.parcels if parcel not in offers]
+    for offer in take_back(power, setting.turn):
+        power.tell(f"These figures count your offer of {contents(offer)} as returned. If the trade is made, it goes.")
     close_month(world, setting.rules)
     report = file_report(power, setting.turn, setting.rules, (), ())
     return Prospect(report, tuple(power.unposted), tuple(questions), power)

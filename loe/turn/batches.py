@@ -1,9 +1,9 @@
 """Numbered batches, and the enchantments that they carry."""
 
+import itertools
 import math
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from msgspec.structs import replace
@@ -13,8 +13,8 @@ from loe.rules.enchantments import MOST_PER_BATCH
 from loe.rules.numbers import parse_positive, show
 from loe.rules.problems import Unreadable
 from loe.rules.text import fold
-from loe.turn.castings import remove_all
-from loe.turn.holdings import ONE, Batch, Casting, Form, Unit
+from loe.turn.castings import remove
+from loe.turn.holdings import ONE, Batch, Casting, Unit
 from loe.turn.power import Power
 
 NUMBERED = re.compile(r"#|\bbatch(?:es)?\b|\bno\.")
@@ -57,35 +57,64 @@ def with_batches(unit: Unit, count: Fraction, origin: str = "") -> Unit:
     return replace(unit, batches=unit.batches | added)
 
 
-def is_on(casting: Casting, unit: Unit) -> bool:
-    return casting.form is Form.ENCHANTMENT and casting.batch > 0 and casting.unit == unit.name
+def loads(power: Power, unit: Unit) -> Mapping[int, int]:
+    """The capabilities on each batch, whether active, dormant or still being prepared; 0 for any other number."""
+    return power.catalogue.loads[unit.name]
 
 
-def loads(power: Power, unit: Unit) -> Counter[int]:
-    """The capabilities on each batch, whether active, dormant or still being prepared."""
-    carried: Counter[int] = Counter()
-    for casting in power.castings.values():
-        if is_on(casting, unit):
-            carried[casting.batch] += casting.capabilities
-    return carried
+def least_enchanted(power: Power, unit: Unit, *, newest_first: bool = False) -> list[int]:
+    """The unit's batches, by how much they carry and then by number."""
+    return sorted(sorted(unit.batches, reverse=newest_first), key=loads(power, unit).__getitem__)
 
 
 def spare_batches(power: Power, unit: Unit, count: Fraction) -> dict[int, Fraction]:
     """Up to that many batches to part with: the least enchanted, the newest first."""
-    carried, shares = loads(power, unit), {}
-    for number in sorted(unit.batches, key=lambda number: (carried[number], -number)):
-        if count > 0:
-            shares[number] = min(count, unit.batches[number].share)
-            count -= shares[number]
+    shares = {}
+    for number in least_enchanted(power, unit, newest_first=True):
+        shares[number] = min(count, unit.batches[number].share)
+        if not (count := count - shares[number]):
+            break
     return shares
 
 
 def take_batches(power: Power, turn: int, unit: Unit, shares: Mapping[int, Fraction]) -> list[Casting]:
-    """Removes those shares, and returns the enchantments that went with the batches of which nothing is left."""
-    left = {n: replace(batch, share=batch.share - shares.get(n, 0)) for n, batch in unit.batches.items()}
-    left = {number: batch for number, batch in left.items() if batch.share > 0}
+    """Removes those shares, and ends the enchantments on the batches of which nothing is left. Returns those."""
+    enchantments = shrink(power, unit, shares)
+    for casting in reversed(enchantments):
+        remove(power, turn, casting)
+    return enchantments
+
+
+def shrink(power: Power, unit: Unit, shares: Mapping[int, Fraction]) -> list[Casting]:
+    """Removes those shares, and returns the enchantments that are left with no batch."""
+    left = dict(unit.batches)
+    for number, share in shares.items():
+        left[number] = replace(left[number], share=left[number].share - share)
+        if left[number].share <= 0:
+            del left[number]
     power.put(replace(unit, batches=left))
-    return remove_all(power, turn, lambda casting: is_on(casting, unit) and casting.batch not in left)
+    return _enchantments_on(power, unit, (number for number in shares if number not in left))
+
+
+def _enchantments_on(power: Power, unit: Unit, batches: Iterable[int]) -> list[Casting]:
+    carrying = set(filter(loads(power, unit).__getitem__, batches))
+    return [c for c in power.castings.values() if c.batch in carrying and c.unit == unit.name] if carrying else []
+
+
+def return_batches(power: Power, away: Unit) -> dict[int, int]:
+    """Puts back batches that were set aside. Returns the number of each, which is new if its own was given out."""
+    unit = power.units[fold(away.name)]
+    batches, numbers = dict(unit.batches), {}
+    fresh = itertools.count(max(max(batches, default=0), *away.batches) + 1)
+    for number, batch in away.batches.items():
+        here = batches.get(number)
+        if here and here.origin == batch.origin and here.share + batch.share <= 1:
+            numbers[number], batches[number] = number, replace(batch, share=batch.share + here.share)
+        else:
+            numbers[number] = next(fresh) if here else number
+            batches[numbers[number]] = batch
+    power.put(replace(unit, batches=dict(sorted(batches.items()))))
+    return numbers
 
 
 def has_room(power: Power, casting: Casting) -> bool:

@@ -36,16 +36,24 @@ def finish(power: Power, setting: Setting, casting: Casting, phase: str = "", or
         casting = replace(casting, vessel="", place=casting.place or (mage.place if mage else ""))
         major = counts_as_major(casting, setting.rules)
         power.log.releases.append(Release(casting, week, major, phase, order or casting.origin))
+        if phase:
+            power.log.fought[casting.mage] = phase
+        if phase and major:
+            power.log.majors[fold(phase)] = (*power.log.majors.get(fold(phase), ()), casting.mage)
     if casting.state is State.ACTIVE and casting.form is Form.SPELL:
-        power.castings.pop(casting.number, None)
+        power.drop(casting.number)
     else:
         power.put(casting)
     return casting
 
 
 def remove(power: Power, turn: int, casting: Casting) -> None:
+    power.drop(casting.number)
+    abandon(power, turn, casting)
+
+
+def abandon(power: Power, turn: int, casting: Casting) -> None:
     """Abandoned work frees its mage from the start of this month, or from when it would have begun."""
-    del power.castings[casting.number]
     mage = power.mages.get(fold(casting.mage))
     if casting.state is State.PREPARING and mage and mage.busy_until == casting.ready:
         power.put(replace(mage, busy_until=max(first_week(turn), casting.starts)))
@@ -56,6 +64,12 @@ def remove_all(power: Power, turn: int, doomed: Callable[[Casting], bool]) -> li
     for casting in reversed(gone):
         remove(power, turn, casting)
     return gone
+
+
+def is_within(power: Power, casting: Casting, status: str) -> bool:
+    """Whether it is stored with no vessel but a mage who has that status."""
+    holder = power.mages.get(fold(casting.mage))
+    return casting.state is State.STORED and not casting.vessel and holder is not None and holder.status == status
 
 
 def names(castings: Sequence[Casting]) -> str:

@@ -12,6 +12,7 @@ from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
 from loe.rules.text import fold, listing
 from loe.turn.castings import names, remove_all
+from loe.turn.contest import carried_releases
 from loe.turn.exchange import deliver, match_trades
 from loe.turn.holdings import Casting, Form, State
 from loe.turn.power import Power
@@ -74,8 +75,10 @@ def file_report(
     for mage in list(power.mages.values()):
         if mage.memory and mage.module:
             mage = replace(mage, memory=recovered(mage.module, mage.memory, next_week, mage.rank.value, rules))
-        power.put(replace(mage, busy_until=0) if 0 < mage.busy_until <= next_week else mage)
-    power.log = Log(releases=[release for release in log.releases if not release.resolved], watches=list(watches))
+            power.put(mage)
+        if 0 < mage.busy_until <= next_week:
+            power.put(replace(mage, busy_until=0))
+    power.log = Log(releases=carried_releases(power, turn), watches=list(watches))
     balances, notices = dict(power.balances), tuple(log.notices)
     return Report(power.id, power.name, turn, balances, notices, tuple(log.results), tuple(log.releases), secrets)
 
@@ -83,7 +86,7 @@ def file_report(
 def _has_fired(power: Power, result: Result) -> bool:
     """A trigger stays on the order form for as long as its effect does."""
     once = result.action == "counter" and "trigger" in result.again.get("Options", "") and "Name" in result.again
-    return once and result.status is Status.DONE and not power.named(result.again["Name"], State.STORED, State.ACTIVE)
+    return once and result.status is Status.DONE and not power.count(result.again["Name"], State.STORED, State.ACTIVE)
 
 
 def _is_deferred(result: Result) -> bool:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from loe.rules.calendar import show_turn, turn_of
 from loe.rules.text import fold
-from loe.turn.castings import finish
+from loe.turn.castings import finish, is_within
 from loe.turn.codec import fingerprint
-from loe.turn.holdings import Mage, State
+from loe.turn.holdings import Form, Mage, State
 from loe.turn.power import Power
 from loe.turn.questions import Answer, Question
 from loe.turn.records import Release, Watch
@@ -48,10 +49,12 @@ def _defence(defender: Power, index: dict[object, list[tuple[Power, Release]]], 
         effect = defender.castings.get(watch.casting)
         if watch.casting and (effect is None or effect.state not in (State.STORED, State.ACTIVE)):
             continue
+        if effect and is_within(defender, effect, "captive"):
+            continue
         once = effect is not None and effect.state is State.STORED
         key = watch.target or (("phase", fold(watch.phase)) if watch.phase else ("place", fold(watch.place)))
         for caster, release in index.get(key, ()):
-            if caster is defender or watch.casting in fired or not _covers(watch, caster, release):
+            if caster is defender or watch.casting in fired or not _covers(watch, caster, release, setting.turn):
                 continue
             able = _able(defender, watch, release)
             free = [mage for mage in able if (mage.name, fold(release.phase)) not in busy]
@@ -67,11 +70,14 @@ def _defence(defender: Power, index: dict[object, list[tuple[Power, Release]]], 
                 busy |= {(mage.name, fold(release.phase))} if release.phase else set()
 
 
-def _covers(watch: Watch, caster: Power, release: Release) -> bool:
+def _covers(watch: Watch, caster: Power, release: Release, turn: int) -> bool:
+    """A release that was carried over meets only the watches that were carried with it."""
+    if turn_of(release.week) < turn:
+        return (caster.id, release.casting.number) in watch.only
     return (
-        (not watch.phase or fold(watch.phase) == fold(release.phase))
+        not watch.only
+        and (not watch.phase or fold(watch.phase) == fold(release.phase))
         and (not watch.place or fold(watch.place) == fold(release.casting.place))
-        and (not watch.only or (caster.id, release.casting.number) in watch.only)
     )
 
 
@@ -92,7 +98,8 @@ def _facts(
         means = f"standard countermagic, {'distracted by a casting of her own' if distracted else 'undistracted'}"
     else:
         effect = defender.castings.get(watch.casting) or f"the technology of {watch.means}"
-        means = f"{effect}, {'which is used up unless you deny that it fires' if once else 'which lasts'}"
+        fate = "fires once, at the first casting that you do not deny, and is used up" if once else "lasts"
+        means = f"{effect}, which {fate}"
     return f"{by} releases {casting}{where}. {mage.name} ({mage.rank}, tier {mage.rank.value}) meets it with {means}."
 
 
@@ -111,6 +118,8 @@ def judge(met: Sequence[Meeting], setting: Setting) -> set[tuple[int, int]]:
             label = f"opposed effect; {watch.order}; {mage.name}"
             effect = replace(effect, then=State.ACTIVE, mage=mage.name, label=label)
             finish(defender, setting, effect, release.phase, watch.order)
+            if effect.form is Form.ENCHANTMENT and not effect.place:
+                defender.drop(effect.number)  # It was made for a batch and is on none, so nothing of it lasts.
 
     for caster in {meeting.caster.id: meeting.caster for meeting in met}.values():
         for position, release in enumerate(caster.log.releases):
@@ -120,10 +129,24 @@ def judge(met: Sequence[Meeting], setting: Setting) -> set[tuple[int, int]]:
     return {(m.caster.id, m.release.casting.number) for m in met if m.question.answer is Answer.DEFER}
 
 
-def carried_watches(met: Sequence[Meeting], defender: Power) -> list[Watch]:
+def carried_watches(met: Sequence[Meeting], defender: Power, turn: int) -> list[Watch]:
     """The watches whose questions were deferred, narrowed to just those questions."""
     waiting: dict[Watch, list[tuple[int, int]]] = {}
     for meeting in met:
         if meeting.defender is defender and meeting.question.answer is Answer.DEFER:
             waiting.setdefault(meeting.watch, []).append((meeting.caster.id, meeting.release.casting.number))
-    return [replace(watch, only=tuple(pairs)) for watch, pairs in waiting.items()]
+    return [
+        replace(watch, only=tuple(pairs), phase=watch.phase if watch.only else _dated(watch.phase, turn))
+        for watch, pairs in waiting.items()
+    ]
+
+
+def carried_releases(caster: Power, turn: int) -> list[Release]:
+    """The releases that still wait for a counter to be judged."""
+    waiting = (release for release in caster.log.releases if not release.resolved)
+    return [replace(r, phase=_dated(r.phase, turn)) if turn_of(r.week) == turn else r for r in waiting]
+
+
+def _dated(phase: str, turn: int) -> str:
+    """Keeps a phase apart from a later month's of the same name."""
+    return phase and f"{phase} of {show_turn(turn)}"

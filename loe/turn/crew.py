@@ -1,7 +1,9 @@
 """Who does the work, and when."""
 
 import heapq
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -23,10 +25,11 @@ class Shift(NamedTuple):
     ends: int
 
 
-def qualified(job: Job, faults: Callable[[Mage], Iterable[Problem]]) -> list[Mage]:
-    """The named mages who can do it. If none can, all of them, with the first one's faults noted."""
+def qualified(job: Job, faults: Callable[[Mage], Sequence[Problem]]) -> list[Mage]:
+    """The named mages who can do it, by rank and magic. If none can, all of them, with the first one's faults noted."""
     mages = job.mages()
-    if able := [mage for mage in mages if not list(faults(mage))]:
+    alike = (list(run) for _, run in groupby(mages, attrgetter("rank", "magic")))
+    if able := [mage for run in alike if not faults(run[0]) for mage in run]:
         return able
     job.check(faults(mages[0]))
     return mages
@@ -45,7 +48,7 @@ def assign(job: Job, crew: Sequence[Mage], count: int, weeks: int, *, major: boo
             _too_few_for_the_phase(job, count, len(fresh))
 
     takes_turns = weeks > 0 and job.rules.one_preparation_at_a_time
-    queue = [(max(opens, mage.busy_until), number) for number, mage in enumerate(crew)]
+    queue = [(mage.busy_until if mage.busy_until > opens else opens, number) for number, mage in enumerate(crew)]
     heapq.heapify(queue)
     shifts = []
     for _ in range(count):
@@ -77,8 +80,7 @@ def book(job: Job, shift: Shift) -> None:
 
 def without_a_major(job: Job, crew: Sequence[Mage]) -> list[Mage]:
     """Those who have not yet released a major casting in the order's phase."""
-    phase = fold(job.order.phase)
-    done = {r.casting.mage for r in job.power.log.releases if r.major and not r.resolved and fold(r.phase) == phase}
+    done = set(job.power.log.majors.get(fold(job.order.phase), ()))
     return [mage for mage in crew if mage.name not in done]
 
 

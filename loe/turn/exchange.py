@@ -1,7 +1,7 @@
 """Gifts and trades between powers, at the closing."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Container, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from msgspec.structs import replace
@@ -12,28 +12,42 @@ from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
 from loe.rules.quote import Account
 from loe.rules.text import fold, listing, plural
-from loe.turn.batches import with_batches
-from loe.turn.castings import names
-from loe.turn.holdings import Batch, Casting, Form, Unit
+from loe.turn.batches import return_batches, with_batches
+from loe.turn.castings import abandon, names
+from loe.turn.holdings import Casting, Form, Unit
+from loe.turn.losses import went_with_its_mage
 from loe.turn.power import Power
 from loe.turn.records import Parcel
 
 
 def match_trades(powers: Sequence[Power], turn: int) -> None:
     """A trade is made if the other power's row mirrors it. An offer that nobody mirrors comes back."""
-    waiting: dict[object, list[tuple[Power, Parcel]]] = {}
+    waiting: dict[object, deque[Parcel]] = {}
+    partners: dict[str, str] = {}
     for power in powers:
         for parcel in (parcel for parcel in power.log.parcels if parcel.wanted):
             offered, wanted = frozenset(_offered(parcel).items()), frozenset(parcel.wanted.items())
             if mirrors := waiting.get((parcel.to, power.id, wanted, offered)):
-                other, theirs = mirrors.pop(0)
-                _note(power, parcel, "The trade was made.", theirs.order)
-                _note(other, theirs, "The trade was made.", parcel.order)
+                theirs = mirrors.popleft()
+                partners |= {parcel.order: theirs.order, theirs.order: parcel.order}
             else:
-                waiting.setdefault((power.id, parcel.to, offered, wanted), []).append((power, parcel))
-    for unmatched in waiting.values():
-        for power, parcel in unmatched:
-            _take_back(power, parcel, turn)
+                waiting.setdefault((power.id, parcel.to, offered, wanted), deque()).append(parcel)
+    for power in powers:
+        if offers := {parcel.order: parcel for parcel in power.log.parcels if parcel.wanted}:
+            _conclude(power, offers, partners, turn)
+
+
+def _conclude(power: Power, offers: Mapping[str, Parcel], partners: Mapping[str, str], turn: int) -> None:
+    for position, result in enumerate(power.log.results):
+        if result.id in partners:
+            power.log.results[position] = replace(result, outcome="The trade was made.", partner=partners[result.id])
+            for casting in reversed(offers[result.id].enchantments):
+                abandon(power, turn, casting)
+        elif result.id in offers:
+            power.log.results[position] = replace(result, outcome="No trade matched it, so the offer came back.")
+    for parcel in take_back(power, turn, partners):
+        text = f"No matching trade was ordered for your offer of {contents(parcel)}, so it came back."
+        power.tell(text, "trade-unmatched")
 
 
 def _offered(parcel: Parcel) -> dict[str, Fraction]:
@@ -42,30 +56,23 @@ def _offered(parcel: Parcel) -> dict[str, Fraction]:
     return offered | ({fold(parcel.unit.name): parcel.unit.owned} if parcel.unit else {})
 
 
-def _note(power: Power, parcel: Parcel, outcome: str, partner: str = "") -> None:
-    power.log.results = [
-        replace(result, outcome=outcome, partner=partner) if result.id == parcel.order else result
-        for result in power.log.results
-    ]
-
-
-def _take_back(power: Power, parcel: Parcel, turn: int) -> None:
-    power.log.parcels.remove(parcel)
-    power.receive(
-        turn, Account.TRADES, parcel.amounts, "trade not matched: returned", show_turn(turn), order=parcel.order
-    )
-    for casting in (*parcel.castings, *parcel.enchantments):
-        power.put(casting)
-    if parcel.unit:
-        unit = power.units[fold(parcel.unit.name)]
-        batches = dict(unit.batches)
-        for number, batch in parcel.unit.batches.items():
-            batches[number] = replace(batch, share=batch.share + batches.get(number, Batch(Fraction(0))).share)
-        power.put(replace(unit, batches=dict(sorted(batches.items()))))
-    _note(power, parcel, "No matching trade was ordered, so the offer came back.")
-    power.tell(
-        f"No matching trade was ordered for your offer of {_contents(parcel)}, so it came back.", "trade-unmatched"
-    )
+def take_back(power: Power, turn: int, matched: Container[str] = ()) -> list[Parcel]:
+    """Returns its other offers to the power, less any casting that was countered or lost with its mage meanwhile."""
+    unmatched = [parcel for parcel in power.log.parcels if parcel.wanted and parcel.order not in matched]
+    if not unmatched:
+        return []
+    power.log.parcels = [parcel for parcel in power.log.parcels if not parcel.wanted or parcel.order in matched]
+    spoiled = {release.casting.number for release in power.log.releases if release.spoiled}
+    for parcel in reversed(unmatched):
+        memo = "trade not matched: returned"
+        power.receive(turn, Account.TRADES, parcel.amounts, memo, show_turn(turn), order=parcel.order)
+        numbers = return_batches(power, parcel.unit) if parcel.unit else {}
+        enchantments = (replace(c, batch=numbers[c.batch]) for c in parcel.enchantments if c.number not in spoiled)
+        for casting in (*parcel.castings, *enchantments):
+            if not went_with_its_mage(power, casting):
+                power.put(casting)
+    power.sort_castings()
+    return unmatched
 
 
 def deliver(sender: Power, receiver: Power, parcel: Parcel, turn: int) -> None:
@@ -77,7 +84,7 @@ def deliver(sender: Power, receiver: Power, parcel: Parcel, turn: int) -> None:
         receiver.put(_in_new_hands(casting, receiver.next_casting(), sender, parcel))
     if parcel.unit:
         receiver.put(with_batches(_matching_unit(receiver, parcel.unit, sender), parcel.unit.owned, parcel.order))
-    receiver.tell(f"Received by {kind} {sender.name}: {_contents(parcel)}.")
+    receiver.tell(f"Received by {kind} {sender.name}: {contents(parcel)}.")
 
 
 def _in_new_hands(casting: Casting, number: int, sender: Power, parcel: Parcel) -> Casting:
@@ -98,6 +105,6 @@ def _matching_unit(receiver: Power, unit: Unit, sender: Power) -> Unit:
     return next(mine for mine in owned if mine.design == unit.design)
 
 
-def _contents(parcel: Parcel) -> str:
+def contents(parcel: Parcel) -> str:
     batches = f"{plural(show(parcel.unit.owned), 'batch')} of {parcel.unit.name}" if parcel.unit else ""
     return listing(filter(None, (parcel.amounts and show_amounts(parcel.amounts), names(parcel.castings), batches)))

@@ -49,6 +49,7 @@ class Mage(Struct, frozen=True, omit_defaults=True):
 
 class Batch(Struct, frozen=True, array_like=True):
     share: Fraction = ONE
+    """Above 0, and at most 1."""
     origin: str = ""
 
 
@@ -61,7 +62,8 @@ class Unit(Struct, frozen=True, omit_defaults=True):
 
     @property
     def owned(self) -> Fraction:
-        return sum((batch.share for batch in self.batches.values()), Fraction(0))
+        parts = [batch.share for batch in self.batches.values() if batch.share.denominator != 1]
+        return sum(parts, Fraction(len(self.batches) - len(parts)))
 
 
 class Form(StrEnum):

@@ -4,6 +4,7 @@ A handler looks things up and notes every fault, calls `accept`, and only then c
 gate, so a refused order changes nothing.
 """
 
+import math
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import NoReturn
@@ -56,7 +57,7 @@ class Job:
         self.problems.append(Problem(code, message, column))
 
     def check(self, problems: Iterable[Problem]) -> None:
-        self.problems.extend(problem for problem in problems if problem not in self.problems)
+        self.problems = list(dict.fromkeys((*self.problems, *problems)))
 
     def stop(self, code: str, message: str, column: str = "") -> NoReturn:
         """A fault that leaves nothing to carry out, and so cannot be waived."""
@@ -91,7 +92,7 @@ class Job:
 
     def other_power(self) -> int:
         target = self.order.target
-        found = next((id for name, id in self.setting.powers.items() if fold(name) == fold(target)), None)
+        found = self.setting.power_id(target)
         if found == self.power.id:
             self.stop("not-applicable", f"{target} is your own power; name another", "Target")
         if found is None:
@@ -137,7 +138,7 @@ class Job:
             if (held := self.power.balance(resource)) < price:
                 self.cannot_afford(resource, f"it costs {show_amounts({resource: price})}", show(held))
         if self.problems:
-            self.questions = [question for question in self.questions if question.topic == "refusal"]
+            self.questions = [q for q in self.questions if q.topic == "refusal" or q.answer is Answer.PRICE]
             raise Halt
         self._hear_rulings()
         self.status, self.paid = Status.DONE, quote
@@ -190,7 +191,14 @@ class Job:
             message = f"a power holds, or releases in a month, at most {limits.CASTINGS:,} castings; order fewer"
             self.stop("over-limit", message, "Quantity")
 
+    def room_for_batches(self, unit: Unit, count: Fraction) -> None:
+        coming = sum(math.ceil(build.batches) for build in self.power.builds if build.unit == unit.name)
+        if len(unit.batches) + coming + count > limits.BATCHES:
+            message = f"a unit has at most {limits.BATCHES:,} batches, counting those being built; order fewer"
+            self.stop("over-limit", message, "Quantity")
+
     def result(self, again: dict[str, str]) -> Result:
+        """A refused order holds nothing up, so its open questions are dropped."""
         locate = self.row.locate
         return Result(
             self.id,
@@ -203,7 +211,7 @@ class Job:
             self.paid.working,
             tuple(map(locate, self.problems)),
             tuple(map(locate, self.warnings)),
-            tuple(self.questions),
+            tuple(q for q in self.questions if not (q.is_open and self.status is Status.REFUSED)),
             tuple(self.took),
             self.order.unit,
             self.batches_taken,

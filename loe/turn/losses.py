@@ -4,18 +4,20 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from loe.turn.castings import remove_all
+from loe.rules.text import fold
+from loe.turn.castings import is_within, remove_all
 from loe.turn.holdings import Casting, Mage, State
 from loe.turn.power import Power
 
 
 def lose_mage(power: Power, turn: int, mage: Mage, status: Literal["captive", "dead"]) -> list[Casting]:
-    """Her work in preparation ends. If she is dead, so do the castings for which she was the vessel."""
-
-    def depends_on_her(casting: Casting) -> bool:
-        within_her = casting.state is State.STORED and not casting.vessel
-        return casting.mage == mage.name and (casting.state is State.PREPARING or (status == "dead" and within_her))
-
-    gone = remove_all(power, turn, depends_on_her)
+    """Returns the castings that were lost with her."""
     power.put(replace(mage, status=status, busy_until=0))
-    return gone
+    return remove_all(power, turn, lambda casting: casting.mage == mage.name and went_with_its_mage(power, casting))
+
+
+def went_with_its_mage(power: Power, casting: Casting) -> bool:
+    """Work in preparation ends when its mage is lost. If she is dead, so do the castings stored within her."""
+    if casting.state is State.PREPARING:
+        return (mage := power.mages.get(fold(casting.mage))) is not None and mage.status != "active"
+    return is_within(power, casting, "dead")

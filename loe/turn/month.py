@@ -41,7 +41,7 @@ def run_month(world: World, referee: Referee) -> Month:
         if power.id in inbox.passes and not world.submission(power).orders:
             power.tell(f"Passed for the month; standing orders ran. ({inbox.passes[power.id]})")
         secrets = world.secrets(referee.seed, power.id) if referee.seed else ()
-        reports[power.id] = file_report(power, turn, referee.rules, secrets, carried_watches(met, power))
+        reports[power.id] = file_report(power, turn, referee.rules, secrets, carried_watches(met, power, turn))
     month = Month(turn, reports, questions + [meeting.question for meeting in met], world.news, warnings)
     world.last_files = {id: sent.orders.digest for id, sent in inbox.submissions.items() if sent.orders}
     del world.inboxes[turn]

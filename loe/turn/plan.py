@@ -46,9 +46,9 @@ def plan(power: Power, submission: Submission, setting: Setting, through: str = 
     deferred = [(job, action) for job, action in _jobs(power, power.deferred, setting) if job.id not in typed_again]
     for job, action in deferred + ordered:
         if job.id not in played:
-            again = _carry_out(job, action)
-            power.log.results.append(job.result(again))
-            questions += job.questions
+            result = job.result(_carry_out(job, action))
+            power.log.results.append(result)
+            questions += result.questions
         if job.id == through:
             break
     return questions

@@ -1,8 +1,9 @@
 """A power's whole state, and the only way in which its balances move."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from decimal import Decimal
+from functools import cached_property
 from typing import TypeVar
 
 from msgspec import Struct, field
@@ -15,6 +16,7 @@ from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
 from loe.rules.text import fold
+from loe.turn.catalogue import Catalogue
 from loe.turn.holdings import Build, Casting, Mage, Resource, State, Unit
 from loe.turn.records import Entry, Log, Notice
 
@@ -40,8 +42,11 @@ class Spell(Struct, frozen=True, omit_defaults=True):
     note: str = ""
 
 
-class Power(Struct, omit_defaults=True):
-    """Resources, mages, units and spells are keyed by folded name; castings by number, oldest first."""
+class Power(Struct, omit_defaults=True, dict=True):
+    """Resources, mages, units and spells are keyed by folded name; castings by number, oldest first.
+
+    Castings change only through `put` and `drop`, which keep the catalogue true.
+    """
 
     id: int
     name: str
@@ -75,14 +80,30 @@ class Power(Struct, omit_defaults=True):
         twin.log = copy_containers(self.log)
         return twin
 
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.castings.values())
+
+    @cached_property
+    def _circles(self) -> dict[str, list[str]]:
+        circles: dict[str, list[str]] = {}
+        for key, mage in self.mages.items():
+            if mage.circle:
+                circles.setdefault(fold(mage.circle), []).append(key)
+        return circles
+
     @property
     def skill(self) -> Skill:
         """The levels on the Power sheet; failing that, the best of its living mages'."""
+        return self.magic or self._best_magic
+
+    @cached_property
+    def _best_magic(self) -> Skill:
         best: Skill = {}
-        for mage in self.mages.values() if not self.magic else ():
+        for mage in self.mages.values():
             for category, level in mage.magic.items() if mage.status != "dead" else ():
                 best[category] = max(level, best.get(category, level))
-        return self.magic or best
+        return best
 
     @property
     def allowance_left(self) -> Decimal:
@@ -99,19 +120,20 @@ class Power(Struct, omit_defaults=True):
     def members(self, name: str) -> list[Mage]:
         """The mage of that name, or everyone in the circle of that name."""
         key = fold(name)
-        if key in self.mages:
-            return [self.mages[key]]
-        return [mage for mage in self.mages.values() if mage.circle and fold(mage.circle) == key]
+        return [self.mages[key]] if key in self.mages else [self.mages[each] for each in self._circles.get(key, ())]
 
     def mage_names(self) -> list[str]:
         """Everything that an order may put in its Mage column."""
         free = [mage for mage in self.mages.values() if mage.status == "active"]
         return list(dict.fromkeys(name for mage in free for name in (mage.circle, mage.name) if name))
 
-    def named(self, name: str, *states: State) -> list[Casting]:
+    def named(self, name: str, *states: State) -> Iterator[Casting]:
         """Its castings of that name, in the order of the given states and then oldest first."""
-        found = [c for c in self.castings.values() if c.state in states and fold(c.name) == fold(name)]
-        return sorted(found, key=lambda casting: (states.index(casting.state), casting.number))
+        numbers = self.catalogue.numbers
+        return (self.castings[number] for state in states for number in numbers.get((fold(name), state), ()))
+
+    def count(self, name: str, *states: State) -> int:
+        return sum(len(self.catalogue.numbers.get((fold(name), state), ())) for state in states)
 
     def next_casting(self) -> int:
         self.castings_made += 1
@@ -121,14 +143,34 @@ class Power(Struct, omit_defaults=True):
         """Adds it, or replaces the one with its name or number."""
         match thing:
             case Casting():
+                if old := self.castings.get(thing.number):
+                    self.catalogue.remove(old)
+                self.catalogue.add(thing)
                 self.castings[thing.number] = thing
             case Mage():
+                self._forget_what_changes_with(thing)
                 self.mages[fold(thing.name)] = thing
             case Unit():
                 self.units[fold(thing.name)] = thing
             case Resource():
                 self.resources[fold(thing.name)] = thing
                 self.balances.setdefault(thing.name, ZERO)
+
+    def _forget_what_changes_with(self, mage: Mage) -> None:
+        old = self.mages.get(fold(mage.name))
+        if not old or (old.circle, old.status, old.magic) != (mage.circle, mage.status, mage.magic):
+            for cached in ("_circles", "_best_magic"):
+                self.__dict__.pop(cached, None)
+
+    def drop(self, number: int) -> None:
+        """Removes that casting, if it exists."""
+        if casting := self.castings.get(number):
+            self.catalogue.remove(casting)
+            del self.castings[number]
+
+    def sort_castings(self) -> None:
+        """Needed after an old casting has been put back."""
+        self.castings = dict(sorted(self.castings.items()))
 
     def tell(self, text: str, code: str = "") -> None:
         self.log.notices.append(Notice(text, code))
@@ -145,7 +187,8 @@ class Power(Struct, omit_defaults=True):
         reverses: int = 0,
     ) -> None:
         """Moves each charge from the power's holdings to its account, in one balanced entry."""
-        paid = [charge for charge in charges if charge.amount]
+        if not (paid := [charge for charge in charges if charge.amount]):
+            return
         held = [Posting(Account.HOLDINGS, name, -n) for name, n in total((c.resource, c.amount) for c in paid).items()]
         for posting in held:
             if abs(self.balance(posting.resource) + posting.amount) > limits.AMOUNT:
@@ -154,8 +197,7 @@ class Power(Struct, omit_defaults=True):
                 )
                 raise Refused(Problem("over-limit", message))
             self.balances[posting.resource] = self.balance(posting.resource) + posting.amount
-        if paid:
-            self.unposted.append(Entry(self.id, turn, memo, (*held, *paid), cause, working, order, reverses))
+        self.unposted.append(Entry(self.id, turn, memo, (*held, *paid), cause, working, order, reverses))
 
     def receive(
         self,

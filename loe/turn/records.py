@@ -158,6 +158,10 @@ class Log(Struct, omit_defaults=True):
     notices: list[Notice] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
     releases: list[Release] = field(default_factory=list)
+    majors: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By folded phase, the mages who have released a major casting in it."""
+    fought: dict[str, str] = field(default_factory=dict)
+    """Each mage who has released or watched in a battle, with the latest such phase."""
     watches: list[Watch] = field(default_factory=list)
     parcels: list[Parcel] = field(default_factory=list)
     copies: dict[str, int] = field(default_factory=dict)

@@ -1,7 +1,7 @@
 """Resolving releases: jamming, then each mage's module. No status or cost depends on anything here."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
@@ -17,22 +17,28 @@ from loe.turn.records import Release
 from loe.turn.world import Referee, World
 
 
-def jamming(world: World) -> dict[str, list[tuple[object, tuple[str, ...]]]]:
-    """By place, each field's identity and the categories that it jams: the moderator's, and active enchantments."""
-    fields = defaultdict[str, list[tuple[object, tuple[str, ...]]]](list)
-    for key, place in world.places.items():
-        fields[key].append((None, place.jams))
-    for power in world.playing:
-        countered = {release.casting.number for release in power.log.releases if release.spoiled}
-        for casting in power.castings.values():
-            if casting.jams and casting.state is State.ACTIVE and casting.number not in countered:
-                fields[fold(casting.place)].append(((power.id, casting.number), casting.jams))
-    return fields
+class _Jamming:
+    """The moderator's fields and the active enchantments that jam, counted by place and category."""
+
+    def __init__(self, world: World) -> None:
+        self._fields = Counter((key, category) for key, place in world.places.items() for category in place.jams)
+        self._enchantments: set[tuple[int, int]] = set()
+        for power in world.playing:
+            countered = {release.casting.number for release in power.log.releases if release.spoiled}
+            for casting in power.castings.values():
+                if casting.jams and casting.state is State.ACTIVE and casting.number not in countered:
+                    self._fields.update((fold(casting.place), category) for category in casting.jams)
+                    self._enchantments.add((power.id, casting.number))
+
+    def cover(self, power: Power, casting: Casting) -> bool:
+        """A field does not jam its own release."""
+        own = casting.jams if (power.id, casting.number) in self._enchantments else ()
+        return any(self._fields.get((fold(casting.place), each), 0) > (each in own) for each in casting.magic)
 
 
 def resolve_releases(world: World, referee: Referee, phase: str = "", held: Collection[tuple[int, int]] = ()) -> None:
     """Resolves one phase, or all that is left of the month, apart from the `held` (power, casting) pairs."""
-    fields = jamming(world)
+    fields = _Jamming(world)
     for power in world.playing:
         releases = power.log.releases
         due = [
@@ -43,22 +49,39 @@ def resolve_releases(world: World, referee: Referee, phase: str = "", held: Coll
             and (power.id, release.casting.number) not in held
         ]
         phases = {name: n for n, name in enumerate(dict.fromkeys(["", *(fold(r.phase) for r in releases)]))}
+        if not due:
+            continue
         roller = _Roller(world, referee, power)
         for position in sorted(due, key=lambda n: (_week(releases[n], world.turn), phases[fold(releases[n].phase)])):
             release = replace(releases[position], resolved=True)
             casting = release.casting
-            here = (jams for field, jams in fields.get(fold(casting.place), ()) if field != (power.id, casting.number))
-            if any(category in jams for jams in here for category in casting.magic):
+            if fields.cover(power, casting):
                 release = replace(release, jammed=True)
                 power.tell(f"{casting.name} was weakened by jamming at {casting.place}.", "jammed")
             releases[position] = release = roller.roll(release)
             if release.spoiled and (lasting := power.castings.get(casting.number)) and lasting.state is State.ACTIVE:
-                del power.castings[casting.number]
+                power.drop(casting.number)
 
 
 def _week(release: Release, turn: int) -> int:
     """Battles count as fought in the month's last week, so that their phases are rolled in order."""
     return first_week(turn) + WEEKS_PER_MONTH - 1 if release.phase else max(release.week, first_week(turn))
+
+
+class Sustained:
+    """What one mage keeps up: the level of each enchantment, and how many summonings."""
+
+    def __init__(self, castings: Iterable[Casting] = ()) -> None:
+        self.enchantments: list[int] = []
+        self.summonings = 0
+        for casting in castings:
+            self.add(casting)
+
+    def add(self, casting: Casting) -> None:
+        if casting.form is Form.ENCHANTMENT:
+            self.enchantments.append(casting.level)
+        else:
+            self.summonings += 1
 
 
 class _Roller:
@@ -70,10 +93,10 @@ class _Roller:
         self.rolled_before = {label: n for n, labels in enumerate(world.spent_secrets(power.id)) for label in labels}
         self.latest = {r.casting.mage: r.week for r in sorted(power.log.releases, key=lambda r: r.week) if r.module}
         pending = {release.casting.number for release in power.log.releases if not release.resolved}
-        self.sustained = defaultdict[str, list[Casting]](list)
+        self.sustained = defaultdict[str, Sustained](Sustained)
         for casting in power.castings.values():
             if casting.state is State.ACTIVE and casting.number not in pending:
-                self.sustained[casting.mage].append(casting)
+                self.sustained[casting.mage].add(casting)
 
     def roll(self, release: Release) -> Release:
         casting, power = release.casting, self.power
@@ -82,9 +105,9 @@ class _Roller:
             return release
         week = self.latest[mage.name] = max(_week(release, self.world.turn), self.latest.get(mage.name, 0))
         scene = scene_of(release, mage, week, self.world, self.sustained[mage.name])
-        release = replace(release, week=week, module=mage.module.module)
         if not self.secrets:
-            release = replace(release, odds=odds(mage.module, scene, mage.memory, self.referee.rules))
+            chances = odds(mage.module, scene, mage.memory, self.referee.rules)
+            release = replace(release, week=week, module=mage.module.module, odds=chances)
         else:
             secret = self.rolled_before.get(casting.label, len(self.secrets) - 1)
             dice = SecretDice(self.secrets[secret], casting.label)
@@ -93,21 +116,20 @@ class _Roller:
                 power.put(replace(mage, memory=result.memory))
             for flag in result.flags:
                 power.tell(f"{mage.name}, releasing {casting.name}: {flag}", "module")
-            told: Mapping[str, object] = {name: getattr(result, name) for name in ("outcome", "fails", "text", "news")}
-            release = replace(release, rolls=tuple(dice.rolls), secret=secret, **told)
+            release = replace(release, week=week, module=mage.module.module, rolls=tuple(dice.rolls), secret=secret)
+            release = replace(release, outcome=result.outcome, fails=result.fails, text=result.text, news=result.news)
             if result.news:
                 self.world.news.append(
                     f"Word spreads of {result.news}{f' at {casting.place}' if casting.place else ''}."
                 )
         if casting.form is not Form.SPELL and not release.spoiled:
-            self.sustained[mage.name].append(casting)
+            self.sustained[mage.name].add(casting)
         return release
 
 
-def scene_of(release: Release, mage: Mage, week: int, world: World, sustained: Collection[Casting]) -> Scene:
+def scene_of(release: Release, mage: Mage, week: int, world: World, sustained: Sustained) -> Scene:
     casting = release.casting
     place = world.places.get(fold(casting.place))
-    enchantments = tuple(other.level for other in sustained if other.form is Form.ENCHANTMENT)
     return Scene(
         casting.magic,
         casting.aoe,
@@ -116,7 +138,7 @@ def scene_of(release: Release, mage: Mage, week: int, world: World, sustained: C
         week,
         f"{show_turn(world.turn)} {fold(release.phase)}" if release.phase else "",
         place.weave if place else "stable",
-        enchantments,
-        len(sustained) - len(enchantments),
+        tuple(sustained.enchantments),
+        sustained.summonings,
         people_covered(casting.aoe) if casting.target or casting.aoe else int(casting.form is Form.ENCHANTMENT),
     )

@@ -1,12 +1,15 @@
 """All that one power's month may know of the world."""
 
+from functools import cached_property
+
 from msgspec import Struct, field
 
 from loe.rules.house import HouseRules
+from loe.rules.text import fold
 from loe.turn.questions import Question, Ruling
 
 
-class Setting(Struct, frozen=True, omit_defaults=True):
+class Setting(Struct, frozen=True, omit_defaults=True, dict=True):
     turn: int
     rules: HouseRules = field(default_factory=HouseRules)
     powers: dict[str, int] = field(default_factory=dict)
@@ -14,6 +17,13 @@ class Setting(Struct, frozen=True, omit_defaults=True):
     rulings: dict[str, Ruling] = field(default_factory=dict)
     settled: tuple[str, ...] = ()
     """The battle phases of this month that are over."""
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {fold(name): id for name, id in self.powers.items()}
+
+    def power_id(self, name: str) -> int | None:
+        return self._ids.get(fold(name))
 
     def question(self, id: str, topic: str, power: str, facts: str) -> Question:
         id = f"q{id[:8]}"

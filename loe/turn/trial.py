@@ -17,7 +17,7 @@ from loe.turn.castings import counts_as_major
 from loe.turn.holdings import Casting, Form, Mage, State
 from loe.turn.power import Power
 from loe.turn.records import Release
-from loe.turn.rolling import scene_of
+from loe.turn.rolling import Sustained, scene_of
 from loe.turn.setting import Setting
 from loe.turn.world import Place, World
 
@@ -42,6 +42,6 @@ def try_spell(
     spell = Casting(0, "", Form.SPELL, magic, aoe=aoe, free=free, doomsday=doomsday, place=mage.place)
     week = first_week(setting.turn) + quote.weeks
     release = Release(spell, week, counts_as_major(spell, setting.rules))
-    sustained = [c for c in power.castings.values() if c.state is State.ACTIVE and c.mage == mage.name]
+    sustained = Sustained(c for c in power.castings.values() if c.state is State.ACTIVE and c.mage == mage.name)
     scene = scene_of(release, mage, week, World(setting.turn, places=dict(places)), sustained)
     return quote, odds(mage.module, scene, mage.memory, setting.rules)

@@ -9,11 +9,13 @@ from msgspec.structs import replace
 from loe.rules.amounts import RESEARCH, ZERO, show_amounts, total
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.numbers import show
+from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account
 from loe.rules.text import fold, listing, plural
 from loe.turn.batches import take_batches, with_batches
 from loe.turn.castings import names, remove_all
 from loe.turn.holdings import Casting, State
+from loe.turn.losses import went_with_its_mage
 from loe.turn.power import Power
 from loe.turn.records import Line, Report, Result
 from loe.turn.world import World
@@ -21,6 +23,7 @@ from loe.turn.world import World
 
 def void(world: World, owner: Power, turn: int, result: Result, lines: Sequence[Line], reason: str) -> None:
     """Reverses the order's entries and removes what remains of its effect, wherever that has gone since."""
+    _refuse_if_set_aside(world, result)
     refund: list[tuple[str, Decimal]] = []
     for line in lines:
         if line.entry.order == result.id:
@@ -33,19 +36,35 @@ def void(world: World, owner: Power, turn: int, result: Result, lines: Sequence[
             else:
                 power.tell(f"An order of {owner.name} was voided, which takes back {show_amounts(line.entry.change)}.")
 
+    same_year = year_of(turn) == year_of(world.turn)
     effects = [f"{show_amounts(total(refund))} returned", *_remove_effects(world, owner, result)]
-    if restored := list(_restore_castings(owner, result)):
+    if restored := list(_restore_castings(owner, result, same_year)):
         effects.append(f"{names(restored)} restored")
-    if result.action == "allot" and year_of(turn) == year_of(world.turn):
+    if result.action == "allot" and same_year:
         owner.allowance = max(ZERO, owner.allowance - result.cost[RESEARCH])
         effects.append(f"the allowance lowered to {show(owner.allowance)}")
     if result.batches:
         owner.put(with_batches(owner.units[fold(result.unit)], result.batches))
         effects.append(f"{plural(show(result.batches), 'batch')} restored")
+    owner.sort_castings()
     owner.voided.append(result.id)
     owner.tell(
         f"Voided, from {show_turn(turn)} row {result.row.number}: {result.summary}; {listing(effects)}. ({reason})"
     )
+
+
+def _refuse_if_set_aside(world: World, result: Result) -> None:
+    """After a settled battle, what the order made may be on its way to another power."""
+    for power in world.playing:
+        taken = {casting.number for casting in result.took} if result.id.startswith(f"{power.id}-") else set()
+        for parcel in power.log.parcels:
+            castings = (*parcel.castings, *parcel.enchantments)
+            origins = [batch.origin for batch in parcel.unit.batches.values()] if parcel.unit else []
+            if result.id in origins or any(result.id in (c.origin, c.via) or c.number in taken for c in castings):
+                message = (
+                    f"{power.name} has set its effect aside for a gift or a trade; void it after this month's turn"
+                )
+                raise Refused(Problem("set-aside", message))
 
 
 def _remove_effects(world: World, owner: Power, result: Result) -> Iterator[str]:
@@ -55,11 +74,13 @@ def _remove_effects(world: World, owner: Power, result: Result) -> Iterator[str]
     for power in world.powers.values():
         gone = remove_all(power, world.turn, lambda casting: result.id in (casting.origin, casting.via))
         power.log.releases = [r for r in power.log.releases if r.resolved or r.order != result.id]
+        power.log.watches = [watch for watch in power.log.watches if watch.order != result.id]
         removed = [names(gone)] if gone else []
         if power is not owner and any(casting.via == result.id for casting in gone):
-            for casting in result.took[: len(gone)]:
+            back = [casting for casting in result.took if _can_come_back(owner, casting)][: len(gone)]
+            for casting in back:
                 owner.put(casting)
-            yield f"{names(gone)} brought back"
+            yield f"{names(back) or 'no casting'} brought back"
         for unit in list(power.units.values()):
             if shares := {n: batch.share for n, batch in unit.batches.items() if batch.origin == result.id}:
                 take_batches(power, world.turn, unit, shares)
@@ -72,18 +93,30 @@ def _remove_effects(world: World, owner: Power, result: Result) -> Iterator[str]
             power.tell(f"An order of {owner.name} was voided, which takes back {listing(removed)}.")
 
 
-def _restore_castings(owner: Power, result: Result) -> Iterator[Casting]:
-    """What the order spent or changed goes back to how it was, unless its own making has been voided."""
+def _can_come_back(owner: Power, casting: Casting) -> bool:
+    """Not if its own making has been voided, nor into a mage who has died since."""
+    return not (casting.origin in owner.voided or casting.via in owner.voided or went_with_its_mage(owner, casting))
+
+
+def _restore_castings(owner: Power, result: Result, same_year: bool) -> Iterator[Casting]:
+    """What the order spent or changed goes back to how it was."""
     for before in result.took:
         now = owner.castings.get(before.number)
-        if before.origin in owner.voided or before.via in owner.voided:
-            continue
-        spent = result.action in ("use", "dispel") and before.state is State.STORED
-        if spent or (result.action == "activate" and now):
+        if result.action in ("use", "dispel") and before.state is State.STORED:
+            owner.drop(before.number)
+            if not _can_come_back(owner, before):
+                continue
             owner.put(before)
+        elif result.action == "activate" and now and now.state is State.ACTIVE:
+            if not same_year:  # Left dormant, it would have lapsed.
+                owner.drop(before.number)
+                continue
+            owner.put(replace(before, batch=now.batch))
         elif result.action == "charge" and now and now.state is State.STORED:
             owner.put(replace(now, aoe=min(now.aoe, before.aoe)))
         elif result.action == "give" and now and now.state is State.STORED and now.mage != before.mage:
+            if went_with_its_mage(owner, before):
+                continue
             owner.put(replace(now, mage=before.mage, vessel=before.vessel))
         else:
             continue

@@ -40,6 +40,7 @@ def artifice(job: Job) -> None:
     if upkeep_is_incomplete(unit.design):
         job.warn("upkeep-unknown", f"the capabilities of {unit.name} add upkeep; give its WU, IUU and EU", "Unit")
 
+    job.room_for_batches(unit, batches)
     quote = quote_artifice(unit.design, batches, geodes="geodes" in job.order.options)
     price = quote.cost.get(PP, ZERO)
     now = min(price, _payable(power, job.setting))
@@ -75,7 +76,7 @@ def draft_for(job: Job, unit: Unit, batches: Fraction, account: Account) -> Quot
 def pay_instalments(power: Power, setting: Setting) -> None:
     """Oldest build first, as far as the allowance and the PP balance go."""
     for position, build in enumerate(power.builds):
-        if now := min(build.owed, _payable(power, setting)):
+        if build.owed and (now := min(build.owed, _payable(power, setting))):
             memo = f"instalment on {plural(show(build.batches), 'batch')} of {build.unit}"
             working = f"{show(build.owed)} PP owed − {show(now)} = {show(build.owed - now)} still owed"
             power.pay(setting.turn, _instalment(now, setting), memo, build.cause, working=working, order=build.origin)

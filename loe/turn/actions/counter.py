@@ -14,7 +14,7 @@ def counter(job: Job) -> None:
     order, power = job.order, job.power
     target = job.other_power() if order.target else 0
     mages, means, number = job.mages(), "", 0
-    lasting = [casting for casting in power.named(order.name, State.ACTIVE) if casting.form is Form.ENCHANTMENT]
+    lasting = next((c for c in power.named(order.name, State.ACTIVE) if c.form is Form.ENCHANTMENT), None)
     if order.name and order.unit:
         job.stop("not-applicable", "one counter has one opposed effect; clear the Name or the Unit", "Unit")
     if order.unit:
@@ -26,10 +26,10 @@ def counter(job: Job) -> None:
             job.fault("not-applicable", message, "Unit")
         means = unit.name
     elif lasting:
-        means, number = lasting[0].name, lasting[0].number
+        means, number = lasting.name, lasting.number
     elif order.name:
         watching = sum(fold(watch.means) == fold(order.name) for watch in power.log.watches)
-        held = len(power.named(order.name, State.STORED))
+        held = power.count(order.name, State.STORED)
         effect = take(job, max(1, min(watching + 1, held)), State.STORED)[-1]
         mages = qualified(job, lambda mage: check_user(mage, [effect]))
         means, number = effect.name, effect.number
@@ -37,9 +37,10 @@ def counter(job: Job) -> None:
     elif "trigger" in order.options:
         job.stop("not-applicable", "a trigger fires an opposed effect; give its Name, or use Repeat instead", "Options")
     job.accept()
-    power.log.watches.append(
-        Watch(job.id, tuple(m.name for m in mages), order.phase, order.place, target, means, number)
-    )
+    watch = Watch(job.id, tuple(mage.name for mage in mages), order.phase, order.place, target, means, number)
+    power.log.watches.append(watch)
+    if order.phase:
+        power.log.fought |= dict.fromkeys(watch.mages, order.phase)
     job.outcome += "On watch; the moderator judges each casting that it meets."
 
 

@@ -19,11 +19,11 @@ from loe.rules.text import fold, plural
 from loe.rules.units import Kind
 from loe.turn.actions.action import AIMING, Action
 from loe.turn.actions.preparing import begin, draft
-from loe.turn.batches import loads, parse_batches
+from loe.turn.batches import least_enchanted, loads, parse_batches
 from loe.turn.crew import Shift, assign, qualified
 from loe.turn.holdings import Casting, Form, Mage, State, Unit
 from loe.turn.job import Job
-from loe.turn.questions import Answer, Question
+from loe.turn.questions import Answer
 
 
 def enchant(job: Job) -> None:
@@ -54,9 +54,7 @@ def _enchant_unit(job: Job, casting: Casting, unit: Unit) -> None:
         castings = [replace(casting, price=price)] * count
     else:
         castings = place_on(job, [casting] * count, unit, [shift.mage for shift in shifts])
-    for question in job.questions:
-        quote = _ruled_price(job, question, quote)
-    job.accept(quote)
+    job.accept(ruled_price(job, quote))
     begin(job, list(zip(shifts, castings, strict=True)))
 
 
@@ -66,8 +64,8 @@ def _enchant_place(job: Job, casting: Casting) -> None:
     casting = replace(casting, place=job.order.place, rank=rank, jams=_jammed_categories(job))
     shifts = _shifts(job, casting, Fraction(0), count)
     _warn_if_apart(job, [shift.mage for shift in shifts], casting.place, "the enchantment")
-    question = job.ask("unpriced enchantment", "an enchantment on a place has no printed price; set one for the row")
-    quote = _ruled_price(job, question, Quote())
+    job.ask("unpriced enchantment", "an enchantment on a place has no printed price; set one for the row")
+    quote = ruled_price(job, Quote())
     job.accept(quote)
     price = round_up(Fraction(quote.cost.get(ETHER, ZERO)) / count) if casting.then is State.STORED else ZERO
     begin(job, [(shift, replace(casting, price=price)) for shift in shifts])
@@ -90,10 +88,12 @@ def _shifts(job: Job, casting: Casting, base_cost: Fraction, count: int) -> list
     return shifts
 
 
-def _ruled_price(job: Job, question: Question, quote: Quote) -> Quote:
-    if question.ruling and question.answer is Answer.PRICE:
-        ruled = job.stated(Account.ENCHANTMENTS, question.ruling.price, "priced by the moderator")
-        return replace(ruled, problems=quote.problems)
+def ruled_price(job: Job, quote: Quote) -> Quote:
+    """The moderator's price for the whole row, if one was set, in place of the quote's."""
+    for question in job.questions:
+        if question.ruling and question.answer is Answer.PRICE:
+            ruled = job.stated(Account.ENCHANTMENTS, question.ruling.price, "priced by the moderator")
+            return replace(ruled, problems=quote.problems)
     return quote
 
 
@@ -151,7 +151,7 @@ def place_on(job: Job, castings: Sequence[Casting], unit: Unit, mages: Sequence[
         return castings
 
     carried = loads(job.power, unit)
-    chosen = named_batches(job) or sorted(unit.batches, key=lambda number: (carried[number], number))[: len(castings)]
+    chosen = named_batches(job) or least_enchanted(job.power, unit)[: len(castings)]
     column = "Target" if job.order.target else "Unit"
     if missing := [number for number in chosen if number not in unit.batches]:
         job.stop(

@@ -29,6 +29,7 @@ def build(job: Job) -> None:
     if unit.design.kind in (Kind.ARTIFICED, Kind.SUMMONED):
         action = "artifice" if unit.design.kind is Kind.ARTIFICED else "summon"
         job.fault("not-applicable", f"{unit.name} is {unit.design.kind}; use the {action} order", "Unit")
+    job.room_for_batches(unit, batches)
     price = job.stated(Account.UNITS, job.amount(), "the player's own price, for the whole row")
     draft = draft_for(job, unit, batches, Account.UNITS)
     job.accept(Quote(price.charges + draft.charges, price.working + draft.working))

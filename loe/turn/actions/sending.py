@@ -7,7 +7,7 @@ from loe.rules.text import fold, nearest
 from loe.turn.actions.action import Action
 from loe.turn.actions.ordinary import batches_to_part_with
 from loe.turn.actions.stored import take
-from loe.turn.batches import take_batches
+from loe.turn.batches import shrink
 from loe.turn.castings import names
 from loe.turn.holdings import State
 from loe.turn.job import Job
@@ -16,7 +16,7 @@ from loe.turn.records import Parcel
 
 def give(job: Job) -> None:
     order, powers = job.order, job.setting.powers
-    if order.name and not order.amount and fold(order.target) not in map(fold, powers):
+    if order.name and not order.amount and job.setting.power_id(order.target) is None:
         if job.power.members(order.target):
             return _hand_over(job)
         if (guess := nearest(order.target, [*powers, *job.power.mage_names()])) and guess not in powers:
@@ -58,13 +58,13 @@ def _set_aside(job: Job, account: Account) -> None:
     job.accept(job.stated(account, amounts))
 
     job.took = castings
-    for casting in castings:
-        del power.castings[casting.number]
     wanted = {fold(name): count for name, count in order.wanted.items()} if account is Account.TRADES else {}
     parcel = Parcel(job.id, to, amounts, tuple(castings), wanted=wanted)
     if unit:
         offered = replace(unit, batches={n: replace(unit.batches[n], share=share) for n, share in shares.items()})
-        parcel = replace(parcel, unit=offered, enchantments=tuple(take_batches(power, job.turn, unit, shares)))
+        parcel = replace(parcel, unit=offered, enchantments=tuple(shrink(power, unit, shares)))
+    for casting in (*parcel.castings, *parcel.enchantments):
+        power.drop(casting.number)
     power.log.parcels.append(parcel)
 
 

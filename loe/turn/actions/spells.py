@@ -1,6 +1,7 @@
 """`cast` and `prepare`."""
 
 from collections import Counter
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -30,7 +31,7 @@ def cast(job: Job) -> None:
 
     job.room_for(count)
     crew = qualified(job, lambda m: check_skill(m.name, m.magic, spell.magic) + check_area(spell.aoe, m.rank))
-    major = any(counts_as_major(spell_of(mage), job.rules) for mage in crew)
+    major = counts_as_major(spell_of(min(crew, key=attrgetter("free_aoe"))), job.rules)
     shifts = assign(job, crew, count, spell_weeks(spell.level), major=major, released=spell.then is State.ACTIVE)
     if spell.then is State.ACTIVE:
         warn_if_target_is_full(job)

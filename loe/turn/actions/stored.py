@@ -1,6 +1,7 @@
 """Orders on castings that already exist: `use`, `charge`, `activate` and `dispel`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -14,26 +15,26 @@ from loe.rules.problems import Problem
 from loe.rules.quote import Quote
 from loe.rules.requirements import check_rank
 from loe.rules.spells import quote_charge
-from loe.rules.text import fold, listing, unknown
+from loe.rules.text import listing, unknown
 from loe.turn.actions.action import AIMING, Action
-from loe.turn.actions.enchant import batch_count, place_on, price_on
+from loe.turn.actions.enchant import batch_count, place_on, price_on, ruled_price
 from loe.turn.actions.spells import warn_if_target_is_full
-from loe.turn.castings import counts_as_major, finish, names, remove, whereabouts
+from loe.turn.castings import counts_as_major, finish, is_within, names, remove, whereabouts
 from loe.turn.crew import assign, qualified
 from loe.turn.holdings import Casting, Form, Mage, State
 from loe.turn.job import Job
 
 
-def take(job: Job, count: int, *states: State, reachable: bool = True) -> list[Casting]:
+def take(job: Job, count: int, *states: State) -> list[Casting]:
     """That many castings of the order's Name, oldest first. Those within a captive are out of reach."""
     power, name = job.power, job.order.name
-    found = power.named(name, *states)
-    locked = [casting for casting in found if reachable and _is_within_a_captive(job, casting)]
-    if len(found) - len(locked) >= count:
-        return [casting for casting in found if casting not in locked][:count]
-    coming = power.named(name, State.PREPARING) if State.PREPARING not in states else []
+    if len(taken := list(islice(_in_reach(job, *states), count))) == count:
+        return taken
+    found = list(power.named(name, *states))
+    coming = list(power.named(name, State.PREPARING)) if State.PREPARING not in states else []
     if len(found) >= count:
-        job.stop("not-ready", f"{name} is stored within {locked[0].mage}, a captive; wait until she is freed", "Name")
+        captive = next(casting.mage for casting in found if is_within(power, casting, "captive"))
+        job.stop("not-ready", f"{name} is stored within {captive}, a captive; wait until she is freed", "Name")
     if len(found) + len(coming) >= count:
         ready = show_turn(turn_of(sorted(casting.ready for casting in coming)[count - len(found) - 1]))
         job.stop("not-ready", f"{name} is still being prepared; order this in {ready} or later", "Name")
@@ -42,17 +43,20 @@ def take(job: Job, count: int, *states: State, reachable: bool = True) -> list[C
         job.stop(
             "unknown-casting", f"only {len(found)} of {name} can be had, not {count}; lower the Quantity", "Quantity"
         )
-    if others := power.named(name, *State):
-        job.stop("unknown-casting", f"{name} is {others[0].state}, and this order needs one that is {wanted}", "Name")
+    if other := next(power.named(name, *State), None):
+        job.stop("unknown-casting", f"{name} is {other.state}, and this order needs one that is {wanted}", "Name")
     known = (casting.name for casting in power.castings.values() if casting.state in states)
     return job.stop(
         "unknown-casting", unknown(f"{wanted} casting" if len(states) == 1 else "casting", name, known), "Name"
     )
 
 
-def _is_within_a_captive(job: Job, casting: Casting) -> bool:
-    holder = job.power.mages.get(fold(casting.mage))
-    return casting.state is State.STORED and not casting.vessel and holder is not None and holder.status == "captive"
+def _in_reach(job: Job, *states: State) -> Iterator[Casting]:
+    return (c for c in job.power.named(job.order.name, *states) if not is_within(job.power, c, "captive"))
+
+
+def _is_for_a_batch(casting: Casting) -> bool:
+    return casting.form is Form.ENCHANTMENT and not casting.place
 
 
 def check_user(mage: Mage, castings: Sequence[Casting]) -> list[Problem]:
@@ -69,8 +73,11 @@ def check_user(mage: Mage, castings: Sequence[Casting]) -> list[Problem]:
 
 def use(job: Job) -> None:
     order = job.order
-    on_batches = any(c.form is Form.ENCHANTMENT and not c.place for c in job.power.named(order.name, State.STORED))
+    oldest = next(_in_reach(job, State.STORED), None)
+    on_batches = oldest is not None and _is_for_a_batch(oldest)
     stored = take(job, batch_count(job) if on_batches else job.count(), State.STORED)
+    if any(_is_for_a_batch(casting) != on_batches for casting in stored):
+        job.stop("not-applicable", f"different kinds of casting are named {order.name}; use one at a time", "Quantity")
     then = State.DORMANT if "dormant" in order.options else State.ACTIVE
     castings = [_aimed(job, casting, then) for casting in stored]
     job.room_for(0 if then is State.DORMANT else len(castings))
@@ -81,7 +88,7 @@ def use(job: Job) -> None:
         castings = _fit(job, castings, mages)
     else:
         warn_if_target_is_full(job)
-    job.accept()
+    job.accept(ruled_price(job, Quote()))
     job.took = stored
     _let_loose(job, [replace(casting, mage=mage.name) for casting, mage in zip(castings, mages, strict=True)])
 
@@ -103,8 +110,6 @@ def _aimed(job: Job, casting: Casting, then: State) -> Casting:
 def _fit(job: Job, castings: Sequence[Casting], mages: Sequence[Mage]) -> list[Casting]:
     """A stored enchantment fits the unit that it was priced for; another power's, any that is no dearer."""
     first = castings[0]
-    if any(casting.form is not Form.ENCHANTMENT for casting in castings):
-        job.stop("not-applicable", f"different kinds of casting are named {first.name}; use one at a time", "Quantity")
     if not job.order.unit and not first.unit:
         job.stop("unreadable", f"{first.name} came from another power; say in Unit which unit it goes on", "Unit")
     unit = job.unit(job.order.unit or first.unit)
@@ -139,9 +144,7 @@ def charge(job: Job) -> None:
             job.stop("not-applicable", message, "AoE")
     charged = [replace(casting, aoe=aoe) for casting in stored]
     crew = qualified(job, lambda mage: check_user(mage, charged))
-    log = job.power.log
-    fought = {r.casting.mage for r in log.releases if r.phase} | {m for w in log.watches if w.phase for m in w.mages}
-    if all(mage.name in fought for mage in crew):
+    if all(mage.name in job.power.log.fought for mage in crew):
         job.warn(
             "charge-after-battle", f"{order.mage} charges after a battle order, but charging must come first", "Mage"
         )

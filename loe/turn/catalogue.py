@@ -1,0 +1,29 @@
+"""Finding a power's castings by name or by batch, without looking through them all."""
+
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Iterable
+
+from loe.rules.text import fold
+from loe.turn.holdings import Casting, State
+
+
+class Catalogue:
+    def __init__(self, castings: Iterable[Casting]) -> None:
+        self.numbers = defaultdict[tuple[str, State], list[int]](list)
+        """By folded name and state, oldest first."""
+        self.loads = defaultdict[str, defaultdict[int, int]](lambda: defaultdict(int))
+        """By unit, the capabilities on each batch: active, dormant or still being prepared."""
+        for casting in castings:
+            self.add(casting)
+
+    def add(self, casting: Casting) -> None:
+        insort(self.numbers[fold(casting.name), casting.state], casting.number)
+        if casting.batch:
+            self.loads[casting.unit][casting.batch] += casting.capabilities
+
+    def remove(self, casting: Casting) -> None:
+        numbers = self.numbers[fold(casting.name), casting.state]
+        del numbers[bisect_left(numbers, casting.number)]
+        if casting.batch:
+            self.loads[casting.unit][casting.batch] -= casting.capabilities
