@@ -1,5 +1,6 @@
 """Turning dossiers into workbooks, which is most of a turn's work, on several cores."""
 
+import gc
 import os
 import signal
 from collections.abc import Iterator, Sequence
@@ -53,6 +54,7 @@ def _workbook(dossier: Dossier) -> bytes:
 
 
 def _start_worker() -> None:
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_die_with_parent, daemon=True).start()
     for library in ("pandas", "loe.workbooks.writing"):

@@ -1,5 +1,6 @@
 """The `loe` command: parse, call, present. It has no rules of its own."""
 
+import gc
 import io
 import sys
 from collections.abc import Callable, Sequence
@@ -117,6 +118,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
-    # Given no arguments, Typer reads the command line itself, and so expands wildcards on Windows.
-    _app(arguments)(None if arguments == sys.argv[1:] else arguments, prog_name="loe")
+    gc.set_threshold(100_000)  # the state has no cycles, and looking for them took a tenth of a turn
+    if arguments is None:
+        sys.argv[1:] = _folder_first(sys.argv[1:])
+        # Given no arguments, Typer reads the command line itself, and so expands wildcards on Windows.
+        _app(sys.argv[1:])(prog_name="loe")
+    else:
+        _app(words := _folder_first(list(arguments)))(words, prog_name="loe")
+
+
+def _folder_first(words: list[str]) -> list[str]:
+    """`-C DIR` may be typed after the command too."""
+    at = words.index("-C") if "-C" in words[:-1] else 0
+    return [*words[at : at + 2], *words[:at], *words[at + 2 :]]
