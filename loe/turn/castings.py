@@ -23,7 +23,9 @@ def counts_as_major(casting: Casting, rules: HouseRules) -> bool:
     return is_major(casting.level, casting.aoe, casting.free, rules, doomsday=casting.doomsday)
 
 
-def finish(power: Power, setting: Setting, casting: Casting, phase: str = "", order: str = "") -> Casting:
+def finish(
+    power: Power, setting: Setting, casting: Casting, phase: str = "", order: str = "", *, unaided: bool = False
+) -> Casting:
     """A ready casting becomes what it was ordered to be. A released spell is gone at once."""
     week = max(casting.ready, first_week(setting.turn))
     casting = replace(casting, state=casting.then, starts=0, ready=0)
@@ -35,11 +37,11 @@ def finish(power: Power, setting: Setting, casting: Casting, phase: str = "", or
         mage = power.mages.get(fold(casting.mage))
         casting = replace(casting, vessel="", place=casting.place or (mage.place if mage else ""))
         major = counts_as_major(casting, setting.rules)
-        power.log.releases.append(Release(casting, week, major, phase, order or casting.origin))
-        if phase:
+        power.log.releases.append(Release(casting, week, major, phase, order or casting.origin, unaided=unaided))
+        if phase and not unaided:
             power.log.fought[casting.mage] = phase
-        if phase and major:
-            power.log.majors[fold(phase)] = (*power.log.majors.get(fold(phase), ()), casting.mage)
+            if major:
+                power.log.majors[fold(phase)] = (*power.log.majors.get(fold(phase), ()), casting.mage)
     if casting.state is State.ACTIVE and casting.form is Form.SPELL:
         power.drop(casting.number)
     else:

@@ -17,7 +17,7 @@ from loe.turn.exchange import deliver, match_trades
 from loe.turn.holdings import Casting, Form, State
 from loe.turn.power import Power
 from loe.turn.questions import Answer
-from loe.turn.records import Log, Report, Result, Status, Watch
+from loe.turn.records import Log, Parcel, Report, Result, Status, Watch
 from loe.turn.world import World
 
 FIRST_ORDER_ROW = 2
@@ -36,10 +36,8 @@ def close_month(world: World, rules: HouseRules) -> None:
         for parcel in sender.log.parcels:
             if receiver := world.powers.get(parcel.to):
                 deliver(sender, receiver, parcel, turn)
-                spared = set(map(fold, _expiring(sender, turn) + _expiring(receiver, turn)))
-                if escaped := [name for name in parcel.amounts if fold(name) in spared]:
-                    text = f"The {listing(escaped)} from {sender.name} arrived after this month's expiry, and is kept."
-                    receiver.tell(text, "escapes-expiry")
+                _point_out_escape(sender, parcel, turn, f"for {receiver.name} left before")
+                _point_out_escape(receiver, parcel, turn, f"from {sender.name} arrived after")
     for power in powers:
         if turn == year_end(turn):
             _turn_the_year(power, turn, rules)
@@ -52,6 +50,13 @@ def close_month(world: World, rules: HouseRules) -> None:
 def _expiring(power: Power, turn: int) -> list[str]:
     periods = ("month", "year") if turn == year_end(turn) else ("month",)
     return [resource.name for resource in power.resources.values() if resource.expires in periods]
+
+
+def _point_out_escape(power: Power, parcel: Parcel, turn: int, moved: str) -> None:
+    """Only a power whose own row expires is told, since the other may not know its budget."""
+    expiring = set(map(fold, _expiring(power, turn)))
+    if escaped := [name for name in parcel.amounts if fold(name) in expiring]:
+        power.tell(f"The {listing(escaped)} {moved} this month's expiry, and so escaped it.", "escapes-expiry")
 
 
 def _turn_the_year(power: Power, turn: int, rules: HouseRules) -> None:

@@ -10,7 +10,7 @@ from loe.rules.calendar import show_turn, turn_of
 from loe.rules.text import fold
 from loe.turn.castings import finish, is_within
 from loe.turn.codec import fingerprint
-from loe.turn.holdings import Form, Mage, State
+from loe.turn.holdings import Mage, State
 from loe.turn.power import Power
 from loe.turn.questions import Answer, Question
 from loe.turn.records import Release, Watch
@@ -43,7 +43,7 @@ def meetings(powers: Sequence[Power], setting: Setting, phase: str = "") -> list
 
 def _defence(defender: Power, index: dict[object, list[tuple[Power, Release]]], setting: Setting) -> Iterator[Meeting]:
     """A stored effect fires once, and its mage can then fire no other in that phase."""
-    busy = {(r.casting.mage, fold(r.phase)) for r in defender.log.releases if r.phase}
+    busy = {(r.casting.mage, fold(r.phase)) for r in defender.log.releases if r.phase and not r.unaided}
     fired: set[int] = set()
     for watch in defender.log.watches:
         effect = defender.castings.get(watch.casting)
@@ -118,8 +118,6 @@ def judge(met: Sequence[Meeting], setting: Setting) -> set[tuple[int, int]]:
             label = f"opposed effect; {watch.order}; {mage.name}"
             effect = replace(effect, then=State.ACTIVE, mage=mage.name, label=label)
             finish(defender, setting, effect, release.phase, watch.order)
-            if effect.form is Form.ENCHANTMENT and not effect.place:
-                defender.drop(effect.number)  # It was made for a batch and is on none, so nothing of it lasts.
 
     for caster in {meeting.caster.id: meeting.caster for meeting in met}.values():
         for position, release in enumerate(caster.log.releases):

@@ -108,6 +108,8 @@ class Release(Struct, frozen=True, omit_defaults=True):
     """Which of the month's secrets its dice came from."""
     odds: dict[str, Fraction] = field(default_factory=dict)
     """In place of dice, in a check or a dry run."""
+    unaided: bool = False
+    """An activation that names no mage, which leaves the one who laid it free in that phase."""
 
     @property
     def spoiled(self) -> bool:

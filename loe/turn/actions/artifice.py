@@ -35,7 +35,8 @@ def allot(job: Job) -> None:
 def artifice(job: Job) -> None:
     power, unit, batches = job.power, job.unit(), job.order.quantity or ONE
     if unit.design.kind is not Kind.ARTIFICED:
-        job.fault("not-applicable", f"{unit.name} is {unit.design.kind}, not artificed; use the build order", "Unit")
+        action = "summon" if unit.design.kind is Kind.SUMMONED else "build"
+        job.fault("not-applicable", f"{unit.name} is {unit.design.kind}, not artificed; use the {action} order", "Unit")
     job.check(check_artificer(power.name, power.skill, unit.design, job.rules.categories))
     if upkeep_is_incomplete(unit.design):
         job.warn("upkeep-unknown", f"the capabilities of {unit.name} add upkeep; give its WU, IUU and EU", "Unit")

@@ -3,7 +3,7 @@
 from loe.rules.text import fold
 from loe.rules.units import Kind
 from loe.turn.actions.action import Action
-from loe.turn.actions.stored import check_user, take
+from loe.turn.actions.stored import check_user, is_for_a_batch, take
 from loe.turn.crew import qualified
 from loe.turn.holdings import Form, State
 from loe.turn.job import Job
@@ -31,6 +31,9 @@ def counter(job: Job) -> None:
         watching = sum(fold(watch.means) == fold(order.name) for watch in power.log.watches)
         held = power.count(order.name, State.STORED)
         effect = take(job, max(1, min(watching + 1, held)), State.STORED)[-1]
+        if is_for_a_batch(effect):
+            message = f"{effect.name} needs a batch to lie on; use it first, and it is then a lasting opposed effect"
+            job.stop("not-applicable", message, "Name")
         mages = qualified(job, lambda mage: check_user(mage, [effect]))
         means, number = effect.name, effect.number
         job.took = [effect]

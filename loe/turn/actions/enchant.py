@@ -143,12 +143,13 @@ def place_on(job: Job, castings: Sequence[Casting], unit: Unit, mages: Sequence[
     """Each casting on a batch of its own: those named in Target, or else those that carry the fewest."""
     _warn_if_apart(job, mages, unit.place, unit.name)
     castings = [replace(c, unit=unit.name, place=job.order.place or unit.place) for c in castings]
-    if unit.design.kind is Kind.SUMMONED and not unit.batches:
+    if unit.design.kind is Kind.SUMMONED:
         active = [c for c in job.power.castings.values() if c.unit == unit.name and c.state is State.ACTIVE]
         beings = sum(casting.form is Form.SUMMONING for casting in active)
         facts = f"{plural(beings, 'summoning')} of {unit.name} present, with {len(active) - beings} enchanted"
         job.ask("summoned being", f"the game does not say whether summoned beings can be enchanted; {facts}")
-        return castings
+        if not unit.batches:
+            return castings
 
     carried = loads(job.power, unit)
     chosen = named_batches(job) or least_enchanted(job.power, unit)[: len(castings)]

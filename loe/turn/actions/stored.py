@@ -1,7 +1,9 @@
 """Orders on castings that already exist: `use`, `charge`, `activate` and `dispel`."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
+from typing import NoReturn
 
 from msgspec.structs import replace
 
@@ -13,6 +15,7 @@ from loe.rules.magic import check_skill
 from loe.rules.numbers import show
 from loe.rules.problems import Problem
 from loe.rules.quote import Quote
+from loe.rules.ranks import Rank
 from loe.rules.requirements import check_rank
 from loe.rules.spells import quote_charge
 from loe.rules.text import listing, unknown
@@ -36,8 +39,7 @@ def take(job: Job, count: int, *states: State) -> list[Casting]:
         captive = next(casting.mage for casting in found if is_within(power, casting, "captive"))
         job.stop("not-ready", f"{name} is stored within {captive}, a captive; wait until she is freed", "Name")
     if len(found) + len(coming) >= count:
-        ready = show_turn(turn_of(sorted(casting.ready for casting in coming)[count - len(found) - 1]))
-        job.stop("not-ready", f"{name} is still being prepared; order this in {ready} or later", "Name")
+        _stop_for_preparation(job, coming, count - len(found), states)
     wanted = listing(states, "or")
     if found:
         job.stop(
@@ -51,11 +53,24 @@ def take(job: Job, count: int, *states: State) -> list[Casting]:
     )
 
 
+def _stop_for_preparation(job: Job, coming: Sequence[Casting], short: int, states: Sequence[State]) -> NoReturn:
+    awaited = sorted((casting for casting in coming if casting.then in states), key=lambda casting: casting.ready)
+    if len(awaited) < short:
+        then = next(casting.then for casting in coming if casting.then not in states)
+        fate, option = "released" if then is State.ACTIVE else then, "store" if State.STORED in states else "dormant"
+        advice = f"and will be {fate} when it is ready; order one with the option {option}"
+        job.stop("not-ready", f"{job.order.name} is still being prepared, {advice}", "Name")
+    if job.order.action in ("use", "charge", "counter"):
+        qualified(job, lambda mage: check_user(mage, awaited[:short]))
+    ready = show_turn(turn_of(awaited[short - 1].ready))
+    job.stop("not-ready", f"{job.order.name} is still being prepared; order this in {ready} or later", "Name")
+
+
 def _in_reach(job: Job, *states: State) -> Iterator[Casting]:
     return (c for c in job.power.named(job.order.name, *states) if not is_within(job.power, c, "captive"))
 
 
-def _is_for_a_batch(casting: Casting) -> bool:
+def is_for_a_batch(casting: Casting) -> bool:
     return casting.form is Form.ENCHANTMENT and not casting.place
 
 
@@ -64,7 +79,12 @@ def check_user(mage: Mage, castings: Sequence[Casting]) -> list[Problem]:
     problems = []
     for casting in castings:
         problems += check_skill(mage.name, mage.magic, casting.magic, "Mage")
-        problems += check_area(casting.aoe, mage.rank)
+        if check_area(casting.aoe, mage.rank):
+            message = (
+                f"{casting.name} is charged to class {CLASSES[casting.aoe]}, which needs the rank of "
+                f"{Rank(casting.aoe)} even to use less; use a mage of higher rank"
+            )
+            problems.append(Problem("aoe-over-rank", message, "Mage"))
         if mage.rank < casting.rank:
             message = f"{casting.name} needs the rank of {casting.rank}, not {mage.rank}; use a mage of higher rank"
             problems.append(Problem("rank-too-low", message, "Mage"))
@@ -74,9 +94,9 @@ def check_user(mage: Mage, castings: Sequence[Casting]) -> list[Problem]:
 def use(job: Job) -> None:
     order = job.order
     oldest = next(_in_reach(job, State.STORED), None)
-    on_batches = oldest is not None and _is_for_a_batch(oldest)
+    on_batches = oldest is not None and is_for_a_batch(oldest)
     stored = take(job, batch_count(job) if on_batches else job.count(), State.STORED)
-    if any(_is_for_a_batch(casting) != on_batches for casting in stored):
+    if any(is_for_a_batch(casting) != on_batches for casting in stored):
         job.stop("not-applicable", f"different kinds of casting are named {order.name}; use one at a time", "Quantity")
     then = State.DORMANT if "dormant" in order.options else State.ACTIVE
     castings = [_aimed(job, casting, then) for casting in stored]
@@ -128,7 +148,8 @@ def _fit(job: Job, castings: Sequence[Casting], mages: Sequence[Mage]) -> list[C
 
 def _let_loose(job: Job, castings: Sequence[Casting]) -> None:
     labelled = [replace(c, label=job.dice_label(c)) if c.then is State.ACTIVE else c for c in castings]
-    job.outcome += whereabouts([finish(job.power, job.setting, c, job.order.phase, job.id) for c in labelled])
+    release = partial(finish, job.power, job.setting, phase=job.order.phase, order=job.id, unaided=not job.order.mage)
+    job.outcome += whereabouts([release(casting) for casting in labelled])
 
 
 def charge(job: Job) -> None:
@@ -143,7 +164,8 @@ def charge(job: Job) -> None:
             message = f"{casting.name} is already at class {CLASSES[casting.aoe]}; charge it to a higher class"
             job.stop("not-applicable", message, "AoE")
     charged = [replace(casting, aoe=aoe) for casting in stored]
-    crew = qualified(job, lambda mage: check_user(mage, charged))
+    uncharged = [replace(casting, aoe=0) for casting in stored]
+    crew = qualified(job, lambda mage: check_user(mage, uncharged) + check_area(aoe, mage.rank))
     if all(mage.name in job.power.log.fought for mage in crew):
         job.warn(
             "charge-after-battle", f"{order.mage} charges after a battle order, but charging must come first", "Mage"

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.magic import check_skill
 from loe.rules.preparation import check_bargain
 from loe.rules.problems import Problem
@@ -33,6 +34,10 @@ def summon(job: Job) -> None:
     job.room_for(1)
     quote = quote_summoning(casting.level, being, job.rules, share=casting.share, year=casting.year, bargain=bargain)
     [shift] = assign(job, qualified(job, faults), 1, quote.weeks, major=True, released=casting.then is State.ACTIVE)
+    ready = turn_of(shift.ends)
+    if casting.year and casting.then is State.ACTIVE and ready == year_end(ready):
+        message = f"beings called in {show_turn(ready)} stay to the year's end anyway, so the option year buys nothing"
+        job.warn("extension-wasted", message, "Options")
     if bargain:
         job.envoy = shift.mage.name
         job.ask(

@@ -34,7 +34,9 @@ EVENTS = {
     "move": Event(move, "A mage, a circle or a unit moves.", "a mage, circle or unit", "the place"),
     "lose": Event(lose, "Batches are lost, with their enchantments.", "a unit", "batch 2, or #1-3, #4 (1/2)"),
     "gain": Event(gain, "Batches are gained.", "a unit", "how many"),
-    "destroy": Event(destroy, "A vessel is destroyed, with the castings in it.", "the vessel"),
+    "destroy": Event(
+        destroy, "A vessel is destroyed with its castings; or those within a mage are.", "a vessel or mage"
+    ),
     "end": Event(end, "An enchantment or a summoning ends early.", "its name", "(only on these batches)"),
     "overrule": Event(overrule, "A module's outcome is replaced.", "the casting's name or number", "the outcome"),
     "cleanse": Event(cleanse, "An Essence spell clears residue.", "a mage", "how much"),

@@ -7,10 +7,11 @@ from loe.rules import limits
 from loe.rules.numbers import parse_positive, show
 from loe.rules.problems import Unreadable
 from loe.rules.text import choose, fold, listing, plural, unknown
+from loe.rules.units import Kind
 from loe.turn.batches import NUMBERED, has_room, parse_batches, show_batches, take_batches, with_batches
 from loe.turn.castings import names, remove_all
 from loe.turn.events.happening import Fault, Happening, is_after_orders, with_it
-from loe.turn.holdings import Form, State
+from loe.turn.holdings import Casting, Form, State
 from loe.turn.records import Release
 
 
@@ -36,6 +37,9 @@ def lose(event: Happening) -> str:
 
 def gain(event: Happening) -> str:
     unit, count = event.unit(), event.figure(parse_positive)
+    if unit.design.kind is Kind.SUMMONED:
+        event.cells.fault("Subject", f"{unit.name} is summoned, and so has no batches; beings come by a summon order")
+        raise Fault
     if len(unit.batches) + count > limits.BATCHES:
         event.cells.fault("Detail", f"a unit has at most {limits.BATCHES:,} batches; add fewer")
         raise Fault
@@ -44,9 +48,16 @@ def gain(event: Happening) -> str:
 
 
 def destroy(event: Happening) -> str:
-    vessels = {casting.vessel: casting.vessel for casting in event.power.castings.values() if casting.vessel}
+    """A mage can be named as the vessel, as when her captors dispel what is stored within her. She lives."""
+
+    def vessel_of(casting: Casting) -> str:
+        return casting.vessel or (casting.mage if casting.state is State.STORED else "")
+
+    vessels = {vessel: vessel for vessel in map(vessel_of, event.power.castings.values()) if vessel}
     vessel = event.read("Subject", lambda name: choose("vessel", name, vessels))
-    lost = remove_all(event.power, event.world.turn, lambda casting: fold(casting.vessel) == fold(vessel))
+    lost = remove_all(event.power, event.world.turn, lambda casting: fold(vessel_of(casting)) == fold(vessel))
+    if not any(casting.vessel for casting in lost):
+        return f"{vessel} lost what was stored within her: {names(lost)}"
     return f"{vessel} was destroyed{with_it(lost)}"
 
 
