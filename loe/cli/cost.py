@@ -13,7 +13,7 @@ from loe.rules.amounts import show_amounts
 from loe.rules.area import parse_aoe
 from loe.rules.artificing import quote_artifice, quote_starting_army
 from loe.rules.calendar import show_duration
-from loe.rules.enchantments import quote_enchantment
+from loe.rules.enchantments import MOST_PER_BATCH, quote_enchantment
 from loe.rules.magic import HIGHEST_LEVEL, Magic, casting_level, parse_magic
 from loe.rules.numbers import Mark, parse_positive, parse_whole
 from loe.rules.problems import Problem, Unreadable, refuse_if
@@ -22,6 +22,7 @@ from loe.rules.ranks import parse_rank
 from loe.rules.rows import Cells, Row
 from loe.rules.spells import free_classes, is_major, quote_spell
 from loe.rules.summonings import quote_summoning
+from loe.rules.text import listing, unknown
 from loe.rules.units import Design, Kind, parse_advancement
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def spell(
     magic: MagicText,
     aoe: Annotated[str, typer.Option(metavar="A", help='III, 3, "500 people" or cruiser.')] = "0",
     rank: RankText = "",
-    free_aoe: Annotated[str, typer.Option(metavar="N", help="The mage's own free classes of area.")] = "0",
+    free_aoe: Annotated[str, typer.Option(metavar="N", help="The mage's own free classes of area.")] = "",
     doomsday: Annotated[bool, typer.Option("--doomsday", help="Pay its level in Geodes.")] = False,
     mage: Annotated[
         str, typer.Option(help="A mage of the campaign or the workbook: shows her own price and risk.")
@@ -53,6 +54,10 @@ def spell(
     as_json: Json = False,
 ) -> None:
     """A spell: High Magic and area, or doomsday."""
+    if mage and (rank or free_aoe):
+        raise typer.BadParameter("--mage brings her own rank and free classes; leave out --rank and --free-aoe")
+    if (power or workbook) and not mage:
+        raise typer.BadParameter("--power and --workbook say where to find a mage; add --mage")
     standpoint = _standpoint(mage, power, workbook) if mage else None
     rules = standpoint.setting.rules if standpoint else house_rules()
     given = _given(magic=magic, aoe=aoe, rank=rank, free_aoe=free_aoe)
@@ -90,12 +95,17 @@ def _standpoint(mage: str, power: str, workbook: Path | None) -> "Standpoint":
 
         return unpack(open_book(workbook.name, read_bytes(workbook)))
     game = campaign()
-    owners = [each.name for each in game.status().value.playing if each.members(mage)]
-    if not power and len(owners) != 1:
-        raise Unreadable(
-            f"{'several powers have a' if owners else 'no power has a'} mage '{mage}'; check it, or add --power"
-        )
-    return game.standpoint(power or owners[0])
+    if power:
+        return game.standpoint(power)
+    playing = game.status().value.playing
+    match [each.name for each in playing if each.members(mage)]:
+        case [owner]:
+            return game.standpoint(owner)
+        case []:
+            raise Unreadable(unknown("mage", mage, (name for each in playing for name in each.mage_names())))
+        case owners:
+            choices = listing((f"--power {owner}" for owner in owners), "or")
+            raise Unreadable(f"several powers have a mage '{mage}'; add {choices}")
 
 
 def enchantment(
@@ -110,18 +120,20 @@ def enchantment(
     """An enchantment on one batch of a unit."""
     given = _given(base=base, advancement=advancement, ml=ml, capabilities=capabilities, rank=rank)
     magic_level = given.number("ml", _parse_magic_level, _ONE)
+    added = given.get("capabilities", lambda text: parse_whole(text, least=1), 1)
     quote = quote_enchantment(
         given.number("base", parse_positive, _ONE),
         given.number("advancement", parse_advancement, _ONE),
         magic_level,
         house_rules(),
         level=math.ceil(magic_level),
-        capabilities=given.get("capabilities", lambda text: parse_whole(text, least=1), 1),
+        capabilities=added,
         rank=given.get("rank", parse_rank, None),
         year=year,
     )
     _refuse_faults(given, "base", "advancement", "ml")
-    _present(quote, as_json)
+    too_many = f"a batch carries at most {MOST_PER_BATCH} capabilities, so this order would need the moderator's waiver"
+    _present(quote, as_json, warnings=[Problem("enchantment-limit", too_many)] if added > MOST_PER_BATCH else [])
 
 
 def summoning(
@@ -132,6 +144,7 @@ def summoning(
     quantity: Batches = "1",
     rank: RankText = "",
     year: Year = False,
+    bargain: Annotated[bool, typer.Option("--bargain", help="By bargain, if the moderator allows it.")] = False,
     as_json: Json = False,
 ) -> None:
     """A summoning of up to one batch of beings."""
@@ -143,7 +156,7 @@ def summoning(
     being = _design(given, Kind.SUMMONED, given.number("advancement", parse_advancement, _ONE))
     share, mage_rank = given.number("quantity", parse_positive, _ONE), given.get("rank", parse_rank, None)
     _refuse_faults(given, "magic", "base", "advancement")
-    _present(quote_summoning(level, being, rules, share=share, rank=mage_rank, year=year), as_json)
+    _present(quote_summoning(level, being, rules, share=share, rank=mage_rank, year=year, bargain=bargain), as_json)
 
 
 def artifice(
@@ -163,7 +176,7 @@ def artifice(
     batches = given.number("quantity", parse_positive, _ONE)
     _refuse_faults(given, "base", "ml")
     if starting and geodes:
-        raise Unreadable("a starting army has no wait for Geodes to shorten; leave out --geodes")
+        raise typer.BadParameter("a starting army has no wait for Geodes to shorten; leave out --geodes")
     quote = (
         quote_starting_army(design, batches, design.advancement)
         if starting
@@ -182,8 +195,8 @@ def _refuse_faults(given: Cells, *required: str) -> None:
 
 
 def _parse_magic_level(text: str, mark: Mark) -> Fraction:
-    if (level := parse_advancement(text, mark)) > HIGHEST_LEVEL:
-        raise Unreadable(f"{text} is too high; magic goes up to level {HIGHEST_LEVEL}")
+    if not 0 < (level := parse_advancement(text, mark)) <= HIGHEST_LEVEL:
+        raise Unreadable(f"{text} is not a magic level; type one above 0 and up to {HIGHEST_LEVEL}")
     return level
 
 
@@ -192,11 +205,17 @@ def _design(given: Cells, kind: Kind, advancement: Fraction) -> Design:
     return Design(kind, base_cost, advancement, given.number("capabilities", parse_whole, 0))
 
 
-def _present(quote: Quote, as_json: bool, extra: Mapping[str, Any] | None = None, more: Sequence[str] = ()) -> None:
+def _present(
+    quote: Quote,
+    as_json: bool,
+    extra: Mapping[str, Any] | None = None,
+    more: Sequence[str] = (),
+    warnings: Sequence[Problem] = (),
+) -> None:
     data = {"cost": numbers(quote.cost), "weeks": quote.weeks, "working": quote.working, "problems": quote.problems}
     headline = f"It costs {show_amounts(quote.cost)} and takes {show_duration(quote.weeks)}."
     lines = [headline, *(f"  {line}" for line in quote.working), *more, *problem_lines(quote.problems)]
-    emit(as_json, data | dict(extra or {}), lines)
+    emit(as_json, {**data, "warnings": warnings, **(extra or {})}, [*lines, *problem_lines(warnings, "warning")])
     if quote.problems:
         raise typer.Exit(1)
 

@@ -29,8 +29,8 @@ def people_covered(aoe: int) -> int:
 
 
 def parse_aoe(text: str) -> int:
-    """Reads `III`, `3`, `Class III`, `500 people` and `cruiser`."""
-    key = fold(text).removeprefix("class").strip()
+    """Reads `III`, `3`, `3.0`, `Class III`, `500 people` and `cruiser`."""
+    key = re.sub(r"^(\d)[.,]0{1,2}$", r"\1", fold(text).removeprefix("class").strip())
     if key in _SPELLINGS:
         return _SPELLINGS[key]
     if count := _HEAD_COUNT.fullmatch(key):

@@ -48,7 +48,8 @@ def highest_level(skill: Skill) -> Fraction:
 def check_artificer(who: str, skill: Skill, design: Design, categories: Categories) -> list[Problem]:
     magical = [school for school in design.schools if school in categories]
     craft = CREATION if design.living else TRANSMOGRIFICATION
-    problems = check_skill(who, skill, dict.fromkeys([craft, *magical], LEVEL_NEEDED), "Unit")
+    needed = dict.fromkeys([craft, *magical], LEVEL_NEEDED)
+    problems = check_skill(who, skill, needed, "Unit", "choose another design, or have the power's Magic updated")
     if technological := [school for school in design.schools if school not in categories]:
         message = f"artificing cannot use a technological school ({listing(technological)}); change the design"
         problems.append(Problem("not-applicable", message, "Unit"))

@@ -47,7 +47,7 @@ def quote_enchantment(
 
     problems = check_rank(rank, base_cost, magic_level, rules)
     if gap < 0:
-        message = f"ML {show(magic_level)} is below the unit's advancement of {show(advancement)}; use higher magic"
+        message = f"ML {show(magic_level)} is below the unit's advancement of {show(advancement)}; raise it that far"
         problems.append(Problem("ml-below-advancement", message, "Magic"))
     price = round_up(max(ether, Fraction(0)))
     charge = Posting(Account.ENCHANTMENTS, ETHER, price)

@@ -80,7 +80,9 @@ def parse_magic(text: str, categories: Categories) -> Magic:
     return {category: int(level) for category, level in skill.items()}
 
 
-def check_skill(who: str, held: Skill, needed: Magic, column: str = "Magic") -> list[Problem]:
+def check_skill(
+    who: str, held: Skill, needed: Magic, column: str = "Magic", way_out: str = "name a mage who holds all of the magic"
+) -> list[Problem]:
     """Every category must be held at the level used or higher."""
     lacking = [
         f"{category} {level} (has {show(held.get(category, 0))})"
@@ -89,4 +91,4 @@ def check_skill(who: str, held: Skill, needed: Magic, column: str = "Magic") -> 
     ]
     if not lacking:
         return []
-    return [Problem("lacks-magic", f"{who} lacks {listing(lacking)}; choose magic that {who} holds", column)]
+    return [Problem("lacks-magic", f"{who} lacks {listing(lacking)}; {way_out}", column)]

@@ -11,14 +11,19 @@ from loe.rules.problems import Unreadable
 T = TypeVar("T")
 
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
-_LOOKALIKES = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+_JOINERS = "\u200c\u200d"
+_LOOKALIKES = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--", _JOINERS)
 
 
 def tidy(text: str) -> str:
-    """With accents composed, invisible characters dropped and every run of white space made one space."""
+    """With accents composed, invisible characters dropped and every run of white space made one space.
+
+    A joiner within a word stays, since Persian spelling and joined emoji depend on it.
+    """
     text = " ".join(text.split())
     if not text.isprintable():
-        text = " ".join("".join(c for c in text if unicodedata.category(c) not in _INVISIBLE).split())
+        kept = "".join(c for c in text if c in _JOINERS or unicodedata.category(c) not in _INVISIBLE)
+        text = " ".join(filter(None, (word.strip(_JOINERS) for word in kept.split())))
     return unicodedata.normalize("NFC", text)
 
 

@@ -40,7 +40,9 @@ class Design(Struct, frozen=True, omit_defaults=True):
 
 
 def upkeep_per_batch(design: Design) -> dict[str, Fraction]:
-    """The sheet's figures; or, where it gives none, the defaults for an artificed design with a Type."""
+    """The sheet's figures or, with none, the defaults for an artificed design with a Type. Beings pay none."""
+    if design.kind is Kind.SUMMONED:
+        return {}
     if design.states_upkeep:
         wu, iuu, eu = (figure or Fraction(0) for figure in (design.wu, design.iuu, design.eu))
     elif design.kind is Kind.ARTIFICED and design.type:
