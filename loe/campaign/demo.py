@@ -33,7 +33,7 @@ def play_demo(folder: Path, progress: Progress) -> Outcome[list[str]]:
     lines, shown, failures = [], Published(), []
     for done, month in enumerate(months):
         progress(f"Playing {month.name}", done, len(months))
-        outcome = campaign.turn(_workbooks(month), allow_missing=True)
+        outcome = campaign.turn([*_workbooks(month), *sheets.glob(f"moderator/{month.name}.xlsx")], allow_missing=True)
         lines.append(_summary(outcome.value))
         failures += outcome.files.failures
         if month.name == _SHOWN_MONTH:

@@ -14,12 +14,12 @@ from loe.rules.calendar import parse_turn
 from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, refuse_if
 from loe.rules.rows import Cells, Row
-from loe.rules.text import choose, fold, listing, parse_name, unknown
+from loe.rules.text import choose, fold, listing, nearest, parse_name
 from loe.turn.acts import Chart, Decide, Happen
 from loe.turn.codec import fingerprint
 from loe.turn.events import is_after_orders
 from loe.turn.questions import Answer, Ruling
-from loe.turn.world import Place
+from loe.turn.world import Place, World
 from loe.workbooks.dossier import parse_stamp
 from loe.workbooks.layout import EVENTS_SHEET, MODERATOR, MODERATOR_SHEETS, PLACES, POWER, RULINGS
 
@@ -36,6 +36,8 @@ class Decisions(Struct, frozen=True):
     source: str = ""
     listed: frozenset[str] = field(default_factory=frozenset)
     """The waiting events that the workbook has held; one that it no longer holds is withdrawn."""
+    charted: frozenset[Place] = field(default_factory=frozenset)
+    """The places as the workbook was written with them; a row left so never takes back a later change."""
 
 
 def is_moderators(file: Opened) -> bool:
@@ -60,10 +62,15 @@ def apply_workbook(desk: Desk, file: Opened, *, again: bool = False) -> list[str
         header.problems or check_turn(desk, header.row, turn) or check_stamp(desk, header.row, stamp, again=again)
     )
     listed = {key for key, row in desk.world.inbox.events.items() if row.file == file.name}
-    if stamp and is_known(desk, stamp):
-        listed |= set(desk.world_at(stamp.entry).inbox.events)
-    sheets = (rows.get(sheet.name, []) for sheet in (RULINGS, EVENTS_SHEET, PLACES))
-    decisions = Decisions(next(sheets), next(sheets), next(sheets), str(stamp or "workbook"), frozenset(listed))
+    written_from = desk.world_at(stamp.entry) if stamp and is_known(desk, stamp) else World(desk.world.turn)
+    decisions = Decisions(
+        rulings=rows.get(RULINGS.name, []),
+        events=rows.get(EVENTS_SHEET.name, []),
+        places=rows.get(PLACES.name, []),
+        source=str(stamp or "workbook"),
+        listed=frozenset(listed.union(written_from.inbox.events)),
+        charted=frozenset(written_from.places.values()),
+    )
     with collecting(problems):
         done = decide(desk, decisions, file)
     refuse_if(problems)
@@ -71,7 +78,7 @@ def apply_workbook(desk: Desk, file: Opened, *, again: bool = False) -> list[str
 
 
 def decide(desk: Desk, decisions: Decisions, file: Opened | None = None) -> list[str]:
-    """Returns what was done, a line for each act. What is in force already is left alone."""
+    """Returns what was done, a line for each thing. What is in force already is left alone."""
     problems: list[Problem] = []
     done: list[str] = []
 
@@ -79,19 +86,22 @@ def decide(desk: Desk, decisions: Decisions, file: Opened | None = None) -> list
         if file:
             desk.keep_file(file.name, file.data)
         with collecting(problems):
-            desk.perform(act)
-            done.append(str(act))
+            done.extend(_performed(desk, act))
 
     desk.warnings += [
         warning for rows in (decisions.events, decisions.places) for row in rows for warning in row.warnings
     ]
-    for place, reason in list(_changed_places(desk, decisions.places, problems)):
+    for place, reason in list(_changed_places(desk, decisions, problems)):
         perform(Chart(place, reason))
     now, later = _split_events(desk, decisions)
     if now:
         perform(_happening(desk, now))
     rulings = {id: (ruling, row) for id, ruling, row in _read_rulings(decisions.rulings, problems)}
     changed = {id: ruling for id, (ruling, _) in rulings.items() if desk.world.inbox.rulings.get(id) != ruling}
+    for id in changed if decisions.source else ():
+        if (old := desk.world.inbox.rulings.get(id)) and old.answer != changed[id].answer:
+            message = f"this replaces your earlier answer to {id}, {old.answer}"
+            desk.warnings.append(rulings[id][1].locate(Problem("replaced", message, "Answer")))
     if changed or later:
         perform(Decide(changed, events=later))
         problems += _check_against_the_month(desk, rulings, later, strict=not decisions.source)
@@ -99,9 +109,26 @@ def decide(desk: Desk, decisions: Decisions, file: Opened | None = None) -> list
     return done
 
 
-def _changed_places(desk: Desk, rows: Sequence[Row], problems: list[Problem]) -> Iterator[tuple[Place, str]]:
+def _performed(desk: Desk, act: Chart | Happen | Decide) -> list[str]:
+    """An event is reported as its power is told of it, so that the moderator sees all that a loss took."""
+    told = {id: len(power.log.notices) for id, power in desk.world.powers.items()}
+    desk.perform(act)
+    if isinstance(act, Chart):
+        return [f"{act.place}. ({act.reason})"]
+    if isinstance(act, Happen):
+        return [
+            f"{p.name}: {notice.text}" for id, p in desk.world.powers.items() for notice in p.log.notices[told[id] :]
+        ]
+    return [
+        *(f"Question {id}: {ruling.answer}. ({ruling.reason})" for id, ruling in act.rulings.items()),
+        *(f"After the orders: {Happen((row,))}" for row in act.events.values() if row),
+        *("An event that waited for the orders is withdrawn." for row in act.events.values() if not row),
+    ]
+
+
+def _changed_places(desk: Desk, decisions: Decisions, problems: list[Problem]) -> Iterator[tuple[Place, str]]:
     categories, seen = desk.settings.rules.categories, set()
-    for row in rows:
+    for row in decisions.places:
         cells = Cells(row)
         cells.require("Place")
         name = cells.get("Place", parse_name, "")
@@ -111,12 +138,22 @@ def _changed_places(desk: Desk, rows: Sequence[Row], problems: list[Problem]) ->
         if name and fold(name) in seen:
             cells.fault("Place", f"{name} is listed twice; keep one row", "duplicate-name")
         seen.add(fold(name))
-        if new != old and not cells.problems:
+        changed = new != old and (cells.has("Reason") or new not in decisions.charted)
+        if changed and not cells.problems:
             cells.require("Reason", by="a change to a place")
         reason = cells.text("Reason")
         problems += cells.problems
-        if new != old and not cells.problems:
+        if changed and not cells.problems:
+            desk.warnings += map(row.locate, _if_misspelt(desk.world, name))
             yield new, reason
+
+
+def _if_misspelt(world: World, name: str) -> Iterator[Problem]:
+    """A place needs no introduction, so a slip would otherwise chart a new one unnoticed."""
+    whereabouts = (each.place for power in world.playing for each in (*power.mages.values(), *power.units.values()))
+    known = sorted({*whereabouts, *(place.name for place in world.places.values())} - {""})
+    if fold(name) not in map(fold, known) and (guess := nearest(name, known)):
+        yield Problem("new-place", f"{name} is charted as a new place; did you mean {guess}?", "Place")
 
 
 def event_key(row: Row, occurrence: int) -> str:
@@ -158,9 +195,7 @@ def _happening(desk: Desk, rows: dict[str, Row]) -> Happen:
             and "When" not in row.cells
             and len(desk.world.submission(power).rows(power)) > len(power.log.results)
         ):
-            message = (
-                f"this comes before the orders that {power.name} has sent; a loss in their course is 'after orders'"
-            )
+            message = f"this comes before the month's orders of {power.name}; a loss in their course is 'after orders'"
             desk.warnings.append(row.locate(Problem("before-orders", message, "When")))
     return Happen(tuple(rows.values()), tuple(rows), recalled)
 
@@ -198,9 +233,15 @@ def _check_against_the_month(
                 )
                 problems.append(row.locate(Problem("unreadable", message, "Answer")))
         elif strict:
-            message = f"{unknown('question', id, questions)} (only orders that have been submitted raise questions)"
+            message = (
+                f"the submitted orders raise no question '{id}'; submit its order first, or take the id from "
+                "loe turn --dry-run"
+            )
             problems.append(Problem("unknown-question", message))
         else:
-            message = f"no order submitted so far raises question {id}; its ruling is kept in case one does"
+            message = (
+                f"question {id} does not arise, so this ruling is kept in case it does: either its order has not been "
+                "submitted, or another ruling settled it, as when a stored counter has fired already"
+            )
             desk.warnings.append(row.locate(Problem("unknown-question", message, "Question")))
     return problems

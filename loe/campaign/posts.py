@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from loe.rules.area import CLASSES
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
 from loe.rules.text import fold, listing
+from loe.turn.holdings import Casting, Form
 from loe.turn.records import Release
 from loe.turn.world import World
 
@@ -37,17 +39,34 @@ def news_post(campaign: str, turn: int, news: Iterable[str], after: World) -> Po
     return Post(f"{campaign}: the news of {show_turn(turn)}", tuple(items))
 
 
-def phase_post(world: World, phase: str) -> Post:
-    """What those on the field saw. It leaves out costs, balances, notes and the names of stored castings."""
+def phase_post(world: World, phase: str, *, rehearsal: bool = False) -> Post:
+    """What those on the field saw: attacks, then the effects fired against them.
+
+    It leaves out costs, balances, notes and the names of stored castings. A rehearsal tells no outcomes.
+    """
     releases = [(p, r) for p in world.playing for r in p.log.releases if fold(r.phase) == fold(phase)]
-    items = tuple(f"{power.name}: {_seen(release)}" for power, release in releases)
-    return Post(f"{show_turn(world.turn)}, {phase}", items or ("No casting was released.",))
+    counters = {watch.order for power in world.playing for watch in power.log.watches}
+    items = []
+    for power, release in sorted(releases, key=lambda pair: pair[1].order in counters):
+        verb = "answers with" if release.order in counters else "releases"
+        seen = f"{power.name}: {release.casting.mage} {verb} {_seen(release.casting)}."
+        items.append(seen if rehearsal else f"{seen} {release}{_dice(release)}")
+    title = f"{show_turn(world.turn)}, {releases[0][1].phase if releases else phase}"
+    return Post(title, tuple(items) or ("No casting was released.",))
 
 
-def _seen(release: Release) -> str:
-    casting = release.casting
-    what = f"{'doomsday ' if casting.doomsday else ''}{casting.form}, {show_magic(casting.magic)}"
+def _seen(casting: Casting) -> str:
+    magic = show_magic(casting.magic)
+    if casting.form is Form.ENCHANTMENT:
+        return f"an enchantment ({magic}) on {casting.unit or casting.place}"
+    aim = f" on {casting.target}" if casting.target else ""
+    if casting.form is Form.SUMMONING:
+        return f"a summoning of {casting.unit} ({magic}){aim}"
     area = f", class {CLASSES[casting.aoe]}" if casting.aoe else ""
-    aim = f" on {casting.target or casting.unit}" if casting.target or casting.batch else ""
-    dice = f" Dice: {', '.join(f'd{roll.sides} {roll.face}' for roll in release.rolls)}." if release.rolls else ""
-    return f"{casting.mage} releases {'an' if what[0] == 'e' else 'a'} {what}{area}{aim}. {release}{dice}"
+    return f"a {'doomsday ' if casting.doomsday else ''}spell ({magic}{area}){aim}"
+
+
+def _dice(release: Release) -> str:
+    runs = groupby(release.rolls, key=lambda roll: roll.sides)
+    shown = "; ".join(f"d{sides}: {', '.join(str(roll.face) for roll in rolls)}" for sides, rolls in runs)
+    return f" ({shown})" if shown else ""

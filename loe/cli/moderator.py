@@ -20,7 +20,7 @@ PowerName = Annotated[str, typer.Argument(metavar="POWER", help="The power's nam
 
 
 def _done(as_json: bool, outcome: "Outcome[list[str]]") -> None:
-    lines = [f"Done: {act}" for act in outcome.value] or ["Nothing was changed: all of that is in force already."]
+    lines = outcome.value or ["Nothing was changed: all of that is in force already."]
     answer(as_json, outcome, {"done": outcome.value}, lines)
 
 
@@ -84,17 +84,15 @@ def place(
     as_json: Json = False,
 ) -> None:
     """Set a place's weave and jamming."""
+    if not weave and not jamming:
+        raise typer.BadParameter("give --weave or --jamming")
     _done(as_json, campaign().place(name, weave=weave, jamming=jamming, reason=reason))
 
 
 def pass_power(power: PowerName, reason: Reason, as_json: Json = False) -> None:
     """Let this month run without one power's orders, and without excusing the others."""
-    answer(
-        as_json,
-        campaign().pass_power(power, reason),
-        {},
-        [f"{power} is passed for this month; its standing orders run."],
-    )
+    line = f"This month will not wait for {power}. Unless its orders come in, only its standing ones will run."
+    answer(as_json, campaign().pass_power(power, reason), {}, [line])
 
 
 def announce(text: Annotated[str, typer.Argument(help="What every power may know.")], as_json: Json = False) -> None:

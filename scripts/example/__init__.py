@@ -1,1 +1,1 @@
-"""The example campaign's source: powers.md and year.md. `python -m scripts.example` writes sheets/ from them."""
+"""The example campaign's source: the tables in this folder. `python -m scripts.example` writes sheets/ from them."""

@@ -1,4 +1,4 @@
-"""The example's workbooks, from the tables in powers.md and year.md.
+"""The example's workbooks, from the tables in powers.md, year.md and extras.md.
 
 The year is played while they are made, because two things in them come from the engine: the standing orders that a
 player finds on the next form, and the ids of the moderator's questions.
@@ -30,12 +30,14 @@ def example_sheets() -> dict[str, bytes]:
     """By path within sheets/."""
     powers = [_power(name, tables) for name, tables in _chapters("powers.md").items()]
     files = {"template.xlsx": template()} | {f"powers/{file.name}": file.data for file in powers}
+    extras = [_power(name, tables) for name, tables in _chapters("extras.md").items()]
+    files |= {f"extras/{file.name}": file.data for file in extras}
     with TemporaryDirectory() as folder:
         campaign = start_demo(Path(folder), sorted(powers), publish=False)
         for turn, tables in _chapters("year.md").items():
             sent = _month(campaign, turn, tables)
             campaign.turn(sent, allow_missing=True)
-            files |= {f"{month_tag(parse_turn(turn))}/{file.name}": file.data for file in sent}
+            files |= dict(sent)
     return files
 
 
@@ -58,16 +60,16 @@ def _power(name: str, tables: Chapter) -> Upload:
 
 def _month(campaign: Campaign, turn: str, tables: Chapter) -> list[Upload]:
     decisions = {name: tables.pop(name) for name in _MODERATORS if name in tables}
-    sent = []
+    tag, sent = month_tag(parse_turn(turn)), []
     for name, orders in tables.items():
         standing = [dict[str, object](row.cells) for row in campaign.standpoint(name).power.standing]
         sheets: Chapter = {POWER.name: [{"Name": name, "Turn": turn}], ORDERS.name: [*standing, *orders]}
-        sent.append(Upload(f"{name}.xlsx", typed(sheets)))
+        sent.append(Upload(f"{tag}/{name}.xlsx", typed(sheets)))
     if RULINGS.name in decisions:
         asked = campaign.turn(sent, dry_run=True).value.questions
         decisions[RULINGS.name] = [_ruling(row, asked) for row in decisions[RULINGS.name]]
     if decisions:
-        sent.append(Upload("moderator.xlsx", typed(decisions | {MODERATOR.name: [{"Turn": turn}]})))
+        sent.append(Upload(f"moderator/{tag}.xlsx", typed(decisions | {MODERATOR.name: [{"Turn": turn}]})))
     return sent
 
 

@@ -1,0 +1,27 @@
+"""The moderator's guide runs as it is printed, and the player's example orders cost what their notes say."""
+
+import re
+from shutil import copytree
+
+from loe.rules.amounts import parse_amounts
+from loe.shipped import shipped
+from scripts.forms import rows
+from tests.campaign.guides import DOCS, follow
+
+
+def test_the_moderators_commands_print_what_the_guide_shows(tmp_path, monkeypatch, capsys):
+    copytree(shipped("sheets"), tmp_path / "sheets")
+    follow("moderator.md", tmp_path, monkeypatch, capsys)
+
+
+def test_the_players_example_orders_are_accepted_at_the_costs_in_their_notes(game):
+    text = re.sub(r"^\|[-|]+\|\n", "", (DOCS / "player.md").read_text("utf-8"), flags=re.MULTILINE)
+    budget, mages, units, *others = map(rows, re.findall(r"(?:^\|.*\n)+", text, re.MULTILINE))
+    game.join("Vael", Budget=budget, Mages=mages, Units=units)
+    game.join("Oshkai")
+    examples = [table for table in others if "Action" in table[0]]
+    assert examples
+    for table in examples:
+        for row, order in zip(table, game.run("submit", game.orders("Vael", table))["orders"], strict=True):
+            stated = re.match(r"\d+ \w+(, \d+ \w+)*", row["Note"])
+            assert (order["problems"], order["cost"]) == ([], parse_amounts(stated[0]) if stated else {}), row
