@@ -150,8 +150,9 @@ def _changed_places(desk: Desk, decisions: Decisions, problems: list[Problem]) -
 
 def _if_misspelt(world: World, name: str) -> Iterator[Problem]:
     """A place needs no introduction, so a slip would otherwise chart a new one unnoticed."""
-    whereabouts = (each.place for power in world.playing for each in (*power.mages.values(), *power.units.values()))
-    known = sorted({*whereabouts, *(place.name for place in world.places.values())} - {""})
+    known = [place.name for place in world.places.values()]
+    known += (mage.place for power in world.playing for mage in power.mages.values())
+    known += (unit.place for power in world.playing for unit in power.units.values())
     if fold(name) not in map(fold, known) and (guess := nearest(name, known)):
         yield Problem("new-place", f"{name} is charted as a new place; did you mean {guess}?", "Place")
 
