@@ -1,0 +1,1 @@
+"""Plays seeded random campaigns through the public API, and checks the books and the rules after every step."""

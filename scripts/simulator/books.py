@@ -1,0 +1,133 @@
+"""The books, summed straight from the database's tables and set beside what the rules say they must hold."""
+
+import math
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from decimal import Decimal
+from fractions import Fraction
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from loe.rules.house import HouseRules
+from loe.turn.power import Power
+from loe.turn.records import Report
+from loe.turn.world import World
+
+K = TypeVar("K")
+Figures: TypeAlias = Counter[tuple[str, str]]
+"""Ten-thousandths by account and resource."""
+
+_NEW_POSTINGS = """
+    SELECT number, power, turn, memo, order_id, reverses, account, resource, units
+    FROM entries JOIN postings ON entry = number WHERE number > ? ORDER BY number, position
+"""
+_MAY_OVERDRAW = {"upkeep", "corrections"}
+
+
+class Leg(NamedTuple):
+    entry: int
+    power: int
+    turn: int
+    memo: str
+    order: str
+    reverses: int
+    account: str
+    resource: str
+    units: int
+
+
+def units(amount: Decimal | Fraction | int) -> int:
+    return math.ceil(amount * 10_000)
+
+
+def nonzero(sums: Counter[K]) -> dict[K, int]:
+    return {key: value for key, value in sums.items() if value}
+
+
+class Books:
+    def __init__(self, database: Path, rules: HouseRules) -> None:
+        self._database, self._rules = database, rules
+        self.head = 0
+        self._holdings = Counter[tuple[int, str]]()
+        self._in_transit: Figures = Counter()
+        self._posted: dict[tuple[int, int], Figures] = {}
+        self._due: dict[tuple[int, int], Figures] = {}
+        """Income and upkeep, by power and turn."""
+        self._paid: dict[tuple[int, str, str], Counter[str]] = {}
+        """By power, order and memo."""
+
+    def check(self, before: World, after: World) -> None:
+        """Takes in the entries of one step."""
+        with closing(sqlite3.connect(self._database)) as connection:
+            legs = [Leg(*row) for row in connection.execute(_NEW_POSTINGS, (self.head,))]
+            [self.head] = connection.execute("SELECT max(number) FROM entries").fetchone()
+        for _, entry in groupby(legs, lambda leg: leg.entry):
+            self._take(list(entry))
+        stated = Counter({(id, r): units(n) for id, power in after.powers.items() for r, n in power.balances.items()})
+        assert nonzero(stated) == nonzero(self._holdings), "the balances are not the journal's"
+        self._check_transfers(after)
+        self._check_openings(before, after)
+
+    def _take(self, entry: list[Leg]) -> None:
+        sums = Counter[str]()
+        for leg in entry:
+            sums[leg.resource] += leg.units
+            if leg.account == "holdings":
+                self._holdings[leg.power, leg.resource] += leg.units
+                self._paid.setdefault((leg.power, leg.order, leg.memo.removeprefix("undo: ")), Counter())[
+                    leg.resource
+                ] -= leg.units
+            elif leg.account in ("gifts", "trades"):
+                self._in_transit[leg.account, leg.resource] += leg.units
+            elif leg.account in ("income", "upkeep"):
+                self._posted.setdefault((leg.power, leg.turn), Counter())[leg.account, leg.resource] += leg.units
+        assert not nonzero(sums), f"entry {entry[0].entry} does not sum to zero"
+        for leg in entry:
+            if leg.units > 0 and leg.account not in {"holdings", *_MAY_OVERDRAW} and not leg.reverses:
+                assert self._holdings[leg.power, leg.resource] >= 0, f"entry {leg.entry} spends what is not there"
+
+    def _check_transfers(self, world: World) -> None:
+        """All that was given or traded has arrived, but for what a settled battle has set aside until the closing."""
+        aside: Figures = Counter()
+        for parcel in (parcel for power in world.powers.values() for parcel in power.log.parcels):
+            aside.update({("trades" if parcel.wanted else "gifts", r): units(n) for r, n in parcel.amounts.items()})
+        assert nonzero(self._in_transit) == nonzero(aside), "gifts and trades do not net to zero"
+
+    def _check_openings(self, before: World, after: World) -> None:
+        for power in before.playing if after.turn >= before.turn else ():
+            now = after.powers[power.id]
+            if not power.log.opened and (now.log.opened or after.turn > before.turn):
+                self._due[power.id, before.turn] = _income_and_upkeep(power, now, before.turn, self._rules)
+        for id, turn in list(self._due):
+            if turn > after.turn or (turn == after.turn and not after.powers[id].log.opened):
+                del self._due[id, turn]
+        for key in self._due.keys() | self._posted.keys():
+            posted, due = (nonzero(figures.get(key, Counter())) for figures in (self._posted, self._due))
+            assert posted == due, f"income and upkeep of (power, turn) {key}: {posted} posted, {due} due"
+
+    def check_costs(self, report: Report) -> None:
+        """Each order paid just what its result says, and one that was not accepted paid nothing."""
+        for result in report.results:
+            paid = nonzero(self._paid.get((report.power, result.id, result.summary), Counter()))
+            assert paid == {r: units(n) for r, n in result.cost.items()}, f"{result.summary} paid {paid}"
+            assert result.accepted or not paid, f"{result.summary} was {result.status}, and paid {paid}"
+
+
+def _income_and_upkeep(before: Power, after: Power, turn: int, rules: HouseRules) -> Figures:
+    """Approved edits count from this opening, so the figures are `after`'s; who and what is kept is `before`'s."""
+    new_year, due = turn % 12 == 0, Counter[tuple[str, str]]()
+    for row in after.resources.values():
+        due["income", row.name] -= units(row.monthly_income + new_year * row.yearly_income)
+        due["upkeep", row.name] += units(row.monthly_upkeep + new_year * row.yearly_upkeep)
+    for key, mage in after.mages.items():
+        if new_year and (key not in before.mages or before.mages[key].status != "dead"):
+            due["upkeep", "Ether"] += units(mage.upkeep)
+    for key, unit in before.units.items() if rules.unit_upkeep in ("monthly", "yearly" * new_year) else ():
+        design, owned = after.units[key].design, sum(batch.share for batch in unit.batches.values())
+        each = {"Wealth": 1, "Ether": 1} if design.type == "vehicle" else {"Wealth": design.wu, "Ether": design.eu}
+        for resource, figure in each.items():
+            if figure and resource.lower() in before.resources:
+                due["upkeep", resource] += units(figure * owned)
+    return due

@@ -1,0 +1,99 @@
+"""Gives a campaign its commands, one at a time, and checks everything after each."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from loe.campaign import Campaign, Problem, Refused
+from loe.campaign.folder import DATABASE
+from loe.campaign.settings import read_settings
+from loe.turn.alone import foresee
+from loe.turn.month import Month
+from loe.turn.records import Release, Report, Result
+from loe.turn.world import World
+from scripts.simulator import rulebook
+from scripts.simulator.books import Books
+
+T = TypeVar("T")
+
+
+def verdicts(report: Report) -> list[tuple[object, ...]]:
+    """What a check promises of each order."""
+    return [(r.summary, r.status, r.cost, [problem.code for problem in r.problems]) for r in report.results]
+
+
+class Umpire:
+    """`tally` counts what has been exercised, by heading and name."""
+
+    def __init__(self, campaign: Campaign, tally: Counter[tuple[str, str]]) -> None:
+        self.campaign, self.tally = campaign, tally
+        self.rules = read_settings(campaign.folder).rules
+        self.world = campaign.status().value
+        self.steps, self.doing = 0, "founding"
+        self.refusal: Sequence[Problem] = ()
+        self._books = Books(campaign.folder / DATABASE, self.rules)
+        self._books.check(self.world, self.world)
+        self._excused: dict[int, set[str]] = {}
+
+    def attempt(self, name: str, command: Callable[[], T]) -> T | None:
+        """One step. Gives None if it was refused, which must have changed nothing."""
+        self.steps, self.doing = self.steps + 1, name
+        before, head, outcome, self.refusal = self.world, self._books.head, None, ()
+        try:
+            outcome = command()
+        except Refused as refusal:
+            self.refusal = refusal.problems
+            assert self.refusal, "it was refused for no reason"
+        self.tally["command", f"{name}{' refused' if self.refusal else ''}"] += 1
+        self.world = self.campaign.status().value
+        self._books.check(before, self.world)
+        if self.refusal or name.endswith("dry run"):
+            assert (self._books.head, _state(self.world)) == (head, _state(before)), "it should have changed nothing"
+        elif name == "settle":
+            self._check_play(before, {id: (p.log.results, p.log.releases) for id, p in self.world.powers.items()})
+        elif isinstance(month := getattr(outcome, "value", None), Month):
+            self._check_month(before, month)
+        for power in self.world.playing:
+            rulebook.check_holdings(power, self.world.turn, self.rules, self._excused.get(power.id, ()))
+        return outcome
+
+    def require(self, name: str, command: Callable[[], T]) -> T:
+        """A step that has to succeed."""
+        outcome = self.attempt(name, command)
+        assert outcome is not None, f"it was refused: {'; '.join(map(str, self.refusal))}"
+        return outcome
+
+    def _check_month(self, before: World, month: Month) -> None:
+        assert self.world.turn == before.turn + 1 and not any(question.is_open for question in month.questions)
+        self._check_play(before, {id: (report.results, report.releases) for id, report in month.reports.items()})
+        for power in before.playing:
+            report = month.reports[power.id]
+            check = foresee(power, before.submission(power), before.setting(self.rules), None).report
+            assert verdicts(check) == verdicts(report), f"the check of {power.name} differs from its turn"
+            self._books.check_costs(report)
+            assert report.balances == self.world.powers[power.id].balances, "the report's balances are not the ledger's"
+        made = {(result.id, result.partner) for report in month.reports.values() for result in report.results}
+        assert all((partner, id) in made for id, partner in made if partner), "a trade was made on one side only"
+
+    def _check_play(self, before: World, played: dict[int, tuple[Sequence[Result], Sequence[Release]]]) -> None:
+        new: list[Result] = []
+        for id, (results, releases) in played.items():
+            was = before.powers[id]
+            fresh = results[len(was.log.results) :]
+            told = [(r.id, r.status, r.cost) for r in was.log.results]
+            assert [(r.id, r.status, r.cost) for r in results[: len(told)]] == told, "a settled order has changed"
+            assert all(r in releases for r in was.log.releases if r.resolved), "a settled release has changed"
+            rulebook.check_orders((was, self.world.powers[id]), fresh, before.turn, self.rules)
+            rulebook.check_phases(results, releases, self.rules)
+            for result in filter(rulebook.is_waived, fresh):
+                units = (result.unit, *(casting.unit for casting in result.took))
+                self._excused.setdefault(id, set()).update(unit.lower() for unit in units)
+            new += fresh
+        if self.world.turn == before.turn or not before.inbox.events:
+            gained = rulebook.batches_in(self.world) - rulebook.batches_in(before)
+            assert gained == rulebook.batches_made(new), "batches appeared or vanished"
+
+
+def _state(world: World) -> tuple[object, World]:
+    """Looking at an inbox makes it, so both sides of a comparison have to look."""
+    return world.inbox, world
