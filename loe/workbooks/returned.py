@@ -12,7 +12,7 @@ from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Cells, Row
 from loe.rules.text import parse_name, parse_yes_no
 from loe.turn.changes import differences
-from loe.turn.power import Power
+from loe.turn.power import Power, Spell
 from loe.turn.setting import Setting
 from loe.turn.submission import Sent, Submission
 from loe.workbooks.dossier import Stamp, parse_stamp
@@ -78,7 +78,7 @@ def read_submission(
     has_spellbook = SPELLBOOK.name in reading.columns and SPELLBOOK.name not in reading.broken
     submission = Submission(
         Sent(book.name, digest, tuple(orders.rows)),
-        spellbook=tuple(reading.power.spellbook.values()) if has_spellbook else None,
+        spellbook=_spellbook(reading, power) if has_spellbook else None,
         proposals=tuple(differences(power, stated, reading.columns)) if describes_power else (),
         confirms=confirms,
     )
@@ -87,6 +87,12 @@ def read_submission(
         for p in reading.problems
     ]
     return submission, [*warnings, *reading.warnings, *ignored, *_overruled(reading, stated, power)]
+
+
+def _spellbook(reading: Reading, power: Power) -> tuple[Spell, ...]:
+    """A spell whose row has a fault stays as it was."""
+    spells = power.spellbook | reading.power.spellbook
+    return tuple(spells[key] for key in reading.named[SPELLBOOK.name] if key in spells)
 
 
 def _rebased(stated: Power, baseline: Power, power: Power) -> Power:

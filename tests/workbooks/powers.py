@@ -2,6 +2,7 @@
 
 import re
 from io import BytesIO
+from pathlib import Path
 
 import openpyxl
 
@@ -60,3 +61,8 @@ def without_hidden_sheets(data):
     contents["xl/workbook.xml"], cut = re.subn(rb'<sheet [^>]*state="\w*idden"[^>]*>', b"", contents["xl/workbook.xml"])
     assert cut
     return zipped(contents)
+
+
+def sent_out(answer, power="Vael"):
+    """The workbook that a command wrote for the power."""
+    return Path(answer["workbooks"][power])

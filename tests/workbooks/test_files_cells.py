@@ -131,6 +131,10 @@ def test_a_csv_cell_that_was_mangled_is_a_problem(field, cause):
     assert cause in problem.message
 
 
+def test_a_csv_figure_in_scientific_notation_is_its_number():
+    assert [row["Quantity"] for row in cells(csv("Action;Quantity\ncast;1,5E+00\ncast;1E+03\n"))] == ["1.5", "1000"]
+
+
 def test_an_unclosed_quote_does_not_swallow_the_rows_below():
     [problem] = csv('Action,Note\ncast,"oops\ngive,\n').problems
     assert "row 2 has a quote" in problem.message

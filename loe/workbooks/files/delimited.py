@@ -10,7 +10,7 @@ from charset_normalizer import from_bytes
 
 from loe.rules import limits
 from loe.rules.problems import Unreadable
-from loe.workbooks.files.grid import TITLE_ROWS, Cell, Grid, Line, filled, text_cell
+from loe.workbooks.files.grid import TITLE_ROWS, Cell, Grid, Line, filled, number_cell, text_cell
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _SEPARATORS = ",;\t|"
@@ -20,6 +20,7 @@ _DATE = re.compile(
     rf"\d\d?(?:-|\. ?){_MONTH}(?:-\d+)?|{_MONTH}-\d\d?|\d{{4}}-\d\d-\d\d|\d\d?([/.])\d\d?\1(?:\d\d){{1,2}}",
     re.IGNORECASE,
 )
+_SCIENTIFIC = re.compile(r"-?\d(?:[.,]\d+)?E[-+]\d\d", re.ASCII)
 
 
 def decode(data: bytes) -> str:
@@ -64,4 +65,6 @@ def _lines(text: str, separator: str) -> Iterator[Line]:
 
 
 def _cell(field: str) -> Cell:
+    if _SCIENTIFIC.fullmatch(field):
+        return number_cell(float(field.replace(",", ".")))
     return Cell("date", field) if _DATE.fullmatch(field) else text_cell(field)

@@ -38,12 +38,16 @@ class Headings:
                 problems.append(origin.problem(message, at, column.name))
         return {at: column for column, at in first.items()}, problems
 
-    def missing(self, present: Collection[str], origin: Origin, what: str, at: str) -> list[Problem]:
-        return [
-            origin.problem(f"this sheet has no {name} {what}; add it, or correct its spelling", at, name)
-            for name in self.required
-            if name not in present
-        ]
+    def missing(self, cells: dict[str, Cell], origin: Origin, what: str) -> list[Problem]:
+        """A problem for each required heading that is absent: at its misspelling, if there is one."""
+        present = self.named(cells.values())
+        near = {warning.column: warning.cell for warning in self.near_misses(cells, origin, what)}
+        problems = []
+        for name in (name for name in self.required if name not in present):
+            at = near.get(name) or next(iter(cells))
+            way_out = f"if you meant it by '{tidy(cells[at].text)}', rename that" if name in near else "add it"
+            problems.append(origin.problem(f"this sheet has no {name} {what}; {way_out}", at, name))
+        return problems
 
     def near_misses(self, cells: dict[str, Cell], origin: Origin, what: str) -> list[Problem]:
         """A warning for each unknown heading that resembles one which is absent."""

@@ -39,7 +39,7 @@ def read_labels(grid: Grid, headings: Headings, origin: Origin) -> Table:
     mark = decimal_mark(cells.items(), grid.mark)
     texts, faults = read_cells(cells, addresses, origin, mark)
     row = Row(texts, 1, origin.file, origin.sheet, addresses, mark, tuple(faults), tuple(warnings))
-    problems += headings.missing(addresses, origin, "label", next(iter(labels)))
+    problems += headings.missing(labels, origin, "label")
     return Table([row], frozenset(addresses), problems, headings.near_misses(labels, origin, "label"))
 
 

@@ -54,7 +54,7 @@ def read_table(grid: Grid, headings: Headings, origin: Origin) -> Table:
 
     ignored = columns.keys() - inputs.keys()
     if any(at not in ignored and not is_blank(cell) for line in body for at, cell in line.cells.items()):
-        problems += headings.missing(letters, origin, "column", next(iter(titles)))
+        problems += headings.missing(titles, origin, "column")
 
     entries = [entry for entry in _entries(body, inputs, grid.merges) if not _repeats_header(entry, headings)]
     mark = decimal_mark((item for entry in entries for item in entry.cells.items()), grid.mark)

@@ -3,10 +3,12 @@
 from typing import Literal
 
 from loe.rules import limits
-from loe.rules.amounts import ZERO, resource_name
+from loe.rules.amounts import ALWAYS, ZERO, resource_name
 from loe.rules.numbers import parse_decimal
+from loe.rules.text import fold
 from loe.turn.holdings import Resource
 from loe.turn.power import Power
+from loe.workbooks.files.headings import resembled
 from loe.workbooks.layout import BUDGET
 from loe.workbooks.roster.figures import Line, line
 from loe.workbooks.roster.reading import Reading, one_of, parse_figure
@@ -32,6 +34,16 @@ def read_budget(reading: Reading) -> None:
         if count <= limits.RESOURCES and reading.is_sound(BUDGET, cells):
             reading.power.put(resource)
             reading.power.balances[resource.name] = balance
+
+
+def remark_on_resources(reading: Reading) -> None:
+    """Any name makes a resource, so a slip in typing a standard one would otherwise pass unseen."""
+    rows = reading.named[BUDGET.name]
+    absent = [name for name in ALWAYS if fold(name) not in rows]
+    for resource in reading.power.resources.values():
+        if meant := resembled(resource.name.strip("*_"), absent):
+            message = f"{resource.name} is taken for a resource of its own; if you meant {meant}, rename it"
+            reading.warn(rows[fold(resource.name)], "Resource", "unknown-resource", message)
 
 
 def budget_lines(power: Power) -> list[Line]:

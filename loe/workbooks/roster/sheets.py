@@ -16,7 +16,7 @@ from loe.turn.power import Power
 from loe.turn.setting import Setting
 from loe.workbooks.files import Book
 from loe.workbooks.layout import BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, POWER_SHEETS, SPELLBOOK, UNITS
-from loe.workbooks.roster.budget import budget_lines, read_budget
+from loe.workbooks.roster.budget import budget_lines, read_budget, remark_on_resources
 from loe.workbooks.roster.castings import casting_lines, read_castings
 from loe.workbooks.roster.figures import Line
 from loe.workbooks.roster.mages import mage_lines, read_mages
@@ -54,6 +54,7 @@ def read_roster(book: Book, rules: HouseRules, turn: int, *, whole: bool = True)
         power.name = cells.get("Name", parse_name, "")
         read_levels(reading, cells)
     read_holdings(reading)
+    remark_on_resources(reading)
     remark_on_designs(reading)
     if whole:
         power.confirmed = year_of(turn)

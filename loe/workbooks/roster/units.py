@@ -101,6 +101,13 @@ def remark_on_designs(reading: Reading) -> None:
             reading.warn(
                 row, "Schools", "technological-school", message + (f"; did you mean {guess}?" if guess else "")
             )
+        if unit.design.kind is Kind.SUMMONED and unit.batches:
+            message = "summoned beings are castings and not batches; clear this, and list them on the Castings sheet"
+            reading.warn(row, "Batches", "summoned-batches", message)
+        if unit.design.kind is Kind.ARTIFICED and fold(row.cells["Advancement"]).startswith("t"):
+            level = show(unit.design.advancement)
+            message = f"an artificed design has no technological level, so this is taken for ML{level}; check its Kind"
+            reading.warn(row, "Advancement", "artificed-technology", message)
         if upkeep_is_incomplete(unit.design):
             message = f"the capabilities of {unit.name} add upkeep that loe does not know; give its WU, IUU and EU"
             reading.warn(row, "Capabilities", "upkeep-unknown", message)

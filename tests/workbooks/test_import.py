@@ -1,0 +1,162 @@
+"""Importing powers, new or from a game that is under way."""
+
+import pytest
+
+from scripts.forms import workbook
+from tests.play import Game, codes
+from tests.workbooks.powers import VAEL, places
+
+ASH = {"Name": "Ash", "Rank": "Master", "Magic": "Destruction 4"}
+GUARD = {"Name": "Guard", "Kind": "technological", "Base cost": 1, "Advancement": 2}
+HUSH = {"Name": "Hush", "State": "stored", "Magic": "Mental 2"}
+AEGIS = {"Name": "Aegis", "Kind": "enchantment", "State": "active", "Magic": "T3", "Unit": "Guard"}
+
+FAULTS = [
+    ("Budget", {"Resource": "Ether", "Balance": "lots"}, "Balance", "type one such as 2"),
+    ("Budget", {"Resource": "Ether", "Balance": "1,500"}, "Balance", "could be 1500 or 1.5"),
+    ("Budget", {"Resource": "Ether", "Monthly income": -1}, "Monthly income", "type 0 or more"),
+    ("Budget", {"Resource": "Ether", "Expires": "mnth"}, "Expires", "did you mean month?"),
+    ("Mages", ASH | {"Rank": "Mastre"}, "Rank", "did you mean Master?"),
+    ("Mages", ASH | {"Rank": ""}, "Rank", "needs its Rank"),
+    ("Mages", ASH | {"Magic": "Destruction 6"}, "Magic", "up to level 5"),
+    ("Mages", ASH | {"Magic": "M2"}, "Magic", "Movement or Mental"),
+    ("Mages", ASH | {"Count": 1.5}, "Count", "whole number"),
+    ("Mages", ASH | {"Module": "zzz"}, "Module", "aethyr, wild, residue or isil"),
+    ("Mages", ASH | {"Module": "aethyr", "Module settings": "zzz=1"}, "Module settings", "steer"),
+    ("Mages", ASH | {"Module": "aethyr", "Module settings": "steer=zzz"}, "Module settings", "steady"),
+    ("Mages", ASH | {"Module": "residue", "Module memory": "zzz=1"}, "Module memory", "choose from"),
+    ("Mages", ASH | {"Module settings": "steer=steady"}, "Module settings", "has no Module"),
+    ("Units", GUARD | {"Kind": "zzz"}, "Kind", "technological, technomagical, artificed, summoned"),
+    ("Units", GUARD | {"Base cost": 0}, "Base cost", "not above zero"),
+    ("Units", GUARD | {"Batches": 3, "Batch numbers": "#1-2"}, "Batch numbers", "come to 2 and Batches says 3"),
+    ("Castings", HUSH | {"Mage": "Isolde"}, "Mage", "did you mean Ysolde?"),
+    ("Castings", HUSH | {"State": "active"}, "State", "a released spell no longer exists"),
+    ("Castings", HUSH | {"State": "dormant"}, "State", "only enchantments lie dormant"),
+    ("Castings", HUSH | {"State": "preparing", "Mage": ""}, "Mage", "needs its Mage"),
+    ("Castings", HUSH | {"State": "preparing", "Mage": "Zoë", "Ready": "Y1 M2"}, "Ready", "has passed"),
+    ("Castings", AEGIS | {"Until": "Y1 M6"}, "Until", "has passed"),
+    ("Castings", AEGIS | {"Batch": 9}, "Batch", "has no batch 9"),
+    ("Castings", AEGIS | {"Batch": 1, "Count": 3}, "Batch", "past the limit of 2"),
+    ("Castings", AEGIS | {"Count": 6}, "Count", "Guard has 5"),
+    ("Castings", AEGIS | {"AoE": "II"}, "AoE", "only for spells"),
+    ("Builds", {"Unit": "Golem", "Due": "Y1 M9"}, "Unit", "did you mean Golems?"),
+    ("Builds", {"Unit": "Golems", "Due": "soon"}, "Due", "as in Y1 M3"),
+]
+
+
+@pytest.fixture(scope="module")
+def empty(tmp_path_factory):
+    """A campaign in M7, which every test that uses it leaves without powers."""
+    return Game(tmp_path_factory.mktemp("import") / "game", "--start", "Y1 M7")
+
+
+def refusal(game, *files):
+    problems = game.run("import", *map(game.file, files), exits=1)["problems"]
+    assert game.run("status")["powers"] == {}
+    return problems
+
+
+@pytest.mark.parametrize(("sheet", "row", "column", "way_out"), FAULTS, ids=[fault[3] for fault in FAULTS])
+def test_a_fault_is_named_once_at_its_cell_with_a_way_out(empty, sheet, row, column, way_out):
+    [problem] = refusal(empty, workbook("Vael", **VAEL | {sheet: [row]}))
+    assert places([problem]) == [(sheet, f"{'ABCDEFGH'[list(row).index(column)]}2")]
+    assert problem["file"].endswith(".xlsx")
+    assert way_out in problem["message"]
+
+
+def test_every_fault_of_every_file_is_listed_and_no_power_joins(empty):
+    vael = workbook("Vael", "Y1 M1", Mages=[ASH | {"Rank": "?", "Magic": "?"}], Units=[GUARD | {"Kind": "?"}])
+    problems = refusal(empty, vael, workbook("Sound"), workbook("Orm", Budget=[{"Resource": "PP", "Balance": "?"}]))
+    assert places(problems) == [("Power", "B2"), ("Mages", "B2"), ("Mages", "C2"), ("Units", "B2"), ("Budget", "B2")]
+    assert len({problem["file"] for problem in problems}) == 2
+
+
+@pytest.mark.parametrize(
+    ("sheet", "rows"),
+    [
+        ("Mages", [ASH, ASH | {"Name": " ASH"}]),
+        ("Mages", [ASH | {"Count": 2}, ASH | {"Name": "Ash 2"}]),
+        ("Mages", [ASH | {"Count": 2}, ASH]),
+        ("Units", [GUARD | {"Name": "Zoë"}, GUARD | {"Name": "zoe\u0308"}]),
+        ("Budget", [{"Resource": "Geodes"}, {"Resource": "geode"}]),
+    ],
+)
+def test_two_things_cannot_have_one_name(empty, sheet, rows):
+    [problem] = refusal(empty, workbook("Vael", **{sheet: rows}))
+    assert places([problem]) == [(sheet, "A3")]
+    assert "in row 2 already" in problem["message"]
+
+
+def test_a_faulty_mage_is_not_reported_again_by_her_castings(empty):
+    problems = refusal(empty, workbook("Vael", Mages=[ASH | {"Rank": "?"}], Castings=[HUSH | {"Mage": "Ash"}]))
+    assert places(problems) == [("Mages", "B2")]
+
+
+def test_a_power_needs_its_name(empty):
+    [problem] = refusal(empty, workbook(Mages=[ASH]))
+    assert "no Power sheet" in problem["message"]
+
+
+def test_the_blank_template_lacks_only_a_name(empty, loe, tmp_path):
+    loe("template", path := tmp_path / "blank.xlsx")
+    assert places(refusal(empty, path.read_bytes())) == [("Power", "B1")]
+
+
+def test_a_sheet_or_column_that_nearly_matches_is_a_warning(game):
+    answer = game.join("Vael", Mages=[ASH | {"Upkep": 3, "Horse": "Dob"}], Unit=[GUARD], Lore=[{"Age": 3}])
+    assert codes(answer["warnings"]) == ["unknown-sheet", "unknown-column"]
+    assert places(answer["warnings"]) == [("Unit", None), ("Mages", "D1")]
+
+
+def test_a_near_miss_is_shown_with_the_refusal_that_it_may_have_caused(empty):
+    mage = {"Name": "Ash", "Rnk": "Master", "Magic": "D4"}
+    [problem] = refusal(empty, workbook("Vael", Mages=[mage]))
+    assert places([problem]) == [("Mages", "B1")]
+    assert "no Rank column; if you meant it by 'Rnk'" in problem["message"]
+
+
+def test_what_can_be_imported_but_was_hardly_meant_is_a_warning(game):
+    units = [
+        GUARD | {"Kind": "summoned", "Batches": 2},
+        GUARD | {"Name": "Golems", "Kind": "artificed", "Advancement": "TL3", "Schools": "Destrucion"},
+    ]
+    answer = game.join("Vael", Budget=[{"Resource": "Ethr"}, {"Resource": "Iron"}], Units=units)
+    assert [(warning["code"], warning["cell"]) for warning in answer["warnings"]] == [
+        ("unknown-resource", "A2"),
+        ("summoned-batches", "E2"),
+        ("technological-school", "F3"),
+        ("artificed-technology", "D3"),
+    ]
+
+
+def test_a_game_under_way_goes_on_from_its_castings_and_builds(tmp_path):
+    game = Game(tmp_path / "game", "--start", "Y1 M7")
+    castings = """
+        | Name  | Kind        | State     | Magic | Mage | Unit  | AoE | Ready | Until | Options |
+        | Bolt  |             | stored    | D4    | Zoë  |       | II  |       |       |         |
+        | Gate  |             | preparing | Mov5  | Wren |       |     | Y1 M8 |       | store   |
+        | Aegis | enchantment | active    | T3    |      | Guard |     |       | Y1 M7 |         |
+        | Trap  | enchantment | dormant   | T3    |      | Guard |     |       |       |         |
+    """
+    builds = [{"Unit": "Golems", "Quantity": 2, "Due": "Y1 M8", "Owed": 6}]
+    game.join("Vael", power={"Artificing allowance": 4}, Castings=castings, Builds=builds, **VAEL)
+
+    july = game.turn(
+        Vael="""
+        | Action | Mage | Name | Magic | AoE |
+        | charge | Zoë  | Bolt |       | III |
+        | use    | Zoë  | Gate |       |     |
+        | cast   | Wren |      | D4    |     |
+        """
+    )
+    assert [(order["cost"], codes(order["problems"])) for order in july["orders"]] == [
+        ({"Ether": 1}, []),
+        ({}, ["not-ready"]),
+        ({}, ["mage-busy"]),
+    ]
+    assert july["balances"]["Vael"]["PP"] == 300 + 40 - 4
+
+    game.turn()
+    vael = game.power("Vael")
+    assert {c["name"]: c["state"] for c in vael["castings"]} == {"Bolt": "stored", "Gate": "stored", "Trap": "dormant"}
+    assert (vael["balances"]["PP"], vael["units"]["Golems"]) == (300 + 2 * 40 - 6, 2 + 2)
