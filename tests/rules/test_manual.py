@@ -1,0 +1,35 @@
+"""The manual's account of the rules keeps up with the code."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from loe.rules.house import HouseRules
+
+ROOT = Path(__file__).parents[2]
+RULES, CHAPTER = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("rules.md", "chapter.md"))
+
+
+def test_every_house_rule_is_listed_with_its_default():
+    for name, default in msgspec.to_builtins(HouseRules()).items():
+        shown = (
+            "" if isinstance(default, dict) else f"`{str(default).lower() if isinstance(default, bool) else default}`"
+        )
+        assert f"| `{name}` | {shown}" in RULES
+
+
+def test_every_code_that_the_rules_or_the_turn_raise_is_listed():
+    source = "".join(
+        f.read_text(encoding="utf-8") for part in ("rules", "turn") for f in ROOT.glob(f"loe/{part}/**/*.py")
+    )
+    codes = set(re.findall(r'(?:job\.\w+|self\.(?:fault|stop|warn)|Problem)\(\s*"([a-z-]+)",', source))
+    codes -= set(re.findall(r'\.ask\(\s*"([a-z-]+)"', source))
+    assert "lacks-magic" in codes
+    assert {code for code in codes if f"`{code}`" not in RULES} == set()
+
+
+def test_every_file_in_the_table_of_the_chapter_exists():
+    named = re.findall(r"`([\w/]+\.py)`", CHAPTER)
+    assert named
+    assert [name for name in named if not (ROOT / ("loe" if "/" in name else "tests/turn") / name).exists()] == []
