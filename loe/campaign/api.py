@@ -193,6 +193,11 @@ class Campaign:
         )
         return self._decide(moderating.Decisions(events=[row]))
 
+    def withdraw_event(self, power: str, event: str, subject: str = "", detail: str = "") -> Outcome[list[str]]:
+        """Takes back an event that waits for after the orders."""
+        row = _row(Power=power, Event=event, Subject=subject, Detail=detail)
+        return self._act(lambda desk: moderating.withdraw_event(desk, row))
+
     def adjust(self, power: str, *, add: str = "", remove: str = "", reason: str) -> Outcome[list[str]]:
         amounts = (("add", add), ("remove", remove))
         rows = [_row(Power=power, Event=event, Detail=amount, Reason=reason) for event, amount in amounts if amount]

@@ -12,9 +12,9 @@ from loe.modules.attached import parse_weave
 from loe.rules.amounts import Amounts, parse_amounts
 from loe.rules.calendar import parse_turn
 from loe.rules.magic import parse_categories
-from loe.rules.problems import Problem, refuse_if
+from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Cells, Row
-from loe.rules.text import choose, fold, listing, nearest, parse_name
+from loe.rules.text import choose, fold, listing, nearest, parse_name, unknown
 from loe.turn.acts import Chart, Decide, Happen
 from loe.turn.codec import fingerprint
 from loe.turn.events import is_after_orders
@@ -182,6 +182,17 @@ def _split_events(desk: Desk, decisions: Decisions) -> tuple[dict[str, Row], dic
     return now, {
         key: row for key, row in later.items() if not row or key not in waiting or waiting[key].cells != row.cells
     }
+
+
+def withdraw_event(desk: Desk, row: Row) -> list[str]:
+    """Of several waiting events that read the same, the last."""
+    waiting = desk.world.inbox.events
+    if not (keys := [key for key, event in waiting.items() if event_key(event, 0) == event_key(row, 0)]):
+        message = unknown("waiting event", str(Happen((row,))), (str(Happen((event,))) for event in waiting.values()))
+        raise Refused(Problem("unknown-event", message))
+    withdrawn = f"withdrawn: {Happen((waiting[keys[-1]],))}"
+    desk.perform(Decide(events={keys[-1]: None}))
+    return [withdrawn]
 
 
 def _happening(desk: Desk, rows: dict[str, Row]) -> Happen:

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loe.rules.area import CLASSES
 from loe.rules.calendar import show_turn
@@ -50,7 +51,7 @@ def phase_post(world: World, phase: str, *, rehearsal: bool = False) -> Post:
     for power, release in sorted(releases, key=lambda pair: pair[1].order in counters):
         verb = "answers with" if release.order in counters else "releases"
         seen = f"{power.name}: {release.casting.mage} {verb} {_seen(release.casting)}."
-        items.append(seen if rehearsal else f"{seen} {release}{_dice(release)}")
+        items.append(seen if rehearsal else f"{seen} {_fate(release)}{_dice(release)}")
     title = f"{show_turn(world.turn)}, {releases[0][1].phase if releases else phase}"
     return Post(title, tuple(items) or ("No casting was released.",))
 
@@ -64,6 +65,14 @@ def _seen(casting: Casting) -> str:
         return f"a summoning of {casting.unit} ({magic}){aim}"
     area = f", class {CLASSES[casting.aoe]}" if casting.aoe else ""
     return f"a {'doomsday ' if casting.doomsday else ''}spell ({magic}{area}){aim}"
+
+
+def _fate(release: Release) -> str:
+    """The module's own account is for the player alone: it tells what the mage has left."""
+    failed = ", and it fails" if release.fails else ""
+    return str(
+        replace(release, text=f"The {release.module} roll: {release.outcome}{failed}." if release.outcome else "")
+    )
 
 
 def _dice(release: Release) -> str:

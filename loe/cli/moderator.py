@@ -60,12 +60,18 @@ def event(
     after_orders: Annotated[
         bool, typer.Option("--after-orders", help="When the month is run, after its orders; and not now.")
     ] = False,
+    withdraw: Annotated[
+        bool, typer.Option("--withdraw", help="Take back this event, if it still waits for after the orders.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     cells = [*([] if choose("event", kind, EVENTS).subject else [""]), *(words or ())]
     if len(cells) > 2:
         raise typer.BadParameter("too many words; put quotes round a name that has spaces")
-    _done(as_json, campaign().event(power, kind, *cells, reason=reason, after_orders=after_orders))
+    if withdraw:
+        _done(as_json, campaign().withdraw_event(power, kind, *cells))
+    else:
+        _done(as_json, campaign().event(power, kind, *cells, reason=reason, after_orders=after_orders))
 
 
 event.__doc__ = "Record what happened in the story.\n\n" + "\n\n".join(
