@@ -103,7 +103,7 @@ def opened(data, *, values=True):
 
 
 def rows(data, sheet):
-    return list(opened(data)[sheet].values)
+    return list(openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)[sheet].values)
 
 
 def words(data, sheet):
@@ -151,7 +151,8 @@ def test_months_not_yet_run_are_marked_as_a_forecast():
 def test_the_forecast_runs_standing_orders_and_names_the_first_month_that_runs_short():
     data = Game().run(spend("11 Ether", Repeat="monthly")).workbook()
     assert budget(data)["Ether"]["Closing"][:5] == [38, 28, 18, 8, 9]
-    assert "runs short in Y1 M5: you cannot afford to spend 11 Ether" in words(data, "Summary")
+    for sheet in ("Summary", "Year"):
+        assert "runs short in Y1 M5: you cannot afford to spend 11 Ether" in words(data, sheet)
 
 
 def test_a_correction_in_the_open_month_counts_in_the_forecast_and_is_told():
@@ -209,6 +210,7 @@ def test_every_die_can_be_derived_from_the_workbook_under_the_promised_secret():
     assert unrevealed is None
     assert len(dice) == len(game.last.reports[1].releases[0].rolls) > 0
     for _, position, purpose, sides, face, label, secret in dice:
+        assert re.search(rf"{re.escape(purpose)}, d{sides}: (\d+, )*{face}\b", words(data, "Results"))
         assert derive(secret, label, purpose, position, sides) == face
         assert hashlib.sha256(secret.encode()).hexdigest() == promised
     book = open_book("Vael.xlsx", data)

@@ -5,13 +5,15 @@ from datetime import datetime
 from decimal import Decimal
 from enum import Enum
 from functools import lru_cache
+from io import BytesIO
 from math import ceil
 from typing import TypeAlias
 
+from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from loe.workbooks.writing.bulk import BulkBook, BulkSheet
+from loe.workbooks.writing.rows import RowSheet
 from loe.workbooks.writing.style import GOLD, INK, Style, prepare_for_print
 
 Value: TypeAlias = str | int | Decimal
@@ -36,8 +38,9 @@ class Binder:
     """Sheets appear in the order in which they are added, and the workbook opens on the first."""
 
     def __init__(self, title: str) -> None:
+        self._file = BytesIO()
         self._header = _print_header(title)
-        self.book = BulkBook()
+        self.book = Workbook(self._file, {"in_memory": True})
         self.book.set_properties({"title": title, "author": "loe", "created": _CREATED})
         self.book.set_size(2400, 1400)
         self.book.set_tab_ratio(85)
@@ -49,9 +52,9 @@ class Binder:
         self._dress(sheet, tab, landscape=landscape)
         return sheet
 
-    def add_table(self, name: str, tab: Tab | None) -> BulkSheet:
+    def add_table(self, name: str, tab: Tab | None) -> RowSheet:
         """A sheet that is written row by row. With no tab it is hidden."""
-        sheet: BulkSheet = self.book.add_worksheet(name, BulkSheet)
+        sheet: RowSheet = self.book.add_worksheet(name, RowSheet)
         if tab:
             self._dress(sheet, tab, landscape=True)
         else:
@@ -64,7 +67,8 @@ class Binder:
         prepare_for_print(sheet, landscape=landscape)
 
     def close(self) -> bytes:
-        return self.book.to_bytes()
+        self.book.close()
+        return self._file.getvalue()
 
 
 def put(sheet: Worksheet, row: int, column: int, value: Value, look: Format | None = None) -> None:

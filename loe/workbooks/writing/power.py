@@ -42,7 +42,7 @@ def power_workbook(dossier: Dossier) -> bytes:
         write_dice(binder, report)
     write_seals(binder, dossier)
 
-    write_order_form(binder, orders, standpoint)
+    write_order_form(binder, orders, standpoint, len(report.results) if report else 0)
     hidden = binder.add_table(carried.SHEET_NAME, None)
     for chunk in carried.pack(standpoint):
         hidden.append([chunk])

@@ -17,7 +17,7 @@ from loe.workbooks.writing.style import CELL
 from loe.workbooks.writing.tables import FIGURE, Listing
 from loe.workbooks.writing.wording import TONES, cost_of, faults, released
 
-_POWER, _MONTH = Column("Power", "", width=22), Column("Month", "", width=9)
+_POWER, _MONTH = Column("Power", "", width=22), Column("Month", "", width=10)
 RELEASES = Sheet(
     "Releases",
     "What will be released this month and next, doomsday first.",
@@ -36,7 +36,7 @@ DRY_RUN = Sheet(
         _POWER,
         Column("Row", "", width=6),
         Column("Order", "", width=44),
-        Column("Status", "", width=11),
+        Column("Status", "", width=12),
         Column("Cost", "A build is at the player's own price, which loe cannot check.", width=22),
         Column("Outcome", "", width=54),
         Column("Note", "The player's.", width=30),
@@ -135,7 +135,7 @@ def write_warnings(binder: Binder, briefing: Briefing) -> None:
 
 def write_balances(binder: Binder, briefing: Briefing) -> None:
     table = Listing(binder, BALANCES, filtered=True, figures=["Now", "Change", "After"])
-    arrears = binder.style.format(**CELL, **FIGURE, **ALARM)
+    arrears = binder.style.format(**CELL | FIGURE | ALARM)
     for power in briefing.world.playing:
         for resource, after in briefing.ahead.powers[power.id].balances.items():
             now = power.balances.get(resource, ZERO)

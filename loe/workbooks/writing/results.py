@@ -21,8 +21,8 @@ RESULTS = Sheet(
     (
         Column("Row", "Its row on the Orders sheet that you sent.", width=6),
         Column("Order", "What was ordered, or released.", width=38),
-        Column("Status", "Done, started, refused, scheduled for later, or waiting for a ruling.", width=11),
-        Column("Cost", "A refused order costs nothing.", width=18),
+        Column("Status", "Done, started, refused, scheduled for later, or waiting for a ruling.", width=12),
+        Column("Cost", "A refused order costs nothing.", width=20),
         Column("Outcome", "What came of it.", width=52),
         Column("Working", "How the cost was reached, or the dice that were rolled.", width=44),
         Column("Problems and warnings", "Each names its cell in the file that you sent.", width=40),

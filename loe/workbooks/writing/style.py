@@ -18,7 +18,7 @@ BLUSH = "#FFC7CE"
 _A4 = 9
 _HEADER = {"bold": True, "text_wrap": True, "valign": "vcenter", "border": 1, "border_color": RULE}
 HEADER = {**_HEADER, "bg_color": INK, "font_color": "#FFFFFF"}
-CELL = {"text_wrap": True, "valign": "top", "bottom": 1, "bottom_color": PALE}
+CELL = {"text_wrap": True, "align": "left", "indent": 1, "valign": "top", "bottom": 1, "bottom_color": PALE}
 """In the body of a report."""
 _INPUT = {"bg_color": PAPER, "border": 1, "border_color": RULE, "valign": "top"}
 

@@ -1,7 +1,6 @@
 """Sheets written from their descriptions: reports to read, and forms to fill in."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import pairwise
 
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
@@ -9,14 +8,14 @@ from xlsxwriter.worksheet import Worksheet
 from loe.rules import limits
 from loe.workbooks.spec import Column, Sheet
 from loe.workbooks.writing.binder import LINE_HEIGHT, Binder, Tab, Value, height_of, put
-from loe.workbooks.writing.bulk import BulkSheet
+from loe.workbooks.writing.rows import RowSheet
 from loe.workbooks.writing.style import CELL, HEADER, INK, MUTED, PALE, PAPER, RULE, Style
 
 _TITLE_LENGTH, _MESSAGE_LENGTH = 32, 255
 _FILTER_BUTTON, _FIGURE_WIDTH, _PADDING = 3, 15, 3
 FIGURE: dict[str, object] = {"align": "right", "indent": 2}
 _INDENTED: dict[str, object] = {"align": "left", "indent": 1}
-_CENTRED: dict[str, object] = {"align": "center"}
+_CENTRED: dict[str, object] = {"align": "center", "indent": 0}
 _BUDGET_FIGURES = {"Balance", "Yearly income", "Monthly income", "Yearly upkeep", "Monthly upkeep"}
 """Left as numbers, so that they take formulas. Other input is text, or a spreadsheet would make 1/2 a date."""
 
@@ -43,11 +42,10 @@ class Listing:
         self._positions = {column.name: at for at, column in enumerate(spec.columns)}
         self._widths = [_FIGURE_WIDTH if column.name in figures else _width(column, margin) for column in spec.columns]
         sides = dict.fromkeys(centred, _CENTRED) | dict.fromkeys(figures, FIGURE)
-        sides |= {name: _INDENTED for left, name in pairwise(self._positions) if left in figures and name not in sides}
         for name, at in self._positions.items():
-            self.sheet.column(at, self._widths[at], self.style.format(**CELL, **sides.get(name, {})))
+            self.sheet.set_column(at, at, self._widths[at], self.style.format(**CELL | sides.get(name, {})))
         self.sheet.hide_gridlines(2)
-        looks = [self.style.format(**HEADER, **sides.get(name, {})) for name in self._positions]
+        looks = [self.style.format(**HEADER, **sides.get(name, _INDENTED)) for name in self._positions]
         _write_header(self.sheet, spec, looks, margin)
 
     def add(self, *values: Value, looks: Mapping[str, Format] | None = None) -> None:
@@ -57,11 +55,11 @@ class Listing:
 
     def band(self, text: str) -> None:
         """A heading across the table."""
-        self._across(text, self.style.format(bold=True, bg_color=PALE, font_color=INK, valign="vcenter"))
+        self._across(text, self.style.format(bold=True, bg_color=PALE, font_color=INK, valign="vcenter", indent=1))
 
     def finish(self, if_empty: str = "") -> None:
         if not self.sheet.last_row:
-            self._across(if_empty, self.style.format(italic=True, font_color=MUTED, valign="vcenter"))
+            self._across(if_empty, self.style.format(italic=True, font_color=MUTED, valign="vcenter", indent=1))
         elif self._filtered:
             self.sheet.autofilter(0, 0, self.sheet.last_row, len(self._widths) - 1)
 
@@ -77,13 +75,13 @@ def write_form(
     *,
     editable: bool = True,
     dropdowns: bool = True,
-) -> BulkSheet:
+) -> RowSheet:
     """A table that is read back, so it holds nothing but its header and literal values."""
     sheet, style = binder.add_table(spec.name, tab), binder.style
     _write_header(sheet, spec, [style.header_shown if column.shown else style.header for column in spec.columns])
     widths = [_width(column) for column in spec.columns]
     for at, column in enumerate(spec.columns):
-        sheet.column(at, widths[at], _look(style, column, editable=editable))
+        sheet.set_column(at, at, widths[at], _look(style, column, editable=editable))
         if column.choices and editable and dropdowns:
             offer(sheet, (1, at, limits.ROWS, at), column.choices)
     for cells in rows:
@@ -120,7 +118,7 @@ def offer(sheet: Worksheet, cells: tuple[int, int, int, int], choices: Sequence[
     sheet.data_validation(*cells, {"validate": "list", "source": source, **warning})
 
 
-def _write_header(sheet: BulkSheet, spec: Sheet, looks: Sequence[Format], margin: int = 0) -> None:
+def _write_header(sheet: RowSheet, spec: Sheet, looks: Sequence[Format], margin: int = 0) -> None:
     """Selecting a header shows its help."""
     wraps = any(len(column.name) + 1 > _width(column, margin) - margin for column in spec.columns)
     sheet.append([column.name for column in spec.columns], dict(enumerate(looks)), 33 if wraps else 22)

@@ -18,6 +18,8 @@ from loe.workbooks.writing.order_form.steps import Step, did, does, first, liste
 from loe.workbooks.writing.order_form.verdicts import FINE, FREE, HELD, REFUSED, RULING, refusal
 
 FREE_ACTIONS = ("use", "activate", "dispel", "counter", "disband")
+SENDING = ("give", "trade")
+"""Free as well, unless they have an Amount."""
 
 _READ_BY = {
     "Mage": "mage",
@@ -36,12 +38,13 @@ _READ_BY = {
     "Month": "months_ahead",
     "Repeat": "repeat",
 }
+_UNSURE_CHARGE = quoted("? Cannot tell what is charged")
 _SHARES_A_MAGE = "SIGN(([mage:]=[mage])+([mage:]=[circle])+([circle:]=[mage]))"
 """For each order above, whether it may have used one of this order's mages."""
 
 
 def checking(power: Power, setting: Setting) -> Iterator[Step]:
-    yield Step("is_free", f'OR({does(*FREE_ACTIONS)},AND({does("give")},[amount_text]=""))')
+    yield Step("is_free", f'OR({does(*FREE_ACTIONS)},AND({does(*SENDING)},[amount_text]=""))')
     yield Step("is_stored", f"OR({does('prepare')},{option('store')})")
     yield Step("is_released", f"AND([is_casting],NOT(OR([is_stored],{option('dormant')})))")
     yield Step("misread", _misread())
@@ -101,7 +104,7 @@ def _misread() -> str:
         ('[action]="?"', '"? Action"'),
         (f"CHOOSE([action],{complete})=0", "[action.needs]"),
         *((f'[{step}]="?"', f'"? {column}"') for column, step in _READ_BY.items()),
-        ('[for_text]<>""', '"? A trade is not estimated"'),
+        (f'AND([for_text]<>"",NOT(AND({does("trade")},OR([is_free],ISNUMBER([wanted])))))', '"? For"'),
         (f"OR([typed]>{limits.TEXT_LENGTH},{longest}>{limits.NAME_LENGTH})", '"? A cell is too long"'),
         (f"{stray}>0", _misfit("Options")),
         ("AND([aoe]>0,[action.takes_area]=0)", _misfit("AoE")),
@@ -118,8 +121,9 @@ def _doubt(power: Power) -> str:
         (f'AND([phase_text]<>"",{listed("settled", "[phase_text]")})', '"? That phase is over"'),
         ("[is_free]", '""'),
         (f"AND([mage.mixed]>0,OR([is_casting],{does('charge')}))", '"? Name one of the circle"'),
-        (f'AND({does("charge")},OR([magic_text]<>"",[count]>[stored.count],{touched}))', '"? Name"'),
-        (f'AND({does("give")},OR([name_text]<>"",NOT({listed("power", "[target_text]")})))', '"? Target or Name"'),
+        (f'AND({does("charge")},OR([magic_text]<>"",[count]>[stored.count],{touched}))', _UNSURE_CHARGE),
+        (f"AND({does(*SENDING)},NOT({listed('power', '[target_text]')}))", '"? Target"'),
+        (f'AND({does(*SENDING)},[name_text]&[unit_text]<>"")', '"? More than an Amount is sent"'),
         (f"SUM([count:])+[count]>{room}", '"? Too many castings"'),
     )
 
@@ -160,7 +164,7 @@ def _fault(setting: Setting) -> str:
         (does("artifice"), '[unit.artifice_fault]&""'),
         (does("allot"), f"IF(ROUND([amount]-[allotted],9)>0,{_misfit('Amount')},{only_in_m1})"),
         (f'AND({does("build")},OR([unit.kind]="{Kind.ARTIFICED}",[unit.kind]="{Kind.SUMMONED}"))', _misfit("Unit")),
-        (f"AND({does('give')},NOT([is_free]),[quantity]<>1)", _misfit("Quantity")),
+        (f"AND({does(*SENDING)},NOT([is_free]),[quantity]<>1)", _misfit("Quantity")),
     )
 
 
@@ -220,7 +224,8 @@ def _batches(power: Power) -> Iterator[Step]:
     held = sum(c.form is Form.ENCHANTMENT and c.state is State.STORED for c in power.castings.values())
     a_spell = f"AND({listed('stored', '[name_text]')},SUMPRODUCT(--EXACT([name_text:],[name_text]),[stores:])=0)"
     yield Step("may_lay", f"IF({does('use')},IF({a_spell},0,{held}+SUM([stores:])),0)")
-    disturbed = 'SUM([may_lay:])+COUNTIFS([action_text:],"disband",[unit:],[unit])>0'
+    parted = "+".join(f'COUNTIFS([action_text:],"{action}",[unit:],[unit])' for action in ("disband", "trade"))
+    disturbed = f"SUM([may_lay:])+{parted}>0"
     fitting = f"IF([capabilities]={MOST_PER_BATCH},[bare],[unit.room]-[carried]-[bare])"
     doubt = "The batches may be full"
     full = first(

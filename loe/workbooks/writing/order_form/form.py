@@ -11,7 +11,6 @@ from loe.workbooks.dossier import Standpoint
 from loe.workbooks.layout import ESTIMATES, ORDERS, SPELLBOOK
 from loe.workbooks.spec import Column
 from loe.workbooks.writing.binder import Binder
-from loe.workbooks.writing.bulk import BulkSheet, Formula
 from loe.workbooks.writing.order_form import hidden
 from loe.workbooks.writing.order_form.checking import checking
 from loe.workbooks.writing.order_form.lookups import lookups
@@ -19,13 +18,14 @@ from loe.workbooks.writing.order_form.pricing import pricing
 from loe.workbooks.writing.order_form.reading import reading
 from loe.workbooks.writing.order_form.saved import before_orders, saved_values
 from loe.workbooks.writing.order_form.verdicts import REFUSED
+from loe.workbooks.writing.rows import Formula, RowSheet
 from loe.workbooks.writing.style import INK, PALE, RULE, Style
 
-_ESTIMATED_ROWS = 60
-_ROWS_AFTER_STANDING = 20
+_FEWEST_ROWS, _SPARE_ROWS, _MOST_ROWS = 25, 10, 100
+"""With estimates. Each row takes over a hundred formulas, so a form has only as many as its player is likely to use."""
 _ROWS_TO_INSERT = 5
 _NEW_SPELLS = 200
-_PRINT_SCALE = 66
+_PRINT_SCALE = 52
 _FIRST_RARE = "Target"
 """The estimates go before this column, and the second printed page starts with it."""
 _WIDTHS = {"Check": 34, "Magic": 26, "AoE": 7, "Geode cost": 7}
@@ -36,9 +36,9 @@ _MORE_HELP = {
     "Check": (
         "Red: the order would be refused, and so costs nothing. After a ? the balances are unknown until that row is "
         "mended or moved to the end; the order itself may be fine.\n"
-        "Not checked: whether a free order (use, activate, dispel, counter, disband, giving a casting) can be carried "
-        "out, trades, the moderator's rulings, counters and dice. An order that needs a ruling is left out of the "
-        "balances.\n"
+        "Not checked: whether a free order (use, activate, dispel, counter, disband, sending a casting) can be carried "
+        "out, the other side of a trade, the moderator's rulings, counters and dice. An order that needs a ruling is "
+        "left out of the balances.\n"
         "A row that you insert is counted; copy these grey cells into it to see its figures. Rows below the grey "
         "cells are still orders."
     ),
@@ -47,8 +47,11 @@ _MORE_HELP = {
 }
 
 
-def write_order_form(binder: Binder, sheet: BulkSheet, standpoint: Standpoint | None) -> None:
-    """With no standpoint the form is blank and has no estimates. The Spellbook sheet must be in the book."""
+def write_order_form(binder: Binder, sheet: RowSheet, standpoint: Standpoint | None, last_month: int = 0) -> None:
+    """With no standpoint the form is blank and has no estimates. The Spellbook sheet must be in the book.
+
+    `last_month` is how many orders the power gave then.
+    """
     columns = [column for column in ORDERS.columns if not column.shown]
     spellbook_rows = _NEW_SPELLS + (len(standpoint.power.spellbook) if standpoint else 0)
     sources: dict[str, str | list[str]] = {column.name: list(column.choices) for column in columns if column.choices}
@@ -58,7 +61,7 @@ def write_order_form(binder: Binder, sheet: BulkSheet, standpoint: Standpoint | 
         columns[at:at] = sorted(ESTIMATES, key=lambda column: column.name == "Check")
     _write_header(sheet, binder.style, columns)
     if standpoint:
-        rows = max(_ESTIMATED_ROWS, len(standpoint.power.standing) + _ROWS_AFTER_STANDING)
+        rows = min(_MOST_ROWS, max(_FEWEST_ROWS, max(last_month, len(standpoint.power.standing)) + _SPARE_ROWS))
         workings = _workings(standpoint, columns, rows + _ROWS_TO_INSERT, spellbook_rows)
         workings.write(binder.add_table(hidden.NAME, None))
         _write_rows(sheet, binder.style, workings, standpoint, columns, rows)
@@ -69,13 +72,13 @@ def write_order_form(binder: Binder, sheet: BulkSheet, standpoint: Standpoint | 
             sheet.data_validation(1, at, limits.ROWS, at, {"validate": "list", "source": source, "show_error": False})
 
 
-def _write_header(sheet: BulkSheet, style: Style, columns: Sequence[Column]) -> None:
+def _write_header(sheet: RowSheet, style: Style, columns: Sequence[Column]) -> None:
     """Help is in notes, since a validation's message holds only 255 characters."""
     looks = {at: style.header_shown if column.shown else style.header for at, column in enumerate(columns)}
     sheet.append([column.name for column in columns], looks, 33)
     for at, column in enumerate(columns):
         cells = None if column.shown else style.input if column.name in _FIGURES else style.input_text
-        sheet.column(at, _WIDTHS.get(column.name, column.width), cells)
+        sheet.set_column(at, at, _WIDTHS.get(column.name, column.width), cells)
         help = f"{column.help}\n{_MORE_HELP.get(column.name, '')}".strip()
         width, per_line = (560, 85) if len(help) > 300 else (280, 40)
         lines = sum(len(line) // per_line + 1 for line in help.splitlines())
@@ -97,14 +100,14 @@ def _workings(standpoint: Standpoint, columns: Sequence[Column], rows: int, spel
 
 
 def _write_rows(
-    sheet: BulkSheet,
+    sheet: RowSheet,
     style: Style,
     workings: hidden.Workings,
     standpoint: Standpoint,
     columns: Sequence[Column],
     rows: int,
 ) -> None:
-    """The standing orders and then empty rows, with the estimates beside them all."""
+    """The standing orders and then empty rows, with estimates beside the first `rows`."""
     formulas = {column.name: workings.shown(column.name) for column in columns if column.shown}
     looks = {at: _estimate_look(style, column.name) for at, column in enumerate(columns) if column.shown}
 
@@ -116,7 +119,10 @@ def _write_rows(
 
     standing, empty = standpoint.power.standing, row({}, {})
     for order, saved in zip(standing, saved_values(standpoint.power, standpoint.setting), strict=True):
-        sheet.append(row(order.cells, saved), looks)
+        if sheet.last_row < rows:
+            sheet.append(row(order.cells, saved), looks)
+        else:
+            sheet.append(["" if column.shown else order.cells.get(column.name, "") for column in columns])
     for _ in range(rows - len(standing)):
         sheet.append(empty, looks)
 
@@ -128,7 +134,7 @@ def _estimate_look(style: Style, name: str) -> Format:
     return style.format(**look, font_color=INK, align="right", bold=name.endswith("left"))
 
 
-def _colour_estimates(sheet: BulkSheet, style: Style, columns: Sequence[Column], rows: int) -> None:
+def _colour_estimates(sheet: RowSheet, style: Style, columns: Sequence[Column], rows: int) -> None:
     """Red for a refusal or arrears, amber for a doubt, and pale for a cost of nothing."""
     shown = {column.name: at for at, column in enumerate(columns) if column.shown}
     letter = xl_col_to_name(shown["Check"])

@@ -7,12 +7,14 @@ from functools import cache
 from xlsxwriter.utility import xl_col_to_name
 
 from loe.workbooks.layout import ORDERS
-from loe.workbooks.writing.bulk import ROW_ABOVE, THIS_ROW, BulkSheet
 from loe.workbooks.writing.order_form.steps import UNKNOWN, Step, Table, Value
+from loe.workbooks.writing.rows import Formula, RowSheet
 
 NAME = "Workings"
 
 _REFERENCE = re.compile(r"\[([^\]]+)\]")
+_THIS, _ABOVE = "\0", "\1"
+"""Stand for the numbers of a formula's row and of the one above."""
 
 
 class Workings:
@@ -31,10 +33,13 @@ class Workings:
         for name, table in tables.items():
             self._lay_out(name, table)
 
-    def write(self, sheet: BulkSheet) -> None:
+    def write(self, sheet: RowSheet) -> None:
         """The formulas have no saved values, which makes every spreadsheet work them out on opening."""
         sheet.append([step.name if step.opening is None else step.opening for step in self._steps])
-        sheet.fill_down(list(self._formulas()), self._rows)
+        formulas = list(self._formulas())
+        for number in range(2, self._rows + 2):
+            this, above = str(number), str(number - 1)
+            sheet.append([Formula(formula.replace(_THIS, this).replace(_ABOVE, above)) for formula in formulas])
         for row in self._lookups:
             sheet.append(row)
 
@@ -70,12 +75,12 @@ class Workings:
     def _address(self, name: str) -> str:
         if name.startswith("@"):
             letter = self._inputs[name[1:]]
-            return f"INDEX({ORDERS.name}!${letter}:${letter},{THIS_ROW})"
+            return f"INDEX({ORDERS.name}!${letter}:${letter},{_THIS})"
         if name in self._tops:
             return self._tops[name]
         if "." in name:
             column = self._ranges[name.removesuffix(":")]
             return column if name.endswith(":") else f"INDEX({column},{self._address(name.partition('.')[0])})"
         letter = self._letters[name.rstrip("^:")]
-        above = f"{letter}{ROW_ABOVE}"
-        return {"^": above, ":": f"{letter}$1:{above}"}.get(name[-1], f"{letter}{THIS_ROW}")
+        above = f"{letter}{_ABOVE}"
+        return {"^": above, ":": f"{letter}$1:{above}"}.get(name[-1], f"{letter}{_THIS}")

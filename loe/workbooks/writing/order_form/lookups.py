@@ -75,6 +75,7 @@ def _rulebook(house_rules: bytes) -> dict[str, Table]:
     return {
         "action": {name: _action(action) for name, action in ACTIONS.items()},
         "option": _keys(f",{option}," for option in OPTIONS),
+        "separator": _keys((",", ";", "+", " and ")),
         "word": _category_words(rules),
         "level": {str(n): _level(n, rules) for n in range(1, HIGHEST_LEVEL * len(rules.categories) + 1)},
         "ml": _magic_levels(rules),

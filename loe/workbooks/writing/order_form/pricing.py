@@ -27,7 +27,7 @@ def pricing(power: Power, rules: HouseRules) -> Iterator[Step]:
     numbers = {resource.name: number for number, resource in enumerate(power.resources.values())}
     yield Step("is_spell", does("cast", "prepare"))
     yield Step("is_casting", f"OR([is_spell],{does('enchant', 'summon')})")
-    yield Step("is_stated", does("spend", "give", "allot", "build"))
+    yield Step("is_stated", does("spend", "give", "trade", "allot", "build"))
     count = first((does("summon"), "1"), ("[named]>0", "[named]"), otherwise="ROUNDUP([quantity],0)")
     yield Step("count", count)
     free = ",".join(

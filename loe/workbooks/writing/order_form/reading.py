@@ -1,6 +1,7 @@
 """The steps that read an order's cells. Each takes the usual spellings, and gives "?" for any other."""
 
 from collections.abc import Iterator
+from string import ascii_lowercase
 
 from loe.rules import limits
 from loe.rules.area import CLASSES
@@ -54,6 +55,7 @@ def reading(rules: HouseRules, spellbook_rows: int) -> Iterator[Step]:
     yield from _magic(len(rules.categories), spellbook_rows)
     yield from _amount()
     yield from _batches()
+    yield from _wanted()
 
 
 def _options() -> Iterator[Step]:
@@ -122,6 +124,16 @@ def _amount() -> Iterator[Step]:
     total = "+".join(f"[figure{n}]" for n in TERMS)
     sound = f"AND({read}={typed},{places},LEN([amount_text])<={limits.NAME_LENGTH})"
     yield Step("amount", first(('[amount_text]=""', "0"), (sound, total), otherwise=UNKNOWN))
+
+
+def _wanted() -> Iterator[Step]:
+    """What a trade asks For, if it is one whole number of one thing."""
+    yield Step("wanted_figure", 'LEFT([for_text],FIND(" ",[for_text])-1)')
+    yield Step("wanted_name", f'MID([for_text],FIND(" ",[for_text])+1,{limits.TEXT_LENGTH})')
+    starts = f'ISNUMBER(FIND(LEFT([wanted_name],1),"{ascii_lowercase}"))'
+    alone = "SUMPRODUCT(--ISNUMBER(FIND([separator.key:],[wanted_name])))=0"
+    plain = f"AND({starts},{alone},LEN([wanted_name])<={limits.NAME_LENGTH})"
+    yield Step("wanted", f"IF({plain},{whole('[wanted_figure]')},{UNKNOWN})")
 
 
 def _batches() -> Iterator[Step]:

@@ -14,7 +14,7 @@ from loe.turn.power import Power
 from loe.turn.records import Result, Status
 from loe.turn.setting import Setting
 from loe.turn.submission import Sent, Submission
-from loe.workbooks.writing.order_form.checking import FREE_ACTIONS
+from loe.workbooks.writing.order_form.checking import FREE_ACTIONS, SENDING
 from loe.workbooks.writing.order_form.pricing import SHOWN
 from loe.workbooks.writing.order_form.verdicts import FINE, FREE, HELD, RULING, refusal
 
@@ -53,14 +53,18 @@ def saved_values(power: Power, setting: Setting) -> Iterator[dict[str, str | flo
         yield values
 
 
+def _is_free(result: Result) -> bool:
+    return result.action in FREE_ACTIONS or (result.action in SENDING and "Amount" not in result.row.cells)
+
+
 def _verdict(result: Result) -> str:
     if result.accepted:
-        return FREE if result.action in FREE_ACTIONS else FINE
+        return FREE if _is_free(result) else FINE
     return {Status.SCHEDULED: HELD, Status.RULING: RULING}.get(result.status) or refusal(result.problems[0].code)
 
 
 def _weeks(result: Result, power: Power, setting: Setting) -> str | int:
-    if not result.accepted or result.action in FREE_ACTIONS:
+    if not result.accepted or _is_free(result):
         return ""
     order = read_order(Cells(result.row), result.action, power.spellbook, setting)
     level = casting_level(order.magic)
