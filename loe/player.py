@@ -12,6 +12,8 @@ from loe.turn.alone import Prospect, foresee
 from loe.workbooks.carried import unpack
 from loe.workbooks.dossier import Standpoint
 from loe.workbooks.files import Book, open_book, read_bytes
+from loe.workbooks.files.book import refusing
+from loe.workbooks.files.grid import Origin
 from loe.workbooks.layout import SEALS
 from loe.workbooks.returned import Header, read_header, read_submission
 
@@ -28,10 +30,17 @@ class Check(Struct, frozen=True):
 
 
 class Verification(Struct, frozen=True):
-    """How many dice were derived again, and all that did not hold."""
+    """The faces that were derived again, by label, and all that did not hold.
 
-    dice: int
+    Only the player can tell whether each label is an order that was really given.
+    """
+
+    labels: dict[str, list[int]]
     problems: list[Problem]
+
+    @property
+    def dice(self) -> int:
+        return sum(map(len, self.labels.values()))
 
 
 def check(path: Path) -> Check:
@@ -76,11 +85,17 @@ def mark(path: Path, check: Check, out: Path) -> None:
     problems = [problem for result in results for problem in result.problems]
     remarks = [*check.warnings, *(warning for result in results for warning in result.warnings)]
     here = [[p for p in found if p.file == path.name] for found in (problems, remarks)]
-    _create(out, marked(read_bytes(path), *here, macros=ending == ".xlsm"))
+    data = read_bytes(path)
+    with refusing(Origin(path.name)):
+        copy = marked(data, *here, macros=ending == ".xlsm")
+    _create(out, copy)
 
 
-def verify(path: Path, against: Path | None = None) -> Verification:
-    """Derives every die again. `against` is the earlier workbook, which asked for the orders behind these dice."""
+def verify(path: Path, *against: Path) -> Verification:
+    """Derives every die again. `against` is the earlier workbook, which asked for the orders behind these dice.
+
+    If the month was undone, each of its secrets was promised by a workbook of its own.
+    """
     from loe.workbooks.proofs import read_dice, read_seals
     from loe.workbooks.verifying import check_dice, check_promise, check_seals
 
@@ -88,9 +103,13 @@ def verify(path: Path, against: Path | None = None) -> Verification:
     (dice, unread_dice), (seals, unread_seals) = read_dice(book), read_seals(book)
     problems = [*unread_seals, *unread_dice, *check_seals(seals), *check_dice(dice, seals)]
     if against:
-        earlier, unread = read_seals(_sealed(against))
-        problems += unread or check_promise(dice, seals, earlier, against.name)
-    return Verification(len(dice), problems)
+        earlier = [(other.name, *read_seals(_sealed(other))) for other in against]
+        unread = [problem for _, _, faults in earlier for problem in faults]
+        problems += unread or check_promise(dice, seals, [(file, promised) for file, promised, _ in earlier])
+    labels: dict[str, list[int]] = {}
+    for die in dice:
+        labels.setdefault(die.label, []).append(die.face)
+    return Verification(labels, problems)
 
 
 def _sealed(path: Path) -> Book:

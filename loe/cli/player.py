@@ -1,13 +1,17 @@
 """The player's commands, which need no campaign."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from loe.cli.output import Json, emit, problem_lines
 from loe.cli.results import flagged, month_json, order_lines
 from loe.rules.calendar import show_turn
+
+if TYPE_CHECKING:
+    from loe.player import Verification
 
 Workbook = Annotated[Path, typer.Argument(help="Your workbook, as xlsx or ods.")]
 
@@ -46,19 +50,29 @@ def check(
 def verify(
     file: Workbook,
     against: Annotated[
-        Path | None,
-        typer.Option(metavar="EARLIER", help="The workbook that asked for those orders, with its commitment."),
+        list[Path] | None,
+        typer.Option(metavar="EARLIER", help="The workbook that asked for those orders. After an undo, give each."),
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Derive every die in your workbook again from its revealed secret."""
     from loe import player
 
-    verified = player.verify(file, against)
-    count = "1 die" if verified.dice == 1 else f"{verified.dice} dice"
-    lines = problem_lines(verified.problems) or [f"{count} checked: each follows from its secret."]
-    if not against and not verified.problems:
-        lines.append("To show that the secret was fixed before you ordered, add --against with the workbook before.")
-    emit(as_json, {"dice": verified.dice, "problems": verified.problems}, lines)
+    verified = player.verify(file, *against or ())
+    lines = problem_lines(verified.problems) or _assurance(verified, promised=bool(against))
+    emit(as_json, {"dice": verified.dice, "labels": verified.labels, "problems": verified.problems}, lines)
     if verified.problems:
         raise typer.Exit(1)
+
+
+def _assurance(verified: "Verification", *, promised: bool) -> Iterator[str]:
+    if not verified.dice:
+        yield "This workbook lists no dice."
+        return
+    count = "1 die" if verified.dice == 1 else f"{verified.dice} dice"
+    yield f"{count} checked: each follows from its secret and its label. See that these are the orders that you gave:"
+    yield from (f"  {label}: {', '.join(map(str, faces))}" for label, faces in verified.labels.items())
+    if promised:
+        yield "The secret is the one that the earlier workbook committed to."
+    else:
+        yield "To show that the secret was fixed before you ordered, add --against with the workbook before."

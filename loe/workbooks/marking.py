@@ -1,6 +1,7 @@
 """A copy of a workbook with each problem and warning on its cell."""
 
 import io
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,9 +11,11 @@ from openpyxl import load_workbook
 from openpyxl.cell.cell import MergedCell
 from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
+from openpyxl.worksheet.cell_range import CellRange
 
-from loe.rules.problems import Problem
+from loe.rules.problems import Problem, Unreadable
 from loe.rules.text import fold
+from loe.workbooks.files.archive import Archive
 from loe.workbooks.files.headings import Headings
 from loe.workbooks.layout import DICE, ORDERS, POWER_SHEETS, SEALS, STATEMENT
 from loe.workbooks.spec import Sheet
@@ -20,6 +23,9 @@ from loe.workbooks.spec import Sheet
 _AUTHOR = "loe check"
 _RED, _AMBER = (PatternFill("solid", fgColor=colour) for colour in ("FFFFB3B3", "FFFFD580"))
 _READ = {fold(sheet.name): sheet for sheet in (*POWER_SHEETS, STATEMENT, DICE, SEALS)}
+MOST_MERGED = 100_000
+"""openpyxl makes an object of each merged cell, so a column merged to its last row takes a minute and a gigabyte."""
+_MERGE = re.compile(rb'<mergeCell ref="([^"]+)"')
 _LINE = 45
 """About how many characters fit across a comment."""
 
@@ -30,6 +36,7 @@ def marked(data: bytes, problems: Iterable[Problem], remarks: Iterable[Problem],
     Saving drops every formula's value, so in the cells that loe reads the value takes the formula's place. Other
     formulas stay, and are worked out again when the copy is opened.
     """
+    _check_merges(Archive(data))
     with warnings.catch_warnings(action="ignore"):
         book = load_workbook(io.BytesIO(data), keep_vba=macros, rich_text=True)
         values = load_workbook(io.BytesIO(data), data_only=True)
@@ -53,6 +60,13 @@ def marked(data: bytes, problems: Iterable[Problem], remarks: Iterable[Problem],
         cell.comment = Comment(text, own.author if own else _AUTHOR, height, width=340)
     book.save(copy := io.BytesIO())
     return copy.getvalue()
+
+
+def _check_merges(archive: Archive) -> None:
+    sheets = (archive.read(part) for part in archive.namelist() if part.startswith("xl/worksheets/"))
+    sizes = (CellRange(block.decode()).size for sheet in sheets for block in _MERGE.findall(sheet))
+    if sum(size["rows"] * size["columns"] for size in sizes) > MOST_MERGED:
+        raise Unreadable(f"a workbook with over {MOST_MERGED:,} merged cells cannot be marked; unmerge the largest")
 
 
 def _filled(sheet: Any) -> list[Any]:

@@ -7,7 +7,7 @@ from loe.modules.dice import commitment, derive
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
 from loe.rules.rows import Row
-from loe.rules.text import fold
+from loe.rules.text import fold, listing
 from loe.workbooks.proofs import Die, Seal
 
 _ASK = "ask the moderator for the workbook as loe wrote it"
@@ -52,33 +52,42 @@ def _face(die: Die, label: str) -> int:
     return derive(die.secret, month + semicolon + fold(fields), die.purpose, die.position, die.sides)
 
 
-def check_promise(dice: Sequence[Die], seals: Sequence[Seal], earlier: Sequence[Seal], file: str) -> Iterator[Problem]:
-    """Whether the `earlier` seals, from that file, committed to the secrets of the last month run."""
+def check_promise(
+    dice: Sequence[Die], seals: Sequence[Seal], earlier: Sequence[tuple[str, Sequence[Seal]]]
+) -> list[Problem]:
+    """Whether the `earlier` files, each with its seals, committed to the secrets of the last month run."""
     if (turn := max((seal.turn for seal in seals if seal.secret), default=None)) is None:
-        return
-    if (asked := max((seal.turn for seal in earlier), default=None)) != turn:
+        return []
+    if wrong := [problem for file, its_seals in earlier for problem in _check_month(file, its_seals, turn)]:
+        return wrong
+    promised = {seal.commitment for _, its_seals in earlier for seal in its_seals if seal.turn == turn}
+    revealed = [seal for seal in seals if seal.turn == turn and seal.secret]
+    unvouched = {n: seal for n, seal in enumerate(revealed, 1) if commitment(seal.secret) not in promised}
+    files, uses = listing(dict.fromkeys(file for file, _ in earlier)), Counter(die.secret for die in dice)
+    if len(unvouched) == len(revealed):
+        message = (
+            f"{files} committed to another secret for {show_turn(turn)}; if the workbooks are of one power and one "
+            "campaign, ask the moderator why"
+        )
+        return [_at(seal.row, "Secret", "unvouched-secret", message) for seal in revealed]
+    return [
+        _at(
+            seal.row,
+            "Secret",
+            "unvouched-secret",
+            f"secret {number} of {len(revealed)} gave {uses[seal.secret]} of these dice and is not promised in "
+            f"{files}; the month was undone, so give --against once for each workbook that asked for its orders",
+        )
+        for number, seal in unvouched.items()
+        if uses[seal.secret]
+    ]
+
+
+def _check_month(file: str, seals: Sequence[Seal], turn: int) -> Iterator[Problem]:
+    if (asked := max((seal.turn for seal in seals), default=None)) != turn:
         asks = "has no seals" if asked is None else f"asked for the orders of {show_turn(asked)}"
         message = f"this workbook {asks}, and these dice are from {show_turn(turn)}; use the one that asked for those"
         yield Problem("wrong-turn", message, file=file)
-        return
-    promised = {seal.commitment for seal in earlier if seal.turn == turn}
-    revealed = [seal for seal in seals if seal.turn == turn and seal.secret]
-    unvouched = [seal for seal in revealed if commitment(seal.secret) not in promised]
-    uses = Counter(die.secret for die in dice)
-    for number, seal in enumerate(revealed, 1):
-        if len(unvouched) == len(revealed):
-            message = (
-                f"{file} committed to another secret for {show_turn(turn)}; if both workbooks are of one power and "
-                "one campaign, ask the moderator why"
-            )
-            yield _at(seal.row, "Secret", "unvouched-secret", message)
-        elif seal in unvouched and uses[seal.secret]:
-            message = (
-                f"{file} does not vouch for secret {number} of {len(revealed)} for {show_turn(turn)}, which gave "
-                f"{uses[seal.secret]} of these dice; the month was undone, so verify against the workbook that the "
-                "undo wrote"
-            )
-            yield _at(seal.row, "Secret", "unvouched-secret", message)
 
 
 def _at(row: Row, column: str, code: str, message: str) -> Problem:

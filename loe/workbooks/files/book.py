@@ -46,7 +46,7 @@ class Book:
             return None
         origin, headings = self._origin(sheet.name), Headings(sheet)
         try:
-            with _refusing(origin):
+            with refusing(origin):
                 grid = self._grid(sheet.name, headings)
             return (read_labels if sheet.labelled else read_table)(grid, headings, origin)
         except Unreadable as error:
@@ -59,7 +59,7 @@ class Book:
         """A sheet's filled rows from column A on, untidied and uncut. Refused if the sheet is damaged."""
         if isinstance(self._content, str) or not self.has(sheet_name):
             return None
-        with _refusing(self._origin(sheet_name)):
+        with refusing(self._origin(sheet_name)):
             lines = self._content.grid(self._title(sheet_name)).lines
         blank = Cell("text")
         return [
@@ -96,7 +96,7 @@ class Book:
 
 def open_book(name: str, data: bytes) -> Book:
     """`name` is the file's base name. Refused, with the cause, unless the bytes are the kind of file that it says."""
-    with _refusing(Origin(name)):
+    with refusing(Origin(name)):
         if len(data) > limits.FILE_BYTES:
             raise Unreadable(_TOO_BIG)
         return Book(name, unpack(name, data))
@@ -121,7 +121,8 @@ def read_bytes(path: Path) -> bytes:
 
 
 @contextmanager
-def _refusing(origin: Origin) -> Iterator[None]:
+def refusing(origin: Origin) -> Iterator[None]:
+    """Whatever goes wrong in parsing a file becomes a refusal that names it."""
     try:
         yield
     except Unreadable as error:

@@ -1,0 +1,191 @@
+"""What a player can do with only a workbook: check its orders, mark a copy, and verify its dice."""
+
+from fractions import Fraction
+
+import openpyxl
+import pytest
+
+from loe.campaign import Campaign, Upload
+from loe.modules.dice import commitment
+from loe.workbooks import carried
+from loe.workbooks.files import open_book
+from loe.workbooks.proofs import read_dice
+from scripts.forms import filled, workbook
+from tests.play import codes
+from tests.workbooks.powers import VAEL, cell, edited, places
+
+WILD = {"Action": "cast", "Mage": "Wren", "Magic": "Destruction 2"}
+ABROAD = WILD | {"Place": "Große Straße, İzmir", "Target": "=1+1"}
+ISIL = {"Action": "cast", "Mage": "Choir 1", "Magic": "Mental 3", "AoE": "III"}
+ORDERS = [WILD, ABROAD, ISIL, WILD]
+
+
+def campaign(folder, seed="fixed"):
+    """With Vael in it, and its first workbook."""
+    game = Campaign.create(folder, seed=seed)
+    return game, game.import_powers([Upload("Vael.xlsx", workbook("Vael", **VAEL))]).files.workbooks["Vael"]
+
+
+def play(game, orders):
+    return game.turn([Upload("orders.xlsx", workbook("Vael", Orders=orders))]).files.workbooks["Vael"]
+
+
+@pytest.fixture(scope="module")
+def books(tmp_path_factory):
+    """The workbook that asked for the orders, and the one that reports them."""
+    game, asking = campaign(tmp_path_factory.mktemp("player") / "game")
+    return asking, play(game, ORDERS)
+
+
+@pytest.fixture
+def form(books, tmp_path):
+    def fill(*orders):
+        (path := tmp_path / "Vael.xlsx").write_bytes(filled(books[0].read_bytes(), Orders=orders))
+        return path
+
+    return fill
+
+
+# Checking
+
+
+def test_a_check_shows_odds_for_mages_with_a_module_and_rolls_nothing(form, loe):
+    wild, plain = loe("check", form(WILD, WILD | {"Mage": "Bram"}))["releases"]
+    assert (wild["module"], wild["dice"], plain["odds"]) == ("wild", [], {})
+    assert len(wild["odds"]) > 1
+    assert sum(map(Fraction, wild["odds"].values())) == 1
+
+
+def test_a_check_goes_by_the_ledgers_balance_and_not_the_sheets(form, loe):
+    file = edited(form({"Action": "spend", "Amount": "5000 Ether"}), setting("Budget", "Balance", 2, 9000))
+    answer = loe("check", file, exits=1)
+    assert codes(answer["orders"][0]["problems"]) == ["cannot-afford"]
+    assert codes(answer["warnings"]) == ["ledger-stands"]
+
+
+def setting(sheet, column, row, value):
+    def edit(book):
+        target = cell(book[sheet], column, row)
+        target.value = value(target.value) if callable(value) else value
+
+    return edit
+
+
+@pytest.mark.parametrize(
+    ("sheet", "at", "change", "cause"),
+    [
+        (carried.SHEET_NAME, "A2", lambda text: text[:-40], "has been edited"),
+        (carried.SHEET_NAME, "A1", lambda text: text.replace("version ", "version 9"), "another version of loe"),
+        ("Power", "B1", lambda _: "Orm", "written for Vael"),
+        ("Power", "B2", lambda _: "Y1 M2", "written for Y1 M1"),
+    ],
+)
+def test_a_workbook_at_odds_with_its_hidden_state_is_not_checked(books, loe, sheet, at, change, cause):
+    file = edited(books[0], lambda book: setattr(book[sheet][at], "value", change(book[sheet][at].value)))
+    [problem] = loe("check", file, exits=1)["problems"]
+    assert cause in problem["message"]
+
+
+def test_a_csv_file_cannot_be_checked(tmp_path, loe):
+    (file := tmp_path / "orders.csv").write_text("Action,Mage\n")
+    assert "a CSV file lacks the power's state" in loe("check", file, exits=1)["problems"][0]["message"]
+
+
+def marks(path):
+    cells = (cell for row in openpyxl.load_workbook(path)["Orders"].iter_rows(min_row=2, max_row=9) for cell in row)
+    return {cell.coordinate: cell.comment.text for cell in cells if cell.comment}
+
+
+def test_a_marked_copy_has_each_problem_on_its_cell_until_it_is_mended(form, loe, tmp_path):
+    file, copy, again = (
+        form(WILD | {"Mage": "Wern"}, WILD | {"Amount": "1 PP"}),
+        tmp_path / "a.xlsx",
+        tmp_path / "b.xlsx",
+    )
+    before = file.read_bytes()
+    loe("check", file, "--mark", copy, exits=1)
+    assert file.read_bytes() == before
+    assert marks(copy) == {
+        "B2": "Problem: no mage 'Wern'; did you mean Wren?",
+        "I3": "Warning: cast does not use Amount, so it was ignored",
+    }
+    loe("check", edited(copy, setting("Orders", "Mage", 2, "Wren")), "--mark", again)
+    assert list(marks(again)) == ["I3"]
+
+
+def test_nothing_is_written_over_a_file_that_exists(form, loe):
+    before = (file := form(WILD)).read_bytes()
+    for command in ("check", file, "--mark", file), ("template", file):
+        assert codes(loe(*command, exits=1)["problems"]) == ["file-exists"]
+    assert file.read_bytes() == before
+
+
+# Dice
+
+
+def dice_of(path):
+    dice, _ = read_dice(open_book(path.name, path.read_bytes()))
+    return {(die.label, die.position): die.face for die in dice}
+
+
+def test_honest_dice_are_verified(books, loe):
+    asking, reporting = books
+    answer = loe("verify", reporting, "--against", asking)
+    assert answer["dice"] == len(dice_of(reporting))
+    assert len(answer["labels"]) == len(ORDERS)
+
+
+def test_a_workbook_with_no_dice_yet_has_nothing_to_fault(books, loe):
+    assert loe("verify", books[0]) == {"problems": [], "dice": 0, "labels": {}}
+
+
+@pytest.mark.parametrize(
+    ("sheet", "column", "change", "code"),
+    [
+        ("Dice", "Face", lambda face: face - 1 or 2, "wrong-die"),
+        ("Dice", "Label", lambda label: label.replace("copy=1", "copy=7"), "wrong-die"),
+        ("Dice", "Purpose", lambda purpose: purpose + "!", "wrong-die"),
+        ("Dice", "Secret", "0" * 64, "unsealed-secret"),
+        ("Dice", "Secret", "abc", "unreadable"),
+        ("Seals", "Secret", "0" * 64, "broken-seal"),
+        ("Seals", "Commitment", "0" * 64, "broken-seal"),
+    ],
+)
+def test_a_tampered_cell_is_caught_at_its_row(books, loe, sheet, column, change, code):
+    first = loe("verify", edited(books[1], setting(sheet, column, 2, change)), exits=1)["problems"][0]
+    assert (first["code"], first["sheet"], first["cell"][1:]) == (code, sheet, "2")
+
+
+def test_a_month_rolled_again_with_a_new_secret_is_caught_only_against_the_earlier_workbook(books, loe, tmp_path):
+    rerolled = play(campaign(tmp_path / "game", seed="luckier")[0], ORDERS)
+    loe("verify", rerolled)
+    problems = loe("verify", rerolled, "--against", books[0], exits=1)["problems"]
+    assert (codes(problems), places(problems)) == (["unvouched-secret"], [("Seals", "C2")])
+
+
+def test_against_takes_only_the_workbook_that_asked_for_those_orders(books, loe):
+    assert codes(loe("verify", books[1], "--against", books[1], exits=1)["problems"]) == ["wrong-turn"]
+
+
+def test_the_commitment_is_out_before_the_orders_and_the_secret_only_after(books):
+    asking, reporting = (list(openpyxl.load_workbook(path)["Seals"].values)[1:] for path in books)
+    secret = reporting[0][2]
+    assert asking == [("Y1 M1", commitment(secret), None)]
+    assert reporting[1][::2] == ("Y1 M2", None)
+
+
+def test_inserting_a_row_or_renaming_one_changes_no_other_rows_dice(books, tmp_path):
+    orders = [ISIL | {"Mage": "Choir 3"}, WILD | {"Name": "Spark", "Note": "again"}, ISIL, ABROAD, WILD]
+    before, after = dice_of(books[1]), dice_of(play(campaign(tmp_path / "game")[0], orders))
+    assert before.items() < after.items()
+
+
+def test_after_an_undo_unchanged_orders_keep_their_dice_and_new_ones_are_sealed_afresh(books, loe, tmp_path):
+    game, asking = campaign(tmp_path / "game")
+    (first := tmp_path / "first.xlsx").write_bytes(asking.read_bytes())
+    play(game, ORDERS)
+    reopened = game.undo().files.workbooks["Vael"]
+    reporting = play(game, [*ORDERS, ISIL | {"Mage": "Choir 3"}])
+    assert dice_of(books[1]).items() < dice_of(reporting).items()
+    loe("verify", reporting, "--against", first, "--against", reopened)
+    assert "the month was undone" in loe("verify", reporting, "--against", first, exits=1)["problems"][0]["message"]
