@@ -119,6 +119,8 @@ class _Army:
 
     def __init__(self) -> None:
         self.carried: dict[str, Counter[int]] = defaultdict(Counter)
+        self.heaps: dict[str, list[tuple[int, int]]] = {}
+        """Each unit's batches as (load, number), from when the first of its castings is placed."""
 
     def load(self, cells: Cells, unit: Unit, castings: list[Casting], *, waived: bool = False) -> None:
         carried = self.carried[unit.name]
@@ -135,15 +137,21 @@ class _Army:
             cells.fault("Batch" if cells.has("Batch") else "Unit", message, "enchantment-limit")
 
     def place(self, cells: Cells, unit: Unit, castings: list[Casting]) -> list[Casting]:
-        """Puts each on a batch of its own: those that carry the fewest, lowest number first."""
+        """Puts each on a batch of its own: those that carry the fewest, lowest number first.
+
+        Castings that name their batches are all loaded before this.
+        """
         carried = self.carried[unit.name]
-        chosen = heapq.nsmallest(len(castings), unit.batches, key=lambda number: (carried[number], number))
-        if len(chosen) < len(castings):
-            message = f"this is for {plural(len(castings), 'batch')} and {unit.name} has {len(chosen)}; correct one"
+        if unit.name not in self.heaps:
+            self.heaps[unit.name] = sorted((carried[number], number) for number in unit.batches)
+        if len(heap := self.heaps[unit.name]) < len(castings):
+            message = f"this is for {plural(len(castings), 'batch')} and {unit.name} has {len(heap)}; correct one"
             cells.fault("Count" if cells.has("Count") else "Unit", message, "enchantment-limit")
             return []
-        placed = [replace(casting, batch=number) for casting, number in zip(castings, chosen, strict=True)]
+        placed = [replace(casting, batch=heapq.heappop(heap)[1]) for casting in castings]
         self.load(cells, unit, placed)
+        for casting in placed:
+            heapq.heappush(heap, (carried[casting.batch], casting.batch))
         return placed
 
 

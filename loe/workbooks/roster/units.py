@@ -122,11 +122,15 @@ def find_unit(reading: Reading, cells: Cells) -> Unit | None:
 
 
 def read_builds(reading: Reading) -> None:
+    total = Fraction(sum(len(unit.batches) for unit in reading.power.units.values()))
     for cells in reading.rows(BUILDS, "a build"):
         unit, batches = find_unit(reading, cells), cells.number("Quantity", parse_positive, ONE)
         due, owed = cells.get("Due", parse_turn, 0), cells.number("Owed", parse_figure, ZERO)
         if batches > limits.QUANTITY:
             message = f"one build is at most {limits.QUANTITY:,} batches; split it over several rows"
+            cells.fault("Quantity", message, "over-limit")
+        elif total <= MOST_BATCHES < (total := total + batches):
+            message = f"a power has at most {MOST_BATCHES:,} batches in all, with those being built; list fewer"
             cells.fault("Quantity", message, "over-limit")
         if unit and reading.is_sound(BUILDS, cells):
             reading.power.builds.append(Build(unit.name, batches, due, owed, cause=cells.row.where))
