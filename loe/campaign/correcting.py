@@ -1,10 +1,11 @@
 """Undo and void. Neither changes an entry: each adds entries that point to what they reverse."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.campaign.desk import Desk
-from loe.ledger.journal import Journal
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import fold, listing
@@ -39,9 +40,9 @@ def undo(desk: Desk, reason: str, *, discard_later: bool, expected: int | None =
     before = journal.seal_at(run.number - 1)
     assert before, "a campaign is founded before its first turn"
     act = Undo(turn, before.number, reason)
-    reversals = reversals_for(journal, act)
+    entries = reversals(journal.lines(after=act.back_to), act)
     desk.world = rewound(desk, act, desk.world)
-    desk.store(act, turn, reversals)
+    desk.store(act, turn, entries)
     return turn
 
 
@@ -50,13 +51,15 @@ def rewound(desk: Desk, act: Undo, now: World) -> World:
     return act.rewind(now, desk.world_at(act.back_to), desk.month_of(run).reports)
 
 
-def reversals_for(journal: Journal, act: Undo) -> list[Entry]:
+def reversals(lines: Iterable[Line], act: Undo) -> list[Entry]:
+    """The latest first."""
+
     def reversal(line: Line) -> Entry:
         postings = tuple(replace(posting, amount=-posting.amount) for posting in line.entry.postings)
         memo = f"undo: {line.entry.memo}"
         return replace(line.entry, memo=memo, postings=postings, cause=act.reason, working="", reverses=line.number)
 
-    return [reversal(line) for line in journal.lines(after=act.back_to)][::-1]
+    return [reversal(line) for line in lines][::-1]
 
 
 def void_order(desk: Desk, name: str, turn: int, row: int, reason: str, file: str = "") -> Voided:

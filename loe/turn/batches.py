@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 
 from msgspec.structs import replace
@@ -93,12 +93,8 @@ def shrink(power: Power, unit: Unit, shares: Mapping[int, Fraction]) -> list[Cas
         if left[number].share <= 0:
             del left[number]
     power.put(replace(unit, batches=left))
-    return _enchantments_on(power, unit, (number for number in shares if number not in left))
-
-
-def _enchantments_on(power: Power, unit: Unit, batches: Iterable[int]) -> list[Casting]:
-    carrying = set(filter(loads(power, unit).__getitem__, batches))
-    return [c for c in power.castings.values() if c.batch in carrying and c.unit == unit.name] if carrying else []
+    gone = (power.catalogue.on_batch[unit.name, batch] for batch in shares if batch not in left)
+    return [power.castings[number] for number in sorted(itertools.chain(*gone))]
 
 
 def return_batches(power: Power, away: Unit) -> dict[int, int]:
@@ -113,7 +109,7 @@ def return_batches(power: Power, away: Unit) -> dict[int, int]:
         else:
             numbers[number] = next(fresh) if here else number
             batches[numbers[number]] = batch
-    power.put(replace(unit, batches=dict(sorted(batches.items()))))
+    power.put(replace(unit, batches={number: batches[number] for number in sorted(batches)}))
     return numbers
 
 

@@ -14,6 +14,8 @@ class Catalogue:
         """By folded name and state, oldest first."""
         self.loads = defaultdict[str, defaultdict[int, int]](lambda: defaultdict(int))
         """By unit, the capabilities on each batch: active, dormant or still being prepared."""
+        self.on_batch = defaultdict[tuple[str, int], set[int]](set)
+        """By unit and batch, the numbers of those castings."""
         for casting in castings:
             self.add(casting)
 
@@ -21,9 +23,11 @@ class Catalogue:
         insort(self.numbers[fold(casting.name), casting.state], casting.number)
         if casting.batch:
             self.loads[casting.unit][casting.batch] += casting.capabilities
+            self.on_batch[casting.unit, casting.batch].add(casting.number)
 
     def remove(self, casting: Casting) -> None:
         numbers = self.numbers[fold(casting.name), casting.state]
         del numbers[bisect_left(numbers, casting.number)]
         if casting.batch:
             self.loads[casting.unit][casting.batch] -= casting.capabilities
+            self.on_batch[casting.unit, casting.batch].remove(casting.number)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 
 from msgspec import Struct, field
 
@@ -23,6 +24,7 @@ from loe.turn.setting import Setting
 
 OPTIONS = ("doomsday", "store", "detection", "year", "dormant", "bargain", "geodes", "jamming", "trigger")
 MONTHLY = -1
+_SPELLS_SEARCHED = 100
 
 
 class Order(Struct, frozen=True):
@@ -133,7 +135,7 @@ def _parse_magic(text: str, spellbook: Mapping[str, Spell], setting: Setting) ->
     except Unreadable as error:
         if spell:
             raise Unreadable(f"in the Spellbook's {spell.name}, {error}") from None
-        if guess := nearest(text, (spell.name for spell in spellbook.values()), cutoff=0.7):
+        if guess := nearest(text, (spell.name for spell in islice(spellbook.values(), _SPELLS_SEARCHED)), cutoff=0.7):
             raise Unreadable(f"no spell '{text}' in the Spellbook; did you mean {guess}?") from None
         raise
 

@@ -129,7 +129,8 @@ def _carry_out(job: Job, action: Action | None) -> dict[str, str]:
         return _next_form(job, 1)
     if order.repeat == 1:
         return {}
-    return _next_form(job, MONTHLY if order.repeat == MONTHLY else order.repeat - 1)
+    cells = _next_form(job, MONTHLY if order.repeat == MONTHLY else order.repeat - 1)
+    return cells if order.delivery is None else cells | {"Delivery": show_turn(order.delivery + 1)}
 
 
 def _next_form(job: Job, repeat: int) -> dict[str, str]:

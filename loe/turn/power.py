@@ -124,6 +124,10 @@ class Power(Struct, omit_defaults=True, dict=True):
 
     def mage_names(self) -> list[str]:
         """Everything that an order may put in its Mage column."""
+        return self._mage_names.copy()
+
+    @cached_property
+    def _mage_names(self) -> list[str]:
         free = [mage for mage in self.mages.values() if mage.status == "active"]
         return list(dict.fromkeys(name for mage in free for name in (mage.circle, mage.name) if name))
 
@@ -159,7 +163,7 @@ class Power(Struct, omit_defaults=True, dict=True):
     def _forget_what_changes_with(self, mage: Mage) -> None:
         old = self.mages.get(fold(mage.name))
         if not old or (old.circle, old.status, old.magic) != (mage.circle, mage.status, mage.magic):
-            for cached in ("_circles", "_best_magic"):
+            for cached in ("_circles", "_best_magic", "_mage_names"):
                 self.__dict__.pop(cached, None)
 
     def drop(self, number: int) -> None:

@@ -12,7 +12,7 @@ from loe.rules.numbers import show
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account
 from loe.rules.text import fold, listing, plural
-from loe.turn.batches import take_batches, with_batches
+from loe.turn.batches import has_room, take_batches, with_batches
 from loe.turn.castings import names, remove_all
 from loe.turn.holdings import Casting, State
 from loe.turn.losses import went_with_its_mage
@@ -38,8 +38,12 @@ def void(world: World, owner: Power, turn: int, result: Result, lines: Sequence[
 
     same_year = year_of(turn) == year_of(world.turn)
     effects = [f"{show_amounts(total(refund))} returned", *_remove_effects(world, owner, result)]
-    if restored := list(_restore_castings(owner, result, same_year)):
+    if restored := list(_restore_castings(owner, result, world.turn, same_year)):
         effects.append(f"{names(restored)} restored")
+    if result.action in ("use", "dispel", "disband"):
+        numbers = {casting.number for casting in restored}
+        if lost := [casting for casting in result.took if casting.number not in numbers]:
+            effects.append(f"{names(lost)} cannot be restored")
     if result.action == "allot" and same_year:
         owner.allowance = max(ZERO, owner.allowance - result.cost[RESEARCH])
         effects.append(f"the allowance lowered to {show(owner.allowance)}")
@@ -98,7 +102,15 @@ def _can_come_back(owner: Power, casting: Casting) -> bool:
     return not (casting.origin in owner.voided or casting.via in owner.voided or went_with_its_mage(owner, casting))
 
 
-def _restore_castings(owner: Power, result: Result, same_year: bool) -> Iterator[Casting]:
+def _would_last(owner: Power, casting: Casting, turn: int, same_year: bool) -> bool:
+    """Whether an active or dormant casting has time left and a batch with room. Abandoned work stays abandoned."""
+    in_time = (
+        casting.last_month >= turn if casting.state is State.ACTIVE else casting.state is State.DORMANT and same_year
+    )
+    return in_time and _can_come_back(owner, casting) and (not casting.batch or has_room(owner, casting))
+
+
+def _restore_castings(owner: Power, result: Result, turn: int, same_year: bool) -> Iterator[Casting]:
     """What the order spent or changed goes back to how it was."""
     for before in result.took:
         now = owner.castings.get(before.number)
@@ -106,6 +118,8 @@ def _restore_castings(owner: Power, result: Result, same_year: bool) -> Iterator
             owner.drop(before.number)
             if not _can_come_back(owner, before):
                 continue
+            owner.put(before)
+        elif result.action == "dispel" and not now and _would_last(owner, before, turn, same_year):
             owner.put(before)
         elif result.action == "activate" and now and now.state is State.ACTIVE:
             if not same_year:  # Left dormant, it would have lapsed.

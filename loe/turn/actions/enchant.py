@@ -7,7 +7,7 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from loe.rules.amounts import ETHER, ZERO
-from loe.rules.calendar import show_turn, turn_of
+from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable, extension_buys_nothing, quote_enchantment
 from loe.rules.magic import check_skill, parse_categories
 from loe.rules.numbers import round_up, show
@@ -50,7 +50,11 @@ def _enchant_unit(job: Job, casting: Casting, unit: Unit) -> None:
     )
     shifts = _shifts(job, casting, unit.design.base_cost, count)
     quote, price = price_on(job, casting, unit, count), price_on(job, casting, unit).cost.get(ETHER, ZERO)
+    if job.order.magic_level is not None:
+        quote = replace(quote, problems=tuple(replace(problem, column="ML") for problem in quote.problems))
     if casting.then is State.STORED:
+        if job.order.target:
+            job.warn("ignored", "a stored enchantment's batch is chosen when it is used, so this was ignored", "Target")
         castings = [replace(casting, price=price)] * count
     else:
         castings = place_on(job, [casting] * count, unit, [shift.mage for shift in shifts])
@@ -85,7 +89,15 @@ def _shifts(job: Job, casting: Casting, base_cost: Fraction, count: int) -> list
     if casting.year and casting.then is not State.STORED and extension_buys_nothing(ready):
         message = f"from {show_turn(ready)} three months already reach the year's end, so the option year buys nothing"
         job.warn("extension-wasted", message, "Options")
+    if casting.then is State.DORMANT:
+        warn_if_lapsing(job, ready)
     return shifts
+
+
+def warn_if_lapsing(job: Job, laid: int) -> None:
+    if laid == year_end(laid):
+        message = f"laid dormant in {show_turn(laid)}, it lapses at that month's end unless it is activated first"
+        job.warn("lapses-at-once", message, "Options")
 
 
 def ruled_price(job: Job, quote: Quote) -> Quote:

@@ -45,10 +45,11 @@ def build(job: Job) -> None:
 
 def batches_to_part_with(job: Job, unit: Unit) -> dict[int, Fraction]:
     count = job.order.quantity or ONE
-    if count > unit.owned:
+    shares = spare_batches(job.power, unit, count)
+    if sum(shares.values()) < count:
         message = f"{unit.name} has {plural(show(unit.owned), 'batch')}, not {show(count)}; lower the Quantity"
         job.stop("too-few-batches", message, "Quantity")
-    return spare_batches(job.power, unit, count)
+    return shares
 
 
 def disband(job: Job) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
+from operator import attrgetter
 from typing import NoReturn
 
 from msgspec.structs import replace
@@ -18,9 +19,9 @@ from loe.rules.quote import Quote
 from loe.rules.ranks import Rank
 from loe.rules.requirements import check_rank
 from loe.rules.spells import quote_charge
-from loe.rules.text import listing, unknown
+from loe.rules.text import listing
 from loe.turn.actions.action import AIMING, Action
-from loe.turn.actions.enchant import batch_count, place_on, price_on, ruled_price
+from loe.turn.actions.enchant import batch_count, place_on, price_on, ruled_price, warn_if_lapsing
 from loe.turn.actions.spells import warn_if_target_is_full
 from loe.turn.castings import counts_as_major, finish, is_within, names, remove, whereabouts
 from loe.turn.crew import assign, qualified
@@ -33,28 +34,25 @@ def take(job: Job, count: int, *states: State) -> list[Casting]:
     power, name = job.power, job.order.name
     if len(taken := list(islice(_in_reach(job, *states), count))) == count:
         return taken
-    found = list(power.named(name, *states))
+    found = power.count(name, *states)
     coming = list(power.named(name, State.PREPARING)) if State.PREPARING not in states else []
-    if len(found) >= count:
-        captive = next(casting.mage for casting in found if is_within(power, casting, "captive"))
+    if found >= count:
+        captive = next(casting.mage for casting in power.named(name, *states) if is_within(power, casting, "captive"))
         job.stop("not-ready", f"{name} is stored within {captive}, a captive; wait until she is freed", "Name")
-    if len(found) + len(coming) >= count:
-        _stop_for_preparation(job, coming, count - len(found), states)
+    if found + len(coming) >= count:
+        _stop_for_preparation(job, coming, count - found, states)
     wanted = listing(states, "or")
     if found:
-        job.stop(
-            "unknown-casting", f"only {len(found)} of {name} can be had, not {count}; lower the Quantity", "Quantity"
-        )
+        job.stop("unknown-casting", f"only {found} of {name} can be had, not {count}; lower the Quantity", "Quantity")
     if other := next(power.named(name, *State), None):
         job.stop("unknown-casting", f"{name} is {other.state}, and this order needs one that is {wanted}", "Name")
     known = (casting.name for casting in power.castings.values() if casting.state in states)
-    return job.stop(
-        "unknown-casting", unknown(f"{wanted} casting" if len(states) == 1 else "casting", name, known), "Name"
-    )
+    what = f"{wanted} casting" if len(states) == 1 else "casting"
+    return job.stop("unknown-casting", job.unknown(what, name, known), "Name")
 
 
 def _stop_for_preparation(job: Job, coming: Sequence[Casting], short: int, states: Sequence[State]) -> NoReturn:
-    awaited = sorted((casting for casting in coming if casting.then in states), key=lambda casting: casting.ready)
+    awaited = sorted([casting for casting in coming if casting.then in states], key=attrgetter("ready"))
     if len(awaited) < short:
         then = next(casting.then for casting in coming if casting.then not in states)
         fate, option = "released" if then is State.ACTIVE else then, "store" if State.STORED in states else "dormant"
@@ -108,6 +106,10 @@ def use(job: Job) -> None:
         castings = _fit(job, castings, mages)
     else:
         warn_if_target_is_full(job)
+        if order.unit and stored[0].form is not Form.SPELL:
+            job.warn("ignored", f"{order.name} does not go on a unit, so this was ignored", "Unit")
+    if then is State.DORMANT:
+        warn_if_lapsing(job, job.turn)
     job.accept(ruled_price(job, Quote()))
     job.took = stored
     _let_loose(job, [replace(casting, mage=mage.name) for casting, mage in zip(castings, mages, strict=True)])
