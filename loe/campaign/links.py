@@ -25,13 +25,24 @@ class Links(Struct, frozen=True):
 def issue(desk: Desk, replace: str = "") -> Links:
     """Gives a link to everybody who has none. `replace` names a power, or "moderator", whose link stops working."""
     if replace:
-        leaked = MODERATOR if fold(replace) == "moderator" else desk.power(replace, retired_too=True).id
-        desk.connection.execute(delete(links).where(links.c.power == leaked))
-    known = _secrets(desk)
-    for holder in {MODERATOR, *(power.id for power in desk.world.playing)} - known.keys():
-        known[holder] = secrets.token_hex(_SECRET_BYTES)
-        desk.connection.execute(insert(links).values(power=holder, secret=known[holder]))
-    return Links({power.name: f"/p/{known[power.id]}" for power in desk.world.playing}, f"/m/{known[MODERATOR]}")
+        renew(desk, MODERATOR if fold(replace) == "moderator" else desk.power(replace, retired_too=True).id)
+    for holder in {MODERATOR, *(power.id for power in desk.world.playing)} - paths(desk).keys():
+        renew(desk, holder)
+    known = paths(desk)
+    return Links({power.name: known[power.id] for power in desk.world.playing}, known[MODERATOR])
+
+
+def renew(desk: Desk, holder: int) -> None:
+    desk.connection.execute(delete(links).where(links.c.power == holder))
+    desk.connection.execute(insert(links).values(power=holder, secret=secrets.token_hex(_SECRET_BYTES)))
+
+
+def paths(desk: Desk) -> dict[int, str]:
+    return {holder: path_of(holder, secret) for holder, secret in _secrets(desk).items()}
+
+
+def path_of(holder: int, secret: str) -> str:
+    return f"/{'m' if holder == MODERATOR else 'p'}/{secret}"
 
 
 def holder_of(desk: Desk, secret: str) -> int | None:

@@ -1,0 +1,65 @@
+"""The application: its routes, the headers on every answer, and the pages for what goes wrong."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from loe.campaign.portal import NoSuchLink, Portal
+from loe.rules.problems import Refused, Unreadable
+from loe.web import moderator, news, player
+from loe.web.rendering import render, status_of
+from loe.web.visits import Guest
+
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+        "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex",
+}
+_NOT_FOUND = (
+    "there is no such page; if a private link brought you here, copy all of it or ask the moderator for a new one"
+)
+
+
+def create_app(folder: Path) -> FastAPI:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.state.portal, app.state.guests = Portal(folder), defaultdict(Guest)
+    for router in (news.router, player.router, moderator.router):
+        app.include_router(router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for trouble in (HTTPException, NoSuchLink, Refused, Unreadable):
+        app.add_exception_handler(trouble, _explain)
+    app.middleware("http")(_add_headers)
+    return app
+
+
+async def _add_headers(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+    response = await answer(request)
+    response.headers.update(_HEADERS)
+    return response
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    """A wrong link gets the very answer that an unknown page does."""
+    status: int = HTTPStatus.NOT_FOUND
+    reasons, headers = [_NOT_FOUND], None
+    if isinstance(error, Refused):
+        status, reasons = status_of(error.problems), list(map(str, error.problems))
+    elif isinstance(error, Unreadable):
+        status, reasons = HTTPStatus.BAD_REQUEST, [str(error)]
+    elif isinstance(error, HTTPException) and error.status_code != status:
+        status, reasons, headers = error.status_code, [error.detail], error.headers
+    response = render(request, "error.html", status, reasons=reasons, back=getattr(request.state, "home", ""))
+    response.headers.update(headers or {})
+    return response

@@ -1,0 +1,54 @@
+"""The geometry of a bar chart of one resource's year. The template draws it as SVG."""
+
+import math
+from decimal import Decimal
+from typing import NamedTuple
+
+from loe.rules.amounts import ZERO
+from loe.workbooks.writing.budget import Flow
+
+_WIDTH, _TOP, _BOTTOM, _DIGIT = 420, 10, 150, 7
+_MOST_STEPS = 5
+
+
+class Bar(NamedTuple):
+    turn: int
+    value: Decimal
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Chart(NamedTuple):
+    """`ticks` give the height at which each round figure lies; the plot starts at `left`."""
+
+    left: int
+    ticks: dict[Decimal, float]
+    bars: list[Bar]
+    width: int = _WIDTH
+    bottom: int = _BOTTOM
+
+
+def bar_chart(flow: Flow, turns: range) -> Chart:
+    low, high = min(ZERO, *flow.closings), max(ZERO, *flow.closings)
+    step = _round_step((high - low) / _MOST_STEPS or Decimal(1))
+    first = math.floor(low / step)
+    figures = [step * n for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
+
+    def y(value: Decimal) -> float:
+        return round(_BOTTOM - float((value - figures[0]) / (figures[-1] - figures[0])) * (_BOTTOM - _TOP), 1)
+
+    left = _DIGIT * (1 + max(len(f"{figure:,f}") for figure in figures))
+    slot = (_WIDTH - left) / len(turns)
+    bars = [
+        Bar(turn, value, round(left + slot * (n + 0.15), 1), y(max(value, ZERO)), slot * 0.7, abs(y(value) - y(ZERO)))
+        for n, (turn, value) in enumerate(zip(turns, flow.closings, strict=True))
+    ]
+    return Chart(left, {figure: y(figure) for figure in figures}, bars)
+
+
+def _round_step(least: Decimal) -> Decimal:
+    """The smallest 1, 2 or 5 times a power of ten that is no less."""
+    unit = Decimal(10) ** least.adjusted()
+    return next(unit * digit for digit in (1, 2, 5, 10) if unit * digit >= least)

@@ -1,0 +1,76 @@
+"""What a POST must pass before anything reads it: where it comes from, how often, and how large it is."""
+
+import hmac
+import math
+import secrets
+from collections import deque
+from http import HTTPStatus
+from time import monotonic
+
+from fastapi import HTTPException, Request
+from starlette.types import Message
+
+from loe.rules import limits
+
+TOO_LARGE = (
+    f"a file can be at most {limits.FILE_BYTES // 10**6} MB; remove pictures and unused sheets, and send it again"
+)
+_BODY_BYTES = limits.FILE_BYTES + 10_000
+"""A file, and the form around it."""
+_FORGED = "this did not come from a page of your own link; open the link again, and repeat it there"
+
+
+class Allowance:
+    """At most so many requests in any stretch of so many seconds."""
+
+    def __init__(self, most: int, seconds: int) -> None:
+        self._times, self._seconds = deque[float](maxlen=most), seconds
+
+    def spend(self) -> None:
+        now = monotonic()
+        if len(self._times) == self._times.maxlen and (wait := math.ceil(self._times[0] + self._seconds - now)) > 0:
+            message = f"that is too many in a short time; wait {wait} seconds, and send it again"
+            raise HTTPException(HTTPStatus.TOO_MANY_REQUESTS, message, {"Retry-After": str(wait)})
+        self._times.append(now)
+
+
+def new_token(secret: str) -> str:
+    """For a page's forms. It differs on every page, and is good for that link alone, even after a restart."""
+    return _signed(secret, secrets.token_hex(8))
+
+
+def check_token(secret: str, token: str) -> None:
+    if not (token.isascii() and hmac.compare_digest(token, _signed(secret, token.partition(".")[0]))):
+        raise HTTPException(HTTPStatus.FORBIDDEN, _FORGED)
+
+
+def _signed(secret: str, nonce: str) -> str:
+    return f"{nonce}.{hmac.new(secret.encode(), nonce.encode(), 'sha256').hexdigest()}"
+
+
+def check_origin(request: Request) -> None:
+    """Over plain HTTP a browser sends no Sec-Fetch-Site, and with no referrer its Origin is null: the token decides."""
+    if site := request.headers.get("sec-fetch-site"):
+        foreign = site != "same-origin"
+    else:
+        origin = request.headers.get("origin", "null")
+        foreign = origin != "null" and origin.partition("://")[2] != request.headers.get("host")
+    if foreign:
+        raise HTTPException(HTTPStatus.FORBIDDEN, _FORGED)
+
+
+def bounded(request: Request) -> Request:
+    """The same request, which stops being read once its body passes the limit, whatever length it declared."""
+    too_large, received = HTTPException(413, TOO_LARGE), 0
+    if int(request.headers.get("content-length", 0)) > _BODY_BYTES:
+        raise too_large
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await request.receive()
+        received += len(message.get("body", b""))
+        if received > _BODY_BYTES:
+            raise too_large
+        return message
+
+    return Request(request.scope, receive)

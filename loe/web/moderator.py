@@ -1,0 +1,164 @@
+"""The moderator's pages."""
+
+from collections.abc import Callable
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from loe.campaign.api import Outcome
+from loe.campaign.overseeing import Moderator, Sitting
+from loe.modules.attached import WEAVES
+from loe.rules.calendar import show_turn
+from loe.turn.events import EVENTS
+from loe.web.visits import ChosenMonth, Done, Form, Posted, Visit, Visiting, download
+from loe.workbooks.writing.preview import coming, warnings_of
+
+router = APIRouter(prefix="/m/{secret}")
+
+
+def _decide(
+    visit: Visit,
+    form: Form,
+    use_case: Callable[[Sitting], Outcome[Any]],
+    told: str,
+    then: str,
+    retry: Callable[[Visit], Response],
+) -> Response:
+    def act() -> Done:
+        return Done(told, use_case(Moderator(visit.portal).sitting(form.turn)).warnings)
+
+    return visit.change(form, act, then, retry)
+
+
+@router.get("")
+def this_month(visit: Visiting) -> Response:
+    return visit.page("moderator/month.html", Moderator(visit.portal).briefing())
+
+
+@router.post("/deadline")
+def deadline(visit: Visiting, form: Posted) -> Response:
+    told = "The deadline is set."
+    return _decide(visit, form, lambda game: game.set_deadline(form.text("deadline")), told, "", this_month)
+
+
+@router.post("/announce")
+def announce(visit: Visiting, form: Posted) -> Response:
+    told = "It will be in the news when the month is run."
+    return _decide(visit, form, lambda game: game.announce(form.text("news")), told, "", this_month)
+
+
+@router.post("/pass")
+def pass_power(visit: Visiting, form: Posted) -> Response:
+    power, reason = form.text("power"), form.text("reason")
+    told = f"{power} is passed for the month."
+    return _decide(visit, form, lambda game: game.pass_power(power, reason), told, "", this_month)
+
+
+@router.get("/preview")
+def preview(visit: Visiting) -> Response:
+    view = Moderator(visit.portal).briefing()
+    soon = [each for each in coming(view.subject) if each.turn <= view.turn + 1]
+    return visit.page("moderator/preview.html", view, soon=soon, warnings=warnings_of(view.subject))
+
+
+@router.get("/rulings")
+def rulings(visit: Visiting) -> Response:
+    return visit.page("moderator/rulings.html", Moderator(visit.portal).briefing())
+
+
+@router.post("/rulings")
+def rule(visit: Visiting, form: Posted) -> Response:
+    question, answer, reason, price = map(form.text, ("question", "answer", "reason", "price"))
+    told = f"Your ruling is stored: {answer or 'price'}."
+    return _decide(
+        visit, form, lambda game: game.rule(question, answer, reason, price=price), told, "/rulings", rulings
+    )
+
+
+@router.get("/events")
+def events(visit: Visiting) -> Response:
+    return visit.page("moderator/events.html", Moderator(visit.portal).story(), events=EVENTS, weaves=WEAVES)
+
+
+@router.post("/events")
+def event(visit: Visiting, form: Posted) -> Response:
+    power, kind, subject, detail, reason = map(form.text, ("power", "event", "subject", "detail", "reason"))
+    later = form.text("when") == "after orders"
+
+    def enter(game: Sitting) -> Outcome[list[str]]:
+        return game.event(power, kind, subject, detail, reason=reason, after_orders=later)
+
+    told = "The event will happen after the month's orders." if later else "The event has happened."
+    return _decide(visit, form, enter, told, "/events", events)
+
+
+@router.post("/withdraw")
+def withdraw(visit: Visiting, form: Posted) -> Response:
+    cells = map(form.text, ("Power", "Event", "Subject", "Detail"))
+    return _decide(visit, form, lambda game: game.withdraw_event(*cells), "It is withdrawn.", "/events", events)
+
+
+@router.post("/places")
+def place(visit: Visiting, form: Posted) -> Response:
+    name, weave, jamming, reason = map(form.text, ("place", "weave", "jamming", "why"))
+
+    def chart(game: Sitting) -> Outcome[list[str]]:
+        return game.place(name, weave=weave, jamming=jamming, reason=reason)
+
+    return _decide(visit, form, chart, "The place is recorded.", "/events", events)
+
+
+@router.get("/run")
+def confirm_run(visit: Visiting) -> Response:
+    return visit.page("moderator/run.html", Moderator(visit.portal).briefing())
+
+
+@router.post("/run")
+def run(visit: Visiting, form: Posted) -> Response:
+    told, allow_missing = f"{show_turn(form.turn)} has been run.", bool(form.text("allow_missing"))
+
+    # A stale page is not offered the next month's button in place of its own.
+    def retry(visit: Visit) -> Response:
+        return this_month(visit) if visit.problems[0].code == "wrong-turn" else confirm_run(visit)
+
+    return _decide(visit, form, lambda game: game.turn(allow_missing=allow_missing), told, "/results", retry)
+
+
+@router.get("/undo")
+def confirm_undo(visit: Visiting) -> Response:
+    return visit.page("moderator/undo.html", Moderator(visit.portal).results())
+
+
+@router.post("/undo")
+def undo(visit: Visiting, form: Posted) -> Response:
+    def take_back(game: Sitting) -> Outcome[str]:
+        return game.undo(form.text("reason"), discard_later=bool(form.text("discard_later")))
+
+    def retry(visit: Visit) -> Response:
+        return this_month(visit) if visit.problems[0].code == "wrong-turn" else confirm_undo(visit)
+
+    return _decide(visit, form, take_back, f"{show_turn(form.turn - 1)} is undone, and open again.", "", retry)
+
+
+@router.get("/results")
+def results(visit: Visiting, month: ChosenMonth) -> Response:
+    return visit.page("moderator/results.html", Moderator(visit.portal).results(month))
+
+
+@router.get("/workbooks")
+def workbooks(visit: Visiting) -> Response:
+    return download(Moderator(visit.portal).workbooks(), "application/zip")
+
+
+@router.get("/links")
+def links(visit: Visiting) -> Response:
+    return visit.page("moderator/links.html", Moderator(visit.portal).links())
+
+
+@router.post("/links")
+def renew_link(visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        Moderator(visit.portal).renew_link(form.text("power"))
+        return Done(f"{form.text('power')} has a new link, and any earlier one no longer works.")
+
+    return visit.change(form, act, "/links", links)

@@ -1,0 +1,148 @@
+"""A power's pages."""
+
+from fastapi import APIRouter, Response
+
+from loe.campaign.ordering import COLUMNS, FORM, Edit, Shown, Stored
+from loe.campaign.portal import Player
+from loe.rules import limits
+from loe.rules.area import CLASSES, parse_aoe, people_covered
+from loe.rules.calendar import MONTHS_PER_YEAR, show_turn
+from loe.rules.magic import Magic, parse_magic
+from loe.rules.numbers import parse_whole
+from loe.rules.problems import Problem, Refused
+from loe.rules.rows import Cells, Row
+from loe.rules.text import fold, plural, tidy
+from loe.turn.actions import ACTIONS
+from loe.turn.trial import find_mage, try_spell
+from loe.web.chart import bar_chart
+from loe.web.fields import order_fields
+from loe.web.guards import TOO_LARGE
+from loe.web.rendering import advice
+from loe.web.visits import ChosenMonth, Done, Form, Posted, Visit, Visiting, download
+from loe.workbooks.writing.budget import budgets, look_ahead
+from loe.workbooks.writing.calendar import sections
+from loe.workbooks.writing.statement import movements
+from loe.workbooks.writing.summary import shortage
+
+router = APIRouter(prefix="/p/{secret}")
+
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def _player(visit: Visit) -> Player:
+    return Player(visit.portal, visit.holder)
+
+
+def _shown(form: Form) -> Shown:
+    return Shown(form.turn, form.text("version"))
+
+
+def _receipt(stored: Stored, what: str, anchor: str = "") -> Done:
+    orders, month = plural(len(stored.sent.rows), "order"), show_turn(stored.turn)
+    return Done(f"{what}: {orders} stored for {month}. Receipt {stored.sent.digest[:12]}.", stored.warnings, anchor)
+
+
+@router.get("")
+def this_month(visit: Visiting) -> Response:
+    limit = {"bytes": limits.FILE_BYTES, "message": advice(TOO_LARGE)}
+    return visit.page("player/month.html", _player(visit).orders(), limit=limit, form_name=FORM)
+
+
+@router.get("/workbook")
+def workbook(visit: Visiting) -> Response:
+    return download(_player(visit).workbook(), _XLSX)
+
+
+@router.post("/upload")
+def upload(visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        if not form.file:
+            raise Refused(Problem("unreadable", "no file came with the form; choose your workbook, then send it"))
+        stored = _player(visit).upload(form.file, _shown(form), again=bool(form.text("again")))
+        return _receipt(stored, f"Received {stored.sent.name}")
+
+    return visit.change(form, act, "", this_month)
+
+
+@router.get("/order")
+def order_form(visit: Visiting, row: str = "") -> Response:
+    """Blank, or filled from that row, from a spell that was tried, or from what was typed and refused."""
+    view = _player(visit).orders()
+    old = next((each for each in view.subject.rows if str(each.number) == row), None)
+    cells = visit.typed or (old.cells if old else visit.request.query_params)
+    fields = order_fields(view.subject.standpoint, cells)
+    return visit.page("player/order.html", view, old=old, fields=fields, actions=ACTIONS)
+
+
+@router.post("/order")
+def save_order(visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        row = parse_whole(form.text("row") or "0")
+        stored = _player(visit).edit(Edit(row, {c.name: form.text(c.name) for c in COLUMNS}), _shown(form))
+        number = row or stored.sent.rows[-1].number
+        return _receipt(stored, f"{'Changed' if row else 'Added'} row {number}", f"row-{number}")
+
+    # After a refusal the row's number may belong to another order, so what was typed is offered as a new one.
+    def retry(visit: Visit) -> Response:
+        return order_form(visit, form.text("row") if visit.problems[0].code == "unreadable" else "")
+
+    return visit.change(form, act, "", retry)
+
+
+@router.post("/remove")
+def remove_order(visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        row = parse_whole(form.text("row"), least=1)
+        return _receipt(_player(visit).edit(Edit(row), _shown(form)), f"Removed row {row}")
+
+    return visit.change(form, act, "", this_month)
+
+
+@router.post("/confirm")
+def confirm_orders(visit: Visiting, form: Posted) -> Response:
+    return visit.change(form, lambda: _receipt(_player(visit).edit(Edit(), _shown(form)), "Sent"), "", this_month)
+
+
+@router.get("/budget")
+def budget(visit: Visiting) -> Response:
+    view = _player(visit).dossier()
+    prospects = look_ahead(view.subject.standpoint)
+    short = next(((each.report.turn, shortage(each)) for each in prospects if each.short_of), None)
+    return visit.page("player/budget.html", view, years=budgets(view.subject, prospects), short=short, chart=bar_chart)
+
+
+@router.get("/statement")
+def statement(visit: Visiting) -> Response:
+    view = _player(visit).dossier()
+    return visit.page("player/statement.html", view, movements=list(movements(view.subject)))
+
+
+@router.get("/calendar")
+def calendar(visit: Visiting) -> Response:
+    view = _player(visit).standpoint()
+    turns = range(view.turn, view.turn + MONTHS_PER_YEAR)
+    return visit.page("player/calendar.html", view, sections=sections(view.subject), turns=turns)
+
+
+@router.get("/results")
+def results(visit: Visiting, month: ChosenMonth) -> Response:
+    return visit.page("player/results.html", _player(visit).results(month))
+
+
+@router.get("/spell")
+def spell(visit: Visiting, mage: str = "", magic: str = "", aoe: str = "", doomsday: str = "") -> Response:
+    view, trial = _player(visit).standpoint(), None
+    power, setting = view.subject.power, view.subject.setting
+    visit.typed = {"Mage": tidy(mage), "Magic": tidy(magic), "AoE": tidy(aoe), "Options": "doomsday" * bool(doomsday)}
+    if mage or magic:
+        cells, known = Cells(Row(visit.typed)), power.spellbook.get(fold(magic))
+        caster = cells.get("Mage", lambda name: find_mage(power, name), None)
+        used = cells.get(
+            "Magic", lambda text: parse_magic(known.magic if known else text, setting.rules.categories), Magic()
+        )
+        area = cells.get("AoE", parse_aoe, 0)
+        visit.problems = cells.problems
+        if caster and used and not cells.problems:
+            trial = try_spell(power, setting, view.subject.places, caster, used, area, doomsday=bool(doomsday))
+    classes = {name: people_covered(n) for n, name in enumerate(CLASSES)}
+    return visit.page("player/spell.html", view, trial=trial, classes=classes)

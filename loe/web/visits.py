@@ -1,0 +1,143 @@
+"""One request through a private link: whose it is, what it posts, and how it is answered."""
+
+import secrets
+from collections import deque
+from collections.abc import Callable, Sequence
+from http import HTTPStatus
+from threading import Lock
+from typing import Annotated, Any, NamedTuple
+from urllib.parse import quote
+
+from fastapi import Depends, HTTPException, Request, Response
+from starlette.datastructures import UploadFile
+from starlette.requests import ClientDisconnect
+
+from loe.campaign import Upload
+from loe.campaign.links import path_of
+from loe.campaign.portal import NoSuchLink, Portal, View
+from loe.rules.calendar import parse_turn
+from loe.rules.problems import Problem, Refused
+from loe.web import guards
+from loe.web.rendering import render, root_of, status_of
+
+UPLOADS = (30, 300)
+CHANGES = (120, 60)
+"""How many a link may make, in how many seconds."""
+
+
+class Done(NamedTuple):
+    """What to tell the visitor on the page that follows a change."""
+
+    text: str
+    warnings: Sequence[Problem] = ()
+    anchor: str = ""
+
+
+class Form(NamedTuple):
+    fields: dict[str, str]
+    file: Upload | None
+
+    def text(self, name: str) -> str:
+        return self.fields.get(name, "")
+
+    @property
+    def turn(self) -> int:
+        """The open turn, as the form's page showed it."""
+        return parse_turn(self.text("turn"))
+
+
+class Change(NamedTuple):
+    id: str
+    form: Form | None
+    done: Done
+
+
+class Guest:
+    """All that the server remembers of a link. A restart loses nothing that matters."""
+
+    def __init__(self) -> None:
+        self.uploads, self.posts = guards.Allowance(*UPLOADS), guards.Allowance(*CHANGES)
+        self.busy = Lock()
+        self.changes = deque[Change](maxlen=20)
+
+
+class Visit:
+    """A dependency of every private route. A secret opens only the kind of page that it was made for."""
+
+    def __init__(self, request: Request, secret: str) -> None:
+        self.request, self.secret = request, secret
+        self.portal: Portal = request.app.state.portal
+        self.holder = self.portal.holder(secret)
+        path = path_of(self.holder, secret)
+        if not request.scope["path"].startswith(path):
+            raise NoSuchLink
+        self.home = request.state.home = root_of(request) + path[1:]
+        self.guest: Guest = request.app.state.guests[self.holder]
+        self.problems: Sequence[Problem] = ()
+        self.typed: dict[str, str] = {}
+
+    def page(self, template: str, view: View[Any], **context: object) -> Response:
+        wanted = self.request.query_params.get("done")
+        return render(
+            self.request,
+            template,
+            status_of(self.problems),
+            view=view,
+            home=self.home,
+            token=guards.new_token(self.secret),
+            done=next((change.done for change in tuple(self.guest.changes) if change.id == wanted), None),
+            problems=self.problems,
+            typed=self.typed,
+            **context,
+        )
+
+    def change(self, form: Form, act: Callable[[], Done], then: str, retry: Callable[["Visit"], Response]) -> Response:
+        """Acts and leads on to `then`, or shows `retry` with the problems and all that was typed.
+
+        The second half of a double click waits for the first, and gets its answer without acting again.
+        """
+        changes = self.guest.changes
+        try:
+            with self.guest.busy:
+                if not (changes and changes[-1].form == form):
+                    changes.append(Change(secrets.token_hex(4), None if form.file else form, act()))
+                id, _, done = changes[-1]
+        except Refused as refusal:
+            self.problems, self.typed = refusal.problems, form.fields
+            return retry(self)
+        anchor = f"#{done.anchor}" if done.anchor else ""
+        return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": f"{self.home}{then}?done={id}{anchor}"})
+
+
+Visiting = Annotated[Visit, Depends(Visit)]
+
+
+async def _posted(visit: Visiting) -> Form:
+    request = visit.request
+    guards.check_origin(request)
+    has_file = request.headers.get("content-type", "").lower().startswith("multipart/")
+    (visit.guest.uploads if has_file else visit.guest.posts).spend()
+    try:
+        async with guards.bounded(request).form(max_files=1, max_fields=50) as form:
+            fields = {name: value for name, value in form.items() if isinstance(value, str)}
+            guards.check_token(visit.secret, fields.get("token", ""))
+            file = form.get("file")
+            chosen = isinstance(file, UploadFile) and file.filename and Upload(file.filename, await file.read())
+    except ClientDisconnect:
+        raise HTTPException(HTTPStatus.BAD_REQUEST, "it broke off before the end; send it again") from None
+    return Form(fields, chosen or None)
+
+
+Posted = Annotated[Form, Depends(_posted)]
+
+
+def download(file: Upload, media_type: str) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"
+    return Response(file.data, media_type=media_type, headers={"Content-Disposition": disposition})
+
+
+def chosen_month(month: str = "") -> int | None:
+    return parse_turn(month) if month else None
+
+
+ChosenMonth = Annotated[int | None, Depends(chosen_month)]
