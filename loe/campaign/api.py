@@ -39,6 +39,8 @@ __all__ = ["Campaign", "Upload"]
 
 T = TypeVar("T")
 
+_UNPUBLISHED = Problem("not-written", "the last change may not have reached the workbooks; write them with loe export")
+
 
 class Outcome(Struct, Generic[T], frozen=True):
     """What a use case gives, what it wants pointed out, and the files that it wrote after committing."""
@@ -65,7 +67,7 @@ class Campaign:
     def create(
         cls, folder: Path | str, *, start: str = "Y1 M1", rules: Iterable[str] = (), name: str = "", seed: str = ""
     ) -> "Campaign":
-        """`rules` are house rules as NAME=VALUE. A `seed` fixes every die, so give one only for an example or a test."""
+        """`rules` are house rules as NAME=VALUE. A `seed` fixes every die, so it is only for examples and tests."""
         settings = Settings(tidy(name or Path(folder).resolve().name), check_rules(parse_assignments(rules)))
         found(Path(folder), settings, _turn(start), seed)
         return cls(folder)
@@ -131,9 +133,14 @@ class Campaign:
 
         running = Problem("busy", "another turn is being run right now; see loe status when it has finished")
         with exclusively(self.folder / ".turn-lock", running), Press(self._cores) as press:
+            # After a crash the same command is typed again, and must not play a month that nobody has a form for.
+            behind = [_UNPUBLISHED] if self._publish and self._folder.unpublished.exists() else []
+            refuse_if(behind if allow_missing else ())
             try:
                 return self._act(run, press=press)
             except Refused as refusal:
+                if behind:
+                    raise Refused(*refusal.problems, *behind) from None
                 if not self._publish or all(problem.code != "ruling-open" for problem in refusal.problems):
                     raise
                 book = self._dry_run(files, expected, again=again).files.moderator
@@ -238,11 +245,7 @@ class Campaign:
 
     def status(self) -> Outcome[World]:
         with self._folder.desk() as desk:
-            if self._folder.unpublished.exists():
-                desk.warn(
-                    "not-written", "the last change may not have reached the workbooks; write them with loe export"
-                )
-            return Outcome(desk.world, desk.warnings)
+            return Outcome(desk.world, [_UNPUBLISHED] if self._folder.unpublished.exists() else [])
 
     def standpoint(self, power: str) -> Standpoint:
         """The power as it stands, with all that it may know of the world."""

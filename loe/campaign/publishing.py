@@ -13,7 +13,7 @@ from typing import TypeAlias
 from msgspec import Struct, field
 
 from loe.campaign.desk import Desk
-from loe.campaign.folder import Folder
+from loe.campaign.folder import Folder, flush
 from loe.campaign.posts import Markup, Post, news_post
 from loe.campaign.press import Press
 from loe.campaign.submitting import standpoint
@@ -152,6 +152,7 @@ def write_file(path: Path, data: bytes, published: Published) -> Path | None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(data)
+        flush(draft)
         return draft.replace(path)
     except OSError as error:
         with suppress(OSError):
