@@ -161,6 +161,7 @@ def test_a_correction_in_the_open_month_counts_in_the_forecast_and_is_told():
     data = game.workbook()
     assert budget(data)["Ether"]["Closing"][:2] == [49, -10]
     assert "The moderator removed 60 Ether. (a theft)" in words(data, "Summary")
+    assert "Ether | 10 | 39 | -60 | -11" in words(data, "Summary")
     assert "You owe 11 Ether" in words(data, "Summary")
 
 

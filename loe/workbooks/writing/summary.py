@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from loe.rules.amounts import ETHER, GEODES, ZERO, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, year_end, year_of
 from loe.rules.numbers import show
+from loe.rules.quote import Account
 from loe.rules.text import listing, plural
 from loe.turn.alone import Prospect
 from loe.turn.orders import describe
@@ -85,7 +86,7 @@ def _tally(results: Sequence[Result]) -> str:
     counts = Counter(result.status for result in results)
     statuses = listing(f"{counts[status]} {_LABELS.get(status, status)}" for status in Status if counts[status])
     cost = total(item for result in results if result.accepted for item in result.cost.items())
-    return f"{plural(len(results), 'order')}: {statuses}. They cost {show_amounts(cost)}."
+    return f"{plural(len(results), 'order')}: {statuses}. {'They' if results[1:] else 'It'} cost {show_amounts(cost)}."
 
 
 def outlook(prospects: Sequence[Prospect]) -> tuple[str, dict[str, str]]:
@@ -109,9 +110,9 @@ def _balances(page: Page, dossier: Dossier, prospects: Sequence[Prospect]) -> No
     power, report = dossier.standpoint.power, dossier.report
     columns = {"Now": power.balances}
     if report:
-        moved = total(
-            item for line in dossier.lines if line.entry.turn == report.turn for item in line.entry.change.items()
-        )
+        entries = (line.entry for line in dossier.lines if line.entry.turn == report.turn)
+        played = (entry for entry in entries if all(p.account is not Account.OPENING for p in entry.postings))
+        moved = total(item for entry in played for item in entry.change.items())
         before = {name: balance - moved.get(name, ZERO) for name, balance in report.balances.items()}
         columns = {f"Before {show_turn(report.turn)}": before, "Change": moved} | columns
         if total(report.balances.items()) != total(power.balances.items()):

@@ -35,9 +35,10 @@ def saved_values(power: Power, setting: Setting) -> Iterator[dict[str, str | flo
     results = {id(result.row): result for result in played.log.results[len(power.log.results) :]}
     balances = {name: played.balance(name) for name in SHOWN.values()}
     entries, after = played.unposted[len(power.unposted) :], {}
+    firsts = {entry.order: at for at, entry in reversed(list(enumerate(entries)))}
     for result in reversed(results.values()):
         after[result.id] = dict(balances)
-        starts = next((at for at, entry in enumerate(entries) if entry.order == result.id), len(entries))
+        starts = firsts.get(result.id, len(entries))
         for entry in entries[starts:]:
             balances = {name: balance - entry.change.get(name, ZERO) for name, balance in balances.items()}
         del entries[starts:]
