@@ -135,6 +135,14 @@ class Play:
         while self.world.turn < parse_turn(turn, self.world.turn):
             self.month()
 
+    def monthly(self, months, look):
+        """Runs that many months, and returns what `look` sees after each."""
+        seen = []
+        for _ in range(months):
+            self.month()
+            seen.append(look())
+        return seen
+
     def dry_run(self, *orders):
         if orders:
             self.send(*orders)

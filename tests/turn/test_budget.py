@@ -23,7 +23,7 @@ PURSES = "| Resource | Balance |\n| Ether | 100 |\n| Wealth | 100 |\n| Industry 
 
 
 def balances_month_by_month(play, months, resource="Ether"):
-    return [(play.month(), play.balance(resource))[1] for _ in range(months)]
+    return play.monthly(months, lambda: play.balance(resource))
 
 
 def test_ether_geodes_pp_and_research_always_exist_and_a_sheet_can_add_more():

@@ -149,6 +149,19 @@ def test_an_opposed_effect_cannot_fire_if_its_mage_released_anything_else_in_tha
     assert len(rivals.questions(BLAST)) == meets
 
 
+def test_an_opposed_effect_that_a_later_row_has_used_cannot_fire(rivals):
+    rivals.send(SHIELD, OPPOSE, "use | Mage=Orla | Name=Shield", by="Korr")
+    assert rivals.questions(BLAST) == []
+
+
+def test_two_counters_that_name_one_effect_each_take_a_casting_of_their_own(rivals):
+    rivals.send(f"{SHIELD} | Quantity=2", OPPOSE, OPPOSE.replace("Adair", "Orla"), by="Korr")
+    for question in rivals.questions(BLAST):
+        rivals.rule(question, "weakened")
+    rivals.month()
+    assert rivals.released("Korr") == ["Shield", "Shield"]
+
+
 def test_whoever_sets_an_opposed_effect_must_be_able_to_use_it(play):
     assert fates(play.month(SHIELD, "counter | Mage=Maren | Phase=1 | Name=Shield"))[1] == "lacks-magic"
 

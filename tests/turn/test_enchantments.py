@@ -213,3 +213,17 @@ def test_an_enchantment_on_a_place_waits_for_the_moderator_to_set_its_price(play
     [question] = play.questions("enchant | Mage=Orla | Magic=Me3 | Place=Ford | Name=Ward")
     play.rule(question, "price", "7 Ether, 1 Geode")
     assert (costs(play.month()), play.castings()) == ([{"Ether": 7, "Geodes": 1}], ["Ward active"])
+
+
+def test_an_ml_typed_too_low_is_faulted_at_its_own_cell(play):
+    [result] = play.month(f"{EDGE} | ML=1")
+    assert [problem.column for problem in result.problems] == ["ML"]
+
+
+def test_batch_numbers_on_a_stored_enchantment_are_pointed_out_as_ignored(play):
+    assert warned(play.month(f"{EDGE} | Options=store | Target=2")[0]) == ["ignored"]
+
+
+@pytest.mark.parametrize(("start", "warnings"), [("Y1 M11", []), ("Y1 M12", ["lapses-at-once"])])
+def test_laying_one_dormant_in_the_month_that_it_lapses_is_warned_of(start, warnings):
+    assert warned(Play(start).month(f"{EDGE} | Options=dormant")[0]) == warnings

@@ -125,6 +125,13 @@ def test_a_retired_power_plays_no_more_and_receives_nothing(rivals):
     assert [report.name for report in rivals.last.reports.values()] == ["Vael"]
 
 
+def test_a_power_that_has_fought_this_month_retires_only_after_orders(play):
+    play.send(f"{SPARK} | Phase=1")
+    play.settle("1")
+    with pytest.raises(Refused, match="retire it after orders"):
+        play.event("retire")
+
+
 def test_an_event_after_orders_lets_the_months_orders_run_first(play):
     play.event("kill", "Ysolde", when="after orders")
     assert fates(play.month(SPARK, HER_WORKS[3])) == ["done", "started"]

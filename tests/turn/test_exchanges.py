@@ -102,7 +102,7 @@ def test_a_batch_built_while_another_is_set_aside_gets_a_number_of_its_own(rival
 def test_build_pays_the_players_own_price_marks_it_so_and_delivers_in_the_month_stated(play):
     [result] = play.month("build | Unit=Pikes | Quantity=2 | Amount=9 PP | Delivery=M3")
     assert (result.status, result.cost, warned(result)) == ("started", {"PP": 9}, ["stated-price"])
-    assert [(play.month(), len(play.batches("Pikes")))[1] for _ in range(2)] == [3, 5]
+    assert play.monthly(2, lambda: len(play.batches("Pikes"))) == [3, 5]
 
 
 def test_a_build_for_this_month_is_there_for_the_rows_below(play):

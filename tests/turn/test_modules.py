@@ -91,6 +91,7 @@ def test_the_weave_is_that_of_the_place_of_release(play):
 def test_energy_adds_up_within_a_week(play):
     play.month(*[SIX_ENERGY] * 3)
     assert outcomes(play) == ["safe", "safe", "calamity"]
+    assert "module" in play.flags()
 
 
 def test_the_reserve_refills_in_the_week_between_releases(play):

@@ -45,6 +45,16 @@ REFUSALS = [
     ("give | Target=Kor | Amount=1 Ether", "unknown-power", "Target", ["did you mean Korr?"]),
     ("spend | Amount=8 Ether", "cannot-afford", "Amount", ["8 Ether", "is 7", "spend less"]),
     ("spend | Amount=-1 Ether", "unreadable", "Amount", ["not above zero"]),
+    ("spend | Amount=1 PP | Quantity=2", "not-applicable", "Quantity", ["takes no Quantity", "clear it"]),
+    ("spend | Amount=1 PP | Repeat=often", "unreadable", "Repeat", ["type monthly"]),
+    ("give | Target=Marne | Name=Bolt", "unknown-mage", "Target", ["did you mean Maren?"]),
+    ("give | Target=Korr | Amount=1 PP | Quantity=2", "not-applicable", "Quantity", ["whole sum in Amount"]),
+    ("trade | Target=Korr | Name=Bolt | Unit=Pikes | For=1 PP", "not-applicable", "Unit", ["two rows"]),
+    ("activate | Name=Bolt", "unknown-casting", "Name", ["Bolt is stored", "dormant"]),
+    ("use | Mage=Orla | Name=Bolt | Options=dormant", "not-applicable", "Options", ["only enchantments"]),
+    ("counter | Mage=Orla | Phase=1 | Name=Bolt | Unit=Tanks", "not-applicable", "Unit", ["clear the Name or"]),
+    ("enchant | Mage=Orla | Magic=D3 | Unit=Pikes | Options=jamming", "not-applicable", "Options", ["give a Place"]),
+    ("enchant | Mage=Orla | Magic=D3 | Unit=Pikes | Target=all", "unreadable", "Target", ["as in #1-3"]),
     ("disband | Unit=Golems | Quantity=3", "too-few-batches", "Quantity", ["2 batches, not 3", "lower"]),
 ]
 
@@ -100,6 +110,15 @@ def test_every_unreadable_cell_of_a_row_is_reported(play):
 def test_every_resource_that_is_short_is_reported(play):
     [result] = play.month("spend | Amount=101 Ether, 21 Geodes, 1 PP")
     assert [problem.code for problem in result.problems] == ["cannot-afford"] * 2
+
+
+def test_a_power_holds_at_most_10_000_castings(play):
+    assert fates(play.month(*["prepare | Mage=Pip | Magic=D1 | Quantity=1000"] * 11))[-2:] == ["done", "over-limit"]
+
+
+def test_a_unit_has_at_most_10_000_batches_counting_those_being_built(play):
+    order = "build | Unit=Pikes | Quantity=1000 | Amount=1 PP | Delivery=M9"
+    assert fates(play.month(*[order] * 10))[-2:] == ["started", "over-limit"]
 
 
 def test_a_suggestion_never_shows_another_powers_names(play):

@@ -150,6 +150,18 @@ def test_a_players_edits_are_proposals_accepted_one_by_one_before_the_opening(pl
     assert (fates(play.month()), play.balance(), play.questions()) == (["aoe-over-rank"], 140, [])
 
 
+def test_a_proposal_approved_before_a_settled_battle_is_not_asked_again(play):
+    play.send(f"{TOO_WIDE} | Phase=1", proposals=changes(play, Mages=PROMOTED))
+    play.rule(play.questions()[0], "approve")
+    play.settle("1")
+    assert (fates(play.month()), play.told().count("Approved")) == (["done"], 1)
+
+
+def test_an_update_adds_new_mages(play):
+    play.perform(Update({1: changes(play, Mages="| Name | Rank | Magic |\n| Nox | Adept | Me2 |")}, (), REASON))
+    assert fates(play.month("cast | Mage=Nox | Magic=Me2", "cast | Mage=Pip | Magic=D1")) == ["done", "done"]
+
+
 def test_a_deferred_proposal_is_asked_again_next_month(play):
     play.send(proposals=changes(play, Mages=PROMOTED))
     play.ruled("defer")

@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 
 from loe.rules.quote import Account
+from loe.turn.power import Spell
 from tests.turn.harness import Play, costs, fates, warned
 
 
@@ -82,6 +83,14 @@ def test_a_campaign_can_name_its_own_categories():
     play = Play(Mages=mages, categories={"Necromancy": ("Death",)})
     results = play.month("cast | Mage=Nox | Magic=Death 4 | AoE=I", "cast | Mage=Nox | Magic=Destruction 1")
     assert (costs(results)[0], fates(results)[1]) == ({"Ether": 2}, "unreadable")
+
+
+def test_an_order_can_cite_a_spell_of_the_spellbook_which_stands_until_it_is_replaced(play):
+    play.send(spellbook=(Spell("Fireball", "Destruction 4"),))
+    play.month()
+    cited, misspelled = play.month("cast | Mage=Orla | Magic=fireball", "cast | Mage=Orla | Magic=Firebal")
+    assert (cited.cost, play.released()) == ({"Ether": 1}, ["Fireball"])
+    assert "did you mean Fireball?" in misspelled.problems[0].message
 
 
 def test_amounts_are_exact_decimals(play):

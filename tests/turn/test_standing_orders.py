@@ -64,3 +64,8 @@ def test_a_later_submission_replaces_an_earlier(play):
     play.send(TITHE, TITHE)
     play.month("spend | Amount=1 Ether")
     assert play.balance() == 99
+
+
+def test_each_repeat_of_a_build_is_delivered_a_month_later(play):
+    play.send("build | Unit=Pikes | Amount=1 PP | Delivery=M2 | Repeat=3")
+    assert play.monthly(5, lambda: len(play.batches("Pikes"))) == [3, 4, 5, 6, 6]

@@ -153,6 +153,11 @@ def test_a_casting_given_to_another_mage_no_longer_depends_on_its_maker(play):
     assert play.castings() == []
 
 
+def test_a_casting_cannot_be_handed_to_a_captive(play):
+    play.event("capture", "Maren")
+    assert fates(play.month(BOLT, "give | Name=Bolt | Target=Maren"))[1] == "mage-unavailable"
+
+
 def test_a_casting_given_to_another_power_arrives_at_the_closing_with_its_charge(rivals):
     rivals.send(USE, by="Korr")
     rivals.month(f"{BOLT} | AoE=III", "give | Name=Bolt | Target=Korr")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from loe.rules.problems import Refused
 from loe.rules.quote import Account
 from loe.turn.void import relied_on
 from tests.turn.harness import fates
@@ -11,7 +12,7 @@ ALLOT = "allot | Amount=1 Research"
 
 
 def dependents(play, turn, row):
-    own, *later = (month.reports[1] for name, month in play.months.items() if month.turn >= play.months[turn].turn)
+    own, *later = (month.reports[1] for month in play.months.values() if month.turn >= play.months[turn].turn)
     return [result.action for _, result in relied_on(own.results[row - 2], own, later)]
 
 
@@ -76,6 +77,20 @@ def test_a_stored_casting_goes_back_to_how_it_was(rivals, order):
     assert (rivals.power().castings, rivals.castings("Korr"), rivals.balance()) == (before, [], 99)
 
 
+def test_a_casting_handed_to_another_mage_goes_back_to_its_holder(play):
+    play.month(BOLT, "give | Name=Bolt | Target=Maren")
+    play.void("Y1 M1", 3)
+    assert [casting.mage for casting in play.power().castings.values()] == ["Orla"]
+
+
+def test_an_order_is_not_voided_while_its_casting_is_set_aside_in_the_open_month(rivals):
+    rivals.month(BOLT)
+    rivals.send("give | Name=Bolt | Target=Korr", "cast | Mage=Pip | Magic=D1 | Phase=1")
+    rivals.settle("1")
+    with pytest.raises(Refused, match="after this month's turn"):
+        rivals.void("Y1 M1", 2)
+
+
 def test_a_casting_whose_making_was_voided_does_not_come_back(play):
     play.month(BOLT, "use | Mage=Orla | Name=Bolt")
     play.void("Y1 M1", 2)
@@ -123,3 +138,17 @@ def test_the_later_orders_that_relied_on_it_are_listed(play):
     play.month("spend | Amount=1 Ether", "use | Mage=Pip | Name=Bolt", "use | Mage=Orla | Name=Bolt")
     play.month("artifice | Unit=Golems")
     assert [dependents(play, "Y1 M1", row) for row in (2, 3, 4)] == [["charge", "use"], ["artifice"], ["use"]]
+
+
+@pytest.mark.parametrize(("options", "state"), [("year", "active"), ("dormant", "dormant")])
+def test_an_enchantment_dispelled_by_mistake_comes_back_while_its_time_lasts(play, options, state):
+    play.month(f"enchant | Mage=Orla | Magic=D3 | Unit=Pikes | Name=Edge | Options={options}", "dispel | Name=Edge")
+    play.void("Y1 M1", 3)
+    assert play.castings() == [f"Edge {state}"]
+
+
+def test_an_enchantment_whose_time_has_run_out_does_not_come_back(play):
+    play.month("enchant | Mage=Orla | Magic=D3 | Unit=Pikes | Name=Edge", "dispel | Name=Edge")
+    play.until("M4")
+    play.void("Y1 M1", 3)
+    assert play.castings() == []
