@@ -1,5 +1,6 @@
 """A backup is one zip of the settings and the database. Workbooks are left out, since they can be written again."""
 
+import errno
 import shutil
 import zipfile
 import zlib
@@ -90,7 +91,9 @@ def _unpack(backup: Path, folder: Path) -> None:
     try:
         with file, zipfile.ZipFile(file) as archive:
             archive.extractall(folder, _CONTENTS)
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in (errno.EINVAL, None):
+            raise  # The disk's fault, where those two are the zip's.
         raise Refused(Problem("unreadable", f"this is not a whole backup; {advice}", file=backup.name)) from None
 
 

@@ -39,9 +39,10 @@ class Database:
         try:
             # Short of these, a power cut can still take back a commit whose workbooks have gone out.
             connection.executescript("PRAGMA synchronous=EXTRA; PRAGMA fullfsync=ON")
-        except sqlite3.Error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             connection.close()
-            raise
+            # The driver fails to decode SQLite's message where that quotes a damaged schema.
+            raise error if isinstance(error, sqlite3.Error) else sqlite3.DatabaseError("malformed schema") from None
         return connection
 
     @contextmanager
