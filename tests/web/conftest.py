@@ -1,0 +1,21 @@
+import shutil
+
+import pytest
+
+from tests.web.visiting import Site, found
+
+
+@pytest.fixture(scope="session")
+def founded(tmp_path_factory):
+    found(folder := tmp_path_factory.mktemp("founded") / "game")
+    return folder
+
+
+@pytest.fixture
+def folder(founded, tmp_path):
+    return shutil.copytree(founded, tmp_path / "game")
+
+
+@pytest.fixture
+def site(folder):
+    return Site(folder)

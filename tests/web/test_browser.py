@@ -1,0 +1,129 @@
+"""Whole months in real Chromium, against the real server."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from loe.workbooks import carried
+from loe.workbooks.files import open_book
+from scripts.forms import filled
+from tests.office import needs
+from tests.web.visiting import cast, serving
+
+pytestmark = needs("chromium")
+expect.set_options(timeout=30_000)
+
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+DROP = """bytes => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([new Uint8Array(bytes)], "corrected.xlsx"));
+    document.querySelector(".drop").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        flags = [*OFFLINE, "--disable-gpu", "--no-first-run"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium", args=flags)
+
+
+@pytest.fixture
+def links(loe, folder, tmp_path):
+    with serving(folder, tmp_path / "log") as url:
+        found = loe("-C", folder, "links", "--base-url", url)
+        yield {**found["powers"], "moderator": found["moderator"], "site": url}
+
+
+def download(page):
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Download for").click()
+    return started.value.suggested_filename, Path(started.value.path()).read_bytes()
+
+
+def test_a_month_from_a_players_link_to_the_new_workbook(browser, links):
+    context, requests, complaints = browser.new_context(), [], []
+    context.on("request", lambda request: requests.append(request))
+    context.on("console", lambda message: complaints.append(message.text))
+    context.on("weberror", complaints.append)
+    player, moderator = context.new_page(), context.new_page()
+
+    player.goto(links["Vael"])
+    name, book = download(player)
+    mistaken = filled(book, Orders=[cast("Isolde"), cast(Range="intersystem")])
+    player.get_by_label("Drop it here").set_input_files({"name": name, "mimeType": "", "buffer": mistaken})
+    player.get_by_role("button", name="Send and check").click()
+    expect(player.locator(".order .status")).to_have_text(["refused", "needs a ruling"])
+    expect(player.locator(".problem")).to_contain_text("did you mean Ysolde?")
+
+    player.evaluate(DROP, list(filled(book, Orders=[cast(), cast(Range="intersystem")])))
+    expect(player.get_by_role("status")).to_contain_text("Received corrected.xlsx")
+    expect(player.locator(".order .status")).to_have_text(["accepted", "needs a ruling"])
+
+    moderator.goto(links["moderator"])
+    moderator.get_by_role("link", name="1 question to answer").click()
+    moderator.get_by_label("approve").check()
+    moderator.get_by_label("Reason").fill("by the relay")
+    moderator.get_by_role("button", name="Rule").click()
+    expect(moderator.get_by_role("status")).to_contain_text("approve")
+    moderator.get_by_role("link", name="This month").click()
+    moderator.get_by_role("link", name="Run Y1 M1").click()
+    moderator.get_by_label("Run without them").check()
+    moderator.get_by_role("button", name="Run Y1 M1").dblclick()
+    expect(moderator.get_by_role("status")).to_contain_text("Y1 M1 has been run")
+
+    player.get_by_role("link", name="Results").click()
+    expect(player.locator(".order .status")).to_have_text(["done", "done"])
+    expect(player.locator(".dice")).to_have_count(2)
+    player.get_by_role("link", name="This month").click()
+    name, book = download(player)
+    assert name == "Vael-Y1-M02.xlsx"
+    assert carried.unpack(open_book(name, book)).power.balance("Ether") == 100 - 2 - 2
+
+    assert complaints == []
+    assert all(request.url.startswith(links["site"]) and not request.headers.get("referer") for request in requests)
+    context.close()
+
+
+@pytest.mark.parametrize("scripts", [True, False], ids=["with scripts", "without scripts"])
+def test_a_month_by_keyboard_alone_at_a_phones_width(browser, links, loe, folder, scripts):
+    page = browser.new_page(viewport={"width": 360, "height": 700}, java_script_enabled=scripts)
+
+    def reach(role, name):
+        target = page.get_by_role(role, name=name, exact=True)
+        expect(target).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        for _ in range(40):
+            page.keyboard.press("Tab")
+            if target.evaluate("element => element.matches(':focus-visible')"):
+                return
+        pytest.fail(f"Tab never reaches {name}")
+
+    def follow(role, name):
+        reach(role, name)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+
+    def fill(role, name, text):
+        reach(role, name)
+        page.keyboard.type(text)
+
+    page.goto(links["Vael"])
+    for amount in ("7 Ether", "900 Ether"):
+        follow("link", "Add an order")
+        fill("combobox", "Action", "spend")
+        expect(page.get_by_label("Mage", exact=True)).to_be_visible(visible=not scripts)
+        fill("combobox", "Amount", amount)
+        follow("button", "Save and check")
+    expect(page.locator(".order .status")).to_have_text(["accepted", "refused"])
+    follow("button", "Remove row 2")
+    expect(page.locator(".order .status")).to_have_text(["accepted"])
+
+    page.goto(links["moderator"])
+    follow("link", "Run Y1 M1…")
+    fill("checkbox", "Run without them; only their standing orders will run", " ")
+    follow("button", "Run Y1 M1")
+    assert loe("-C", folder, "status")["powers"]["Vael"]["balances"]["Ether"] == 93
+    page.close()

@@ -1,0 +1,114 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+from zipfile import ZipFile
+
+from tests.web.visiting import cast, spend, words
+
+
+def twice_at_once(click):
+    with ThreadPoolExecutor() as pool:
+        return [answer.result() for answer in (pool.submit(click), pool.submit(click))]
+
+
+def test_the_moderator_sees_who_has_submitted_and_can_pass_the_rest(site):
+    site.send("Vael", cast())
+    assert re.search("1 of 2 powers ready Oshkai waiting .* Vael sent 1 order", site.read("moderator"))
+    assert re.search(r"by Ysolde accepted 2 Ether .* Odds for", site.read("moderator", "/preview"))
+    assert "Oshkai has sent no orders" in words(site.open("moderator", "/run").post("run"))
+    site.open("moderator").post("pass", reason="on holiday")
+    assert "on holiday" in site.read("Oshkai")
+    assert "Y1 M1 has been run" in words(site.open("moderator", "/run").post("run"))
+    assert site.ether("Vael") == 98
+
+
+def test_an_open_question_stops_the_turn_until_it_is_answered(site):
+    run = site.open("moderator", "/run")
+    site.send("Vael", cast(Range="intersystem"))
+    assert "needs a ruling" in site.read("Vael")
+    refusal = words(run.post("run", allow_missing="yes"))
+    assert "1 question to answer" in refusal and str(site.folder) not in refusal
+    assert site.open("moderator", "/rulings").post("rulings", answer="approve").status_code == 422
+    site.open("moderator", "/rulings").post("rulings", answer="approve", reason="by the relay")
+    run.post("run", allow_missing="yes")
+    assert site.ether("Vael") == 98
+
+
+def test_a_refusal_can_be_waived(site):
+    site.send("Vael", cast(Magic="Movement 3"))
+    assert "1 would be refused" in site.read("Vael")
+    site.open("moderator", "/rulings").post("rulings", answer="waive", reason="from a scroll")
+    assert "by Ysolde accepted 2 Ether" in site.read("Vael")
+
+
+def test_a_double_click_on_run_plays_one_month_and_on_undo_takes_back_one(site):
+    site.game.turn(allow_missing=True)
+    run, stale_run = site.open("moderator", "/run"), site.open("moderator", "/run")
+    for answer in twice_at_once(lambda: run.post("run", allow_missing="yes")):
+        assert "Y1 M2 has been run" in words(answer)
+    assert stale_run.post("run", allow_missing="yes").status_code == 409
+    assert site.world.turn == 2
+
+    undo, stale_undo = site.open("moderator", "/undo"), site.open("moderator", "/undo")
+    for answer in twice_at_once(lambda: undo.post("undo", reason="a slip")):
+        assert "Y1 M2 is undone" in words(answer)
+    assert stale_undo.post("undo", reason="a slip").status_code == 409
+    assert site.world.turn == 1
+
+
+def test_an_undo_names_what_it_would_lose_and_asks_again(site):
+    site.game.turn(allow_missing=True)
+    site.game.adjust("Vael", add="5 Ether", reason="tribute")
+    undo = site.open("moderator", "/undo")
+    refusal = undo.post("undo", reason="a slip")
+    assert "Vael add 5 Ether" in words(refusal) and "--discard" not in refusal.text and "discard_later" in refusal.text
+    undo.post("undo", reason="a slip", discard_later="yes")
+    assert (site.world.turn, site.ether("Vael")) == (0, 100)
+
+
+def test_an_event_happens_once_or_waits_and_can_be_withdrawn(site):
+    event = {"power": "Vael", "event": "add", "detail": "5 Ether", "reason": "tribute"}
+    tab = site.open("moderator", "/events")
+    twice_at_once(lambda: tab.post("events", **event))
+    assert site.ether("Vael") == 105
+    for amount in (10, 20):
+        site.open("moderator", "/events").post("events", **event | {"detail": f"{amount} Ether"}, when="after orders")
+    site.open("moderator", "/events").post("withdraw", "10 Ether")
+    site.game.turn(allow_missing=True)
+    assert site.ether("Vael") == 125
+    assert tab.post("events", **event).status_code == 409
+
+
+def test_a_faulty_event_suggests_what_was_meant_and_keeps_what_was_typed(site):
+    answer = site.open("moderator", "/events").post("events", power="Vael", event="kill", subject="Isolde", reason="x")
+    assert "did you mean Ysolde?" in words(answer) and 'value="Isolde"' in answer.text
+
+
+def test_a_place_is_recorded(site):
+    answer = site.open("moderator", "/events").post("places", place="Ford", jamming="Mental", why="a storm")
+    assert "At Ford the weave is stable, with Mental jammed" in words(answer)
+
+
+def test_the_deadline_shows_at_once_and_the_news_when_the_month_has_run(site):
+    site.open("moderator").post("deadline", deadline="Sunday at noon")
+    site.open("moderator").post("announce", news="The Gate opens.")
+    assert "Sunday at noon" in site.read("Vael") and "The Gate" not in words(site.client.get("/"))
+    site.send("Vael", spend(1))
+    site.game.turn(allow_missing=True)
+    site.game.turn(allow_missing=True)
+    assert "The Gate opens." in words(site.client.get("/?month=Y1 M1"))
+    assert "spend 1 Ether done" in site.read("moderator", "/results?month=Y1 M1")
+
+
+def test_all_workbooks_come_as_one_zip(site):
+    archive = ZipFile(BytesIO(site.client.get(site.links["moderator"] + "/workbooks").content))
+    assert archive.namelist() == ["Oshkai-Y1-M01.xlsx", "Vael-Y1-M01.xlsx", "moderator-Y1-M01.xlsx"]
+    assert site.open("Vael").post("upload", file=("v.xlsx", archive.read("Vael-Y1-M01.xlsx"))).status_code == 200
+
+
+def test_a_leaked_link_is_replaced_from_the_page(site):
+    old = site.links["Vael"]
+    page = site.open("moderator", "/links").post("links", "Vael").text
+    site.read_links()
+    assert site.client.get(old).status_code == 404
+    assert site.links["Vael"].removeprefix("http://testserver") in page
