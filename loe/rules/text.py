@@ -1,8 +1,10 @@
 """Names as people type them: tidied for showing, folded for matching, and suggested but never guessed."""
 
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import TypeVar
 
 from loe.rules import limits
@@ -10,6 +12,7 @@ from loe.rules.problems import Unreadable
 
 T = TypeVar("T")
 
+_MOST_SEARCHED, _MOST_COMPARED = 1_000, 60
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
 _JOINERS = "\u200c\u200d"
 _LOOKALIKES = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--", _JOINERS)
@@ -34,10 +37,13 @@ def fold(text: str) -> str:
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The likeliest name meant. Its work is bounded: in a long list it compares the word's alphabetical neighbours."""
     from difflib import get_close_matches
 
-    names = {fold(name): name for name in known}
-    close = get_close_matches(fold(word)[: limits.NAME_LENGTH], names, n=1, cutoff=cutoff)
+    key, names = fold(word)[: limits.NAME_LENGTH], {fold(name): name for name in islice(known, _MOST_SEARCHED)}
+    ordered = sorted(names)
+    first = max(0, min(bisect(ordered, key) - _MOST_COMPARED // 2, len(ordered) - _MOST_COMPARED))
+    close = get_close_matches(key, ordered[first : first + _MOST_COMPARED], n=1, cutoff=cutoff)
     return names[close[0]] if close else None
 
 
@@ -49,7 +55,7 @@ def listing(words: Iterable[object], last: str = "and") -> str:
 
 def unknown(what: str, word: str, known: Iterable[str]) -> str:
     """The message for a name that matches nothing, with the likeliest way out."""
-    names = list(dict.fromkeys(known))
+    names = list(dict.fromkeys(islice(known, _MOST_SEARCHED)))
     if guess := nearest(word, names):
         return f"no {what} '{word}'; did you mean {guess}?"
     if not names:

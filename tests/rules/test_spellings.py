@@ -3,6 +3,7 @@
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
+from itertools import chain, count
 
 import pytest
 from hypothesis import given
@@ -16,7 +17,7 @@ from loe.rules.magic import parse_magic, parse_skill
 from loe.rules.numbers import parse_number, show
 from loe.rules.problems import Unreadable
 from loe.rules.ranks import parse_range, parse_rank
-from loe.rules.text import fold, tidy
+from loe.rules.text import fold, nearest, tidy
 from loe.rules.units import parse_advancement
 
 magic = partial(parse_magic, categories=HouseRules().categories)
@@ -131,6 +132,10 @@ def test_names_match_whatever_their_case_spacing_and_way_of_writing_accents():
 
 def test_a_joiner_within_a_word_is_kept_in_the_name_and_ignored_in_matching():
     assert (tidy("\u200dNur\u200cha \u200c"), fold("Nur\u200cha")) == ("Nur\u200cha", "nurha")
+
+
+def test_a_name_is_suggested_from_a_list_of_any_length():
+    assert nearest("Ysold", chain(["Ysolde"], (f"Mage {number}" for number in count()))) == "Ysolde"
 
 
 @given(st.integers(0, 4000), st.fractions(0, 1000, max_denominator=50), st.integers(1, 10**6))
