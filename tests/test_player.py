@@ -92,7 +92,7 @@ def test_a_csv_file_cannot_be_checked(tmp_path, loe):
 
 
 def marks(path):
-    cells = (cell for row in openpyxl.load_workbook(path)["Orders"].iter_rows(min_row=2, max_row=9) for cell in row)
+    cells = (cell for row in openpyxl.load_workbook(path).active.iter_rows(min_row=2, max_row=9) for cell in row)
     return {cell.coordinate: cell.comment.text for cell in cells if cell.comment}
 
 

@@ -9,7 +9,7 @@ import pytest
 from loe.turn.codec import encode
 from loe.workbooks.carried import unpack
 from loe.workbooks.files import open_book
-from scripts.forms import workbook
+from scripts.forms import rows, workbook
 from tests.play import Game, run_loe
 from tests.workbooks.powers import VAEL, sent_out
 
@@ -34,17 +34,17 @@ ORM = {
     "Spellbook": [{"Name": "Qzx Bolt", "Magic": "D3", "Note": "qzx lore"}],
 }
 ORMS_ORDERS = """
-    | Action  | Mage       | Magic    | AoE | Unit      | Name     | Vessel  | Amount   | For      | Target   | Phase | Note |
-    | prepare | Qzx Morwen | Mov2     |     |           | Qzx Ward | Qzx Orb |          |          |          |       | qzx  |
-    | enchant | Qzx Morwen | T2       |     | Qzx Pikes | Qzx Skin |         |          |          |          |       | qzx  |
-    | summon  | Qzx Morwen | C1       |     | Qzx Imps  | Qzx Call |         |          |          |          |       | qzx  |
-    | cast    | Qzx Morwen | Qzx Bolt | III |           | Qzx Fire |         |          |          | Qzx gate | Dawn  | qzx  |
-    | counter | Qzx Choir  |          |     |           |          |         |          |          |          | Dawn  | qzx  |
-    | counter | Qzx Morwen |          |     |           | Qzx Ward |         |          |          | Vael     |       | qzx  |
-    | give    |            |          |     |           |          |         | 5 Ether  |          | Vael     |       | qzx  |
-    | trade   |            |          |     |           |          |         | 2 Ether  | 1 Geode  | Vael     |       | qzx  |
-    | trade   |            |          |     | Qzx Pikes |          |         |          | 9 Geodes | Vael     |       | qzx  |
-    | cast    | Qzx Nobody | D1       |     |           |          |         |          |          |          |       | qzx  |
+    | Action  | Mage       | Magic    | AoE | Unit      | Name     | Vessel  | Amount   | For      | Target   | Phase |
+    | prepare | Qzx Morwen | Mov2     |     |           | Qzx Ward | Qzx Orb |          |          |          |       |
+    | enchant | Qzx Morwen | T2       |     | Qzx Pikes | Qzx Skin |         |          |          |          |       |
+    | summon  | Qzx Morwen | C1       |     | Qzx Imps  | Qzx Call |         |          |          |          |       |
+    | cast    | Qzx Morwen | Qzx Bolt | III |           | Qzx Fire |         |          |          | Qzx gate | Dawn  |
+    | counter | Qzx Choir  |          |     |           |          |         |          |          |          | Dawn  |
+    | counter | Qzx Morwen |          |     |           | Qzx Ward |         |          |          | Vael     |       |
+    | give    |            |          |     |           |          |         | 5 Ether  |          | Vael     |       |
+    | trade   |            |          |     |           |          |         | 2 Ether  | 1 Geode  | Vael     |       |
+    | trade   |            |          |     | Qzx Pikes |          |         |          | 9 Geodes | Vael     |       |
+    | cast    | Qzx Nobody | D1       |     |           |          |         |          |          |          |       |
 """
 VAELS_ORDERS = """
     | Action  | Mage   | Magic | AoE | Unit  | Name | Amount  | For     | Target | Phase |
@@ -91,7 +91,8 @@ def seen(tmp_path_factory):
 
     run("import", "import", game.file(workbook("Orm", **ORM), "qzx.xlsx"), game.file(workbook("Vael", **VAEL)))
     game.run("place", "Qzx Hold", "--weave", "storm", "--reason", "qzx storm")
-    run("submit", "submit", game.file(workbook("Orm", Orders=ORMS_ORDERS), "qzx-orders.xlsx"))
+    noted = [order | {"Note": "qzx plot"} for order in rows(ORMS_ORDERS)]
+    run("submit", "submit", game.file(workbook("Orm", Orders=noted), "qzx-orders.xlsx"))
     seen["Vael"]["submit"] = json.dumps(run("submit", "submit", game.orders("Vael", VAELS_ORDERS)), default=str)
 
     questions = game.run("settle", "Dawn", "--dry-run")["questions"]

@@ -34,7 +34,7 @@ def marked(data: bytes, problems: Iterable[Problem], remarks: Iterable[Problem],
     """Problems are red and remarks amber, each with a comment. The marks of an earlier check are cleared.
 
     Saving drops every formula's value, so in the cells that loe reads the value takes the formula's place. Other
-    formulas stay, and are worked out again when the copy is opened.
+    formulas stay, and are worked out again when the copy is opened, which is at its Orders.
     """
     _check_merges(Archive(data))
     with warnings.catch_warnings(action="ignore"):
@@ -46,10 +46,11 @@ def marked(data: bytes, problems: Iterable[Problem], remarks: Iterable[Problem],
         if key in _READ:
             _keep_values(sheet, values[sheet.title], _READ[key])
 
+    orders: Any = sheets[fold(ORDERS.name)]
     notes: dict[Any, list[str]] = defaultdict(list)
     for fill, lead, found in ((_RED, "Problem", problems), (_AMBER, "Warning", remarks)):
         for problem in found:
-            cell = _cell(sheets.get(fold(problem.sheet)) or sheets[fold(ORDERS.name)], problem.cell or "A1")
+            cell = _cell(sheets.get(fold(problem.sheet)) or orders, problem.cell or "A1")
             if problem.cell and not notes[cell]:
                 cell.fill = fill
             notes[cell].append(f"{lead}: {problem.message}")
@@ -58,6 +59,9 @@ def marked(data: bytes, problems: Iterable[Problem], remarks: Iterable[Problem],
         text = "\n\n".join([*([own.text] if own else []), *dict.fromkeys(lines)])
         height = 20 * (len(text) // _LINE + text.count("\n") + 2)
         cell.comment = Comment(text, own.author if own else _AUTHOR, height, width=340)
+    book.active = orders
+    for sheet in book.worksheets:
+        sheet.sheet_view.tabSelected = sheet is orders
     book.save(copy := io.BytesIO())
     return copy.getvalue()
 

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from loe.campaign import Campaign, Upload
 from loe.rules.calendar import first_week, show_turn
 from loe.rules.problems import Refused
-from loe.turn.holdings import Batch, State
+from loe.turn.holdings import Batch, Form, State
 from scripts.forms import workbook
 from tests.workbooks.powers import VAEL, without_hidden_sheets
 
+SEEDS = range(8)
 MAGES = ["Ysolde", "Ysolde", "Zoë", "Choir", "Choir 2", "Wren"]
 NAMES = ["Hush", "Gate", "Aegis"]
 
@@ -86,14 +87,32 @@ def played(folder, seed):
     for turn in range(start, start + chance.randint(1, 5)):
         orders = {name: [random_order(chance, turn) for _ in range(12)] for name in ("Vael", "Orm")}
         game.turn([Upload(f"{name}.xlsx", workbook(name, Orders=rows)) for name, rows in orders.items()])
-        with suppress(Refused):
-            game.event("Vael", *random_event(chance), reason="the story")
+        for _ in range(3):
+            with suppress(Refused):
+                game.event("Vael", *random_event(chance), reason="the story")
     return game
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_a_written_workbook_states_its_power_exactly(tmp_path, seed):
-    game = played(tmp_path / "old", seed)
+@pytest.fixture(scope="module")
+def games(tmp_path_factory):
+    return [played(tmp_path_factory.mktemp("old") / "game", seed) for seed in SEEDS]
+
+
+def test_the_random_games_reach_all_that_a_sheet_has_to_hold(games):
+    powers = [game.standpoint("Vael").power for game in games]
+    castings = [casting for power in powers for casting in power.castings.values()]
+    mages = [mage for power in powers for mage in power.mages.values()]
+    assert {casting.state for casting in castings} == set(State)
+    assert {casting.form for casting in castings} == set(Form)
+    assert {mage.status for mage in mages} == {"active", "captive", "dead"}
+    assert any(mage.memory for mage in mages)
+    assert any(build.owed for power in powers for build in power.builds)
+    assert any(power.standing for power in powers)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_written_workbook_states_its_power_exactly(games, tmp_path, seed):
+    game = games[seed]
     turn, written = game.status().value.turn, game.export().files.workbooks["Vael"]
 
     Campaign.create(tmp_path / "new", start=show_turn(turn))

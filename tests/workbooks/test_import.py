@@ -143,10 +143,10 @@ def test_a_game_under_way_goes_on_from_its_castings_and_builds(tmp_path):
 
     july = game.turn(
         Vael="""
-        | Action | Mage | Name | Magic | AoE |
-        | charge | Zoë  | Bolt |       | III |
-        | use    | Zoë  | Gate |       |     |
-        | cast   | Wren |      | D4    |     |
+        | Action | Mage   | Name | Magic | AoE |
+        | charge | Zoë    | Bolt |       | III |
+        | use    | Ysolde | Gate |       |     |
+        | cast   | Wren   |      | D4    |     |
         """
     )
     assert [(order["cost"], codes(order["problems"])) for order in july["orders"]] == [
