@@ -18,7 +18,7 @@ from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
 from loe.turn.alone import Prospect
-from loe.turn.power import Power
+from loe.turn.power import Power, Spell
 from loe.turn.records import Report
 from loe.turn.submission import Submission
 from loe.workbooks.dossier import Dossier, Standpoint
@@ -57,6 +57,11 @@ class Orders(Struct, frozen=True):
     version: str
     passed: str
     check: Prospect | None
+
+    @property
+    def spellbook(self) -> dict[str, Spell]:
+        """As these orders leave it."""
+        return (self.check or self.standpoint).power.spellbook
 
 
 def view(desk: Desk, subject: T, power: str = "") -> View[T]:

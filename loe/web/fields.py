@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from loe.campaign.ordering import COLUMNS
+from loe.campaign.portal import Orders
 from loe.turn.actions import ACTIONS
-from loe.workbooks.dossier import Standpoint
 
 _WITH_ANY_ACTION = ("Phase", "Month", "Repeat", "Claimed cost", "Note")
 
@@ -20,12 +20,12 @@ class Field(NamedTuple):
     actions: list[str]
 
 
-def order_fields(standpoint: Standpoint, cells: Mapping[str, str]) -> list[Field]:
-    power = standpoint.power
-    others = [name for name, id in standpoint.setting.powers.items() if id != power.id]
+def order_fields(orders: Orders, cells: Mapping[str, str]) -> list[Field]:
+    power, setting = orders.standpoint.power, orders.standpoint.setting
+    others = [name for name, id in setting.powers.items() if id != power.id]
     own = {
         "Mage": power.mage_names(),
-        "Magic": [spell.name for spell in power.spellbook.values()],
+        "Magic": [spell.name for spell in orders.spellbook.values()],
         "Unit": [unit.name for unit in power.units.values()],
         "Name": list(dict.fromkeys(casting.name for casting in power.castings.values())),
         "Target": others,

@@ -1,5 +1,7 @@
 """A power's pages."""
 
+from functools import partial
+
 from fastapi import APIRouter, Response
 
 from loe.campaign.ordering import COLUMNS, FORM, Edit, Shown, Stored
@@ -7,7 +9,7 @@ from loe.campaign.portal import Player
 from loe.rules import limits
 from loe.rules.area import CLASSES, parse_aoe, people_covered
 from loe.rules.calendar import MONTHS_PER_YEAR, show_turn
-from loe.rules.magic import Magic, parse_magic
+from loe.rules.magic import parse_magic
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Cells, Row
@@ -70,7 +72,7 @@ def order_form(visit: Visiting, row: str = "") -> Response:
     view = _player(visit).orders()
     old = next((each for each in view.subject.rows if str(each.number) == row), None)
     cells = visit.typed or (old.cells if old else visit.request.query_params)
-    fields = order_fields(view.subject.standpoint, cells)
+    fields = order_fields(view.subject, cells)
     return visit.page("player/order.html", view, old=old, fields=fields, actions=ACTIONS)
 
 
@@ -131,18 +133,15 @@ def results(visit: Visiting, month: ChosenMonth) -> Response:
 
 @router.get("/spell")
 def spell(visit: Visiting, mage: str = "", magic: str = "", aoe: str = "", doomsday: str = "") -> Response:
-    view, trial = _player(visit).standpoint(), None
-    power, setting = view.subject.power, view.subject.setting
+    view, trial = _player(visit).orders(), None
+    own, known = view.subject.standpoint, view.subject.spellbook.get(fold(magic))
     visit.typed = {"Mage": tidy(mage), "Magic": tidy(magic), "AoE": tidy(aoe), "Options": "doomsday" * bool(doomsday)}
-    if mage or magic:
-        cells, known = Cells(Row(visit.typed)), power.spellbook.get(fold(magic))
-        caster = cells.get("Mage", lambda name: find_mage(power, name), None)
-        used = cells.get(
-            "Magic", lambda text: parse_magic(known.magic if known else text, setting.rules.categories), Magic()
-        )
-        area = cells.get("AoE", parse_aoe, 0)
-        visit.problems = cells.problems
-        if caster and used and not cells.problems:
-            trial = try_spell(power, setting, view.subject.places, caster, used, area, doomsday=bool(doomsday))
+    cells = Cells(Row(visit.typed | ({"Magic": known.magic} if known else {})))
+    caster = cells.get("Mage", partial(find_mage, own.power), None)
+    used = cells.get("Magic", partial(parse_magic, categories=own.setting.rules.categories), None)
+    area = cells.get("AoE", parse_aoe, 0)
+    visit.problems = cells.problems
+    if caster and used and not cells.problems:
+        trial = try_spell(own.power, own.setting, own.places, caster, used, area, doomsday=bool(doomsday))
     classes = {name: people_covered(n) for n, name in enumerate(CLASSES)}
     return visit.page("player/spell.html", view, trial=trial, classes=classes)
