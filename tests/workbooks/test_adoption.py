@@ -35,10 +35,11 @@ def random_order(chance, turn):
         enchantment | {"Options": one("store", "store, year"), "Vessel": one("", "Orb")},
         summoning | {"Options": one("", "year", "store")},
         {"Action": "use", "Mage": mage, "Name": name, "Options": one("", "", "dormant")},
+        {"Action": "cast", "Mage": one("Zoë", "Wren"), "Magic": "D3", "Quantity": 9, "Phase": "Dusk"},
         {"Action": "charge", "Mage": mage, "Name": name, "AoE": "III"},
         {"Action": one("activate", "dispel"), "Name": name},
         {"Action": "give", "Name": name, "Target": one("Vael", "Orm", "Wren")},
-        {"Action": "artifice", "Unit": "Golems", "Quantity": one("1/3", 1, 5), "Options": one("", "geodes")},
+        {"Action": "artifice", "Unit": "Golems", "Quantity": one("1/3", 5, 9), "Options": one("", "geodes")},
         {"Action": "build", "Unit": "Guard", "Quantity": 1.5, "Amount": "1 Wealth", "Delivery": show_turn(turn + 2)},
         {"Action": "disband", "Unit": unit, "Quantity": one("1/3", 1)},
         {"Action": "spend", "Amount": "1.125 Ether", one("Repeat", "Note"): one("monthly", 3)},
@@ -82,7 +83,7 @@ def played(folder, seed):
     start = chance.choice([0, 0, 8])
     Campaign.create(folder, start=show_turn(start), seed=str(seed))
     game = Campaign(folder, publish=False)
-    allowance = {"Artificing allowance": 4}
+    allowance = {"Artificing allowance": 1.5}
     game.import_powers([Upload(f"{name}.xlsx", workbook(name, power=allowance, **VAEL)) for name in ("Vael", "Orm")])
     for turn in range(start, start + chance.randint(1, 5)):
         orders = {name: [random_order(chance, turn) for _ in range(12)] for name in ("Vael", "Orm")}
