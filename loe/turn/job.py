@@ -28,7 +28,6 @@ from loe.turn.records import Result, Status
 from loe.turn.setting import Setting
 
 _NOT_MECHANICAL = ("Name", "Vessel")
-_MOST_NAMES_SEARCHED = 20_000
 
 
 class Halt(Exception):
@@ -77,21 +76,10 @@ class Job:
 
     # What the order names
 
-    def searchable(self, known: Iterable[str]) -> list[str]:
-        """Looking for what was meant is slow, so it stops in a month with very many mistakes among very many names."""
-        names = list(known) if self.power.log.searched < _MOST_NAMES_SEARCHED else []
-        self.power.log.searched += len(names)
-        return names
-
-    def unknown(self, what: str, name: str, known: Iterable[str]) -> str:
-        if self.power.log.searched >= _MOST_NAMES_SEARCHED:
-            return f"no {what} '{name}'; check its spelling"
-        return unknown(what, name, self.searchable(known))
-
     def mages(self) -> list[Mage]:
         name = self.order.mage
         if not (members := self.power.members(name)):
-            self.stop("unknown-mage", self.unknown("mage", name, self.power.mage_names()), "Mage")
+            self.stop("unknown-mage", unknown("mage", name, self.power.mage_names()), "Mage")
         if not (free := [mage for mage in members if mage.status == "active"]):
             self.stop("mage-unavailable", f"{name} is {members[0].status}; choose another mage", "Mage")
         return free
@@ -99,7 +87,7 @@ class Job:
     def unit(self, name: str = "") -> Unit:
         name = name or self.order.unit
         if not (unit := self.power.units.get(fold(name))):
-            self.stop("unknown-unit", self.unknown("unit", name, (u.name for u in self.power.units.values())), "Unit")
+            self.stop("unknown-unit", unknown("unit", name, (u.name for u in self.power.units.values())), "Unit")
         return unit
 
     def other_power(self) -> int:
@@ -109,7 +97,7 @@ class Job:
             self.stop("not-applicable", f"{target} is your own power; name another", "Target")
         if found is None:
             others = (name for name, id in self.setting.powers.items() if id != self.power.id)
-            self.stop("unknown-power", self.unknown("power", target, others), "Target")
+            self.stop("unknown-power", unknown("power", target, others), "Target")
         return found
 
     def count(self) -> int:

@@ -1,12 +1,14 @@
 """A whole month, or one battle phase of it: plan each power, contest, roll and close."""
 
+from collections.abc import Container
+
 from msgspec import Struct, field
 
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import fold, unknown
 from loe.turn.closing import close_month, file_report
-from loe.turn.contest import carried_watches, judge, meetings
+from loe.turn.contest import Meeting, carried_watches, judge, meetings
 from loe.turn.events import happen
 from loe.turn.plan import plan
 from loe.turn.questions import Answer, Question
@@ -62,10 +64,13 @@ def settle_phase(world: World, referee: Referee, phase: str) -> list[Question]:
     setting = world.setting(referee.rules)
     if fold(phase) in map(fold, world.settled):
         raise Refused(Problem("phase-settled", f"{phase} is settled already; name the next phase"))
-    last_orders = _last_orders_in(world.copy(), referee, phase)
+    trial = world.copy()
+    foreseen = _meetings_in(trial, referee, phase)
+    last_orders = _last_orders_in(trial, phase, {meeting.watch.order for meeting in foreseen})
+    asked = {meeting.question.id for meeting in foreseen}
     fighting = [power for power in world.playing if power.id in last_orders]
     questions = [q for power in fighting for q in plan(power, world.submission(power), setting, last_orders[power.id])]
-    met = meetings(world.playing, setting, phase)
+    met = [meeting for meeting in meetings(world.playing, setting, phase) if meeting.question.id in asked]
     questions += [meeting.question for meeting in met]
     if referee.seed:
         refuse_if(unanswered(questions))
@@ -77,12 +82,16 @@ def settle_phase(world: World, referee: Referee, phase: str) -> list[Question]:
     return questions
 
 
-def _last_orders_in(trial: World, referee: Referee, phase: str) -> dict[int, str]:
-    """By power, its last order that names the phase or counters in it."""
+def _meetings_in(trial: World, referee: Referee, phase: str) -> list[Meeting]:
+    """Plans the whole month on `trial`, so that a settling asks nothing that the month's dry run does not list."""
     setting = trial.setting(referee.rules)
     for power in trial.playing:
         plan(power, trial.submission(power), setting)
-    watching = {meeting.watch.order for meeting in meetings(trial.playing, setting, phase)}
+    return [meeting for meeting in meetings(trial.playing, setting) if fold(meeting.release.phase) == fold(phase)]
+
+
+def _last_orders_in(trial: World, phase: str, watching: Container[str]) -> dict[int, str]:
+    """By power, its last order that names the phase or counters in it."""
     results = [(power.id, result) for power in trial.playing for result in power.log.results]
     phases = {fold(name): name for _, result in results if (name := result.row.cells.get("Phase"))}
     if fold(phase) not in phases:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import partial
-from itertools import islice
+from functools import lru_cache, partial
 
 from msgspec import Struct, field
 
@@ -24,7 +23,6 @@ from loe.turn.setting import Setting
 
 OPTIONS = ("doomsday", "store", "detection", "year", "dormant", "bargain", "geodes", "jamming", "trigger")
 MONTHLY = -1
-_SPELLS_SEARCHED = 100
 
 
 class Order(Struct, frozen=True):
@@ -131,13 +129,19 @@ def read_order(cells: Cells, action: str, spellbook: Mapping[str, Spell], settin
 def _parse_magic(text: str, spellbook: Mapping[str, Spell], setting: Setting) -> Magic:
     spell = spellbook.get(fold(text))
     try:
-        return parse_magic(spell.magic if spell else text, setting.rules.categories)
+        return dict(_known_magic(spell.magic if spell else text, *setting.rules.categories.items()))
     except Unreadable as error:
         if spell:
             raise Unreadable(f"in the Spellbook's {spell.name}, {error}") from None
-        if guess := nearest(text, (spell.name for spell in islice(spellbook.values(), _SPELLS_SEARCHED)), cutoff=0.7):
+        if guess := nearest(text, (spell.name for spell in spellbook.values()), cutoff=0.7):
             raise Unreadable(f"no spell '{text}' in the Spellbook; did you mean {guess}?") from None
         raise
+
+
+@lru_cache(maxsize=1024)
+def _known_magic(text: str, *categories: tuple[str, tuple[str, ...]]) -> Magic:
+    """Players cast the same few spells over and over."""
+    return parse_magic(text, dict(categories))
 
 
 def _parse_quantity(text: str, mark: Mark) -> Fraction:

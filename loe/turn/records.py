@@ -168,8 +168,6 @@ class Log(Struct, omit_defaults=True):
     parcels: list[Parcel] = field(default_factory=list)
     copies: dict[str, int] = field(default_factory=dict)
     """How many castings have shared each dice label."""
-    searched: int = 0
-    """How many names have been looked through for suggestions."""
     decided: list[str] = field(default_factory=list)
     """The proposals that have been answered."""
 

@@ -50,6 +50,8 @@ class Books:
     def __init__(self, database: Path, rules: HouseRules) -> None:
         self._database, self._rules = database, rules
         self.head = 0
+        self.artificed = Counter[int]()
+        """By power, the PP that the latest step put into artificing."""
         self._holdings = Counter[tuple[int, str]]()
         self._in_transit: Figures = Counter()
         self._posted: dict[tuple[int, int], Figures] = {}
@@ -63,6 +65,7 @@ class Books:
         with closing(sqlite3.connect(self._database)) as connection:
             legs = [Leg(*row) for row in connection.execute(_NEW_POSTINGS, (self.head,))]
             [self.head] = connection.execute("SELECT max(number) FROM entries").fetchone()
+        self.artificed.clear()
         for _, entry in groupby(legs, lambda leg: leg.entry):
             self._take(list(entry))
         stated = Counter({(id, r): units(n) for id, power in after.powers.items() for r, n in power.balances.items()})
@@ -76,9 +79,10 @@ class Books:
             sums[leg.resource] += leg.units
             if leg.account == "holdings":
                 self._holdings[leg.power, leg.resource] += leg.units
-                self._paid.setdefault((leg.power, leg.order, leg.memo.removeprefix("undo: ")), Counter())[
-                    leg.resource
-                ] -= leg.units
+                order = (leg.power, leg.order, leg.memo.removeprefix("undo: "))
+                self._paid.setdefault(order, Counter())[leg.resource] -= leg.units
+            elif (leg.account, leg.resource) == ("artificing", "PP"):
+                self.artificed[leg.power] += leg.units
             elif leg.account in ("gifts", "trades"):
                 self._in_transit[leg.account, leg.resource] += leg.units
             elif leg.account in ("income", "upkeep"):

@@ -26,9 +26,9 @@ REASON = "the story"
 
 
 class Game:
-    def __init__(self, folder: Path, seed: int, *, most_orders: int = 40, tally: Tally | None = None) -> None:
+    def __init__(self, folder: Path, seed: int, *, most_orders: int) -> None:
         self.random, self.most_orders = Random(seed), most_orders
-        self.tally: Tally = Counter() if tally is None else tally
+        self.tally: Tally = Counter()
         start = f"Y1 M{self.random.choice((1, 1, 7, 11))}"
         Campaign.create(folder, start=start, rules=house_rules(self.random), seed=f"simulation {seed}")
         self.campaign = Campaign(folder, publish=False)
@@ -66,7 +66,9 @@ class Game:
     # The players
 
     def join(self) -> None:
-        file = as_workbook(self._name("power"), power_sheets(self.random), self._name("Realm"))
+        file = as_workbook(
+            self._name("power"), power_sheets(self.random, 1 + self.most_orders // 50), self._name("Realm")
+        )
         self.umpire.require("import", partial(self.campaign.import_powers, [file]))
 
     def _send_orders(self) -> None:
@@ -74,10 +76,14 @@ class Game:
             power = self.world.powers[id]
             if self._chance(0.05):
                 self.umpire.require("pass", partial(self.campaign.pass_power, power.name, REASON))
-            elif self._chance(0.02) and not self.world.inbox.rulings and id not in self.world.inbox.submissions:
+            elif self._chance(0.005 if self.tally["command", "check"] else 0.3) and self._is_fresh(power):
                 self._send_own_workbook(power, orders)
             elif not self._chance(0.05):
                 self._submit(power, [*(row.cells for row in power.standing if self._chance(0.7)), *orders])
+
+    def _is_fresh(self, power: Power) -> bool:
+        """A workbook knows nothing of the rulings and battle orders that an undo has kept."""
+        return not self.world.inbox.rulings and power.id not in self.world.inbox.submissions
 
     def _submit(self, power: Power, orders: list[Cells], *, add: bool = False) -> None:
         name, turn = self._name("orders"), show_turn(self.world.turn)
@@ -108,14 +114,14 @@ class Game:
 
     def _moderate(self) -> None:
         acts: dict[Callable[[Power], None], int] = {self._event: 20, self._void: 6, self._chart: 3, self._update: 2}
-        acts[self._retire] = 1
-        for act in self.random.choices(list(acts), list(acts.values()), k=self.random.randint(0, 3)):
+        acts[self._retire] = 1 if self.tally["event", "retire"] else 4
+        for act in self.random.choices(list(acts), list(acts.values()), k=self.random.randint(0, 4)):
             act(self.random.choice(self.world.playing))
 
     def _event(self, power: Power) -> None:
         last = self.months.get(self.world.turn - 1)
         rolled = last.reports[power.id].releases if last and power.id in last.reports else ()
-        self._happen(story.event(self.random, power, rolled, self._name("Crown")))
+        self._happen(story.event(self.random, power, rolled, self._name("Crown"), self.tally))
 
     def _retire(self, power: Power) -> None:
         if len(self.world.playing) > 2:
@@ -165,8 +171,8 @@ class Game:
         questions = ask()
         chosen = [question for question in questions if question.topic == "refusal" and self._chance(0.15)]
         while chosen := chosen + [q for q in questions if q.is_open or (q.answer == "defer" and not may_defer)]:
-            rulings = [story.ruling(self.random, question, may_defer=may_defer) for question in chosen]
-            if self._chance(0.2):
+            rulings = [story.ruling(self.random, question, self.tally, may_defer=may_defer) for question in chosen]
+            if self._chance(0.1):
                 id, answer, price, reason = rulings[0].values()
                 self.umpire.require("rule", partial(self.campaign.rule, id, answer, reason, price=price))
             else:

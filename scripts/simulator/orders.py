@@ -68,7 +68,7 @@ class Player:
             self._enchant: 5,
             self._summon: 2,
             self._use: min(4, stored + 0.3),
-            self._charge: min(2, stored + 0.3),
+            self._charge: min(1, stored + 0.3),
             self._activate: 2 if self._castings("dormant") else 0.2,
             self._dispel: 1.5,
             self._counter: 1,
@@ -131,6 +131,11 @@ class Player:
         return order | self._maybe(0.2, AoE=self._pick("012"))
 
     def _charge(self) -> Cells:
+        oldest = {casting.name: casting for casting in reversed(self._castings("stored"))}.values()
+        holders = {mage.name: mage.rank for mage in self.power.mages.values()}
+        if spells := [c for c in oldest if c.form == "spell" and c.aoe < holders.get(c.mage, 0)]:
+            spell = self._pick(spells)
+            return {"Action": "charge", "AoE": str(spell.aoe + 1), "Name": spell.name, "Mage": spell.mage}
         return {"Action": "charge", "AoE": self._pick("1234")} | self._holding("stored") | self._quantity()
 
     def _activate(self) -> Cells:

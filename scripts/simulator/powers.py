@@ -40,15 +40,16 @@ def house_rules(random: Random) -> list[str]:
     return [f"unit_upkeep={upkeep}", *(rule for rule in _HOUSE_RULES if random.random() < 0.3)]
 
 
-def power_sheets(random: Random) -> Sheets:
+def power_sheets(random: Random, size: int = 1) -> Sheets:
+    """The larger its `size`, the more orders it can afford."""
     resources = ("Ether", "Geodes", "PP", "Research", *random.sample(("Wealth", "Industry", "Draft", "Salt"), 2))
     mages = [_mage(random, name) for name in ("Ansa", "Bryn", "Coll", "Dara", "Eska")]
-    circle = _mage(random, "Choir") | {"Count": str(random.randint(2, 5))}
+    circle = _mage(random, "Choir") | {"Count": str(size * random.randint(2, 5))}
     kinds = {"Guard": "technological", "Tanks": "technomagical", "Golems": "artificed", "Sylphs": "summoned"}
     return {
-        "Budget": [_resource(random, name) for name in resources],
+        "Budget": [_resource(random, name, size) for name in resources],
         "Mages": [*mages, circle],
-        "Units": [_unit(random, name, kind) for name, kind in kinds.items()],
+        "Units": [_unit(random, name, kind, size) for name, kind in kinds.items()],
         "Spellbook": SPELLBOOK,
     }
 
@@ -66,8 +67,8 @@ def edits(random: Random, power: Power) -> Sheets:
     return random.choice(choices)
 
 
-def _resource(random: Random, name: str) -> Cells:
-    scale = {"Ether": 40, "PP": 15}.get(name, 5)
+def _resource(random: Random, name: str, size: int) -> Cells:
+    scale = size * {"Ether": 40, "PP": 15}.get(name, 5)
     return {
         "Resource": name,
         "Balance": str(random.randint(0, 6 * scale)),
@@ -95,7 +96,7 @@ def _mage(random: Random, name: str) -> Cells:
     }
 
 
-def _unit(random: Random, name: str, kind: str) -> Cells:
+def _unit(random: Random, name: str, kind: str, size: int = 1) -> Cells:
     design = {
         "Name": name,
         "Kind": kind,
@@ -106,4 +107,4 @@ def _unit(random: Random, name: str, kind: str) -> Cells:
     if kind == "summoned":
         return design | {"Capabilities": random.choice("01")}
     upkeep = {"Type": "vehicle"} if kind == "artificed" else {"WU": "1", "EU": random.choice(("0", "0.5"))}
-    return design | upkeep | {"Batches": random.choice(("1", "2.5", "4", "6")), "Draft": random.choice("01")}
+    return design | upkeep | {"Batches": str(size * random.choice((1, 2.5, 4, 6))), "Draft": random.choice("01")}

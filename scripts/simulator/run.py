@@ -7,9 +7,9 @@ from scripts.simulator.game import Game
 from scripts.simulator.tally import Tally
 
 
-def simulate(folder: Path, seed: int, months: int, tally: Tally) -> None:
+def simulate(folder: Path, seed: int, months: int, rows: int) -> Tally:
     """Whatever a failure raises carries the seed and the step, and the campaign is left in `folder`."""
-    game = Game(folder, seed, tally=tally)
+    game = Game(folder, seed, most_orders=rows)
     try:
         for _ in range(months):
             game.play_month()
@@ -18,4 +18,5 @@ def simulate(folder: Path, seed: int, months: int, tally: Tally) -> None:
         umpire = game.umpire
         error.add_note(f"seed {seed}, step {umpire.steps} ({umpire.doing}), {show_turn(game.world.turn)}, in {folder}")
         raise
-    tally.update({("total", "campaigns"): 1, ("total", "steps"): game.umpire.steps})
+    game.tally.update({("total", "campaigns"): 1, ("total", "steps"): game.umpire.steps})
+    return game.tally

@@ -8,12 +8,13 @@ from loe.turn.power import Power
 from loe.turn.questions import Question
 from loe.turn.records import Release
 from scripts.simulator.powers import CATEGORIES, PLACES, RANKS, Cells
+from scripts.simulator.tally import Tally
 
 _LIKELIER = {"approve": 3, "price": 3, "waive": 3}
 
 
-def event(random: Random, power: Power, rolled: Sequence[Release], new_name: str) -> Cells:
-    """One that fits the power, where it has anything that does. `rolled` are its releases of last month."""
+def event(random: Random, power: Power, rolled: Sequence[Release], new_name: str, tally: Tally) -> Cells:
+    """Mostly one that fits the power, and first of all one not yet seen. `rolled` are its releases of last month."""
 
     def pick(choices: Sequence[str]) -> str:
         return random.choice(choices or ["Nothing"])
@@ -42,7 +43,8 @@ def event(random: Random, power: Power, rolled: Sequence[Release], new_name: str
         "rename": ("", new_name),
     }
     depleted = sum(mage.status != "active" for mage in power.mages.values()) > 2
-    name = "free" if depleted else pick(list(events))
+    unseen = [name for name, (subject, _) in events.items() if subject != "Nothing" and not tally["event", name]]
+    name = "free" if depleted else pick(unseen or list(events))
     return {"Power": power.name, "Event": name, "Subject": events[name][0], "Detail": events[name][1]}
 
 
@@ -59,8 +61,9 @@ def place(random: Random) -> Cells:
     return {"name": random.choice(PLACES), "weave": random.choice(list(WEAVES)), "jamming": jamming}
 
 
-def ruling(random: Random, question: Question, *, may_defer: bool) -> Cells:
+def ruling(random: Random, question: Question, tally: Tally, *, may_defer: bool) -> Cells:
     answers = [str(answer) for answer in question.answers if may_defer or answer != "defer"]
+    answers = [answer for answer in answers if not tally["answer", answer]] or answers
     [answer] = random.choices(answers, [_LIKELIER.get(answer, 1) for answer in answers])
     price = f"{random.randint(1, 9)} Ether" if answer == "price" else ""
     return {"Question": question.id, "Answer": answer, "Price": price, "Reason": "so ruled"}

@@ -12,7 +12,7 @@ from loe.turn.month import Month
 from loe.turn.records import Release, Report, Result
 from loe.turn.world import World
 from scripts.simulator import rulebook
-from scripts.simulator.books import Books
+from scripts.simulator.books import Books, units
 
 T = TypeVar("T")
 
@@ -85,9 +85,11 @@ class Umpire:
             assert all(r in releases for r in was.log.releases if r.resolved), "a settled release has changed"
             rulebook.check_orders((was, self.world.powers[id]), fresh, before.turn, self.rules)
             rulebook.check_phases(results, releases, self.rules)
+            allowance = was.allowance + sum(r.cost.get("Research", 0) for r in results if r.action == "allot")
+            assert self._books.artificed[id] <= units(allowance), "artificing took more than the allowance"
             for result in filter(rulebook.is_waived, fresh):
-                units = (result.unit, *(casting.unit for casting in result.took))
-                self._excused.setdefault(id, set()).update(unit.lower() for unit in units)
+                excused = (result.unit, *(casting.unit for casting in result.took))
+                self._excused.setdefault(id, set()).update(unit.lower() for unit in excused)
             new += fresh
         if self.world.turn == before.turn or not before.inbox.events:
             gained = rulebook.batches_in(self.world) - rulebook.batches_in(before)

@@ -1,7 +1,5 @@
 """`give` and `trade` set things aside; they reach the other power at the closing."""
 
-from itertools import chain
-
 from msgspec.structs import replace
 
 from loe.rules.quote import Account
@@ -21,9 +19,7 @@ def give(job: Job) -> None:
     if order.name and not order.amount and job.setting.power_id(order.target) is None:
         if job.power.members(order.target):
             return _hand_over(job)
-        if (
-            guess := nearest(order.target, job.searchable(chain(powers, job.power.mage_names())))
-        ) and guess not in powers:
+        if (guess := nearest(order.target, [*powers, *job.power.mage_names()])) and guess not in powers:
             job.stop("unknown-mage", f"no mage or power '{order.target}'; did you mean {guess}?", "Target")
     _set_aside(job, Account.GIFTS)
     job.outcome += f"It reaches {order.target} at the month's end."

@@ -19,7 +19,7 @@ from loe.rules.quote import Quote
 from loe.rules.ranks import Rank
 from loe.rules.requirements import check_rank
 from loe.rules.spells import quote_charge
-from loe.rules.text import listing
+from loe.rules.text import listing, unknown
 from loe.turn.actions.action import AIMING, Action
 from loe.turn.actions.enchant import batch_count, place_on, price_on, ruled_price, warn_if_lapsing
 from loe.turn.actions.spells import warn_if_target_is_full
@@ -48,7 +48,7 @@ def take(job: Job, count: int, *states: State) -> list[Casting]:
         job.stop("unknown-casting", f"{name} is {other.state}, and this order needs one that is {wanted}", "Name")
     known = (casting.name for casting in power.castings.values() if casting.state in states)
     what = f"{wanted} casting" if len(states) == 1 else "casting"
-    return job.stop("unknown-casting", job.unknown(what, name, known), "Name")
+    return job.stop("unknown-casting", unknown(what, name, known), "Name")
 
 
 def _stop_for_preparation(job: Job, coming: Sequence[Casting], short: int, states: Sequence[State]) -> NoReturn:

@@ -1,0 +1,195 @@
+"""What holds for any orders. Each example is a seed, from which the simulator's players write a month."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from loe.campaign import Campaign
+from loe.rules.amounts import parse_amounts
+from loe.rules.rows import Row
+from loe.turn.alone import foresee
+from loe.turn.month import run_month
+from loe.turn.plan import plan
+from loe.turn.questions import Answer, Ruling
+from loe.turn.submission import Sent, Submission
+from loe.turn.world import Referee
+from scripts.simulator import story
+from scripts.simulator.files import as_csv, as_workbook
+from scripts.simulator.game import Game
+from scripts.simulator.orders import month_of_orders
+from scripts.simulator.powers import house_rules, power_sheets
+from scripts.simulator.umpire import verdicts
+
+seeds = st.integers(0, 2**32)
+in_memory, on_disk = settings(max_examples=20), settings(max_examples=4)
+NAMES = ("Vael", "Korr", "Isk")
+
+
+@pytest.fixture(scope="module")
+def under_way(tmp_path_factory):
+    """Picks a world at the start of a month, with castings, builds and standing orders, and its house rules."""
+    worlds = []
+    for seed in (1, 2):
+        game = Game(tmp_path_factory.mktemp("laws"), seed, most_orders=25)
+        for _ in range(2):
+            game.play_month()
+            if not game.world.settled:
+                worlds.append((game.world, game.umpire.rules))
+    return lambda random: random.choice(worlds)
+
+
+def ordered_month(under_way, seed):
+    """A world with every power's orders in and about half of the questions answered, and its referee."""
+    random = Random(seed)
+    world, rules = under_way(random)
+    world = world.copy()
+    for id, orders in month_of_orders(random, world, 25).items():
+        rows = tuple(Row(cells, number) for number, cells in enumerate(orders, 2))
+        world.inbox.submissions[id] = Submission(Sent("orders.csv", "", rows))
+    for question in run_month(world.copy(), Referee(rules)).questions:
+        if random.random() < 0.5:
+            cells = story.ruling(random, question, Counter(), may_defer=True)
+            price = parse_amounts(cells["Price"]) if cells["Price"] else {}
+            world.inbox.rulings[question.id] = Ruling(Answer(cells["Answer"]), cells["Reason"], price)
+    return world, Referee(rules, seed=str(seed))
+
+
+@in_memory
+@given(seeds)
+def test_postings_sum_to_zero_and_so_do_gifts_and_trades(under_way, seed):
+    world, referee = ordered_month(under_way, seed)
+    run_month(world, referee)
+    entries = [entry for power in world.powers.values() for entry in power.unposted]
+    assert entries
+    sums = Counter()
+    for number, entry in enumerate(entries):
+        for posting in entry.postings:
+            sums[number, posting.resource] += posting.amount
+            if posting.account in ("gifts", "trades"):
+                sums[posting.account, posting.resource] += posting.amount
+    assert not any(sums.values())
+
+
+@in_memory
+@given(seeds)
+def test_an_order_that_is_not_accepted_changes_nothing(under_way, seed):
+    """The one exception is a bargain that costs the mage her life."""
+    world, referee = ordered_month(under_way, seed)
+    setting = world.setting(referee.rules)
+    power = max(world.playing, key=lambda power: len(world.submission(power).rows(power)))
+    plan(whole := power.copy(), world.submission(power), setting)
+    before = None
+    for result in whole.log.results:
+        plan(power, world.submission(power), setting, through=result.id)
+        after = replace(power.copy(), log=replace(power.copy().log, results=[]))
+        if before and not result.accepted and all(q.answer is not Answer.MAGE_LOST for q in result.questions):
+            assert (result.cost, after) == ({}, before)
+        before = after
+    assert power.log.results == whole.log.results
+
+
+@in_memory
+@given(seeds)
+def test_a_check_gives_the_statuses_and_costs_that_the_turn_gives(under_way, seed):
+    world, referee = ordered_month(under_way, seed)
+    setting = world.setting(referee.rules)
+    checks = {power.id: foresee(power, world.submission(power), setting, world.places) for power in world.playing}
+    for id, report in run_month(world, referee).reports.items():
+        assert verdicts(checks[id].report) == verdicts(report)
+
+
+@in_memory
+@given(seeds)
+def test_a_check_gives_the_balances_too_if_no_other_power_acts(under_way, seed):
+    world, referee = ordered_month(under_way, seed)
+    power, *others = world.playing
+    for other in others:
+        world.inbox.submissions[other.id], other.deferred = Submission(Sent("pass.csv", "", ())), []
+    check = foresee(power, world.submission(power), world.setting(referee.rules), world.places)
+    assert check.report.balances == run_month(world, referee).reports[power.id].balances
+
+
+def campaign_of(folder, rules, sheets, names):
+    Campaign.create(folder, rules=rules, seed="laws")
+    campaign = Campaign(folder, publish=False)
+    for name in names:
+        campaign.import_powers([as_workbook(name, sheets[name], name)])
+    return campaign
+
+
+def hand_in(campaign, orders, names):
+    """Submits in the order of `names`, and gives each open question its first answer."""
+    for name in names:
+        campaign.submit([as_csv(name, orders[name])], power=name, again=True)
+    while waiting := [question for question in campaign.turn(dry_run=True).value.questions if question.is_open]:
+        answers = [{"Question": q.id, "Answer": q.answers[0], "Reason": "so ruled"} for q in waiting]
+        rulings = [row | {"Price": "3 Ether" if row["Answer"] == "price" else ""} for row in answers]
+        campaign.apply(as_workbook("moderator", {"Rulings": rulings}))
+
+
+def orders_by_name(random, campaign):
+    world = campaign.status().value
+    return {world.powers[id].name: orders for id, orders in month_of_orders(random, world, 25).items()}
+
+
+@on_disk
+@given(seeds, st.permutations(NAMES), st.permutations(NAMES))
+def test_the_order_of_powers_does_not_matter(tmp_path_factory, seed, imported, submitted):
+    """Each power has its own dice, which follow from when it joined, so these mages have no modules."""
+    random = Random(seed)
+    rules, sheets = house_rules(random), {name: power_sheets(random) for name in NAMES}
+    for mage in (mage for each in sheets.values() for mage in each["Mages"]):
+        del mage["Module"], mage["Module settings"]
+    one, other = (campaign_of(tmp_path_factory.mktemp("laws"), rules, sheets, n) for n in (NAMES[::-1], imported))
+    for _ in range(3):
+        orders = orders_by_name(random, one)
+        hand_in(one, orders, NAMES[::-1])
+        hand_in(other, orders, submitted)
+        first, second = (
+            {report.name: (verdicts(report), report.balances) for report in campaign.turn().value.reports.values()}
+            for campaign in (one, other)
+        )
+        assert first == second
+
+
+@on_disk
+@given(seeds)
+def test_undo_and_a_second_run_give_the_same_state_and_dice(tmp_path_factory, seed):
+    random = Random(seed)
+    sheets = {name: power_sheets(random) for name in NAMES}
+    weaver = {
+        "Name": "Weaver",
+        "Rank": "Adept",
+        "Magic": "Mental 3, Move 3",
+        "Module": "residue",
+        "Module settings": "er=2",
+    }
+    sheets["Vael"]["Mages"].append(weaver)
+    campaign = campaign_of(tmp_path_factory.mktemp("laws"), ["bridges.residue.nights_per_week=0"], sheets, NAMES)
+
+    def mages():
+        return {power.name: power.mages for power in campaign.status().value.playing}
+
+    starts, months = [], []
+    for _ in range(2):
+        orders = orders_by_name(random, campaign)
+        orders["Vael"].insert(0, {"Action": "cast", "Mage": "Weaver", "Magic": "Mental 3"})
+        hand_in(campaign, orders, NAMES)
+        starts.append(mages())
+        months.append(campaign.turn().value)
+    end = campaign.status().value
+    memories = [each["Vael"]["weaver"].memory for each in (*starts, mages())]
+    assert memories[0] != memories[1] != memories[2]
+    assert any(release.rolls for release in months[0].reports[1].releases)
+
+    for start in reversed(starts):
+        campaign.undo()
+        assert mages() == start
+    for month in months:
+        for id, report in campaign.turn().value.reports.items():
+            assert (report.results, report.releases) == (month.reports[id].results, month.reports[id].releases)
+    assert campaign.status().value.powers == end.powers
