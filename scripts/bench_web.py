@@ -1,19 +1,14 @@
-"""The web pages on loopback: one upload against `loe check`, and a crowd of players uploading at once.
-
-Run it as `python -m scripts.bench_web`.
-"""
+"""The web pages on loopback: one upload against `loe check`, and a crowd of players uploading at once."""
 
 import json
 import re
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Barrier
 from typing import NamedTuple
 
@@ -36,14 +31,6 @@ class Figures(NamedTuple):
     crowd: float
     upload: float
     check: float
-
-    @property
-    def ratio(self) -> float:
-        return self.upload / self.check
-
-    @property
-    def met(self) -> bool:
-        return not self.errors and not self.lost and self.ratio <= TARGET
 
 
 class Player:
@@ -113,17 +100,3 @@ def measure(scratch: Path, players: int = PLAYERS, rounds: int = 9) -> Figures:
             Work(command(LOE, "check", first.workbook, succeeds=False)),
         )
     return Figures(players, answers.count(False), lost, all_answered, upload, check)
-
-
-def main() -> None:
-    with TemporaryDirectory() as scratch:
-        found = measure(Path(scratch))
-    print(f"{found.players} uploads at once: {found.errors} errors, {found.lost} lost, all in {found.crowd:.1f} s")
-    print(
-        f"One upload: {found.upload:.3f} s; loe check: {found.check:.3f} s; ratio {found.ratio:.2f} (at most {TARGET})"
-    )
-    sys.exit(not found.met)
-
-
-if __name__ == "__main__":
-    main()

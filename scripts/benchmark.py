@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import loe
 from loe.campaign import Campaign
+from scripts import bench_web
 from scripts.generator import Size, grow, send_orders
 from scripts.office import recalculate
 from scripts.timing import LOE, Work, command, peak_megabytes, race
@@ -126,7 +127,17 @@ def commands(bench: Bench) -> Iterator[Figure]:
         yield Figure(work, f'`python -c "import {library}"`', ours, theirs, 2)
 
 
-PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {part.__name__: part for part in (turn, scale, audit, commands)}
+def web(bench: Bench) -> Iterator[Figure]:
+    with TemporaryDirectory() as scratch:
+        found = bench_web.measure(Path(scratch))
+    assert not found.errors and not found.lost, found
+    yield Figure("One upload, to the page with its check", "`loe check`", found.upload, found.check, bench_web.TARGET)
+    print(f"\n{found.players} uploads at once were answered in {found.crowd:.1f} s, with no error and none lost.")
+
+
+PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
+    part.__name__: part for part in (turn, scale, audit, commands, web)
+}
 
 
 def main() -> None:
@@ -139,6 +150,7 @@ def main() -> None:
         parser.error(f"no part named {', '.join(unknown)}")
     compileall.compile_dir(Path(loe.__file__).parent, quiet=1)  # as installing does
     print("| Work | Takes | Beside | Takes | Ratio | Target |\n|---|---|---|---|---|---|")
+    os.environ["LC_ALL"] = "C.UTF-8"  # hledger reads journals in the locale's encoding
     met = True
     with TemporaryDirectory() as scratch:
         bench = Bench(options.keep or Path(scratch), options.rounds)

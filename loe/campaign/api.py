@@ -1,19 +1,17 @@
 """The moderator's use cases. Each is one transaction: it happens whole, or raises Refused and changes nothing."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
-
-from msgspec import Struct, field
+from typing import TYPE_CHECKING
 
 from loe.campaign import correcting, moderating, publishing, submitting, turning
+from loe.campaign.acting import UNPUBLISHED, Acting, Outcome
 from loe.campaign.desk import Desk
-from loe.campaign.folder import Folder, found
+from loe.campaign.folder import found
 from loe.campaign.intake import File, Upload, open_files
 from loe.campaign.posts import Post, news_post, phase_post
 from loe.campaign.press import Press
-from loe.campaign.publishing import Progress, Published
+from loe.campaign.publishing import Published
 from loe.campaign.settings import Settings, check_rules, parse_assignments
 from loe.ledger.audit import Findings, audit_books
 from loe.ledger.database import exclusively
@@ -35,33 +33,15 @@ if TYPE_CHECKING:
     from loe.campaign.books import Books
     from loe.campaign.importing import Imported
 
-__all__ = ["Campaign", "Upload"]
-
-T = TypeVar("T")
-
-_UNPUBLISHED = Problem("not-written", "the last change may not have reached the workbooks; write them with loe export")
+__all__ = ["Campaign", "Outcome", "Upload"]
 
 
-class Outcome(Struct, Generic[T], frozen=True):
-    """What a use case gives, what it wants pointed out, and the files that it wrote after committing."""
-
-    value: T
-    warnings: list[Problem] = field(default_factory=list)
-    files: Published = field(default_factory=Published)
-
-
-class Campaign:
+class Campaign(Acting):
     """A campaign's folder. Months are written as in the workbooks: "Y1 M3".
 
     With `publish` off, nothing writes a workbook until `export` is called. With several `cores`, worker processes
     write them, and these import the calling script: it needs the usual `if __name__ == "__main__"` guard.
     """
-
-    def __init__(
-        self, folder: Path | str = ".", *, publish: bool = True, progress: Progress | None = None, cores: int = 1
-    ) -> None:
-        self._folder, self._publish, self._cores = Folder(Path(folder)), publish, cores
-        self._progress: Progress = progress or (lambda what, done, total: None)
 
     @classmethod
     def create(
@@ -71,10 +51,6 @@ class Campaign:
         settings = Settings(tidy(name or Path(folder).resolve().name), check_rules(parse_assignments(rules)))
         found(Path(folder), settings, _turn(start), seed)
         return cls(folder)
-
-    @property
-    def folder(self) -> Path:
-        return self._folder.path
 
     @property
     def books(self) -> "Books":
@@ -134,7 +110,7 @@ class Campaign:
         running = Problem("busy", "another turn is being run right now; see loe status when it has finished")
         with exclusively(self.folder / ".turn-lock", running), Press(self._cores) as press:
             # After a crash the same command is typed again, and must not play a month that nobody has a form for.
-            behind = [_UNPUBLISHED] if self._publish and self._folder.unpublished.exists() else []
+            behind = [UNPUBLISHED] if self._publish and self._folder.unpublished.exists() else []
             refuse_if(behind if allow_missing else ())
             try:
                 return self._act(run, press=press)
@@ -245,7 +221,7 @@ class Campaign:
 
     def status(self) -> Outcome[World]:
         with self._folder.desk() as desk:
-            return Outcome(desk.world, [_UNPUBLISHED] if self._folder.unpublished.exists() else [])
+            return Outcome(desk.world, [UNPUBLISHED] if self._folder.unpublished.exists() else [])
 
     def standpoint(self, power: str) -> Standpoint:
         """The power as it stands, with all that it may know of the world."""
@@ -277,23 +253,10 @@ class Campaign:
         """Every posting as a row; with `undone`, also those that an undo took back, and their reversals."""
         return self.books.frame(undone=undone)
 
-    def export(self, out: Path | str | None = None) -> Outcome[None]:
-        """Writes the workbooks again: into `out`, or where a turn puts them."""
-        with self._folder.desk() as desk:
-            edition = publishing.prepare(desk, desk.world.playing)
-        with Press(self._cores) as press:
-            written = publishing.publish(self._folder, edition, self._progress, Path(out) if out else None, press)
-        refuse_if(written.failures)
-        if not out:
-            self._folder.unpublished.unlink(missing_ok=True)
-        return Outcome(None, [], written)
-
     def backup(self, out: Path | str | None = None) -> Path:
         from loe.campaign.backups import back_up
 
         return back_up(self._folder, Path(out) if out else None)
-
-    # One transaction, then the workbooks
 
     def _decide(self, decisions: moderating.Decisions) -> Outcome[list[str]]:
         return self._act(lambda desk: moderating.decide(desk, decisions))
@@ -303,25 +266,6 @@ class Campaign:
             desk.perform(act(desk))
 
         return self._act(perform)
-
-    def _act(self, use_case: Callable[[Desk], T], *, dry_run: bool = False, press: Press | None = None) -> Outcome[T]:
-        with self._folder.desk(write=not dry_run) as desk:
-            before = desk.world.copy()
-            value = use_case(desk)
-            behind = self._folder.unpublished.exists()
-            touched = [
-                p for p in desk.world.powers.values() if p != before.powers.get(p.id) or (behind and not p.retired)
-            ]
-            if dry_run or not touched or not self._publish:
-                return Outcome(value, desk.warnings)
-            edition = publishing.prepare(desk, touched, value if isinstance(value, Month) else None)
-            with suppress(OSError):
-                self._folder.unpublished.touch()
-        with press or Press(self._cores) as press:
-            written = publishing.publish(self._folder, edition, self._progress, press=press)
-        if not written.failures:
-            self._folder.unpublished.unlink(missing_ok=True)
-        return Outcome(value, desk.warnings + written.failures, written)
 
 
 def _turn(text: str) -> int:

@@ -108,8 +108,8 @@ def test_the_workings_name_whole_columns_of_orders_so_that_no_deleted_row_breaks
     assert all(re.fullmatch(r"(\$[A-Z]+):\1", cells) for cells in cited)
 
 
-@pytest.mark.parametrize(("orders", "repeat", "estimated"), [(3, "", 25), (40, "", 50), (120, "monthly", 100)])
-def test_estimates_reach_ten_rows_past_last_month_s_orders_but_stop_at_a_hundred(orders, repeat, estimated):
+@pytest.mark.parametrize(("orders", "repeat", "estimated"), [(3, "", 50), (60, "", 70), (160, "monthly", 150)])
+def test_estimates_reach_ten_rows_past_last_month_s_orders_within_bounds(orders, repeat, estimated):
     cells = spend("0.01 Ether", Repeat=repeat) if repeat else spend("0.01 Ether")
     data = Game().run(*[cells] * orders).workbook()
     header, *rows = load_workbook(BytesIO(data), read_only=True)["Orders"].values

@@ -21,7 +21,7 @@ from loe.workbooks.writing.order_form.verdicts import REFUSED
 from loe.workbooks.writing.rows import Formula, RowSheet
 from loe.workbooks.writing.style import INK, PALE, RULE, Style
 
-_FEWEST_ROWS, _SPARE_ROWS, _MOST_ROWS = 25, 10, 100
+_FEWEST_ROWS, _SPARE_ROWS, _MOST_ROWS = 50, 10, 150
 """With estimates. Each row takes over a hundred formulas, so a form has only as many as its player is likely to use."""
 _ROWS_TO_INSERT = 5
 _NEW_SPELLS = 200

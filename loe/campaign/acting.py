@@ -1,0 +1,70 @@
+"""How every change to a campaign goes: one transaction, and then the workbooks that it has put out of date."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from msgspec import Struct, field
+
+from loe.campaign import publishing
+from loe.campaign.desk import Desk
+from loe.campaign.folder import Folder
+from loe.campaign.press import Press
+from loe.campaign.publishing import Progress, Published
+from loe.rules.problems import Problem, refuse_if
+from loe.turn.month import Month
+
+T = TypeVar("T")
+
+UNPUBLISHED = Problem("not-written", "the last change may not have reached the workbooks; write them with loe export")
+
+
+class Outcome(Struct, Generic[T], frozen=True):
+    """What a use case gives, what it wants pointed out, and the files that it wrote after committing."""
+
+    value: T
+    warnings: list[Problem] = field(default_factory=list)
+    files: Published = field(default_factory=Published)
+
+
+class Acting:
+    def __init__(
+        self, folder: Path | str = ".", *, publish: bool = True, progress: Progress | None = None, cores: int = 1
+    ) -> None:
+        self._folder, self._publish, self._cores = Folder(Path(folder)), publish, cores
+        self._progress: Progress = progress or (lambda what, done, total: None)
+
+    @property
+    def folder(self) -> Path:
+        return self._folder.path
+
+    def export(self, out: Path | str | None = None) -> Outcome[None]:
+        """Writes the workbooks again: into `out`, or where a turn puts them."""
+        with self._folder.desk() as desk:
+            edition = publishing.prepare(desk, desk.world.playing)
+        with Press(self._cores) as press:
+            written = publishing.publish(self._folder, edition, self._progress, Path(out) if out else None, press)
+        refuse_if(written.failures)
+        if not out:
+            self._folder.unpublished.unlink(missing_ok=True)
+        return Outcome(None, [], written)
+
+    def _act(self, use_case: Callable[[Desk], T], *, dry_run: bool = False, press: Press | None = None) -> Outcome[T]:
+        with self._folder.desk(write=not dry_run) as desk:
+            before = desk.world.copy()
+            value = use_case(desk)
+            behind = self._folder.unpublished.exists()
+            touched = [
+                p for p in desk.world.powers.values() if p != before.powers.get(p.id) or (behind and not p.retired)
+            ]
+            if dry_run or not touched or not self._publish:
+                return Outcome(value, desk.warnings)
+            edition = publishing.prepare(desk, touched, value if isinstance(value, Month) else None)
+            with suppress(OSError):
+                self._folder.unpublished.touch()
+        with press or Press(self._cores) as press:
+            written = publishing.publish(self._folder, edition, self._progress, press=press)
+        if not written.failures:
+            self._folder.unpublished.unlink(missing_ok=True)
+        return Outcome(value, desk.warnings + written.failures, written)
