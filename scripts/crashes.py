@@ -70,10 +70,10 @@ def watch(root: Path, step: Step) -> None:
         step(f"sqlite {name}")
         return call(*arguments)
 
-    def opened(frame: object, kind: str, function: object) -> None:
-        if kind == "c_return":
-            sys.setprofile(None)
-            step("file opened")
+    def opened(*_: object) -> None:
+        """The first call or return after a file has been created, while it is still empty."""
+        sys.setprofile(None)
+        step("file opened")
 
     def audited(name: str, arguments: Sequence[Any]) -> None:
         if name in ("open", "os.mkdir", "os.rename", "os.remove") and str(arguments[0]).startswith(str(root)):
@@ -307,7 +307,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory(dir=options.disk) as disk:
             trial = Trial(scenario, Path(root), Path(disk) if options.disk else None)
             if options.disk:
-                sizes = [kilobytes << 10 for kilobytes in (0, 4, 8, 16, 32, 64, 96, 128, 192, 256)]
+                sizes = [kilobytes << 10 for kilobytes in (0, 8, 32, 64, 128, 192, 256, 384, 512, 1024)]
                 verdicts, kinds = Counter(map(trial.leave_free, sizes)), Counter({"full disks": len(sizes)})
             else:
                 numbers = spread(trial.steps, 3 if scenario == "turn-with-workers" else options.most)

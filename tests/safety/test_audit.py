@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 from msgspec.structs import replace
 
-from loe.campaign import Campaign, Refused
+from loe.campaign import Campaign, Refused, correcting
 from loe.campaign.desk import take_entries
 from loe.campaign.folder import Folder
 from loe.ledger.audit import MOST_FAULTS, Findings
@@ -208,3 +208,13 @@ def test_postings_that_do_not_sum_to_zero_are_named_even_if_hashed(played, monke
     monkeypatch.setattr("loe.ledger.journal.total", lambda terms: {})
     forge_turn(played, conjure)
     assert codes(played.run("audit", exits=1)["problems"]) == ["unbalanced"]
+
+
+def test_a_replay_catches_a_forged_undo(played, monkeypatch):
+    def relabelled(lines, act, honest=correcting.reversals):
+        return [replace(entry, reverses=2) for entry in honest(lines, act)]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(correcting, "reversals", relabelled)
+        Campaign(played.folder, publish=False).undo(discard_later=True)
+    assert "undo of Y1 M2" in first_problem(played, "--replay")["message"]

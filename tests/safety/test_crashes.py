@@ -1,6 +1,7 @@
 """A short run of scripts/crashes.py, which holds the checks."""
 
 import sys
+import zipfile
 
 import pytest
 
@@ -42,3 +43,15 @@ def test_a_kill_or_a_full_disk_leaves_no_half_written_workbook(tmp_path):
 @pytest.mark.parametrize("scenario", ["init", "backup", "migration", "restore"])
 def test_a_full_disk_changes_nothing(tmp_path, scenario):
     assert Trial(scenario, tmp_path, powers=1).limit_files_to(10_000) == "before"
+
+
+def test_the_trial_itself_notices_a_half_written_workbook(tmp_path, monkeypatch):
+    def write_in_place(path, data, published):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        return path
+
+    monkeypatch.setattr("loe.campaign.publishing.write_file", write_in_place)
+    trial = Trial("import", tmp_path, powers=1)
+    with pytest.raises(zipfile.BadZipFile):
+        trial.kill_at(last(trial, "file opened"))
