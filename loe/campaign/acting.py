@@ -54,9 +54,9 @@ class Acting:
         with self._folder.desk(write=not dry_run) as desk:
             before = desk.world.copy()
             value = use_case(desk)
-            behind = self._folder.unpublished.exists()
+            everyone = desk.world.turn != before.turn or self._folder.unpublished.exists()
             touched = [
-                p for p in desk.world.powers.values() if p != before.powers.get(p.id) or (behind and not p.retired)
+                p for p in desk.world.powers.values() if p != before.powers.get(p.id) or (everyone and not p.retired)
             ]
             if dry_run or not touched or not self._publish:
                 return Outcome(value, desk.warnings)

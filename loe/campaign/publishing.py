@@ -66,6 +66,7 @@ def dossiers(desk: Desk, powers: Sequence[Power], last: Month | None = None) -> 
             total([*power.balances.items(), *moved]),
             lines[power.id],
             last.reports.get(power.id) if last else None,
+            world.inbox.submissions.get(power.id),
         )
 
     return [dossier(power) for power in powers]

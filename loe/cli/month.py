@@ -100,7 +100,7 @@ def turn(
 
 def _summary(report: Report) -> Iterator[str]:
     counts = listing(f"{n} {status}" for status, n in Counter(result.status for result in report.results).items())
-    spent = total(term for result in report.results for term in result.cost.items())
+    spent = total(term for result in report.results for term in result.spent.items())
     yield f"{report.name}: {counts or 'no orders'}; spent {show_amounts(spent)}; has {show_amounts(report.balances)}"
     for result in report.results:
         yield from problem_lines(result.problems, "refused", "  ")

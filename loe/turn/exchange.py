@@ -44,7 +44,8 @@ def _conclude(power: Power, offers: Mapping[str, Parcel], partners: Mapping[str,
             for casting in reversed(offers[result.id].enchantments):
                 abandon(power, turn, casting)
         elif result.id in offers:
-            power.log.results[position] = replace(result, outcome="No trade matched it, so the offer came back.")
+            outcome = "No trade matched it, so the offer came back."
+            power.log.results[position] = replace(result, outcome=outcome, returned=True)
     for parcel in take_back(power, turn, partners):
         text = f"No matching trade was ordered for your offer of {contents(parcel)}, so it came back."
         power.tell(text, "trade-unmatched")

@@ -36,6 +36,8 @@ def plan(power: Power, submission: Submission, setting: Setting, through: str = 
     questions = list(_hear_proposals(power, submission, setting))
     if submission.spellbook is not None:
         power.spellbook = {fold(spell.name): spell for spell in submission.spellbook}
+    if submission.claims is not None:
+        power.claims = submission.claims
     if submission.confirms:
         power.confirmed = max(power.confirmed, year_of(setting.turn))
     open_month(power, setting)

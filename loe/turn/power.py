@@ -60,6 +60,8 @@ class Power(Struct, omit_defaults=True, dict=True):
     castings_made: int = 0
     builds: list[Build] = field(default_factory=list)
     spellbook: dict[str, Spell] = field(default_factory=dict)
+    claims: tuple[dict[str, str], ...] = ()
+    """The rows of the player's Claims sheet, kept only to be handed back."""
     standing: list[Row] = field(default_factory=list)
     """Held and repeating orders: the next order form, and what runs if the player sends nothing."""
     deferred: list[Row] = field(default_factory=list)

@@ -81,6 +81,12 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """The other power's order, in a trade that was made."""
     again: dict[str, str] = field(default_factory=dict)
     """Its cells on the next order form, if it is held or repeats."""
+    returned: bool = False
+    """Whether it was a trade's offer that came back."""
+
+    @property
+    def spent(self) -> Amounts:
+        return {} if self.returned else self.cost
 
     @property
     def accepted(self) -> bool:

@@ -22,7 +22,7 @@ class Sent(Struct, frozen=True, omit_defaults=True):
 
 
 class Submission(Struct, frozen=True, omit_defaults=True):
-    """With no `orders`, the standing ones run. With no `spellbook`, the last one stands."""
+    """With no `orders`, the standing ones run. With no `spellbook` or `claims`, the last ones stand."""
 
     orders: Sent | None = None
     battles: tuple[Sent, ...] = ()
@@ -30,6 +30,7 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     proposals: tuple[Change, ...] = ()
     confirms: bool = False
     """Whether the player says that the Budget sheet's figures hold for the new year."""
+    claims: tuple[dict[str, str], ...] | None = None
 
     def rows(self, power: Power) -> list[Row]:
         """The month's orders, then each battle file's, less those that an earlier file gave word for word."""

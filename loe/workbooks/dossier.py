@@ -11,6 +11,7 @@ from loe.turn.power import Power
 from loe.turn.questions import Question
 from loe.turn.records import Line, Report
 from loe.turn.setting import Setting
+from loe.turn.submission import Submission
 from loe.turn.world import Place, World
 
 _STAMP = re.compile(r"campaign ([0-9a-f]+), entry (\d{1,12}), hash ([0-9a-f]{64})")
@@ -56,6 +57,8 @@ class Dossier(Struct, frozen=True):
     lines: list[Line] = field(default_factory=list)
     report: Report | None = None
     """The last month run; None for a power that has not played one."""
+    submission: Submission | None = None
+    """What it has sent for the open turn already, which its order form starts from."""
 
 
 class Briefing(Struct, frozen=True):
