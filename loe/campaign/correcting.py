@@ -10,7 +10,7 @@ from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import fold, listing
 from loe.turn.acts import Undo, Void
-from loe.turn.records import Entry, Line, Report, Result
+from loe.turn.records import Entry, Line, Report, Result, Status
 from loe.turn.void import relied_on
 from loe.turn.world import World
 
@@ -36,6 +36,12 @@ def undo(desk: Desk, reason: str, *, discard_later: bool, expected: int | None =
         refuse_if(Problem("later-acts", f"this would lose entry {s.number}, {s.memo}; {advice}") for s in lost)
     for seal in lost:
         desk.warn("discarded", f"taken back with the turn: {seal.memo}")
+    if early := [power.name for power in desk.world.playing if desk.world.submission(power).orders]:
+        message = (
+            f"the orders that {listing(early)} sent for {show_turn(turn + 1)} are kept, with the standing orders that "
+            "they held; if the month comes out differently, have them look again"
+        )
+        desk.warn("orders-kept", message)
 
     before = journal.seal_at(run.number - 1)
     assert before, "a campaign is founded before its first turn"
@@ -103,5 +109,7 @@ def _find(report: Report, row: int, file: str) -> Result:
         raise Refused(Problem("unknown-order", f"several files have a {where}; add --file with {files}"))
     if not accepted:
         fate = f"was {found[0].status} and cost nothing" if found else "does not exist; see that month's Results sheet"
+        if found and found[0].status in (Status.RULING, Status.SCHEDULED):
+            fate = "was carried over unpaid; void it in the month in which it ran, under its row on that Results sheet"
         raise Refused(Problem("unknown-order", f"{where} {fate}"))
     return accepted[0]

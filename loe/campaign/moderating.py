@@ -1,5 +1,6 @@
 """The moderator's rulings, events and places: from a workbook or from a command, applied whole or not at all."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -9,7 +10,7 @@ from msgspec import Struct, field
 from loe.campaign.desk import Desk
 from loe.campaign.intake import Opened, check_stamp, check_turn, collecting, is_known
 from loe.modules.attached import parse_weave
-from loe.rules.amounts import Amounts, parse_amounts
+from loe.rules.amounts import Amounts, parse_amounts, show_amounts
 from loe.rules.calendar import parse_turn
 from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, refuse_if
@@ -104,7 +105,7 @@ def decide(desk: Desk, decisions: Decisions, file: Opened | None = None) -> list
             desk.warnings.append(rulings[id][1].locate(Problem("replaced", message, "Answer")))
     if changed or later:
         perform(Decide(changed, events=later))
-        problems += _check_against_the_month(desk, rulings, later, strict=not decisions.source)
+        problems += _check_against_the_month(desk, rulings, later)
     refuse_if(problems)
     return done
 
@@ -112,7 +113,11 @@ def decide(desk: Desk, decisions: Decisions, file: Opened | None = None) -> list
 def _performed(desk: Desk, act: Chart | Happen | Decide) -> list[str]:
     """An event is reported as its power is told of it, so that the moderator sees all that a loss took."""
     told = {id: len(power.log.notices) for id, power in desk.world.powers.items()}
+    held = {id: dict(power.balances) for id, power in desk.world.powers.items()}
     desk.perform(act)
+    for id, power in desk.world.powers.items():
+        if owed := {name: -n for name, n in power.balances.items() if n < min(0, held[id].get(name, 0))}:
+            desk.warn("arrears", f"this leaves {power.name} in arrears by {show_amounts(owed)}")
     if isinstance(act, Chart):
         return [f"{act.place}. ({act.reason})"]
     if isinstance(act, Happen):
@@ -120,7 +125,10 @@ def _performed(desk: Desk, act: Chart | Happen | Decide) -> list[str]:
             f"{p.name}: {notice.text}" for id, p in desk.world.powers.items() for notice in p.log.notices[told[id] :]
         ]
     return [
-        *(f"Question {id}: {ruling.answer}. ({ruling.reason})" for id, ruling in act.rulings.items()),
+        *(
+            f"Question {id}: {show_amounts(r.price) if r.price else r.answer}. ({r.reason})"
+            for id, r in act.rulings.items()
+        ),
         *(f"After the orders: {Happen((row,))}" for row in act.events.values() if row),
         *("An event that waited for the orders is withdrawn." for row in act.events.values() if not row),
     ]
@@ -205,6 +213,7 @@ def _happening(desk: Desk, rows: dict[str, Row]) -> Happen:
             power
             and event in _LOSSES
             and "When" not in row.cells
+            and not desk.world.settled
             and len(desk.world.submission(power).rows(power)) > len(power.log.results)
         ):
             message = f"this comes before the month's orders of {power.name}; a loss in their course is 'after orders'"
@@ -219,7 +228,7 @@ def _read_rulings(rows: Sequence[Row], problems: list[Problem]) -> Iterator[tupl
             continue
         cells.require("Question", "Reason", by="a ruling")
         price = cells.number("Price", parse_amounts, Amounts())
-        answer = cells.get("Answer", lambda word: choose("answer", word, _ANSWERS), Answer.PRICE)
+        answer = cells.get("Answer", lambda word: choose("answer", word.replace("-", " "), _ANSWERS), Answer.PRICE)
         if answer is Answer.APPROVE and price:
             answer = Answer.PRICE
         elif not cells.problems and cells.has("Price") != (answer is Answer.PRICE):
@@ -231,9 +240,9 @@ def _read_rulings(rows: Sequence[Row], problems: list[Problem]) -> Iterator[tupl
 
 
 def _check_against_the_month(
-    desk: Desk, rulings: dict[str, tuple[Ruling, Row]], later: dict[str, Row | None], *, strict: bool
+    desk: Desk, rulings: dict[str, tuple[Ruling, Row]], later: dict[str, Row | None]
 ) -> list[Problem]:
-    """A workbook may answer a dry run whose files have not been submitted yet; a command may not."""
+    """A ruling may answer a dry run whose files have not been submitted yet."""
     month, _ = desk.preview()
     questions = {question.id: question for question in month.questions}
     problems = list(month.warnings) if any(later.values()) else []
@@ -244,12 +253,9 @@ def _check_against_the_month(
                     f"{ruling.answer} does not answer a {question.topic}; choose {listing(question.answers, 'or')}"
                 )
                 problems.append(row.locate(Problem("unreadable", message, "Answer")))
-        elif strict:
-            message = (
-                f"the submitted orders raise no question '{id}'; submit its order first, or take the id from "
-                "loe turn --dry-run"
-            )
-            problems.append(Problem("unknown-question", message))
+        elif not re.fullmatch("q[0-9a-f]{8}", id):
+            message = f"'{id}' is not the id of a question; copy one from loe turn --dry-run"
+            problems.append(row.locate(Problem("unknown-question", message, "Question")))
         else:
             message = (
                 f"question {id} does not arise, so this ruling is kept in case it does: either its order has not been "

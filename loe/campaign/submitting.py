@@ -1,6 +1,6 @@
 """Taking a player's orders for the open turn, and checking them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,8 +12,9 @@ from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.text import plural
 from loe.turn.acts import Submit
 from loe.turn.alone import Prospect, foresee
+from loe.turn.orders import describe
 from loe.turn.power import Power
-from loe.turn.submission import Sent, Submission
+from loe.turn.submission import Sent, Submission, rows_beyond
 from loe.workbooks.dossier import Standpoint
 from loe.workbooks.returned import Header, read_header, read_submission
 
@@ -60,6 +61,7 @@ def take_orders(
             submissions[owner.id] = (
                 _with_battle(owner, before, new.orders, warnings) if add else replace(new, battles=before.battles)
             )
+            warnings += [] if add else _dropped_in_battle(owner, before, submissions[owner.id])
             taken.append(Taken(owner, new.orders, tuple(warnings)))
     if not problems and any(new != desk.world.inbox.submissions.get(id) for id, new in submissions.items()):
         for file in files:
@@ -115,11 +117,29 @@ def _with_battle(owner: Power, before: Submission, battle: Sent, warnings: list[
         warnings.append(
             Problem("replaced", "it replaces the earlier battle file for the same phases", file=battle.name)
         )
+    battle = _told_apart(battle, [sent.name for sent in (kept.orders, *kept.battles) if sent])
     after = replace(kept, battles=(*kept.battles, battle))
     if repeated := len(kept.rows(owner)) + len(battle.rows) - len(after.rows(owner)):
         message = f"{plural(repeated, 'row')} that had been submitted word for word will not run twice"
         warnings.append(Problem("already-ordered", message, file=battle.name))
     return after
+
+
+def _told_apart(sent: Sent, taken: Sequence[str]) -> Sent:
+    """Players often send each file under the same name, and a row must be traceable to one of them."""
+    name = next(
+        name for name in (sent.name, *(f"{sent.name} ({n + 2})" for n in range(len(taken)))) if name not in taken
+    )
+    return replace(sent, name=name, rows=tuple(replace(row, file=name) for row in sent.rows))
+
+
+def _dropped_in_battle(owner: Power, before: Submission, after: Submission) -> Iterator[Problem]:
+    """Once a power has fought, a file that leaves out its other orders was probably meant to be added."""
+    kept = [*after.rows(owner), *(result.row for result in owner.log.results)]
+    if owner.log.opened and after.orders and (gone := rows_beyond(before.rows(owner), kept)):
+        orders = "; ".join(describe(row.cells) for row in gone[:10])
+        message = f"this drops {plural(len(gone), 'order')} sent earlier ({orders}); battle files take submit --add"
+        yield Problem("replaced", message, file=after.orders.name)
 
 
 def standpoint(desk: Desk, power: Power) -> Standpoint:

@@ -8,6 +8,7 @@ from loe.campaign.moderating import apply_workbook, is_moderators
 from loe.campaign.submitting import take_orders
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.text import fold, nearest
 from loe.turn.acts import Settle, Turn
 from loe.turn.month import Month, settle_phase, unanswered
 from loe.turn.questions import Question
@@ -24,6 +25,22 @@ def hand_in(desk: Desk, files: Iterable[File], *, again: bool, add: bool = False
         with collecting(problems):
             apply_workbook(desk, file, again=again)
     refuse_if(problems)
+    desk.warnings += _misspelt_phases(desk.world)
+
+
+def _misspelt_phases(world: World) -> Iterator[Problem]:
+    """For the moderator alone: a counter in a phase that no other power names, beside one that reads much like it."""
+    rows = [(p, row) for p in world.playing for row in world.submission(p).rows(p) if "Phase" in row.cells]
+    users: dict[str, set[int]] = {}
+    for power, row in rows:
+        users.setdefault(fold(row.cells["Phase"]), set()).add(power.id)
+    for power, row in rows:
+        phase = row.cells["Phase"]
+        if fold(row.cells.get("Action", "")) == "counter" and users[fold(phase)] == {power.id}:
+            others = (name for name, ids in users.items() if ids != {power.id})
+            if guess := nearest(phase, others, cutoff=0.8):
+                message = f"no other power fights in '{phase}', so this counter meets nothing; was '{guess}' meant?"
+                yield row.locate(Problem("unknown-phase", message, "Phase"))
 
 
 def expect_turn(desk: Desk, turn: int | None) -> None:

@@ -41,7 +41,7 @@ def rule(
         str,
         typer.Argument(
             metavar="ANSWER",
-            help="approve, deny, defer, price, 'mage lost', waive, countered, weakened or 'no effect'.",
+            help="approve, deny, defer, price, mage-lost, waive, countered, weakened or no-effect.",
         ),
     ],
     reason: Reason,
@@ -102,7 +102,7 @@ def pass_power(power: PowerName, reason: Reason, as_json: Json = False) -> None:
 
 
 def announce(text: Annotated[str, typer.Argument(help="What every power may know.")], as_json: Json = False) -> None:
-    """Add a line to the open month's public news."""
+    """Add a line of plain text, without markup, to the open month's public news."""
     answer(as_json, campaign().announce(text), {}, ["It will be in this month's news."])
 
 

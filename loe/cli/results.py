@@ -96,7 +96,7 @@ def order_lines(report: Report, *, waivers: bool = False) -> Iterator[str]:
     for release in report.releases:
         if release.odds:
             chances = ", ".join(f"{outcome} {percent(chance)}" for outcome, chance in release.odds.items())
-            yield f"  Odds for {release.casting.name} by {release.casting.mage} ({release.module}): {chances}"
+            yield f"  Risk of {release.casting.name} by {release.casting.mage} ({release.module}): {chances}"
     yield f"  After the month: {show_amounts(report.balances)}"
 
 

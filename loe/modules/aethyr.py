@@ -110,6 +110,7 @@ class Aethyr(Module[Check, Settings, Bridge, Spent]):
     title = "Aethyr Chaos Surges"
     outcomes = dict.fromkeys(SEVERITIES, False)
     tables: Mapping[str, Span] = {f"aethyr-{severity}": Span(1, 100) for severity in SEVERITIES[1:]}
+    feels_weave = True
     terms, settings, bridge, memory = Check, Settings, Bridge, Spent
 
     def check(self, terms: Check) -> None:

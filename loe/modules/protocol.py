@@ -79,6 +79,8 @@ class Module(ABC, Generic[Terms, Settings, Bridge, State]):
     """Outcomes that only `release` gives."""
     tables: Mapping[str, Span] = {}
     """A name that ends in capitals, such as `wild-SCHOOL`, stands for a family of tables."""
+    feels_weave = False
+    """Whether the odds depend on the weave of the place."""
     terms: type[Struct]
     settings: type[Struct] = Nothing
     bridge: type[Struct] = Nothing

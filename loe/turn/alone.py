@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
+from loe.modules.registry import find_module
+from loe.rules.text import fold
 from loe.turn.closing import close_month, file_report
 from loe.turn.exchange import contents, take_back
 from loe.turn.plan import plan
@@ -43,11 +45,21 @@ def foresee(power: Power, submission: Submission, setting: Setting, places: Mapp
         power.log.releases.clear()
     else:
         resolve_releases(world, Referee(setting.rules))
+        _point_out_unknown_weaves(power)
     for offer in take_back(power, setting.turn):
         power.tell(f"These figures count your offer of {contents(offer)} as returned. If the trade is made, it goes.")
     close_month(world, setting.rules)
     report = file_report(power, setting.turn, setting.rules, (), ())
     return Prospect(report, tuple(power.unposted), tuple(questions), power)
+
+
+def _point_out_unknown_weaves(power: Power) -> None:
+    """A power knows the weave only where it has a mage or a unit."""
+    places = (r.casting.place for r in power.log.releases if r.odds and find_module(r.module).feels_weave)
+    for place in dict.fromkeys(places):
+        if place and fold(place) not in power.whereabouts:
+            text = f"The odds at {place} assume a stable weave: you have nobody there to tell you otherwise."
+            power.tell(text, "weave-unknown")
 
 
 def forecast(power: Power, setting: Setting, through: int) -> Iterator[Prospect]:

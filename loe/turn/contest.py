@@ -113,7 +113,8 @@ def judge(met: Sequence[Meeting], setting: Setting) -> set[tuple[int, int]]:
         verdicts[key] = max(answer, verdicts.get(key, answer), key=_TRIED.index)
         reason = f"{answer} ({question.ruling.reason})."
         caster.tell(f"{release.casting.name} met a counter: {reason}")
-        defender.tell(f"{mage.name} opposed a casting{f' with {watch.means}' if watch.means else ''}: {reason}")
+        how = f"{f' in {release.phase}' if watch.phase else ''}{f' with {watch.means}' if watch.means else ''}"
+        defender.tell(f"{mage.name} opposed a casting of {caster.name}{how}: {reason}")
         if (effect := defender.castings.get(watch.casting)) and effect.state is State.STORED:
             label = f"opposed effect; {watch.order}; {mage.name}"
             effect = replace(effect, then=State.ACTIVE, mage=mage.name, label=label)

@@ -79,6 +79,7 @@ class Job:
     def mages(self) -> list[Mage]:
         name = self.order.mage
         if not (members := self.power.members(name)):
+            self._stop_if_proposed(name, "unknown-mage", "Mage")
             self.stop("unknown-mage", unknown("mage", name, self.power.mage_names()), "Mage")
         if not (free := [mage for mage in members if mage.status == "active"]):
             self.stop("mage-unavailable", f"{name} is {members[0].status}; choose another mage", "Mage")
@@ -87,8 +88,15 @@ class Job:
     def unit(self, name: str = "") -> Unit:
         name = name or self.order.unit
         if not (unit := self.power.units.get(fold(name))):
+            self._stop_if_proposed(name, "unknown-unit", "Unit")
             self.stop("unknown-unit", unknown("unit", name, (u.name for u in self.power.units.values())), "Unit")
         return unit
+
+    def _stop_if_proposed(self, name: str, code: str, column: str) -> None:
+        for change in self.power.proposals:
+            circles = (mage.circle for mage in change.mages)
+            if fold(name) in map(fold, (*circles, *(m.name for m in change.mages), *(u.name for u in change.units))):
+                self.stop(code, f"{name} is only proposed so far; this row runs if the moderator approves it", column)
 
     def other_power(self) -> int:
         target = self.order.target
@@ -96,7 +104,10 @@ class Job:
         if found == self.power.id:
             self.stop("not-applicable", f"{target} is your own power; name another", "Target")
         if found is None:
-            others = (name for name, id in self.setting.powers.items() if id != self.power.id)
+            if fold(target) in map(fold, self.setting.retired):
+                self.stop("unknown-power", f"{target} has left the game; name a power that is in play", "Target")
+            current = {id: name for name, id in reversed(self.setting.powers.items())}
+            others = sorted(name for id, name in current.items() if id != self.power.id)
             self.stop("unknown-power", unknown("power", target, others), "Target")
         return found
 
@@ -140,7 +151,7 @@ class Job:
         if self.problems:
             self.questions = [q for q in self.questions if q.topic == "refusal" or q.answer is Answer.PRICE]
             raise Halt
-        self._hear_rulings()
+        self._hear_rulings(quote)
         self.status, self.paid = Status.DONE, quote
         working = "; ".join(quote.working)
         self.power.pay(self.turn, quote.charges, self.summary, self.cause, working=working, order=self.id)
@@ -156,10 +167,10 @@ class Job:
         refusal = self.ask("refusal", "; ".join(problem.message for problem in waivable))
         if refusal.ruling and refusal.answer is Answer.WAIVE:
             self.problems = [problem for problem in self.problems if problem not in waivable]
-            codes = ", ".join(dict.fromkeys(problem.code for problem in waivable))
-            self.warn("waived", f"the moderator waived {codes}: {refusal.ruling.reason}")
+            causes = "; ".join(problem.message.partition(";")[0] for problem in waivable)
+            self.warn("waived", f"the moderator let it through although {causes} ({refusal.ruling.reason})")
 
-    def _hear_rulings(self) -> None:
+    def _hear_rulings(self, quote: Quote) -> None:
         asked = [question for question in self.questions if question.topic != "refusal"]
         for question in asked:
             if question.ruling and question.answer in (Answer.DENY, Answer.MAGE_LOST):
@@ -171,6 +182,7 @@ class Job:
                 self.outcome = f"Waits, unpaid, for the moderator's ruling on the {question.topic}."
                 if question.ruling and question.answer:
                     self.outcome = f"Carried to next month, unpaid. ({question.ruling.reason})"
+                self.outcome += f" If approved it costs {show_amounts(quote.cost)}." if quote.cost else ""
                 raise Halt
         for question in asked:
             if question.ruling:

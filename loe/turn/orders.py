@@ -94,7 +94,8 @@ _PHRASES = {
 
 def describe(cells: Mapping[str, str]) -> str:
     """An order in a line: `cast Destruction 4 class III by Ysolde`."""
-    phrases = (form.format(cells[column]) for column, form in _PHRASES.items() if column in cells)
+    forms = _PHRASES if len(cells.get("AoE", "")) <= len("III") else _PHRASES | {"AoE": "({})"}
+    phrases = (form.format(cells[column]) for column, form in forms.items() if column in cells)
     return " ".join((cells.get("Action", "(no action)"), *phrases))
 
 

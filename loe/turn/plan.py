@@ -6,10 +6,11 @@ so none of them can disagree with another.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.rows import Cells, Row
-from loe.rules.text import choose, fold, listing
+from loe.rules.text import choose, fold, listing, plural
 from loe.turn.actions import ACTIONS
 from loe.turn.actions.action import Action
 from loe.turn.castings import names
@@ -53,6 +54,10 @@ def plan(power: Power, submission: Submission, setting: Setting, through: str = 
             questions += result.questions
         if job.id == through:
             break
+    if submission.orders and not through:
+        for job, _ in _jobs(power, power.standing, setting):
+            if job.id not in typed_again:
+                power.tell(f"Cancelled, as it is not among the orders sent: {job.summary}.", "standing-cancelled")
     return questions
 
 
@@ -120,6 +125,7 @@ def _carry_out(job: Job, action: Action | None) -> dict[str, str]:
         return {}
     if order.month is not None and _is_held(order, job.setting):
         job.status, job.outcome = Status.SCHEDULED, f"Held until {show_turn(order.month)}; checked and paid then."
+        _warn_of_unknown_names(job)
         return _next_form(job, order.repeat) | {"Month": show_turn(order.month)}
     try:
         if fold(order.phase) in map(fold, job.setting.settled):
@@ -131,8 +137,21 @@ def _carry_out(job: Job, action: Action | None) -> dict[str, str]:
         return _next_form(job, 1)
     if order.repeat == 1:
         return {}
+    months = "every month" if order.repeat == MONTHLY else f"for {plural(order.repeat - 1, 'more month')}"
+    job.outcome = f"{job.outcome.strip()} It repeats {months}."
     cells = _next_form(job, MONTHLY if order.repeat == MONTHLY else order.repeat - 1)
     return cells if order.delivery is None else cells | {"Delivery": show_turn(order.delivery + 1)}
+
+
+def _warn_of_unknown_names(job: Job) -> None:
+    """A held order is not refused for these, since the mage or unit may be there by its month."""
+    for named, look_up in ((job.order.mage, job.mages), (job.order.unit, job.unit)):
+        with suppress(Halt):
+            if named:
+                look_up()
+    for problem in job.problems:
+        job.warn("held-in-doubt", f"as things stand it will be refused: {problem.message}", problem.column)
+    job.problems.clear()
 
 
 def _next_form(job: Job, repeat: int) -> dict[str, str]:

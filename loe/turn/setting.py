@@ -17,6 +17,7 @@ class Setting(Struct, frozen=True, omit_defaults=True, dict=True):
     rulings: dict[str, Ruling] = field(default_factory=dict)
     settled: tuple[str, ...] = ()
     """The battle phases of this month that are over."""
+    retired: tuple[str, ...] = ()
 
     @cached_property
     def _ids(self) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """What a player has sent for one month."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -36,12 +37,18 @@ class Submission(Struct, frozen=True, omit_defaults=True):
         """The month's orders, then each battle file's, less those that an earlier file gave word for word."""
         rows = list(self.orders.rows if self.orders else power.standing)
         for battle in self.battles:
-            given = Counter(map(_words, rows))
-            for row in battle.rows:
-                given[_words(row)] -= 1
-                if given[_words(row)] < 0:
-                    rows.append(row)
+            rows += rows_beyond(battle.rows, rows)
         return rows
+
+
+def rows_beyond(rows: Iterable[Row], others: Iterable[Row]) -> list[Row]:
+    """Those that are left when each of the others has struck out one that reads the same."""
+    given, left = Counter(map(_words, others)), []
+    for row in rows:
+        given[words := _words(row)] -= 1
+        if given[words] < 0:
+            left.append(row)
+    return left
 
 
 def _words(row: Row) -> frozenset[tuple[str, str]]:

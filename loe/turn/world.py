@@ -100,7 +100,8 @@ class World(Struct, omit_defaults=True):
 
     def setting(self, rules: HouseRules) -> Setting:
         names = {name: power.id for power in self.playing for name in (power.name, *power.former_names)}
-        return Setting(self.turn, rules, names, self.inbox.rulings, tuple(self.settled))
+        retired = tuple(name for p in self.powers.values() if p.retired for name in (p.name, *p.former_names))
+        return Setting(self.turn, rules, names, self.inbox.rulings, tuple(self.settled), retired)
 
     def spent_secrets(self, power: int) -> list[list[str]]:
         return self.exposed.get(f"{self.turn}:{power}", [])

@@ -110,9 +110,21 @@ def use(job: Job) -> None:
             job.warn("ignored", f"{order.name} does not go on a unit, so this was ignored", "Unit")
     if then is State.DORMANT:
         warn_if_lapsing(job, job.turn)
+    if job.problems:
+        _point_to_the_others(job, stored)
     job.accept(ruled_price(job, Quote()))
     job.took = stored
     _let_loose(job, [replace(casting, mage=mage.name) for casting, mage in zip(castings, mages, strict=True)])
+
+
+def _point_to_the_others(job: Job, taken: Sequence[Casting]) -> None:
+    later = islice(_in_reach(job, State.STORED), len(taken), None)
+    if other := next((casting for casting in later if casting.aoe != taken[0].aoe), None):
+        message = (
+            f"an order takes the oldest {other.name}, so the one at class {CLASSES[other.aoe]} comes after it; "
+            "use the older first, and give castings that will differ names of their own"
+        )
+        job.warn("oldest-first", message, "Name")
 
 
 def _aimed(job: Job, casting: Casting, then: State) -> Casting:
@@ -163,6 +175,7 @@ def charge(job: Job) -> None:
         if casting.form is not Form.SPELL:
             job.stop("not-applicable", f"only spells take an area, and {casting.name} is not one", "Name")
         if casting.aoe >= aoe:
+            _point_to_the_others(job, stored)
             message = f"{casting.name} is already at class {CLASSES[casting.aoe]}; charge it to a higher class"
             job.stop("not-applicable", message, "AoE")
     charged = [replace(casting, aoe=aoe) for casting in stored]
@@ -203,7 +216,7 @@ def dispel(job: Job) -> None:
     job.took = doomed
     for casting in reversed(doomed):
         remove(job.power, job.turn, casting)
-    job.outcome += f"{names(doomed)}: dispelled."
+    job.outcome += f"{names(doomed)} ({listing(dict.fromkeys(casting.state for casting in doomed))}): dispelled."
 
 
 USE = Action(

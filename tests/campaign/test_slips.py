@@ -1,0 +1,125 @@
+"""What is said when a player or the moderator has probably not done what they meant to."""
+
+from scripts.forms import workbook
+from tests.play import codes
+
+BUDGET = "| Resource | Balance |\n| Ether | 20 |"
+MAGES = """
+| Name   | Rank   | Magic         |
+| Ysolde | Master | Destruction 4 |
+| Adair  | Adept  | Destruction 4 |
+"""
+BOLT = {"Action": "cast", "Mage": "Ysolde", "Magic": "D1"}
+SPEND = {"Action": "spend", "Amount": "2 Ether"}
+
+
+def start(game, *names):
+    for name in names or ["Vael"]:
+        game.join(name, Budget=BUDGET, Mages=MAGES)
+
+
+def message(problems, code):
+    [text] = [problem["message"] for problem in problems if problem["code"] == code]
+    return text
+
+
+def test_a_power_to_which_nothing_happens_still_gets_each_months_order_form(game):
+    start(game)
+    for month in ("M02", "M03", "M04"):
+        assert game.turn(Vael=[])["workbooks"]["Vael"].endswith(f"Vael-Y1-{month}.xlsx")
+
+
+def test_a_file_without_a_standing_order_says_that_it_cancels_it(game):
+    start(game)
+    game.turn(Vael=[SPEND | {"Repeat": "monthly"}, BOLT | {"Repeat": "3"}])
+    receipt = game.run("submit", game.orders("Vael", [BOLT | {"Repeat": "2"}]))
+    assert "spend 2 Ether" in message(receipt["warnings"], "standing-cancelled")
+    assert receipt["orders"][0]["outcome"].endswith("It repeats for 1 more month.")
+
+
+def test_a_held_order_with_a_misspelt_mage_is_scheduled_with_a_warning(game):
+    start(game)
+    [order] = game.turn(Vael=[BOLT | {"Mage": "Isolde", "Month": "Y1 M5"}])["orders"]
+    assert (order["status"], order["problems"]) == ("scheduled", [])
+    assert "did you mean Ysolde?" in message(order["warnings"], "held-in-doubt")
+
+
+def test_a_refusal_that_comes_of_taking_the_oldest_casting_says_so(game):
+    start(game)
+    spark = {"Mage": "Ysolde", "Name": "Spark"}
+    prepare = spark | {"Action": "prepare", "Magic": "D1"}
+    orders = game.turn(Vael=[prepare | {"AoE": "III"}, prepare, spark | {"Action": "use", "Mage": "Adair"}])["orders"]
+    assert codes(orders[2]["problems"]) == ["aoe-over-rank"]
+    assert "class 0" in message(orders[2]["warnings"], "oldest-first")
+
+
+def test_an_order_for_a_proposed_mage_says_what_it_waits_for(game):
+    start(game)
+    mages = [{"Name": "Wren", "Rank": "Adept", "Magic": "D2"}]
+    file = game.file(workbook("Vael", Mages=mages, Orders=[BOLT | {"Mage": "Wren"}]))
+    assert "only proposed" in message(game.run("submit", file)["orders"][0]["problems"], "unknown-mage")
+
+
+def test_a_gift_to_a_power_that_has_left_says_so(game):
+    start(game, "Vael", "Oshkai")
+    game.run("event", "Oshkai", "retire", "--reason", "gone")
+    [order] = game.turn(Vael=[{"Action": "give", "Target": "Oshkai", "Amount": "1 Ether"}])["orders"]
+    assert "has left the game" in message(order["problems"], "unknown-power")
+
+
+def test_a_question_from_a_dry_run_can_be_answered_before_its_file_is_submitted(game):
+    start(game)
+    file = game.orders("Vael", [BOLT | {"Range": "Far"}])
+    [question] = game.run("turn", file, "--dry-run")["questions"]
+    game.run("rule", question["id"], "approve", "--reason", "from a tower")
+    assert game.run("turn", file)["orders"][0]["status"] == "done"
+
+
+def test_an_adjustment_that_leaves_arrears_is_pointed_out(game):
+    start(game)
+    answer = game.run("adjust", "Vael", "--remove", "500 Ether", "--reason", "a slip")
+    assert "480 Ether" in message(answer["warnings"], "arrears")
+
+
+def test_a_counter_in_a_misspelt_phase_is_pointed_out_to_the_moderator_alone(game):
+    start(game, "Vael", "Oshkai")
+    game.run("submit", game.orders("Vael", [BOLT | {"Phase": "Salt dawn"}]))
+    receipt = game.run("submit", game.orders("Oshkai", [{"Action": "counter", "Mage": "Adair", "Phase": "Salt dwan"}]))
+    assert "salt dawn" not in str(receipt).lower()
+    assert "'salt dawn'" in message(game.run("turn", "--dry-run")["warnings"], "unknown-phase")
+
+
+def test_a_battle_file_sent_without_add_names_the_orders_that_it_drops(game):
+    start(game)
+    game.run("submit", game.orders("Vael", [BOLT | {"Phase": "dawn"}, SPEND]))
+    game.run("settle", "dawn")
+    receipt = game.run("submit", game.orders("Vael", [BOLT | {"Phase": "dusk"}]))
+    assert "1 order sent earlier (spend 2 Ether)" in message(receipt["warnings"], "replaced")
+
+
+def test_a_battle_file_with_the_name_of_the_months_file_is_told_apart(game):
+    start(game)
+    game.run("submit", game.file(workbook("Vael", Orders=[SPEND]), "Vael.xlsx"))
+    receipt = game.run("submit", "--add", game.file(workbook("Vael", Orders=[BOLT | {"Phase": "dusk"}]), "Vael.xlsx"))
+    assert [(order["file"], order["row"]) for order in receipt["orders"]] == [("Vael.xlsx", 2), ("Vael.xlsx (2)", 2)]
+
+
+def test_a_check_says_when_its_odds_assume_a_weave_that_the_power_cannot_know(game):
+    game.join("Vael", Mages=[{"Name": "Ysolde", "Rank": "Master", "Magic": "D4", "Module": "aethyr", "Place": "Home"}])
+    game.run("place", "Rift", "--weave", "storm", "--reason", "weather")
+    receipt = game.run("submit", game.orders("Vael", [BOLT, BOLT | {"Place": "Rift"}]))
+    assert "at Rift assume a stable weave" in message(receipt["warnings"], "weave-unknown")
+
+
+def test_an_order_that_waits_for_a_ruling_gives_its_price(game):
+    start(game)
+    [order] = game.run("submit", game.orders("Vael", [BOLT | {"Magic": "D4", "Range": "Far"}]))["orders"]
+    assert (order["status"], order["cost"]) == ("ruling", {})
+    assert order["outcome"].endswith("If approved it costs 1 Ether.")
+
+
+def test_an_undo_says_that_orders_for_the_month_after_are_kept(game):
+    start(game)
+    game.turn(Vael=[])
+    game.run("submit", game.orders("Vael", [SPEND]))
+    assert "Vael sent for Y1 M2" in message(game.run("undo")["warnings"], "orders-kept")
