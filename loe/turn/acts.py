@@ -19,7 +19,7 @@ from loe.turn.questions import Ruling
 from loe.turn.records import Line, Release, Report, Result
 from loe.turn.submission import Submission
 from loe.turn.void import void
-from loe.turn.world import Place, Referee, World
+from loe.turn.world import Inbox, Place, Referee, World
 
 
 class _Act(Struct, frozen=True, omit_defaults=True, tag_field="act", tag=str.lower):
@@ -213,7 +213,7 @@ class Undo(_Act, frozen=True):
     reason: str
 
     def rewind(self, now: World, then: World, reports: dict[int, Report]) -> World:
-        inboxes = now.inboxes | {then.turn: then.inbox}
+        inboxes = {turn: inbox for turn, inbox in now.inboxes.items() if inbox != Inbox()} | {then.turn: then.inbox}
         for inbox in inboxes.values():
             inbox.submissions = {id: sent for id, sent in inbox.submissions.items() if id in then.powers}
             inbox.passes = {id: reason for id, reason in inbox.passes.items() if id in then.powers}
