@@ -9,12 +9,14 @@ from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import fold
 from loe.turn.alone import Prospect, foresee
+from loe.workbooks.auditing.alone import audit_alone
 from loe.workbooks.carried import unpack
 from loe.workbooks.dossier import Standpoint
 from loe.workbooks.files import Book, open_book, read_bytes
 from loe.workbooks.files.book import refusing
 from loe.workbooks.files.grid import Origin
 from loe.workbooks.layout import SEALS
+from loe.workbooks.proofs import read_dice, read_reported_dice, read_seals
 from loe.workbooks.returned import Header, read_header, read_submission
 
 __all__ = ["Check", "Verification", "check", "mark", "template", "verify"]
@@ -44,14 +46,19 @@ class Verification(Struct, frozen=True):
 
 
 def check(path: Path) -> Check:
-    """Plays the workbook's orders on the state that it carries. Refused if the file as a whole cannot be used."""
+    """Plays the workbook's orders on the state that it carries, and compares the player's own figures.
+
+    Refused if the file as a whole cannot be used.
+    """
     data = read_bytes(path)
     book = open_book(path.name, data)
     standpoint, header = unpack(book), read_header(book)
     refuse_if(header.problems + _disagreements(header, standpoint))
     power, setting = standpoint.power, standpoint.setting
     submission, warnings = read_submission(book, sha256(data).hexdigest(), power, setting)
-    return Check(power.name, setting.turn, foresee(power, submission, setting, standpoint.places), warnings)
+    prospect = foresee(power, submission, setting, standpoint.places)
+    warnings += audit_alone(book, power, setting.turn, submission.rows(power), prospect.report.results)
+    return Check(power.name, setting.turn, prospect, warnings)
 
 
 def _disagreements(header: Header, standpoint: Standpoint) -> list[Problem]:
@@ -96,12 +103,12 @@ def verify(path: Path, *against: Path) -> Verification:
 
     If the month was undone, each of its secrets was promised by a workbook of its own.
     """
-    from loe.workbooks.proofs import read_dice, read_seals
-    from loe.workbooks.verifying import check_dice, check_promise, check_seals
+    from loe.workbooks.verifying import check_complete, check_dice, check_promise, check_seals
 
     book = _sealed(path)
     (dice, unread_dice), (seals, unread_seals) = read_dice(book), read_seals(book)
     problems = [*unread_seals, *unread_dice, *check_seals(seals), *check_dice(dice, seals)]
+    problems = problems or list(check_complete(dice, read_reported_dice(book)))
     if against:
         earlier = [(other.name, *read_seals(_sealed(other))) for other in against]
         unread = [problem for _, _, faults in earlier for problem in faults]

@@ -1,5 +1,7 @@
 """What a player can do with only a workbook: check its orders, mark a copy, and verify its dice."""
 
+import subprocess
+import sys
 from fractions import Fraction
 
 import openpyxl
@@ -63,6 +65,57 @@ def test_a_check_goes_by_the_ledgers_balance_and_not_the_sheets(form, loe):
     assert codes(answer["warnings"]) == ["ledger-stands"]
 
 
+def test_a_check_warns_of_a_claimed_cost_that_is_not_its_own(form, loe):
+    blast = {"Action": "cast", "Mage": "Zoë", "Magic": "Destruction 4", "AoE": "III"}
+    claims = [blast | {"Claimed cost": "4 Ether"}, {"Action": "spend", "Amount": "2 PP", "Claimed cost": "2 pp"}]
+    [warning] = loe("check", form(*claims))["warnings"]
+    assert (warning["code"], warning["column"]) == ("cost-differs", "Claimed cost")
+    assert warning["message"].startswith("4 Ether claimed, but this order will cost 3 Ether")
+
+
+@pytest.fixture
+def claimed(books, tmp_path):
+    """After M1, Geodes are 40 as they began, and Wealth is 99 + 3, less 2 for the Golems' upkeep."""
+    claims = """
+        | Month | Resource | Balance |
+        | M1    | Geodes   | 40      |
+        | M1    | Wealth   | 97      |
+        | Y1 M2 | Wealth   | 105     |
+    """
+    (path := tmp_path / "Vael.xlsx").write_bytes(filled(books[1].read_bytes(), Claims=claims, Orders=[WILD]))
+    return path
+
+
+def test_a_check_warns_of_a_claim_that_differs_from_the_workbooks_statement(claimed, loe):
+    wrong, early = loe("check", claimed)["warnings"]
+    assert (codes([wrong, early]), places([wrong])) == (["claim-differs", "not-compared"], [("Claims", "C3")])
+    assert "3 too few. That would come of leaving out entry" in wrong["message"]
+    assert "+3: monthly income" in wrong["message"]
+
+
+@pytest.mark.parametrize(
+    "edit", [lambda book: book.remove(book["Statement"]), lambda book: book["Statement"].delete_rows(7, 99)]
+)
+def test_claims_are_not_compared_with_a_statement_that_was_cut(claimed, loe, edit):
+    assert codes(loe("check", edited(claimed, edit))["warnings"]) == ["not-compared"]
+
+
+def test_a_check_imports_nothing_heavy(claimed):
+    run = subprocess.run(
+        [sys.executable, "-Ximporttime", "-m", "loe", "check", claimed], capture_output=True, check=True
+    )
+    imported = {line.split()[-1] for line in run.stderr.decode().splitlines()}
+    assert "loe.workbooks.auditing.claims" in imported
+    assert not imported & {"pandas", "sqlalchemy", "xlsxwriter", "loe.campaign"}
+
+
+def test_a_player_who_tries_an_audit_is_told_whose_it_is(books, loe, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    [problem] = loe("audit", books[1], exits=1)["problems"]
+    assert "the moderator runs it" in problem["message"]
+    assert "loe init" not in problem["message"]
+
+
 def setting(sheet, column, row, value):
     def edit(book):
         target = cell(book[sheet], column, row)
@@ -120,6 +173,17 @@ def test_nothing_is_written_over_a_file_that_exists(form, loe):
     assert file.read_bytes() == before
 
 
+def test_a_quote_takes_a_name_from_the_workbooks_spellbook(books, loe, tmp_path):
+    spells = [{"Name": "Long Fall", "Magic": "Destruction 3 + Movement 2"}]
+    (file := tmp_path / "Vael.xlsx").write_bytes(filled(books[0].read_bytes(), Spellbook=spells))
+
+    def quote(name, exits=0):
+        return loe("cost", "spell", "--magic", name, "--mage", "ysolde", "--workbook", file, exits=exits)
+
+    assert [quote(name)["cost"] for name in ("sunfall", "Long Fall")] == [{"Ether": 1}, {"Ether": 2}]
+    assert quote("Sunfal", 1)["problems"][0]["message"].endswith("did you mean Sunfall?")
+
+
 # Dice
 
 
@@ -154,6 +218,17 @@ def test_a_workbook_with_no_dice_yet_has_nothing_to_fault(books, loe):
 def test_a_tampered_cell_is_caught_at_its_row(books, loe, sheet, column, change, code):
     first = loe("verify", edited(books[1], setting(sheet, column, 2, change)), exits=1)["problems"][0]
     assert (first["code"], first["sheet"], first["cell"][1:]) == (code, sheet, "2")
+
+
+def test_deleting_all_of_a_castings_dice_is_caught_on_the_results_sheet(books, loe):
+    def delete(book):
+        first = book["Dice"]["A2"].value
+        book["Dice"].delete_rows(2, sum(cell.value == first for cell in book["Dice"]["A"]))
+
+    [problem] = loe("verify", edited(books[1], delete), exits=1)["problems"]
+    assert (problem["code"], problem["sheet"]) == ("missing-dice", "Results")
+    problems = loe("verify", edited(books[1], lambda book: book.remove(book["Dice"])), exits=1)["problems"]
+    assert codes(problems) == ["missing-dice"] * len(ORDERS)
 
 
 def test_a_month_rolled_again_with_a_new_secret_is_caught_only_against_the_earlier_workbook(books, loe, tmp_path):

@@ -39,7 +39,8 @@ def _read(
     for file in open_files(files, problems):
         with collecting(problems):
             header = read_header(file.book)
-            roster = read_roster(file.book, desk.settings.rules, desk.world.turn, whole=whole)
+            before = None if whole else _power_to_update(desk, header)
+            roster = read_roster(file.book, desk.settings.rules, desk.world.turn, whole=whole, before=before)
             found = [*header.problems, *check_turn(desk, header.row, header.turn), *roster.problems]
             if (key := fold(header.name)) in seen:
                 message = f"{seen[key]} is also for {header.name}; give one file for each power"
@@ -49,6 +50,14 @@ def _read(
             if header.name:
                 seen[key] = file.name
                 yield file, header, roster
+
+
+def _power_to_update(desk: Desk, header: Header) -> Power | None:
+    """None if the file names no power, which its roster reports."""
+    if (power := desk.world.find(header.name)) or not header.name:
+        return power
+    message = f"{unknown('power', header.name, (p.name for p in desk.world.playing))} (a new one needs no --update)"
+    raise Refused(*header.problems, header.row.locate(Problem("unknown-power", message, "Name")))
 
 
 def add_powers(desk: Desk, files: Iterable[File], reason: str) -> list[Imported]:
@@ -79,12 +88,7 @@ def update_powers(desk: Desk, files: Iterable[File], reason: str) -> list[Import
     problems: list[Problem] = []
     changes, confirmed, kept = {}, [], []
     for file, header, roster in list(_read(desk, files, problems, whole=False)):
-        if not (power := desk.world.find(header.name)):
-            message = (
-                f"{unknown('power', header.name, (p.name for p in desk.world.playing))} (a new one needs no --update)"
-            )
-            problems.append(header.row.locate(Problem("unknown-power", message, "Name")))
-            continue
+        power = desk.power(header.name, retired_too=True)
         changes[power.id] = tuple(differences(power, roster.power, roster.columns))
         if "Budget" in roster.columns and power.confirmed < year_of(desk.world.turn + 1):
             confirmed.append(power.id)

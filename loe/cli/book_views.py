@@ -16,7 +16,7 @@ from loe.rules.text import listing, plural
 
 if TYPE_CHECKING:
     from loe.campaign.books import Comparison, GeodeTrail, Statement
-    from loe.campaign.books.statements import Move
+    from loe.workbooks.auditing.moves import Move
 
 _DIFFERENCES_SHOWN = 20
 

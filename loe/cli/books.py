@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from loe.cli import book_views as views
 from loe.cli.answers import answer
 from loe.cli.output import Json, campaign, emit, problem_lines, progress_bar
-from loe.rules.problems import Refused
+from loe.rules.problems import Problem, Refused
 
 
 class Format(StrEnum):
@@ -21,6 +21,10 @@ class Format(StrEnum):
 
 
 _ENDINGS = (*Format, "journal", "bean")
+_FOR_THE_MODERATOR = (
+    "an audit needs the campaign's ledger, so the moderator runs it, with loe -C DIR audit FILE; as a player, use "
+    "loe check FILE, which compares your Claims and Claimed costs with the workbook's own figures"
+)
 
 
 def audit(
@@ -31,9 +35,14 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Check every hash, sum and snapshot in the books. With a workbook, find where its figures part from them."""
-    with progress_bar() as progress:
-        game = campaign(progress)
-        found = game.audit(replay=replay)
+    try:
+        with progress_bar() as progress:
+            game = campaign(progress)
+            found = game.audit(replay=replay)
+    except Refused as refusal:
+        if file and refusal.problems[0].code == "no-campaign":
+            raise Refused(Problem("no-campaign", _FOR_THE_MODERATOR)) from None
+        raise
     replayed = f", and {found.replayed:,} acts play again to the same result" if found.replayed else ""
     clean = f"The books are sound: {found.entries:,} entries and {found.documents:,} documents{replayed}."
     lines = [*(problem_lines(found.problems) or [clean]), *problem_lines(found.warnings, "warning")]

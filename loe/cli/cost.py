@@ -41,7 +41,9 @@ _ONE = Fraction(1)
 
 
 def spell(
-    magic: MagicText,
+    magic: Annotated[
+        str, typer.Option(metavar="M", help='As in "Destruction 4 + Movement 3"; with --mage, or a Spellbook name.')
+    ],
     aoe: Annotated[str, typer.Option(metavar="A", help='III, 3, "500 people" or cruiser.')] = "0",
     rank: RankText = "",
     free_aoe: Annotated[str, typer.Option(metavar="N", help="The mage's own free classes of area.")] = "",
@@ -60,11 +62,16 @@ def spell(
         raise typer.BadParameter("--power and --workbook say where to find a mage; add --mage")
     standpoint = _standpoint(mage, power, workbook) if mage else None
     rules = standpoint.setting.rules if standpoint else house_rules()
-    given = _given(magic=magic, aoe=aoe, rank=rank, free_aoe=free_aoe)
-    used = given.get("magic", lambda text: parse_magic(text, rules.categories), Magic())
+    given = _given(Magic=magic, aoe=aoe, rank=rank, free_aoe=free_aoe)
+    if standpoint:
+        from loe.turn.orders import read_order
+
+        used = read_order(given, "cast", standpoint.power.spellbook, standpoint.setting).magic
+    else:
+        used = given.get("Magic", lambda text: parse_magic(text, rules.categories), Magic())
     area, free = given.get("aoe", parse_aoe, 0), given.number("free_aoe", parse_whole, 0)
     quote = quote_spell(used, area, given.get("rank", parse_rank, None), free, doomsday=doomsday)
-    _refuse_faults(given, "magic")
+    _refuse_faults(given, "Magic")
 
     risk: dict[str, Fraction] = {}
     chart: list[str] = []
@@ -92,8 +99,11 @@ def _standpoint(mage: str, power: str, workbook: Path | None) -> "Standpoint":
     if workbook:
         from loe.workbooks.carried import unpack
         from loe.workbooks.files import open_book, read_bytes
+        from loe.workbooks.returned import read_spells
 
-        return unpack(open_book(workbook.name, read_bytes(workbook)))
+        standpoint = unpack(book := open_book(workbook.name, read_bytes(workbook)))
+        standpoint.power.spellbook = read_spells(book, standpoint.power, standpoint.setting)
+        return standpoint
     game = campaign()
     if power:
         return game.standpoint(power)
@@ -191,7 +201,7 @@ def _given(**options: str) -> Cells:
 
 def _refuse_faults(given: Cells, *required: str) -> None:
     given.require(*required, by="the quote")
-    refuse_if(Problem(p.code, f"--{p.column.replace('_', '-')}: {p.message}") for p in given.problems)
+    refuse_if(Problem(p.code, f"--{p.column.lower().replace('_', '-')}: {p.message}") for p in given.problems)
 
 
 def _parse_magic_level(text: str, mark: Mark) -> Fraction:

@@ -53,7 +53,10 @@ def import_powers(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Power workbooks, as xlsx or ods.")],
     update: Annotated[
         bool,
-        typer.Option("--update", help="Change existing powers: mages, designs and income, never balances or batches."),
+        typer.Option(
+            "--update",
+            help="Change existing powers: mages, designs and income, never balances or batches. Blanks are ignored.",
+        ),
     ] = False,
     reason: Annotated[str, typer.Option(help="Why. It goes into the ledger and the power's workbook.")] = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")] = False,

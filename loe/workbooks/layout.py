@@ -128,7 +128,7 @@ BUILDS = Sheet(
     (
         Column("Unit", "The design.", required=True, width=20),
         Column("Quantity", "How many batches. Blank is 1.", width=9),
-        Column("Due", "The month in which they join the army, if paid for by then.", required=True),
+        Column("Due", "The month in which they join the army, if paid for by then: Y1 M9, or M9.", required=True),
         Column("Owed", "PP still to be paid out of the allowance.", width=9),
         Column("Ordered", "The order that began it.", width=44, shown=True),
     ),
@@ -186,9 +186,7 @@ ORDERS = Sheet(
         Column("Delivery", "The month in which a build order's batches arrive, as in Y1 M6.", width=9),
         Column("Month", "Holds the order until that month, as in Y1 M6.", width=8),
         Column("Repeat", "monthly, or for how many months it runs in all.", width=9),
-        Column(
-            "Claimed cost", "What you make the cost, as in 3 Ether. An audit sets it beside the ledger's.", width=10
-        ),
+        Column("Claimed cost", "What you make the cost, as in 3 Ether. A check or an audit compares it.", width=10),
         Column("Note", "For you and the moderator. It changes nothing.", width=30, aliases=("Notes",)),
         *ESTIMATES,
     ),
@@ -196,12 +194,28 @@ ORDERS = Sheet(
 
 CLAIMS = Sheet(
     "Claims",
-    "Your own sums, if you keep them. An audit names the first month in which they part from the ledger's.",
+    "Your own sums, if you keep them. They come back each month, and a check or an audit finds where they go wrong.",
     (
-        Column("Month", "A month that has been run, as in Y1 M3.", required=True),
+        Column(
+            "Month", "A month that has been run, as in Y1 M3. M3 alone is the latest M3 that has been.", required=True
+        ),
         Column("Resource", "Ether, Geodes or any other.", required=True),
         Column("Balance", "What you make it after that month's closing.", required=True),
         Column("Note", "Anything that you like.", width=40),
+    ),
+)
+
+RESULTS = Sheet(
+    "Results",
+    "What came of each order and each release, with the working behind every cost.",
+    (
+        Column("Row", "Its row on the Orders sheet that you sent.", width=6),
+        Column("Order", "What was ordered, or released.", width=38),
+        Column("Status", "Done, started, refused, scheduled for later, or waiting for a ruling.", width=12),
+        Column("Cost", "A refused order costs nothing.", width=20),
+        Column("Outcome", "What came of it.", width=52),
+        Column("Working", "How the cost was reached, or the dice that were rolled.", width=44),
+        Column("Problems and warnings", "Each names its cell in the file that you sent.", width=40),
     ),
 )
 
@@ -215,7 +229,7 @@ STATEMENT = Sheet(
         Column("Amount", "In, or out if negative.", required=True, width=9),
         Column("Balance", "Of that resource, afterwards.", width=9),
         Column("Kind", "The budget line that it counts towards.", width=22, shown=True),
-        Column("What", "The order or event.", width=48, shown=True),
+        Column("What", "The order or event.", width=48),
         Column("Cause", "The file and row, or the moderator's reason.", width=40, shown=True),
         Column("Working", "How the figure was reached.", width=60, shown=True),
     ),

@@ -1,20 +1,26 @@
 """What a workbook offers as proof: figures to set beside the ledger's, and dice with the seals behind them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import partial
+from itertools import groupby
 
 from msgspec import Struct
 
+from loe.modules.dice import Roll
 from loe.rules.amounts import ZERO, resource_name
 from loe.rules.calendar import parse_turn
 from loe.rules.numbers import parse_decimal, parse_whole
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.rows import Cells, Row
 from loe.workbooks.files import Book
-from loe.workbooks.layout import BUDGET, CLAIMS, DICE, SEALS, STATEMENT
+from loe.workbooks.layout import BUDGET, CLAIMS, DICE, RESULTS, SEALS, STATEMENT
+from loe.workbooks.months import last_run_turn
 from loe.workbooks.spec import Sheet
+
+SEE_DICE = "To check them, see casting"
+"""On the Results sheet, what follows dice that the Dice sheet has too."""
 
 _parse_ordinal = partial(parse_whole, least=1)
 
@@ -26,12 +32,14 @@ class Balance(Struct, frozen=True):
 
 
 class Movement(Struct, frozen=True):
-    """A row of the Statement. `balance` is None where its cell is blank."""
+    """A row of the Statement. `balance` and `turn` are None where their cells are blank."""
 
     entry: int
     resource: str
     amount: Decimal
     balance: Decimal | None
+    turn: int | None
+    what: str
     row: Row
 
 
@@ -72,33 +80,58 @@ class Seal(Struct, frozen=True):
     row: Row
 
 
-def read_figures(book: Book) -> Figures:
-    """Resources have the sheet's spelling. A blank Balance claims nothing, and a row with no Entry moves nothing."""
-    figures = Figures([], [], [], [])
-    for cells in _rows(book, BUDGET, figures.problems, only=("Resource", "Balance")):
+def read_figures(book: Book, turn: int) -> Figures:
+    """Of a workbook for that turn. Resources have the sheet's spelling, and a blank Balance claims nothing."""
+    balances: list[Balance] = []
+    problems: list[Problem] = []
+    for cells in _rows(book, BUDGET, problems, only=("Resource", "Balance")):
         resource, balance = cells.get("Resource", resource_name, ""), cells.number("Balance", parse_decimal, None)
         if balance is not None and not cells.problems:
-            figures.balances.append(Balance(resource, balance, cells.row))
-    for cells in _rows(book, STATEMENT, figures.problems, unless_blank=("Entry", "Amount")):
+            balances.append(Balance(resource, balance, cells.row))
+    return Figures(balances, list(read_statement(book, problems)), list(read_claims(book, turn, problems)), problems)
+
+
+def read_statement(book: Book, problems: list[Problem]) -> Iterator[Movement]:
+    """A row with no Entry moves nothing."""
+    only = ("Entry", "Month", "Resource", "Amount", "Balance")
+    for cells in _rows(book, STATEMENT, problems, only, unless_blank=("Entry", "Amount")):
         movement = Movement(
             cells.number("Entry", _parse_ordinal, 0),
             cells.get("Resource", resource_name, ""),
             cells.number("Amount", parse_decimal, ZERO),
             cells.number("Balance", parse_decimal, None),
+            cells.get("Month", parse_turn, None),
+            cells.text("What"),
             cells.row,
         )
         if not cells.problems:
-            figures.statement.append(movement)
-    for cells in _rows(book, CLAIMS, figures.problems, unless_blank=("Balance",)):
+            yield movement
+
+
+def read_claims(book: Book, turn: int, problems: list[Problem]) -> Iterator[Claim]:
+    for cells in _rows(book, CLAIMS, problems, unless_blank=("Balance",)):
         claim = Claim(
-            cells.get("Month", parse_turn, 0),
+            cells.get("Month", partial(last_run_turn, now=turn), 0),
             cells.get("Resource", resource_name, ""),
             cells.number("Balance", parse_decimal, ZERO),
             cells.row,
         )
         if not cells.problems:
-            figures.claims.append(claim)
-    return figures
+            yield claim
+
+
+def show_dice(dice: Iterable[Die | Roll]) -> list[str]:
+    """One casting's dice as the Results sheet has them, a throw to a line."""
+    throws = groupby(dice, lambda die: f"{die.purpose}, d{die.sides}")
+    return [f"{throw}: {', '.join(str(die.face) for die in thrown)}" for throw, thrown in throws]
+
+
+def read_reported_dice(book: Book) -> Iterator[tuple[str, Row]]:
+    """Each casting's dice on the Results sheet, with their lines run together, and its row."""
+    for cells in _rows(book, RESULTS, []):
+        dice, pointer, _ = cells.text("Working").partition(f" {SEE_DICE} ")
+        if pointer and not cells.has("Row"):
+            yield dice, cells.row
 
 
 def read_dice(book: Book) -> tuple[list[Die], list[Problem]]:

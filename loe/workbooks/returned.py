@@ -10,7 +10,7 @@ from loe.rules.calendar import parse_turn
 from loe.rules.numbers import show
 from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Cells, Row
-from loe.rules.text import parse_name, parse_yes_no
+from loe.rules.text import fold, parse_name, parse_yes_no
 from loe.turn.changes import differences
 from loe.turn.power import Power, Spell
 from loe.turn.setting import Setting
@@ -18,8 +18,10 @@ from loe.turn.submission import Sent, Submission
 from loe.workbooks.dossier import Stamp, parse_stamp
 from loe.workbooks.files import Book
 from loe.workbooks.layout import BUDGET, MAGES, ORDERS, POWER, POWER_SHEETS, SPELLBOOK, UNITS
+from loe.workbooks.roster.claims import keep_claims
 from loe.workbooks.roster.reading import Reading
 from loe.workbooks.roster.sheets import read_holdings, read_levels
+from loe.workbooks.roster.spellbook import read_spellbook
 
 S = TypeVar("S", bound=Struct)
 
@@ -75,12 +77,12 @@ def read_submission(
     read_holdings(reading)
     stated = _rebased(reading.power, baseline, power) if baseline else reading.power
     describes_power = any(sheet.name in reading.columns for sheet in (BUDGET, MAGES, UNITS))
-    has_spellbook = SPELLBOOK.name in reading.columns and SPELLBOOK.name not in reading.broken
     submission = Submission(
         Sent(book.name, digest, tuple(orders.rows)),
-        spellbook=_spellbook(reading, power) if has_spellbook else None,
+        spellbook=_spellbook(reading, power),
         proposals=tuple(differences(power, stated, reading.columns)) if describes_power else (),
         confirms=confirms,
+        claims=keep_claims(reading),
     )
     ignored = [
         replace(p, code="ledger-stands", message=f"not read, so the ledger stands: {p.message}")
@@ -89,8 +91,17 @@ def read_submission(
     return submission, [*warnings, *reading.warnings, *ignored, *_overruled(reading, stated, power)]
 
 
-def _spellbook(reading: Reading, power: Power) -> tuple[Spell, ...]:
-    """A spell whose row has a fault stays as it was."""
+def read_spells(book: Book, power: Power, setting: Setting) -> dict[str, Spell]:
+    """The power's spellbook as it would be once this workbook was sent."""
+    read_spellbook(reading := Reading(book, setting.rules, setting.turn))
+    spells = _spellbook(reading, power)
+    return power.spellbook if spells is None else {fold(spell.name): spell for spell in spells}
+
+
+def _spellbook(reading: Reading, power: Power) -> tuple[Spell, ...] | None:
+    """None if the sheet is absent or cannot be read. A spell whose row has a fault stays as it was."""
+    if SPELLBOOK.name not in reading.columns or SPELLBOOK.name in reading.broken:
+        return None
     spells = power.spellbook | reading.power.spellbook
     return tuple(spells[key] for key in reading.named[SPELLBOOK.name] if key in spells)
 

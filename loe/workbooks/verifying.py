@@ -1,14 +1,14 @@
 """Checking a workbook's dice with nothing but the workbook, and the one that asked for the orders."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from loe.modules.dice import commitment, derive
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
 from loe.rules.rows import Row
 from loe.rules.text import fold, listing
-from loe.workbooks.proofs import Die, Seal
+from loe.workbooks.proofs import Die, Seal, show_dice
 
 _ASK = "ask the moderator for the workbook as loe wrote it"
 
@@ -44,6 +44,19 @@ def check_dice(dice: Sequence[Die], seals: Sequence[Seal]) -> Iterator[Problem]:
             changed = f"the face, the label in {label} or another of its cells was changed"
             message = f"this row gives {face}, not {die.face}, so {changed}; {_ASK}"
             yield _at(die.row, "Face", "wrong-die", message)
+
+
+def check_complete(dice: Sequence[Die], reported: Iterable[tuple[str, Row]]) -> Iterator[Problem]:
+    """Each casting's dice on the Results sheet must be all those of one label on the Dice sheet."""
+    by_label = defaultdict[str, list[Die]](list)
+    for die in sorted(dice, key=lambda die: die.position):
+        by_label[die.label].append(die)
+    listed = Counter(" ".join(show_dice(own)) for own in by_label.values())
+    for text, row in reported:
+        listed[text] -= 1
+        if listed[text] < 0:
+            message = f"the Dice sheet lacks these dice, so its rows were deleted or this cell was changed; {_ASK}"
+            yield _at(row, "Working", "missing-dice", message)
 
 
 def _face(die: Die, label: str) -> int:

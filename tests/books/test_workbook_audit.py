@@ -173,6 +173,14 @@ def test_a_second_slip_is_measured_from_the_first(three_months):
     assert (first[:2], second[:2]) == ((1, [entry(three_months, "spend")]), (2, [entry(three_months, "give")]))
 
 
+def test_a_claims_month_with_no_year_is_the_latest_that_has_been_run(three_months):
+    rows = [{"Month": month, "Resource": "Ether", "Balance": 53.5} for month in ("M3", "M4")]
+    answer = three_months.run("audit", three_months.file(workbook("Vael", Claims=rows)), exits=1)
+    [problem] = answer["problems"]
+    assert (answer["workbook"]["compared"], problem["cell"]) == ({"Claims": 1}, "A3")
+    assert "no such month was run before Y1 M4" in problem["message"]
+
+
 def test_claims_that_cannot_be_compared_are_all_listed(three_months):
     table = """
     | Month | Resource | Balance |

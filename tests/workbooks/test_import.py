@@ -2,6 +2,10 @@
 
 import pytest
 
+from loe.rules.calendar import parse_turn
+from loe.rules.house import HouseRules
+from loe.workbooks.files import open_book
+from loe.workbooks.roster import read_roster
 from scripts.forms import workbook
 from tests.play import Game, codes
 from tests.workbooks.powers import VAEL, places
@@ -41,6 +45,8 @@ FAULTS = [
     ("Castings", AEGIS | {"AoE": "II"}, "AoE", "only for spells"),
     ("Builds", {"Unit": "Golem", "Due": "Y1 M9"}, "Unit", "did you mean Golems?"),
     ("Builds", {"Unit": "Golems", "Due": "soon"}, "Due", "as in Y1 M3"),
+    ("Builds", {"Unit": "Golems", "Due": 9}, "Due", "as in Y1 M3"),
+    ("Builds", {"Unit": "Golems", "Due": "M6"}, "Due", "could mean Y1 M6 or Y2 M6"),
 ]
 
 
@@ -127,6 +133,41 @@ def test_what_can_be_imported_but_was_hardly_meant_is_a_warning(game):
         ("technological-school", "F3"),
         ("artificed-technology", "D3"),
     ]
+
+
+def test_an_import_warns_of_orders_that_it_does_not_submit_and_the_same_file_submits_them(game):
+    spend = {"Action": "spend", "Amount": "1 Ether"}
+    file = game.file(workbook("Vael", Orders=[spend | {"Repeat": "monthly"}, spend, spend], **VAEL))
+    [warning] = game.run("import", file)["warnings"]
+    assert (warning["code"], warning["sheet"], warning["cell"]) == ("not-submitted", "Orders", "A3")
+    assert warning["message"].startswith("2 orders in rows 3 to 4 are not submitted yet")
+    assert [order["status"] for order in game.run("turn", file)["orders"]] == ["done"] * 3
+
+
+@pytest.mark.parametrize(("allowance", "warnings"), [(0, ["no-allowance"]), (4, [])])
+def test_a_build_that_owes_pp_with_no_allowance_to_pay_it_is_a_warning(game, allowance, warnings):
+    builds = [{"Unit": "Golems", "Due": "M3", "Owed": 6}, {"Unit": "Golems", "Due": "M3"}]
+    answer = game.join("Vael", power={"Artificing allowance": allowance}, Builds=builds, **VAEL)
+    assert codes(answer["warnings"]) == warnings
+
+
+@pytest.mark.parametrize(
+    ("now", "typed", "meant"),
+    [
+        ("Y3 M11", ("M12", "M11", "M10 week 2", "M12"), ("Y3 M12", "Y3 M11", "Y3 M10 week 2", "Y3 M12")),
+        ("Y3 M12", ("M2", "M1", "M12", "M1 week 3"), ("Y4 M2", "Y4 M1", "Y3 M12", "Y4 M1 week 3")),
+        ("Y3 M1", ("M12", "M12", "M11", "M2"), ("Y3 M12", "Y3 M12", "Y2 M11", "Y3 M2")),
+    ],
+)
+def test_a_month_with_no_year_is_the_one_that_makes_sense(now, typed, meant):
+    def read(due, until, started, ready):
+        gate = HUSH | {"State": "preparing", "Mage": "Zoë", "Started": started, "Ready": ready}
+        sheets = {"Builds": [{"Unit": "Golems", "Due": due}], "Castings": [AEGIS | {"Until": until}, gate]}
+        roster = read_roster(open_book("Vael.xlsx", workbook("Vael", **VAEL | sheets)), HouseRules(), parse_turn(now))
+        assert not roster.problems
+        return roster.power
+
+    assert read(*typed) == read(*meant)
 
 
 def test_a_game_under_way_goes_on_from_its_castings_and_builds(tmp_path):

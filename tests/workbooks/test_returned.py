@@ -2,8 +2,9 @@
 
 import pytest
 
+from loe.campaign import Campaign
 from scripts.forms import filled, workbook
-from tests.play import codes
+from tests.play import Game, codes
 from tests.workbooks.powers import VAEL, cell, edited, places, sent_out
 
 SPEND = {"Action": "spend", "Amount": "1 Ether"}
@@ -31,6 +32,38 @@ def test_an_edit_to_the_roster_is_only_a_proposal(game, form):
     answer = game.run("submit", file)
     assert proposals(answer) == ["Budget, Ether: Monthly income 60 → 70", "Mages, Bram: Rank Adept → Oracle"]
     assert answer["balances"]["Vael"]["Ether"] == 900 + 60 - 1.5
+
+
+def test_a_cleared_cell_is_a_proposal(game, form):
+    answer = game.run("submit", edited(form, changing(("Budget", "Monthly income", 2, None))))
+    assert proposals(answer) == ["Budget, Ether: Monthly income 60 → 0"]
+
+
+def test_claims_are_kept_in_a_spelling_that_lasts_until_a_sheet_replaces_them(tmp_path):
+    def send(**sheets):
+        answer = game.run("turn", game.file(workbook("Vael", Orders=[SPEND], **sheets)))
+        return places(answer["warnings"]), Campaign(game.folder).standpoint("Vael").power.claims
+
+    game = Game(tmp_path / "game", "--start", "Y2 M2")
+    first = {"Month": "Y2 M1", "Resource": "Ether", "Balance": "7"}
+    game.join("Vael", Claims=[first | {"Month": "M1"}], **VAEL)
+    assert send() == ([], (first,))
+    assert send(Claims=[{"Resource": "PP", "Balance": 1}]) == ([("Claims", "A1")], (first,))
+    typed = """
+        | Month | Resource | Balance | Note  |
+        | M12   | ether    | 0,5     | =mine |
+        | M3    | PP       | 1,125   |       |
+        | soon  | PP       | lots    |       |
+    """
+    assert send(Claims=typed) == (
+        [("Claims", "A4"), ("Claims", "C4")],
+        (
+            {"Month": "Y1 M12", "Resource": "ether", "Balance": "0.5", "Note": "=mine"},
+            {"Month": "Y2 M3", "Resource": "PP", "Balance": "1.1250"},
+            {"Month": "soon", "Resource": "PP", "Balance": "lots"},
+        ),
+    )
+    assert send(Claims="| Month | Resource | Balance |") == ([], ())
 
 
 def test_an_edit_that_only_an_event_could_make_is_a_warning(game, form):

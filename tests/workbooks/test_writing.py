@@ -185,7 +185,7 @@ def test_the_statement_traces_each_movement_from_the_balance_brought_forward():
     assert [row[3:5] for row in ether] == [(None, 60), (40, 100), (1, 101), (-2, 99), (-3, 96)]
     assert ether[-1][5] == "spells, area of effect"
     assert ether[-1][7] == "Y2 M1, Vael.xlsx Orders row 2"
-    assert not read_figures(open_book("Vael.xlsx", data)).problems
+    assert not read_figures(open_book("Vael.xlsx", data), 13).problems
 
 
 def test_a_refusal_is_told_with_its_cause_however_many_orders_went_well():
@@ -194,6 +194,49 @@ def test_a_refusal_is_told_with_its_cause_however_many_orders_went_well():
     for sheet in ("Summary", "Results"):
         assert "did you mean Ysolde?" in words(data, sheet)
     assert [row[0] for row in rows(data, "Results")[2:]] == list(range(2, 33))
+
+
+@pytest.mark.parametrize(("orders", "told", "pointer"), [(13, 13, False), (14, 12, True)])
+def test_the_summary_never_hides_just_one_order(orders, told, pointer):
+    summary = words(Game().run(*[spend("1 Ether")] * orders).workbook(), "Summary")
+    assert (summary.count("It cost 1 Ether."), "more order" in summary) == (told, pointer)
+
+
+def test_the_summary_s_balances_show_a_resource_that_moves_but_ends_each_month_at_nothing():
+    vael = power()
+    vael.put(Resource("PP", monthly_income=Decimal(20), expires="month"))
+    for game in Game(vael), Game(vael).run():
+        resources = [row[0] for row in rows(game.workbook(), "Summary")]
+        assert ("PP" in resources, "Research" in resources) == (True, False)
+
+
+def test_a_module_s_flag_is_labelled_as_the_moderator_s():
+    game = Game()
+    game.world.powers[1].tell("decide who comes looking", "module")
+    assert "For the moderator | decide who comes looking" in words(game.workbook(), "Summary")
+
+
+def test_an_offer_that_came_back_cost_nothing():
+    offer = {"Action": "trade", "Target": "Orm", "Amount": "2 Ether", "For": "1 Geode"}
+    data = Game(power(), power("Orm")).run(offer, BLAST).workbook()
+    assert "They cost 3 Ether." in words(data, "Summary")
+    assert "It cost 2 Ether" not in words(data, "Summary")
+    assert all("2 Ether set aside and returned" in words(data, sheet) for sheet in ("Summary", "Results"))
+
+
+@pytest.mark.parametrize("others", range(1, 7))
+def test_a_printed_budget_breaks_only_between_resources(others):
+    vael = power()
+    for number in range(others):
+        vael.put(Resource(f"Ore {number}", monthly_income=Decimal(1)))
+    sheet = opened(Game(vael).run(BLAST).workbook())["Year"]
+    heights = [sheet.row_dimensions[row].height or 15 for row in range(1, sheet.max_row + 1)]
+    width, height = 842 - 2 * 0.4 * 72, 595 - 2 * 0.7 * 72
+    body = height / width * (170 + 13 * 72) * 0.75
+    starts = [0, *(each.id for each in sheet.row_breaks.brk)]
+    assert all(sheet.cell(start + 1, 1).value.startswith("Ore") for start in starts[1:])
+    for start, end in zip(starts, [*starts[1:], len(heights) + 1], strict=True):
+        assert sum(heights[start : end - 1]) + (heights[2] if start else 0) <= body
 
 
 def test_the_calendar_marks_the_month_in_which_a_build_is_due():

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loe.campaign.books.exporting import export_ledger, export_workbook
-from loe.campaign.books.findings import Comparison
 from loe.campaign.books.geodes import GeodeTrail, geode_trail
 from loe.campaign.books.postings import posting_frame
 from loe.campaign.books.statements import Statement, statement
 from loe.campaign.folder import Folder
 from loe.campaign.intake import File, load
+from loe.workbooks.auditing.findings import Comparison
 
 if TYPE_CHECKING:
     import pandas

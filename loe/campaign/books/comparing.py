@@ -1,8 +1,10 @@
 """A workbook's audit: first its stamp against the chain, then its figures against the entries."""
 
-from loe.campaign.books.claims import compare_claims
-from loe.campaign.books.costs import compare_costs
-from loe.campaign.books.findings import Comparison
+from collections.abc import Sequence
+from functools import cache
+
+from msgspec.structs import replace
+
 from loe.campaign.books.printed import Moment, compare_budget, compare_statement
 from loe.campaign.books.statements import history
 from loe.campaign.desk import Desk
@@ -10,12 +12,17 @@ from loe.campaign.intake import is_known
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.rows import Cells, Row
+from loe.turn.alone import foresee
 from loe.turn.power import Power
+from loe.turn.records import Result
+from loe.workbooks.auditing.claims import compare_claims
+from loe.workbooks.auditing.costs import CLAIMED_COST, compare_costs
+from loe.workbooks.auditing.findings import Comparison
 from loe.workbooks.dossier import Stamp, parse_stamp
 from loe.workbooks.files import Book
 from loe.workbooks.layout import BUDGET, CLAIMS, MODERATOR, ORDERS, POWER, STATEMENT
 from loe.workbooks.proofs import read_figures
-from loe.workbooks.returned import Header, read_header
+from loe.workbooks.returned import Header, read_header, read_submission
 
 
 def compare(desk: Desk, book: Book) -> Comparison:
@@ -79,10 +86,14 @@ def _owner(desk: Desk, found: Comparison, header: Header) -> Power:
 
 
 def _compare_figures(desk: Desk, found: Comparison, book: Book, header: Header, power: Power) -> None:
-    figures, moves, found.power = read_figures(book), history(desk, power), power.name
+    @cache
+    def results(turn: int) -> Sequence[Result] | None:
+        return report.results if (report := desk.report(turn, power.id)) else None
+
+    turn = desk.world.turn if header.turn is None else header.turn
+    figures, moves, found.power = read_figures(book, turn), history(desk, power), power.name
     found.faults += figures.problems
     found.warnings += book.near_misses(sheet.name for sheet in (BUDGET, STATEMENT, CLAIMS, ORDERS))
-    turn = desk.world.turn if header.turn is None else header.turn
     if turn > desk.world.turn and not header.stamp:
         message = f"{show_turn(turn)} has not come yet; the open turn is {show_turn(desk.world.turn)}"
         found.faults.append(header.row.locate(Problem("wrong-turn", message, "Turn")))
@@ -93,9 +104,32 @@ def _compare_figures(desk: Desk, found: Comparison, book: Book, header: Header, 
             compare_statement(found, power, moves, moment, figures.statement, whole=whole)
         compare_budget(found, power, moves, moment, figures.balances)
     if turn <= desk.world.turn:
-        compare_costs(desk, found, power, book, turn)
-    compare_claims(desk, found, power, moves, figures.claims)
+        _compare_costs(desk, found, power, book, turn)
+    compare_claims(found, power, moves, figures.claims, results, {})
     found.differences.sort(key=lambda each: (each.turn, each.entries[:1] or (desk.journal.head + 1,)))
+
+
+def _compare_costs(desk: Desk, found: Comparison, power: Power, book: Book, turn: int) -> None:
+    if not (table := book.table(ORDERS)):
+        return
+    found.faults += table.problems
+    found.warnings += [warning for warning in table.warnings if CLAIMED_COST in warning.message]
+    if table.problems or not any(Cells(row).has(CLAIMED_COST) for row in table.rows):
+        return
+    entries: dict[str, int] = {}
+    for line in desk.journal.lines(power=power.id, since=turn, until=turn):
+        entries.setdefault(line.entry.order, line.number)
+    results = _results(desk, power, book, turn)
+    compare_costs(found, power, table.rows, results, turn, entries, run=turn < desk.world.turn)
+
+
+def _results(desk: Desk, power: Power, book: Book, turn: int) -> Sequence[Result]:
+    """As the month was run; or, if it is open, as this workbook's orders would run."""
+    if turn < desk.world.turn or power.retired:
+        return report.results if (report := desk.report(turn, power.id)) else ()
+    submission, _ = read_submission(book, "", power, desk.setting)
+    submission = replace(submission, battles=desk.world.submission(power).battles)
+    return foresee(power, submission, desk.setting, None).report.results
 
 
 def _moment(desk: Desk, found: Comparison, turn: int) -> Moment:

@@ -7,12 +7,12 @@ from decimal import Decimal
 from msgspec import Struct, field
 
 from loe.campaign.books.postings import named_lines
-from loe.campaign.books.statements import Move
 from loe.campaign.desk import Desk
 from loe.rules.amounts import GEODES, ZERO, total
 from loe.rules.numbers import show
 from loe.rules.problems import Problem
 from loe.rules.quote import Account
+from loe.workbooks.auditing.moves import Move
 
 _BETWEEN_POWERS = (Account.GIFTS, Account.TRADES)
 

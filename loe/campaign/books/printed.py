@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from loe.campaign.books.findings import Comparison, Difference
-from loe.campaign.books.statements import Move, balance_after, own_resource
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn, year_start
 from loe.rules.numbers import show
@@ -15,6 +13,8 @@ from loe.rules.problems import Problem, Unreadable
 from loe.rules.rows import Row
 from loe.rules.text import fold
 from loe.turn.power import Power
+from loe.workbooks.auditing.findings import Comparison, Difference
+from loe.workbooks.auditing.moves import Move, balance_after, cite, own_resource
 from loe.workbooks.layout import STATEMENT
 from loe.workbooks.proofs import Balance, Movement
 
@@ -100,12 +100,3 @@ def compare_statement(
     for name, move in unmatched.values() if whole else ():
         if move.entry.turn >= year_start(moment.turn - 1) and move.number <= moment.entry:
             differs(Row({}), "", f"there is no {name} row for {cite(move)}", move.number, name, ZERO, move.amount)
-
-
-def cite(move: Move) -> str:
-    """As in `entry 12 (Y1 M2, -3: cast Sunfall)`."""
-    return f"entry {move.number} ({show_turn(move.entry.turn)}, {signed(move.amount)}: {move.entry.memo})"
-
-
-def signed(amount: Decimal) -> str:
-    return f"+{show(amount)}" if amount > 0 else show(amount)

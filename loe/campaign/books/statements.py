@@ -6,21 +6,10 @@ from decimal import Decimal
 from msgspec import Struct
 
 from loe.campaign.desk import Desk
-from loe.rules.amounts import ZERO, resource_name
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.problems import Problem, Refused, Unreadable
-from loe.rules.text import choose
 from loe.turn.power import Power
-from loe.turn.records import Entry
-
-
-class Move(Struct, frozen=True):
-    """What the ledger's entry `number` did to one resource, and the balance after it."""
-
-    number: int
-    entry: Entry
-    amount: Decimal
-    balance: Decimal
+from loe.workbooks.auditing.moves import Move, balance_after, own_resource
 
 
 class Section(Struct, frozen=True):
@@ -46,15 +35,6 @@ def history(desk: Desk, power: Power) -> dict[str, list[Move]]:
         for name, amount in line.entry.change.items():
             moves[name].append(Move(line.number, line.entry, amount, balance_after(moves[name]) + amount))
     return dict(moves)
-
-
-def balance_after(moves: list[Move]) -> Decimal:
-    return moves[-1].balance if moves else ZERO
-
-
-def own_resource(power: Power, text: str) -> str:
-    """In the spelling of the power's budget."""
-    return choose("resource", resource_name(text), {name: name for name in power.balances})
 
 
 def statement(desk: Desk, power: Power, resource: str, since: str, until: str) -> Statement:

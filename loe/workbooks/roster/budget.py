@@ -6,12 +6,13 @@ from loe.rules import limits
 from loe.rules.amounts import ALWAYS, ZERO, resource_name
 from loe.rules.numbers import parse_decimal
 from loe.rules.text import fold
+from loe.turn.changes import RESOURCE_FIELDS
 from loe.turn.holdings import Resource
 from loe.turn.power import Power
 from loe.workbooks.files.headings import resembled
 from loe.workbooks.layout import BUDGET
 from loe.workbooks.roster.figures import Line, line
-from loe.workbooks.roster.reading import Reading, one_of, parse_figure
+from loe.workbooks.roster.reading import Reading, amended, one_of, parse_figure
 
 _PERIODS: tuple[Literal["never", "month", "year"], ...] = ("never", "month", "year")
 _parse_expiry = one_of("expiry", _PERIODS, no=_PERIODS[0], monthly=_PERIODS[1], yearly=_PERIODS[2])
@@ -27,6 +28,7 @@ def read_budget(reading: Reading) -> None:
             cells.number("Monthly upkeep", parse_figure, ZERO),
             cells.get("Expires", _parse_expiry, _PERIODS[0]),
         )
+        resource = amended(reading.before.resources.get(fold(resource.name)), resource, cells, RESOURCE_FIELDS)
         balance = cells.number("Balance", parse_decimal, ZERO)
         reading.claim(BUDGET, cells, "Resource", [resource.name])
         if count == limits.RESOURCES + 1:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from loe.rules import limits
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.area import CLASSES, parse_aoe
-from loe.rules.calendar import parse_turn, show_turn, show_week
+from loe.rules.calendar import show_turn, show_week
 from loe.rules.enchantments import last_active_month, quote_enchantment
 from loe.rules.magic import Categories, Magic, parse_category, parse_magic, show_magic
 from loe.rules.numbers import parse_positive, parse_whole, show
@@ -21,6 +21,7 @@ from loe.rules.summonings import last_month_present
 from loe.rules.text import fold, listing, parse_name
 from loe.rules.units import parse_advancement
 from loe.turn.holdings import ONE, Casting, Form, State
+from loe.workbooks.months import coming_turn
 from loe.workbooks.roster.figures import Line, line
 from loe.workbooks.roster.reading import Reading, one_of, parse_figure
 from loe.workbooks.roster.units import find_unit
@@ -79,7 +80,7 @@ def read_casting(reading: Reading, cells: Cells, options: set[str]) -> Casting |
         casting, last = _summoning(reading, cells, casting, options), partial(last_month_present)
     if state is not State.ACTIVE:
         return casting
-    until = cells.get("Until", parse_turn, last(reading.turn, year=casting.year))
+    until = cells.get("Until", partial(coming_turn, now=reading.turn), last(reading.turn, year=casting.year))
     if until < reading.turn:
         cells.fault("Until", f"{show_turn(until)} has passed; delete the row, or give its last month as one to come")
     return replace(casting, last_month=until)

@@ -10,7 +10,7 @@ from itertools import cycle
 from msgspec.structs import replace
 
 from loe.rules import limits
-from loe.rules.calendar import first_week, parse_week, show_turn, show_week
+from loe.rules.calendar import first_week, show_turn, show_week
 from loe.rules.enchantments import MOST_PER_BATCH
 from loe.rules.numbers import parse_whole
 from loe.rules.preparation import at_speed, spell_weeks, summoning_weeks
@@ -21,6 +21,7 @@ from loe.turn.batches import parse_batches, show_batches
 from loe.turn.holdings import Casting, Form, Mage, State, Unit
 from loe.turn.power import Power
 from loe.workbooks.layout import CASTINGS, MAGES
+from loe.workbooks.months import coming_week, recent_week
 from loe.workbooks.roster.casting_rows import WAIVED, casting_line, parse_options, read_casting
 from loe.workbooks.roster.figures import Line, line
 from loe.workbooks.roster.reading import Reading
@@ -81,7 +82,8 @@ def _crew(reading: Reading, cells: Cells) -> list[Mage]:
 def _in_preparation(reading: Reading, cells: Cells, castings: list[Casting], crew: list[Mage]) -> Iterator[Casting]:
     """With no dates, the work starts as soon as its mage is free."""
     power, now = reading.power, first_week(reading.turn)
-    started, ready = cells.get("Started", parse_week, None), cells.get("Ready", parse_week, None)
+    started = cells.get("Started", partial(recent_week, now=reading.turn), None)
+    ready = cells.get("Ready", partial(coming_week, now=reading.turn), None)
     cells.require("Mage", by="a casting in preparation")
     if ready is not None and ready < now:
         cells.fault("Ready", f"{show_week(ready)} has passed; give a time to come, or change the State")

@@ -16,16 +16,18 @@ from loe.rules.numbers import parse_positive, parse_whole
 from loe.rules.ranks import Rank, parse_rank
 from loe.rules.rows import Cells
 from loe.rules.text import fold, parse_name
+from loe.turn.changes import MAGE_FIELDS
 from loe.turn.holdings import ONE, Mage
 from loe.turn.power import Power
 from loe.turn.setting import Setting
 from loe.workbooks.layout import MAGES
 from loe.workbooks.roster.figures import Line, line
-from loe.workbooks.roster.reading import Reading, one_of, parse_figure
+from loe.workbooks.roster.reading import Reading, amended, one_of, parse_figure
 
 _STATUSES: tuple[Literal["active", "captive", "dead"], ...] = ("active", "captive", "dead")
 _parse_status = one_of("status", _STATUSES)
 _parse_count = partial(parse_whole, least=1, most=limits.CIRCLE)
+_AMENDED = {name: column for name, column in MAGE_FIELDS.items() if name != "module"}
 
 
 def read_mages(reading: Reading) -> None:
@@ -34,16 +36,18 @@ def read_mages(reading: Reading) -> None:
     total = 0
     for cells in reading.rows(MAGES, "a mage"):
         mage, count = _mage(reading, cells), cells.number("Count", _parse_count, 0)
-        if total <= limits.MAGES < total + (count or 1):
+        known = [] if count else [member.name for member in reading.before.members(mage.name)]
+        size = count or len(known) or 1
+        if total <= limits.MAGES < total + size:
             message = f"a power has at most {limits.MAGES:,} mages, counting each member of a circle; list fewer"
             cells.fault("Count" if count else "Name", message, "over-limit")
-        total += count or 1
+        total += size
         if total > limits.MAGES or not mage.name:
             continue
         if count and mage.circle and fold(mage.circle) != fold(mage.name):
             cells.fault("Circle", "a row with a Count is a circle of its own; clear the Circle or the Count")
         circle = mage.name if count else mage.circle
-        names = _members(mage.name, count) if count else [mage.name]
+        names = _members(mage.name, count) if count else known or [mage.name]
         if len(names[-1]) > limits.NAME_LENGTH:
             cells.fault("Name", f"with a member's number, this name passes {limits.NAME_LENGTH} characters; shorten it")
         if circle and not count and fold(circle) == fold(mage.name):
@@ -56,8 +60,26 @@ def read_mages(reading: Reading) -> None:
             sizes[circle] += len(names)
             if sizes[circle] - len(names) <= limits.CIRCLE < sizes[circle]:
                 cells.fault("Circle", f"a circle has at most {limits.CIRCLE:,} members; split it", "over-limit")
-        for name in names if reading.is_sound(MAGES, cells) else ():
-            reading.power.put(replace(mage, name=name, circle=circle))
+        mages = _as_amended(reading, cells, [replace(mage, name=name, circle=circle) for name in names])
+        for each in mages if reading.is_sound(MAGES, cells) else ():
+            reading.power.put(each)
+
+
+def _as_amended(reading: Reading, cells: Cells, stated: list[Mage]) -> list[Mage]:
+    """One row's mages, each with what the row leaves blank as it was."""
+    recruit = _recruit(reading.before.members(stated[0].circle)) if cells.has("Count") else None
+    before = [reading.before.mages.get(fold(m.name)) or (recruit and replace(recruit, name=m.name)) for m in stated]
+    if not all(before):
+        reading.require_of_new(MAGES, cells, "a mage")
+    mages = [_with_module(cells, amended(was, mage, cells, _AMENDED)) for was, mage in zip(before, stated, strict=True)]
+    cells.problems = list(dict.fromkeys(cells.problems))
+    return mages
+
+
+def _recruit(circle: list[Mage]) -> Mage | None:
+    """What a higher Count adds to that circle, if its members are all alike."""
+    fresh = [replace(mage, name="", memory={}, status="active", busy_until=0) for mage in circle if mage.circle]
+    return fresh[0] if fresh and all(mage == fresh[0] for mage in fresh) else None
 
 
 def _members(circle: str, count: int) -> list[str]:
@@ -65,7 +87,8 @@ def _members(circle: str, count: int) -> list[str]:
 
 
 def _mage(reading: Reading, cells: Cells) -> Mage:
-    mage = Mage(
+    """Without her module."""
+    return Mage(
         cells.get("Name", parse_name, ""),
         cells.get("Rank", parse_rank, Rank.POSTULANT),
         cells.get("Magic", partial(parse_skill, categories=reading.rules.categories), Skill()),
@@ -76,14 +99,21 @@ def _mage(reading: Reading, cells: Cells) -> Mage:
         place=cells.get("Place", parse_name, ""),
         status=cells.get("Status", _parse_status, _STATUSES[0]),
     )
-    if not cells.has("Module") or fold(cells.row.cells.get("Module", "")) == "none":
-        for column in filter(cells.has, ("Module settings", "Module memory")):
+
+
+def _with_module(cells: Cells, mage: Mage) -> Mage:
+    """Settings that the row leaves blank stay as they are, unless it names another module."""
+    held, typed = mage.module, fold(cells.row.cells.get("Module", ""))
+    if typed == "none" or not (held or cells.has("Module")):
+        for column in filter(cells.text, ("Module settings", "Module memory")):
             cells.fault(column, f"this mage has no Module; name one, or clear her {column}")
-    elif module := cells.get("Module", parse_module, ""):
-        settings = cells.get("Module settings", partial(parse_settings, module), dict[str, str]())
-        memory = cells.get("Module memory", partial(parse_memory, module), Memory())
-        return replace(mage, module=Attachment(module, settings), memory=memory)
-    return mage
+        return replace(mage, module=None)
+    if not (module := cells.get("Module", parse_module, held.module if held and not typed else "")):
+        return mage
+    kept = held.settings if held and held.module == module and not cells.has("Module settings") else {}
+    settings = cells.get("Module settings", partial(parse_settings, module), kept)
+    memory = cells.get("Module memory", partial(parse_memory, module), Memory())
+    return replace(mage, module=Attachment(module, settings), memory=memory)
 
 
 def mage_lines(power: Power, setting: Setting) -> list[Line]:

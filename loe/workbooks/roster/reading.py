@@ -1,9 +1,12 @@
 """A power being put together from its sheets, with every fault met on the way."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from loe.rules.house import HouseRules
 from loe.rules.numbers import Mark, parse_decimal, parse_non_negative
@@ -15,13 +18,28 @@ from loe.workbooks.files import Book
 from loe.workbooks.spec import Sheet
 
 T = TypeVar("T")
+D = TypeVar("D")
+S = TypeVar("S", bound=Struct)
+
+
+class _Amendment(Cells):
+    """A row of an update. A blank leaves a value as it is, so `none` stands for a blank where one is allowed."""
+
+    def __init__(self, row: Row, sheet: Sheet) -> None:
+        super().__init__(row)
+        optional = (column.name for column in sheet.columns if not column.required)
+        self._cleared = {name for name in optional if fold(row.cells.get(name, "")) == "none"}
+
+    def get(self, column: str, parse: Callable[[str], T], default: D) -> T | D:
+        return default if column in self._cleared else super().get(column, parse, default)
 
 
 class Reading:
-    """A row with a fault adds nothing to the power."""
+    """A row with a fault adds nothing to the power. For an update, `before` is the power that the rows amend."""
 
-    def __init__(self, book: Book, rules: HouseRules, turn: int) -> None:
+    def __init__(self, book: Book, rules: HouseRules, turn: int, before: Power | None = None) -> None:
         self.book, self.rules, self.turn = book, rules, turn
+        self.is_update, self.before = before is not None, before or Power(0, "")
         self.power = Power(0, "")
         self.columns: dict[str, frozenset[str]] = {}
         self.named: dict[str, dict[str, Row]] = defaultdict(dict)
@@ -42,15 +60,28 @@ class Reading:
         return table.rows
 
     def rows(self, sheet: Sheet, what: str) -> Iterator[Cells]:
-        """Each row, with its required cells checked. The faults that the caller notes in it are collected too."""
-        rows = self.table(sheet)
-        required = [c.name for c in sheet.columns if c.required and c.name in self.columns.get(sheet.name, ())]
+        """Each row, with its required cells checked. The faults that the caller notes in it are collected too.
+
+        Of an update's rows only the name is required here; `require_of_new` asks for the rest.
+        """
+        name, *others = sheet.columns
+        read = (
+            replace(sheet, columns=(name, *(replace(c, required=False) for c in others))) if self.is_update else sheet
+        )
+        rows = self.table(read)
+        required = [c.name for c in read.columns if c.required and c.name in self.columns.get(sheet.name, ())]
         for row in rows:
-            cells = Cells(row)
+            cells = _Amendment(row, sheet) if self.is_update else Cells(row)
             cells.require(*required, by=what)
             yield cells
             self.problems += cells.problems
             self.warnings += row.warnings
+
+    def require_of_new(self, sheet: Sheet, cells: Cells, what: str) -> None:
+        if self.is_update:
+            cells.require(
+                *(c.name for c in sheet.columns[1:] if c.required), by=f"{what} that {self.before.name} lacks"
+            )
 
     def is_sound(self, sheet: Sheet, cells: Cells) -> bool:
         return not cells.problems and sheet.name not in self.broken
@@ -69,6 +100,13 @@ class Reading:
 
     def warn(self, row: Row, column: str, code: str, message: str) -> None:
         self.warnings.append(row.locate(Problem(code, message, column)))
+
+
+def amended(was: S | None, stated: S, cells: Cells, fields: Mapping[str, str]) -> S:
+    """The record as it was, with those fields taken from `stated` whose columns the row fills."""
+    if was is None:
+        return stated
+    return replace(was, **{name: getattr(stated, name) for name, column in fields.items() if cells.has(column)})
 
 
 def one_of(what: str, choices: Iterable[T], **synonyms: T) -> Callable[[str], T]:

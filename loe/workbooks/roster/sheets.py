@@ -10,7 +10,7 @@ from loe.rules.house import HouseRules
 from loe.rules.magic import Skill, parse_skill
 from loe.rules.problems import Problem
 from loe.rules.rows import Cells
-from loe.rules.text import fold, parse_name
+from loe.rules.text import fold, parse_name, plural
 from loe.turn.holdings import Resource
 from loe.turn.power import Power
 from loe.turn.setting import Setting
@@ -18,6 +18,7 @@ from loe.workbooks.files import Book
 from loe.workbooks.layout import BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, POWER_SHEETS, SPELLBOOK, UNITS
 from loe.workbooks.roster.budget import budget_lines, read_budget, remark_on_resources
 from loe.workbooks.roster.castings import casting_lines, read_castings
+from loe.workbooks.roster.claims import keep_claims
 from loe.workbooks.roster.figures import Line
 from loe.workbooks.roster.mages import mage_lines, read_mages
 from loe.workbooks.roster.reading import Reading, parse_figure
@@ -34,13 +35,13 @@ class Roster(Struct, frozen=True):
     warnings: list[Problem]
 
 
-def read_roster(book: Book, rules: HouseRules, turn: int, *, whole: bool = True) -> Roster:
+def read_roster(book: Book, rules: HouseRules, turn: int, *, whole: bool = True, before: Power | None = None) -> Roster:
     """A `whole` power is ready to join at that turn, with its castings, builds and standing orders.
 
     Otherwise it holds only what the sheets list, for comparing with a power that is in play: a standard resource
-    that the Budget sheet leaves out is not added.
+    that the Budget sheet leaves out is not added. Given that power as `before`, a blank cell means as it is there.
     """
-    reading = Reading(book, rules, turn)
+    reading = Reading(book, rules, turn, before)
     power = reading.power
     reading.warnings += book.near_misses(sheet.name for sheet in POWER_SHEETS)
     if not book.has(POWER.name):
@@ -62,7 +63,10 @@ def read_roster(book: Book, rules: HouseRules, turn: int, *, whole: bool = True)
             power.put(Resource(name))
         read_castings(reading)
         read_builds(reading)
-        power.standing = [row for row in reading.table(ORDERS) if _stands(Cells(row))]
+        _read_standing_orders(reading)
+        power.claims = keep_claims(reading) or ()
+    elif reading.is_update and "Module settings" in reading.columns.get(MAGES.name, ()):
+        reading.columns[MAGES.name] |= {"Module"}
     return Roster(power, reading.columns, reading.problems, reading.warnings)
 
 
@@ -78,6 +82,18 @@ def read_holdings(reading: Reading) -> None:
     """The sheets that a player may edit in any month."""
     for read in (read_budget, read_mages, read_units, read_spellbook):
         read(reading)
+
+
+def _read_standing_orders(reading: Reading) -> None:
+    rows = reading.table(ORDERS)
+    reading.power.standing = [row for row in rows if _stands(Cells(row))]
+    if left := [row for row in rows if not _stands(Cells(row))]:
+        where = f"in rows {left[0].number} to {left[-1].number} are" if left[1:] else f"in row {left[0].number} is"
+        message = (
+            f"{plural(len(left), 'order')} {where} not submitted yet, since an import keeps only those that are held "
+            "or repeat; give this same file to loe submit or loe turn"
+        )
+        reading.warn(left[0], "Action", "not-submitted", message)
 
 
 def _stands(order: Cells) -> bool:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from loe.rules import limits
 from loe.rules.amounts import ZERO, show_amounts
-from loe.rules.calendar import parse_turn, show_turn
+from loe.rules.calendar import show_turn
 from loe.rules.house import HouseRules
 from loe.rules.magic import Categories, parse_category
 from loe.rules.numbers import parse_non_negative, parse_positive, parse_whole, round_up, show
@@ -19,11 +19,13 @@ from loe.rules.rows import Cells
 from loe.rules.text import fold, nearest, parse_name, parse_yes_no, unknown
 from loe.rules.units import Design, Kind, parse_advancement, upkeep_is_incomplete, upkeep_per_batch
 from loe.turn.batches import parse_batches, show_batches, with_batches
+from loe.turn.changes import DESIGN_FIELDS
 from loe.turn.holdings import ONE, Batch, Build, Unit
 from loe.turn.power import Power
 from loe.workbooks.layout import BUILDS, UNITS
+from loe.workbooks.months import coming_turn
 from loe.workbooks.roster.figures import Line, line
-from loe.workbooks.roster.reading import Reading, one_of, parse_figure
+from loe.workbooks.roster.reading import Reading, amended, one_of, parse_figure
 
 MOST_BATCHES = 10 * limits.BATCHES
 """Of all units together."""
@@ -41,6 +43,11 @@ def read_units(reading: Reading) -> None:
     for cells in reading.rows(UNITS, "a unit"):
         design = _design(cells, reading.rules.categories)
         unit = Unit(cells.get("Name", parse_name, ""), design, cells.get("Place", parse_name, ""))
+        if was := reading.before.units.get(fold(unit.name)):
+            place = unit.place if cells.has("Place") else was.place
+            unit = Unit(was.name, amended(was.design, design, cells, DESIGN_FIELDS), place)
+        else:
+            reading.require_of_new(UNITS, cells, "a unit")
         reading.claim(UNITS, cells, "Name", [unit.name])
         if held > MOST_BATCHES:
             continue
@@ -104,7 +111,7 @@ def remark_on_designs(reading: Reading) -> None:
         if unit.design.kind is Kind.SUMMONED and unit.batches:
             message = "summoned beings are castings and not batches; clear this, and list them on the Castings sheet"
             reading.warn(row, "Batches", "summoned-batches", message)
-        if unit.design.kind is Kind.ARTIFICED and fold(row.cells["Advancement"]).startswith("t"):
+        if unit.design.kind is Kind.ARTIFICED and fold(row.cells.get("Advancement", "")).startswith("t"):
             level = show(unit.design.advancement)
             message = f"an artificed design has no technological level, so this is taken for ML{level}; check its Kind"
             reading.warn(row, "Advancement", "artificed-technology", message)
@@ -125,7 +132,13 @@ def read_builds(reading: Reading) -> None:
     total = Fraction(sum(len(unit.batches) for unit in reading.power.units.values()))
     for cells in reading.rows(BUILDS, "a build"):
         unit, batches = find_unit(reading, cells), cells.number("Quantity", parse_positive, ONE)
-        due, owed = cells.get("Due", parse_turn, 0), cells.number("Owed", parse_figure, ZERO)
+        due = cells.get("Due", partial(coming_turn, now=reading.turn), 0)
+        if (owed := cells.number("Owed", parse_figure, ZERO)) and not reading.power.allowance:
+            message = (
+                f"this build owes {show(owed)} PP and the power has no Artificing allowance, so it waits until "
+                "Research is allotted in M1; if there is an allowance, give it on the Power sheet"
+            )
+            reading.warn(cells.row, "Owed", "no-allowance", message)
         if batches > limits.QUANTITY:
             message = f"one build is at most {limits.QUANTITY:,} batches; split it over several rows"
             cells.fault("Quantity", message, "over-limit")

@@ -40,6 +40,7 @@ _STEPS = (
     "Type your power's Name on the Power sheet. Nothing else is required.",
     "Fill in Budget, Mages and Units. Cream cells are for typing in; select any header to see what goes under it.",
     "Save the file and send it to the moderator, with your first month's orders on the Orders sheet if you have them.",
+    "The moderator adds your power with loe import, then hands in its orders by giving the same file to loe submit.",
     "Each month it comes back with your results, the year's budget and a new Orders sheet.",
 )
 

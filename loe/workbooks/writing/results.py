@@ -1,37 +1,22 @@
 """What came of each order and each release, and the dice behind them."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from loe.modules.dice import commitment
 from loe.rules.calendar import show_turn
 from loe.turn.records import Release, Report, Result
 from loe.workbooks import layout
 from loe.workbooks.dossier import Dossier
-from loe.workbooks.spec import Column, Sheet
+from loe.workbooks.proofs import SEE_DICE, show_dice
 from loe.workbooks.writing.binder import Binder, Tab
 from loe.workbooks.writing.page import ALARM
 from loe.workbooks.writing.style import CELL
 from loe.workbooks.writing.tables import Listing
 from loe.workbooks.writing.wording import TONES, cost_of, faults, released
 
-RESULTS = Sheet(
-    "Results",
-    "What came of each order and each release, with the working behind every cost.",
-    (
-        Column("Row", "Its row on the Orders sheet that you sent.", width=6),
-        Column("Order", "What was ordered, or released.", width=38),
-        Column("Status", "Done, started, refused, scheduled for later, or waiting for a ruling.", width=12),
-        Column("Cost", "A refused order costs nothing.", width=20),
-        Column("Outcome", "What came of it.", width=52),
-        Column("Working", "How the cost was reached, or the dice that were rolled.", width=44),
-        Column("Problems and warnings", "Each names its cell in the file that you sent.", width=40),
-    ),
-)
-
 
 def write_results(binder: Binder, dossier: Dossier) -> None:
-    table, log = Listing(binder, RESULTS, centred=["Row"]), dossier.standpoint.power.log
+    table, log = Listing(binder, layout.RESULTS, centred=["Row"]), dossier.standpoint.power.log
     if log.opened:
         month = show_turn(dossier.standpoint.setting.turn)
         _orders(table, f"{month}: orders played already in a settled battle. They stand.", log.results)
@@ -67,10 +52,9 @@ def _releases(table: Listing, heading: str, releases: Sequence[Release], *, dice
     spoiled = {"Status": table.style.format(**CELL, bold=True, **ALARM)}
     for release in releases:
         status = "failed" if release.spoiled else "released" if release.resolved else "waiting"
-        throws = groupby(release.rolls, lambda roll: f"{roll.purpose}, d{roll.sides}")
-        dice = [f"{throw}: {', '.join(str(roll.face) for roll in rolls)}" for throw, rolls in throws]
+        dice = show_dice(release.rolls)
         if dice and dice_are_listed:
-            dice.append(f"To check them, see casting {release.casting.number} on the Dice sheet.")
+            dice.append(f"{SEE_DICE} {release.casting.number} on the Dice sheet.")
         looks = spoiled if release.spoiled else None
         table.add("", released(release.casting), status, "", str(release), "\n".join(dice), looks=looks)
 

@@ -21,6 +21,7 @@ _WIDTHS = (20, 17, 17, 17, 17, 17)
 _MOST_LINES = 12
 """Of orders that went well, and of releases. The Results sheet has them all."""
 _LABELS = {Status.RULING: "awaiting a ruling", Status.SCHEDULED: "held for later"}
+_NOTICES = {"": "News", "module": "For the moderator"}
 
 
 def write_summary(binder: Binder, dossier: Dossier, prospects: Sequence[Prospect]) -> None:
@@ -85,7 +86,7 @@ def _tally(results: Sequence[Result]) -> str:
         return "No orders were run."
     counts = Counter(result.status for result in results)
     statuses = listing(f"{counts[status]} {_LABELS.get(status, status)}" for status in Status if counts[status])
-    cost = total(item for result in results if result.accepted for item in result.cost.items())
+    cost = total(item for result in results if result.accepted for item in result.spent.items())
     return f"{plural(len(results), 'order')}: {statuses}. {'They' if results[1:] else 'It'} cost {show_amounts(cost)}."
 
 
@@ -120,10 +121,13 @@ def _balances(page: Page, dossier: Dossier, prospects: Sequence[Prospect]) -> No
             columns |= {"Change since": since, "Now": columns.pop("Now")}
     if prospects:
         columns[f"{show_turn(prospects[-1].report.turn)} forecast"] = prospects[-1].report.balances
+    recent = [line.entry for line in dossier.lines if not report or line.entry.turn >= report.turn]
+    coming = (entry for prospect in prospects for entry in prospect.entries)
+    in_use = {ETHER, GEODES, *(posting.resource for entry in (*recent, *coming) for posting in entry.postings)}
     rows: list[Sequence[Value]] = []
     for name in dict.fromkeys((ETHER, GEODES, *power.balances)):
         figures = [amounts.get(name, ZERO) for amounts in columns.values()]
-        if any(figures) or name in (ETHER, GEODES):
+        if any(figures) or name in in_use:
             rows.append((name, *figures))
     page.heading("Balances")
     page.table(("Resource", *columns), rows, figures=range(1, len(_WIDTHS)))
@@ -150,18 +154,24 @@ def _happenings(page: Page, notices: Iterable[Notice], results: Sequence[Result]
         if result.warnings:
             page.say(_label(result, "warning"), faults(result.warnings), CAUTION)
     for notice in sorted(notices, key=lambda notice: not notice.code):
-        page.say("Warning" if notice.code else "News", notice.text, CAUTION if notice.code else None)
+        label = _NOTICES.get(notice.code, "Warning")
+        page.say(label, notice.text, CAUTION if notice.code else None)
     well = [result for result in results if result.status not in (Status.REFUSED, Status.RULING)]
-    for result in well[:_MOST_LINES]:
+    for result in well[: _shown(well)]:
         page.say(_label(result), _told(result))
-    if more := len(well[_MOST_LINES:]):
+    if more := len(well[_shown(well) :]):
         page.point_to("Results", f"{plural(more, 'more order')} went through.")
     notable = sorted(releases, key=lambda release: (not release.spoiled, release.outcome in ("", "none")))
-    alike = Counter((f"{released(release.casting)}. {release}", release.spoiled) for release in notable[:_MOST_LINES])
+    alike = Counter((f"{released(each.casting)}. {each}", each.spoiled) for each in notable[: _shown(notable)])
     for (text, spoiled), count in alike.items():
         page.say("Release" if count == 1 else f"{count} releases", text, CAUTION if spoiled else None)
-    if more := len(notable[_MOST_LINES:]):
+    if more := len(notable[_shown(notable) :]):
         page.point_to("Results", f"What came of {plural(more, 'more release')}.")
+
+
+def _shown(lines: Sequence[object]) -> int:
+    """A line that points to the rest must save more than the one that it takes."""
+    return len(lines) if len(lines) <= _MOST_LINES + 1 else _MOST_LINES
 
 
 def _label(result: Result, what: str = "") -> str:
@@ -170,5 +180,6 @@ def _label(result: Result, what: str = "") -> str:
 
 
 def _told(result: Result) -> str:
-    cost = f"It cost {cost_of(result)}." if result.cost and result.accepted else ""
+    cost = cost_of(result) if result.accepted else ""
+    cost = cost and sentence(f"It cost {cost}" if result.spent else cost)
     return " ".join(filter(None, (sentence(result.summary), result.outcome, cost)))

@@ -27,7 +27,9 @@ def faults(problems: Iterable[Problem]) -> str:
 
 
 def cost_of(result: Result) -> str:
-    return show_amounts(result.cost) if result.cost else ""
+    if result.cost and result.returned:
+        return f"{show_amounts(result.cost)} set aside and returned"
+    return show_amounts(result.spent) if result.spent else ""
 
 
 def released(casting: Casting) -> str:

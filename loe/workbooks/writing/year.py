@@ -11,7 +11,7 @@ from loe.rules.amounts import ETHER, GEODES, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, year_of, year_start
 from loe.rules.numbers import PLACES
 from loe.turn.alone import Prospect
-from loe.workbooks.writing.binder import Binder, Tab, put
+from loe.workbooks.writing.binder import LINE_HEIGHT, Binder, Tab, put
 from loe.workbooks.writing.budget import Budget, Flow
 from loe.workbooks.writing.style import INK, MUTED, PALE, RULE
 from loe.workbooks.writing.summary import outlook
@@ -19,8 +19,9 @@ from loe.workbooks.writing.summary import outlook
 _HEADER = 2
 _TOTAL = MONTHS_PER_YEAR + 1
 _LABEL_PIXELS, _MONTH_PIXELS, _CHART_PIXELS = 170, 72, 100
-_PAGE_ROWS, _CHART_ROWS = 35, 4
-"""How many rows fit on a printed page, and how many more than one a chart takes up."""
+_HEAD_POINTS, _BAND_POINTS, _POINTS_PER_PIXEL = (26, 20, 32), 22, 0.75
+_PAGE_SHAPE = 0.61
+"""The height of a printed page's body over its width, with a little to spare."""
 _FORECAST = {"italic": True, "font_color": "#4A6FA5"}
 _HAIRLINE = {"bottom": 1, "bottom_color": PALE}
 _BARS = {ETHER: (INK, "#A9BEDD"), GEODES: ("#7A4FA3", "#D3BFE6")}
@@ -40,14 +41,15 @@ class YearSheet:
 
     def write(self, prospects: Sequence[Prospect]) -> None:
         self._head(prospects)
-        row, used, breaks = _HEADER + 1, 0, []
+        page = (_LABEL_PIXELS + _TOTAL * self.month_pixels) * _POINTS_PER_PIXEL * _PAGE_SHAPE
+        row, used, breaks = _HEADER + 1, float(sum(_HEAD_POINTS)), []
         for flow in self.budget.flows:
-            closing = self._block(row, flow)
-            rows = closing + 2 - row + _CHART_ROWS * (flow.resource in _BARS)
-            if used and used + rows > _PAGE_ROWS:
+            chart = _CHART_PIXELS * _POINTS_PER_PIXEL * (flow.resource in _BARS)
+            height = _BAND_POINTS + chart + (len(flow.accounts) + 2) * LINE_HEIGHT
+            if flow is not self.budget.flows[0] and used + height > page:
                 breaks.append(row)
-                used = 0
-            row, used = closing + 2, used + rows
+                used = _HEAD_POINTS[_HEADER]
+            row, used = self._block(row, flow) + 2, used + height + LINE_HEIGHT
         self.sheet.set_h_pagebreaks(breaks)
 
     def _head(self, prospects: Sequence[Prospect]) -> None:
@@ -58,7 +60,7 @@ class YearSheet:
         sheet.ignore_errors({"formula_range": "A1:Z2000", "formula_differs": "A1:Z2000"})
         sheet.set_column_pixels(0, 0, _LABEL_PIXELS)
         sheet.set_column_pixels(1, _TOTAL, self.month_pixels)
-        for row, height in enumerate((26, 20, 32)):
+        for row, height in enumerate(_HEAD_POINTS):
             sheet.set_row(row, height)
 
         title = f"Year {year_of(self.budget.turns[0])} budget"
@@ -94,7 +96,7 @@ class YearSheet:
         band = style.format(bold=True, font_size=12, font_color=INK, bottom=2, bottom_color=INK)
         sheet.merge_range(top, 0, top, _TOTAL, "", band)
         put(sheet, top, 0, flow.resource, band)
-        sheet.set_row(top, 22)
+        sheet.set_row(top, _BAND_POINTS)
         if flow.resource in _BARS:
             self._chart(top + 1, flow, closing)
 

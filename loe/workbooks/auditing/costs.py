@@ -1,27 +1,20 @@
 """The Orders sheet's Claimed cost column, beside what each order cost or will cost."""
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 
-from msgspec.structs import replace
-
-from loe.campaign.books.findings import Comparison, Difference
-from loe.campaign.books.statements import own_resource
-from loe.campaign.desk import Desk
 from loe.rules.amounts import Amounts, show_amounts, split_terms, total
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import Mark, parse_decimal, parse_non_negative
 from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold
-from loe.turn.alone import foresee
 from loe.turn.power import Power
 from loe.turn.records import Result, Status
-from loe.workbooks.files import Book
-from loe.workbooks.layout import ORDERS
-from loe.workbooks.returned import read_submission
+from loe.workbooks.auditing.findings import Comparison, Difference
+from loe.workbooks.auditing.moves import own_resource
 
-_COLUMN = "Claimed cost"
+CLAIMED_COST = "Claimed cost"
 _FREE = ("0", "nothing", "none", "free")
 
 
@@ -34,54 +27,45 @@ def claimed_cost(cells: Cells, power: Power) -> Amounts | None:
             parse_non_negative(figure, mark)
         return total((own_resource(power, name), parse_decimal(figure, mark)) for figure, name in terms)
 
-    return cells.number(_COLUMN, parse, None)
+    return cells.number(CLAIMED_COST, parse, None)
 
 
-def compare_costs(desk: Desk, found: Comparison, power: Power, book: Book, turn: int) -> None:
-    if not (table := book.table(ORDERS)):
-        return
-    found.faults += table.problems
-    found.warnings += [warning for warning in table.warnings if _COLUMN in warning.message]
-    if table.problems or not any(Cells(row).has(_COLUMN) for row in table.rows):
-        return
-    results = defaultdict[object, deque[Result]](deque)
-    for result in _results(desk, power, book, turn):
-        results[_words(result.row)].append(result)
-    entries: dict[str, int] = {}
-    for line in desk.journal.lines(power=power.id, since=turn, until=turn):
-        entries.setdefault(line.entry.order, line.number)
-
-    for row in table.rows:
-        cells, alike = Cells(row), results[_words(row)]
+def compare_costs(
+    found: Comparison,
+    power: Power,
+    rows: Iterable[Row],
+    results: Iterable[Result],
+    turn: int,
+    entries: Mapping[str, int] | None = None,
+    *,
+    run: bool = False,
+) -> None:
+    """`results` are the turn's if it has been `run`, else a check's. `entries` has each paid order's first entry."""
+    by_words = defaultdict[object, deque[Result]](deque)
+    for result in results:
+        by_words[_words(result.row)].append(result)
+    for row in rows:
+        cells, alike = Cells(row), by_words[_words(row)]
         claimed, match = claimed_cost(cells, power), alike.popleft() if alike else None
-        found.faults += [problem for problem in cells.problems if problem.column == _COLUMN]
+        found.faults += [problem for problem in cells.problems if problem.column == CLAIMED_COST]
         if claimed is None:
             continue
         if match and match.status in (Status.SCHEDULED, Status.RULING):
             waits = "a later month" if match.status is Status.SCHEDULED else "a ruling"
-            found.skip(row, _COLUMN, f"this order waits for {waits}, and has no cost yet")
+            found.skip(row, CLAIMED_COST, f"this order waits for {waits}, and has no cost yet")
             continue
         found.count(row)
         if not match or claimed != match.cost:
-            number = entries.get(match.id, 0) if match else 0
-            truth = _truth(match, turn, number, run=turn < desk.world.turn)
-            problem = row.locate(Problem("cost-differs", f"{show_amounts(claimed)} claimed, but {truth}", _COLUMN))
+            number = entries.get(match.id, 0) if match and entries else 0
+            truth = _truth(match, turn, number, run=run)
+            problem = row.locate(Problem("cost-differs", f"{show_amounts(claimed)} claimed, but {truth}", CLAIMED_COST))
             cost = match.cost if match else {}
             found.differences.append(Difference(turn, (number,) if number else (), claimed, cost, problem))
 
 
-def _results(desk: Desk, power: Power, book: Book, turn: int) -> Sequence[Result]:
-    """As the month was run; or, if it is open, as this workbook's orders would run."""
-    if turn < desk.world.turn or power.retired:
-        return report.results if (report := desk.report(turn, power.id)) else ()
-    submission, _ = read_submission(book, "", power, desk.setting)
-    submission = replace(submission, battles=desk.world.submission(power).battles)
-    return foresee(power, submission, desk.setting, None).report.results
-
-
 def _words(row: Row) -> frozenset[tuple[str, str]]:
     """An order is known by what it says, so rows may have been moved and claims added since it was sent."""
-    return frozenset((column, fold(text)) for column, text in row.cells.items() if column not in ("Note", _COLUMN))
+    return frozenset((column, fold(text)) for column, text in row.cells.items() if column not in ("Note", CLAIMED_COST))
 
 
 def _truth(result: Result | None, turn: int, entry: int, *, run: bool) -> str:

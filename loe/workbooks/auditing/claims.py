@@ -2,17 +2,11 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import cache
 from typing import NamedTuple
 
-from loe.campaign.books.costs import claimed_cost
-from loe.campaign.books.findings import Comparison, Difference
-from loe.campaign.books.printed import cite
-from loe.campaign.books.statements import Move, own_resource
-from loe.campaign.desk import Desk
-from loe.rules.amounts import ZERO, show_amounts
+from loe.rules.amounts import ZERO, Amounts, show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
 from loe.rules.problems import Problem, Unreadable
@@ -21,6 +15,9 @@ from loe.rules.rows import Cells
 from loe.rules.text import listing
 from loe.turn.power import Power
 from loe.turn.records import Result, Status
+from loe.workbooks.auditing.costs import claimed_cost
+from loe.workbooks.auditing.findings import Comparison, Difference
+from loe.workbooks.auditing.moves import Move, cite, own_resource
 from loe.workbooks.proofs import Claim
 
 _SHOWN = 5
@@ -36,14 +33,17 @@ class _Slip(NamedTuple):
 
 
 def compare_claims(
-    desk: Desk, found: Comparison, power: Power, moves: dict[str, list[Move]], claims: Sequence[Claim]
+    found: Comparison,
+    power: Power,
+    moves: Mapping[str, list[Move]],
+    claims: Sequence[Claim],
+    results: Callable[[int], Sequence[Result] | None],
+    opening: Amounts,
 ) -> None:
-    """A difference is named in the month in which it appears or changes, and not while it is only carried forward."""
+    """A difference is named in the month in which it appears or changes, and not while it is only carried forward.
 
-    @cache
-    def results(turn: int) -> Sequence[Result] | None:
-        return report.results if (report := desk.report(turn, power.id)) else None
-
+    `results` gives a month's orders, or None if the power has not played it. `opening` was held before the `moves`.
+    """
     by_resource = defaultdict[str, list[Claim]](list)
     for claim in sorted(claims, key=lambda claim: claim.turn):
         try:
@@ -57,12 +57,13 @@ def compare_claims(
             found.count(claim.row)
             by_resource[name].append(claim)
     for name, own in by_resource.items():
-        found.differences += _partings(power, name, moves[name], own, results)
+        found.differences += _partings(power, name, opening.get(name, ZERO), moves[name], own, results)
 
 
 def _partings(
     power: Power,
     name: str,
+    opening: Decimal,
     moves: list[Move],
     claims: list[Claim],
     results: Callable[[int], Sequence[Result] | None],
@@ -71,7 +72,7 @@ def _partings(
     since, start, carried = min([*turns[:1], claims[0].turn]), 0, ZERO
     for claim in claims:
         end = bisect_right(turns, claim.turn)
-        held = moves[end - 1].balance if end else ZERO
+        held = moves[end - 1].balance if end else opening
         off = claim.balance - held
         if off and off != carried:
             between = moves[start:end]
