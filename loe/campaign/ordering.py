@@ -18,6 +18,7 @@ from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Cells, Row
 from loe.rules.text import tidy
 from loe.turn.acts import Submit
+from loe.turn.closing import FIRST_ORDER_ROW
 from loe.turn.codec import encode, fingerprint
 from loe.turn.orders import describe
 from loe.turn.power import Power
@@ -59,6 +60,11 @@ def version(submission: Submission, power: Power) -> str:
     return fingerprint(editable(submission, power))
 
 
+def wording(row: Row) -> str:
+    """Tells an order again after a file has moved it to another row."""
+    return fingerprint(sorted(row.cells.items()))
+
+
 def upload(desk: Desk, power: Power, file: Opened, shown: Shown, *, again: bool) -> Stored:
     """`again` lets last month's file run once more, and excuses nothing else."""
     _expect_open(desk, power, shown)
@@ -95,7 +101,7 @@ def amend(desk: Desk, power: Power, edit: Edit, shown: Shown) -> Stored:
         message = "your orders have changed since that page was shown; look at them as they are now, and try again"
         raise Refused(Problem("changed", message))
     if edit.cells is not None:
-        number = edit.row or max(rows, default=0) + 1
+        number = edit.row or max(rows, default=FIRST_ORDER_ROW - 1) + 1
         rows[number] = _typed(edit.cells, rows.get(number) or Row({}, number))
     else:
         rows.pop(edit.row, None)
@@ -106,6 +112,13 @@ def amend(desk: Desk, power: Power, edit: Edit, shown: Shown) -> Stored:
     desk.keep_file(FORM, data)
     desk.perform(Submit({power.id: replace(before, orders=sent)}))
     return Stored(desk.world.turn, sent)
+
+
+def confirm_figures(desk: Desk, power: Power, shown: Shown) -> None:
+    """Says that income and upkeep hold for the new year. It sends no orders, and changes none."""
+    _expect_open(desk, power, shown)
+    if not (before := desk.world.submission(power)).confirms:
+        desk.perform(Submit({power.id: replace(before, confirms=True)}))
 
 
 def _typed(typed: Mapping[str, str], old: Row) -> Row:

@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Generic, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loe.campaign import links, ordering, publishing, submitting
 from loe.campaign.desk import Desk
@@ -62,6 +63,19 @@ class Orders(Struct, frozen=True):
     def spellbook(self) -> dict[str, Spell]:
         """As these orders leave it."""
         return (self.check or self.standpoint).power.spellbook
+
+    @property
+    def booked(self) -> Power:
+        """The power as it is now, but with each mage as busy as these orders leave her."""
+        power, after = self.standpoint.power, (self.check or self.standpoint).power.mages
+        mages = {key: replace(mage, busy_until=after.get(key, mage).busy_until) for key, mage in power.mages.items()}
+        return replace(power, mages=mages)
+
+    def find(self, number: str, wording: str) -> Row | None:
+        """The order that a page showed: wherever it has moved to, or else the one that has its number now."""
+        unchanged = [row for row in self.rows if ordering.wording(row) == wording]
+        in_place = (row for row in unchanged or self.rows if str(row.number) == number)
+        return next(in_place, unchanged[0] if unchanged else None)
 
 
 def view(desk: Desk, subject: T, power: str = "") -> View[T]:
@@ -159,6 +173,10 @@ class Player:
         """Returns once the orders are committed."""
         with self._portal.writing() as desk:
             return ordering.amend(desk, _power(desk, self._id), edit, shown)
+
+    def confirm_figures(self, shown: Shown) -> None:
+        with self._portal.writing() as desk:
+            ordering.confirm_figures(desk, _power(desk, self._id), shown)
 
     def _view(self, read: Callable[[Desk, Power], T]) -> View[T]:
         with self._portal.folder.desk() as desk:

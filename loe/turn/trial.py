@@ -6,13 +6,14 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from loe.modules.attached import odds
-from loe.rules.calendar import first_week
+from loe.modules.registry import find_module
+from loe.rules.calendar import first_week, show_week, turn_of
 from loe.rules.magic import Magic, check_skill
 from loe.rules.preparation import at_speed
-from loe.rules.problems import Unreadable
+from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Quote
 from loe.rules.spells import free_classes, quote_spell
-from loe.rules.text import unknown
+from loe.rules.text import fold, unknown
 from loe.turn.castings import counts_as_major
 from loe.turn.holdings import Casting, Form, Mage, State
 from loe.turn.power import Power
@@ -23,10 +24,11 @@ from loe.turn.world import Place, World
 
 
 def find_mage(power: Power, name: str) -> Mage:
-    """Of a circle, its first member in service."""
-    if not (mage := next((mage for mage in power.members(name) if mage.status == "active"), None)):
+    """Of a circle, whoever is free soonest among the members in service who are like its first."""
+    if not (serving := [mage for mage in power.members(name) if mage.status == "active"]):
         raise Unreadable(unknown("mage", name, power.mage_names()))
-    return mage
+    alike = (mage for mage in serving if (mage.rank, mage.magic) == (serving[0].rank, serving[0].magic))
+    return min(alike, key=lambda mage: mage.busy_until)
 
 
 def try_spell(
@@ -35,13 +37,28 @@ def try_spell(
     """The odds are those of releasing it where she is, as soon as it is ready; there are none if she has no module."""
     quote = quote_spell(magic, aoe, mage.rank, mage.free_aoe, doomsday=doomsday)
     problems = (*check_skill(mage.name, mage.magic, magic), *quote.problems)
+    starts = first_week(setting.turn)
+    if quote.weeks and setting.rules.one_preparation_at_a_time:
+        starts = max(starts, mage.busy_until)
+    if turn_of(starts) > setting.turn:
+        message = f"{mage.name} is busy until {show_week(starts)}, so cannot start it this month"
+        problems += (Problem("mage-busy", message, "Mage"),)
     quote = replace(quote, weeks=at_speed(quote.weeks, mage.speed), problems=problems)
     if not mage.module:
         return quote, {}
     free = free_classes(magic, mage.free_aoe, doomsday=doomsday)
     spell = Casting(0, "", Form.SPELL, magic, aoe=aoe, free=free, doomsday=doomsday, place=mage.place)
-    week = first_week(setting.turn) + quote.weeks
+    week = starts + quote.weeks
     release = Release(spell, week, counts_as_major(spell, setting.rules))
     sustained = Sustained(c for c in power.castings.values() if c.state is State.ACTIVE and c.mage == mage.name)
     scene = scene_of(release, mage, week, World(setting.turn, places=dict(places)), sustained)
     return quote, odds(mage.module, scene, mage.memory, setting.rules)
+
+
+def surroundings(places: Mapping[str, Place], mage: Mage) -> str:
+    """A sentence on the place and the weave that `try_spell` works out her risk for."""
+    if not mage.module or not find_module(mage.module.module).feels_weave:
+        return "The risk is the same in any place and any weave."
+    weave = places.get(fold(mage.place), Place(mage.place)).weave
+    where = f"at {mage.place}, where {mage.name} is" if mage.place else f"with no place given for {mage.name}"
+    return f"Worked out {where}: the weave is {weave}. In another weave the risk may differ."

@@ -7,17 +7,26 @@ from loe.campaign.ordering import COLUMNS
 from loe.campaign.portal import Orders
 from loe.turn.actions import ACTIONS
 
-_WITH_ANY_ACTION = ("Phase", "Month", "Repeat", "Claimed cost", "Note")
+_TUCKED_AWAY = ("Month", "Repeat", "Claimed cost", "Note")
+_TARGETS = {
+    "enchant": "The batches to enchant, as in #1-3; for a jamming field, the categories that it jams.",
+    "use": "What it is aimed at; for an enchantment, the batches, as in #1-3.",
+    "counter": "The power whose castings to watch for.",
+    "give": "The power to send it to, or your own mage who takes the castings.",
+    "trade": "The power to trade with.",
+    "disband": "The batches to remove, as in #1-3.",
+}
 
 
 class Field(NamedTuple):
-    """`actions` are those that use it. One that all of them can use has none, and is tucked away."""
+    """`actions` are those that use it. One that is tucked away has none. `helps` replace `help` for their actions."""
 
     name: str
     help: str
     value: str
     suggestions: list[str]
     actions: list[str]
+    helps: dict[str, str]
 
 
 def order_fields(orders: Orders, cells: Mapping[str, str]) -> list[Field]:
@@ -32,14 +41,37 @@ def order_fields(orders: Orders, cells: Mapping[str, str]) -> list[Field]:
         "Repeat": ["monthly"],
     }
     return [
-        Field(c.name, c.help, cells.get(c.name, ""), own.get(c.name, list(c.choices)), _actions_using(c.name))
-        for c in COLUMNS
+        Field(
+            column.name,
+            column.help,
+            cells.get(column.name, ""),
+            own.get(column.name, list(column.choices)),
+            _actions_using(column.name),
+            _helps(column.name),
+        )
+        for column in COLUMNS
     ]
 
 
+def _helps(column: str) -> dict[str, str]:
+    match column:
+        case "Options":
+            fitting = {
+                name: f"With commas between them: {', '.join(ACTIONS[name].options)}."
+                for name in _actions_using(column)
+            }
+        case "Target":
+            fitting = {name: _TARGETS.get(name, "What it is aimed at.") for name in _actions_using(column)}
+        case _:
+            return {}
+    return dict.fromkeys(ACTIONS, "This action takes none; leave it blank.") | fitting
+
+
 def _actions_using(column: str) -> list[str]:
-    if column in _WITH_ANY_ACTION:
+    if column in _TUCKED_AWAY:
         return []
+    if column == "Phase":
+        return list(ACTIONS)
     if column == "Options":
         return [name for name, action in ACTIONS.items() if action.options]
     return [name for name, action in ACTIONS.items() if column in set(action.takes).union(*action.choices)]

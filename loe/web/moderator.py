@@ -23,9 +23,14 @@ def _decide(
     told: str,
     then: str,
     retry: Callable[[Visit], Response],
+    *,
+    in_full: bool = False,
 ) -> Response:
+    """`in_full` also shows the lines in which the use case tells what it did."""
+
     def act() -> Done:
-        return Done(told, use_case(Moderator(visit.portal).sitting(form.turn)).warnings)
+        outcome = use_case(Moderator(visit.portal).sitting(form.turn))
+        return Done(told, outcome.warnings, lines=outcome.value if in_full else ())
 
     return visit.change(form, act, then, retry)
 
@@ -89,7 +94,7 @@ def event(visit: Visiting, form: Posted) -> Response:
         return game.event(power, kind, subject, detail, reason=reason, after_orders=later)
 
     told = "The event will happen after the month's orders." if later else "The event has happened."
-    return _decide(visit, form, enter, told, "/events", events)
+    return _decide(visit, form, enter, told, "/events", events, in_full=True)
 
 
 @router.post("/withdraw")
@@ -105,7 +110,7 @@ def place(visit: Visiting, form: Posted) -> Response:
     def chart(game: Sitting) -> Outcome[list[str]]:
         return game.place(name, weave=weave, jamming=jamming, reason=reason)
 
-    return _decide(visit, form, chart, "The place is recorded.", "/events", events)
+    return _decide(visit, form, chart, "The place is recorded.", "/events", events, in_full=True)
 
 
 @router.get("/run")
@@ -126,7 +131,10 @@ def run(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/undo")
 def confirm_undo(visit: Visiting) -> Response:
-    return visit.page("moderator/undo.html", Moderator(visit.portal).results())
+    view = Moderator(visit.portal).briefing()
+    world = view.subject.world
+    early = [power.name for power in world.playing if world.submission(power).orders]
+    return visit.page("moderator/undo.html", view, early=early)
 
 
 @router.post("/undo")

@@ -4,18 +4,18 @@ from functools import partial
 
 from fastapi import APIRouter, Response
 
-from loe.campaign.ordering import COLUMNS, FORM, Edit, Shown, Stored
+from loe.campaign.ordering import COLUMNS, FORM, Edit, Shown, Stored, wording
 from loe.campaign.portal import Player
 from loe.rules import limits
 from loe.rules.area import CLASSES, parse_aoe, people_covered
-from loe.rules.calendar import MONTHS_PER_YEAR, show_turn
+from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of
 from loe.rules.magic import parse_magic
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, plural, tidy
 from loe.turn.actions import ACTIONS
-from loe.turn.trial import find_mage, try_spell
+from loe.turn.trial import find_mage, surroundings, try_spell
 from loe.web.chart import bar_chart
 from loe.web.fields import order_fields
 from loe.web.guards import TOO_LARGE
@@ -63,30 +63,33 @@ def upload(visit: Visiting, form: Posted) -> Response:
         stored = _player(visit).upload(form.file, _shown(form), again=bool(form.text("again")))
         return _receipt(stored, f"Received {stored.sent.name}")
 
-    return visit.change(form, act, "", this_month)
+    return visit.change(form, act, "")
 
 
 @router.get("/order")
 def order_form(visit: Visiting, row: str = "") -> Response:
     """Blank, or filled from that row, from a spell that was tried, or from what was typed and refused."""
     view = _player(visit).orders()
-    old = next((each for each in view.subject.rows if str(each.number) == row), None)
+    old = view.subject.find(row, visit.typed.get("was", ""))
     cells = visit.typed or (old.cells if old else visit.request.query_params)
     fields = order_fields(view.subject, cells)
-    return visit.page("player/order.html", view, old=old, fields=fields, actions=ACTIONS)
+    return visit.page("player/order.html", view, old=old, was=old and wording(old), fields=fields, actions=ACTIONS)
 
 
 @router.post("/order")
 def save_order(visit: Visiting, form: Posted) -> Response:
+    changing = "" if form.text("add") else form.text("row")
+
     def act() -> Done:
-        row = parse_whole(form.text("row") or "0")
+        row = parse_whole(changing or "0")
         stored = _player(visit).edit(Edit(row, {c.name: form.text(c.name) for c in COLUMNS}), _shown(form))
         number = row or stored.sent.rows[-1].number
         return _receipt(stored, f"{'Changed' if row else 'Added'} row {number}", f"row-{number}")
 
-    # After a refusal the row's number may belong to another order, so what was typed is offered as a new one.
     def retry(visit: Visit) -> Response:
-        return order_form(visit, form.text("row") if visit.problems[0].code == "unreadable" else "")
+        if not changing:
+            visit.typed = {column.name: form.text(column.name) for column in COLUMNS}
+        return order_form(visit, "" if visit.problems[0].code == "wrong-turn" else changing)
 
     return visit.change(form, act, "", retry)
 
@@ -97,12 +100,21 @@ def remove_order(visit: Visiting, form: Posted) -> Response:
         row = parse_whole(form.text("row"), least=1)
         return _receipt(_player(visit).edit(Edit(row), _shown(form)), f"Removed row {row}")
 
-    return visit.change(form, act, "", this_month)
+    return visit.change(form, act, "")
 
 
 @router.post("/confirm")
 def confirm_orders(visit: Visiting, form: Posted) -> Response:
-    return visit.change(form, lambda: _receipt(_player(visit).edit(Edit(), _shown(form)), "Sent"), "", this_month)
+    return visit.change(form, lambda: _receipt(_player(visit).edit(Edit(), _shown(form)), "Sent"), "")
+
+
+@router.post("/figures")
+def confirm_figures(visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        _player(visit).confirm_figures(_shown(form))
+        return Done(f"Your income and upkeep are confirmed for year {year_of(form.turn)}.")
+
+    return visit.change(form, act, "")
 
 
 @router.get("/budget")
@@ -137,11 +149,12 @@ def spell(visit: Visiting, mage: str = "", magic: str = "", aoe: str = "", dooms
     own, known = view.subject.standpoint, view.subject.spellbook.get(fold(magic))
     visit.typed = {"Mage": tidy(mage), "Magic": tidy(magic), "AoE": tidy(aoe), "Options": "doomsday" * bool(doomsday)}
     cells = Cells(Row(visit.typed | ({"Magic": known.magic} if known else {})))
-    caster = cells.get("Mage", partial(find_mage, own.power), None)
+    caster = cells.get("Mage", partial(find_mage, view.subject.booked), None)
     used = cells.get("Magic", partial(parse_magic, categories=own.setting.rules.categories), None)
     area = cells.get("AoE", parse_aoe, 0)
     visit.problems = cells.problems
     if caster and used and not cells.problems:
-        trial = try_spell(own.power, own.setting, own.places, caster, used, area, doomsday=bool(doomsday))
+        quote, risk = try_spell(own.power, own.setting, own.places, caster, used, area, doomsday=bool(doomsday))
+        trial = (caster, quote, risk, surroundings(own.places, caster))
     classes = {name: people_covered(n) for n, name in enumerate(CLASSES)}
     return visit.page("player/spell.html", view, trial=trial, classes=classes)

@@ -1,9 +1,8 @@
 """Filling in templates. Every value is escaped, and every address is relative, so a path prefix needs no setting."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from http import HTTPStatus
 
 from fastapi import Request, Response
@@ -18,6 +17,7 @@ from loe.rules.magic import show_magic
 from loe.rules.numbers import show
 from loe.rules.problems import Problem
 from loe.rules.text import listing, plural
+from loe.turn.holdings import Mage
 from loe.turn.orders import describe
 from loe.turn.records import Release
 from loe.workbooks.writing.wording import released, sentence
@@ -43,10 +43,28 @@ def advice(message: str) -> str:
     return sentence(message)
 
 
-def by_odds(releases: Iterable[Release]) -> list[tuple[tuple[str, str, dict[str, Fraction]], int]]:
-    """Each casting's name, module and odds, with how many share all three."""
-    alike = Counter((f"{r.casting.name} by {r.casting.mage}", r.module, tuple(r.odds.items())) for r in releases)
-    return [((name, module, dict(odds)), count) for (name, module, odds), count in alike.items()]
+def explained(problem: Problem) -> str:
+    """The advice, after the name of its field unless it names that itself."""
+    named = re.search(rf"\b{re.escape(problem.column)}\b", problem.message, re.IGNORECASE)
+    return advice(problem.message if named or not problem.column else f"{problem.column}: {problem.message}")
+
+
+def by_odds(releases: Iterable[Release]) -> list[list[Release]]:
+    """Together, those that share a name, a mage, a place and the odds."""
+    alike = defaultdict(list)
+    for r in releases:
+        alike[r.casting.name, r.casting.mage, r.casting.place, tuple(r.odds.items())].append(r)
+    return list(alike.values())
+
+
+def by_skill(mages: Iterable[Mage]) -> Iterator[tuple[str, Mage]]:
+    """A name for each mage or circle, with one who stands for it. If a circle's members differ, they are named."""
+    circles = defaultdict[str, dict[tuple[object, str], list[Mage]]](dict)
+    for mage in mages:
+        circles[mage.circle or mage.name].setdefault((mage.rank, show_magic(mage.magic)), []).append(mage)
+    for circle, kinds in circles.items():
+        for alike in kinds.values():
+            yield circle if len(kinds) == 1 else listing(mage.name for mage in alike), alike[0]
 
 
 _TEMPLATES = Environment(
@@ -61,9 +79,11 @@ _TEMPLATES.filters |= {
     "advice": advice,
     "amounts": show_amounts,
     "by_odds": by_odds,
+    "by_skill": by_skill,
     "commitment": commitment,
     "described": describe,
     "duration": show_duration,
+    "explained": explained,
     "figure": show,
     "listing": listing,
     "magic": show_magic,

@@ -31,6 +31,7 @@ class Done(NamedTuple):
     text: str
     warnings: Sequence[Problem] = ()
     anchor: str = ""
+    lines: Sequence[str] = ()
 
 
 class Form(NamedTuple):
@@ -49,7 +50,8 @@ class Form(NamedTuple):
 class Change(NamedTuple):
     id: str
     form: Form | None
-    done: Done
+    done: Done | None
+    problems: Sequence[Problem] = ()
 
 
 class Guest:
@@ -78,22 +80,27 @@ class Visit:
 
     def page(self, template: str, view: View[Any], **context: object) -> Response:
         wanted = self.request.query_params.get("done")
+        told = next((change for change in tuple(self.guest.changes) if change.id == wanted), Change("", None, None))
+        problems = self.problems or told.problems
         return render(
             self.request,
             template,
-            status_of(self.problems),
+            status_of(problems),
             view=view,
             home=self.home,
             token=guards.new_token(self.secret),
-            done=next((change.done for change in tuple(self.guest.changes) if change.id == wanted), None),
-            problems=self.problems,
+            done=told.done,
+            problems=problems,
             typed=self.typed,
             **context,
         )
 
-    def change(self, form: Form, act: Callable[[], Done], then: str, retry: Callable[["Visit"], Response]) -> Response:
+    def change(
+        self, form: Form, act: Callable[[], Done], then: str, retry: Callable[["Visit"], Response] | None = None
+    ) -> Response:
         """Acts and leads on to `then`, or shows `retry` with the problems and all that was typed.
 
+        With no `retry`, a refusal leads on as well, so that the browser's Back button has nothing to send again.
         The second half of a double click waits for the first, and gets its answer without acting again.
         """
         changes = self.guest.changes
@@ -101,12 +108,16 @@ class Visit:
             with self.guest.busy:
                 if not (changes and changes[-1].form == form):
                     changes.append(Change(secrets.token_hex(4), None if form.file else form, act()))
-                id, _, done = changes[-1]
+                last = changes[-1]
         except Refused as refusal:
-            self.problems, self.typed = refusal.problems, form.fields
-            return retry(self)
-        anchor = f"#{done.anchor}" if done.anchor else ""
-        return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": f"{self.home}{then}?done={id}{anchor}"})
+            if retry:
+                self.problems, self.typed = refusal.problems, form.fields
+                return retry(self)
+            with self.guest.busy:
+                changes.append(last := Change(secrets.token_hex(4), None, None, refusal.problems))
+        anchor = f"#{last.done.anchor}" if last.done and last.done.anchor else ""
+        address = f"{self.home}{then}?done={last.id}{anchor}"
+        return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": address})
 
 
 Visiting = Annotated[Visit, Depends(Visit)]

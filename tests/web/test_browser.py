@@ -87,6 +87,29 @@ def test_a_month_from_a_players_link_to_the_new_workbook(browser, links):
     context.close()
 
 
+def test_the_form_shows_the_fields_and_the_help_of_the_chosen_action(browser, links):
+    page = browser.new_page(viewport={"width": 375, "height": 700})
+    page.goto(links["Vael"] + "/order")
+    page.get_by_label("Action").select_option("counter")
+    expect(page.get_by_label("Phase")).to_be_visible()
+    assert page.locator("#Options-help").inner_text().strip() == "With commas between them: trigger."
+    assert page.get_by_label("Options").evaluate("input => [...input.list.options].map(o => o.value)") == ["trigger"]
+    assert page.locator("#Target-help").inner_text().strip() == "The power whose castings to watch for."
+    page.close()
+
+
+def test_back_works_after_refused_uploads(browser, links):
+    page = browser.new_page()
+    page.goto(links["Vael"])
+    for name in ("first.xlsx", "second.xlsx"):
+        page.get_by_label("Drop it here").set_input_files({"name": name, "mimeType": "", "buffer": b"%PDF-1.7"})
+        page.get_by_role("button", name="Send and check").click()
+        expect(page.get_by_role("alert")).to_contain_text(name)
+    page.go_back()
+    expect(page.get_by_role("alert")).to_contain_text("first.xlsx")
+    page.close()
+
+
 @pytest.mark.parametrize("scripts", [True, False], ids=["with scripts", "without scripts"])
 def test_a_month_by_keyboard_alone_at_a_phones_width(browser, links, loe, folder, scripts):
     page = browser.new_page(viewport={"width": 360, "height": 700}, java_script_enabled=scripts)
@@ -118,7 +141,7 @@ def test_a_month_by_keyboard_alone_at_a_phones_width(browser, links, loe, folder
         fill("combobox", "Amount", amount)
         follow("button", "Save and check")
     expect(page.locator(".order .status")).to_have_text(["accepted", "refused"])
-    follow("button", "Remove row 2")
+    follow("button", "Remove row 3")
     expect(page.locator(".order .status")).to_have_text(["accepted"])
 
     page.goto(links["moderator"])

@@ -14,7 +14,7 @@ def twice_at_once(click):
 def test_the_moderator_sees_who_has_submitted_and_can_pass_the_rest(site):
     site.send("Vael", cast())
     assert re.search("1 of 2 powers ready Oshkai waiting .* Vael sent 1 order", site.read("moderator"))
-    assert re.search(r"by Ysolde accepted 2 Ether .* Odds for", site.read("moderator", "/preview"))
+    assert re.search(r"by Ysolde accepted 2 Ether .* Risk of each isil outcome", site.read("moderator", "/preview"))
     assert "Oshkai has sent no orders" in words(site.open("moderator", "/run").post("run"))
     site.open("moderator").post("pass", reason="on holiday")
     assert "on holiday" in site.read("Oshkai")
@@ -77,6 +77,20 @@ def test_an_event_happens_once_or_waits_and_can_be_withdrawn(site):
     site.game.turn(allow_missing=True)
     assert site.ether("Vael") == 125
     assert tab.post("events", **event).status_code == 409
+
+
+def test_an_event_tells_all_that_it_took(site):
+    site.send("Vael", cast(Name="Daze", Options="store"))
+    site.game.turn(allow_missing=True)
+    answer = site.open("moderator", "/events").post("events", power="Vael", event="kill", subject="Ysolde", reason="x")
+    assert re.search("The event has happened. Vael: .*Daze.* Enter an event", words(answer))
+
+
+def test_the_undo_page_says_whose_later_orders_are_kept(site):
+    site.game.turn(allow_missing=True)
+    assert "already come" not in site.read("moderator", "/undo")
+    site.send("Vael", spend(1))
+    assert "Orders for Y1 M2 have already come from Vael. They are kept" in site.read("moderator", "/undo")
 
 
 def test_a_faulty_event_suggests_what_was_meant_and_keeps_what_was_typed(site):

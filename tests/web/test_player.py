@@ -23,8 +23,10 @@ def test_an_upload_shows_each_rows_status_cost_working_and_odds_with_a_receipt(s
     data = filled(book.content, Orders=[cast(), cast("Ysold")])
     page = words(site.open("Vael").post("upload", file=("mine.xlsx", data)))
     assert f"2 orders stored for Y1 M1. Receipt {hashlib.sha256(data).hexdigest()[:12]}" in page
-    assert re.search(r"by Ysolde accepted 2 Ether .* class II: 2 .* Odds for .*%.* by Ysold refused", page)
-    assert "did you mean Ysolde? Mage, cell B3" in page
+    assert re.search(
+        r"by Ysolde accepted 2 Ether .* class II: 2 .* Risk of each isil outcome .*%.* by Ysold refused", page
+    )
+    assert "did you mean Ysolde? (cell B3)" in page
     assert "Ether 100 98" in page
 
 
@@ -101,7 +103,7 @@ def test_a_stale_tab_cannot_remove_or_change_a_row_that_it_has_not_seen(site):
     site.send("Vael", spend(2))
     assert listing.post("remove").status_code == 409
     answer = form.post("order", **spend(3))
-    assert answer.status_code == 409 and 'value="3 Ether"' in answer.text and 'name="row"' not in answer.text
+    assert answer.status_code == 409 and 'value="3 Ether"' in answer.text
     assert amounts(site) == ["2 Ether"]
 
 
@@ -155,7 +157,7 @@ def test_the_books_show_what_was_spent_and_the_forecast_what_will_be(site):
 
 def test_trying_a_spell_gives_its_price_and_risk_and_orders_nothing(site):
     page = site.read("Vael", "/spell?mage=Ysolde&magic=Mental 3&aoe=II")
-    assert re.search(r"It costs 2 Ether .* The risk for Ysolde .*%", page)
+    assert re.search(r"It costs 2 Ether .* Risk of each isil outcome for Ysolde .*%", page)
     answer = site.client.get(site.links["Vael"] + "/spell?mage=Zephrine&magic=Mentl 3")
     assert answer.status_code == 422 and "No mage 'Zephrine'" in words(answer) and "Mental" in words(answer)
     assert site.stored("Vael") is None

@@ -59,7 +59,7 @@ def test_orders_that_race_the_command_lines_turn_are_in_it_or_late_and_no_link_i
     def hurry(link, by_file):
         """Orders a hundredth of Ether more each time, until refused. Gives how many hundredths were acknowledged."""
         with httpx.Client(follow_redirects=True, timeout=60, trust_env=False) as client:
-            tab, acknowledged = Tab(client, link if by_file else f"{link}/order"), 0
+            tab, acknowledged = Tab(client, client.get(link if by_file else f"{link}/order")), 0
             for n in count(1):
                 file = ("orders.csv", f"Action,Amount\nspend,0.{n:02} Ether\n".encode())
                 answer = tab.post("upload", file=file) if by_file else tab.post("order", **spend("0.01", str(n)))

@@ -50,9 +50,8 @@ def words(response):
 class Tab:
     """A page as it was when it was opened."""
 
-    def __init__(self, client, url):
-        self.client, self.response = client, client.get(url)
-        assert self.response.status_code == 200, words(self.response)
+    def __init__(self, client, response):
+        self.client, self.response = client, response
 
     def form(self, action, containing=""):
         """The address and the hidden fields of the first form that posts to that action."""
@@ -78,7 +77,14 @@ class Site:
         self.links = {**links["powers"], "moderator": links["moderator"]}
 
     def open(self, who, page=""):
-        return Tab(self.client, self.links[who] + page)
+        response = self.client.get(self.links[who] + page)
+        assert response.status_code == 200, words(response)
+        return Tab(self.client, response)
+
+    def join(self, power, *mages):
+        budget = [{"Resource": "Ether", "Balance": 100}]
+        self.game.import_powers([Upload("new.xlsx", workbook(power, Budget=budget, Mages=mages))])
+        self.read_links()
 
     def read(self, who, page=""):
         return words(self.open(who, page).response)

@@ -15,7 +15,7 @@ each("[data-chooses]", (select) =>
       part.hidden = !isUsed && !part.querySelector("input")?.value;
     }, select.form)));
 
-// Suggest the chosen power's own mages, units and castings.
+// Suggest the chosen action's own options, or the chosen power's own mages, units and castings.
 each("[data-suggests]", (select) => {
   const input = document.getElementById(select.dataset.suggests);
   follow(select, () => input.setAttribute("list", `${input.id}-${select.selectedIndex}`));
