@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from msgspec.structs import replace
 
 from loe.cli.output import Json, campaign, emit, house_rules, numbers, problem_lines
 from loe.rules.amounts import show_amounts
@@ -77,7 +78,7 @@ def spell(
     chart: list[str] = []
     if standpoint:
         from loe.cli.dice import bar_chart
-        from loe.turn.trial import find_mage, try_spell
+        from loe.turn.trial import find_mage, surroundings, try_spell
 
         caster = find_mage(standpoint.power, mage)
         quote, risk = try_spell(
@@ -85,14 +86,16 @@ def spell(
         )
         free = caster.free_aoe
         chart = (
-            [f"The risk for {caster.name}:", *bar_chart(risk)]
+            [f"The risk for {caster.name}:", *bar_chart(risk), surroundings(standpoint.places, caster)]
             if risk
             else [f"{caster.name} has no module, and runs no risk."]
         )
     level = casting_level(used)
     major = is_major(level, area, free_classes(used, free, doomsday=doomsday), rules, doomsday=doomsday)
     extra = {"level": level, "major": major} | ({"risk": {name: str(p) for name, p in risk.items()}} if mage else {})
-    _present(quote, as_json, extra, [f"  a {'major' if major else 'minor'} casting", *chart])
+    busy = [problem for problem in quote.problems if problem.code == "mage-busy"]  # the price holds for a later month
+    quote = replace(quote, problems=tuple(problem for problem in quote.problems if problem not in busy))
+    _present(quote, as_json, extra, [f"  a {'major' if major else 'minor'} casting", *chart], busy)
 
 
 def _standpoint(mage: str, power: str, workbook: Path | None) -> "Standpoint":

@@ -82,7 +82,7 @@ def order_lines(report: Report, *, waivers: bool = False) -> Iterator[str]:
     """With `waivers`, a refusal shows the id by which the moderator can waive it."""
     several_files = len({result.row.file for result in report.results}) > 1
     for result in report.results:
-        cost = f", {show_amounts(result.cost)}" if result.cost else ""
+        cost = f", {show_amounts(result.cost)}" if result.spent else ""
         where = f"{result.row.file} row" if several_files else "Row"
         yield f"  {where} {result.row.number}: {result.summary}: {result.status}{cost}"
         yield from (f"      {line}" for line in (*result.working, result.outcome) if line)
