@@ -27,8 +27,9 @@ WORK_ON_EACH = {"", "EXACT", "FIND", "ISERROR", "ISNUMBER", "LEN", "LOWER", "MID
 
 @pytest.fixture(scope="module")
 def data():
-    """M2 opens with 42 Ether: 10 + 41 − 2 − 3 − 5 after M1, and 1 of income. Its standing orders cost 3 and 5."""
+    """M2 opens with 41 Ether: 10 + 41 − 2 − 9 after M1, and 1 of income. Its standing orders cost 3, 5 and 1."""
     standing = (BLAST | {"Repeat": "monthly"}, spend("5 Ether", Repeat="monthly"), spend("1 Geode", Month="M9"))
+    standing += (BLAST | {"Mage": "Isolde", "Month": "M9"}, spend("1 Ether", Repeat="monthly"))
     stored = {"Action": "prepare", "Mage": "Ysolde", "Magic": "Destruction 1", "Name": "Ember"}
     return Game().run(*standing, stored).workbook()
 
@@ -108,6 +109,18 @@ def test_the_workings_name_whole_columns_of_orders_so_that_no_deleted_row_breaks
     assert all(re.fullmatch(r"(\$[A-Z]+):\1", cells) for cells in cited)
 
 
+def test_the_common_columns_and_then_the_estimates_fit_on_a_screen_and_on_one_page(book):
+    sheet = book["Orders"]
+    header = [cell.value for cell in sheet[1]]
+    inputs, check = header[: header.index("Ether cost")], header.index("Check") + 1
+    assert inputs[0] == "Action"
+    assert {"Target", "For", "Phase", "Month", "Repeat"} < set(inputs)
+    spans = [span for span in sheet.column_dimensions.values() if span.max <= check]
+    assert sum(7 * span.width * (span.max - span.min + 1) for span in spans) < 1800  # pixels
+    assert sheet.print_area == f"'Orders'!$A$1:${ascii_uppercase[check - 1]}$51"
+    assert sheet.sheet_properties.pageSetUpPr.fitToPage
+
+
 @pytest.mark.parametrize(("orders", "repeat", "estimated"), [(3, "", 50), (60, "", 70), (160, "monthly", 150)])
 def test_estimates_reach_ten_rows_past_last_month_s_orders_within_bounds(orders, repeat, estimated):
     cells = spend("0.01 Ether", Repeat=repeat) if repeat else spend("0.01 Ether")
@@ -123,6 +136,7 @@ def recalculated(data, tmp_path_factory):
     folder, edited = tmp_path_factory.mktemp("orders"), opened(data, values=False)
     sheet = edited["Orders"]
     columns = {cell.value: cell.column for cell in sheet[1]}
+    sheet.delete_rows(5, 2)
     sheet.delete_rows(2)
     sheet.insert_rows(3)
     for row, cells in {3: spend("7 Ether"), 5: spend("31 Ether"), 6: BLAST | {"AoE": "V"}, 7: BLAST}.items():
@@ -135,18 +149,20 @@ def recalculated(data, tmp_path_factory):
 
 @needs_office
 def test_the_figures_saved_beside_standing_orders_are_what_a_spreadsheet_works_out(data, recalculated):
+    """From the held order with a misspelt mage on, nothing is saved."""
     saved, worked_out = (
         [[row.get(column.name, "") for column in ESTIMATES] for row in rows[:5]]
         for rows in (shown(BytesIO(data)), recalculated[0])
     )
-    assert saved == worked_out
-    assert [row["Ether left"] for row in recalculated[0][:4]] == [39, 34, 34, ""]
+    assert saved[:3] == worked_out[:3]
+    assert not any(map(any, saved[3:]))
+    assert [row["Ether left"] for row in recalculated[0][:6]] == [38, 33, 33, 33, 32, ""]
 
 
 @needs_office
 def test_the_estimates_follow_when_rows_are_deleted_and_inserted(recalculated):
     rows = recalculated[1]
-    assert [row["Ether left"] for row in rows[:6]] == [37, "", 30, 30, 30, 27]
+    assert [row["Ether left"] for row in rows[:6]] == [36, "", 29, 29, 29, 26]
     assert not [row for row in rows for name in FIGURES if row.get(name) == "?"]
 
 
@@ -156,8 +172,10 @@ def test_overspending_and_a_class_above_the_rank_turn_red(book, recalculated):
     assert verdicts == ["Refused: cannot afford 31 Ether", "Refused: class above the mage's rank", "OK"]
     sheet = book["Orders"]
     check = ascii_uppercase[[cell.value for cell in sheet[1]].index("Check")]
-    [block] = sheet.conditional_formatting
-    red = block.rules[0]
+    prices, block = sheet.conditional_formatting
+    red, struck = block.rules[0], prices.rules[0]
+    assert red.formula[0] in struck.formula[0]
+    assert struck.dxf.font.strike
     assert red.formula == [f'LEFT(INDEX(${check}:${check},ROW()),7)="Refused"']
     assert red.dxf.font.color.rgb == "FF9C0006"
     assert f"{check}5" in block.sqref

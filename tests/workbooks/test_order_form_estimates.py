@@ -3,6 +3,7 @@
 import random
 from decimal import Decimal
 from fractions import Fraction as F
+from itertools import islice
 from unittest.mock import patch
 
 import openpyxl
@@ -19,12 +20,15 @@ from loe.turn.alone import foresee
 from loe.turn.holdings import Batch, Build, Casting, Form, Mage, Resource, State, Unit
 from loe.turn.plan import plan
 from loe.turn.power import Power, Spell
+from loe.turn.questions import Answer, Ruling
 from loe.turn.setting import Setting
 from loe.turn.submission import Sent, Submission
 from loe.workbooks.dossier import Standpoint
 from loe.workbooks.layout import SPELLBOOK
 from loe.workbooks.writing.binder import Binder, Tab
 from loe.workbooks.writing.order_form import form
+from loe.workbooks.writing.order_form.lookups import lookups
+from loe.workbooks.writing.order_form.saved import is_plain
 from loe.workbooks.writing.tables import write_form
 from tests.office import convert, needs_office
 
@@ -59,6 +63,10 @@ def vael(ether=300):
         Mage("Lost", Rank.ORACLE, every, status="captive"),
         *(Mage(f"Choir {n}", Rank.MASTER, every, circle="Choir") for n in range(1, 5)),
         *(Mage(f"Odd {n}", Rank(n), every, circle="Odd", free_aoe=n) for n in (2, 4)),
+        Mage("Gone", Rank.ORACLE, every, circle="Kin", status="dead"),
+        Mage("Elder", Rank.ORACLE, every, circle="Kin", speed=F(2)),
+        Mage("Younger", Rank.MASTER, dict.fromkeys(CATEGORIES, F(4)), circle="Kin"),
+        Mage("Toiler", Rank.ORACLE, every, busy_until=99),
     ):
         power.put(mage)
     for name, design, batches in (
@@ -91,20 +99,14 @@ def setting_for(turn=0, rules=HOUSES[0]):
     return Setting(turn, rules, {"Vael": 1, "Korr": 2})
 
 
-def write(path, power, setting, orders=(), *, standing=()):
+def write(path, power, setting, orders):
     """The formulas are made with no sight of the `orders`, and a wrong figure is saved beside each."""
-    binder, write_rows = Binder("Vael"), form._write_rows
+    binder = Binder("Vael")
     sheet = binder.add_table("Orders", Tab.INPUT)
     write_form(binder, SPELLBOOK, [{"Name": s.name, "Magic": s.magic} for s in power.spellbook.values()], Tab.INPUT)
-
-    def typed_in(sheet, style, workings, _, *more):
-        typed = Standpoint(replace(power, standing=[Row(cells) for cells in orders]), setting)
-        with patch.object(form, "saved_values", return_value=[dict.fromkeys(FIGURES, PLANTED)] * len(orders)):
-            write_rows(sheet, style, workings, typed, *more)
-
-    with patch.object(form, "_write_rows", typed_in if orders else write_rows):
-        rows = [Row(cells, number) for number, cells in enumerate(standing, 2)]
-        form.write_order_form(binder, sheet, Standpoint(replace(power, standing=rows), setting), len(orders))
+    planted = [dict.fromkeys(FIGURES, PLANTED)] * len(orders)
+    with patch.object(form, "retyped", return_value=orders), patch.object(form, "saved_values", return_value=planted):
+        form.write_order_form(binder, sheet, Standpoint(power, setting), last_month=len(orders))
     path.write_bytes(binder.close())
     return path
 
@@ -114,23 +116,56 @@ def shown(path):
     return [{name: "" if value is None else value for name, value in zip(header, row, strict=False)} for row in rows]
 
 
+def submitted(orders):
+    rows = [Row({c: text for c, v in cells.items() if (text := tidy(str(v)))}, n) for n, cells in enumerate(orders, 2)]
+    return Submission(Sent("orders", "", tuple(row for row in rows if row.cells)))
+
+
 def by_the_engine(power, setting, orders):
     """For each order, its result and its figures. The balances are those of a month that stops at that row."""
-    rows = [Row({c: text for c, v in cells.items() if (text := tidy(str(v)))}, n) for n, cells in enumerate(orders, 2)]
-    submission = Submission(Sent("orders", "", tuple(row for row in rows if row.cells)))
+    submission, played = submitted(orders), {result.id for result in power.log.results}
     results = {result.row.number: result for result in foresee(power, submission, setting, None).report.results}
-    for row in rows:
-        if not (result := results.get(row.number)):
+    before = power.copy()
+    plan(before, submitted([]), setting)
+    for number in range(2, len(orders) + 2):
+        if not (result := results.get(number)):
             yield None, dict.fromkeys(FIGURES, "")
             continue
-        so_far = power.copy()
-        plan(so_far, submission, setting, result.id)
-        figures = {column: float(result.cost.get(name, 0)) for column, name in COSTS.items()}
-        figures |= {column: float(so_far.balance(name)) for column, name in BALANCES.items()}
-        sends_no_amount = result.action in ("give", "trade") and "Amount" not in row.cells
-        is_free = sends_no_amount or result.action in ("use", "activate", "dispel", "counter", "disband")
-        takes_time = result.accepted and not is_free
-        yield result, figures | {"Weeks": weeks_of(result, so_far, setting) if takes_time else ""}
+        after = power.copy()
+        plan(after, submission, setting, result.id)
+        figures = {column: float(after.balance(name)) for column, name in BALANCES.items()}
+        if result.id in played or result.status == "scheduled":
+            yield result, figures | price_of(None, after, setting)
+        else:
+            runs = (result, after) if result.accepted else given_room(result.row, before, setting)
+            yield result, figures | price_of(*runs, setting)
+        before = after
+
+
+def given_room(row, power, setting):
+    """What comes of the order with all the resources, weeks and batches that it needs, and the moderator's leave."""
+    power = power.copy()
+    power.balances = dict.fromkeys(power.balances, Decimal(10**6))
+    power.allowance, power.log.results = Decimal(10**6), []
+    cells = {column: text for column, text in row.cells.items() if column != "Phase"}
+    rulings = {}
+    for _ in range(3):
+        trial = power.copy()
+        asked = plan(trial, Submission(Sent("", "", (Row(cells),))), replace(setting, rulings=dict(rulings)))
+        [result] = trial.log.results
+        if {problem.code for problem in result.problems} <= {"mage-busy", "enchantment-limit"}:
+            rulings |= {q.id: Ruling(Answer.WAIVE if q.topic == "refusal" else Answer.APPROVE, "test") for q in asked}
+    return result if result.accepted else None, trial
+
+
+def price_of(result, power, setting):
+    """The cost and weeks of an order that has just run on the power. One that cannot run has none."""
+    if not result:
+        return dict.fromkeys((*COSTS, "Weeks"), "")
+    sends_no_amount = result.action in ("give", "trade") and "Amount" not in result.row.cells
+    is_free = sends_no_amount or result.action in ("use", "activate", "dispel", "counter", "disband")
+    costs = {column: float(result.cost.get(name, 0)) for column, name in COSTS.items()}
+    return costs | {"Weeks": "" if is_free else weeks_of(result, power, setting)}
 
 
 def weeks_of(result, power, setting):
@@ -248,13 +283,15 @@ ODDITIES = {
 
 def entangled(dice):
     """An order whose fate turns on circles, phases and stored castings."""
-    mage = dice.choice(("Choir", "Choir", "Choir 1", "Choir 2", "Ysolde"))
+    mage = dice.choice(("Choir", "Choir", "Choir 1", "Choir 2", "Ysolde", "Kin", "Kin", "Toiler", "Gone"))
     phase = dice.choice(("", "", "Dawn"))
     cast = {"Action": "cast", "Mage": mage, "Magic": dice.choice(("D4", "D4", "D5", "Mo 2")), "AoE": "II"}
     return dice.choice(
         (
             *[cast | {"Quantity": dice.choice((1, 1, 2, 5)), "Phase": phase, "Name": "Bolt"}] * 5,
             {"Action": "charge", "Mage": mage, "Name": dice.choice(("Sunfall", "Ruin")), "AoE": dice.choice("1235")},
+            cast | {"Action": "prepare", "Name": "Keg", "Quantity": dice.choice((1, 2)), "AoE": dice.choice("0124")},
+            {"Action": "charge", "Mage": mage, "Name": "Keg", "AoE": dice.choice("235")},
             {"Action": "use", "Mage": mage, "Name": "Sunfall", "Phase": phase},
             {"Action": "dispel", "Name": dice.choice(("Bolt", "Ward"))},
             {"Action": "disband", "Unit": "Guard", "Quantity": 5},
@@ -266,8 +303,54 @@ def entangled(dice):
     )
 
 
+def order(action, mage, magic="", **more):
+    return {"Action": action, "Mage": mage, "Magic": magic, **more}
+
+
+ORDINARY = (
+    (order("prepare", "Kin", "D4", AoE="I", Quantity=2, Name="Sparks"), "OK", 2),
+    (order("charge", "Elder", Name="sparks", AoE="III", Quantity=2), "OK", 4),
+    (order("prepare", "Ysolde", "Fireball", AoE="II"), "OK", 1),
+    (order("charge", "Ysolde", Name="Fireball", AoE="V"), "OK", 3),
+    (order("cast", "Gone", "D1"), "Refused: the mage is dead or captive", ""),
+    (order("use", "Lost", Name="Sunfall"), "Refused: the mage is dead or captive", ""),
+    ({"Action": "dispel", "Name": "Ward"}, "Free; not checked", 0),
+    (order("cast", "Toiler", "D4"), "Refused: the mage is busy", 1),
+    (order("cast", "Toiler", "D1", AoE="II", Repeat="Every month"), "OK", 1),
+    ({"Action": "spend", "Amount": "900 Ether, 1 Geode"}, "Refused: cannot afford 900 Ether, 1 Geode", 900),
+    (order("cast", "Kin", "D5"), "? It matters which member", "?"),
+    (order("cast", "Ysolde", "D4", AoE="III"), "? Depends on row 12", 3),
+    (order("cast", "Toiler", "D4"), "Refused: the mage is busy", 1),
+    (order("charge", "Ysolde", Name="Sparks", AoE="IV"), "? Cannot tell what is charged", "?"),
+)
+"""Each with its verdict and its Ether: 1 for a fourth level, and 1 for each class after Destruction's free one."""
+BATTLE = (
+    ({"Action": "spend", "Amount": "5 Ether", "Note": "first"}, "Played", ""),
+    (order("cast", "Pip", "D5"), "Played, and refused", ""),
+    (order("cast", "Ysolde", "Fireball", AoE="III", Phase="Dusk"), "Played", ""),
+    (order("cast", "Y*", "D4", AoE="V", Phase="Dawn"), "Played, and refused", ""),
+    ({"Action": "spend", "Amount": "5 Ether"}, "OK", 5),
+    (order("cast", "Ysolde", "Fireball", AoE="III", Phase="Night"), "OK", 2),
+    (order("cast", "Ysolde", "D1", Phase="dawn"), "Refused: that phase is over", ""),
+    (order("cast", "Ysolde", "D2 + Move 1", AoE="II", Phase="Dusk"), "? One major casting a phase", 1),
+)
+
+
+def after_a_battle():
+    """The first four orders of the battle have been played, and Dawn is settled."""
+    power, setting, orders = vael(), setting_for(), [cells for cells, *_ in BATTLE]
+    plan(power, submitted(orders[:4]), setting)
+    return power, replace(setting, settled=("Dawn",)), orders
+
+
 def generated():
     """(kind, power, setting, orders) for each form."""
+    yield "ordinary", vael(), setting_for(), [cells for cells, *_ in ORDINARY]
+    power, setting, orders = after_a_battle()
+    yield "battle", power, setting, orders
+    yield "reworded", power, setting, [orders[0] | {"Amount": "5.0 ether"}, *orders[1:]]
+    carried = {"Action": "spend", "Amount": "3 PP"}
+    yield "carried", replace(vael(), deferred=[Row(carried, 99)]), setting_for(), [carried]
     for seed in range(8):
         dice = random.Random(seed)
         setting = setting_for((0, 4, 12)[seed % 3], HOUSES[seed % 4])
@@ -297,16 +380,58 @@ def forms(tmp_path_factory):
     ]
 
 
+def is_excused(row, column, result, figures):
+    """Where an order that does not run has no price to show, or the engine has none to compare."""
+    if column in BALANCES or not result or result.accepted:
+        return False
+    if row["Check"] == "Free; not checked":
+        return row[column] in (0, "")
+    is_for_the_moderator = result.action == "enchant" and (row["Unit"] == "Imps" or "Needs a ruling" in row["Check"])
+    is_an_instalment = result.action == "artifice" and column == "PP cost"
+    is_too_late = "phase-settled" in [problem.code for problem in result.problems]
+    return row[column] == "" and (is_for_the_moderator or is_an_instalment or is_too_late)
+
+
 @needs_office
 def test_every_figure_shown_is_the_engines(forms):
     wrong = [
         (column, figures[column], {name: value for name, value in row.items() if value != ""}, result.problems)
         for _, row, result, figures in forms
         for column in FIGURES
-        if row[column] != "?" and row[column] != figures[column]
+        if row[column] not in ("?", figures[column]) and not is_excused(row, column, result, figures)
     ]
     assert len(forms) > 600
     assert not wrong, wrong[:3]
+
+
+@needs_office
+@pytest.mark.parametrize(("kind", "expected"), [("ordinary", ORDINARY), ("battle", BATTLE)])
+def test_ordinary_and_played_orders_leave_no_doubt_and_a_doubt_hides_no_other_price(forms, kind, expected):
+    rows = [(row["Check"], row["Ether cost"]) for each, row, *_ in forms if each == kind]
+    assert rows == [(verdict, ether) for _, verdict, ether in expected]
+
+
+@needs_office
+def test_a_played_order_in_other_words_is_never_charged_again(forms):
+    first = next(row for kind, row, *_ in forms if kind == "reworded")
+    assert (first["Check"], first["Ether left"]) == ("? It may have run already", "?")
+
+
+@needs_office
+def test_nor_is_an_order_that_the_moderator_carried_over(forms):
+    assert [row["Check"] for kind, row, *_ in forms if kind == "carried"] == ["? It may have run already"]
+
+
+@needs_office
+def test_figures_are_saved_only_beside_orders_that_the_formulas_are_sure_of(forms):
+    rows, plain = iter(forms), []
+    for _, power, setting, orders in generated():
+        tables = lookups(power, setting)
+        for _, row, result, _ in islice(rows, len(orders)):
+            if result and not (power.log.results or power.deferred) and is_plain(result, power, setting, tables):
+                plain.append(row["Check"].rstrip("0123456789"))
+    assert len(plain) > 40
+    assert set(plain) <= {"OK", "Free; not checked", "Held until its Month", "? Depends on row "}
 
 
 @needs_office

@@ -1,41 +1,47 @@
-"""What the player sees of the order form: headers, help, dropdowns, standing orders and the estimates beside them."""
+"""What the player sees of the order form: headers, help, dropdowns, the orders so far and the estimates beside them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name
 
 from loe.rules import limits
 from loe.turn.actions import ACTIONS
+from loe.turn.submission import Submission
 from loe.workbooks.dossier import Standpoint
-from loe.workbooks.layout import ESTIMATES, ORDERS, SPELLBOOK
+from loe.workbooks.layout import ORDERS, SPELLBOOK
 from loe.workbooks.spec import Column
 from loe.workbooks.writing.binder import Binder
 from loe.workbooks.writing.order_form import hidden
 from loe.workbooks.writing.order_form.checking import checking
 from loe.workbooks.writing.order_form.lookups import lookups
+from loe.workbooks.writing.order_form.played import played_tables
 from loe.workbooks.writing.order_form.pricing import pricing
 from loe.workbooks.writing.order_form.reading import reading
+from loe.workbooks.writing.order_form.retyping import retyped
 from loe.workbooks.writing.order_form.saved import before_orders, saved_values
 from loe.workbooks.writing.order_form.verdicts import REFUSED
 from loe.workbooks.writing.rows import Formula, RowSheet
-from loe.workbooks.writing.style import INK, PALE, RULE, Style
+from loe.workbooks.writing.style import BLUSH, HEADER, INK, PALE, PAPER, RED, RULE, Style
 
 _FEWEST_ROWS, _SPARE_ROWS, _MOST_ROWS = 50, 10, 150
 """With estimates. Each row takes over a hundred formulas, so a form has only as many as its player is likely to use."""
 _ROWS_TO_INSERT = 5
 _NEW_SPELLS = 200
-_PRINT_SCALE = 52
-_FIRST_RARE = "Target"
-"""The estimates go before this column, and the second printed page starts with it."""
-_WIDTHS = {"Check": 34, "Magic": 26, "AoE": 7, "Geode cost": 7}
+_COMMON = {"Action": 9, "Mage": 13, "Magic": 18, "AoE": 5, "Unit": 12, "Quantity": 9, "Options": 10, "Name": 12}
+_COMMON |= {"Amount": 10, "Target": 11, "For": 9, "Phase": 11, "Month": 7, "Repeat": 8}
+_SHOWN = {"Ether cost": 6, "Geode cost": 7, "PP cost": 5, "Weeks": 7, "Ether left": 6, "Geodes left": 8, "PP left": 5}
+_WIDTHS = _COMMON | _SHOWN | {"Check": 28}
+"""The columns that fit on a screen and on a printed page, in order. The rare ones follow."""
 _FIGURES = ("Capabilities", "ML")
 """The input columns that are not text, which is what keeps 1/2 and 1-3 from turning into dates."""
 _MORE_HELP = {
     "Action": "\n".join(f"{name}: {action.help}" for name, action in ACTIONS.items()),
     "Check": (
-        "Red: the order would be refused, and so costs nothing. After a ? the balances are unknown until that row is "
-        "mended or moved to the end; the order itself may be fine.\n"
+        "Red: the order would be refused, and its price is not paid. After a ? the balances are unknown until that "
+        "row is mended or moved to the end; the order itself may be fine. Played: a settled phase has run it, and the "
+        "balances start after it.\n"
         "Not checked: whether a free order (use, activate, dispel, counter, disband, sending a casting) can be carried "
         "out, the other side of a trade, the moderator's rulings, counters and dice. An order that needs a ruling is "
         "left out of the balances.\n"
@@ -47,26 +53,38 @@ _MORE_HELP = {
 }
 
 
-def write_order_form(binder: Binder, sheet: RowSheet, standpoint: Standpoint | None, last_month: int = 0) -> None:
+def write_order_form(
+    binder: Binder,
+    sheet: RowSheet,
+    standpoint: Standpoint | None,
+    submission: Submission | None = None,
+    last_month: int = 0,
+) -> None:
     """With no standpoint the form is blank and has no estimates. The Spellbook sheet must be in the book.
 
-    `last_month` is how many orders the power gave then.
+    `submission` is what the power has sent for this month, and `last_month` how many orders it gave for the last.
     """
-    columns = [column for column in ORDERS.columns if not column.shown]
-    spellbook_rows = _NEW_SPELLS + (len(standpoint.power.spellbook) if standpoint else 0)
+    by_name = {column.name: column for column in ORDERS.columns if standpoint or not column.shown}
+    columns = [by_name[name] for name in dict.fromkeys([*_WIDTHS, *by_name]) if name in by_name]
     sources: dict[str, str | list[str]] = {column.name: list(column.choices) for column in columns if column.choices}
-    sources |= {"Magic": f"={SPELLBOOK.name}!$A$2:$A${spellbook_rows}", "Repeat": ["monthly"]}
-    if standpoint:
-        at = [column.name for column in columns].index(_FIRST_RARE)
-        columns[at:at] = sorted(ESTIMATES, key=lambda column: column.name == "Check")
+    spellbook_rows, rows = _NEW_SPELLS, _FEWEST_ROWS
     _write_header(sheet, binder.style, columns)
     if standpoint:
-        rows = min(_MOST_ROWS, max(_FEWEST_ROWS, max(last_month, len(standpoint.power.standing)) + _SPARE_ROWS))
-        workings = _workings(standpoint, columns, rows + _ROWS_TO_INSERT, spellbook_rows)
+        submission, setting = submission or Submission(), standpoint.setting
+        power, orders = before_orders(standpoint.power, submission, setting), submission.rows(standpoint.power)
+        spellbook_rows += len(power.spellbook)
+        rows = min(_MOST_ROWS, max(rows, last_month + _SPARE_ROWS, len(orders) + _SPARE_ROWS))
+        steps = [*reading(power, setting.rules, spellbook_rows), *pricing(power, setting.rules)]
+        steps += checking(power, setting)
+        tables = lookups(power, setting) | played_tables(standpoint.power, power)
+        workings = hidden.Workings(steps, tables, [column.name for column in columns], rows + _ROWS_TO_INSERT)
         workings.write(binder.add_table(hidden.NAME, None))
-        _write_rows(sheet, binder.style, workings, standpoint, columns, rows)
+        saved = saved_values(standpoint.power, submission, setting, tables)
+        _write_rows(sheet, binder.style, workings, columns, rows, retyped(orders), saved)
         _colour_estimates(sheet, binder.style, columns, rows + _ROWS_TO_INSERT)
         sources |= {name: workings.list_of(name) for name in ("Mage", "Unit", "Name")}
+    sheet.print_area(0, 0, max(rows, sheet.last_row), sum(column.name in _WIDTHS for column in columns) - 1)
+    sources |= {"Magic": f"={SPELLBOOK.name}!$A$2:$A${spellbook_rows}", "Repeat": ["monthly"]}
     for at, column in enumerate(columns):
         if source := sources.get(column.name):
             sheet.data_validation(1, at, limits.ROWS, at, {"validate": "list", "source": source, "show_error": False})
@@ -74,10 +92,10 @@ def write_order_form(binder: Binder, sheet: RowSheet, standpoint: Standpoint | N
 
 def _write_header(sheet: RowSheet, style: Style, columns: Sequence[Column]) -> None:
     """Help is in notes, since a validation's message holds only 255 characters."""
-    looks = {at: style.header_shown if column.shown else style.header for at, column in enumerate(columns)}
+    looks = {at: _header_look(style, column) for at, column in enumerate(columns)}
     sheet.append([column.name for column in columns], looks, 33)
     for at, column in enumerate(columns):
-        cells = None if column.shown else style.input if column.name in _FIGURES else style.input_text
+        cells = None if column.shown else _input_look(style, column.name)
         sheet.set_column(at, at, _WIDTHS.get(column.name, column.width), cells)
         help = f"{column.help}\n{_MORE_HELP.get(column.name, '')}".strip()
         width, per_line = (560, 85) if len(help) > 300 else (280, 40)
@@ -86,45 +104,39 @@ def _write_header(sheet: RowSheet, style: Style, columns: Sequence[Column]) -> N
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     sheet.freeze_panes(1, 1)
     sheet.set_selection(1, 0, 1, 0)
-    sheet.set_print_scale(_PRINT_SCALE)
-    sheet.set_v_pagebreaks([[column.name for column in columns].index(_FIRST_RARE)])
+    sheet.set_margins(left=0.25, right=0.25, top=0.55, bottom=0.55)
     sheet.repeat_rows(0)
-    sheet.repeat_columns(0)
-
-
-def _workings(standpoint: Standpoint, columns: Sequence[Column], rows: int, spellbook_rows: int) -> hidden.Workings:
-    setting = standpoint.setting
-    power = before_orders(standpoint.power, setting)
-    steps = [*reading(setting.rules, spellbook_rows), *pricing(power, setting.rules), *checking(power, setting)]
-    return hidden.Workings(steps, lookups(power, setting), [column.name for column in columns], rows)
 
 
 def _write_rows(
     sheet: RowSheet,
     style: Style,
     workings: hidden.Workings,
-    standpoint: Standpoint,
     columns: Sequence[Column],
     rows: int,
+    orders: Iterable[Mapping[str, str | Formula]],
+    saved: Iterable[Mapping[str, str | float]],
 ) -> None:
-    """The standing orders and then empty rows, with estimates beside the first `rows`."""
+    """The orders and then empty rows, with estimates beside the first `rows`."""
     formulas = {column.name: workings.shown(column.name) for column in columns if column.shown}
     looks = {at: _estimate_look(style, column.name) for at, column in enumerate(columns) if column.shown}
+    for cells, values, estimated in zip_longest(orders, saved, [formulas] * rows):
+        row = dict(cells or {})
+        row |= {name: Formula(text, (values or {}).get(name, "")) for name, text in (estimated or {}).items()}
+        sheet.append([row.get(column.name, "") for column in columns], looks if estimated else None)
 
-    def row(cells: Mapping[str, str], saved: Mapping[str, str | float]) -> list[str | Formula]:
-        return [
-            Formula(formulas[column.name], saved.get(column.name, "")) if column.shown else cells.get(column.name, "")
-            for column in columns
-        ]
 
-    standing, empty = standpoint.power.standing, row({}, {})
-    for order, saved in zip(standing, saved_values(standpoint.power, standpoint.setting), strict=True):
-        if sheet.last_row < rows:
-            sheet.append(row(order.cells, saved), looks)
-        else:
-            sheet.append(["" if column.shown else order.cells.get(column.name, "") for column in columns])
-    for _ in range(rows - len(standing)):
-        sheet.append(empty, looks)
+def _header_look(style: Style, column: Column) -> Format:
+    if not column.shown:
+        return style.header
+    side = {"indent": 1} if column.name == "Check" else {"align": "right"}
+    return style.format(**HEADER | {"bg_color": "#D9DEE6", "font_color": INK} | side)
+
+
+def _input_look(style: Style, name: str) -> Format:
+    """The narrow columns wrap, so that nothing typed is out of sight."""
+    look = {"bg_color": PAPER, "border": 1, "border_color": RULE, "valign": "top", "text_wrap": name in _COMMON}
+    return style.format(**look, align="left", num_format="General" if name in _FIGURES else "@")
 
 
 def _estimate_look(style: Style, name: str) -> Format:
@@ -135,14 +147,19 @@ def _estimate_look(style: Style, name: str) -> Format:
 
 
 def _colour_estimates(sheet: RowSheet, style: Style, columns: Sequence[Column], rows: int) -> None:
-    """Red for a refusal or arrears, amber for a doubt, and pale for a cost of nothing."""
+    """Red for a refusal or arrears, amber for a doubt; a refused price is struck out, and one of 0 is pale."""
     shown = {column.name: at for at, column in enumerate(columns) if column.shown}
     letter = xl_col_to_name(shown["Check"])
     verdict = f"INDEX(${letter}:${letter},ROW())"
-    block = (1, min(shown.values()), rows, max(shown.values()))
-    colours = {f'=LEFT({verdict},{len(REFUSED)})="{REFUSED}"': style.bad}
-    colours[f'=OR(LEFT({verdict},1)="?",LEFT({verdict},5)="Needs")'] = style.doubtful
-    for criteria, colour in colours.items():
-        sheet.conditional_format(*block, {"type": "formula", "criteria": criteria, "format": colour})
-    for criteria, colour in (("<", style.bad), ("==", style.format(font_color="#98A2B3"))):
-        sheet.conditional_format(*block, {"type": "cell", "criteria": criteria, "value": 0, "format": colour})
+    is_refused = f'LEFT({verdict},{len(REFUSED)})="{REFUSED}"'
+    colours = {is_refused: style.bad, f'OR(LEFT({verdict},1)="?",LEFT({verdict},5)="Needs")': style.doubtful}
+    left, right = shown["Ether cost"], shown["Check"]
+    price, struck = f"{xl_col_to_name(left)}2", style.format(bg_color=BLUSH, font_color=RED, font_strikeout=True)
+    unpaid = {"type": "formula", "criteria": f"=AND({is_refused},N({price})>0)", "format": struck}
+    sheet.conditional_format(1, left, rows, shown["Weeks"], unpaid)
+    for criteria, look in colours.items():
+        sheet.conditional_format(1, left, rows, right, {"type": "formula", "criteria": f"={criteria}", "format": look})
+    for criteria, look in (("<", style.bad), ("==", style.format(font_color="#98A2B3"))):
+        sheet.conditional_format(
+            1, left, rows, right, {"type": "cell", "criteria": criteria, "value": 0, "format": look}
+        )

@@ -1,70 +1,51 @@
 """The tables that the estimate looks things up in. Every figure comes from calling the rules."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import TypeVar
 
-from loe.rules.amounts import DRAFT, ETHER, GEODES, PP
+from loe.rules.amounts import ETHER, GEODES, show_amounts
 from loe.rules.area import CLASSES, SIZES, parse_aoe, people_covered
-from loe.rules.artificing import check_artificer, quote_artifice
-from loe.rules.calendar import MONTHS_PER_YEAR, WEEKS_PER_MONTH, first_week, month_of, parse_turn, show_turn, year_end
-from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable
+from loe.rules.calendar import MONTHS_PER_YEAR, month_of, parse_turn, show_turn, year_end
 from loe.rules.house import HouseRules
-from loe.rules.magic import HIGHEST_LEVEL, Skill, parse_magic, show_magic
+from loe.rules.magic import HIGHEST_LEVEL, parse_magic
 from loe.rules.numbers import show
-from loe.rules.preparation import check_bargain, spell_weeks, summoning_weeks
+from loe.rules.preparation import spell_weeks, summoning_weeks
 from loe.rules.problems import Unreadable
-from loe.rules.quote import Quote
-from loe.rules.ranks import RANGES, reach
+from loe.rules.ranks import RANGES
 from loe.rules.requirements import required_rank
-from loe.rules.spells import high_magic, quote_charge, quote_spell
+from loe.rules.spells import high_magic, quote_spell
 from loe.rules.summonings import quote_summoning
 from loe.rules.text import fold, listing
-from loe.rules.units import Design, Kind
 from loe.turn.actions import ACTIONS
 from loe.turn.actions.action import Action
-from loe.turn.batches import loads
 from loe.turn.codec import decode, encode
-from loe.turn.holdings import Casting, Form, Mage, State, Unit
 from loe.turn.orders import OPTIONS
 from loe.turn.power import Power
-from loe.turn.records import Status
 from loe.turn.setting import Setting
-from loe.workbooks.writing.order_form.steps import Table, Value
-from loe.workbooks.writing.order_form.verdicts import refusal
+from loe.workbooks.writing.order_form.holdings import NOTHING, holdings
+from loe.workbooks.writing.order_form.steps import Table, Value, keys
 
 T = TypeVar("T")
 
-NO_CIRCLE = -1
 _MONTHS_AHEAD = 2 * MONTHS_PER_YEAR
-_MANY = Fraction(10**12)
-"""Batches enough that the rounding of their price does not show in the price of one."""
-_NOTHING = Design(Kind.SUMMONED, Fraction(0), Fraction(0))
 
 
 def lookups(power: Power, setting: Setting) -> dict[str, Table]:
     """`power` is as the month's opening leaves it."""
-    rules, skill = setting.rules, power.skill
-    crews = {"": [], **_crews(power)}
-    ids = {name: id for id, name in enumerate(crews, 1)}
-    units = ["", *(unit.name for unit in power.units.values())]
-    played = [result for result in power.log.results if result.status is not Status.RULING]
-    return _rulebook(encode(rules)) | {
+    return _rulebook(encode(setting.rules)) | {
         "month": _months(power, setting.turn),
         "resource": _resources(power),
-        "power": _keys(name.lower() for name, id in setting.powers.items() if id != power.id),
-        "mage": {name: _crew(name, crew, ids, setting) for name, crew in crews.items()},
-        "unit": {
-            name.lower(): _unit(power.units.get(fold(name), Unit("", _NOTHING)), power, skill, rules) for name in units
-        },
-        "stored": _stored_spells(power),
-        "played": _keys(f"{r.action} {r.row.cells.get('Mage', '')}".lower() for r in played),
-        "settled": _keys(phase.lower() for phase in setting.settled),
-        "Mage": _keys(power.mage_names()),
-        "Unit": _keys(units[1:]),
-        "Name": _keys(casting.name for casting in power.castings.values()),
+        "power": keys(name.lower() for name, id in setting.powers.items() if id != power.id),
+        **holdings(power, setting),
+        "begun": keys(power.log.majors),
+        "settled": keys(phase.lower() for phase in setting.settled),
+        "Mage": keys(power.mage_names()),
+        "Unit": keys(unit.name for unit in power.units.values()),
+        "Name": keys(casting.name for casting in power.castings.values()),
     }
 
 
@@ -74,8 +55,8 @@ def _rulebook(house_rules: bytes) -> dict[str, Table]:
     rules = decode(house_rules, HouseRules)
     return {
         "action": {name: _action(action) for name, action in ACTIONS.items()},
-        "option": _keys(f",{option}," for option in OPTIONS),
-        "separator": _keys((",", ";", "+", " and ")),
+        "option": keys(f",{option}," for option in OPTIONS),
+        "separator": keys((",", ";", "+", " and ")),
         "word": _category_words(rules),
         "level": {str(n): _level(n, rules) for n in range(1, HIGHEST_LEVEL * len(rules.categories) + 1)},
         "ml": _magic_levels(rules),
@@ -83,10 +64,6 @@ def _rulebook(house_rules: bytes) -> dict[str, Table]:
         "crowd": {name: {"people": people_covered(aoe)} for aoe, name in enumerate(CLASSES)},
         "range": {"": {}} | {name.lower(): {"distance": int(distance)} for name, distance in RANGES.items()},
     }
-
-
-def _keys(keys: Iterable[str]) -> Table:
-    return {key: {} for key in keys}
 
 
 def _readable(texts: Iterable[str], parse: Callable[[str], T]) -> Iterator[tuple[str, T]]:
@@ -100,6 +77,7 @@ def _action(action: Action) -> dict[str, Value]:
     return {
         "needs": f"Needs {', '.join(listing(choice, 'or') for choice in action.choices)}",
         "options": f",{','.join(action.options)},",
+        "takes_mage": "Mage" in columns,
         "takes_area": "AoE" in columns,
         "takes_quantity": "Quantity" in columns,
     }
@@ -121,7 +99,7 @@ def _level(level: int, rules: HouseRules) -> dict[str, Value]:
         "weeks": spell_weeks(level),
         "doomsday_geodes": doomsday[GEODES],
         "doomsday_ether": doomsday[ETHER],
-        "summoning_ether": quote_summoning(level, _NOTHING, rules).cost[ETHER],
+        "summoning_ether": quote_summoning(level, NOTHING, rules).cost[ETHER],
         "summoning_weeks": summoning_weeks(level),
     }
 
@@ -154,91 +132,9 @@ def _months(power: Power, now: int) -> Table:
 def _resources(power: Power) -> Table:
     """In the order of the power's balances, so that a position here is a number among the steps."""
     names = [resource.name for resource in power.resources.values()]
-    table: Table = {name.lower(): {"number": number, "name": name} for number, name in enumerate(names)}
+    table: Table = {name.lower(): {"number": n, "name": name, "one": _one(name)} for n, name in enumerate(names)}
     return table | {"geode": {"number": names.index(GEODES)}}
 
 
-def _crews(power: Power) -> dict[str, list[Mage]]:
-    crews: dict[str, list[Mage]] = {}
-    for mage in power.mages.values():
-        if mage.status == "active":
-            crews[mage.name.lower()] = [mage]
-            if mage.circle and fold(mage.circle) not in power.mages:
-                crews.setdefault(mage.circle.lower(), []).append(mage)
-    return crews
-
-
-def _crew(name: str, crew: Sequence[Mage], ids: dict[str, int], setting: Setting) -> dict[str, Value]:
-    """A mage, or a circle if its members are alike. The nameless row has every column, and nobody in it."""
-    mage = crew[0] if crew else Mage("", required_rank(Fraction(0), Fraction(0), setting.rules), {})
-    month_ends = first_week(setting.turn + 1)
-    free = [max(0, min(WEEKS_PER_MONTH, month_ends - member.busy_until)) for member in crew]
-    traits = [(member.rank, member.magic, member.free_aoe, member.speed) for member in crew]
-    return {
-        "circle": ids.get(mage.circle.lower(), NO_CIRCLE) if mage.circle.lower() not in ("", name) else NO_CIRCLE,
-        "size": len(crew),
-        "mixed": any(trait != traits[0] for trait in traits),
-        "rank": int(mage.rank),
-        "free_aoe": mage.free_aoe,
-        "speed": mage.speed,
-        "can_bargain": not check_bargain(name, mage.magic),
-        "reach": int(reach(mage.rank, detection=False)),
-        "detection": int(reach(mage.rank, detection=True)),
-        "free_weeks": sum(free),
-        "idle": free.count(WEEKS_PER_MONTH),
-        **{f"skill{n}": mage.magic.get(category, 0) for n, category in enumerate(setting.rules.categories)},
-    }
-
-
-def _unit(unit: Unit, power: Power, skill: Skill, rules: HouseRules) -> dict[str, Value]:
-    design, carried = unit.design, loads(power, unit)
-    slow, fast = quote_artifice(design, _MANY), quote_artifice(design, _MANY, geodes=True)
-    faults = [problem.code for problem in check_artificer(power.name, skill, design, rules.categories)]
-    faults = faults if design.kind is Kind.ARTIFICED else ["not-applicable"]
-    numbered = not carried and sorted(unit.batches) == list(range(1, len(unit.batches) + 1))
-    return {
-        "kind": str(design.kind),
-        "base_cost": design.base_cost,
-        "advancement": design.advancement,
-        "enchantable": not check_enchantable(unit.name, design),
-        "rank_to_enchant": int(required_rank(design.base_cost, Fraction(0), rules)),
-        "rank_to_summon": int(required_rank(design.base_cost, design.advancement, rules)),
-        "being": Fraction(quote_summoning(0, design, rules, share=_MANY).charges[-1].amount) / _MANY,
-        "artifice_fault": refusal(faults[0]) if faults else "",
-        "pp": _for_one(slow, PP),
-        "geodes": _for_one(fast, GEODES),
-        "weeks": slow.weeks,
-        "weeks_with_geodes": fast.weeks,
-        "draft": design.draft if fold(DRAFT) in power.resources else 0,
-        "batches": len(unit.batches),
-        "bare": sum(not carried[number] for number in unit.batches),
-        "room": sum(max(0, MOST_PER_BATCH - carried[number]) for number in unit.batches),
-        "bare_up_to": len(unit.batches) if numbered else 0,
-    }
-
-
-def _for_one(quote: Quote, resource: str) -> Fraction:
-    return Fraction(quote.cost.get(resource, 0)) / _MANY
-
-
-def _stored_spells(power: Power) -> Table:
-    """Those whose name leaves no doubt what charging one costs."""
-    by_name: dict[str, list[Casting]] = {}
-    for casting in power.castings.values():
-        if casting.state is State.STORED:
-            by_name.setdefault(fold(casting.name), []).append(casting)
-    captives = {mage.name for mage in power.mages.values() if mage.status == "captive"}
-    table: Table = {"": _stored_spell(Casting(0, "", Form.SPELL, {}), 0)}
-    for name, castings in by_name.items():
-        kinds = {(c.form, show_magic(c.magic), c.aoe, c.free, c.doomsday, c.rank) for c in castings}
-        if len(kinds) == 1 and castings[0].form is Form.SPELL and captives.isdisjoint(c.mage for c in castings):
-            table[name] = _stored_spell(castings[0], len(castings))
-    return table
-
-
-def _stored_spell(spell: Casting, count: int) -> dict[str, Value]:
-    quotes = (
-        quote_charge(spell.level, spell.aoe, aoe, spell.free, doomsday=spell.doomsday) for aoe in range(len(CLASSES))
-    )
-    prices = {f"to{aoe}": quote.cost.get(ETHER, 0) for aoe, quote in enumerate(quotes)}
-    return {"magic": show_magic(spell.magic), "class": spell.aoe, "rank": int(spell.rank), "count": count, **prices}
+def _one(resource: str) -> str:
+    return show_amounts({resource: Decimal(1)})

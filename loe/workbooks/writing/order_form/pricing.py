@@ -14,7 +14,17 @@ from loe.rules.summonings import quote_summoning
 from loe.rules.units import Design, Kind
 from loe.turn.power import Power
 from loe.workbooks.writing.order_form.reading import TERMS
-from loe.workbooks.writing.order_form.steps import Step, does, exact, first, option, rounded_up, running
+from loe.workbooks.writing.order_form.steps import (
+    UNKNOWN,
+    Step,
+    does,
+    exact,
+    first,
+    of_source,
+    option,
+    rounded_up,
+    running,
+)
 
 SHOWN = {"Ether": ETHER, "Geode": GEODES, "PP": PP}
 """The resources that have a `… cost` column, by the word that heads it."""
@@ -33,7 +43,8 @@ def pricing(power: Power, rules: HouseRules) -> Iterator[Step]:
     free = ",".join(
         f"SIGN([used{n}])*{free_classes({name: 1}, 0, doomsday=False)}" for n, name in enumerate(rules.categories)
     )
-    yield Step("paid_classes", f"MAX(0,[aoe]-MAX({free})-[mage.free_aoe])")
+    yield Step("free_classes", f"MAX({free})+[mage.free_aoe]")
+    yield Step("paid_classes", "MAX(0,[aoe]-[free_classes])")
     yield Step("weeks", _weeks())
     yield from _artificing(power, rules, f"[left{numbers[PP]}^]", f"[price{numbers[RESEARCH]}]")
 
@@ -47,15 +58,24 @@ def pricing(power: Power, rules: HouseRules) -> Iterator[Step]:
         left = f"[left{number}^]"
         yield running(f"left{number}", power.balance(name), f"IF([runs],{exact(f'{left}-{paid}')},{left})")
     yield Step("short", f"OR({','.join(f'[price{n}]>MAX(0,[left{n}^])' for n in numbers.values())})")
-    terms = "&".join(
-        f'IF([price{n}]>0,", "&[price{n}]&" "&INDEX([resource.name:],{n + 1}),"")' for n in numbers.values()
-    )
-    yield Step("price_text", f"MID({terms},3,999)")
+    yield Step("price_text", f"MID({'&'.join(map(_term, numbers.values()))},3,999)")
+
+    def shown(figure: str) -> str:
+        return first(("[priced]", figure), ("[in_doubt]", UNKNOWN))
 
     for word, name in SHOWN.items():
-        yield Step(f"{word} cost", f'IF([runs],[price{numbers[name]}],IF([in_doubt],"?",0))', '""')
-        yield Step(f"{name} left", f'IF([lost]>0,"?",[left{numbers[name]}])', '""')
-    yield Step("Weeks", 'IF([runs],IF([is_free],"",[weeks]),IF([in_doubt],"?",""))', '""')
+        price = f"[price{numbers[name]}]"
+        if name == PP:  # An instalment is whatever the rows above leave to pay it with.
+            price = f'IF(OR([runs],[build_price]=0),{price},IF([in_doubt],{UNKNOWN},""))'
+        yield Step(f"{word} cost", shown(price), '""')
+        yield Step(f"{name} left", f"IF([lost]>0,{UNKNOWN},[left{numbers[name]}])", '""')
+    yield Step("Weeks", shown('IF([is_free],"",[weeks])'), '""')
+
+
+def _term(number: int) -> str:
+    """The price in one resource, as in `, 1 Geode`."""
+    price, one, name = f"[price{number}]", *(f"INDEX([resource.{column}:],{number + 1})" for column in ("one", "name"))
+    return f'IF({price}>0,", "&IF({price}=1,{one},{price}&" "&{name}),"")'
 
 
 def _weeks() -> str:
@@ -80,7 +100,8 @@ def _prices(rules: HouseRules) -> dict[str, list[tuple[str, str]]]:
     enchantment = f"[capabilities]*({base}+{gap})" if whole_sum else f"({base}+[capabilities]*{gap})"
     beings = rounded_up(f"[unit.being]*[quantity]*{summoning}")
     beings_in = {ETHER: "0", PP: "0", rules.summoned_being_currency: beings}
-    charge = f"CHOOSE([aoe]+1,{','.join(f'[stored.to{aoe}]' for aoe in range(len(CLASSES)))})"
+    of_stored = f"CHOOSE([aoe]+1,{','.join(f'[stored.to{aoe}]' for aoe in range(len(CLASSES)))})"
+    charge = f"IF([source]>0,MAX(0,[aoe]-{of_source('free_classes')})-{of_source('paid_classes')},{of_stored})"
     return {
         ETHER: [
             ("[is_spell]", f"[count]*IF({doomsday},[level.doomsday_ether]*[aoe],[level.high_magic]+[paid_classes])"),

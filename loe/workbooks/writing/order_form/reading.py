@@ -7,7 +7,9 @@ from loe.rules import limits
 from loe.rules.area import CLASSES
 from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL
+from loe.turn.power import Power
 from loe.workbooks.layout import ORDERS, SPELLBOOK
+from loe.workbooks.writing.order_form.played import recognising
 from loe.workbooks.writing.order_form.steps import (
     UNKNOWN,
     Step,
@@ -15,8 +17,10 @@ from loe.workbooks.writing.order_form.steps import (
     exact,
     first,
     folded,
+    listed,
     look_up,
     number,
+    of_source,
     swap,
     whole,
 )
@@ -30,7 +34,7 @@ _PAST_ANY_ROW = 10**7
 _GAP = 2 * limits.NAME_LENGTH
 
 
-def reading(rules: HouseRules, spellbook_rows: int) -> Iterator[Step]:
+def reading(power: Power, rules: HouseRules, spellbook_rows: int) -> Iterator[Step]:
     cells = "&".join(f"[@{column.name}]" for column in ORDERS.columns if not column.shown)
     yield Step("typed", f"LEN({folded(cells)})")
     for column in TEXTS:
@@ -38,24 +42,30 @@ def reading(rules: HouseRules, spellbook_rows: int) -> Iterator[Step]:
     yield Step("action", look_up("action", "[action_text]"))
     yield Step("mage", look_up("mage", "[mage_text]"))
     yield Step("unit", look_up("unit", "[unit_text]"))
-    yield Step("stored", look_up("stored", f'IF({does("charge")},[name_text],"")'))
+    yield from _spell(spellbook_rows)
+    yield from recognising(power)
+    yield from _charged()
     yield Step("distance", look_up("range", folded("[@Range]"), "distance"))
     yield Step("months_ahead", look_up("month", folded("[@Month]"), "ahead"))
     yield Step("delivery", look_up("month", "[delivery_text]", "ahead"))
-    yield Step("repeat_text", swap(folded("[@Repeat]"), ("monthly", "1M"), (" months", "M")))
-    yield Step("repeat_figure", 'LEFT([repeat_text],LEN([repeat_text])-IF(EXACT(RIGHT([repeat_text],1),"M"),1,0))')
-    yield Step(
-        "repeat", f'IF([repeat_text]="",1,IF(EXACT(LEFT([repeat_text],1),"M"),{UNKNOWN},{whole("[repeat_figure]")}))'
-    )
+    yield from _repeat()
     yield Step("capabilities_text", folded("[@Capabilities]"))
     yield Step("capabilities", f'IF([capabilities_text]="",1,{whole("[capabilities_text]", limits.QUANTITY)})')
     yield from number("quantity", folded("[@Quantity]"), limits.QUANTITY, blank=1)
     yield from _options()
     yield from _area()
-    yield from _magic(len(rules.categories), spellbook_rows)
+    yield from _magic(len(rules.categories))
     yield from _amount()
     yield from _batches()
     yield from _wanted()
+
+
+def _repeat() -> Iterator[Step]:
+    """It is read only to see that it can be."""
+    yield Step("repeat_text", folded("[@Repeat]"))
+    yield Step("months_text", swap('[repeat_text]&"E"', (" monthsE", "E"), (" monthE", "E"), ("E", "")))
+    in_words = ",".join(f'[repeat_text]="{words}"' for words in ("", "monthly", "every month"))
+    yield Step("repeat", f"IF(OR({in_words}),1,{whole('[months_text]')})")
 
 
 def _options() -> Iterator[Step]:
@@ -78,15 +88,31 @@ def _area() -> Iterator[Step]:
     yield Step("aoe", f'IF([heads_text]="",{look_up("area", "[aoe_text]", "class")},{by_heads})')
 
 
-def _magic(categories: int, spellbook_rows: int) -> Iterator[Step]:
-    """`Destruction 4 + Move 3` is marked as `TdestructionL4TmoveL3T`, where each word that is known can be found."""
+def _spell(spellbook_rows: int) -> Iterator[Step]:
+    """`spell_text` is the Magic cell, or the Spellbook's words for the name in it."""
     names = f"{SPELLBOOK.name}!$A$1:$A${spellbook_rows}"
     cited = f"SUMPRODUCT(EXACT({folded(names)},[magic_text])*(ROW({names})+{_PAST_ANY_ROW}))"
     yield Step("spell", f'IF([magic_text]="",0,{cited})')
+    in_the_book = folded(f"INDEX({SPELLBOOK.name}!$B:$B,[spell]-{_PAST_ANY_ROW})")
+    yield Step("spell_text", f"IF([spell]=0,[magic_text],{in_the_book})")
+
+
+def _charged() -> Iterator[Step]:
+    """A charge is for a spell that was `stored` before, or for the one that the row `source` prepares."""
+    yield Step("label", 'IF([played]<>"","",IF(AND([name_text]="",[spell]>0),[magic_text],[name_text]))')
+    named = "--EXACT([label:],[name_text])"
+    yield Step("namesakes", f"IF({does('charge', 'dispel')},SUMPRODUCT({named}),0)")
+    yield Step("stored", f"IF({does('charge')},IFERROR({look_up('stored', '[name_text]')},1),1)")
+    is_new = f"IF({does('charge')},AND([namesakes]=1,NOT({listed('casting', '[name_text]')})),FALSE)"
+    yield Step("source", f"IF({is_new},SUMPRODUCT({named},[chargeable:]),0)")
+
+
+def _magic(categories: int) -> Iterator[Step]:
+    """`Destruction 4 + Move 3` is marked as `TdestructionL4TmoveL3T`, where each word that is known can be found."""
     magic = first(
-        (f'AND({does("charge")},[magic_text]="")', "LOWER([stored.magic])"),
-        ("[spell]=0", "[magic_text]"),
-        otherwise=folded(f"INDEX({SPELLBOOK.name}!$B:$B,[spell]-{_PAST_ANY_ROW})"),
+        (f'OR(NOT({does("charge")}),[magic_text]<>"")', "[spell_text]"),
+        ("[source]>0", of_source("spell_text")),
+        otherwise="LOWER([stored.magic])",
     )
     levels = ((str(level), f"L{level}T") for level in range(1, HIGHEST_LEVEL + 1))
     tidying = (" L", "L"), (" levelL", "L"), ("T ", "T"), ("T+", "T"), ("T,", "T"), ("Tand ", "T"), ("T ", "T")

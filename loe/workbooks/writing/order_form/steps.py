@@ -37,6 +37,10 @@ class Step(NamedTuple):
     opening: Value | None = None
 
 
+def keys(texts: Iterable[str]) -> Table:
+    return {text: {} for text in texts}
+
+
 def running(name: str, opening: Value, formula: str) -> Step:
     """A step that is carried down the sheet, past empty rows."""
     return Step(name, formula, f"[{name}^]", opening)
@@ -82,6 +86,11 @@ def does(*actions: str) -> str:
 def did(*actions: str) -> str:
     """How many of the orders above have one of these actions."""
     return "+".join(f'COUNTIF([action_text:],"{action}")' for action in actions)
+
+
+def of_source(step: str) -> str:
+    """That step, for the order above that prepares what this one charges."""
+    return f"INDEX([{step}:],[source])"
 
 
 def option(name: str) -> str:

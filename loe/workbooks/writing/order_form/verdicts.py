@@ -1,8 +1,11 @@
 """What the Check column says. The formulas and their saved values share these words."""
 
+from loe.workbooks.writing.order_form.steps import quoted
+
 FINE = "OK"
 FREE = "Free; not checked"
 HELD = "Held until its Month"
+PLAYED = "Played"
 RULING = "Needs a ruling"
 REFUSED = "Refused"
 
@@ -13,6 +16,7 @@ _REASONS = {
     "enchantment-limit": "no room on the batches",
     "lacks-magic": "lacks the magic",
     "mage-busy": "the mage is busy",
+    "mage-unavailable": "the mage is dead or captive",
     "ml-below-advancement": "ML below the unit's level",
     "ml-too-high": "ML too high",
     "no-allowance": "no artificing allowance",
@@ -21,6 +25,7 @@ _REASONS = {
     "not-ready": "not ready for that phase",
     "one-major-per-phase": "one major casting a phase",
     "over-one-batch": "more than one batch",
+    "phase-settled": "that phase is over",
     "rank-too-low": "rank too low",
     "unit-not-enchantable": "unit cannot be enchanted",
 }
@@ -28,3 +33,8 @@ _REASONS = {
 
 def refusal(code: str) -> str:
     return f"{REFUSED}: {_REASONS.get(code, code.replace('-', ' '))}"
+
+
+def refused(code: str) -> str:
+    """The refusal, for a formula."""
+    return quoted(refusal(code))

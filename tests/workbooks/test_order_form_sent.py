@@ -1,0 +1,119 @@
+"""A workbook written in mid-month holds all that its power has sent, so sending it back loses nothing."""
+
+from io import BytesIO
+
+import openpyxl
+import pytest
+
+from loe.campaign import Campaign
+from loe.rules.house import HouseRules
+from loe.turn.alone import foresee
+from loe.workbooks.layout import ESTIMATES
+from scripts.forms import filled, workbook
+from tests.office import convert, needs_office
+from tests.workbooks.powers import VAEL, cell, edited, sent_out
+from tests.workbooks.test_order_form_estimates import shown
+
+ORDERS = """
+    | Action | Mage | Magic         | AoE | Amount  | Phase |
+    | spend  |      |               |     | 5 Ether |       |
+    | cast   | Bram | Destruction 2 | II  |         | Dawn  |
+    | cast   | Bram | Spark         | II  |         |       |
+    | spend  |      |               |     | 7 Ether |       |
+"""
+BATTLE = """
+    | Action | Mage | Magic         | AoE | Phase | Note |
+    | cast   | Bram | Destruction 1 | I   | Dusk  | =1+1 |
+"""
+
+
+@pytest.fixture
+def joined(game):
+    return sent_out(game.join("Vael", **VAEL))
+
+
+def reissued(game, folder):
+    answer = game.run("adjust", "Vael", "--add", "1 Wealth", "--reason", "a present")
+    return sent_out(answer).rename(folder / "reissued.xlsx")
+
+
+def outcome(game):
+    """What the month would come to, with no word of files and rows."""
+    world = Campaign(game.folder).status().value
+    power = world.powers[1]
+    month = foresee(power, world.submission(power), world.setting(HouseRules()), None)
+    results, power = [(result.id, result.status, result.cost) for result in month.report.results], month.power
+    return results, {q.id for q in month.questions}, power.balances, power.spellbook, power.claims, power.confirmed
+
+
+@pytest.fixture
+def mid_month(game, joined, tmp_path):
+    """Written after Dawn was settled, with a battle file for Dusk still to play."""
+    spark, claim = {"Name": "Spark", "Magic": "Destruction 1"}, {"Month": "Y1 M1", "Resource": "PP", "Balance": "3"}
+    game.run("submit", game.file(filled(joined.read_bytes(), Orders=ORDERS, Spellbook=[spark], Claims=[claim])))
+    game.run("submit", "--add", game.file(workbook("Vael", "Y1 M1", Orders=BATTLE)))
+    game.run("settle", "Dawn")
+    return reissued(game, tmp_path)
+
+
+def test_it_holds_the_orders_as_typed_and_sent_back_it_changes_nothing(game, mid_month):
+    rows = shown(mid_month)
+    assert [row["Magic"] for row in rows[:6]] == ["", "Destruction 2", "Spark", "", "Destruction 1", ""]
+    assert rows[4]["Note"] == "=1+1"
+    before = outcome(game)
+    game.run("submit", mid_month)
+    assert outcome(game) == before
+    assert (len(before[0]), set(before[3]), len(before[4])) == (5, {"sunfall", "spark"}, 1)
+
+
+@needs_office
+def test_played_orders_are_not_charged_again_and_the_saved_figures_are_the_formulas(game, joined, tmp_path):
+    """900 + 60 of income − 1.5 of upkeep, less the 5 and the 1 that were played."""
+    game.run("submit", game.orders("Vael", ORDERS.replace("Spark        ", "Destruction 1").replace("Bram", "Zoë")))
+    game.run("settle", "Dawn")
+    path = reissued(game, tmp_path)
+    saved, worked_out = (
+        [{column.name: row[column.name] for column in ESTIMATES} for row in shown(each)[:5]]
+        for each in (path, *convert([path], "xlsx", tmp_path / "out"))
+    )
+    assert saved == worked_out
+    assert [row["Check"] for row in saved] == ["Played", "Played", "OK", "OK", ""]
+    assert [row["Ether left"] for row in saved] == [952.5, 952.5, 951.5, 944.5, ""]
+
+
+def test_figures_keep_their_meaning_without_the_decimal_mark_of_their_file(game, joined, tmp_path):
+    text = "Action;Amount\nspend;1,500 PP\nspend;1,125 PP\nspend;1,000 PP\nspend;1.125 PP\n"
+    game.run("submit", "--power", "Vael", game.file(text.encode(), "Vael.csv"))
+    path, before = reissued(game, tmp_path), outcome(game)
+    assert [row["Amount"] for row in shown(path)[:4]] == ["1.5 PP", "1.1250 PP", "1 PP", "1125 PP"]
+    game.run("submit", path)
+    assert outcome(game) == before
+
+
+def test_an_order_with_a_cell_that_gave_no_text_stays_refused(game, joined, tmp_path):
+    cast = {"Action": "cast", "Mage": "Bram", "Magic": "Destruction 1", "Quantity": "#REF!"}
+    game.run("submit", game.file(filled(joined.read_bytes(), Orders=[cast])))
+    game.run("submit", reissued(game, tmp_path))
+    assert [status for _, status, _ in outcome(game)[0]] == ["refused"]
+
+
+def test_edits_that_await_a_ruling_and_the_confirmed_figures_are_still_there(game, joined, tmp_path):
+    def edit(book):
+        cell(book["Budget"], "Monthly income", 2).value = 70
+        next(row for row in book["Power"] if row[0].value == "Figures confirmed")[1].value = "yes"
+
+    game.run("submit", edited(joined, edit))
+    path, before = reissued(game, tmp_path), outcome(game)
+    book = openpyxl.load_workbook(BytesIO(path.read_bytes()))
+    assert cell(book["Budget"], "Monthly income", 2).value == 70
+    assert ("Figures confirmed", "yes") in [row[:2] for row in book["Power"].values]
+    game.run("submit", path)
+    assert outcome(game) == before
+    assert len(before[1]) == 1
+
+
+def test_claims_come_back_month_after_month(game, joined):
+    claim = {"Month": "Y1 M1", "Resource": "PP", "Balance": "340"}
+    game.run("turn", game.file(filled(joined.read_bytes(), Claims=[claim])))
+    book = openpyxl.load_workbook(sent_out(game.turn()), read_only=True)
+    assert [row[:3] for row in book["Claims"].values][1:] == [tuple(claim.values())]
