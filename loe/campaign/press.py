@@ -29,7 +29,7 @@ class Press:
 
     def __exit__(self, *error: object) -> None:
         if self._pool:
-            self._pool.shutdown(wait=False, cancel_futures=True)
+            self._pool.shutdown(cancel_futures=True)
 
     def warm_up(self, powers: int) -> None:
         """Starts the workers ahead of time, so that they import their libraries while the month is being played."""
