@@ -71,7 +71,10 @@ def _fate(release: Release) -> str:
     """The module's own account is for the player alone: it tells what the mage has left."""
     failed = ", and it fails" if release.fails else ""
     return str(
-        replace(release, text=f"The {release.module} roll: {release.outcome}{failed}." if release.outcome else "")
+        replace(
+            release,
+            text=f"The {release.module} roll: {release.outcome}{failed}." if release.rolls or release.fails else "",
+        )
     )
 
 

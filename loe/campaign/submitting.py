@@ -1,20 +1,20 @@
 """Taking a player's orders for the open turn, and checking them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.campaign.desk import Desk
 from loe.campaign.intake import Opened, check_stamp, check_turn, collecting, is_known
+from loe.campaign.moderating import is_moderators
+from loe.campaign.resending import added, replaced
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
-from loe.rules.text import plural
 from loe.turn.acts import Submit
 from loe.turn.alone import Prospect, foresee
-from loe.turn.orders import describe
 from loe.turn.power import Power
-from loe.turn.submission import Sent, Submission, rows_beyond
+from loe.turn.submission import Sent, Submission
 from loe.workbooks.dossier import Standpoint
 from loe.workbooks.returned import Header, read_header, read_submission
 
@@ -58,11 +58,13 @@ def take_orders(
             assert new.orders
             if owner.id in submissions and not add:
                 desk.warn("replaced", f"it replaces the earlier file for {owner.name} in this command", file.name)
-            submissions[owner.id] = (
-                _with_battle(owner, before, new.orders, warnings) if add else replace(new, battles=before.battles)
-            )
-            warnings += [] if add else _dropped_in_battle(owner, before, submissions[owner.id])
-            taken.append(Taken(owner, new.orders, tuple(warnings)))
+            if add:
+                submissions[owner.id], changes = added(owner, before, new)
+            else:
+                submissions[owner.id], changes = replaced(
+                    owner, before, new, _battles_held(desk, header, owner, before)
+                )
+            taken.append(Taken(owner, new.orders, (*warnings, *changes)))
     if not problems and any(new != desk.world.inbox.submissions.get(id) for id, new in submissions.items()):
         for file in files:
             desk.keep_file(file.name, file.data)
@@ -72,6 +74,9 @@ def take_orders(
 
 def _owner(desk: Desk, file: Opened, header: Header, named: str) -> Power:
     refuse_if(header.problems)
+    if not named and is_moderators(file):
+        message = "this is a moderator's workbook; read it with loe apply, or name it among the files of loe turn"
+        raise Refused(Problem("unknown-power", message, file=file.name))
     if named:
         owner = desk.power(named)
         if header.name and desk.world.find(header.name) is not owner:
@@ -106,40 +111,11 @@ def _baseline(desk: Desk, header: Header, owner: Power) -> Power | None:
     return None
 
 
-def _with_battle(owner: Power, before: Submission, battle: Sent, warnings: list[Problem]) -> Submission:
-    """A battle file replaces an earlier one for just the same phases."""
-    if any(sent.digest == battle.digest for sent in before.battles):
-        return before
-    kept = replace(
-        before, battles=tuple(sent for sent in before.battles if not sent.phases or sent.phases != battle.phases)
-    )
-    if kept != before:
-        warnings.append(
-            Problem("replaced", "it replaces the earlier battle file for the same phases", file=battle.name)
-        )
-    battle = _told_apart(battle, [sent.name for sent in (kept.orders, *kept.battles) if sent])
-    after = replace(kept, battles=(*kept.battles, battle))
-    if repeated := len(kept.rows(owner)) + len(battle.rows) - len(after.rows(owner)):
-        message = f"{plural(repeated, 'row')} that had been submitted word for word will not run twice"
-        warnings.append(Problem("already-ordered", message, file=battle.name))
-    return after
-
-
-def _told_apart(sent: Sent, taken: Sequence[str]) -> Sent:
-    """Players often send each file under the same name, and a row must be traceable to one of them."""
-    name = next(
-        name for name in (sent.name, *(f"{sent.name} ({n + 2})" for n in range(len(taken)))) if name not in taken
-    )
-    return replace(sent, name=name, rows=tuple(replace(row, file=name) for row in sent.rows))
-
-
-def _dropped_in_battle(owner: Power, before: Submission, after: Submission) -> Iterator[Problem]:
-    """Once a power has fought, a file that leaves out its other orders was probably meant to be added."""
-    kept = [*after.rows(owner), *(result.row for result in owner.log.results)]
-    if owner.log.opened and after.orders and (gone := rows_beyond(before.rows(owner), kept)):
-        orders = "; ".join(describe(row.cells) for row in gone[:10])
-        message = f"this drops {plural(len(gone), 'order')} sent earlier ({orders}); battle files take submit --add"
-        yield Problem("replaced", message, file=after.orders.name)
+def _battles_held(desk: Desk, header: Header, owner: Power, before: Submission) -> list[str]:
+    """A workbook written in mid-month starts from all the orders that had been sent by then."""
+    if not (before.battles and header.stamp and is_known(desk, header.stamp)):
+        return []
+    return [sent.digest for sent in desk.world_at(header.stamp.entry).submission(owner).battles]
 
 
 def standpoint(desk: Desk, power: Power) -> Standpoint:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from loe.campaign.desk import Desk
 from loe.campaign.intake import File, collecting, open_files
 from loe.campaign.moderating import apply_workbook, is_moderators
+from loe.campaign.settings import FILE as SETTINGS
 from loe.campaign.submitting import take_orders
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
@@ -17,7 +18,7 @@ from loe.turn.world import Referee, World
 
 def hand_in(desk: Desk, files: Iterable[File], *, again: bool, add: bool = False) -> None:
     """Players' files first, so that the moderator's workbook is checked against their orders."""
-    problems: list[Problem] = []
+    problems = list(_lost_categories(desk))
     opened = open_files(files, problems)
     for taken in take_orders(desk, [f for f in opened if not is_moderators(f)], problems, again=again, add=add):
         desk.warnings += taken.warnings
@@ -26,6 +27,14 @@ def hand_in(desk: Desk, files: Iterable[File], *, again: bool, add: bool = False
             apply_workbook(desk, file, again=again)
     refuse_if(problems)
     desk.warnings += _misspelt_phases(desk.world)
+
+
+def _lost_categories(desk: Desk) -> Iterator[Problem]:
+    """A slip in the house rules would otherwise refuse good orders, and blame the players."""
+    mages = [mage for power in desk.world.playing for mage in power.mages.values() if mage.status != "dead"]
+    for category in sorted({name for mage in mages for name in mage.magic} - desk.settings.rules.categories.keys()):
+        message = f"mages hold {category}, which is not under [rules.categories]; put it back, or update those mages"
+        yield Problem("unreadable", message, file=SETTINGS)
 
 
 def _misspelt_phases(world: World) -> Iterator[Problem]:

@@ -92,6 +92,9 @@ def _refusing(command: Callable[..., None]) -> Callable[..., None]:
             else:
                 typer.echo("\n".join(problem_lines(problems)), err=True)
             raise typer.Exit(1) from None
+        except KeyboardInterrupt:
+            typer.echo("Stopped. A change is made whole or not at all; loe status shows which.", err=True)
+            raise
 
     return run
 

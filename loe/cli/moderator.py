@@ -10,7 +10,7 @@ from loe.cli.month import Again
 from loe.cli.output import Json, Reason, campaign, progress_bar
 from loe.cli.results import date_json
 from loe.rules.calendar import parse_turn
-from loe.rules.text import choose
+from loe.rules.text import choose, listing
 from loe.turn.events import EVENTS
 
 if TYPE_CHECKING:
@@ -151,4 +151,7 @@ def undo(
     with progress_bar() as progress:
         outcome = campaign(progress).undo(reason, discard_later=discard_later, turn=only)
     lines = [f"{outcome.value} is open again, with its orders and rulings. Make the fix, then run loe turn."]
+    lines.append("The workbooks and news written for later months are superseded. Send out those written now.")
+    if missing := campaign().status().value.missing:
+        lines.append(f"As before, {listing(power.name for power in missing)} sent no orders: add --allow-missing.")
     answer(as_json, outcome, date_json(parse_turn(outcome.value)), lines)

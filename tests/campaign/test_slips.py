@@ -1,6 +1,10 @@
 """What is said when a player or the moderator has probably not done what they meant to."""
 
-from scripts.forms import workbook
+from pathlib import Path
+
+from openpyxl import load_workbook
+
+from scripts.forms import filled, workbook
 from tests.play import codes
 
 BUDGET = "| Resource | Balance |\n| Ether | 20 |"
@@ -123,3 +127,49 @@ def test_an_undo_says_that_orders_for_the_month_after_are_kept(game):
     game.turn(Vael=[])
     game.run("submit", game.orders("Vael", [SPEND]))
     assert "Vael sent for Y1 M2" in message(game.run("undo")["warnings"], "orders-kept")
+
+
+def mid_battle(game):
+    """Dawn is settled and dusk ordered. Gives the workbook written then: a spend, a dawn cast and a dusk cast."""
+    start(game)
+    game.run("submit", game.orders("Vael", [SPEND, BOLT | {"Phase": "dawn"}]))
+    game.run("submit", "--add", game.orders("Vael", [BOLT | {"Magic": "D4", "Phase": "dusk"}]))
+    return Path(game.run("settle", "dawn")["workbooks"]["Vael"])
+
+
+def retyped(game, path, row, **cells):
+    book = load_workbook(path)
+    columns = {cell.value: cell.column for cell in book["Orders"][1]}
+    for column, text in cells.items():
+        book["Orders"].cell(row, columns[column]).value = text
+    book.save(copy := game.file(b""))
+    return copy
+
+
+def test_a_battle_order_is_changed_by_sending_the_mid_month_workbook_back(game):
+    file = retyped(game, mid_battle(game), 4, AoE="II")
+    assert game.run("turn", file)["balances"]["Vael"]["Ether"] == 20 - 2 - (1 + 1)
+
+
+def test_adding_a_whole_workbook_says_which_changed_orders_still_run(game):
+    receipt = game.run("submit", "--add", retyped(game, mid_battle(game), 4, AoE="II"))
+    assert "cast D4 by Ysolde in dusk" in message(receipt["warnings"], "still-ordered")
+
+
+def test_editing_a_row_that_has_been_played_is_pointed_out(game):
+    receipt = game.run("submit", retyped(game, mid_battle(game), 2, Amount="3 Ether"))
+    assert "spend 2 Ether" in message(receipt["warnings"], "already-played")
+
+
+def test_a_battle_file_brings_its_spellbook_with_it(game):
+    order = BOLT | {"Magic": "Blast", "Phase": "night"}
+    data = filled(mid_battle(game).read_bytes(), Orders=[order], Spellbook=[{"Name": "Blast", "Magic": "D2"}])
+    assert [order["status"] for order in game.run("submit", "--add", game.file(data))["orders"]] == ["done"] * 4
+
+
+def test_a_category_misspelt_in_the_house_rules_stops_the_turn(game):
+    start(game)
+    settings = game.folder / "campaign.toml"
+    settings.write_text(settings.read_text("utf-8").replace("Destruction =", "Destructon ="), "utf-8")
+    [problem] = game.run("turn", "--allow-missing", exits=1)["problems"]
+    assert (problem["file"], problem["message"][:22]) == ("campaign.toml", "mages hold Destruction")
