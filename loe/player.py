@@ -5,19 +5,19 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from loe.engine.preview import MonthPreview, preview_month
+from loe.reports.data import PowerView
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import fold
-from loe.turn.alone import Prospect, foresee
-from loe.workbooks.auditing.alone import audit_alone
+from loe.workbooks.auditing.own_figures import audit_own_figures
 from loe.workbooks.carried import unpack
-from loe.workbooks.dossier import Standpoint
-from loe.workbooks.files import Book, open_book, read_bytes
-from loe.workbooks.files.book import refusing
-from loe.workbooks.files.grid import Origin
+from loe.workbooks.formats import Spreadsheet, open_spreadsheet, read_bytes
+from loe.workbooks.formats.grid import Origin
+from loe.workbooks.formats.spreadsheet import refusing
 from loe.workbooks.layout import SEALS
-from loe.workbooks.proofs import read_dice, read_reported_dice, read_seals
-from loe.workbooks.returned import Header, read_header, read_submission
+from loe.workbooks.reading.proofs import read_dice, read_reported_dice, read_seals
+from loe.workbooks.reading.returned import Header, read_header, read_submission
 
 __all__ = ["Check", "Verification", "check", "mark", "template", "verify"]
 
@@ -27,7 +27,7 @@ class Check(Struct, frozen=True):
 
     power: str
     turn: int
-    prospect: Prospect
+    prospect: MonthPreview
     warnings: list[Problem]
 
 
@@ -51,18 +51,18 @@ def check(path: Path) -> Check:
     Refused if the file as a whole cannot be used.
     """
     data = read_bytes(path)
-    book = open_book(path.name, data)
-    standpoint, header = unpack(book), read_header(book)
-    refuse_if(header.problems + _disagreements(header, standpoint))
-    power, setting = standpoint.power, standpoint.setting
-    submission, warnings = read_submission(book, sha256(data).hexdigest(), power, setting)
-    prospect = foresee(power, submission, setting, standpoint.places)
-    warnings += audit_alone(book, power, setting.turn, submission.rows(power), prospect.report.results)
-    return Check(power.name, setting.turn, prospect, warnings)
+    book = open_spreadsheet(path.name, data)
+    power_view, header = unpack(book), read_header(book)
+    refuse_if(header.problems + _disagreements(header, power_view))
+    power, situation = power_view.power, power_view.situation
+    submission, warnings = read_submission(book, sha256(data).hexdigest(), power, situation)
+    preview = preview_month(power, submission, situation, power_view.places)
+    warnings += audit_own_figures(book, power, situation.turn, submission.rows(power), preview.report.results)
+    return Check(power.name, situation.turn, preview, warnings)
 
 
-def _disagreements(header: Header, standpoint: Standpoint) -> list[Problem]:
-    power, turn, problems = standpoint.power, standpoint.setting.turn, []
+def _disagreements(header: Header, power_view: PowerView) -> list[Problem]:
+    power, turn, problems = power_view.power, power_view.situation.turn, []
     if header.name and fold(header.name) not in map(fold, (power.name, *power.former_names)):
         message = f"this workbook was written for {power.name}, not {header.name}; put that name back"
         problems.append(Problem("unknown-power", message, "Name"))
@@ -119,8 +119,8 @@ def verify(path: Path, *against: Path) -> Verification:
     return Verification(labels, problems)
 
 
-def _sealed(path: Path) -> Book:
-    book = open_book(path.name, read_bytes(path))
+def _sealed(path: Path) -> Spreadsheet:
+    book = open_spreadsheet(path.name, read_bytes(path))
     if not book.has(SEALS.name):
         raise _refusal(path, "this file has no Seals sheet; use the workbook as the moderator sent it")
     return book

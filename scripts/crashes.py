@@ -33,7 +33,7 @@ from sqlalchemy import Engine, event
 
 from loe.campaign import Campaign
 from loe.campaign.folder import DATABASE
-from loe.campaign.press import POWERS_PER_WORKER
+from loe.campaign.publishing.pool import POWERS_PER_WORKER
 from loe.cli import main as loe
 from loe.ledger.database import Database, migrate
 from scripts.generator import Size, power_file, send_orders

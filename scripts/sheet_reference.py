@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from loe.engine.events import EVENTS
+from loe.engine.orders.actions import ACTIONS
 from loe.rules.text import listing
-from loe.turn.actions import ACTIONS
-from loe.turn.events import EVENTS
 from loe.workbooks import layout
 from loe.workbooks.spec import Column, Sheet
 

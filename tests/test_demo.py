@@ -7,9 +7,9 @@ import openpyxl
 import pytest
 
 from loe.campaign.folder import Folder
+from loe.engine.orders.actions import ACTIONS
 from loe.rules.calendar import parse_turn, show_turn
 from loe.shipped import shipped
-from loe.turn.actions import ACTIONS
 from scripts.example.sheets import example_sheets
 from tests.campaign.guides import follow
 from tests.play import codes, run_loe
@@ -24,8 +24,8 @@ def demo(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def months(demo):
-    with Folder(Path(demo["folder"])).desk() as desk:
-        return [desk.month(parse_turn(f"Y1 M{month}")) for month in range(1, 13)]
+    with Folder(Path(demo["folder"])).unit_of_work() as uow:
+        return [uow.month(parse_turn(f"Y1 M{month}")) for month in range(1, 13)]
 
 
 @pytest.fixture(scope="module")

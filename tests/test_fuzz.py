@@ -7,9 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from loe.engine.model.batches import parse_batches, show_batches
+from loe.engine.model.codec import decode, encode
+from loe.engine.model.power import Power
+from loe.engine.model.situation import Situation
+from loe.engine.model.submission import Submission
+from loe.engine.preview import preview_month
 from loe.modules.attached import parse_memory, parse_settings
 from loe.modules.inputs import inputs_of
 from loe.modules.registry import find_module, module_names
+from loe.reports.data import parse_stamp
 from loe.rules.amounts import parse_amounts
 from loe.rules.area import parse_aoe
 from loe.rules.calendar import parse_turn, parse_week
@@ -20,23 +27,16 @@ from loe.rules.problems import Refused, Unreadable
 from loe.rules.ranks import parse_range, parse_rank
 from loe.rules.text import parse_name
 from loe.rules.units import parse_advancement
-from loe.turn.alone import foresee
-from loe.turn.batches import parse_batches, show_batches
-from loe.turn.codec import decode, encode
-from loe.turn.power import Power
-from loe.turn.setting import Setting
-from loe.turn.submission import Submission
 from loe.workbooks import layout
-from loe.workbooks.dossier import parse_stamp
-from loe.workbooks.files import Book
-from loe.workbooks.files.grid import Grid, Line, text_cell
-from loe.workbooks.returned import read_submission
-from loe.workbooks.roster import cells_of, read_roster
+from loe.workbooks.formats import Spreadsheet
+from loe.workbooks.formats.grid import Grid, GridRow, text_cell
+from loe.workbooks.reading.returned import read_submission
+from loe.workbooks.reading.roster import cells_of, read_roster
 from scripts.forms import rows
 from tests.workbooks.powers import VAEL
 
 RULES = HouseRules()
-SETTING = Setting(0, RULES, {"Vael": 0, "Orm": 1})
+SITUATION = Situation(0, RULES, {"Vael": 0, "Orm": 1})
 FIGURES = [
     *("0", "1", "2", "5", "-1", "0.5", "1/3", "1/0", "½", "1,500", "0.00001", "1e9", "1000000000", "9" * 50),
     *("1/999999937", "٣", "²", "nan"),
@@ -136,7 +136,7 @@ class Typed:
     def grid(self, name):
         return Grid(
             [
-                Line(number, {at: text_cell(text) for at, text in enumerate(line, 1) if text})
+                GridRow(number, {at: text_cell(text) for at, text in enumerate(line, 1) if text})
                 for number, line in enumerate(self._sheets[name], 1)
                 if any(line)
             ]
@@ -148,16 +148,16 @@ def book_of(**tables):
     for name, table in tables.items():
         header = [column.name for sheet in layout.POWER_SHEETS if sheet.name == name for column in sheet.columns]
         sheets[name] = [header, *([str(row.get(column, "")) for column in header] for row in rows(table))]
-    return Book("Vael.xlsx", Typed(sheets))
+    return Spreadsheet("Vael.xlsx", Typed(sheets))
 
 
 def play(power, orders):
     """Two months, after which the power must still be fit to store and to write."""
-    submission, _ = read_submission(book_of(Orders=orders), "", power, SETTING)
-    first = foresee(power, submission, SETTING, {})
-    later = foresee(first.power, Submission(), Setting(1, RULES, SETTING.powers), {}).power
+    submission, _ = read_submission(book_of(Orders=orders), "", power, SITUATION)
+    first = preview_month(power, submission, SITUATION, {})
+    later = preview_month(first.power, Submission(), Situation(1, RULES, SITUATION.powers), {}).power
     assert decode(encode(later), Power) == later
-    cells_of(later, SETTING)
+    cells_of(later, SITUATION)
     return first.report.results
 
 

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from loe.campaign import Campaign
+from loe.engine.model.questions import Answer, Ruling
+from loe.engine.model.submission import Sent, Submission
+from loe.engine.model.world import GameConfig
+from loe.engine.phases.month import run_month
+from loe.engine.phases.plan import plan
+from loe.engine.preview import preview_month
 from loe.rules.amounts import parse_amounts
 from loe.rules.rows import Row
-from loe.turn.alone import foresee
-from loe.turn.month import run_month
-from loe.turn.plan import plan
-from loe.turn.questions import Answer, Ruling
-from loe.turn.submission import Sent, Submission
-from loe.turn.world import Referee
 from scripts.simulator import story
 from scripts.simulator.files import as_csv, as_workbook
 from scripts.simulator.game import Game
@@ -43,26 +43,26 @@ def under_way(tmp_path_factory):
 
 
 def ordered_month(under_way, seed):
-    """A world with every power's orders in and about half of the questions answered, and its referee."""
+    """A world with every power's orders in and about half of the questions answered, and its config."""
     random = Random(seed)
     world, rules = under_way(random)
     world = world.copy()
     for id, orders in month_of_orders(random, world, 25).items():
         rows = tuple(Row(cells, number) for number, cells in enumerate(orders, 2))
         world.inbox.submissions[id] = Submission(Sent("orders.csv", "", rows))
-    for question in run_month(world.copy(), Referee(rules)).questions:
+    for question in run_month(world.copy(), GameConfig(rules)).questions:
         if random.random() < 0.5:
             cells = story.ruling(random, question, Counter(), may_defer=True)
             price = parse_amounts(cells["Price"]) if cells["Price"] else {}
             world.inbox.rulings[question.id] = Ruling(Answer(cells["Answer"]), cells["Reason"], price)
-    return world, Referee(rules, seed=str(seed))
+    return world, GameConfig(rules, seed=str(seed))
 
 
 @in_memory
 @given(seeds)
 def test_postings_sum_to_zero_and_so_do_gifts_and_trades(under_way, seed):
-    world, referee = ordered_month(under_way, seed)
-    run_month(world, referee)
+    world, config = ordered_month(under_way, seed)
+    run_month(world, config)
     entries = [entry for power in world.powers.values() for entry in power.unposted]
     assert entries
     sums = Counter()
@@ -78,13 +78,13 @@ def test_postings_sum_to_zero_and_so_do_gifts_and_trades(under_way, seed):
 @given(seeds)
 def test_an_order_that_is_not_accepted_changes_nothing(under_way, seed):
     """The one exception is a bargain that costs the mage her life."""
-    world, referee = ordered_month(under_way, seed)
-    setting = world.setting(referee.rules)
+    world, config = ordered_month(under_way, seed)
+    situation = world.situation(config.rules)
     power = max(world.playing, key=lambda power: len(world.submission(power).rows(power)))
-    plan(whole := power.copy(), world.submission(power), setting)
+    plan(whole := power.copy(), world.submission(power), situation)
     before = None
     for result in whole.log.results:
-        plan(power, world.submission(power), setting, through=result.id)
+        plan(power, world.submission(power), situation, through=result.id)
         after = replace(power.copy(), log=replace(power.copy().log, results=[]))
         if before and not result.accepted and all(q.answer is not Answer.MAGE_LOST for q in result.questions):
             assert (result.cost, after) == ({}, before)
@@ -95,22 +95,24 @@ def test_an_order_that_is_not_accepted_changes_nothing(under_way, seed):
 @in_memory
 @given(seeds)
 def test_a_check_gives_the_statuses_and_costs_that_the_turn_gives(under_way, seed):
-    world, referee = ordered_month(under_way, seed)
-    setting = world.setting(referee.rules)
-    checks = {power.id: foresee(power, world.submission(power), setting, world.places) for power in world.playing}
-    for id, report in run_month(world, referee).reports.items():
+    world, config = ordered_month(under_way, seed)
+    situation = world.situation(config.rules)
+    checks = {
+        power.id: preview_month(power, world.submission(power), situation, world.places) for power in world.playing
+    }
+    for id, report in run_month(world, config).reports.items():
         assert verdicts(checks[id].report) == verdicts(report)
 
 
 @in_memory
 @given(seeds)
 def test_a_check_gives_the_balances_too_if_no_other_power_acts(under_way, seed):
-    world, referee = ordered_month(under_way, seed)
+    world, config = ordered_month(under_way, seed)
     power, *others = world.playing
     for other in others:
         world.inbox.submissions[other.id], other.deferred = Submission(Sent("pass.csv", "", ())), []
-    check = foresee(power, world.submission(power), world.setting(referee.rules), world.places)
-    assert check.report.balances == run_month(world, referee).reports[power.id].balances
+    check = preview_month(power, world.submission(power), world.situation(config.rules), world.places)
+    assert check.report.balances == run_month(world, config).reports[power.id].balances
 
 
 def campaign_of(folder, rules, sheets, names):

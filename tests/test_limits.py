@@ -10,7 +10,7 @@ import pytest
 
 from loe.rules import limits
 from loe.workbooks.marking import MOST_MERGED
-from loe.workbooks.roster.units import MOST_BATCHES
+from loe.workbooks.reading.roster.units import MOST_BATCHES
 from scripts.forms import workbook
 from tests.workbooks.powers import VAEL, sent_out
 from tests.workbooks.saved import ods, ods_cell, ods_row, parts, patched, zipped

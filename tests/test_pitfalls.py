@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from loe.campaign import Campaign
-from loe.workbooks.files import open_book
+from loe.workbooks.formats import open_spreadsheet
 from loe.workbooks.layout import BUDGET, STATEMENT
-from loe.workbooks.proofs import read_dice
+from loe.workbooks.reading.proofs import read_dice
 from scripts.forms import filled, workbook
 from tests.office import convert
 from tests.play import Game, codes
@@ -50,7 +50,7 @@ def ether(game, power="Vael"):
 
 
 def read(path):
-    return open_book(path.name, path.read_bytes())
+    return open_spreadsheet(path.name, path.read_bytes())
 
 
 @pytest.fixture

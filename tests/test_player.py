@@ -10,8 +10,8 @@ import pytest
 from loe.campaign import Campaign, Upload
 from loe.modules.dice import commitment
 from loe.workbooks import carried
-from loe.workbooks.files import open_book
-from loe.workbooks.proofs import read_dice
+from loe.workbooks.formats import open_spreadsheet
+from loe.workbooks.reading.proofs import read_dice
 from scripts.forms import filled, workbook
 from tests.play import codes
 from tests.workbooks.powers import VAEL, cell, edited, places
@@ -188,7 +188,7 @@ def test_a_quote_takes_a_name_from_the_workbooks_spellbook(books, loe, tmp_path)
 
 
 def dice_of(path):
-    dice, _ = read_dice(open_book(path.name, path.read_bytes()))
+    dice, _ = read_dice(open_spreadsheet(path.name, path.read_bytes()))
     return {(die.label, die.position): die.face for die in dice}
 
 

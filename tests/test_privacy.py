@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
-from loe.turn.codec import encode
+from loe.engine.model.codec import encode
 from loe.workbooks.carried import unpack
-from loe.workbooks.files import open_book
+from loe.workbooks.formats import open_spreadsheet
 from scripts.forms import rows, workbook
 from tests.play import Game, run_loe
 from tests.workbooks.powers import VAEL, sent_out
@@ -67,7 +67,7 @@ def everything_in(path):
     """The text of every part of a workbook, with the state that it carries in place of its Base64."""
     with zipfile.ZipFile(path) as archive:
         parts = [re.sub(rb">~[\w+/=]+<", b"><", archive.read(name)) for name in archive.namelist()]
-    return b"\n".join([*parts, encode(unpack(open_book(path.name, path.read_bytes())))]).decode()
+    return b"\n".join([*parts, encode(unpack(open_spreadsheet(path.name, path.read_bytes())))]).decode()
 
 
 @pytest.fixture(scope="module")

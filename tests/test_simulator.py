@@ -1,7 +1,7 @@
 import pytest
 
-from loe.turn import opening
-from loe.turn.actions import preparing, spells
+from loe.engine.orders.actions import preparing, spells
+from loe.engine.phases import opening
 from scripts.simulator.run import simulate
 from scripts.simulator.tally import report, unexercised
 

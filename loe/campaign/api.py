@@ -4,39 +4,40 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loe.campaign import correcting, moderating, publishing, submitting, turning
-from loe.campaign.acting import UNPUBLISHED, Acting, Outcome
-from loe.campaign.desk import Desk
 from loe.campaign.folder import found
-from loe.campaign.intake import File, Upload, open_files
-from loe.campaign.posts import Post, news_post, phase_post
-from loe.campaign.press import Press
-from loe.campaign.publishing import Published
-from loe.campaign.settings import Settings, check_rules, parse_assignments
+from loe.campaign.publishing import output
+from loe.campaign.publishing.output import Published
+from loe.campaign.publishing.pool import WorkbookPool
+from loe.campaign.runner import UNPUBLISHED, Outcome, UseCaseRunner
+from loe.campaign.services import correcting, moderating, submitting, turning
+from loe.campaign.services.intake import File, Upload, open_files
+from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import Announce, Decide
+from loe.engine.model.questions import Question
+from loe.engine.model.world import Place, World
+from loe.engine.phases.month import Month, unanswered
 from loe.ledger.audit import Findings, audit_books
 from loe.ledger.database import exclusively
 from loe.modules.results import Table, Tables
+from loe.reports.data import PowerView
+from loe.reports.posts import Post, news_post, phase_post
 from loe.rules import limits
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.rows import Row
 from loe.rules.text import fold, tidy
-from loe.turn.acts import Announce, Decide
-from loe.turn.month import Month, unanswered
-from loe.turn.questions import Question
-from loe.turn.world import Place, World
-from loe.workbooks.dossier import Standpoint
 
 if TYPE_CHECKING:
     import pandas
 
     from loe.campaign.books import Books
-    from loe.campaign.importing import Imported
+    from loe.campaign.services.importing import Imported
 
 __all__ = ["Campaign", "Outcome", "Upload"]
 
 
-class Campaign(Acting):
+class Campaign(UseCaseRunner):
     """A campaign's folder. Months are written as in the workbooks: "Y1 M3".
 
     With `publish` off, nothing writes a workbook until `export` is called. With several `cores`, worker processes
@@ -48,7 +49,7 @@ class Campaign(Acting):
         cls, folder: Path | str, *, start: str = "Y1 M1", rules: Iterable[str] = (), name: str = "", seed: str = ""
     ) -> "Campaign":
         """`rules` are house rules as NAME=VALUE. A `seed` fixes every die, so it is only for examples and tests."""
-        settings = Settings(tidy(name or Path(folder).resolve().name), check_rules(parse_assignments(rules)))
+        settings = CampaignSettings(tidy(name or Path(folder).resolve().name), check_rules(parse_assignments(rules)))
         found(Path(folder), settings, _turn(start), seed)
         return cls(folder)
 
@@ -64,15 +65,15 @@ class Campaign(Acting):
     def import_powers(
         self, files: Iterable[File], *, update: bool = False, reason: str = "", dry_run: bool = False
     ) -> "Outcome[list[Imported]]":
-        from loe.campaign.importing import add_powers, update_powers
+        from loe.campaign.services.importing import add_powers, update_powers
 
         take = update_powers if update else add_powers
-        return self._act(lambda desk: take(desk, files, tidy(reason) or "imported by the moderator"), dry_run=dry_run)
+        return self._run(lambda uow: take(uow, files, tidy(reason) or "imported by the moderator"), dry_run=dry_run)
 
     def import_table(self, name: str, file: File) -> Outcome[Table]:
-        from loe.campaign.importing import import_table
+        from loe.campaign.services.importing import import_table
 
-        return self._act(lambda desk: import_table(desk, name, file))
+        return self._run(lambda uow: import_table(uow, name, file))
 
     # The month
 
@@ -80,11 +81,11 @@ class Campaign(Acting):
         self, files: Iterable[File], *, power: str = "", again: bool = False, add: bool = False
     ) -> list[submitting.Receipt]:
         """Stores orders for the open turn and checks them. With `add`, they are battle orders, and are added."""
-        with self._folder.desk(write=True) as desk:
+        with self._folder.unit_of_work(write=True) as uow:
             problems: list[Problem] = []
-            taken = submitting.take_orders(desk, open_files(files, problems), problems, power, again=again, add=add)
+            taken = submitting.take_orders(uow, open_files(files, problems), problems, power, again=again, add=add)
             refuse_if(problems)
-            return [submitting.receipt(desk, each) for each in taken]
+            return [submitting.receipt(uow, each) for each in taken]
 
     def turn(
         self,
@@ -100,20 +101,20 @@ class Campaign(Acting):
         if dry_run:
             return self._dry_run(files, expected, again=again)
 
-        def run(desk: Desk) -> Month:
-            turning.expect_turn(desk, expected)
+        def run(uow: UnitOfWork) -> Month:
+            turning.expect_turn(uow, expected)
             self._progress("Reading orders", 0, 1)
-            press.warm_up(len(desk.world.playing) if self._publish else 0)
-            turning.hand_in(desk, files, again=again)
-            return turning.run_turn(desk, allow_missing=allow_missing)
+            pool.warm_up(len(uow.world.playing) if self._publish else 0)
+            turning.hand_in(uow, files, again=again)
+            return turning.run_turn(uow, allow_missing=allow_missing)
 
         running = Problem("busy", "another turn is being run right now; see loe status when it has finished")
-        with exclusively(self.folder / ".turn-lock", running), Press(self._cores) as press:
+        with exclusively(self.folder / ".turn-lock", running), WorkbookPool(self._cores) as pool:
             # After a crash the same command is typed again, and must not play a month that nobody has a form for.
             behind = [UNPUBLISHED] if self._publish and self._folder.unpublished.exists() else []
             refuse_if(behind if allow_missing else ())
             try:
-                return self._act(run, press=press)
+                return self._run(run, pool=pool)
             except Refused as refusal:
                 if behind:
                     raise Refused(*refusal.problems, *behind) from None
@@ -124,30 +125,30 @@ class Campaign(Acting):
                 raise Refused(*refusal.problems, Problem("ruling-open", advice)) from None
 
     def _dry_run(self, files: Sequence[File], expected: int | None, *, again: bool) -> Outcome[Month]:
-        with self._folder.desk() as desk:
-            turning.expect_turn(desk, expected)
-            turning.hand_in(desk, files, again=again)
-            brief, written = publishing.briefing(desk), Published()
+        with self._folder.unit_of_work() as uow:
+            turning.expect_turn(uow, expected)
+            turning.hand_in(uow, files, again=again)
+            brief, written = output.briefing(uow), Published()
         if self._publish:
-            publishing.write_briefing(self._folder.moderator, brief, written)
+            output.write_briefing(self._folder.moderator, brief, written)
         waiting = [*turning.absentees(brief.world), *unanswered(brief.preview.questions), *brief.preview.warnings]
-        return Outcome(brief.preview, [*desk.warnings, *waiting, *written.failures], written)
+        return Outcome(brief.preview, [*uow.warnings, *waiting, *written.failures], written)
 
     def settle(
         self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False
     ) -> Outcome[tuple[Post, list[Question]]]:
         """Adds the battle files and resolves one phase for good. Gives its report and, in a dry run, its questions."""
 
-        def fight(desk: Desk) -> tuple[Post, list[Question]]:
-            turning.hand_in(desk, files, again=False, add=True)
-            brief = publishing.briefing(desk) if dry_run and self._publish else None
+        def fight(uow: UnitOfWork) -> tuple[Post, list[Question]]:
+            turning.hand_in(uow, files, again=False, add=True)
+            brief = output.briefing(uow) if dry_run and self._publish else None
             if brief:
-                publishing.write_briefing(self._folder.moderator, brief, written)
-            questions = turning.settle(desk, tidy(phase))
-            return phase_post(desk.world, tidy(phase), rehearsal=dry_run), questions
+                output.write_briefing(self._folder.moderator, brief, written)
+            questions = turning.settle(uow, tidy(phase))
+            return phase_post(uow.world, tidy(phase), rehearsal=dry_run), questions
 
         written = Published()
-        outcome = self._act(fight, dry_run=dry_run)
+        outcome = self._run(fight, dry_run=dry_run)
         return Outcome(outcome.value, outcome.warnings + written.failures, written) if dry_run else outcome
 
     # The moderator's word
@@ -155,13 +156,13 @@ class Campaign(Acting):
     def apply(self, file: File, *, again: bool = False) -> Outcome[list[str]]:
         """Reads the Rulings, Events and Places of a moderator's workbook."""
 
-        def read(desk: Desk) -> list[str]:
+        def read(uow: UnitOfWork) -> list[str]:
             problems: list[Problem] = []
             opened = open_files([file], problems)
             refuse_if(problems)
-            return [done for each in opened for done in moderating.apply_workbook(desk, each, again=again)]
+            return [done for each in opened for done in moderating.apply_workbook(uow, each, again=again)]
 
-        return self._act(read)
+        return self._run(read)
 
     def rule(self, question: str, answer: str, reason: str, *, price: str = "") -> Outcome[list[str]]:
         return self._decide(
@@ -179,7 +180,7 @@ class Campaign(Acting):
     def withdraw_event(self, power: str, event: str, subject: str = "", detail: str = "") -> Outcome[list[str]]:
         """Takes back an event that waits for after the orders."""
         row = _row(Power=power, Event=event, Subject=subject, Detail=detail)
-        return self._act(lambda desk: moderating.withdraw_event(desk, row))
+        return self._run(lambda uow: moderating.withdraw_event(uow, row))
 
     def adjust(self, power: str, *, add: str = "", remove: str = "", reason: str) -> Outcome[list[str]]:
         amounts = (("add", add), ("remove", remove))
@@ -189,64 +190,67 @@ class Campaign(Acting):
     def place(self, name: str, *, weave: str = "", jamming: str = "", reason: str) -> Outcome[list[str]]:
         """Whichever of the weave and the jamming is not given stays as it is."""
 
-        def chart(desk: Desk) -> list[str]:
-            old = desk.world.places.get(fold(name), Place(name))
+        def chart(uow: UnitOfWork) -> list[str]:
+            old = uow.world.places.get(fold(name), Place(name))
             row = _row(Place=name, Weave=weave or old.weave, Jamming=jamming or ", ".join(old.jams), Reason=reason)
-            return moderating.decide(desk, moderating.Decisions(places=[row]))
+            return moderating.decide(uow, moderating.Decisions(places=[row]))
 
-        return self._act(chart)
+        return self._run(chart)
 
     def pass_power(self, power: str, reason: str) -> Outcome[None]:
         """Lets the open month run without that power's orders."""
-        return self._perform(lambda desk: Decide(passes={desk.power(power).id: _words(reason)}))
+        return self._perform(lambda uow: Decide(passes={uow.power(power).id: _words(reason)}))
 
     def announce(self, text: str) -> Outcome[None]:
         """Adds a line to the open month's public news."""
-        return self._perform(lambda desk: Announce(_words(text)))
+        return self._perform(lambda uow: Announce(_words(text)))
 
     def set_deadline(self, text: str) -> Outcome[None]:
-        return self._perform(lambda desk: Decide(deadline=_words(text)))
+        return self._perform(lambda uow: Decide(deadline=_words(text)))
 
     def undo(self, reason: str = "", *, discard_later: bool = False, turn: str = "") -> Outcome[str]:
         """Takes back the latest turn, or only if that is `turn`. Gives the month that is open again."""
         why, expected = _words(reason or "taken back by the moderator"), _turn(turn) if turn else None
-        return self._act(
-            lambda desk: show_turn(correcting.undo(desk, why, discard_later=discard_later, expected=expected))
+        return self._run(
+            lambda uow: show_turn(correcting.undo(uow, why, discard_later=discard_later, expected=expected))
         )
 
     def void(self, power: str, turn: str, row: int, reason: str, *, file: str = "") -> Outcome[correcting.Voided]:
-        return self._act(lambda desk: correcting.void_order(desk, power, _turn(turn), row, _words(reason), file))
+        return self._run(lambda uow: correcting.void_order(uow, power, _turn(turn), row, _words(reason), file))
 
     # Reading
 
     def status(self) -> Outcome[World]:
-        with self._folder.desk() as desk:
-            return Outcome(desk.world, [UNPUBLISHED] if self._folder.unpublished.exists() else [])
+        with self._folder.unit_of_work() as uow:
+            return Outcome(uow.world, [UNPUBLISHED] if self._folder.unpublished.exists() else [])
 
-    def standpoint(self, power: str) -> Standpoint:
+    def power_view(self, power: str) -> PowerView:
         """The power as it stands, with all that it may know of the world."""
-        with self._folder.desk() as desk:
-            return submitting.standpoint(desk, desk.power(power))
+        with self._folder.unit_of_work() as uow:
+            return submitting.power_view(uow, uow.power(power))
+
+    standpoint = power_view
+    """Its name in version 0.1."""
 
     def tables(self) -> Tables:
-        with self._folder.desk() as desk:
-            return desk.tables_of(desk.world)
+        with self._folder.unit_of_work() as uow:
+            return uow.tables_of(uow.world)
 
     def news(self, turn: str = "") -> Post:
         """The public news of that month, or of the last one run."""
-        with self._folder.desk() as desk:
-            wanted = _turn(turn) if turn else desk.world.turn - 1
-            if not (run := desk.journal.run_of(wanted)):
+        with self._folder.unit_of_work() as uow:
+            wanted = _turn(turn) if turn else uow.world.turn - 1
+            if not (run := uow.journal.run_of(wanted)):
                 raise Refused(Problem("wrong-turn", "that month has not been run, so it has no news yet"))
-            return news_post(desk.settings.name, wanted, desk.month_of(run, ()).news, desk.world_at(run.number))
+            return news_post(uow.settings.name, wanted, uow.month_of(run, ()).news, uow.world_at(run.number))
 
     def audit(self, *, replay: bool = False) -> Findings:
-        with self._folder.desk() as desk:
-            findings = audit_books(desk.connection)
+        with self._folder.unit_of_work() as uow:
+            findings = audit_books(uow.connection)
             if replay and not findings.problems:
-                from loe.campaign.replaying import replay as play_again
+                from loe.campaign.services.replaying import replay as play_again
 
-                play_again(desk, findings, self._progress)
+                play_again(uow, findings, self._progress)
             return findings
 
     def ledger(self, *, undone: bool = False) -> "pandas.DataFrame":
@@ -254,18 +258,18 @@ class Campaign(Acting):
         return self.books.frame(undone=undone)
 
     def backup(self, out: Path | str | None = None) -> Path:
-        from loe.campaign.backups import back_up
+        from loe.campaign.services.backups import back_up
 
         return back_up(self._folder, Path(out) if out else None)
 
     def _decide(self, decisions: moderating.Decisions) -> Outcome[list[str]]:
-        return self._act(lambda desk: moderating.decide(desk, decisions))
+        return self._run(lambda uow: moderating.decide(uow, decisions))
 
-    def _perform(self, act: Callable[[Desk], Decide | Announce]) -> Outcome[None]:
-        def perform(desk: Desk) -> None:
-            desk.perform(act(desk))
+    def _perform(self, act: Callable[[UnitOfWork], Decide | Announce]) -> Outcome[None]:
+        def perform(uow: UnitOfWork) -> None:
+            uow.perform(act(uow))
 
-        return self._act(perform)
+        return self._run(perform)
 
 
 def _turn(text: str) -> int:

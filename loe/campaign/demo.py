@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from loe.campaign.api import Campaign, Outcome
-from loe.campaign.intake import File
-from loe.campaign.publishing import Progress, Published
+from loe.campaign.publishing.output import Progress, Published
+from loe.campaign.services.intake import File
+from loe.engine.model.records import Status
+from loe.engine.phases.month import Month
 from loe.rules.calendar import show_turn
 from loe.rules.text import listing, plural
 from loe.shipped import shipped
-from loe.turn.month import Month
-from loe.turn.records import Status
 
 _SEED = "the year of the Sunken Gate"
 _SHOWN_MONTH, _SHOWN_POWER = "Y1-M06", "Vael"

@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from loe.campaign import settings as toml
-from loe.campaign.desk import Desk
-from loe.campaign.settings import Settings, read_settings, settings_text
+from loe.campaign.settings import CampaignSettings, read_settings, settings_text
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import CreateCampaign
+from loe.engine.model.world import World
 from loe.ledger.archive import Archive
 from loe.ledger.database import Database, damaged, migrate, revision_of
 from loe.ledger.journal import Journal
 from loe.ledger.schema import REVISION
 from loe.modules.dice import commitment
 from loe.rules.problems import Problem, Refused
-from loe.turn.acts import Found
-from loe.turn.world import World
 
 DATABASE = "campaign.sqlite"
 FOUNDING, RESTORING = ".founding", ".restoring"
@@ -53,7 +53,7 @@ class Folder:
 
     def _upgrade(self) -> None:
         """The backup is made under the write lock, so it holds exactly what is upgraded."""
-        from loe.campaign.backups import back_up
+        from loe.campaign.services.backups import back_up
 
         backup = None
         try:
@@ -68,12 +68,12 @@ class Folder:
             raise Refused(Problem("not-upgraded", message), *refusal.problems) from refusal
 
     @contextmanager
-    def desk(self, *, write: bool = False) -> Iterator[Desk]:
+    def unit_of_work(self, *, write: bool = False) -> Iterator[UnitOfWork]:
         """One transaction. Without `write` it is a rehearsal."""
         with self.database.transaction(write=write) as connection:
             revision_of(connection)
             self._check_files()
-            yield Desk(connection, read_settings(self.path), rehearsal=not write)
+            yield UnitOfWork(connection, read_settings(self.path), rehearsal=not write)
 
 
 def _check_format(journal: Journal, archive: Archive) -> None:
@@ -86,7 +86,7 @@ def _check_format(journal: Journal, archive: Archive) -> None:
             raise
 
 
-def found(path: Path, settings: Settings, start: int, seed: str = "") -> None:
+def found(path: Path, settings: CampaignSettings, start: int, seed: str = "") -> None:
     """The settings are put in place last, so a folder is either a whole campaign or none."""
     draft = path / FOUNDING
     try:
@@ -99,9 +99,9 @@ def found(path: Path, settings: Settings, start: int, seed: str = "") -> None:
         with Database(path / DATABASE, create=True).transaction(write=True) as connection:
             migrate(connection)
             journal = Journal.begin(connection, secrets.token_hex(6), seed or secrets.token_hex(32))
-            desk = Desk(connection, settings)
-            desk.world = World(start)
-            desk.perform(Found(journal.identity, commitment(journal.seed)))
+            uow = UnitOfWork(connection, settings)
+            uow.world = World(start)
+            uow.perform(CreateCampaign(journal.identity, commitment(journal.seed)))
         draft.replace(path / toml.FILE)
     except OSError as error:
         raise Refused(Problem("not-written", f"{path} could not be made ({error.strerror}); choose another")) from None

@@ -17,12 +17,12 @@ from loe.rules.text import fold, listing, unknown
 FILE = "campaign.toml"
 
 
-class Settings(Struct, frozen=True):
+class CampaignSettings(Struct, frozen=True):
     name: str
     rules: HouseRules
 
 
-def read_settings(folder: Path) -> Settings:
+def read_settings(folder: Path) -> CampaignSettings:
     try:
         content = tomllib.loads((folder / FILE).read_text(encoding="utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
@@ -34,7 +34,7 @@ def read_settings(folder: Path) -> Settings:
     if not isinstance(given := content.get("rules", {}), dict):
         stray.append("rules must be a table, headed [rules]")
     refuse_if(Problem("unreadable", message, file=FILE) for message in stray)
-    return Settings(str(content.get("name", folder.resolve().name)), check_rules(given, FILE))
+    return CampaignSettings(str(content.get("name", folder.resolve().name)), check_rules(given, FILE))
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
@@ -105,7 +105,7 @@ def _defaults() -> dict[str, Any]:
     return dict(msgspec.to_builtins(HouseRules(), str_keys=True))
 
 
-def settings_text(settings: Settings) -> str:
+def settings_text(settings: CampaignSettings) -> str:
     """Every setting with its comment, so that the file is its own manual."""
     from loe.modules.attached import bridge_defaults
 

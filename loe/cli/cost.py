@@ -27,7 +27,7 @@ from loe.rules.text import listing, unknown
 from loe.rules.units import Design, Kind, parse_advancement
 
 if TYPE_CHECKING:
-    from loe.workbooks.dossier import Standpoint
+    from loe.reports.data import PowerView
 
 MagicText = Annotated[str, typer.Option(metavar="M", help='As in "Destruction 4 + Movement 3".')]
 RankText = Annotated[str, typer.Option(metavar="R", help="The mage's rank. With none, no limit of rank applies.")]
@@ -61,13 +61,13 @@ def spell(
         raise typer.BadParameter("--mage brings her own rank and free classes; leave out --rank and --free-aoe")
     if (power or workbook) and not mage:
         raise typer.BadParameter("--power and --workbook say where to find a mage; add --mage")
-    standpoint = _standpoint(mage, power, workbook) if mage else None
-    rules = standpoint.setting.rules if standpoint else house_rules()
+    power_view = _power_view(mage, power, workbook) if mage else None
+    rules = power_view.situation.rules if power_view else house_rules()
     given = _given(Magic=magic, aoe=aoe, rank=rank, free_aoe=free_aoe)
-    if standpoint:
-        from loe.turn.orders import read_order
+    if power_view:
+        from loe.engine.orders.order import read_order
 
-        used = read_order(given, "cast", standpoint.power.spellbook, standpoint.setting).magic
+        used = read_order(given, "cast", power_view.power.spellbook, power_view.situation).magic
     else:
         used = given.get("Magic", lambda text: parse_magic(text, rules.categories), Magic())
     area, free = given.get("aoe", parse_aoe, 0), given.number("free_aoe", parse_whole, 0)
@@ -76,17 +76,17 @@ def spell(
 
     risk: dict[str, Fraction] = {}
     chart: list[str] = []
-    if standpoint:
+    if power_view:
         from loe.cli.dice import bar_chart
-        from loe.turn.trial import find_mage, surroundings, try_spell
+        from loe.engine.trial import find_mage, surroundings, try_spell
 
-        caster = find_mage(standpoint.power, mage)
+        caster = find_mage(power_view.power, mage)
         quote, risk = try_spell(
-            standpoint.power, standpoint.setting, standpoint.places, caster, used, area, doomsday=doomsday
+            power_view.power, power_view.situation, power_view.places, caster, used, area, doomsday=doomsday
         )
         free = caster.free_aoe
         chart = (
-            [f"The risk for {caster.name}:", *bar_chart(risk), surroundings(standpoint.places, caster)]
+            [f"The risk for {caster.name}:", *bar_chart(risk), surroundings(power_view.places, caster)]
             if risk
             else [f"{caster.name} has no module, and runs no risk."]
         )
@@ -98,22 +98,22 @@ def spell(
     _present(quote, as_json, extra, [f"  a {'major' if major else 'minor'} casting", *chart], busy)
 
 
-def _standpoint(mage: str, power: str, workbook: Path | None) -> "Standpoint":
+def _power_view(mage: str, power: str, workbook: Path | None) -> "PowerView":
     if workbook:
         from loe.workbooks.carried import unpack
-        from loe.workbooks.files import open_book, read_bytes
-        from loe.workbooks.returned import read_spells
+        from loe.workbooks.formats import open_spreadsheet, read_bytes
+        from loe.workbooks.reading.returned import read_spells
 
-        standpoint = unpack(book := open_book(workbook.name, read_bytes(workbook)))
-        standpoint.power.spellbook = read_spells(book, standpoint.power, standpoint.setting)
-        return standpoint
+        power_view = unpack(book := open_spreadsheet(workbook.name, read_bytes(workbook)))
+        power_view.power.spellbook = read_spells(book, power_view.power, power_view.situation)
+        return power_view
     game = campaign()
     if power:
-        return game.standpoint(power)
+        return game.power_view(power)
     playing = game.status().value.playing
     match [each.name for each in playing if each.members(mage)]:
         case [owner]:
-            return game.standpoint(owner)
+            return game.power_view(owner)
         case []:
             raise Unreadable(unknown("mage", mage, (name for each in playing for name in each.mage_names())))
         case owners:

@@ -9,9 +9,9 @@ from loe.cli.answers import answer
 from loe.cli.month import Again
 from loe.cli.output import Json, Reason, campaign, progress_bar
 from loe.cli.results import date_json
+from loe.engine.events import EVENTS
 from loe.rules.calendar import parse_turn
 from loe.rules.text import choose, listing
-from loe.turn.events import EVENTS
 
 if TYPE_CHECKING:
     from loe.campaign.api import Outcome

@@ -12,13 +12,13 @@ import typer
 from loe.cli.answers import answer
 from loe.cli.output import Json, campaign, emit, problem_lines, progress_bar
 from loe.cli.results import flagged, month_json, order_lines, question_json, question_lines
+from loe.engine.model.records import Report
 from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import show_turn
 from loe.rules.text import listing
-from loe.turn.records import Report
 
 if TYPE_CHECKING:
-    from loe.campaign.submitting import Receipt
+    from loe.campaign.services.submitting import Receipt
 
 
 class Markup(StrEnum):

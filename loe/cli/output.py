@@ -17,8 +17,8 @@ from loe.rules.problems import Problem
 
 if TYPE_CHECKING:
     from loe.campaign import Campaign
-    from loe.campaign.publishing import Progress
-    from loe.modules.tables import Tables
+    from loe.campaign.publishing.output import Progress
+    from loe.modules.table_import import Tables
 
 MOST_CORES = 3
 """Each worker that writes workbooks holds about 100 MB."""

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from loe.cli.output import numbers, problem_lines
+from loe.engine.model.questions import Question
+from loe.engine.model.records import Release, Report, Result
 from loe.modules.chances import percent
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import month_of, year_of
 from loe.rules.problems import Problem
-from loe.turn.questions import Question
-from loe.turn.records import Release, Report, Result
 
 if TYPE_CHECKING:
-    from loe.campaign.publishing import Published
+    from loe.campaign.publishing.output import Published
 
 
 def date_json(turn: int) -> dict[str, Any]:

@@ -30,7 +30,7 @@ def restore(
     as_json: Json = False,
 ) -> None:
     """Bring a campaign back from a backup, after auditing it."""
-    from loe.campaign.backups import restore as restore_backup
+    from loe.campaign.services.backups import restore as restore_backup
 
     folder = folder or Options.folder
     kept = restore_backup(file, folder, replace=replace)

@@ -7,15 +7,15 @@ from typing import Any
 from loe.cli.answers import answer
 from loe.cli.output import Json, campaign, numbers
 from loe.cli.results import date_json
+from loe.engine.acts import ApplyEvents
+from loe.engine.model.castings import whereabouts
+from loe.engine.model.holdings import Casting, State
+from loe.engine.model.power import Power
+from loe.engine.model.world import World
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
 from loe.rules.text import listing, plural
-from loe.turn.acts import Happen
-from loe.turn.castings import whereabouts
-from loe.turn.holdings import Casting, State
-from loe.turn.power import Power
-from loe.turn.world import World
 
 
 def status(as_json: Json = False) -> None:
@@ -57,7 +57,7 @@ def _lines(world: World) -> Iterator[str]:
         yield f"Waiting for {listing(power.name for power in world.missing)}."
     if world.settled:
         yield f"Settled: {listing(world.settled)}."
-    yield from (f"After the orders: {Happen((row,))}" for row in world.inbox.events.values())
+    yield from (f"After the orders: {ApplyEvents((row,))}" for row in world.inbox.events.values())
     for power in world.playing:
         sent = world.submission(power)
         heard = "passed" if power.id in world.inbox.passes else "no orders yet"

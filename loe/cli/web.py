@@ -45,11 +45,11 @@ def links(
 ) -> None:
     """Show each power's private link to the web pages, and the moderator's."""
     from loe.campaign.folder import Folder
-    from loe.campaign.links import issue
+    from loe.campaign.services.links import issue
 
     base = _address(base_url)
-    with Folder(Options.folder).desk(write=True) as desk:
-        issued = issue(desk, replace)
+    with Folder(Options.folder).unit_of_work(write=True) as uow:
+        issued = issue(uow, replace)
     powers = {name: base + path for name, path in issued.powers.items()}
     lines = [f"The old link of {replace} no longer works."] if replace else []
     lines += [f"{name}: {url}" for name, url in powers.items()]

@@ -13,14 +13,14 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.dialects.sqlite import insert
 
+from loe.engine.model.codec import decode, encode
+from loe.engine.model.power import Power
+from loe.engine.model.submission import Submission
+from loe.engine.model.world import World
 from loe.ledger.chain import digest_of
 from loe.ledger.database import damaged, newer_version
 from loe.ledger.schema import documents
 from loe.rules.problems import Refused
-from loe.turn.codec import decode, encode
-from loe.turn.power import Power
-from loe.turn.submission import Submission
-from loe.turn.world import World
 
 FORMAT = 1
 """Of the documents that this version writes."""

@@ -8,6 +8,8 @@ from decimal import Decimal
 from msgspec import Struct, field
 from sqlalchemy import Connection, select
 
+from loe.engine.acts import CreateCampaign
+from loe.engine.model.world import World
 from loe.ledger.archive import Archive
 from loe.ledger.chain import GENESIS, digest_of, entry_hash
 from loe.ledger.database import tuples
@@ -18,8 +20,6 @@ from loe.rules.calendar import show_turn
 from loe.rules.numbers import from_units, show
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account
-from loe.turn.acts import Found
-from loe.turn.world import World
 
 MOST_FAULTS = 100
 """Past so many, one more line says that the list was cut."""
@@ -59,7 +59,7 @@ def audit_books(connection: Connection) -> Findings:
         findings.fault("entry-changed", f"the ledger cannot be read after entry {walk.last} ({error})")
     _check_documents(connection, archive, walk.seals, findings)
     if not findings.problems:
-        _check_founding(journal, archive.get(archive.record(walk.seals[0].record).act, Found), findings)
+        _check_founding(journal, archive.get(archive.record(walk.seals[0].record).act, CreateCampaign), findings)
         _check_balances(archive.world(archive.record(walk.seals[-1].record).snapshot), walk.holdings, findings)
         if (verdict := connection.exec_driver_sql("PRAGMA integrity_check(entries)").scalar()) != "ok":
             findings.fault("damaged", f"an index of the ledger is damaged ({verdict}); bring back a backup")
@@ -146,7 +146,7 @@ def _check_documents(connection: Connection, archive: Archive, seals: Sequence[S
         findings.fault("document-removed", f"{name(digest)} was removed")
 
 
-def _check_founding(journal: Journal, founding: Found, findings: Findings) -> None:
+def _check_founding(journal: Journal, founding: CreateCampaign, findings: Findings) -> None:
     if commitment(journal.seed) != founding.seed_commitment:
         findings.fault("campaign-changed", "the seed of the dice is not the one that entry 1 commits to")
     if journal.identity != founding.campaign:

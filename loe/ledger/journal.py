@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 from sqlalchemy.dialects import sqlite
 
+from loe.engine.model.records import Entry, Line
 from loe.ledger.chain import ENCODING, GENESIS, entry_hash
 from loe.ledger.database import damaged, tuples
 from loe.ledger.schema import campaign, entries, postings
 from loe.rules.amounts import total
 from loe.rules.numbers import from_units, to_units
 from loe.rules.quote import Account, Posting
-from loe.turn.records import Entry, Line
 
 _ADD_ENTRY, _ADD_POSTING = (str(insert(table).compile(dialect=sqlite.dialect())) for table in (entries, postings))
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from loe.rules.text import fold
 
 
-class Entry(Struct, frozen=True, omit_defaults=True):
+class TableEntry(Struct, frozen=True, omit_defaults=True):
     low: int
     high: int
     text: str
@@ -17,7 +17,7 @@ class Table(Struct, frozen=True, omit_defaults=True):
     """Entries in rising order, with no gap or overlap."""
 
     name: str
-    entries: tuple[Entry, ...]
+    entries: tuple[TableEntry, ...]
 
     @property
     def highest(self) -> int:

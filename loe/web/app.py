@@ -9,7 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from loe.campaign.portal import NoSuchLink, Portal
+from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.rules.problems import Refused, Unreadable
 from loe.web import moderator, news, player
 from loe.web.rendering import render, status_of
@@ -34,7 +34,7 @@ _NOT_FOUND = (
 
 def create_app(folder: Path) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.state.portal, app.state.guests = Portal(folder), defaultdict(Guest)
+    app.state.site, app.state.guests = SiteService(folder), defaultdict(Guest)
     for router in (news.router, player.router, moderator.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

@@ -4,8 +4,8 @@ import math
 from decimal import Decimal
 from typing import NamedTuple
 
+from loe.reports.budget import Flow
 from loe.rules.amounts import ZERO
-from loe.workbooks.writing.budget import Flow
 
 _WIDTH, _TOP, _BOTTOM, _DIGIT = 420, 10, 150, 7
 _MOST_STEPS = 5

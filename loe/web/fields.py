@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from loe.campaign.ordering import COLUMNS
-from loe.campaign.portal import Orders
-from loe.turn.actions import ACTIONS
+from loe.campaign.services.ordering import COLUMNS
+from loe.campaign.site.service import Orders
+from loe.engine.orders.actions import ACTIONS
 
 _TUCKED_AWAY = ("Month", "Repeat", "Claimed cost", "Note")
 _TARGETS = {
@@ -30,8 +30,8 @@ class Field(NamedTuple):
 
 
 def order_fields(orders: Orders, cells: Mapping[str, str]) -> list[Field]:
-    power, setting = orders.standpoint.power, orders.standpoint.setting
-    others = [name for name, id in setting.powers.items() if id != power.id]
+    power, situation = orders.power_view.power, orders.power_view.situation
+    others = [name for name, id in situation.powers.items() if id != power.id]
     own = {
         "Mage": power.mage_names(),
         "Magic": [spell.name for spell in orders.spellbook.values()],

@@ -20,7 +20,7 @@ _BODY_BYTES = limits.FILE_BYTES + 10_000
 _FORGED = "this did not come from a page of your own link; open the link again, and repeat it there"
 
 
-class Allowance:
+class RateLimiter:
     """At most so many requests in any stretch of so many seconds."""
 
     def __init__(self, most: int, seconds: int) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from loe.campaign.api import Outcome
-from loe.campaign.overseeing import Moderator, Sitting
+from loe.campaign.site.moderator import ModeratorService, MonthBoundCampaign
+from loe.engine.events import EVENTS
 from loe.modules.attached import WEAVES
 from loe.rules.calendar import show_turn
-from loe.turn.events import EVENTS
-from loe.web.visits import ChosenMonth, Done, Form, Posted, Visit, Visiting, download
+from loe.web.visits import ChosenMonth, Done, Posted, PostedForm, Visit, Visiting, download
 from loe.workbooks.writing.preview import coming, warnings_of
 
 router = APIRouter(prefix="/m/{secret}")
@@ -18,8 +18,8 @@ router = APIRouter(prefix="/m/{secret}")
 
 def _decide(
     visit: Visit,
-    form: Form,
-    use_case: Callable[[Sitting], Outcome[Any]],
+    form: PostedForm,
+    use_case: Callable[[MonthBoundCampaign], Outcome[Any]],
     told: str,
     then: str,
     retry: Callable[[Visit], Response],
@@ -29,7 +29,7 @@ def _decide(
     """`in_full` also shows the lines in which the use case tells what it did."""
 
     def act() -> Done:
-        outcome = use_case(Moderator(visit.portal).sitting(form.turn))
+        outcome = use_case(ModeratorService(visit.site).campaign_at(form.turn))
         return Done(told, outcome.warnings, lines=outcome.value if in_full else ())
 
     return visit.change(form, act, then, retry)
@@ -37,7 +37,7 @@ def _decide(
 
 @router.get("")
 def this_month(visit: Visiting) -> Response:
-    return visit.page("moderator/month.html", Moderator(visit.portal).briefing())
+    return visit.page("moderator/month.html", ModeratorService(visit.site).briefing())
 
 
 @router.post("/deadline")
@@ -61,14 +61,14 @@ def pass_power(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/preview")
 def preview(visit: Visiting) -> Response:
-    view = Moderator(visit.portal).briefing()
+    view = ModeratorService(visit.site).briefing()
     soon = [each for each in coming(view.subject) if each.turn <= view.turn + 1]
     return visit.page("moderator/preview.html", view, soon=soon, warnings=warnings_of(view.subject))
 
 
 @router.get("/rulings")
 def rulings(visit: Visiting) -> Response:
-    return visit.page("moderator/rulings.html", Moderator(visit.portal).briefing())
+    return visit.page("moderator/rulings.html", ModeratorService(visit.site).briefing())
 
 
 @router.post("/rulings")
@@ -82,7 +82,7 @@ def rule(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/events")
 def events(visit: Visiting) -> Response:
-    return visit.page("moderator/events.html", Moderator(visit.portal).story(), events=EVENTS, weaves=WEAVES)
+    return visit.page("moderator/events.html", ModeratorService(visit.site).story(), events=EVENTS, weaves=WEAVES)
 
 
 @router.post("/events")
@@ -90,7 +90,7 @@ def event(visit: Visiting, form: Posted) -> Response:
     power, kind, subject, detail, reason = map(form.text, ("power", "event", "subject", "detail", "reason"))
     later = form.text("when") == "after orders"
 
-    def enter(game: Sitting) -> Outcome[list[str]]:
+    def enter(game: MonthBoundCampaign) -> Outcome[list[str]]:
         return game.event(power, kind, subject, detail, reason=reason, after_orders=later)
 
     told = "The event will happen after the month's orders." if later else "The event has happened."
@@ -107,7 +107,7 @@ def withdraw(visit: Visiting, form: Posted) -> Response:
 def place(visit: Visiting, form: Posted) -> Response:
     name, weave, jamming, reason = map(form.text, ("place", "weave", "jamming", "why"))
 
-    def chart(game: Sitting) -> Outcome[list[str]]:
+    def chart(game: MonthBoundCampaign) -> Outcome[list[str]]:
         return game.place(name, weave=weave, jamming=jamming, reason=reason)
 
     return _decide(visit, form, chart, "The place is recorded.", "/events", events, in_full=True)
@@ -115,7 +115,7 @@ def place(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/run")
 def confirm_run(visit: Visiting) -> Response:
-    return visit.page("moderator/run.html", Moderator(visit.portal).briefing())
+    return visit.page("moderator/run.html", ModeratorService(visit.site).briefing())
 
 
 @router.post("/run")
@@ -131,7 +131,7 @@ def run(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/undo")
 def confirm_undo(visit: Visiting) -> Response:
-    view = Moderator(visit.portal).briefing()
+    view = ModeratorService(visit.site).briefing()
     world = view.subject.world
     early = [power.name for power in world.playing if world.submission(power).orders]
     return visit.page("moderator/undo.html", view, early=early)
@@ -139,7 +139,7 @@ def confirm_undo(visit: Visiting) -> Response:
 
 @router.post("/undo")
 def undo(visit: Visiting, form: Posted) -> Response:
-    def take_back(game: Sitting) -> Outcome[str]:
+    def take_back(game: MonthBoundCampaign) -> Outcome[str]:
         return game.undo(form.text("reason"), discard_later=bool(form.text("discard_later")))
 
     def retry(visit: Visit) -> Response:
@@ -150,23 +150,23 @@ def undo(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/results")
 def results(visit: Visiting, month: ChosenMonth) -> Response:
-    return visit.page("moderator/results.html", Moderator(visit.portal).results(month))
+    return visit.page("moderator/results.html", ModeratorService(visit.site).results(month))
 
 
 @router.get("/workbooks")
 def workbooks(visit: Visiting) -> Response:
-    return download(Moderator(visit.portal).workbooks(), "application/zip")
+    return download(ModeratorService(visit.site).workbooks(), "application/zip")
 
 
 @router.get("/links")
 def links(visit: Visiting) -> Response:
-    return visit.page("moderator/links.html", Moderator(visit.portal).links())
+    return visit.page("moderator/links.html", ModeratorService(visit.site).links())
 
 
 @router.post("/links")
 def renew_link(visit: Visiting, form: Posted) -> Response:
     def act() -> Done:
-        Moderator(visit.portal).renew_link(form.text("power"))
+        ModeratorService(visit.site).renew_link(form.text("power"))
         return Done(f"{form.text('power')} has a new link, and any earlier one no longer works.")
 
     return visit.change(form, act, "/links", links)

@@ -10,14 +10,14 @@ router = APIRouter()
 
 @router.get("/")
 def public(request: Request, month: ChosenMonth) -> Response:
-    return render(request, "news.html", view=request.app.state.portal.news(month), layout="base.html", here="./")
+    return render(request, "news.html", view=request.app.state.site.news(month), layout="base.html", here="./")
 
 
 @router.get("/p/{secret}/news")
 def for_player(visit: Visiting, month: ChosenMonth) -> Response:
-    return visit.page("news.html", visit.portal.news(month, visit.holder), layout="player/base.html", here="news")
+    return visit.page("news.html", visit.site.news(month, visit.holder), layout="player/base.html", here="news")
 
 
 @router.get("/m/{secret}/news")
 def for_moderator(visit: Visiting, month: ChosenMonth) -> Response:
-    return visit.page("news.html", visit.portal.news(month), layout="moderator/base.html", here="news")
+    return visit.page("news.html", visit.site.news(month), layout="moderator/base.html", here="news")

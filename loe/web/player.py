@@ -4,8 +4,11 @@ from functools import partial
 
 from fastapi import APIRouter, Response
 
-from loe.campaign.ordering import COLUMNS, FORM, Edit, Shown, Stored, wording
-from loe.campaign.portal import Player
+from loe.campaign.services.ordering import COLUMNS, FORM, Edit, Shown, Stored, wording
+from loe.campaign.site.service import PlayerService
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.trial import find_mage, surroundings, try_spell
+from loe.reports.budget import budgets, look_ahead
 from loe.rules import limits
 from loe.rules.area import CLASSES, parse_aoe, people_covered
 from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of
@@ -14,14 +17,11 @@ from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, plural, tidy
-from loe.turn.actions import ACTIONS
-from loe.turn.trial import find_mage, surroundings, try_spell
 from loe.web.chart import bar_chart
 from loe.web.fields import order_fields
 from loe.web.guards import TOO_LARGE
 from loe.web.rendering import advice
-from loe.web.visits import ChosenMonth, Done, Form, Posted, Visit, Visiting, download
-from loe.workbooks.writing.budget import budgets, look_ahead
+from loe.web.visits import ChosenMonth, Done, Posted, PostedForm, Visit, Visiting, download
 from loe.workbooks.writing.calendar import sections
 from loe.workbooks.writing.statement import movements
 from loe.workbooks.writing.summary import shortage
@@ -31,11 +31,11 @@ router = APIRouter(prefix="/p/{secret}")
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-def _player(visit: Visit) -> Player:
-    return Player(visit.portal, visit.holder)
+def _player(visit: Visit) -> PlayerService:
+    return PlayerService(visit.site, visit.holder)
 
 
-def _shown(form: Form) -> Shown:
+def _shown(form: PostedForm) -> Shown:
     return Shown(form.turn, form.text("version"))
 
 
@@ -119,21 +119,21 @@ def confirm_figures(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/budget")
 def budget(visit: Visiting) -> Response:
-    view = _player(visit).dossier()
-    prospects = look_ahead(view.subject.standpoint)
-    short = next(((each.report.turn, shortage(each)) for each in prospects if each.short_of), None)
-    return visit.page("player/budget.html", view, years=budgets(view.subject, prospects), short=short, chart=bar_chart)
+    view = _player(visit).data()
+    previews = look_ahead(view.subject.power_view)
+    short = next(((each.report.turn, shortage(each)) for each in previews if each.short_of), None)
+    return visit.page("player/budget.html", view, years=budgets(view.subject, previews), short=short, chart=bar_chart)
 
 
 @router.get("/statement")
 def statement(visit: Visiting) -> Response:
-    view = _player(visit).dossier()
+    view = _player(visit).data()
     return visit.page("player/statement.html", view, movements=list(movements(view.subject)))
 
 
 @router.get("/calendar")
 def calendar(visit: Visiting) -> Response:
-    view = _player(visit).standpoint()
+    view = _player(visit).power_view()
     turns = range(view.turn, view.turn + MONTHS_PER_YEAR)
     return visit.page("player/calendar.html", view, sections=sections(view.subject), turns=turns)
 
@@ -146,15 +146,15 @@ def results(visit: Visiting, month: ChosenMonth) -> Response:
 @router.get("/spell")
 def spell(visit: Visiting, mage: str = "", magic: str = "", aoe: str = "", doomsday: str = "") -> Response:
     view, trial = _player(visit).orders(), None
-    own, known = view.subject.standpoint, view.subject.spellbook.get(fold(magic))
+    own, known = view.subject.power_view, view.subject.spellbook.get(fold(magic))
     visit.typed = {"Mage": tidy(mage), "Magic": tidy(magic), "AoE": tidy(aoe), "Options": "doomsday" * bool(doomsday)}
     cells = Cells(Row(visit.typed | ({"Magic": known.magic} if known else {})))
     caster = cells.get("Mage", partial(find_mage, view.subject.booked), None)
-    used = cells.get("Magic", partial(parse_magic, categories=own.setting.rules.categories), None)
+    used = cells.get("Magic", partial(parse_magic, categories=own.situation.rules.categories), None)
     area = cells.get("AoE", parse_aoe, 0)
     visit.problems = cells.problems
     if caster and used and not cells.problems:
-        quote, risk = try_spell(own.power, own.setting, own.places, caster, used, area, doomsday=bool(doomsday))
+        quote, risk = try_spell(own.power, own.situation, own.places, caster, used, area, doomsday=bool(doomsday))
         trial = (caster, quote, risk, surroundings(own.places, caster))
     classes = {name: people_covered(n) for n, name in enumerate(CLASSES)}
     return visit.page("player/spell.html", view, trial=trial, classes=classes)

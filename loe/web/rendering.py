@@ -9,6 +9,9 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from loe.engine.model.holdings import Mage
+from loe.engine.model.records import Release
+from loe.engine.orders.order import describe
 from loe.modules.chances import percent
 from loe.modules.dice import commitment
 from loe.rules.amounts import show_amounts
@@ -17,9 +20,6 @@ from loe.rules.magic import show_magic
 from loe.rules.numbers import show
 from loe.rules.problems import Problem
 from loe.rules.text import listing, plural
-from loe.turn.holdings import Mage
-from loe.turn.orders import describe
-from loe.turn.records import Release
 from loe.workbooks.writing.wording import released, sentence
 
 _STATUSES = {

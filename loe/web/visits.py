@@ -13,8 +13,8 @@ from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
 from loe.campaign import Upload
-from loe.campaign.links import path_of
-from loe.campaign.portal import NoSuchLink, Portal, View
+from loe.campaign.services.links import path_of
+from loe.campaign.site.service import NoSuchLink, SiteService, View
 from loe.rules.calendar import parse_turn
 from loe.rules.problems import Problem, Refused
 from loe.web import guards
@@ -34,7 +34,7 @@ class Done(NamedTuple):
     lines: Sequence[str] = ()
 
 
-class Form(NamedTuple):
+class PostedForm(NamedTuple):
     fields: dict[str, str]
     file: Upload | None
 
@@ -47,9 +47,9 @@ class Form(NamedTuple):
         return parse_turn(self.text("turn"))
 
 
-class Change(NamedTuple):
+class PostedChange(NamedTuple):
     id: str
-    form: Form | None
+    form: PostedForm | None
     done: Done | None
     problems: Sequence[Problem] = ()
 
@@ -58,9 +58,9 @@ class Guest:
     """All that the server remembers of a link. A restart loses nothing that matters."""
 
     def __init__(self) -> None:
-        self.uploads, self.posts = guards.Allowance(*UPLOADS), guards.Allowance(*CHANGES)
+        self.uploads, self.posts = guards.RateLimiter(*UPLOADS), guards.RateLimiter(*CHANGES)
         self.busy = Lock()
-        self.changes = deque[Change](maxlen=20)
+        self.changes = deque[PostedChange](maxlen=20)
 
 
 class Visit:
@@ -68,8 +68,8 @@ class Visit:
 
     def __init__(self, request: Request, secret: str) -> None:
         self.request, self.secret = request, secret
-        self.portal: Portal = request.app.state.portal
-        self.holder = self.portal.holder(secret)
+        self.site: SiteService = request.app.state.site
+        self.holder = self.site.holder(secret)
         path = path_of(self.holder, secret)
         if not request.scope["path"].startswith(path):
             raise NoSuchLink
@@ -80,7 +80,9 @@ class Visit:
 
     def page(self, template: str, view: View[Any], **context: object) -> Response:
         wanted = self.request.query_params.get("done")
-        told = next((change for change in tuple(self.guest.changes) if change.id == wanted), Change("", None, None))
+        told = next(
+            (change for change in tuple(self.guest.changes) if change.id == wanted), PostedChange("", None, None)
+        )
         problems = self.problems or told.problems
         return render(
             self.request,
@@ -96,7 +98,7 @@ class Visit:
         )
 
     def change(
-        self, form: Form, act: Callable[[], Done], then: str, retry: Callable[["Visit"], Response] | None = None
+        self, form: PostedForm, act: Callable[[], Done], then: str, retry: Callable[["Visit"], Response] | None = None
     ) -> Response:
         """Acts and leads on to `then`, or shows `retry` with the problems and all that was typed.
 
@@ -107,14 +109,14 @@ class Visit:
         try:
             with self.guest.busy:
                 if not (changes and changes[-1].form == form):
-                    changes.append(Change(secrets.token_hex(4), None if form.file else form, act()))
+                    changes.append(PostedChange(secrets.token_hex(4), None if form.file else form, act()))
                 last = changes[-1]
         except Refused as refusal:
             if retry:
                 self.problems, self.typed = refusal.problems, form.fields
                 return retry(self)
             with self.guest.busy:
-                changes.append(last := Change(secrets.token_hex(4), None, None, refusal.problems))
+                changes.append(last := PostedChange(secrets.token_hex(4), None, None, refusal.problems))
         anchor = f"#{last.done.anchor}" if last.done and last.done.anchor else ""
         address = f"{self.home}{then}?done={last.id}{anchor}"
         return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": address})
@@ -123,7 +125,7 @@ class Visit:
 Visiting = Annotated[Visit, Depends(Visit)]
 
 
-async def _posted(visit: Visiting) -> Form:
+async def _posted(visit: Visiting) -> PostedForm:
     request = visit.request
     guards.check_origin(request)
     has_file = request.headers.get("content-type", "").lower().startswith("multipart/")
@@ -136,10 +138,10 @@ async def _posted(visit: Visiting) -> Form:
             chosen = isinstance(file, UploadFile) and file.filename and Upload(file.filename, await file.read())
     except ClientDisconnect:
         raise HTTPException(HTTPStatus.BAD_REQUEST, "it broke off before the end; send it again") from None
-    return Form(fields, chosen or None)
+    return PostedForm(fields, chosen or None)
 
 
-Posted = Annotated[Form, Depends(_posted)]
+Posted = Annotated[PostedForm, Depends(_posted)]
 
 
 def download(file: Upload, media_type: str) -> Response:

@@ -7,11 +7,11 @@ from hashlib import sha256
 
 from msgspec import DecodeError
 
+from loe.engine.model.codec import decode, encode
+from loe.reports.data import PowerView
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused
-from loe.turn.codec import decode, encode
-from loe.workbooks.dossier import Standpoint
-from loe.workbooks.files import Book
+from loe.workbooks.formats import Spreadsheet
 
 SHEET_NAME = "loe state"
 VERSION = 1
@@ -23,15 +23,15 @@ _HEADING = re.compile(r"loe state, version (\d{1,9}), checksum ([0-9a-f]{64})")
 _WAY_OUT = "copy your orders into the workbook as the moderator sent it, or submit this file unchecked"
 
 
-def pack(standpoint: Standpoint) -> list[str]:
+def pack(power_view: PowerView) -> list[str]:
     """The texts of column A: a heading, and then JSON that is deflated and in Base64, which no round trip alters."""
-    state = encode(standpoint)
+    state = encode(power_view)
     text = b64encode(zlib.compress(state)).decode()
     chunks = (_LEAD + text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
     return [f"loe state, version {VERSION}, checksum {sha256(state).hexdigest()}", *chunks]
 
 
-def unpack(book: Book) -> Standpoint:
+def unpack(book: Spreadsheet) -> PowerView:
     def refusal(message: str) -> Refused:
         return Refused(Problem("no-state", message, file=book.name))
 
@@ -53,6 +53,6 @@ def unpack(book: Book) -> Standpoint:
     if sha256(state).hexdigest() != heading[2]:
         raise edited
     try:
-        return decode(state, Standpoint)
+        return decode(state, PowerView)
     except DecodeError:
         raise newer from None

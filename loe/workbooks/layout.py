@@ -1,14 +1,14 @@
 """The sheets that loe reads. These descriptions drive the readers, the writers, the template and the manual."""
 
+from loe.engine.events import EVENTS, WHEN
+from loe.engine.model.holdings import Form, State
+from loe.engine.model.questions import Answer
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.order import OPTIONS
 from loe.modules.attached import WEAVES
 from loe.rules.area import CLASSES
 from loe.rules.ranks import RANGES, RANKS
 from loe.rules.units import Kind
-from loe.turn.actions import ACTIONS
-from loe.turn.events import EVENTS, WHEN
-from loe.turn.holdings import Form, State
-from loe.turn.orders import OPTIONS
-from loe.turn.questions import Answer
 from loe.workbooks.spec import Column, Sheet
 
 YES_NO = ("yes", "no")

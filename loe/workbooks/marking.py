@@ -15,8 +15,8 @@ from openpyxl.worksheet.cell_range import CellRange
 
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.text import fold
-from loe.workbooks.files.archive import Archive
-from loe.workbooks.files.headings import Headings
+from loe.workbooks.formats.archive import ZipParts
+from loe.workbooks.formats.headings import Headings
 from loe.workbooks.layout import DICE, ORDERS, POWER_SHEETS, SEALS, STATEMENT
 from loe.workbooks.spec import Sheet
 
@@ -36,7 +36,7 @@ def marked(data: bytes, problems: Iterable[Problem], remarks: Iterable[Problem],
     Saving drops every formula's value, so in the cells that loe reads the value takes the formula's place. Other
     formulas stay, and are worked out again when the copy is opened, which is at its Orders.
     """
-    _check_merges(Archive(data))
+    _check_merges(ZipParts(data))
     with warnings.catch_warnings(action="ignore"):
         book = load_workbook(io.BytesIO(data), keep_vba=macros, rich_text=True)
         values = load_workbook(io.BytesIO(data), data_only=True)
@@ -66,7 +66,7 @@ def marked(data: bytes, problems: Iterable[Problem], remarks: Iterable[Problem],
     return copy.getvalue()
 
 
-def _check_merges(archive: Archive) -> None:
+def _check_merges(archive: ZipParts) -> None:
     sheets = (archive.read(part) for part in archive.namelist() if part.startswith("xl/worksheets/"))
     sizes = (CellRange(block.decode()).size for sheet in sheets for block in _MERGE.findall(sheet))
     if sum(size["rows"] * size["columns"] for size in sizes) > MOST_MERGED:

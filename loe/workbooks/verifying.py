@@ -8,19 +8,19 @@ from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
 from loe.rules.rows import Row
 from loe.rules.text import fold, listing
-from loe.workbooks.proofs import Die, Seal, show_dice
+from loe.workbooks.reading.proofs import Die, SealedSecret, show_dice
 
 _ASK = "ask the moderator for the workbook as loe wrote it"
 
 
-def check_seals(seals: Sequence[Seal]) -> Iterator[Problem]:
+def check_seals(seals: Sequence[SealedSecret]) -> Iterator[Problem]:
     for seal in seals:
         if seal.secret and commitment(seal.secret) != seal.commitment:
             message = f"this secret's SHA-256 is not the Commitment beside it, so one of them was changed; {_ASK}"
             yield _at(seal.row, "Secret", "broken-seal", message)
 
 
-def check_dice(dice: Sequence[Die], seals: Sequence[Seal]) -> Iterator[Problem]:
+def check_dice(dice: Sequence[Die], seals: Sequence[SealedSecret]) -> Iterator[Problem]:
     last = max((seal.turn for seal in seals if seal.secret), default=None)
     sealed = {seal.commitment for seal in seals if seal.turn == last}
     drawn = {(die.label, die.position) for die in dice}
@@ -66,7 +66,7 @@ def _face(die: Die, label: str) -> int:
 
 
 def check_promise(
-    dice: Sequence[Die], seals: Sequence[Seal], earlier: Sequence[tuple[str, Sequence[Seal]]]
+    dice: Sequence[Die], seals: Sequence[SealedSecret], earlier: Sequence[tuple[str, Sequence[SealedSecret]]]
 ) -> list[Problem]:
     """Whether the `earlier` files, each with its seals, committed to the secrets of the last month run."""
     if (turn := max((seal.turn for seal in seals if seal.secret), default=None)) is None:
@@ -96,7 +96,7 @@ def check_promise(
     ]
 
 
-def _check_month(file: str, seals: Sequence[Seal], turn: int) -> Iterator[Problem]:
+def _check_month(file: str, seals: Sequence[SealedSecret], turn: int) -> Iterator[Problem]:
     if (asked := max((seal.turn for seal in seals), default=None)) != turn:
         asks = "has no seals" if asked is None else f"asked for the orders of {show_turn(asked)}"
         message = f"this workbook {asks}, and these dice are from {show_turn(turn)}; use the one that asked for those"

@@ -12,9 +12,9 @@ from typing import TypeAlias
 
 from loe.campaign import Campaign, Upload
 from loe.campaign.demo import start_demo
-from loe.campaign.publishing import month_tag
+from loe.campaign.publishing.output import month_tag
+from loe.engine.model.questions import Question
 from loe.rules.calendar import parse_turn
-from loe.turn.questions import Question
 from loe.workbooks.layout import MODERATOR, MODERATOR_SHEETS, ORDERS, POWER, RULINGS
 from loe.workbooks.writing import template
 from scripts.example.typed import Table, typed
@@ -62,7 +62,7 @@ def _month(campaign: Campaign, turn: str, tables: Chapter) -> list[Upload]:
     decisions = {name: tables.pop(name) for name in _MODERATORS if name in tables}
     tag, sent = month_tag(parse_turn(turn)), []
     for name, orders in tables.items():
-        standing = [dict[str, object](row.cells) for row in campaign.standpoint(name).power.standing]
+        standing = [dict[str, object](row.cells) for row in campaign.power_view(name).power.standing]
         sheets: Chapter = {POWER.name: [{"Name": name, "Turn": turn}], ORDERS.name: [*standing, *orders]}
         sent.append(Upload(f"{tag}/{name}.xlsx", typed(sheets)))
     if RULINGS.name in decisions:

@@ -10,10 +10,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from loe.engine.model.power import Power
+from loe.engine.model.records import Report
+from loe.engine.model.world import World
 from loe.rules.house import HouseRules
-from loe.turn.power import Power
-from loe.turn.records import Report
-from loe.turn.world import World
 
 K = TypeVar("K")
 Figures: TypeAlias = Counter[tuple[str, str]]

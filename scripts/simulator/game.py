@@ -9,11 +9,11 @@ from random import Random
 
 from loe import player
 from loe.campaign import Campaign, Upload
+from loe.engine.model.power import Power
+from loe.engine.model.questions import Question
+from loe.engine.model.world import World
+from loe.engine.phases.month import Month
 from loe.rules.calendar import show_turn
-from loe.turn.month import Month
-from loe.turn.power import Power
-from loe.turn.questions import Question
-from loe.turn.world import World
 from scripts.forms import filled
 from scripts.simulator import story
 from scripts.simulator.files import as_csv, as_workbook

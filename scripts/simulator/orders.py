@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import TypeVar
 
+from loe.engine.model.holdings import Casting, Mage
+from loe.engine.model.power import Power
+from loe.engine.model.world import World
 from loe.rules.calendar import show_turn
-from loe.turn.holdings import Casting, Mage
-from loe.turn.power import Power
-from loe.turn.world import World
 from scripts.simulator.powers import CATEGORIES, PLACES, SPELLBOOK, Cells
 
 T = TypeVar("T")

@@ -3,7 +3,7 @@
 from random import Random
 from typing import TypeAlias
 
-from loe.turn.power import Power
+from loe.engine.model.power import Power
 
 Cells: TypeAlias = dict[str, str]
 Sheets: TypeAlias = dict[str, list[Cells]]

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
+from loe.engine.model.holdings import Mage
+from loe.engine.model.power import Power
+from loe.engine.model.records import Release, Result
+from loe.engine.model.world import World
 from loe.rules.house import HouseRules
-from loe.turn.holdings import Mage
-from loe.turn.power import Power
-from loe.turn.records import Release, Result
-from loe.turn.world import World
 from scripts.simulator.books import nonzero, units
 
 _CLASSES = {name: n for n, roman in enumerate(("0", "I", "II", "III", "IV", "V")) for name in (roman, str(n))}

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from random import Random
 
+from loe.engine.model.power import Power
+from loe.engine.model.questions import Question
+from loe.engine.model.records import Release
 from loe.modules.attached import WEAVES, outcomes
-from loe.turn.power import Power
-from loe.turn.questions import Question
-from loe.turn.records import Release
 from scripts.simulator.powers import CATEGORIES, PLACES, RANKS, Cells
 from scripts.simulator.tally import Tally
 

@@ -6,13 +6,13 @@ from itertools import groupby
 from textwrap import fill
 from typing import TypeAlias
 
+from loe.engine.events import EVENTS
+from loe.engine.model.questions import Answer
+from loe.engine.model.records import Status
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.order import OPTIONS
+from loe.engine.phases.month import Month
 from loe.modules.registry import BUILT_IN
-from loe.turn.actions import ACTIONS
-from loe.turn.events import EVENTS
-from loe.turn.month import Month
-from loe.turn.orders import OPTIONS
-from loe.turn.questions import Answer
-from loe.turn.records import Status
 
 Tally: TypeAlias = Counter[tuple[str, str]]
 """By heading and name."""

@@ -7,10 +7,10 @@ from typing import TypeVar
 from loe.campaign import Campaign, Problem, Refused
 from loe.campaign.folder import DATABASE
 from loe.campaign.settings import read_settings
-from loe.turn.alone import foresee
-from loe.turn.month import Month
-from loe.turn.records import Release, Report, Result
-from loe.turn.world import World
+from loe.engine.model.records import Release, Report, Result
+from loe.engine.model.world import World
+from loe.engine.phases.month import Month
+from loe.engine.preview import preview_month
 from scripts.simulator import rulebook
 from scripts.simulator.books import Books, units
 
@@ -68,7 +68,7 @@ class Umpire:
         self._check_play(before, {id: (report.results, report.releases) for id, report in month.reports.items()})
         for power in before.playing:
             report = month.reports[power.id]
-            check = foresee(power, before.submission(power), before.setting(self.rules), None).report
+            check = preview_month(power, before.submission(power), before.situation(self.rules), None).report
             assert verdicts(check) == verdicts(report), f"the check of {power.name} differs from its turn"
             self._books.check_costs(report)
             assert report.balances == self.world.powers[power.id].balances, "the report's balances are not the ledger's"

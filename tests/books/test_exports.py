@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from loe.campaign import Campaign
 from loe.campaign.books.dialects import Beancount, Leg, account_part
+from loe.engine.model.records import Entry, Line
 from loe.rules.text import tidy
-from loe.turn.records import Entry, Line
 from tests.books.tampering import rewrite_history
 from tests.office import convert, needs
 from tests.play import Game, codes

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from loe.campaign.posts import Post
 from loe.cli import main
+from loe.reports.posts import Post
 from scripts.forms import workbook
 from tests.campaign.table import BARGAIN, VAEL, Table, spend
 from tests.play import codes

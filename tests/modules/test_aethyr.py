@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from loe.modules.results import Entry, Table
+from loe.modules.results import Table, TableEntry
 from loe.rules.problems import Unreadable
 
 PRINTED_ODDS = {
@@ -29,7 +29,9 @@ def test_the_example_is_a_severe_surge_that_quotes_an_imported_table(roll):
     result = roll(line, *faces)
     assert (result.outcome, result.fails) == ("severe", False)
     assert "Severe table, 42: negative. It covers 60 to 100 feet" in result.text
-    table = Table("aethyr-severe", (Entry(1, 41, "Low"), Entry(42, 42, "Sickness"), Entry(43, 100, "High")))
+    table = Table(
+        "aethyr-severe", (TableEntry(1, 41, "Low"), TableEntry(42, 42, "Sickness"), TableEntry(43, 100, "High"))
+    )
     assert '"Sickness"' in roll(line, *faces, tables={table.name: table}).text
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from loe.modules.results import Entry, Table
+from loe.modules.results import Table, TableEntry
 
 BANDS = [
     ("fizzle", 1, 25, 0),
@@ -56,7 +56,7 @@ def test_follow_ups_are_rolled_in_the_texts_order(roll, inputs, faces, words):
 
 
 def test_an_imported_catastrophic_table_has_its_own_die(roll):
-    tables = {"isil-fire": Table("isil-fire", (Entry(1, 5, "Smoke"), Entry(6, 10, "Flame")))}
+    tables = {"isil-fire": Table("isil-fire", (TableEntry(1, 5, "Smoke"), TableEntry(6, 10, "Flame")))}
     assert '"Flame"' in roll("isil mr=9 spheres=Fire", 95, 6, tables=tables).text
     with pytest.raises(ValueError, match="d10 "):
         roll("isil mr=9 spheres=Fire", 95, 11, tables=tables)

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from loe.modules.results import Entry
-from loe.modules.tables import table_from_foundry, table_from_rows, warn_if_unreached
+from loe.modules.results import TableEntry
+from loe.modules.table_import import table_from_foundry, table_from_rows, warn_if_unreached
 from loe.rules.house import HouseRules
 from loe.rules.problems import Refused
 from loe.rules.rows import Row
@@ -35,7 +35,7 @@ def test_from_and_to_are_read_and_a_blank_to_is_one_roll():
     table = table_from_rows(
         "wild-fire", [Row({"From": "1", "To": "29", "Result": "a"}), Row({"From": "30", "Result": "b"})]
     )
-    assert table.entries == (Entry(1, 29, "a"), Entry(30, 30, "b"))
+    assert table.entries == (TableEntry(1, 29, "a"), TableEntry(30, 30, "b"))
 
 
 def test_a_total_beyond_the_calamity_table_reads_its_end():
@@ -82,7 +82,7 @@ def test_an_unknown_table_is_refused_with_the_choices(name):
 def test_old_and_new_foundry_exports_give_plain_words(result):
     export = {"name": "Fire", "formula": "1d30", "results": [result | {"range": [1, 30], "weight": 1}]}
     table = table_from_foundry("wild-fire", json.dumps(export).encode("utf-8-sig"), "t.json")
-    assert table.entries == (Entry(1, 30, "Sparks: fly & fall"),)
+    assert table.entries == (TableEntry(1, 30, "Sparks: fly & fall"),)
 
 
 @pytest.mark.parametrize(

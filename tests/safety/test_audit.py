@@ -7,15 +7,16 @@ from decimal import Decimal
 import pytest
 from msgspec.structs import replace
 
-from loe.campaign import Campaign, Refused, correcting
-from loe.campaign.desk import take_entries
+from loe.campaign import Campaign, Refused
 from loe.campaign.folder import Folder
+from loe.campaign.services import correcting
+from loe.campaign.unit_of_work import take_entries
+from loe.engine.acts import Turn
+from loe.engine.model.world import GameConfig
 from loe.ledger.audit import MOST_FAULTS, Findings
 from loe.ledger.chain import GENESIS, entry_hash
 from loe.ledger.schema import entries
 from loe.rules.quote import Account, Posting
-from loe.turn.acts import Turn
-from loe.turn.world import Referee
 from tests.play import codes
 
 SWAP = (
@@ -116,11 +117,11 @@ def test_tampering_is_named(played, script, code, naming):
     ],
 )
 def test_a_changed_or_removed_document_is_named(played, what, change, code):
-    with Folder(played.folder).desk() as desk:
+    with Folder(played.folder).unit_of_work() as uow:
         seal, digest = [
             (seal, digest)
-            for seal in desk.journal.seals()
-            for digest, kind in {**desk.archive.record(seal.record).added, seal.record: "the record"}.items()
+            for seal in uow.journal.seals()
+            for digest, kind in {**uow.archive.record(seal.record).added, seal.record: "the record"}.items()
             if kind == what
         ][-1]
     played.tamper(f"{change} WHERE digest = '{digest}'")
@@ -160,11 +161,11 @@ def test_a_long_list_of_faults_is_cut():
 
 def forge_turn(game, alter):
     """Runs the open month, and stores an altered outcome with every hash in order."""
-    with Folder(game.folder).desk(write=True) as desk:
-        act = Turn(desk.world.turn)
-        month = act.apply(desk.world, Referee(desk.settings.rules, desk.tables_of(desk.world), desk.journal.seed))
-        alter(desk.power("Vael"), month)
-        desk.store(act, act.turn, take_entries(desk.world), month)
+    with Folder(game.folder).unit_of_work(write=True) as uow:
+        act = Turn(uow.world.turn)
+        month = act.apply(uow.world, GameConfig(uow.settings.rules, uow.tables_of(uow.world), uow.journal.seed))
+        alter(uow.power("Vael"), month)
+        uow.store(act, act.turn, take_entries(uow.world), month)
 
 
 def pay_a_geode(vael, month):
@@ -189,7 +190,7 @@ def test_only_a_replay_catches_a_forgery_whose_hashes_are_in_order(played, alter
 
 
 def test_a_replay_only_warns_where_another_version_ran_the_turn(played, monkeypatch):
-    monkeypatch.setattr("loe.campaign.desk.__version__", "0.0.1")
+    monkeypatch.setattr("loe.campaign.unit_of_work.__version__", "0.0.1")
     forge_turn(played, pay_a_geode)
     (warning,) = played.run("audit", "--replay")["warnings"]
     assert "loe 0.0.1 ran it" in warning["message"]

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from loe.campaign import Campaign, Refused
-from loe.campaign.backups import restore
 from loe.campaign.folder import Folder
-from loe.turn.acts import Announce
+from loe.campaign.services.backups import restore
+from loe.engine.acts import Announce
 from tests.play import codes
 
 
@@ -67,8 +67,8 @@ def test_books_that_fail_the_audit_are_neither_backed_up_nor_restored(played, lo
 
 
 def test_a_backup_leaves_out_an_act_that_is_under_way(played, tmp_path):
-    with Folder(played.folder).desk(write=True) as desk:
-        desk.perform(Announce("Not yet."))
+    with Folder(played.folder).unit_of_work(write=True) as uow:
+        uow.perform(Announce("Not yet."))
         backup = Campaign(played.folder).backup()
     restore(backup, tmp_path / "new", replace=False)
     assert Campaign(tmp_path / "new").audit().entries == played.run("audit")["entries"] - 1
@@ -99,7 +99,7 @@ def test_backups_and_restores_amid_other_commands_lose_no_act(played):
 def test_a_restore_that_cannot_have_the_campaign_to_itself_changes_nothing(played, monkeypatch):
     monkeypatch.setattr("loe.ledger.database.PATIENCE_SECONDS", 0)
     backup = played.run("backup")["backup"]
-    with Folder(played.folder).desk(write=True) as desk:
-        desk.perform(Announce("Still here."))
+    with Folder(played.folder).unit_of_work(write=True) as uow:
+        uow.perform(Announce("Still here."))
         assert codes(played.run("restore", backup, "--replace", exits=1)["problems"]) == ["busy"]
     assert "Still here." in Campaign(played.folder).status().value.news

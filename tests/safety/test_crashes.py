@@ -51,7 +51,7 @@ def test_the_trial_itself_notices_a_half_written_workbook(tmp_path, monkeypatch)
         path.write_bytes(data)
         return path
 
-    monkeypatch.setattr("loe.campaign.publishing.write_file", write_in_place)
+    monkeypatch.setattr("loe.campaign.publishing.output.write_file", write_in_place)
     trial = Trial("import", tmp_path, powers=1)
     with pytest.raises(zipfile.BadZipFile):
         trial.kill_at(last(trial, "file opened"))

@@ -15,11 +15,11 @@ from typing import get_args
 import pytest
 
 from loe.campaign.folder import Folder
+from loe.engine.acts import Act
+from loe.engine.model.codec import encode
+from loe.engine.model.holdings import State
 from loe.ledger.archive import FORMAT
 from loe.rules.house import HouseRules
-from loe.turn.acts import Act
-from loe.turn.codec import encode
-from loe.turn.holdings import State
 from scripts import make_fixtures
 from scripts.forms import filled
 from tests.play import codes
@@ -51,6 +51,15 @@ def test_a_kept_campaign_opens_with_the_balances_that_the_rules_give(old):
         "Ond": {"Ether": 21, "Geodes": 2, "PP": 0, "Research": 0},
     }
     assert old.run("audit", "--replay")["replayed"] > 20
+
+
+@pytest.mark.parametrize("folder", ["format-1", "demo-0.1.0"])
+def test_a_released_campaign_plays_again_to_the_same_entries_results_and_dice(game, folder):
+    with zipfile.ZipFile(make_fixtures.FIXTURES / folder / "campaign.zip") as archive:
+        archive.extractall(game.folder)
+    findings = game.run("audit", "--replay")
+    assert findings["replayed"] > 20
+    assert (findings["problems"], findings["warnings"]) == ([], [])
 
 
 def test_a_kept_backup_restores(loe, kept, tmp_path):
@@ -85,20 +94,20 @@ def test_a_kept_campaign_can_be_undone_to_its_start(old):
 @pytest.mark.parametrize("kept", [CURRENT])
 def test_this_format_is_read_without_losing_or_adding_a_field(old):
     """If this fails, a stored type has changed: raise FORMAT, convert the old documents, and make new fixtures."""
-    with Folder(old.folder).desk() as desk:
-        archive, seals = desk.archive, desk.journal.seals()
+    with Folder(old.folder).unit_of_work() as uow:
+        archive, seals = uow.archive, uow.journal.seals()
         for seal in seals:
-            record, month = archive.record(seal.record), desk.month_of(seal) if seal.act == "turn" else None
+            record, month = archive.record(seal.record), uow.month_of(seal) if seal.act == "turn" else None
             world = archive.world(record.snapshot)
             snapshot = json.loads(zlib.decompress(archive.file(record.snapshot)))
-            read = {seal.record: record, record.act: desk.act_of(seal)}
+            read = {seal.record: record, record.act: uow.act_of(seal)}
             read[record.rules] = archive.get(record.rules, HouseRules)
             read |= {digest: world.powers[int(id)] for id, digest in snapshot["powers"].items()}
             read |= {digest: month.reports[id] for id, digest in record.reports.items()}
             for digest, value in read.items():
                 assert json.loads(encode(value)) == json.loads(zlib.decompress(archive.file(digest)))
         assert {seal.act for seal in seals} == {act.__struct_config__.tag for act in get_args(Act)}
-        assert {casting.state for casting in desk.power("Vael").castings.values()} >= set(State) - {State.PREPARING}
+        assert {casting.state for casting in uow.power("Vael").castings.values()} >= set(State) - {State.PREPARING}
 
 
 def test_kept_fixtures_are_not_made_again(monkeypatch, capsys):

@@ -25,10 +25,10 @@ def test_an_entry_is_undone_if_any_undo_reaches_over_it(turns):
 
 def test_no_query_of_a_turn_reads_the_whole_history(played):
     asked = []
-    with Folder(played.folder).desk() as desk:
-        event.listen(desk.connection, "before_cursor_execute", lambda *arguments: asked.append(arguments[2:4]))
-        assert desk.month(desk.world.turn - 1)
-        assert list(desk.journal.lines(since=1, power=1))
-        assert desk.journal.hash_of(1)
+    with Folder(played.folder).unit_of_work() as uow:
+        event.listen(uow.connection, "before_cursor_execute", lambda *arguments: asked.append(arguments[2:4]))
+        assert uow.month(uow.world.turn - 1)
+        assert list(uow.journal.lines(since=1, power=1))
+        assert uow.journal.hash_of(1)
     plans = {step[3] for query, values in asked for step in played.rows(f"EXPLAIN QUERY PLAN {query}", *values)}
     assert all(plan.startswith("SEARCH") for plan in plans), plans

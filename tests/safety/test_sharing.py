@@ -52,7 +52,7 @@ def test_forty_submissions_at_once_are_all_kept(game):
 
 def test_a_command_that_waits_too_long_says_so(played, monkeypatch):
     monkeypatch.setattr("loe.ledger.database.PATIENCE_SECONDS", 0)
-    with Folder(played.folder).desk(write=True):
+    with Folder(played.folder).unit_of_work(write=True):
         assert played.run("status")["month"] == 3
         assert codes(played.run("announce", "Hello", exits=1)["problems"]) == ["busy"]
 

@@ -36,10 +36,10 @@ def refusals(game):
 
 def test_the_migrations_make_the_tables_that_the_code_reads(game):
     assert ScriptDirectory(shipped("migrations")).get_heads() == [REVISION]
-    with Folder(game.folder).desk() as desk:
-        assert compare_metadata(MigrationContext.configure(desk.connection), metadata) == []
+    with Folder(game.folder).unit_of_work() as uow:
+        assert compare_metadata(MigrationContext.configure(uow.connection), metadata) == []
         for table in metadata.tables.values():
-            made = desk.connection.exec_driver_sql(f"PRAGMA table_info({table.name})").all()
+            made = uow.connection.exec_driver_sql(f"PRAGMA table_info({table.name})").all()
             assert [(c.name, bool(c.pk)) for c in made] == [(c.name, c.primary_key) for c in table.columns]
 
 
@@ -82,9 +82,9 @@ def newer_tables(game):
 
 
 def newer_documents(game):
-    with Folder(game.folder).desk(write=True) as desk:
-        record = desk.archive.put({"format": FORMAT + 1, "snapshot": ["of another shape"]}, "record")
-        desk.journal.append([], desk.world.turn, "something new", "novelty", record)
+    with Folder(game.folder).unit_of_work(write=True) as uow:
+        record = uow.archive.put({"format": FORMAT + 1, "snapshot": ["of another shape"]}, "record")
+        uow.journal.append([], uow.world.turn, "something new", "novelty", record)
 
 
 @pytest.mark.parametrize("advance", [newer_tables, newer_documents])

@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from loe.campaign import Upload
+from loe.reports.budget import Flow
 from loe.web.chart import bar_chart
-from loe.workbooks.writing.budget import Flow
 from scripts.forms import filled, workbook
 from tests.web.visiting import Site, cast, spend, words
 

@@ -13,7 +13,7 @@ from loe.rules import limits
 from loe.web import guards
 from loe.web.visits import CHANGES, UPLOADS
 from loe.workbooks import carried
-from loe.workbooks.files import open_book
+from loe.workbooks.formats import open_spreadsheet
 from scripts.forms import workbook
 from tests.web.visiting import cast, spend, words
 
@@ -47,7 +47,7 @@ def all_seen(site, key):
         if path.endswith("/workbook"):
             book = ZipFile(BytesIO(response.content))
             yield from (book.read(part).decode(errors="replace") for part in book.namelist())
-            yield repr(carried.unpack(open_book("own.xlsx", response.content)))
+            yield repr(carried.unpack(open_spreadsheet("own.xlsx", response.content)))
         else:
             yield response.text
 

@@ -6,7 +6,7 @@ import zipfile
 import openpyxl
 import xlsxwriter
 
-from loe.workbooks.files import open_book
+from loe.workbooks.formats import open_spreadsheet
 from loe.workbooks.spec import Column, Sheet
 
 ORDERS = Sheet(
@@ -94,7 +94,7 @@ def patched(data, old, new, part="xl/worksheets/sheet1.xml"):
 
 
 def read(data, sheet=ORDERS, name="Vael.xlsx"):
-    return open_book(name, data).table(sheet)
+    return open_spreadsheet(name, data).table(sheet)
 
 
 def table(rows, sheet=ORDERS, edit=None):

@@ -7,9 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from loe.campaign import Campaign, Upload
+from loe.engine.model.holdings import Batch, Form, State
 from loe.rules.calendar import first_week, show_turn
 from loe.rules.problems import Refused
-from loe.turn.holdings import Batch, Form, State
 from scripts.forms import workbook
 from tests.workbooks.powers import VAEL, without_hidden_sheets
 
@@ -100,7 +100,7 @@ def games(tmp_path_factory):
 
 
 def test_the_random_games_reach_all_that_a_sheet_has_to_hold(games):
-    powers = [game.standpoint("Vael").power for game in games]
+    powers = [game.power_view("Vael").power for game in games]
     castings = [casting for power in powers for casting in power.castings.values()]
     mages = [mage for power in powers for mage in power.mages.values()]
     assert {casting.state for casting in castings} == set(State)
@@ -119,9 +119,9 @@ def test_a_written_workbook_states_its_power_exactly(games, tmp_path, seed):
     Campaign.create(tmp_path / "new", start=show_turn(turn))
     adopting = Campaign(tmp_path / "new", publish=False)
     adopting.import_powers([Upload("Vael.xlsx", without_hidden_sheets(written.read_bytes()))])
-    assert essence(adopting.standpoint("Vael").power, turn) == essence(game.standpoint("Vael").power, turn)
+    assert essence(adopting.power_view("Vael").power, turn) == essence(game.power_view("Vael").power, turn)
 
     [receipt] = game.submit([written])
-    passes = [] if game.standpoint("Vael").power.standing else ["empty-orders"]
+    passes = [] if game.power_view("Vael").power.standing else ["empty-orders"]
     assert [warning.code for warning in receipt.warnings] == passes
     assert not [question for question in receipt.prospect.questions if question.topic == "proposal"]

@@ -5,7 +5,7 @@ import pytest
 
 from loe.rules import limits
 from loe.rules.numbers import parse_number
-from loe.workbooks.files import open_book
+from loe.workbooks.formats import open_spreadsheet
 from tests.workbooks.saved import CLEAN, HEADER, cells, csv, read, table, written, xlsx
 
 
@@ -88,7 +88,7 @@ def test_partly_bold_text_line_breaks_and_text_like_a_formula_are_plain_text():
 
 def test_raw_texts_are_neither_tidied_nor_cut():
     chunk = " a  b " * 5000
-    book = open_book("Vael.xlsx", xlsx([[chunk], [], [None, 1]], "State"))
+    book = open_spreadsheet("Vael.xlsx", xlsx([[chunk], [], [None, 1]], "State"))
     assert book.texts("state") == [[chunk], ["", "1"]]
     assert book.texts("Orders") is None
 

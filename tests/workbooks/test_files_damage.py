@@ -4,7 +4,7 @@ import pytest
 
 from loe.rules import limits
 from loe.rules.problems import Refused
-from loe.workbooks.files import open_book, read_bytes
+from loe.workbooks.formats import open_spreadsheet, read_bytes
 from tests.workbooks import saved
 from tests.workbooks.saved import CAST, CLEAN, GIVE, HEADER, ORDERS, POWER, cells, ods, parts, patched, xlsx, zipped
 
@@ -40,7 +40,7 @@ STRICT = b"http://schemas.openxmlformats.org/spreadsheetml/2006/main", b"http://
 )
 def test_a_file_that_cannot_be_read_is_refused_with_its_cause(name, data, cause):
     with pytest.raises(Refused, match=cause) as refusal:
-        open_book(name, data)
+        open_spreadsheet(name, data)
     assert refusal.value.problems[0].file == name
 
 
@@ -55,7 +55,7 @@ def test_a_path_gives_its_bytes_or_the_reason_why_not(tmp_path):
 
 def test_a_sheet_is_parsed_only_when_it_is_asked_for():
     data = xlsx([HEADER, CAST, GIVE], edit=lambda sheet: sheet.parent.create_sheet("Power"))
-    book = open_book("Vael.xlsx", zipped(parts(data) | {"xl/worksheets/sheet2.xml": "<cut"}))
+    book = open_spreadsheet("Vael.xlsx", zipped(parts(data) | {"xl/worksheets/sheet2.xml": "<cut"}))
     assert cells(book.table(ORDERS)) == CLEAN
     assert "damaged" in book.table(POWER).problems[0].message
     with pytest.raises(Refused, match="damaged"):
@@ -81,7 +81,7 @@ def test_a_corrupted_file_gives_rows_or_a_problem_and_nothing_else(name, data):
             part = chance.choice([part for part in contents if "theme" not in part and "docProps" not in part])
             broken = zipped(contents | {part: corrupted(contents[part], chance)})
         try:
-            book = open_book(name, broken)
+            book = open_spreadsheet(name, broken)
             found = book.table(ORDERS)
             book.near_misses(["Orders"])
             book.texts("Orders")

@@ -2,7 +2,7 @@ import pytest
 from openpyxl.styles import Font
 
 from loe.rules import limits
-from loe.workbooks.files import open_book
+from loe.workbooks.formats import open_spreadsheet
 from tests.workbooks.saved import BUDGET, CAST, CLEAN, GIVE, HEADER, POWER, cells, patched, read, table, xlsx
 
 LAYOUTS = {
@@ -105,7 +105,7 @@ def test_a_sheet_that_understates_its_size_loses_no_rows():
 
 
 def test_sheets_are_found_in_any_case_and_spacing():
-    book = open_book("Vael.xlsx", xlsx([HEADER, CAST], " ORDERS\xa0"))
+    book = open_spreadsheet("Vael.xlsx", xlsx([HEADER, CAST], " ORDERS\xa0"))
     assert book.has("Orders")
     assert book.table(BUDGET) is None
     assert book.near_misses(["Orders", "Budget"]) == []
@@ -113,7 +113,7 @@ def test_sheets_are_found_in_any_case_and_spacing():
 
 @pytest.mark.parametrize("title", ["Order", "Orders (2)"])
 def test_a_sheet_that_nearly_matches_is_a_warning(title):
-    [warning] = open_book("Vael.xlsx", xlsx([HEADER], title)).near_misses(["Orders", "Budget"])
+    [warning] = open_spreadsheet("Vael.xlsx", xlsx([HEADER], title)).near_misses(["Orders", "Budget"])
     assert warning.sheet == title
     assert "if you meant Orders" in warning.message
 

@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 
-from loe.workbooks.files import open_book, read_bytes
+from loe.workbooks.formats import open_spreadsheet, read_bytes
 from tests.office import convert
 from tests.workbooks.saved import CAST, CLEAN, GIVE, HEADER, ORDERS, cells, ods, ods_cell, ods_row, read, written
 
@@ -34,7 +34,7 @@ def book(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("office")
     (original := folder / "Vael.xlsx").write_bytes(written(fill))
     [saved] = convert([original], request.param, folder / "saved")
-    return open_book(saved.name, read_bytes(saved))
+    return open_spreadsheet(saved.name, read_bytes(saved))
 
 
 def test_a_file_saved_by_libreoffice_has_its_recalculated_values(book):

@@ -4,8 +4,8 @@ import pytest
 
 from loe.rules.calendar import parse_turn
 from loe.rules.house import HouseRules
-from loe.workbooks.files import open_book
-from loe.workbooks.roster import read_roster
+from loe.workbooks.formats import open_spreadsheet
+from loe.workbooks.reading.roster import read_roster
 from scripts.forms import workbook
 from tests.play import Game, codes
 from tests.workbooks.powers import VAEL, places
@@ -163,7 +163,9 @@ def test_a_month_with_no_year_is_the_one_that_makes_sense(now, typed, meant):
     def read(due, until, started, ready):
         gate = HUSH | {"State": "preparing", "Mage": "Zoë", "Started": started, "Ready": ready}
         sheets = {"Builds": [{"Unit": "Golems", "Due": due}], "Castings": [AEGIS | {"Until": until}, gate]}
-        roster = read_roster(open_book("Vael.xlsx", workbook("Vael", **VAEL | sheets)), HouseRules(), parse_turn(now))
+        roster = read_roster(
+            open_spreadsheet("Vael.xlsx", workbook("Vael", **VAEL | sheets)), HouseRules(), parse_turn(now)
+        )
         assert not roster.problems
         return roster.power
 

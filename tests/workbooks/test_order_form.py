@@ -9,7 +9,7 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.formula import Tokenizer
 
-from loe.turn.actions import ACTIONS
+from loe.engine.orders.actions import ACTIONS
 from loe.workbooks.layout import ESTIMATES, ORDERS
 from loe.workbooks.writing import template
 from tests.office import convert, needs_office

@@ -10,26 +10,26 @@ import openpyxl
 import pytest
 from msgspec.structs import replace
 
+from loe.engine.model.holdings import Batch, Build, Casting, Form, Mage, Resource, State, Unit
+from loe.engine.model.power import Power, Spell
+from loe.engine.model.questions import Answer, Ruling
+from loe.engine.model.situation import Situation
+from loe.engine.model.submission import Sent, Submission
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.phases.plan import plan
+from loe.engine.preview import preview_month
+from loe.reports.data import PowerView
 from loe.rules.house import HouseRules
 from loe.rules.ranks import Rank
 from loe.rules.rows import Row
 from loe.rules.text import fold, tidy
 from loe.rules.units import Design, Kind
-from loe.turn.actions import ACTIONS
-from loe.turn.alone import foresee
-from loe.turn.holdings import Batch, Build, Casting, Form, Mage, Resource, State, Unit
-from loe.turn.plan import plan
-from loe.turn.power import Power, Spell
-from loe.turn.questions import Answer, Ruling
-from loe.turn.setting import Setting
-from loe.turn.submission import Sent, Submission
-from loe.workbooks.dossier import Standpoint
+from loe.workbooks.estimates import form
+from loe.workbooks.estimates.lookups import lookups
+from loe.workbooks.estimates.saved import is_plain
 from loe.workbooks.layout import SPELLBOOK
-from loe.workbooks.writing.binder import Binder, Tab
-from loe.workbooks.writing.order_form import form
-from loe.workbooks.writing.order_form.lookups import lookups
-from loe.workbooks.writing.order_form.saved import is_plain
-from loe.workbooks.writing.tables import write_form
+from loe.workbooks.writing.builder import Tab, WorkbookBuilder
+from loe.workbooks.writing.listings import write_form
 from tests.office import convert, needs_office
 
 COSTS = {"Ether cost": "Ether", "Geode cost": "Geodes", "PP cost": "PP"}
@@ -96,18 +96,18 @@ def vael(ether=300):
 
 
 def setting_for(turn=0, rules=HOUSES[0]):
-    return Setting(turn, rules, {"Vael": 1, "Korr": 2})
+    return Situation(turn, rules, {"Vael": 1, "Korr": 2})
 
 
-def write(path, power, setting, orders):
+def write(path, power, situation, orders):
     """The formulas are made with no sight of the `orders`, and a wrong figure is saved beside each."""
-    binder = Binder("Vael")
-    sheet = binder.add_table("Orders", Tab.INPUT)
-    write_form(binder, SPELLBOOK, [{"Name": s.name, "Magic": s.magic} for s in power.spellbook.values()], Tab.INPUT)
+    builder = WorkbookBuilder("Vael")
+    sheet = builder.add_table("Orders", Tab.INPUT)
+    write_form(builder, SPELLBOOK, [{"Name": s.name, "Magic": s.magic} for s in power.spellbook.values()], Tab.INPUT)
     planted = [dict.fromkeys(FIGURES, PLANTED)] * len(orders)
     with patch.object(form, "retyped", return_value=orders), patch.object(form, "saved_values", return_value=planted):
-        form.write_order_form(binder, sheet, Standpoint(power, setting), last_month=len(orders))
-    path.write_bytes(binder.close())
+        form.write_order_form(builder, sheet, PowerView(power, situation), last_month=len(orders))
+    path.write_bytes(builder.close())
     return path
 
 
@@ -121,28 +121,28 @@ def submitted(orders):
     return Submission(Sent("orders", "", tuple(row for row in rows if row.cells)))
 
 
-def by_the_engine(power, setting, orders):
+def by_the_engine(power, situation, orders):
     """For each order, its result and its figures. The balances are those of a month that stops at that row."""
     submission, played = submitted(orders), {result.id for result in power.log.results}
-    results = {result.row.number: result for result in foresee(power, submission, setting, None).report.results}
+    results = {result.row.number: result for result in preview_month(power, submission, situation, None).report.results}
     before = power.copy()
-    plan(before, submitted([]), setting)
+    plan(before, submitted([]), situation)
     for number in range(2, len(orders) + 2):
         if not (result := results.get(number)):
             yield None, dict.fromkeys(FIGURES, "")
             continue
         after = power.copy()
-        plan(after, submission, setting, result.id)
+        plan(after, submission, situation, result.id)
         figures = {column: float(after.balance(name)) for column, name in BALANCES.items()}
         if result.id in played or result.status == "scheduled":
-            yield result, figures | price_of(None, after, setting)
+            yield result, figures | price_of(None, after, situation)
         else:
-            runs = (result, after) if result.accepted else given_room(result.row, before, setting)
-            yield result, figures | price_of(*runs, setting)
+            runs = (result, after) if result.accepted else given_room(result.row, before, situation)
+            yield result, figures | price_of(*runs, situation)
         before = after
 
 
-def given_room(row, power, setting):
+def given_room(row, power, situation):
     """What comes of the order with all the resources, weeks and batches that it needs, and the moderator's leave."""
     power = power.copy()
     power.balances = dict.fromkeys(power.balances, Decimal(10**6))
@@ -151,26 +151,26 @@ def given_room(row, power, setting):
     rulings = {}
     for _ in range(3):
         trial = power.copy()
-        asked = plan(trial, Submission(Sent("", "", (Row(cells),))), replace(setting, rulings=dict(rulings)))
+        asked = plan(trial, Submission(Sent("", "", (Row(cells),))), replace(situation, rulings=dict(rulings)))
         [result] = trial.log.results
         if {problem.code for problem in result.problems} <= {"mage-busy", "enchantment-limit"}:
             rulings |= {q.id: Ruling(Answer.WAIVE if q.topic == "refusal" else Answer.APPROVE, "test") for q in asked}
     return result if result.accepted else None, trial
 
 
-def price_of(result, power, setting):
+def price_of(result, power, situation):
     """The cost and weeks of an order that has just run on the power. One that cannot run has none."""
     if not result:
         return dict.fromkeys((*COSTS, "Weeks"), "")
     sends_no_amount = result.action in ("give", "trade") and "Amount" not in result.row.cells
     is_free = sends_no_amount or result.action in ("use", "activate", "dispel", "counter", "disband")
     costs = {column: float(result.cost.get(name, 0)) for column, name in COSTS.items()}
-    return costs | {"Weeks": "" if is_free else weeks_of(result, power, setting)}
+    return costs | {"Weeks": "" if is_free else weeks_of(result, power, situation)}
 
 
-def weeks_of(result, power, setting):
+def weeks_of(result, power, situation):
     if result.action == "artifice":
-        return 4 * (power.builds[-1].due - setting.turn)
+        return 4 * (power.builds[-1].due - situation.turn)
     count, unit = next((line.split()[1:] for line in result.working if line.startswith("preparation")), (0, ""))
     return int(count) * (4 if unit.startswith("month") else 1)
 
@@ -338,23 +338,23 @@ BATTLE = (
 
 def after_a_battle():
     """The first four orders of the battle have been played, and Dawn is settled."""
-    power, setting, orders = vael(), setting_for(), [cells for cells, *_ in BATTLE]
-    plan(power, submitted(orders[:4]), setting)
-    return power, replace(setting, settled=("Dawn",)), orders
+    power, situation, orders = vael(), setting_for(), [cells for cells, *_ in BATTLE]
+    plan(power, submitted(orders[:4]), situation)
+    return power, replace(situation, settled=("Dawn",)), orders
 
 
 def generated():
-    """(kind, power, setting, orders) for each form."""
+    """(kind, power, situation, orders) for each form."""
     yield "ordinary", vael(), setting_for(), [cells for cells, *_ in ORDINARY]
-    power, setting, orders = after_a_battle()
-    yield "battle", power, setting, orders
-    yield "reworded", power, setting, [orders[0] | {"Amount": "5.0 ether"}, *orders[1:]]
+    power, situation, orders = after_a_battle()
+    yield "battle", power, situation, orders
+    yield "reworded", power, situation, [orders[0] | {"Amount": "5.0 ether"}, *orders[1:]]
     carried = {"Action": "spend", "Amount": "3 PP"}
     yield "carried", replace(vael(), deferred=[Row(carried, 99)]), setting_for(), [carried]
     for seed in range(8):
         dice = random.Random(seed)
-        setting = setting_for((0, 4, 12)[seed % 3], HOUSES[seed % 4])
-        yield "well formed", vael((400, 60, -20, 900)[seed // 2]), setting, [well_formed(dice) for _ in range(60)]
+        situation = setting_for((0, 4, 12)[seed % 3], HOUSES[seed % 4])
+        yield "well formed", vael((400, 60, -20, 900)[seed // 2]), situation, [well_formed(dice) for _ in range(60)]
     for seed in range(6):
         dice = random.Random(seed)
         yield "entangled", vael(), setting_for(0, HOUSES[seed % 2]), [entangled(dice) for _ in range(16)]
@@ -425,10 +425,10 @@ def test_nor_is_an_order_that_the_moderator_carried_over(forms):
 @needs_office
 def test_figures_are_saved_only_beside_orders_that_the_formulas_are_sure_of(forms):
     rows, plain = iter(forms), []
-    for _, power, setting, orders in generated():
-        tables = lookups(power, setting)
+    for _, power, situation, orders in generated():
+        tables = lookups(power, situation)
         for _, row, result, _ in islice(rows, len(orders)):
-            if result and not (power.log.results or power.deferred) and is_plain(result, power, setting, tables):
+            if result and not (power.log.results or power.deferred) and is_plain(result, power, situation, tables):
                 plain.append(row["Check"].rstrip("0123456789"))
     assert len(plain) > 40
     assert set(plain) <= {"OK", "Free; not checked", "Held until its Month", "? Depends on row "}

@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from loe.campaign import Campaign
+from loe.engine.preview import preview_month
 from loe.rules.house import HouseRules
-from loe.turn.alone import foresee
 from loe.workbooks.layout import ESTIMATES
 from scripts.forms import filled, workbook
 from tests.office import convert, needs_office
@@ -41,7 +41,7 @@ def outcome(game):
     """What the month would come to, with no word of files and rows."""
     world = Campaign(game.folder).status().value
     power = world.powers[1]
-    month = foresee(power, world.submission(power), world.setting(HouseRules()), None)
+    month = preview_month(power, world.submission(power), world.situation(HouseRules()), None)
     results, power = [(result.id, result.status, result.cost) for result in month.report.results], month.power
     return results, {q.id for q in month.questions}, power.balances, power.spellbook, power.claims, power.confirmed
 

@@ -42,7 +42,7 @@ def test_a_cleared_cell_is_a_proposal(game, form):
 def test_claims_are_kept_in_a_spelling_that_lasts_until_a_sheet_replaces_them(tmp_path):
     def send(**sheets):
         answer = game.run("turn", game.file(workbook("Vael", Orders=[SPEND], **sheets)))
-        return places(answer["warnings"]), Campaign(game.folder).standpoint("Vael").power.claims
+        return places(answer["warnings"]), Campaign(game.folder).power_view("Vael").power.claims
 
     game = Game(tmp_path / "game", "--start", "Y2 M2")
     first = {"Month": "Y2 M1", "Resource": "Ether", "Balance": "7"}

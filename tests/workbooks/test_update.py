@@ -81,5 +81,5 @@ def test_none_does_not_clear_a_required_column(vael):
 def test_a_higher_count_adds_members_like_the_others(tmp_path):
     game = joined(tmp_path)
     game.run("import", game.file(workbook("Vael", Mages=[{"Name": "Choir", "Count": 3}])), "--update")
-    choir = Campaign(game.folder).standpoint("Vael").power.members("Choir")
+    choir = Campaign(game.folder).power_view("Vael").power.members("Choir")
     assert [(str(mage.rank), mage.upkeep, mage.module.module) for mage in choir] == [("Adept", 1, "isil")] * 3

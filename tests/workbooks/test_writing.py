@@ -11,31 +11,31 @@ from xml.etree import ElementTree
 import openpyxl
 import pytest
 
+from loe.engine.acts import ApplyEvents, Join, Settle, Turn
+from loe.engine.model.holdings import Mage, Resource, Unit
+from loe.engine.model.power import Power
+from loe.engine.model.questions import Answer, Ruling
+from loe.engine.model.records import Line
+from loe.engine.model.submission import Sent, Submission
+from loe.engine.model.world import GameConfig, Place, World
+from loe.engine.phases.month import run_month
 from loe.modules.attached import Attachment
 from loe.modules.dice import derive
+from loe.reports.data import ModeratorData, PowerView, Stamp, WorkbookData
 from loe.rules.amounts import total
 from loe.rules.calendar import year_start
 from loe.rules.problems import Problem
 from loe.rules.ranks import Rank
 from loe.rules.rows import Row
 from loe.rules.units import Design, Kind
-from loe.turn.acts import Happen, Join, Settle, Turn
-from loe.turn.holdings import Mage, Resource, Unit
-from loe.turn.month import run_month
-from loe.turn.power import Power
-from loe.turn.questions import Answer, Ruling
-from loe.turn.records import Line
-from loe.turn.submission import Sent, Submission
-from loe.turn.world import Place, Referee, World
 from loe.workbooks import layout
-from loe.workbooks.dossier import Briefing, Dossier, Stamp, Standpoint
-from loe.workbooks.files import open_book
-from loe.workbooks.proofs import read_dice, read_figures, read_seals
-from loe.workbooks.roster import read_roster
+from loe.workbooks.formats import open_spreadsheet
+from loe.workbooks.reading.proofs import read_dice, read_figures, read_seals
+from loe.workbooks.reading.roster import read_roster
 from loe.workbooks.writing import moderator_workbook, power_workbook, template
 from tests.office import convert, needs_office
 
-REFEREE = Referee(seed="seed")
+REFEREE = GameConfig(seed="seed")
 STAMP = Stamp("ab12", 7, "f" * 64)
 BLAST = {"Action": "cast", "Mage": "Ysolde", "Magic": "Destruction 4", "AoE": "III"}
 """1 Ether for High Magic, and 2 for class III less Destruction's free class."""
@@ -87,15 +87,15 @@ class Game:
         since = year_start(self.last.turn if self.last else self.world.turn)
         lines = [line for line in self.lines if line.entry.power == 1]
         before = total(item for line in lines if line.entry.turn < since for item in line.entry.change.items())
-        standpoint = Standpoint(self.world.powers[1], self.world.setting(REFEREE.rules))
+        power_view = PowerView(self.world.powers[1], self.world.situation(REFEREE.rules))
         commitment, report = self.world.commitment(REFEREE.seed, 1), self.last and self.last.reports[1]
         lines = [line for line in lines if line.entry.turn >= since]
-        return power_workbook(Dossier(standpoint, STAMP, commitment, since, before, lines, report))
+        return power_workbook(WorkbookData(power_view, STAMP, commitment, since, before, lines, report))
 
     def briefing(self, *warnings):
         ahead = self.world.copy()
-        preview = run_month(ahead, Referee())
-        return moderator_workbook(Briefing(STAMP, self.world, preview, ahead, self.last, list(warnings)))
+        preview = run_month(ahead, GameConfig())
+        return moderator_workbook(ModeratorData(STAMP, self.world, preview, ahead, self.last, list(warnings)))
 
 
 def opened(data, *, values=True):
@@ -157,7 +157,7 @@ def test_the_forecast_runs_standing_orders_and_names_the_first_month_that_runs_s
 
 def test_a_correction_in_the_open_month_counts_in_the_forecast_and_is_told():
     game = Game().run()
-    game.act(Happen((Row({"Power": "Vael", "Event": "remove", "Detail": "60 Ether", "Reason": "a theft"}),)))
+    game.act(ApplyEvents((Row({"Power": "Vael", "Event": "remove", "Detail": "60 Ether", "Reason": "a theft"}),)))
     data = game.workbook()
     assert budget(data)["Ether"]["Closing"][:2] == [49, -10]
     assert "The moderator removed 60 Ether. (a theft)" in words(data, "Summary")
@@ -185,7 +185,7 @@ def test_the_statement_traces_each_movement_from_the_balance_brought_forward():
     assert [row[3:5] for row in ether] == [(None, 60), (40, 100), (1, 101), (-2, 99), (-3, 96)]
     assert ether[-1][5] == "spells, area of effect"
     assert ether[-1][7] == "Y2 M1, Vael.xlsx Orders row 2"
-    assert not read_figures(open_book("Vael.xlsx", data), 13).problems
+    assert not read_figures(open_spreadsheet("Vael.xlsx", data), 13).problems
 
 
 def test_a_refusal_is_told_with_its_cause_however_many_orders_went_well():
@@ -257,7 +257,7 @@ def test_every_die_can_be_derived_from_the_workbook_under_the_promised_secret():
         assert re.search(rf"{re.escape(purpose)}, d{sides}: (\d+, )*{face}\b", words(data, "Results"))
         assert derive(secret, label, purpose, position, sides) == face
         assert hashlib.sha256(secret.encode()).hexdigest() == promised
-    book = open_book("Vael.xlsx", data)
+    book = open_spreadsheet("Vael.xlsx", data)
     assert read_dice(book)[1] == read_seals(book)[1] == []
 
 
@@ -356,7 +356,7 @@ def test_the_moderator_s_sheets_come_filled_with_what_is_waiting():
 
 
 def test_the_untouched_template_lacks_only_its_name():
-    roster = read_roster(open_book("blank.xlsx", template()), REFEREE.rules, 0)
+    roster = read_roster(open_spreadsheet("blank.xlsx", template()), REFEREE.rules, 0)
     assert [(problem.sheet, problem.cell) for problem in roster.problems] == [("Power", "B1")]
     assert roster.warnings == []
 
@@ -377,7 +377,7 @@ def test_the_template_s_examples_import_and_their_orders_run():
             for at, column in enumerate(spec.columns, 1):
                 book[spec.name].cell(row, at, cells.get(column.name))
     book.save(filled := BytesIO())
-    roster = read_roster(open_book("Vael.xlsx", filled.getvalue()), REFEREE.rules, 0)
+    roster = read_roster(open_spreadsheet("Vael.xlsx", filled.getvalue()), REFEREE.rules, 0)
     assert roster.problems == []
     results = Game(roster.power).run(*examples["Orders"]).last.reports[1].results
     assert [result.accepted for result in results] == [True] * 3
@@ -385,7 +385,7 @@ def test_the_template_s_examples_import_and_their_orders_run():
 
 def test_a_written_workbook_imports_as_the_same_power():
     game = Game().run(BLAST | {"Options": "store", "Name": "Sunfall"}, spend("0.0001 Ether"))
-    roster = read_roster(open_book("Vael.xlsx", game.workbook()), REFEREE.rules, game.world.turn)
+    roster = read_roster(open_spreadsheet("Vael.xlsx", game.workbook()), REFEREE.rules, game.world.turn)
     assert roster.problems == roster.warnings == []
     assert roster.power.balances["Ether"] == Decimal("45.9999")
     assert roster.power.mages == game.world.powers[1].mages

@@ -8,7 +8,7 @@ from loe.campaign.books.geodes import GeodeTrail, geode_trail
 from loe.campaign.books.postings import posting_frame
 from loe.campaign.books.statements import Statement, statement
 from loe.campaign.folder import Folder
-from loe.campaign.intake import File, load
+from loe.campaign.services.intake import File, load
 from loe.workbooks.auditing.findings import Comparison
 
 if TYPE_CHECKING:
@@ -28,27 +28,27 @@ class Books:
 
     def frame(self, *, power: str = "", undone: bool = False) -> "pandas.DataFrame":
         """One row for each posting, with its amount as an exact Decimal."""
-        with self._folder.desk() as desk:
-            return posting_frame(desk, desk.power(power, retired_too=True) if power else None, undone=undone)
+        with self._folder.unit_of_work() as uow:
+            return posting_frame(uow, uow.power(power, retired_too=True) if power else None, undone=undone)
 
     def statement(self, power: str, *, resource: str = "", since: str = "", until: str = "") -> Statement:
         """A power's entries with running balances. The months, as in "Y1 M3", are both included."""
-        with self._folder.desk() as desk:
-            return statement(desk, desk.power(power, retired_too=True), resource, since, until)
+        with self._folder.unit_of_work() as uow:
+            return statement(uow, uow.power(power, retired_too=True), resource, since, until)
 
     def geodes(self) -> GeodeTrail:
         """Where every geode came from and went. It shows all powers, so it is for the moderator alone."""
-        with self._folder.desk() as desk:
-            return geode_trail(desk)
+        with self._folder.unit_of_work() as uow:
+            return geode_trail(uow)
 
     def compare(self, file: File) -> Comparison:
         """Sets a workbook's stamp and figures beside the ledger's. `Campaign.audit` checks the ledger itself."""
         from loe.campaign.books.comparing import compare
-        from loe.workbooks.files import open_book
+        from loe.workbooks.formats import open_spreadsheet
 
-        book = open_book(*load(file))
-        with self._folder.desk() as desk:
-            return compare(desk, book)
+        book = open_spreadsheet(*load(file))
+        with self._folder.unit_of_work() as uow:
+            return compare(uow, book)
 
     def export(self, format: str, out: Path | str | None = None, *, power: str = "", undone: bool = False) -> Path:
         """Writes the ledger as csv, ledger or beancount: to the file or folder `out`, or else under `exports`."""

@@ -7,53 +7,53 @@ from msgspec.structs import replace
 
 from loe.campaign.books.printed import Moment, compare_budget, compare_statement
 from loe.campaign.books.statements import history
-from loe.campaign.desk import Desk
-from loe.campaign.intake import is_known
+from loe.campaign.services.intake import is_known
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
+from loe.engine.model.records import Result
+from loe.engine.preview import preview_month
+from loe.reports.data import Stamp, parse_stamp
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.rows import Cells, Row
-from loe.turn.alone import foresee
-from loe.turn.power import Power
-from loe.turn.records import Result
 from loe.workbooks.auditing.claims import compare_claims
 from loe.workbooks.auditing.costs import CLAIMED_COST, compare_costs
 from loe.workbooks.auditing.findings import Comparison
-from loe.workbooks.dossier import Stamp, parse_stamp
-from loe.workbooks.files import Book
+from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.layout import BUDGET, CLAIMS, MODERATOR, ORDERS, POWER, STATEMENT
-from loe.workbooks.proofs import read_figures
-from loe.workbooks.returned import Header, read_header, read_submission
+from loe.workbooks.reading.proofs import read_figures
+from loe.workbooks.reading.returned import Header, read_header, read_submission
 
 
-def compare(desk: Desk, book: Book) -> Comparison:
+def compare(uow: UnitOfWork, book: Spreadsheet) -> Comparison:
     found = Comparison(book.name)
     if not book.has(POWER.name) and book.has(MODERATOR.name) and (table := book.table(MODERATOR)):
         cells = Cells(table.rows[0])
         cells.require("Ledger", by="an audit of a moderator's workbook")
         stamp = cells.get("Ledger", parse_stamp, None)
         refuse_if(table.problems + cells.problems)
-        _check_stamp(desk, found, cells.row, stamp)
+        _check_stamp(uow, found, cells.row, stamp)
         return found
 
     header = read_header(book)
     refuse_if(header.problems)
-    _check_stamp(desk, found, header.row, header.stamp)
+    _check_stamp(uow, found, header.row, header.stamp)
     if found.stamp != "foreign":
-        _compare_figures(desk, found, book, header, _owner(desk, found, header))
+        _compare_figures(uow, found, book, header, _owner(uow, found, header))
     if found.stamp == "none" and not found.compared and not found.faults:
         message = "there is nothing here to set beside the ledger; add a Claims sheet with Month, Resource and Balance"
         found.faults.append(Problem("nothing-to-audit", message, file=book.name))
     return found
 
 
-def _check_stamp(desk: Desk, found: Comparison, row: Row, stamp: Stamp | None) -> None:
+def _check_stamp(uow: UnitOfWork, found: Comparison, row: Row, stamp: Stamp | None) -> None:
     if not stamp:
         return
-    journal, found.entry = desk.journal, stamp.entry
+    journal, found.entry = uow.journal, stamp.entry
     if stamp.campaign != journal.identity:
         found.stamp = "foreign"
         code, message = "other-campaign", "this workbook is from another campaign; audit it in that campaign's folder"
-    elif not is_known(desk, stamp):
+    elif not is_known(uow, stamp):
         found.stamp = "differs"
         now = f"the ledger ends at entry {journal.head}" if stamp.entry > journal.head else "its hash is another now"
         code, message = (
@@ -75,41 +75,41 @@ def _check_stamp(desk: Desk, found: Comparison, row: Row, stamp: Stamp | None) -
     found.faults.append(row.locate(Problem(code, message, "Ledger")))
 
 
-def _owner(desk: Desk, found: Comparison, header: Header) -> Power:
+def _owner(uow: UnitOfWork, found: Comparison, header: Header) -> Power:
     if not header.name:
         message = "it does not say whose figures these are; use a workbook that has a Power sheet with a Name"
         raise Refused(Problem("unknown-power", message, file=found.file))
     try:
-        return desk.world.power(header.name, retired_too=True)
+        return uow.world.power(header.name, retired_too=True)
     except Unreadable as error:
         raise Refused(*found.faults, header.row.locate(Problem("unknown-power", str(error), "Name"))) from None
 
 
-def _compare_figures(desk: Desk, found: Comparison, book: Book, header: Header, power: Power) -> None:
+def _compare_figures(uow: UnitOfWork, found: Comparison, book: Spreadsheet, header: Header, power: Power) -> None:
     @cache
     def results(turn: int) -> Sequence[Result] | None:
-        return report.results if (report := desk.report(turn, power.id)) else None
+        return report.results if (report := uow.report(turn, power.id)) else None
 
-    turn = desk.world.turn if header.turn is None else header.turn
-    figures, moves, found.power = read_figures(book, turn), history(desk, power), power.name
+    turn = uow.world.turn if header.turn is None else header.turn
+    figures, moves, found.power = read_figures(book, turn), history(uow, power), power.name
     found.faults += figures.problems
     found.warnings += book.near_misses(sheet.name for sheet in (BUDGET, STATEMENT, CLAIMS, ORDERS))
-    if turn > desk.world.turn and not header.stamp:
-        message = f"{show_turn(turn)} has not come yet; the open turn is {show_turn(desk.world.turn)}"
+    if turn > uow.world.turn and not header.stamp:
+        message = f"{show_turn(turn)} has not come yet; the open turn is {show_turn(uow.world.turn)}"
         found.faults.append(header.row.locate(Problem("wrong-turn", message, "Turn")))
     elif found.stamp != "superseded":
-        moment = _moment(desk, found, turn)
+        moment = _moment(uow, found, turn)
         if book.has(STATEMENT.name):
             whole = not any(problem.sheet.casefold() == STATEMENT.name.casefold() for problem in figures.problems)
             compare_statement(found, power, moves, moment, figures.statement, whole=whole)
         compare_budget(found, power, moves, moment, figures.balances)
-    if turn <= desk.world.turn:
-        _compare_costs(desk, found, power, book, turn)
+    if turn <= uow.world.turn:
+        _compare_costs(uow, found, power, book, turn)
     compare_claims(found, power, moves, figures.claims, results, {})
-    found.differences.sort(key=lambda each: (each.turn, each.entries[:1] or (desk.journal.head + 1,)))
+    found.differences.sort(key=lambda each: (each.turn, each.entries[:1] or (uow.journal.head + 1,)))
 
 
-def _compare_costs(desk: Desk, found: Comparison, power: Power, book: Book, turn: int) -> None:
+def _compare_costs(uow: UnitOfWork, found: Comparison, power: Power, book: Spreadsheet, turn: int) -> None:
     if not (table := book.table(ORDERS)):
         return
     found.faults += table.problems
@@ -117,29 +117,29 @@ def _compare_costs(desk: Desk, found: Comparison, power: Power, book: Book, turn
     if table.problems or not any(Cells(row).has(CLAIMED_COST) for row in table.rows):
         return
     entries: dict[str, int] = {}
-    for line in desk.journal.lines(power=power.id, since=turn, until=turn):
+    for line in uow.journal.lines(power=power.id, since=turn, until=turn):
         entries.setdefault(line.entry.order, line.number)
-    results = _results(desk, power, book, turn)
-    compare_costs(found, power, table.rows, results, turn, entries, run=turn < desk.world.turn)
+    results = _results(uow, power, book, turn)
+    compare_costs(found, power, table.rows, results, turn, entries, run=turn < uow.world.turn)
 
 
-def _results(desk: Desk, power: Power, book: Book, turn: int) -> Sequence[Result]:
+def _results(uow: UnitOfWork, power: Power, book: Spreadsheet, turn: int) -> Sequence[Result]:
     """As the month was run; or, if it is open, as this workbook's orders would run."""
-    if turn < desk.world.turn or power.retired:
-        return report.results if (report := desk.report(turn, power.id)) else ()
-    submission, _ = read_submission(book, "", power, desk.setting)
-    submission = replace(submission, battles=desk.world.submission(power).battles)
-    return foresee(power, submission, desk.setting, None).report.results
+    if turn < uow.world.turn or power.retired:
+        return report.results if (report := uow.report(turn, power.id)) else ()
+    submission, _ = read_submission(book, "", power, uow.situation)
+    submission = replace(submission, battles=uow.world.submission(power).battles)
+    return preview_month(power, submission, uow.situation, None).report.results
 
 
-def _moment(desk: Desk, found: Comparison, turn: int) -> Moment:
+def _moment(uow: UnitOfWork, found: Comparison, turn: int) -> Moment:
     """When the workbook was written; for one with no stamp, just before its month's income."""
-    journal = desk.journal
+    journal = uow.journal
     if found.stamp == "holds":
-        return Moment(desk.world_at(found.entry).turn, found.entry)
+        return Moment(uow.world_at(found.entry).turn, found.entry)
     if found.stamp == "differs":
         return Moment(turn, found.entry)
     played = (s.number for s in journal.seals(turn=turn) if s.act in ("turn", "settle"))
     opening = next((number for number in played if not journal.is_undone(number)), 0)
     before = journal.seal_at(opening - 1)
-    return Moment(turn, before.number if before else journal.head if turn == desk.world.turn else 0)
+    return Moment(turn, before.number if before else journal.head if turn == uow.world.turn else 0)

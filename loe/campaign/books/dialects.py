@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple, Protocol
 
+from loe.engine.model.records import Line
 from loe.rules.numbers import show
 from loe.rules.text import tidy
-from loe.turn.records import Line
 
 
 class Leg(NamedTuple):

@@ -6,11 +6,11 @@ from pathlib import Path
 from secrets import token_hex
 from typing import TextIO
 
-from loe.campaign import publishing
 from loe.campaign.books.dialects import Beancount, Dialect, Ledger
 from loe.campaign.books.journals import HEADING, JournalWriter
 from loe.campaign.books.postings import CSV_HEADING, write_csv
 from loe.campaign.folder import DATABASE, Folder
+from loe.campaign.publishing import output
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import unknown
 
@@ -21,27 +21,27 @@ _FORMATS = ("csv", *_DIALECTS)
 def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, undone: bool) -> Path:
     if format not in _FORMATS:
         raise Refused(Problem("unreadable", unknown("format", format, _FORMATS)))
-    with folder.desk() as desk:
-        power, turn = desk.power(name, retired_too=True) if name else None, desk.world.turn
-        file_name = f"ledger-{publishing.month_tag(turn)}.{format}"
+    with folder.unit_of_work() as uow:
+        power, turn = uow.power(name, retired_too=True) if name else None, uow.world.turn
+        file_name = f"ledger-{output.month_tag(turn)}.{format}"
         if power:
-            workbook = publishing.file_names(desk.world.powers.values(), turn)[power.id]
+            workbook = output.file_names(uow.world.powers.values(), turn)[power.id]
             file_name = f"{Path(workbook).stem}-ledger.{format}"
         with _reporting(out or folder.path):
             path = out if out and not out.is_dir() else (out or folder.path / "exports") / file_name
         with _reporting(path), _replacing(_unclaimed(folder, path)) as file:
             if format == "csv":
-                write_csv(file, desk, power, undone=undone)
+                write_csv(file, uow, power, undone=undone)
             else:
-                JournalWriter(desk, _DIALECTS[format], power, undone=undone).write(file)
+                JournalWriter(uow, _DIALECTS[format], power, undone=undone).write(file)
     return path
 
 
 def export_workbook(folder: Folder, name: str, out: Path | None) -> Path:
-    with folder.desk() as desk:
-        power = desk.power(name, retired_too=True)
-        edition = publishing.prepare(desk, [power])
-    written = publishing.publish(folder, edition, lambda what, done, total: None, out)
+    with folder.unit_of_work() as uow:
+        power = uow.power(name, retired_too=True)
+        edition = output.prepare(uow, [power])
+    written = output.publish(folder, edition, lambda what, done, total: None, out)
     refuse_if(written.failures)
     return written.workbooks[power.name]
 

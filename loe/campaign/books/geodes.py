@@ -7,7 +7,7 @@ from decimal import Decimal
 from msgspec import Struct, field
 
 from loe.campaign.books.postings import named_lines
-from loe.campaign.desk import Desk
+from loe.campaign.unit_of_work import UnitOfWork
 from loe.rules.amounts import GEODES, ZERO, total
 from loe.rules.numbers import show
 from loe.rules.problems import Problem
@@ -28,7 +28,7 @@ class Transfer(Struct, frozen=True):
     entries: tuple[int, int]
 
 
-class Hoard(Struct):
+class GeodeHolding(Struct):
     """One power's geodes. `gains` are by account, and negative where it lost them."""
 
     held: Decimal
@@ -42,7 +42,7 @@ class GeodeTrail(Struct, frozen=True):
     sources: dict[str, Decimal]
     sinks: dict[str, Decimal]
     transfers: list[Transfer]
-    powers: dict[str, Hoard]
+    powers: dict[str, GeodeHolding]
     in_transit: Decimal
     """Set aside for another power by an order that a settled battle has played, until the month closes."""
 
@@ -65,14 +65,14 @@ class GeodeTrail(Struct, frozen=True):
         return [] if remaining == found else [Problem("balance-differs", message)]
 
 
-def geode_trail(desk: Desk) -> GeodeTrail:
-    powers = desk.world.powers.values()
-    hoards = {power.name: Hoard(power.balance(GEODES)) for power in powers}
+def geode_trail(uow: UnitOfWork) -> GeodeTrail:
+    powers = uow.world.powers.values()
+    hoards = {power.name: GeodeHolding(power.balance(GEODES)) for power in powers}
     balances = defaultdict[str, Decimal](Decimal)
     outside: list[tuple[str, Decimal]] = []
     sent: dict[str, tuple[str, int]] = {}
     transfers = []
-    for name, line in named_lines(desk, None, undone=False):
+    for name, line in named_lines(uow, None, undone=False):
         entry, hoard = line.entry, hoards[name]
         gains = [(p.account, -p.amount) for p in entry.postings if p.resource == GEODES]
         for account, gain in gains:

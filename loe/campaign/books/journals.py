@@ -8,13 +8,13 @@ from typing import TextIO
 
 from loe.campaign.books.dialects import Dialect, Leg, account_part
 from loe.campaign.books.postings import named_lines
-from loe.campaign.desk import Desk
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
+from loe.engine.model.records import Line
 from loe.rules.amounts import ALWAYS
 from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.quote import Account
 from loe.rules.text import fold, tidy
-from loe.turn.power import Power
-from loe.turn.records import Line
 
 HEADING = "; Exported by loe from "
 
@@ -49,9 +49,9 @@ class JournalWriter:
     A campaign that starts in a year that these programs can read, such as Y3025, keeps its own years.
     """
 
-    def __init__(self, desk: Desk, dialect: Dialect, power: Power | None, *, undone: bool) -> None:
-        self._desk, self._dialect, self._power, self._undone = desk, dialect, power, undone
-        self._start = desk.world_at(1).turn
+    def __init__(self, uow: UnitOfWork, dialect: Dialect, power: Power | None, *, undone: bool) -> None:
+        self._desk, self._dialect, self._power, self._undone = uow, dialect, power, undone
+        self._start = uow.world_at(1).turn
         self._epoch = _EPOCH if year_of(self._start) < _EARLIEST_YEAR else 0
         self._powers, self._commodities = _Symbols(account_part), _Symbols(dialect.commodity)
         self._accounts: dict[tuple[int, Account], str] = {}
@@ -63,10 +63,10 @@ class JournalWriter:
             file.write("\n".join(paragraph) + "\n\n")
 
     def _paragraphs(self) -> Iterator[Iterable[str]]:
-        desk, journal = self._desk, self._desk.journal
+        uow, journal = self._desk, self._desk.journal
         yield (
-            f"{HEADING}{tidy(desk.settings.name)[:200]}",
-            f"; {desk.stamp}",
+            f"{HEADING}{tidy(uow.settings.name)[:200]}",
+            f"; {uow.stamp}",
             f"; {show_turn(self._start)} is {self._date(self._start)[:-3]}.",
         )
         runs = deque(seal for seal in journal.seals(act="turn") if not journal.is_undone(seal.number))
@@ -76,11 +76,11 @@ class JournalWriter:
                 run = runs.popleft()
                 yield self._assertions(run.number, run.turn, f"balances after {show_turn(run.turn)}")
 
-        for name, line in named_lines(desk, self._power, undone=self._undone):
+        for name, line in named_lines(uow, self._power, undone=self._undone):
             yield from closings(line.number)
             yield self._transaction(name, line)
         yield from closings(journal.head + 1)
-        yield self._assertions(journal.head, desk.world.turn, f"balances now, with {show_turn(desk.world.turn)} open")
+        yield self._assertions(journal.head, uow.world.turn, f"balances now, with {show_turn(uow.world.turn)} open")
         named = {f"{_ROOTS[Account.HOLDINGS]}:{symbol}": name for symbol, name in self._powers.names.items()}
         accounts = {account: named.get(account, "") for account in self._accounts.values()}
         yield self._dialect.declarations(self._date(self._start), accounts, self._commodities.names)
@@ -98,13 +98,13 @@ class JournalWriter:
 
     def _assertions(self, entry: int, turn: int, title: str) -> Iterable[str]:
         """From the snapshot that was stored with that entry, so they owe nothing to the postings."""
-        desk = self._desk
+        uow = self._desk
         if self._power:
-            powers = list(filter(None, [desk.archive.power(desk.record_at(entry).snapshot, self._power.id)]))
+            powers = list(filter(None, [uow.archive.power(uow.record_at(entry).snapshot, self._power.id)]))
         else:
-            powers = list(desk.world_at(entry).powers.values())
+            powers = list(uow.world_at(entry).powers.values())
         balances = [
-            Leg(self._account(p.id, desk.world.powers[p.id].name, Account.HOLDINGS), amount, self._commodity(resource))
+            Leg(self._account(p.id, uow.world.powers[p.id].name, Account.HOLDINGS), amount, self._commodity(resource))
             for p in powers
             for resource, amount in p.balances.items()
         ]

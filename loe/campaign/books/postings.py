@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
-from loe.campaign.desk import Desk
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
+from loe.engine.model.records import Line
 from loe.rules.calendar import month_of, year_of
-from loe.turn.power import Power
-from loe.turn.records import Line
 
 if TYPE_CHECKING:
     import pandas
@@ -38,34 +38,34 @@ CSV_HEADING = "\ufeff" + ",".join(PostingRow._fields) + "\r\n"
 """Without the byte order mark, Excel does not read a file as UTF-8."""
 
 
-def named_lines(desk: Desk, power: Power | None, *, undone: bool) -> Iterator[tuple[str, Line]]:
+def named_lines(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Iterator[tuple[str, Line]]:
     """Each entry with its power's present name, or the name that it had if an undo took back its import."""
-    names = {id: each.name for id, each in desk.world.powers.items()}
-    for line in desk.journal.lines(power=power.id if power else None, undone=undone):
+    names = {id: each.name for id, each in uow.world.powers.items()}
+    for line in uow.journal.lines(power=power.id if power else None, undone=undone):
         if (id := line.entry.power) not in names:
-            names[id] = desk.world_at(desk.journal.seals(after=line.number)[0].number).powers[id].name
+            names[id] = uow.world_at(uow.journal.seals(after=line.number)[0].number).powers[id].name
         yield names[id], line
 
 
-def posting_rows(desk: Desk, power: Power | None, *, undone: bool) -> Iterator[PostingRow]:
-    for name, line in named_lines(desk, power, undone=undone):
+def posting_rows(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Iterator[PostingRow]:
+    for name, line in named_lines(uow, power, undone=undone):
         e = line.entry
         year, month = year_of(e.turn), month_of(e.turn)
-        tail = e.memo, e.cause, e.working, e.order, e.reverses, undone and desk.journal.is_undone(line.number)
+        tail = e.memo, e.cause, e.working, e.order, e.reverses, undone and uow.journal.is_undone(line.number)
         for p in e.postings:
             yield PostingRow(line.number, year, month, name, p.account.value, p.resource, p.amount, *tail)
 
 
-def posting_frame(desk: Desk, power: Power | None, *, undone: bool) -> "pandas.DataFrame":
+def posting_frame(uow: UnitOfWork, power: Power | None, *, undone: bool) -> "pandas.DataFrame":
     import pandas
 
-    frame = pandas.DataFrame(posting_rows(desk, power, undone=undone), columns=PostingRow._fields)
+    frame = pandas.DataFrame(posting_rows(uow, power, undone=undone), columns=PostingRow._fields)
     return frame.astype(dict.fromkeys(("entry", "year", "month", "reverses"), "int64") | {"undone": "bool"})
 
 
-def write_csv(file: TextIO, desk: Desk, power: Power | None, *, undone: bool) -> None:
+def write_csv(file: TextIO, uow: UnitOfWork, power: Power | None, *, undone: bool) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     file.write(CSV_HEADING)
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    for row in posting_rows(desk, power, undone=undone):
+    for row in posting_rows(uow, power, undone=undone):
         writer.writerow([_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row])

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from loe.engine.model.power import Power
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn, year_start
 from loe.rules.numbers import show
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.rows import Row
 from loe.rules.text import fold
-from loe.turn.power import Power
 from loe.workbooks.auditing.findings import Comparison, Difference
 from loe.workbooks.auditing.moves import Move, balance_after, cite, own_resource
 from loe.workbooks.layout import STATEMENT
-from loe.workbooks.proofs import Balance, Movement
+from loe.workbooks.reading.proofs import Balance, Movement
 
 
 class Moment(NamedTuple):

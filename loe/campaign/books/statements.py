@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from loe.campaign.desk import Desk
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.problems import Problem, Refused, Unreadable
-from loe.turn.power import Power
 from loe.workbooks.auditing.moves import Move, balance_after, own_resource
 
 
@@ -28,18 +28,18 @@ class Statement(Struct, frozen=True):
     sections: list[Section]
 
 
-def history(desk: Desk, power: Power) -> dict[str, list[Move]]:
+def history(uow: UnitOfWork, power: Power) -> dict[str, list[Move]]:
     """Every move that stands, oldest first, for each of the power's resources."""
     moves = defaultdict[str, list[Move]](list, {name: [] for name in power.balances})
-    for line in desk.journal.lines(power=power.id):
+    for line in uow.journal.lines(power=power.id):
         for name, amount in line.entry.change.items():
             moves[name].append(Move(line.number, line.entry, amount, balance_after(moves[name]) + amount))
     return dict(moves)
 
 
-def statement(desk: Desk, power: Power, resource: str, since: str, until: str) -> Statement:
+def statement(uow: UnitOfWork, power: Power, resource: str, since: str, until: str) -> Statement:
     """With no resource named, it has a section for each one that was held or moved in those months."""
-    moves, now = history(desk, power), desk.world.turn
+    moves, now = history(uow, power), uow.world.turn
     joined = min((each[0].entry.turn for each in moves.values() if each), default=now)
     try:
         names = [own_resource(power, resource)] if resource else list(moves)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from loe.engine.model.power import Power
+from loe.engine.model.records import Result, Status
 from loe.rules.amounts import ZERO, Amounts, show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
@@ -13,12 +15,10 @@ from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Account
 from loe.rules.rows import Cells
 from loe.rules.text import listing
-from loe.turn.power import Power
-from loe.turn.records import Result, Status
 from loe.workbooks.auditing.costs import claimed_cost
 from loe.workbooks.auditing.findings import Comparison, Difference
 from loe.workbooks.auditing.moves import Move, cite, own_resource
-from loe.workbooks.proofs import Claim
+from loe.workbooks.reading.proofs import Claim
 
 _SHOWN = 5
 """The most entries that one message cites."""

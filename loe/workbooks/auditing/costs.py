@@ -3,14 +3,14 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 
+from loe.engine.model.power import Power
+from loe.engine.model.records import Result, Status
 from loe.rules.amounts import Amounts, show_amounts, split_terms, total
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import Mark, parse_decimal, parse_non_negative
 from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold
-from loe.turn.power import Power
-from loe.turn.records import Result, Status
 from loe.workbooks.auditing.findings import Comparison, Difference
 from loe.workbooks.auditing.moves import own_resource
 

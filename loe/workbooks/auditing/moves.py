@@ -4,12 +4,12 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from loe.engine.model.power import Power
+from loe.engine.model.records import Entry
 from loe.rules.amounts import ZERO, resource_name
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
 from loe.rules.text import choose
-from loe.turn.power import Power
-from loe.turn.records import Entry
 
 
 class Move(Struct, frozen=True):

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.actions.action import Action
 from loe.rules.amounts import ALWAYS
 from loe.rules.text import listing
-from loe.turn.actions import ACTIONS
-from loe.turn.actions.action import Action
 from loe.workbooks import layout
-from loe.workbooks.writing.binder import Binder, Tab, Value
-from loe.workbooks.writing.order_form import write_order_form
+from loe.workbooks.estimates import write_order_form
+from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder
+from loe.workbooks.writing.listings import write_form, write_labels
 from loe.workbooks.writing.page import Page
-from loe.workbooks.writing.tables import write_form, write_labels
 
 _EXAMPLES: dict[str, Sequence[Sequence[Value]]] = {
     "Budget": (
@@ -46,17 +46,17 @@ _STEPS = (
 
 
 def template() -> bytes:
-    binder = Binder("Lords of Ether")
-    _read_me(Page(binder, "Read me", (16, 18, 28, 16, 16, 14)))
-    write_labels(binder, layout.POWER, {}, Tab.INPUT)
-    write_form(binder, layout.BUDGET, [{"Resource": name} for name in ALWAYS], Tab.INPUT)
+    builder = WorkbookBuilder("Lords of Ether")
+    _read_me(Page(builder, "Read me", (16, 18, 28, 16, 16, 14)))
+    write_labels(builder, layout.POWER, {}, Tab.INPUT)
+    write_form(builder, layout.BUDGET, [{"Resource": name} for name in ALWAYS], Tab.INPUT)
     for spec in (layout.MAGES, layout.UNITS):
-        write_form(binder, spec, (), Tab.INPUT)
-    orders = binder.add_table(layout.ORDERS.name, Tab.INPUT)
+        write_form(builder, spec, (), Tab.INPUT)
+    orders = builder.add_table(layout.ORDERS.name, Tab.INPUT)
     for spec in (layout.SPELLBOOK, layout.CASTINGS, layout.BUILDS, layout.CLAIMS):
-        write_form(binder, spec, (), Tab.REFERENCE)
-    write_order_form(binder, orders, None)
-    return binder.close()
+        write_form(builder, spec, (), Tab.REFERENCE)
+    write_order_form(builder, orders, None)
+    return builder.close()
 
 
 def _read_me(page: Page) -> None:

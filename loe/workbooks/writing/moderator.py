@@ -2,19 +2,19 @@
 
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
+from loe.engine.events import EVENTS
+from loe.engine.model.questions import Question
+from loe.engine.model.world import Place
+from loe.reports.data import ModeratorData
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
-from loe.turn.events import EVENTS
-from loe.turn.questions import Question
-from loe.turn.world import Place
 from loe.workbooks import layout
-from loe.workbooks.dossier import Briefing
 from loe.workbooks.spec import Column, Sheet
-from loe.workbooks.writing.binder import Binder, Tab
+from loe.workbooks.writing.builder import Tab, WorkbookBuilder
+from loe.workbooks.writing.listings import Listing, offer, write_form, write_labels
 from loe.workbooks.writing.overview import OVERVIEW, write_overview
 from loe.workbooks.writing.preview import write_balances, write_dry_run, write_releases, write_warnings
-from loe.workbooks.writing.tables import Listing, offer, write_form, write_labels
 
 _GUIDE = Sheet(
     "Guide",
@@ -28,34 +28,34 @@ _GUIDE = Sheet(
 )
 
 
-def moderator_workbook(briefing: Briefing) -> bytes:
+def moderator_workbook(briefing: ModeratorData) -> bytes:
     world = briefing.world
-    binder = Binder(f"Moderator, {show_turn(world.turn)}")
-    powers = write_overview(binder, briefing)
-    _write_rulings(binder, briefing.questions)
-    events = write_form(binder, layout.EVENTS_SHEET, (row.cells for row in world.inbox.events.values()), Tab.INPUT)
+    builder = WorkbookBuilder(f"Moderator, {show_turn(world.turn)}")
+    powers = write_overview(builder, briefing)
+    _write_rulings(builder, briefing.questions)
+    events = write_form(builder, layout.EVENTS_SHEET, (row.cells for row in world.inbox.events.values()), Tab.INPUT)
     if powers:
         offer(events, (1, 0, limits.ROWS, 0), f"={OVERVIEW}!{xl_range_abs(powers[0], 0, powers[-1], 0)}")
-    write_form(binder, layout.PLACES, map(_place_cells, world.places.values()), Tab.INPUT)
+    write_form(builder, layout.PLACES, map(_place_cells, world.places.values()), Tab.INPUT)
     for write in (write_releases, write_dry_run, write_warnings, write_balances):
-        write(binder, briefing)
-    guide = Listing(binder, _GUIDE, Tab.REFERENCE)
+        write(builder, briefing)
+    guide = Listing(builder, _GUIDE, Tab.REFERENCE)
     for name, event in EVENTS.items():
         guide.add(name, event.help, event.subject, event.detail)
     labels = {"Turn": show_turn(world.turn), "Ledger": str(briefing.stamp)}
-    write_labels(binder, layout.MODERATOR, labels, Tab.REFERENCE)
-    return binder.close()
+    write_labels(builder, layout.MODERATOR, labels, Tab.REFERENCE)
+    return builder.close()
 
 
-def _write_rulings(binder: Binder, questions: list[Question]) -> None:
+def _write_rulings(builder: WorkbookBuilder, questions: list[Question]) -> None:
     """An open question's row is amber until it has an answer."""
     answer = next(at for at, column in enumerate(layout.RULINGS.columns) if column.name == "Answer")
-    sheet = write_form(binder, layout.RULINGS, map(_ruling_cells, questions), Tab.INPUT, dropdowns=False)
+    sheet = write_form(builder, layout.RULINGS, map(_ruling_cells, questions), Tab.INPUT, dropdowns=False)
     for row, question in enumerate(questions, 1):
         offer(sheet, (row, answer, row, answer), [choice.value for choice in question.answers])
     if still_open := sum(question.is_open for question in questions):
         blank = f'={xl_rowcol_to_cell(1, answer, col_abs=True)}=""'
-        rule = {"type": "formula", "criteria": blank, "format": binder.style.doubtful}
+        rule = {"type": "formula", "criteria": blank, "format": builder.style.doubtful}
         sheet.conditional_format(1, 0, still_open, answer, rule)
 
 

@@ -1,16 +1,16 @@
 """The sheet that the moderator's workbook opens on."""
 
+from loe.engine.model.castings import whereabouts
+from loe.engine.model.holdings import Form, State
+from loe.engine.model.power import Power
+from loe.engine.model.records import Status
+from loe.engine.model.world import World
+from loe.reports.data import ModeratorData
 from loe.rules.amounts import ETHER, GEODES, show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.text import listing, plural
-from loe.turn.castings import whereabouts
-from loe.turn.holdings import Form, State
-from loe.turn.power import Power
-from loe.turn.records import Status
-from loe.turn.world import World
 from loe.workbooks import layout
-from loe.workbooks.dossier import Briefing
-from loe.workbooks.writing.binder import Binder, Value
+from loe.workbooks.writing.builder import Value, WorkbookBuilder
 from loe.workbooks.writing.page import ALARM, CAUTION, QUIET, Page
 from loe.workbooks.writing.preview import BALANCES, DRY_RUN, RELEASES, WARNINGS, coming, warnings_of
 from loe.workbooks.writing.wording import released
@@ -19,10 +19,10 @@ OVERVIEW = "Overview"
 _HEADER = ("Power", "Orders", "Ether now", "Ether after", "Geodes now", "Geodes after", "Arrears after")
 
 
-def write_overview(binder: Binder, briefing: Briefing) -> range:
+def write_overview(builder: WorkbookBuilder, briefing: ModeratorData) -> range:
     """Returns the rows whose first cells name the powers in play."""
     world = briefing.world
-    page = Page(binder, OVERVIEW, (24, 24, 12, 12, 13, 13, 20))
+    page = Page(builder, OVERVIEW, (24, 24, 12, 12, 13, 13, 20))
     page.title(
         f"{show_turn(world.turn)}: the moderator's workbook",
         "From a dry run of all that has been handed in. Keep it from the players.",
@@ -42,7 +42,7 @@ def write_overview(binder: Binder, briefing: Briefing) -> range:
     return powers
 
 
-def _readiness(page: Page, briefing: Briefing) -> None:
+def _readiness(page: Page, briefing: ModeratorData) -> None:
     page.heading("Before the month can be run")
     if missing := briefing.world.missing:
         page.say("Orders missing", f"{listing(power.name for power in missing)}.", CAUTION)
@@ -54,7 +54,7 @@ def _readiness(page: Page, briefing: Briefing) -> None:
         page.say("Settled", f"What came of {listing(settled)} stands.")
 
 
-def _standing(power: Power, briefing: Briefing) -> tuple[Value, ...]:
+def _standing(power: Power, briefing: ModeratorData) -> tuple[Value, ...]:
     after = briefing.ahead.powers[power.id]
     report = briefing.preview.reports.get(power.id)
     refused = sum(result.status is Status.REFUSED for result in report.results) if report else 0
@@ -74,7 +74,7 @@ def _handed_in(power: Power, world: World) -> str:
     return "passed" if power.id in world.inbox.passes else "missing"
 
 
-def _beings(page: Page, briefing: Briefing) -> None:
+def _beings(page: Page, briefing: ModeratorData) -> None:
     beings = {
         (power.id, casting.number): (power.name, casting)
         for world in (briefing.world, briefing.ahead)
@@ -88,7 +88,7 @@ def _beings(page: Page, briefing: Briefing) -> None:
         page.say(name, f"{casting.unit}, from {whereabouts([casting])}")
 
 
-def _contents(page: Page, briefing: Briefing) -> None:
+def _contents(page: Page, briefing: ModeratorData) -> None:
     page.heading("To fill in")
     for spec in (layout.RULINGS, layout.EVENTS_SHEET, layout.PLACES):
         page.point_to(spec.name, spec.help)

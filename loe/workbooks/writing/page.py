@@ -5,7 +5,7 @@ from typing import Any
 
 from xlsxwriter.format import Format
 
-from loe.workbooks.writing.binder import Binder, Tab, Value, height_of, put
+from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder, height_of, put
 from loe.workbooks.writing.style import INK, MUTED, PALE, RED, RULE
 
 ALARM = {"font_color": RED, "bg_color": "#FDE7E9"}
@@ -18,8 +18,8 @@ _PADDING = 4
 class Page:
     """The first column holds labels, and a sentence runs across all the others."""
 
-    def __init__(self, binder: Binder, name: str, widths: Sequence[int], tab: Tab = Tab.REPORT) -> None:
-        self.sheet, self.style = binder.add(name, tab, landscape=False), binder.style
+    def __init__(self, builder: WorkbookBuilder, name: str, widths: Sequence[int], tab: Tab = Tab.REPORT) -> None:
+        self.sheet, self.style = builder.add(name, tab, landscape=False), builder.style
         self.row = 0
         self._widths = widths
         self.sheet.hide_gridlines(2)

@@ -1,59 +1,59 @@
 """A power's workbook: last month's report, the year's budget, what it has, and the next order form."""
 
+from loe.engine.model.changes import apply_change
+from loe.engine.model.codec import fingerprint
+from loe.engine.model.power import Power
+from loe.engine.model.submission import Submission
+from loe.reports.budget import budgets, look_ahead
+from loe.reports.data import WorkbookData
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
 from loe.rules.text import fold
-from loe.turn.changes import apply_change
-from loe.turn.codec import fingerprint
-from loe.turn.power import Power
-from loe.turn.submission import Submission
 from loe.workbooks import carried, layout
-from loe.workbooks.dossier import Dossier
-from loe.workbooks.roster import cells_of
-from loe.workbooks.writing.binder import Binder, Tab, Value
-from loe.workbooks.writing.budget import budgets, look_ahead
+from loe.workbooks.estimates import write_order_form
+from loe.workbooks.reading.roster import cells_of
+from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.writing.calendar import write_calendar
-from loe.workbooks.writing.order_form import write_order_form
+from loe.workbooks.writing.listings import write_form, write_labels
 from loe.workbooks.writing.results import write_dice, write_results, write_seals
 from loe.workbooks.writing.statement import write_statement
 from loe.workbooks.writing.summary import write_summary
-from loe.workbooks.writing.tables import write_form, write_labels
 from loe.workbooks.writing.year import YearSheet
 
 
-def power_workbook(dossier: Dossier) -> bytes:
-    standpoint, report = dossier.standpoint, dossier.report
-    power, turn = standpoint.power, standpoint.setting.turn
-    binder = Binder(f"{power.name}, {show_turn(turn)}")
-    prospects = look_ahead(standpoint)
-    sent = dossier.submission or Submission()
+def power_workbook(data: WorkbookData) -> bytes:
+    power_view, report = data.power_view, data.report
+    power, turn = power_view.power, power_view.situation.turn
+    builder = WorkbookBuilder(f"{power.name}, {show_turn(turn)}")
+    previews = look_ahead(power_view)
+    sent = data.submission or Submission()
     stated = _as_sent(power, sent, turn)
-    roster = cells_of(stated, standpoint.setting)
+    roster = cells_of(stated, power_view.situation)
 
-    write_summary(binder, dossier, prospects)
-    orders = binder.add_table(layout.ORDERS.name, Tab.INPUT)
-    for name, budget in zip(("Year", "Next year"), budgets(dossier, prospects), strict=False):
-        YearSheet(binder, name, budget, turn).write(prospects)
-    write_results(binder, dossier)
-    write_statement(binder, dossier)
-    write_calendar(binder, standpoint)
+    write_summary(builder, data, previews)
+    orders = builder.add_table(layout.ORDERS.name, Tab.INPUT)
+    for name, budget in zip(("Year", "Next year"), budgets(data, previews), strict=False):
+        YearSheet(builder, name, budget, turn).write(previews)
+    write_results(builder, data)
+    write_statement(builder, data)
+    write_calendar(builder, power_view)
 
-    write_labels(binder, layout.POWER, _labels(dossier, stated), Tab.ROSTER)
+    write_labels(builder, layout.POWER, _labels(data, stated), Tab.ROSTER)
     for spec in (layout.BUDGET, layout.MAGES, layout.UNITS):
-        write_form(binder, spec, roster[spec.name], Tab.ROSTER)
+        write_form(builder, spec, roster[spec.name], Tab.ROSTER)
     for spec in (layout.CASTINGS, layout.BUILDS):
-        write_form(binder, spec, roster[spec.name], Tab.ROSTER, editable=False)
-    write_form(binder, layout.SPELLBOOK, roster[layout.SPELLBOOK.name], Tab.INPUT)
-    write_form(binder, layout.CLAIMS, stated.claims, Tab.INPUT)
+        write_form(builder, spec, roster[spec.name], Tab.ROSTER, editable=False)
+    write_form(builder, layout.SPELLBOOK, roster[layout.SPELLBOOK.name], Tab.INPUT)
+    write_form(builder, layout.CLAIMS, stated.claims, Tab.INPUT)
     if report and any(release.rolls for release in report.releases):
-        write_dice(binder, report)
-    write_seals(binder, dossier)
+        write_dice(builder, report)
+    write_seals(builder, data)
 
-    write_order_form(binder, orders, standpoint, sent, len(report.results) if report else 0)
-    hidden = binder.add_table(carried.SHEET_NAME, None)
-    for chunk in carried.pack(standpoint):
+    write_order_form(builder, orders, power_view, sent, len(report.results) if report else 0)
+    hidden = builder.add_table(carried.SHEET_NAME, None)
+    for chunk in carried.pack(power_view):
         hidden.append([chunk])
-    return binder.close()
+    return builder.close()
 
 
 def _as_sent(power: Power, sent: Submission, turn: int) -> Power:
@@ -69,13 +69,13 @@ def _as_sent(power: Power, sent: Submission, turn: int) -> Power:
     return power
 
 
-def _labels(dossier: Dossier, power: Power) -> dict[str, Value]:
+def _labels(data: WorkbookData, power: Power) -> dict[str, Value]:
     """Figures confirmed is blank until the player has said so."""
     return {
         "Name": power.name,
-        "Turn": show_turn(dossier.standpoint.setting.turn),
+        "Turn": show_turn(data.power_view.situation.turn),
         "Magic": show_magic(power.magic),
         "Artificing allowance": power.allowance or "",
-        "Figures confirmed": "yes" if dossier.submission and dossier.submission.confirms else "",
-        "Ledger": str(dossier.stamp),
+        "Figures confirmed": "yes" if data.submission and data.submission.confirms else "",
+        "Ledger": str(data.stamp),
     }

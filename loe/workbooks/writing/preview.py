@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from loe.engine.model.holdings import Casting, State
+from loe.engine.model.records import Release
+from loe.engine.phases.month import Month
+from loe.reports.data import ModeratorData
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn, turn_of
-from loe.turn.holdings import Casting, State
-from loe.turn.month import Month
-from loe.turn.records import Release
-from loe.workbooks.dossier import Briefing
 from loe.workbooks.spec import Column, Sheet
-from loe.workbooks.writing.binder import Binder
+from loe.workbooks.writing.builder import WorkbookBuilder
+from loe.workbooks.writing.listings import FIGURE, Listing
 from loe.workbooks.writing.page import ALARM
 from loe.workbooks.writing.style import CELL
-from loe.workbooks.writing.tables import FIGURE, Listing
 from loe.workbooks.writing.wording import TONES, cost_of, faults, released
 
 _POWER, _MONTH = Column("Power", "", width=22), Column("Month", "", width=10)
@@ -61,7 +61,7 @@ class Coming(NamedTuple):
     release: Release | None = None
 
 
-def coming(briefing: Briefing) -> list[Coming]:
+def coming(briefing: ModeratorData) -> list[Coming]:
     """All that the dry run releases or leaves in preparation for release: doomsday first, then by month."""
     now = briefing.world.turn
     found = [
@@ -76,7 +76,7 @@ def coming(briefing: Briefing) -> list[Coming]:
     return sorted(found, key=lambda each: (not each.casting.doomsday, each.turn))
 
 
-def warnings_of(briefing: Briefing) -> list[tuple[str, str, str]]:
+def warnings_of(briefing: ModeratorData) -> list[tuple[str, str, str]]:
     """Each with its month and its power."""
     general = [(show_turn(briefing.world.turn), "", str(problem)) for problem in briefing.warnings]
     months = (month for month in (briefing.preview, briefing.last) if month)
@@ -91,9 +91,9 @@ def _warnings(month: Month) -> Iterator[tuple[str, str, str]]:
         yield from ((when, report.name, str(problem)) for result in report.results for problem in result.warnings)
 
 
-def write_releases(binder: Binder, briefing: Briefing) -> None:
-    table = Listing(binder, RELEASES, filtered=True)
-    doomsday = {"Casting": binder.style.format(**CELL, bold=True, **ALARM)}
+def write_releases(builder: WorkbookBuilder, briefing: ModeratorData) -> None:
+    table = Listing(builder, RELEASES, filtered=True)
+    doomsday = {"Casting": builder.style.format(**CELL, bold=True, **ALARM)}
     for turn, power, casting, release in coming(briefing):
         if turn <= briefing.world.turn + 1:
             told = (release.phase, _prospects(release)) if release else ()
@@ -114,8 +114,8 @@ def _percent(chance: Fraction) -> str:
     return f"{round(float(chance) * 100, 1):g}%"
 
 
-def write_dry_run(binder: Binder, briefing: Briefing) -> None:
-    table = Listing(binder, DRY_RUN, filtered=True, centred=["Row"])
+def write_dry_run(builder: WorkbookBuilder, briefing: ModeratorData) -> None:
+    table = Listing(builder, DRY_RUN, filtered=True, centred=["Row"])
     looks = {status: {"Status": table.style.format(**CELL, bold=True, **tone)} for status, tone in TONES.items()}
     for report in briefing.preview.reports.values():
         for result in report.results:
@@ -126,16 +126,16 @@ def write_dry_run(binder: Binder, briefing: Briefing) -> None:
     table.finish("No orders have been handed in.")
 
 
-def write_warnings(binder: Binder, briefing: Briefing) -> None:
-    table = Listing(binder, WARNINGS, filtered=True)
+def write_warnings(builder: WorkbookBuilder, briefing: ModeratorData) -> None:
+    table = Listing(builder, WARNINGS, filtered=True)
     for warning in warnings_of(briefing):
         table.add(*warning)
     table.finish("There are no warnings.")
 
 
-def write_balances(binder: Binder, briefing: Briefing) -> None:
-    table = Listing(binder, BALANCES, filtered=True, figures=["Now", "Change", "After"])
-    arrears = binder.style.format(**CELL | FIGURE | ALARM)
+def write_balances(builder: WorkbookBuilder, briefing: ModeratorData) -> None:
+    table = Listing(builder, BALANCES, filtered=True, figures=["Now", "Change", "After"])
+    arrears = builder.style.format(**CELL | FIGURE | ALARM)
     for power in briefing.world.playing:
         for resource, after in briefing.ahead.powers[power.id].balances.items():
             now = power.balances.get(resource, ZERO)

@@ -2,26 +2,26 @@
 
 from collections.abc import Sequence
 
+from loe.engine.model.records import Release, Report, Result
 from loe.modules.dice import commitment
+from loe.reports.data import WorkbookData
 from loe.rules.calendar import show_turn
-from loe.turn.records import Release, Report, Result
 from loe.workbooks import layout
-from loe.workbooks.dossier import Dossier
-from loe.workbooks.proofs import SEE_DICE, show_dice
-from loe.workbooks.writing.binder import Binder, Tab
+from loe.workbooks.reading.proofs import SEE_DICE, show_dice
+from loe.workbooks.writing.builder import Tab, WorkbookBuilder
+from loe.workbooks.writing.listings import Listing
 from loe.workbooks.writing.page import ALARM
 from loe.workbooks.writing.style import CELL
-from loe.workbooks.writing.tables import Listing
 from loe.workbooks.writing.wording import TONES, cost_of, faults, released
 
 
-def write_results(binder: Binder, dossier: Dossier) -> None:
-    table, log = Listing(binder, layout.RESULTS, centred=["Row"]), dossier.standpoint.power.log
+def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
+    table, log = Listing(builder, layout.RESULTS, centred=["Row"]), data.power_view.power.log
     if log.opened:
-        month = show_turn(dossier.standpoint.setting.turn)
+        month = show_turn(data.power_view.situation.turn)
         _orders(table, f"{month}: orders played already in a settled battle. They stand.", log.results)
         _releases(table, f"{month}: releases so far", log.releases, dice_are_listed=False)
-    if report := dossier.report:
+    if report := data.report:
         _orders(table, f"{show_turn(report.turn)}: orders", report.results)
         _releases(table, f"{show_turn(report.turn)}: releases", report.releases, dice_are_listed=True)
     table.finish("No orders were run last month." if report else "No month has been run yet.")
@@ -59,8 +59,8 @@ def _releases(table: Listing, heading: str, releases: Sequence[Release], *, dice
         table.add("", released(release.casting), status, "", str(release), "\n".join(dice), looks=looks)
 
 
-def write_dice(binder: Binder, report: Report) -> None:
-    table = Listing(binder, layout.DICE, Tab.REFERENCE, centred=["Die", "Sides", "Face"])
+def write_dice(builder: WorkbookBuilder, report: Report) -> None:
+    table = Listing(builder, layout.DICE, Tab.REFERENCE, centred=["Die", "Sides", "Face"])
     for release in report.releases:
         casting = release.casting
         name = f"{casting.number} {casting.name}"
@@ -70,9 +70,9 @@ def write_dice(binder: Binder, report: Report) -> None:
             )
 
 
-def write_seals(binder: Binder, dossier: Dossier) -> None:
-    table = Listing(binder, layout.SEALS, Tab.REFERENCE)
-    if report := dossier.report:
+def write_seals(builder: WorkbookBuilder, data: WorkbookData) -> None:
+    table = Listing(builder, layout.SEALS, Tab.REFERENCE)
+    if report := data.report:
         for secret in report.secrets:
             table.add(show_turn(report.turn), commitment(secret), secret)
-    table.add(show_turn(dossier.standpoint.setting.turn), dossier.commitment)
+    table.add(show_turn(data.power_view.situation.turn), data.commitment)

@@ -2,29 +2,29 @@
 
 from collections.abc import Iterator
 
+from loe.reports.data import WorkbookData
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn
 from loe.rules.quote import Account
 from loe.workbooks import layout
-from loe.workbooks.dossier import Dossier
-from loe.workbooks.writing.binder import Binder, Value
-from loe.workbooks.writing.tables import Listing
+from loe.workbooks.writing.builder import Value, WorkbookBuilder
+from loe.workbooks.writing.listings import Listing
 
 
-def write_statement(binder: Binder, dossier: Dossier) -> None:
-    table = Listing(binder, layout.STATEMENT, filtered=True, centred=["Entry"], figures=["Amount", "Balance"])
-    for row in movements(dossier):
+def write_statement(builder: WorkbookBuilder, data: WorkbookData) -> None:
+    table = Listing(builder, layout.STATEMENT, filtered=True, centred=["Entry"], figures=["Amount", "Balance"])
+    for row in movements(data):
         table.add(*row)
     table.finish("Nothing has moved yet.")
 
 
-def movements(dossier: Dossier) -> Iterator[tuple[Value, ...]]:
+def movements(data: WorkbookData) -> Iterator[tuple[Value, ...]]:
     """A row of the sheet for each entry and resource. A balance brought forward has no Entry and no Amount."""
-    balances = dict(dossier.brought_forward)
+    balances = dict(data.brought_forward)
     for resource, balance in balances.items():
         if balance:
-            yield "", show_turn(dossier.since), resource, "", balance, "", "brought forward", "", ""
-    for line in dossier.lines:
+            yield "", show_turn(data.since), resource, "", balance, "", "brought forward", "", ""
+    for line in data.lines:
         entry = line.entry
         month = show_turn(entry.turn)
         what = f"{entry.memo} (takes back entry {entry.reverses})" if entry.reverses else entry.memo

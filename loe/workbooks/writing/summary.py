@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from loe.engine.model.power import Power
+from loe.engine.model.records import Notice, Release, Result, Status
+from loe.engine.orders.order import describe
+from loe.engine.preview import MonthPreview
+from loe.reports.data import WorkbookData
 from loe.rules.amounts import ETHER, GEODES, ZERO, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, year_end, year_of
 from loe.rules.numbers import show
 from loe.rules.quote import Account
 from loe.rules.text import listing, plural
-from loe.turn.alone import Prospect
-from loe.turn.orders import describe
-from loe.turn.power import Power
-from loe.turn.records import Notice, Release, Result, Status
-from loe.workbooks.dossier import Dossier
-from loe.workbooks.writing.binder import Binder, Value
+from loe.workbooks.writing.builder import Value, WorkbookBuilder
 from loe.workbooks.writing.page import ALARM, CAUTION, QUIET, Page
 from loe.workbooks.writing.wording import cost_of, faults, released, sentence
 
@@ -24,13 +24,13 @@ _LABELS = {Status.RULING: "awaiting a ruling", Status.SCHEDULED: "held for later
 _NOTICES = {"": "News", "module": "For the moderator"}
 
 
-def write_summary(binder: Binder, dossier: Dossier, prospects: Sequence[Prospect]) -> None:
-    power, turn, report = dossier.standpoint.power, dossier.standpoint.setting.turn, dossier.report
-    page = Page(binder, "Summary", _WIDTHS)
+def write_summary(builder: WorkbookBuilder, data: WorkbookData, previews: Sequence[MonthPreview]) -> None:
+    power, turn, report = data.power_view.power, data.power_view.situation.turn, data.report
+    page = Page(builder, "Summary", _WIDTHS)
     asks = "This power has retired." if power.retired else f"This workbook takes your orders for {show_turn(turn)}."
     page.title(power.name, f"The report for {show_turn(report.turn)}. {asks}" if report else asks)
-    _at_a_glance(page, dossier, prospects)
-    _balances(page, dossier, prospects)
+    _at_a_glance(page, data, previews)
+    _balances(page, data, previews)
     if not power.retired:
         _next_steps(page, power, turn)
     if power.log.opened:
@@ -50,13 +50,13 @@ def write_summary(binder: Binder, dossier: Dossier, prospects: Sequence[Prospect
         "Edits to green sheets go to the moderator as proposals. Select any header for help.",
         QUIET,
     )
-    page.say("Ledger", str(dossier.stamp), QUIET)
+    page.say("Ledger", str(data.stamp), QUIET)
 
 
-def _at_a_glance(page: Page, dossier: Dossier, prospects: Sequence[Prospect]) -> None:
-    power, turn = dossier.standpoint.power, dossier.standpoint.setting.turn
+def _at_a_glance(page: Page, data: WorkbookData, previews: Sequence[MonthPreview]) -> None:
+    power, turn = data.power_view.power, data.power_view.situation.turn
     page.heading("At a glance")
-    if report := dossier.report:
+    if report := data.report:
         page.say(
             "Orders",
             _tally(report.results),
@@ -66,14 +66,14 @@ def _at_a_glance(page: Page, dossier: Dossier, prospects: Sequence[Prospect]) ->
         page.say(
             "Arrears", f"You owe {show_amounts(arrears)}. A resource in arrears buys nothing until it recovers.", ALARM
         )
-    if prospects:
-        page.say("Forecast", *outlook(prospects))
+    if previews:
+        page.say("Forecast", *outlook(previews))
     if power.allowance:
         left = f" This month {show(power.allowance_left)} PP of it is left." if power.log.opened else ""
         page.say(
             "Allowance", f"{show(power.allowance)} PP a month for artificing, until {show_turn(year_end(turn))}.{left}"
         )
-    elif month_of(turn) == 1 and prospects and not prospects[0].power.allowance:
+    elif month_of(turn) == 1 and previews and not previews[0].power.allowance:
         page.say("Allowance", "No artificing allowance yet. To have one this year, allot Research this month.")
     for row in power.deferred:
         page.say("Deferred order", f"{sentence(describe(row.cells))} It waits, unpaid, for the moderator's ruling.")
@@ -90,28 +90,28 @@ def _tally(results: Sequence[Result]) -> str:
     return f"{plural(len(results), 'order')}: {statuses}. {'They' if results[1:] else 'It'} cost {show_amounts(cost)}."
 
 
-def outlook(prospects: Sequence[Prospect]) -> tuple[str, dict[str, str]]:
+def outlook(previews: Sequence[MonthPreview]) -> tuple[str, dict[str, str]]:
     """A sentence that names the first month in which something runs short, and its tone."""
-    if short := next((prospect for prospect in prospects if prospect.short_of), None):
+    if short := next((preview for preview in previews if preview.short_of), None):
         return f"Something runs short in {show_turn(short.report.turn)}: {shortage(short)}.", ALARM
-    last = show_turn(prospects[-1].report.turn)
+    last = show_turn(previews[-1].report.turn)
     return f"On income, upkeep and standing orders, nothing runs short up to the end of {last}.", {}
 
 
-def shortage(prospect: Prospect) -> str:
-    balances = prospect.report.balances
+def shortage(preview: MonthPreview) -> str:
+    balances = preview.report.balances
     causes = [
         f"{what} falls to {show(balances[what])}" if what in balances else f"you cannot afford to {what}"
-        for what in dict.fromkeys(prospect.short_of)
+        for what in dict.fromkeys(preview.short_of)
     ]
     return "; ".join(causes[:3]) + ("; and more" if causes[3:] else "")
 
 
-def _balances(page: Page, dossier: Dossier, prospects: Sequence[Prospect]) -> None:
-    power, report = dossier.standpoint.power, dossier.report
+def _balances(page: Page, data: WorkbookData, previews: Sequence[MonthPreview]) -> None:
+    power, report = data.power_view.power, data.report
     columns = {"Now": power.balances}
     if report:
-        entries = (line.entry for line in dossier.lines if line.entry.turn == report.turn)
+        entries = (line.entry for line in data.lines if line.entry.turn == report.turn)
         played = (entry for entry in entries if all(p.account is not Account.OPENING for p in entry.postings))
         moved = total(item for entry in played for item in entry.change.items())
         before = {name: balance - moved.get(name, ZERO) for name, balance in report.balances.items()}
@@ -119,10 +119,10 @@ def _balances(page: Page, dossier: Dossier, prospects: Sequence[Prospect]) -> No
         if total(report.balances.items()) != total(power.balances.items()):
             since = {name: balance - report.balances.get(name, ZERO) for name, balance in power.balances.items()}
             columns |= {"Change since": since, "Now": columns.pop("Now")}
-    if prospects:
-        columns[f"{show_turn(prospects[-1].report.turn)} forecast"] = prospects[-1].report.balances
-    recent = [line.entry for line in dossier.lines if not report or line.entry.turn >= report.turn]
-    coming = (entry for prospect in prospects for entry in prospect.entries)
+    if previews:
+        columns[f"{show_turn(previews[-1].report.turn)} forecast"] = previews[-1].report.balances
+    recent = [line.entry for line in data.lines if not report or line.entry.turn >= report.turn]
+    coming = (entry for preview in previews for entry in preview.entries)
     in_use = {ETHER, GEODES, *(posting.resource for entry in (*recent, *coming) for posting in entry.postings)}
     rows: list[Sequence[Value]] = []
     for name in dict.fromkeys((ETHER, GEODES, *power.balances)):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from loe.engine.model.holdings import Casting
+from loe.engine.model.records import Result, Status
 from loe.rules.amounts import show_amounts
 from loe.rules.problems import Problem
-from loe.turn.holdings import Casting
-from loe.turn.records import Result, Status
 from loe.workbooks.writing.page import ALARM, CAUTION, QUIET
 
 TONES = {

@@ -7,12 +7,12 @@ from typing import Any
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
+from loe.engine.preview import MonthPreview
+from loe.reports.budget import Budget, Flow
 from loe.rules.amounts import ETHER, GEODES, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, year_of, year_start
 from loe.rules.numbers import PLACES
-from loe.turn.alone import Prospect
-from loe.workbooks.writing.binder import LINE_HEIGHT, Binder, Tab, put
-from loe.workbooks.writing.budget import Budget, Flow
+from loe.workbooks.writing.builder import LINE_HEIGHT, Tab, WorkbookBuilder, put
 from loe.workbooks.writing.style import INK, MUTED, PALE, RULE
 from loe.workbooks.writing.summary import outlook
 
@@ -31,16 +31,16 @@ _BARS = {ETHER: (INK, "#A9BEDD"), GEODES: ("#7A4FA3", "#D3BFE6")}
 class YearSheet:
     """A month's column is its number. Months from `open_turn` on are the forecast."""
 
-    def __init__(self, binder: Binder, name: str, budget: Budget, open_turn: int) -> None:
-        self.book, self.style, self.sheet = binder.book, binder.style, binder.add(name, Tab.REPORT)
+    def __init__(self, builder: WorkbookBuilder, name: str, budget: Budget, open_turn: int) -> None:
+        self.book, self.style, self.sheet = builder.book, builder.style, builder.add(name, Tab.REPORT)
         self.budget, self.open_turn = budget, open_turn
         self.columns = [month_of(turn) for turn in budget.turns]
         self.first_forecast = open_turn - year_start(budget.turns[0]) + 1
         figures = (figure for flow in budget.flows for figure in (flow.opening, *flow.closings))
         self.month_pixels = max(_MONTH_PIXELS, 8 * max(len(f"{figure.normalize():f}") for figure in figures) + 8)
 
-    def write(self, prospects: Sequence[Prospect]) -> None:
-        self._head(prospects)
+    def write(self, previews: Sequence[MonthPreview]) -> None:
+        self._head(previews)
         page = (_LABEL_PIXELS + _TOTAL * self.month_pixels) * _POINTS_PER_PIXEL * _PAGE_SHAPE
         row, used, breaks = _HEADER + 1, float(sum(_HEAD_POINTS)), []
         for flow in self.budget.flows:
@@ -52,7 +52,7 @@ class YearSheet:
             row, used = self._block(row, flow) + 2, used + height + LINE_HEIGHT
         self.sheet.set_h_pagebreaks(breaks)
 
-    def _head(self, prospects: Sequence[Prospect]) -> None:
+    def _head(self, previews: Sequence[MonthPreview]) -> None:
         sheet, style = self.sheet, self.style
         sheet.hide_gridlines(2)
         sheet.freeze_panes(_HEADER + 1, 1)
@@ -66,9 +66,9 @@ class YearSheet:
         title = f"Year {year_of(self.budget.turns[0])} budget"
         put(sheet, 0, 0, title, style.format(bold=True, font_size=16, font_color=INK, valign="vcenter"))
         note = "What comes in is positive, and what goes out is negative."
-        if self._is_forecast(_TOTAL) and prospects:
+        if self._is_forecast(_TOTAL) and previews:
             note += " Months in italics, and pale bars, are a forecast."
-            text, tone = outlook(prospects)
+            text, tone = outlook(previews)
             look = style.format(valign="vcenter", shrink=True, **(tone or {"font_color": INK}))
             sheet.merge_range(0, 1, 0, _TOTAL, "", look)
             put(sheet, 0, 1, text, look)

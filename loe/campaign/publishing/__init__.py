@@ -1,0 +1,1 @@
+"""Writing workbooks and news into the campaign's folder, after a commit."""

@@ -1,0 +1,166 @@
+"""Writing workbooks. It comes after the commit, goes by rename, and can be done again at any time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from secrets import token_hex
+from typing import TypeAlias
+
+from msgspec import Struct, field
+
+from loe.campaign.folder import Folder, flush
+from loe.campaign.publishing.pool import WorkbookPool
+from loe.campaign.services.submitting import power_view
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
+from loe.engine.model.records import Line
+from loe.engine.phases.month import Month
+from loe.reports.data import ModeratorData, WorkbookData
+from loe.reports.posts import Markup, Post, news_post
+from loe.rules.amounts import total
+from loe.rules.calendar import month_of, year_of, year_start
+from loe.rules.problems import Problem
+
+Progress: TypeAlias = Callable[[str, int, int], None]
+"""Called with what is being done, how much of it is finished, and how much there is."""
+
+_UNTOUCHED = b"as loe wrote it"
+_POSTS: dict[Markup, str] = {"markdown": ".md", "bbcode": ".bbcode.txt"}
+
+
+class Published(Struct):
+    workbooks: dict[str, Path] = field(default_factory=dict)
+    """By power."""
+    moderator: Path | None = None
+    news: list[Path] = field(default_factory=list)
+    failures: list[Problem] = field(default_factory=list)
+
+
+class PendingFiles(Struct, frozen=True):
+    """All that is to be written, gathered inside the transaction."""
+
+    workbook_data: list[WorkbookData]
+    briefing: ModeratorData
+    news: Post | None
+
+
+def workbook_data(uow: UnitOfWork, powers: Sequence[Power], last: Month | None = None) -> list[WorkbookData]:
+    world = uow.world
+    last = last or uow.month(world.turn - 1, [power.id for power in powers])
+    since = year_start(last.turn if last else world.turn)
+    lines: defaultdict[int, list[Line]] = defaultdict(list)
+    for line in uow.journal.lines(since=since, power=powers[0].id if len(powers) == 1 else None):
+        lines[line.entry.power].append(line)
+
+    def data(power: Power) -> WorkbookData:
+        moved = ((name, -amount) for line in lines[power.id] for name, amount in line.entry.change.items())
+        return WorkbookData(
+            power_view(uow, power),
+            uow.stamp,
+            world.commitment(uow.journal.seed, power.id),
+            since,
+            total([*power.balances.items(), *moved]),
+            lines[power.id],
+            last.reports.get(power.id) if last else None,
+            world.inbox.submissions.get(power.id),
+        )
+
+    return [data(power) for power in powers]
+
+
+def briefing(uow: UnitOfWork, last: Month | None = None) -> ModeratorData:
+    preview, ahead = uow.preview()
+    return ModeratorData(
+        uow.stamp, uow.world, preview, ahead, last or uow.month(uow.world.turn - 1), list(uow.warnings)
+    )
+
+
+def month_tag(turn: int) -> str:
+    return f"Y{year_of(turn)}-M{month_of(turn):02}"
+
+
+def file_names(powers: Iterable[Power], turn: int) -> dict[int, str]:
+    """Names that every system accepts, and that differ even where case is ignored."""
+    names, taken = {}, {"moderator"}
+    for power in sorted(powers, key=lambda power: power.id):
+        stem = re.sub(r"[^\w'-]+", "-", power.name).strip("-")[:50] or "power"
+        while stem.casefold() in taken:
+            stem = f"{stem}-{power.id}"
+        taken.add(stem.casefold())
+        names[power.id] = f"{stem}-{month_tag(turn)}.xlsx"
+    return names
+
+
+def prepare(uow: UnitOfWork, powers: Sequence[Power], last: Month | None = None) -> PendingFiles:
+    last = last or uow.month(uow.world.turn - 1)
+    ran = uow.journal.run_of(uow.world.turn - 1)
+    after = uow.world if ran and ran.number == uow.journal.head else uow.world_at(ran.number) if ran else None
+    news = news_post(uow.settings.name, last.turn, last.news, after) if last and after else None
+    return PendingFiles(workbook_data(uow, powers, last), briefing(uow, last), news)
+
+
+def publish(
+    folder: Folder, edition: PendingFiles, progress: Progress, out: Path | None = None, pool: WorkbookPool | None = None
+) -> Published:
+    """Workbooks are named for the month whose orders they ask for."""
+    world, published = edition.briefing.world, Published()
+    names = file_names(world.powers.values(), world.turn)
+    try:
+        books = (pool or WorkbookPool()).workbooks(edition.workbook_data)
+        if not out:
+            write_briefing(folder.moderator, edition.briefing, published)
+        for done, data in enumerate(edition.workbook_data):
+            progress("Writing workbooks", done, len(edition.workbook_data))
+            power = data.power_view.power
+            path = (out or folder.workbooks / month_tag(world.turn)) / names[power.id]
+            if written := write_workbook(path, next(books), published):
+                published.workbooks[power.name] = written
+    except BrokenExecutor:
+        message = "a process that was writing workbooks was stopped; write them again with loe export"
+        published.failures.append(Problem("not-written", message))
+    if edition.news and not out:
+        for markup, suffix in _POSTS.items():
+            path = folder.news / f"{month_tag(world.turn - 1)}{suffix}"
+            published.news += filter(None, [write_file(path, edition.news.render(markup).encode(), published)])
+    return published
+
+
+def write_briefing(folder: Path, brief: ModeratorData, published: Published) -> None:
+    from loe.workbooks.writing import moderator_workbook
+
+    path = folder / f"moderator-{month_tag(brief.world.turn)}.xlsx"
+    published.moderator = write_workbook(path, moderator_workbook(brief), published)
+
+
+def write_workbook(path: Path, data: bytes, published: Published) -> Path | None:
+    """Never replaces a workbook that somebody has saved since: the new one takes the next free name.
+
+    Ours end in a zip comment, which no spreadsheet program keeps.
+    """
+    others = (path.with_stem(f"{path.stem}-{n}") for n in count(2))
+    with suppress(OSError):
+        while path.exists() and not path.read_bytes().endswith(_UNTOUCHED):
+            path = next(others)
+    return write_file(path, data[:-2] + len(_UNTOUCHED).to_bytes(2, "little") + _UNTOUCHED, published)
+
+
+def write_file(path: Path, data: bytes, published: Published) -> Path | None:
+    draft = path.with_name(f".{token_hex(4)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        flush(draft)
+        return draft.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        message = (
+            f"could not be written ({error.strerror}); close it if it is open, check the folder and the free space, "
+            "then write it again with loe export"
+        )
+        published.failures.append(Problem("not-written", message, file=str(path)))
+        return None

@@ -1,0 +1,72 @@
+"""How every change to a campaign goes: one transaction, and then the workbooks that it has put out of date."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from msgspec import Struct, field
+
+from loe.campaign.folder import Folder
+from loe.campaign.publishing import output
+from loe.campaign.publishing.output import Progress, Published
+from loe.campaign.publishing.pool import WorkbookPool
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.phases.month import Month
+from loe.rules.problems import Problem, refuse_if
+
+T = TypeVar("T")
+
+UNPUBLISHED = Problem("not-written", "the last change may not have reached the workbooks; write them with loe export")
+
+
+class Outcome(Struct, Generic[T], frozen=True):
+    """What a use case gives, what it wants pointed out, and the files that it wrote after committing."""
+
+    value: T
+    warnings: list[Problem] = field(default_factory=list)
+    files: Published = field(default_factory=Published)
+
+
+class UseCaseRunner:
+    def __init__(
+        self, folder: Path | str = ".", *, publish: bool = True, progress: Progress | None = None, cores: int = 1
+    ) -> None:
+        self._folder, self._publish, self._cores = Folder(Path(folder)), publish, cores
+        self._progress: Progress = progress or (lambda what, done, total: None)
+
+    @property
+    def folder(self) -> Path:
+        return self._folder.path
+
+    def export(self, out: Path | str | None = None) -> Outcome[None]:
+        """Writes the workbooks again: into `out`, or where a turn puts them."""
+        with self._folder.unit_of_work() as uow:
+            edition = output.prepare(uow, uow.world.playing)
+        with WorkbookPool(self._cores) as pool:
+            written = output.publish(self._folder, edition, self._progress, Path(out) if out else None, pool)
+        refuse_if(written.failures)
+        if not out:
+            self._folder.unpublished.unlink(missing_ok=True)
+        return Outcome(None, [], written)
+
+    def _run(
+        self, use_case: Callable[[UnitOfWork], T], *, dry_run: bool = False, pool: WorkbookPool | None = None
+    ) -> Outcome[T]:
+        with self._folder.unit_of_work(write=not dry_run) as uow:
+            before = uow.world.copy()
+            value = use_case(uow)
+            everyone = uow.world.turn != before.turn or self._folder.unpublished.exists()
+            touched = [
+                p for p in uow.world.powers.values() if p != before.powers.get(p.id) or (everyone and not p.retired)
+            ]
+            if dry_run or not touched or not self._publish:
+                return Outcome(value, uow.warnings)
+            edition = output.prepare(uow, touched, value if isinstance(value, Month) else None)
+            with suppress(OSError):
+                self._folder.unpublished.touch()
+        with pool or WorkbookPool(self._cores) as pool:
+            written = output.publish(self._folder, edition, self._progress, pool=pool)
+        if not written.failures:
+            self._folder.unpublished.unlink(missing_ok=True)
+        return Outcome(value, uow.warnings + written.failures, written)

@@ -1,0 +1,1 @@
+"""The moderator's use cases. Each works inside one unit of work."""

@@ -1,0 +1,55 @@
+"""The private links to the web pages: one long random secret for each power, and one for the moderator."""
+
+import secrets
+
+from msgspec import Struct
+from sqlalchemy import delete, insert, select
+
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.ledger.schema import links
+from loe.rules.text import fold
+
+MODERATOR = 0
+"""Whose link it is, where a power's id would stand."""
+
+_SECRET_BYTES = 24
+
+
+class Links(Struct, frozen=True):
+    """Paths below the server's address."""
+
+    powers: dict[str, str]
+    moderator: str
+
+
+def issue(uow: UnitOfWork, replace: str = "") -> Links:
+    """Gives a link to everybody who has none. `replace` names a power, or "moderator", whose link stops working."""
+    if replace:
+        renew(uow, MODERATOR if fold(replace) == "moderator" else uow.power(replace, retired_too=True).id)
+    for holder in {MODERATOR, *(power.id for power in uow.world.playing)} - paths(uow).keys():
+        renew(uow, holder)
+    known = paths(uow)
+    return Links({power.name: known[power.id] for power in uow.world.playing}, known[MODERATOR])
+
+
+def renew(uow: UnitOfWork, holder: int) -> None:
+    uow.connection.execute(delete(links).where(links.c.power == holder))
+    uow.connection.execute(insert(links).values(power=holder, secret=secrets.token_hex(_SECRET_BYTES)))
+
+
+def paths(uow: UnitOfWork) -> dict[int, str]:
+    return {holder: path_of(holder, secret) for holder, secret in _secrets(uow).items()}
+
+
+def path_of(holder: int, secret: str) -> str:
+    return f"/{'m' if holder == MODERATOR else 'p'}/{secret}"
+
+
+def holder_of(uow: UnitOfWork, secret: str) -> int | None:
+    """The comparison takes no longer for a near miss."""
+    given = secret.encode(errors="replace")
+    return next((id for id, known in _secrets(uow).items() if secrets.compare_digest(known.encode(), given)), None)
+
+
+def _secrets(uow: UnitOfWork) -> dict[int, str]:
+    return {row.power: row.secret for row in uow.connection.execute(select(links))}

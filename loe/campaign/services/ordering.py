@@ -1,0 +1,141 @@
+"""Orders from a web page, as a file or a row at a time. The page may be out of date, so it says what it showed."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from loe.campaign.services.intake import Opened
+from loe.campaign.services.moderating import is_moderators
+from loe.campaign.services.submitting import take_orders
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import Submit
+from loe.engine.model.codec import encode, fingerprint
+from loe.engine.model.power import Power
+from loe.engine.model.submission import Sent, Submission
+from loe.engine.orders.order import describe
+from loe.engine.phases.closing import FIRST_ORDER_ROW
+from loe.ledger.chain import digest_of
+from loe.rules import limits
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.rows import Cells, Row
+from loe.rules.text import tidy
+from loe.workbooks.layout import ORDERS
+
+FORM = "web form"
+"""Stands where a file's name would."""
+
+COLUMNS = tuple(column for column in ORDERS.columns if not column.shown)
+
+
+class Shown(NamedTuple):
+    """The open turn, and the version of the orders, when the page was drawn."""
+
+    turn: int
+    version: str
+
+
+class Edit(NamedTuple):
+    """`cells` alone add an order, `row` alone removes one, and both change one. Neither sends them unchanged."""
+
+    row: int = 0
+    cells: Mapping[str, str] | None = None
+
+
+class Stored(Struct, frozen=True):
+    turn: int
+    sent: Sent
+    warnings: tuple[Problem, ...] = ()
+
+
+def editable(submission: Submission, power: Power) -> tuple[Row, ...]:
+    """The orders sent, or else the standing ones. Battle files are the moderator's to change."""
+    return submission.orders.rows if submission.orders else tuple(power.standing)
+
+
+def version(submission: Submission, power: Power) -> str:
+    return fingerprint(editable(submission, power))
+
+
+def wording(row: Row) -> str:
+    """Tells an order again after a file has moved it to another row."""
+    return fingerprint(sorted(row.cells.items()))
+
+
+def upload(uow: UnitOfWork, power: Power, file: Opened, shown: Shown, *, again: bool) -> Stored:
+    """`again` lets last month's file run once more, and excuses nothing else."""
+    _expect_open(uow, power, shown)
+    if is_moderators(file):
+        message = f"this is a moderator's workbook; send the workbook of {power.name}"
+        raise Refused(Problem("wrong-power", message, file=file.name))
+    before, problems = uow.world.submission(power), list[Problem]()
+    again = again and uow.world.last_files.get(power.id) == file.digest
+    taken = take_orders(uow, [file], problems, power.name, again=again)
+    refuse_if(problems)
+    unseen = shown.version != version(before, power)
+    lost = _dropped(before.orders, taken[0].sent, unseen=unseen) if before.orders else ()
+    return Stored(uow.world.turn, taken[0].sent, (*lost, *taken[0].warnings))
+
+
+def _dropped(before: Sent, after: Sent, *, unseen: bool) -> Iterator[Problem]:
+    """The orders that a file replaces and its sender may not know of: typed in the form, or sent from elsewhere."""
+    kept = Counter(describe(row.cells) for row in after.rows)
+    for row in before.rows:
+        kept[order := describe(row.cells)] -= 1
+        if kept[order] < 0 and (unseen or row.file == FORM):
+            yield Problem("replaced", f"the file replaces an order that it lacks: {order}; add it again if you want it")
+
+
+def amend(uow: UnitOfWork, power: Power, edit: Edit, shown: Shown) -> Stored:
+    """Only the orders change: the proposals, the spellbook and the battle files that were sent all stay.
+
+    Adding an order loses none, so it is taken even if the others have changed since the page was drawn.
+    """
+    _expect_open(uow, power, shown)
+    before = uow.world.submission(power)
+    rows = {row.number: row for row in editable(before, power)}
+    if edit.row and (shown.version != version(before, power) or edit.row not in rows):
+        message = "your orders have changed since that page was shown; look at them as they are now, and try again"
+        raise Refused(Problem("changed", message))
+    if edit.cells is not None:
+        number = edit.row or max(rows, default=FIRST_ORDER_ROW - 1) + 1
+        rows[number] = _typed(edit.cells, rows.get(number) or Row({}, number))
+    else:
+        rows.pop(edit.row, None)
+    if len(rows) > limits.ROWS:
+        raise Refused(Problem("over-limit", f"a month takes at most {limits.ROWS:,} orders; remove some"))
+    data = encode(ordered := tuple(rows.values()))
+    sent = Sent(FORM, digest_of(data), ordered)
+    uow.keep_file(FORM, data)
+    uow.perform(Submit({power.id: replace(before, orders=sent)}))
+    return Stored(uow.world.turn, sent)
+
+
+def confirm_figures(uow: UnitOfWork, power: Power, shown: Shown) -> None:
+    """Says that income and upkeep hold for the new year. It sends no orders, and changes none."""
+    _expect_open(uow, power, shown)
+    if not (before := uow.world.submission(power)).confirms:
+        uow.perform(Submit({power.id: replace(before, confirms=True)}))
+
+
+def _typed(typed: Mapping[str, str], old: Row) -> Row:
+    """A changed row keeps its number, and the decimal mark of the file that it came from."""
+    texts = {column.name: text for column in COLUMNS if (text := tidy(typed.get(column.name, "")))}
+    cells = Cells(Row(texts))
+    cells.require("Action", by="an order")
+    for column in texts:
+        cells.text(column)
+    refuse_if(cells.problems)
+    return Row(texts, old.number, FORM, letters={"Action": f"row {old.number}"}, mark=old.mark)
+
+
+def _expect_open(uow: UnitOfWork, power: Power, shown: Shown) -> None:
+    if power.retired:
+        raise Refused(Problem("unknown-power", f"{power.name} has retired, and gives no more orders"))
+    if shown.turn != (now := uow.world.turn):
+        then = show_turn(shown.turn)
+        fate = f"too late: {then} has been run" if shown.turn < now else f"{then} is not open, since a turn was undone"
+        raise Refused(Problem("wrong-turn", f"{fate}; the open turn is {show_turn(now)}, so send orders for that"))

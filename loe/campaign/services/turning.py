@@ -1,0 +1,85 @@
+"""Running a month, and settling a battle phase before it."""
+
+from collections.abc import Iterable, Iterator
+
+from loe.campaign.services.intake import File, collecting, open_files
+from loe.campaign.services.moderating import apply_workbook, is_moderators
+from loe.campaign.services.submitting import take_orders
+from loe.campaign.settings import FILE as SETTINGS
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import Settle, Turn
+from loe.engine.model.questions import Question
+from loe.engine.model.world import GameConfig, World
+from loe.engine.phases.month import Month, settle_phase, unanswered
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.text import fold, nearest
+
+
+def hand_in(uow: UnitOfWork, files: Iterable[File], *, again: bool, add: bool = False) -> None:
+    """Players' files first, so that the moderator's workbook is checked against their orders."""
+    problems = list(_lost_categories(uow))
+    opened = open_files(files, problems)
+    for taken in take_orders(uow, [f for f in opened if not is_moderators(f)], problems, again=again, add=add):
+        uow.warnings += taken.warnings
+    for file in filter(is_moderators, opened):
+        with collecting(problems):
+            apply_workbook(uow, file, again=again)
+    refuse_if(problems)
+    uow.warnings += _misspelt_phases(uow.world)
+
+
+def _lost_categories(uow: UnitOfWork) -> Iterator[Problem]:
+    """A slip in the house rules would otherwise refuse good orders, and blame the players."""
+    mages = [mage for power in uow.world.playing for mage in power.mages.values() if mage.status != "dead"]
+    for category in sorted({name for mage in mages for name in mage.magic} - uow.settings.rules.categories.keys()):
+        message = f"mages hold {category}, which is not under [rules.categories]; put it back, or update those mages"
+        yield Problem("unreadable", message, file=SETTINGS)
+
+
+def _misspelt_phases(world: World) -> Iterator[Problem]:
+    """For the moderator alone: a counter in a phase that no other power names, beside one that reads much like it."""
+    rows = [(p, row) for p in world.playing for row in world.submission(p).rows(p) if "Phase" in row.cells]
+    users: dict[str, set[int]] = {}
+    for power, row in rows:
+        users.setdefault(fold(row.cells["Phase"]), set()).add(power.id)
+    for power, row in rows:
+        phase = row.cells["Phase"]
+        if fold(row.cells.get("Action", "")) == "counter" and users[fold(phase)] == {power.id}:
+            others = (name for name, ids in users.items() if ids != {power.id})
+            if guess := nearest(phase, others, cutoff=0.8):
+                message = f"no other power fights in '{phase}', so this counter meets nothing; was '{guess}' meant?"
+                yield row.locate(Problem("unknown-phase", message, "Phase"))
+
+
+def expect_turn(uow: UnitOfWork, turn: int | None) -> None:
+    if turn not in (None, uow.world.turn):
+        message = f"the open turn is {show_turn(uow.world.turn)}, not {show_turn(turn or 0)}; see loe status"
+        raise Refused(Problem("wrong-turn", message))
+
+
+def absentees(world: World) -> Iterator[Problem]:
+    for power in world.missing:
+        message = (
+            f"{power.name} has sent no orders for {show_turn(world.turn)}; wait, use loe pass, or add --allow-missing"
+        )
+        yield Problem("missing-orders", message)
+
+
+def run_turn(uow: UnitOfWork, *, allow_missing: bool) -> Month:
+    if not uow.world.playing:
+        raise Refused(Problem("no-powers", "no power is in play; add some with loe import"))
+    missing = [] if allow_missing else list(absentees(uow.world))
+    month = uow.perform(Turn(uow.world.turn))
+    assert month
+    refuse_if(missing + unanswered(month.questions))
+    uow.warnings += month.warnings
+    return month
+
+
+def settle(uow: UnitOfWork, phase: str) -> list[Question]:
+    """Returns the phase's questions if it is only a rehearsal; a real settling refuses while any is open."""
+    if uow.rehearsal:
+        return settle_phase(uow.world, GameConfig(uow.settings.rules), phase)
+    uow.perform(Settle(phase))
+    return []

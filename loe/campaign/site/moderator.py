@@ -1,0 +1,100 @@
+"""The use cases of the moderator's link."""
+
+from collections.abc import Callable
+from io import BytesIO
+from pathlib import Path
+from typing import Any, TypeVar
+from zipfile import ZipFile
+
+from msgspec import Struct
+
+from loe.campaign.api import Campaign, Outcome
+from loe.campaign.publishing import output
+from loe.campaign.services import links
+from loe.campaign.services.intake import Upload
+from loe.campaign.site.service import Past, SiteService, View, past, view
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.world import World
+from loe.engine.phases.month import Month
+from loe.reports.data import ModeratorData
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused
+
+T = TypeVar("T")
+
+
+class MonthEvents(Struct, frozen=True):
+    """The world, and the events and changes to places that have taken effect in its open month."""
+
+    world: World
+    happened: list[str]
+
+
+class MonthBoundCampaign(Campaign):
+    """A campaign that changes only while `turn` is open, so that a page left open cannot act on another month."""
+
+    def __init__(self, folder: Path, turn: int) -> None:
+        super().__init__(folder)
+        self._expected = turn
+
+    def _run(self, use_case: Callable[[UnitOfWork], T], **options: Any) -> Outcome[T]:
+        def while_open(uow: UnitOfWork) -> T:
+            if uow.world.turn != self._expected:
+                then, now = show_turn(self._expected), show_turn(uow.world.turn)
+                message = f"that page was shown while {then} was open, and now {now} is; look again before going on"
+                raise Refused(Problem("wrong-turn", message))
+            return use_case(uow)
+
+        return super()._run(while_open, **options)
+
+
+class ModeratorService:
+    def __init__(self, site: SiteService) -> None:
+        self._site = site
+
+    def campaign_at(self, turn: int) -> MonthBoundCampaign:
+        return MonthBoundCampaign(self._site.folder.path, turn)
+
+    def briefing(self) -> View[ModeratorData]:
+        return self._view(output.briefing)
+
+    def story(self) -> View[MonthEvents]:
+        def read(uow: UnitOfWork) -> MonthEvents:
+            seals = uow.journal.seals(turn=uow.world.turn)
+            told = [s.memo for s in seals if s.act in ("happen", "chart") and not uow.journal.is_undone(s.number)]
+            return MonthEvents(uow.world, told)
+
+        return self._view(read)
+
+    def results(self, turn: int | None = None) -> View[Past[Month]]:
+        return self._view(lambda uow: past(uow, turn, uow.month))
+
+    def links(self) -> View[dict[str, str]]:
+        """Each power in play with its link's path, which is empty if it has none yet."""
+
+        def read(uow: UnitOfWork) -> dict[str, str]:
+            paths = links.paths(uow)
+            return {power.name: paths.get(power.id, "") for power in uow.world.playing}
+
+        return self._view(read)
+
+    def renew_link(self, power: str) -> None:
+        with self._site.writing() as uow:
+            links.renew(uow, uow.power(power).id)
+
+    def workbooks(self) -> Upload:
+        """A zip of every power's workbook for the open turn, and the moderator's."""
+        from loe.workbooks.writing import moderator_workbook, power_workbook
+
+        with self._site.folder.unit_of_work() as uow:
+            world, edition = uow.world, output.prepare(uow, uow.world.playing)
+        names, month = output.file_names(world.powers.values(), world.turn), output.month_tag(world.turn)
+        with ZipFile(packed := BytesIO(), "w") as archive:
+            for data in edition.workbook_data:
+                archive.writestr(names[data.power_view.power.id], power_workbook(data))
+            archive.writestr(f"moderator-{month}.xlsx", moderator_workbook(edition.briefing))
+        return Upload(f"workbooks-{month}.zip", packed.getvalue())
+
+    def _view(self, read: Callable[[UnitOfWork], T]) -> View[T]:
+        with self._site.folder.unit_of_work() as uow:
+            return view(uow, read(uow))

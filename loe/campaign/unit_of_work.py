@@ -1,0 +1,123 @@
+"""The unit of work: the campaign as it stands, inside one transaction, and the one way in which it changes."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, cast
+
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
+from loe import __version__
+from loe.campaign.settings import CampaignSettings
+from loe.engine.acts import Act, Forward, Undo
+from loe.engine.model.power import Power
+from loe.engine.model.records import Entry, Report
+from loe.engine.model.situation import Situation
+from loe.engine.model.world import GameConfig, World
+from loe.engine.phases.month import Month, run_month
+from loe.ledger.archive import FORMAT, Archive, Record
+from loe.ledger.journal import Journal, Seal
+from loe.modules.results import Table, Tables
+from loe.reports.data import Stamp
+from loe.rules.problems import Problem, Refused, Unreadable
+
+
+class UnitOfWork:
+    """In a rehearsal, acts change only `world`, nothing is stored and no die is rolled."""
+
+    def __init__(self, connection: Connection, settings: CampaignSettings, *, rehearsal: bool = False) -> None:
+        self.connection, self.settings, self.rehearsal = connection, settings, rehearsal
+        self.journal, self.archive = Journal(connection), Archive(connection)
+        self.warnings: list[Problem] = []
+
+    @cached_property
+    def world(self) -> World:
+        return self.world_at(self.journal.head)
+
+    @property
+    def situation(self) -> Situation:
+        return self.world.situation(self.settings.rules)
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(self.journal.identity, self.journal.head, self.journal.head_hash)
+
+    def power(self, name: str, *, retired_too: bool = False) -> Power:
+        try:
+            return self.world.power(name, retired_too=retired_too)
+        except Unreadable as error:
+            raise Refused(Problem("unknown-power", str(error))) from None
+
+    def warn(self, code: str, message: str, file: str = "") -> None:
+        self.warnings.append(Problem(code, message, file=file))
+
+    # Changing the campaign
+
+    def perform(self, act: Forward) -> Month | None:
+        turn, seed = self.world.turn, "" if self.rehearsal else self.journal.seed
+        month = act.apply(self.world, GameConfig(self.settings.rules, self.tables_of(self.world), seed))
+        if not self.rehearsal:
+            self.store(act, turn, take_entries(self.world), month)
+        return month
+
+    def store(self, act: Act, turn: int, entries: Iterable[Entry], month: Month | None = None) -> None:
+        put, reports = self.archive.put, month.reports if month else {}
+        record = Record(
+            FORMAT,
+            __version__,
+            put(act, "the act's inputs"),
+            put(self.settings.rules, "the house rules"),
+            self.archive.put_world(self.world),
+            put(replace(month, reports={}), "the month's questions and news") if month else "",
+            {id: put(report, f"the results of {report.name}") for id, report in reports.items()},
+        )
+        back_to = act.back_to if isinstance(act, Undo) else 0
+        self.journal.append(entries, turn, str(act), act.kind, self.archive.put_record(record), back_to)
+
+    def keep_file(self, name: str, data: bytes) -> None:
+        """The next act vouches for it."""
+        if not self.rehearsal:
+            self.archive.put_file(data, f"the file {name}")
+
+    def preview(self) -> tuple[Month, World]:
+        """The open month with what has been handed in, and the world after it. It shows odds and never rolls."""
+        ahead = self.world.copy()
+        return run_month(ahead, GameConfig(self.settings.rules)), ahead
+
+    # Reading the past
+
+    def record_at(self, entry: int) -> Record:
+        if not (seal := self.journal.seal_at(entry)):
+            raise Refused(Problem("damaged", "the ledger has lost its first entry; bring back a backup"))
+        return self.archive.record(seal.record)
+
+    def world_at(self, entry: int) -> World:
+        return self.archive.world(self.record_at(entry).snapshot)
+
+    def act_of(self, seal: Seal) -> Act:
+        return cast(Act, self.archive.get(self.archive.record(seal.record).act, cast(Any, Act)))
+
+    def month_of(self, seal: Seal, powers: Iterable[int] | None = None) -> Month:
+        """A run of a turn, with the reports of those powers or of all."""
+        record = self.archive.record(seal.record)
+        ids = record.reports if powers is None else [id for id in powers if id in record.reports]
+        reports = {id: self.archive.get(record.reports[id], Report) for id in ids}
+        return replace(self.archive.get(record.month, Month), reports=reports)
+
+    def month(self, turn: int, powers: Iterable[int] | None = None) -> Month | None:
+        seal = self.journal.run_of(turn)
+        return self.month_of(seal, powers) if seal else None
+
+    def report(self, turn: int, power: int) -> Report | None:
+        month = self.month(turn, [power])
+        return month.reports.get(power) if month else None
+
+    def tables_of(self, world: World) -> Tables:
+        return {name: self.archive.get(digest, Table) for name, digest in world.tables.items()}
+
+
+def take_entries(world: World) -> list[Entry]:
+    entries = [entry for power in world.powers.values() for entry in power.unposted]
+    for power in world.powers.values():
+        power.unposted.clear()
+    return entries

@@ -1,0 +1,252 @@
+"""Everything that changes a campaign, as values. The ledger keeps each act whole, so that it can be played again."""
+
+from typing import ClassVar, TypeAlias
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from loe.engine.events import happen
+from loe.engine.model.changes import apply_change, confirm_figures
+from loe.engine.model.power import Change, Power
+from loe.engine.model.questions import Ruling
+from loe.engine.model.records import Line, Release, Report, Result
+from loe.engine.model.submission import Submission
+from loe.engine.model.world import GameConfig, Inbox, Place, World
+from loe.engine.phases.month import Month, run_month, settle_phase
+from loe.engine.void import void
+from loe.rules.amounts import ZERO, show_amounts
+from loe.rules.calendar import month_of, show_turn, year_of
+from loe.rules.problems import refuse_if
+from loe.rules.quote import Account
+from loe.rules.rows import Row
+from loe.rules.text import fold, listing, plural
+
+
+class _Act(Struct, frozen=True, omit_defaults=True, tag_field="act"):
+    """A tag is how an act is stored, so it never changes."""
+
+    survives_undo: ClassVar[bool] = False
+
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class CreateCampaign(_Act, frozen=True, tag="found"):
+    campaign: str
+    seed_commitment: str
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        """The first snapshot is the empty world."""
+
+    def __str__(self) -> str:
+        return "the campaign begins"
+
+
+class Join(_Act, frozen=True, tag="join"):
+    powers: tuple[Power, ...]
+    files: tuple[str, ...]
+    reason: str
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        for stated, file in zip(self.powers, self.files, strict=True):
+            power = stated.copy()
+            world.joined += 1
+            power.id, power.confirmed = world.joined, year_of(world.turn)
+            power.balances = dict.fromkeys(stated.balances, ZERO)
+            power.receive(world.turn, Account.OPENING, stated.balances, "opening balances", f"{file}: {self.reason}")
+            power.tell(f"Joined in {show_turn(world.turn)} with {show_amounts(stated.balances)}. ({self.reason})")
+            if month_of(world.turn) != 1 and any(resource.yearly_income for resource in power.resources.values()):
+                power.tell("Yearly income waits for M1; until then the Balance must do.", "joined-mid-year")
+            world.powers[power.id] = power
+            world.news.append(f"{power.name} has joined the game.")
+
+    def __str__(self) -> str:
+        return f"import of {listing(power.name for power in self.powers)}"
+
+
+class Update(_Act, frozen=True, tag="update"):
+    changes: dict[int, tuple[Change, ...]]
+    confirmed: tuple[int, ...]
+    reason: str
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        for id, changes in self.changes.items():
+            for change in changes:
+                apply_change(world.powers[id], world.turn, change)
+                world.powers[id].tell(f"Changed: {change.text}. ({self.reason})")
+        for id in self.confirmed:
+            confirm_figures(world.powers[id], world.turn)
+
+    def __str__(self) -> str:
+        return f"update with {plural(sum(map(len, self.changes.values())), 'change')}: {self.reason}"
+
+
+class Submit(_Act, frozen=True, tag="submit"):
+    survives_undo = True
+    submissions: dict[int, Submission]
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        world.inbox.submissions |= self.submissions
+
+    def __str__(self) -> str:
+        return f"orders from {plural(len(self.submissions), 'power')}"
+
+
+class Decide(_Act, frozen=True, tag="decide"):
+    """What waits for the month to be run. An event of None withdraws the one with that key."""
+
+    survives_undo = True
+    rulings: dict[str, Ruling] = field(default_factory=dict)
+    passes: dict[int, str] = field(default_factory=dict)
+    events: dict[str, Row | None] = field(default_factory=dict)
+    deadline: str = ""
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        world.inbox.rulings |= self.rulings
+        world.inbox.passes |= self.passes
+        world.inbox.deadline = self.deadline or world.inbox.deadline
+        world.inbox.events = {key: row for key, row in (world.inbox.events | self.events).items() if row}
+
+    def __str__(self) -> str:
+        counts = ((self.rulings, "ruling"), (self.passes, "pass"), (self.events, "event"))
+        decided = [plural(len(things), noun) for things, noun in counts if things]
+        return f"{listing(decided) or f'the deadline {self.deadline}'} for the month"
+
+
+class ApplyEvents(_Act, frozen=True, tag="happen"):
+    """Events that take effect at once. `keys` mark the rows of a workbook as applied."""
+
+    rows: tuple[Row, ...]
+    keys: tuple[str, ...] = ()
+    recalled: dict[int, tuple[Release, ...]] = field(default_factory=dict)
+    """Last month's rolls, by power, for an event that overrules one."""
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        problems = []
+        for row in self.rows:
+            power = world.find(row.cells.get("Power", ""))
+            problems += happen(world, config.rules, row, self.recalled.get(power.id, ()) if power else ())
+        refuse_if(problems)
+        world.applied += self.keys
+
+    def __str__(self) -> str:
+        words = (filter(None, map(row.cells.get, ("Power", "Event", "Subject", "Detail"))) for row in self.rows)
+        return "; ".join(map(" ".join, words))
+
+
+class SetPlace(_Act, frozen=True, tag="chart"):
+    place: Place
+    reason: str
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        world.places[key := fold(self.place.name)] = self.place
+        for power in world.playing:
+            if key in power.whereabouts:
+                power.tell(f"{self.place}. ({self.reason})")
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+class Announce(_Act, frozen=True, tag="announce"):
+    text: str
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        world.news.append(self.text)
+
+    def __str__(self) -> str:
+        return f"news: {self.text}"
+
+
+class ImportTable(_Act, frozen=True, tag="tabulate"):
+    survives_undo = True
+    name: str
+    digest: str
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        world.tables[self.name] = self.digest
+
+    def __str__(self) -> str:
+        return f"import of the table {self.name}"
+
+
+class Settle(_Act, frozen=True, tag="settle"):
+    phase: str
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        settle_phase(world, config, self.phase)
+
+    def __str__(self) -> str:
+        return f"the settling of {self.phase}"
+
+
+class Turn(_Act, frozen=True, tag="turn"):
+    turn: int
+
+    def apply(self, world: World, config: GameConfig) -> Month:
+        return run_month(world, config)
+
+    def __str__(self) -> str:
+        return f"the turn {show_turn(self.turn)}"
+
+
+class Void(_Act, frozen=True, tag="void"):
+    """One order by its power's id, or the two sides of a trade."""
+
+    turn: int
+    results: dict[int, Result]
+    lines: tuple[Line, ...]
+    reason: str
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        for id, result in self.results.items():
+            void(world, world.powers[id], self.turn, result, self.lines, self.reason)
+
+    def __str__(self) -> str:
+        return f"void of {show_turn(self.turn)} {listing(r.row.where for r in self.results.values())}: {self.reason}"
+
+
+class Undo(_Act, frozen=True, tag="undo"):
+    """Goes back to the world as it stood at the ledger entry `back_to`, keeping all that was handed in since."""
+
+    turn: int
+    back_to: int
+    reason: str
+
+    def rewind(self, now: World, then: World, reports: dict[int, Report]) -> World:
+        inboxes = {turn: inbox for turn, inbox in now.inboxes.items() if inbox != Inbox()} | {then.turn: then.inbox}
+        for inbox in inboxes.values():
+            inbox.submissions = {id: sent for id, sent in inbox.submissions.items() if id in then.powers}
+            inbox.passes = {id: reason for id, reason in inbox.passes.items() if id in then.powers}
+        world = replace(then, inboxes=inboxes, joined=now.joined, tables=now.tables, exposed=dict(now.exposed))
+        for id, report in reports.items():
+            spent = world.spent_secrets(id)
+            rolled = [
+                release.casting.label for release in report.releases if release.module and release.secret == len(spent)
+            ]
+            world.exposed[f"{world.turn}:{id}"] = [*spent, rolled]
+            world.powers[id].tell(
+                f"{show_turn(self.turn)} was undone; earlier workbooks for later months are void. ({self.reason})"
+            )
+        return world
+
+    def __str__(self) -> str:
+        return f"undo of {show_turn(self.turn)}: {self.reason}"
+
+
+Forward: TypeAlias = (
+    CreateCampaign
+    | Join
+    | Update
+    | Submit
+    | Decide
+    | ApplyEvents
+    | SetPlace
+    | Announce
+    | ImportTable
+    | Settle
+    | Turn
+    | Void
+)
+Act: TypeAlias = Forward | Undo

@@ -1,0 +1,119 @@
+"""Numbered batches, and the enchantments that they carry."""
+
+import itertools
+import math
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from loe.engine.model.castings import remove
+from loe.engine.model.holdings import ONE, Batch, Casting, Unit
+from loe.engine.model.power import Power
+from loe.rules import limits
+from loe.rules.enchantments import MOST_PER_BATCH
+from loe.rules.numbers import parse_positive, show
+from loe.rules.problems import Unreadable
+from loe.rules.text import fold
+
+NUMBERED = re.compile(r"#|\bbatch(?:es)?\b|\bno\.")
+_RUN = re.compile(r"(\d{1,6})(?: ?- ?(\d{1,6}))?(?: ?\(([^()]+)\))?(?:[ ,;]|and )*", re.ASCII)
+
+
+def parse_batches(text: str) -> dict[int, Fraction]:
+    """Reads `#1-3, #5 (1/2)` or `batch 2` as a share of each numbered batch."""
+    rest = " ".join(NUMBERED.sub(" ", fold(text)).split())
+    shares: dict[int, Fraction] = {}
+    while run := _RUN.match(rest):
+        numbers = range(int(run[1]), int(run[2] or run[1]) + 1)
+        share = parse_positive(run[3]) if run[3] else ONE
+        if not numbers or not numbers[0] or share > 1 or len(shares) + len(numbers) > limits.BATCHES:
+            break
+        shares |= dict.fromkeys(numbers, share)
+        rest = rest[run.end() :]
+    if rest or not shares:
+        raise Unreadable(f"'{text}' is not a list of batches; give their numbers, as in #1-3, #5, or #2 (1/2) for half")
+    return shares
+
+
+def show_batches(shares: Mapping[int, Fraction]) -> str:
+    runs: list[list[int]] = []
+    for number in sorted(shares):
+        if runs and runs[-1][-1] == number - 1 and shares[number - 1] == shares[number]:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    return ", ".join(
+        f"#{run[0]}{f'-{run[-1]}' if run[1:] else ''}{f' ({show(shares[run[0]])})' if shares[run[0]] != 1 else ''}"
+        for run in runs
+    )
+
+
+def with_batches(unit: Unit, count: Fraction, origin: str = "") -> Unit:
+    """The unit with that many more, numbered on from its highest."""
+    first = max(unit.batches, default=0) + 1
+    added = {first + n: Batch(min(ONE, count - n), origin) for n in range(math.ceil(count))}
+    return replace(unit, batches=unit.batches | added)
+
+
+def loads(power: Power, unit: Unit) -> Mapping[int, int]:
+    """The capabilities on each batch, whether active, dormant or still being prepared; 0 for any other number."""
+    return power.index.loads[unit.name]
+
+
+def least_enchanted(power: Power, unit: Unit, *, newest_first: bool = False) -> list[int]:
+    """The unit's batches, by how much they carry and then by number."""
+    return sorted(sorted(unit.batches, reverse=newest_first), key=loads(power, unit).__getitem__)
+
+
+def spare_batches(power: Power, unit: Unit, count: Fraction) -> dict[int, Fraction]:
+    """Up to that many batches to part with: the least enchanted, the newest first."""
+    shares = {}
+    for number in least_enchanted(power, unit, newest_first=True):
+        shares[number] = min(count, unit.batches[number].share)
+        if not (count := count - shares[number]):
+            break
+    return shares
+
+
+def take_batches(power: Power, turn: int, unit: Unit, shares: Mapping[int, Fraction]) -> list[Casting]:
+    """Removes those shares, and ends the enchantments on the batches of which nothing is left. Returns those."""
+    enchantments = shrink(power, unit, shares)
+    for casting in reversed(enchantments):
+        remove(power, turn, casting)
+    return enchantments
+
+
+def shrink(power: Power, unit: Unit, shares: Mapping[int, Fraction]) -> list[Casting]:
+    """Removes those shares, and returns the enchantments that are left with no batch."""
+    left = dict(unit.batches)
+    for number, share in shares.items():
+        left[number] = replace(left[number], share=left[number].share - share)
+        if left[number].share <= 0:
+            del left[number]
+    power.put(replace(unit, batches=left))
+    gone = (power.index.on_batch[unit.name, batch] for batch in shares if batch not in left)
+    return [power.castings[number] for number in sorted(itertools.chain(*gone))]
+
+
+def return_batches(power: Power, away: Unit) -> dict[int, int]:
+    """Puts back batches that were set aside. Returns the number of each, which is new if its own was given out."""
+    unit = power.units[fold(away.name)]
+    batches, numbers = dict(unit.batches), {}
+    fresh = itertools.count(max(max(batches, default=0), *away.batches) + 1)
+    for number, batch in away.batches.items():
+        here = batches.get(number)
+        if here and here.origin == batch.origin and here.share + batch.share <= 1:
+            numbers[number], batches[number] = number, replace(batch, share=batch.share + here.share)
+        else:
+            numbers[number] = next(fresh) if here else number
+            batches[numbers[number]] = batch
+    power.put(replace(unit, batches={number: batches[number] for number in sorted(batches)}))
+    return numbers
+
+
+def has_room(power: Power, casting: Casting) -> bool:
+    """Whether the enchantment's batch is still there, and could carry it."""
+    unit = power.units[fold(casting.unit)]
+    return casting.batch in unit.batches and loads(power, unit)[casting.batch] + casting.capabilities <= MOST_PER_BATCH

@@ -1,0 +1,97 @@
+"""The life of a casting: prepared, then stored, laid dormant or released, and at last gone."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from loe.engine.model.holdings import Casting, Form, State
+from loe.engine.model.power import Power
+from loe.engine.model.records import Release
+from loe.engine.model.situation import Situation
+from loe.rules.calendar import first_week, show_turn, turn_of
+from loe.rules.enchantments import last_active_month
+from loe.rules.house import HouseRules
+from loe.rules.spells import is_major
+from loe.rules.summonings import last_month_present
+from loe.rules.text import fold, listing
+
+
+def counts_as_major(casting: Casting, rules: HouseRules) -> bool:
+    if casting.form is not Form.SPELL:
+        return True
+    return is_major(casting.level, casting.aoe, casting.free, rules, doomsday=casting.doomsday)
+
+
+def finish(
+    power: Power, situation: Situation, casting: Casting, phase: str = "", order: str = "", *, unaided: bool = False
+) -> Casting:
+    """A ready casting becomes what it was ordered to be. A released spell is gone at once."""
+    week = max(casting.ready, first_week(situation.turn))
+    casting = replace(casting, state=casting.then, starts=0, ready=0)
+    if casting.state is State.ACTIVE:
+        if casting.form is Form.ENCHANTMENT:
+            casting = replace(casting, last_month=last_active_month(situation.turn, situation.rules, year=casting.year))
+        elif casting.form is Form.SUMMONING:
+            casting = replace(casting, last_month=last_month_present(situation.turn, year=casting.year))
+        mage = power.mages.get(fold(casting.mage))
+        casting = replace(casting, vessel="", place=casting.place or (mage.place if mage else ""))
+        major = counts_as_major(casting, situation.rules)
+        power.log.releases.append(Release(casting, week, major, phase, order or casting.origin, unaided=unaided))
+        if phase and not unaided:
+            power.log.fought[casting.mage] = phase
+            if major:
+                power.log.majors[fold(phase)] = (*power.log.majors.get(fold(phase), ()), casting.mage)
+    if casting.state is State.ACTIVE and casting.form is Form.SPELL:
+        power.drop(casting.number)
+    else:
+        power.put(casting)
+    return casting
+
+
+def remove(power: Power, turn: int, casting: Casting) -> None:
+    power.drop(casting.number)
+    abandon(power, turn, casting)
+
+
+def abandon(power: Power, turn: int, casting: Casting) -> None:
+    """Abandoned work frees its mage from the start of this month, or from when it would have begun."""
+    mage = power.mages.get(fold(casting.mage))
+    if casting.state is State.PREPARING and mage and mage.busy_until == casting.ready:
+        power.put(replace(mage, busy_until=max(first_week(turn), casting.starts)))
+
+
+def remove_all(power: Power, turn: int, doomed: Callable[[Casting], bool]) -> list[Casting]:
+    gone = [casting for casting in power.castings.values() if doomed(casting)]
+    for casting in reversed(gone):
+        remove(power, turn, casting)
+    return gone
+
+
+def is_within(power: Power, casting: Casting, status: str) -> bool:
+    """Whether it is stored with no vessel but a mage who has that status."""
+    holder = power.mages.get(fold(casting.mage))
+    return casting.state is State.STORED and not casting.vessel and holder is not None and holder.status == status
+
+
+def names(castings: Sequence[Casting]) -> str:
+    """As in `Hush × 3 and Gate`."""
+    return listing(name if n == 1 else f"{name} × {n}" for name, n in Counter(c.name for c in castings).items())
+
+
+def whereabouts(castings: Sequence[Casting]) -> str:
+    """A sentence on what has become of an order's castings."""
+
+    def state(casting: Casting) -> str:
+        match casting.state:
+            case State.PREPARING:
+                return f"ready in {show_turn(turn_of(casting.ready))}"
+            case State.ACTIVE if casting.form is Form.SPELL:
+                return "released"
+            case State.ACTIVE:
+                return f"active until the end of {show_turn(casting.last_month)}"
+            case other:
+                return str(other)
+
+    counts = Counter(map(state, castings))
+    return f"{names(castings)}: {listing(text if len(counts) == 1 else f'{n} {text}' for text, n in counts.items())}."

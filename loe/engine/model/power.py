@@ -1,0 +1,229 @@
+"""A power's whole state, and the only way in which its balances move."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
+from decimal import Decimal
+from functools import cached_property
+from typing import TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from loe.engine.model.casting_index import CastingIndex
+from loe.engine.model.holdings import Build, Casting, Mage, Resource, State, Unit
+from loe.engine.model.records import Entry, Log, Notice
+from loe.rules import limits
+from loe.rules.amounts import ZERO, Amounts, total
+from loe.rules.magic import Skill
+from loe.rules.problems import Problem, Refused
+from loe.rules.quote import Account, Posting
+from loe.rules.rows import Row
+from loe.rules.text import fold
+
+S = TypeVar("S", bound=Struct)
+
+
+class Change(Struct, frozen=True, omit_defaults=True):
+    """One edit to a power's sheets: the `fields` to take from the new records, which are added if they are unknown."""
+
+    text: str
+    fields: tuple[str, ...] = ()
+    resources: tuple[Resource, ...] = ()
+    mages: tuple[Mage, ...] = ()
+    units: tuple[Unit, ...] = ()
+    magic: Skill = field(default_factory=dict)
+
+
+class Spell(Struct, frozen=True, omit_defaults=True):
+    """A line of the Spellbook, as typed: an order cites its name in place of the magic."""
+
+    name: str
+    magic: str
+    note: str = ""
+
+
+class Power(Struct, omit_defaults=True, dict=True):
+    """Resources, mages, units and spells are keyed by folded name; castings by number, oldest first.
+
+    Castings change only through `put` and `drop`, which keep the catalogue true.
+    """
+
+    id: int
+    name: str
+    magic: Skill = field(default_factory=dict)
+    resources: dict[str, Resource] = field(default_factory=dict)
+    balances: Amounts = field(default_factory=dict)
+    allowance: Decimal = ZERO
+    mages: dict[str, Mage] = field(default_factory=dict)
+    units: dict[str, Unit] = field(default_factory=dict)
+    castings: dict[int, Casting] = field(default_factory=dict)
+    castings_made: int = 0
+    builds: list[Build] = field(default_factory=list)
+    spellbook: dict[str, Spell] = field(default_factory=dict)
+    claims: tuple[dict[str, str], ...] = ()
+    """The rows of the player's Claims sheet, kept only to be handed back."""
+    standing: list[Row] = field(default_factory=list)
+    """Held and repeating orders: the next order form, and what runs if the player sends nothing."""
+    deferred: list[Row] = field(default_factory=list)
+    proposals: list[Change] = field(default_factory=list)
+    """Orders and edits that the moderator carried over from an earlier month."""
+    confirmed: int = 0
+    """The latest year for which somebody has confirmed the income figures."""
+    former_names: list[str] = field(default_factory=list)
+    voided: list[str] = field(default_factory=list)
+    retired: bool = False
+    log: Log = field(default_factory=Log)
+    unposted: list[Entry] = field(default_factory=list)
+    """Entries that the ledger has not taken yet."""
+
+    def copy(self) -> "Power":
+        """An independent twin. It is cheap, since all that the containers hold is immutable."""
+        twin = copy_containers(self)
+        twin.log = copy_containers(self.log)
+        return twin
+
+    @cached_property
+    def index(self) -> CastingIndex:
+        return CastingIndex(self.castings.values())
+
+    @cached_property
+    def _circles(self) -> dict[str, list[str]]:
+        circles: dict[str, list[str]] = {}
+        for key, mage in self.mages.items():
+            if mage.circle:
+                circles.setdefault(fold(mage.circle), []).append(key)
+        return circles
+
+    @property
+    def skill(self) -> Skill:
+        """The levels on the Power sheet; failing that, the best of its living mages'."""
+        return self.magic or self._best_magic
+
+    @cached_property
+    def _best_magic(self) -> Skill:
+        best: Skill = {}
+        for mage in self.mages.values():
+            for category, level in mage.magic.items() if mage.status != "dead" else ():
+                best[category] = max(level, best.get(category, level))
+        return best
+
+    @property
+    def allowance_left(self) -> Decimal:
+        return max(ZERO, self.allowance - self.log.allowance_used)
+
+    @property
+    def whereabouts(self) -> set[str]:
+        """The folded names of the places where it has a mage or a unit."""
+        return {fold(thing.place) for things in (self.mages, self.units) for thing in things.values()}
+
+    def balance(self, resource: str) -> Decimal:
+        return self.balances.get(resource, ZERO)
+
+    def members(self, name: str) -> list[Mage]:
+        """The mage of that name, or everyone in the circle of that name."""
+        key = fold(name)
+        return [self.mages[key]] if key in self.mages else [self.mages[each] for each in self._circles.get(key, ())]
+
+    def mage_names(self) -> list[str]:
+        """Everything that an order may put in its Mage column."""
+        return self._mage_names.copy()
+
+    @cached_property
+    def _mage_names(self) -> list[str]:
+        free = [mage for mage in self.mages.values() if mage.status == "active"]
+        return list(dict.fromkeys(name for mage in free for name in (mage.circle, mage.name) if name))
+
+    def named(self, name: str, *states: State) -> Iterator[Casting]:
+        """Its castings of that name, in the order of the given states and then oldest first."""
+        numbers = self.index.numbers
+        return (self.castings[number] for state in states for number in numbers.get((fold(name), state), ()))
+
+    def count(self, name: str, *states: State) -> int:
+        return sum(len(self.index.numbers.get((fold(name), state), ())) for state in states)
+
+    def next_casting(self) -> int:
+        self.castings_made += 1
+        return self.castings_made
+
+    def put(self, thing: Resource | Mage | Unit | Casting) -> None:
+        """Adds it, or replaces the one with its name or number."""
+        match thing:
+            case Casting():
+                if old := self.castings.get(thing.number):
+                    self.index.remove(old)
+                self.index.add(thing)
+                self.castings[thing.number] = thing
+            case Mage():
+                self._forget_what_changes_with(thing)
+                self.mages[fold(thing.name)] = thing
+            case Unit():
+                self.units[fold(thing.name)] = thing
+            case Resource():
+                self.resources[fold(thing.name)] = thing
+                self.balances.setdefault(thing.name, ZERO)
+
+    def _forget_what_changes_with(self, mage: Mage) -> None:
+        old = self.mages.get(fold(mage.name))
+        if not old or (old.circle, old.status, old.magic) != (mage.circle, mage.status, mage.magic):
+            for cached in ("_circles", "_best_magic", "_mage_names"):
+                self.__dict__.pop(cached, None)
+
+    def drop(self, number: int) -> None:
+        """Removes that casting, if it exists."""
+        if casting := self.castings.get(number):
+            self.index.remove(casting)
+            del self.castings[number]
+
+    def sort_castings(self) -> None:
+        """Needed after an old casting has been put back."""
+        self.castings = dict(sorted(self.castings.items()))
+
+    def tell(self, text: str, code: str = "") -> None:
+        self.log.notices.append(Notice(text, code))
+
+    def pay(
+        self,
+        turn: int,
+        charges: Iterable[Posting],
+        memo: str,
+        cause: str = "",
+        *,
+        working: str = "",
+        order: str = "",
+        reverses: int = 0,
+    ) -> None:
+        """Moves each charge from the power's holdings to its account, in one balanced entry."""
+        if not (paid := [charge for charge in charges if charge.amount]):
+            return
+        held = [Posting(Account.HOLDINGS, name, -n) for name, n in total((c.resource, c.amount) for c in paid).items()]
+        for posting in held:
+            if abs(self.balance(posting.resource) + posting.amount) > limits.AMOUNT:
+                message = (
+                    f"{self.name}'s {posting.resource} would pass the limit of {limits.AMOUNT:,}; lower its figures"
+                )
+                raise Refused(Problem("over-limit", message))
+            self.balances[posting.resource] = self.balance(posting.resource) + posting.amount
+        self.unposted.append(Entry(self.id, turn, memo, (*held, *paid), cause, working, order, reverses))
+
+    def receive(
+        self,
+        turn: int,
+        account: Account,
+        amounts: Mapping[str, Decimal],
+        memo: str,
+        cause: str = "",
+        *,
+        order: str = "",
+        reverses: int = 0,
+    ) -> None:
+        """The opposite of `pay`. A resource that the budget has no row for gets one."""
+        for name in amounts:
+            if fold(name) not in self.resources:
+                self.put(Resource(name))
+        charges = [Posting(account, self.resources[fold(name)].name, -amount) for name, amount in amounts.items()]
+        self.pay(turn, charges, memo, cause, order=order, reverses=reverses)
+
+
+def copy_containers(struct: S) -> S:
+    values = {name: getattr(struct, name) for name in struct.__struct_fields__}
+    return replace(struct, **{name: copy(value) for name, value in values.items() if isinstance(value, dict | list)})

@@ -1,0 +1,192 @@
+"""What happens in a month, written down as it happens."""
+
+from decimal import Decimal
+from enum import StrEnum
+from fractions import Fraction
+
+from msgspec import Struct, field
+
+from loe.engine.model.holdings import Casting, Unit
+from loe.engine.model.questions import Question
+from loe.modules.dice import Roll
+from loe.rules.amounts import ZERO, Amounts, total
+from loe.rules.problems import Problem
+from loe.rules.quote import Account, Posting
+from loe.rules.rows import Row
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    """One movement in one power's books. Its postings sum to zero for each resource."""
+
+    power: int
+    turn: int
+    memo: str
+    postings: tuple[Posting, ...]
+    cause: str = ""
+    """The file, sheet and row of the order, or the moderator's reason."""
+    working: str = ""
+    order: str = ""
+    reverses: int = 0
+    """The number of the ledger entry that this one takes back."""
+
+    @property
+    def change(self) -> Amounts:
+        """What it does to the power's balances."""
+        return total((p.resource, p.amount) for p in self.postings if p.account is Account.HOLDINGS)
+
+
+class Line(Struct, frozen=True, array_like=True):
+    """An entry with its number in the ledger."""
+
+    number: int
+    entry: Entry
+
+
+class Notice(Struct, frozen=True, omit_defaults=True):
+    """A sentence for the player. One with a code is a warning, which the moderator sees too."""
+
+    text: str
+    code: str = ""
+
+
+class Status(StrEnum):
+    DONE = "done"
+    STARTED = "started"
+    REFUSED = "refused"
+    RULING = "ruling"
+    SCHEDULED = "scheduled"
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    """What came of one order."""
+
+    id: str
+    row: Row
+    action: str
+    summary: str
+    status: Status
+    outcome: str = ""
+    cost: Amounts = field(default_factory=dict)
+    working: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    warnings: tuple[Problem, ...] = ()
+    questions: tuple[Question, ...] = ()
+    """For the moderator: what the order waits for, or the refusal that could be waived."""
+    took: tuple[Casting, ...] = ()
+    """The castings that it used or changed, as they were before."""
+    unit: str = ""
+    batches: Fraction = Fraction(0)
+    """How many batches of the unit it took away."""
+    partner: str = ""
+    """The other power's order, in a trade that was made."""
+    again: dict[str, str] = field(default_factory=dict)
+    """Its cells on the next order form, if it is held or repeats."""
+    returned: bool = False
+    """Whether it was a trade's offer that came back."""
+
+    @property
+    def spent(self) -> Amounts:
+        return {} if self.returned else self.cost
+
+    @property
+    def accepted(self) -> bool:
+        return self.status in (Status.DONE, Status.STARTED)
+
+
+class Release(Struct, frozen=True, omit_defaults=True):
+    """A casting let loose. Counters, jamming and dice fill in the second half."""
+
+    casting: Casting
+    week: int
+    major: bool
+    phase: str = ""
+    order: str = ""
+    resolved: bool = False
+    verdict: str = ""
+    jammed: bool = False
+    module: str = ""
+    outcome: str = ""
+    fails: bool = False
+    text: str = ""
+    news: str = ""
+    rolls: tuple[Roll, ...] = ()
+    secret: int = 0
+    """Which of the month's secrets its dice came from."""
+    odds: dict[str, Fraction] = field(default_factory=dict)
+    """In place of dice, in a check or a dry run."""
+    unaided: bool = False
+    """An activation that names no mage, which leaves the one who laid it free in that phase."""
+
+    @property
+    def spoiled(self) -> bool:
+        return self.fails or self.verdict == "countered"
+
+    def __str__(self) -> str:
+        """What came of it, in a sentence or two."""
+        fate = {"countered": "It was countered.", "weakened": "A counter weakened it."}.get(self.verdict, "")
+        told = (fate, "Jamming weakened it." if self.jammed else "", self.text)
+        return " ".join(filter(None, told)) or ("It took effect." if self.resolved else "It has yet to be resolved.")
+
+
+class Watch(Struct, frozen=True, omit_defaults=True):
+    """A counter order, lying in wait for castings that match all of its phase, place and target."""
+
+    order: str
+    mages: tuple[str, ...]
+    phase: str = ""
+    place: str = ""
+    target: int = 0
+    means: str = ""
+    """The name of the opposed effect; empty for standard countermagic."""
+    casting: int = 0
+    """The opposed effect's number, unless it is a technology."""
+    only: tuple[tuple[int, int], ...] = ()
+    """If carried over from last month, the (power, casting) pairs that it still waits to be judged against."""
+
+
+class Parcel(Struct, frozen=True, omit_defaults=True):
+    """A gift, or a trade's offer, set aside until the closing."""
+
+    order: str
+    to: int
+    amounts: Amounts = field(default_factory=dict)
+    castings: tuple[Casting, ...] = ()
+    unit: Unit | None = None
+    enchantments: tuple[Casting, ...] = ()
+    """Those on the unit's batches, which come back with them if the trade is not made."""
+    wanted: dict[str, Fraction] = field(default_factory=dict)
+    """By folded name; empty for a gift."""
+
+
+class Log(Struct, omit_defaults=True):
+    """One power's month so far."""
+
+    opened: bool = False
+    allowance_used: Decimal = ZERO
+    notices: list[Notice] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    releases: list[Release] = field(default_factory=list)
+    majors: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By folded phase, the mages who have released a major casting in it."""
+    fought: dict[str, str] = field(default_factory=dict)
+    """Each mage who has released or watched in a battle, with the latest such phase."""
+    watches: list[Watch] = field(default_factory=list)
+    parcels: list[Parcel] = field(default_factory=list)
+    copies: dict[str, int] = field(default_factory=dict)
+    """How many castings have shared each dice label."""
+    decided: list[str] = field(default_factory=list)
+    """The proposals that have been answered."""
+
+
+class Report(Struct, frozen=True, omit_defaults=True):
+    """One power's finished month."""
+
+    power: int
+    name: str
+    turn: int
+    balances: Amounts
+    notices: tuple[Notice, ...] = ()
+    results: tuple[Result, ...] = ()
+    releases: tuple[Release, ...] = ()
+    secrets: tuple[str, ...] = ()
+    """The month's dice secrets, now public: one, and one more for each time that it was undone."""

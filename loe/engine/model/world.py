@@ -1,0 +1,114 @@
+"""The whole campaign at one moment."""
+
+from msgspec import Struct, field
+
+from loe.engine.model.power import Power, copy_containers
+from loe.engine.model.questions import Ruling
+from loe.engine.model.situation import Situation
+from loe.engine.model.submission import Submission
+from loe.modules.dice import commitment, turn_secret
+from loe.modules.results import Tables
+from loe.rules.house import HouseRules
+from loe.rules.problems import Unreadable
+from loe.rules.rows import Row
+from loe.rules.text import fold, listing, unknown
+
+
+class Place(Struct, frozen=True, omit_defaults=True):
+    name: str
+    weave: str = "stable"
+    jams: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        jamming = f"{listing(self.jams)} jammed" if self.jams else "no jamming"
+        return f"At {self.name} the weave is {self.weave}, with {jamming}"
+
+
+class Inbox(Struct, omit_defaults=True):
+    """What has been handed in for one month. An undo keeps it."""
+
+    submissions: dict[int, Submission] = field(default_factory=dict)
+    rulings: dict[str, Ruling] = field(default_factory=dict)
+    passes: dict[int, str] = field(default_factory=dict)
+    """Powers excused from sending orders, with the reason."""
+    events: dict[str, Row] = field(default_factory=dict)
+    """Those that happen after the month's orders."""
+    deadline: str = ""
+    """In the moderator's own words. Only running the turn closes it."""
+
+
+class GameConfig(Struct, frozen=True):
+    """What a month needs from outside the world. With no seed it shows odds and never rolls."""
+
+    rules: HouseRules = field(default_factory=HouseRules)
+    tables: Tables = field(default_factory=dict)
+    seed: str = ""
+
+
+class World(Struct, omit_defaults=True):
+    turn: int
+    powers: dict[int, Power] = field(default_factory=dict)
+    joined: int = 0
+    """How many powers ever have, so that not even an undo lets an id be used twice."""
+    places: dict[str, Place] = field(default_factory=dict)
+    inboxes: dict[int, Inbox] = field(default_factory=dict)
+    """By turn: the open one's, and after an undo those of later months."""
+    settled: list[str] = field(default_factory=list)
+    applied: list[str] = field(default_factory=list)
+    """The rows of moderator's workbooks that have taken effect this month."""
+    news: list[str] = field(default_factory=list)
+    last_files: dict[int, str] = field(default_factory=dict)
+    """The digest of each power's orders last month."""
+    exposed: dict[str, list[list[str]]] = field(default_factory=dict)
+    """For each power's month that was undone, the dice labels rolled under each secret that is now out."""
+    tables: dict[str, str] = field(default_factory=dict)
+    """The digest of each imported result table."""
+
+    def copy(self) -> "World":
+        twin = copy_containers(self)
+        twin.powers = {id: power.copy() for id, power in self.powers.items()}
+        twin.inboxes = {turn: copy_containers(inbox) for turn, inbox in self.inboxes.items()}
+        return twin
+
+    @property
+    def inbox(self) -> Inbox:
+        return self.inboxes.setdefault(self.turn, Inbox())
+
+    @property
+    def playing(self) -> list[Power]:
+        """In order of name, so that nothing depends on who was imported or submitted first."""
+        return sorted((power for power in self.powers.values() if not power.retired), key=lambda p: fold(p.name))
+
+    @property
+    def missing(self) -> list[Power]:
+        heard = {id for id, sent in self.inbox.submissions.items() if sent.orders} | set(self.inbox.passes)
+        return [power for power in self.playing if power.id not in heard]
+
+    def submission(self, power: Power) -> Submission:
+        return self.inbox.submissions.get(power.id) or Submission()
+
+    def find(self, name: str) -> Power | None:
+        key = fold(name)
+        return next((p for p in self.powers.values() if key in map(fold, (p.name, *p.former_names))), None)
+
+    def power(self, name: str, *, retired_too: bool = False) -> Power:
+        if not (power := self.find(name)):
+            raise Unreadable(unknown("power", name, (power.name for power in self.playing)))
+        if power.retired and not retired_too:
+            raise Unreadable(f"{power.name} has retired; name a power that is in play")
+        return power
+
+    def situation(self, rules: HouseRules) -> Situation:
+        names = {name: power.id for power in self.playing for name in (power.name, *power.former_names)}
+        retired = tuple(name for p in self.powers.values() if p.retired for name in (p.name, *p.former_names))
+        return Situation(self.turn, rules, names, self.inbox.rulings, tuple(self.settled), retired)
+
+    def spent_secrets(self, power: int) -> list[list[str]]:
+        return self.exposed.get(f"{self.turn}:{power}", [])
+
+    def secrets(self, seed: str, power: int) -> tuple[str, ...]:
+        """The open month's: those that an undo has put out, and last the one that is still secret."""
+        return tuple(turn_secret(seed, power, self.turn, n) for n in range(len(self.spent_secrets(power)) + 1))
+
+    def commitment(self, seed: str, power: int) -> str:
+        return commitment(self.secrets(seed, power)[-1])

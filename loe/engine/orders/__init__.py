@@ -1,0 +1,1 @@
+"""Orders: their columns, their actions, and how one is carried out."""

@@ -1,0 +1,1 @@
+"""The stages of a month: opening, plan, contest, rolling and closing."""

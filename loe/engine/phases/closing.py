@@ -1,0 +1,104 @@
+"""The closing of a month: effects end, resources expire, gifts arrive, and after M12 the year turns."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from loe.engine.model.castings import names, remove_all
+from loe.engine.model.holdings import Casting, Form, State
+from loe.engine.model.power import Power
+from loe.engine.model.questions import Answer
+from loe.engine.model.records import Log, Parcel, Report, Result, Status, Watch
+from loe.engine.model.world import World
+from loe.engine.phases.contest import carried_releases
+from loe.engine.phases.exchange import deliver, match_trades
+from loe.modules.attached import recovered
+from loe.rules.amounts import ZERO, show_amounts
+from loe.rules.calendar import first_week, show_turn, year_end
+from loe.rules.house import HouseRules
+from loe.rules.quote import Account, Posting
+from loe.rules.rows import Row
+from loe.rules.text import fold, listing
+
+FIRST_ORDER_ROW = 2
+"""Where the order form's rows start, below its header."""
+
+
+def close_month(world: World, rules: HouseRules) -> None:
+    turn, powers = world.turn, world.playing
+    match_trades(powers, turn)
+    for power in powers:
+        if ended := remove_all(power, turn, lambda c: c.state is State.ACTIVE and c.last_month <= turn):
+            power.tell(f"Ended with the month: {names(ended)}.")
+        charges = [Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in _expiring(power, turn)]
+        power.pay(turn, charges, "unspent and expired", f"{show_turn(turn)}, Budget sheet")
+    for sender in powers:
+        for parcel in sender.log.parcels:
+            if receiver := world.powers.get(parcel.to):
+                deliver(sender, receiver, parcel, turn)
+                _point_out_escape(sender, parcel, turn, f"for {receiver.name} left before")
+                _point_out_escape(receiver, parcel, turn, f"from {sender.name} arrived after")
+    for power in powers:
+        if turn == year_end(turn):
+            _turn_the_year(power, turn, rules)
+        if arrears := {name: -balance for name, balance in power.balances.items() if balance < 0}:
+            power.tell(
+                f"In arrears by {show_amounts(arrears)}: nothing can be bought with it until it recovers.", "arrears"
+            )
+
+
+def _expiring(power: Power, turn: int) -> list[str]:
+    periods = ("month", "year") if turn == year_end(turn) else ("month",)
+    return [resource.name for resource in power.resources.values() if resource.expires in periods]
+
+
+def _point_out_escape(power: Power, parcel: Parcel, turn: int, moved: str) -> None:
+    """Only a power whose own row expires is told, since the other may not know its budget."""
+    expiring = set(map(fold, _expiring(power, turn)))
+    if escaped := [name for name in parcel.amounts if fold(name) in expiring]:
+        power.tell(f"The {listing(escaped)} {moved} this month's expiry, and so escaped it.", "escapes-expiry")
+
+
+def _turn_the_year(power: Power, turn: int, rules: HouseRules) -> None:
+    def lapses(casting: Casting) -> bool:
+        stored = casting.state is State.STORED and casting.form is Form.ENCHANTMENT
+        return casting.state is State.DORMANT or (stored and rules.stored_enchantments_lapse)
+
+    if lapsed := remove_all(power, turn, lapses):
+        power.tell(f"Lapsed with the year: {names(lapsed)}.")
+    power.allowance = ZERO
+
+
+def file_report(
+    power: Power, turn: int, rules: HouseRules, secrets: tuple[str, ...], watches: Sequence[Watch]
+) -> Report:
+    """Ends the power's log and starts the next month's, with whatever is carried over."""
+    log, next_week = power.log, first_week(turn + 1)
+    again = [result.again for result in log.results if result.again and not _has_fired(power, result)]
+    power.standing = [Row(cells, n, "standing orders", mark=".") for n, cells in enumerate(again, FIRST_ORDER_ROW)]
+    power.deferred = [_carried(result.row, turn) for result in log.results if _is_deferred(result)]
+    for mage in list(power.mages.values()):
+        if mage.memory and mage.module:
+            mage = replace(mage, memory=recovered(mage.module, mage.memory, next_week, mage.rank.value, rules))
+            power.put(mage)
+        if 0 < mage.busy_until <= next_week:
+            power.put(replace(mage, busy_until=0))
+    power.log = Log(releases=carried_releases(power, turn), watches=list(watches))
+    balances, notices = dict(power.balances), tuple(log.notices)
+    return Report(power.id, power.name, turn, balances, notices, tuple(log.results), tuple(log.releases), secrets)
+
+
+def _has_fired(power: Power, result: Result) -> bool:
+    """A trigger stays on the order form for as long as its effect does."""
+    once = result.action == "counter" and "trigger" in result.again.get("Options", "") and "Name" in result.again
+    return once and result.status is Status.DONE and not power.count(result.again["Name"], State.STORED, State.ACTIVE)
+
+
+def _is_deferred(result: Result) -> bool:
+    return result.status is Status.RULING and any(question.answer is Answer.DEFER for question in result.questions)
+
+
+def _carried(row: Row, turn: int) -> Row:
+    cells = {column: text for column, text in row.cells.items() if column not in ("Month", "Repeat")}
+    file = row.file if row.file.startswith("deferred") else f"deferred from {show_turn(turn)}: {row.file}"
+    return replace(row, cells=cells, file=file, warnings=())

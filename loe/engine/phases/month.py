@@ -1,0 +1,102 @@
+"""A whole month, or one battle phase of it: plan each power, contest, roll and close."""
+
+from collections.abc import Container
+
+from msgspec import Struct, field
+
+from loe.engine.events import happen
+from loe.engine.model.questions import Answer, Question
+from loe.engine.model.records import Report
+from loe.engine.model.world import GameConfig, World
+from loe.engine.phases.closing import close_month, file_report
+from loe.engine.phases.contest import Meeting, carried_watches, judge, meetings
+from loe.engine.phases.plan import plan
+from loe.engine.phases.rolling import resolve_releases
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.text import fold, unknown
+
+
+class Month(Struct, frozen=True):
+    """What came of a month. `reports` are by power id."""
+
+    turn: int
+    reports: dict[int, Report] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)
+    news: list[str] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+
+def run_month(world: World, config: GameConfig) -> Month:
+    """Plays the open month on `world`, whatever is missing or unanswered: stopping for that is the caller's choice."""
+    turn, situation, powers, inbox = world.turn, world.situation(config.rules), world.playing, world.inbox
+    for power in world.missing:
+        power.tell("No orders came in, so only standing orders ran.")
+    questions = [question for power in powers for question in plan(power, world.submission(power), situation)]
+    met = meetings(powers, situation)
+    resolve_releases(world, config, held=judge(met, situation))
+    close_month(world, config.rules)
+    warnings = [problem for row in inbox.events.values() for problem in happen(world, config.rules, row)]
+
+    reports = {}
+    for power in powers:
+        if power.id in inbox.passes and not world.submission(power).orders:
+            power.tell(f"Passed for the month; standing orders ran. ({inbox.passes[power.id]})")
+        secrets = world.secrets(config.seed, power.id) if config.seed else ()
+        reports[power.id] = file_report(power, turn, config.rules, secrets, carried_watches(met, power, turn))
+    month = Month(turn, reports, questions + [meeting.question for meeting in met], world.news, warnings)
+    world.last_files = {id: sent.orders.digest for id, sent in inbox.submissions.items() if sent.orders}
+    del world.inboxes[turn]
+    world.turn, world.settled, world.applied, world.news = turn + 1, [], [], []
+    return month
+
+
+def unanswered(questions: list[Question]) -> list[Problem]:
+    return [
+        Problem("ruling-open", f"{q.power} waits for ruling {q.id} ({' | '.join(q.answers)}): {q.facts}")
+        for q in questions
+        if q.is_open
+    ]
+
+
+def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]:
+    """Plays each power that fights in the phase as far as its last order there, then resolves the phase for good."""
+    situation = world.situation(config.rules)
+    if fold(phase) in map(fold, world.settled):
+        raise Refused(Problem("phase-settled", f"{phase} is settled already; name the next phase"))
+    trial = world.copy()
+    foreseen = _meetings_in(trial, config, phase)
+    last_orders = _last_orders_in(trial, phase, {meeting.watch.order for meeting in foreseen})
+    asked = {meeting.question.id for meeting in foreseen}
+    fighting = [power for power in world.playing if power.id in last_orders]
+    questions = [
+        q for power in fighting for q in plan(power, world.submission(power), situation, last_orders[power.id])
+    ]
+    met = [meeting for meeting in meetings(world.playing, situation, phase) if meeting.question.id in asked]
+    questions += [meeting.question for meeting in met]
+    if config.seed:
+        refuse_if(unanswered(questions))
+        deferred = (meeting.question.id for meeting in met if meeting.question.answer is Answer.DEFER)
+        refuse_if(Problem("ruling-open", f"a settled phase cannot defer a counter; answer {id}") for id in deferred)
+    judge(met, situation)
+    resolve_releases(world, config, phase)
+    world.settled.append(phase)
+    return questions
+
+
+def _meetings_in(trial: World, config: GameConfig, phase: str) -> list[Meeting]:
+    """Plans the whole month on `trial`, so that a settling asks nothing that the month's dry run does not list."""
+    situation = trial.situation(config.rules)
+    for power in trial.playing:
+        plan(power, trial.submission(power), situation)
+    return [meeting for meeting in meetings(trial.playing, situation) if fold(meeting.release.phase) == fold(phase)]
+
+
+def _last_orders_in(trial: World, phase: str, watching: Container[str]) -> dict[int, str]:
+    """By power, its last order that names the phase or counters in it."""
+    results = [(power.id, result) for power in trial.playing for result in power.log.results]
+    phases = {fold(name): name for _, result in results if (name := result.row.cells.get("Phase"))}
+    if fold(phase) not in phases:
+        message = f"the orders submitted for {show_turn(trial.turn)} have {unknown('phase', phase, phases.values())}"
+        raise Refused(Problem("unknown-phase", message))
+    return {id: r.id for id, r in results if r.id in watching or fold(r.row.cells.get("Phase", "")) == fold(phase)}

@@ -1,0 +1,72 @@
+"""One power's months played with no other power in sight: a player's check, and the forecast."""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from loe.engine.model.power import Power
+from loe.engine.model.questions import Question
+from loe.engine.model.records import Entry, Report
+from loe.engine.model.situation import Situation
+from loe.engine.model.submission import Submission
+from loe.engine.model.world import GameConfig, Place, World
+from loe.engine.phases.closing import close_month, file_report
+from loe.engine.phases.exchange import contents, take_back
+from loe.engine.phases.plan import plan
+from loe.engine.phases.rolling import resolve_releases
+from loe.modules.registry import find_module
+from loe.rules.text import fold
+
+
+class MonthPreview(Struct, frozen=True):
+    """A month as it will go if no die, event or other power intervenes. `power` is its state afterwards."""
+
+    report: Report
+    entries: tuple[Entry, ...]
+    questions: tuple[Question, ...]
+    power: Power
+
+    @property
+    def short_of(self) -> list[str]:
+        """What runs short: the resources in arrears, and the orders that cannot be afforded."""
+        arrears = [name for name, balance in self.report.balances.items() if balance < 0]
+        unpaid = [r.summary for r in self.report.results if any(p.code == "cannot-afford" for p in r.problems)]
+        return arrears + unpaid
+
+
+def preview_month(
+    power: Power, submission: Submission, situation: Situation, places: Mapping[str, Place] | None
+) -> MonthPreview:
+    """The open month, on a copy of the power. Given the places, each release shows its odds."""
+    power = power.copy()
+    power.unposted.clear()
+    world = World(situation.turn, {power.id: power}, places=dict(places or {}))
+    questions = plan(power, submission, situation)
+    if places is None:
+        power.log.releases.clear()
+    else:
+        resolve_releases(world, GameConfig(situation.rules))
+        _point_out_unknown_weaves(power)
+    for offer in take_back(power, situation.turn):
+        power.tell(f"These figures count your offer of {contents(offer)} as returned. If the trade is made, it goes.")
+    close_month(world, situation.rules)
+    report = file_report(power, situation.turn, situation.rules, (), ())
+    return MonthPreview(report, tuple(power.unposted), tuple(questions), power)
+
+
+def _point_out_unknown_weaves(power: Power) -> None:
+    """A power knows the weave only where it has a mage or a unit."""
+    places = (r.casting.place for r in power.log.releases if r.odds and find_module(r.module).feels_weave)
+    for place in dict.fromkeys(places):
+        if place and fold(place) not in power.whereabouts:
+            text = f"The odds at {place} assume a stable weave: you have nobody there to tell you otherwise."
+            power.tell(text, "weave-unknown")
+
+
+def forecast(power: Power, situation: Situation, through: int) -> Iterator[MonthPreview]:
+    """Each month from the open one to `through`, from income, upkeep, instalments and standing orders."""
+    for turn in range(situation.turn, through + 1):
+        preview = preview_month(power, Submission(), replace(situation, turn=turn, rulings={}, settled=()), None)
+        power = preview.power
+        yield preview

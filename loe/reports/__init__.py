@@ -1,0 +1,1 @@
+"""Reports as values, which the workbooks, the pages and the terminal all present."""

@@ -1,0 +1,80 @@
+"""A power's yearly budgets as figures: what the ledger holds so far, and a forecast for the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from itertools import accumulate
+
+from msgspec import Struct
+
+from loe.engine.model.records import Entry
+from loe.engine.preview import MonthPreview, forecast
+from loe.reports.data import PowerView, WorkbookData
+from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts
+from loe.rules.calendar import MONTHS_PER_YEAR, year_end, year_start
+from loe.rules.problems import Refused
+from loe.rules.quote import Account
+
+
+class Flow(Struct, frozen=True):
+    """One resource's year. Each account has a figure for each month: in, or out if negative."""
+
+    resource: str
+    opening: Decimal
+    accounts: dict[Account, list[Decimal]]
+    closings: list[Decimal]
+
+
+class Budget(Struct, frozen=True):
+    """`turns` run to M12 from M1, or from the month in which the power joined."""
+
+    turns: range
+    flows: list[Flow]
+
+
+def look_ahead(power_view: PowerView) -> list[MonthPreview]:
+    """The months from the open one to M12, or to the last that can be played within loe's limits."""
+    power, situation = power_view.power, power_view.situation
+    previews: list[MonthPreview] = []
+    with suppress(Refused):
+        previews.extend(() if power.retired else forecast(power, situation, year_end(situation.turn)))
+    return previews
+
+
+def budgets(data: WorkbookData, previews: Sequence[MonthPreview]) -> list[Budget]:
+    """The year of the last month run, and the new one too if that month was M12."""
+    entries = [line.entry for line in data.lines]
+    first, balances = data.since, dict(data.brought_forward)
+    if entries and not any(balances.values()) and entries[0].postings[-1].account is Account.OPENING:
+        joining = entries.pop(0)
+        first, balances = joining.turn, joining.change
+    moved = _by_month([*entries, *(entry for preview in previews for entry in preview.entries)])
+    resources = dict.fromkeys((ETHER, GEODES, *data.power_view.power.balances, *balances, *moved))
+
+    years = []
+    for start in range(year_start(first), data.power_view.situation.turn + 1, MONTHS_PER_YEAR):
+        turns = range(max(first, start), start + MONTHS_PER_YEAR)
+        flows = [_flow(resource, balances, moved[resource], turns) for resource in resources]
+        balances = {flow.resource: flow.closings[-1] for flow in flows}
+        years.append(Budget(turns, [f for f in flows if f.opening or f.accounts or f.resource in (ETHER, GEODES)]))
+    return years
+
+
+def _by_month(entries: Iterable[Entry]) -> defaultdict[str, dict[str, dict[int, Decimal]]]:
+    """By resource, account and turn, what the power gained."""
+    moved = defaultdict[str, dict[str, dict[int, Decimal]]](dict)
+    for entry in entries:
+        for posting in entry.postings:
+            if posting.account is not Account.HOLDINGS:
+                months = moved[posting.resource].setdefault(posting.account.value, {})
+                months[entry.turn] = months.get(entry.turn, ZERO) - posting.amount
+    return moved
+
+
+def _flow(resource: str, balances: Amounts, moved: dict[str, dict[int, Decimal]], turns: range) -> Flow:
+    rows = {account: [moved[account].get(turn, ZERO) for turn in turns] for account in Account if account in moved}
+    accounts = {account: figures for account, figures in rows.items() if any(figures)}
+    opening = balances.get(resource, ZERO)
+    changes = (sum((figures[n] for figures in accounts.values()), ZERO) for n in range(len(turns)))
+    return Flow(resource, opening, accounts, list(accumulate(changes, initial=opening))[1:])

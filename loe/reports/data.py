@@ -1,0 +1,78 @@
+"""All that goes into a workbook. A power's data holds nothing of any other power but its name."""
+
+import re
+
+from msgspec import Struct, field
+
+from loe.engine.model.power import Power
+from loe.engine.model.questions import Question
+from loe.engine.model.records import Line, Report
+from loe.engine.model.situation import Situation
+from loe.engine.model.submission import Submission
+from loe.engine.model.world import Place, World
+from loe.engine.phases.month import Month
+from loe.rules.amounts import Amounts
+from loe.rules.problems import Problem, Unreadable
+
+_STAMP = re.compile(r"campaign ([0-9a-f]+), entry (\d{1,12}), hash ([0-9a-f]{64})")
+
+
+class Stamp(Struct, frozen=True):
+    """The head of the ledger's chain when a workbook was written."""
+
+    campaign: str
+    entry: int
+    hash: str
+
+    def __str__(self) -> str:
+        return f"campaign {self.campaign}, entry {self.entry}, hash {self.hash}"
+
+
+def parse_stamp(text: str) -> Stamp:
+    if not (parts := _STAMP.fullmatch(text.lower())):
+        raise Unreadable("the Ledger cell has been edited; copy it from the workbook as it was sent, or clear it")
+    return Stamp(parts[1], int(parts[2]), parts[3])
+
+
+class PowerView(Struct, frozen=True):
+    """What a power's open month is planned from. Its workbook carries a copy, for the player's own check."""
+
+    power: Power
+    situation: Situation = field(name="setting")
+    places: dict[str, Place] = field(default_factory=dict)
+    """Only those where it has a mage or a unit."""
+
+
+class WorkbookData(Struct, frozen=True):
+    """`lines` are the power's entries from the turn `since` on, and `brought_forward` its balances before them.
+
+    `since` is M1 of the year of the last month run, so the workbook that asks for M1's orders has the whole old year.
+    """
+
+    power_view: PowerView
+    stamp: Stamp
+    commitment: str
+    since: int
+    brought_forward: Amounts = field(default_factory=dict)
+    lines: list[Line] = field(default_factory=list)
+    report: Report | None = None
+    """The last month run; None for a power that has not played one."""
+    submission: Submission | None = None
+    """What it has sent for the open turn already, which its order form starts from."""
+
+
+class ModeratorData(Struct, frozen=True):
+    """For the moderator's workbook: the world at the open turn, and a dry run of it with what has been handed in."""
+
+    stamp: Stamp
+    world: World
+    preview: Month
+    ahead: World
+    """The world as the dry run leaves it."""
+    last: Month | None = None
+    warnings: list[Problem] = field(default_factory=list)
+
+    @property
+    def questions(self) -> list[Question]:
+        """Open ones first, then answered ones, then refusals that could be waived."""
+        return sorted(self.preview.questions, key=lambda question: (not question.is_open, question.topic == "refusal"))

@@ -1,0 +1,46 @@
+"""The zip of XML parts that both xlsx and ods files are, opened within the limits."""
+
+from collections.abc import Iterator
+from io import BytesIO
+from xml.etree.ElementTree import Element, iterparse
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from loe.rules import limits
+from loe.rules.problems import Unreadable
+
+LOCKED = "this file is protected by a password; save a copy without one"
+
+
+class ZipParts(ZipFile):
+    """A zip whose parts unpack to no more than they declare, and cannot define XML entities."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(BytesIO(data))
+        if any(part.flag_bits & 1 for part in self.filelist):
+            raise Unreadable(LOCKED)
+        if any(part.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for part in self.filelist):
+            raise BadZipFile("spreadsheets use no other compression")
+        if sum(part.file_size for part in self.filelist) > limits.UNPACKED_BYTES:
+            raise Unreadable(
+                f"this file unpacks to over {limits.UNPACKED_BYTES // 10**6} MB, the most that loe reads; "
+                "delete pictures, and sheets or rows that you do not need"
+            )
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.NameToInfo
+
+    def read(self, name: str | ZipInfo, pwd: bytes | None = None) -> bytes:
+        part = name if isinstance(name, ZipInfo) else self.getinfo(name)
+        with self.open(part) as stream:
+            data = stream.read(part.file_size)
+        if b"<!DOCTYPE" in data.replace(b"\0", b""):  # Without the zeros, UTF-16 is caught too.
+            raise BadZipFile("spreadsheets declare no document type")
+        return data
+
+
+def elements(xml: bytes, *tags: str) -> Iterator[Element]:
+    """Each element with one of these tags, which is emptied once the caller has moved on."""
+    for _, element in iterparse(BytesIO(xml)):
+        if element.tag in tags:
+            yield element
+            element.clear()

@@ -1,0 +1,103 @@
+"""The filled cells of one sheet, in the same shape whatever the file's format."""
+
+import math
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+from msgspec import Struct, field
+
+from loe.rules import limits
+from loe.rules.numbers import SCALE, Mark, show, without_float_noise
+from loe.rules.problems import Problem, Unreadable
+
+TITLE_ROWS = 50
+"""How many filled rows are searched for the header."""
+TOO_LONG = f"this sheet has over {limits.ROWS:,} filled rows, the most that loe reads; delete some"
+TOO_WIDE = f"this sheet has over {limits.COLUMNS} filled columns, the most that loe reads; delete some"
+
+_ERROR = re.compile(r"#(?:REF!|DIV/0!|VALUE!|NAME\?|N/A|NUM!|NULL!|SPILL!|CALC!|ERROR!)|Err:\d{3}")
+
+Merges: TypeAlias = dict[tuple[int, int], tuple[int, int]]
+"""From the row and column of a merged block's first cell to those of its last."""
+
+
+class Cell(Struct, frozen=True):
+    """`unsaved` is a formula that was saved without its value."""
+
+    kind: Literal["text", "number", "date", "error", "unsaved"]
+    text: str = ""
+
+
+class GridRow(Struct, frozen=True):
+    """A row's filled cells by column, counted from 1. Only a CSV record has a number of `fields`."""
+
+    number: int
+    cells: dict[int, Cell]
+    hidden: bool = False
+    fields: int = 0
+
+
+class Grid(Struct, frozen=True):
+    """`mark` is the decimal mark that the form of the file implies."""
+
+    lines: list[GridRow]
+    merges: Merges = field(default_factory=dict)
+    mark: Mark = ""
+
+
+class Origin(Struct, frozen=True):
+    """The file and sheet that a grid came from."""
+
+    file: str
+    sheet: str = ""
+
+    def problem(self, message: str, cell: str = "", column: str = "", code: str = "unreadable") -> Problem:
+        return Problem(code, message, column, self.file, self.sheet, cell)
+
+
+def filled(lines: Iterable[GridRow]) -> list[GridRow]:
+    """The lines that hold anything. Reading stops as soon as there are too many or one is too wide."""
+    kept = []
+    for line in lines:
+        if line.cells:
+            kept.append(line)
+            if len(kept) > limits.ROWS + TITLE_ROWS:
+                raise Unreadable(TOO_LONG)
+            if len(line.cells) > limits.COLUMNS:
+                raise Unreadable(TOO_WIDE)
+    return kept
+
+
+def text_cell(text: str) -> Cell:
+    """An error that was pasted as a value, or saved as CSV, is still an error."""
+    return Cell("error" if _ERROR.fullmatch(text) else "text", text)
+
+
+def truth_cell(truth: bool) -> Cell:
+    return Cell("text", "yes" if truth else "no")
+
+
+@lru_cache(maxsize=4096)
+def number_cell(number: float) -> Cell:
+    """The number that the spreadsheet meant, spelled with a decimal point or as a fraction."""
+    if isinstance(number, int):
+        return Cell("number", str(number))
+    if not math.isfinite(number):
+        return Cell("error", "#NUM!")
+    digits = Decimal(f"{number:.15g}")
+    meant = without_float_noise(Fraction(digits))
+    return Cell("number", show(meant) if meant.denominator <= SCALE else f"{digits:f}")
+
+
+def letter(column: int) -> str:
+    """A for 1, AA for 27."""
+    before, last = divmod(column - 1, 26)
+    return (letter(before) if before > 0 else "") + chr(ord("A") + last)
+
+
+def address(row: int, column: int) -> str:
+    return f"{letter(column)}{row}"

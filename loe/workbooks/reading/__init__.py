@@ -1,0 +1,1 @@
+"""What a file's sheets say: a power, its orders, its dice and its own figures."""

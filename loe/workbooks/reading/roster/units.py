@@ -1,0 +1,189 @@
+"""The Units and Builds sheets."""
+
+import re
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from typing import Literal
+
+from msgspec.structs import replace
+
+from loe.engine.model.batches import parse_batches, show_batches, with_batches
+from loe.engine.model.changes import DESIGN_FIELDS
+from loe.engine.model.holdings import ONE, Batch, Build, Unit
+from loe.engine.model.power import Power
+from loe.rules import limits
+from loe.rules.amounts import ZERO, show_amounts
+from loe.rules.calendar import show_turn
+from loe.rules.house import HouseRules
+from loe.rules.magic import Categories, parse_category
+from loe.rules.numbers import parse_non_negative, parse_positive, parse_whole, round_up, show
+from loe.rules.problems import Unreadable
+from loe.rules.rows import Cells
+from loe.rules.text import fold, nearest, parse_name, parse_yes_no, unknown
+from loe.rules.units import Design, Kind, parse_advancement, upkeep_is_incomplete, upkeep_per_batch
+from loe.workbooks.layout import BUILDS, UNITS
+from loe.workbooks.reading.months import coming_turn
+from loe.workbooks.reading.roster.figures import RowValues, line
+from loe.workbooks.reading.roster.reading import Reading, amended, one_of, parse_figure
+
+MOST_BATCHES = 10 * limits.BATCHES
+"""Of all units together."""
+
+_NONE = Fraction(0)
+_TYPES: tuple[Literal["", "infantry", "vehicle"], ...] = ("", "infantry", "vehicle")
+_WEAPONS: tuple[Literal["", "IUU", "EU"], ...] = ("", "IUU", "EU")
+_parse_kind = one_of("kind", Kind)
+_parse_type = one_of("type", _TYPES[1:])
+_parse_ranged = one_of("ranged upkeep", _WEAPONS[1:], no=_WEAPONS[0], none=_WEAPONS[0])
+
+
+def read_units(reading: Reading) -> None:
+    held = 0
+    for cells in reading.rows(UNITS, "a unit"):
+        design = _design(cells, reading.rules.categories)
+        unit = Unit(cells.get("Name", parse_name, ""), design, cells.get("Place", parse_name, ""))
+        if was := reading.before.units.get(fold(unit.name)):
+            place = unit.place if cells.has("Place") else was.place
+            unit = Unit(was.name, amended(was.design, design, cells, DESIGN_FIELDS), place)
+        else:
+            reading.require_of_new(UNITS, cells, "a unit")
+        reading.claim(UNITS, cells, "Name", [unit.name])
+        if held > MOST_BATCHES:
+            continue
+        unit = _with_its_batches(unit, cells)
+        if (held := held + len(unit.batches)) > MOST_BATCHES:
+            message = f"a power has at most {MOST_BATCHES:,} batches in all; lower the figures"
+            cells.fault("Batches", message, "over-limit")
+        if reading.is_sound(UNITS, cells):
+            reading.power.put(unit)
+
+
+def _design(cells: Cells, categories: Categories) -> Design:
+    return Design(
+        cells.get("Kind", _parse_kind, Kind.TECHNOLOGICAL),
+        cells.number("Base cost", parse_positive, ONE),
+        cells.number("Advancement", parse_advancement, ONE),
+        capabilities=cells.number("Capabilities", parse_whole, 0),
+        type=cells.get("Type", _parse_type, _TYPES[0]),
+        schools=cells.get("Schools", partial(_parse_schools, categories=categories), ()),
+        living=cells.get("Living", parse_yes_no, False),
+        ranged=cells.get("Ranged", _parse_ranged, _WEAPONS[0]),
+        wu=cells.number("WU", parse_non_negative, None),
+        iuu=cells.number("IUU", parse_non_negative, None),
+        eu=cells.number("EU", parse_non_negative, None),
+        draft=cells.number("Draft", parse_non_negative, _NONE),
+    )
+
+
+def _parse_schools(text: str, categories: Categories) -> tuple[str, ...]:
+    def school(word: str) -> str:
+        with suppress(Unreadable):
+            return parse_category(word, categories)
+        return parse_name(word)
+
+    return tuple(dict.fromkeys(school(word) for word in re.split(r"(?i)[,;+/&]| and ", text) if word.strip()))
+
+
+def _with_its_batches(unit: Unit, cells: Cells) -> Unit:
+    count = cells.number("Batches", parse_non_negative, None)
+    if shares := cells.get("Batch numbers", parse_batches, None):
+        if count is not None and count != (listed := sum(shares.values())):
+            message = f"these come to {show(listed)} and Batches says {show(count)}; make them agree, or clear this"
+            cells.fault("Batch numbers", message)
+        return replace(unit, batches={number: Batch(shares[number]) for number in sorted(shares)})
+    if count and count > limits.BATCHES:
+        cells.fault("Batches", f"a unit has at most {limits.BATCHES:,} batches; lower the figure", "over-limit")
+        return unit
+    return with_batches(unit, count) if count else unit
+
+
+def remark_on_designs(reading: Reading) -> None:
+    categories = reading.rules.categories
+    for key, unit in reading.power.units.items():
+        row = reading.named[UNITS.name][key]
+        for school in (school for school in unit.design.schools if school not in categories):
+            guess = nearest(school, categories, cutoff=0.75)
+            message = f"{school} is not a magical category, so it counts as a technological school"
+            reading.warn(
+                row, "Schools", "technological-school", message + (f"; did you mean {guess}?" if guess else "")
+            )
+        if unit.design.kind is Kind.SUMMONED and unit.batches:
+            message = "summoned beings are castings and not batches; clear this, and list them on the Castings sheet"
+            reading.warn(row, "Batches", "summoned-batches", message)
+        if unit.design.kind is Kind.ARTIFICED and fold(row.cells.get("Advancement", "")).startswith("t"):
+            level = show(unit.design.advancement)
+            message = f"an artificed design has no technological level, so this is taken for ML{level}; check its Kind"
+            reading.warn(row, "Advancement", "artificed-technology", message)
+        if upkeep_is_incomplete(unit.design):
+            message = f"the capabilities of {unit.name} add upkeep that loe does not know; give its WU, IUU and EU"
+            reading.warn(row, "Capabilities", "upkeep-unknown", message)
+
+
+def find_unit(reading: Reading, cells: Cells) -> Unit | None:
+    """The unit that the row's Unit column names."""
+    name, units = cells.get("Unit", parse_name, ""), reading.power.units
+    if name and fold(name) not in units and not reading.was_faulty(UNITS, name):
+        cells.fault("Unit", unknown("unit", name, (unit.name for unit in units.values())), "unknown-unit")
+    return units.get(fold(name))
+
+
+def read_builds(reading: Reading) -> None:
+    total = Fraction(sum(len(unit.batches) for unit in reading.power.units.values()))
+    for cells in reading.rows(BUILDS, "a build"):
+        unit, batches = find_unit(reading, cells), cells.number("Quantity", parse_positive, ONE)
+        due = cells.get("Due", partial(coming_turn, now=reading.turn), 0)
+        if (owed := cells.number("Owed", parse_figure, ZERO)) and not reading.power.allowance:
+            message = (
+                f"this build owes {show(owed)} PP and the power has no Artificing allowance, so it waits until "
+                "Research is allotted in M1; if there is an allowance, give it on the Power sheet"
+            )
+            reading.warn(cells.row, "Owed", "no-allowance", message)
+        if batches > limits.QUANTITY:
+            message = f"one build is at most {limits.QUANTITY:,} batches; split it over several rows"
+            cells.fault("Quantity", message, "over-limit")
+        elif total <= MOST_BATCHES < (total := total + batches):
+            message = f"a power has at most {MOST_BATCHES:,} batches in all, with those being built; list fewer"
+            cells.fault("Quantity", message, "over-limit")
+        if unit and reading.is_sound(BUILDS, cells):
+            reading.power.builds.append(Build(unit.name, batches, due, owed, cause=cells.row.where))
+
+
+def unit_lines(power: Power, rules: HouseRules) -> list[RowValues]:
+    return [_unit_line(unit, rules) for unit in power.units.values()]
+
+
+def _unit_line(unit: Unit, rules: HouseRules) -> RowValues:
+    design, owned = unit.design, unit.owned
+    shares = {number: batch.share for number, batch in unit.batches.items()}
+    in_order = all(0 < n <= len(shares) and (share == 1 or n == len(shares)) for n, share in shares.items())
+    upkeep = {name: round_up(figure * owned) for name, figure in upkeep_per_batch(design).items()}
+    period = {"yearly": "a year", "monthly": "a month", "off": "(not charged)"}[rules.unit_upkeep]
+    return line(
+        {
+            "Name": unit.name,
+            "Kind": design.kind,
+            "Base cost": design.base_cost,
+            "Advancement": design.advancement,
+            "Capabilities": design.capabilities or None,
+            "Batches": owned,
+            "Place": unit.place,
+            "Type": design.type,
+            "Schools": ", ".join(design.schools),
+            "Living": "yes" if design.living else None,
+            "Ranged": design.ranged,
+            "WU": design.wu,
+            "IUU": design.iuu,
+            "EU": design.eu,
+            "Draft": design.draft or None,
+            "Batch numbers": None if in_order else show_batches(shares),
+            "Total upkeep": f"{show_amounts(upkeep)} {period}" if upkeep and owned else None,
+        }
+    )
+
+
+def build_lines(power: Power) -> list[RowValues]:
+    return [
+        line({"Unit": b.unit, "Quantity": b.batches, "Due": show_turn(b.due), "Owed": b.owed, "Ordered": b.cause})
+        for b in power.builds
+    ]

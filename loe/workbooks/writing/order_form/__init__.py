@@ -1,5 +1,0 @@
-"""The Orders sheet: a form that prices orders as they are typed."""
-
-from loe.workbooks.writing.order_form.form import write_order_form
-
-__all__ = ["write_order_form"]

@@ -1,0 +1,14 @@
+import pytest
+
+from tests.engine.harness import Play
+
+
+@pytest.fixture
+def play():
+    return Play()
+
+
+@pytest.fixture
+def rivals():
+    """Vael and Korr, with the same sheets."""
+    return Play().join("Korr")
