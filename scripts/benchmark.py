@@ -1,4 +1,4 @@
-"""Every speed figure in docs/performance.md, each as a ratio measured in one run.
+"""Every speed figure in docs/reference/performance.md, each as a ratio measured in one run.
 
 python -m scripts.benchmark [NAME...] [--rounds N] [--keep DIR]
 """

@@ -1,4 +1,4 @@
-"""Writes docs/sheets.md from the descriptions that drive the readers: `python -m scripts.sheet_reference`."""
+"""Writes docs/reference/sheets.md from the descriptions that drive the readers: `python -m scripts.sheet_reference`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -9,7 +9,7 @@ from loe.rules.text import listing
 from loe.workbooks import layout
 from loe.workbooks.spec import Column, Sheet
 
-PAGE = Path(__file__).parents[1] / "docs" / "sheets.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "sheets.md"
 
 _OPENING = """\
 # Sheets, actions and events

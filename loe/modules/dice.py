@@ -1,4 +1,4 @@
-"""Dice. A turn's come from a secret, so that a player can check them; docs/dice.md gives the recipe."""
+"""Dice. A turn's come from a secret, so that a player can check them; docs/reference/dice.md gives the recipe."""
 
 import hashlib
 import hmac

@@ -38,7 +38,7 @@ def test_inputs_can_be_discovered(run):
 
 
 def test_the_manuals_examples_print_what_it_shows(run, pytestconfig):
-    page = (pytestconfig.rootpath / "docs" / "modules.md").read_text(encoding="utf-8")
+    page = (pytestconfig.rootpath / "docs" / "reference" / "modules.md").read_text(encoding="utf-8")
     _, *examples = page.split("```console\n")[1].split("```")[0].split("$ loe ")
     assert len(examples) == 2
     for example in examples:

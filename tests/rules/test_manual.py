@@ -8,7 +8,9 @@ import msgspec
 from loe.rules.house import HouseRules
 
 ROOT = Path(__file__).parents[2]
-RULES, CHAPTER = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("rules.md", "chapter.md"))
+REFERENCE = ROOT / "docs" / "reference"
+RULES = (REFERENCE / "rules.md").read_text(encoding="utf-8")
+CHAPTER = (REFERENCE / "chapter.md").read_text(encoding="utf-8")
 
 
 def test_every_house_rule_is_listed_with_its_default():
@@ -21,7 +23,7 @@ def test_every_house_rule_is_listed_with_its_default():
 
 def test_every_code_that_the_rules_or_the_turn_raise_is_listed():
     source = "".join(
-        f.read_text(encoding="utf-8") for part in ("rules", "turn") for f in ROOT.glob(f"loe/{part}/**/*.py")
+        f.read_text(encoding="utf-8") for part in ("rules", "engine") for f in ROOT.glob(f"loe/{part}/**/*.py")
     )
     codes = set(re.findall(r'(?:job\.\w+|self\.(?:fault|stop|warn)|Problem)\(\s*"([a-z-]+)",', source))
     codes -= set(re.findall(r'\.ask\(\s*"([a-z-]+)"', source))
@@ -32,4 +34,4 @@ def test_every_code_that_the_rules_or_the_turn_raise_is_listed():
 def test_every_file_in_the_table_of_the_chapter_exists():
     named = re.findall(r"`([\w/]+\.py)`", CHAPTER)
     assert named
-    assert [name for name in named if not (ROOT / ("loe" if "/" in name else "tests/turn") / name).exists()] == []
+    assert [name for name in named if not (ROOT / ("loe" if "/" in name else "tests/engine") / name).exists()] == []
