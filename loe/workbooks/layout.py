@@ -4,10 +4,11 @@ from loe.engine.events import EVENTS, WHEN
 from loe.engine.model.holdings import Form, State
 from loe.engine.model.questions import Answer
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.order import OPTIONS
+from loe.engine.orders.columns import OrderColumn
+from loe.engine.orders.order import COLUMNS
 from loe.modules.attached import WEAVES
 from loe.rules.area import CLASSES
-from loe.rules.ranks import RANGES, RANKS
+from loe.rules.ranks import RANKS
 from loe.rules.units import Kind
 from loe.workbooks.spec import Column, Sheet
 
@@ -155,41 +156,22 @@ ESTIMATES = (
     Column("PP left", "After every row down to this one.", width=7, shown=True),
 )
 
+
+def _order_column(column: OrderColumn) -> Column:
+    return Column(
+        column.name,
+        column.help,
+        required=column.required,
+        width=column.width,
+        choices=tuple(ACTIONS) if column.name == "Action" else column.choices,
+        aliases=column.aliases,
+    )
+
+
 ORDERS = Sheet(
     "Orders",
     "One order to a row, run from top to bottom. An empty sheet is a pass.",
-    (
-        Column("Action", "What to do.", required=True, width=10, choices=tuple(ACTIONS)),
-        Column("Mage", "A mage, a circle, or one member of a circle."),
-        Column("Magic", f"The categories and levels used, {_LEVELS}; or a name from the Spellbook.", width=24),
-        Column("AoE", "A spell's area: III, 3, 500 people or cruiser. Blank is class 0.", width=6, choices=CLASSES),
-        Column("Unit", "The unit to enchant, summon, artifice, build, disband or trade."),
-        Column("Quantity", "How many castings or batches; for a summoning, the share of a batch. Blank is 1.", width=9),
-        Column("Options", f"With commas between them: {', '.join(OPTIONS)}.", width=11, choices=OPTIONS),
-        Column("Name", "A name for a new casting, or the name of one that exists."),
-        Column("Amount", "Resources, as in 5 Ether, 2 Geodes."),
-        Column(
-            "Target", "A power or mage to give to, batch numbers to enchant, or what a spell is aimed at.", width=12
-        ),
-        Column("Capabilities", "How many an enchantment adds. Blank is 1.", width=12),
-        Column("ML", "An enchantment's magic level. Blank is the highest level in its Magic.", width=5),
-        Column("Phase", "A battle phase. Orders with the same label happen at the same moment.", width=10),
-        Column(
-            "Range",
-            "How far a casting is sent. Beyond the mage's range it needs a ruling.",
-            width=10,
-            choices=tuple(RANGES),
-        ),
-        Column("Place", "Where it happens, if not where the mage is.", width=12),
-        Column("Vessel", "What a stored casting is kept in. Blank is the mage herself.", width=12),
-        Column("For", "What a trade asks in return, as in 3 Geodes, 1 Sunfall."),
-        Column("Delivery", "The month in which a build order's batches arrive, as in Y1 M6.", width=9),
-        Column("Month", "Holds the order until that month, as in Y1 M6.", width=8),
-        Column("Repeat", "monthly, or for how many months it runs in all.", width=9),
-        Column("Claimed cost", "What you make the cost, as in 3 Ether. A check or an audit compares it.", width=10),
-        Column("Note", "For you and the moderator. It changes nothing.", width=30, aliases=("Notes",)),
-        *ESTIMATES,
-    ),
+    (*map(_order_column, COLUMNS.values()), *ESTIMATES),
 )
 
 CLAIMS = Sheet(

@@ -1,179 +1,379 @@
-"""A row of the Orders sheet as typed values."""
+"""An order, and the table of its columns.
 
-import re
-from collections.abc import Mapping
+A column is one field of `Order`, in the sheet's order. The Orders sheet, the web form, sentences, summaries and the
+reference all follow from it.
+"""
+
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
+from typing import Annotated, Any, get_args, get_origin
 
 from msgspec import Struct, field
+from msgspec.structs import fields
 
 from loe.engine.model.power import Spell
 from loe.engine.model.situation import Situation
+from loe.engine.orders import columns
+from loe.engine.orders.columns import MONTHLY, OPTIONS, OrderColumn, Reading, numeric, plain
 from loe.rules import limits
-from loe.rules.amounts import Amounts, parse_amounts, show_amounts, split_terms
+from loe.rules.amounts import Amounts, parse_amounts, show_amounts
 from loe.rules.area import CLASSES, parse_aoe
-from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, show_turn
-from loe.rules.magic import Magic, parse_magic, show_magic
-from loe.rules.numbers import Mark, parse_positive, parse_whole, show
-from loe.rules.problems import Unreadable
-from loe.rules.ranks import Range, parse_range
+from loe.rules.calendar import show_turn
+from loe.rules.magic import Magic
+from loe.rules.numbers import parse_whole, show
+from loe.rules.ranks import RANGES, Range, parse_range
 from loe.rules.rows import Cells
-from loe.rules.text import choose, fold, nearest, parse_name
+from loe.rules.text import fold
 from loe.rules.units import parse_advancement
 
-OPTIONS = ("doomsday", "store", "detection", "year", "dormant", "bargain", "geodes", "jamming", "trigger")
-MONTHLY = -1
+__all__ = ["COLUMNS", "IN_SPOKEN_ORDER", "MONTHLY", "OPTIONS", "Order", "describe", "read_order"]
 
 
 class Order(Struct, frozen=True):
     """A blank or unreadable cell leaves its field at the default."""
 
-    action: str
-    mage: str = ""
-    magic: Magic = field(default_factory=dict)
-    spell: str = ""
-    aoe: int | None = None
-    unit: str = ""
-    quantity: Fraction | None = None
-    capabilities: int = 1
-    magic_level: Fraction | None = None
-    options: tuple[str, ...] = ()
-    name: str = ""
-    amount: Amounts = field(default_factory=dict)
-    target: str = ""
-    phase: str = ""
-    range: Range | None = None
-    place: str = ""
-    vessel: str = ""
-    wanted: dict[str, Fraction] = field(default_factory=dict)
-    delivery: int | None = None
-    month: int | None = None
-    repeat: int = 1
+    action: Annotated[
+        str,
+        OrderColumn(
+            "Action",
+            "What to do.",
+            aliases=("Order", "Order type"),
+            required=True,
+            width=10,
+            parse=None,
+            any_action=True,
+            summarised=False,
+        ),
+    ] = ""
+    mage: Annotated[
+        str,
+        OrderColumn(
+            "Mage",
+            "A mage, a circle, or one member of a circle.",
+            phrase="by {}",
+            aliases=("Caster", "Mages", "Casters", "Cast by", "Who"),
+        ),
+    ] = ""
+    magic: Annotated[
+        Magic,
+        OrderColumn(
+            "Magic",
+            "The categories and levels used, as in Destruction 4 + Movement 3; or a name from the Spellbook.",
+            phrase="{}",
+            aliases=("Spell", "Magic used", "Categories", "Schools"),
+            width=24,
+            parse=columns.read_magic,
+            show=columns.show_sorted_magic,
+            kept_as_typed=True,
+        ),
+    ] = field(default_factory=dict)
+    aoe: Annotated[
+        int | None,
+        OrderColumn(
+            "AoE",
+            "A spell's area: III, 3, 500 people or cruiser. Blank is class 0.",
+            phrase="class {}",
+            aliases=("Area of Effect", "Area", "AoE class", "Class"),
+            width=6,
+            choices=CLASSES,
+            parse=plain(parse_aoe),
+            show=CLASSES.__getitem__,
+            misplaced="only spells take an area; clear the AoE of this {}",
+            harmless=(None, 0),
+        ),
+    ] = None
+    unit: Annotated[
+        str,
+        OrderColumn(
+            "Unit",
+            "The unit to enchant, summon, artifice, build, disband or trade.",
+            phrase="{}",
+            aliases=("Units", "Design"),
+        ),
+    ] = ""
+    quantity: Annotated[
+        Fraction | None,
+        OrderColumn(
+            "Quantity",
+            "How many castings or batches; for a summoning, the share of a batch. Blank is 1.",
+            phrase="× {}",
+            aliases=("Qty", "Count", "How many", "Times", "Batches"),
+            width=9,
+            parse=numeric(columns.parse_quantity),
+            show=show,
+            misplaced="{} takes no Quantity; clear it",
+            harmless=(1,),
+        ),
+    ] = None
+    options: Annotated[
+        tuple[str, ...],
+        OrderColumn(
+            "Options",
+            f"With commas between them: {', '.join(OPTIONS)}.",
+            phrase="({})",
+            aliases=("Option", "Flags"),
+            width=11,
+            choices=OPTIONS,
+            parse=plain(columns.parse_options),
+            show=", ".join,
+            any_action=True,
+        ),
+    ] = ()
+    name: Annotated[
+        str,
+        OrderColumn(
+            "Name",
+            "A name for a new casting, or the name of one that exists.",
+            phrase="'{}'",
+            aliases=("Spell name", "Casting name", "Casting"),
+            mechanical=False,
+        ),
+    ] = ""
+    amount: Annotated[
+        Amounts,
+        OrderColumn(
+            "Amount",
+            "Resources, as in 5 Ether, 2 Geodes.",
+            phrase="{}",
+            aliases=("Resources",),
+            parse=numeric(parse_amounts),
+            show=show_amounts,
+        ),
+    ] = field(default_factory=dict)
+    target: Annotated[
+        str,
+        OrderColumn(
+            "Target",
+            "A power or mage to give to, batch numbers to enchant, or what a spell is aimed at.",
+            phrase="to {}",
+            aliases=("To", "Recipient", "Targets"),
+            width=12,
+            parse=plain(str),
+        ),
+    ] = ""
+    capabilities: Annotated[
+        int,
+        OrderColumn(
+            "Capabilities",
+            "How many an enchantment adds. Blank is 1.",
+            phrase="adding {} capabilities",
+            aliases=("Caps", "Capability"),
+            width=12,
+            parse=numeric(partial(parse_whole, least=1, most=limits.QUANTITY)),
+            summarised=False,
+        ),
+    ] = 1
+    magic_level: Annotated[
+        Fraction | None,
+        OrderColumn(
+            "ML",
+            "An enchantment's magic level. Blank is the highest level in its Magic.",
+            phrase="ML {}",
+            aliases=("Magic level",),
+            width=5,
+            parse=numeric(parse_advancement),
+            show=show,
+            summarised=False,
+        ),
+    ] = None
+    phase: Annotated[
+        str,
+        OrderColumn(
+            "Phase",
+            "A battle phase. Orders with the same label happen at the same moment.",
+            phrase="in {}",
+            aliases=("Battle phase",),
+            width=10,
+            any_action=True,
+        ),
+    ] = ""
+    range: Annotated[
+        Range | None,
+        OrderColumn(
+            "Range",
+            "How far a casting is sent. Beyond the mage's range it needs a ruling.",
+            phrase="range {}",
+            aliases=("Distance",),
+            width=10,
+            choices=tuple(RANGES),
+            parse=plain(parse_range),
+            summarised=False,
+        ),
+    ] = None
+    place: Annotated[
+        str,
+        OrderColumn(
+            "Place",
+            "Where it happens, if not where the mage is.",
+            phrase="at {}",
+            aliases=("Location", "Where"),
+            width=12,
+        ),
+    ] = ""
+    vessel: Annotated[
+        str,
+        OrderColumn(
+            "Vessel",
+            "What a stored casting is kept in. Blank is the mage herself.",
+            phrase="kept in {}",
+            aliases=("Stored in", "Container"),
+            width=12,
+            mechanical=False,
+            summarised=False,
+        ),
+    ] = ""
+    wanted: Annotated[
+        dict[str, Fraction],
+        OrderColumn(
+            "For",
+            "What a trade asks in return, as in 3 Geodes, 1 Sunfall.",
+            phrase="for {}",
+            aliases=("In return", "In exchange for"),
+            parse=numeric(columns.parse_wanted),
+            show=columns.show_wanted,
+        ),
+    ] = field(default_factory=dict)
+    delivery: Annotated[
+        int | None,
+        OrderColumn(
+            "Delivery",
+            "The month in which a build order's batches arrive, as in Y1 M6.",
+            phrase="due {}",
+            aliases=("Due", "Delivery month"),
+            width=9,
+            parse=columns.read_month,
+            show=show_turn,
+            summarised=False,
+        ),
+    ] = None
+    month: Annotated[
+        int | None,
+        OrderColumn(
+            "Month",
+            "Holds the order until that month, as in Y1 M6.",
+            phrase="held until {}",
+            aliases=("Hold until",),
+            width=8,
+            parse=columns.read_month,
+            show=None,
+            any_action=True,
+            summarised=False,
+        ),
+    ] = None
+    repeat: Annotated[
+        int,
+        OrderColumn(
+            "Repeat",
+            "monthly, or for how many months it runs in all.",
+            phrase="repeat {}",
+            aliases=("Repeats", "Recurring"),
+            width=9,
+            parse=plain(columns.parse_repeat),
+            show=None,
+            any_action=True,
+            summarised=False,
+        ),
+    ] = 1
     """For how many months it runs, this one included; or MONTHLY."""
+    claimed_cost: Annotated[
+        str,
+        OrderColumn(
+            "Claimed cost",
+            "What you make the cost, as in 3 Ether. A check or an audit compares it.",
+            phrase="costing {}",
+            aliases=("Expected cost", "My cost"),
+            width=10,
+            parse=None,
+            show=None,
+            any_action=True,
+            summarised=False,
+        ),
+    ] = ""
+    note: Annotated[
+        str,
+        OrderColumn(
+            "Note",
+            "For you and the moderator. It changes nothing.",
+            aliases=("Notes", "Comment", "Comments", "Remarks"),
+            width=30,
+            parse=None,
+            show=None,
+            any_action=True,
+            kept_as_typed=True,
+            summarised=False,
+        ),
+    ] = ""
+
+    spell: str = ""
+    """The Spellbook's name for the magic, if the order cites one."""
+
+    def value(self, column: str) -> Any:
+        """The field that holds the column of that name."""
+        return getattr(self, _FIELDS[column])
 
     def cells(self) -> dict[str, str]:
         """What it orders, in one spelling: without when it runs, and without the player's notes."""
-        cells = {
-            "Action": self.action,
-            "Mage": self.mage,
-            "Magic": show_magic(dict(sorted(self.magic.items()))),
-            "AoE": "" if self.aoe is None else CLASSES[self.aoe],
-            "Unit": self.unit,
-            "Quantity": show(self.quantity) if self.quantity else "",
-            "Capabilities": str(self.capabilities) if self.capabilities != 1 else "",
-            "ML": "" if self.magic_level is None else show(self.magic_level),
-            "Options": ", ".join(self.options),
-            "Name": self.name,
-            "Amount": show_amounts(self.amount) if self.amount else "",
-            "Target": self.target,
-            "Phase": self.phase,
-            "Range": "" if self.range is None else str(self.range),
-            "Place": self.place,
-            "Vessel": self.vessel,
-            "For": ", ".join(f"{show(count)} {name}" for name, count in self.wanted.items()),
-            "Delivery": "" if self.delivery is None else show_turn(self.delivery),
+        return {
+            column.name: column.show(self.value(column.name))
+            for column in _IN_STORED_ORDER
+            if column.show and self.value(column.name) != _BLANK.value(column.name)
         }
-        return {column: text for column, text in cells.items() if text}
 
 
-_PHRASES = {
-    "Name": "'{}'",
-    "Magic": "{}",
-    "AoE": "class {}",
-    "Unit": "{}",
-    "Quantity": "× {}",
-    "Amount": "{}",
-    "Options": "({})",
-    "Mage": "by {}",
-    "Target": "to {}",
-    "For": "for {}",
-    "Place": "at {}",
-    "Phase": "in {}",
-}
+def _declared() -> Iterator[tuple[str, OrderColumn]]:
+    for each in fields(Order):
+        if get_origin(each.type) is Annotated:
+            yield each.name, get_args(each.type)[-1]
+
+
+COLUMNS = {column.name: column for _, column in _declared()}
+"""By header, in the sheet's order."""
+_FIELDS = {column.name: name for name, column in _declared()}
+_BLANK = Order()
+
+
+def _starting_with(*names: str) -> tuple[OrderColumn, ...]:
+    """Those columns, and then the others in the sheet's order."""
+    return tuple(COLUMNS[name] for name in dict.fromkeys((*names, *COLUMNS)))
+
+
+# Order ids, dice labels and the ledger's memos are made in these two orders, so they must never change.
+_IN_STORED_ORDER = _starting_with("Action", "Mage", "Magic", "AoE", "Unit", "Quantity", "Capabilities", "ML")
+IN_SPOKEN_ORDER = _starting_with(
+    "Name", "Magic", "AoE", "Unit", "Quantity", "Amount", "Options", "Mage", "Target", "For", "Place", "Phase"
+)
 
 
 def describe(cells: Mapping[str, str]) -> str:
-    """An order in a line: `cast Destruction 4 class III by Ysolde`."""
-    forms = _PHRASES if len(cells.get("AoE", "")) <= len("III") else _PHRASES | {"AoE": "({})"}
-    phrases = (form.format(cells[column]) for column, form in forms.items() if column in cells)
-    return " ".join((cells.get("Action", "(no action)"), *phrases))
+    """An order's summary: `cast Destruction 4 class III by Ysolde`. It leaves some columns out; a sentence has all."""
+    phrases = [cells.get("Action", "(no action)")]
+    for column in IN_SPOKEN_ORDER:
+        if column.summarised and column.name in cells:
+            phrases.append(_summary_phrase(column, cells[column.name]))
+    return " ".join(phrases)
+
+
+def _summary_phrase(column: OrderColumn, text: str) -> str:
+    if column.name == "AoE" and len(text) > len("III"):
+        return f"({text})"
+    return column.phrase.format(text) if column.phrase else f"{column.name}: {text}"
 
 
 def read_order(cells: Cells, action: str, spellbook: Mapping[str, Spell], situation: Situation) -> Order:
-    spell = spellbook.get(fold(cells.row.cells.get("Magic", "")))
-    month = partial(_parse_month, now=situation.turn)
-    return Order(
-        action,
-        mage=cells.get("Mage", parse_name, ""),
-        magic=cells.get("Magic", partial(_parse_magic, spellbook=spellbook, situation=situation), Magic()),
-        spell=spell.name if spell else "",
-        aoe=cells.get("AoE", parse_aoe, None),
-        unit=cells.get("Unit", parse_name, ""),
-        quantity=cells.number("Quantity", _parse_quantity, None),
-        capabilities=cells.number("Capabilities", partial(parse_whole, least=1, most=limits.QUANTITY), 1),
-        magic_level=cells.number("ML", parse_advancement, None),
-        options=cells.get("Options", _parse_options, ()),
-        name=cells.get("Name", parse_name, ""),
-        amount=cells.number("Amount", parse_amounts, Amounts()),
-        target=cells.text("Target"),
-        phase=cells.get("Phase", parse_name, ""),
-        range=cells.get("Range", parse_range, None),
-        place=cells.get("Place", parse_name, ""),
-        vessel=cells.get("Vessel", parse_name, ""),
-        wanted=cells.number("For", _parse_wanted, dict[str, Fraction]()),
-        delivery=cells.get("Delivery", month, None),
-        month=cells.get("Month", month, None),
-        repeat=cells.get("Repeat", _parse_repeat, 1),
-    )
+    """The row's cells as values. Each cell that cannot be read adds a fault to `cells`."""
+    reading = Reading(spellbook, situation, cells.row.mark)
+    typed = cells.row.cells
+    values = {
+        _FIELDS[column.name]: _read_cell(cells, column, reading) for column in _IN_STORED_ORDER if column.name in typed
+    }
+    spell = spellbook.get(fold(typed.get("Magic", "")))
+    values |= {"action": action, "spell": spell.name if spell else ""}
+    return Order(**{name: value for name, value in values.items() if value is not None})
 
 
-def _parse_magic(text: str, spellbook: Mapping[str, Spell], situation: Situation) -> Magic:
-    spell = spellbook.get(fold(text))
-    try:
-        return dict(_known_magic(spell.magic if spell else text, *situation.rules.categories.items()))
-    except Unreadable as error:
-        if spell:
-            raise Unreadable(f"in the Spellbook's {spell.name}, {error}") from None
-        if guess := nearest(text, (spell.name for spell in spellbook.values()), cutoff=0.7):
-            raise Unreadable(f"no spell '{text}' in the Spellbook; did you mean {guess}?") from None
-        raise
-
-
-@lru_cache(maxsize=1024)
-def _known_magic(text: str, *categories: tuple[str, tuple[str, ...]]) -> Magic:
-    """Players cast the same few spells over and over."""
-    return parse_magic(text, dict(categories))
-
-
-def _parse_quantity(text: str, mark: Mark) -> Fraction:
-    if (quantity := parse_positive(text, mark)) > limits.QUANTITY:
-        raise Unreadable(f"one order takes a Quantity of at most {limits.QUANTITY:,}; split it over several rows")
-    return quantity
-
-
-def _parse_options(text: str) -> tuple[str, ...]:
-    known = {option: option for option in OPTIONS} | {"geode": "geodes", "stored": "store"}
-    return tuple(sorted({choose("option", word, known) for word in re.split(r"[,;+ ]+", text) if word}))
-
-
-def _parse_wanted(text: str, mark: Mark) -> dict[str, Fraction]:
-    wanted: dict[str, Fraction] = {}
-    for figure, name in split_terms(text):
-        wanted[name] = wanted.get(name, 0) + parse_positive(figure, mark)
-    return wanted
-
-
-def _parse_month(text: str, now: int) -> int:
-    if (turn := parse_turn(text, now)) < now:
-        later = now + (turn - now) % MONTHS_PER_YEAR
-        raise Unreadable(f"{show_turn(turn)} has passed; type {show_turn(later)} or another month to come")
-    return turn
-
-
-def _parse_repeat(text: str) -> int:
-    if fold(text) in ("monthly", "every month"):
-        return MONTHLY
-    try:
-        return parse_whole(re.sub(r" ?months?$", "", fold(text)), least=1)
-    except Unreadable:
-        raise Unreadable(f"'{text}' is not a repeat; type monthly, or for how many months the order runs") from None
+def _read_cell(cells: Cells, column: OrderColumn, reading: Reading) -> Any:
+    parse = column.parse
+    if parse is None:
+        return cells.row.cells[column.name]
+    return cells.get(column.name, lambda text: parse(text, reading), None)

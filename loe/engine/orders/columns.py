@@ -1,0 +1,144 @@
+"""What a column of the Orders sheet declares, and the parsers that only orders need."""
+
+import re
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from msgspec import Struct
+
+from loe.engine.model.power import Spell
+from loe.engine.model.situation import Situation
+from loe.rules import limits
+from loe.rules.amounts import split_terms
+from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, show_turn
+from loe.rules.magic import Magic, parse_magic, show_magic
+from loe.rules.numbers import Mark, parse_positive, parse_whole, show
+from loe.rules.problems import Unreadable
+from loe.rules.text import choose, fold, nearest, parse_name
+
+OPTIONS = ("doomsday", "store", "detection", "year", "dormant", "bargain", "geodes", "jamming", "trigger")
+MONTHLY = -1
+
+
+class Reading(Struct, frozen=True):
+    """What a parser may need besides the text of its cell."""
+
+    spellbook: Mapping[str, Spell]
+    situation: Situation
+    mark: Mark = ""
+
+
+Parser: TypeAlias = Callable[[str, Reading], Any]
+
+
+def plain(parse: Callable[[str], object]) -> Parser:
+    """A column's parser, from one that needs only the text."""
+    return lambda text, _: parse(text)
+
+
+def numeric(parse: Callable[[str, Mark], object]) -> Parser:
+    """A column's parser, from one that needs the file's decimal mark."""
+    return lambda text, reading: parse(text, reading.mark)
+
+
+class OrderColumn(Struct, frozen=True):
+    """One column. With only a name, its help and a phrase, it holds a name and is a full part of the order."""
+
+    name: str
+    help: str
+    phrase: str = ""
+    """How a sentence says it, with `{}` for the cell. Without one, a sentence says `Name: value`."""
+
+    # On the sheet and the web form
+    aliases: tuple[str, ...] = ()
+    """Other spellings of the header, which also serve in `Header: value`."""
+    required: bool = False
+    width: int = 14
+    choices: tuple[str, ...] = ()
+
+    # As a value
+    parse: Parser | None = plain(parse_name)
+    """None keeps the text as it is."""
+    show: Callable[[Any], str] | None = str
+    """Its one spelling in `Order.cells()`. None leaves it out, so that it is no part of the order's identity."""
+
+    # In the engine
+    any_action: bool = False
+    """Whether every action takes it, without saying so."""
+    misplaced: str = ""
+    """The refusal, with `{}` for the action, if an action does not take it. Without one, only a warning."""
+    harmless: tuple[object, ...] = ()
+    """The values that are ignored all the same."""
+    kept_as_typed: bool = False
+    """Whether the next order form has the player's own text."""
+    mechanical: bool = True
+    """Whether it is part of the label from which the order's dice are derived."""
+    summarised: bool = True
+    """Whether the summary, which is stored as the ledger's memo, mentions it."""
+
+    def refusal(self, value: object, action: str) -> str:
+        """Why an action that does not take this column is refused for having the value; empty if it is not."""
+        return "" if value in self.harmless else self.misplaced.format(action)
+
+
+def read_magic(text: str, reading: Reading) -> Magic:
+    spell = reading.spellbook.get(fold(text))
+    try:
+        return dict(_known_magic(spell.magic if spell else text, *reading.situation.rules.categories.items()))
+    except Unreadable as error:
+        if spell:
+            raise Unreadable(f"in the Spellbook's {spell.name}, {error}") from None
+        if guess := nearest(text, (spell.name for spell in reading.spellbook.values()), cutoff=0.7):
+            raise Unreadable(f"no spell '{text}' in the Spellbook; did you mean {guess}?") from None
+        raise
+
+
+@lru_cache(maxsize=1024)
+def _known_magic(text: str, *categories: tuple[str, tuple[str, ...]]) -> Magic:
+    """Players cast the same few spells over and over."""
+    return parse_magic(text, dict(categories))
+
+
+def show_sorted_magic(magic: Magic) -> str:
+    return show_magic(dict(sorted(magic.items())))
+
+
+def parse_quantity(text: str, mark: Mark) -> Fraction:
+    if (quantity := parse_positive(text, mark)) > limits.QUANTITY:
+        raise Unreadable(f"one order takes a Quantity of at most {limits.QUANTITY:,}; split it over several rows")
+    return quantity
+
+
+def parse_options(text: str) -> tuple[str, ...]:
+    known = {option: option for option in OPTIONS} | {"geode": "geodes", "stored": "store"}
+    return tuple(sorted({choose("option", word, known) for word in re.split(r"[,;+ ]+", text) if word}))
+
+
+def parse_wanted(text: str, mark: Mark) -> dict[str, Fraction]:
+    wanted: dict[str, Fraction] = {}
+    for figure, name in split_terms(text):
+        wanted[name] = wanted.get(name, 0) + parse_positive(figure, mark)
+    return wanted
+
+
+def show_wanted(wanted: Mapping[str, Fraction]) -> str:
+    return ", ".join(f"{show(count)} {name}" for name, count in wanted.items())
+
+
+def read_month(text: str, reading: Reading) -> int:
+    now = reading.situation.turn
+    if (turn := parse_turn(text, now)) < now:
+        later = now + (turn - now) % MONTHS_PER_YEAR
+        raise Unreadable(f"{show_turn(turn)} has passed; type {show_turn(later)} or another month to come")
+    return turn
+
+
+def parse_repeat(text: str) -> int:
+    if fold(text) in ("monthly", "every month"):
+        return MONTHLY
+    try:
+        return parse_whole(re.sub(r" ?months?$", "", fold(text)), least=1)
+    except Unreadable:
+        raise Unreadable(f"'{text}' is not a repeat; type monthly, or for how many months the order runs") from None
