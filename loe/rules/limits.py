@@ -5,6 +5,8 @@ UNPACKED_BYTES = 50_000_000
 ROWS = 5_000
 """Filled rows on one sheet that loe reads."""
 COLUMNS = 200
+MARKUP = 300_000
+"""Lines, marks and the runs of words between them, in one post or page."""
 TEXT_LENGTH = 2_000
 NAME_LENGTH = 100
 NUMBER = 10**9
