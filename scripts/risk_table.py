@@ -1,4 +1,4 @@
-"""Writes each module's risk by Casting Level and rank into docs/reference/modules.md, under the default house rules."""
+"""Writes each module's risk by Casting Level and rank into docs/reference/risks.md, under the default house rules."""
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -12,7 +12,7 @@ from loe.rules.house import HouseRules
 from loe.rules.ranks import Rank
 from loe.rules.spells import is_major
 
-PAGE = Path(__file__).parents[1] / "docs" / "reference" / "modules.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "risks.md"
 START, END = "<!-- risk table: start -->", "<!-- risk table: end -->"
 LEVELS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25)
 RULES = HouseRules()

@@ -3,19 +3,29 @@
 import re
 from shutil import copytree
 
+import pytest
+
 from loe.rules.amounts import parse_amounts
 from loe.shipped import shipped
 from scripts.forms import rows
 from tests.campaign.guides import DOCS, follow
 
+AFTER_THE_GUIDE = ("battles", "campaigns", "corrections")
 
-def test_the_moderators_commands_print_what_the_guide_shows(tmp_path, monkeypatch, capsys):
+
+@pytest.mark.slow
+def test_the_moderators_commands_print_what_the_manual_shows(tmp_path, monkeypatch, capsys):
     copytree(shipped("sheets"), tmp_path / "sheets")
     follow("moderator.md", tmp_path, monkeypatch, capsys)
+    follow("reference/importing.md", tmp_path, monkeypatch, capsys)
+    for page in AFTER_THE_GUIDE:
+        game = copytree(tmp_path / "game", tmp_path / page)
+        follow(f"reference/{page}.md", game, monkeypatch, capsys)
 
 
 def test_the_players_example_orders_are_accepted_at_the_costs_in_their_notes(game):
-    text = re.sub(r"^\|[-|]+\|\n", "", (DOCS / "player.md").read_text("utf-8"), flags=re.MULTILINE)
+    pages = "".join((DOCS / page).read_text("utf-8") for page in ("player.md", "reference/orders.md"))
+    text = re.sub(r"^\|[-|]+\|\n", "", pages, flags=re.MULTILINE)
     budget, mages, units, *others = map(rows, re.findall(r"(?:^\|.*\n)+", text, re.MULTILINE))
     game.join("Vael", Budget=budget, Mages=mages, Units=units)
     game.join("Oshkai")

@@ -39,7 +39,7 @@ def test_the_risk_tables_are_current():
 
 
 def test_the_manual_gives_every_bridge_number_with_its_default():
-    page = " ".join(risk_table.PAGE.read_text(encoding="utf-8").split())
+    page = " ".join((ROOT / "docs" / "reference" / "modules.md").read_text(encoding="utf-8").split())
     for numbers in bridge_defaults().values():
         for name, (default, _) in numbers.items():
             assert (f"`{name}`" if isinstance(default, bool) else f"`{name}` ({show_value(default)})") in page

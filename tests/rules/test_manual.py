@@ -10,6 +10,7 @@ from loe.rules.house import HouseRules
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "docs" / "reference"
 RULES = (REFERENCE / "rules.md").read_text(encoding="utf-8")
+PROBLEMS = (REFERENCE / "problems.md").read_text(encoding="utf-8")
 CHAPTER = (REFERENCE / "chapter.md").read_text(encoding="utf-8")
 
 
@@ -28,7 +29,7 @@ def test_every_code_that_the_rules_or_the_turn_raise_is_listed():
     codes = set(re.findall(r'(?:job\.\w+|self\.(?:fault|stop|warn)|Problem)\(\s*"([a-z-]+)",', source))
     codes -= set(re.findall(r'\.ask\(\s*"([a-z-]+)"', source))
     assert "lacks-magic" in codes
-    assert {code for code in codes if f"`{code}`" not in RULES} == set()
+    assert {code for code in codes if f"`{code}`" not in PROBLEMS} == set()
 
 
 def test_every_file_in_the_table_of_the_chapter_exists():
