@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from loe.rules.amounts import ETHER, INDUSTRY, WEALTH
+from loe.rules.capabilities import Capability
 from loe.rules.numbers import Mark, parse_non_negative
 
 
@@ -33,6 +34,10 @@ class Design(Struct, frozen=True, omit_defaults=True):
     iuu: Fraction | None = None
     eu: Fraction | None = None
     draft: Fraction = Fraction(0)
+    named: tuple[Capability, ...] = ()
+    """The added capabilities, if the player has named them. Their counts add up to `capabilities`."""
+    batch_size: int = 0
+    """The heads in one batch; 0 if the player has not said."""
 
     @property
     def states_upkeep(self) -> bool:

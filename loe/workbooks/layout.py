@@ -75,7 +75,7 @@ UNITS = Sheet(
         Column("Kind", "How it is made.", required=True, width=15, choices=tuple(map(str, Kind))),
         Column("Base cost", "The base cost of one batch.", required=True, width=8),
         Column("Advancement", "Its level: 2, TL2 or ML4.", required=True),
-        Column("Capabilities", "How many added capabilities it has. Blank is 0.", width=12),
+        Column("Capabilities", "How many are added, or each by name: +2 Armour, +1 ink. Blank is 0.", width=28),
         Column("Batches", "How many are owned. Blank is 0.", width=9),
         Column("Place", "Where it is."),
         Column("Type", "Sets an artificed design's default upkeep.", width=10, choices=("infantry", "vehicle")),
@@ -87,6 +87,9 @@ UNITS = Sheet(
         Column("EU", "Ether upkeep for each batch.", width=6),
         Column("Draft", "Draft taken for each batch built.", width=7),
         Column("Batch numbers", "Only if they are not 1, 2, 3 and so on: #1-3, #5 (1/2).", width=18),
+        Column("Batch size", "How many heads make one batch.", width=7),
+        Column("Batch cost", "What you make one batch cost in PP. An import compares it with the formula.", width=7),
+        Column("Total cost", "What you make all its batches cost in PP, which is compared likewise.", width=7),
         Column("Total upkeep", "What all its batches cost to keep.", width=24, shown=True),
     ),
 )

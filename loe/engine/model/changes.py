@@ -50,6 +50,8 @@ DESIGN_FIELDS = {
     "iuu": "IUU",
     "eu": "EU",
     "draft": "Draft",
+    "named": "Capabilities",
+    "batch_size": "Batch size",
 }
 
 
@@ -110,7 +112,7 @@ def _show(value: object) -> str:
         case dict() if value:
             return show_magic(value)
         case tuple() if value:
-            return ", ".join(value)
+            return ", ".join(map(str, value))
         case int():
             return str(value)
     return str(value) if value else "blank"

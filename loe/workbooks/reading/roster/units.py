@@ -15,6 +15,7 @@ from loe.engine.model.power import Power
 from loe.rules import limits
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import show_turn
+from loe.rules.capabilities import Capability, parse_capabilities, show_capabilities
 from loe.rules.house import HouseRules
 from loe.rules.magic import Categories, parse_category
 from loe.rules.numbers import parse_non_negative, parse_positive, parse_whole, round_up, show
@@ -25,6 +26,7 @@ from loe.rules.units import Design, Kind, parse_advancement, upkeep_is_incomplet
 from loe.workbooks.layout import BUILDS, UNITS
 from loe.workbooks.reading.months import coming_turn
 from loe.workbooks.reading.roster.figures import RowValues, line
+from loe.workbooks.reading.roster.prices import check_stated_costs
 from loe.workbooks.reading.roster.reading import Reading, amended, one_of, parse_figure
 
 MOST_BATCHES = 10 * limits.BATCHES
@@ -33,8 +35,15 @@ MOST_BATCHES = 10 * limits.BATCHES
 _NONE = Fraction(0)
 _TYPES: tuple[Literal["", "infantry", "vehicle"], ...] = ("", "infantry", "vehicle")
 _WEAPONS: tuple[Literal["", "IUU", "EU"], ...] = ("", "IUU", "EU")
-_parse_kind = one_of("kind", Kind)
-_parse_type = one_of("type", _TYPES[1:])
+parse_kind = one_of(
+    "kind",
+    Kind,
+    **dict.fromkeys(("tech", "technology"), Kind.TECHNOLOGICAL),
+    **dict.fromkeys(("technomagic", "techno-magic", "techno-magical", "magitech"), Kind.TECHNOMAGICAL),
+    **dict.fromkeys(("artifice", "artificing"), Kind.ARTIFICED),
+    **dict.fromkeys(("summon", "summons", "summoning"), Kind.SUMMONED),
+)
+parse_type = one_of("type", _TYPES[1:])
 _parse_ranged = one_of("ranged upkeep", _WEAPONS[1:], no=_WEAPONS[0], none=_WEAPONS[0])
 
 
@@ -45,6 +54,8 @@ def read_units(reading: Reading) -> None:
         unit = Unit(cells.get("Name", parse_name, ""), design, cells.get("Place", parse_name, ""))
         if was := reading.before.units.get(fold(unit.name)):
             place = unit.place if cells.has("Place") else was.place
+            if not design.named and design.capabilities == was.design.capabilities:
+                design = replace(design, named=was.design.named)
             unit = Unit(was.name, amended(was.design, design, cells, DESIGN_FIELDS), place)
         else:
             reading.require_of_new(UNITS, cells, "a unit")
@@ -55,17 +66,19 @@ def read_units(reading: Reading) -> None:
         if (held := held + len(unit.batches)) > MOST_BATCHES:
             message = f"a power has at most {MOST_BATCHES:,} batches in all; lower the figures"
             cells.fault("Batches", message, "over-limit")
+        check_stated_costs(reading, cells, unit)
         if reading.is_sound(UNITS, cells):
             reading.power.put(unit)
 
 
 def _design(cells: Cells, categories: Categories) -> Design:
+    count, named = _capabilities(cells)
     return Design(
-        cells.get("Kind", _parse_kind, Kind.TECHNOLOGICAL),
+        cells.get("Kind", parse_kind, Kind.TECHNOLOGICAL),
         cells.number("Base cost", parse_positive, ONE),
         cells.number("Advancement", parse_advancement, ONE),
-        capabilities=cells.number("Capabilities", parse_whole, 0),
-        type=cells.get("Type", _parse_type, _TYPES[0]),
+        capabilities=count,
+        type=cells.get("Type", parse_type, _TYPES[0]),
         schools=cells.get("Schools", partial(_parse_schools, categories=categories), ()),
         living=cells.get("Living", parse_yes_no, False),
         ranged=cells.get("Ranged", _parse_ranged, _WEAPONS[0]),
@@ -73,7 +86,20 @@ def _design(cells: Cells, categories: Categories) -> Design:
         iuu=cells.number("IUU", parse_non_negative, None),
         eu=cells.number("EU", parse_non_negative, None),
         draft=cells.number("Draft", parse_non_negative, _NONE),
+        named=named,
+        batch_size=cells.number("Batch size", parse_whole, 0),
     )
+
+
+def _capabilities(cells: Cells) -> tuple[int, tuple[Capability, ...]]:
+    """The cell holds either a count or a list of names."""
+    typed = fold(cells.row.cells.get("Capabilities", ""))
+    if typed == "none":
+        return 0, ()
+    if not any(map(str.isalpha, typed)):
+        return cells.number("Capabilities", parse_whole, 0), ()
+    named: tuple[Capability, ...] = cells.get("Capabilities", parse_capabilities, ())
+    return sum(capability.count for capability in named), named
 
 
 def _parse_schools(text: str, categories: Categories) -> tuple[str, ...]:
@@ -165,7 +191,7 @@ def _unit_line(unit: Unit, rules: HouseRules) -> RowValues:
             "Kind": design.kind,
             "Base cost": design.base_cost,
             "Advancement": design.advancement,
-            "Capabilities": design.capabilities or None,
+            "Capabilities": show_capabilities(design.named) or design.capabilities or None,
             "Batches": owned,
             "Place": unit.place,
             "Type": design.type,
@@ -177,6 +203,7 @@ def _unit_line(unit: Unit, rules: HouseRules) -> RowValues:
             "EU": design.eu,
             "Draft": design.draft or None,
             "Batch numbers": None if in_order else show_batches(shares),
+            "Batch size": design.batch_size or None,
             "Total upkeep": f"{show_amounts(upkeep)} {period}" if upkeep and owned else None,
         }
     )
