@@ -1,8 +1,10 @@
 """An event under way, and the reading of its row."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import NoReturn, TypeVar
 
+from loe.engine.events.command import When, read_when
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Mage, Unit
 from loe.engine.model.power import Power
@@ -15,21 +17,34 @@ from loe.rules.rows import Cells
 from loe.rules.text import choose, listing, unknown
 
 T = TypeVar("T")
-WHEN = {"now": False, "after orders": True}
 
 
 class Fault(Exception):
     """The event's row has faults, which its cells hold."""
 
 
-class EventContext(NamedTuple):
-    """An event under way. A handler reads all that it needs, and only then changes the power."""
+@dataclass(frozen=True, kw_only=True)
+class EventContext:
+    """A handler reads all that it needs, and only then changes the power."""
 
     world: World
     rules: HouseRules
     power: Power
     cells: Cells
-    recalled: Sequence[Release]
+    past_rolls: Sequence[Release]
+    """The power's rolled releases of last month, if the event needs them."""
+
+    @property
+    def turn(self) -> int:
+        return self.world.turn
+
+    @property
+    def is_after_orders(self) -> bool:
+        return read_when(self.cells) is When.AFTER_ORDERS
+
+    def stop(self, column: str, message: str) -> NoReturn:
+        self.cells.fault(column, message)
+        raise Fault
 
     def read(self, column: str, parse: Callable[[str], T]) -> T:
         value = self.cells.get(column, parse, None)
@@ -38,28 +53,38 @@ class EventContext(NamedTuple):
         return value
 
     def figure(self, parse: Callable[[str, Mark], T]) -> T:
+        """The Detail, for a parser that needs the file's decimal mark."""
         return self.read("Detail", lambda text: parse(text, self.cells.row.mark))
 
-    def mages(self, *statuses: str, circle: bool = False) -> list[Mage]:
+    def mage(self, *statuses: str) -> Mage:
+        """The one mage that the Subject names, who must have one of those statuses."""
+        name = self.cells.text("Subject")
+        members = self.power.members(name)
+        if len(members) > 1:
+            self.stop("Subject", f"{name} is a circle; name one member, as in {members[0].name}")
+        return self.mages(*statuses)[0]
+
+    def mages(self, *statuses: str) -> list[Mage]:
+        """The mage that the Subject names, or those of the circle who have one of those statuses."""
+
         def find(name: str) -> list[Mage]:
-            if not (members := self.power.members(name)):
+            members = self.power.members(name)
+            if not members:
                 known = (name for mage in self.power.mages.values() for name in (mage.circle, mage.name) if name)
                 raise Unreadable(unknown("mage", name, known))
-            if len(members) > 1 and not circle:
-                raise Unreadable(f"{name} is a circle; name one member, as in {members[0].name}")
-            if not (found := [mage for mage in members if mage.status in statuses]):
+            found = [mage for mage in members if mage.status in statuses]
+            if not found:
                 raise Unreadable(f"{name} is {members[0].status}; this is for a mage who is {listing(statuses, 'or')}")
             return found
 
         return self.read("Subject", find)
 
     def unit(self) -> Unit:
-        return self.read("Subject", lambda name: choose("unit", name, {u.name: u for u in self.power.units.values()}))
+        """The unit that the Subject names."""
+        units = {unit.name: unit for unit in self.power.units.values()}
+        return self.read("Subject", lambda name: choose("unit", name, units))
 
 
-def with_it(lost: Sequence[Casting]) -> str:
-    return f", and {names(lost)} went too" if lost else ""
-
-
-def is_after_orders(cells: Cells) -> bool:
-    return cells.get("When", lambda text: choose("time", text, WHEN), False)
+def with_losses(sentence: str, lost: Sequence[Casting]) -> str:
+    """The sentence, followed by the castings that went too."""
+    return f"{sentence}, and {names(lost)} went too" if lost else sentence

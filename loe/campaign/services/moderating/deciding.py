@@ -1,0 +1,57 @@
+"""Applying a set of decisions in order: places, the events that happen now, then all that waits for the month."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from loe.campaign.services.intake import collecting
+from loe.campaign.services.moderating import events, places, rulings
+from loe.campaign.services.moderating.places import PlaceCommand
+from loe.campaign.services.moderating.rulings import RulingCommand
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import Decide
+from loe.engine.events.command import EventCommand
+from loe.rules.problems import Problem, refuse_if
+
+
+class Decisions(Struct, frozen=True, kw_only=True):
+    rulings: Sequence[RulingCommand] = ()
+    events: Sequence[EventCommand] = ()
+    places: Sequence[PlaceCommand] = ()
+    workbook: str = ""
+    """What tells one workbook from another; empty for a command."""
+    listed: frozenset[str] = frozenset()
+    """The keys of the waiting events that the workbook has held."""
+
+
+def decide(uow: UnitOfWork, decisions: Decisions) -> list[str]:
+    """Returns what was done, a line for each thing. What is in force already is left alone."""
+    problems: list[Problem] = []
+    done: list[str] = []
+    for command in decisions.places:
+        with collecting(problems):
+            done += places.set_place(uow, command)
+    if immediate := events.not_yet_applied(uow, decisions.events, decisions.workbook):
+        with collecting(problems):
+            done += events.apply_events(uow, immediate)
+    done += _store_for_the_month(uow, decisions, problems)
+    refuse_if(problems)
+    return done
+
+
+def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[Problem]) -> list[str]:
+    """Stores the rulings and the waiting events, and tries them on a dry run."""
+    waiting = events.changes_to_waiting(uow, decisions.events, decisions.workbook, decisions.listed)
+    commands = rulings.coherent(decisions.rulings, problems)
+    changed = rulings.changed_rulings(uow, commands)
+    if not changed and not waiting:
+        return []
+    uow.perform(Decide(rulings=changed, events=waiting))
+    month, _ = uow.preview()
+    if any(waiting.values()):
+        problems += month.warnings
+    problems += rulings.check_rulings(uow, commands, month.questions)
+    return [
+        *(rulings.describe_ruling(question, ruling) for question, ruling in changed.items()),
+        *map(events.describe_waiting, waiting.values()),
+    ]

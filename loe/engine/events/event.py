@@ -1,0 +1,35 @@
+"""The definition of one kind of event."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from loe.engine.events.context import EventContext
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """The command line, the workbook, the pages and the reference all take what they know of an event from here."""
+
+    name: str
+    handler: Callable[[EventContext], str]
+    """Changes the power, and returns what it is told, as a sentence without its full stop."""
+    help: str
+    subject: str = ""
+    """What the Subject holds: empty if it takes none, and in (parentheses) if it may be left blank."""
+    detail: str = ""
+    """Likewise for the Detail."""
+    is_loss: bool = False
+    """Whether it takes something away, so that it matters whether it comes before or after the month's orders."""
+    needs_past_rolls: bool = False
+    """Whether its handler looks at last month's rolls, which are then stored with it."""
+
+    @property
+    def cells(self) -> dict[str, str]:
+        """What each of its own columns holds."""
+        return {"Subject": self.subject, "Detail": self.detail}
+
+    @property
+    def usage(self) -> str:
+        """As in `promote <a mage or circle> <the rank>`."""
+        arguments = [f"<{held}>" for held in self.cells.values() if held]
+        return " ".join([self.name, *arguments])

@@ -1,0 +1,68 @@
+"""`overrule`: a module's outcome is replaced, while its dice stand on the record."""
+
+from loe.engine.events.context import EventContext
+from loe.engine.events.event import Event
+from loe.engine.model.batches import has_room
+from loe.engine.model.holdings import Form, State
+from loe.engine.model.records import Release
+from loe.modules.attached import outcomes
+from loe.rules.problems import Unreadable
+from loe.rules.text import choose, fold, listing, unknown
+
+
+def overrule(context: EventContext) -> str:
+    """An enchantment or a summoning ends or returns to match the new outcome."""
+    power = context.power
+    release = context.read("Subject", lambda text: _find(context, text))
+    casting = release.casting
+    fails = outcomes(release.module)
+    outcome = context.read("Detail", lambda text: choose("outcome", text, {name: name for name in fails}))
+    told = f"The outcome of {casting.name} was overruled from {release.outcome} to {outcome}"
+
+    lasting = power.castings.get(casting.number)
+    if fails[outcome] and lasting and lasting.state is State.ACTIVE:
+        power.drop(casting.number)
+        return f"{told}, so it ends"
+    if release.fails and not fails[outcome] and _can_return(context, release):
+        power.put(casting)
+        power.sort_castings()
+        return f"{told}, so it takes effect"
+    return told
+
+
+def _find(context: EventContext, text: str) -> Release:
+    releases = (*context.past_rolls, *context.power.log.releases)
+    rolled = {release.casting.number: release for release in releases if release.outcome}
+    wanted = fold(text).lstrip("#")
+    found = [release for number, release in rolled.items() if wanted in (str(number), fold(release.casting.name))]
+    if len(found) > 1:
+        numbers = listing((release.casting.number for release in found), "or")
+        raise Unreadable(f"{text} was rolled {len(found)} times; give its number: {numbers}")
+    if not found:
+        known = (release.casting.name for release in rolled.values())
+        raise Unreadable(unknown("casting rolled this month or last", text, known))
+    return found[0]
+
+
+def _can_return(context: EventContext, release: Release) -> bool:
+    """Only what would still be there had it not failed."""
+    power = context.power
+    casting = release.casting
+    if casting.form is Form.SPELL or release.verdict == "countered" or casting.number in power.castings:
+        return False
+    next_played = context.turn + 1 if context.is_after_orders else context.turn
+    if casting.last_month < next_played:
+        return False
+    if any(order in power.voided for order in (release.order, casting.origin, casting.via)):
+        return False
+    return not casting.batch or has_room(power, casting)
+
+
+OVERRULE = Event(
+    name="overrule",
+    handler=overrule,
+    help="A module's outcome is replaced.",
+    subject="the casting's name or number",
+    detail="the outcome",
+    needs_past_rolls=True,
+)
