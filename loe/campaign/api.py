@@ -1,8 +1,9 @@
 """The moderator's use cases. Each is one transaction: it happens whole, or raises Refused and changes nothing."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from loe.campaign.folder import found
 from loe.campaign.publishing import output
@@ -14,19 +15,23 @@ from loe.campaign.services.intake import File, Upload, open_files
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Announce, Decide
-from loe.engine.model.questions import Question
-from loe.engine.model.world import Place, World
+from loe.engine.events.adjust import ADD, REMOVE
+from loe.engine.events.command import EventCommand, When
+from loe.engine.model.questions import Answer, Question, parse_answer
+from loe.engine.model.world import World
 from loe.engine.phases.month import Month, unanswered
 from loe.ledger.audit import Findings, audit_books
 from loe.ledger.database import exclusively
+from loe.modules.attached import parse_weave
 from loe.modules.results import Table, Tables
 from loe.reports.data import PowerView
 from loe.reports.posts import Post, news_post, phase_post
 from loe.rules import limits
+from loe.rules.amounts import parse_amounts
 from loe.rules.calendar import parse_turn, show_turn
+from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
-from loe.rules.rows import Row
-from loe.rules.text import fold, tidy
+from loe.rules.text import fold, parse_name, tidy
 
 if TYPE_CHECKING:
     import pandas
@@ -35,6 +40,8 @@ if TYPE_CHECKING:
     from loe.campaign.services.importing import Imported
 
 __all__ = ["Campaign", "Outcome", "Upload"]
+
+T = TypeVar("T")
 
 
 class Campaign(UseCaseRunner):
@@ -165,37 +172,49 @@ class Campaign(UseCaseRunner):
         return self._run(read)
 
     def rule(self, question: str, answer: str, reason: str, *, price: str = "") -> Outcome[list[str]]:
-        return self._decide(
-            moderating.Decisions(rulings=[_row(Question=question, Answer=answer, Price=price, Reason=reason)])
+        """With a price, the answer may be left empty."""
+        command = moderating.RulingCommand(
+            question=fold(question),
+            answer=_parsed(parse_answer, answer) if tidy(answer) else Answer.PRICE,
+            price=_parsed(parse_amounts, price) if tidy(price) else {},
+            reason=_words(reason, what="a ruling needs its Reason"),
         )
+        return self._decide(moderating.Decisions(rulings=[command]))
 
     def event(
         self, power: str, event: str, subject: str = "", detail: str = "", *, reason: str, after_orders: bool = False
     ) -> Outcome[list[str]]:
-        row = _row(
-            Power=power, Event=event, Subject=subject, Detail=detail, Reason=reason, When="after orders" * after_orders
-        )
-        return self._decide(moderating.Decisions(events=[row]))
+        when = When.AFTER_ORDERS if after_orders else None
+        command = EventCommand(power=power, event=event, subject=subject, detail=detail, reason=reason, when=when)
+        return self._decide(moderating.Decisions(events=[command]))
 
     def withdraw_event(self, power: str, event: str, subject: str = "", detail: str = "") -> Outcome[list[str]]:
         """Takes back an event that waits for after the orders."""
-        row = _row(Power=power, Event=event, Subject=subject, Detail=detail)
-        return self._run(lambda uow: moderating.withdraw_event(uow, row))
+        command = EventCommand(power=power, event=event, subject=subject, detail=detail)
+        return self._run(lambda uow: moderating.withdraw_event(uow, command))
 
     def adjust(self, power: str, *, add: str = "", remove: str = "", reason: str) -> Outcome[list[str]]:
-        amounts = (("add", add), ("remove", remove))
-        rows = [_row(Power=power, Event=event, Detail=amount, Reason=reason) for event, amount in amounts if amount]
-        return self._decide(moderating.Decisions(events=rows))
+        commands = [
+            EventCommand(power=power, event=event.name, detail=amount, reason=reason)
+            for event, amount in ((ADD, add), (REMOVE, remove))
+            if amount
+        ]
+        return self._decide(moderating.Decisions(events=commands))
 
     def place(self, name: str, *, weave: str = "", jamming: str = "", reason: str) -> Outcome[list[str]]:
         """Whichever of the weave and the jamming is not given stays as it is."""
 
-        def chart(uow: UnitOfWork) -> list[str]:
-            old = uow.world.places.get(fold(name), Place(name))
-            row = _row(Place=name, Weave=weave or old.weave, Jamming=jamming or ", ".join(old.jams), Reason=reason)
-            return moderating.decide(uow, moderating.Decisions(places=[row]))
+        def set_place(uow: UnitOfWork) -> list[str]:
+            parse_jamming = partial(parse_categories, categories=uow.settings.rules.categories)
+            command = moderating.PlaceCommand(
+                name=_parsed(parse_name, name),
+                weave=_parsed(parse_weave, weave) if tidy(weave) else None,
+                jams=_parsed(parse_jamming, jamming) if tidy(jamming) else None,
+                reason=_parsed(tidy, reason),
+            )
+            return moderating.decide(uow, moderating.Decisions(places=[command]))
 
-        return self._run(chart)
+        return self._run(set_place)
 
     def pass_power(self, power: str, reason: str) -> Outcome[None]:
         """Lets the open month run without that power's orders."""
@@ -272,18 +291,22 @@ class Campaign(UseCaseRunner):
         return self._run(perform)
 
 
-def _turn(text: str) -> int:
+def _parsed(parse: Callable[[str], T], argument: str) -> T:
+    text = tidy(argument)
+    if len(text) > limits.TEXT_LENGTH:
+        raise Refused(Problem("unreadable", f"an argument has at most {limits.TEXT_LENGTH:,} characters; shorten it"))
     try:
-        return parse_turn(text)
+        return parse(text)
     except Unreadable as error:
         raise Refused(Problem("unreadable", str(error))) from None
 
 
-def _words(text: str) -> str:
-    if not 0 < len(words := tidy(text)) <= limits.TEXT_LENGTH:
-        raise Refused(Problem("unreadable", f"this needs some words, of up to {limits.TEXT_LENGTH:,} characters"))
+def _turn(text: str) -> int:
+    return _parsed(parse_turn, text)
+
+
+def _words(text: str, what: str = "this needs some words") -> str:
+    words = tidy(text)
+    if not 0 < len(words) <= limits.TEXT_LENGTH:
+        raise Refused(Problem("unreadable", f"{what}, of up to {limits.TEXT_LENGTH:,} characters"))
     return words
-
-
-def _row(**cells: str) -> Row:
-    return Row({column: tidy(text) for column, text in cells.items() if tidy(text)})

@@ -29,6 +29,7 @@ class UnitOfWork:
         self.connection, self.settings, self.rehearsal = connection, settings, rehearsal
         self.journal, self.archive = Journal(connection), Archive(connection)
         self.warnings: list[Problem] = []
+        self._files: list[tuple[str, bytes]] = []
 
     @cached_property
     def world(self) -> World:
@@ -61,6 +62,9 @@ class UnitOfWork:
         return month
 
     def store(self, act: Act, turn: int, entries: Iterable[Entry], month: Month | None = None) -> None:
+        for name, data in self._files:
+            self.archive.put_file(data, f"the file {name}")
+        self._files.clear()
         put, reports = self.archive.put, month.reports if month else {}
         record = Record(
             FORMAT,
@@ -75,9 +79,8 @@ class UnitOfWork:
         self.journal.append(entries, turn, str(act), act.kind, self.archive.put_record(record), back_to)
 
     def keep_file(self, name: str, data: bytes) -> None:
-        """The next act vouches for it."""
-        if not self.rehearsal:
-            self.archive.put_file(data, f"the file {name}")
+        """It is stored with the next act, which vouches for it; if there is none, it is not stored."""
+        self._files.append((name, data))
 
     def preview(self) -> tuple[Month, World]:
         """The open month with what has been handed in, and the world after it. It shows odds and never rolls."""

@@ -65,7 +65,9 @@ def event(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    cells = [*([] if choose("event", kind, EVENTS).subject else [""]), *(words or ())]
+    cells = list(words or ())
+    if not choose("event", kind, EVENTS).subject:
+        cells.insert(0, "")
     if len(cells) > 2:
         raise typer.BadParameter("too many words; put quotes round a name that has spaces")
     if withdraw:
@@ -74,9 +76,8 @@ def event(
         _done(as_json, campaign().event(power, kind, *cells, reason=reason, after_orders=after_orders))
 
 
-event.__doc__ = "Record what happened in the story.\n\n" + "\n\n".join(
-    f"{' '.join([name, *(f'<{part}>' for part in (each.subject, each.detail) if part)])}: {each.help}"
-    for name, each in EVENTS.items()
+event.__doc__ = "\n\n".join(
+    ["Record what happened in the story.", *(f"{each.usage}: {each.help}" for each in EVENTS.values())]
 )
 
 

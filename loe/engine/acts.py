@@ -5,7 +5,8 @@ from typing import ClassVar, TypeAlias
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.engine.events import happen
+from loe.engine.events import apply_event
+from loe.engine.events.command import EventCommand
 from loe.engine.model.changes import apply_change, confirm_figures
 from loe.engine.model.power import Change, Power
 from loe.engine.model.questions import Ruling
@@ -52,7 +53,8 @@ class Join(_Act, frozen=True, tag="join"):
         for stated, file in zip(self.powers, self.files, strict=True):
             power = stated.copy()
             world.joined += 1
-            power.id, power.confirmed = world.joined, year_of(world.turn)
+            power.id = world.joined
+            power.confirmed = year_of(world.turn)
             power.balances = dict.fromkeys(stated.balances, ZERO)
             power.receive(world.turn, Account.OPENING, stated.balances, "opening balances", f"{file}: {self.reason}")
             power.tell(f"Joined in {show_turn(world.turn)} with {show_amounts(stated.balances)}. ({self.reason})")
@@ -79,7 +81,8 @@ class Update(_Act, frozen=True, tag="update"):
             confirm_figures(world.powers[id], world.turn)
 
     def __str__(self) -> str:
-        return f"update with {plural(sum(map(len, self.changes.values())), 'change')}: {self.reason}"
+        count = sum(len(changes) for changes in self.changes.values())
+        return f"update with {plural(count, 'change')}: {self.reason}"
 
 
 class Submit(_Act, frozen=True, tag="submit"):
@@ -111,7 +114,8 @@ class Decide(_Act, frozen=True, tag="decide"):
     def __str__(self) -> str:
         counts = ((self.rulings, "ruling"), (self.passes, "pass"), (self.events, "event"))
         decided = [plural(len(things), noun) for things, noun in counts if things]
-        return f"{listing(decided) or f'the deadline {self.deadline}'} for the month"
+        what = listing(decided) or f"the deadline {self.deadline}"
+        return f"{what} for the month"
 
 
 class ApplyEvents(_Act, frozen=True, tag="happen"):
@@ -126,13 +130,13 @@ class ApplyEvents(_Act, frozen=True, tag="happen"):
         problems = []
         for row in self.rows:
             power = world.find(row.cells.get("Power", ""))
-            problems += happen(world, config.rules, row, self.recalled.get(power.id, ()) if power else ())
+            past_rolls = self.recalled.get(power.id, ()) if power else ()
+            problems += apply_event(world, config.rules, row, past_rolls)
         refuse_if(problems)
         world.applied += self.keys
 
     def __str__(self) -> str:
-        words = (filter(None, map(row.cells.get, ("Power", "Event", "Subject", "Detail"))) for row in self.rows)
-        return "; ".join(map(" ".join, words))
+        return "; ".join(str(EventCommand.from_row(row)) for row in self.rows)
 
 
 class SetPlace(_Act, frozen=True, tag="chart"):
@@ -140,7 +144,8 @@ class SetPlace(_Act, frozen=True, tag="chart"):
     reason: str
 
     def apply(self, world: World, config: GameConfig) -> None:
-        world.places[key := fold(self.place.name)] = self.place
+        key = fold(self.place.name)
+        world.places[key] = self.place
         for power in world.playing:
             if key in power.whereabouts:
                 power.tell(f"{self.place}. ({self.reason})")
@@ -204,7 +209,8 @@ class Void(_Act, frozen=True, tag="void"):
             void(world, world.powers[id], self.turn, result, self.lines, self.reason)
 
     def __str__(self) -> str:
-        return f"void of {show_turn(self.turn)} {listing(r.row.where for r in self.results.values())}: {self.reason}"
+        rows = listing(result.row.where for result in self.results.values())
+        return f"void of {show_turn(self.turn)} {rows}: {self.reason}"
 
 
 class Undo(_Act, frozen=True, tag="undo"):
@@ -215,7 +221,8 @@ class Undo(_Act, frozen=True, tag="undo"):
     reason: str
 
     def rewind(self, now: World, then: World, reports: dict[int, Report]) -> World:
-        inboxes = {turn: inbox for turn, inbox in now.inboxes.items() if inbox != Inbox()} | {then.turn: then.inbox}
+        inboxes = {turn: inbox for turn, inbox in now.inboxes.items() if inbox != Inbox()}
+        inboxes[then.turn] = then.inbox
         for inbox in inboxes.values():
             inbox.submissions = {id: sent for id, sent in inbox.submissions.items() if id in then.powers}
             inbox.passes = {id: reason for id, reason in inbox.passes.items() if id in then.powers}

@@ -10,6 +10,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Settle, Turn
 from loe.engine.model.questions import Question
 from loe.engine.model.world import GameConfig, World
+from loe.engine.orders.actions.counter import COUNTER
 from loe.engine.phases.month import Month, settle_phase, unanswered
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
@@ -20,7 +21,8 @@ def hand_in(uow: UnitOfWork, files: Iterable[File], *, again: bool, add: bool = 
     """Players' files first, so that the moderator's workbook is checked against their orders."""
     problems = list(_lost_categories(uow))
     opened = open_files(files, problems)
-    for taken in take_orders(uow, [f for f in opened if not is_moderators(f)], problems, again=again, add=add):
+    players = [file for file in opened if not is_moderators(file)]
+    for taken in take_orders(uow, players, problems, again=again, add=add):
         uow.warnings += taken.warnings
     for file in filter(is_moderators, opened):
         with collecting(problems):
@@ -32,20 +34,23 @@ def hand_in(uow: UnitOfWork, files: Iterable[File], *, again: bool, add: bool = 
 def _lost_categories(uow: UnitOfWork) -> Iterator[Problem]:
     """A slip in the house rules would otherwise refuse good orders, and blame the players."""
     mages = [mage for power in uow.world.playing for mage in power.mages.values() if mage.status != "dead"]
-    for category in sorted({name for mage in mages for name in mage.magic} - uow.settings.rules.categories.keys()):
+    held = {category for mage in mages for category in mage.magic}
+    for category in sorted(held - uow.settings.rules.categories.keys()):
         message = f"mages hold {category}, which is not under [rules.categories]; put it back, or update those mages"
         yield Problem("unreadable", message, file=SETTINGS)
 
 
 def _misspelt_phases(world: World) -> Iterator[Problem]:
     """For the moderator alone: a counter in a phase that no other power names, beside one that reads much like it."""
-    rows = [(p, row) for p in world.playing for row in world.submission(p).rows(p) if "Phase" in row.cells]
+    rows = [
+        (power, row) for power in world.playing for row in world.submission(power).rows(power) if "Phase" in row.cells
+    ]
     users: dict[str, set[int]] = {}
     for power, row in rows:
         users.setdefault(fold(row.cells["Phase"]), set()).add(power.id)
     for power, row in rows:
         phase = row.cells["Phase"]
-        if fold(row.cells.get("Action", "")) == "counter" and users[fold(phase)] == {power.id}:
+        if fold(row.cells.get("Action", "")) == COUNTER.name and users[fold(phase)] == {power.id}:
             others = (name for name, ids in users.items() if ids != {power.id})
             if guess := nearest(phase, others, cutoff=0.8):
                 message = f"no other power fights in '{phase}', so this counter meets nothing; was '{guess}' meant?"

@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct, field
 
 from loe.rules.amounts import Amounts
+from loe.rules.text import choose
 
 
 class Answer(StrEnum):
@@ -29,6 +30,12 @@ ANSWERS = {
     "refusal": (Answer.WAIVE, Answer.DENY),
 }
 """The answers that each topic takes."""
+
+_SPELLINGS = {answer.value: answer for answer in Answer} | {"succeeds": Answer.APPROVE, "fails": Answer.DENY}
+
+
+def parse_answer(text: str) -> Answer:
+    return choose("answer", text.replace("-", " "), _SPELLINGS)
 
 
 class Ruling(Struct, frozen=True, omit_defaults=True):

@@ -25,13 +25,12 @@ FIRST_ORDER_ROW = 2
 
 
 def close_month(world: World, rules: HouseRules) -> None:
-    turn, powers = world.turn, world.playing
+    turn = world.turn
+    powers = world.playing
     match_trades(powers, turn)
     for power in powers:
-        if ended := remove_all(power, turn, lambda c: c.state is State.ACTIVE and c.last_month <= turn):
-            power.tell(f"Ended with the month: {names(ended)}.")
-        charges = [Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in _expiring(power, turn)]
-        power.pay(turn, charges, "unspent and expired", f"{show_turn(turn)}, Budget sheet")
+        _end_effects(power, turn)
+        _expire_resources(power, turn)
     for sender in powers:
         for parcel in sender.log.parcels:
             if receiver := world.powers.get(parcel.to):
@@ -41,10 +40,25 @@ def close_month(world: World, rules: HouseRules) -> None:
     for power in powers:
         if turn == year_end(turn):
             _turn_the_year(power, turn, rules)
-        if arrears := {name: -balance for name, balance in power.balances.items() if balance < 0}:
-            power.tell(
-                f"In arrears by {show_amounts(arrears)}: nothing can be bought with it until it recovers.", "arrears"
-            )
+        _point_out_arrears(power)
+
+
+def _end_effects(power: Power, turn: int) -> None:
+    ended = remove_all(power, turn, lambda casting: casting.state is State.ACTIVE and casting.last_month <= turn)
+    if ended:
+        power.tell(f"Ended with the month: {names(ended)}.")
+
+
+def _expire_resources(power: Power, turn: int) -> None:
+    charges = [Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in _expiring(power, turn)]
+    power.pay(turn, charges, memo="unspent and expired", cause=f"{show_turn(turn)}, Budget sheet")
+
+
+def _point_out_arrears(power: Power) -> None:
+    arrears = {name: -balance for name, balance in power.balances.items() if balance < 0}
+    if arrears:
+        text = f"In arrears by {show_amounts(arrears)}: nothing can be bought with it until it recovers."
+        power.tell(text, code="arrears")
 
 
 def _expiring(power: Power, turn: int) -> list[str]:
@@ -73,25 +87,43 @@ def file_report(
     power: Power, turn: int, rules: HouseRules, secrets: tuple[str, ...], watches: Sequence[Watch]
 ) -> Report:
     """Ends the power's log and starts the next month's, with whatever is carried over."""
-    log, next_week = power.log, first_week(turn + 1)
+    log = power.log
     again = [result.again for result in log.results if result.again and not _has_fired(power, result)]
-    power.standing = [Row(cells, n, "standing orders", mark=".") for n, cells in enumerate(again, FIRST_ORDER_ROW)]
+    power.standing = [
+        Row(cells, number=number, file="standing orders", mark=".")
+        for number, cells in enumerate(again, FIRST_ORDER_ROW)
+    ]
     power.deferred = [_carried(result.row, turn) for result in log.results if _is_deferred(result)]
+    _rest_mages(power, first_week(turn + 1), rules)
+    power.log = Log(releases=carried_releases(power, turn), watches=list(watches))
+    return Report(
+        power=power.id,
+        name=power.name,
+        turn=turn,
+        balances=dict(power.balances),
+        notices=tuple(log.notices),
+        results=tuple(log.results),
+        releases=tuple(log.releases),
+        secrets=secrets,
+    )
+
+
+def _rest_mages(power: Power, week: int, rules: HouseRules) -> None:
+    """Brings each mage up to that week: she recovers as her module says, and work that is over frees her."""
     for mage in list(power.mages.values()):
         if mage.memory and mage.module:
-            mage = replace(mage, memory=recovered(mage.module, mage.memory, next_week, mage.rank.value, rules))
+            mage = replace(mage, memory=recovered(mage.module, mage.memory, week, mage.rank.value, rules))
             power.put(mage)
-        if 0 < mage.busy_until <= next_week:
+        if 0 < mage.busy_until <= week:
             power.put(replace(mage, busy_until=0))
-    power.log = Log(releases=carried_releases(power, turn), watches=list(watches))
-    balances, notices = dict(power.balances), tuple(log.notices)
-    return Report(power.id, power.name, turn, balances, notices, tuple(log.results), tuple(log.releases), secrets)
 
 
 def _has_fired(power: Power, result: Result) -> bool:
     """A trigger stays on the order form for as long as its effect does."""
-    once = result.action == "counter" and "trigger" in result.again.get("Options", "") and "Name" in result.again
-    return once and result.status is Status.DONE and not power.count(result.again["Name"], State.STORED, State.ACTIVE)
+    is_trigger = "trigger" in result.again.get("Options", "") and "Name" in result.again
+    if not is_trigger or result.status is not Status.DONE:
+        return False
+    return not power.count(result.again["Name"], State.STORED, State.ACTIVE)
 
 
 def _is_deferred(result: Result) -> bool:

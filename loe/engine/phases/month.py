@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from msgspec import Struct, field
 
-from loe.engine.events import happen
+from loe.engine.events import apply_event
 from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import Report
 from loe.engine.model.world import GameConfig, World
@@ -29,14 +29,18 @@ class Month(Struct, frozen=True):
 
 def run_month(world: World, config: GameConfig) -> Month:
     """Plays the open month on `world`, whatever is missing or unanswered: stopping for that is the caller's choice."""
-    turn, situation, powers, inbox = world.turn, world.situation(config.rules), world.playing, world.inbox
+    turn = world.turn
+    situation = world.situation(config.rules)
+    powers = world.playing
+    inbox = world.inbox
     for power in world.missing:
         power.tell("No orders came in, so only standing orders ran.")
     questions = [question for power in powers for question in plan(power, world.submission(power), situation)]
     met = meetings(powers, situation)
+    questions += [meeting.question for meeting in met]
     resolve_releases(world, config, held=judge(met, situation))
     close_month(world, config.rules)
-    warnings = [problem for row in inbox.events.values() for problem in happen(world, config.rules, row)]
+    warnings = [problem for row in inbox.events.values() for problem in apply_event(world, config.rules, row)]
 
     reports = {}
     for power in powers:
@@ -44,19 +48,28 @@ def run_month(world: World, config: GameConfig) -> Month:
             power.tell(f"Passed for the month; standing orders ran. ({inbox.passes[power.id]})")
         secrets = world.secrets(config.seed, power.id) if config.seed else ()
         reports[power.id] = file_report(power, turn, config.rules, secrets, carried_watches(met, power, turn))
-    month = Month(turn, reports, questions + [meeting.question for meeting in met], world.news, warnings)
-    world.last_files = {id: sent.orders.digest for id, sent in inbox.submissions.items() if sent.orders}
-    del world.inboxes[turn]
-    world.turn, world.settled, world.applied, world.news = turn + 1, [], [], []
+    month = Month(turn, reports=reports, questions=questions, news=world.news, warnings=warnings)
+    _open_next_month(world)
     return month
 
 
+def _open_next_month(world: World) -> None:
+    submissions = world.inboxes.pop(world.turn).submissions
+    world.last_files = {id: sent.orders.digest for id, sent in submissions.items() if sent.orders}
+    world.turn += 1
+    world.settled = []
+    world.applied = []
+    world.news = []
+
+
 def unanswered(questions: list[Question]) -> list[Problem]:
-    return [
-        Problem("ruling-open", f"{q.power} waits for ruling {q.id} ({' | '.join(q.answers)}): {q.facts}")
-        for q in questions
-        if q.is_open
-    ]
+    problems = []
+    for question in questions:
+        if question.is_open:
+            choices = " | ".join(question.answers)
+            message = f"{question.power} waits for ruling {question.id} ({choices}): {question.facts}"
+            problems.append(Problem("ruling-open", message))
+    return problems
 
 
 def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]:
@@ -68,10 +81,10 @@ def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]
     foreseen = _meetings_in(trial, config, phase)
     last_orders = _last_orders_in(trial, phase, {meeting.watch.order for meeting in foreseen})
     asked = {meeting.question.id for meeting in foreseen}
-    fighting = [power for power in world.playing if power.id in last_orders]
-    questions = [
-        q for power in fighting for q in plan(power, world.submission(power), situation, last_orders[power.id])
-    ]
+    questions = []
+    for power in world.playing:
+        if power.id in last_orders:
+            questions += plan(power, world.submission(power), situation, through=last_orders[power.id])
     met = [meeting for meeting in meetings(world.playing, situation, phase) if meeting.question.id in asked]
     questions += [meeting.question for meeting in met]
     if config.seed:
@@ -95,8 +108,13 @@ def _meetings_in(trial: World, config: GameConfig, phase: str) -> list[Meeting]:
 def _last_orders_in(trial: World, phase: str, watching: Container[str]) -> dict[int, str]:
     """By power, its last order that names the phase or counters in it."""
     results = [(power.id, result) for power in trial.playing for result in power.log.results]
-    phases = {fold(name): name for _, result in results if (name := result.row.cells.get("Phase"))}
+    named = [result.row.cells["Phase"] for _, result in results if "Phase" in result.row.cells]
+    phases = {fold(name): name for name in named}
     if fold(phase) not in phases:
         message = f"the orders submitted for {show_turn(trial.turn)} have {unknown('phase', phase, phases.values())}"
         raise Refused(Problem("unknown-phase", message))
-    return {id: r.id for id, r in results if r.id in watching or fold(r.row.cells.get("Phase", "")) == fold(phase)}
+    return {
+        power: result.id
+        for power, result in results
+        if result.id in watching or fold(result.row.cells.get("Phase", "")) == fold(phase)
+    }

@@ -1,6 +1,5 @@
 """The opening of a month: income, upkeep, instalments, finished builds, and the castings that become ready."""
 
-from collections.abc import Iterator
 from decimal import Decimal
 
 from loe.engine.model.batches import with_batches
@@ -22,14 +21,12 @@ def open_month(power: Power, situation: Situation) -> None:
     if power.log.opened:
         return
     power.log.opened = True
+    year = year_of(situation.turn)
     new_year = month_of(situation.turn) == 1
-    if new_year and power.confirmed < year_of(situation.turn):
-        text = (
-            f"Nobody confirmed the income and upkeep for year {year_of(situation.turn)}, so last year's figures stand."
-        )
-        power.tell(text, "figures-unconfirmed")
-    _budget_figures(power, situation.turn, Account.INCOME, new_year)
-    _budget_figures(power, situation.turn, Account.UPKEEP, new_year)
+    if new_year and power.confirmed < year:
+        text = f"Nobody confirmed the income and upkeep for year {year}, so last year's figures stand."
+        power.tell(text, code="figures-unconfirmed")
+    _post_budget(power, situation.turn, new_year=new_year)
     if new_year:
         _mage_upkeep(power, situation.turn)
     if situation.rules.unit_upkeep == "monthly" or (situation.rules.unit_upkeep == "yearly" and new_year):
@@ -39,15 +36,16 @@ def open_month(power: Power, situation: Situation) -> None:
     _finish_preparations(power, situation)
 
 
-def _budget_figures(power: Power, turn: int, account: Account, new_year: bool) -> None:
-    def figures(period: str) -> Iterator[tuple[str, Decimal]]:
-        for resource in power.resources.values():
-            yield resource.name, getattr(resource, f"{period}_{account}")
-
-    for period in ("yearly", "monthly") if new_year else ("monthly",):
-        sign = -1 if account is Account.INCOME else 1
-        charges = [Posting(account, name, sign * figure) for name, figure in figures(period)]
-        power.pay(turn, charges, f"{period} {account}", f"{show_turn(turn)}, Budget sheet")
+def _post_budget(power: Power, turn: int, *, new_year: bool) -> None:
+    """Posts the income and then the upkeep that the Budget sheet states."""
+    rows = power.resources.values()
+    cause = f"{show_turn(turn)}, Budget sheet"
+    if new_year:
+        power.receive(turn, Account.INCOME, {row.name: row.yearly_income for row in rows}, "yearly income", cause)
+    power.receive(turn, Account.INCOME, {row.name: row.monthly_income for row in rows}, "monthly income", cause)
+    if new_year:
+        power.pay(turn, [Posting(Account.UPKEEP, row.name, row.yearly_upkeep) for row in rows], "yearly upkeep", cause)
+    power.pay(turn, [Posting(Account.UPKEEP, row.name, row.monthly_upkeep) for row in rows], "monthly upkeep", cause)
 
 
 def _mage_upkeep(power: Power, turn: int) -> None:
@@ -61,11 +59,17 @@ def _unit_upkeep(power: Power, turn: int) -> None:
     """Upkeep in a resource for which the budget has no row is shown and not charged."""
     uncharged: list[tuple[str, Decimal]] = []
     for unit in power.units.values():
-        each, owned = upkeep_per_batch(unit.design), unit.owned
-        owed = {name: round_up(figure * owned) for name, figure in each.items()}
-        uncharged += [(name, amount) for name, amount in owed.items() if fold(name) not in power.resources]
-        charges = [Posting(Account.UPKEEP, name, n) for name, n in owed.items() if fold(name) in power.resources]
-        working = f"{plural(show(owned), 'batch')} × ({', '.join(f'{show(n)} {name}' for name, n in each.items())})"
+        per_batch = upkeep_per_batch(unit.design)
+        batches = unit.owned
+        charges = []
+        for name, figure in per_batch.items():
+            owed = round_up(figure * batches)
+            if fold(name) in power.resources:
+                charges.append(Posting(Account.UPKEEP, name, owed))
+            else:
+                uncharged.append((name, owed))
+        rates = ", ".join(f"{show(figure)} {name}" for name, figure in per_batch.items())
+        working = f"{plural(show(batches), 'batch')} × ({rates})"
         power.pay(turn, charges, f"upkeep of {unit.name}", f"{show_turn(turn)}, Units sheet", working=working)
     if shown := total(uncharged):
         power.tell(f"Units' upkeep of {show_amounts(shown)} was not charged: the Budget sheet has no row for it.")

@@ -45,7 +45,8 @@ def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> lis
         listed=frozenset((*entered_here, *written_from.inbox.events)),
     )
     done: list[str] = []
-    with collecting(problems), uow.keeping_file(file.name, file.data):
+    uow.keep_file(file.name, file.data)
+    with collecting(problems):
         done = decide(uow, decisions)
     refuse_if(problems)
     return done

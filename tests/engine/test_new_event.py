@@ -1,0 +1,18 @@
+"""An event is one definition and one registration."""
+
+from loe.engine.events import EVENTS
+from loe.engine.events.event import Event
+from tests.engine.harness import REASON
+
+
+def knight(context):
+    return f"{context.mage('active').name} was knighted"
+
+
+def test_a_registered_event_is_read_checked_and_told(play, monkeypatch):
+    monkeypatch.setitem(EVENTS, "knight", Event(name="knight", handler=knight, help="An honour.", subject="a mage"))
+    play.event("knight", "Pip")
+    play.event("knight", when="after orders")
+    play.month()
+    assert f"Pip was knighted. ({REASON})" in play.told()
+    assert "knight needs its Subject: a mage" in play.last.warnings[0].message
