@@ -106,8 +106,8 @@ def csv(text, encoding="utf-8"):
 
 
 def cells(found):
-    """The rows' cells, of a table that has nothing to complain of."""
+    """The rows' cells, of a table that has nothing to complain of but cells that it leaves unread."""
     assert not found.problems
-    assert not found.warnings
+    assert [warning for warning in found.warnings if warning.code != "unread"] == []
     assert not any(row.problems for row in found.rows)
     return [row.cells for row in found.rows]

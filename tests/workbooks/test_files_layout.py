@@ -44,7 +44,7 @@ def test_an_empty_sheet_or_a_header_alone_has_no_rows(rows):
         ([CAST, GIVE], "no header row"),
         ([["cast", "Mage"]], "no header row"),
         ([HEADER[1:], CAST[1:]], "no Action column"),
-        ([[*HEADER, "caster"], CAST], "two columns are named Mage, at B1 and E1"),
+        ([[*HEADER, "mage"], [*CAST, "Orm"]], "two columns are named Mage, at B1 and E1"),
         ([["Action"], *[["cast"]] * (limits.ROWS + 1)], "over 5,000 filled rows"),
         ([HEADER, ["cast"] * (limits.COLUMNS + 1)], "over 200 filled columns"),
     ],

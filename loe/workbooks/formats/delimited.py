@@ -15,9 +15,15 @@ from loe.workbooks.formats.grid import TITLE_ROWS, Cell, Grid, GridRow, filled, 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n|$)', re.IGNORECASE)
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_MONTH = (
+    "(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec"
+    "|jän|mrz|mär|märz|mai|juni|juli|okt|dez"  # German
+    "|janv|févr?|mars|avr|juin|juil|août|déc"  # French
+    "|ene|abr|ago|dic|gen|mag|giu|lug|set|ott|fev|out"  # Spanish, Italian and Portuguese
+    r"|mrt|mei|maj)\.?"  # Dutch and Swedish
+)
 _DATE = re.compile(
-    rf"\d\d?(?:-|\. ?){_MONTH}(?:-\d+)?|{_MONTH}-\d\d?|\d{{4}}-\d\d-\d\d|\d\d?([/.])\d\d?\1(?:\d\d){{1,2}}",
+    rf"\d\d?(?:[-/]|\. ?){_MONTH}(?:[-/ ]\d+)?|{_MONTH}-\d\d?|\d{{4}}-\d\d-\d\d|\d\d?([/.])\d\d?\1(?:\d\d){{1,2}}",
     re.IGNORECASE,
 )
 _SCIENTIFIC = re.compile(r"-?\d(?:[.,]\d+)?E[-+]\d\d", re.ASCII)
@@ -34,7 +40,8 @@ def decode(data: bytes) -> str:
 def read_grid(text: str, is_heading: Callable[[str], object]) -> Grid:
     """Split at the separator that the file declares, or else at the one that reveals the most headings."""
     if declared := _DECLARED.match(text):
-        separator, text = declared[1], text[declared.end() :]
+        separator = declared[1]
+        text = text[declared.end() :]
     else:
         top = [line for line in text[: limits.COLUMNS * limits.TEXT_LENGTH].splitlines() if line.strip(_SEPARATORS)]
         separator = max(_SEPARATORS, key=lambda candidate: _headings(top, candidate, is_heading))

@@ -7,7 +7,10 @@ from loe.rules.problems import Unreadable
 from loe.workbooks.formats.archive import LOCKED, ZipParts
 from loe.workbooks.formats.grid import Grid
 
-_SUFFIXES = {"xlsx": (".xlsx", ".xlsm", ".xltx"), "ods": (".ods", ".ots"), "csv": (".csv", ".tsv", ".txt")}
+STANDARD_INPUT = "standard input"
+"""The name of what is piped in, which has no ending to say what it is."""
+
+_SUFFIXES = {"xlsx": (".xlsx", ".xlsm", ".xltx"), "ods": (".ods", ".ots"), "csv": (".csv", ".tsv", ".txt", ".md")}
 _SAVE = "open it in your spreadsheet and save it as .xlsx"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
@@ -43,7 +46,7 @@ def unpack(name: str, data: bytes) -> Sheets | str:
             raise Unreadable(f"this is {what}, not a spreadsheet; save or download the workbook itself as .xlsx")
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _workbook(name, ZipParts(data))
-    if PurePath(name).suffix.lower() not in _SUFFIXES["csv"]:
+    if name != STANDARD_INPUT and PurePath(name).suffix.lower() not in _SUFFIXES["csv"]:
         raise Unreadable(
             "this is not an xlsx or ods workbook; if it is CSV, end its name in .csv, and otherwise save it again"
         )
@@ -71,5 +74,5 @@ def _workbook(name: str, archive: ZipParts) -> Sheets:
 
 
 def _check_name(name: str, kind: str) -> None:
-    if PurePath(name).suffix.lower() not in _SUFFIXES[kind]:
+    if name != STANDARD_INPUT and PurePath(name).suffix.lower() not in _SUFFIXES[kind]:
         raise Unreadable(f"this is an {kind} workbook under another name; rename it to end in .{kind}")

@@ -13,13 +13,26 @@ from msgspec import Struct, field
 from loe.rules import limits
 from loe.rules.numbers import SCALE, Mark, show, without_float_noise
 from loe.rules.problems import Problem, Unreadable
+from loe.rules.text import fold
+from loe.workbooks.sheet_names import WRITTEN_SHEETS
 
 TITLE_ROWS = 50
 """How many filled rows are searched for the header."""
-TOO_LONG = f"this sheet has over {limits.ROWS:,} filled rows, the most that loe reads; delete some"
 TOO_WIDE = f"this sheet has over {limits.COLUMNS} filled columns, the most that loe reads; delete some"
 
-_ERROR = re.compile(r"#(?:REF!|DIV/0!|VALUE!|NAME\?|N/A|NUM!|NULL!|SPILL!|CALC!|ERROR!)|Err:\d{3}")
+REPORT_ROWS = 500_000
+"""Filled rows on a sheet that loe wrote, such as a year's Statement."""
+
+_ERROR = re.compile(
+    r"#[¡¿]?[^\W\d_]{3,}[!?]|#[¡¿]?\w+/0!"  # In any language: #REF!, #BEZUG!, #¿NOMBRE?, #DIV/0!
+    r"|#(?:N/A|NV|N/B|N/D|N/V|I/T|Н/Д)|#{4,}"  # noqa: RUF001 - "Not available" has no mark, nor has a narrow column.
+    r"|(?:Err|Fehler) ?:\d{3}"
+)
+_REPORTS = frozenset(map(fold, WRITTEN_SHEETS))
+_LARGEST_DATED_NUMBER = 5_000
+"""As a date this is in 1913, and typing a date into a spreadsheet gives none so early."""
+
+Struck: TypeAlias = Literal["", "part", "all"]
 
 Merges: TypeAlias = dict[tuple[int, int], tuple[int, int]]
 """From the row and column of a merged block's first cell to those of its last."""
@@ -30,6 +43,8 @@ class Cell(Struct, frozen=True):
 
     kind: Literal["text", "number", "date", "error", "unsaved"]
     text: str = ""
+    struck: Struck = ""
+    """How much of it is struck through."""
 
 
 class GridRow(Struct, frozen=True):
@@ -54,19 +69,30 @@ class Origin(Struct, frozen=True):
 
     file: str
     sheet: str = ""
+    takes_mapping: bool = False
+    """Whether `--map` is a way out of a fault here."""
 
     def problem(self, message: str, cell: str = "", column: str = "", code: str = "unreadable") -> Problem:
         return Problem(code, message, column, self.file, self.sheet, cell)
 
 
-def filled(lines: Iterable[GridRow]) -> list[GridRow]:
+def is_report(sheet: str) -> bool:
+    return fold(sheet) in _REPORTS
+
+
+def check_length(rows: int, sheet: str) -> None:
+    most = REPORT_ROWS if is_report(sheet) else limits.ROWS
+    if rows > most:
+        raise Unreadable(f"this sheet has over {most:,} filled rows, the most that loe reads; delete some")
+
+
+def filled(lines: Iterable[GridRow], sheet: str = "") -> list[GridRow]:
     """The lines that hold anything. Reading stops as soon as there are too many or one is too wide."""
     kept = []
     for line in lines:
         if line.cells:
             kept.append(line)
-            if len(kept) > limits.ROWS + TITLE_ROWS:
-                raise Unreadable(TOO_LONG)
+            check_length(len(kept) - TITLE_ROWS, sheet)
             if len(line.cells) > limits.COLUMNS:
                 raise Unreadable(TOO_WIDE)
     return kept
@@ -91,6 +117,19 @@ def number_cell(number: float) -> Cell:
     digits = Decimal(f"{number:.15g}")
     meant = without_float_noise(Fraction(digits))
     return Cell("number", show(meant) if meant.denominator <= SCALE else f"{digits:f}")
+
+
+def dated_cell(days: float, shown: str) -> Cell:
+    """A cell that is formatted as a date. It holds a count of days, and a small one was typed as a number."""
+    return number_cell(days) if abs(days) <= _LARGEST_DATED_NUMBER else Cell("date", shown)
+
+
+def struck_share(parts: Iterable[tuple[str, bool]]) -> Struck:
+    """Of a cell's runs of text, each with whether it is struck through."""
+    states = {is_struck for text, is_struck in parts if text.strip()}
+    if True not in states:
+        return ""
+    return "part" if False in states else "all"
 
 
 def letter(column: int) -> str:

@@ -1,42 +1,107 @@
 """Headers and labels, matched to the columns that they name."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 
 from loe.rules import limits
 from loe.rules.problems import Problem
-from loe.rules.text import fold, nearest, tidy
+from loe.rules.text import listing, tidy
 from loe.workbooks.formats.grid import Cell, Origin
+from loe.workbooks.formats.spelling import heading_key, misspelt, resembled
 from loe.workbooks.spec import Column, Sheet
 
-_DECORATION = str.maketrans("", "", " _-:*")
-_NEAR = 0.75
+__all__ = ["Headings", "resembled"]
 
 
 class Headings:
-    """Letter case, spacing and a colon or star make no difference to a heading."""
+    """The ways in which a sheet's columns may be named.
 
-    def __init__(self, sheet: Sheet) -> None:
+    A `mapping` takes a player's name, or `Sheet!name`, to a column, or to nothing if it is to be ignored. It comes
+    before any other meaning of that name, except for the proper names in a workbook that was `written_by_loe`.
+    """
+
+    def __init__(self, sheet: Sheet, mapping: Mapping[str, str] | None = None, *, written_by_loe: bool = False) -> None:
         self.columns = sheet.columns
         self.required = [column.name for column in sheet.columns if column.required]
-        self._known = {_key(alias): column for column in sheet.columns for alias in column.aliases}
-        self._known |= {_key(column.name): column for column in sheet.columns}
+        self.written_by_loe = written_by_loe
+        self._meanings: dict[str, list[Column]] = {}
+        for column in sheet.columns:
+            for key in dict.fromkeys(map(heading_key, column.aliases)):
+                self._meanings.setdefault(key, []).append(column)
+        proper = {heading_key(column.name): [column] for column in sheet.columns}
+        self._meanings |= proper
+        mapped = self._mapped(sheet, mapping or {})
+        self._meanings |= mapped
+        self._firm = proper.keys() | mapped.keys()
+        if written_by_loe:
+            self._meanings |= proper
+
+    def _mapped(self, sheet: Sheet, mapping: Mapping[str, str]) -> dict[str, list[Column]]:
+        """A mapping to a column that this sheet lacks is meant for another sheet."""
+        anywhere: dict[str, list[Column]] = {}
+        here: dict[str, list[Column]] = {}
+        prefix = f"{heading_key(sheet.name)}!"
+        for theirs, ours in mapping.items():
+            columns = self.candidates(ours) if ours else []
+            if columns or not ours:
+                key = heading_key(theirs)
+                scope = here if key.startswith(prefix) else anywhere
+                scope[key.removeprefix(prefix)] = columns
+        return anywhere | here
+
+    def candidates(self, text: str) -> list[Column]:
+        """Every column that it could name."""
+        return self._meanings.get(heading_key(text), []) if len(text) <= limits.NAME_LENGTH else []
 
     def find(self, text: str) -> Column | None:
-        return self._known.get(_key(text)) if len(text) <= limits.NAME_LENGTH else None
+        """The column that it names beyond doubt."""
+        columns = self.candidates(text)
+        return columns[0] if len(columns) == 1 else None
+
+    def is_silenced(self, text: str) -> bool:
+        return len(text) <= limits.TEXT_LENGTH and self._meanings.get(heading_key(text)) == []
+
+    def is_unknown(self, text: str) -> bool:
+        return not self.candidates(text) and not self.is_silenced(text)
 
     def named(self, cells: Iterable[Cell]) -> set[str]:
         return {column.name for cell in cells if (column := self.find(cell.text))}
 
-    def match(self, cells: dict[str, Cell], origin: Origin, what: str) -> tuple[dict[str, Column], list[Problem]]:
-        """Of cells by address, those that are headings; and a problem for each that repeats another."""
-        first: dict[Column, str] = {}
+    def match(
+        self, cells: dict[str, Cell], origin: Origin, what: str, filled: Collection[str] | None = None
+    ) -> tuple[dict[str, Column], list[Problem]]:
+        """Of cells by address, those that are headings; and a problem wherever two readings are possible.
+
+        `filled` are the addresses of those that head anything. Where two name one column, an empty one gives way,
+        and so does another spelling to the proper name.
+        """
+        filled = cells.keys() if filled is None else filled
+        present = self.named(cells.values())
+        claims: dict[Column, list[str]] = defaultdict(list)
         problems = []
         for at, cell in cells.items():
-            column = self.find(cell.text)
-            if column and first.setdefault(column, at) != at and not column.shown:
-                message = f"two {what}s are named {column.name}, at {first[column]} and {at}; rename or delete one"
-                problems.append(origin.problem(message, at, column.name))
-        return {at: column for column, at in first.items()}, problems
+            if column := self.find(cell.text):
+                claims[column].append(at)
+            elif at in filled and any(column.name not in present for column in self.candidates(cell.text)):
+                problems.append(origin.problem(self._which(cell.text, origin), at))
+        matched = {}
+        for column, addresses in claims.items():
+            in_use = [at for at in addresses if at in filled] or addresses[:1]
+            first, *others = [at for at in in_use if heading_key(cells[at].text) in self._firm] or in_use
+            matched[first] = column
+            for at in others:
+                if column.shown:
+                    matched[at] = column
+                else:
+                    problems.append(_twice(column, cells, (first, at), origin, what))
+        return matched, problems
+
+    def _which(self, text: str, origin: Origin) -> str:
+        names = [column.name for column in self.candidates(text)]
+        message = f"'{tidy(text)}' could be {listing(names, 'or')}; rename it to the one that you mean"
+        if origin.takes_mapping:
+            message += f', or say which, as in --map "{tidy(text)}={names[0]}"'
+        return message
 
     def missing(self, cells: dict[str, Cell], origin: Origin, what: str) -> list[Problem]:
         """A problem for each required heading that is absent: at its misspelling, if there is one."""
@@ -46,6 +111,8 @@ class Headings:
         for name in (name for name in self.required if name not in present):
             at = near.get(name) or next(iter(cells))
             way_out = f"if you meant it by '{tidy(cells[at].text)}', rename that" if name in near else "add it"
+            if origin.takes_mapping and name not in near:
+                way_out += f', or say which it is with --map "YOURS={name}"'
             problems.append(origin.problem(f"this sheet has no {name} {what}; {way_out}", at, name))
         return problems
 
@@ -56,21 +123,13 @@ class Headings:
         return [
             origin.problem(misspelt(what, cell.text, name), at, name, "unknown-column")
             for at, cell in cells.items()
-            if not self.find(cell.text) and (name := resembled(cell.text, absent))
+            if self.is_unknown(cell.text) and (name := resembled(cell.text, absent))
         ]
 
 
-def resembled(text: str, names: Collection[str]) -> str | None:
-    """The name that the text misspells, or merely adds a remark to, as `Quantity (batches)` does."""
-    if not names or len(text) > limits.NAME_LENGTH:
-        return None
-    stem = fold(text.partition("(")[0])
-    return nearest(stem, names, _NEAR) if stem else None
-
-
-def misspelt(what: str, text: str, name: str) -> str:
-    return f"the {what} '{tidy(text)}' is not read; if you meant {name}, rename it"
-
-
-def _key(text: str) -> str:
-    return fold(text).translate(_DECORATION)
+def _twice(column: Column, cells: dict[str, Cell], addresses: tuple[str, str], origin: Origin, what: str) -> Problem:
+    message = f"two {what}s are named {column.name}, at {listing(addresses)}; rename or delete one"
+    spellings = [tidy(cells[at].text) for at in addresses if heading_key(cells[at].text) != heading_key(column.name)]
+    if spellings and origin.takes_mapping:
+        message += f', or leave one out with --map "{spellings[-1]}="'
+    return origin.problem(message, addresses[1], column.name)

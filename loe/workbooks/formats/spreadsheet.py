@@ -1,7 +1,8 @@
 """A file that someone sent, and the tables in it."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from copy import copy
 from pathlib import Path
 
 from loe.rules import limits
@@ -9,12 +10,19 @@ from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.text import fold, listing, tidy
 from loe.workbooks.formats.file_types import Sheets, unpack
-from loe.workbooks.formats.grid import Cell, Grid, Origin
-from loe.workbooks.formats.headings import Headings, misspelt, resembled
+from loe.workbooks.formats.grid import Cell, Grid, Origin, is_report
+from loe.workbooks.formats.headings import Headings
 from loe.workbooks.formats.labels import read_labels
+from loe.workbooks.formats.spelling import heading_key, misspelt
 from loe.workbooks.formats.table import Table, read_table
+from loe.workbooks.formats.titles import Titles
+from loe.workbooks.formats.unread import unread
+from loe.workbooks.formats.values import is_blank
+from loe.workbooks.sheet_names import OTHER_NAMES
 from loe.workbooks.spec import Sheet
 
+_MOST_OPENED = 30
+"""Sheets that are opened only to see what they hold. Any more are taken to be filled."""
 _DAMAGED = "this file is damaged or cut short; save, send or download it again"
 _TOO_BIG = (
     f"this file is over {limits.FILE_BYTES // 10**6} MB, the most that loe reads; delete pictures or spare sheets"
@@ -22,76 +30,139 @@ _TOO_BIG = (
 
 
 class Spreadsheet:
-    """A workbook or a CSV file. A sheet is parsed when it is asked for, and sheets are found in any letter case."""
+    """A workbook or a CSV file. A sheet is parsed when it is asked for, and sheets are found in any letter case.
 
-    def __init__(self, name: str, content: Sheets | str) -> None:
+    `mapping` takes a player's own names for sheets, columns and labels to loe's, or to nothing.
+    """
+
+    def __init__(self, name: str, content: Sheets | str, mapping: Mapping[str, str] | None = None) -> None:
         self.name = name
         self.is_csv = isinstance(content, str)
+        self.mapping = {heading_key(theirs): ours for theirs, ours in (mapping or {}).items()}
         self._content = content
-        self._titles: dict[str, list[str]] = {}
-        for title in [] if isinstance(content, str) else content.names:
-            self._titles.setdefault(fold(title), []).append(title)
+        self._titles = Titles([] if isinstance(content, str) else content.names, self.mapping)
+        self._grids: dict[str, Grid] = {}
+
+    def mapped(self, mapping: Mapping[str, str]) -> "Spreadsheet":
+        """The same file, read with these names too. Those that it has already come first."""
+        added = {heading_key(theirs): ours for theirs, ours in mapping.items()}
+        twin = copy(self)
+        twin.mapping = added | self.mapping
+        twin._titles = Titles(self._titles.all, twin.mapping)
+        return twin
+
+    @property
+    def text(self) -> str | None:
+        """All of a text file; None for a workbook."""
+        return self._content if isinstance(self._content, str) else None
 
     @property
     def sheet_names(self) -> list[str]:
-        return [titles[0] for titles in self._titles.values()]
+        return self._titles.distinct
+
+    @property
+    def written_by_loe(self) -> bool:
+        return self._titles.written_by_loe
 
     def has(self, sheet_name: str) -> bool:
         """Never true of a CSV file, whose one sheet has no name."""
-        return fold(sheet_name) in self._titles
+        return bool(self._titles.of(sheet_name))
 
     def table(self, sheet: Sheet) -> Table | None:
         """None if there is no such sheet. A CSV file is whichever sheet is asked for. Faults are in the table."""
-        if not self.is_csv and not self.has(sheet.name):
+        if self.is_csv:
+            return self._table(sheet, "")
+        titles = self._titles.of(sheet.name)
+        if not titles:
             return None
-        origin, headings = self._origin(sheet.name), Headings(sheet)
+        tables = {title: self._table(sheet, title) for title in titles}
+        filled = [title for title, table in tables.items() if table.problems or any(row.cells for row in table.rows)]
+        if len(set(map(fold, titles))) < len(titles):
+            message = f"the sheets {listing(map(repr, titles))} have one name; rename or delete all but one"
+        elif len(filled) > 1:
+            message = f"the sheets {listing(map(repr, filled))} could each be {sheet.name}; keep only one, or rename it"
+        else:
+            return tables[(filled or titles)[0]]
+        origin = Origin(self.name, tidy(titles[0]))
+        return _faulty(sheet, origin, [origin.problem(message)])
+
+    def _table(self, sheet: Sheet, title: str) -> Table:
+        origin = Origin(self.name, tidy(title), takes_mapping=sheet.name in OTHER_NAMES)
+        headings = Headings(sheet, self.mapping, written_by_loe=self.written_by_loe)
+        read = read_labels if sheet.labelled else read_table
         try:
-            with refusing(origin):
-                grid = self._grid(sheet.name, headings)
-            return (read_labels if sheet.labelled else read_table)(grid, headings, origin)
+            return read(self.grid(title, headings.candidates), headings, origin)
         except Unreadable as error:
-            problems = [origin.problem(str(error))]
+            return _faulty(sheet, origin, [origin.problem(str(error))])
         except Refused as refusal:
-            problems = list(refusal.problems)
-        return Table([Row({}, 1, origin.file, origin.sheet)] if sheet.labelled else [], problems=problems)
+            return _faulty(sheet, origin, list(refusal.problems))
+
+    def grid(self, title: str = "", is_heading: Callable[[str], object] = bool) -> Grid:
+        """The filled cells of the sheet with exactly this one of the `sheet_names`. Refused if it is damaged.
+
+        A CSV file is split at the separator that gives the most cells of which `is_heading` is true.
+        """
+        if isinstance(self._content, str):
+            from loe.workbooks.formats.delimited import read_grid
+
+            with refusing(Origin(self.name)):
+                return read_grid(self._content, is_heading)
+        if title not in self._grids:
+            with refusing(Origin(self.name, tidy(title))):
+                self._grids[title] = self._content.grid(title)
+        return self._grids[title]
 
     def texts(self, sheet_name: str) -> list[list[str]] | None:
         """A sheet's filled rows from column A on, untidied and uncut. Refused if the sheet is damaged."""
-        if isinstance(self._content, str) or not self.has(sheet_name):
+        if not self.has(sheet_name):
             return None
-        with refusing(self._origin(sheet_name)):
-            lines = self._content.grid(self._title(sheet_name)).lines
         blank = Cell("text")
         return [
             [line.cells.get(at, blank).text for at in range(1, min(max(line.cells), limits.COLUMNS) + 1)]
-            for line in lines
+            for line in self.grid(self._titles.of(sheet_name)[0]).lines
         ]
 
     def near_misses(self, known_sheet_names: Iterable[str]) -> list[Problem]:
         """A warning for each unknown sheet whose name resembles that of a known one which is absent."""
-        known = {fold(name): name for name in known_sheet_names}
-        absent = [name for key, name in known.items() if key not in self._titles]
         return [
-            self._origin(key).problem(misspelt("sheet", titles[0], name), code="unknown-sheet")
-            for key, titles in self._titles.items()
-            if key not in known and (name := resembled(key, absent))
+            Origin(self.name, tidy(title)).problem(misspelt("sheet", title, name), code="unknown-sheet")
+            for title, name in self._titles.misspellings(list(known_sheet_names)).items()
         ]
 
-    def _origin(self, sheet_name: str) -> Origin:
-        return Origin(self.name, "" if self.is_csv else tidy(self._titles[fold(sheet_name)][0]))
+    def unread_sheets(self) -> list[Problem]:
+        """Of a power's workbook: a warning for each sheet that is misspelt, or is filled in and not read."""
+        misspellings = self._titles.misspellings(OTHER_NAMES)
+        strangers = [title for title in self._titles.strangers(OTHER_NAMES) if title not in misspellings]
+        return self.near_misses(OTHER_NAMES) + [
+            unread(Origin(self.name, tidy(title), takes_mapping=True), "sheet", title)
+            for count, title in enumerate(strangers)
+            if count >= _MOST_OPENED or self._is_filled(title)
+        ]
 
-    def _title(self, sheet_name: str) -> str:
-        titles = self._titles[fold(sheet_name)]
-        if len(titles) > 1:
-            raise Unreadable(f"the sheets {listing(map(repr, titles))} have one name; rename or delete all but one")
-        return titles[0]
+    def _is_filled(self, title: str) -> bool:
+        try:
+            return any(not is_blank(cell) for line in self.grid(title).lines for cell in line.cells.values())
+        except Refused:
+            return True
 
-    def _grid(self, sheet_name: str, headings: Headings) -> Grid:
+    def mentions(self, name: str) -> bool:
+        """Whether a sheet or a cell has this name."""
+        key = heading_key(name)
         if isinstance(self._content, str):
-            from loe.workbooks.formats.delimited import read_grid
+            return any(key in heading_key(line[: limits.TEXT_LENGTH]) for line in self._content.splitlines())
+        if key in map(heading_key, self.sheet_names):
+            return True
+        for title in [title for title in self.sheet_names if not is_report(title)][:_MOST_OPENED]:
+            with suppress(Refused):
+                texts = (cell.text for line in self.grid(title).lines for cell in line.cells.values())
+                if any(key == heading_key(text) for text in texts if len(text) <= limits.TEXT_LENGTH):
+                    return True
+        return False
 
-            return read_grid(self._content, headings.find)
-        return self._content.grid(self._title(sheet_name))
+
+def _faulty(sheet: Sheet, origin: Origin, problems: list[Problem]) -> Table:
+    rows = [Row({}, 1, origin.file, origin.sheet)] if sheet.labelled else []
+    return Table(rows, problems=problems)
 
 
 def open_spreadsheet(name: str, data: bytes) -> Spreadsheet:

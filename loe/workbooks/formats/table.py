@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct, field
 
-from loe.rules import limits
 from loe.rules.numbers import Mark
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.rows import Row
 from loe.rules.text import fold, listing
-from loe.workbooks.formats.grid import TITLE_ROWS, TOO_LONG, Cell, Grid, GridRow, Merges, Origin, address, letter
+from loe.workbooks.formats.grid import TITLE_ROWS, Cell, Grid, GridRow, Merges, Origin, address, check_length, letter
 from loe.workbooks.formats.headings import Headings
+from loe.workbooks.formats.leftovers import by_column, unread_columns, unread_titles
+from loe.workbooks.formats.remarks import is_remark, is_struck_out
 from loe.workbooks.formats.totals import Totals
 from loe.workbooks.formats.values import decimal_mark, is_blank, read_cells
 from loe.workbooks.spec import Column
@@ -32,57 +33,102 @@ class _Entry(Struct, frozen=True):
     cells: dict[str, Cell]
     merged: list[str]
 
+    @property
+    def address(self) -> str:
+        return address(self.line.number, min(self.line.cells))
+
 
 def read_table(grid: Grid, headings: Headings, origin: Origin) -> Table:
     start = _find_header(grid.lines, headings)
     if start is None:
-        if all(is_blank(cell) for line in grid.lines for cell in line.cells.values()):
+        if all(is_remark(line, {}) for line in grid.lines):
             return Table()
         names = listing(headings.required or [headings.columns[0].name])
-        raise Unreadable(f"no header row was found; above the rows, add one that names the columns, such as {names}")
-    header, body = grid.lines[start], grid.lines[start + 1 :]
+        message = f"no header row was found; above the rows, add one that names the columns, such as {names}"
+        if origin.takes_mapping:
+            message += ', or say what yours are with --map "YOURS=COLUMN"'
+        raise Unreadable(message)
+    header = grid.lines[start]
     titles = {address(header.number, at): cell for at, cell in header.cells.items()}
-    matched, problems = headings.match(titles, origin, "column")
-    columns = {at: column for at in sorted(header.cells) if (column := matched.get(address(header.number, at)))}
-    letters = {column.name: letter(at) for at, column in columns.items()}
-    inputs = {at: column for at, column in columns.items() if not column.shown}
-    warnings = headings.near_misses(titles, origin, "column")
-    for line in grid.lines[:start]:
-        if _looks_like_data(line, inputs):
-            message = "this row is above the header, so it is not read; if it should be, move it below"
-            warnings.append(origin.problem(message, address(line.number, min(line.cells)), code="skipped-row"))
+    named = {at: column for at, cell in header.cells.items() if (column := headings.find(cell.text))}
+    body = [line for line in grid.lines[start + 1 :] if not is_remark(line, named)]
 
-    ignored = columns.keys() - inputs.keys()
-    if any(at not in ignored and not is_blank(cell) for line in body for at, cell in line.cells.items()):
+    filled = by_column(body).keys()
+    matched, problems = headings.match(titles, origin, "column", {address(header.number, at) for at in filled})
+    columns = {at: named[at] for at in sorted(named) if address(header.number, at) in matched}
+    inputs = {at: column for at, column in columns.items() if not column.shown}
+    letters = {column.name: letter(at) for at, column in columns.items()}
+    shown = columns.keys() - inputs.keys()
+    if filled - shown:
         problems += headings.missing(titles, origin, "column")
 
-    entries = [entry for entry in _entries(body, inputs, grid.merges) if not _repeats_header(entry, headings)]
-    mark = decimal_mark((item for entry in entries for item in entry.cells.items()), grid.mark)
-    totals = Totals(headings.required, mark)
-    rows = []
-    for entry in entries:
-        first = min(entry.line.cells)
-        verdict = totals.judge(entry.cells, entry.line.cells[first])
-        if verdict == "data":
-            rows.append(_row(entry, header, letters, origin, mark))
-        elif verdict == "doubtful":
-            message = "this was taken for a row of totals and is not read; if it is not one, give it another name"
-            warnings.append(origin.problem(message, address(entry.line.number, first), code="skipped-row"))
-    if len(rows) > limits.ROWS:
-        raise Unreadable(TOO_LONG)
+    misspellings = headings.near_misses(titles, origin, "column")
+    warnings = misspellings + _above_header(grid.lines[:start], inputs, headings, origin)
+    entries = list(_entries(body, inputs, grid.merges))
+    kept, mark = _data_entries(entries, headings, origin, grid.mark, warnings)
+    check_length(len(kept), origin.sheet)
+
+    skipped = {entry.line.number for entry in entries} - {entry.line.number for entry in kept}
+    counted = [line for line in body if line.number not in skipped]
+    named_already = {fault.cell for fault in (*misspellings, *problems)}
+    warnings += [w for w in unread_columns(header, counted, columns, headings, origin) if w.cell not in named_already]
+    rows = [_row(entry, header, letters, origin, mark) for entry in kept]
     return Table(rows, frozenset(letters), problems, warnings)
 
 
+def _above_header(lines: list[GridRow], inputs: dict[int, Column], headings: Headings, origin: Origin) -> list[Problem]:
+    warnings = []
+    titles = []
+    for line in lines:
+        if _looks_like_data(line, inputs):
+            message = "this row is above the header, so it is not read; if it should be, move it below"
+            warnings.append(origin.problem(message, address(line.number, min(line.cells)), code="skipped-row"))
+        elif not is_remark(line, {}):
+            titles.append(line)
+    return warnings + unread_titles(titles, headings, origin)
+
+
+def _data_entries(
+    entries: list[_Entry], headings: Headings, origin: Origin, implied: Mark, warnings: list[Problem]
+) -> tuple[list[_Entry], Mark]:
+    """All but repeated headers, totals and what is struck out; and the decimal mark of their figures."""
+    standing = []
+    for entry in entries:
+        if is_struck_out({name: cell for name, cell in entry.cells.items() if name not in entry.merged}):
+            message = "this row is struck through, so it does not count; if it should, take the line off"
+            warnings.append(origin.problem(message, entry.address, code="struck-through"))
+        elif not _repeats_header(entry, headings):
+            standing.append(entry)
+    mark = decimal_mark((item for entry in standing for item in entry.cells.items()), implied)
+    totals = Totals(headings.required, mark)
+    kept = []
+    for entry in standing:
+        verdict = totals.judge(entry.cells, entry.line.cells[min(entry.line.cells)])
+        if verdict == "data":
+            kept.append(entry)
+        elif verdict == "doubtful":
+            message = "this was taken for a row of totals and is not read; if it is not one, give it another name"
+            warnings.append(origin.problem(message, entry.address, code="skipped-row"))
+    return kept, mark
+
+
 def _find_header(lines: list[GridRow], headings: Headings) -> int | None:
-    """The first line that names every required column and one more; failing that, the one that comes closest."""
+    """The first line that names every required column and one more; failing that, the one that comes closest.
+
+    A title or a pair of labels may name two columns too, so a line gives way to the next if that names more.
+    """
     required = set(headings.required)
-    best, most = None, (0, 1 if required else 0)
-    for index, line in enumerate(lines[:TITLE_ROWS]):
-        named = headings.named(line.cells.values())
-        if named >= required and len(named) > 1:
+    namings = [headings.named(line.cells.values()) for line in lines[:TITLE_ROWS]]
+    best = None
+    best_score = (0, 1 if required else 0)
+    for index, named in enumerate(namings):
+        following = namings[index + 1] if index + 1 < len(namings) else set()
+        if named >= required and len(named) > 1 and not following > named:
             return index
-        if (score := (len(named & required), len(named))) > most:
-            best, most = index, score
+        score = (len(named & required), len(named))
+        if score > best_score:
+            best = index
+            best_score = score
     return best
 
 

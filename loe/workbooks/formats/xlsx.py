@@ -1,120 +1,203 @@
-"""Sheets of an xlsx file.
+"""Sheets of an xlsx file, read from its XML.
 
-openpyxl finds the sheets and types the cells. Its parsers are driven directly because `load_workbook` builds every
-style and string first, needs a second pass to tell an uncalculated formula from a blank, and in read-only mode shows
-neither hidden rows nor merges.
+openpyxl's `load_workbook` is not used. In full it builds every cell of every sheet, the order form's thousands of
+formulas included; read-only, it shows neither hidden rows nor merges; and either way it needs a second pass to tell an
+uncalculated formula from a blank. The manual's page on performance has what that would add to a turn.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element, fromstring
 
-from openpyxl.packaging.relationship import get_dependents
-from openpyxl.reader.workbook import WorkbookParser
+from msgspec.structs import replace
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
-from openpyxl.utils.cell import range_boundaries
-from openpyxl.utils.datetime import from_excel
+from openpyxl.utils.cell import column_index_from_string, range_boundaries
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from openpyxl.utils.escape import unescape
-from openpyxl.worksheet._reader import WorkSheetParser
-from openpyxl.xml.constants import ARC_ROOT_RELS, SHEET_MAIN_NS
 
 from loe.rules.problems import Unreadable
 from loe.workbooks.formats.archive import ZipParts, elements
-from loe.workbooks.formats.grid import Cell, Grid, GridRow, Merges, filled, number_cell, text_cell, truth_cell
+from loe.workbooks.formats.grid import (
+    Cell,
+    Grid,
+    GridRow,
+    Merges,
+    dated_cell,
+    filled,
+    number_cell,
+    struck_share,
+    text_cell,
+    truth_cell,
+)
 
-_NS = f"{{{SHEET_MAIN_NS}}}"
-_ROW, _CELL, _FORMULA, _MERGE, _TEXT, _RUN = (_NS + tag for tag in ("row", "c", "f", "mergeCell", "t", "r"))
+_NS = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+_RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_ROW = _NS + "row"
+_CELL = _NS + "c"
+_VALUE = _NS + "v"
+_FORMULA = _NS + "f"
+_MERGE = _NS + "mergeCell"
+_TEXT = _NS + "t"
+_YES = ("1", "true")
 _EMPTY_CELL = re.compile(rb'<c r="[^<>]*/>(?=<c r=|</row>)')
 _EMPTY_ROW = re.compile(rb'<row r="[^<>]*(?:/>|></row>)(?=<row r=|</sheetData>)')
 """Formatting alone is most of what LibreOffice saves, and is quicker to cut out than to parse."""
 _EAST_ASIAN_DATES = (*range(27, 37), *range(50, 59))
+_NOT_CODES = re.compile(r'"[^"]*"|\[[^\]]*\]|\\.')
+
+_Runs: TypeAlias = list[tuple[str, bool | None]]
+"""The pieces of a text, each with whether it is struck through: None if that is left to the cell's style."""
+
+
+class _Relation(NamedTuple):
+    kind: str
+    part: str
+
+
+class _Style(NamedTuple):
+    is_date: bool = False
+    is_time: bool = False
+    is_struck: bool = False
 
 
 class Xlsx:
     def __init__(self, archive: ZipParts) -> None:
-        main = next(rel for rel in get_dependents(archive, ARC_ROOT_RELS) if rel.Type.endswith("/officeDocument"))
-        if SHEET_MAIN_NS not in fromstring(outline := archive.read(main.Target)).tag:
+        main = next(each.part for each in _relations(archive, "").values() if each.kind == "officeDocument")
+        workbook = fromstring(archive.read(main))
+        if not workbook.tag.startswith(_NS):
             raise Unreadable("this is a Strict Open XML file; save it again as an ordinary Excel Workbook (.xlsx)")
-        workbook: Any = WorkbookParser(archive, main.Target, keep_links=False)
-        workbook.parse()
-        tabs = [(sheet.name, workbook.rels[sheet.id]) for sheet in workbook.sheets]
-        sheets = [(name, rel.Target) for name, rel in tabs if rel.Type.endswith("/worksheet")]
-        self.names: list[str] = [name for name, _ in sheets]
+        relations = _relations(archive, main)
+        tabs = [(tab.attrib["name"], relations[tab.attrib[_RELATION_ID]]) for tab in workbook.iter(_NS + "sheet")]
+        self.names = [name for name, relation in tabs if relation.kind == "worksheet"]
         self._archive = archive
-        self._sheets = dict(sheets)
-        self._parts = {rel.Type.rpartition("/")[2]: rel.Target for rel in workbook.rels.values()}
-        self._epoch = workbook.wb.epoch
+        self._sheets = {name: relation.part for name, relation in tabs}
+        self._parts = {relation.kind: relation.part for relation in relations.values()}
+        self._epoch = MAC_EPOCH if _is_set(workbook, "workbookPr", "date1904") else WINDOWS_EPOCH
         # Programs that cannot calculate ask for it on loading, and save 0 for each formula meanwhile.
-        self._never_calculated = b'fullCalcOnLoad="1"' in outline
+        self._never_calculated = _is_set(workbook, "calcPr", "fullCalcOnLoad")
 
     def grid(self, name: str) -> Grid:
         merges: Merges = {}
         xml = _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", self._archive.read(self._sheets[name])))
-        return Grid(filled(self._lines(xml, merges)), merges)
+        return Grid(filled(self._lines(xml, merges), name), merges)
 
     def _lines(self, xml: bytes, merges: Merges) -> Iterator[GridRow]:
-        parser: Any = WorkSheetParser(None, self._strings, data_only=True)  # type: ignore[arg-type]
         number = 0
         for element in elements(xml, _ROW, _MERGE):
             if element.tag == _MERGE:
                 left, top, right, bottom = range_boundaries(element.attrib["ref"])
                 if left and top and right and bottom:
-                    merges[top, left] = bottom, right
+                    merges[top, left] = (bottom, right)
                 continue
             number = int(float(element.get("r", number + 1)))
-            parser.col_counter = 0
-            cells = {}
-            for child in element:
-                if child.tag == _CELL and (len(child) or "r" not in child.attrib):
-                    parsed = parser.parse_cell(child)
-                    if cell := self._cell(child, parsed["value"], parsed["style_id"]):
-                        cells[parsed["column"]] = cell
-            yield GridRow(number, cells, element.get("hidden") in ("1", "true") or element.get("ht") == "0")
+            hidden = element.get("hidden") in _YES or element.get("ht") == "0"
+            yield GridRow(number, self._cells(element), hidden)
 
-    def _cell(self, element: Element, value: object, style: int) -> Cell | None:
+    def _cells(self, row: Element) -> dict[int, Cell]:
+        cells = {}
+        column = 0
+        for element in row.iterfind(_CELL):
+            reference = element.get("r")
+            column = column_index_from_string(reference.rstrip("0123456789")) if reference else column + 1
+            if cell := self._cell(element):
+                cells[column] = cell
+        return cells
+
+    def _cell(self, element: Element) -> Cell | None:
         kind = element.get("t", "n")
+        value = element.findtext(_VALUE, "")
+        style = self._styles.get(int(element.get("s") or 0), _Style())
+        inline = element.find(_NS + "is")
+        if kind == "inlineStr" and inline is not None:
+            return _text(_runs(inline), style)
+        if kind == "s" and value:
+            return _text(self._strings[int(value)], style)
+        if kind == "str":
+            return _text([(value, None)], style)
+        cell = self._value(kind, value, style, is_formula=element.find(_FORMULA) is not None)
+        return replace(cell, struck="all") if cell and style.is_struck else cell
+
+    def _value(self, kind: str, value: str, style: _Style, *, is_formula: bool) -> Cell | None:
         if kind == "e":
-            return Cell("error", str(value or "#N/A"))
-        if isinstance(value, str):
-            return text_cell(unescape(value) if "_x" in value else value) if value else None
-        if isinstance(value, bool):
-            return truth_cell(value)
-        if value is None or (value == 0 and self._never_calculated):
-            if kind != "str" and element.find(_FORMULA) is not None:
-                return Cell("unsaved")
-            if value is None:
-                return None
-        if not isinstance(value, int | float):
-            return _date(value)
-        if style not in self._date_styles:
-            return number_cell(value)
+            return Cell("error", value or "#N/A")
+        if not value:
+            return Cell("unsaved") if is_formula else None
+        if kind == "b":
+            return truth_cell(value in _YES)
+        if kind == "d":
+            return Cell("date", value.removesuffix("T00:00:00"))
+        number = int(value) if value.lstrip("-").isdigit() else float(value)
+        if number == 0 and is_formula and self._never_calculated:
+            return Cell("unsaved")
+        if style.is_time:
+            return Cell("date", self._moment(number))
+        if style.is_date:
+            return dated_cell(number, self._moment(number))
+        return number_cell(number)
+
+    def _moment(self, days: float) -> str:
         try:
-            return _date(from_excel(value, self._epoch))
+            return str(from_excel(days, self._epoch)).removesuffix(" 00:00:00")
         except (OverflowError, ValueError):
-            return _date(value)
+            return str(days)
 
     @cached_property
-    def _strings(self) -> list[str]:
+    def _strings(self) -> list[_Runs]:
         if "sharedStrings" not in self._parts:
             return []
-        return [
-            item.findtext(_TEXT) or "".join(run.findtext(_TEXT, "") for run in item.findall(_RUN))
-            for item in fromstring(self._archive.read(self._parts["sharedStrings"])).findall(_NS + "si")
-        ]
+        return [_runs(item) for item in fromstring(self._archive.read(self._parts["sharedStrings"]))]
 
     @cached_property
-    def _date_styles(self) -> frozenset[int]:
+    def _styles(self) -> dict[int, _Style]:
         if "styles" not in self._parts:
-            return frozenset()
-        styles = fromstring(self._archive.read(self._parts["styles"]))
-        own = {int(f.attrib["numFmtId"]): f.get("formatCode", "") for f in styles.iterfind(f"{_NS}numFmts/*")}
-        formats = dict.fromkeys(_EAST_ASIAN_DATES, "yyyy") | dict(BUILTIN_FORMATS) | own
-        dates = {key for key, code in formats.items() if is_date_format(code)}
-        used = (int(style.get("numFmtId", 0)) for style in styles.iterfind(f"{_NS}cellXfs/*"))
-        return frozenset(index for index, key in enumerate(used) if key in dates)
+            return {}
+        sheet = fromstring(self._archive.read(self._parts["styles"]))
+        own = {int(each.attrib["numFmtId"]): each.get("formatCode", "") for each in sheet.iterfind(f"{_NS}numFmts/*")}
+        codes = dict.fromkeys(_EAST_ASIAN_DATES, "yyyy") | dict(BUILTIN_FORMATS) | own
+        dates = {key for key, code in codes.items() if is_date_format(code)}
+        times = {key for key in dates if ":" in _NOT_CODES.sub("", codes[key]) and "y" not in codes[key].lower()}
+        struck = {index for index, font in enumerate(sheet.iterfind(f"{_NS}fonts/*")) if _is_struck(font)}
+        styles = {}
+        for index, style in enumerate(sheet.iterfind(f"{_NS}cellXfs/*")):
+            key = int(style.get("numFmtId", 0))
+            font = int(style.get("fontId", 0))
+            styles[index] = _Style(is_date=key in dates, is_time=key in times, is_struck=font in struck)
+        return styles
 
 
-def _date(moment: object) -> Cell:
-    return Cell("date", str(moment).removesuffix(" 00:00:00"))
+def _relations(archive: ZipParts, part: str) -> dict[str, _Relation]:
+    """By id, the parts that this part points to. Those of the whole file belong to the part with no name."""
+    folder, name = posixpath.split(part)
+    relations = {}
+    for element in fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels"))):
+        target = posixpath.normpath(posixpath.join(folder, element.attrib["Target"])).lstrip("/")
+        relations[element.attrib["Id"]] = _Relation(posixpath.basename(element.attrib["Type"]), target)
+    return relations
+
+
+def _is_set(workbook: Element, tag: str, attribute: str) -> bool:
+    return any(element.get(attribute) in _YES for element in workbook.iterfind(_NS + tag))
+
+
+def _is_struck(font: Element) -> bool:
+    return any(strike.get("val", "1") in _YES for strike in font.iterfind(_NS + "strike"))
+
+
+def _runs(item: Element) -> _Runs:
+    runs: _Runs = [(item.findtext(_TEXT, ""), None)]
+    for run in item.iterfind(_NS + "r"):
+        font = run.find(_NS + "rPr")
+        runs.append((run.findtext(_TEXT, ""), None if font is None else _is_struck(font)))
+    return runs
+
+
+def _text(runs: _Runs, style: _Style) -> Cell | None:
+    text = "".join(piece for piece, _ in runs)
+    if not text:
+        return None
+    cell = text_cell(unescape(text) if "_x" in text else text)
+    struck = struck_share((piece, style.is_struck if own is None else own) for piece, own in runs)
+    return replace(cell, struck=struck) if struck else cell

@@ -1,0 +1,31 @@
+"""What the sheets of a power's workbook are called."""
+
+OTHER_NAMES = {
+    "Power": ("Nation", "Faction", "Realm"),
+    "Budget": ("Resources", "Economy", "Treasury", "Finances"),
+    "Mages": ("Casters", "Spellcasters", "Wizards", "Mage list", "Mage roster"),
+    "Units": ("Army", "Armies", "Troops", "Military", "Designs", "Unit designs", "Unit list"),
+    "Castings": ("Active castings",),
+    "Builds": ("Build queue", "Under construction"),
+    "Spellbook": ("Spells", "Spell list", "Grimoire"),
+    "Orders": ("My orders", "Order form", "Order sheet", "Turn orders", "Actions"),
+    "Claims": (),
+}
+"""The sheets that a player fills in. Another name counts only where no sheet has the proper one."""
+
+STATE = "loe state"
+READ_ME = "Read me"
+
+WRITTEN_SHEETS = (
+    "Summary",
+    "Year",
+    "Next year",
+    "Results",
+    "Statement",
+    "Calendar",
+    "Dice",
+    "Seals",
+    "Workings",
+    STATE,
+)
+"""The sheets that loe fills in, in any version. Nobody is warned that they are not read, so never take a name out."""
