@@ -15,3 +15,9 @@ def loe():
 @pytest.fixture
 def game(tmp_path):
     return Game(tmp_path / "game")
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """What `loe demo` answers. Its folder is shared, so copy it before you change it."""
+    return run_loe("demo", tmp_path_factory.mktemp("demo") / "example")

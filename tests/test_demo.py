@@ -18,11 +18,6 @@ POWERS = {"Dunmarrow", "Oshkai", "Thornmere", "Vael"}
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    return run_loe("demo", tmp_path_factory.mktemp("demo") / "example")
-
-
-@pytest.fixture(scope="module")
 def months(demo):
     with Folder(Path(demo["folder"])).unit_of_work() as uow:
         return [uow.month(parse_turn(f"Y1 M{month}")) for month in range(1, 13)]

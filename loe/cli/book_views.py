@@ -112,7 +112,7 @@ def comparison_lines(compared: "Comparison", *, sound: bool) -> Iterator[str]:
         return
     first = compared.differences[0]
     at = f", at {'' if len(first.entries) == 1 else 'or after '}entry {first.entries[0]}" if first.entries else ""
-    yield f"The figures of {compared.power} first part from the ledger's in {show_turn(first.turn)}{at}."
+    yield f"The figures of {compared.power} first differ from the ledger's in {show_turn(first.turn)}{at}."
     yield from problem_lines(difference.problem for difference in compared.differences[:_DIFFERENCES_SHOWN])
     if more := len(compared.differences[_DIFFERENCES_SHOWN:]):
         yield f"And {plural(more, 'later difference')}; --json lists them all."

@@ -34,7 +34,7 @@ def audit(
     replay: Annotated[bool, typer.Option("--replay", help="Also play every act again from its inputs.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Check every hash, sum and snapshot in the books. With a workbook, find where its figures part from them."""
+    """Check every hash, sum and snapshot in the books. With a workbook, find where its figures differ."""
     try:
         with progress_bar() as progress:
             game = campaign(progress)

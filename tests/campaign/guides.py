@@ -12,7 +12,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def follow(page, folder, monkeypatch, capsys):
-    """Each command must print the lines shown under it, and succeed unless they start with a problem."""
+    """Each command must print the lines shown under it, and succeed unless one of them starts with a problem."""
     monkeypatch.chdir(folder)
     steps = re.findall(r"^\$ (.+)\n((?:[^$`].*\n)*)", (DOCS / page).read_text("utf-8"), re.MULTILINE)
     assert steps
@@ -24,5 +24,6 @@ def follow(page, folder, monkeypatch, capsys):
         with pytest.raises(SystemExit) as stop:
             main([str(each) for word in words for each in (sorted(Path().glob(word)) if "*" in word else [word])])
         printed = "".join(capsys.readouterr()).replace("\\", "/")
-        assert stop.value.code == (1 if shown.startswith("problem") else 0), f"{command}\n{printed}"
+        fails = any(line.startswith("problem") for line in shown.splitlines())
+        assert stop.value.code == (1 if fails else 0), f"{command}\n{printed}"
         assert all(line in printed for line in shown.splitlines()), f"{command}\n{printed}"
