@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -23,5 +24,10 @@ def convert(files, to, folder):
     """Has LibreOffice recalculate and save the files. Starting it takes seconds, so pass many at once."""
     if not SOFFICE and not REQUIRED:
         pytest.skip("LibreOffice is not installed")
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        return recalculate([Path(file) for file in files], to, Path(folder), Path(profile))
+    return recalculate([Path(file) for file in files], to, Path(folder), Path(_profile().name))
+
+
+@cache
+def _profile():
+    """One for each process, since LibreOffice takes longer to make a profile than to start."""
+    return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
