@@ -28,6 +28,7 @@ def reports(months):
     return [report for month in months for report in month.reports.values()]
 
 
+@pytest.mark.slow
 def test_it_plays_a_year_whose_books_and_replay_are_clean(demo):
     status = run_loe("-C", demo["folder"], "status")
     assert (status["year"], status["month"], set(status["powers"])) == (2, 1, POWERS)
@@ -41,6 +42,7 @@ def test_it_names_a_mid_year_workbook_and_writes_every_months(demo):
     assert len(list(Path(demo["folder"]).glob("workbooks/*/*.xlsx"))) == 13 * len(POWERS)
 
 
+@pytest.mark.slow
 def test_the_commands_in_the_players_guide_work_on_its_workbooks(demo, monkeypatch, capsys):
     follow("player.md", Path(demo["folder"], "workbooks"), monkeypatch, capsys)
 
@@ -89,6 +91,7 @@ def test_only_its_honest_mistakes_are_refused(reports):
     ]
 
 
+@pytest.mark.slow
 def test_the_shipped_sheets_are_what_their_script_writes():
     """By their cells, since compression differs between systems."""
 

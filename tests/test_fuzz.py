@@ -35,6 +35,8 @@ from loe.workbooks.reading.roster import cells_of, read_roster
 from scripts.forms import rows
 from tests.workbooks.powers import VAEL
 
+pytestmark = pytest.mark.slow
+
 RULES = HouseRules()
 SITUATION = Situation(0, RULES, {"Vael": 0, "Orm": 1})
 FIGURES = [

@@ -24,6 +24,8 @@ from scripts.simulator.orders import month_of_orders
 from scripts.simulator.powers import house_rules, power_sheets
 from scripts.simulator.umpire import verdicts
 
+pytestmark = pytest.mark.slow
+
 seeds = st.integers(0, 2**32)
 in_memory, on_disk = settings(max_examples=20), settings(max_examples=4)
 NAMES = ("Vael", "Korr", "Isk")

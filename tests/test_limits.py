@@ -15,6 +15,8 @@ from scripts.forms import workbook
 from tests.workbooks.powers import VAEL, sent_out
 from tests.workbooks.saved import ods, ods_cell, ods_row, parts, patched, zipped
 
+pytestmark = pytest.mark.slow
+
 resource = pytest.importorskip("resource")
 
 ROOT = Path(__file__).parents[1]

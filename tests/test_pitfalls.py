@@ -18,6 +18,8 @@ from tests.play import Game, codes
 from tests.workbooks.powers import VAEL, edited, places, sent_out, without_hidden_sheets
 from tests.workbooks.saved import xlsx
 
+pytestmark = pytest.mark.slow
+
 SIMPLE = {
     "Budget": [{"Resource": "Ether", "Balance": 10, "Yearly income": 100, "Monthly income": 5, "Monthly upkeep": 2}],
     "Mages": [{"Name": "Zoë", "Rank": "Master", "Magic": "Destruction 5", "Upkeep": 7}],

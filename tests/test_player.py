@@ -16,6 +16,8 @@ from scripts.forms import filled, workbook
 from tests.play import codes
 from tests.workbooks.powers import VAEL, cell, edited, places
 
+pytestmark = pytest.mark.slow
+
 WILD = {"Action": "cast", "Mage": "Wren", "Magic": "Destruction 2"}
 ABROAD = WILD | {"Place": "Große Straße, İzmir", "Target": "=1+1"}
 ISIL = {"Action": "cast", "Mage": "Choir 1", "Magic": "Mental 3", "AoE": "III"}

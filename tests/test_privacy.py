@@ -13,6 +13,8 @@ from scripts.forms import rows, workbook
 from tests.play import Game, run_loe
 from tests.workbooks.powers import VAEL, sent_out
 
+pytestmark = pytest.mark.slow
+
 MARKS = re.compile(r"qzx|\b7654\d{3}\b")
 """The marker in all of Orm's names and notes, and its Ether."""
 ORM = {

@@ -6,6 +6,7 @@ from scripts.simulator.run import simulate
 from scripts.simulator.tally import report, unexercised
 
 
+@pytest.mark.slow
 def test_a_short_campaign_keeps_every_law_and_exercises_the_whole_game(tmp_path):
     tally = simulate(tmp_path, seed=1, months=12, rows=24)
     assert unexercised(tally) == []

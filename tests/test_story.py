@@ -1,7 +1,11 @@
 """Fourteen months of one campaign, through the command line. The comments keep the books from the rules."""
 
+import pytest
+
 from scripts.forms import workbook
 from tests.play import Game, codes
+
+pytestmark = pytest.mark.slow
 
 ALDMOOR = {
     "power": {"Artificing allowance": 2},

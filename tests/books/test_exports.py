@@ -83,6 +83,7 @@ def unruly(tmp_path_factory):
     return game
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", READERS)
 def test_other_programs_reach_our_balances(three_months, reader):
     assert holdings(reader, export(three_months, reader)) == {
@@ -110,6 +111,7 @@ def test_the_assertions_come_from_snapshots_and_not_from_the_postings(played, re
     assert read(reader, export(played, reader)).returncode != 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", READERS)
 def test_a_month_that_was_undone_and_run_again_counts_once(played, reader):
     played.run("undo")
@@ -120,12 +122,14 @@ def test_a_month_that_was_undone_and_run_again_counts_once(played, reader):
     assert "trade" not in export(played, reader).read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", READERS)
 def test_no_name_or_reason_breaks_a_journal_or_merges_two_balances(unruly, reader):
     stated = [100 * p + n + Decimal("1.125") for p in range(len(POWERS)) for n in range(len(RESOURCES))]
     assert sorted(holdings(reader, export(unruly, reader, "--undone")).values()) == [Decimal("0.0001"), *stated]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", READERS)
 @pytest.mark.parametrize(("start", "date"), [("Y1399 M2", "3399-02-28"), ("Y9999 M11", "9999-12-31")])
 def test_any_year_of_the_game_is_a_date_that_they_read(tmp_path, reader, start, date):
@@ -136,6 +140,7 @@ def test_any_year_of_the_game_is_a_date_that_they_read(tmp_path, reader, start, 
     assert (holdings(reader, path), date in path.read_text("utf-8")) == ({("Vael", "ETHER"): 2}, True)
 
 
+@pytest.mark.slow
 @given(st.text(min_size=1), st.text(min_size=1), st.text())
 def test_beancount_reads_any_text_back_as_text(power, resource, words):
     dialect = Beancount()
@@ -156,6 +161,7 @@ def test_the_csv_file_is_the_frame(three_months):
     assert (header, rows) == (list(frame.columns), frame.astype(str).to_numpy().tolist())
 
 
+@pytest.mark.slow
 def test_no_text_in_a_csv_file_becomes_a_formula(unruly, tmp_path):
     path = Path(unruly.run("export", "--format", "csv")["file"])
     assert not re.search(r'[";] *[=+@]', path.read_text("utf-8"))
@@ -178,6 +184,7 @@ def test_one_powers_journal_balances_by_itself(three_months, reader):
     assert holdings(reader, path) == {("Vael", "ETHER"): Decimal("53.5"), ("Vael", "GEODES"): 3}
 
 
+@pytest.mark.slow
 def test_workbooks_go_into_the_folder_that_is_named(three_months, tmp_path):
     three_months.run("export", "--out", tmp_path / "all")
     three_months.run("export", "--out", tmp_path / "one", "--power", "Korr")

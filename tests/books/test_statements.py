@@ -100,6 +100,7 @@ def test_the_frame_has_a_row_for_each_posting_in_exact_amounts(three_months):
     assert (vael["holdings"], vael["spells"], vael["area of effect"]) == (Decimal("53.5"), 1, 2)
 
 
+@pytest.mark.slow
 def test_undone_entries_are_in_the_frame_on_request_and_net_to_nothing(played):
     played.run("undo")
     books = Campaign(played.folder).books

@@ -105,6 +105,7 @@ def test_a_changed_amount_is_named_once_though_every_later_balance_follows_it(pl
     assert [found[:2] for found in differences(played, edited(played, "Statement", cheapen))] == [(1, [number])]
 
 
+@pytest.mark.slow
 def test_a_changed_running_balance_is_named(played):
     number = entry(played, "give")
     book = edited(played, "Statement", lambda rows: setattr(row_of(rows, number)["Balance"], "value", 50))
@@ -112,6 +113,7 @@ def test_a_changed_running_balance_is_named(played):
     assert (month, entries, "50 Ether here, and 41.5 in the ledger" in message) == (2, [number], True)
 
 
+@pytest.mark.slow
 def test_a_removed_row_and_an_invented_one_are_both_named(played):
     number = entry(played, "give")
     book = edited(played, "Statement", lambda rows: setattr(row_of(rows, number)["Entry"], "value", 999))
@@ -120,6 +122,7 @@ def test_a_removed_row_and_an_invented_one_are_both_named(played):
     assert "no entry 999" in invented[2]
 
 
+@pytest.mark.slow
 def test_a_stale_budget_balance_names_the_entry_that_it_misses(played):
     def forget_the_trade(rows):
         next(row for row in rows if row["Resource"].value == "Ether")["Balance"].value = 46.5

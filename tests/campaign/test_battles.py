@@ -1,5 +1,7 @@
 """Battle files, and phases settled before the month is run."""
 
+import pytest
+
 from tests.campaign.table import read, spend
 from tests.play import codes
 
@@ -20,12 +22,14 @@ def add(table, name, *orders):
     return table.run("submit", "--add", table.orders(name, orders))
 
 
+@pytest.mark.slow
 def test_battle_orders_join_the_months_orders_and_outlast_a_resubmission(table):
     table.submit(Vael=[spend(3)])
     assert len(add(table, "Vael", SPARK)["orders"]) == 2
     assert table.turn(Vael=[spend(4)])["balances"]["Vael"]["Ether"] == 40 - 4 - 1
 
 
+@pytest.mark.slow
 def test_a_battle_file_that_repeats_the_months_rows_runs_them_once(table):
     table.submit(Vael=[spend(3)])
     assert "already-ordered" in codes(add(table, "Vael", spend(3), SPARK)["warnings"])
@@ -38,6 +42,7 @@ def test_a_second_file_for_the_same_phase_replaces_the_first(table):
     assert [release["name"] for release in table.turn()["releases"]] == ["Sunfall"]
 
 
+@pytest.mark.slow
 def test_a_phase_takes_a_dry_run_one_filled_in_workbook_and_the_settling(table):
     files = table.orders("Vael", [SUNFALL]), table.orders("Osk", [WATCH])
     before = table.entries()
@@ -72,6 +77,7 @@ def test_a_stored_counter_fires_once_and_is_reported_after_the_attacks(table):
     assert table.castings("Osk") == []
 
 
+@pytest.mark.slow
 def test_what_was_settled_stands_whatever_is_sent_or_decided_later(table):
     table.submit(Vael=[SPARK], Osk=[WATCH])
     [question] = table.questions()
@@ -95,6 +101,7 @@ def test_a_settled_phase_takes_no_more_orders_and_is_not_settled_again(table):
     assert table.run("status")["settled"] == ["Dawn"]
 
 
+@pytest.mark.slow
 def test_a_settled_phase_outlasts_an_undo_of_its_month(table):
     table.submit(Vael=[SPARK])
     table.run("settle", "Dawn")

@@ -23,6 +23,7 @@ def test_the_moderators_commands_print_what_the_manual_shows(tmp_path, monkeypat
         follow(f"reference/{page}.md", game, monkeypatch, capsys)
 
 
+@pytest.mark.slow
 def test_the_players_example_orders_are_accepted_at_the_costs_in_their_notes(game):
     pages = "".join((DOCS / page).read_text("utf-8") for page in ("player.md", "reference/orders.md"))
     text = re.sub(r"^\|[-|]+\|\n", "", pages, flags=re.MULTILINE)

@@ -1,4 +1,8 @@
+import pytest
+
 from tests.play import codes
+
+pytestmark = pytest.mark.slow
 
 MAGES = """
 | Name   | Rank   | Magic         | Module  |

@@ -69,6 +69,7 @@ def test_a_memory_with_no_week_starts_to_recover_when_first_seen():
     assert attached.recovered(Attachment("wild"), memory, 9, 0, RULES) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("module", BUILT_IN)
 @SEEDED
 @given(data=st.data())

@@ -30,6 +30,7 @@ def first_problem(game, *options):
     return game.run("audit", *options, exits=1)["problems"][0]
 
 
+@pytest.mark.slow
 def test_untouched_books_are_sound(played):
     assert played.run("audit", "--replay")["entries"] == played.rows("SELECT count(*) FROM entries")[0][0]
 
@@ -138,6 +139,7 @@ def test_an_index_that_hides_a_turn_is_noticed(played):
     assert "index" in first_problem(played)["message"]
 
 
+@pytest.mark.slow
 def test_a_flipped_byte_is_noticed_or_does_no_harm(played):
     sound, status, dice = played.database.read_bytes(), played.run("status"), random.Random(1)
     noticed = 0

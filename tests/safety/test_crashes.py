@@ -10,7 +10,7 @@ if sys.platform != "linux":
 
 from scripts.crashes import Trial
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")]
 
 
 def last(trial, kind):

@@ -67,6 +67,7 @@ def test_a_kept_backup_restores(loe, kept, tmp_path):
     assert loe("-C", tmp_path / "again", "status")["month"] == 3
 
 
+@pytest.mark.slow
 def test_kept_workbooks_are_checked_and_taken_and_the_game_goes_on(loe, old, kept):
     orders = "| Action | Mage | Magic | AoE |\n| cast | Ilse | Gale | III |"
     player = old.file(filled((kept / "player.xlsx").read_bytes(), Orders=orders))
@@ -84,6 +85,7 @@ def test_kept_workbooks_are_checked_and_taken_and_the_game_goes_on(loe, old, kep
     assert codes(old.run("audit", "--replay")["problems"]) == []
 
 
+@pytest.mark.slow
 def test_a_kept_campaign_can_be_undone_to_its_start(old):
     for _ in range(2):
         old.run("undo", "--discard-later")

@@ -14,6 +14,7 @@ from scripts.forms import workbook
 from tests.play import codes
 
 
+@pytest.mark.slow
 def test_two_turns_at_once_play_one_month(played):
     def start_another(what, done, total):
         if what == "Reading orders" or (what, done) == ("Writing workbooks", 0):
@@ -40,6 +41,7 @@ def test_of_many_turns_that_name_their_month_one_is_played(played):
     assert played.run("status")["month"] == 4
 
 
+@pytest.mark.slow
 def test_forty_submissions_at_once_are_all_kept(game):
     names, campaign = [f"Realm {n}" for n in range(40)], Campaign(game.folder, publish=False)
     campaign.import_powers(Upload(f"{name}.xlsx", workbook(name)) for name in names)
@@ -80,6 +82,7 @@ def a_workbook_open_in_excel(game, monkeypatch):
     return monkeypatch.undo
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("obstruct", [a_file_in_the_folders_place, a_workbook_open_in_excel])
 def test_a_turn_whose_workbooks_cannot_be_written_stands_and_says_how_to_get_them(played, obstruct, monkeypatch):
     clear = obstruct(played, monkeypatch)

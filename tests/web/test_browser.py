@@ -12,7 +12,7 @@ from scripts.forms import filled
 from tests.office import needs
 from tests.web.visiting import cast, serving
 
-pytestmark = needs("chromium")
+pytestmark = [pytest.mark.slow, needs("chromium")]
 expect.set_options(timeout=30_000)
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]

@@ -3,6 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from zipfile import ZipFile
 
+import pytest
+
 from tests.web.visiting import cast, spend, words
 
 
@@ -11,6 +13,7 @@ def twice_at_once(click):
         return [answer.result() for answer in (pool.submit(click), pool.submit(click))]
 
 
+@pytest.mark.slow
 def test_the_moderator_sees_who_has_submitted_and_can_pass_the_rest(site):
     site.send("Vael", cast())
     assert re.search("1 of 2 powers ready Oshkai waiting .* Vael sent 1 order", site.read("moderator"))
@@ -22,6 +25,7 @@ def test_the_moderator_sees_who_has_submitted_and_can_pass_the_rest(site):
     assert site.ether("Vael") == 98
 
 
+@pytest.mark.slow
 def test_an_open_question_stops_the_turn_until_it_is_answered(site):
     run = site.open("moderator", "/run")
     site.send("Vael", cast(Range="intersystem"))
@@ -41,6 +45,7 @@ def test_a_refusal_can_be_waived(site):
     assert "by Ysolde accepted 2 Ether" in site.read("Vael")
 
 
+@pytest.mark.slow
 def test_a_double_click_on_run_plays_one_month_and_on_undo_takes_back_one(site):
     site.game.turn(allow_missing=True)
     run, stale_run = site.open("moderator", "/run"), site.open("moderator", "/run")
@@ -56,6 +61,7 @@ def test_a_double_click_on_run_plays_one_month_and_on_undo_takes_back_one(site):
     assert site.world.turn == 1
 
 
+@pytest.mark.slow
 def test_an_undo_names_what_it_would_lose_and_asks_again(site):
     site.game.turn(allow_missing=True)
     site.game.adjust("Vael", add="5 Ether", reason="tribute")
@@ -66,6 +72,7 @@ def test_an_undo_names_what_it_would_lose_and_asks_again(site):
     assert (site.world.turn, site.ether("Vael")) == (0, 100)
 
 
+@pytest.mark.slow
 def test_an_event_happens_once_or_waits_and_can_be_withdrawn(site):
     event = {"power": "Vael", "event": "add", "detail": "5 Ether", "reason": "tribute"}
     tab = site.open("moderator", "/events")
@@ -114,6 +121,7 @@ def test_the_deadline_shows_at_once_and_the_news_when_the_month_has_run(site):
     assert "spend 1 Ether done" in site.read("moderator", "/results?month=Y1 M1")
 
 
+@pytest.mark.slow
 def test_all_workbooks_come_as_one_zip(site):
     archive = ZipFile(BytesIO(site.client.get(site.links["moderator"] + "/workbooks").content))
     assert archive.namelist() == ["Oshkai-Y1-M01.xlsx", "Vael-Y1-M01.xlsx", "moderator-Y1-M01.xlsx"]

@@ -101,6 +101,7 @@ def test_a_circle_is_listed_once_unless_its_members_differ(site):
     assert listed.count("Sibyl") == 1 and "Ann and Cat Master, of Choir" in listed and "Bea Adept, of Choir" in listed
 
 
+@pytest.mark.slow
 def test_the_downloaded_workbook_keeps_the_orders_typed_in_the_form(site):
     site.open("Vael", "/order").post("order", **spend(4))
     site.open("Vael").post("upload", file=("same.xlsx", site.client.get(site.links["Vael"] + "/workbook").content))

@@ -17,6 +17,7 @@ def amounts(site, power="Vael"):
     return [cells["Amount"] for cells in site.stored(power)]
 
 
+@pytest.mark.slow
 def test_an_upload_shows_each_rows_status_cost_working_and_odds_with_a_receipt(site):
     book = site.client.get(site.links["Vael"] + "/workbook")
     assert "Vael-Y1-M01.xlsx" in book.headers["Content-Disposition"]
@@ -54,6 +55,7 @@ def test_the_form_starts_from_the_standing_orders(site):
     assert site.ether("Vael") == 100 - 3 - 3 - 4
 
 
+@pytest.mark.slow
 def test_sending_no_orders_is_a_pass(site):
     site.open("Vael").post("confirm")
     assert [power.name for power in site.world.missing] == ["Oshkai"]

@@ -13,6 +13,8 @@ from loe.rules.problems import Refused
 from scripts.forms import workbook
 from tests.workbooks.powers import VAEL, without_hidden_sheets
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(8)
 MAGES = ["Ysolde", "Ysolde", "Zoë", "Choir", "Choir 2", "Wren"]
 NAMES = ["Hush", "Gate", "Aegis"]

@@ -55,6 +55,7 @@ def test_a_fault_of_the_whole_sheet_is_named(rows, cause):
     assert (problem.file, problem.sheet) == ("Vael.xlsx", "Orders")
 
 
+@pytest.mark.slow
 def test_a_sheet_may_have_as_many_rows_as_the_limit():
     assert len(cells(table([["Title"], ["Action"], *[["cast"]] * limits.ROWS]))) == limits.ROWS
 

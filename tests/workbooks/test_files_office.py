@@ -37,6 +37,7 @@ def book(request, tmp_path_factory):
     return open_spreadsheet(saved.name, read_bytes(saved))
 
 
+@pytest.mark.slow
 def test_a_file_saved_by_libreoffice_has_its_recalculated_values(book):
     assert [row.cells for row in book.table(ORDERS).rows] == [
         *CLEAN,
@@ -49,6 +50,7 @@ def test_a_file_saved_by_libreoffice_has_its_recalculated_values(book):
     ]
 
 
+@pytest.mark.slow
 def test_errors_dates_hidden_rows_and_merges_survive_libreoffice(book):
     rows = book.table(ORDERS).rows
     error, date = (problem for row in rows for problem in row.problems)
@@ -58,6 +60,7 @@ def test_errors_dates_hidden_rows_and_merges_survive_libreoffice(book):
     assert [(w.code, w.cell) for row in rows for w in row.warnings] == [("hidden-row", "A3"), ("merged-cell", "B10")]
 
 
+@pytest.mark.slow
 def test_a_hidden_sheet_survives_libreoffice_to_the_letter(book):
     assert book.texts("State & more") == [[CHUNK]]
 

@@ -121,6 +121,7 @@ def test_a_near_miss_is_shown_with_the_refusal_that_it_may_have_caused(empty):
     assert "no Rank column; if you meant it by 'Rnk'" in problem["message"]
 
 
+@pytest.mark.slow
 def test_what_can_be_imported_but_was_hardly_meant_is_a_warning(game):
     units = [
         GUARD | {"Kind": "summoned", "Batches": 2},
@@ -135,6 +136,7 @@ def test_what_can_be_imported_but_was_hardly_meant_is_a_warning(game):
     ]
 
 
+@pytest.mark.slow
 def test_an_import_warns_of_orders_that_it_does_not_submit_and_the_same_file_submits_them(game):
     spend = {"Action": "spend", "Amount": "1 Ether"}
     file = game.file(workbook("Vael", Orders=[spend | {"Repeat": "monthly"}, spend, spend], **VAEL))
@@ -172,6 +174,7 @@ def test_a_month_with_no_year_is_the_one_that_makes_sense(now, typed, meant):
     assert read(*typed) == read(*meant)
 
 
+@pytest.mark.slow
 def test_a_game_under_way_goes_on_from_its_castings_and_builds(tmp_path):
     game = Game(tmp_path / "game", "--start", "Y1 M7")
     castings = """

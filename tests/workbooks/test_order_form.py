@@ -16,6 +16,8 @@ from tests.office import convert, needs_office
 from tests.workbooks.test_order_form_estimates import FIGURES, shown
 from tests.workbooks.test_writing import BLAST, Game, opened, spend
 
+pytestmark = pytest.mark.slow
+
 EVERYWHERE = {"AND", "CHOOSE", "IF", "IFERROR", "INDEX", "ISERROR", "ISNUMBER", "N", "NOT", "OR", "ROW"}
 EVERYWHERE |= {"ABS", "COUNTIF", "COUNTIFS", "MAX", "MIN", "ROUND", "ROUNDUP", "SIGN", "SUM", "SUMIF", "SUMPRODUCT"}
 EVERYWHERE |= {"EXACT", "FIND", "LEFT", "LEN", "LOWER", "MID", "REPLACE", "REPT", "RIGHT", "SUBSTITUTE", "TEXT", "TRIM"}

@@ -32,6 +32,8 @@ from loe.workbooks.writing.builder import Tab, WorkbookBuilder
 from loe.workbooks.writing.listings import write_form
 from tests.office import convert, needs_office
 
+pytestmark = pytest.mark.slow
+
 COSTS = {"Ether cost": "Ether", "Geode cost": "Geodes", "PP cost": "PP"}
 BALANCES = {"Ether left": "Ether", "Geodes left": "Geodes", "PP left": "PP"}
 FIGURES = (*COSTS, "Weeks", *BALANCES)

@@ -14,6 +14,8 @@ from tests.office import convert, needs_office
 from tests.workbooks.powers import VAEL, cell, edited, sent_out
 from tests.workbooks.test_order_form_estimates import shown
 
+pytestmark = pytest.mark.slow
+
 ORDERS = """
     | Action | Mage | Magic         | AoE | Amount  | Phase |
     | spend  |      |               |     | 5 Ether |       |

@@ -7,6 +7,8 @@ from scripts.forms import filled, workbook
 from tests.play import Game, codes
 from tests.workbooks.powers import VAEL, cell, edited, places, sent_out
 
+pytestmark = pytest.mark.slow
+
 SPEND = {"Action": "spend", "Amount": "1 Ether"}
 
 

@@ -32,6 +32,7 @@ def changes(game, file):
     return game.run("import", file, "--update", "--dry-run")["powers"]["Vael"]["changes"]
 
 
+@pytest.mark.slow
 def test_a_fresh_template_changes_only_what_is_typed_into_it(vael, loe, tmp_path):
     def type_in(book):
         book["Power"]["B1"] = "Vael"
@@ -78,6 +79,7 @@ def test_none_does_not_clear_a_required_column(vael):
     assert places(vael.run("import", file, "--update", exits=1)["problems"]) == [("Mages", "B2")]
 
 
+@pytest.mark.slow
 def test_a_higher_count_adds_members_like_the_others(tmp_path):
     game = joined(tmp_path)
     game.run("import", game.file(workbook("Vael", Mages=[{"Name": "Choir", "Count": 3}])), "--update")

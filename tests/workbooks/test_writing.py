@@ -148,6 +148,7 @@ def test_months_not_yet_run_are_marked_as_a_forecast():
     assert header[1:5] == ("M1", "M2", "M3\nforecast", "M4\nforecast")
 
 
+@pytest.mark.slow
 def test_the_forecast_runs_standing_orders_and_names_the_first_month_that_runs_short():
     data = Game().run(spend("11 Ether", Repeat="monthly")).workbook()
     assert budget(data)["Ether"]["Closing"][:5] == [38, 28, 18, 8, 9]
@@ -170,6 +171,7 @@ def test_a_late_joiner_s_budget_starts_in_the_month_it_joined():
     assert ether["Opening"] == [*[None] * 6, 10, 11, 12, 13, 14, 15, 10]
 
 
+@pytest.mark.slow
 def test_the_new_year_s_workbook_has_the_finished_year_and_asks_for_next_year_s_figures():
     data = Game().run(months=12).workbook()
     assert "forecast" not in words(data, "Year")
@@ -188,6 +190,7 @@ def test_the_statement_traces_each_movement_from_the_balance_brought_forward():
     assert not read_figures(open_spreadsheet("Vael.xlsx", data), 13).problems
 
 
+@pytest.mark.slow
 def test_a_refusal_is_told_with_its_cause_however_many_orders_went_well():
     data = Game().run(*[spend("1 Ether")] * 30, BLAST | {"Mage": "Isolde"}).workbook()
     assert "31 orders: 30 done and 1 refused. They cost 30 Ether." in words(data, "Summary")
@@ -224,6 +227,7 @@ def test_an_offer_that_came_back_cost_nothing():
     assert all("2 Ether set aside and returned" in words(data, sheet) for sheet in ("Summary", "Results"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("others", range(1, 7))
 def test_a_printed_budget_breaks_only_between_resources(others):
     vael = power()
@@ -246,6 +250,7 @@ def test_the_calendar_marks_the_month_in_which_a_build_is_due():
     assert header[build.index("due")] == "Y1 M5"
 
 
+@pytest.mark.slow
 def test_every_die_can_be_derived_from_the_workbook_under_the_promised_secret():
     game = Game(power(module="wild"))
     [(_, promised, unrevealed)] = rows(game.workbook(), "Seals")[1:]
@@ -261,6 +266,7 @@ def test_every_die_can_be_derived_from_the_workbook_under_the_promised_secret():
     assert read_dice(book)[1] == read_seals(book)[1] == []
 
 
+@pytest.mark.slow
 def test_a_settled_battle_is_shown_and_counted_once_but_its_secret_is_kept():
     game = Game(power(module="wild")).send(SPARK | {"Phase": "Dawn"})
     game.act(Settle("Dawn"))
@@ -272,6 +278,7 @@ def test_a_settled_battle_is_shown_and_counted_once_but_its_secret_is_kept():
     assert all(secret not in words(data, sheet) for sheet in opened(data).sheetnames)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["=1+1", "{=A1}", "https://example.org", "D&G &P &[Picture]", "<r>&</r>", "&" * 100])
 @pytest.mark.filterwarnings("error")
 def test_users_text_stays_text(name):
@@ -289,6 +296,7 @@ def test_an_ampersand_in_a_name_is_no_code_in_the_print_header():
     assert re.sub("&(.)", lambda code: "&" * (code[1] == "&"), header) == "D&G &P, Y1 M1"
 
 
+@pytest.mark.slow
 def test_sheets_that_are_read_back_have_their_columns_and_no_formulas():
     game = Game().run(BLAST)
     forms = [(game.workbook(), layout.POWER_SHEETS), (template(), layout.POWER_SHEETS)]
@@ -300,12 +308,14 @@ def test_sheets_that_are_read_back_have_their_columns_and_no_formulas():
             assert all(cell.data_type != "f" for row in sheet.iter_rows() for cell in row)
 
 
+@pytest.mark.slow
 def test_the_same_month_gives_the_same_bytes():
     first, second = (Game(power(module="wild")).run(SPARK) for _ in range(2))
     assert (first.workbook(), first.briefing()) == (second.workbook(), second.briefing())
     assert opened(first.workbook()).properties.created.year == 2000
 
 
+@pytest.mark.slow
 @needs_office
 def test_saved_totals_are_what_a_spreadsheet_recalculates(tmp_path):
     data = Game(turn=2).run(BLAST, spend("0.1 Ether"), spend("0.2 Geodes", Repeat="monthly")).run(months=9).workbook()
