@@ -6,14 +6,14 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import has_room, take_batches, with_batches
+from loe.engine.model.batches import take_batches, with_batches
 from loe.engine.model.castings import names, remove_all
-from loe.engine.model.holdings import Casting, State
-from loe.engine.model.losses import went_with_its_mage
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line, Report, Result
 from loe.engine.model.world import World
-from loe.rules.amounts import RESEARCH, ZERO, show_amounts, total
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.voiding import Supply, VoidContext, VoidRule
+from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.numbers import show
 from loe.rules.problems import Problem, Refused
@@ -36,17 +36,11 @@ def void(world: World, owner: Power, turn: int, result: Result, lines: Sequence[
             else:
                 power.tell(f"An order of {owner.name} was voided, which takes back {show_amounts(line.entry.change)}.")
 
-    same_year = year_of(turn) == year_of(world.turn)
-    effects = [f"{show_amounts(total(refund))} returned", *_remove_effects(world, owner, result)]
-    if restored := list(_restore_castings(owner, result, world.turn, same_year)):
-        effects.append(f"{names(restored)} restored")
-    if result.action in ("use", "dispel", "disband"):
-        numbers = {casting.number for casting in restored}
-        if lost := [casting for casting in result.took if casting.number not in numbers]:
-            effects.append(f"{names(lost)} cannot be restored")
-    if result.action == "allot" and same_year:
-        owner.allowance = max(ZERO, owner.allowance - result.cost[RESEARCH])
-        effects.append(f"the allowance lowered to {show(owner.allowance)}")
+    context = VoidContext(world=world, owner=owner, turn=turn, result=result)
+    rule = ACTIONS[result.action].void
+    effects = [f"{show_amounts(total(refund))} returned", *_remove_effects(context)]
+    effects += _restore_castings(context, rule)
+    effects += rule.undo(context)
     if result.batches:
         owner.put(with_batches(owner.units[fold(result.unit)], result.batches))
         effects.append(f"{plural(show(result.batches), 'batch')} restored")
@@ -71,7 +65,10 @@ def _refuse_if_set_aside(world: World, result: Result) -> None:
                 raise Refused(Problem("set-aside", message))
 
 
-def _remove_effects(world: World, owner: Power, result: Result) -> Iterator[str]:
+def _remove_effects(context: VoidContext) -> Iterator[str]:
+    world = context.world
+    owner = context.owner
+    result = context.result
     if any(build.origin == result.id for build in owner.builds):
         owner.builds = [build for build in owner.builds if build.origin != result.id]
         yield "the build cancelled"
@@ -81,7 +78,7 @@ def _remove_effects(world: World, owner: Power, result: Result) -> Iterator[str]
         power.log.watches = [watch for watch in power.log.watches if watch.order != result.id]
         removed = [names(gone)] if gone else []
         if power is not owner and any(casting.via == result.id for casting in gone):
-            back = [casting for casting in result.took if _can_come_back(owner, casting)][: len(gone)]
+            back = [casting for casting in result.took if context.can_come_back(casting)][: len(gone)]
             for casting in back:
                 owner.put(casting)
             yield f"{names(back) or 'no casting'} brought back"
@@ -97,44 +94,25 @@ def _remove_effects(world: World, owner: Power, result: Result) -> Iterator[str]
             power.tell(f"An order of {owner.name} was voided, which takes back {listing(removed)}.")
 
 
-def _can_come_back(owner: Power, casting: Casting) -> bool:
-    """Not if its own making has been voided, nor into a mage who has died since."""
-    return not (casting.origin in owner.voided or casting.via in owner.voided or went_with_its_mage(owner, casting))
-
-
-def _would_last(owner: Power, casting: Casting, turn: int, same_year: bool) -> bool:
-    """Whether an active or dormant casting has time left and a batch with room. Abandoned work stays abandoned."""
-    in_time = (
-        casting.last_month >= turn if casting.state is State.ACTIVE else casting.state is State.DORMANT and same_year
-    )
-    return in_time and _can_come_back(owner, casting) and (not casting.batch or has_room(owner, casting))
-
-
-def _restore_castings(owner: Power, result: Result, turn: int, same_year: bool) -> Iterator[Casting]:
+def _restore_castings(context: VoidContext, rule: VoidRule) -> Iterator[str]:
     """What the order spent or changed goes back to how it was."""
-    for before in result.took:
-        now = owner.castings.get(before.number)
-        if result.action in ("use", "dispel") and before.state is State.STORED:
-            owner.drop(before.number)
-            if not _can_come_back(owner, before):
-                continue
-            owner.put(before)
-        elif result.action == "dispel" and not now and _would_last(owner, before, turn, same_year):
-            owner.put(before)
-        elif result.action == "activate" and now and now.state is State.ACTIVE:
-            if not same_year:  # Left dormant, it would have lapsed.
-                owner.drop(before.number)
-                continue
-            owner.put(replace(before, batch=now.batch))
-        elif result.action == "charge" and now and now.state is State.STORED:
-            owner.put(replace(now, aoe=min(now.aoe, before.aoe)))
-        elif result.action == "give" and now and now.state is State.STORED and now.mage != before.mage:
-            if went_with_its_mage(owner, before):
-                continue
-            owner.put(replace(now, mage=before.mage, vessel=before.vessel))
+    restored = []
+    lost = []
+    for before in context.result.took:
+        now = context.owner.castings.get(before.number)
+        after = rule.restore(context, before, now)
+        if after is None:
+            context.owner.drop(before.number)
         else:
-            continue
-        yield before
+            context.owner.put(after)
+        if after is None or after is now:
+            lost.append(before)
+        else:
+            restored.append(before)
+    if restored:
+        yield f"{names(restored)} restored"
+    if lost and rule.uses_up:
+        yield f"{names(lost)} cannot be restored"
 
 
 def relied_on(result: Result, own: Report, later: Sequence[Report]) -> Iterator[tuple[Report, Result]]:
@@ -146,10 +124,12 @@ def relied_on(result: Result, own: Report, later: Sequence[Report]) -> Iterator[
             return True
         if report.power != own.power:
             return False
-        if result.action == "allot":
-            return other.action == "artifice" and year_of(report.turn) == year_of(own.turn)
-        if result.action in ("artifice", "build"):
-            return other.action in ("enchant", "disband", "trade") and fold(other.unit) == fold(result.unit)
+        supply = ACTIONS[result.action].void.supplies
+        draws = ACTIONS[other.action].void.draws_on is supply
+        if supply is Supply.ALLOWANCE:
+            return draws and year_of(report.turn) == year_of(own.turn)
+        if supply is Supply.BATCHES:
+            return draws and fold(other.unit) == fold(result.unit)
         return any(casting.number in touched for casting in other.took)
 
     rest_of_its_month = replace(own, results=own.results[own.results.index(result) + 1 :])

@@ -8,14 +8,6 @@ from loe.campaign.site.service import Orders
 from loe.engine.orders.actions import ACTIONS
 
 _TUCKED_AWAY = ("Month", "Repeat", "Claimed cost", "Note")
-_TARGETS = {
-    "enchant": "The batches to enchant, as in #1-3; for a jamming field, the categories that it jams.",
-    "use": "What it is aimed at; for an enchantment, the batches, as in #1-3.",
-    "counter": "The power whose castings to watch for.",
-    "give": "The power to send it to, or your own mage who takes the castings.",
-    "trade": "The power to trade with.",
-    "disband": "The batches to remove, as in #1-3.",
-}
 
 
 class Field(NamedTuple):
@@ -54,17 +46,16 @@ def order_fields(orders: Orders, cells: Mapping[str, str]) -> list[Field]:
 
 
 def _helps(column: str) -> dict[str, str]:
-    match column:
-        case "Options":
-            fitting = {
-                name: f"With commas between them: {', '.join(ACTIONS[name].options)}."
-                for name in _actions_using(column)
-            }
-        case "Target":
-            fitting = {name: _TARGETS.get(name, "What it is aimed at.") for name in _actions_using(column)}
-        case _:
-            return {}
-    return dict.fromkeys(ACTIONS, "This action takes none; leave it blank.") | fitting
+    """Empty unless the column means different things to different actions."""
+    using = [ACTIONS[name] for name in _actions_using(column)]
+    if column == "Options":
+        fitting = {action.name: f"With commas between them: {', '.join(action.options)}." for action in using}
+    elif any(column in action.column_help for action in using):
+        fitting = {action.name: action.column_help[column] for action in using if column in action.column_help}
+    else:
+        return {}
+    unused = {name: "This action takes none; leave it blank." for name in ACTIONS if ACTIONS[name] not in using}
+    return unused | fitting
 
 
 def _actions_using(column: str) -> list[str]:
@@ -74,4 +65,4 @@ def _actions_using(column: str) -> list[str]:
         return list(ACTIONS)
     if column == "Options":
         return [name for name, action in ACTIONS.items() if action.options]
-    return [name for name, action in ACTIONS.items() if column in set(action.takes).union(*action.choices)]
+    return [name for name, action in ACTIONS.items() if column in action.columns]

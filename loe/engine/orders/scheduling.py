@@ -1,4 +1,4 @@
-"""Who does the work, and when."""
+"""Which mage does each casting, and when."""
 
 import heapq
 from collections.abc import Callable, Sequence
@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Mage
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.lookups import find_mages
+from loe.engine.orders.rulings import ask
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of
 from loe.rules.preparation import at_speed
 from loe.rules.problems import Problem
@@ -27,81 +29,102 @@ class Booking(NamedTuple):
 
 def qualified(context: OrderContext, faults: Callable[[Mage], Sequence[Problem]]) -> list[Mage]:
     """The named mages who can do it, by rank and magic. If none can, all of them, with the first one's faults noted."""
-    mages = context.mages()
-    alike = (list(run) for _, run in groupby(mages, attrgetter("rank", "magic")))
-    if able := [mage for run in alike if not faults(run[0]) for mage in run]:
-        return able
-    context.check(faults(mages[0]))
-    return mages
+    mages = find_mages(context)
+    alike = (list(group) for _, group in groupby(mages, attrgetter("rank", "magic")))
+    able = [mage for group in alike if not faults(group[0]) for mage in group]
+    if not able:
+        context.check(faults(mages[0]))
+    return able or mages
 
 
 def assign(
-    context: OrderContext, candidates: Sequence[Mage], count: int, weeks: int, *, major: bool, released: bool
+    context: OrderContext, mages: Sequence[Mage], *, count: int, weeks: int = 0, major: bool, released: bool
 ) -> list[Booking]:
     """Gives each casting to whoever is free soonest, the lowest number on a tie. Changes nothing."""
-    opens = first_week(context.turn)
     in_battle = released and bool(context.order.phase)
-    one_each = in_battle and major
-    if one_each:
-        fresh = without_a_major(context, candidates)
-        if one_each := len(fresh) >= count:
-            candidates = fresh
+    one_each = False
+    if in_battle and major:
+        fresh = _without_a_major(context, mages)
+        one_each = len(fresh) >= count
+        if one_each:
+            mages = fresh
         else:
             _too_few_for_the_phase(context, count, len(fresh))
 
-    takes_turns = weeks > 0 and context.rules.one_preparation_at_a_time
-    queue = [(mage.busy_until if mage.busy_until > opens else opens, number) for number, mage in enumerate(candidates)]
-    heapq.heapify(queue)
-    bookings = []
-    for _ in range(count):
-        free, number = heapq.heappop(queue)
-        starts = free if takes_turns else opens
-        bookings.append(Booking(candidates[number], starts, starts + at_speed(weeks, candidates[number].speed)))
-        if not one_each:
-            heapq.heappush(queue, (bookings[-1].ends if takes_turns else free, number))
-
-    if late := [booking for booking in bookings if turn_of(booking.starts) > context.turn]:
-        fit = f", so only {count - len(late)} of {count} could start this month" if count > 1 else ""
-        message = (
-            f"{late[0].mage.name} is busy until {show_week(late[0].starts)}{fit}; use another mage or a later month"
-        )
-        context.fault("mage-busy", message, "Mage")
-    if in_battle and (ready := turn_of(max(booking.ends for booking in bookings))) > context.turn:
-        message = f"it would be ready in {show_turn(ready)}, too late for this battle; prepare it ahead and use it"
-        context.fault("not-ready", message, "Phase")
+    bookings = _share_out(context, mages, count=count, weeks=weeks, one_each=one_each)
+    _check_start(context, bookings)
+    if in_battle:
+        _check_ready_for_battle(context, bookings)
     if released:
-        check_range(context, [booking.mage for booking in bookings])
+        _check_range(context, [booking.mage for booking in bookings])
     return bookings
 
 
 def book(context: OrderContext, booking: Booking) -> None:
     """Work that takes no time changes no calendar."""
     if booking.ends > booking.starts and context.rules.one_preparation_at_a_time:
-        context.power.put(replace(context.power.mages[fold(booking.mage.name)], busy_until=booking.ends))
+        mage = context.power.mages[fold(booking.mage.name)]
+        context.power.put(replace(mage, busy_until=booking.ends))
 
 
-def without_a_major(context: OrderContext, candidates: Sequence[Mage]) -> list[Mage]:
+def _share_out(
+    context: OrderContext, mages: Sequence[Mage], *, count: int, weeks: int, one_each: bool
+) -> list[Booking]:
+    opens = first_week(context.turn)
+    takes_turns = weeks > 0 and context.rules.one_preparation_at_a_time
+    queue = [(max(mage.busy_until, opens), number) for number, mage in enumerate(mages)]
+    heapq.heapify(queue)
+    bookings = []
+    for _ in range(count):
+        free, number = heapq.heappop(queue)
+        starts = free if takes_turns else opens
+        ends = starts + at_speed(weeks, mages[number].speed)
+        bookings.append(Booking(mages[number], starts, ends))
+        if not one_each:
+            heapq.heappush(queue, (ends if takes_turns else free, number))
+    return bookings
+
+
+def _without_a_major(context: OrderContext, mages: Sequence[Mage]) -> list[Mage]:
     """Those who have not yet released a major casting in the order's phase."""
     done = set(context.power.log.majors.get(fold(context.order.phase), ()))
-    return [mage for mage in candidates if mage.name not in done]
+    return [mage for mage in mages if mage.name not in done]
 
 
 def _too_few_for_the_phase(context: OrderContext, count: int, fresh: int) -> None:
+    order = context.order
     message = (
-        f"a mage releases one major casting a phase: this needs {plural(count, 'mage')} and {context.order.mage} has "
-        f"{fresh} left in {context.order.phase}; use other mages or another phase"
+        f"a mage releases one major casting a phase: this needs {plural(count, 'mage')} and {order.mage} has "
+        f"{fresh} left in {order.phase}; use other mages or another phase"
     )
     context.fault("one-major-per-phase", message, "Phase")
 
 
-def check_range(context: OrderContext, mages: Sequence[Mage]) -> None:
-    """A range beyond the table is for the moderator, since the game lists exceptions."""
-    if context.order.range is None or any(question.topic == "range" for question in context.questions):
+def _check_start(context: OrderContext, bookings: Sequence[Booking]) -> None:
+    late = [booking for booking in bookings if turn_of(booking.starts) > context.turn]
+    if not late:
         return
-    detection = "detection" in context.order.options
-    weakest = min(mages, key=lambda mage: mage.rank)
-    if context.order.range > (limit := reach(weakest.rank, detection=detection)):
+    count = len(bookings)
+    fit = f", so only {count - len(late)} of {count} could start this month" if count > 1 else ""
+    message = f"{late[0].mage.name} is busy until {show_week(late[0].starts)}{fit}; use another mage or a later month"
+    context.fault("mage-busy", message, "Mage")
+
+
+def _check_ready_for_battle(context: OrderContext, bookings: Sequence[Booking]) -> None:
+    ready = turn_of(max(booking.ends for booking in bookings))
+    if ready > context.turn:
+        message = f"it would be ready in {show_turn(ready)}, too late for this battle; prepare it ahead and use it"
+        context.fault("not-ready", message, "Phase")
+
+
+def _check_range(context: OrderContext, mages: Sequence[Mage]) -> None:
+    """A range beyond the table is for the moderator, since the game lists exceptions."""
+    order = context.order
+    if order.range is None or any(question.topic == "range" for question in context.questions):
+        return
+    detection = "detection" in order.options
+    weakest = min(mages, key=attrgetter("rank"))
+    limit = reach(weakest.rank, detection=detection)
+    if order.range > limit:
         use = "detection" if detection else "offensive"
-        context.ask(
-            "range", f"{context.order.range} is beyond the {use} range of {weakest.name} ({weakest.rank}), {limit}"
-        )
+        ask(context, "range", f"{order.range} is beyond the {use} range of {weakest.name} ({weakest.rank}), {limit}")

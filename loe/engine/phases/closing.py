@@ -10,6 +10,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer
 from loe.engine.model.records import Log, Parcel, Report, Result, Status, Watch
 from loe.engine.model.world import World
+from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.contest import carried_releases
 from loe.engine.phases.exchange import deliver, match_trades
 from loe.modules.attached import recovered
@@ -88,7 +89,9 @@ def file_report(
 ) -> Report:
     """Ends the power's log and starts the next month's, with whatever is carried over."""
     log = power.log
-    again = [result.again for result in log.results if result.again and not _has_fired(power, result)]
+    again = [
+        result.again for result in log.results if result.again and not ACTIONS[result.action].is_spent(power, result)
+    ]
     power.standing = [
         Row(cells, number=number, file="standing orders", mark=".")
         for number, cells in enumerate(again, FIRST_ORDER_ROW)
@@ -116,14 +119,6 @@ def _rest_mages(power: Power, week: int, rules: HouseRules) -> None:
             power.put(mage)
         if 0 < mage.busy_until <= week:
             power.put(replace(mage, busy_until=0))
-
-
-def _has_fired(power: Power, result: Result) -> bool:
-    """A trigger stays on the order form for as long as its effect does."""
-    is_trigger = "trigger" in result.again.get("Options", "") and "Name" in result.again
-    if not is_trigger or result.status is not Status.DONE:
-        return False
-    return not power.count(result.again["Name"], State.STORED, State.ACTIVE)
 
 
 def _is_deferred(result: Result) -> bool:

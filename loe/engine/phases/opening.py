@@ -7,7 +7,7 @@ from loe.engine.model.castings import finish, whereabouts
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.actions.artifice import pay_instalments
+from loe.engine.orders.building import pay_instalments
 from loe.rules.amounts import ETHER, ZERO, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, turn_of, year_of
 from loe.rules.numbers import round_up, show

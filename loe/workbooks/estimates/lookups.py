@@ -10,8 +10,8 @@ from typing import TypeVar
 from loe.engine.model.codec import decode, encode
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
+from loe.engine.orders.action import Action
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.actions.action import Action
 from loe.engine.orders.order import OPTIONS
 from loe.rules.amounts import ETHER, GEODES, show_amounts
 from loe.rules.area import CLASSES, SIZES, parse_aoe, people_covered

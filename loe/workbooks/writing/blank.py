@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from loe.engine.orders.action import Action
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.actions.action import Action
 from loe.rules.amounts import ALWAYS
 from loe.rules.text import listing
 from loe.workbooks import layout

@@ -1,20 +1,53 @@
 """Every order that a player can give. A new action is one new file and its place in this list."""
 
-from loe.engine.orders.actions.artifice import ALLOT, ARTIFICE
+from loe.engine.orders.action import Action
+from loe.engine.orders.actions.activate import ACTIVATE
+from loe.engine.orders.actions.allot import ALLOT
+from loe.engine.orders.actions.artifice import ARTIFICE
+from loe.engine.orders.actions.build import BUILD
+from loe.engine.orders.actions.cast import CAST, PREPARE
+from loe.engine.orders.actions.charge import CHARGE
 from loe.engine.orders.actions.counter import COUNTER
+from loe.engine.orders.actions.disband import DISBAND
+from loe.engine.orders.actions.dispel import DISPEL
 from loe.engine.orders.actions.enchant import ENCHANT
-from loe.engine.orders.actions.ordinary import BUILD, DISBAND, SPEND
-from loe.engine.orders.actions.sending import GIVE, TRADE
-from loe.engine.orders.actions.spells import CAST, PREPARE
-from loe.engine.orders.actions.stored import ACTIVATE, CHARGE, DISPEL, USE
+from loe.engine.orders.actions.give import GIVE
+from loe.engine.orders.actions.spend import SPEND
 from loe.engine.orders.actions.summon import SUMMON
+from loe.engine.orders.actions.trade import TRADE
+from loe.engine.orders.actions.use import USE
+from loe.rules.problems import Unreadable
+from loe.rules.text import fold, unknown
 
-ACTIONS = {
-    action.name: action
-    for action in (
-        *(CAST, PREPARE, ENCHANT, SUMMON),
-        *(USE, CHARGE, ACTIVATE, DISPEL, COUNTER),
-        *(ALLOT, ARTIFICE),
-        *(GIVE, TRADE, SPEND, BUILD, DISBAND),
-    )
-}
+_REGISTERED = (
+    CAST,
+    PREPARE,
+    ENCHANT,
+    SUMMON,
+    USE,
+    CHARGE,
+    ACTIVATE,
+    DISPEL,
+    COUNTER,
+    ALLOT,
+    ARTIFICE,
+    GIVE,
+    TRADE,
+    SPEND,
+    BUILD,
+    DISBAND,
+)
+
+ACTIONS = {action.name: action for action in _REGISTERED}
+_BY_SPELLING = {word: action for action in _REGISTERED for word in (action.name, *action.aliases)}
+
+
+def action_named(word: str) -> Action | None:
+    """By its name or an alias."""
+    return _BY_SPELLING.get(fold(word))
+
+
+def find_action(word: str) -> Action:
+    if action := action_named(word):
+        return action
+    raise Unreadable(unknown("action", word, ACTIONS))

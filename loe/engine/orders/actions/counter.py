@@ -1,59 +1,97 @@
 """`counter` sets a watch. What it meets is found only when every power's orders are in."""
 
-from loe.engine.model.holdings import Form, State
-from loe.engine.model.records import Watch
-from loe.engine.orders.actions.action import Action
-from loe.engine.orders.actions.stored import check_user, is_for_a_batch, take
+from loe.engine.model.holdings import Casting, Form, State
+from loe.engine.model.power import Power
+from loe.engine.model.records import Result, Status, Watch
+from loe.engine.orders.action import Action, Trait
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.gate import accept
+from loe.engine.orders.lookups import find_mages, find_other_power, find_unit
 from loe.engine.orders.scheduling import qualified
+from loe.engine.orders.stored import check_user, is_for_a_batch, take
 from loe.rules.text import fold
 from loe.rules.units import Kind
 
 
 def counter(context: OrderContext) -> None:
-    order, power = context.order, context.power
-    target = context.other_power() if order.target else 0
-    mages, means, number = context.mages(), "", 0
-    lasting = next((c for c in power.named(order.name, State.ACTIVE) if c.form is Form.ENCHANTMENT), None)
+    order = context.order
+    target = find_other_power(context) if order.target else 0
+    mages = find_mages(context)
+    effect = None
+    technology = ""
     if order.name and order.unit:
         context.stop("not-applicable", "one counter has one opposed effect; clear the Name or the Unit", "Unit")
     if order.unit:
-        unit = context.unit()
-        if unit.design.kind not in (Kind.TECHNOLOGICAL, Kind.TECHNOMAGICAL) or not unit.batches:
-            message = (
-                f"{unit.name} is not a technology that the power fields; put an enchantment's name in Name instead"
-            )
-            context.fault("not-applicable", message, "Unit")
-        means = unit.name
-    elif lasting:
-        means, number = lasting.name, lasting.number
+        technology = _technology(context)
     elif order.name:
-        watching = sum(fold(watch.means) == fold(order.name) for watch in power.log.watches)
-        held = power.count(order.name, State.STORED)
-        effect = take(context, max(1, min(watching + 1, held)), State.STORED)[-1]
-        if is_for_a_batch(effect):
-            message = f"{effect.name} needs a batch to lie on; use it first, and it is then a lasting opposed effect"
-            context.stop("not-applicable", message, "Name")
-        mages = qualified(context, lambda mage: check_user(mage, [effect]))
-        means, number = effect.name, effect.number
-        context.took = [effect]
+        effect = _lasting_effect(context)
+        if not effect:
+            stored = effect = _stored_effect(context)
+            mages = qualified(context, lambda mage: check_user(mage, [stored]))
+            context.took = [stored]
     elif "trigger" in order.options:
-        context.stop(
-            "not-applicable", "a trigger fires an opposed effect; give its Name, or use Repeat instead", "Options"
-        )
-    context.accept()
-    watch = Watch(context.id, tuple(mage.name for mage in mages), order.phase, order.place, target, means, number)
-    power.log.watches.append(watch)
+        message = "a trigger fires an opposed effect; give its Name, or use Repeat instead"
+        context.stop("not-applicable", message, "Options")
+    accept(context)
+
+    watch = Watch(
+        order=context.id,
+        mages=tuple(mage.name for mage in mages),
+        phase=order.phase,
+        place=order.place,
+        target=target,
+        means=effect.name if effect else technology,
+        casting=effect.number if effect else 0,
+    )
+    context.power.log.watches.append(watch)
     if order.phase:
-        power.log.fought |= dict.fromkeys(watch.mages, order.phase)
+        context.power.log.fought |= dict.fromkeys(watch.mages, order.phase)
+    context.stands = "trigger" in order.options
     context.outcome += "On watch; the moderator judges each casting that it meets."
 
 
+def _technology(context: OrderContext) -> str:
+    unit = find_unit(context)
+    if unit.design.kind not in (Kind.TECHNOLOGICAL, Kind.TECHNOMAGICAL) or not unit.batches:
+        message = f"{unit.name} is not a technology that the power fields; put an enchantment's name in Name instead"
+        context.fault("not-applicable", message, "Unit")
+    return unit.name
+
+
+def _lasting_effect(context: OrderContext) -> Casting | None:
+    active = context.power.named(context.order.name, State.ACTIVE)
+    return next((casting for casting in active if casting.form is Form.ENCHANTMENT), None)
+
+
+def _stored_effect(context: OrderContext) -> Casting:
+    """Each watch takes a copy of its own, for as long as there are copies."""
+    name = context.order.name
+    watching = sum(fold(watch.means) == fold(name) for watch in context.power.log.watches)
+    held = context.power.count(name, State.STORED)
+    effect = take(context, max(1, min(watching + 1, held)), State.STORED, to_use=True)[-1]
+    if is_for_a_batch(effect):
+        message = f"{effect.name} needs a batch to lie on; use it first, and it is then a lasting opposed effect"
+        context.stop("not-applicable", message, "Name")
+    return effect
+
+
+def has_fired(power: Power, result: Result) -> bool:
+    """A trigger stays on the order form for as long as its effect does."""
+    name = result.again.get("Name")
+    if not name or "trigger" not in result.again.get("Options", "") or result.status is not Status.DONE:
+        return False
+    return not power.count(name, State.STORED, State.ACTIVE)
+
+
 COUNTER = Action(
-    "counter",
-    counter,
-    "Watch a phase, a place or a power. A Name, or a technological Unit, makes it an opposed effect.",
-    ("Mage", ("Phase", "Place", "Target")),
-    ("Name", "Unit"),
-    ("trigger",),
+    name="counter",
+    aliases=("countermagic", "counterspell"),
+    carry_out=counter,
+    help="Watch a phase, a place or a power. A Name, or a technological Unit, makes it an opposed effect.",
+    needs=("Mage", ("Phase", "Place", "Target")),
+    takes=("Name", "Unit"),
+    options=("trigger",),
+    column_help={"Target": "The power whose castings to watch for."},
+    traits=frozenset({Trait.TARGETS_A_POWER, Trait.WATCHES}),
+    is_spent=has_fired,
 )

@@ -2,27 +2,41 @@
 
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import ONE, Form, Mage, State
-from loe.engine.orders.actions.action import AIMING, Action
-from loe.engine.orders.actions.preparing import begin, draft
-from loe.engine.orders.context import OrderContext
+from loe.engine.model.castings import names
+from loe.engine.model.holdings import ONE, Form, Mage, State, Unit
+from loe.engine.model.losses import lose_mage
+from loe.engine.model.questions import Answer
+from loe.engine.orders.action import AIMING, Action
+from loe.engine.orders.capacity import check_room_for_castings
+from loe.engine.orders.context import Halt, OrderContext
+from loe.engine.orders.gate import accept
+from loe.engine.orders.lookups import find_unit
+from loe.engine.orders.preparing import begin, new_casting
+from loe.engine.orders.rulings import ask
 from loe.engine.orders.scheduling import assign, qualified
 from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.magic import check_skill
 from loe.rules.preparation import check_bargain
 from loe.rules.problems import Problem
+from loe.rules.quote import Quote
 from loe.rules.requirements import check_rank, required_rank
 from loe.rules.summonings import quote_summoning
 from loe.rules.units import Kind
 
 
 def summon(context: OrderContext) -> None:
-    unit, bargain = context.unit(), "bargain" in context.order.options
+    unit = find_unit(context)
     being = unit.design
+    bargain = "bargain" in context.order.options
     if being.kind is not Kind.SUMMONED:
         context.fault("not-applicable", f"{unit.name} is {being.kind}; only a summoned unit can be summoned", "Unit")
-    rank = required_rank(being.base_cost, being.advancement, context.rules)
-    casting = replace(draft(context, Form.SUMMONING), unit=unit.name, share=context.order.quantity or ONE, rank=rank)
+    casting = replace(
+        new_casting(context, Form.SUMMONING),
+        unit=unit.name,
+        share=context.order.quantity or ONE,
+        rank=required_rank(being.base_cost, being.advancement, context.rules),
+    )
+    released = casting.then is State.ACTIVE
 
     def faults(mage: Mage) -> list[Problem]:
         return [
@@ -31,32 +45,42 @@ def summon(context: OrderContext) -> None:
             *(check_bargain(mage.name, mage.magic) if bargain else ()),
         ]
 
-    context.room_for(1)
+    check_room_for_castings(context, 1)
     quote = quote_summoning(
         casting.level, being, context.rules, share=casting.share, year=casting.year, bargain=bargain
     )
-    [booking] = assign(
-        context, qualified(context, faults), 1, quote.weeks, major=True, released=casting.then is State.ACTIVE
-    )
+    [booking] = assign(context, qualified(context, faults), count=1, weeks=quote.weeks, major=True, released=released)
     ready = turn_of(booking.ends)
-    if casting.year and casting.then is State.ACTIVE and ready == year_end(ready):
+    if casting.year and released and ready == year_end(ready):
         message = f"beings called in {show_turn(ready)} stay to the year's end anyway, so the option year buys nothing"
         context.warn("extension-wasted", message, "Options")
     if bargain:
-        context.envoy = booking.mage.name
-        context.ask(
-            "bargain",
-            f"{context.envoy} ({booking.mage.rank}) travels to bargain with {unit.name}; it is paid if approved",
-        )
-    context.accept(quote)
+        _bargain(context, quote, booking.mage, unit)
+    else:
+        accept(context, quote)
     begin(context, [(booking, casting)])
 
 
+def _bargain(context: OrderContext, quote: Quote, envoy: Mage, unit: Unit) -> None:
+    """Accepts the order if the moderator approves. She may rule that it cost the mage her life."""
+    ask(context, "bargain", f"{envoy.name} ({envoy.rank}) travels to bargain with {unit.name}; it is paid if approved")
+    try:
+        accept(context, quote, envoy=envoy.name)
+    except Halt:
+        if any(question.answer is Answer.MAGE_LOST for question in context.questions):
+            gone = lose_mage(context.power, context.turn, envoy, "dead")
+            also = f" Also lost: {names(gone)}." if gone else ""
+            context.power.tell(f"{envoy.name} did not return from the bargain.{also}")
+        raise
+
+
 SUMMON = Action(
-    "summon",
-    summon,
-    "Call up to one batch of beings, for a month or to the year's end.",
-    ("Mage", "Magic", "Unit"),
-    ("Quantity", "Name", "Vessel", *AIMING),
-    ("year", "store", "bargain"),
+    name="summon",
+    aliases=("summoning",),
+    carry_out=summon,
+    help="Call up to one batch of beings, for a month or to the year's end.",
+    needs=("Mage", "Magic", "Unit"),
+    takes=("Quantity", "Name", "Vessel", *AIMING),
+    options=("year", "store", "bargain"),
+    column_help={"Target": "What it is aimed at."},
 )

@@ -13,32 +13,34 @@ from loe.rules.calendar import show_duration, turn_of
 from loe.rules.magic import show_magic
 
 
-def draft(context: OrderContext, form: Form) -> Casting:
+def new_casting(context: OrderContext, form: Form, *, store: bool = False) -> Casting:
     """The casting that the order describes, before it has a number or a mage."""
     order = context.order
-    stored, dormant = order.action == "prepare" or "store" in order.options, "dormant" in order.options
+    stored = store or "store" in order.options
+    dormant = "dormant" in order.options
     if stored and dormant:
         context.stop("not-applicable", "a casting is stored or dormant, not both; remove one option", "Options")
-    if order.vessel and not stored:
-        context.warn("ignored", "only a stored casting has a vessel; add the option store to keep this one", "Vessel")
-    return Casting(
-        0,
-        order.name or order.spell,
-        form,
-        order.magic,
-        then=State.STORED if stored else State.DORMANT if dormant else State.ACTIVE,
-        vessel=order.vessel if stored else "",
+    casting = Casting(
+        number=0,
+        name=order.name or order.spell,
+        form=form,
+        magic=order.magic,
         year="year" in order.options,
-        place="" if stored else order.place,
-        target="" if stored else order.target,
         origin=context.id,
     )
+    if stored:
+        return replace(casting, then=State.STORED, vessel=order.vessel)
+    if order.vessel:
+        context.warn("ignored", "only a stored casting has a vessel; add the option store to keep this one", "Vessel")
+    return replace(casting, then=State.DORMANT if dormant else State.ACTIVE, place=order.place, target=order.target)
 
 
 def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> None:
     """Books the accepted work, and finishes what is ready this month."""
-    power, made = context.power, []
-    name = work[0][1].name or f"{show_magic(context.order.magic)} no. {power.castings_made + 1}"
+    power = context.power
+    _, first = work[0]
+    name = first.name or f"{show_magic(context.order.magic)} no. {power.castings_made + 1}"
+    made = []
     for booking, casting in work:
         book(context, booking)
         casting = replace(
@@ -56,6 +58,9 @@ def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> Non
             made.append(casting)
         else:
             made.append(finish(power, context.situation, casting, context.order.phase))
-    if weeks := max(booking.ends - booking.starts for booking, _ in work):
-        context.paid = replace(context.paid, working=(*context.paid.working, f"preparation: {show_duration(weeks)}"))
+
+    weeks = max(booking.ends - booking.starts for booking, _ in work)
+    if weeks:
+        working = (*context.paid.working, f"preparation: {show_duration(weeks)}")
+        context.paid = replace(context.paid, working=working)
     context.outcome += whereabouts(made)

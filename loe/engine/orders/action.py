@@ -1,0 +1,51 @@
+"""All that there is to say about an action. Its checks, its void, the forms and the manual are made from this."""
+
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+
+from msgspec import Struct, field
+
+from loe.engine.model.power import Power
+from loe.engine.model.records import Result
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.voiding import VoidRule
+
+AIMING = ("Target", "Phase", "Range", "Place")
+
+
+class Trait(Enum):
+    """What code outside an action's own file may need to know of it."""
+
+    TARGETS_A_POWER = auto()
+    """Its Target is the name of a power, and not free text."""
+    WATCHES = auto()
+    """It waits for other powers' castings."""
+    OWN_PRICE = auto()
+    """The player states a price that the moderator should look at."""
+
+
+class Action(Struct, frozen=True, kw_only=True):
+    name: str
+    carry_out: Callable[[OrderContext], None]
+    help: str
+    needs: tuple[str | tuple[str, ...], ...]
+    """Columns that must be filled; of a tuple, at least one."""
+    takes: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """Other words that players put in the Action column for it."""
+    column_help: Mapping[str, str] = field(default_factory=dict)
+    """What a column holds for this action, where the column's own help is too general."""
+    traits: frozenset[Trait] = frozenset()
+    void: VoidRule = VoidRule()
+    is_spent: Callable[[Power, Result], bool] = lambda power, result: False
+    """Whether a standing order has nothing left to do, and so leaves the order form."""
+
+    @property
+    def choices(self) -> list[tuple[str, ...]]:
+        return [(need,) if isinstance(need, str) else need for need in self.needs]
+
+    @property
+    def columns(self) -> frozenset[str]:
+        """All that it needs or takes."""
+        return frozenset(self.takes).union(*self.choices)

@@ -1,0 +1,46 @@
+"""`activate` is a dormant enchantment's release: by the mage named, or else by the one who laid it."""
+
+from msgspec.structs import replace
+
+from loe.engine.model.holdings import Casting, State
+from loe.engine.orders.action import Action
+from loe.engine.orders.capacity import check_room_for_castings
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.gate import accept
+from loe.engine.orders.lookups import casting_count, find_mages
+from loe.engine.orders.scheduling import assign
+from loe.engine.orders.stored import release, take
+from loe.engine.orders.voiding import VoidContext, VoidRule
+
+
+def activate(context: OrderContext) -> None:
+    dormant = take(context, casting_count(context), State.DORMANT)
+    castings = [replace(casting, then=State.ACTIVE) for casting in dormant]
+    check_room_for_castings(context, 0)
+    if context.order.mage:
+        bookings = assign(context, find_mages(context), count=len(castings), major=True, released=True)
+        castings = [
+            replace(casting, mage=booking.mage.name) for casting, booking in zip(castings, bookings, strict=True)
+        ]
+    accept(context)
+
+    context.took = dormant
+    release(context, castings)
+
+
+def lay_dormant_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    """Left dormant, it would have lapsed with its year."""
+    if not now or now.state is not State.ACTIVE:
+        return now
+    return replace(before, batch=now.batch) if void.same_year else None
+
+
+ACTIVATE = Action(
+    name="activate",
+    aliases=("activation",),
+    carry_out=activate,
+    help="Start a dormant enchantment's time.",
+    needs=("Name",),
+    takes=("Mage", "Quantity"),
+    void=VoidRule(restore=lay_dormant_again),
+)

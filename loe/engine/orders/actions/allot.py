@@ -1,0 +1,44 @@
+"""`allot` turns Research into the year's monthly allowance for artificing."""
+
+from collections.abc import Iterator
+
+from loe.engine.orders.action import Action
+from loe.engine.orders.building import pay_instalments
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.gate import accept
+from loe.engine.orders.payment import stated_amount, stated_price
+from loe.engine.orders.voiding import Supply, VoidContext, VoidRule
+from loe.rules.amounts import RESEARCH, ZERO
+from loe.rules.calendar import month_of
+from loe.rules.numbers import show
+from loe.rules.quote import Account
+
+
+def allot(context: OrderContext) -> None:
+    amount = stated_amount(context)
+    if list(amount) != [RESEARCH]:
+        context.stop("not-applicable", "only Research can be allotted to artificing; type, say, 10 Research", "Amount")
+    if month_of(context.turn) != 1:
+        message = "Research is allotted in M1 only; wait for it, or ask the moderator to waive this"
+        context.fault("not-month-one", message)
+    accept(context, stated_price(context, Account.ARTIFICING, amount))
+
+    context.power.allowance += amount[RESEARCH]
+    context.outcome += f"The allowance is {show(context.power.allowance)} PP a month until the year's end."
+    pay_instalments(context.power, context.situation)
+
+
+def lower_allowance(void: VoidContext) -> Iterator[str]:
+    if void.same_year:
+        void.owner.allowance = max(ZERO, void.owner.allowance - void.result.cost[RESEARCH])
+        yield f"the allowance lowered to {show(void.owner.allowance)}"
+
+
+ALLOT = Action(
+    name="allot",
+    aliases=("allotment", "allocate"),
+    carry_out=allot,
+    help="In M1, spend Research for a monthly artificing allowance of PP.",
+    needs=("Amount",),
+    void=VoidRule(undo=lower_allowance, supplies=Supply.ALLOWANCE),
+)

@@ -1,0 +1,81 @@
+"""`cast`, and `prepare`, which is `cast` with the option store."""
+
+from collections import Counter
+from functools import partial
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from loe.engine.model.castings import counts_as_major
+from loe.engine.model.holdings import Casting, Form, Mage, State
+from loe.engine.orders.action import AIMING, Action
+from loe.engine.orders.capacity import check_room_for_castings
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.gate import accept
+from loe.engine.orders.lookups import casting_count
+from loe.engine.orders.placing import warn_if_target_is_full
+from loe.engine.orders.preparing import begin, new_casting
+from loe.engine.orders.scheduling import assign, qualified
+from loe.rules.amounts import show_amounts
+from loe.rules.area import check_area
+from loe.rules.magic import check_skill
+from loe.rules.preparation import spell_weeks
+from loe.rules.problems import Problem
+from loe.rules.quote import Posting, Quote
+from loe.rules.spells import free_classes, quote_spell
+
+
+def cast(context: OrderContext, *, store: bool = False) -> None:
+    order = context.order
+    count = casting_count(context)
+    spell = new_casting(context, Form.SPELL, store=store)
+    spell = replace(spell, aoe=order.aoe or 0, doomsday="doomsday" in order.options)
+    released = spell.then is State.ACTIVE
+
+    def faults(mage: Mage) -> list[Problem]:
+        return check_skill(mage.name, mage.magic, spell.magic) + check_area(spell.aoe, mage.rank)
+
+    def spell_of(mage: Mage) -> Casting:
+        return replace(spell, free=free_classes(spell.magic, mage.free_aoe, doomsday=spell.doomsday))
+
+    check_room_for_castings(context, count)
+    mages = qualified(context, faults)
+    major = counts_as_major(spell_of(min(mages, key=attrgetter("free_aoe"))), context.rules)
+    bookings = assign(context, mages, count=count, weeks=spell_weeks(spell.level), major=major, released=released)
+    if released:
+        warn_if_target_is_full(context)
+    accept(context, _price(spell, Counter(booking.mage.free_aoe for booking in bookings)))
+    begin(context, [(booking, spell_of(booking.mage)) for booking in bookings])
+
+
+def _price(spell: Casting, castings_by_free_aoe: Counter[int]) -> Quote:
+    charges: list[Posting] = []
+    working: list[str] = []
+    for free_aoe, count in castings_by_free_aoe.items():
+        one = quote_spell(spell.magic, spell.aoe, free_aoe=free_aoe, doomsday=spell.doomsday)
+        many = Quote(tuple(replace(charge, amount=charge.amount * count) for charge in one.charges))
+        charges += many.charges
+        working += one.working
+        if count > 1:
+            working.append(f"× {count} = {show_amounts(many.cost)}")
+    return Quote(tuple(charges), tuple(working))
+
+
+CAST = Action(
+    name="cast",
+    aliases=("spell", "casting"),
+    carry_out=cast,
+    help="Prepare a spell and release it when it is ready.",
+    needs=("Mage", "Magic"),
+    takes=("AoE", "Quantity", "Name", "Unit", "Vessel", *AIMING),
+    options=("doomsday", "store", "detection"),
+    column_help={"Target": "What it is aimed at."},
+)
+
+PREPARE = replace(
+    CAST,
+    name="prepare",
+    aliases=("preparation",),
+    carry_out=partial(cast, store=True),
+    help="Prepare a spell and store it for later.",
+)

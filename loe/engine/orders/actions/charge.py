@@ -1,0 +1,70 @@
+"""`charge` raises a stored spell's class of area."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from loe.engine.model.castings import names
+from loe.engine.model.holdings import Casting, Form, State
+from loe.engine.orders.action import Action
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.gate import accept
+from loe.engine.orders.lookups import casting_count
+from loe.engine.orders.scheduling import qualified
+from loe.engine.orders.stored import check_user, point_to_the_others, take
+from loe.engine.orders.voiding import VoidContext, VoidRule
+from loe.rules.area import CLASSES, check_area
+from loe.rules.quote import Quote
+from loe.rules.spells import quote_charge
+
+
+def charge(context: OrderContext) -> None:
+    order = context.order
+    aoe = order.aoe or 0
+    if order.phase:
+        context.fault("not-applicable", "charging comes before the battle; clear the Phase and put it above", "Phase")
+    stored = take(context, casting_count(context), State.STORED, to_use=True)
+    for casting in stored:
+        if casting.form is not Form.SPELL:
+            context.stop("not-applicable", f"only spells take an area, and {casting.name} is not one", "Name")
+        if casting.aoe >= aoe:
+            point_to_the_others(context, stored)
+            message = f"{casting.name} is already at class {CLASSES[casting.aoe]}; charge it to a higher class"
+            context.stop("not-applicable", message, "AoE")
+
+    uncharged = [replace(casting, aoe=0) for casting in stored]
+    mages = qualified(context, lambda mage: check_user(mage, uncharged) + check_area(aoe, mage.rank))
+    if all(mage.name in context.power.log.fought for mage in mages):
+        message = f"{order.mage} charges after a battle order, but charging must come first"
+        context.warn("charge-after-battle", message, "Mage")
+    accept(context, _price(stored, aoe))
+
+    context.took = stored
+    for casting in stored:
+        context.power.put(replace(casting, aoe=aoe))
+    context.outcome += f"{names(stored)}: now class {CLASSES[aoe]}."
+
+
+def _price(spells: Sequence[Casting], aoe: int) -> Quote:
+    quotes = [quote_charge(spell.level, spell.aoe, aoe, spell.free, doomsday=spell.doomsday) for spell in spells]
+    working = list(dict.fromkeys(line for quote in quotes for line in quote.working))
+    if len(spells) > 1:
+        working.append(f"for each of {len(spells)}")
+    return Quote(charges=tuple(charge for quote in quotes for charge in quote.charges), working=tuple(working))
+
+
+def lower_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    if now and now.state is State.STORED:
+        return replace(now, aoe=min(now.aoe, before.aoe))
+    return now
+
+
+CHARGE = Action(
+    name="charge",
+    aliases=("charging",),
+    carry_out=charge,
+    help="Raise a stored spell's class of area.",
+    needs=("Mage", "Name", "AoE"),
+    takes=("Quantity",),
+    void=VoidRule(restore=lower_again),
+)

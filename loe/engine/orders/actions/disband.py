@@ -1,0 +1,46 @@
+"""`disband` removes batches, and ends the enchantments on them."""
+
+from fractions import Fraction
+
+from loe.engine.model.batches import show_batches, take_batches
+from loe.engine.model.castings import names
+from loe.engine.model.holdings import Unit
+from loe.engine.orders.action import Action
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.gate import accept
+from loe.engine.orders.lookups import find_unit, named_batches
+from loe.engine.orders.parting import batches_to_part_with
+from loe.engine.orders.voiding import Supply, VoidRule
+
+
+def disband(context: OrderContext) -> None:
+    unit = find_unit(context)
+    shares = _named_shares(context, unit) or batches_to_part_with(context, unit)
+    accept(context)
+
+    context.batches_taken = sum(shares.values(), Fraction(0))
+    context.took = take_batches(context.power, context.turn, unit, shares)
+    ending = f", ending {names(context.took)}" if context.took else ""
+    context.outcome += f"{unit.name} {show_batches(shares)} disbanded{ending}."
+
+
+def _named_shares(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
+    named = named_batches(context)
+    for number in named:
+        if number not in unit.batches:
+            message = f"{unit.name} has no batch {number}; see the Units sheet for its numbers"
+            context.stop("too-few-batches", message, "Target")
+    if named and context.order.quantity not in (None, len(named)):
+        context.stop("unreadable", "Target and Quantity disagree on how many batches go; clear one of them", "Target")
+    return {number: unit.batches[number].share for number in named}
+
+
+DISBAND = Action(
+    name="disband",
+    carry_out=disband,
+    help="Remove batches of a unit.",
+    needs=("Unit",),
+    takes=("Quantity", "Target"),
+    column_help={"Target": "The batches to remove, as in #1-3."},
+    void=VoidRule(uses_up=True, draws_on=Supply.BATCHES),
+)

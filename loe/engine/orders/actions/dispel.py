@@ -1,0 +1,48 @@
+"""`dispel` ends a casting of the power's own, in whatever state."""
+
+from loe.engine.model.batches import has_room
+from loe.engine.model.castings import names, remove
+from loe.engine.model.holdings import Casting, State
+from loe.engine.orders.action import Action
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.gate import accept
+from loe.engine.orders.lookups import casting_count, find_mages
+from loe.engine.orders.stored import take
+from loe.engine.orders.voiding import VoidContext, VoidRule
+from loe.rules.text import listing
+
+
+def dispel(context: OrderContext) -> None:
+    if context.order.mage:
+        find_mages(context)
+    ended = take(context, casting_count(context), State.STORED, State.PREPARING, State.DORMANT, State.ACTIVE)
+    accept(context)
+
+    context.took = ended
+    for casting in reversed(ended):
+        remove(context.power, context.turn, casting)
+    states = listing(dict.fromkeys(casting.state for casting in ended))
+    context.outcome += f"{names(ended)} ({states}): dispelled."
+
+
+def bring_back(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    """If it would still be there, and its batch has room. Abandoned work stays abandoned."""
+    would_last = {
+        State.STORED: True,
+        State.ACTIVE: before.last_month >= void.world.turn,
+        State.DORMANT: void.same_year,
+        State.PREPARING: False,
+    }[before.state]
+    if now or not would_last or not void.can_come_back(before):
+        return now
+    return before if not before.batch or has_room(void.owner, before) else None
+
+
+DISPEL = Action(
+    name="dispel",
+    carry_out=dispel,
+    help="End a casting or abandon its preparation.",
+    needs=("Name",),
+    takes=("Mage", "Quantity"),
+    void=VoidRule(restore=bring_back, uses_up=True),
+)

@@ -1,0 +1,69 @@
+"""`give` sends things to another power at the closing, or hands stored castings to one of the power's own mages."""
+
+from msgspec.structs import replace
+
+from loe.engine.model.castings import names
+from loe.engine.model.holdings import Casting, State
+from loe.engine.model.losses import went_with_its_mage
+from loe.engine.orders.action import Action, Trait
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.gate import accept
+from loe.engine.orders.lookups import casting_count
+from loe.engine.orders.parting import set_aside
+from loe.engine.orders.stored import take
+from loe.engine.orders.voiding import VoidContext, VoidRule
+from loe.rules.quote import Account
+from loe.rules.text import nearest
+
+
+def give(context: OrderContext) -> None:
+    order = context.order
+    could_be_for_a_mage = order.name and not order.amount and context.situation.power_id(order.target) is None
+    if could_be_for_a_mage and context.power.members(order.target):
+        _hand_over(context)
+        return
+    if could_be_for_a_mage:
+        _stop_if_misspelt_mage(context)
+    set_aside(context, Account.GIFTS, wanted={}, with_batches=False)
+    context.outcome += f"It reaches {order.target} at the month's end."
+
+
+def _stop_if_misspelt_mage(context: OrderContext) -> None:
+    target = context.order.target
+    powers = context.situation.powers
+    guess = nearest(target, [*powers, *context.power.mage_names()])
+    if guess and guess not in powers:
+        context.stop("unknown-mage", f"no mage or power '{target}'; did you mean {guess}?", "Target")
+
+
+def _hand_over(context: OrderContext) -> None:
+    order = context.order
+    holder = next((mage for mage in context.power.members(order.target) if mage.status == "active"), None)
+    if not holder:
+        context.stop("mage-unavailable", f"{order.target} is dead or a captive; choose another mage", "Target")
+    stored = take(context, casting_count(context), State.STORED)
+    accept(context)
+
+    context.took = stored
+    for casting in stored:
+        context.power.put(replace(casting, mage=holder.name, vessel=order.vessel or casting.vessel))
+    context.outcome += f"{names(stored)}: now held by {holder.name}."
+
+
+def hand_back(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    if not now or now.state is not State.STORED or now.mage == before.mage or went_with_its_mage(void.owner, before):
+        return now
+    return replace(now, mage=before.mage, vessel=before.vessel)
+
+
+GIVE = Action(
+    name="give",
+    aliases=("gift",),
+    carry_out=give,
+    help="Send resources or stored castings to another power, or hand castings to one of your mages.",
+    needs=("Target", ("Amount", "Name")),
+    takes=("Quantity", "Vessel"),
+    column_help={"Target": "The power to send it to, or your own mage who takes the castings."},
+    traits=frozenset({Trait.TARGETS_A_POWER}),
+    void=VoidRule(restore=hand_back),
+)

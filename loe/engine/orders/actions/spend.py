@@ -1,0 +1,22 @@
+"""`spend` pays for anything outside the rules, so that the budget is whole."""
+
+from loe.engine.orders.action import Action
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.gate import accept
+from loe.engine.orders.payment import stated_amount, stated_price
+from loe.rules.quote import Account
+
+
+def spend(context: OrderContext) -> None:
+    if note := context.row.cells.get("Note"):
+        context.summary += f": {note}"
+    accept(context, stated_price(context, Account.SPENDING, stated_amount(context)))
+
+
+SPEND = Action(
+    name="spend",
+    aliases=("spending",),
+    carry_out=spend,
+    help="Pay for anything outside the magic rules; say what in the Note.",
+    needs=("Amount",),
+)

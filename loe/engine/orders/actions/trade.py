@@ -1,0 +1,33 @@
+"""`trade` sets an offer aside. It is exchanged at the closing if the other power orders its mirror."""
+
+from loe.engine.orders.action import Action, Trait
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.parting import set_aside
+from loe.engine.orders.voiding import Supply, VoidRule
+from loe.rules.quote import Account
+from loe.rules.text import fold
+
+
+def trade(context: OrderContext) -> None:
+    order = context.order
+    if order.name and order.unit:
+        context.stop("not-applicable", "one row offers castings or batches, not both; use two rows", "Unit")
+    wanted = {fold(name): count for name, count in order.wanted.items()}
+    set_aside(context, Account.TRADES, wanted=wanted, with_batches=True)
+    context.outcome += (
+        f"Set aside: exchanged at the month's end if {order.target} orders the same trade, else returned."
+    )
+
+
+TRADE = Action(
+    name="trade",
+    carry_out=trade,
+    help=(
+        "Offer resources, castings or batches for what you list in For. The other power must order the mirror of it."
+    ),
+    needs=("Target", ("Amount", "Name", "Unit"), "For"),
+    takes=("Quantity",),
+    column_help={"Target": "The power to trade with."},
+    traits=frozenset({Trait.TARGETS_A_POWER}),
+    void=VoidRule(draws_on=Supply.BATCHES),
+)

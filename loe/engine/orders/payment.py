@@ -1,0 +1,52 @@
+"""The prices that somebody typed, and whether a power can pay a price."""
+
+from loe.engine.orders.context import OrderContext
+from loe.rules.amounts import Amounts, show_amounts, total
+from loe.rules.numbers import show
+from loe.rules.quote import Account, Posting, Quote
+from loe.rules.text import fold, unknown
+
+
+def in_budget_spelling(context: OrderContext, amounts: Amounts) -> Amounts:
+    """Stops the order if the budget has no row for one of them."""
+    resources = context.power.resources
+    for name in amounts:
+        if fold(name) not in resources:
+            known = (resource.name for resource in resources.values())
+            context.stop("unreadable", unknown("resource", name, known), "Amount")
+    return total((resources[fold(name)].name, amount) for name, amount in amounts.items())
+
+
+def stated_amount(context: OrderContext) -> Amounts:
+    return in_budget_spelling(context, context.order.amount)
+
+
+def stated_price(context: OrderContext, account: Account, amounts: Amounts, *, working: str = "") -> Quote:
+    """A price that the rules do not work out."""
+    charges = tuple(Posting(account, name, amount) for name, amount in in_budget_spelling(context, amounts).items())
+    return Quote(charges, working=(f"{working}: {show_amounts(amounts)}",) if working else ())
+
+
+def check_funds(context: OrderContext, quote: Quote) -> None:
+    for resource, price in quote.cost.items():
+        if context.power.balance(resource) < price:
+            cannot_afford(context, resource, need=f"it costs {show_amounts({resource: price})}")
+
+
+def cannot_afford(context: OrderContext, resource: str, *, need: str) -> None:
+    held = context.power.balance(resource)
+    arrears = " (in arrears)" if held < 0 else ""
+    message = f"{need} and the balance at this row is {show(held)}{arrears}; spend less above it, or order it later"
+    context.fault("cannot-afford", message, "Amount" if context.order.amount else "Action")
+
+
+def pay(context: OrderContext, quote: Quote) -> None:
+    context.paid = quote
+    context.power.pay(
+        context.turn,
+        quote.charges,
+        memo=context.summary,
+        cause=context.cause,
+        working="; ".join(quote.working),
+        order=context.id,
+    )

@@ -1,0 +1,81 @@
+"""From rows to orders that are ready to be carried out, each with the faults that its own cells show."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from loe.engine.model.codec import fingerprint
+from loe.engine.model.power import Power
+from loe.engine.model.situation import Situation
+from loe.engine.orders.action import Action
+from loe.engine.orders.actions import action_named, find_action
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.full_names import FullNames
+from loe.engine.orders.order import COLUMNS, Order, read_order
+from loe.rules.problems import Problem
+from loe.rules.rows import Cells, Row
+from loe.rules.short_names import taken_as
+from loe.rules.text import fold, listing
+
+
+class ReadOrder(NamedTuple):
+    context: OrderContext
+    action: Action | None
+    """None if the row names no action."""
+
+
+def read_orders(power: Power, rows: Iterable[Row], situation: Situation) -> Iterator[ReadOrder]:
+    """Each order is known by what it says and by how many like it came before, never by its row."""
+    seen: Counter[str] = Counter()
+    full_names = FullNames(power, situation)
+    for typed in rows:
+        row = _with_full_names(typed, full_names)
+        cells = Cells(row)
+        cells.require("Action", by="an order")
+        action = cells.get("Action", find_action, None)
+        order = read_order(cells, action.name if action else "", power.spellbook, situation)
+
+        said = row.cells if cells.problems else order.cells()
+        content = fingerprint([(column, fold(text)) for column, text in said.items()], is_held(order, situation))
+        seen[content] += 1
+        context = OrderContext(power, situation, row, order, key=fingerprint(content, seen[content]))
+        if action:
+            _check_columns(context, cells, action)
+        context.check(cells.problems)
+        yield ReadOrder(context, action)
+
+
+def _with_full_names(row: Row, full_names: FullNames) -> Row:
+    action = action_named(row.cells.get("Action", ""))
+    completed = full_names.of(row, action) if action else {}
+    if not completed:
+        return row
+    warnings = [Problem("short-name", taken_as(row.cells[column], name), column) for column, name in completed.items()]
+    return replace(row, cells=row.cells | completed, warnings=(*row.warnings, *warnings))
+
+
+def is_held(order: Order, situation: Situation) -> bool:
+    return order.month is not None and order.month > situation.turn
+
+
+def _check_columns(context: OrderContext, cells: Cells, action: Action) -> None:
+    for choice in action.choices:
+        if not any(map(cells.has, choice)):
+            cells.fault(choice[0], f"{action.name} needs its {listing(choice, 'or')}; fill it in")
+
+    for option in context.order.options:
+        if option not in action.options:
+            takes = f"takes only {listing(action.options)}" if action.options else "takes no options"
+            cells.fault("Options", f"{action.name} {takes}; remove {option}", "not-applicable")
+
+    used = action.columns
+    for name in cells.row.cells:
+        column = COLUMNS.get(name)
+        if name in used or (column and column.any_action):
+            continue
+        if column and (refusal := column.refusal(context.order.value(name), action.name)):
+            cells.fault(name, refusal, "not-applicable")
+        else:
+            context.warn("ignored", f"{action.name} does not use {name}, so it was ignored", name)
