@@ -96,6 +96,24 @@ class Submit(_Act, frozen=True, tag="submit"):
         return f"orders from {plural(len(self.submissions), 'power')}"
 
 
+class Remember(_Act, frozen=True, tag="remember"):
+    """More of a power's own names, and more that it has been warned is not read."""
+
+    survives_undo = True
+    MOST_UNREAD: ClassVar[int] = 1_000
+    power: int
+    mapping: dict[str, str]
+    unread: tuple[str, ...]
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        power = world.powers[self.power]
+        power.mapping |= self.mapping
+        power.told_unread = (*power.told_unread, *self.unread)[-self.MOST_UNREAD :]
+
+    def __str__(self) -> str:
+        return "a note of how one power's files are read"
+
+
 class Decide(_Act, frozen=True, tag="decide"):
     """What waits for the month to be run. An event of None withdraws the one with that key."""
 
@@ -227,6 +245,9 @@ class Undo(_Act, frozen=True, tag="undo"):
             inbox.submissions = {id: sent for id, sent in inbox.submissions.items() if id in then.powers}
             inbox.passes = {id: reason for id, reason in inbox.passes.items() if id in then.powers}
         world = replace(then, inboxes=inboxes, joined=now.joined, tables=now.tables, exposed=dict(now.exposed))
+        for id in world.powers.keys() & now.powers.keys():
+            world.powers[id].mapping = dict(now.powers[id].mapping)
+            world.powers[id].told_unread = now.powers[id].told_unread
         for id, report in reports.items():
             spent = world.spent_secrets(id)
             rolled = [
@@ -247,6 +268,7 @@ Forward: TypeAlias = (
     | Join
     | Update
     | Submit
+    | Remember
     | Decide
     | ApplyEvents
     | SetPlace

@@ -7,6 +7,7 @@ class Column(Struct, frozen=True):
     """A column, or a label on a labelled sheet.
 
     A `shown` column is written for information or as a formula. Its header is recognised and its cells are never read.
+    `aliases` are other spellings of the header. One that two columns share makes loe ask which is meant.
     """
 
     name: str

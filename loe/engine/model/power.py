@@ -72,6 +72,10 @@ class Power(Struct, omit_defaults=True, dict=True):
     former_names: list[str] = field(default_factory=list)
     voided: list[str] = field(default_factory=list)
     retired: bool = False
+    mapping: dict[str, str] = field(default_factory=dict)
+    """From its own names for columns and sheets to loe's, or to nothing for one that is ignored."""
+    told_unread: tuple[str, ...] = ()
+    """What it has been warned is not read, so that no warning is given twice."""
     log: Log = field(default_factory=Log)
     unposted: list[Entry] = field(default_factory=list)
     """Entries that the ledger has not taken yet."""

@@ -1,0 +1,33 @@
+"""The sheets that loe reads. These descriptions drive the readers, the writers, the template and the manual."""
+
+from loe.workbooks.layout.moderator import EVENTS_SHEET, MODERATOR, PLACES, RULINGS, TABLE
+from loe.workbooks.layout.orders import ESTIMATES, ORDERS
+from loe.workbooks.layout.power import BUDGET, BUILDS, CASTINGS, CLAIMS, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.layout.reports import DICE, RESULTS, SEALS, STATEMENT
+
+__all__ = [
+    "BUDGET",
+    "BUILDS",
+    "CASTINGS",
+    "CLAIMS",
+    "DICE",
+    "ESTIMATES",
+    "EVENTS_SHEET",
+    "MAGES",
+    "MODERATOR",
+    "MODERATOR_SHEETS",
+    "ORDERS",
+    "PLACES",
+    "POWER",
+    "POWER_SHEETS",
+    "RESULTS",
+    "RULINGS",
+    "SEALS",
+    "SPELLBOOK",
+    "STATEMENT",
+    "TABLE",
+    "UNITS",
+]
+
+POWER_SHEETS = (POWER, BUDGET, MAGES, UNITS, CASTINGS, BUILDS, SPELLBOOK, ORDERS, CLAIMS)
+MODERATOR_SHEETS = (MODERATOR, RULINGS, EVENTS_SHEET, PLACES)

@@ -1,0 +1,70 @@
+"""The sheets that the moderator fills in."""
+
+from loe.engine.events import EVENTS, WHEN
+from loe.engine.model.questions import Answer
+from loe.modules.attached import WEAVES
+from loe.workbooks.spec import Column, Sheet
+
+MODERATOR = Sheet(
+    "Moderator",
+    "Which month this workbook is for.",
+    (
+        Column("Turn", "It must be the open turn.", required=True),
+        Column("Ledger", "The campaign and the ledger entry that this workbook was written from."),
+    ),
+    labelled=True,
+)
+
+RULINGS = Sheet(
+    "Rulings",
+    "Give each open question an Answer and a Reason. A refusal stands unless you waive it.",
+    (
+        Column("Question", "Its id. Leave it as it is.", required=True, width=12),
+        Column("Power", "Whose it is.", shown=True),
+        Column("Topic", "What kind of question it is.", shown=True),
+        Column("Facts", "What the engine knows.", width=70, shown=True),
+        Column("Choices", "The answers that it takes.", width=24, shown=True),
+        Column("Answer", "Your ruling.", required=True, width=12, choices=tuple(map(str, Answer))),
+        Column("Price", "With the answer price: what the whole row costs, as in 6 Ether.", width=12),
+        Column("Reason", "Shown to each power that the ruling touches.", width=40),
+    ),
+)
+
+EVENTS_SHEET = Sheet(
+    "Events",
+    "What happened in the story, one event to a row.",
+    (
+        Column("Power", "Whom it happened to.", required=True),
+        Column("Event", "What happened.", required=True, width=10, choices=tuple(EVENTS)),
+        Column("Subject", "The mage, unit, vessel or casting.", width=20),
+        Column("Detail", "The rank, place, batches, amount or outcome.", width=22),
+        Column(
+            "When",
+            "Blank is now, before any orders not yet played. Battle losses come after orders.",
+            choices=tuple(WHEN),
+        ),
+        Column("Reason", "Shown to that power.", width=44),
+    ),
+)
+
+PLACES = Sheet(
+    "Places",
+    "Each place's weave and jamming. A place that is not listed is stable and clear.",
+    (
+        Column("Place", "Its name, as the sheets and orders spell it.", required=True, width=20),
+        Column("Weave", "For Aethyr surges. Blank is stable.", choices=tuple(WEAVES)),
+        Column("Jamming", "all, or the categories that are jammed there. Blank is none.", width=30),
+        Column("Reason", "Why it changed.", width=44),
+    ),
+)
+
+TABLE = Sheet(
+    "Table",
+    "A module's result table.",
+    (
+        Column("Roll", "7, 1-33 or 29+.", aliases=("Range", "d100", "d30", "3d6")),
+        Column("From", "In place of Roll: the lowest."),
+        Column("To", "And the highest."),
+        Column("Result", "What happens.", required=True, aliases=("Text", "Effect")),
+    ),
+)

@@ -1,0 +1,296 @@
+"""The sheets that describe a power."""
+
+from loe.engine.model.holdings import Form, State
+from loe.rules.area import CLASSES
+from loe.rules.ranks import RANKS
+from loe.rules.units import Kind
+from loe.workbooks.spec import Column, Sheet
+
+YES_NO = ("yes", "no")
+_LEVELS = "as in Destruction 4 + Movement 3"
+
+POWER = Sheet(
+    "Power",
+    "Who this workbook belongs to, and for which month.",
+    (
+        Column(
+            "Name", "The power's name.", required=True, aliases=("Power", "Power name", "Nation", "Faction", "Realm")
+        ),
+        Column(
+            "Turn",
+            "The month that these orders are for, as in Y1 M3. If given, it must be the open turn.",
+            aliases=("Month",),
+        ),
+        Column(
+            "Magic",
+            f"The power's levels for artificing, {_LEVELS}. If blank, the best of its mages'.",
+            aliases=("Magic levels",),
+        ),
+        Column(
+            "Artificing allowance",
+            "PP a month for the rest of this year, for a power that starts in mid-year.",
+            aliases=("Allowance",),
+        ),
+        Column("Figures confirmed", "In M1: yes, if the Budget sheet holds for the new year.", choices=YES_NO),
+        Column("Ledger", "The campaign and the ledger entry that this workbook was written from. Leave it as it is."),
+    ),
+    labelled=True,
+)
+
+BUDGET = Sheet(
+    "Budget",
+    "Income and upkeep. Ether, Geodes, PP and Research always exist; add a row for any other resource.",
+    (
+        Column("Resource", "Its name.", required=True, aliases=("Resources", "Resource name", "Currency")),
+        Column(
+            "Balance",
+            "What is held before the open turn's income.",
+            aliases=(
+                "Stockpile",
+                "Stock",
+                "Treasury",
+                "Current",
+                "Reserve",
+                "Reserves",
+                "In hand",
+                "Current balance",
+                "Starting balance",
+            ),
+        ),
+        Column(
+            "Yearly income",
+            "Received in M1.",
+            aliases=("Annual income", "Income per year", "Income/yr", "Income (yearly)", "Income (annual)", "Income"),
+        ),
+        Column(
+            "Monthly income",
+            "Received every month.",
+            aliases=("Income per month", "Income/mo", "Income (monthly)", "Income"),
+        ),
+        Column(
+            "Yearly upkeep",
+            "Paid in M1, on top of the upkeep of mages and units.",
+            aliases=("Annual upkeep", "Upkeep per year", "Upkeep/yr", "Upkeep (yearly)", "Upkeep (annual)", "Upkeep"),
+        ),
+        Column(
+            "Monthly upkeep",
+            "Paid every month.",
+            aliases=("Upkeep per month", "Upkeep/mo", "Upkeep (monthly)", "Upkeep"),
+        ),
+        Column(
+            "Expires",
+            "When an unspent balance is lost. Blank is never.",
+            choices=("never", "month", "year"),
+            aliases=("Expiry",),
+        ),
+    ),
+)
+
+MAGES = Sheet(
+    "Mages",
+    "One row for each mage, or for each circle of identical mages.",
+    (
+        Column("Name", "Her name, or the circle's.", required=True, width=20, aliases=("Mage", "Mage name", "Caster")),
+        Column(
+            "Rank",
+            "Sets her highest class of area and her range.",
+            required=True,
+            choices=tuple(RANKS),
+            aliases=("Type", "Class", "Tier", "Mage rank"),
+        ),
+        Column(
+            "Magic",
+            f"Her levels, {_LEVELS}.",
+            required=True,
+            width=36,
+            aliases=("Schools", "Skills", "Categories", "Levels", "Magic levels"),
+        ),
+        Column(
+            "Count",
+            "Makes the row a circle, whose members are Name 1, Name 2 and so on.",
+            width=8,
+            aliases=("#", "Qty", "Quantity", "Number", "How many"),
+        ),
+        Column(
+            "Upkeep",
+            "Ether a year, for each member.",
+            width=9,
+            aliases=(
+                "Ether upkeep",
+                "Yearly upkeep",
+                "Annual upkeep",
+                "Upkeep per year",
+                "Upkeep each",
+                "Upkeep (Ether)",
+            ),
+        ),
+        Column("Free AoE", "Free classes of area, from a casting chamber say.", width=9),
+        Column("Preparation speed", "Divides her preparation time. Blank is 1.", width=12, aliases=("Prep speed",)),
+        Column("Place", "Where she is.", aliases=("Location", "Where")),
+        Column(
+            "Module",
+            "The system that resolves her castings: aethyr, wild, residue or isil. Blank is none.",
+            width=10,
+            aliases=("Magic system",),
+        ),
+        Column("Module settings", "Her standing choices in that system, as in steer=steady, ability=3.", width=22),
+        Column("Circle", "The circle that she belongs to, if its members differ and each has a row."),
+        Column("Status", "Blank is active.", width=9, choices=("active", "captive", "dead")),
+        Column("Module memory", "What her module remembers, for a game that is under way.", width=22),
+        Column("Free", "When she can start new work.", width=24, shown=True),
+        Column("Condition", "What her module remembers, in words.", width=36, shown=True),
+    ),
+)
+
+UNITS = Sheet(
+    "Units",
+    "One row for each design, whether or not any batches of it are owned.",
+    (
+        Column("Name", "The design's name.", required=True, width=20, aliases=("Unit", "Unit name", "Design")),
+        Column("Kind", "How it is made.", required=True, width=15, choices=tuple(map(str, Kind))),
+        Column(
+            "Base cost",
+            "The base cost of one batch.",
+            required=True,
+            width=8,
+            aliases=("Base", "Base batch cost", "Base price", "Cost"),
+        ),
+        Column(
+            "Advancement",
+            "Its level: 2, TL2 or ML4.",
+            required=True,
+            aliases=("Advancement level", "Level", "TL", "ML", "TL/ML"),
+        ),
+        Column(
+            "Capabilities",
+            "How many are added, or each by name: +2 Armour, +1 ink. Blank is 0.",
+            width=28,
+            aliases=("Caps", "Capability", "Added capabilities"),
+        ),
+        Column(
+            "Batches",
+            "How many are owned. Blank is 0.",
+            width=9,
+            aliases=("Qty", "Quantity", "Count", "Number", "#", "Owned", "Batches owned"),
+        ),
+        Column("Place", "Where it is.", aliases=("Location", "Where")),
+        Column("Type", "Sets an artificed design's default upkeep.", width=10, choices=("infantry", "vehicle")),
+        Column("Schools", "The schools that its capabilities use, with commas between them.", width=18),
+        Column("Living", "Yes for a living design, which takes Creation to artifice.", width=8, choices=YES_NO),
+        Column("Ranged", "The upkeep that its first ranged weapon adds.", width=8, choices=("IUU", "EU")),
+        Column(
+            "WU",
+            "Wealth upkeep for each batch. Any of WU, IUU and EU replaces the defaults.",
+            width=6,
+            aliases=("Wealth upkeep",),
+        ),
+        Column("IUU", "Industry upkeep for each batch.", width=6, aliases=("Industry upkeep",)),
+        Column("EU", "Ether upkeep for each batch.", width=6, aliases=("Ether upkeep",)),
+        Column("Draft", "Draft taken for each batch built.", width=7),
+        Column("Batch numbers", "Only if they are not 1, 2, 3 and so on: #1-3, #5 (1/2).", width=18),
+        Column("Batch size", "How many heads make one batch.", width=7, aliases=("Heads per batch",)),
+        Column(
+            "Batch cost",
+            "What you make one batch cost in PP. An import compares it with the formula.",
+            width=7,
+            aliases=("Cost per batch", "Cost"),
+        ),
+        Column(
+            "Total cost",
+            "What you make all its batches cost in PP, which is compared likewise.",
+            width=7,
+            aliases=("Cost",),
+        ),
+        Column("Total upkeep", "What all its batches cost to keep.", width=24, shown=True),
+    ),
+)
+
+CASTINGS = Sheet(
+    "Castings",
+    "Castings that exist now, oldest first. It is read only when a power is first imported.",
+    (
+        Column("Name", "What orders call it.", required=True, width=24, aliases=("Casting",)),
+        Column("Kind", "Blank is spell.", choices=tuple(map(str, Form))),
+        Column(
+            "State",
+            "Where it is in its life.",
+            required=True,
+            width=11,
+            choices=tuple(map(str, State)),
+            aliases=("Status",),
+        ),
+        Column("Magic", f"What it uses, {_LEVELS}.", required=True, width=28),
+        Column("Count", "How many identical ones. Blank is 1.", width=7),
+        Column(
+            "AoE",
+            "The class that a spell is charged with.",
+            width=6,
+            choices=CLASSES,
+            aliases=("Area of Effect", "Area"),
+        ),
+        Column("Mage", "Who prepares it, holds it or released it.", aliases=("Caster",)),
+        Column("Vessel", "What a stored one is in. Blank is the mage herself."),
+        Column("Unit", "The enchanted unit, or the summoned being."),
+        Column("Batch", "The enchanted batch, or several: #1-3. Blank is those that carry the fewest.", width=7),
+        Column("Ready", "When its preparation ends: Y1 M3, or Y1 M3 week 2. Blank is after its usual time."),
+        Column("Until", "The last month of an active one. Blank counts it as released now.", width=9),
+        Column("Options", "doomsday, year; store or dormant for one in preparation; waived if past a limit."),
+        Column("ML", "An enchantment's magic level. Blank is its highest category.", width=6),
+        Column("Capabilities", "How many an enchantment adds. Blank is 1.", width=12, aliases=("Caps",)),
+        Column("Quantity", "A summoning's share of a batch. Blank is 1.", width=9),
+        Column(
+            "Free AoE", "A spell's free classes when it was prepared. Blank is 1 with Destruction, else 0.", width=8
+        ),
+        Column("Rank", "The lowest rank that may use it. Blank is what its unit needs.", width=10),
+        Column("Price", "The Ether paid for a stored enchantment.", width=7),
+        Column("Started", "When its preparation began."),
+        Column("Place", "Where it takes effect.", aliases=("Location", "Where")),
+        Column("Target", "What it is aimed at."),
+        Column("Jams", "The categories that a jamming field covers."),
+    ),
+)
+
+BUILDS = Sheet(
+    "Builds",
+    "Batches being built, oldest first. It is read only when a power is first imported.",
+    (
+        Column("Unit", "The design.", required=True, width=20, aliases=("Design",)),
+        Column("Quantity", "How many batches. Blank is 1.", width=9, aliases=("Qty", "Batches")),
+        Column(
+            "Due",
+            "The month in which they join the army, if paid for by then: Y1 M9, or M9.",
+            required=True,
+            aliases=("Delivery",),
+        ),
+        Column("Owed", "PP still to be paid out of the allowance.", width=9),
+        Column("Ordered", "The order that began it.", width=44, shown=True),
+    ),
+)
+
+SPELLBOOK = Sheet(
+    "Spellbook",
+    "Your named spells. An order can put one's name in its Magic column.",
+    (
+        Column("Name", "What you call it.", required=True, width=24, aliases=("Spell", "Spell name")),
+        Column(
+            "Magic", f"What it uses, {_LEVELS}.", required=True, width=36, aliases=("Schools", "Categories", "Levels")
+        ),
+        Column("Note", "Anything that you like.", width=50, aliases=("Notes", "Description", "Comment")),
+    ),
+)
+
+CLAIMS = Sheet(
+    "Claims",
+    "Your own sums, if you keep them. They come back each month, and a check or an audit finds where they go wrong.",
+    (
+        Column(
+            "Month",
+            "A month that has been run, as in Y1 M3. M3 alone is the latest M3 that has been.",
+            required=True,
+            aliases=("Turn",),
+        ),
+        Column("Resource", "Ether, Geodes or any other.", required=True),
+        Column("Balance", "What you make it after that month's closing.", required=True),
+        Column("Note", "Anything that you like.", width=40, aliases=("Notes", "Comment")),
+    ),
+)
