@@ -7,6 +7,7 @@ from loe.engine.events import EVENTS
 from loe.engine.orders.actions import ACTIONS
 from loe.rules.text import listing
 from loe.workbooks import layout
+from loe.workbooks.sheet_names import OTHER_NAMES
 from loe.workbooks.spec import Column, Sheet
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference" / "sheets.md"
@@ -16,8 +17,9 @@ _OPENING = """\
 
 <!-- Written by `python -m scripts.sheet_reference`. Change the descriptions in the code, not this page. -->
 
-Sheets and columns are found by name, in any order, and any others are your own. A **bold** column is required. One in
-*italics* is filled in by loe and never read. [Files](files.md) covers formats, and [Limits](limits.md) sizes."""
+Sheets and columns are found by name, in any order. Where two columns share another spelling, loe asks which you mean.
+A **bold** column is required. One in *italics* is filled in by loe and never read. [Files](files.md) covers formats and
+names of your own, and [Limits](limits.md) sizes."""
 _POWER = """\
 ## A power's workbook
 
@@ -47,7 +49,10 @@ def _blocks() -> Iterator[str]:
 
 def _sheet(sheet: Sheet) -> str:
     header = ("Label" if sheet.labelled else "Column", "Holds")
-    return f"### {sheet.name}\n\n{sheet.help}\n\n{_table(header, map(_column, sheet.columns))}"
+    help = sheet.help
+    if others := OTHER_NAMES.get(sheet.name):
+        help += f" The sheet may be called {listing(others, 'or')}."
+    return f"### {sheet.name}\n\n{help}\n\n{_table(header, map(_column, sheet.columns))}"
 
 
 def _column(column: Column) -> tuple[str, str]:
