@@ -25,6 +25,14 @@ MOST_CORES = 3
 
 Json = Annotated[bool, typer.Option("--json", help="Answer with one JSON object and nothing else.")]
 Reason = Annotated[str, typer.Option(help="Why. It goes into the ledger and the power's workbook.")]
+Map = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--map",
+        metavar='"THEIRS=OURS"',
+        help="Read a column or sheet with the player's own name as one of loe's. With nothing after the =, ignore it.",
+    ),
+]
 
 
 class Options:
