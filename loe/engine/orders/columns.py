@@ -6,10 +6,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from loe.engine.model.power import Spell
 from loe.engine.model.situation import Situation
+from loe.engine.orders.speech import Speech
 from loe.rules import limits
 from loe.rules.amounts import split_terms
 from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, show_turn
@@ -50,6 +51,7 @@ class OrderColumn(Struct, frozen=True):
     help: str
     phrase: str = ""
     """How a sentence says it, with `{}` for the cell. Without one, a sentence says `Name: value`."""
+    speech: Speech = field(default_factory=Speech)
 
     # On the sheet and the web form
     aliases: tuple[str, ...] = ()

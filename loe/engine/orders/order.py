@@ -14,8 +14,9 @@ from msgspec.structs import fields
 
 from loe.engine.model.power import Spell
 from loe.engine.model.situation import Situation
-from loe.engine.orders import columns
+from loe.engine.orders import columns, speech
 from loe.engine.orders.columns import MONTHLY, OPTIONS, OrderColumn, Reading, numeric, plain
+from loe.engine.orders.speech import Speech
 from loe.rules import limits
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
 from loe.rules.area import CLASSES, parse_aoe
@@ -27,7 +28,10 @@ from loe.rules.rows import Cells
 from loe.rules.text import fold
 from loe.rules.units import parse_advancement
 
-__all__ = ["COLUMNS", "IN_SPOKEN_ORDER", "MONTHLY", "OPTIONS", "Order", "describe", "read_order"]
+__all__ = ["COLUMNS", "IN_SPOKEN_ORDER", "MONTHLY", "OPTIONS", "UNREAD", "Order", "describe", "read_order"]
+
+UNREAD = "Line"
+"""The only cell of a row whose sentence could not be read, which holds that sentence."""
 
 
 class Order(Struct, frozen=True):
@@ -52,6 +56,9 @@ class Order(Struct, frozen=True):
             "Mage",
             "A mage, a circle, or one member of a circle.",
             phrase="by {}",
+            speech=Speech(
+                phrases=("cast by {}",), hints=("with {}", "using {}", "via {}"), names=speech.mages, subject=True
+            ),
             aliases=("Caster", "Mages", "Casters", "Cast by", "Who"),
         ),
     ] = ""
@@ -61,6 +68,7 @@ class Order(Struct, frozen=True):
             "Magic",
             "The categories and levels used, as in Destruction 4 + Movement 3; or a name from the Spellbook.",
             phrase="{}",
+            speech=Speech(hints=("with {}", "using {}", "of {}", "spell {}"), names=speech.spells, shape=speech.LEVELS),
             aliases=("Spell", "Magic used", "Categories", "Schools"),
             width=24,
             parse=columns.read_magic,
@@ -74,6 +82,11 @@ class Order(Struct, frozen=True):
             "AoE",
             "A spell's area: III, 3, 500 people or cruiser. Blank is class 0.",
             phrase="class {}",
+            speech=Speech(
+                phrases=("with AoE {}", "at AoE {}", "at class {}", "to class {}", "to AoE {}"),
+                hints=("({})", "over {}", "covering {}"),
+                open=False,
+            ),
             aliases=("Area of Effect", "Area", "AoE class", "Class"),
             width=6,
             choices=CLASSES,
@@ -89,6 +102,7 @@ class Order(Struct, frozen=True):
             "Unit",
             "The unit to enchant, summon, artifice, build, disband or trade.",
             phrase="{}",
+            speech=Speech(hints=("on {}", "onto {}", "of {}", "with {}"), names=speech.units),
             aliases=("Units", "Design"),
         ),
     ] = ""
@@ -98,6 +112,13 @@ class Order(Struct, frozen=True):
             "Quantity",
             "How many castings or batches; for a summoning, the share of a batch. Blank is 1.",
             phrase="× {}",
+            speech=Speech(
+                phrases=("x {}", "{} x", "{} ×", "{} times", "{} batches", "{} batch", "{} castings", "{} copies"),
+                words={"once": "1", "twice": "2", "thrice": "3", "a batch": "1", "half a batch": "1/2"},
+                shape=speech.NUMBER,
+                open=False,
+                counts=True,
+            ),
             aliases=("Qty", "Count", "How many", "Times", "Batches"),
             width=9,
             parse=numeric(columns.parse_quantity),
@@ -112,6 +133,12 @@ class Order(Struct, frozen=True):
             "Options",
             f"With commas between them: {', '.join(OPTIONS)}.",
             phrase="({})",
+            speech=Speech(
+                hints=("{}", "as {}", "with {}", "using {}"),
+                words={"for a year": "year", "for the year": "year"},
+                open=False,
+                several=True,
+            ),
             aliases=("Option", "Flags"),
             width=11,
             choices=OPTIONS,
@@ -126,6 +153,9 @@ class Order(Struct, frozen=True):
             "Name",
             "A name for a new casting, or the name of one that exists.",
             phrase="'{}'",
+            speech=Speech(
+                phrases=("named {}", "called {}"), hints=("{}", "as {}", "with {}", "using {}"), names=speech.castings
+            ),
             aliases=("Spell name", "Casting name", "Casting"),
             mechanical=False,
         ),
@@ -136,6 +166,7 @@ class Order(Struct, frozen=True):
             "Amount",
             "Resources, as in 5 Ether, 2 Geodes.",
             phrase="{}",
+            speech=Speech(hints=("for {}", "with {}", "paying {}"), names=speech.resources, counted=True),
             aliases=("Resources",),
             parse=numeric(parse_amounts),
             show=show_amounts,
@@ -147,6 +178,12 @@ class Order(Struct, frozen=True):
             "Target",
             "A power or mage to give to, batch numbers to enchant, or what a spell is aimed at.",
             phrase="to {}",
+            speech=Speech(
+                phrases=("on {}", "against {}", "targeting {}", "aimed at {}"),
+                hints=("with {}",),
+                names=speech.powers_and_mages,
+                shape=r"(?:#|batch(?:es)? #?)\d[-\d#,/() ]*(?<=[\d)])",
+            ),
             aliases=("To", "Recipient", "Targets"),
             width=12,
             parse=plain(str),
@@ -158,6 +195,11 @@ class Order(Struct, frozen=True):
             "Capabilities",
             "How many an enchantment adds. Blank is 1.",
             phrase="adding {} capabilities",
+            speech=Speech(
+                phrases=("adding {} capability", "with {} capabilities", "{} capabilities", "{} capability"),
+                shape=speech.NUMBER,
+                open=False,
+            ),
             aliases=("Caps", "Capability"),
             width=12,
             parse=numeric(partial(parse_whole, least=1, most=limits.QUANTITY)),
@@ -170,6 +212,7 @@ class Order(Struct, frozen=True):
             "ML",
             "An enchantment's magic level. Blank is the highest level in its Magic.",
             phrase="ML {}",
+            speech=Speech(phrases=("at ML {}",), shape=speech.NUMBER, open=False),
             aliases=("Magic level",),
             width=5,
             parse=numeric(parse_advancement),
@@ -183,6 +226,7 @@ class Order(Struct, frozen=True):
             "Phase",
             "A battle phase. Orders with the same label happen at the same moment.",
             phrase="in {}",
+            speech=Speech(phrases=("during {}",), hints=("{}",), shape=r"(?:phase|round) \d+"),
             aliases=("Battle phase",),
             width=10,
             any_action=True,
@@ -194,6 +238,7 @@ class Order(Struct, frozen=True):
             "Range",
             "How far a casting is sent. Beyond the mage's range it needs a ruling.",
             phrase="range {}",
+            speech=Speech(phrases=("at range {}", "at {} range", "{} range"), open=False),
             aliases=("Distance",),
             width=10,
             choices=tuple(RANGES),
@@ -207,6 +252,7 @@ class Order(Struct, frozen=True):
             "Place",
             "Where it happens, if not where the mage is.",
             phrase="at {}",
+            speech=Speech(hints=("in {}",), names=speech.places),
             aliases=("Location", "Where"),
             width=12,
         ),
@@ -217,6 +263,7 @@ class Order(Struct, frozen=True):
             "Vessel",
             "What a stored casting is kept in. Blank is the mage herself.",
             phrase="kept in {}",
+            speech=Speech(phrases=("into {}",)),
             aliases=("Stored in", "Container"),
             width=12,
             mechanical=False,
@@ -229,6 +276,7 @@ class Order(Struct, frozen=True):
             "For",
             "What a trade asks in return, as in 3 Geodes, 1 Sunfall.",
             phrase="for {}",
+            speech=Speech(phrases=("in exchange for {}", "in return for {}"), names=speech.goods, counted=True),
             aliases=("In return", "In exchange for"),
             parse=numeric(columns.parse_wanted),
             show=columns.show_wanted,
@@ -240,6 +288,12 @@ class Order(Struct, frozen=True):
             "Delivery",
             "The month in which a build order's batches arrive, as in Y1 M6.",
             phrase="due {}",
+            speech=Speech(
+                phrases=("due in {}", "arriving {}", "arriving in {}"),
+                hints=("by {}", "in {}", "for {}"),
+                shape=speech.MONTH,
+                open=False,
+            ),
             aliases=("Due", "Delivery month"),
             width=9,
             parse=columns.read_month,
@@ -253,6 +307,9 @@ class Order(Struct, frozen=True):
             "Month",
             "Holds the order until that month, as in Y1 M6.",
             phrase="held until {}",
+            speech=Speech(
+                phrases=("hold until {}",), hints=("in {}", "from {}", "starting {}"), shape=speech.MONTH, open=False
+            ),
             aliases=("Hold until",),
             width=8,
             parse=columns.read_month,
@@ -267,6 +324,11 @@ class Order(Struct, frozen=True):
             "Repeat",
             "monthly, or for how many months it runs in all.",
             phrase="repeat {}",
+            speech=Speech(
+                phrases=("for {} months", "repeat for {}", "repeating {}"),
+                words={"monthly": "monthly", "every month": "monthly", "each month": "monthly"},
+                open=False,
+            ),
             aliases=("Repeats", "Recurring"),
             width=9,
             parse=plain(columns.parse_repeat),
@@ -282,6 +344,9 @@ class Order(Struct, frozen=True):
             "Claimed cost",
             "What you make the cost, as in 3 Ether. A check or an audit compares it.",
             phrase="costing {}",
+            speech=Speech(
+                phrases=("cost {}", "costs {}", "= {}"), hints=("({})", "for {}"), names=speech.resources, counted=True
+            ),
             aliases=("Expected cost", "My cost"),
             width=10,
             parse=None,
@@ -295,6 +360,7 @@ class Order(Struct, frozen=True):
         OrderColumn(
             "Note",
             "For you and the moderator. It changes nothing.",
+            speech=Speech(prose=True),
             aliases=("Notes", "Comment", "Comments", "Remarks"),
             width=30,
             parse=None,
@@ -347,6 +413,8 @@ IN_SPOKEN_ORDER = _starting_with(
 
 def describe(cells: Mapping[str, str]) -> str:
     """An order's summary: `cast Destruction 4 class III by Ysolde`. It leaves some columns out; a sentence has all."""
+    if UNREAD in cells:
+        return cells[UNREAD]
     phrases = [cells.get("Action", "(no action)")]
     for column in IN_SPOKEN_ORDER:
         if column.summarised and column.name in cells:

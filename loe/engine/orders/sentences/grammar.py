@@ -1,0 +1,122 @@
+"""The wordings of every column, indexed for reading."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cache
+
+from msgspec import Struct
+
+from loe.engine.orders.columns import OPTIONS, OrderColumn
+from loe.engine.orders.order import COLUMNS
+from loe.engine.orders.sentences.words import Words
+from loe.rules.text import fold, nearest
+
+ARTICLES = frozenset({"the", "a", "an"})
+_JOINING = frozenset({"of", "the"})
+_QUALIFYING = frozenset(
+    {"also", "and", "but", "if", "instead", "later", "next", "no", "not", "only", "or", "then", "unless", "when"}
+    | {"again", "double", "each", "half", "max", "maybe", "tomorrow", "triple", "two", "three", "four", "five"}
+)
+"""Words that would change an order's meaning, and so are never taken for part of a name."""
+_NAME_WORD = re.compile(r"[^\W\d](?:[\w'\u2019-]*)|\d+(?:st|nd|rd|th)")
+
+
+class Kind(Enum):
+    PHRASE = auto()
+    """The column's own phrase, which a summary uses."""
+    OTHER = auto()
+    HINT = auto()
+    HEADER = auto()
+    """`Header: value`."""
+
+
+class Wording(Struct, frozen=True):
+    """The words before and after a column's value or, if it has a `value`, in place of it."""
+
+    column: OrderColumn
+    kind: Kind
+    before: tuple[str, ...]
+    after: tuple[str, ...] = ()
+    value: str = ""
+    quoted: bool = False
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether no word says which column the value is for."""
+        return self.before in ((), ("(",)) and self.after in ((), (")",))
+
+
+def _wording(column: OrderColumn, kind: Kind, template: str) -> Wording:
+    if template == "'{}'":
+        return Wording(column, kind, (), quoted=True)
+    before, _, after = template.partition("{}")
+    return Wording(column, kind, Words(before).keys, Words(after).keys)
+
+
+def _wordings_of(column: OrderColumn) -> Iterator[Wording]:
+    speech = column.speech
+    if column.phrase:
+        yield _wording(column, Kind.PHRASE, column.phrase)
+    for header in (column.name, *column.aliases):
+        yield _wording(column, Kind.HEADER, f"{header}: {{}}")
+        if not speech.open:
+            yield _wording(column, Kind.OTHER, f"{header} {{}}")
+    yield from (_wording(column, Kind.OTHER, template) for template in speech.phrases)
+    yield from (_wording(column, Kind.HINT, template) for template in speech.hints)
+    yield from (Wording(column, Kind.OTHER, Words(text).keys, value=value) for text, value in speech.words.items())
+
+
+@cache
+def _by_first_word() -> dict[str, list[Wording]]:
+    index: dict[str, list[Wording]] = {}
+    for column in COLUMNS.values():
+        for wording in _wordings_of(column):
+            index.setdefault(wording.before[0] if wording.before else "", []).append(wording)
+    return index
+
+
+def wordings_at(words: Words, position: int) -> list[Wording]:
+    """Those whose opening words are there."""
+    index = _by_first_word()
+    led = [wording for wording in index.get(words.key(position), ()) if words.has(position, wording.before)]
+    return led + index[""]
+
+
+def is_header_at(words: Words, position: int) -> bool:
+    wordings = _by_first_word().get(words.key(position), ())
+    return any(wording.kind is Kind.HEADER and words.has(position, wording.before) for wording in wordings)
+
+
+@cache
+def reserved_words() -> frozenset[str]:
+    """The words that open or close a phrase, or qualify an order."""
+    wordings = (wording for group in _by_first_word().values() for wording in group if wording.kind is not Kind.HEADER)
+    edges = {word for wording in wordings for word in (*wording.before[:1], *wording.after[-1:]) if word.isalpha()}
+    return frozenset(edges | _QUALIFYING | set(OPTIONS)) - ARTICLES
+
+
+def looks_like_name(text: str) -> bool:
+    """Whether text without quotation marks can be taken whole for a name: `Ford of the Herons`, `the north gate`.
+
+    It is strict, since a word that was swallowed by a name could be a cost.
+    """
+    words = text.split()
+    if len(words) > 1 and words[-1].isdecimal():
+        words.pop()
+    has_article = len(words) > 1 and words[0].lower() in ARTICLES
+    words = words[1:] if has_article else words
+    if not all(map(_NAME_WORD.fullmatch, words)) or {fold(words[0]), fold(words[-1])} & (ARTICLES | _JOINING):
+        return False
+    words = [word for word in words if word not in _JOINING]
+    if any(reserved_words().intersection(Words(word).keys) for word in words):
+        return False
+    small = [word for word in words if word[0].islower()]
+    if len(small) > 2 or any(word.endswith("ly") or _is_nearly_option(word) for word in small):
+        return False
+    is_possessive = any(fold(word).endswith(("'s", "s'")) for word in words)
+    return len(small) in (0, len(words)) or has_article or is_possessive
+
+
+def _is_nearly_option(word: str) -> bool:
+    return nearest(word, OPTIONS, cutoff=0.85) is not None

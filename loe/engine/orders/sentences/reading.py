@@ -1,0 +1,215 @@
+"""One line of text as the cells of an order.
+
+Every way of dividing the whole line into phrases is tried, and the least doubtful is taken. No word is skipped but
+punctuation and a few small words, and two equally good readings refuse the line.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+
+from loe.engine.model.power import Power
+from loe.engine.model.situation import Situation
+from loe.engine.orders.actions import ACTIONS, find_action
+from loe.engine.orders.actions.action import Action
+from loe.engine.orders.order import COLUMNS, UNREAD
+from loe.engine.orders.sentences.grammar import ARTICLES
+from loe.engine.orders.sentences.phrases import LONGEST_VALUE, Doubt, Phrase, PhraseFinder, Vocabulary
+from loe.engine.orders.sentences.words import Words
+from loe.rules import limits
+from loe.rules.problems import Problem, Unreadable
+from loe.rules.rows import Row
+from loe.rules.text import listing, nearest, tidy
+
+LONGEST_LINE = 5 * limits.TEXT_LENGTH
+MOST_WORDS = 500
+_MOST_READINGS = 200
+_MOST_QUOTED = 120
+_SKIPPED = frozenset({",", ";", ".", ":", "!", "|", "(", ")", "and", "please"}) | ARTICLES
+_SKIPPED_BEFORE_VERB = frozenset({"i", "we", "will", "shall", "is", "are", "also"})
+_ENDINGS = (("", ""), ("s", ""), ("es", ""), ("ing", ""), ("ing", "e"), ("ling", ""))
+
+
+class _Reading(Struct, frozen=True):
+    """The cells that the words so far give."""
+
+    cells: dict[str, str]
+    doubt: int = Doubt.NONE
+
+    def with_phrase(self, phrase: Phrase) -> "_Reading | None":
+        """None if the column has its value already."""
+        name, value = phrase.column.name, phrase.value
+        if name in self.cells:
+            if not phrase.column.speech.several:
+                return None
+            value = f"{self.cells[name]}, {value}"
+        return _Reading(self.cells | {name: value} if value else self.cells, self.doubt + phrase.doubt)
+
+
+class _Attempt:
+    """A line read as an order of one action or, with None, as headers and values alone."""
+
+    def __init__(self, words: Words, action: Action | None, verbs: Mapping[int, Action], known: Vocabulary) -> None:
+        self._words = words
+        self._action = action
+        self._verbs = verbs
+        self._finder = PhraseFinder(words, action, known)
+        self._own_name = Words(known.own_name).keys
+        self._readings: dict[int, dict[frozenset[tuple[str, str]], _Reading]] = {}
+        self.reached = 0
+        """How far it got with the verb found."""
+        self.repeated = ""
+        """A column that stopped it there by coming a second time."""
+        self._add(0, _Reading({}))
+        for position in range(len(words)):
+            if position in self._readings:
+                self._extend(position)
+
+    def ranked(self) -> Iterator[tuple[tuple[int, int], dict[str, str]]]:
+        """Each reading of the whole line, after its doubt and how many needs of its action it leaves unmet."""
+        needs = [("Action",), *(self._action.choices if self._action else ())]
+        for reading in self._readings.get(len(self._words), {}).values():
+            cells = reading.cells
+            is_whole = "Action" in cells if self._action else ":" in self._words.keys and bool(cells)
+            if is_whole and (self._action or find_action(cells.get("Action", "")) is None):
+                unmet = sum(not cells.keys() & choice for choice in needs)
+                doubt = reading.doubt if "Action" in cells else reading.doubt + Doubt.NOT_TAKEN
+                yield (doubt, unmet), cells
+
+    def _add(self, position: int, reading: _Reading) -> None:
+        readings = self._readings.setdefault(position, {})
+        key = frozenset(reading.cells.items())
+        if key not in readings or reading.doubt < readings[key].doubt:
+            readings[key] = reading
+        if len(readings) > _MOST_READINGS:
+            raise Unreadable("this line can be read in too many ways; put its names in quotation marks")
+
+    def _extend(self, position: int) -> None:
+        readings = list(self._readings[position].values())
+        has_verb = [reading for reading in readings if self._action and "Action" in reading.cells]
+        lacks_verb = [reading for reading in readings if not (self._action and "Action" in reading.cells)]
+        if self._is_skipped(position):
+            for reading in readings:
+                self._add(position + 1, reading)
+        if has_verb:
+            self.reached = position
+            self.repeated = ""
+            self._follow(has_verb, self._finder.after_verb(position))
+        if lacks_verb:
+            self._follow(lacks_verb, list(self._before_verb(position)))
+
+    def _follow(self, readings: list[_Reading], phrases: list[Phrase]) -> None:
+        for phrase in phrases:
+            for reading in readings:
+                if longer := reading.with_phrase(phrase):
+                    self._add(phrase.end, longer)
+                elif phrase.doubt == Doubt.NONE:
+                    self.repeated = phrase.column.name
+
+    def _before_verb(self, position: int) -> Iterator[Phrase]:
+        action_column = COLUMNS["Action"]
+        for phrase in self._finder.before_verb(position):
+            if phrase.column is not action_column or not self._action:
+                yield phrase
+            elif _verb(phrase.value) is self._action:
+                yield Phrase(action_column, self._action.name, phrase.end, Doubt.NONE)
+        if not self._action:
+            return
+        if self._verbs.get(position) is self._action:
+            yield Phrase(action_column, self._action.name, position + 1, Doubt.NONE)
+        if self._words.key(position) in _SKIPPED_BEFORE_VERB:
+            yield Phrase(action_column, "", position + 1, Doubt.NONE)
+        if self._own_name and self._words.has(position, self._own_name):
+            yield Phrase(action_column, "", position + len(self._own_name), Doubt.SLIGHT)
+
+    def _is_skipped(self, position: int) -> bool:
+        """A dash that touches the next word may be a minus sign."""
+        key = self._words.key(position)
+        return key in _SKIPPED or (key == "-" and self._words.is_gap(position + 1))
+
+
+class SentenceReader:
+    """Reads one power's lines. Making one takes time in proportion to the power, so keep it for a whole post."""
+
+    def __init__(self, power: Power, situation: Situation) -> None:
+        self._vocabulary = Vocabulary(power, situation)
+
+    def read(self, text: str) -> Row:
+        """The line's cells; or the line itself, with a problem whose code is `unreadable`.
+
+        The line has no markup or list mark. What is wrong with a value, or missing, is left for the engine to say.
+        """
+        line = tidy(text)
+        try:
+            return Row(self._cells(line))
+        except Unreadable as error:
+            problem = Problem("unreadable", str(error), "Action")
+            return Row({UNREAD: line[: limits.TEXT_LENGTH]}, problems=(problem,))
+
+    def _cells(self, line: str) -> dict[str, str]:
+        if len(line) > LONGEST_LINE or len(words := Words(line)) > MOST_WORDS:
+            most = f"{MOST_WORDS} words and {LONGEST_LINE:,} characters"
+            raise Unreadable(f"an order's line holds at most {most}; shorten it")
+        spoken = (words.quotation(position) or key for position, key in enumerate(words.keys))
+        verbs = {position: action for position, word in enumerate(spoken) if (action := _verb(word))}
+        actions = {action.name: action for action in verbs.values()}.values()
+        attempts = [_Attempt(words, action, verbs, self._vocabulary) for action in (*actions, None)]
+        readings = [reading for attempt in attempts for reading in attempt.ranked()]
+        if not readings:
+            raise Unreadable(_not_understood(words, max(attempts, key=lambda attempt: attempt.reached), verbs))
+        least = min(rank for rank, _ in readings)
+        best, *rivals = [cells for rank, cells in readings if rank == least]
+        if rivals:
+            raise Unreadable(_two_readings(best, rivals[0]))
+        return {column: best[column] for column in COLUMNS if column in best}
+
+
+def read_sentence(text: str, power: Power, situation: Situation) -> Row:
+    """For a single line; see `SentenceReader.read`."""
+    return SentenceReader(power, situation).read(text)
+
+
+def _verb(word: str) -> Action | None:
+    """`prepare`, `prepares` or `preparing`. The past tense is story, and no order."""
+    word = word.lower()
+    for ending, dropped in _ENDINGS:
+        if word.endswith(ending) and (action := find_action(word.removesuffix(ending) + dropped)):
+            return action
+    return None
+
+
+def _not_understood(words: Words, furthest: _Attempt, verbs: Mapping[int, Action]) -> str:
+    if not verbs:
+        return _no_action(words)
+    if not furthest.reached:
+        opening = _short(words.text(0, min(verbs))) or _short(words.line)
+        return f"'{opening}' is not understood; begin with the action or the mage, or move story out of the orders"
+    rest = _short(words.text(furthest.reached, len(words)).rstrip("."))
+    if furthest.repeated:
+        return f"'{rest}' gives a second {furthest.repeated}; put each order on a line of its own"
+    before = _short(words.text(0, furthest.reached).rstrip(" ,;("))
+    return (
+        f"'{rest}' is not understood after '{before}'; remove it, put a name in quotation marks, "
+        "or put its column before it, as in Note: for the festival"
+    )
+
+
+def _no_action(words: Words) -> str:
+    for word in words.keys[:LONGEST_VALUE]:
+        if guess := nearest(word, ACTIONS, cutoff=0.75):
+            return f"no action '{_short(word)}'; did you mean {guess}?"
+    return f"'{_short(words.line)}' has no action; use {listing(ACTIONS, 'or')}, or move story out of the orders"
+
+
+def _two_readings(one: Mapping[str, str], other: Mapping[str, str]) -> str:
+    def differing(cells: Mapping[str, str], rival: Mapping[str, str]) -> str:
+        return "; ".join(f"{column}: {_short(text)}" for column, text in cells.items() if rival.get(column) != text)
+
+    return (
+        f"this can be read two ways, as '{differing(one, other)}' or as '{differing(other, one)}'; "
+        "type the one you mean, with its column"
+    )
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _MOST_QUOTED else f"{text[:_MOST_QUOTED]}…"
