@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from loe.rules.numbers import Mark, parse_decimal, parse_positive, show
 from loe.rules.problems import Unreadable
-from loe.rules.text import fold, parse_name, tidy
+from loe.rules.text import fold, parse_name, plain_key, tidy
 
 ETHER, GEODES, PP, RESEARCH = ALWAYS = ("Ether", "Geodes", "PP", "Research")
 WEALTH, INDUSTRY, DRAFT = "Wealth", "Industry", "Draft"
@@ -23,7 +23,17 @@ _TERM = re.compile(r"([-+\u2212\d.,/'\u2019 \u00bc-\u00be\u2150-\u215e]+)(.*)")
 
 def resource_name(text: str) -> str:
     """The resources that the rules name have one spelling; any other keeps the sheet's."""
-    return _STANDARD.get(fold(text)) or parse_name(text)
+    return _STANDARD.get(plain_key(text)) or parse_name(text)
+
+
+def without_resource(text: str, resource: str) -> str:
+    """The figure in `100 Ether`, where it is known to be of Ether. Any other text is left as it is."""
+    key = plain_key(text)
+    name = plain_key(resource)
+    for spelling in (name, name.removesuffix("s")):
+        if spelling and (figure := key.removesuffix(spelling).strip()) not in ("", key):
+            return figure
+    return text
 
 
 def split_terms(text: str) -> list[tuple[str, str]]:

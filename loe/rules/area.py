@@ -4,7 +4,7 @@ import re
 
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.ranks import Rank
-from loe.rules.text import fold
+from loe.rules.text import plain_key
 
 CLASSES = ("0", "I", "II", "III", "IV", "V")
 SIZES = {
@@ -21,6 +21,7 @@ SIZES = {
 }
 
 _SPELLINGS = SIZES | {spelling: aoe for aoe, name in enumerate(CLASSES) for spelling in (name.lower(), str(aoe))}
+_LABEL = re.compile(r"^(?:aoe|area)?[ :]*(?:class)? ?")
 _HEAD_COUNT = re.compile(r"(?:up to )?(\d{1,12}|\d{1,3}(?:[,. ]\d{3}){1,3}) ?(?:people|persons?)", re.ASCII)
 
 
@@ -29,8 +30,10 @@ def people_covered(aoe: int) -> int:
 
 
 def parse_aoe(text: str) -> int:
-    """Reads `III`, `3`, `3.0`, `Class III`, `500 people` and `cruiser`."""
-    key = re.sub(r"^(\d)[.,]0{1,2}$", r"\1", fold(text).removeprefix("class").strip())
+    """Reads `III`, `3`, `3.0`, `Class III`, `AoE 3`, `none`, `500 people` and `cruiser`."""
+    key = re.sub(r"^(\d)[.,]0{1,2}$", r"\1", _LABEL.sub("", plain_key(text)))
+    if key in ("none", "-"):
+        return 0
     if key in _SPELLINGS:
         return _SPELLINGS[key]
     if count := _HEAD_COUNT.fullmatch(key):

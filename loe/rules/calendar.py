@@ -4,11 +4,19 @@ import re
 
 from loe.rules import limits
 from loe.rules.problems import Unreadable
-from loe.rules.text import fold, plural
+from loe.rules.text import plain_key, plural
 
 MONTHS_PER_YEAR = 12
 WEEKS_PER_MONTH = 4
 
+MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+
+_MONTH_NUMBERS = {name[:length]: n for n, name in enumerate(MONTH_NAMES, 1) for length in (3, None)} | {"sept": 9}
+_MONTH_NAME = re.compile(rf"\b(?:{'|'.join(_MONTH_NUMBERS)})\b\.?")
+_YEAR_LAST = re.compile(r"(m(?:onth)? ?\d{1,9})[ ,/-]*(?:of )?(y(?:ear)? ?\d{1,9})", re.ASCII)
 _TURN = re.compile(r"(?:y(?:ear)? ?(\d{1,9})[ ,/-]*)?(m(?:onth)? ?)?(\d{1,9})", re.ASCII)
 _WEEK = re.compile(r"(.+?)(?:[ ,]*w(?:eek)? ?([1-4]))?")
 
@@ -56,8 +64,11 @@ def show_duration(weeks: int) -> str:
 
 
 def parse_turn(text: str, now: int | None = None) -> int:
-    """Reads `Y1 M3`. Given the open turn, also `M3` and `3`, which mean that month of the open year."""
-    parts = _TURN.fullmatch(fold(text))
+    """Reads `Y1 M3` and `March Y1`. Given the open turn, also `M3`, `March` and `3`, which are of the open year."""
+    key = _MONTH_NAME.sub(lambda name: f"m{_MONTH_NUMBERS[name[0].rstrip('.')]}", plain_key(text))
+    if year_last := _YEAR_LAST.fullmatch(key):
+        key = f"{year_last[2]} {year_last[1]}"
+    parts = _TURN.fullmatch(key)
     if parts and (parts[2] if parts[1] else now is not None):
         year, month = int(parts[1] or year_of(now or 0)), int(parts[3])
         if 1 <= year <= limits.YEAR and 1 <= month <= MONTHS_PER_YEAR:
@@ -67,6 +78,6 @@ def parse_turn(text: str, now: int | None = None) -> int:
 
 def parse_week(text: str, now: int | None = None) -> int:
     """Reads what `show_week` writes."""
-    parts = _WEEK.fullmatch(fold(text))
+    parts = _WEEK.fullmatch(plain_key(text))
     turn, week = parts.groups() if parts else (text, None)
     return first_week(parse_turn(turn, now)) + int(week or 1) - 1

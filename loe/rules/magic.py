@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from loe.rules.numbers import parse_number, show
 from loe.rules.problems import Problem, Unreadable
-from loe.rules.text import fold, listing, unknown
+from loe.rules.text import fold, listing, plain_key, unknown
 
 DESTRUCTION, MOVEMENT, MENTAL = "Destruction", "Movement", "Mental"
 CREATION, TRANSMOGRIFICATION = "Creation", "Transmogrification"
@@ -20,7 +20,14 @@ Magic: TypeAlias = dict[str, int]
 Skill: TypeAlias = dict[str, Fraction]
 """The levels that a mage or a power holds: 3.5 allows level 3."""
 
-_TERM = re.compile(r"([^\W\d][^\d+,;/&]*)(\d+(?:[.,]\d+)?[\u00bc-\u00be]?)(?:[ +,;/&]|and )*")
+_LEVEL = r"(?P<level>\d+(?:[.,]\d+)?[\u00bc-\u00be]?)"
+_NAME = r"[^\W\d][^\d+,;/&]*"
+_BETWEEN = r"(?:[ +,;/&]|and )*"
+_TERM = re.compile(rf"(?P<category>{_NAME}){_LEVEL}{_BETWEEN}")
+_LEVEL_FIRST = re.compile(rf"(?:level|lvl|lv)\.? ?{_LEVEL} (?P<category>{_NAME}?)(?=$| ?[+,;/&]| and ){_BETWEEN}")
+_BRACKETED_LEVEL = re.compile(r" ?\(((?:(?:level|lvl|lv) ?)?\d[\d.,]*)\)")
+_ROMAN = ("i", "ii", "iii", "iv", "v")
+_ROMAN_LEVEL = re.compile(r"(?<=\w[ (]|[ :][ (])(?:i{1,3}|iv|v)\b(?! ?\d)")
 _LEVEL_WORD = re.compile(r"(?: (?:level|lvl|lv|l))?[ :.]*$")
 
 
@@ -34,11 +41,11 @@ def show_magic(levels: Magic | Skill) -> str:
 
 def parse_category(word: str, categories: Categories) -> str:
     """A category by its name, an alias, or the start of exactly one name."""
-    key = fold(word)
+    key = plain_key(word)
     for category, aliases in categories.items():
-        if key == fold(category) or key in map(fold, aliases):
+        if key in map(plain_key, (category, *aliases)):
             return category
-    match [category for category in categories if key and fold(category).startswith(key)]:
+    match [category for category in categories if key and plain_key(category).startswith(key)]:
         case [category]:
             return category
         case []:
@@ -56,16 +63,20 @@ def parse_categories(text: str, categories: Categories) -> tuple[str, ...]:
 
 
 def parse_skill(text: str, categories: Categories) -> Skill:
-    """Reads `Destruction 4 + Movement 3.5`, `Destruction Level 4, Move 3` and `D4`."""
+    """Reads `Destruction 4 + Movement 3.5`, `Destruction Level 4, Move 3` and `D4`.
+
+    A level may also be in Roman numerals, in brackets, or first, as in `Level 4 Destruction`.
+    """
     skill: Skill = {}
-    rest = fold(text)
-    while term := _TERM.match(rest):
-        category = parse_category(_LEVEL_WORD.sub("", term[1]), categories)
+    rest = _ROMAN_LEVEL.sub(lambda numeral: str(_ROMAN.index(numeral[0]) + 1), plain_key(text))
+    rest = _BRACKETED_LEVEL.sub(r" \1", rest)
+    while term := _LEVEL_FIRST.match(rest) or _TERM.match(rest):
+        category = parse_category(_LEVEL_WORD.sub("", term["category"]), categories)
         if category in skill:
             raise Unreadable(f"{category} is there twice; give it once, at one level")
-        skill[category] = parse_number(term[2], ".")
+        skill[category] = parse_number(term["level"], ".")
         if skill[category] > HIGHEST_LEVEL:
-            raise Unreadable(f"{category} {term[2]} is too high; a category goes up to level {HIGHEST_LEVEL}")
+            raise Unreadable(f"{category} {term['level']} is too high; a category goes up to level {HIGHEST_LEVEL}")
         rest = rest[term.end() :]
     if rest or not skill:
         raise Unreadable(f"'{text}' is not magic; give each category with its level, as in Destruction 4 + Movement 3")

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from loe.rules import limits
 from loe.rules.problems import Unreadable
+from loe.rules.text import plain_key
 
 PLACES = 4
 SCALE: int = 10**PLACES
@@ -51,15 +52,31 @@ def show(number: Fraction | Decimal | int) -> str:
 
 
 def parse_number(text: str, mark: Mark = "") -> Fraction:
-    """Reads `2`, `-0.5`, `0,5`, `1/2`, `1 1/2`, `½` and `1,000`. A figure that could be read two ways is refused."""
-    figure = " ".join(_VULGAR.sub(lambda v: " " + unicodedata.normalize("NFKC", v[0]), text).split())
-    sign = -1 if figure.startswith(("-", "\u2212")) else 1
-    size = _size(figure[1:].strip() if figure.startswith(("-", "\u2212", "+")) else figure, mark)
+    """Reads `2`, `-0.5`, `0,5`, `1/2`, `1 1/2`, `½`, `1,000` and `50%`.
+
+    As in accounts, `(12)` is negative and a lone dash is 0. A figure that could be read two ways is refused.
+    """
+    spelled_out = _VULGAR.sub(lambda vulgar: " " + unicodedata.normalize("NFKC", vulgar[0]), plain_key(text))
+    figure = " ".join(spelled_out.replace("\u2212", "-").split())
+    if figure == "-":
+        return Fraction(0)
+    sign, figure = _without_sign(figure)
+    size = _size(figure.removesuffix("%").strip(), mark)
     if size is None:
         raise Unreadable(f"'{text}' is not a number; type one such as 2, 0.5 or 1/2")
+    if figure.endswith("%"):
+        size /= 100
     if size > limits.NUMBER:
         raise Unreadable(f"{text} is over the limit of {limits.NUMBER:,}; use a smaller number")
     return sign * size
+
+
+def _without_sign(figure: str) -> tuple[int, str]:
+    if figure.startswith("(") and figure.endswith(")"):
+        return -1, figure[1:-1].strip()
+    if figure.startswith("-"):
+        return -1, figure[1:].strip()
+    return 1, figure.removeprefix("+").strip()
 
 
 def _size(figure: str, mark: Mark) -> Fraction | None:

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from loe.rules.text import choose
+from loe.rules.text import choose, plain_key
 
 
 class Rank(IntEnum):
@@ -36,6 +36,7 @@ RANKS = {str(rank): rank for rank in Rank} | {
     "Expert Specialist": Rank.ARCHMAGE,
     "Experienced Specialist": Rank.ARCHMAGE,
 }
+_PLURAL_RANKS = {f"{name.lower()}s": rank for name, rank in RANKS.items()} | {"archmagi": Rank.ARCHMAGE}
 RANGES = {str(distance): distance for distance in Range}
 
 _REACH = {  # offensive, detection
@@ -54,7 +55,9 @@ def reach(rank: Rank, *, detection: bool) -> Range:
 
 
 def parse_rank(text: str) -> Rank:
-    return choose("rank", text, RANKS)
+    """A circle's rank may be in the plural."""
+    rank = _PLURAL_RANKS.get(plain_key(text))
+    return choose("rank", text, RANKS) if rank is None else rank
 
 
 def parse_range(text: str) -> Range:

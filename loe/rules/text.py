@@ -1,5 +1,6 @@
 """Names as people type them: tidied for showing, folded for matching, and suggested but never guessed."""
 
+import re
 import unicodedata
 from bisect import bisect
 from collections.abc import Iterable, Mapping
@@ -16,6 +17,7 @@ _MOST_SEARCHED, _MOST_COMPARED = 1_000, 60
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
 _JOINERS = "\u200c\u200d"
 _LOOKALIKES = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--", _JOINERS)
+_WIDE = re.compile("[\uff01-\uff5e\u2160-\u217f]+")
 
 
 def tidy(text: str) -> str:
@@ -34,6 +36,15 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     """The key by which two spellings of one name match."""
     return tidy(text).casefold().translate(_LOOKALIKES)
+
+
+def plain_key(text: str) -> str:
+    """Folded, with full-width characters and one-character Roman numerals as the plain ones.
+
+    It is for the game's own words. Names are matched by `fold`, whose keys are stored.
+    """
+    key = fold(text)
+    return key if key.isascii() else _WIDE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), key)
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
@@ -65,9 +76,9 @@ def unknown(what: str, word: str, known: Iterable[str]) -> str:
 
 def choose(what: str, word: str, choices: Mapping[str, T]) -> T:
     """The value of the choice that is spelled like `word`."""
-    key = fold(word)
+    key = plain_key(word)
     for name, value in choices.items():
-        if fold(name) == key:
+        if plain_key(name) == key:
             return value
     raise Unreadable(unknown(what, word, choices))
 
@@ -82,10 +93,11 @@ def parse_name(text: str) -> str:
 
 
 def parse_yes_no(text: str) -> bool:
-    yes, no = ("yes", "y", "true", "x", "1"), ("no", "n", "false", "0")
-    if fold(text) not in yes + no:
+    yes = ("yes", "y", "true", "x", "1")
+    no = ("no", "n", "false", "0")
+    if plain_key(text) not in yes + no:
         raise Unreadable(f"'{text}' is neither yes nor no; type one of them")
-    return fold(text) in yes
+    return plain_key(text) in yes
 
 
 def plural(count: object, noun: str) -> str:

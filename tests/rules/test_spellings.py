@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loe.rules.amounts import parse_amounts, show_amounts
+from loe.rules.amounts import parse_amounts, show_amounts, without_resource
 from loe.rules.area import parse_aoe
 from loe.rules.calendar import parse_turn, parse_week, show_turn, show_week
 from loe.rules.house import HouseRules
@@ -32,6 +32,12 @@ PARSERS = (magic, parse_aoe, parse_amounts, parse_number, parse_turn, parse_week
         "D4+Mo3",
         "movement 3 and DESTRUCTION\u00a04",
         "D4,Move3",
+        "Level 4 Destruction and Level 3 Movement",
+        "lvl 4 Destruction, Movement III",
+        "Destruction IV + Move \u2162",
+        "Destruction (4), Movement(3)",
+        "Destruction (IV) Movement (level 3)",
+        "\uff24\uff14\uff0b\uff2d\uff4f\uff13",
     ],
 )
 def test_magic_may_use_commas_the_word_level_prefixes_and_aliases(text):
@@ -62,10 +68,25 @@ def test_a_casting_uses_each_category_once_at_a_whole_level_from_1_to_5(text, ad
 @pytest.mark.parametrize(
     ("aoe", "spellings"),
     [
-        (0, ["0", "Class 0", "1 person", "small vehicle", "truck", "battlesuit"]),
+        (0, ["0", "Class 0", "none", "-", "1 person", "small vehicle", "truck", "battlesuit"]),
         (1, ["I", "2 people", "10 people", "large vehicle", "tank", "plane"]),
         (2, ["ii", "11 people", "100 people", "small warship"]),
-        (3, ["III", "3", "3.0", "Class III", "101 people", "1,000 people", "Cruiser"]),
+        (
+            3,
+            [
+                "III",
+                "3",
+                "3.0",
+                "Class III",
+                "AoE 3",
+                "AoE class III",
+                "\u2162",
+                "\uff13",
+                "101 people",
+                "1,000 people",
+                "Cruiser",
+            ],
+        ),
         (4, ["IV", "1001 people", "10,000 people", "capital ship"]),
         (5, ["V", "10,001 people", "100,000 people", "mega capital ship"]),
     ],
@@ -80,9 +101,46 @@ def test_no_area_is_larger_than_class_v_and_a_bare_head_count_is_not_guessed(tex
         parse_aoe(text)
 
 
-@pytest.mark.parametrize("text", ["0.5", "0,5", ".5", "1/2", "½"])
+@pytest.mark.parametrize("text", ["0.5", "0,5", ".5", "1/2", "½", "50%", "50 %", "\uff10\uff0e\uff15"])
 def test_half_a_batch(text):
     assert parse_number(text) == Fraction(1, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "number"), [("(12)", -12), ("\u201312", -12), ("\u221212", -12), ("-", 0), ("\u2014", 0)]
+)
+def test_a_number_may_be_written_as_in_accounts(text, number):
+    assert parse_number(text) == number
+
+
+@pytest.mark.parametrize("text", ["(-12)", "--12", "()", "%", "1-2", "5%%", "(12"])
+def test_a_sign_is_given_once_and_needs_a_figure(text):
+    with pytest.raises(Unreadable, match="not a number"):
+        parse_number(text)
+
+
+def test_a_figure_may_name_its_own_resource_and_no_other():
+    typed = [("100 ether", "Ether"), ("1 Geode", "Geodes"), ("40PP", "PP"), ("100 PP", "Ether"), ("Ether", "Ether")]
+    assert [without_resource(*each) for each in typed] == ["100", "1", "40", "100 PP", "Ether"]
+
+
+def test_a_rank_may_be_plural():
+    assert [str(parse_rank(text)) for text in ("Masters", "postulants", "Archmagi")] == [
+        "Master",
+        "Postulant",
+        "Archmage",
+    ]
+
+
+@pytest.mark.parametrize("text", ["March", "mar.", "March Y2", "Y2 March", "March of Year 2", "M3 Y2", "March, year 2"])
+def test_a_month_may_be_named_and_may_come_before_its_year(text):
+    assert show_turn(parse_turn(text, now=12)) == "Y2 M3"
+
+
+@pytest.mark.parametrize("text", ["March 2", "1 March", "March2", "Jan 1", "Marc"])
+def test_a_date_is_not_a_month(text):
+    with pytest.raises(Unreadable, match="Y1 M3"):
+        parse_turn(text, now=0)
 
 
 def test_a_spreadsheets_float_noise_is_dropped():
