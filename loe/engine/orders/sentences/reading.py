@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.actions import ACTIONS, find_action
+from loe.engine.orders.actions import ACTIONS, action_named
 from loe.engine.orders.actions.action import Action
 from loe.engine.orders.order import COLUMNS, UNREAD
 from loe.engine.orders.sentences.grammar import ARTICLES
@@ -71,7 +71,7 @@ class _Attempt:
         for reading in self._readings.get(len(self._words), {}).values():
             cells = reading.cells
             is_whole = "Action" in cells if self._action else ":" in self._words.keys and bool(cells)
-            if is_whole and (self._action or find_action(cells.get("Action", "")) is None):
+            if is_whole and (self._action or action_named(cells.get("Action", "")) is None):
                 unmet = sum(not cells.keys() & choice for choice in needs)
                 doubt = reading.doubt if "Action" in cells else reading.doubt + Doubt.NOT_TAKEN
                 yield (doubt, unmet), cells
@@ -173,7 +173,7 @@ def _verb(word: str) -> Action | None:
     """`prepare`, `prepares` or `preparing`. The past tense is story, and no order."""
     word = word.lower()
     for ending, dropped in _ENDINGS:
-        if word.endswith(ending) and (action := find_action(word.removesuffix(ending) + dropped)):
+        if word.endswith(ending) and (action := action_named(word.removesuffix(ending) + dropped)):
             return action
     return None
 

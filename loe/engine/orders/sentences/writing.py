@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.actions import find_action
+from loe.engine.orders.actions import action_named
 from loe.engine.orders.columns import OrderColumn
 from loe.engine.orders.order import COLUMNS, IN_SPOKEN_ORDER, UNREAD
 from loe.engine.orders.sentences.reading import SentenceReader
@@ -24,7 +24,7 @@ def sentence(cells: Mapping[str, str], reader: SentenceReader | None = None) -> 
         return cells[UNREAD]
     reader = reader or SentenceReader(Power(0, ""), Situation(0))
     given = {column.name: cells[column.name] for column in IN_SPOKEN_ORDER if cells.get(column.name)}
-    if not (action := find_action(given.get("Action", ""))):
+    if not (action := action_named(given.get("Action", ""))):
         return "; ".join(_with_header(column, given[column]) for column in COLUMNS if column in given)
     given.pop("Action")
 

@@ -1,13 +1,15 @@
 """The Budget sheet."""
 
+from collections.abc import Callable
+from decimal import Decimal
 from typing import Literal
 
 from loe.engine.model.changes import RESOURCE_FIELDS
 from loe.engine.model.holdings import Resource
 from loe.engine.model.power import Power
 from loe.rules import limits
-from loe.rules.amounts import ALWAYS, ZERO, resource_name
-from loe.rules.numbers import parse_decimal
+from loe.rules.amounts import ALWAYS, ZERO, resource_name, without_resource
+from loe.rules.numbers import Mark, parse_decimal
 from loe.rules.text import fold
 from loe.workbooks.formats.headings import resembled
 from loe.workbooks.layout import BUDGET
@@ -20,22 +22,28 @@ _parse_expiry = one_of("expiry", _PERIODS, no=_PERIODS[0], monthly=_PERIODS[1], 
 
 def read_budget(reading: Reading) -> None:
     for count, cells in enumerate(reading.rows(BUDGET, "a row of the budget"), 1):
+        name = cells.get("Resource", resource_name, "")
         resource = Resource(
-            cells.get("Resource", resource_name, ""),
-            cells.number("Yearly income", parse_figure, ZERO),
-            cells.number("Monthly income", parse_figure, ZERO),
-            cells.number("Yearly upkeep", parse_figure, ZERO),
-            cells.number("Monthly upkeep", parse_figure, ZERO),
+            name,
+            cells.number("Yearly income", _of(name, parse_figure), ZERO),
+            cells.number("Monthly income", _of(name, parse_figure), ZERO),
+            cells.number("Yearly upkeep", _of(name, parse_figure), ZERO),
+            cells.number("Monthly upkeep", _of(name, parse_figure), ZERO),
             cells.get("Expires", _parse_expiry, _PERIODS[0]),
         )
         resource = amended(reading.before.resources.get(fold(resource.name)), resource, cells, RESOURCE_FIELDS)
-        balance = cells.number("Balance", parse_decimal, ZERO)
+        balance = cells.number("Balance", _of(name, parse_decimal), ZERO)
         reading.claim(BUDGET, cells, "Resource", [resource.name])
         if count == limits.RESOURCES + 1:
             cells.fault("Resource", f"a budget has at most {limits.RESOURCES} resources; delete some", "over-limit")
         if count <= limits.RESOURCES and reading.is_sound(BUDGET, cells):
             reading.power.put(resource)
             reading.power.balances[resource.name] = balance
+
+
+def _of(resource: str, parse: Callable[[str, Mark], Decimal]) -> Callable[[str, Mark], Decimal]:
+    """The parser, made to accept `100 Ether` in Ether's row."""
+    return lambda text, mark: parse(without_resource(text, resource), mark)
 
 
 def remark_on_resources(reading: Reading) -> None:

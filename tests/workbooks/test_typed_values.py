@@ -1,0 +1,36 @@
+"""A power's sheets, with their values as people type them."""
+
+from loe.rules.calendar import parse_turn
+from loe.rules.house import HouseRules
+from loe.workbooks.formats import open_spreadsheet
+from loe.workbooks.reading.roster import read_roster
+from scripts.forms import workbook
+
+GUARD = {"Name": "Guard", "Kind": "technological", "Base cost": 1, "Advancement": 2}
+
+
+def roster(**sheets):
+    return read_roster(open_spreadsheet("Vael.xlsx", workbook("Vael", **sheets)), HouseRules(), 0, whole=True)
+
+
+def test_a_budget_figure_may_name_its_resource():
+    ether = {"Resource": "Ether", "Balance": "100 Ether", "Yearly income": "+60 ether", "Monthly income": "-"}
+    read = roster(Budget=[ether, {"Resource": "Geodes", "Balance": "1 Geode"}])
+    assert read.problems == []
+    assert (read.power.balance("Ether"), read.power.balance("Geodes")) == (100, 1)
+    assert (read.power.resources["ether"].yearly_income, read.power.resources["ether"].monthly_income) == (60, 0)
+
+
+def test_a_budget_figure_in_another_resource_is_refused():
+    [problem] = roster(Budget=[{"Resource": "Ether", "Balance": "100 PP"}]).problems
+    assert (problem.column, problem.message.startswith("'100 PP' is not a number")) == ("Balance", True)
+
+
+def test_a_build_may_be_due_in_a_named_month():
+    [build] = roster(Units=[GUARD], Builds=[{"Unit": "Guard", "Due": "March Y2"}]).power.builds
+    assert build.due == parse_turn("Y2 M3")
+
+
+def test_a_month_that_cannot_be_read_names_its_cell():
+    [problem] = roster(Units=[GUARD], Builds=[{"Unit": "Guard", "Due": "Smarch"}]).problems
+    assert (problem.sheet, problem.cell) == ("Builds", "B2")
