@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from loe.engine.model.power import Spell
 from loe.engine.model.situation import Situation
-from loe.engine.model.submission import Submission
+from loe.engine.model.submission import Sent, Submission
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.order import COLUMNS, OPTIONS, describe
 from loe.engine.orders.sentences import SentenceReader, sentence
@@ -57,6 +57,7 @@ WRITTEN = {
     "We artifice 1 Golem using geodes": "artifice | Unit=Golems | Quantity=1 | Options=geodes",
     "Vael gives 5 Ether and 2 Geodes to Oshkai!": "give | Amount=5 Ether and 2 Geodes | Target=Oshkai",
     "give to Oshkai 1,000 Ether every month": "give | Amount=1,000 Ether | Target=Oshkai | Repeat=monthly",
+    "give Oshkai 5 Ether": "give | Target=Oshkai | Amount=5 Ether",
     "give 2 Sunfall to Oshkai": "give | Quantity=2 | Name=Sunfall | Target=Oshkai",
     "trade 5 Ether with Oshkai for 3 Geodes, 1 Hush": "trade | Amount=5 Ether | Target=Oshkai | For=3 Geodes, 1 Hush",
     "build 2 Spire Guard for 10 PP by Y1 M6": "build | Quantity=2 | Unit=Spire Guard | Amount=10 PP | Delivery=Y1 M6",
@@ -67,7 +68,9 @@ WRITTEN = {
     "Ysolde casts D3, Target: Oshkai, class III": "cast | Mage=Ysolde | Magic=D3 | Target=Oshkai | AoE=III",
     "spend 2 Ether. Note: for the fair, twice as big": "spend | Amount=2 Ether | Note=for the fair, twice as big",
     "Ysolde: cast Sunfall at the north gate": "cast | Mage=Ysolde | Magic=Sunfall | Place=the north gate",
-    "Ysolde will cast 'Sunfall' twice in Stonebridge": "cast | Mage=Ysolde | Magic=Sunfall | Quantity=2 | Place=Stonebridge",
+    "Ysolde will cast 'Sunfall' twice in Stonebridge": (
+        "cast | Mage=Ysolde | Magic=Sunfall | Quantity=2 | Place=Stonebridge"
+    ),
     "Ember Choir 2 is casting Destruction III x2 on the enemy fleet in round 1": (
         "cast | Mage=Ember Choir 2 | Magic=Destruction III | Quantity=2 | Target=the enemy fleet | Phase=round 1"
     ),
@@ -80,7 +83,9 @@ WRITTEN = {
     "Corvane summons ½ Imps with Creation 3 for 3 months": (
         "summon | Mage=Corvane | Quantity=½ | Unit=Imps | Magic=Creation 3 | Repeat=3"
     ),
-    "Ysolde uses Old Thunder against Oshkai at far range": "use | Mage=Ysolde | Name=Old Thunder | Target=Oshkai | Range=far",
+    "Ysolde uses Old Thunder against Oshkai at far range": (
+        "use | Mage=Ysolde | Name=Old Thunder | Target=Oshkai | Range=far"
+    ),
     "dispel \u2018Ysolde\u2019s Wrath\u2019": "dispel | Name=Ysolde\u2019s Wrath",
 }
 
@@ -110,6 +115,7 @@ def test_an_order_is_read_as_players_write_it(line, order):
         ("Ysolde casts D3 (2)", "'2)'"),
         ("Ysolde casts D3 by Corvane", "second Mage"),
         ("give 5 Ether to Oshkai and spend 2 Ether", "'spend 2 Ether'"),
+        ("cast D3 by Ysolde and Corvane", "'Corvane'"),
         ("Ysolde csat D3", "did you mean cast?"),
         ("quiet month from me", "has no action"),
         ("cast " * 600, "at most 500 words"),
@@ -128,9 +134,8 @@ def test_two_readings_refuse_the_line_and_are_both_given():
 
 
 def played(line):
-    orders = sent("post", [])
-    orders = type(orders)(orders.name, line, (READER.read(line),))
-    [result] = preview_month(POWER, Submission(orders), SITUATION).report.results
+    orders = Sent("post", line, (READER.read(line),))
+    [result] = preview_month(POWER, Submission(orders), SITUATION, {}).report.results
     return result
 
 

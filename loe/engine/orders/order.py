@@ -180,7 +180,7 @@ class Order(Struct, frozen=True):
             phrase="to {}",
             speech=Speech(
                 phrases=("on {}", "against {}", "targeting {}", "aimed at {}"),
-                hints=("with {}",),
+                hints=("{}", "with {}"),
                 names=speech.powers_and_mages,
                 shape=r"(?:#|batch(?:es)? #?)\d[-\d#,/() ]*(?<=[\d)])",
             ),

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.actions.action import Action
+from loe.engine.orders.action import Action
 from loe.engine.orders.columns import OrderColumn, Reading
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.grammar import (
@@ -113,12 +114,16 @@ class PhraseFinder:
         self._words = words
         self._vocabulary = vocabulary
         self._needs = action.choices if action else []
-        self._taken = set(action.takes if action else ()).union(*self._needs)
-        self._taken |= {column.name for column in COLUMNS.values() if column.any_action}
+        self._taken = {column.name for column in COLUMNS.values() if column.any_action}
+        self._taken |= action.columns if action else set()
 
     def after_verb(self, position: int) -> list[Phrase]:
         phrases = [phrase for wording in wordings_at(self._words, position) for phrase in self._of(wording, position)]
-        return phrases + list(self._counts(position))
+        phrases += self._counts(position)
+        if self._words.key(position - 1) in (",", "and") and self._words.key(position)[-1].isnumeric():
+            # A list of counts goes on for as long as it can.
+            return [replace(phrase, doubt=phrase.doubt + Doubt.SLIGHT) for phrase in phrases]
+        return phrases
 
     def before_verb(self, position: int) -> Iterator[Phrase]:
         """The subject, and whatever has a header."""
@@ -191,11 +196,12 @@ class PhraseFinder:
             return
         if wording.quoted:
             return
+        may_be_named = wording.kind is not Kind.HINT or not wording.is_bare or self._is_needed(column)
         for end in range(start + 1, min(start + LONGEST_VALUE, len(words)) + 1):
             if not words.has(end, wording.after):
                 continue
             text = words.text(start, end)
-            if not column.speech.counted and (known := self._vocabulary.known(column, text)):
+            if may_be_named and not column.speech.counted and (known := self._vocabulary.known(column, text)):
                 yield known[0], end, known[1]
             elif self._stands_apart(start, end):
                 doubt = self._doubt(wording, start, end, is_subject=is_subject)

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
+from loe.engine.orders.action import Action
 from loe.engine.orders.actions import ACTIONS, action_named
-from loe.engine.orders.actions.action import Action
 from loe.engine.orders.order import COLUMNS, UNREAD
 from loe.engine.orders.sentences.grammar import ARTICLES
 from loe.engine.orders.sentences.phrases import LONGEST_VALUE, Doubt, Phrase, PhraseFinder, Vocabulary
