@@ -9,9 +9,9 @@ from loe.campaign.api import Outcome
 from loe.campaign.site.moderator import ModeratorService, MonthBoundCampaign
 from loe.engine.events import EVENTS
 from loe.modules.attached import WEAVES
+from loe.reports.dry_run import imminent_releases, warnings_of
 from loe.rules.calendar import show_turn
 from loe.web.visits import ChosenMonth, Done, Posted, PostedForm, Visit, Visiting, download
-from loe.workbooks.writing.preview import coming, warnings_of
 
 router = APIRouter(prefix="/m/{secret}")
 
@@ -62,7 +62,7 @@ def pass_power(visit: Visiting, form: Posted) -> Response:
 @router.get("/preview")
 def preview(visit: Visiting) -> Response:
     view = ModeratorService(visit.site).briefing()
-    soon = [each for each in coming(view.subject) if each.turn <= view.turn + 1]
+    soon = imminent_releases(view.subject)
     return visit.page("moderator/preview.html", view, soon=soon, warnings=warnings_of(view.subject))
 
 

@@ -9,9 +9,12 @@ from loe.campaign.site.service import PlayerService
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.trial import find_mage, surroundings, try_spell
 from loe.reports.budget import budgets, look_ahead
+from loe.reports.calendar import calendar_of
+from loe.reports.outlook import first_shortage
+from loe.reports.statement import movements
 from loe.rules import limits
 from loe.rules.area import CLASSES, parse_aoe, people_covered
-from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of
+from loe.rules.calendar import show_turn, year_of
 from loe.rules.magic import parse_magic
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
@@ -22,9 +25,6 @@ from loe.web.fields import order_fields
 from loe.web.guards import TOO_LARGE
 from loe.web.rendering import advice
 from loe.web.visits import ChosenMonth, Done, Posted, PostedForm, Visit, Visiting, download
-from loe.workbooks.writing.calendar import sections
-from loe.workbooks.writing.statement import movements
-from loe.workbooks.writing.summary import shortage
 
 router = APIRouter(prefix="/p/{secret}")
 
@@ -121,7 +121,7 @@ def confirm_figures(visit: Visiting, form: Posted) -> Response:
 def budget(visit: Visiting) -> Response:
     view = _player(visit).data()
     previews = look_ahead(view.subject.power_view)
-    short = next(((each.report.turn, shortage(each)) for each in previews if each.short_of), None)
+    short = first_shortage(previews)
     return visit.page("player/budget.html", view, years=budgets(view.subject, previews), short=short, chart=bar_chart)
 
 
@@ -134,8 +134,7 @@ def statement(visit: Visiting) -> Response:
 @router.get("/calendar")
 def calendar(visit: Visiting) -> Response:
     view = _player(visit).power_view()
-    turns = range(view.turn, view.turn + MONTHS_PER_YEAR)
-    return visit.page("player/calendar.html", view, sections=sections(view.subject), turns=turns)
+    return visit.page("player/calendar.html", view, calendar=calendar_of(view.subject))
 
 
 @router.get("/results")

@@ -14,13 +14,13 @@ from loe.engine.model.records import Release
 from loe.engine.orders.order import describe
 from loe.modules.chances import percent
 from loe.modules.dice import commitment
+from loe.reports.wording import released, sentence
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import month_of, show_duration, show_turn, year_of
 from loe.rules.magic import show_magic
 from loe.rules.numbers import show
 from loe.rules.problems import Problem
 from loe.rules.text import listing, plural
-from loe.workbooks.writing.wording import released, sentence
 
 _STATUSES = {
     "wrong-turn": HTTPStatus.CONFLICT,

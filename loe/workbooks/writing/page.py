@@ -5,12 +5,10 @@ from typing import Any
 
 from xlsxwriter.format import Format
 
+from loe.reports.document import Paragraph, Reference, Section, Table, Tone
 from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder, height_of, put
-from loe.workbooks.writing.style import INK, MUTED, PALE, RED, RULE
-
-ALARM = {"font_color": RED, "bg_color": "#FDE7E9"}
-CAUTION = {"font_color": "#7A4B00", "bg_color": "#FFF4D6"}
-QUIET = {"font_color": MUTED}
+from loe.workbooks.writing.style import INK, PALE, RED, RULE
+from loe.workbooks.writing.tones import QUIET, TONE_COLOURS
 
 _PADDING = 4
 
@@ -19,7 +17,8 @@ class Page:
     """The first column holds labels, and a sentence runs across all the others."""
 
     def __init__(self, builder: WorkbookBuilder, name: str, widths: Sequence[int], tab: Tab = Tab.REPORT) -> None:
-        self.sheet, self.style = builder.add(name, tab, landscape=False), builder.style
+        self.sheet = builder.add(name, tab, landscape=False)
+        self.style = builder.style
         self.row = 0
         self._widths = widths
         self.sheet.hide_gridlines(2)
@@ -36,9 +35,20 @@ class Page:
         self._across(0, text, self.style.format(bold=True, font_size=13, font_color=INK, bottom=2, bottom_color=INK))
         self._next(32)
 
-    def say(self, label: str, text: str, tone: dict[str, str] | None = None) -> None:
-        put(self.sheet, self.row, 0, label, self._look(bold=True, **(tone or {})))
-        self._sentence(label, text, self._look(**(tone or {})))
+    def section(self, section: Section) -> None:
+        self.heading(section.heading)
+        for block in section.blocks:
+            match block:
+                case Paragraph():
+                    self.say(block.label, block.text, block.tone)
+                case Reference():
+                    self.point_to(block.sheet, block.text)
+                case Table():
+                    self.table(block.header, block.rows, figures=block.figures)
+
+    def say(self, label: str, text: str, tone: Tone = Tone.PLAIN) -> None:
+        put(self.sheet, self.row, 0, label, self._look(bold=True, **TONE_COLOURS[tone]))
+        self._sentence(label, text, self._look(**TONE_COLOURS[tone]))
 
     def point_to(self, sheet: str, text: str) -> None:
         """A sentence labelled with a link to one of our own sheets."""

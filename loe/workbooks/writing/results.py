@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from loe.engine.model.records import Release, Report, Result
 from loe.modules.dice import commitment
 from loe.reports.data import WorkbookData
+from loe.reports.wording import cost_of, faults, released
 from loe.rules.calendar import show_turn
 from loe.workbooks import layout
 from loe.workbooks.reading.proofs import SEE_DICE, show_dice
 from loe.workbooks.writing.builder import Tab, WorkbookBuilder
 from loe.workbooks.writing.listings import Listing
-from loe.workbooks.writing.page import ALARM
 from loe.workbooks.writing.style import CELL
-from loe.workbooks.writing.wording import TONES, cost_of, faults, released
+from loe.workbooks.writing.tones import ALARM, STATUS_COLOURS
 
 
 def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
@@ -30,7 +30,7 @@ def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
 def _orders(table: Listing, heading: str, results: Sequence[Result]) -> None:
     if results:
         table.band(heading)
-    looks = {status: {"Status": table.style.format(**CELL, bold=True, **tone)} for status, tone in TONES.items()}
+    looks = {status: table.style.format(**CELL, bold=True, **colours) for status, colours in STATUS_COLOURS.items()}
     for result in results:
         warnings = faults(result.warnings)
         table.add(
@@ -41,7 +41,7 @@ def _orders(table: Listing, heading: str, results: Sequence[Result]) -> None:
             result.outcome,
             "\n".join(result.working),
             "\n".join(filter(None, (faults(result.problems), warnings and f"Warning: {warnings}"))),
-            looks=looks[result.status],
+            looks={"Status": looks[result.status]},
         )
 
 

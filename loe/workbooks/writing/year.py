@@ -9,12 +9,13 @@ from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from loe.engine.preview import MonthPreview
 from loe.reports.budget import Budget, Flow
+from loe.reports.outlook import outlook
 from loe.rules.amounts import ETHER, GEODES, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, year_of, year_start
 from loe.rules.numbers import PLACES
 from loe.workbooks.writing.builder import LINE_HEIGHT, Tab, WorkbookBuilder, put
 from loe.workbooks.writing.style import INK, MUTED, PALE, RULE
-from loe.workbooks.writing.summary import outlook
+from loe.workbooks.writing.tones import TONE_COLOURS
 
 _HEADER = 2
 _TOTAL = MONTHS_PER_YEAR + 1
@@ -68,10 +69,10 @@ class YearSheet:
         note = "What comes in is positive, and what goes out is negative."
         if self._is_forecast(_TOTAL) and previews:
             note += " Months in italics, and pale bars, are a forecast."
-            text, tone = outlook(previews)
-            look = style.format(valign="vcenter", shrink=True, **(tone or {"font_color": INK}))
+            forecast = outlook(previews)
+            look = style.format(valign="vcenter", shrink=True, **(TONE_COLOURS[forecast.tone] or {"font_color": INK}))
             sheet.merge_range(0, 1, 0, _TOTAL, "", look)
-            put(sheet, 0, 1, text, look)
+            put(sheet, 0, 1, forecast.text, look)
         put(sheet, 1, 1, note, style.format(font_color=MUTED, valign="top"))
         header = {"bold": True, "align": "center", "valign": "vcenter", "text_wrap": True}
         run = style.format(**header, bg_color=INK, font_color="#FFFFFF")

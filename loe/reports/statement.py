@@ -1,0 +1,54 @@
+"""Every movement of the year, traced to its turn and its cause."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from msgspec import Struct
+
+from loe.engine.model.records import Entry
+from loe.reports.data import WorkbookData
+from loe.rules.amounts import ZERO
+from loe.rules.quote import Account
+
+
+class Movement(Struct, frozen=True, kw_only=True):
+    """What one entry did to one resource. A balance brought forward has no `entry` and no `amount`."""
+
+    entry: int | None = None
+    turn: int
+    resource: str
+    amount: Decimal | None = None
+    balance: Decimal
+    accounts: str = ""
+    what: str
+    cause: str = ""
+    working: str = ""
+
+
+def movements(data: WorkbookData) -> Iterator[Movement]:
+    balances = dict(data.brought_forward)
+    for resource, balance in balances.items():
+        if balance:
+            yield Movement(turn=data.since, resource=resource, balance=balance, what="brought forward")
+    for line in data.lines:
+        entry = line.entry
+        what = f"{entry.memo} (takes back entry {entry.reverses})" if entry.reverses else entry.memo
+        for resource, amount in entry.change.items():
+            balances[resource] = balances.get(resource, ZERO) + amount
+            yield Movement(
+                entry=line.number,
+                turn=entry.turn,
+                resource=resource,
+                amount=amount,
+                balance=balances[resource],
+                accounts=_other_accounts(entry, resource),
+                what=what,
+                cause=entry.cause,
+                working=entry.working,
+            )
+
+
+def _other_accounts(entry: Entry, resource: str) -> str:
+    """Where the resource came from, or went."""
+    accounts = dict.fromkeys(posting.account for posting in entry.postings if posting.resource == resource)
+    return ", ".join(account for account in accounts if account is not Account.HOLDINGS)

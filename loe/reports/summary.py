@@ -1,0 +1,195 @@
+"""A power's month in plain words, which its workbook opens on."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from loe.engine.model.power import Power
+from loe.engine.model.records import Notice, Release, Report, Result, Status
+from loe.engine.orders.order import describe
+from loe.engine.preview import MonthPreview
+from loe.reports.data import WorkbookData
+from loe.reports.document import Block, Document, Paragraph, Reference, Section, Table, Tone
+from loe.reports.outlook import outlook
+from loe.reports.wording import cost_of, faults, joined, released, sentence
+from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts, total
+from loe.rules.calendar import month_of, show_turn, year_end, year_of
+from loe.rules.numbers import show
+from loe.rules.quote import Account
+from loe.rules.text import listing, plural
+
+_MOST_LINES = 12
+"""Of orders that went well, and of releases. The Results sheet has them all."""
+_MOST_BALANCE_COLUMNS = 5
+_STATUS_LABELS = {Status.RULING: "awaiting a ruling", Status.SCHEDULED: "held for later"}
+_NOTICE_LABELS = {"": "News", "module": "For the moderator"}
+
+
+def summary_of(data: WorkbookData, previews: Sequence[MonthPreview]) -> Document:
+    power = data.power_view.power
+    turn = data.power_view.situation.turn
+    subtitle = "This power has retired." if power.retired else f"This workbook takes your orders for {show_turn(turn)}."
+    if data.report:
+        subtitle = f"The report for {show_turn(data.report.turn)}. {subtitle}"
+    sections = [
+        Section("At a glance", list(_at_a_glance(data, previews))),
+        Section("Balances", [_balances(data, previews)]),
+    ]
+    if not power.retired:
+        sections.append(Section("What to do next", list(_next_steps(power, turn))))
+    sections += _months(data)
+    return Document(power.name, subtitle, sections)
+
+
+def _at_a_glance(data: WorkbookData, previews: Sequence[MonthPreview]) -> Iterator[Paragraph]:
+    power = data.power_view.power
+    turn = data.power_view.situation.turn
+    if report := data.report:
+        refused = any(result.status is Status.REFUSED for result in report.results)
+        yield Paragraph("Orders", _tally(report.results), Tone.CAUTION if refused else Tone.PLAIN)
+    if arrears := {name: -balance for name, balance in power.balances.items() if balance < 0}:
+        text = f"You owe {show_amounts(arrears)}. A resource in arrears buys nothing until it recovers."
+        yield Paragraph("Arrears", text, Tone.ALARM)
+    if previews:
+        yield outlook(previews)
+    if power.allowance:
+        monthly = f"{show(power.allowance)} PP a month for artificing, until {show_turn(year_end(turn))}."
+        left = f"This month {show(power.allowance_left)} PP of it is left." if power.log.opened else ""
+        yield Paragraph("Allowance", joined(monthly, left))
+    elif month_of(turn) == 1 and previews and not previews[0].power.allowance:
+        yield Paragraph("Allowance", "No artificing allowance yet. To have one this year, allot Research this month.")
+    for row in power.deferred:
+        order = sentence(describe(row.cells))
+        yield Paragraph("Deferred order", f"{order} It waits, unpaid, for the moderator's ruling.")
+    for change in power.proposals:
+        yield Paragraph("Deferred proposal", f"{sentence(change.text)} It waits for the moderator's ruling.")
+
+
+def _tally(results: Sequence[Result]) -> str:
+    if not results:
+        return "No orders were run."
+    counts = Counter(result.status for result in results)
+    statuses = listing(f"{counts[status]} {_STATUS_LABELS.get(status, status)}" for status in Status if counts[status])
+    cost = total(item for result in results if result.accepted for item in result.spent.items())
+    they = "It" if len(results) == 1 else "They"
+    return f"{plural(len(results), 'order')}: {statuses}. {they} cost {show_amounts(cost)}."
+
+
+def _balances(data: WorkbookData, previews: Sequence[MonthPreview]) -> Table:
+    power = data.power_view.power
+    report = data.report
+    columns = _last_months_columns(data, report) if report else {}
+    columns["Now"] = power.balances
+    if previews:
+        last = previews[-1].report
+        columns[f"{show_turn(last.turn)} forecast"] = last.balances
+
+    entries = [line.entry for line in data.lines if not report or line.entry.turn >= report.turn]
+    entries += [entry for preview in previews for entry in preview.entries]
+    in_use = {ETHER, GEODES, *(posting.resource for entry in entries for posting in entry.postings)}
+    table = Table(header=("Resource", *columns), rows=[], figures=range(1, 1 + _MOST_BALANCE_COLUMNS))
+    for name in dict.fromkeys((ETHER, GEODES, *power.balances)):
+        figures = [amounts.get(name, ZERO) for amounts in columns.values()]
+        if any(figures) or name in in_use:
+            table.rows.append((name, *figures))
+    return table
+
+
+def _last_months_columns(data: WorkbookData, report: Report) -> dict[str, Amounts]:
+    entries = (line.entry for line in data.lines if line.entry.turn == report.turn)
+    played = (entry for entry in entries if all(posting.account is not Account.OPENING for posting in entry.postings))
+    moved = total(item for entry in played for item in entry.change.items())
+    columns = {f"Before {show_turn(report.turn)}": _less(report.balances, moved), "Change": moved}
+    now = data.power_view.power.balances
+    if total(report.balances.items()) != total(now.items()):
+        columns["Change since"] = _less(now, report.balances)
+    return columns
+
+
+def _less(balances: Amounts, taken: Amounts) -> Amounts:
+    return {name: balance - taken.get(name, ZERO) for name, balance in balances.items()}
+
+
+def _next_steps(power: Power, turn: int) -> Iterator[Reference]:
+    if month_of(turn) == 1 and power.confirmed < year_of(turn):
+        yield Reference("Budget", f"A new year begins. Update your income and upkeep for year {year_of(turn)}.")
+        yield Reference("Power", "Then set Figures confirmed to yes, whether or not you changed anything.")
+    text = f"Type your orders for {show_turn(turn)}, one to a row, then save this file and send it to the moderator."
+    if power.standing:
+        text = f"{text} {plural(len(power.standing), 'standing order')} came back filled in: delete a row to cancel it."
+    yield Reference("Orders", text)
+
+
+def _months(data: WorkbookData) -> Iterator[Section]:
+    """The open month so far, and then the last one run."""
+    log = data.power_view.power.log
+    report = data.report
+    if log.opened:
+        battle = Paragraph("Battle", "A battle has been settled this month. These results stand when the month is run.")
+        heading = f"{show_turn(data.power_view.situation.turn)} so far"
+        yield Section(heading, [battle, *_happenings(log.notices, log.results, log.releases)])
+    elif log.notices:
+        heading = f"Since {show_turn(report.turn)} was run" if report else "So far"
+        yield Section(heading, list(_notices(log.notices)))
+    if report and (blocks := list(_happenings(report.notices, report.results, report.releases))):
+        yield Section(f"What happened in {show_turn(report.turn)}", blocks)
+
+
+def _happenings(notices: Iterable[Notice], results: Sequence[Result], releases: Sequence[Release]) -> Iterator[Block]:
+    """Whatever needs attention comes first, and is never cut short."""
+    yield from _troubled_orders(results)
+    yield from _notices(notices)
+    yield from _other_orders(results)
+    yield from _releases(releases)
+
+
+def _troubled_orders(results: Iterable[Result]) -> Iterator[Paragraph]:
+    for result in results:
+        if result.status is Status.REFUSED:
+            yield Paragraph(_label(result), f"{sentence(result.summary)}\n{faults(result.problems)}", Tone.ALARM)
+        elif result.status is Status.RULING:
+            yield Paragraph(_label(result), _told(result), Tone.CAUTION)
+        if result.warnings:
+            yield Paragraph(_label(result, "warning"), faults(result.warnings), Tone.CAUTION)
+
+
+def _notices(notices: Iterable[Notice]) -> Iterator[Paragraph]:
+    for notice in sorted(notices, key=lambda notice: not notice.code):
+        tone = Tone.CAUTION if notice.code else Tone.PLAIN
+        yield Paragraph(_NOTICE_LABELS.get(notice.code, "Warning"), notice.text, tone)
+
+
+def _other_orders(results: Iterable[Result]) -> Iterator[Block]:
+    others = [result for result in results if result.status not in (Status.REFUSED, Status.RULING)]
+    shown = _how_many_to_show(others)
+    for result in others[:shown]:
+        yield Paragraph(_label(result), _told(result))
+    if more := len(others) - shown:
+        yield Reference("Results", f"{plural(more, 'more order')} went through.")
+
+
+def _releases(releases: Iterable[Release]) -> Iterator[Block]:
+    notable_first = sorted(releases, key=lambda release: (not release.spoiled, release.outcome in ("", "none")))
+    shown = _how_many_to_show(notable_first)
+    alike = Counter((f"{released(each.casting)}. {each}", each.spoiled) for each in notable_first[:shown])
+    for (text, spoiled), count in alike.items():
+        label = "Release" if count == 1 else f"{count} releases"
+        yield Paragraph(label, text, Tone.CAUTION if spoiled else Tone.PLAIN)
+    if more := len(notable_first) - shown:
+        yield Reference("Results", f"What came of {plural(more, 'more release')}.")
+
+
+def _how_many_to_show(lines: Sequence[object]) -> int:
+    """A line that points to the rest must save more than the one that it takes."""
+    return len(lines) if len(lines) <= _MOST_LINES + 1 else _MOST_LINES
+
+
+def _label(result: Result, what: str = "") -> str:
+    what = what or result.status
+    return f"Row {result.row.number}: {what}" if result.row.number else what.title()
+
+
+def _told(result: Result) -> str:
+    cost = cost_of(result) if result.accepted else ""
+    if cost:
+        cost = sentence(f"It cost {cost}" if result.spent else cost)
+    return joined(sentence(result.summary), result.outcome, cost)

@@ -1,0 +1,35 @@
+"""How orders and releases are put into words, wherever they appear."""
+
+from collections.abc import Iterable
+
+from loe.engine.model.holdings import Casting
+from loe.engine.model.records import Result
+from loe.rules.amounts import show_amounts
+from loe.rules.problems import Problem
+
+
+def sentence(text: str) -> str:
+    stop = "" if text.endswith((".", "?", "!")) else "."
+    return f"{text[:1].upper()}{text[1:]}{stop}"
+
+
+def joined(*parts: str, separator: str = " ") -> str:
+    """Those of the parts that say something."""
+    return separator.join(part for part in parts if part)
+
+
+def faults(problems: Iterable[Problem]) -> str:
+    """One to a line, each after its cell."""
+    return "\n".join(joined(problem.cell, problem.message, separator=": ") for problem in problems)
+
+
+def cost_of(result: Result) -> str:
+    if result.cost and result.returned:
+        return f"{show_amounts(result.cost)} set aside and returned"
+    return show_amounts(result.spent) if result.spent else ""
+
+
+def released(casting: Casting) -> str:
+    """As in `Sunfall (spell, Destruction 4) by Ysolde at Harrow`."""
+    circumstances = {"by": casting.mage, "on": casting.target, "at": casting.place}
+    return joined(str(casting), *(f"{word} {name}" for word, name in circumstances.items() if name))
