@@ -8,9 +8,10 @@ from loe.engine.model.power import Spell
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.order import COLUMNS, OPTIONS, describe
+from loe.engine.orders.order import COLUMNS, OPTIONS, describe, read_order
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.preview import preview_month
+from loe.rules.rows import Cells, Row
 from loe.rules.text import tidy
 from tests.engine.harness import Play, sent
 
@@ -52,6 +53,13 @@ WRITTEN = {
     "enchant 2 batches of Spire Guard, Transmog 3, ML4, by Corvane": (
         "enchant | Quantity=2 | Unit=Spire Guard | Magic=Transmog 3 | ML=4 | Mage=Corvane"
     ),
+    "Ysolde - cast Destruction 4 (AoE III)": "cast | Mage=Ysolde | Magic=Destruction 4 | AoE=III",
+    "Ysolde casts D4, AoE class III": "cast | Mage=Ysolde | Magic=D4 | AoE=III",
+    "Ysolde casts D4 on 500 people": "cast | Mage=Ysolde | Magic=D4 | AoE=500 people",
+    "Ysolde casts D4; Place: ford by night, class II": "cast | Mage=Ysolde | Magic=D4 | Place=ford by night | AoE=II",
+    "Ysolde casts D4; Name: Last Year": "cast | Mage=Ysolde | Magic=D4 | Name=Last Year",
+    "Corvane enchants Stonebridge with Tr3": "enchant | Mage=Corvane | Place=Stonebridge | Magic=Tr3",
+    "Artifice two batches of Golems": "artifice | Quantity=2 | Unit=Golems",
     "Allot 4 Research": "allot | Amount=4 Research",
     "artifice Golems × 1": "artifice | Unit=Golems | Quantity=1",
     "We artifice 1 Golem using geodes": "artifice | Unit=Golems | Quantity=1 | Options=geodes",
@@ -159,6 +167,11 @@ def test_a_fault_in_a_value_is_left_for_the_engine_to_explain(line, advice):
     assert any(advice in problem.message for problem in played(line).problems)
 
 
+def test_an_order_with_every_column_reads_back():
+    order = {"Action": "cast"} | {column: "of; no 'sense'" for column in COLUMNS if column != "Action"}
+    assert READER.read(sentence(order, READER)).cells == order
+
+
 def test_a_refused_line_is_shown_as_it_was_typed_with_one_problem():
     result = played("Ysolde casts D3 with gusto and verve")
     assert (result.summary, len(result.problems)) == ("Ysolde casts D3 with gusto and verve", 1)
@@ -184,7 +197,7 @@ def test_a_sentence_gives_every_cell_and_quotes_only_what_it_must(order, line):
 USUAL = {
     "Mage": ["Ysolde", "Ember Choir", "Ember Choir 2", "The Heron Queen"],
     "Magic": ["Destruction 4 + Movement 3", "D3", "Sunfall"],
-    "AoE": ["0", "III", "2", "500 people", "capital ship"],
+    "AoE": ["0", "III", "2", "Class III", "500 people", "capital ship"],
     "Unit": ["Spire Guard", "Men at Arms"],
     "Quantity": ["2", "1/2", "0.5"],
     "Options": list(OPTIONS),
@@ -221,6 +234,10 @@ SPACED = st.lists(st.sampled_from(PIECES), min_size=1, max_size=5)
 AWKWARD = (SPACED.map(" ".join) | SPACED.map("".join) | st.text(max_size=8)).map(tidy).filter(bool)
 
 
+def meaning(row):
+    return read_order(Cells(row), row.cells.get("Action"), POWER.spellbook, SITUATION)
+
+
 @st.composite
 def usual_orders(draw):
     action = draw(st.sampled_from(list(ACTIONS.values())))
@@ -248,7 +265,7 @@ def test_any_orders_sentence_reads_back_as_that_order(order):
 @given(usual_orders())
 def test_a_summary_reads_back_too(order):
     summarised = {column: text for column, text in order.items() if column == "Action" or COLUMNS[column].summarised}
-    assert READER.read(describe(order)).cells == summarised
+    assert meaning(READER.read(describe(order))) == meaning(Row(summarised))
 
 
 @pytest.mark.slow

@@ -12,11 +12,17 @@ from loe.rules.amounts import ALWAYS
 Names: TypeAlias = Callable[[Power, Situation], Iterable[str]]
 
 NUMBER = r"[-+\u2212]?[\d.,/\u00bc-\u00be\u2150-\u215e]+(?: \d+/\d+| ?[\u00bc-\u00be\u2150-\u215e])?"
+BATCHES = r"(?:#|batch(?:es)? #?|\d+-)\d[-\d#,/() ]*(?<=[\d)])"
 MONTH = r"(?:y(?:ear)? ?\d+[ ,/-]*)?m(?:onth)? ?\d+"
 _LEVEL = r"(?:\d(?:[.]\d)?|(?<=[ (])[iv]{1,3})"
 _CATEGORY = r"[^\W\d]+"
 _TERM = rf"(?:(?:level|lvl) ?{_LEVEL} {_CATEGORY}|{_CATEGORY}[ :.]*\(?(?:(?:level|lvl) ?)?{_LEVEL}\)?)"
 LEVELS = rf"{_TERM}(?:(?: ?[+,/&] ?| and | )?{_TERM})*"
+
+_SMALL_NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+QUANTITIES = {"once": "1", "twice": "2", "thrice": "3", "a batch": "1", "one batch": "1", "half a batch": "1/2"} | {
+    f"{word} {noun}": str(number) for number, word in enumerate(_SMALL_NUMBERS, 2) for noun in ("times", "batches")
+}
 
 
 class Speech(Struct, frozen=True):

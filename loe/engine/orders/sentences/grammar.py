@@ -102,6 +102,8 @@ def looks_like_name(text: str) -> bool:
     It is strict, since a word that was swallowed by a name could be a cost.
     """
     words = text.split()
+    if len(text) == 1:
+        return text.isupper()
     if len(words) > 1 and words[-1].isdecimal():
         words.pop()
     has_article = len(words) > 1 and words[0].lower() in ARTICLES

@@ -24,11 +24,12 @@ from loe.engine.orders.sentences.grammar import (
 from loe.engine.orders.sentences.words import Words
 from loe.rules.amounts import split_terms
 from loe.rules.problems import Unreadable
-from loe.rules.text import fold, nearest
+from loe.rules.text import fold, nearest, plain_key
 
 LONGEST_VALUE = 20
 """In words and marks, unless it is in quotation marks or follows a header."""
 _OPENING_MARKS = ("(", "#", "-", "+", "\u2212")
+_BETWEEN_PHRASES = (",", ";", ":", ".", "!", "|", ")", "and")
 
 
 class Doubt(IntEnum):
@@ -68,10 +69,11 @@ class Vocabulary:
     def known(self, column: OrderColumn, text: str) -> tuple[str, int] | None:
         """The name that the text is, give or take an article or a plural."""
         names = self._names.get(column.name, {})
-        key = fold(text)
-        if key in names:
+        if not names:
+            return None
+        if fold(text) in names:
             return text, Doubt.NONE
-        key = key.removeprefix("the ")
+        key = plain_key(text).removeprefix("the ")
         for variant in (key, f"the {key}", f"{key}s", key.removesuffix("s")):
             if variant in names:
                 return names[variant], Doubt.SLIGHT
@@ -178,11 +180,15 @@ class PhraseFinder:
             return
         whole = words.text(start, last)
         values = [] if column.speech.prose else list(self._values(wording, start))
-        is_sure = column.speech.prose or any(end == last and not doubt for _, end, doubt in values)
+        is_sure = column.speech.prose or any(end == last and doubt <= Doubt.SLIGHT for _, end, doubt in values)
         yield Phrase(column, whole, last, Doubt.NONE if is_sure else Doubt.UNEXPLAINED)
         for value, end, doubt in values:
             if end < last and (doubt <= Doubt.SLIGHT or not words.text(end, end + 1).istitle()):
                 yield Phrase(column, value, end, doubt)
+        if not is_sure:
+            for end in range(start + 1, min(start + LONGEST_VALUE, last)):
+                if words.key(end) == ",":
+                    yield Phrase(column, words.text(start, end), end, Doubt.UNKNOWN + Doubt.SLIGHT)
 
     def _values(self, wording: Wording, start: int, *, is_subject: bool = False) -> Iterator[tuple[str, int, int]]:
         """Each value that could start there, with its end and its doubt."""
@@ -194,7 +200,7 @@ class PhraseFinder:
             if doubt is not None and words.has(start + 1, wording.after):
                 yield quotation, start + 1, doubt
             return
-        if wording.quoted:
+        if wording.quoted or words.key(start) in _BETWEEN_PHRASES:
             return
         may_be_named = wording.kind is not Kind.HINT or not wording.is_bare or self._is_needed(column)
         for end in range(start + 1, min(start + LONGEST_VALUE, len(words)) + 1):
@@ -240,7 +246,7 @@ class PhraseFinder:
         if has_shape or not speech.open:
             is_one_value = not speech.several or end == start + 1
             if (is_cued or not text.isdecimal()) and is_one_value and self._vocabulary.parses(column, text):
-                return Doubt.NONE
+                return Doubt.NONE if is_plain or speech.several else Doubt.SLIGHT
             if has_shape:
                 return Doubt.FAULTY if is_plain else None
             is_one_word = end == start + 1 and bool(wording.before)
@@ -272,4 +278,4 @@ class PhraseFinder:
 
     @staticmethod
     def _has_shape(column: OrderColumn, text: str) -> bool:
-        return bool(column.speech.shape and re.fullmatch(column.speech.shape, fold(text)))
+        return bool(column.speech.shape and re.fullmatch(column.speech.shape, plain_key(text)))

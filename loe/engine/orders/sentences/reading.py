@@ -23,10 +23,11 @@ from loe.rules.text import listing, nearest, tidy
 
 LONGEST_LINE = 5 * limits.TEXT_LENGTH
 MOST_WORDS = 500
+_MOST_STEPS = 120
 _MOST_READINGS = 200
 _MOST_QUOTED = 120
 _SKIPPED = frozenset({",", ";", ".", ":", "!", "|", "(", ")", "and", "please"}) | ARTICLES
-_SKIPPED_BEFORE_VERB = frozenset({"i", "we", "will", "shall", "is", "are", "also"})
+_SKIPPED_BEFORE_VERB = frozenset({"i", "we", "will", "shall", "is", "are", "to", "also"})
 _ENDINGS = (("", ""), ("s", ""), ("es", ""), ("ing", ""), ("ing", "e"), ("ling", ""))
 
 
@@ -81,8 +82,10 @@ class _Attempt:
         key = frozenset(reading.cells.items())
         if key not in readings or reading.doubt < readings[key].doubt:
             readings[key] = reading
-        if len(readings) > _MOST_READINGS:
-            raise Unreadable("this line can be read in too many ways; put its names in quotation marks")
+        if len(readings) > _MOST_READINGS or len(self._readings) > _MOST_STEPS:
+            raise Unreadable(
+                "this line has too many parts for one order; shorten it, or put its names in quotation marks"
+            )
 
     def _extend(self, position: int) -> None:
         readings = list(self._readings[position].values())
@@ -186,7 +189,8 @@ def _not_understood(words: Words, furthest: _Attempt, verbs: Mapping[int, Action
         return f"'{opening}' is not understood; begin with the action or the mage, or move story out of the orders"
     rest = _short(words.text(furthest.reached, len(words)).rstrip("."))
     if furthest.repeated:
-        return f"'{rest}' gives a second {furthest.repeated}; put each order on a line of its own"
+        way_out = "put each order on a line of its own, and a new name in quotation marks"
+        return f"'{rest}' gives a second {furthest.repeated}; {way_out}"
     before = _short(words.text(0, furthest.reached).rstrip(" ,;("))
     return (
         f"'{rest}' is not understood after '{before}'; remove it, put a name in quotation marks, "

@@ -2,7 +2,7 @@
 
 import re
 
-from loe.rules.text import fold
+from loe.rules.text import plain_key
 
 _TOKEN = re.compile(
     r"""
@@ -25,7 +25,7 @@ class Words:
     def __init__(self, line: str) -> None:
         self.line = line
         self._tokens = list(_TOKEN.finditer(line))
-        self.keys = tuple(fold(token[0]) for token in self._tokens)
+        self.keys = tuple(plain_key(token[0]) for token in self._tokens)
 
     def __len__(self) -> int:
         return len(self._tokens)
