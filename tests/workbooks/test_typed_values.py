@@ -34,3 +34,13 @@ def test_a_build_may_be_due_in_a_named_month():
 def test_a_month_that_cannot_be_read_names_its_cell():
     [problem] = roster(Units=[GUARD], Builds=[{"Unit": "Guard", "Due": "Smarch"}]).problems
     assert (problem.sheet, problem.cell) == ("Builds", "B2")
+
+
+def test_a_held_order_may_name_its_month():
+    read = roster(Orders=[{"Action": "spend", "Amount": "1 Ether", "Month": "March"}])
+    assert (read.problems, len(read.power.standing)) == ([], 1)
+
+
+def test_a_held_order_whose_month_cannot_be_read_names_its_cell():
+    [problem] = roster(Orders=[{"Action": "spend", "Amount": "1 Ether", "Month": "Smarch"}]).problems
+    assert (problem.sheet, problem.cell) == ("Orders", "C2")

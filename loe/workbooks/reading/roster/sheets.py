@@ -8,7 +8,7 @@ from loe.engine.model.holdings import Resource
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.rules.amounts import ALWAYS, ZERO
-from loe.rules.calendar import year_of
+from loe.rules.calendar import parse_turn, year_of
 from loe.rules.house import HouseRules
 from loe.rules.magic import Skill, parse_skill
 from loe.rules.problems import Problem
@@ -89,6 +89,10 @@ def read_holdings(reading: Reading) -> None:
 def _read_standing_orders(reading: Reading) -> None:
     rows = reading.table(ORDERS)
     reading.power.standing = [row for row in rows if _stands(Cells(row))]
+    for row in reading.power.standing:
+        cells = Cells(row)
+        cells.get("Month", partial(parse_turn, now=reading.turn), None)
+        reading.problems += [problem for problem in cells.problems if problem.column == "Month"]
     if left := [row for row in rows if not _stands(Cells(row))]:
         where = f"in rows {left[0].number} to {left[-1].number} are" if left[1:] else f"in row {left[0].number} is"
         message = (
