@@ -13,6 +13,7 @@ from loe.engine.model.questions import Ruling
 from loe.engine.model.records import Line, Release, Report, Result
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Inbox, Place, World
+from loe.engine.orders.voiding import Sequel, VoidContext
 from loe.engine.phases.month import Month, run_month, settle_phase
 from loe.engine.void import void
 from loe.rules.amounts import ZERO, show_amounts
@@ -221,10 +222,13 @@ class Void(_Act, frozen=True, tag="void"):
     results: dict[int, Result]
     lines: tuple[Line, ...]
     reason: str
+    sequels: dict[int, Sequel] = field(default_factory=dict)
 
     def apply(self, world: World, config: GameConfig) -> None:
         for id, result in self.results.items():
-            void(world, world.powers[id], self.turn, result, self.lines, self.reason)
+            sequel = self.sequels.get(id, Sequel())
+            context = VoidContext(world=world, owner=world.powers[id], result=result, sequel=sequel)
+            void(context, self.lines, self.reason)
 
     def __str__(self) -> str:
         rows = listing(result.row.where for result in self.results.values())

@@ -2,7 +2,7 @@
 
 import pytest
 
-from loe.engine.void import relied_on
+from loe.engine.void.dependents import relied_on
 from loe.rules.problems import Refused
 from loe.rules.quote import Account
 from tests.engine.harness import fates

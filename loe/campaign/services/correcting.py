@@ -1,25 +1,18 @@
-"""Undo and void. Neither changes an entry: each adds entries that point to what they reverse."""
+"""Undo. It changes no entry: it adds entries that point to what they reverse."""
 
 from collections.abc import Iterable
 
-from msgspec import Struct
 from msgspec.structs import replace
 
+from loe.campaign.services.voiding import Voided as Voided
+from loe.campaign.services.voiding import void_order as void_order
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.engine.acts import Undo, Void
-from loe.engine.model.records import Entry, Line, Report, Result, Status
+from loe.engine.acts import Undo
+from loe.engine.model.records import Entry, Line
 from loe.engine.model.world import World
-from loe.engine.void import relied_on
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
-from loe.rules.text import fold, listing
-
-
-class Voided(Struct, frozen=True):
-    """`dependents` are the later orders that relied on it. They stand until they are voided too."""
-
-    effects: tuple[str, ...]
-    dependents: tuple[str, ...]
+from loe.rules.text import listing
 
 
 def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | None = None) -> int:
@@ -66,48 +59,3 @@ def reversals(lines: Iterable[Line], act: Undo) -> list[Entry]:
         return replace(line.entry, memo=memo, postings=postings, cause=act.reason, working="", reverses=line.number)
 
     return [reversal(line) for line in lines][::-1]
-
-
-def void_order(uow: UnitOfWork, name: str, turn: int, row: int, reason: str, file: str = "") -> Voided:
-    power = uow.power(name, retired_too=True)
-    if not (report := uow.report(turn, power.id)):
-        raise Refused(
-            Problem("wrong-turn", f"{power.name} has not played {show_turn(turn)}; name a month that has been run")
-        )
-    result = _find(report, row, file)
-    if result.id in power.voided:
-        raise Refused(Problem("already-void", f"that order ({result.summary}) has been voided already"))
-
-    months = [month for later in range(turn, uow.world.turn) if (month := uow.month(later))]
-    sides = [(report, result)]
-    sides += [(other, r) for other in months[0].reports.values() for r in other.results if r.id == result.partner]
-    ids = {result.id for _, result in sides}
-    lines = tuple(line for line in uow.journal.lines(since=turn) if line.entry.order in ids)
-    since = [report for month in months[1:] for report in month.reports.values()]
-    since += [Report(p.id, p.name, uow.world.turn, {}, results=tuple(p.log.results)) for p in uow.world.playing]
-    dependents = [
-        f"{later.name}, {show_turn(later.turn)} row {other.row.number}: {other.summary}"
-        for own, side in sides
-        for later, other in relied_on(side, own, since)
-        if other.id not in uow.world.powers[later.power].voided
-    ]
-
-    told = {id: len(each.log.notices) for id, each in uow.world.powers.items()}
-    uow.perform(Void(turn, {own.power: side for own, side in sides}, lines, reason))
-    effects = (f"{p.name}: {notice.text}" for id, p in uow.world.powers.items() for notice in p.log.notices[told[id] :])
-    return Voided(tuple(effects), tuple(dependents))
-
-
-def _find(report: Report, row: int, file: str) -> Result:
-    found = [r for r in report.results if r.row.number == row and (not file or fold(r.row.file) == fold(file))]
-    accepted = [result for result in found if result.accepted]
-    where = f"row {row} of {report.name}'s orders for {show_turn(report.turn)}"
-    if len(accepted) > 1:
-        files = listing((f"'{result.row.file}'" for result in accepted), "or")
-        raise Refused(Problem("unknown-order", f"several files have a {where}; add --file with {files}"))
-    if not accepted:
-        fate = f"was {found[0].status} and cost nothing" if found else "does not exist; see that month's Results sheet"
-        if found and found[0].status in (Status.RULING, Status.SCHEDULED):
-            fate = "was carried over unpaid; void it in the month in which it ran, under its row on that Results sheet"
-        raise Refused(Problem("unknown-order", f"{where} {fate}"))
-    return accepted[0]

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from msgspec import Struct, field
 
-from loe.engine.model.holdings import Casting, Unit
+from loe.engine.model.holdings import Batch, Casting, Unit
 from loe.engine.model.questions import Question
 from loe.modules.dice import Roll
 from loe.rules.amounts import ZERO, Amounts, total
@@ -57,6 +57,14 @@ class Status(StrEnum):
     SCHEDULED = "scheduled"
 
 
+def order_id(power: int, turn: int, key: str) -> str:
+    return f"{power}-{turn}-{key}"
+
+
+def turn_of_order(id: str) -> int:
+    return int(id.split("-")[1])
+
+
 class Result(Struct, frozen=True, omit_defaults=True):
     """What came of one order."""
 
@@ -83,6 +91,12 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """Its cells on the next order form, if it is held or repeats."""
     returned: bool = False
     """Whether it was a trade's offer that came back."""
+    took_batches: dict[int, Batch] = field(default_factory=dict)
+    """By number, the batches or parts of batches that it ended or sent away."""
+
+    @property
+    def turn(self) -> int:
+        return turn_of_order(self.id)
 
     @property
     def spent(self) -> Amounts:

@@ -6,10 +6,10 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import Casting
+from loe.engine.model.holdings import Batch, Casting
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
-from loe.engine.model.records import Result, Status
+from loe.engine.model.records import Result, Status, order_id
 from loe.engine.model.situation import Situation
 from loe.engine.orders.order import COLUMNS, Order, describe
 from loe.rules.calendar import show_turn
@@ -34,7 +34,7 @@ class OrderContext:
         self.row = row
         self.order = order
         self.key = key
-        self.id = f"{power.id}-{situation.turn}-{key}"
+        self.id = order_id(power.id, situation.turn, key)
         self.cause = f"{show_turn(situation.turn)}, {row.where}"
         self.summary = describe(row.cells | {"Action": order.action} if order.action else row.cells)
 
@@ -47,6 +47,8 @@ class OrderContext:
         self.took: list[Casting] = []
         """The castings that it used or changed, as they were before."""
         self.batches_taken = Fraction(0)
+        """How many of the unit's batches it ended."""
+        self.took_batches: dict[int, Batch] = {}
         self.stands = False
         """Whether it goes on to the next order form without a Repeat."""
 

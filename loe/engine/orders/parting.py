@@ -5,7 +5,7 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from loe.engine.model.batches import shrink, spare_batches
-from loe.engine.model.holdings import ONE, State, Unit
+from loe.engine.model.holdings import ONE, Batch, State, Unit
 from loe.engine.model.records import Parcel
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.gate import accept
@@ -26,6 +26,10 @@ def batches_to_part_with(context: OrderContext, unit: Unit) -> dict[int, Fractio
     return shares
 
 
+def parts_of(unit: Unit, shares: dict[int, Fraction]) -> dict[int, Batch]:
+    return {number: replace(unit.batches[number], share=share) for number, share in shares.items()}
+
+
 def set_aside(context: OrderContext, account: Account, *, wanted: dict[str, Fraction], with_batches: bool) -> None:
     """Accepts the order, and takes its amounts, castings and batches out of the power's hands."""
     order = context.order
@@ -42,9 +46,9 @@ def set_aside(context: OrderContext, account: Account, *, wanted: dict[str, Frac
     context.took = castings
     parcel = Parcel(order=context.id, to=receiver, amounts=amounts, castings=tuple(castings), wanted=wanted)
     if unit:
-        batches = {number: replace(unit.batches[number], share=share) for number, share in shares.items()}
+        context.took_batches = parts_of(unit, shares)
         enchantments = tuple(shrink(power, unit, shares))
-        parcel = replace(parcel, unit=replace(unit, batches=batches), enchantments=enchantments)
+        parcel = replace(parcel, unit=replace(unit, batches=context.took_batches), enchantments=enchantments)
     for casting in (*parcel.castings, *parcel.enchantments):
         power.drop(casting.number)
     power.log.parcels.append(parcel)

@@ -1,18 +1,20 @@
 """What an action says about its own void.
 
-Every void reverses the order's entries and removes whatever names the order as its origin. A rule covers the rest.
+Every void reverses the order's entries, removes whatever names the order as its origin, and returns the batches that
+it took. A rule covers the rest.
 """
 
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from loe.engine.model.holdings import Casting
 from loe.engine.model.losses import went_with_its_mage
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.model.world import World
+from loe.rules.amounts import Amounts
 from loe.rules.calendar import year_of
 
 
@@ -23,26 +25,46 @@ class Supply(Enum):
     BATCHES = auto()
 
 
+class Sequel(Struct, frozen=True, omit_defaults=True):
+    """What followed an order, as far as its void needs to know and the present state does not show."""
+
+    released: tuple[int, ...] = ()
+    """The numbers of the castings that it released."""
+    voided_since: tuple[Result, ...] = ()
+    """Orders that had changed its castings before it took them, and have been voided since. The latest first."""
+    upkeep: Amounts = field(default_factory=dict)
+    """What has been paid to keep the batches that it built."""
+
+
 class VoidContext(Struct, frozen=True, kw_only=True):
-    """An order of the month `turn`, while it is being voided."""
+    """An order while it is being voided."""
 
     world: World
     owner: Power
-    turn: int
     result: Result
+    sequel: Sequel = Sequel()
 
     @property
     def same_year(self) -> bool:
-        return year_of(self.turn) == year_of(self.world.turn)
+        return year_of(self.result.turn) == year_of(self.world.turn)
+
+    def is_voided(self, order: str) -> bool:
+        """Whoever gave it, since what an order made may have changed hands."""
+        return any(order in power.voided for power in self.world.powers.values())
 
     def can_come_back(self, casting: Casting) -> bool:
-        """Not if its own making has been voided, nor into a mage who has died since."""
-        voided = self.owner.voided
-        return not (casting.origin in voided or casting.via in voided or went_with_its_mage(self.owner, casting))
+        """Not if its making or its giving has been voided, nor into a mage who has died since."""
+        if self.is_voided(casting.origin) or self.is_voided(casting.via):
+            return False
+        return not went_with_its_mage(self.owner, casting)
 
 
 def leave(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
     return now
+
+
+def store_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    return before if void.can_come_back(before) else None
 
 
 def nothing_more(void: VoidContext) -> Iterable[str]:

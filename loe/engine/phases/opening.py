@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from loe.engine.model.batches import with_batches
 from loe.engine.model.castings import finish, whereabouts
-from loe.engine.model.holdings import Casting, State
+from loe.engine.model.holdings import Casting, State, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.building import pay_instalments
@@ -70,9 +70,13 @@ def _unit_upkeep(power: Power, turn: int) -> None:
                 uncharged.append((name, owed))
         rates = ", ".join(f"{show(figure)} {name}" for name, figure in per_batch.items())
         working = f"{plural(show(batches), 'batch')} × ({rates})"
-        power.pay(turn, charges, f"upkeep of {unit.name}", f"{show_turn(turn)}, Units sheet", working=working)
+        power.pay(turn, charges, unit_upkeep_memo(unit), f"{show_turn(turn)}, Units sheet", working=working)
     if shown := total(uncharged):
         power.tell(f"Units' upkeep of {show_amounts(shown)} was not charged: the Budget sheet has no row for it.")
+
+
+def unit_upkeep_memo(unit: Unit) -> str:
+    return f"upkeep of {unit.name}"
 
 
 def _deliver(power: Power, turn: int) -> None:

@@ -17,7 +17,7 @@ from loe.engine.orders.actions.summon import SUMMON
 from loe.engine.orders.actions.trade import TRADE
 from loe.engine.orders.actions.use import USE
 from loe.rules.problems import Unreadable
-from loe.rules.text import fold, unknown
+from loe.rules.text import plain_key, unknown
 
 _REGISTERED = (
     CAST,
@@ -44,7 +44,7 @@ _BY_SPELLING = {word: action for action in _REGISTERED for word in (action.name,
 
 def action_named(word: str) -> Action | None:
     """By its name or an alias."""
-    return _BY_SPELLING.get(fold(word))
+    return _BY_SPELLING.get(plain_key(word))
 
 
 def find_action(word: str) -> Action:

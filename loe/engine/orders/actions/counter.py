@@ -9,6 +9,7 @@ from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_mages, find_other_power, find_unit
 from loe.engine.orders.scheduling import qualified
 from loe.engine.orders.stored import check_user, is_for_a_batch, take
+from loe.engine.orders.voiding import VoidContext, VoidRule, store_again
 from loe.rules.text import fold
 from loe.rules.units import Kind
 
@@ -75,6 +76,10 @@ def _stored_effect(context: OrderContext) -> Casting:
     return effect
 
 
+def return_if_fired(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    return store_again(void, before, now) if before.number in void.sequel.released else now
+
+
 def has_fired(power: Power, result: Result) -> bool:
     """A trigger stays on the order form for as long as its effect does."""
     name = result.again.get("Name")
@@ -93,5 +98,6 @@ COUNTER = Action(
     options=("trigger",),
     column_help={"Target": "The power whose castings to watch for."},
     traits=frozenset({Trait.TARGETS_A_POWER, Trait.WATCHES}),
+    void=VoidRule(restore=return_if_fired),
     is_spent=has_fired,
 )

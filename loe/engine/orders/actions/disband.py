@@ -9,7 +9,7 @@ from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_unit, named_batches
-from loe.engine.orders.parting import batches_to_part_with
+from loe.engine.orders.parting import batches_to_part_with, parts_of
 from loe.engine.orders.voiding import Supply, VoidRule
 
 
@@ -19,6 +19,7 @@ def disband(context: OrderContext) -> None:
     accept(context)
 
     context.batches_taken = sum(shares.values(), Fraction(0))
+    context.took_batches = parts_of(unit, shares)
     context.took = take_batches(context.power, context.turn, unit, shares)
     ending = f", ending {names(context.took)}" if context.took else ""
     context.outcome += f"{unit.name} {show_batches(shares)} disbanded{ending}."

@@ -15,7 +15,7 @@ from loe.engine.orders.placing import batch_count, place_on, price_on, warn_if_l
 from loe.engine.orders.rulings import ruled_price
 from loe.engine.orders.scheduling import assign, qualified
 from loe.engine.orders.stored import check_user, in_reach, is_for_a_batch, point_to_the_others, release, take
-from loe.engine.orders.voiding import VoidContext, VoidRule
+from loe.engine.orders.voiding import VoidRule, store_again
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.area import CLASSES
 from loe.rules.enchantments import check_enchantable
@@ -102,10 +102,6 @@ def _check_no_dearer(context: OrderContext, casting: Casting, unit: Unit, mage: 
             "choose a unit that is no dearer to enchant"
         )
         context.fault("not-applicable", message, "Unit")
-
-
-def store_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
-    return before if void.can_come_back(before) else None
 
 
 USE = Action(
