@@ -6,6 +6,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
+from zipfile import ZipFile
 
 from openpyxl import load_workbook
 from openpyxl.cell.cell import MergedCell
@@ -17,16 +18,23 @@ from loe.rules.problems import Problem, Unreadable
 from loe.rules.text import fold
 from loe.workbooks.formats.archive import ZipParts
 from loe.workbooks.formats.headings import Headings
+from loe.workbooks.formats.xlsx import Xlsx
 from loe.workbooks.layout import DICE, ORDERS, POWER_SHEETS, SEALS, STATEMENT
 from loe.workbooks.spec import Sheet
 
-_AUTHOR = "loe check"
-_RED, _AMBER = (PatternFill("solid", fgColor=colour) for colour in ("FFFFB3B3", "FFFFD580"))
-_READ = {fold(sheet.name): sheet for sheet in (*POWER_SHEETS, STATEMENT, DICE, SEALS)}
 MOST_MERGED = 100_000
 """openpyxl makes an object of each merged cell, so a column merged to its last row takes a minute and a gigabyte."""
+
+_AUTHOR = "loe check"
+_RED = PatternFill("solid", fgColor="FFFFB3B3")
+_AMBER = PatternFill("solid", fgColor="FFFFD580")
+_READ = {fold(sheet.name): sheet for sheet in (*POWER_SHEETS, STATEMENT, DICE, SEALS)}
 _MERGE = re.compile(rb'<mergeCell ref="([^"]+)"')
-_LINE = 45
+_COMMENT = re.compile(rb'<(?:\w+:)?comment [^<>]*?\bref="([A-Z]+[0-9]+)"')
+_ONLY_SPACES = re.compile(rb"<t>(?=\s+</t>)")
+_COMMENT_WIDTH = 340
+_LINE_HEIGHT = 20
+_LINE_LENGTH = 45
 """About how many characters fit across a comment."""
 
 
@@ -36,17 +44,21 @@ def marked(data: bytes, problems: Iterable[Problem], remarks: Iterable[Problem],
     Saving drops every formula's value, so in the cells that loe reads the value takes the formula's place. Other
     formulas stay, and are worked out again when the copy is opened, which is at its Orders.
     """
-    _check_merges(ZipParts(data))
+    archive = ZipParts(data)
+    _check_merges(archive)
     with warnings.catch_warnings(action="ignore"):
         book = load_workbook(io.BytesIO(data), keep_vba=macros, rich_text=True)
         values = load_workbook(io.BytesIO(data), data_only=True)
-    sheets = {fold(sheet.title): sheet for sheet in book.worksheets}
+    sheets: dict[str, Any] = {fold(sheet.title): sheet for sheet in book.worksheets}
+    commented = _commented(archive)
+    source = Xlsx(archive)
     for key, sheet in sheets.items():
-        _clear_marks(sheet)
+        _clear_marks(sheet, commented)
         if key in _READ:
-            _keep_values(sheet, values[sheet.title], _READ[key])
+            cells = [sheet[address] for address in source.addresses(sheet.title)]
+            _keep_values(cells, values[sheet.title], _READ[key])
 
-    orders: Any = sheets[fold(ORDERS.name)]
+    orders = sheets.get(fold(ORDERS.name)) or book.worksheets[0]
     notes: dict[Any, list[str]] = defaultdict(list)
     for fill, lead, found in ((_RED, "Problem", problems), (_AMBER, "Warning", remarks)):
         for problem in found:
@@ -55,15 +67,13 @@ def marked(data: bytes, problems: Iterable[Problem], remarks: Iterable[Problem],
                 cell.fill = fill
             notes[cell].append(f"{lead}: {problem.message}")
     for cell, lines in notes.items():
-        own = cell.comment
-        text = "\n\n".join([*([own.text] if own else []), *dict.fromkeys(lines)])
-        height = 20 * (len(text) // _LINE + text.count("\n") + 2)
-        cell.comment = Comment(text, own.author if own else _AUTHOR, height, width=340)
+        _add_comment(cell, lines)
     book.active = orders
     for sheet in book.worksheets:
         sheet.sheet_view.tabSelected = sheet is orders
-    book.save(copy := io.BytesIO())
-    return copy.getvalue()
+    copy = io.BytesIO()
+    book.save(copy)
+    return _with_spaces_kept(copy)
 
 
 def _check_merges(archive: ZipParts) -> None:
@@ -73,32 +83,61 @@ def _check_merges(archive: ZipParts) -> None:
         raise Unreadable(f"a workbook with over {MOST_MERGED:,} merged cells cannot be marked; unmerge the largest")
 
 
-def _filled(sheet: Any) -> list[Any]:
-    """The cells that exist. `iter_rows` would make a million more on a sheet that is formatted to its last row."""
-    return list(sheet._cells.values())
+def _commented(archive: ZipParts) -> set[str]:
+    """The addresses that have a comment on any sheet. `iter_rows` would make a million cells to find them."""
+    parts = (archive.read(part) for part in archive.namelist() if "comment" in part and part.endswith(".xml"))
+    return {address.decode() for part in parts for address in _COMMENT.findall(part)}
 
 
-def _clear_marks(sheet: Any) -> None:
-    for cell in _filled(sheet):
+def _clear_marks(sheet: Any, addresses: Iterable[str]) -> None:
+    for address in addresses:
+        cell = sheet[address]
         if cell.comment and cell.comment.author == _AUTHOR:
-            cell.comment, cell.fill = None, PatternFill()
+            cell.comment = None
+            cell.fill = PatternFill()
 
 
-def _keep_values(sheet: Any, values: Any, layout: Sheet) -> None:
-    headings, cells = Headings(layout), _filled(sheet)
+def _keep_values(cells: list[Any], values: Any, layout: Sheet) -> None:
+    headings = Headings(layout)
     named = ((cell.column, headings.find(str(cell.value))) for cell in cells if cell.data_type == "s")
     inputs = {at for at, column in named if column and not column.shown}
     for cell in cells:
         if cell.data_type == "f" and (layout.labelled or cell.column in inputs):
             saved = values[cell.coordinate]
             if saved.value is not None:
-                cell.value, cell.data_type = saved.value, saved.data_type
+                cell.value = saved.value
+                cell.data_type = saved.data_type
             elif saved.data_type != "n":
                 cell.value = None
 
 
 def _cell(sheet: Any, address: str) -> Any:
     """The cell, or the first of the merged block that it is in."""
-    if isinstance(cell := sheet[address], MergedCell):
+    cell = sheet[address]
+    if isinstance(cell, MergedCell):
         return next(block.start_cell for block in sheet.merged_cells.ranges if address in block)
     return cell
+
+
+def _add_comment(cell: Any, lines: list[str]) -> None:
+    """A comment of the player's own stays, at the top."""
+    paragraphs = list(dict.fromkeys(lines))
+    author = _AUTHOR
+    if cell.comment:
+        paragraphs.insert(0, cell.comment.text)
+        author = cell.comment.author
+    text = "\n\n".join(paragraphs)
+    line_count = len(text) // _LINE_LENGTH + text.count("\n") + 2
+    cell.comment = Comment(text, author, height=_LINE_HEIGHT * line_count, width=_COMMENT_WIDTH)
+
+
+def _with_spaces_kept(saved: io.BytesIO) -> bytes:
+    """openpyxl leaves `xml:space` off a text of spaces alone, as between two bold words. Excel calls that damage."""
+    mended = io.BytesIO()
+    with ZipFile(saved) as source, ZipFile(mended, "w") as target:
+        for part in source.infolist():
+            content = source.read(part)
+            if part.filename.endswith(".xml"):
+                content = _ONLY_SPACES.sub(b'<t xml:space="preserve">', content)
+            target.writestr(part, content)
+    return mended.getvalue()

@@ -21,29 +21,35 @@ def check_seals(seals: Sequence[SealedSecret]) -> Iterator[Problem]:
 
 
 def check_dice(dice: Sequence[Die], seals: Sequence[SealedSecret]) -> Iterator[Problem]:
-    last = max((seal.turn for seal in seals if seal.secret), default=None)
+    last = _last_run(seals)
     sealed = {seal.commitment for seal in seals if seal.turn == last}
     drawn = {(die.label, die.position) for die in dice}
     for index, die in enumerate(dice):
         if commitment(die.secret) not in sealed:
             message = f"the Seals sheet has no commitment to this secret for the month that was run; {_ASK}"
             yield _at(die.row, "Secret", "unsealed-secret", message)
-        elif (face := _face(die, die.label)) == die.face:
-            if die.position > 1 and (die.label, die.position - 1) not in drawn:
-                message = f"no die {die.position - 1} has this label, so a row was deleted or a label changed; {_ASK}"
-                yield _at(die.row, "Label", "wrong-die", message)
-        elif kin := [
-            other
-            for other in dice[max(0, index - 1) : index + 2]
-            if (other.label, die.position) not in drawn and _face(die, other.label) == die.face
-        ]:
-            message = f"this die follows from the label in row {kin[0].row.number}, so its own was changed; {_ASK}"
+        elif _face(die, die.label) != die.face:
+            neighbours = dice[max(0, index - 1) : index + 2]
+            yield _wrong_face(die, [other for other in neighbours if (other.label, die.position) not in drawn])
+        elif die.position > 1 and (die.label, die.position - 1) not in drawn:
+            message = f"no die {die.position - 1} has this label, so a row was deleted or a label changed; {_ASK}"
             yield _at(die.row, "Label", "wrong-die", message)
-        else:
-            label = _at(die.row, "Label", "", "").cell
-            changed = f"the face, the label in {label} or another of its cells was changed"
-            message = f"this row gives {face}, not {die.face}, so {changed}; {_ASK}"
-            yield _at(die.row, "Face", "wrong-die", message)
+
+
+def _last_run(seals: Sequence[SealedSecret]) -> int | None:
+    return max((seal.turn for seal in seals if seal.secret), default=None)
+
+
+def _wrong_face(die: Die, neighbours: Iterable[Die]) -> Problem:
+    """`neighbours` lack a die in this position, so this one may be theirs with its label changed."""
+    for other in neighbours:
+        if _face(die, other.label) == die.face:
+            message = f"this die follows from the label in row {other.row.number}, so its own was changed; {_ASK}"
+            return _at(die.row, "Label", "wrong-die", message)
+    label = _at(die.row, "Label", code="", message="").cell
+    changed = f"the face, the label in {label} or another of its cells was changed"
+    message = f"this row gives {_face(die, die.label)}, not {die.face}, so {changed}; {_ASK}"
+    return _at(die.row, "Face", "wrong-die", message)
 
 
 def check_complete(dice: Sequence[Die], reported: Iterable[tuple[str, Row]]) -> Iterator[Problem]:
@@ -69,14 +75,17 @@ def check_promise(
     dice: Sequence[Die], seals: Sequence[SealedSecret], earlier: Sequence[tuple[str, Sequence[SealedSecret]]]
 ) -> list[Problem]:
     """Whether the `earlier` files, each with its seals, committed to the secrets of the last month run."""
-    if (turn := max((seal.turn for seal in seals if seal.secret), default=None)) is None:
+    turn = _last_run(seals)
+    if turn is None:
         return []
-    if wrong := [problem for file, its_seals in earlier for problem in _check_month(file, its_seals, turn)]:
+    wrong = [problem for file, its_seals in earlier for problem in _check_month(file, its_seals, turn)]
+    if wrong:
         return wrong
     promised = {seal.commitment for _, its_seals in earlier for seal in its_seals if seal.turn == turn}
     revealed = [seal for seal in seals if seal.turn == turn and seal.secret]
     unvouched = {n: seal for n, seal in enumerate(revealed, 1) if commitment(seal.secret) not in promised}
-    files, uses = listing(dict.fromkeys(file for file, _ in earlier)), Counter(die.secret for die in dice)
+    files = listing(dict.fromkeys(file for file, _ in earlier))
+    uses = Counter(die.secret for die in dice)
     if len(unvouched) == len(revealed):
         message = (
             f"{files} committed to another secret for {show_turn(turn)}; if the workbooks are of one power and one "
@@ -97,7 +106,8 @@ def check_promise(
 
 
 def _check_month(file: str, seals: Sequence[SealedSecret], turn: int) -> Iterator[Problem]:
-    if (asked := max((seal.turn for seal in seals), default=None)) != turn:
+    asked = max((seal.turn for seal in seals), default=None)
+    if asked != turn:
         asks = "has no seals" if asked is None else f"asked for the orders of {show_turn(asked)}"
         message = f"this workbook {asks}, and these dice are from {show_turn(turn)}; use the one that asked for those"
         yield Problem("wrong-turn", message, file=file)

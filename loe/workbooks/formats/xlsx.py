@@ -84,6 +84,11 @@ class Xlsx:
         xml = _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", self._archive.read(self._sheets[name])))
         return Grid(filled(self._lines(xml, merges), name), merges)
 
+    def addresses(self, name: str) -> list[str]:
+        """Of the sheet's cells that hold a value or a formula, even one that gives nothing."""
+        rows = elements(self._archive.read(self._sheets[name]), _ROW)
+        return [cell.attrib["r"] for row in rows for cell in row.iterfind(f"{_CELL}[@r]") if len(cell)]
+
     def _lines(self, xml: bytes, merges: Merges) -> Iterator[GridRow]:
         number = 0
         for element in elements(xml, _ROW, _MERGE):

@@ -85,10 +85,13 @@ def read_figures(book: Spreadsheet, turn: int) -> Figures:
     balances: list[Balance] = []
     problems: list[Problem] = []
     for cells in _rows(book, BUDGET, problems, only=("Resource", "Balance")):
-        resource, balance = cells.get("Resource", resource_name, ""), cells.number("Balance", parse_decimal, None)
+        resource = cells.get("Resource", resource_name, "")
+        balance = cells.number("Balance", parse_decimal, None)
         if balance is not None and not cells.problems:
             balances.append(Balance(resource, balance, cells.row))
-    return Figures(balances, list(read_statement(book, problems)), list(read_claims(book, turn, problems)), problems)
+    statement = list(read_statement(book, problems))
+    claims = list(read_claims(book, turn, problems))
+    return Figures(balances=balances, statement=statement, claims=claims, problems=problems)
 
 
 def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[Movement]:
@@ -96,13 +99,13 @@ def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[Movem
     only = ("Entry", "Month", "Resource", "Amount", "Balance")
     for cells in _rows(book, STATEMENT, problems, only, unless_blank=("Entry", "Amount")):
         movement = Movement(
-            cells.number("Entry", _parse_ordinal, 0),
-            cells.get("Resource", resource_name, ""),
-            cells.number("Amount", parse_decimal, ZERO),
-            cells.number("Balance", parse_decimal, None),
-            cells.get("Month", parse_turn, None),
-            cells.text("What"),
-            cells.row,
+            entry=cells.number("Entry", _parse_ordinal, 0),
+            resource=cells.get("Resource", resource_name, ""),
+            amount=cells.number("Amount", parse_decimal, ZERO),
+            balance=cells.number("Balance", parse_decimal, None),
+            turn=cells.get("Month", parse_turn, None),
+            what=_whole_text(cells, "What"),
+            row=cells.row,
         )
         if not cells.problems:
             yield movement
@@ -111,10 +114,10 @@ def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[Movem
 def read_claims(book: Spreadsheet, turn: int, problems: list[Problem]) -> Iterator[Claim]:
     for cells in _rows(book, CLAIMS, problems, unless_blank=("Balance",)):
         claim = Claim(
-            cells.get("Month", partial(last_run_turn, now=turn), 0),
-            cells.get("Resource", resource_name, ""),
-            cells.number("Balance", parse_decimal, ZERO),
-            cells.row,
+            turn=cells.get("Month", partial(last_run_turn, now=turn), 0),
+            resource=cells.get("Resource", resource_name, ""),
+            balance=cells.number("Balance", parse_decimal, ZERO),
+            row=cells.row,
         )
         if not cells.problems:
             yield claim
@@ -129,7 +132,7 @@ def show_dice(dice: Iterable[Die | Roll]) -> list[str]:
 def read_reported_dice(book: Spreadsheet) -> Iterator[tuple[str, Row]]:
     """Each casting's dice on the Results sheet, with their lines run together, and its row."""
     for cells in _rows(book, RESULTS, []):
-        dice, pointer, _ = cells.text("Working").partition(f" {SEE_DICE} ")
+        dice, pointer, _ = _whole_text(cells, "Working").partition(f" {SEE_DICE} ")
         if pointer and not cells.has("Row"):
             yield dice, cells.row
 
@@ -139,13 +142,13 @@ def read_dice(book: Spreadsheet) -> tuple[list[Die], list[Problem]]:
     problems: list[Problem] = []
     for cells in _rows(book, DICE, problems):
         die = Die(
-            cells.number("Die", _parse_ordinal, 0),
-            cells.text("Purpose"),
-            cells.number("Sides", _parse_ordinal, 0),
-            cells.number("Face", _parse_ordinal, 0),
-            cells.text("Label"),
-            cells.get("Secret", _parse_digest, ""),
-            cells.row,
+            position=cells.number("Die", _parse_ordinal, 0),
+            purpose=cells.text("Purpose"),
+            sides=cells.number("Sides", _parse_ordinal, 0),
+            face=cells.number("Face", _parse_ordinal, 0),
+            label=_whole_text(cells, "Label"),
+            secret=cells.get("Secret", _parse_digest, ""),
+            row=cells.row,
         )
         if not cells.problems:
             dice.append(die)
@@ -157,14 +160,19 @@ def read_seals(book: Spreadsheet) -> tuple[list[SealedSecret], list[Problem]]:
     problems: list[Problem] = []
     for cells in _rows(book, SEALS, problems):
         seal = SealedSecret(
-            cells.get("Month", parse_turn, 0),
-            cells.get("Commitment", _parse_digest, ""),
-            cells.get("Secret", _parse_digest, ""),
-            cells.row,
+            turn=cells.get("Month", parse_turn, 0),
+            commitment=cells.get("Commitment", _parse_digest, ""),
+            secret=cells.get("Secret", _parse_digest, ""),
+            row=cells.row,
         )
         if not cells.problems:
             seals.append(seal)
     return seals, problems
+
+
+def _whole_text(cells: Cells, column: str) -> str:
+    """loe joins several typed cells into one of these, so it may be longer than anyone may type."""
+    return cells.row.cells.get(column, "")
 
 
 def _parse_digest(text: str) -> str:
@@ -181,10 +189,13 @@ def _rows(
     unless_blank: tuple[str, ...] = (),
 ) -> Iterator[Cells]:
     """Each row's cells, whose faults then go to `problems`: in `only` those columns, if any are named."""
-    if not book.has(sheet.name) or not (table := book.table(sheet)):
+    table = book.table(sheet) if book.has(sheet.name) else None
+    if table is None:
         return
-    problems += table.problems
-    for row in [] if table.problems else table.rows:
+    if table.problems:
+        problems += table.problems
+        return
+    for row in table.rows:
         cells = Cells(row)
         if unless_blank and not any(map(cells.has, unless_blank)):
             continue
