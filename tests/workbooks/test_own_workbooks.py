@@ -24,11 +24,11 @@ def game(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_dice_of_three_thousand_castings_are_verified(game):
+def test_the_dice_of_five_thousand_castings_are_verified(game):
     cast = {"Action": "cast", "Mage": "Choir", "Magic": "D4", "Quantity": 1000}
-    book = sent_out(game.turn(Vael=[cast | {"Target": target} for target in "ABC"]))
+    book = sent_out(game.turn(Vael=[cast | {"Target": target} for target in "ABCDE"]))
     answer = run_loe("verify", book)
-    assert len(answer["labels"]) == 3000
+    assert len(answer["labels"]) == 5000
     assert answer["dice"] > limits.ROWS
     assert not game.run("audit", book)["problems"]
 
