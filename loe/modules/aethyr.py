@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import zip_longest
 from math import comb
 from typing import Annotated, TypeAlias
@@ -13,7 +13,7 @@ from loe.modules.aethyr_signs import REACH, SIGNS
 from loe.modules.chances import Odds
 from loe.modules.dice import Dice
 from loe.modules.inputs import Input, one_of, pairs_of, several, show_value, whole
-from loe.modules.protocol import Caster, Module, Resolution, Scene
+from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel
 from loe.modules.recovery import since, week_stamp, weeks_to
 from loe.modules.results import Span, Tables, quote_entry
 from loe.modules.weaves import TROUBLED, WEAVES, parse_weave
@@ -21,7 +21,9 @@ from loe.rules.problems import Unreadable
 from loe.rules.text import listing
 
 SEVERITIES = ("none", "minor", "moderate", "severe", "critical", "catastrophic")
-CRITICAL, CATASTROPHIC = 4, 5
+MODERATE = 2
+CRITICAL = 4
+CATASTROPHIC = 5
 HIGHEST_HIT = 9
 MATERIALS = {"vial": 1, "pouch": 3, "crate": 6, "stockpile": 9}
 TRIGGERS = ("spell", "somamantic", "antimagic", "source", "material", "crafting", "named")
@@ -93,8 +95,10 @@ def grounding(severity: int, points: tuple[int, ...]) -> tuple[int, list[int]]:
     """The severity left, and what each grounder pays."""
     paid = []
     for held in points:
-        paid.append(severity if held >= severity else 0)
-        severity -= bool(paid[-1])
+        cost = severity if held >= severity else 0
+        paid.append(cost)
+        if cost:
+            severity -= 1
     return severity, paid
 
 
@@ -109,9 +113,13 @@ def nature(d100: int) -> str:
 class Aethyr(Module[Check, Settings, Bridge, Spent]):
     title = "Aethyr Chaos Surges"
     outcomes = dict.fromkeys(SEVERITIES, False)
+    meanings = {"none": "works"} | {severity: f"works with a {severity} surge" for severity in SEVERITIES[1:]}
     tables: Mapping[str, Span] = {f"aethyr-{severity}": Span(1, 100) for severity in SEVERITIES[1:]}
     feels_weave = True
-    terms, settings, bridge, memory = Check, Settings, Bridge, Spent
+    terms = Check
+    settings = Settings
+    bridge = Bridge
+    memory = Spent
 
     def check(self, terms: Check) -> None:
         given = pairs_of(terms)
@@ -120,7 +128,8 @@ class Aethyr(Module[Check, Settings, Bridge, Spent]):
             for name, trigger in _ONLY_FOR.items()
             if name in given and terms.trigger != trigger
         ]
-        if (needed := {"material": "material", "named": "severity"}.get(terms.trigger)) and needed not in given:
+        needed = {"material": "material", "named": "severity"}.get(terms.trigger)
+        if needed and needed not in given:
             faults.append(f"trigger={terms.trigger} needs {needed}; add {needed}= and its value")
         if faults:
             raise Unreadable(". ".join(faults))
@@ -134,9 +143,7 @@ class Aethyr(Module[Check, Settings, Bridge, Spent]):
 
     def release(self, scene: Scene, caster: Mage, dice: Dice, tables: Tables) -> Resolution:
         outcome, text, paid = _surge(_check(scene, caster), dice, tables)
-        memory = caster.memory
-        if any(paid):
-            memory = Spent(tuple(map(sum, zip_longest(memory.spent, paid, fillvalue=0))), scene.week)
+        memory = _after_paying(caster.memory, paid, scene.week)
         if SEVERITIES.index(outcome) < CRITICAL:
             return Resolution(outcome, text, memory=pairs_of(memory))
         news = f"a {outcome} chaos surge"
@@ -145,6 +152,15 @@ class Aethyr(Module[Check, Settings, Bridge, Spent]):
 
     def release_odds(self, scene: Scene, caster: Mage) -> Odds:
         return self.odds(_check(scene, caster))
+
+    def release_sequels(self, scene: Scene, caster: Mage) -> dict[Sequel, Fraction]:
+        check = _check(scene, caster)
+        sequels: dict[Sequel, Fraction] = {}
+        for hits, chance in _pool_odds(surge_charge(check) or 0).items():
+            _, paid = grounding(hits, check.ground)
+            sequel = Sequel.remembering(_after_paying(caster.memory, paid, scene.week), fails=False)
+            sequels[sequel] = sequels.get(sequel, 0) + chance
+        return sequels
 
     def recover(self, caster: Mage, week: int, phase: str) -> Spent:
         start = since(caster.memory.week, week)
@@ -156,12 +172,20 @@ class Aethyr(Module[Check, Settings, Bridge, Spent]):
 
 
 def _points(caster: Mage) -> tuple[int, ...]:
-    full, spent = caster.settings.ground, caster.memory.spent
-    return tuple(max(0, held - used) for held, used in zip_longest(full, spent[: len(full)], fillvalue=0))
+    full = caster.settings.ground
+    spent = caster.memory.spent[: len(full)]
+    return tuple(max(0, held - used) for held, used in zip_longest(full, spent, fillvalue=0))
+
+
+def _after_paying(memory: Spent, paid: list[int], week: int) -> Spent:
+    if not any(paid):
+        return memory
+    return Spent(spent=tuple(map(sum, zip_longest(memory.spent, paid, fillvalue=0))), week=week)
 
 
 def _check(scene: Scene, caster: Mage) -> Check:
-    own, level = caster.settings, min(scene.level, caster.bridge.highest_level)
+    own = caster.settings
+    level = min(scene.level, caster.bridge.highest_level)
     return Check(
         level=level, weave=scene.weave, extra=own.extra, ground=_points(caster), steer=own.steer, ability=own.ability
     )
@@ -214,16 +238,23 @@ def _result(outcome: str, order: tuple[str, ...], dice: Dice, tables: Tables) ->
 
 @lru_cache(maxsize=1024)
 def _odds(check: Check) -> Odds:
-    if (charge := surge_charge(check)) is None:
+    charge = surge_charge(check)
+    if charge is None:
         return {"none": Fraction(1)}
-    if check.severity is None:
-        hit = Fraction(HIGHEST_HIT, 20)
-        pool = {n: comb(charge, n) * hit**n * (1 - hit) ** (charge - n) for n in range(min(charge + 1, CATASTROPHIC))}
-        pool[CATASTROPHIC] = Fraction(1) - sum(pool.values())
-    else:
-        pool = {check.severity: Fraction(1)}
+    pool = _pool_odds(charge) if check.severity is None else {check.severity: Fraction(1)}
     odds = dict.fromkeys(SEVERITIES, Fraction(0))
     for hits, chance in pool.items():
         severity, _ = grounding(hits, check.ground)
-        odds[SEVERITIES[severity + embraces(check, severity)]] += chance
+        odds[SEVERITIES[severity + 1 if embraces(check, severity) else severity]] += chance
     return odds
+
+
+@cache
+def _pool_odds(charge: int) -> dict[int, Fraction]:
+    """The chance of each severity that so many d20s can give."""
+    hit = Fraction(HIGHEST_HIT, 20)
+    counts = range(min(charge + 1, CATASTROPHIC))
+    pool = {hits: comb(charge, hits) * hit**hits * (1 - hit) ** (charge - hits) for hits in counts}
+    if charge >= CATASTROPHIC:
+        pool[CATASTROPHIC] = Fraction(1) - sum(pool.values())
+    return pool

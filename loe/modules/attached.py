@@ -1,5 +1,6 @@
 """A module attached to a mage: all that the turn, the workbooks and the moderator need of one."""
 
+from collections import Counter
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, cast
@@ -7,9 +8,9 @@ from typing import Any, cast
 from msgspec import Struct
 
 from loe.modules.chances import Odds
-from loe.modules.dice import Dice
+from loe.modules.dice import Dice, SecretDice
 from loe.modules.inputs import defaults_of, inputs_of, pairs_of, read, read_values, show_value, split_pairs
-from loe.modules.protocol import Caster, Memory, Resolution, Scene
+from loe.modules.protocol import Caster, Memory, Resolution, Scene, Sequel
 from loe.modules.registry import find_module, module_names, parse_module
 from loe.modules.results import Tables
 from loe.modules.weaves import WEAVES, parse_weave
@@ -24,6 +25,7 @@ __all__ = [
     "check_bridges",
     "cleanse",
     "describe_memory",
+    "meaning",
     "odds",
     "outcomes",
     "parse_memory",
@@ -32,8 +34,12 @@ __all__ = [
     "parse_weave",
     "recovered",
     "resolve",
+    "sequels",
     "show_pairs",
 ]
+
+TRIALS = 200
+"""Releases that are played to estimate the sequels of a module whose dice cannot all be tried."""
 
 
 class Attachment(Struct, frozen=True, omit_defaults=True):
@@ -61,6 +67,12 @@ def outcomes(module: str) -> dict[str, bool]:
     return {**system.bridge_outcomes, **system.outcomes}
 
 
+def meaning(module: str, outcome: str) -> str:
+    """The outcome in plain words, such as `works with a surge`."""
+    effect = "lost" if outcomes(module).get(outcome) else "works"
+    return find_module(module).meanings.get(outcome, f"{effect} ({outcome})")
+
+
 def resolve(
     attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules, tables: Tables, dice: Dice
 ) -> Resolution:
@@ -73,6 +85,20 @@ def odds(attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules
     caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
     chances = find_module(attachment.module).release_odds(scene, caster)
     return {outcome: chances[outcome] for outcome in outcomes(attachment.module) if chances.get(outcome)}
+
+
+def sequels(
+    attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules
+) -> tuple[dict[Sequel, Fraction], bool]:
+    """The chance of each sequel of this release, and whether those chances are estimates."""
+    system = find_module(attachment.module)
+    caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
+    try:
+        return system.release_sequels(scene, caster), False
+    except Refused:
+        trials = (system.release(scene, caster, SecretDice("", str(trial)), {}) for trial in range(TRIALS))
+        counts = Counter(map(Sequel.of, trials))
+        return {sequel: Fraction(count, TRIALS) for sequel, count in counts.items()}, True
 
 
 def recovered(attachment: Attachment, memory: Memory, week: int, tier: int, rules: HouseRules) -> Memory:
@@ -117,7 +143,8 @@ def check_bridges(rules: HouseRules) -> list[Problem]:
     problems = []
     for module in rules.bridges:
         try:
-            if (proper := parse_module(module)) != module:
+            proper = parse_module(module)
+            if proper != module:
                 raise Unreadable(f"the module is spelled {proper}; write it so")
             bridge_numbers(module, rules)
         except (Unreadable, Refused) as error:

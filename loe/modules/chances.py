@@ -1,15 +1,16 @@
 """Exact odds, and the way to get them from any rolling code: try every face of every die."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from math import prod
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from loe.modules.dice import Dice
 from loe.rules.problems import Problem, Refused
 
 Odds: TypeAlias = dict[str, Fraction]
+Outcome = TypeVar("Outcome", bound=Hashable)
 
 MOST_DRAWS = 500_000
 """Dice that one enumeration may draw in all: about a second's work."""
@@ -20,7 +21,8 @@ class _Odometer(Dice):
 
     def __init__(self, faces: list[int], most: int) -> None:
         super().__init__()
-        self._faces, self._most = faces, most
+        self._faces = faces
+        self._most = most
 
     def _face(self, sides: int, purpose: str) -> int:
         drawn = len(self.rolls)
@@ -30,9 +32,9 @@ class _Odometer(Dice):
         return self._faces[drawn] if drawn < len(self._faces) else 1
 
 
-def enumerate_odds(play: Callable[[Dice], str], most_draws: int = MOST_DRAWS) -> Odds:
+def enumerate_odds(play: Callable[[Dice], Outcome], most_draws: int = MOST_DRAWS) -> dict[Outcome, Fraction]:
     """The chance of each outcome that `play` can return. Later dice may depend on earlier ones."""
-    ways: Counter[tuple[str, int]] = Counter()
+    ways: Counter[tuple[Outcome, int]] = Counter()
     faces: list[int] = []
     while True:
         dice = _Odometer(faces, most_draws)
@@ -46,7 +48,7 @@ def enumerate_odds(play: Callable[[Dice], str], most_draws: int = MOST_DRAWS) ->
             break
         faces = [roll.face for roll in rolls]
         faces[-1] += 1
-    odds: Odds = {}
+    odds: dict[Outcome, Fraction] = {}
     for (outcome, out_of), count in ways.items():
         odds[outcome] = odds.get(outcome, 0) + Fraction(count, out_of)
     return odds

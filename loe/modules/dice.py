@@ -47,7 +47,8 @@ class SecretDice(Dice):
 
     def __init__(self, secret: str, label: str) -> None:
         super().__init__()
-        self._secret, self.label = secret, label
+        self._secret = secret
+        self.label = label
 
     def _face(self, sides: int, purpose: str) -> int:
         return derive(self._secret, self.label, purpose, len(self.rolls) + 1, sides)

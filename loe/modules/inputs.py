@@ -60,7 +60,8 @@ def several(each: Input) -> Input:
     """Values separated by slashes, as in `3/5`."""
 
     def parse(text: str) -> tuple[object, ...]:
-        if len(parts := text.split("/")) > LONGEST_LIST:
+        parts = text.split("/")
+        if len(parts) > LONGEST_LIST:
             raise Unreadable(f"a list has at most {LONGEST_LIST} values; give fewer")
         if "," in text:
             raise Unreadable(f"'{text}' has a comma; put / between the values")
@@ -115,7 +116,10 @@ def read(kind: type[S], pairs: Iterable[str], what: str, defaults: Mapping[str, 
 
 
 def read_values(kind: type[Struct], pairs: Iterable[str], what: str) -> dict[str, object]:
-    inputs, values, faults, seen = inputs_of(kind), {}, [], set()
+    inputs = inputs_of(kind)
+    values = {}
+    faults = []
+    seen = set()
     for pair in pairs:
         word, _, text = (part.strip() for part in pair.partition("="))
         try:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
+from math import ceil
 from typing import Annotated, TypeAlias
 
 from msgspec import Struct
@@ -25,13 +26,28 @@ from loe.modules.isil_breaks import (
     SelfTargeted,
     aftermath,
     band,
+    lasting_odds,
 )
-from loe.modules.protocol import Caster, Module, Resolution, Scene
+from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel
 from loe.modules.recovery import since, week_stamp
 from loe.modules.results import Span, Tables
 from loe.rules import limits
 
 FAILURES = ("fizzle", "isil-concussion", CATASTROPHE)
+MEANINGS = {
+    "no-break": "works",
+    "incapacitated": "lost to an earlier break",
+    "fizzle": "lost in a fizzle",
+    "misdirection": "works on a random target",
+    "misshapen": "works in parts on random targets",
+    "burnout": "works on a random target with burnout",
+    "isil-surge": "works on a random target with an Isil Surge",
+    "backlash": "works on the caster",
+    "physical-overload": "works on a random target and may stun the caster",
+    "isil-concussion": "lost with the caster knocked out",
+    "wild-force": "works and repeats out of control",
+    CATASTROPHE: "lost in a catastrophe",
+}
 DOUBLES = frozenset({*range(11, 100, 11), 100})
 
 
@@ -71,31 +87,40 @@ class Isil(Module[Break, Settings, Bridge, Lingering]):
     title = "Isil Breaks"
     outcomes: Mapping[str, bool] = {outcome: outcome in FAILURES for outcome in (*CHART.values(), CATASTROPHE)}
     bridge_outcomes: Mapping[str, bool] = {"no-break": False, "incapacitated": True}
+    meanings = MEANINGS
     tables: Mapping[str, Span] = {"isil-SPHERE": Span(1, 100, "own")}
-    terms, settings, bridge, memory = Break, Settings, Bridge, Lingering
+    terms = Break
+    settings = Settings
+    bridge = Bridge
+    memory = Lingering
 
     def roll(self, terms: Break, dice: Dice, tables: Tables) -> Resolution:
         outcome, result = _break(terms, dice, tables)
-        return Resolution(outcome, result.text, outcome in FAILURES)
+        return Resolution(outcome, result.text, fails=outcome in FAILURES)
 
     def odds(self, terms: Break) -> Odds:
         return dict(_chart_odds(terms.modifier))
 
     def release(self, scene: Scene, caster: Mage, dice: Dice, tables: Tables) -> Resolution:
-        held, kept = _in_force(scene, caster), pairs_of(caster.memory)
+        held = _in_force(scene, caster)
+        memory = pairs_of(caster.memory)
         if held.incapacitated:
-            return Resolution("incapacitated", f"The casting fails. From an earlier break: {held}.", True, kept)
+            text = f"The casting fails. From an earlier break: {held}."
+            return Resolution("incapacitated", text, fails=True, memory=memory)
         note = f" From an earlier break: {held}." if held is not _CLEAR else ""
         if not _can_break(scene, caster):
-            return Resolution("no-break", f"No break: a minor casting risks none.{note}", memory=kept)
-        if (d100 := dice.roll(100, "break check")) not in DOUBLES:
-            return Resolution("no-break", f"No break: {d100} is not a double.{note}", memory=kept)
+            return Resolution("no-break", f"No break: a minor casting risks none.{note}", memory=memory)
+        d100 = dice.roll(100, "break check")
+        if d100 not in DOUBLES:
+            return Resolution("no-break", f"No break: {d100} is not a double.{note}", memory=memory)
         outcome, result = _break(_spell(scene, caster), dice, tables)
-        if scene.phase and (result.lingering or result.mr_loss):
-            effects = tuple(dict.fromkeys(held.effects + result.lingering))
-            kept = pairs_of(Lingering(effects, held.mr_loss + result.mr_loss, _label(scene.phase), scene.week))
-        flags = () if outcome == "fizzle" else (f"an Isil Break needs its effect applied. {result.text}",)
-        return Resolution(outcome, f"A break, on {d100}. {result.text}{note}", outcome in FAILURES, kept, flags)
+        return Resolution(
+            outcome,
+            f"A break, on {d100}. {result.text}{note}",
+            fails=outcome in FAILURES,
+            memory=pairs_of(_after(result, scene, caster)),
+            flags=() if outcome == "fizzle" else (f"an Isil Break needs its effect applied. {result.text}",),
+        )
 
     def release_odds(self, scene: Scene, caster: Mage) -> Odds:
         if _in_force(scene, caster).incapacitated:
@@ -103,6 +128,16 @@ class Isil(Module[Break, Settings, Bridge, Lingering]):
         if not _can_break(scene, caster):
             return {"no-break": Fraction(1)}
         return dict(_release_odds(_spell(scene, caster).modifier))
+
+    def release_sequels(self, scene: Scene, caster: Mage) -> dict[Sequel, Fraction]:
+        spell = _spell(scene, caster)
+        fails = {**self.bridge_outcomes, **self.outcomes}
+        sequels: dict[Sequel, Fraction] = {}
+        for outcome, chance in self.release_odds(scene, caster).items():
+            for lasting, share in lasting_odds(outcome, spell).items():
+                sequel = Sequel.remembering(_after(lasting, scene, caster), fails=fails[outcome])
+                sequels[sequel] = sequels.get(sequel, 0) + chance * share
+        return sequels
 
     def recover(self, caster: Mage, week: int, phase: str) -> Lingering:
         memory = caster.memory
@@ -123,13 +158,26 @@ def _in_force(scene: Scene, caster: Mage) -> Lingering:
     return caster.memory if scene.phase and caster.memory.phase == _label(scene.phase) else _CLEAR
 
 
+def _after(result: Aftermath, scene: Scene, caster: Mage) -> Lingering:
+    if not scene.phase or not (result.lingering or result.mr_loss):
+        return caster.memory
+    held = _in_force(scene, caster)
+    return Lingering(
+        effects=tuple(dict.fromkeys(held.effects + result.lingering)),
+        mr_loss=held.mr_loss + result.mr_loss,
+        phase=_label(scene.phase),
+        week=scene.week,
+    )
+
+
 def _can_break(scene: Scene, caster: Mage) -> bool:
     return scene.major or caster.bridge.minor_castings_break
 
 
 def _spell(scene: Scene, caster: Mage) -> Break:
-    own, nearby = caster.settings, 1 if scene.phase else 0
-    mr = -(-scene.level // caster.bridge.levels_per_mr)
+    own = caster.settings
+    nearby = 1 if scene.phase else 0
+    mr = ceil(Fraction(scene.level, caster.bridge.levels_per_mr))
     return Break(
         mr=max(0, mr - _in_force(scene, caster).mr_loss),
         sustained=len(scene.enchantments) + scene.summonings,
@@ -145,7 +193,8 @@ def _spell(scene: Scene, caster: Mage) -> Break:
 
 def _break(spell: Break, dice: Dice, tables: Tables) -> tuple[str, Aftermath]:
     d100 = dice.roll(100, "Isil Break")
-    outcome = band(total := d100 + spell.modifier)
+    total = d100 + spell.modifier
+    outcome = band(total)
     result = aftermath(outcome, spell, dice, tables)
     heading = f"{outcome.replace('-', ' ').title()} ({d100} + {spell.modifier} = {total})."
     return outcome, replace(result, text=f"{heading} {result.text}")

@@ -3,6 +3,7 @@
 The rules are those of "Isil Break Rules", under CC BY-SA 3.0; the words are ours.
 """
 
+from fractions import Fraction
 from typing import Annotated, TypeAlias
 
 from msgspec import Struct
@@ -92,7 +93,8 @@ def aftermath(outcome: str, spell: Break, dice: Dice, tables: Tables) -> Afterma
             return Aftermath(f"{_misdirection(spell, dice)} {_penalty(dice)}", ("burnout",))
         case "isil-surge":
             burnout = f"{_misdirection(spell, dice)} {_penalty(dice)}"
-            rise, rounds = dice.roll(5, "MR increase"), _rounds(dice, "lowered Isil Flow")
+            rise = dice.roll(5, "MR increase")
+            rounds = _rounds(dice, "lowered Isil Flow")
             text = f"{burnout} The spell's MR rises by {rise}, and the area's Isil Flow drops a step for {rounds}."
             return Aftermath(text, ("burnout", "low-flow"))
         case "backlash":
@@ -100,12 +102,26 @@ def aftermath(outcome: str, spell: Break, dice: Dice, tables: Tables) -> Afterma
         case "physical-overload":
             return _overload(spell, dice)
         case "isil-concussion":
-            rounds, metres = _rounds(dice, "unconscious"), dice.total(3, 10, "concussion radius")
+            rounds = _rounds(dice, "unconscious")
+            metres = dice.total(3, 10, "concussion radius")
             bystanders = f"all within {metres} m test Toughness at −10 or are stunned for a round"
             return Aftermath(f"The caster is out cold for {rounds}; {bystanders}.", ("unconscious",))
         case "wild-force":
             return _wild_force(spell, dice)
     return _catastrophe(spell, dice, tables)
+
+
+def lasting_odds(outcome: str, spell: Break) -> dict[Aftermath, Fraction]:
+    """The chances of those effects of an outcome that change the caster's later odds."""
+    match outcome:
+        case "isil-concussion":
+            return {Aftermath("", lingering=("unconscious",)): Fraction(1)}
+        case "physical-overload":
+            holds = Fraction(min(spell.willpower, 100), 100)
+            return {Aftermath(""): holds, Aftermath("", lingering=("stunned",)): 1 - holds}
+        case "backlash" if spell.self_targeted:
+            return {Aftermath("", mr_loss=face + 1): Fraction(1, 2) for face in (1, 2)}
+    return {Aftermath(""): Fraction(1)}
 
 
 def _rounds(dice: Dice, state: str) -> str:
@@ -141,13 +157,15 @@ def _new_target(spell: Break, dice: Dice) -> str:
 def _backlash(spell: Break, dice: Dice) -> Aftermath:
     if not spell.self_targeted:
         return Aftermath("The spell hits the caster instead.")
-    damage, loss = dice.roll(10, "backlash damage"), dice.roll(2, "MR loss") + 1
+    damage = dice.roll(10, "backlash damage")
+    loss = dice.roll(2, "MR loss") + 1
     harm = f"{damage} damage that ignores TB and AP, and loses {loss} MR for {_rounds(dice, 'MR loss')}"
     return Aftermath(f"The caster, already its target, takes {harm}.", mr_loss=loss)
 
 
 def _overload(spell: Break, dice: Dice) -> Aftermath:
-    text, test = _misdirection(spell, dice), dice.roll(100, "Willpower test")
+    text = _misdirection(spell, dice)
+    test = dice.roll(100, "Willpower test")
     working = f"{test} against {spell.willpower}"
     if test <= spell.willpower:
         return Aftermath(f"{text} The caster's Willpower holds ({working}).")
@@ -156,7 +174,8 @@ def _overload(spell: Break, dice: Dice) -> Aftermath:
 
 
 def _wild_force(spell: Break, dice: Dice) -> Aftermath:
-    penalty, rounds = _penalty(dice), dice.roll(5, "rounds of repeats")
+    penalty = _penalty(dice)
+    rounds = dice.roll(5, "rounds of repeats")
     hits = listing(_new_target(spell, dice) for _ in range(rounds))
     text = (
         f"{penalty} Any failed one is a break. The spell repeats itself for {plural(rounds, 'round')}, hitting {hits}."

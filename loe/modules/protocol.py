@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from msgspec import Struct
 
@@ -21,6 +21,9 @@ Terms = TypeVar("Terms", bound=Struct)
 Settings = TypeVar("Settings", bound=Struct)
 Bridge = TypeVar("Bridge", bound=Struct)
 State = TypeVar("State", bound=Struct)
+
+MOST_SEQUEL_DRAWS = 5_000
+"""Fewer than for odds, since sequels are worked out for each memory that a mage may have."""
 
 
 class Scene(Struct, frozen=True, omit_defaults=True):
@@ -57,6 +60,21 @@ class Resolution(Struct, frozen=True, omit_defaults=True):
     news: str = ""
 
 
+class Sequel(NamedTuple):
+    """All of a release that can bear on the mage's later odds: whether it fails, and her memory afterwards."""
+
+    fails: bool
+    memory: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def remembering(cls, memory: Struct, *, fails: bool) -> "Sequel":
+        return cls(fails, tuple(pairs_of(memory).items()))
+
+    @classmethod
+    def of(cls, resolution: Resolution) -> "Sequel":
+        return cls(resolution.fails, tuple(resolution.memory.items()))
+
+
 class Caster(Struct, Generic[Settings, Bridge, State], frozen=True):
     """A mage as her module knows her: her settings, the campaign's numbers for the bridge, and her memory."""
 
@@ -77,10 +95,14 @@ class Module(ABC, Generic[Terms, Settings, Bridge, State]):
     """Each outcome, in the order shown, with whether the casting fails."""
     bridge_outcomes: Mapping[str, bool] = {}
     """Outcomes that only `release` gives."""
+    meanings: Mapping[str, str] = {}
+    """Each outcome in plain words that say whether the casting works."""
     tables: Mapping[str, Span] = {}
     """A name that ends in capitals, such as `wild-SCHOOL`, stands for a family of tables."""
     feels_weave = False
     """Whether the odds depend on the weave of the place."""
+    follows_earlier = True
+    """Whether the odds can depend on the mage's memory or on what she sustains."""
     terms: type[Struct]
     settings: type[Struct] = Nothing
     bridge: type[Struct] = Nothing
@@ -102,6 +124,10 @@ class Module(ABC, Generic[Terms, Settings, Bridge, State]):
 
     def release_odds(self, scene: Scene, caster: Caster[Settings, Bridge, State]) -> Odds:
         return enumerate_odds(lambda dice: self.release(scene, caster, dice, {}).outcome)
+
+    def release_sequels(self, scene: Scene, caster: Caster[Settings, Bridge, State]) -> dict[Sequel, Fraction]:
+        """The chance of each sequel. A memory here may leave out whatever has no bearing on odds."""
+        return enumerate_odds(lambda dice: Sequel.of(self.release(scene, caster, dice, {})), MOST_SEQUEL_DRAWS)
 
     def recover(self, caster: Caster[Settings, Bridge, State], week: int, phase: str) -> State:
         """The memory as of that week. It is applied before every release."""

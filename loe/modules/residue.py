@@ -11,7 +11,7 @@ from msgspec import Struct
 from loe.modules.chances import Odds
 from loe.modules.dice import Dice
 from loe.modules.inputs import amount, pairs_of, whole, yes_no
-from loe.modules.protocol import Caster, Module, Resolution, Scene
+from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel
 from loe.modules.recovery import since, week_stamp, weeks_to
 from loe.modules.results import Span, Tables, quote_entry
 from loe.rules import limits
@@ -19,10 +19,17 @@ from loe.rules.numbers import show
 from loe.rules.text import listing, plural
 
 OUTCOMES = {"safe": False, "calamity": False, "calamity-failed": True, "beyond-limit": True}
+MEANINGS = {
+    "safe": "works",
+    "calamity": "works with a calamity",
+    "calamity-failed": "lost with a calamity",
+    "beyond-limit": "lost for lack of energy",
+}
 FARTHEST_RATE = 3
 SPELL_AT_RISK = 29
 NIGHTS_REST = 8
-NOTHING, MOST_RESIDUE = Fraction(0), Fraction(limits.NUMBER)
+NOTHING = Fraction(0)
+MOST_RESIDUE = Fraction(limits.NUMBER)
 
 Scarring: TypeAlias = Annotated[int, whole("levels of increased (+) or reduced (−) Veil Scarring", -100, 100)]
 Susceptibility: TypeAlias = Annotated[int, whole("Veil Susceptibility, added to a calamity check", -100, 100)]
@@ -115,7 +122,8 @@ def consequences(level: int, magery: int) -> str:
     effects = [f"backlash stacked {level} deep", f"+{level} Attracts Threats", f"+{level} unstable magery"]
     if level == 3:
         effects[1] += " with an extra roll"
-    if (unstable := magery + level) > 3:
+    unstable = magery + level
+    if unstable > 3:
         effects[2] += f" ({'15 and 16 are critical failures' if unstable > 4 else '16 is a critical failure'})"
     return f"level {level}: {listing(effects)}"
 
@@ -123,15 +131,19 @@ def consequences(level: int, magery: int) -> str:
 class Residue(Module[Weaving, Settings, Bridge, Burden]):
     title = "Residue Buildup and Veil Scarring"
     outcomes = OUTCOMES
+    meanings = MEANINGS
     tables: Mapping[str, Span] = {"residue-calamity": Span(3, SPELL_AT_RISK, "open")}
-    terms, settings, bridge, memory = Weaving, Settings, Bridge, Burden
+    terms = Weaving
+    settings = Settings
+    bridge = Bridge
+    memory = Burden
 
     def roll(self, terms: Weaving, dice: Dice, tables: Tables) -> Resolution:
         outcome, text, residue = _weave(terms, dice, tables)
         if residue:
             nightly = nightly_recovery(terms.meditation)
             text += f" At {nightly} a night, it clears in {plural(-(-residue // nightly), 'night')}."
-        return Resolution(outcome, text, OUTCOMES[outcome])
+        return Resolution(outcome, text, fails=OUTCOMES[outcome])
 
     def odds(self, terms: Weaving) -> Odds:
         if terms.total > terms.limit:
@@ -143,31 +155,42 @@ class Residue(Module[Weaving, Settings, Bridge, Burden]):
         return {"calamity": 1 - fails, "calamity-failed": fails}
 
     def release(self, scene: Scene, caster: Mage, dice: Dice, tables: Tables) -> Resolution:
-        weaving, memory, flags = _weaving(scene, caster), caster.memory, []
+        weaving = _weaving(scene, caster)
         outcome, text, residue = _weave(weaving, dice, tables)
-        if outcome != "beyond-limit" and weaving.energy:
-            memory = Burden(min(residue, MOST_RESIDUE), weaving.total, scene.week)
+        memory = _after(weaving, caster.memory, scene.week)
+        flags = []
         if outcome.startswith("calamity"):
             flags.append("a calamity takes effect at once: apply its entry")
-        if (level := residue_level(residue, weaving.er)) > residue_level(weaving.residue, weaving.er):
+        level = residue_level(residue, weaving.er)
+        if level > residue_level(weaving.residue, weaving.er):
             flags.append(f"residue reaches {consequences(level, weaving.magery)}")
-        return Resolution(outcome, text, OUTCOMES[outcome], pairs_of(memory), tuple(flags))
+        return Resolution(outcome, text, fails=OUTCOMES[outcome], memory=pairs_of(memory), flags=tuple(flags))
 
     def release_odds(self, scene: Scene, caster: Mage) -> Odds:
         return self.odds(_weaving(scene, caster))
 
+    def release_sequels(self, scene: Scene, caster: Mage) -> dict[Sequel, Fraction]:
+        weaving = _weaving(scene, caster)
+        memory = _after(weaving, caster.memory, scene.week)
+        return {
+            Sequel.remembering(memory, fails=OUTCOMES[outcome]): chance
+            for outcome, chance in self.odds(weaving).items()
+        }
+
     def recover(self, caster: Mage, week: int, phase: str) -> Burden:
-        memory, bridge = caster.memory, caster.bridge
-        start, residue = since(memory.week, week), memory.residue
-        if nights := (week - start) * bridge.nights_per_week:
-            residue = max(NOTHING, residue - nights * nightly_recovery(caster.settings.meditation))
+        memory = caster.memory
+        bridge = caster.bridge
+        start = since(memory.week, week)
+        nights = (week - start) * bridge.nights_per_week
+        residue = max(NOTHING, memory.residue - nights * nightly_recovery(caster.settings.meditation))
         drawn = since(memory.spent_week, start)
         if memory.spent and week - drawn < bridge.recovery_weeks:
             return Burden(residue, memory.spent, week, drawn if drawn < week else None)
         return Burden(residue, 0, week) if residue else Burden()
 
     def describe(self, caster: Mage) -> str:
-        memory, er = caster.memory, _reserve(caster)
+        memory = caster.memory
+        er = _reserve(caster)
         held = _held(memory.residue, er, caster.settings.magery)
         return f"{held}; {memory.spent} energy spent of a reserve of {er}" if memory.spent else held
 
@@ -181,7 +204,8 @@ def _reserve(caster: Mage) -> int:
 
 
 def _weaving(scene: Scene, caster: Mage) -> Weaving:
-    own, bridge = caster.settings, caster.bridge
+    own = caster.settings
+    bridge = caster.bridge
     return Weaving(
         er=_reserve(caster),
         energy=bridge.energy_per_level * scene.level + bridge.energy_per_class * scene.aoe,
@@ -196,19 +220,28 @@ def _weaving(scene: Scene, caster: Mage) -> Weaving:
     )
 
 
+def _after(weaving: Weaving, memory: Burden, week: int) -> Burden:
+    if weaving.total > weaving.limit or not weaving.energy:
+        return memory
+    return Burden(residue=min(weaving.residue + weaving.gain, MOST_RESIDUE), spent=weaving.total, week=week)
+
+
 def _weave(weaving: Weaving, dice: Dice, tables: Tables) -> tuple[str, str, Fraction]:
     """The outcome, its report, and the residue held afterwards."""
-    total, er = weaving.total, weaving.er
+    total = weaving.total
+    er = weaving.er
     if total > weaving.limit:
         text = f"The spell fails and draws nothing: {total} energy in all is past the limit of {weaving.limit}."
         return "beyond-limit", text, weaving.residue
     if total <= er:
-        outcome, text = "safe", f"Safe: {total} energy spent of a reserve of {er}."
+        outcome = "safe"
+        text = f"Safe: {total} energy spent of a reserve of {er}."
     else:
         outcome, check = _calamity(weaving, dice, tables)
         text = f"The Veil is scarred: {total} energy spent of a reserve of {er}, threshold {weaving.threshold}. {check}"
-    residue = weaving.residue + (gain := weaving.gain)
-    return outcome, f"{text} {_held(residue, er, weaving.magery, f' (+{show(gain)})')}.", residue
+    residue = weaving.residue + weaving.gain
+    held = _held(residue, er, weaving.magery, change=f" (+{show(weaving.gain)})")
+    return outcome, f"{text} {held}.", residue
 
 
 def _calamity(weaving: Weaving, dice: Dice, tables: Tables) -> tuple[str, str]:
@@ -217,14 +250,18 @@ def _calamity(weaving: Weaving, dice: Dice, tables: Tables) -> tuple[str, str]:
     text = f"Calamity table, {total} (3d6{bonus:+}).{quote_entry(tables, 'residue-calamity', total)}"
     if total < SPELL_AT_RISK:
         return "calamity", f"{text} The spell is cast."
-    will, needed = dice.total(3, 6, "Will roll"), weaving.will - bonus
-    outcome, effect = ("calamity", "is cast") if will <= needed else ("calamity-failed", "fails")
-    return outcome, f"{text} Will roll {will}, needing {needed} or less: the spell {effect}."
+    will = dice.total(3, 6, "Will roll")
+    needed = weaving.will - bonus
+    text += f" Will roll {will}, needing {needed} or less"
+    if will <= needed:
+        return "calamity", f"{text}: the spell is cast."
+    return "calamity-failed", f"{text}: the spell fails."
 
 
 def _held(residue: Fraction, er: int, magery: int, change: str = "") -> str:
     level = residue_level(residue, er)
-    return f"Residue {show(residue)}{change}{f', {consequences(level, magery)}' if level else ''}"
+    held = f"Residue {show(residue)}{change}"
+    return f"{held}, {consequences(level, magery)}" if level else held
 
 
 def _ways_over(number: int) -> int:

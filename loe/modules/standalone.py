@@ -26,7 +26,8 @@ def odds(module: str, pairs: Sequence[str], rules: HouseRules) -> Odds:
 
 def _terms(module: str, pairs: Iterable[str], rules: HouseRules) -> Any:
     """A number of the campaign's bridge is the default for an input of the same name."""
-    system, bridge = find_module(module), bridge_numbers(module, rules)
+    system = find_module(module)
+    bridge = bridge_numbers(module, rules)
     shared = {name: getattr(bridge, name) for name in inputs_of(system.terms) if name in inputs_of(system.bridge)}
     terms = read(system.terms, (pair for text in pairs for pair in split_pairs(text)), f"{module} input", shared)
     system.check(terms)

@@ -1,6 +1,5 @@
 """Imports a result table from a sheet's rows or a Foundry VTT RollTable export."""
 
-import html
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,6 +7,7 @@ from functools import partial
 import msgspec
 from msgspec import Struct
 
+from loe.modules.foundry_text import plain_text
 from loe.modules.registry import find_module, module_names
 from loe.modules.results import Span, Table, TableEntry, Tables, table_key
 from loe.rules import limits
@@ -15,17 +15,12 @@ from loe.rules.house import HouseRules
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.rows import Cells, Row
-from loe.rules.text import fold, listing, tidy
+from loe.rules.text import fold, listing
 
 __all__ = ["Table", "Tables", "table_from_foundry", "table_from_rows", "table_names", "warn_if_unreached"]
 
 _UPWARDS = limits.NUMBER
 _RANGE = re.compile(r"(\d{1,9})(?: ?(?:-|\u2212|to|\.\.) ?(\d{1,9})| ?(\+|or more))?", re.ASCII)
-_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|tr|td|th|h\d)\b[^<>]*>")
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-_LABELLED = re.compile(r"(?:@\w+\[[^\[\]]*\]|\[\[[^\[\]]*\]\])\{([^{}]*)\}")
-_BARE_LINK = re.compile(r"@(?:UUID|Compendium)\[(?:[^\[\].]*\.)*([^\[\].]*)\]")
-_BARE_ROLL = re.compile(r"\[\[(?:/\w{1,20} )?([^\[\]]*)\]\]")
 
 
 class _Found(Struct, frozen=True):
@@ -55,7 +50,8 @@ def table_names() -> dict[str, Span]:
 
 def table_from_rows(name: str, rows: Sequence[Row]) -> Table:
     """Each row has a Result, and a Roll (`7`, `1-33`, `29+`) or a From and a To. `Table.name` is the key to use."""
-    found, problems = [], []
+    found: list[_Found] = []
+    problems: list[Problem] = []
     for row in rows:
         cells = Cells(row)
         column = "From" if cells.has("From") and not cells.has("Roll") else "Roll"
@@ -81,10 +77,11 @@ def table_from_foundry(name: str, data: bytes, file: str) -> Table:
         raise Refused(Problem("unreadable", message, file=file)) from error
     if len(results) > limits.ROWS:
         raise Refused(Problem("over-limit", f"a table has at most {limits.ROWS:,} results; use fewer", file=file))
-    found, problems = [], []
+    found: list[_Found] = []
+    problems: list[Problem] = []
     for number, result in enumerate(results, 1):
         locate = partial(_at_result, file, number)
-        parts = (tidy(result.name or ""), _plain(result.description or result.text or ""))
+        parts = (plain_text(result.name or ""), plain_text(result.description or result.text or ""))
         text = ": ".join(dict.fromkeys(filter(None, parts)))
         if not 0 < len(text) <= limits.TEXT_LENGTH:
             problems.append(locate(Problem("unreadable", f"give it a text of 1 to {limits.TEXT_LENGTH:,} characters")))
@@ -113,13 +110,6 @@ def _parse_top(text: str) -> int:
     return 100 if text == "00" else parse_whole(text)
 
 
-def _plain(markup: str) -> str:
-    text = _TAG.sub("", _BLOCK_TAG.sub(" ", markup))
-    for enriched in (_LABELLED, _BARE_LINK, _BARE_ROLL):
-        text = enriched.sub(r"\1", text)
-    return tidy(html.unescape(text))
-
-
 def _at_cell(row: Row, column: str, problem: Problem) -> Problem:
     return row.locate(Problem(problem.code, problem.message, column))
 
@@ -130,7 +120,8 @@ def _at_result(file: str, number: int, problem: Problem) -> Problem:
 
 def _table(name: str, found: list[_Found], problems: list[Problem], file: str, *, complete: bool) -> Table:
     """An unreadable row would show as a gap too, so the ranges are only checked when all of them are known."""
-    key, names = table_key(name), table_names()
+    key = table_key(name)
+    names = table_names()
     span = next((span for known, span in names.items() if re.fullmatch(re.sub("[A-Z]+$", ".+", known), key)), None)
     if span is None or len(key) > limits.NAME_LENGTH:
         message = f"no table '{name}'; choose from {listing(names, 'or')}, with a name in place of the capitals"
@@ -141,9 +132,12 @@ def _table(name: str, found: list[_Found], problems: list[Problem], file: str, *
 
 
 def _check_ranges(name: str, span: Span, found: list[_Found], file: str) -> list[Problem]:
-    problems, covered = [], span.low - 1
+    problems = []
+    covered = span.low - 1
     for item in found:
-        low, high, faults = item.entry.low, item.entry.high, []
+        low = item.entry.low
+        high = item.entry.high
+        faults = []
         if low > high:
             problems.append(item.locate(Problem("unreadable", f"{low}-{high} runs backwards; put the low roll first")))
             continue
@@ -158,7 +152,8 @@ def _check_ranges(name: str, span: Span, found: list[_Found], file: str) -> list
             faults.append(("table-overlap", f"{_rolls(low, min(high, covered))} is covered twice; narrow a range"))
         problems += [item.locate(Problem(*fault)) for fault in faults]
         covered = max(covered, high)
-    if covered < (needed := span.low if span.top == "own" else span.high):
+    needed = span.low if span.top == "own" else span.high
+    if covered < needed:
         message = f"nothing covers {_rolls(covered + 1, needed)}, and {name} runs from {span}; add the missing results"
         problems.append(Problem("table-gap", message, file=file))
     return problems

@@ -19,6 +19,13 @@ from loe.rules import limits
 from loe.rules.problems import Unreadable
 
 OUTCOMES = {"critical-success": False, "success": False, "failure": False, "critical-failure": True, "disrupted": True}
+MEANINGS = {
+    "critical-success": "works with an optional good surge",
+    "success": "works",
+    "failure": "works with a surge",
+    "critical-failure": "lost with a bad surge",
+    "disrupted": "lost to stupefaction",
+}
 ACTIONS = ("cast", "sustain", "concentrate", "invest", "end")
 CRITICAL_MARGIN = 10
 
@@ -103,8 +110,13 @@ def concentration_dc(damage: int) -> int:
 class Wild(Module[Spell, Settings, Bridge, Strain]):
     title = "Wild Surges"
     outcomes = OUTCOMES
+    meanings = MEANINGS
+    follows_earlier = False
     tables: Mapping[str, Span] = {"wild-SCHOOL": Span(1, 30)}
-    terms, settings, bridge, memory = Spell, Settings, Bridge, Strain
+    terms = Spell
+    settings = Settings
+    bridge = Bridge
+    memory = Strain
 
     def check(self, terms: Spell) -> None:
         if terms.action == "concentrate" and not terms.damage:
