@@ -32,10 +32,9 @@ import psutil
 from sqlalchemy import Engine, event
 
 from loe.campaign import Campaign
-from loe.campaign.folder import DATABASE
 from loe.campaign.publishing.pool import POWERS_PER_WORKER
 from loe.cli import main as loe
-from loe.ledger.database import Database, migrate
+from loe.ledger.database import DATABASE, Database, migrate
 from scripts.generator import Size, power_file, send_orders
 
 SCENARIOS = ("init", "import", "turn", "turn-with-workers", "undo", "migration", "backup", "restore")

@@ -1,39 +1,44 @@
 """A campaign's folder: its settings, its database, and the workbooks written so far."""
 
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from loe.campaign import settings as toml
-from loe.campaign.settings import CampaignSettings, read_settings, settings_text
+from loe.campaign.backup_file import dated, write_backup
+from loe.campaign.disk import flush
+from loe.campaign.settings import FILE as SETTINGS
+from loe.campaign.settings import CampaignSettings, read_settings
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import CreateCampaign
 from loe.engine.model.world import World
 from loe.ledger.archive import Archive
-from loe.ledger.database import Database, damaged, migrate, revision_of
+from loe.ledger.database import DATABASE, Database, damaged, migrate, revision_of
 from loe.ledger.journal import Journal
 from loe.ledger.schema import REVISION
 from loe.modules.dice import commitment
 from loe.rules.problems import Problem, Refused
 
-DATABASE = "campaign.sqlite"
-FOUNDING, RESTORING = ".founding", ".restoring"
-"""Each holds the settings to be, and takes their name once the database is in place."""
+# Each of these holds the settings to be, and takes their name once the database is in place.
+FOUNDING = ".founding"
+RESTORING = ".restoring"
 
 
 class Folder:
     def __init__(self, path: Path) -> None:
         """Opens a campaign, backing it up and upgrading it if an older version wrote it."""
         self.path = path
-        self.workbooks, self.moderator, self.news = path / "workbooks", path / "moderator", path / "news"
+        self.workbooks = path / "workbooks"
+        self.moderator = path / "moderator"
+        self.news = path / "news"
+        self.backups = path / "backups"
         self.unpublished = path / ".workbooks-pending"
         """Exists from before a commit until its workbooks are out, so that a crash between the two is noticed."""
         self._check_files()
         self.database = Database(path / DATABASE)
         with self.database.transaction(write=False) as connection:
-            if not (outdated := revision_of(connection) < REVISION):
+            outdated = revision_of(connection) < REVISION
+            if not outdated:
                 _check_format(Journal(connection), Archive(connection))
         # Only now: to this version, a newer one's house rules would look like mistakes.
         read_settings(path)
@@ -47,22 +52,22 @@ class Folder:
             raise Refused(Problem("restoring", message))
         if DATABASE not in present or FOUNDING in present:
             read_settings(self.path)
-        for name in (DATABASE, toml.FILE):
+        for name in (DATABASE, SETTINGS):
             if name not in present:
                 raise damaged("it is missing from the campaign's folder", name)
 
     def _upgrade(self) -> None:
         """The backup is made under the write lock, so it holds exactly what is upgraded."""
-        from loe.campaign.services.backups import back_up
-
         backup = None
         try:
             with self.database.transaction(write=True) as connection:
                 if (revision := revision_of(connection)) < REVISION:
-                    backup = back_up(self, label=f"before-upgrade-from-{revision}", audited=False)
+                    name = dated(f"before-upgrade-from-{revision}")
+                    backup = self.backups / f"{name}.zip"
+                    write_backup(self.path, backup)
                     migrate(connection)
         except Refused as refusal:
-            if backup:
+            if backup and backup.exists():
                 backup.unlink()
             message = "the campaign needs upgrading for this version of loe, which failed; it is as it was"
             raise Refused(Problem("not-upgraded", message), *refusal.problems) from refusal
@@ -88,12 +93,14 @@ def _check_format(journal: Journal, archive: Archive) -> None:
 
 def found(path: Path, settings: CampaignSettings, start: int, seed: str = "") -> None:
     """The settings are put in place last, so a folder is either a whole campaign or none."""
+    from loe.campaign.settings_text import settings_text
+
     draft = path / FOUNDING
     try:
-        if (path / toml.FILE).exists() or ((path / DATABASE).exists() and not draft.exists()):
+        if (path / SETTINGS).exists() or ((path / DATABASE).exists() and not draft.exists()):
             raise Refused(Problem("exists", f"{path} holds a campaign already; name a new folder"))
         path.mkdir(parents=True, exist_ok=True)
-        draft.write_text(settings_text(settings), encoding="utf-8")
+        draft.write_text(settings_text(settings.name, settings.rules), encoding="utf-8")
         flush(draft)
         (path / DATABASE).unlink(missing_ok=True)
         with Database(path / DATABASE, create=True).transaction(write=True) as connection:
@@ -102,12 +109,6 @@ def found(path: Path, settings: CampaignSettings, start: int, seed: str = "") ->
             uow = UnitOfWork(connection, settings)
             uow.world = World(start)
             uow.perform(CreateCampaign(journal.identity, commitment(journal.seed)))
-        draft.replace(path / toml.FILE)
+        draft.replace(path / SETTINGS)
     except OSError as error:
         raise Refused(Problem("not-written", f"{path} could not be made ({error.strerror}); choose another")) from None
-
-
-def flush(path: Path) -> None:
-    """Waits until the file is on the disk, so that no power cut can leave it empty under its final name."""
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())

@@ -32,7 +32,9 @@ class UseCaseRunner:
     def __init__(
         self, folder: Path | str = ".", *, publish: bool = True, progress: Progress | None = None, cores: int = 1
     ) -> None:
-        self._folder, self._publish, self._cores = Folder(Path(folder)), publish, cores
+        self._folder = Folder(Path(folder))
+        self._publish = publish
+        self._cores = cores
         self._progress: Progress = progress or (lambda what, done, total: None)
 
     @property
@@ -42,9 +44,9 @@ class UseCaseRunner:
     def export(self, out: Path | str | None = None) -> Outcome[None]:
         """Writes the workbooks again: into `out`, or where a turn puts them."""
         with self._folder.unit_of_work() as uow:
-            edition = output.prepare(uow, uow.world.playing)
+            pending = output.prepare(uow, uow.world.playing)
         with WorkbookPool(self._cores) as pool:
-            written = output.publish(self._folder, edition, self._progress, Path(out) if out else None, pool)
+            written = output.publish(self._folder, pending, self._progress, Path(out) if out else None, pool)
         refuse_if(written.failures)
         if not out:
             self._folder.unpublished.unlink(missing_ok=True)
@@ -62,11 +64,11 @@ class UseCaseRunner:
             ]
             if dry_run or not touched or not self._publish:
                 return Outcome(value, uow.warnings)
-            edition = output.prepare(uow, touched, value if isinstance(value, Month) else None)
+            pending = output.prepare(uow, touched, value if isinstance(value, Month) else None)
             with suppress(OSError):
                 self._folder.unpublished.touch()
         with pool or WorkbookPool(self._cores) as pool:
-            written = output.publish(self._folder, edition, self._progress, pool=pool)
+            written = output.publish(self._folder, pending, self._progress, pool=pool)
         if not written.failures:
             self._folder.unpublished.unlink(missing_ok=True)
         return Outcome(value, uow.warnings + written.failures, written)

@@ -16,6 +16,8 @@ from loe.rules.text import fold, listing, unknown
 
 FILE = "campaign.toml"
 
+_LETTERS = re.compile(r"[^\W\d_]+( [^\W\d_]+)*")
+
 
 class CampaignSettings(Struct, frozen=True):
     name: str
@@ -38,7 +40,7 @@ def read_settings(folder: Path) -> CampaignSettings:
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
-    """`--set` values: `unit_upkeep=off`, `bridges.wild.bonus_base=5`, or any TOML value."""
+    """`--set` values: `unit_upkeep=off`, `bridges.wild.base_bonus=5`, or any TOML value."""
     given: dict[str, Any] = {}
     for assignment in assignments:
         name, equals, text = (part.strip() for part in assignment.partition("="))
@@ -52,7 +54,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         table = given
         for part in tables:
             if not isinstance(table.get(part), dict):
-                table[part] = msgspec.to_builtins(HouseRules(), str_keys=True).get(part, {}) if table is given else {}
+                table[part] = _defaults().get(part, {}) if table is given else {}
             table = table[part]
         table[key] = value
     return given
@@ -79,64 +81,28 @@ def _faults(name: str, value: object) -> Iterator[str]:
         for rank in rules.rank_for_magic_level.values():
             parse_rank(rank)
     except msgspec.ValidationError:
-        schema = _schema()[name]
-        choices = (
-            listing(schema["enum"], "or") if "enum" in schema else "true or false" * (schema.get("type") == "boolean")
-        )
-        yield f"{name} cannot be {_toml(value)}; use {choices or f'a table such as {_toml(_defaults()[name])}'}"
+        yield _wrong_value(name, value)
     except Unreadable as error:
         yield f"{name}: {error}"
     else:
         words = [fold(word) for category, aliases in rules.categories.items() for word in (category, *aliases)]
-        if (
-            not words
-            or len(set(words)) < len(words)
-            or not all(re.fullmatch(r"[^\W\d_]+( [^\W\d_]+)*", w) for w in words)
-        ):
+        repeats = len(set(words)) < len(words)
+        if not words or repeats or not all(_LETTERS.fullmatch(word) for word in words):
             yield f"{name}: list at least one category, and give each name and alias once, in letters only"
 
 
-def _schema() -> dict[str, dict[str, Any]]:
-    properties: dict[str, dict[str, Any]] = msgspec.json.schema(HouseRules)["$defs"]["HouseRules"]["properties"]
-    return properties
+def _wrong_value(name: str, value: object) -> str:
+    from loe.campaign.settings_text import inline, rule_schemas
+
+    schema = rule_schemas()[name]
+    if "enum" in schema:
+        choices = listing(schema["enum"], "or")
+    elif schema.get("type") == "boolean":
+        choices = "true or false"
+    else:
+        choices = f"a table such as {inline(_defaults()[name])}"
+    return f"{name} cannot be {inline(value)}; use {choices}"
 
 
 def _defaults() -> dict[str, Any]:
     return dict(msgspec.to_builtins(HouseRules(), str_keys=True))
-
-
-def settings_text(settings: CampaignSettings) -> str:
-    """Every setting with its comment, so that the file is its own manual."""
-    from loe.modules.attached import bridge_defaults
-
-    values, schema = msgspec.to_builtins(settings.rules, str_keys=True), _schema()
-    bridges = values.pop("bridges")
-    lines = [
-        f"name = {_toml(settings.name)}",
-        "",
-        "# House rules. A change counts from the next command on.",
-        "[rules]",
-    ]
-    for name, value in sorted(values.items(), key=lambda setting: isinstance(setting[1], dict)):
-        lines += ["", f"# {schema[name]['description']}"]
-        if isinstance(value, dict):
-            lines += [f"[rules.{name}]", *(f"{_key(key)} = {_toml(item)}" for key, item in value.items())]
-        else:
-            lines.append(f"{name} = {_toml(value)}")
-    lines += ["", f"# {schema['bridges']['description']}", "# Each is shown at its default: remove the # to change it."]
-    for module, numbers in bridge_defaults().items():
-        changed = bridges.get(module, {})
-        lines += ["", f"[rules.bridges.{_key(module)}]"]
-        for name, (default, comment) in numbers.items():
-            lines += [f"# {comment}", f"{'' if name in changed else '# '}{name} = {_toml(changed.get(name, default))}"]
-    return "\n".join(lines) + "\n"
-
-
-def _key(name: str) -> str:
-    return name if name.isascii() and name.isalnum() else _toml(name)
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_key(key)} = {_toml(item)}" for key, item in value.items()) + "}"
-    return msgspec.json.encode(value).decode()

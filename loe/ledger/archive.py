@@ -16,7 +16,7 @@ from sqlalchemy.dialects.sqlite import insert
 from loe.engine.model.codec import decode, encode
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
-from loe.engine.model.world import World
+from loe.engine.model.world import Inbox, World
 from loe.ledger.chain import digest_of
 from loe.ledger.database import damaged, newer_version
 from loe.ledger.schema import documents
@@ -107,16 +107,15 @@ class Archive:
 
     def put_world(self, world: World) -> str:
         powers = {id: self.put(power, f"the snapshot of {power.name}") for id, power in world.powers.items()}
-        submissions = {
-            turn: {
-                id: self.put(sent, f"the submission of {world.powers[id].name}") for id, sent in i.submissions.items()
-            }
-            for turn, i in world.inboxes.items()
-        }
-        rest = replace(
-            world, powers={}, inboxes={turn: replace(i, submissions={}) for turn, i in world.inboxes.items()}
-        )
+        submissions = {turn: self._put_submissions(inbox, world) for turn, inbox in world.inboxes.items()}
+        inboxes = {turn: replace(inbox, submissions={}) for turn, inbox in world.inboxes.items()}
+        rest = replace(world, powers={}, inboxes=inboxes)
         return self.put(_Snapshot(rest, powers, submissions), "the snapshot of the campaign")
+
+    def _put_submissions(self, inbox: Inbox, world: World) -> dict[int, str]:
+        return {
+            id: self.put(sent, f"the submission of {world.powers[id].name}") for id, sent in inbox.submissions.items()
+        }
 
     def world(self, digest: str) -> World:
         snapshot = self.get(digest, _Snapshot)

@@ -51,7 +51,10 @@ class _Walk(Struct):
 
 
 def audit_books(connection: Connection) -> Findings:
-    findings, journal, archive, walk = Findings(), Journal(connection), Archive(connection), _Walk()
+    findings = Findings()
+    journal = Journal(connection)
+    archive = Archive(connection)
+    walk = _Walk()
     try:
         _check_chain(connection, walk, findings)
         _check_head(journal, walk, findings)
@@ -59,7 +62,7 @@ def audit_books(connection: Connection) -> Findings:
         findings.fault("entry-changed", f"the ledger cannot be read after entry {walk.last} ({error})")
     _check_documents(connection, archive, walk.seals, findings)
     if not findings.problems:
-        _check_founding(journal, archive.get(archive.record(walk.seals[0].record).act, CreateCampaign), findings)
+        _check_identity(journal, archive.get(archive.record(walk.seals[0].record).act, CreateCampaign), findings)
         _check_balances(archive.world(archive.record(walk.seals[-1].record).snapshot), walk.holdings, findings)
         if (verdict := connection.exec_driver_sql("PRAGMA integrity_check(entries)").scalar()) != "ok":
             findings.fault("damaged", f"an index of the ledger is damaged ({verdict}); bring back a backup")
@@ -67,11 +70,13 @@ def audit_books(connection: Connection) -> Findings:
 
 
 def _check_chain(connection: Connection, walk: _Walk, findings: Findings) -> None:
-    p, held, holdings = postings.c, Account.HOLDINGS.value, walk.holdings
+    p = postings.c
+    held = Account.HOLDINGS.value
     posted = tuples(connection, select(p.entry, p.account, p.resource, p.units).order_by(p.entry, p.position))
     posting = next(posted, _NO_MORE)
     for row in tuples(connection, select(entries).order_by(entries.c.number)):
-        number, legs = row[0], []
+        number, _, turn, power, memo, _, _, _, reverses, act, record, stored_hash = row
+        legs = []
         while posting[0] <= number:
             if posting[0] == number:
                 legs.append(posting[1:])
@@ -84,20 +89,20 @@ def _check_chain(connection: Connection, walk: _Walk, findings: Findings) -> Non
             continue
         if number != walk.last + 1:
             findings.fault("entry-removed", f"{_span(walk.last + 1, number - 1)} removed")
-        elif entry_hash(walk.last_hash, row[:-1], legs) != row[-1]:
-            findings.fault("entry-changed", f"entry {number} ({row[4]}) was changed, moved or inserted")
+        elif entry_hash(walk.last_hash, row[:-1], legs) != stored_hash:
+            findings.fault("entry-changed", f"entry {number} ({memo}) was changed, moved or inserted")
         elif legs:
             sums: dict[str, int] = {}
             for account, resource, units in legs:
                 sums[resource] = sums.get(resource, 0) + units
                 if account == held:
-                    holdings[row[3], resource] += units
+                    walk.holdings[power, resource] += units
             if any(sums.values()):
-                findings.fault("unbalanced", f"the postings of entry {number} ({row[4]}) do not sum to zero")
+                findings.fault("unbalanced", f"the postings of entry {number} ({memo}) do not sum to zero")
         else:
-            _, _, turn, _, memo, _, _, _, back_to, act, record, _ = row
-            walk.seals.append(Seal(number, turn, memo, act, record, back_to))
-        walk.last, walk.last_hash = number, row[-1]
+            walk.seals.append(Seal(number, turn, memo, act, record, back_to=reverses))
+        walk.last = number
+        walk.last_hash = stored_hash
     if posting is not _NO_MORE:
         findings.fault("entry-added", f"there are postings for entry {posting[0]}, which does not exist")
 
@@ -146,18 +151,19 @@ def _check_documents(connection: Connection, archive: Archive, seals: Sequence[S
         findings.fault("document-removed", f"{name(digest)} was removed")
 
 
-def _check_founding(journal: Journal, founding: CreateCampaign, findings: Findings) -> None:
-    if commitment(journal.seed) != founding.seed_commitment:
+def _check_identity(journal: Journal, created: CreateCampaign, findings: Findings) -> None:
+    if commitment(journal.seed) != created.seed_commitment:
         findings.fault("campaign-changed", "the seed of the dice is not the one that entry 1 commits to")
-    if journal.identity != founding.campaign:
-        message = f"the campaign's identity was changed: entry 1 gives it as {founding.campaign}"
+    if journal.identity != created.campaign:
+        message = f"the campaign's identity was changed: entry 1 gives it as {created.campaign}"
         findings.fault("campaign-changed", message)
 
 
 def _check_balances(world: World, holdings: Mapping[tuple[int, str], int], findings: Findings) -> None:
     stated = {(id, name): n for id, power in world.powers.items() for name, n in power.balances.items()}
     for id, resource in dict.fromkeys([*stated, *holdings]):
-        snapshot, summed = stated.get((id, resource), Decimal(0)), from_units(holdings.get((id, resource), 0))
+        snapshot = stated.get((id, resource), Decimal(0))
+        summed = from_units(holdings.get((id, resource), 0))
         if snapshot != summed:
             who = world.powers[id].name if id in world.powers else f"power {id}"
             message = f"{who} holds {show(snapshot)} {resource}; its entries sum to {show(summed)}"

@@ -14,6 +14,7 @@ from loe.ledger.schema import REVISION
 from loe.rules.problems import Problem, Refused
 from loe.shipped import shipped
 
+DATABASE = "campaign.sqlite"
 PATIENCE_SECONDS = 60
 
 _TROUBLE = {

@@ -18,7 +18,22 @@ from loe.rules.amounts import total
 from loe.rules.numbers import from_units, to_units
 from loe.rules.quote import Account, Posting
 
-_ADD_ENTRY, _ADD_POSTING = (str(insert(table).compile(dialect=sqlite.dialect())) for table in (entries, postings))
+_ADD_ENTRY = str(insert(entries).compile(dialect=sqlite.dialect()))
+_ADD_POSTING = str(insert(postings).compile(dialect=sqlite.dialect()))
+
+
+class _Columns(NamedTuple):
+    """An entry's own columns, in the order in which the table stores them and the chain hashes them."""
+
+    turn: int
+    power: int = 0
+    memo: str = ""
+    cause: str = ""
+    working: str = ""
+    order_id: str = ""
+    reverses: int = 0
+    act: str = ""
+    record: str = ""
 
 
 class Seal(NamedTuple):
@@ -54,18 +69,27 @@ class Journal:
         entry_rows: list[tuple[object, ...]] = []
         posting_rows: list[tuple[object, ...]] = []
 
-        def link(fields: tuple[object, ...], legs: Sequence[tuple[str, str, int]]) -> None:
+        def link(columns: _Columns, legs: Sequence[tuple[str, str, int]]) -> None:
             self.head += 1
-            fields = (self.head, ENCODING, *fields)
+            fields = (self.head, ENCODING, *columns)
             self.head_hash = entry_hash(self.head_hash, fields, legs)
             entry_rows.append((*fields, self.head_hash))
             posting_rows.extend((self.head, position, *leg) for position, leg in enumerate(legs))
 
-        for e in moves:
-            assert not total((p.resource, p.amount) for p in e.postings), "an entry's postings must sum to zero"
-            legs = [(p.account.value, p.resource, to_units(p.amount)) for p in e.postings]
-            link((e.turn, e.power, e.memo, e.cause, e.working, e.order, e.reverses, "", ""), legs)
-        link((turn, 0, memo, "", "", "", back_to, act, record), [])
+        for entry in moves:
+            sums = total((posting.resource, posting.amount) for posting in entry.postings)
+            assert not sums, "an entry's postings must sum to zero"
+            columns = _Columns(
+                turn=entry.turn,
+                power=entry.power,
+                memo=entry.memo,
+                cause=entry.cause,
+                working=entry.working,
+                order_id=entry.order,
+                reverses=entry.reverses,
+            )
+            link(columns, legs=[(each.account.value, each.resource, to_units(each.amount)) for each in entry.postings])
+        link(_Columns(turn=turn, memo=memo, reverses=back_to, act=act, record=record), legs=[])
         for statement, rows in ((_ADD_ENTRY, entry_rows), (_ADD_POSTING, posting_rows)):
             if rows:
                 self._connection.exec_driver_sql(statement, rows)
@@ -78,9 +102,12 @@ class Journal:
 
     def seals(self, *, act: str = "", turn: int | None = None, after: int = 0) -> list[Seal]:
         """Oldest first, whether or not they have been undone."""
-        c = entries.c
-        wanted = [c.act == act if act else c.act > "", *([c.number > after] if after else [])]
-        return sorted(self._seals(*wanted, *([] if turn is None else [c.turn == turn])))
+        conditions = [entries.c.act == act if act else entries.c.act > ""]
+        if after:
+            conditions.append(entries.c.number > after)
+        if turn is not None:
+            conditions.append(entries.c.turn == turn)
+        return sorted(self._seals(*conditions))
 
     def seal_at(self, number: int) -> Seal | None:
         """The latest seal at or before that entry."""
@@ -118,7 +145,8 @@ class Journal:
         undone: bool = False,
     ) -> Iterator[Line]:
         """The entries that move resources, in order. `since` and `until` are turns; `after` is an entry's number."""
-        c, p = entries.c, postings.c
+        c = entries.c
+        p = postings.c
         query = select(
             *(c.number, c.power, c.turn, c.memo, c.cause, c.working, c.order_id, c.reverses),
             *(p.account, p.resource, p.units),
@@ -126,7 +154,8 @@ class Journal:
         if since is not None:
             # The index finds where to start, and `+ 0` then keeps SQLite on the entries' own order.
             first = self._connection.scalar(select(c.number).where(c.turn >= since).order_by(c.turn, c.number).limit(1))
-            query, after = query.where(c.turn + 0 >= since), max(after, (first or self.head + 1) - 1)
+            query = query.where(c.turn + 0 >= since)
+            after = max(after, first - 1 if first else self.head)
         if until is not None:
             query = query.where(c.turn + 0 <= until)
         if power is not None:

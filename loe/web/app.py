@@ -13,7 +13,7 @@ from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.rules.problems import Refused, Unreadable
 from loe.web import moderator, news, player
 from loe.web.rendering import render, status_of
-from loe.web.visits import Guest
+from loe.web.visits import LinkState
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -34,7 +34,7 @@ _NOT_FOUND = (
 
 def create_app(folder: Path) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.state.site, app.state.guests = SiteService(folder), defaultdict(Guest)
+    app.state.site, app.state.links = SiteService(folder), defaultdict(LinkState)
     for router in (news.router, player.router, moderator.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

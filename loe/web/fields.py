@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from loe.campaign.services.ordering import COLUMNS
-from loe.campaign.site.service import Orders
+from loe.campaign.site.player import OpenMonth
 from loe.engine.orders.actions import ACTIONS
 
 _TUCKED_AWAY = ("Month", "Repeat", "Claimed cost", "Note")
@@ -21,7 +21,7 @@ class Field(NamedTuple):
     helps: dict[str, str]
 
 
-def order_fields(orders: Orders, cells: Mapping[str, str]) -> list[Field]:
+def order_fields(orders: OpenMonth, cells: Mapping[str, str]) -> list[Field]:
     power, situation = orders.power_view.power, orders.power_view.situation
     others = [name for name, id in situation.powers.items() if id != power.id]
     own = {

@@ -5,7 +5,7 @@ from functools import partial
 from fastapi import APIRouter, Response
 
 from loe.campaign.services.ordering import COLUMNS, FORM, Edit, Shown, Stored, wording
-from loe.campaign.site.service import PlayerService
+from loe.campaign.site.player import PlayerService
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.trial import find_mage, surroundings, try_spell
 from loe.reports.budget import budgets, look_ahead

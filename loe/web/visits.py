@@ -14,7 +14,8 @@ from starlette.requests import ClientDisconnect
 
 from loe.campaign import Upload
 from loe.campaign.services.links import path_of
-from loe.campaign.site.service import NoSuchLink, SiteService, View
+from loe.campaign.site.page_data import PageData
+from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.rules.calendar import parse_turn
 from loe.rules.problems import Problem, Refused
 from loe.web import guards
@@ -49,16 +50,17 @@ class PostedForm(NamedTuple):
 
 class PostedChange(NamedTuple):
     id: str
-    form: PostedForm | None
-    done: Done | None
+    form: PostedForm | None = None
+    done: Done | None = None
     problems: Sequence[Problem] = ()
 
 
-class Guest:
+class LinkState:
     """All that the server remembers of a link. A restart loses nothing that matters."""
 
     def __init__(self) -> None:
-        self.uploads, self.posts = guards.RateLimiter(*UPLOADS), guards.RateLimiter(*CHANGES)
+        self.uploads = guards.RateLimiter(*UPLOADS)
+        self.posts = guards.RateLimiter(*CHANGES)
         self.busy = Lock()
         self.changes = deque[PostedChange](maxlen=20)
 
@@ -67,22 +69,21 @@ class Visit:
     """A dependency of every private route. A secret opens only the kind of page that it was made for."""
 
     def __init__(self, request: Request, secret: str) -> None:
-        self.request, self.secret = request, secret
+        self.request = request
+        self.secret = secret
         self.site: SiteService = request.app.state.site
         self.holder = self.site.holder(secret)
         path = path_of(self.holder, secret)
         if not request.scope["path"].startswith(path):
             raise NoSuchLink
         self.home = request.state.home = root_of(request) + path[1:]
-        self.guest: Guest = request.app.state.guests[self.holder]
+        self.link: LinkState = request.app.state.links[self.holder]
         self.problems: Sequence[Problem] = ()
         self.typed: dict[str, str] = {}
 
-    def page(self, template: str, view: View[Any], **context: object) -> Response:
+    def page(self, template: str, view: PageData[Any], **context: object) -> Response:
         wanted = self.request.query_params.get("done")
-        told = next(
-            (change for change in tuple(self.guest.changes) if change.id == wanted), PostedChange("", None, None)
-        )
+        told = next((change for change in tuple(self.link.changes) if change.id == wanted), PostedChange(id=""))
         problems = self.problems or told.problems
         return render(
             self.request,
@@ -105,18 +106,20 @@ class Visit:
         With no `retry`, a refusal leads on as well, so that the browser's Back button has nothing to send again.
         The second half of a double click waits for the first, and gets its answer without acting again.
         """
-        changes = self.guest.changes
+        changes = self.link.changes
         try:
-            with self.guest.busy:
+            with self.link.busy:
                 if not (changes and changes[-1].form == form):
-                    changes.append(PostedChange(secrets.token_hex(4), None if form.file else form, act()))
+                    changes.append(PostedChange(secrets.token_hex(4), form=None if form.file else form, done=act()))
                 last = changes[-1]
         except Refused as refusal:
             if retry:
-                self.problems, self.typed = refusal.problems, form.fields
+                self.problems = refusal.problems
+                self.typed = form.fields
                 return retry(self)
-            with self.guest.busy:
-                changes.append(last := PostedChange(secrets.token_hex(4), None, None, refusal.problems))
+            last = PostedChange(secrets.token_hex(4), problems=refusal.problems)
+            with self.link.busy:
+                changes.append(last)
         anchor = f"#{last.done.anchor}" if last.done and last.done.anchor else ""
         address = f"{self.home}{then}?done={last.id}{anchor}"
         return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": address})
@@ -129,7 +132,7 @@ async def _posted(visit: Visiting) -> PostedForm:
     request = visit.request
     guards.check_origin(request)
     has_file = request.headers.get("content-type", "").lower().startswith("multipart/")
-    (visit.guest.uploads if has_file else visit.guest.posts).spend()
+    (visit.link.uploads if has_file else visit.link.posts).spend()
     try:
         async with guards.bounded(request).form(max_files=1, max_fields=50) as form:
             fields = {name: value for name, value in form.items() if isinstance(value, str)}

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from loe.campaign import Campaign, Problem, Refused
-from loe.campaign.folder import DATABASE
 from loe.campaign.settings import read_settings
 from loe.engine.model.records import Release, Report, Result
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.engine.preview import preview_month
+from loe.ledger.database import DATABASE
 from scripts.simulator import rulebook
 from scripts.simulator.books import Books, units
 

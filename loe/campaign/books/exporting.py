@@ -9,8 +9,9 @@ from typing import TextIO
 from loe.campaign.books.dialects import Beancount, Dialect, Ledger
 from loe.campaign.books.journals import HEADING, JournalWriter
 from loe.campaign.books.postings import CSV_HEADING, write_csv
-from loe.campaign.folder import DATABASE, Folder
+from loe.campaign.folder import Folder
 from loe.campaign.publishing import output
+from loe.ledger.database import DATABASE
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import unknown
 
@@ -40,8 +41,8 @@ def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, u
 def export_workbook(folder: Folder, name: str, out: Path | None) -> Path:
     with folder.unit_of_work() as uow:
         power = uow.power(name, retired_too=True)
-        edition = output.prepare(uow, [power])
-    written = output.publish(folder, edition, lambda what, done, total: None, out)
+        pending = output.prepare(uow, [power])
+    written = output.publish(folder, pending, lambda what, done, total: None, out)
     refuse_if(written.failures)
     return written.workbooks[power.name]
 

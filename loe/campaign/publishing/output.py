@@ -7,12 +7,12 @@ from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from secrets import token_hex
 from typing import TypeAlias
 
 from msgspec import Struct, field
 
-from loe.campaign.folder import Folder, flush
+from loe.campaign.disk import drafting
+from loe.campaign.folder import Folder
 from loe.campaign.publishing.pool import WorkbookPool
 from loe.campaign.services.submitting import power_view
 from loe.campaign.unit_of_work import UnitOfWork
@@ -149,18 +149,14 @@ def write_workbook(path: Path, data: bytes, published: Published) -> Path | None
 
 
 def write_file(path: Path, data: bytes, published: Published) -> Path | None:
-    draft = path.with_name(f".{token_hex(4)}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(data)
-        flush(draft)
-        return draft.replace(path)
+        with drafting(path) as draft:
+            draft.write_bytes(data)
     except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
         message = (
             f"could not be written ({error.strerror}); close it if it is open, check the folder and the free space, "
             "then write it again with loe export"
         )
         published.failures.append(Problem("not-written", message, file=str(path)))
         return None
+    return path

@@ -41,10 +41,10 @@ class WorkbookPool:
             for _ in range(workers):
                 self._pool.submit(int)
 
-    def workbooks(self, workbook_data: Sequence[WorkbookData]) -> Iterator[bytes]:
+    def workbooks(self, powers: Sequence[WorkbookData]) -> Iterator[bytes]:
         """In order. Workers begin at once, before the first is asked for."""
-        self.warm_up(len(workbook_data))
-        return self._pool.map(_workbook, workbook_data) if self._pool else map(_workbook, workbook_data)
+        self.warm_up(len(powers))
+        return self._pool.map(_workbook, powers) if self._pool else map(_workbook, powers)
 
 
 def _workbook(data: WorkbookData) -> bytes:

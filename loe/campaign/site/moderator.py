@@ -12,7 +12,8 @@ from loe.campaign.api import Campaign, Outcome
 from loe.campaign.publishing import output
 from loe.campaign.services import links
 from loe.campaign.services.intake import Upload
-from loe.campaign.site.service import Past, SiteService, View, past, view
+from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
+from loe.campaign.site.service import SiteService
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
@@ -40,7 +41,8 @@ class MonthBoundCampaign(Campaign):
     def _run(self, use_case: Callable[[UnitOfWork], T], **options: Any) -> Outcome[T]:
         def while_open(uow: UnitOfWork) -> T:
             if uow.world.turn != self._expected:
-                then, now = show_turn(self._expected), show_turn(uow.world.turn)
+                then = show_turn(self._expected)
+                now = show_turn(uow.world.turn)
                 message = f"that page was shown while {then} was open, and now {now} is; look again before going on"
                 raise Refused(Problem("wrong-turn", message))
             return use_case(uow)
@@ -55,28 +57,28 @@ class ModeratorService:
     def campaign_at(self, turn: int) -> MonthBoundCampaign:
         return MonthBoundCampaign(self._site.folder.path, turn)
 
-    def briefing(self) -> View[ModeratorData]:
-        return self._view(output.briefing)
+    def briefing(self) -> PageData[ModeratorData]:
+        return self._page(output.briefing)
 
-    def story(self) -> View[MonthEvents]:
+    def story(self) -> PageData[MonthEvents]:
         def read(uow: UnitOfWork) -> MonthEvents:
             seals = uow.journal.seals(turn=uow.world.turn)
             told = [s.memo for s in seals if s.act in ("happen", "chart") and not uow.journal.is_undone(s.number)]
             return MonthEvents(uow.world, told)
 
-        return self._view(read)
+        return self._page(read)
 
-    def results(self, turn: int | None = None) -> View[Past[Month]]:
-        return self._view(lambda uow: past(uow, turn, uow.month))
+    def results(self, turn: int | None = None) -> PageData[PastMonth[Month]]:
+        return self._page(lambda uow: past_month(uow, turn, uow.month))
 
-    def links(self) -> View[dict[str, str]]:
+    def links(self) -> PageData[dict[str, str]]:
         """Each power in play with its link's path, which is empty if it has none yet."""
 
         def read(uow: UnitOfWork) -> dict[str, str]:
             paths = links.paths(uow)
             return {power.name: paths.get(power.id, "") for power in uow.world.playing}
 
-        return self._view(read)
+        return self._page(read)
 
     def renew_link(self, power: str) -> None:
         with self._site.writing() as uow:
@@ -95,6 +97,6 @@ class ModeratorService:
             archive.writestr(f"moderator-{month}.xlsx", moderator_workbook(edition.briefing))
         return Upload(f"workbooks-{month}.zip", packed.getvalue())
 
-    def _view(self, read: Callable[[UnitOfWork], T]) -> View[T]:
+    def _page(self, read: Callable[[UnitOfWork], T]) -> PageData[T]:
         with self._site.folder.unit_of_work() as uow:
-            return view(uow, read(uow))
+            return page_data(uow, read(uow))

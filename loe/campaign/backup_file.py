@@ -1,0 +1,57 @@
+"""A backup is one zip of the settings and the database. Workbooks are left out, since they can be written again."""
+
+import errno
+import shutil
+import zipfile
+import zlib
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from secrets import token_hex
+from tempfile import TemporaryDirectory
+
+from loe.campaign.disk import drafting
+from loe.campaign.settings import FILE as SETTINGS
+from loe.ledger.database import DATABASE, Database
+from loe.rules.problems import Problem, Refused
+
+CONTENTS = (SETTINGS, DATABASE)
+
+
+def dated(label: str) -> str:
+    """A name that no other backup has."""
+    return f"{label}-{datetime.now():%Y-%m-%d-%H%M%S}-{token_hex(2)}"
+
+
+def write_backup(folder: Path, out: Path, check: Callable[[Path], object] | None = None) -> None:
+    """Safe while the campaign is in use. `check` is given a folder with the copy, and may refuse it."""
+    try:
+        if out.exists():
+            raise Refused(Problem("exists", "it exists already; name a new file", file=str(out)))
+        with TemporaryDirectory() as scratch:
+            copy = Path(scratch)
+            Database(folder / DATABASE).copy_to(copy / DATABASE)
+            shutil.copyfile(folder / SETTINGS, copy / SETTINGS)
+            if check:
+                check(copy)
+            with drafting(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                for name in CONTENTS:
+                    archive.write(copy / name, name)
+    except OSError as error:
+        message = f"the backup could not be written ({error.strerror}); check the folder and the free space"
+        raise Refused(Problem("not-written", message, file=str(out))) from None
+
+
+def unpack_backup(backup: Path, folder: Path) -> None:
+    advice = "choose a zip made by loe backup"
+    try:
+        file = backup.open("rb")
+    except OSError as error:
+        raise Refused(Problem("unreadable", f"{error.strerror}; {advice}", file=str(backup))) from None
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            archive.extractall(folder, CONTENTS)
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in (errno.EINVAL, None):
+            raise  # The disk's fault, where those two are the zip's.
+        raise Refused(Problem("unreadable", f"this is not a whole backup; {advice}", file=backup.name)) from None

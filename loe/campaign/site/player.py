@@ -1,0 +1,119 @@
+"""The use cases of a power's link."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from loe.campaign.publishing import output
+from loe.campaign.services import ordering, submitting
+from loe.campaign.services.intake import Upload, open_files
+from loe.campaign.services.ordering import Edit, Shown, Stored
+from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
+from loe.campaign.site.service import SiteService, linked_power
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power, Spell
+from loe.engine.model.records import Report
+from loe.engine.model.submission import Submission
+from loe.engine.preview import MonthPreview
+from loe.reports.data import PowerView, WorkbookData
+from loe.rules.problems import Problem, refuse_if
+from loe.rules.rows import Row
+
+T = TypeVar("T")
+
+
+class OpenMonth(Struct, frozen=True):
+    """A power's open month: the `rows` that it may edit, and the check of all that will run, unless it has retired."""
+
+    power_view: PowerView
+    submission: Submission
+    rows: tuple[Row, ...]
+    version: str
+    passed: str
+    check: MonthPreview | None
+
+    @property
+    def spellbook(self) -> dict[str, Spell]:
+        """As these orders leave it."""
+        return (self.check or self.power_view).power.spellbook
+
+    @property
+    def booked(self) -> Power:
+        """The power as it is now, but with each mage as busy as these orders leave her."""
+        power = self.power_view.power
+        after = (self.check or self.power_view).power.mages
+        mages = {key: replace(mage, busy_until=after.get(key, mage).busy_until) for key, mage in power.mages.items()}
+        return replace(power, mages=mages)
+
+    def find(self, number: str, wording: str) -> Row | None:
+        """The order that a page showed: wherever it has moved to, or else the one that has its number now."""
+        unchanged = [row for row in self.rows if ordering.wording(row) == wording]
+        in_place = (row for row in unchanged or self.rows if str(row.number) == number)
+        return next(in_place, unchanged[0] if unchanged else None)
+
+
+class PlayerService:
+    """The use cases of one power's link. None takes the name of a power, so none can be pointed at another."""
+
+    def __init__(self, site: SiteService, power: int) -> None:
+        self._site = site
+        self._id = power
+
+    def orders(self) -> PageData[OpenMonth]:
+        def read(uow: UnitOfWork, power: Power) -> OpenMonth:
+            sent = uow.world.submission(power)
+            return OpenMonth(
+                power_view=submitting.power_view(uow, power),
+                submission=sent,
+                rows=ordering.editable(sent, power),
+                version=ordering.version(sent, power),
+                passed=uow.world.inbox.passes.get(power.id, ""),
+                check=None if power.retired else submitting.check_orders(uow, power),
+            )
+
+        return self._page(read)
+
+    def power_view(self) -> PageData[PowerView]:
+        return self._page(submitting.power_view)
+
+    def data(self) -> PageData[WorkbookData]:
+        return self._page(_workbook_data)
+
+    def results(self, turn: int | None = None) -> PageData[PastMonth[Report]]:
+        return self._page(lambda uow, power: past_month(uow, turn, lambda chosen: uow.report(chosen, power.id)))
+
+    def workbook(self) -> Upload:
+        from loe.workbooks.writing import power_workbook
+
+        with self._site.folder.unit_of_work() as uow:
+            data = _workbook_data(uow, linked_power(uow, self._id))
+            name = output.file_names(uow.world.powers.values(), uow.world.turn)[self._id]
+        return Upload(name, power_workbook(data))
+
+    def upload(self, file: Upload, shown: Shown, *, again: bool = False) -> Stored:
+        """Returns once the orders are committed."""
+        problems: list[Problem] = []
+        opened = open_files([file], problems)
+        refuse_if(problems)
+        with self._site.writing() as uow:
+            return ordering.upload(uow, linked_power(uow, self._id), opened[0], shown, again=again)
+
+    def edit(self, edit: Edit, shown: Shown) -> Stored:
+        """Returns once the orders are committed."""
+        with self._site.writing() as uow:
+            return ordering.amend(uow, linked_power(uow, self._id), edit, shown)
+
+    def confirm_figures(self, shown: Shown) -> None:
+        with self._site.writing() as uow:
+            ordering.confirm_figures(uow, linked_power(uow, self._id), shown)
+
+    def _page(self, read: Callable[[UnitOfWork, Power], T]) -> PageData[T]:
+        with self._site.folder.unit_of_work() as uow:
+            power = linked_power(uow, self._id)
+            return page_data(uow, read(uow, power), power.name)
+
+
+def _workbook_data(uow: UnitOfWork, power: Power) -> WorkbookData:
+    return output.workbook_data(uow, [power])[0]
