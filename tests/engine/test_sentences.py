@@ -124,6 +124,7 @@ def test_an_order_is_read_as_players_write_it(line, order):
         ("Ysolde casts D3 by Corvane", "second Mage"),
         ("give 5 Ether to Oshkai and spend 2 Ether", "'spend 2 Ether'"),
         ("cast D3 by Ysolde and Corvane", "'Corvane'"),
+        ("spend 1 PP \U0001f469\u200d\U0001f680", "is not understood after 'spend 1 PP'"),
         ("Ysolde csat D3", "did you mean cast?"),
         ("quiet month from me", "has no action"),
         ("cast " * 600, "at most 500 words"),
@@ -228,7 +229,7 @@ PIECES = [
         "Sunfall",
     ),
     *("Ysolde", "Golems", "Oshkai", "5 Ether", "D3", "M3", "Ford", "twice", "#1", "-", "½"),
-    *("'", '"', "“", "”", "\u2019", ";", ",", ":", ".", "(", ")", "{}", "\\"),
+    *("'", '"', "“", "”", "\u2019", ";", ",", ":", ".", "(", ")", "{}", "\\", "\u200d"),
 ]
 SPACED = st.lists(st.sampled_from(PIECES), min_size=1, max_size=5)
 AWKWARD = (SPACED.map(" ".join) | SPACED.map("".join) | st.text(max_size=8)).map(tidy).filter(bool)

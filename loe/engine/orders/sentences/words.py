@@ -25,7 +25,7 @@ class Words:
     def __init__(self, line: str) -> None:
         self.line = line
         self._tokens = list(_TOKEN.finditer(line))
-        self.keys = tuple(plain_key(token[0]) for token in self._tokens)
+        self.keys = tuple(plain_key(token[0]) or token[0] for token in self._tokens)
 
     def __len__(self) -> int:
         return len(self._tokens)
