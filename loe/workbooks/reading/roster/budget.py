@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal
+import re
 from typing import Literal
 
 from loe.engine.model.changes import RESOURCE_FIELDS
@@ -11,7 +12,7 @@ from loe.rules import limits
 from loe.rules.amounts import ALWAYS, ZERO, resource_name, without_resource
 from loe.rules.numbers import Mark, parse_decimal
 from loe.rules.text import fold
-from loe.workbooks.formats.headings import resembled
+from loe.workbooks.formats.spelling import resembled
 from loe.workbooks.layout import BUDGET
 from loe.workbooks.reading.roster.figures import RowValues, line
 from loe.workbooks.reading.roster.reading import Reading, amended, one_of, parse_figure
@@ -51,7 +52,9 @@ def remark_on_resources(reading: Reading) -> None:
     rows = reading.named[BUDGET.name]
     absent = [name for name in ALWAYS if fold(name) not in rows]
     for resource in reading.power.resources.values():
-        if meant := resembled(resource.name.strip("*_"), absent):
+        words = re.findall(r"[^\W_]+", fold(resource.name))
+        meant = resembled(resource.name, absent) or next((name for name in absent if fold(name) in words), None)
+        if meant:
             message = f"{resource.name} is taken for a resource of its own; if you meant {meant}, rename it"
             reading.warn(rows[fold(resource.name)], "Resource", "unknown-resource", message)
 
