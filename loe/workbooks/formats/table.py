@@ -158,16 +158,17 @@ def _entries(lines: list[GridRow], inputs: dict[int, Column], merges: Merges) ->
 
 
 def _repeats_header(entry: _Entry, headings: Headings) -> bool:
-    return all(name in entry.cells for name in headings.required) and all(
-        (column := headings.find(cell.text)) and column.name == name for name, cell in entry.cells.items()
-    )
+    if any(name not in entry.cells for name in headings.required):
+        return False
+    return all(headings.named([cell]) == {name} for name, cell in entry.cells.items())
 
 
 def _row(entry: _Entry, header: GridRow, letters: dict[str, str], origin: Origin, mark: Mark) -> Row:
     line = entry.line
     addresses = {name: f"{letters[name]}{line.number}" for name in entry.cells}
     cells, problems = read_cells(entry.cells, addresses, origin, mark)
-    if header.fields and (last := max(line.cells)) > header.fields:
+    last = max(line.cells)
+    if header.fields and last > header.fields:
         message = "this row has more cells than the header; put quotes around any cell that holds a comma or semicolon"
         problems.append(origin.problem(message, address(line.number, last)))
     warnings = [
@@ -177,7 +178,16 @@ def _row(entry: _Entry, header: GridRow, letters: dict[str, str], origin: Origin
     ]
     if line.hidden:
         warnings.append(hidden_row(origin, next(iter(addresses.values()))))
-    return Row(cells, line.number, origin.file, origin.sheet, letters, mark, tuple(problems), tuple(warnings))
+    return Row(
+        cells,
+        number=line.number,
+        file=origin.file,
+        sheet=origin.sheet,
+        letters=letters,
+        mark=mark,
+        problems=tuple(problems),
+        warnings=tuple(warnings),
+    )
 
 
 def hidden_row(origin: Origin, cell: str) -> Problem:

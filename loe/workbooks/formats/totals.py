@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from loe.rules import limits
 from loe.rules.numbers import Mark, parse_number
 from loe.rules.problems import Unreadable
 from loe.rules.text import fold
 from loe.workbooks.formats.grid import Cell
+
+Verdict: TypeAlias = Literal["data", "totals", "doubtful"]
 
 _LABEL = re.compile(r"(?:grand |sub[- ]?)?(?:totals?|sum)\b[ :]*(.*)")
 _FIGURE = re.compile(r"([-+\u2212]?\d[\d.,/ ]*)[^\W\d]*")
@@ -25,7 +27,7 @@ class Totals:
         self._sums: dict[str, Fraction] = defaultdict(Fraction)
         self._rows = 0
 
-    def judge(self, cells: dict[str, Cell], first: Cell) -> Literal["data", "totals", "doubtful"]:
+    def judge(self, cells: dict[str, Cell], first: Cell) -> Verdict:
         """`first` is the row's leftmost cell, in whatever column. A doubtful row is skipped too, but with a warning."""
         verdict = self._verdict(cells, first) if self._rows else "data"
         if verdict == "data":
@@ -33,7 +35,7 @@ class Totals:
             self._rows += 1
         return verdict
 
-    def _verdict(self, cells: dict[str, Cell], first: Cell) -> Literal["data", "totals", "doubtful"]:
+    def _verdict(self, cells: dict[str, Cell], first: Cell) -> Verdict:
         label = _LABEL.fullmatch(fold(first.text[: limits.NAME_LENGTH]))
         if not label and (self._rows < 2 or any(name in cells for name in self._required)):
             return "data"
@@ -54,7 +56,9 @@ class Totals:
 
     def _figure(self, cell: Cell) -> Fraction | None:
         found = _FIGURE.fullmatch(cell.text) if len(cell.text) <= limits.NAME_LENGTH else None
+        if not found:
+            return None
         try:
-            return parse_number(found[1], "." if cell.kind == "number" else self._mark) if found else None
+            return parse_number(found[1], "." if cell.kind == "number" else self._mark)
         except Unreadable:
             return None

@@ -27,7 +27,8 @@ def is_blank(cell: Cell) -> bool:
 def decimal_mark(cells: Iterable[tuple[str, Cell]], implied: Mark) -> Mark:
     """The mark of the figures typed as text, such as `0,5` or `1.5 Ether`; none if they disagree."""
     typed = (cell.text for name, cell in cells if cell.kind == "text" and name != NOTE)
-    figures = {found[1] for text in typed if len(text) <= limits.NAME_LENGTH and (found := _FIGURE.fullmatch(text))}
+    matches = (_FIGURE.fullmatch(text) for text in typed if len(text) <= limits.NAME_LENGTH)
+    figures = {found[1] for found in matches if found}
     clear = [figure for figure in figures if not _LIKE_THOUSANDS.fullmatch(figure)]
     marks = [mark for mark, pattern in _ONLY_WITH.items() if any(map(pattern.fullmatch, clear))]
     if len(marks) > 1:
@@ -69,5 +70,5 @@ def _text(name: str, cell: Cell, mark: Mark) -> str:
                 f"format the cell as text and type it again, or type {instead}"
             )
         case "number" if mark == "," and _LIKE_THOUSANDS.fullmatch(cell.text):
-            return cell.text + "0"  # Among decimal commas, 1.125 would be read as 1125.
+            return f"{cell.text}0"  # Among decimal commas, 1.125 would be read as 1125.
     return tidy(cell.text)

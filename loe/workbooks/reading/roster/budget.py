@@ -1,8 +1,8 @@
 """The Budget sheet."""
 
+import re
 from collections.abc import Callable
 from decimal import Decimal
-import re
 from typing import Literal
 
 from loe.engine.model.changes import RESOURCE_FIELDS
