@@ -169,12 +169,13 @@ def test_ods_strikes_through_by_cell_by_row_or_by_span():
     styles = (
         '<office:automatic-styles xmlns:style="urn:oasis:names:tc:opendocument:xmlns:style:1.0">'
         '<style:style style:name="out"><style:text-properties style:text-line-through-style="solid"/></style:style>'
+        '<style:style style:name="run"><style:text-properties style:text-line-through-type="single"/></style:style>'
         '<style:style style:name="heir" style:parent-style-name="out"/></office:automatic-styles><office:body>'
     )
     rows = [
         ods_row(ods_cell("cast").replace("<table:table-cell", '<table:table-cell table:style-name="heir"')),
         ods_row(ods_cell("cast")).replace("<table:table-row", '<table:table-row table:default-cell-style-name="out"'),
-        ods_row(ods_cell('<text:span text:style-name="out">cast</text:span>')),
+        ods_row(ods_cell('<text:span text:style-name="run">cast</text:span>')),
         ods_row(ods_cell("give")),
     ]
     found = read(patched(ods("".join(rows)), b"<office:body>", styles.encode(), "content.xml"), name="Vael.ods")

@@ -32,6 +32,8 @@ _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _DEFAULT_STYLE = _TABLE + "default-cell-style-name"
+_LINE_THROUGH = (_STYLE + "text-line-through-style", _STYLE + "text-line-through-type")
+"""LibreOffice gives both for a cell, and only the second for part of one."""
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 _ROOT = re.compile(rb"<office:document-content\s[^<>]*>")
 _SHEET = re.compile(rb"<table:table\s[^<>]*>")
@@ -78,9 +80,9 @@ class Ods:
 
 def _is_struck(style: Element, styles: dict[str, Element]) -> bool | None:
     for _ in range(_DEEPEST_STYLE):
-        properties = style.find(_STYLE + "text-properties")
-        if properties is not None and (line := properties.get(_STYLE + "text-line-through-style")):
-            return line != "none"
+        for properties in style.iterfind(_STYLE + "text-properties"):
+            if lines := [properties.attrib[name] for name in _LINE_THROUGH if name in properties.attrib]:
+                return "none" not in lines
         parent = styles.get(style.get(_STYLE + "parent-style-name", ""))
         if parent is None:
             break
