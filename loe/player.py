@@ -2,11 +2,15 @@
 
 from hashlib import sha256
 from pathlib import Path
+from typing import TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from loe.engine.model.submission import Submission
+from loe.engine.orders.resending import Resending
 from loe.engine.preview import MonthPreview, preview_month
 from loe.reports.data import PowerView
+from loe.reports.receipts import post_notes, sentences_of
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import fold
@@ -16,10 +20,14 @@ from loe.workbooks.formats import Spreadsheet, open_spreadsheet, read_bytes
 from loe.workbooks.formats.grid import Origin
 from loe.workbooks.formats.spreadsheet import refusing
 from loe.workbooks.layout import SEALS
+from loe.workbooks.reading.posts import open_post, read_post
 from loe.workbooks.reading.proofs import read_dice, read_reported_dice, read_seals
 from loe.workbooks.reading.returned import Header, read_header, read_submission
 
 __all__ = ["Check", "Verification", "check", "mark", "template", "verify"]
+
+File: TypeAlias = Path | tuple[str, bytes]
+"""A file on the disk, or its name and its bytes."""
 
 
 class Check(Struct, frozen=True):
@@ -29,6 +37,10 @@ class Check(Struct, frozen=True):
     turn: int
     prospect: MonthPreview
     warnings: list[Problem]
+    sentences: dict[str, str] = field(default_factory=dict)
+    """Each order in full, by the id of its result."""
+    notes: tuple[str, ...] = ()
+    """What a post cancels, and which of the workbook's orders it keeps."""
 
 
 class Verification(Struct, frozen=True):
@@ -45,29 +57,59 @@ class Verification(Struct, frozen=True):
         return sum(map(len, self.labels.values()))
 
 
-def check(path: Path) -> Check:
-    """Plays the workbook's orders on the state that it carries, and compares the player's own figures.
+def check(path: File, post: File | None = None) -> Check:
+    """Plays the workbook's orders, and then the post's, on the state that the workbook carries.
 
-    Refused if the file as a whole cannot be used.
+    It also compares the player's own figures. Refused if a file as a whole cannot be used.
     """
-    data = read_bytes(path)
-    book = open_spreadsheet(path.name, data)
-    power_view, header = unpack(book), read_header(book)
-    refuse_if(header.problems + _disagreements(header, power_view))
-    power, situation = power_view.power, power_view.situation
-    submission, warnings = read_submission(book, sha256(data).hexdigest(), power, situation)
+    book, digest = _open(path)
+    power_view = unpack(book)
+    power = power_view.power
+    situation = power_view.situation
+    header = read_header(book, situation.turn)
+    refuse_if(header.problems + _disagreements(header, power_view, "workbook"))
+    submission, warnings = read_submission(book, digest, power, situation)
+    own_rows = submission.rows(power)
+    if post:
+        submission, remarks = _with_post(submission, post, power_view)
+        warnings = [*(warning for warning in warnings if warning.code != "empty-orders"), *remarks]
     preview = preview_month(power, submission, situation, power_view.places)
-    warnings += audit_own_figures(book, power, situation.turn, submission.rows(power), preview.report.results)
-    return Check(power.name, situation.turn, preview, warnings)
+    warnings += audit_own_figures(book, power, situation.turn, own_rows, preview.report.results)
+    notes = post_notes(power, submission, submission.post) if submission.post else ()
+    return Check(power.name, situation.turn, preview, warnings, sentences_of(preview, situation), notes)
 
 
-def _disagreements(header: Header, power_view: PowerView) -> list[Problem]:
-    power, turn, problems = power_view.power, power_view.situation.turn, []
-    if header.name and fold(header.name) not in map(fold, (power.name, *power.former_names)):
-        message = f"this workbook was written for {power.name}, not {header.name}; put that name back"
+def _open(file: File) -> tuple[Spreadsheet, str]:
+    """With its digest."""
+    name, data = (file.name, read_bytes(file)) if isinstance(file, Path) else file
+    return open_spreadsheet(name, data), sha256(data).hexdigest()
+
+
+def _with_post(submission: Submission, file: File, power_view: PowerView) -> tuple[Submission, list[Problem]]:
+    power = power_view.power
+    situation = power_view.situation
+    book, digest = _open(file)
+    post = open_post(book, situation)
+    if post is None:
+        message = "this is a workbook or a CSV file, not a post; give a post as .txt or .md, or check one file alone"
+        raise Refused(Problem("unreadable", message, file=book.name))
+    refuse_if(post.header.problems + _disagreements(post.header, power_view, "post"))
+    sent, warnings = read_post(book, post, digest, power, situation, submission)
+    resending = Resending(power, situation, submission, book.name)
+    return resending.with_post(sent), [*warnings, *resending.warnings]
+
+
+def _disagreements(header: Header, power_view: PowerView, kind: str) -> list[Problem]:
+    power = power_view.power
+    situation = power_view.situation
+    problems = []
+    is_own = fold(header.name) in map(fold, (power.name, *power.former_names))
+    if header.name and not is_own and situation.full_name(header.name) != power.name:
+        message = f"this workbook was written for {power.name}, not {header.name}; put that name in the {kind}"
         problems.append(Problem("unknown-power", message, "Name"))
-    if header.turn not in (None, turn):
-        message = f"this workbook was written for {show_turn(turn)}; put that back, or use the newer workbook"
+    if header.turn not in (None, situation.turn):
+        month = show_turn(situation.turn)
+        message = f"this workbook was written for {month}; put that in the {kind}, or use the newer workbook"
         problems.append(Problem("wrong-turn", message, "Turn"))
     return [header.row.locate(problem) for problem in problems]
 

@@ -10,7 +10,7 @@ from loe.campaign.publishing import output
 from loe.campaign.publishing.output import Published
 from loe.campaign.publishing.pool import WorkbookPool
 from loe.campaign.runner import UNPUBLISHED, Outcome, UseCaseRunner
-from loe.campaign.services import correcting, moderating, submitting, turning
+from loe.campaign.services import checking, correcting, moderating, submitting, turning
 from loe.campaign.services.intake import File, Upload, open_files
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
 from loe.campaign.unit_of_work import UnitOfWork
@@ -86,13 +86,13 @@ class Campaign(UseCaseRunner):
 
     def submit(
         self, files: Iterable[File], *, power: str = "", again: bool = False, add: bool = False
-    ) -> list[submitting.Receipt]:
-        """Stores orders for the open turn and checks them. With `add`, they are battle orders, and are added."""
+    ) -> list[checking.Receipt]:
+        """Stores workbooks or posts for the open turn, and checks them. With `add`, they replace nothing."""
         with self._folder.unit_of_work(write=True) as uow:
             problems: list[Problem] = []
             taken = submitting.take_orders(uow, open_files(files, problems), problems, power, again=again, add=add)
             refuse_if(problems)
-            return [submitting.receipt(uow, each) for each in taken]
+            return [checking.receipt(uow, each) for each in taken]
 
     def turn(
         self,

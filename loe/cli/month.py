@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,7 +18,7 @@ from loe.rules.calendar import show_turn
 from loe.rules.text import listing
 
 if TYPE_CHECKING:
-    from loe.campaign.services.submitting import Receipt
+    from loe.campaign.services.checking import Receipt
 
 
 class Markup(StrEnum):
@@ -33,42 +33,60 @@ Format = Annotated[Markup, typer.Option("--format", help="The forum's markup.")]
 
 
 def submit(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Orders, as xlsx, ods or CSV.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Orders as xlsx, ods or CSV, or a post as .txt or .md; - is stdin."),
+    ],
     power: Annotated[str, typer.Option(help="Whose they are, for a file that does not say.")] = "",
     add: Annotated[
-        bool, typer.Option("--add", help="Battle orders: add them to the power's orders for the month.")
+        bool, typer.Option("--add", help="Add them to what the power has sent, as for battle orders.")
     ] = False,
     again: Again = False,
+    markup: Format = Markup.BBCODE,
     as_json: Json = False,
 ) -> None:
-    """Take orders for the open turn, and print a receipt to paste back. A later file replaces an earlier."""
+    """Take orders for the open turn, and print a receipt to send back.
+
+    A later file replaces all that came before it, and a later post replaces the earlier post.
+    """
     game = campaign()
     receipts = game.submit(files, power=power, again=again, add=add)
-    latest = {receipt.power: receipt for receipt in receipts}.values()
-    questions = [question for receipt in latest for question in receipt.prospect.questions]
-    warnings = [warning for receipt in receipts for warning in receipt.warnings]
-    turn = receipts[0].turn if receipts else game.status().value.turn
-    data = month_json(turn, [receipt.prospect.report for receipt in latest], questions, warnings)
-    texts = {receipt.power: "\n".join(_receipt_lines(receipt)) for receipt in latest}
-    emit(
-        as_json,
-        data | {"receipts": {name: re.sub(r"\x1b\[\d+m", "", text) for name, text in texts.items()}},
-        (f"{text}\n" for text in texts.values()),
+    latest = {receipt.power: receipt for receipt in receipts}
+    private = {name: "\n".join(_receipt_lines(last, receipts)) for name, last in latest.items()}
+    public = {
+        name: "\n".join(each.public.render(markup.value) for each in receipts if each.power == name and each.public)
+        for name, last in latest.items()
+        if last.public
+    }
+    data = month_json(
+        receipts[0].turn if receipts else game.status().value.turn,
+        reports=[receipt.prospect.report for receipt in latest.values()],
+        questions=[question for receipt in latest.values() for question in receipt.prospect.questions],
+        warnings=[warning for receipt in receipts for warning in receipt.warnings],
+        sentences={id: text for receipt in latest.values() for id, text in receipt.sentences.items()},
     )
+    data["receipts"] = {name: re.sub(r"\x1b\[\d+m", "", text) for name, text in private.items()}
+    data["public_receipts"] = public
+    lines = [f"{text}\n" for text in private.values()]
+    lines += [f"Private receipts show balances. This one is safe to post:\n\n{text}" for text in public.values()]
+    emit(as_json, data, lines)
 
 
-def _receipt_lines(receipt: "Receipt") -> Iterator[str]:
+def _receipt_lines(receipt: "Receipt", receipts: Iterable["Receipt"]) -> Iterator[str]:
+    """With the warnings of all of that power's files."""
     report = receipt.prospect.report
+    warnings = [warning for each in receipts if each.power == receipt.power for warning in each.warnings]
     yield f"Receipt for {receipt.power}, {show_turn(receipt.turn)}: {receipt.file} (SHA-256 {receipt.digest[:12]})"
-    yield from order_lines(report)
+    yield from order_lines(report, receipt.sentences)
+    yield from (f"  {note}" for note in receipt.notes)
     yield from (f"  For the moderator to rule on: {q.facts}" for q in receipt.prospect.questions if q.is_open)
-    yield from problem_lines([*receipt.warnings, *flagged(report)], "warning", "  ")
+    yield from problem_lines([*warnings, *flagged(report)], "warning", "  ")
 
 
 def turn(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Players' workbooks, and the moderator's if filled in."),
+        typer.Argument(metavar="[FILE]...", help="Players' workbooks and posts, and the moderator's workbook."),
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Change nothing and roll no dice: show the month and write your workbook.")

@@ -26,6 +26,9 @@ def template(file: Annotated[Path, typer.Argument(help="A new xlsx file.")], as_
 
 def check(
     file: Workbook,
+    post: Annotated[
+        Path | None, typer.Argument(help="A post of orders to check with it: .txt, .md or - (standard input).")
+    ] = None,
     mark: Annotated[
         Path | None, typer.Option(metavar="COPY", help="Write a copy with the problems on their cells.")
     ] = None,
@@ -34,17 +37,24 @@ def check(
     """Show what the orders in your workbook would do: the statuses and costs that the turn will give."""
     from loe import player
 
-    checked = player.check(file)
+    checked = player.check(file, _standard_input() if str(post) == "-" else post)
     report, questions = checked.prospect.report, checked.prospect.questions
-    lines = [f"{checked.power}, {show_turn(checked.turn)}", *order_lines(report)]
+    lines = [f"{checked.power}, {show_turn(checked.turn)}", *order_lines(report, checked.sentences)]
+    lines += [f"  {note}" for note in checked.notes]
     lines += [f"  For the moderator to rule on: {question.facts}" for question in questions if question.is_open]
     lines += problem_lines([*checked.warnings, *flagged(report)], "warning")
     if mark:
         player.mark(file, checked, mark)
         lines.append(f"Wrote {mark}")
-    emit(as_json, month_json(checked.turn, [report], questions, checked.warnings), lines)
+    emit(as_json, month_json(checked.turn, [report], questions, checked.warnings, checked.sentences), lines)
     if any(result.problems for result in report.results):
         raise typer.Exit(1)
+
+
+def _standard_input() -> tuple[str, bytes]:
+    from loe.workbooks.formats.spreadsheet import read_standard_input
+
+    return read_standard_input()
 
 
 def verify(

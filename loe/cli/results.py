@@ -1,6 +1,6 @@
 """How orders' results, questions and written files are shown, as lines and as JSON."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from loe.cli.output import numbers, problem_lines
@@ -14,16 +14,23 @@ from loe.rules.problems import Problem
 if TYPE_CHECKING:
     from loe.campaign.publishing.output import Published
 
+_NO_SENTENCES: Mapping[str, str] = {}
+
 
 def date_json(turn: int) -> dict[str, Any]:
     return {"year": year_of(turn), "month": month_of(turn)}
 
 
 def month_json(
-    turn: int, reports: Sequence[Report], questions: Iterable[Question], warnings: Iterable[Problem]
+    turn: int,
+    reports: Sequence[Report],
+    questions: Iterable[Question],
+    warnings: Iterable[Problem],
+    sentences: Mapping[str, str] = _NO_SENTENCES,
 ) -> dict[str, Any]:
+    """`sentences` are the orders in full, by the ids of their results."""
     return date_json(turn) | {
-        "orders": [_order_json(report.name, result) for report in reports for result in report.results],
+        "orders": [_order_json(report.name, result, sentences) for report in reports for result in report.results],
         "balances": {report.name: numbers(report.balances) for report in reports},
         "releases": [_release_json(report.name, release) for report in reports for release in report.releases],
         "questions": [question_json(question) for question in questions],
@@ -31,12 +38,13 @@ def month_json(
     }
 
 
-def _order_json(power: str, result: Result) -> dict[str, Any]:
+def _order_json(power: str, result: Result, sentences: Mapping[str, str]) -> dict[str, Any]:
     return {
         "power": power,
         "file": result.row.file,
         "row": result.row.number,
         "order": result.summary,
+        **({"sentence": sentences[result.id]} if result.id in sentences else {}),
         "status": result.status,
         "cost": numbers(result.cost),
         "working": result.working,
@@ -78,13 +86,16 @@ def flagged(report: Report) -> list[Problem]:
     return [Problem(notice.code, f"{report.name}: {notice.text}") for notice in report.notices if notice.code]
 
 
-def order_lines(report: Report, *, waivers: bool = False) -> Iterator[str]:
+def order_lines(
+    report: Report, sentences: Mapping[str, str] = _NO_SENTENCES, *, waivers: bool = False
+) -> Iterator[str]:
     """With `waivers`, a refusal shows the id by which the moderator can waive it."""
     several_files = len({result.row.file for result in report.results}) > 1
     for result in report.results:
         cost = f", {show_amounts(result.cost)}" if result.spent else ""
-        where = f"{result.row.file} row" if several_files else "Row"
-        yield f"  {where} {result.row.number}: {result.summary}: {result.status}{cost}"
+        unit = "line" if result.row.is_line else "row"
+        where = f"{result.row.file} {unit}" if several_files else unit.capitalize()
+        yield f"  {where} {result.row.number}: {sentences.get(result.id, result.summary)}: {result.status}{cost}"
         yield from (f"      {line}" for line in (*result.working, result.outcome) if line)
         yield from problem_lines(result.problems, indent="      ")
         yield from problem_lines(result.warnings, "warning", "      ")

@@ -34,7 +34,7 @@ def status(as_json: Json = False) -> None:
 
 def _power_json(world: World, power: Power) -> dict[str, Any]:
     return {
-        "submitted": world.submission(power).orders is not None,
+        "submitted": world.submission(power).is_sent,
         "balances": numbers(power.balances),
         "allowance": numbers({"PP": power.allowance}),
         "units": {unit.name: unit.owned for unit in power.units.values()},
@@ -61,7 +61,7 @@ def _lines(world: World) -> Iterator[str]:
     for power in world.playing:
         sent = world.submission(power)
         heard = "passed" if power.id in world.inbox.passes else "no orders yet"
-        yield f"\n{power.name} ({plural(len(sent.rows(power)), 'order') + ' in' if sent.orders else heard})"
+        yield f"\n{power.name} ({plural(len(sent.rows(power)), 'order') + ' in' if sent.is_sent else heard})"
         yield f"  {show_amounts(power.balances)}"
         if held := Counter(c.state for c in power.castings.values() if c.state is not State.PREPARING):
             yield f"  castings: {listing(f'{n} {state}' for state, n in held.items())}"

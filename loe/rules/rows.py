@@ -32,9 +32,15 @@ class Row(Struct, frozen=True, omit_defaults=True):
     warnings: tuple[Problem, ...] = ()
 
     @property
+    def is_line(self) -> bool:
+        """Whether it is a line of a post."""
+        return self.letters.get("Action", "").startswith("line ")
+
+    @property
     def where(self) -> str:
         """As in `Vael.xlsx Orders row 7`."""
-        return " ".join(filter(None, (self.file, self.sheet, f"row {self.number}" if self.number else "")))
+        place = f"{'line' if self.is_line else 'row'} {self.number}" if self.number else ""
+        return " ".join(filter(None, (self.file, self.sheet, place)))
 
     def locate(self, problem: Problem) -> Problem:
         """The problem at its column's cell, or at the row's first cell if the sheet has no such column."""

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from functools import cache
 
-from msgspec.structs import replace
-
 from loe.campaign.books.printed import Moment, compare_budget, compare_statement
 from loe.campaign.books.statements import history
-from loe.campaign.services.intake import is_known
+from loe.campaign.services.identifying import is_known
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
@@ -128,7 +126,6 @@ def _results(uow: UnitOfWork, power: Power, book: Spreadsheet, turn: int) -> Seq
     if turn < uow.world.turn or power.retired:
         return report.results if (report := uow.report(turn, power.id)) else ()
     submission, _ = read_submission(book, "", power, uow.situation)
-    submission = replace(submission, battles=uow.world.submission(power).battles)
     return preview_month(power, submission, uow.situation, None).report.results
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.campaign.services.intake import File, Opened, check_turn, collecting, load, open_files
+from loe.campaign.services.identifying import check_turn
+from loe.campaign.services.intake import File, Opened, collecting, load, open_files
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ImportTable, Join, Update
 from loe.engine.model.changes import differences

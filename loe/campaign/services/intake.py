@@ -1,20 +1,18 @@
-"""Opening the files that a command is given, and checking that each belongs to this campaign and this month."""
+"""Opening the files that a command is given."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from loe.campaign.unit_of_work import UnitOfWork
 from loe.ledger.chain import digest_of
-from loe.reports.data import Stamp
-from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
-from loe.rules.rows import Row
 from loe.rules.text import tidy
 
 if TYPE_CHECKING:
     from loe.workbooks.formats import Spreadsheet
+
+_LONGEST_NAME = 200
 
 
 class Upload(NamedTuple):
@@ -33,6 +31,12 @@ class Opened(NamedTuple):
     digest: str
     book: "Spreadsheet"
 
+    @property
+    def is_moderators(self) -> bool:
+        from loe.workbooks.layout import MODERATOR_SHEETS, POWER
+
+        return not self.book.has(POWER.name) and any(self.book.has(sheet.name) for sheet in MODERATOR_SHEETS)
+
 
 @contextmanager
 def collecting(problems: list[Problem]) -> Iterator[None]:
@@ -44,10 +48,14 @@ def collecting(problems: list[Problem]) -> Iterator[None]:
 
 
 def load(file: File) -> Upload:
-    from loe.workbooks.formats import read_bytes
+    """`-` is the standard input."""
+    from loe.workbooks.formats.spreadsheet import read_bytes, read_standard_input
 
-    name, data = file if isinstance(file, Upload) else (Path(file).name, read_bytes(Path(file)))
-    return Upload(tidy(name)[-200:], data)
+    if isinstance(file, Upload):
+        return Upload(tidy(file.name)[-_LONGEST_NAME:], file.data)
+    if str(file) == "-":
+        return Upload(*read_standard_input())
+    return load(Upload(Path(file).name, read_bytes(Path(file))))
 
 
 def open_files(files: Iterable[File], problems: list[Problem]) -> list[Opened]:
@@ -62,32 +70,3 @@ def open_files(files: Iterable[File], problems: list[Problem]) -> list[Opened]:
                 digest = digest_of(data)
                 opened[digest] = opened.get(digest) or Opened(name, data, digest, open_spreadsheet(name, data))
     return list(opened.values())
-
-
-def check_turn(uow: UnitOfWork, row: Row, turn: int | None) -> list[Problem]:
-    if turn is None or turn == uow.world.turn:
-        return []
-    now = show_turn(uow.world.turn)
-    fate = "has been run" if uow.journal.run_of(turn) else "is not open"
-    message = (
-        f"this workbook is for {show_turn(turn)}, which {fate}; the open turn is {now}, so use the workbook for {now}"
-    )
-    return [row.locate(Problem("wrong-turn", message, "Turn"))]
-
-
-def check_stamp(uow: UnitOfWork, row: Row, stamp: Stamp | None, *, again: bool = False) -> list[Problem]:
-    if stamp and stamp.campaign != uow.journal.identity:
-        code, message = "wrong-turn", "this workbook is from another campaign; use the one that this campaign wrote"
-    elif stamp and not again and (uow.journal.is_undone(stamp.entry) or not is_known(uow, stamp)):
-        code, message = (
-            "superseded",
-            "this workbook is from a run that was undone; copy its rows into the current workbook, "
-            "or have the moderator take it as it is with --again",
-        )
-    else:
-        return []
-    return [row.locate(Problem(code, message, "Ledger"))]
-
-
-def is_known(uow: UnitOfWork, stamp: Stamp) -> bool:
-    return stamp.campaign == uow.journal.identity and uow.journal.hash_of(stamp.entry) == stamp.hash

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from loe.campaign.services.identifying import ran_last_month
 from loe.campaign.services.intake import Opened
-from loe.campaign.services.moderating import is_moderators
 from loe.campaign.services.submitting import take_orders
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Submit
@@ -65,19 +65,21 @@ def wording(row: Row) -> str:
     return fingerprint(sorted(row.cells.items()))
 
 
-def upload(uow: UnitOfWork, power: Power, file: Opened, shown: Shown, *, again: bool) -> Stored:
+def upload(uow: UnitOfWork, power: Power, file: Opened, shown: Shown, *, again: bool, add: bool = False) -> Stored:
     """`again` lets last month's file run once more, and excuses nothing else."""
     _expect_open(uow, power, shown)
-    if is_moderators(file):
+    if file.is_moderators:
         message = f"this is a moderator's workbook; send the workbook of {power.name}"
         raise Refused(Problem("wrong-power", message, file=file.name))
-    before, problems = uow.world.submission(power), list[Problem]()
-    again = again and uow.world.last_files.get(power.id) == file.digest
-    taken = take_orders(uow, [file], problems, power.name, again=again)
+    before = uow.world.submission(power)
+    problems: list[Problem] = []
+    taken = take_orders(uow, [file], problems, power.name, again=again and ran_last_month(uow, file, power), add=add)
     refuse_if(problems)
-    unseen = shown.version != version(before, power)
-    lost = _dropped(before.orders, taken[0].sent, unseen=unseen) if before.orders else ()
-    return Stored(uow.world.turn, taken[0].sent, (*lost, *taken[0].warnings))
+    sent = taken[0].sent
+    lost: list[Problem] = []
+    if before.orders and not add and not sent.is_post:
+        lost += _dropped(before.orders, sent, unseen=shown.version != version(before, power))
+    return Stored(uow.world.turn, sent, (*lost, *taken[0].warnings))
 
 
 def _dropped(before: Sent, after: Sent, *, unseen: bool) -> Iterator[Problem]:
@@ -90,7 +92,7 @@ def _dropped(before: Sent, after: Sent, *, unseen: bool) -> Iterator[Problem]:
 
 
 def amend(uow: UnitOfWork, power: Power, edit: Edit, shown: Shown) -> Stored:
-    """Only the orders change: the proposals, the spellbook and the battle files that were sent all stay.
+    """Only the orders change: the proposals, the spellbook, the posts and the battle files that were sent all stay.
 
     Adding an order loses none, so it is taken even if the others have changed since the page was drawn.
     """

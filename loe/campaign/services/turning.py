@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from loe.campaign.services.intake import File, collecting, open_files
-from loe.campaign.services.moderating import apply_workbook, is_moderators
+from loe.campaign.services.moderating import apply_workbook
 from loe.campaign.services.submitting import take_orders
 from loe.campaign.settings import FILE as SETTINGS
 from loe.campaign.unit_of_work import UnitOfWork
@@ -18,13 +18,17 @@ from loe.rules.text import fold, nearest
 
 
 def hand_in(uow: UnitOfWork, files: Iterable[File], *, again: bool, add: bool = False) -> None:
-    """Players' files first, so that the moderator's workbook is checked against their orders."""
+    """Players' files first, so that the moderator's workbook is checked against their orders.
+
+    A file that was submitted already is left alone, and so does not replace what was added after it.
+    """
     problems = list(_lost_categories(uow))
     opened = open_files(files, problems)
-    players = [file for file in opened if not is_moderators(file)]
+    stored = {sent.digest for each in uow.world.inbox.submissions.values() for sent in each.main_files}
+    players = [file for file in opened if not file.is_moderators and file.digest not in stored]
     for taken in take_orders(uow, players, problems, again=again, add=add):
         uow.warnings += taken.warnings
-    for file in filter(is_moderators, opened):
+    for file in (file for file in opened if file.is_moderators):
         with collecting(problems):
             apply_workbook(uow, file, again=again)
     refuse_if(problems)

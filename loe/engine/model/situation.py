@@ -6,6 +6,8 @@ from msgspec import Struct, field
 
 from loe.engine.model.questions import Question, Ruling
 from loe.rules.house import HouseRules
+from loe.rules.problems import Problem
+from loe.rules.short_names import ShortNames, taken_as
 from loe.rules.text import fold
 
 
@@ -25,6 +27,26 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
 
     def power_id(self, name: str) -> int | None:
         return self._ids.get(fold(name))
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        """Each power's present name comes before its former ones."""
+        return {id: name for name, id in reversed(self.powers.items())}
+
+    @cached_property
+    def _short_names(self) -> ShortNames:
+        return ShortNames([*self._names.values(), *self.retired])
+
+    def full_name(self, typed: str) -> str | None:
+        """The present name of the power in play that is so called, or of the only one with those words in its name."""
+        id = self.power_id(typed)
+        if id is None and fold(typed) not in map(fold, self.retired):
+            id = self.power_id(self._short_names.only(typed) or "")
+        return None if id is None else self._names[id]
+
+    def short_name_warnings(self, typed: str) -> list[Problem]:
+        name = self.full_name(typed) if self.power_id(typed) is None else None
+        return [Problem("short-name", taken_as(typed, name), "Name")] if name else []
 
     def question(self, id: str, topic: str, power: str, facts: str) -> Question:
         id = f"q{id[:8]}"

@@ -58,7 +58,7 @@ class World(Struct, omit_defaults=True):
     """The rows of moderator's workbooks that have taken effect this month."""
     news: list[str] = field(default_factory=list)
     last_files: dict[int, str] = field(default_factory=dict)
-    """The digest of each power's orders last month."""
+    """The digests of each power's file and post last month, with a space between."""
     exposed: dict[str, list[list[str]]] = field(default_factory=dict)
     """For each power's month that was undone, the dice labels rolled under each secret that is now out."""
     tables: dict[str, str] = field(default_factory=dict)
@@ -81,7 +81,7 @@ class World(Struct, omit_defaults=True):
 
     @property
     def missing(self) -> list[Power]:
-        heard = {id for id, sent in self.inbox.submissions.items() if sent.orders} | set(self.inbox.passes)
+        heard = {id for id, sent in self.inbox.submissions.items() if sent.is_sent} | set(self.inbox.passes)
         return [power for power in self.playing if power.id not in heard]
 
     def submission(self, power: Power) -> Submission:

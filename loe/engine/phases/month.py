@@ -44,7 +44,7 @@ def run_month(world: World, config: GameConfig) -> Month:
 
     reports = {}
     for power in powers:
-        if power.id in inbox.passes and not world.submission(power).orders:
+        if power.id in inbox.passes and not world.submission(power).is_sent:
             power.tell(f"Passed for the month; standing orders ran. ({inbox.passes[power.id]})")
         secrets = world.secrets(config.seed, power.id) if config.seed else ()
         reports[power.id] = file_report(power, turn, config.rules, secrets, carried_watches(met, power, turn))
@@ -55,7 +55,9 @@ def run_month(world: World, config: GameConfig) -> Month:
 
 def _open_next_month(world: World) -> None:
     submissions = world.inboxes.pop(world.turn).submissions
-    world.last_files = {id: sent.orders.digest for id, sent in submissions.items() if sent.orders}
+    world.last_files = {
+        id: " ".join(file.digest for file in sent.main_files) for id, sent in submissions.items() if sent.is_sent
+    }
     world.turn += 1
     world.settled = []
     world.applied = []

@@ -39,7 +39,7 @@ def plan(power: Power, submission: Submission, situation: Situation, through: st
             questions += result.questions
         if context.id == through:
             break
-    if submission.orders and not through:
+    if not through:
         _point_out_cancelled(power, sent, situation)
     return questions
 

@@ -1,5 +1,6 @@
 """A file that someone sent, and the tables in it."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import copy
@@ -9,7 +10,7 @@ from loe.rules import limits
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.text import fold, listing, tidy
-from loe.workbooks.formats.file_types import Sheets, unpack
+from loe.workbooks.formats.file_types import STANDARD_INPUT, Sheets, unpack
 from loe.workbooks.formats.grid import Cell, Grid, Origin, is_report
 from loe.workbooks.formats.headings import Headings
 from loe.workbooks.formats.labels import read_labels
@@ -189,6 +190,11 @@ def read_bytes(path: Path) -> bytes:
     if len(data) > limits.FILE_BYTES:
         raise Refused(origin.problem(_TOO_BIG))
     return data
+
+
+def read_standard_input() -> tuple[str, bytes]:
+    """With the name that stands for it. One byte past the limit is read, so that opening it refuses."""
+    return STANDARD_INPUT, sys.stdin.buffer.read(limits.FILE_BYTES + 1)
 
 
 @contextmanager

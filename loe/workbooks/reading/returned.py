@@ -40,18 +40,24 @@ class Header(Struct, frozen=True):
     problems: list[Problem]
 
 
-def read_header(book: Spreadsheet) -> Header:
+def read_header(book: Spreadsheet, now: int | None = None) -> Header:
+    """Given the open turn, a month needs no year."""
     table = book.table(POWER) if book.has(POWER.name) else None
     row = table.rows[0] if table else Row({}, 0, book.name)
     cells = Cells(replace(row, problems=tuple(p for p in row.problems if p.column not in _PROPOSING)))
     return Header(
         cells.get("Name", parse_name, ""),
-        cells.get("Turn", parse_turn, None),
+        cells.get("Turn", lambda text: _parse_month(text, now), None),
         cells.get("Ledger", parse_stamp, None),
         cells.get("Figures confirmed", parse_yes_no, False),
         row,
         (table.problems if table else []) + cells.problems,
     )
+
+
+def _parse_month(text: str, now: int | None) -> int:
+    """A bare number could be a count of turns."""
+    return parse_turn(text, None if text.isdigit() else now)
 
 
 def read_submission(

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from loe.campaign.services.intake import Opened, check_stamp, check_turn, collecting, is_known
+from loe.campaign.services.identifying import check_stamp, check_turn, is_known
+from loe.campaign.services.intake import Opened, collecting
 from loe.campaign.services.moderating.deciding import Decisions, decide
 from loe.campaign.services.moderating.places import PlaceCommand
 from loe.campaign.services.moderating.rulings import RulingCommand
@@ -19,11 +20,7 @@ from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, parse_name
-from loe.workbooks.layout import EVENTS_SHEET, MODERATOR, MODERATOR_SHEETS, PLACES, POWER, RULINGS
-
-
-def is_moderators(file: Opened) -> bool:
-    return not file.book.has(POWER.name) and any(file.book.has(sheet.name) for sheet in MODERATOR_SHEETS)
+from loe.workbooks.layout import EVENTS_SHEET, MODERATOR, MODERATOR_SHEETS, PLACES, RULINGS
 
 
 def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> list[str]:

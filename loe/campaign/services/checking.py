@@ -1,0 +1,55 @@
+"""What a power may know of its open month: the check of its orders, and their receipts."""
+
+from msgspec import Struct, field
+
+from loe.campaign.services.submitting import Taken, check_orders
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
+from loe.engine.model.submission import Sent
+from loe.engine.preview import MonthPreview
+from loe.reports.posts import Post
+from loe.reports.receipts import post_notes, public_receipt, sentences_of
+from loe.rules.problems import Problem
+
+
+class Receipt(Struct, frozen=True):
+    """A stored submission and its check. It holds nothing of any other power, so it can go back to the player."""
+
+    power: str
+    turn: int
+    file: str
+    digest: str
+    prospect: MonthPreview
+    warnings: tuple[Problem, ...] = ()
+    sentences: dict[str, str] = field(default_factory=dict)
+    """Each order in full, by the id of its result."""
+    notes: tuple[str, ...] = ()
+    """What a post cancels, and which other orders it keeps."""
+    public: Post | None = None
+    """For a post: the receipt that is safe to paste into its thread."""
+
+
+def receipt(uow: UnitOfWork, taken: Taken) -> Receipt:
+    power = taken.power
+    sent = taken.sent
+    submission = uow.world.submission(power)
+    preview = check_orders(uow, power)
+    return Receipt(
+        power=power.name,
+        turn=uow.world.turn,
+        file=sent.name,
+        digest=sent.digest,
+        prospect=preview,
+        warnings=taken.warnings,
+        sentences=sentences_of(preview, uow.situation),
+        notes=post_notes(power, submission, sent) if sent.is_post else (),
+        public=thread_receipt(uow, power, sent),
+    )
+
+
+def thread_receipt(uow: UnitOfWork, power: Power, sent: Sent | None) -> Post | None:
+    """None unless it is a post that still counts."""
+    submission = uow.world.submission(power)
+    if sent and sent.is_post and sent in submission.files:
+        return public_receipt(power, submission, uow.situation, sent)
+    return None

@@ -1,0 +1,105 @@
+"""Whose a file is, and whether it is for this campaign and this month."""
+
+from typing import NamedTuple
+
+from loe.campaign.services.intake import Opened
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
+from loe.reports.data import Stamp
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.rows import Row
+from loe.workbooks.reading.posts import PostedText, open_post
+from loe.workbooks.reading.returned import Header, read_header
+
+
+class Identified(NamedTuple):
+    """A player's file. `post` is its text, if it is a post."""
+
+    file: Opened
+    post: PostedText | None
+    header: Header
+    owner: Power
+    warnings: list[Problem]
+
+
+def identify(uow: UnitOfWork, file: Opened, named: str, *, again: bool) -> Identified:
+    """`named` is the power that the sender says it is for, if any."""
+    post = open_post(file.book, uow.situation)
+    header = post.header if post else read_header(file.book, uow.world.turn)
+    refuse_if(header.problems)
+    kind = "post" if post else "workbook"
+    owner = _named_owner(uow, header, named, kind) if named else _stated_owner(uow, file, header, kind)
+    if file.digest not in (sent.digest for sent in uow.world.submission(owner).files):
+        refuse_if(
+            check_turn(uow, header.row, header.turn, kind) or check_stamp(uow, header.row, header.stamp, again=again)
+        )
+        if header.turn is None and not again:
+            refuse_if(_check_not_last_months(uow, file, owner))
+    warnings = [
+        *uow.situation.short_name_warnings(named),
+        *map(header.row.locate, uow.situation.short_name_warnings(header.name)),
+    ]
+    return Identified(file, post, header, owner, warnings)
+
+
+def _named_owner(uow: UnitOfWork, header: Header, named: str, kind: str) -> Power:
+    owner = uow.power(uow.situation.full_name(named) or named)
+    if header.name and uow.situation.full_name(header.name) != owner.name:
+        message = f"this {kind} does not belong to {owner.name}; send the {kind} of {owner.name}"
+        raise Refused(header.row.locate(Problem("wrong-power", message, "Name")))
+    return owner
+
+
+def _stated_owner(uow: UnitOfWork, file: Opened, header: Header, kind: str) -> Power:
+    if file.is_moderators:
+        message = "this is a moderator's workbook; read it with loe apply, or name it among the files of loe turn"
+        raise Refused(Problem("unknown-power", message, file=file.name))
+    if not header.name:
+        addition = (
+            f"a line such as 'Vael, {show_turn(uow.world.turn)}'" if kind == "post" else "a Power sheet with a Name"
+        )
+        message = f"it does not say whose orders these are; give it {addition}, or use submit --power NAME"
+        raise Refused(Problem("unknown-power", message, file=file.name))
+    try:
+        return uow.world.power(uow.situation.full_name(header.name) or header.name)
+    except Unreadable as error:
+        raise Refused(header.row.locate(Problem("unknown-power", str(error), "Name"))) from None
+
+
+def ran_last_month(uow: UnitOfWork, file: Opened, owner: Power) -> bool:
+    return file.digest in uow.world.last_files.get(owner.id, "").split()
+
+
+def _check_not_last_months(uow: UnitOfWork, file: Opened, owner: Power) -> list[Problem]:
+    if not ran_last_month(uow, file, owner):
+        return []
+    last = show_turn(uow.world.turn - 1)
+    message = f"this is byte for byte the file that ran in {last}; to run the same orders again, add --again"
+    return [Problem("wrong-turn", message, file=file.name)]
+
+
+def check_turn(uow: UnitOfWork, row: Row, turn: int | None, kind: str = "workbook") -> list[Problem]:
+    if turn is None or turn == uow.world.turn:
+        return []
+    now = show_turn(uow.world.turn)
+    fate = "has been run" if uow.journal.run_of(turn) else "is not open"
+    message = f"this {kind} is for {show_turn(turn)}, which {fate}; the open turn is {now}, so use the {kind} for {now}"
+    return [row.locate(Problem("wrong-turn", message, "Turn"))]
+
+
+def check_stamp(uow: UnitOfWork, row: Row, stamp: Stamp | None, *, again: bool = False) -> list[Problem]:
+    if stamp and stamp.campaign != uow.journal.identity:
+        message = "this workbook is from another campaign; use the one that this campaign wrote"
+        return [row.locate(Problem("wrong-turn", message, "Ledger"))]
+    if stamp and not again and (uow.journal.is_undone(stamp.entry) or not is_known(uow, stamp)):
+        message = (
+            "this workbook is from a run that was undone; copy its rows into the current workbook, "
+            "or have the moderator take it as it is with --again"
+        )
+        return [row.locate(Problem("superseded", message, "Ledger"))]
+    return []
+
+
+def is_known(uow: UnitOfWork, stamp: Stamp) -> bool:
+    return stamp.campaign == uow.journal.identity and uow.journal.hash_of(stamp.entry) == stamp.hash

@@ -1,0 +1,128 @@
+"""When two rows are one order: when they mean the same, however each is spelled."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from loe.engine.model.power import Power
+from loe.engine.model.situation import Situation
+from loe.engine.orders.action import Action, Trait
+from loe.engine.orders.actions import action_named
+from loe.engine.orders.full_names import FullNames
+from loe.engine.orders.order import COLUMNS, Order, read_order
+from loe.rules.rows import Cells, Row
+from loe.rules.text import fold
+
+_BLANK = Order()
+
+
+class Meaning(NamedTuple):
+    """What a row orders. A row that cannot be read means its words."""
+
+    values: frozenset[tuple[str, Hashable]]
+    spell: str = ""
+    """The Spellbook's name for its magic. Two spells with the same magic are still two spells."""
+    held_until: int | None = None
+    repeat: int = 1
+
+    @property
+    def this_month(self) -> "Meaning":
+        """Without whether it comes back in later months."""
+        return self._replace(repeat=1)
+
+    @property
+    def in_any_month(self) -> "Meaning":
+        return self._replace(repeat=1, held_until=None)
+
+
+class Meanings:
+    """Of one power's rows, by its Spellbook as it is now."""
+
+    def __init__(self, power: Power, situation: Situation) -> None:
+        self._power = power
+        self._situation = situation
+        self._full_names = FullNames(power, situation)
+
+    def of(self, row: Row) -> Meaning:
+        action = action_named(row.cells.get("Action", ""))
+        if action is None:
+            return _words_of(row)
+        cells = Cells(replace(row, cells=row.cells | self._full_names.of(row, action)))
+        order = read_order(cells, action.name, self._power.spellbook, self._situation)
+        if cells.problems:
+            return _words_of(row)
+        values = {name: _comparable(order.value(name)) for name in row.cells if _counts(name, order, action)}
+        if Trait.TARGETS_A_POWER in action.traits and (power := self._situation.power_id(order.target)):
+            values["Target"] = power
+        held_until = order.month if order.month is not None and order.month > self._situation.turn else None
+        return Meaning(frozenset(values.items()), fold(order.spell), held_until, order.repeat)
+
+    def of_all(self, rows: Iterable[Row]) -> list[Meaning]:
+        return [self.of(row) for row in rows]
+
+    def repeating(self, rows: Sequence[Row], others: Sequence[Row]) -> dict[int, int]:
+        """From the index of each row that does this month what one of the others does, to that one's."""
+        if not rows or not others:
+            return {}
+        return pair_off([self.of(row).this_month for row in rows], [self.of(row).this_month for row in others])
+
+    def lacking(self, rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
+        """Those of the rows that are not among the others."""
+        pairs = self.repeating(rows, others)
+        return [row for index, row in enumerate(rows) if index not in pairs]
+
+
+def _words_of(row: Row) -> Meaning:
+    return Meaning(frozenset((column, fold(text)) for column, text in row.cells.items() if column != "Note"))
+
+
+def _counts(name: str, order: Order, action: Action) -> bool:
+    """Not if it is a note, is ignored by the action, or says what a blank says."""
+    column = COLUMNS.get(name)
+    if column is None or column.show is None:
+        return False
+    is_taken = column.any_action or name in action.columns
+    is_blank = order.value(name) in (_BLANK.value(name), *column.harmless)
+    return (is_taken or bool(column.misplaced)) and not is_blank
+
+
+def _comparable(value: object) -> Hashable:
+    """Without letter case, or the order in which a list was typed."""
+    if isinstance(value, dict):
+        return frozenset((fold(name), figure) for name, figure in value.items())
+    if isinstance(value, tuple):
+        return frozenset(value)
+    return fold(value) if isinstance(value, str) else value
+
+
+def pair_off(new: Sequence[Meaning], old: Sequence[Meaning]) -> dict[int, int]:
+    """From the index of each new order that repeats an old one, to that one's. Each is used once, the earliest first.
+
+    A spell's name and the magic that it stands for are one order.
+    """
+    pairs: dict[int, int] = {}
+
+    def pair_by(old_key: Callable[[Meaning], Meaning], new_key: Callable[[Meaning], Meaning]) -> None:
+        used = set(pairs.values())
+        waiting: dict[Meaning, deque[int]] = defaultdict(deque)
+        for index, meaning in enumerate(old):
+            if index not in used:
+                waiting[old_key(meaning)].append(index)
+        for index, meaning in enumerate(new):
+            if index not in pairs and (twins := waiting.get(new_key(meaning))):
+                pairs[index] = twins.popleft()
+
+    pair_by(_as_it_is, _as_it_is)
+    pair_by(_as_it_is, _unnamed)
+    pair_by(_unnamed, _as_it_is)
+    return pairs
+
+
+def _as_it_is(meaning: Meaning) -> Meaning:
+    return meaning
+
+
+def _unnamed(meaning: Meaning) -> Meaning:
+    return meaning._replace(spell="")

@@ -1,0 +1,91 @@
+"""What a receipt says of the orders sent, and the receipt for a post that is safe to paste into its thread."""
+
+from collections import Counter, defaultdict, deque
+from decimal import Decimal
+
+from loe.engine.model.power import Power
+from loe.engine.model.records import Result, Status
+from loe.engine.model.situation import Situation
+from loe.engine.model.submission import Sent, Submission
+from loe.engine.orders.order import UNREAD
+from loe.engine.orders.sentences import SentenceReader, sentence
+from loe.engine.phases.plan import plan
+from loe.engine.preview import MonthPreview
+from loe.reports.posts import Post
+from loe.rules import limits
+from loe.rules.amounts import show_amounts
+from loe.rules.calendar import show_turn
+from loe.rules.rows import Row
+from loe.rules.text import listing, plural
+
+_AMPLE = Decimal(limits.AMOUNT // 2)
+_FATES = {
+    Status.DONE: "accepted",
+    Status.STARTED: "accepted",
+    Status.SCHEDULED: "held",
+    Status.RULING: "waits for a ruling",
+    Status.REFUSED: "refused (the private receipt says why)",
+}
+
+
+def sentences_of(preview: MonthPreview, situation: Situation) -> dict[str, str]:
+    """Each order in full, by the id of its result. Posted again, it is the same order."""
+    reader = SentenceReader(preview.power, situation)
+    return {result.id: sentence(result.row.cells, reader) for result in preview.report.results}
+
+
+def post_notes(power: Power, submission: Submission, post: Sent) -> tuple[str, ...]:
+    """What the post cancels, and which other orders it keeps."""
+    notes = [f"Line {cancel.line} cancels {plural(len(cancel.wordings), 'order')}." for cancel in post.cancels]
+    standing = set(map(id, power.standing))
+    others = [row for row in submission.rows(power) if row.file != post.name]
+    by_file = Counter("" if id(row) in standing else row.file for row in others)
+    kept = [f"{plural(n, 'order')} from {file}" if file else plural(n, "standing order") for file, n in by_file.items()]
+    if kept:
+        notes.append(f"The post keeps {listing(kept)}. To drop one, post 'cancel' and its sentence.")
+    return tuple(notes)
+
+
+def public_receipt(power: Power, submission: Submission, situation: Situation, post: Sent) -> Post:
+    """Each of the post's own lines, whether it is accepted, and its price.
+
+    A reason, an outcome or a warning may tell of balances, mages or other orders, so none is given. Nor is a price
+    that would be different if the power were rich, as an instalment's is.
+    """
+    results = _results(power.copy(), submission, situation, post)
+    if_rich = _results(_made_rich(power), submission, situation, post)
+    lines = [(cancel.line, f"{cancel.text}: accepted") for cancel in post.cancels]
+    for row, result, rich_result in zip(post.rows, results, if_rich, strict=True):
+        lines.append((row.number, f"{sentence(row.cells)}: {_fate(row, result, rich_result)}"))
+    items = tuple(f"Line {number}: {text}" for number, text in sorted(lines, key=lambda line: line[0]))
+    title = f"Receipt for {power.name}, {show_turn(situation.turn)} ({post.digest[:12]})"
+    return Post(title, items or ("No orders were found in the post.",))
+
+
+def _results(power: Power, submission: Submission, situation: Situation, post: Sent) -> list[Result | None]:
+    """For each of the post's rows. None if it repeats an order that was sent or played before."""
+    played = len(power.log.results)
+    running = set(map(id, submission.rows(power)))
+    plan(power, submission, situation)
+    by_line: dict[int, deque[Result]] = defaultdict(deque)
+    for result in power.log.results[played:]:
+        if result.row.file == post.name:
+            by_line[result.row.number].append(result)
+    return [by_line[row.number].popleft() if id(row) in running and by_line[row.number] else None for row in post.rows]
+
+
+def _made_rich(power: Power) -> Power:
+    rich = power.copy()
+    rich.balances = dict.fromkeys(power.balances, _AMPLE)
+    rich.allowance = _AMPLE
+    return rich
+
+
+def _fate(row: Row, result: Result | None, if_rich: Result | None) -> str:
+    if UNREAD in row.cells and row.problems[0].code == "unreadable":
+        return "not understood (the private receipt says why)"
+    if result is None:
+        return "ordered already"
+    if result.accepted and result.cost and if_rich and if_rich.cost == result.cost:
+        return f"{_FATES[result.status]}, {show_amounts(result.cost)}"
+    return _FATES[result.status]
