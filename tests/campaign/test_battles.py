@@ -23,10 +23,11 @@ def add(table, name, *orders):
 
 
 @pytest.mark.slow
-def test_battle_orders_join_the_months_orders_and_outlast_a_resubmission(table):
-    table.submit(Vael=[spend(3)])
+def test_battle_orders_join_the_months_orders_and_outlast_naming_their_file_to_the_turn(table):
+    month = table.orders("Vael", [spend(3)])
+    table.run("submit", month)
     assert len(add(table, "Vael", SPARK)["orders"]) == 2
-    assert table.turn(Vael=[spend(4)])["balances"]["Vael"]["Ether"] == 40 - 4 - 1
+    assert table.run("turn", month, "--allow-missing")["balances"]["Vael"]["Ether"] == 40 - 3 - 1
 
 
 @pytest.mark.slow
