@@ -3,28 +3,25 @@
 import re
 import zipfile
 from io import BytesIO
-from string import ascii_uppercase
 
 import pytest
+from msgspec.structs import replace
 from openpyxl import load_workbook
 from openpyxl.formula import Tokenizer
 
 from loe.engine.orders.actions import ACTIONS
 from loe.workbooks.layout import ESTIMATES, ORDERS
 from loe.workbooks.writing import template
-from tests.office import convert, needs_office
-from tests.workbooks.test_order_form_estimates import FIGURES, shown
+from tests.workbooks.engines import by_formualizer, shown
 from tests.workbooks.test_writing import BLAST, Game, opened, spend
 
 pytestmark = pytest.mark.slow
 
-EVERYWHERE = {"AND", "CHOOSE", "IF", "IFERROR", "INDEX", "ISERROR", "ISNUMBER", "N", "NOT", "OR", "ROW"}
-EVERYWHERE |= {"ABS", "COUNTIF", "COUNTIFS", "MAX", "MIN", "ROUND", "ROUNDUP", "SIGN", "SUM", "SUMIF", "SUMPRODUCT"}
-EVERYWHERE |= {"EXACT", "FIND", "LEFT", "LEN", "LOWER", "MID", "REPLACE", "REPT", "RIGHT", "SUBSTITUTE", "TEXT", "TRIM"}
-"""In Excel since 2007, in LibreOffice and in Google Sheets."""
-TAKE_A_RANGE = {"INDEX", "SUM", "MAX", "SUMIF", "COUNTIF", "COUNTIFS"}
-WORK_ON_EACH = {"", "EXACT", "FIND", "ISERROR", "ISNUMBER", "LEN", "LOWER", "MID", "ROW", "SIGN", "SUBSTITUTE", "TRIM"}
-"""What SUMPRODUCT applies to each cell of a range with no array formula. The empty name is a pair of brackets."""
+EVERYWHERE = {"AND", "CHOOSE", "IF", "IFERROR", "ISERROR", "ISNUMBER", "ISTEXT", "NA", "OR", "ROW"}
+EVERYWHERE |= {"INT", "MAX", "MIN", "MOD", "ROUND", "ROUNDUP"}
+EVERYWHERE |= {"FIND", "LEFT", "LEN", "LOWER", "MID", "REPT", "SUBSTITUTE", "TRIM"}
+TAKE_A_RANGE = {"COUNTIF", "COUNTIFS", "INDEX", "MATCH", "SUM", "SUMIF"}
+"""With these, all in Excel since 2007, in LibreOffice and in Google Sheets."""
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +60,7 @@ def operands(formula):
 
 def test_only_functions_that_every_spreadsheet_has_are_used_and_no_macros(data, formulas):
     used = {name for formula in formulas for name in re.findall(r"([\w.]+)\(", re.sub('"[^"]*"', "", formula))}
-    assert {"SUMPRODUCT", "SUM"} <= used <= EVERYWHERE
+    assert {"MATCH", "SUM"} <= used <= EVERYWHERE | TAKE_A_RANGE
     assert not [name for name in zipfile.ZipFile(BytesIO(data)).namelist() if name.endswith(".bin")]
 
 
@@ -75,11 +72,14 @@ def test_formulas_keep_within_excel_s_limits(formulas):
             assert token.subtype != "TEXT" or len(token.value) <= 255
 
 
-def test_no_formula_needs_to_be_entered_as_an_array(formulas):
+def test_no_formula_works_on_an_array(formulas):
     for formula in formulas:
         for token, calls in operands(formula):
-            if token.subtype == "RANGE" and ":" in token.value and calls[0] not in TAKE_A_RANGE:
-                assert next(name for name in calls if name not in WORK_ON_EACH) == "SUMPRODUCT", formula
+            assert token.subtype != "RANGE" or ":" not in token.value or calls[0] in TAKE_A_RANGE, formula
+
+
+def test_a_row_takes_at_most_sixty_formulas_with_the_two_that_a_settled_battle_adds(book):
+    assert 0 < sum(cell.data_type == "f" for cell in (*book["Orders"][26], *book["Workings"][26])) <= 60 - 2
 
 
 def test_lists_and_tips_keep_within_excel_s_limits(book):
@@ -105,25 +105,19 @@ def test_every_header_has_its_help(book):
     assert all(notes[column.name].startswith(column.help) for column in ORDERS.columns)
 
 
-def test_the_workings_name_whole_columns_of_orders_so_that_no_deleted_row_breaks_them(formulas):
-    cited = {cells for formula in formulas for cells in re.findall(r"Orders!([^,]+)", formula)}
-    assert "$A:$A" in cited
-    assert all(re.fullmatch(r"(\$[A-Z]+):\1", cells) for cells in cited)
-
-
-def test_the_common_columns_and_then_the_estimates_fit_on_a_screen_and_on_one_page(book):
+def test_the_usual_columns_the_verdict_and_the_costs_fit_on_a_laptop_s_screen(book):
     sheet = book["Orders"]
     header = [cell.value for cell in sheet[1]]
-    inputs, check = header[: header.index("Ether cost")], header.index("Check") + 1
-    assert inputs[0] == "Action"
-    assert {"Target", "For", "Phase", "Month", "Repeat"} < set(inputs)
-    spans = [span for span in sheet.column_dimensions.values() if span.max <= check]
-    assert sum(7 * span.width * (span.max - span.min + 1) for span in spans) < 1800  # pixels
-    assert sheet.print_area == f"'Orders'!$A$1:${ascii_uppercase[check - 1]}$51"
+    last = header.index("Ether by M12") + 1
+    assert {"Action", "Mage", "Magic", "Amount", "Month", "Repeat", "Check", "PP cost", "Ready"} < set(header[:last])
+    spans = [span for span in sheet.column_dimensions.values() if span.min <= last]
+    pixels = sum(7 * span.width * (min(span.max, last) - span.min + 1) for span in spans)
+    assert pixels < 1366 - 60  # The row numbers and the scroll bar take the rest.
     assert sheet.sheet_properties.pageSetUpPr.fitToPage
 
 
-@pytest.mark.parametrize(("orders", "repeat", "estimated"), [(3, "", 50), (60, "", 70), (160, "monthly", 150)])
+@pytest.mark.slow
+@pytest.mark.parametrize(("orders", "repeat", "estimated"), [(3, "", 50), (60, "", 70), (310, "monthly", 300)])
 def test_estimates_reach_ten_rows_past_last_month_s_orders_within_bounds(orders, repeat, estimated):
     cells = spend("0.01 Ether", Repeat=repeat) if repeat else spend("0.01 Ether")
     data = Game().run(*[cells] * orders).workbook()
@@ -132,52 +126,46 @@ def test_estimates_reach_ten_rows_past_last_month_s_orders_within_bounds(orders,
     assert sum(row[0] == "spend" for row in rows) == (orders if repeat else 0)
 
 
-@pytest.fixture(scope="module")
-def recalculated(data, tmp_path_factory):
-    """What LibreOffice shows as sent, and after a row is deleted, one is inserted and two bad orders are typed."""
-    folder, edited = tmp_path_factory.mktemp("orders"), opened(data, values=False)
+def recalculated(data, folder):
+    path = folder / "orders.xlsx"
+    path.write_bytes(data)
+    return by_formualizer(path)
+
+
+@pytest.mark.slow
+def test_the_figures_saved_beside_standing_orders_are_what_a_spreadsheet_works_out(data, tmp_path):
+    saved = shown(BytesIO(data))
+    worked_out = recalculated(data, tmp_path)
+    for column in ESTIMATES:
+        assert [row[column.name] for row in saved[:3]] == [row[column.name] for row in worked_out[:3]]
+    for rows in (saved, worked_out):
+        assert [row["Ether left"] for row in rows[:6]] == [38, 33, 33, 33, 32, ""]
+        assert rows[3]["Check"].startswith("?")
+
+
+@pytest.mark.slow
+def test_the_estimates_follow_when_rows_are_deleted_and_inserted(data, tmp_path):
+    edited = opened(data, values=False)
     sheet = edited["Orders"]
     columns = {cell.value: cell.column for cell in sheet[1]}
     sheet.delete_rows(5, 2)
     sheet.delete_rows(2)
     sheet.insert_rows(3)
-    for row, cells in {3: spend("7 Ether"), 5: spend("31 Ether"), 6: BLAST | {"AoE": "V"}, 7: BLAST}.items():
+    for row, cells in {3: spend("7 Ether"), 5: BLAST | {"AoE": "V"}, 6: spend("31 Ether")}.items():
         for name, text in cells.items():
             sheet.cell(row, columns[name], text)
-    edited.save(folder / "edited.xlsx")
-    (folder / "sent.xlsx").write_bytes(data)
-    return [shown(path) for path in convert([folder / "sent.xlsx", folder / "edited.xlsx"], "xlsx", folder / "out")]
+    edited.save(saved := BytesIO())
+
+    rows = recalculated(saved.getvalue(), tmp_path)
+    assert [row["Ether left"] for row in rows[:5]] == [36, "", 29, 29, -2]
+    assert [row["Check"] for row in rows[3:5]] == ["Refused: class above the mage's rank", "Short of Ether"]
 
 
-@needs_office
-def test_the_figures_saved_beside_standing_orders_are_what_a_spreadsheet_works_out(data, recalculated):
-    """From the held order with a misspelt mage on, nothing is saved."""
-    saved, worked_out = (
-        [[row.get(column.name, "") for column in ESTIMATES] for row in rows[:5]]
-        for rows in (shown(BytesIO(data)), recalculated[0])
-    )
-    assert saved[:3] == worked_out[:3]
-    assert not any(map(any, saved[3:]))
-    assert [row["Ether left"] for row in recalculated[0][:6]] == [38, 33, 33, 33, 32, ""]
-
-
-@needs_office
-def test_the_estimates_follow_when_rows_are_deleted_and_inserted(recalculated):
-    rows = recalculated[1]
-    assert [row["Ether left"] for row in rows[:6]] == [36, "", 29, 29, 29, 26]
-    assert not [row for row in rows for name in FIGURES if row.get(name) == "?"]
-
-
-@needs_office
-def test_overspending_and_a_class_above_the_rank_turn_red(book, recalculated):
-    verdicts = [row["Check"] for row in recalculated[1][3:6]]
-    assert verdicts == ["Refused: cannot afford 31 Ether", "Refused: class above the mage's rank", "OK"]
-    sheet = book["Orders"]
-    check = ascii_uppercase[[cell.value for cell in sheet[1]].index("Check")]
-    prices, block = sheet.conditional_formatting
-    red, struck = block.rules[0], prices.rules[0]
-    assert red.formula[0] in struck.formula[0]
-    assert struck.dxf.font.strike
-    assert red.formula == [f'LEFT(INDEX(${check}:${check},ROW()),7)="Refused"']
-    assert red.dxf.font.color.rgb == "FF9C0006"
-    assert f"{check}5" in block.sqref
+@pytest.mark.slow
+def test_of_an_action_with_no_formula_the_sheet_says_that_it_cannot_price_it(monkeypatch, tmp_path):
+    unpriced = replace(ACTIONS["spend"], estimate=None)
+    monkeypatch.setitem(ACTIONS, "spend", unpriced)
+    monkeypatch.setattr("loe.engine.orders.reading.find_action", lambda word: unpriced)
+    data = Game().run(spend("5 Ether", Repeat="monthly")).workbook()
+    for row in (shown(BytesIO(data))[0], recalculated(data, tmp_path)[0]):
+        assert (row["Check"], row["Ether cost"]) == ("? The sheet cannot price this", "?")

@@ -11,8 +11,8 @@ from loe.rules.house import HouseRules
 from loe.workbooks.layout import ESTIMATES
 from scripts.forms import filled, workbook
 from tests.office import convert, needs_office
+from tests.workbooks.engines import shown
 from tests.workbooks.powers import VAEL, cell, edited, sent_out
-from tests.workbooks.test_order_form_estimates import shown
 
 pytestmark = pytest.mark.slow
 
@@ -69,6 +69,7 @@ def test_it_holds_the_orders_as_typed_and_sent_back_it_changes_nothing(game, mid
 
 
 @needs_office
+@pytest.mark.slow
 def test_played_orders_are_not_charged_again_and_the_saved_figures_are_the_formulas(game, joined, tmp_path):
     """900 + 60 of income − 1.5 of upkeep, less the 5 and the 1 that were played."""
     game.run("submit", game.orders("Vael", ORDERS.replace("Spark        ", "Destruction 1").replace("Bram", "Zoë")))
@@ -79,7 +80,7 @@ def test_played_orders_are_not_charged_again_and_the_saved_figures_are_the_formu
         for each in (path, *convert([path], "xlsx", tmp_path / "out"))
     )
     assert saved == worked_out
-    assert [row["Check"] for row in saved] == ["Played", "Played", "OK", "OK", ""]
+    assert [row["Check"] for row in saved] == ["Played", "Played", "OK as far as checked", "OK as far as checked", ""]
     assert [row["Ether left"] for row in saved] == [952.5, 952.5, 951.5, 944.5, ""]
 
 

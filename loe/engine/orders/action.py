@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import Estimate
 from loe.engine.orders.voiding import VoidRule
 
 AIMING = ("Target", "Phase", "Range", "Place")
@@ -38,6 +39,8 @@ class Action(Struct, frozen=True, kw_only=True):
     """What a column holds for this action, where the column's own help is too general."""
     traits: frozenset[Trait] = frozenset()
     void: VoidRule = VoidRule()
+    estimate: Estimate | None = None
+    """Its formulas on the order form. Without them the form says that it cannot price the row."""
     is_spent: Callable[[Power, Result], bool] = lambda power, result: False
     """Whether a standing order has nothing left to do, and so leaves the order form."""
 

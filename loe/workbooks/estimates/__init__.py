@@ -1,5 +1,1 @@
-"""The Orders sheet: a form that prices orders as they are typed."""
-
-from loe.workbooks.estimates.form import write_order_form
-
-__all__ = ["write_order_form"]
+"""The formulas that price orders as they are typed on the Orders sheet, and the tables that they draw on."""

@@ -1,58 +1,30 @@
-"""Orders that a settled phase has played. The balances start after them, so the estimates must pass over them."""
+"""Orders that a settled phase has played, or that the moderator carried over. The balances start after them."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from loe.engine.model.power import Power
-from loe.engine.model.records import Result, Status
-from loe.rules.text import fold
-from loe.workbooks.estimates.steps import Step, Table, folded, look_up
-from loe.workbooks.estimates.verdicts import PLAYED
-from loe.workbooks.layout import ORDERS
+from loe.engine.model.records import Status
+from loe.workbooks.estimates.notation import Quantity, Shorthand, Step, Table, key_formula
 
-_ASIDES = ("Claimed cost", "Note")
-_TELLING = [column.name for column in ORDERS.columns if not column.shown and column.name not in _ASIDES]
-_VERDICTS = {Status.REFUSED: f"{PLAYED}, and refused", Status.RULING: f"{PLAYED}; awaits a ruling"}
+_TELLING = ("Action", "Mage", "Magic", "AoE", "Unit", "Quantity", "Name", "Amount", "Target", "Phase", "Month")
+_LONGEST = 250
+"""MATCH and COUNTIF fail on more than 255 characters."""
 
 
-def played_orders(power: Power) -> list[Result]:
-    return [result for result in power.log.results if result.status is not Status.SCHEDULED]
+def played_table(power: Power) -> dict[str, Table]:
+    """As in the turn, an order is known by its words and by how many like it come before."""
+    rows = (result.row for result in power.log.results if result.status is not Status.SCHEDULED)
+    copies = Counter("|".join(row.cells.get(column, "") for column in _TELLING).lower()[:_LONGEST] for row in rows)
+    return {"order": {"": {"copies": 0}} | {words: {"copies": count} for words, count in copies.items()}}
 
 
-def played_verdict(result: Result) -> str:
-    return _VERDICTS.get(result.status, PLAYED)
-
-
-def played_tables(power: Power, opened: Power) -> dict[str, Table]:
-    """As in the turn, an order is known by its words and by how many like it come before.
-
-    `opened` is the power after its opening, with any orders that were carried over. Those may be typed again too.
-    """
-    orders: Table = {"": {"verdict": ""}}
-    copies: Counter[str] = Counter()
-    for result in played_orders(power):
-        cells = result.row.cells
-        spell = power.spellbook.get(fold(cells.get("Magic", "")))
-        magic = spell.magic if spell else cells.get("Magic", "")
-        words = "|".join([*(cells.get(column, "") for column in _TELLING), magic]).lower()
-        orders[f"{words}|{copies[words]}"] = {"verdict": played_verdict(result)}
-        copies[words] += 1
-    carried = [result for result in opened.log.results[len(power.log.results) :] if result.accepted]
-    doers = Counter(f"{r.action} {r.row.cells.get('Mage', '')}".lower() for r in (*played_orders(power), *carried))
-    return {"order": orders, "doer": {doer: {"orders": count} for doer, count in {"": 0, **doers}.items()}}
-
-
-def recognising(power: Power) -> Iterator[Step]:
-    """`played` is the verdict on a played row. `reworded` is a row that may be a played one in another spelling."""
-    if not played_orders(power):
-        yield from (Step("played", '""'), Step("reworded", "0"))
+def recognising(power: Power) -> Iterator[Quantity]:
+    """`played` is 1 for such an order, and otherwise 0."""
+    if not power.log.results:
+        yield Shorthand("played", "0")
         return
-    cells = "".join(f'TRIM([@{column}])&"|"&' for column in _TELLING)
-    yield Step("words", folded(f"{cells}[spell_text]"))
-    yield Step("copy", '[words]&"|"&SUMPRODUCT(--EXACT([words:],[words]))')
-    yield Step("who", '[action_text]&" "&[mage_text]')
-    alike = "--EXACT([who:],[who])"
-    yield Step("order", f"IF(SUMPRODUCT({alike},[reworded:])>0,0,IFERROR({look_up('order', '[copy]')},0))")
-    yield Step("played", 'IF([order]>0,[order.verdict],"")')
-    met = f"SUMPRODUCT({alike},--([order:]<>0))"
-    yield Step("reworded", f"IF([order]>0,0,IF({met}<IFERROR({look_up('doer', '[who]', 'orders')},0),1,0))")
+    cells = '&"|"&'.join(f"TRIM([@{column}])" for column in _TELLING)
+    yield Step("words", key_formula(f"LEFT({cells},{_LONGEST})"))
+    copies = "INDEX([order.copies:],MATCH([words],[order.key:],0))"
+    yield Step("played", f"IF(COUNTIF([words:],[words])<{copies},1,0)", failed="0")

@@ -1,140 +1,97 @@
-"""The steps that price an order, and that carry the balances down the sheet."""
+"""The steps that price an order and judge it, each by the formulas that the order's own action declares."""
 
-from collections.abc import Iterator
-from fractions import Fraction
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import permutations
+from operator import attrgetter
 
-from loe.engine.model.power import Power
-from loe.rules.amounts import DRAFT, ETHER, GEODES, PP, RESEARCH, ZERO
-from loe.rules.area import CLASSES
-from loe.rules.enchantments import quote_enchantment
-from loe.rules.house import HouseRules
-from loe.rules.preparation import summoning_weeks
-from loe.rules.quote import Quote
-from loe.rules.spells import free_classes
-from loe.rules.summonings import quote_summoning
-from loe.rules.units import Design, Kind
-from loe.workbooks.estimates.reading import TERMS
-from loe.workbooks.estimates.steps import (
-    UNKNOWN,
-    Step,
-    does,
-    exact,
-    first,
-    of_source,
-    option,
-    rounded_up,
-    running,
-)
+from loe.engine.orders.action import Action
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.estimate import Estimate, Sign
+from loe.rules import limits
+from loe.rules.text import listing
+from loe.workbooks.estimates.notation import Quantity, Shorthand, Step, Table, Value, first, quoted, rounded_up
+from loe.workbooks.estimates.reading import READ_BY
 
-SHOWN = {"Ether": ETHER, "Geode": GEODES, "PP": PP}
-"""The resources that have a `… cost` column, by the word that heads it."""
+FINE = "OK as far as checked"
+REFUSED = "Refused: "
+CANNOT_PRICE = "? The sheet cannot price this"
 
-_ONE = Fraction(1)
+_MOST_OPTIONS = 3
+_PRICES = ("ether", "geodes", "pp", "instalments")
 
 
-def pricing(power: Power, rules: HouseRules) -> Iterator[Step]:
-    """Each resource has the steps `price` and `left`, with its number among the power's resources."""
-    numbers = {resource.name: number for number, resource in enumerate(power.resources.values())}
-    yield Step("is_spell", does("cast", "prepare"))
-    yield Step("is_casting", f"OR([is_spell],{does('enchant', 'summon')})")
-    yield Step("is_stated", does("spend", "give", "trade", "allot", "build"))
-    count = first((does("summon"), "1"), ("[named]>0", "[named]"), otherwise="ROUNDUP([quantity],0)")
-    yield Step("count", count)
-    free = ",".join(
-        f"SIGN([used{n}])*{free_classes({name: 1}, 0, doomsday=False)}" for n, name in enumerate(rules.categories)
-    )
-    yield Step("free_classes", f"MAX({free})+[mage.free_aoe]")
-    yield Step("paid_classes", "MAX(0,[aoe]-[free_classes])")
-    yield Step("weeks", _weeks())
-    yield from _artificing(power, rules, f"[left{numbers[PP]}^]", f"[price{numbers[RESEARCH]}]")
-
-    by_the_rules = _prices(rules)
-    for name, number in numbers.items():
-        stated = "+".join(f"([resource{n}]={number})*[figure{n}]" for n in TERMS)
-        yield Step(
-            f"price{number}", exact(f"IF([is_stated],{stated},0)+{first(*by_the_rules.get(name, ()), otherwise='0')}")
-        )
-        paid = f"[price{number}]" + ("-[instalments]" if name == PP and rules.artificing_draws_pp else "")
-        left = f"[left{number}^]"
-        yield running(f"left{number}", power.balance(name), f"IF([runs],{exact(f'{left}-{paid}')},{left})")
-    yield Step("short", f"OR({','.join(f'[price{n}]>MAX(0,[left{n}^])' for n in numbers.values())})")
-    yield Step("price_text", f"MID({'&'.join(map(_term, numbers.values()))},3,999)")
-
-    def shown(figure: str) -> str:
-        return first(("[priced]", figure), ("[in_doubt]", UNKNOWN))
-
-    for word, name in SHOWN.items():
-        price = f"[price{numbers[name]}]"
-        if name == PP:  # An instalment is whatever the rows above leave to pay it with.
-            price = f'IF(OR([runs],[build_price]=0),{price},IF([in_doubt],{UNKNOWN},""))'
-        yield Step(f"{word} cost", shown(price), '""')
-        yield Step(f"{name} left", f"IF([lost]>0,{UNKNOWN},[left{numbers[name]}])", '""')
-    yield Step("Weeks", shown('IF([is_free],"",[weeks])'), '""')
+def action_table() -> Table:
+    """The first row is for an order with no Action."""
+    blank: dict[str, Value] = {"needs": "Needs Action", "options": "", "takes_batches": 0, "is_priced": 0}
+    return {"": blank} | {name: _action_row(action) for name, action in ACTIONS.items()}
 
 
-def _term(number: int) -> str:
-    """The price in one resource, as in `, 1 Geode`."""
-    price, one, name = f"[price{number}]", *(f"INDEX([resource.{column}:],{number + 1})" for column in ("one", "name"))
-    return f'IF({price}>0,", "&IF({price}=1,{one},{price}&" "&{name}),"")'
-
-
-def _weeks() -> str:
-    summoning = f"IF({option('bargain')},{summoning_weeks(1, bargain=True)},[level.summoning_weeks])"
-    return first(
-        ("[is_casting]", f"ROUNDUP(ROUND(IF({does('summon')},{summoning},[level.weeks])/[mage.speed],9),0)"),
-        (does("artifice"), f"0+IF({option('geodes')},[unit.weeks_with_geodes],[unit.weeks])"),
-        otherwise="0",
-    )
-
-
-def _prices(rules: HouseRules) -> dict[str, list[tuple[str, str]]]:
-    """For each resource, the orders that cost some and how much."""
-    doomsday, being = option("doomsday"), Design(Kind.SUMMONED, _ONE, _ONE)
-    enchanting = _for_a_year(
-        *(quote_enchantment(_ONE, _ONE, _ONE, rules, level=1, year=year) for year in (False, True))
-    )
-    summoning = _for_a_year(*(quote_summoning(1, being, rules, year=year) for year in (False, True)))
-
-    base, gap = "[unit.base_cost]*[ml.level]", "([ml.level]-[unit.advancement])"
-    whole_sum = rules.enchantment_formula == "whole-per-capability"
-    enchantment = f"[capabilities]*({base}+{gap})" if whole_sum else f"({base}+[capabilities]*{gap})"
-    beings = rounded_up(f"[unit.being]*[quantity]*{summoning}")
-    beings_in = {ETHER: "0", PP: "0", rules.summoned_being_currency: beings}
-    of_stored = f"CHOOSE([aoe]+1,{','.join(f'[stored.to{aoe}]' for aoe in range(len(CLASSES)))})"
-    charge = f"IF([source]>0,MAX(0,[aoe]-{of_source('free_classes')})-{of_source('paid_classes')},{of_stored})"
+def _action_row(action: Action) -> dict[str, Value]:
+    """`options` has every way to list the action's options, with nothing between them."""
+    lists = ("".join(chosen) for n in range(_MOST_OPTIONS + 1) for chosen in permutations(action.options, n))
     return {
-        ETHER: [
-            ("[is_spell]", f"[count]*IF({doomsday},[level.doomsday_ether]*[aoe],[level.high_magic]+[paid_classes])"),
-            (f'AND({does("enchant")},[unit_text]<>"")', rounded_up(f"[count]*{enchantment}*{enchanting}")),
-            (does("summon"), f"[level.summoning_ether]*{summoning}+{beings_in[ETHER]}"),
-            (does("charge"), f"[count]*{charge}"),
-        ],
-        GEODES: [
-            (f"AND([is_spell],{doomsday})", "[count]*[level.doomsday_geodes]"),
-            (f"AND({does('artifice')},{option('geodes')})", rounded_up("[unit.geodes]*[quantity]")),
-        ],
-        PP: [(does("summon"), beings_in[PP]), (does("artifice"), "[paid_now]" if rules.artificing_draws_pp else "0")],
-        DRAFT: [(does("artifice", "build"), rounded_up("[unit.draft]*[quantity]"))],
+        "needs": f"Needs {', '.join(listing(choice, 'or') for choice in action.choices)}",
+        "options": f"|{'|'.join(lists)}|",
+        "takes_batches": action.estimate is not None and action.estimate.counts_batches,
+        "is_priced": action.estimate is not None,
     }
 
 
-def _for_a_year(plain: Quote, extended: Quote) -> str:
-    return f"IF({option('year')},{extended.cost[ETHER] / plain.cost[ETHER]},1)"
+def pricing() -> Iterator[Quantity]:
+    """`unread` says why a row has no price, and `fault` why it is left out of the balances."""
+    yield Shorthand("rounds", "IF(OR([count]=1,[power.one_at_a_time]=0),1,ROUNDUP([count]/[mage.size],0))")
+    yield Step("unread", _unread())
+    weeks = _declared(attrgetter("weeks"), "0")
+    yield Step("weeks", f'IF([unread]="",ROUNDUP(ROUND({weeks}/[mage.speed],9),0),0)')
+    for name in _PRICES:
+        price = _declared(attrgetter(name), "0")
+        yield Step(name, f'IF([unread]="",{rounded_up(price)},NA())')
+    faults = _declared(lambda estimate: _signs(estimate.faults, lead=REFUSED, otherwise=""), quoted(""))
+    is_unpriced = f"ISERROR({'+'.join(f'[{name}]' for name in _PRICES)})"
+    fault = first(('[unread]<>""', "[unread]"), (is_unpriced, quoted(CANNOT_PRICE)), otherwise=faults)
+    yield Step("fault", fault, failed=quoted(""))
+    yield Shorthand("runs", '[fault]=""')
+    doubts = _declared(lambda estimate: _signs(estimate.doubts, lead="", otherwise=FINE), quoted(FINE))
+    yield Shorthand("doubt", f"IFERROR({doubts},{quoted(FINE)})")
+    yield Step("ready", f"[month]+{_declared(lambda estimate: estimate.ready or 'NA()', 'NA()')}")
+    for name in ("stores", "covers", "rate", "allowance"):
+        effect = _declared(attrgetter(name), "0")
+        yield Step(name, f"IF(AND([runs],[played]=0),{effect},0)")
 
 
-def _artificing(power: Power, rules: HouseRules, pp: str, research: str) -> Iterator[Step]:
-    """A build pays what it can at once, and an `allot` pays towards the builds that still owe."""
+def _signs(signs: Sequence[Sign], *, lead: str, otherwise: str) -> str:
+    """The words of the first that holds."""
+    return first(*((sign.when, quoted(f"{lead}{sign.words}")) for sign in signs), otherwise=quoted(otherwise))
 
-    def payable(wanted: str, allowance: str) -> str:
-        return f"MAX(0,MIN({wanted},{allowance}{f',{pp}' if rules.artificing_draws_pp else ''}))"
 
-    yield Step("allotted", f"IF({does('allot')},{research},0)")
-    yield Step("build_price", f"IF({does('artifice')},{rounded_up('[unit.pp]*[quantity]')},0)")
-    yield Step("paid_now", payable("[build_price]", "[allowance^]"))
-    yield Step("instalments", f"IF({does('allot')},{payable('[owed^]', '[allowance^]+[allotted]')},0)")
-    changes = {
-        "allowance": (power.allowance - power.log.allowance_used, "[allotted]"),
-        "owed": (sum((build.owed for build in power.builds), ZERO), "[build_price]"),
-    }
-    for name, (opening, added) in changes.items():
-        yield running(name, opening, f"IF([runs],{exact(f'[{name}^]+{added}-[paid_now]-[instalments]')},[{name}^])")
+def _declared(part: Callable[[Estimate], str], otherwise: str) -> str:
+    formulas = {name: part(action.estimate) for name, action in ACTIONS.items() if action.estimate}
+    return _by_action(formulas, otherwise)
+
+
+def _by_action(formulas: Mapping[str, str], otherwise: str) -> str:
+    """Each action's own formula. One that several share is written once."""
+    listed = [formulas.get(name, otherwise) for name in ("", *ACTIONS)]
+    distinct = list(dict.fromkeys(listed))
+    numbers = ",".join(str(distinct.index(formula) + 1) for formula in listed)
+    return f"CHOOSE(CHOOSE([action],{numbers}),{','.join(distinct)})"
+
+
+def _lacks_a_cell(action: Action) -> str:
+    cells = ("&".join(f"[@{column}]" for column in choice) for choice in action.choices)
+    blanks = ",".join(f'{cell}=""' for cell in cells)
+    return f"OR({blanks})" if action.choices else "FALSE"
+
+
+def _unread() -> str:
+    incomplete = _by_action({name: _lacks_a_cell(action) for name, action in ACTIONS.items()}, "TRUE")
+    return first(
+        ("ISTEXT([action])", quoted("? No such Action")),
+        (incomplete, "[action.needs]"),
+        ("[action.is_priced]=0", quoted(CANNOT_PRICE)),
+        ("ISTEXT([mage])", quoted("? No such Mage")),
+        ("ISTEXT([unit])", quoted("? No such Unit")),
+        ('ISERROR(FIND("|"&[options]&"|",[action.options]))', quoted("? Not this action's Options")),
+        *((f"ISERROR(0+[{name}])", quoted(f"? Cannot read the {column}")) for column, name in READ_BY.items()),
+        (f"OR([count]<1,[count]>{limits.QUANTITY})", quoted("? Cannot read the Quantity")),
+    )

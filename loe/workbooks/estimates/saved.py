@@ -1,32 +1,40 @@
-"""What the engine makes of the month: the state that the formulas start from, and their saved values."""
+"""The figures that are saved beside the orders, for a viewer that works out no formulas. They are the engine's own."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
+from loe.engine.model.holdings import State
 from loe.engine.model.power import Power
-from loe.engine.model.records import Result, Status
+from loe.engine.model.records import Entry, Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
-from loe.engine.orders.order import Order, read_order
+from loe.engine.orders.order import MONTHLY, Order
+from loe.engine.orders.reading import read_orders
+from loe.engine.orders.running import run_order
 from loe.engine.phases.plan import plan
-from loe.rules.amounts import ZERO
-from loe.rules.magic import casting_level, show_magic
-from loe.rules.preparation import at_speed, spell_weeks, summoning_weeks
-from loe.rules.rows import Cells
-from loe.rules.text import fold
-from loe.workbooks.estimates.checking import FREE_ACTIONS, SENDING
-from loe.workbooks.estimates.played import played_orders, played_verdict
-from loe.workbooks.estimates.pricing import SHOWN
-from loe.workbooks.estimates.steps import Table
-from loe.workbooks.estimates.verdicts import FINE, FREE, HELD
+from loe.rules import limits
+from loe.rules.amounts import ZERO, Amounts, total
+from loe.rules.calendar import show_turn, turn_of, year_end
+from loe.rules.rows import Row
+from loe.workbooks.estimates.balances import BY_M12, COSTS, LEFT, PLAYED, SHORT, expires_monthly
+from loe.workbooks.estimates.notation import UNKNOWN
+from loe.workbooks.estimates.pricing import CANNOT_PRICE, FINE, REFUSED
 
-_DOUBTFUL_ACTIONS = ("allot", "artifice", "charge", "dispel", "enchant", "trade")
-_DOUBTFUL_FIGURES = re.compile(r"\.\d{3}\b|,.*,")
-"""Three decimal places, or many resources."""
-_PLAIN_REPEAT = re.compile(r"|monthly|[1-9]\d?", re.ASCII)
-_LOOKED_UP = {"Mage": "mage", "Unit": "unit", "Month": "month", "Delivery": "month"}
+Saved: TypeAlias = dict[str, str | float]
+
+_PLENTY = Decimal(limits.NUMBER)
+_TIMING = ("Month", "Repeat")
+
+
+class Trial(NamedTuple):
+    """What comes of an order that has a free mage and plenty of everything."""
+
+    result: Result
+    ready: str
 
 
 def before_orders(power: Power, submission: Submission, situation: Situation) -> Power:
@@ -37,78 +45,101 @@ def before_orders(power: Power, submission: Submission, situation: Situation) ->
 
 
 def saved_values(
-    power: Power, submission: Submission, situation: Situation, tables: Mapping[str, Table]
-) -> Iterator[dict[str, str | float]]:
-    """The estimates beside the orders that are filled in, for a viewer that works out no formulas.
-
-    They end at the first order of which the formulas might say anything else. A spreadsheet fills in the rest.
-    """
-    if not (rows := submission.rows(power)):
-        return
-    played, state = played_orders(power), before_orders(power, submission, situation)
-    if len(state.log.results) > len(power.log.results):
+    power: Power, opened: Power, submission: Submission, situation: Situation, year: Amounts
+) -> Iterator[Saved]:
+    """For each of the submission's rows. `year` is what M12 would end with if there were none."""
+    rows = submission.rows(power)
+    if not rows:
         return
     ahead = power.copy()
     plan(ahead, submission, situation)
-    results = {id(result.row): result for result in ahead.log.results[len(power.log.results) :]}
-    left = {name: state.balance(name) for name in SHOWN.values()}
-    for row in rows:
-        values: dict[str, str | float]
-        if not (result := results.get(id(row))):
-            if not played or played[0].row.cells != row.cells or ahead.spellbook != power.spellbook:
-                return
-            values = {"Check": played_verdict(played.pop(0))}
-        elif played or not is_plain(result, state, situation, tables):
-            return
-        elif result.status is Status.SCHEDULED:
-            values = {"Check": HELD}
+    played = {result.id for result in opened.log.results if result.status is not Status.SCHEDULED}
+    results = {result.id: result for result in ahead.log.results}
+    moved = _movements(ahead.unposted[len(opened.unposted) :], ahead.log.results)
+    left = dict(opened.balances)
+    year = dict(year)
+    with_plenty = opened.copy()
+
+    for row, (context, action) in zip(rows, read_orders(opened, rows, situation), strict=True):
+        result = results[context.id]
+        trial = _try(with_plenty, row, context.order, situation)
+        left = total([*left.items(), *moved[result.id]])
+        if trial.result.accepted and (result.accepted or result.status is Status.SCHEDULED):
+            for resource in BY_M12:
+                months = _months_paid(context.order, situation.turn, was_played=result.id in played)
+                times = int(year_end(situation.turn) in months) if expires_monthly(opened, resource) else len(months)
+                year[resource] = year.get(resource, ZERO) - times * trial.result.cost.get(resource, ZERO)
+
+        values: Saved = {column: float(left.get(resource, ZERO)) for resource, column in LEFT.items()}
+        values |= {column: float(year.get(resource, ZERO)) for resource, column in BY_M12.items()}
+        if result.id in played:
+            yield values | {"Check": PLAYED}
+        elif action and not action.estimate:
+            yield values | dict.fromkeys(COSTS.values(), UNKNOWN) | {"Check": CANNOT_PRICE}
         else:
-            values = {"Check": FREE} if _is_free(result) else {"Check": FINE, "Weeks": _weeks(result, state, situation)}
-            values |= {f"{word} cost": float(result.cost.get(name, ZERO)) for word, name in SHOWN.items()}
-            left = {name: balance - result.cost.get(name, ZERO) for name, balance in left.items()}
-        yield values | {f"{name} left": float(balance) for name, balance in left.items()}
+            yield values | _price(trial) | {"Check": _verdict(result, trial.result, year)}
 
 
-def is_plain(result: Result, power: Power, situation: Situation, tables: Mapping[str, Table]) -> bool:
-    """Whether the order runs or is held, is in loe's own spelling, and leaves the formulas nothing to doubt."""
-    typed, held = result.row.cells, result.status is Status.SCHEDULED
-    if result.warnings or not (held or result.accepted):
-        return False
-    order = _order(result, power, situation)
-    spell = power.spellbook.get(fold(order.spell))
-    spelled = order.cells() | ({"Magic": show_magic(order.magic)} if order.magic else {})
-    cells = typed | ({"Magic": spell.magic} if spell else {})
-    return (
-        all(cells.get(column, "").lower() == text.lower() for column, text in spelled.items())
-        and all(typed.get(column, "").lower() in tables[table] for column, table in _LOOKED_UP.items())
-        and all(resource.lower() in tables["resource"] for resource in order.amount)
-        and bool(_PLAIN_REPEAT.fullmatch(typed.get("Repeat", "")))
-        and not any(_DOUBTFUL_FIGURES.search(typed.get(column, "")) for column in ("Amount", "Quantity"))
-        and not (order.wanted or order.magic_level is not None or (order.action == "enchant" and order.target))
-        and (held or _is_sure(result, order, power, tables))
-    )
+def _movements(entries: Sequence[Entry], results: Sequence[Result]) -> defaultdict[str, list[tuple[str, Decimal]]]:
+    """By order. An instalment on an older build goes with the order that set it off, which is the latest so far."""
+    positions = {result.id: position for position, result in enumerate(results)}
+    moved: defaultdict[str, list[tuple[str, Decimal]]] = defaultdict(list)
+    latest = 0
+    for entry in entries:
+        latest = max(latest, positions.get(entry.order, 0))
+        moved[results[latest].id] += entry.change.items()
+    return moved
 
 
-def _is_sure(result: Result, order: Order, power: Power, tables: Mapping[str, Table]) -> bool:
-    if result.questions or order.action in _DOUBTFUL_ACTIONS:
-        return False
-    if order.action == "give" and order.amount:
-        return order.target.lower() in tables["power"] and not (order.name or order.unit)
-    return _is_free(result) or not (order.phase or any(mage.circle for mage in power.members(order.mage)))
+def _months_paid(order: Order, now: int, *, was_played: bool) -> range:
+    """Those of this year that are still to be paid for."""
+    first = now if order.month is None else order.month
+    new_year = year_end(now) + 1
+    return range(first + was_played, new_year if order.repeat == MONTHLY else min(new_year, first + order.repeat))
 
 
-def _order(result: Result, power: Power, situation: Situation) -> Order:
-    return read_order(Cells(result.row), result.action, power.spellbook, situation)
+def _try(power: Power, row: Row, order: Order, situation: Situation) -> Trial:
+    """The power keeps what the order stores, so that a later row can charge it."""
+    turn = max(situation.turn, order.month or 0)
+    power.balances = dict.fromkeys(power.balances, _PLENTY)
+    power.allowance = _PLENTY
+    power.builds = []
+    power.log.majors.clear()
+    for mage in power.members(order.mage):
+        power.put(replace(mage, busy_until=0))
+    for casting in list(power.named(order.name, State.PREPARING)):
+        power.put(replace(casting, state=casting.then))
+
+    at_once = replace(row, cells={column: text for column, text in row.cells.items() if column not in _TIMING})
+    [(context, action)] = read_orders(power, [at_once], replace(situation, turn=turn))
+    made_before = power.castings_made
+    result = run_order(context, action)
+    made = (power.castings.get(number + 1) for number in range(made_before, power.castings_made))
+    turns = [turn, *(turn_of(casting.ready) for casting in made if casting), *(build.due for build in power.builds)]
+    return Trial(result, show_turn(max(turns)) if action and action.estimate and action.estimate.ready else "")
 
 
-def _is_free(result: Result) -> bool:
-    return result.action in FREE_ACTIONS or (result.action in SENDING and "Amount" not in result.row.cells)
+def _price(trial: Trial) -> Saved:
+    if not trial.result.accepted:
+        return {}
+    costs: Saved = {column: float(trial.result.cost.get(resource, ZERO)) for resource, column in COSTS.items()}
+    return costs | {"Ready": trial.ready}
 
 
-def _weeks(result: Result, power: Power, situation: Situation) -> int:
-    order = _order(result, power, situation)
-    if not order.magic:
-        return 0
-    level = casting_level(order.magic)
-    weeks = summoning_weeks(level) if result.action == "summon" else spell_weeks(level)
-    return at_speed(weeks, power.members(order.mage)[0].speed)
+def _verdict(result: Result, trial: Result, year: Amounts) -> str:
+    is_held = result.status is Status.SCHEDULED
+    if result.problems:
+        return f"{REFUSED}{_cause(result)}"
+    if is_held and trial.problems:
+        return f"? {_cause(trial)}"
+    if Status.RULING in (result.status, trial.status):
+        return "? Needs a ruling"
+    for resource in BY_M12:
+        if trial.cost.get(resource) and year[resource] < 0:
+            return f"{SHORT}{resource} by M12"
+    return FINE
+
+
+def _cause(result: Result) -> str:
+    """Without the way out, for which the cell has no room."""
+    return result.problems[0].message.partition(";")[0]

@@ -5,15 +5,19 @@ from loe.engine.orders.columns import OrderColumn
 from loe.engine.orders.order import COLUMNS
 from loe.workbooks.spec import Column, Sheet
 
+_THIS_MONTH = "After this month's income and upkeep, and this month's rows down to this one."
+_THIS_YEAR = "After the year's income and upkeep, and the rows down to this one, held and repeating ones too."
 ESTIMATES = (
-    Column("Check", "What the estimate sees wrong with this row. A ? means that it cannot tell.", width=16, shown=True),
-    Column("Ether cost", "Estimated. The turn's own figure is the one that counts.", width=7, shown=True),
-    Column("Geode cost", "Estimated.", width=7, shown=True),
-    Column("PP cost", "Estimated.", width=7, shown=True),
-    Column("Weeks", "Estimated preparation or building time.", width=7, shown=True),
-    Column("Ether left", "After this month's income and upkeep, and every row down to this one.", width=7, shown=True),
-    Column("Geodes left", "After every row down to this one.", width=8, shown=True),
-    Column("PP left", "After every row down to this one.", width=7, shown=True),
+    Column("Check", "What the sheet sees wrong with this row. A ? means that it cannot tell.", shown=True),
+    Column("Ether cost", "For one month in which it runs. The turn's own figure is the one that counts.", shown=True),
+    Column("Geode cost", "For one month in which it runs.", shown=True),
+    Column("PP cost", "For one month in which it runs. Of a price paid by instalments, the whole.", shown=True),
+    Column("Ready", "The earliest month when all of it is ready, if its mage is free.", aliases=("Weeks",), shown=True),
+    Column("Ether left", _THIS_MONTH, shown=True),
+    Column("Ether by M12", _THIS_YEAR, shown=True),
+    Column("Geodes left", _THIS_MONTH, shown=True),
+    Column("Geodes by M12", _THIS_YEAR, shown=True),
+    Column("PP left", _THIS_MONTH, shown=True),
 )
 
 

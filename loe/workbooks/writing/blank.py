@@ -7,9 +7,9 @@ from loe.engine.orders.actions import ACTIONS
 from loe.rules.amounts import ALWAYS
 from loe.rules.text import listing
 from loe.workbooks import layout
-from loe.workbooks.estimates import write_order_form
 from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.writing.listings import write_form, write_labels
+from loe.workbooks.writing.order_form import write_order_form
 from loe.workbooks.writing.page import Page
 
 _EXAMPLES: dict[str, Sequence[Sequence[Value]]] = {

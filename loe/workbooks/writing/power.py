@@ -10,11 +10,11 @@ from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
 from loe.rules.text import fold
 from loe.workbooks import carried, layout
-from loe.workbooks.estimates import write_order_form
 from loe.workbooks.reading.roster import cells_of
 from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.writing.calendar import write_calendar
 from loe.workbooks.writing.listings import write_form, write_labels
+from loe.workbooks.writing.order_form import write_order_form
 from loe.workbooks.writing.results import write_dice, write_results, write_seals
 from loe.workbooks.writing.statement import write_statement
 from loe.workbooks.writing.summary import write_summary

@@ -6,6 +6,7 @@ from loe.engine.model.holdings import Casting, State
 from loe.engine.orders.action import Action
 from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count, find_mages
 from loe.engine.orders.scheduling import assign
@@ -43,4 +44,5 @@ ACTIVATE = Action(
     needs=("Name",),
     takes=("Mage", "Quantity"),
     void=VoidRule(restore=lay_dormant_again),
+    estimate=COSTS_NOTHING,
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from loe.engine.orders.action import Action
 from loe.engine.orders.building import pay_instalments
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import Estimate, Sign
 from loe.engine.orders.gate import accept
 from loe.engine.orders.payment import stated_amount, stated_price
 from loe.engine.orders.voiding import Supply, VoidContext, VoidRule
@@ -34,6 +35,11 @@ def lower_allowance(void: VoidContext) -> Iterator[str]:
         yield f"the allowance lowered to {show(void.owner.allowance)}"
 
 
+_ESTIMATE = Estimate(
+    allowance="[amount.Research]",
+    faults=(Sign("[amount]<>[amount.Research]", "only Research"), Sign("MOD([month],12)>0", "only in M1")),
+)
+
 ALLOT = Action(
     name="allot",
     aliases=("allotment", "allocate"),
@@ -41,4 +47,5 @@ ALLOT = Action(
     help="In M1, spend Research for a monthly artificing allowance of PP.",
     needs=("Amount",),
     void=VoidRule(undo=lower_allowance, supplies=Supply.ALLOWANCE),
+    estimate=_ESTIMATE,
 )

@@ -8,6 +8,7 @@ from loe.engine.orders.action import Action
 from loe.engine.orders.building import instalment, payable, quote_draft
 from loe.engine.orders.capacity import check_room_for_batches
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import Estimate, Sign
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_unit
 from loe.engine.orders.payment import cannot_afford
@@ -68,6 +69,16 @@ def _first_instalment(context: OrderContext, price: Decimal) -> Decimal:
     return paid
 
 
+_ESTIMATE = Estimate(
+    geodes="IF([option.geodes],[unit.geodes]*[quantity],0)",
+    instalments="[unit.pp]*[quantity]",
+    ready="IF([option.geodes],[unit.months_with_geodes],[unit.months])",
+    faults=(
+        Sign(f'[unit.kind]<>"{Kind.ARTIFICED}"', "not an artificed design"),
+        Sign("[unit.can_be_artificed]=0", "beyond the power's magic"),
+    ),
+)
+
 ARTIFICE = Action(
     name="artifice",
     aliases=("artificing",),
@@ -77,4 +88,5 @@ ARTIFICE = Action(
     takes=("Quantity",),
     options=("geodes",),
     void=VoidRule(supplies=Supply.BATCHES, draws_on=Supply.ALLOWANCE),
+    estimate=_ESTIMATE,
 )

@@ -1,5 +1,7 @@
 """`build` buys ordinary units."""
 
+from msgspec.structs import replace
+
 from loe.engine.model.batches import with_batches
 from loe.engine.model.holdings import ONE, Build
 from loe.engine.model.records import Status
@@ -7,6 +9,7 @@ from loe.engine.orders.action import Action, Trait
 from loe.engine.orders.building import quote_draft
 from loe.engine.orders.capacity import check_room_for_batches
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, Sign
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_unit
 from loe.engine.orders.payment import stated_amount, stated_price
@@ -43,6 +46,12 @@ def build(context: OrderContext) -> None:
     context.outcome += f"{what} due in {show_turn(due)}."
 
 
+_ESTIMATE = replace(
+    COSTS_ITS_AMOUNT,
+    ready="MAX(0,[delivery]-[month])",
+    faults=(Sign(f'OR([unit.kind]="{Kind.ARTIFICED}",[unit.kind]="{Kind.SUMMONED}")', "not an ordinary unit"),),
+)
+
 BUILD = Action(
     name="build",
     aliases=("building",),
@@ -52,4 +61,5 @@ BUILD = Action(
     takes=("Quantity",),
     traits=frozenset({Trait.OWN_PRICE}),
     void=VoidRule(supplies=Supply.BATCHES),
+    estimate=_ESTIMATE,
 )

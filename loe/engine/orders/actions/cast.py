@@ -11,6 +11,16 @@ from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import (
+    CASTINGS_READY,
+    CLASS_TOO_HIGH,
+    LACKS_MAGIC,
+    MAGE_IS_BUSY,
+    MAGE_IS_GONE,
+    PART_CASTING,
+    TOO_MANY_CASTINGS,
+    Estimate,
+)
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count
 from loe.engine.orders.placing import warn_if_target_is_full
@@ -61,6 +71,19 @@ def _price(spell: Casting, castings_by_free_aoe: Counter[int]) -> Quote:
     return Quote(tuple(charges), tuple(working))
 
 
+_PAID_CLASSES = "IF([aoe]=0,0,MAX(0,[aoe]-[free_classes]))"
+_ESTIMATE = Estimate(
+    ether=f"[count]*IF([option.doomsday],[level.doomsday_ether]*[aoe],[level.high_magic]+{_PAID_CLASSES})",
+    geodes="IF([option.doomsday],[count]*[level.doomsday_geodes],0)",
+    weeks="[level.weeks]",
+    ready=CASTINGS_READY,
+    stores="IF([option.store],[count],0)",
+    covers="IF([option.doomsday],[aoe],MAX([aoe],[free_classes]))",
+    rate="IF([option.doomsday],[level.doomsday_ether],1)",
+    faults=(MAGE_IS_GONE, LACKS_MAGIC, CLASS_TOO_HIGH, PART_CASTING, TOO_MANY_CASTINGS),
+    doubts=(MAGE_IS_BUSY,),
+)
+
 CAST = Action(
     name="cast",
     aliases=("spell", "casting"),
@@ -70,6 +93,7 @@ CAST = Action(
     takes=("AoE", "Quantity", "Name", "Unit", "Vessel", *AIMING),
     options=("doomsday", "store", "detection"),
     column_help={"Target": "What it is aimed at."},
+    estimate=_ESTIMATE,
 )
 
 PREPARE = replace(
@@ -78,4 +102,5 @@ PREPARE = replace(
     aliases=("preparation",),
     carry_out=partial(cast, store=True),
     help="Prepare a spell and store it for later.",
+    estimate=replace(_ESTIMATE, stores="[count]"),
 )

@@ -8,6 +8,7 @@ from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import CLASS_TOO_HIGH, MAGE_IS_GONE, PART_CASTING, Estimate, Sign
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count
 from loe.engine.orders.scheduling import qualified
@@ -59,6 +60,15 @@ def lower_again(void: VoidContext, before: Casting, now: Casting | None) -> Cast
     return now
 
 
+_IS_ONE_KIND = "AND([named.sources]=1,OR([named.copies]=1,[named.charges]=0))"
+"""Otherwise only the engine can tell which spells are charged."""
+_CLASSES = "MAX(0,[aoe]-[named.covered])"
+_ESTIMATE = Estimate(
+    ether=f"IF({_IS_ONE_KIND},[count]*[named.rate]*{_CLASSES},NA())",
+    covers=_CLASSES,
+    faults=(MAGE_IS_GONE, CLASS_TOO_HIGH, PART_CASTING, Sign("[count]>[named.copies]", "too few are stored")),
+)
+
 CHARGE = Action(
     name="charge",
     aliases=("charging",),
@@ -67,4 +77,5 @@ CHARGE = Action(
     needs=("Mage", "Name", "AoE"),
     takes=("Quantity",),
     void=VoidRule(restore=lower_again),
+    estimate=_ESTIMATE,
 )

@@ -5,6 +5,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Result, Status, Watch
 from loe.engine.orders.action import Action, Trait
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_mages, find_other_power, find_unit
 from loe.engine.orders.scheduling import qualified
@@ -100,4 +101,5 @@ COUNTER = Action(
     traits=frozenset({Trait.TARGETS_A_POWER, Trait.WATCHES}),
     void=VoidRule(restore=return_if_fired),
     is_spent=has_fired,
+    estimate=COSTS_NOTHING,
 )

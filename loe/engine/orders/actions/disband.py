@@ -7,6 +7,7 @@ from loe.engine.model.castings import names
 from loe.engine.model.holdings import Unit
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_unit, named_batches
 from loe.engine.orders.parting import batches_to_part_with, parts_of
@@ -44,4 +45,5 @@ DISBAND = Action(
     takes=("Quantity", "Target"),
     column_help={"Target": "The batches to remove, as in #1-3."},
     void=VoidRule(uses_up=True, draws_on=Supply.BATCHES),
+    estimate=COSTS_NOTHING,
 )

@@ -5,6 +5,7 @@ from loe.engine.model.castings import names, remove
 from loe.engine.model.holdings import Casting, State
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count, find_mages
 from loe.engine.orders.stored import take
@@ -45,4 +46,5 @@ DISPEL = Action(
     needs=("Name",),
     takes=("Mage", "Quantity"),
     void=VoidRule(restore=bring_back, uses_up=True),
+    estimate=COSTS_NOTHING,
 )

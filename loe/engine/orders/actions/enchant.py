@@ -8,6 +8,15 @@ from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import (
+    CASTINGS_READY,
+    LACKS_MAGIC,
+    MAGE_IS_BUSY,
+    MAGE_IS_GONE,
+    TOO_MANY_CASTINGS,
+    Estimate,
+    Sign,
+)
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count, find_unit
 from loe.engine.orders.placing import batch_count, place_on, price_on, warn_if_apart, warn_if_lapsing
@@ -116,6 +125,25 @@ def _jammed_categories(context: OrderContext) -> tuple[str, ...]:
         context.stop("unreadable", f"a jamming field's Target lists what it jams: {error}", "Target")
 
 
+_BASE = "[unit.base_cost]*[ml.level]*IF([power.base_per_capability]=1,[capabilities],1)"
+_FOR_A_BATCH = f"MAX(0,{_BASE}+[capabilities]*([ml.level]-[unit.advancement]))"
+_ESTIMATE = Estimate(
+    ether=f"IF([has_unit],[count]*{_FOR_A_BATCH}*IF([option.year],[power.enchantment_year],1),NA())",
+    weeks="[level.weeks]",
+    ready=CASTINGS_READY,
+    counts_batches=True,
+    faults=(
+        MAGE_IS_GONE,
+        LACKS_MAGIC,
+        Sign("MAX([ml.rank],[unit.rank_to_enchant])>[mage.rank]", "rank too low"),
+        Sign("[ml.level]>[highest]", "ML too high"),
+        Sign("[ml.level]<[unit.advancement]", "ML below the unit's level"),
+        Sign("[unit.is_enchantable]=0", "unit cannot be enchanted"),
+        TOO_MANY_CASTINGS,
+    ),
+    doubts=(MAGE_IS_BUSY,),
+)
+
 ENCHANT = Action(
     name="enchant",
     aliases=("enchantment", "enchanting"),
@@ -126,4 +154,5 @@ ENCHANT = Action(
     options=("year", "dormant", "store", "jamming"),
     column_help={"Target": "The batches to enchant, as in #1-3; for a jamming field, the categories that it jams."},
     void=VoidRule(draws_on=Supply.BATCHES),
+    estimate=_ESTIMATE,
 )

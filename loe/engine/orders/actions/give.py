@@ -7,6 +7,7 @@ from loe.engine.model.holdings import Casting, State
 from loe.engine.model.losses import went_with_its_mage
 from loe.engine.orders.action import Action, Trait
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count
 from loe.engine.orders.parting import set_aside
@@ -66,4 +67,5 @@ GIVE = Action(
     column_help={"Target": "The power to send it to, or your own mage who takes the castings."},
     traits=frozenset({Trait.TARGETS_A_POWER}),
     void=VoidRule(restore=hand_back),
+    estimate=COSTS_ITS_AMOUNT,
 )

@@ -2,6 +2,7 @@
 
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
 from loe.engine.orders.gate import accept
 from loe.engine.orders.payment import stated_amount, stated_price
 from loe.rules.quote import Account
@@ -19,4 +20,5 @@ SPEND = Action(
     carry_out=spend,
     help="Pay for anything outside the magic rules; say what in the Note.",
     needs=("Amount",),
+    estimate=COSTS_ITS_AMOUNT,
 )

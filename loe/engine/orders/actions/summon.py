@@ -9,6 +9,7 @@ from loe.engine.model.questions import Answer
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import Halt, OrderContext
+from loe.engine.orders.estimate import LACKS_MAGIC, MAGE_IS_BUSY, MAGE_IS_GONE, Estimate, Sign
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_unit
 from loe.engine.orders.preparing import begin, new_casting
@@ -16,7 +17,7 @@ from loe.engine.orders.rulings import ask
 from loe.engine.orders.scheduling import assign, qualified
 from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.magic import check_skill
-from loe.rules.preparation import check_bargain
+from loe.rules.preparation import BARGAIN_WEEKS, check_bargain
 from loe.rules.problems import Problem
 from loe.rules.quote import Quote
 from loe.rules.requirements import check_rank, required_rank
@@ -74,6 +75,24 @@ def _bargain(context: OrderContext, quote: Quote, envoy: Mage, unit: Unit) -> No
         raise
 
 
+_YEAR = "IF([option.year],[power.summoning_year],1)"
+_BEINGS = "[unit.being]*[quantity]"
+_ESTIMATE = Estimate(
+    ether=f"([level.summoning_ether]+[power.beings_cost_ether]*{_BEINGS})*{_YEAR}",
+    pp=f"(1-[power.beings_cost_ether])*{_BEINGS}*{_YEAR}",
+    weeks=f"IF([option.bargain],{BARGAIN_WEEKS},[level.summoning_weeks])",
+    ready="INT([weeks]/4)",
+    faults=(
+        MAGE_IS_GONE,
+        Sign(f'[unit.kind]<>"{Kind.SUMMONED}"', "not a summoned unit"),
+        LACKS_MAGIC,
+        Sign("[unit.rank_to_summon]>[mage.rank]", "rank too low"),
+        Sign("[unit.advancement]>[level]", "being too advanced"),
+        Sign("[quantity]>1", "more than one batch"),
+    ),
+    doubts=(Sign("[option.bargain]", "? Needs a ruling"), MAGE_IS_BUSY),
+)
+
 SUMMON = Action(
     name="summon",
     aliases=("summoning",),
@@ -83,4 +102,5 @@ SUMMON = Action(
     takes=("Quantity", "Name", "Vessel", *AIMING),
     options=("year", "store", "bargain"),
     column_help={"Target": "What it is aimed at."},
+    estimate=_ESTIMATE,
 )

@@ -1,7 +1,10 @@
 """`trade` sets an offer aside. It is exchanged at the closing if the other power orders its mirror."""
 
+from msgspec.structs import replace
+
 from loe.engine.orders.action import Action, Trait
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, Sign
 from loe.engine.orders.parting import set_aside
 from loe.engine.orders.voiding import Supply, VoidRule
 from loe.rules.quote import Account
@@ -30,4 +33,5 @@ TRADE = Action(
     column_help={"Target": "The power to trade with."},
     traits=frozenset({Trait.TARGETS_A_POWER}),
     void=VoidRule(draws_on=Supply.BATCHES),
+    estimate=replace(COSTS_ITS_AMOUNT, doubts=(Sign("TRUE", "? Counted as paid, with no return"),)),
 )

@@ -9,6 +9,7 @@ from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import FREE, accept
 from loe.engine.orders.lookups import casting_count, find_unit
 from loe.engine.orders.placing import batch_count, place_on, price_on, warn_if_lapsing, warn_if_target_is_full
@@ -113,4 +114,5 @@ USE = Action(
     options=("dormant", "detection"),
     column_help={"Target": "What it is aimed at; for an enchantment, the batches, as in #1-3."},
     void=VoidRule(restore=store_again, uses_up=True),
+    estimate=COSTS_NOTHING,
 )

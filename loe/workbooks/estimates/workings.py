@@ -1,0 +1,110 @@
+"""The hidden sheet: a row of steps for each row of the Orders sheet, and the lookup tables below them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from xlsxwriter.utility import xl_col_to_name
+
+from loe.workbooks.estimates.notation import UNKNOWN, Quantity, Shorthand, Step, Table, Value, key_of, quoted
+from loe.workbooks.layout import ORDERS
+
+NAME = "Workings"
+
+_REFERENCE = re.compile(r"\[([^\]]+)\]")
+_THIS = "\0"
+_ABOVE = "\1"
+"""These stand for the numbers of a formula's row and of the one above."""
+_ROW_ON_ORDERS = "ROW()-ROW($A$1)+1"
+"""Counted from the header, in case rows are inserted above it."""
+_ORDER_ROWS = 9999
+"""Not every spreadsheet can take a cell from a whole column beyond its last filled row."""
+
+
+class Workings:
+    """Row n reads row n of the Orders sheet by position, so deleting, sorting or moving orders breaks no reference.
+
+    The first step is 0 beside an empty row, and the others are then skipped.
+    """
+
+    def __init__(
+        self, quantities: Iterable[Quantity], tables: Mapping[str, Table], columns: Sequence[str], rows: int
+    ) -> None:
+        quantities = list(quantities)
+        self._steps = [quantity for quantity in quantities if isinstance(quantity, Step)]
+        self._shorthands = {q.name: q.formula for q in quantities if isinstance(q, Shorthand)}
+        self._letters = {step.name: xl_col_to_name(at) for at, step in enumerate(self._steps)}
+        self._inputs = {name: xl_col_to_name(at) for at, name in enumerate(columns)}
+        self._last_row = rows + 1
+        self.lookups: list[Sequence[Value]] = []
+        self._ranges: dict[str, str] = {}
+        for name, table in tables.items():
+            self._lay_out(name, table)
+
+    @property
+    def header(self) -> list[Value]:
+        return [step.name if step.opening is None else step.opening for step in self._steps]
+
+    def formulas(self) -> Iterator[list[str]]:
+        """The rows below the header. The `lookups` come after them."""
+        formulas = "\n".join(map(self._formula, self._steps))
+        for number in range(2, self._last_row + 1):
+            yield formulas.replace(_THIS, str(number)).replace(_ABOVE, str(number - 1)).split("\n")
+
+    def add_list(self, names: Sequence[str]) -> str:
+        """Gives the source for a dropdown of them."""
+        top = self._last_row + len(self.lookups) + 1
+        self.lookups += ([name] for name in names or [""])
+        return f"={NAME}!$A${top}:$A${self._last_row + len(self.lookups)}"
+
+    def shown(self, formula: str) -> str:
+        """For the Orders sheet. It is the same in every row, so it can be sorted, moved or copied."""
+        gated = f'IFERROR(IF([{self._steps[0].name}]=0,"",{formula}),{quoted(UNKNOWN)})'
+        return _REFERENCE.sub(lambda reference: self._from_orders(reference[1]), gated)
+
+    def _from_orders(self, name: str) -> str:
+        if name == "row":
+            return _ROW_ON_ORDERS
+        letter = self._letters[name.removesuffix("*")]
+        column = f"{NAME}!${letter}$1:${letter}${self._last_row}"
+        return column if name.endswith("*") else f"INDEX({column},{_ROW_ON_ORDERS})"
+
+    def _lay_out(self, name: str, table: Table) -> None:
+        """Under the last table, below a header."""
+        columns = list(next(iter(table.values())))
+        header = [f"{name}.{column}" for column in ("key", *columns)]
+        top = self._last_row + len(self.lookups) + 2
+        self.lookups.append(header)
+        self.lookups += ([key_of(key), *(row[column] for column in columns)] for key, row in table.items())
+        for at, column in enumerate(header):
+            letter = xl_col_to_name(at)
+            self._ranges[column] = f"{letter}{top}:{letter}{top + len(table) - 1}"
+
+    def _formula(self, step: Step) -> str:
+        gate = self._steps[0]
+        formula = f"IFERROR({step.formula},{step.failed})"
+        return self._resolved(formula if step is gate else f"IF([{gate.name}]=0,{step.empty},{formula})")
+
+    def _resolved(self, formula: str) -> str:
+        return _REFERENCE.sub(lambda reference: self._address(reference[1]), formula)
+
+    def _address(self, name: str) -> str:
+        if name in self._shorthands:
+            return f"({self._resolved(self._shorthands[name])})"
+        if name == "row":
+            return _THIS
+        if name.startswith("@"):
+            letter = self._inputs[name[1:]]
+            return f"INDEX({ORDERS.name}!{letter}1:{letter}{_ORDER_ROWS},{_THIS})"
+        if "." in name:
+            return self._in_a_table(name)
+        letter = self._letters[name.rstrip("^:*")]
+        addresses = {"^": f"{letter}{_ABOVE}", ":": f"{letter}1:{letter}{_ABOVE}", "*": f"{letter}1:{letter}{_THIS}"}
+        return addresses.get(name[-1], f"{letter}{_THIS}")
+
+    def _in_a_table(self, name: str) -> str:
+        """A table with no step of its name has just one row."""
+        column = self._ranges[name.removesuffix(":")]
+        table = name.partition(".")[0]
+        if name.endswith(":"):
+            return column
+        return f"INDEX({column},{self._address(table)})" if table in self._letters else column.partition(":")[0]
