@@ -1,26 +1,30 @@
 """Every speed figure in docs/reference/performance.md, each as a ratio measured in one run.
 
-python -m scripts.benchmark [NAME...] [--rounds N] [--keep DIR]
+python -m scripts.benchmark [NAME...] [--rounds N] [--keep DIR] [--beside COMMIT] [--cpu]
 """
 
 import argparse
 import compileall
 import os
 import shutil
+import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from functools import partial
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import loe
 from loe.campaign import Campaign
 from scripts import bench_web
-from scripts.generator import Size, grow, send_orders
+from scripts.forms import workbook
+from scripts.generator import Size
 from scripts.office import recalculate
-from scripts.timing import LOE, Work, command, peak_megabytes, race
+from scripts.timing import LOE, Work, command, peak_megabytes, processor_time, race
 
+ROOT = Path(__file__).resolve().parent.parent
+RELEASED = "7f2e1dd"
 STANDARD = Size()
 TO_M12 = 11
 TO_YEAR_10 = 9 * 12 + TO_M12
@@ -44,65 +48,108 @@ class Figure(NamedTuple):
         return f"| {self.work} | {ours} | {self.beside} | {theirs} | {self.ours / self.theirs:.2f}× | {verdict} |"
 
 
-class Bench:
-    """Campaigns are grown once, and each timed turn is played on a fresh copy."""
+class Version:
+    """The loe in one source tree. Its campaigns are grown once, and each timed turn is played on a fresh copy."""
 
-    def __init__(self, folder: Path, rounds: int) -> None:
-        self.folder, self.rounds, self.profile = folder, rounds, folder / "office"
+    def __init__(self, source: Path, folder: Path, profile: Path) -> None:
+        self.copy = folder / "copy"
+        self._folder = folder
+        self._profile = profile
+        self._env = os.environ | {"PYTHONPATH": os.pathsep.join((str(source), str(ROOT)))}
+        compileall.compile_dir(source / "loe", quiet=1)  # as installing does
 
     def campaign(self, size: Size = STANDARD, months: int = TO_M12) -> tuple[Path, list[Path]]:
         """A campaign, and its players' files for the open turn: loe's workbooks, filled in and saved by LibreOffice."""
-        home = self.folder / "-".join(map(str, (*size, months)))
+        home = self._folder / "-".join(map(str, (*size, months)))
         if not (home / "sent").exists():
             shutil.rmtree(home, ignore_errors=True)
-            typed = send_orders(grow(home / "game", size, months), size, home / "typed")
-            recalculate(typed, "xlsx", home / "sent", self.profile)
+            command(sys.executable, "-P", "-m", "scripts.generator", home, months, *map(int, size), env=self._env)()
+            recalculate(sorted((home / "typed").glob("*.xlsx")), "xlsx", home / "sent", self._profile)
         return home / "game", sorted((home / "sent").iterdir())
 
     def turn(self, size: Size = STANDARD, months: int = TO_M12) -> Work:
-        return Work(command(*self._turn(size, months)), partial(self._copy, size, months))
+        return Work(command(*self._turn(size, months), env=self._env), partial(self._fresh_copy, size, months))
 
     def memory(self, size: Size) -> float:
-        self._copy(size, TO_M12)
+        self._fresh_copy(size, TO_M12)
         return peak_megabytes(self._turn(size, TO_M12))
 
     def _turn(self, size: Size, months: int) -> list[object]:
-        return [LOE, "-C", self.folder / "copy", "turn", *self.campaign(size, months)[1]]
+        return [LOE, "-C", self.copy, "turn", *self.campaign(size, months)[1]]
 
-    def _copy(self, size: Size, months: int) -> None:
-        shutil.rmtree(self.folder / "copy", ignore_errors=True)
-        shutil.copytree(self.campaign(size, months)[0], self.folder / "copy")
+    def _fresh_copy(self, size: Size, months: int) -> None:
+        shutil.rmtree(self.copy, ignore_errors=True)
+        shutil.copytree(self.campaign(size, months)[0], self.copy)
         os.sync()
 
 
+class Bench:
+    def __init__(self, folder: Path, *, rounds: int, commit: str, clock: Callable[[], float]) -> None:
+        self.folder = folder
+        self.commit = commit
+        self._rounds = rounds
+        self._clock = clock
+        self._profile = folder / "office"
+        self.ours = Version(ROOT, folder / "ours", self._profile)
+
+    @cached_property
+    def earlier(self) -> Version:
+        """That commit's loe, which is given its orders by today's generator."""
+        source = self.folder / self.commit / "source"
+        if not source.exists():
+            source.mkdir(parents=True)
+            archive = source.with_suffix(".zip")
+            git = ["git", "archive", "--output", str(archive), self.commit, "loe", "migrations"]
+            subprocess.run(git, cwd=ROOT, check=True)
+            shutil.unpack_archive(archive, source)
+        return Version(source, source.parent, self._profile)
+
+    def race(self, *works: Work, times: int = 1) -> list[float]:
+        return race(self._rounds * times, *works, clock=self._clock)
+
+    def office(self, files: Sequence[Path]) -> Work:
+        return Work(partial(recalculate, files, to="xlsx", folder=self.folder / "saved", profile=self._profile))
+
+
 def turn(bench: Bench) -> Iterator[Figure]:
-    """LibreOffice is timed on the workbooks that go in and on those that come out, and the quicker counts."""
-    work, sent = bench.turn(), bench.campaign()[1]
-    race(1, work)
-    written = sorted((bench.folder / "copy" / "workbooks").glob("*/*.xlsx"))
-    save = partial(recalculate, to="xlsx", folder=bench.folder / "saved", profile=bench.profile)
-    ours, *office = race(bench.rounds, work, Work(partial(save, sent)), Work(partial(save, written)))
-    yield Figure("A turn of 20 powers × 50 orders in M12", "LibreOffice on its 20 workbooks", ours, min(office), 0.25)
-    yield Figure("Its memory, with its workers'", "the limit", bench.memory(STANDARD), 500, 1, "MB")
+    ours, earlier = bench.race(bench.ours.turn(), bench.earlier.turn())
+    yield Figure("A turn of 20 powers × 50 orders in M12", f"commit {bench.commit}", ours, earlier, 0.5)
+
+
+def memory(bench: Bench) -> Iterator[Figure]:
+    yield Figure("That turn's memory, with its workers'", "the limit", bench.ours.memory(STANDARD), 300, 1, "MB")
+
+
+def recalculation(bench: Bench) -> Iterator[Figure]:
+    """Start-up is the time that LibreOffice takes over an empty workbook."""
+    empty = bench.folder / "empty.xlsx"
+    empty.write_bytes(workbook("Nobody"))
+    count = 5
+    works = [bench.office([empty, *version.campaign()[1][:count]]) for version in (bench.ours, bench.earlier)]
+    start_up, *times = bench.race(bench.office([empty]), *works)
+    ours, earlier = ((taken - start_up) / count for taken in times)
+    yield Figure("LibreOffice recalculating one workbook", f"commit {bench.commit}", ours, earlier, 0.33)
 
 
 def scale(bench: Bench) -> Iterator[Figure]:
-    many, rounds = Size(powers=200), bench.rounds
-    standard, old, modules = race(
-        rounds * 2, bench.turn(), bench.turn(months=TO_YEAR_10), bench.turn(Size(modules=True))
+    ours = bench.ours
+    standard, old, modules = bench.race(
+        ours.turn(), ours.turn(months=TO_YEAR_10), ours.turn(Size(modules=True)), times=2
     )
     yield Figure("The same turn in year 10", "year 1", old, standard, 1.2)
     yield Figure("The same turn with a module on every mage", "with none", modules, standard, 1.15)
-    standard, large = race(rounds, bench.turn(), bench.turn(many))
+    many = Size(powers=200)
+    standard, large = bench.race(ours.turn(), ours.turn(many))
     yield Figure("200 powers", "20 powers", large, standard, 11)
-    yield Figure("Its memory, with its workers'", "the limit", bench.memory(many), 1000, 1, "MB")
-    few, lots = race(rounds, bench.turn(Size(1, 50)), bench.turn(Size(1, 500)))
+    yield Figure("Its memory, with its workers'", "the limit", ours.memory(many), 1000, 1, "MB")
+    few, lots = bench.race(ours.turn(Size(1, 50)), ours.turn(Size(1, 500)))
     yield Figure("One power with 500 orders", "with 50", lots, few, 10)
 
 
 def audit(bench: Bench) -> Iterator[Figure]:
-    game, _ = bench.campaign(months=TO_YEAR_10)
-    ledger, beancount = bench.folder / "books.journal", bench.folder / "books.beancount"
+    game, _ = bench.ours.campaign(months=TO_YEAR_10)
+    ledger = bench.folder / "books.journal"
+    beancount = bench.folder / "books.beancount"
     for form, path in (("ledger", ledger), ("beancount", beancount)):
         path.unlink(missing_ok=True)
         command(LOE, "-C", game, "export", "--format", form, "--out", path)()
@@ -111,7 +158,7 @@ def audit(bench: Bench) -> Iterator[Figure]:
         "`hledger bal`": (0.25, command("hledger", "-f", ledger, "bal")),
         "`bean-check`": (0.2, command(LOE.with_name("bean-check"), "--no-cache", beancount)),
     }
-    ours, *times = race(bench.rounds, Work(command(LOE, "-C", game, "audit")), *(Work(r) for _, r in rivals.values()))
+    ours, *times = bench.race(Work(command(LOE, "-C", game, "audit")), *(Work(run) for _, run in rivals.values()))
     work = f"`audit` of {Campaign(game).audit().entries:,} entries"
     for (name, (target, _)), theirs in zip(rivals.items(), times, strict=True):
         yield Figure(work, name, ours, theirs, target)
@@ -119,11 +166,11 @@ def audit(bench: Bench) -> Iterator[Figure]:
 
 def commands(bench: Bench) -> Iterator[Figure]:
     quick = {
-        "`check` of one workbook": ("openpyxl", command(LOE, "check", bench.campaign()[1][0], succeeds=False)),
+        "`check` of one workbook": ("openpyxl", command(LOE, "check", bench.ours.campaign()[1][0], succeeds=False)),
         "`cost spell`": ("typer", command(LOE, "cost", "spell", "--magic", "Destruction 4", "--aoe", "III")),
     }
     for work, (library, run) in quick.items():
-        ours, theirs = race(bench.rounds * 7, Work(run), Work(command(sys.executable, "-c", f"import {library}")))
+        ours, theirs = bench.race(Work(run), Work(command(sys.executable, "-c", f"import {library}")), times=7)
         yield Figure(work, f'`python -c "import {library}"`', ours, theirs, 2)
 
 
@@ -136,7 +183,7 @@ def web(bench: Bench) -> Iterator[Figure]:
 
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
-    part.__name__: part for part in (turn, scale, audit, commands, web)
+    part.__name__: part for part in (turn, memory, recalculation, scale, audit, commands, web)
 }
 
 
@@ -145,15 +192,18 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="NAME", help=f"any of {', '.join(PARTS)}; by default, all")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="grow the campaigns here, and use them again")
+    parser.add_argument("--beside", default=RELEASED, metavar="COMMIT", help="the git commit to compare with")
+    parser.add_argument("--cpu", action="store_true", help="count processor time, for tuning on a busy machine")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no part named {', '.join(unknown)}")
-    compileall.compile_dir(Path(loe.__file__).parent, quiet=1)  # as installing does
     print("| Work | Takes | Beside | Takes | Ratio | Target |\n|---|---|---|---|---|---|")
     os.environ["LC_ALL"] = "C.UTF-8"  # hledger reads journals in the locale's encoding
     met = True
     with TemporaryDirectory() as scratch:
-        bench = Bench(options.keep or Path(scratch), options.rounds)
+        folder = (options.keep or Path(scratch)).resolve()
+        clock = processor_time if options.cpu else time.perf_counter
+        bench = Bench(folder, rounds=options.rounds, commit=options.beside, clock=clock)
         for name in options.parts or PARTS:
             for figure in PARTS[name](bench):
                 print(figure, flush=True)

@@ -1,5 +1,6 @@
 """Seeded campaigns of any size, for the benchmarks. Every power is as busy in year 10 as in year 1."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
@@ -119,3 +120,15 @@ def send_orders(game: Campaign, size: Size, folder: Path) -> list[Path]:
     for name, path in paths.items():
         path.write_bytes(filled(path.read_bytes(), Orders=orders_for(name, turn, size)))
     return list(paths.values())
+
+
+def main() -> None:
+    """`python -m scripts.generator FOLDER MONTHS POWERS ORDERS MODULES SEED` makes FOLDER/game and FOLDER/typed."""
+    home = Path(sys.argv[1])
+    months, powers, orders, modules, seed = map(int, sys.argv[2:])
+    size = Size(powers=powers, orders=orders, modules=bool(modules), seed=seed)
+    send_orders(grow(home / "game", size, months), size, home / "typed")
+
+
+if __name__ == "__main__":
+    main()

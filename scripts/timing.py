@@ -1,9 +1,10 @@
 """Timing whole commands against each other."""
 
+import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
@@ -21,19 +22,25 @@ class Work(NamedTuple):
     prepare: Callable[[], object] = lambda: None
 
 
-def command(*words: object, succeeds: bool = True) -> Callable[[], object]:
-    return lambda: subprocess.run([*map(str, words)], stdout=subprocess.DEVNULL, check=succeeds)
+def command(*words: object, succeeds: bool = True, env: Mapping[str, str] | None = None) -> Callable[[], object]:
+    return lambda: subprocess.run([*map(str, words)], stdout=subprocess.DEVNULL, check=succeeds, env=env)
 
 
-def race(rounds: int, *works: Work) -> list[float]:
-    """Each one's median wall time in seconds. They take turns, so that a busy moment slows them all alike."""
+def processor_time() -> float:
+    """The seconds that finished commands have used on all cores. A busy machine hardly changes it."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def race(rounds: int, *works: Work, clock: Callable[[], float] = time.perf_counter) -> list[float]:
+    """Each one's median time in seconds. They take turns, so that a busy moment slows them all alike."""
     times: list[list[float]] = [[] for _ in works]
     for _ in range(rounds):
         for work, taken in zip(works, times, strict=True):
             work.prepare()
-            start = time.perf_counter()
+            start = clock()
             work.run()
-            taken.append(time.perf_counter() - start)
+            taken.append(clock() - start)
     return [median(taken) for taken in times]
 
 
