@@ -38,10 +38,10 @@ def export(game, reader, *options):
 
 
 def read(reader, path):
-    """Has the real program check the journal. Ledger and hledger also list the postings of holdings."""
+    """Has the real program check the journal, strictly. Ledger and hledger also list the postings of holdings."""
     command = {
-        "hledger": ["hledger", "-f", path, "balance", "^Assets", "--layout=bare", "-N", "-O", "csv"],
-        "ledger": ["ledger", "--args-only", "-f", path, "csv", "^Assets"],
+        "hledger": ["hledger", "--strict", "-f", path, "balance", "^Assets", "--layout=bare", "-N", "-O", "csv"],
+        "ledger": ["ledger", "--args-only", "--pedantic", "-f", path, "csv", "^Assets"],
         "bean-check": [sys.executable, "-m", "beancount.scripts.check", "--no-cache", path],
     }[reader]
     environment = os.environ | {"LC_ALL": "C.UTF-8"}

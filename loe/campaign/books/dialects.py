@@ -10,6 +10,9 @@ from loe.engine.model.records import Line
 from loe.rules.numbers import show
 from loe.rules.text import tidy
 
+_NOTES = ("cause", "working", "reverses", "undone")
+"""The keys that a transaction's notes may have."""
+
 
 class Leg(NamedTuple):
     """An amount in an account, both named as the journal names them."""
@@ -74,14 +77,19 @@ class Ledger:
         for symbol, name in (*accounts.items(), *commodities.items()):
             if name and name != symbol.rpartition(":")[2]:
                 yield f"; {symbol} stands for {tidy(name)}"
+        yield from (f"account {account}" for account in sorted(accounts))
+        yield from (f"commodity {self._quoted(commodity)}" for commodity in commodities)
+        yield from (f"tag {tag}" for tag in ("continued", *_NOTES))
 
     def _text(self, text: str) -> str:
         return tidy(text).translate(self._HARMLESS)
 
+    def _amount(self, amount: Decimal, commodity: str) -> str:
+        return f"{show(amount)} {self._quoted(commodity)}"
+
     @staticmethod
-    def _amount(amount: Decimal, commodity: str) -> str:
-        plain = commodity.isascii() and commodity.isalpha()
-        return f"{show(amount)} {commodity}" if plain else f'{show(amount)} "{commodity}"'
+    def _quoted(commodity: str) -> str:
+        return commodity if commodity.isascii() and commodity.isalpha() else f'"{commodity}"'
 
 
 class Beancount:
@@ -112,4 +120,5 @@ class Beancount:
 
     @staticmethod
     def _string(text: str) -> str:
-        return '"' + tidy(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+        escaped = re.sub(r'[\\"]', r"\\\g<0>", tidy(text))
+        return f'"{escaped}"'

@@ -1,9 +1,11 @@
 """The ledger as a plain-text journal, with assertions that let another program check our sums."""
 
+import shutil
 from calendar import monthrange
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, count
+from tempfile import TemporaryFile
 from typing import TextIO
 
 from loe.campaign.books.dialects import Dialect, Leg, account_part
@@ -43,6 +45,12 @@ class _Symbols:
         return self._symbols[key]
 
 
+def _write_paragraphs(file: TextIO, paragraphs: Iterable[Iterable[str]]) -> None:
+    for lines in paragraphs:
+        file.writelines(f"{line}\n" for line in lines)
+        file.write("\n")
+
+
 class JournalWriter:
     """Entries fall on their month's first day, and assertions on its last. Y1 is 2001.
 
@@ -50,25 +58,36 @@ class JournalWriter:
     """
 
     def __init__(self, uow: UnitOfWork, dialect: Dialect, power: Power | None, *, undone: bool) -> None:
-        self._desk, self._dialect, self._power, self._undone = uow, dialect, power, undone
+        self._uow = uow
+        self._dialect = dialect
+        self._power = power
+        self._undone = undone
         self._start = uow.world_at(1).turn
         self._epoch = _EPOCH if year_of(self._start) < _EARLIEST_YEAR else 0
-        self._powers, self._commodities = _Symbols(account_part), _Symbols(dialect.commodity)
+        self._powers = _Symbols(account_part)
+        self._commodities = _Symbols(dialect.commodity)
         self._accounts: dict[tuple[int, Account], str] = {}
         for resource in ALWAYS:
             self._commodities.of(fold(resource), resource)
 
     def write(self, file: TextIO) -> None:
-        for paragraph in self._paragraphs():
-            file.write("\n".join(paragraph) + "\n\n")
+        """A strict reader wants every name declared before its use, and the names are only known at the end."""
+        with TemporaryFile("w+", encoding="utf-8", newline="") as body:
+            _write_paragraphs(body, self._body())
+            _write_paragraphs(file, [self._heading(), self._declarations()])
+            body.seek(0)
+            shutil.copyfileobj(body, file)
 
-    def _paragraphs(self) -> Iterator[Iterable[str]]:
-        uow, journal = self._desk, self._desk.journal
-        yield (
-            f"{HEADING}{tidy(uow.settings.name)[:200]}",
-            f"; {uow.stamp}",
+    def _heading(self) -> Iterable[str]:
+        return (
+            f"{HEADING}{tidy(self._uow.settings.name)[:200]}",
+            f"; {self._uow.stamp}",
             f"; {show_turn(self._start)} is {self._date(self._start)[:-3]}.",
         )
+
+    def _body(self) -> Iterator[Iterable[str]]:
+        uow = self._uow
+        journal = uow.journal
         runs = deque(seal for seal in journal.seals(act="turn") if not journal.is_undone(seal.number))
 
         def closings(before: int) -> Iterator[Iterable[str]]:
@@ -81,14 +100,16 @@ class JournalWriter:
             yield self._transaction(name, line)
         yield from closings(journal.head + 1)
         yield self._assertions(journal.head, uow.world.turn, f"balances now, with {show_turn(uow.world.turn)} open")
+
+    def _declarations(self) -> Iterable[str]:
         named = {f"{_ROOTS[Account.HOLDINGS]}:{symbol}": name for symbol, name in self._powers.names.items()}
         accounts = {account: named.get(account, "") for account in self._accounts.values()}
-        yield self._dialect.declarations(self._date(self._start), accounts, self._commodities.names)
+        return self._dialect.declarations(self._date(self._start), accounts, self._commodities.names)
 
     def _transaction(self, name: str, line: Line) -> Iterable[str]:
         entry = line.entry
         notes = {"cause": entry.cause, "working": entry.working, "reverses": str(entry.reverses or "")}
-        if self._undone and self._desk.journal.is_undone(line.number):
+        if self._undone and self._uow.journal.is_undone(line.number):
             notes["undone"] = "yes"
         legs = [
             Leg(self._account(entry.power, name, p.account), p.amount, self._commodity(p.resource))
@@ -98,7 +119,7 @@ class JournalWriter:
 
     def _assertions(self, entry: int, turn: int, title: str) -> Iterable[str]:
         """From the snapshot that was stored with that entry, so they owe nothing to the postings."""
-        uow = self._desk
+        uow = self._uow
         if self._power:
             powers = list(filter(None, [uow.archive.power(uow.record_at(entry).snapshot, self._power.id)]))
         else:
@@ -120,5 +141,6 @@ class JournalWriter:
         return self._commodities.of(fold(resource), resource)
 
     def _date(self, turn: int, *, last: bool = False) -> str:
-        year, month = self._epoch + year_of(turn), month_of(turn)
+        year = self._epoch + year_of(turn)
+        month = month_of(turn)
         return f"{year}-{month:02}-{monthrange(year, month)[1] if last else 1:02}"
