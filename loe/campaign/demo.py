@@ -14,7 +14,8 @@ from loe.rules.text import listing, plural
 from loe.shipped import shipped
 
 _SEED = "the year of the Sunken Gate"
-_SHOWN_MONTH, _SHOWN_POWER = "Y1-M06", "Vael"
+_SHOWN_MONTH = "Y1-M06"
+_SHOWN_POWER = "Vael"
 """Its workbook after the battle of Greyford has dice, losses, a refusal and half a year of forecast."""
 
 
@@ -30,7 +31,9 @@ def play_demo(folder: Path, progress: Progress) -> Outcome[list[str]]:
     sheets = shipped("sheets")
     campaign = start_demo(folder, _workbooks(sheets / "powers"))
     months = sorted(sheets.glob("Y*-M*"))
-    lines, shown, failures = [], Published(), []
+    lines = []
+    shown = Published()
+    failures = []
     for done, month in enumerate(months):
         progress(f"Playing {month.name}", done, len(months))
         outcome = campaign.turn([*_workbooks(month), *sheets.glob(f"moderator/{month.name}.xlsx")], allow_missing=True)

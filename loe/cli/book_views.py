@@ -1,6 +1,6 @@
 """How statements, the trail of geodes and a workbook's audit are shown, as lines and as JSON."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -60,10 +60,10 @@ def geodes_json(trail: "GeodeTrail") -> dict[str, Any]:
 
 def geodes_lines(trail: "GeodeTrail") -> Iterator[str]:
     """The totals come last, where a terminal leaves them in sight."""
-    for name, hoard in trail.powers.items():
-        if hoard.moves:
+    for name, holding in trail.powers.items():
+        if holding.moves:
             yield name
-            yield from _account_lines(None, hoard.moves, hoard.held)
+            yield from _account_lines(None, holding.moves, holding.held)
             yield ""
     if trail.transfers:
         yield "Between powers"
@@ -71,14 +71,15 @@ def geodes_lines(trail: "GeodeTrail") -> Iterator[str]:
             (show_turn(t.turn), show(t.amount), t.sender, t.receiver, t.account, listing(t.entries))
             for t in trail.transfers
         ]
-        yield from _table("<><<<<", [("Month", "Geodes", "From", "To", "Kind", "Entries"), *rows])
+        yield from _table([("Month", "Geodes", "From", "To", "Kind", "Entries"), *rows], figures=[1])
         yield ""
-    if used := [account for account in Account if any(account in hoard.gains for hoard in trail.powers.values())]:
+    if used := [account for account in Account if any(account in holding.gains for holding in trail.powers.values())]:
         yield "By power"
         figures = {name: [*(h.gains.get(a, ZERO) for a in used), h.held] for name, h in trail.powers.items()}
         sums = [sum(column, ZERO) for column in zip(*figures.values(), strict=True)]
         cells = [(name, *map(show, row)) for name, row in (*figures.items(), ("All", sums))]
-        yield from _table("<" + ">" * len(sums), [("", *map(str.capitalize, used), "Held"), *cells])
+        header = ("", *map(str.capitalize, used), "Held")
+        yield from _table([header, *cells], figures=range(1, len(header)))
         yield ""
     yield f"Entered the game: {_itemised(trail.entered, trail.sources)}"
     yield f"Left the game: {_itemised(trail.left, trail.sinks)}"
@@ -108,10 +109,12 @@ def comparison_lines(compared: "Comparison", *, sound: bool) -> Iterator[str]:
     yield from problem_lines(compared.warnings, "warning")
     counts = listing(f"{n} on {sheet}" for sheet, n in compared.compared.items())
     if not compared.differences:
-        yield from [f"The figures compared agree with the ledger: {counts}."] if counts else ()
+        if counts:
+            yield f"The figures compared agree with the ledger: {counts}."
         return
     first = compared.differences[0]
-    at = f", at {'' if len(first.entries) == 1 else 'or after '}entry {first.entries[0]}" if first.entries else ""
+    preposition = "at" if len(first.entries) == 1 else "at or after"
+    at = f", {preposition} entry {first.entries[0]}" if first.entries else ""
     yield f"The figures of {compared.power} first differ from the ledger's in {show_turn(first.turn)}{at}."
     yield from problem_lines(difference.problem for difference in compared.differences[:_DIFFERENCES_SHOWN])
     if more := len(compared.differences[_DIFFERENCES_SHOWN:]):
@@ -130,24 +133,30 @@ def _account_lines(opening: Decimal | None, moves: Sequence["Move"], closing: De
     if opening is not None:
         rows.append(("", "", "", show(opening), "brought forward"))
     for move in moves:
-        entry, month = move.entry, show_turn(move.entry.turn)
+        entry = move.entry
+        month = show_turn(move.entry.turn)
         what = f"{entry.memo} (takes back entry {entry.reverses})" if entry.reverses else entry.memo
         cause = entry.cause.removeprefix(f"{month}, ").removeprefix(month)
-        rows.append(
-            (str(move.number), month, show(move.amount), show(move.balance), what + f"  [{cause}]" * bool(cause))
-        )
+        if cause:
+            what = f"{what}  [{cause}]"
+        rows.append((str(move.number), month, show(move.amount), show(move.balance), what))
         rows += [("", "", "", "", f"  {line}") for line in entry.working.splitlines()]
-    return _table("><>><", [*rows, ("", "", "", show(closing), "closing balance")])
+    return _table([*rows, ("", "", "", show(closing), "closing balance")], figures=[0, 2, 3])
 
 
 def _itemised(amount: Decimal, parts: Mapping[str, Decimal]) -> str:
     return f"{show(amount)} ({', '.join(f'{name} {show(n)}' for name, n in parts.items())})" if parts else show(amount)
 
 
-def _table(alignments: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Never wrapped or cut, so that it can be searched and pasted into a post."""
+def _table(rows: Sequence[Sequence[str]], *, figures: Container[int]) -> Iterator[str]:
+    """Never wrapped or cut, so that it can be searched and pasted into a post. `figures` are set to the right."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        cells = (c + gap if side == "<" else gap + c for c, gap, side in zip(row, gaps, alignments, strict=True))
+        cells = (_padded(cell, widths[at], right=at in figures) for at, cell in enumerate(row))
         yield f"  {'  '.join(cells)}".rstrip()
+
+
+def _padded(cell: str, width: int, *, right: bool) -> str:
+    """The width is a terminal's, in which some characters take two columns and some none."""
+    length = len(cell) + width - cell_len(cell)
+    return cell.rjust(length) if right else cell.ljust(length)

@@ -9,7 +9,8 @@ import typer
 from loe.cli.output import Json, Options, emit
 from loe.rules.problems import Problem, Refused, Unreadable
 
-_HOST, _PORT = "127.0.0.1", 8000
+_HOST = "127.0.0.1"
+_PORT = 8000
 _WEB_EXTRA = ("fastapi", "jinja2", "python_multipart", "uvicorn")
 
 

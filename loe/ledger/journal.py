@@ -172,7 +172,7 @@ def _entry(rows: Sequence[Sequence[Any]]) -> Entry:
         legs = tuple([_posting(*row[8:]) for row in rows])
     except (ArithmeticError, TypeError, ValueError):
         raise damaged(f"the postings of entry {number} cannot be read") from None
-    return Entry(power, turn, memo, legs, cause, working, order, reverses)
+    return Entry(power, turn, memo, legs, cause=cause, working=working, order=order, reverses=reverses)
 
 
 @lru_cache(maxsize=4096)

@@ -34,7 +34,8 @@ _NOT_FOUND = (
 
 def create_app(folder: Path) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.state.site, app.state.links = SiteService(folder), defaultdict(LinkState)
+    app.state.site = SiteService(folder)
+    app.state.links = defaultdict(LinkState)
     for router in (news.router, player.router, moderator.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
@@ -53,13 +54,18 @@ async def _add_headers(request: Request, answer: Callable[[Request], Awaitable[R
 def _explain(request: Request, error: Exception) -> Response:
     """A wrong link gets the very answer that an unknown page does."""
     status: int = HTTPStatus.NOT_FOUND
-    reasons, headers = [_NOT_FOUND], None
+    reasons = [_NOT_FOUND]
+    headers = None
     if isinstance(error, Refused):
-        status, reasons = status_of(error.problems), list(map(str, error.problems))
+        status = status_of(error.problems)
+        reasons = list(map(str, error.problems))
     elif isinstance(error, Unreadable):
-        status, reasons = HTTPStatus.BAD_REQUEST, [str(error)]
+        status = HTTPStatus.BAD_REQUEST
+        reasons = [str(error)]
     elif isinstance(error, HTTPException) and error.status_code != status:
-        status, reasons, headers = error.status_code, [error.detail], error.headers
+        status = error.status_code
+        reasons = [error.detail]
+        headers = error.headers
     response = render(request, "error.html", status, reasons=reasons, back=getattr(request.state, "home", ""))
     response.headers.update(headers or {})
     return response

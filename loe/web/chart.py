@@ -7,7 +7,10 @@ from typing import NamedTuple
 from loe.reports.budget import Flow
 from loe.rules.amounts import ZERO
 
-_WIDTH, _TOP, _BOTTOM, _DIGIT = 420, 10, 150, 7
+_WIDTH = 420
+_TOP = 10
+_BOTTOM = 150
+_DIGIT_WIDTH = 7
 _MOST_STEPS = 5
 
 
@@ -31,7 +34,8 @@ class Chart(NamedTuple):
 
 
 def bar_chart(flow: Flow, turns: range) -> Chart:
-    low, high = min(ZERO, *flow.closings), max(ZERO, *flow.closings)
+    low = min(ZERO, *flow.closings)
+    high = max(ZERO, *flow.closings)
     step = _round_step((high - low) / _MOST_STEPS or Decimal(1))
     first = math.floor(low / step)
     figures = [step * n for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
@@ -39,10 +43,17 @@ def bar_chart(flow: Flow, turns: range) -> Chart:
     def y(value: Decimal) -> float:
         return round(_BOTTOM - float((value - figures[0]) / (figures[-1] - figures[0])) * (_BOTTOM - _TOP), 1)
 
-    left = _DIGIT * (1 + max(len(f"{figure:,f}") for figure in figures))
+    left = _DIGIT_WIDTH * (1 + max(len(f"{figure:,f}") for figure in figures))
     slot = (_WIDTH - left) / len(turns)
     bars = [
-        Bar(turn, value, round(left + slot * (n + 0.15), 1), y(max(value, ZERO)), slot * 0.7, abs(y(value) - y(ZERO)))
+        Bar(
+            turn=turn,
+            value=value,
+            x=round(left + slot * (n + 0.15), 1),
+            y=y(max(value, ZERO)),
+            width=slot * 0.7,
+            height=abs(y(value) - y(ZERO)),
+        )
         for n, (turn, value) in enumerate(zip(turns, flow.closings, strict=True))
     ]
     return Chart(left, {figure: y(figure) for figure in figures}, bars)

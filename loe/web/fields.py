@@ -22,7 +22,8 @@ class Field(NamedTuple):
 
 
 def order_fields(orders: OpenMonth, cells: Mapping[str, str]) -> list[Field]:
-    power, situation = orders.power_view.power, orders.power_view.situation
+    power = orders.power_view.power
+    situation = orders.power_view.situation
     others = [name for name, id in situation.powers.items() if id != power.id]
     own = {
         "Mage": power.mage_names(),
@@ -34,12 +35,12 @@ def order_fields(orders: OpenMonth, cells: Mapping[str, str]) -> list[Field]:
     }
     return [
         Field(
-            column.name,
-            column.help,
-            cells.get(column.name, ""),
-            own.get(column.name, list(column.choices)),
-            _actions_using(column.name),
-            _helps(column.name),
+            name=column.name,
+            help=column.help,
+            value=cells.get(column.name, ""),
+            suggestions=own.get(column.name, list(column.choices)),
+            actions=_actions_using(column.name),
+            helps=_helps(column.name),
         )
         for column in COLUMNS
     ]

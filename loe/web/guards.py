@@ -24,7 +24,8 @@ class RateLimiter:
     """At most so many requests in any stretch of so many seconds."""
 
     def __init__(self, most: int, seconds: int) -> None:
-        self._times, self._seconds = deque[float](maxlen=most), seconds
+        self._times = deque[float](maxlen=most)
+        self._seconds = seconds
 
     def spend(self) -> None:
         now = monotonic()
@@ -61,7 +62,8 @@ def check_origin(request: Request) -> None:
 
 def bounded(request: Request) -> Request:
     """The same request, which stops being read once its body passes the limit, whatever length it declared."""
-    too_large, received = HTTPException(413, TOO_LARGE), 0
+    too_large = HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, TOO_LARGE)
+    received = 0
     if int(request.headers.get("content-length", 0)) > _BODY_BYTES:
         raise too_large
 

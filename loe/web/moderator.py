@@ -20,13 +20,16 @@ def _decide(
     visit: Visit,
     form: PostedForm,
     use_case: Callable[[MonthBoundCampaign], Outcome[Any]],
-    told: str,
-    then: str,
-    retry: Callable[[Visit], Response],
     *,
+    told: str,
+    then: str = "",
+    retry: Callable[[Visit], Response],
     in_full: bool = False,
 ) -> Response:
-    """`in_full` also shows the lines in which the use case tells what it did."""
+    """Says `told` on the page `then`, or shows `retry` with the refusal.
+
+    `in_full` also shows the lines in which the use case tells what it did.
+    """
 
     def act() -> Done:
         outcome = use_case(ModeratorService(visit.site).campaign_at(form.turn))
@@ -43,20 +46,21 @@ def this_month(visit: Visiting) -> Response:
 @router.post("/deadline")
 def deadline(visit: Visiting, form: Posted) -> Response:
     told = "The deadline is set."
-    return _decide(visit, form, lambda game: game.set_deadline(form.text("deadline")), told, "", this_month)
+    return _decide(visit, form, lambda game: game.set_deadline(form.text("deadline")), told=told, retry=this_month)
 
 
 @router.post("/announce")
 def announce(visit: Visiting, form: Posted) -> Response:
     told = "It will be in the news when the month is run."
-    return _decide(visit, form, lambda game: game.announce(form.text("news")), told, "", this_month)
+    return _decide(visit, form, lambda game: game.announce(form.text("news")), told=told, retry=this_month)
 
 
 @router.post("/pass")
 def pass_power(visit: Visiting, form: Posted) -> Response:
-    power, reason = form.text("power"), form.text("reason")
+    power = form.text("power")
+    reason = form.text("reason")
     told = f"{power} is passed for the month."
-    return _decide(visit, form, lambda game: game.pass_power(power, reason), told, "", this_month)
+    return _decide(visit, form, lambda game: game.pass_power(power, reason), told=told, retry=this_month)
 
 
 @router.get("/preview")
@@ -76,7 +80,12 @@ def rule(visit: Visiting, form: Posted) -> Response:
     question, answer, reason, price = map(form.text, ("question", "answer", "reason", "price"))
     told = f"Your ruling is stored: {answer or 'price'}."
     return _decide(
-        visit, form, lambda game: game.rule(question, answer, reason, price=price), told, "/rulings", rulings
+        visit,
+        form,
+        lambda game: game.rule(question, answer, reason, price=price),
+        told=told,
+        then="/rulings",
+        retry=rulings,
     )
 
 
@@ -94,23 +103,25 @@ def event(visit: Visiting, form: Posted) -> Response:
         return game.event(power, kind, subject, detail, reason=reason, after_orders=later)
 
     told = "The event will happen after the month's orders." if later else "The event has happened."
-    return _decide(visit, form, enter, told, "/events", events, in_full=True)
+    return _decide(visit, form, enter, told=told, then="/events", retry=events, in_full=True)
 
 
 @router.post("/withdraw")
 def withdraw(visit: Visiting, form: Posted) -> Response:
     cells = map(form.text, ("Power", "Event", "Subject", "Detail"))
-    return _decide(visit, form, lambda game: game.withdraw_event(*cells), "It is withdrawn.", "/events", events)
+    return _decide(
+        visit, form, lambda game: game.withdraw_event(*cells), told="It is withdrawn.", then="/events", retry=events
+    )
 
 
 @router.post("/places")
 def place(visit: Visiting, form: Posted) -> Response:
     name, weave, jamming, reason = map(form.text, ("place", "weave", "jamming", "why"))
 
-    def chart(game: MonthBoundCampaign) -> Outcome[list[str]]:
+    def set_place(game: MonthBoundCampaign) -> Outcome[list[str]]:
         return game.place(name, weave=weave, jamming=jamming, reason=reason)
 
-    return _decide(visit, form, chart, "The place is recorded.", "/events", events, in_full=True)
+    return _decide(visit, form, set_place, told="The place is recorded.", then="/events", retry=events, in_full=True)
 
 
 @router.get("/run")
@@ -120,20 +131,23 @@ def confirm_run(visit: Visiting) -> Response:
 
 @router.post("/run")
 def run(visit: Visiting, form: Posted) -> Response:
-    told, allow_missing = f"{show_turn(form.turn)} has been run.", bool(form.text("allow_missing"))
+    told = f"{show_turn(form.turn)} has been run."
+    allow_missing = bool(form.text("allow_missing"))
 
     # A stale page is not offered the next month's button in place of its own.
     def retry(visit: Visit) -> Response:
         return this_month(visit) if visit.problems[0].code == "wrong-turn" else confirm_run(visit)
 
-    return _decide(visit, form, lambda game: game.turn(allow_missing=allow_missing), told, "/results", retry)
+    return _decide(
+        visit, form, lambda game: game.turn(allow_missing=allow_missing), told=told, then="/results", retry=retry
+    )
 
 
 @router.get("/undo")
 def confirm_undo(visit: Visiting) -> Response:
     view = ModeratorService(visit.site).briefing()
     world = view.subject.world
-    early = [power.name for power in world.playing if world.submission(power).orders]
+    early = [power.name for power in world.playing if world.submission(power).is_sent]
     return visit.page("moderator/undo.html", view, early=early)
 
 
@@ -145,7 +159,8 @@ def undo(visit: Visiting, form: Posted) -> Response:
     def retry(visit: Visit) -> Response:
         return this_month(visit) if visit.problems[0].code == "wrong-turn" else confirm_undo(visit)
 
-    return _decide(visit, form, take_back, f"{show_turn(form.turn - 1)} is undone, and open again.", "", retry)
+    told = f"{show_turn(form.turn - 1)} is undone, and open again."
+    return _decide(visit, form, take_back, told=told, retry=retry)
 
 
 @router.get("/results")

@@ -1,14 +1,14 @@
 """Where an export goes. It appears whole or not at all, and replaces nothing but an earlier export."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from secrets import token_hex
 from typing import TextIO
 
 from loe.campaign.books.dialects import Beancount, Dialect, Ledger
 from loe.campaign.books.journals import HEADING, JournalWriter
 from loe.campaign.books.postings import CSV_HEADING, write_csv
+from loe.campaign.disk import drafting
 from loe.campaign.folder import Folder
 from loe.campaign.publishing import output
 from loe.ledger.database import DATABASE
@@ -23,7 +23,8 @@ def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, u
     if format not in _FORMATS:
         raise Refused(Problem("unreadable", unknown("format", format, _FORMATS)))
     with folder.unit_of_work() as uow:
-        power, turn = uow.power(name, retired_too=True) if name else None, uow.world.turn
+        power = uow.power(name, retired_too=True) if name else None
+        turn = uow.world.turn
         file_name = f"ledger-{output.month_tag(turn)}.{format}"
         if power:
             workbook = output.file_names(uow.world.powers.values(), turn)[power.id]
@@ -69,15 +70,8 @@ def _is_export(path: Path) -> bool:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[TextIO]:
-    draft = path.with_name(f".{token_hex(4)}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        draft.replace(path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    with drafting(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield file
 
 
 @contextmanager

@@ -56,31 +56,33 @@ class GeodeTrail(Struct, frozen=True):
 
     @property
     def held(self) -> Decimal:
-        return _sum(hoard.held for hoard in self.powers.values())
+        return _sum(holding.held for holding in self.powers.values())
 
     @property
     def problems(self) -> list[Problem]:
-        remaining, found = self.entered - self.left, self.held + self.in_transit
+        remaining = self.entered - self.left
+        found = self.held + self.in_transit
         message = f"the entries leave {show(remaining)} Geodes and the powers have {show(found)}; run loe audit"
         return [] if remaining == found else [Problem("balance-differs", message)]
 
 
 def geode_trail(uow: UnitOfWork) -> GeodeTrail:
     powers = uow.world.powers.values()
-    hoards = {power.name: GeodeHolding(power.balance(GEODES)) for power in powers}
+    holdings = {power.name: GeodeHolding(power.balance(GEODES)) for power in powers}
     balances = defaultdict[str, Decimal](Decimal)
     outside: list[tuple[str, Decimal]] = []
     sent: dict[str, tuple[str, int]] = {}
     transfers = []
     for name, line in named_lines(uow, None, undone=False):
-        entry, hoard = line.entry, hoards[name]
+        entry = line.entry
+        holding = holdings[name]
         gains = [(p.account, -p.amount) for p in entry.postings if p.resource == GEODES]
         for account, gain in gains:
             if account is Account.HOLDINGS:
                 balances[name] -= gain
-                hoard.moves.append(Move(line.number, entry, -gain, balances[name]))
+                holding.moves.append(Move(line.number, entry, -gain, balances[name]))
                 continue
-            hoard.gains[account.value] = hoard.gains.get(account, ZERO) + gain
+            holding.gains[account.value] = holding.gains.get(account, ZERO) + gain
             if account not in _BETWEEN_POWERS:
                 outside.append((account.value, gain))
             elif gain < 0:
@@ -88,13 +90,22 @@ def geode_trail(uow: UnitOfWork) -> GeodeTrail:
             else:
                 sender, number = sent.pop(entry.order, (name, 0))
                 if sender != name:
-                    transfers.append(Transfer(entry.turn, sender, name, gain, account, (number, line.number)))
+                    transfers.append(
+                        Transfer(
+                            turn=entry.turn,
+                            sender=sender,
+                            receiver=name,
+                            amount=gain,
+                            account=account,
+                            entries=(number, line.number),
+                        )
+                    )
     return GeodeTrail(
-        total((account, gain) for account, gain in outside if gain > 0),
-        total((account, -gain) for account, gain in outside if gain < 0),
-        transfers,
-        hoards,
-        _sum(parcel.amounts.get(GEODES, ZERO) for power in powers for parcel in power.log.parcels),
+        sources=total((account, gain) for account, gain in outside if gain > 0),
+        sinks=total((account, -gain) for account, gain in outside if gain < 0),
+        transfers=transfers,
+        powers=holdings,
+        in_transit=_sum(parcel.amounts.get(GEODES, ZERO) for power in powers for parcel in power.log.parcels),
     )
 
 

@@ -34,7 +34,7 @@ class PostingRow(NamedTuple):
     undone: bool
 
 
-CSV_HEADING = "\ufeff" + ",".join(PostingRow._fields) + "\r\n"
+CSV_HEADING = f"\ufeff{','.join(PostingRow._fields)}\r\n"
 """Without the byte order mark, Excel does not read a file as UTF-8."""
 
 
@@ -49,11 +49,24 @@ def named_lines(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Iterat
 
 def posting_rows(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Iterator[PostingRow]:
     for name, line in named_lines(uow, power, undone=undone):
-        e = line.entry
-        year, month = year_of(e.turn), month_of(e.turn)
-        tail = e.memo, e.cause, e.working, e.order, e.reverses, undone and uow.journal.is_undone(line.number)
-        for p in e.postings:
-            yield PostingRow(line.number, year, month, name, p.account.value, p.resource, p.amount, *tail)
+        entry = line.entry
+        is_undone = undone and uow.journal.is_undone(line.number)
+        for posting in entry.postings:
+            yield PostingRow(
+                entry=line.number,
+                year=year_of(entry.turn),
+                month=month_of(entry.turn),
+                power=name,
+                account=posting.account.value,
+                resource=posting.resource,
+                amount=posting.amount,
+                memo=entry.memo,
+                cause=entry.cause,
+                working=entry.working,
+                order=entry.order,
+                reverses=entry.reverses,
+                undone=is_undone,
+            )
 
 
 def posting_frame(uow: UnitOfWork, power: Power | None, *, undone: bool) -> "pandas.DataFrame":

@@ -72,31 +72,38 @@ def compare_statement(
     real = set(unmatched)
     drift = defaultdict[str, Decimal](Decimal)
 
-    def differs(row: Row, column: str, message: str, number: int, name: str, stated: Decimal, ledger: Decimal) -> None:
+    def differs(
+        row: Row, column: str, message: str, *, entry: int, name: str, stated: Decimal, ledger: Decimal
+    ) -> None:
         problem = row.locate(Problem("statement-differs", message, column, found.file, STATEMENT.name))
-        _, turn = dates[min(bisect_left(dates, (number,)), len(dates) - 1)]
-        found.differences.append(Difference(turn, (number,), {name: stated}, {name: ledger}, problem))
+        _, turn = dates[min(bisect_left(dates, (entry,)), len(dates) - 1)]
+        found.differences.append(
+            Difference(turn, (entry,), stated={name: stated}, ledger={name: ledger}, problem=problem)
+        )
 
     for stated in sorted(rows, key=lambda stated: stated.entry):
-        found.count(row := stated.row)
-        key, number = (stated.entry, fold(stated.resource)), stated.entry
+        row = stated.row
+        found.count(row)
+        key = (stated.entry, fold(stated.resource))
+        number = stated.entry
         if key not in unmatched:
             message = f"the books of {power.name} have no entry {number} that moves {stated.resource}"
             message = f"entry {number} is here twice" if key in real else message
-            differs(row, "Entry", message, number, stated.resource, stated.amount, ZERO)
+            differs(row, "Entry", message, entry=number, name=stated.resource, stated=stated.amount, ledger=ZERO)
             continue
         name, move = unmatched.pop(key)
         off = ZERO if stated.balance is None else stated.balance - move.balance
         if stated.amount != move.amount:
             message = f"{show(stated.amount)} {name} here; the ledger has {cite(move)}"
-            differs(row, "Amount", message, number, name, stated.amount, move.amount)
+            differs(row, "Amount", message, entry=number, name=name, stated=stated.amount, ledger=move.amount)
         elif off and off != drift[name]:
             message = (
                 f"{show(move.balance + off)} {name} here, and {show(move.balance)} in the ledger, after {cite(move)}"
             )
-            differs(row, "Balance", message, number, name, move.balance + off, move.balance)
+            differs(row, "Balance", message, entry=number, name=name, stated=move.balance + off, ledger=move.balance)
         drift[name] = off
 
     for name, move in unmatched.values() if whole else ():
         if move.entry.turn >= year_start(moment.turn - 1) and move.number <= moment.entry:
-            differs(Row({}), "", f"there is no {name} row for {cite(move)}", move.number, name, ZERO, move.amount)
+            message = f"there is no {name} row for {cite(move)}"
+            differs(Row({}), "", message, entry=move.number, name=name, stated=ZERO, ledger=move.amount)

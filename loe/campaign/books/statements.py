@@ -39,7 +39,8 @@ def history(uow: UnitOfWork, power: Power) -> dict[str, list[Move]]:
 
 def statement(uow: UnitOfWork, power: Power, resource: str, since: str, until: str) -> Statement:
     """With no resource named, it has a section for each one that was held or moved in those months."""
-    moves, now = history(uow, power), uow.world.turn
+    moves = history(uow, power)
+    now = uow.world.turn
     joined = min((each[0].entry.turn for each in moves.values() if each), default=now)
     try:
         names = [own_resource(power, resource)] if resource else list(moves)

@@ -19,7 +19,8 @@ from loe.rules.text import listing
 
 def replay(uow: UnitOfWork, findings: Findings, progress: Callable[[str, int, int], None]) -> None:
     """Where another version of loe ran the act, a difference is only a warning."""
-    seals, lines = uow.journal.seals(), uow.journal.lines(undone=True)
+    seals = uow.journal.seals()
+    lines = uow.journal.lines(undone=True)
     line = next(lines, None)
     standing: list[Line] = []
     for done, (before, seal) in enumerate(pairwise(seals)):
@@ -44,11 +45,14 @@ def replay(uow: UnitOfWork, findings: Findings, progress: Callable[[str, int, in
 
 def _differences(uow: UnitOfWork, world: World, seal: Seal, kept: list[Line], standing: list[Line]) -> Iterator[str]:
     """`standing` holds the entries so far that no undo has taken back, and is brought up to date."""
-    act, record = uow.act_of(seal), uow.archive.record(seal.record)
+    act = uow.act_of(seal)
+    record = uow.archive.record(seal.record)
     if isinstance(act, Undo):
         first = bisect_right(standing, act.back_to, key=lambda line: line.number)
-        undone, standing[first:] = standing[first:], []
-        world, entries = rewound(uow, act, world), reversals(undone, act)
+        undone = standing[first:]
+        del standing[first:]
+        world = rewound(uow, act, world)
+        entries = reversals(undone, act)
     else:
         standing += kept
         config = GameConfig(uow.archive.get(record.rules, HouseRules), uow.tables_of(world), uow.journal.seed)

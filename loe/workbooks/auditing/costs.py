@@ -45,8 +45,10 @@ def compare_costs(
     for result in results:
         by_words[_words(result.row)].append(result)
     for row in rows:
-        cells, alike = Cells(row), by_words[_words(row)]
-        claimed, match = claimed_cost(cells, power), alike.popleft() if alike else None
+        cells = Cells(row)
+        alike = by_words[_words(row)]
+        claimed = claimed_cost(cells, power)
+        match = alike.popleft() if alike else None
         found.faults += [problem for problem in cells.problems if problem.column == CLAIMED_COST]
         if claimed is None:
             continue
@@ -76,4 +78,6 @@ def _truth(result: Result | None, turn: int, entry: int, *, run: bool) -> str:
         why = "; ".join(problem.message for problem in result.problems) or result.outcome
         return f"this order {'was' if run else 'will be'} refused in {month}, which costs nothing ({why})"
     cost = f"this order {'cost' if run else 'will cost'} {show_amounts(result.cost)} in {month}"
-    return cost + (f", entry {entry}" if entry else "") + (f" ({'; '.join(result.working)})" if result.working else "")
+    if entry:
+        cost = f"{cost}, entry {entry}"
+    return f"{cost} ({'; '.join(result.working)})" if result.working else cost
