@@ -20,6 +20,7 @@ from loe.workbooks.formats import Spreadsheet, open_spreadsheet, read_bytes
 from loe.workbooks.formats.grid import Origin
 from loe.workbooks.formats.spreadsheet import refusing
 from loe.workbooks.layout import SEALS
+from loe.workbooks.mapping import Maps, parse_maps, unused_maps, without_repeats
 from loe.workbooks.reading.posts import open_post, read_post
 from loe.workbooks.reading.proofs import read_dice, read_reported_dice, read_seals
 from loe.workbooks.reading.returned import Header, read_header, read_submission
@@ -57,22 +58,30 @@ class Verification(Struct, frozen=True):
         return sum(map(len, self.labels.values()))
 
 
-def check(path: File, post: File | None = None) -> Check:
+def check(path: File, post: File | None = None, *, mapping: Maps = ()) -> Check:
     """Plays the workbook's orders, and then the post's, on the state that the workbook carries.
 
-    It also compares the player's own figures. Refused if a file as a whole cannot be used.
+    It also compares the player's own figures. `mapping` adds to the maps that the campaign has for the power.
+    Refused if a file as a whole cannot be used.
     """
+    names = parse_maps(mapping)
     book, digest = _open(path)
     power_view = unpack(book)
     power = power_view.power
     situation = power_view.situation
+    book = book.mapped(names).mapped(power.mapping)
+    posted = _open(post) if post else None
+    refuse_if(unused_maps(names, [book, posted[0]] if posted else [book]))
     header = read_header(book, situation.turn)
     refuse_if(header.problems + _disagreements(header, power_view, "workbook"))
     submission, warnings = read_submission(book, digest, power, situation)
     own_rows = submission.rows(power)
-    if post:
-        submission, remarks = _with_post(submission, post, power_view)
+    if posted:
+        post_book, post_digest = posted
+        submission, remarks = _with_post(submission, post_book.mapped(book.mapping), post_digest, power_view)
         warnings = [*(warning for warning in warnings if warning.code != "empty-orders"), *remarks]
+    if not names:
+        warnings = without_repeats(warnings, power)
     preview = preview_month(power, submission, situation, power_view.places)
     warnings += audit_own_figures(book, power, situation.turn, own_rows, preview.report.results)
     notes = post_notes(power, submission, submission.post) if submission.post else ()
@@ -85,10 +94,11 @@ def _open(file: File) -> tuple[Spreadsheet, str]:
     return open_spreadsheet(name, data), sha256(data).hexdigest()
 
 
-def _with_post(submission: Submission, file: File, power_view: PowerView) -> tuple[Submission, list[Problem]]:
+def _with_post(
+    submission: Submission, book: Spreadsheet, digest: str, power_view: PowerView
+) -> tuple[Submission, list[Problem]]:
     power = power_view.power
     situation = power_view.situation
-    book, digest = _open(file)
     post = open_post(book, situation)
     if post is None:
         message = "this is a workbook or a CSV file, not a post; give a post as .txt or .md, or check one file alone"

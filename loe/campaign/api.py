@@ -32,6 +32,7 @@ from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.text import fold, parse_name, tidy
+from loe.workbooks.mapping import Maps, parse_maps
 
 if TYPE_CHECKING:
     import pandas
@@ -85,12 +86,17 @@ class Campaign(UseCaseRunner):
     # The month
 
     def submit(
-        self, files: Iterable[File], *, power: str = "", again: bool = False, add: bool = False
+        self, files: Iterable[File], *, power: str = "", again: bool = False, add: bool = False, mapping: Maps = ()
     ) -> list[checking.Receipt]:
-        """Stores workbooks or posts for the open turn, and checks them. With `add`, they replace nothing."""
+        """Stores workbooks or posts for the open turn, and checks them. With `add`, they replace nothing.
+
+        `mapping` takes a player's own names for columns and sheets to loe's, and is remembered for that power.
+        """
+        names = parse_maps(mapping)
         with self._folder.unit_of_work(write=True) as uow:
             problems: list[Problem] = []
-            taken = submitting.take_orders(uow, open_files(files, problems), problems, power, again=again, add=add)
+            opened = open_files(files, problems)
+            taken = submitting.take_orders(uow, opened, problems, power, again=again, add=add, mapping=names)
             refuse_if(problems)
             return [checking.receipt(uow, each) for each in taken]
 
@@ -102,17 +108,19 @@ class Campaign(UseCaseRunner):
         allow_missing: bool = False,
         turn: str = "",
         again: bool = False,
+        mapping: Maps = (),
     ) -> Outcome[Month]:
         """Takes the players' files and the moderator's workbook, if any, and runs the open month."""
         expected = _turn(turn) if turn else None
+        names = parse_maps(mapping)
         if dry_run:
-            return self._dry_run(files, expected, again=again)
+            return self._dry_run(files, expected, names, again=again)
 
         def run(uow: UnitOfWork) -> Month:
             turning.expect_turn(uow, expected)
             self._progress("Reading orders", 0, 1)
             pool.warm_up(len(uow.world.playing) if self._publish else 0)
-            turning.hand_in(uow, files, again=again)
+            turning.hand_in(uow, files, again=again, mapping=names)
             return turning.run_turn(uow, allow_missing=allow_missing)
 
         running = Problem("busy", "another turn is being run right now; see loe status when it has finished")
@@ -127,14 +135,16 @@ class Campaign(UseCaseRunner):
                     raise Refused(*refusal.problems, *behind) from None
                 if not self._publish or all(problem.code != "ruling-open" for problem in refusal.problems):
                     raise
-                book = self._dry_run(files, expected, again=again).files.moderator
+                book = self._dry_run(files, expected, names, again=again).files.moderator
                 advice = f"answer on the Rulings sheet of {book}, save it, and add it to this command's files"
                 raise Refused(*refusal.problems, Problem("ruling-open", advice)) from None
 
-    def _dry_run(self, files: Sequence[File], expected: int | None, *, again: bool) -> Outcome[Month]:
+    def _dry_run(
+        self, files: Sequence[File], expected: int | None, mapping: dict[str, str], *, again: bool
+    ) -> Outcome[Month]:
         with self._folder.unit_of_work() as uow:
             turning.expect_turn(uow, expected)
-            turning.hand_in(uow, files, again=again)
+            turning.hand_in(uow, files, again=again, mapping=mapping)
             brief, written = output.briefing(uow), Published()
         if self._publish:
             output.write_briefing(self._folder.moderator, brief, written)

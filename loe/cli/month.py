@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from loe.cli.answers import answer
-from loe.cli.output import Json, campaign, emit, problem_lines, progress_bar
+from loe.cli.output import Json, Map, campaign, emit, problem_lines, progress_bar
 from loe.cli.results import flagged, month_json, order_lines, question_json, question_lines
 from loe.engine.model.records import Report
 from loe.rules.amounts import show_amounts, total
@@ -42,6 +42,7 @@ def submit(
         bool, typer.Option("--add", help="Add them to what the power has sent, as for battle orders.")
     ] = False,
     again: Again = False,
+    maps: Map = None,
     markup: Format = Markup.BBCODE,
     as_json: Json = False,
 ) -> None:
@@ -50,7 +51,7 @@ def submit(
     A later file replaces all that came before it, and a later post replaces the earlier post.
     """
     game = campaign()
-    receipts = game.submit(files, power=power, again=again, add=add)
+    receipts = game.submit(files, power=power, again=again, add=add, mapping=maps or ())
     latest = {receipt.power: receipt for receipt in receipts}
     private = {name: "\n".join(_receipt_lines(last, receipts)) for name, last in latest.items()}
     public = {
@@ -96,12 +97,13 @@ def turn(
     ] = False,
     only: Annotated[str, typer.Option("--turn", metavar='"Y1 M3"', help="Only if this is the open turn.")] = "",
     again: Again = False,
+    maps: Map = None,
     as_json: Json = False,
 ) -> None:
     """Submit the files, if any, run the month, and write every power's workbook."""
     with progress_bar() as progress:
         outcome = campaign(progress).turn(
-            files or (), dry_run=dry_run, allow_missing=allow_missing, turn=only, again=again
+            files or (), dry_run=dry_run, allow_missing=allow_missing, turn=only, again=again, mapping=maps or ()
         )
     month = outcome.value
     reports = list(month.reports.values())

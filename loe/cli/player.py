@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from loe.cli.output import Json, emit, problem_lines
+from loe.cli.output import Json, Map, emit, problem_lines
 from loe.cli.results import flagged, month_json, order_lines
 from loe.rules.calendar import show_turn
 
@@ -32,12 +32,13 @@ def check(
     mark: Annotated[
         Path | None, typer.Option(metavar="COPY", help="Write a copy with the problems on their cells.")
     ] = None,
+    maps: Map = None,
     as_json: Json = False,
 ) -> None:
     """Show what the orders in your workbook would do: the statuses and costs that the turn will give."""
     from loe import player
 
-    checked = player.check(file, _standard_input() if str(post) == "-" else post)
+    checked = player.check(file, _standard_input() if str(post) == "-" else post, mapping=maps or ())
     report, questions = checked.prospect.report, checked.prospect.questions
     lines = [f"{checked.power}, {show_turn(checked.turn)}", *order_lines(report, checked.sentences)]
     lines += [f"  {note}" for note in checked.notes]

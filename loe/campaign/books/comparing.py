@@ -84,6 +84,8 @@ def _owner(uow: UnitOfWork, found: Comparison, header: Header) -> Power:
 
 
 def _compare_figures(uow: UnitOfWork, found: Comparison, book: Spreadsheet, header: Header, power: Power) -> None:
+    book = book.mapped(power.mapping)
+
     @cache
     def results(turn: int) -> Sequence[Result] | None:
         return report.results if (report := uow.report(turn, power.id)) else None

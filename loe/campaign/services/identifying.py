@@ -9,8 +9,11 @@ from loe.reports.data import Stamp
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.rows import Row
+from loe.workbooks.formats import Spreadsheet
+from loe.workbooks.layout import MAGES, ORDERS, SPELLBOOK, UNITS
 from loe.workbooks.reading.posts import PostedText, open_post
 from loe.workbooks.reading.returned import Header, read_header
+from loe.workbooks.sheet_names import READ_ME
 
 
 class Identified(NamedTuple):
@@ -25,11 +28,15 @@ class Identified(NamedTuple):
 
 def identify(uow: UnitOfWork, file: Opened, named: str, *, again: bool) -> Identified:
     """`named` is the power that the sender says it is for, if any."""
-    post = open_post(file.book, uow.situation)
-    header = post.header if post else read_header(file.book, uow.world.turn)
+    file = file._replace(book=_with_owners_names(uow, file.book, named))
+    post, header = _opening(uow, file.book)
     refuse_if(header.problems)
+    if not header.name:
+        _refuse_blank_template(file.book)
     kind = "post" if post else "workbook"
     owner = _named_owner(uow, header, named, kind) if named else _stated_owner(uow, file, header, kind)
+    if owner.spellbook or owner.standing or uow.world.submission(owner).is_sent:
+        _refuse_blank_template(file.book)
     if file.digest not in (sent.digest for sent in uow.world.submission(owner).files):
         refuse_if(
             check_turn(uow, header.row, header.turn, kind) or check_stamp(uow, header.row, header.stamp, again=again)
@@ -41,6 +48,39 @@ def identify(uow: UnitOfWork, file: Opened, named: str, *, again: bool) -> Ident
         *map(header.row.locate, uow.situation.short_name_warnings(header.name)),
     ]
     return Identified(file, post, header, owner, warnings)
+
+
+def _opening(uow: UnitOfWork, book: Spreadsheet) -> tuple[PostedText | None, Header]:
+    post = open_post(book, uow.situation)
+    return post, post.header if post else read_header(book, uow.world.turn)
+
+
+def _with_owners_names(uow: UnitOfWork, book: Spreadsheet, named: str) -> Spreadsheet:
+    """The file, read with its power's maps. The label that says whose it is may itself be one of them."""
+    mappers = {power.name: power for power in uow.world.playing if power.mapping}
+    if not mappers:
+        return book
+    if name := named or _opening(uow, book)[1].name:
+        owner = mappers.get(uow.situation.full_name(name) or name)
+        return book.mapped(owner.mapping) if owner else book
+    for power in mappers.values():
+        theirs = book.mapped(power.mapping)
+        if uow.world.find(read_header(theirs).name) is power:
+            return theirs
+    return book
+
+
+def _refuse_blank_template(book: Spreadsheet) -> None:
+    """It would be taken for a pass, and for an empty Spellbook."""
+    if not book.has(READ_ME) or not book.has(ORDERS.name):
+        return
+    tables = (book.table(sheet) for sheet in (ORDERS, SPELLBOOK, MAGES, UNITS))
+    if not any(table and (table.rows or table.problems) for table in tables):
+        message = (
+            "this is the blank template, with no orders in it; send the workbook that you filled in, "
+            "or to pass, the one that the moderator sent with its Orders sheet empty"
+        )
+        raise Refused(Problem("unreadable", message, file=book.name))
 
 
 def _named_owner(uow: UnitOfWork, header: Header, named: str, kind: str) -> Power:

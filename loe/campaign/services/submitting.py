@@ -1,12 +1,13 @@
 """Taking players' orders for the open turn. A file goes one way: it is opened, identified, read and stored."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.campaign.services.identifying import Identified, identify, is_known
 from loe.campaign.services.intake import Opened, collecting
+from loe.campaign.services.remembering import remember
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Submit
 from loe.engine.model.power import Power
@@ -15,6 +16,7 @@ from loe.engine.orders.resending import Resending, without_posts
 from loe.engine.preview import MonthPreview, preview_month
 from loe.reports.data import PowerView
 from loe.rules.problems import Problem
+from loe.workbooks.mapping import unused_maps
 from loe.workbooks.reading.posts import read_post
 from loe.workbooks.reading.returned import read_submission
 
@@ -35,15 +37,20 @@ def take_orders(
     *,
     again: bool = False,
     add: bool = False,
+    mapping: Mapping[str, str] | None = None,
 ) -> list[Taken]:
     """Stores the files' orders, or adds their problems to the list.
 
     Posts are read last, so that a power's post and its workbook both count in whichever order they are given.
     """
+    mapping = mapping or {}
+    if not problems:
+        problems += unused_maps(mapping, [file.book for file in files])
     identified: list[Identified] = []
     for file in files:
         with collecting(problems):
-            identified.append(identify(uow, file, power, again=again))
+            mapped = file._replace(book=file.book.mapped(mapping))
+            identified.append(identify(uow, mapped, power, again=again))
     identified.sort(key=lambda each: each.post is not None)
     if not add:
         _warn_of_doubles(uow, identified)
@@ -54,6 +61,7 @@ def take_orders(
         with collecting(problems):
             before = submissions.get(each.owner.id) or uow.world.submission(each.owner)
             new, warnings = _read(uow, each, before if add else without_posts(before))
+            warnings = remember(uow, each.owner, each.file.book, mapping, warnings)
             resending = Resending(each.owner, uow.situation, before, each.file.name)
             after = submissions[each.owner.id] = _combined(resending, new, add=add)
             sent = next(sent for sent in reversed(after.files) if sent.digest == each.file.digest)

@@ -1,6 +1,6 @@
 """Running a month, and settling a battle phase before it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from loe.campaign.services.intake import File, collecting, open_files
 from loe.campaign.services.moderating import apply_workbook
@@ -15,18 +15,23 @@ from loe.engine.phases.month import Month, settle_phase, unanswered
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import fold, nearest
+from loe.workbooks.mapping import uses
 
 
-def hand_in(uow: UnitOfWork, files: Iterable[File], *, again: bool, add: bool = False) -> None:
+def hand_in(
+    uow: UnitOfWork, files: Iterable[File], *, again: bool, add: bool = False, mapping: Mapping[str, str] | None = None
+) -> None:
     """Players' files first, so that the moderator's workbook is checked against their orders.
 
-    A file that was submitted already is left alone, and so does not replace what was added after it.
+    A file that was submitted already is left alone, and so does not replace what was added after it, unless a map
+    changes how it is read.
     """
     problems = list(_lost_categories(uow))
     opened = open_files(files, problems)
     stored = {sent.digest for each in uow.world.inbox.submissions.values() for sent in each.main_files}
+    stored -= {file.digest for file in opened if any(uses(file.book, theirs) for theirs in mapping or {})}
     players = [file for file in opened if not file.is_moderators and file.digest not in stored]
-    for taken in take_orders(uow, players, problems, again=again, add=add):
+    for taken in take_orders(uow, players, problems, again=again, add=add, mapping=mapping):
         uow.warnings += taken.warnings
     for file in (file for file in opened if file.is_moderators):
         with collecting(problems):

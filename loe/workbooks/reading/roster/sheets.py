@@ -15,7 +15,7 @@ from loe.rules.problems import Problem
 from loe.rules.rows import Cells
 from loe.rules.text import fold, parse_name, plural
 from loe.workbooks.formats import Spreadsheet
-from loe.workbooks.layout import BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, POWER_SHEETS, SPELLBOOK, UNITS
+from loe.workbooks.layout import BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
 from loe.workbooks.reading.roster.budget import budget_lines, read_budget, remark_on_resources
 from loe.workbooks.reading.roster.castings import casting_lines, read_castings
 from loe.workbooks.reading.roster.claims import keep_claims
@@ -45,7 +45,7 @@ def read_roster(
     """
     reading = Reading(book, rules, turn, before)
     power = reading.power
-    reading.warnings += book.near_misses(sheet.name for sheet in POWER_SHEETS)
+    reading.warnings += book.unread_sheets()
     if not book.has(POWER.name):
         cause = "a CSV file holds only orders" if book.is_csv else "this workbook has no Power sheet"
         message = f"{cause}; a power needs a workbook with its Name on a sheet called Power, as in loe's template"
