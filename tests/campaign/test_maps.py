@@ -68,11 +68,12 @@ def test_sheets_are_named_mapped_and_silenced(game):
     assert [(warning["code"], warning["sheet"]) for warning in answer["warnings"]] == [("unread", "Lore")]
 
 
-def test_a_map_given_at_import_reads_the_power_and_its_later_files(game):
-    file = game.file(workbook("Tarn", Budget=[{"Resource": "Ether", "Hoard": 7}], Lore=[{"Age": 3}]))
-    assert codes(game.run("import", file, "--map", "Hoard=Balance")["warnings"]) == ["unread"]
-    assert game.power("Tarn")["balances"]["Ether"] == 7
-    assert codes(game.run("import", "--update", file)["warnings"]) == []
+def test_a_remembered_map_may_be_what_says_whose_the_file_is(game):
+    def sent(order):
+        return edited(game.orders("Vael", [order]), lambda book: book["Power"].cell(1, 1, "Banner"))
+
+    game.run("submit", sent(CAST), "--map", "Banner=Name")
+    assert cost(game.run("submit", sent(CAST | {"AoE": "III"}))) == CLASS_III
 
 
 @pytest.mark.slow

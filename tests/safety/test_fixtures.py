@@ -77,7 +77,7 @@ def test_kept_workbooks_are_checked_and_taken_and_the_game_goes_on(loe, old, kep
     assert loe("verify", kept / "player.xlsx")["problems"] == []
     assert old.run("audit", kept / "player.xlsx")["problems"] == []
     assert {"Ether": 3} in [order["cost"] for order in loe("check", player)["orders"]]
-    old.run("submit", player)
+    assert "unread" not in codes(old.run("submit", player)["warnings"])
     old.run("turn", moderator)
     after = balances(old)
     assert (after["Vael"]["Ether"], after["Ond"]["Ether"], after["Ond"]["Geodes"]) == (36 - 3 + 2, 21 + 5, 1)

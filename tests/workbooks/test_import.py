@@ -110,8 +110,8 @@ def test_the_blank_template_lacks_only_a_name(empty, loe, tmp_path):
 
 def test_a_sheet_or_column_that_nearly_matches_is_a_warning(game):
     answer = game.join("Vael", Mages=[ASH | {"Upkep": 3, "Horse": "Dob"}], Unit=[GUARD], Lore=[{"Age": 3}])
-    assert codes(answer["warnings"]) == ["unknown-sheet", "unknown-column", "unread"]
-    assert places(answer["warnings"]) == [("Unit", None), ("Mages", "D1"), ("Mages", "E1")]
+    assert codes(answer["warnings"]) == ["unknown-sheet", "unread", "unknown-column", "unread"]
+    assert places(answer["warnings"]) == [("Unit", None), ("Lore", None), ("Mages", "D1"), ("Mages", "E1")]
 
 
 def test_a_near_miss_is_shown_with_the_refusal_that_it_may_have_caused(empty):

@@ -17,7 +17,7 @@ from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, parse_name, parse_yes_no
 from loe.workbooks.formats import Spreadsheet
-from loe.workbooks.layout import BUDGET, MAGES, ORDERS, POWER, POWER_SHEETS, SPELLBOOK, UNITS
+from loe.workbooks.layout import BUDGET, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
 from loe.workbooks.reading.roster.claims import keep_claims
 from loe.workbooks.reading.roster.reading import Reading
 from loe.workbooks.reading.roster.sheets import read_holdings, read_levels
@@ -64,9 +64,12 @@ def read_submission(
     book: Spreadsheet, digest: str, power: Power, situation: Situation, baseline: Power | None = None
 ) -> tuple[Submission, list[Problem]]:
     """The submission and its warnings. `baseline` is the power as it was when the workbook was written."""
-    warnings = book.near_misses(sheet.name for sheet in POWER_SHEETS)
+    warnings = book.unread_sheets()
     if not (orders := book.table(ORDERS)):
-        message = "this workbook has no Orders sheet; add one (an empty one is a pass), or correct its name"
+        message = (
+            "this workbook has no Orders sheet; add one (an empty one is a pass), or correct its name, "
+            'or say which it is with --map "YOURS=Orders"'
+        )
         raise Refused(Problem("unreadable", message, file=book.name), *(w for w in warnings if "Orders," in w.message))
     if orders.problems:
         raise Refused(*orders.problems, *orders.warnings)
@@ -99,7 +102,8 @@ def read_submission(
 
 def read_spells(book: Spreadsheet, power: Power, situation: Situation) -> dict[str, Spell]:
     """The power's spellbook as it would be once this workbook was sent."""
-    read_spellbook(reading := Reading(book, situation.rules, situation.turn))
+    reading = Reading(book.mapped(power.mapping), situation.rules, situation.turn)
+    read_spellbook(reading)
     spells = _spellbook(reading, power)
     return power.spellbook if spells is None else {fold(spell.name): spell for spell in spells}
 
