@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from msgspec import Struct, field
 
+from loe.engine.model.records import Release
 from loe.engine.model.submission import Submission
 from loe.engine.orders.resending import Resending
 from loe.engine.preview import MonthPreview, preview_month
@@ -52,6 +53,7 @@ class Verification(Struct, frozen=True):
 
     labels: dict[str, list[int]]
     problems: list[Problem]
+    warnings: list[Problem]
 
     @property
     def dice(self) -> int:
@@ -155,20 +157,37 @@ def verify(path: Path, *against: Path) -> Verification:
 
     If the month was undone, each of its secrets was promised by a workbook of its own.
     """
-    from loe.workbooks.verifying import check_complete, check_dice, check_promise, check_seals
+    from loe.workbooks import verifying
 
     book = _sealed(path)
-    (dice, unread_dice), (seals, unread_seals) = read_dice(book), read_seals(book)
-    problems = [*unread_seals, *unread_dice, *check_seals(seals), *check_dice(dice, seals)]
-    problems = problems or list(check_complete(dice, read_reported_dice(book)))
+    dice, unread_dice = read_dice(book)
+    seals, unread_seals = read_seals(book)
+    problems = [*unread_seals, *unread_dice, *verifying.check_seals(seals), *verifying.check_dice(dice, seals)]
+    problems = problems or list(verifying.check_complete(dice, read_reported_dice(book)))
+    warnings = []
+    try:
+        problems = problems or list(verifying.check_counts(dice, unpack(book).dice, book.name))
+    except Refused:
+        message = "its hidden sheet cannot be read, so dice that were deleted from both Results and Dice would not show"
+        warnings.append(Problem("no-state", message, file=book.name))
     if against:
         earlier = [(other.name, *read_seals(_sealed(other))) for other in against]
         unread = [problem for _, _, faults in earlier for problem in faults]
-        problems += unread or check_promise(dice, seals, [(file, promised) for file, promised, _ in earlier])
+        problems += unread or verifying.check_promise(dice, seals, [(file, promised) for file, promised, _ in earlier])
+    if against and not problems:
+        warnings += verifying.check_ordered(dice, _ordered_releases(against[-1]), against[-1].name)
     labels: dict[str, list[int]] = {}
     for die in dice:
         labels.setdefault(die.label, []).append(die.face)
-    return Verification(labels, problems)
+    return Verification(labels, problems, warnings)
+
+
+def _ordered_releases(path: Path) -> tuple[Release, ...]:
+    """None if the workbook cannot be checked: its Seals sheet is all that verifying needs."""
+    try:
+        return check(path).prospect.report.releases
+    except Refused:
+        return ()
 
 
 def _sealed(path: Path) -> Spreadsheet:

@@ -202,7 +202,7 @@ def test_honest_dice_are_verified(books, loe):
 
 
 def test_a_workbook_with_no_dice_yet_has_nothing_to_fault(books, loe):
-    assert loe("verify", books[0]) == {"problems": [], "dice": 0, "labels": {}}
+    assert loe("verify", books[0]) == {"problems": [], "warnings": [], "dice": 0, "labels": {}}
 
 
 @pytest.mark.parametrize(
@@ -231,6 +231,33 @@ def test_deleting_all_of_a_castings_dice_is_caught_on_the_results_sheet(books, l
     assert (problem["code"], problem["sheet"]) == ("missing-dice", "Results")
     problems = loe("verify", edited(books[1], lambda book: book.remove(book["Dice"])), exits=1)["problems"]
     assert codes(problems) == ["missing-dice"] * len(ORDERS)
+
+
+def delete_first_castings_dice(book):
+    first = book["Dice"]["A2"].value
+    book["Dice"].delete_rows(2, sum(cell.value == first for cell in book["Dice"]["A"]))
+    row = next(row for row in book["Results"] if any("To check them" in str(cell.value) for cell in row))
+    for each in row:
+        each.value = None
+
+
+def test_deleting_a_castings_rows_from_both_results_and_dice_is_caught(books, loe):
+    cut = edited(books[1], delete_first_castings_dice)
+    [problem] = loe("verify", cut, "--against", books[0], exits=1)["problems"]
+    assert (problem["code"], problem["sheet"]) == ("missing-dice", "Dice")
+    assert "mage=wren" in problem["message"]
+
+
+def test_with_the_hidden_sheet_gone_too_the_players_own_orders_show_what_is_missing(books, loe, tmp_path):
+    def delete(book):
+        delete_first_castings_dice(book)
+        book.remove(book[carried.SHEET_NAME])
+
+    ordered = tmp_path / "ordered.xlsx"
+    ordered.write_bytes(filled(books[0].read_bytes(), Orders=ORDERS))
+    assert loe("verify", books[1], "--against", ordered)["warnings"] == []
+    warnings = loe("verify", edited(books[1], delete), "--against", ordered)["warnings"]
+    assert codes(warnings) == ["no-state", "unrolled-order"]
 
 
 def test_a_month_rolled_again_with_a_new_secret_is_caught_only_against_the_earlier_workbook(books, loe, tmp_path):

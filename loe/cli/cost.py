@@ -74,7 +74,7 @@ def spell(
     quote = quote_spell(used, area, given.get("rank", parse_rank, None), free, doomsday=doomsday)
     _refuse_faults(given, "Magic")
 
-    risk: dict[str, Fraction] = {}
+    odds: dict[str, Fraction] = {}
     chart: list[str] = []
     if power_view:
         from loe.cli.dice import bar_chart
@@ -85,14 +85,15 @@ def spell(
             power_view.power, power_view.situation, power_view.places, caster, used, area, doomsday=doomsday
         )
         free = caster.free_aoe
+        odds = risk.odds if risk else {}
         chart = (
-            [f"The risk for {caster.name}:", *bar_chart(risk), surroundings(power_view.places, caster)]
+            [f"The risk for {caster.name}:", *bar_chart(risk.in_words), surroundings(power_view.places, caster)]
             if risk
             else [f"{caster.name} has no module, and runs no risk."]
         )
     level = casting_level(used)
     major = is_major(level, area, free_classes(used, free, doomsday=doomsday), rules, doomsday=doomsday)
-    extra = {"level": level, "major": major} | ({"risk": {name: str(p) for name, p in risk.items()}} if mage else {})
+    extra = {"level": level, "major": major} | ({"risk": {name: str(p) for name, p in odds.items()}} if mage else {})
     busy = [problem for problem in quote.problems if problem.code == "mage-busy"]  # the price holds for a later month
     quote = replace(quote, problems=tuple(problem for problem in quote.problems if problem not in busy))
     _present(quote, as_json, extra, [f"  a {'major' if major else 'minor'} casting", *chart], busy)

@@ -80,12 +80,15 @@ def odds(module: ModuleName, pairs: Pairs = None, explain: Explain = False, as_j
         _list_inputs(name, as_json)
         return
     chances = standalone.odds(name, pairs or [], house_rules())
-    emit(as_json, {"outcomes": {outcome: str(chance) for outcome, chance in chances.items()}}, bar_chart(chances))
+    words = standalone.meanings(name, pairs or [], house_rules())
+    data = {"outcomes": {outcome: str(chance) for outcome, chance in chances.items()}}
+    emit(as_json, data, bar_chart({words[outcome]: chance for outcome, chance in chances.items()}))
 
 
 def bar_chart(odds: dict[str, Fraction]) -> list[str]:
     """A line for each outcome. Whatever can happen has a bar, and its exact fraction unless that is very long."""
-    width, lines = max(map(len, odds), default=0), []
+    width = max(map(len, odds), default=0)
+    lines = []
     for outcome, chance in odds.items():
         bar = "#" * max(round(chance * BAR_WIDTH), chance > 0)
         exact = str(chance) if 0 < chance < 1 and chance.denominator < LONGEST_DENOMINATOR else ""
@@ -104,8 +107,11 @@ def _dice_lines(rolls: list[Roll]) -> list[str]:
 
 def _list_inputs(module: str, as_json: bool) -> None:
     system = find_module(module)
-    inputs, defaults = inputs_of(system.terms), defaults_of(system.terms)
-    width, lines, data = max(map(len, inputs), default=0), [system.title], {}
+    inputs = inputs_of(system.terms)
+    defaults = defaults_of(system.terms)
+    width = max(map(len, inputs), default=0)
+    lines = [system.title]
+    data = {}
     for name, spec in inputs.items():
         default = "" if defaults.get(name) is None else show_value(defaults[name])
         data[name] = {"meaning": spec.meaning, "values": spec.values, "default": default}

@@ -71,7 +71,13 @@ def verify(
 
     verified = player.verify(file, *against or ())
     lines = problem_lines(verified.problems) or _assurance(verified, promised=bool(against))
-    emit(as_json, {"dice": verified.dice, "labels": verified.labels, "problems": verified.problems}, lines)
+    data = {
+        "dice": verified.dice,
+        "labels": verified.labels,
+        "problems": verified.problems,
+        "warnings": verified.warnings,
+    }
+    emit(as_json, data, [*lines, *problem_lines(verified.warnings, "warning")])
     if verified.problems:
         raise typer.Exit(1)
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from loe.cli.output import numbers, problem_lines
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Release, Report, Result
-from loe.modules.chances import percent
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import month_of, year_of
 from loe.rules.problems import Problem
@@ -67,6 +66,7 @@ def _release_json(power: str, release: Release) -> dict[str, Any]:
         "outcome": release.outcome,
         "dice": [roll.face for roll in release.rolls],
         "odds": {outcome: str(chance) for outcome, chance in release.odds.items()},
+        "odds_are_estimates": release.odds_are_estimates,
     }
 
 
@@ -106,8 +106,7 @@ def order_lines(
         yield "  No orders."
     for release in report.releases:
         if release.odds:
-            chances = ", ".join(f"{outcome} {percent(chance)}" for outcome, chance in release.odds.items())
-            yield f"  Risk of {release.casting.name} by {release.casting.mage} ({release.module}): {chances}"
+            yield f"  Risk of {release.casting.name} by {release.casting.mage} ({release.module}): {release.risk}"
     yield f"  After the month: {show_amounts(report.balances)}"
 
 

@@ -35,11 +35,18 @@ class MonthPreview(Struct, frozen=True):
         return arrears + unpaid
 
 
+def for_player(power: Power) -> Power:
+    """A copy without what only the moderator is told."""
+    power = power.copy()
+    power.log.notices = [notice for notice in power.log.notices if notice.is_for_player]
+    return power
+
+
 def preview_month(
     power: Power, submission: Submission, situation: Situation, places: Mapping[str, Place] | None
 ) -> MonthPreview:
     """The open month, on a copy of the power. Given the places, each release shows its odds."""
-    power = power.copy()
+    power = for_player(power)
     power.unposted.clear()
     world = World(situation.turn, {power.id: power}, places=dict(places or {}))
     questions = plan(power, submission, situation)

@@ -27,6 +27,7 @@ CATASTROPHIC = 5
 HIGHEST_HIT = 9
 MATERIALS = {"vial": 1, "pouch": 3, "crate": 6, "stockpile": 9}
 TRIGGERS = ("spell", "somamantic", "antimagic", "source", "material", "crafting", "named")
+CASTINGS = ("spell", "somamantic", "source")
 CASTERS_PICK = ("positive", "chaotic", "negative")
 MODERATORS_PICK = ("chaotic", "negative", "positive")
 
@@ -133,6 +134,11 @@ class Aethyr(Module[Check, Settings, Bridge, Spent]):
             faults.append(f"trigger={terms.trigger} needs {needed}; add {needed}= and its value")
         if faults:
             raise Unreadable(". ".join(faults))
+
+    def other_meanings(self, terms: Check) -> Mapping[str, str]:
+        if terms.trigger in CASTINGS:
+            return {}
+        return {"none": "no surge"} | {severity: f"a {severity} surge" for severity in SEVERITIES[1:]}
 
     def roll(self, terms: Check, dice: Dice, tables: Tables) -> Resolution:
         outcome, text, _ = _surge(terms, dice, tables)

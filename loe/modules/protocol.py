@@ -119,6 +119,10 @@ class Module(ABC, Generic[Terms, Settings, Bridge, State]):
     def check(self, terms: Terms) -> None:
         """Raises Unreadable for typed inputs that do not go together."""
 
+    def other_meanings(self, terms: Terms) -> Mapping[str, str]:
+        """In place of `meanings`, for a roll that is not a casting."""
+        return {}
+
     def odds(self, terms: Terms) -> Odds:
         return enumerate_odds(lambda dice: self.roll(terms, dice, {}).outcome)
 

@@ -5,6 +5,7 @@ few of them. Past that only the likeliest are, and her odds from then on are mar
 """
 
 from collections import Counter
+from collections.abc import Container
 from fractions import Fraction
 from math import gcd, lcm
 from typing import NamedTuple, TypeVar
@@ -12,8 +13,8 @@ from typing import NamedTuple, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.modules.attached import Attachment, odds, outcomes, sequels
-from loe.modules.chances import Odds
+from loe.modules.attached import Attachment, meaning, odds, outcomes, sequels
+from loe.modules.chances import Odds, percent
 from loe.modules.protocol import Memory, Scene, Sequel
 from loe.modules.registry import find_module
 from loe.rules.house import HouseRules
@@ -30,8 +31,19 @@ Key = TypeVar("Key")
 
 
 class Risk(Struct, frozen=True):
+    """The odds of one release, by the module's codes for its outcomes."""
+
+    module: str
     odds: Odds
     is_estimate: bool = False
+
+    @property
+    def in_words(self) -> Odds:
+        return {meaning(self.module, outcome): chance for outcome, chance in self.odds.items()}
+
+    def __str__(self) -> str:
+        chances = ", ".join(f"{words} {percent(chance)}" for words, chance in self.in_words.items())
+        return f"{chances} (an estimate)" if self.is_estimate else chances
 
 
 class Condition(NamedTuple):
@@ -68,17 +80,22 @@ class _Case(Struct):
 
 
 class RiskTracker:
-    """Is told one power's releases in the order in which they will be rolled."""
+    """Is told one power's releases in the order in which they will be rolled.
 
-    def __init__(self, rules: HouseRules) -> None:
+    The mages `in_doubt` may release something that it is not told of, so their odds are only estimates.
+    """
+
+    def __init__(self, rules: HouseRules, in_doubt: Container[str] = ()) -> None:
         self._rules = rules
+        self._in_doubt = in_doubt
         self._courses: dict[str, _Course] = {}
         self._cases: dict[tuple[str, Condition], _Case] = {}
 
     def risk(self, mage: str, memory: Memory, step: Step) -> Risk:
         """`memory` is hers before any release that is still to be rolled, and the scene counts all those as working."""
-        if not find_module(step.attachment.module).follows_earlier:
-            return Risk(odds(step.attachment, step.scene, memory, self._rules))
+        module = step.attachment.module
+        if not find_module(module).follows_earlier:
+            return Risk(module, odds(step.attachment, step.scene, memory, self._rules))
         course = self._courses.setdefault(mage, _Course({Condition(tuple(memory.items())): 1}))
         if course.latest:
             self._advance(course, course.latest)
@@ -86,10 +103,9 @@ class RiskTracker:
 
         cases = self._cases_of(step, course)
         ways = _mixed([(weight, cases[condition].odds) for condition, weight in course.weights.items()])
-        module = step.attachment.module
         total = ways.total()
         chances = {outcome: Fraction(ways[outcome], total) for outcome in outcomes(module) if ways[outcome]}
-        return as_estimate(module, chances) if course.is_estimate else Risk(chances)
+        return _estimate(module, chances) if course.is_estimate or mage in self._in_doubt else Risk(module, chances)
 
     def _cases_of(self, step: Step, course: _Course) -> dict[Condition, _Case]:
         name = repr(step)
@@ -118,12 +134,13 @@ class RiskTracker:
         course.is_estimate |= len(kept) < len(weights) or excess > 0
 
 
-def as_estimate(module: str, chances: Odds) -> Risk:
+def _estimate(module: str, chances: Odds) -> Risk:
     """In millionths that sum to 1. An estimate rules nothing out, so every outcome gets at least one."""
     millionths = {outcome: max(1, round(chances.get(outcome, 0) * MILLION)) for outcome in outcomes(module)}
     likeliest = max(millionths, key=millionths.__getitem__)
     millionths[likeliest] += MILLION - sum(millionths.values())
-    return Risk({outcome: Fraction(count, MILLION) for outcome, count in millionths.items()}, is_estimate=True)
+    rounded = {outcome: Fraction(count, MILLION) for outcome, count in millionths.items()}
+    return Risk(module, rounded, is_estimate=True)
 
 
 def _mixed(parts: list[tuple[int, dict[Key, Fraction]]]) -> Counter[Key]:

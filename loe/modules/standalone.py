@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from loe.modules.attached import bridge_numbers
+from loe.modules.attached import bridge_numbers, meaning
 from loe.modules.chances import Odds
 from loe.modules.dice import Dice
 from loe.modules.inputs import inputs_of, read, split_pairs
@@ -22,6 +22,13 @@ def odds(module: str, pairs: Sequence[str], rules: HouseRules) -> Odds:
     """Every outcome of the module, in its order, even those that cannot happen."""
     system = find_module(module)
     return dict.fromkeys(system.outcomes, Fraction(0)) | system.odds(_terms(module, pairs, rules))
+
+
+def meanings(module: str, pairs: Sequence[str], rules: HouseRules) -> dict[str, str]:
+    """Each outcome in plain words."""
+    system = find_module(module)
+    usual = {outcome: meaning(module, outcome) for outcome in system.outcomes}
+    return {**usual, **system.other_meanings(_terms(module, pairs, rules))}
 
 
 def _terms(module: str, pairs: Iterable[str], rules: HouseRules) -> Any:

@@ -124,6 +124,9 @@ class Wild(Module[Spell, Settings, Bridge, Strain]):
         if terms.action != "concentrate" and terms.damage:
             raise Unreadable("damage only counts with action=concentrate; add that, or leave damage out")
 
+    def other_meanings(self, terms: Spell) -> Mapping[str, str]:
+        return {"success": "holds", "failure": "breaks"} if terms.action == "concentrate" else {}
+
     def roll(self, terms: Spell, dice: Dice, tables: Tables) -> Resolution:
         match terms.action:
             case "end":

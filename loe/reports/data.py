@@ -41,6 +41,8 @@ class PowerView(Struct, frozen=True):
     situation: Situation = field(name="setting")
     places: dict[str, Place] = field(default_factory=dict)
     """Only those where it has a mage or a unit."""
+    dice: dict[str, int] = field(default_factory=dict)
+    """In a workbook, how many dice were rolled last month under each label, so that `verify` misses none."""
 
 
 class WorkbookData(Struct, frozen=True):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from fractions import Fraction
 
 from msgspec import Struct
 
@@ -63,15 +62,7 @@ def imminent_releases(data: ModeratorData) -> list[UpcomingRelease]:
 def prospects(release: Release) -> str:
     """What is known already of how a release goes, and its odds."""
     known = release.verdict in ("countered", "weakened") or release.jammed or release.text or not release.resolved
-    odds = ", ".join(f"{outcome} {_percent(chance)}" for outcome, chance in release.odds.items() if chance)
-    return joined(str(release) if known else "", f"{release.module}: {odds}" if odds else "")
-
-
-def _percent(chance: Fraction) -> str:
-    """Never rounded to a certainty."""
-    if 0 < min(chance, 1 - chance) < Fraction(1, 1000):
-        return "under 0.1%" if chance < Fraction(1, 2) else "over 99.9%"
-    return f"{round(float(chance) * 100, 1):g}%"
+    return joined(str(release) if known else "", f"{release.module}: {release.risk}" if release.odds else "")
 
 
 def warnings_of(data: ModeratorData) -> list[MonthWarning]:

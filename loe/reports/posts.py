@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from loe.engine.model.holdings import Casting, Form
 from loe.engine.model.records import Release
 from loe.engine.model.world import World
+from loe.modules.attached import meaning
 from loe.rules.area import CLASSES
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
@@ -69,13 +70,9 @@ def _seen(casting: Casting) -> str:
 
 def _fate(release: Release) -> str:
     """The module's own account is for the player alone: it tells what the mage has left."""
-    failed = ", and it fails" if release.fails else ""
-    return str(
-        replace(
-            release,
-            text=f"The {release.module} roll: {release.outcome}{failed}." if release.rolls or release.fails else "",
-        )
-    )
+    is_told = release.rolls or release.fails
+    text = f"The {release.module} roll: {meaning(release.module, release.outcome)}." if is_told else ""
+    return str(replace(release, text=text))
 
 
 def _dice(release: Release) -> str:

@@ -21,7 +21,6 @@ _MOST_LINES = 12
 """Of orders that went well, and of releases. The Results sheet has them all."""
 _MOST_BALANCE_COLUMNS = 5
 _STATUS_LABELS = {Status.RULING: "awaiting a ruling", Status.SCHEDULED: "held for later"}
-_NOTICE_LABELS = {"": "News", "module": "For the moderator"}
 
 
 def summary_of(data: WorkbookData, previews: Sequence[MonthPreview]) -> Document:
@@ -155,7 +154,7 @@ def _troubled_orders(results: Iterable[Result]) -> Iterator[Paragraph]:
 def _notices(notices: Iterable[Notice]) -> Iterator[Paragraph]:
     for notice in sorted(notices, key=lambda notice: not notice.code):
         tone = Tone.CAUTION if notice.code else Tone.PLAIN
-        yield Paragraph(_NOTICE_LABELS.get(notice.code, "Warning"), notice.text, tone)
+        yield Paragraph("Warning" if notice.code else "News", notice.text, tone)
 
 
 def _other_orders(results: Iterable[Result]) -> Iterator[Block]:

@@ -153,7 +153,16 @@ def spell(visit: Visiting, mage: str = "", magic: str = "", aoe: str = "", dooms
     area = cells.get("AoE", parse_aoe, 0)
     visit.problems = cells.problems
     if caster and used and not cells.problems:
-        quote, risk = try_spell(own.power, own.situation, own.places, caster, used, area, doomsday=bool(doomsday))
+        quote, risk = try_spell(
+            own.power,
+            own.situation,
+            own.places,
+            caster,
+            used,
+            area,
+            doomsday=bool(doomsday),
+            orders=view.subject.submission,
+        )
         trial = (caster, quote, risk, surroundings(own.places, caster))
     classes = {name: people_covered(n) for n, name in enumerate(CLASSES)}
     return visit.page("player/spell.html", view, trial=trial, classes=classes)

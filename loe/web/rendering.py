@@ -52,8 +52,9 @@ def explained(problem: Problem) -> str:
 def by_odds(releases: Iterable[Release]) -> list[list[Release]]:
     """Together, those that share a name, a mage, a place and the odds."""
     alike = defaultdict(list)
-    for r in releases:
-        alike[r.casting.name, r.casting.mage, r.casting.place, tuple(r.odds.items())].append(r)
+    for release in releases:
+        casting = release.casting
+        alike[casting.name, casting.mage, casting.place, str(release.risk)].append(release)
     return list(alike.values())
 
 

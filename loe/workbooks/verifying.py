@@ -1,13 +1,15 @@
 """Checking a workbook's dice with nothing but the workbook, and the one that asked for the orders."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from loe.engine.model.records import Release
 from loe.modules.dice import commitment, derive
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
 from loe.rules.rows import Row
-from loe.rules.text import fold, listing
+from loe.rules.text import fold, listing, plural
+from loe.workbooks.layout import DICE
 from loe.workbooks.reading.proofs import Die, SealedSecret, show_dice
 
 _ASK = "ask the moderator for the workbook as loe wrote it"
@@ -63,6 +65,29 @@ def check_complete(dice: Sequence[Die], reported: Iterable[tuple[str, Row]]) -> 
         if listed[text] < 0:
             message = f"the Dice sheet lacks these dice, so its rows were deleted or this cell was changed; {_ASK}"
             yield _at(row, "Working", "missing-dice", message)
+
+
+def check_counts(dice: Sequence[Die], rolled: Mapping[str, int], file: str) -> Iterator[Problem]:
+    """`rolled` is the hidden sheet's count for each label, which deleting rows of the other sheets leaves as it was."""
+    listed = Counter(fold(die.label) for die in dice)
+    for label, count in rolled.items():
+        if listed[fold(label)] < count:
+            lacking = plural(count - listed[fold(label)], "row")
+            message = f"it lacks {lacking} for the label '{label}', so dice were deleted; {_ASK}"
+            yield Problem("missing-dice", message, file=file, sheet=DICE.name)
+
+
+def check_ordered(dice: Sequence[Die], releases: Iterable[Release], file: str) -> Iterator[Problem]:
+    """Warns of each release in that file's orders that could not be resolved without dice, and has none."""
+    listed = {fold(die.label) for die in dice}
+    for release in releases:
+        needs_dice = len(release.odds) > 1 and not release.odds_are_estimates
+        if needs_dice and fold(release.casting.label) not in listed:
+            message = (
+                f"its orders call for dice with the label '{release.casting.label}', and there are none; unless you "
+                "changed that order or the Results sheet says why it did not run, ask the moderator"
+            )
+            yield Problem("unrolled-order", message, file=file)
 
 
 def _face(die: Die, label: str) -> int:

@@ -213,12 +213,6 @@ def test_the_summary_s_balances_show_a_resource_that_moves_but_ends_each_month_a
         assert ("PP" in resources, "Research" in resources) == (True, False)
 
 
-def test_a_module_s_flag_is_labelled_as_the_moderator_s():
-    game = Game()
-    game.world.powers[1].tell("decide who comes looking", "module")
-    assert "For the moderator | decide who comes looking" in words(game.workbook(), "Summary")
-
-
 def test_an_offer_that_came_back_cost_nothing():
     offer = {"Action": "trade", "Target": "Orm", "Amount": "2 Ether", "For": "1 Geode"}
     data = Game(power(), power("Orm")).run(offer, BLAST).workbook()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from loe.campaign.disk import drafting
 from loe.campaign.folder import Folder
@@ -58,15 +59,16 @@ def workbook_data(uow: UnitOfWork, powers: Sequence[Power], last: Month | None =
 
     def data(power: Power) -> WorkbookData:
         moved = ((name, -amount) for line in lines[power.id] for name, amount in line.entry.change.items())
+        report = last.reports.get(power.id) if last else None
         return WorkbookData(
-            power_view(uow, power),
-            uow.stamp,
-            world.commitment(uow.journal.seed, power.id),
-            since,
-            total([*power.balances.items(), *moved]),
-            lines[power.id],
-            last.reports.get(power.id) if last else None,
-            world.inbox.submissions.get(power.id),
+            power_view=replace(power_view(uow, power), dice=report.dice_counts if report else {}),
+            stamp=uow.stamp,
+            commitment=world.commitment(uow.journal.seed, power.id),
+            since=since,
+            brought_forward=total([*power.balances.items(), *moved]),
+            lines=lines[power.id],
+            report=report.for_player() if report else None,
+            submission=world.inbox.submissions.get(power.id),
         )
 
     return [data(power) for power in powers]

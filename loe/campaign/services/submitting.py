@@ -13,7 +13,7 @@ from loe.engine.acts import Submit
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Sent, Submission
 from loe.engine.orders.resending import Resending, without_posts
-from loe.engine.preview import MonthPreview, preview_month
+from loe.engine.preview import MonthPreview, for_player, preview_month
 from loe.reports.data import PowerView
 from loe.rules.problems import Problem
 from loe.workbooks.mapping import unused_maps
@@ -118,7 +118,7 @@ def _store(uow: UnitOfWork, files: Sequence[Opened], submissions: dict[int, Subm
 def power_view(uow: UnitOfWork, power: Power) -> PowerView:
     """All that the power may know. Rulings are left out: they are keyed by question and not by power."""
     places = {key: uow.world.places[key] for key in sorted(power.whereabouts & uow.world.places.keys())}
-    return PowerView(power, replace(uow.situation, rulings={}), places)
+    return PowerView(for_player(power), replace(uow.situation, rulings={}), places)
 
 
 def check_orders(uow: UnitOfWork, power: Power) -> MonthPreview:

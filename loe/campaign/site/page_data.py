@@ -20,6 +20,8 @@ class PageData(Struct, Generic[T], frozen=True):
     deadline: str
     subject: T
     power: str = ""
+    commitment: str = ""
+    """The SHA-256 of that power's secret for the open month."""
 
 
 class PastMonth(Struct, Generic[T], frozen=True):

@@ -1,6 +1,7 @@
 """The use cases of a power's link."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from msgspec import Struct
@@ -82,7 +83,7 @@ class PlayerService:
         return self._page(_workbook_data)
 
     def results(self, turn: int | None = None) -> PageData[PastMonth[Report]]:
-        return self._page(lambda uow, power: past_month(uow, turn, lambda chosen: uow.report(chosen, power.id)))
+        return self._page(lambda uow, power: past_month(uow, turn, partial(_report, uow, power)))
 
     def workbook(self) -> Upload:
         from loe.workbooks.writing import power_workbook
@@ -112,7 +113,13 @@ class PlayerService:
     def _page(self, read: Callable[[UnitOfWork, Power], T]) -> PageData[T]:
         with self._site.folder.unit_of_work() as uow:
             power = linked_power(uow, self._id)
-            return page_data(uow, read(uow, power), power.name)
+            page = page_data(uow, read(uow, power), power.name)
+            return replace(page, commitment=uow.world.commitment(uow.journal.seed, power.id))
+
+
+def _report(uow: UnitOfWork, power: Power, turn: int) -> Report | None:
+    report = uow.report(turn, power.id)
+    return report.for_player() if report else None
 
 
 def _workbook_data(uow: UnitOfWork, power: Power) -> WorkbookData:

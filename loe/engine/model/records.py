@@ -5,10 +5,12 @@ from enum import StrEnum
 from fractions import Fraction
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from loe.engine.model.holdings import Batch, Casting, Unit
 from loe.engine.model.questions import Question
 from loe.modules.dice import Roll
+from loe.modules.risk import Risk
 from loe.rules.amounts import ZERO, Amounts, total
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting
@@ -42,11 +44,19 @@ class Line(Struct, frozen=True, array_like=True):
     entry: Entry
 
 
+MODULE_ADVICE = "module"
+"""The code of what a module's result asks of the moderator, which no player is shown."""
+
+
 class Notice(Struct, frozen=True, omit_defaults=True):
     """A sentence for the player. One with a code is a warning, which the moderator sees too."""
 
     text: str
     code: str = ""
+
+    @property
+    def is_for_player(self) -> bool:
+        return self.code != MODULE_ADVICE
 
 
 class Status(StrEnum):
@@ -130,6 +140,11 @@ class Release(Struct, frozen=True, omit_defaults=True):
     """In place of dice, in a check or a dry run."""
     unaided: bool = False
     """An activation that names no mage, which leaves the one who laid it free in that phase."""
+    odds_are_estimates: bool = False
+
+    @property
+    def risk(self) -> Risk:
+        return Risk(self.module, self.odds, is_estimate=self.odds_are_estimates)
 
     @property
     def spoiled(self) -> bool:
@@ -204,3 +219,11 @@ class Report(Struct, frozen=True, omit_defaults=True):
     releases: tuple[Release, ...] = ()
     secrets: tuple[str, ...] = ()
     """The month's dice secrets, now public: one, and one more for each time that it was undone."""
+
+    @property
+    def dice_counts(self) -> dict[str, int]:
+        """How many dice were rolled under each label."""
+        return {release.casting.label: len(release.rolls) for release in self.releases if release.rolls}
+
+    def for_player(self) -> "Report":
+        return replace(self, notices=tuple(notice for notice in self.notices if notice.is_for_player))

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.power import Power
-from loe.engine.model.records import Release
+from loe.engine.model.records import MODULE_ADVICE, Release
 from loe.engine.model.world import GameConfig, World
-from loe.modules.attached import odds, resolve
+from loe.modules.attached import resolve
 from loe.modules.dice import SecretDice
 from loe.modules.protocol import Scene
+from loe.modules.risk import RiskTracker, Step
 from loe.rules.area import people_covered
 from loe.rules.calendar import WEEKS_PER_MONTH, first_week, show_turn
 from loe.rules.text import fold
@@ -93,6 +94,7 @@ class _Roller:
         self.rolled_before = {label: n for n, labels in enumerate(world.spent_secrets(power.id)) for label in labels}
         self.latest = {r.casting.mage: r.week for r in sorted(power.log.releases, key=lambda r: r.week) if r.module}
         pending = {release.casting.number for release in power.log.releases if not release.resolved}
+        self.risks = RiskTracker(config.rules, in_doubt=_may_fire(power))
         self.sustained = defaultdict[str, Sustained](Sustained)
         for casting in power.castings.values():
             if casting.state is State.ACTIVE and casting.number not in pending:
@@ -106,8 +108,17 @@ class _Roller:
         week = self.latest[mage.name] = max(_week(release, self.world.turn), self.latest.get(mage.name, 0))
         scene = scene_of(release, mage, week, self.world, self.sustained[mage.name])
         if not self.secrets:
-            chances = odds(mage.module, scene, mage.memory, self.config.rules)
-            release = replace(release, week=week, module=mage.module.module, odds=chances)
+            lasts = not release.spoiled
+            step = Step(
+                mage.module,
+                scene,
+                is_enchantment=lasts and casting.form is Form.ENCHANTMENT,
+                is_summoning=lasts and casting.form is Form.SUMMONING,
+            )
+            risk = self.risks.risk(mage.name, mage.memory, step)
+            release = replace(
+                release, week=week, module=risk.module, odds=risk.odds, odds_are_estimates=risk.is_estimate
+            )
         else:
             secret = self.rolled_before.get(casting.label, len(self.secrets) - 1)
             dice = SecretDice(self.secrets[secret], casting.label)
@@ -115,7 +126,7 @@ class _Roller:
             if result.memory != mage.memory:
                 power.put(replace(mage, memory=result.memory))
             for flag in result.flags:
-                power.tell(f"{mage.name}, releasing {casting.name}: {flag}", "module")
+                power.tell(f"{mage.name}, releasing {casting.name}: {flag}", MODULE_ADVICE)
             release = replace(release, week=week, module=mage.module.module, rolls=tuple(dice.rolls), secret=secret)
             release = replace(release, outcome=result.outcome, fails=result.fails, text=result.text, news=result.news)
             if result.news:
@@ -125,6 +136,12 @@ class _Roller:
         if casting.form is not Form.SPELL and not release.spoiled:
             self.sustained[mage.name].add(casting)
         return release
+
+
+def _may_fire(power: Power) -> set[str]:
+    """The mages who hold a stored effect ready, and would roll for it if it met a casting."""
+    stored = {casting.number for casting in power.castings.values() if casting.state is State.STORED}
+    return {mage for watch in power.log.watches if watch.casting in stored for mage in watch.mages}
 
 
 def scene_of(release: Release, mage: Mage, week: int, world: World, sustained: Sustained) -> Scene:
