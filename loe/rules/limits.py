@@ -4,6 +4,8 @@ FILE_BYTES = 10_000_000
 UNPACKED_BYTES = 50_000_000
 ROWS = 5_000
 """Filled rows on one sheet that loe reads."""
+REPORT_ROWS = 500_000
+"""Filled rows on a sheet that loe wrote, such as a year's Statement."""
 COLUMNS = 200
 MARKUP = 300_000
 """Lines, marks and the runs of words between them, in one post or page."""

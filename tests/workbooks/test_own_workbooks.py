@@ -19,16 +19,17 @@ from tests.workbooks.saved import HEADER, parts, read, xlsx
 def game(tmp_path):
     game = Game(tmp_path / "game")
     choir = {"Name": "Choir", "Rank": "Master", "Magic": "D4", "Count": 1000, "Module": "isil"}
-    game.join("Vael", Budget=[{"Resource": "Ether", "Balance": 100_000}], Mages=[choir])
+    game.join("Vael", Budget=[{"Resource": "Ether", "Balance": 100_000}], Mages=[choir, choir | {"Name": "Chorus"}])
     return game
 
 
 @pytest.mark.slow
-def test_the_dice_of_five_thousand_castings_are_verified(game):
+def test_the_dice_of_six_thousand_castings_are_verified(game):
     cast = {"Action": "cast", "Mage": "Choir", "Magic": "D4", "Quantity": 1000}
-    book = sent_out(game.turn(Vael=[cast | {"Target": target} for target in "ABCDE"]))
+    orders = [cast | {"Mage": mage, "Target": target} for mage in ("Choir", "Chorus") for target in "ABC"]
+    book = sent_out(game.turn(Vael=orders))
     answer = run_loe("verify", book)
-    assert len(answer["labels"]) == 5000
+    assert len(answer["labels"]) == 6000
     assert answer["dice"] > limits.ROWS
     assert not game.run("audit", book)["problems"]
 

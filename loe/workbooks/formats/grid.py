@@ -20,9 +20,6 @@ TITLE_ROWS = 50
 """How many filled rows are searched for the header."""
 TOO_WIDE = f"this sheet has over {limits.COLUMNS} filled columns, the most that loe reads; delete some"
 
-REPORT_ROWS = 500_000
-"""Filled rows on a sheet that loe wrote, such as a year's Statement."""
-
 _ERROR = re.compile(
     r"#[¡¿]?[^\W\d_]{3,}[!?]|#[¡¿]?\w+/0!"  # In any language: #REF!, #BEZUG!, #¿NOMBRE?, #DIV/0!
     r"|#(?:N/A|NV|N/B|N/D|N/V|I/T|Н/Д)|#{4,}"  # noqa: RUF001 - "Not available" has no mark, nor has a narrow column.
@@ -81,7 +78,7 @@ def is_report(sheet: str) -> bool:
 
 
 def check_length(rows: int, sheet: str) -> None:
-    most = REPORT_ROWS if is_report(sheet) else limits.ROWS
+    most = limits.REPORT_ROWS if is_report(sheet) else limits.ROWS
     if rows > most:
         raise Unreadable(f"this sheet has over {most:,} filled rows, the most that loe reads; delete some")
 
