@@ -1,6 +1,7 @@
 """What a receipt says of the orders sent, and the receipt for a post that is safe to paste into its thread."""
 
 from collections import Counter, defaultdict, deque
+from collections.abc import Mapping
 from decimal import Decimal
 
 from loe.engine.model.power import Power
@@ -46,17 +47,22 @@ def post_notes(power: Power, submission: Submission, post: Sent) -> tuple[str, .
     return tuple(notes)
 
 
-def public_receipt(power: Power, submission: Submission, situation: Situation, post: Sent) -> Post:
+def public_receipt(
+    power: Power, submission: Submission, situation: Situation, post: Sent, sentences: Mapping[str, str]
+) -> Post:
     """Each of the post's own lines, whether it is accepted, and its price.
 
     A reason, an outcome or a warning may tell of balances, mages or other orders, so none is given. Nor is a price
     that would be different if the power were rich, as an instalment's is.
+
+    `sentences` are any that have been worked out already, by the ids of their results.
     """
     results = _results(power.copy(), submission, situation, post)
     if_rich = _results(_made_rich(power), submission, situation, post)
     lines = [(cancel.line, f"{cancel.text}: accepted") for cancel in post.cancels]
     for row, result, rich_result in zip(post.rows, results, if_rich, strict=True):
-        lines.append((row.number, f"{sentence(row.cells)}: {_fate(row, result, rich_result)}"))
+        said = sentences.get(result.id) if result and result.row.cells == row.cells else None
+        lines.append((row.number, f"{said or sentence(row.cells)}: {_fate(row, result, rich_result)}"))
     items = tuple(f"Line {number}: {text}" for number, text in sorted(lines, key=lambda line: line[0]))
     title = f"Receipt for {power.name}, {show_turn(situation.turn)} ({post.digest[:12]})"
     return Post(title, items or ("No orders were found in the post.",))

@@ -1,5 +1,7 @@
 """What a power may know of its open month: the check of its orders, and their receipts."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct, field
 
 from loe.campaign.services.submitting import Taken, check_orders
@@ -34,6 +36,7 @@ def receipt(uow: UnitOfWork, taken: Taken) -> Receipt:
     sent = taken.sent
     submission = uow.world.submission(power)
     preview = check_orders(uow, power)
+    sentences = sentences_of(preview, uow.situation)
     return Receipt(
         power=power.name,
         turn=uow.world.turn,
@@ -41,15 +44,17 @@ def receipt(uow: UnitOfWork, taken: Taken) -> Receipt:
         digest=sent.digest,
         prospect=preview,
         warnings=taken.warnings,
-        sentences=sentences_of(preview, uow.situation),
+        sentences=sentences,
         notes=post_notes(power, submission, sent) if sent.is_post else (),
-        public=thread_receipt(uow, power, sent),
+        public=thread_receipt(uow, power, sent, sentences),
     )
 
 
-def thread_receipt(uow: UnitOfWork, power: Power, sent: Sent | None) -> Post | None:
+def thread_receipt(
+    uow: UnitOfWork, power: Power, sent: Sent | None, sentences: Mapping[str, str] | None = None
+) -> Post | None:
     """None unless it is a post that still counts."""
     submission = uow.world.submission(power)
     if sent and sent.is_post and sent in submission.files:
-        return public_receipt(power, submission, uow.situation, sent)
+        return public_receipt(power, submission, uow.situation, sent, sentences or {})
     return None

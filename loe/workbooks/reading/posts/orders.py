@@ -23,8 +23,9 @@ from loe.workbooks.formats.table import read_table
 from loe.workbooks.formats.unread import quoted
 from loe.workbooks.layout import ORDERS
 from loe.workbooks.reading.posts.opening import PostedText, line_row
-from loe.workbooks.reading.posts.sections import CANCEL, is_heading, is_orders_title, titled_lines
+from loe.workbooks.reading.posts.sections import is_heading, is_orders_title, titled_lines
 
+_CANCEL = re.compile(r"cancel\b[: ]*", re.IGNORECASE)
 _ROW_NUMBER = re.compile(r"\d+")
 
 
@@ -54,7 +55,7 @@ class _PostReading:
         self._canceller = Canceller(power, situation, earlier, self._sentences)
 
     def read(self, post: PostedText) -> None:
-        titled = set(titled_lines(post))
+        titled = set(titled_lines(post, self._is_order))
         has_code = any(line.code for line in post.lines)
         for table, group in groupby(post.lines, key=lambda line: line.table):
             lines = [line for line in group if line not in post.titles]
@@ -83,13 +84,13 @@ class _PostReading:
                 )
             return
         self._warn_of_struck_words(line)
-        if cancel := CANCEL.match(line.text):
+        if cancel := _CANCEL.match(line.text):
             self._cancel(line, line.text[cancel.end() :])
         else:
             self._add(line.number, self._sentences.read(line.text))
 
     def _is_order(self, line: Line) -> bool:
-        return bool(CANCEL.match(line.text)) or "Action" in self._sentences.read(line.text).cells
+        return bool(_CANCEL.match(line.text)) or "Action" in self._sentences.read(line.text).cells
 
     def _cancel(self, line: Line, what: str) -> None:
         text = line.text[: limits.TEXT_LENGTH]

@@ -1,7 +1,7 @@
 """Where in a post the orders are: its code blocks, and whatever is under the title Orders."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from loe.workbooks.formats.markup import Line
 from loe.workbooks.reading.posts.opening import PostedText
@@ -9,18 +9,18 @@ from loe.workbooks.reading.posts.opening import PostedText
 _NAMES_ORDERS = re.compile(r"\borders\b", re.IGNORECASE)
 _ONLY_ORDERS = re.compile(r"\W*(?:(?:my|our|the) )?orders\W*", re.IGNORECASE)
 _MOST_TITLE_WORDS = 8
-CANCEL = re.compile(r"cancel\b[: ]*", re.IGNORECASE)
+_MOST_HEADING_WORDS = 4
 
 
-def titled_lines(post: PostedText) -> Iterator[Line]:
+def titled_lines(post: PostedText, is_order: Callable[[Line], bool]) -> Iterator[Line]:
     """Those in a spoiler titled Orders, or from an Orders heading to the next heading that is not below it."""
     title: Line | None = None
     has_body = False
     for line in post.lines:
-        if is_orders_title(line, post):
+        if is_orders_title(line, post) and not is_order(line):
             title = line
             has_body = False
-        elif title and has_body and line not in post.titles and _ends(title, line):
+        elif title and has_body and line not in post.titles and _ends(title, line) and not is_order(line):
             title = None
         elif line not in post.titles:
             has_body = True
@@ -29,15 +29,19 @@ def titled_lines(post: PostedText) -> Iterator[Line]:
 
 
 def is_orders_title(line: Line, post: PostedText) -> bool:
-    if line.table or line.struck or CANCEL.match(line.text) or not _NAMES_ORDERS.search(line.text):
+    if line.table or line.struck or not _NAMES_ORDERS.search(line.text):
         return False
-    is_set_off = is_heading(line) or line.text.endswith(":")
+    is_set_off = bool(line.heading) or _is_bold_line(line) or line.text.endswith(":")
     is_short = line in post.titles or len(line.text.split()) <= _MOST_TITLE_WORDS
     return bool(_ONLY_ORDERS.fullmatch(line.text)) or (is_set_off and is_short)
 
 
 def is_heading(line: Line) -> bool:
-    return bool(line.heading) or (line.bold and not line.item and not line.table)
+    return bool(line.heading) or (_is_bold_line(line) and len(line.text.split()) <= _MOST_HEADING_WORDS)
+
+
+def _is_bold_line(line: Line) -> bool:
+    return line.bold and not line.item and not line.table
 
 
 def _ends(title: Line, line: Line) -> bool:
