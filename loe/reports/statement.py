@@ -1,13 +1,15 @@
 """Every movement of the year, traced to its turn and its cause."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from loe.engine.model.records import Entry
+from loe.engine.model.records import Entry, Line
 from loe.reports.data import WorkbookData
 from loe.rules.amounts import ZERO
+from loe.rules.calendar import show_turn
 from loe.rules.quote import Account
 
 
@@ -30,7 +32,7 @@ def movements(data: WorkbookData) -> Iterator[Movement]:
     for resource, balance in balances.items():
         if balance:
             yield Movement(turn=data.since, resource=resource, balance=balance, what="brought forward")
-    for line in data.lines:
+    for line in traced(data.lines):
         entry = line.entry
         what = f"{entry.memo} (takes back entry {entry.reverses})" if entry.reverses else entry.memo
         for resource, amount in entry.change.items():
@@ -46,6 +48,20 @@ def movements(data: WorkbookData) -> Iterator[Movement]:
                 cause=entry.cause,
                 working=entry.working,
             )
+
+
+def traced(lines: Iterable[Line]) -> Iterator[Line]:
+    """One power's lines. An entry that an order leads to with only the month for its cause is made to name the order.
+
+    That is the return of an offer that no trade matched.
+    """
+    first_entries: dict[str, Entry] = {}
+    for line in lines:
+        entry = line.entry
+        first = first_entries.setdefault(entry.order, entry) if entry.order else entry
+        if first is not entry and entry.cause == show_turn(entry.turn):
+            entry = replace(entry, memo=f"{entry.memo} ({first.memo})", cause=first.cause)
+        yield Line(line.number, entry)
 
 
 def _other_accounts(entry: Entry, resource: str) -> str:

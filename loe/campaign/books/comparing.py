@@ -47,25 +47,27 @@ def compare(uow: UnitOfWork, book: Spreadsheet) -> Comparison:
 def _check_stamp(uow: UnitOfWork, found: Comparison, row: Row, stamp: Stamp | None) -> None:
     if not stamp:
         return
-    journal, found.entry = uow.journal, stamp.entry
+    journal = uow.journal
+    found.entry = stamp.entry
     if stamp.campaign != journal.identity:
         found.stamp = "foreign"
-        code, message = "other-campaign", "this workbook is from another campaign; audit it in that campaign's folder"
+        code = "other-campaign"
+        message = "this workbook is from another campaign; audit it in that campaign's folder"
     elif not is_known(uow, stamp):
         found.stamp = "differs"
         now = f"the ledger ends at entry {journal.head}" if stamp.entry > journal.head else "its hash is another now"
-        code, message = (
-            "chain-differs",
+        code = "chain-differs"
+        message = (
             f"this workbook was written at entry {stamp.entry}, and {now}: unless this cell was edited, the ledger has "
-            "been rebuilt or brought back from an older backup; audit older workbooks to find the last that holds",
+            "been rebuilt or brought back from an older backup; audit older workbooks to find the last that holds"
         )
     elif journal.is_undone(stamp.entry):
         found.stamp = "superseded"
         undo = next(seal for seal in journal.seals(act="undo", after=stamp.entry) if seal.back_to < stamp.entry)
-        code, message = (
-            "superseded",
+        code = "superseded"
+        message = (
             f"this workbook is from a run that entry {undo.number} took back ({undo.memo}), so its Budget and "
-            "Statement are void; use the workbook that was written after that",
+            "Statement are void; use the workbook that was written after that"
         )
     else:
         found.stamp = "holds"
@@ -91,7 +93,9 @@ def _compare_figures(uow: UnitOfWork, found: Comparison, book: Spreadsheet, head
         return report.results if (report := uow.report(turn, power.id)) else None
 
     turn = uow.world.turn if header.turn is None else header.turn
-    figures, moves, found.power = read_figures(book, turn), history(uow, power), power.name
+    figures = read_figures(book, turn)
+    moves = history(uow, power)
+    found.power = power.name
     found.faults += figures.problems
     found.warnings += book.near_misses(sheet.name for sheet in (BUDGET, STATEMENT, CLAIMS, ORDERS))
     if turn > uow.world.turn and not header.stamp:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
+from loe.reports.statement import traced
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.workbooks.auditing.moves import Move, balance_after, own_resource
@@ -31,7 +32,7 @@ class Statement(Struct, frozen=True):
 def history(uow: UnitOfWork, power: Power) -> dict[str, list[Move]]:
     """Every move that stands, oldest first, for each of the power's resources."""
     moves = defaultdict[str, list[Move]](list, {name: [] for name in power.balances})
-    for line in uow.journal.lines(power=power.id):
+    for line in traced(uow.journal.lines(power=power.id)):
         for name, amount in line.entry.change.items():
             moves[name].append(Move(line.number, line.entry, amount, balance_after(moves[name]) + amount))
     return dict(moves)

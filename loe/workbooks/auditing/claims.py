@@ -17,6 +17,7 @@ from loe.rules.rows import Cells
 from loe.rules.text import listing
 from loe.workbooks.auditing.costs import claimed_cost
 from loe.workbooks.auditing.findings import Comparison, Difference
+from loe.workbooks.auditing.mispricing import mispricings
 from loe.workbooks.auditing.moves import Move, cite, own_resource
 from loe.workbooks.reading.proofs import Claim
 
@@ -57,10 +58,12 @@ def compare_claims(
             found.count(claim.row)
             by_resource[name].append(claim)
     for name, own in by_resource.items():
-        found.differences += _partings(power, name, opening.get(name, ZERO), moves[name], own, results)
+        found.differences += _differences(
+            power, name, opening=opening.get(name, ZERO), moves=moves[name], claims=own, results=results
+        )
 
 
-def _partings(
+def _differences(
     power: Power,
     name: str,
     opening: Decimal,
@@ -69,7 +72,9 @@ def _partings(
     results: Callable[[int], Sequence[Result] | None],
 ) -> Iterator[Difference]:
     turns = [move.entry.turn for move in moves]
-    since, start, carried = min([*turns[:1], claims[0].turn]), 0, ZERO
+    since = min([*turns[:1], claims[0].turn])
+    start = 0
+    carried = ZERO
     for claim in claims:
         end = bisect_right(turns, claim.turn)
         held = moves[end - 1].balance if end else opening
@@ -79,9 +84,10 @@ def _partings(
             orders = [(turn, result) for turn in range(since, claim.turn + 1) for result in results(turn) or ()]
             gap = off - carried
             slips = list(_misjudged(power, name, gap, between, orders)) or _miscounted(name, gap, between)
+            beyond = f", or {_out_by(gap)} beyond the earlier difference" if carried else ""
             message = (
                 f"{show(claim.balance)} {name} claimed after {show_turn(claim.turn)}, and the ledger has {show(held)}: "
-                f"{_out_by(off)}{f', or {_out_by(gap)} beyond the earlier difference' if carried else ''}. "
+                f"{_out_by(off)}{beyond}. "
                 f"{_explanation(name, slips, between, orders if gap < 0 else ())}"
             )
             entries = [n for slip in slips for n in slip.entries] if slips else [move.number for move in between]
@@ -92,7 +98,9 @@ def _partings(
                 {name: held},
                 claim.row.locate(Problem("claim-differs", message, "Balance")),
             )
-        since, start, carried = claim.turn + 1, end, off
+        since = claim.turn + 1
+        start = end
+        carried = off
 
 
 def _misjudged(
@@ -110,31 +118,39 @@ def _misjudged(
 
 
 def _miscounted(name: str, gap: Decimal, moves: list[Move]) -> list[_Slip]:
-    """The simplest kind of slip that fits the gap, with each entry that it could have been made on."""
-
-    def slip(text: str, *cited: Move) -> _Slip:
-        return _Slip(text.format(*map(cite, cited)), cited[0].entry.turn, tuple(move.number for move in cited))
-
-    def pairs() -> Iterator[_Slip]:
-        earlier: dict[Decimal, Move] = {}
-        for move in moves:
-            if other := earlier.get(-gap - move.amount):
-                yield slip("leaving out both {} and {}", other, move)
-            earlier[move.amount] = move
-
-    parts = (
-        slip(f"leaving out the {show(abs(gap))} for {p.account} in {{}}", move)
+    """Each rule whose misreading fits the gap, and the simplest slip on one entry that does; failing those, on two."""
+    mispriced = [
+        _slip(f"{mispricing.words} {cite(move)}", move)
         for move in moves
-        for p in move.entry.postings
-        if p.account is not Account.HOLDINGS and p.resource == name and p.amount == gap
+        for mispricing in mispricings(move, name)
+        if mispricing.price and -move.amount - mispricing.price == gap
+    ]
+    miscopied = (
+        [_slip(f"leaving out {cite(move)}", move) for move in moves if move.amount == -gap]
+        or [_slip(f"counting twice {cite(move)}", move) for move in moves if move.amount == gap]
+        or list(_parts_left_out(name, gap, moves))
+        or [_slip(f"the wrong sign on {cite(move)}", move) for move in moves if 2 * move.amount == -gap]
     )
-    return (
-        [slip("leaving out {}", move) for move in moves if move.amount == -gap]
-        or [slip("counting twice {}", move) for move in moves if move.amount == gap]
-        or list(parts)
-        or [slip("the wrong sign on {}", move) for move in moves if 2 * move.amount == -gap]
-        or list(pairs())
-    )
+    return mispriced + miscopied or list(_pairs_left_out(gap, moves))
+
+
+def _parts_left_out(name: str, gap: Decimal, moves: list[Move]) -> Iterator[_Slip]:
+    for move in moves:
+        for posting in move.entry.postings:
+            if posting.account is not Account.HOLDINGS and posting.resource == name and posting.amount == gap:
+                yield _slip(f"leaving out the {show(abs(gap))} for {posting.account} in {cite(move)}", move)
+
+
+def _pairs_left_out(gap: Decimal, moves: list[Move]) -> Iterator[_Slip]:
+    earlier: dict[Decimal, Move] = {}
+    for move in moves:
+        if other := earlier.get(-gap - move.amount):
+            yield _slip(f"leaving out both {cite(other)} and {cite(move)}", other, move)
+        earlier[move.amount] = move
+
+
+def _slip(text: str, *cited: Move) -> _Slip:
+    return _Slip(text, cited[0].entry.turn, tuple(move.number for move in cited))
 
 
 def _explanation(name: str, slips: list[_Slip], moves: list[Move], orders: Sequence[tuple[int, Result]]) -> str:
@@ -158,4 +174,5 @@ def _out_by(gap: Decimal) -> str:
 
 
 def _some(texts: list[str], last: str) -> str:
-    return listing([*texts[:_SHOWN], *([f"{len(texts) - _SHOWN} more"] if texts[_SHOWN:] else [])], last)
+    more = len(texts) - _SHOWN
+    return listing([*texts[:_SHOWN], f"{more} more"] if more > 0 else texts, last)

@@ -46,7 +46,7 @@ def _moves(book: Spreadsheet, power: Power) -> dict[str, list[Move]] | None:
     for row in sorted(read_statement(book, faults), key=lambda row: -row.entry):
         if row.resource not in left or row.balance != left[row.resource] or row.turn is None:
             return None
-        entry = Entry(power.id, row.turn, row.what, ())
+        entry = Entry(power.id, row.turn, memo=row.what, postings=(), working=row.working)
         moves[row.resource].append(Move(row.entry, entry, row.amount, left[row.resource]))
         left[row.resource] -= row.amount
     return None if faults or not book.has(STATEMENT.name) else {name: own[::-1] for name, own in moves.items()}

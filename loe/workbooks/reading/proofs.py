@@ -40,6 +40,7 @@ class Movement(Struct, frozen=True):
     balance: Decimal | None
     turn: int | None
     what: str
+    working: str
     row: Row
 
 
@@ -105,6 +106,7 @@ def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[Movem
             balance=cells.number("Balance", parse_decimal, None),
             turn=cells.get("Month", parse_turn, None),
             what=_whole_text(cells, "What"),
+            working=_whole_text(cells, "Working"),
             row=cells.row,
         )
         if not cells.problems:
