@@ -17,11 +17,11 @@ def played(folder, *orders):
         Budget=[{"Resource": "Ether", "Balance": 100}, {"Resource": "Geodes", "Balance": 10}],
         Mages=[
             {"Name": "Ysolde", "Rank": "Archmage", "Magic": "Destruction 5"},
-            {"Name": "Choir", "Rank": "Master", "Magic": "Destruction 3", "Count": 3},
+            {"Name": "Choir", "Rank": "Archmage", "Magic": "Destruction 3", "Count": 3},
         ],
         Units=[{"Name": "Pikes", "Kind": "technological", "Base cost": 2, "Advancement": 1, "Batches": 3}],
     )
-    assert {order["status"] for order in game.turn(Vael=list(orders))["orders"]} == {"done"}
+    assert [problem for order in game.turn(Vael=list(orders))["orders"] for problem in order["problems"]] == []
     return game
 
 
@@ -41,7 +41,7 @@ def cause(game, ether):
         ([ENCHANT | {"Options": "year", "Capabilities": 2}], 72, "the ML − TL term"),
         ([DOOM | {"AoE": "IV"}], 4, "1 Ether for each class of doomsday, and not 3"),
         ([DOOM | {"AoE": "IV"}], 9, "a free class"),
-        ([DOOM | {"AoE": "I"}, {"Action": "charge", "Mage": "Ysolde", "Name": "Doom", "AoE": "V"}], 7, "each class"),
+        ([DOOM | {"AoE": "I"}, {"Action": "charge", "Mage": "Ysolde", "Name": "Doom", "AoE": "IV"}], 6, "each class"),
     ],
 )
 def test_the_misread_rule_is_named(tmp_path, orders, counted, slip):
