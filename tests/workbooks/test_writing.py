@@ -296,7 +296,7 @@ def test_sheets_that_are_read_back_have_their_columns_and_no_formulas():
     forms = [(game.workbook(), layout.POWER_SHEETS), (template(), layout.POWER_SHEETS)]
     for data, specs in [*forms, (game.briefing(), layout.MODERATOR_SHEETS)]:
         book = opened(data, values=False)
-        for spec in (spec for spec in specs if spec is not layout.ORDERS):
+        for spec in (spec for spec in specs if spec is not layout.ORDERS and spec.name in book):
             sheet = book[spec.name]
             assert [cell.value for cell in sheet["A" if spec.labelled else 1]] == [c.name for c in spec.columns]
             assert all(cell.data_type != "f" for row in sheet.iter_rows() for cell in row)

@@ -78,7 +78,7 @@ def _spread(text: str) -> str:
 def _magic() -> Iterator[Quantity]:
     """`Destruction 4 + Move 3` is cut after each digit, and `destruction4` and `move3` are looked up."""
     name = swap("TRIM([@Magic])", {wildcard: f"~{wildcard}" for wildcard in "~*?"})
-    spell = f"INDEX({SPELLBOOK.name}!B2:B{limits.ROWS},MATCH({name},{SPELLBOOK.name}!A2:A{limits.ROWS},0))"
+    spell = f"INDEX({SPELLBOOK.name}!B$2:B${limits.ROWS},MATCH({name},{SPELLBOOK.name}!A$2:A${limits.ROWS},0))"
     words = folded(f'IFERROR({spell}&"",[@Magic]&"")')
     padding = dict.fromkeys((" level", " and ", " ", "+", ","), "") | dict.fromkeys("*?", "_")
     cuts = {str(level): f"{level}|" for level in range(1, HIGHEST_LEVEL + 1)}

@@ -1,7 +1,7 @@
 """The hidden sheet: a row of steps for each row of the Orders sheet, and the lookup tables below them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from xlsxwriter.utility import xl_col_to_name
 
@@ -11,9 +11,6 @@ from loe.workbooks.layout import ORDERS
 NAME = "Workings"
 
 _REFERENCE = re.compile(r"\[([^\]]+)\]")
-_THIS = "\0"
-_ABOVE = "\1"
-"""These stand for the numbers of a formula's row and of the one above."""
 _ROW_ON_ORDERS = "ROW()-ROW($A$1)+1"
 """Counted from the header, in case rows are inserted above it."""
 _ORDER_ROWS = 9999
@@ -34,7 +31,7 @@ class Workings:
         self._shorthands = {q.name: q.formula for q in quantities if isinstance(q, Shorthand)}
         self._letters = {step.name: xl_col_to_name(at) for at, step in enumerate(self._steps)}
         self._inputs = {name: xl_col_to_name(at) for at, name in enumerate(columns)}
-        self._last_row = rows + 1
+        self.last_row = rows + 1
         self.lookups: list[Sequence[Value]] = []
         self._ranges: dict[str, str] = {}
         for name, table in tables.items():
@@ -44,17 +41,16 @@ class Workings:
     def header(self) -> list[Value]:
         return [step.name if step.opening is None else step.opening for step in self._steps]
 
-    def formulas(self) -> Iterator[list[str]]:
-        """The rows below the header. The `lookups` come after them."""
-        formulas = "\n".join(map(self._formula, self._steps))
-        for number in range(2, self._last_row + 1):
-            yield formulas.replace(_THIS, str(number)).replace(_ABOVE, str(number - 1)).split("\n")
+    @property
+    def formulas(self) -> list[str]:
+        """Those of row 2, to be filled down to `last_row`. The `lookups` come after that."""
+        return [self._formula(step) for step in self._steps]
 
     def add_list(self, names: Sequence[str]) -> str:
         """Gives the source for a dropdown of them."""
-        top = self._last_row + len(self.lookups) + 1
+        top = self.last_row + len(self.lookups) + 1
         self.lookups += ([name] for name in names or [""])
-        return f"={NAME}!$A${top}:$A${self._last_row + len(self.lookups)}"
+        return f"={NAME}!$A${top}:$A${self.last_row + len(self.lookups)}"
 
     def shown(self, formula: str) -> str:
         """For the Orders sheet. It is the same in every row, so it can be sorted, moved or copied."""
@@ -65,19 +61,19 @@ class Workings:
         if name == "row":
             return _ROW_ON_ORDERS
         letter = self._letters[name.removesuffix("*")]
-        column = f"{NAME}!${letter}$1:${letter}${self._last_row}"
+        column = f"{NAME}!${letter}$1:${letter}${self.last_row}"
         return column if name.endswith("*") else f"INDEX({column},{_ROW_ON_ORDERS})"
 
     def _lay_out(self, name: str, table: Table) -> None:
         """Under the last table, below a header."""
         columns = list(next(iter(table.values())))
         header = [f"{name}.{column}" for column in ("key", *columns)]
-        top = self._last_row + len(self.lookups) + 2
+        top = self.last_row + len(self.lookups) + 2
         self.lookups.append(header)
         self.lookups += ([key_of(key), *(row[column] for column in columns)] for key, row in table.items())
         for at, column in enumerate(header):
             letter = xl_col_to_name(at)
-            self._ranges[column] = f"{letter}{top}:{letter}{top + len(table) - 1}"
+            self._ranges[column] = f"{letter}${top}:{letter}${top + len(table) - 1}"
 
     def _formula(self, step: Step) -> str:
         gate = self._steps[0]
@@ -91,15 +87,15 @@ class Workings:
         if name in self._shorthands:
             return f"({self._resolved(self._shorthands[name])})"
         if name == "row":
-            return _THIS
+            return "ROW()"
         if name.startswith("@"):
             letter = self._inputs[name[1:]]
-            return f"INDEX({ORDERS.name}!{letter}1:{letter}{_ORDER_ROWS},{_THIS})"
+            return f"INDEX({ORDERS.name}!{letter}$1:{letter}${_ORDER_ROWS},ROW())"
         if "." in name:
             return self._in_a_table(name)
         letter = self._letters[name.rstrip("^:*")]
-        addresses = {"^": f"{letter}{_ABOVE}", ":": f"{letter}1:{letter}{_ABOVE}", "*": f"{letter}1:{letter}{_THIS}"}
-        return addresses.get(name[-1], f"{letter}{_THIS}")
+        addresses = {"^": f"{letter}1", ":": f"{letter}$1:{letter}1", "*": f"{letter}$1:{letter}2"}
+        return addresses.get(name[-1], f"{letter}2")
 
     def _in_a_table(self, name: str) -> str:
         """A table with no step of its name has just one row."""

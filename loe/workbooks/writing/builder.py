@@ -13,6 +13,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
+from loe.workbooks.writing.bulk import BulkSheet, with_rows
 from loe.workbooks.writing.rows import RowSheet
 from loe.workbooks.writing.style import GOLD, INK, Style, prepare_for_print
 
@@ -39,6 +40,7 @@ class WorkbookBuilder:
 
     def __init__(self, title: str) -> None:
         self._file = BytesIO()
+        self._bulk: dict[int, BulkSheet] = {}
         self._header = _print_header(title)
         self.book = Workbook(self._file, {"in_memory": True})
         self.book.set_properties({"title": title, "author": "loe", "created": _CREATED})
@@ -55,20 +57,29 @@ class WorkbookBuilder:
     def add_table(self, name: str, tab: Tab | None) -> RowSheet:
         """A sheet that is written row by row. With no tab it is hidden."""
         sheet: RowSheet = self.book.add_worksheet(name, RowSheet)
-        if tab:
-            self._dress(sheet, tab, landscape=True)
-        else:
-            sheet.hide()
+        self._dress(sheet, tab, landscape=True)
         return sheet
 
-    def _dress(self, sheet: Worksheet, tab: Tab, *, landscape: bool) -> None:
+    def add_bulk(self, name: str, tab: Tab | None) -> BulkSheet:
+        """A sheet of many rows. With no tab it is hidden."""
+        bulk = BulkSheet(self.book.add_worksheet(name))
+        self._dress(bulk.sheet, tab, landscape=True)
+        self._bulk[len(self.book.worksheets())] = bulk
+        return bulk
+
+    def _dress(self, sheet: Worksheet, tab: Tab | None, *, landscape: bool) -> None:
+        if not tab:
+            sheet.hide()
+            return
         sheet.set_tab_color(tab.value)
         sheet.set_header(self._header)
         prepare_for_print(sheet, landscape=landscape)
 
     def close(self) -> bytes:
+        for bulk in self._bulk.values():
+            bulk.list_formats()
         self.book.close()
-        return self._file.getvalue()
+        return with_rows(self._file.getvalue(), self._bulk)
 
 
 def put(sheet: Worksheet, row: int, column: int, value: Value, look: Format | None = None) -> None:

@@ -22,6 +22,8 @@ _COLOURS = {
 
 def write_calendar(builder: WorkbookBuilder, view: PowerView) -> None:
     calendar = calendar_of(view)
+    if not any(period.mark for periods in calendar.sections.values() for period in periods):
+        return
     months = {turn: show_turn(turn) for turn in calendar.turns}
     columns = CALENDAR.columns + tuple(Column(month, "", width=8) for month in months.values())
     table = Listing(builder, Sheet(CALENDAR.name, CALENDAR.help, columns), centred=months.values())
@@ -34,4 +36,3 @@ def write_calendar(builder: WorkbookBuilder, view: PowerView) -> None:
             marks = (period.mark if turn == period.last else "" for turn in months)
             bars = {month: bar for turn, month in months.items() if period.first <= turn <= period.last}
             table.add(period.who, period.what, period.when, *marks, looks=bars)
-    table.finish("Nothing is under way.")

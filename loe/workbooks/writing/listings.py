@@ -11,8 +11,12 @@ from loe.workbooks.writing.builder import LINE_HEIGHT, Tab, Value, WorkbookBuild
 from loe.workbooks.writing.rows import RowSheet
 from loe.workbooks.writing.style import CELL, HEADER, INK, MUTED, PALE, PAPER, RULE, Style
 
-_TITLE_LENGTH, _MESSAGE_LENGTH = 32, 255
-_FILTER_BUTTON, _FIGURE_WIDTH, _PADDING = 3, 15, 3
+_TITLE_LENGTH = 32
+_MESSAGE_LENGTH = 255
+_FILTER_BUTTON = 3
+_FIGURE_WIDTH = 15
+_PADDING = 3
+_BAND_HEIGHT = 22
 FIGURE: dict[str, object] = {"align": "right", "indent": 2}
 _INDENTED: dict[str, object] = {"align": "left", "indent": 1}
 _CENTRED: dict[str, object] = {"align": "center", "indent": 0}
@@ -37,34 +41,42 @@ class Listing:
         centred: Collection[str] = (),
         figures: Collection[str] = (),
     ) -> None:
-        self.sheet, self.style = builder.add_table(spec.name, tab), builder.style
-        self._filtered, margin = filtered, _FILTER_BUTTON * filtered
-        self._positions = {column.name: at for at, column in enumerate(spec.columns)}
+        self.style = builder.style
+        self._rows = builder.add_bulk(spec.name, tab)
+        self._filtered = filtered
+        margin = _FILTER_BUTTON if filtered else 0
+        self._names = [column.name for column in spec.columns]
         self._widths = [_FIGURE_WIDTH if column.name in figures else _width(column, margin) for column in spec.columns]
         sides = dict.fromkeys(centred, _CENTRED) | dict.fromkeys(figures, FIGURE)
-        for name, at in self._positions.items():
-            self.sheet.set_column(at, at, self._widths[at], self.style.format(**CELL | sides.get(name, {})))
-        self.sheet.hide_gridlines(2)
-        looks = [self.style.format(**HEADER, **sides.get(name, _INDENTED)) for name in self._positions]
-        _write_header(self.sheet, spec, looks, margin)
+        self._looks = [self.style.format(**CELL | sides.get(name, {})) for name in self._names]
+
+        sheet = self._rows.sheet
+        for at, width in enumerate(self._widths):
+            sheet.set_column(at, at, width)
+        sheet.hide_gridlines(2)
+        header = [self.style.format(**HEADER, **sides.get(name, _INDENTED)) for name in self._names]
+        self._rows.append(self._names, header, _header_height(spec, margin))
+        _fix_header(sheet, spec)
 
     def add(self, *values: Value, looks: Mapping[str, Format] | None = None) -> None:
         """`looks` holds, by column name, the formats of cells that stand out."""
-        by_position = {self._positions[name]: look for name, look in looks.items()} if looks else None
-        self.sheet.append(values, by_position, height_of(values, self._widths, _PADDING))
+        formats = list(map(looks.get, self._names, self._looks)) if looks else self._looks
+        blanks = [""] * (len(self._names) - len(values))
+        self._rows.append([*values, *blanks], formats, height_of(values, self._widths, _PADDING))
 
     def band(self, text: str) -> None:
         """A heading across the table."""
         self._across(text, self.style.format(bold=True, bg_color=PALE, font_color=INK, valign="vcenter", indent=1))
 
     def finish(self, if_empty: str = "") -> None:
-        if not self.sheet.last_row:
+        if not self._rows.last_row:
             self._across(if_empty, self.style.format(italic=True, font_color=MUTED, valign="vcenter", indent=1))
         elif self._filtered:
-            self.sheet.autofilter(0, 0, self.sheet.last_row, len(self._widths) - 1)
+            self._rows.sheet.autofilter(0, 0, self._rows.last_row, len(self._names) - 1)
 
     def _across(self, text: str, look: Format) -> None:
-        self.sheet.append([text, *[""] * (len(self._widths) - 1)], dict.fromkeys(self._positions.values(), look), 22)
+        columns = len(self._names)
+        self._rows.append([text, *[""] * (columns - 1)], [look] * columns, _BAND_HEIGHT)
 
 
 def write_form(
@@ -77,8 +89,11 @@ def write_form(
     dropdowns: bool = True,
 ) -> RowSheet:
     """A table that is read back, so it holds nothing but its header and literal values."""
-    sheet, style = builder.add_table(spec.name, tab), builder.style
-    _write_header(sheet, spec, [style.header_shown if column.shown else style.header for column in spec.columns])
+    sheet = builder.add_table(spec.name, tab)
+    style = builder.style
+    looks = {at: style.header_shown if column.shown else style.header for at, column in enumerate(spec.columns)}
+    sheet.append([column.name for column in spec.columns], looks, _header_height(spec))
+    _fix_header(sheet, spec)
     widths = [_width(column) for column in spec.columns]
     for at, column in enumerate(spec.columns):
         sheet.set_column(at, at, widths[at], _look(style, column, editable=editable))
@@ -94,7 +109,8 @@ def write_form(
 
 def write_labels(builder: WorkbookBuilder, spec: Sheet, values: Mapping[str, Value], tab: Tab) -> Worksheet:
     """Labels, their values, and their help."""
-    sheet, style = builder.add(spec.name, tab), builder.style
+    sheet = builder.add(spec.name, tab)
+    style = builder.style
     sheet.hide_gridlines(2)
     for at, width in enumerate((22, 52, 76)):
         sheet.set_column(at, at, width)
@@ -118,10 +134,13 @@ def offer(sheet: Worksheet, cells: tuple[int, int, int, int], choices: Sequence[
     sheet.data_validation(*cells, {"validate": "list", "source": source, **warning})
 
 
-def _write_header(sheet: RowSheet, spec: Sheet, looks: Sequence[Format], margin: int = 0) -> None:
-    """Selecting a header shows its help."""
+def _header_height(spec: Sheet, margin: int = 0) -> int:
     wraps = any(len(column.name) + 1 > _width(column, margin) - margin for column in spec.columns)
-    sheet.append([column.name for column in spec.columns], dict(enumerate(looks)), 33 if wraps else 22)
+    return 33 if wraps else _BAND_HEIGHT
+
+
+def _fix_header(sheet: Worksheet, spec: Sheet) -> None:
+    """It stays in sight, and selecting one of its cells shows that column's help."""
     sheet.freeze_panes(1, 1 if spec.columns[0].name == "Name" else 0)
     sheet.repeat_rows(0)
     sheet.set_selection(1, 0, 1, 0)

@@ -117,7 +117,7 @@ def _write_estimated(
         rows=rows + _ROWS_TO_INSERT,
     )
     sources = {column: hidden.add_list(names) for column, names in _names(opened).items()}
-    _write_workings(builder.add_table(workings.NAME, None), hidden)
+    _write_workings(builder, hidden)
 
     formulas = {column: hidden.shown(formula) for column, formula in balances.shown(opened, situation).items()}
     saved = saved_values(power_view.power, opened, submission, situation, year)
@@ -126,11 +126,10 @@ def _write_estimated(
     return sources
 
 
-def _write_workings(sheet: RowSheet, hidden: workings.Workings) -> None:
-    """The formulas have no saved values, which makes a spreadsheet work them out on opening."""
+def _write_workings(builder: WorkbookBuilder, hidden: workings.Workings) -> None:
+    sheet = builder.add_bulk(workings.NAME, None)
     sheet.append(hidden.header)
-    for formulas in hidden.formulas():
-        sheet.append([Formula(formula) for formula in formulas])
+    sheet.fill_down(hidden.formulas, rows=hidden.last_row - 1)
     for values in hidden.lookups:
         sheet.append(values)
 

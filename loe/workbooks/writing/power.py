@@ -42,7 +42,8 @@ def power_workbook(data: WorkbookData) -> bytes:
     for spec in (layout.BUDGET, layout.MAGES, layout.UNITS):
         write_form(builder, spec, roster[spec.name], Tab.ROSTER)
     for spec in (layout.CASTINGS, layout.BUILDS):
-        write_form(builder, spec, roster[spec.name], Tab.ROSTER, editable=False)
+        if roster[spec.name]:
+            write_form(builder, spec, roster[spec.name], Tab.ROSTER, editable=False)
     write_form(builder, layout.SPELLBOOK, roster[layout.SPELLBOOK.name], Tab.INPUT)
     write_form(builder, layout.CLAIMS, stated.claims, Tab.INPUT)
     if report and any(release.rolls for release in report.releases):

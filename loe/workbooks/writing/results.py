@@ -16,15 +16,19 @@ from loe.workbooks.writing.tones import ALARM, STATUS_COLOURS
 
 
 def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
-    table, log = Listing(builder, layout.RESULTS, centred=["Row"]), data.power_view.power.log
+    log = data.power_view.power.log
+    report = data.report
+    months = [month for month in (log if log.opened else None, report) if month]
+    if not any(month.results or month.releases for month in months):
+        return
+    table = Listing(builder, layout.RESULTS, centred=["Row"])
     if log.opened:
         month = show_turn(data.power_view.situation.turn)
         _orders(table, f"{month}: orders played already in a settled battle. They stand.", log.results)
         _releases(table, f"{month}: releases so far", log.releases, dice_are_listed=False)
-    if report := data.report:
+    if report:
         _orders(table, f"{show_turn(report.turn)}: orders", report.results)
         _releases(table, f"{show_turn(report.turn)}: releases", report.releases, dice_are_listed=True)
-    table.finish("No orders were run last month." if report else "No month has been run yet.")
 
 
 def _orders(table: Listing, heading: str, results: Sequence[Result]) -> None:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from xlsxwriter.format import Format
-from xlsxwriter.worksheet import CellFormulaTuple, Worksheet
+from xlsxwriter.worksheet import Worksheet
 
 
 class Formula(NamedTuple):
@@ -26,7 +26,8 @@ class RowSheet(Worksheet):  # type: ignore[misc]
         height: float | None = None,
     ) -> None:
         """Text stays text, whatever it looks like. A cell that has no format in `looks` takes its column's."""
-        row = self.last_row = self.last_row + 1
+        self.last_row += 1
+        row = self.last_row
         if height:
             self.set_row(row, height)
         for at, value in enumerate(values):
@@ -39,8 +40,3 @@ class RowSheet(Worksheet):  # type: ignore[misc]
                 self.write_string(row, at, value, look)
             elif look:
                 self.write_blank(row, at, None, look)
-
-    def write_formula(self, row: int, col: int, formula: str, cell_format: Format | None, value: str | float) -> None:
-        """Skips XlsxWriter's search for functions newer than Excel 2007. We use none, and it doubles a book's time."""
-        self._check_dimensions(row, col)
-        self.table[row][col] = CellFormulaTuple(formula, cell_format, value)

@@ -9,8 +9,11 @@ from loe.workbooks.writing.listings import Listing
 
 
 def write_statement(builder: WorkbookBuilder, data: WorkbookData) -> None:
+    moved = list(movements(data))
+    if not moved:
+        return
     table = Listing(builder, layout.STATEMENT, filtered=True, centred=["Entry"], figures=["Amount", "Balance"])
-    for movement in movements(data):
+    for movement in moved:
         table.add(
             movement.entry or "",
             show_turn(movement.turn),
@@ -22,4 +25,4 @@ def write_statement(builder: WorkbookBuilder, data: WorkbookData) -> None:
             movement.cause,
             movement.working,
         )
-    table.finish("Nothing has moved yet.")
+    table.finish()

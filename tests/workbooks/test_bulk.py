@@ -1,0 +1,58 @@
+"""The rows that loe writes itself, and the sheets that it leaves out."""
+
+from decimal import Decimal
+from io import BytesIO
+
+import openpyxl
+import pytest
+from openpyxl.utils.escape import unescape
+
+from loe.workbooks.writing.builder import Tab, WorkbookBuilder
+from tests.workbooks.test_writing import BLAST, Game, opened
+
+
+def written(fill):
+    builder = WorkbookBuilder("Test")
+    fill(builder.add_bulk("Rows", Tab.REPORT), builder.style)
+    return openpyxl.load_workbook(BytesIO(builder.close()))["Rows"]
+
+
+@pytest.mark.parametrize(
+    "text", ["=1+1", "007", "<r>a & b</r>", "{0} {x}", " two\nlines ", "bell\a", "_x0041_", "#", "Zoë 🔥", '"]]>']
+)
+def test_text_stays_text(text):
+    cell = written(lambda rows, style: rows.append([text]))["A1"]
+    assert (cell.data_type, unescape(cell.value)) == ("s", text)
+
+
+def test_each_cell_has_its_figure_and_its_format():
+    def fill(rows, style):
+        rows.append(["", Decimal("-0.0001"), 10**14], [style.format(italic=True), None, style.format(bold=True)], 30)
+
+    sheet = written(fill)
+    assert [(cell.value, cell.font.i, cell.font.b) for cell in sheet[1]] == [
+        (None, True, False),
+        (-0.0001, False, False),
+        (10**14, False, True),
+    ]
+    assert sheet.row_dimensions[1].height == 30
+
+
+def test_formulas_are_filled_down_and_rows_follow_them():
+    def fill(rows, style):
+        rows.append([1])
+        rows.fill_down(['IF(A1<A$1,"#&",A1+1)'], rows=2)
+        rows.append(["end"])
+
+    assert [cell.value for cell in written(fill)["A"]] == [1, '=IF(A1<A$1,"#&",A1+1)', '=IF(A2<A$1,"#&",A2+1)', "end"]
+
+
+@pytest.mark.slow
+def test_a_report_with_nothing_in_it_is_left_out_and_the_sheets_for_typing_in_stay():
+    reports = {"Results", "Calendar", "Castings", "Builds"}
+    newcomer = set(opened(Game().workbook()).sheetnames)
+    assert not newcomer & reports
+    assert {"Orders", "Power", "Budget", "Mages", "Units", "Spellbook", "Claims"} <= newcomer
+
+    slow = BLAST | {"Magic": "Destruction 4 + Movement 3", "AoE": "I"}
+    assert set(opened(Game().run(slow).workbook()).sheetnames) & reports == {"Results", "Calendar", "Castings"}
