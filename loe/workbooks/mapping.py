@@ -73,7 +73,8 @@ def _check_ours(ours: str, only: Sheet | None) -> None:
         return
     if doubtful := next(filter(None, readings), None):
         raise Unreadable(f"{ours} could be {listing((column.name for column in doubtful), 'or')}; name one of them")
-    names = [column.name for sheet in sheets for column in sheet.columns if not column.shown]
+    columns = [column for sheet in sheets for column in sheet.columns if not column.shown]
+    names = [column.name for column in columns] + [alias for column in columns for alias in column.aliases]
     if only:
         raise Unreadable(unknown(f"{only.name} column", ours, names))
     raise Unreadable(unknown("column or sheet", ours, [*(sheet.name for sheet in sheets), *names]))

@@ -104,6 +104,7 @@ def test_a_program_may_give_a_dict(game):
         (["Blast"], "write it as"),
         (["=AoE"], "write it as"),
         (["Blast=Quantiy"], "did you mean Quantity?"),
+        (["Blast=Areaa"], "did you mean Area?"),
         (["Pay=Income"], "could be Yearly income or Monthly income"),
         (["Budget!Blast=AoE"], "no Budget column"),
         (["Blast=AoE", "blast=Quantity"], "mapped twice"),
