@@ -1,0 +1,197 @@
+"""What a unit's description leaves unsaid, worked out from what it does say."""
+
+import re
+from fractions import Fraction
+
+from loe.rules.amounts import ETHER, INDUSTRY, WEALTH, split_terms
+from loe.rules.capabilities import parse_capabilities
+from loe.rules.numbers import parse_non_negative, show
+from loe.rules.problems import Unreadable
+from loe.rules.text import fold, plural
+from loe.rules.units import Kind
+from loe.workbooks.reading.homegrown.drafts import Draft, Value
+from loe.workbooks.reading.homegrown.vocabulary import LEVEL, parses
+from loe.workbooks.reading.roster.prices import parse_cost
+from loe.workbooks.reading.roster.units import parse_kind, parse_type
+
+_KINDS = {("TL",): Kind.TECHNOLOGICAL, ("ML",): Kind.ARTIFICED, ("ML", "TL"): Kind.TECHNOMAGICAL}
+_UPKEEP_COLUMNS = {
+    **dict.fromkeys(("wu", fold(WEALTH)), "WU"),
+    **dict.fromkeys(("iuu", "iu", "ind", fold(INDUSTRY)), "IUU"),
+    **dict.fromkeys(("eu", fold(ETHER)), "EU"),
+}
+_EACH = re.compile(r" ?(?:each|(?:/|per |a )batch)\b", re.IGNORECASE)
+_THREE_FIGURES = re.compile(r"([\d.]+) ?/ ?([\d.]+) ?/ ?([\d.]+)")
+_BETWEEN_LEVELS = " /+,&"
+
+
+def complete_design(draft: Draft) -> None:
+    _settle_type(draft)
+    _settle_level(draft)
+    _settle_cost(draft)
+    _settle_upkeep(draft)
+    _settle_count(draft)
+    _check_total_upkeep(draft)
+
+
+def _settle_type(draft: Draft) -> None:
+    """Players head a design's Kind `Type`, and may have types of their own, such as cavalry."""
+    for value in draft.take_all("Type"):
+        if parses(parse_kind, value.text):
+            draft.put("Kind", value.text, value.fact)
+        elif parses(parse_type, value.text):
+            draft.put("Type", value.text, value.fact)
+        else:
+            draft.warn(value.fact, f"the type '{value.text}' is not read; loe knows infantry and vehicle", "unread")
+
+
+def _settle_level(draft: Draft) -> None:
+    """The level is the highest that is stated, or else its highest capability's. TL and ML give the Kind."""
+    stated = draft.take_all("Advancement")
+    for scale in ("TL", "ML"):
+        for value in draft.take_all(scale):
+            stated.append(value if LEVEL.match(value.text) else Value(f"{scale}{value.text}", value.fact))
+    levels: list[tuple[str, Fraction, Value]] = []
+    for value in stated:
+        if LEVEL.sub("", value.text).strip(_BETWEEN_LEVELS):
+            draft.put("Advancement", value.text, value.fact)
+        else:
+            levels += [(s.upper(), _figure(draft, value, n), value) for s, n in LEVEL.findall(value.text)]
+    levels = [(scale, level, value) for scale, level, value in levels if level or len(levels) == 1]
+    if len({(scale, level) for scale, level, _ in levels}) > len({scale for scale, _, _ in levels}):
+        draft.fault(levels[-1][2].fact, "this design has two levels; keep only one", "Advancement")
+    added = _capability_levels(draft)
+    if known := levels or (added if not draft.has("Advancement") else []):
+        _, highest, value = max(known, key=lambda found: found[1])
+        draft.put("Advancement", show(highest), value.fact)
+    if (scales := tuple(sorted({scale for scale, _, _ in levels + added}))) and not draft.has("Kind"):
+        draft.put("Kind", _KINDS[scales], (levels + added)[0][2].fact)
+
+
+def _capability_levels(draft: Draft) -> list[tuple[str, Fraction, Value]]:
+    value = draft.value("Capabilities")
+    try:
+        named = parse_capabilities(draft.text("Capabilities"))
+    except Unreadable:
+        return []
+    return [(each.scale, each.level, value) for each in named if each.scale and value]
+
+
+def _settle_cost(draft: Draft) -> None:
+    """A plain `Cost` is whichever of the base cost and the batch cost is not given otherwise."""
+    if not (cost := draft.take("Cost")):
+        return
+    if not draft.has("Base cost"):
+        label = cost.fact.label
+        message = f"'{label}' could be Base cost or Batch cost; give the base cost, or add --map \"{label}=Base cost\""
+        draft.fault(cost.fact, message, "Base cost")
+    else:
+        draft.put("Total cost" if draft.has("Batch cost") else "Batch cost", cost.text, cost.fact)
+
+
+def _settle_upkeep(draft: Draft) -> None:
+    for value in draft.take_all("Upkeep"):
+        for column, figure in _upkeep_figures(draft, value).items():
+            draft.put(column, figure, value.fact)
+
+
+def _upkeep_figures(draft: Draft, value: Value) -> dict[str, str]:
+    """Reads `0 Ind, 1 WU, 2 Ether`, and the rules' own `1/0/2`."""
+    text = _EACH.sub("", value.text)
+    if figures := _THREE_FIGURES.fullmatch(text):
+        return dict(zip(("WU", "IUU", "EU"), figures.groups(), strict=True))
+    if fold(text) in ("0", "none"):
+        return {"WU": "0"}
+    try:
+        terms = split_terms(text.replace(" / ", ", "))
+    except Unreadable:
+        terms = []
+    upkeep = {_UPKEEP_COLUMNS.get(fold(name), ""): figure for figure, name in terms}
+    if not terms or "" in upkeep or len(upkeep) < len(terms):
+        draft.fault(value.fact, f"'{value.text}' is not an upkeep; type it as in 1 WU, 0 IUU, 2 EU")
+        return {}
+    return upkeep
+
+
+def _settle_count(draft: Draft) -> None:
+    """A count is of heads if the design gives a batch size, or a batch cost and a total cost."""
+    heads = draft.take("Heads")
+    count = draft.take("Count")
+    if count and heads:
+        draft.put("Batches", count.text, count.fact)
+    if not (given := heads or count):
+        return
+    number = _figure(draft, given, given.text)
+    size = _stated(draft, "Batch size")
+    each = _stated(draft, "Batch cost")
+    total = _stated(draft, "Total cost")
+    if size:
+        batches = number / size
+        reason = f"a batch is {show(size)}"
+    elif draft.has("Batches"):
+        batches = _stated(draft, "Batches")
+        reason = "the batches are given too"
+    elif each and total and number and total / each != number:
+        batches = total / each
+        reason = f"{show(total)} PP in all is {show(batches)} times the batch cost"
+    elif heads:
+        draft.fault(given.fact, "heads cannot be counted in batches without a Batch size; give it", "Batches")
+        return
+    else:
+        draft.put("Batches", given.text, given.fact)
+        if number:
+            draft.note(f"{given.text} is taken for batches, not heads")
+        return
+    _put_heads(draft, given, number, batches, reason)
+
+
+def _put_heads(draft: Draft, given: Value, heads: Fraction, batches: Fraction, reason: str) -> None:
+    if not draft.has("Batches") or _stated(draft, "Batches") != batches:
+        draft.put("Batches", show(batches), given.fact)
+    if not batches or not heads:
+        return
+    size = heads / batches
+    if size.denominator != 1:
+        message = (
+            f"{show(heads)} could be heads or batches: {reason}, which does not divide it; "
+            "correct the figures, or give the Batch size"
+        )
+        draft.fault(given.fact, message, "Batches")
+        return
+    if not draft.has("Batch size"):
+        draft.put("Batch size", show(size), given.fact)
+    draft.note(f"{given.text} is taken for heads, in {plural(show(batches), 'batch')} of {show(size)}, as {reason}")
+
+
+def _check_total_upkeep(draft: Draft) -> None:
+    """With no upkeep for one batch, the total gives it."""
+    total = draft.take("Total upkeep")
+    if not total:
+        return
+    batches = _stated(draft, "Batches")
+    figures = _upkeep_figures(draft, total)
+    if batches and not any(map(draft.has, ("WU", "IUU", "EU"))):
+        for column, figure in figures.items():
+            draft.put(column, show(_figure(draft, total, figure) / batches), total.fact)
+    for column, figure in figures.items():
+        expected = _stated(draft, column) * batches
+        if _figure(draft, total, figure) != expected:
+            message = f"{figure} {column} is stated for {plural(show(batches), 'batch')}, which need {show(expected)}"
+            draft.warn(total.fact, message, "cost-differs")
+
+
+def _stated(draft: Draft, column: str) -> Fraction:
+    """0 if it is blank or unreadable, which the Units sheet's own reader reports."""
+    value = draft.value(column)
+    try:
+        return parse_cost(value.text, draft.mark) if value else Fraction(0)
+    except Unreadable:
+        return Fraction(0)
+
+
+def _figure(draft: Draft, value: Value, text: str) -> Fraction:
+    try:
+        return parse_non_negative(text, draft.mark)
+    except Unreadable as error:
+        draft.fault(value.fact, str(error))
+        return Fraction(0)

@@ -1,0 +1,71 @@
+"""What is found in a file before it becomes rows: things, the facts given about each, and all that was left over."""
+
+from msgspec import Struct, field
+
+from loe.rules.problems import Problem
+from loe.rules.text import tidy
+from loe.workbooks.formats.grid import Cell, Origin
+from loe.workbooks.formats.unread import unread
+
+
+class Piece(Struct, frozen=True):
+    """A filled cell, or a line of text. Its `address` is as in `B7` or `line 7`."""
+
+    cell: Cell
+    origin: Origin
+    address: str
+    number: int
+    stands_out: bool = False
+    """It is a heading, or bold."""
+    italic: bool = False
+    hidden: bool = False
+
+    @property
+    def text(self) -> str:
+        return tidy(self.cell.text)
+
+    def problem(self, message: str, code: str = "unreadable") -> Problem:
+        return self.origin.problem(message, self.address, code=code)
+
+
+class Fact(Struct, frozen=True):
+    """A value under the label that the player gave it. In a table, that label is at the `header`."""
+
+    label: str
+    cell: Cell
+    piece: Piece
+    header: Piece | None = None
+
+
+class Thing(Struct):
+    """One row to be: the power itself, a resource, a mage, a unit or a spell."""
+
+    sheet: str
+    pieces: list[Piece]
+    facts: list[Fact] = field(default_factory=list)
+
+
+class Findings(Struct):
+    things: list[Thing] = field(default_factory=list)
+    title: Piece | None = None
+    """It names the power, unless something else does."""
+    army_totals: list[Fact] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """How the file was taken, wherever it did not say outright."""
+
+    def skip(self, piece: Piece, text: str = "") -> None:
+        """Lists a piece that is not read, or that `text` of it."""
+        what = "line" if piece.address.startswith("line") else "cell"
+        self.warnings.append(unread(piece.origin, what, text or piece.text, piece.address))
+
+    def skip_fact(self, fact: Fact) -> None:
+        if fact.header:
+            self.warnings.append(unread(fact.header.origin, "column", fact.label, fact.header.address))
+        else:
+            self.skip(fact.piece, f"{fact.label}: {tidy(fact.cell.text)}")
+
+
+def fact(label: str, value: str, piece: Piece) -> Fact:
+    return Fact(label, Cell("text", value), piece)

@@ -1,0 +1,261 @@
+"""All that is in no table, read a line at a time: headings, a title, figures, descriptions and story."""
+
+import re
+import unicodedata
+
+from msgspec.structs import replace
+
+from loe.rules import limits
+from loe.rules.text import fold
+from loe.workbooks.formats.grid import Cell
+from loe.workbooks.layout import BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.reading.homegrown.budget_lines import Meaning, read_budget_line
+from loe.workbooks.reading.homegrown.findings import Findings, Piece, Thing, fact
+from loe.workbooks.reading.homegrown.phrases import Description, PhraseReader
+from loe.workbooks.reading.homegrown.story import is_prose, is_story, title_in
+from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, TOTAL, Vocabulary, is_rank
+
+_LABELLED = re.compile(r"([^:|]{1,100}?) ?[:|][ :|]*(.*)")
+_EMOJI_NAME = re.compile(r"(?<!\w):[a-z_]{2,32}:")
+_OF_A_UNIT = frozenset({"Base cost", "Advancement", "TL", "ML", "Kind"})
+_REQUIRED = {MAGES.name: frozenset({"Rank", "Magic"}), UNITS.name: frozenset({"Base cost"})}
+
+
+class LineReader:
+    """A line that names a mage or a unit starts it, and the lines under it that name nothing add to it."""
+
+    def __init__(self, findings: Findings, vocabulary: Vocabulary, section: str) -> None:
+        self._findings = findings
+        self._vocabulary = vocabulary
+        self._phrases = PhraseReader(vocabulary)
+        self._section = section
+        self._budget_heading = Meaning()
+        self._current: Thing | None = None
+        self._columns: set[str] = set()
+        """Those of the current thing."""
+        self._name: Piece | None = None
+        """A line of nothing but a name, which the next line may describe."""
+        self._is_opening = not section
+        """Nothing has come yet but the title and story."""
+
+    def read(self, piece: Piece) -> None:
+        text = _without_symbols(piece.text)
+        if not text:
+            return
+        piece = replace(piece, cell=Cell("text", text))
+        if len(text) > limits.TEXT_LENGTH or is_story(piece, self._vocabulary):
+            if not is_story(piece, self._vocabulary):
+                self._findings.skip(piece)
+        elif section := self._vocabulary.section(text):
+            self.start_section(section)
+        elif not self._read_labelled(piece) and not self._read_figures(piece):
+            self._read_description(piece, text)
+
+    def start_section(self, section: str) -> None:
+        self.finish()
+        self._section = section
+        self._budget_heading = Meaning()
+        self._is_opening = False
+
+    def finish(self) -> None:
+        self._drop_name()
+        self._end_thing()
+
+    def _read_labelled(self, piece: Piece) -> bool:
+        """A line whose label is a section's, the power's own, a total's, or one that the moderator has silenced."""
+        parts = _LABELLED.fullmatch(piece.text)
+        if not parts or not parts[2]:
+            return False
+        label, value = parts.groups()
+        column = self._vocabulary.column(POWER.name, label)
+        is_free = not (self._current or self._name) or not self._vocabulary.is_label(label)
+        if self._vocabulary.is_silenced(label):
+            return True
+        if TOTAL.fullmatch(label) and self._section != BUDGET.name and not self._is_its_total(label):
+            self._findings.army_totals.append(fact(label, value, piece))
+        elif column == "Name" and self._vocabulary.is_key(label) and not self._is_opening:
+            return False
+        elif column == "Name" and self._vocabulary.is_key(label):
+            if "|" in value or self._phrases.describe(value).facts:
+                return False
+            self._drop_name()
+            self._name = self._findings.title = replace(piece, cell=Cell("text", value), stands_out=True)
+        elif column and (is_free or (self._is_opening and not self._current)) and self._section != MAGES.name:
+            self._findings.things.append(Thing(POWER.name, [piece], [fact(label, value, piece)]))
+        elif (section := self._vocabulary.section(label)) and not self._vocabulary.is_label(label):
+            self.start_section(section)
+            for part in value.split(";"):
+                self.read(replace(piece, cell=Cell("text", part)))
+        else:
+            return False
+        return True
+
+    def _is_its_total(self, label: str) -> bool:
+        """A plain `Total` under a unit of several lines is that unit's, and any other is the army's."""
+        is_open = self._current is not None and len(self._current.pieces) > 1 and "Total cost" not in self._columns
+        return is_open and fold(label) == "total"
+
+    def _read_figures(self, piece: Piece) -> bool:
+        described = self._phrases.describe(piece.text)
+        if self._is_identified(described):
+            return False
+        is_within = bool(self._current or self._name) and not self._is_opening
+        if is_within and described.facts and not described.name and not RESOURCE.fullmatch(described.facts[0][0]):
+            return False
+        if self._current and self._section in (MAGES.name, UNITS.name):
+            return False
+        line = read_budget_line(
+            piece.text, self._vocabulary, self._budget_heading, any_name=self._section == BUDGET.name
+        )
+        if line is None or TOTAL.fullmatch(line.figures[0][0] if line.figures else ""):
+            return False
+        if not line.figures and line.unknown:
+            if not line.meaning.resource or is_prose(piece.text):
+                return False
+            line.figures.append((line.meaning.resource, "Balance", line.unknown.pop(0)))
+        self.finish()
+        self._is_opening = False
+        if not line.figures:
+            kept = Meaning(resource=self._budget_heading.resource) if not line.meaning.resource else Meaning()
+            self._budget_heading = line.meaning.over(kept)
+        for resource, column, value in line.figures:
+            facts = [fact("Resource", resource, piece), fact(column, value, piece)]
+            self._findings.things.append(Thing(BUDGET.name, [piece], facts))
+        for phrase in line.unknown:
+            self._findings.skip(piece, phrase)
+        return True
+
+    def _read_description(self, piece: Piece, text: str) -> None:
+        found = self._phrases.describe(text)
+        columns = self._columns_of(found)
+        is_identified = self._is_identified(found)
+        is_counted = found.has("Count") or found.has("Batches")
+        if found.name and "Name" in columns:
+            found.unknown.append(found.name)
+            found.name = ""
+        if self._is_opening and not self._findings.title and not is_identified and (title := title_in(piece)):
+            self._findings.title = self._name = replace(piece, cell=Cell("text", title))
+        elif is_prose(text) and not is_identified:
+            self._findings.skip(piece)
+        elif not found.facts:
+            self._read_bare(piece, found)
+        elif "Name" in columns or (found.name and (is_identified or is_counted or self._is_listed_magic(found))):
+            self._drop_name()
+            self._start_thing(piece, found)
+        elif found.name:
+            self._findings.skip(piece)
+        elif self._name and self._is_name_wanted() and not (found.has("Count") and found.has("Rank")):
+            self._start_named(piece, found)
+        elif "Rank" in columns and (found.has("Count") or not self._current or self._columns & {"Rank", "Base cost"}):
+            self._drop_name()
+            self._start_thing(piece, found)
+        elif self._current:
+            self._drop_name()
+            self._add(self._current, piece, found)
+        elif columns == {"Magic"} and self._section != MAGES.name:
+            facts = [fact(label, value, piece) for label, value in found.facts]
+            self._findings.things.append(Thing(POWER.name, [piece], facts))
+        else:
+            self._findings.skip(piece)
+
+    def _read_bare(self, piece: Piece, found: Description) -> None:
+        """A line with no facts is a name if the next one describes it."""
+        if found.unknown or not found.name:
+            self._findings.skip(piece)
+        elif self._name and self._name.stands_out and not piece.stands_out:
+            self._list_if_data(piece)
+        else:
+            self._drop_name()
+            self._name = replace(piece, cell=Cell("text", found.name))
+            if piece.stands_out and self._section in (BUDGET.name, POWER.name, SPELLBOOK.name):
+                self._section = ""
+                self._budget_heading = Meaning()
+
+    def _is_listed_magic(self, found: Description) -> bool:
+        return found.has("Magic") and self._section in (MAGES.name, SPELLBOOK.name)
+
+    def _is_name_wanted(self) -> bool:
+        """Within a description that still lacks what every thing has, a bare line is a remark and not a new name."""
+        if not self._current or (self._name and self._name.stands_out):
+            return True
+        return any(required <= self._columns for required in _REQUIRED.values())
+
+    def _columns_of(self, found: Description) -> set[str]:
+        """`Type: Master` is a Rank, and `Type: infantry` is not."""
+        columns = set()
+        for label, value in found.facts:
+            of_mage = self._vocabulary.column(MAGES.name, label)
+            of_unit = self._vocabulary.column(UNITS.name, label)
+            if of_mage in self._vocabulary.categories:
+                columns.add("Magic")
+            elif of_mage == "Rank" and is_rank(value) or of_mage == "Magic" and self._vocabulary.is_magic(value):
+                columns.add(of_mage)
+            elif of_unit != "Advancement" or self._section != MAGES.name:
+                columns.add(of_unit or of_mage)
+        return columns
+
+    def _is_identified(self, found: Description) -> bool:
+        columns = self._columns_of(found)
+        return "Rank" in columns or bool(columns & _OF_A_UNIT)
+
+    def _start_named(self, piece: Piece, found: Description) -> None:
+        assert self._name
+        name = self._name
+        self._name = None
+        if name is self._findings.title:
+            self._findings.title = None
+        thing = self._start_thing(name, Description(name.text))
+        self._add(thing, piece, found)
+
+    def _start_thing(self, piece: Piece, found: Description) -> Thing:
+        self._end_thing()
+        self._is_opening = False
+        self._current = Thing("", [])
+        if found.name:
+            self._current.facts.append(fact("Name", found.name, piece))
+        self._add(self._current, piece, found)
+        return self._current
+
+    def _add(self, thing: Thing, piece: Piece, found: Description) -> None:
+        thing.pieces.append(piece)
+        thing.facts += [fact(label, value, piece) for label, value in found.facts]
+        self._columns |= self._columns_of(found)
+        for phrase in found.unknown:
+            self._findings.skip(piece, phrase)
+
+    def _end_thing(self) -> None:
+        """What it is follows from what was said of it. If nothing says, its lines are listed."""
+        thing = self._current
+        if thing is None:
+            return
+        is_described = bool(self._columns - {"Name", "Count", "Batches"})
+        if "Rank" in self._columns and "Base cost" not in self._columns:
+            thing.sheet = MAGES.name
+        elif self._columns & _OF_A_UNIT:
+            thing.sheet = UNITS.name
+        elif is_described and self._section in (MAGES.name, UNITS.name, SPELLBOOK.name):
+            thing.sheet = self._section
+        if thing.sheet:
+            self._findings.things.append(thing)
+        else:
+            for piece in thing.pieces:
+                self._findings.skip(piece)
+        self._current = None
+        self._columns = set()
+
+    def _drop_name(self) -> None:
+        if self._name and self._name is not self._findings.title and not self._name.stands_out:
+            self._list_if_data(self._name)
+        self._name = None
+
+    def _list_if_data(self, piece: Piece) -> None:
+        """A few words alone may be a mage or a unit if they are among others, and are story anywhere else."""
+        if self._section or piece.origin.sheet or FIGURE.search(piece.text):
+            self._findings.skip(piece)
+
+
+def _without_symbols(text: str) -> str:
+    """Emoji decorate a post, and say nothing."""
+    if not text.isascii():
+        text = "".join(c for c in text if unicodedata.category(c) != "So" and c != "\ufe0f")
+    return " ".join(_EMOJI_NAME.sub(" ", text).split())

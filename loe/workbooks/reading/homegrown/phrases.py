@@ -1,0 +1,160 @@
+"""One line about a mage or a unit, cut into phrases that each say what they are."""
+
+import re
+from collections import deque
+
+from msgspec import Struct, field
+
+from loe.rules.text import nearest
+from loe.workbooks.layout import MAGES, UNITS
+from loe.workbooks.reading.homegrown.vocabulary import FIGURE, LEVEL, Vocabulary, is_rank, parses
+from loe.workbooks.reading.roster.units import parse_kind, parse_type
+
+SEPARATOR = r"[;|()\[\]:=·•→]|(?<!\d),|,(?!\d)|(?<= )[-–—/]+(?= )|—|\.(?=$| (?=[^\W\d]))(?<=[\d)]\.)"
+
+_NUMBER = r"\d+(?:[.,/]\d+)*"
+_CAPABILITY = (
+    rf"\+ ?\d+ ?(?=\d*[^\W\d])[^,;|()\[\]+:]{{1,100}}?"
+    rf"(?: ?\([TM]L ?{_NUMBER}\)|(?= ?[,;|()\[\]+:]| [-–—] | and \+|\.?$))"
+)
+_PER_BATCH = re.compile(r"(?<=[a-z]) ?\((?:per |a |each )?(?:batch|each|pp)\)", re.IGNORECASE)
+_TOTAL_LAST = re.compile(r"\b(cost|upkeep) ?\(total\)", re.IGNORECASE)
+_LABEL_FIRST = re.compile(r"(\D+?) ?(\d.*)")
+_LABEL_LAST = re.compile(rf"({_NUMBER}) ?(\D+)")
+_COUNT_FIRST = re.compile(rf"({_NUMBER})(?: ?[x×](?: |$)|×| )(.*)", re.IGNORECASE)
+_COUNT_LAST = re.compile(rf"(?:(.+) )?[x×] ?({_NUMBER})", re.IGNORECASE)
+_BATCHES = re.compile(rf"(?:({_NUMBER}) ?x? )?batch(?:es)? (?:of )?(?:({_NUMBER}) ?)?(.*)", re.IGNORECASE)
+_BATCH_SIZE = re.compile(rf"({_NUMBER})(?: men| heads)? ?(?:/|per|a|to a) ?batch", re.IGNORECASE)
+_AMOUNT = re.compile(rf"{_NUMBER} ?(?:WU|IUU|EU|Ind|Industry|Wealth|Ether)\b.*", re.IGNORECASE)
+_ETHER_EACH = re.compile(rf"{_NUMBER} (?:Ether|EU)(?: each| upkeep| a year| per year|/yr|/year)+", re.IGNORECASE)
+_CAPABILITY_LAST = re.compile(r"[^\W\d].* \+\d+")
+_JOINING_WORDS = re.compile(r"^(?:(?:and|with|&|\+)(?: |$))+|(?: (?:and|with|&|\+))$", re.IGNORECASE)
+_LISTS = ("Capabilities", "Schools", "Module settings")
+
+
+class Description(Struct):
+    """What a line says. `facts` are labels with their values, and `unknown` the phrases that say nothing known."""
+
+    name: str = ""
+    facts: list[tuple[str, str]] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)
+
+    def has(self, label: str) -> bool:
+        return any(label == given for given, _ in self.facts)
+
+
+class PhraseReader:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        level = r"(?:\d+(?:[.,]\d+)?|(?-i:IV|V|I{1,3}))\b"
+        school = rf"(?:{vocabulary.schools})\b"
+        magic = rf"\b(?:(?:level|lvl) ?{level} {school}|{school}[ :]*(?:level |lvl |lv )?(?:{level}|\({level}\)))"
+        self._magic = re.compile(magic, re.IGNORECASE)
+        self._cuts = re.compile(rf"({_CAPABILITY}|{magic}|\b[TM]L ?{_NUMBER}\b)|{SEPARATOR}", re.IGNORECASE)
+
+    def split(self, text: str) -> list[str]:
+        text = _TOTAL_LAST.sub(r"total \1", _PER_BATCH.sub(" ", text))
+        parts = (_JOINING_WORDS.sub("", part.strip()).strip() for part in self._cuts.split(text) if part)
+        return [part for part in parts if part.strip(".")]
+
+    def describe(self, text: str) -> Description:
+        found = Description()
+        phrases = deque(self.split(text))
+        while phrases:
+            phrase = phrases.popleft()
+            if self._vocabulary.is_silenced(phrase):
+                break
+            if phrases and self._vocabulary.is_label(phrase) and not is_rank(phrase):
+                found.facts.append((phrase, self._value(phrase, phrases.popleft(), phrases)))
+            elif not self._take(found, phrase, phrases):
+                self._take_name(found, phrase)
+        self._find_rank_in_name(found)
+        return found
+
+    def _value(self, label: str, first: str, rest: deque[str]) -> str:
+        """A list or an upkeep goes on for as long as the phrases after it belong to it."""
+        column = self._vocabulary.column(UNITS.name, label)
+        parts = [first]
+        if column in ("Upkeep", "Total upkeep"):
+            while rest and _AMOUNT.fullmatch(rest[0]):
+                parts.append(rest.popleft())
+        elif column in _LISTS and not FIGURE.fullmatch(first):
+            while rest and not self._vocabulary.is_label(rest[0]) and not any(map(str.isdigit, rest[0])):
+                parts.append(rest.popleft())
+        return ", ".join(parts)
+
+    def _take(self, found: Description, phrase: str, rest: deque[str]) -> bool:
+        """Whether the phrase was understood. What follows a count is put back, to be read next."""
+        if label := self._label_implied(found, phrase):
+            found.facts.append((label, phrase))
+        elif size := _BATCH_SIZE.fullmatch(phrase):
+            found.facts.append(("Batch size", size[1]))
+        elif (parts := _LABEL_FIRST.fullmatch(phrase)) and self._vocabulary.is_label(parts[1]):
+            found.facts.append((parts[1], self._value(parts[1], parts[2], rest)))
+        elif (parts := _BATCHES.fullmatch(phrase)) and (parts[1] or parts[2]):
+            found.facts += [(label, n) for label, n in (("Batches", parts[1]), ("Batch size", parts[2])) if n]
+            rest.extendleft(filter(None, [parts[3]]))
+        elif (parts := _LABEL_LAST.fullmatch(phrase)) and self._is_measure(parts[2]):
+            found.facts.append((parts[2], parts[1]))
+        elif found.has("Count"):
+            return False
+        elif (parts := _COUNT_FIRST.fullmatch(phrase)) and (not found.name or not parts[2] or is_rank(parts[2])):
+            found.facts.append(("Count", parts[1]))
+            rest.extendleft(filter(None, [parts[2]]))
+        elif parts := _COUNT_LAST.fullmatch(phrase):
+            found.facts.append(("Count", parts[2]))
+            rest.extendleft(filter(None, [parts[1]]))
+        else:
+            return False
+        return True
+
+    def _is_measure(self, label: str) -> bool:
+        """Whether a word after a number says what the number is, as in `1 WU`, and not what is counted."""
+        columns = {self._vocabulary.column(sheet.name, label) for sheet in (MAGES, UNITS)}
+        return not columns <= {"", "Name"} and not is_rank(label)
+
+    def _label_implied(self, found: Description, phrase: str) -> str:
+        """The column of a phrase that needs no label."""
+        if phrase.startswith("+") and any(map(str.isalpha, phrase)):
+            return "Capabilities"
+        if LEVEL.fullmatch(phrase):
+            return "Advancement"
+        if self._magic.fullmatch(phrase) or (phrase[-1].isdigit() and self._vocabulary.is_magic(phrase)):
+            return "Magic"
+        if _ETHER_EACH.fullmatch(phrase):
+            return "Upkeep"
+        if is_rank(phrase) and not found.has("Rank"):
+            return "Rank"
+        if found.name or not found.has("Count"):
+            if parses(parse_kind, phrase):
+                return "Kind"
+            if found.name and parses(parse_type, phrase):
+                return "Type"
+        if _CAPABILITY_LAST.fullmatch(phrase):
+            return "Capabilities"
+        return "Magic" if found.name and self._is_misspelt_magic(phrase) else ""
+
+    def _is_misspelt_magic(self, phrase: str) -> bool:
+        """It is handed on as magic, so that it is refused and not merely listed."""
+        parts = _LABEL_FIRST.fullmatch(phrase)
+        return bool(parts and FIGURE.fullmatch(parts[2]) and nearest(parts[1], self._vocabulary.categories, 0.75))
+
+    def _take_name(self, found: Description, phrase: str) -> None:
+        if FIGURE.fullmatch(phrase) and not found.has("Count") and (found.name or found.has("Rank")):
+            found.facts.append(("Number", phrase))
+        elif found.name or not any(map(str.isalpha, phrase)):
+            found.unknown.append(phrase)
+        else:
+            found.name = phrase
+
+    def _find_rank_in_name(self, found: Description) -> None:
+        """`Archmage Velm` is Velm. `Master of Tides` and `Tide Masters` keep their names, and give their rank."""
+        first, _, rest = found.name.partition(" ")
+        last = found.name.rpartition(" ")[2]
+        if found.has("Rank") or not found.has("Magic") or not rest:
+            return
+        if is_rank(first):
+            found.facts.append(("Rank", first))
+            found.name = rest if rest[0].isupper() else found.name
+        elif is_rank(last):
+            found.facts.append(("Rank", last))

@@ -1,0 +1,153 @@
+"""A tab or a text as rows of pieces, and all that can be found in them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from loe.rules import limits
+from loe.workbooks.formats.grid import Cell, Grid, Origin, address, text_cell
+from loe.workbooks.formats.markup import Line, read_markup
+from loe.workbooks.formats.values import is_blank
+from loe.workbooks.layout import BUDGET, UNITS
+from loe.workbooks.reading.homegrown.blocks import Block, Strips, find_blocks, is_numbering
+from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece, Thing
+from loe.workbooks.reading.homegrown.lines import LineReader
+from loe.workbooks.reading.homegrown.story import is_story
+from loe.workbooks.reading.homegrown.vocabulary import TOTAL, Vocabulary
+
+_INNER_TAB = re.compile(r"(?<=\S)( *\t[ \t]*)")
+_DASHES = ("-", "–", "—", "n/a", "N/A")
+
+
+def search_grid(grid: Grid, origin: Origin, vocabulary: Vocabulary) -> Findings:
+    findings = Findings(mark=grid.mark)
+    rows: Strips = {}
+    for line in grid.lines:
+        row = {
+            at: Piece(cell, origin, address(line.number, at), line.number, hidden=line.hidden)
+            for at, cell in line.cells.items()
+            if not is_blank(cell)
+        }
+        if row and all(piece.cell.struck == "all" for piece in row.values()):
+            _leave_out(row[min(row)], "is struck through", findings)
+        elif row:
+            rows[line.number] = row
+    _merge_down(rows, grid)
+    _search(rows, vocabulary, vocabulary.section(origin.sheet), findings)
+    return findings
+
+
+def _merge_down(rows: Strips, grid: Grid) -> None:
+    """A cell that is merged down the rows of a table counts in each."""
+    spans: dict[int, tuple[int, Piece]] = {}
+    for number, row in rows.items():
+        spans = {at: span for at, span in spans.items() if number <= span[0]}
+        if len(row) > 1:
+            for at, (_, piece) in spans.items():
+                row.setdefault(at, replace(piece, number=number))
+        for at, piece in row.items():
+            if corner := grid.merges.get((number, at)):
+                spans[at] = (corner[0], piece)
+
+
+def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
+    """A line with bars or tabs in it is a row of cells, whether or not it is marked up as a table."""
+    findings = Findings()
+    rows: Strips = {}
+    position = 0
+    table = 0
+    for line in read_markup(_INNER_TAB.sub(lambda gap: " |" * gap[0].count("\t") + " ", text)):
+        piece = _line_piece(line, line.text, origin)
+        position += 2 if line.after_gap or line.table != table else 1
+        table = line.table
+        if line.struck or line.quoted:
+            if not is_story(piece, vocabulary):
+                _leave_out(piece, "is struck through" if line.struck else "is quoted", findings)
+        elif not line.comment:
+            if line.struck_words:
+                _leave_out(_line_piece(line, line.struck_words, origin), "is struck through", findings)
+            cells = line.cells or line.text.split("|", limits.COLUMNS)
+            row = {at: _line_piece(line, cell.strip(), origin) for at, cell in enumerate(cells, 1) if cell.strip()}
+            rows[position] = row
+    _search(rows, vocabulary, "", findings, is_text=True)
+    return findings
+
+
+def _line_piece(line: Line, text: str, origin: Origin) -> Piece:
+    stands_out = bool(line.heading or line.bold)
+    return Piece(text_cell(text), origin, f"line {line.number}", line.number, stands_out, line.italic)
+
+
+def _leave_out(piece: Piece, why: str, findings: Findings) -> None:
+    message = f"'{piece.text[: limits.NAME_LENGTH]}' {why}, so it is not read; if it should count, type it plainly"
+    findings.warnings.append(piece.problem(message, "skipped-row"))
+
+
+def _search(rows: Strips, vocabulary: Vocabulary, section: str, findings: Findings, *, is_text: bool = False) -> None:
+    blocks = find_blocks(rows, vocabulary, section)
+    for block in blocks:
+        _take_block(block, vocabulary, findings)
+    findings.has_table = bool(blocks)
+    for lane in [rows] if is_text else _lanes(rows):
+        reader = LineReader(findings, vocabulary, section)
+        for row in lane.values():
+            if row:
+                reader.read(_joined([row[at] for at in sorted(row)], findings))
+            else:
+                reader.pass_table()
+        reader.finish()
+
+
+def _lanes(rows: Strips) -> Iterator[Strips]:
+    """Lists that stand side by side have an empty column between them, and are read one after the other."""
+    used = {at for row in rows.values() for at in row}
+    lane_of: dict[int, int] = {}
+    for at in sorted(used):
+        lane_of[at] = lane_of.get(at - 1, at)
+    lanes: dict[int, Strips] = defaultdict(dict)
+    first_table = next((number for number, row in rows.items() if not row), None)
+    for number, row in rows.items():
+        for at, piece in row.items():
+            lanes[lane_of[at]].setdefault(number, {})[at] = piece
+    for start in sorted(lanes):
+        marked = lanes[start] if first_table is None else lanes[start] | {first_table: {}}
+        yield dict(sorted(marked.items()))
+
+
+def _joined(pieces: list[Piece], findings: Findings) -> Piece:
+    """The cells of a row that is in no table, as one line."""
+    texts = []
+    for piece in pieces:
+        if piece.cell.struck:
+            findings.problems.append(piece.problem("this is struck through and the rest of its row is not; delete it"))
+        texts.append("a formula with no saved value" if piece.cell.kind == "unsaved" else piece.cell.text)
+    return replace(pieces[0], cell=Cell("text", " | ".join(text for text in texts if text not in _DASHES)))
+
+
+def _take_block(block: Block, vocabulary: Vocabulary, findings: Findings) -> None:
+    for at, name in block.columns.items():
+        if name == "Count" and not vocabulary.is_mapped(block.header[at].text) and is_numbering(block, at):
+            label = block.header[at].text
+            message = f"'{label}' could count or only number the rows; say which, with --map \"{label}=Count\" or \"{label}=\""
+            findings.problems.append(block.header[at].problem(message))
+    for record in block.records.values():
+        thing = Thing(block.sheet, [record[at] for at in sorted(record)])
+        for at, piece in sorted(record.items()):
+            header = block.header.get(at)
+            if piece.text in _DASHES:
+                continue
+            if at == block.key:
+                thing.facts.append(Fact(block.columns[at], piece.cell, piece, header))
+            elif header:
+                thing.facts.append(Fact(header.text, piece.cell, piece, header))
+            else:
+                findings.skip(piece)
+        if not TOTAL.fullmatch(thing.pieces[0].text):
+            findings.things.append(thing)
+        elif totals := [f for f in thing.facts if vocabulary.column(UNITS.name, f.label) == "Total cost"]:
+            findings.army_totals += totals
+        elif block.sheet != BUDGET.name or len(record) > 1:
+            message = "this was taken for a row of totals and is not read; if it is not one, give it another name"
+            findings.warnings.append(thing.pieces[0].problem(message, "skipped-row"))

@@ -1,0 +1,177 @@
+"""A file in any layout, recast as loe's own sheets. A tab that is already one of them is read as it is."""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import PurePath
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from loe.rules import limits
+from loe.rules.magic import Categories
+from loe.rules.problems import Problem, Refused
+from loe.rules.rows import Cells, Row
+from loe.rules.text import fold, tidy
+from loe.workbooks.formats import Spreadsheet, Table
+from loe.workbooks.formats.grid import Origin
+from loe.workbooks.formats.spelling import heading_key
+from loe.workbooks.formats.spreadsheet import refusing
+from loe.workbooks.formats.titles import proper_sheet_name
+from loe.workbooks.formats.unread import UNREAD
+from loe.workbooks.layout import BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece
+from loe.workbooks.reading.homegrown.pieces import search_grid, search_text
+from loe.workbooks.reading.homegrown.rows import rows_of
+from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
+from loe.workbooks.sheet_names import READ_ME
+
+_SHEETS = {sheet.name: sheet for sheet in (POWER, BUDGET, MAGES, UNITS, SPELLBOOK)}
+_MOST_TABS = 30
+"""Any more are listed as unread."""
+
+
+class Recast(Struct):
+    """`book` has the sheets that `read_roster` takes. `tabs` are those whose blocks and lines went into them."""
+
+    book: Spreadsheet
+    tabs: set[str] = field(default_factory=set)
+    army_totals: list[Fact] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class _Tab(Struct, frozen=True):
+    title: str
+    findings: Findings
+    rows: dict[str, list[Row]]
+
+
+def recast(book: Spreadsheet, categories: Categories, name: str = "") -> Recast:
+    """`name` is the power's, for a file that gives none or has only a title."""
+    if book.written_by_loe:
+        return Recast(book.with_tables({POWER.name: _named(book.table(POWER), name, None, book.name)}))
+    vocabulary = Vocabulary(categories, book.mapping)
+    tabs = [_text(book, vocabulary)] if book.is_csv else _tabs(book, vocabulary)
+    title = next((tab.findings.title for tab in tabs if tab.findings.title), None)
+    result = Recast(book)
+    rows: dict[str, list[Row]] = defaultdict(list)
+    for tab in tabs:
+        if not tab.rows and not book.is_csv and tab.findings.title is not title:
+            continue
+        result.tabs.add(tidy(tab.title))
+        result.army_totals += tab.findings.army_totals
+        result.problems += tab.findings.problems
+        result.warnings += dict.fromkeys(tab.findings.warnings)
+        result.notes += tab.findings.notes
+        for sheet, found in tab.rows.items():
+            rows[sheet] += found
+    tables = {sheet: _table(book, sheet, rows[sheet], result.tabs) for sheet in _SHEETS}
+    if book.is_csv and not any(table.rows for table in tables.values()):
+        message = "no budget, mages or units were found here; lay them out as in loe's template, or one to a line"
+        raise Refused(Problem("unreadable", message, file=book.name), *result.problems, *result.warnings)
+    tables[POWER.name] = _named(tables[POWER.name], name, title, book.name)
+    result.book = book.with_tables({sheet: table for sheet, table in tables.items() if table.rows or table.problems})
+    return result
+
+
+def _text(book: Spreadsheet, vocabulary: Vocabulary) -> _Tab:
+    """Text is CSV if its name says so, or if only that reading finds a table."""
+    origin = Origin(book.name, takes_mapping=True)
+
+    def as_csv() -> Findings:
+        return search_grid(book.grid(is_heading=vocabulary.is_heading), origin, vocabulary)
+
+    if PurePath(book.name).suffix.lower() in (".csv", ".tsv"):
+        findings = as_csv()
+    else:
+        with refusing(origin):
+            findings = search_text(book.text or "", origin, vocabulary)
+        with suppress(Refused):
+            if not findings.has_table and (separated := as_csv()).has_table:
+                findings = separated
+    return _Tab("", findings, rows_of(findings, vocabulary))
+
+
+def _tabs(book: Spreadsheet, vocabulary: Vocabulary) -> list[_Tab]:
+    """Those that are better read by their blocks and lines than as one of loe's sheets."""
+    is_template = book.has(POWER.name)
+    misspelt = {warning.sheet for warning in book.near_misses(_SHEETS)} if is_template else set()
+    tabs = []
+    for title in book.sheet_names[:_MOST_TABS]:
+        meant = book.mapping.get(heading_key(title), title)
+        sheet = proper_sheet_name(meant)
+        if not meant or fold(title) == fold(READ_ME) or tidy(title) in misspelt or (sheet and sheet not in _SHEETS):
+            continue
+        own = book.table(_SHEETS[sheet]) if sheet else None
+        if own and _is_plain(own, sheet or ""):
+            continue
+        with suppress(Refused):  # A damaged tab is reported by the sheet's own reader, or listed as unread.
+            findings = search_grid(book.grid(title), Origin(book.name, tidy(title), takes_mapping=True), vocabulary)
+            tab = _Tab(title, findings, rows_of(findings, vocabulary))
+            if _is_better(tab, own, sheet) if own and sheet else not (is_template and _repeats_a_sheet(tab, book)):
+                tabs.append(tab)
+    return tabs
+
+
+def _is_plain(table: Table, sheet: str) -> bool:
+    is_whole = not table.problems and _complete_rows(table.rows, sheet) == len(table.rows)
+    may_count_heads = any(row.cells.keys() & {"Batch size", "Total cost"} for row in table.rows)
+    return is_whole and not may_count_heads and not table.warnings
+
+
+def _is_better(tab: _Tab, own: Table, sheet: str) -> bool:
+    if tab.rows.keys() - {sheet, POWER.name}:
+        return True
+    rows = tab.rows.get(sheet, [])
+    complete = 0 if own.problems else _complete_rows(own.rows, sheet)
+    if sheet == POWER.name or _complete_rows(rows, sheet) != complete:
+        return sheet != POWER.name and _complete_rows(rows, sheet) > complete
+    skipped = {warning.cell for warning in tab.findings.warnings}
+    headers = {fact.header.address for thing in tab.findings.things for fact in thing.facts if fact.header}
+    reads_more = any(w.code == UNREAD and w.cell in headers - skipped for w in own.warnings)
+    counts_heads = [row.cells.get("Batches") for row in rows] != [row.cells.get("Batches") for row in own.rows]
+    return bool(complete) and (reads_more or (counts_heads and bool(tab.findings.notes)))
+
+
+def _complete_rows(rows: list[Row], sheet: str) -> int:
+    required = [column.name for column in _SHEETS[sheet].columns if column.required]
+    return sum(all(map(Cells(row).has, required)) for row in rows)
+
+
+def _repeats_a_sheet(tab: _Tab, book: Spreadsheet) -> bool:
+    """Beside loe's own sheets, another list of the same things may be a draft or an old copy."""
+    tables = (book.table(_SHEETS[sheet]) for sheet in tab.rows if book.has(sheet))
+    return not tab.rows or any(table and table.rows for table in tables)
+
+
+def _table(book: Spreadsheet, sheet: str, found: list[Row], recast_tabs: set[str]) -> Table:
+    """The rows that were found, after those of the sheet of that name unless it was itself recast."""
+    meanings = (proper_sheet_name(book.mapping.get(heading_key(title), title)) for title in recast_tabs)
+    own = book.table(_SHEETS[sheet]) if book.has(sheet) and sheet not in meanings else None
+    own = own or Table()
+    rows = own.rows + found
+    problems = list(own.problems)
+    if len(rows) > limits.ROWS:
+        problems.append(Problem("over-limit", f"loe reads at most {limits.ROWS:,} rows of {sheet}", file=book.name))
+    columns = own.columns.union(*(row.cells for row in found))
+    return Table(rows, columns, problems, own.warnings)
+
+
+def _named(table: Table | None, name: str, title: Piece | None, file: str) -> Table:
+    """The Power sheet as one row. Its own Name comes first, then the name given, then the file's title."""
+    table = table or Table()
+    rows = table.rows or [Row({}, 0, file)]
+    row = replace(rows[0], cells={column: text for each in reversed(rows) for column, text in each.cells.items()})
+    problems = list(table.problems)
+    stated = row.cells.get("Name", "")
+    if stated and name and fold(stated) != fold(name):
+        message = f"this file is for {stated}, not {name}; correct the name here, or leave out --power"
+        problems.append(row.locate(Problem("unknown-power", message, "Name")))
+    elif name and not stated:
+        row = replace(row, cells=row.cells | {"Name": name})
+        problems = [problem for problem in problems if problem.column != "Name"]
+    elif title and not stated:
+        row = replace(row, cells=row.cells | {"Name": title.text}, letters=row.letters | {"Name": title.address})
+        row = row if row.number else replace(row, number=title.number, sheet=title.origin.sheet)
+    return Table([row], table.columns, problems, table.warnings)

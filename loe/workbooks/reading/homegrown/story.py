@@ -1,0 +1,59 @@
+"""Story and titles, told apart from data."""
+
+import re
+
+from loe.rules import limits
+from loe.rules.ranks import RANKS
+from loe.rules.text import fold
+from loe.workbooks.reading.homegrown.findings import Piece
+from loe.workbooks.reading.homegrown.vocabulary import LEVEL, RESOURCE, Vocabulary
+
+_SENTENCE_WORDS = 5
+_PARAGRAPH_WORDS = 12
+_TITLE_WORDS = 8
+_DIGIT = re.compile(r"\d")
+_SENTENCE_END = re.compile(r"[.!?…][\"'”’»]?$")
+_LABEL = re.compile(r"[^ :]+(?: [^ :]+){0,2}:")
+_GAME_WORD = re.compile(
+    rf"\b(?:(?:{'|'.join(RANKS)}|mage)s?|batch(?:es)?|base|cost|upkeep|income|\d+ ?x)\b|\+\d", re.IGNORECASE
+)
+_TITLE_CUTS = re.compile(r"[:|(),]| [-–—] ")
+_NOT_A_TITLE = re.compile(
+    r"(?:history|overview|background|lore|intro(?:duction)?|description|geography|culture|government|notes?|summary"
+    r"|about|contents|order of battle|orbat|oob|budget|(?:power|nation|faction|character)? ?(?:sheet|profile)"
+    r"|application|(?:year|y|turn) ?\d+.*|\d+)"
+)
+
+
+def is_prose(text: str) -> bool:
+    """Whether it runs on as sentences do, mostly in words that start with small letters."""
+    words = text.split()
+    least = _SENTENCE_WORDS if _SENTENCE_END.search(text) else _PARAGRAPH_WORDS
+    return len(words) >= least and sum(word[0].islower() for word in words) * 2 >= len(words)
+
+
+def is_story(piece: Piece, vocabulary: Vocabulary) -> bool:
+    """Prose or italics, unless it has both a figure and one of the game's words."""
+    text = piece.text
+    if not _DIGIT.search(text):
+        label = _LABEL.match(text)
+        is_labelled = bool(label and vocabulary.is_label(label[0]))
+        is_sentence = bool(_SENTENCE_END.search(text)) and " " in text and not _GAME_WORD.search(text)
+        return not is_labelled and (is_prose(text) or is_sentence or (piece.italic and not _GAME_WORD.search(text)))
+    if not (is_prose(text) or piece.italic):
+        return False
+    school = re.search(rf"\b(?:{vocabulary.schools})\W+\d", text, re.IGNORECASE)
+    return not (school or _GAME_WORD.search(text) or RESOURCE.search(text) or LEVEL.search(text))
+
+
+def title_in(piece: Piece) -> str:
+    """The name in a line such as `Teln Varra: Order of Battle`; nothing if it does not look like a title."""
+    if len(piece.text) > limits.NAME_LENGTH:
+        return ""
+    parts = [part.strip() for part in _TITLE_CUTS.split(piece.text) if part.strip()]
+    names = [part for part in parts if not _NOT_A_TITLE.fullmatch(fold(part))]
+    if len(names) != 1 or not any(map(str.isalpha, names[0])):
+        return ""
+    words = names[0].split()
+    is_capitalised = sum(not word[0].islower() for word in words) * 2 > len(words)
+    return names[0] if len(words) <= _TITLE_WORDS and (piece.stands_out or is_capitalised) else ""

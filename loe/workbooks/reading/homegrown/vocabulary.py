@@ -1,0 +1,126 @@
+"""The words by which the parts of a power are known in any layout."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from loe.rules import limits
+from loe.rules.amounts import ALWAYS, DRAFT, INDUSTRY, WEALTH
+from loe.rules.magic import Categories, parse_category, parse_skill
+from loe.rules.problems import Unreadable
+from loe.rules.ranks import parse_rank
+from loe.rules.text import fold
+from loe.workbooks.formats.headings import Headings
+from loe.workbooks.layout import BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.spec import Column, Sheet
+
+RESOURCE = re.compile(rf"\b(?:{'|'.join((*ALWAYS, WEALTH, INDUSTRY, DRAFT))}|Geode)\b", re.IGNORECASE)
+LEVEL = re.compile(r"\b([TM]L)[ :]{0,2}(\d+(?:[.,]\d+)?)\b", re.IGNORECASE)
+FIGURE = re.compile(r"[-+−–]? ?\d+(?:[.,/ ]\d+)*")
+TOTAL = re.compile(r"(?:grand |sub[- ]?|army )?(?:totals?|sum)(?: army(?: cost)?| pp)?:?|army cost:?", re.IGNORECASE)
+
+_SHORTEST_SCHOOL = 3
+_LOOSE_COLUMNS = {
+    BUDGET.name: (
+        Column("Income", "Each value gives its period.", aliases=("Revenue", "Production", "Gain")),
+        Column("Upkeep", "Each value gives its period.", aliases=("Expenses", "Costs", "Maintenance")),
+    ),
+    UNITS.name: (
+        Column("Count", "Heads or batches.", aliases=("#", "Qty", "Quantity", "Number", "No", "Amount", "Owned")),
+        Column("Heads", "Never batches.", aliases=("Head count", "Men", "Soldiers")),
+        Column("TL", "A technological level.", aliases=("Tech level",)),
+        Column("ML", "A magic level.", aliases=("Magic level",)),
+        Column("Upkeep", "As in 1 WU, 2 Ether.", aliases=("Batch upkeep", "Upkeep per batch", "Maintenance")),
+        Column("Total upkeep", "For all its batches."),
+    ),
+}
+"""Columns that loe's own sheets lack, each of which is turned into columns that they have."""
+_SECTIONS = {
+    BUDGET.name: "budget economy economics resources treasury finances stockpiles",
+    MAGES.name: "mages magi wizards casters spellcasters sorcerers circles",
+    UNITS.name: "units army armies military forces troops navy fleet designs orbat oob battle",
+    SPELLBOOK.name: "spellbook spells grimoire",
+    POWER.name: "magic advancement advancements",
+}
+_SECTION_OF = {word: sheet for sheet, words in _SECTIONS.items() for word in words.split()}
+_FILLERS = frozenset("the our my and & of order starting standing armed national list roster known unit".split())
+
+
+class Vocabulary:
+    """The sheets' headers with a power's own mapping, and the campaign's magical categories."""
+
+    def __init__(self, categories: Categories, mapping: Mapping[str, str]) -> None:
+        self.categories = categories
+        self._mapping = {fold(theirs): ours for theirs, ours in mapping.items()}
+        self._headings = {
+            sheet.name: Headings(_loosened(sheet), mapping) for sheet in (POWER, BUDGET, MAGES, UNITS, SPELLBOOK)
+        }
+        self.column = lru_cache(maxsize=4096)(self._column)
+        spellings = (spelling for name, aliases in categories.items() for spelling in (name, *aliases))
+        self.schools = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+        """A regular expression."""
+
+    def _column(self, sheet: str, label: str) -> str:
+        """The column that a label names on that sheet, or nothing. On Mages, a category is a column too."""
+        if column := self._headings[sheet].find(label):
+            return column.name
+        name = self._mapping.get(fold(label), label).strip(" .:")
+        if sheet in (MAGES.name, POWER.name) and _SHORTEST_SCHOOL <= len(name) <= limits.NAME_LENGTH:
+            try:
+                return parse_category(name, self.categories)
+            except Unreadable:
+                return ""
+        return ""
+
+    def is_label(self, text: str) -> bool:
+        """Whether it names a column of a mage or a unit."""
+        return bool(self.column(MAGES.name, text) or self.column(UNITS.name, text))
+
+    def is_key(self, text: str) -> bool:
+        """Whether it heads the column that names each thing."""
+        return any(self.column(sheet, text) in ("Name", "Resource") for sheet in self._headings if sheet != POWER.name)
+
+    def is_mapped(self, label: str) -> bool:
+        return fold(label) in self._mapping
+
+    def is_silenced(self, label: str) -> bool:
+        return self._headings[POWER.name].is_silenced(label)
+
+    def section(self, text: str) -> str:
+        """The sheet that a heading or a tab's name announces, or nothing."""
+        if len(text) > limits.NAME_LENGTH:
+            return ""
+        words = re.findall(r"\w+", fold(self._mapping.get(fold(text), text)).partition("(")[0])
+        sheets = {_SECTION_OF.get(word, "") for word in words if word not in _FILLERS}
+        return sheets.pop() if len(sheets) == 1 else ""
+
+    def is_magic(self, text: str) -> bool:
+        return parses(lambda typed: parse_skill(typed, self.categories), text)
+
+
+def is_rank(text: str) -> bool:
+    return parses(parse_rank, text)
+
+
+def parses(parse: Callable[[str], object], text: str) -> bool:
+    if len(text) > limits.NAME_LENGTH * 2:
+        return False
+    try:
+        parse(text)
+    except Unreadable:
+        return False
+    return True
+
+
+def _loosened(sheet: Sheet) -> Sheet:
+    """With its loose columns, which take their spellings from any other column that has them."""
+    loose = _LOOSE_COLUMNS.get(sheet.name, ())
+    taken = {fold(spelling) for column in loose for spelling in (column.name, *column.aliases)}
+    own = (
+        replace(column, aliases=tuple(alias for alias in column.aliases if fold(alias) not in taken))
+        for column in sheet.columns
+        if fold(column.name) not in taken
+    )
+    return replace(sheet, columns=(*own, *loose))
