@@ -117,7 +117,9 @@ class _Scan:
         for header in self._groups(strip):
             if any(FIGURE.fullmatch(piece.text) for piece in header.values()):
                 continue
-            readings = (self._as_header(sheet.name, header, below, number) for sheet in (BUDGET, MAGES, UNITS, SPELLBOOK))
+            readings = (
+                self._as_header(sheet.name, header, below, number) for sheet in (BUDGET, MAGES, UNITS, SPELLBOOK)
+            )
             if blocks := [block for block in readings if block]:
                 yield max(blocks, key=lambda block: (len(block.columns), block.sheet == self._section))
 
@@ -160,7 +162,7 @@ class _Scan:
         block = Block(sheet, header, columns, key, number)
         if len(set(columns.values())) < 2:
             return None
-        if is_named and (sheet == self._section or columns[key or min(columns)] == "Resource"):
+        if is_named and sheet in (self._section, BUDGET.name):
             return block
         if sheet == SPELLBOOK.name:
             return block if "Magic" in columns.values() and "spell" in header[min(header)].text.lower() else None

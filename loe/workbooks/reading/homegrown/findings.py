@@ -2,10 +2,12 @@
 
 from msgspec import Struct, field
 
+from loe.rules import limits
+from loe.rules.numbers import Mark
 from loe.rules.problems import Problem
 from loe.rules.text import tidy
 from loe.workbooks.formats.grid import Cell, Origin
-from loe.workbooks.formats.unread import unread
+from loe.workbooks.formats.unread import UNREAD, quoted, unread
 
 
 class Piece(Struct, frozen=True):
@@ -46,6 +48,8 @@ class Thing(Struct):
 
 
 class Findings(Struct):
+    mark: Mark = ""
+    has_table: bool = False
     things: list[Thing] = field(default_factory=list)
     title: Piece | None = None
     """It names the power, unless something else does."""
@@ -57,8 +61,9 @@ class Findings(Struct):
 
     def skip(self, piece: Piece, text: str = "") -> None:
         """Lists a piece that is not read, or that `text` of it."""
-        what = "line" if piece.address.startswith("line") else "cell"
-        self.warnings.append(unread(piece.origin, what, text or piece.text, piece.address))
+        text = text or piece.text
+        message = f"'{quoted(text)}' is not read; if it should count, say what it is, as in Base cost: 2"
+        self.warnings.append(piece.origin.problem(message, piece.address, text[: limits.NAME_LENGTH], UNREAD))
 
     def skip_fact(self, fact: Fact) -> None:
         if fact.header:

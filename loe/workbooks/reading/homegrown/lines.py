@@ -57,6 +57,11 @@ class LineReader:
         self._budget_heading = Meaning()
         self._is_opening = False
 
+    def pass_table(self) -> None:
+        """What comes after a table is no title, and no part of what came before it."""
+        self.finish()
+        self._is_opening = False
+
     def finish(self) -> None:
         self._drop_name()
         self._end_thing()
@@ -188,7 +193,7 @@ class LineReader:
             of_unit = self._vocabulary.column(UNITS.name, label)
             if of_mage in self._vocabulary.categories:
                 columns.add("Magic")
-            elif of_mage == "Rank" and is_rank(value) or of_mage == "Magic" and self._vocabulary.is_magic(value):
+            elif (of_mage == "Rank" and is_rank(value)) or (of_mage == "Magic" and self._vocabulary.is_magic(value)):
                 columns.add(of_mage)
             elif of_unit != "Advancement" or self._section != MAGES.name:
                 columns.add(of_unit or of_mage)

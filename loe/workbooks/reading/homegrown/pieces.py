@@ -17,7 +17,7 @@ from loe.workbooks.reading.homegrown.lines import LineReader
 from loe.workbooks.reading.homegrown.story import is_story
 from loe.workbooks.reading.homegrown.vocabulary import TOTAL, Vocabulary
 
-_INNER_TAB = re.compile(r"(?<=\S)( *\t[ \t]*)")
+_TABBED_LINE = re.compile(r"^[ \t]*+\S[^\t\n]*+\t[^\r\n]*", re.MULTILINE)
 _DASHES = ("-", "–", "—", "n/a", "N/A")
 
 
@@ -58,7 +58,7 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
     rows: Strips = {}
     position = 0
     table = 0
-    for line in read_markup(_INNER_TAB.sub(lambda gap: " |" * gap[0].count("\t") + " ", text)):
+    for line in read_markup(_TABBED_LINE.sub(_with_bars, text)):
         piece = _line_piece(line, line.text, origin)
         position += 2 if line.after_gap or line.table != table else 1
         table = line.table
@@ -73,6 +73,12 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
             rows[position] = row
     _search(rows, vocabulary, "", findings, is_text=True)
     return findings
+
+
+def _with_bars(line: re.Match[str]) -> str:
+    """Cells that were pasted from a spreadsheet have tabs between them, and the first may be empty."""
+    cells = line[0].rstrip().split("\t")
+    return " | ".join(cells) if cells[0] else f"| {' | '.join(cells)} |"
 
 
 def _line_piece(line: Line, text: str, origin: Origin) -> Piece:
@@ -130,7 +136,9 @@ def _take_block(block: Block, vocabulary: Vocabulary, findings: Findings) -> Non
     for at, name in block.columns.items():
         if name == "Count" and not vocabulary.is_mapped(block.header[at].text) and is_numbering(block, at):
             label = block.header[at].text
-            message = f"'{label}' could count or only number the rows; say which, with --map \"{label}=Count\" or \"{label}=\""
+            message = (
+                f'\'{label}\' could count or only number the rows; say which, with --map "{label}=Count" or "{label}="'
+            )
             findings.problems.append(block.header[at].problem(message))
     for record in block.records.values():
         thing = Thing(block.sheet, [record[at] for at in sorted(record)])

@@ -15,7 +15,9 @@ from loe.workbooks.reading.roster import Roster, read_roster
 from loe.workbooks.reading.roster.prices import parse_cost
 
 
-def read_recast(file: Recast, rules: HouseRules, turn: int, *, whole: bool = True, before: Power | None = None) -> Roster:
+def read_recast(
+    file: Recast, rules: HouseRules, turn: int, *, whole: bool = True, before: Power | None = None
+) -> Roster:
     """As `read_roster`, with all that recasting refused or left out."""
     roster = read_roster(file.book, rules, turn, whole=whole, before=before)
     warnings = [warning for warning in roster.warnings if not _is_of_recast_tab(warning, file)]
@@ -36,8 +38,12 @@ def _check_army_totals(file: Recast, power: Power) -> Iterator[Problem]:
         try:
             stated = round_up(parse_cost(total.cell.text))
         except Unreadable:
-            yield total.piece.problem(f"this total is not read; if it is the army's, type it as {show(price)} PP", "unread")
+            yield total.piece.problem(
+                f"this total is not read; if it is the army's, type it as {show(price)} PP", "unread"
+            )
             continue
         if stated != price:
-            message = f"a total of {show(stated)} PP is stated, where the formula gives {show(price)} for the whole army"
+            message = (
+                f"a total of {show(stated)} PP is stated, where the formula gives {show(price)} for the whole army"
+            )
             yield total.piece.problem(message, "cost-differs")

@@ -13,6 +13,7 @@ from loe.rules.problems import Unreadable
 from loe.rules.ranks import parse_rank
 from loe.rules.text import fold
 from loe.workbooks.formats.headings import Headings
+from loe.workbooks.formats.spelling import heading_key
 from loe.workbooks.layout import BUDGET, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.spec import Column, Sheet
 
@@ -29,6 +30,7 @@ _LOOSE_COLUMNS = {
     ),
     UNITS.name: (
         Column("Count", "Heads or batches.", aliases=("#", "Qty", "Quantity", "Number", "No", "Amount", "Owned")),
+        Column("Cost", "The base cost, or else a batch's.", aliases=("Price",)),
         Column("Heads", "Never batches.", aliases=("Head count", "Men", "Soldiers")),
         Column("TL", "A technological level.", aliases=("Tech level",)),
         Column("ML", "A magic level.", aliases=("Magic level",)),
@@ -45,7 +47,7 @@ _SECTIONS = {
     POWER.name: "magic advancement advancements",
 }
 _SECTION_OF = {word: sheet for sheet, words in _SECTIONS.items() for word in words.split()}
-_FILLERS = frozenset("the our my and & of order starting standing armed national list roster known unit".split())
+_FILLERS = re.compile("the|our|my|and|of|order|starting|standing|armed|national|list|roster|known|unit")
 
 
 class Vocabulary:
@@ -53,7 +55,7 @@ class Vocabulary:
 
     def __init__(self, categories: Categories, mapping: Mapping[str, str]) -> None:
         self.categories = categories
-        self._mapping = {fold(theirs): ours for theirs, ours in mapping.items()}
+        self._mapping = {heading_key(theirs): ours for theirs, ours in mapping.items()}
         self._headings = {
             sheet.name: Headings(_loosened(sheet), mapping) for sheet in (POWER, BUDGET, MAGES, UNITS, SPELLBOOK)
         }
@@ -66,7 +68,7 @@ class Vocabulary:
         """The column that a label names on that sheet, or nothing. On Mages, a category is a column too."""
         if column := self._headings[sheet].find(label):
             return column.name
-        name = self._mapping.get(fold(label), label).strip(" .:")
+        name = self._mapping.get(heading_key(label), label).strip(" .:")
         if sheet in (MAGES.name, POWER.name) and _SHORTEST_SCHOOL <= len(name) <= limits.NAME_LENGTH:
             try:
                 return parse_category(name, self.categories)
@@ -83,17 +85,20 @@ class Vocabulary:
         return any(self.column(sheet, text) in ("Name", "Resource") for sheet in self._headings if sheet != POWER.name)
 
     def is_mapped(self, label: str) -> bool:
-        return fold(label) in self._mapping
+        return heading_key(label) in self._mapping
 
-    def is_silenced(self, label: str) -> bool:
-        return self._headings[POWER.name].is_silenced(label)
+    def is_heading(self, text: str) -> bool:
+        return any(self.column(sheet, text) for sheet in self._headings) or bool(RESOURCE.fullmatch(text))
+
+    def is_silenced(self, label: str, sheet: str = POWER.name) -> bool:
+        return self._headings[sheet].is_silenced(label)
 
     def section(self, text: str) -> str:
         """The sheet that a heading or a tab's name announces, or nothing."""
         if len(text) > limits.NAME_LENGTH:
             return ""
-        words = re.findall(r"\w+", fold(self._mapping.get(fold(text), text)).partition("(")[0])
-        sheets = {_SECTION_OF.get(word, "") for word in words if word not in _FILLERS}
+        words = re.findall(r"\w+", fold(self._mapping.get(heading_key(text), text)).partition("(")[0])
+        sheets = {_SECTION_OF.get(word, "") for word in words if not _FILLERS.fullmatch(word)}
         return sheets.pop() if len(sheets) == 1 else ""
 
     def is_magic(self, text: str) -> bool:
@@ -121,6 +126,6 @@ def _loosened(sheet: Sheet) -> Sheet:
     own = (
         replace(column, aliases=tuple(alias for alias in column.aliases if fold(alias) not in taken))
         for column in sheet.columns
-        if fold(column.name) not in taken
+        if fold(column.name) not in taken and not column.shown
     )
     return replace(sheet, columns=(*own, *loose))
