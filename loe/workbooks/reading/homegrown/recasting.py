@@ -69,7 +69,7 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "") -> Recast:
     tables = {sheet: _table(book, sheet, rows[sheet], result.tabs) for sheet in _SHEETS}
     if book.is_csv and not any(table.rows for table in tables.values()):
         message = "no budget, mages or units were found here; lay them out as in loe's template, or one to a line"
-        raise Refused(Problem("unreadable", message, file=book.name), *result.problems, *result.warnings)
+        raise Refused(Problem("no-power", message, file=book.name), *result.problems, *result.warnings)
     tables[POWER.name] = _named(tables[POWER.name], name, title, book.name)
     result.book = book.with_tables({sheet: table for sheet, table in tables.items() if table.rows or table.problems})
     return result

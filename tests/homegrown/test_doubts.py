@@ -1,0 +1,136 @@
+"""What is worked out, what is listed, and what is refused."""
+
+import pytest
+
+from loe.rules.problems import Refused
+from loe.rules.units import Kind
+from tests.homegrown.layouts import MAGES, UNITS, book, read
+
+
+def sound(text, **options):
+    roster, notes = read(text, power="Karsk", **options)
+    assert [str(problem) for problem in roster.problems] == []
+    return roster.power, [warning for warning in roster.warnings if warning.code != "upkeep-unknown"], notes
+
+
+@pytest.mark.parametrize(
+    ("text", "batches", "size", "taken"),
+    [
+        ("30x Pikes (TL2, base 1)", 30, 0, "batches"),
+        ("300x Pikes (TL2, base 1, batch size 50)", 6, 50, "heads"),
+        ("250x Pikes (TL2, base 1, 100 per batch)", 2.5, 100, "heads"),
+        ("300x Pikes (TL2)\nBase cost: 1\nCost: 2 PP\nTotal: 6 PP", 3, 100, "heads"),
+        ("3x Pikes (TL2)\nBase cost: 1\nBatch cost: 2\nTotal cost: 6", 3, 0, "batches"),
+        ("3x Pikes (TL2)\nBase cost: 1\nTotal cost: 6", 3, 0, "batches"),
+    ],
+)
+def test_heads_or_batches(text, batches, size, taken):
+    power, warnings, notes = sound(text)
+    assert (power.units["pikes"].owned, power.units["pikes"].design.batch_size) == (batches, size)
+    assert f"is taken for {taken}" in notes[0]
+    assert warnings == []
+
+
+@pytest.mark.parametrize(
+    ("said", "kind", "level", "added"),
+    [
+        ("TL2.5", Kind.TECHNOLOGICAL, 2.5, 0),
+        ("ML4, +2 Armour", Kind.ARTIFICED, 4, 2),
+        ("TL3/ML4", Kind.TECHNOMAGICAL, 4, 0),
+        ("TL3, +1 wards (ML4)", Kind.TECHNOMAGICAL, 3, 1),
+        ("+2 Armour (ML3), +1 Lances (ML5)", Kind.ARTIFICED, 5, 3),
+        ("summoned, ML5", Kind.SUMMONED, 5, 0),
+    ],
+)
+def test_kind_and_level(said, kind, level, added):
+    design = sound(f"Things (base 1, {said})")[0].units["things"].design
+    assert (design.kind, design.advancement, design.capabilities) == (kind, level, added)
+
+
+@pytest.mark.parametrize("upkeep", ["0 Ind, 1 WU, 2 Ether", "1/0/2", "1 Wealth, 2 EU, 0 IUU per batch"])
+def test_upkeep_as_a_phrase(upkeep):
+    design = sound(f"Golems (base 1, ML3)\nUpkeep: {upkeep}")[0].units["golems"].design
+    assert (design.wu, design.iuu, design.eu) == (1, 0, 2)
+
+
+def test_nameless_circles_are_named_for_their_rank():
+    power = sound("2x Masters: Creation 4\n2x Masters: Mental 4\n1x Oracle: Mental 5")[0]
+    assert [mage.name for mage in power.mages.values()] == [
+        *("Masters 1", "Masters 2", "Masters B 1", "Masters B 2", "Oracle")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("stated", "words"),
+    [
+        ("Batch cost: 10\nTotal cost: 20", "10 PP a batch is stated, where the formula gives 12"),
+        ("Total cost: 20", "20 PP is stated for 2 batches, where the formula gives 24"),
+        ("Upkeep: 1 WU\nTotal upkeep: 3 WU", "3 WU is stated for 2 batches, which need 2"),
+        ("Army total: 25 PP", "25 PP is stated, where the formula gives 24"),
+    ],
+)
+def test_stated_figures_are_compared_with_the_formula(stated, words):
+    (warning,) = sound(f"2x Golems (base 3, ML3, +1 fists)\n{stated}")[1]
+    assert warning.code == "cost-differs"
+    assert words in warning.message
+
+
+def test_data_is_listed_and_story_is_not():
+    text = """Ether: 5
+    In 1204 the river froze and nobody minded much.
+    We keep another 40 Ether under the bed for emergencies.
+    Capital: Karsk
+    Army
+    40x War Canoes
+    2x Pikes (TL2, base 1, very pointy)
+    Morale: 5
+    ~~3x Bows (TL2, base 1)~~
+    """
+    power, warnings, _ = sound(text)
+    assert sorted(warning.cell for warning in warnings) == [f"line {n}" for n in (3, 4, 6, 7, 8, 9)]
+    assert (power.balance("Ether"), list(power.units)) == (5, ["pikes"])
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "words"),
+    [
+        ("Ether: 100 (+50)", 1, "could be yearly or monthly"),
+        ("Income\nEther: 50", 2, "could be yearly or monthly"),
+        ("Ether: lots", 1, "is not a number"),
+        ("Ether: 5\nEther: 6", 2, "6 here and 5 in line 1"),
+        ("Ash, Master, Destrucion 4, Mental 2", 1, "did you mean Destruction?"),
+        ("3x Masters", 1, "needs its Magic"),
+        ("3x Pikes (TL2)", 1, "needs its Base cost"),
+        ("3x Pikes (base 1, level 2)", 1, "needs its Kind"),
+        ("3x Pikes (TL2, cost 2)", 1, "could be Base cost or Batch cost"),
+        ("3x Pikes (TL2, base 1)\nBase cost: 2", 2, "2 here and 1 in line 1"),
+        ("10x Pikes (TL2, base 1)\nBatch cost: 2\nTotal cost: 6", 1, "could be heads or batches"),
+        ("Pikes (TL2, base 1)\nUpkeep: 3", 2, "is not an upkeep"),
+        ("Name: Vael\nEther: 5", 1, "for Vael, not Karsk"),
+    ],
+)
+def test_a_doubt_is_refused_at_its_line(text, line, words):
+    roster = read(text, power="Karsk")[0]
+    assert any(problem.cell == f"line {line}" and words in problem.message for problem in roster.problems)
+
+
+def test_a_text_with_no_power_in_it():
+    with pytest.raises(Refused, match="no budget, mages or units were found"):
+        read("cast Destruction 4\ngive 5 Ether to Vael")
+
+
+def test_a_column_that_numbers_the_rows_is_not_taken_for_a_count():
+    numbered = [["#", *MAGES[0][:3]], [1, *MAGES[1]], [2, *MAGES[2][:3]]]
+    data = book(Sheet={"A1": numbered})
+    (problem,) = read(data, power="Karsk")[0].problems
+    assert (problem.cell, '--map "#=Count"' in problem.message) == ("A1", True)
+    assert list(sound(data, mapping={"#": ""})[0].mages) == ["olenka", "embers"]
+
+
+def test_a_map_reads_a_column_or_a_label():
+    data = book(Sheet={"B2": [[*UNITS[0], "Garrison", "Paint"], [*UNITS[1], "Keep", "red"]]})
+    assert [(warning.code, warning.cell) for warning in sound(data)[1]] == [("unread", "G2"), ("unread", "H2")]
+    mapping = {"Garrison": "Place", "Paint": ""}
+    for content in (data, "Hussars (TL3, base 2)\nGarrison: Keep\nPaint: red"):
+        power, warnings, _ = sound(content, mapping=mapping)
+        assert (power.units["hussars"].place, warnings) == ("Keep", [])
