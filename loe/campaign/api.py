@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 
     from loe.campaign.books import Books
     from loe.campaign.services.importing import Imported
+    from loe.workbooks.mapping import Maps
 
 __all__ = ["Campaign", "Outcome", "Upload"]
 
@@ -71,12 +72,14 @@ class Campaign(UseCaseRunner):
     # Powers
 
     def import_powers(
-        self, files: Iterable[File], *, update: bool = False, reason: str = "", dry_run: bool = False
+        self, files: Iterable[File], *, update: bool = False, power: str = "", mapping: "Maps" = (), reason: str = "", dry_run: bool = False
     ) -> "Outcome[list[Imported]]":
+        """Each file is a workbook, a CSV file, a wiki page or a post. `power` names one that does not name itself."""
         from loe.campaign.services.importing import add_powers, update_powers
 
         take = update_powers if update else add_powers
-        return self._run(lambda uow: take(uow, files, tidy(reason) or "imported by the moderator"), dry_run=dry_run)
+        why = tidy(reason) or "imported by the moderator"
+        return self._run(lambda uow: take(uow, files, why, tidy(power), mapping), dry_run=dry_run)
 
     def import_table(self, name: str, file: File) -> Outcome[Table]:
         from loe.campaign.services.importing import import_table

@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from loe.cli.answers import answer
-from loe.cli.output import Json, campaign, emit, numbers, progress_bar
+from loe.cli.output import Json, Map, campaign, emit, numbers, progress_bar
 from loe.cli.results import date_json
-from loe.rules.amounts import show_amounts
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.text import plural
 
@@ -50,7 +49,7 @@ def init(
 
 
 def import_powers(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Power workbooks, as xlsx or ods.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Each a workbook, CSV, wiki page or post. - is standard input.")],
     update: Annotated[
         bool,
         typer.Option(
@@ -58,21 +57,25 @@ def import_powers(
             help="Change existing powers: mages, designs and income, never balances or batches. Blanks are ignored.",
         ),
     ] = False,
+    power: Annotated[str, typer.Option(metavar="NAME", help="The power's name, if its file does not give it.")] = "",
+    maps: Map = None,
     reason: Annotated[str, typer.Option(help="Why. It goes into the ledger and the power's workbook.")] = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Add powers from their workbooks, and write each one's first order form."""
+    """Add powers from their files, show each as it was read, and write its first order form."""
+    from loe.cli.profile import profile_lines
+
     with progress_bar() as progress:
-        outcome = campaign(progress).import_powers(files, update=update, reason=reason, dry_run=dry_run)
+        outcome = campaign(progress).import_powers(files, update=update, power=power, mapping=maps or (), reason=reason, dry_run=dry_run)
     lines = ["A dry run: nothing was changed."] if dry_run else []
     for each in outcome.value:
         if update:
             lines += [f"{each.power}: {plural(len(each.changes), 'change')}", *(f"  {text}" for text in each.changes)]
         else:
-            army = f" At the starting price its artificed units come to {show_amounts(each.army)}." if each.army else ""
-            lines.append(f"{each.power} joins the campaign.{army}")
-    powers = {each.power: {"starting_army": numbers(each.army), "changes": each.changes} for each in outcome.value}
+            lines.append(f"{each.power} {'would join' if dry_run else 'joins'} the campaign.")
+        lines += profile_lines(each.profile) if each.profile else ()
+    powers = {each.power: {"starting_army": numbers(each.army), "changes": each.changes, "profile": each.profile} for each in outcome.value}
     answer(as_json, outcome, {"powers": powers}, lines)
 
 

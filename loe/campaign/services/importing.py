@@ -1,56 +1,146 @@
 """Adding powers, changing them, and importing result tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.campaign.services.identifying import check_turn
 from loe.campaign.services.intake import File, Opened, collecting, load, open_files
+from loe.campaign.services.remembering import remember
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ImportTable, Join, Update
 from loe.engine.model.changes import differences
 from loe.engine.model.power import Power
 from loe.modules.table_import import Table, table_from_foundry, table_from_rows, warn_if_unreached
-from loe.rules.amounts import Amounts, total
-from loe.rules.artificing import highest_level, quote_starting_army
+from loe.reports.profile import PowerProfile, profile_of
+from loe.rules.amounts import Amounts
 from loe.rules.calendar import year_of
 from loe.rules.numbers import show
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import fold, unknown
-from loe.rules.units import Kind
 from loe.workbooks.formats import open_spreadsheet
 from loe.workbooks.layout import TABLE
+from loe.workbooks.mapping import Maps, parse_maps, unused_maps
+from loe.workbooks.reading.homegrown import read_recast, recast
 from loe.workbooks.reading.returned import Header, read_header
-from loe.workbooks.reading.roster import Roster, read_roster
+from loe.workbooks.reading.roster import Roster
 
 
 class Imported(Struct, frozen=True):
-    """`army` is what a new power's artificed units come to at the starting price; `changes` are an update's."""
+    """`army` is what a new power's artificed units come to at the starting price; `changes` are an update's.
+
+    `profile` is the power as it was read or, after an update, as it now stands.
+    """
 
     power: str
     army: Amounts = field(default_factory=dict)
     changes: tuple[str, ...] = ()
+    profile: PowerProfile | None = None
+
+
+class _PowerFile(Struct, frozen=True):
+    file: Opened
+    header: Header
+    roster: Roster
+    notes: list[str]
+
+
+def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()) -> list[Imported]:
+    mapping = parse_maps(maps)
+    problems: list[Problem] = []
+    read = _read(uow, files, name, mapping, problems, whole=True)
+    for header in (each.header for each in read):
+        if uow.world.find(header.name):
+            message = f"{header.name} has joined already; change it with import --update, or use submit for orders"
+            problems.append(header.row.locate(Problem("duplicate-name", message, "Name")))
+    refuse_if(problems or ([] if read else [Problem("no-files", "there was no workbook to import; name at least one")]))
+
+    for each in read:
+        uow.keep_file(each.file.name, each.file.data)
+    uow.perform(Join(tuple(each.roster.power for each in read), tuple(each.file.name for each in read), reason))
+    imported = []
+    for each in read:
+        power = uow.power(each.header.name)
+        uow.warnings += remember(uow, power, each.file.book, mapping, each.roster.warnings)
+        uow.warnings += [Problem(n.code, n.text, file=each.file.name) for n in power.log.notices if n.code]
+        profile = profile_of(each.roster.power, each.notes, each.roster.warnings)
+        imported.append(Imported(power.name, profile.starting_army, profile=profile))
+    return imported
+
+
+def update_powers(
+    uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()
+) -> list[Imported]:
+    mapping = parse_maps(maps)
+    problems: list[Problem] = []
+    read = _read(uow, files, name, mapping, problems, whole=False)
+    refuse_if(problems)
+    powers = [uow.power(each.header.name, retired_too=True) for each in read]
+    changes = {}
+    confirmed = []
+    for each, power in zip(read, powers, strict=True):
+        changes[power.id] = tuple(differences(power, each.roster.power, each.roster.columns))
+        if "Budget" in each.roster.columns and power.confirmed < year_of(uow.world.turn + 1):
+            confirmed.append(power.id)
+        uow.warnings += remember(uow, power, each.file.book, mapping, each.roster.warnings)
+        for text in _left_alone(power, each.roster):
+            message = f"{text}, and stays so: an update never changes that, an event does"
+            uow.warn("not-updated", message, each.file.name)
+    if confirmed or any(changes.values()):
+        for each in read:
+            uow.keep_file(each.file.name, each.file.data)
+        uow.perform(Update(changes, tuple(confirmed), reason))
+    return [
+        Imported(
+            power.name,
+            changes=tuple(change.text for change in changes[power.id]),
+            profile=profile_of(uow.world.powers[power.id], each.notes, each.roster.warnings),
+        )
+        for each, power in zip(read, powers, strict=True)
+    ]
 
 
 def _read(
-    uow: UnitOfWork, files: Iterable[File], problems: list[Problem], *, whole: bool
-) -> Iterator[tuple[Opened, Header, Roster]]:
-    seen: dict[str, str] = {}
-    for file in open_files(files, problems):
+    uow: UnitOfWork,
+    files: Iterable[File],
+    name: str,
+    mapping: Mapping[str, str],
+    problems: list[Problem],
+    *,
+    whole: bool,
+) -> list[_PowerFile]:
+    """The files that name a power. Every file's faults are added to `problems`."""
+    opened = open_files(files, problems)
+    if not problems:
+        problems += unused_maps(mapping, [file.book for file in opened])
+    read: dict[str, _PowerFile] = {}
+    for file in opened:
         with collecting(problems):
-            header = read_header(file.book)
-            before = None if whole else _power_to_update(uow, header)
-            roster = read_roster(file.book, uow.settings.rules, uow.world.turn, whole=whole, before=before)
-            found = [*header.problems, *check_turn(uow, header.row, header.turn), *roster.problems]
-            if (key := fold(header.name)) in seen:
-                message = f"{seen[key]} is also for {header.name}; give one file for each power"
+            each = _read_file(uow, file, name, mapping, whole=whole)
+            header = each.header
+            found = [*header.problems, *check_turn(uow, header.row, header.turn), *each.roster.problems]
+            if earlier := read.get(fold(header.name)):
+                message = f"{earlier.file.name} is also for {header.name}; give one file for each power"
                 found.append(header.row.locate(Problem("duplicate-name", message, "Name")))
             problems += dict.fromkeys(found)
-            uow.warnings += roster.warnings
             if header.name:
-                seen[key] = file.name
-                yield file, header, roster
+                read[fold(header.name)] = each
+    return list(read.values())
+
+
+def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, str], *, whole: bool) -> _PowerFile:
+    """A file that updates a power is read again, once it is known whose it is, with the names kept for that power."""
+    rules = uow.settings.rules
+    book = file.book.mapped(mapping)
+    sheets = recast(book, rules.categories, name)
+    header = read_header(sheets.book, uow.world.turn)
+    before = None if whole else _power_to_update(uow, header)
+    if before and before.mapping:
+        sheets = recast(book.mapped(before.mapping), rules.categories, name)
+        header = read_header(sheets.book, uow.world.turn)
+    roster = read_recast(sheets, rules, uow.world.turn, whole=whole, before=before)
+    return _PowerFile(file, header, roster, sheets.notes)
 
 
 def _power_to_update(uow: UnitOfWork, header: Header) -> Power | None:
@@ -59,49 +149,6 @@ def _power_to_update(uow: UnitOfWork, header: Header) -> Power | None:
         return power
     message = f"{unknown('power', header.name, (p.name for p in uow.world.playing))} (a new one needs no --update)"
     raise Refused(*header.problems, header.row.locate(Problem("unknown-power", message, "Name")))
-
-
-def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str) -> list[Imported]:
-    problems: list[Problem] = []
-    read = list(_read(uow, files, problems, whole=True))
-    for _, header, _ in read:
-        if uow.world.find(header.name):
-            message = f"{header.name} has joined already; change it with import --update, or use submit for orders"
-            problems.append(header.row.locate(Problem("duplicate-name", message, "Name")))
-    refuse_if(problems or ([] if read else [Problem("no-files", "there was no workbook to import; name at least one")]))
-
-    for file, _, _ in read:
-        uow.keep_file(file.name, file.data)
-    powers = tuple(roster.power for _, _, roster in read)
-    uow.perform(Join(powers, tuple(file.name for file, _, _ in read), reason))
-    for (file, _, _), power in zip(read, powers, strict=True):
-        uow.warnings += [Problem(n.code, n.text, file=file.name) for n in uow.power(power.name).log.notices if n.code]
-    return [Imported(power.name, _starting_army(power)) for power in powers]
-
-
-def _starting_army(power: Power) -> Amounts:
-    units = (unit for unit in power.units.values() if unit.design.kind is Kind.ARTIFICED)
-    quotes = (quote_starting_army(unit.design, unit.owned, highest_level(power.skill)) for unit in units)
-    return total(term for quote in quotes for term in quote.cost.items())
-
-
-def update_powers(uow: UnitOfWork, files: Iterable[File], reason: str) -> list[Imported]:
-    problems: list[Problem] = []
-    changes, confirmed, kept = {}, [], []
-    for file, header, roster in list(_read(uow, files, problems, whole=False)):
-        power = uow.power(header.name, retired_too=True)
-        changes[power.id] = tuple(differences(power, roster.power, roster.columns))
-        if "Budget" in roster.columns and power.confirmed < year_of(uow.world.turn + 1):
-            confirmed.append(power.id)
-        kept.append(file)
-        for text in _left_alone(power, roster):
-            uow.warn("not-updated", f"{text}, and stays so: an update never changes that, an event does", file.name)
-    refuse_if(problems)
-    if confirmed or any(changes.values()):
-        for file in kept:
-            uow.keep_file(file.name, file.data)
-        uow.perform(Update(changes, tuple(confirmed), reason))
-    return [Imported(uow.world.powers[id].name, changes=tuple(c.text for c in found)) for id, found in changes.items()]
 
 
 def _left_alone(power: Power, roster: Roster) -> Iterator[str]:

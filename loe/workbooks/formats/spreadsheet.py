@@ -43,6 +43,7 @@ class Spreadsheet:
         self._content = content
         self._titles = Titles([] if isinstance(content, str) else content.names, self.mapping)
         self._grids: dict[str, Grid] = {}
+        self._given: Mapping[str, Table] = {}
 
     def mapped(self, mapping: Mapping[str, str]) -> "Spreadsheet":
         """The same file, read with these names too. Those that it has already come first."""
@@ -50,6 +51,12 @@ class Spreadsheet:
         twin = copy(self)
         twin.mapping = added | self.mapping
         twin._titles = Titles(self._titles.all, twin.mapping)
+        return twin
+
+    def with_tables(self, tables: Mapping[str, Table]) -> "Spreadsheet":
+        """The same file, in which these tables stand for the sheets of their names."""
+        twin = copy(self)
+        twin._given = tables
         return twin
 
     @property
@@ -67,10 +74,12 @@ class Spreadsheet:
 
     def has(self, sheet_name: str) -> bool:
         """Never true of a CSV file, whose one sheet has no name."""
-        return bool(self._titles.of(sheet_name))
+        return sheet_name in self._given or bool(self._titles.of(sheet_name))
 
     def table(self, sheet: Sheet) -> Table | None:
         """None if there is no such sheet. A CSV file is whichever sheet is asked for. Faults are in the table."""
+        if sheet.name in self._given:
+            return self._given[sheet.name]
         if self.is_csv:
             return self._table(sheet, "")
         titles = self._titles.of(sheet.name)

@@ -4,7 +4,6 @@ import re
 
 from msgspec import Struct, field
 
-from loe.rules.amounts import resource_name
 from loe.workbooks.layout import BUDGET
 from loe.workbooks.reading.homegrown.phrases import SEPARATOR
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, Vocabulary
@@ -59,7 +58,7 @@ def read_budget_line(text: str, vocabulary: Vocabulary, heading: Meaning, *, any
             context = meaning.over(heading if starts_again else context)
             line.meaning = meaning.over(line.meaning)
         elif resource := meaning.resource or context.resource:
-            line.figures.append((resource_name(resource), *_column(figure, meaning, context)))
+            line.figures.append((resource, *_column(figure, meaning, context)))
             context = Meaning(resource, context.role, context.period)
         elif index == 0:
             return None
@@ -82,10 +81,10 @@ def _read_phrase(phrase: str, vocabulary: Vocabulary) -> tuple[str, Meaning, str
     words = FIGURE.sub(" ", phrase, count=1)
     resource = RESOURCE.search(words)
     words = RESOURCE.sub(" ", words, count=1).strip()
-    period = ""
-    column = vocabulary.column(BUDGET.name, words)
+    period, rest = take_period(words)
+    column = vocabulary.column(BUDGET.name, words) if rest else ""
     if not column:
-        period, words = take_period(words)
+        words = rest
         column = vocabulary.column(BUDGET.name, words)
     if column in ("Resource", "Expires"):
         column = ""

@@ -84,7 +84,7 @@ class Draft:
         return Row(cells, first.number, origin.file, origin.sheet, addresses, self.mark, tuple(self._faults), warnings)
 
     def _check_agreed(self, column: str, values: list[Value]) -> None:
-        for value in values[1:] if column != "Resource" else ():
+        for value in values[1:]:
             if fold(value.text) != fold(values[0].text):
                 earlier = f"{values[0].text} in {values[0].fact.piece.address}"
                 self.fault(value.fact, f"the {column} is {value.text} here and {earlier}; keep only one of them")

@@ -1,5 +1,7 @@
 """What is found in a file before it becomes rows: things, the facts given about each, and all that was left over."""
 
+import re
+
 from msgspec import Struct, field
 
 from loe.rules import limits
@@ -8,6 +10,8 @@ from loe.rules.problems import Problem
 from loe.rules.text import tidy
 from loe.workbooks.formats.grid import Cell, Origin
 from loe.workbooks.formats.unread import UNREAD, quoted, unread
+
+_LABEL = re.compile(r"([^\d:|,]{1,40}):")
 
 
 class Piece(Struct, frozen=True):
@@ -62,7 +66,9 @@ class Findings(Struct):
     def skip(self, piece: Piece, text: str = "") -> None:
         """Lists a piece that is not read, or that `text` of it."""
         text = text or piece.text
-        message = f"'{quoted(text)}' is not read; if it should count, say what it is, as in Base cost: 2"
+        message = f"'{quoted(text)}' is not read; if it should count, reword it"
+        if label := _LABEL.match(text):
+            message += f' or add --map "{label[1]}=COLUMN"'
         self.warnings.append(piece.origin.problem(message, piece.address, text[: limits.NAME_LENGTH], UNREAD))
 
     def skip_fact(self, fact: Fact) -> None:

@@ -76,7 +76,9 @@ class LineReader:
         is_free = not (self._current or self._name) or not self._vocabulary.is_label(label)
         if self._vocabulary.is_silenced(label):
             return True
-        if TOTAL.fullmatch(label) and self._section != BUDGET.name and not self._is_its_total(label):
+        if self._current and self._is_its_total(label):
+            self._read_description(piece, f"Total cost: {value}")
+        elif TOTAL.fullmatch(label) and self._section != BUDGET.name:
             self._findings.army_totals.append(fact(label, value, piece))
         elif column == "Name" and self._vocabulary.is_key(label) and not self._is_opening:
             return False
@@ -165,7 +167,9 @@ class LineReader:
 
     def _read_bare(self, piece: Piece, found: Description) -> None:
         """A line with no facts is a name if the next one describes it."""
-        if found.unknown or not found.name:
+        if found.unknown and ":" not in piece.text and "|" not in piece.text:
+            self._list_if_data(piece)
+        elif found.unknown or not found.name:
             self._findings.skip(piece)
         elif self._name and self._name.stands_out and not piece.stands_out:
             self._list_if_data(piece)

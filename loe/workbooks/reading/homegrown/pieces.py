@@ -58,8 +58,13 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
     rows: Strips = {}
     position = 0
     table = 0
+    spoilers: tuple[str, ...] = ()
     for line in read_markup(_TABBED_LINE.sub(_with_bars, text)):
         piece = _line_piece(line, line.text, origin)
+        if line.spoilers and line.spoilers != spoilers[: len(line.spoilers)] and not line.quoted:
+            position += 2
+            rows[position] = {1: replace(_line_piece(line, line.spoilers[-1], origin), stands_out=True, italic=False)}
+        spoilers = line.spoilers
         position += 2 if line.after_gap or line.table != table else 1
         table = line.table
         if line.struck or line.quoted:

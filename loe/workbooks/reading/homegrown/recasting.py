@@ -154,7 +154,8 @@ def _table(book: Spreadsheet, sheet: str, found: list[Row], recast_tabs: set[str
     problems = list(own.problems)
     if len(rows) > limits.ROWS:
         problems.append(Problem("over-limit", f"loe reads at most {limits.ROWS:,} rows of {sheet}", file=book.name))
-    columns = own.columns.union(*(row.cells for row in found))
+    required = [column.name for column in _SHEETS[sheet].columns if column.required and found]
+    columns = own.columns.union(required, *(row.cells for row in found))
     return Table(rows, columns, problems, own.warnings)
 
 

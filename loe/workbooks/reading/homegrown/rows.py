@@ -15,7 +15,7 @@ from loe.workbooks.reading.homegrown.budget_lines import take_period
 from loe.workbooks.reading.homegrown.designs import complete_design
 from loe.workbooks.reading.homegrown.drafts import Draft
 from loe.workbooks.reading.homegrown.findings import Findings, Thing
-from loe.workbooks.reading.homegrown.vocabulary import Vocabulary, is_rank, parses
+from loe.workbooks.reading.homegrown.vocabulary import Vocabulary, is_rank, parses, standard_name
 
 _UPKEEP_WORDS = frozenset({"ether", "eu", "each", "upkeep", "apiece"})
 
@@ -49,7 +49,7 @@ def _merged(things: Iterable[Thing]) -> list[Thing]:
             key = POWER.name
         elif thing.sheet == BUDGET.name:
             name = next((fact.cell.text for fact in thing.facts if fact.label == "Resource"), "")
-            key = (BUDGET.name, fold(resource_name(name))) if parses(resource_name, name) else number
+            key = (BUDGET.name, fold(resource_name(standard_name(name)))) if parses(resource_name, name) else number
         whole = merged.setdefault(key, Thing(thing.sheet, []))
         whole.pieces += thing.pieces
         whole.facts += thing.facts
@@ -57,6 +57,8 @@ def _merged(things: Iterable[Thing]) -> list[Thing]:
 
 
 def _complete_resource(draft: Draft) -> None:
+    for name in draft.take_all("Resource")[:1]:
+        draft.put("Resource", standard_name(name.text), name.fact)
     for role in ("Income", "Upkeep"):
         for value in draft.take_all(role):
             period, figure = take_period(value.text)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from loe.rules import limits
-from loe.rules.amounts import ALWAYS, DRAFT, INDUSTRY, WEALTH
+from loe.rules.amounts import ALWAYS, DRAFT, INDUSTRY, PP, WEALTH
 from loe.rules.magic import Categories, parse_category, parse_skill
 from loe.rules.problems import Unreadable
 from loe.rules.ranks import parse_rank
@@ -17,7 +17,7 @@ from loe.workbooks.formats.spelling import heading_key
 from loe.workbooks.layout import BUDGET, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.spec import Column, Sheet
 
-RESOURCE = re.compile(rf"\b(?:{'|'.join((*ALWAYS, WEALTH, INDUSTRY, DRAFT))}|Geode)\b", re.IGNORECASE)
+RESOURCE = re.compile(rf"\b(?:{'|'.join((*ALWAYS, WEALTH, INDUSTRY, DRAFT))}|Geode|Production Points)\b", re.IGNORECASE)
 LEVEL = re.compile(r"\b([TM]L)[ :]{0,2}(\d+(?:[.,]\d+)?)\b", re.IGNORECASE)
 FIGURE = re.compile(r"[-+−–]? ?\d+(?:[.,/ ]\d+)*")
 TOTAL = re.compile(r"(?:grand |sub[- ]?|army )?(?:totals?|sum)(?: army(?: cost)?| pp)?:?|army cost:?", re.IGNORECASE)
@@ -103,6 +103,10 @@ class Vocabulary:
 
     def is_magic(self, text: str) -> bool:
         return parses(lambda typed: parse_skill(typed, self.categories), text)
+
+
+def standard_name(resource: str) -> str:
+    return PP if fold(resource) == "production points" else resource
 
 
 def is_rank(text: str) -> bool:

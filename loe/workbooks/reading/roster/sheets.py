@@ -12,7 +12,7 @@ from loe.rules.calendar import parse_turn, year_of
 from loe.rules.house import HouseRules
 from loe.rules.magic import Skill, parse_skill
 from loe.rules.problems import Problem
-from loe.rules.rows import Cells
+from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, parse_name, plural
 from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.layout import BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
@@ -46,14 +46,11 @@ def read_roster(
     reading = Reading(book, rules, turn, before)
     power = reading.power
     reading.warnings += book.unread_sheets()
-    if not book.has(POWER.name):
-        cause = "a CSV file holds only orders" if book.is_csv else "this workbook has no Power sheet"
-        message = f"{cause}; a power needs a workbook with its Name on a sheet called Power, as in loe's template"
-        reading.problems.append(Problem("unreadable", message, file=book.name))
-    for row in reading.table(POWER):
+    for row in reading.table(POWER) or [Row({}, 0, book.name)]:
         cells = Cells(row)
         if not cells.has("Name") and POWER.name not in reading.broken:
-            cells.fault("Name", "the power has no name; type it beside the label Name on the Power sheet")
+            message = "the power has no name; type it beside the label Name on the Power sheet, or add --power NAME"
+            reading.problems.append(row.locate(Problem("unreadable", message, "Name", book.name)))
         power.name = cells.get("Name", parse_name, "")
         read_levels(reading, cells)
     read_holdings(reading)
