@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from loe.engine.model.holdings import Mage, Resource, Unit
 from loe.engine.model.power import Power
+from loe.reports.budget import Budget
 from loe.rules.amounts import GEODES, PP, ZERO, Amounts, total
 from loe.rules.artificing import highest_level, quote_artifice, quote_starting_army
 from loe.rules.calendar import WEEKS_PER_MONTH
@@ -73,6 +74,14 @@ class PowerProfile(Struct, frozen=True):
     mage_upkeep: Decimal
     notes: list[str]
     skipped: list[Problem]
+
+
+class PowerCheck(Struct, frozen=True):
+    """A power as an import would read it, and its budget to M12 if it gave no orders."""
+
+    profile: PowerProfile
+    first_year: Budget
+    warnings: list[Problem]
 
 
 def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Problem] = ()) -> PowerProfile:
