@@ -1,7 +1,9 @@
 """A power's profile and its first year, for the terminal."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
+from loe.cli.output import numbers
 from loe.reports.budget import Budget
 from loe.reports.profile import MageProfile, PowerProfile, ResourceProfile, UnitProfile
 from loe.rules.amounts import ZERO, show_amounts
@@ -32,10 +34,20 @@ def year_lines(budget: Budget) -> Iterator[str]:
     for flow in budget.flows:
         income = sum(flow.accounts.get(Account.INCOME, ()), ZERO)
         spent = flow.opening + income - flow.closings[-1]
-        short = ", so it runs short" if min(flow.closings) < 0 else ""
+        short = ", and it runs short" if min(flow.closings) < 0 else ""
         sums = f"{show(flow.opening)} + {show(income)} in - {show(spent)} out = {show(flow.closings[-1])}"
         lines.append(f"{flow.resource}: {sums}{short}")
     yield from _section("The first year, with no orders", lines)
+
+
+def year_json(budget: Budget) -> dict[str, dict[str, Decimal]]:
+    years = {}
+    for flow in budget.flows:
+        income = sum(flow.accounts.get(Account.INCOME, ()), ZERO)
+        upkeep = ZERO - sum(flow.accounts.get(Account.UPKEEP, ()), ZERO)
+        figures = {"opening": flow.opening, "income": income, "upkeep": upkeep, "closing": flow.closings[-1]}
+        years[flow.resource] = numbers(figures)
+    return years
 
 
 def _section(title: str, lines: Sequence[str]) -> Iterator[str]:

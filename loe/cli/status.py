@@ -12,6 +12,9 @@ from loe.engine.model.castings import whereabouts
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
 from loe.engine.model.world import World
+from loe.reports.profile import describe_unit
+from loe.rules.capabilities import show_capabilities
+from loe.rules.units import Design
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
@@ -38,6 +41,7 @@ def _power_json(world: World, power: Power) -> dict[str, Any]:
         "balances": numbers(power.balances),
         "allowance": numbers({"PP": power.allowance}),
         "units": {unit.name: unit.owned for unit in power.units.values()},
+        "designs": {unit.name: _design_json(unit.design) for unit in power.units.values()},
         "mages": {mage.name: {"rank": str(mage.rank), "status": mage.status} for mage in power.mages.values()},
         "castings": [
             {"name": c.name, "state": c.state, "kind": c.form, "mage": c.mage} for c in power.castings.values()
@@ -46,6 +50,17 @@ def _power_json(world: World, power: Power) -> dict[str, Any]:
             {"unit": b.unit, "batches": b.batches, "due": show_turn(b.due), "owed": numbers({"PP": b.owed})}
             for b in power.builds
         ],
+    }
+
+
+def _design_json(design: Design) -> dict[str, Any]:
+    return {
+        "kind": design.kind,
+        "base_cost": design.base_cost,
+        "level": design.advancement,
+        "capabilities": design.capabilities,
+        "named_capabilities": show_capabilities(design.named),
+        "batch_size": design.batch_size or None,
     }
 
 
@@ -63,6 +78,7 @@ def _lines(world: World) -> Iterator[str]:
         heard = "passed" if power.id in world.inbox.passes else "no orders yet"
         yield f"\n{power.name} ({plural(len(sent.rows(power)), 'order') + ' in' if sent.is_sent else heard})"
         yield f"  {show_amounts(power.balances)}"
+        yield from (f"  {unit.name}: {describe_unit(unit)}" for unit in power.units.values() if unit.batches)
         if held := Counter(c.state for c in power.castings.values() if c.state is not State.PREPARING):
             yield f"  castings: {listing(f'{n} {state}' for state, n in held.items())}"
         work: dict[str, list[Casting]] = {}

@@ -8,11 +8,14 @@ from itertools import accumulate
 
 from msgspec import Struct
 
+from loe.engine.model.power import Power
 from loe.engine.model.records import Entry
+from loe.engine.model.situation import Situation
 from loe.engine.preview import MonthPreview, forecast
-from loe.reports.data import PowerView, WorkbookData
+from loe.reports.data import PowerView, Stamp, WorkbookData
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts
 from loe.rules.calendar import MONTHS_PER_YEAR, year_end, year_start
+from loe.rules.house import HouseRules
 from loe.rules.problems import Refused
 from loe.rules.quote import Account
 
@@ -59,6 +62,13 @@ def budgets(data: WorkbookData, previews: Sequence[MonthPreview]) -> list[Budget
         balances = {flow.resource: flow.closings[-1] for flow in flows}
         years.append(Budget(turns, [f for f in flows if f.opening or f.accounts or f.resource in (ETHER, GEODES)]))
     return years
+
+
+def first_year(power: Power, rules: HouseRules, turn: int) -> Budget:
+    """Of a power that is in no campaign yet, from that turn to M12."""
+    power_view = PowerView(power, Situation(turn, rules))
+    data = WorkbookData(power_view, Stamp("", 0, ""), commitment="", since=turn, brought_forward=dict(power.balances))
+    return budgets(data, look_ahead(power_view))[0]
 
 
 def _by_month(entries: Iterable[Entry]) -> defaultdict[str, dict[str, dict[int, Decimal]]]:
