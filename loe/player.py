@@ -11,8 +11,10 @@ from loe.engine.model.submission import Submission
 from loe.engine.orders.resending import Resending
 from loe.engine.preview import MonthPreview, preview_month
 from loe.reports.data import PowerView
+from loe.reports.profile import PowerCheck
 from loe.reports.receipts import post_notes, sentences_of
 from loe.rules.calendar import show_turn
+from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import fold
 from loe.workbooks.auditing.own_figures import audit_own_figures
@@ -26,7 +28,7 @@ from loe.workbooks.reading.posts import open_post, read_post
 from loe.workbooks.reading.proofs import read_dice, read_reported_dice, read_seals
 from loe.workbooks.reading.returned import Header, read_header, read_submission
 
-__all__ = ["Check", "Verification", "check", "mark", "template", "verify"]
+__all__ = ["Check", "PowerCheck", "Verification", "check", "mark", "template", "verify"]
 
 File: TypeAlias = Path | tuple[str, bytes]
 """A file on the disk, or its name and its bytes."""
@@ -60,14 +62,24 @@ class Verification(Struct, frozen=True):
         return sum(map(len, self.labels.values()))
 
 
-def check(path: File, post: File | None = None, *, mapping: Maps = ()) -> Check:
+def check(
+    path: File, post: File | None = None, *, mapping: Maps = (), rules: HouseRules | None = None
+) -> Check | PowerCheck:
     """Plays the workbook's orders, and then the post's, on the state that the workbook carries.
 
     It also compares the player's own figures. `mapping` adds to the maps that the campaign has for the power.
     Refused if a file as a whole cannot be used.
+
+    A new power's file carries no state, and gives a `PowerCheck` under the `rules`, or else the default house rules.
     """
     names = parse_maps(mapping)
     book, digest = _open(path)
+    if not post and not book.written_by_loe:
+        from loe.workbooks.reading.new_power import check_new_power
+
+        if designed := check_new_power(book.mapped(names), rules or HouseRules()):
+            refuse_if(unused_maps(names, [book]))
+            return designed
     power_view = unpack(book)
     power = power_view.power
     situation = power_view.situation

@@ -72,7 +72,14 @@ class Campaign(UseCaseRunner):
     # Powers
 
     def import_powers(
-        self, files: Iterable[File], *, update: bool = False, power: str = "", mapping: "Maps" = (), reason: str = "", dry_run: bool = False
+        self,
+        files: Iterable[File],
+        *,
+        update: bool = False,
+        power: str = "",
+        mapping: "Maps" = (),
+        reason: str = "",
+        dry_run: bool = False,
     ) -> "Outcome[list[Imported]]":
         """Each file is a workbook, a CSV file, a wiki page or a post. `power` names one that does not name itself."""
         from loe.campaign.services.importing import add_powers, update_powers

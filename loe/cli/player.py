@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from loe.cli.output import Json, Map, emit, problem_lines
+from loe.cli.output import Json, Map, emit, house_rules, problem_lines
 from loe.cli.results import flagged, month_json, order_lines
 from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused
 
 if TYPE_CHECKING:
-    from loe.player import Verification
+    from loe.player import PowerCheck, Verification
 
 Workbook = Annotated[Path, typer.Argument(help="Your workbook, as xlsx or ods.")]
 
@@ -25,7 +26,7 @@ def template(file: Annotated[Path, typer.Argument(help="A new xlsx file.")], as_
 
 
 def check(
-    file: Workbook,
+    file: Annotated[Path, typer.Argument(help="Your workbook, or a new power in any layout. - is standard input.")],
     post: Annotated[
         Path | None, typer.Argument(help="A post of orders to check with it: .txt, .md or - (standard input).")
     ] = None,
@@ -35,10 +36,20 @@ def check(
     maps: Map = None,
     as_json: Json = False,
 ) -> None:
-    """Show what the orders in your workbook would do: the statuses and costs that the turn will give."""
+    """Show what the orders in your workbook would do or, for a new power's file, what its designs cost."""
     from loe import player
 
-    checked = player.check(file, _standard_input() if str(post) == "-" else post, mapping=maps or ())
+    checked = player.check(
+        _standard_input() if str(file) == "-" else file,
+        _standard_input() if str(post) == "-" else post,
+        mapping=maps or (),
+        rules=house_rules(),
+    )
+    if isinstance(checked, player.PowerCheck):
+        if mark:
+            raise Refused(Problem("not-applicable", "--mark is only for a workbook of orders; leave it out"))
+        _show_power(checked, as_json=as_json)
+        return
     report, questions = checked.prospect.report, checked.prospect.questions
     lines = [f"{checked.power}, {show_turn(checked.turn)}", *order_lines(report, checked.sentences)]
     lines += [f"  {note}" for note in checked.notes]
@@ -50,6 +61,15 @@ def check(
     emit(as_json, month_json(checked.turn, [report], questions, checked.warnings, checked.sentences), lines)
     if any(result.problems for result in report.results):
         raise typer.Exit(1)
+
+
+def _show_power(checked: "PowerCheck", *, as_json: bool) -> None:
+    from loe.cli.profile import profile_lines, year_json, year_lines
+
+    lines = [checked.profile.name, *profile_lines(checked.profile), *year_lines(checked.first_year)]
+    lines += problem_lines(checked.warnings, "warning")
+    data = {"profile": checked.profile, "first_year": year_json(checked.first_year), "warnings": checked.warnings}
+    emit(as_json, data, lines)
 
 
 def _standard_input() -> tuple[str, bytes]:

@@ -49,7 +49,10 @@ def init(
 
 
 def import_powers(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Each a workbook, CSV, wiki page or post. - is standard input.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Each a workbook, CSV, wiki page or post. - is standard input."),
+    ],
     update: Annotated[
         bool,
         typer.Option(
@@ -67,7 +70,9 @@ def import_powers(
     from loe.cli.profile import profile_lines
 
     with progress_bar() as progress:
-        outcome = campaign(progress).import_powers(files, update=update, power=power, mapping=maps or (), reason=reason, dry_run=dry_run)
+        outcome = campaign(progress).import_powers(
+            files, update=update, power=power, mapping=maps or (), reason=reason, dry_run=dry_run
+        )
     lines = ["A dry run: nothing was changed."] if dry_run else []
     for each in outcome.value:
         if update:
@@ -75,7 +80,10 @@ def import_powers(
         else:
             lines.append(f"{each.power} {'would join' if dry_run else 'joins'} the campaign.")
         lines += profile_lines(each.profile) if each.profile else ()
-    powers = {each.power: {"starting_army": numbers(each.army), "changes": each.changes, "profile": each.profile} for each in outcome.value}
+    powers = {
+        each.power: {"starting_army": numbers(each.army), "changes": each.changes, "profile": each.profile}
+        for each in outcome.value
+    }
     answer(as_json, outcome, {"powers": powers}, lines)
 
 

@@ -13,12 +13,12 @@ from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
 from loe.engine.model.world import World
 from loe.reports.profile import describe_unit
-from loe.rules.capabilities import show_capabilities
-from loe.rules.units import Design
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
+from loe.rules.capabilities import show_capabilities
 from loe.rules.numbers import show
 from loe.rules.text import listing, plural
+from loe.rules.units import Design
 
 
 def status(as_json: Json = False) -> None:

@@ -19,7 +19,14 @@ def assert_is_karsk(roster):
     mages = {mage.name: (mage.rank, mage.magic) for mage in power.mages.values()}
     assert mages == {"Olenka": (Rank.ARCHMAGE, {"Destruction": 4, "Mental": 3}), **embers}
     units = {
-        unit.name: (d.kind, d.base_cost, d.advancement, [(c.count, c.name) for c in d.named], d.capabilities, unit.owned)
+        unit.name: (
+            d.kind,
+            d.base_cost,
+            d.advancement,
+            [(c.count, c.name) for c in d.named],
+            d.capabilities,
+            unit.owned,
+        )
         for unit in power.units.values()
         for d in [unit.design]
     }

@@ -10,7 +10,11 @@ from loe.workbooks.formats.grid import Grid
 STANDARD_INPUT = "standard input"
 """The name of what is piped in, which has no ending to say what it is."""
 
-_SUFFIXES = {"xlsx": (".xlsx", ".xlsm", ".xltx"), "ods": (".ods", ".ots"), "csv": (".csv", ".tsv", ".txt", ".md", ".wiki", ".bbcode")}
+_SUFFIXES = {
+    "xlsx": (".xlsx", ".xlsm", ".xltx"),
+    "ods": (".ods", ".ots"),
+    "csv": (".csv", ".tsv", ".txt", ".md", ".wiki", ".bbcode"),
+}
 _SAVE = "open it in your spreadsheet and save it as .xlsx"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")

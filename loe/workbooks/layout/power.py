@@ -64,7 +64,15 @@ BUDGET = Sheet(
         Column(
             "Yearly income",
             "Received in M1.",
-            aliases=("Annual income", "Income per year", "Income/yr", "Income (yearly)", "Income (annual)", "Per year", "Income"),
+            aliases=(
+                "Annual income",
+                "Income per year",
+                "Income/yr",
+                "Income (yearly)",
+                "Income (annual)",
+                "Per year",
+                "Income",
+            ),
         ),
         Column(
             "Monthly income",

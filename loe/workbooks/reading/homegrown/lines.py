@@ -35,6 +35,8 @@ class LineReader:
         """Those of the current thing."""
         self._name: Piece | None = None
         """A line of nothing but a name, which the next line may describe."""
+        self._label: Piece | None = None
+        """An opening `Name:` line, which is the power's unless the next line describes a mage or a unit."""
         self._is_opening = not section
         """Nothing has come yet but the title and story."""
 
@@ -86,7 +88,7 @@ class LineReader:
             if "|" in value or self._phrases.describe(value).facts:
                 return False
             self._drop_name()
-            self._name = self._findings.title = replace(piece, cell=Cell("text", value), stands_out=True)
+            self._name = self._label = replace(piece, cell=Cell("text", value), stands_out=True)
         elif column and (is_free or (self._is_opening and not self._current)) and self._section != MAGES.name:
             self._findings.things.append(Thing(POWER.name, [piece], [fact(label, value, piece)]))
         elif (section := self._vocabulary.section(label)) and not self._vocabulary.is_label(label):
@@ -140,7 +142,11 @@ class LineReader:
         if found.name and "Name" in columns:
             found.unknown.append(found.name)
             found.name = ""
-        if self._is_opening and not self._findings.title and not is_identified and (title := title_in(piece)):
+        if (
+            self._is_opening
+            and not (self._findings.title or self._label or is_identified)
+            and (title := title_in(piece))
+        ):
             self._findings.title = self._name = replace(piece, cell=Cell("text", title))
         elif is_prose(text) and not is_identified:
             self._findings.skip(piece)
@@ -253,7 +259,9 @@ class LineReader:
         self._columns = set()
 
     def _drop_name(self) -> None:
-        if self._name and self._name is not self._findings.title and not self._name.stands_out:
+        if self._name and self._name is self._label:
+            self._findings.things.append(Thing(POWER.name, [self._name], [fact("Name", self._name.text, self._name)]))
+        elif self._name and self._name is not self._findings.title and not self._name.stands_out:
             self._list_if_data(self._name)
         self._name = None
 

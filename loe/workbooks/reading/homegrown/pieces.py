@@ -15,7 +15,7 @@ from loe.workbooks.reading.homegrown.blocks import Block, Strips, find_blocks, i
 from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece, Thing
 from loe.workbooks.reading.homegrown.lines import LineReader
 from loe.workbooks.reading.homegrown.story import is_story
-from loe.workbooks.reading.homegrown.vocabulary import TOTAL, Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import FIGURE, TOTAL, Vocabulary
 
 _TABBED_LINE = re.compile(r"^[ \t]*+\S[^\t\n]*+\t[^\r\n]*", re.MULTILINE)
 _DASHES = ("-", "–", "—", "n/a", "N/A")
@@ -118,12 +118,12 @@ def _lanes(rows: Strips) -> Iterator[Strips]:
     for at in sorted(used):
         lane_of[at] = lane_of.get(at - 1, at)
     lanes: dict[int, Strips] = defaultdict(dict)
-    first_table = next((number for number, row in rows.items() if not row), None)
+    first_data = next((number for number, row in rows.items() if len(row) != 1), None)
     for number, row in rows.items():
         for at, piece in row.items():
             lanes[lane_of[at]].setdefault(number, {})[at] = piece
     for start in sorted(lanes):
-        marked = lanes[start] if first_table is None else lanes[start] | {first_table: {}}
+        marked = lanes[start] if first_data is None else {first_data: {}} | lanes[start]
         yield dict(sorted(marked.items()))
 
 
@@ -145,6 +145,10 @@ def _take_block(block: Block, vocabulary: Vocabulary, findings: Findings) -> Non
                 f'\'{label}\' could count or only number the rows; say which, with --map "{label}=Count" or "{label}="'
             )
             findings.problems.append(block.header[at].problem(message))
+    for at, header in block.header.items():
+        is_reported = at != block.key and any(at in record for record in block.records.values())
+        if FIGURE.search(header.text) and not is_reported and not vocabulary.column(block.sheet, header.text):
+            findings.skip(header)
     for record in block.records.values():
         thing = Thing(block.sheet, [record[at] for at in sorted(record)])
         for at, piece in sorted(record.items()):

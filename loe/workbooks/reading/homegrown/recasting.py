@@ -66,12 +66,17 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "") -> Recast:
         result.notes += tab.findings.notes
         for sheet, found in tab.rows.items():
             rows[sheet] += found
-    tables = {sheet: _table(book, sheet, rows[sheet], result.tabs) for sheet in _SHEETS}
-    if book.is_csv and not any(table.rows for table in tables.values()):
+    replaced = {proper_sheet_name(book.mapping.get(heading_key(tab), tab)) for tab in result.tabs}
+    tables = {
+        sheet: _table(book, sheet, rows.get(sheet, []), keeps_own=sheet not in replaced)
+        for sheet in _SHEETS
+        if sheet in rows or sheet in replaced or sheet == POWER.name
+    }
+    if book.is_csv and not rows:
         message = "no budget, mages or units were found here; lay them out as in loe's template, or one to a line"
         raise Refused(Problem("no-power", message, file=book.name), *result.problems, *result.warnings)
     tables[POWER.name] = _named(tables[POWER.name], name, title, book.name)
-    result.book = book.with_tables({sheet: table for sheet, table in tables.items() if table.rows or table.problems})
+    result.book = book.with_tables(tables)
     return result
 
 
@@ -131,7 +136,7 @@ def _is_better(tab: _Tab, own: Table, sheet: str) -> bool:
     headers = {fact.header.address for thing in tab.findings.things for fact in thing.facts if fact.header}
     reads_more = any(w.code == UNREAD and w.cell in headers - skipped for w in own.warnings)
     counts_heads = [row.cells.get("Batches") for row in rows] != [row.cells.get("Batches") for row in own.rows]
-    return bool(complete) and (reads_more or (counts_heads and bool(tab.findings.notes)))
+    return reads_more or (counts_heads and bool(complete and tab.findings.notes))
 
 
 def _complete_rows(rows: list[Row], sheet: str) -> int:
@@ -145,10 +150,9 @@ def _repeats_a_sheet(tab: _Tab, book: Spreadsheet) -> bool:
     return not tab.rows or any(table and table.rows for table in tables)
 
 
-def _table(book: Spreadsheet, sheet: str, found: list[Row], recast_tabs: set[str]) -> Table:
+def _table(book: Spreadsheet, sheet: str, found: list[Row], *, keeps_own: bool) -> Table:
     """The rows that were found, after those of the sheet of that name unless it was itself recast."""
-    meanings = (proper_sheet_name(book.mapping.get(heading_key(title), title)) for title in recast_tabs)
-    own = book.table(_SHEETS[sheet]) if book.has(sheet) and sheet not in meanings else None
+    own = book.table(_SHEETS[sheet]) if book.has(sheet) and keeps_own else None
     own = own or Table()
     rows = own.rows + found
     problems = list(own.problems)

@@ -49,7 +49,10 @@ def read_roster(
     for row in reading.table(POWER) or [Row({}, 0, book.name)]:
         cells = Cells(row)
         if not cells.has("Name") and POWER.name not in reading.broken:
-            message = "the power has no name; type it beside the label Name on the Power sheet, or add --power NAME"
+            way_out = "type it beside the label Name on the Power sheet"
+            if not row.sheet:
+                way_out = "the file has no Power sheet and no title, so put the name at its top"
+            message = f"the power has no name; {way_out}, or add --power NAME"
             reading.problems.append(row.locate(Problem("unreadable", message, "Name", book.name)))
         power.name = cells.get("Name", parse_name, "")
         read_levels(reading, cells)
