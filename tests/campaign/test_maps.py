@@ -130,3 +130,10 @@ def test_the_blank_template_is_not_taken_for_a_pass(game, tmp_path):
     [problem] = game.run("submit", blank, "--power", "Vael", exits=1)["problems"]
     assert "blank template" in problem["message"]
     assert len(game.turn()["orders"]) == 1
+
+
+def test_a_map_given_at_import_reads_the_power_and_its_later_files(game):
+    file = game.file(workbook("Tarn", Budget=[{"Resource": "Ether", "Hoard": 7}], Lore=[{"Age": 3}]))
+    assert codes(game.run("import", file, "--map", "Hoard=Balance")["warnings"]) == ["unread"]
+    assert game.power("Tarn")["balances"]["Ether"] == 7
+    assert codes(game.run("import", "--update", file)["warnings"]) == []
