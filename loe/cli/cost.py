@@ -61,33 +61,32 @@ def spell(
         raise typer.BadParameter("--mage brings her own rank and free classes; leave out --rank and --free-aoe")
     if (power or workbook) and not mage:
         raise typer.BadParameter("--power and --workbook say where to find a mage; add --mage")
-    power_view = _power_view(mage, power, workbook) if mage else None
-    rules = power_view.situation.rules if power_view else house_rules()
+    view = _view_of_owner(mage, power, workbook) if mage else None
+    rules = view.situation.rules if view else house_rules()
     given = _given(Magic=magic, aoe=aoe, rank=rank, free_aoe=free_aoe)
-    if power_view:
+    if view:
         from loe.engine.orders.order import read_order
 
-        used = read_order(given, "cast", power_view.power.spellbook, power_view.situation).magic
+        used = read_order(given, "cast", view.power.spellbook, view.situation).magic
     else:
         used = given.get("Magic", lambda text: parse_magic(text, rules.categories), Magic())
-    area, free = given.get("aoe", parse_aoe, 0), given.number("free_aoe", parse_whole, 0)
+    area = given.get("aoe", parse_aoe, 0)
+    free = given.number("free_aoe", parse_whole, 0)
     quote = quote_spell(used, area, given.get("rank", parse_rank, None), free, doomsday=doomsday)
     _refuse_faults(given, "Magic")
 
     odds: dict[str, Fraction] = {}
     chart: list[str] = []
-    if power_view:
+    if view:
         from loe.cli.dice import bar_chart
         from loe.engine.trial import find_mage, surroundings, try_spell
 
-        caster = find_mage(power_view.power, mage)
-        quote, risk = try_spell(
-            power_view.power, power_view.situation, power_view.places, caster, used, area, doomsday=doomsday
-        )
+        caster = find_mage(view.power, mage)
+        quote, risk = try_spell(view.power, view.situation, view.places, caster, used, area, doomsday=doomsday)
         free = caster.free_aoe
         odds = risk.odds if risk else {}
         chart = (
-            [f"The risk for {caster.name}:", *bar_chart(risk.in_words), surroundings(power_view.places, caster)]
+            [f"The risk for {caster.name}:", *bar_chart(risk.in_words), surroundings(view.places, caster)]
             if risk
             else [f"{caster.name} has no module, and runs no risk."]
         )
@@ -99,15 +98,16 @@ def spell(
     _present(quote, as_json, extra, [f"  a {'major' if major else 'minor'} casting", *chart], busy)
 
 
-def _power_view(mage: str, power: str, workbook: Path | None) -> "PowerView":
+def _view_of_owner(mage: str, power: str, workbook: Path | None) -> "PowerView":
     if workbook:
         from loe.workbooks.carried import unpack
         from loe.workbooks.formats import open_spreadsheet, read_bytes
         from loe.workbooks.reading.returned import read_spells
 
-        power_view = unpack(book := open_spreadsheet(workbook.name, read_bytes(workbook)))
-        power_view.power.spellbook = read_spells(book, power_view.power, power_view.situation)
-        return power_view
+        book = open_spreadsheet(workbook.name, read_bytes(workbook))
+        view = unpack(book)
+        view.power.spellbook = read_spells(book, view.power, view.situation)
+        return view
     game = campaign()
     if power:
         return game.power_view(power)
@@ -168,7 +168,8 @@ def summoning(
     )
     level = casting_level(given.get("magic", lambda text: parse_magic(text, rules.categories), Magic()))
     being = _design(given, Kind.SUMMONED, given.number("advancement", parse_advancement, _ONE))
-    share, mage_rank = given.number("quantity", parse_positive, _ONE), given.get("rank", parse_rank, None)
+    share = given.number("quantity", parse_positive, _ONE)
+    mage_rank = given.get("rank", parse_rank, None)
     _refuse_faults(given, "magic", "base", "advancement")
     _present(quote_summoning(level, being, rules, share=share, rank=mage_rank, year=year, bargain=bargain), as_json)
 

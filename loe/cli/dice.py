@@ -90,7 +90,8 @@ def bar_chart(odds: dict[str, Fraction]) -> list[str]:
     width = max(map(len, odds), default=0)
     lines = []
     for outcome, chance in odds.items():
-        bar = "#" * max(round(chance * BAR_WIDTH), chance > 0)
+        length = max(round(chance * BAR_WIDTH), 1) if chance else 0
+        bar = "#" * length
         exact = str(chance) if 0 < chance < 1 and chance.denominator < LONGEST_DENOMINATOR else ""
         lines.append(f"{outcome:<{width}} {percent(chance):>6}  {bar:<{BAR_WIDTH}}  {exact}".rstrip())
     return lines
@@ -115,7 +116,9 @@ def _list_inputs(module: str, as_json: bool) -> None:
     for name, spec in inputs.items():
         default = "" if defaults.get(name) is None else show_value(defaults[name])
         data[name] = {"meaning": spec.meaning, "values": spec.values, "default": default}
-        note = "; required" if name not in defaults else f"; default {default}" if default else ""
+        note = f"; default {default}" if default else ""
+        if name not in defaults:
+            note = "; required"
         text = f"  {name:<{width}}  {spec.meaning} ({spec.values}{note})"
         lines += textwrap.wrap(text, 100, subsequent_indent=" " * (width + 4))
     emit(as_json, {"inputs": data}, lines)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from loe.cli.output import numbers, problem_lines
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Release, Report, Result
+from loe.reports.wording import cost_of
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import month_of, year_of
 from loe.rules.problems import Problem
@@ -46,6 +47,7 @@ def _order_json(power: str, result: Result, sentences: Mapping[str, str]) -> dic
         **({"sentence": sentences[result.id]} if result.id in sentences else {}),
         "status": result.status,
         "cost": numbers(result.cost),
+        "returned": result.returned,
         "working": result.working,
         "outcome": result.outcome,
         "problems": result.problems,
@@ -92,7 +94,7 @@ def order_lines(
     """With `waivers`, a refusal shows the id by which the moderator can waive it."""
     several_files = len({result.row.file for result in report.results}) > 1
     for result in report.results:
-        cost = f", {show_amounts(result.cost)}" if result.spent else ""
+        cost = f", {cost_of(result)}" if result.cost else ""
         unit = "line" if result.row.is_line else "row"
         where = f"{result.row.file} {unit}" if several_files else unit.capitalize()
         yield f"  {where} {result.row.number}: {sentences.get(result.id, result.summary)}: {result.status}{cost}"

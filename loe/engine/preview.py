@@ -1,10 +1,13 @@
 """One power's months played with no other power in sight: a player's check, and the forecast."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from loe.engine.model.castings import names
+from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Entry, Report
@@ -16,6 +19,7 @@ from loe.engine.phases.exchange import contents, take_back
 from loe.engine.phases.plan import plan
 from loe.engine.phases.rolling import resolve_releases
 from loe.modules.registry import find_module
+from loe.rules.calendar import show_turn, turn_of
 from loe.rules.text import fold
 
 
@@ -55,6 +59,7 @@ def preview_month(
     else:
         resolve_releases(world, GameConfig(situation.rules))
         _point_out_unknown_weaves(power)
+        _point_out_short_stays(power, situation.turn)
     for offer in take_back(power, situation.turn):
         power.tell(f"These figures count your offer of {contents(offer)} as returned. If the trade is made, it goes.")
     close_month(world, situation.rules)
@@ -69,6 +74,28 @@ def _point_out_unknown_weaves(power: Power) -> None:
         if place and fold(place) not in power.whereabouts:
             text = f"The odds at {place} assume a stable weave: you have nobody there to tell you otherwise."
             power.tell(text, "weave-unknown")
+
+
+def _point_out_short_stays(power: Power, turn: int) -> None:
+    """Beings leave at the end of the month of their release, which is easily mistaken for a month after it."""
+    released = (release.casting for release in power.log.releases if not release.spoiled)
+    leaving = [casting for casting in released if casting.form is Form.SUMMONING and casting.last_month <= turn]
+    if leaving:
+        month = show_turn(turn)
+        power.tell(f"{names(leaving)}: released in {month}, and gone at the end of that same month.", "ends-at-once")
+
+    ordered = {result.id for result in power.log.results}
+    by_month = defaultdict[int, list[Casting]](list)
+    for casting in power.castings.values():
+        is_on_its_way = casting.state is State.PREPARING and casting.then is State.ACTIVE
+        if casting.form is Form.SUMMONING and is_on_its_way and casting.origin in ordered and not casting.year:
+            by_month[turn_of(casting.ready)].append(casting)
+    for ready, castings in by_month.items():
+        text = (
+            f"{names(castings)}: to be released in {show_turn(ready)}, and gone at the end of that same month. "
+            "The option year keeps the beings longer, and store keeps the summoning until it is needed."
+        )
+        power.tell(text, "ends-at-once")
 
 
 def forecast(power: Power, situation: Situation, through: int) -> Iterator[MonthPreview]:

@@ -21,6 +21,7 @@ from loe.ledger.chain import digest_of
 from loe.ledger.database import damaged, newer_version
 from loe.ledger.schema import documents
 from loe.rules.problems import Refused
+from loe.rules.rows import Row
 
 FORMAT = 1
 """Of the documents that this version writes."""
@@ -124,6 +125,10 @@ class Archive:
         for turn, submissions in snapshot.submissions.items():
             world.inboxes[turn].submissions = {id: self.get(digest, Submission) for id, digest in submissions.items()}
         return world
+
+    def waiting_events(self, snapshot: str) -> list[Row]:
+        """Those of the month that was open, read without any power."""
+        return list(self.get(snapshot, _Snapshot).world.inbox.events.values())
 
     def power(self, snapshot: str, id: int) -> Power | None:
         digest = self.get(snapshot, _Snapshot).powers.get(id)

@@ -1,4 +1,4 @@
-"""All that goes into a workbook. A power's data holds nothing of any other power but its name."""
+"""All that reports are made from. A power's data holds nothing of any other power but its name."""
 
 import re
 
@@ -11,6 +11,8 @@ from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import Place, World
 from loe.engine.phases.month import Month
+from loe.reports.corrections import Corrections
+from loe.reports.restating import month_so_far
 from loe.rules.amounts import Amounts
 from loe.rules.problems import Problem, Unreadable
 
@@ -61,6 +63,12 @@ class WorkbookData(Struct, frozen=True):
     """The last month run; None for a power that has not played one."""
     submission: Submission | None = None
     """What it has sent for the open turn already, which its order form starts from."""
+    corrections: Corrections | None = None
+    """Those of the open month."""
+
+    @property
+    def so_far(self) -> Report:
+        return month_so_far(self.power_view.power, self.power_view.situation.turn, self.corrections)
 
 
 class ModeratorData(Struct, frozen=True):

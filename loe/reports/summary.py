@@ -20,6 +20,7 @@ from loe.rules.text import listing, plural
 _MOST_LINES = 12
 """Of orders that went well, and of releases. The Results sheet has them all."""
 _MOST_BALANCE_COLUMNS = 5
+_NEED_ATTENTION = (Status.REFUSED, Status.RULING, Status.VOIDED)
 _STATUS_LABELS = {Status.RULING: "awaiting a ruling", Status.SCHEDULED: "held for later"}
 
 
@@ -120,32 +121,32 @@ def _next_steps(power: Power, turn: int) -> Iterator[Reference]:
 
 def _months(data: WorkbookData) -> Iterator[Section]:
     """The open month so far, and then the last one run."""
-    log = data.power_view.power.log
+    so_far = data.so_far
     report = data.report
-    if log.opened:
+    if data.power_view.power.log.opened:
         battle = Paragraph("Battle", "A battle has been settled this month. These results stand when the month is run.")
-        heading = f"{show_turn(data.power_view.situation.turn)} so far"
-        yield Section(heading, [battle, *_happenings(log.notices, log.results, log.releases)])
-    elif log.notices:
+        heading = f"{show_turn(so_far.turn)} so far"
+        yield Section(heading, [battle, *_happenings(so_far)])
+    elif so_far.notices:
         heading = f"Since {show_turn(report.turn)} was run" if report else "So far"
-        yield Section(heading, list(_notices(log.notices)))
-    if report and (blocks := list(_happenings(report.notices, report.results, report.releases))):
+        yield Section(heading, list(_notices(so_far.notices)))
+    if report and (blocks := list(_happenings(report))):
         yield Section(f"What happened in {show_turn(report.turn)}", blocks)
 
 
-def _happenings(notices: Iterable[Notice], results: Sequence[Result], releases: Sequence[Release]) -> Iterator[Block]:
+def _happenings(report: Report) -> Iterator[Block]:
     """Whatever needs attention comes first, and is never cut short."""
-    yield from _troubled_orders(results)
-    yield from _notices(notices)
-    yield from _other_orders(results)
-    yield from _releases(releases)
+    yield from _troubled_orders(report.results)
+    yield from _notices(report.notices)
+    yield from _other_orders(report.results)
+    yield from _releases(report.releases)
 
 
 def _troubled_orders(results: Iterable[Result]) -> Iterator[Paragraph]:
     for result in results:
         if result.status is Status.REFUSED:
             yield Paragraph(_label(result), f"{sentence(result.summary)}\n{faults(result.problems)}", Tone.ALARM)
-        elif result.status is Status.RULING:
+        elif result.status in _NEED_ATTENTION:
             yield Paragraph(_label(result), _told(result), Tone.CAUTION)
         if result.warnings:
             yield Paragraph(_label(result, "warning"), faults(result.warnings), Tone.CAUTION)
@@ -158,7 +159,7 @@ def _notices(notices: Iterable[Notice]) -> Iterator[Paragraph]:
 
 
 def _other_orders(results: Iterable[Result]) -> Iterator[Block]:
-    others = [result for result in results if result.status not in (Status.REFUSED, Status.RULING)]
+    others = [result for result in results if result.status not in _NEED_ATTENTION]
     shown = _how_many_to_show(others)
     for result in others[:shown]:
         yield Paragraph(_label(result), _told(result))

@@ -27,7 +27,7 @@ from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
 from loe.rules.text import choose
 
-__all__ = ["EVENTS", "WHEN", "apply_event"]
+__all__ = ["EVENTS", "WHEN", "apply_event", "find_event"]
 
 EVENTS = {
     event.name: event
@@ -52,12 +52,16 @@ EVENTS = {
 WHEN = tuple(when.value for when in When)
 
 
+def find_event(word: str) -> Event:
+    return choose("event", word, EVENTS)
+
+
 def apply_event(world: World, rules: HouseRules, row: Row, past_rolls: Sequence[Release] = ()) -> list[Problem]:
     """Applies one event and tells its power; or changes nothing and returns the faults."""
     cells = Cells(row)
     cells.require("Power", "Event", "Reason", by="an event")
     power = cells.get("Power", world.power, None)
-    event = cells.get("Event", lambda word: choose("event", word, EVENTS), None)
+    event = cells.get("Event", find_event, None)
     read_when(cells)
     if event:
         _check_cells(event, cells)

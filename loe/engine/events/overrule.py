@@ -1,5 +1,8 @@
 """`overrule`: a module's outcome is replaced, while its dice stand on the record."""
 
+from collections.abc import Iterable
+from functools import partial
+
 from loe.engine.events.context import EventContext
 from loe.engine.events.event import Event
 from loe.engine.model.batches import has_room
@@ -13,10 +16,10 @@ from loe.rules.text import choose, fold, listing, unknown
 def overrule(context: EventContext) -> str:
     """An enchantment or a summoning ends or returns to match the new outcome."""
     power = context.power
-    release = context.read("Subject", lambda text: _find(context, text))
+    release = context.read("Subject", partial(find_rolled, (*context.past_rolls, *power.log.releases)))
     casting = release.casting
     fails = outcomes(release.module)
-    outcome = context.read("Detail", lambda text: choose("outcome", text, {name: name for name in fails}))
+    outcome = context.read("Detail", partial(find_outcome, release))
     told = f"The outcome of {casting.name} was overruled from {release.outcome} to {outcome}"
 
     lasting = power.castings.get(casting.number)
@@ -30,8 +33,11 @@ def overrule(context: EventContext) -> str:
     return told
 
 
-def _find(context: EventContext, text: str) -> Release:
-    releases = (*context.past_rolls, *context.power.log.releases)
+def find_outcome(release: Release, text: str) -> str:
+    return choose("outcome", text, {name: name for name in outcomes(release.module)})
+
+
+def find_rolled(releases: Iterable[Release], text: str) -> Release:
     rolled = {release.casting.number: release for release in releases if release.outcome}
     wanted = fold(text).lstrip("#")
     found = [release for number, release in rolled.items() if wanted in (str(number), fold(release.casting.name))]

@@ -16,6 +16,9 @@ from loe.rules.spells import is_major
 from loe.rules.summonings import last_month_present
 from loe.rules.text import fold, listing
 
+PREPARATION_FINISHED = "Preparation finished. "
+"""Opens the notice that gives the whereabouts of what an earlier month's order has made ready."""
+
 
 def counts_as_major(casting: Casting, rules: HouseRules) -> bool:
     if casting.form is not Form.SPELL:
@@ -79,19 +82,19 @@ def names(castings: Sequence[Casting]) -> str:
     return listing(name if n == 1 else f"{name} × {n}" for name, n in Counter(c.name for c in castings).items())
 
 
+def state_of(casting: Casting) -> str:
+    match casting.state:
+        case State.PREPARING:
+            return f"ready in {show_turn(turn_of(casting.ready))}"
+        case State.ACTIVE if casting.form is Form.SPELL:
+            return "released"
+        case State.ACTIVE:
+            return f"active until the end of {show_turn(casting.last_month)}"
+        case other:
+            return str(other)
+
+
 def whereabouts(castings: Sequence[Casting]) -> str:
     """A sentence on what has become of an order's castings."""
-
-    def state(casting: Casting) -> str:
-        match casting.state:
-            case State.PREPARING:
-                return f"ready in {show_turn(turn_of(casting.ready))}"
-            case State.ACTIVE if casting.form is Form.SPELL:
-                return "released"
-            case State.ACTIVE:
-                return f"active until the end of {show_turn(casting.last_month)}"
-            case other:
-                return str(other)
-
-    counts = Counter(map(state, castings))
+    counts = Counter(map(state_of, castings))
     return f"{names(castings)}: {listing(text if len(counts) == 1 else f'{n} {text}' for text, n in counts.items())}."

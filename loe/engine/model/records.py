@@ -65,6 +65,8 @@ class Status(StrEnum):
     REFUSED = "refused"
     RULING = "ruling"
     SCHEDULED = "scheduled"
+    VOIDED = "voided"
+    """Never stored: a report gives it to an order that has been voided since."""
 
 
 def order_id(power: int, turn: int, key: str) -> str:
@@ -150,10 +152,22 @@ class Release(Struct, frozen=True, omit_defaults=True):
     def spoiled(self) -> bool:
         return self.fails or self.verdict == "countered"
 
+    @property
+    def rumour(self) -> str:
+        """Its line in the public news, if it makes `news`."""
+        where = f" at {self.casting.place}" if self.casting.place else ""
+        return f"Word spreads of {self.news}{where}."
+
     def __str__(self) -> str:
         """What came of it, in a sentence or two."""
-        fate = {"countered": "It was countered.", "weakened": "A counter weakened it."}.get(self.verdict, "")
-        told = (fate, "Jamming weakened it." if self.jammed else "", self.text)
+        fate = {"countered": "It was countered. It never took effect.", "weakened": "A counter weakened it."}.get(
+            self.verdict, ""
+        )
+        text = self.text
+        if self.verdict == "countered":
+            # Its mage still rolls, and a module knows nothing of counters.
+            text = text.replace(" is cast", " would have been cast")
+        told = (fate, "Jamming weakened it." if self.jammed else "", text)
         return " ".join(filter(None, told)) or ("It took effect." if self.resolved else "It has yet to be resolved.")
 
 

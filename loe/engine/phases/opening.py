@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from loe.engine.model.batches import with_batches
-from loe.engine.model.castings import finish, whereabouts
+from loe.engine.model.castings import PREPARATION_FINISHED, finish, whereabouts
 from loe.engine.model.holdings import Casting, State, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
@@ -93,4 +93,4 @@ def _finish_preparations(power: Power, situation: Situation) -> None:
         if casting.state is State.PREPARING and turn_of(casting.ready) <= situation.turn:
             by_name.setdefault(casting.name, []).append(finish(power, situation, casting))
     for castings in by_name.values():
-        power.tell(f"Preparation finished. {whereabouts(castings)}")
+        power.tell(f"{PREPARATION_FINISHED}{whereabouts(castings)}")

@@ -130,9 +130,7 @@ class _Roller:
             release = replace(release, week=week, module=mage.module.module, rolls=tuple(dice.rolls), secret=secret)
             release = replace(release, outcome=result.outcome, fails=result.fails, text=result.text, news=result.news)
             if result.news:
-                self.world.news.append(
-                    f"Word spreads of {result.news}{f' at {casting.place}' if casting.place else ''}."
-                )
+                self.world.news.append(release.rumour)
         if casting.form is not Form.SPELL and not release.spoiled:
             self.sustained[mage.name].add(casting)
         return release

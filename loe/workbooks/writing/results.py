@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from loe.engine.model.records import Release, Report, Result
 from loe.modules.dice import commitment
 from loe.reports.data import WorkbookData
-from loe.reports.wording import cost_of, faults, released
+from loe.reports.wording import cost_of, faults, joined, released
 from loe.rules.calendar import show_turn
 from loe.workbooks import layout
 from loe.workbooks.reading.proofs import SEE_DICE, show_dice
@@ -16,16 +16,17 @@ from loe.workbooks.writing.tones import ALARM, STATUS_COLOURS
 
 
 def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
-    log = data.power_view.power.log
+    so_far = data.so_far
     report = data.report
-    months = [month for month in (log if log.opened else None, report) if month]
+    is_opened = data.power_view.power.log.opened
+    months = [month for month in (so_far if is_opened else None, report) if month]
     if not any(month.results or month.releases for month in months):
         return
     table = Listing(builder, layout.RESULTS, centred=["Row"])
-    if log.opened:
-        month = show_turn(data.power_view.situation.turn)
-        _orders(table, f"{month}: orders played already in a settled battle. They stand.", log.results)
-        _releases(table, f"{month}: releases so far", log.releases, dice_are_listed=False)
+    if is_opened:
+        month = show_turn(so_far.turn)
+        _orders(table, f"{month}: orders played already in a settled battle. They stand.", so_far.results)
+        _releases(table, f"{month}: releases so far", so_far.releases, dice_are_listed=False)
     if report:
         _orders(table, f"{show_turn(report.turn)}: orders", report.results)
         _releases(table, f"{show_turn(report.turn)}: releases", report.releases, dice_are_listed=True)
@@ -44,7 +45,7 @@ def _orders(table: Listing, heading: str, results: Sequence[Result]) -> None:
             cost_of(result),
             result.outcome,
             "\n".join(result.working),
-            "\n".join(filter(None, (faults(result.problems), warnings and f"Warning: {warnings}"))),
+            joined(faults(result.problems), f"Warning: {warnings}" if warnings else "", separator="\n"),
             looks={"Status": looks[result.status]},
         )
 

@@ -20,4 +20,5 @@ STATUS_COLOURS = {
     Status.REFUSED: ALARM,
     Status.RULING: CAUTION,
     Status.SCHEDULED: QUIET,
+    Status.VOIDED: CAUTION,
 }

@@ -1,0 +1,37 @@
+"""What the moderator has changed since a month was played. The stored month never changes, so reports apply these."""
+
+from msgspec import Struct, field
+
+from loe.engine.model.records import Release
+
+
+class Voiding(Struct, frozen=True):
+    """`turn` was open when the order was voided."""
+
+    turn: int
+    reason: str
+
+
+class Overruling(Struct, frozen=True):
+    outcome: str
+    fails: bool
+    reason: str
+
+
+class Corrections(Struct, frozen=True):
+    """One power's."""
+
+    voided: dict[str, Voiding] = field(default_factory=dict)
+    """By the order's id."""
+    overruled: dict[tuple[int, str], Overruling] = field(default_factory=dict)
+    """By the casting's number and the order that released it."""
+
+    def overrule(self, release: Release, overruling: Overruling) -> None:
+        """The latest word stands, and one that brings back the outcome rolled leaves nothing to mark."""
+        key = (release.casting.number, release.order)
+        self.overruled[key] = overruling
+        if overruling.outcome == release.outcome:
+            del self.overruled[key]
+
+    def overruling_of(self, release: Release) -> Overruling | None:
+        return self.overruled.get((release.casting.number, release.order)) if release.outcome else None
