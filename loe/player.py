@@ -28,7 +28,7 @@ from loe.workbooks.reading.posts import open_post, read_post
 from loe.workbooks.reading.proofs import read_dice, read_reported_dice, read_seals
 from loe.workbooks.reading.returned import Header, read_header, read_submission
 
-__all__ = ["Check", "PowerCheck", "Verification", "check", "mark", "template", "verify"]
+__all__ = ["Check", "PowerCheck", "Verification", "check", "check_power", "mark", "template", "verify"]
 
 File: TypeAlias = Path | tuple[str, bytes]
 """A file on the disk, or its name and its bytes."""
@@ -62,24 +62,14 @@ class Verification(Struct, frozen=True):
         return sum(map(len, self.labels.values()))
 
 
-def check(
-    path: File, post: File | None = None, *, mapping: Maps = (), rules: HouseRules | None = None
-) -> Check | PowerCheck:
+def check(path: File, post: File | None = None, *, mapping: Maps = ()) -> Check:
     """Plays the workbook's orders, and then the post's, on the state that the workbook carries.
 
     It also compares the player's own figures. `mapping` adds to the maps that the campaign has for the power.
     Refused if a file as a whole cannot be used.
-
-    A new power's file carries no state, and gives a `PowerCheck` under the `rules`, or else the default house rules.
     """
     names = parse_maps(mapping)
     book, digest = _open(path)
-    if not post and not book.written_by_loe:
-        from loe.workbooks.reading.new_power import check_new_power
-
-        if designed := check_new_power(book.mapped(names), rules or HouseRules()):
-            refuse_if(unused_maps(names, [book]))
-            return designed
     power_view = unpack(book)
     power = power_view.power
     situation = power_view.situation
@@ -100,6 +90,22 @@ def check(
     warnings += audit_own_figures(book, power, situation.turn, own_rows, preview.report.results)
     notes = post_notes(power, submission, submission.post) if submission.post else ()
     return Check(power.name, situation.turn, preview, warnings, sentences_of(preview, situation), notes)
+
+
+def check_power(path: File, *, mapping: Maps = (), rules: HouseRules | None = None) -> PowerCheck | None:
+    """Reads a new power in any layout as an import would, and prices its designs and its first year.
+
+    None if the file came from a campaign or describes no power. Refused if an import would refuse it.
+    """
+    names = parse_maps(mapping)
+    book, _ = _open(path)
+    if book.written_by_loe:
+        return None
+    from loe.workbooks.reading.new_power import check_new_power
+
+    checked = check_new_power(book.mapped(names), rules or HouseRules())
+    refuse_if(unused_maps(names, [book]) if checked else ())
+    return checked
 
 
 def _open(file: File) -> tuple[Spreadsheet, str]:

@@ -14,7 +14,7 @@ from scripts.example.sheets import example_sheets
 from tests.campaign.guides import follow
 from tests.play import codes, run_loe
 
-POWERS = {"Dunmarrow", "Oshkai", "Thornmere", "Vael"}
+POWERS = {"Brackwater", "Dunmarrow", "Oshkai", "Thornmere", "Vael"}
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +53,12 @@ def test_it_refuses_a_folder_that_holds_a_campaign(demo):
 
 def test_it_carries_out_every_action(reports):
     assert {result.action for report in reports for result in report.results if result.accepted} == set(ACTIONS)
+
+
+def test_one_power_gives_all_its_orders_by_post(reports):
+    its_own = [report for report in reports if report.name == "Brackwater"]
+    assert len(its_own) == 12
+    assert {result.row.file for report in its_own for result in report.results} >= {"Y1-M01.txt", "Y1-M12.txt"}
 
 
 def test_it_releases_every_kind_of_magic_under_every_module(reports):

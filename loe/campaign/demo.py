@@ -1,4 +1,4 @@
-"""The example campaign: the workbooks in sheets/, played as a moderator would play them."""
+"""The example campaign: the workbooks and posts in sheets/, played as a moderator would play them."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,6 +14,8 @@ from loe.rules.text import listing, plural
 from loe.shipped import shipped
 
 _SEED = "the year of the Sunken Gate"
+_WIKI_PAGE = "Brackwater.txt"
+"""This power joins from a wiki page, and gives all its orders by post."""
 _SHOWN_MONTH = "Y1-M06"
 _SHOWN_POWER = "Vael"
 """Its workbook after the battle of Greyford has dice, losses, a refusal and half a year of forecast."""
@@ -29,14 +31,16 @@ def start_demo(folder: Path, powers: Iterable[File], *, publish: bool = True) ->
 def play_demo(folder: Path, progress: Progress) -> Outcome[list[str]]:
     """Gives a line for each month. Its files are those of the month most worth a look, with the best one first."""
     sheets = shipped("sheets")
-    campaign = start_demo(folder, _workbooks(sheets / "powers"))
+    campaign = start_demo(folder, [*_workbooks(sheets / "powers"), sheets / "posts" / _WIKI_PAGE])
     months = sorted(sheets.glob("Y*-M*"))
     lines = []
     shown = Published()
     failures = []
     for done, month in enumerate(months):
         progress(f"Playing {month.name}", done, len(months))
-        outcome = campaign.turn([*_workbooks(month), *sheets.glob(f"moderator/{month.name}.xlsx")], allow_missing=True)
+        post = sheets / "posts" / f"{month.name}.txt"
+        decisions = sheets.glob(f"moderator/{month.name}.xlsx")
+        outcome = campaign.turn([*_workbooks(month), post, *decisions], allow_missing=True)
         lines.append(_summary(outcome.value))
         failures += outcome.files.failures
         if month.name == _SHOWN_MONTH:

@@ -39,17 +39,13 @@ def check(
     """Show what the orders in your workbook would do or, for a new power's file, what its designs cost."""
     from loe import player
 
-    checked = player.check(
-        _standard_input() if str(file) == "-" else file,
-        _standard_input() if str(post) == "-" else post,
-        mapping=maps or (),
-        rules=house_rules(),
-    )
-    if isinstance(checked, player.PowerCheck):
+    given = _standard_input() if str(file) == "-" else file
+    if not post and (designed := player.check_power(given, mapping=maps or (), rules=house_rules())):
         if mark:
             raise Refused(Problem("not-applicable", "--mark is only for a workbook of orders; leave it out"))
-        _show_power(checked, as_json=as_json)
+        _show_power(designed, as_json=as_json)
         return
+    checked = player.check(given, _standard_input() if str(post) == "-" else post, mapping=maps or ())
     report, questions = checked.prospect.report, checked.prospect.questions
     lines = [f"{checked.power}, {show_turn(checked.turn)}", *order_lines(report, checked.sentences)]
     lines += [f"  {note}" for note in checked.notes]

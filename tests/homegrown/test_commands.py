@@ -83,4 +83,4 @@ def test_a_check_prices_a_design_and_its_first_year(tmp_path, capsys):
     assert figures == [(2 + 1) * 4, 36, (2 + 1) * 5, (2 + 1) * 3, 2]
     assert answer["first_year"]["Ether"] == {"opening": 10, "income": 30, "upkeep": 2 * 3 + 3 * 5, "closing": 19}
     assert "Ether: 10 + 30 in - 21 out = 19" in printed(capsys, "check", file)
-    assert player.check(file).profile.name == "draft"
+    assert player.check_power(file).profile.name == "draft"

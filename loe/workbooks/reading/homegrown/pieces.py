@@ -145,10 +145,10 @@ def _take_block(block: Block, vocabulary: Vocabulary, findings: Findings) -> Non
                 f'\'{label}\' could count or only number the rows; say which, with --map "{label}=Count" or "{label}="'
             )
             findings.problems.append(block.header[at].problem(message))
-    for at, header in block.header.items():
+    for at, piece in block.header.items():
         is_reported = at != block.key and any(at in record for record in block.records.values())
-        if FIGURE.search(header.text) and not is_reported and not vocabulary.column(block.sheet, header.text):
-            findings.skip(header)
+        if FIGURE.search(piece.text) and not is_reported and not vocabulary.column(block.sheet, piece.text):
+            findings.skip(piece)
     for record in block.records.values():
         thing = Thing(block.sheet, [record[at] for at in sorted(record)])
         for at, piece in sorted(record.items()):
