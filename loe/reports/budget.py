@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import accumulate
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -19,13 +20,19 @@ from loe.rules.house import HouseRules
 from loe.rules.problems import Refused
 from loe.rules.quote import Account
 
+_Gains: TypeAlias = dict[tuple[Account, bool], dict[int, Decimal]]
+"""What a power gained of one resource: by account and whether it came in, and then by turn."""
+
 
 class Flow(Struct, frozen=True):
-    """One resource's year. Each account has a figure for each month: in, or out if negative."""
+    """One resource's year. Each account has a figure for each month: in, or out if negative.
+
+    An account that went both ways has two lines, as in `gifts in` and `gifts out`, so that neither hides the other.
+    """
 
     resource: str
     opening: Decimal
-    accounts: dict[Account, list[Decimal]]
+    accounts: dict[str, list[Decimal]]
     closings: list[Decimal]
 
 
@@ -36,9 +43,10 @@ class Budget(Struct, frozen=True):
     flows: list[Flow]
 
 
-def look_ahead(power_view: PowerView) -> list[MonthPreview]:
+def look_ahead(view: PowerView) -> list[MonthPreview]:
     """The months from the open one to M12, or to the last that can be played within loe's limits."""
-    power, situation = power_view.power, power_view.situation
+    power = view.power
+    situation = view.situation
     previews: list[MonthPreview] = []
     with suppress(Refused):
         previews.extend(() if power.retired else forecast(power, situation, year_end(situation.turn)))
@@ -48,10 +56,12 @@ def look_ahead(power_view: PowerView) -> list[MonthPreview]:
 def budgets(data: WorkbookData, previews: Sequence[MonthPreview]) -> list[Budget]:
     """The year of the last month run, and the new one too if that month was M12."""
     entries = [line.entry for line in data.lines]
-    first, balances = data.since, dict(data.brought_forward)
+    first = data.since
+    balances = dict(data.brought_forward)
     if entries and not any(balances.values()) and entries[0].postings[-1].account is Account.OPENING:
         joining = entries.pop(0)
-        first, balances = joining.turn, joining.change
+        first = joining.turn
+        balances = joining.change
     moved = _by_month([*entries, *(entry for preview in previews for entry in preview.entries)])
     resources = dict.fromkeys((ETHER, GEODES, *data.power_view.power.balances, *balances, *moved))
 
@@ -71,20 +81,27 @@ def first_year(power: Power, rules: HouseRules, turn: int) -> Budget:
     return budgets(data, look_ahead(power_view))[0]
 
 
-def _by_month(entries: Iterable[Entry]) -> defaultdict[str, dict[str, dict[int, Decimal]]]:
-    """By resource, account and turn, what the power gained."""
-    moved = defaultdict[str, dict[str, dict[int, Decimal]]](dict)
+def _by_month(entries: Iterable[Entry]) -> defaultdict[str, _Gains]:
+    moved = defaultdict[str, _Gains](dict)
     for entry in entries:
         for posting in entry.postings:
             if posting.account is not Account.HOLDINGS:
-                months = moved[posting.resource].setdefault(posting.account.value, {})
-                months[entry.turn] = months.get(entry.turn, ZERO) - posting.amount
+                gain = -posting.amount
+                months = moved[posting.resource].setdefault((posting.account, gain > 0), {})
+                months[entry.turn] = months.get(entry.turn, ZERO) + gain
     return moved
 
 
-def _flow(resource: str, balances: Amounts, moved: dict[str, dict[int, Decimal]], turns: range) -> Flow:
-    rows = {account: [moved[account].get(turn, ZERO) for turn in turns] for account in Account if account in moved}
-    accounts = {account: figures for account, figures in rows.items() if any(figures)}
+def _flow(resource: str, balances: Amounts, gains: _Gains, turns: range) -> Flow:
+    accounts = {}
+    for account in Account:
+        incoming = [gains.get((account, True), {}).get(turn, ZERO) for turn in turns]
+        outgoing = [gains.get((account, False), {}).get(turn, ZERO) for turn in turns]
+        if any(incoming) and any(outgoing):
+            accounts[f"{account} in"] = incoming
+            accounts[f"{account} out"] = outgoing
+        elif any(incoming) or any(outgoing):
+            accounts[account.value] = incoming if any(incoming) else outgoing
     opening = balances.get(resource, ZERO)
     changes = (sum((figures[n] for figures in accounts.values()), ZERO) for n in range(len(turns)))
-    return Flow(resource, opening, accounts, list(accumulate(changes, initial=opening))[1:])
+    return Flow(resource, opening, accounts, closings=list(accumulate(changes, initial=opening))[1:])
