@@ -96,5 +96,6 @@ class OrderContext:
             took=tuple(self.took),
             unit=self.order.unit,
             batches=self.batches_taken,
+            took_batches=self.took_batches,
             again=again,
         )

@@ -1,5 +1,8 @@
 """An order's questions for the moderator, and what her answers do to it."""
 
+from collections.abc import Iterator
+from itertools import combinations
+
 from msgspec.structs import replace
 
 from loe.engine.model.codec import fingerprint
@@ -8,15 +11,23 @@ from loe.engine.model.records import Status
 from loe.engine.orders.context import Halt, OrderContext
 from loe.engine.orders.payment import stated_price
 from loe.rules.amounts import show_amounts
+from loe.rules.problems import Problem
 from loe.rules.quote import Account, Quote
 
 
 def ask(context: OrderContext, topic: str, facts: str) -> Question:
     """Puts a question to the moderator, which holds the order up unless it is refused anyway."""
-    id = fingerprint(context.power.id, context.key, topic)
-    question = context.situation.question(id, topic, context.power.name, f"{context.summary}: {facts}")
+    question = _question(context, _question_id(context, topic), topic, facts)
     context.questions.append(question)
     return question
+
+
+def _question_id(context: OrderContext, topic: str) -> str:
+    return fingerprint(context.power.id, context.key, topic)
+
+
+def _question(context: OrderContext, id: str, topic: str, facts: str) -> Question:
+    return context.situation.question(id, topic, context.power.name, f"{context.summary}: {facts}")
 
 
 def ruled_price(context: OrderContext, quote: Quote, account: Account) -> Quote:
@@ -29,15 +40,47 @@ def ruled_price(context: OrderContext, quote: Quote, account: Account) -> Quote:
 
 
 def apply_waiver(context: OrderContext) -> None:
-    """Any fault but a lack of funds can be waived."""
-    waivable = [problem for problem in context.problems if problem.code != "cannot-afford"]
-    if not waivable:
-        return
-    refusal = ask(context, "refusal", "; ".join(problem.message for problem in waivable))
-    if refusal.ruling and refusal.answer is Answer.WAIVE:
-        context.problems = [problem for problem in context.problems if problem not in waivable]
-        causes = "; ".join(problem.message.partition(";")[0] for problem in waivable)
+    """Any fault but a lack of funds can be waived. A waiver lifts only the kinds of fault that its question listed."""
+    faults = [problem for problem in context.problems if problem.code != "cannot-afford"]
+    for refusal, lifted in list(_waivers(context, faults)):
+        context.questions.append(refusal)
+        context.problems = [problem for problem in context.problems if problem not in lifted]
+        causes = "; ".join(problem.message.partition(";")[0] for problem in lifted)
+        assert refusal.ruling
         context.warn("waived", f"the moderator let it through although {causes} ({refusal.ruling.reason})")
+
+    if left := [problem for problem in faults if problem in context.problems]:
+        refusal = _refusal(context, left, id=_refusal_id(context, left))
+        context.questions.append(refusal)
+        if refusal.ruling and refusal.answer is Answer.DENY:
+            context.warn("not-waived", f"the moderator let the refusal stand ({refusal.ruling.reason})")
+
+
+def _waivers(context: OrderContext, faults: list[Problem]) -> Iterator[tuple[Question, list[Problem]]]:
+    """Each waiver that has been given for some of these faults, with those faults."""
+    if not faults or not context.situation.rulings:
+        return
+    # Version 0.1 had one id for an order's refusal, whatever its faults. Its waivers still apply.
+    candidates = [(_refusal(context, faults, id=_question_id(context, "refusal")), faults)]
+    codes = sorted({fault.code for fault in faults})
+    for size in range(len(codes), 0, -1):
+        for some in combinations(codes, size):
+            listed = [fault for fault in faults if fault.code in some]
+            candidates.append((_refusal(context, listed, id=_refusal_id(context, listed)), listed))
+
+    left = set(faults)
+    for refusal, listed in candidates:
+        if refusal.answer is Answer.WAIVE and left.intersection(listed):
+            left -= set(listed)
+            yield refusal, listed
+
+
+def _refusal_id(context: OrderContext, faults: list[Problem]) -> str:
+    return fingerprint(_question_id(context, "refusal"), sorted({fault.code for fault in faults}))
+
+
+def _refusal(context: OrderContext, faults: list[Problem], *, id: str) -> Question:
+    return _question(context, id, "refusal", facts="; ".join(fault.message for fault in faults))
 
 
 def hear_rulings(context: OrderContext, quote: Quote, *, envoy: str = "") -> None:
