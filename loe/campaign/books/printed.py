@@ -16,7 +16,7 @@ from loe.rules.text import fold
 from loe.workbooks.auditing.findings import Comparison, Difference
 from loe.workbooks.auditing.moves import Move, balance_after, cite, own_resource
 from loe.workbooks.layout import STATEMENT
-from loe.workbooks.reading.proofs import Balance, Movement
+from loe.workbooks.reading.proofs import Balance, StatementRow
 
 
 class Moment(NamedTuple):
@@ -62,7 +62,7 @@ def compare_statement(
     power: Power,
     moves: dict[str, list[Move]],
     moment: Moment,
-    rows: Sequence[Movement],
+    rows: Sequence[StatementRow],
     *,
     whole: bool,
 ) -> None:

@@ -13,7 +13,7 @@ from loe.rules.problems import Problem, Refused, Unreadable
 from loe.workbooks.auditing.moves import Move, balance_after, own_resource
 
 
-class Section(Struct, frozen=True):
+class ResourceHistory(Struct, frozen=True):
     resource: str
     opening: Decimal
     moves: list[Move]
@@ -26,7 +26,7 @@ class Statement(Struct, frozen=True):
     power: str
     since: int
     until: int
-    sections: list[Section]
+    sections: list[ResourceHistory]
 
 
 def history(uow: UnitOfWork, power: Power) -> dict[str, list[Move]]:
@@ -53,9 +53,9 @@ def statement(uow: UnitOfWork, power: Power, resource: str, since: str, until: s
         end = "the open turn" if last == now else "the statement's last month"
         raise Refused(Problem("wrong-turn", f"{show_turn(first)} is after {end}, {show_turn(last)}; start earlier"))
 
-    def section(name: str) -> Section:
+    def section(name: str) -> ResourceHistory:
         opening = balance_after([move for move in moves[name] if move.entry.turn < first])
         within = [move for move in moves[name] if first <= move.entry.turn <= last]
-        return Section(name, opening, within, within[-1].balance if within else opening)
+        return ResourceHistory(name, opening, within, within[-1].balance if within else opening)
 
     return Statement(power.name, first, last, [s for s in map(section, names) if resource or s.opening or s.moves])

@@ -31,7 +31,7 @@ class Balance(Struct, frozen=True):
     row: Row
 
 
-class Movement(Struct, frozen=True):
+class StatementRow(Struct, frozen=True):
     """A row of the Statement. `balance` and `turn` are None where their cells are blank."""
 
     entry: int
@@ -57,7 +57,7 @@ class Figures(Struct, frozen=True):
     """A row with a fault is in `problems` and nowhere else."""
 
     balances: list[Balance]
-    statement: list[Movement]
+    statement: list[StatementRow]
     claims: list[Claim]
     problems: list[Problem]
 
@@ -95,11 +95,11 @@ def read_figures(book: Spreadsheet, turn: int) -> Figures:
     return Figures(balances=balances, statement=statement, claims=claims, problems=problems)
 
 
-def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[Movement]:
+def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[StatementRow]:
     """A row with no Entry moves nothing."""
     only = ("Entry", "Month", "Resource", "Amount", "Balance")
     for cells in _rows(book, STATEMENT, problems, only, unless_blank=("Entry", "Amount")):
-        movement = Movement(
+        movement = StatementRow(
             entry=cells.number("Entry", _parse_ordinal, 0),
             resource=cells.get("Resource", resource_name, ""),
             amount=cells.number("Amount", parse_decimal, ZERO),

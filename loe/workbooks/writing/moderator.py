@@ -28,21 +28,21 @@ _GUIDE = Sheet(
 )
 
 
-def moderator_workbook(briefing: ModeratorData) -> bytes:
-    world = briefing.world
+def moderator_workbook(data: ModeratorData) -> bytes:
+    world = data.world
     builder = WorkbookBuilder(f"Moderator, {show_turn(world.turn)}")
-    powers = write_overview(builder, briefing)
-    _write_rulings(builder, briefing.questions)
+    powers = write_overview(builder, data)
+    _write_rulings(builder, data.questions)
     events = write_form(builder, layout.EVENTS_SHEET, (row.cells for row in world.inbox.events.values()), Tab.INPUT)
     if powers:
         offer(events, (1, 0, limits.ROWS, 0), f"={OVERVIEW}!{xl_range_abs(powers[0], 0, powers[-1], 0)}")
     write_form(builder, layout.PLACES, map(_place_cells, world.places.values()), Tab.INPUT)
     for write in (write_releases, write_dry_run, write_warnings, write_balances):
-        write(builder, briefing)
+        write(builder, data)
     guide = Listing(builder, _GUIDE, Tab.REFERENCE)
     for name, event in EVENTS.items():
         guide.add(name, event.help, event.subject, event.detail)
-    labels = {"Turn": show_turn(world.turn), "Ledger": str(briefing.stamp)}
+    labels = {"Turn": show_turn(world.turn), "Ledger": str(data.stamp)}
     write_labels(builder, layout.MODERATOR, labels, Tab.REFERENCE)
     return builder.close()
 
