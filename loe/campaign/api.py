@@ -266,7 +266,7 @@ class Campaign(UseCaseRunner):
     def power_view(self, power: str) -> PowerView:
         """The power as it stands, with all that it may know of the world."""
         with self._folder.unit_of_work() as uow:
-            return submitting.power_view(uow, uow.power(power))
+            return checking.power_view(uow, uow.power(power))
 
     standpoint = power_view
     """Its name in version 0.1."""

@@ -65,7 +65,7 @@ def _row_of(power: Power, data: ModeratorData) -> tuple[str | Decimal, ...]:
 
 def _orders_of(power: Power, data: ModeratorData) -> str:
     submission = data.world.submission(power)
-    if submission.orders:
+    if submission.is_sent:
         heard = f"{len(submission.rows(power))} submitted"
     else:
         heard = "passed" if power.id in data.world.inbox.passes else "missing"

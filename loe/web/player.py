@@ -66,6 +66,15 @@ def upload(visit: Visiting, form: Posted) -> Response:
     return visit.change(form, act, "")
 
 
+@router.post("/post")
+def send_post(visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        stored = _player(visit).post(form.text("text"), _shown(form), add=bool(form.text("add")))
+        return _receipt(stored, "Received your post")._replace(lines=stored.notes)
+
+    return visit.change(form, act, "", this_month)
+
+
 @router.get("/order")
 def order_form(visit: Visiting, row: str = "") -> Response:
     """Blank, or filled from that row, from a spell that was tried, or from what was typed and refused."""

@@ -31,6 +31,7 @@ _STATUSES = {
 _ON_A_PAGE = {
     "add --again": "tick the box under the file and send it once more",
     "add --discard-later to take it back too": "tick the box below to take it back too",
+    "to keep them, use submit --add": "add them again if you want them",
     "use loe pass, or add --allow-missing": "or tick the box below",
     "^answer on the Rulings sheet of .*": "answer on the Rulings page",
 }

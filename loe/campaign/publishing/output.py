@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from loe.campaign.disk import drafting
 from loe.campaign.folder import Folder
 from loe.campaign.publishing.pool import WorkbookPool
-from loe.campaign.services.submitting import power_view
+from loe.campaign.services.checking import power_view
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
-from loe.campaign.services.submitting import Taken, check_orders
+from loe.campaign.services.submitting import Taken
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Sent
-from loe.engine.preview import MonthPreview
+from loe.engine.preview import MonthPreview, for_player, preview_month
+from loe.reports.data import PowerView
 from loe.reports.posts import Post
 from loe.reports.receipts import post_notes, public_receipt, sentences_of
 from loe.rules.problems import Problem
@@ -29,6 +31,16 @@ class Receipt(Struct, frozen=True):
     """What a post cancels, and which other orders it keeps."""
     public: Post | None = None
     """For a post: the receipt that is safe to paste into its thread."""
+
+
+def power_view(uow: UnitOfWork, power: Power) -> PowerView:
+    """All that the power may know. Rulings are left out: they are keyed by question and not by power."""
+    places = {key: uow.world.places[key] for key in sorted(power.whereabouts & uow.world.places.keys())}
+    return PowerView(for_player(power), replace(uow.situation, rulings={}), places)
+
+
+def check_orders(uow: UnitOfWork, power: Power) -> MonthPreview:
+    return preview_month(power, uow.world.submission(power), uow.situation, power_view(uow, power).places)
 
 
 def receipt(uow: UnitOfWork, taken: Taken) -> Receipt:

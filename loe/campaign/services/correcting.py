@@ -29,7 +29,7 @@ def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | N
         refuse_if(Problem("later-acts", f"this would lose entry {s.number}, {s.memo}; {advice}") for s in lost)
     for seal in lost:
         uow.warn("discarded", f"taken back with the turn: {seal.memo}")
-    if early := [power.name for power in uow.world.playing if uow.world.submission(power).orders]:
+    if early := [power.name for power in uow.world.playing if uow.world.submission(power).is_sent]:
         message = (
             f"the orders that {listing(early)} sent for {show_turn(turn + 1)} are kept, with the standing orders that "
             "they held; if the month comes out differently, have them look again"

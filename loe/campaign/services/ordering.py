@@ -18,6 +18,7 @@ from loe.engine.model.submission import Sent, Submission
 from loe.engine.orders.order import describe
 from loe.engine.phases.closing import FIRST_ORDER_ROW
 from loe.ledger.chain import digest_of
+from loe.reports.receipts import post_notes
 from loe.rules import limits
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
@@ -49,6 +50,8 @@ class Stored(Struct, frozen=True):
     turn: int
     sent: Sent
     warnings: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What a post cancels, and which other orders it keeps."""
 
 
 def editable(submission: Submission, power: Power) -> tuple[Row, ...]:
@@ -79,7 +82,8 @@ def upload(uow: UnitOfWork, power: Power, file: Opened, shown: Shown, *, again: 
     lost: list[Problem] = []
     if before.orders and not add and not sent.is_post:
         lost += _dropped(before.orders, sent, unseen=shown.version != version(before, power))
-    return Stored(uow.world.turn, sent, (*lost, *taken[0].warnings))
+    notes = post_notes(power, uow.world.submission(power), sent) if sent.is_post else ()
+    return Stored(uow.world.turn, sent, (*lost, *taken[0].warnings), notes)
 
 
 def _dropped(before: Sent, after: Sent, *, unseen: bool) -> Iterator[Problem]:

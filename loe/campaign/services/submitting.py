@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from loe.campaign.services.identifying import Identified, identify, is_known
 from loe.campaign.services.intake import Opened, collecting
@@ -13,8 +12,6 @@ from loe.engine.acts import Submit
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Sent, Submission
 from loe.engine.orders.resending import Resending, without_posts
-from loe.engine.preview import MonthPreview, for_player, preview_month
-from loe.reports.data import PowerView
 from loe.rules.problems import Problem
 from loe.workbooks.mapping import unused_maps
 from loe.workbooks.reading.posts import read_post
@@ -113,13 +110,3 @@ def _store(uow: UnitOfWork, files: Sequence[Opened], submissions: dict[int, Subm
         for file in files:
             uow.keep_file(file.name, file.data)
         uow.perform(Submit(submissions))
-
-
-def power_view(uow: UnitOfWork, power: Power) -> PowerView:
-    """All that the power may know. Rulings are left out: they are keyed by question and not by power."""
-    places = {key: uow.world.places[key] for key in sorted(power.whereabouts & uow.world.places.keys())}
-    return PowerView(for_player(power), replace(uow.situation, rulings={}), places)
-
-
-def check_orders(uow: UnitOfWork, power: Power) -> MonthPreview:
-    return preview_month(power, uow.world.submission(power), uow.situation, power_view(uow, power).places)

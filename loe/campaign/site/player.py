@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.campaign.publishing import output
-from loe.campaign.services import ordering, submitting
+from loe.campaign.services import checking, ordering
 from loe.campaign.services.intake import Upload, open_files
 from loe.campaign.services.ordering import Edit, Shown, Stored
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
@@ -19,10 +19,14 @@ from loe.engine.model.records import Report
 from loe.engine.model.submission import Submission
 from loe.engine.preview import MonthPreview
 from loe.reports.data import PowerView, WorkbookData
+from loe.reports.posts import Post
 from loe.rules.problems import Problem, refuse_if
 from loe.rules.rows import Row
 
 T = TypeVar("T")
+
+POST = "post.txt"
+"""Stands where a file's name would."""
 
 
 class OpenMonth(Struct, frozen=True):
@@ -34,6 +38,8 @@ class OpenMonth(Struct, frozen=True):
     version: str
     passed: str
     check: MonthPreview | None
+    public_receipt: Post | None
+    """Of the latest post."""
 
     @property
     def spellbook(self) -> dict[str, Spell]:
@@ -66,18 +72,19 @@ class PlayerService:
         def read(uow: UnitOfWork, power: Power) -> OpenMonth:
             sent = uow.world.submission(power)
             return OpenMonth(
-                power_view=submitting.power_view(uow, power),
+                power_view=checking.power_view(uow, power),
                 submission=sent,
                 rows=ordering.editable(sent, power),
                 version=ordering.version(sent, power),
                 passed=uow.world.inbox.passes.get(power.id, ""),
-                check=None if power.retired else submitting.check_orders(uow, power),
+                check=None if power.retired else checking.check_orders(uow, power),
+                public_receipt=None if power.retired else checking.thread_receipt(uow, power, sent.latest_post),
             )
 
         return self._page(read)
 
     def power_view(self) -> PageData[PowerView]:
-        return self._page(submitting.power_view)
+        return self._page(checking.power_view)
 
     def data(self) -> PageData[WorkbookData]:
         return self._page(_workbook_data)
@@ -93,13 +100,17 @@ class PlayerService:
             name = output.file_names(uow.world.powers.values(), uow.world.turn)[self._id]
         return Upload(name, power_workbook(data))
 
-    def upload(self, file: Upload, shown: Shown, *, again: bool = False) -> Stored:
+    def upload(self, file: Upload, shown: Shown, *, again: bool = False, add: bool = False) -> Stored:
         """Returns once the orders are committed."""
         problems: list[Problem] = []
         opened = open_files([file], problems)
         refuse_if(problems)
         with self._site.writing() as uow:
-            return ordering.upload(uow, linked_power(uow, self._id), opened[0], shown, again=again)
+            return ordering.upload(uow, linked_power(uow, self._id), opened[0], shown, again=again, add=add)
+
+    def post(self, text: str, shown: Shown, *, add: bool = False) -> Stored:
+        """What is pasted here is meant for this month, even if it is the same as last month's."""
+        return self.upload(Upload(POST, (text or " ").encode()), shown, again=True, add=add)
 
     def edit(self, edit: Edit, shown: Shown) -> Stored:
         """Returns once the orders are committed."""

@@ -71,6 +71,10 @@ class Submission(Struct, frozen=True, omit_defaults=True):
         return (*self.main_files, *self.battles)
 
     @property
+    def latest_post(self) -> Sent | None:
+        return next((sent for sent in reversed(self.files) if sent.is_post), None)
+
+    @property
     def is_sent(self) -> bool:
         """Whether the month's orders are in. Battle orders alone are not the month's."""
         return bool(self.main_files)

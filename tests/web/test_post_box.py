@@ -1,0 +1,42 @@
+"""The box on a player's page that takes a post. Each power has 100 Ether."""
+
+import re
+
+import pytest
+
+from tests.web.visiting import spend, words
+
+pytestmark = pytest.mark.slow
+
+
+def paste(site, text, **fields):
+    return site.open("Vael").post("post", text=text, **fields)
+
+
+def test_a_post_joins_the_workbooks_orders_and_gets_a_receipt_for_the_thread(site):
+    site.send("Vael", spend(7))
+    page = paste(site, "A story.\r\n```\r\nspend 2 Ether\r\nspend 900 Ether\r\n```")
+    assert "The post keeps 1 order from orders.xlsx" in words(page)
+    for receipt in re.findall(r"<textarea readonly[^>]*>(.*?)</textarea>", page.text, re.DOTALL) or [""]:
+        assert "Line 3: spend 2 Ether: accepted, 2 Ether" in receipt
+        assert "91" not in receipt.partition("\n")[2]
+        assert "7 Ether" not in receipt
+    paste(site, "spend 4 Ether", add="yes")
+    site.game.turn(allow_missing=True)
+    assert site.ether("Vael") == 100 - 7 - 2 - 4
+
+
+def test_a_post_alone_counts_as_sent_and_may_be_the_same_next_month(site):
+    for _ in range(2):
+        paste(site, "spend 2 Ether")
+        assert "1 order from post.txt" in site.read("moderator")
+        site.game.turn(allow_missing=True)
+    assert site.ether("Vael") == 96
+
+
+@pytest.mark.parametrize("title", ["Oshkai, Y1 M1", "Vael, Y1 M2"])
+def test_a_refused_post_stays_in_the_box_as_text(site, title):
+    page = paste(site, f"{title}\n</textarea><script>")
+    assert page.status_code >= 400
+    assert f"{title}\n&lt;/textarea&gt;&lt;script&gt;</textarea>" in page.text
+    assert not any(submission.files for submission in site.world.inbox.submissions.values())
