@@ -4,7 +4,7 @@ This fixes every status and cost. The check, the dry run, the turn, the forecast
 so none of them can disagree with another.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Sequence
 
 from loe.engine.model.changes import apply_change
 from loe.engine.model.codec import fingerprint
@@ -12,10 +12,11 @@ from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer, Question
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
-from loe.engine.orders.reading import read_orders
+from loe.engine.orders.lining_up import line_up, not_among
 from loe.engine.orders.running import run_order
 from loe.engine.phases.opening import open_month
 from loe.rules.calendar import year_of
+from loe.rules.rows import Row
 from loe.rules.text import fold
 
 
@@ -28,19 +29,18 @@ def plan(power: Power, submission: Submission, situation: Situation, through: st
     _take_other_sheets(power, submission, situation)
     open_month(power, situation)
 
-    played = {result.id for result in power.log.results}
-    ordered = list(read_orders(power, submission.rows(power), situation))
-    sent = {order.context.id for order in ordered}
-    deferred = [order for order in read_orders(power, power.deferred, situation) if order.context.id not in sent]
-    for context, action in deferred + ordered:
-        if context.id not in played:
-            result = run_order(context, action)
+    rows = submission.rows(power)
+    queue = line_up(power, rows, situation)
+    if through:
+        ids = [queued.id for queued in queue]
+        queue = queue[: ids.index(through) + 1] if through in ids else []
+    for queued in queue:
+        if queued.order:
+            result = run_order(queued.order.context, queued.order.action)
             power.log.results.append(result)
             questions += result.questions
-        if context.id == through:
-            break
     if not through:
-        _point_out_cancelled(power, sent, situation)
+        _point_out_cancelled(power, rows, situation)
     return questions
 
 
@@ -72,7 +72,6 @@ def _take_other_sheets(power: Power, submission: Submission, situation: Situatio
         power.confirmed = max(power.confirmed, year_of(situation.turn))
 
 
-def _point_out_cancelled(power: Power, sent: Container[str], situation: Situation) -> None:
-    for context, _ in read_orders(power, power.standing, situation):
-        if context.id not in sent:
-            power.tell(f"Cancelled, as it is not among the orders sent: {context.summary}.", "standing-cancelled")
+def _point_out_cancelled(power: Power, rows: Sequence[Row], situation: Situation) -> None:
+    for context, _ in not_among(power, power.standing, rows, situation):
+        power.tell(f"Cancelled, as it is not among the orders sent: {context.summary}.", "standing-cancelled")
