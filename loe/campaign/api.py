@@ -12,6 +12,7 @@ from loe.campaign.publishing.pool import WorkbookPool
 from loe.campaign.runner import UNPUBLISHED, Outcome, UseCaseRunner
 from loe.campaign.services import checking, correcting, moderating, submitting, turning
 from loe.campaign.services.intake import File, Upload, open_files
+from loe.campaign.services.moderating import arranging
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Announce, Decide
@@ -159,7 +160,7 @@ class Campaign(UseCaseRunner):
         if self._publish:
             output.write_briefing(self._folder.moderator, brief, written)
         waiting = [*turning.absentees(brief.world), *unanswered(brief.preview.questions), *brief.preview.warnings]
-        return Outcome(brief.preview, [*uow.warnings, *waiting, *written.failures], written)
+        return Outcome(brief.preview, [*brief.warnings, *waiting, *written.failures], written)
 
     def settle(
         self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False
@@ -191,15 +192,22 @@ class Campaign(UseCaseRunner):
 
         return self._run(read)
 
-    def rule(self, question: str, answer: str, reason: str, *, price: str = "") -> Outcome[list[str]]:
-        """With a price, the answer may be left empty."""
+    def rule(
+        self, question: str, answer: str, reason: str, *, price: str = "", prefilled: bool = False
+    ) -> Outcome[list[str]]:
+        """With a price, the answer may be left empty. `prefilled` is for a form that showed the ruling in force."""
         command = moderating.RulingCommand(
             question=fold(question),
             answer=_parsed(parse_answer, answer) if tidy(answer) else Answer.PRICE,
             price=_parsed(parse_amounts, price) if tidy(price) else {},
             reason=_words(reason, what="a ruling needs its Reason"),
         )
-        return self._decide(moderating.Decisions(rulings=[command]))
+
+        def rule(uow: UnitOfWork) -> list[str]:
+            shown = uow.world.inbox.rulings if prefilled else {}
+            return moderating.decide(uow, moderating.Decisions(rulings=[command.without_leftovers(shown)]))
+
+        return self._run(rule)
 
     def event(
         self, power: str, event: str, subject: str = "", detail: str = "", *, reason: str, after_orders: bool = False
@@ -236,16 +244,25 @@ class Campaign(UseCaseRunner):
 
         return self._run(set_place)
 
-    def pass_power(self, power: str, reason: str) -> Outcome[None]:
-        """Lets the open month run without that power's orders."""
-        return self._perform(lambda uow: Decide(passes={uow.power(power).id: _words(reason)}))
+    def pass_power(self, power: str, reason: str, *, set_aside: bool = False) -> Outcome[str]:
+        """Lets the open month run without waiting for that power. Orders that it has sent stand, unless `set_aside`."""
+        return self._run(lambda uow: arranging.pass_power(uow, uow.power(power), _words(reason), set_aside=set_aside))
+
+    def withdraw_pass(self, power: str) -> Outcome[str]:
+        return self._run(lambda uow: arranging.withdraw_pass(uow, uow.power(power)))
 
     def announce(self, text: str) -> Outcome[None]:
         """Adds a line to the open month's public news."""
-        return self._perform(lambda uow: Announce(_words(text)))
+        return self._perform(Announce(_words(text)))
+
+    def withdraw_news(self, text: str) -> Outcome[None]:
+        return self._run(lambda uow: arranging.withdraw_news(uow, _words(text)))
 
     def set_deadline(self, text: str) -> Outcome[None]:
-        return self._perform(lambda uow: Decide(deadline=_words(text)))
+        return self._perform(Decide(deadline=_words(text)))
+
+    def withdraw_deadline(self) -> Outcome[None]:
+        return self._run(arranging.withdraw_deadline)
 
     def undo(self, reason: str = "", *, discard_later: bool = False, turn: str = "") -> Outcome[str]:
         """Takes back the latest turn, or only if that is `turn`. Gives the month that is open again."""
@@ -304,9 +321,9 @@ class Campaign(UseCaseRunner):
     def _decide(self, decisions: moderating.Decisions) -> Outcome[list[str]]:
         return self._run(lambda uow: moderating.decide(uow, decisions))
 
-    def _perform(self, act: Callable[[UnitOfWork], Decide | Announce]) -> Outcome[None]:
+    def _perform(self, act: Decide | Announce) -> Outcome[None]:
         def perform(uow: UnitOfWork) -> None:
-            uow.perform(act(uow))
+            uow.perform(act)
 
         return self._run(perform)
 

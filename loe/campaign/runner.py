@@ -11,6 +11,7 @@ from loe.campaign.folder import Folder
 from loe.campaign.publishing import output
 from loe.campaign.publishing.output import Progress, Published
 from loe.campaign.publishing.pool import WorkbookPool
+from loe.campaign.services.changes import changed_rules
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.phases.month import Month
 from loe.rules.problems import Problem, refuse_if
@@ -57,7 +58,9 @@ class UseCaseRunner:
     ) -> Outcome[T]:
         with self._folder.unit_of_work(write=not dry_run) as uow:
             before = uow.world.copy()
+            uow.warnings += changed_rules(uow, since=uow.journal.seal_at(uow.journal.head))
             value = use_case(uow)
+            uow.warnings = list(dict.fromkeys(uow.warnings))
             everyone = uow.world.turn != before.turn or self._folder.unpublished.exists()
             touched = [
                 p for p in uow.world.powers.values() if p != before.powers.get(p.id) or (everyone and not p.retired)

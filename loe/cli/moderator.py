@@ -96,20 +96,49 @@ def place(
     _done(as_json, campaign().place(name, weave=weave, jamming=jamming, reason=reason))
 
 
-def pass_power(power: PowerName, reason: Reason, as_json: Json = False) -> None:
-    """Let this month run without one power's orders, and without excusing the others."""
-    line = f"This month will not wait for {power}. Unless its orders come in, only its standing ones will run."
-    answer(as_json, campaign().pass_power(power, reason), {}, [line])
+def pass_power(
+    power: PowerName,
+    reason: Reason = "",
+    set_aside: Annotated[bool, typer.Option("--set-aside", help="Do not run the orders that it has sent.")] = False,
+    withdraw: Annotated[
+        bool, typer.Option("--withdraw", help="Take the pass back, and with it any setting aside.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Let this month run without waiting for one power, and without excusing the others."""
+    if withdraw and set_aside:
+        raise typer.BadParameter("give --set-aside or --withdraw, not both")
+    if not withdraw and not reason:
+        raise typer.BadParameter("a pass needs its --reason")
+    game = campaign()
+    outcome = game.withdraw_pass(power) if withdraw else game.pass_power(power, reason, set_aside=set_aside)
+    answer(as_json, outcome, {"done": [outcome.value]}, [outcome.value])
 
 
-def announce(text: Annotated[str, typer.Argument(help="What every power may know.")], as_json: Json = False) -> None:
+def announce(
+    text: Annotated[str, typer.Argument(help="What every power may know.")],
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take this line out of the news again.")] = False,
+    as_json: Json = False,
+) -> None:
     """Add a line of plain text, without markup, to the open month's public news."""
-    answer(as_json, campaign().announce(text), {}, ["It will be in this month's news."])
+    if withdraw:
+        answer(as_json, campaign().withdraw_news(text), {}, ["It is out of this month's news."])
+    else:
+        answer(as_json, campaign().announce(text), {}, ["It will be in this month's news."])
 
 
-def deadline(text: Annotated[str, typer.Argument(help='As in "Sunday 20:00 UTC".')], as_json: Json = False) -> None:
+def deadline(
+    text: Annotated[str, typer.Argument(help='As in "Sunday 20:00 UTC".')] = "",
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take the deadline back.")] = False,
+    as_json: Json = False,
+) -> None:
     """Tell players when the open turn will be run. Orders are taken until it is."""
-    answer(as_json, campaign().set_deadline(text), {"deadline": text}, [f"The deadline is {text}."])
+    if withdraw:
+        answer(as_json, campaign().withdraw_deadline(), {"deadline": ""}, ["There is no deadline now."])
+    elif text:
+        answer(as_json, campaign().set_deadline(text), {"deadline": text}, [f"The deadline is {text}."])
+    else:
+        raise typer.BadParameter("give the deadline, or --withdraw")
 
 
 def adjust(

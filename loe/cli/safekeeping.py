@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from loe.cli.output import Json, Options, campaign, emit
+from loe.cli.output import Json, Options, campaign, emit, problem_lines
 
 
 def backup(
@@ -33,10 +33,9 @@ def restore(
     from loe.campaign.services.backups import restore as restore_backup
 
     folder = folder or Options.folder
-    kept = restore_backup(file, folder, replace=replace)
+    kept, warnings = restore_backup(file, folder, replace=replace)
     lines = [f"Restored {folder}. Write its workbooks with: loe -C {folder} export"]
-    emit(
-        as_json,
-        {"folder": folder, "replaced": kept},
-        [*lines, *([f"The campaign that was there is in {kept}."] if kept else [])],
-    )
+    if kept:
+        lines.append(f"The campaign that was there is in {kept}.")
+    lines += problem_lines(warnings, "warning")
+    emit(as_json, {"folder": folder, "replaced": kept, "warnings": warnings}, lines)

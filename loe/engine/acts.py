@@ -116,21 +116,33 @@ class Remember(_Act, frozen=True, tag="remember"):
 
 
 class Decide(_Act, frozen=True, tag="decide"):
-    """What waits for the month to be run. An event of None withdraws the one with that key."""
+    """What waits for the month to be run. A pass, an event or a deadline of None is taken back."""
 
     survives_undo = True
     rulings: dict[str, Ruling] = field(default_factory=dict)
-    passes: dict[int, str] = field(default_factory=dict)
+    passes: dict[int, str | None] = field(default_factory=dict)
     events: dict[str, Row | None] = field(default_factory=dict)
-    deadline: str = ""
+    deadline: str | None = ""
+    set_aside: tuple[int, ...] = ()
+    """The passed powers whose orders are not to run."""
 
     def apply(self, world: World, config: GameConfig) -> None:
-        world.inbox.rulings |= self.rulings
-        world.inbox.passes |= self.passes
-        world.inbox.deadline = self.deadline or world.inbox.deadline
-        world.inbox.events = {key: row for key, row in (world.inbox.events | self.events).items() if row}
+        inbox = world.inbox
+        inbox.rulings |= self.rulings
+        inbox.passes = {id: reason for id, reason in (inbox.passes | self.passes).items() if reason}
+        inbox.events = {key: row for key, row in (inbox.events | self.events).items() if row}
+        if self.deadline != "":
+            inbox.deadline = self.deadline or ""
+        for id in self.set_aside:
+            inbox.set_aside[id] = inbox.submissions.pop(id)
+        for id in inbox.set_aside.keys() - inbox.passes.keys():
+            inbox.submissions.setdefault(id, inbox.set_aside.pop(id))
 
     def __str__(self) -> str:
+        if None in self.passes.values():
+            return "a pass taken back"
+        if self.deadline is None:
+            return "the deadline taken back"
         counts = ((self.rulings, "ruling"), (self.passes, "pass"), (self.events, "event"))
         decided = [plural(len(things), noun) for things, noun in counts if things]
         what = listing(decided) or f"the deadline {self.deadline}"
@@ -175,12 +187,16 @@ class SetPlace(_Act, frozen=True, tag="chart"):
 
 class Announce(_Act, frozen=True, tag="announce"):
     text: str
+    withdrawn: bool = False
 
     def apply(self, world: World, config: GameConfig) -> None:
-        world.news.append(self.text)
+        if self.withdrawn:
+            world.news = [line for line in world.news if line != self.text]
+        else:
+            world.news.append(self.text)
 
     def __str__(self) -> str:
-        return f"news: {self.text}"
+        return f"news taken back: {self.text}" if self.withdrawn else f"news: {self.text}"
 
 
 class ImportTable(_Act, frozen=True, tag="tabulate"):
@@ -235,6 +251,28 @@ class Void(_Act, frozen=True, tag="void"):
         return f"void of {show_turn(self.turn)} {rows}: {self.reason}"
 
 
+class SeenSecrets(Struct, frozen=True, kw_only=True):
+    """How many of a power's dice secrets for a month are out."""
+
+    turn: int
+    power: int
+    total: int
+
+
+class RetireSecrets(_Act, frozen=True, tag="retire-secrets"):
+    """After a restore, gives new secrets to the months whose dice players saw in the campaign that it replaced."""
+
+    survives_undo = True
+    seen: tuple[SeenSecrets, ...]
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        for seen in self.seen:
+            world.expose(seen.turn, seen.power, seen.total)
+
+    def __str__(self) -> str:
+        return "new dice secrets after a restore"
+
+
 class Undo(_Act, frozen=True, tag="undo"):
     """Goes back to the world as it stood at the ledger entry `back_to`, keeping all that was handed in since."""
 
@@ -248,16 +286,17 @@ class Undo(_Act, frozen=True, tag="undo"):
         for inbox in inboxes.values():
             inbox.submissions = {id: sent for id, sent in inbox.submissions.items() if id in then.powers}
             inbox.passes = {id: reason for id, reason in inbox.passes.items() if id in then.powers}
+            inbox.set_aside = {id: sent for id, sent in inbox.set_aside.items() if id in then.powers}
         world = replace(then, inboxes=inboxes, joined=now.joined, tables=now.tables, exposed=dict(now.exposed))
         for id in world.powers.keys() & now.powers.keys():
             world.powers[id].mapping = dict(now.powers[id].mapping)
             world.powers[id].told_unread = now.powers[id].told_unread
         for id, report in reports.items():
-            spent = world.spent_secrets(id)
-            rolled = [
-                release.casting.label for release in report.releases if release.module and release.secret == len(spent)
+            newest = len(report.secrets) - 1
+            world.expose(world.turn, id, len(report.secrets))
+            world.spent_secrets(id)[newest] = [
+                release.casting.label for release in report.releases if release.module and release.secret == newest
             ]
-            world.exposed[f"{world.turn}:{id}"] = [*spent, rolled]
             world.powers[id].tell(
                 f"{show_turn(self.turn)} was undone; earlier workbooks for later months are void. ({self.reason})"
             )
@@ -281,5 +320,6 @@ Forward: TypeAlias = (
     | Settle
     | Turn
     | Void
+    | RetireSecrets
 )
 Act: TypeAlias = Forward | Undo

@@ -90,7 +90,7 @@ def test_backups_and_restores_amid_other_commands_lose_no_act(played):
         early = pool.map(announce, map(str, range(10)))
         game.backup()
         late = pool.map(announce, map(str, range(10, 40)))
-        kept = restore(backup, played.folder, replace=True)
+        kept = restore(backup, played.folder, replace=True).replaced
     survivors = [Campaign(folder) for folder in (played.folder, kept)]
     assert {*early, *late} - {None} <= {text for each in survivors for text in each.status().value.news}
     assert [each.audit().problems for each in survivors] == [[], []]

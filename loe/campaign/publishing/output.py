@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from loe.campaign.disk import drafting
 from loe.campaign.folder import Folder
 from loe.campaign.publishing.pool import WorkbookPool
+from loe.campaign.services.changes import changed_dice, rules_changed_since_last_month
 from loe.campaign.services.checking import power_view
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
@@ -76,8 +77,14 @@ def workbook_data(uow: UnitOfWork, powers: Sequence[Power], last: Month | None =
 
 def briefing(uow: UnitOfWork, last: Month | None = None) -> ModeratorData:
     preview, ahead = uow.preview()
+    warnings = [*uow.warnings, *rules_changed_since_last_month(uow), *changed_dice(uow, preview)]
     return ModeratorData(
-        uow.stamp, uow.world, preview, ahead, last or uow.month(uow.world.turn - 1), list(uow.warnings)
+        stamp=uow.stamp,
+        world=uow.world,
+        preview=preview,
+        ahead=ahead,
+        last=last or uow.month(uow.world.turn - 1),
+        warnings=list(dict.fromkeys(warnings)),
     )
 
 

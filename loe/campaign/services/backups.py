@@ -5,10 +5,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from loe.campaign.backup_file import CONTENTS, dated, unpack_backup, write_backup
 from loe.campaign.disk import flush
 from loe.campaign.folder import RESTORING, Folder
+from loe.campaign.services.replacing import take_over
 from loe.campaign.settings import FILE as SETTINGS
 from loe.ledger.audit import audit_books
 from loe.ledger.database import DATABASE, Database
@@ -28,8 +30,14 @@ def back_up(folder: Folder, out: Path | None = None) -> Path:
     return out
 
 
-def restore(backup: Path, path: Path, *, replace: bool) -> Path | None:
-    """Audits the backup and only then puts it in place. Returns where a campaign that it replaced has gone."""
+class Restored(NamedTuple):
+    replaced: Path | None
+    """Where the campaign that was there has gone."""
+    warnings: list[Problem]
+
+
+def restore(backup: Path, path: Path, *, replace: bool) -> Restored:
+    """Audits the backup and only then puts it in place."""
     try:
         present = {file.name for file in path.iterdir()} if path.exists() else set()
         if present and RESTORING not in present and not (replace and present.intersection(CONTENTS)):
@@ -38,13 +46,14 @@ def restore(backup: Path, path: Path, *, replace: bool) -> Path | None:
         with TemporaryDirectory() as scratch:
             unpack_backup(backup, Path(scratch))
             restored = _audit(Path(scratch), f"nothing was restored from {backup.name}; choose an earlier backup")
+            warnings = take_over(restored, Database(path / DATABASE)) if replace and DATABASE in present else []
             kept = path / restored.backups.name / dated("replaced") if present.intersection(CONTENTS) else None
             (kept or path).mkdir(parents=True, exist_ok=True)
             _install(restored, path, kept)
     except OSError as error:
         message = f"the restore could not be written ({error.strerror}); check the folder and the free space"
         raise Refused(Problem("not-written", message, file=str(path))) from None
-    return kept
+    return Restored(kept, warnings)
 
 
 def _audit(path: Path, otherwise: str) -> Folder:

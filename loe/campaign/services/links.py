@@ -37,6 +37,15 @@ def renew(uow: UnitOfWork, holder: int) -> None:
     uow.connection.execute(insert(links).values(power=holder, secret=secrets.token_hex(_SECRET_BYTES)))
 
 
+def adopt(uow: UnitOfWork, other: UnitOfWork) -> None:
+    """Takes the links of another copy of the campaign. A power that this one lacks may give its id to another."""
+    kept = {holder: secret for holder, secret in _secrets(other).items() if holder in (MODERATOR, *uow.world.powers)}
+    if kept != _secrets(uow):
+        uow.connection.execute(delete(links))
+        for holder, secret in kept.items():
+            uow.connection.execute(insert(links).values(power=holder, secret=secret))
+
+
 def paths(uow: UnitOfWork) -> dict[int, str]:
     return {holder: path_of(holder, secret) for holder, secret in _secrets(uow).items()}
 

@@ -1,7 +1,9 @@
 """Running a month, and settling a battle phase before it."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 
+from loe.campaign.services.changes import changed_dice, rules_changed_since_last_month
 from loe.campaign.services.intake import File, collecting, open_files
 from loe.campaign.services.moderating import apply_workbook
 from loe.campaign.services.submitting import take_orders
@@ -10,12 +12,17 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Settle, Turn
 from loe.engine.model.questions import Question
 from loe.engine.model.world import GameConfig, World
-from loe.engine.orders.actions.counter import COUNTER
+from loe.engine.orders.action import Trait
+from loe.engine.orders.actions import action_named
 from loe.engine.phases.month import Month, settle_phase, unanswered
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.rows import Row
 from loe.rules.text import fold, nearest
 from loe.workbooks.mapping import uses
+
+_MOST_PHASES_COMPARED = 20
+"""For each power, since each comparison is slow."""
 
 
 def hand_in(
@@ -51,19 +58,24 @@ def _lost_categories(uow: UnitOfWork) -> Iterator[Problem]:
 
 def _misspelt_phases(world: World) -> Iterator[Problem]:
     """For the moderator alone: a counter in a phase that no other power names, beside one that reads much like it."""
-    rows = [
-        (power, row) for power in world.playing for row in world.submission(power).rows(power) if "Phase" in row.cells
-    ]
-    users: dict[str, set[int]] = {}
-    for power, row in rows:
-        users.setdefault(fold(row.cells["Phase"]), set()).add(power.id)
-    for power, row in rows:
-        phase = row.cells["Phase"]
-        if fold(row.cells.get("Action", "")) == COUNTER.name and users[fold(phase)] == {power.id}:
-            others = (name for name, ids in users.items() if ids != {power.id})
+    rows = {
+        power.id: [row for row in world.submission(power).rows(power) if "Phase" in row.cells]
+        for power in world.playing
+    }
+    phases = {id: dict.fromkeys(fold(row.cells["Phase"]) for row in own) for id, own in rows.items()}
+    for id, own in rows.items():
+        others = {phase: None for other, named in phases.items() if other != id for phase in named}
+        alone = (row for row in own if _watches(row) and fold(row.cells["Phase"]) not in others)
+        for row in islice(alone, _MOST_PHASES_COMPARED):
+            phase = row.cells["Phase"]
             if guess := nearest(phase, others, cutoff=0.8):
                 message = f"no other power fights in '{phase}', so this counter meets nothing; was '{guess}' meant?"
                 yield row.locate(Problem("unknown-phase", message, "Phase"))
+
+
+def _watches(row: Row) -> bool:
+    action = action_named(row.cells.get("Action", ""))
+    return action is not None and Trait.WATCHES in action.traits
 
 
 def expect_turn(uow: UnitOfWork, turn: int | None) -> None:
@@ -84,10 +96,12 @@ def run_turn(uow: UnitOfWork, *, allow_missing: bool) -> Month:
     if not uow.world.playing:
         raise Refused(Problem("no-powers", "no power is in play; add some with loe import"))
     missing = [] if allow_missing else list(absentees(uow.world))
+    uow.warnings += rules_changed_since_last_month(uow)
     month = uow.perform(Turn(uow.world.turn))
     assert month
     refuse_if(missing + unanswered(month.questions))
     uow.warnings += month.warnings
+    uow.warnings += changed_dice(uow, month)
     return month
 
 

@@ -35,6 +35,8 @@ class Inbox(Struct, omit_defaults=True):
     """Those that happen after the month's orders."""
     deadline: str = ""
     """In the moderator's own words. Only running the turn closes it."""
+    set_aside: dict[int, Submission] = field(default_factory=dict)
+    """What passed powers had sent, kept in case the pass is taken back."""
 
 
 class GameConfig(Struct, frozen=True):
@@ -104,7 +106,19 @@ class World(Struct, omit_defaults=True):
         return Situation(self.turn, rules, names, self.inbox.rulings, tuple(self.settled), retired)
 
     def spent_secrets(self, power: int) -> list[list[str]]:
-        return self.exposed.get(f"{self.turn}:{power}", [])
+        return self.exposed_in(self.turn, power)
+
+    def exposed_in(self, turn: int, power: int) -> list[list[str]]:
+        return self.exposed.get(f"{turn}:{power}", [])
+
+    def expose(self, turn: int, power: int, secrets: int) -> None:
+        """Notes that so many of the power's secrets for that month are out, so that it rolls with the next."""
+        out = self.exposed_in(turn, power)
+        self.exposed[f"{turn}:{power}"] = [*out, *([] for _ in range(len(out), secrets))]
+
+    @property
+    def exposed_turns(self) -> set[int]:
+        return {int(key.partition(":")[0]) for key in self.exposed}
 
     def secrets(self, seed: str, power: int) -> tuple[str, ...]:
         """The open month's: those that an undo has put out, and last the one that is still secret."""

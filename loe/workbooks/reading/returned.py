@@ -19,6 +19,7 @@ from loe.rules.text import fold, parse_name, parse_yes_no
 from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.layout import BUDGET, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
 from loe.workbooks.reading.roster.claims import keep_claims
+from loe.workbooks.reading.roster.mages import point_out_smaller_circles
 from loe.workbooks.reading.roster.reading import Reading
 from loe.workbooks.reading.roster.sheets import read_holdings, read_levels
 from loe.workbooks.reading.roster.spellbook import read_spellbook
@@ -84,6 +85,7 @@ def read_submission(
         reading.named[POWER.name][""] = row
         read_levels(reading, Cells(replace(row, problems=tuple(p for p in row.problems if p.column in _PROPOSING))))
     read_holdings(reading)
+    point_out_smaller_circles(reading, baseline or power)
     stated = _rebased(reading.power, baseline, power) if baseline else reading.power
     describes_power = any(sheet.name in reading.columns for sheet in (BUDGET, MAGES, UNITS))
     submission = Submission(

@@ -46,11 +46,13 @@ def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[P
     changed = rulings.changed_rulings(uow, commands)
     if not changed and not waiting:
         return []
+    asked_before = uow.preview()[0].questions if changed and uow.world.inbox.rulings else []
     uow.perform(Decide(rulings=changed, events=waiting))
     month, _ = uow.preview()
     if any(waiting.values()):
         problems += month.warnings
     problems += rulings.check_rulings(uow, commands, month.questions)
+    uow.warnings += rulings.lapsed_rulings(asked_before, month.questions, changed)
     return [
         *(rulings.describe_ruling(question, ruling) for question, ruling in changed.items()),
         *map(events.describe_waiting, waiting.values()),

@@ -10,7 +10,7 @@ from loe.engine.events.command import EventCommand
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release
-from loe.rules.amounts import show_amounts
+from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Row
 from loe.rules.text import fold, unknown
@@ -51,7 +51,7 @@ def apply_events(uow: UnitOfWork, commands: Mapping[str, EventCommand]) -> list[
     for power in uow.world.powers.values():
         was = before.powers[power.id]
         told += [f"{power.name}: {notice.text}" for notice in power.log.notices[len(was.log.notices) :]]
-        owed = {name: -balance for name, balance in power.balances.items() if balance < min(0, was.balance(name))}
+        owed = {name: -balance for name, balance in power.balances.items() if balance < min(ZERO, was.balance(name))}
         if owed:
             uow.warn("arrears", f"this leaves {power.name} in arrears by {show_amounts(owed)}")
     return told

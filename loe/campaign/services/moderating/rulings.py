@@ -1,16 +1,19 @@
 """The moderator's answers to the month's questions."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Self
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.questions import Answer, Question, Ruling
+from loe.engine.model.world import World
 from loe.rules.amounts import Amounts, show_amounts
 from loe.rules.problems import Problem
 from loe.rules.rows import Row
-from loe.rules.text import listing
+from loe.rules.text import fold, listing, unknown
 
 _QUESTION_ID = re.compile("q[0-9a-f]{8}")
 
@@ -29,6 +32,13 @@ class RulingCommand(Struct, frozen=True, kw_only=True):
         """To approve at a price is to set that price."""
         priced = self.answer is Answer.APPROVE and self.price
         return Ruling(Answer.PRICE if priced else self.answer, self.reason, self.price)
+
+    def without_leftovers(self, shown: Mapping[str, Ruling]) -> Self:
+        """A form comes filled in with the rulings `shown`. A price left beside a changed answer is no part of it."""
+        old = shown.get(self.question)
+        if old and self.answer is not old.answer and self.price == old.price:
+            return replace(self, price={})
+        return self
 
     def problem(self, code: str, message: str, column: str) -> Problem:
         return self.source.locate(Problem(code, message, column))
@@ -66,7 +76,9 @@ def check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions:
     problems = []
     for command in commands:
         answer = command.ruling.answer
-        if question := asked.get(command.question):
+        question = asked.get(command.question)
+        problems += _check_price(uow.world, command, question)
+        if question:
             if answer not in question.answers:
                 message = f"{answer} does not answer a {question.topic}; choose {listing(question.answers, 'or')}"
                 problems.append(command.problem("unreadable", message, "Answer"))
@@ -80,6 +92,36 @@ def check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions:
             )
             uow.warnings.append(command.problem("unknown-question", message, "Question"))
     return problems
+
+
+def _check_price(world: World, command: RulingCommand, question: Question | None) -> Iterator[Problem]:
+    """Until the question arises, any power may turn out to be the one that pays."""
+    if not command.price:
+        return
+    payers = [world.power(question.power)] if question else world.playing
+    resources = {}
+    for power in payers:
+        resources |= power.resources
+        for proposal in (*power.proposals, *world.submission(power).proposals):
+            resources |= {fold(resource.name): resource for resource in proposal.resources}
+    for name in command.price:
+        if fold(name) not in resources:
+            message = unknown("resource", name, (resource.name for resource in resources.values()))
+            yield command.problem("unreadable", message, "Price")
+
+
+def lapsed_rulings(
+    before: Sequence[Question], after: Sequence[Question], given: Mapping[str, Ruling]
+) -> Iterator[Problem]:
+    """The earlier answers whose questions no longer arise, now that other rulings are `given`."""
+    still_asked = {question.id for question in after}
+    for question in before:
+        if question.answer and question.id not in still_asked and question.id not in given:
+            message = (
+                f"your answer to {question.id}, {question.answer}, no longer applies, since this ruling settles "
+                f"that question: {question.facts}"
+            )
+            yield Problem("ruling-lapsed", message)
 
 
 def describe_ruling(question: str, ruling: Ruling) -> str:

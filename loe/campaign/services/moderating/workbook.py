@@ -37,7 +37,7 @@ def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> lis
     decisions = Decisions(
         places=list(_read_places(uow, place_rows, written_from, problems)),
         events=[EventCommand.from_row(row) for row in event_rows],
-        rulings=list(_read_rulings(sheets.get(RULINGS.name, []), problems)),
+        rulings=list(_read_rulings(sheets.get(RULINGS.name, []), written_from, problems)),
         workbook=str(stamp or "workbook"),
         listed=frozenset((*entered_here, *written_from.inbox.events)),
     )
@@ -100,7 +100,7 @@ def _read_places(
             yield command
 
 
-def _read_rulings(rows: Iterable[Row], problems: list[Problem]) -> Iterator[RulingCommand]:
+def _read_rulings(rows: Iterable[Row], written_from: World, problems: list[Problem]) -> Iterator[RulingCommand]:
     for row in rows:
         cells = Cells(row)
         if not cells.has("Answer") and not cells.has("Price"):
@@ -115,4 +115,4 @@ def _read_rulings(rows: Iterable[Row], problems: list[Problem]) -> Iterator[Ruli
         )
         problems += cells.problems
         if not cells.problems:
-            yield command
+            yield command.without_leftovers(written_from.inbox.rulings)

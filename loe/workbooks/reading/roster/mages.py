@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from loe.engine.events.kill import KILL
 from loe.engine.model.changes import MAGE_FIELDS
 from loe.engine.model.holdings import ONE, Mage
 from loe.engine.model.power import Power
@@ -63,6 +64,21 @@ def read_mages(reading: Reading) -> None:
         mages = _as_amended(reading, cells, [replace(mage, name=name, circle=circle) for name in names])
         for each in mages if reading.is_sound(MAGES, cells) else ():
             reading.power.put(each)
+    point_out_smaller_circles(reading, reading.before)
+
+
+def point_out_smaller_circles(reading: Reading, power: Power) -> None:
+    """A higher Count adds members, but a lower one does not say who is gone or how."""
+    for key, row in reading.named[MAGES.name].items():
+        stated = reading.power.members(key)
+        if "Count" not in row.cells or not stated or key in reading.power.mages:
+            continue
+        living = [mage for mage in power.members(key) if mage.status != "dead"]
+        if len(stated) < len(living):
+            circle = living[0].circle
+            event = f'loe event "{power.name}" {KILL.name} "{len(living) - len(stated)} {circle}"'
+            message = f"{circle} still has {len(living)} members; to lower its Count, the moderator uses {event}"
+            reading.warn(row, "Count", "ledger-stands", message)
 
 
 def _as_amended(reading: Reading, cells: Cells, stated: list[Mage]) -> list[Mage]:
