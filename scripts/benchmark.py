@@ -20,7 +20,7 @@ from loe.campaign import Campaign
 from scripts import bench_web
 from scripts.forms import workbook
 from scripts.generator import Size
-from scripts.office import recalculate
+from scripts.office import recalculate, recalculation_seconds
 from scripts.timing import LOE, Work, command, peak_megabytes, processor_time, race
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -89,8 +89,8 @@ class Bench:
         self.commit = commit
         self._rounds = rounds
         self._clock = clock
-        self._profile = folder / "office"
-        self.ours = Version(ROOT, folder / "ours", self._profile)
+        self.profile = folder / "office"
+        self.ours = Version(ROOT, folder / "ours", self.profile)
 
     @cached_property
     def earlier(self) -> Version:
@@ -102,13 +102,13 @@ class Bench:
             git = ["git", "archive", "--output", str(archive), self.commit, "loe", "migrations"]
             subprocess.run(git, cwd=ROOT, check=True)
             shutil.unpack_archive(archive, source)
-        return Version(source, source.parent, self._profile)
+        return Version(source, source.parent, self.profile)
 
     def race(self, *works: Work, times: int = 1) -> list[float]:
         return race(self._rounds * times, *works, clock=self._clock)
 
     def office(self, files: Sequence[Path]) -> Work:
-        return Work(partial(recalculate, files, to="xlsx", folder=self.folder / "saved", profile=self._profile))
+        return Work(partial(recalculate, files, to="csv", folder=self.folder / "saved", profile=self.profile))
 
 
 def turn(bench: Bench) -> Iterator[Figure]:
@@ -121,6 +121,13 @@ def memory(bench: Bench) -> Iterator[Figure]:
 
 
 def recalculation(bench: Bench) -> Iterator[Figure]:
+    ours, earlier = (
+        recalculation_seconds(each.campaign()[1][0], bench.profile) for each in (bench.ours, bench.earlier)
+    )
+    yield Figure("LibreOffice recalculating one open workbook", f"commit {bench.commit}", ours, earlier, 0.33)
+
+
+def opening(bench: Bench) -> Iterator[Figure]:
     """Start-up is the time that LibreOffice takes over an empty workbook."""
     empty = bench.folder / "empty.xlsx"
     empty.write_bytes(workbook("Nobody"))
@@ -128,7 +135,7 @@ def recalculation(bench: Bench) -> Iterator[Figure]:
     works = [bench.office([empty, *version.campaign()[1][:count]]) for version in (bench.ours, bench.earlier)]
     start_up, *times = bench.race(bench.office([empty]), *works)
     ours, earlier = ((taken - start_up) / count for taken in times)
-    yield Figure("LibreOffice recalculating one workbook", f"commit {bench.commit}", ours, earlier, 0.33)
+    yield Figure("LibreOffice opening and recalculating one", f"commit {bench.commit}", ours, earlier, 0.33)
 
 
 def scale(bench: Bench) -> Iterator[Figure]:
@@ -183,7 +190,7 @@ def web(bench: Bench) -> Iterator[Figure]:
 
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
-    part.__name__: part for part in (turn, memory, recalculation, scale, audit, commands, web)
+    part.__name__: part for part in (turn, memory, recalculation, opening, scale, audit, commands, web)
 }
 
 
