@@ -10,8 +10,10 @@ from openpyxl import load_workbook
 from openpyxl.formula import Tokenizer
 
 from loe.engine.orders.actions import ACTIONS
+from loe.workbooks.formats import open_spreadsheet
 from loe.workbooks.layout import ESTIMATES, ORDERS
 from loe.workbooks.writing import template
+from scripts.forms import workbook
 from tests.workbooks.engines import by_formualizer, shown
 from tests.workbooks.test_writing import BLAST, Game, opened, spend
 
@@ -169,3 +171,11 @@ def test_of_an_action_with_no_formula_the_sheet_says_that_it_cannot_price_it(mon
     data = Game().run(spend("5 Ether", Repeat="monthly")).workbook()
     for row in (shown(BytesIO(data))[0], recalculated(data, tmp_path)[0]):
         assert (row["Check"], row["Ether cost"]) == ("? The sheet cannot price this", "?")
+
+
+def test_the_estimates_of_an_older_form_are_still_known_and_not_read():
+    older = ("Check", "Ether cost", "Geode cost", "PP cost", "Weeks", "Ether left", "Geodes left", "PP left")
+    data = workbook(Orders=[spend("1 Ether") | dict.fromkeys(older, 7)])
+    table = open_spreadsheet("Vael.xlsx", data).table(ORDERS)
+    assert [row.cells for row in table.rows] == [spend("1 Ether")]
+    assert not table.warnings
