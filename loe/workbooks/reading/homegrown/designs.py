@@ -10,9 +10,9 @@ from loe.rules.problems import Unreadable
 from loe.rules.text import fold, plural
 from loe.rules.units import Kind
 from loe.workbooks.reading.homegrown.drafts import Draft, Value
-from loe.workbooks.reading.homegrown.vocabulary import LEVEL, parses
+from loe.workbooks.reading.homegrown.vocabulary import LEVEL
 from loe.workbooks.reading.roster.prices import parse_cost
-from loe.workbooks.reading.roster.units import parse_kind, parse_type
+from loe.workbooks.reading.roster.units import KIND_WORDS, TYPE_WORDS
 
 _KINDS = {("TL",): Kind.TECHNOLOGICAL, ("ML",): Kind.ARTIFICED, ("ML", "TL"): Kind.TECHNOMAGICAL}
 _UPKEEP_COLUMNS = {
@@ -37,9 +37,9 @@ def complete_design(draft: Draft) -> None:
 def _settle_type(draft: Draft) -> None:
     """Players head a design's Kind `Type`, and may have types of their own, such as cavalry."""
     for value in draft.take_all("Type"):
-        if parses(parse_kind, value.text):
+        if fold(value.text) in KIND_WORDS:
             draft.put("Kind", value.text, value.fact)
-        elif parses(parse_type, value.text):
+        elif fold(value.text) in TYPE_WORDS:
             draft.put("Type", value.text, value.fact)
         else:
             draft.warn(value.fact, f"the type '{value.text}' is not read; loe knows infantry and vehicle", "unread")

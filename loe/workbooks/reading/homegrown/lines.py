@@ -50,8 +50,8 @@ class LineReader:
                 self._findings.skip(piece)
         elif section := self._vocabulary.section(text):
             self.start_section(section)
-        elif not self._read_labelled(piece) and not self._read_figures(piece):
-            self._read_description(piece, text)
+        elif not self._read_labelled(piece):
+            self._read_data(piece)
 
     def start_section(self, section: str) -> None:
         self.finish()
@@ -79,7 +79,7 @@ class LineReader:
         if self._vocabulary.is_silenced(label):
             return True
         if self._current and self._is_its_total(label):
-            self._read_description(piece, f"Total cost: {value}")
+            self._read_description(piece, self._phrases.describe(f"Total cost: {value}"))
         elif TOTAL.fullmatch(label) and self._section != BUDGET.name:
             self._findings.army_totals.append(fact(label, value, piece))
         elif column == "Name" and self._vocabulary.is_key(label) and not self._is_opening:
@@ -93,8 +93,8 @@ class LineReader:
             self._findings.things.append(Thing(POWER.name, [piece], [fact(label, value, piece)]))
         elif (section := self._vocabulary.section(label)) and not self._vocabulary.is_label(label):
             self.start_section(section)
-            for part in value.split(";"):
-                self.read(replace(piece, cell=Cell("text", part)))
+            for text in filter(None, map(str.strip, value.split(";"))):
+                self._read_data(replace(piece, cell=Cell("text", text)))
         else:
             return False
         return True
@@ -104,8 +104,12 @@ class LineReader:
         is_open = self._current is not None and len(self._current.pieces) > 1 and "Total cost" not in self._columns
         return is_open and fold(label) == "total"
 
-    def _read_figures(self, piece: Piece) -> bool:
+    def _read_data(self, piece: Piece) -> None:
         described = self._phrases.describe(piece.text)
+        if not self._read_figures(piece, described):
+            self._read_description(piece, described)
+
+    def _read_figures(self, piece: Piece, described: Description) -> bool:
         if self._is_identified(described):
             return False
         is_within = bool(self._current or self._name) and not self._is_opening
@@ -134,8 +138,7 @@ class LineReader:
             self._findings.skip(piece, phrase)
         return True
 
-    def _read_description(self, piece: Piece, text: str) -> None:
-        found = self._phrases.describe(text)
+    def _read_description(self, piece: Piece, found: Description) -> None:
         columns = self._columns_of(found)
         is_identified = self._is_identified(found)
         is_counted = found.has("Count") or found.has("Batches")
@@ -148,7 +151,7 @@ class LineReader:
             and (title := title_in(piece))
         ):
             self._findings.title = self._name = replace(piece, cell=Cell("text", title))
-        elif is_prose(text) and not is_identified:
+        elif is_prose(piece.text) and not is_identified:
             self._findings.skip(piece)
         elif not found.facts:
             self._read_bare(piece, found)

@@ -5,10 +5,10 @@ from collections import deque
 
 from msgspec import Struct, field
 
-from loe.rules.text import nearest
+from loe.rules.text import fold, nearest
 from loe.workbooks.layout import MAGES, UNITS
-from loe.workbooks.reading.homegrown.vocabulary import FIGURE, LEVEL, Vocabulary, is_rank, parses
-from loe.workbooks.reading.roster.units import parse_kind, parse_type
+from loe.workbooks.reading.homegrown.vocabulary import FIGURE, LEVEL, Vocabulary, is_rank
+from loe.workbooks.reading.roster.units import KIND_WORDS, TYPE_WORDS
 
 SEPARATOR = r"[;|()\[\]:=·•→]|(?<!\d),|,(?!\d)|(?<= )[-–—/]+(?= )|—|\.(?=$| (?=[^\W\d]))(?<=[\d)]\.)"
 
@@ -126,9 +126,9 @@ class PhraseReader:
         if is_rank(phrase) and not found.has("Rank"):
             return "Rank"
         if found.name or not found.has("Count"):
-            if parses(parse_kind, phrase):
+            if fold(phrase) in KIND_WORDS:
                 return "Kind"
-            if found.name and parses(parse_type, phrase):
+            if found.name and fold(phrase) in TYPE_WORDS:
                 return "Type"
         if _CAPABILITY_LAST.fullmatch(phrase):
             return "Capabilities"
@@ -137,7 +137,9 @@ class PhraseReader:
     def _is_misspelt_magic(self, phrase: str) -> bool:
         """It is handed on as magic, so that it is refused and not merely listed."""
         parts = _LABEL_FIRST.fullmatch(phrase)
-        return bool(parts and FIGURE.fullmatch(parts[2]) and nearest(parts[1], self._vocabulary.categories, 0.75))
+        if not parts or not FIGURE.fullmatch(parts[2]) or self._vocabulary.is_label(parts[1]):
+            return False
+        return bool(nearest(parts[1], self._vocabulary.categories, 0.75))
 
     def _take_name(self, found: Description, phrase: str) -> None:
         if FIGURE.fullmatch(phrase) and not found.has("Count") and (found.name or found.has("Rank")):

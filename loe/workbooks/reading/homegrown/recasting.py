@@ -83,19 +83,23 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "") -> Recast:
 def _text(book: Spreadsheet, vocabulary: Vocabulary) -> _Tab:
     """Text is CSV if its name says so, or if only that reading finds a table."""
     origin = Origin(book.name, takes_mapping=True)
-
-    def as_csv() -> Findings:
-        return search_grid(book.grid(is_heading=vocabulary.is_heading), origin, vocabulary)
-
     if PurePath(book.name).suffix.lower() in (".csv", ".tsv"):
-        findings = as_csv()
+        findings = search_grid(book.grid(is_heading=vocabulary.is_heading), origin, vocabulary)
     else:
         with refusing(origin):
             findings = search_text(book.text or "", origin, vocabulary)
-        with suppress(Refused):
-            if not findings.has_table and (separated := as_csv()).has_table:
-                findings = separated
+        if not findings.has_table:
+            findings = _as_csv(book, origin, vocabulary) or findings
     return _Tab("", findings, rows_of(findings, vocabulary))
+
+
+def _as_csv(book: Spreadsheet, origin: Origin, vocabulary: Vocabulary) -> Findings | None:
+    with suppress(Refused):
+        grid = book.grid(is_heading=vocabulary.is_heading)
+        if any(sum(vocabulary.is_heading(cell.text) for cell in line.cells.values()) > 1 for line in grid.lines):
+            findings = search_grid(grid, origin, vocabulary)
+            return findings if findings.has_table else None
+    return None
 
 
 def _tabs(book: Spreadsheet, vocabulary: Vocabulary) -> list[_Tab]:

@@ -10,7 +10,7 @@ from loe.rules import limits
 from loe.rules.amounts import ALWAYS, DRAFT, INDUSTRY, PP, WEALTH
 from loe.rules.magic import Categories, parse_category, parse_skill
 from loe.rules.problems import Unreadable
-from loe.rules.ranks import parse_rank
+from loe.rules.ranks import RANKS, parse_rank
 from loe.rules.text import fold
 from loe.workbooks.formats.headings import Headings
 from loe.workbooks.formats.spelling import heading_key
@@ -23,6 +23,8 @@ FIGURE = re.compile(r"[-+−–]? ?\d+(?:[.,/ ]\d+)*")
 TOTAL = re.compile(r"(?:grand |sub[- ]?|army )?(?:totals?|sum)(?: army(?: cost)?| pp)?:?|army cost:?", re.IGNORECASE)
 
 _SHORTEST_SCHOOL = 3
+_FIRST_LETTERS = re.compile(r"[^\W\d]{1,3}")
+_RANK_STARTS = tuple(fold(name)[:-1] for name in RANKS)
 _LOOSE_COLUMNS = {
     BUDGET.name: (
         Column("Income", "Each value gives its period.", aliases=("Revenue", "Production", "Gain")),
@@ -60,7 +62,8 @@ class Vocabulary:
             sheet.name: Headings(_loosened(sheet), mapping) for sheet in (POWER, BUDGET, MAGES, UNITS, SPELLBOOK)
         }
         self.column = lru_cache(maxsize=4096)(self._column)
-        spellings = (spelling for name, aliases in categories.items() for spelling in (name, *aliases))
+        spellings = [spelling for name, aliases in categories.items() for spelling in (name, *aliases)]
+        self._school_starts = {fold(word)[:end] for word in (*spellings, "level", "lvl") for end in (1, 2, 3)}
         self.schools = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
         """A regular expression."""
 
@@ -69,7 +72,8 @@ class Vocabulary:
         if column := self._headings[sheet].find(label):
             return column.name
         name = self._mapping.get(heading_key(label), label).strip(" .:")
-        if sheet in (MAGES.name, POWER.name) and _SHORTEST_SCHOOL <= len(name) <= limits.NAME_LENGTH:
+        is_short = _SHORTEST_SCHOOL <= len(name) <= limits.NAME_LENGTH
+        if sheet in (MAGES.name, POWER.name) and is_short and self._starts_like_a_school(name):
             try:
                 return parse_category(name, self.categories)
             except Unreadable:
@@ -102,7 +106,12 @@ class Vocabulary:
         return sheets.pop() if len(sheets) == 1 else ""
 
     def is_magic(self, text: str) -> bool:
-        return parses(lambda typed: parse_skill(typed, self.categories), text)
+        return self._starts_like_a_school(text) and parses(lambda typed: parse_skill(typed, self.categories), text)
+
+    def _starts_like_a_school(self, text: str) -> bool:
+        """A parser that fails looks for the word that was meant, which is too slow to do for every word of a file."""
+        start = _FIRST_LETTERS.match(fold(text))
+        return bool(start and start[0] in self._school_starts)
 
 
 def standard_name(resource: str) -> str:
@@ -110,7 +119,7 @@ def standard_name(resource: str) -> str:
 
 
 def is_rank(text: str) -> bool:
-    return parses(parse_rank, text)
+    return fold(text).startswith(_RANK_STARTS) and parses(parse_rank, text)
 
 
 def parses(parse: Callable[[str], object], text: str) -> bool:

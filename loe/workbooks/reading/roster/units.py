@@ -35,15 +35,16 @@ MOST_BATCHES = 10 * limits.BATCHES
 _NONE = Fraction(0)
 _TYPES: tuple[Literal["", "infantry", "vehicle"], ...] = ("", "infantry", "vehicle")
 _WEAPONS: tuple[Literal["", "IUU", "EU"], ...] = ("", "IUU", "EU")
-parse_kind = one_of(
-    "kind",
-    Kind,
+KIND_WORDS = {
+    **{str(kind): kind for kind in Kind},
     **dict.fromkeys(("tech", "technology"), Kind.TECHNOLOGICAL),
     **dict.fromkeys(("technomagic", "techno-magic", "techno-magical", "magitech"), Kind.TECHNOMAGICAL),
     **dict.fromkeys(("artifice", "artificing"), Kind.ARTIFICED),
     **dict.fromkeys(("summon", "summons", "summoning"), Kind.SUMMONED),
-)
-parse_type = one_of("type", _TYPES[1:])
+}
+TYPE_WORDS = _TYPES[1:]
+_parse_kind = one_of("kind", Kind, **KIND_WORDS)
+_parse_type = one_of("type", TYPE_WORDS)
 _parse_ranged = one_of("ranged upkeep", _WEAPONS[1:], no=_WEAPONS[0], none=_WEAPONS[0])
 
 
@@ -74,11 +75,11 @@ def read_units(reading: Reading) -> None:
 def _design(cells: Cells, categories: Categories) -> Design:
     count, named = _capabilities(cells)
     return Design(
-        cells.get("Kind", parse_kind, Kind.TECHNOLOGICAL),
+        cells.get("Kind", _parse_kind, Kind.TECHNOLOGICAL),
         cells.number("Base cost", parse_positive, ONE),
         cells.number("Advancement", parse_advancement, ONE),
         capabilities=count,
-        type=cells.get("Type", parse_type, _TYPES[0]),
+        type=cells.get("Type", _parse_type, _TYPES[0]),
         schools=cells.get("Schools", partial(_parse_schools, categories=categories), ()),
         living=cells.get("Living", parse_yes_no, False),
         ranged=cells.get("Ranged", _parse_ranged, _WEAPONS[0]),
