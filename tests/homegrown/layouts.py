@@ -168,7 +168,8 @@ The first 300 years were spent arguing about the flag.
 * Batch size: 10
 * Base Cost: 3
 * Advancement: ML4
-* Capabilities: +2 Armour
+* Capabilities:
+** +2 Armour
 """,
     "labels.txt": """Name: Karsk
 
@@ -229,6 +230,22 @@ Units
 4 Hussars: base 2, TL3, +1 carbines.
 2 Ash Golems: base 3, ML4, +2 Armour.
 Total: 76 PP
+""",
+    "aligned.txt": """**Karsk**
+```
+               Ether   PP
+Stockpile      50      20
+Income/year    90
+Income/month           15
+
+Name     Rank       Magic          Count
+Olenka   Archmage   D4, Mental 3
+Embers   Adept      D2             5
+
+Unit               Base   Caps          Qty
+Hussars (TL3)      2      +1 carbines   4
+Ash Golems (ML4)   3      +2 Armour     2
+```
 """,
     "pasted.txt": "Karsk\n"
     + "\n\n".join("\n".join("\t".join(str(c or "") for c in row) for row in rows) for rows in (ACROSS, MAGES, UNITS)),

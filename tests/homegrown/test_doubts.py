@@ -85,9 +85,10 @@ def test_data_is_listed_and_story_is_not():
     2x Pikes (TL2, base 1, very pointy)
     Morale: 5
     ~~3x Bows (TL2, base 1)~~
+    We also field 12 batches of Axes, base cost 1, at TL2.
     """
     power, warnings, _ = sound(text)
-    assert sorted(warning.cell for warning in warnings) == [f"line {n}" for n in (3, 4, 6, 7, 8, 9)]
+    assert {warning.cell for warning in warnings} == {f"line {n}" for n in (3, 4, 6, 7, 8, 9, 10)}
     assert (power.balance("Ether"), list(power.units)) == (5, ["pikes"])
 
 

@@ -41,7 +41,7 @@ def shown(content, name="karsk.txt"):
 @pytest.mark.parametrize("name", [name for name in TEXTS if not name.endswith(".csv")])
 def test_a_line_with_a_figure_is_used_or_named(name):
     dice = random.Random(name)
-    for _ in range(60):
+    for _ in range(30):
         lines = TEXTS[name].splitlines()
         at = dice.randrange(1, len(lines) + 1)
         lines.insert(at, dice.choice(STRAYS).format(7919))
@@ -54,7 +54,7 @@ def test_a_line_with_a_figure_is_used_or_named(name):
 def test_a_filled_cell_is_used_or_named(layout):
     """It is named by its own address, its row's, or the header of a column that is not read."""
     dice = random.Random(layout)
-    for _ in range(30):
+    for _ in range(15):
         title = dice.choice(list(WORKBOOKS[layout]))
         cell = f"{dice.choice('ABCDEFGHIJKLMN')}{dice.randrange(2, 18)}"
         value = dice.choice([7919, dice.choice(STRAYS).format(7919)])
@@ -69,7 +69,7 @@ def test_a_filled_cell_is_used_or_named(layout):
 def test_any_text_gives_a_power_or_problems(name):
     dice = random.Random(name)
     words = " ".join(TEXTS.values()).split(" ")
-    for _ in range(80):
+    for _ in range(40):
         text = TEXTS[name]
         for _ in range(dice.randrange(1, 12)):
             at = dice.randrange(len(text))

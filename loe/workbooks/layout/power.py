@@ -47,6 +47,8 @@ BUDGET = Sheet(
             "What is held before the open turn's income.",
             aliases=(
                 "Stockpile",
+                "Stockpiled",
+                "Stored",
                 "Stock",
                 "Treasury",
                 "Current",
@@ -69,6 +71,7 @@ BUDGET = Sheet(
                 "Income per year",
                 "Income/yr",
                 "Income (yearly)",
+                "Income (year)",
                 "Income (annual)",
                 "Per year",
                 "Income",
@@ -77,17 +80,25 @@ BUDGET = Sheet(
         Column(
             "Monthly income",
             "Received every month.",
-            aliases=("Income per month", "Income/mo", "Income (monthly)", "Per month", "Income"),
+            aliases=("Income per month", "Income/mo", "Income (monthly)", "Income (month)", "Per month", "Income"),
         ),
         Column(
             "Yearly upkeep",
             "Paid in M1, on top of the upkeep of mages and units.",
-            aliases=("Annual upkeep", "Upkeep per year", "Upkeep/yr", "Upkeep (yearly)", "Upkeep (annual)", "Upkeep"),
+            aliases=(
+                "Annual upkeep",
+                "Upkeep per year",
+                "Upkeep/yr",
+                "Upkeep (yearly)",
+                "Upkeep (year)",
+                "Upkeep (annual)",
+                "Upkeep",
+            ),
         ),
         Column(
             "Monthly upkeep",
             "Paid every month.",
-            aliases=("Upkeep per month", "Upkeep/mo", "Upkeep (monthly)", "Upkeep"),
+            aliases=("Upkeep per month", "Upkeep/mo", "Upkeep (monthly)", "Upkeep (month)", "Upkeep"),
         ),
         Column(
             "Expires",

@@ -15,6 +15,7 @@ _PERIOD = (
 )
 _A_PERIOD = re.compile(_PERIOD, re.IGNORECASE)
 _BRACKETED_PERIOD = re.compile(rf"\(({_PERIOD})\)", re.IGNORECASE)
+_SPACED_STROKE = re.compile(r" / (?=(?:year|yr|month|mo|turn)\b)", re.IGNORECASE)
 _CUTS = re.compile(rf"{SEPARATOR}| and | (?=\+)| (?=[-−–]\d)(?<=[\d] )")
 _MINUS = ("-", "−", "–")
 
@@ -40,7 +41,8 @@ class BudgetLine(Struct):
 
 def read_budget_line(text: str, vocabulary: Vocabulary, heading: Meaning, *, any_name: bool) -> BudgetLine | None:
     """None unless it starts as a line of a budget does. With `any_name`, that may be with a resource of its own."""
-    phrases = [phrase for part in _CUTS.split(_BRACKETED_PERIOD.sub(r" \1", text)) if (phrase := part.strip())]
+    text = _SPACED_STROKE.sub("/", _BRACKETED_PERIOD.sub(r" \1", text))
+    phrases = [phrase for part in _CUTS.split(text) if (phrase := part.strip())]
     line = BudgetLine()
     context = heading
     for index, phrase in enumerate(phrases):

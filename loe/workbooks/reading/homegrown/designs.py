@@ -22,6 +22,7 @@ _UPKEEP_COLUMNS = {
 }
 _EACH = re.compile(r" ?(?:each|(?:/|per |a )batch)\b", re.IGNORECASE)
 _THREE_FIGURES = re.compile(r"([\d.]+) ?/ ?([\d.]+) ?/ ?([\d.]+)")
+_LEVEL_AFTER_NAME = re.compile(rf" \({LEVEL.pattern}\)$", re.IGNORECASE)
 _BETWEEN_LEVELS = " /+,&"
 
 
@@ -37,17 +38,28 @@ def complete_design(draft: Draft) -> None:
 def _settle_type(draft: Draft) -> None:
     """Players head a design's Kind `Type`, and may have types of their own, such as cavalry."""
     for value in draft.take_all("Type"):
-        if fold(value.text) in KIND_WORDS:
-            draft.put("Kind", value.text, value.fact)
-        elif fold(value.text) in TYPE_WORDS:
-            draft.put("Type", value.text, value.fact)
-        else:
-            draft.warn(value.fact, f"the type '{value.text}' is not read; loe knows infantry and vehicle", "unread")
+        unknown = []
+        for word in value.text.split():
+            if fold(word) in KIND_WORDS:
+                draft.put("Kind", KIND_WORDS[fold(word)], value.fact)
+            elif fold(word) in TYPE_WORDS:
+                draft.put("Type", word, value.fact)
+            else:
+                unknown.append(word)
+        if unknown:
+            draft.warn(
+                value.fact, f"the type '{' '.join(unknown)}' is not read; loe knows infantry and vehicle", "unread"
+            )
 
 
 def _settle_level(draft: Draft) -> None:
     """The level is the highest that is stated, or else its highest capability's. TL and ML give the Kind."""
     stated = draft.take_all("Advancement")
+    for name in draft.take_all("Name"):
+        level = _LEVEL_AFTER_NAME.search(name.text)
+        draft.put("Name", name.text[: level.start()] if level else name.text, name.fact)
+        if level:
+            stated.append(Value(level[0].strip(" ()"), name.fact))
     for scale in ("TL", "ML"):
         for value in draft.take_all(scale):
             stated.append(value if LEVEL.match(value.text) else Value(f"{scale}{value.text}", value.fact))

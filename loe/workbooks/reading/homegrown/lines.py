@@ -12,7 +12,7 @@ from loe.workbooks.layout import BUDGET, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.reading.homegrown.budget_lines import Meaning, read_budget_line
 from loe.workbooks.reading.homegrown.findings import Findings, Piece, Thing, fact
 from loe.workbooks.reading.homegrown.phrases import Description, PhraseReader
-from loe.workbooks.reading.homegrown.story import is_prose, is_story, title_in
+from loe.workbooks.reading.homegrown.story import is_clause, is_prose, is_story, title_in
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, TOTAL, Vocabulary, is_rank
 
 _LABELLED = re.compile(r"([^:|]{1,100}?) ?[:|][ :|]*(.*)")
@@ -151,7 +151,7 @@ class LineReader:
             and (title := title_in(piece))
         ):
             self._findings.title = self._name = replace(piece, cell=Cell("text", title))
-        elif is_prose(piece.text) and not is_identified:
+        elif (is_prose(piece.text) and not is_identified) or is_clause(found.name, piece.text):
             self._findings.skip(piece)
         elif not found.facts:
             self._read_bare(piece, found)
@@ -176,6 +176,8 @@ class LineReader:
 
     def _read_bare(self, piece: Piece, found: Description) -> None:
         """A line with no facts is a name if the next one describes it."""
+        if self._vocabulary.is_label(found.name) and not found.unknown:
+            return  # It heads the lines under it, as `Capabilities:` does.
         if found.unknown and ":" not in piece.text and "|" not in piece.text:
             self._list_if_data(piece)
         elif found.unknown or not found.name:

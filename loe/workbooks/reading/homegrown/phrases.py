@@ -28,7 +28,7 @@ _BATCH_SIZE = re.compile(rf"({_NUMBER})(?: men| heads)? ?(?:/|per|a|to a) ?batch
 _AMOUNT = re.compile(rf"{_NUMBER} ?(?:WU|IUU|EU|Ind|Industry|Wealth|Ether)\b.*", re.IGNORECASE)
 _ETHER_EACH = re.compile(rf"{_NUMBER} (?:Ether|EU)(?: each| upkeep| a year| per year|/yr|/year)+", re.IGNORECASE)
 _CAPABILITY_LAST = re.compile(r"[^\W\d].* \+\d+")
-_JOINING_WORDS = re.compile(r"^(?:(?:and|with|&|\+)(?: |$))+|(?: (?:and|with|&|\+))$", re.IGNORECASE)
+_JOINING_WORDS = re.compile(r"^(?:(?:and|with|&|\+|(?-i:an?|at))(?: |$))+|(?: (?:and|with|&|\+))$", re.IGNORECASE)
 _LISTS = ("Capabilities", "Schools", "Module settings")
 
 

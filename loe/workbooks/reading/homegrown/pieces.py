@@ -1,6 +1,5 @@
 """A tab or a text as rows of pieces, and all that can be found in them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -14,10 +13,10 @@ from loe.workbooks.layout import BUDGET, UNITS
 from loe.workbooks.reading.homegrown.blocks import Block, Strips, find_blocks, is_numbering
 from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece, Thing
 from loe.workbooks.reading.homegrown.lines import LineReader
+from loe.workbooks.reading.homegrown.spacing import with_bars
 from loe.workbooks.reading.homegrown.story import is_story
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, TOTAL, Vocabulary
 
-_TABBED_LINE = re.compile(r"^[ \t]*+\S[^\t\n]*+\t[^\r\n]*", re.MULTILINE)
 _DASHES = ("-", "–", "—", "n/a", "N/A")
 
 
@@ -59,7 +58,7 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
     position = 0
     table = 0
     spoilers: tuple[str, ...] = ()
-    for line in read_markup(_TABBED_LINE.sub(_with_bars, text)):
+    for line in read_markup(with_bars(text)):
         piece = _line_piece(line, line.text, origin)
         if line.spoilers and line.spoilers != spoilers[: len(line.spoilers)] and not line.quoted:
             position += 2
@@ -78,12 +77,6 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
             rows[position] = row
     _search(rows, vocabulary, "", findings, is_text=True)
     return findings
-
-
-def _with_bars(line: re.Match[str]) -> str:
-    """Cells that were pasted from a spreadsheet have tabs between them, and the first may be empty."""
-    cells = line[0].rstrip().split("\t")
-    return " | ".join(cells) if cells[0] else f"| {' | '.join(cells)} |"
 
 
 def _line_piece(line: Line, text: str, origin: Origin) -> Piece:

@@ -11,6 +11,7 @@ from loe.workbooks.reading.homegrown.vocabulary import LEVEL, RESOURCE, Vocabula
 _SENTENCE_WORDS = 5
 _PARAGRAPH_WORDS = 12
 _TITLE_WORDS = 8
+_PARTICLES = frozenset({"of", "the", "and", "de", "von"})
 _DIGIT = re.compile(r"\d")
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’»]?$")
 _LABEL = re.compile(r"[^ :]+(?: [^ :]+){0,2}:")
@@ -44,6 +45,12 @@ def is_story(piece: Piece, vocabulary: Vocabulary) -> bool:
         return False
     school = re.search(rf"\b(?:{vocabulary.schools})\W+\d", text, re.IGNORECASE)
     return not (school or _GAME_WORD.search(text) or RESOURCE.search(text) or LEVEL.search(text))
+
+
+def is_clause(name: str, line: str) -> bool:
+    """Whether what stands where a name would is part of a sentence, as in `We field 12 batches of Pikes, at TL2.`"""
+    small = [word for word in name.split()[1:] if not word[0].isupper() and word not in _PARTICLES]
+    return len(small) > 1 and bool(is_prose(line) or _SENTENCE_END.search(line) or _DIGIT.search(name))
 
 
 def title_in(piece: Piece) -> str:
