@@ -13,6 +13,7 @@ from loe.engine.preview import MonthPreview, preview_month
 from loe.reports.data import PowerView
 from loe.reports.profile import PowerCheck
 from loe.reports.receipts import post_notes, sentences_of
+from loe.reports.restating import restated_preview
 from loe.rules.calendar import show_turn
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, refuse_if
@@ -86,7 +87,7 @@ def check(path: File, post: File | None = None, *, mapping: Maps = ()) -> Check:
         warnings = [*(warning for warning in warnings if warning.code != "empty-orders"), *remarks]
     if not names:
         warnings = without_repeats(warnings, power)
-    preview = preview_month(power, submission, situation, power_view.places)
+    preview = restated_preview(preview_month(power, submission, situation, power_view.places))
     warnings += audit_own_figures(book, power, situation.turn, own_rows, preview.report.results)
     notes = post_notes(power, submission, submission.post) if submission.post else ()
     return Check(power.name, situation.turn, preview, warnings, sentences_of(preview, situation), notes)

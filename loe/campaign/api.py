@@ -5,14 +5,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from loe.campaign.folder import found
+from loe.campaign.folder import create_folder
 from loe.campaign.publishing import output
+from loe.campaign.publishing.gathering import moderator_data
 from loe.campaign.publishing.output import Published
 from loe.campaign.publishing.pool import WorkbookPool
 from loe.campaign.runner import UNPUBLISHED, Outcome, UseCaseRunner
 from loe.campaign.services import checking, correcting, moderating, submitting, turning
 from loe.campaign.services.intake import File, Upload, open_files
 from loe.campaign.services.moderating import arranging
+from loe.campaign.services.reporting import corrections_of, news_now
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Announce, Decide
@@ -26,7 +28,8 @@ from loe.ledger.database import exclusively
 from loe.modules.attached import parse_weave
 from loe.modules.results import Table, Tables
 from loe.reports.data import PowerView
-from loe.reports.posts import Post, news_post, phase_post
+from loe.reports.posts import Post, phase_post
+from loe.reports.restating import restated_month
 from loe.rules import limits
 from loe.rules.amounts import parse_amounts
 from loe.rules.calendar import parse_turn, show_turn
@@ -60,7 +63,7 @@ class Campaign(UseCaseRunner):
     ) -> "Campaign":
         """`rules` are house rules as NAME=VALUE. A `seed` fixes every die, so it is only for examples and tests."""
         settings = CampaignSettings(tidy(name or Path(folder).resolve().name), check_rules(parse_assignments(rules)))
-        found(Path(folder), settings, _turn(start), seed)
+        create_folder(Path(folder), settings, _turn(start), seed)
         return cls(folder)
 
     @property
@@ -132,7 +135,8 @@ class Campaign(UseCaseRunner):
             self._progress("Reading orders", 0, 1)
             pool.warm_up(len(uow.world.playing) if self._publish else 0)
             turning.hand_in(uow, files, again=again, mapping=names)
-            return turning.run_turn(uow, allow_missing=allow_missing)
+            month = turning.run_turn(uow, allow_missing=allow_missing)
+            return restated_month(month, corrections_of(uow, month.turn))
 
         running = Problem("busy", "another turn is being run right now; see loe status when it has finished")
         with exclusively(self.folder / ".turn-lock", running), WorkbookPool(self._cores) as pool:
@@ -156,11 +160,12 @@ class Campaign(UseCaseRunner):
         with self._folder.unit_of_work() as uow:
             turning.expect_turn(uow, expected)
             turning.hand_in(uow, files, again=again, mapping=mapping)
-            brief, written = output.briefing(uow), Published()
+            data = moderator_data(uow)
+            written = Published()
         if self._publish:
-            output.write_briefing(self._folder.moderator, brief, written)
-        waiting = [*turning.absentees(brief.world), *unanswered(brief.preview.questions), *brief.preview.warnings]
-        return Outcome(brief.preview, [*brief.warnings, *waiting, *written.failures], written)
+            output.write_moderators_workbook(self._folder.moderator, data, written)
+        waiting = [*turning.absentees(data.world), *unanswered(data.preview.questions), *data.preview.warnings]
+        return Outcome(data.preview, [*data.warnings, *waiting, *written.failures], written)
 
     def settle(
         self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False
@@ -169,9 +174,9 @@ class Campaign(UseCaseRunner):
 
         def fight(uow: UnitOfWork) -> tuple[Post, list[Question]]:
             turning.hand_in(uow, files, again=False, add=True)
-            brief = output.briefing(uow) if dry_run and self._publish else None
-            if brief:
-                output.write_briefing(self._folder.moderator, brief, written)
+            data = moderator_data(uow) if dry_run and self._publish else None
+            if data:
+                output.write_moderators_workbook(self._folder.moderator, data, written)
             questions = turning.settle(uow, tidy(phase))
             return phase_post(uow.world, tidy(phase), rehearsal=dry_run), questions
 
@@ -266,7 +271,8 @@ class Campaign(UseCaseRunner):
 
     def undo(self, reason: str = "", *, discard_later: bool = False, turn: str = "") -> Outcome[str]:
         """Takes back the latest turn, or only if that is `turn`. Gives the month that is open again."""
-        why, expected = _words(reason or "taken back by the moderator"), _turn(turn) if turn else None
+        why = _words(reason or "taken back by the moderator")
+        expected = _turn(turn) if turn else None
         return self._run(
             lambda uow: show_turn(correcting.undo(uow, why, discard_later=discard_later, expected=expected))
         )
@@ -296,9 +302,9 @@ class Campaign(UseCaseRunner):
         """The public news of that month, or of the last one run."""
         with self._folder.unit_of_work() as uow:
             wanted = _turn(turn) if turn else uow.world.turn - 1
-            if not (run := uow.journal.run_of(wanted)):
+            if not (news := news_now(uow, wanted)):
                 raise Refused(Problem("wrong-turn", "that month has not been run, so it has no news yet"))
-            return news_post(uow.settings.name, wanted, uow.month_of(run, ()).news, uow.world_at(run.number))
+            return news
 
     def audit(self, *, replay: bool = False) -> Findings:
         with self._folder.unit_of_work() as uow:

@@ -20,7 +20,7 @@ from loe.modules.dice import commitment
 from loe.rules.problems import Problem, Refused
 
 # Each of these holds the settings to be, and takes their name once the database is in place.
-FOUNDING = ".founding"
+_CREATING = ".founding"
 RESTORING = ".restoring"
 
 
@@ -50,7 +50,7 @@ class Folder:
         if RESTORING in present:
             message = "a restore has not finished; if it was interrupted, run the same loe restore again"
             raise Refused(Problem("restoring", message))
-        if DATABASE not in present or FOUNDING in present:
+        if DATABASE not in present or _CREATING in present:
             read_settings(self.path)
         for name in (DATABASE, SETTINGS):
             if name not in present:
@@ -91,11 +91,11 @@ def _check_format(journal: Journal, archive: Archive) -> None:
             raise
 
 
-def found(path: Path, settings: CampaignSettings, start: int, seed: str = "") -> None:
+def create_folder(path: Path, settings: CampaignSettings, start: int, seed: str = "") -> None:
     """The settings are put in place last, so a folder is either a whole campaign or none."""
     from loe.campaign.settings_text import settings_text
 
-    draft = path / FOUNDING
+    draft = path / _CREATING
     try:
         if (path / SETTINGS).exists() or ((path / DATABASE).exists() and not draft.exists()):
             raise Refused(Problem("exists", f"{path} holds a campaign already; name a new folder"))

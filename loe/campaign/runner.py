@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from loe.campaign.folder import Folder
 from loe.campaign.publishing import output
+from loe.campaign.publishing.gathering import pending_files
 from loe.campaign.publishing.output import Progress, Published
 from loe.campaign.publishing.pool import WorkbookPool
 from loe.campaign.services.changes import changed_rules
@@ -45,7 +46,7 @@ class UseCaseRunner:
     def export(self, out: Path | str | None = None) -> Outcome[None]:
         """Writes the workbooks again: into `out`, or where a turn puts them."""
         with self._folder.unit_of_work() as uow:
-            pending = output.prepare(uow, uow.world.playing)
+            pending = pending_files(uow, uow.world.playing)
         with WorkbookPool(self._cores) as pool:
             written = output.publish(self._folder, pending, self._progress, Path(out) if out else None, pool)
         refuse_if(written.failures)
@@ -67,7 +68,7 @@ class UseCaseRunner:
             ]
             if dry_run or not touched or not self._publish:
                 return Outcome(value, uow.warnings)
-            pending = output.prepare(uow, touched, value if isinstance(value, Month) else None)
+            pending = pending_files(uow, touched, value if isinstance(value, Month) else None)
             with suppress(OSError):
                 self._folder.unpublished.touch()
         with pool or WorkbookPool(self._cores) as pool:

@@ -26,8 +26,11 @@ class UnitOfWork:
     """In a rehearsal, acts change only `world`, nothing is stored and no die is rolled."""
 
     def __init__(self, connection: Connection, settings: CampaignSettings, *, rehearsal: bool = False) -> None:
-        self.connection, self.settings, self.rehearsal = connection, settings, rehearsal
-        self.journal, self.archive = Journal(connection), Archive(connection)
+        self.connection = connection
+        self.settings = settings
+        self.rehearsal = rehearsal
+        self.journal = Journal(connection)
+        self.archive = Archive(connection)
         self.warnings: list[Problem] = []
         self._files: list[tuple[str, bytes]] = []
 
@@ -58,7 +61,8 @@ class UnitOfWork:
     # Changing the campaign
 
     def perform(self, act: Forward) -> Month | None:
-        turn, seed = self.world.turn, "" if self.rehearsal else self.journal.seed
+        turn = self.world.turn
+        seed = "" if self.rehearsal else self.journal.seed
         month = act.apply(self.world, GameConfig(self.settings.rules, self.tables_of(self.world), seed))
         if not self.rehearsal:
             self.store(act, turn, take_entries(self.world), month)
@@ -68,18 +72,21 @@ class UnitOfWork:
         for name, data in self._files:
             self.archive.put_file(data, f"the file {name}")
         self._files.clear()
-        put, reports = self.archive.put, month.reports if month else {}
+        put = self.archive.put
+        reports = month.reports if month else {}
         record = Record(
-            FORMAT,
-            __version__,
-            put(act, "the act's inputs"),
-            put(self.settings.rules, "the house rules"),
-            self.archive.put_world(self.world),
-            put(replace(month, reports={}), "the month's questions and news") if month else "",
-            {id: put(report, f"the results of {report.name}") for id, report in reports.items()},
+            format=FORMAT,
+            version=__version__,
+            act=put(act, "the act's inputs"),
+            rules=put(self.settings.rules, "the house rules"),
+            snapshot=self.archive.put_world(self.world),
+            month=put(replace(month, reports={}), "the month's questions and news") if month else "",
+            reports={id: put(report, f"the results of {report.name}") for id, report in reports.items()},
         )
         back_to = act.back_to if isinstance(act, Undo) else 0
-        self.journal.append(entries, turn, str(act), act.kind, self.archive.put_record(record), back_to)
+        self.journal.append(
+            entries, turn=turn, memo=str(act), act=act.kind, record=self.archive.put_record(record), back_to=back_to
+        )
 
     def keep_file(self, name: str, data: bytes) -> None:
         """It is stored with the next act, which vouches for it; if there is none, it is not stored."""

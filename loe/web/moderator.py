@@ -40,7 +40,7 @@ def _decide(
 
 @router.get("")
 def this_month(visit: Visiting) -> Response:
-    return visit.page("moderator/month.html", ModeratorService(visit.site).briefing())
+    return visit.page("moderator/month.html", ModeratorService(visit.site).open_month())
 
 
 @router.post("/deadline")
@@ -65,14 +65,14 @@ def pass_power(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/preview")
 def preview(visit: Visiting) -> Response:
-    view = ModeratorService(visit.site).briefing()
+    view = ModeratorService(visit.site).open_month()
     soon = imminent_releases(view.subject)
     return visit.page("moderator/preview.html", view, soon=soon, warnings=warnings_of(view.subject))
 
 
 @router.get("/rulings")
 def rulings(visit: Visiting) -> Response:
-    return visit.page("moderator/rulings.html", ModeratorService(visit.site).briefing())
+    return visit.page("moderator/rulings.html", ModeratorService(visit.site).open_month())
 
 
 @router.post("/rulings")
@@ -126,7 +126,7 @@ def place(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/run")
 def confirm_run(visit: Visiting) -> Response:
-    return visit.page("moderator/run.html", ModeratorService(visit.site).briefing())
+    return visit.page("moderator/run.html", ModeratorService(visit.site).open_month())
 
 
 @router.post("/run")
@@ -145,7 +145,7 @@ def run(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/undo")
 def confirm_undo(visit: Visiting) -> Response:
-    view = ModeratorService(visit.site).briefing()
+    view = ModeratorService(visit.site).open_month()
     world = view.subject.world
     early = [power.name for power in world.playing if world.submission(power).is_sent]
     return visit.page("moderator/undo.html", view, early=early)

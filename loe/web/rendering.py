@@ -14,7 +14,7 @@ from loe.engine.model.records import Release
 from loe.engine.orders.order import describe
 from loe.modules.chances import percent
 from loe.modules.dice import commitment
-from loe.reports.wording import released, sentence
+from loe.reports.wording import cost_of, released, sentence
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import month_of, show_duration, show_turn, year_of
 from loe.rules.magic import show_magic
@@ -83,6 +83,7 @@ _TEMPLATES.filters |= {
     "by_odds": by_odds,
     "by_skill": by_skill,
     "commitment": commitment,
+    "cost": cost_of,
     "described": describe,
     "duration": show_duration,
     "explained": explained,

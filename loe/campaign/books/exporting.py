@@ -11,6 +11,7 @@ from loe.campaign.books.postings import CSV_HEADING, write_csv
 from loe.campaign.disk import drafting
 from loe.campaign.folder import Folder
 from loe.campaign.publishing import output
+from loe.campaign.publishing.gathering import pending_files
 from loe.ledger.database import DATABASE
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import unknown
@@ -42,7 +43,7 @@ def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, u
 def export_workbook(folder: Folder, name: str, out: Path | None) -> Path:
     with folder.unit_of_work() as uow:
         power = uow.power(name, retired_too=True)
-        pending = output.prepare(uow, [power])
+        pending = pending_files(uow, [power])
     written = output.publish(folder, pending, lambda what, done, total: None, out)
     refuse_if(written.failures)
     return written.workbooks[power.name]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from loe.campaign.services.reporting import corrections_of
 from loe.campaign.services.submitting import Taken
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
@@ -13,6 +14,7 @@ from loe.engine.preview import MonthPreview, for_player, preview_month
 from loe.reports.data import PowerView
 from loe.reports.posts import Post
 from loe.reports.receipts import post_notes, public_receipt, sentences_of
+from loe.reports.restating import restated_preview
 from loe.rules.problems import Problem
 
 
@@ -40,7 +42,8 @@ def power_view(uow: UnitOfWork, power: Power) -> PowerView:
 
 
 def check_orders(uow: UnitOfWork, power: Power) -> MonthPreview:
-    return preview_month(power, uow.world.submission(power), uow.situation, power_view(uow, power).places)
+    preview = preview_month(power, uow.world.submission(power), uow.situation, power_view(uow, power).places)
+    return restated_preview(preview, corrections_of(uow, uow.world.turn).get(power.id))
 
 
 def receipt(uow: UnitOfWork, taken: Taken) -> Receipt:

@@ -1,6 +1,7 @@
 """The use cases of the moderator's link."""
 
 from collections.abc import Callable
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,8 +11,10 @@ from msgspec import Struct
 
 from loe.campaign.api import Campaign, Outcome
 from loe.campaign.publishing import output
+from loe.campaign.publishing.gathering import moderator_data, pending_files
 from loe.campaign.services import links
 from loe.campaign.services.intake import Upload
+from loe.campaign.services.reporting import month_now
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
 from loe.campaign.site.service import SiteService
 from loe.campaign.unit_of_work import UnitOfWork
@@ -57,8 +60,8 @@ class ModeratorService:
     def campaign_at(self, turn: int) -> MonthBoundCampaign:
         return MonthBoundCampaign(self._site.folder.path, turn)
 
-    def briefing(self) -> PageData[ModeratorData]:
-        return self._page(output.briefing)
+    def open_month(self) -> PageData[ModeratorData]:
+        return self._page(moderator_data)
 
     def story(self) -> PageData[MonthEvents]:
         def read(uow: UnitOfWork) -> MonthEvents:
@@ -69,7 +72,7 @@ class ModeratorService:
         return self._page(read)
 
     def results(self, turn: int | None = None) -> PageData[PastMonth[Month]]:
-        return self._page(lambda uow: past_month(uow, turn, uow.month))
+        return self._page(lambda uow: past_month(uow, turn, partial(month_now, uow)))
 
     def links(self) -> PageData[dict[str, str]]:
         """Each power in play with its link's path, which is empty if it has none yet."""
@@ -89,12 +92,14 @@ class ModeratorService:
         from loe.workbooks.writing import moderator_workbook, power_workbook
 
         with self._site.folder.unit_of_work() as uow:
-            world, edition = uow.world, output.prepare(uow, uow.world.playing)
-        names, month = output.file_names(world.powers.values(), world.turn), output.month_tag(world.turn)
+            world = uow.world
+            pending = pending_files(uow, uow.world.playing)
+        names = output.file_names(world.powers.values(), world.turn)
+        month = output.month_tag(world.turn)
         with ZipFile(packed := BytesIO(), "w") as archive:
-            for data in edition.workbook_data:
+            for data in pending.powers:
                 archive.writestr(names[data.power_view.power.id], power_workbook(data))
-            archive.writestr(f"moderator-{month}.xlsx", moderator_workbook(edition.briefing))
+            archive.writestr(f"moderator-{month}.xlsx", moderator_workbook(pending.moderator))
         return Upload(f"workbooks-{month}.zip", packed.getvalue())
 
     def _page(self, read: Callable[[UnitOfWork], T]) -> PageData[T]:

@@ -8,9 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.campaign.publishing import output
+from loe.campaign.publishing.gathering import workbook_data
 from loe.campaign.services import checking, ordering
 from loe.campaign.services.intake import Upload, open_files
 from loe.campaign.services.ordering import Edit, Shown, Stored
+from loe.campaign.services.reporting import report_now
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
 from loe.campaign.site.service import SiteService, linked_power
 from loe.campaign.unit_of_work import UnitOfWork
@@ -87,7 +89,7 @@ class PlayerService:
         return self._page(checking.power_view)
 
     def data(self) -> PageData[WorkbookData]:
-        return self._page(_workbook_data)
+        return self._page(workbook_data)
 
     def results(self, turn: int | None = None) -> PageData[PastMonth[Report]]:
         return self._page(lambda uow, power: past_month(uow, turn, partial(_report, uow, power)))
@@ -96,7 +98,7 @@ class PlayerService:
         from loe.workbooks.writing import power_workbook
 
         with self._site.folder.unit_of_work() as uow:
-            data = _workbook_data(uow, linked_power(uow, self._id))
+            data = workbook_data(uow, linked_power(uow, self._id))
             name = output.file_names(uow.world.powers.values(), uow.world.turn)[self._id]
         return Upload(name, power_workbook(data))
 
@@ -129,9 +131,5 @@ class PlayerService:
 
 
 def _report(uow: UnitOfWork, power: Power, turn: int) -> Report | None:
-    report = uow.report(turn, power.id)
+    report = report_now(uow, turn, power.id)
     return report.for_player() if report else None
-
-
-def _workbook_data(uow: UnitOfWork, power: Power) -> WorkbookData:
-    return output.workbook_data(uow, [power])[0]

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from threading import Lock
 
 from loe.campaign.folder import Folder
 from loe.campaign.services import links
+from loe.campaign.services.reporting import news_now
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
-from loe.reports.posts import Post, news_post
+from loe.reports.posts import Post
 
 
 class NoSuchLink(Exception):
@@ -39,13 +41,8 @@ class SiteService:
     def news(self, turn: int | None = None, reader: int | None = None) -> PageData[PastMonth[Post]]:
         """The same for every reader, but for the name in the heading."""
         with self.folder.unit_of_work() as uow:
-
-            def post(turn: int) -> Post:
-                run = uow.journal.run_of(turn)
-                assert run
-                return news_post(uow.settings.name, turn, uow.month_of(run, ()).news, uow.world_at(run.number))
-
-            return page_data(uow, past_month(uow, turn, post), linked_power(uow, reader).name if reader else "")
+            news = past_month(uow, turn, partial(news_now, uow))
+            return page_data(uow, news, power=linked_power(uow, reader).name if reader else "")
 
 
 def linked_power(uow: UnitOfWork, id: int) -> Power:
