@@ -1,7 +1,6 @@
 """What holds for any orders. Each example is a seed, from which the simulator's players write a month."""
 
 from collections import Counter
-from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -17,9 +16,10 @@ from loe.engine.phases.plan import plan
 from loe.engine.preview import preview_month
 from loe.rules.amounts import parse_amounts
 from loe.rules.rows import Row
-from scripts.simulator import story
+from scripts.simulator.chance import Chance
 from scripts.simulator.files import as_csv, as_workbook
 from scripts.simulator.game import Game
+from scripts.simulator.moderator import ruling
 from scripts.simulator.orders import month_of_orders
 from scripts.simulator.powers import house_rules, power_sheets
 from scripts.simulator.umpire import verdicts
@@ -40,13 +40,13 @@ def under_way(tmp_path_factory):
         for _ in range(2):
             game.play_month()
             if not game.world.settled:
-                worlds.append((game.world, game.umpire.rules))
+                worlds.append((game.world, game.session.umpire.rules))
     return lambda random: random.choice(worlds)
 
 
 def ordered_month(under_way, seed):
     """A world with every power's orders in and about half of the questions answered, and its config."""
-    random = Random(seed)
+    random = Chance(seed)
     world, rules = under_way(random)
     world = world.copy()
     for id, orders in month_of_orders(random, world, 25).items():
@@ -54,7 +54,7 @@ def ordered_month(under_way, seed):
         world.inbox.submissions[id] = Submission(Sent("orders.csv", "", rows))
     for question in run_month(world.copy(), GameConfig(rules)).questions:
         if random.random() < 0.5:
-            cells = story.ruling(random, question, Counter(), may_defer=True)
+            cells = ruling(random, question, Counter(), may_defer=True)
             price = parse_amounts(cells["Price"]) if cells["Price"] else {}
             world.inbox.rulings[question.id] = Ruling(Answer(cells["Answer"]), cells["Reason"], price)
     return world, GameConfig(rules, seed=str(seed))
@@ -144,7 +144,7 @@ def orders_by_name(random, campaign):
 @given(seeds, st.permutations(NAMES), st.permutations(NAMES))
 def test_the_order_of_powers_does_not_matter(tmp_path_factory, seed, imported, submitted):
     """Each power has its own dice, which follow from when it joined, so these mages have no modules."""
-    random = Random(seed)
+    random = Chance(seed)
     rules, sheets = house_rules(random), {name: power_sheets(random) for name in NAMES}
     for mage in (mage for each in sheets.values() for mage in each["Mages"]):
         del mage["Module"], mage["Module settings"]
@@ -163,7 +163,7 @@ def test_the_order_of_powers_does_not_matter(tmp_path_factory, seed, imported, s
 @on_disk
 @given(seeds)
 def test_undo_and_a_second_run_give_the_same_state_and_dice(tmp_path_factory, seed):
-    random = Random(seed)
+    random = Chance(seed)
     sheets = {name: power_sheets(random) for name in NAMES}
     weaver = {
         "Name": "Weaver",

@@ -48,7 +48,8 @@ def nonzero(sums: Counter[K]) -> dict[K, int]:
 
 class Books:
     def __init__(self, database: Path, rules: HouseRules) -> None:
-        self._database, self._rules = database, rules
+        self._database = database
+        self._rules = rules
         self.head = 0
         self.artificed = Counter[int]()
         """By power, the PP that the latest step put into artificing."""
@@ -68,10 +69,13 @@ class Books:
         self.artificed.clear()
         for _, entry in groupby(legs, lambda leg: leg.entry):
             self._take(list(entry))
-        stated = Counter({(id, r): units(n) for id, power in after.powers.items() for r, n in power.balances.items()})
+        stated = Counter[tuple[int, str]]()
+        for power in after.powers.values():
+            stated.update({(power.id, name): units(balance) for name, balance in power.balances.items()})
         assert nonzero(stated) == nonzero(self._holdings), "the balances are not the journal's"
         self._check_transfers(after)
-        self._check_openings(before, after)
+        if legs or after.turn != before.turn:
+            self._check_openings(before, after)
 
     def _take(self, entry: list[Leg]) -> None:
         sums = Counter[str]()
@@ -95,8 +99,10 @@ class Books:
     def _check_transfers(self, world: World) -> None:
         """All that was given or traded has arrived, but for what a settled battle has set aside until the closing."""
         aside: Figures = Counter()
-        for parcel in (parcel for power in world.powers.values() for parcel in power.log.parcels):
-            aside.update({("trades" if parcel.wanted else "gifts", r): units(n) for r, n in parcel.amounts.items()})
+        for power in world.powers.values():
+            for parcel in power.log.parcels:
+                account = "trades" if parcel.wanted else "gifts"
+                aside.update({(account, name): units(amount) for name, amount in parcel.amounts.items()})
         assert nonzero(self._in_transit) == nonzero(aside), "gifts and trades do not net to zero"
 
     def _check_openings(self, before: World, after: World) -> None:
@@ -108,28 +114,34 @@ class Books:
             if turn > after.turn or (turn == after.turn and not after.powers[id].log.opened):
                 del self._due[id, turn]
         for key in self._due.keys() | self._posted.keys():
-            posted, due = (nonzero(figures.get(key, Counter())) for figures in (self._posted, self._due))
+            posted = nonzero(self._posted.get(key, Counter()))
+            due = nonzero(self._due.get(key, Counter()))
             assert posted == due, f"income and upkeep of (power, turn) {key}: {posted} posted, {due} due"
 
     def check_costs(self, report: Report) -> None:
         """Each order paid just what its result says, and one that was not accepted paid nothing."""
         for result in report.results:
             paid = nonzero(self._paid.get((report.power, result.id, result.summary), Counter()))
-            assert paid == {r: units(n) for r, n in result.cost.items()}, f"{result.summary} paid {paid}"
+            stated = {name: units(amount) for name, amount in result.cost.items()}
+            assert paid == stated, f"{result.summary} paid {paid}"
             assert result.accepted or not paid, f"{result.summary} was {result.status}, and paid {paid}"
 
 
 def _income_and_upkeep(before: Power, after: Power, turn: int, rules: HouseRules) -> Figures:
     """Approved edits count from this opening, so the figures are `after`'s; who and what is kept is `before`'s."""
-    new_year, due = turn % 12 == 0, Counter[tuple[str, str]]()
+    new_year = turn % 12 == 0
+    due: Figures = Counter()
     for row in after.resources.values():
-        due["income", row.name] -= units(row.monthly_income + new_year * row.yearly_income)
-        due["upkeep", row.name] += units(row.monthly_upkeep + new_year * row.yearly_upkeep)
+        due["income", row.name] -= units(row.monthly_income + (row.yearly_income if new_year else 0))
+        due["upkeep", row.name] += units(row.monthly_upkeep + (row.yearly_upkeep if new_year else 0))
     for key, mage in after.mages.items():
         if new_year and (key not in before.mages or before.mages[key].status != "dead"):
             due["upkeep", "Ether"] += units(mage.upkeep)
-    for key, unit in before.units.items() if rules.unit_upkeep in ("monthly", "yearly" * new_year) else ():
-        design, owned = after.units[key].design, sum(batch.share for batch in unit.batches.values())
+    if rules.unit_upkeep == "off" or (rules.unit_upkeep == "yearly" and not new_year):
+        return due
+    for key, unit in before.units.items():
+        design = after.units[key].design
+        owned = sum(batch.share for batch in unit.batches.values())
         each = {"Wealth": 1, "Ether": 1} if design.type == "vehicle" else {"Wealth": design.wu, "Ether": design.eu}
         for resource, figure in each.items():
             if figure and resource.lower() in before.resources:

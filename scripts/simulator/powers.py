@@ -11,11 +11,12 @@ Sheets: TypeAlias = dict[str, list[Cells]]
 CATEGORIES = ("Destruction", "Movement", "Mental", "Creation", "Transmogrification")
 RANKS = ("Postulant", "Disciple", "Adept", "Master", "Archmage", "Oracle")
 PLACES = ("Ashford", "Brine", "Cinder")
+PHASES = ("Dawn", "Noon", "Dusk")
 MODULES = {
     "": ("",),
     "aethyr": ("", "steer=embrace", "steer=steady, ability=3", "ground=3/5"),
     "wild": ("", "max_strain=6", "stupefied=2", "bonus=-8"),
-    "residue": ("er=3", "rate=2, er=4", "rate=3, meditation=12"),
+    "residue": ("", "er=3", "rate=2, er=4", "rate=3, meditation=12"),
     "isil": ("", "allies=2, enemies=3"),
 }
 """Each with settings that a mage may have."""
@@ -57,7 +58,7 @@ def power_sheets(random: Random, size: int = 1) -> Sheets:
 def edits(random: Random, power: Power) -> Sheets:
     """One change, for a player to propose or the moderator to import."""
     resource = random.choice(("Ether", "Geodes", "PP"))
-    mage = random.choice([name for mage in power.mages.values() if not mage.circle and (name := mage.name)])
+    mage = random.choice([mage.name for mage in power.mages.values() if not mage.circle])
     choices: list[Sheets] = [
         {"Budget": [{"Resource": resource, "Monthly income": str(random.randint(20, 120))}]},
         {"Mages": [_mage(random, mage)]},

@@ -5,31 +5,38 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from loe.campaign import Campaign, Problem, Refused
+from loe.campaign.api import Outcome
 from loe.campaign.settings import read_settings
 from loe.engine.model.records import Release, Report, Result
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.engine.preview import preview_month
 from loe.ledger.database import DATABASE
-from scripts.simulator import rulebook
 from scripts.simulator.books import Books, units
+from scripts.simulator.rulebook import orders as rulebook
+from scripts.simulator.rulebook.holdings import Moment, check_holdings
 
 T = TypeVar("T")
 
 
 def verdicts(report: Report) -> list[tuple[object, ...]]:
     """What a check promises of each order."""
-    return [(r.summary, r.status, r.cost, [problem.code for problem in r.problems]) for r in report.results]
+    return [
+        (result.summary, result.status, result.cost, [problem.code for problem in result.problems])
+        for result in report.results
+    ]
 
 
 class Umpire:
     """`tally` counts what has been exercised, by heading and name."""
 
     def __init__(self, campaign: Campaign, tally: Counter[tuple[str, str]]) -> None:
-        self.campaign, self.tally = campaign, tally
+        self.campaign = campaign
+        self.tally = tally
         self.rules = read_settings(campaign.folder).rules
         self.world = campaign.status().value
-        self.steps, self.doing = 0, "founding"
+        self.steps = 0
+        self.doing = "founding"
         self.refusal: Sequence[Problem] = ()
         self._books = Books(campaign.folder / DATABASE, self.rules)
         self._books.check(self.world, self.world)
@@ -37,8 +44,12 @@ class Umpire:
 
     def attempt(self, name: str, command: Callable[[], T]) -> T | None:
         """One step. Gives None if it was refused, which must have changed nothing."""
-        self.steps, self.doing = self.steps + 1, name
-        before, head, outcome, self.refusal = self.world, self._books.head, None, ()
+        self.steps += 1
+        self.doing = name
+        self.refusal = ()
+        before = self.world
+        head = self._books.head
+        outcome = None
         try:
             outcome = command()
         except Refused as refusal:
@@ -51,10 +62,11 @@ class Umpire:
             assert (self._books.head, _state(self.world)) == (head, _state(before)), "it should have changed nothing"
         elif name == "settle":
             self._check_play(before, {id: (p.log.results, p.log.releases) for id, p in self.world.powers.items()})
-        elif isinstance(month := getattr(outcome, "value", None), Month):
-            self._check_month(before, month)
+        elif isinstance(outcome, Outcome) and isinstance(outcome.value, Month):
+            self._check_month(before, outcome.value)
         for power in self.world.playing:
-            rulebook.check_holdings(power, self.world.turn, self.rules, self._excused.get(power.id, ()))
+            if power != before.powers.get(power.id) or self.world.turn != before.turn:
+                check_holdings(Moment(power, self.world.turn, self.rules, excused=self._excused.get(power.id, ())))
         return outcome
 
     def require(self, name: str, command: Callable[[], T]) -> T:
@@ -80,9 +92,10 @@ class Umpire:
         for id, (results, releases) in played.items():
             was = before.powers[id]
             fresh = results[len(was.log.results) :]
-            told = [(r.id, r.status, r.cost) for r in was.log.results]
-            assert [(r.id, r.status, r.cost) for r in results[: len(told)]] == told, "a settled order has changed"
-            assert all(r in releases for r in was.log.releases if r.resolved), "a settled release has changed"
+            for told, now in zip(was.log.results, results[: len(was.log.results)], strict=True):
+                assert (told.id, told.status, told.cost) == (now.id, now.status, now.cost), "a settled order changed"
+            for release in was.log.releases:
+                assert not release.resolved or release in releases, "a settled release has changed"
             rulebook.check_orders((was, self.world.powers[id]), fresh, before.turn, self.rules)
             rulebook.check_phases(results, releases, self.rules)
             allowance = was.allowance + sum(r.cost.get("Research", 0) for r in results if r.action == "allot")

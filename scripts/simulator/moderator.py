@@ -1,0 +1,144 @@
+"""A moderator who decides at random.
+
+To give the moderator something more to do between the orders, write a method and list it in `intervene`.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from loe.campaign import Upload
+from loe.engine.model.power import Power
+from loe.engine.model.questions import Question
+from loe.engine.phases.month import Month
+from loe.modules.attached import WEAVES
+from loe.rules.calendar import show_turn
+from scripts.simulator.chance import Chance
+from scripts.simulator.events import Target, random_event
+from scripts.simulator.files import as_workbook
+from scripts.simulator.powers import CATEGORIES, PLACES, Cells, edits
+from scripts.simulator.session import REASON, Session
+from scripts.simulator.tally import Tally
+
+_LIKELIER = {"approve": 3, "price": 3, "waive": 3}
+
+
+class Moderator:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._campaign = session.campaign
+        self._chance = session.chance
+        self._tally = session.tally
+        self._umpire = session.umpire
+
+    def intervene(self) -> None:
+        weights: dict[Callable[[Power], None], float] = {
+            self._enter_event: 20,
+            self._void: 6,
+            self._set_place: 3,
+            self._update: 2,
+            self._retire: 1 if self._tally["event", "retire"] else 4,
+        }
+        for _ in range(self._chance.randint(0, 4)):
+            act = self._chance.weighted(weights)
+            act(self._chance.choice(self._session.world.playing))
+
+    def settle(self, phase: str) -> None:
+        rehearse = partial(self._campaign.settle, phase, dry_run=True)
+        self._answer(lambda: self._umpire.require("settle dry run", rehearse).value[1], may_defer=False)
+        self._umpire.require("settle", partial(self._campaign.settle, phase))
+
+    def answer_everything(self) -> Month:
+        """Gives the last dry run."""
+        dry_runs: list[Month] = []
+
+        def rehearse() -> list[Question]:
+            month = self._umpire.require("dry run", partial(self._campaign.turn, dry_run=True)).value
+            dry_runs.append(month)
+            is_waiting = any(question.is_open for question in month.questions)
+            if is_waiting and not self._tally["command", "turn refused"]:
+                turn = partial(self._campaign.turn, allow_missing=True)
+                assert not self._umpire.attempt("turn", turn), "a turn ran past an open question"
+            return month.questions
+
+        self._answer(rehearse, may_defer=self._chance.happens(0.4))
+        return dry_runs[-1]
+
+    def _answer(self, ask: Callable[[], list[Question]], *, may_defer: bool) -> None:
+        """Answers until nothing is open, since one answer can raise another question. A few refusals are looked at."""
+
+        def unanswered(questions: Sequence[Question]) -> list[Question]:
+            return [each for each in questions if each.is_open or (each.answer == "defer" and not may_defer)]
+
+        questions = ask()
+        refusals = [question for question in questions if question.topic == "refusal"]
+        chosen = self._chance.some(refusals, 0.15) + unanswered(questions)
+        while chosen:
+            self._rule([ruling(self._chance, question, self._tally, may_defer=may_defer) for question in chosen])
+            chosen = unanswered(ask())
+
+    def _rule(self, rulings: list[Cells]) -> None:
+        if len(rulings) > 1:
+            self._umpire.require("apply", partial(self._campaign.apply, self._workbook(Rulings=rulings)))
+            return
+        [row] = rulings
+        rule = partial(self._campaign.rule, row["Question"], row["Answer"], row["Reason"], price=row["Price"])
+        self._umpire.require("rule", rule)
+
+    def _enter_event(self, power: Power) -> None:
+        last = self._session.months.get(self._session.world.turn - 1)
+        releases = last.reports[power.id].releases if last and power.id in last.reports else ()
+        target = Target(self._chance, power, last_releases=releases, unused_name=self._session.unused_name("Crown"))
+        self._enter(random_event(target, self._tally))
+
+    def _retire(self, power: Power) -> None:
+        if len(self._session.world.playing) > 2:
+            self._enter({"Power": power.name, "Event": "retire", "Subject": "", "Detail": ""})
+
+    def _enter(self, event: Cells) -> None:
+        later = self._chance.happens(0.3) and event["Event"] != "promote"
+        if self._chance.happens(0.2):
+            row = event | {"Reason": REASON, "When": "after orders" if later else "now"}
+            done = self._umpire.attempt("apply", partial(self._campaign.apply, self._workbook(Events=[row])))
+        else:
+            command = partial(self._campaign.event, *event.values(), reason=REASON, after_orders=later)
+            done = self._umpire.attempt("event", command)
+        if done:
+            self._tally["event", event["Event"]] += 1
+
+    def _set_place(self, _: Power) -> None:
+        chance = self._chance
+        jamming = chance.choice(("none", "none", "all", chance.choice(CATEGORIES)))
+        weave = chance.choice(list(WEAVES))
+        place = partial(self._campaign.place, chance.choice(PLACES), weave=weave, jamming=jamming, reason=REASON)
+        self._umpire.require("place", place)
+
+    def _update(self, power: Power) -> None:
+        file = as_workbook(self._session.unused_name("update"), edits(self._chance, power), power.name)
+        self._umpire.require("import --update", partial(self._campaign.import_powers, [file], update=True))
+
+    def _void(self, power: Power) -> None:
+        """An order of the last three months. Each action is as likely as any other."""
+        turn = self._session.world.turn
+        recent = [month for month in self._session.months.values() if turn - 3 <= month.turn < turn]
+        reports = [month.reports[power.id] for month in recent if power.id in month.reports]
+        accepted = [result for report in reports for result in report.results if result.accepted]
+        if not accepted:
+            return
+        action = self._chance.choice(sorted({result.action for result in accepted}))
+        result = self._chance.choice([result for result in accepted if result.action == action])
+        row = result.row
+        void = partial(self._campaign.void, power.name, show_turn(result.turn), row.number, REASON, file=row.file)
+        if self._umpire.attempt("void", void):
+            self._tally["void", action] += 1
+
+    def _workbook(self, **sheets: list[Cells]) -> Upload:
+        return as_workbook(self._session.unused_name("moderator"), sheets)
+
+
+def ruling(chance: Chance, question: Question, tally: Tally, *, may_defer: bool) -> Cells:
+    """First of all an answer that has not been given yet."""
+    answers = [str(answer) for answer in question.answers if may_defer or answer != "defer"]
+    unseen = [answer for answer in answers if not tally["answer", answer]]
+    answer = chance.weighted({answer: _LIKELIER.get(answer, 1) for answer in unseen or answers})
+    price = f"{chance.randint(1, 9)} Ether" if answer == "price" else ""
+    return {"Question": question.id, "Answer": answer, "Price": price, "Reason": "so ruled"}
