@@ -1,33 +1,106 @@
-import pytest
+import math
 
-from loe.engine.orders.actions import preparing, spells
-from loe.engine.phases import opening
+import pytest
+from msgspec.structs import replace
+
+from loe.engine.acts import Settle
+from loe.engine.orders import preparing
+from loe.engine.orders.actions import cast
+from loe.engine.phases import opening, rolling
+from loe.modules.dice import SecretDice
+from scripts.simulator.laws import LAWS
+from scripts.simulator.laws.law import Broken
 from scripts.simulator.run import simulate
 from scripts.simulator.tally import report, unexercised
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
-def test_a_short_campaign_keeps_every_law_and_exercises_the_whole_game(tmp_path):
+
+def test_a_short_campaign_exercises_the_whole_game(tmp_path):
     tally = simulate(tmp_path, seed=1, months=12, rows=24)
     assert unexercised(tally) == []
     for command in ("undo", "void", "settle", "import --update", "pass", "place", "check", "turn refused"):
         assert tally["command", command], command
+    for kind in ("csv", "xlsx", "txt"):
+        assert tally["sent as", kind], kind
     assert tally["total", "sides of trades made"]
     assert f"orders {tally['total', 'orders']:,}" in "\n".join(report(tally))
 
 
+def try_law(name, folder, months=3):
+    """On every month of one small campaign."""
+    law = LAWS[name]()
+    tally = simulate(folder, seed=1, months=months, rows=16, laws=[law], sample=math.inf)
+    law.conclude()
+    return tally
+
+
+@pytest.mark.parametrize("name", LAWS)
+def test_a_short_campaign_keeps_the_law(tmp_path, name):
+    tally = try_law(name, tmp_path)
+    assert any(count for (heading, _), count in tally.items() if heading == name), "the law compared nothing"
+
+
+def know_orders_only_by_their_words(monkeypatch):
+    monkeypatch.setattr("loe.engine.orders.resending.pair_off", lambda new, old: {})
+
+
+def refund_and_take_nothing_back(monkeypatch):
+    monkeypatch.setattr("loe.engine.void.remove_what_it_made", lambda context: ())
+
+
+def settle_with_other_dice(monkeypatch):
+    apply = Settle.apply
+    monkeypatch.setattr(Settle, "apply", lambda act, world, config: apply(act, world, replace(config, seed="other")))
+
+
+def roll_an_outcome_with_no_odds(monkeypatch):
+    resolve = rolling.resolve
+    monkeypatch.setattr(rolling, "resolve", lambda *arguments: replace(resolve(*arguments), outcome="calamity"))
+
+
+def load_the_dice(monkeypatch):
+    monkeypatch.setattr(SecretDice, "_face", lambda dice, sides, purpose: 1)
+
+
+def overstate_costs_in_json(monkeypatch):
+    monkeypatch.setattr("loe.cli.results.numbers", lambda amounts: {name: n + 1000 for name, n in amounts.items()})
+
+
+def write_a_wrong_seal(monkeypatch):
+    monkeypatch.setattr("loe.workbooks.writing.results.commitment", lambda secret: "0" * 64)
+
+
+@pytest.mark.parametrize(
+    ("name", "plant", "finding"),
+    [
+        ("resending", know_orders_only_by_their_words, "sending again"),
+        ("voiding", refund_and_take_nothing_back, "holds more after its voids"),
+        ("phases", settle_with_other_dice, "settling changed"),
+        ("odds", roll_an_outcome_with_no_odds, "gave no chance"),
+        ("odds", load_the_dice, "do not match the odds"),
+        ("stories", overstate_costs_in_json, "does not say '100"),
+        ("reading", write_a_wrong_seal, "loe verify finds fault"),
+    ],
+)
+def test_each_law_catches_a_planted_fault(tmp_path, monkeypatch, name, plant, finding):
+    plant(monkeypatch)
+    with pytest.raises(Broken, match=finding):
+        try_law(name, tmp_path, months=6)
+
+
 def charge_upkeep_twice(monkeypatch):
-    figures = opening._budget_figures
-    monkeypatch.setattr(opening, "_budget_figures", lambda *arguments: [figures(*arguments) for _ in range(2)])
+    post = opening._post_budget
+    monkeypatch.setattr(opening, "_post_budget", lambda *given, **named: [post(*given, **named) for _ in range(2)])
 
 
 def forget_the_calendar(monkeypatch):
-    monkeypatch.setattr(preparing, "book", lambda job, shift: None)
+    monkeypatch.setattr(preparing, "book", lambda *arguments: None)
 
 
 def forget_the_area(monkeypatch):
-    quote = spells.quote_spell
-    monkeypatch.setattr(spells, "quote_spell", lambda magic, aoe, *rest, **options: quote(magic, 0, *rest, **options))
+    quote = cast.quote_spell
+    monkeypatch.setattr(cast, "quote_spell", lambda magic, aoe, *rest, **options: quote(magic, 0, *rest, **options))
 
 
 @pytest.mark.parametrize(
@@ -38,8 +111,10 @@ def forget_the_area(monkeypatch):
         (forget_the_area, "the rules give"),
     ],
 )
-def test_a_planted_fault_is_caught_with_its_seed_and_step(tmp_path, monkeypatch, plant, complaint):
+def test_a_fault_in_the_books_or_the_rules_is_caught_with_its_seed_and_step(tmp_path, monkeypatch, plant, complaint):
     plant(monkeypatch)
     with pytest.raises(AssertionError, match=complaint) as failure:
         simulate(tmp_path, seed=2, months=4, rows=40)
-    assert failure.value.__notes__[0].startswith("seed 2, step ")
+    where, again = failure.value.__notes__
+    assert where.startswith("seed 2, step ")
+    assert "--seed 2 --months" in again
