@@ -1,14 +1,15 @@
 """Copies of a campaign, which have its dice, and how a copy's month differs from the original's."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from loe.campaign import Campaign
-from loe.engine.model.records import Release, Report, Result
+from loe.engine.model.records import Report
 from loe.engine.phases.month import Month
 from loe.rules.amounts import show_amounts
 from scripts.simulator.files import as_workbook
@@ -35,33 +36,37 @@ def answer_mildly(campaign: Campaign) -> None:
         campaign.apply(as_workbook("moderator", {"Rulings": rulings}))
 
 
+class _Fact(NamedTuple):
+    compared: object
+    told: str
+
+
 def difference(month: Month, twins: Month) -> list[str]:
     """The first order, release or balance in which the two months differ; nothing if they are the same."""
     for id, report in month.reports.items():
-        for ours, theirs in zip(_played(report), _played(twins.reports[id]), strict=True):
-            for one, other in zip_longest(ours, theirs, fillvalue="nothing"):
-                if one.casefold() != other.casefold():
-                    return [f"{report.name} had: {one}", f"and its twin had: {other}"]
+        for facts in (_orders, _releases, _balances):
+            pairs = zip_longest(facts(report), facts(twins.reports[id]), fillvalue=_Fact(None, "nothing more"))
+            for ours, theirs in pairs:
+                if ours.compared != theirs.compared:
+                    return [f"{report.name} had: {ours.told}", f"and its twin had: {theirs.told}"]
     return []
 
 
-def _played(report: Report) -> tuple[Sequence[str], ...]:
-    """Without files, row numbers, spellings, or the order in which releases were written down."""
-    return (
-        [_order(result) for result in report.results],
-        sorted(_release(release) for release in report.releases),
-        [f"{name} {balance.normalize():f}" for name, balance in report.balances.items()],
-    )
+def _orders(report: Report) -> Iterator[_Fact]:
+    """Whatever their files, row numbers and spellings."""
+    for result in report.results:
+        told = f"{result.summary} ({result.id}): {result.status}, for {show_amounts(result.cost)}"
+        yield _Fact((result.id if result.accepted else "", result.status, result.cost), told)
 
 
-def _order(result: Result) -> str:
-    if not result.accepted:
-        return f"an order that was {result.status}"
-    return f"{result.summary}: {result.status}, for {show_amounts(result.cost)}"
+def _releases(report: Report) -> Iterator[_Fact]:
+    for release in sorted(report.releases, key=lambda release: release.casting.number):
+        casting = release.casting
+        faces = " ".join(str(roll.face) for roll in release.rolls)
+        fate = ", ".join(filter(None, (release.verdict, "jammed" if release.jammed else "", release.outcome, faces)))
+        told = f"casting {casting.number}, {casting}, by {casting.mage} in {release.phase or 'no phase'}: {fate}"
+        yield _Fact(told.casefold(), told)
 
 
-def _release(release: Release) -> str:
-    casting = release.casting
-    fate = (release.verdict, "jammed" if release.jammed else "", release.outcome, *(str(r.face) for r in release.rolls))
-    what = f"casting {casting.number}, {casting}, by {casting.mage} in {release.phase or 'no phase'}"
-    return f"{what}: {' '.join(filter(None, fate))}"
+def _balances(report: Report) -> Iterator[_Fact]:
+    yield _Fact(report.balances, f"balances of {show_amounts(report.balances)}")
