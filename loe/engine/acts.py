@@ -243,7 +243,7 @@ class Void(_Act, frozen=True, tag="void"):
     def apply(self, world: World, config: GameConfig) -> None:
         for id, result in self.results.items():
             sequel = self.sequels.get(id, Sequel())
-            context = VoidContext(world=world, owner=world.powers[id], result=result, sequel=sequel)
+            context = VoidContext(world=world, rules=config.rules, owner=world.powers[id], result=result, sequel=sequel)
             void(context, self.lines, self.reason)
 
     def __str__(self) -> str:

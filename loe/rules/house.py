@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from loe.rules.calendar import month_of
+
 
 def _categories() -> dict[str, tuple[str, ...]]:
     return {
@@ -53,3 +55,6 @@ class HouseRules(Struct, frozen=True, forbid_unknown_fields=True):
         dict[str, dict[str, int | bool | str]],
         Meta(description="The numbers that turn a casting into each resolution module's own terms."),
     ] = field(default_factory=dict)
+
+    def units_pay_upkeep(self, turn: int) -> bool:
+        return self.unit_upkeep == "monthly" or (self.unit_upkeep == "yearly" and month_of(turn) == 1)

@@ -38,8 +38,8 @@ GIVE = {"Action": "give", "Name": "Zap", "Target": "Osk"}
 class Game:
     """Vael and Osk. An order is named by its power, its month and its row."""
 
-    def __init__(self, folder, start="Y1 M2"):
-        Campaign.create(folder, start=start, seed="fixed")
+    def __init__(self, folder, start="Y1 M2", rules=()):
+        Campaign.create(folder, start=start, rules=rules, seed="fixed")
         self.campaign = Campaign(folder, publish=False)
         self.campaign.import_powers([Upload(f"{name}.xlsx", workbook(name, **SHEETS)) for name in ("Vael", "Osk")])
 
@@ -140,6 +140,32 @@ def test_the_upkeep_paid_for_a_voided_builds_batches_is_named(tmp_path):
     play.turn()
     [told] = play.void(2, "Y1 M12").effects
     assert "upkeep of 6 Wealth" in told  # 2 batches at 3 WU
+
+
+@pytest.mark.parametrize(("upkeep", "charges"), [("off", 0), ("yearly", 1), ("monthly", 2)])
+def test_batches_that_come_back_pay_the_upkeep_that_they_missed(tmp_path, upkeep, charges):
+    play = Game(tmp_path / "game", start="Y1 M11", rules=[f"unit_upkeep={upkeep}"])
+    play.turn(Vael=[DISBAND])
+    play.turn()
+    play.turn()
+    wealth = play.power().balance("Wealth")
+    play.void(2, "Y1 M11")
+    assert play.guards() == 4
+    assert play.power().balance("Wealth") == wealth - charges * 6  # 2 batches at 3 WU
+    assert play.power().balance("Wealth") == play.power("Osk").balance("Wealth")
+
+
+@pytest.mark.parametrize(("lapse", "left"), [("true", 0), ("false", 1)])
+@pytest.mark.parametrize("last", [USE, GIVE, {"Action": "dispel", "Name": "Zap"}])
+def test_a_stored_enchantment_does_not_come_back_once_it_would_have_lapsed(tmp_path, last, lapse, left):
+    play = Game(tmp_path / "game", start="Y1 M9", rules=[f"stored_enchantments_lapse={lapse}"])
+    enchant = {"Action": "enchant", "Mage": "Ysolde", "Magic": "Tr3", "Unit": "Guard", "Options": "store"}
+    play.turn(Vael=[enchant | {"Name": "Zap"}])
+    play.turn()
+    play.turn()
+    play.turn(Vael=[last])
+    play.void(2, "Y1 M12")
+    assert len(play.stored()) == left
 
 
 def test_a_refund_carries_nothing_past_its_expiry(play):

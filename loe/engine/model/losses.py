@@ -1,12 +1,13 @@
-"""A lost mage takes with her what depends on her."""
+"""The castings that are lost with a mage, or with the year."""
 
 from typing import Literal
 
 from msgspec.structs import replace
 
 from loe.engine.model.castings import is_within, remove_all
-from loe.engine.model.holdings import Casting, Mage, State
+from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.power import Power
+from loe.rules.house import HouseRules
 from loe.rules.text import fold
 
 
@@ -21,3 +22,8 @@ def went_with_its_mage(power: Power, casting: Casting) -> bool:
     if casting.state is State.PREPARING:
         return (mage := power.mages.get(fold(casting.mage))) is not None and mage.status != "active"
     return is_within(power, casting, "dead")
+
+
+def lapses_with_the_year(casting: Casting, rules: HouseRules) -> bool:
+    is_stored_enchantment = casting.state is State.STORED and casting.form is Form.ENCHANTMENT
+    return casting.state is State.DORMANT or (is_stored_enchantment and rules.stored_enchantments_lapse)

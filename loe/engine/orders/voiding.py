@@ -10,12 +10,13 @@ from enum import Enum, auto
 from msgspec import Struct, field
 
 from loe.engine.model.holdings import Casting
-from loe.engine.model.losses import went_with_its_mage
+from loe.engine.model.losses import lapses_with_the_year, went_with_its_mage
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.model.world import World
 from loe.rules.amounts import Amounts
 from loe.rules.calendar import year_of
+from loe.rules.house import HouseRules
 
 
 class Supply(Enum):
@@ -40,6 +41,7 @@ class VoidContext(Struct, frozen=True, kw_only=True):
     """An order while it is being voided."""
 
     world: World
+    rules: HouseRules
     owner: Power
     result: Result
     sequel: Sequel = Sequel()
@@ -53,8 +55,10 @@ class VoidContext(Struct, frozen=True, kw_only=True):
         return any(order in power.voided for power in self.world.powers.values())
 
     def can_come_back(self, casting: Casting) -> bool:
-        """Not if its making or its giving has been voided, nor into a mage who has died since."""
+        """Not if its making or its giving has been voided, or it would have lapsed, or its mage has died since."""
         if self.is_voided(casting.origin) or self.is_voided(casting.via):
+            return False
+        if not self.same_year and lapses_with_the_year(casting, self.rules):
             return False
         return not went_with_its_mage(self.owner, casting)
 

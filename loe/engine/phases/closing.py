@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from loe.engine.model.castings import names, remove_all
-from loe.engine.model.holdings import Casting, Form, State
+from loe.engine.model.holdings import State
+from loe.engine.model.losses import lapses_with_the_year
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer
 from loe.engine.model.records import Log, Parcel, Report, Result, Status, Watch
@@ -75,11 +76,7 @@ def _point_out_escape(power: Power, parcel: Parcel, turn: int, moved: str) -> No
 
 
 def _turn_the_year(power: Power, turn: int, rules: HouseRules) -> None:
-    def lapses(casting: Casting) -> bool:
-        stored = casting.state is State.STORED and casting.form is Form.ENCHANTMENT
-        return casting.state is State.DORMANT or (stored and rules.stored_enchantments_lapse)
-
-    if lapsed := remove_all(power, turn, lapses):
+    if lapsed := remove_all(power, turn, lambda casting: lapses_with_the_year(casting, rules)):
         power.tell(f"Lapsed with the year: {names(lapsed)}.")
     power.allowance = ZERO
 

@@ -29,7 +29,7 @@ def open_month(power: Power, situation: Situation) -> None:
     _post_budget(power, situation.turn, new_year=new_year)
     if new_year:
         _mage_upkeep(power, situation.turn)
-    if situation.rules.unit_upkeep == "monthly" or (situation.rules.unit_upkeep == "yearly" and new_year):
+    if situation.rules.units_pay_upkeep(situation.turn):
         _unit_upkeep(power, situation.turn)
     pay_instalments(power, situation)
     _deliver(power, situation.turn)

@@ -11,6 +11,7 @@ from loe.engine.model.holdings import Casting
 from loe.engine.model.power import Power
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.voiding import Sequel, VoidContext
+from loe.engine.void.refund import charge_missed_upkeep
 from loe.rules.numbers import show
 from loe.rules.text import fold, listing, plural
 
@@ -119,5 +120,6 @@ def return_batches_taken(context: VoidContext, count: Fraction) -> Iterator[str]
     if back:
         return_batches(owner, replace(unit, batches=back))
         yield f"{plural(show(count - left), 'batch')} restored"
+        yield from charge_missed_upkeep(context, unit, count - left)
     if left:
         yield f"{plural(show(left), 'batch')} not restored, since the order that brought them is void"
