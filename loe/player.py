@@ -1,5 +1,6 @@
 """What a player can do with a workbook and no campaign."""
 
+from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import TypeAlias
@@ -42,7 +43,7 @@ class Check(Struct, frozen=True):
     turn: int
     prospect: MonthPreview
     warnings: list[Problem]
-    sentences: dict[str, str] = field(default_factory=dict)
+    sentences: Mapping[str, str] = field(default_factory=dict)
     """Each order in full, by the id of its result."""
     notes: tuple[str, ...] = ()
     """What a post cancels, and which of the workbook's orders it keeps."""

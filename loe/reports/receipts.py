@@ -1,7 +1,7 @@
 """What a receipt says of the orders sent, and the receipt for a post that is safe to paste into its thread."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 
 from loe.engine.model.power import Power
@@ -29,10 +29,29 @@ _FATES = {
 }
 
 
-def sentences_of(preview: MonthPreview, situation: Situation) -> dict[str, str]:
+class _Sentences(Mapping[str, str]):
+    """Each is written when it is first asked for, since reading it back takes longer than running its order."""
+
+    def __init__(self, results: Iterable[Result], reader: SentenceReader) -> None:
+        self._cells = {result.id: result.row.cells for result in results}
+        self._reader = reader
+        self._written: dict[str, str] = {}
+
+    def __getitem__(self, id: str) -> str:
+        if id not in self._written:
+            self._written[id] = sentence(self._cells[id], self._reader)
+        return self._written[id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._cells)
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+
+def sentences_of(preview: MonthPreview, situation: Situation) -> Mapping[str, str]:
     """Each order in full, by the id of its result. Posted again, it is the same order."""
-    reader = SentenceReader(preview.power, situation)
-    return {result.id: sentence(result.row.cells, reader) for result in preview.report.results}
+    return _Sentences(preview.report.results, SentenceReader(preview.power, situation))
 
 
 def post_notes(power: Power, submission: Submission, post: Sent) -> tuple[str, ...]:

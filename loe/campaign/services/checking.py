@@ -27,7 +27,7 @@ class Receipt(Struct, frozen=True):
     digest: str
     prospect: MonthPreview
     warnings: tuple[Problem, ...] = ()
-    sentences: dict[str, str] = field(default_factory=dict)
+    sentences: Mapping[str, str] = field(default_factory=dict)
     """Each order in full, by the id of its result."""
     notes: tuple[str, ...] = ()
     """What a post cancels, and which other orders it keeps."""
