@@ -95,6 +95,8 @@ def test_part_of_a_name_will_do_if_only_one_power_has_it(table):
         post(table, "Karsk, Y1 M1"),
         post(table, "// nothing", "--power", "karsk"),
         table.run("submit", table.orders("Karsk")),
+        table.run("audit", table.orders("Karsk"), exits=1),
+        table.run("import", "--update", table.file(workbook("Karsk", Budget=[{"Resource": "PP", "Yearly income": 1}]))),
         table.run("pass", "Karsk", "--reason", "Away"),
     ):
         [warning] = [warning for warning in reply["warnings"] if warning["code"] == "short-name"]
@@ -160,6 +162,12 @@ def test_a_post_counts_as_sent_and_is_not_run_again_by_mistake(table):
     assert table.run("turn", *files)["balances"]["Vael"]["Ether"] == 39
     assert codes(table.run("submit", files[0], exits=1)["problems"]) == ["wrong-turn"]
     assert table.run("audit", "--replay")["problems"] == []
+
+
+def test_a_workbook_written_after_a_post_holds_its_orders_and_replaces_it(table):
+    vael(table, "spend 1 Ether\nA story.")
+    table.run("export")
+    assert costs(table.run("submit", table.form("Vael"))) == {2: 1}
 
 
 def test_standard_input_is_a_post(table, monkeypatch):

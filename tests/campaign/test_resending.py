@@ -47,6 +47,7 @@ def test_a_played_order_is_not_played_again_in_another_spelling(table, first, ag
     send(table, first, DAWN)
     table.run("settle", "Dawn")
     assert "already-played" not in codes(send(table, again, DAWN, flags=flags)["warnings"])
+    assert table.run("export")["warnings"] == []
     assert spent(table) == cost
 
 

@@ -79,8 +79,9 @@ def _owner(uow: UnitOfWork, found: Comparison, header: Header) -> Power:
     if not header.name:
         message = "it does not say whose figures these are; use a workbook that has a Power sheet with a Name"
         raise Refused(Problem("unknown-power", message, file=found.file))
+    found.warnings += map(header.row.locate, uow.situation.short_name_warnings(header.name))
     try:
-        return uow.world.power(header.name, retired_too=True)
+        return uow.world.power(uow.situation.full_name(header.name) or header.name, retired_too=True)
     except Unreadable as error:
         raise Refused(*found.faults, header.row.locate(Problem("unknown-power", str(error), "Name"))) from None
 

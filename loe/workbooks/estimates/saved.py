@@ -12,7 +12,8 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
-from loe.engine.orders.order import MONTHLY, Order
+from loe.engine.orders.lining_up import line_up
+from loe.engine.orders.order import MONTHLY, UNREAD, Order
 from loe.engine.orders.reading import read_orders
 from loe.engine.orders.running import run_order
 from loe.engine.phases.plan import plan
@@ -44,11 +45,16 @@ def before_orders(power: Power, submission: Submission, situation: Situation) ->
     return power
 
 
+def form_rows(power: Power, submission: Submission) -> list[Row]:
+    """The orders that the form is filled in with. A post's line that was not understood has no cells to fill."""
+    return [row for row in submission.rows(power) if UNREAD not in row.cells]
+
+
 def saved_values(
     power: Power, opened: Power, submission: Submission, situation: Situation, year: Amounts
 ) -> Iterator[Saved]:
-    """For each of the submission's rows. `year` is what M12 would end with if there were none."""
-    rows = submission.rows(power)
+    """For each of the form's rows. `year` is what M12 would end with if there were none."""
+    rows = form_rows(power, submission)
     if not rows:
         return
     ahead = power.copy()
@@ -60,8 +66,9 @@ def saved_values(
     year = dict(year)
     with_plenty = opened.copy()
 
-    for row, (context, action) in zip(rows, read_orders(opened, rows, situation), strict=True):
-        result = results[context.id]
+    queue = line_up(replace(opened, log=power.log), rows, situation)[-len(rows) :]
+    for row, queued, (context, action) in zip(rows, queue, read_orders(opened, rows, situation), strict=True):
+        result = results[queued.id]
         trial = _try(with_plenty, row, context.order, situation)
         left = total([*left.items(), *moved[result.id]])
         if trial.result.accepted and (result.accepted or result.status is Status.SCHEDULED):

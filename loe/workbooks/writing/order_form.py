@@ -16,7 +16,7 @@ from loe.workbooks.estimates.lookups import lookups
 from loe.workbooks.estimates.played import played_table, recognising
 from loe.workbooks.estimates.pricing import REFUSED, pricing
 from loe.workbooks.estimates.reading import naming, reading
-from loe.workbooks.estimates.saved import Saved, before_orders, saved_values
+from loe.workbooks.estimates.saved import Saved, before_orders, form_rows, saved_values
 from loe.workbooks.layout import ORDERS, SPELLBOOK
 from loe.workbooks.spec import Column
 from loe.workbooks.writing.builder import WorkbookBuilder
@@ -105,7 +105,7 @@ def _write_estimated(
 ) -> dict[str, str]:
     """Writes the rows and their workings, and gives the sources of the dropdowns that those hold."""
     situation = power_view.situation
-    orders = submission.rows(power_view.power)
+    orders = form_rows(power_view.power, submission)
     rows = min(_MOST_ROWS, max(_FEWEST_ROWS, max(last_month, len(orders)) + _SPARE_ROWS))
     opened = before_orders(power_view.power, submission, situation)
     year = balances.year_without_orders(opened, situation)
