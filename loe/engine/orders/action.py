@@ -37,6 +37,8 @@ class Action(Struct, frozen=True, kw_only=True):
     """Other words that players put in the Action column for it."""
     column_help: Mapping[str, str] = field(default_factory=dict)
     """What a column holds for this action, where the column's own help is too general."""
+    example: Mapping[str, str] = field(default_factory=dict)
+    """The other cells of a row for the template to show. Only a few actions need one."""
     traits: frozenset[Trait] = frozenset()
     void: VoidRule = VoidRule()
     estimate: Estimate | None = None

@@ -29,12 +29,6 @@ _EXAMPLES: dict[str, Sequence[Sequence[Value]]] = {
         ("Name", "Kind", "Base cost", "Advancement", "Batches"),
         ("Pikemen", "technological", 1, "TL2", 6),
     ),
-    "Orders": (
-        ("Action", "Mage", "Magic", "AoE", "Unit", "Amount"),
-        ("cast", "Ysolde", "Destruction 4", "III", "", ""),
-        ("enchant", "Ysolde", "Movement 2", "", "Pikemen", ""),
-        ("spend", "", "", "", "", "5 PP"),
-    ),
 }
 _STEPS = (
     "Type your power's Name on the Power sheet. Nothing else is required.",
@@ -67,12 +61,20 @@ def _read_me(page: Page) -> None:
     page.heading("The sheets (most powers can leave the grey tabs empty)")
     for spec in layout.POWER_SHEETS:
         page.point_to(spec.name, spec.help)
-    for sheet, (header, *rows) in _EXAMPLES.items():
+    examples = {**_EXAMPLES, layout.ORDERS.name: _example_orders()}
+    for sheet, (header, *rows) in examples.items():
         page.heading(f"Example rows for {sheet}")
         page.table(list(map(str, header)), rows)
     page.heading("The actions")
     for action in ACTIONS.values():
         page.say(action.name, f"{action.help}\n{_columns(action)}")
+
+
+def _example_orders() -> list[list[str]]:
+    """A header, and then the rows."""
+    rows = [{"Action": action.name, **action.example} for action in ACTIONS.values() if action.example]
+    header = dict.fromkeys(column for row in rows for column in row)
+    return [[*header], *([row.get(column, "") for column in header] for row in rows)]
 
 
 def _columns(action: Action) -> str:

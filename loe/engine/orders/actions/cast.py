@@ -93,6 +93,7 @@ CAST = Action(
     takes=("AoE", "Quantity", "Name", "Unit", "Vessel", *AIMING),
     options=("doomsday", "store", "detection"),
     column_help={"Target": "What it is aimed at."},
+    example={"Mage": "Ysolde", "Magic": "Destruction 4", "AoE": "III"},
     estimate=_ESTIMATE,
 )
 
@@ -102,5 +103,6 @@ PREPARE = replace(
     aliases=("preparation",),
     carry_out=partial(cast, store=True),
     help="Prepare a spell and store it for later.",
+    example={},
     estimate=replace(_ESTIMATE, stores="[count]"),
 )

@@ -154,5 +154,6 @@ ENCHANT = Action(
     options=("year", "dormant", "store", "jamming"),
     column_help={"Target": "The batches to enchant, as in #1-3; for a jamming field, the categories that it jams."},
     void=VoidRule(draws_on=Supply.BATCHES),
+    example={"Mage": "Ysolde", "Magic": "Movement 2", "Unit": "Pikemen"},
     estimate=_ESTIMATE,
 )

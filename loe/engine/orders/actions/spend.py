@@ -20,5 +20,6 @@ SPEND = Action(
     carry_out=spend,
     help="Pay for anything outside the magic rules; say what in the Note.",
     needs=("Amount",),
+    example={"Amount": "5 PP"},
     estimate=COSTS_ITS_AMOUNT,
 )
