@@ -30,12 +30,14 @@ TRIGGERS = ("spell", "somamantic", "antimagic", "source", "material", "crafting"
 CASTINGS = ("spell", "somamantic", "source")
 CASTERS_PICK = ("positive", "chaotic", "negative")
 MODERATORS_PICK = ("chaotic", "negative", "positive")
+GROUNDING_NEEDS = "a reaction to spend, within 30 feet"
+LASTING_MARKS = {"critical": "changes a creature or a thing for good", "catastrophic": "reshapes the place for good"}
 
 _ONLY_FOR = {"excess": "antimagic", "source": "source", "material": "material", "severity": "named"}
 
 Extra: TypeAlias = Annotated[int, whole("further dice: a ritual circle, joint casters, an old surge's site", 0, 100)]
 Ground: TypeAlias = Annotated[tuple[int, ...], several(whole("each grounder's Nullification Points", 0, 1000))]
-Steer: TypeAlias = Annotated[str, one_of("what the caster does about a surge", ("none", "embrace", "steady"))]
+Steer: TypeAlias = Annotated[str, one_of("what whoever caused a surge does about it", ("none", "embrace", "steady"))]
 Ability: TypeAlias = Annotated[int, whole("the Steady check's modifier: spellcasting, else Constitution", -100, 100)]
 
 
@@ -104,7 +106,11 @@ def grounding(severity: int, points: tuple[int, ...]) -> tuple[int, list[int]]:
 
 
 def embraces(check: Check, severity: int) -> bool:
-    return check.steer == "embrace" and 0 < severity < CATASTROPHIC
+    return check.steer == "embrace" and severity > 0
+
+
+def after_steering(check: Check, severity: int) -> int:
+    return min(severity + 1, CATASTROPHIC) if embraces(check, severity) else severity
 
 
 def nature(d100: int) -> str:
@@ -150,11 +156,12 @@ class Aethyr(Module[Check, Settings, Bridge, Spent]):
     def release(self, scene: Scene, caster: Mage, dice: Dice, tables: Tables) -> Resolution:
         outcome, text, paid = _surge(_check(scene, caster), dice, tables)
         memory = _after_paying(caster.memory, paid, scene.week)
+        flags = [f"a surge was grounded: see that each grounder had {GROUNDING_NEEDS}"] if any(paid) else []
         if SEVERITIES.index(outcome) < CRITICAL:
-            return Resolution(outcome, text, memory=pairs_of(memory))
+            return Resolution(outcome, text, memory=pairs_of(memory), flags=tuple(flags))
         news = f"a {outcome} chaos surge"
-        flag = f"{news} is noticed: decide who comes looking, and whether it marks the place"
-        return Resolution(outcome, text, memory=pairs_of(memory), flags=(flag,), news=news)
+        flags.append(f"{news} is noticed: decide who comes looking, and whether it {LASTING_MARKS[outcome]}")
+        return Resolution(outcome, text, memory=pairs_of(memory), flags=tuple(flags), news=news)
 
     def release_odds(self, scene: Scene, caster: Mage) -> Odds:
         return self.odds(_check(scene, caster))
@@ -199,29 +206,44 @@ def _check(scene: Scene, caster: Mage) -> Check:
 
 def _surge(check: Check, dice: Dice, tables: Tables) -> tuple[str, str, list[int]]:
     """The outcome, its report, and what each grounder paid."""
-    if (charge := surge_charge(check)) is None:
+    charge = surge_charge(check)
+    if charge is None:
         return "none", f"No surge check: {_why_no_check(check)}.", []
     if check.severity is None:
         hits = sum(dice.roll(20, "surge pool") <= HIGHEST_HIT for _ in range(charge))
         steps = [f"{hits} of {charge}d20 under 10"]
     else:
-        hits, steps = check.severity, [f"severity {check.severity} by rule"]
+        hits = check.severity
+        steps = [f"severity {check.severity} by rule"]
     severity, paid = grounding(min(hits, CATASTROPHIC), check.ground)
     if any(paid):
-        steps.append(f"grounded for {' + '.join(str(cost) for cost in paid if cost)} Nullification Points")
-    order: tuple[str, ...] = ()
-    if embraces(check, severity):
-        severity, order = severity + 1, CASTERS_PICK
-        steps.append("embraced")
-    elif check.steer == "steady" and severity >= 2:
-        total, dc = dice.roll(20, "Steady check") + check.ability, 10 + 2 * severity
-        order = CASTERS_PICK if total >= dc else MODERATORS_PICK
-        steps.append(f"Steady check {'passed' if total >= dc else 'failed'}, {total} against DC {dc}")
-    outcome = SEVERITIES[severity]
+        costs = " + ".join(str(cost) for cost in paid if cost)
+        steps.append(f"grounded for {costs} Nullification Points, which takes {GROUNDING_NEEDS}")
+    steering, preference = _steer(check, severity, dice)
+    if steering:
+        steps.append(steering)
+
+    outcome = SEVERITIES[after_steering(check, severity)]
     text = f"{outcome.title() if severity else 'No'} surge ({'; '.join(steps)})."
     if severity:
-        text += f" {_result(outcome, order, dice, tables)} {REACH[outcome]}"
-    return outcome, f"{text} Sign: {SIGNS[dice.roll(20, 'surge sign') - 1]}.", paid
+        text += f" {_result(check, outcome, preference, dice, tables)} {REACH[outcome]}"
+    sign = SIGNS[dice.roll(20, "surge sign") - 1]
+    return outcome, f"{text} Sign: {sign}.", paid
+
+
+def _steer(check: Check, severity: int, dice: Dice) -> tuple[str, tuple[str, ...]]:
+    """What came of steering, and the preference of whoever then picks the result from two."""
+    if embraces(check, severity):
+        return ("embraced, though it can rise no further" if severity == CATASTROPHIC else "embraced"), CASTERS_PICK
+    if check.steer != "steady" or not severity:
+        return "", ()
+    if severity < MODERATE:
+        return "too small to steady", ()
+    total = dice.roll(20, "Steady check") + check.ability
+    dc = 10 + 2 * severity
+    if total >= dc:
+        return f"Steady check passed, {total} against DC {dc}", CASTERS_PICK
+    return f"Steady check failed, {total} against DC {dc}", MODERATORS_PICK
 
 
 def _why_no_check(check: Check) -> str:
@@ -232,13 +254,16 @@ def _why_no_check(check: Check) -> str:
     return "a cantrip only calls for one in a rift"
 
 
-def _result(outcome: str, order: tuple[str, ...], dice: Dice, tables: Tables) -> str:
+def _result(check: Check, outcome: str, preference: tuple[str, ...], dice: Dice, tables: Tables) -> str:
     """One d100, or the better of two by someone's order of preference."""
-    roll, choice = dice.roll(100, "surge table"), ""
-    if order:
-        both = roll, dice.roll(100, "surge table")
-        roll = min(both, key=lambda d100: order.index(nature(d100)))
-        choice = f" (the {'caster' if order is CASTERS_PICK else 'moderator'}'s pick of {listing(both)})"
+    roll = dice.roll(100, "surge table")
+    choice = ""
+    if preference:
+        both = (roll, dice.roll(100, "surge table"))
+        roll = min(both, key=lambda d100: preference.index(nature(d100)))
+        cause = "the caster's pick" if check.trigger in CASTINGS else "the steerer's pick"
+        pick = cause if preference is CASTERS_PICK else "the moderator's pick"
+        choice = f" ({pick} of {listing(both)})"
     return f"{outcome.title()} table, {roll}: {nature(roll)}{choice}.{quote_entry(tables, f'aethyr-{outcome}', roll)}"
 
 
@@ -251,7 +276,7 @@ def _odds(check: Check) -> Odds:
     odds = dict.fromkeys(SEVERITIES, Fraction(0))
     for hits, chance in pool.items():
         severity, _ = grounding(hits, check.ground)
-        odds[SEVERITIES[severity + 1 if embraces(check, severity) else severity]] += chance
+        odds[SEVERITIES[after_steering(check, severity)]] += chance
     return odds
 
 

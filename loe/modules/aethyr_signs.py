@@ -19,7 +19,7 @@ SIGNS = (
     "specks of light pour from the source and wink out",
     "rime or dew coats everything within 10 feet",
     "a pinhole opens briefly on a foreign sky",
-    "the caster's eyes or hair shine dimly for a minute",
+    "the eyes or hair of the creature at its source shine dimly for a minute",
     "a little dust devil rises and dies down",
 )
 """By the face of the d20."""
@@ -28,6 +28,6 @@ REACH = {
     "minor": "It touches its source or things within 10 feet, for a minute to an hour.",
     "moderate": "It touches creatures within 30 feet, for 10 minutes to a day.",
     "severe": "It covers 60 to 100 feet, at full strength for a minute to an hour, and may linger.",
-    "critical": "It spreads up to a mile, lasts from hours to for ever, and is noticed.",
-    "catastrophic": "It spreads a mile or more, lasts from a day to for ever, and is noticed.",
+    "critical": "It spreads up to a mile for hours or more, can change a creature or thing for good, and is noticed.",
+    "catastrophic": "It spreads a mile or more, lasts a day or more, can reshape a place for good, and is noticed.",
 }

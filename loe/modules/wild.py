@@ -7,7 +7,6 @@ from math import prod
 from typing import Annotated, TypeAlias
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from loe.modules.chances import Odds, behind, die_odds
 from loe.modules.dice import Dice
@@ -136,12 +135,12 @@ class Wild(Module[Spell, Settings, Bridge, Strain]):
                 return Resolution("success", f"While it lasts, maximum Strain falls by {terms.total_strain}{left}.")
             case "concentrate":
                 return _concentrate(terms, dice)
-        outcome, text = _channel(terms, dice, tables)
+        outcome, text, _ = _channel(terms, dice, tables)
         if terms.action == "sustain":
             text += " Costs 2 RP in an encounter."
         elif terms.cantrip:
             text += f" Costs {1 if terms.push else 2} AP."
-        return Resolution(outcome, text, OUTCOMES[outcome])
+        return Resolution(outcome, text, fails=OUTCOMES[outcome])
 
     def odds(self, terms: Spell) -> Odds:
         if terms.action in ("end", "invest"):
@@ -152,21 +151,21 @@ class Wild(Module[Spell, Settings, Bridge, Strain]):
         return dict(_channel_odds(terms.bonus - terms.dc, terms.stupefied))
 
     def release(self, scene: Scene, caster: Mage, dice: Dice, tables: Tables) -> Resolution:
-        spell, memory = _spell(scene, caster), caster.memory
-        outcome, text = _channel(spell, dice, tables)
-        if taken := strain_taken(spell, outcome):
+        spell = _spell(scene, caster)
+        outcome, text, surge = _channel(spell, dice, tables)
+        memory = caster.memory
+        taken = strain_taken(spell, outcome)
+        if taken:
             memory = Strain(min(memory.strain + taken, limits.NUMBER), scene.week)
         if memory.strain > taken:
             text += f" Strain held: {memory.strain}."
-        resolution = Resolution(outcome, text, OUTCOMES[outcome], pairs_of(memory))
-        if (most := caster.settings.max_strain) is None:
-            return resolution
-        invested = sum(scene.enchantments) * caster.bridge.strain_per_level
-        if memory.strain <= most - invested:
-            return resolution
-        less = f" less {invested} invested in enchantments" if invested else ""
-        over = f"Strain {memory.strain} is past the mage's maximum of {most}{less}"
-        return replace(resolution, text=f"{text} {over}.", flags=(over,))
+        flags = []
+        if surge and not _is_declined(spell, outcome):
+            flags.append(f"a wild surge needs its effect applied. {surge}")
+        if excess := _past_maximum(memory.strain, scene, caster):
+            text += f" {excess}."
+            flags.append(excess)
+        return Resolution(outcome, text, fails=OUTCOMES[outcome], memory=pairs_of(memory), flags=tuple(flags))
 
     def release_odds(self, scene: Scene, caster: Mage) -> Odds:
         return self.odds(_spell(scene, caster))
@@ -182,7 +181,8 @@ class Wild(Module[Spell, Settings, Bridge, Strain]):
 
 
 def _spell(scene: Scene, caster: Mage) -> Spell:
-    own, bridge = caster.settings, caster.bridge
+    own = caster.settings
+    bridge = caster.bridge
     return Spell(
         strain=bridge.strain_per_level * scene.level + bridge.strain_per_class * scene.aoe,
         bonus=bridge.base_bonus + bridge.bonus_per_tier * scene.tier + own.bonus,
@@ -195,17 +195,35 @@ def _spell(scene: Scene, caster: Mage) -> Spell:
     )
 
 
-def _channel(spell: Spell, dice: Dice, tables: Tables) -> tuple[str, str]:
-    if spell.stupefied and (flat := dice.roll(20, "Stupefied check")) < 5 + spell.stupefied:
-        outcome, text = "disrupted", f"Disrupted: the Stupefied check is {flat} against DC {5 + spell.stupefied}."
-    else:
-        total = dice.roll(20, "Channeling check") + spell.bonus
-        outcome = degree(total - spell.dc)
-        effect = "fails" if OUTCOMES[outcome] else "is sustained" if spell.action == "sustain" else "is cast"
-        text = f"{outcome.replace('-', ' ').capitalize()}, {total} against DC {spell.dc}: the spell {effect}."
-        if outcome != "success":
-            text += f" {_surge(spell, outcome, dice, tables)}"
-    return outcome, f"{text} Takes {strain_taken(spell, outcome) or 'no'} Strain."
+def _past_maximum(strain: int, scene: Scene, caster: Mage) -> str:
+    most = caster.settings.max_strain
+    invested = sum(scene.enchantments) * caster.bridge.strain_per_level
+    if most is None or strain <= most - invested:
+        return ""
+    less = f" less {invested} invested in enchantments" if invested else ""
+    return f"Strain {strain} is past the mage's maximum of {most}{less}"
+
+
+def _channel(spell: Spell, dice: Dice, tables: Tables) -> tuple[str, str, str]:
+    """The outcome, its whole report, and the part of that which tells of a surge."""
+    outcome, check = _checks(spell, dice)
+    surge = "" if outcome in ("success", "disrupted") else _surge(spell, outcome, dice, tables)
+    strain = f"Takes {strain_taken(spell, outcome) or 'no'} Strain."
+    parts = (f"{MEANINGS[outcome].capitalize()}: {check}.", surge, strain)
+    return outcome, " ".join(filter(None, parts)), surge
+
+
+def _checks(spell: Spell, dice: Dice) -> tuple[str, str]:
+    if spell.stupefied:
+        flat = dice.roll(20, "Stupefied check")
+        if flat < 5 + spell.stupefied:
+            return "disrupted", f"the Stupefied check is {flat} against DC {5 + spell.stupefied}"
+    total = dice.roll(20, "Channeling check") + spell.bonus
+    return degree(total - spell.dc), f"the Channeling check is {total} against DC {spell.dc}"
+
+
+def _is_declined(spell: Spell, outcome: str) -> bool:
+    return outcome == "critical-success" and spell.decline
 
 
 def _surge(spell: Spell, outcome: str, dice: Dice, tables: Tables) -> str:
@@ -216,14 +234,15 @@ def _surge(spell: Spell, outcome: str, dice: Dice, tables: Tables) -> str:
     table = f"{spell.school} Wild Surge table".lstrip()
     result = f"{table}, {entry}: {'negative' if entry % 2 else 'positive'}, {severity(spell.total_strain)}"
     quoted = quote_entry(tables, f"wild-{spell.school}", entry)
-    if outcome == "critical-success" and spell.decline:
+    if _is_declined(spell, outcome):
         return f"{result}, which the caster declines.{quoted}"
     if spell.targets > 1:
-        target = f"target {dice.roll(spell.targets, 'surge target')} of {spell.targets}"
-    else:
-        target = "the target" if spell.targets else "the caster"
+        target = dice.roll(spell.targets, "surge target")
+        result += f"; if it refers to the target, that is target {target} of {spell.targets}"
+    elif not spell.targets:
+        result += ", on the caster"
     optional = "; it may be declined" if outcome == "critical-success" else ""
-    return f"{result}, on {target}{optional}.{quoted}"
+    return f"{result}{optional}.{quoted}"
 
 
 def _concentrate(spell: Spell, dice: Dice) -> Resolution:

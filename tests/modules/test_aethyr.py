@@ -91,9 +91,30 @@ def test_a_surge_grounded_away_cannot_be_embraced(roll):
     assert roll("aethyr trigger=named severity=1 ground=1 steer=embrace", 4).outcome == "none"
 
 
-def test_a_catastrophic_surge_cannot_be_embraced_nor_a_minor_one_steadied(roll):
-    assert roll("aethyr trigger=named severity=5 steer=embrace", 50, 4).outcome == "catastrophic"
-    assert roll("aethyr trigger=named severity=1 steer=steady", 50, 4).outcome == "minor"
+def test_embracing_a_catastrophic_surge_cannot_raise_it_but_still_gives_the_pick(roll):
+    result = roll("aethyr trigger=named severity=5 steer=embrace", 50, 20, 4)
+    assert result.outcome == "catastrophic"
+    assert "embraced, though it can rise no further" in result.text
+    assert "20: positive" in result.text
+
+
+def test_a_minor_surge_is_said_to_be_too_small_to_steady(roll):
+    assert "too small to steady" in roll("aethyr trigger=named severity=1 steer=steady", 50, 4).text
+
+
+def test_struck_aethyr_has_no_caster(roll):
+    assert "caster" not in roll("aethyr trigger=material material=vial steer=embrace", 1, 50, 20, 19).text
+
+
+def test_the_moderator_is_told_what_grounding_takes(release):
+    [flag] = release("aethyr ground=1", 1, 20, 20, 20, 4, weave="unstable").flags
+    assert "a reaction to spend, within 30 feet" in flag
+
+
+@pytest.mark.parametrize(("pool", "mark"), [(4, "changes a creature or a thing"), (5, "reshapes the place")])
+def test_the_moderator_is_told_what_the_two_worst_surges_can_change_for_good(release, pool, mark):
+    [flag] = release("aethyr", *[1] * pool, 50, 4, weave="unstable", magic={"Mental": pool}).flags
+    assert f"{mark} for good" in flag
 
 
 @pytest.mark.parametrize(

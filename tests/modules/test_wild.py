@@ -56,8 +56,8 @@ def test_a_stupefied_caster_checks_first(roll):
 
 def test_a_surge_picks_a_target_only_among_several(roll):
     assert "on the caster" in roll("wild", 5, 1).text
-    assert "on the target" in roll("wild targets=1", 5, 1).text
-    assert "on target 2 of 3" in roll("wild targets=3", 5, 1, 2).text
+    assert " on " not in roll("wild targets=1", 5, 1).text
+    assert "if it refers to the target, that is target 2 of 3" in roll("wild targets=3", 5, 1, 2).text
 
 
 def test_only_a_critical_success_can_be_declined(roll):
@@ -89,5 +89,18 @@ def test_strain_adds_up_and_clears_in_a_week(release):
 
 
 def test_enchantments_lower_the_maximum_that_is_flagged(release):
-    assert not release("wild max_strain=7", 1, 1, enchantments=(3,)).flags
-    assert release("wild max_strain=7", 1, 1, enchantments=(3, 1)).flags
+    assert "maximum" not in release("wild max_strain=7", 1, 1, enchantments=(3,)).flags[-1]
+    assert "maximum" in release("wild max_strain=7", 1, 1, enchantments=(3, 1)).flags[-1]
+
+
+def test_a_failed_check_reads_as_a_spell_that_works_and_its_surge_goes_to_the_moderator(release):
+    result = release("wild", 1, 7)
+    assert (result.outcome, result.fails) == ("failure", False)
+    assert result.text.startswith("Works with a surge")
+    [flag] = result.flags
+    assert "Destruction Wild Surge table, 7: negative" in flag
+
+
+def test_the_moderator_is_not_told_of_a_surge_that_is_declined(release):
+    assert release("wild", 20, 1, 1).flags
+    assert not release("wild decline=yes", 20, 1, 1).flags

@@ -41,6 +41,8 @@ def finish(
         casting = replace(casting, vessel="", place=casting.place or (mage.place if mage else ""))
         major = counts_as_major(casting, situation.rules)
         power.log.releases.append(Release(casting, week, major, phase, order or casting.origin, unaided=unaided))
+        if mage and mage.module:
+            power.log.risked[mage.name] = power.log.risked.get(mage.name, 0) + 1
         if phase and not unaided:
             power.log.fought[casting.mage] = phase
             if major:

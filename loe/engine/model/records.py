@@ -213,6 +213,8 @@ class Log(Struct, omit_defaults=True):
     """By folded phase, the mages who have released a major casting in it."""
     fought: dict[str, str] = field(default_factory=dict)
     """Each mage who has released or watched in a battle, with the latest such phase."""
+    risked: dict[str, int] = field(default_factory=dict)
+    """How many castings each mage with a module has released."""
     watches: list[Watch] = field(default_factory=list)
     parcels: list[Parcel] = field(default_factory=list)
     copies: dict[str, int] = field(default_factory=dict)

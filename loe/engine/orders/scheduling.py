@@ -40,7 +40,7 @@ def qualified(context: OrderContext, faults: Callable[[Mage], Sequence[Problem]]
 def assign(
     context: OrderContext, mages: Sequence[Mage], *, count: int, weeks: int = 0, major: bool, released: bool
 ) -> list[Booking]:
-    """Gives each casting to whoever is free soonest, the lowest number on a tie. Changes nothing."""
+    """Shares the castings out among the mages. Changes nothing."""
     in_battle = released and bool(context.order.phase)
     one_each = False
     if in_battle and major:
@@ -70,18 +70,23 @@ def book(context: OrderContext, booking: Booking) -> None:
 def _share_out(
     context: OrderContext, mages: Sequence[Mage], *, count: int, weeks: int, one_each: bool
 ) -> list[Booking]:
+    """Work that fills a calendar goes to whoever is free soonest, and other work goes round. The lowest wins a tie."""
     opens = first_week(context.turn)
     takes_turns = weeks > 0 and context.rules.one_preparation_at_a_time
-    queue = [(max(mage.busy_until, opens), number) for number, mage in enumerate(mages)]
+    risked = context.power.log.risked
+    queue = [
+        (0 if takes_turns else risked.get(mage.name, 0), max(mage.busy_until, opens), number)
+        for number, mage in enumerate(mages)
+    ]
     heapq.heapify(queue)
     bookings = []
     for _ in range(count):
-        free, number = heapq.heappop(queue)
+        castings, free, number = heapq.heappop(queue)
         starts = free if takes_turns else opens
         ends = starts + at_speed(weeks, mages[number].speed)
         bookings.append(Booking(mages[number], starts, ends))
         if not one_each:
-            heapq.heappush(queue, (ends if takes_turns else free, number))
+            heapq.heappush(queue, (0, ends, number) if takes_turns else (castings + 1, free, number))
     return bookings
 
 

@@ -1,7 +1,5 @@
 """A whole month, or one battle phase of it: plan each power, contest, roll and close."""
 
-from collections.abc import Container
-
 from msgspec import Struct, field
 
 from loe.engine.events import apply_event
@@ -9,9 +7,9 @@ from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import Report
 from loe.engine.model.world import GameConfig, World
 from loe.engine.phases.closing import close_month, file_report
-from loe.engine.phases.contest import Meeting, carried_watches, judge, meetings
+from loe.engine.phases.contest import carried_watches, judge, meetings
 from loe.engine.phases.plan import plan
-from loe.engine.phases.rolling import resolve_releases
+from loe.engine.phases.rolling import Scope, resolve_releases, resolve_scope, scope_of_phase
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import fold, unknown
@@ -79,44 +77,58 @@ def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]
     situation = world.situation(config.rules)
     if fold(phase) in map(fold, world.settled):
         raise Refused(Problem("phase-settled", f"{phase} is settled already; name the next phase"))
-    trial = world.copy()
-    foreseen = _meetings_in(trial, config, phase)
-    last_orders = _last_orders_in(trial, phase, {meeting.watch.order for meeting in foreseen})
-    asked = {meeting.question.id for meeting in foreseen}
+    trial = _rehearsed(world, config, phase)
     questions = []
     for power in world.playing:
-        if power.id in last_orders:
-            questions += plan(power, world.submission(power), situation, through=last_orders[power.id])
-    met = [meeting for meeting in meetings(world.playing, situation, phase) if meeting.question.id in asked]
+        if power.id in trial.last_orders:
+            questions += plan(power, world.submission(power), situation, through=trial.last_orders[power.id])
+    met = [meeting for meeting in meetings(world.playing, situation) if meeting.question.id in trial.questions]
     questions += [meeting.question for meeting in met]
     if config.seed:
         refuse_if(unanswered(questions))
         deferred = (meeting.question.id for meeting in met if meeting.question.answer is Answer.DEFER)
         refuse_if(Problem("ruling-open", f"a settled phase cannot defer a counter; answer {id}") for id in deferred)
     judge(met, situation)
-    resolve_releases(world, config, phase)
     world.settled.append(phase)
+    resolve_scope(world, config, trial.scope, planned=trial.world)
     return questions
 
 
-def _meetings_in(trial: World, config: GameConfig, phase: str) -> list[Meeting]:
-    """Plans the whole month on `trial`, so that a settling asks nothing that the month's dry run does not list."""
+class _Rehearsal(Struct, frozen=True):
+    """What settling a phase has to do: the counters to judge, and by power the last order to play."""
+
+    world: World
+    scope: Scope
+    questions: set[str]
+    last_orders: dict[int, str]
+
+
+def _rehearsed(world: World, config: GameConfig, phase: str) -> _Rehearsal:
+    """Plans the whole month on a copy, so that a settling asks nothing that the month's dry run does not list."""
+    trial = world.copy()
     situation = trial.situation(config.rules)
     for power in trial.playing:
         plan(power, trial.submission(power), situation)
-    return [meeting for meeting in meetings(trial.playing, situation) if fold(meeting.release.phase) == fold(phase)]
+    _check_phase_is_named(trial, phase)
+    met = meetings(trial.playing, situation)
+    judge(met, situation)
+    trial.settled.append(phase)
+    scope = scope_of_phase(trial, phase)
+    met = [meeting for meeting in met if (meeting.caster.id, meeting.release.casting.number) in scope.due]
+    needed = {order for _, order in scope.orders} | {meeting.watch.order for meeting in met}
+
+    # A release from the opening has no row, so its power is played as far as its first.
+    last_orders = {id: next((r.id for r in trial.powers[id].log.results), "") for id, _ in scope.orders}
+    for power in trial.playing:
+        for result in power.log.results:
+            if result.id in needed or fold(result.row.cells.get("Phase", "")) == fold(phase):
+                last_orders[power.id] = result.id
+    return _Rehearsal(trial, scope, questions={meeting.question.id for meeting in met}, last_orders=last_orders)
 
 
-def _last_orders_in(trial: World, phase: str, watching: Container[str]) -> dict[int, str]:
-    """By power, its last order that names the phase or counters in it."""
-    results = [(power.id, result) for power in trial.playing for result in power.log.results]
-    named = [result.row.cells["Phase"] for _, result in results if "Phase" in result.row.cells]
-    phases = {fold(name): name for name in named}
+def _check_phase_is_named(trial: World, phase: str) -> None:
+    rows = [result.row for power in trial.playing for result in power.log.results]
+    phases = {fold(row.cells["Phase"]): row.cells["Phase"] for row in rows if "Phase" in row.cells}
     if fold(phase) not in phases:
         message = f"the orders submitted for {show_turn(trial.turn)} have {unknown('phase', phase, phases.values())}"
         raise Refused(Problem("unknown-phase", message))
-    return {
-        power: result.id
-        for power, result in results
-        if result.id in watching or fold(result.row.cells.get("Phase", "")) == fold(phase)
-    }

@@ -1,0 +1,139 @@
+"""When each release happens within its month. The dice and jamming both follow this order.
+
+A power's month falls into stages: before its battles, in a phase, after that phase, in the next, and so on. Settling a
+phase plays a power's rows down to its last one in that phase, so a row outside battle comes before each phase that has
+a row below it. That is why a month run whole gives what it gives phase by phase.
+"""
+
+import heapq
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from loe.engine.model.holdings import Casting, State
+from loe.engine.model.power import Power
+from loe.engine.model.records import Release, Result
+from loe.engine.model.world import World
+from loe.rules.calendar import turn_of
+from loe.rules.text import fold
+
+BEFORE_BATTLES = 0
+
+
+class Moment(NamedTuple):
+    """`week` is 0 in a phase, where all happens at once."""
+
+    stage: int
+    week: int = 0
+
+
+class Ending(NamedTuple):
+    """An active casting that one of the month's orders ended."""
+
+    casting: Casting
+    order: str
+    stage: int
+
+
+class Timeline:
+    """One power's whole planned month, with the `phases`, by folded name, in the order given."""
+
+    def __init__(self, power: Power, turn: int, phases: Sequence[str]) -> None:
+        self._turn = turn
+        self._stages = {phase: 2 * place + 1 for place, phase in enumerate(phases)}
+        self._last_stage = 2 * len(phases) + 1
+        self._rows = {result.id: row for row, result in enumerate(power.log.results)}
+        self._watches = {watch.order for watch in power.log.watches}
+        last_rows = {phase: row for row, phase in _battle_rows(power, turn, fired_too=True)}
+        self._own_phases = sorted(last_rows, key=self._stages.__getitem__)
+        self._played_down_to = list(accumulate((last_rows[phase] for phase in self._own_phases), max))
+
+    def stage_of(self, phase: str) -> int:
+        return self._stages.get(fold(phase), self._last_stage)
+
+    def moment(self, release: Release) -> Moment:
+        """What waits for a counter to be judged at the month's end, or is fired then, comes last."""
+        if turn_of(release.week) < self._turn:
+            return Moment(self._last_stage)
+        if release.phase:
+            return Moment(self.stage_of(release.phase))
+        if release.order in self._watches:
+            return Moment(self._last_stage)
+        return Moment(self._stage_outside_battle(release.order), release.week)
+
+    def endings(self, power: Power) -> list[Ending]:
+        """By the orders that the power has played so far."""
+        endings = []
+        for result in power.log.results:
+            phase = _phase_of(result)
+            for casting in result.took:
+                if casting.state is State.ACTIVE and casting.number not in power.castings:
+                    stage = self.stage_of(phase) if phase else self._stage_outside_battle(result.id)
+                    endings.append(Ending(casting, order=result.id, stage=stage))
+        return endings
+
+    def _stage_outside_battle(self, order: str) -> int:
+        """An earlier month's order, which has no row, is released at the opening."""
+        phases_over = bisect_left(self._played_down_to, self._rows.get(order, -1))
+        return self._stages[self._own_phases[phases_over - 1]] + 1 if phases_over else BEFORE_BATTLES
+
+
+def phase_order(world: World) -> list[str]:
+    """The settled phases, then the rest in an order that every power's rows agree with, if there is one."""
+    settled = dict.fromkeys(map(fold, world.settled))
+    named = [_open_phases(world, power, fired_too=False) for power in world.playing]
+    fired = [_open_phases(world, power, fired_too=True) for power in world.playing]
+    for sequences in (named + fired, named + [[phase] for phases in fired for phase in phases]):
+        with suppress(CycleError):
+            return [*settled, *_merged(sequences)]
+    return [*settled, *dict.fromkeys(phase for phases in named + fired for phase in phases)]
+
+
+def own_order(world: World, power: Power, phases: Sequence[str]) -> list[str]:
+    """Where powers disagree, each rolls in the order of its own rows, which is all that its check can know."""
+    named = _open_phases(world, power, fired_too=False)
+    is_named = set(named)
+    in_turn = iter(named)
+    return [next(in_turn) if phase in is_named else phase for phase in phases]
+
+
+def _merged(sequences: Iterable[Sequence[str]]) -> list[str]:
+    """Where no sequence decides between two phases, the alphabet does."""
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for phases in sequences:
+        for phase in phases:
+            sorter.add(phase)
+        for earlier, later in pairwise(phases):
+            sorter.add(later, earlier)
+    sorter.prepare()
+    merged: list[str] = []
+    ready: list[str] = []
+    while sorter.is_active():
+        for phase in sorter.get_ready():
+            heapq.heappush(ready, phase)
+        merged.append(heapq.heappop(ready))
+        sorter.done(merged[-1])
+    return merged
+
+
+def _open_phases(world: World, power: Power, *, fired_too: bool) -> list[str]:
+    settled = set(map(fold, world.settled))
+    phases = dict.fromkeys(phase for _, phase in _battle_rows(power, world.turn, fired_too=fired_too))
+    return [phase for phase in phases if phase not in settled]
+
+
+def _battle_rows(power: Power, turn: int, *, fired_too: bool) -> list[tuple[int, str]]:
+    """Each row that names a phase, from the top; and each counter whose effect was fired in one."""
+    released = (release for release in power.log.releases if fired_too and turn_of(release.week) == turn)
+    fired = {release.order: fold(release.phase) for release in released}
+    phases = [_phase_of(result) or fired.get(result.id, "") for result in power.log.results]
+    return [(row, phase) for row, phase in enumerate(phases) if phase]
+
+
+def _phase_of(result: Result) -> str:
+    """A row that came too late for its phase has no part in it."""
+    is_late = any(problem.code == "phase-settled" for problem in result.problems)
+    return "" if is_late else fold(result.row.cells.get("Phase", ""))
