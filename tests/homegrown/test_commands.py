@@ -9,6 +9,7 @@ import pytest
 from loe import player
 from loe.campaign import Campaign, Upload
 from loe.cli import main
+from scripts.forms import workbook
 from tests.homegrown.layouts import TEXTS
 from tests.play import Game, codes, run_loe
 
@@ -84,3 +85,10 @@ def test_a_check_prices_a_design_and_its_first_year(tmp_path, capsys):
     assert answer["first_year"]["Ether"] == {"opening": 10, "income": 30, "upkeep": 2 * 3 + 3 * 5, "closing": 19}
     assert "Ether: 10 + 30 in - 21 out = 19" in printed(capsys, "check", file)
     assert player.check_power(file).profile.name == "draft"
+
+
+def test_a_map_given_at_import_reads_a_sheet_of_loes_own(game):
+    file = game.file(workbook("Tarn", Budget=[{"Resource": "Ether", "Hoard": 7}], Lore=[{"Age": 3}]))
+    assert codes(game.run("import", file, "--map", "Hoard=Balance")["warnings"]) == ["unread"]
+    assert game.power("Tarn")["balances"]["Ether"] == 7
+    assert codes(game.run("import", "--update", file)["warnings"]) == []

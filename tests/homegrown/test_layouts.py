@@ -48,3 +48,7 @@ def test_a_text(name):
 
 def test_csv_under_another_name():
     assert_is_karsk(read(TEXTS["stacked.csv"], "karsk.txt")[0])
+
+
+def test_csv_in_a_code_fence():
+    assert_is_karsk(read(f"```csv\n{TEXTS['stacked.csv']}```", "karsk.csv")[0])

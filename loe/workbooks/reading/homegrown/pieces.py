@@ -1,5 +1,6 @@
 """A tab or a text as rows of pieces, and all that can be found in them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -17,6 +18,7 @@ from loe.workbooks.reading.homegrown.spacing import with_bars
 from loe.workbooks.reading.homegrown.story import is_story
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, TOTAL, Vocabulary
 
+_FENCE = re.compile(r"```\w*")
 _DASHES = ("-", "–", "—", "n/a", "N/A")
 
 
@@ -27,7 +29,7 @@ def search_grid(grid: Grid, origin: Origin, vocabulary: Vocabulary) -> Findings:
         row = {
             at: Piece(cell, origin, address(line.number, at), line.number, hidden=line.hidden)
             for at, cell in line.cells.items()
-            if not is_blank(cell)
+            if not is_blank(cell) and not _FENCE.fullmatch(cell.text)
         }
         if row and all(piece.cell.struck == "all" for piece in row.values()):
             _leave_out(row[min(row)], "is struck through", findings)
