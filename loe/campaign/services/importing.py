@@ -145,7 +145,6 @@ def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, s
 
 def _power_to_update(uow: UnitOfWork, header: Header) -> Power | None:
     """None if the file names no power, which its roster reports."""
-    uow.warnings += map(header.row.locate, uow.situation.short_name_warnings(header.name))
     power = uow.world.find(uow.situation.full_name(header.name) or header.name)
     if power or not header.name:
         return power
