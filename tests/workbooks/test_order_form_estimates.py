@@ -49,7 +49,7 @@ BY_HAND = (
     (order("spend", Amount="9 Ether", Month="Y2 M1"), OK, 9, "", 289.5, 250.5),
     (order("enchant", "Ysolde", "Mental 3", Unit="Guard", Target="#2-4"), OK, 12, "Y1 M1", 277.5, 238.5),
     (order("enchant", "Ysolde", "Mental 3", Place="Keep"), "? The sheet cannot price this", "?", "", 277.5, 238.5),
-    (order("cast", "Y", "D1"), "? No such Mage", "?", "", 277.5, 238.5),
+    (order("cast", "Y", "D1"), "? Cannot find the Mage", "?", "", 277.5, 238.5),
     (order("cast", "Toiler", "D4"), "? The mage is busy then", 1, "Y1 M1", 276.5, 237.5),
     (order("spend", Amount="250 Ether"), "Short of Ether by M12", 250, "", 26.5, -12.5),
     (order("spend", Amount="30 Ether"), "Short of Ether", 30, "", -3.5, -42.5),

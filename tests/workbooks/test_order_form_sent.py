@@ -120,3 +120,12 @@ def test_claims_come_back_month_after_month(game, joined):
     game.run("turn", game.file(filled(joined.read_bytes(), Claims=[claim])))
     book = openpyxl.load_workbook(sent_out(game.turn()), read_only=True)
     assert [row[:3] for row in book["Claims"].values][1:] == [tuple(claim.values())]
+
+
+@pytest.mark.slow
+def test_a_played_order_sent_again_in_other_words_is_saved_as_played(game, joined, tmp_path):
+    orders = ORDERS.replace("Spark        ", "Destruction 1")
+    game.run("submit", game.orders("Vael", orders))
+    game.run("settle", "Dawn")
+    game.run("submit", game.orders("Vael", orders.replace("Destruction 2", "D2").replace("5 Ether", "5.0 ether")))
+    assert [row["Check"] for row in shown(reissued(game, tmp_path))[:3]] == ["Played", "Played", "OK as far as checked"]

@@ -16,7 +16,7 @@ def played_table(power: Power) -> dict[str, Table]:
     """As in the turn, an order is known by its words and by how many like it come before."""
     rows = (result.row for result in power.log.results if result.status is not Status.SCHEDULED)
     copies = Counter("|".join(row.cells.get(column, "") for column in _TELLING).lower()[:_LONGEST] for row in rows)
-    return {"order": {"": {"copies": 0}} | {words: {"copies": count} for words, count in copies.items()}}
+    return {"order": {words: {"copies": count} for words, count in {"": 0, **copies}.items()}}
 
 
 def recognising(power: Power) -> Iterator[Quantity]:

@@ -86,12 +86,12 @@ def _lacks_a_cell(action: Action) -> str:
 def _unread() -> str:
     incomplete = _by_action({name: _lacks_a_cell(action) for name, action in ACTIONS.items()}, "TRUE")
     return first(
-        ("ISTEXT([action])", quoted("? No such Action")),
+        ("ISTEXT([action])", quoted("? Cannot read the Action")),
         (incomplete, "[action.needs]"),
         ("[action.is_priced]=0", quoted(CANNOT_PRICE)),
-        ("ISTEXT([mage])", quoted("? No such Mage")),
-        ("ISTEXT([unit])", quoted("? No such Unit")),
-        ('ISERROR(FIND("|"&[options]&"|",[action.options]))', quoted("? Not this action's Options")),
+        ("ISTEXT([mage])", quoted("? Cannot find the Mage")),
+        ("ISTEXT([unit])", quoted("? Cannot find the Unit")),
+        ('ISERROR(FIND("|"&[options]&"|",[action.options]))', quoted("? Cannot use these Options")),
         *((f"ISERROR(0+[{name}])", quoted(f"? Cannot read the {column}")) for column, name in READ_BY.items()),
         (f"OR([count]<1,[count]>{limits.QUANTITY})", quoted("? Cannot read the Quantity")),
     )

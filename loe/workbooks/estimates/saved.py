@@ -50,14 +50,12 @@ def form_rows(power: Power, submission: Submission) -> list[Row]:
     return [row for row in submission.rows(power) if UNREAD not in row.cells]
 
 
-def saved_values(
-    power: Power, opened: Power, submission: Submission, situation: Situation, year: Amounts
-) -> Iterator[Saved]:
+def saved_values(opened: Power, submission: Submission, situation: Situation, year: Amounts) -> Iterator[Saved]:
     """For each of the form's rows. `year` is what M12 would end with if there were none."""
-    rows = form_rows(power, submission)
+    rows = form_rows(opened, submission)
     if not rows:
         return
-    ahead = power.copy()
+    ahead = opened.copy()
     plan(ahead, submission, situation)
     played = {result.id for result in opened.log.results if result.status is not Status.SCHEDULED}
     results = {result.id: result for result in ahead.log.results}
@@ -66,7 +64,7 @@ def saved_values(
     year = dict(year)
     with_plenty = opened.copy()
 
-    queue = line_up(replace(opened, log=power.log), rows, situation)[-len(rows) :]
+    queue = line_up(opened, rows, situation)[-len(rows) :]
     for row, queued, (context, action) in zip(rows, queue, read_orders(opened, rows, situation), strict=True):
         result = results[queued.id]
         trial = _try(with_plenty, row, context.order, situation)

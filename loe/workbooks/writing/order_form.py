@@ -120,7 +120,7 @@ def _write_estimated(
     _write_workings(builder, hidden)
 
     formulas = {column: hidden.shown(formula) for column, formula in balances.shown(opened, situation).items()}
-    saved = saved_values(power_view.power, opened, submission, situation, year)
+    saved = saved_values(opened, submission, situation, year)
     _write_rows(sheet, builder.style, columns, retyped(orders), [formulas] * rows, saved)
     _colour_estimates(sheet, builder.style, columns, rows + _ROWS_TO_INSERT)
     return sources
@@ -213,15 +213,17 @@ def _colour_estimates(sheet: RowSheet, style: Style, columns: Sequence[Column], 
     check = shown["Check"]
     letter = xl_col_to_name(check)
 
-    def verdict_starts(*starts: str) -> dict[str, str]:
+    def verdict_starts(*starts: str) -> str:
         tests = (f'LEFT(INDEX(${letter}:${letter},ROW()),{len(start)})="{start}"' for start in starts)
-        return {"type": "formula", "criteria": f"=OR({','.join(tests)})"}
+        return f"OR({','.join(tests)})"
 
-    verdicts = (1, check, rows, check)
-    sheet.conditional_format(*verdicts, {**verdict_starts(REFUSED, balances.SHORT), "format": style.bad})
-    sheet.conditional_format(*verdicts, {**verdict_starts("?", "Needs"), "format": style.doubtful})
-    struck = style.format(font_color=RED, font_strikeout=True)
-    sheet.conditional_format(1, check + 1, rows, shown["PP cost"], {**verdict_starts(REFUSED), "format": struck})
+    def colour(first: int, last: int, condition: str, look: Format) -> None:
+        sheet.conditional_format(1, first, rows, last, {"type": "formula", "criteria": f"={condition}", "format": look})
+
+    colour(check, check, verdict_starts(REFUSED, balances.SHORT), style.bad)
+    colour(check, check, verdict_starts("?", "Needs"), style.doubtful)
+    is_unpaid = f"AND({verdict_starts(REFUSED)},{xl_col_to_name(check + 1)}2>0)"
+    colour(check + 1, shown["PP cost"], is_unpaid, style.format(font_color=RED, font_strikeout=True))
     figures = (1, check + 1, rows, max(shown.values()))
     for criteria, look in (("<", style.bad), ("==", style.format(font_color="#98A2B3"))):
         sheet.conditional_format(*figures, {"type": "cell", "criteria": criteria, "value": 0, "format": look})
