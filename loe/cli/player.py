@@ -33,6 +33,9 @@ def check(
     mark: Annotated[
         Path | None, typer.Option(metavar="COPY", help="Write a copy with the problems on their cells.")
     ] = None,
+    through: Annotated[
+        str, typer.Option(metavar='"Y1 M12"', help="Play the orders ahead to that month, held and repeating ones too.")
+    ] = "",
     maps: Map = None,
     as_json: Json = False,
 ) -> None:
@@ -41,20 +44,29 @@ def check(
 
     given = _standard_input() if str(file) == "-" else file
     if not post and (designed := player.check_power(given, mapping=maps or (), rules=house_rules())):
-        if mark:
-            raise Refused(Problem("not-applicable", "--mark is only for a workbook of orders; leave it out"))
+        if mark or through:
+            flag = "--mark" if mark else "--through"
+            raise Refused(Problem("not-applicable", f"{flag} is only for a workbook of orders; leave it out"))
         _show_power(designed, as_json=as_json)
         return
-    checked = player.check(given, _standard_input() if str(post) == "-" else post, mapping=maps or ())
+    checked = player.check(given, _standard_input() if str(post) == "-" else post, mapping=maps or (), through=through)
     report, questions = checked.prospect.report, checked.prospect.questions
     lines = [f"{checked.power}, {show_turn(checked.turn)}", *order_lines(report, checked.sentences)]
     lines += [f"  {note}" for note in checked.notes]
     lines += [f"  For the moderator to rule on: {question.facts}" for question in questions if question.is_open]
     lines += problem_lines([*checked.warnings, *flagged(report)], "warning")
+    data = month_json(checked.turn, [report], questions, checked.warnings, checked.sentences)
+    if checked.forecast:
+        from loe.cli.forecast import forecast_json, forecast_lines
+
+        if as_json:
+            data |= forecast_json(checked.forecast)
+        else:
+            lines += forecast_lines(checked.forecast)
     if mark:
         player.mark(file, checked, mark)
         lines.append(f"Wrote {mark}")
-    emit(as_json, month_json(checked.turn, [report], questions, checked.warnings, checked.sentences), lines)
+    emit(as_json, data, lines)
     if any(result.problems for result in report.results):
         raise typer.Exit(1)
 

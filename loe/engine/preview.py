@@ -20,6 +20,7 @@ from loe.engine.phases.plan import plan
 from loe.engine.phases.rolling import resolve_releases
 from loe.modules.registry import find_module
 from loe.rules.calendar import show_turn, turn_of
+from loe.rules.rows import Row
 from loe.rules.text import fold
 
 
@@ -30,13 +31,10 @@ class MonthPreview(Struct, frozen=True):
     entries: tuple[Entry, ...]
     questions: tuple[Question, ...]
     power: Power
-
-    @property
-    def short_of(self) -> list[str]:
-        """What runs short: the resources in arrears, and the orders that cannot be afforded."""
-        arrears = [name for name, balance in self.report.balances.items() if balance < 0]
-        unpaid = [r.summary for r in self.report.results if any(p.code == "cannot-afford" for p in r.problems)]
-        return arrears + unpaid
+    castings: Mapping[int, Casting] = {}
+    """By number, as they stand before the closing."""
+    released: frozenset[int] = frozenset()
+    """The numbers of the castings that it releases."""
 
 
 def for_player(power: Power) -> Power:
@@ -54,6 +52,7 @@ def preview_month(
     power.unposted.clear()
     world = World(situation.turn, {power.id: power}, places=dict(places or {}))
     questions = plan(power, submission, situation)
+    released = frozenset(release.casting.number for release in power.log.releases)
     if places is None:
         power.log.releases.clear()
     else:
@@ -62,9 +61,10 @@ def preview_month(
         _point_out_short_stays(power, situation.turn)
     for offer in take_back(power, situation.turn):
         power.tell(f"These figures count your offer of {contents(offer)} as returned. If the trade is made, it goes.")
+    castings = dict(power.castings)
     close_month(world, situation.rules)
     report = file_report(power, situation.turn, situation.rules, (), ())
-    return MonthPreview(report, tuple(power.unposted), tuple(questions), power)
+    return MonthPreview(report, tuple(power.unposted), tuple(questions), power, castings, released)
 
 
 def _point_out_unknown_weaves(power: Power) -> None:
@@ -100,7 +100,22 @@ def _point_out_short_stays(power: Power, turn: int) -> None:
 
 def forecast(power: Power, situation: Situation, through: int) -> Iterator[MonthPreview]:
     """Each month from the open one to `through`, from income, upkeep, instalments and standing orders."""
-    for turn in range(situation.turn, through + 1):
-        preview = preview_month(power, Submission(), replace(situation, turn=turn, rulings={}, settled=()), None)
-        power = preview.power
-        yield preview
+    month = preview_month(power, Submission(), situation, None)
+    yield month
+    yield from months_after(month, situation, through)
+
+
+def months_after(month: MonthPreview, situation: Situation, through: int) -> Iterator[MonthPreview]:
+    """The months that follow if the player sends nothing more."""
+    for turn in range(month.report.turn + 1, through + 1):
+        power = replace(month.power, standing=list(_where_typed(month)))
+        month = preview_month(power, Submission(), replace(situation, turn=turn, rulings={}, settled=()), None)
+        yield month
+
+
+def _where_typed(month: MonthPreview) -> Iterator[Row]:
+    """The standing orders that it leaves, each in the place of the row that gave it, so that a fault points there."""
+    results = iter(month.report.results)
+    for row in month.power.standing:
+        typed = next(result.row for result in results if result.again == row.cells)
+        yield replace(row, number=typed.number, file=typed.file, sheet=typed.sheet, letters=typed.letters)

@@ -1,8 +1,7 @@
 """A power's yearly budgets as figures: what the ledger holds so far, and a forecast for the rest."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 from decimal import Decimal
 from itertools import accumulate
 from typing import TypeAlias
@@ -12,12 +11,11 @@ from msgspec import Struct
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry
 from loe.engine.model.situation import Situation
-from loe.engine.preview import MonthPreview, forecast
 from loe.reports.data import PowerView, Stamp, WorkbookData
+from loe.reports.forecast import Forecast, forecast_of
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts
-from loe.rules.calendar import MONTHS_PER_YEAR, year_end, year_start
+from loe.rules.calendar import MONTHS_PER_YEAR, year_start
 from loe.rules.house import HouseRules
-from loe.rules.problems import Refused
 from loe.rules.quote import Account
 
 _Gains: TypeAlias = dict[tuple[Account, bool], dict[int, Decimal]]
@@ -43,17 +41,7 @@ class Budget(Struct, frozen=True):
     flows: list[Flow]
 
 
-def look_ahead(view: PowerView) -> list[MonthPreview]:
-    """The months from the open one to M12, or to the last that can be played within loe's limits."""
-    power = view.power
-    situation = view.situation
-    previews: list[MonthPreview] = []
-    with suppress(Refused):
-        previews.extend(() if power.retired else forecast(power, situation, year_end(situation.turn)))
-    return previews
-
-
-def budgets(data: WorkbookData, previews: Sequence[MonthPreview]) -> list[Budget]:
+def budgets(data: WorkbookData, forecast: Forecast) -> list[Budget]:
     """The year of the last month run, and the new one too if that month was M12."""
     entries = [line.entry for line in data.lines]
     first = data.since
@@ -62,7 +50,7 @@ def budgets(data: WorkbookData, previews: Sequence[MonthPreview]) -> list[Budget
         joining = entries.pop(0)
         first = joining.turn
         balances = joining.change
-    moved = _by_month([*entries, *(entry for preview in previews for entry in preview.entries)])
+    moved = _by_month([*entries, *(entry for month in forecast.this_year for entry in month.entries)])
     resources = dict.fromkeys((ETHER, GEODES, *data.power_view.power.balances, *balances, *moved))
 
     years = []
@@ -78,7 +66,7 @@ def first_year(power: Power, rules: HouseRules, turn: int) -> Budget:
     """Of a power that is in no campaign yet, from that turn to M12."""
     power_view = PowerView(power, Situation(turn, rules))
     data = WorkbookData(power_view, Stamp("", 0, ""), commitment="", since=turn, brought_forward=dict(power.balances))
-    return budgets(data, look_ahead(power_view))[0]
+    return budgets(data, forecast_of(power_view))[0]
 
 
 def _by_month(entries: Iterable[Entry]) -> defaultdict[str, _Gains]:

@@ -1,20 +1,18 @@
-"""The next twelve months: who works on what, and what ends or arrives when."""
+"""A forecast by the calendar: who works on what, what ends or arrives when, and what becomes of each later order."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
 from msgspec import Struct
 
 from loe.engine.model.castings import names
-from loe.engine.model.holdings import Casting, Form, State
-from loe.engine.model.power import Power
-from loe.engine.model.situation import Situation
-from loe.engine.orders.order import describe
-from loe.reports.data import PowerView
-from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, show_turn, show_week, turn_of, year_end
+from loe.engine.model.holdings import Build, Casting, Form, Mage, State
+from loe.engine.model.records import Result
+from loe.reports.forecast import Forecast, held_until, label_of, order_key
+from loe.rules.calendar import MONTHS_PER_YEAR, first_week, show_turn, show_week, turn_of, year_end
 from loe.rules.numbers import show
-from loe.rules.text import listing, plural
+from loe.rules.text import fold, listing, plural
 
 _WHEN_READY = {State.ACTIVE: "released", State.STORED: "stored", State.DORMANT: "laid dormant"}
 _MOST_NAMES = 12
@@ -22,9 +20,10 @@ _MOST_NAMES = 12
 
 class Heading(StrEnum):
     WORK = "Mages' work"
-    EFFECTS = "Enchantments and summonings"
+    EFFECTS = "Enchantments, summonings and stored spells"
     BUILDS = "Builds"
-    HELD = "Orders held for later"
+    HELD = "Held and repeating orders"
+    LEFT_OUT = "Orders that are left out"
 
 
 class Period(Struct, frozen=True):
@@ -39,111 +38,203 @@ class Period(Struct, frozen=True):
 
 
 class Calendar(Struct, frozen=True):
-    """Each section lists what is under way, soonest first. Empty sections are left out."""
+    """Work is listed mage by mage, and all else soonest first. Empty sections are left out."""
 
     turns: range
     sections: dict[Heading, list[Period]]
 
 
-def calendar_of(view: PowerView) -> Calendar:
-    power = view.power
-    now = view.situation.turn
+def calendar_of(forecast: Forecast) -> Calendar:
+    now = forecast.power_view.situation.turn
+    turns = range(now, now + MONTHS_PER_YEAR)
+    if not forecast.months:
+        return Calendar(turns, {})
     found = {
-        Heading.WORK: [*_work(power), *_idle(power)],
-        Heading.EFFECTS: list(_effects(power, view.situation)),
-        Heading.BUILDS: list(_builds(power, now)),
-        Heading.HELD: list(_held(power, now)),
+        Heading.WORK: list(_work(forecast)),
+        Heading.EFFECTS: _soonest_first(_effects(forecast)),
+        Heading.BUILDS: _soonest_first(_builds(forecast)),
+        Heading.HELD: _soonest_first(_later_orders(forecast)),
+        Heading.LEFT_OUT: list(_left_out(forecast)),
     }
-    sections = {
-        heading: sorted(periods, key=lambda period: (not period.mark, period.last))
-        for heading, periods in found.items()
-        if periods
-    }
-    return Calendar(turns=range(now, now + MONTHS_PER_YEAR), sections=sections)
+    return Calendar(turns, {heading: periods for heading, periods in found.items() if periods})
 
 
-def _work(power: Power) -> Iterator[Period]:
-    """Members of a circle who do the same work at the same time share a row."""
-    work = defaultdict[tuple[str, int, int, State], list[Casting]](list)
-    for casting in power.castings.values():
-        if casting.state is State.PREPARING:
-            work[casting.name, casting.starts, casting.ready, casting.then].append(casting)
-    for (_, starts, ready, then), castings in work.items():
-        mages = dict.fromkeys(casting.mage for casting in castings)
-        yield Period(
-            who=_some(list(mages)),
-            what=f"preparing {names(castings)}, to be {_WHEN_READY[then]}",
-            when=f"ready in {show_week(ready)}",
-            first=turn_of(starts),
-            last=turn_of(ready),
-            mark="ready",
-        )
+def _soonest_first(periods: Iterable[Period]) -> list[Period]:
+    return sorted(periods, key=lambda period: (period.first, period.last))
 
 
-def _idle(power: Power) -> Iterator[Period]:
-    busy = {casting.mage for casting in power.castings.values() if casting.state is State.PREPARING}
+def _work(forecast: Forecast) -> Iterator[Period]:
+    """A circle's castings from one order share a row. Mages with no work share the last rows."""
+    power = forecast.power_view.power
+    under_way = [casting for casting in power.castings.values() if casting.state is State.PREPARING]
+    begun = [casting for month in forecast.months for casting in month.power.trace.begun]
+    work = defaultdict[str, dict[tuple[object, ...], list[Casting]]](dict)
+    for casting in (*under_way, *begun):
+        if casting.ready > casting.starts:
+            mage = power.mages.get(fold(casting.mage))
+            key = (casting.name, casting.origin, casting.then, _abandoned_in(forecast, casting))
+            work[_team(mage) if mage else casting.mage].setdefault(key, []).append(casting)
+    for orders in work.values():
+        for castings in sorted(orders.values(), key=lambda castings: castings[0].starts):
+            yield _preparation(castings, _abandoned_in(forecast, castings[0]))
+    yield from _idle(
+        forecast, busy={casting.mage for casting in (*under_way, *begun) if casting.ready > casting.starts}
+    )
+
+
+def _team(mage: Mage) -> str:
+    return mage.circle or mage.name
+
+
+def _preparation(castings: list[Casting], abandoned: int | None) -> Period:
+    who = _some(list(dict.fromkeys(casting.mage for casting in castings)))
+    what = f"preparing {names(castings)}, to be {_WHEN_READY[castings[0].then]}"
+    starts = min(casting.starts for casting in castings)
+    ready = max(casting.ready for casting in castings)
+    if abandoned is not None:
+        when = f"from {show_week(starts)}, given up in {show_turn(abandoned)}"
+        return Period(who, what, when, first=turn_of(starts), last=abandoned, mark="given up")
+    when = f"from {show_week(starts)}, ready in {show_week(ready)}"
+    return Period(who, what, when, first=turn_of(starts), last=turn_of(ready), mark="ready")
+
+
+def _abandoned_in(forecast: Forecast, casting: Casting) -> int | None:
+    now = forecast.power_view.situation.turn
+    months = forecast.months[max(0, turn_of(casting.starts) - now) : max(0, turn_of(casting.ready) - now)]
+    return next((month.report.turn for month in months if casting.number not in month.castings), None)
+
+
+def _idle(forecast: Forecast, busy: set[str]) -> Iterator[Period]:
     free_from = defaultdict[int, list[str]](list)
-    for mage in power.mages.values():
+    for mage in forecast.power_view.power.mages.values():
         if mage.status == "active" and mage.name not in busy:
             free_from[mage.busy_until].append(mage.name)
     for week, mages in free_from.items():
-        when = f"free from {show_week(week)}" if week else "free now"
+        is_free = week <= first_week(forecast.power_view.situation.turn)
+        when = "free now" if is_free else f"free from {show_week(week)}"
         yield Period(who=_some(mages), what="nothing in preparation", when=when)
 
 
-def _effects(power: Power, situation: Situation) -> Iterator[Period]:
-    effects = defaultdict[tuple[str, str, int], list[Casting]](list)
-    for casting in power.castings.values():
-        if casting.state is State.ACTIVE:
-            last = casting.last_month
-        elif _lapses_with_the_year(casting, situation):
-            last = year_end(situation.turn)
-        else:
+class _Stay(Struct):
+    """The months that one casting spends in one state."""
+
+    casting: Casting
+    first: int
+    last: int
+
+
+def _effects(forecast: Forecast) -> Iterator[Period]:
+    """What is stored now and stays so is left to the list of castings."""
+    held = forecast.power_view.power.castings
+    now = forecast.power_view.situation.turn
+    stays = {(number, casting.state): _Stay(casting, now, now - 1) for number, casting in held.items()}
+    for month in forecast.months:
+        turn = month.report.turn
+        for number, casting in month.castings.items():
+            stay = stays.setdefault((number, casting.state), _Stay(casting, turn, turn))
+            stay.casting = casting
+            stay.last = turn
+
+    alike = defaultdict[Period, list[Casting]](list)
+    for (number, state), stay in stays.items():
+        if state is State.PREPARING:
             continue
-        kind = f"{casting.state} {casting.form}"
-        what = f"{kind}: {casting.unit}" if casting.unit else kind
-        effects[casting.name, what, last].append(casting)
-    for (_, what, last), castings in effects.items():
-        verb = "ends" if castings[0].state is State.ACTIVE else "lapses"
-        yield Period(
-            who=names(castings),
-            what=what,
-            when=f"{verb} after {show_turn(last)}",
-            first=situation.turn,
-            last=last,
-            mark=verb,
-        )
+        period = _period_of(stay, forecast)
+        if period.mark != "kept" or number not in held or held[number].state is not state:
+            alike[period].append(stay.casting)
+    for period, castings in alike.items():
+        yield Period(names(castings), period.what, period.when, period.first, period.last, period.mark)
 
 
-def _lapses_with_the_year(casting: Casting, situation: Situation) -> bool:
-    if casting.state is State.STORED and casting.form is Form.ENCHANTMENT:
-        return situation.rules.stored_enchantments_lapse
-    return casting.state is State.DORMANT
+def _period_of(stay: _Stay, forecast: Forecast) -> Period:
+    casting = stay.casting
+    now = forecast.power_view.situation.turn
+    kind = f"{casting.state} {'doomsday ' if casting.doomsday else ''}{casting.form}"
+    what = f"{kind}: {casting.unit}" if casting.unit else kind
+    last, mark, ending = _ending(stay, forecast)
+    when = f"from {show_turn(stay.first)}, {ending}" if stay.first > now else ending
+    return Period(casting.name, what, when, stay.first, last, mark)
 
 
-def _builds(power: Power, now: int) -> Iterator[Period]:
-    for build in power.builds:
-        due = max(build.due, now)
+def _ending(stay: _Stay, forecast: Forecast) -> tuple[int, str, str]:
+    """Its last month, the mark for that month, and the same in words."""
+    casting = stay.casting
+    situation = forecast.power_view.situation
+    is_stored_enchantment = casting.state is State.STORED and casting.form is Form.ENCHANTMENT
+    lapses = casting.state is State.DORMANT or (is_stored_enchantment and situation.rules.stored_enchantments_lapse)
+    lasts_until = casting.last_month if casting.state is State.ACTIVE else year_end(stay.first) if lapses else None
+
+    following = stay.last + 1
+    if following <= forecast.months[-1].report.turn and (lasts_until is None or following <= lasts_until):
+        verb = "released" if casting.number in forecast.months[following - situation.turn].released else "gone"
+        return following, verb, f"{verb} in {show_turn(following)}"
+    if lasts_until is None:
+        return max(stay.last, situation.turn + MONTHS_PER_YEAR - 1), "kept", "kept until it is used"
+    verb = "lapses" if lapses else "ends"
+    return lasts_until, verb, f"{verb} after {show_turn(lasts_until)}"
+
+
+def _builds(forecast: Forecast) -> Iterator[Period]:
+    """A build that is paid by instalments may arrive after it is due."""
+    now = forecast.power_view.situation.turn
+    states = [(now - 1, forecast.power_view.power), *((month.report.turn, month.power) for month in forecast.months)]
+    firsts: dict[object, int] = {}
+    latest: dict[object, tuple[int, Build]] = {}
+    for turn, power in states:
+        copies = Counter[object]()
+        for build in power.builds:
+            order = (build.origin, build.unit, build.batches, build.due)
+            copies[order] += 1
+            firsts.setdefault((order, copies[order]), max(turn, now))
+            latest[order, copies[order]] = (turn, build)
+
+    end = forecast.months[-1].report.turn
+    for key, (seen, build) in latest.items():
         what = plural(show(build.batches), "batch")
-        when = f"due in {show_turn(build.due)}"
-        if build.owed:
-            what = f"{what}, with {show(build.owed)} PP still owed"
+        due = max(build.due, seen + 1)
+        when = f"due in {show_turn(due)}"
+        if seen == end and build.owed:
+            what = f"{what}, with {show(build.owed)} PP still owed after {show_turn(end)}"
             when = f"once paid, from {show_turn(due)}"
-        yield Period(who=build.unit, what=what, when=when, first=now, last=due, mark="due")
+        yield Period(who=build.unit, what=what, when=when, first=firsts[key], last=due, mark="due")
 
 
-def _held(power: Power, now: int) -> Iterator[Period]:
-    for row in power.standing:
-        if month := row.cells.get("Month"):
-            turn = parse_turn(month, now)
-            yield Period(
-                who=f"Orders row {row.number}",
-                what=describe(row.cells),
-                when=f"runs in {month}",
-                first=turn,
-                last=turn,
-                mark="runs",
-            )
+def _later_orders(forecast: Forecast) -> Iterator[Period]:
+    runs = defaultdict[object, list[int]](list)
+    for month in forecast.months:
+        for result in month.report.results:
+            if result.accepted:
+                runs[order_key(result)].append(month.report.turn)
+    end = forecast.months[-1].report.turn
+    goes_on = {order_key(result) for result in forecast.months[-1].report.results if result.again}
+    for result in forecast.months[0].report.results:
+        if not result.again:
+            continue
+        key = order_key(result)
+        if turns := sorted(set(runs[key])):
+            yield _running(result, turns, goes_on=key in goes_on)
+        elif (turn := held_until(result)) > end:
+            when = f"held for {show_turn(turn)}, after this forecast"
+            yield Period(label_of(result.row), result.summary, when, first=turn, last=turn, mark="held")
+
+
+def _running(result: Result, turns: list[int], *, goes_on: bool) -> Period:
+    first = turns[0]
+    last = turns[-1]
+    when = f"runs in {show_turn(first)}"
+    if last > first:
+        when = f"runs in {plural(len(turns), 'month')} from {show_turn(first)} to {show_turn(last)}"
+    if goes_on:
+        when = f"{when}, and still stands after the forecast"
+    return Period(label_of(result.row), result.summary, when, first=first, last=last, mark="runs")
+
+
+def _left_out(forecast: Forecast) -> Iterator[Period]:
+    for setback in forecast.setbacks:
+        turn = setback.turns[0]
+        what = f"{setback.result.summary}: {'; '.join(setback.causes)}"
+        mark = "refused" if setback.is_refusal else "ruling"
+        yield Period(setback.label, what, setback.fate, first=turn, last=turn, mark=mark)
 
 
 def _some(mages: list[str]) -> str:

@@ -1,36 +1,47 @@
-"""Whether a power's forecast runs short of anything, in a sentence."""
+"""Whether a forecast goes through, in a sentence or two."""
 
-from collections.abc import Sequence
-
-from loe.engine.preview import MonthPreview
 from loe.reports.document import Paragraph, Tone
+from loe.reports.forecast import Forecast
+from loe.reports.wording import joined
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
+from loe.rules.text import plural
 
-_MOST_CAUSES = 3
+RUNS_SHORT = "Something runs short in "
 
 
-def outlook(previews: Sequence[MonthPreview]) -> Paragraph:
-    if warning := first_shortage(previews):
+def outlook(forecast: Forecast) -> Paragraph:
+    if warning := first_shortage(forecast):
         return Paragraph("Forecast", warning, Tone.ALARM)
-    last = show_turn(previews[-1].report.turn)
-    return Paragraph("Forecast", f"On income, upkeep and standing orders, nothing runs short up to the end of {last}.")
+    return Paragraph("Forecast", all_clear(forecast))
 
 
-def first_shortage(previews: Sequence[MonthPreview]) -> str:
-    """Names the first month in which something runs short. Empty if nothing does."""
-    for preview in previews:
-        if preview.short_of:
-            return f"Something runs short in {show_turn(preview.report.turn)}: {shortage(preview)}."
+def first_shortage(forecast: Forecast) -> str:
+    """The first balance below zero, and the first order that is left out. Empty if there is neither."""
+    return joined(_arrears(forecast), left_out(forecast))
+
+
+def all_clear(forecast: Forecast) -> str:
+    last = show_turn(forecast.this_year[-1].report.turn)
+    return f"On income, upkeep and your orders so far, nothing runs short up to the end of {last}."
+
+
+def left_out(forecast: Forecast) -> str:
+    """Of the orders that the figures leave out, the first that is refused, and how many there are."""
+    if not forecast.setbacks:
+        return forecast.stopped
+    first = min(forecast.setbacks, key=lambda setback: not setback.is_refusal)
+    summary = first.result.summary
+    text = f"{first.label} {first.fate}: {summary}."
+    if first.short:
+        text = f"{RUNS_SHORT}{show_turn(first.turns[0])}: you cannot afford to {summary}."
+    more = len(forecast.setbacks) - 1
+    return joined(text, f"The figures leave out that and {plural(more, 'more order')}." * bool(more), forecast.stopped)
+
+
+def _arrears(forecast: Forecast) -> str:
+    for month in forecast.this_year:
+        falls = [f"{name} falls to {show(left)}" for name, left in month.report.balances.items() if left < 0]
+        if falls:
+            return f"{RUNS_SHORT}{show_turn(month.report.turn)}: {'; '.join(falls)}."
     return ""
-
-
-def shortage(preview: MonthPreview) -> str:
-    balances = preview.report.balances
-    causes = [
-        f"{what} falls to {show(balances[what])}" if what in balances else f"you cannot afford to {what}"
-        for what in dict.fromkeys(preview.short_of)
-    ]
-    if len(causes) > _MOST_CAUSES:
-        causes[_MOST_CAUSES:] = ["and more"]
-    return "; ".join(causes)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from loe.engine.model.power import Power
 from loe.engine.model.records import Notice, Release, Report, Result, Status
 from loe.engine.orders.order import describe
-from loe.engine.preview import MonthPreview
 from loe.reports.data import WorkbookData
 from loe.reports.document import Block, Document, Paragraph, Reference, Section, Table, Tone
+from loe.reports.forecast import Forecast
 from loe.reports.outlook import outlook
 from loe.reports.wording import cost_of, faults, joined, released, sentence
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts, total
@@ -24,15 +24,15 @@ _NEED_ATTENTION = (Status.REFUSED, Status.RULING, Status.VOIDED)
 _STATUS_LABELS = {Status.RULING: "awaiting a ruling", Status.SCHEDULED: "held for later"}
 
 
-def summary_of(data: WorkbookData, previews: Sequence[MonthPreview]) -> Document:
+def summary_of(data: WorkbookData, forecast: Forecast) -> Document:
     power = data.power_view.power
     turn = data.power_view.situation.turn
     subtitle = "This power has retired." if power.retired else f"This workbook takes your orders for {show_turn(turn)}."
     if data.report:
         subtitle = f"The report for {show_turn(data.report.turn)}. {subtitle}"
     sections = [
-        Section("At a glance", list(_at_a_glance(data, previews))),
-        Section("Balances", [_balances(data, previews)]),
+        Section("At a glance", list(_at_a_glance(data, forecast))),
+        Section("Balances", [_balances(data, forecast)]),
     ]
     if not power.retired:
         sections.append(Section("What to do next", list(_next_steps(power, turn))))
@@ -40,7 +40,7 @@ def summary_of(data: WorkbookData, previews: Sequence[MonthPreview]) -> Document
     return Document(power.name, subtitle, sections)
 
 
-def _at_a_glance(data: WorkbookData, previews: Sequence[MonthPreview]) -> Iterator[Paragraph]:
+def _at_a_glance(data: WorkbookData, forecast: Forecast) -> Iterator[Paragraph]:
     power = data.power_view.power
     turn = data.power_view.situation.turn
     if report := data.report:
@@ -49,19 +49,25 @@ def _at_a_glance(data: WorkbookData, previews: Sequence[MonthPreview]) -> Iterat
     if arrears := {name: -balance for name, balance in power.balances.items() if balance < 0}:
         text = f"You owe {show_amounts(arrears)}. A resource in arrears buys nothing until it recovers."
         yield Paragraph("Arrears", text, Tone.ALARM)
-    if previews:
-        yield outlook(previews)
+    if forecast.months:
+        yield outlook(forecast)
+    yield from _setbacks(forecast)
     if power.allowance:
         monthly = f"{show(power.allowance)} PP a month for artificing, until {show_turn(year_end(turn))}."
         left = f"This month {show(power.allowance_left)} PP of it is left." if power.log.opened else ""
         yield Paragraph("Allowance", joined(monthly, left))
-    elif month_of(turn) == 1 and previews and not previews[0].power.allowance:
+    elif month_of(turn) == 1 and forecast.months and not forecast.months[0].power.allowance:
         yield Paragraph("Allowance", "No artificing allowance yet. To have one this year, allot Research this month.")
     for row in power.deferred:
         order = sentence(describe(row.cells))
         yield Paragraph("Deferred order", f"{order} It waits, unpaid, for the moderator's ruling.")
     for change in power.proposals:
         yield Paragraph("Deferred proposal", f"{sentence(change.text)} It waits for the moderator's ruling.")
+
+
+def _setbacks(forecast: Forecast) -> Iterator[Paragraph]:
+    for setback in forecast.setbacks:
+        yield Paragraph(f"{setback.label}: warning", str(setback), Tone.CAUTION)
 
 
 def _tally(results: Sequence[Result]) -> str:
@@ -74,17 +80,17 @@ def _tally(results: Sequence[Result]) -> str:
     return f"{plural(len(results), 'order')}: {statuses}. {they} cost {show_amounts(cost)}."
 
 
-def _balances(data: WorkbookData, previews: Sequence[MonthPreview]) -> Table:
+def _balances(data: WorkbookData, forecast: Forecast) -> Table:
     power = data.power_view.power
     report = data.report
     columns = _last_months_columns(data, report) if report else {}
     columns["Now"] = power.balances
-    if previews:
-        last = previews[-1].report
+    if forecast.months:
+        last = forecast.this_year[-1].report
         columns[f"{show_turn(last.turn)} forecast"] = last.balances
 
     entries = [line.entry for line in data.lines if not report or line.entry.turn >= report.turn]
-    entries += [entry for preview in previews for entry in preview.entries]
+    entries += [entry for month in forecast.this_year for entry in month.entries]
     in_use = {ETHER, GEODES, *(posting.resource for entry in entries for posting in entry.postings)}
     table = Table(header=("Resource", *columns), rows=[], figures=range(1, 1 + _MOST_BALANCE_COLUMNS))
     for name in dict.fromkeys((ETHER, GEODES, *power.balances)):

@@ -26,3 +26,5 @@ BATCHES = 10_000
 """Of one unit."""
 RESOURCES = 50
 YEAR = 9_999
+FORECAST_MONTHS = 120
+"""Counting the open one."""

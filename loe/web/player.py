@@ -8,8 +8,9 @@ from loe.campaign.services.ordering import COLUMNS, FORM, Edit, Shown, Stored, w
 from loe.campaign.site.player import PlayerService
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.trial import find_mage, surroundings, try_spell
-from loe.reports.budget import budgets, look_ahead
+from loe.reports.budget import budgets
 from loe.reports.calendar import calendar_of
+from loe.reports.forecast import forecast_of
 from loe.reports.outlook import first_shortage
 from loe.reports.statement import movements
 from loe.rules import limits
@@ -129,9 +130,9 @@ def confirm_figures(visit: Visiting, form: Posted) -> Response:
 @router.get("/budget")
 def budget(visit: Visiting) -> Response:
     view = _player(visit).data()
-    previews = look_ahead(view.subject.power_view)
-    short = first_shortage(previews)
-    return visit.page("player/budget.html", view, years=budgets(view.subject, previews), short=short, chart=bar_chart)
+    forecast = forecast_of(view.subject.power_view, view.subject.submission)
+    short = first_shortage(forecast)
+    return visit.page("player/budget.html", view, years=budgets(view.subject, forecast), short=short, chart=bar_chart)
 
 
 @router.get("/statement")
@@ -142,8 +143,9 @@ def statement(visit: Visiting) -> Response:
 
 @router.get("/calendar")
 def calendar(visit: Visiting) -> Response:
-    view = _player(visit).power_view()
-    return visit.page("player/calendar.html", view, calendar=calendar_of(view.subject))
+    view = _player(visit).data()
+    forecast = forecast_of(view.subject.power_view, view.subject.submission)
+    return visit.page("player/calendar.html", view, calendar=calendar_of(forecast))
 
 
 @router.get("/results")

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from loe.engine.model.casting_index import CastingIndex
 from loe.engine.model.holdings import Build, Casting, Mage, Resource, State, Unit
 from loe.engine.model.records import Entry, Log, Notice
+from loe.engine.model.trace import Trace
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, total
 from loe.rules.magic import Skill
@@ -89,6 +90,11 @@ class Power(Struct, omit_defaults=True, dict=True):
     @cached_property
     def index(self) -> CastingIndex:
         return CastingIndex(self.castings.values())
+
+    @cached_property
+    def trace(self) -> Trace:
+        """It is never stored, and a copy starts with an empty one."""
+        return Trace()
 
     @cached_property
     def _circles(self) -> dict[str, list[str]]:

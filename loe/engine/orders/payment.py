@@ -29,8 +29,10 @@ def stated_price(context: OrderContext, account: Account, amounts: Amounts, *, w
 
 def check_funds(context: OrderContext, quote: Quote) -> None:
     for resource, price in quote.cost.items():
-        if context.power.balance(resource) < price:
+        lacking = price - context.power.balance(resource)
+        if lacking > 0:
             cannot_afford(context, resource, need=f"it costs {show_amounts({resource: price})}")
+            context.power.trace.shortfalls.setdefault(context.id, {})[resource] = lacking
 
 
 def cannot_afford(context: OrderContext, resource: str, *, need: str) -> None:

@@ -52,6 +52,7 @@ def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> Non
             ready=booking.ends,
             label=context.dice_label(casting) if casting.then is State.ACTIVE else "",
         )
+        power.trace.begun.append(casting)
         if turn_of(booking.ends) > context.turn:
             context.status = Status.STARTED
             power.put(casting)

@@ -11,6 +11,8 @@ from loe.engine.orders.reading import is_held
 from loe.rules.calendar import show_turn
 from loe.rules.text import fold, plural
 
+HELD_IN_DOUBT = "held-in-doubt"
+
 
 def run_order(context: OrderContext, action: Action | None) -> Result:
     if context.problems or not action:
@@ -46,7 +48,7 @@ def _warn_of_unknown_names(context: OrderContext) -> None:
         with suppress(Halt):
             find_unit(context)
     for problem in context.problems:
-        context.warn("held-in-doubt", f"as things stand it will be refused: {problem.message}", problem.column)
+        context.warn(HELD_IN_DOUBT, f"as things stand it will be refused: {problem.message}", problem.column)
     context.problems.clear()
 
 

@@ -4,8 +4,9 @@ from loe.engine.model.changes import apply_change
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
-from loe.reports.budget import budgets, look_ahead
+from loe.reports.budget import budgets
 from loe.reports.data import WorkbookData
+from loe.reports.forecast import forecast_of
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
 from loe.rules.text import fold
@@ -25,18 +26,18 @@ def power_workbook(data: WorkbookData) -> bytes:
     power_view, report = data.power_view, data.report
     power, turn = power_view.power, power_view.situation.turn
     builder = WorkbookBuilder(f"{power.name}, {show_turn(turn)}")
-    previews = look_ahead(power_view)
+    forecast = forecast_of(power_view, data.submission)
     sent = data.submission or Submission()
     stated = _as_sent(power, sent, turn)
     roster = cells_of(stated, power_view.situation)
 
-    write_summary(builder, data, previews)
+    write_summary(builder, data, forecast)
     orders = builder.add_table(layout.ORDERS.name, Tab.INPUT)
-    for name, budget in zip(("Year", "Next year"), budgets(data, previews), strict=False):
-        YearSheet(builder, name, budget, turn).write(previews)
+    for name, budget in zip(("Year", "Next year"), budgets(data, forecast), strict=False):
+        YearSheet(builder, name, budget, turn).write(forecast)
     write_results(builder, data)
     write_statement(builder, data)
-    write_calendar(builder, power_view)
+    write_calendar(builder, forecast)
 
     write_labels(builder, layout.POWER, _labels(data, stated), Tab.ROSTER)
     for spec in (layout.BUDGET, layout.MAGES, layout.UNITS):

@@ -1,10 +1,8 @@
 """The sheet that a power's workbook opens on."""
 
-from collections.abc import Sequence
-
-from loe.engine.preview import MonthPreview
 from loe.reports.data import WorkbookData
 from loe.reports.document import Tone
+from loe.reports.forecast import Forecast
 from loe.reports.summary import summary_of
 from loe.workbooks.writing.builder import WorkbookBuilder
 from loe.workbooks.writing.page import Page
@@ -16,8 +14,8 @@ _TABS = (
 )
 
 
-def write_summary(builder: WorkbookBuilder, data: WorkbookData, previews: Sequence[MonthPreview]) -> None:
-    summary = summary_of(data, previews)
+def write_summary(builder: WorkbookBuilder, data: WorkbookData, forecast: Forecast) -> None:
+    summary = summary_of(data, forecast)
     page = Page(builder, "Summary", _WIDTHS)
     page.title(summary.title, summary.subtitle)
     for section in summary.sections:

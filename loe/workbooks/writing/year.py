@@ -2,31 +2,41 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-from loe.engine.preview import MonthPreview
 from loe.reports.budget import Budget, Flow
-from loe.reports.outlook import outlook
+from loe.reports.calendar import Heading
+from loe.reports.forecast import Forecast
+from loe.reports.outlook import RUNS_SHORT, all_clear, left_out, outlook
 from loe.rules.amounts import ETHER, GEODES, ZERO
-from loe.rules.calendar import MONTHS_PER_YEAR, month_of, year_of, year_start
-from loe.rules.numbers import PLACES
-from loe.workbooks.writing.builder import LINE_HEIGHT, Tab, WorkbookBuilder, put
+from loe.rules.calendar import MONTHS_PER_YEAR, month_of, show_turn, year_of, year_start
+from loe.rules.numbers import PLACES, show
+from loe.workbooks.writing.builder import LINE_HEIGHT, Tab, WorkbookBuilder, height_of, put
 from loe.workbooks.writing.style import INK, MUTED, PALE, RULE
-from loe.workbooks.writing.tones import TONE_COLOURS
+from loe.workbooks.writing.tones import ALARM, CAUTION
 
 _HEADER = 2
 _TOTAL = MONTHS_PER_YEAR + 1
 _LABEL_PIXELS, _MONTH_PIXELS, _CHART_PIXELS = 170, 72, 100
-_HEAD_POINTS, _BAND_POINTS, _POINTS_PER_PIXEL = (26, 20, 32), 22, 0.75
+_HEAD_POINTS, _BAND_POINTS, _POINTS_PER_PIXEL = (34, 20, 32), 22, 0.75
+_LETTER_PIXELS = 7
+_LONGEST = 999
 _PAGE_SHAPE = 0.61
 """The height of a printed page's body over its width, with a little to spare."""
 _FORECAST = {"italic": True, "font_color": "#4A6FA5"}
 _HAIRLINE = {"bottom": 1, "bottom_color": PALE}
 _BARS = {ETHER: (INK, "#A9BEDD"), GEODES: ("#7A4FA3", "#D3BFE6")}
 """Each chart's colours, for months run and for the forecast."""
+
+
+class _Block(NamedTuple):
+    """The rows of a resource's name and of its closing balances."""
+
+    top: int
+    closing: int
 
 
 class YearSheet:
@@ -40,8 +50,10 @@ class YearSheet:
         figures = (figure for flow in budget.flows for figure in (flow.opening, *flow.closings))
         self.month_pixels = max(_MONTH_PIXELS, 8 * max(len(f"{figure.normalize():f}") for figure in figures) + 8)
 
-    def write(self, previews: Sequence[MonthPreview]) -> None:
-        self._head(previews)
+    def write(self, forecast: Forecast) -> None:
+        has_forecast = self._is_forecast(_TOTAL) and bool(forecast.months)
+        self._head(has_forecast=has_forecast)
+        blocks = []
         page = (_LABEL_PIXELS + _TOTAL * self.month_pixels) * _POINTS_PER_PIXEL * _PAGE_SHAPE
         row, used, breaks = _HEADER + 1, float(sum(_HEAD_POINTS)), []
         for flow in self.budget.flows:
@@ -50,10 +62,71 @@ class YearSheet:
             if flow is not self.budget.flows[0] and used + height > page:
                 breaks.append(row)
                 used = _HEAD_POINTS[_HEADER]
-            row, used = self._block(row, flow) + 2, used + height + LINE_HEIGHT
+            closing = self._block(row, flow)
+            blocks.append(_Block(row, closing))
+            row = closing + 2
+            used += height + LINE_HEIGHT
         self.sheet.set_h_pagebreaks(breaks)
+        if has_forecast:
+            self._headline(forecast, blocks, hidden=row)
+            self._setbacks(forecast, top=row + 1)
 
-    def _head(self, previews: Sequence[MonthPreview]) -> None:
+    def _headline(self, forecast: Forecast, blocks: Sequence[_Block], hidden: int) -> None:
+        """It follows the closing balances. Each month's cell in the hidden row names the first fall so far."""
+        sheet = self.sheet
+        sheet.set_row(hidden, options={"hidden": True})
+        so_far = '""'
+        said = ""
+        for at, turn in enumerate(self.budget.turns):
+            if turn < self.open_turn:
+                continue
+            column = month_of(turn)
+            lead = f"{RUNS_SHORT}{show_turn(turn)}: "
+            closings = [xl_rowcol_to_cell(block.closing, column) for block in blocks]
+            falls = "&".join(
+                f'IF({cell}<0,"; "&{xl_rowcol_to_cell(block.top, 0)}&" falls to "&{cell},"")'
+                for block, cell in zip(blocks, closings, strict=True)
+            )
+            this_month = f'IF(MIN({",".join(closings)})<0,"{lead}"&MID({falls},3,{_LONGEST})&". ","")'
+            fallen = [f"{flow.resource} falls to {show(flow.closings[at])}" for flow in self._below_zero(at)]
+            if fallen and not said:
+                said = f"{lead}{'; '.join(fallen)}. "
+            sheet.write_formula(hidden, column, f'IF({so_far}="",{this_month},{so_far})', None, said)
+            so_far = xl_rowcol_to_cell(hidden, column, row_abs=True, col_abs=True)
+
+        orders = left_out(forecast)
+        put(sheet, hidden, _TOTAL, orders or all_clear(forecast))
+        rest = xl_rowcol_to_cell(hidden, _TOTAL)
+        formula = f"{so_far}&{rest}" if orders else f'IF({so_far}="",{rest},TRIM({so_far}))'
+        look = self.style.format(valign="vcenter", text_wrap=True, **(ALARM if orders else {"font_color": INK}))
+        sheet.merge_range(0, 1, 0, _TOTAL, "", look)
+        sheet.write_formula(0, 1, formula, look, outlook(forecast).text)
+        sheet.conditional_format(
+            0, 1, 0, 1, {"type": "formula", "criteria": f'={so_far}<>""', "format": self.style.bad}
+        )
+
+    def _below_zero(self, at: int) -> list[Flow]:
+        return [flow for flow in self.budget.flows if flow.closings[at] < 0]
+
+    def _setbacks(self, forecast: Forecast, top: int) -> None:
+        if not forecast.setbacks:
+            return
+        self._band(top, Heading.LEFT_OUT)
+        look = self.style.format(valign="vcenter", text_wrap=True, **_HAIRLINE, **CAUTION)
+        for row, setback in enumerate(forecast.setbacks, top + 1):
+            text = str(setback)
+            put(self.sheet, row, 0, setback.label, look)
+            self.sheet.merge_range(row, 1, row, _TOTAL, "", look)
+            put(self.sheet, row, 1, text, look)
+            self.sheet.set_row(row, height_of([text], [_TOTAL * self.month_pixels // _LETTER_PIXELS], padding=4))
+
+    def _band(self, row: int, text: str) -> None:
+        look = self.style.format(bold=True, font_size=12, font_color=INK, bottom=2, bottom_color=INK)
+        self.sheet.merge_range(row, 0, row, _TOTAL, "", look)
+        put(self.sheet, row, 0, text, look)
+        self.sheet.set_row(row, _BAND_POINTS)
+
+    def _head(self, *, has_forecast: bool) -> None:
         sheet, style = self.sheet, self.style
         sheet.hide_gridlines(2)
         sheet.freeze_panes(_HEADER + 1, 1)
@@ -67,12 +140,8 @@ class YearSheet:
         title = f"Year {year_of(self.budget.turns[0])} budget"
         put(sheet, 0, 0, title, style.format(bold=True, font_size=16, font_color=INK, valign="vcenter"))
         note = "What comes in is positive, and what goes out is negative."
-        if self._is_forecast(_TOTAL) and previews:
+        if has_forecast:
             note += " Months in italics, and pale bars, are a forecast."
-            forecast = outlook(previews)
-            look = style.format(valign="vcenter", shrink=True, **(TONE_COLOURS[forecast.tone] or {"font_color": INK}))
-            sheet.merge_range(0, 1, 0, _TOTAL, "", look)
-            put(sheet, 0, 1, forecast.text, look)
         put(sheet, 1, 1, note, style.format(font_color=MUTED, valign="top"))
         header = {"bold": True, "align": "center", "valign": "vcenter", "text_wrap": True}
         run = style.format(**header, bg_color=INK, font_color="#FFFFFF")
@@ -94,10 +163,7 @@ class YearSheet:
         sheet, style, columns = self.sheet, self.style, self.columns
         opening = top + 1 + (flow.resource in _BARS)
         closing = opening + len(flow.accounts) + 1
-        band = style.format(bold=True, font_size=12, font_color=INK, bottom=2, bottom_color=INK)
-        sheet.merge_range(top, 0, top, _TOTAL, "", band)
-        put(sheet, top, 0, flow.resource, band)
-        sheet.set_row(top, _BAND_POINTS)
+        self._band(top, flow.resource)
         if flow.resource in _BARS:
             self._chart(top + 1, flow, closing)
 

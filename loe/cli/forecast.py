@@ -1,0 +1,92 @@
+"""A forecast, as lines and as JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import typer
+
+from loe.cli.output import numbers, problem_lines
+from loe.cli.results import date_json, month_json
+from loe.engine.model.records import Status
+from loe.engine.preview import MonthPreview
+from loe.reports.calendar import Heading, calendar_of
+from loe.reports.forecast import Forecast, Setback, label_of
+from loe.reports.wording import cost_of, joined
+from loe.rules.calendar import show_turn
+from loe.rules.numbers import show
+
+_CALENDAR_KEYS = {Heading.WORK: "mages", Heading.EFFECTS: "castings", Heading.BUILDS: "builds"}
+
+
+def forecast_json(forecast: Forecast) -> dict[str, Any]:
+    sections = calendar_of(forecast).sections
+    calendar = {
+        key: [
+            {"who": period.who, "what": period.what, "when": period.when}
+            | ({"first": date_json(period.first), "last": date_json(period.last)} if period.mark else {})
+            for period in sections.get(heading, ())
+        ]
+        for heading, key in _CALENDAR_KEYS.items()
+    }
+    return {
+        "forecast": [_month_json(month) for month in forecast.months],
+        "calendar": calendar,
+        "left_out": [_setback_json(setback) for setback in forecast.setbacks],
+    }
+
+
+def _month_json(month: MonthPreview) -> dict[str, Any]:
+    checked = month_json(month.report.turn, [month.report], questions=(), warnings=())
+    for order, result in zip(checked["orders"], month.report.results, strict=True):
+        order["short"] = numbers(month.power.trace.shortfalls.get(result.id, {}))
+    return {key: checked[key] for key in ("year", "month", "orders", "balances")}
+
+
+def _setback_json(setback: Setback) -> dict[str, Any]:
+    result = setback.result
+    return {
+        "file": result.row.file,
+        "row": result.row.number,
+        "order": result.summary,
+        "status": result.status,
+        "months": [date_json(turn) for turn in setback.turns],
+        "causes": setback.causes,
+        "short": numbers(setback.short),
+    }
+
+
+def forecast_lines(forecast: Forecast) -> Iterator[str]:
+    yield ""
+    yield f"Forecast to {show_turn(forecast.months[-1].report.turn)}, if no die, event or other power intervenes"
+    yield from _section("Later orders", [line for month in forecast.months[1:] for line in _order_lines(month)])
+    sections = calendar_of(forecast).sections
+    for heading in _CALENDAR_KEYS:
+        periods = sections.get(heading, ())
+        yield from _section(heading, [f"{period.who}: {period.what}; {period.when}" for period in periods])
+    yield from _section("Balances at each month's end", list(_balance_lines(forecast)))
+    left_out = [f"{typer.style(setback.label, fg='red')}: {setback}" for setback in forecast.setbacks]
+    yield from _section(Heading.LEFT_OUT, left_out) if left_out else ["  No order is refused."]
+
+
+def _section(title: str, lines: list[str]) -> Iterator[str]:
+    if lines:
+        yield f"  {title}"
+        yield from (f"    {line}" for line in lines)
+
+
+def _order_lines(month: MonthPreview) -> Iterator[str]:
+    turn = show_turn(month.report.turn)
+    for result in month.report.results:
+        if result.status is not Status.SCHEDULED:
+            fate = joined(result.status, cost_of(result), separator=", ")
+            yield f"{turn}, {label_of(result.row).lower()}: {result.summary}: {fate}"
+            yield from problem_lines(result.warnings, "warning", "    ")
+
+
+def _balance_lines(forecast: Forecast) -> Iterator[str]:
+    columns = [[name, *map(show, figures)] for name, figures in forecast.balances.items()]
+    widths = [max(map(len, column)) for column in columns]
+    months = ["", *(show_turn(month.report.turn) for month in forecast.months)]
+    for month, *cells in zip(months, *columns, strict=True):
+        figures = (cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
+        yield "  ".join((month.ljust(max(map(len, months))), *figures))

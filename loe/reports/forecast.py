@@ -1,0 +1,227 @@
+"""A power's plan, played ahead: the one value behind `check --through`, the Year and Calendar sheets and the pages."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from loe.engine.model.records import Result, Status
+from loe.engine.model.submission import Submission
+from loe.engine.orders.running import HELD_IN_DOUBT
+from loe.engine.preview import MonthPreview, months_after, preview_month
+from loe.reports.data import PowerView
+from loe.reports.wording import joined, sentence
+from loe.rules import limits
+from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts
+from loe.rules.calendar import parse_turn, show_turn, year_end
+from loe.rules.problems import Problem, Refused, Unreadable
+from loe.rules.rows import Row
+from loe.rules.text import plural
+
+_NOTHING_SENT = Submission()
+_CHANGE_BY_THE_MONTH = ("Month", "Repeat", "Delivery")
+
+
+class Setback(Struct, frozen=True):
+    """An order that the forecast leaves out: it will be refused, or it turns on a ruling.
+
+    `result` is from the first of the `turns` in which that happens. There are several if the order repeats.
+    """
+
+    result: Result
+    turns: tuple[int, ...]
+    short: Amounts
+    """How much more it would take to pay for it in the first of them."""
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.result.status is Status.REFUSED
+
+    @property
+    def when(self) -> str:
+        first, *later = self.turns
+        return f"{show_turn(first)} and {plural(len(later), 'later month')}" if later else show_turn(first)
+
+    @property
+    def fate(self) -> str:
+        """As in `will be refused in Y1 M8, 4 Ether short`."""
+        if not self.is_refusal:
+            return f"needs the moderator's ruling in {self.when}, and is not counted"
+        short = f"{show_amounts(self.short)} short" if self.short else ""
+        return joined(f"will be refused in {self.when}", short, separator=", ")
+
+    @property
+    def causes(self) -> list[str]:
+        if self.is_refusal:
+            return [problem.message for problem in self.result.problems]
+        return [question.facts for question in self.result.questions]
+
+    @property
+    def label(self) -> str:
+        return label_of(self.result.row)
+
+    def __str__(self) -> str:
+        return joined(sentence(f"{self.result.summary}: {self.fate}"), *map(sentence, self.causes))
+
+
+class Forecast(Struct, frozen=True, dict=True):
+    """Each month from the open one, as it will go if no die, event or other power intervenes.
+
+    A held or repeating order keeps the file and row in which it was typed. `stopped` says why the months end early.
+    """
+
+    power_view: PowerView
+    months: tuple[MonthPreview, ...] = ()
+    setbacks: tuple[Setback, ...] = ()
+    stopped: str = ""
+
+    @property
+    def this_year(self) -> tuple[MonthPreview, ...]:
+        now = self.power_view.situation.turn
+        return self.months[: year_end(now) - now + 1]
+
+    @property
+    def balances(self) -> dict[str, list[Decimal]]:
+        """Each resource at the end of each month, but for those that stay at nothing."""
+        closings = [month.report.balances for month in self.months]
+        names = dict.fromkeys(name for balances in closings for name in balances)
+        figures = {name: [balances.get(name, ZERO) for balances in closings] for name in names}
+        return {name: row for name, row in figures.items() if any(row) or name in (ETHER, GEODES)}
+
+    @property
+    def open_month(self) -> MonthPreview:
+        """The first month, with a warning on each order that a later one will refuse."""
+        month = self.months[0]
+        results = tuple(self._with_warnings(result) for result in month.report.results)
+        return replace(month, report=replace(month.report, results=results))
+
+    @cached_property
+    def _refusals(self) -> dict[Hashable, list[Setback]]:
+        by_order: dict[Hashable, list[Setback]] = {}
+        for setback in self.setbacks:
+            if setback.is_refusal:
+                by_order.setdefault(order_key(setback.result), []).append(setback)
+        return by_order
+
+    def _with_warnings(self, result: Result) -> Result:
+        if not result.again:
+            return result
+        now = self.months[0].report.turn
+        coming = [setback for setback in self._refusals.get(order_key(result), ()) if setback.turns[0] > now]
+        found = [warning for setback in coming for warning in _as_warnings(setback)]
+        if held_until(result) - now >= limits.FORECAST_MONTHS:
+            message = f"it is not checked, since loe looks at most {limits.FORECAST_MONTHS} months ahead"
+            found.append(result.row.locate(Problem(HELD_IN_DOUBT, message, "Month")))
+        if not found:
+            return result
+        others = [warning for warning in result.warnings if warning.code != HELD_IN_DOUBT]
+        return replace(result, warnings=(*others, *found))
+
+
+class Checked(NamedTuple):
+    month: MonthPreview
+    """With its odds, and with a warning on each held or repeating order that will be refused."""
+    forecast: Forecast | None
+
+
+def forecast_of(view: PowerView, submission: Submission | None = None) -> Forecast:
+    """To the year's end or to the month of the last held order, whichever is later."""
+    if view.power.retired:
+        return Forecast(view)
+    try:
+        first = preview_month(view.power, submission or _NOTHING_SENT, view.situation, None)
+    except Refused as refusal:
+        return Forecast(view, stopped=_why_stopped(view.situation.turn, refusal))
+    return _play_on(view, first, _horizon(first))
+
+
+def check_month(view: PowerView, submission: Submission, through: int | None = None) -> Checked:
+    """The warnings look as far ahead as `forecast_of` does, however soon `through` is."""
+    first = preview_month(view.power, submission, view.situation, view.places)
+    now = view.situation.turn
+    horizon = _horizon(first) if first.power.standing else now
+    whole = _play_on(view, first, max(horizon, through or now))
+    month = whole.open_month
+    if through is None:
+        return Checked(month, None)
+    months = (month, *whole.months[1 : through - now + 1])
+    stopped = whole.stopped if months[-1].report.turn < through else ""
+    return Checked(month, Forecast(view, months, tuple(_setbacks(months)), stopped))
+
+
+def _play_on(view: PowerView, first: MonthPreview, last: int) -> Forecast:
+    months = [first]
+    stopped = ""
+    try:
+        months += months_after(first, view.situation, last)
+    except Refused as refusal:
+        stopped = _why_stopped(months[-1].report.turn + 1, refusal)
+    return Forecast(view, tuple(months), tuple(_setbacks(months)), stopped)
+
+
+def parse_through(text: str, now: int) -> int:
+    turn = parse_turn(text, now)
+    furthest = now + limits.FORECAST_MONTHS - 1
+    if turn < now:
+        raise Unreadable(f"{show_turn(turn)} is past; give {show_turn(now)} or a later month, with its year")
+    if turn > furthest:
+        limit = f"a forecast covers at most {limits.FORECAST_MONTHS} months"
+        raise Unreadable(f"{limit}; give {show_turn(furthest)} or an earlier month")
+    return turn
+
+
+def held_until(result: Result) -> int:
+    """The month in which a held order runs. For any other, the month of the result."""
+    month = result.again.get("Month")
+    return parse_turn(month) if month else result.turn
+
+
+def order_key(result: Result) -> Hashable:
+    """The same for an order in every month of a forecast. One line of a post may hold several orders."""
+    row = result.row
+    cells = result.again or row.cells
+    return row.file, row.number, *(text for column, text in cells.items() if column not in _CHANGE_BY_THE_MONTH)
+
+
+def label_of(row: Row) -> str:
+    return f"{'Line' if row.is_line else 'Row'} {row.number}"
+
+
+def _horizon(first: MonthPreview) -> int:
+    """A held order that repeats is followed to the end of the year in which it starts."""
+    now = first.report.turn
+    last = year_end(now)
+    for result in first.report.results:
+        starts = held_until(result)
+        if starts - now < limits.FORECAST_MONTHS:
+            last = max(last, year_end(starts) if "Repeat" in result.again else starts)
+    return min(last, now + limits.FORECAST_MONTHS - 1)
+
+
+def _setbacks(months: Sequence[MonthPreview]) -> Iterable[Setback]:
+    """An order that fails for the same reason in several later months is one setback."""
+    found: dict[object, Setback] = {}
+    for month in months:
+        for result in month.report.results:
+            if result.status not in (Status.REFUSED, Status.RULING):
+                continue
+            codes = frozenset(problem.code for problem in result.problems)
+            key = (order_key(result), codes, month is months[0])
+            short = month.power.trace.shortfalls.get(result.id, {})
+            setback = found.get(key, Setback(result, turns=(), short=short))
+            found[key] = replace(setback, turns=(*setback.turns, month.report.turn))
+    return found.values()
+
+
+def _as_warnings(setback: Setback) -> Iterable[Problem]:
+    return (
+        replace(problem, code=HELD_IN_DOUBT, message=f"it {setback.fate}: {problem.message}")
+        for problem in setback.result.problems
+    )
+
+
+def _why_stopped(turn: int, refusal: Refused) -> str:
+    return f"The forecast stops before {show_turn(turn)}: {refusal}."
