@@ -10,14 +10,14 @@ from msgspec import Struct, field
 from loe.engine.model.records import Release
 from loe.engine.model.submission import Submission
 from loe.engine.orders.resending import Resending
-from loe.engine.preview import MonthPreview, preview_month
+from loe.engine.preview import MonthPreview
 from loe.reports.data import PowerView
+from loe.reports.forecast import Forecast, check_month, parse_through
 from loe.reports.profile import PowerCheck
 from loe.reports.receipts import post_notes, sentences_of
-from loe.reports.restating import restated_preview
 from loe.rules.calendar import show_turn
 from loe.rules.house import HouseRules
-from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.text import fold
 from loe.workbooks.auditing.own_figures import audit_own_figures
 from loe.workbooks.carried import unpack
@@ -30,7 +30,7 @@ from loe.workbooks.reading.posts import open_post, read_post
 from loe.workbooks.reading.proofs import read_dice, read_reported_dice, read_seals
 from loe.workbooks.reading.returned import Header, read_header, read_submission
 
-__all__ = ["Check", "PowerCheck", "Verification", "check", "check_power", "mark", "template", "verify"]
+__all__ = ["Check", "Forecast", "PowerCheck", "Verification", "check", "check_power", "mark", "template", "verify"]
 
 File: TypeAlias = Path | tuple[str, bytes]
 """A file on the disk, or its name and its bytes."""
@@ -47,6 +47,8 @@ class Check(Struct, frozen=True):
     """Each order in full, by the id of its result."""
     notes: tuple[str, ...] = ()
     """What a post cancels, and which of the workbook's orders it keeps."""
+    forecast: Forecast | None = None
+    """The months up to `through`, if that was given."""
 
 
 class Verification(Struct, frozen=True):
@@ -64,10 +66,11 @@ class Verification(Struct, frozen=True):
         return sum(map(len, self.labels.values()))
 
 
-def check(path: File, post: File | None = None, *, mapping: Maps = ()) -> Check:
+def check(path: File, post: File | None = None, *, mapping: Maps = (), through: str = "") -> Check:
     """Plays the workbook's orders, and then the post's, on the state that the workbook carries.
 
     It also compares the player's own figures. `mapping` adds to the maps that the campaign has for the power.
+    `through` is a month, as in `Y1 M12`, up to which the orders are played ahead.
     Refused if a file as a whole cannot be used.
     """
     names = parse_maps(mapping)
@@ -88,10 +91,19 @@ def check(path: File, post: File | None = None, *, mapping: Maps = ()) -> Check:
         warnings = [*(warning for warning in warnings if warning.code != "empty-orders"), *remarks]
     if not names:
         warnings = without_repeats(warnings, power)
-    preview = restated_preview(preview_month(power, submission, situation, power_view.places))
+    preview, forecast = check_month(power_view, submission, _last_month(through, situation.turn) if through else None)
+    if forecast and forecast.stopped:
+        warnings.append(Problem("over-limit", forecast.stopped))
     warnings += audit_own_figures(book, power, situation.turn, own_rows, preview.report.results)
     notes = post_notes(power, submission, submission.post) if submission.post else ()
-    return Check(power.name, situation.turn, preview, warnings, sentences_of(preview, situation), notes)
+    return Check(power.name, situation.turn, preview, warnings, sentences_of(preview, situation), notes, forecast)
+
+
+def _last_month(text: str, now: int) -> int:
+    try:
+        return parse_through(text, now)
+    except Unreadable as error:
+        raise Refused(Problem("unreadable", f"--through: {error}")) from None
 
 
 def check_power(path: File, *, mapping: Maps = (), rules: HouseRules | None = None) -> PowerCheck | None:

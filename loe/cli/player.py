@@ -34,7 +34,7 @@ def check(
         Path | None, typer.Option(metavar="COPY", help="Write a copy with the problems on their cells.")
     ] = None,
     through: Annotated[
-        str, typer.Option(metavar='"Y1 M12"', help="Play the orders ahead to that month, held and repeating ones too.")
+        str, typer.Option(metavar='"Y1 M12"', help="Play ahead to that month, with held and repeating orders.")
     ] = "",
     maps: Map = None,
     as_json: Json = False,

@@ -13,6 +13,7 @@ from loe.engine.model.submission import Submission
 from loe.engine.orders.running import HELD_IN_DOUBT
 from loe.engine.preview import MonthPreview, months_after, preview_month
 from loe.reports.data import PowerView
+from loe.reports.restating import restated_preview
 from loe.reports.wording import joined, sentence
 from loe.rules import limits
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts
@@ -140,7 +141,7 @@ def forecast_of(view: PowerView, submission: Submission | None = None) -> Foreca
 
 def check_month(view: PowerView, submission: Submission, through: int | None = None) -> Checked:
     """The warnings look as far ahead as `forecast_of` does, however soon `through` is."""
-    first = preview_month(view.power, submission, view.situation, view.places)
+    first = restated_preview(preview_month(view.power, submission, view.situation, view.places))
     now = view.situation.turn
     horizon = _horizon(first) if first.power.standing else now
     whole = _play_on(view, first, max(horizon, through or now))

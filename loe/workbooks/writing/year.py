@@ -68,13 +68,13 @@ class YearSheet:
             used += height + LINE_HEIGHT
         self.sheet.set_h_pagebreaks(breaks)
         if has_forecast:
-            self._headline(forecast, blocks, hidden=row)
+            self._headline(forecast, blocks, hidden=row - 1)
             self._setbacks(forecast, top=row + 1)
 
     def _headline(self, forecast: Forecast, blocks: Sequence[_Block], hidden: int) -> None:
         """It follows the closing balances. Each month's cell in the hidden row names the first fall so far."""
         sheet = self.sheet
-        sheet.set_row(hidden, options={"hidden": True})
+        sheet.set_row(hidden, height=1, options={"hidden": True})
         so_far = '""'
         said = ""
         for at, turn in enumerate(self.budget.turns):
