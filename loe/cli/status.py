@@ -76,7 +76,9 @@ def _lines(world: World) -> Iterator[str]:
     for power in world.playing:
         sent = world.submission(power)
         heard = "passed" if power.id in world.inbox.passes else "no orders yet"
-        yield f"\n{power.name} ({plural(len(sent.rows(power)), 'order') + ' in' if sent.is_sent else heard})"
+        if sent.is_sent:
+            heard = f"{plural(len(sent.rows(power)), 'order')} in"
+        yield f"\n{power.name} ({heard})"
         yield f"  {show_amounts(power.balances)}"
         yield from (f"  {unit.name}: {describe_unit(unit)}" for unit in power.units.values() if unit.batches)
         if held := Counter(c.state for c in power.castings.values() if c.state is not State.PREPARING):

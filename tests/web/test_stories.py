@@ -1,5 +1,6 @@
 """The workbook, the pages, the terminal and JSON tell one story of each order, and it is true after corrections."""
 
+import zipfile
 from io import BytesIO
 
 import openpyxl
@@ -8,6 +9,7 @@ import pytest
 from loe.campaign import Campaign, Upload
 from loe.cli.results import month_json, order_lines
 from scripts.forms import workbook
+from scripts.make_fixtures import FIXTURES
 from tests.web.visiting import Site
 
 pytestmark = pytest.mark.slow
@@ -16,7 +18,7 @@ MAGES = """
     | Name  | Rank     | Magic | Count | Module  | Module settings   |
     | Plain | Archmage | D5    |       |         |                   |
     | Pair  | Archmage | D5    | 2     | residue |                   |
-    | Rhea  | Archmage | D5    |       | residue |                   |
+    | Wren  | Archmage | D5    |       | wild    |                   |
     | Husk  | Archmage | D5    |       | residue | er=1, scarring=-3 |
     | Aeth  | Archmage | D5    |       | aethyr  |                   |
 """
@@ -86,11 +88,20 @@ def test_a_failed_enchantment_never_took_effect(site):
 
 
 def test_a_countered_enchantment_never_took_effect_though_its_mage_rolled(site):
-    month = run(site, Vael=[enchant("Rhea", Phase="dawn")], Osk=[COUNTER])
+    month = run(site, Vael=[enchant("Wren", Phase="dawn")], Osk=[COUNTER])
     for told in accounts(site, month):
         assert "Edge: never took effect." in told
         assert "active until" not in told
         assert "is cast" not in told
+    assert "would have been cast" in sheet(site, "Results")
+
+
+def test_a_battle_report_does_not_say_that_a_countered_casting_works(site):
+    send(site, Vael=[enchant("Wren", Phase="dawn")], Osk=[COUNTER])
+    _, [question] = site.game.settle("dawn", dry_run=True).value
+    site.game.rule(question.id, "countered", "the defender is stronger")
+    post, _ = site.game.settle("dawn").value
+    assert "It was countered. It never took effect. The wild roll, but for the counter: " in post.render()
 
 
 def test_a_row_tells_how_many_of_its_castings_were_lost(site):
@@ -213,3 +224,9 @@ def test_equal_gifts_in_and_out_both_show_in_the_budget(site):
     run(site, Vael=gift("Osk"), Osk=gift("Vael"))
     assert "Gifts in 3 3 Gifts out -3 -3" in sheet(site, "Year")
     assert "Gifts in +3 +3 Gifts out −3 −3" in site.read("Vael", "/budget")
+
+
+def test_a_void_that_version_0_1_stored_is_marked(tmp_path):
+    with zipfile.ZipFile(FIXTURES / "format-1" / "campaign.zip") as archive:
+        archive.extractall(tmp_path)
+    assert "Voided in Y1 M2 (typed by mistake)." in Site(tmp_path).read("Ond", "/results?month=Y1+M1")

@@ -6,7 +6,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.campaign.services.reporting import corrections_of
-from loe.campaign.services.submitting import Taken
+from loe.campaign.services.submitting import StoredFile
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Sent
@@ -46,7 +46,7 @@ def check_orders(uow: UnitOfWork, power: Power) -> MonthPreview:
     return restated_preview(preview, corrections_of(uow, uow.world.turn).get(power.id))
 
 
-def receipt(uow: UnitOfWork, taken: Taken) -> Receipt:
+def receipt(uow: UnitOfWork, taken: StoredFile) -> Receipt:
     power = taken.power
     sent = taken.sent
     submission = uow.world.submission(power)

@@ -18,7 +18,7 @@ from loe.workbooks.reading.posts import read_post
 from loe.workbooks.reading.returned import read_submission
 
 
-class Taken(Struct, frozen=True):
+class StoredFile(Struct, frozen=True):
     """A file as it is stored."""
 
     power: Power
@@ -35,7 +35,7 @@ def take_orders(
     again: bool = False,
     add: bool = False,
     mapping: Mapping[str, str] | None = None,
-) -> list[Taken]:
+) -> list[StoredFile]:
     """Stores the files' orders, or adds their problems to the list.
 
     Posts are read last, so that a power's post and its workbook both count in whichever order they are given.
@@ -53,7 +53,7 @@ def take_orders(
         _warn_of_doubles(uow, identified)
 
     submissions: dict[int, Submission] = {}
-    taken: list[Taken] = []
+    taken: list[StoredFile] = []
     for each in identified:
         with collecting(problems):
             before = submissions.get(each.owner.id) or uow.world.submission(each.owner)
@@ -62,7 +62,7 @@ def take_orders(
             resending = Resending(each.owner, uow.situation, before, each.file.name)
             after = submissions[each.owner.id] = _combined(resending, new, add=add)
             sent = next(sent for sent in reversed(after.files) if sent.digest == each.file.digest)
-            taken.append(Taken(each.owner, sent, (*each.warnings, *warnings, *resending.warnings)))
+            taken.append(StoredFile(each.owner, sent, (*each.warnings, *warnings, *resending.warnings)))
 
     if not problems:
         _store(uow, files, submissions)
