@@ -50,7 +50,8 @@ def check(
         _show_power(designed, as_json=as_json)
         return
     checked = player.check(given, _standard_input() if str(post) == "-" else post, mapping=maps or (), through=through)
-    report, questions = checked.prospect.report, checked.prospect.questions
+    report = checked.prospect.report
+    questions = checked.prospect.questions
     lines = [f"{checked.power}, {show_turn(checked.turn)}", *order_lines(report, checked.sentences)]
     lines += [f"  {note}" for note in checked.notes]
     lines += [f"  For the moderator to rule on: {question.facts}" for question in questions if question.is_open]

@@ -4,7 +4,7 @@ from functools import partial
 
 from fastapi import APIRouter, Response
 
-from loe.campaign.services.ordering import COLUMNS, FORM, Edit, Shown, Stored, wording
+from loe.campaign.services.ordering import COLUMNS, FORM, Edit, PageVersion, StoredOrders, wording
 from loe.campaign.site.player import PlayerService
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.trial import find_mage, surroundings, try_spell
@@ -36,12 +36,13 @@ def _player(visit: Visit) -> PlayerService:
     return PlayerService(visit.site, visit.holder)
 
 
-def _shown(form: PostedForm) -> Shown:
-    return Shown(form.turn, form.text("version"))
+def _page_version(form: PostedForm) -> PageVersion:
+    return PageVersion(form.turn, form.text("version"))
 
 
-def _receipt(stored: Stored, what: str, anchor: str = "") -> Done:
-    orders, month = plural(len(stored.sent.rows), "order"), show_turn(stored.turn)
+def _receipt(stored: StoredOrders, what: str, anchor: str = "") -> Done:
+    orders = plural(len(stored.sent.rows), "order")
+    month = show_turn(stored.turn)
     return Done(f"{what}: {orders} stored for {month}. Receipt {stored.sent.digest[:12]}.", stored.warnings, anchor)
 
 
@@ -61,7 +62,7 @@ def upload(visit: Visiting, form: Posted) -> Response:
     def act() -> Done:
         if not form.file:
             raise Refused(Problem("unreadable", "no file came with the form; choose your workbook, then send it"))
-        stored = _player(visit).upload(form.file, _shown(form), again=bool(form.text("again")))
+        stored = _player(visit).upload(form.file, _page_version(form), again=bool(form.text("again")))
         return _receipt(stored, f"Received {stored.sent.name}")
 
     return visit.change(form, act, "")
@@ -70,7 +71,7 @@ def upload(visit: Visiting, form: Posted) -> Response:
 @router.post("/post")
 def send_post(visit: Visiting, form: Posted) -> Response:
     def act() -> Done:
-        stored = _player(visit).post(form.text("text"), _shown(form), add=bool(form.text("add")))
+        stored = _player(visit).post(form.text("text"), _page_version(form), add=bool(form.text("add")))
         return _receipt(stored, "Received your post")._replace(lines=stored.notes)
 
     return visit.change(form, act, "", this_month)
@@ -92,7 +93,7 @@ def save_order(visit: Visiting, form: Posted) -> Response:
 
     def act() -> Done:
         row = parse_whole(changing or "0")
-        stored = _player(visit).edit(Edit(row, {c.name: form.text(c.name) for c in COLUMNS}), _shown(form))
+        stored = _player(visit).edit(Edit(row, {c.name: form.text(c.name) for c in COLUMNS}), _page_version(form))
         number = row or stored.sent.rows[-1].number
         return _receipt(stored, f"{'Changed' if row else 'Added'} row {number}", f"row-{number}")
 
@@ -108,20 +109,20 @@ def save_order(visit: Visiting, form: Posted) -> Response:
 def remove_order(visit: Visiting, form: Posted) -> Response:
     def act() -> Done:
         row = parse_whole(form.text("row"), least=1)
-        return _receipt(_player(visit).edit(Edit(row), _shown(form)), f"Removed row {row}")
+        return _receipt(_player(visit).edit(Edit(row), _page_version(form)), f"Removed row {row}")
 
     return visit.change(form, act, "")
 
 
 @router.post("/confirm")
 def confirm_orders(visit: Visiting, form: Posted) -> Response:
-    return visit.change(form, lambda: _receipt(_player(visit).edit(Edit(), _shown(form)), "Sent"), "")
+    return visit.change(form, lambda: _receipt(_player(visit).edit(Edit(), _page_version(form)), "Sent"), "")
 
 
 @router.post("/figures")
 def confirm_figures(visit: Visiting, form: Posted) -> Response:
     def act() -> Done:
-        _player(visit).confirm_figures(_shown(form))
+        _player(visit).confirm_figures(_page_version(form))
         return Done(f"Your income and upkeep are confirmed for year {year_of(form.turn)}.")
 
     return visit.change(form, act, "")
@@ -155,9 +156,12 @@ def results(visit: Visiting, month: ChosenMonth) -> Response:
 
 @router.get("/spell")
 def spell(visit: Visiting, mage: str = "", magic: str = "", aoe: str = "", doomsday: str = "") -> Response:
-    view, trial = _player(visit).orders(), None
-    own, known = view.subject.power_view, view.subject.spellbook.get(fold(magic))
-    visit.typed = {"Mage": tidy(mage), "Magic": tidy(magic), "AoE": tidy(aoe), "Options": "doomsday" * bool(doomsday)}
+    view = _player(visit).orders()
+    trial = None
+    own = view.subject.power_view
+    known = view.subject.spellbook.get(fold(magic))
+    options = "doomsday" if doomsday else ""
+    visit.typed = {"Mage": tidy(mage), "Magic": tidy(magic), "AoE": tidy(aoe), "Options": options}
     cells = Cells(Row(visit.typed | ({"Magic": known.magic} if known else {})))
     caster = cells.get("Mage", partial(find_mage, view.subject.booked), None)
     used = cells.get("Magic", partial(parse_magic, categories=own.situation.rules.categories), None)

@@ -17,7 +17,8 @@ from loe.rules.text import listing
 
 def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | None = None) -> int:
     """Returns the turn that is open again."""
-    turn, journal = uow.world.turn - 1, uow.journal
+    turn = uow.world.turn - 1
+    journal = uow.journal
     if not (run := journal.run_of(turn)):
         raise Refused(Problem("nothing-to-undo", "no turn has been run, so there is none to undo"))
     if expected not in (None, turn):

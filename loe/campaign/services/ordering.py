@@ -32,7 +32,7 @@ FORM = "web form"
 COLUMNS = tuple(column for column in ORDERS.columns if not column.shown)
 
 
-class Shown(NamedTuple):
+class PageVersion(NamedTuple):
     """The open turn, and the version of the orders, when the page was drawn."""
 
     turn: int
@@ -46,7 +46,7 @@ class Edit(NamedTuple):
     cells: Mapping[str, str] | None = None
 
 
-class Stored(Struct, frozen=True):
+class StoredOrders(Struct, frozen=True):
     turn: int
     sent: Sent
     warnings: tuple[Problem, ...] = ()
@@ -68,7 +68,9 @@ def wording(row: Row) -> str:
     return fingerprint(sorted(row.cells.items()))
 
 
-def upload(uow: UnitOfWork, power: Power, file: Opened, shown: Shown, *, again: bool, add: bool = False) -> Stored:
+def upload(
+    uow: UnitOfWork, power: Power, file: Opened, shown: PageVersion, *, again: bool, add: bool = False
+) -> StoredOrders:
     """`again` lets last month's file run once more, and excuses nothing else."""
     _expect_open(uow, power, shown)
     if file.is_moderators:
@@ -83,7 +85,7 @@ def upload(uow: UnitOfWork, power: Power, file: Opened, shown: Shown, *, again: 
     if before.orders and not add and not sent.is_post:
         lost += _dropped(before.orders, sent, unseen=shown.version != version(before, power))
     notes = post_notes(power, uow.world.submission(power), sent) if sent.is_post else ()
-    return Stored(uow.world.turn, sent, (*lost, *taken[0].warnings), notes)
+    return StoredOrders(uow.world.turn, sent, (*lost, *taken[0].warnings), notes)
 
 
 def _dropped(before: Sent, after: Sent, *, unseen: bool) -> Iterator[Problem]:
@@ -95,7 +97,7 @@ def _dropped(before: Sent, after: Sent, *, unseen: bool) -> Iterator[Problem]:
             yield Problem("replaced", f"the file replaces an order that it lacks: {order}; add it again if you want it")
 
 
-def amend(uow: UnitOfWork, power: Power, edit: Edit, shown: Shown) -> Stored:
+def amend(uow: UnitOfWork, power: Power, edit: Edit, shown: PageVersion) -> StoredOrders:
     """Only the orders change: the proposals, the spellbook, the posts and the battle files that were sent all stay.
 
     Adding an order loses none, so it is taken even if the others have changed since the page was drawn.
@@ -117,10 +119,10 @@ def amend(uow: UnitOfWork, power: Power, edit: Edit, shown: Shown) -> Stored:
     sent = Sent(FORM, digest_of(data), ordered)
     uow.keep_file(FORM, data)
     uow.perform(Submit({power.id: replace(before, orders=sent)}))
-    return Stored(uow.world.turn, sent)
+    return StoredOrders(uow.world.turn, sent)
 
 
-def confirm_figures(uow: UnitOfWork, power: Power, shown: Shown) -> None:
+def confirm_figures(uow: UnitOfWork, power: Power, shown: PageVersion) -> None:
     """Says that income and upkeep hold for the new year. It sends no orders, and changes none."""
     _expect_open(uow, power, shown)
     if not (before := uow.world.submission(power)).confirms:
@@ -138,7 +140,7 @@ def _typed(typed: Mapping[str, str], old: Row) -> Row:
     return Row(texts, old.number, FORM, letters={"Action": f"row {old.number}"}, mark=old.mark)
 
 
-def _expect_open(uow: UnitOfWork, power: Power, shown: Shown) -> None:
+def _expect_open(uow: UnitOfWork, power: Power, shown: PageVersion) -> None:
     if power.retired:
         raise Refused(Problem("unknown-power", f"{power.name} has retired, and gives no more orders"))
     if shown.turn != (now := uow.world.turn):

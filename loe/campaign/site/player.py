@@ -11,7 +11,7 @@ from loe.campaign.publishing import output
 from loe.campaign.publishing.gathering import workbook_data
 from loe.campaign.services import checking, ordering
 from loe.campaign.services.intake import Upload, open_files
-from loe.campaign.services.ordering import Edit, Shown, Stored
+from loe.campaign.services.ordering import Edit, PageVersion, StoredOrders
 from loe.campaign.services.reporting import report_now
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
 from loe.campaign.site.service import SiteService, linked_power
@@ -102,7 +102,7 @@ class PlayerService:
             name = output.file_names(uow.world.powers.values(), uow.world.turn)[self._id]
         return Upload(name, power_workbook(data))
 
-    def upload(self, file: Upload, shown: Shown, *, again: bool = False, add: bool = False) -> Stored:
+    def upload(self, file: Upload, shown: PageVersion, *, again: bool = False, add: bool = False) -> StoredOrders:
         """Returns once the orders are committed."""
         problems: list[Problem] = []
         opened = open_files([file], problems)
@@ -110,16 +110,16 @@ class PlayerService:
         with self._site.writing() as uow:
             return ordering.upload(uow, linked_power(uow, self._id), opened[0], shown, again=again, add=add)
 
-    def post(self, text: str, shown: Shown, *, add: bool = False) -> Stored:
+    def post(self, text: str, shown: PageVersion, *, add: bool = False) -> StoredOrders:
         """What is pasted here is meant for this month, even if it is the same as last month's."""
         return self.upload(Upload(POST, (text or " ").encode()), shown, again=True, add=add)
 
-    def edit(self, edit: Edit, shown: Shown) -> Stored:
+    def edit(self, edit: Edit, shown: PageVersion) -> StoredOrders:
         """Returns once the orders are committed."""
         with self._site.writing() as uow:
             return ordering.amend(uow, linked_power(uow, self._id), edit, shown)
 
-    def confirm_figures(self, shown: Shown) -> None:
+    def confirm_figures(self, shown: PageVersion) -> None:
         with self._site.writing() as uow:
             ordering.confirm_figures(uow, linked_power(uow, self._id), shown)
 
