@@ -50,10 +50,10 @@ def show_batches(shares: Mapping[int, Fraction]) -> str:
     )
 
 
-def with_batches(unit: Unit, count: Fraction, origin: str = "") -> Unit:
-    """The unit with that many more, numbered on from its highest."""
+def with_batches(unit: Unit, count: Fraction, origin: str = "", place: str = "") -> Unit:
+    """The unit with that many more, numbered on from its highest. With no place they are at its home."""
     first = max(unit.batches, default=0) + 1
-    added = {first + n: Batch(min(ONE, count - n), origin) for n in range(math.ceil(count))}
+    added = {first + n: unit.placed(Batch(min(ONE, count - n), origin), place) for n in range(math.ceil(count))}
     return replace(unit, batches=unit.batches | added)
 
 
@@ -104,7 +104,7 @@ def return_batches(power: Power, away: Unit) -> dict[int, int]:
     fresh = itertools.count(max(max(batches, default=0), *away.batches) + 1)
     for number, batch in away.batches.items():
         here = batches.get(number)
-        if here and here.origin == batch.origin and here.share + batch.share <= 1:
+        if here and replace(here, share=batch.share) == batch and here.share + batch.share <= 1:
             numbers[number], batches[number] = number, replace(batch, share=batch.share + here.share)
         else:
             numbers[number] = next(fresh) if here else number

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from loe.modules.attached import Attachment
 from loe.modules.protocol import Memory
@@ -13,6 +14,7 @@ from loe.rules.amounts import ZERO
 from loe.rules.area import CLASSES
 from loe.rules.magic import Magic, Skill, casting_level, show_magic
 from loe.rules.ranks import Rank
+from loe.rules.text import fold
 from loe.rules.units import Design
 
 ONE = Fraction(1)
@@ -27,6 +29,13 @@ class Resource(Struct, frozen=True, omit_defaults=True):
     yearly_upkeep: Decimal = ZERO
     monthly_upkeep: Decimal = ZERO
     expires: Literal["never", "month", "year"] = "never"
+
+
+class Journey(Struct, frozen=True):
+    """Whoever is on one is at no place until the opening of the month `due`."""
+
+    to: str
+    due: int
 
 
 class Mage(Struct, frozen=True, omit_defaults=True):
@@ -45,18 +54,23 @@ class Mage(Struct, frozen=True, omit_defaults=True):
     status: Literal["active", "captive", "dead"] = "active"
     busy_until: int = 0
     """The week in which her work ends."""
+    journey: Journey | None = None
 
 
 class Batch(Struct, frozen=True, array_like=True):
     share: Fraction = ONE
     """Above 0, and at most 1."""
     origin: str = ""
+    place: str = ""
+    """Empty if it is at its unit's home, so read it through `Unit.place_of`."""
+    journey: Journey | None = None
 
 
 class Unit(Struct, frozen=True, omit_defaults=True):
     name: str
     design: Design
     place: str = ""
+    """Its home: where batches are until they are sent elsewhere, and new ones arrive if their order has no Place."""
     batches: dict[int, Batch] = field(default_factory=dict)
     """By number. A batch keeps its number for life."""
 
@@ -64,6 +78,16 @@ class Unit(Struct, frozen=True, omit_defaults=True):
     def owned(self) -> Fraction:
         parts = [batch.share for batch in self.batches.values() if batch.share.denominator != 1]
         return sum(parts, Fraction(len(self.batches) - len(parts)))
+
+    def place_of(self, batch: Batch) -> str:
+        """Empty if it is on the road, or nobody has given it one."""
+        return "" if batch.journey else batch.place or self.place
+
+    def placed(self, batch: Batch, where: str | Journey) -> Batch:
+        """The batch at that place, or on that journey."""
+        if isinstance(where, Journey):
+            return replace(batch, place="", journey=where)
+        return replace(batch, place="" if fold(where) == fold(self.place) else where, journey=None)
 
 
 class Form(StrEnum):
@@ -119,6 +143,8 @@ class Casting(Struct, frozen=True, omit_defaults=True):
     """The order by which it came from another power."""
     label: str = ""
     """What its dice are derived from."""
+    journey: Journey | None = None
+    """Of summoned beings."""
 
     @property
     def level(self) -> int:
@@ -139,3 +165,5 @@ class Build(Struct, frozen=True, omit_defaults=True):
     owed: Decimal = ZERO
     origin: str = ""
     cause: str = ""
+    place: str = ""
+    """Where they arrive, if not at their unit's home."""

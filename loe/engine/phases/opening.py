@@ -1,10 +1,11 @@
-"""The opening of a month: income, upkeep, instalments, finished builds, and the castings that become ready."""
+"""The opening of a month: income, upkeep, instalments, builds, arrivals, and the castings that become ready."""
 
 from decimal import Decimal
 
 from loe.engine.model.batches import with_batches
 from loe.engine.model.castings import PREPARATION_FINISHED, finish, whereabouts
 from loe.engine.model.holdings import Casting, State, Unit
+from loe.engine.model.marching import arrive
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.building import pay_instalments
@@ -33,6 +34,8 @@ def open_month(power: Power, situation: Situation) -> None:
         _unit_upkeep(power, situation.turn)
     pay_instalments(power, situation)
     _deliver(power, situation.turn)
+    for sentence in arrive(power, situation.turn):
+        power.tell(sentence)
     _finish_preparations(power, situation)
 
 
@@ -83,8 +86,9 @@ def _deliver(power: Power, turn: int) -> None:
     finished = [build for build in power.builds if build.due <= turn and not build.owed]
     power.builds = [build for build in power.builds if build.due > turn or build.owed]
     for build in finished:
-        power.put(with_batches(power.units[fold(build.unit)], build.batches, build.origin))
-        power.tell(f"{plural(show(build.batches), 'batch')} of {build.unit} joined the army.")
+        power.put(with_batches(power.units[fold(build.unit)], build.batches, build.origin, build.place))
+        where = f" at {build.place}" if build.place else ""
+        power.tell(f"{plural(show(build.batches), 'batch')} of {build.unit} joined the army{where}.")
 
 
 def _finish_preparations(power: Power, situation: Situation) -> None:

@@ -1,0 +1,96 @@
+"""Where a power's batches, mages and summoned beings are."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+
+from loe.engine.model.holdings import Casting, Form, Journey, Mage, State, Unit
+from loe.engine.model.power import Power
+from loe.rules.calendar import show_turn
+from loe.rules.numbers import show
+from loe.rules.text import fold, listing, nearest
+
+_NEARLY = 0.75
+"""How alike two names of places must be for one to be suggested for the other."""
+
+
+def garrisons(unit: Unit) -> dict[str, dict[int, Fraction]]:
+    """The share of each batch, by its place. The place is empty if nobody has given one. None on the road is here."""
+    spellings: dict[str, str] = {}
+    found: dict[str, dict[int, Fraction]] = {}
+    for number, batch in unit.batches.items():
+        if not batch.journey:
+            place = unit.place_of(batch)
+            found.setdefault(spellings.setdefault(fold(place), place), {})[number] = batch.share
+    return found
+
+
+def on_the_road(unit: Unit) -> dict[Journey, dict[int, Fraction]]:
+    """The share of each batch that is travelling, by its journey."""
+    found: dict[Journey, dict[int, Fraction]] = {}
+    for number, batch in unit.batches.items():
+        if batch.journey:
+            found.setdefault(batch.journey, {})[number] = batch.share
+    return found
+
+
+def batches_at(unit: Unit, place: str) -> dict[int, Fraction]:
+    return {number: batch.share for number, batch in unit.batches.items() if same_place(unit.place_of(batch), place)}
+
+
+def beings(power: Power) -> list[Casting]:
+    """The summonings that are present."""
+    return [casting for casting in power.castings.values() if is_being(casting)]
+
+
+def is_being(casting: Casting) -> bool:
+    return casting.form is Form.SUMMONING and casting.state is State.ACTIVE
+
+
+def same_place(one: str, other: str) -> bool:
+    return fold(one) == fold(other)
+
+
+def known_places(power: Power) -> dict[str, str]:
+    """By folded name, where the power has something or is sending something. It shows nothing of any other power."""
+    known: dict[str, str] = {}
+    for place in dict.fromkeys(_named_places(power)):
+        if place:
+            known.setdefault(fold(place), place)
+    return known
+
+
+def _named_places(power: Power) -> Iterator[str]:
+    for unit in power.units.values():
+        yield unit.place
+        yield from (batch.journey.to if batch.journey else batch.place for batch in unit.batches.values())
+    for travellers in (power.mages, power.castings):
+        yield from (each.journey.to if each.journey else each.place for each in travellers.values())
+    yield from (build.place for build in power.builds)
+
+
+def similar_place(place: str, known: Mapping[str, str]) -> str | None:
+    """The known place that an unknown one may be a slip for."""
+    return None if fold(place) in known else nearest(place, known.values(), cutoff=_NEARLY)
+
+
+def show_position(place: str, journey: Journey | None = None) -> str:
+    """As in `at Ford`."""
+    if journey:
+        return f"on the road to {journey.to} until {show_turn(journey.due)}"
+    return f"at {place}" if place else "at no named place"
+
+
+def where_batches_are(unit: Unit) -> str:
+    """As in `2 at Home and 5 at Ford`."""
+    groups = [(shares, show_position(place)) for place, shares in garrisons(unit).items()]
+    groups += [(shares, show_position("", journey)) for journey, shares in on_the_road(unit).items()]
+    return listing(f"{show(sum(shares.values()))} {position}" for shares, position in groups) or "none"
+
+
+def where_they_are(travellers: Iterable[Mage | Casting]) -> str:
+    """The same of mages, or of summonings by their shares of a batch."""
+    counts: dict[str, Fraction] = {}
+    for each in travellers:
+        position = show_position(each.place, each.journey)
+        counts[position] = counts.get(position, Fraction(0)) + (each.share if isinstance(each, Casting) else 1)
+    return listing(f"{show(count)} {position}" for position, count in counts.items()) or "none"
