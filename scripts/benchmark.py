@@ -87,7 +87,7 @@ class Bench:
     def __init__(self, folder: Path, *, rounds: int, commit: str, clock: Callable[[], float]) -> None:
         self.folder = folder
         self.commit = commit
-        self._rounds = rounds
+        self.rounds = rounds
         self._clock = clock
         self.profile = folder / "office"
         self.ours = Version(ROOT, folder / "ours", self.profile)
@@ -105,7 +105,7 @@ class Bench:
         return Version(source, source.parent, self.profile)
 
     def race(self, *works: Work, times: int = 1) -> list[float]:
-        return race(self._rounds * times, *works, clock=self._clock)
+        return race(self.rounds * times, *works, clock=self._clock)
 
     def office(self, files: Sequence[Path]) -> Work:
         return Work(partial(recalculate, files, to="csv", folder=self.folder / "saved", profile=self.profile))
@@ -121,9 +121,10 @@ def memory(bench: Bench) -> Iterator[Figure]:
 
 
 def recalculation(bench: Bench) -> Iterator[Figure]:
-    ours, earlier = (
-        recalculation_seconds(each.campaign()[1][0], bench.profile) for each in (bench.ours, bench.earlier)
-    )
+    """LibreOffice keeps this time itself, by the clock, so each version's quickest round counts."""
+    files = [version.campaign()[1][0] for version in (bench.ours, bench.earlier)]
+    rounds = [[recalculation_seconds(file, bench.profile) for file in files] for _ in range(bench.rounds)]
+    ours, earlier = map(min, zip(*rounds, strict=True))
     yield Figure("LibreOffice recalculating one open workbook", f"commit {bench.commit}", ours, earlier, 0.33)
 
 
