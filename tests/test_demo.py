@@ -35,6 +35,7 @@ def test_it_plays_a_year_whose_books_and_replay_are_clean(demo):
     assert run_loe("-C", demo["folder"], "audit", "--replay")["problems"] == []
 
 
+@pytest.mark.slow
 def test_it_names_a_mid_year_workbook_and_writes_every_months(demo):
     shown = Path(next(iter(demo["workbooks"].values())))
     assert shown.name == "Vael-Y1-M07.xlsx"

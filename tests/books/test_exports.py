@@ -95,6 +95,7 @@ def test_other_programs_reach_our_balances(three_months, reader):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", READERS)
 def test_an_amount_that_is_out_by_a_ten_thousandth_fails_the_assertions(three_months, reader):
     path = export(three_months, reader)
@@ -105,6 +106,7 @@ def test_an_amount_that_is_out_by_a_ten_thousandth_fails_the_assertions(three_mo
     assert re.search("(?i)balance (assertion|failed)", result.stdout + result.stderr)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", READERS)
 def test_the_assertions_come_from_snapshots_and_not_from_the_postings(played, reader):
     rewrite_history(played, "1.5 Ether", 2)
@@ -154,6 +156,7 @@ def test_beancount_reads_any_text_back_as_text(power, resource, words):
     assert (errors, entries[-1].narration) == ([], tidy(words))
 
 
+@pytest.mark.slow
 def test_the_csv_file_is_the_frame(three_months):
     with Path(three_months.run("export", "--format", "csv")["file"]).open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)

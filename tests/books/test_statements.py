@@ -76,6 +76,7 @@ def test_gifts_and_trades_are_transfers_and_a_returned_offer_is_not(three_months
     assert transfers == [(2, "Vael", "Korr", 3, "gifts"), (3, "Vael", "Korr", 2, "trades")]
 
 
+@pytest.mark.slow
 def test_geodes_set_aside_in_a_settled_battle_are_in_transit(played):
     orders = [
         {"Action": "give", "Target": "Korr", "Amount": "1 Geode"},

@@ -62,6 +62,7 @@ def test_a_workbook_knows_nothing_of_a_later_correction_in_its_month(played):
     assert [played.run("audit", file)["problems"] for file in (early, written(played, 4))] == [[], []]
 
 
+@pytest.mark.slow
 def test_a_workbook_from_an_undone_run_is_superseded(played):
     book = played.file(written(played, 4).read_bytes())
     played.run("undo")
@@ -93,6 +94,7 @@ def test_a_ledger_that_was_put_back_to_an_older_copy_is_caught(played, three_mon
 # The Statement and the Budget
 
 
+@pytest.mark.slow
 def test_a_changed_amount_is_named_once_though_every_later_balance_follows_it(played):
     number = entry(played, "Destruction 4")
 
@@ -218,6 +220,7 @@ def test_claimed_costs_of_a_month_that_was_run_are_matched_by_what_the_orders_sa
     assert "no order in these words ran in Y1 M1" in never[2]
 
 
+@pytest.mark.slow
 def test_claimed_costs_of_the_open_month_are_set_beside_what_the_orders_will_cost(three_months):
     orders = """
     | Action | Mage   | Magic         | AoE | Amount   | Month | Claimed cost |

@@ -37,6 +37,7 @@ def test_a_battle_file_that_repeats_the_months_rows_runs_them_once(table):
     assert table.turn()["balances"]["Vael"]["Ether"] == 40 - 3 - 1
 
 
+@pytest.mark.slow
 def test_a_second_file_for_the_same_phase_replaces_the_first(table):
     add(table, "Vael", SPARK)
     assert "replaced" in codes(add(table, "Vael", SUNFALL)["warnings"])

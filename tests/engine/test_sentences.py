@@ -168,6 +168,7 @@ def test_a_fault_in_a_value_is_left_for_the_engine_to_explain(line, advice):
     assert any(advice in problem.message for problem in played(line).problems)
 
 
+@pytest.mark.slow
 def test_an_order_with_every_column_reads_back():
     order = {"Action": "cast"} | {column: "of; no 'sense'" for column in COLUMNS if column != "Action"}
     assert READER.read(sentence(order, READER)).cells == order

@@ -99,6 +99,7 @@ SCENES = st.builds(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [

@@ -6,6 +6,8 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
+
 from loe.modules.attached import bridge_defaults
 from loe.modules.inputs import show_value
 from scripts import risk_table
@@ -45,6 +47,7 @@ def test_the_manual_gives_every_bridge_number_with_its_default():
             assert (f"`{name}`" if isinstance(default, bool) else f"`{name}` ({show_value(default)})") in page
 
 
+@pytest.mark.slow
 def test_the_manuals_fifth_module_works_through_its_entry_point(tmp_path):
     page = (ROOT / "docs" / "writing-a-module.md").read_text(encoding="utf-8")
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))

@@ -39,6 +39,7 @@ def possible(chances):
     return {outcome: chance for outcome, chance in chances.items() if chance}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [

@@ -111,6 +111,7 @@ def test_in_words_the_price_comes_first_and_then_its_working(capsys):
     ]
 
 
+@pytest.mark.slow
 def test_inside_a_campaign_a_quote_follows_the_house_rules(campaign):
     assert cost("summoning --magic Cr5 --base 2 --advancement 4", run=campaign.run)["cost"] == {"Ether": 15}
 

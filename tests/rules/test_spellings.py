@@ -196,6 +196,7 @@ def test_a_name_is_suggested_from_a_list_of_any_length():
     assert nearest("Ysold", chain(["Ysolde"], (f"Mage {number}" for number in count()))) == "Ysolde"
 
 
+@pytest.mark.slow
 @given(st.integers(0, 4000), st.fractions(0, 1000, max_denominator=50), st.integers(1, 10**6))
 def test_what_is_shown_reads_back_the_same(moment, number, hundredths):
     amounts = {"Ether": Decimal(hundredths) / 100, "Geodes": Decimal(1)}

@@ -43,12 +43,14 @@ def test_an_entry_is_hashed_as_the_manual_says():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["entries", "postings", "documents"])
 def test_the_books_refuse_a_slip_of_sql(played, table):
     with pytest.raises(sqlite3.IntegrityError, match="append-only"):
         played.rows(f"DELETE FROM {table}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("column", entries.c.keys()[1:])
 def test_a_change_to_any_column_of_an_entry_is_named(played, column):
     played.tamper(f"UPDATE entries SET {column} = {column} || '7' WHERE number = 3")
@@ -56,6 +58,7 @@ def test_a_change_to_any_column_of_an_entry_is_named(played, column):
     assert (problem["code"], problem["message"][:8]) == ("entry-changed", "entry 3 ")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "code", "naming"),
     [
@@ -97,6 +100,7 @@ def test_tampering_is_named(played, script, code, naming):
     assert naming in problem["message"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "what",
     [

@@ -25,6 +25,7 @@ def test_a_restored_campaign_rolls_the_same_dice(played, loe, tmp_path):
     assert first == second
 
 
+@pytest.mark.slow
 def test_a_replaced_campaign_is_kept_with_its_workbooks(played, loe):
     backup, before = played.run("backup")["backup"], ether(loe, played.folder)
     played.run("adjust", "Vael", "--add", "7 Ether", "--reason", "a find")
@@ -66,6 +67,7 @@ def test_books_that_fail_the_audit_are_neither_backed_up_nor_restored(played, lo
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.slow
 def test_a_backup_leaves_out_an_act_that_is_under_way(played, tmp_path):
     with Folder(played.folder).unit_of_work(write=True) as uow:
         uow.perform(Announce("Not yet."))
@@ -74,6 +76,7 @@ def test_a_backup_leaves_out_an_act_that_is_under_way(played, tmp_path):
     assert Campaign(tmp_path / "new").audit().entries == played.run("audit")["entries"] - 1
 
 
+@pytest.mark.slow
 def test_backups_and_restores_amid_other_commands_lose_no_act(played):
     game = Campaign(played.folder, publish=False)
     backup = game.backup()

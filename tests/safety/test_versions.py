@@ -43,6 +43,7 @@ def test_the_migrations_make_the_tables_that_the_code_reads(game):
             assert [(c.name, bool(c.pk)) for c in made] == [(c.name, c.primary_key) for c in table.columns]
 
 
+@pytest.mark.slow
 def test_an_older_campaign_is_backed_up_once_and_upgraded(played, loe, tmp_path):
     status = played.run("status")
     played.tamper(FIRST_REVISION)
@@ -98,6 +99,7 @@ def test_a_newer_campaign_is_refused_by_every_command_and_left_alone(played, adv
     assert codes(loe("restore", backup, tmp_path / "again", exits=1)["problems"]) == ["newer-version"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [

@@ -38,6 +38,7 @@ def test_an_open_question_stops_the_turn_until_it_is_answered(site):
     assert site.ether("Vael") == 98
 
 
+@pytest.mark.slow
 def test_a_refusal_can_be_waived(site):
     site.send("Vael", cast(Magic="Movement 3"))
     assert "1 would be refused" in site.read("Vael")
@@ -86,6 +87,7 @@ def test_an_event_happens_once_or_waits_and_can_be_withdrawn(site):
     assert tab.post("events", **event).status_code == 409
 
 
+@pytest.mark.slow
 def test_an_event_tells_all_that_it_took(site):
     site.send("Vael", cast(Name="Daze", Options="store"))
     site.game.turn(allow_missing=True)
@@ -110,6 +112,7 @@ def test_a_place_is_recorded(site):
     assert "At Ford the weave is stable, with Mental jammed" in words(answer)
 
 
+@pytest.mark.slow
 def test_the_deadline_shows_at_once_and_the_news_when_the_month_has_run(site):
     site.open("moderator").post("deadline", deadline="Sunday at noon")
     site.open("moderator").post("announce", news="The Gate opens.")

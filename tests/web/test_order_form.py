@@ -10,6 +10,7 @@ from tests.web.visiting import Tab, cast, spend, words
 SEER = {"Name": "Sibyl", "Rank": "Master", "Magic": "Mental 4 + Destruction 4", "Module": "aethyr", "Place": "Keep"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("meanwhile", "told", "button", "left"),
     [
@@ -54,6 +55,7 @@ def test_a_fault_names_its_field_once_and_the_banner_counts_the_refusals(site):
     assert "Cast needs its Mage; fill it in." in faults and any(fault.startswith("Quantity: ") for fault in faults)
 
 
+@pytest.mark.slow
 def test_the_new_years_figures_are_confirmed_without_sending_orders(site):
     assert "Confirm the figures" not in site.read("Vael")
     for _ in range(12):
@@ -81,6 +83,7 @@ def test_a_trial_says_in_what_weave_it_is_worked_out(site):
     assert "the same in any place" in site.read("Vael", "/spell?mage=Ysolde&magic=Mental 3")
 
 
+@pytest.mark.slow
 def test_a_trial_warns_when_the_months_orders_leave_nobody_free_to_start_it(site):
     site.join("Seers", SEER | {"Count": 2})
     magic = "Destruction 4 + Mental 4"

@@ -68,6 +68,7 @@ def corrupted(data, chance):
     return data[:at] if chance.random() < 0.1 else data[:at] + junk + data[at + chance.randrange(3) :]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "data"), [("a.xlsx", XLSX), ("a.ods", ODS), ("a.csv", CSV)], ids=["xlsx", "ods", "csv"]
 )

@@ -62,6 +62,7 @@ def refusal(game, *files):
     return problems
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sheet", "row", "column", "way_out"), FAULTS, ids=[fault[3] for fault in FAULTS])
 def test_a_fault_is_named_once_at_its_cell_with_a_way_out(empty, sheet, row, column, way_out):
     [problem] = refusal(empty, workbook("Vael", **VAEL | {sheet: [row]}))
@@ -70,6 +71,7 @@ def test_a_fault_is_named_once_at_its_cell_with_a_way_out(empty, sheet, row, col
     assert way_out in problem["message"]
 
 
+@pytest.mark.slow
 def test_every_fault_of_every_file_is_listed_and_no_power_joins(empty):
     vael = workbook("Vael", "Y1 M1", Mages=[ASH | {"Rank": "?", "Magic": "?"}], Units=[GUARD | {"Kind": "?"}])
     problems = refusal(empty, vael, workbook("Sound"), workbook("Orm", Budget=[{"Resource": "PP", "Balance": "?"}]))

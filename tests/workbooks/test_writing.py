@@ -156,6 +156,7 @@ def test_the_forecast_runs_standing_orders_and_names_the_first_month_that_runs_s
         assert "runs short in Y1 M5: you cannot afford to spend 11 Ether" in words(data, sheet)
 
 
+@pytest.mark.slow
 def test_a_correction_in_the_open_month_counts_in_the_forecast_and_is_told():
     game = Game().run()
     game.act(ApplyEvents((Row({"Power": "Vael", "Event": "remove", "Detail": "60 Ether", "Reason": "a theft"}),)))
@@ -205,6 +206,7 @@ def test_the_summary_never_hides_just_one_order(orders, told, pointer):
     assert (summary.count("It cost 1 Ether."), "more order" in summary) == (told, pointer)
 
 
+@pytest.mark.slow
 def test_the_summary_s_balances_show_a_resource_that_moves_but_ends_each_month_at_nothing():
     vael = power()
     vael.put(Resource("PP", monthly_income=Decimal(20), expires="month"))
@@ -213,6 +215,7 @@ def test_the_summary_s_balances_show_a_resource_that_moves_but_ends_each_month_a
         assert ("PP" in resources, "Research" in resources) == (True, False)
 
 
+@pytest.mark.slow
 def test_an_offer_that_came_back_cost_nothing():
     offer = {"Action": "trade", "Target": "Orm", "Amount": "2 Ether", "For": "1 Geode"}
     data = Game(power(), power("Orm")).run(offer, BLAST).workbook()
