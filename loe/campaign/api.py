@@ -20,7 +20,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Announce, Decide
 from loe.engine.events.adjust import ADD, REMOVE
 from loe.engine.events.command import EventCommand, When
-from loe.engine.model.questions import Answer, Question, parse_answer
+from loe.engine.model.questions import Answer, Question, parse_answer, parse_count
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month, unanswered
 from loe.ledger.audit import Findings, audit_books
@@ -198,13 +198,21 @@ class Campaign(UseCaseRunner):
         return self._run(read)
 
     def rule(
-        self, question: str, answer: str, reason: str, *, price: str = "", prefilled: bool = False
+        self,
+        question: str,
+        answer: str,
+        reason: str,
+        *,
+        price: str = "",
+        count: int | str = "",
+        prefilled: bool = False,
     ) -> Outcome[list[str]]:
         """With a price, the answer may be left empty. `prefilled` is for a form that showed the ruling in force."""
         command = moderating.RulingCommand(
             question=fold(question),
             answer=_parsed(parse_answer, answer) if tidy(answer) else Answer.PRICE,
             price=_parsed(parse_amounts, price) if tidy(price) else {},
+            count=_parsed(parse_count, str(count)) if tidy(str(count)) else None,
             reason=_words(reason, what="a ruling needs its Reason"),
         )
 

@@ -46,10 +46,13 @@ def rule(
     ],
     reason: Reason,
     price: Annotated[str, typer.Option(help='With the answer price: as in "6 Ether".')] = "",
+    count: Annotated[
+        str, typer.Option(metavar="N", help="With a counter's verdict: how many castings it holds for, if not all.")
+    ] = "",
     as_json: Json = False,
 ) -> None:
     """Answer a question, or waive a refusal."""
-    _done(as_json, campaign().rule(question, ruling, reason, price=price))
+    _done(as_json, campaign().rule(question, ruling, reason, price=price, count=count))
 
 
 def event(

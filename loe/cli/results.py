@@ -81,6 +81,7 @@ def question_json(question: Question) -> dict[str, Any]:
         "answers": question.answers,
         "answer": question.answer,
         "open": question.is_open,
+        "castings": question.castings or None,
     }
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Form, State
+from loe.engine.model.parcels import contents
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Entry, Report
@@ -15,7 +16,7 @@ from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.closing import close_month, file_report
-from loe.engine.phases.exchange import contents, take_back
+from loe.engine.phases.exchange import take_back_offers
 from loe.engine.phases.plan import plan
 from loe.engine.phases.rolling import resolve_releases
 from loe.modules.registry import find_module
@@ -59,7 +60,7 @@ def preview_month(
         resolve_releases(world, GameConfig(situation.rules))
         _point_out_unknown_weaves(power)
         _point_out_short_stays(power, situation.turn)
-    for offer in take_back(power, situation.turn):
+    for offer in take_back_offers(power, situation.turn):
         power.tell(f"These figures count your offer of {contents(offer)} as returned. If the trade is made, it goes.")
     castings = dict(power.castings)
     close_month(world, situation.rules)

@@ -22,6 +22,13 @@ MAGES = 5_000
 """In one power, counting each member of a circle."""
 CASTINGS = 10_000
 """Held, or released in one month, by one power."""
+CASTINGS_AFTER_A_GIFT = CASTINGS // 2
+"""So that gifts never use up the room that the receiver's own orders need."""
+COUNTER_PAIRS = 200
+"""Of one power's counter rows with others' casting rows, in a month. Past it, each counter row is one question."""
+BATCH_PARTS = 30
+BATCH_PLACES = 6
+"""A part of a batch is a fraction with a denominator up to the first, or a decimal of up to the second."""
 BATCHES = 10_000
 """Of one unit."""
 RESOURCES = 50

@@ -159,3 +159,24 @@ def test_a_restore_over_a_damaged_campaign_says_what_it_could_not_keep(table):
     backup = table.run("backup")["backup"]
     (table.folder / "campaign.sqlite").write_bytes(b"not a database" * 100)
     assert codes(table.run("restore", backup, "--replace")["warnings"]) == ["replaced-unread"]
+
+
+def test_a_stale_waiting_event_is_named_and_stops_no_other(table):
+    table.event("Vael", "lose", "Guard", "batch 3", "--after-orders")
+    table.submit(Vael=[{"Action": "disband", "Unit": "Guard", "Target": "#3"}])
+    for answer in (table.event("Osk", "add", "5 Ether", "--after-orders"), table.turn()):
+        [message] = messages(answer, "event-dropped")
+        assert "Vael lose Guard batch 3" in message
+    assert table.ether("Osk") == 40 + 5
+
+
+def test_a_verdict_says_how_many_on_the_command_line_or_in_the_workbook(table):
+    watch = {"Action": "counter", "Mage": "Nuala", "Target": "Vael"}
+    table.submit(Vael=[FLASH | {"Mage": "Ysolde", "Quantity": 4}], Osk=[watch])
+    [question] = table.questions()
+    assert "meets 4 castings" in rule(table, question, "countered", "--count", "5", exits=1)["problems"][0]["message"]
+    assert "say how many" in rule(table, question, "deny", "--count", "1", exits=1)["problems"][0]["message"]
+    rule(table, question, "countered", "--count", "1")
+    assert table.run("apply", table.briefing())["done"] == []
+    table.run("apply", table.fill(table.briefing(), ("Rulings", question["id"], {"How many": 3})))
+    assert [release["counter"] for release in table.turn()["releases"]] == ["countered"] * 3 + [""]

@@ -175,3 +175,25 @@ def test_draft_is_taken_at_once_if_the_budget_has_a_row_for_it(budget, cost):
 def test_a_design_whose_capabilities_add_unknown_upkeep_is_warned_of():
     results = forge().month(allot(50), "artifice | Unit=Flyers", COLOSSI, GOLEMS)
     assert [warned(result) for result in results[1:]] == [["upkeep-unknown"], [], []]
+
+
+ARTISAN = "| Name | Rank | Magic |\n| Orla | Oracle | D5 |"
+BUILDING = ("allot | Amount=20 Research", "artifice | Unit=Golems")
+
+
+@pytest.mark.parametrize("loss", ["kill", "capture"])
+def test_artificing_needs_an_artisan_whatever_the_power_sheet_says(loss):
+    play = Play(power={"Magic": "Cr5, Tr5, Move 5, Me5, D5"}, Mages=ARTISAN)
+    play.event(loss, "Orla")
+    assert fates(play.month(*BUILDING)) == ["done", "mage-unavailable"]
+
+
+def test_a_power_that_lists_no_mages_builds_by_its_power_sheet():
+    play = Play(power={"Magic": "Cr5, Tr5, Move 5, Me5, D5"}, Mages="| Name | Rank | Magic |")
+    assert fates(play.month(*BUILDING)) == ["done", "started"]
+
+
+def test_with_research_but_no_pp_the_refusal_names_the_house_rule():
+    play = Play(Budget="| Resource | Balance |\n| Research | 20 |\n| Ether | 20 |\n| Geodes | 20 |")
+    [problem] = play.month(*BUILDING)[1].problems
+    assert "artificing_draws_pp" in problem.message

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from loe.rules.problems import Refused
-from tests.engine.harness import REASON, fates
+from tests.engine.harness import REASON, Play, fates
 
 HER_WORKS = (
     "prepare | Mage=Ysolde | Magic=D1 | Name=Within",
@@ -177,3 +177,28 @@ def test_a_faulty_event_names_its_cell_and_what_was_meant(rivals, event, cell, a
 def test_every_event_needs_a_reason(play):
     with pytest.raises(Refused, match="needs its Reason"):
         play.event("kill", "Pip", reason="")
+
+
+def enchanted_by_the_dice():
+    play = Play(Mages="| Name | Rank | Magic | Module |\n| Orla | Oracle | D5 | wild |")
+    play.month(EDGE)
+    play.event("overrule", "Edge", "success")
+    return play
+
+
+def test_an_outcome_is_overruled_to_a_failure_and_back():
+    play = enchanted_by_the_dice()
+    play.event("overrule", "Edge", "disrupted")
+    assert play.castings() == []
+    play.event("overrule", "Edge", "success")
+    assert play.castings() == ["Edge active"]
+    play.month()
+    assert "from disrupted to success, so it takes effect" in play.told()
+
+
+def test_overruling_back_does_not_revive_what_had_ended_for_another_reason():
+    play = enchanted_by_the_dice()
+    play.event("end", "Edge")
+    play.event("overrule", "Edge", "disrupted")
+    play.event("overrule", "Edge", "success")
+    assert play.castings() == []

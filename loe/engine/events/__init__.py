@@ -1,7 +1,7 @@
 """What the moderator decides has happened in the story. To add an event, write its file and list it in `EVENTS`."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from loe.engine.events.adjust import ADD, REMOVE
 from loe.engine.events.capture import CAPTURE
@@ -20,6 +20,7 @@ from loe.engine.events.overrule import OVERRULE
 from loe.engine.events.promote import PROMOTE
 from loe.engine.events.rename import RENAME
 from loe.engine.events.retire import RETIRE
+from loe.engine.model.parcels import parcels_at_hand
 from loe.engine.model.records import Release
 from loe.engine.model.world import World
 from loe.rules.house import HouseRules
@@ -68,7 +69,7 @@ def apply_event(world: World, rules: HouseRules, row: Row, past_rolls: Sequence[
     reason = cells.text("Reason")
     if power and event and not cells.problems:
         context = EventContext(world=world, rules=rules, power=power, cells=cells, past_rolls=past_rolls)
-        with suppress(Fault):
+        with suppress(Fault), parcels_at_hand(power) if event.is_loss else nullcontext():
             power.tell(f"{event.handler(context)}. ({reason})")
     return cells.problems
 

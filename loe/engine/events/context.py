@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import NoReturn, TypeVar
 
 from loe.engine.events.command import When, read_when
+from loe.engine.events.selecting import select_batches, select_mages
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Mage, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release
+from loe.engine.model.which import parse_which
 from loe.engine.model.world import World
 from loe.rules.house import HouseRules
 from loe.rules.numbers import Mark
-from loe.rules.problems import Unreadable
 from loe.rules.rows import Cells
-from loe.rules.text import choose, listing, unknown
+from loe.rules.text import choose
 
 T = TypeVar("T")
 
@@ -58,26 +60,22 @@ class EventContext:
 
     def mage(self, *statuses: str) -> Mage:
         """The one mage that the Subject names, who must have one of those statuses."""
+        mages = self.mages(*statuses, whole_circle=False)
+        if len(mages) > 1:
+            self.stop("Subject", f"this is for one mage at a time; name one member, as in {mages[0].name}")
+        return mages[0]
+
+    def mages(self, *statuses: str, whole_circle: bool = True) -> list[Mage]:
+        """The mages that the Subject means. Without `whole_circle`, a circle's bare name is not enough."""
         name = self.cells.text("Subject")
         members = self.power.members(name)
-        if len(members) > 1:
-            self.stop("Subject", f"{name} is a circle; name one member, as in {members[0].name}")
-        return self.mages(*statuses)[0]
+        if len(members) > 1 and not whole_circle:
+            self.stop("Subject", f"{name} is a circle; name one member, as in {members[0].name}, or say 2 {name}")
+        return self.read("Subject", lambda text: select_mages(self.power, text, statuses))
 
-    def mages(self, *statuses: str) -> list[Mage]:
-        """The mage that the Subject names, or those of the circle who have one of those statuses."""
-
-        def find(name: str) -> list[Mage]:
-            members = self.power.members(name)
-            if not members:
-                known = (name for mage in self.power.mages.values() for name in (mage.circle, mage.name) if name)
-                raise Unreadable(unknown("mage", name, known))
-            found = [mage for mage in members if mage.status in statuses]
-            if not found:
-                raise Unreadable(f"{name} is {members[0].status}; this is for a mage who is {listing(statuses, 'or')}")
-            return found
-
-        return self.read("Subject", find)
+    def batches(self, unit: Unit) -> dict[int, Fraction]:
+        """The share of each batch that the Detail means."""
+        return self.figure(lambda text, mark: select_batches(self.power, unit, parse_which(text, mark)))
 
     def unit(self) -> Unit:
         """The unit that the Subject names."""

@@ -1,11 +1,16 @@
 """`end`: an enchantment or a summoning ends early."""
 
+from functools import partial
+
 from loe.engine.events.context import EventContext
 from loe.engine.events.event import Event
-from loe.engine.model.batches import parse_batches
 from loe.engine.model.castings import names, remove_all
-from loe.engine.model.holdings import State
-from loe.rules.text import choose
+from loe.engine.model.holdings import Casting, State
+from loe.engine.model.power import Power
+from loe.engine.model.which import parse_which
+from loe.rules.numbers import Mark
+from loe.rules.problems import Unreadable
+from loe.rules.text import choose, fold, plural
 
 _LASTING = (State.ACTIVE, State.DORMANT)
 
@@ -16,13 +21,33 @@ def end(context: EventContext) -> str:
     name = context.read("Subject", lambda text: choose("active or dormant casting", text, lasting))
     ending = list(power.named(name, *_LASTING))
     if context.cells.has("Detail"):
-        batches = context.read("Detail", parse_batches)
-        ending = [casting for casting in ending if casting.batch in batches]
-        if not ending:
-            context.stop("Detail", f"{name} is on none of those batches; leave Detail blank to end it everywhere")
+        ending = context.figure(partial(_on_batches, power, ending))
     numbers = {casting.number for casting in ending}
     ended = remove_all(power, context.turn, lambda casting: casting.number in numbers)
     return f"{names(ended)} ended early"
+
+
+def _on_batches(power: Power, castings: list[Casting], text: str, mark: Mark) -> list[Casting]:
+    """A count takes the highest numbers."""
+    which = parse_which(text, mark, bare="number")
+    name = castings[0].name
+    if which.place:
+        castings = [casting for casting in castings if fold(_place_of(power, casting)) == fold(which.place)]
+    if which.numbers:
+        castings = [casting for casting in castings if casting.batch in which.numbers]
+    if which.count:
+        batches = sorted({(casting.batch, casting.unit) for casting in castings if casting.batch})
+        if which.count.denominator != 1 or which.count > len(batches):
+            raise Unreadable(f"{name} is on {plural(len(batches), 'batch')}; name a whole number of those")
+        chosen = set(batches[-int(which.count) :])
+        castings = [casting for casting in castings if (casting.batch, casting.unit) in chosen]
+    if not castings:
+        raise Unreadable(f"{name} is on none of those batches; leave Detail blank to end it everywhere")
+    return castings
+
+
+def _place_of(power: Power, casting: Casting) -> str:
+    return power.units[fold(casting.unit)].place if casting.batch else casting.place
 
 
 END = Event(

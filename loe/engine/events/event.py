@@ -19,7 +19,10 @@ class Event:
     detail: str = ""
     """Likewise for the Detail."""
     is_loss: bool = False
-    """Whether it takes something away, so that it matters whether it comes before or after the month's orders."""
+    """Whether it takes something away, so that it matters whether it comes before or after the month's orders.
+
+    It can also take what has been set aside for a gift or a trade.
+    """
     needs_past_rolls: bool = False
     """Whether its handler looks at last month's rolls, which are then stored with it."""
 

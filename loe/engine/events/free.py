@@ -4,12 +4,20 @@ from msgspec.structs import replace
 
 from loe.engine.events.context import EventContext
 from loe.engine.events.event import Event
+from loe.engine.events.selecting import name_mages
 
 
 def free(context: EventContext) -> str:
-    mage = context.mage("captive", "dead")
-    context.power.put(replace(mage, status="active"))
-    return f"{mage.name} is back in service"
+    mages = context.mages("captive", "dead", whole_circle=False)
+    for mage in mages:
+        context.power.put(replace(mage, status="active"))
+    are = "are" if len(mages) > 1 else "is"
+    return f"{name_mages(mages)} {are} back in service"
 
 
-FREE = Event(name="free", handler=free, help="A captive, or a mage believed dead, returns.", subject="a mage")
+FREE = Event(
+    name="free",
+    handler=free,
+    help="A captive, or a mage believed dead, returns.",
+    subject="a mage, or 3 Choir, or Choir 2-4",
+)

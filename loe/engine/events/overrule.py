@@ -6,8 +6,8 @@ from functools import partial
 from loe.engine.events.context import EventContext
 from loe.engine.events.event import Event
 from loe.engine.model.batches import has_room
-from loe.engine.model.holdings import Form, State
-from loe.engine.model.records import Release
+from loe.engine.model.holdings import Casting, Form, State
+from loe.engine.model.records import Overruling, Release
 from loe.modules.attached import outcomes
 from loe.rules.problems import Unreadable
 from loe.rules.text import choose, fold, listing, unknown
@@ -20,17 +20,23 @@ def overrule(context: EventContext) -> str:
     casting = release.casting
     fails = outcomes(release.module)
     outcome = context.read("Detail", partial(find_outcome, release))
-    told = f"The outcome of {casting.name} was overruled from {release.outcome} to {outcome}"
+    rolled = Overruling(release.outcome, reason="", withheld=casting if release.fails else None)
+    before = power.overruled.get(casting.number, rolled)
+    withheld = before.withheld
 
+    effect = ""
     lasting = power.castings.get(casting.number)
     if fails[outcome] and lasting and lasting.state is State.ACTIVE:
         power.drop(casting.number)
-        return f"{told}, so it ends"
-    if release.fails and not fails[outcome] and _can_return(context, release):
-        power.put(casting)
+        withheld = lasting
+        effect = ", so it ends"
+    elif not fails[outcome] and withheld and _can_return(context, release, withheld):
+        power.put(withheld)
         power.sort_castings()
-        return f"{told}, so it takes effect"
-    return told
+        withheld = None
+        effect = ", so it takes effect"
+    power.overruled[casting.number] = Overruling(outcome, reason=context.cells.text("Reason"), withheld=withheld)
+    return f"The outcome of {casting.name} was overruled from {before.outcome} to {outcome}{effect}"
 
 
 def find_outcome(release: Release, text: str) -> str:
@@ -50,10 +56,9 @@ def find_rolled(releases: Iterable[Release], text: str) -> Release:
     return found[0]
 
 
-def _can_return(context: EventContext, release: Release) -> bool:
+def _can_return(context: EventContext, release: Release, casting: Casting) -> bool:
     """Only what would still be there had it not failed."""
     power = context.power
-    casting = release.casting
     if casting.form is Form.SPELL or release.verdict == "countered" or casting.number in power.castings:
         return False
     next_played = context.turn + 1 if context.is_after_orders else context.turn

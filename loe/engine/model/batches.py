@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from msgspec.structs import replace
@@ -18,11 +18,15 @@ from loe.rules.problems import Unreadable
 from loe.rules.text import fold
 
 NUMBERED = re.compile(r"#|\bbatch(?:es)?\b|\bno\.")
+_COUNTED = re.compile(r"[\d.,/ -]+batch")
+_FINEST = math.lcm(*range(1, limits.BATCH_PARTS + 1), 10**limits.BATCH_PLACES)
 _RUN = re.compile(r"(\d{1,6})(?: ?- ?(\d{1,6}))?(?: ?\(([^()]+)\))?(?:[ ,;]|and )*", re.ASCII)
 
 
 def parse_batches(text: str) -> dict[int, Fraction]:
     """Reads `#1-3, #5 (1/2)` or `batch 2` as a share of each numbered batch."""
+    if _COUNTED.match(fold(text)):
+        raise Unreadable(f"'{text}' is a count, where batch numbers belong; give those, as in #1-3, or use a Quantity")
     rest = " ".join(NUMBERED.sub(" ", fold(text)).split())
     shares: dict[int, Fraction] = {}
     while run := _RUN.match(rest):
@@ -30,11 +34,21 @@ def parse_batches(text: str) -> dict[int, Fraction]:
         share = parse_positive(run[3]) if run[3] else ONE
         if not numbers or not numbers[0] or share > 1 or len(shares) + len(numbers) > limits.BATCHES:
             break
+        check_fineness(share)
         shares |= dict.fromkeys(numbers, share)
         rest = rest[run.end() :]
     if rest or not shares:
         raise Unreadable(f"'{text}' is not a list of batches; give their numbers, as in #1-3, #5, or #2 (1/2) for half")
     return shares
+
+
+def check_fineness(count: Fraction) -> None:
+    """Every count is a multiple of one smallest part, so that no sum of them grows too long to write and read back."""
+    if _FINEST % count.denominator:
+        raise Unreadable(
+            f"{show(count)} is too fine a part of a batch; use a fraction no finer than 1/{limits.BATCH_PARTS}, "
+            f"or a decimal of up to {limits.BATCH_PLACES} places"
+        )
 
 
 def show_batches(shares: Mapping[int, Fraction]) -> str:
@@ -62,9 +76,16 @@ def loads(power: Power, unit: Unit) -> Mapping[int, int]:
     return power.index.loads[unit.name]
 
 
-def least_enchanted(power: Power, unit: Unit, *, newest_first: bool = False) -> list[int]:
-    """The unit's batches, by how much they carry and then by number."""
-    return sorted(sorted(unit.batches, reverse=newest_first), key=loads(power, unit).__getitem__)
+def least_enchanted(power: Power, unit: Unit, *, newest_first: bool = False) -> Iterator[int]:
+    """The unit's batches, by how much they carry and then by number. The first few are found without ranking all."""
+    load = loads(power, unit)
+    enchanted = []
+    for number in sorted(unit.batches, reverse=newest_first):
+        if load[number]:
+            enchanted.append(number)
+        else:
+            yield number
+    yield from sorted(enchanted, key=load.__getitem__)
 
 
 def spare_batches(power: Power, unit: Unit, count: Fraction) -> dict[int, Fraction]:
@@ -109,7 +130,9 @@ def return_batches(power: Power, away: Unit) -> dict[int, int]:
         else:
             numbers[number] = next(fresh) if here else number
             batches[numbers[number]] = batch
-    power.put(replace(unit, batches={number: batches[number] for number in sorted(batches)}))
+    if list(batches) != sorted(batches):
+        batches = dict(sorted(batches.items()))
+    power.put(replace(unit, batches=batches))
     return numbers
 
 

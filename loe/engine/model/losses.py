@@ -1,5 +1,6 @@
 """The castings that are lost with a mage, or with the year."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec.structs import replace
@@ -11,10 +12,12 @@ from loe.rules.house import HouseRules
 from loe.rules.text import fold
 
 
-def lose_mage(power: Power, turn: int, mage: Mage, status: Literal["captive", "dead"]) -> list[Casting]:
-    """Returns the castings that were lost with her."""
-    power.put(replace(mage, status=status, busy_until=0))
-    return remove_all(power, turn, lambda casting: casting.mage == mage.name and went_with_its_mage(power, casting))
+def lose_mages(power: Power, turn: int, mages: Sequence[Mage], status: Literal["captive", "dead"]) -> list[Casting]:
+    """Returns the castings that were lost with them."""
+    for mage in mages:
+        power.put(replace(mage, status=status, busy_until=0))
+    lost = {mage.name for mage in mages}
+    return remove_all(power, turn, lambda casting: casting.mage in lost and went_with_its_mage(power, casting))
 
 
 def went_with_its_mage(power: Power, casting: Casting) -> bool:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct, field
 
 from loe.rules.amounts import Amounts
+from loe.rules.numbers import Mark, parse_whole
 from loe.rules.text import choose
 
 
@@ -19,6 +20,9 @@ class Answer(StrEnum):
     WEAKENED = "weakened"
     NO_EFFECT = "no effect"
 
+
+VERDICTS = (Answer.NO_EFFECT, Answer.WEAKENED, Answer.COUNTERED)
+"""What can come of a counter that is tried, the weakest first."""
 
 ANSWERS = {
     "bargain": (Answer.APPROVE, Answer.DENY, Answer.MAGE_LOST, Answer.DEFER),
@@ -38,10 +42,16 @@ def parse_answer(text: str) -> Answer:
     return choose("answer", text.replace("-", " "), _SPELLINGS)
 
 
+def parse_count(text: str, mark: Mark = "") -> int:
+    return parse_whole(text, mark, least=1)
+
+
 class Ruling(Struct, frozen=True, omit_defaults=True):
     answer: Answer
     reason: str
     price: Amounts = field(default_factory=dict)
+    count: int | None = None
+    """How many of the castings a verdict holds for; None is all."""
 
 
 class Question(Struct, frozen=True, omit_defaults=True):
@@ -52,6 +62,8 @@ class Question(Struct, frozen=True, omit_defaults=True):
     power: str
     facts: str
     ruling: Ruling | None = None
+    castings: int = 0
+    """How many a counter meets, if its verdict may hold for only some of them."""
 
     @property
     def answers(self) -> tuple[Answer, ...]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import Batch, Casting, Unit
+from loe.engine.model.holdings import Batch, Casting, Mage, State, Unit
 from loe.engine.model.questions import Question
 from loe.modules.dice import Roll
 from loe.modules.risk import Risk
@@ -102,7 +102,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     again: dict[str, str] = field(default_factory=dict)
     """Its cells on the next order form, if it is held or repeats."""
     returned: bool = False
-    """Whether it was a trade's offer that came back."""
+    """Whether it was a gift or a trade's offer that came back."""
     took_batches: dict[int, Batch] = field(default_factory=dict)
     """By number, the batches or parts of batches that it ended or sent away."""
 
@@ -171,6 +171,27 @@ class Release(Struct, frozen=True, omit_defaults=True):
         return " ".join(filter(None, told)) or ("It took effect." if self.resolved else "It has yet to be resolved.")
 
 
+class Overruling(Struct, frozen=True, omit_defaults=True):
+    """The outcome that the moderator put in place of a rolled one."""
+
+    outcome: str
+    reason: str
+    withheld: Casting | None = None
+    """The enchantment or summoning that would be in effect, but that this outcome is a failure."""
+
+
+class Opposition(Struct, frozen=True, omit_defaults=True):
+    """Who meets a release for a watch, and with which casting if any."""
+
+    mage: Mage
+    effect: Casting | None = None
+    distracted: bool = False
+
+    @property
+    def fires_once(self) -> bool:
+        return self.effect is not None and self.effect.state is State.STORED
+
+
 class Watch(Struct, frozen=True, omit_defaults=True):
     """A counter order, lying in wait for castings that match all of its phase, place and target."""
 
@@ -185,6 +206,8 @@ class Watch(Struct, frozen=True, omit_defaults=True):
     """The opposed effect's number, unless it is a technology."""
     only: tuple[tuple[int, int], ...] = ()
     """If carried over from last month, the (power, casting) pairs that it still waits to be judged against."""
+    deferred: Opposition | None = None
+    """If carried over, how it stood in its phase."""
 
 
 class Parcel(Struct, frozen=True, omit_defaults=True):

@@ -48,6 +48,13 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
         name = self.full_name(typed) if self.power_id(typed) is None else None
         return [Problem("short-name", taken_as(typed, name), "Name")] if name else []
 
-    def question(self, id: str, topic: str, power: str, facts: str) -> Question:
-        id = f"q{id[:8]}"
-        return Question(id, topic, power, facts, self.rulings.get(id))
+    def ruling(self, key: str) -> Ruling | None:
+        return self.rulings.get(_question_id(key))
+
+    def question(self, key: str, topic: str, power: str, facts: str) -> Question:
+        """`key` is a fingerprint of what is asked."""
+        return Question(_question_id(key), topic=topic, power=power, facts=facts, ruling=self.ruling(key))
+
+
+def _question_id(key: str) -> str:
+    return f"q{key[:8]}"

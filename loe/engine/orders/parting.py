@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from loe.engine.model.batches import shrink, spare_batches
 from loe.engine.model.holdings import ONE, Batch, State, Unit
 from loe.engine.model.records import Parcel
+from loe.engine.orders.capacity import check_batch_parts
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count, find_other_power, find_unit
@@ -19,6 +20,8 @@ from loe.rules.text import plural
 
 def batches_to_part_with(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
     count = context.order.quantity or ONE
+    if count.denominator != 1 and count != unit.owned:
+        check_batch_parts(context, count)
     shares = spare_batches(context.power, unit, count)
     if sum(shares.values()) < count:
         message = f"{unit.name} has {plural(show(unit.owned), 'batch')}, not {show(count)}; lower the Quantity"

@@ -35,10 +35,12 @@ def check_funds(context: OrderContext, quote: Quote) -> None:
             context.power.trace.shortfalls.setdefault(context.id, {})[resource] = lacking
 
 
-def cannot_afford(context: OrderContext, resource: str, *, need: str) -> None:
+def cannot_afford(
+    context: OrderContext, resource: str, *, need: str, way_out: str = "spend less above it, or order it later"
+) -> None:
     held = context.power.balance(resource)
     arrears = " (in arrears)" if held < 0 else ""
-    message = f"{need} and the balance at this row is {show(held)}{arrears}; spend less above it, or order it later"
+    message = f"{need} and the balance at this row is {show(held)}{arrears}; {way_out}"
     context.fault("cannot-afford", message, "Amount" if context.order.amount else "Action")
 
 

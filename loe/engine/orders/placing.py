@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -73,7 +74,7 @@ def _ask_about_beings(context: OrderContext, unit: Unit) -> None:
 
 def _choose_batches(context: OrderContext, unit: Unit, count: int) -> list[int]:
     """If there are too few and the moderator waives that, the castings go round them again."""
-    chosen = named_batches(context) or least_enchanted(context.power, unit)[:count]
+    chosen = named_batches(context) or list(islice(least_enchanted(context.power, unit), count))
     for number in chosen:
         if number not in unit.batches:
             message = f"{unit.name} has no batch {number}; see the Units sheet for its numbers"

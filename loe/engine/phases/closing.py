@@ -13,7 +13,8 @@ from loe.engine.model.records import Log, Parcel, Report, Result, Status, Watch
 from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.contest import carried_releases
-from loe.engine.phases.exchange import deliver, match_trades
+from loe.engine.phases.delivery import deliver
+from loe.engine.phases.exchange import settle_exchanges
 from loe.modules.attached import recovered
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import first_week, show_turn, year_end
@@ -29,7 +30,7 @@ FIRST_ORDER_ROW = 2
 def close_month(world: World, rules: HouseRules) -> None:
     turn = world.turn
     powers = world.playing
-    match_trades(powers, turn)
+    settle_exchanges(powers, turn)
     for power in powers:
         _end_effects(power, turn)
         _expire_resources(power, turn)
@@ -39,6 +40,7 @@ def close_month(world: World, rules: HouseRules) -> None:
                 deliver(sender, receiver, parcel, turn)
                 _point_out_escape(sender, parcel, turn, f"for {receiver.name} left before")
                 _point_out_escape(receiver, parcel, turn, f"from {sender.name} arrived after")
+        sender.log.parcels = []
     for power in powers:
         if turn == year_end(turn):
             _turn_the_year(power, turn, rules)

@@ -1,17 +1,20 @@
 """A whole month, or one battle phase of it: plan each power, contest, roll and close."""
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from loe.engine.events import apply_event
+from loe.engine.events.command import EventCommand
 from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import Report
 from loe.engine.model.world import GameConfig, World
 from loe.engine.phases.closing import close_month, file_report
-from loe.engine.phases.contest import carried_watches, judge, meetings
+from loe.engine.phases.contest import Meeting, carried_watches, deferred_releases, judge, meetings, narrowed
 from loe.engine.phases.plan import plan
 from loe.engine.phases.rolling import Scope, resolve_releases, resolve_scope, scope_of_phase
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.rows import Row
 from loe.rules.text import fold, unknown
 
 
@@ -23,6 +26,8 @@ class Month(Struct, frozen=True):
     questions: list[Question] = field(default_factory=list)
     news: list[str] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    dropped_events: dict[str, list[Problem]] = field(default_factory=dict)
+    """By key, the faults of each waiting event that could not happen."""
 
 
 def run_month(world: World, config: GameConfig) -> Month:
@@ -36,9 +41,12 @@ def run_month(world: World, config: GameConfig) -> Month:
     questions = [question for power in powers for question in plan(power, world.submission(power), situation)]
     met = meetings(powers, situation)
     questions += [meeting.question for meeting in met]
-    resolve_releases(world, config, held=judge(met, situation))
+    judge(world, met, situation)
+    resolve_releases(world, config, held=deferred_releases(met))
     close_month(world, config.rules)
-    warnings = [problem for row in inbox.events.values() for problem in apply_event(world, config.rules, row)]
+    faults = {key: apply_event(world, config.rules, row) for key, row in inbox.events.items()}
+    dropped = {key: problems for key, problems in faults.items() if problems}
+    warnings = [_dropping(inbox.events[key], problem) for key, problems in dropped.items() for problem in problems]
 
     reports = {}
     for power in powers:
@@ -46,9 +54,17 @@ def run_month(world: World, config: GameConfig) -> Month:
             power.tell(f"Passed for the month; standing orders ran. ({inbox.passes[power.id]})")
         secrets = world.secrets(config.seed, power.id) if config.seed else ()
         reports[power.id] = file_report(power, turn, config.rules, secrets, carried_watches(met, power, turn))
-    month = Month(turn, reports=reports, questions=questions, news=world.news, warnings=warnings)
+    month = Month(
+        turn, reports=reports, questions=questions, news=world.news, warnings=warnings, dropped_events=dropped
+    )
     _open_next_month(world)
     return month
+
+
+def _dropping(event: Row, fault: Problem) -> Problem:
+    words = EventCommand.from_row(event)
+    message = f"the waiting event '{words}' cannot happen, so the turn drops it: {fault.message}"
+    return replace(fault, code="event-dropped", message=message)
 
 
 def _open_next_month(world: World) -> None:
@@ -82,13 +98,13 @@ def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]
     for power in world.playing:
         if power.id in trial.last_orders:
             questions += plan(power, world.submission(power), situation, through=trial.last_orders[power.id])
-    met = [meeting for meeting in meetings(world.playing, situation) if meeting.question.id in trial.questions]
+    met = trial.meetings
     questions += [meeting.question for meeting in met]
     if config.seed:
         refuse_if(unanswered(questions))
         deferred = (meeting.question.id for meeting in met if meeting.question.answer is Answer.DEFER)
         refuse_if(Problem("ruling-open", f"a settled phase cannot defer a counter; answer {id}") for id in deferred)
-    judge(met, situation)
+    judge(world, met, situation)
     world.settled.append(phase)
     resolve_scope(world, config, trial.scope, planned=trial.world)
     return questions
@@ -99,7 +115,7 @@ class _Rehearsal(Struct, frozen=True):
 
     world: World
     scope: Scope
-    questions: set[str]
+    meetings: list[Meeting]
     last_orders: dict[int, str]
 
 
@@ -111,10 +127,10 @@ def _rehearsed(world: World, config: GameConfig, phase: str) -> _Rehearsal:
         plan(power, trial.submission(power), situation)
     _check_phase_is_named(trial, phase)
     met = meetings(trial.playing, situation)
-    judge(met, situation)
+    judge(trial, met, situation)
     trial.settled.append(phase)
     scope = scope_of_phase(trial, phase)
-    met = [meeting for meeting in met if (meeting.caster.id, meeting.release.casting.number) in scope.due]
+    met = narrowed(met, scope.due)
     needed = {order for _, order in scope.orders} | {meeting.watch.order for meeting in met}
 
     # A release from the opening has no row, so its power is played as far as its first.
@@ -123,7 +139,7 @@ def _rehearsed(world: World, config: GameConfig, phase: str) -> _Rehearsal:
         for result in power.log.results:
             if result.id in needed or fold(result.row.cells.get("Phase", "")) == fold(phase):
                 last_orders[power.id] = result.id
-    return _Rehearsal(trial, scope, questions={meeting.question.id for meeting in met}, last_orders=last_orders)
+    return _Rehearsal(trial, scope, meetings=met, last_orders=last_orders)
 
 
 def _check_phase_is_named(trial: World, phase: str) -> None:

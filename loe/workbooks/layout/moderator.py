@@ -27,6 +27,7 @@ RULINGS = Sheet(
         Column("Answer", "Your ruling.", required=True, width=12, choices=tuple(map(str, Answer))),
         Column("Price", "With the answer price: what the whole row costs, as in 6 Ether.", width=12),
         Column("Reason", "Shown to each power that the ruling touches.", width=40),
+        Column("How many", "If a counter meets several castings: how many the answer holds for. Blank is all."),
     ),
 )
 

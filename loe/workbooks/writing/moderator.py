@@ -32,7 +32,7 @@ def moderator_workbook(data: ModeratorData) -> bytes:
     world = data.world
     builder = WorkbookBuilder(f"Moderator, {show_turn(world.turn)}")
     powers = write_overview(builder, data)
-    _write_rulings(builder, data.questions)
+    _write_rulings(builder, data.questions[: limits.ROWS - 1])
     events = write_form(builder, layout.EVENTS_SHEET, (row.cells for row in world.inbox.events.values()), Tab.INPUT)
     if powers:
         offer(events, (1, 0, limits.ROWS, 0), f"={OVERVIEW}!{xl_range_abs(powers[0], 0, powers[-1], 0)}")
@@ -48,7 +48,7 @@ def moderator_workbook(data: ModeratorData) -> bytes:
 
 
 def _write_rulings(builder: WorkbookBuilder, questions: list[Question]) -> None:
-    """An open question's row is amber until it has an answer."""
+    """An open question's row is amber until it has an answer. Any past the sheet's limit wait their turn."""
     answer = next(at for at, column in enumerate(layout.RULINGS.columns) if column.name == "Answer")
     sheet = write_form(builder, layout.RULINGS, map(_ruling_cells, questions), Tab.INPUT, dropdowns=False)
     for row, question in enumerate(questions, 1):
@@ -70,6 +70,7 @@ def _ruling_cells(question: Question) -> dict[str, str]:
     if question.answer and (ruling := question.ruling):
         price = show_amounts(ruling.price) if ruling.price else ""
         cells |= {"Answer": ruling.answer.value, "Price": price, "Reason": ruling.reason}
+        cells["How many"] = str(ruling.count or "")
     return cells
 
 

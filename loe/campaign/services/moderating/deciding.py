@@ -49,8 +49,9 @@ def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[P
     asked_before = uow.preview()[0].questions if changed and uow.world.inbox.rulings else []
     uow.perform(Decide(rulings=changed, events=waiting))
     month, _ = uow.preview()
-    if any(waiting.values()):
-        problems += month.warnings
+    problems += [fault for key in waiting for fault in month.dropped_events.get(key, ())]
+    if waiting:
+        uow.warnings += month.warnings
     problems += rulings.check_rulings(uow, commands, month.questions)
     uow.warnings += rulings.lapsed_rulings(asked_before, month.questions, changed)
     return [

@@ -8,12 +8,13 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.engine.model.questions import Answer, Question, Ruling
+from loe.engine.model.holdings import Resource
+from loe.engine.model.questions import VERDICTS, Answer, Question, Ruling
 from loe.engine.model.world import World
 from loe.rules.amounts import Amounts, show_amounts
 from loe.rules.problems import Problem
 from loe.rules.rows import Row
-from loe.rules.text import fold, listing, unknown
+from loe.rules.text import fold, listing, plural, unknown
 
 _QUESTION_ID = re.compile("q[0-9a-f]{8}")
 
@@ -24,6 +25,7 @@ class RulingCommand(Struct, frozen=True, kw_only=True):
     answer: Answer
     reason: str
     price: Amounts = field(default_factory=dict)
+    count: int | None = None
     source: Row = Row({})
     """The row that it was read from, at whose cells its faults are shown."""
 
@@ -31,14 +33,16 @@ class RulingCommand(Struct, frozen=True, kw_only=True):
     def ruling(self) -> Ruling:
         """To approve at a price is to set that price."""
         priced = self.answer is Answer.APPROVE and self.price
-        return Ruling(Answer.PRICE if priced else self.answer, self.reason, self.price)
+        return Ruling(Answer.PRICE if priced else self.answer, self.reason, price=self.price, count=self.count)
 
     def without_leftovers(self, shown: Mapping[str, Ruling]) -> Self:
-        """A form comes filled in with the rulings `shown`. A price left beside a changed answer is no part of it."""
+        """A form comes filled in with the rulings `shown`. Figures that only the old answer took are left out."""
         old = shown.get(self.question)
-        if old and self.answer is not old.answer and self.price == old.price:
-            return replace(self, price={})
-        return self
+        if not old or self.answer is old.answer:
+            return self
+        price = {} if self.price == old.price else self.price
+        count = None if self.count == old.count and self.answer not in VERDICTS else self.count
+        return replace(self, price=price, count=count)
 
     def problem(self, code: str, message: str, column: str) -> Problem:
         return self.source.locate(Problem(code, message, column))
@@ -48,7 +52,10 @@ def coherent(commands: Iterable[RulingCommand], problems: list[Problem]) -> list
     """The last command for each question, leaving out as a problem any whose parts do not go together."""
     latest = {}
     for command in commands:
-        if bool(command.price) == (command.ruling.answer is Answer.PRICE):
+        if command.count and command.answer not in VERDICTS:
+            message = f"only {listing(reversed(VERDICTS))} say how many; clear it, or change the answer"
+            problems.append(command.problem("unreadable", message, "How many"))
+        elif bool(command.price) == (command.ruling.answer is Answer.PRICE):
             latest[command.question] = command
         else:
             message = "the answer price, and no other, takes a Price such as 6 Ether; change one of the two"
@@ -73,7 +80,7 @@ def changed_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand]) -> dict[
 def check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions: Sequence[Question]) -> list[Problem]:
     """A ruling may answer a dry run whose files have not been submitted yet, so one with no question is kept."""
     asked = {question.id: question for question in questions}
-    problems = []
+    problems: list[Problem] = []
     for command in commands:
         answer = command.ruling.answer
         question = asked.get(command.question)
@@ -82,6 +89,9 @@ def check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions:
             if answer not in question.answers:
                 message = f"{answer} does not answer a {question.topic}; choose {listing(question.answers, 'or')}"
                 problems.append(command.problem("unreadable", message, "Answer"))
+            elif command.count and command.count > (most := question.castings or 1):
+                message = f"that counter meets {plural(most, 'casting')}, not {command.count}; leave it out to mean all"
+                problems.append(command.problem("unreadable", message, "How many"))
         elif not _QUESTION_ID.fullmatch(command.question):
             message = f"'{command.question}' is not the id of a question; copy one from loe turn --dry-run"
             problems.append(command.problem("unknown-question", message, "Question"))
@@ -99,7 +109,7 @@ def _check_price(world: World, command: RulingCommand, question: Question | None
     if not command.price:
         return
     payers = [world.power(question.power)] if question else world.playing
-    resources = {}
+    resources: dict[str, Resource] = {}
     for power in payers:
         resources |= power.resources
         for proposal in (*power.proposals, *world.submission(power).proposals):
@@ -126,4 +136,5 @@ def lapsed_rulings(
 
 def describe_ruling(question: str, ruling: Ruling) -> str:
     answer = show_amounts(ruling.price) if ruling.price else ruling.answer
-    return f"Question {question}: {answer}. ({ruling.reason})"
+    count = f", for {plural(ruling.count, 'casting')}" if ruling.count else ""
+    return f"Question {question}: {answer}{count}. ({ruling.reason})"

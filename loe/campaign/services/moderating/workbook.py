@@ -10,7 +10,7 @@ from loe.campaign.services.moderating.places import PlaceCommand
 from loe.campaign.services.moderating.rulings import RulingCommand
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.events.command import EventCommand
-from loe.engine.model.questions import Answer, parse_answer
+from loe.engine.model.questions import Answer, parse_answer, parse_count
 from loe.engine.model.world import World
 from loe.modules.attached import parse_weave
 from loe.reports.data import Stamp, parse_stamp
@@ -103,12 +103,15 @@ def _read_places(
 def _read_rulings(rows: Iterable[Row], written_from: World, problems: list[Problem]) -> Iterator[RulingCommand]:
     for row in rows:
         cells = Cells(row)
-        if not cells.has("Answer") and not cells.has("Price"):
+        if not any(map(cells.has, ("Answer", "Price", "How many"))):
             continue
+        if not cells.has("Price"):
+            cells.require("Answer", by="a ruling")
         cells.require("Question", "Reason", by="a ruling")
         command = RulingCommand(
             question=fold(cells.text("Question")),
             price=cells.number("Price", parse_amounts, Amounts()),
+            count=cells.number("How many", parse_count, None),
             answer=cells.get("Answer", parse_answer, Answer.PRICE),
             reason=cells.text("Reason"),
             source=row,

@@ -26,6 +26,7 @@ def artifice(context: OrderContext) -> None:
     power = context.power
     unit = find_unit(context)
     batches = context.order.quantity or ONE
+    _check_artisans(context)
     _check_design(context, unit)
     check_room_for_batches(context, unit, batches)
 
@@ -44,6 +45,14 @@ def artifice(context: OrderContext) -> None:
     context.status = Status.STARTED
     owing = f", once the other {show(price - paid)} PP are paid" if price > paid else ""
     context.outcome += f"{plural(show(batches), 'batch')} of {unit.name} due in {show_turn(due)}{owing}."
+
+
+def _check_artisans(context: OrderContext) -> None:
+    """A power that lists no mages builds by the levels on its Power sheet."""
+    power = context.power
+    if power.mages and not power.mage_names():
+        message = "artificing needs an artisan, and every mage is dead or a captive; free or recruit one"
+        context.fault("mage-unavailable", message)
 
 
 def _check_design(context: OrderContext, unit: Unit) -> None:
@@ -65,7 +74,8 @@ def _first_instalment(context: OrderContext, price: Decimal) -> Decimal:
         message = f"no artificing allowance: this month's {show(power.allowance)} PP are used up; order it next month"
         context.fault("no-allowance", message)
     elif price and not paid:
-        cannot_afford(context, PP, need="a first instalment needs some PP")
+        way_out = "get some PP, or ask the moderator to turn off the house rule artificing_draws_pp"
+        cannot_afford(context, PP, need="a first instalment needs some PP", way_out=way_out)
     return paid
 
 

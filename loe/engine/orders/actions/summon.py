@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import ONE, Form, Mage, State, Unit
-from loe.engine.model.losses import lose_mage
+from loe.engine.model.losses import lose_mages
 from loe.engine.model.questions import Answer
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.capacity import check_room_for_castings
@@ -69,7 +69,7 @@ def _bargain(context: OrderContext, quote: Quote, envoy: Mage, unit: Unit) -> No
         accept(context, quote, envoy=envoy.name)
     except Halt:
         if any(question.answer is Answer.MAGE_LOST for question in context.questions):
-            gone = lose_mage(context.power, context.turn, envoy, "dead")
+            gone = lose_mages(context.power, context.turn, [envoy], "dead")
             also = f" Also lost: {names(gone)}." if gone else ""
             context.power.tell(f"{envoy.name} did not return from the bargain.{also}")
         raise

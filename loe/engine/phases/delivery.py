@@ -1,0 +1,89 @@
+"""Handing a parcel to its receiver, and whether the receiver has room for it."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from loe.engine.model.batches import with_batches
+from loe.engine.model.holdings import Casting, Form, Unit
+from loe.engine.model.parcels import contents
+from loe.engine.model.power import Power
+from loe.engine.model.records import Parcel
+from loe.rules import limits
+from loe.rules.calendar import show_turn
+from loe.rules.quote import Account
+from loe.rules.text import fold
+
+
+class Room:
+    """What a power holds against each limit, counting all that is on its way in or may yet come back."""
+
+    def __init__(self, power: Power) -> None:
+        self.power = power
+        self._castings = len(power.castings)
+        self._balances = defaultdict(Decimal, {fold(name): balance for name, balance in power.balances.items()})
+        self._batches = Counter({unit.name: len(unit.batches) for unit in power.units.values()})
+        for build in power.builds:
+            self._batches[build.unit] += math.ceil(build.batches)
+        for parcel in power.log.parcels:
+            self.reserve(parcel, power)
+
+    def lacking_for(self, parcel: Parcel, sender: Power) -> str:
+        """What there would be too much of, if anything. Nobody agreed to a gift, so it has to leave room to spare."""
+        most_castings = limits.CASTINGS if parcel.wanted else limits.CASTINGS_AFTER_A_GIFT
+        if parcel.castings and self._castings + len(parcel.castings) > most_castings:
+            return "castings"
+        new = {fold(name) for name in parcel.amounts if fold(name) not in self._balances}
+        if new and len(self._balances) + len(new) > limits.RESOURCES:
+            return "kinds of resource"
+        for name, amount in parcel.amounts.items():
+            if self._balances.get(fold(name), 0) + amount > limits.AMOUNT:
+                return name
+        if parcel.unit:
+            name = _matching_unit(self.power, parcel.unit, sender).name
+            if self._batches[name] + len(parcel.unit.batches) > limits.BATCHES:
+                return f"batches of {name}"
+        return ""
+
+    def reserve(self, parcel: Parcel, sender: Power) -> None:
+        self._castings += len(parcel.castings)
+        for name, amount in parcel.amounts.items():
+            self._balances[fold(name)] += amount
+        if parcel.unit:
+            self._batches[_matching_unit(self.power, parcel.unit, sender).name] += len(parcel.unit.batches)
+
+
+def deliver(sender: Power, receiver: Power, parcel: Parcel, turn: int) -> None:
+    """The receiver learns what arrived and from whom, and nothing else about the sender."""
+    account = Account.TRADES if parcel.wanted else Account.GIFTS
+    memo = f"trade with {sender.name}" if parcel.wanted else f"gift from {sender.name}"
+    cause = f"{show_turn(turn)}, an order of {sender.name}"
+    receiver.receive(turn, account, parcel.amounts, memo, cause=cause, order=parcel.order)
+    for casting in parcel.castings:
+        receiver.put(_in_new_hands(casting, receiver.next_casting(), sender, parcel))
+    if parcel.unit:
+        unit = _matching_unit(receiver, parcel.unit, sender)
+        receiver.put(with_batches(unit, parcel.unit.owned, origin=parcel.order))
+    receiver.tell(f"Received by {memo}: {contents(parcel)}.")
+
+
+def _in_new_hands(casting: Casting, number: int, sender: Power, parcel: Parcel) -> Casting:
+    unit = casting.unit if casting.form is Form.SUMMONING else ""
+    vessel = f"vessel {number} from {sender.name}"[: limits.NAME_LENGTH]
+    return replace(casting, number=number, mage="", vessel=vessel, unit=unit, via=parcel.order)
+
+
+def _matching_unit(receiver: Power, unit: Unit, sender: Power) -> Unit:
+    """The receiver's unit of that name and design; a different design of that name is kept apart."""
+
+    def candidates() -> Iterator[str]:
+        yield unit.name
+        for n in range(1, len(receiver.units) + 2):
+            suffix = f" {n}" if n > 1 else ""
+            yield f"{unit.name[:60]} ({sender.name[:30]}{suffix})"
+
+    owned = (receiver.units.get(fold(name), Unit(name, unit.design)) for name in candidates())
+    return next(mine for mine in owned if mine.design == unit.design)
