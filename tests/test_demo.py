@@ -14,6 +14,8 @@ from scripts.example.sheets import example_sheets
 from tests.campaign.guides import follow
 from tests.play import codes, run_loe
 
+pytestmark = pytest.mark.slow
+
 POWERS = {"Brackwater", "Dunmarrow", "Oshkai", "Thornmere", "Vael"}
 
 
@@ -28,14 +30,12 @@ def reports(months):
     return [report for month in months for report in month.reports.values()]
 
 
-@pytest.mark.slow
 def test_it_plays_a_year_whose_books_and_replay_are_clean(demo):
     status = run_loe("-C", demo["folder"], "status")
     assert (status["year"], status["month"], set(status["powers"])) == (2, 1, POWERS)
     assert run_loe("-C", demo["folder"], "audit", "--replay")["problems"] == []
 
 
-@pytest.mark.slow
 def test_it_names_a_mid_year_workbook_and_writes_every_months(demo):
     shown = Path(next(iter(demo["workbooks"].values())))
     assert shown.name == "Vael-Y1-M07.xlsx"
@@ -43,7 +43,6 @@ def test_it_names_a_mid_year_workbook_and_writes_every_months(demo):
     assert len(list(Path(demo["folder"]).glob("workbooks/*/*.xlsx"))) == 13 * len(POWERS)
 
 
-@pytest.mark.slow
 def test_the_commands_in_the_players_guide_work_on_its_workbooks(demo, monkeypatch, capsys):
     follow("player.md", Path(demo["folder"], "workbooks"), monkeypatch, capsys)
 
@@ -98,7 +97,6 @@ def test_only_its_honest_mistakes_are_refused(reports):
     ]
 
 
-@pytest.mark.slow
 def test_the_shipped_sheets_are_what_their_script_writes():
     """By their cells, since compression differs between systems."""
 

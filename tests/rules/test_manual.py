@@ -26,9 +26,8 @@ def test_every_code_that_the_rules_or_the_turn_raise_is_listed():
     source = "".join(
         f.read_text(encoding="utf-8") for part in ("rules", "engine") for f in ROOT.glob(f"loe/{part}/**/*.py")
     )
-    codes = set(re.findall(r'(?:job\.\w+|self\.(?:fault|stop|warn)|Problem)\(\s*"([a-z-]+)",', source))
-    codes -= set(re.findall(r'\.ask\(\s*"([a-z-]+)"', source))
-    assert "lacks-magic" in codes
+    codes = set(re.findall(r'(?:\.(?:fault|stop|warn)|Problem)\(\s*"([a-z-]+)",', source))
+    assert codes >= {"lacks-magic", "mage-busy", "one-major-per-phase"}
     assert {code for code in codes if f"`{code}`" not in PROBLEMS} == set()
 
 

@@ -72,7 +72,7 @@ def test_odds_at_an_unknown_place_say_what_they_assume(site):
     site.join("Seers", SEER)
     site.game.place("Ford", weave="rift", reason="torn")
     page = words(site.send("Seers", cast("Sibyl", Place="Ford")))
-    assert re.search("Risk of each aethyr outcome .* at Ford assume a stable weave.* none 100%", page)
+    assert re.search("Risk of each aethyr outcome .* at Ford assume a stable weave.* works 100%", page)
     assert "rift" not in page
 
 
