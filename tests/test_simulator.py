@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from loe.engine.acts import Settle
 from loe.engine.orders import preparing
 from loe.engine.orders.actions import cast
-from loe.engine.phases import opening, rolling
+from loe.engine.phases import opening, roller
 from loe.modules.dice import SecretDice
 from scripts.simulator.laws import LAWS
 from scripts.simulator.laws.law import Broken
@@ -38,7 +38,7 @@ def try_law(name, folder, months=3):
 @pytest.mark.parametrize("name", LAWS)
 def test_a_short_campaign_keeps_the_law(tmp_path, name):
     tally = try_law(name, tmp_path)
-    assert any(count for (heading, _), count in tally.items() if heading == name), "the law compared nothing"
+    assert any(heading == name and what != "months left out" for heading, what in tally), "the law compared nothing"
 
 
 def know_orders_only_by_their_words(monkeypatch):
@@ -55,12 +55,8 @@ def settle_with_other_dice(monkeypatch):
 
 
 def roll_an_outcome_with_no_odds(monkeypatch):
-    resolve = rolling.resolve
-    monkeypatch.setattr(rolling, "resolve", lambda *arguments: replace(resolve(*arguments), outcome="calamity"))
-
-
-def load_the_dice(monkeypatch):
-    monkeypatch.setattr(SecretDice, "_face", lambda dice, sides, purpose: 1)
+    resolve = roller.resolve
+    monkeypatch.setattr(roller, "resolve", lambda *arguments: replace(resolve(*arguments), outcome="calamity"))
 
 
 def overstate_costs_in_json(monkeypatch):
@@ -78,7 +74,6 @@ def write_a_wrong_seal(monkeypatch):
         ("voiding", refund_and_take_nothing_back, "holds more after its voids"),
         ("phases", settle_with_other_dice, "settling changed"),
         ("odds", roll_an_outcome_with_no_odds, "gave no chance"),
-        ("odds", load_the_dice, "do not match the odds"),
         ("stories", overstate_costs_in_json, "does not say '100"),
         ("reading", write_a_wrong_seal, "loe verify finds fault"),
     ],
@@ -87,6 +82,14 @@ def test_each_law_catches_a_planted_fault(tmp_path, monkeypatch, name, plant, fi
     plant(monkeypatch)
     with pytest.raises(Broken, match=finding):
         try_law(name, tmp_path, months=6)
+
+
+def test_loaded_dice_do_not_match_the_odds(tmp_path, monkeypatch):
+    monkeypatch.setattr(SecretDice, "_face", lambda dice, sides, purpose: 1)
+    law = LAWS["odds"]()
+    simulate(tmp_path, seed=1, months=6, rows=120, laws=[law])
+    with pytest.raises(Broken, match="do not match the odds"):
+        law.conclude()
 
 
 def charge_upkeep_twice(monkeypatch):

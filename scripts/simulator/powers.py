@@ -11,7 +11,8 @@ Sheets: TypeAlias = dict[str, list[Cells]]
 CATEGORIES = ("Destruction", "Movement", "Mental", "Creation", "Transmogrification")
 RANKS = ("Postulant", "Disciple", "Adept", "Master", "Archmage", "Oracle")
 PLACES = ("Ashford", "Brine", "Cinder")
-PHASES = ("Dawn", "Noon", "Dusk")
+PHASES = ("Dawn", "Noon", "Sunset")
+"""In alphabetical order too, which is how a turn takes phases that no power's rows put in order."""
 MODULES = {
     "": ("",),
     "aethyr": ("", "steer=embrace", "steer=steady, ability=3", "ground=3/5"),

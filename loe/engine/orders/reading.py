@@ -37,7 +37,7 @@ def read_orders(power: Power, rows: Iterable[Row], situation: Situation) -> Iter
         action = cells.get("Action", find_action, None)
         order = read_order(cells, action.name if action else "", power.spellbook, situation)
 
-        said = row.cells if cells.problems else order.cells()
+        said = _in_sheet_order(row) if cells.problems else order.cells()
         content = fingerprint([(column, fold(text)) for column, text in said.items()], is_held(order, situation))
         seen[content] += 1
         context = OrderContext(power, situation, row, order, key=fingerprint(content, seen[content]))
@@ -45,6 +45,11 @@ def read_orders(power: Power, rows: Iterable[Row], situation: Situation) -> Iter
             _check_columns(context, cells, action)
         context.check(cells.problems)
         yield ReadOrder(context, action)
+
+
+def _in_sheet_order(row: Row) -> dict[str, str]:
+    """So that a row with a fault is the same order wherever its file puts the columns."""
+    return {name: row.cells[name] for name in (*COLUMNS, *row.cells) if name in row.cells}
 
 
 def _with_full_names(row: Row, full_names: FullNames) -> Row:
