@@ -17,6 +17,9 @@ from scripts.simulator.tally import count_month
 from scripts.simulator.twins import copy_of
 from scripts.simulator.umpire import verdicts
 
+_EVENTFUL_ROWS = 24
+"""The most orders of one power in a month with settled battles or undos, each of which plans the month again."""
+
 
 class Game:
     """`sample` multiplies each law's share of the months."""
@@ -28,10 +31,11 @@ class Game:
         self._seed = seed
         self._laws = laws
         self._sample = sample
+        self._most_orders = most_orders
         self._chance = self.session.chance
         self._campaign = self.session.campaign
         self._umpire = self.session.umpire
-        self._players = Players(self.session, most_orders)
+        self._players = Players(self.session)
         self._moderator = Moderator(self.session)
 
     @property
@@ -40,18 +44,28 @@ class Game:
 
     def play_month(self) -> None:
         while len(self.world.playing) < 3 or (len(self.world.playing) < 6 and self._chance.happens(0.15)):
-            self._players.join()
+            self._players.join(size=1 + self._most_orders // 50)
         self._moderator.intervene()
-        self._players.send_orders()
-        for phase in PHASES[: self._chance.choice((0, 0, 0, 1, 2, 3))]:
+        if self._most_orders > _EVENTFUL_ROWS and self._chance.happens(0.5):
+            self._play_long_month()
+        else:
+            self._play_eventful_month()
+
+    def _play_long_month(self) -> None:
+        self._players.send_orders(self._most_orders, own_workbooks=False)
+        self._run_turn(self._moderator.answer_everything())
+
+    def _play_eventful_month(self) -> None:
+        self._players.send_orders(min(self._most_orders, _EVENTFUL_ROWS), own_workbooks=True)
+        for phase in PHASES[: self._chance.choice((0, 0, 1, 2, 3))]:
             self._fight(phase)
         self._moderator.intervene()
         dry_run = self._moderator.answer_everything()
         before = self.world
         self._run_turn(dry_run)
-        if self._chance.happens(0.1):
+        if self._chance.happens(0.15):
             self._undo_and_run_again(before)
-        elif self._chance.happens(0.06):
+        elif self._chance.happens(0.08):
             self._go_back()
 
     def audit(self) -> None:

@@ -18,29 +18,28 @@ _LONGEST_POST = 12
 
 
 class Players:
-    def __init__(self, session: Session, most_orders: int) -> None:
+    def __init__(self, session: Session) -> None:
         self._session = session
         self._campaign = session.campaign
         self._chance = session.chance
         self._umpire = session.umpire
-        self._most_orders = most_orders
 
-    def join(self) -> None:
-        sheets = power_sheets(self._chance, size=1 + self._most_orders // 50)
+    def join(self, size: int) -> None:
+        sheets = power_sheets(self._chance, size)
         file = as_workbook(self._session.unused_name("power"), sheets, power=self._session.unused_name("Realm"))
         self._umpire.require("import", partial(self._campaign.import_powers, [file]))
 
-    def send_orders(self) -> None:
+    def send_orders(self, most: int, *, own_workbooks: bool) -> None:
         """In most months, everyone lists the battle orders last and phase by phase."""
         in_battle_order = self._chance.happens(0.8)
-        for id, new in month_of_orders(self._chance, self._session.world, self._most_orders).items():
+        for id, new in month_of_orders(self._chance, self._session.world, most).items():
             power = self._session.world.powers[id]
             orders = [row.cells for row in self._chance.some(power.standing, 0.7)] + new
             if in_battle_order:
                 orders.sort(key=battle_position)
             if self._chance.happens(0.05):
                 self._umpire.require("pass", partial(self._campaign.pass_power, power.name, REASON))
-            elif self._uses_own_workbook(power):
+            elif own_workbooks and self._uses_own_workbook(power):
                 self._send_own_workbook(power, new)
             elif not self._chance.happens(0.05):
                 self._submit(power, self._month_file(power, orders))

@@ -51,6 +51,13 @@ def test_a_played_order_is_not_played_again_in_another_spelling(table, first, ag
     assert spent(table) == cost
 
 
+def test_a_refused_row_is_reported_once_when_its_columns_are_moved(table):
+    send(table, {"Action": "spend", "Amount": "lots"}, DAWN)
+    table.run("settle", "Dawn")
+    send(table, {"Amount": "lots", "Action": "spend"}, DAWN)
+    assert [order["status"] for order in table.turn()["orders"]] == ["refused", "done"]
+
+
 def test_an_order_given_twice_in_one_file_runs_twice(table):
     send(table, spend(1))
     add(table, spend("1.0"), spend(1))
