@@ -136,9 +136,10 @@ class Moderator:
 
 
 def ruling(chance: Chance, question: Question, tally: Tally, *, may_defer: bool) -> Cells:
-    """First of all an answer that has not been given yet."""
+    """First of all an answer that has not been given yet. It is counted in the tally."""
     answers = [str(answer) for answer in question.answers if may_defer or answer != "defer"]
     unseen = [answer for answer in answers if not tally["answer", answer]]
     answer = chance.weighted({answer: _LIKELIER.get(answer, 1) for answer in unseen or answers})
+    tally["answer", answer] += 1
     price = f"{chance.randint(1, 9)} Ether" if answer == "price" else ""
     return {"Question": question.id, "Answer": answer, "Price": price, "Reason": "so ruled"}

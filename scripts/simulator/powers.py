@@ -1,5 +1,6 @@
 """Random house rules, powers, and edits to powers."""
 
+from itertools import cycle
 from random import Random
 from typing import TypeAlias
 
@@ -22,6 +23,7 @@ MODULES = {
 }
 """Each with settings that a mage may have."""
 SPELLBOOK = [{"Name": "Firefall", "Magic": "Destruction 3"}, {"Name": "Far Gate", "Magic": "Movement 3 + Mental 2"}]
+_MAGES = ("Ansa", "Bryn", "Coll", "Dara", "Eska")
 _HOUSE_RULES = (
     "free_aoe_is_major=true",
     "one_preparation_at_a_time=false",
@@ -45,7 +47,8 @@ def house_rules(random: Random) -> list[str]:
 def power_sheets(random: Random, size: int = 1) -> Sheets:
     """The larger its `size`, the more orders it can afford."""
     resources = ("Ether", "Geodes", "PP", "Research", *random.sample(("Wealth", "Industry", "Draft", "Salt"), 2))
-    mages = [_mage(random, name) for name in ("Ansa", "Bryn", "Coll", "Dara", "Eska")]
+    modules = random.sample(list(MODULES), len(MODULES))
+    mages = [_mage(random, name, module) for name, module in zip(_MAGES, cycle(modules))]
     circle = _mage(random, "Choir") | {"Count": str(size * random.randint(2, 5))}
     kinds = {"Guard": "technological", "Tanks": "technomagical", "Golems": "artificed", "Sylphs": "summoned"}
     return {
@@ -82,8 +85,9 @@ def _resource(random: Random, name: str, size: int) -> Cells:
     }
 
 
-def _mage(random: Random, name: str) -> Cells:
-    module = random.choice(list(MODULES))
+def _mage(random: Random, name: str, module: str | None = None) -> Cells:
+    if module is None:
+        module = random.choice(list(MODULES))
     levels = (f"{category} {random.choice((2, 3, 3.5, 4, 5, 5))}" for category in random.sample(CATEGORIES, 4))
     return {
         "Name": name,

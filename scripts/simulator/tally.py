@@ -31,7 +31,6 @@ def count_month(tally: Tally, month: Month) -> None:
             if result.accepted:
                 options = filter(None, result.row.cells.get("Options", "").split(", "))
                 tally.update([("accepted", result.action), *(("option", option) for option in options)])
-    tally.update(("answer", str(question.answer)) for question in month.questions if question.answer)
     tally.update(("question", question.topic) for question in month.questions if question.answer)
 
 

@@ -94,8 +94,8 @@ class Umpire:
             fresh = results[len(was.log.results) :]
             for told, now in zip(was.log.results, results[: len(was.log.results)], strict=True):
                 assert (told.id, told.status, told.cost) == (now.id, now.status, now.cost), "a settled order changed"
-            for release in was.log.releases:
-                assert not release.resolved or release in releases, "a settled release has changed"
+            settled = {_as_settled(release) for release in was.log.releases if release.resolved}
+            assert settled <= set(map(_as_settled, releases)), "a settled release has changed"
             rulebook.check_orders((was, self.world.powers[id]), fresh, before.turn, self.rules)
             rulebook.check_phases(results, releases, self.rules)
             allowance = was.allowance + sum(r.cost.get("Research", 0) for r in results if r.action == "allot")
@@ -107,6 +107,11 @@ class Umpire:
         if self.world.turn == before.turn or not before.inbox.events:
             gained = rulebook.batches_in(self.world) - rulebook.batches_in(before)
             assert gained == rulebook.batches_made(new), "batches appeared or vanished"
+
+
+def _as_settled(release: Release) -> tuple[object, ...]:
+    """Without its outcome, which the moderator may overrule."""
+    return release.casting.number, release.order, release.verdict, release.jammed, release.rolls
 
 
 def _state(world: World) -> tuple[object, World]:
