@@ -1,20 +1,20 @@
 """A quote, with its working. Inside a campaign it follows the house rules."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from msgspec.structs import replace
 
-from loe.cli.output import Json, campaign, emit, house_rules, numbers, problem_lines
-from loe.rules.amounts import show_amounts
+from loe.cli.output import Json, house_rules
+from loe.cli.quotes import Answer, present
 from loe.rules.area import parse_aoe
 from loe.rules.artificing import quote_artifice, quote_starting_army
-from loe.rules.calendar import show_duration
-from loe.rules.enchantments import MOST_PER_BATCH, quote_enchantment
+from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable, quote_enchantment
+from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL, Magic, casting_level, parse_magic
 from loe.rules.numbers import Mark, parse_positive, parse_whole
 from loe.rules.problems import Problem, Unreadable, refuse_if
@@ -23,190 +23,248 @@ from loe.rules.ranks import parse_rank
 from loe.rules.rows import Cells, Row
 from loe.rules.spells import free_classes, is_major, quote_spell
 from loe.rules.summonings import quote_summoning
-from loe.rules.text import listing, unknown
+from loe.rules.text import listing
 from loe.rules.units import Design, Kind, parse_advancement
 
 if TYPE_CHECKING:
-    from loe.reports.data import PowerView
+    from loe.cli.own_cost import Owner
 
-MagicText = Annotated[str, typer.Option(metavar="M", help='As in "Destruction 4 + Movement 3".')]
+MagicText = Annotated[
+    str, typer.Option(metavar="M", help='As in "Destruction 4 + Movement 3"; with --mage, or a Spellbook name.')
+]
 RankText = Annotated[str, typer.Option(metavar="R", help="The mage's rank. With none, no limit of rank applies.")]
-Base = Annotated[str, typer.Option(metavar="B", help="The base cost of one batch.")]
-Advancement = Annotated[str, typer.Option(metavar="A", help="The unit's advancement: 2, TL2 or ML4.")]
-MagicLevel = Annotated[str, typer.Option("--ml", metavar="ML", help="The magic level.")]
+Base = Annotated[str | None, typer.Option(metavar="B", help="The base cost of one batch.")]
+Advancement = Annotated[str | None, typer.Option(metavar="A", help="The unit's advancement: 2, TL2 or ML4.")]
+MagicLevel = Annotated[str | None, typer.Option("--ml", metavar="ML", help="The magic level.")]
 Capabilities = Annotated[str, typer.Option(metavar="C", help="How many added capabilities.")]
 Batches = Annotated[str, typer.Option(metavar="Q", help="Batches: 2, 0.5 or 1/2.")]
 Year = Annotated[bool, typer.Option("--year", help="To last until the year's end.")]
+MageName = Annotated[str, typer.Option(help="One of your mages or circles: shows her own price, time and risk.")]
+UnitName = Annotated[str, typer.Option(help="One of your units, in place of its figures.")]
+PowerName = Annotated[str, typer.Option(help="Whose mage or unit, if two powers have one of that name.")]
+Workbook = Annotated[Path | None, typer.Option(help="Your workbook, to find the mage or unit in.")]
 
 _ONE = Fraction(1)
 
 
 def spell(
-    magic: Annotated[
-        str, typer.Option(metavar="M", help='As in "Destruction 4 + Movement 3"; with --mage, or a Spellbook name.')
-    ],
+    magic: MagicText,
     aoe: Annotated[str, typer.Option(metavar="A", help='III, 3, "500 people" or cruiser.')] = "0",
+    quantity: Annotated[str, typer.Option(metavar="Q", help="How many castings.")] = "1",
     rank: RankText = "",
     free_aoe: Annotated[str, typer.Option(metavar="N", help="The mage's own free classes of area.")] = "",
     doomsday: Annotated[bool, typer.Option("--doomsday", help="Pay its level in Geodes.")] = False,
-    mage: Annotated[
-        str, typer.Option(help="A mage of the campaign or the workbook: shows her own price and risk.")
-    ] = "",
-    power: Annotated[str, typer.Option(help="Whose mage, if two powers have one of that name.")] = "",
-    workbook: Annotated[Path | None, typer.Option(help="Your workbook, to find the mage in.")] = None,
+    mage: MageName = "",
+    unit: Annotated[str, typer.Option(help="One of your units, which it is cast on.")] = "",
+    power: PowerName = "",
+    workbook: Workbook = None,
     as_json: Json = False,
 ) -> None:
     """A spell: High Magic and area, or doomsday."""
-    if mage and (rank or free_aoe):
-        raise typer.BadParameter("--mage brings her own rank and free classes; leave out --rank and --free-aoe")
-    if (power or workbook) and not mage:
-        raise typer.BadParameter("--power and --workbook say where to find a mage; add --mage")
-    view = _view_of_owner(mage, power, workbook) if mage else None
-    rules = view.situation.rules if view else house_rules()
-    given = _given(Magic=magic, aoe=aoe, rank=rank, free_aoe=free_aoe)
-    if view:
-        from loe.engine.orders.order import read_order
-
-        used = read_order(given, "cast", view.power.spellbook, view.situation).magic
-    else:
-        used = given.get("Magic", lambda text: parse_magic(text, rules.categories), Magic())
+    _in_place_of("--mage", mage, rank=rank, free_aoe=free_aoe)
+    owner = _owner(mage, unit, power, workbook)
+    rules = owner.rules if owner else house_rules()
+    given = _given(magic=magic, aoe=aoe, quantity=quantity, rank=rank, free_aoe=free_aoe)
+    used = _magic(given, owner, rules)
     area = given.get("aoe", parse_aoe, 0)
+    count = given.get("quantity", _parse_count, 1)
     free = given.number("free_aoe", parse_whole, 0)
-    quote = quote_spell(used, area, given.get("rank", parse_rank, None), free, doomsday=doomsday)
-    _refuse_faults(given, "Magic")
+    mage_rank = given.get("rank", parse_rank, None)
+    _refuse_faults(given, "magic")
 
-    odds: dict[str, Fraction] = {}
-    chart: list[str] = []
-    if view:
-        from loe.cli.dice import bar_chart
-        from loe.engine.trial import find_mage, surroundings, try_spell
-
-        caster = find_mage(view.power, mage)
-        quote, risk = try_spell(view.power, view.situation, view.places, caster, used, area, doomsday=doomsday)
-        free = caster.free_aoe
-        odds = risk.odds if risk else {}
-        chart = (
-            [f"The risk for {caster.name}:", *bar_chart(risk.in_words), surroundings(view.places, caster)]
-            if risk
-            else [f"{caster.name} has no module, and runs no risk."]
-        )
+    if owner and mage:
+        answer = owner.cast(used, area, count, doomsday=doomsday)
+    else:
+        answer = Answer(quote_spell(used, area, mage_rank, free, doomsday=doomsday).times(count))
     level = casting_level(used)
-    major = is_major(level, area, free_classes(used, free, doomsday=doomsday), rules, doomsday=doomsday)
-    extra = {"level": level, "major": major} | ({"risk": {name: str(p) for name, p in odds.items()}} if mage else {})
-    busy = [problem for problem in quote.problems if problem.code == "mage-busy"]  # the price holds for a later month
-    quote = replace(quote, problems=tuple(problem for problem in quote.problems if problem not in busy))
-    _present(quote, as_json, extra, [f"  a {'major' if major else 'minor'} casting", *chart], busy)
-
-
-def _view_of_owner(mage: str, power: str, workbook: Path | None) -> "PowerView":
-    if workbook:
-        from loe.workbooks.carried import unpack
-        from loe.workbooks.formats import open_spreadsheet, read_bytes
-        from loe.workbooks.reading.returned import read_spells
-
-        book = open_spreadsheet(workbook.name, read_bytes(workbook))
-        view = unpack(book)
-        view.power.spellbook = read_spells(book, view.power, view.situation)
-        return view
-    game = campaign()
-    if power:
-        return game.power_view(power)
-    playing = game.status().value.playing
-    match [each.name for each in playing if each.members(mage)]:
-        case [owner]:
-            return game.power_view(owner)
-        case []:
-            raise Unreadable(unknown("mage", mage, (name for each in playing for name in each.mage_names())))
-        case owners:
-            choices = listing((f"--power {owner}" for owner in owners), "or")
-            raise Unreadable(f"several powers have a mage '{mage}'; add {choices}")
+    free = free_classes(used, answer.mage.free_aoe if answer.mage else free, doomsday=doomsday)
+    major = is_major(level, area, free, rules, doomsday=doomsday)
+    present(answer, as_json, {"level": level, "major": major}, [f"  a {'major' if major else 'minor'} casting"])
 
 
 def enchantment(
-    base: Base,
-    advancement: Advancement,
-    ml: MagicLevel,
+    base: Base = None,
+    advancement: Advancement = None,
+    ml: MagicLevel = None,
+    magic: Annotated[
+        str, typer.Option(metavar="M", help="Its magic, which sets the time, and the ML if that is left out.")
+    ] = "",
     capabilities: Capabilities = "1",
+    quantity: Annotated[str, typer.Option(metavar="Q", help="Batches. A part counts as a whole.")] = "1",
     rank: RankText = "",
     year: Year = False,
+    mage: MageName = "",
+    unit: UnitName = "",
+    power: PowerName = "",
+    workbook: Workbook = None,
     as_json: Json = False,
 ) -> None:
-    """An enchantment on one batch of a unit."""
-    given = _given(base=base, advancement=advancement, ml=ml, capabilities=capabilities, rank=rank)
-    magic_level = given.number("ml", _parse_magic_level, _ONE)
+    """An enchantment on batches of a unit."""
+    _in_place_of("--mage", mage, rank=rank)
+    _in_place_of("--unit", unit, base=base, advancement=advancement)
+    _unless("--unit", unit, base=base, advancement=advancement)
+    _unless("--magic", magic, ml=ml)
+    owner = _owner(mage, unit, power, workbook)
+    rules = owner.rules if owner else house_rules()
+    given = _given(
+        base=base, advancement=advancement, ml=ml, magic=magic, capabilities=capabilities, quantity=quantity, rank=rank
+    )
+    used = _magic(given, owner, rules)
+    magic_level = given.number("ml", _parse_magic_level, Fraction(max(used.values(), default=1)))
     added = given.get("capabilities", lambda text: parse_whole(text, least=1), 1)
+    batches = math.ceil(given.number("quantity", parse_positive, _ONE))
+    design = Design(
+        Kind.TECHNOMAGICAL,
+        base_cost=given.number("base", parse_positive, _ONE),
+        advancement=given.number("advancement", parse_advancement, _ONE),
+    )
+    mage_rank = given.get("rank", parse_rank, None)
+    _refuse_faults(given, *(() if unit else ("base", "advancement")), "magic" if magic else "ml")
+
+    if owner and owner.design:
+        design = owner.design
+    if owner and mage:
+        present(owner.enchant(design, used, magic_level, added, batches, year=year), as_json)
+        return
     quote = quote_enchantment(
-        given.number("base", parse_positive, _ONE),
-        given.number("advancement", parse_advancement, _ONE),
+        design.base_cost,
+        design.advancement,
         magic_level,
-        house_rules(),
-        level=math.ceil(magic_level),
+        rules,
+        level=casting_level(used) if used else math.ceil(magic_level),
         capabilities=added,
-        rank=given.get("rank", parse_rank, None),
+        batches=batches,
+        rank=mage_rank,
         year=year,
     )
-    _refuse_faults(given, "base", "advancement", "ml")
     too_many = f"a batch carries at most {MOST_PER_BATCH} capabilities, so this order would need the moderator's waiver"
-    _present(quote, as_json, warnings=[Problem("enchantment-limit", too_many)] if added > MOST_PER_BATCH else [])
+    warnings = [Problem("enchantment-limit", too_many)] if added > MOST_PER_BATCH else []
+    present(Answer(_with_problems(quote, check_enchantable(unit, design)), warnings), as_json)
 
 
 def summoning(
     magic: MagicText,
-    base: Base,
-    advancement: Advancement,
-    capabilities: Capabilities = "0",
+    base: Base = None,
+    advancement: Advancement = None,
+    capabilities: Capabilities = "",
     quantity: Batches = "1",
     rank: RankText = "",
     year: Year = False,
     bargain: Annotated[bool, typer.Option("--bargain", help="By bargain, if the moderator allows it.")] = False,
+    mage: MageName = "",
+    unit: UnitName = "",
+    power: PowerName = "",
+    workbook: Workbook = None,
     as_json: Json = False,
 ) -> None:
     """A summoning of up to one batch of beings."""
-    rules = house_rules()
+    _in_place_of("--mage", mage, rank=rank)
+    _in_place_of("--unit", unit, base=base, advancement=advancement, capabilities=capabilities)
+    _unless("--unit", unit, base=base, advancement=advancement)
+    owner = _owner(mage, unit, power, workbook)
+    rules = owner.rules if owner else house_rules()
     given = _given(
         magic=magic, base=base, advancement=advancement, capabilities=capabilities, quantity=quantity, rank=rank
     )
-    level = casting_level(given.get("magic", lambda text: parse_magic(text, rules.categories), Magic()))
+    used = _magic(given, owner, rules)
     being = _design(given, Kind.SUMMONED, given.number("advancement", parse_advancement, _ONE))
     share = given.number("quantity", parse_positive, _ONE)
     mage_rank = given.get("rank", parse_rank, None)
-    _refuse_faults(given, "magic", "base", "advancement")
-    _present(quote_summoning(level, being, rules, share=share, rank=mage_rank, year=year, bargain=bargain), as_json)
+    _refuse_faults(given, "magic", *(() if unit else ("base", "advancement")))
+
+    if owner and owner.design:
+        being = owner.design
+    if owner and mage:
+        present(owner.summon(being, used, share, year=year, bargain=bargain), as_json)
+        return
+    quote = quote_summoning(casting_level(used), being, rules, share=share, rank=mage_rank, year=year, bargain=bargain)
+    present(Answer(_with_problems(quote, _check_kind(unit, being, Kind.SUMMONED))), as_json)
 
 
 def artifice(
-    base: Base,
-    ml: MagicLevel,
-    capabilities: Capabilities = "0",
+    base: Base = None,
+    ml: MagicLevel = None,
+    capabilities: Capabilities = "",
     quantity: Batches = "1",
     geodes: Annotated[bool, typer.Option("--geodes", help="Spend Geodes to build faster.")] = False,
     starting: Annotated[
         bool, typer.Option("--starting", help="For a starting army: ML is the power's highest level, with no wait.")
     ] = False,
+    unit: UnitName = "",
+    power: PowerName = "",
+    workbook: Workbook = None,
     as_json: Json = False,
 ) -> None:
     """Batches of an artificed design."""
+    _in_place_of("--unit", unit, base=base, ml=ml, capabilities=capabilities, starting=starting)
+    _unless("--unit", unit, base=base, ml=ml)
+    if starting and geodes:
+        raise typer.BadParameter("a starting army has no wait for Geodes to shorten; leave out --geodes")
+    owner = _owner("", unit, power, workbook)
     given = _given(base=base, ml=ml, capabilities=capabilities, quantity=quantity)
     design = _design(given, Kind.ARTIFICED, given.number("ml", _parse_magic_level, _ONE))
     batches = given.number("quantity", parse_positive, _ONE)
-    _refuse_faults(given, "base", "ml")
-    if starting and geodes:
-        raise typer.BadParameter("a starting army has no wait for Geodes to shorten; leave out --geodes")
-    quote = (
-        quote_starting_army(design, batches, design.advancement)
-        if starting
-        else quote_artifice(design, batches, geodes=geodes)
-    )
-    _present(quote, as_json)
+    _refuse_faults(given, *(() if unit else ("base", "ml")))
+
+    if starting:
+        quote = quote_starting_army(design, batches, design.advancement)
+    elif owner and owner.design:
+        problems = _check_kind(unit, owner.design, Kind.ARTIFICED) or owner.check_artificer(owner.design)
+        quote = _with_problems(quote_artifice(owner.design, batches, geodes=geodes), problems)
+    else:
+        quote = quote_artifice(design, batches, geodes=geodes)
+    present(Answer(quote), as_json)
 
 
-def _given(**options: str) -> Cells:
-    return Cells(Row({name: text for name, text in options.items() if text.strip()}))
+def _in_place_of(flag: str, value: str, **others: object) -> None:
+    clashing = [_flag(name) for name, other in others.items() if other]
+    if value and clashing:
+        raise typer.BadParameter(f"{flag} brings its own figures; leave out {listing(clashing)}")
+
+
+def _unless(flag: str, value: str, **needed: str | None) -> None:
+    missing = [_flag(name) for name, text in needed.items() if text is None]
+    if missing and not value:
+        raise typer.BadParameter(f"give {listing(missing)}, or else {flag}")
+
+
+def _flag(name: str) -> str:
+    return f"--{name.lower().replace('_', '-')}"
+
+
+def _owner(mage: str, unit: str, power: str, workbook: Path | None) -> "Owner | None":
+    if mage or unit:
+        from loe.cli.own_cost import find_owner
+
+        return find_owner(mage=mage, unit=unit, power=power, workbook=workbook)
+    if power or workbook:
+        raise typer.BadParameter("--power and --workbook say where to find a mage or a unit; add --mage or --unit")
+    return None
+
+
+def _magic(given: Cells, owner: "Owner | None", rules: HouseRules) -> Magic:
+    return given.get("magic", lambda text: parse_magic(owner.spell(text) if owner else text, rules.categories), Magic())
+
+
+def _check_kind(unit: str, design: Design, kind: Kind) -> list[Problem]:
+    return [] if design.kind is kind else [Problem("not-applicable", f"{unit} is {design.kind}, not {kind}", "Unit")]
+
+
+def _with_problems(quote: Quote, problems: Sequence[Problem]) -> Quote:
+    return replace(quote, problems=(*problems, *quote.problems))
+
+
+def _parse_count(text: str) -> int:
+    return parse_whole(text, least=1)
+
+
+def _given(**options: str | None) -> Cells:
+    return Cells(Row({name: text for name, text in options.items() if text and text.strip()}))
 
 
 def _refuse_faults(given: Cells, *required: str) -> None:
     given.require(*required, by="the quote")
-    refuse_if(Problem(p.code, f"--{p.column.lower().replace('_', '-')}: {p.message}") for p in given.problems)
+    refuse_if(Problem(p.code, f"{_flag(p.column)}: {p.message}") for p in given.problems)
 
 
 def _parse_magic_level(text: str, mark: Mark) -> Fraction:
@@ -218,21 +276,6 @@ def _parse_magic_level(text: str, mark: Mark) -> Fraction:
 def _design(given: Cells, kind: Kind, advancement: Fraction) -> Design:
     base_cost = given.number("base", parse_positive, _ONE)
     return Design(kind, base_cost, advancement, given.number("capabilities", parse_whole, 0))
-
-
-def _present(
-    quote: Quote,
-    as_json: bool,
-    extra: Mapping[str, Any] | None = None,
-    more: Sequence[str] = (),
-    warnings: Sequence[Problem] = (),
-) -> None:
-    data = {"cost": numbers(quote.cost), "weeks": quote.weeks, "working": quote.working, "problems": quote.problems}
-    headline = f"It costs {show_amounts(quote.cost)} and takes {show_duration(quote.weeks)}."
-    lines = [headline, *(f"  {line}" for line in quote.working), *more, *problem_lines(quote.problems)]
-    emit(as_json, {**data, "warnings": warnings, **(extra or {})}, [*lines, *problem_lines(warnings, "warning")])
-    if quote.problems:
-        raise typer.Exit(1)
 
 
 COMMANDS = (spell, enchantment, summoning, artifice)

@@ -183,6 +183,14 @@ class Aethyr(Module[Check, Settings, Bridge, Spent]):
     def describe(self, caster: Mage) -> str:
         return f"Nullification Points left: {show_value(_points(caster)) or 'none'}"
 
+    def limits(self, scene: Scene, caster: Mage) -> str:
+        check = _check(scene, caster)
+        charge = surge_charge(check)
+        if charge is None:
+            return f"Any number of castings are safe in this weave ({scene.weave}). In a troubled one they may surge."
+        points = f" {sum(check.ground)} Nullification Points can ground it." if any(check.ground) else ""
+        return f"In this weave ({scene.weave}) each casting may surge: level {check.level} rolls {charge}d20.{points}"
+
 
 def _points(caster: Mage) -> tuple[int, ...]:
     full = caster.settings.ground

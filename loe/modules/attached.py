@@ -24,6 +24,7 @@ __all__ = [
     "bridge_numbers",
     "check_bridges",
     "cleanse",
+    "describe_limits",
     "describe_memory",
     "meaning",
     "odds",
@@ -111,6 +112,11 @@ def describe_memory(attachment: Attachment, memory: Memory, week: int, tier: int
         return ""
     caster = _caster(attachment, memory, tier, rules, week)
     return find_module(attachment.module).describe(caster) if pairs_of(caster.memory) else ""
+
+
+def describe_limits(attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules) -> str:
+    caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
+    return find_module(attachment.module).limits(scene, caster)
 
 
 def cleanse(attachment: Attachment, memory: Memory, amount: Fraction) -> Memory:

@@ -148,6 +148,14 @@ class Isil(Module[Break, Settings, Bridge, Lingering]):
     def describe(self, caster: Mage) -> str:
         return f"Until the phase ends: {caster.memory}"
 
+    def limits(self, scene: Scene, caster: Mage) -> str:
+        chance = f"breaks {len(DOUBLES)} times in 100"
+        sustained = _spell(scene, caster).sustained
+        worse = f" Sustaining {sustained} makes a break worse." if sustained else ""
+        if caster.bridge.minor_castings_break:
+            return f"Any casting {chance}.{worse}"
+        return f"Any number of minor castings are safe. A major one {chance}.{worse}"
+
 
 def _label(phase: str) -> str:
     """Without the characters that separate a memory's pairs."""

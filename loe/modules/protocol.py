@@ -141,6 +141,10 @@ class Module(ABC, Generic[Terms, Settings, Bridge, State]):
         """A memory that is not empty, in plain words."""
         return ", ".join(f"{name} {value}" for name, value in pairs_of(caster.memory).items())
 
+    def limits(self, scene: Scene, caster: Caster[Settings, Bridge, State]) -> str:
+        """The figures that set her risk, and what she can safely do, in sentences. `scene` is a casting of hers."""
+        return ""
+
     def cleanse(self, memory: State, amount: Fraction) -> State:
         raise Unreadable(f"{self.title} leaves no residue to clear; choose a mage whose module is residue")
 

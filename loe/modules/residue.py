@@ -194,6 +194,16 @@ class Residue(Module[Weaving, Settings, Bridge, Burden]):
         held = _held(memory.residue, er, caster.settings.magery)
         return f"{held}; {memory.spent} energy spent of a reserve of {er}" if memory.spent else held
 
+    def limits(self, scene: Scene, caster: Mage) -> str:
+        weaving = _weaving(scene, caster)
+        bridge = caster.bridge
+        left = f", with {max(0, weaving.er - weaving.spent)} left" if weaving.spent else ""
+        return (
+            f"Reserve {weaving.er}{left}. A casting takes {bridge.energy_per_level} a level and "
+            f"{bridge.energy_per_class} a class of area. Up to {weaving.er} is safe, and the reserve refills after "
+            f"{plural(bridge.recovery_weeks, 'week')} of rest. More brings a calamity; past {weaving.limit} it is lost."
+        )
+
     def cleanse(self, memory: Burden, amount: Fraction) -> Burden:
         residue = max(NOTHING, memory.residue - amount)
         return Burden(residue, memory.spent, memory.week, memory.spent_week) if residue or memory.spent else Burden()

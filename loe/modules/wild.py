@@ -7,6 +7,7 @@ from math import prod
 from typing import Annotated, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loe.modules.chances import Odds, behind, die_odds
 from loe.modules.dice import Dice
@@ -178,6 +179,19 @@ class Wild(Module[Spell, Settings, Bridge, Strain]):
     def describe(self, caster: Mage) -> str:
         most = caster.settings.max_strain
         return f"Strain {caster.memory.strain}{'' if most is None else f' of {most}'}"
+
+    def limits(self, scene: Scene, caster: Mage) -> str:
+        spell = _spell(scene, caster)
+        bridge = caster.bridge
+        base_dc = spell.dc - spell.total_strain + spell.always_paid
+        surest = spell.bonus + 1 - base_dc
+        odds = self.odds(replace(spell, strain=surest))
+        is_sure = surest > 0 and not any(chance for outcome, chance in odds.items() if OUTCOMES[outcome])
+        safe = f"Castings of Strain {surest} or less never fail." if is_sure else "Any casting can fail."
+        return (
+            f"d20{spell.bonus:+} against DC {base_dc} + Strain, which is {bridge.strain_per_level} a level and "
+            f"{bridge.strain_per_class} a class of area. {safe}"
+        )
 
 
 def _spell(scene: Scene, caster: Mage) -> Spell:

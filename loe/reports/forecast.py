@@ -12,6 +12,7 @@ from loe.engine.model.records import Result, Status
 from loe.engine.model.submission import Submission
 from loe.engine.orders.running import HELD_IN_DOUBT
 from loe.engine.preview import MonthPreview, months_after, preview_month
+from loe.reports.corrections import Corrections
 from loe.reports.data import PowerView
 from loe.reports.restating import restated_preview
 from loe.reports.wording import joined, sentence
@@ -139,13 +140,15 @@ def forecast_of(view: PowerView, submission: Submission | None = None) -> Foreca
     return _play_on(view, first, _horizon(first))
 
 
-def check_month(view: PowerView, submission: Submission, through: int | None = None) -> Checked:
+def check_month(
+    view: PowerView, submission: Submission, through: int | None = None, corrections: Corrections | None = None
+) -> Checked:
     """The warnings look as far ahead as `forecast_of` does, however soon `through` is."""
-    first = restated_preview(preview_month(view.power, submission, view.situation, view.places))
+    first = preview_month(view.power, submission, view.situation, view.places)
     now = view.situation.turn
     horizon = _horizon(first) if first.power.standing else now
     whole = _play_on(view, first, max(horizon, through or now))
-    month = whole.open_month
+    month = restated_preview(whole.open_month, corrections)
     if through is None:
         return Checked(month, None)
     months = (month, *whole.months[1 : through - now + 1])
@@ -157,7 +160,7 @@ def _play_on(view: PowerView, first: MonthPreview, last: int) -> Forecast:
     months = [first]
     stopped = ""
     try:
-        months += months_after(first, view.situation, last)
+        months.extend(months_after(first, view.situation, last))
     except Refused as refusal:
         stopped = _why_stopped(months[-1].report.turn + 1, refusal)
     return Forecast(view, tuple(months), tuple(_setbacks(months)), stopped)

@@ -4,8 +4,9 @@ from decimal import Decimal
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from loe.rules.amounts import Amounts, total
+from loe.rules.amounts import Amounts, show_amounts, total
 from loe.rules.problems import Problem
 
 
@@ -49,3 +50,10 @@ class Quote(Struct, frozen=True):
     @property
     def cost(self) -> Amounts:
         return total((charge.resource, charge.amount) for charge in self.charges)
+
+    def times(self, count: int) -> "Quote":
+        """The price of that many. The time is still that of one."""
+        if count == 1:
+            return self
+        many = replace(self, charges=tuple(replace(charge, amount=charge.amount * count) for charge in self.charges))
+        return replace(many, working=(*self.working, f"× {count} = {show_amounts(many.cost)}"))

@@ -10,11 +10,11 @@ from loe.campaign.services.submitting import StoredFile
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Sent
-from loe.engine.preview import MonthPreview, for_player, preview_month
+from loe.engine.preview import MonthPreview, for_player
 from loe.reports.data import PowerView
+from loe.reports.forecast import check_month
 from loe.reports.posts import Post
 from loe.reports.receipts import post_notes, public_receipt, sentences_of
-from loe.reports.restating import restated_preview
 from loe.rules.problems import Problem
 
 
@@ -42,8 +42,9 @@ def power_view(uow: UnitOfWork, power: Power) -> PowerView:
 
 
 def check_orders(uow: UnitOfWork, power: Power) -> MonthPreview:
-    preview = preview_month(power, uow.world.submission(power), uow.situation, power_view(uow, power).places)
-    return restated_preview(preview, corrections_of(uow, uow.world.turn).get(power.id))
+    view = replace(power_view(uow, power), situation=uow.situation)
+    corrections = corrections_of(uow, uow.world.turn).get(power.id)
+    return check_month(view, uow.world.submission(power), corrections=corrections).month
 
 
 def receipt(uow: UnitOfWork, taken: StoredFile) -> Receipt:

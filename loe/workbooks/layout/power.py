@@ -161,6 +161,7 @@ MAGES = Sheet(
         Column("Status", "Blank is active.", width=9, choices=("active", "captive", "dead")),
         Column("Module memory", "What her module remembers, for a game that is under way.", width=22),
         Column("Free", "When she can start new work.", width=24, shown=True),
+        Column("Risk", "Her module's figures, what she can safely do, and her odds now.", width=60, shown=True),
         Column("Condition", "What her module remembers, in words.", width=36, shown=True),
     ),
 )
@@ -224,6 +225,8 @@ UNITS = Sheet(
             width=7,
             aliases=("Cost",),
         ),
+        Column("Enchantments", "What each batch carries, and until when.", width=40, shown=True),
+        Column("Free slots", "How many more capabilities each batch can take.", width=16, shown=True),
         Column("Total upkeep", "What all its batches cost to keep.", width=24, shown=True),
     ),
 )

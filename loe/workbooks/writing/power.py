@@ -1,17 +1,21 @@
 """A power's workbook: last month's report, the year's budget, what it has, and the next order form."""
 
+from msgspec.structs import replace
+
 from loe.engine.model.changes import apply_change
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.reports.budget import budgets
-from loe.reports.data import WorkbookData
+from loe.reports.data import PowerView, WorkbookData
+from loe.reports.forces import enchanted, risk_of
 from loe.reports.forecast import forecast_of
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
 from loe.rules.text import fold
 from loe.workbooks import carried, layout
 from loe.workbooks.reading.roster import cells_of
+from loe.workbooks.reading.roster.figures import RowValues
 from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.writing.calendar import write_calendar
 from loe.workbooks.writing.listings import write_form, write_labels
@@ -30,6 +34,7 @@ def power_workbook(data: WorkbookData) -> bytes:
     sent = data.submission or Submission()
     stated = _as_sent(power, sent, turn)
     roster = cells_of(stated, power_view.situation)
+    _add_forces(roster, replace(power_view, power=stated))
 
     write_summary(builder, data, forecast)
     orders = builder.add_table(layout.ORDERS.name, Tab.INPUT)
@@ -69,6 +74,18 @@ def _as_sent(power: Power, sent: Submission, turn: int) -> Power:
     if sent.claims is not None:
         power.claims = sent.claims
     return power
+
+
+def _add_forces(roster: dict[str, list[RowValues]], view: PowerView) -> None:
+    """Fills in the shown columns that say what each mage risks and what each unit carries."""
+    power = view.power
+    for row in roster[layout.MAGES.name]:
+        mage, *_ = power.members(str(row["Name"]))
+        row["Risk"] = risk_of(view, mage)
+    for row in roster[layout.UNITS.name]:
+        unit = enchanted(power, power.units[fold(str(row["Name"]))], view.situation.turn)
+        row["Enchantments"] = unit.enchantments
+        row["Free slots"] = unit.free_slots
 
 
 def _labels(data: WorkbookData, power: Power) -> dict[str, Value]:

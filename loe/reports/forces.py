@@ -1,0 +1,98 @@
+"""What a player weighs before ordering: each mage's risk, and what each batch carries."""
+
+import math
+from collections import defaultdict
+from fractions import Fraction
+
+from msgspec import Struct
+
+from loe.engine.model.batches import loads, show_batches
+from loe.engine.model.castings import counts_as_major
+from loe.engine.model.holdings import ONE, Casting, Form, Mage, State, Unit
+from loe.engine.model.power import Power
+from loe.engine.model.world import Place
+from loe.modules.attached import describe_limits, odds
+from loe.modules.chances import percent
+from loe.modules.protocol import Scene
+from loe.modules.risk import Risk
+from loe.reports.data import PowerView
+from loe.reports.wording import joined
+from loe.rules.calendar import first_week, show_turn, turn_of, year_end
+from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable
+from loe.rules.magic import show_magic
+from loe.rules.problems import Refused
+from loe.rules.text import fold
+
+_MOST_OUTCOMES = 4
+
+
+class Enchanted(Struct, frozen=True):
+    """A unit's enchantments, one to a line, and the room that its batches have for more."""
+
+    enchantments: str
+    free_slots: str
+
+
+def risk_of(view: PowerView, mage: Mage) -> str:
+    """Her module's figures, and her odds with her strongest single category, now and where she is."""
+    if not mage.module or mage.status != "active" or not mage.magic:
+        return ""
+    scene = _strongest_spell(view, mage)
+    rules = view.situation.rules
+    limits = describe_limits(mage.module, scene, mage.memory, rules)
+    try:
+        risk = Risk(mage.module.module, odds(mage.module, scene, mage.memory, rules))
+    except Refused:
+        return limits
+    return joined(limits, f"{show_magic(scene.magic)} with no area: {_likeliest(risk)}.", separator="\n")
+
+
+def _strongest_spell(view: PowerView, mage: Mage) -> Scene:
+    category = max(mage.magic, key=mage.magic.__getitem__)
+    magic = {category: max(1, math.floor(mage.magic[category]))}
+    castings = view.power.castings.values()
+    sustained = [casting for casting in castings if casting.mage == mage.name and casting.state is State.ACTIVE]
+    return Scene(
+        magic=magic,
+        aoe=0,
+        tier=mage.rank.value,
+        major=counts_as_major(Casting(number=0, name="", form=Form.SPELL, magic=magic), view.situation.rules),
+        week=first_week(view.situation.turn),
+        weave=view.places.get(fold(mage.place), Place(mage.place)).weave,
+        enchantments=tuple(casting.level for casting in sustained if casting.form is Form.ENCHANTMENT),
+        summonings=sum(casting.form is Form.SUMMONING for casting in sustained),
+    )
+
+
+def _likeliest(risk: Risk) -> str:
+    chances = sorted(risk.in_words.items(), key=lambda outcome: -outcome[1])
+    if len(chances) > _MOST_OUTCOMES:
+        rest = sum((chance for _, chance in chances[_MOST_OUTCOMES - 1 :]), Fraction(0))
+        chances[_MOST_OUTCOMES - 1 :] = [("other results", rest)]
+    return ", ".join(f"{words} {percent(chance)}" for words, chance in chances)
+
+
+def enchanted(power: Power, unit: Unit, turn: int) -> Enchanted:
+    carrying = defaultdict[str, dict[int, Fraction]](dict)
+    room = defaultdict[int, dict[int, Fraction]](dict)
+    carried = loads(power, unit)
+    for batch in unit.batches:
+        room[max(0, MOST_PER_BATCH - carried.get(batch, 0))][batch] = ONE
+        for number in sorted(power.index.on_batch.get((unit.name, batch), ())):
+            carrying[_enchantment(power.castings[number], turn)][batch] = ONE
+    enchantments = "\n".join(f"{show_batches(batches)}: {text}" for text, batches in carrying.items())
+    if check_enchantable(unit.name, unit.design):
+        return Enchanted(enchantments, "cannot be enchanted")
+    slots = (f"{show_batches(batches)}: {free or 'none'}" for free, batches in sorted(room.items(), reverse=True))
+    return Enchanted(enchantments, "\n".join(slots))
+
+
+def _enchantment(casting: Casting, turn: int) -> str:
+    name = casting.name if casting.capabilities == 1 else f"{casting.name} ({casting.capabilities} slots)"
+    match casting.state:
+        case State.PREPARING:
+            return f"{name}, ready in {show_turn(turn_of(casting.ready))}"
+        case State.DORMANT:
+            return f"{name}, dormant, lapses after {show_turn(year_end(turn))}"
+        case _:
+            return f"{name}, ends after {show_turn(casting.last_month)}"
