@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from loe.campaign import Campaign
+from loe.campaign import Campaign, Upload
 from scripts import bench_web
 from scripts.forms import workbook
 from scripts.generator import Size
@@ -154,6 +154,29 @@ def scale(bench: Bench) -> Iterator[Figure]:
     yield Figure("One power with 500 orders", "with 50", lots, few, 10)
 
 
+def counters(bench: Bench) -> Iterator[Figure]:
+    """One row of 1,000 watchers against one row of 1,000 releases."""
+    home = bench.folder / "counters"
+    shutil.rmtree(home, ignore_errors=True)
+    circle = [{"Name": "Host", "Rank": "Adept", "Magic": "Destruction 2", "Count": 1_000}]
+    budget = [{"Resource": "Ether", "Balance": 1}]
+    powers = [Upload(f"{name}.xlsx", workbook(name, Budget=budget, Mages=circle)) for name in ("Vael", "Korr")]
+    Campaign.create(home / "game").import_powers(powers)
+
+    def orders(file: str, power: str, *rows: dict[str, object]) -> Path:
+        path = home / f"{file}.xlsx"
+        path.write_bytes(workbook(power, "Y1 M1", Orders=rows))
+        return path
+
+    cast = {"Action": "cast", "Mage": "Host", "Magic": "Destruction 1", "Quantity": 1_000, "Phase": "dawn"}
+    dry_run = [LOE, "-C", home / "game", "turn", "--dry-run", orders("attack", "Vael", cast)]
+    opposed = [*dry_run, orders("watch", "Korr", {"Action": "counter", "Mage": "Host", "Phase": "dawn"})]
+    unopposed = [*dry_run, orders("none", "Korr")]
+    ours, theirs = bench.race(Work(command(*opposed)), Work(command(*unopposed)))
+    yield Figure("A dry run of 1,000 watchers against 1,000 releases", "with no counter", ours, theirs, 2)
+    yield Figure("Its memory", "the limit", peak_megabytes(opposed), 500, 1, "MB")
+
+
 def audit(bench: Bench) -> Iterator[Figure]:
     game, _ = bench.ours.campaign(months=TO_YEAR_10)
     ledger = bench.folder / "books.journal"
@@ -191,7 +214,7 @@ def web(bench: Bench) -> Iterator[Figure]:
 
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
-    part.__name__: part for part in (turn, memory, recalculation, opening, scale, audit, commands, web)
+    part.__name__: part for part in (turn, memory, recalculation, opening, scale, counters, audit, commands, web)
 }
 
 

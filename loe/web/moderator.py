@@ -57,10 +57,30 @@ def announce(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/pass")
 def pass_power(visit: Visiting, form: Posted) -> Response:
-    power = form.text("power")
-    reason = form.text("reason")
-    told = f"{power} is passed for the month."
-    return _decide(visit, form, lambda game: game.pass_power(power, reason), told=told, retry=this_month)
+    def act() -> Done:
+        game = ModeratorService(visit.site).campaign_at(form.turn)
+        outcome = game.pass_power(form.text("power"), form.text("reason"), set_aside=bool(form.text("set_aside")))
+        return Done(outcome.value)
+
+    return visit.change(form, act, "", this_month)
+
+
+@router.post("/withdraw-pass")
+def withdraw_pass(visit: Visiting, form: Posted) -> Response:
+    told = "The pass is taken back."
+    return _decide(visit, form, lambda game: game.withdraw_pass(form.text("power")), told=told, retry=this_month)
+
+
+@router.post("/withdraw-deadline")
+def withdraw_deadline(visit: Visiting, form: Posted) -> Response:
+    told = "There is no deadline now."
+    return _decide(visit, form, MonthBoundCampaign.withdraw_deadline, told=told, retry=this_month)
+
+
+@router.post("/withdraw-news")
+def withdraw_news(visit: Visiting, form: Posted) -> Response:
+    told = "It is out of this month's news."
+    return _decide(visit, form, lambda game: game.withdraw_news(form.text("line")), told=told, retry=this_month)
 
 
 @router.get("/preview")
@@ -77,16 +97,11 @@ def rulings(visit: Visiting) -> Response:
 
 @router.post("/rulings")
 def rule(visit: Visiting, form: Posted) -> Response:
-    question, answer, reason, price = map(form.text, ("question", "answer", "reason", "price"))
-    told = f"Your ruling is stored: {answer or 'price'}."
-    return _decide(
-        visit,
-        form,
-        lambda game: game.rule(question, answer, reason, price=price),
-        told=told,
-        then="/rulings",
-        retry=rulings,
-    )
+    def enter(game: MonthBoundCampaign) -> Outcome[list[str]]:
+        question, answer, reason = map(form.text, ("question", "answer", "reason"))
+        return game.rule(question, answer, reason, price=form.text("price"), count=form.text("count"), prefilled=True)
+
+    return _decide(visit, form, enter, told="Your ruling is stored.", then="/rulings", retry=rulings, in_full=True)
 
 
 @router.get("/events")

@@ -5,6 +5,8 @@ from zipfile import ZipFile
 
 import pytest
 
+from loe.campaign import Upload
+from scripts.forms import workbook
 from tests.web.visiting import cast, spend, words
 
 
@@ -137,3 +139,37 @@ def test_a_leaked_link_is_replaced_from_the_page(site):
     site.read_links()
     assert site.client.get(old).status_code == 404
     assert site.links["Vael"].removeprefix("http://testserver") in page
+
+
+@pytest.mark.slow
+def test_changing_a_price_to_approve_charges_the_usual_price(site):
+    units = [{"Name": "Imps", "Kind": "summoned", "Base cost": 1, "Advancement": 2}]
+    budget = [{"Resource": "Ether", "Balance": 100}, {"Resource": "PP", "Balance": 9}]
+    mages = [{"Name": "Orla", "Rank": "Oracle", "Magic": "Creation 3"}]
+    site.game.import_powers([Upload("new.xlsx", workbook("Korr", Budget=budget, Mages=mages, Units=units))])
+    site.read_links()
+    site.send(
+        "Korr",
+        *(
+            {"Action": action, "Mage": "Orla", "Magic": "Creation 2", "Unit": "Imps"}
+            for action in ("summon", "enchant")
+        ),
+    )
+    site.open("moderator", "/rulings").post("rulings", answer="price", price="12 Ether", reason="they resist")
+    answer = site.open("moderator", "/rulings").post("rulings", answer="approve", price="12 Ether", reason="not so")
+    assert ": approve. (not so)" in words(answer)
+    assert [(ruling.answer, ruling.price) for ruling in site.world.inbox.rulings.values()] == [("approve", {})]
+
+
+@pytest.mark.slow
+def test_orders_are_set_aside_and_a_pass_a_deadline_and_news_are_taken_back(site):
+    site.send("Vael", spend(3))
+    site.open("moderator").post("pass", "Vael", reason="sent in error")
+    assert site.stored("Vael") is None
+    site.game.set_deadline("Sunday")
+    site.game.announce("Comets")
+    for route, containing in (("withdraw-pass", "Vael"), ("withdraw-deadline", ""), ("withdraw-news", "Comets")):
+        site.open("moderator").post(route, containing)
+    assert site.stored("Vael") == [{"Action": "spend", "Amount": "3 Ether"}]
+    assert not site.world.inbox.deadline
+    assert "Comets" not in site.world.news
