@@ -205,6 +205,13 @@ def commands(bench: Bench) -> Iterator[Figure]:
         yield Figure(work, f'`python -c "import {library}"`', ours, theirs, 2)
 
 
+def forecast(bench: Bench) -> Iterator[Figure]:
+    file = bench.ours.campaign()[1][0]
+    through = command(LOE, "check", file, "--through", "Y2 M11", succeeds=False)
+    ours, plain = bench.race(Work(through), Work(command(LOE, "check", file, succeeds=False)), times=7)
+    yield Figure("`check --through` twelve months", "a plain `check`", ours, plain, 1.5)
+
+
 def web(bench: Bench) -> Iterator[Figure]:
     with TemporaryDirectory() as scratch:
         found = bench_web.measure(Path(scratch))
@@ -214,7 +221,8 @@ def web(bench: Bench) -> Iterator[Figure]:
 
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
-    part.__name__: part for part in (turn, memory, recalculation, opening, scale, counters, audit, commands, web)
+    part.__name__: part
+    for part in (turn, memory, recalculation, opening, scale, counters, audit, commands, forecast, web)
 }
 
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from loe.engine.model.castings import names
-from loe.engine.model.holdings import Build, Casting, Form, Mage, State
+from loe.engine.model.holdings import Build, Casting, Form, State
 from loe.engine.model.records import Result
 from loe.reports.forecast import Forecast, held_until, label_of, order_key
 from loe.rules.calendar import MONTHS_PER_YEAR, first_week, show_turn, show_week, turn_of, year_end
@@ -64,37 +64,38 @@ def _soonest_first(periods: Iterable[Period]) -> list[Period]:
 
 
 def _work(forecast: Forecast) -> Iterator[Period]:
-    """A circle's castings from one order share a row. Mages with no work share the last rows."""
+    """One order's castings share a row, whoever of a circle does them and however often it repeats."""
     power = forecast.power_view.power
     under_way = [casting for casting in power.castings.values() if casting.state is State.PREPARING]
     begun = [casting for month in forecast.months for casting in month.power.trace.begun]
-    work = defaultdict[str, dict[tuple[object, ...], list[Casting]]](dict)
-    for casting in (*under_way, *begun):
-        if casting.ready > casting.starts:
-            mage = power.mages.get(fold(casting.mage))
-            key = (casting.name, casting.origin, casting.then, _abandoned_in(forecast, casting))
-            work[_team(mage) if mage else casting.mage].setdefault(key, []).append(casting)
-    for orders in work.values():
-        for castings in sorted(orders.values(), key=lambda castings: castings[0].starts):
-            yield _preparation(castings, _abandoned_in(forecast, castings[0]))
-    yield from _idle(
-        forecast, busy={casting.mage for casting in (*under_way, *begun) if casting.ready > casting.starts}
-    )
+    timed = [casting for casting in (*under_way, *begun) if casting.ready > casting.starts]
+    orders = {result.id: result for month in forecast.months for result in month.report.results if result.accepted}
 
-
-def _team(mage: Mage) -> str:
-    return mage.circle or mage.name
+    work = defaultdict[str, dict[tuple[object, int | None], list[Casting]]](dict)
+    for casting in timed:
+        mage = power.mages.get(fold(casting.mage))
+        result = orders.get(casting.origin)
+        order = order_key(result) if result else (casting.name, casting.origin, casting.then)
+        team = mage.circle if mage and mage.circle else casting.mage
+        work[team].setdefault((order, _abandoned_in(forecast, casting)), []).append(casting)
+    for rows in work.values():
+        yield from _soonest_first(_preparation(castings, abandoned) for (_, abandoned), castings in rows.items())
+    yield from _idle(forecast, busy={casting.mage for casting in timed})
 
 
 def _preparation(castings: list[Casting], abandoned: int | None) -> Period:
     who = _some(list(dict.fromkeys(casting.mage for casting in castings)))
-    what = f"preparing {names(castings)}, to be {_WHEN_READY[castings[0].then]}"
+    first_time = [casting for casting in castings if casting.origin == castings[0].origin]
+    times = len({casting.origin for casting in castings})
+    what = f"preparing {names(first_time)}, to be {_WHEN_READY[castings[0].then]}"
     starts = min(casting.starts for casting in castings)
     ready = max(casting.ready for casting in castings)
     if abandoned is not None:
         when = f"from {show_week(starts)}, given up in {show_turn(abandoned)}"
         return Period(who, what, when, first=turn_of(starts), last=abandoned, mark="given up")
     when = f"from {show_week(starts)}, ready in {show_week(ready)}"
+    if times > 1:
+        when = f"{times} times from {show_week(starts)}, the last ready in {show_week(ready)}"
     return Period(who, what, when, first=turn_of(starts), last=turn_of(ready), mark="ready")
 
 
