@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from loe.engine.model.power import Power
 from loe.engine.model.records import Notice, Release, Report, Result, Status
-from loe.engine.orders.order import describe
+from loe.engine.orders.actions import summarise
 from loe.reports.data import WorkbookData
 from loe.reports.document import Block, Document, Paragraph, Reference, Section, Table, Tone
 from loe.reports.forecast import Forecast
@@ -59,7 +59,7 @@ def _at_a_glance(data: WorkbookData, forecast: Forecast) -> Iterator[Paragraph]:
     elif month_of(turn) == 1 and forecast.months and not forecast.months[0].power.allowance:
         yield Paragraph("Allowance", "No artificing allowance yet. To have one this year, allot Research this month.")
     for row in power.deferred:
-        order = sentence(describe(row.cells))
+        order = sentence(summarise(row.cells))
         yield Paragraph("Deferred order", f"{order} It waits, unpaid, for the moderator's ruling.")
     for change in power.proposals:
         yield Paragraph("Deferred proposal", f"{sentence(change.text)} It waits for the moderator's ruling.")

@@ -44,6 +44,9 @@ class HouseRules(Struct, frozen=True, forbid_unknown_fields=True):
         Literal["yearly", "monthly", "off"],
         Meta(description="When units' full upkeep is charged: yearly (in M1), monthly, or off."),
     ] = "yearly"
+    moves_need_a_ruling: Annotated[
+        bool, Meta(description="Whether every move order waits for the moderator, who judges its travel time.")
+    ] = False
     categories: Annotated[
         dict[str, tuple[str, ...]], Meta(description="The magical categories, each with its aliases.")
     ] = field(default_factory=_categories)

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from loe.engine.model.holdings import Mage
 from loe.engine.model.records import Release
-from loe.engine.orders.order import describe
+from loe.engine.orders.actions import summarise
 from loe.modules.chances import percent
 from loe.modules.dice import commitment
 from loe.reports.wording import cost_of, released, sentence
@@ -84,7 +84,7 @@ _TEMPLATES.filters |= {
     "by_skill": by_skill,
     "commitment": commitment,
     "cost": cost_of,
-    "described": describe,
+    "described": summarise,
     "duration": show_duration,
     "explained": explained,
     "figure": show,

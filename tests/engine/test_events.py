@@ -61,7 +61,7 @@ def test_a_promotion_of_a_circle_raises_every_member(play):
 def test_a_mage_and_a_unit_can_move(play):
     play.event("move", "Orla", "Ford")
     play.event("move", "Pikes", "Keep")
-    assert play.month(EDGE)[0].warnings[0].message == "Orla is at Ford but Pikes is at Keep"
+    assert play.month(EDGE)[0].warnings[0].message.startswith("Orla is at Ford but Pikes is at Keep")
 
 
 def test_a_lost_batch_takes_its_enchantments_and_the_others_keep_their_numbers(play):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from loe.engine.model.power import Spell
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
-from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.order import COLUMNS, OPTIONS, describe, read_order
+from loe.engine.orders.actions import ACTIONS, summarise
+from loe.engine.orders.order import COLUMNS, OPTIONS, read_order
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.preview import preview_month
 from loe.rules.rows import Cells, Row
@@ -267,7 +267,7 @@ def test_any_orders_sentence_reads_back_as_that_order(order):
 @given(usual_orders())
 def test_a_summary_reads_back_too(order):
     summarised = {column: text for column, text in order.items() if column == "Action" or COLUMNS[column].summarised}
-    assert meaning(READER.read(describe(order))) == meaning(Row(summarised))
+    assert meaning(READER.read(summarise(order))) == meaning(Row(summarised))
 
 
 @pytest.mark.slow

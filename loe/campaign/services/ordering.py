@@ -15,7 +15,7 @@ from loe.engine.acts import Submit
 from loe.engine.model.codec import encode, fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Sent, Submission
-from loe.engine.orders.order import describe
+from loe.engine.orders.actions import summarise
 from loe.engine.phases.closing import FIRST_ORDER_ROW
 from loe.ledger.chain import digest_of
 from loe.reports.receipts import post_notes
@@ -90,9 +90,9 @@ def upload(
 
 def _dropped(before: Sent, after: Sent, *, unseen: bool) -> Iterator[Problem]:
     """The orders that a file replaces and its sender may not know of: typed in the form, or sent from elsewhere."""
-    kept = Counter(describe(row.cells) for row in after.rows)
+    kept = Counter(summarise(row.cells) for row in after.rows)
     for row in before.rows:
-        kept[order := describe(row.cells)] -= 1
+        kept[order := summarise(row.cells)] -= 1
         if kept[order] < 0 and (unseen or row.file == FORM):
             yield Problem("replaced", f"the file replaces an order that it lacks: {order}; add it again if you want it")
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 
 from msgspec.structs import replace
@@ -88,10 +88,28 @@ def least_enchanted(power: Power, unit: Unit, *, newest_first: bool = False) -> 
     yield from sorted(enchanted, key=load.__getitem__)
 
 
-def spare_batches(power: Power, unit: Unit, count: Fraction) -> dict[int, Fraction]:
-    """Up to that many batches to part with: the least enchanted, the newest first."""
+def best_first(numbers: Iterable[int], drawbacks: Callable[[int], tuple[bool, ...]]) -> Iterator[int]:
+    """Those with no drawback as they come, and then the others. The first drawback listed is the worst."""
+    others = []
+    for number in numbers:
+        if any(drawbacks(number)):
+            others.append(number)
+        else:
+            yield number
+    yield from sorted(others, key=drawbacks)
+
+
+def distance(unit: Unit, number: int, place: str) -> tuple[bool, bool]:
+    """Whether the batch is away from the place, if there is one, and whether it is on the road."""
+    batch = unit.batches[number]
+    return bool(place) and fold(unit.place_of(batch)) != fold(place), batch.journey is not None
+
+
+def spare_batches(power: Power, unit: Unit, count: Fraction, near: str = "") -> dict[int, Fraction]:
+    """Up to that many batches to part with: those at the place `near`, then the least enchanted, the newest first."""
     shares = {}
-    for number in least_enchanted(power, unit, newest_first=True):
+    in_turn = least_enchanted(power, unit, newest_first=True)
+    for number in best_first(in_turn, lambda number: distance(unit, number, near)):
         shares[number] = min(count, unit.batches[number].share)
         if not (count := count - shares[number]):
             break

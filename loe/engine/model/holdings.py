@@ -150,6 +150,11 @@ class Casting(Struct, frozen=True, omit_defaults=True):
     def level(self) -> int:
         return casting_level(self.magic)
 
+    @property
+    def is_being(self) -> bool:
+        """Whether it is a summoning that is present."""
+        return self.form is Form.SUMMONING and self.state is State.ACTIVE
+
     def __str__(self) -> str:
         form = f"doomsday {self.form}" if self.doomsday else self.form
         area = f", class {CLASSES[self.aoe]}" if self.aoe else ""

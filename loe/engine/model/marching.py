@@ -1,17 +1,29 @@
 """Sending batches, mages and summoned beings to another place, and their arrival."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
 from typing import TypeVar
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import show_batches
+from loe.engine.model.batches import least_enchanted, show_batches
 from loe.engine.model.holdings import Casting, Journey, Mage, Unit
 from loe.engine.model.places import on_the_road
 from loe.engine.model.power import Power
 from loe.rules.text import listing
 
 T = TypeVar("T", Mage, Casting)
+
+
+def whole_batches(power: Power, unit: Unit, among: Mapping[int, Fraction], count: Fraction) -> dict[int, Fraction]:
+    """Up to that many of those, with none split: the largest, then the least enchanted, then the newest."""
+    in_turn = [number for number in least_enchanted(power, unit, newest_first=True) if number in among]
+    chosen = {}
+    for number in sorted(in_turn, key=among.__getitem__, reverse=True):
+        if among[number] <= count:
+            chosen[number] = among[number]
+            count -= among[number]
+    return chosen
 
 
 def send_batches(power: Power, unit: Unit, numbers: Iterable[int], to: str | Journey) -> None:

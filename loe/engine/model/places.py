@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 
-from loe.engine.model.holdings import Casting, Form, Journey, Mage, State, Unit
+from loe.engine.model.holdings import Casting, Journey, Mage, Unit
 from loe.engine.model.power import Power
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
@@ -39,11 +39,7 @@ def batches_at(unit: Unit, place: str) -> dict[int, Fraction]:
 
 def beings(power: Power) -> list[Casting]:
     """The summonings that are present."""
-    return [casting for casting in power.castings.values() if is_being(casting)]
-
-
-def is_being(casting: Casting) -> bool:
-    return casting.form is Form.SUMMONING and casting.state is State.ACTIVE
+    return [casting for casting in power.castings.values() if casting.is_being]
 
 
 def same_place(one: str, other: str) -> bool:
@@ -71,6 +67,11 @@ def _named_places(power: Power) -> Iterator[str]:
 def similar_place(place: str, known: Mapping[str, str]) -> str | None:
     """The known place that an unknown one may be a slip for."""
     return None if fold(place) in known else nearest(place, known.values(), cutoff=_NEARLY)
+
+
+def at_place(place: str) -> str:
+    """The end of a phrase, such as ` at Ford`; nothing if there is no place."""
+    return f" at {place}" if place else ""
 
 
 def show_position(place: str, journey: Journey | None = None) -> str:

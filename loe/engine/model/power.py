@@ -125,8 +125,12 @@ class Power(Struct, omit_defaults=True, dict=True):
 
     @property
     def whereabouts(self) -> set[str]:
-        """The folded names of the places where it has a mage or a unit."""
-        return {fold(thing.place) for things in (self.mages, self.units) for thing in things.values()}
+        """The folded names of the places where it has a mage, a batch, summoned beings or a unit's home."""
+        places = {mage.place for mage in self.mages.values()}
+        places |= {casting.place for casting in self.castings.values() if casting.is_being}
+        for unit in self.units.values():
+            places |= {unit.place, *(batch.place for batch in unit.batches.values())}
+        return set(map(fold, places))
 
     def balance(self, resource: str) -> Decimal:
         return self.balances.get(resource, ZERO)

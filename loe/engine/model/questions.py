@@ -27,6 +27,7 @@ VERDICTS = (Answer.NO_EFFECT, Answer.WEAKENED, Answer.COUNTERED)
 ANSWERS = {
     "bargain": (Answer.APPROVE, Answer.DENY, Answer.MAGE_LOST, Answer.DEFER),
     "range": (Answer.APPROVE, Answer.DENY, Answer.DEFER),
+    "move": (Answer.APPROVE, Answer.DENY, Answer.DEFER),
     "summoned being": (Answer.APPROVE, Answer.PRICE, Answer.DENY, Answer.DEFER),
     "unpriced enchantment": (Answer.PRICE, Answer.DENY, Answer.DEFER),
     "proposal": (Answer.APPROVE, Answer.DENY, Answer.DEFER),

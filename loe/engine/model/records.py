@@ -7,7 +7,7 @@ from fractions import Fraction
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import Batch, Casting, Mage, State, Unit
+from loe.engine.model.holdings import Batch, Casting, Journey, Mage, State, Unit
 from loe.engine.model.questions import Question
 from loe.modules.dice import Roll
 from loe.modules.risk import Risk
@@ -15,6 +15,7 @@ from loe.rules.amounts import ZERO, Amounts, total
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
+from loe.rules.text import fold
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
@@ -77,6 +78,26 @@ def turn_of_order(id: str) -> int:
     return int(id.split("-")[1])
 
 
+class March(Struct, frozen=True, omit_defaults=True):
+    """Whom an order sent to a place, each with the place that they left."""
+
+    to: str | Journey
+    batches: dict[int, str] = field(default_factory=dict)
+    mages: dict[str, str] = field(default_factory=dict)
+    beings: dict[int, str] = field(default_factory=dict)
+    """By the summoning's number."""
+
+    @property
+    def sources(self) -> list[str]:
+        return list(dict.fromkeys((*self.batches.values(), *self.mages.values(), *self.beings.values())))
+
+    def led_to(self, place: str, journey: Journey | None) -> bool:
+        """Whether someone at that place, or on that journey, is where this march sent them."""
+        if journey:
+            return journey == self.to
+        return fold(place) == fold(self.to.to if isinstance(self.to, Journey) else self.to)
+
+
 class Result(Struct, frozen=True, omit_defaults=True):
     """What came of one order."""
 
@@ -105,6 +126,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """Whether it was a gift or a trade's offer that came back."""
     took_batches: dict[int, Batch] = field(default_factory=dict)
     """By number, the batches or parts of batches that it ended or sent away."""
+    march: March | None = None
 
     @property
     def turn(self) -> int:
@@ -222,6 +244,8 @@ class Parcel(Struct, frozen=True, omit_defaults=True):
     """Those on the unit's batches, which come back with them if the trade is not made."""
     wanted: dict[str, Fraction] = field(default_factory=dict)
     """By folded name; empty for a gift."""
+    place: str = ""
+    """Where the batches are handed over. With none they join the receiver's unit at its home."""
 
 
 class Log(Struct, omit_defaults=True):

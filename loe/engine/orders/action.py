@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
+from loe.engine.orders.columns import OwnPhrases
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import Estimate
 from loe.engine.orders.voiding import VoidRule
@@ -37,6 +38,8 @@ class Action(Struct, frozen=True, kw_only=True):
     """Other words that players put in the Action column for it."""
     column_help: Mapping[str, str] = field(default_factory=dict)
     """What a column holds for this action, where the column's own help is too general."""
+    phrases: OwnPhrases = field(default_factory=dict)
+    """Its own wordings, which no other column may then use in its sentences."""
     example: Mapping[str, str] = field(default_factory=dict)
     """The other cells of a row for the template to show. Only a few actions need one."""
     traits: frozenset[Trait] = frozenset()

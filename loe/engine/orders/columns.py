@@ -32,6 +32,8 @@ class Reading(Struct, frozen=True):
 
 
 Parser: TypeAlias = Callable[[str, Reading], Any]
+OwnPhrases: TypeAlias = Mapping[str, tuple[str, ...]]
+"""By column, how one action's sentences say it. The first is the one that is written."""
 
 
 def plain(parse: Callable[[str], object]) -> Parser:
@@ -79,6 +81,9 @@ class OrderColumn(Struct, frozen=True):
     """Whether it is part of the label from which the order's dice are derived."""
     summarised: bool = True
     """Whether the summary, which is stored as the ledger's memo, mentions it."""
+
+    def phrase_among(self, own: OwnPhrases) -> str:
+        return own[self.name][0] if self.name in own else self.phrase
 
     def refusal(self, value: object, action: str) -> str:
         """Why an action that does not take this column is refused for having the value; empty if it is not."""

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from loe.engine.model.holdings import Batch, Casting
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
-from loe.engine.model.records import Result, Status, order_id
+from loe.engine.model.records import March, Result, Status, order_id
 from loe.engine.model.situation import Situation
-from loe.engine.orders.order import COLUMNS, Order, describe
+from loe.engine.orders.order import COLUMNS, Order
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
 from loe.rules.quote import Quote
@@ -26,7 +26,7 @@ class Halt(Exception):
 class OrderContext:
     """`key` is what the order says, and how many like it came before."""
 
-    def __init__(self, power: Power, situation: Situation, row: Row, order: Order, key: str) -> None:
+    def __init__(self, power: Power, situation: Situation, row: Row, order: Order, key: str, summary: str) -> None:
         self.power = power
         self.situation = situation
         self.turn = situation.turn
@@ -36,7 +36,7 @@ class OrderContext:
         self.key = key
         self.id = order_id(power.id, situation.turn, key)
         self.cause = f"{show_turn(situation.turn)}, {row.where}"
-        self.summary = describe(row.cells | {"Action": order.action} if order.action else row.cells)
+        self.summary = summary
 
         self.status = Status.REFUSED
         self.outcome = ""
@@ -49,6 +49,7 @@ class OrderContext:
         self.batches_taken = Fraction(0)
         """How many of the unit's batches it ended."""
         self.took_batches: dict[int, Batch] = {}
+        self.march: March | None = None
         self.stands = False
         """Whether it goes on to the next order form without a Repeat."""
 
@@ -97,5 +98,6 @@ class OrderContext:
             unit=self.order.unit,
             batches=self.batches_taken,
             took_batches=self.took_batches,
+            march=self.march,
             again=again,
         )

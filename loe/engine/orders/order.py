@@ -15,7 +15,7 @@ from msgspec.structs import fields
 from loe.engine.model.power import Spell
 from loe.engine.model.situation import Situation
 from loe.engine.orders import columns, speech
-from loe.engine.orders.columns import MONTHLY, OPTIONS, OrderColumn, Reading, numeric, plain
+from loe.engine.orders.columns import MONTHLY, OPTIONS, OrderColumn, OwnPhrases, Reading, numeric, plain
 from loe.engine.orders.speech import Speech
 from loe.rules import limits
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
@@ -100,7 +100,7 @@ class Order(Struct, frozen=True):
         str,
         OrderColumn(
             "Unit",
-            "The unit to enchant, summon, artifice, build, disband or trade.",
+            "The unit to enchant, summon, artifice, build, move, disband, give or trade.",
             phrase="{}",
             speech=Speech(hints=("on {}", "onto {}", "of {}", "with {}"), names=speech.units),
             aliases=("Units", "Design"),
@@ -246,14 +246,25 @@ class Order(Struct, frozen=True):
             summarised=False,
         ),
     ] = None
+    source: Annotated[
+        str,
+        OrderColumn(
+            "From",
+            "The place that a move starts from, if the unit or circle is in several.",
+            phrase="from {}",
+            speech=Speech(names=speech.places),
+            aliases=("From place", "Origin"),
+            width=12,
+        ),
+    ] = ""
     place: Annotated[
         str,
         OrderColumn(
             "Place",
-            "Where it happens, if not where the mage is.",
+            "Where it happens, if not where the mage is; where a move goes or new batches arrive.",
             phrase="at {}",
             speech=Speech(hints=("{}", "in {}"), names=speech.places),
-            aliases=("Location", "Where"),
+            aliases=("Location", "Where", "Destination"),
             width=12,
         ),
     ] = ""
@@ -286,7 +297,7 @@ class Order(Struct, frozen=True):
         int | None,
         OrderColumn(
             "Delivery",
-            "The month in which a build order's batches arrive, as in Y1 M6.",
+            "The month in which a build's batches or a move's travellers arrive, as in Y1 M6.",
             phrase="due {}",
             speech=Speech(
                 phrases=("due in {}", "arriving {}", "arriving in {}"),
@@ -407,25 +418,25 @@ def _starting_with(*names: str) -> tuple[OrderColumn, ...]:
 # Order ids, dice labels and the ledger's memos are made in these two orders, so they must never change.
 _IN_STORED_ORDER = _starting_with("Action", "Mage", "Magic", "AoE", "Unit", "Quantity", "Capabilities", "ML")
 IN_SPOKEN_ORDER = _starting_with(
-    "Name", "Magic", "AoE", "Unit", "Quantity", "Amount", "Options", "Mage", "Target", "For", "Place", "Phase"
+    "Name", "Magic", "AoE", "Unit", "Quantity", "Amount", "Options", "Mage", "Target", "For", "From", "Place", "Phase"
 )
 
 
-def describe(cells: Mapping[str, str]) -> str:
+def describe(cells: Mapping[str, str], own_phrases: OwnPhrases) -> str:
     """An order's summary: `cast Destruction 4 class III by Ysolde`. It leaves some columns out; a sentence has all."""
     if UNREAD in cells:
         return cells[UNREAD]
     phrases = [cells.get("Action", "(no action)")]
     for column in IN_SPOKEN_ORDER:
         if column.summarised and column.name in cells:
-            phrases.append(_summary_phrase(column, cells[column.name]))
+            phrases.append(_summary_phrase(column, cells[column.name], column.phrase_among(own_phrases)))
     return " ".join(phrases)
 
 
-def _summary_phrase(column: OrderColumn, text: str) -> str:
+def _summary_phrase(column: OrderColumn, text: str, phrase: str) -> str:
     if column.name == "AoE" and len(text) > len("III"):
         return f"({text})"
-    return column.phrase.format(text) if column.phrase else f"{column.name}: {text}"
+    return phrase.format(text) if phrase else f"{column.name}: {text}"
 
 
 def read_order(cells: Cells, action: str, spellbook: Mapping[str, Spell], situation: Situation) -> Order:

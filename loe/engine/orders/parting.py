@@ -22,7 +22,7 @@ def batches_to_part_with(context: OrderContext, unit: Unit) -> dict[int, Fractio
     count = context.order.quantity or ONE
     if count.denominator != 1 and count != unit.owned:
         check_batch_parts(context, count)
-    shares = spare_batches(context.power, unit, count)
+    shares = spare_batches(context.power, unit, count, near=context.order.place)
     if sum(shares.values()) < count:
         message = f"{unit.name} has {plural(show(unit.owned), 'batch')}, not {show(count)}; lower the Quantity"
         context.stop("too-few-batches", message, "Quantity")
@@ -33,12 +33,14 @@ def parts_of(unit: Unit, shares: dict[int, Fraction]) -> dict[int, Batch]:
     return {number: replace(unit.batches[number], share=share) for number, share in shares.items()}
 
 
-def set_aside(context: OrderContext, account: Account, *, wanted: dict[str, Fraction], with_batches: bool) -> None:
+def set_aside(context: OrderContext, account: Account, *, wanted: dict[str, Fraction]) -> None:
     """Accepts the order, and takes its amounts, castings and batches out of the power's hands."""
     order = context.order
     power = context.power
+    if order.name and order.unit:
+        context.stop("not-applicable", "one row offers castings or batches, not both; use two rows", "Unit")
     receiver = find_other_power(context)
-    unit = find_unit(context) if order.unit and with_batches else None
+    unit = find_unit(context) if order.unit else None
     if not order.name and not unit and order.quantity not in (None, 1):
         context.stop("not-applicable", "Quantity counts castings or batches; put the whole sum in Amount", "Quantity")
     castings = take(context, casting_count(context), State.STORED) if order.name else []
@@ -51,7 +53,8 @@ def set_aside(context: OrderContext, account: Account, *, wanted: dict[str, Frac
     if unit:
         context.took_batches = parts_of(unit, shares)
         enchantments = tuple(shrink(power, unit, shares))
-        parcel = replace(parcel, unit=replace(unit, batches=context.took_batches), enchantments=enchantments)
+        offered = replace(unit, batches=context.took_batches)
+        parcel = replace(parcel, unit=offered, enchantments=enchantments, place=order.place)
     for casting in (*parcel.castings, *parcel.enchantments):
         power.drop(casting.number)
     power.log.parcels.append(parcel)

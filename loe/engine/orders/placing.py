@@ -6,11 +6,12 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import least_enchanted, loads
+from loe.engine.model.batches import best_first, distance, least_enchanted, loads
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.lookups import named_batches
 from loe.engine.orders.rulings import ask
+from loe.engine.orders.scheduling import warn_if_apart
 from loe.rules.calendar import show_turn, year_end
 from loe.rules.enchantments import MOST_PER_BATCH, quote_enchantment
 from loe.rules.quote import Quote
@@ -42,16 +43,21 @@ def batch_count(context: OrderContext) -> int:
 
 
 def place_on(context: OrderContext, castings: Sequence[Casting], unit: Unit, mages: Sequence[Mage]) -> list[Casting]:
-    """Each casting on a batch of its own: those named in Target, or else those that carry the fewest."""
-    warn_if_apart(context, mages, place=unit.place, what=unit.name)
-    castings = [replace(casting, unit=unit.name, place=context.order.place or unit.place) for casting in castings]
+    """Each casting on a batch of its own: those named in Target, or else the nearest that carry the fewest."""
+    place = context.order.place
+    castings = [replace(casting, unit=unit.name) for casting in castings]
     if unit.design.kind is Kind.SUMMONED:
         _ask_about_beings(context, unit)
         if not unit.batches:
-            return castings
+            warn_if_apart(context, mages, place=unit.place, what=unit.name)
+            return [replace(casting, place=place or unit.place) for casting in castings]
 
-    chosen = _choose_batches(context, unit, len(castings))
-    placed = [replace(casting, batch=number) for casting, number in zip(castings, chosen, strict=True)]
+    chosen = _choose_batches(context, unit, castings, near=place or mages[0].place)
+    placed = []
+    for casting, number, mage in zip(castings, chosen, mages, strict=True):
+        batch_place = unit.place_of(unit.batches[number]) if number else unit.place
+        warn_if_apart(context, [mage], place=batch_place, what=unit.name)
+        placed.append(replace(casting, batch=number, place=place or batch_place))
     carried = loads(context.power, unit)
     for casting in placed:
         if carried[casting.batch] + casting.capabilities > MOST_PER_BATCH:
@@ -72,9 +78,16 @@ def _ask_about_beings(context: OrderContext, unit: Unit) -> None:
     ask(context, "summoned being", f"the game does not say whether summoned beings can be enchanted; {facts}")
 
 
-def _choose_batches(context: OrderContext, unit: Unit, count: int) -> list[int]:
+def _choose_batches(context: OrderContext, unit: Unit, castings: Sequence[Casting], *, near: str) -> list[int]:
     """If there are too few and the moderator waives that, the castings go round them again."""
-    chosen = named_batches(context) or list(islice(least_enchanted(context.power, unit), count))
+    count = len(castings)
+    carried = loads(context.power, unit)
+
+    def drawbacks(number: int) -> tuple[bool, ...]:
+        is_full = carried[number] + castings[0].capabilities > MOST_PER_BATCH
+        return is_full, *distance(unit, number, near)
+
+    chosen = named_batches(context) or list(islice(best_first(least_enchanted(context.power, unit), drawbacks), count))
     for number in chosen:
         if number not in unit.batches:
             message = f"{unit.name} has no batch {number}; see the Units sheet for its numbers"
@@ -84,13 +97,6 @@ def _choose_batches(context: OrderContext, unit: Unit, count: int) -> list[int]:
     message = f"this is for {plural(count, 'batch')} and {unit.name} has {len(chosen)}; enchant fewer"
     context.fault("enchantment-limit", message, "Quantity")
     return [chosen[n % len(chosen)] if chosen else 0 for n in range(count)]
-
-
-def warn_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
-    for mage in mages:
-        if place and mage.place and fold(mage.place) != fold(place):
-            context.warn("mage-elsewhere", f"{mage.name} is at {mage.place} but {what} is at {place}", "Mage")
-            return
 
 
 def warn_if_lapsing(context: OrderContext, laid: int) -> None:

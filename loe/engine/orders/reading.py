@@ -10,10 +10,11 @@ from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.action import Action
-from loe.engine.orders.actions import action_named, find_action
+from loe.engine.orders.actions import action_named, find_action, summarise
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.full_names import FullNames
 from loe.engine.orders.order import COLUMNS, Order, read_order
+from loe.engine.orders.place_names import PlaceNames
 from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
 from loe.rules.short_names import taken_as
@@ -30,6 +31,7 @@ def read_orders(power: Power, rows: Iterable[Row], situation: Situation) -> Iter
     """Each order is known by what it says and by how many like it came before, never by its row."""
     seen: Counter[str] = Counter()
     full_names = FullNames(power, situation)
+    place_names = PlaceNames(power)
     for typed in rows:
         row = _with_full_names(typed, full_names)
         cells = Cells(row)
@@ -40,7 +42,9 @@ def read_orders(power: Power, rows: Iterable[Row], situation: Situation) -> Iter
         said = _in_sheet_order(row) if cells.problems else order.cells()
         content = fingerprint([(column, fold(text)) for column, text in said.items()], is_held(order, situation))
         seen[content] += 1
-        context = OrderContext(power, situation, row, order, key=fingerprint(content, seen[content]))
+        summary = summarise(row.cells | {"Action": action.name} if action else row.cells)
+        context = OrderContext(power, situation, row, order, key=fingerprint(content, seen[content]), summary=summary)
+        place_names.check(context)
         if action:
             _check_columns(context, cells, action)
         context.check(cells.problems)

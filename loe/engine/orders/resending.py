@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
+from loe.engine.orders.actions import summarise
 from loe.engine.orders.identity import Meanings, pair_off
-from loe.engine.orders.order import describe
 from loe.rules.problems import Problem
 from loe.rules.rows import Row
 from loe.rules.text import fold, plural
@@ -135,4 +135,4 @@ def _unused_name(name: str, taken: Sequence[str]) -> str:
 
 
 def _named(rows: Sequence[Row], how: str) -> str:
-    return f"{plural(len(rows), 'order')} {how} ({'; '.join(describe(row.cells) for row in rows[:_MOST_NAMED])})"
+    return f"{plural(len(rows), 'order')} {how} ({'; '.join(summarise(row.cells) for row in rows[:_MOST_NAMED])})"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Mage
+from loe.engine.model.places import same_place, show_position
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.lookups import find_mages
 from loe.engine.orders.rulings import ask
@@ -17,6 +18,8 @@ from loe.rules.preparation import at_speed
 from loe.rules.problems import Problem
 from loe.rules.ranks import reach
 from loe.rules.text import fold, plural
+
+_APART = "mage-elsewhere"
 
 
 class Booking(NamedTuple):
@@ -56,8 +59,23 @@ def assign(
     if in_battle:
         _check_ready_for_battle(context, bookings)
     if released:
-        _check_range(context, [booking.mage for booking in bookings])
+        casters = [booking.mage for booking in bookings]
+        _check_range(context, casters)
+        warn_if_apart(context, casters, place=context.order.place, what="the casting")
     return bookings
+
+
+def warn_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
+    """Once for an order, and not if its Range says that the distance is meant."""
+    if not place or context.order.range is not None or any(each.code == _APART for each in context.warnings):
+        return
+    for mage in mages:
+        if mage.journey or (mage.place and not same_place(mage.place, place)):
+            position = show_position(mage.place, mage.journey)
+            context.warn(
+                _APART, f"{mage.name} is {position} but {what} is at {place}; move her, or give a Range", "Mage"
+            )
+            return
 
 
 def book(context: OrderContext, booking: Booking) -> None:
@@ -70,23 +88,33 @@ def book(context: OrderContext, booking: Booking) -> None:
 def _share_out(
     context: OrderContext, mages: Sequence[Mage], *, count: int, weeks: int, one_each: bool
 ) -> list[Booking]:
-    """Work that fills a calendar goes to whoever is free soonest, and other work goes round. The lowest wins a tie."""
+    """Work that fills a calendar goes to whoever is free soonest, and other work goes round. The lowest wins a tie.
+
+    Those at the order's Place come first, for as long as they can start this month.
+    """
     opens = first_week(context.turn)
     takes_turns = weeks > 0 and context.rules.one_preparation_at_a_time
     risked = context.power.log.risked
+    place = context.order.place
+
+    def entry(number: int, *, castings: int, free: int) -> tuple[bool, bool, int, int, int]:
+        is_late = takes_turns and turn_of(free) > context.turn
+        is_elsewhere = bool(place) and not same_place(mages[number].place, place)
+        return is_late, is_elsewhere, 0 if takes_turns else castings, free, number
+
     queue = [
-        (0 if takes_turns else risked.get(mage.name, 0), max(mage.busy_until, opens), number)
+        entry(number, castings=risked.get(mage.name, 0), free=max(mage.busy_until, opens))
         for number, mage in enumerate(mages)
     ]
     heapq.heapify(queue)
     bookings = []
     for _ in range(count):
-        castings, free, number = heapq.heappop(queue)
+        *_, castings, free, number = heapq.heappop(queue)
         starts = free if takes_turns else opens
         ends = starts + at_speed(weeks, mages[number].speed)
         bookings.append(Booking(mages[number], starts, ends))
         if not one_each:
-            heapq.heappush(queue, (0, ends, number) if takes_turns else (castings + 1, free, number))
+            heapq.heappush(queue, entry(number, castings=castings + 1, free=ends if takes_turns else free))
     return bookings
 
 

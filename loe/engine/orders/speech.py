@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from msgspec import Struct, field
 
+from loe.engine.model.places import known_places
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.rules.amounts import ALWAYS
@@ -82,4 +83,4 @@ def powers_and_mages(power: Power, situation: Situation) -> Iterable[str]:
 
 
 def places(power: Power, situation: Situation) -> Iterable[str]:
-    return (thing.place for things in (power.mages, power.units) for thing in things.values() if thing.place)
+    return known_places(power).values()

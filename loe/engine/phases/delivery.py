@@ -66,7 +66,7 @@ def deliver(sender: Power, receiver: Power, parcel: Parcel, turn: int) -> None:
         receiver.put(_in_new_hands(casting, receiver.next_casting(), sender, parcel))
     if parcel.unit:
         unit = _matching_unit(receiver, parcel.unit, sender)
-        receiver.put(with_batches(unit, parcel.unit.owned, origin=parcel.order))
+        receiver.put(with_batches(unit, parcel.unit.owned, origin=parcel.order, place=parcel.place))
     receiver.tell(f"Received by {memo}: {contents(parcel)}.")
 
 

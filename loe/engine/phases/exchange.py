@@ -96,15 +96,21 @@ def _conclude(power: Power, partners: Mapping[str, Parcel], undeliverable: set[s
             returning.append(parcel)
         elif result.id in partners:
             power.log.results[position] = replace(result, outcome=_MADE, partner=partners[result.id].order)
-            for casting in reversed(parcel.enchantments):
-                abandon(power, turn, casting)
-        elif parcel.wanted:
+            _abandon_enchantments(power, parcel, turn)
+        elif not parcel.wanted:
+            _abandon_enchantments(power, parcel, turn)
+        else:
             power.log.results[position] = replace(result, outcome=_UNMATCHED, returned=True)
             returning.append(parcel)
             if offer := contents(parcel):
                 text = f"No matching trade was ordered for your offer of {offer}, so it came back."
                 power.tell(text, code="trade-unmatched")
     _take_back(power, returning, turn)
+
+
+def _abandon_enchantments(power: Power, parcel: Parcel, turn: int) -> None:
+    for casting in reversed(parcel.enchantments):
+        abandon(power, turn, casting)
 
 
 def take_back_offers(power: Power, turn: int) -> list[Parcel]:

@@ -1,5 +1,7 @@
 """Every order that a player can give. A new action is one new file and its place in this list."""
 
+from collections.abc import Mapping
+
 from loe.engine.orders.action import Action
 from loe.engine.orders.actions.activate import ACTIVATE
 from loe.engine.orders.actions.allot import ALLOT
@@ -12,10 +14,12 @@ from loe.engine.orders.actions.disband import DISBAND
 from loe.engine.orders.actions.dispel import DISPEL
 from loe.engine.orders.actions.enchant import ENCHANT
 from loe.engine.orders.actions.give import GIVE
+from loe.engine.orders.actions.move import MOVE
 from loe.engine.orders.actions.spend import SPEND
 from loe.engine.orders.actions.summon import SUMMON
 from loe.engine.orders.actions.trade import TRADE
 from loe.engine.orders.actions.use import USE
+from loe.engine.orders.order import describe
 from loe.rules.problems import Unreadable
 from loe.rules.text import plain_key, unknown
 
@@ -36,6 +40,7 @@ _REGISTERED = (
     SPEND,
     BUILD,
     DISBAND,
+    MOVE,
 )
 
 ACTIONS = {action.name: action for action in _REGISTERED}
@@ -51,3 +56,9 @@ def find_action(word: str) -> Action:
     if action := action_named(word):
         return action
     raise Unreadable(unknown("action", word, ACTIONS))
+
+
+def summarise(cells: Mapping[str, str]) -> str:
+    """The order's summary, in its action's own phrases."""
+    action = action_named(cells.get("Action", ""))
+    return describe(cells, action.phrases if action else {})

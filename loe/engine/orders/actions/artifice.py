@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from loe.engine.model.holdings import ONE, Build, Unit
+from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
 from loe.engine.orders.action import Action
 from loe.engine.orders.building import instalment, payable, quote_draft
@@ -41,10 +42,14 @@ def artifice(context: OrderContext) -> None:
 
     power.log.allowance_used += paid
     due = context.turn + quote.weeks // WEEKS_PER_MONTH
-    power.builds.append(Build(unit.name, batches, due, owed=price - paid, origin=context.id, cause=context.cause))
+    place = context.order.place
+    power.builds.append(
+        Build(unit.name, batches, due, owed=price - paid, origin=context.id, cause=context.cause, place=place)
+    )
     context.status = Status.STARTED
     owing = f", once the other {show(price - paid)} PP are paid" if price > paid else ""
-    context.outcome += f"{plural(show(batches), 'batch')} of {unit.name} due in {show_turn(due)}{owing}."
+    what = f"{plural(show(batches), 'batch')} of {unit.name}"
+    context.outcome += f"{what} due{at_place(place)} in {show_turn(due)}{owing}."
 
 
 def _check_artisans(context: OrderContext) -> None:
@@ -95,7 +100,8 @@ ARTIFICE = Action(
     carry_out=artifice,
     help="Build batches of an artificed design, paid by instalments.",
     needs=("Unit",),
-    takes=("Quantity",),
+    takes=("Quantity", "Place"),
+    column_help={"Place": "Where the batches arrive."},
     options=("geodes",),
     void=VoidRule(supplies=Supply.BATCHES, draws_on=Supply.ALLOWANCE),
     estimate=_ESTIMATE,

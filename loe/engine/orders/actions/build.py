@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import with_batches
 from loe.engine.model.holdings import ONE, Build
+from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
 from loe.engine.orders.action import Action, Trait
 from loe.engine.orders.building import quote_draft
@@ -26,6 +27,7 @@ def build(context: OrderContext) -> None:
     power = context.power
     unit = find_unit(context)
     batches = context.order.quantity or ONE
+    place = context.order.place
     due = context.order.delivery or context.turn
     if unit.design.kind in (Kind.ARTIFICED, Kind.SUMMONED):
         instead = "artifice" if unit.design.kind is Kind.ARTIFICED else "summon"
@@ -39,11 +41,11 @@ def build(context: OrderContext) -> None:
     what = f"{plural(show(batches), 'batch')} of {unit.name}"
     context.warn("stated-price", f"{what} for {show_amounts(amount)} is the player's price, not the rules'", "Amount")
     if due > context.turn:
-        power.builds.append(Build(unit.name, batches, due, origin=context.id, cause=context.cause))
+        power.builds.append(Build(unit.name, batches, due, origin=context.id, cause=context.cause, place=place))
         context.status = Status.STARTED
     else:
-        power.put(with_batches(unit, batches, context.id))
-    context.outcome += f"{what} due in {show_turn(due)}."
+        power.put(with_batches(unit, batches, context.id, place))
+    context.outcome += f"{what} due{at_place(place)} in {show_turn(due)}."
 
 
 _ESTIMATE = replace(
@@ -58,7 +60,8 @@ BUILD = Action(
     carry_out=build,
     help="Buy ordinary units at the total price that you state.",
     needs=("Unit", "Amount", "Delivery"),
-    takes=("Quantity",),
+    takes=("Quantity", "Place"),
+    column_help={"Place": "Where the batches arrive."},
     traits=frozenset({Trait.OWN_PRICE}),
     void=VoidRule(supplies=Supply.BATCHES),
     estimate=_ESTIMATE,

@@ -19,10 +19,10 @@ from loe.engine.orders.estimate import (
 )
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count, find_unit
-from loe.engine.orders.placing import batch_count, place_on, price_on, warn_if_apart, warn_if_lapsing
+from loe.engine.orders.placing import batch_count, place_on, price_on, warn_if_lapsing
 from loe.engine.orders.preparing import begin, new_casting
 from loe.engine.orders.rulings import ask, ruled_price
-from loe.engine.orders.scheduling import Booking, assign, qualified
+from loe.engine.orders.scheduling import Booking, assign, qualified, warn_if_apart
 from loe.engine.orders.voiding import Supply, VoidRule
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.calendar import show_turn, turn_of

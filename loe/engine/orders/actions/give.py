@@ -12,20 +12,22 @@ from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count
 from loe.engine.orders.parting import set_aside
 from loe.engine.orders.stored import take
-from loe.engine.orders.voiding import VoidContext, VoidRule
+from loe.engine.orders.voiding import Supply, VoidContext, VoidRule
 from loe.rules.quote import Account
 from loe.rules.text import nearest
 
 
 def give(context: OrderContext) -> None:
     order = context.order
-    could_be_for_a_mage = order.name and not order.amount and context.situation.power_id(order.target) is None
+    could_be_for_a_mage = (
+        order.name and not (order.amount or order.unit) and context.situation.power_id(order.target) is None
+    )
     if could_be_for_a_mage and context.power.members(order.target):
         _hand_over(context)
         return
     if could_be_for_a_mage:
         _stop_if_misspelt_mage(context)
-    set_aside(context, Account.GIFTS, wanted={}, with_batches=False)
+    set_aside(context, Account.GIFTS, wanted={})
     context.outcome += f"It reaches {order.target} at the month's end."
 
 
@@ -61,11 +63,14 @@ GIVE = Action(
     name="give",
     aliases=("gift",),
     carry_out=give,
-    help="Send resources or stored castings to another power, or hand castings to one of your mages.",
-    needs=("Target", ("Amount", "Name")),
-    takes=("Quantity", "Vessel"),
-    column_help={"Target": "The power to send it to, or your own mage who takes the castings."},
+    help="Send resources, stored castings or batches to another power, or hand castings to one of your mages.",
+    needs=("Target", ("Amount", "Name", "Unit")),
+    takes=("Quantity", "Vessel", "Place"),
+    column_help={
+        "Target": "The power to send it to, or your own mage who takes the castings.",
+        "Place": "Where the batches are handed over.",
+    },
     traits=frozenset({Trait.TARGETS_A_POWER}),
-    void=VoidRule(restore=hand_back),
+    void=VoidRule(restore=hand_back, draws_on=Supply.BATCHES),
     estimate=COSTS_ITS_AMOUNT,
 )

@@ -13,10 +13,8 @@ from loe.rules.text import fold
 
 def trade(context: OrderContext) -> None:
     order = context.order
-    if order.name and order.unit:
-        context.stop("not-applicable", "one row offers castings or batches, not both; use two rows", "Unit")
     wanted = {fold(name): count for name, count in order.wanted.items()}
-    set_aside(context, Account.TRADES, wanted=wanted, with_batches=True)
+    set_aside(context, Account.TRADES, wanted=wanted)
     context.outcome += (
         f"Set aside: exchanged at the month's end if {order.target} orders the same trade, else returned."
     )
@@ -29,8 +27,8 @@ TRADE = Action(
         "Offer resources, castings or batches for what you list in For. The other power must order the mirror of it."
     ),
     needs=("Target", ("Amount", "Name", "Unit"), "For"),
-    takes=("Quantity",),
-    column_help={"Target": "The power to trade with."},
+    takes=("Quantity", "Place"),
+    column_help={"Target": "The power to trade with.", "Place": "Where the batches are handed over."},
     traits=frozenset({Trait.TARGETS_A_POWER}),
     void=VoidRule(draws_on=Supply.BATCHES),
     estimate=replace(COSTS_ITS_AMOUNT, doubts=(Sign("TRUE", "? Counted as paid, with no return"),)),

@@ -7,7 +7,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from loe.engine.orders.columns import OPTIONS, OrderColumn
+from loe.engine.orders.columns import OPTIONS, OrderColumn, OwnPhrases
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.words import Words
 from loe.rules.text import fold, nearest
@@ -81,6 +81,10 @@ def wordings_at(words: Words, position: int) -> list[Wording]:
     index = _by_first_word()
     led = [wording for wording in index.get(words.key(position), ()) if words.has(position, wording.before)]
     return led + index[""]
+
+
+def own_wordings(phrases: OwnPhrases) -> list[Wording]:
+    return [_wording(COLUMNS[name], Kind.PHRASE, template) for name, each in phrases.items() for template in each]
 
 
 def is_header_at(words: Words, position: int) -> bool:

@@ -18,6 +18,7 @@ from loe.engine.orders.sentences.grammar import (
     Wording,
     is_header_at,
     looks_like_name,
+    own_wordings,
     reserved_words,
     wordings_at,
 )
@@ -118,9 +119,16 @@ class PhraseFinder:
         self._needs = action.choices if action else []
         self._taken = {column.name for column in COLUMNS.values() if column.any_action}
         self._taken |= action.columns if action else set()
+        self._own = own_wordings(action.phrases) if action else []
+
+    def _wordings_at(self, position: int) -> list[Wording]:
+        """The action's own wordings take the place of any others that open with the same words."""
+        own = [wording for wording in self._own if self._words.has(position, wording.before)]
+        openings = {wording.before for wording in own if wording.before}
+        return own + [wording for wording in wordings_at(self._words, position) if wording.before not in openings]
 
     def after_verb(self, position: int) -> list[Phrase]:
-        phrases = [phrase for wording in wordings_at(self._words, position) for phrase in self._of(wording, position)]
+        phrases = [phrase for wording in self._wordings_at(position) for phrase in self._of(wording, position)]
         phrases += self._counts(position)
         if self._words.key(position - 1) in (",", "and") and self._words.key(position)[-1].isnumeric():
             # A list of counts goes on for as long as it can.
@@ -141,7 +149,7 @@ class PhraseFinder:
         number = self._words.text(position, position + 1)
         if not number[-1].isnumeric() or not self._words.is_gap(position + 1) or position + 1 == len(self._words):
             return
-        bare = [w for w in wordings_at(self._words, position + 1) if not w.before and not w.column.speech.counted]
+        bare = [w for w in self._wordings_at(position + 1) if not w.before and not w.column.speech.counted]
         named = [phrase for w in bare if w.column.speech.names for phrase in self._of(w, position + 1)]
         for column in COLUMNS.values():
             if named and column.speech.counts and column.name in self._taken:

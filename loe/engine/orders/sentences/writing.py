@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.actions import action_named
-from loe.engine.orders.columns import OrderColumn
 from loe.engine.orders.order import COLUMNS, IN_SPOKEN_ORDER, UNREAD
 from loe.engine.orders.sentences.reading import SentenceReader
 from loe.engine.orders.sentences.words import quote
@@ -31,14 +30,15 @@ def sentence(cells: Mapping[str, str], reader: SentenceReader | None = None) -> 
     def reads_back(phrases: Mapping[str, str], wanted: Mapping[str, str]) -> bool:
         return reader.read(_line(action.name, phrases, wanted)).cells == {"Action": action.name, **wanted}
 
-    phrases = {name: COLUMNS[name].phrase.format(text) for name, text in given.items() if COLUMNS[name].phrase}
+    templates = {name: COLUMNS[name].phrase_among(action.phrases) for name in given}
+    phrases = {name: templates[name].format(text) for name, text in given.items() if templates[name]}
     if reads_back(phrases, given):
         return _line(action.name, phrases, given)
     phrases = {}
     said: dict[str, str] = {}
     for name, text in given.items():
         said[name] = text
-        for phrase in _phrases(COLUMNS[name], text):
+        for phrase in _phrases(templates[name], text):
             if reads_back(phrases | {name: phrase}, said):
                 phrases[name] = phrase
                 break
@@ -47,10 +47,10 @@ def sentence(cells: Mapping[str, str], reader: SentenceReader | None = None) -> 
     return "; ".join((action.name, *(f"{name}: {quote(text)}" for name, text in given.items())))
 
 
-def _phrases(column: OrderColumn, text: str) -> Iterable[str]:
-    if not column.phrase:
+def _phrases(template: str, text: str) -> Iterable[str]:
+    if not template:
         return ()
-    return column.phrase.format(text), column.phrase.replace("'", "").format(quote(text))
+    return template.format(text), template.replace("'", "").format(quote(text))
 
 
 def _line(verb: str, phrases: Mapping[str, str], cells: Mapping[str, str]) -> str:

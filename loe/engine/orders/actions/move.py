@@ -1,0 +1,209 @@
+"""`move` sends a mage, a circle, batches or summoned beings to a place: at once, or by a Delivery month."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from loe.engine.model.batches import show_batches
+from loe.engine.model.castings import names
+from loe.engine.model.holdings import Casting, Journey, Mage, State, Unit
+from loe.engine.model.marching import send, send_batches, whole_batches
+from loe.engine.model.places import same_place, show_position, where_batches_are, where_they_are
+from loe.engine.model.records import March, Status
+from loe.engine.orders.action import Action
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import COSTS_NOTHING
+from loe.engine.orders.gate import accept
+from loe.engine.orders.lookups import find_mages, find_unit, named_batches
+from loe.engine.orders.rulings import ask
+from loe.engine.orders.stored import take
+from loe.engine.orders.voiding import Supply, VoidContext, VoidRule
+from loe.rules.calendar import show_turn
+from loe.rules.numbers import show
+from loe.rules.text import fold, listing, plural
+from loe.rules.units import Kind
+
+T = TypeVar("T", Mage, Casting)
+
+
+def move(context: OrderContext) -> None:
+    order = context.order
+    given = [column for column in ("Mage", "Unit", "Name") if order.value(column)]
+    if len(given) > 1:
+        message = f"one row moves a Mage, a Unit or a Name, and this has {listing(given)}; give each a row"
+        context.stop("not-applicable", message, given[1])
+    if order.target and not order.unit:
+        context.stop("not-applicable", "Target is for batch numbers; put where they go in Place", "Target")
+    if order.mage:
+        _move_mages(context)
+    elif order.name:
+        _move_beings(context, order.name, _named_beings(context))
+    else:
+        _move_unit(context, find_unit(context))
+
+
+def _move_mages(context: OrderContext) -> None:
+    name = context.order.mage
+    mages = _choose(context, name, find_mages(context), code="mage-unavailable")
+    march = March(to=_destination(context), mages={mage.name: mage.place for mage in mages})
+    _set_out(context, march, mages[0].name if len(mages) == 1 else f"{len(mages)} {mages[0].circle}")
+    send(context.power, mages, march.to)
+
+
+def _named_beings(context: OrderContext) -> list[Casting]:
+    [first] = take(context, 1, State.ACTIVE)
+    present = [each for each in context.power.named(first.name, State.ACTIVE) if each.is_being]
+    if not present:
+        message = f"{first.name} is an enchantment, which stays with its batch or place; move the Unit instead"
+        context.stop("not-applicable", message, "Name")
+    return present
+
+
+def _move_beings(context: OrderContext, name: str, present: Sequence[Casting]) -> None:
+    beings = _choose(context, name, present, code="unknown-casting")
+    march = March(to=_destination(context), beings={being.number: being.place for being in beings})
+    last_month = min(being.last_month for being in beings)
+    if isinstance(march.to, Journey) and last_month < march.to.due:
+        context.warn("ends-on-the-road", f"{name} leaves at the end of {show_turn(last_month)}, before it would arrive")
+    _set_out(context, march, names(beings))
+    send(context.power, beings, march.to)
+
+
+def _choose(context: OrderContext, name: str, everyone: Sequence[T], *, code: str) -> list[T]:
+    """Of a circle or like summonings: the last of those who can go, or with no Quantity all of them."""
+    count = context.order.quantity
+    if count and count.denominator != 1:
+        context.stop(
+            "unreadable", f"mages and summonings move whole; type a whole number, not {show(count)}", "Quantity"
+        )
+    able = [each for each in everyone if _can_go(context, each.place, each.journey)]
+    if not able or len(able) < (count or 0):
+        _stop_for_too_few(context, code, f"{name} has {where_they_are(everyone)}")
+    return able[-int(count) :] if count else able
+
+
+def _move_unit(context: OrderContext, unit: Unit) -> None:
+    if unit.design.kind is Kind.SUMMONED and not unit.batches:
+        present = [each for each in context.power.castings.values() if each.is_being and each.unit == unit.name]
+        _move_beings(context, unit.name, present)
+        return
+    shares = _choose_batches(context, unit)
+    march = March(to=_destination(context), batches={number: unit.place_of(unit.batches[number]) for number in shares})
+    _set_out(context, march, f"{plural(show(sum(shares.values())), 'batch')} of {unit.name} ({show_batches(shares)})")
+    send_batches(context.power, unit, shares, march.to)
+
+
+def _choose_batches(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
+    count = context.order.quantity
+    able = {
+        n: batch.share for n, batch in unit.batches.items() if _can_go(context, unit.place_of(batch), batch.journey)
+    }
+    if named := named_batches(context):
+        if count not in (None, len(named)):
+            context.stop(
+                "unreadable", "Target and Quantity disagree on how many batches go; clear one of them", "Target"
+            )
+        for number in (number for number in named if number not in able):
+            batch = unit.batches.get(number)
+            state = f"is {show_position(unit.place_of(batch), batch.journey)}" if batch else "does not exist"
+            message = f"batch {number} of {unit.name} {state}; see the Units sheet for its numbers and places"
+            context.stop("too-few-batches", message, "Target")
+        return {number: able[number] for number in named}
+    if not able or sum(able.values()) < (count or 0):
+        _stop_for_too_few(context, "too-few-batches", f"{unit.name} has {where_batches_are(unit)}")
+    shares = whole_batches(context.power, unit, able, count) if count else able
+    if count and sum(shares.values()) != count:
+        message = f"a batch is never split, and {show_batches(able)} cannot make up {show(count)}; name them in Target"
+        context.stop("too-few-batches", message, "Quantity")
+    return shares
+
+
+def _can_go(context: OrderContext, place: str, journey: Journey | None) -> bool:
+    order = context.order
+    if journey or same_place(place, order.place):
+        return False
+    return not order.source or same_place(place, order.source)
+
+
+def _stop_for_too_few(context: OrderContext, code: str, whereabouts: str) -> None:
+    order = context.order
+    wanted = f"fewer than {show(order.quantity)}" if order.quantity and order.quantity > 1 else "none"
+    source = f" from {order.source}" if order.source else ""
+    message = f"{whereabouts}, so {wanted} can go{source} to {order.place}; correct the Quantity, From or Place"
+    context.stop(code, message, "Quantity" if order.quantity else "Place")
+
+
+def _destination(context: OrderContext) -> str | Journey:
+    order = context.order
+    return Journey(order.place, order.delivery) if order.delivery and order.delivery > context.turn else order.place
+
+
+def _set_out(context: OrderContext, march: March, who: str) -> None:
+    """Accepts the order, and records it."""
+    sources = listing(place or "no named place" for place in march.sources)
+    route = f"{who} from {sources} to {context.order.place}"
+    when = f"arriving in {show_turn(march.to.due)}" if isinstance(march.to, Journey) else "arriving at once"
+    if context.rules.moves_need_a_ruling:
+        ask(context, "move", f"{route}, {when}")
+    accept(context)
+
+    context.march = march
+    if isinstance(march.to, Journey):
+        context.status = Status.STARTED
+    context.outcome += f"{route}, {when}."
+
+
+def march_back(void: VoidContext) -> Iterator[str]:
+    """Whoever is still where the order sent them goes back. Whoever has moved on since stays."""
+    power = void.owner
+    march = void.result.march
+    if not march:
+        return
+    back = 0
+    for source, numbers in _by_source(march.batches).items():
+        unit = power.units[fold(void.result.unit)]
+        batches = {number: unit.batches[number] for number in numbers if number in unit.batches}
+        still = [number for number, batch in batches.items() if march.led_to(unit.place_of(batch), batch.journey)]
+        send_batches(power, unit, still, source)
+        back += len(still)
+    for name, source in march.mages.items():
+        back += _send_back(void, march, [power.mages[fold(name)]], source)
+    for number, source in march.beings.items():
+        back += _send_back(void, march, [power.castings[number]] if number in power.castings else [], source)
+    sent = len(march.batches) + len(march.mages) + len(march.beings)
+    yield "the move taken back" if back == sent else f"{back} of {sent} sent back, the rest having moved on or gone"
+
+
+def _by_source(sources: dict[int, str]) -> dict[str, list[int]]:
+    numbers: dict[str, list[int]] = {}
+    for number, source in sources.items():
+        numbers.setdefault(source, []).append(number)
+    return numbers
+
+
+def _send_back(void: VoidContext, march: March, travellers: Iterable[T], source: str) -> int:
+    still = [each for each in travellers if march.led_to(each.place, each.journey)]
+    send(void.owner, still, source)
+    return len(still)
+
+
+MOVE = Action(
+    name="move",
+    aliases=("march", "travel"),
+    carry_out=move,
+    help="Send a mage, a circle, batches or summoned beings to a Place: at once, or by a Delivery month.",
+    needs=(("Mage", "Unit", "Name"), "Place"),
+    takes=("Quantity", "From", "Target", "Delivery"),
+    column_help={
+        "Name": "The summoning that moves.",
+        "Quantity": "How many batches, members or summonings go. Blank is all.",
+        "Target": "The batches that go, as in #1-3.",
+        "Place": "Where they go.",
+        "Delivery": "The month in which they arrive. Blank is at once.",
+    },
+    phrases={"Mage": ("{}",), "Target": ("{}",), "From": ("from {}", "at {}"), "Place": ("to {}", "into {}")},
+    void=VoidRule(undo=march_back, draws_on=Supply.BATCHES),
+    estimate=replace(COSTS_NOTHING, ready="IFERROR(MAX(0,[delivery]-[month]),0)"),
+)
