@@ -18,7 +18,7 @@ from scripts.simulator.twins import copy_of
 from scripts.simulator.umpire import verdicts
 
 _EVENTFUL_ROWS = 24
-"""The most orders of one power in a month with settled battles or undos, each of which plans the month again."""
+"""The most orders of one power in a month with rulings, settled battles or undos. Each plans the month again."""
 
 
 class Game:
@@ -52,15 +52,15 @@ class Game:
             self._play_eventful_month()
 
     def _play_long_month(self) -> None:
-        self._players.send_orders(self._most_orders, own_workbooks=False)
-        self._run_turn(self._moderator.answer_everything())
+        self._players.send_plain_orders(self._most_orders)
+        self._run_turn(self._moderator.answer_everything(may_waive=False))
 
     def _play_eventful_month(self) -> None:
-        self._players.send_orders(min(self._most_orders, _EVENTFUL_ROWS), own_workbooks=True)
+        self._players.send_orders(min(self._most_orders, _EVENTFUL_ROWS))
         for phase in PHASES[: self._chance.choice((0, 0, 1, 2, 3))]:
             self._fight(phase)
         self._moderator.intervene()
-        dry_run = self._moderator.answer_everything()
+        dry_run = self._moderator.answer_everything(may_waive=True)
         before = self.world
         self._run_turn(dry_run)
         if self._chance.happens(0.15):

@@ -44,10 +44,10 @@ class Moderator:
 
     def settle(self, phase: str) -> None:
         rehearse = partial(self._campaign.settle, phase, dry_run=True)
-        self._answer(lambda: self._umpire.require("settle dry run", rehearse).value[1], may_defer=False)
+        self._answer(lambda: self._umpire.require("settle dry run", rehearse).value[1], may_defer=False, may_waive=True)
         self._umpire.require("settle", partial(self._campaign.settle, phase))
 
-    def answer_everything(self) -> Month:
+    def answer_everything(self, *, may_waive: bool) -> Month:
         """Gives the last dry run."""
         dry_runs: list[Month] = []
 
@@ -60,17 +60,17 @@ class Moderator:
                 assert not self._umpire.attempt("turn", turn), "a turn ran past an open question"
             return month.questions
 
-        self._answer(rehearse, may_defer=self._chance.happens(0.4))
+        self._answer(rehearse, may_defer=self._chance.happens(0.4), may_waive=may_waive)
         return dry_runs[-1]
 
-    def _answer(self, ask: Callable[[], list[Question]], *, may_defer: bool) -> None:
+    def _answer(self, ask: Callable[[], list[Question]], *, may_defer: bool, may_waive: bool) -> None:
         """Answers until nothing is open, since one answer can raise another question. A few refusals are looked at."""
 
         def unanswered(questions: Sequence[Question]) -> list[Question]:
             return [each for each in questions if each.is_open or (each.answer == "defer" and not may_defer)]
 
         questions = ask()
-        refusals = [question for question in questions if question.topic == "refusal"]
+        refusals = [question for question in questions if may_waive and question.topic == "refusal"]
         chosen = self._chance.some(refusals, 0.15) + unanswered(questions)
         while chosen:
             self._rule([ruling(self._chance, question, self._tally, may_defer=may_defer) for question in chosen])

@@ -8,7 +8,7 @@ from loe.engine.model.power import Power
 from loe.rules.calendar import show_turn
 from scripts.forms import filled
 from scripts.simulator.files import as_csv, as_post, as_workbook
-from scripts.simulator.orders import battle_orders, battle_position, month_of_orders
+from scripts.simulator.orders import battle_orders, battle_position, may_need_a_ruling, month_of_orders
 from scripts.simulator.orders.player import Player
 from scripts.simulator.powers import Cells, edits, power_sheets
 from scripts.simulator.session import REASON, Session
@@ -29,7 +29,14 @@ class Players:
         file = as_workbook(self._session.unused_name("power"), sheets, power=self._session.unused_name("Realm"))
         self._umpire.require("import", partial(self._campaign.import_powers, [file]))
 
-    def send_orders(self, most: int, *, own_workbooks: bool) -> None:
+    def send_plain_orders(self, most: int) -> None:
+        """As CSV, and none that the moderator is likely to be asked about."""
+        for id, new in month_of_orders(self._chance, self._session.world, most).items():
+            power = self._session.world.powers[id]
+            orders = [row.cells for row in self._chance.some(power.standing, 0.7)] + new
+            self._submit(power, as_csv("orders", [order for order in orders if not may_need_a_ruling(order)]))
+
+    def send_orders(self, most: int) -> None:
         """In most months, everyone lists the battle orders last and phase by phase."""
         in_battle_order = self._chance.happens(0.8)
         for id, new in month_of_orders(self._chance, self._session.world, most).items():
@@ -39,7 +46,7 @@ class Players:
                 orders.sort(key=battle_position)
             if self._chance.happens(0.05):
                 self._umpire.require("pass", partial(self._campaign.pass_power, power.name, REASON))
-            elif own_workbooks and self._uses_own_workbook(power):
+            elif self._uses_own_workbook(power):
                 self._send_own_workbook(power, new)
             elif not self._chance.happens(0.05):
                 self._submit(power, self._month_file(power, orders))

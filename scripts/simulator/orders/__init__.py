@@ -70,6 +70,11 @@ def battle_position(order: Cells) -> int:
     return ("", *PHASES).index(order.get("Phase", ""))
 
 
+def may_need_a_ruling(order: Cells) -> bool:
+    action = order.get("Action")
+    return action in ("counter", "summon") or "Range" in order or (action == "enchant" and "Unit" not in order)
+
+
 def _own_orders(player: Player, count: int) -> list[Cells]:
     allotment = [economy.allot(player)] if month_of(player.turn) == 1 else []
     return allotment + [_any_order(player) for _ in range(count)]
