@@ -71,8 +71,7 @@ def _seen(casting: Casting) -> str:
 def _fate(release: Release) -> str:
     """The module's own account is for the player alone: it tells what the mage has left."""
     is_told = release.rolls or release.fails
-    unless = ", but for the counter" if release.verdict == "countered" else ""
-    text = f"The {release.module} roll{unless}: {meaning(release.module, release.outcome)}." if is_told else ""
+    text = f"The {release.module} roll: {meaning(release.module, release.outcome)}." if is_told else ""
     return str(replace(release, text=text))
 
 

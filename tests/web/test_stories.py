@@ -8,6 +8,8 @@ import pytest
 
 from loe.campaign import Campaign, Upload
 from loe.cli.results import month_json, order_lines
+from loe.engine.model.holdings import Casting, Form
+from loe.engine.model.records import Release
 from scripts.forms import workbook
 from scripts.make_fixtures import FIXTURES
 from tests.web.visiting import Site
@@ -93,7 +95,13 @@ def test_a_countered_enchantment_never_took_effect_though_its_mage_rolled(site):
         assert "Edge: never took effect." in told
         assert "active until" not in told
         assert "is cast" not in told
-    assert "would have been cast" in sheet(site, "Results")
+    assert "It never took effect. Apart from the counter: " in sheet(site, "Results")
+
+
+def test_a_stored_account_of_a_countered_spell_does_not_say_that_it_is_cast():
+    spell = Casting(number=1, name="Bolt", form=Form.SPELL, magic={"Destruction": 3})
+    release = Release(spell, week=0, major=False, resolved=True, verdict="countered", text="The spell is cast.")
+    assert str(release).endswith("Apart from the counter: The spell would have been cast.")
 
 
 def test_a_battle_report_does_not_say_that_a_countered_casting_works(site):
@@ -101,7 +109,7 @@ def test_a_battle_report_does_not_say_that_a_countered_casting_works(site):
     _, [question] = site.game.settle("dawn", dry_run=True).value
     site.game.rule(question.id, "countered", "the defender is stronger")
     post, _ = site.game.settle("dawn").value
-    assert "It was countered. It never took effect. The wild roll, but for the counter: " in post.render()
+    assert "It was countered. It never took effect. Apart from the counter: The wild roll: " in post.render()
 
 
 def test_a_row_tells_how_many_of_its_castings_were_lost(site):

@@ -186,9 +186,9 @@ class Release(Struct, frozen=True, omit_defaults=True):
             self.verdict, ""
         )
         text = self.text
-        if self.verdict == "countered":
+        if text and self.verdict == "countered":
             # Its mage still rolls, and a module knows nothing of counters.
-            text = text.replace(" is cast", " would have been cast")
+            text = f"Apart from the counter: {text.replace(' is cast', ' would have been cast')}"
         told = (fate, "Jamming weakened it." if self.jammed else "", text)
         return " ".join(filter(None, told)) or ("It took effect." if self.resolved else "It has yet to be resolved.")
 
