@@ -6,7 +6,7 @@ from loe.engine.acts import Decide
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Answer, Ruling
 from loe.rules import limits
-from tests.engine.harness import REASON
+from tests.engine.harness import REASON, Play
 
 VOLLEY = "cast | Mage=Pip | Magic=D1 | Name=Zap | Quantity=5"
 WATCH = "counter | Mage=Maren | Target=Vael"
@@ -102,3 +102,15 @@ def test_a_deferred_effect_that_its_power_then_uses_does_not_fire_as_well(rivals
     rivals.ruled("defer", BLAST)
     rivals.send("use | Mage=Adair | Name=Shield", by="Korr")
     assert rivals.questions() == []
+
+
+def test_a_deferred_release_keeps_its_roll_though_its_caster_is_killed():
+    play = Play(Mages="| Name | Rank | Magic | Module |\n| Ysolde | Archmage | D5 | isil |")
+    play.join("Korr").send(WATCH, by="Korr")
+    play.event("kill", "Ysolde", when="after orders")
+    play.ruled("defer", BLAST)
+    [waiting] = play.report().releases
+    play.ruled("weakened")
+    [judged] = play.report().releases
+    assert waiting.rolls
+    assert (judged.verdict, judged.outcome) == ("weakened", waiting.outcome)

@@ -349,14 +349,14 @@ def test_the_moderator_sees_doomsday_first_and_odds_in_place_of_dice():
 
 def test_the_moderator_s_sheets_come_filled_with_what_is_waiting():
     game = Game().send(BLAST | {"Mage": "Ysolde", "Magic": "Mental 1"})
-    [(question, *_, answer, _, _)] = rows(game.briefing(), "Rulings")[1:]
+    [(question, *_, answer, _, _, _)] = rows(game.briefing(), "Rulings")[1:]
     assert answer is None
     event = {"Power": "Vael", "Event": "lose", "Subject": "Pikemen", "Detail": "1/2", "When": "after orders"}
     game.world.inbox.rulings[question] = Ruling(Answer.WAIVE, "a scroll")
     game.world.inbox.events["key"] = Row(event | {"Reason": "an ambush"})
     game.world.places["harrow"] = Place("Harrow", jams=("Mental", "Movement"))
     data = game.briefing()
-    assert rows(data, "Rulings")[1][-3:] == ("waive", None, "a scroll")
+    assert rows(data, "Rulings")[1][-4:] == ("waive", None, "a scroll", None)
     assert [v.formula1 for v in opened(data)["Rulings"].data_validations.dataValidation if v.type] == ['"waive,deny"']
     assert rows(data, "Events")[1:] == [(*event.values(), "an ambush")]
     assert rows(data, "Places")[1:] == [("Harrow", "stable", "Mental, Movement", None)]
