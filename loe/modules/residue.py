@@ -201,7 +201,8 @@ class Residue(Module[Weaving, Settings, Bridge, Burden]):
         return (
             f"Reserve {weaving.er}{left}. A casting takes {bridge.energy_per_level} a level and "
             f"{bridge.energy_per_class} a class of area. Up to {weaving.er} is safe, and the reserve refills after "
-            f"{plural(bridge.recovery_weeks, 'week')} of rest. More brings a calamity; past {weaving.limit} it is lost."
+            f"{plural(bridge.recovery_weeks, 'week')} of rest. More brings a calamity, "
+            f"and past {weaving.limit} the casting is lost."
         )
 
     def cleanse(self, memory: Burden, amount: Fraction) -> Burden:

@@ -186,11 +186,11 @@ class Wild(Module[Spell, Settings, Bridge, Strain]):
         base_dc = spell.dc - spell.total_strain + spell.always_paid
         surest = spell.bonus + 1 - base_dc
         odds = self.odds(replace(spell, strain=surest))
-        is_sure = surest > 0 and not any(chance for outcome, chance in odds.items() if OUTCOMES[outcome])
-        safe = f"Castings of Strain {surest} or less never fail." if is_sure else "Any casting can fail."
+        is_sure = surest > 0 and odds.get("success", 0) + odds.get("critical-success", 0) == 1
+        safe = f"Castings of Strain {surest} or less are safe." if is_sure else "No casting is quite safe."
         return (
             f"d20{spell.bonus:+} against DC {base_dc} + Strain, which is {bridge.strain_per_level} a level and "
-            f"{bridge.strain_per_class} a class of area. {safe}"
+            f"{bridge.strain_per_class} a class of area: DC {spell.dc} at level {scene.level}. {safe}"
         )
 
 

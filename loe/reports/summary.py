@@ -67,7 +67,7 @@ def _at_a_glance(data: WorkbookData, forecast: Forecast) -> Iterator[Paragraph]:
 
 def _setbacks(forecast: Forecast) -> Iterator[Paragraph]:
     for setback in forecast.setbacks:
-        yield Paragraph(f"{setback.label}: warning", str(setback), Tone.CAUTION)
+        yield Paragraph(f"Orders {setback.label.lower()}", str(setback), Tone.CAUTION)
 
 
 def _tally(results: Sequence[Result]) -> str:

@@ -153,7 +153,7 @@ def test_a_unit_shows_what_each_batch_carries_and_has_room_for():
     ("module", "figures"),
     [
         ("residue", ["Reserve 12", "Up to 12 is safe", "Destruction 5 with no area: works 100%"]),
-        ("wild", ["d20+10 against DC 10 + Strain", "Strain 1 or less never fail"]),
+        ("wild", ["d20+10 against DC 10 + Strain", "DC 15 at level 5", "Strain 1 or less are safe"]),
         ("aethyr", ["safe in this weave (stable)"]),
         ("isil", ["minor castings are safe", "breaks 10 times in 100"]),
     ],
