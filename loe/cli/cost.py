@@ -243,7 +243,7 @@ def _owner(mage: str, unit: str, power: str, workbook: Path | None) -> "Owner | 
 
 
 def _magic(given: Cells, owner: "Owner | None", rules: HouseRules) -> Magic:
-    return given.get("magic", lambda text: parse_magic(owner.spell(text) if owner else text, rules.categories), Magic())
+    return given.get("magic", owner.parse_magic if owner else lambda text: parse_magic(text, rules.categories), Magic())
 
 
 def _check_kind(unit: str, design: Design, kind: Kind) -> list[Problem]:

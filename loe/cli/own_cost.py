@@ -14,6 +14,7 @@ from loe.engine.model.power import Power
 from loe.engine.orders.actions.cast import CAST
 from loe.engine.orders.actions.enchant import ENCHANT
 from loe.engine.orders.actions.summon import SUMMON
+from loe.engine.orders.order import read_order
 from loe.engine.trial import Trial, find_mage, surroundings, try_order
 from loe.reports.data import PowerView
 from loe.rules import limits
@@ -21,6 +22,7 @@ from loe.rules.area import CLASSES
 from loe.rules.artificing import check_artificer
 from loe.rules.magic import Magic, show_magic
 from loe.rules.problems import Problem, Unreadable
+from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, listing, unknown
 from loe.rules.units import Design
 
@@ -37,10 +39,13 @@ class Owner:
         self.rules = view.situation.rules
         self.design = self._unit.design if self._unit else None
 
-    def spell(self, text: str) -> str:
-        """The magic of the Spellbook's entry of that name, or else the text itself."""
-        known = self._view.power.spellbook.get(fold(text))
-        return known.magic if known else text
+    def parse_magic(self, text: str) -> Magic:
+        """As an order's Magic is read, so it may be a name from the Spellbook."""
+        cells = Cells(Row({"Magic": text}))
+        order = read_order(cells, CAST.name, self._view.power.spellbook, self._view.situation)
+        if cells.problems:
+            raise Unreadable(cells.problems[0].message)
+        return order.magic
 
     def check_artificer(self, design: Design) -> list[Problem]:
         power = self._view.power

@@ -85,9 +85,6 @@ class PlayerService:
 
         return self._page(read)
 
-    def power_view(self) -> PageData[PowerView]:
-        return self._page(checking.power_view)
-
     def data(self) -> PageData[WorkbookData]:
         return self._page(workbook_data)
 

@@ -26,7 +26,6 @@ from loe.engine.orders.lookups import casting_count
 from loe.engine.orders.placing import warn_if_target_is_full
 from loe.engine.orders.preparing import begin, new_casting
 from loe.engine.orders.scheduling import assign, qualified
-from loe.rules.amounts import show_amounts
 from loe.rules.area import check_area
 from loe.rules.magic import check_skill
 from loe.rules.preparation import spell_weeks
@@ -63,11 +62,9 @@ def _price(spell: Casting, castings_by_free_aoe: Counter[int]) -> Quote:
     working: list[str] = []
     for free_aoe, count in castings_by_free_aoe.items():
         one = quote_spell(spell.magic, spell.aoe, free_aoe=free_aoe, doomsday=spell.doomsday)
-        many = Quote(tuple(replace(charge, amount=charge.amount * count) for charge in one.charges))
+        many = one.times(count)
         charges += many.charges
-        working += one.working
-        if count > 1:
-            working.append(f"× {count} = {show_amounts(many.cost)}")
+        working += many.working
     return Quote(tuple(charges), tuple(working))
 
 
