@@ -10,7 +10,8 @@ from loe.campaign.services.intake import File, Opened, collecting, load, open_fi
 from loe.campaign.services.remembering import remember
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ImportTable, Join, Update
-from loe.engine.model.changes import differences
+from loe.engine.model.changes import differences, is_redeployed
+from loe.engine.model.places import where_batches_are
 from loe.engine.model.power import Power
 from loe.modules.table_import import Table, table_from_foundry, table_from_rows, warn_if_unreached
 from loe.reports.profile import PowerProfile, profile_of
@@ -162,6 +163,8 @@ def _left_alone(power: Power, roster: Roster) -> Iterator[str]:
         owned = power.units[key].owned if key in power.units else 0
         if unit.owned and unit.owned != owned:
             yield f"the count of {unit.name} is {show(owned)} in the ledger, not {show(unit.owned)}"
+        elif unit.owned and "Place" in roster.columns.get("Units", ()) and is_redeployed(power.units[key], unit):
+            yield f"{unit.name} has {where_batches_are(power.units[key])} in the ledger"
 
 
 def import_table(uow: UnitOfWork, name: str, file: File) -> Table:

@@ -1,6 +1,7 @@
 """The differences between a power and a workbook's account of it.
 
-A change never touches a balance or a count of batches, and never removes what the file leaves out: those are events.
+A change never touches a balance or a count of batches, never moves part of a unit, and never removes what the file
+leaves out: those are events.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -12,6 +13,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Mage, Resource, Unit
+from loe.engine.model.marching import send_batches
+from loe.engine.model.places import deployment, is_all_at_home
 from loe.engine.model.power import Change, Power
 from loe.modules.attached import Attachment, show_pairs
 from loe.rules.calendar import year_of
@@ -68,17 +71,26 @@ def differences(power: Power, stated: Power, columns: Mapping[str, Collection[st
     for key, unit in stated.units.items():
         old, present = power.units.get(key), columns.get("Units", ())
         fields, text = _compare(old.design if old else None, unit.design, DESIGN_FIELDS, present)
-        moved, place = _compare(old or replace(unit, place=""), unit, {"place": "Place"}, present)
+        is_in_one_place = not old or (is_all_at_home(old) and is_all_at_home(unit))
+        placing = {"place": "Place"} if is_in_one_place else {}
+        moved, place = _compare(old or replace(unit, place=""), unit, placing, present)
         if text := "; ".join(filter(None, (text, place))):
             changes.append(Change(f"Units, {unit.name}: {text}", fields + moved, units=(replace(unit, batches={}),)))
     return changes
+
+
+def is_redeployed(unit: Unit, stated: Unit) -> bool:
+    """Whether the file has its batches in other places, in a way that only a move can bring about."""
+    return not (is_all_at_home(unit) and is_all_at_home(stated)) and deployment(unit) != deployment(stated)
 
 
 def _mage_changes(power: Power, stated: Power, columns: Collection[str]) -> Iterator[Change]:
     """The same edit to several members of a circle is one change."""
     alike: dict[tuple[str, tuple[str, ...], str], list[Mage]] = {}
     for key, mage in stated.mages.items():
-        fields, text = _compare(power.mages.get(key), mage, MAGE_FIELDS, columns)
+        old = power.mages.get(key)
+        is_travelling = old is not None and (old.journey or mage.journey)
+        fields, text = _compare(old, mage, MAGE_FIELDS, set(columns) - {"Place"} if is_travelling else columns)
         if text:
             alike.setdefault((mage.circle or mage.name, fields, text), []).append(replace(mage, busy_until=0))
     for (_, fields, text), mages in alike.items():
@@ -131,10 +143,15 @@ def apply_change(power: Power, turn: int, change: Change) -> None:
     for new in change.mages:
         mage = merged(before := power.mages.get(fold(new.name)), new)
         same_system = before is None or (before.module and before.module.module) == (mage.module and mage.module.module)
+        if mage.place:
+            mage = replace(mage, journey=None)
         power.put(mage if same_system else replace(mage, memory={}))
     for new in change.units:
         unit = power.units.get(fold(new.name))
-        power.put(replace(merged(unit, new), design=merged(unit.design if unit else None, new.design)))
+        unit = replace(merged(unit, new), design=merged(unit.design if unit else None, new.design))
+        power.put(unit)
+        if "place" in change.fields and is_all_at_home(unit):
+            send_batches(power, unit, unit.batches, unit.place)
 
 
 def confirm_figures(power: Power, turn: int) -> None:

@@ -95,3 +95,16 @@ def where_they_are(travellers: Iterable[Mage | Casting]) -> str:
         position = show_position(each.place, each.journey)
         counts[position] = counts.get(position, Fraction(0)) + (each.share if isinstance(each, Casting) else 1)
     return listing(f"{show(count)} {position}" for position, count in counts.items()) or "none"
+
+
+def is_all_at_home(unit: Unit) -> bool:
+    return not any(batch.place or batch.journey for batch in unit.batches.values())
+
+
+def deployment(unit: Unit) -> dict[str, Fraction]:
+    """How many batches are in each position, for telling whether two accounts of a unit agree."""
+    counts: dict[str, Fraction] = {}
+    for batch in unit.batches.values():
+        position = fold(show_position(unit.place_of(batch), batch.journey))
+        counts[position] = counts.get(position, Fraction(0)) + batch.share
+    return counts

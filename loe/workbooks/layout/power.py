@@ -160,6 +160,7 @@ MAGES = Sheet(
         Column("Circle", "The circle that she belongs to, if its members differ and each has a row."),
         Column("Status", "Blank is active.", width=9, choices=("active", "captive", "dead")),
         Column("Module memory", "What her module remembers, for a game that is under way.", width=22),
+        Column("Arrives", "If she is on the road to her Place: the month in which she gets there.", width=9),
         Column("Free", "When she can start new work.", width=24, shown=True),
         Column("Risk", "Her module's figures, what she can safely do, and her odds now.", width=60, shown=True),
         Column("Condition", "What her module remembers, in words.", width=36, shown=True),
@@ -168,7 +169,7 @@ MAGES = Sheet(
 
 UNITS = Sheet(
     "Units",
-    "One row for each design, whether or not any batches of it are owned.",
+    "One row for each design, even with no batches, and one more for each other place where it has some.",
     (
         Column("Name", "The design's name.", required=True, width=20, aliases=("Unit", "Unit name", "Design")),
         Column("Kind", "How it is made.", required=True, width=15, choices=tuple(map(str, Kind))),
@@ -193,11 +194,15 @@ UNITS = Sheet(
         ),
         Column(
             "Batches",
-            "How many are owned. Blank is 0.",
+            "How many are there. Blank is 0.",
             width=9,
             aliases=("Qty", "Quantity", "Count", "Number", "#", "Owned", "Batches owned"),
         ),
-        Column("Place", "Where it is.", aliases=("Location", "Where")),
+        Column(
+            "Place",
+            "Where these batches are. New ones arrive at the first row's, unless their order says.",
+            aliases=("Location", "Where"),
+        ),
         Column("Type", "Sets an artificed design's default upkeep.", width=10, choices=("infantry", "vehicle")),
         Column("Schools", "The schools that its capabilities use, with commas between them.", width=18),
         Column("Living", "Yes for a living design, which takes Creation to artifice.", width=8, choices=YES_NO),
@@ -227,7 +232,8 @@ UNITS = Sheet(
         ),
         Column("Enchantments", "What each batch carries, and until when.", width=40, shown=True),
         Column("Free slots", "How many more capabilities each batch can take.", width=16, shown=True),
-        Column("Total upkeep", "What all its batches cost to keep.", width=24, shown=True),
+        Column("Arrives", "If they are on the road to their Place: the month in which they get there.", width=9),
+        Column("Total upkeep", "What these batches cost to keep.", width=24, shown=True),
     ),
 )
 
@@ -289,6 +295,7 @@ BUILDS = Sheet(
             aliases=("Delivery",),
         ),
         Column("Owed", "PP still to be paid out of the allowance.", width=9),
+        Column("Place", "Where they arrive. Blank is the Place in the design's first row."),
         Column("Ordered", "The order that began it.", width=44, shown=True),
     ),
 )

@@ -6,7 +6,8 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.engine.model.changes import differences
+from loe.engine.model.changes import differences, is_redeployed
+from loe.engine.model.places import deployment, is_all_at_home, where_batches_are
 from loe.engine.model.power import Power, Spell
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
@@ -127,10 +128,12 @@ def _rebased(stated: Power, baseline: Power, power: Power) -> Power:
     kept.units = _records(stated.units, baseline.units, power.units)
     for key, unit in stated.units.items():
         if (was := baseline.units.get(key)) and (now := power.units.get(key)):
-            batches = now.batches if unit.owned == was.owned else unit.batches
-            kept.units[key] = replace(
-                kept.units[key], design=_merged(unit.design, was.design, now.design), batches=batches
-            )
+            is_left_alone = deployment(unit) == deployment(was) and bool(was.batches or unit.place == was.place)
+            has_moved_whole = unit.owned == was.owned and is_all_at_home(unit) and is_all_at_home(was)
+            deployed = now if is_left_alone else unit
+            if has_moved_whole and not is_left_alone:
+                deployed = replace(now, place=unit.place)
+            kept.units[key] = replace(deployed, name=now.name, design=_merged(unit.design, was.design, now.design))
     kept.balances = {
         name: power.balance(name) if n == baseline.balance(name) else n for name, n in stated.balances.items()
     }
@@ -167,6 +170,8 @@ def _overruled(reading: Reading, stated: Power, power: Power) -> Iterator[Proble
         for key, unit in stated.units.items():
             if unit.owned != (owned := power.units[key].owned if key in power.units else 0):
                 yield UNITS.name, key, "Batches", show(owned)
+            elif key in power.units and is_redeployed(power.units[key], unit):
+                yield UNITS.name, key, "Place", where_batches_are(power.units[key])
 
     warnings = {}
     for sheet, key, column, truth in edits():

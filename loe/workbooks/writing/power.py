@@ -16,6 +16,7 @@ from loe.rules.text import fold
 from loe.workbooks import carried, layout
 from loe.workbooks.reading.roster import cells_of
 from loe.workbooks.reading.roster.figures import RowValues
+from loe.workbooks.reading.roster.garrisons import garrison_lines
 from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.writing.calendar import write_calendar
 from loe.workbooks.writing.listings import write_form, write_labels
@@ -82,8 +83,9 @@ def _add_forces(roster: dict[str, list[RowValues]], view: PowerView) -> None:
     for row in roster[layout.MAGES.name]:
         mage, *_ = power.members(str(row["Name"]))
         row["Risk"] = risk_of(view, mage)
-    for row in roster[layout.UNITS.name]:
-        unit = enchanted(power, power.units[fold(str(row["Name"]))], view.situation.turn)
+    garrisons = (garrison for unit in power.units.values() for garrison, _ in garrison_lines(unit))
+    for row, garrison in zip(roster[layout.UNITS.name], garrisons, strict=True):
+        unit = enchanted(power, garrison, view.situation.turn)
         row["Enchantments"] = unit.enchantments
         row["Free slots"] = unit.free_slots
 

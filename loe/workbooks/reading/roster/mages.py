@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from loe.engine.events.kill import KILL
 from loe.engine.model.changes import MAGE_FIELDS
-from loe.engine.model.holdings import ONE, Mage
+from loe.engine.model.holdings import ONE, Journey, Mage
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.modules.attached import Attachment, describe_memory, parse_memory, parse_module, parse_settings, show_pairs
@@ -23,6 +23,7 @@ from loe.rules.rows import Cells
 from loe.rules.text import fold, parse_name
 from loe.workbooks.layout import MAGES
 from loe.workbooks.reading.roster.figures import RowValues, line
+from loe.workbooks.reading.roster.garrisons import position_cells, read_position
 from loe.workbooks.reading.roster.reading import Reading, amended, one_of, parse_figure
 
 _STATUSES: tuple[Literal["active", "captive", "dead"], ...] = ("active", "captive", "dead")
@@ -104,6 +105,7 @@ def _members(circle: str, count: int) -> list[str]:
 
 def _mage(reading: Reading, cells: Cells) -> Mage:
     """Without her module."""
+    position = read_position(cells, reading.turn)
     return Mage(
         cells.get("Name", parse_name, ""),
         cells.get("Rank", parse_rank, Rank.POSTULANT),
@@ -112,7 +114,8 @@ def _mage(reading: Reading, cells: Cells) -> Mage:
         upkeep=cells.number("Upkeep", parse_figure, ZERO),
         free_aoe=cells.number("Free AoE", parse_whole, 0),
         speed=cells.number("Preparation speed", parse_positive, ONE),
-        place=cells.get("Place", parse_name, ""),
+        place="" if isinstance(position, Journey) else position,
+        journey=position if isinstance(position, Journey) else None,
         status=cells.get("Status", _parse_status, _STATUSES[0]),
     )
 
@@ -157,7 +160,7 @@ def _line(alike: list[Mage], situation: Situation) -> RowValues:
             "Upkeep": mage.upkeep or None,
             "Free AoE": mage.free_aoe or None,
             "Preparation speed": None if mage.speed == 1 else mage.speed,
-            "Place": mage.place,
+            **position_cells(mage.journey or mage.place),
             "Module": module.module if module else None,
             "Module settings": show_pairs(module.settings) if module else None,
             "Status": None if mage.status == "active" else mage.status,

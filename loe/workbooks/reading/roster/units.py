@@ -8,9 +8,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import parse_batches, show_batches, with_batches
 from loe.engine.model.changes import DESIGN_FIELDS
-from loe.engine.model.holdings import ONE, Batch, Build, Unit
+from loe.engine.model.holdings import ONE, Build, Journey, Unit
 from loe.engine.model.power import Power
 from loe.rules import limits
 from loe.rules.amounts import ZERO, show_amounts
@@ -26,6 +25,13 @@ from loe.rules.units import Design, Kind, parse_advancement, upkeep_is_incomplet
 from loe.workbooks.layout import BUILDS, UNITS
 from loe.workbooks.reading.months import coming_turn
 from loe.workbooks.reading.roster.figures import RowValues, line
+from loe.workbooks.reading.roster.garrisons import (
+    check_same_design,
+    garrison_lines,
+    read_garrison,
+    read_position,
+    with_garrison,
+)
 from loe.workbooks.reading.roster.prices import check_stated_costs
 from loe.workbooks.reading.roster.reading import Reading, amended, one_of, parse_figure
 
@@ -49,27 +55,58 @@ _parse_ranged = one_of("ranged upkeep", _WEAPONS[1:], no=_WEAPONS[0], none=_WEAP
 
 
 def read_units(reading: Reading) -> None:
+    units: dict[str, Unit] = {}
+    positions: set[tuple[str, str]] = set()
     held = 0
     for cells in reading.rows(UNITS, "a unit"):
-        design = _design(cells, reading.rules.categories)
-        unit = Unit(cells.get("Name", parse_name, ""), design, cells.get("Place", parse_name, ""))
-        if was := reading.before.units.get(fold(unit.name)):
-            place = unit.place if cells.has("Place") else was.place
-            if not design.named and design.capabilities == was.design.capabilities:
-                design = replace(design, named=was.design.named)
-            unit = Unit(was.name, amended(was.design, design, cells, DESIGN_FIELDS), place)
+        key = fold(cells.get("Name", parse_name, ""))
+        position = read_position(cells, reading.turn)
+        whose_and_where = (key, fold(str(position)))
+        if key and key in units and whose_and_where not in positions:
+            unit = _further_row(reading, cells, units[key])
         else:
-            reading.require_of_new(UNITS, cells, "a unit")
-        reading.claim(UNITS, cells, "Name", [unit.name])
+            unit = _first_row(reading, cells, position)
+        positions.add(whose_and_where)
         if held > MOST_BATCHES:
             continue
-        unit = _with_its_batches(unit, cells)
-        if (held := held + len(unit.batches)) > MOST_BATCHES:
+        batches = read_garrison(unit, cells, position)
+        held += len(batches)
+        if held > MOST_BATCHES:
             message = f"a power has at most {MOST_BATCHES:,} batches in all; lower the figures"
             cells.fault("Batches", message, "over-limit")
-        check_stated_costs(reading, cells, unit)
+        check_stated_costs(reading, cells, replace(unit, batches=batches))
+        cells.problems = list(dict.fromkeys(cells.problems))
+        units[key] = with_garrison(unit, batches)
         if reading.is_sound(UNITS, cells):
-            reading.power.put(unit)
+            reading.power.put(units[key])
+
+
+def _first_row(reading: Reading, cells: Cells, position: str | Journey) -> Unit:
+    """The unit with no batches yet. In an update, what the row leaves blank stays as it was."""
+    design = _design(cells, reading.rules.categories)
+    home = position if isinstance(position, str) else ""
+    unit = Unit(cells.get("Name", parse_name, ""), design, home)
+    if was := reading.before.units.get(fold(unit.name)):
+        if not design.named and design.capabilities == was.design.capabilities:
+            design = replace(design, named=was.design.named)
+        unit = Unit(
+            was.name, amended(was.design, design, cells, DESIGN_FIELDS), home if cells.has("Place") else was.place
+        )
+    else:
+        reading.require_of_new(UNITS, cells, "a unit")
+    reading.claim(UNITS, cells, "Name", [unit.name])
+    return unit
+
+
+def _further_row(reading: Reading, cells: Cells, unit: Unit) -> Unit:
+    """Another garrison of a design, which need not repeat its figures."""
+    cells.problems = [problem for problem in cells.problems if cells.has(problem.column)]
+    first_row = reading.named[UNITS.name][fold(unit.name)].number
+    cells.require("Place", by=f"{unit.name} is in row {first_row} already, so this row")
+    stated = _design(cells, reading.rules.categories)
+    if not cells.problems:
+        check_same_design(cells, unit, stated, first_row)
+    return unit
 
 
 def _design(cells: Cells, categories: Categories) -> Design:
@@ -110,19 +147,6 @@ def _parse_schools(text: str, categories: Categories) -> tuple[str, ...]:
         return parse_name(word)
 
     return tuple(dict.fromkeys(school(word) for word in re.split(r"(?i)[,;+/&]| and ", text) if word.strip()))
-
-
-def _with_its_batches(unit: Unit, cells: Cells) -> Unit:
-    count = cells.number("Batches", parse_non_negative, None)
-    if shares := cells.get("Batch numbers", parse_batches, None):
-        if count is not None and count != (listed := sum(shares.values())):
-            message = f"these come to {show(listed)} and Batches says {show(count)}; make them agree, or clear this"
-            cells.fault("Batch numbers", message)
-        return replace(unit, batches={number: Batch(shares[number]) for number in sorted(shares)})
-    if count and count > limits.BATCHES:
-        cells.fault("Batches", f"a unit has at most {limits.BATCHES:,} batches; lower the figure", "over-limit")
-        return unit
-    return with_batches(unit, count) if count else unit
 
 
 def remark_on_designs(reading: Reading) -> None:
@@ -172,18 +196,22 @@ def read_builds(reading: Reading) -> None:
         elif total <= MOST_BATCHES < (total := total + batches):
             message = f"a power has at most {MOST_BATCHES:,} batches in all, with those being built; list fewer"
             cells.fault("Quantity", message, "over-limit")
+        place = cells.get("Place", parse_name, "")
         if unit and reading.is_sound(BUILDS, cells):
-            reading.power.builds.append(Build(unit.name, batches, due, owed, cause=cells.row.where))
+            reading.power.builds.append(Build(unit.name, batches, due, owed, cause=cells.row.where, place=place))
 
 
 def unit_lines(power: Power, rules: HouseRules) -> list[RowValues]:
-    return [_unit_line(unit, rules) for unit in power.units.values()]
+    return [
+        _design_line(garrison, rules) | line(cells)
+        for unit in power.units.values()
+        for garrison, cells in garrison_lines(unit)
+    ]
 
 
-def _unit_line(unit: Unit, rules: HouseRules) -> RowValues:
-    design, owned = unit.design, unit.owned
-    shares = {number: batch.share for number, batch in unit.batches.items()}
-    in_order = all(0 < n <= len(shares) and (share == 1 or n == len(shares)) for n, share in shares.items())
+def _design_line(unit: Unit, rules: HouseRules) -> RowValues:
+    owned = unit.owned
+    design = unit.design
     upkeep = {name: round_up(figure * owned) for name, figure in upkeep_per_batch(design).items()}
     period = {"yearly": "a year", "monthly": "a month", "off": "(not charged)"}[rules.unit_upkeep]
     return line(
@@ -193,8 +221,6 @@ def _unit_line(unit: Unit, rules: HouseRules) -> RowValues:
             "Base cost": design.base_cost,
             "Advancement": design.advancement,
             "Capabilities": show_capabilities(design.named) or design.capabilities or None,
-            "Batches": owned,
-            "Place": unit.place,
             "Type": design.type,
             "Schools": ", ".join(design.schools),
             "Living": "yes" if design.living else None,
@@ -203,7 +229,6 @@ def _unit_line(unit: Unit, rules: HouseRules) -> RowValues:
             "IUU": design.iuu,
             "EU": design.eu,
             "Draft": design.draft or None,
-            "Batch numbers": None if in_order else show_batches(shares),
             "Batch size": design.batch_size or None,
             "Total upkeep": f"{show_amounts(upkeep)} {period}" if upkeep and owned else None,
         }
@@ -212,6 +237,15 @@ def _unit_line(unit: Unit, rules: HouseRules) -> RowValues:
 
 def build_lines(power: Power) -> list[RowValues]:
     return [
-        line({"Unit": b.unit, "Quantity": b.batches, "Due": show_turn(b.due), "Owed": b.owed, "Ordered": b.cause})
+        line(
+            {
+                "Unit": b.unit,
+                "Quantity": b.batches,
+                "Due": show_turn(b.due),
+                "Owed": b.owed,
+                "Place": b.place,
+                "Ordered": b.cause,
+            }
+        )
         for b in power.builds
     ]
