@@ -1,0 +1,9 @@
+"""The moderator's pages, one module to a job."""
+
+from fastapi import APIRouter
+
+from loe.web.moderator import events, links, month, rulings, turns
+
+router = APIRouter()
+for _job in (events, links, month, rulings, turns):
+    router.include_router(_job.router)
