@@ -10,7 +10,11 @@ from loe.rules.problems import Problem
 
 def sentence(text: str) -> str:
     stop = "" if text.endswith((".", "?", "!")) else "."
-    return f"{text[:1].upper()}{text[1:]}{stop}"
+    return f"{capitalised(text)}{stop}"
+
+
+def capitalised(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}"
 
 
 def joined(*parts: str, separator: str = " ") -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from loe.campaign.services.ordering import COLUMNS
 from loe.campaign.site.player import OpenMonth
+from loe.engine.model.battles import phases_of
 from loe.engine.orders.actions import ACTIONS
 
 _TUCKED_AWAY = ("Month", "Repeat", "Claimed cost", "Note")
@@ -31,6 +32,7 @@ def order_fields(orders: OpenMonth, cells: Mapping[str, str]) -> list[Field]:
         "Unit": [unit.name for unit in power.units.values()],
         "Name": list(dict.fromkeys(casting.name for casting in power.castings.values())),
         "Target": others,
+        "Phase": phases_of(situation.battles),
         "Repeat": ["monthly"],
     }
     return [

@@ -38,7 +38,8 @@ def finish(
         elif casting.form is Form.SUMMONING:
             casting = replace(casting, last_month=last_month_present(situation.turn, year=casting.year))
         mage = power.mages.get(fold(casting.mage))
-        casting = replace(casting, vessel="", place=casting.place or (mage.place if mage else ""))
+        place = casting.place or situation.place_of_phase(phase) or (mage.place if mage else "")
+        casting = replace(casting, vessel="", place=place)
         major = counts_as_major(casting, situation.rules)
         power.log.releases.append(Release(casting, week, major, phase, order or casting.origin, unaided=unaided))
         if mage and mage.module:

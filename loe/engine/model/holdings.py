@@ -155,10 +155,15 @@ class Casting(Struct, frozen=True, omit_defaults=True):
         """Whether it is a summoning that is present."""
         return self.form is Form.SUMMONING and self.state is State.ACTIVE
 
-    def __str__(self) -> str:
+    @property
+    def description(self) -> str:
+        """As in `spell, Destruction 4, class III`."""
         form = f"doomsday {self.form}" if self.doomsday else self.form
         area = f", class {CLASSES[self.aoe]}" if self.aoe else ""
-        return f"{self.name} ({form}, {show_magic(self.magic)}{area})"
+        return f"{form}, {show_magic(self.magic)}{area}"
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.description})"
 
 
 class Build(Struct, frozen=True, omit_defaults=True):

@@ -3,7 +3,9 @@
 from functools import cached_property
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
+from loe.engine.model.battles import Battle, battle_of
 from loe.engine.model.questions import Question, Ruling
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem
@@ -20,6 +22,17 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
     settled: tuple[str, ...] = ()
     """The battle phases of this month that are over."""
     retired: tuple[str, ...] = ()
+    battles: tuple[Battle, ...] = ()
+    """Those declared for this month."""
+
+    def in_month(self, turn: int) -> "Situation":
+        """A later month, for which the moderator has decided nothing yet."""
+        return replace(self, turn=turn, rulings={}, settled=(), battles=())
+
+    def place_of_phase(self, phase: str) -> str:
+        """Empty unless it is a phase of a declared battle."""
+        battle = battle_of(self.battles, phase) if phase else None
+        return battle.place if battle else ""
 
     @cached_property
     def _ids(self) -> dict[str, int]:

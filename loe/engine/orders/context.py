@@ -53,6 +53,11 @@ class OrderContext:
         self.stands = False
         """Whether it goes on to the next order form without a Repeat."""
 
+    @property
+    def place(self) -> str:
+        """The order's Place or, with none, that of the battle which it is for."""
+        return self.order.place or self.situation.place_of_phase(self.order.phase)
+
     def fault(self, code: str, message: str, column: str = "") -> None:
         """A fault that the moderator could waive, so the handler goes on to find the others."""
         self.problems.append(Problem(code, message, column))

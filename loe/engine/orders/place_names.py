@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.places import known_places, similar_place
 from loe.engine.model.power import Power
+from loe.engine.model.situation import Situation
 from loe.engine.orders.context import OrderContext
 from loe.rules.text import fold
 
@@ -13,8 +14,9 @@ from loe.rules.text import fold
 class PlaceNames:
     """A new place needs no declaring, so a slip is only pointed out. Other powers' places are never compared."""
 
-    def __init__(self, power: Power) -> None:
+    def __init__(self, power: Power, situation: Situation) -> None:
         self._power = power
+        self._battles = situation.battles
 
     def check(self, context: OrderContext) -> None:
         """Gives the order's Place its known spelling, and warns of a place that nearly matches a known one."""
@@ -28,4 +30,4 @@ class PlaceNames:
 
     @cached_property
     def _known(self) -> dict[str, str]:
-        return known_places(self._power)
+        return {fold(battle.place): battle.place for battle in self._battles} | known_places(self._power)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from loe.engine.model.battles import PhaseLabels, similar_phases
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
@@ -31,7 +32,8 @@ def read_orders(power: Power, rows: Iterable[Row], situation: Situation) -> Iter
     """Each order is known by what it says and by how many like it came before, never by its row."""
     seen: Counter[str] = Counter()
     full_names = FullNames(power, situation)
-    place_names = PlaceNames(power)
+    place_names = PlaceNames(power, situation)
+    phases = PhaseLabels(situation.settled)
     for typed in rows:
         row = _with_full_names(typed, full_names)
         cells = Cells(row)
@@ -45,6 +47,8 @@ def read_orders(power: Power, rows: Iterable[Row], situation: Situation) -> Iter
         summary = summarise(row.cells | {"Action": action.name} if action else row.cells)
         context = OrderContext(power, situation, row, order, key=fingerprint(content, seen[content]), summary=summary)
         place_names.check(context)
+        if order.phase and not situation.battles and (other := phases.add(order.phase)):
+            context.warn("similar-phase", similar_phases(order.phase, other), "Phase")
         if action:
             _check_columns(context, cells, action)
         context.check(cells.problems)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from loe.engine.model.battles import battle_of, phases_of
 from loe.engine.model.records import Result, Status
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import Halt, OrderContext
@@ -9,7 +10,7 @@ from loe.engine.orders.lookups import find_mages, find_unit
 from loe.engine.orders.order import COLUMNS, MONTHLY
 from loe.engine.orders.reading import is_held
 from loe.rules.calendar import show_turn
-from loe.rules.text import fold, plural
+from loe.rules.text import fold, plural, unknown
 
 HELD_IN_DOUBT = "held-in-doubt"
 
@@ -21,15 +22,18 @@ def run_order(context: OrderContext, action: Action | None) -> Result:
     if month is not None and is_held(context.order, context.situation):
         return context.result(again=_hold(context, month))
     with suppress(Halt):
-        _stop_if_settled(context)
+        _check_phase(context)
         action.carry_out(context)
     return context.result(again=_repeat(context))
 
 
-def _stop_if_settled(context: OrderContext) -> None:
+def _check_phase(context: OrderContext) -> None:
     phase = context.order.phase
     if fold(phase) in map(fold, context.situation.settled):
         context.stop("phase-settled", f"{phase} has been fought already; name a later phase", "Phase")
+    battles = context.situation.battles
+    if phase and battles and not battle_of(battles, phase):
+        context.stop("unknown-phase", unknown("declared phase", phase, phases_of(battles)), "Phase")
 
 
 def _hold(context: OrderContext, month: int) -> dict[str, str]:

@@ -61,7 +61,7 @@ def assign(
     if released:
         casters = [booking.mage for booking in bookings]
         _check_range(context, casters)
-        warn_if_apart(context, casters, place=context.order.place, what="the casting")
+        warn_if_apart(context, casters, place=context.place, what="the casting")
     return bookings
 
 
@@ -95,7 +95,7 @@ def _share_out(
     opens = first_week(context.turn)
     takes_turns = weeks > 0 and context.rules.one_preparation_at_a_time
     risked = context.power.log.risked
-    place = context.order.place
+    place = context.place
 
     def entry(number: int, *, castings: int, free: int) -> tuple[bool, bool, int, int, int]:
         is_late = takes_turns and turn_of(free) > context.turn

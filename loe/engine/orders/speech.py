@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from msgspec import Struct, field
 
+from loe.engine.model.battles import phases_of
 from loe.engine.model.places import known_places
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
@@ -83,4 +84,8 @@ def powers_and_mages(power: Power, situation: Situation) -> Iterable[str]:
 
 
 def places(power: Power, situation: Situation) -> Iterable[str]:
-    return known_places(power).values()
+    return (*known_places(power).values(), *(battle.place for battle in situation.battles))
+
+
+def phases(power: Power, situation: Situation) -> Iterable[str]:
+    return phases_of(situation.battles)
