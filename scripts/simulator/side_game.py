@@ -4,7 +4,7 @@ No die, event or ruling stops an order in it, and no mage waits for her earlier 
 its orders alone.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from scripts.simulator.twins import answer_mildly
 _POWERS = ("Vael", "Korr")
 _MONTHS = 3
 _ROWS = 7
-_FOLLOWS_UP = {economy.build: 3, economy.disband: 3, economy.artifice: 2}
+_LIKELIER: dict[Callable[[Player], Cells], float] = {economy.build: 3, economy.disband: 3, economy.artifice: 2}
 
 
 class Given(NamedTuple):
@@ -77,7 +77,7 @@ def play_without(campaign: Campaign, orders: dict[Given, Played], left_out: Cont
 def _random_month(chance: Chance, world: World) -> dict[Given, Cells]:
     players = [Player(chance, world, power) for power in world.playing]
     trade = trade_between(*players) if chance.happens(0.5) else {}
-    orders = {}
+    orders: dict[Given, Cells] = {}
     for player in players:
         rows = list(_random_orders(player))
         if trade:
@@ -90,7 +90,7 @@ def _random_orders(player: Player) -> Iterator[Cells]:
     """Only what lasts, or acts on what has lasted. Each new casting has a name of its own."""
     if month_of(player.turn) == 1:
         yield economy.allot(player)
-    weights = {choice: 4 if choice.needs else _FOLLOWS_UP.get(choice.write, choice.weight / 2) for choice in CHOICES}
+    weights = {choice: 4 if choice.needs else _LIKELIER.get(choice.write, choice.weight / 2) for choice in CHOICES}
     for row in range(_ROWS):
         order = choose(player, weights)
         if "Magic" in order:
