@@ -168,6 +168,17 @@ def test_a_stored_enchantment_does_not_come_back_once_it_would_have_lapsed(tmp_p
     assert len(play.stored()) == left
 
 
+@pytest.mark.parametrize("disband_first", [True, False])
+def test_traded_batches_all_come_back_whichever_is_voided_first(play, disband_first):
+    sale = {"Action": "trade", "Target": "Osk", "Unit": "Guard", "Quantity": 2, "For": "1 Ether"}
+    play.turn(Vael=[sale], Osk=[{"Action": "trade", "Target": "Vael", "Amount": "1 Ether", "For": "2 Guard"}])
+    play.turn(Osk=[DISBAND | {"Quantity": 1}])
+    voids = [("Y1 M3", "Osk"), ("Y1 M2", "Vael")]
+    for turn, power in voids if disband_first else reversed(voids):
+        play.void(2, turn, power)
+    assert (play.guards(), play.guards("Osk")) == (4, 4)
+
+
 def test_a_refund_carries_nothing_past_its_expiry(play):
     play.turn(Vael=[{"Action": "spend", "Amount": "4 Labour, 5 Ether"}])
     [told] = play.void(2).effects

@@ -17,7 +17,7 @@ from loe.rules.text import fold, listing, plural
 
 
 def remove_what_it_made(context: VoidContext) -> Iterator[str]:
-    """What it sent to another power comes back, as far as that power still has it."""
+    """Castings that it sent away come back if the other power still has them. Batches all do, as resources do."""
     owner = context.owner
     order = context.result.id
     if any(build.origin == order for build in owner.builds):
@@ -37,8 +37,10 @@ def remove_what_it_made(context: VoidContext) -> Iterator[str]:
         power.tell(f"An order of {owner.name} was voided, which takes back {listing(removed)}.")
         if any(casting.via == order for casting in castings):
             yield _bring_back(context, len(castings))
-        if batches:
-            yield from return_batches_taken(context, sum(batches.values(), Fraction(0)))
+
+    traded = context.result.took_batches.values() if context.result.partner else ()
+    if traded:
+        yield from return_batches_taken(context, sum((batch.share for batch in traded), Fraction(0)))
 
 
 def _remove_castings(context: VoidContext, power: Power) -> list[Casting]:

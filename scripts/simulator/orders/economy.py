@@ -1,10 +1,10 @@
-"""Orders that move resources and batches."""
+"""Orders that move resources, batches and mages."""
 
 from typing import NamedTuple
 
 from loe.rules.calendar import show_turn
 from scripts.simulator.orders.player import Choice, Player
-from scripts.simulator.powers import Cells
+from scripts.simulator.powers import PLACES, Cells
 
 
 class Offer(NamedTuple):
@@ -58,6 +58,13 @@ def disband(player: Player) -> Cells:
     return {"Action": "disband", "Unit": unit} | (player.numbered_batch(0.3) or player.batches())
 
 
+def move(player: Player) -> Cells:
+    chance = player.chance
+    who = {"Mage": player.caster().name} if chance.happens(0.5) else {"Unit": player.unit()} | player.batches()
+    arrival = chance.maybe(0.3, Delivery=show_turn(player.turn + 1))
+    return {"Action": "move", "Place": chance.choice(PLACES)} | who | arrival
+
+
 CHOICES = (
     Choice(trade_unmatched, weight=1),
     Choice(give_amount, weight=1),
@@ -66,4 +73,5 @@ CHOICES = (
     Choice(artifice, weight=1),
     Choice(build, weight=1.2),
     Choice(disband, weight=0.7),
+    Choice(move, weight=0.7),
 )
