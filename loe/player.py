@@ -13,6 +13,7 @@ from loe.engine.orders.resending import Resending
 from loe.engine.preview import MonthPreview
 from loe.reports.data import PowerView
 from loe.reports.forecast import Forecast, check_month, parse_through
+from loe.reports.own_work import OwnWork
 from loe.reports.profile import PowerCheck
 from loe.reports.receipts import post_notes, sentences_of
 from loe.rules.calendar import show_turn
@@ -26,6 +27,7 @@ from loe.workbooks.formats.grid import Origin
 from loe.workbooks.formats.spreadsheet import refusing
 from loe.workbooks.layout import SEALS
 from loe.workbooks.mapping import Maps, parse_maps, unused_maps, without_repeats
+from loe.workbooks.own.keeping import own_work_after
 from loe.workbooks.reading.posts import open_post, read_post
 from loe.workbooks.reading.proofs import read_dice, read_reported_dice, read_seals
 from loe.workbooks.reading.returned import Header, read_header, read_submission
@@ -84,6 +86,7 @@ def check(path: File, post: File | None = None, *, mapping: Maps = (), through: 
     header = read_header(book, situation.turn)
     refuse_if(header.problems + _disagreements(header, power_view, "workbook"))
     submission, warnings = read_submission(book, digest, power, situation)
+    warnings += own_work_after(book, situation.turn, OwnWork())[1]
     own_rows = submission.rows(power)
     if posted:
         post_book, post_digest = posted

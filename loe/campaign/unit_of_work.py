@@ -19,6 +19,7 @@ from loe.ledger.archive import FORMAT, Archive, Record
 from loe.ledger.journal import Journal, Seal
 from loe.modules.results import Table, Tables
 from loe.reports.data import Stamp
+from loe.reports.own_work import OwnWork
 from loe.rules.problems import Problem, Refused, Unreadable
 
 
@@ -124,6 +125,10 @@ class UnitOfWork:
     def report(self, turn: int, power: int) -> Report | None:
         month = self.month(turn, [power])
         return month.reports.get(power) if month else None
+
+    def own_work(self, power: Power) -> OwnWork:
+        digest = self.world.own_work.get(power.id)
+        return self.archive.own_work(digest) if digest else OwnWork()
 
     def tables_of(self, world: World) -> Tables:
         return {name: self.archive.get(digest, Table) for name, digest in world.tables.items()}

@@ -115,6 +115,19 @@ class Remember(_Act, frozen=True, tag="remember"):
         return "a note of how one power's files are read"
 
 
+class KeepOwnWork(_Act, frozen=True, tag="keep"):
+    """By power, the digest of what its player's own sheets and columns now are."""
+
+    survives_undo = True
+    digests: dict[int, str]
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        world.own_work |= self.digests
+
+    def __str__(self) -> str:
+        return f"the own sheets and columns of {plural(len(self.digests), 'power')}"
+
+
 class Decide(_Act, frozen=True, tag="decide"):
     """What waits for the month to be run. A pass, an event or a deadline of None is taken back."""
 
@@ -288,6 +301,7 @@ class Undo(_Act, frozen=True, tag="undo"):
             inbox.passes = {id: reason for id, reason in inbox.passes.items() if id in then.powers}
             inbox.set_aside = {id: sent for id, sent in inbox.set_aside.items() if id in then.powers}
         world = replace(then, inboxes=inboxes, joined=now.joined, tables=now.tables, exposed=dict(now.exposed))
+        world.own_work = {id: digest for id, digest in now.own_work.items() if id in then.powers}
         for id in world.powers.keys() & now.powers.keys():
             world.powers[id].mapping = dict(now.powers[id].mapping)
             world.powers[id].told_unread = now.powers[id].told_unread
@@ -312,6 +326,7 @@ Forward: TypeAlias = (
     | Update
     | Submit
     | Remember
+    | KeepOwnWork
     | Decide
     | ApplyEvents
     | SetPlace

@@ -20,6 +20,7 @@ from loe.engine.model.world import Inbox, World
 from loe.ledger.chain import digest_of
 from loe.ledger.database import damaged, newer_version
 from loe.ledger.schema import documents
+from loe.reports.own_work import OwnSheet, OwnWork
 from loe.rules.problems import Refused
 from loe.rules.rows import Row
 
@@ -56,6 +57,11 @@ class _Snapshot(Struct, frozen=True):
     world: World
     powers: dict[int, str]
     submissions: dict[int, dict[int, str]]
+
+
+class _OwnWork(Struct, frozen=True):
+    rest: OwnWork
+    sheets: tuple[str, ...]
 
 
 class Archive:
@@ -125,6 +131,15 @@ class Archive:
         for turn, submissions in snapshot.submissions.items():
             world.inboxes[turn].submissions = {id: self.get(digest, Submission) for id, digest in submissions.items()}
         return world
+
+    def put_own_work(self, work: OwnWork, power: str) -> str:
+        """Each sheet is a document, so only those that have changed take room."""
+        sheets = tuple(self.put(sheet, f"a sheet of {power}'s own") for sheet in work.sheets)
+        return self.put(_OwnWork(replace(work, sheets=()), sheets), f"the list of {power}'s own sheets")
+
+    def own_work(self, digest: str) -> OwnWork:
+        stored = self.get(digest, _OwnWork)
+        return replace(stored.rest, sheets=tuple(self.get(sheet, OwnSheet) for sheet in stored.sheets))
 
     def waiting_events(self, snapshot: str) -> list[Row]:
         """Those of the month that was open, read without any power."""

@@ -12,6 +12,7 @@ from loe.engine.model.submission import Submission
 from loe.engine.model.world import Place, World
 from loe.engine.phases.month import Month
 from loe.reports.corrections import Corrections
+from loe.reports.own_work import OwnWork
 from loe.reports.restating import month_so_far
 from loe.rules.amounts import Amounts
 from loe.rules.problems import Problem, Unreadable
@@ -65,6 +66,7 @@ class WorkbookData(Struct, frozen=True):
     """What it has sent for the open turn already, which its order form starts from."""
     corrections: Corrections | None = None
     """Those of the open month."""
+    own_work: OwnWork = field(default_factory=OwnWork)
 
     @property
     def so_far(self) -> Report:

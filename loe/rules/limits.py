@@ -7,6 +7,12 @@ ROWS = 5_000
 REPORT_ROWS = 500_000
 """Filled rows on a sheet that loe wrote, such as a year's Statement."""
 COLUMNS = 200
+OWN_SHEETS = 30
+OWN_CELLS = 50_000
+OWN_TEXT = 2_000_000
+"""Sheets, filled or merged cells, and characters of one power's own that come back in its next workbook."""
+OWN_LOOKS = 1_000
+OWN_NAMES = 500
 MARKUP = 300_000
 """Lines, marks and the runs of words between them, in one post or page."""
 TEXT_LENGTH = 2_000

@@ -1,4 +1,7 @@
-"""The hidden sheet: a power's own state and the house rules, for the player's check. A turn never trusts this copy."""
+"""The hidden sheet: a power's own state and the house rules, for the player's check. A turn never trusts this copy.
+
+Beside the heading are the names of the reports that the workbook lacks, which a sheet of the player's may then have.
+"""
 
 import re
 import zlib

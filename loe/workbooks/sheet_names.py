@@ -15,11 +15,11 @@ OTHER_NAMES = {
 
 STATE = "loe state"
 READ_ME = "Read me"
+BUDGETS = ("Year", "Next year")
 
 WRITTEN_SHEETS = (
     "Summary",
-    "Year",
-    "Next year",
+    *BUDGETS,
     "Results",
     "Statement",
     "Calendar",

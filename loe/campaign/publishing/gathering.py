@@ -78,6 +78,7 @@ def _data_of_powers(uow: UnitOfWork, powers: Sequence[Power], last: Month | None
             report=report.for_player() if report else None,
             submission=world.inbox.submissions.get(power.id),
             corrections=corrections.get(power.id),
+            own_work=uow.own_work(power),
         )
 
     return [data_of(power) for power in powers]

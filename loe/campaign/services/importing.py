@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from loe.campaign.services.identifying import check_turn
 from loe.campaign.services.intake import File, Opened, collecting, load, open_files
+from loe.campaign.services.keeping import Keeper
 from loe.campaign.services.remembering import remember
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ImportTable, Join, Update
@@ -61,12 +62,15 @@ def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = 
         uow.keep_file(each.file.name, each.file.data)
     uow.perform(Join(tuple(each.roster.power for each in read), tuple(each.file.name for each in read), reason))
     imported = []
+    keeper = Keeper(uow)
     for each in read:
         power = uow.power(each.header.name)
         uow.warnings += remember(uow, power, each.file.book, mapping, each.roster.warnings)
+        uow.warnings += keeper.take(power, each.file.book)
         uow.warnings += [Problem(n.code, n.text, file=each.file.name) for n in power.log.notices if n.code]
         profile = profile_of(each.roster.power, each.notes, each.roster.warnings)
         imported.append(Imported(power.name, profile.starting_army, profile=profile))
+    keeper.store()
     return imported
 
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from loe.campaign.services.identifying import Identified, identify, is_known
 from loe.campaign.services.intake import Opened, collecting
+from loe.campaign.services.keeping import Keeper
 from loe.campaign.services.remembering import remember
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Submit
@@ -54,11 +55,13 @@ def take_orders(
 
     submissions: dict[int, Submission] = {}
     taken: list[StoredFile] = []
+    keeper = Keeper(uow)
     for each in identified:
         with collecting(problems):
             before = submissions.get(each.owner.id) or uow.world.submission(each.owner)
             new, warnings = _read(uow, each, before if add else without_posts(before))
             warnings = remember(uow, each.owner, each.file.book, mapping, warnings)
+            warnings += keeper.take(each.owner, each.file.book, add=add)
             resending = Resending(each.owner, uow.situation, before, each.file.name)
             after = submissions[each.owner.id] = _combined(resending, new, add=add)
             sent = next(sent for sent in reversed(after.files) if sent.digest == each.file.digest)
@@ -66,6 +69,7 @@ def take_orders(
 
     if not problems:
         _store(uow, files, submissions)
+        keeper.store()
     return taken
 
 

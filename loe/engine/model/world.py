@@ -65,6 +65,8 @@ class World(Struct, omit_defaults=True):
     """For each power's month that was undone, the dice labels rolled under each secret that is now out."""
     tables: dict[str, str] = field(default_factory=dict)
     """The digest of each imported result table."""
+    own_work: dict[int, str] = field(default_factory=dict)
+    """By power, the digest of its player's own sheets and columns."""
 
     def copy(self) -> "World":
         twin = copy_containers(self)

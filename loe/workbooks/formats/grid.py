@@ -68,6 +68,8 @@ class Origin(Struct, frozen=True):
     sheet: str = ""
     takes_mapping: bool = False
     """Whether `--map` is a way out of a fault here."""
+    keeps_own: bool = False
+    """Whether a sheet or a column that is not read here comes back in the next workbook."""
 
     def problem(self, message: str, cell: str = "", column: str = "", code: str = "unreadable") -> Problem:
         return Problem(code, message, column, self.file, self.sheet, cell)
@@ -133,6 +135,12 @@ def letter(column: int) -> str:
     """A for 1, AA for 27."""
     before, last = divmod(column - 1, 26)
     return (letter(before) if before > 0 else "") + chr(ord("A") + last)
+
+
+@lru_cache(maxsize=1024)
+def column_number(letters: str) -> int:
+    """1 for A, 27 for AA, and 0 for no letters."""
+    return column_number(letters[:-1]) * 26 + ord(letters[-1]) - ord("A") + 1 if letters else 0
 
 
 def address(row: int, column: int) -> str:

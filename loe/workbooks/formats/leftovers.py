@@ -36,12 +36,16 @@ def unread_titles(lines: list[GridRow], headings: Headings, origin: Origin) -> l
     return [unread_block(origin, texts[0], first, last, is_title=True)]
 
 
+def familiar_columns(columns: dict[int, Column], headings: Headings) -> dict[int, str]:
+    """The names of those that are read or that loe filled in."""
+    has_estimates = _has_shown_columns(columns, headings)
+    return {at: column.name for at, column in columns.items() if has_estimates or not column.shown}
+
+
 def unread_columns(
-    header: GridRow, body: list[GridRow], columns: dict[int, Column], headings: Headings, origin: Origin
+    header: GridRow, body: list[GridRow], familiar: dict[int, str], headings: Headings, origin: Origin
 ) -> list[Problem]:
     """A warning for each column of the body that is filled, and is neither read nor loe's own."""
-    has_estimates = _has_shown_columns(columns, headings)
-    familiar = {at for at, column in columns.items() if has_estimates or not column.shown}
     warnings = []
     for at, lines in by_column(body).items():
         title = header.cells.get(at)

@@ -29,9 +29,9 @@ from loe.workbooks.formats.grid import (
 
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
-_DEFAULT_STYLE = _TABLE + "default-cell-style-name"
+_DEFAULT_STYLE = TABLE + "default-cell-style-name"
 _LINE_THROUGH = (_STYLE + "text-line-through-style", _STYLE + "text-line-through-type")
 """LibreOffice gives both for a cell, and only the second for part of one."""
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
@@ -52,16 +52,28 @@ class Ods:
         self._root = next(_ROOT.finditer(self._xml))[0]
         tags = list(_SHEET.finditer(self._xml))
         empty_sheets = fromstring(self._document(b"".join(tag[0].rstrip(b"/>") + b"/>" for tag in tags)))
-        self.names = [sheet.get(_TABLE + "name", "") for sheet in empty_sheets]
+        self.names = [sheet.get(TABLE + "name", "") for sheet in empty_sheets]
         self._tags = dict(zip(self.names, tags, strict=True))
 
     def grid(self, name: str) -> Grid:
+        reader = _SheetReader(self._strikes)
+        return Grid(filled(reader.lines(self.sheet_xml(name)), name), reader.merges)
+
+    def sheet_xml(self, name: str) -> bytes:
         tag = self._tags[name]
         if tag[0].endswith(b"/>"):
-            return Grid([])
-        sheet = self._xml[tag.start() : self._xml.index(_SHEET_END, tag.end())] + _SHEET_END
-        reader = _SheetReader(self._strikes)
-        return Grid(filled(reader.lines(self._document(sheet)), name), reader.merges)
+            return self._document(tag[0])
+        return self._document(self._xml[tag.start() : self._xml.index(_SHEET_END, tag.end())] + _SHEET_END)
+
+    def after_sheets(self) -> bytes:
+        """What holds for the whole workbook, such as its named ranges."""
+        return self._document(self._xml.rpartition(_SHEET_END)[2].partition(b"</office:spreadsheet>")[0])
+
+    @cached_property
+    def style_documents(self) -> list[Element]:
+        parts = [self._archive.read("styles.xml")] if "styles.xml" in self._archive else []
+        parts.append(self._document(self._xml[: self._xml.index(b"<office:body")].partition(self._root)[2]))
+        return [fromstring(part) for part in parts]
 
     def _document(self, body: bytes) -> bytes:
         return self._root + body + b"</office:document-content>"
@@ -69,11 +81,8 @@ class Ods:
     @cached_property
     def _strikes(self) -> dict[str, bool]:
         """For each style that says either way, itself or through its parents, whether text is struck through."""
-        parts = [self._archive.read("styles.xml")] if "styles.xml" in self._archive else []
-        parts.append(self._document(self._xml[: self._xml.index(b"<office:body")].partition(self._root)[2]))
-        styles = {
-            style.get(_STYLE + "name", ""): style for part in parts for style in fromstring(part).iter(_STYLE + "style")
-        }
+        found = (style for document in self.style_documents for style in document.iter(_STYLE + "style"))
+        styles = {style.get(_STYLE + "name", ""): style for style in found}
         verdicts = {name: _is_struck(style, styles) for name, style in styles.items()}
         return {name: verdict for name, verdict in verdicts.items() if verdict is not None}
 
@@ -101,15 +110,15 @@ class _SheetReader:
 
     def lines(self, xml: bytes) -> Iterator[GridRow]:
         number = 1
-        for element in elements(xml, _TABLE + "table-row", _TABLE + "table-column"):
-            if element.tag == _TABLE + "table-column":
+        for element in elements(xml, TABLE + "table-row", TABLE + "table-column"):
+            if element.tag == TABLE + "table-column":
                 before = self._column_ends[-1] if self._column_ends else 0
                 self._column_ends.append(before + _count(element, "number-columns-repeated"))
                 self._column_styles.append(element.get(_DEFAULT_STYLE, ""))
                 continue
             repeats = _count(element, "number-rows-repeated")
             if cells := self._cells(element, number):
-                hidden = element.get(_TABLE + "visibility", "visible") != "visible"
+                hidden = element.get(TABLE + "visibility", "visible") != "visible"
                 yield from (GridRow(number + repeat, cells, hidden) for repeat in range(repeats))
             number += repeats
 
@@ -119,7 +128,7 @@ class _SheetReader:
         column = 1
         for element in row:
             repeats = _count(element, "number-columns-repeated")
-            if element.tag == _TABLE + "table-cell" and (cell := _cell(element)):
+            if element.tag == TABLE + "table-cell" and (cell := _cell(element)):
                 if len(cells) + repeats > limits.COLUMNS:
                     raise Unreadable(TOO_WIDE)
                 for at in range(column, column + repeats):
@@ -135,7 +144,7 @@ class _SheetReader:
         """A cell with no style of its own has its row's, or else its column's."""
         index = bisect_left(self._column_ends, column)
         of_column = self._column_styles[index] if index < len(self._column_styles) else ""
-        style = cell.get(_TABLE + "style-name") or row.get(_DEFAULT_STYLE) or of_column
+        style = cell.get(TABLE + "style-name") or row.get(_DEFAULT_STYLE) or of_column
         is_struck = self._strikes.get(style, False)
         return struck_share(run for text in cell.findall(_TEXT + "p") for run in self._runs(text, is_struck=is_struck))
 
@@ -148,12 +157,12 @@ class _SheetReader:
 
 
 def _count(element: Element, attribute: str) -> int:
-    return max(1, int(element.get(_TABLE + attribute, 1)))
+    return max(1, int(element.get(TABLE + attribute, 1)))
 
 
 def _cell(element: Element) -> Cell | None:
     paragraphs = element.findall(_TEXT + "p")
-    text = "\n".join(map(_text, paragraphs))
+    text = paragraphs_of(element)
     if element.get(_CALC_TYPE) == "error":
         return Cell("error", text)
     match element.get(_OFFICE + "value-type"):
@@ -166,7 +175,7 @@ def _cell(element: Element) -> Cell | None:
             return _date(element.get(_OFFICE + "date-value", text))
         case "time":
             return Cell("date", text)
-        case kind if kind != "string" and not paragraphs and element.get(_TABLE + "formula"):
+        case kind if kind != "string" and not paragraphs and element.get(TABLE + "formula"):
             return Cell("unsaved")
     text = element.get(_OFFICE + "string-value") or text
     return text_cell(text) if text else None
@@ -178,6 +187,10 @@ def _date(value: str) -> Cell:
     except ValueError:
         return Cell("date", value)
     return dated_cell((moment - _DAY_ZERO) / timedelta(days=1), value)
+
+
+def paragraphs_of(cell: Element) -> str:
+    return "\n".join(map(_text, cell.iterfind(_TEXT + "p")))
 
 
 def _text(element: Element) -> str:

@@ -19,7 +19,7 @@ from loe.workbooks.formats.table import Table, read_table
 from loe.workbooks.formats.titles import Titles
 from loe.workbooks.formats.unread import unread
 from loe.workbooks.formats.values import is_blank
-from loe.workbooks.sheet_names import OTHER_NAMES
+from loe.workbooks.sheet_names import OTHER_NAMES, STATE
 from loe.workbooks.spec import Sheet
 
 _MOST_OPENED = 30
@@ -40,16 +40,20 @@ class Spreadsheet:
         self.name = name
         self.is_csv = isinstance(content, str)
         self.mapping = {heading_key(theirs): ours for theirs, ours in (mapping or {}).items()}
-        self._content = content
+        self.content = content
         self._titles = Titles([] if isinstance(content, str) else content.names, self.mapping)
         self._grids: dict[str, Grid] = {}
+        self._tables: dict[tuple[Sheet, str], Table] = {}
         self._given: Mapping[str, Table] = {}
 
     def mapped(self, mapping: Mapping[str, str]) -> "Spreadsheet":
         """The same file, read with these names too. Those that it has already come first."""
         added = {heading_key(theirs): ours for theirs, ours in mapping.items()}
+        if added.keys() <= self.mapping.keys():
+            return self
         twin = copy(self)
         twin.mapping = added | self.mapping
+        twin._tables = {}
         twin._titles = Titles(self._titles.all, twin.mapping)
         return twin
 
@@ -62,7 +66,7 @@ class Spreadsheet:
     @property
     def text(self) -> str | None:
         """All of a text file; None for a workbook."""
-        return self._content if isinstance(self._content, str) else None
+        return self.content if isinstance(self.content, str) else None
 
     @property
     def sheet_names(self) -> list[str]:
@@ -71,6 +75,24 @@ class Spreadsheet:
     @property
     def written_by_loe(self) -> bool:
         return self._titles.written_by_loe
+
+    @property
+    def own_sheets(self) -> list[str]:
+        """The titles of those that loe neither reads nor wrote."""
+        try:
+            state = self.texts(STATE) or [[]]
+        except Refused:
+            state = [[]]
+        return self._titles.own(left_out=[name for name in state[0][1:] if is_report(name)])
+
+    def own_columns(self, sheet: Sheet) -> dict[int, str]:
+        """By where they stand, the headings of the columns that loe neither reads nor wrote."""
+        table = self.table(sheet)
+        return table.own if table else {}
+
+    def titles_of(self, sheet_name: str) -> list[str]:
+        """Of the sheets that could be the one of that name."""
+        return self._titles.of(sheet_name)
 
     def has(self, sheet_name: str) -> bool:
         """Never true of a CSV file, whose one sheet has no name."""
@@ -97,7 +119,13 @@ class Spreadsheet:
         return _faulty(sheet, origin, [origin.problem(message)])
 
     def _table(self, sheet: Sheet, title: str) -> Table:
-        origin = Origin(self.name, tidy(title), takes_mapping=sheet.name in OTHER_NAMES)
+        if (sheet, title) not in self._tables:
+            self._tables[sheet, title] = self._read_table(sheet, title)
+        return self._tables[sheet, title]
+
+    def _read_table(self, sheet: Sheet, title: str) -> Table:
+        keeps_own = sheet.name == "Orders" and not self.is_csv
+        origin = Origin(self.name, tidy(title), takes_mapping=sheet.name in OTHER_NAMES, keeps_own=keeps_own)
         headings = Headings(sheet, self.mapping, written_by_loe=self.written_by_loe)
         read = read_labels if sheet.labelled else read_table
         try:
@@ -112,14 +140,14 @@ class Spreadsheet:
 
         A CSV file is split at the separator that gives the most cells of which `is_heading` is true.
         """
-        if isinstance(self._content, str):
+        if isinstance(self.content, str):
             from loe.workbooks.formats.delimited import read_grid
 
             with refusing(Origin(self.name)):
-                return read_grid(self._content, is_heading)
+                return read_grid(self.content, is_heading)
         if title not in self._grids:
             with refusing(Origin(self.name, tidy(title))):
-                self._grids[title] = self._content.grid(title)
+                self._grids[title] = self.content.grid(title)
         return self._grids[title]
 
     def texts(self, sheet_name: str) -> list[list[str]] | None:
@@ -139,12 +167,12 @@ class Spreadsheet:
             for title, name in self._titles.misspellings(list(known_sheet_names)).items()
         ]
 
-    def unread_sheets(self) -> list[Problem]:
+    def unread_sheets(self, *, kept: bool = True) -> list[Problem]:
         """Of a power's workbook: a warning for each sheet that is misspelt, or is filled in and not read."""
         misspellings = self._titles.misspellings(OTHER_NAMES)
         strangers = [title for title in self._titles.strangers(OTHER_NAMES) if title not in misspellings]
         return self.near_misses(OTHER_NAMES) + [
-            unread(Origin(self.name, tidy(title), takes_mapping=True), "sheet", title)
+            unread(Origin(self.name, tidy(title), takes_mapping=True, keeps_own=kept), "sheet", title)
             for count, title in enumerate(strangers)
             if count >= _MOST_OPENED or self._is_filled(title)
         ]
@@ -158,8 +186,8 @@ class Spreadsheet:
     def mentions(self, name: str) -> bool:
         """Whether a sheet or a cell has this name."""
         key = heading_key(name)
-        if isinstance(self._content, str):
-            return any(key in heading_key(line[: limits.TEXT_LENGTH]) for line in self._content.splitlines())
+        if isinstance(self.content, str):
+            return any(key in heading_key(line[: limits.TEXT_LENGTH]) for line in self.content.splitlines())
         if key in map(heading_key, self.sheet_names):
             return True
         for title in [title for title in self.sheet_names if not is_report(title)][:_MOST_OPENED]:

@@ -7,10 +7,10 @@ from msgspec import Struct, field
 from loe.rules.numbers import Mark
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.rows import Row
-from loe.rules.text import fold, listing
+from loe.rules.text import fold, listing, tidy
 from loe.workbooks.formats.grid import TITLE_ROWS, Cell, Grid, GridRow, Merges, Origin, address, check_length, letter
 from loe.workbooks.formats.headings import Headings
-from loe.workbooks.formats.leftovers import by_column, unread_columns, unread_titles
+from loe.workbooks.formats.leftovers import by_column, familiar_columns, unread_columns, unread_titles
 from loe.workbooks.formats.remarks import is_remark, is_struck_out
 from loe.workbooks.formats.totals import Totals
 from loe.workbooks.formats.values import decimal_mark, is_blank, read_cells
@@ -24,6 +24,12 @@ class Table(Struct, frozen=True):
     columns: frozenset[str] = frozenset()
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    header: int = 0
+    """The number of its row."""
+    headings: dict[int, str] = field(default_factory=dict)
+    """By where they stand, the proper names of loe's columns."""
+    own: dict[int, str] = field(default_factory=dict)
+    """By where they stand, the headings of the other columns that hold anything."""
 
 
 class _Entry(Struct, frozen=True):
@@ -71,9 +77,12 @@ def read_table(grid: Grid, headings: Headings, origin: Origin) -> Table:
     skipped = {entry.line.number for entry in entries} - {entry.line.number for entry in kept}
     counted = [line for line in body if line.number not in skipped]
     named_already = {fault.cell for fault in (*misspellings, *problems)}
-    warnings += [w for w in unread_columns(header, counted, columns, headings, origin) if w.cell not in named_already]
+    familiar = familiar_columns(columns, headings)
+    warnings += [w for w in unread_columns(header, counted, familiar, headings, origin) if w.cell not in named_already]
     rows = [_row(entry, header, letters, origin, mark) for entry in kept]
-    return Table(rows, frozenset(letters), problems, warnings)
+    others = sorted((filled | header.cells.keys()) - familiar.keys())
+    own = {at: tidy(header.cells.get(at, Cell("text")).text) for at in others}
+    return Table(rows, frozenset(letters), problems, warnings, header.number, familiar, own)
 
 
 def _above_header(lines: list[GridRow], inputs: dict[int, Column], headings: Headings, origin: Origin) -> list[Problem]:

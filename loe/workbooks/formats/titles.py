@@ -10,6 +10,8 @@ from loe.workbooks.sheet_names import OTHER_NAMES, READ_ME, STATE
 
 _PROPER = {heading_key(name): name for name in OTHER_NAMES}
 _OTHER = {heading_key(other): name for name, others in OTHER_NAMES.items() for other in (name, *others)}
+_LEFT_OUT_IF_EMPTY = ("castings", "builds")
+"""So in a workbook that loe wrote, a sheet with one of their other names is the player's own."""
 
 
 def proper_sheet_name(text: str) -> str | None:
@@ -37,7 +39,7 @@ class Titles:
             else:
                 self._by_name[fold(title)].append(title)
                 unmapped.append(title)
-        taken = set(self._by_name)
+        taken = set(self._by_name).union(_LEFT_OUT_IF_EMPTY if self.written_by_loe else ())
         for title in unmapped:
             name = proper_sheet_name(title)
             if name and fold(name) not in taken:
@@ -53,6 +55,11 @@ class Titles:
         # A player may delete the hidden sheet, and the reports are loe's all the same.
         has_reports = self.written_by_loe or bool(self.of("Seals"))
         return [title for title in self.distinct if title not in familiar and not (has_reports and is_report(title))]
+
+    def own(self, left_out: Collection[str]) -> list[str]:
+        """The player's own sheets. One with the name of a report is among them if loe `left_out` that report."""
+        own = {*self.strangers(OTHER_NAMES), *self._silenced, *(title for name in left_out for title in self.of(name))}
+        return [title for title in self.distinct if title in own]
 
     def misspellings(self, known: Collection[str]) -> dict[str, str]:
         """Each stranger that resembles a known sheet which is absent, and that sheet's name."""

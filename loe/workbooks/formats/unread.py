@@ -17,15 +17,16 @@ def unread(
 ) -> Problem:
     """`text` is its name, or what it holds if it has no name. It is kept as the warning's `column`."""
     name = tidy(text[: 2 * _QUOTED_LENGTH])
+    fate = f"is not read, though loe keeps {what}s of your own" if origin.keeps_own else "is not read"
     if what in ("cell", "line"):
         message = f"the {what} '{quoted(text)}' is not read; if it should count, move it under or beside a heading"
     elif origin.takes_mapping:
         message = (
-            f"the {what} '{quoted(text)}' is not read; if it should count, rename it or add "
+            f"the {what} '{quoted(text)}' {fate}; if it should count, rename it or add "
             f'--map "{name}={what.upper()}", and otherwise ignore this or add --map "{name}="'
         )
     else:
-        message = f"the {what} '{quoted(text)}' is not read; if it should count, rename it"
+        message = f"the {what} '{quoted(text)}' {fate}; if it should count, rename it"
     return origin.problem(message, cell, name, UNREAD)
 
 

@@ -33,15 +33,15 @@ from loe.workbooks.formats.grid import (
     truth_cell,
 )
 
-_NS = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+NS = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
-_ROW = _NS + "row"
-_CELL = _NS + "c"
-_VALUE = _NS + "v"
-_FORMULA = _NS + "f"
-_MERGE = _NS + "mergeCell"
-_TEXT = _NS + "t"
-_YES = ("1", "true")
+_ROW = NS + "row"
+_CELL = NS + "c"
+_VALUE = NS + "v"
+_FORMULA = NS + "f"
+_MERGE = NS + "mergeCell"
+_TEXT = NS + "t"
+YES = ("1", "true")
 _EMPTY_CELL = re.compile(rb'<c r="[^<>]*/>(?=<c r=|</row>)')
 _EMPTY_ROW = re.compile(rb'<row r="[^<>]*(?:/>|></row>)(?=<row r=|</sheetData>)')
 """Formatting alone is most of what LibreOffice saves, and is quicker to cut out than to parse."""
@@ -52,7 +52,7 @@ _Runs: TypeAlias = list[tuple[str, bool | None]]
 """The pieces of a text, each with whether it is struck through: None if that is left to the cell's style."""
 
 
-class _Relation(NamedTuple):
+class Relation(NamedTuple):
     kind: str
     part: str
 
@@ -65,29 +65,39 @@ class _Style(NamedTuple):
 
 class Xlsx:
     def __init__(self, archive: ZipParts) -> None:
-        main = next(each.part for each in _relations(archive, "").values() if each.kind == "officeDocument")
+        main = next(each.part for each in relations_of(archive, "").values() if each.kind == "officeDocument")
         workbook = fromstring(archive.read(main))
-        if not workbook.tag.startswith(_NS):
+        if not workbook.tag.startswith(NS):
             raise Unreadable("this is a Strict Open XML file; save it again as an ordinary Excel Workbook (.xlsx)")
-        relations = _relations(archive, main)
-        tabs = [(tab.attrib["name"], relations[tab.attrib[_RELATION_ID]]) for tab in workbook.iter(_NS + "sheet")]
+        relations = relations_of(archive, main)
+        tabs = [(tab.attrib["name"], relations[tab.attrib[_RELATION_ID]]) for tab in workbook.iter(NS + "sheet")]
         self.names = [name for name, relation in tabs if relation.kind == "worksheet"]
-        self._archive = archive
-        self._sheets = {name: relation.part for name, relation in tabs}
+        self.workbook = workbook
+        self.archive = archive
+        self.sheet_parts = {name: relation.part for name, relation in tabs}
         self._parts = {relation.kind: relation.part for relation in relations.values()}
-        self._epoch = MAC_EPOCH if _is_set(workbook, "workbookPr", "date1904") else WINDOWS_EPOCH
+        self.epoch = MAC_EPOCH if _is_set(workbook, "workbookPr", "date1904") else WINDOWS_EPOCH
         # Programs that cannot calculate ask for it on loading, and save 0 for each formula meanwhile.
         self._never_calculated = _is_set(workbook, "calcPr", "fullCalcOnLoad")
 
     def grid(self, name: str) -> Grid:
         merges: Merges = {}
-        xml = _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", self._archive.read(self._sheets[name])))
+        xml = _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", self.archive.read(self.sheet_parts[name])))
         return Grid(filled(self._lines(xml, merges), name), merges)
 
     def addresses(self, name: str) -> list[str]:
         """Of the sheet's cells that hold a value or a formula, even one that gives nothing."""
-        rows = elements(self._archive.read(self._sheets[name]), _ROW)
+        rows = elements(self.archive.read(self.sheet_parts[name]), _ROW)
         return [cell.attrib["r"] for row in rows for cell in row.iterfind(f"{_CELL}[@r]") if len(cell)]
+
+    def part(self, kind: str) -> Element:
+        """The workbook's styles, theme or the like. Empty if it has none."""
+        return fromstring(self.archive.read(self._parts[kind])) if kind in self._parts else Element(kind)
+
+    def text(self, element: Element) -> str:
+        """Of a cell that holds text."""
+        cell = self._cell(element)
+        return cell.text if cell else ""
 
     def _lines(self, xml: bytes, merges: Merges) -> Iterator[GridRow]:
         number = 0
@@ -98,7 +108,7 @@ class Xlsx:
                     merges[top, left] = (bottom, right)
                 continue
             number = int(float(element.get("r", number + 1)))
-            hidden = element.get("hidden") in _YES or element.get("ht") == "0"
+            hidden = element.get("hidden") in YES or element.get("ht") == "0"
             yield GridRow(number, self._cells(element), hidden)
 
     def _cells(self, row: Element) -> dict[int, Cell]:
@@ -115,7 +125,7 @@ class Xlsx:
         kind = element.get("t", "n")
         value = element.findtext(_VALUE, "")
         style = self._styles.get(int(element.get("s") or 0), _Style())
-        inline = element.find(_NS + "is")
+        inline = element.find(NS + "is")
         if kind == "inlineStr" and inline is not None:
             return _text(_runs(inline), style)
         if kind == "s" and value:
@@ -131,7 +141,7 @@ class Xlsx:
         if not value:
             return Cell("unsaved") if is_formula else None
         if kind == "b":
-            return truth_cell(value in _YES)
+            return truth_cell(value in YES)
         if kind == "d":
             return Cell("date", value.removesuffix("T00:00:00"))
         number = int(value) if value.lstrip("-").isdigit() else float(value)
@@ -145,56 +155,53 @@ class Xlsx:
 
     def _moment(self, days: float) -> str:
         try:
-            return str(from_excel(days, self._epoch)).removesuffix(" 00:00:00")
+            return str(from_excel(days, self.epoch)).removesuffix(" 00:00:00")
         except (OverflowError, ValueError):
             return str(days)
 
     @cached_property
     def _strings(self) -> list[_Runs]:
-        if "sharedStrings" not in self._parts:
-            return []
-        return [_runs(item) for item in fromstring(self._archive.read(self._parts["sharedStrings"]))]
+        return [_runs(item) for item in self.part("sharedStrings")]
 
     @cached_property
     def _styles(self) -> dict[int, _Style]:
-        if "styles" not in self._parts:
-            return {}
-        sheet = fromstring(self._archive.read(self._parts["styles"]))
-        own = {int(each.attrib["numFmtId"]): each.get("formatCode", "") for each in sheet.iterfind(f"{_NS}numFmts/*")}
+        sheet = self.part("styles")
+        own = {int(each.attrib["numFmtId"]): each.get("formatCode", "") for each in sheet.iterfind(f"{NS}numFmts/*")}
         codes = dict.fromkeys(_EAST_ASIAN_DATES, "yyyy") | dict(BUILTIN_FORMATS) | own
         dates = {key for key, code in codes.items() if is_date_format(code)}
         times = {key for key in dates if ":" in _NOT_CODES.sub("", codes[key]) and "y" not in codes[key].lower()}
-        struck = {index for index, font in enumerate(sheet.iterfind(f"{_NS}fonts/*")) if _is_struck(font)}
+        struck = {index for index, font in enumerate(sheet.iterfind(f"{NS}fonts/*")) if _is_struck(font)}
         styles = {}
-        for index, style in enumerate(sheet.iterfind(f"{_NS}cellXfs/*")):
+        for index, style in enumerate(sheet.iterfind(f"{NS}cellXfs/*")):
             key = int(style.get("numFmtId", 0))
             font = int(style.get("fontId", 0))
             styles[index] = _Style(is_date=key in dates, is_time=key in times, is_struck=font in struck)
         return styles
 
 
-def _relations(archive: ZipParts, part: str) -> dict[str, _Relation]:
+def relations_of(archive: ZipParts, part: str) -> dict[str, Relation]:
     """By id, the parts that this part points to. Those of the whole file belong to the part with no name."""
     folder, name = posixpath.split(part)
+    listing = posixpath.join(folder, "_rels", f"{name}.rels")
     relations = {}
-    for element in fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels"))):
+    for element in fromstring(archive.read(listing)) if listing in archive else ():
         target = posixpath.normpath(posixpath.join(folder, element.attrib["Target"])).lstrip("/")
-        relations[element.attrib["Id"]] = _Relation(posixpath.basename(element.attrib["Type"]), target)
+        relations[element.attrib["Id"]] = Relation(posixpath.basename(element.attrib["Type"]), target)
     return relations
 
 
 def _is_set(workbook: Element, tag: str, attribute: str) -> bool:
-    return any(element.get(attribute) in _YES for element in workbook.iterfind(_NS + tag))
+    return any(element.get(attribute) in YES for element in workbook.iterfind(NS + tag))
 
 
 def _is_struck(font: Element) -> bool:
-    return any(strike.get("val", "1") in _YES for strike in font.iterfind(_NS + "strike"))
+    return any(strike.get("val", "1") in YES for strike in font.iterfind(NS + "strike"))
 
 
 def _runs(item: Element) -> _Runs:
     runs: _Runs = [(item.findtext(_TEXT, ""), None)]
-    for run in item.iterfind(_NS + "r"):
-        font = run.find(_NS + "rPr")
+    for run in item.iterfind(NS + "r"):
+        font = run.find(NS + "rPr")
         runs.append((run.findtext(_TEXT, ""), None if font is None else _is_struck(font)))
     return runs
 

@@ -24,6 +24,7 @@ from loe.workbooks.reading.roster.mages import point_out_smaller_circles
 from loe.workbooks.reading.roster.reading import Reading
 from loe.workbooks.reading.roster.sheets import read_holdings, read_levels
 from loe.workbooks.reading.roster.spellbook import read_spellbook
+from loe.workbooks.reading.unchangeable import edits_to_records
 
 S = TypeVar("S", bound=Struct)
 
@@ -100,6 +101,8 @@ def read_submission(
         replace(p, code="ledger-stands", message=f"not read, so the ledger stands: {p.message}")
         for p in reading.problems
     ]
+    if book.written_by_loe:
+        ignored += edits_to_records(book, baseline or power)
     return submission, [*warnings, *reading.warnings, *ignored, *_overruled(reading, stated, power)]
 
 

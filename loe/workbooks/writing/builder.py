@@ -33,6 +33,7 @@ class Tab(Enum):
     INPUT = GOLD
     ROSTER = "#5B9A68"
     REFERENCE = "#98A2B3"
+    OWN = "#8E6BBF"
 
 
 class WorkbookBuilder:
@@ -47,6 +48,10 @@ class WorkbookBuilder:
         self.book.set_size(2400, 1400)
         self.book.set_tab_ratio(85)
         self.style = Style(self.book)
+
+    @property
+    def names(self) -> list[str]:
+        return [sheet.name for sheet in self.book.worksheets()]
 
     def add(self, name: str, tab: Tab, *, landscape: bool = True) -> Worksheet:
         """A sheet that is laid out cell by cell."""

@@ -68,6 +68,12 @@ _CHECK_HELP = (
 )
 
 
+def form_columns(*, with_estimates: bool = True) -> list[Column]:
+    """From the left."""
+    by_name = {column.name: column for column in ORDERS.columns if with_estimates or not column.shown}
+    return [by_name[name] for name in dict.fromkeys([*_WIDTHS, *by_name]) if name in by_name]
+
+
 def write_order_form(
     builder: WorkbookBuilder,
     sheet: RowSheet,
@@ -79,8 +85,7 @@ def write_order_form(
 
     `submission` is what the power has sent for this month, and `last_month` how many orders it gave for the last.
     """
-    by_name = {column.name: column for column in ORDERS.columns if power_view or not column.shown}
-    columns = [by_name[name] for name in dict.fromkeys([*_WIDTHS, *by_name]) if name in by_name]
+    columns = form_columns(with_estimates=power_view is not None)
     sources: dict[str, str | list[str]] = {column.name: list(column.choices) for column in columns if column.choices}
     spells = len(power_view.power.spellbook) if power_view else 0
     sources["Magic"] = f"={SPELLBOOK.name}!$A$2:$A${spells + _NEW_SPELLS}"

@@ -1,5 +1,7 @@
 """A power's workbook: last month's report, the year's budget, what it has, and the next order form."""
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
 from loe.engine.model.changes import apply_change
@@ -14,14 +16,21 @@ from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
 from loe.rules.text import fold
 from loe.workbooks import carried, layout
+from loe.workbooks.estimates.saved import form_rows
+from loe.workbooks.own.formulas import budget_labels
 from loe.workbooks.reading.roster import cells_of
 from loe.workbooks.reading.roster.figures import RowValues
 from loe.workbooks.reading.roster.garrisons import garrison_lines
+from loe.workbooks.sheet_names import BUDGETS, WRITTEN_SHEETS
 from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.writing.calendar import write_calendar
 from loe.workbooks.writing.listings import write_form, write_labels
-from loe.workbooks.writing.order_form import write_order_form
+from loe.workbooks.writing.order_form import form_columns, write_order_form
+from loe.workbooks.writing.own_cells import CellWriter
+from loe.workbooks.writing.own_columns import write_own_columns
+from loe.workbooks.writing.own_sheets import write_own_sheets
 from loe.workbooks.writing.results import write_dice, write_results, write_seals
+from loe.workbooks.writing.rows import RowSheet
 from loe.workbooks.writing.statement import write_statement
 from loe.workbooks.writing.summary import write_summary
 from loe.workbooks.writing.year import YearSheet
@@ -39,8 +48,11 @@ def power_workbook(data: WorkbookData) -> bytes:
 
     write_summary(builder, data, forecast)
     orders = builder.add_table(layout.ORDERS.name, Tab.INPUT)
-    for name, budget in zip(("Year", "Next year"), budgets(data, forecast), strict=False):
-        YearSheet(builder, name, budget, turn).write(forecast)
+    own_cells = CellWriter(builder.style)
+    for name, budget in zip(BUDGETS, budgets(data, forecast), strict=False):
+        year = YearSheet(builder, name, budget, turn)
+        year.write(forecast)
+        own_cells.note_rows(name, budget_labels(year.first_column))
     write_results(builder, data)
     write_statement(builder, data)
     write_calendar(builder, forecast)
@@ -59,9 +71,32 @@ def power_workbook(data: WorkbookData) -> bytes:
 
     write_order_form(builder, orders, power_view, sent, len(report.results) if report else 0)
     hidden = builder.add_table(carried.SHEET_NAME, None)
-    for chunk in carried.pack(power_view):
+    _note_roster(own_cells, roster)
+    _write_own_work(builder, orders, data, own_cells)
+    heading, *chunks = carried.pack(power_view)
+    hidden.append([heading, *(name for name in WRITTEN_SHEETS if name not in builder.names)])
+    for chunk in chunks:
         hidden.append([chunk])
     return builder.close()
+
+
+def _note_roster(writer: CellWriter, roster: Mapping[str, list[RowValues]]) -> None:
+    writer.note_rows(layout.POWER.name, {row: column.name for row, column in enumerate(layout.POWER.columns, 1)})
+    for spec in layout.POWER_SHEETS:
+        writer.note_columns(spec.name, (column.name for column in spec.columns))
+        if spec.name in roster:
+            names = (str(cells.get(spec.columns[0].name, "")) for cells in roster[spec.name])
+            writer.note_rows(spec.name, dict(enumerate(names, 2)))
+
+
+def _write_own_work(builder: WorkbookBuilder, orders: RowSheet, data: WorkbookData, writer: CellWriter) -> None:
+    own = data.own_work.columns
+    headings = [column.name for column in form_columns()]
+    writer.note_columns(layout.ORDERS.name, [*headings, *(own.headings if own else ())])
+    if own:
+        rows = form_rows(data.power_view.power, data.submission or Submission())
+        write_own_columns(orders, own, len(headings), rows, data.power_view, writer)
+    write_own_sheets(builder, data.own_work, writer)
 
 
 def _as_sent(power: Power, sent: Submission, turn: int) -> Power:

@@ -44,6 +44,8 @@ class YearSheet:
 
     def __init__(self, builder: WorkbookBuilder, name: str, budget: Budget, open_turn: int) -> None:
         self.book, self.style, self.sheet = builder.book, builder.style, builder.add(name, Tab.REPORT)
+        self.first_column: dict[int, str] = {}
+        """The labels of the resources' rows, by row number."""
         self.budget, self.open_turn = budget, open_turn
         self.columns = [month_of(turn) for turn in budget.turns]
         self.first_forecast = open_turn - year_start(budget.turns[0]) + 1
@@ -164,6 +166,8 @@ class YearSheet:
         opening = top + 1 + (flow.resource in _BARS)
         closing = opening + len(flow.accounts) + 1
         self._band(top, flow.resource)
+        self.first_column[top + 1] = flow.resource
+        self.first_column.update(enumerate(["Opening", *flow.accounts, "Closing"], opening + 1))
         if flow.resource in _BARS:
             self._chart(top + 1, flow, closing)
 

@@ -45,7 +45,7 @@ def read_roster(
     """
     reading = Reading(book, rules, turn, before)
     power = reading.power
-    reading.warnings += book.unread_sheets()
+    reading.warnings += book.unread_sheets(kept=whole)
     for row in reading.table(POWER) or [Row({}, 0, book.name)]:
         cells = Cells(row)
         if not cells.has("Name") and POWER.name not in reading.broken:
