@@ -42,7 +42,7 @@ def write_backup(folder: Path, out: Path, check: Callable[[Path], object] | None
         raise Refused(Problem("not-written", message, file=str(out))) from None
 
 
-def unpack_backup(backup: Path, folder: Path) -> None:
+def unpack_backup(backup: Path, folder: Path, most_bytes: int | None = None) -> None:
     advice = "choose a zip made by loe backup"
     try:
         file = backup.open("rb")
@@ -50,8 +50,20 @@ def unpack_backup(backup: Path, folder: Path) -> None:
         raise Refused(Problem("unreadable", f"{error.strerror}; {advice}", file=str(backup))) from None
     try:
         with file, zipfile.ZipFile(file) as archive:
+            if most_bytes:
+                _check_size(archive, most_bytes, backup.name)
             archive.extractall(folder, CONTENTS)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError) as error:
         if isinstance(error, OSError) and error.errno not in (errno.EINVAL, None):
             raise  # The disk's fault, where those two are the zip's.
         raise Refused(Problem("unreadable", f"this is not a whole backup; {advice}", file=backup.name)) from None
+
+
+def _check_size(archive: zipfile.ZipFile, most_bytes: int, name: str) -> None:
+    """No part unpacks to more than it declares, but only a deflated one is unpacked a little at a time."""
+    parts = [archive.getinfo(part) for part in CONTENTS]
+    if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
+        raise zipfile.BadZipFile("backups use no other compression")
+    if sum(part.file_size for part in parts) > most_bytes:
+        message = f"it unpacks to over {most_bytes // 10**6} MB, the most for an upload; bring it back with loe restore"
+        raise Refused(Problem("over-limit", message, file=name))

@@ -23,6 +23,9 @@ from loe.rules.problems import Problem, Refused
 _CREATING = ".founding"
 RESTORING = ".restoring"
 
+LEFT_BY_THE_SYSTEM = {".DS_Store", "desktop.ini", "Thumbs.db"}
+"""A folder that holds only these looks empty to its owner."""
+
 
 class Folder:
     def __init__(self, path: Path) -> None:
@@ -89,6 +92,14 @@ def _check_format(journal: Journal, archive: Archive) -> None:
     except Refused as refusal:
         if refusal.problems[0].code != "damaged":
             raise
+
+
+def is_vacant(path: Path) -> bool:
+    """Whether it is missing or empty, or holds only a campaign whose creation broke off."""
+    if path.is_file():
+        return False
+    present = {file.name for file in path.glob("*")}
+    return not present - LEFT_BY_THE_SYSTEM or (_CREATING in present and SETTINGS not in present)
 
 
 def create_folder(path: Path, settings: CampaignSettings, start: int, seed: str = "") -> None:

@@ -19,7 +19,7 @@ def serve(
     host: Annotated[str, typer.Option(metavar="H", help="The address to listen on.")] = _HOST,
     as_json: Json = False,
 ) -> None:
-    """Serve the campaign's web pages, where players send orders and see them checked at once."""
+    """Serve the campaign's web pages, for its players and its moderator. In an empty folder, set one up."""
     if not all(map(find_spec, _WEB_EXTRA)):
         message = (
             'the web pages need the web extra; in the folder that you installed loe from, run: pip install ".[web]" '
@@ -28,9 +28,13 @@ def serve(
         raise Refused(Problem("no-web-extra", message))
     from loe.web.server import serve as run
 
-    def announce(url: str) -> None:
-        lines = [f"Serving at {url}; stop with Ctrl+C.", f"For the private links, run: loe links --base-url {url}"]
-        emit(as_json, {"url": url}, lines)
+    def announce(url: str, setup: str) -> None:
+        serving = f"Serving at {url}; stop with Ctrl+C."
+        if setup:
+            invitation = "There is no campaign here yet. To set one up, open this address, and keep it to yourself:"
+            emit(as_json, {"url": url, "setup": setup}, [serving, invitation, setup])
+        else:
+            emit(as_json, {"url": url}, [serving, f"For the private links, run: loe links --base-url {url}"])
 
     run(Options.folder, host, port, announce)
 

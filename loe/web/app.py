@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.rules.problems import Refused, Unreadable
-from loe.web import moderator, news, player
+from loe.web import moderator, news, player, setup
 from loe.web.rendering import render, status_of
 from loe.web.visits import LinkState
 
@@ -36,7 +36,8 @@ def create_app(folder: Path) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = SiteService(folder)
     app.state.links = defaultdict(LinkState)
-    for router in (news.router, player.router, moderator.router):
+    app.state.setup = setup.Setup()
+    for router in (news.router, setup.router, player.router, moderator.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for trouble in (HTTPException, NoSuchLink, Refused, Unreadable):

@@ -6,18 +6,39 @@ import secrets
 from collections import deque
 from http import HTTPStatus
 from time import monotonic
+from typing import NamedTuple
 
 from fastapi import HTTPException, Request
 from starlette.types import Message
 
+from loe.campaign.site.setting_up import BACKUP_BYTES
 from loe.rules import limits
 
 TOO_LARGE = (
     f"a file can be at most {limits.FILE_BYTES // 10**6} MB; remove pictures and unused sheets, and send it again"
 )
-_BODY_BYTES = limits.FILE_BYTES + 10_000
-"""A file, and the form around it."""
+_AROUND_A_FILE = 10_000
+"""Bytes, for the rest of its form."""
 _FORGED = "this did not come from a page of your own link; open the link again, and repeat it there"
+
+
+class FormLimits(NamedTuple):
+    most_bytes: int = limits.FILE_BYTES
+    too_large: str = TOO_LARGE
+    most_files: int = 1
+    most_fields: int = 50
+
+
+ONE_FILE = FormLimits()
+IN_BULK = FormLimits(
+    too_large=f"files sent together can come to {limits.FILE_BYTES // 10**6} MB at most; send fewer or smaller ones",
+    most_files=100,
+    most_fields=50_000,
+)
+BACKUP = FormLimits(
+    most_bytes=BACKUP_BYTES,
+    too_large=f"a backup sent here can be at most {BACKUP_BYTES // 10**6} MB; bring a larger one back with loe restore",
+)
 
 
 class RateLimiter:
@@ -60,18 +81,19 @@ def check_origin(request: Request) -> None:
         raise HTTPException(HTTPStatus.FORBIDDEN, _FORGED)
 
 
-def bounded(request: Request) -> Request:
+def bounded(request: Request, allowed: FormLimits) -> Request:
     """The same request, which stops being read once its body passes the limit, whatever length it declared."""
-    too_large = HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, TOO_LARGE)
+    too_large = HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, allowed.too_large)
+    most = allowed.most_bytes + _AROUND_A_FILE
     received = 0
-    if int(request.headers.get("content-length", 0)) > _BODY_BYTES:
+    if int(request.headers.get("content-length", 0)) > most:
         raise too_large
 
     async def receive() -> Message:
         nonlocal received
         message = await request.receive()
         received += len(message.get("body", b""))
-        if received > _BODY_BYTES:
+        if received > most:
             raise too_large
         return message
 

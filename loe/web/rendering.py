@@ -26,7 +26,9 @@ _STATUSES = {
     "wrong-turn": HTTPStatus.CONFLICT,
     "changed": HTTPStatus.CONFLICT,
     "not-run": HTTPStatus.NOT_FOUND,
-    **dict.fromkeys(("busy", "damaged", "disk-error", "disk-full", "read-only"), HTTPStatus.SERVICE_UNAVAILABLE),
+    **dict.fromkeys(
+        ("busy", "damaged", "disk-error", "disk-full", "no-campaign", "read-only"), HTTPStatus.SERVICE_UNAVAILABLE
+    ),
 }
 _ON_A_PAGE = {
     "add --again": "tick the box under the file and send it once more",

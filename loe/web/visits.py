@@ -2,7 +2,7 @@
 
 import secrets
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from http import HTTPStatus
 from threading import Lock
 from typing import Annotated, Any, NamedTuple
@@ -33,11 +33,24 @@ class Done(NamedTuple):
     warnings: Sequence[Problem] = ()
     anchor: str = ""
     lines: Sequence[str] = ()
+    kept: Mapping[str, str] | None = None
+    """What was typed and not stored, which that page fills in again."""
+    result: object = None
+    """Whatever else that page shows of the change, such as its receipts."""
 
 
 class PostedForm(NamedTuple):
     fields: dict[str, str]
-    file: Upload | None
+    files: Sequence[Upload] = ()
+
+    @property
+    def file(self) -> Upload | None:
+        return self.files[0] if self.files else None
+
+    def chosen(self, what: str) -> Upload:
+        if not self.file:
+            raise Refused(Problem("unreadable", f"no file came with the form; choose {what}, then send it"))
+        return self.file
 
     def text(self, name: str) -> str:
         return self.fields.get(name, "")
@@ -63,6 +76,8 @@ class LinkState:
         self.posts = guards.RateLimiter(*CHANGES)
         self.busy = Lock()
         self.changes = deque[PostedChange](maxlen=20)
+        self.held = deque[tuple[str, Sequence[Upload]]](maxlen=3)
+        """Files that are being previewed, each lot under its id."""
 
 
 class Visit:
@@ -94,7 +109,7 @@ class Visit:
             token=guards.new_token(self.secret),
             done=told.done,
             problems=problems,
-            typed=self.typed,
+            typed=self.typed or (told.done and told.done.kept) or {},
             **context,
         )
 
@@ -121,30 +136,41 @@ class Visit:
             with self.link.busy:
                 changes.append(last)
         anchor = f"#{last.done.anchor}" if last.done and last.done.anchor else ""
-        address = f"{self.home}{then}?done={last.id}{anchor}"
-        return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": address})
+        return self.lead_to(f"{then}?done={last.id}{anchor}")
+
+    def lead_to(self, page: str) -> Response:
+        return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": self.home + page})
 
 
 Visiting = Annotated[Visit, Depends(Visit)]
 
 
-async def _posted(visit: Visiting) -> PostedForm:
-    request = visit.request
+async def read_form(request: Request, secret: str, link: LinkState, allowed: guards.FormLimits) -> PostedForm:
     guards.check_origin(request)
     has_file = request.headers.get("content-type", "").lower().startswith("multipart/")
-    (visit.link.uploads if has_file else visit.link.posts).spend()
+    (link.uploads if has_file else link.posts).spend()
+    bounded = guards.bounded(request, allowed)
     try:
-        async with guards.bounded(request).form(max_files=1, max_fields=50) as form:
+        async with bounded.form(max_files=allowed.most_files, max_fields=allowed.most_fields) as form:
             fields = {name: value for name, value in form.items() if isinstance(value, str)}
-            guards.check_token(visit.secret, fields.get("token", ""))
-            file = form.get("file")
-            chosen = isinstance(file, UploadFile) and file.filename and Upload(file.filename, await file.read())
+            guards.check_token(secret, fields.get("token", ""))
+            sent = (file for file in form.getlist("file") if isinstance(file, UploadFile))
+            files = [Upload(file.filename, await file.read()) for file in sent if file.filename]
     except ClientDisconnect:
         raise HTTPException(HTTPStatus.BAD_REQUEST, "it broke off before the end; send it again") from None
-    return PostedForm(fields, chosen or None)
+    return PostedForm(fields, files)
 
 
-Posted = Annotated[PostedForm, Depends(_posted)]
+def _posted(allowed: guards.FormLimits) -> Callable[[Visit], Awaitable[PostedForm]]:
+    async def read(visit: Visiting) -> PostedForm:
+        return await read_form(visit.request, visit.secret, visit.link, allowed)
+
+    return read
+
+
+Posted = Annotated[PostedForm, Depends(_posted(guards.ONE_FILE))]
+PostedInBulk = Annotated[PostedForm, Depends(_posted(guards.IN_BULK))]
+PostedBackup = Annotated[PostedForm, Depends(_posted(guards.BACKUP))]
 
 
 def download(file: Upload, media_type: str) -> Response:

@@ -58,14 +58,18 @@ def head(site):
 
 def test_only_the_news_is_public(site):
     paths = site.app.openapi()["paths"]
-    assert [path for path in paths if not re.match("/[pm]/{secret}", path)] == ["/"]
+    assert [path for path in paths if not re.match("/[pms]/{secret}", path)] == ["/"]
     assert list(paths["/"]) == ["get"]
 
 
 @pytest.mark.slow
 def test_a_link_opens_only_its_own_kind_of_route(site):
     vael, moderator, before = secret(site, "Vael"), secret(site, "moderator"), head(site)
-    for kind, keys in (("m", (vael, moderator[:-1], "é")), ("p", (moderator, vael[:-1], "0" * len(vael)))):
+    for kind, keys in (
+        ("m", (vael, moderator[:-1], "é")),
+        ("p", (moderator, vael[:-1], "0" * len(vael))),
+        ("s", (moderator, vael, "é", site.app.state.setup.secret)),
+    ):
         for verb, path in routes(site, kind):
             for key in keys:
                 form = {"token": guards.new_token(key), "turn": "Y1 M1", "allow_missing": "yes"}

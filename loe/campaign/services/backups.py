@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from loe.campaign.backup_file import CONTENTS, dated, unpack_backup, write_backup
 from loe.campaign.disk import flush
-from loe.campaign.folder import RESTORING, Folder
+from loe.campaign.folder import LEFT_BY_THE_SYSTEM, RESTORING, Folder
 from loe.campaign.services.replacing import take_over
 from loe.campaign.settings import FILE as SETTINGS
 from loe.ledger.audit import audit_books
@@ -36,15 +36,15 @@ class Restored(NamedTuple):
     warnings: list[Problem]
 
 
-def restore(backup: Path, path: Path, *, replace: bool) -> Restored:
-    """Audits the backup and only then puts it in place."""
+def restore(backup: Path, path: Path, *, replace: bool, most_bytes: int | None = None) -> Restored:
+    """Audits the backup and only then puts it in place. `most_bytes` limits what it may unpack to."""
     try:
-        present = {file.name for file in path.iterdir()} if path.exists() else set()
+        present = {file.name for file in path.iterdir()} - LEFT_BY_THE_SYSTEM if path.exists() else set()
         if present and RESTORING not in present and not (replace and present.intersection(CONTENTS)):
             message = f"{path} is not empty; name a new folder or, if it is the campaign to be replaced, add --replace"
             raise Refused(Problem("exists", message))
         with TemporaryDirectory() as scratch:
-            unpack_backup(backup, Path(scratch))
+            unpack_backup(backup, Path(scratch), most_bytes)
             restored = _audit(Path(scratch), f"nothing was restored from {backup.name}; choose an earlier backup")
             warnings = take_over(restored, Database(path / DATABASE)) if replace and DATABASE in present else []
             kept = path / restored.backups.name / dated("replaced") if present.intersection(CONTENTS) else None

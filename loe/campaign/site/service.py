@@ -6,13 +6,14 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 
-from loe.campaign.folder import Folder
+from loe.campaign.folder import Folder, is_vacant
 from loe.campaign.services import links
 from loe.campaign.services.reporting import news_now
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.reports.posts import Post
+from loe.rules.problems import Problem, Refused
 
 
 class NoSuchLink(Exception):
@@ -23,8 +24,22 @@ class SiteService:
     """One for a whole server, whose threads share it."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = Folder(folder)
+        self.path = folder
+        self._folder = None if is_vacant(folder) else Folder(folder)
         self._queue = Lock()
+
+    @property
+    def is_vacant(self) -> bool:
+        """Whether a campaign has yet to be set up."""
+        return self._folder is None and is_vacant(self.path)
+
+    @property
+    def folder(self) -> Folder:
+        if self.is_vacant:
+            message = "no campaign has been set up here yet; if it is yours, open the address that loe serve printed"
+            raise Refused(Problem("no-campaign", message))
+        self._folder = self._folder or Folder(self.path)
+        return self._folder
 
     @contextmanager
     def writing(self) -> Iterator[UnitOfWork]:

@@ -1,0 +1,98 @@
+"""The pages of an empty folder. They open only with the secret that `loe serve` prints, and only until one succeeds."""
+
+import secrets
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from loe.campaign.site.service import NoSuchLink, SiteService
+from loe.campaign.site.setting_up import moderators_path, restore_campaign, start_campaign
+from loe.rules.problems import Problem, Refused, Unreadable
+from loe.web import guards
+from loe.web.rendering import render, root_of, status_of
+from loe.web.visits import LinkState, PostedForm, read_form
+
+router = APIRouter(prefix="/s/{secret}")
+
+
+class Setup:
+    """What the server remembers of setting up. A new secret is made each time that it starts."""
+
+    def __init__(self) -> None:
+        self.secret = secrets.token_hex(24)
+        self.link = LinkState()
+        self.finished_with = ""
+        """The token of the form that made the campaign."""
+        self.destination = ""
+
+    @property
+    def path(self) -> str:
+        return f"/s/{self.secret}"
+
+
+class SetupVisit:
+    def __init__(self, request: Request, secret: str) -> None:
+        self.request = request
+        self.site: SiteService = request.app.state.site
+        self.setup: Setup = request.app.state.setup
+        if not secrets.compare_digest(secret.encode(errors="replace"), self.setup.secret.encode()):
+            raise NoSuchLink
+
+    def page(self, form: PostedForm | None = None, *problems: Problem) -> Response:
+        if not self.site.is_vacant:
+            raise NoSuchLink
+        return render(
+            self.request,
+            "setup.html",
+            status_of(problems),
+            home=root_of(self.request) + self.setup.path[1:],
+            token=guards.new_token(self.setup.secret),
+            folder=self.site.path.resolve(),
+            typed=form.fields if form else {},
+            problems=problems,
+        )
+
+    def finish(self, form: PostedForm, make: Callable[[], object], then: str) -> Response:
+        """Leads on to the moderator's link. So does the second half of a double click, whose answer is the one seen."""
+        setup = self.setup
+        with setup.link.busy:
+            if self.site.is_vacant:
+                try:
+                    make()
+                except Refused as refusal:
+                    return self.page(form, *refusal.problems)
+                except Unreadable as error:
+                    return self.page(form, Problem("unreadable", str(error)))
+                setup.destination = moderators_path(self.site)[1:] + then
+                setup.finished_with = form.text("token")
+            elif form.text("token") != setup.finished_with:
+                raise NoSuchLink
+        address = root_of(self.request) + setup.destination
+        return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": address})
+
+
+SettingUp = Annotated[SetupVisit, Depends(SetupVisit)]
+
+
+async def _posted(visit: SettingUp) -> PostedForm:
+    return await read_form(visit.request, visit.setup.secret, visit.setup.link, guards.BACKUP)
+
+
+Posted = Annotated[PostedForm, Depends(_posted)]
+
+
+@router.get("")
+def choose(visit: SettingUp) -> Response:
+    return visit.page()
+
+
+@router.post("/start")
+def start(visit: SettingUp, form: Posted) -> Response:
+    return visit.finish(form, lambda: start_campaign(visit.site, form.text("name"), form.text("start")), then="")
+
+
+@router.post("/restore")
+def restore(visit: SettingUp, form: Posted) -> Response:
+    return visit.finish(form, lambda: restore_campaign(visit.site, form.chosen("a backup")), then="/links")
