@@ -49,9 +49,17 @@ def refund_and_take_nothing_back(monkeypatch):
     monkeypatch.setattr("loe.engine.void.remove_what_it_made", lambda context: ())
 
 
-def settle_with_other_dice(monkeypatch):
+def jam_what_is_settled(monkeypatch):
     apply = Settle.apply
-    monkeypatch.setattr(Settle, "apply", lambda act, world, config: apply(act, world, replace(config, seed="other")))
+
+    def settle(act, world, config):
+        earlier = {power.id: list(power.log.releases) for power in world.playing}
+        apply(act, world, config)
+        for power in world.playing:
+            releases = power.log.releases
+            releases[:] = [each if each in earlier[power.id] else replace(each, jammed=True) for each in releases]
+
+    monkeypatch.setattr(Settle, "apply", settle)
 
 
 def roll_an_outcome_with_no_odds(monkeypatch):
@@ -72,7 +80,7 @@ def write_a_wrong_seal(monkeypatch):
     [
         ("resending", know_orders_only_by_their_words, "sending again"),
         ("voiding", refund_and_take_nothing_back, "holds more after its voids"),
-        ("phases", settle_with_other_dice, "settling changed"),
+        ("phases", jam_what_is_settled, "settling changed"),
         ("odds", roll_an_outcome_with_no_odds, "gave no chance"),
         ("stories", overstate_costs_in_json, "does not say '100"),
         ("reading", write_a_wrong_seal, "loe verify finds fault"),
