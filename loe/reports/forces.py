@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from fractions import Fraction
 
 from msgspec import Struct
@@ -33,11 +34,19 @@ class Enchanted(Struct, frozen=True):
     free_slots: str
 
 
-def risk_of(view: PowerView, mage: Mage) -> str:
+def risks_of(view: PowerView, mages: Iterable[Mage]) -> list[str]:
+    sustained = defaultdict[str, list[Casting]](list)
+    for casting in view.power.castings.values():
+        if casting.state is State.ACTIVE:
+            sustained[casting.mage].append(casting)
+    return [_risk(view, mage, sustained[mage.name]) for mage in mages]
+
+
+def _risk(view: PowerView, mage: Mage, sustained: list[Casting]) -> str:
     """Her module's figures, and her odds with her strongest single category, now and where she is."""
     if not mage.module or mage.status != "active" or not mage.magic:
         return ""
-    scene = _strongest_spell(view, mage)
+    scene = _strongest_spell(view, mage, sustained)
     rules = view.situation.rules
     limits = describe_limits(mage.module, scene, mage.memory, rules)
     try:
@@ -47,11 +56,9 @@ def risk_of(view: PowerView, mage: Mage) -> str:
     return joined(limits, f"{show_magic(scene.magic)} with no area: {_likeliest(risk)}.", separator="\n")
 
 
-def _strongest_spell(view: PowerView, mage: Mage) -> Scene:
+def _strongest_spell(view: PowerView, mage: Mage, sustained: list[Casting]) -> Scene:
     category = max(mage.magic, key=mage.magic.__getitem__)
     magic = {category: max(1, math.floor(mage.magic[category]))}
-    castings = view.power.castings.values()
-    sustained = [casting for casting in castings if casting.mage == mage.name and casting.state is State.ACTIVE]
     return Scene(
         magic=magic,
         aoe=0,

@@ -6,7 +6,7 @@ import pytest
 
 from loe.reports.calendar import Heading, calendar_of
 from loe.reports.data import PowerView
-from loe.reports.forces import enchanted, risk_of
+from loe.reports.forces import enchanted, risks_of
 from loe.reports.forecast import check_month, forecast_of
 from loe.rules.calendar import show_turn
 from tests.engine.harness import Play
@@ -161,5 +161,5 @@ def test_a_unit_shows_what_each_batch_carries_and_has_room_for():
 def test_a_mage_s_risk_gives_her_module_s_figures(module, figures):
     """A Master is three ranks above a Postulant: a reserve of 6 + 3 × 2, and a bonus of 4 + 3 × 2."""
     play = Play(Mages=f"| Name | Rank | Magic | Module |\n| Wren | Master | D5, Me2 | {module} |")
-    risk = risk_of(view_of(play), play.power().mages["wren"])
+    [risk] = risks_of(view_of(play), play.power().mages.values())
     assert [figure for figure in figures if figure not in risk] == []

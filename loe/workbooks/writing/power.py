@@ -10,7 +10,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.reports.budget import budgets
 from loe.reports.data import PowerView, WorkbookData
-from loe.reports.forces import enchanted, risk_of
+from loe.reports.forces import enchanted, risks_of
 from loe.reports.forecast import forecast_of
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
@@ -115,9 +115,10 @@ def _as_sent(power: Power, sent: Submission, turn: int) -> Power:
 def _add_forces(roster: dict[str, list[RowValues]], view: PowerView) -> None:
     """Fills in the shown columns that say what each mage risks and what each unit carries."""
     power = view.power
-    for row in roster[layout.MAGES.name]:
-        mage, *_ = power.members(str(row["Name"]))
-        row["Risk"] = risk_of(view, mage)
+    rows = roster[layout.MAGES.name]
+    mages = [power.members(str(row["Name"]))[0] for row in rows]
+    for row, risk in zip(rows, risks_of(view, mages), strict=True):
+        row["Risk"] = risk
     garrisons = (garrison for unit in power.units.values() for garrison, _ in garrison_lines(unit))
     for row, garrison in zip(roster[layout.UNITS.name], garrisons, strict=True):
         unit = enchanted(power, garrison, view.situation.turn)
