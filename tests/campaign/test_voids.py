@@ -179,6 +179,23 @@ def test_traded_batches_all_come_back_whichever_is_voided_first(play, disband_fi
     assert (play.guards(), play.guards("Osk")) == (4, 4)
 
 
+@pytest.mark.parametrize("voids", permutations(["Y1 M2", "Y1 M3"]))
+def test_batches_that_were_traded_on_never_exist_twice(play, voids):
+    def sale(seller, buyer):
+        return {
+            seller: [{"Action": "trade", "Target": buyer, "Unit": "Guard", "Quantity": 2, "For": "1 Ether"}],
+            buyer: [{"Action": "trade", "Target": seller, "Amount": "1 Ether", "For": "2 Guard"}],
+        }
+
+    play.campaign.import_powers([Upload("Tarn.xlsx", workbook("Tarn", **SHEETS))])
+    play.turn(**sale("Vael", "Osk"))
+    play.turn(**sale("Osk", "Tarn"))
+    for turn in voids:
+        play.void(2, turn, "Osk")
+        assert play.guards() + play.guards("Osk") + play.guards("Tarn") == 12
+    assert (play.guards(), play.guards("Osk"), play.guards("Tarn")) == (4, 4, 4)
+
+
 def test_a_refund_carries_nothing_past_its_expiry(play):
     play.turn(Vael=[{"Action": "spend", "Amount": "4 Labour, 5 Ether"}])
     [told] = play.void(2).effects

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.casting_index import CastingIndex
 from loe.engine.model.holdings import Build, Casting, Mage, Resource, State, Unit
-from loe.engine.model.records import Entry, Log, Notice, Overruling
+from loe.engine.model.records import Entry, Log, Notice, Overruling, Result
 from loe.engine.model.trace import Trace
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, total
@@ -74,6 +74,8 @@ class Power(Struct, omit_defaults=True, dict=True):
     voided: list[str] = field(default_factory=list)
     overruled: dict[int, Overruling] = field(default_factory=dict)
     """By casting number, the latest."""
+    awaited: dict[str, Result] = field(default_factory=dict)
+    """Voided gifts and trades, by id, each with the batches that have not come back yet."""
     retired: bool = False
     mapping: dict[str, str] = field(default_factory=dict)
     """From its own names for columns and sheets to loe's, or to nothing for one that is ignored."""

@@ -1,13 +1,13 @@
 """The castings, builds and batches that a voided order made or took."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from msgspec.structs import replace
 
 from loe.engine.model.batches import return_batches, take_batches, with_batches
 from loe.engine.model.castings import names, remove_all
-from loe.engine.model.holdings import Casting
+from loe.engine.model.holdings import Batch, Casting
 from loe.engine.model.power import Power
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.voiding import Sequel, VoidContext
@@ -17,13 +17,14 @@ from loe.rules.text import fold, listing, plural
 
 
 def remove_what_it_made(context: VoidContext) -> Iterator[str]:
-    """Castings that it sent away come back if the other power still has them. Batches all do, as resources do."""
+    """What it sent to another power comes back, as far as that power still has it."""
     owner = context.owner
     order = context.result.id
     if any(build.origin == order for build in owner.builds):
         owner.builds = [build for build in owner.builds if build.origin != order]
         yield "the build cancelled"
 
+    recovered = Fraction(0)
     for power in context.world.powers.values():
         castings = _remove_castings(context, power)
         batches = _remove_batches(context, power)
@@ -37,10 +38,12 @@ def remove_what_it_made(context: VoidContext) -> Iterator[str]:
         power.tell(f"An order of {owner.name} was voided, which takes back {listing(removed)}.")
         if any(casting.via == order for casting in castings):
             yield _bring_back(context, len(castings))
+        recovered += sum(batches.values())
 
-    traded = context.result.took_batches.values() if context.result.partner else ()
-    if traded:
-        yield from return_batches_taken(context, sum((batch.share for batch in traded), Fraction(0)))
+    result = context.result
+    sent_batches = result.took_batches and not result.batches and not result.returned
+    if recovered or sent_batches:
+        yield from return_batches_taken(context, recovered)
 
 
 def _remove_castings(context: VoidContext, power: Power) -> list[Casting]:
@@ -107,21 +110,53 @@ def _less_voided_changes(context: VoidContext, casting: Casting) -> Casting | No
 
 
 def return_batches_taken(context: VoidContext, count: Fraction) -> Iterator[str]:
-    """Up to that many, each with its origin. One whose own building has been voided stays gone."""
+    """That many of them, each with its origin. Any others are awaited, since another power has parted with them."""
     owner = context.owner
     result = context.result
     unit = owner.units[fold(result.unit)]
-    taken = result.took_batches or with_batches(replace(unit, batches={}), count).batches
+    found, missing = _split(result.took_batches or with_batches(replace(unit, batches={}), count).batches, count)
+    back = {number: batch for number, batch in found.items() if not context.is_voided(batch.origin)}
+    not_its_own = [batch for number, batch in found.items() if number not in back]
 
-    back = {}
-    left = count
-    for number, batch in taken.items():
-        if left and not context.is_voided(batch.origin):
-            back[number] = replace(batch, share=min(batch.share, left))
-            left -= back[number].share
     if back:
         return_batches(owner, replace(unit, batches=back))
-        yield f"{plural(show(count - left), 'batch')} restored"
-        yield from charge_missed_upkeep(context, unit, count - left)
-    if left:
-        yield f"{plural(show(left), 'batch')} not restored, since the order that brought them is void"
+        yield f"{_how_many(back.values())} restored"
+        yield from charge_missed_upkeep(context, unit, _total(back.values()))
+    if not_its_own:
+        yield f"{_how_many(not_its_own)} not restored, since the order that brought them is void"
+    for batch in not_its_own:
+        _pass_back(context, batch)
+    owner.awaited.pop(result.id, None)
+    if missing:
+        owner.awaited[result.id] = replace(result, took_batches=missing)
+        yield f"{_how_many(missing.values())} not restored, since the other power no longer has them"
+
+
+def _pass_back(context: VoidContext, batch: Batch) -> None:
+    """A batch that came by a voided gift or trade goes back to the power that still awaits it."""
+    for power in context.world.powers.values():
+        if sent := power.awaited.get(batch.origin):
+            effects = return_batches_taken(replace(context, owner=power, result=sent), batch.share)
+            power.tell(f"Of the voided order {sent.summary}: {listing(effects)}.")
+
+
+def _split(batches: dict[int, Batch], count: Fraction) -> tuple[dict[int, Batch], dict[int, Batch]]:
+    """The first that many, and the rest."""
+    first = {}
+    rest = {}
+    for number, batch in batches.items():
+        share = min(batch.share, count)
+        count -= share
+        if share:
+            first[number] = replace(batch, share=share)
+        if share < batch.share:
+            rest[number] = replace(batch, share=batch.share - share)
+    return first, rest
+
+
+def _total(batches: Iterable[Batch]) -> Fraction:
+    return sum((batch.share for batch in batches), Fraction(0))
+
+
+def _how_many(batches: Iterable[Batch]) -> str:
+    return plural(show(_total(batches)), "batch")
