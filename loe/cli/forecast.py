@@ -1,16 +1,15 @@
 """A forecast, as lines and as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import typer
 
 from loe.cli.output import numbers, problem_lines
 from loe.cli.results import date_json, month_json
-from loe.engine.model.records import Result, Status
 from loe.engine.preview import MonthPreview
 from loe.reports.calendar import Heading, calendar_of
-from loe.reports.forecast import Forecast, Setback, label_of, order_key
+from loe.reports.forecast import Forecast, Setback, label_of
 from loe.reports.wording import cost_of, joined
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
@@ -58,7 +57,7 @@ def _setback_json(setback: Setback) -> dict[str, Any]:
 def forecast_lines(forecast: Forecast) -> Iterator[str]:
     yield ""
     yield f"Forecast to {show_turn(forecast.months[-1].report.turn)}, if no die, event or other power intervenes"
-    yield from _section("Later orders", list(_order_lines(forecast.months[1:])))
+    yield from _section("Later orders", list(_order_lines(forecast)))
     sections = calendar_of(forecast).sections
     for heading in _CALENDAR_KEYS:
         periods = sections.get(heading, ())
@@ -74,20 +73,8 @@ def _section(title: str, lines: list[str]) -> Iterator[str]:
         yield from (f"    {line}" for line in lines)
 
 
-def _order_lines(months: Sequence[MonthPreview]) -> Iterator[str]:
-    """An order that goes the same way month after month takes one line."""
-    runs: list[list[Result]] = []
-    latest: dict[object, list[Result]] = {}
-    for result in (result for month in months for result in month.report.results):
-        if result.status is Status.SCHEDULED:
-            continue
-        key = (order_key(result), result.status, cost_of(result), result.warnings)
-        if key not in latest or latest[key][-1].turn != result.turn - 1:
-            latest[key] = []
-            runs.append(latest[key])
-        latest[key].append(result)
-
-    for first, *later in runs:
+def _order_lines(forecast: Forecast) -> Iterator[str]:
+    for first, *later in forecast.later_orders:
         when = f"and so each month to {show_turn(later[-1].turn)}" if later else ""
         fate = joined(first.status, cost_of(first), when, separator=", ")
         yield f"{show_turn(first.turn)}, {label_of(first.row).lower()}: {first.summary}: {fate}"

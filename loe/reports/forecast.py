@@ -15,7 +15,7 @@ from loe.engine.preview import MonthPreview, months_after, preview_month
 from loe.reports.corrections import Corrections
 from loe.reports.data import PowerView
 from loe.reports.restating import restated_preview
-from loe.reports.wording import joined, sentence
+from loe.reports.wording import cost_of, joined, sentence
 from loe.rules import limits
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts
 from loe.rules.calendar import parse_turn, show_turn, year_end
@@ -92,6 +92,21 @@ class Forecast(Struct, frozen=True, dict=True):
         names = dict.fromkeys(name for balances in closings for name in balances)
         figures = {name: [balances.get(name, ZERO) for balances in closings] for name in names}
         return {name: row for name, row in figures.items() if any(row) or name in (ETHER, GEODES)}
+
+    @property
+    def later_orders(self) -> list[list[Result]]:
+        """The results after the open month. Those of an order that goes the same way month after month are together."""
+        runs: list[list[Result]] = []
+        latest: dict[object, list[Result]] = {}
+        for result in (result for month in self.months[1:] for result in month.report.results):
+            if result.status is Status.SCHEDULED:
+                continue
+            key = (order_key(result), result.status, cost_of(result), result.warnings)
+            if key not in latest or latest[key][-1].turn != result.turn - 1:
+                latest[key] = []
+                runs.append(latest[key])
+            latest[key].append(result)
+        return runs
 
     @property
     def open_month(self) -> MonthPreview:

@@ -4,7 +4,7 @@ from functools import partial
 
 from fastapi import APIRouter, Response
 
-from loe.campaign.services.ordering import COLUMNS, FORM, Edit, PageVersion, StoredOrders, wording
+from loe.campaign.services.ordering import PageVersion, StoredOrders, wording
 from loe.campaign.site.player import PlayerService
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.trial import find_mage, surroundings, try_spell
@@ -21,11 +21,12 @@ from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, plural, tidy
-from loe.web.chart import bar_chart
-from loe.web.fields import order_fields
 from loe.web.guards import TOO_LARGE
-from loe.web.rendering import advice
+from loe.web.shared.chart import bar_chart
+from loe.web.shared.fields import order_fields
+from loe.web.shared.filters import advice
 from loe.web.visits import ChosenMonth, Done, Posted, PostedForm, Visit, Visiting, download
+from loe.workbooks.editing import COLUMNS, FORM, Edit
 
 router = APIRouter(prefix="/p/{secret}")
 
@@ -83,7 +84,7 @@ def order_form(visit: Visiting, row: str = "") -> Response:
     view = _player(visit).orders()
     old = view.subject.find(row, visit.typed.get("was", ""))
     cells = visit.typed or (old.cells if old else visit.request.query_params)
-    fields = order_fields(view.subject, cells)
+    fields = order_fields(view.subject.power_view, view.subject.spellbook, cells)
     return visit.page("player/order.html", view, old=old, was=old and wording(old), fields=fields, actions=ACTIONS)
 
 
@@ -126,6 +127,12 @@ def confirm_figures(visit: Visiting, form: Posted) -> Response:
         return Done(f"Your income and upkeep are confirmed for year {year_of(form.turn)}.")
 
     return visit.change(form, act, "")
+
+
+@router.get("/plan")
+def plan(visit: Visiting) -> Response:
+    view = _player(visit).data()
+    return visit.page("player/plan.html", view, forecast=forecast_of(view.subject.power_view, view.subject.submission))
 
 
 @router.get("/budget")

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import deque
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from http import HTTPStatus
 from threading import Lock
 from typing import Annotated, Any, NamedTuple
@@ -20,23 +20,11 @@ from loe.rules.calendar import parse_turn
 from loe.rules.problems import Problem, Refused
 from loe.web import guards
 from loe.web.rendering import render, root_of, status_of
+from loe.web.shared.templating import Done as Done
 
 UPLOADS = (30, 300)
 CHANGES = (120, 60)
 """How many a link may make, in how many seconds."""
-
-
-class Done(NamedTuple):
-    """What to tell the visitor on the page that follows a change."""
-
-    text: str
-    warnings: Sequence[Problem] = ()
-    anchor: str = ""
-    lines: Sequence[str] = ()
-    kept: Mapping[str, str] | None = None
-    """What was typed and not stored, which that page fills in again."""
-    result: object = None
-    """Whatever else that page shows of the change, such as its receipts."""
 
 
 class PostedForm(NamedTuple):

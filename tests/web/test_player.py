@@ -6,7 +6,7 @@ import pytest
 
 from loe.campaign import Upload
 from loe.reports.budget import Flow
-from loe.web.chart import bar_chart
+from loe.web.shared.chart import bar_chart
 from scripts.forms import filled, workbook
 from tests.web.visiting import Site, cast, spend, words
 
@@ -67,7 +67,7 @@ def test_the_form_keeps_the_proposals_the_spellbook_and_the_battle_orders(site):
     site.send("Vael", spend(1), spend(2), Budget=income, Spellbook=[{"Name": "Daze", "Magic": "Mental 3"}])
     site.game.submit([Upload("battle.xlsx", workbook("Vael", Orders=[spend(9) | {"Phase": "Dawn"}]))], add=True)
     site.open("Vael").post("remove", "Remove row 2")
-    site.open("Vael", "/order?row=3").post("order", **spend(7))
+    site.open("Vael", "/order?row=2").post("order", **spend(7))
     page = words(site.open("Vael", "/order").post("order", **cast(Magic="Daze")))
     assert "Your proposals" in page and "Ether 100 82" in page
     assert "It costs 2 Ether" in site.read("Vael", "/spell?mage=Ysolde&magic=Daze&aoe=II")
@@ -177,3 +177,11 @@ def test_a_charts_bars_stand_on_zero_in_proportion_and_inside_the_plot(closings)
     for bar in chart.bars:
         assert bar.y >= 0 and bar.y + bar.height <= chart.bottom + 0.01
         assert bar.y + (bar.height if bar.value > 0 else 0) == pytest.approx(chart.ticks[0])
+
+
+def test_the_plan_shows_each_month_s_balance_and_the_month_in_which_an_order_runs_short(site):
+    site.send("Vael", spend(30) | {"Repeat": "monthly"})
+    plan = site.read("Vael", "/plan")
+    assert "Y1 M1 70 0 Y1 M2 40 0 Y1 M3 10 0 Y1 M4 10 0" in plan
+    assert "will be refused in Y1 M4 and 8 later months, 20 Ether short" in plan
+    assert "Y1 M2 to Y1 M3: spend 30 Ether" in plan

@@ -1,7 +1,8 @@
 """Orders from a web page, as a file or a row at a time. The page may be out of date, so it says what it showed."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -19,17 +20,11 @@ from loe.engine.orders.actions import summarise
 from loe.engine.phases.closing import FIRST_ORDER_ROW
 from loe.ledger.chain import digest_of
 from loe.reports.receipts import post_notes
-from loe.rules import limits
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
-from loe.rules.rows import Cells, Row
-from loe.rules.text import tidy
-from loe.workbooks.layout import ORDERS
-
-FORM = "web form"
-"""Stands where a file's name would."""
-
-COLUMNS = tuple(column for column in ORDERS.columns if not column.shown)
+from loe.rules.rows import Row
+from loe.workbooks.editing import CHANGED, FORM, edited, renumbered
+from loe.workbooks.editing import Edit as Edit
 
 
 class PageVersion(NamedTuple):
@@ -37,13 +32,6 @@ class PageVersion(NamedTuple):
 
     turn: int
     version: str
-
-
-class Edit(NamedTuple):
-    """`cells` alone add an order, `row` alone removes one, and both change one. Neither sends them unchanged."""
-
-    row: int = 0
-    cells: Mapping[str, str] | None = None
 
 
 class StoredOrders(Struct, frozen=True):
@@ -104,18 +92,10 @@ def amend(uow: UnitOfWork, power: Power, edit: Edit, shown: PageVersion) -> Stor
     """
     _expect_open(uow, power, shown)
     before = uow.world.submission(power)
-    rows = {row.number: row for row in editable(before, power)}
-    if edit.row and (shown.version != version(before, power) or edit.row not in rows):
-        message = "your orders have changed since that page was shown; look at them as they are now, and try again"
-        raise Refused(Problem("changed", message))
-    if edit.cells is not None:
-        number = edit.row or max(rows, default=FIRST_ORDER_ROW - 1) + 1
-        rows[number] = _typed(edit.cells, rows.get(number) or Row({}, number))
-    else:
-        rows.pop(edit.row, None)
-    if len(rows) > limits.ROWS:
-        raise Refused(Problem("over-limit", f"a month takes at most {limits.ROWS:,} orders; remove some"))
-    data = encode(ordered := tuple(rows.values()))
+    if (edit.row or edit.to) and shown.version != version(before, power):
+        raise Refused(CHANGED)
+    ordered = renumbered(edited(editable(before, power), edit), count(FIRST_ORDER_ROW))
+    data = encode(ordered)
     sent = Sent(FORM, digest_of(data), ordered)
     uow.keep_file(FORM, data)
     uow.perform(Submit({power.id: replace(before, orders=sent)}))
@@ -127,17 +107,6 @@ def confirm_figures(uow: UnitOfWork, power: Power, shown: PageVersion) -> None:
     _expect_open(uow, power, shown)
     if not (before := uow.world.submission(power)).confirms:
         uow.perform(Submit({power.id: replace(before, confirms=True)}))
-
-
-def _typed(typed: Mapping[str, str], old: Row) -> Row:
-    """A changed row keeps its number, and the decimal mark of the file that it came from."""
-    texts = {column.name: text for column in COLUMNS if (text := tidy(typed.get(column.name, "")))}
-    cells = Cells(Row(texts))
-    cells.require("Action", by="an order")
-    for column in texts:
-        cells.text(column)
-    refuse_if(cells.problems)
-    return Row(texts, old.number, FORM, letters={"Action": f"row {old.number}"}, mark=old.mark)
 
 
 def _expect_open(uow: UnitOfWork, power: Power, shown: PageVersion) -> None:

@@ -1,4 +1,4 @@
-// Conveniences only: every page works without this file.
+// Conveniences only: every served page works without this file.
 
 const each = (selector, act, within = document) => within.querySelectorAll(selector).forEach(act);
 
@@ -7,41 +7,51 @@ function follow(control, update) {
   update();
 }
 
-// Show only the fields that the chosen action or event uses. A filled one stays, since it will be sent.
-each("[data-chooses]", (select) =>
-  follow(select, () =>
-    each("[data-for]", (part) => {
-      const isUsed = select.value && part.dataset.for.split(" ").includes(select.value);
-      part.hidden = !isUsed && !part.querySelector("input")?.value;
-    }, select.form)));
+function checkSize(input) {
+  input.setCustomValidity(input.files[0]?.size > Number(input.dataset.mostBytes) ? input.dataset.tooLarge : "");
+}
 
-// Suggest the chosen action's own options, or the chosen power's own mages, units and castings.
-each("[data-suggests]", (select) => {
-  const input = document.getElementById(select.dataset.suggests);
-  follow(select, () => input.setAttribute("list", `${input.id}-${select.selectedIndex}`));
-});
+// The check page calls this again whenever it draws a page.
+function enhance() {
+  // Show only the fields that the chosen action or event uses. A filled one stays, since it will be sent.
+  each("[data-chooses]", (select) =>
+    follow(select, () =>
+      each("[data-for]", (part) => {
+        const isUsed = select.value && part.dataset.for.split(" ").includes(select.value);
+        part.hidden = !isUsed && !part.querySelector("input")?.value;
+      }, select.form)));
+
+  // Suggest the chosen action's own options, or the chosen power's own mages, units and castings.
+  each("[data-suggests]", (select) => {
+    const input = document.getElementById(select.dataset.suggests);
+    follow(select, () => input.setAttribute("list", `${input.id}-${select.selectedIndex}`));
+  });
+
+  each(".drop input", (input) => input.addEventListener("change", () => checkSize(input)));
+
+  // Only the browser knows the address at which the pages are reached.
+  each("a.address", (link) => (link.textContent = link.href));
+}
 
 // A file dropped anywhere on the page is sent at once.
-each(".drop input", (input) => {
-  const checkSize = () =>
-    input.setCustomValidity(input.files[0]?.size > Number(input.dataset.mostBytes) ? input.dataset.tooLarge : "");
-  const light = (isLit) => input.closest(".drop").classList.toggle("lit", isLit);
-  input.addEventListener("change", checkSize);
-  document.addEventListener("dragleave", () => light(false));
-  document.addEventListener("dragover", (event) => {
+function onDrag(name, act) {
+  document.addEventListener(name, (event) => {
+    const input = document.querySelector(".drop input");
+    if (!input) return;
     event.preventDefault();
-    light(true);
+    input.closest(".drop").classList.toggle("lit", name === "dragover");
+    act?.(input, event.dataTransfer.files);
   });
-  document.addEventListener("drop", (event) => {
-    event.preventDefault();
-    light(false);
-    if (!event.dataTransfer.files.length) return;
-    input.files = event.dataTransfer.files;
-    checkSize();
-    if (input.files.length > 1) input.setCustomValidity("Drop one file at a time.");
-    input.form.requestSubmit();
-  });
+}
+
+onDrag("dragover");
+onDrag("dragleave");
+onDrag("drop", (input, files) => {
+  if (!files.length) return;
+  input.files = files;
+  checkSize(input);
+  if (files.length > 1 && !input.multiple) input.setCustomValidity("Drop one file at a time.");
+  input.form.requestSubmit();
 });
 
-// Only the browser knows the address at which the pages are reached.
-each("a.address", (link) => (link.textContent = link.href));
+enhance();

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from loe.campaign.services.ordering import COLUMNS
-from loe.campaign.site.player import OpenMonth
 from loe.engine.model.battles import phases_of
+from loe.engine.model.power import Spell
 from loe.engine.orders.actions import ACTIONS
+from loe.reports.data import PowerView
+from loe.workbooks.editing import COLUMNS
 
 _TUCKED_AWAY = ("Month", "Repeat", "Claimed cost", "Note")
 
@@ -22,13 +23,13 @@ class Field(NamedTuple):
     helps: dict[str, str]
 
 
-def order_fields(orders: OpenMonth, cells: Mapping[str, str]) -> list[Field]:
-    power = orders.power_view.power
-    situation = orders.power_view.situation
+def order_fields(power_view: PowerView, spellbook: Mapping[str, Spell], cells: Mapping[str, str]) -> list[Field]:
+    power = power_view.power
+    situation = power_view.situation
     others = [name for name, id in situation.powers.items() if id != power.id]
     own = {
         "Mage": power.mage_names(),
-        "Magic": [spell.name for spell in orders.spellbook.values()],
+        "Magic": [spell.name for spell in spellbook.values()],
         "Unit": [unit.name for unit in power.units.values()],
         "Name": list(dict.fromkeys(casting.name for casting in power.castings.values())),
         "Target": others,

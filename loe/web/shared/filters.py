@@ -1,0 +1,85 @@
+"""The filters that templates use to put values into words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from loe.engine.model.holdings import Mage
+from loe.engine.model.records import Release
+from loe.engine.orders.actions import summarise
+from loe.modules.chances import percent
+from loe.modules.dice import commitment
+from loe.reports.forecast import label_of
+from loe.reports.outlook import outlook
+from loe.reports.wording import cost_of, released, sentence
+from loe.rules.amounts import show_amounts
+from loe.rules.calendar import month_of, show_duration, show_turn, year_of
+from loe.rules.magic import show_magic
+from loe.rules.numbers import show
+from loe.rules.problems import Problem
+from loe.rules.text import listing, plural
+
+_ON_A_PAGE = {
+    "add --again": "tick the box under the file and send it once more",
+    "add --discard-later to take it back too": "tick the box below to take it back too",
+    "to keep them, use submit --add": "add them again if you want them",
+    "use loe pass, or add --allow-missing": "or tick the box below",
+    "^answer on the Rulings sheet of .*": "answer on the Rulings page",
+}
+"""Advice for the command line, and what to do here instead."""
+
+
+def advice(message: str) -> str:
+    for command, here in _ON_A_PAGE.items():
+        message = re.sub(command, here, message)
+    return sentence(message)
+
+
+def explained(problem: Problem) -> str:
+    """The advice, after the name of its field unless it names that itself."""
+    named = re.search(rf"\b{re.escape(problem.column)}\b", problem.message, re.IGNORECASE)
+    return advice(problem.message if named or not problem.column else f"{problem.column}: {problem.message}")
+
+
+def by_odds(releases: Iterable[Release]) -> list[list[Release]]:
+    """Together, those that share a name, a mage, a place and the odds."""
+    alike = defaultdict(list)
+    for release in releases:
+        casting = release.casting
+        alike[casting.name, casting.mage, casting.place, str(release.risk)].append(release)
+    return list(alike.values())
+
+
+def by_skill(mages: Iterable[Mage]) -> Iterator[tuple[str, Mage]]:
+    """A name for each mage or circle, with one who stands for it. If a circle's members differ, they are named."""
+    circles = defaultdict[str, dict[tuple[object, str], list[Mage]]](dict)
+    for mage in mages:
+        circles[mage.circle or mage.name].setdefault((mage.rank, show_magic(mage.magic)), []).append(mage)
+    for circle, kinds in circles.items():
+        for alike in kinds.values():
+            yield circle if len(kinds) == 1 else listing(mage.name for mage in alike), alike[0]
+
+
+FILTERS: dict[str, Callable[..., object]] = {
+    "advice": advice,
+    "amounts": show_amounts,
+    "by_odds": by_odds,
+    "by_skill": by_skill,
+    "commitment": commitment,
+    "cost": cost_of,
+    "described": summarise,
+    "duration": show_duration,
+    "explained": explained,
+    "figure": show,
+    "label": label_of,
+    "listing": listing,
+    "magic": show_magic,
+    "month": month_of,
+    "outlook": outlook,
+    "percent": percent,
+    "plural": plural,
+    "released": released,
+    "sentence": sentence,
+    "turn": show_turn,
+    "year": year_of,
+}
