@@ -1,105 +1,224 @@
-"""What a player weighs before ordering: each mage's risk, and what each batch carries."""
+"""Each side at each place: what the moderator weighs in judging a fight, and a player of her own power."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from typing import TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
-from loe.engine.model.batches import loads, show_batches
-from loe.engine.model.castings import counts_as_major
-from loe.engine.model.holdings import ONE, Casting, Form, Mage, State, Unit
+from loe.engine.model.battles import Battle, phases_of
+from loe.engine.model.castings import is_within
+from loe.engine.model.holdings import Casting, Form, Journey, Mage, State, Unit
+from loe.engine.model.places import garrisons, on_the_road
 from loe.engine.model.power import Power
-from loe.engine.model.world import Place
-from loe.modules.attached import describe_limits, odds
-from loe.modules.chances import percent
-from loe.modules.protocol import Scene
-from loe.modules.risk import Risk
-from loe.reports.data import PowerView
-from loe.reports.wording import joined
-from loe.rules.calendar import first_week, show_turn, turn_of, year_end
-from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable
-from loe.rules.magic import show_magic
-from loe.rules.problems import Refused
+from loe.engine.model.situation import Situation
+from loe.engine.orders.stored import check_user
+from loe.reports.enchanted import Enchanted, enchanted
+from loe.rules.amounts import ETHER, Amounts, total
+from loe.rules.artificing import quote_artifice
+from loe.rules.calendar import first_week
+from loe.rules.house import HouseRules
+from loe.rules.spells import quote_charge, quote_spell
+from loe.rules.summonings import quote_summoning
 from loe.rules.text import fold
+from loe.rules.units import Kind
 
-_MOST_OUTCOMES = 4
-
-
-class Enchanted(Struct, frozen=True):
-    """A unit's enchantments, one to a line, and the room that its batches have for more."""
-
-    enchantments: str
-    free_slots: str
+_Where: TypeAlias = str | Journey
 
 
-def risks_of(view: PowerView, mages: Iterable[Mage]) -> list[str]:
-    sustained = defaultdict[str, list[Casting]](list)
-    for casting in view.power.castings.values():
-        if casting.state is State.ACTIVE:
-            sustained[casting.mage].append(casting)
-    return [_risk(view, mage, sustained[mage.name]) for mage in mages]
+class Troops(Struct, frozen=True):
+    """One unit's batches in one position. `cost` has their enchantments, and themselves if the rules price them."""
+
+    unit: Unit
+    batches: dict[int, Fraction]
+    count: Fraction
+    enchanted: Enchanted
+    cost: Amounts
+
+    @property
+    def is_priced(self) -> bool:
+        return self.unit.design.kind is Kind.ARTIFICED
 
 
-def _risk(view: PowerView, mage: Mage, sustained: list[Casting]) -> str:
-    """Her module's figures, and her odds with her strongest single category, now and where she is."""
-    if not mage.module or mage.status != "active" or not mage.magic:
-        return ""
-    scene = _strongest_spell(view, mage, sustained)
-    rules = view.situation.rules
-    limits = describe_limits(mage.module, scene, mage.memory, rules)
-    try:
-        risk = Risk(mage.module.module, odds(mage.module, scene, mage.memory, rules))
-    except Refused:
-        return limits
-    return joined(limits, f"{show_magic(scene.magic)} with no area: {_likeliest(risk)}.", separator="\n")
+class Mages(Struct, frozen=True):
+    """A mage, or the members of a circle who are alike."""
+
+    mage: Mage
+    names: list[str]
+    can_use: list[str]
+    """The names of the stored castings in that position which she may release."""
+    spent_in: tuple[str, ...]
+    """The phases still to be settled in which she has released her major casting."""
 
 
-def _strongest_spell(view: PowerView, mage: Mage, sustained: list[Casting]) -> Scene:
-    category = max(mage.magic, key=mage.magic.__getitem__)
-    magic = {category: max(1, math.floor(mage.magic[category]))}
-    return Scene(
-        magic=magic,
-        aoe=0,
-        tier=mage.rank.value,
-        major=counts_as_major(Casting(number=0, name="", form=Form.SPELL, magic=magic), view.situation.rules),
-        week=first_week(view.situation.turn),
-        weave=view.places.get(fold(mage.place), Place(mage.place)).weave,
-        enchantments=tuple(casting.level for casting in sustained if casting.form is Form.ENCHANTMENT),
-        summonings=sum(casting.form is Form.SUMMONING for casting in sustained),
-    )
+class Castings(Struct, frozen=True):
+    """Castings that are alike, and what they cost together."""
+
+    casting: Casting
+    count: int
+    cost: Amounts
 
 
-def _likeliest(risk: Risk) -> str:
-    chances = sorted(risk.in_words.items(), key=lambda outcome: -outcome[1])
-    if len(chances) > _MOST_OUTCOMES:
-        rest = sum((chance for _, chance in chances[_MOST_OUTCOMES - 1 :]), Fraction(0))
-        chances[_MOST_OUTCOMES - 1 :] = [("other results", rest)]
-    return ", ".join(f"{words} {percent(chance)}" for words, chance in chances)
+class Side(Struct, frozen=True):
+    power: str
+    troops: list[Troops] = field(default_factory=list)
+    beings: list[Castings] = field(default_factory=list)
+    mages: list[Mages] = field(default_factory=list)
+    castings: list[Castings] = field(default_factory=list)
+    """Those that are stored, and the enchantments that lie on the place itself."""
+
+    @property
+    def cost(self) -> Amounts:
+        costs = [troops.cost for troops in self.troops] + [group.cost for group in self.beings + self.castings]
+        return total(item for cost in costs for item in cost.items())
 
 
-def enchanted(power: Power, unit: Unit, turn: int) -> Enchanted:
-    carrying = defaultdict[str, dict[int, Fraction]](dict)
-    room = defaultdict[int, dict[int, Fraction]](dict)
-    carried = loads(power, unit)
-    for batch in unit.batches:
-        room[max(0, MOST_PER_BATCH - carried.get(batch, 0))][batch] = ONE
-        for number in sorted(power.index.on_batch.get((unit.name, batch), ())):
-            carrying[_enchantment(power.castings[number], turn)][batch] = ONE
-    enchantments = "\n".join(f"{show_batches(batches)}: {text}" for text, batches in carrying.items())
-    if check_enchantable(unit.name, unit.design):
-        return Enchanted(enchantments, "cannot be enchanted")
-    slots = (f"{show_batches(batches)}: {free or 'none'}" for free, batches in sorted(room.items(), reverse=True))
-    return Enchanted(enchantments, "\n".join(slots))
+class Position(Struct, frozen=True):
+    """A place, a journey, or with neither all that has been given no place."""
+
+    place: str
+    journey: Journey | None
+    sides: list[Side] = field(default_factory=list)
+    battles: list[Battle] = field(default_factory=list)
+
+    @property
+    def is_meeting(self) -> bool:
+        return bool(self.place) and len(self.sides) > 1
 
 
-def _enchantment(casting: Casting, turn: int) -> str:
-    name = casting.name if casting.capabilities == 1 else f"{casting.name} ({casting.capabilities} slots)"
-    match casting.state:
-        case State.PREPARING:
-            return f"{name}, ready in {show_turn(turn_of(casting.ready))}"
-        case State.DORMANT:
-            return f"{name}, dormant, lapses after {show_turn(year_end(turn))}"
-        case _:
-            return f"{name}, ends after {show_turn(casting.last_month)}"
+class Forces(Struct, frozen=True):
+    """Places where powers meet, the other places, the roads, and last what has no place."""
+
+    positions: list[Position]
+
+    def at(self, place: str) -> "Forces":
+        """That place and the roads to it."""
+        return Forces([each for each in self.positions if fold(_destination(each)) == fold(place)])
+
+
+def forces_of(powers: Iterable[Power], situation: Situation) -> Forces:
+    """It shows nothing of any other power. Captives and the dead are left out."""
+    positions: dict[tuple[str, int], Position] = {}
+    for power in powers:
+        for where, side in _Muster(power, situation).sides():
+            place = where if isinstance(where, str) else ""
+            position = Position(place, journey=where if isinstance(where, Journey) else None)
+            positions.setdefault(_key(where), position).sides.append(side)
+    for battle in situation.battles:
+        if field_of_battle := positions.get(_key(battle.place)):
+            field_of_battle.battles.append(battle)
+    return Forces(sorted(positions.values(), key=_precedence))
+
+
+def _key(where: _Where) -> tuple[str, int]:
+    return (fold(where.to), where.due) if isinstance(where, Journey) else (fold(where), -1)
+
+
+def _destination(position: Position) -> str:
+    return position.journey.to if position.journey else position.place
+
+
+def _precedence(position: Position) -> tuple[bool, bool, bool, str, int]:
+    due = position.journey.due if position.journey else 0
+    return not position.is_meeting, not position.place, not position.journey, fold(_destination(position)), due
+
+
+class _Muster:
+    """Sorts all that one power has by where it is."""
+
+    def __init__(self, power: Power, situation: Situation) -> None:
+        self._power = power
+        self._situation = situation
+        self._sides: dict[tuple[str, int], tuple[_Where, Side]] = {}
+
+    def sides(self) -> Iterable[tuple[_Where, Side]]:
+        for unit in self._power.units.values():
+            for place, shares in garrisons(unit).items():
+                self._side(place).troops.append(self._troops(unit, shares))
+            for journey, shares in on_the_road(unit).items():
+                self._side(journey).troops.append(self._troops(unit, shares))
+        for where, casting, count in self._like_castings():
+            price = _price(casting, self._power, self._situation.rules)
+            group = Castings(casting, count, cost={resource: amount * count for resource, amount in price.items()})
+            side = self._side(where)
+            (side.beings if casting.is_being else side.castings).append(group)
+        for mages, spent_in in self._like_mages():
+            mage = mages[0]
+            side = self._side(mage.journey or mage.place)
+            names = [each.name for each in mages]
+            side.mages.append(Mages(mage, names, can_use=_usable(mage, side.castings), spent_in=spent_in))
+        return self._sides.values()
+
+    def _side(self, where: _Where) -> Side:
+        if _key(where) not in self._sides:
+            self._sides[_key(where)] = (where, Side(self._power.name))
+        return self._sides[_key(where)][1]
+
+    def _troops(self, unit: Unit, shares: dict[int, Fraction]) -> Troops:
+        power = self._power
+        there = replace(unit, batches={number: unit.batches[number] for number in shares})
+        carried = (number for batch in shares for number in power.index.on_batch.get((unit.name, batch), ()))
+        prices = [(ETHER, power.castings[number].price) for number in carried]
+        if unit.design.kind is Kind.ARTIFICED:
+            prices += quote_artifice(unit.design, there.owned).cost.items()
+        carrying = enchanted(power, there, self._situation.turn)
+        return Troops(unit, batches=shares, count=there.owned, enchanted=carrying, cost=total(prices))
+
+    def _like_castings(self) -> Iterator[tuple[_Where, Casting, int]]:
+        alike = defaultdict[tuple[object, ...], list[Casting]](list)
+        for casting in self._power.castings.values():
+            if casting.state is State.PREPARING or casting.batch or is_within(self._power, casting, "captive"):
+                continue
+            kind = (casting.name, casting.form, casting.state, tuple(casting.magic.items()), casting.unit, casting.rank)
+            size = (casting.aoe, casting.free, casting.doomsday, casting.year, casting.share, casting.price)
+            holder = (casting.vessel or casting.mage) if casting.state is State.STORED else ""
+            alike[self._where(casting), kind, size, holder, casting.last_month].append(casting)
+        for castings in alike.values():
+            yield self._where(castings[0]), castings[0], len(castings)
+
+    def _where(self, casting: Casting) -> _Where:
+        """A stored casting goes with the mage who holds it, or who filled its vessel."""
+        if casting.state is not State.STORED:
+            return casting.journey or casting.place
+        holder = self._power.mages.get(fold(casting.mage))
+        return (holder.journey or holder.place) if holder and holder.status == "active" else ""
+
+    def _like_mages(self) -> Iterator[tuple[list[Mage], tuple[str, ...]]]:
+        spent = self._majors_spent()
+        opens = first_week(self._situation.turn)
+        alike = defaultdict[tuple[object, ...], list[Mage]](list)
+        for mage in self._power.mages.values():
+            if mage.status == "active":
+                mage = replace(mage, busy_until=0) if 0 < mage.busy_until <= opens else mage
+                skill = (mage.rank, tuple(mage.magic.items()), mage.busy_until, tuple(spent.get(mage.name, ())))
+                alike[mage.circle or mage.name, mage.journey or fold(mage.place), skill].append(mage)
+        for mages in alike.values():
+            yield mages, tuple(spent.get(mages[0].name, ()))
+
+    def _majors_spent(self) -> dict[str, list[str]]:
+        spellings = {fold(phase): phase for phase in phases_of(self._situation.battles)}
+        settled = set(map(fold, self._situation.settled))
+        spent = defaultdict[str, list[str]](list)
+        for phase, names in self._power.log.majors.items():
+            for name in names if phase not in settled else ():
+                spent[name].append(spellings.get(phase, phase))
+        return spent
+
+
+def _usable(mage: Mage, groups: Sequence[Castings]) -> list[str]:
+    stored = (group.casting for group in groups if group.casting.state is State.STORED)
+    return list(dict.fromkeys(casting.name for casting in stored if not check_user(mage, [casting])))
+
+
+def _price(casting: Casting, power: Power, rules: HouseRules) -> Amounts:
+    """The rules' price of a spell or a summoning, and what was paid for an enchantment."""
+    if casting.form is Form.ENCHANTMENT:
+        return total([(ETHER, casting.price)])
+    if casting.form is Form.SUMMONING:
+        being = power.units[fold(casting.unit)].design
+        return quote_summoning(casting.level, being, rules, share=casting.share, year=casting.year).cost
+    bare = quote_spell(casting.magic, doomsday=casting.doomsday)
+    area = quote_charge(casting.level, before=0, after=casting.aoe, free=casting.free, doomsday=casting.doomsday)
+    return total([*bare.cost.items(), *area.cost.items()])

@@ -23,6 +23,7 @@ WRITTEN_SHEETS = (
     "Results",
     "Statement",
     "Calendar",
+    "Forces",
     "Dice",
     "Seals",
     "Workings",

@@ -6,8 +6,9 @@ import pytest
 
 from loe.reports.calendar import Heading, calendar_of
 from loe.reports.data import PowerView
-from loe.reports.forces import enchanted, risks_of
+from loe.reports.enchanted import enchanted
 from loe.reports.forecast import check_month, forecast_of
+from loe.reports.mage_risk import risks_of
 from loe.rules.calendar import show_turn
 from tests.engine.harness import Play
 

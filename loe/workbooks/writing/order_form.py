@@ -6,6 +6,7 @@ from itertools import zip_longest
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name
 
+from loe.engine.model.battles import phases_of
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.engine.orders.actions import ACTIONS
@@ -122,6 +123,8 @@ def _write_estimated(
         rows=rows + _ROWS_TO_INSERT,
     )
     sources = {column: hidden.add_list(names) for column, names in _names(opened).items()}
+    if phases := phases_of(situation.battles):
+        sources["Phase"] = hidden.add_list(phases)
     _write_workings(builder, hidden)
 
     formulas = {column: hidden.shown(formula) for column, formula in balances.shown(opened, situation).items()}

@@ -10,8 +10,10 @@ from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.reports.budget import budgets
 from loe.reports.data import PowerView, WorkbookData
-from loe.reports.forces import enchanted, risks_of
+from loe.reports.enchanted import enchanted
+from loe.reports.forces import forces_of
 from loe.reports.forecast import forecast_of
+from loe.reports.mage_risk import risks_of
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
 from loe.rules.text import fold
@@ -24,6 +26,7 @@ from loe.workbooks.reading.roster.garrisons import garrison_lines
 from loe.workbooks.sheet_names import BUDGETS, WRITTEN_SHEETS
 from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.writing.calendar import write_calendar
+from loe.workbooks.writing.forces import write_forces
 from loe.workbooks.writing.listings import write_form, write_labels
 from loe.workbooks.writing.order_form import form_columns, write_order_form
 from loe.workbooks.writing.own_cells import CellWriter
@@ -56,6 +59,7 @@ def power_workbook(data: WorkbookData) -> bytes:
     write_results(builder, data)
     write_statement(builder, data)
     write_calendar(builder, forecast)
+    write_forces(builder, forces_of([power], power_view.situation))
 
     write_labels(builder, layout.POWER, _labels(data, stated), Tab.ROSTER)
     for spec in (layout.BUDGET, layout.MAGES, layout.UNITS):
