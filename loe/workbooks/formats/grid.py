@@ -25,6 +25,7 @@ _ERROR = re.compile(
     r"|#(?:N/A|NV|N/B|N/D|N/V|I/T|Н/Д)|#{4,}"  # noqa: RUF001 - "Not available" has no mark, nor has a narrow column.
     r"|(?:Err|Fehler) ?:\d{3}"
 )
+_LETTERS = re.compile("[A-Za-z]{0,3}")
 _REPORTS = frozenset(map(fold, WRITTEN_SHEETS))
 _LARGEST_DATED_NUMBER = 5_000
 """As a date this is in 1913, and typing a date into a spreadsheet gives none so early."""
@@ -140,7 +141,15 @@ def letter(column: int) -> str:
 @lru_cache(maxsize=1024)
 def column_number(letters: str) -> int:
     """1 for A, 27 for AA, and 0 for no letters."""
-    return column_number(letters[:-1]) * 26 + ord(letters[-1]) - ord("A") + 1 if letters else 0
+    if not _LETTERS.fullmatch(letters):
+        raise ValueError(f"{letters} is no column")
+    return sum((ord(each) - ord("A") + 1) * 26**place for place, each in enumerate(reversed(letters.upper())))
+
+
+def position(address: str) -> tuple[int, int]:
+    """The row and the column of `B7`. Either is 0 if it is not given."""
+    letters = address.rstrip("0123456789")
+    return int(address.removeprefix(letters) or 0), column_number(letters.replace("$", ""))
 
 
 def address(row: int, column: int) -> str:

@@ -3,20 +3,18 @@
 openpyxl's `load_workbook` is not used. In full it builds every cell of every sheet, the order form's thousands of
 formulas included; read-only, it shows neither hidden rows nor merges; and either way it needs a second pass to tell an
 uncalculated formula from a blank. The manual's page on performance has what that would add to a turn.
+Importing openpyxl takes as long as reading ten workbooks, so it waits until there is a date to spell.
 """
 
 import posixpath
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element, fromstring
 
 from msgspec.structs import replace
-from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
-from openpyxl.utils.cell import column_index_from_string, range_boundaries
-from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
-from openpyxl.utils.escape import unescape
 
 from loe.rules.problems import Unreadable
 from loe.workbooks.formats.archive import ZipParts, elements
@@ -25,9 +23,11 @@ from loe.workbooks.formats.grid import (
     Grid,
     GridRow,
     Merges,
+    column_number,
     dated_cell,
     filled,
     number_cell,
+    position,
     struck_share,
     text_cell,
     truth_cell,
@@ -45,8 +45,14 @@ YES = ("1", "true")
 _EMPTY_CELL = re.compile(rb'<c r="[^<>]*/>(?=<c r=|</row>)')
 _EMPTY_ROW = re.compile(rb'<row r="[^<>]*(?:/>|></row>)(?=<row r=|</sheetData>)')
 """Formatting alone is most of what LibreOffice saves, and is quicker to cut out than to parse."""
-_EAST_ASIAN_DATES = (*range(27, 37), *range(50, 59))
-_NOT_CODES = re.compile(r'"[^"]*"|\[[^\]]*\]|\\.')
+_DATE_FORMATS = frozenset((*range(14, 23), *range(27, 37), *range(45, 48), *range(50, 59)))
+_TIME_FORMATS = frozenset((*range(18, 22), 45, 46))
+"""Of the formats that a file gives by number alone (ECMA-376, part 1, 18.8.30)."""
+_DATE_CODE = re.compile(r"(?<!_)[dmhys]", re.IGNORECASE)
+_CODED = re.compile("_x([0-9A-Fa-f]{4})_")
+EPOCH = datetime(1899, 12, 30)
+_MAC_EPOCH = datetime(1904, 1, 1)
+_NOT_CODES = re.compile(r'"[^"]*"|\[(?!hh?\]|mm?\]|ss?\])[^\]]*\]|\\.')
 
 _Runs: TypeAlias = list[tuple[str, bool | None]]
 """The pieces of a text, each with whether it is struck through: None if that is left to the cell's style."""
@@ -63,6 +69,9 @@ class _Style(NamedTuple):
     is_struck: bool = False
 
 
+_PLAIN = _Style()
+
+
 class Xlsx:
     def __init__(self, archive: ZipParts) -> None:
         main = next(each.part for each in relations_of(archive, "").values() if each.kind == "officeDocument")
@@ -73,10 +82,11 @@ class Xlsx:
         tabs = [(tab.attrib["name"], relations[tab.attrib[_RELATION_ID]]) for tab in workbook.iter(NS + "sheet")]
         self.names = [name for name, relation in tabs if relation.kind == "worksheet"]
         self.workbook = workbook
+        self._shared_cells: dict[tuple[int, bool], Cell | None] = {}
         self.archive = archive
         self.sheet_parts = {name: relation.part for name, relation in tabs}
         self._parts = {relation.kind: relation.part for relation in relations.values()}
-        self.epoch = MAC_EPOCH if _is_set(workbook, "workbookPr", "date1904") else WINDOWS_EPOCH
+        self.epoch = _MAC_EPOCH if _is_set(workbook, "workbookPr", "date1904") else EPOCH
         # Programs that cannot calculate ask for it on loading, and save 0 for each formula meanwhile.
         self._never_calculated = _is_set(workbook, "calcPr", "fullCalcOnLoad")
 
@@ -103,9 +113,9 @@ class Xlsx:
         number = 0
         for element in elements(xml, _ROW, _MERGE):
             if element.tag == _MERGE:
-                left, top, right, bottom = range_boundaries(element.attrib["ref"])
-                if left and top and right and bottom:
-                    merges[top, left] = (bottom, right)
+                corners = [position(corner) for corner in element.attrib["ref"].split(":")]
+                if all(map(all, corners)):
+                    merges[corners[0]] = corners[-1]
                 continue
             number = int(float(element.get("r", number + 1)))
             hidden = element.get("hidden") in YES or element.get("ht") == "0"
@@ -114,9 +124,9 @@ class Xlsx:
     def _cells(self, row: Element) -> dict[int, Cell]:
         cells = {}
         column = 0
-        for element in row.iterfind(_CELL):
+        for element in row.findall(_CELL):
             reference = element.get("r")
-            column = column_index_from_string(reference.rstrip("0123456789")) if reference else column + 1
+            column = column_number(reference.rstrip("0123456789")) if reference else column + 1
             if cell := self._cell(element):
                 cells[column] = cell
         return cells
@@ -124,16 +134,26 @@ class Xlsx:
     def _cell(self, element: Element) -> Cell | None:
         kind = element.get("t", "n")
         value = element.findtext(_VALUE, "")
-        style = self._styles.get(int(element.get("s") or 0), _Style())
-        inline = element.find(NS + "is")
-        if kind == "inlineStr" and inline is not None:
-            return _text(_runs(inline), style)
+        style = self._styles.get(int(element.get("s") or 0), _PLAIN)
         if kind == "s" and value:
-            return _text(self._strings[int(value)], style)
+            return self._shared(int(value), style)
+        if kind == "inlineStr" and (inline := element.find(NS + "is")) is not None:
+            return _text(_runs(inline), style)
         if kind == "str":
-            return _text([(value, None)], style)
+            return _text([(value, None)], style) if value else None
         cell = self._value(kind, value, style, is_formula=element.find(_FORMULA) is not None)
         return replace(cell, struck="all") if cell and style.is_struck else cell
+
+    def is_date(self, element: Element) -> bool:
+        """Whether a cell is formatted as one."""
+        return self._styles.get(int(element.get("s") or 0), _PLAIN).is_date
+
+    def _shared(self, index: int, style: _Style) -> Cell | None:
+        """Most of the shared texts are those of reports, which are never asked for."""
+        key = (index, style.is_struck)
+        if key not in self._shared_cells:
+            self._shared_cells[key] = _text(_runs(self._strings[index]), style)
+        return self._shared_cells[key]
 
     def _value(self, kind: str, value: str, style: _Style, *, is_formula: bool) -> Cell | None:
         if kind == "e":
@@ -154,22 +174,23 @@ class Xlsx:
         return number_cell(number)
 
     def _moment(self, days: float) -> str:
+        from openpyxl.utils.datetime import from_excel
+
         try:
             return str(from_excel(days, self.epoch)).removesuffix(" 00:00:00")
         except (OverflowError, ValueError):
             return str(days)
 
     @cached_property
-    def _strings(self) -> list[_Runs]:
-        return [_runs(item) for item in self.part("sharedStrings")]
+    def _strings(self) -> Element:
+        return self.part("sharedStrings")
 
     @cached_property
     def _styles(self) -> dict[int, _Style]:
         sheet = self.part("styles")
         own = {int(each.attrib["numFmtId"]): each.get("formatCode", "") for each in sheet.iterfind(f"{NS}numFmts/*")}
-        codes = dict.fromkeys(_EAST_ASIAN_DATES, "yyyy") | dict(BUILTIN_FORMATS) | own
-        dates = {key for key, code in codes.items() if is_date_format(code)}
-        times = {key for key in dates if ":" in _NOT_CODES.sub("", codes[key]) and "y" not in codes[key].lower()}
+        dates = _DATE_FORMATS.difference(own).union(key for key, code in own.items() if _is_date(code))
+        times = _TIME_FORMATS.difference(own).union(key for key, code in own.items() if _is_time(code))
         struck = {index for index, font in enumerate(sheet.iterfind(f"{NS}fonts/*")) if _is_struck(font)}
         styles = {}
         for index, style in enumerate(sheet.iterfind(f"{NS}cellXfs/*")):
@@ -194,13 +215,21 @@ def _is_set(workbook: Element, tag: str, attribute: str) -> bool:
     return any(element.get(attribute) in YES for element in workbook.iterfind(NS + tag))
 
 
+def _is_date(code: str) -> bool:
+    return bool(_DATE_CODE.search(_NOT_CODES.sub("", code.partition(";")[0])))
+
+
+def _is_time(code: str) -> bool:
+    return _is_date(code) and ":" in _NOT_CODES.sub("", code) and "y" not in code.lower()
+
+
 def _is_struck(font: Element) -> bool:
     return any(strike.get("val", "1") in YES for strike in font.iterfind(NS + "strike"))
 
 
 def _runs(item: Element) -> _Runs:
     runs: _Runs = [(item.findtext(_TEXT, ""), None)]
-    for run in item.iterfind(NS + "r"):
+    for run in item.findall(NS + "r"):
         font = run.find(NS + "rPr")
         runs.append((run.findtext(_TEXT, ""), None if font is None else _is_struck(font)))
     return runs
@@ -210,6 +239,6 @@ def _text(runs: _Runs, style: _Style) -> Cell | None:
     text = "".join(piece for piece, _ in runs)
     if not text:
         return None
-    cell = text_cell(unescape(text) if "_x" in text else text)
+    cell = text_cell(_CODED.sub(lambda code: chr(int(code[1], 16)), text))
     struck = struck_share((piece, style.is_struck if own is None else own) for piece, own in runs)
     return replace(cell, struck=struck) if struck else cell

@@ -13,7 +13,7 @@ TOO_MUCH = f"loe keeps at most {limits.OWN_CELLS:,} cells and {limits.OWN_TEXT:,
 
 _SEEN_WHEN_EMPTY = {"bg_color", "left", "right", "top", "bottom", "num_format"}
 _LAST_FORMATTED_ROW = 200
-_LAST_FORMATTED_COLUMN = 52
+LAST_FORMATTED_COLUMN = 52
 """Formatting often runs to the sheet's end. Past these, only a filled cell keeps its own."""
 
 
@@ -99,7 +99,7 @@ class Collector:
 
 
 def keeps_formatting(row: int, column: int) -> bool:
-    return row <= _LAST_FORMATTED_ROW and column <= _LAST_FORMATTED_COLUMN
+    return row <= _LAST_FORMATTED_ROW and column <= LAST_FORMATTED_COLUMN
 
 
 class Source(Protocol):

@@ -4,14 +4,12 @@ import math
 from datetime import datetime, timedelta
 from xml.etree.ElementTree import Element, fromstring
 
-from openpyxl.styles.numbers import is_date_format
-from openpyxl.utils.datetime import WINDOWS_EPOCH
-
-from loe.reports.own_work import Formula, Look, OwnCell
+from loe.reports.own_work import Formula, OwnCell
 from loe.workbooks.formats.archive import elements
-from loe.workbooks.formats.xlsx import NS, YES, Xlsx, relations_of
-from loe.workbooks.own.collecting import Collector
-from loe.workbooks.own.formulas import copied, corner_at, parse
+from loe.workbooks.formats.grid import position
+from loe.workbooks.formats.xlsx import EPOCH, NS, YES, Xlsx, relations_of
+from loe.workbooks.own.collecting import LAST_FORMATTED_COLUMN, Collector
+from loe.workbooks.own.formulas import copied, parse
 from loe.workbooks.own.xlsx_looks import XlsxLooks
 
 _LOST_ELEMENTS = {
@@ -20,7 +18,7 @@ _LOST_ELEMENTS = {
     NS + "hyperlink": "links",
 }
 _LOST_PARTS = {"comments": "comments", "table": "tables", "pivotTable": "pivot tables"}
-_TAGS = (*(NS + tag for tag in ("row", "col", "mergeCell", "pane")), *_LOST_ELEMENTS)
+_TAGS = (*(NS + tag for tag in ("row", "col", "mergeCell", "pane", "sheetFormatPr")), *_LOST_ELEMENTS)
 _MARGIN = 0.71
 """Of a character. The file counts it in a column's width, and XlsxWriter adds it again."""
 
@@ -50,6 +48,9 @@ class XlsxSource:
                     height = float(element.get("ht", 0)) if element.get("customHeight") in YES else 0
                     into.set_row(row, height, hidden=hidden)
                     self._collect_row(element, row, into)
+                case "sheetFormatPr":
+                    if width := float(element.get("defaultColWidth", 0)):
+                        into.set_columns(1, LAST_FORMATTED_COLUMN, width - _MARGIN, {}, hidden=False)
                 case "col":
                     width = max(0, float(element.get("width", 0)) - _MARGIN)
                     look = self._looks.look(int(element.get("style", 0)))
@@ -75,12 +76,12 @@ class XlsxSource:
     def _collect_row(self, cells: Element, row: int, into: Collector) -> None:
         column = 0
         for element in cells.iterfind(NS + "c"):
-            column = corner_at(element.attrib["r"]).column if "r" in element.attrib else column + 1
+            column = position(element.attrib["r"])[1] if "r" in element.attrib else column + 1
             formula = element.find(NS + "f")
             if into.wants(column) or (formula is not None and formula.get("t") == "shared" and formula.text):
                 look = self._looks.look(int(element.get("s") or 0))
                 worked = None if formula is None else self._formula(formula, row, column, spills="cm" in element.attrib)
-                into.add(OwnCell(row, column, self._value(element, look), formula=worked), look)
+                into.add(OwnCell(row, column, self._value(element), formula=worked), look)
 
     def _formula(self, element: Element, row: int, column: int, *, spills: bool) -> Formula | None:
         """A formula that is filled down is stored once, in its first cell."""
@@ -97,7 +98,7 @@ class XlsxSource:
             self._shared[element.get("si")] = OwnCell(row, column, formula=Formula(parts))
         return Formula(parts)
 
-    def _value(self, element: Element, look: Look) -> str | float | bool:
+    def _value(self, element: Element) -> str | float | bool:
         kind = element.get("t", "n")
         value = element.findtext(NS + "v", "")
         if kind in ("s", "str", "inlineStr"):
@@ -111,16 +112,15 @@ class XlsxSource:
         number = float(value)
         if not math.isfinite(number):
             return "#NUM!"
-        code = look.get("num_format", "")
-        is_date = isinstance(code, int) or is_date_format(str(code))
-        return number + (self._file.epoch - WINDOWS_EPOCH).days if is_date and number >= 1 else number
+        is_day = number >= 1 and self._file.is_date(element)
+        return number + (self._file.epoch - EPOCH).days if is_day else number
 
 
 def days_of(moment: str) -> float:
     """The number that a spreadsheet holds for a date in ISO form."""
-    return float((datetime.fromisoformat(moment).replace(tzinfo=None) - WINDOWS_EPOCH) / timedelta(days=1))
+    return float((datetime.fromisoformat(moment).replace(tzinfo=None) - EPOCH) / timedelta(days=1))
 
 
 def _bounds(cells: str) -> tuple[int, int, int, int]:
-    corners = [corner_at(address) for address in cells.split(":")]
-    return corners[0].row, corners[0].column, corners[-1].row, corners[-1].column
+    corners = [position(address) for address in cells.split(":")]
+    return *corners[0], *corners[-1]

@@ -42,6 +42,7 @@ class WorkbookBuilder:
     def __init__(self, title: str) -> None:
         self._file = BytesIO()
         self._bulk: dict[int, BulkSheet] = {}
+        self._tables: dict[int, RowSheet] = {}
         self._header = _print_header(title)
         self.book = Workbook(self._file, {"in_memory": True})
         self.book.set_properties({"title": title, "author": "loe", "created": _CREATED})
@@ -63,6 +64,7 @@ class WorkbookBuilder:
         """A sheet that is written row by row. With no tab it is hidden."""
         sheet: RowSheet = self.book.add_worksheet(name, RowSheet)
         self._dress(sheet, tab, landscape=True)
+        self._tables[len(self.book.worksheets())] = sheet
         return sheet
 
     def add_bulk(self, name: str, tab: Tab | None) -> BulkSheet:
@@ -84,7 +86,7 @@ class WorkbookBuilder:
         for bulk in self._bulk.values():
             bulk.list_formats()
         self.book.close()
-        return with_rows(self._file.getvalue(), self._bulk)
+        return with_rows(self._file.getvalue(), self._bulk | self._tables)
 
 
 def put(sheet: Worksheet, row: int, column: int, value: Value, look: Format | None = None) -> None:

@@ -11,11 +11,14 @@ from fractions import Fraction
 from functools import lru_cache
 from html import escape
 from io import BytesIO
+from itertools import repeat
 from zipfile import ZipFile
 
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
+
+from loe.workbooks.writing.rows import RowSheet
 
 _LONGEST_TEXT = 32_767
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -38,16 +41,17 @@ class BulkSheet:
         self._letters: list[str] = []
         self._looks: dict[Format | None, str] = {None: ""}
         """Until XlsxWriter has numbered the formats, each is a field to be filled in, which no escaped text can be."""
+        self._row_looks: dict[tuple[Format | None, ...], list[str]] = {}
 
     def append(
         self, values: Sequence[str | Figure], looks: Sequence[Format | None] = (), height: float | None = None
     ) -> None:
         """Text stays text, whatever it looks like."""
         self.last_row += 1
-        number = self.last_row + 1
+        number = str(self.last_row + 1)
+        fields = self._fields(tuple(looks)) if looks else repeat("")
         cells = []
-        for at, (letter, value) in enumerate(zip(self._first_letters(len(values)), values, strict=False)):
-            look = self._field(looks[at]) if looks else ""
+        for letter, value, look in zip(self._first_letters(len(values)), values, fields, strict=False):
             if not isinstance(value, str):
                 cells.append(f'<c r="{letter}{number}"{look}><v>{float(value):.16G}</v></c>')
             elif value:
@@ -90,10 +94,10 @@ class BulkSheet:
             self._letters = [xl_col_to_name(at) for at in range(count)]
         return self._letters
 
-    def _field(self, look: Format | None) -> str:
-        if look not in self._looks:
-            self._looks[look] = f"{{{len(self._looks)}}}"
-        return self._looks[look]
+    def _fields(self, looks: tuple[Format | None, ...]) -> list[str]:
+        if looks not in self._row_looks:
+            self._row_looks[looks] = [self._looks.setdefault(look, f"{{{len(self._looks)}}}") for look in looks]
+        return self._row_looks[looks]
 
 
 def _xml(text: str) -> str:
@@ -106,7 +110,7 @@ def _text(text: str) -> str:
     return f'<is><t xml:space="preserve">{_xml(coded)}</t></is>'
 
 
-def with_rows(workbook: bytes, sheets: Mapping[int, BulkSheet]) -> bytes:
+def with_rows(workbook: bytes, sheets: Mapping[int, BulkSheet | RowSheet]) -> bytes:
     """`sheets` are by their place in the workbook, counting from 1."""
     by_part = {f"xl/worksheets/sheet{number}.xml": sheet for number, sheet in sheets.items()}
     output = BytesIO()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from html import escape
 from typing import NamedTuple
 
 from xlsxwriter.format import Format
@@ -17,7 +18,21 @@ class Formula(NamedTuple):
 
 
 class RowSheet(Worksheet):  # type: ignore[misc]
-    last_row = -1
+    """XlsxWriter scans each formula that it is given, which for an order form's took an eighth of a turn.
+
+    So it is given a number in brackets, which is no formula of anyone's, and `into` puts the formula in its place.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.last_row = -1
+        self._formula_numbers: dict[str, int] = {}
+
+    def into(self, xml: str) -> str:
+        """The sheet as XlsxWriter wrote it, with its formulas."""
+        for text, number in self._formula_numbers.items():
+            xml = xml.replace(f"<f>[{number}]</f>", f"<f>{escape(text, quote=False)}</f>")
+        return xml
 
     def append(
         self,
@@ -33,7 +48,8 @@ class RowSheet(Worksheet):  # type: ignore[misc]
         for at, value in enumerate(values):
             look = looks.get(at) if looks else None
             if isinstance(value, Formula):
-                self.write_formula(row, at, value.text, look, value.saved)
+                number = self._formula_numbers.setdefault(value.text, len(self._formula_numbers))
+                self.write_formula(row, at, f"[{number}]", look, value.saved)
             elif not isinstance(value, str):
                 self.write_number(row, at, float(value), look)
             elif value:
