@@ -20,6 +20,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Announce, Decide
 from loe.engine.events.adjust import ADD, REMOVE
 from loe.engine.events.command import EventCommand, When
+from loe.engine.events.tell import TELL
 from loe.engine.model.questions import Answer, Question, parse_answer, parse_count
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month, unanswered
@@ -223,16 +224,37 @@ class Campaign(UseCaseRunner):
         return self._run(rule)
 
     def event(
-        self, power: str, event: str, subject: str = "", detail: str = "", *, reason: str, after_orders: bool = False
+        self,
+        power: str,
+        event: str,
+        subject: str = "",
+        detail: str = "",
+        *,
+        reason: str,
+        to: str = "",
+        after_orders: bool = False,
     ) -> Outcome[list[str]]:
+        """Its id is in the outcome's `events`. `to` is the second power, for an event that has one."""
         when = When.AFTER_ORDERS if after_orders else None
-        command = EventCommand(power=power, event=event, subject=subject, detail=detail, reason=reason, when=when)
+        command = EventCommand(
+            power=power, event=event, subject=subject, detail=detail, to=to, reason=reason, when=when
+        )
         return self._decide(moderating.Decisions(events=[command]))
 
-    def withdraw_event(self, power: str, event: str, subject: str = "", detail: str = "") -> Outcome[list[str]]:
+    def withdraw_event(
+        self, power: str, event: str, subject: str = "", detail: str = "", *, to: str = ""
+    ) -> Outcome[list[str]]:
         """Takes back an event that waits for after the orders."""
-        command = EventCommand(power=power, event=event, subject=subject, detail=detail)
+        command = EventCommand(power=power, event=event, subject=subject, detail=detail, to=to)
         return self._run(lambda uow: moderating.withdraw_event(uow, command))
+
+    def void_event(self, id: str, reason: str) -> Outcome[list[str]]:
+        """Takes back any event with all that it destroyed, unless later play depends on it."""
+        return self._run(lambda uow: moderating.void_event(uow, id, _words(reason, what="this needs its reason")))
+
+    def tell(self, power: str, text: str, *, about: str = "") -> Outcome[list[str]]:
+        """A private word in that power's next report."""
+        return self.event(power, TELL.name, about, text, reason="")
 
     def adjust(self, power: str, *, add: str = "", remove: str = "", reason: str) -> Outcome[list[str]]:
         commands = [

@@ -28,6 +28,8 @@ class Outcome(Struct, Generic[T], frozen=True):
     value: T
     warnings: list[Problem] = field(default_factory=list)
     files: Published = field(default_factory=Published)
+    events: dict[str, str] = field(default_factory=dict)
+    """The words of each event that it entered, by its id."""
 
 
 class UseCaseRunner:
@@ -67,7 +69,7 @@ class UseCaseRunner:
                 p for p in uow.world.powers.values() if p != before.powers.get(p.id) or (everyone and not p.retired)
             ]
             if dry_run or not touched or not self._publish:
-                return Outcome(value, uow.warnings)
+                return Outcome(value, uow.warnings, events=uow.entered)
             pending = pending_files(uow, touched, value if isinstance(value, Month) else None)
             with suppress(OSError):
                 self._folder.unpublished.touch()
@@ -75,4 +77,4 @@ class UseCaseRunner:
             written = output.publish(self._folder, pending, self._progress, pool=pool)
         if not written.failures:
             self._folder.unpublished.unlink(missing_ok=True)
-        return Outcome(value, uow.warnings + written.failures, written)
+        return Outcome(value, uow.warnings + written.failures, written, events=uow.entered)

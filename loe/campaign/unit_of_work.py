@@ -33,6 +33,8 @@ class UnitOfWork:
         self.journal = Journal(connection)
         self.archive = Archive(connection)
         self.warnings: list[Problem] = []
+        self.entered: dict[str, str] = {}
+        """The words of each event that has been entered, by its id."""
         self._files: list[tuple[str, bytes]] = []
 
     @cached_property

@@ -35,6 +35,7 @@ COMMANDS = {
         "apply": "moderator.apply",
         "rule": "moderator.rule",
         "event": "moderator.event",
+        "tell": "moderator.tell",
         "place": "moderator.place",
         "pass": "moderator.pass_power",
         "announce": "moderator.announce",

@@ -21,7 +21,9 @@ PowerName = Annotated[str, typer.Argument(metavar="POWER", help="The power's nam
 
 def _done(as_json: bool, outcome: "Outcome[list[str]]") -> None:
     lines = outcome.value or ["Nothing was changed: all of that is in force already."]
-    answer(as_json, outcome, {"done": outcome.value}, lines)
+    ids = [f"Event {id}: {words}" for id, words in outcome.events.items()]
+    events = [{"id": id, "event": words} for id, words in outcome.events.items()]
+    answer(as_json, outcome, {"done": outcome.value, "events": events}, [*lines, *ids])
 
 
 def apply(
@@ -60,6 +62,7 @@ def event(
     kind: Annotated[str, typer.Argument(metavar="EVENT", help="One of those listed above.")],
     reason: Reason,
     words: Annotated[list[str] | None, typer.Argument(metavar="[SUBJECT] [DETAIL]", help="As the event needs.")] = None,
+    to: Annotated[str, typer.Option(metavar="POWER", help="The second power, for an event that has one.")] = "",
     after_orders: Annotated[
         bool, typer.Option("--after-orders", help="When the month is run, after its orders; and not now.")
     ] = False,
@@ -69,19 +72,30 @@ def event(
     as_json: Json = False,
 ) -> None:
     cells = list(words or ())
-    if not choose("event", kind, EVENTS).subject:
+    subject = choose("event", kind, EVENTS).subject
+    if not subject or (subject.startswith("(") and len(cells) == 1):
         cells.insert(0, "")
     if len(cells) > 2:
         raise typer.BadParameter("too many words; put quotes round a name that has spaces")
     if withdraw:
-        _done(as_json, campaign().withdraw_event(power, kind, *cells))
+        _done(as_json, campaign().withdraw_event(power, kind, *cells, to=to))
     else:
-        _done(as_json, campaign().event(power, kind, *cells, reason=reason, after_orders=after_orders))
+        _done(as_json, campaign().event(power, kind, *cells, reason=reason, to=to, after_orders=after_orders))
 
 
 event.__doc__ = "\n\n".join(
     ["Record what happened in the story.", *(f"{each.usage}: {each.help}" for each in EVENTS.values())]
 )
+
+
+def tell(
+    power: PowerName,
+    text: Annotated[str, typer.Argument(help="What only that power may know.")],
+    about: Annotated[str, typer.Option(help="The order or the matter that it answers.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Put a private word in one power's next report, such as what its scrying saw."""
+    _done(as_json, campaign().tell(power, text, about=about))
 
 
 def place(
@@ -158,14 +172,22 @@ def adjust(
 
 
 def void(
-    power: PowerName,
-    turn: Annotated[str, typer.Option(metavar='"Y1 M3"', help="The month in which the order ran.")],
-    row: Annotated[int, typer.Option(help="Its row on that month's Orders sheet.")],
     reason: Reason,
+    power: Annotated[str, typer.Argument(metavar="[POWER]", help="Whose order it is.")] = "",
+    turn: Annotated[str, typer.Option(metavar='"Y1 M3"', help="The month in which the order ran.")] = "",
+    row: Annotated[int | None, typer.Option(help="Its row on that month's Orders sheet.")] = None,
+    event_id: Annotated[str, typer.Option("--event", metavar="ID", help="An event, in place of an order.")] = "",
     file: Annotated[str, typer.Option(help="Which file, if the power sent several that month.")] = "",
     as_json: Json = False,
 ) -> None:
-    """Take back one order of an earlier month: return its cost and remove what remains of its effect."""
+    """Take back one order of an earlier month, with its cost and what remains of its effect; or one event."""
+    if event_id and (power or turn or row is not None or file):
+        raise typer.BadParameter("an event needs only its --event and a --reason")
+    if event_id:
+        _done(as_json, campaign().void_event(event_id, reason))
+        return
+    if not power or not turn or row is None:
+        raise typer.BadParameter("give an order's POWER, --turn and --row, or an event's id in --event")
     outcome = campaign().void(power, turn, row, reason, file=file)
     voided = outcome.value
     lines = [*voided.effects, *(f"This relied on it, and still stands: {order}" for order in voided.dependents)]

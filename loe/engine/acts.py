@@ -7,7 +7,9 @@ from msgspec.structs import replace
 
 from loe.engine.events import apply_event
 from loe.engine.events.command import EventCommand
+from loe.engine.events.taking_back import take_back
 from loe.engine.model.changes import apply_change, confirm_figures
+from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Change, Power
 from loe.engine.model.questions import Ruling
 from loe.engine.model.records import Line, Release, Report, Result
@@ -169,18 +171,38 @@ class ApplyEvents(_Act, frozen=True, tag="happen"):
     keys: tuple[str, ...] = ()
     recalled: dict[int, tuple[Release, ...]] = field(default_factory=dict)
     """Last month's rolls, by power, for an event that overrules one."""
+    ids: tuple[str, ...] = ()
+    """One for each row. Version 0.1 gave none."""
 
     def apply(self, world: World, config: GameConfig) -> None:
         problems = []
-        for row in self.rows:
+        for row, id in self.rows_with_ids:
             power = world.find(row.cells.get("Power", ""))
             past_rolls = self.recalled.get(power.id, ()) if power else ()
-            problems += apply_event(world, config.rules, row, past_rolls)
+            problems += apply_event(world, config.rules, row, past_rolls, id=id)
         refuse_if(problems)
         world.applied += self.keys
 
+    @property
+    def rows_with_ids(self) -> list[tuple[Row, str]]:
+        return list(zip(self.rows, self.ids or [""] * len(self.rows), strict=True))
+
     def __str__(self) -> str:
         return "; ".join(str(EventCommand.from_row(row)) for row in self.rows)
+
+
+class VoidEvent(_Act, frozen=True, tag="void-event"):
+    """`lines` are the entries that the event made."""
+
+    record: EventRecord
+    lines: tuple[Line, ...]
+    reason: str
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        take_back(world, config.rules, self.record, self.lines, self.reason)
+
+    def __str__(self) -> str:
+        return f"void of event {self.record.id}: {self.reason}"
 
 
 class SetPlace(_Act, frozen=True, tag="chart"):
@@ -335,6 +357,7 @@ Forward: TypeAlias = (
     | Settle
     | Turn
     | Void
+    | VoidEvent
     | RetireSecrets
 )
 Act: TypeAlias = Forward | Undo

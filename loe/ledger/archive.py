@@ -141,9 +141,9 @@ class Archive:
         stored = self.get(digest, _OwnWork)
         return replace(stored.rest, sheets=tuple(self.get(sheet, OwnSheet) for sheet in stored.sheets))
 
-    def waiting_events(self, snapshot: str) -> list[Row]:
+    def waiting_events(self, snapshot: str) -> dict[str, Row]:
         """Those of the month that was open, read without any power."""
-        return list(self.get(snapshot, _Snapshot).world.inbox.events.values())
+        return self.get(snapshot, _Snapshot).world.inbox.events
 
     def power(self, snapshot: str, id: int) -> Power | None:
         digest = self.get(snapshot, _Snapshot).powers.get(id)

@@ -95,7 +95,7 @@ def test_the_next_workbook_shows_what_is_in_force_and_applies_as_nothing(table):
     table.run("apply", table.fill(table.briefing(), APPROVE, Events=[WINDFALL, CASUALTY], Places=[STORM]))
     book = table.briefing()
     assert [row["Answer"] for row in read(book, "Rulings")] == ["approve"]
-    assert [row["Subject"] for row in read(book, "Events")] == ["Choir 2"]
+    assert [row["Subject"] for row in read(book, "Events") if row["When"] != "happened"] == ["Choir 2"]
     assert [row["Weave"] for row in read(book, "Places")] == ["storm"]
     assert table.run("apply", book)["done"] == []
 
@@ -118,7 +118,7 @@ def test_an_older_workbook_does_not_take_back_what_commands_did_since(table):
     table.run("apply", older)
     book = table.briefing()
     assert [row["Weave"] for row in read(book, "Places")] == ["rift"]
-    assert [row["Subject"] for row in read(book, "Events")] == ["Choir 2"]
+    assert [row["Subject"] for row in read(book, "Events") if row["When"] != "happened"] == ["Choir 2"]
 
 
 def test_a_workbook_that_changes_an_earlier_answer_says_so(table):

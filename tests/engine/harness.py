@@ -4,6 +4,8 @@ from functools import cache
 from string import ascii_uppercase
 
 from loe.engine.acts import ApplyEvents, Decide, Join, SetPlace, Submit, Void
+from loe.engine.events.command import EventCommand, new_ids
+from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Answer, Ruling
 from loe.engine.model.records import Line
 from loe.engine.model.submission import Sent, Submission
@@ -169,13 +171,17 @@ class Play:
         self.rule(self.dry_run(*orders).questions[0], answer, price)
         return self.month()
 
-    def event(self, kind, subject="", detail="", *, power="Vael", when="", reason=REASON):
+    def event(self, kind, subject="", detail="", *, power="Vael", to="", when="", reason=REASON):
         cells = {"Power": power, "Event": kind, "Subject": subject, "Detail": detail, "When": when, "Reason": reason}
+        cells["To"] = to
         letters = dict(zip(cells, ascii_uppercase, strict=False))
         row = Row({column: text for column, text in cells.items() if text}, 2, "moderator.xlsx", "Events", letters)
         earlier = self.months.get(show_turn(self.world.turn - 1))
         recalled = {id: report.releases for id, report in earlier.reports.items()} if earlier else {}
-        self.perform(Decide(events={repr(cells): row}) if when else ApplyEvents((row,), recalled=recalled))
+        ids = new_ids(self.world, [EventCommand.from_row(row)])
+        self.perform(
+            Decide(events={fingerprint(cells): row}) if when else ApplyEvents((row,), recalled=recalled, ids=ids)
+        )
 
     def chart(self, name, **features):
         self.perform(SetPlace(Place(name, **features), REASON))

@@ -76,7 +76,7 @@ def test_a_count_passes_over_the_dead_and_those_elsewhere(play):
     [
         (("lose", "Pikes", "4 batches"), "has 3 batches, not 4"),
         (("lose", "Pikes", "1 batch at Ford"), "not at Ford"),
-        (("gain", "Pikes", "#4"), "does not say how many"),
+        (("gain", "Pikes", "all"), "does not say how many"),
         (("kill", "4 Choir"), "has 3 who are active or captive, not 4"),
         (("kill", "Choir 3-4"), "no member 4"),
     ],

@@ -11,6 +11,7 @@ from loe.engine.acts import ApplyEvents, Void
 from loe.engine.events import find_event
 from loe.engine.events.command import EventCommand
 from loe.engine.events.overrule import OVERRULE, find_outcome, find_rolled
+from loe.engine.model.event_records import event_id
 from loe.engine.model.records import Release, Report
 from loe.engine.phases.month import Month
 from loe.ledger.journal import Seal
@@ -28,7 +29,8 @@ def month_now(uow: UnitOfWork, turn: int, powers: Collection[int] | None = None)
     month = uow.month(turn, None if powers is None else {*powers, *corrections})
     if not month:
         return None
-    month = restated_month(month, corrections)
+    standing = [record for record in month.events if record.id not in uow.world.voided_events]
+    month = restated_month(replace(month, events=standing), corrections)
     if powers is None:
         return month
     return replace(month, reports={id: month.reports[id] for id in powers if id in month.reports})
@@ -72,7 +74,7 @@ def _at_once(uow: UnitOfWork, turn: int) -> Iterator[tuple[int, EventCommand, Se
     for seal in _standing(uow, uow.journal.seals(act="happen", turn=turn)):
         act = uow.act_of(seal)
         assert isinstance(act, ApplyEvents)
-        for id, command in _overrulings(uow, act.rows):
+        for id, command in _overrulings(uow, act.rows_with_ids):
             power = uow.archive.power(uow.record_at(seal.number).snapshot, id)
             yield id, command, (*act.recalled.get(id, ()), *(power.log.releases if power else ()))
 
@@ -83,13 +85,14 @@ def _after_orders(
     if not run:
         return
     waiting = uow.archive.waiting_events(uow.record_at(run.number - 1).snapshot)
-    for id, command in _overrulings(uow, waiting):
+    for id, command in _overrulings(uow, ((row, event_id(turn, key)) for key, row in waiting.items())):
         report = uow.report(turn, id)
         yield id, command, report.releases if report else ()
 
 
-def _overrulings(uow: UnitOfWork, rows: Iterable[Row]) -> Iterator[tuple[int, EventCommand]]:
-    for command in map(EventCommand.from_row, rows):
+def _overrulings(uow: UnitOfWork, rows: Iterable[tuple[Row, str]]) -> Iterator[tuple[int, EventCommand]]:
+    """Of those events, each with its id, the overrulings that have not been taken back."""
+    for command in (EventCommand.from_row(row) for row, id in rows if id not in uow.world.voided_events):
         with suppress(Unreadable):
             if find_event(command.event) is OVERRULE:
                 yield uow.world.power(command.power, retired_too=True).id, command

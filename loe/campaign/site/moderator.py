@@ -18,6 +18,7 @@ from loe.campaign.services.reporting import month_now
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
 from loe.campaign.site.service import SiteService
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.event_records import EventRecord
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.reports.data import ModeratorData
@@ -28,10 +29,11 @@ T = TypeVar("T")
 
 
 class MonthEvents(Struct, frozen=True):
-    """The world, and the events and changes to places that have taken effect in its open month."""
+    """The world, the changes to places in its open month, and last month's events."""
 
     world: World
-    happened: list[str]
+    charted: list[str]
+    last_month: list[EventRecord]
 
 
 class MonthBoundCampaign(Campaign):
@@ -65,9 +67,10 @@ class ModeratorService:
 
     def story(self) -> PageData[MonthEvents]:
         def read(uow: UnitOfWork) -> MonthEvents:
-            seals = uow.journal.seals(turn=uow.world.turn)
-            told = [s.memo for s in seals if s.act in ("happen", "chart") and not uow.journal.is_undone(s.number)]
-            return MonthEvents(uow.world, told)
+            seals = uow.journal.seals(act="chart", turn=uow.world.turn)
+            charted = [seal.memo for seal in seals if not uow.journal.is_undone(seal.number)]
+            last = month_now(uow, uow.world.turn - 1, powers=())
+            return MonthEvents(uow.world, charted, last.events if last else [])
 
         return self._page(read)
 

@@ -13,13 +13,18 @@ from loe.engine.events.end import END
 from loe.engine.events.event import Event
 from loe.engine.events.free import FREE
 from loe.engine.events.gain import GAIN
+from loe.engine.events.grant import GRANT
 from loe.engine.events.kill import KILL
 from loe.engine.events.lose import LOSE
 from loe.engine.events.move import MOVE
 from loe.engine.events.overrule import OVERRULE
 from loe.engine.events.promote import PROMOTE
+from loe.engine.events.recording import effect_on
 from loe.engine.events.rename import RENAME
 from loe.engine.events.retire import RETIRE
+from loe.engine.events.tell import TELL
+from loe.engine.events.transfer import TRANSFER
+from loe.engine.model.event_records import EventRecord
 from loe.engine.model.parcels import parcels_at_hand
 from loe.engine.model.records import Release
 from loe.engine.model.world import World
@@ -40,12 +45,15 @@ EVENTS = {
         MOVE,
         LOSE,
         GAIN,
+        TRANSFER,
+        GRANT,
         DESTROY,
         END,
         OVERRULE,
         CLEANSE,
         ADD,
         REMOVE,
+        TELL,
         RENAME,
         RETIRE,
     )
@@ -57,21 +65,59 @@ def find_event(word: str) -> Event:
     return choose("event", word, EVENTS)
 
 
-def apply_event(world: World, rules: HouseRules, row: Row, past_rolls: Sequence[Release] = ()) -> list[Problem]:
-    """Applies one event and tells its power; or changes nothing and returns the faults."""
+def apply_event(
+    world: World, rules: HouseRules, row: Row, past_rolls: Sequence[Release] = (), *, id: str
+) -> list[Problem]:
+    """Applies one event, tells its power and records it; or changes nothing and returns the faults.
+
+    The events that version 0.1 stored have no id, and leave no record.
+    """
     cells = Cells(row)
-    cells.require("Power", "Event", "Reason", by="an event")
+    cells.require("Power", "Event", by="an event")
     power = cells.get("Power", world.power, None)
     event = cells.get("Event", find_event, None)
+    reason = cells.text("Reason")
+    if not reason and not (event and event.is_private_word):
+        cells.require("Reason", by="an event")
     read_when(cells)
     if event:
         _check_cells(event, cells)
-    reason = cells.text("Reason")
     if power and event and not cells.problems:
         context = EventContext(world=world, rules=rules, power=power, cells=cells, past_rolls=past_rolls)
-        with suppress(Fault), parcels_at_hand(power) if event.is_loss else nullcontext():
-            power.tell(f"{event.handler(context)}. ({reason})")
+        with suppress(Fault):
+            record = _happen(event, context, id)
+            if id:
+                world.events.append(record)
     return cells.problems
+
+
+def _happen(event: Event, context: EventContext, id: str) -> EventRecord:
+    world = context.world
+    power = context.power
+    receiver = world.find(context.cells.text("To"))
+    touched = [power, receiver] if receiver else [power]
+    copies = [each.copy() for each in touched]
+    old_news = len(world.news)
+    with parcels_at_hand(power) if event.is_loss else nullcontext():
+        told = event.handler(context)
+    reason = context.cells.text("Reason")
+    sentence = told if event.is_private_word else f"{told}."
+    power.tell(f"{sentence} ({reason})" if reason else sentence)
+    return EventRecord(
+        id=id,
+        turn=world.turn,
+        next_month=world.turn + 1 if context.is_after_orders else world.turn,
+        power=power.id,
+        event=event.name,
+        cells=context.cells.row.cells,
+        told=told,
+        is_loss=event.is_loss,
+        public=context.seen.public,
+        places=tuple(dict.fromkeys(filter(None, context.seen.places))),
+        destination=context.seen.destination,
+        effects=tuple(map(effect_on, copies, touched)),
+        news=tuple(world.news[old_news:]),
+    )
 
 
 def _check_cells(event: Event, cells: Cells) -> None:

@@ -9,6 +9,7 @@ from loe.engine.model.losses import lose_mages
 def capture(context: EventContext) -> str:
     mages = context.mages("active", whole_circle=False)
     lost = lose_mages(context.power, context.turn, mages, "captive")
+    context.seen.public = f"{name_mages(mages, numbered=False)} captured"
     were = "were" if len(mages) > 1 else "was"
     return with_losses(f"{name_mages(mages)} {were} captured", lost)
 

@@ -1,11 +1,15 @@
 """An event as the moderator enters it, and the row of text as which the ledger keeps it."""
 
+from collections.abc import Iterable
 from enum import StrEnum
+from itertools import count
 from typing import Self
 
 from msgspec import Struct
 
 from loe.engine.model.codec import fingerprint
+from loe.engine.model.event_records import event_id
+from loe.engine.model.world import World
 from loe.rules.rows import Cells, Row
 from loe.rules.text import choose, fold, tidy
 
@@ -26,6 +30,7 @@ class EventCommand(Struct, frozen=True, kw_only=True):
     event: str
     subject: str = ""
     detail: str = ""
+    to: str = ""
     reason: str = ""
     when: When | None = None
     """None if the moderator did not say, which means now."""
@@ -39,6 +44,7 @@ class EventCommand(Struct, frozen=True, kw_only=True):
             event=row.cells.get("Event", ""),
             subject=row.cells.get("Subject", ""),
             detail=row.cells.get("Detail", ""),
+            to=row.cells.get("To", ""),
             reason=row.cells.get("Reason", ""),
             when=read_when(Cells(row)),
             source=row,
@@ -52,6 +58,7 @@ class EventCommand(Struct, frozen=True, kw_only=True):
             "Event": self.event,
             "Subject": self.subject,
             "Detail": self.detail,
+            "To": self.to,
             "Reason": self.reason,
             "When": self.when or "",
         }
@@ -64,7 +71,8 @@ class EventCommand(Struct, frozen=True, kw_only=True):
 
     @property
     def _words(self) -> tuple[str, ...]:
-        return (self.power, self.event, self.subject, self.detail)
+        words = (self.power, self.event, self.subject, self.detail)
+        return (*words, "to", self.to) if self.to else words
 
     def key(self, occurrence: int = 0) -> str:
         """The same for two events that read the same, unless they are told apart by their `occurrence`."""
@@ -72,3 +80,14 @@ class EventCommand(Struct, frozen=True, kw_only=True):
 
     def __str__(self) -> str:
         return tidy(" ".join(self._words))
+
+
+def new_ids(world: World, commands: Iterable[EventCommand]) -> tuple[str, ...]:
+    """For events that happen now. Each comes from the event's words, and from how many like it came before."""
+    taken = {*world.voided_events, *(record.id for record in world.events)}
+    ids = []
+    for command in commands:
+        candidates = (event_id(world.turn, fingerprint(When.NOW, command.key(n))) for n in count())
+        ids.append(next(id for id in candidates if id not in taken))
+        taken.add(ids[-1])
+    return tuple(ids)

@@ -4,6 +4,7 @@ from functools import partial
 
 from loe.engine.events.context import EventContext
 from loe.engine.events.event import Event
+from loe.engine.events.lose import lose
 from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
@@ -20,6 +21,8 @@ def end(context: EventContext) -> str:
     lasting = {casting.name: casting.name for casting in power.castings.values() if casting.state in _LASTING}
     name = context.read("Subject", lambda text: choose("active or dormant casting", text, lasting))
     ending = list(power.named(name, *_LASTING))
+    if context.cells.has("Detail") and context.names_beings:
+        return lose(context)
     if context.cells.has("Detail"):
         ending = context.figure(partial(_on_batches, power, ending))
     numbers = {casting.number for casting in ending}
@@ -47,7 +50,10 @@ def _on_batches(power: Power, castings: list[Casting], text: str, mark: Mark) ->
 
 
 def _place_of(power: Power, casting: Casting) -> str:
-    return power.units[fold(casting.unit)].place if casting.batch else casting.place
+    if not casting.batch:
+        return casting.place
+    unit = power.units[fold(casting.unit)]
+    return unit.place_of(unit.batches[casting.batch])
 
 
 END = Event(

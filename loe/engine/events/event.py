@@ -18,6 +18,8 @@ class Event:
     """What the Subject holds: empty if it takes none, and in (parentheses) if it may be left blank."""
     detail: str = ""
     """Likewise for the Detail."""
+    to: str = ""
+    """Likewise for To, which names a second power."""
     is_loss: bool = False
     """Whether it takes something away, so that it matters whether it comes before or after the month's orders.
 
@@ -25,14 +27,18 @@ class Event:
     """
     needs_past_rolls: bool = False
     """Whether its handler looks at last month's rolls, which are then stored with it."""
+    is_private_word: bool = False
+    """Whether all that it does is to tell the power something, which needs no reason."""
 
     @property
     def cells(self) -> dict[str, str]:
         """What each of its own columns holds."""
-        return {"Subject": self.subject, "Detail": self.detail}
+        return {"Subject": self.subject, "Detail": self.detail, "To": self.to}
 
     @property
     def usage(self) -> str:
         """As in `promote <a mage or circle> <the rank>`."""
-        arguments = [f"<{held}>" for held in self.cells.values() if held]
+        arguments = [f"<{held}>" for held in (self.subject, self.detail) if held]
+        if self.to:
+            arguments.append(f"--to <{self.to}>")
         return " ".join([self.name, *arguments])

@@ -9,6 +9,7 @@ from loe.engine.model.losses import lose_mages
 def kill(context: EventContext) -> str:
     mages = context.mages("active", "captive", whole_circle=False)
     lost = lose_mages(context.power, context.turn, mages, "dead")
+    context.seen.public = f"{name_mages(mages, numbered=False)} killed"
     were = "were" if len(mages) > 1 else "was"
     return with_losses(f"{name_mages(mages)} {were} killed", lost)
 

@@ -1,12 +1,23 @@
-"""Picking the batches and the mages that an event means. Each function raises Unreadable if they are not there."""
+"""Picking the batches, beings and mages that an event means. Each function raises Unreadable if they are not there."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from msgspec.structs import replace
 
 from loe.engine.model.batches import show_batches, spare_batches
-from loe.engine.model.holdings import Mage, Unit
+from loe.engine.model.holdings import Casting, Mage, Unit
+from loe.engine.model.marching import whole_batches
+from loe.engine.model.places import (
+    at_place,
+    batches_at,
+    garrisons,
+    same_place,
+    show_position,
+    similar_place,
+    where_batches_are,
+    where_they_are,
+)
 from loe.engine.model.power import Power
 from loe.engine.model.which import Which, parse_part_of_circle
 from loe.rules.numbers import show
@@ -14,40 +25,85 @@ from loe.rules.problems import Unreadable
 from loe.rules.text import fold, listing, plural, unknown
 
 
-def select_batches(power: Power, unit: Unit, which: Which) -> dict[int, Fraction]:
-    """The share that is meant of each. A count takes them as `disband` does, and those offered in a trade last."""
-    check_place(unit, which)
+def select_batches(power: Power, unit: Unit, which: Which, *, bound_for: str = "") -> dict[int, Fraction]:
+    """The share that is meant of each. A count passes over any that are already where they are `bound_for`."""
     held = {number: batch.share for number, batch in unit.batches.items()}
-    for number in which.numbers:
-        if number not in held:
-            raise Unreadable(f"{unit.name} has no batch {number}; it has {show_batches(held) or 'none'}")
-    if which.numbers:
-        return {number: min(share, held[number]) for number, share in which.numbers.items()}
     if not held:
         raise Unreadable(f"{unit.name} has no batches")
+    there = batches_at(unit, which.place) if which.place else held
+    if not there:
+        whereabouts = f"it has {where_batches_are(unit)}"
+        way_out = _way_out(which.place, garrisons(unit))
+        raise Unreadable(f"{unit.name} is not at {which.place}: {whereabouts}; {way_out}")
+    for number in which.numbers:
+        if number not in held:
+            raise Unreadable(f"{unit.name} has no batch {number}; it has {show_batches(held)}")
+        if number not in there:
+            batch = unit.batches[number]
+            position = show_position(unit.place_of(batch), batch.journey)
+            raise Unreadable(f"batch {number} of {unit.name} is {position}; {which.place} has {show_batches(there)}")
+    if which.numbers:
+        return {number: min(share, held[number]) for number, share in which.numbers.items()}
     if which.count is None:
-        return held
-    if which.count > unit.owned:
-        raise Unreadable(f"{unit.name} has {plural(show(unit.owned), 'batch')}, not {show(which.count)}; name fewer")
+        return there
 
+    arrived = batches_at(unit, bound_for) if bound_for else {}
+    among = {number: share for number, share in there.items() if number not in arrived}
+    if which.count > sum(among.values()):
+        has = f"{unit.name} has {plural(show(sum(among.values())), 'batch')}{at_place(which.place)}"
+        in_all = "" if among == held else f" (in all, {where_batches_are(unit)})"
+        raise Unreadable(f"{has}{' to move' if arrived else ''}, not {show(which.count)}{in_all}; name fewer")
+    if bound_for:
+        whole = whole_batches(power, unit, among, which.count)
+        if sum(whole.values()) == which.count:
+            return whole
+    return _spare(power, unit, among, which.count)
+
+
+def _spare(power: Power, unit: Unit, among: Iterable[int], count: Fraction) -> dict[int, Fraction]:
+    """As `disband` takes them, and those offered in a trade last."""
     offers = (parcel.unit for parcel in power.log.parcels if parcel.unit and parcel.unit.name == unit.name)
-    offered = {number: unit.batches[number] for offer in offers for number in offer.batches}
-    staying = {number: batch for number, batch in unit.batches.items() if number not in offered}
-    shares = spare_batches(power, replace(unit, batches=staying), which.count)
-    if short := which.count - sum(shares.values()):
+    on_offer = {number for offer in offers for number in offer.batches}
+    staying = {number: unit.batches[number] for number in among if number not in on_offer}
+    shares = spare_batches(power, replace(unit, batches=staying), count)
+    if short := count - sum(shares.values()):
+        offered = {number: unit.batches[number] for number in among if number in on_offer}
         shares |= spare_batches(power, replace(unit, batches=offered), short)
     return shares
 
 
-def check_place(unit: Unit, which: Which) -> None:
-    if which.place and fold(which.place) != fold(unit.place):
-        where = f"it is at {unit.place}" if unit.place else "it has no place"
-        raise Unreadable(f"{unit.name} is not at {which.place}: {where}; correct the place, or leave it out")
+def _way_out(place: str, known: Iterable[str]) -> str:
+    guess = similar_place(place, {fold(each): each for each in known if each})
+    return f"did you mean {guess}?" if guess else "correct the place, or leave it out"
 
 
-def select_mages(power: Power, text: str, statuses: Sequence[str]) -> list[Mage]:
+def select_beings(name: str, beings: Sequence[Casting], which: Which) -> dict[int, Fraction]:
+    """By summoning, the share of a batch that is meant. A count takes the newest first."""
+    if which.numbers:
+        raise Unreadable(f"summoned beings have no batch numbers; say how much of {name}, as in 1/2 batch")
+    there = [being for being in beings if not which.place or same_place(being.place, which.place)]
+    if not there:
+        way_out = _way_out(which.place, (being.place for being in beings))
+        raise Unreadable(f"{name} is not at {which.place}: it has {where_they_are(beings)}; {way_out}")
+    present = sum(being.share for being in there)
+    left = which.count or present
+    if left > present:
+        raise Unreadable(f"{name} has {where_they_are(beings)}, not {show(left)}{at_place(which.place)}; name less")
+    shares = {}
+    for being in reversed(there):
+        if left:
+            shares[being.number] = min(being.share, Fraction(left))
+            left -= shares[being.number]
+    return shares
+
+
+def select_mages(power: Power, text: str, statuses: Sequence[str], narrowed: Which | None = None) -> list[Mage]:
     """Of a mage, a circle or a part of one, those with one of the statuses. A count takes the highest numbers."""
     name, which = (text, Which()) if power.members(text) else parse_part_of_circle(text)
+    if narrowed and narrowed != Which():
+        if which != Which() or (narrowed.count or 1).denominator != 1:
+            raise Unreadable(f"say once, and in whole members, which of {name} are meant")
+        which = narrowed
     members = power.members(name)
     if not members:
         known = (name for mage in power.mages.values() for name in (mage.circle, mage.name) if name)
@@ -58,11 +114,14 @@ def select_mages(power: Power, text: str, statuses: Sequence[str]) -> list[Mage]
     if not found:
         raise _wrong_status(name, members[0], statuses)
 
-    found = [mage for mage in found if not which.place or fold(mage.place) == fold(which.place)]
+    everyone = found
+    found = [mage for mage in everyone if not which.place or same_place(mage.place, which.place)]
     needed = int(which.count or len(which.numbers) or 1)
     if len(found) < needed:
-        where = f" at {which.place}" if which.place else ""
-        raise Unreadable(f"{name} has {len(found)} who are {listing(statuses, 'or')}{where}, not {needed}; name fewer")
+        has = f"{name} has {len(found)} who are {listing(statuses, 'or')}{at_place(which.place)}, not {needed}"
+        in_all = f" (in all, {where_they_are(everyone)})" if which.place else ""
+        way_out = "name fewer" if found else _way_out(which.place, (mage.place for mage in everyone))
+        raise Unreadable(f"{has}{in_all}; {way_out}")
     return found[-needed:] if which.count else found
 
 
@@ -79,11 +138,13 @@ def _wrong_status(name: str, mage: Mage, statuses: Sequence[str]) -> Unreadable:
     return Unreadable(f"{name} is {mage.status}; this is for a mage who is {listing(statuses, 'or')}")
 
 
-def name_mages(mages: Sequence[Mage]) -> str:
+def name_mages(mages: Sequence[Mage], *, numbered: bool = True) -> str:
     """As in `Ysolde`, or `3 of Choir (#2-4)`."""
     if len(mages) == 1:
         return mages[0].name
     circle = mages[0].circle
+    if not numbered:
+        return f"{len(mages)} of {circle}"
     numbers = [mage.name.removeprefix(f"{circle} ") for mage in mages]
     if all(number.isdecimal() for number in numbers):
         return f"{len(mages)} of {circle} ({show_batches(dict.fromkeys(map(int, numbers), Fraction(1)))})"

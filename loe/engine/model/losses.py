@@ -1,6 +1,7 @@
 """The castings that are lost with a mage, or with the year."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import Literal
 
 from msgspec.structs import replace
@@ -18,6 +19,16 @@ def lose_mages(power: Power, turn: int, mages: Sequence[Mage], status: Literal["
         power.put(replace(mage, status=status, busy_until=0))
     lost = {mage.name for mage in mages}
     return remove_all(power, turn, lambda casting: casting.mage in lost and went_with_its_mage(power, casting))
+
+
+def lose_beings(power: Power, shares: Mapping[int, Fraction]) -> None:
+    """Takes that share of a batch from each numbered summoning, which ends if nothing is left of it."""
+    for number, share in shares.items():
+        being = power.castings[number]
+        if share < being.share:
+            power.put(replace(being, share=being.share - share))
+        else:
+            power.drop(number)
 
 
 def went_with_its_mage(power: Power, casting: Casting) -> bool:

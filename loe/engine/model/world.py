@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Power, copy_containers
 from loe.engine.model.questions import Ruling
 from loe.engine.model.situation import Situation
@@ -59,6 +60,10 @@ class World(Struct, omit_defaults=True):
     applied: list[str] = field(default_factory=list)
     """The rows of moderator's workbooks that have taken effect this month."""
     news: list[str] = field(default_factory=list)
+    events: list[EventRecord] = field(default_factory=list)
+    """Those that have happened this month, and still stand."""
+    voided_events: list[str] = field(default_factory=list)
+    """The ids of all that have ever been taken back."""
     last_files: dict[int, str] = field(default_factory=dict)
     """The digests of each power's file and post last month, with a space between."""
     exposed: dict[str, list[list[str]]] = field(default_factory=dict)

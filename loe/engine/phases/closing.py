@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from loe.engine.model.castings import names, remove_all
+from loe.engine.model.delivery import deliver
 from loe.engine.model.holdings import State
 from loe.engine.model.losses import lapses_with_the_year
 from loe.engine.model.power import Power
@@ -13,7 +14,6 @@ from loe.engine.model.records import Log, Parcel, Report, Result, Status, Watch
 from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.contest import carried_releases
-from loe.engine.phases.delivery import deliver
 from loe.engine.phases.exchange import settle_exchanges
 from loe.modules.attached import recovered
 from loe.rules.amounts import ZERO, show_amounts

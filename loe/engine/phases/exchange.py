@@ -7,10 +7,10 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from loe.engine.model.castings import abandon
+from loe.engine.model.delivery import Room
 from loe.engine.model.parcels import contents, unpack
 from loe.engine.model.power import Power
 from loe.engine.model.records import Parcel
-from loe.engine.phases.delivery import Room
 from loe.rules.calendar import show_turn
 from loe.rules.quote import Account
 from loe.rules.text import fold

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from loe.engine.events import apply_event
 from loe.engine.events.command import EventCommand
+from loe.engine.model.event_records import EventRecord, event_id
 from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import Report
 from loe.engine.model.world import GameConfig, World
@@ -28,6 +29,8 @@ class Month(Struct, frozen=True):
     warnings: list[Problem] = field(default_factory=list)
     dropped_events: dict[str, list[Problem]] = field(default_factory=dict)
     """By key, the faults of each waiting event that could not happen."""
+    events: list[EventRecord] = field(default_factory=list)
+    """All that happened in the month, before its orders or after them."""
 
 
 def run_month(world: World, config: GameConfig) -> Month:
@@ -44,7 +47,7 @@ def run_month(world: World, config: GameConfig) -> Month:
     judge(world, met, situation)
     resolve_releases(world, config, held=deferred_releases(met))
     close_month(world, config.rules)
-    faults = {key: apply_event(world, config.rules, row) for key, row in inbox.events.items()}
+    faults = {key: apply_event(world, config.rules, row, id=event_id(turn, key)) for key, row in inbox.events.items()}
     dropped = {key: problems for key, problems in faults.items() if problems}
     warnings = [_dropping(inbox.events[key], problem) for key, problems in dropped.items() for problem in problems]
 
@@ -55,7 +58,13 @@ def run_month(world: World, config: GameConfig) -> Month:
         secrets = world.secrets(config.seed, power.id) if config.seed else ()
         reports[power.id] = file_report(power, turn, config.rules, secrets, carried_watches(met, power, turn))
     month = Month(
-        turn, reports=reports, questions=questions, news=world.news, warnings=warnings, dropped_events=dropped
+        turn,
+        reports=reports,
+        questions=questions,
+        news=world.news,
+        warnings=warnings,
+        dropped_events=dropped,
+        events=world.events,
     )
     _open_next_month(world)
     return month
@@ -76,6 +85,7 @@ def _open_next_month(world: World) -> None:
     world.settled = []
     world.applied = []
     world.news = []
+    world.events = []
 
 
 def unanswered(questions: list[Question]) -> list[Problem]:

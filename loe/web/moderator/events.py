@@ -23,7 +23,7 @@ def event(visit: Visiting, form: Posted) -> Response:
     later = form.text("when") == "after orders"
 
     def enter(game: MonthBoundCampaign) -> Outcome[list[str]]:
-        return game.event(power, kind, subject, detail, reason=reason, after_orders=later)
+        return game.event(power, kind, subject, detail, reason=reason, to=form.text("to"), after_orders=later)
 
     told = "The event will happen after the month's orders." if later else "The event has happened."
     return decide(visit, form, enter, told=told, then="/events", retry=events, in_full=True)
@@ -32,8 +32,29 @@ def event(visit: Visiting, form: Posted) -> Response:
 @router.post("/withdraw")
 def withdraw(visit: Visiting, form: Posted) -> Response:
     cells = map(form.text, ("Power", "Event", "Subject", "Detail"))
+
+    def take_back(game: MonthBoundCampaign) -> Outcome[list[str]]:
+        return game.withdraw_event(*cells, to=form.text("To"))
+
+    return decide(visit, form, take_back, told="It is withdrawn.", then="/events", retry=events)
+
+
+@router.post("/void-event")
+def void_event(visit: Visiting, form: Posted) -> Response:
+    def take_back(game: MonthBoundCampaign) -> Outcome[list[str]]:
+        return game.void_event(form.text("id"), form.text("because"))
+
+    return decide(visit, form, take_back, told="The event is taken back.", then="/events", retry=events, in_full=True)
+
+
+@router.post("/tell")
+def tell(visit: Visiting, form: Posted) -> Response:
+    def enter(game: MonthBoundCampaign) -> Outcome[list[str]]:
+        return game.tell(form.text("whom"), form.text("word"), about=form.text("about"))
+
+    page = "/results" if form.text("from") == "results" else "/preview"
     return decide(
-        visit, form, lambda game: game.withdraw_event(*cells), told="It is withdrawn.", then="/events", retry=events
+        visit, form, enter, told="It will be in that power's next report.", then=page, retry=events, in_full=True
     )
 
 

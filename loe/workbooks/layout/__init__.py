@@ -1,6 +1,6 @@
 """The sheets that loe reads. These descriptions drive the readers, the writers, the template and the manual."""
 
-from loe.workbooks.layout.moderator import EVENTS_SHEET, MODERATOR, PLACES, RULINGS, TABLE
+from loe.workbooks.layout.moderator import DRY_RUN, EVENTS_SHEET, HAPPENED, MODERATOR, PLACES, RULINGS, TABLE
 from loe.workbooks.layout.orders import ESTIMATES, ORDERS
 from loe.workbooks.layout.power import BUDGET, BUILDS, CASTINGS, CLAIMS, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.layout.reports import DICE, RESULTS, SEALS, STATEMENT
@@ -11,8 +11,10 @@ __all__ = [
     "CASTINGS",
     "CLAIMS",
     "DICE",
+    "DRY_RUN",
     "ESTIMATES",
     "EVENTS_SHEET",
+    "HAPPENED",
     "MAGES",
     "MODERATOR",
     "MODERATOR_SHEETS",

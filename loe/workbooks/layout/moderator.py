@@ -45,6 +45,27 @@ EVENTS_SHEET = Sheet(
             choices=tuple(WHEN),
         ),
         Column("Reason", "Shown to that power.", width=44),
+        Column("To", "The second power, for an event that has one."),
+        Column("Id", "loe gives each event one. Leave it as it is.", width=12),
+        Column("Take back", "To take back an event that has an Id, say why here.", width=24),
+    ),
+)
+
+HAPPENED = "happened"
+"""In the When of an event that is listed only so that it can be taken back."""
+
+DRY_RUN = Sheet(
+    "Dry run",
+    "Every order handed in so far, with the status and cost that the turn will give it.",
+    (
+        Column("Power", "", width=22),
+        Column("Row", "", width=6, shown=True),
+        Column("Order", "", width=44),
+        Column("Status", "", width=12, shown=True),
+        Column("Cost", "A build is at the player's own price, which loe cannot check.", width=22, shown=True),
+        Column("Outcome", "", width=54, shown=True),
+        Column("Note", "The player's.", width=30, shown=True),
+        Column("Tell", "A private word on this order, for that power's next report.", width=36),
     ),
 )
 

@@ -1,8 +1,11 @@
 """The moderator's workbook: reports on the open month, and the three sheets that are read back."""
 
+from collections.abc import Iterator
+
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from loe.engine.events import EVENTS
+from loe.engine.model.event_records import event_id
 from loe.engine.model.questions import Question
 from loe.engine.model.world import Place
 from loe.reports.data import ModeratorData
@@ -33,7 +36,7 @@ def moderator_workbook(data: ModeratorData) -> bytes:
     builder = WorkbookBuilder(f"Moderator, {show_turn(world.turn)}")
     powers = write_overview(builder, data)
     _write_rulings(builder, data.questions[: limits.ROWS - 1])
-    events = write_form(builder, layout.EVENTS_SHEET, (row.cells for row in world.inbox.events.values()), Tab.INPUT)
+    events = write_form(builder, layout.EVENTS_SHEET, _event_cells(data), Tab.INPUT)
     if powers:
         offer(events, (1, 0, limits.ROWS, 0), f"={OVERVIEW}!{xl_range_abs(powers[0], 0, powers[-1], 0)}")
     write_form(builder, layout.PLACES, map(_place_cells, world.places.values()), Tab.INPUT)
@@ -72,6 +75,15 @@ def _ruling_cells(question: Question) -> dict[str, str]:
         cells |= {"Answer": ruling.answer.value, "Price": price, "Reason": ruling.reason}
         cells["How many"] = str(ruling.count or "")
     return cells
+
+
+def _event_cells(data: ModeratorData) -> Iterator[dict[str, str]]:
+    """Those that happened last month and this, and then those that wait."""
+    world = data.world
+    for record in (*(data.last.events if data.last else ()), *world.events):
+        yield record.cells | {"When": layout.HAPPENED, "Id": record.id}
+    for key, row in world.inbox.events.items():
+        yield row.cells | {"Id": event_id(world.turn, key)}
 
 
 def _place_cells(place: Place) -> dict[str, str]:

@@ -4,10 +4,11 @@ from loe.reports.data import ModeratorData
 from loe.reports.dry_run import balance_changes, imminent_releases, prospects, warnings_of
 from loe.reports.wording import cost_of, faults, released
 from loe.rules.calendar import show_turn
+from loe.workbooks.layout import DRY_RUN
 from loe.workbooks.spec import Column, Sheet
 from loe.workbooks.writing.builder import WorkbookBuilder
 from loe.workbooks.writing.listings import FIGURE, Listing
-from loe.workbooks.writing.style import CELL
+from loe.workbooks.writing.style import CELL, PAPER
 from loe.workbooks.writing.tones import ALARM, STATUS_COLOURS
 
 _POWER = Column("Power", "", width=22)
@@ -21,19 +22,6 @@ RELEASES = Sheet(
         Column("Casting", "Next month's are those in preparation once this month's orders have run.", width=60),
         Column("Phase", ""),
         Column("Odds", "From the mage's module. A dry run never rolls.", width=60),
-    ),
-)
-DRY_RUN = Sheet(
-    "Dry run",
-    "Every order handed in so far, with the status and cost that the turn will give it.",
-    (
-        _POWER,
-        Column("Row", "", width=6),
-        Column("Order", "", width=44),
-        Column("Status", "", width=12),
-        Column("Cost", "A build is at the player's own price, which loe cannot check.", width=22),
-        Column("Outcome", "", width=54),
-        Column("Note", "The player's.", width=30),
     ),
 )
 WARNINGS = Sheet(
@@ -59,6 +47,7 @@ def write_releases(builder: WorkbookBuilder, data: ModeratorData) -> None:
 def write_dry_run(builder: WorkbookBuilder, data: ModeratorData) -> None:
     table = Listing(builder, DRY_RUN, filtered=True, centred=["Row"])
     looks = {status: table.style.format(**CELL, bold=True, **colours) for status, colours in STATUS_COLOURS.items()}
+    to_fill_in = table.style.format(**CELL, num_format="@", bg_color=PAPER)
     for report in data.preview.reports.values():
         for result in report.results:
             cost = cost_of(result)
@@ -72,7 +61,7 @@ def write_dry_run(builder: WorkbookBuilder, data: ModeratorData) -> None:
                 cost,
                 faults(result.problems) or result.outcome,
                 result.row.cells.get("Note", ""),
-                looks={"Status": looks[result.status]},
+                looks={"Status": looks[result.status], "Tell": to_fill_in},
             )
     table.finish("No orders have been handed in.")
 

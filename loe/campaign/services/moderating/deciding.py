@@ -1,17 +1,21 @@
-"""Applying a set of decisions in order: places, the events that happen now, then all that waits for the month."""
+"""Applying decisions in order: take-backs, places, the events that happen now, then all that waits for the month."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from loe.campaign.services.intake import collecting
 from loe.campaign.services.moderating import events, places, rulings
 from loe.campaign.services.moderating.places import PlaceCommand
 from loe.campaign.services.moderating.rulings import RulingCommand
+from loe.campaign.services.moderating.taking_back import void_event
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Decide
 from loe.engine.events.command import EventCommand
-from loe.rules.problems import Problem, refuse_if
+from loe.engine.model.event_records import event_id
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.rows import Row
 
 
 class Decisions(Struct, frozen=True, kw_only=True):
@@ -22,12 +26,20 @@ class Decisions(Struct, frozen=True, kw_only=True):
     """What tells one workbook from another; empty for a command."""
     listed: frozenset[str] = frozenset()
     """The keys of the waiting events that the workbook has held."""
+    taken_back: Mapping[str, Row] = field(default_factory=dict)
+    """By event id, the workbook's row that asks for it, in the order in which the events happened."""
 
 
 def decide(uow: UnitOfWork, decisions: Decisions) -> list[str]:
     """Returns what was done, a line for each thing. What is in force already is left alone."""
     problems: list[Problem] = []
     done: list[str] = []
+    decisions = replace(decisions, events=[events.with_full_names(uow, command) for command in decisions.events])
+    for id, row in reversed(list(decisions.taken_back.items())):
+        try:
+            done += void_event(uow, id, reason=row.cells["Take back"])
+        except Refused as refusal:
+            problems += (row.locate(replace(problem, column="Take back")) for problem in refusal.problems)
     for command in decisions.places:
         with collecting(problems):
             done += places.set_place(uow, command)
@@ -51,7 +63,10 @@ def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[P
     month, _ = uow.preview()
     problems += [fault for key in waiting for fault in month.dropped_events.get(key, ())]
     if waiting:
+        entered = {event_id(month.turn, key): str(EventCommand.from_row(row)) for key, row in waiting.items() if row}
+        uow.entered |= entered
         uow.warnings += month.warnings
+        uow.warnings += events.doubtful_destinations(uow.world, (each for each in month.events if each.id in entered))
     problems += rulings.check_rulings(uow, commands, month.questions)
     uow.warnings += rulings.lapsed_rulings(asked_before, month.questions, changed)
     return [

@@ -1,19 +1,37 @@
 """Entering events: those that happen now, and those that wait for the month's orders."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
+
+from msgspec.structs import replace
 
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ApplyEvents, Decide
 from loe.engine.events import EVENTS
-from loe.engine.events.command import EventCommand
+from loe.engine.events.command import EventCommand, new_ids
 from loe.engine.model.codec import fingerprint
+from loe.engine.model.event_records import EventRecord
+from loe.engine.model.places import known_places, similar_place
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release
+from loe.engine.model.world import World
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Row
 from loe.rules.text import fold, unknown
+
+
+def with_full_names(uow: UnitOfWork, command: EventCommand) -> EventCommand:
+    """Part of a power's name will do, with a warning. The whole name is what is stored."""
+    situation = uow.situation
+    row = command.to_row()
+    completed = {}
+    for column in ("Power", "To"):
+        typed = row.cells.get(column, "")
+        for warning in situation.short_name_warnings(typed) if typed else ():
+            uow.warnings.append(row.locate(replace(warning, column=column)))
+            completed[column] = situation.full_name(typed) or typed
+    return EventCommand.from_row(replace(row, cells=row.cells | completed)) if completed else command
 
 
 def not_yet_applied(uow: UnitOfWork, commands: Iterable[EventCommand], workbook: str) -> dict[str, EventCommand]:
@@ -46,7 +64,10 @@ def apply_events(uow: UnitOfWork, commands: Mapping[str, EventCommand]) -> list[
 
     before = uow.world.copy()
     rows = tuple(command.to_row() for command in commands.values())
-    uow.perform(ApplyEvents(rows, keys=tuple(commands), recalled=past_rolls))
+    ids = new_ids(uow.world, commands.values())
+    uow.perform(ApplyEvents(rows, keys=tuple(commands), recalled=past_rolls, ids=ids))
+    uow.entered |= zip(ids, map(str, commands.values()), strict=True)
+    uow.warnings += doubtful_destinations(before, uow.world.events[len(before.events) :])
     told = []
     for power in uow.world.powers.values():
         was = before.powers[power.id]
@@ -55,6 +76,17 @@ def apply_events(uow: UnitOfWork, commands: Mapping[str, EventCommand]) -> list[
         if owed:
             uow.warn("arrears", f"this leaves {power.name} in arrears by {show_amounts(owed)}")
     return told
+
+
+def doubtful_destinations(world: World, records: Iterable[EventRecord]) -> Iterator[Problem]:
+    """For the moderator, who knows every power's places."""
+    destinations = [record.destination for record in records if record.destination]
+    known = {key: place.name for key, place in world.places.items()}
+    for power in world.playing if destinations else ():
+        known |= known_places(power)
+    for place in destinations:
+        if guess := similar_place(place, known):
+            yield Problem("unknown-place", f"'{place}' is a new place; did you mean {guess}?")
 
 
 def _last_months_rolls(uow: UnitOfWork, power: Power) -> tuple[Release, ...] | None:
@@ -103,6 +135,7 @@ def describe_waiting(row: Row | None) -> str:
 
 def withdraw_event(uow: UnitOfWork, command: EventCommand) -> list[str]:
     """Of several waiting events that read the same, the last."""
+    command = with_full_names(uow, command)
     waiting = {key: EventCommand.from_row(row) for key, row in uow.world.inbox.events.items()}
     matching = [key for key, event in waiting.items() if event.key() == command.key()]
     if not matching:

@@ -6,10 +6,10 @@ from functools import partial
 from loe.campaign.services.identifying import check_stamp, check_turn, is_known
 from loe.campaign.services.intake import Opened, collecting
 from loe.campaign.services.moderating.deciding import Decisions, decide
+from loe.campaign.services.moderating.event_sheets import read_events, read_words
 from loe.campaign.services.moderating.places import PlaceCommand
 from loe.campaign.services.moderating.rulings import RulingCommand
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.engine.events.command import EventCommand
 from loe.engine.model.questions import Answer, parse_answer, parse_count
 from loe.engine.model.world import World
 from loe.modules.attached import parse_weave
@@ -34,9 +34,11 @@ def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> lis
     uow.warnings += [warning for row in (*event_rows, *place_rows) for warning in row.warnings]
 
     entered_here = (key for key, row in uow.world.inbox.events.items() if row.file == file.name)
+    events = read_events(uow, event_rows, problems)
     decisions = Decisions(
         places=list(_read_places(uow, place_rows, written_from, problems)),
-        events=[EventCommand.from_row(row) for row in event_rows],
+        events=[*events.commands, *read_words(uow, file)],
+        taken_back=events.taken_back,
         rulings=list(_read_rulings(sheets.get(RULINGS.name, []), written_from, problems)),
         workbook=str(stamp or "workbook"),
         listed=frozenset((*entered_here, *written_from.inbox.events)),

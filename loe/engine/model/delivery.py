@@ -62,12 +62,18 @@ def deliver(sender: Power, receiver: Power, parcel: Parcel, turn: int) -> None:
     memo = f"trade with {sender.name}" if parcel.wanted else f"gift from {sender.name}"
     cause = f"{show_turn(turn)}, an order of {sender.name}"
     receiver.receive(turn, account, parcel.amounts, memo, cause=cause, order=parcel.order)
+    hand_over(sender, receiver, parcel)
+    receiver.tell(f"Received by {memo}: {contents(parcel)}.")
+
+
+def hand_over(sender: Power, receiver: Power, parcel: Parcel, vessel: str = "") -> None:
+    """Its castings and batches. With no `vessel`, each casting comes in one of its own."""
     for casting in parcel.castings:
-        receiver.put(_in_new_hands(casting, receiver.next_casting(), sender, parcel))
+        received = _in_new_hands(casting, receiver.next_casting(), sender, parcel)
+        receiver.put(replace(received, vessel=vessel or received.vessel))
     if parcel.unit:
         unit = _matching_unit(receiver, parcel.unit, sender)
         receiver.put(with_batches(unit, parcel.unit.owned, origin=parcel.order, place=parcel.place))
-    receiver.tell(f"Received by {memo}: {contents(parcel)}.")
 
 
 def _in_new_hands(casting: Casting, number: int, sender: Power, parcel: Parcel) -> Casting:

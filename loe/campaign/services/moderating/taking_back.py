@@ -1,0 +1,77 @@
+"""Finding an event by its id, and taking it back."""
+
+from collections.abc import Iterator
+
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import Decide, VoidEvent
+from loe.engine.events.command import EventCommand
+from loe.engine.events.taking_back import refuse
+from loe.engine.model.event_records import Effect, EventRecord, event_id, turn_of_event
+from loe.engine.model.records import Line, Result
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused
+from loe.rules.text import fold, nearest
+
+
+def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
+    """One that still waits for the orders is withdrawn. Returns what was done."""
+    world = uow.world
+    id = fold(id)
+    for key, row in world.inbox.events.items():
+        if event_id(world.turn, key) == id:
+            uow.perform(Decide(events={key: None}))
+            return [f"withdrawn: {EventCommand.from_row(row)}"]
+
+    record = find_record(uow, id)
+    for effect in record.effects:
+        _refuse_if_its_mages_have_acted(uow, record, effect)
+    uow.perform(VoidEvent(record, lines=tuple(_lines_of(uow, record)), reason=reason))
+    if record.next_month < world.turn:
+        uow.warn("months-stand", "the months run since stand as they were played, with their income and upkeep")
+    return [f"Taken back, for {world.powers[record.power].name}: {record.told}"]
+
+
+def find_record(uow: UnitOfWork, id: str) -> EventRecord:
+    world = uow.world
+    if id in world.voided_events:
+        raise Refused(Problem("already-void", f"event {id} has been taken back already"))
+    turn = turn_of_event(id)
+    month = uow.month(turn, powers=()) if turn is not None and turn < world.turn else None
+    records = {record.id: record for record in (month.events if month else world.events)}
+    if id not in records:
+        guess = nearest(id, records, cutoff=0.8)
+        way_out = f"did you mean {guess}?" if guess else "the Events sheet and page give each event's id"
+        raise Refused(Problem("unknown-event", f"no event '{id}'; {way_out}"))
+    return records[id]
+
+
+def _refuse_if_its_mages_have_acted(uow: UnitOfWork, record: EventRecord, effect: Effect) -> None:
+    """An order need not change its mage, and may yet owe its acceptance to her freedom, rank or place."""
+    power = uow.world.powers[effect.after.id]
+    changed = {key for key in effect.after.mages if power.mages[key].status == "active"}
+    if record.is_loss or not changed:
+        return
+    for result in _later_results(uow, record, effect):
+        members = power.members(result.row.cells.get("Mage", ""))
+        if result.accepted and any(fold(mage.name) in changed for mage in members):
+            refuse(record, f"in {show_turn(result.turn)} row {result.row.number} ordered {result.summary}")
+
+
+def _later_results(uow: UnitOfWork, record: EventRecord, effect: Effect) -> Iterator[Result]:
+    power = uow.world.powers[effect.after.id]
+    for turn in range(record.turn, uow.world.turn + 1):
+        played = power.log if turn == uow.world.turn else uow.report(turn, power.id)
+        results = played.results if played else ()
+        first = effect.played if turn == record.turn else 0
+        yield from (result for result in results[first:] if result.id not in power.voided)
+
+
+def _lines_of(uow: UnitOfWork, record: EventRecord) -> Iterator[Line]:
+    """Like events make like entries, so each takes the latest that has not been taken back."""
+    entries = [entry for effect in record.effects for entry in effect.entries]
+    lines = list(uow.journal.lines(since=record.turn)) if entries else []
+    taken = {line.entry.reverses for line in lines}
+    for entry in entries:
+        line = next(line for line in reversed(lines) if line.entry == entry and line.number not in taken)
+        taken.add(line.number)
+        yield line

@@ -1,0 +1,136 @@
+"""Taking back an event of any kind, from the record of what it changed."""
+
+from collections.abc import Iterator, Sequence
+from typing import NoReturn
+
+from msgspec.structs import replace
+
+from loe.engine.events import EVENTS
+from loe.engine.model.batches import loads
+from loe.engine.model.effects import Overtaken, reverted
+from loe.engine.model.event_records import Effect, EventRecord
+from loe.engine.model.holdings import Casting, State
+from loe.engine.model.losses import lapses_with_the_year, went_with_its_mage
+from loe.engine.model.power import Power
+from loe.engine.model.records import Line
+from loe.engine.model.world import World
+from loe.rules.amounts import ZERO
+from loe.rules.calendar import first_week, year_of
+from loe.rules.enchantments import MOST_PER_BATCH
+from loe.rules.house import HouseRules
+from loe.rules.numbers import show
+from loe.rules.problems import Problem, Refused
+from loe.rules.quote import Account
+from loe.rules.text import fold
+
+
+def take_back(world: World, rules: HouseRules, record: EventRecord, lines: Sequence[Line], reason: str) -> None:
+    """`lines` are the ledger entries that the event made. It is refused if anything that it touched has moved on."""
+    for effect in record.effects:
+        now = world.powers[effect.before.id]
+        before, after = (_aged(each, effect, now, record, world.turn, rules) for each in (effect.before, effect.after))
+        try:
+            power = reverted(now.copy(), before=before, after=after)
+        except Overtaken as overtaken:
+            refuse(record, f"{_name_of(overtaken.path, now, effect)} has changed since")
+        for fault in _faults(world, power, now):
+            refuse(record, fault)
+        _reverse_entries(world.turn, power, record, effect, lines, reason)
+        _tell(power, record, effect, reason)
+        world.powers[power.id] = power
+    world.news = [line for line in world.news if line not in record.news]
+    world.events = [each for each in world.events if each.id != record.id]
+    world.voided_events.append(record.id)
+
+
+def refuse(record: EventRecord, cause: str) -> NoReturn:
+    message = f"later play depends on event {record.id}: {cause}; take that back first, or enter a new event instead"
+    raise Refused(Problem("relied-on", message))
+
+
+def _aged(part: Power, effect: Effect, now: Power, record: EventRecord, turn: int, rules: HouseRules) -> Power:
+    """One side of the effect, without what time alone would have ended or moved on by now."""
+
+    def is_over(casting: Casting) -> bool:
+        if casting.number in effect.after.castings:
+            return casting.number in effect.before.castings and casting.number not in now.castings
+        if casting.state is State.ACTIVE:
+            return casting.last_month < turn
+        return year_of(record.next_month) < year_of(turn) and lapses_with_the_year(casting, rules)
+
+    part = replace(part, castings={number: each for number, each in part.castings.items() if not is_over(each)})
+    if record.turn < turn:
+        rested = {
+            key: replace(mage, busy_until=0) for key, mage in part.mages.items() if mage.busy_until <= first_week(turn)
+        }
+        part = replace(part, mages=part.mages | rested)
+    if now.castings_made != effect.after.castings_made:
+        part = replace(part, castings_made=0)
+    return part
+
+
+def _name_of(path: tuple[object, ...], now: Power, effect: Effect) -> str:
+    match path:
+        case ("units", str(key), "batches", number, *_):
+            return f"batch {number} of {now.units[key].name}"
+        case ("units", str(key), *_):
+            return effect.after.units[key].name
+        case ("mages", str(key), *_):
+            return effect.after.mages[key].name
+        case ("castings", int(number), *_):
+            return (effect.after.castings | effect.before.castings)[number].name
+        case ("log", *_):
+            return f"what {now.name} had set aside"
+    return now.name
+
+
+def _faults(world: World, power: Power, now: Power) -> Iterator[str]:
+    """Why the power could not be as taking the event back would leave it."""
+    voided = {order for each in world.powers.values() for order in each.voided}
+    for build in power.builds:
+        if fold(build.unit) not in power.units:
+            yield f"more of {build.unit} are being built"
+    for key, unit in power.units.items():
+        held = now.units[key].batches
+        if any(batch.origin in voided for number, batch in unit.batches.items() if batch != held.get(number)):
+            yield f"the order that brought those batches of {unit.name} has been voided"
+    for casting in power.castings.values():
+        comes_back = casting.number not in now.castings
+        if comes_back and (casting.origin in voided or casting.via in voided):
+            yield f"the order that brought {casting.name} has been voided"
+        if went_with_its_mage(power, casting) and (comes_back or not went_with_its_mage(now, casting)):
+            yield f"{casting.name} needs {casting.mage}, who would be {power.mages[fold(casting.mage)].status}"
+        if casting.batch:
+            yield from _batch_faults(power, casting, comes_back=comes_back, now=now)
+
+
+def _batch_faults(power: Power, casting: Casting, *, comes_back: bool, now: Power) -> Iterator[str]:
+    unit = power.units.get(fold(casting.unit))
+    if not unit or casting.batch not in unit.batches:
+        yield f"{casting.name} would lie on batch {casting.batch} of {casting.unit}, which would be gone"
+    elif comes_back and loads(now, unit).get(casting.batch) and loads(power, unit)[casting.batch] > MOST_PER_BATCH:
+        yield f"batch {casting.batch} of {unit.name} has no room left for {casting.name}"
+
+
+def _reverse_entries(
+    turn: int, power: Power, record: EventRecord, effect: Effect, lines: Sequence[Line], reason: str
+) -> None:
+    """What has been spent since is not taken back into arrears."""
+    for line in lines:
+        if line.entry.power != power.id:
+            continue
+        back = {name: -amount for name, amount in line.entry.change.items()}
+        for name, amount in back.items():
+            is_spent = power.balance(name) < effect.balances[name]
+            if amount < ZERO and is_spent and power.balance(name) + amount < ZERO:
+                refuse(record, f"{power.name} has only {show(power.balance(name))} {name} left")
+        power.receive(turn, Account.CORRECTIONS, back, f"void: {line.entry.memo}", cause=reason, reverses=line.number)
+
+
+def _tell(power: Power, record: EventRecord, effect: Effect, reason: str) -> None:
+    """A private word that no report has carried yet is simply struck out."""
+    for notice in effect.notices:
+        if EVENTS[record.event].is_private_word and notice in power.log.notices:
+            power.log.notices.remove(notice)
+        else:
+            power.tell(f"Taken back: {notice.text} Why: {reason}")

@@ -1,0 +1,101 @@
+"""`transfer`: captured batches, or a vessel with its castings, pass to another power."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from loe.engine.events.context import EventContext, with_losses
+from loe.engine.events.event import Event
+from loe.engine.model.batches import show_batches, take_batches
+from loe.engine.model.castings import names, remove_all
+from loe.engine.model.delivery import Room, hand_over
+from loe.engine.model.holdings import Batch, State
+from loe.engine.model.parcels import contents
+from loe.engine.model.places import at_place
+from loe.engine.model.power import Power
+from loe.engine.model.records import Parcel
+from loe.rules import limits
+from loe.rules.numbers import show
+from loe.rules.text import fold, listing, plural, unknown
+
+
+def transfer(context: EventContext) -> str:
+    power = context.power
+    receiver = context.read("To", context.world.power)
+    if receiver is power:
+        context.stop("To", f"{power.name} has it already; name the power that takes it")
+    name = context.cells.text("Subject")
+    vessels = {
+        fold(each.vessel): each.vessel for each in power.castings.values() if each.vessel and each.state is State.STORED
+    }
+    if fold(name) in power.units:
+        return _transfer_batches(context, receiver)
+    if fold(name) not in vessels:
+        known = [*(unit.name for unit in power.units.values()), *vessels.values()]
+        context.stop("Subject", unknown("unit or vessel", name, known))
+    return _transfer_vessel(context, receiver, vessels[fold(name)])
+
+
+def _transfer_batches(context: EventContext, receiver: Power) -> str:
+    """They stay where they are. Their enchantments end, as they do in a gift."""
+    unit = context.unit()
+    shares = context.batches(unit)
+    by_place: dict[str, dict[int, Batch]] = {}
+    for number, share in shares.items():
+        batch = unit.batches[number]
+        by_place.setdefault(unit.place_of(batch), {})[number] = replace(batch, share=share)
+    parcels = [
+        Parcel(order="", to=receiver.id, unit=replace(unit, batches=batches), place=place)
+        for place, batches in by_place.items()
+    ]
+    _check_room(context, receiver, parcels)
+
+    ended = take_batches(context.power, context.turn, unit, shares)
+    for parcel in parcels:
+        hand_over(context.power, receiver, parcel)
+    _tell_receiver(context, receiver, listing(f"{contents(parcel)}{at_place(parcel.place)}" for parcel in parcels))
+    context.seen.public = f"{plural(show(sum(shares.values())), 'batch')} of {unit.name} taken by {receiver.name}"
+    return with_losses(f"{unit.name} {show_batches(shares)} passed to {receiver.name}", ended)
+
+
+def _transfer_vessel(context: EventContext, receiver: Power, vessel: str) -> str:
+    """Work that was being prepared for it ends."""
+    power = context.power
+    if context.cells.has("Detail"):
+        context.stop("Detail", f"{vessel} passes whole, with all that is stored in it; clear the Detail")
+    stored = [
+        each for each in power.castings.values() if fold(each.vessel) == fold(vessel) and each.state is State.STORED
+    ]
+    parcel = Parcel(order="", to=receiver.id, castings=tuple(stored))
+    _check_room(context, receiver, [parcel])
+
+    gone = remove_all(power, context.turn, lambda casting: fold(casting.vessel) == fold(vessel))
+    has_namesake = any(fold(casting.vessel) == fold(vessel) for casting in receiver.castings.values())
+    new_name = f"{vessel} from {power.name}"[: limits.NAME_LENGTH] if has_namesake else vessel
+    hand_over(power, receiver, parcel, vessel=new_name)
+    _tell_receiver(context, receiver, f"{new_name}, holding {names(stored)}")
+    unfinished = [casting for casting in gone if casting.state is not State.STORED]
+    return with_losses(f"{vessel} passed to {receiver.name}, holding {names(stored)}", unfinished)
+
+
+def _check_room(context: EventContext, receiver: Power, parcels: Sequence[Parcel]) -> None:
+    room = Room(receiver)
+    for parcel in parcels:
+        if lacking := room.lacking_for(parcel, context.power):
+            context.stop("To", f"{receiver.name} has no room for more {lacking}; transfer less")
+        room.reserve(parcel, context.power)
+
+
+def _tell_receiver(context: EventContext, receiver: Power, what: str) -> None:
+    receiver.tell(f"Taken from {context.power.name}: {what}. ({context.cells.text('Reason')})")
+
+
+TRANSFER = Event(
+    name="transfer",
+    handler=transfer,
+    help="Batches pass to another power with their design, or a vessel does with its castings.",
+    subject="a unit or vessel",
+    detail="(which batches, if not all)",
+    to="the power that takes it",
+    is_loss=True,
+)

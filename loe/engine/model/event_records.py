@@ -1,0 +1,59 @@
+"""An event that has happened, with all that is needed to report it or to take it back."""
+
+import re
+
+from msgspec import Struct, field
+
+from loe.engine.model.power import Power
+from loe.engine.model.records import Entry, Notice
+from loe.rules.amounts import Amounts
+
+_ID = re.compile(r"e(\d{1,6})-[0-9a-f]{6}", re.ASCII)
+
+
+def event_id(turn: int, key: str) -> str:
+    """As in `e3-91c0af`, for an event of the campaign calendar's third month."""
+    return f"e{turn + 1}-{key[:6]}"
+
+
+def turn_of_event(id: str) -> int | None:
+    """None if that is no event's id."""
+    found = _ID.fullmatch(id)
+    return int(found[1]) - 1 if found else None
+
+
+class Effect(Struct, frozen=True, omit_defaults=True):
+    """What an event did to one power. `before` and `after` hold only what differs between them."""
+
+    before: Power
+    after: Power
+    entries: tuple[Entry, ...] = ()
+    balances: Amounts = field(default_factory=dict)
+    """As those entries left them."""
+    notices: tuple[Notice, ...] = ()
+    played: int = 0
+    """How many of the month's orders the power had played by then."""
+
+
+class EventRecord(Struct, frozen=True, omit_defaults=True):
+    """Only `public` and `places` are fit for another power's eyes."""
+
+    id: str
+    turn: int
+    next_month: int
+    """The first month that was run after it."""
+    power: int
+    event: str
+    cells: dict[str, str]
+    """Its row, as it was entered."""
+    told: str
+    """What its power was told, without the reason."""
+    is_loss: bool = False
+    public: str = ""
+    """What onlookers would see of a loss, as in `3 batches of Guard lost`."""
+    places: tuple[str, ...] = ()
+    """Where what it took or moved stood."""
+    destination: str = ""
+    """Where it put something."""
+    effects: tuple[Effect, ...] = ()
+    news: tuple[str, ...] = ()
