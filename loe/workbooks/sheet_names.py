@@ -30,3 +30,7 @@ WRITTEN_SHEETS = (
     STATE,
 )
 """The sheets that loe fills in, in any version. Nobody is warned that they are not read, so never take a name out."""
+LEFT_OUT = "left out:"
+"""In the first row of the hidden state, it leads the names of those that this workbook was written without."""
+ADDED_SINCE_RELEASE = ("Forces",)
+"""Version 0.1 wrote no such list, and none of these."""

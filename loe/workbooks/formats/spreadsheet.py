@@ -19,7 +19,7 @@ from loe.workbooks.formats.table import Table, read_table
 from loe.workbooks.formats.titles import Titles
 from loe.workbooks.formats.unread import unread
 from loe.workbooks.formats.values import is_blank
-from loe.workbooks.sheet_names import OTHER_NAMES, STATE
+from loe.workbooks.sheet_names import ADDED_SINCE_RELEASE, LEFT_OUT, OTHER_NAMES, STATE
 from loe.workbooks.spec import Sheet
 
 _MOST_OPENED = 30
@@ -83,7 +83,8 @@ class Spreadsheet:
             state = self.texts(STATE) or [[]]
         except Refused:
             state = [[]]
-        return self._titles.own(left_out=[name for name in state[0][1:] if is_report(name)])
+        left_out = state[0][1:] if LEFT_OUT in state[0] or not state[0] else ADDED_SINCE_RELEASE
+        return self._titles.own(left_out=[name for name in left_out if is_report(name)])
 
     def own_columns(self, sheet: Sheet) -> dict[int, str]:
         """By where they stand, the headings of the columns that loe neither reads nor wrote."""
