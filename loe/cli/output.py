@@ -1,6 +1,8 @@
 """What every command shares: the campaign's folder, the --json flag and the two ways of answering."""
 
+import json
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -68,10 +70,15 @@ def _plain(value: object) -> object:
     raise NotImplementedError(type(value))
 
 
+def _in_ascii(document: str) -> str:
+    """The same JSON, which PowerShell cannot garble by reading it in another code page."""
+    return re.sub(r"[^\x00-\x7f]+", lambda found: json.dumps(found[0]).strip('"'), document)
+
+
 def emit(as_json: bool, data: Mapping[str, Any], lines: Iterable[str]) -> None:
     if as_json:
         encoder = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number")
-        typer.echo(encoder.encode({"problems": [], **data}).decode())
+        typer.echo(_in_ascii(encoder.encode({"problems": [], **data}).decode()))
     else:
         for line in lines:
             typer.echo(line)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from sqlalchemy import Connection, Executable, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
@@ -31,7 +32,8 @@ class Database:
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path
-        self._uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+        # Path.as_uri would make a host of a Windows share's server, and SQLite refuses every host.
+        self._uri = f"file:{quote(bytes(path.resolve()), safe='')}?mode={'rwc' if create else 'rw'}"
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
 
     def _connect(self) -> sqlite3.Connection:

@@ -1,5 +1,6 @@
 """The application: its routes, the headers on every answer, and the pages for what goes wrong."""
 
+import mimetypes
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
@@ -27,6 +28,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Robots-Tag": "noindex",
 }
+_CONTENT_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+"""Python takes these from the Windows registry, where they may be wrong, and a browser would then refuse the file."""
 _NOT_FOUND = (
     "there is no such page; if a private link brought you here, copy all of it or ask the moderator for a new one"
 )
@@ -39,6 +42,8 @@ def create_app(folder: Path) -> FastAPI:
     app.state.setup = setup.Setup()
     for router in (news.router, setup.router, player.router, moderator.router):
         app.include_router(router)
+    for ending, content_type in _CONTENT_TYPES.items():
+        mimetypes.add_type(content_type, ending)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for trouble in (HTTPException, NoSuchLink, Refused, Unreadable):
         app.add_exception_handler(trouble, _explain)

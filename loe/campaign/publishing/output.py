@@ -14,6 +14,7 @@ from loe.campaign.disk import drafting
 from loe.campaign.folder import Folder
 from loe.campaign.publishing.gathering import PendingFiles
 from loe.campaign.publishing.pool import WorkbookPool
+from loe.campaign.publishing.untouched import is_untouched, with_checksum
 from loe.engine.model.power import Power
 from loe.reports.data import ModeratorData
 from loe.reports.posts import Markup
@@ -23,7 +24,6 @@ from loe.rules.problems import Problem
 Progress: TypeAlias = Callable[[str, int, int], None]
 """Called with what is being done, how much of it is finished, and how much there is."""
 
-_UNTOUCHED = b"as loe wrote it"
 _POSTS: dict[Markup, str] = {"markdown": ".md", "bbcode": ".bbcode.txt"}
 
 
@@ -88,15 +88,12 @@ def write_moderators_workbook(folder: Path, data: ModeratorData, published: Publ
 
 
 def write_workbook(path: Path, data: bytes, published: Published) -> Path | None:
-    """Never replaces a workbook that somebody has saved since: the new one takes the next free name.
-
-    Ours end in a zip comment, which no spreadsheet program keeps.
-    """
+    """Never replaces a workbook that somebody has saved since: the new one takes the next free name."""
     others = (path.with_stem(f"{path.stem}-{n}") for n in count(2))
     with suppress(OSError):
-        while path.exists() and not path.read_bytes().endswith(_UNTOUCHED):
+        while path.exists() and not is_untouched(path.read_bytes()):
             path = next(others)
-    return write_file(path, data[:-2] + len(_UNTOUCHED).to_bytes(2, "little") + _UNTOUCHED, published)
+    return write_file(path, with_checksum(data), published)
 
 
 def write_file(path: Path, data: bytes, published: Published) -> Path | None:
