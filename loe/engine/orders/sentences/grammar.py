@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -19,6 +19,8 @@ _QUALIFYING = frozenset(
     | {"again", "double", "each", "half", "max", "maybe", "tomorrow", "triple", "two", "three", "four", "five"}
 )
 """Words that would change an order's meaning, and so are never taken for part of a name."""
+NAME_LETTERS = re.compile(r".|[\w\s'\u2019-]+")
+"""Quick to try, and true of all that `looks_like_name`."""
 _NAME_WORD = re.compile(r"[^\W\d](?:[\w'\u2019-]*)|\d+(?:st|nd|rd|th)")
 
 
@@ -31,7 +33,7 @@ class Kind(Enum):
     """`Header: value`."""
 
 
-class Wording(Struct, frozen=True):
+class Wording(Struct, frozen=True, dict=True):
     """The words before and after a column's value or, if it has a `value`, in place of it."""
 
     column: OrderColumn
@@ -41,10 +43,15 @@ class Wording(Struct, frozen=True):
     value: str = ""
     quoted: bool = False
 
-    @property
+    @cached_property
     def is_bare(self) -> bool:
         """Whether no word says which column the value is for."""
         return self.before in ((), ("(",)) and self.after in ((), (")",))
+
+    @cached_property
+    def is_cued(self) -> bool:
+        """Whether its words leave no doubt of the column."""
+        return self.kind is not Kind.HINT and not self.is_bare
 
 
 def _wording(column: OrderColumn, kind: Kind, template: str) -> Wording:
@@ -100,6 +107,7 @@ def reserved_words() -> frozenset[str]:
     return frozenset(edges | _QUALIFYING | set(OPTIONS)) - ARTICLES
 
 
+@lru_cache(maxsize=4_096)
 def looks_like_name(text: str) -> bool:
     """Whether text without quotation marks can be taken whole for a name: `Ford of the Herons`, `the north gate`.
 
@@ -124,5 +132,6 @@ def looks_like_name(text: str) -> bool:
     return len(small) in (0, len(words)) or has_article or is_possessive
 
 
+@lru_cache(maxsize=4_096)
 def _is_nearly_option(word: str) -> bool:
     return nearest(word, OPTIONS, cutoff=0.85) is not None

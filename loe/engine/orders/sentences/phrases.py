@@ -1,51 +1,27 @@
 """The phrases that could begin at a word of a sentence, each with how doubtful it is."""
 
-import re
-from collections.abc import Iterator
-from enum import IntEnum
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.engine.model.power import Power
-from loe.engine.model.situation import Situation
 from loe.engine.orders.action import Action
-from loe.engine.orders.columns import OrderColumn, Reading
+from loe.engine.orders.columns import OrderColumn
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.grammar import (
     ARTICLES,
     Kind,
     Wording,
     is_header_at,
-    looks_like_name,
     own_wordings,
     reserved_words,
     wordings_at,
 )
+from loe.engine.orders.sentences.spans import BETWEEN_PHRASES, LONGEST_VALUE, Span, Spans
+from loe.engine.orders.sentences.vocabulary import Doubt, Vocabulary
 from loe.engine.orders.sentences.words import Words
-from loe.rules.amounts import split_terms
-from loe.rules.problems import Unreadable
-from loe.rules.text import fold, nearest, plain_key
 
-LONGEST_VALUE = 20
-"""In words and marks, unless it is in quotation marks or follows a header."""
-_OPENING_MARKS = ("(", "#", "-", "+", "\u2212")
-_BETWEEN_PHRASES = (",", ";", ":", ".", "!", "|", ")", "and")
-
-
-class Doubt(IntEnum):
-    """The reading of a sentence whose phrases add up to the least doubt is the one that was meant."""
-
-    NONE = 0
-    SLIGHT = 1
-    FAULTY = 5
-    """It has the column's shape, and the parser will say what is wrong with it."""
-    MISSPELT = 8
-    UNKNOWN = 10
-    UNEXPLAINED = 13
-    """It follows the column's own word, and is nothing like its values."""
-    NOT_TAKEN = 20
-    """The action has no use for the column, as the engine will say."""
+_SUBJECTS = [Wording(column, Kind.PHRASE, ()) for column in COLUMNS.values() if column.speech.subject]
 
 
 class Phrase(Struct, frozen=True):
@@ -55,80 +31,32 @@ class Phrase(Struct, frozen=True):
     doubt: int
 
 
-class Vocabulary:
-    """The names that one power's orders can use, and the values that its columns can read."""
-
-    def __init__(self, power: Power, situation: Situation) -> None:
-        self._reading = Reading(power.spellbook, situation)
-        self._names = {
-            column.name: {fold(name): name for name in column.speech.names(power, situation)}
-            for column in COLUMNS.values()
-            if column.speech.names
-        }
-        self.own_name = fold(power.name)
-
-    def known(self, column: OrderColumn, text: str) -> tuple[str, int] | None:
-        """The name that the text is, give or take an article or a plural."""
-        names = self._names.get(column.name, {})
-        if not names:
-            return None
-        if fold(text) in names:
-            return text, Doubt.NONE
-        key = plain_key(text).removeprefix("the ")
-        for variant in (key, f"the {key}", f"{key}s", key.removesuffix("s")):
-            if variant in names:
-                return names[variant], Doubt.SLIGHT
-        return None
-
-    def doubt_of_stranger(self, column: OrderColumn, text: str) -> int | None:
-        """For a name that nothing knows; None if it cannot be one."""
-        if not looks_like_name(text):
-            return None
-        names = self._names.get(column.name, {})
-        head, _, last = text.rpartition(" ")
-        if fold(head) in names and last[0].islower():
-            return None
-        return Doubt.MISSPELT if names and nearest(text, names, cutoff=0.8) else Doubt.UNKNOWN
-
-    def doubt_of_list(self, column: OrderColumn, text: str) -> int | None:
-        """For counts and names, such as `5 Ether, 2 Geodes`; None if it is no such list."""
-        if text[0].isalpha() or not text[-1].isalnum():
-            return None
-        try:
-            names = [name for _, name in split_terms(text)]
-        except Unreadable:
-            return None
-        doubts = [Doubt.NONE if self.known(column, name) else self.doubt_of_stranger(column, name) for name in names]
-        return None if None in doubts else max(doubt or Doubt.NONE for doubt in doubts)
-
-    def parses(self, column: OrderColumn, text: str) -> bool:
-        try:
-            if column.parse:
-                column.parse(text, self._reading)
-        except Unreadable:
-            return False
-        return True
-
-
 class PhraseFinder:
     """For one sentence, read as an order of one action."""
 
-    def __init__(self, words: Words, action: Action | None, vocabulary: Vocabulary) -> None:
+    def __init__(self, words: Words, action: Action | None, vocabulary: Vocabulary, spans: Spans) -> None:
         self._words = words
         self._vocabulary = vocabulary
         self._needs = action.choices if action else []
+        self._needed = {column for choice in self._needs for column in choice}
+        self._spans = spans
         self._taken = {column.name for column in COLUMNS.values() if column.any_action}
         self._taken |= action.columns if action else set()
         self._own = own_wordings(action.phrases) if action else []
 
     def _wordings_at(self, position: int) -> list[Wording]:
         """The action's own wordings take the place of any others that open with the same words."""
+        if not self._own:
+            return wordings_at(self._words, position)
         own = [wording for wording in self._own if self._words.has(position, wording.before)]
         openings = {wording.before for wording in own if wording.before}
         return own + [wording for wording in wordings_at(self._words, position) if wording.before not in openings]
 
     def after_verb(self, position: int) -> list[Phrase]:
-        phrases = [phrase for wording in self._wordings_at(position) for phrase in self._of(wording, position)]
+        wordings = self._wordings_at(position)
+        if self._words.key(position) in BETWEEN_PHRASES:
+            wordings = [wording for wording in wordings if wording.before]
+        phrases = [phrase for wording in wordings for phrase in self._of(wording, position)]
         phrases += self._counts(position)
         if self._words.key(position - 1) in (",", "and") and self._words.key(position)[-1].isnumeric():
             # A list of counts goes on for as long as it can.
@@ -140,9 +68,8 @@ class PhraseFinder:
         for wording in wordings_at(self._words, position):
             if wording.kind is Kind.HEADER:
                 yield from self._of(wording, position)
-        for column in COLUMNS.values():
-            if column.speech.subject:
-                yield from self._of(Wording(column, Kind.PHRASE, ()), position, is_subject=True)
+        for wording in _SUBJECTS:
+            yield from self._of(wording, position, is_subject=True)
 
     def _counts(self, position: int) -> Iterator[Phrase]:
         """A number that stands directly before a name."""
@@ -208,82 +135,87 @@ class PhraseFinder:
             if doubt is not None and words.has(start + 1, wording.after):
                 yield quotation, start + 1, doubt
             return
-        if wording.quoted or words.key(start) in _BETWEEN_PHRASES:
+        if wording.quoted or words.key(start) in BETWEEN_PHRASES:
             return
-        may_be_named = wording.kind is not Kind.HINT or not wording.is_bare or self._is_needed(column)
-        for end in range(start + 1, min(start + LONGEST_VALUE, len(words)) + 1):
-            if not words.has(end, wording.after):
+        may_be_named = not column.speech.counted and (
+            wording.kind is not Kind.HINT or not wording.is_bare or column.name in self._needed
+        )
+        for span in self._candidates(wording, start, is_subject=is_subject):
+            if wording.after and not words.has(span.end, wording.after):
                 continue
-            text = words.text(start, end)
-            if may_be_named and not column.speech.counted and (known := self._vocabulary.known(column, text)):
-                yield known[0], end, known[1]
-            elif self._stands_apart(start, end):
-                doubt = self._doubt(wording, start, end, is_subject=is_subject)
+            if may_be_named and (known := span.likeness.names.get(column.name)):
+                yield known[0], span.end, known[1]
+            elif span.stands_apart:
+                doubt = self._doubt(wording, span, is_subject=is_subject)
                 if doubt is not None:
-                    yield text, end, doubt
+                    yield span.text, span.end, doubt
 
-    def _stands_apart(self, start: int, end: int) -> bool:
-        """Whether it neither begins nor ends with a mark that belongs between phrases."""
-        first, last = self._words.key(start), self._words.key(end - 1)
-        if last == ")":
-            return "(" in self._words.keys[start + 1 : end]
-        return (first[-1].isalnum() or first in _OPENING_MARKS) and last[-1].isalnum()
+    def _candidates(self, wording: Wording, start: int, *, is_subject: bool) -> Sequence[Span]:
+        """The runs of words that are worth trying as its value."""
+        column = wording.column
+        spans = self._spans.starting_at(start)
+        if column.speech.counted or not column.speech.open:
+            return spans.every
+        if wording.is_cued or is_subject or column.name in self._needed:
+            return [span for span in spans.every if span.likeness.may_be_a_name or column.name in span.likeness.columns]
+        return spans.by_column.get(column.name, ())
 
     def _doubt_of_quotation(self, wording: Wording, text: str, *, is_subject: bool) -> int | None:
         column = wording.column
         if not text:
             return None
-        if wording.quoted or (wording.kind is not Kind.HINT and not wording.is_bare):
+        if wording.quoted or wording.is_cued:
             return Doubt.SLIGHT if wording.kind is Kind.OTHER else Doubt.NONE
-        if self._vocabulary.known(column, text):
+        likeness = self._vocabulary.likeness(text)
+        if column.name in likeness.names:
             return Doubt.NONE
-        if is_subject or self._is_needed(column):
-            return Doubt.NONE if self._has_shape(column, text) else Doubt.UNKNOWN
+        if is_subject or column.name in self._needed:
+            return Doubt.NONE if column.name in likeness.shapes else Doubt.UNKNOWN
         return None
 
-    def _doubt(self, wording: Wording, start: int, end: int, *, is_subject: bool) -> int | None:
+    def _doubt(self, wording: Wording, span: Span, *, is_subject: bool) -> int | None:
         """For text that is no known name; None if it cannot be this column's value."""
-        words, column, speech = self._words, wording.column, wording.column.speech
-        text = words.text(start, end)
-        is_cued = wording.kind is not Kind.HINT and not wording.is_bare
-        if speech.counted:
-            doubt = self._vocabulary.doubt_of_list(column, text)
-            return doubt if is_cued or not doubt or self._is_needed(column) else None
-        has_shape = self._has_shape(column, text)
-        is_plain = not reserved_words().intersection(words.keys[start:end])
-        if has_shape or not speech.open:
-            is_one_value = not speech.several or end == start + 1
-            if (is_cued or not text.isdecimal()) and is_one_value and self._vocabulary.parses(column, text):
-                return Doubt.NONE if is_plain or speech.several else Doubt.SLIGHT
-            if has_shape:
-                return Doubt.FAULTY if is_plain else None
-            is_one_word = end == start + 1 and bool(wording.before)
-            return Doubt.UNEXPLAINED if is_cued and is_plain and is_one_word else None
-        if not words.is_gap(start) and words.key(start - 1).isalnum():
+        column = wording.column
+        if column.speech.counted:
+            doubt = self._vocabulary.doubt_of_list(column.name, span.text)
+            return doubt if wording.is_cued or not doubt or column.name in self._needed else None
+        if column.name in span.likeness.shapes or not column.speech.open:
+            return self._doubt_of_value(wording, span)
+        return self._doubt_of_name(wording, span, is_subject=is_subject)
+
+    def _doubt_of_value(self, wording: Wording, span: Span) -> int | None:
+        column = wording.column
+        is_one_word = span.end == span.start + 1
+        is_plain = reserved_words().isdisjoint(self._words.keys[span.start : span.end])
+        is_one_value = is_one_word or not column.speech.several
+        may_parse = is_one_value and (wording.is_cued or not span.text.isdecimal())
+        if may_parse and self._vocabulary.parses(column.name, span.text):
+            return Doubt.NONE if is_plain or column.speech.several else Doubt.SLIGHT
+        if column.name in span.likeness.shapes:
+            return Doubt.FAULTY if is_plain else None
+        return Doubt.UNEXPLAINED if wording.is_cued and is_plain and is_one_word and wording.before else None
+
+    def _doubt_of_name(self, wording: Wording, span: Span, *, is_subject: bool) -> int | None:
+        words = self._words
+        column = wording.column
+        if not words.is_gap(span.start) and words.key(span.start - 1).isalnum():
             return None
-        if not words.is_gap(end) and words.key(end)[0].isalnum():
+        if not words.is_gap(span.end) and words.key(span.end)[0].isalnum():
             return None
-        if is_cued:
-            doubt = Doubt.UNKNOWN if text.isdecimal() else self._vocabulary.doubt_of_stranger(column, text)
-        elif is_subject or self._is_needed(column):
-            doubt = self._doubt_of_guess(column, start, end)
-        else:
-            return None
+        doubt: int | None = None
+        if wording.is_cued:
+            doubt = (
+                Doubt.UNKNOWN if span.text.isdecimal() else self._vocabulary.doubt_of_stranger(column.name, span.text)
+            )
+        elif is_subject or column.name in self._needed:
+            doubt = self._doubt_of_guess(column, span)
         return doubt + Doubt.SLIGHT if doubt and wording.kind in (Kind.OTHER, Kind.HINT) else doubt
 
-    def _doubt_of_guess(self, column: OrderColumn, start: int, end: int) -> int | None:
+    def _doubt_of_guess(self, column: OrderColumn, span: Span) -> int | None:
         """A name with no word before it is passed on only where the engine will look it up."""
-        if not column.speech.names or self._words.key(start) in ARTICLES:
+        if not column.speech.names or self._words.key(span.start) in ARTICLES:
             return None
-        text = self._words.text(start, end)
-        doubt = self._vocabulary.doubt_of_stranger(column, text)
-        if doubt == Doubt.UNKNOWN and text[0].islower() and (column.name,) not in self._needs:
+        doubt = self._vocabulary.doubt_of_stranger(column.name, span.text)
+        if doubt == Doubt.UNKNOWN and span.text[0].islower() and (column.name,) not in self._needs:
             return None
         return doubt
-
-    def _is_needed(self, column: OrderColumn) -> bool:
-        return any(column.name in choice for choice in self._needs)
-
-    @staticmethod
-    def _has_shape(column: OrderColumn, text: str) -> bool:
-        return bool(column.speech.shape and re.fullmatch(column.speech.shape, plain_key(text)))

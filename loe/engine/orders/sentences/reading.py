@@ -14,7 +14,9 @@ from loe.engine.orders.action import Action
 from loe.engine.orders.actions import ACTIONS, action_named
 from loe.engine.orders.order import COLUMNS, UNREAD
 from loe.engine.orders.sentences.grammar import ARTICLES
-from loe.engine.orders.sentences.phrases import LONGEST_VALUE, Doubt, Phrase, PhraseFinder, Vocabulary
+from loe.engine.orders.sentences.phrases import Phrase, PhraseFinder
+from loe.engine.orders.sentences.spans import LONGEST_VALUE, Spans
+from loe.engine.orders.sentences.vocabulary import Doubt, Vocabulary
 from loe.engine.orders.sentences.words import Words
 from loe.rules import limits
 from loe.rules.problems import Problem, Unreadable
@@ -50,11 +52,13 @@ class _Reading(Struct, frozen=True):
 class _Attempt:
     """A line read as an order of one action or, with None, as headers and values alone."""
 
-    def __init__(self, words: Words, action: Action | None, verbs: Mapping[int, Action], known: Vocabulary) -> None:
+    def __init__(
+        self, words: Words, action: Action | None, verbs: Mapping[int, Action], known: Vocabulary, spans: Spans
+    ) -> None:
         self._words = words
         self._action = action
         self._verbs = verbs
-        self._finder = PhraseFinder(words, action, known)
+        self._finder = PhraseFinder(words, action, known, spans)
         self._own_name = Words(known.own_name).keys
         self._readings: dict[int, dict[frozenset[tuple[str, str]], _Reading]] = {}
         self.reached = 0
@@ -156,7 +160,8 @@ class SentenceReader:
         spoken = (words.quotation(position) or key for position, key in enumerate(words.keys))
         verbs = {position: action for position, word in enumerate(spoken) if (action := _verb(word))}
         actions = {action.name: action for action in verbs.values()}.values()
-        attempts = [_Attempt(words, action, verbs, self._vocabulary) for action in (*actions, None)]
+        spans = Spans(words, self._vocabulary)
+        attempts = [_Attempt(words, action, verbs, self._vocabulary, spans) for action in (*actions, None)]
         readings = [reading for attempt in attempts for reading in attempt.ranked()]
         if not readings:
             raise Unreadable(_not_understood(words, max(attempts, key=lambda attempt: attempt.reached), verbs))

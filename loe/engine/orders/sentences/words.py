@@ -36,18 +36,18 @@ class Words:
 
     def key(self, position: int) -> str:
         """The word there, folded; empty past either end."""
-        return self.keys[position] if 0 <= position < len(self) else ""
+        return self.keys[position] if 0 <= position < len(self.keys) else ""
 
     def has(self, position: int, keys: tuple[str, ...]) -> bool:
         return self.keys[position : position + len(keys)] == keys
 
     def is_gap(self, position: int) -> bool:
         """Whether white space, or an end of the line, is there."""
-        return not 0 < position < len(self) or self._tokens[position - 1].end() < self._tokens[position].start()
+        return not 0 < position < len(self.keys) or self._tokens[position - 1].end() < self._tokens[position].start()
 
     def quotation(self, position: int) -> str | None:
         """What is between the quotation marks, if the word is a quotation."""
-        quoted = self._tokens[position]["quotation"] if position < len(self) else None
+        quoted = self._tokens[position]["quotation"] if position < len(self.keys) else None
         if not quoted:
             return None
         inside = quoted[1:-1].strip()
