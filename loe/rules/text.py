@@ -49,13 +49,19 @@ def plain_key(text: str) -> str:
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The likeliest name meant. Its work is bounded: in a long list it compares the word's alphabetical neighbours."""
-    from difflib import get_close_matches
-
-    key, names = fold(word)[: limits.NAME_LENGTH], {fold(name): name for name in islice(known, _MOST_SEARCHED)}
+    key = fold(word)[: limits.NAME_LENGTH]
+    names = {fold(name): name for name in islice(known, _MOST_SEARCHED)}
     ordered = sorted(names)
     first = max(0, min(bisect(ordered, key) - _MOST_COMPARED // 2, len(ordered) - _MOST_COMPARED))
-    close = get_close_matches(key, ordered[first : first + _MOST_COMPARED], n=1, cutoff=cutoff)
-    return names[close[0]] if close else None
+    close = _closest(key, tuple(ordered[first : first + _MOST_COMPARED]), cutoff)
+    return None if close is None else names[close]
+
+
+@lru_cache(maxsize=1_024)
+def _closest(key: str, keys: tuple[str, ...], cutoff: float) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(key, keys, n=1, cutoff=cutoff)), None)
 
 
 def listing(words: Iterable[object], last: str = "and") -> str:

@@ -203,10 +203,10 @@ class PhraseFinder:
         if not words.is_gap(span.end) and words.key(span.end)[0].isalnum():
             return None
         doubt: int | None = None
-        if wording.is_cued:
-            doubt = (
-                Doubt.UNKNOWN if span.text.isdecimal() else self._vocabulary.doubt_of_stranger(column.name, span.text)
-            )
+        if wording.is_cued and span.text.isdecimal():
+            doubt = Doubt.UNKNOWN
+        elif wording.is_cued:
+            doubt = self._vocabulary.doubt_of_stranger(column.name, span.text)
         elif is_subject or column.name in self._needed:
             doubt = self._doubt_of_guess(column, span)
         return doubt + Doubt.SLIGHT if doubt and wording.kind in (Kind.OTHER, Kind.HINT) else doubt

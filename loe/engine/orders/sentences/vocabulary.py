@@ -58,9 +58,6 @@ class Vocabulary:
             if column.speech.names
         }
         self._every_name = frozenset(name for names in self._names.values() for name in names)
-        self._shapes = {
-            name: re.compile(column.speech.shape) for name, column in COLUMNS.items() if column.speech.shape
-        }
         self.own_name = fold(power.name)
         remembered = lru_cache(_MOST_REMEMBERED)
         self.likeness = remembered(self._likeness)
