@@ -11,7 +11,7 @@ from loe.campaign.publishing.gathering import moderator_data
 from loe.campaign.publishing.output import Published
 from loe.campaign.publishing.pool import WorkbookPool
 from loe.campaign.runner import UNPUBLISHED, Outcome, UseCaseRunner
-from loe.campaign.services import checking, correcting, moderating, submitting, turning
+from loe.campaign.services import checking, correcting, fighting, moderating, submitting, turning
 from loe.campaign.services.intake import File, Upload, open_files
 from loe.campaign.services.moderating import arranging
 from loe.campaign.services.reporting import corrections_of, news_now
@@ -21,6 +21,7 @@ from loe.engine.acts import Announce, Decide
 from loe.engine.events.adjust import ADD, REMOVE
 from loe.engine.events.command import EventCommand, When
 from loe.engine.events.tell import TELL
+from loe.engine.model.battles import parse_phases
 from loe.engine.model.questions import Answer, Question, parse_answer, parse_count
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month, unanswered
@@ -28,8 +29,10 @@ from loe.ledger.audit import Findings, audit_books
 from loe.ledger.database import exclusively
 from loe.modules.attached import parse_weave
 from loe.modules.results import Table, Tables
+from loe.reports.battle_report import phase_post
 from loe.reports.data import PowerView
-from loe.reports.posts import Post, phase_post
+from loe.reports.forces import Forces
+from loe.reports.posts import Post
 from loe.reports.restating import restated_month
 from loe.rules import limits
 from loe.rules.amounts import parse_amounts
@@ -168,6 +171,20 @@ class Campaign(UseCaseRunner):
         waiting = [*turning.absentees(data.world), *unanswered(data.preview.questions), *data.preview.warnings]
         return Outcome(data.preview, [*data.warnings, *waiting, *written.failures], written)
 
+    def battle(self, name: str, *, place: str = "", phases: str | Iterable[str] = ()) -> Outcome[list[str]]:
+        """Declares a battle for the open month. In one that is declared already, what is not given stays as it is."""
+        listed = phases if isinstance(phases, str) else ", ".join(phases)
+        command = moderating.BattleCommand(
+            name=_parsed(parse_name, name),
+            place=_parsed(parse_name, place) if tidy(place) else "",
+            phases=_parsed(parse_phases, listed) if tidy(listed) else (),
+        )
+        return self._decide(moderating.Decisions(battles=[command]))
+
+    def withdraw_battle(self, name: str) -> Outcome[list[str]]:
+        command = moderating.BattleCommand(name=_parsed(parse_name, name), withdraw=True)
+        return self._decide(moderating.Decisions(battles=[command]))
+
     def settle(
         self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False
     ) -> Outcome[tuple[Post, list[Question]]]:
@@ -179,7 +196,7 @@ class Campaign(UseCaseRunner):
             if data:
                 output.write_moderators_workbook(self._folder.moderator, data, written)
             questions = turning.settle(uow, tidy(phase))
-            return phase_post(uow.world, tidy(phase), rehearsal=dry_run), questions
+            return phase_post(fighting.fighting_now(uow), tidy(phase), rehearsal=dry_run), questions
 
         written = Published()
         outcome = self._run(fight, dry_run=dry_run)
@@ -323,6 +340,16 @@ class Campaign(UseCaseRunner):
 
     standpoint = power_view
     """Its name in version 0.1."""
+
+    def forces(self, place: str = "") -> Forces:
+        """Every power's at each place, or at that one."""
+        with self._folder.unit_of_work() as uow:
+            return fighting.forces(uow, tidy(place))
+
+    def battle_report(self, name: str, *, turn: str = "") -> Post:
+        """The public report of a declared battle: of the open month or the last, unless another is given."""
+        with self._folder.unit_of_work() as uow:
+            return fighting.battle_report(uow, tidy(name), _turn(turn) if turn else None)
 
     def tables(self) -> Tables:
         with self._folder.unit_of_work() as uow:

@@ -31,6 +31,7 @@ COMMANDS = {
         "status": "status.status",
         "news": "month.news",
     },
+    "War": {"forces": "war.forces", "battle": "war.battle"},
     "The moderator's word": {
         "apply": "moderator.apply",
         "rule": "moderator.rule",

@@ -31,6 +31,7 @@ def status(as_json: Json = False) -> None:
         "missing": [power.name for power in world.missing],
         "retired": [power.name for power in world.powers.values() if power.retired],
         "settled": world.settled,
+        "battles": world.battles,
     }
     answer(as_json, outcome, data, _lines(world))
 
@@ -70,6 +71,7 @@ def _lines(world: World) -> Iterator[str]:
         yield "No power is in play; add some with loe import."
     elif world.missing:
         yield f"Waiting for {listing(power.name for power in world.missing)}."
+    yield from (f"Battle: {battle}." for battle in world.battles)
     if world.settled:
         yield f"Settled: {listing(world.settled)}."
     yield from (f"After the orders: {ApplyEvents((row,))}" for row in world.inbox.events.values())

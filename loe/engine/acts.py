@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from loe.engine.events import apply_event
 from loe.engine.events.command import EventCommand
 from loe.engine.events.taking_back import take_back
+from loe.engine.model.battles import Battle
 from loe.engine.model.changes import apply_change, confirm_figures
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Change, Power
@@ -246,6 +247,32 @@ class ImportTable(_Act, frozen=True, tag="tabulate"):
         return f"import of the table {self.name}"
 
 
+class DeclareBattles(_Act, frozen=True, tag="declare"):
+    """All of the open month's battles, in place of those declared so far."""
+
+    survives_undo = True
+    battles: tuple[Battle, ...]
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        for change in self.changes(world):
+            for power in world.playing:
+                power.tell(change)
+        world.inbox.battles = self.battles
+
+    def changes(self, world: World) -> list[str]:
+        """A sentence for each battle that is withdrawn, changed or new."""
+        before = {battle.name: battle for battle in world.battles}
+        kept = {battle.name for battle in self.battles}
+        changes = [f"Battle withdrawn: {name}." for name in before if name not in kept]
+        for battle in self.battles:
+            if battle != before.get(battle.name):
+                changes.append(f"Battle {'changed' if battle.name in before else 'declared'}: {battle}.")
+        return changes
+
+    def __str__(self) -> str:
+        return f"the month's battles: {'; '.join(map(str, self.battles)) or 'none'}"
+
+
 class Settle(_Act, frozen=True, tag="settle"):
     phase: str
 
@@ -354,6 +381,7 @@ Forward: TypeAlias = (
     | SetPlace
     | Announce
     | ImportTable
+    | DeclareBattles
     | Settle
     | Turn
     | Void

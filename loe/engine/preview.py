@@ -52,6 +52,7 @@ def preview_month(
     power = for_player(power)
     power.unposted.clear()
     world = World(situation.turn, {power.id: power}, places=dict(places or {}))
+    world.inbox.battles = situation.battles
     questions = plan(power, submission, situation)
     released = frozenset(release.casting.number for release in power.log.releases)
     if places is None:
@@ -110,7 +111,7 @@ def months_after(month: MonthPreview, situation: Situation, through: int) -> Ite
     """The months that follow if the player sends nothing more."""
     for turn in range(month.report.turn + 1, through + 1):
         power = replace(month.power, standing=list(_where_typed(month)))
-        month = preview_month(power, Submission(), replace(situation, turn=turn, rulings={}, settled=()), None)
+        month = preview_month(power, Submission(), situation.in_month(turn), None)
         yield month
 
 

@@ -15,6 +15,7 @@ from loe.reports.corrections import Corrections
 from loe.reports.own_work import OwnWork
 from loe.reports.restating import month_so_far
 from loe.rules.amounts import Amounts
+from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Unreadable
 
 _STAMP = re.compile(r"campaign ([0-9a-f]+), entry (\d{1,12}), hash ([0-9a-f]{64})")
@@ -83,6 +84,7 @@ class ModeratorData(Struct, frozen=True):
     """The world as the dry run leaves it."""
     last: Month | None = None
     warnings: list[Problem] = field(default_factory=list)
+    rules: HouseRules = field(default_factory=HouseRules)
 
     @property
     def questions(self) -> list[Question]:

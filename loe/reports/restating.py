@@ -6,7 +6,7 @@ report is restated here, once, on its way out of the ledger or the engine.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -14,6 +14,7 @@ from loe.engine.model.castings import PREPARATION_FINISHED, state_of
 from loe.engine.model.power import Power
 from loe.engine.model.records import Notice, Release, Report, Result, Status
 from loe.engine.phases.month import Month
+from loe.engine.phases.news import doomsday_news
 from loe.engine.preview import MonthPreview
 from loe.reports.corrections import Corrections
 from loe.reports.wording import joined
@@ -28,7 +29,7 @@ def restated_month(month: Month, corrections: Mapping[int, Corrections]) -> Mont
     news = list(month.news)
     for id, report in month.reports.items():
         if id in corrections:
-            _mark_news(news, report.releases, corrections[id])
+            _mark_news(news, report, corrections[id])
     reports = {id: restated(report, corrections.get(id)) for id, report in month.reports.items()}
     return replace(month, reports=reports, news=news)
 
@@ -128,14 +129,18 @@ def _counts(states: str, *, alone: int) -> Counter[str]:
     return counts
 
 
-def _mark_news(news: list[str], releases: Iterable[Release], corrections: Corrections) -> None:
+def _mark_news(news: list[str], report: Report, corrections: Corrections) -> None:
     """The mark names no power and gives no reason, since the news is public."""
-    for release in releases:
+    for release in report.releases:
         if release.order in corrections.voided:
             mark = "The moderator has since voided the order behind this."
         elif corrections.overruling_of(release):
             mark = "The moderator has since overruled this."
         else:
             continue
-        if release.news and release.rumour in news:
-            news[news.index(release.rumour)] = f"{release.rumour} {mark}"
+        lines = [release.rumour] if release.news else []
+        if release.casting.doomsday:
+            lines.append(doomsday_news(report.name, release))
+        for line in lines:
+            if line in news:
+                news[news.index(line)] = f"{line} {mark}"

@@ -156,6 +156,11 @@ def calendar(visit: Visiting) -> Response:
     return visit.page("player/calendar.html", view, calendar=calendar_of(forecast))
 
 
+@router.get("/forces")
+def forces(visit: Visiting) -> Response:
+    return visit.page("forces.html", _player(visit).forces(), layout="player/base.html")
+
+
 @router.get("/results")
 def results(visit: Visiting, month: ChosenMonth) -> Response:
     return visit.page("player/results.html", _player(visit).results(month))

@@ -51,6 +51,7 @@ def moderator_data(uow: UnitOfWork, last: Month | None = None) -> ModeratorData:
         world=uow.world,
         preview=restated_month(preview, corrections_of(uow, turn)),
         ahead=ahead,
+        rules=uow.settings.rules,
         last=last or month_now(uow, turn - 1),
         warnings=list(dict.fromkeys(warnings)),
     )

@@ -10,6 +10,7 @@ from loe.campaign.services.submitting import take_orders
 from loe.campaign.settings import FILE as SETTINGS
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Settle, Turn
+from loe.engine.model.battles import PhaseLabels, similar_phases
 from loe.engine.model.questions import Question
 from loe.engine.model.world import GameConfig, World
 from loe.engine.orders.action import Trait
@@ -44,7 +45,9 @@ def hand_in(
         with collecting(problems):
             apply_workbook(uow, file, again=again)
     refuse_if(problems)
-    uow.warnings += _misspelt_phases(uow.world)
+    if not uow.world.battles:
+        uow.warnings += _misspelt_phases(uow.world)
+        uow.warnings += _phases_spelt_two_ways(uow.world)
 
 
 def _lost_categories(uow: UnitOfWork) -> Iterator[Problem]:
@@ -71,6 +74,17 @@ def _misspelt_phases(world: World) -> Iterator[Problem]:
             if guess := nearest(phase, others, cutoff=0.8):
                 message = f"no other power fights in '{phase}', so this counter meets nothing; was '{guess}' meant?"
                 yield row.locate(Problem("unknown-phase", message, "Phase"))
+
+
+def _phases_spelt_two_ways(world: World) -> Iterator[Problem]:
+    """For the moderator alone: a label that nearly matches another power's. A power is told of its own."""
+    labels = PhaseLabels()
+    for power in world.playing:
+        rows = {fold(row.cells["Phase"]): row for row in world.submission(power).rows(power) if "Phase" in row.cells}
+        for row in rows.values():
+            other = labels.add(row.cells["Phase"])
+            if other and fold(other) not in rows:
+                yield row.locate(Problem("similar-phase", similar_phases(row.cells["Phase"], other), "Phase"))
 
 
 def _watches(row: Row) -> bool:

@@ -12,16 +12,20 @@ from msgspec import Struct
 from loe.campaign.api import Campaign, Outcome
 from loe.campaign.publishing import output
 from loe.campaign.publishing.gathering import moderator_data, pending_files
-from loe.campaign.services import links
+from loe.campaign.services import fighting, links
 from loe.campaign.services.intake import Upload
 from loe.campaign.services.reporting import month_now
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
 from loe.campaign.site.service import SiteService
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.battles import Battle
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
+from loe.reports.battle_report import battle_post
 from loe.reports.data import ModeratorData
+from loe.reports.forces import Forces
+from loe.reports.posts import Post
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
 
@@ -34,6 +38,14 @@ class MonthEvents(Struct, frozen=True):
     world: World
     charted: list[str]
     last_month: list[EventRecord]
+
+
+class MonthBattles(Struct, frozen=True):
+    """The open month's battles, the places to suggest, and the reports of those battles and of last month's."""
+
+    battles: tuple[Battle, ...]
+    places: list[str]
+    reports: list[Post]
 
 
 class MonthBoundCampaign(Campaign):
@@ -71,6 +83,18 @@ class ModeratorService:
             charted = [seal.memo for seal in seals if not uow.journal.is_undone(seal.number)]
             last = month_now(uow, uow.world.turn - 1, powers=())
             return MonthEvents(uow.world, charted, last.events if last else [])
+
+        return self._page(read)
+
+    def forces(self) -> PageData[Forces]:
+        return self._page(fighting.forces)
+
+    def battles(self) -> PageData[MonthBattles]:
+        def read(uow: UnitOfWork) -> MonthBattles:
+            world = uow.world
+            months = filter(None, (fighting.fighting_in(uow, turn) for turn in (world.turn, world.turn - 1)))
+            reports = [battle_post(month, battle) for month in months for battle in month.battles]
+            return MonthBattles(world.battles, places=sorted(world.known_places().values()), reports=reports)
 
         return self._page(read)
 

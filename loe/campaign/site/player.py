@@ -21,6 +21,7 @@ from loe.engine.model.records import Report
 from loe.engine.model.submission import Submission
 from loe.engine.preview import MonthPreview
 from loe.reports.data import PowerView, WorkbookData
+from loe.reports.forces import Forces, forces_of
 from loe.reports.posts import Post
 from loe.rules.problems import Problem, refuse_if
 from loe.rules.rows import Row
@@ -87,6 +88,9 @@ class PlayerService:
 
     def data(self) -> PageData[WorkbookData]:
         return self._page(workbook_data)
+
+    def forces(self) -> PageData[Forces]:
+        return self._page(lambda uow, power: forces_of([power], uow.situation))
 
     def results(self, turn: int | None = None) -> PageData[PastMonth[Report]]:
         return self._page(lambda uow, power: past_month(uow, turn, partial(_report, uow, power)))

@@ -2,7 +2,9 @@
 
 from msgspec import Struct, field
 
+from loe.engine.model.battles import Battle
 from loe.engine.model.event_records import EventRecord
+from loe.engine.model.places import known_places
 from loe.engine.model.power import Power, copy_containers
 from loe.engine.model.questions import Ruling
 from loe.engine.model.situation import Situation
@@ -38,6 +40,8 @@ class Inbox(Struct, omit_defaults=True):
     """In the moderator's own words. Only running the turn closes it."""
     set_aside: dict[int, Submission] = field(default_factory=dict)
     """What passed powers had sent, kept in case the pass is taken back."""
+    battles: tuple[Battle, ...] = ()
+    """In the order in which they are fought."""
 
 
 class GameConfig(Struct, frozen=True):
@@ -93,6 +97,18 @@ class World(Struct, omit_defaults=True):
         heard = {id for id, sent in self.inbox.submissions.items() if sent.is_sent} | set(self.inbox.passes)
         return [power for power in self.playing if power.id not in heard]
 
+    @property
+    def battles(self) -> tuple[Battle, ...]:
+        return self.inbox.battles
+
+    def known_places(self) -> dict[str, str]:
+        """By folded name, all that any power, battle or weave names. It is for the moderator alone."""
+        known = {key: place.name for key, place in self.places.items()}
+        known |= {fold(battle.place): battle.place for battle in self.battles}
+        for power in self.playing:
+            known |= known_places(power)
+        return known
+
     def submission(self, power: Power) -> Submission:
         return self.inbox.submissions.get(power.id) or Submission()
 
@@ -110,7 +126,9 @@ class World(Struct, omit_defaults=True):
     def situation(self, rules: HouseRules) -> Situation:
         names = {name: power.id for power in self.playing for name in (power.name, *power.former_names)}
         retired = tuple(name for p in self.powers.values() if p.retired for name in (p.name, *p.former_names))
-        return Situation(self.turn, rules, names, self.inbox.rulings, tuple(self.settled), retired)
+        return Situation(
+            self.turn, rules, names, self.inbox.rulings, tuple(self.settled), retired, battles=self.battles
+        )
 
     def spent_secrets(self, power: int) -> list[list[str]]:
         return self.exposed_in(self.turn, power)

@@ -5,12 +5,14 @@ from msgspec.structs import replace
 
 from loe.engine.events import apply_event
 from loe.engine.events.command import EventCommand
+from loe.engine.model.battles import Battle, battle_of, phases_of
 from loe.engine.model.event_records import EventRecord, event_id
 from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import Report
 from loe.engine.model.world import GameConfig, World
 from loe.engine.phases.closing import close_month, file_report
 from loe.engine.phases.contest import Meeting, carried_watches, deferred_releases, judge, meetings, narrowed
+from loe.engine.phases.news import war_news
 from loe.engine.phases.plan import plan
 from loe.engine.phases.rolling import Scope, resolve_releases, resolve_scope, scope_of_phase
 from loe.rules.calendar import show_turn
@@ -29,6 +31,7 @@ class Month(Struct, frozen=True):
     warnings: list[Problem] = field(default_factory=list)
     dropped_events: dict[str, list[Problem]] = field(default_factory=dict)
     """By key, the faults of each waiting event that could not happen."""
+    battles: tuple[Battle, ...] = ()
     events: list[EventRecord] = field(default_factory=list)
     """All that happened in the month, before its orders or after them."""
 
@@ -46,6 +49,7 @@ def run_month(world: World, config: GameConfig) -> Month:
     questions += [meeting.question for meeting in met]
     judge(world, met, situation)
     resolve_releases(world, config, held=deferred_releases(met))
+    world.news += war_news(world)
     close_month(world, config.rules)
     faults = {key: apply_event(world, config.rules, row, id=event_id(turn, key)) for key, row in inbox.events.items()}
     dropped = {key: problems for key, problems in faults.items() if problems}
@@ -64,6 +68,7 @@ def run_month(world: World, config: GameConfig) -> Month:
         news=world.news,
         warnings=warnings,
         dropped_events=dropped,
+        battles=inbox.battles,
         events=world.events,
     )
     _open_next_month(world)
@@ -103,6 +108,7 @@ def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]
     situation = world.situation(config.rules)
     if fold(phase) in map(fold, world.settled):
         raise Refused(Problem("phase-settled", f"{phase} is settled already; name the next phase"))
+    _check_phase_is_next(world, phase)
     trial = _rehearsed(world, config, phase)
     questions = []
     for power in world.playing:
@@ -152,7 +158,20 @@ def _rehearsed(world: World, config: GameConfig, phase: str) -> _Rehearsal:
     return _Rehearsal(trial, scope, meetings=met, last_orders=last_orders)
 
 
+def _check_phase_is_next(world: World, phase: str) -> None:
+    if battle := battle_of(world.battles, phase):
+        settled = set(map(fold, world.settled))
+        first = next(each for each in battle.phases if fold(each) not in settled)
+        if fold(first) != fold(phase):
+            raise Refused(Problem("phase-order", f"{first} comes before {phase} in {battle.name}; settle that first"))
+
+
 def _check_phase_is_named(trial: World, phase: str) -> None:
+    """A declared phase needs no orders, since troops may fight it alone."""
+    if battle_of(trial.battles, phase):
+        return
+    if declared := phases_of(trial.battles):
+        raise Refused(Problem("unknown-phase", unknown("declared phase", phase, declared)))
     rows = [result.row for power in trial.playing for result in power.log.results]
     phases = {fold(row.cells["Phase"]): row.cells["Phase"] for row in rows if "Phase" in row.cells}
     if fold(phase) not in phases:

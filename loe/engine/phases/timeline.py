@@ -13,6 +13,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from loe.engine.model.battles import phases_of
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release, Result
@@ -82,14 +83,14 @@ class Timeline:
 
 
 def phase_order(world: World) -> list[str]:
-    """The settled phases, then the rest in an order that every power's rows agree with, if there is one."""
-    settled = dict.fromkeys(map(fold, world.settled))
+    """The settled phases, the declared ones, then the rest in an order that all rows agree with, if there is one."""
+    fixed = _fixed_phases(world)
     named = [_open_phases(world, power, fired_too=False) for power in world.playing]
     fired = [_open_phases(world, power, fired_too=True) for power in world.playing]
     for sequences in (named + fired, named + [[phase] for phases in fired for phase in phases]):
         with suppress(CycleError):
-            return [*settled, *_merged(sequences)]
-    return [*settled, *dict.fromkeys(phase for phases in named + fired for phase in phases)]
+            return [*fixed, *_merged(sequences)]
+    return [*fixed, *dict.fromkeys(phase for phases in named + fired for phase in phases)]
 
 
 def own_order(world: World, power: Power, phases: Sequence[str]) -> list[str]:
@@ -119,10 +120,16 @@ def _merged(sequences: Iterable[Sequence[str]]) -> list[str]:
     return merged
 
 
+def _fixed_phases(world: World) -> dict[str, None]:
+    """Those whose order the moderator has given, by settling or declaring them."""
+    return dict.fromkeys(map(fold, (*world.settled, *phases_of(world.battles))))
+
+
 def _open_phases(world: World, power: Power, *, fired_too: bool) -> list[str]:
-    settled = set(map(fold, world.settled))
+    """Those whose order is left to the rows."""
+    fixed = _fixed_phases(world)
     phases = dict.fromkeys(phase for _, phase in _battle_rows(power, world.turn, fired_too=fired_too))
-    return [phase for phase in phases if phase not in settled]
+    return [phase for phase in phases if phase not in fixed]
 
 
 def _battle_rows(power: Power, turn: int, *, fired_too: bool) -> list[tuple[int, str]]:
@@ -134,6 +141,6 @@ def _battle_rows(power: Power, turn: int, *, fired_too: bool) -> list[tuple[int,
 
 
 def _phase_of(result: Result) -> str:
-    """A row that came too late for its phase has no part in it."""
-    is_late = any(problem.code == "phase-settled" for problem in result.problems)
-    return "" if is_late else fold(result.row.cells.get("Phase", ""))
+    """A row that came too late for its phase, or names one that is not declared, has no part in a battle."""
+    is_outside = any(problem.code in ("phase-settled", "unknown-phase") for problem in result.problems)
+    return "" if is_outside else fold(result.row.cells.get("Phase", ""))

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from loe.web.moderator import events, links, month, rulings, turns
+from loe.web.moderator import events, links, month, rulings, turns, war
 
 router = APIRouter()
-for _job in (events, links, month, rulings, turns):
+for _job in (events, links, month, rulings, turns, war):
     router.include_router(_job.router)

@@ -9,6 +9,7 @@ from loe.engine.model.records import Release
 from loe.engine.orders.actions import summarise
 from loe.modules.chances import percent
 from loe.modules.dice import commitment
+from loe.reports.forces_table import cost_in_all, heading, rows_of
 from loe.reports.forecast import label_of
 from loe.reports.outlook import outlook
 from loe.reports.wording import cost_of, released, sentence
@@ -67,17 +68,20 @@ FILTERS: dict[str, Callable[..., object]] = {
     "by_skill": by_skill,
     "commitment": commitment,
     "cost": cost_of,
+    "cost_in_all": cost_in_all,
     "described": summarise,
     "duration": show_duration,
     "explained": explained,
     "figure": show,
     "label": label_of,
+    "forces_rows": rows_of,
     "listing": listing,
     "magic": show_magic,
     "month": month_of,
     "outlook": outlook,
     "percent": percent,
     "plural": plural,
+    "position_heading": heading,
     "released": released,
     "sentence": sentence,
     "turn": show_turn,

@@ -1,11 +1,12 @@
 """The sheets that loe reads. These descriptions drive the readers, the writers, the template and the manual."""
 
-from loe.workbooks.layout.moderator import DRY_RUN, EVENTS_SHEET, HAPPENED, MODERATOR, PLACES, RULINGS, TABLE
+from loe.workbooks.layout.moderator import BATTLES, DRY_RUN, EVENTS_SHEET, HAPPENED, MODERATOR, PLACES, RULINGS, TABLE
 from loe.workbooks.layout.orders import ESTIMATES, ORDERS
 from loe.workbooks.layout.power import BUDGET, BUILDS, CASTINGS, CLAIMS, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.layout.reports import DICE, RESULTS, SEALS, STATEMENT
 
 __all__ = [
+    "BATTLES",
     "BUDGET",
     "BUILDS",
     "CASTINGS",
@@ -32,4 +33,4 @@ __all__ = [
 ]
 
 POWER_SHEETS = (POWER, BUDGET, MAGES, UNITS, CASTINGS, BUILDS, SPELLBOOK, ORDERS, CLAIMS)
-MODERATOR_SHEETS = (MODERATOR, RULINGS, EVENTS_SHEET, PLACES)
+MODERATOR_SHEETS = (MODERATOR, RULINGS, EVENTS_SHEET, BATTLES, PLACES)

@@ -69,6 +69,21 @@ DRY_RUN = Sheet(
     ),
 )
 
+BATTLES = Sheet(
+    "Battles",
+    "This month's battles, which every power is told of. Delete a row to withdraw one.",
+    (
+        Column("Battle", "Its name.", required=True, width=24),
+        Column("Place", "Where it is fought.", required=True, width=20),
+        Column(
+            "Phases",
+            "In the order in which they are fought, with commas between. Any other Phase is then refused.",
+            required=True,
+            width=50,
+        ),
+    ),
+)
+
 PLACES = Sheet(
     "Places",
     "Each place's weave and jamming. A place that is not listed is stable and clear.",

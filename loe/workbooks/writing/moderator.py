@@ -1,20 +1,23 @@
-"""The moderator's workbook: reports on the open month, and the three sheets that are read back."""
+"""The moderator's workbook: reports on the open month, and the sheets that are read back."""
 
 from collections.abc import Iterator
 
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from loe.engine.events import EVENTS
+from loe.engine.model.battles import Battle
 from loe.engine.model.event_records import event_id
 from loe.engine.model.questions import Question
 from loe.engine.model.world import Place
 from loe.reports.data import ModeratorData
+from loe.reports.forces import forces_of
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
 from loe.workbooks import layout
 from loe.workbooks.spec import Column, Sheet
 from loe.workbooks.writing.builder import Tab, WorkbookBuilder
+from loe.workbooks.writing.forces import write_forces
 from loe.workbooks.writing.listings import Listing, offer, write_form, write_labels
 from loe.workbooks.writing.overview import OVERVIEW, write_overview
 from loe.workbooks.writing.preview import write_balances, write_dry_run, write_releases, write_warnings
@@ -39,7 +42,9 @@ def moderator_workbook(data: ModeratorData) -> bytes:
     events = write_form(builder, layout.EVENTS_SHEET, _event_cells(data), Tab.INPUT)
     if powers:
         offer(events, (1, 0, limits.ROWS, 0), f"={OVERVIEW}!{xl_range_abs(powers[0], 0, powers[-1], 0)}")
+    write_form(builder, layout.BATTLES, map(_battle_cells, world.battles), Tab.INPUT)
     write_form(builder, layout.PLACES, map(_place_cells, world.places.values()), Tab.INPUT)
+    write_forces(builder, forces_of(world.playing, world.situation(data.rules)))
     for write in (write_releases, write_dry_run, write_warnings, write_balances):
         write(builder, data)
     guide = Listing(builder, _GUIDE, Tab.REFERENCE)
@@ -84,6 +89,10 @@ def _event_cells(data: ModeratorData) -> Iterator[dict[str, str]]:
         yield record.cells | {"When": layout.HAPPENED, "Id": record.id}
     for key, row in world.inbox.events.items():
         yield row.cells | {"Id": event_id(world.turn, key)}
+
+
+def _battle_cells(battle: Battle) -> dict[str, str]:
+    return {"Battle": battle.name, "Place": battle.place, "Phases": ", ".join(battle.phases)}
 
 
 def _place_cells(place: Place) -> dict[str, str]:

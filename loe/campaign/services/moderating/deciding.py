@@ -1,4 +1,4 @@
-"""Applying decisions in order: take-backs, places, the events that happen now, then all that waits for the month."""
+"""Applying decisions in order: take-backs, battles, places, events that happen now, then all that waits."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,7 +6,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.campaign.services.intake import collecting
-from loe.campaign.services.moderating import events, places, rulings
+from loe.campaign.services.moderating import battles, events, places, rulings
+from loe.campaign.services.moderating.battles import BattleCommand
 from loe.campaign.services.moderating.places import PlaceCommand
 from loe.campaign.services.moderating.rulings import RulingCommand
 from loe.campaign.services.moderating.taking_back import void_event
@@ -22,6 +23,7 @@ class Decisions(Struct, frozen=True, kw_only=True):
     rulings: Sequence[RulingCommand] = ()
     events: Sequence[EventCommand] = ()
     places: Sequence[PlaceCommand] = ()
+    battles: Sequence[BattleCommand] = ()
     workbook: str = ""
     """What tells one workbook from another; empty for a command."""
     listed: frozenset[str] = frozenset()
@@ -40,6 +42,8 @@ def decide(uow: UnitOfWork, decisions: Decisions) -> list[str]:
             done += void_event(uow, id, reason=row.cells["Take back"])
         except Refused as refusal:
             problems += (row.locate(replace(problem, column="Take back")) for problem in refusal.problems)
+    with collecting(problems):
+        done += battles.declare(uow, decisions.battles)
     for command in decisions.places:
         with collecting(problems):
             done += places.set_place(uow, command)

@@ -5,11 +5,13 @@ from functools import partial
 
 from loe.campaign.services.identifying import check_stamp, check_turn, is_known
 from loe.campaign.services.intake import Opened, collecting
+from loe.campaign.services.moderating.battles import BattleCommand
 from loe.campaign.services.moderating.deciding import Decisions, decide
 from loe.campaign.services.moderating.event_sheets import read_events, read_words
 from loe.campaign.services.moderating.places import PlaceCommand
 from loe.campaign.services.moderating.rulings import RulingCommand
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.battles import Battle, parse_phases
 from loe.engine.model.questions import Answer, parse_answer, parse_count
 from loe.engine.model.world import World
 from loe.modules.attached import parse_weave
@@ -20,7 +22,7 @@ from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, parse_name
-from loe.workbooks.layout import EVENTS_SHEET, MODERATOR, MODERATOR_SHEETS, PLACES, RULINGS
+from loe.workbooks.layout import BATTLES, EVENTS_SHEET, MODERATOR, MODERATOR_SHEETS, PLACES, RULINGS
 
 
 def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> list[str]:
@@ -31,11 +33,13 @@ def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> lis
     written_from = uow.world_at(stamp.entry) if stamp and is_known(uow, stamp) else World(uow.world.turn)
     event_rows = sheets.get(EVENTS_SHEET.name, [])
     place_rows = sheets.get(PLACES.name, [])
-    uow.warnings += [warning for row in (*event_rows, *place_rows) for warning in row.warnings]
+    battle_rows = sheets.get(BATTLES.name)
+    uow.warnings += [warning for row in (*(battle_rows or ()), *event_rows, *place_rows) for warning in row.warnings]
 
     entered_here = (key for key, row in uow.world.inbox.events.items() if row.file == file.name)
     events = read_events(uow, event_rows, problems)
     decisions = Decisions(
+        battles=[] if battle_rows is None else list(_read_battles(uow, battle_rows, written_from, problems)),
         places=list(_read_places(uow, place_rows, written_from, problems)),
         events=[*events.commands, *read_words(uow, file)],
         taken_back=events.taken_back,
@@ -74,6 +78,31 @@ def _read_stamp(uow: UnitOfWork, labels: Row, *, again: bool) -> Stamp | None:
     refuse_if(check_turn(uow, labels, turn))
     refuse_if(check_stamp(uow, labels, stamp, again=again))
     return stamp
+
+
+def _read_battles(
+    uow: UnitOfWork, rows: Iterable[Row], written_from: World, problems: list[Problem]
+) -> Iterator[BattleCommand]:
+    """A row that is left as it was written is skipped, and one that has been deleted withdraws its battle."""
+    seen = set()
+    for row in rows:
+        cells = Cells(row)
+        cells.require("Battle", "Place", "Phases", by="a battle")
+        battle = Battle(
+            name=cells.get("Battle", parse_name, ""),
+            place=cells.get("Place", parse_name, ""),
+            phases=cells.get("Phases", parse_phases, tuple[str, ...]()),
+        )
+        if battle.name and fold(battle.name) in seen:
+            cells.fault("Battle", f"{battle.name} is listed twice; keep one row", "duplicate-name")
+        seen.add(fold(battle.name))
+        problems += cells.problems
+        if not cells.problems and battle not in written_from.battles:
+            yield BattleCommand(name=battle.name, place=battle.place, phases=battle.phases, source=row)
+    deleted = {fold(battle.name) for battle in written_from.battles} - seen
+    yield from (
+        BattleCommand(name=each.name, withdraw=True) for each in uow.world.battles if fold(each.name) in deleted
+    )
 
 
 def _read_places(

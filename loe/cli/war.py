@@ -1,0 +1,102 @@
+"""`loe forces` and `loe battle`."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from loe.cli.answers import answer
+from loe.cli.month import Format, Markup
+from loe.cli.output import Json, campaign, emit, numbers, progress_bar
+from loe.reports.forces import Forces, Position, Side
+from loe.reports.forces_table import cost_in_all, heading, rows_of
+from loe.reports.wording import joined
+from loe.rules.calendar import show_turn
+
+
+def forces(
+    place: Annotated[str, typer.Argument(help="Only this place, and those on the road to it.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Show each side at each place, with the places where powers meet first. Keep it from the players."""
+    found = campaign().forces(place)
+    emit(as_json, _forces_json(found) if as_json else {}, _lines(found))
+
+
+def _lines(found: Forces) -> Iterator[str]:
+    if not found.positions:
+        yield "Nobody has any forces there."
+    for number, position in enumerate(found.positions):
+        if number:
+            yield ""
+        yield "\n".join(_position_lines(position))
+
+
+def _position_lines(position: Position) -> Iterator[str]:
+    yield typer.style(heading(position), bold=True)
+    for side in position.sides:
+        yield f"  {joined(side.power, cost_in_all(side), separator=': ')}"
+        for row in rows_of(side):
+            yield f"    {row.name}: {joined(row.count, row.what, row.cost, separator='; ')}"
+            yield from (f"      {line}" for line in row.details)
+
+
+def _forces_json(found: Forces) -> dict[str, Any]:
+    data: dict[str, Any] = {"places": {}, "on_the_road": [], "no_place": {}}
+    for position in found.positions:
+        sides = {side.power: _side_json(side) for side in position.sides}
+        if journey := position.journey:
+            data["on_the_road"].append({"to": journey.to, "due": show_turn(journey.due), "powers": sides})
+        elif position.place:
+            data["places"][position.place] = sides
+        else:
+            data["no_place"] = sides
+    return data
+
+
+def _side_json(side: Side) -> dict[str, Any]:
+    return {
+        "units": {troops.unit.name: troops.count for troops in side.troops},
+        "mages": [
+            {"name": name, "rank": str(group.mage.rank), "magic": group.mage.magic, "can_use": group.can_use}
+            for group in side.mages
+            for name in group.names
+        ],
+        "castings": [
+            {"name": group.casting.name, "state": group.casting.state, "kind": group.casting.form, "count": group.count}
+            for group in side.castings
+        ],
+        "beings": [
+            {"name": group.casting.name, "unit": group.casting.unit, "batches": group.casting.share * group.count}
+            for group in side.beings
+        ],
+        "batches": {troops.unit.name: list(troops.batches) for troops in side.troops},
+        "cost": numbers(side.cost),
+    }
+
+
+def battle(
+    name: Annotated[str, typer.Argument(help="The battle's name.")],
+    place: Annotated[str, typer.Option(help="Where it is fought.")] = "",
+    phases: Annotated[str, typer.Option(help='In the order in which they are fought: "Ford dawn, Ford dusk".')] = "",
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take it back, if it has not been fought.")] = False,
+    report: Annotated[bool, typer.Option("--report", help="Print its report, with the losses, to post.")] = False,
+    only: Annotated[
+        str, typer.Option("--turn", metavar='"Y1 M3"', help="With --report: the battle of that month.")
+    ] = "",
+    markup: Format = Markup.BBCODE,
+    as_json: Json = False,
+) -> None:
+    """Declare a battle for the open month, change it, or print its report."""
+    if [bool(place or phases), withdraw, report].count(True) != 1 or (only and not report):
+        raise typer.BadParameter("give --place and --phases, or --withdraw, or --report with or without --turn")
+    if report:
+        post = campaign().battle_report(name, turn=only)
+        text = post.render(markup.value)
+        emit(as_json, {"title": post.title, "items": post.items, "report": text}, [text])
+        return
+    with progress_bar() as progress:
+        game = campaign(progress)
+        outcome = game.withdraw_battle(name) if withdraw else game.battle(name, place=place, phases=phases)
+    lines = outcome.value or ["Nothing was changed: the battle is declared like that already."]
+    answer(as_json, outcome, {"done": outcome.value}, lines)

@@ -1,0 +1,138 @@
+"""What those on the field saw: attacks, then the effects fired against them, then the losses.
+
+It is public, so it leaves out costs, balances, notes, reasons and the names of castings.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from loe.engine.model.battles import Battle, battle_of
+from loe.engine.model.event_records import EventRecord
+from loe.engine.model.holdings import Casting, Form
+from loe.engine.model.records import Release, Report
+from loe.engine.orders.action import Trait
+from loe.engine.orders.actions import action_named
+from loe.modules.attached import meaning
+from loe.reports.posts import Post
+from loe.rules.area import CLASSES
+from loe.rules.calendar import show_turn, turn_of
+from loe.rules.magic import show_magic
+from loe.rules.text import fold, listing
+
+_MOST_NAMED = 4
+"""Of the mages on one line, and of the castings whose dice it shows."""
+_NO_CASTING = "No casting was released."
+
+
+class Fighting(Struct, frozen=True, kw_only=True):
+    """A month's battles, as far as they have been fought. `events` are those that stand."""
+
+    turn: int
+    battles: Sequence[Battle]
+    reports: Sequence[Report]
+    events: Sequence[EventRecord]
+    settled: Collection[str]
+    """The phases that are over."""
+
+
+def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Post:
+    """A rehearsal tells no outcomes. A declared phase ends with the battle's losses so far."""
+    items = list(_castings(fighting, phase, rehearsal=rehearsal)) or [_NO_CASTING]
+    battle = battle_of(fighting.battles, phase)
+    spellings = battle.phases if battle else (each.phase for report in fighting.reports for each in report.releases)
+    label = next((each for each in spellings if fold(each) == fold(phase)), phase)
+    title = f"{show_turn(fighting.turn)}, {label}"
+    if not battle:
+        return Post(title, tuple(items))
+    return Post(f"{title}, at {battle.place}", (*items, *_losses(fighting, battle, "Losses so far")))
+
+
+def battle_post(fighting: Fighting, battle: Battle) -> Post:
+    items = []
+    for phase in battle.phases:
+        is_over = fold(phase) in map(fold, fighting.settled)
+        lines = (list(_castings(fighting, phase)) or [_NO_CASTING]) if is_over else ["It has yet to be fought."]
+        items += [f"{phase}. {line}" for line in lines]
+    items += list(_losses(fighting, battle, "Losses")) or ["No losses."]
+    return Post(f"{show_turn(fighting.turn)}, {battle.name}, at {battle.place}", tuple(items))
+
+
+def _losses(fighting: Fighting, battle: Battle, label: str) -> Iterator[str]:
+    """Those of that month at the battle's place, a line for each power."""
+    losses = defaultdict[int, list[str]](list)
+    for event in fighting.events:
+        if event.is_loss and fold(battle.place) in map(fold, event.places):
+            losses[event.power].append(event.public)
+    for report in fighting.reports:
+        if report.power in losses:
+            yield f"{label} for {report.name}: {'; '.join(losses[report.power])}."
+
+
+def _castings(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Iterator[str]:
+    """One line for the castings of a power that looked alike."""
+    alike = defaultdict[tuple[bool, str, str], list[Release]](list)
+    for report in fighting.reports:
+        counters = {result.id for result in report.results if _watches(result.action)}
+        for release in report.releases:
+            if fold(release.phase) == fold(phase) and turn_of(release.week) >= fighting.turn:
+                alike[release.order in counters, report.name, _seen(release.casting)].append(release)
+    for (is_answer, power, seen), releases in sorted(alike.items(), key=lambda item: item[0][0]):
+        line = f"{power}: {_who(releases, is_answer=is_answer)} {seen}{_times(releases)}."
+        yield line if rehearsal else f"{line} {_fates(releases)}"
+
+
+def _watches(name: str) -> bool:
+    action = action_named(name)
+    return action is not None and Trait.WATCHES in action.traits
+
+
+def _who(releases: Iterable[Release], *, is_answer: bool) -> str:
+    mages = list(dict.fromkeys(release.casting.mage for release in releases))
+    if len(mages) == 1:
+        return f"{mages[0]} {'answers with' if is_answer else 'releases'}"
+    who = listing(mages) if len(mages) <= _MOST_NAMED else f"{mages[0]} and {len(mages) - 1} others"
+    return f"{who} {'answer with' if is_answer else 'release'}"
+
+
+def _times(releases: Sequence[Release]) -> str:
+    return f", {len(releases)} times" if len(releases) > 1 else ""
+
+
+def _seen(casting: Casting) -> str:
+    magic = show_magic(casting.magic)
+    if casting.form is Form.ENCHANTMENT:
+        return f"an enchantment ({magic}) on {casting.unit or casting.place}"
+    aim = f" on {casting.target}" if casting.target else ""
+    if casting.form is Form.SUMMONING:
+        return f"a summoning of {casting.unit} ({magic}){aim}"
+    area = f", class {CLASSES[casting.aoe]}" if casting.aoe else ""
+    return f"a {'doomsday ' if casting.doomsday else ''}spell ({magic}{area}){aim}"
+
+
+def _fates(releases: Sequence[Release]) -> str:
+    by_fate = defaultdict[str, list[Release]](list)
+    for release in releases:
+        by_fate[_fate(release)].append(release)
+    told = []
+    for fate, some in by_fate.items():
+        share = f"{len(some)} of them: " if len(by_fate) > 1 else "Each: " if len(some) > 1 else ""
+        dice = "".join(map(_dice, some)) if len(releases) <= _MOST_NAMED else ""
+        told.append(f"{share}{fate}{dice}")
+    return " ".join(told)
+
+
+def _fate(release: Release) -> str:
+    """The module's own account is for the player alone: it tells what the mage has left."""
+    is_told = release.rolls or release.fails
+    text = f"The {release.module} roll: {meaning(release.module, release.outcome)}." if is_told else ""
+    return str(replace(release, text=text))
+
+
+def _dice(release: Release) -> str:
+    runs = groupby(release.rolls, key=lambda roll: roll.sides)
+    shown = "; ".join(f"d{sides}: {', '.join(str(roll.face) for roll in rolls)}" for sides, rolls in runs)
+    return f" ({shown})" if shown else ""

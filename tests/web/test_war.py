@@ -1,0 +1,38 @@
+"""The Forces and Battles pages."""
+
+import pytest
+
+from tests.web.visiting import cast, words
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_moderator_sees_both_sides_and_a_player_only_her_own(site):
+    site.game.event("Vael", "move", "Ysolde", "Ford", reason="marching")
+    site.game.event("Oshkai", "move", "Zephrine", "Ford", reason="marching")
+    everything = site.read("moderator", "/forces")
+    assert all(text in everything for text in ("Ford: Oshkai and Vael meet", "Ysolde", "Zephrine"))
+    own = site.read("Vael", "/forces")
+    assert "Ford Vael Ysolde" in own
+    assert not any(text in own for text in ("Oshkai", "Zephrine", "meet"))
+
+
+def test_a_battle_is_declared_offered_changed_and_withdrawn(site):
+    page = site.open("moderator", "/battles")
+    refused = page.post("battles", battle="The Ford", place="Ford", phases="Dawn, dawn")
+    assert "named twice" in words(refused)
+    assert 'value="Dawn, dawn"' in refused.text
+    assert "Battle declared" in words(page.post("battles", battle="The Ford", place="Ford", phases="Dawn, Dusk"))
+    assert '<option value="Dusk">' in site.open("Vael", "/order").response.text
+
+    site.open("moderator", "/battles").post("battles", "Change", place="Ford", phases="Dusk")
+    assert [battle.phases for battle in site.world.battles] == [("Dusk",)]
+    site.open("moderator", "/battles").post("withdraw-battle")
+    assert site.world.battles == ()
+
+
+def test_last_months_report_is_there_to_post(site):
+    site.game.battle("The Ford", place="Ford", phases=["Dawn"])
+    site.send("Vael", cast(Phase="Dawn"))
+    site.game.turn(allow_missing=True)
+    assert "[b]Y1 M1, The Ford, at Ford[/b] [list] [*]Dawn. Vael: Ysolde releases" in site.read("moderator", "/battles")
