@@ -48,6 +48,7 @@ COMMANDS = {
     "The books": {
         "audit": "books.audit",
         "statement": "books.statement",
+        "budget": "books.budget",
         "geodes": "books.geodes",
         "export": "books.export",
         "backup": "safekeeping.backup",

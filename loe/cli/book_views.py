@@ -71,7 +71,7 @@ def geodes_lines(trail: "GeodeTrail") -> Iterator[str]:
             (show_turn(t.turn), show(t.amount), t.sender, t.receiver, t.account, listing(t.entries))
             for t in trail.transfers
         ]
-        yield from _table([("Month", "Geodes", "From", "To", "Kind", "Entries"), *rows], figures=[1])
+        yield from table_lines([("Month", "Geodes", "From", "To", "Kind", "Entries"), *rows], figures=[1])
         yield ""
     if used := [account for account in Account if any(account in holding.gains for holding in trail.powers.values())]:
         yield "By power"
@@ -79,7 +79,7 @@ def geodes_lines(trail: "GeodeTrail") -> Iterator[str]:
         sums = [sum(column, ZERO) for column in zip(*figures.values(), strict=True)]
         cells = [(name, *map(show, row)) for name, row in (*figures.items(), ("All", sums))]
         header = ("", *map(str.capitalize, used), "Held")
-        yield from _table([header, *cells], figures=range(1, len(header)))
+        yield from table_lines([header, *cells], figures=range(1, len(header)))
         yield ""
     yield f"Entered the game: {_itemised(trail.entered, trail.sources)}"
     yield f"Left the game: {_itemised(trail.left, trail.sinks)}"
@@ -141,14 +141,14 @@ def _account_lines(opening: Decimal | None, moves: Sequence["Move"], closing: De
             what = f"{what}  [{cause}]"
         rows.append((str(move.number), month, show(move.amount), show(move.balance), what))
         rows += [("", "", "", "", f"  {line}") for line in entry.working.splitlines()]
-    return _table([*rows, ("", "", "", show(closing), "closing balance")], figures=[0, 2, 3])
+    return table_lines([*rows, ("", "", "", show(closing), "closing balance")], figures=[0, 2, 3])
 
 
 def _itemised(amount: Decimal, parts: Mapping[str, Decimal]) -> str:
     return f"{show(amount)} ({', '.join(f'{name} {show(n)}' for name, n in parts.items())})" if parts else show(amount)
 
 
-def _table(rows: Sequence[Sequence[str]], *, figures: Container[int]) -> Iterator[str]:
+def table_lines(rows: Sequence[Sequence[str]], *, figures: Container[int]) -> Iterator[str]:
     """Never wrapped or cut, so that it can be searched and pasted into a post. `figures` are set to the right."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from loe.cli import book_views as views
 from loe.cli.answers import answer
+from loe.cli.budget_views import budgets_json, budgets_lines
 from loe.cli.output import Json, campaign, emit, problem_lines, progress_bar
 from loe.rules.problems import Problem, Refused
 
@@ -73,6 +74,25 @@ def statement(
     """Show a power's entries, each with its cause, its working and the balance after it."""
     found = campaign().books.statement(power, resource=resource, since=since, until=until)
     emit(as_json, views.statement_json(found) if as_json else {}, views.statement_lines(found))
+
+
+def budget(
+    power: Annotated[str, typer.Argument(metavar="[POWER]", help="Whose. With none, every power's.")] = "",
+    year: Annotated[
+        str | None, typer.Option(metavar="Y", help="A year, or all for all years side by side. By default, this one.")
+    ] = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Write it as CSV, under exports.")] = False,
+    out: Annotated[Path | None, typer.Option(metavar="PATH", help="Write it as CSV, to this file or folder.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show a year's budget by month, or all years side by side, with income and upkeep by source."""
+    books = campaign().books
+    if as_csv or out:
+        path = books.export_budgets(out, power=power, year=year)
+        emit(as_json, {"file": path}, [f"Wrote {path}"])
+    else:
+        budgets = books.budgets(power=power, year=year)
+        emit(as_json, budgets_json(budgets) if as_json else {}, budgets_lines(budgets))
 
 
 def geodes(as_json: Json = False) -> None:

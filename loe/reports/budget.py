@@ -1,29 +1,35 @@
 """A power's yearly budgets as figures: what the ledger holds so far, and a forecast for the rest."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry
 from loe.engine.model.situation import Situation
-from loe.reports.data import PowerView, Stamp, WorkbookData
+from loe.reports.data import PowerView, WorkbookData
 from loe.reports.forecast import Forecast, forecast_of
+from loe.reports.sources import ITEMISED, Kind, Source, source_of
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts
-from loe.rules.calendar import MONTHS_PER_YEAR, year_start
+from loe.rules.calendar import MONTHS_PER_YEAR, year_of, year_start
 from loe.rules.house import HouseRules
 from loe.rules.quote import Account
 
-_Gains: TypeAlias = dict[tuple[Account, bool], dict[int, Decimal]]
-"""What a power gained of one resource: by account and whether it came in, and then by turn."""
+
+class BudgetLine(NamedTuple):
+    """An account's figures, and the lines of the sources that add up to them."""
+
+    label: str
+    figures: list[Decimal]
+    parts: Sequence["BudgetLine"] = ()
 
 
 class Flow(Struct, frozen=True):
-    """One resource's year. Each account has a figure for each month: in, or out if negative.
+    """One resource over some months, or some years. Each account has a figure for each: in, or out if negative.
 
     An account that went both ways has two lines, as in `gifts in` and `gifts out`, so that neither hides the other.
     """
@@ -32,6 +38,23 @@ class Flow(Struct, frozen=True):
     opening: Decimal
     accounts: dict[str, list[Decimal]]
     closings: list[Decimal]
+    sources: dict[str, dict[Source, list[Decimal]]] = field(default_factory=dict)
+    """What income and upkeep are made of."""
+
+    @property
+    def openings(self) -> list[Decimal]:
+        return [self.opening, *self.closings[:-1]]
+
+    @property
+    def lines(self) -> list[BudgetLine]:
+        """As a reader sees them. A figure that is all from the Budget sheet is not said twice."""
+        lines = []
+        for account, figures in self.accounts.items():
+            sources = self.sources.get(account, {})
+            parts = [BudgetLine(source.label(account), part) for source, part in sources.items()]
+            is_typed = list(sources) == [Source(Kind.BUDGET)]
+            lines.append(BudgetLine(account.capitalize(), figures, () if is_typed else parts))
+        return lines
 
 
 class Budget(Struct, frozen=True):
@@ -41,55 +64,113 @@ class Budget(Struct, frozen=True):
     flows: list[Flow]
 
 
+class _Gain(NamedTuple):
+    account: Account
+    is_incoming: bool
+    source: Source | None
+
+
+_Gains: TypeAlias = dict[_Gain, dict[int, Decimal]]
+"""What a power gained of one resource, by turn or by year."""
+
+
+class Accounts:
+    """A power's entries from the turn `since` on, and then its forecast to the end of the open year."""
+
+    def __init__(self, entries: Iterable[Entry], since: int, brought_forward: Amounts, forecast: Forecast) -> None:
+        self._power = forecast.power_view.power
+        self._now = forecast.power_view.situation.turn
+        self._entries = list(entries)
+        self._first = since
+        self._opening = brought_forward
+        if self._starts_with_joining():
+            joining = self._entries.pop(0)
+            self._first = joining.turn
+            self._opening = joining.change
+        self._entries += (entry for month in forecast.this_year for entry in month.entries)
+
+    def _starts_with_joining(self) -> bool:
+        if not self._entries or any(self._opening.values()):
+            return False
+        return self._entries[0].postings[-1].account is Account.OPENING
+
+    @property
+    def years(self) -> range:
+        return range(year_of(self._first), year_of(self._now) + 1)
+
+    def by_month(self) -> list[Budget]:
+        """A budget for each year."""
+        moved = self._gains(period_of=lambda turn: turn)
+        balances = self._opening
+        years = []
+        for start in range(year_start(self._first), self._now + 1, MONTHS_PER_YEAR):
+            turns = range(max(self._first, start), start + MONTHS_PER_YEAR)
+            flows = [_flow(resource, balances, gains, turns) for resource, gains in moved.items()]
+            balances = {flow.resource: flow.closings[-1] for flow in flows}
+            years.append(Budget(turns, _worth_showing(flows)))
+        return years
+
+    def by_year(self) -> list[Flow]:
+        """With a figure for each of `years`."""
+        moved = self._gains(period_of=year_of)
+        return _worth_showing(_flow(resource, self._opening, gains, self.years) for resource, gains in moved.items())
+
+    def _gains(self, period_of: Callable[[int], int]) -> dict[str, _Gains]:
+        known = (ETHER, GEODES, *self._power.balances, *self._opening)
+        moved = defaultdict[str, _Gains](dict, {resource: {} for resource in known})
+        for entry in self._entries:
+            period = period_of(entry.turn)
+            for posting in entry.postings:
+                if posting.account is not Account.HOLDINGS:
+                    source = source_of(entry) if posting.account in ITEMISED else None
+                    gain = _Gain(posting.account, is_incoming=posting.amount < 0, source=source)
+                    figures = moved[posting.resource].setdefault(gain, {})
+                    figures[period] = figures.get(period, ZERO) - posting.amount
+        return moved
+
+
 def budgets(data: WorkbookData, forecast: Forecast) -> list[Budget]:
     """The year of the last month run, and the new one too if that month was M12."""
-    entries = [line.entry for line in data.lines]
-    first = data.since
-    balances = dict(data.brought_forward)
-    if entries and not any(balances.values()) and entries[0].postings[-1].account is Account.OPENING:
-        joining = entries.pop(0)
-        first = joining.turn
-        balances = joining.change
-    moved = _by_month([*entries, *(entry for month in forecast.this_year for entry in month.entries)])
-    resources = dict.fromkeys((ETHER, GEODES, *data.power_view.power.balances, *balances, *moved))
-
-    years = []
-    for start in range(year_start(first), data.power_view.situation.turn + 1, MONTHS_PER_YEAR):
-        turns = range(max(first, start), start + MONTHS_PER_YEAR)
-        flows = [_flow(resource, balances, moved[resource], turns) for resource in resources]
-        balances = {flow.resource: flow.closings[-1] for flow in flows}
-        years.append(Budget(turns, [f for f in flows if f.opening or f.accounts or f.resource in (ETHER, GEODES)]))
-    return years
+    return Accounts((line.entry for line in data.lines), data.since, data.brought_forward, forecast).by_month()
 
 
 def first_year(power: Power, rules: HouseRules, turn: int) -> Budget:
     """Of a power that is in no campaign yet, from that turn to M12."""
-    power_view = PowerView(power, Situation(turn, rules))
-    data = WorkbookData(power_view, Stamp("", 0, ""), commitment="", since=turn, brought_forward=dict(power.balances))
-    return budgets(data, forecast_of(power_view))[0]
+    forecast = forecast_of(PowerView(power, Situation(turn, rules)))
+    return Accounts((), turn, dict(power.balances), forecast).by_month()[0]
 
 
-def _by_month(entries: Iterable[Entry]) -> defaultdict[str, _Gains]:
-    moved = defaultdict[str, _Gains](dict)
-    for entry in entries:
-        for posting in entry.postings:
-            if posting.account is not Account.HOLDINGS:
-                gain = -posting.amount
-                months = moved[posting.resource].setdefault((posting.account, gain > 0), {})
-                months[entry.turn] = months.get(entry.turn, ZERO) + gain
-    return moved
+def _worth_showing(flows: Iterable[Flow]) -> list[Flow]:
+    return [flow for flow in flows if flow.opening or flow.accounts or flow.resource in (ETHER, GEODES)]
 
 
-def _flow(resource: str, balances: Amounts, gains: _Gains, turns: range) -> Flow:
+def _flow(resource: str, balances: Amounts, gains: _Gains, periods: range) -> Flow:
     accounts = {}
-    for account in Account:
-        incoming = [gains.get((account, True), {}).get(turn, ZERO) for turn in turns]
-        outgoing = [gains.get((account, False), {}).get(turn, ZERO) for turn in turns]
-        if any(incoming) and any(outgoing):
-            accounts[f"{account} in"] = incoming
-            accounts[f"{account} out"] = outgoing
-        elif any(incoming) or any(outgoing):
-            accounts[account.value] = incoming if any(incoming) else outgoing
+    sources = {}
+    for name, parts in _by_line(gains, periods):
+        accounts[name] = _added(parts.values(), periods)
+        if itemised := sorted(filter(None, parts), key=lambda source: source.position):
+            sources[name] = {source: parts[source] for source in itemised}
     opening = balances.get(resource, ZERO)
-    changes = (sum((figures[n] for figures in accounts.values()), ZERO) for n in range(len(turns)))
-    return Flow(resource, opening, accounts, closings=list(accumulate(changes, initial=opening))[1:])
+    closings = list(accumulate(_added(accounts.values(), periods), initial=opening))[1:]
+    return Flow(resource, opening, accounts, closings, sources)
+
+
+def _by_line(gains: _Gains, periods: range) -> Iterator[tuple[str, dict[Source | None, list[Decimal]]]]:
+    """The name of each line that has a figure in those periods, with its figures by source."""
+    lines = defaultdict[tuple[Account, bool], dict[Source | None, list[Decimal]]](dict)
+    for gain, by_period in gains.items():
+        if any(figures := [by_period.get(period, ZERO) for period in periods]):
+            lines[gain.account, gain.is_incoming][gain.source] = figures
+    for account in Account:
+        incoming = lines.get((account, True), {})
+        outgoing = lines.get((account, False), {})
+        if incoming and outgoing:
+            yield f"{account} in", incoming
+            yield f"{account} out", outgoing
+        elif incoming or outgoing:
+            yield account.value, incoming or outgoing
+
+
+def _added(rows: Iterable[list[Decimal]], periods: range) -> list[Decimal]:
+    return [sum(column, ZERO) for column in zip([ZERO] * len(periods), *rows, strict=True)]

@@ -128,13 +128,14 @@ def test_the_budget_shows_each_month_run_by_kind_of_spending():
     assert {line: figures[:2] for line, figures in ether.items()} == {
         "Opening": [10, 46],
         "Income": [41, 1],
-        "Upkeep": [-2, None],
+        "Upkeep": [-2, 0],
+        "of mages": [-2, None],
         "Spells": [-1, None],
         "Area of effect": [-2, None],
         "Other spending": [None, -1.25],
         "Closing": [46, 45.75],
     }
-    assert [figures[-1] for figures in ether.values()] == [10, 52, -2, -1, -2, -1.25, 55.75]
+    assert [figures[-1] for figures in ether.values()] == [10, 52, -2, -2, -1, -2, -1.25, 55.75]
 
 
 def test_the_budget_leaves_out_empty_resources_but_never_ether_or_geodes():

@@ -1,9 +1,10 @@
-"""Reading the books: statements, the trail of geodes, a workbook's audit, exports and a pandas frame."""
+"""Reading the books: statements, budgets, the trail of geodes, a workbook's audit, exports and pandas frames."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loe.campaign.books.exporting import export_ledger, export_workbook
+from loe.campaign.books.budgets import Budgets, budgets_of
+from loe.campaign.books.exporting import export_budgets, export_ledger, export_workbook
 from loe.campaign.books.geodes import GeodeTrail, geode_trail
 from loe.campaign.books.postings import posting_frame
 from loe.campaign.books.statements import Statement, statement
@@ -14,7 +15,7 @@ from loe.workbooks.auditing.findings import Comparison
 if TYPE_CHECKING:
     import pandas
 
-__all__ = ["Books", "Comparison", "GeodeTrail", "Statement"]
+__all__ = ["Books", "Budgets", "Comparison", "GeodeTrail", "Statement"]
 
 
 class Books:
@@ -35,6 +36,22 @@ class Books:
         """A power's entries with running balances. The months, as in "Y1 M3", are both included."""
         with self._folder.unit_of_work() as uow:
             return statement(uow, uow.power(power, retired_too=True), resource, since, until)
+
+    def budgets(self, *, power: str = "", year: int | str | None = None) -> Budgets:
+        """A year by month, the open one by default; with `year="all"`, all years side by side.
+
+        With no `power` it has every power's, so it is for the moderator alone.
+        """
+        with self._folder.unit_of_work() as uow:
+            return budgets_of(uow, power, year)
+
+    def budget_frame(self, *, power: str = "", year: int | str | None = None) -> "pandas.DataFrame":
+        """One row for each line of those budgets, with its figures as exact Decimals."""
+        return self.budgets(power=power, year=year).frame()
+
+    def export_budgets(self, out: Path | str | None = None, *, power: str = "", year: int | str | None = None) -> Path:
+        """Writes that frame as CSV: to the file or folder `out`, or else under `exports`."""
+        return export_budgets(self._folder, Path(out) if out else None, power, year)
 
     def geodes(self) -> GeodeTrail:
         """Where every geode came from and went. It shows all powers, so it is for the moderator alone."""

@@ -5,19 +5,24 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from loe.campaign.books.budgets import LABELS, budgets_of
 from loe.campaign.books.dialects import Beancount, Dialect, Ledger
 from loe.campaign.books.journals import HEADING, JournalWriter
-from loe.campaign.books.postings import CSV_HEADING, write_csv
+from loe.campaign.books.postings import PostingRow, csv_heading, posting_rows, write_csv
 from loe.campaign.disk import drafting
 from loe.campaign.folder import Folder
 from loe.campaign.publishing import output
 from loe.campaign.publishing.gathering import pending_files
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
 from loe.ledger.database import DATABASE
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import unknown
 
 _DIALECTS: dict[str, Dialect] = {"ledger": Ledger(), "beancount": Beancount()}
 _FORMATS = ("csv", *_DIALECTS)
+_HEADINGS = tuple(text.encode() for text in (HEADING, csv_heading(PostingRow._fields), csv_heading(LABELS)))
+"""How each kind of export begins."""
 
 
 def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, undone: bool) -> Path:
@@ -25,18 +30,23 @@ def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, u
         raise Refused(Problem("unreadable", unknown("format", format, _FORMATS)))
     with folder.unit_of_work() as uow:
         power = uow.power(name, retired_too=True) if name else None
-        turn = uow.world.turn
-        file_name = f"ledger-{output.month_tag(turn)}.{format}"
-        if power:
-            workbook = output.file_names(uow.world.powers.values(), turn)[power.id]
-            file_name = f"{Path(workbook).stem}-ledger.{format}"
-        with _reporting(out or folder.path):
-            path = out if out and not out.is_dir() else (out or folder.path / "exports") / file_name
+        path = _path(folder, out, _file_name(uow, power, "ledger", format))
         with _reporting(path), _replacing(_unclaimed(folder, path)) as file:
             if format == "csv":
-                write_csv(file, uow, power, undone=undone)
+                write_csv(file, PostingRow._fields, posting_rows(uow, power, undone=undone))
             else:
                 JournalWriter(uow, _DIALECTS[format], power, undone=undone).write(file)
+    return path
+
+
+def export_budgets(folder: Folder, out: Path | None, name: str, year: int | str | None) -> Path:
+    with folder.unit_of_work() as uow:
+        budgets = budgets_of(uow, name, year)
+        power = uow.power(name, retired_too=True) if name else None
+        subject = f"budget-for-Y{budgets.year}" if budgets.year else "budget-by-year"
+        path = _path(folder, out, _file_name(uow, power, subject, "csv"))
+    with _reporting(path), _replacing(_unclaimed(folder, path)) as file:
+        write_csv(file, budgets.columns, budgets.rows())
     return path
 
 
@@ -47,6 +57,19 @@ def export_workbook(folder: Folder, name: str, out: Path | None) -> Path:
     written = output.publish(folder, pending, lambda what, done, total: None, out)
     refuse_if(written.failures)
     return written.workbooks[power.name]
+
+
+def _file_name(uow: UnitOfWork, power: Power | None, subject: str, ending: str) -> str:
+    turn = uow.world.turn
+    if not power:
+        return f"{subject}-{output.month_tag(turn)}.{ending}"
+    workbook = output.file_names(uow.world.powers.values(), turn)[power.id]
+    return f"{Path(workbook).stem}-{subject}.{ending}"
+
+
+def _path(folder: Folder, out: Path | None, file_name: str) -> Path:
+    with _reporting(out or folder.path):
+        return out if out and not out.is_dir() else (out or folder.path / "exports") / file_name
 
 
 def _unclaimed(folder: Folder, path: Path) -> Path:
@@ -65,8 +88,8 @@ def _is_export(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        start = file.read(len(CSV_HEADING.encode()))
-    return not start or start.startswith((HEADING.encode(), CSV_HEADING.encode()))
+        start = file.read(max(map(len, _HEADINGS)))
+    return not start or start.startswith(_HEADINGS)
 
 
 @contextmanager

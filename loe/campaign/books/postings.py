@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
@@ -34,8 +34,9 @@ class PostingRow(NamedTuple):
     undone: bool
 
 
-CSV_HEADING = f"\ufeff{','.join(PostingRow._fields)}\r\n"
-"""Without the byte order mark, Excel does not read a file as UTF-8."""
+def csv_heading(columns: Sequence[str]) -> str:
+    """Without the byte order mark, Excel does not read a file as UTF-8."""
+    return f"\ufeff{','.join(columns)}"
 
 
 def named_lines(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Iterator[tuple[str, Line]]:
@@ -76,9 +77,9 @@ def posting_frame(uow: UnitOfWork, power: Power | None, *, undone: bool) -> "pan
     return frame.astype(dict.fromkeys(("entry", "year", "month", "reverses"), "int64") | {"undone": "bool"})
 
 
-def write_csv(file: TextIO, uow: UnitOfWork, power: Power | None, *, undone: bool) -> None:
+def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    file.write(CSV_HEADING)
+    file.write(f"{csv_heading(columns)}\r\n")
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    for row in posting_rows(uow, power, undone=undone):
+    for row in rows:
         writer.writerow([_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row])

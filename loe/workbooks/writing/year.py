@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-from loe.reports.budget import Budget, Flow
+from loe.reports.budget import Budget, BudgetLine, Flow
 from loe.reports.calendar import Heading
 from loe.reports.forecast import Forecast
 from loe.reports.outlook import RUNS_SHORT, all_clear, left_out, outlook
@@ -23,11 +24,14 @@ _TOTAL = MONTHS_PER_YEAR + 1
 _LABEL_PIXELS, _MONTH_PIXELS, _CHART_PIXELS = 170, 72, 100
 _HEAD_POINTS, _BAND_POINTS, _POINTS_PER_PIXEL = (34, 20, 32), 22, 0.75
 _LETTER_PIXELS = 7
+_WIDEST_LABEL_PIXELS = 320
 _LONGEST = 999
 _PAGE_SHAPE = 0.61
 """The height of a printed page's body over its width, with a little to spare."""
 _FORECAST = {"italic": True, "font_color": "#4A6FA5"}
 _HAIRLINE = {"bottom": 1, "bottom_color": PALE}
+_SOURCE = {"font_size": 9, "font_color": MUTED, "bold": False}
+_BLANK_IF_ZERO = "General;-General;"
 _BARS = {ETHER: (INK, "#A9BEDD"), GEODES: ("#7A4FA3", "#D3BFE6")}
 """Each chart's colours, for months run and for the forecast."""
 
@@ -51,16 +55,19 @@ class YearSheet:
         self.first_forecast = open_turn - year_start(budget.turns[0]) + 1
         figures = (figure for flow in budget.flows for figure in (flow.opening, *flow.closings))
         self.month_pixels = max(_MONTH_PIXELS, 8 * max(len(f"{figure.normalize():f}") for figure in figures) + 8)
+        labels = (line.label for flow in budget.flows for line in _rows_of(flow))
+        needed = (max(map(len, labels), default=0) + 2) * _LETTER_PIXELS
+        self.label_pixels = min(max(_LABEL_PIXELS, needed), _WIDEST_LABEL_PIXELS)
 
     def write(self, forecast: Forecast) -> None:
         has_forecast = self._is_forecast(_TOTAL) and bool(forecast.months)
         self._head(has_forecast=has_forecast)
         blocks = []
-        page = (_LABEL_PIXELS + _TOTAL * self.month_pixels) * _POINTS_PER_PIXEL * _PAGE_SHAPE
+        page = (self.label_pixels + _TOTAL * self.month_pixels) * _POINTS_PER_PIXEL * _PAGE_SHAPE
         row, used, breaks = _HEADER + 1, float(sum(_HEAD_POINTS)), []
         for flow in self.budget.flows:
             chart = _CHART_PIXELS * _POINTS_PER_PIXEL * (flow.resource in _BARS)
-            height = _BAND_POINTS + chart + (len(flow.accounts) + 2) * LINE_HEIGHT
+            height = _BAND_POINTS + chart + (len(_rows_of(flow)) + 2) * LINE_HEIGHT
             if flow is not self.budget.flows[0] and used + height > page:
                 breaks.append(row)
                 used = _HEAD_POINTS[_HEADER]
@@ -134,7 +141,7 @@ class YearSheet:
         sheet.freeze_panes(_HEADER + 1, 1)
         sheet.repeat_rows(_HEADER)
         sheet.ignore_errors({"formula_range": "A1:Z2000", "formula_differs": "A1:Z2000"})
-        sheet.set_column_pixels(0, 0, _LABEL_PIXELS)
+        sheet.set_column_pixels(0, 0, self.label_pixels)
         sheet.set_column_pixels(1, _TOTAL, self.month_pixels)
         for row, height in enumerate(_HEAD_POINTS):
             sheet.set_row(row, height)
@@ -162,12 +169,15 @@ class YearSheet:
 
     def _block(self, top: int, flow: Flow) -> int:
         """Writes one resource, and returns the row of its closing balances."""
-        sheet, style, columns = self.sheet, self.style, self.columns
+        sheet = self.sheet
+        style = self.style
+        columns = self.columns
         opening = top + 1 + (flow.resource in _BARS)
-        closing = opening + len(flow.accounts) + 1
+        labels = [line.label for line in _rows_of(flow)]
+        closing = opening + len(labels) + 1
         self._band(top, flow.resource)
         self.first_column[top + 1] = flow.resource
-        self.first_column.update(enumerate(["Opening", *flow.accounts, "Closing"], opening + 1))
+        self.first_column.update(enumerate(["Opening", *labels, "Closing"], opening + 1))
         if flow.resource in _BARS:
             self._chart(top + 1, flow, closing)
 
@@ -178,19 +188,41 @@ class YearSheet:
             self._formula(opening, column, xl_rowcol_to_cell(closing, column - 1), figure, plain)
         self._formula(opening, _TOTAL, xl_rowcol_to_cell(opening, columns[0]), flow.opening, plain)
 
-        for row, (account, figures) in enumerate(flow.accounts.items(), opening + 1):
-            put(sheet, row, 0, account.capitalize(), style.format(align="left", indent=1, **_HAIRLINE))
-            for column, figure in zip(columns, figures, strict=True):
-                put(sheet, row, column, figure or "", plain[column])
-            self._formula(row, _TOTAL, _sum(row, 1, row, MONTHS_PER_YEAR), sum(figures, ZERO), plain)
+        added = [opening]
+        row = opening + 1
+        for line in flow.lines:
+            added.append(row)
+            self._line(row, line, plain, indent=1)
+            for offset, part in enumerate(line.parts, 1):
+                self._line(row + offset, part, self._source_looks, indent=2, **_SOURCE)
+            row += 1 + len(line.parts)
 
         for column in range(columns[0]):
             put(sheet, closing, column, "" if column else "Closing", total[0])
         for column, figure in zip((*columns, _TOTAL), (*flow.closings, flow.closings[-1]), strict=True):
-            self._formula(closing, column, _sum(opening, column, closing - 1, column), figure, total)
+            self._formula(closing, column, _sum_of_rows(added, column), figure, total)
         arrears = {"type": "cell", "criteria": "<", "value": 0, "format": style.bad}
         sheet.conditional_format(closing, 1, closing, _TOTAL, arrears)
         return closing
+
+    def _line(self, row: int, line: BudgetLine, looks: list[Format], **label_look: Any) -> None:
+        """A line with parts is their sum, and they follow it."""
+        put(self.sheet, row, 0, line.label, self.style.format(align="left", **_HAIRLINE, **label_look))
+        for column, figure in zip(self.columns, line.figures, strict=True):
+            if line.parts:
+                parts = _sum(row + 1, column, row + len(line.parts), column)
+                self._formula(row, column, parts, figure, self._subtotal_looks)
+            else:
+                put(self.sheet, row, column, figure or "", looks[column])
+        self._formula(row, _TOTAL, _sum(row, 1, row, MONTHS_PER_YEAR), sum(line.figures, ZERO), looks)
+
+    @cached_property
+    def _source_looks(self) -> list[Format]:
+        return self._looks(**_HAIRLINE, **_SOURCE)
+
+    @cached_property
+    def _subtotal_looks(self) -> list[Format]:
+        return self._looks(**_HAIRLINE, num_format=_BLANK_IF_ZERO)
 
     def _is_forecast(self, column: int) -> bool:
         return min(column, MONTHS_PER_YEAR) >= self.first_forecast
@@ -198,8 +230,8 @@ class YearSheet:
     def _looks(self, **properties: Any) -> list[Format]:
         """A format for each column."""
         label, properties = self.style.format(**properties), properties | {"align": "center"}
-        looks = {False: self.style.format(**properties), True: self.style.format(**properties, **_FORECAST)}
-        total = properties | {"bold": True, "bg_color": PALE} | (_FORECAST if self._is_forecast(_TOTAL) else {})
+        looks = {False: self.style.format(**properties), True: self.style.format(**properties | _FORECAST)}
+        total = {"bold": True} | properties | {"bg_color": PALE} | (_FORECAST if self._is_forecast(_TOTAL) else {})
         return [label, *(looks[self._is_forecast(month)] for month in range(1, _TOTAL)), self.style.format(**total)]
 
     def _formula(self, row: int, column: int, formula: str, value: Decimal, looks: list[Format]) -> None:
@@ -230,6 +262,14 @@ class YearSheet:
         chart.set_plotarea({"layout": {"x": 0.001, "y": 0.16, "width": 0.998, "height": 0.8}, "fill": {"none": True}})
         chart.set_size({"width": self.month_pixels * MONTHS_PER_YEAR, "height": _CHART_PIXELS})
         self.sheet.insert_chart(row, 1, chart, {"description": f"{resource} at each month's end"})
+
+
+def _rows_of(flow: Flow) -> list[BudgetLine]:
+    return [row for line in flow.lines for row in (line, *line.parts)]
+
+
+def _sum_of_rows(rows: Sequence[int], column: int) -> str:
+    return f"ROUND(SUM({','.join(xl_rowcol_to_cell(row, column) for row in rows)}),{PLACES})"
 
 
 def _sum(*corners: int) -> str:
