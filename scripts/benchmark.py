@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from loe.campaign import Campaign, Upload
 from scripts import bench_web
@@ -177,6 +177,26 @@ def counters(bench: Bench) -> Iterator[Figure]:
     yield Figure("Its memory", "the limit", peak_megabytes(opposed), 500, 1, "MB")
 
 
+def forces(bench: Bench) -> Iterator[Figure]:
+    """Each power has 5 units of 100 batches, spread over 10 places where all meet. A fifth of them are enchanted."""
+    home = bench.folder / "forces"
+    shutil.rmtree(home, ignore_errors=True)
+    design = {"Kind": "artificed", "Base cost": 1, "Advancement": 3, "Batches": 10}
+    haste = {"Name": "Haste", "Kind": "enchantment", "State": "active", "Magic": "Movement 3", "Mage": "Host 1"}
+    sheets: dict[str, Any] = {
+        "Budget": [{"Resource": "Ether", "Balance": 1}],
+        "Mages": [{"Name": "Host", "Rank": "Master", "Magic": "Movement 3", "Count": 30, "Place": "Field 0"}],
+        "Units": [design | {"Name": f"Unit {n}", "Place": f"Field {place}"} for n in range(5) for place in range(10)],
+        "Castings": [haste | {"Unit": f"Unit {n}", "Batch": "#1-20"} for n in range(5)],
+    }
+    powers = [Upload(f"{number}.xlsx", workbook(f"Power {number}", **sheets)) for number in range(20)]
+    Campaign.create(home)
+    Campaign(home, publish=False).import_powers(powers)
+    works = (Work(command(LOE, "-C", home, name)) for name in ("forces", "status"))
+    ours, status = bench.race(*works, times=2)
+    yield Figure("`forces` for 20 powers of 500 batches each", "`status`", ours, status, 2)
+
+
 def audit(bench: Bench) -> Iterator[Figure]:
     game, _ = bench.ours.campaign(months=TO_YEAR_10)
     ledger = bench.folder / "books.journal"
@@ -222,7 +242,7 @@ def web(bench: Bench) -> Iterator[Figure]:
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     part.__name__: part
-    for part in (turn, memory, recalculation, opening, scale, counters, audit, commands, forecast, web)
+    for part in (turn, memory, recalculation, opening, scale, counters, forces, audit, commands, forecast, web)
 }
 
 

@@ -19,6 +19,7 @@ from loe.reports.enchanted import Enchanted, enchanted
 from loe.rules.amounts import ETHER, Amounts, total
 from loe.rules.artificing import quote_artifice
 from loe.rules.calendar import first_week
+from loe.rules.enchantments import quote_enchantment
 from loe.rules.house import HouseRules
 from loe.rules.spells import quote_charge, quote_spell
 from loe.rules.summonings import quote_summoning
@@ -132,6 +133,7 @@ class _Muster:
         self._power = power
         self._situation = situation
         self._sides: dict[tuple[str, int], tuple[_Where, Side]] = {}
+        self._prices: dict[tuple[object, ...], Amounts] = {}
 
     def sides(self) -> Iterable[tuple[_Where, Side]]:
         for unit in self._power.units.values():
@@ -140,7 +142,7 @@ class _Muster:
             for journey, shares in on_the_road(unit).items():
                 self._side(journey).troops.append(self._troops(unit, shares))
         for where, casting, count in self._like_castings():
-            price = _price(casting, self._power, self._situation.rules)
+            price = self._price(casting)
             group = Castings(casting, count, cost={resource: amount * count for resource, amount in price.items()})
             side = self._side(where)
             (side.beings if casting.is_being else side.castings).append(group)
@@ -156,11 +158,20 @@ class _Muster:
             self._sides[_key(where)] = (where, Side(self._power.name))
         return self._sides[_key(where)][1]
 
+    def _price(self, casting: Casting) -> Amounts:
+        """An army's enchantments are mostly alike, so each kind is priced once."""
+        if not casting.batch:
+            return _price(casting, self._power, self._situation.rules)
+        kind = (casting.unit, casting.capabilities, casting.magic_level, casting.year)
+        if kind not in self._prices:
+            self._prices[kind] = _price(casting, self._power, self._situation.rules)
+        return self._prices[kind]
+
     def _troops(self, unit: Unit, shares: dict[int, Fraction]) -> Troops:
         power = self._power
         there = replace(unit, batches={number: unit.batches[number] for number in shares})
         carried = (number for batch in shares for number in power.index.on_batch.get((unit.name, batch), ()))
-        prices = [(ETHER, power.castings[number].price) for number in carried]
+        prices = [item for number in carried for item in self._price(power.castings[number]).items()]
         if unit.design.kind is Kind.ARTIFICED:
             prices += quote_artifice(unit.design, there.owned).cost.items()
         carrying = enchanted(power, there, self._situation.turn)
@@ -213,7 +224,18 @@ def _usable(mage: Mage, groups: Sequence[Castings]) -> list[str]:
 
 
 def _price(casting: Casting, power: Power, rules: HouseRules) -> Amounts:
-    """The rules' price of a spell or a summoning, and what was paid for an enchantment."""
+    """The rules' price. For an enchantment that is on no batch, what was paid, which only a stored one keeps."""
+    if casting.batch:
+        design = power.units[fold(casting.unit)].design
+        return quote_enchantment(
+            design.base_cost,
+            design.advancement,
+            casting.magic_level,
+            rules,
+            level=casting.level,
+            capabilities=casting.capabilities,
+            year=casting.year,
+        ).cost
     if casting.form is Form.ENCHANTMENT:
         return total([(ETHER, casting.price)])
     if casting.form is Form.SUMMONING:

@@ -38,10 +38,14 @@ def heading(position: Position) -> str:
 
 
 def cost_in_all(side: Side) -> str:
-    """Ordinary units are bought at the player's own price, so the rules have none for them."""
-    unpriced = sum(troops.count for troops in side.troops if not troops.is_priced)
+    """The rules have no price for ordinary units, nor for an enchantment on a place."""
+    counts = {
+        "batch": sum(troops.count for troops in side.troops if not troops.is_priced),
+        "enchantment": sum(group.count for group in side.castings if group.casting.state is not State.STORED),
+    }
+    unpriced = listing(plural(show(count), noun) for noun, count in counts.items() if count)
     priced = f"{show_amounts(side.cost)} in all" if side.cost else ""
-    rest = f"{plural(show(unpriced), 'batch')} with no price in the rules" if unpriced else ""
+    rest = f"{unpriced} with no price in the rules" if unpriced else ""
     return joined(priced, rest, separator=", and ")
 
 

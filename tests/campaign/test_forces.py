@@ -1,0 +1,111 @@
+"""`loe forces` and the Forces sheets."""
+
+from io import BytesIO
+
+import openpyxl
+import pytest
+
+from loe.workbooks.formats import open_spreadsheet
+from scripts.make_fixtures import FIXTURES
+from tests.campaign.table import read
+from tests.play import codes
+
+pytestmark = pytest.mark.slow
+
+KORR = {
+    "Budget": [{"Resource": "Ether", "Balance": 40}, {"Resource": "PP", "Balance": 20}],
+    "Mages": """
+        | Name | Rank   | Magic                                   | Count | Place |
+        | Orla | Oracle | Destruction 4 + Movement 3 + Creation 3 |       | Spire |
+        | Host | Adept  | Destruction 2                           | 3     | Spire |
+    """,
+    "Units": """
+        | Name   | Kind          | Base cost | Advancement | Capabilities | Batches | Place |
+        | Golems | artificed     | 1         | ML3         | 1            | 2       | Spire |
+        | Pikes  | technological | 1         | TL2         |              | 3       | Spire |
+        | Pikes  | technological | 1         | TL2         |              | 2       | Abbey |
+        | Wisps  | summoned      | 1         | 2           |              |         |       |
+    """,
+    "Castings": """
+        | Name  | Kind  | State  | Magic         | AoE | Mage | Vessel |
+        | Blaze | spell | stored | Destruction 4 | III | Orla | Urn    |
+    """,
+}
+ORDERS = """
+    | Action  | Mage | Magic      | Unit  | Name  | Target | Options | Quantity | From  | Place | Delivery |
+    | enchant | Orla | Movement 2 | Pikes | Swift | #1     | year    |          |       |       |          |
+    | summon  | Orla | Creation 2 | Wisps | Glow  |        | year    |          |       |       |          |
+    | move    |      |            | Pikes |       |        |         | 1        | Abbey | Spire | Y1 M6    |
+"""
+
+
+@pytest.fixture
+def war(table):
+    table.join("Korr", **KORR)
+    assert {order["status"] for order in table.turn(Korr=ORDERS)["orders"]} <= {"done", "started"}
+    table.turn()  # The summoning takes two months.
+    table.turn()
+    return table
+
+
+def test_each_side_is_shown_at_each_place_with_meetings_first(war):
+    forces = war.run("forces")
+    assert {place: list(sides) for place, sides in forces["places"].items()} == {
+        "Spire": ["Korr", "Vael"],
+        "Abbey": ["Korr"],
+    }
+    assert list(forces["places"]) == ["Spire", "Abbey"]
+    korr = forces["places"]["Spire"]["Korr"]
+    assert korr["units"] == {"Golems": 2, "Pikes": 3}
+    assert korr["beings"] == [{"name": "Glow", "unit": "Wisps", "batches": 1}]
+    assert [casting["name"] for casting in korr["castings"]] == ["Blaze"]
+    usable = {mage["name"]: mage["can_use"] for mage in korr["mages"]}
+    assert usable == {"Orla": ["Blaze"], "Host 1": [], "Host 2": [], "Host 3": []}
+
+    [road] = forces["on_the_road"]
+    assert (road["to"], road["due"], road["powers"]["Korr"]["units"]) == ("Spire", "Y1 M6", {"Pikes": 1})
+    assert forces["no_place"]["Vael"]["units"] == {"Guard": 3}
+    assert [mage["name"] for mage in forces["no_place"]["Osk"]["mages"]] == ["Nuala"]
+
+
+def test_the_cost_is_at_the_rules_prices(war):
+    """Golems: (1 + 1) × 3 × 2 = 12 PP. Doubled, Glow: 4 Ether and 4 PP, Swift: 4. Blaze: 1 High Magic + 2 area."""
+    assert war.run("forces")["places"]["Spire"]["Korr"]["cost"] == {"PP": 12 + 4, "Ether": 4 + 4 + 3}
+    assert "and 3 batches with no price in the rules" in war.say("forces", "Spire")
+
+
+def test_one_place_is_shown_with_the_roads_to_it_and_a_slip_gets_a_suggestion(war):
+    assert list(war.run("forces", "abbey")["places"]) == ["Abbey"]
+    shown = war.say("forces", "spire")
+    for line in ("Spire: Korr and Vael meet", "#1: Swift", "Free slots: #2-3: 2; #1: 1", "On the road to Spire"):
+        assert line in shown
+    assert "Abbey" not in shown
+    [problem] = war.run("forces", "Spyre", exits=1)["problems"]
+    assert (codes([problem]), problem["message"]) == (["unknown-place"], "no place 'Spyre'; did you mean Spire?")
+
+
+def test_the_dead_and_captives_are_left_out_and_a_spent_major_casting_is_told(war):
+    war.event("Korr", "kill", "Host 3")
+    war.event("Korr", "capture", "Orla")
+    war.run("battle", "Siege", "--place", "Spire", "--phases", "Dawn, Dusk")
+    bolt = {"Action": "cast", "Mage": "Host 1", "Magic": "Destruction 2", "AoE": "II"}
+    war.submit(Korr=[bolt | {"Phase": "Dusk"}, bolt | {"Phase": "Dawn"}])
+    war.run("settle", "Dawn")
+    assert [mage["name"] for mage in war.run("forces")["places"]["Spire"]["Korr"]["mages"]] == ["Host 1", "Host 2"]
+    assert war.say("forces").count("No major casting left in Dusk\n") == 1
+
+
+def test_the_moderators_sheet_has_every_side_and_a_players_only_her_own(war):
+    def names(path):
+        return {row["Who"] for row in read(path, "Forces")}
+
+    assert names(war.briefing()) >= {"Spire: Korr and Vael meet", "Golems", "Wisps", "Host", "Blaze", "Ysolde", "Nuala"}
+    assert names(war.form("Vael")) == {"Spire", "At no named place", "Vael", "Ysolde", "Choir", "Sunfall", "Guard"}
+
+
+def test_a_players_own_sheet_called_forces_in_a_released_workbook_is_still_hers(table):
+    book = openpyxl.load_workbook(FIXTURES / "format-1" / "player.xlsx")
+    book.create_sheet("Forces")["A1"] = "My levies"
+    book.save(released := BytesIO())
+    assert open_spreadsheet("old.xlsx", released.getvalue()).own_sheets == ["Forces"]
+    assert open_spreadsheet("new.xlsx", table.form("Vael").read_bytes()).own_sheets == []
