@@ -91,9 +91,14 @@ def check_ordered(dice: Sequence[Die], releases: Iterable[Release], file: str) -
 
 
 def _face(die: Die, label: str) -> int:
-    """Reading a cell composes accents that folding had split, so all after the label's month is folded again."""
-    month, semicolon, fields = label.partition("; ")
-    return derive(die.secret, month + semicolon + fold(fields), die.purpose, die.position, die.sides)
+    """Reading a cell composes accents that folding had split, so all after an order's month is folded again.
+
+    Other labels, such as an opposed effect's, were never folded.
+    """
+    month, _, fields = label.partition("; ")
+    if fields.startswith("action="):
+        label = f"{month}; {fold(fields)}"
+    return derive(die.secret, label, die.purpose, die.position, die.sides)
 
 
 def check_promise(
