@@ -104,6 +104,10 @@ def seen(tmp_path_factory):
     run("battle", "submit", game.orders("Vael", VAELS_ORDERS))
     game.run("event", "Orm", "kill", "Qzx Choir 1", "--reason", "qzx fell", "--after-orders")
     game.run("adjust", "Orm", "--add", "1 Qzx dust", "--reason", "qzx found")
+    game.run("event", "Orm", "move", "Qzx Pikes", "#1 to Qzx Ford", "--reason", "qzx marched")
+    game.run("event", "Orm", "grant", "Qzx Gale", "Mov2 in Qzx Horn", "--reason", "qzx found")
+    [slip] = run("tell", "tell", "Orm", "qzx scrying")["events"]
+    run("void event", "void", "--event", slip["id"], "--reason", "qzx slip")
     answer_counters(game.run("turn", "--dry-run")["questions"])
     played = run("turn", "turn")
     assert played["balances"]["Vael"]["Geodes"] == 40 - 1
@@ -127,6 +131,30 @@ def test_the_markers_are_found_where_they_belong(seen):
 def test_nothing_of_one_power_reaches_another(seen):
     assert seen["Vael"].keys() >= {f"workbook after {step}" for step in ("import", "battle", "turn", "void")}
     assert leaks(seen["Vael"]) == {}
+
+
+def test_a_slip_in_a_move_suggests_nothing_of_another_powers_forces(game):
+    game.run("import", game.file(workbook("Orm", **ORM)), game.file(workbook("Vael", **VAEL)))
+    game.run("place", "Qzx Hold", "--weave", "storm", "--reason", "qzx storm")
+    slips = """
+        | Action | Mage       | Unit     | From     | Place    |
+        | move   | Ysolde     |          |          | Qzy Hold |
+        | move   | Ysolde     |          | Qzy Hold | Ford     |
+        | move   | Qzy Morwen |          |          | Ford     |
+        | move   |            | Qzy Pike |          | Ford     |
+        | move   | Wren       |          | Qzz Hold | Ford     |
+    """
+    answer = game.run("submit", game.orders("Vael", slips))
+    assert [order["status"] for order in answer["orders"]] == ["done", "done", "refused", "refused", "refused"]
+    assert leaks({"submit": json.dumps(answer, default=str)}) == {}
+
+
+def test_a_captor_learns_only_of_what_it_took(game):
+    units = f"{ORM['Units'].strip()}\n| Horse | technological | 1 | 1 | 3 | Qzx Hold |\n| Horse | | | | 2 | Ford |"
+    game.run("import", game.file(workbook("Orm", **ORM | {"Units": units})), game.file(workbook("Vael", **VAEL)))
+    answer = game.run("event", "Orm", "transfer", "Horse", "all at Ford", "--to", "Vael", "--reason", "Surrendered")
+    assert game.power("Vael")["units"]["Horse"] == 2
+    assert leaks({"workbook": everything_in(sent_out(answer, "Vael"))}) == {}
 
 
 def test_nothing_of_a_power_is_in_the_public_news(seen):

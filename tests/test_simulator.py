@@ -19,7 +19,18 @@ pytestmark = pytest.mark.slow
 def test_a_short_campaign_exercises_the_whole_game(tmp_path):
     tally = simulate(tmp_path, seed=1, months=12, rows=24)
     assert unexercised(tally) == []
-    for command in ("undo", "void", "settle", "import --update", "pass", "place", "check", "turn refused"):
+    for command in (
+        "undo",
+        "void",
+        "void event",
+        "void event at once",
+        "settle",
+        "import --update",
+        "pass",
+        "place",
+        "check",
+        "turn refused",
+    ):
         assert tally["command", command], command
     for kind in ("csv", "xlsx", "txt"):
         assert tally["sent as", kind], kind

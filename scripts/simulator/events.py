@@ -25,6 +25,7 @@ class Target(NamedTuple):
     power: Power
     last_releases: Sequence[Release]
     unused_name: str
+    rival: str
 
     def one_of(self, names: Sequence[str]) -> str:
         return self.chance.choice(names or [_NOTHING])
@@ -43,7 +44,8 @@ def random_event(target: Target, tally: Tally) -> Cells:
     is_depleted = sum(mage.status != "active" for mage in target.power.mages.values()) > 2
     name = "free" if is_depleted else target.one_of(unseen or list(events))
     subject, detail = events[name]
-    return {"Power": target.power.name, "Event": name, "Subject": subject, "Detail": detail}
+    to = {"To": target.rival} if name == "transfer" else {}
+    return {"Power": target.power.name, "Event": name, "Subject": subject, "Detail": detail} | to
 
 
 def _promote(target: Target) -> tuple[str, str]:
@@ -51,13 +53,31 @@ def _promote(target: Target) -> tuple[str, str]:
 
 
 def _move(target: Target) -> tuple[str, str]:
-    return target.one_of((target.mage("active"), "Choir", target.unit().name)), target.one_of(PLACES)
+    place = target.one_of(PLACES)
+    if target.chance.happens(0.5):
+        return target.one_of((target.mage("active"), "Choir", "2 Choir", target.unit().name)), place
+    unit = target.unit()
+    return unit.name, f"{_which(target, unit)} to {place}"
 
 
 def _lose(target: Target) -> tuple[str, str]:
     unit = target.unit()
+    return unit.name, _which(target, unit)
+
+
+def _which(target: Target, unit: Unit) -> str:
     number = target.one_of([str(number) for number in unit.batches])
-    return unit.name, target.one_of((f"#{number}", f"batch {number}", f"#{number} (1/2)", "2 batches"))
+    place = target.one_of([unit.place_of(batch) for batch in unit.batches.values()])
+    return target.one_of((f"#{number}", f"#{number} (1/2)", "2 batches", "1/2 batch", f"1 batch at {place}"))
+
+
+def _transfer(target: Target) -> tuple[str, str]:
+    vessel, _ = _destroy(target)
+    return (vessel, "") if vessel != _NOTHING and target.chance.happens(0.3) else _lose(target)
+
+
+def _grant(target: Target) -> tuple[str, str]:
+    return "Relic", target.one_of(("Destruction 2 class I in Urn", "Movement 3 for Guard", "Creation 2 for Sylphs"))
 
 
 def _destroy(target: Target) -> tuple[str, str]:
@@ -97,7 +117,10 @@ EVENTS: dict[str, Callable[[Target], tuple[str, str]]] = {
     "promote": _promote,
     "move": _move,
     "lose": _lose,
-    "gain": lambda target: (target.unit().name, target.one_of(("1", "2", "1/2"))),
+    "gain": lambda target: (target.unit().name, target.one_of(("1", "2 batches at Brine", "1/2"))),
+    "transfer": _transfer,
+    "grant": _grant,
+    "tell": lambda target: ("", "The omens are poor."),
     "destroy": _destroy,
     "end": _end,
     "overrule": _overrule,

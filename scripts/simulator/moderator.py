@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from loe.campaign import Upload
+from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
 from loe.engine.phases.month import Month
@@ -16,6 +17,7 @@ from scripts.simulator.chance import Chance
 from scripts.simulator.events import Target, random_event
 from scripts.simulator.files import as_workbook
 from scripts.simulator.powers import CATEGORIES, PLACES, Cells, edits
+from scripts.simulator.rulebook.armies import without_notices
 from scripts.simulator.session import REASON, Session
 from scripts.simulator.tally import Tally
 
@@ -34,6 +36,7 @@ class Moderator:
         weights: dict[Callable[[Power], None], float] = {
             self._enter_event: 20,
             self._void: 6,
+            self._void_event: 4,
             self._set_place: 3,
             self._update: 2,
             self._retire: 1 if self._tally["event", "retire"] else 4,
@@ -87,7 +90,9 @@ class Moderator:
     def _enter_event(self, power: Power) -> None:
         last = self._session.months.get(self._session.world.turn - 1)
         releases = last.reports[power.id].releases if last and power.id in last.reports else ()
-        target = Target(self._chance, power, last_releases=releases, unused_name=self._session.unused_name("Crown"))
+        rival = self._chance.choice([other for other in self._session.world.playing if other.id != power.id])
+        new_name = self._session.unused_name("Crown")
+        target = Target(self._chance, power, last_releases=releases, unused_name=new_name, rival=rival.name)
         self._enter(random_event(target, self._tally))
 
     def _retire(self, power: Power) -> None:
@@ -95,15 +100,37 @@ class Moderator:
             self._enter({"Power": power.name, "Event": "retire", "Subject": "", "Detail": ""})
 
     def _enter(self, event: Cells) -> None:
+        before = self._session.world
         later = self._chance.happens(0.3) and event["Event"] != "promote"
         if self._chance.happens(0.2):
             row = event | {"Reason": REASON, "When": "after orders" if later else "now"}
             done = self._umpire.attempt("apply", partial(self._campaign.apply, self._workbook(Events=[row])))
         else:
-            command = partial(self._campaign.event, *event.values(), reason=REASON, after_orders=later)
+            words = (event[column] for column in ("Power", "Event", "Subject", "Detail"))
+            command = partial(self._campaign.event, *words, to=event.get("To", ""), reason=REASON, after_orders=later)
             done = self._umpire.attempt("event", command)
         if done:
             self._tally["event", event["Event"]] += 1
+        if done and done.events and self._chance.happens(0.25):
+            [id] = done.events
+            self._umpire.require("void event at once", partial(self._campaign.void_event, id, REASON))
+            assert without_notices(self._session.world) == without_notices(before), "an event taken back left a trace"
+            self._tally["event taken back", event["Event"]] += 1
+
+    def _void_event(self, _: Power) -> None:
+        """One of the last two months or this, which later play may well have relied on."""
+        world = self._session.world
+        recent = [month for month in self._session.months.values() if world.turn - 2 <= month.turn < world.turn]
+        records = [*(record for month in recent for record in month.events), *world.events]
+        if not records:
+            return
+        record = self._chance.choice(records)
+
+        def take_back() -> EventRecord:
+            self._campaign.void_event(record.id, REASON)
+            return record
+
+        self._umpire.attempt("void event", take_back)
 
     def _set_place(self, _: Power) -> None:
         chance = self._chance

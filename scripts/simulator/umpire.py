@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import TypeVar
 
 from loe.campaign import Campaign, Problem, Refused
 from loe.campaign.api import Outcome
 from loe.campaign.settings import read_settings
+from loe.engine.model.event_records import EventRecord
 from loe.engine.model.records import Release, Report, Result
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
@@ -14,6 +16,7 @@ from loe.engine.preview import preview_month
 from loe.ledger.database import DATABASE
 from scripts.simulator.books import Books, units
 from scripts.simulator.rulebook import orders as rulebook
+from scripts.simulator.rulebook.armies import batches_by_events
 from scripts.simulator.rulebook.holdings import Moment, check_holdings
 
 T = TypeVar("T")
@@ -61,9 +64,11 @@ class Umpire:
         if self.refusal or name.endswith("dry run"):
             assert (self._books.head, _state(self.world)) == (head, _state(before)), "it should have changed nothing"
         elif name == "settle":
-            self._check_play(before, {id: (p.log.results, p.log.releases) for id, p in self.world.powers.items()})
+            self._check_play(before, {id: (p.log.results, p.log.releases) for id, p in self.world.powers.items()}, [])
         elif isinstance(outcome, Outcome) and isinstance(outcome.value, Month):
             self._check_month(before, outcome.value)
+        elif name in ("event", "apply", "void event"):
+            self._check_events(before, taken_back=outcome if isinstance(outcome, EventRecord) else None)
         for power in self.world.playing:
             if power != before.powers.get(power.id) or self.world.turn != before.turn:
                 check_holdings(Moment(power, self.world.turn, self.rules, excused=self._excused.get(power.id, ())))
@@ -77,7 +82,11 @@ class Umpire:
 
     def _check_month(self, before: World, month: Month) -> None:
         assert self.world.turn == before.turn + 1 and not any(question.is_open for question in month.questions)
-        self._check_play(before, {id: (report.results, report.releases) for id, report in month.reports.items()})
+        self._check_play(
+            before,
+            {id: (report.results, report.releases) for id, report in month.reports.items()},
+            month.events[len(before.events) :],
+        )
         for power in before.playing:
             report = month.reports[power.id]
             check = preview_month(power, before.submission(power), before.situation(self.rules), None).report
@@ -87,7 +96,12 @@ class Umpire:
         made = {(result.id, result.partner) for report in month.reports.values() for result in report.results}
         assert all((partner, id) in made for id, partner in made if partner), "a trade was made on one side only"
 
-    def _check_play(self, before: World, played: dict[int, tuple[Sequence[Result], Sequence[Release]]]) -> None:
+    def _check_play(
+        self,
+        before: World,
+        played: dict[int, tuple[Sequence[Result], Sequence[Release]]],
+        events: Sequence[EventRecord],
+    ) -> None:
         new: list[Result] = []
         for id, (results, releases) in played.items():
             was = before.powers[id]
@@ -104,9 +118,16 @@ class Umpire:
                 excused = (result.unit, *(casting.unit for casting in result.took))
                 self._excused.setdefault(id, set()).update(unit.lower() for unit in excused)
             new += fresh
-        if self.world.turn == before.turn or not before.inbox.events:
-            gained = rulebook.batches_in(self.world) - rulebook.batches_in(before)
-            assert gained == rulebook.batches_made(new), "batches appeared or vanished"
+        if (by_events := batches_by_events(events)) is not None:
+            self._check_batches(before, rulebook.batches_made(new) + by_events)
+
+    def _check_events(self, before: World, taken_back: EventRecord | None) -> None:
+        gained = batches_by_events([taken_back] if taken_back else self.world.events[len(before.events) :])
+        if gained is not None:
+            self._check_batches(before, -gained if taken_back else gained)
+
+    def _check_batches(self, before: World, gained: Fraction) -> None:
+        assert rulebook.batches_in(self.world) == rulebook.batches_in(before) + gained, "batches appeared or vanished"
 
 
 def _as_settled(release: Release) -> tuple[object, ...]:

@@ -9,8 +9,9 @@ from loe.engine.events import EVENTS
 from loe.engine.model.batches import loads
 from loe.engine.model.effects import Overtaken, reverted
 from loe.engine.model.event_records import Effect, EventRecord
-from loe.engine.model.holdings import Casting, State
+from loe.engine.model.holdings import Casting, Mage, State
 from loe.engine.model.losses import lapses_with_the_year, went_with_its_mage
+from loe.engine.model.marching import arrive
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line
 from loe.engine.model.world import World
@@ -33,8 +34,11 @@ def take_back(world: World, rules: HouseRules, record: EventRecord, lines: Seque
             power = reverted(now.copy(), before=before, after=after)
         except Overtaken as overtaken:
             refuse(record, f"{_name_of(overtaken.path, now, effect)} has changed since")
+        _resume_work(world.turn, rules, power, now, record)
         for fault in _faults(world, power, now):
             refuse(record, fault)
+        for sentence in arrive(power, world.turn if now.log.opened else world.turn - 1):
+            power.tell(sentence)
         _reverse_entries(world.turn, power, record, effect, lines, reason)
         _tell(power, record, effect, reason)
         world.powers[power.id] = power
@@ -67,6 +71,31 @@ def _aged(part: Power, effect: Effect, now: Power, record: EventRecord, turn: in
     if now.castings_made != effect.after.castings_made:
         part = replace(part, castings_made=0)
     return part
+
+
+def _resume_work(turn: int, rules: HouseRules, power: Power, now: Power, record: EventRecord) -> None:
+    """A preparation that comes back, and would have ended by now, is put off to the next opening."""
+    opens = first_week(turn + 1 if now.log.opened else turn)
+    resumed: dict[str, list[Casting]] = {}
+    for casting in power.castings.values():
+        if casting.state is State.PREPARING and casting.number not in now.castings:
+            resumed.setdefault(casting.mage, []).append(casting)
+    for name, castings in resumed.items():
+        delay = max(0, opens - min(casting.ready for casting in castings))
+        work = [replace(casting, starts=casting.starts + delay, ready=casting.ready + delay) for casting in castings]
+        for casting in work:
+            power.put(casting)
+        if rules.one_preparation_at_a_time:
+            _book(power, now, record, power.mages[fold(name)], work)
+
+
+def _book(power: Power, now: Power, record: EventRecord, mage: Mage, work: Sequence[Casting]) -> None:
+    for other in now.castings.values():
+        is_hers = other.state is State.PREPARING and other.mage == mage.name
+        if is_hers and any(each.starts < other.ready and other.starts < each.ready for each in work):
+            refuse(record, f"{mage.name} has begun {other.name} since")
+    ends = max(casting.ready for casting in work)
+    power.put(replace(mage, busy_until=max(mage.busy_until, ends)))
 
 
 def _name_of(path: tuple[object, ...], now: Power, effect: Effect) -> str:

@@ -30,7 +30,7 @@ def differing(before: T, after: T) -> tuple[T, T]:
     return before, after
 
 
-def _differing_entries(before: dict[Any, Any], after: dict[Any, Any]) -> Any:
+def _differing_entries(before: dict[Any, Any], after: dict[Any, Any]) -> tuple[Any, Any]:
     was = {key: value for key, value in before.items() if key not in after}
     became = {}
     for key, value in after.items():
@@ -41,13 +41,14 @@ def _differing_entries(before: dict[Any, Any], after: dict[Any, Any]) -> Any:
     return was, became
 
 
-def _differing_fields(before: Any, after: Any) -> Any:
-    was = {name: getattr(before, name) for name in _required(type(before))}
+def _differing_fields(before: Any, after: Any) -> tuple[Any, Any]:
+    kind: Any = type(before)
+    was = {name: getattr(before, name) for name in _required(kind)}
     became = dict(was)
     for name in before.__struct_fields__:
         if getattr(before, name) != getattr(after, name):
             was[name], became[name] = differing(getattr(before, name), getattr(after, name))
-    return type(before)(**was), type(after)(**became)
+    return kind(**was), kind(**became)
 
 
 @cache

@@ -6,9 +6,10 @@ from loe.reports.dry_run import warnings_of
 from loe.reports.overview import POWERS, overview_of
 from loe.rules.text import plural
 from loe.workbooks import layout
+from loe.workbooks.layout import DRY_RUN
 from loe.workbooks.writing.builder import WorkbookBuilder
 from loe.workbooks.writing.page import Page
-from loe.workbooks.writing.preview import BALANCES, DRY_RUN, RELEASES, WARNINGS
+from loe.workbooks.writing.preview import BALANCES, RELEASES, WARNINGS
 
 OVERVIEW = "Overview"
 _WIDTHS = (24, 24, 12, 12, 13, 13, 20)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from loe.engine.model.holdings import Casting
 from loe.engine.model.power import Power
 from loe.rules.house import HouseRules
+from scripts.simulator.rulebook.armies import check_places
 
 
 class Moment(NamedTuple):
@@ -83,6 +84,7 @@ def _check_one_preparation(moment: Moment) -> None:
 
 LIMITS: tuple[Callable[[Moment], None], ...] = (
     _check_batches,
+    lambda moment: check_places(moment.power, moment.turn),
     _check_artificing,
     _check_castings,
     _check_one_preparation,

@@ -17,7 +17,7 @@ from loe.rules.rows import Cells
 from loe.rules.text import parse_name
 from loe.rules.units import Design
 from loe.workbooks.reading.months import coming_turn
-from loe.workbooks.reading.roster.figures import RowValues
+from loe.workbooks.reading.roster.figures import RowValues, line
 
 
 def read_position(cells: Cells, now: int) -> str | Journey:
@@ -83,7 +83,7 @@ def garrison_lines(unit: Unit) -> Iterator[tuple[Unit, RowValues]]:
     for position, shares in rows.items():
         garrison = replace(unit, batches={number: unit.batches[number] for number in shares})
         numbers = show_batches(shares) if len(rows) > 1 or not _are_in_order(shares) else None
-        yield garrison, {"Batches": garrison.owned, "Batch numbers": numbers, **position_cells(position)}
+        yield garrison, line({"Batches": garrison.owned, "Batch numbers": numbers, **position_cells(position)})
 
 
 def _are_in_order(shares: dict[int, Fraction]) -> bool:

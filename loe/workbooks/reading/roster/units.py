@@ -203,7 +203,7 @@ def read_builds(reading: Reading) -> None:
 
 def unit_lines(power: Power, rules: HouseRules) -> list[RowValues]:
     return [
-        _design_line(garrison, rules) | line(cells)
+        _design_line(garrison, rules) | cells
         for unit in power.units.values()
         for garrison, cells in garrison_lines(unit)
     ]
