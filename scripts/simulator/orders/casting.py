@@ -72,6 +72,6 @@ CHOICES = (
     Choice(cast_many, weight=0.3, in_battle=0.1),
     Choice(prepare, weight=4),
     Choice(enchant_batches, weight=4.2, in_battle=0.7),
-    Choice(enchant_place, weight=0.8, in_battle=0.3),
+    Choice(enchant_place, weight=1.5, in_battle=0.3),
     Choice(summon, weight=2),
 )
