@@ -104,14 +104,23 @@ class Campaign(UseCaseRunner):
     # The month
 
     def submit(
-        self, files: Iterable[File], *, power: str = "", again: bool = False, add: bool = False, mapping: Maps = ()
+        self,
+        files: Iterable[File],
+        *,
+        power: str = "",
+        again: bool = False,
+        add: bool = False,
+        mapping: Maps = (),
+        turn: str = "",
     ) -> list[checking.Receipt]:
         """Stores workbooks or posts for the open turn, and checks them. With `add`, they replace nothing.
 
         `mapping` takes a player's own names for columns and sheets to loe's, and is remembered for that power.
+        With `turn`, they are refused unless that month is the open one.
         """
         names = parse_maps(mapping)
         with self._folder.unit_of_work(write=True) as uow:
+            turning.expect_turn(uow, _turn(turn) if turn else None)
             problems: list[Problem] = []
             opened = open_files(files, problems)
             taken = submitting.take_orders(uow, opened, problems, power, again=again, add=add, mapping=names)

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -16,9 +16,6 @@ from loe.engine.model.records import Report
 from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import show_turn
 from loe.rules.text import listing
-
-if TYPE_CHECKING:
-    from loe.campaign.services.checking import Receipt
 
 
 class Markup(StrEnum):
@@ -50,10 +47,12 @@ def submit(
 
     A later file replaces all that came before it, and a later post replaces the earlier post.
     """
+    from loe.campaign.services.checking import receipt_lines
+
     game = campaign()
     receipts = game.submit(files, power=power, again=again, add=add, mapping=maps or ())
     latest = {receipt.power: receipt for receipt in receipts}
-    private = {name: "\n".join(_receipt_lines(last, receipts)) for name, last in latest.items()}
+    private = {name: "\n".join(receipt_lines(last, receipts, problem_lines)) for name, last in latest.items()}
     public = {
         name: "\n".join(each.public.render(markup.value) for each in receipts if each.power == name and each.public)
         for name, last in latest.items()
@@ -71,17 +70,6 @@ def submit(
     lines = [f"{text}\n" for text in private.values()]
     lines += [f"Private receipts show balances. This one is safe to post:\n\n{text}" for text in public.values()]
     emit(as_json, data, lines)
-
-
-def _receipt_lines(receipt: "Receipt", receipts: Iterable["Receipt"]) -> Iterator[str]:
-    """With the warnings of all of that power's files."""
-    report = receipt.prospect.report
-    warnings = [warning for each in receipts if each.power == receipt.power for warning in each.warnings]
-    yield f"Receipt for {receipt.power}, {show_turn(receipt.turn)}: {receipt.file} (SHA-256 {receipt.digest[:12]})"
-    yield from order_lines(report, receipt.sentences)
-    yield from (f"  {note}" for note in receipt.notes)
-    yield from (f"  For the moderator to rule on: {q.facts}" for q in receipt.prospect.questions if q.is_open)
-    yield from problem_lines([*warnings, *flagged(report)], "warning", "  ")
 
 
 def turn(

@@ -1,20 +1,22 @@
 """How orders' results, questions and written files are shown, as lines and as JSON."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from loe.cli.output import numbers, problem_lines
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Release, Report, Result
-from loe.reports.wording import cost_of
-from loe.rules.amounts import show_amounts
+from loe.reports.order_lines import NO_SENTENCES
+from loe.reports.order_lines import flagged as flagged
+from loe.reports.order_lines import order_lines as plain_order_lines
 from loe.rules.calendar import month_of, year_of
 from loe.rules.problems import Problem
 
 if TYPE_CHECKING:
     from loe.campaign.publishing.output import Published
 
-_NO_SENTENCES: Mapping[str, str] = {}
+order_lines = partial(plain_order_lines, problem_lines=problem_lines)
 
 
 def date_json(turn: int) -> dict[str, Any]:
@@ -26,7 +28,7 @@ def month_json(
     reports: Sequence[Report],
     questions: Iterable[Question],
     warnings: Iterable[Problem],
-    sentences: Mapping[str, str] = _NO_SENTENCES,
+    sentences: Mapping[str, str] = NO_SENTENCES,
 ) -> dict[str, Any]:
     """`sentences` are the orders in full, by the ids of their results."""
     return date_json(turn) | {
@@ -83,34 +85,6 @@ def question_json(question: Question) -> dict[str, Any]:
         "open": question.is_open,
         "castings": question.castings or None,
     }
-
-
-def flagged(report: Report) -> list[Problem]:
-    return [Problem(notice.code, f"{report.name}: {notice.text}") for notice in report.notices if notice.code]
-
-
-def order_lines(
-    report: Report, sentences: Mapping[str, str] = _NO_SENTENCES, *, waivers: bool = False
-) -> Iterator[str]:
-    """With `waivers`, a refusal shows the id by which the moderator can waive it."""
-    several_files = len({result.row.file for result in report.results}) > 1
-    for result in report.results:
-        cost = f", {cost_of(result)}" if result.cost else ""
-        unit = "line" if result.row.is_line else "row"
-        where = f"{result.row.file} {unit}" if several_files else unit.capitalize()
-        yield f"  {where} {result.row.number}: {sentences.get(result.id, result.summary)}: {result.status}{cost}"
-        yield from (f"      {line}" for line in (*result.working, result.outcome) if line)
-        yield from problem_lines(result.problems, indent="      ")
-        yield from problem_lines(result.warnings, "warning", "      ")
-        for question in result.questions if waivers else ():
-            if question.topic == "refusal" and not result.accepted:
-                yield f"      to waive it: loe rule {question.id} waive --reason ..."
-    if not report.results:
-        yield "  No orders."
-    for release in report.releases:
-        if release.odds:
-            yield f"  Risk of {release.casting.name} by {release.casting.mage} ({release.module}): {release.risk}"
-    yield f"  After the month: {show_amounts(report.balances)}"
 
 
 def question_lines(questions: Iterable[Question]) -> Iterator[str]:

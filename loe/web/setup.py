@@ -7,8 +7,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
+from loe.campaign.site.links import issue_links
 from loe.campaign.site.service import NoSuchLink, SiteService
-from loe.campaign.site.setting_up import moderators_path, restore_campaign, start_campaign
+from loe.campaign.site.setting_up import restore_campaign, start_campaign
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.web import guards
 from loe.web.rendering import render, root_of, status_of
@@ -65,7 +66,7 @@ class SetupVisit:
                     return self.page(form, *refusal.problems)
                 except Unreadable as error:
                     return self.page(form, Problem("unreadable", str(error)))
-                setup.destination = moderators_path(self.site)[1:] + then
+                setup.destination = issue_links(self.site).moderator[1:] + then
                 setup.finished_with = form.text("token")
             elif form.text("token") != setup.finished_with:
                 raise NoSuchLink

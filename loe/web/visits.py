@@ -126,6 +126,10 @@ class Visit:
         anchor = f"#{last.done.anchor}" if last.done and last.done.anchor else ""
         return self.lead_to(f"{then}?done={last.id}{anchor}")
 
+    def move_to(self, path: str) -> None:
+        """For a change that replaces the visitor's own link."""
+        self.home = root_of(self.request) + path[1:]
+
     def lead_to(self, page: str) -> Response:
         return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": self.home + page})
 

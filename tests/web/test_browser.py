@@ -66,7 +66,7 @@ def test_a_month_from_a_players_link_to_the_new_workbook(browser, links):
     moderator.get_by_role("link", name="1 question to answer").click()
     moderator.get_by_label("approve").check()
     moderator.get_by_label("Reason").fill("by the relay")
-    moderator.get_by_role("button", name="Rule").click()
+    moderator.get_by_role("button", name="Save the rulings").click()
     expect(moderator.get_by_role("status")).to_contain_text("approve")
     moderator.get_by_role("link", name="This month").click()
     moderator.get_by_role("link", name="Run Y1 M1").click()

@@ -7,7 +7,7 @@ import pytest
 
 from loe.campaign import Upload
 from scripts.forms import workbook
-from tests.web.visiting import cast, spend, words
+from tests.web.visiting import Tab, cast, spend, words
 
 
 def twice_at_once(click):
@@ -94,7 +94,9 @@ def test_an_event_tells_all_that_it_took(site):
     site.send("Vael", cast(Name="Daze", Options="store"))
     site.game.turn(allow_missing=True)
     answer = site.open("moderator", "/events").post("events", power="Vael", event="kill", subject="Ysolde", reason="x")
-    assert re.search("The event has happened. Vael: .*Daze.* Enter an event", words(answer))
+    assert re.search(
+        "The event has happened. Vael: .*Daze.* Enter an event", words(Tab(site.client, answer).post("events"))
+    )
 
 
 def test_the_undo_page_says_whose_later_orders_are_kept(site):

@@ -20,13 +20,17 @@ def changed_rules(uow: UnitOfWork, since: Seal | None) -> Iterator[Problem]:
     before = uow.archive.get(uow.archive.record(since.record).rules, HouseRules)
     if before == uow.settings.rules:
         return
+    for change in rule_changes(before, uow.settings.rules):
+        message = f"the house rule {change}; if you did not mean that, put it back"
+        yield Problem("rules-changed", message, file=SETTINGS)
+
+
+def rule_changes(before: HouseRules, after: HouseRules) -> Iterator[str]:
     old = dict(_settings_in(msgspec.to_builtins(before, str_keys=True)))
-    new = dict(_settings_in(msgspec.to_builtins(uow.settings.rules, str_keys=True)))
+    new = dict(_settings_in(msgspec.to_builtins(after, str_keys=True)))
     for name in old | new:
         if old.get(name) != new.get(name):
-            change = f"was {old.get(name, 'not set')}, and is now {new.get(name, 'not set')}"
-            message = f"the house rule {name} {change}; if you did not mean that, put it back"
-            yield Problem("rules-changed", message, file=SETTINGS)
+            yield f"{name} was {old.get(name, 'not set')}, and is now {new.get(name, 'not set')}"
 
 
 def _settings_in(table: dict[str, object], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """What a power may know of its open month: the check of its orders, and their receipts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -13,8 +13,10 @@ from loe.engine.model.submission import Sent
 from loe.engine.preview import MonthPreview, for_player
 from loe.reports.data import PowerView
 from loe.reports.forecast import check_month
+from loe.reports.order_lines import ProblemLines, flagged, order_lines, plain_problem_lines
 from loe.reports.posts import Post
 from loe.reports.receipts import post_notes, public_receipt, sentences_of
+from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
 
 
@@ -74,3 +76,16 @@ def thread_receipt(
     if sent and sent.is_post and sent in submission.files:
         return public_receipt(power, submission, uow.situation, sent, sentences or {})
     return None
+
+
+def receipt_lines(
+    receipt: Receipt, receipts: Iterable[Receipt], problem_lines: ProblemLines = plain_problem_lines
+) -> Iterator[str]:
+    """The private receipt as text, with the warnings of all of that power's files."""
+    report = receipt.prospect.report
+    warnings = [warning for each in receipts if each.power == receipt.power for warning in each.warnings]
+    yield f"Receipt for {receipt.power}, {show_turn(receipt.turn)}: {receipt.file} (SHA-256 {receipt.digest[:12]})"
+    yield from order_lines(report, receipt.sentences, problem_lines=problem_lines)
+    yield from (f"  {note}" for note in receipt.notes)
+    yield from (f"  For the moderator to rule on: {q.facts}" for q in receipt.prospect.questions if q.is_open)
+    yield from problem_lines([*warnings, *flagged(report)], "warning", "  ")

@@ -24,12 +24,17 @@ class Links(Struct, frozen=True):
 
 def issue(uow: UnitOfWork, replace: str = "") -> Links:
     """Gives a link to everybody who has none. `replace` names a power, or "moderator", whose link stops working."""
-    if replace:
-        renew(uow, MODERATOR if fold(replace) == "moderator" else uow.power(replace, retired_too=True).id)
-    for holder in {MODERATOR, *(power.id for power in uow.world.playing)} - paths(uow).keys():
+    shown = {power.id: power for power in uow.world.playing}
+    if fold(replace) == "moderator":
+        renew(uow, MODERATOR)
+    elif replace:
+        named = uow.power(replace, retired_too=True)
+        shown[named.id] = named
+        renew(uow, named.id)
+    for holder in {MODERATOR, *shown} - paths(uow).keys():
         renew(uow, holder)
     known = paths(uow)
-    return Links({power.name: known[power.id] for power in uow.world.playing}, known[MODERATOR])
+    return Links({power.name: known[id] for id, power in shown.items()}, known[MODERATOR])
 
 
 def renew(uow: UnitOfWork, holder: int) -> None:

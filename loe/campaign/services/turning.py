@@ -34,7 +34,7 @@ def hand_in(
     A file that was submitted already is left alone, and so does not replace what was added after it, unless a map
     changes how it is read.
     """
-    problems = list(_lost_categories(uow))
+    problems = list(lost_categories(uow))
     opened = open_files(files, problems)
     stored = {sent.digest for each in uow.world.inbox.submissions.values() for sent in each.main_files}
     stored -= {file.digest for file in opened if any(uses(file.book, theirs) for theirs in mapping or {})}
@@ -50,7 +50,7 @@ def hand_in(
         uow.warnings += _phases_spelt_two_ways(uow.world)
 
 
-def _lost_categories(uow: UnitOfWork) -> Iterator[Problem]:
+def lost_categories(uow: UnitOfWork) -> Iterator[Problem]:
     """A slip in the house rules would otherwise refuse good orders, and blame the players."""
     mages = [mage for power in uow.world.playing for mage in power.mages.values() if mage.status != "dead"]
     held = {category for mage in mages for category in mage.magic}

@@ -160,7 +160,7 @@ class _PastOrder:
 
 
 def _find(report: Report, row: int, file: str) -> Result:
-    on_row = _by_file([result for result in report.results if result.row.number == row])
+    on_row = by_file([result for result in report.results if result.row.number == row])
     found = {name: result for name, result in on_row.items() if not file or fold(name) == fold(file)}
     accepted = {name: result for name, result in found.items() if result.accepted}
     if len(accepted) == 1:
@@ -182,7 +182,7 @@ def _find(report: Report, row: int, file: str) -> Result:
     raise Refused(Problem("unknown-order", message))
 
 
-def _by_file(results: Sequence[Result]) -> dict[str, Result]:
+def by_file(results: Sequence[Result]) -> dict[str, Result]:
     """A second result from a file of the same name is under `NAME #2`."""
     seen: Counter[str] = Counter()
     labelled = {}

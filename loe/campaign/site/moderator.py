@@ -12,10 +12,10 @@ from msgspec import Struct
 from loe.campaign.api import Campaign, Outcome
 from loe.campaign.publishing import output
 from loe.campaign.publishing.gathering import moderator_data, pending_files
-from loe.campaign.services import fighting, links
+from loe.campaign.services import fighting
 from loe.campaign.services.intake import Upload
 from loe.campaign.services.reporting import month_now
-from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
+from loe.campaign.site.page_data import PageData, PastMonth, past_month
 from loe.campaign.site.service import SiteService
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.battles import Battle
@@ -75,7 +75,7 @@ class ModeratorService:
         return MonthBoundCampaign(self._site.folder.path, turn)
 
     def open_month(self) -> PageData[ModeratorData]:
-        return self._page(moderator_data)
+        return self._site.page(moderator_data)
 
     def story(self) -> PageData[MonthEvents]:
         def read(uow: UnitOfWork) -> MonthEvents:
@@ -84,10 +84,10 @@ class ModeratorService:
             last = month_now(uow, uow.world.turn - 1, powers=())
             return MonthEvents(uow.world, charted, last.events if last else [])
 
-        return self._page(read)
+        return self._site.page(read)
 
     def forces(self) -> PageData[Forces]:
-        return self._page(fighting.forces)
+        return self._site.page(fighting.forces)
 
     def battles(self) -> PageData[MonthBattles]:
         def read(uow: UnitOfWork) -> MonthBattles:
@@ -96,23 +96,10 @@ class ModeratorService:
             reports = [battle_post(month, battle) for month in months for battle in month.battles]
             return MonthBattles(world.battles, places=sorted(world.known_places().values()), reports=reports)
 
-        return self._page(read)
+        return self._site.page(read)
 
     def results(self, turn: int | None = None) -> PageData[PastMonth[Month]]:
-        return self._page(lambda uow: past_month(uow, turn, partial(month_now, uow)))
-
-    def links(self) -> PageData[dict[str, str]]:
-        """Each power in play with its link's path, which is empty if it has none yet."""
-
-        def read(uow: UnitOfWork) -> dict[str, str]:
-            paths = links.paths(uow)
-            return {power.name: paths.get(power.id, "") for power in uow.world.playing}
-
-        return self._page(read)
-
-    def renew_link(self, power: str) -> None:
-        with self._site.writing() as uow:
-            links.renew(uow, uow.power(power).id)
+        return self._site.page(lambda uow: past_month(uow, turn, partial(month_now, uow)))
 
     def workbooks(self) -> Upload:
         """A zip of every power's workbook for the open turn, and the moderator's."""
@@ -128,7 +115,3 @@ class ModeratorService:
                 archive.writestr(names[data.power_view.power.id], power_workbook(data))
             archive.writestr(f"moderator-{month}.xlsx", moderator_workbook(pending.moderator))
         return Upload(f"workbooks-{month}.zip", packed.getvalue())
-
-    def _page(self, read: Callable[[UnitOfWork], T]) -> PageData[T]:
-        with self._site.folder.unit_of_work() as uow:
-            return page_data(uow, read(uow))

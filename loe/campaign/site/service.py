@@ -1,10 +1,11 @@
 """A campaign behind a web server: whose link a secret is, the queue of writers, and the public news."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from threading import Lock
+from typing import TypeVar
 
 from loe.campaign.folder import Folder, is_vacant
 from loe.campaign.services import links
@@ -14,6 +15,8 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.reports.posts import Post
 from loe.rules.problems import Problem, Refused
+
+T = TypeVar("T")
 
 
 class NoSuchLink(Exception):
@@ -46,6 +49,11 @@ class SiteService:
         """A crowd of players queues here, and not in SQLite, whose patience has an end."""
         with self._queue, self.folder.unit_of_work(write=True) as uow:
             yield uow
+
+    def page(self, read: Callable[[UnitOfWork], T]) -> PageData[T]:
+        """For the moderator. It is a rehearsal, so `read` may try a change and show what comes of it."""
+        with self.folder.unit_of_work() as uow:
+            return page_data(uow, read(uow))
 
     def holder(self, secret: str) -> int:
         with self.folder.unit_of_work() as uow:

@@ -4,7 +4,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from loe.campaign.api import Campaign
-from loe.campaign.services import links
 from loe.campaign.services.backups import restore
 from loe.campaign.services.intake import Upload
 from loe.campaign.site.service import SiteService
@@ -29,12 +28,6 @@ def restore_campaign(site: SiteService, backup: Upload, *, replace: bool = False
             return restore(copy, site.path, replace=replace, most_bytes=UNPACKED_BACKUP_BYTES).warnings
         except Refused as refusal:
             raise Refused(*(_named(problem, copy.name, backup.name) for problem in refusal.problems)) from None
-
-
-def moderators_path(site: SiteService) -> str:
-    """Everybody who has no link is given one."""
-    with site.writing() as uow:
-        return links.issue(uow).moderator
 
 
 def _named(problem: Problem, copy: str, upload: str) -> Problem:

@@ -2,8 +2,36 @@
 
 from fastapi import APIRouter
 
-from loe.web.moderator import events, links, month, rulings, turns, war
+from loe.web.moderator import (
+    corrections,
+    events,
+    house_rules,
+    links,
+    month,
+    orders,
+    powers,
+    rulings,
+    safekeeping,
+    settling,
+    tables,
+    turns,
+    war,
+)
 
 router = APIRouter()
-for _job in (events, links, month, rulings, turns, war):
+for _job in (
+    corrections,
+    events,
+    house_rules,
+    links,
+    month,
+    orders,
+    powers,
+    rulings,
+    safekeeping,
+    settling,
+    tables,
+    turns,
+    war,
+):
     router.include_router(_job.router)

@@ -1,19 +1,57 @@
 """Events and places."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import urlencode
+
 from fastapi import APIRouter, Response
 
 from loe.campaign.api import Outcome
+from loe.campaign.site.losses import loss_from
 from loe.campaign.site.moderator import ModeratorService, MonthBoundCampaign
 from loe.engine.events import EVENTS
+from loe.engine.events.command import EventCommand
 from loe.modules.attached import WEAVES
+from loe.rules.problems import Refused
 from loe.web.moderator.deciding import PREFIX, decide
-from loe.web.visits import Posted, Visiting
+from loe.web.visits import Posted, Visit, Visiting
 
 router = APIRouter(prefix=PREFIX)
 
 
+_FIELDS = ("power", "event", "subject", "detail", "to", "reason")
+
+
+class _Confirmation(NamedTuple):
+    page: Response
+    mark: str
+    """It changes with each event and month."""
+
+
+def _command(fields: Mapping[str, str]) -> EventCommand:
+    power, event, subject, detail, to, reason = (fields.get(name, "") for name in _FIELDS)
+    return EventCommand(power=power, event=event, subject=subject, detail=detail, to=to, reason=reason)
+
+
+def _confirmation(visit: Visit, fields: Mapping[str, str]) -> _Confirmation | None:
+    """Only for an event that takes something away. A faulty one has none: entering it says what is wrong."""
+    command = _command(fields)
+    try:
+        view = loss_from(visit.site, command)
+    except Refused:
+        return None
+    if not view.subject:
+        return None
+    shown = {name: fields.get(name, "") for name in _FIELDS}
+    page = visit.page("moderator/loss.html", view, command=command, fields=shown)
+    return _Confirmation(page, mark=f"{view.turn}.{view.subject.events_so_far}")
+
+
 @router.get("/events")
-def events(visit: Visiting) -> Response:
+def events(visit: Visiting, confirm: str = "") -> Response:
+    """Once the event has happened, Back finds its confirmation gone."""
+    if confirm and (asked := _confirmation(visit, visit.request.query_params)) and asked.mark == confirm:
+        return asked.page
     return visit.page("moderator/events.html", ModeratorService(visit.site).story(), events=EVENTS, weaves=WEAVES)
 
 
@@ -21,6 +59,9 @@ def events(visit: Visiting) -> Response:
 def event(visit: Visiting, form: Posted) -> Response:
     power, kind, subject, detail, reason = map(form.text, ("power", "event", "subject", "detail", "reason"))
     later = form.text("when") == "after orders"
+    if not later and not form.text("confirmed") and (asked := _confirmation(visit, form.fields)):
+        query = {name: form.text(name) for name in _FIELDS} | {"confirm": asked.mark}
+        return visit.lead_to(f"/events?{urlencode(query)}")
 
     def enter(game: MonthBoundCampaign) -> Outcome[list[str]]:
         return game.event(power, kind, subject, detail, reason=reason, to=form.text("to"), after_orders=later)

@@ -1,5 +1,7 @@
 """Running and undoing a turn, and what it gave."""
 
+from urllib.parse import urlencode
+
 from fastapi import APIRouter, Response
 
 from loe.campaign.api import Outcome
@@ -12,9 +14,21 @@ from loe.web.visits import ChosenMonth, Posted, Visit, Visiting, download
 router = APIRouter(prefix=PREFIX)
 
 
+def _confirm(visit: Visit, what: str, month: int | None) -> Response:
+    """Its address names the month that was open, so that Back and Reload never offer to do the same to the next."""
+    view = ModeratorService(visit.site).open_month()
+    if month is None:
+        return visit.lead_to(f"/{what}?{urlencode({'month': show_turn(view.turn)})}")
+    if month != view.turn:
+        return visit.page("moderator/outdated.html", view, month=month)
+    world = view.subject.world
+    early = [power.name for power in world.playing if world.submission(power).is_sent]
+    return visit.page(f"moderator/{what}.html", view, early=early)
+
+
 @router.get("/run")
-def confirm_run(visit: Visiting) -> Response:
-    return visit.page("moderator/run.html", ModeratorService(visit.site).open_month())
+def confirm_run(visit: Visiting, month: ChosenMonth) -> Response:
+    return _confirm(visit, "run", month)
 
 
 @router.post("/run")
@@ -24,7 +38,7 @@ def run(visit: Visiting, form: Posted) -> Response:
 
     # A stale page is not offered the next month's button in place of its own.
     def retry(visit: Visit) -> Response:
-        return this_month(visit) if visit.problems[0].code == "wrong-turn" else confirm_run(visit)
+        return this_month(visit) if visit.problems[0].code == "wrong-turn" else confirm_run(visit, form.turn)
 
     return decide(
         visit, form, lambda game: game.turn(allow_missing=allow_missing), told=told, then="/results", retry=retry
@@ -32,11 +46,8 @@ def run(visit: Visiting, form: Posted) -> Response:
 
 
 @router.get("/undo")
-def confirm_undo(visit: Visiting) -> Response:
-    view = ModeratorService(visit.site).open_month()
-    world = view.subject.world
-    early = [power.name for power in world.playing if world.submission(power).is_sent]
-    return visit.page("moderator/undo.html", view, early=early)
+def confirm_undo(visit: Visiting, month: ChosenMonth) -> Response:
+    return _confirm(visit, "undo", month)
 
 
 @router.post("/undo")
@@ -45,7 +56,7 @@ def undo(visit: Visiting, form: Posted) -> Response:
         return game.undo(form.text("reason"), discard_later=bool(form.text("discard_later")))
 
     def retry(visit: Visit) -> Response:
-        return this_month(visit) if visit.problems[0].code == "wrong-turn" else confirm_undo(visit)
+        return this_month(visit) if visit.problems[0].code == "wrong-turn" else confirm_undo(visit, form.turn)
 
     told = f"{show_turn(form.turn - 1)} is undone, and open again."
     return decide(visit, form, take_back, told=told, retry=retry)

@@ -26,6 +26,22 @@ _ON_A_PAGE = {
     "to keep them, use submit --add": "add them again if you want them",
     "use loe pass, or add --allow-missing": "or tick the box below",
     "^answer on the Rulings sheet of .*": "answer on the Rulings page",
+    r'--map "([^"]*)"': r"the mapping “\1”",
+    "change it with import --update, or use submit for orders": "mark it as an update, or hand it in as orders",
+    r"\(a new one needs no --update\)": "(a new one is not an update)",
+    "import --update": "an update",
+    "use submit --power NAME": "choose its power",
+    "add --power NAME": "type its name beside the preview",
+    "leave out --power": "clear the name beside the preview",
+    "take it as it is with --again": "take it as it is",
+    "submit it without --add": "send it without adding",
+    "add some with loe import": "import some on the Powers page",
+    "read it with loe apply, or name it among the files of loe turn": "it belongs on the moderator's Rulings page",
+    "give this same file to loe submit or loe turn": "hand this same file in on the Orders page",
+    "fill in the one that loe turn --dry-run writes": "fill in the one from this page",
+    "see loe status": "look again",
+    "choose a zip made by loe backup": "choose a backup that loe made",
+    "replace those with loe links --replace": "replace those on the Links page",
 }
 """Advice for the command line, and what to do here instead."""
 

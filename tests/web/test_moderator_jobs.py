@@ -1,0 +1,209 @@
+"""The moderator's work that once needed a terminal."""
+
+import re
+from html import unescape
+from io import BytesIO
+from urllib.parse import urljoin
+from zipfile import ZipFile
+
+import pytest
+
+from loe.campaign import Campaign
+from loe.campaign.settings import read_settings
+from loe.rules.house import HouseRules
+from scripts.forms import workbook
+from tests.web.visiting import Tab, cast, spend, words
+
+pytestmark = pytest.mark.slow
+
+KORR = b"Name,Rank,Magic,Wage\nOrla,Master,Mental 3,4\n"
+
+
+def moderator(site, page):
+    return site.open("moderator", page)
+
+
+def follow(site, response, text):
+    [address] = re.findall(rf'<a [^>]*href="([^"]*)"[^>]*>{text}', response.text)
+    return Tab(site.client, site.client.get(urljoin(str(response.url), unescape(address))))
+
+
+def test_every_page_is_reached_by_the_navigation(site):
+    home = site.links["moderator"]
+    seen = {home}
+    waiting = [home]
+    while waiting:
+        page = site.client.get(waiting.pop())
+        for nav in re.findall("<nav.*?</nav>", page.text, re.DOTALL):
+            found = {urljoin(str(page.url), address) for address in re.findall('href="([^"]*)"', nav)}
+            waiting += found - seen
+            seen |= found
+    paths = [path for path, verbs in site.app.openapi()["paths"].items() if path.startswith("/m/") and "get" in verbs]
+    others = {path.removeprefix("/m/{secret}") for path in paths} - {url.removeprefix(home) for url in seen}
+    assert others == {"/run", "/undo", "/backup", "/template", "/workbook", "/workbooks"}
+
+
+def test_the_form_has_every_house_rule_with_its_description(site):
+    page = moderator(site, "/rules").response
+    for name in set(HouseRules.__struct_fields__) - {"bridges"}:
+        assert f'name="rules.{name}"' in page.text
+    assert "When units' full upkeep is charged" in words(page) and 'name="bridges.wild.base_bonus"' in page.text
+
+
+def test_house_rules_are_saved_and_the_file_keeps_its_comments(site):
+    file = site.folder / "campaign.toml"
+    file.write_text("# Agreed on the forum.\n" + file.read_text(encoding="utf-8"), encoding="utf-8")
+    typed = {
+        "name": "The Coast",
+        "rules.unit_upkeep": "off",
+        "rules.free_aoe_is_major": "yes",
+        "rules.rank_for_magic_level": '5 = "Archmage"',
+        "bridges.wild.base_bonus": "5",
+    }
+    answer = moderator(site, "/rules").post("rules", **typed)
+    assert 'unit_upkeep was "yearly", and is now "off"' in words(answer)
+    settings = read_settings(site.folder)
+    assert settings.name == "The Coast"
+    assert settings.rules == HouseRules(
+        unit_upkeep="off",
+        free_aoe_is_major=True,
+        rank_for_magic_level={5: "Archmage"},
+        bridges={"wild": {"base_bonus": 5}},
+    )
+    assert file.read_text(encoding="utf-8").startswith("# Agreed on the forum.")
+    assert "nothing changed" in words(moderator(site, "/rules").post("rules"))
+    moderator(site, "/rules").post("rules", **{"bridges.wild.base_bonus": ""})
+    assert not read_settings(site.folder).rules.bridges.get("wild")
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "why"),
+    [
+        ("rules.categories", "Destruction = []", "hold Mental"),
+        ("rules.categories", "Destruction: none", "name = value"),
+        ("rules.rank_for_magic_level", '4 = "Mastre"', "Master"),
+        ("bridges.wild.base_bonus", "plenty", "plenty"),
+        ("name", " ", "name"),
+    ],
+)
+def test_a_faulty_house_rule_changes_nothing_and_stays_typed(site, field, text, why):
+    before = (site.folder / "campaign.toml").read_bytes()
+    answer = moderator(site, "/rules").post("rules", **{field: text})
+    assert answer.status_code == 422 and why in words(answer).partition("Nothing was changed")[2]
+    assert text in unescape(answer.text)
+    assert (site.folder / "campaign.toml").read_bytes() == before
+
+
+def test_an_older_form_does_not_take_back_newer_rules(site):
+    stale = moderator(site, "/rules")
+    moderator(site, "/rules").post("rules", **{"rules.unit_upkeep": "off"})
+    assert stale.post("rules", **{"rules.unit_upkeep": "yearly"}).status_code == 409
+    assert read_settings(site.folder).rules.unit_upkeep == "off"
+
+
+def test_an_import_is_previewed_mapped_and_then_made_once(site):
+    first = moderator(site, "/powers").post("powers", file=("korr.csv", KORR))
+    assert "has no name" in words(first) and "--" not in words(first)
+    named = site.client.get(f"{first.url}&power=Korr")
+    assert "Orla : Master with Mental 3" in words(named) and "Read “Wage” as" in words(named)
+    mapped = site.client.get(f"{named.url}&map=Wage%3DUpkeep&map=")
+    assert "upkeep is 4 Ether a year" in words(mapped) and "Read “Wage” as" not in words(mapped)
+    assert site.world.find("Korr") is None
+
+    answer = Tab(site.client, mapped).post("import")
+    assert "Korr has joined" in words(answer) and "Replace the link of Korr" in words(answer)
+    assert site.world.power("Korr").mages["orla"].upkeep == 4
+    assert "no longer held" in words(site.client.get(mapped.url))
+
+
+def test_a_pasted_update_shows_its_changes_first(site):
+    text = "Power: Vael\n\n| Name | Rank | Magic |\n|---|---|---|\n| Orla | Adept | Mental 2 |\n"
+    assert "mark it as an update" in words(moderator(site, "/powers").post("powers", text=text))
+    preview = moderator(site, "/powers").post("powers", text=text, update="yes")
+    assert re.search("1 change .*Orla", words(preview)) and "orla" not in site.world.power("Vael").mages
+    Tab(site.client, preview).post("import", reason="hired")
+    assert "orla" in site.world.power("Vael").mages
+
+
+def test_the_template_and_each_workbook_are_downloads(site):
+    for page, name in (("/template", "power.xlsx"), ("/workbook?power=Vael", "Vael-"), ("/workbook", "moderator-")):
+        answer = moderator(site, page).response
+        assert name in answer.headers["Content-Disposition"]
+        assert "xl/workbook.xml" in ZipFile(BytesIO(answer.content)).namelist()
+
+
+def test_a_post_on_a_players_behalf_gets_both_receipts(site):
+    answer = moderator(site, "/orders").post("orders", power="Vael", text="spend 3 Ether\nspend 900 Ether")
+    private, _, public = words(answer).partition("Receipt for the thread")
+    assert "1 order would be refused" in private and "After the month: 97 Ether" in private
+    assert "[b]Receipt for Vael, Y1 M1" in public and "97" not in public.replace("(", " ").split()
+
+
+def test_several_files_are_handed_in_at_once_and_only_for_the_month_shown(site):
+    url, form = moderator(site, "/orders").form("orders")
+    files = [("file", (f"{power}.xlsx", workbook(power, Orders=[spend(2)]))) for power in ("Vael", "Oshkai")]
+    answer = site.client.post(url, data=form, files=files)
+    assert "Private receipt for Vael" in words(answer) and "Private receipt for Oshkai" in words(answer)
+    site.game.turn()
+    assert site.client.post(url, data=form | {"power": "Vael", "text": "spend 1 Ether"}).status_code == 409
+    assert not site.world.submission(site.world.power("Vael")).is_sent
+
+
+def test_a_phase_is_rehearsed_ruled_on_and_settled_with_its_report(site):
+    site.send("Vael", cast(Phase="Dawn", Place="Ford"))
+    site.send("Oshkai", {"Action": "counter", "Mage": "Zephrine", "Place": "Ford", "Phase": "Dawn"})
+    rehearsal = follow(site, moderator(site, "/settle").response, "Settle Dawn")
+    assert "1 question to answer" in words(rehearsal.response)
+    assert rehearsal.post("settle").status_code == 422 and site.world.settled == []
+    moderator(site, "/rulings").post("rulings", answer="weakened", reason="evenly matched")
+    answer = rehearsal.post("settle")
+    assert "[b]Y1 M1, Dawn[/b]" in answer.text and site.world.settled == ["Dawn"]
+    assert "No order names a phase that is still to be settled" in words(site.client.get(rehearsal.response.url))
+
+
+def test_a_void_shows_what_it_would_do_and_a_balance_is_adjusted(site):
+    site.send("Vael", spend(7))
+    site.game.turn(allow_missing=True)
+    asked = follow(site, moderator(site, "/corrections").response, "Void…")
+    assert re.search("What will happen Vael: .*7 Ether", words(asked.response)) and site.ether("Vael") == 93
+    asked.post("void", reason="a slip")
+    assert site.ether("Vael") == 100
+    assert "no order to void" in words(site.client.get(asked.response.url))
+    assert moderator(site, "/corrections").post("adjust", power="Vael", why="nothing").status_code == 422
+    moderator(site, "/corrections").post("adjust", power="Vael", remove="5 Ether", why="a fine")
+    assert site.ether("Vael") == 95
+
+
+def test_a_result_table_is_imported_or_refused_with_its_cell(site):
+    tables = moderator(site, "/tables")
+    gap = tables.post("tables", name="wild-mental", file=("t.csv", b"Roll,Result\n1-2,Sparks\n4-30,Smoke\n"))
+    assert gap.status_code == 422 and "othing covers 3" in words(gap)
+    answer = tables.post("tables", name="wild-mental", file=("t.csv", b"Roll,Result\n1-3,Sparks\n4-30,Smoke\n"))
+    assert "wild-mental: 2 results 1\N{EN DASH}3 Sparks" in words(answer)
+    assert site.game.tables()["wild-mental"].entry(4) == "Smoke"
+
+
+def test_an_audit_replays_and_sets_a_workbook_beside_the_ledger(site):
+    site.game.turn(allow_missing=True)
+    book = site.client.get(site.links["Vael"] + "/workbook").content
+    answer = words(moderator(site, "/audit").post("audit", replay="yes", file=("Vael.xlsx", book)))
+    assert re.search("books are sound: .* play again to the same result.* agree with the ledger", answer)
+    forged = workbook("Vael", Budget=[{"Resource": "Ether", "Balance": 150}])
+    assert "does not agree" in words(moderator(site, "/audit").post("audit", file=("Vael.xlsx", forged)))
+
+
+def test_a_backup_is_downloaded_and_gone_back_to(site):
+    backup = ("saved.zip", moderator(site, "/backup").response.content)
+    site.send("Vael", spend(7))
+    site.game.turn(allow_missing=True)
+    assert moderator(site, "/backups").post("restore", file=backup).status_code == 422
+    answer = moderator(site, "/backups").post("restore", file=backup, replace="yes")
+    assert "Y1 M1 is open" in words(answer) and "new dice" in words(answer)
+    assert site.ether("Vael") == 100 and "Y1 M1 is open" in site.read("Vael")
+
+
+def test_the_backup_of_another_campaign_leads_to_its_own_link(site, tmp_path):
+    backup = Campaign.create(tmp_path / "other", name="Elsewhere").backup().read_bytes()
+    answer = moderator(site, "/backups").post("restore", file=("other.zip", backup), replace="yes")
+    assert "Elsewhere Moderator" in words(answer)
+    assert site.client.get(site.links["moderator"]).status_code == 404
