@@ -49,7 +49,8 @@ class _Sender:
         self._orders = [row.cells for row in self._submission.rows(power)]
         results = case.month.reports[power.id].results
         self._faulty = [result.row.cells for result in results if result.problems]
-        self._played = [result.row.cells for result in power.log.results]
+        self._played = [result.row.cells for result in power.log.results if not result.problems]
+        """Not those refused: with other magic, one of them is another order, which has yet to run."""
 
     def ways(self) -> list[Callable[[], None]]:
         """A whole file would withdraw what the first proposed, and a line that was not understood has no cells."""
