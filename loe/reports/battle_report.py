@@ -119,7 +119,7 @@ def _fates(releases: Sequence[Release]) -> str:
         by_fate[_fate(release)].append(release)
     told = []
     for fate, some in by_fate.items():
-        share = f"{len(some)} of them: " if len(by_fate) > 1 else "Each: " if len(some) > 1 else ""
+        share = f"{len(some)} of them: " if len(by_fate) > 1 else ""
         dice = "".join(map(_dice, some)) if len(releases) <= _MOST_NAMED else ""
         told.append(f"{share}{fate}{dice}")
     return " ".join(told)

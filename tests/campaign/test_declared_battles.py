@@ -154,7 +154,7 @@ def test_the_report_gives_like_castings_one_line_and_ends_with_the_losses_there(
     report = table.run("battle", "The Ford", "--report")
     assert report["title"] == "Y1 M1, The Ford, at Ford"
     assert report["items"] == [
-        "Ford dusk. Korr: Host 1 and 29 others release a spell (Destruction 1), 30 times. Each: It took effect.",
+        "Ford dusk. Korr: Host 1 and 29 others release a spell (Destruction 1), 30 times. It took effect.",
         "Ford dawn. It has yet to be fought.",
         "Losses for Korr: 2 batches of Pikes lost.",
     ]
