@@ -14,12 +14,16 @@ from loe.engine.model.records import Log, Release, Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
 from loe.engine.model.world import GameConfig, Place, World
+from loe.engine.orders.benefits import speed_working
 from loe.engine.phases.plan import plan
 from loe.engine.phases.rolling import resolve_releases
 from loe.modules.registry import find_module
 from loe.modules.risk import Risk
 from loe.rules import limits
-from loe.rules.calendar import first_week, show_week, turn_of
+from loe.rules.calendar import first_week, show_duration, show_week, turn_of
+from loe.rules.effects.cost_factor import Priced, with_factors
+from loe.rules.effects.free_area import free_aoe_at, free_aoe_working
+from loe.rules.effects.preparation_speed import speed_at
 from loe.rules.magic import Magic, check_skill
 from loe.rules.preparation import at_speed
 from loe.rules.problems import Problem, Refused, Unreadable
@@ -64,10 +68,19 @@ def try_spell(
     orders: Submission | None = None,
 ) -> tuple[Quote, Risk | None]:
     """The risk is that of releasing it where she is, as soon as it is ready, in a row below all of the `orders`."""
-    quote = quote_spell(magic, aoe, mage.rank, mage.free_aoe, doomsday=doomsday)
+    benefits = power.benefits(situation.catalogue)
+    free_aoe = free_aoe_at(benefits, mage.place, mage.free_aoe)
+    quote = quote_spell(magic, aoe, mage.rank, free_aoe.value, doomsday=doomsday)
+    if aoe and not doomsday:
+        quote = replace(quote, working=(*free_aoe_working(free_aoe), *quote.working))
+    quote = with_factors(quote, benefits, Priced.SPELLS)
     starts = _start(mage, quote.weeks, situation)
     problems = (*check_skill(mage.name, mage.magic, magic), *quote.problems, *_check_free(mage, starts, situation))
-    quote = replace(quote, weeks=at_speed(quote.weeks, mage.speed), problems=problems)
+    quote = replace(
+        quote, weeks=at_speed(quote.weeks, speed_at(benefits, mage.place, mage.speed).value), problems=problems
+    )
+    if quote.weeks and (speed := speed_working(benefits, [mage])):
+        quote = replace(quote, working=(*quote.working, f"preparation: {show_duration(quote.weeks)}{speed}"))
     if not mage.module:
         return quote, None
 
@@ -77,7 +90,7 @@ def try_spell(
         form=Form.SPELL,
         magic=magic,
         aoe=aoe,
-        free=free_classes(magic, mage.free_aoe, doomsday=doomsday),
+        free=free_classes(magic, free_aoe.value, doomsday=doomsday),
         doomsday=doomsday,
         mage=mage.name,
         place=mage.place,

@@ -20,7 +20,8 @@ LEVEL_NEEDED = 3
 def quote_artifice(design: Design, batches: Fraction = Fraction(1), *, geodes: bool = False) -> Quote:
     """The design's advancement is its magic level. Batches are built side by side."""
     points = design.base_cost + design.capabilities
-    price = round_up(points * design.advancement * batches)
+    exact = [points * design.advancement * batches]
+    price = round_up(exact[0])
     rate = MONTHS_PER_POINT_WITH_GEODES if geodes else MONTHS_PER_POINT
     months = math.ceil(points * rate)
     size = f"(base {show(design.base_cost)} + {design.capabilities} added)"
@@ -28,11 +29,12 @@ def quote_artifice(design: Design, batches: Fraction = Fraction(1), *, geodes: b
     charges = [Posting(Account.ARTIFICING, PP, price)]
     working = [f"{size} × ML {show(design.advancement)} × {count} = {show(price)} PP"]
     if geodes:
-        spent = round_up(design.base_cost * batches)
+        exact.append(design.base_cost * batches)
+        spent = round_up(exact[1])
         charges.append(Posting(Account.ARTIFICING, GEODES, spent))
         working.append(f"base {show(design.base_cost)} × {count} = {plural(show(spent), 'Geode')}")
     working.append(f"{size} × {rate} = {plural(months, 'month')}")
-    return Quote(tuple(charges), tuple(working), months * WEEKS_PER_MONTH)
+    return Quote(tuple(charges), tuple(working), months * WEEKS_PER_MONTH, exact=tuple(exact))
 
 
 def quote_starting_army(design: Design, batches: Fraction, highest_level: Fraction) -> Quote:

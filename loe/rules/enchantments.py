@@ -49,9 +49,10 @@ def quote_enchantment(
     if gap < 0:
         message = f"ML {show(magic_level)} is below the unit's advancement of {show(advancement)}; raise it that far"
         problems.append(Problem("ml-below-advancement", message, "Magic"))
-    price = round_up(max(ether, Fraction(0)))
+    ether = max(ether, Fraction(0))
+    price = round_up(ether)
     charge = Posting(Account.ENCHANTMENTS, ETHER, price)
-    return Quote((charge,), (f"{working} = {show(price)} Ether",), spell_weeks(level), tuple(problems))
+    return Quote((charge,), (f"{working} = {show(price)} Ether",), spell_weeks(level), tuple(problems), exact=(ether,))
 
 
 def check_enchantable(name: str, design: Design) -> list[Problem]:

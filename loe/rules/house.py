@@ -47,6 +47,17 @@ class HouseRules(Struct, frozen=True, forbid_unknown_fields=True):
     moves_need_a_ruling: Annotated[
         bool, Meta(description="Whether every move order waits for the moderator, who judges its travel time.")
     ] = False
+    upkeep_on_arrival: Annotated[
+        bool, Meta(description="Whether new batches pay their yearly upkeep for the rest of the year when they arrive.")
+    ] = False
+    build_months_per_point: Annotated[
+        float,
+        Meta(
+            ge=0,
+            le=120,
+            description="Months to build a unit, for each point of base cost and capabilities. At 0, orders say when.",
+        ),
+    ] = 0.0
     categories: Annotated[
         dict[str, tuple[str, ...]], Meta(description="The magical categories, each with its aliases.")
     ] = field(default_factory=_categories)

@@ -38,6 +38,10 @@ BATCH_PLACES = 6
 BATCHES = 10_000
 """Of one unit."""
 RESOURCES = 50
+ITEMS = 500
+"""In the catalogue."""
+ASSETS = 5_000
+"""Held or being built by one power, counting each one."""
 YEAR = 9_999
 FORECAST_MONTHS = 120
 """Counting the open one."""

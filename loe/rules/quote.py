@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 from enum import StrEnum
+from fractions import Fraction
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,6 +25,7 @@ class Account(StrEnum):
     SUMMONINGS = "summonings"
     ARTIFICING = "artificing"
     UNITS = "units"
+    ASSETS = "assets and training"
     SPENDING = "other spending"
     GIFTS = "gifts"
     TRADES = "trades"
@@ -46,6 +48,8 @@ class Quote(Struct, frozen=True):
     working: tuple[str, ...] = ()
     weeks: int = 0
     problems: tuple[Problem, ...] = ()
+    exact: tuple[Fraction, ...] = ()
+    """Each charge before it was rounded, if it may have been."""
 
     @property
     def cost(self) -> Amounts:
@@ -56,4 +60,5 @@ class Quote(Struct, frozen=True):
         if count == 1:
             return self
         many = replace(self, charges=tuple(replace(charge, amount=charge.amount * count) for charge in self.charges))
-        return replace(many, working=(*self.working, f"× {count} = {show_amounts(many.cost)}"))
+        exact = tuple(amount * count for amount in self.exact)
+        return replace(many, exact=exact, working=(*self.working, f"× {count} = {show_amounts(many.cost)}"))

@@ -28,7 +28,8 @@ def quote_summoning(
     times, doubled = (2, ", × 2 to the year's end") if year else (1, "")
     currency = rules.summoned_being_currency
     spell = round_up((level + high_magic(level)) * times)
-    beings = round_up((being.base_cost + being.capabilities) * being.advancement * share * times)
+    for_beings = (being.base_cost + being.capabilities) * being.advancement * share * times
+    beings = round_up(for_beings)
     working = (
         f"spell: level {level} + {high_magic(level)} High Magic{doubled} = {show(spell)} Ether",
         f"being: (base {show(being.base_cost)} + {being.capabilities} added) × advancement {show(being.advancement)}"
@@ -43,7 +44,9 @@ def quote_summoning(
         message = f"one summoning calls at most one batch, not {show(share)}; use a row for each batch"
         problems.append(Problem("over-one-batch", message, "Quantity"))
     charges = (Posting(Account.SUMMONINGS, ETHER, spell), Posting(Account.SUMMONINGS, currency, beings))
-    return Quote(charges, working, summoning_weeks(level, bargain=bargain), tuple(problems))
+    return Quote(
+        charges, working, summoning_weeks(level, bargain=bargain), tuple(problems), exact=(Fraction(spell), for_beings)
+    )
 
 
 def last_month_present(released: int, *, year: bool) -> int:

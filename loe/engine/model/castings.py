@@ -10,7 +10,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Release
 from loe.engine.model.situation import Situation
 from loe.rules.calendar import first_week, show_turn, turn_of
-from loe.rules.enchantments import last_active_month
+from loe.rules.effects.lasting_enchantments import last_month_with
 from loe.rules.house import HouseRules
 from loe.rules.spells import is_major
 from loe.rules.summonings import last_month_present
@@ -34,7 +34,9 @@ def finish(
     casting = replace(casting, state=casting.then, starts=0, ready=0)
     if casting.state is State.ACTIVE:
         if casting.form is Form.ENCHANTMENT:
-            casting = replace(casting, last_month=last_active_month(situation.turn, situation.rules, year=casting.year))
+            benefits = power.benefits(situation.catalogue)
+            last_month = last_month_with(benefits, situation.turn, situation.rules, year=casting.year)
+            casting = replace(casting, last_month=last_month)
         elif casting.form is Form.SUMMONING:
             casting = replace(casting, last_month=last_month_present(situation.turn, year=casting.year))
         mage = power.mages.get(fold(casting.mage))

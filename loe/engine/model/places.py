@@ -62,6 +62,8 @@ def _named_places(power: Power) -> Iterator[str]:
     for travellers in (power.mages, power.castings):
         yield from (each.journey.to if each.journey else each.place for each in travellers.values())
     yield from (build.place for build in power.builds)
+    yield from (asset.place for asset in power.assets)
+    yield from (purchase.asset.place for purchase in power.purchases)
 
 
 def similar_place(place: str, known: Mapping[str, str]) -> str | None:

@@ -4,17 +4,21 @@ from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from decimal import Decimal
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.engine.model.casting_index import CastingIndex
 from loe.engine.model.holdings import Build, Casting, Mage, Resource, State, Unit
+from loe.engine.model.purchases import Gain, Purchase
 from loe.engine.model.records import Entry, Log, Notice, Overruling, Result
 from loe.engine.model.trace import Trace
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, total
+from loe.rules.assets import Asset
+from loe.rules.catalogue import Catalogue, benefits_from
+from loe.rules.effects.effect import Benefits
 from loe.rules.magic import Skill
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account, Posting
@@ -60,6 +64,9 @@ class Power(Struct, omit_defaults=True, dict=True):
     castings: dict[int, Casting] = field(default_factory=dict)
     castings_made: int = 0
     builds: list[Build] = field(default_factory=list)
+    assets: tuple[Asset, ...] = ()
+    purchases: list[Purchase] = field(default_factory=list)
+    gains: list[Gain] = field(default_factory=list)
     spellbook: dict[str, Spell] = field(default_factory=dict)
     claims: tuple[dict[str, str], ...] = ()
     """The rows of the player's Claims sheet, kept only to be handed back."""
@@ -134,6 +141,14 @@ class Power(Struct, omit_defaults=True, dict=True):
             places |= {unit.place, *(batch.place for batch in unit.batches.values())}
         return set(map(fold, places))
 
+    def benefits(self, catalogue: Catalogue) -> Benefits:
+        """The effects of its assets. They are gathered again only when those or the catalogue have changed."""
+        assets, source, benefits = self.__dict__.get("_benefits", (None, None, Benefits()))
+        if assets is not self.assets or source is not catalogue:
+            benefits = benefits_from(self.assets, catalogue)
+            self.__dict__["_benefits"] = (self.assets, catalogue, benefits)
+        return cast(Benefits, benefits)
+
     def balance(self, resource: str) -> Decimal:
         return self.balances.get(resource, ZERO)
 
@@ -183,8 +198,15 @@ class Power(Struct, omit_defaults=True, dict=True):
     def _forget_what_changes_with(self, mage: Mage) -> None:
         old = self.mages.get(fold(mage.name))
         if not old or (old.circle, old.status, old.magic) != (mage.circle, mage.status, mage.magic):
-            for cached in ("_circles", "_best_magic", "_mage_names"):
-                self.__dict__.pop(cached, None)
+            self._forget_mages()
+
+    def _forget_mages(self) -> None:
+        for cached in ("_circles", "_best_magic", "_mage_names"):
+            self.__dict__.pop(cached, None)
+
+    def drop_mage(self, mage: Mage) -> None:
+        del self.mages[fold(mage.name)]
+        self._forget_mages()
 
     def drop(self, number: int) -> None:
         """Removes that casting, if it exists."""
@@ -231,6 +253,7 @@ class Power(Struct, omit_defaults=True, dict=True):
         memo: str,
         cause: str = "",
         *,
+        working: str = "",
         order: str = "",
         reverses: int = 0,
     ) -> None:
@@ -239,7 +262,7 @@ class Power(Struct, omit_defaults=True, dict=True):
             if fold(name) not in self.resources:
                 self.put(Resource(name))
         charges = [Posting(account, self.resources[fold(name)].name, -amount) for name, amount in amounts.items()]
-        self.pay(turn, charges, memo, cause, order=order, reverses=reverses)
+        self.pay(turn, charges, memo, cause, working=working, order=order, reverses=reverses)
 
 
 def copy_containers(struct: S) -> S:

@@ -127,6 +127,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     took_batches: dict[int, Batch] = field(default_factory=dict)
     """By number, the batches or parts of batches that it ended or sent away."""
     march: March | None = None
+    relied_on: tuple[str, ...] = ()
+    """The orders that bought the assets, training or mages of which it made use."""
 
     @property
     def turn(self) -> int:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.battles import Battle, battle_of
 from loe.engine.model.questions import Question, Ruling
+from loe.rules.catalogue import Catalogue
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem
 from loe.rules.short_names import ShortNames, taken_as
@@ -33,6 +34,8 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
         """Empty unless it is a phase of a declared battle."""
         battle = battle_of(self.battles, phase) if phase else None
         return battle.place if battle else ""
+
+    catalogue: Catalogue = field(default_factory=dict)
 
     @cached_property
     def _ids(self) -> dict[str, int]:

@@ -5,14 +5,16 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import Unit
+from loe.engine.model.holdings import Build, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.rules.amounts import DRAFT, PP, ZERO
+from loe.rules.calendar import MONTHS_PER_YEAR, year_end
 from loe.rules.house import HouseRules
 from loe.rules.numbers import round_up, show
 from loe.rules.quote import Account, Posting, Quote
 from loe.rules.text import fold, plural
+from loe.rules.units import upkeep_per_batch
 
 
 def quote_draft(power: Power, unit: Unit, batches: Fraction, account: Account) -> Quote:
@@ -51,3 +53,22 @@ def payable(power: Power, rules: HouseRules) -> Decimal:
 
 def instalment(amount: Decimal, rules: HouseRules) -> list[Posting]:
     return [Posting(Account.ARTIFICING, PP, amount)] if rules.artificing_draws_pp else []
+
+
+def charge_on_arrival(power: Power, situation: Situation, build: Build) -> None:
+    """Under the house rule, new batches pay for the rest of the year, counting this month."""
+    if not situation.rules.upkeep_on_arrival or situation.rules.unit_upkeep != "yearly":
+        return
+    months = year_end(situation.turn) - situation.turn + 1
+    yearly = upkeep_per_batch(power.units[fold(build.unit)].design)
+    charged = {name: figure for name, figure in yearly.items() if fold(name) in power.resources}
+    share = build.batches * Fraction(months, MONTHS_PER_YEAR)
+    rates = ", ".join(f"{show(figure)} {name}" for name, figure in charged.items())
+    power.pay(
+        situation.turn,
+        [Posting(Account.UPKEEP, name, round_up(figure * share)) for name, figure in charged.items()],
+        memo=f"upkeep of {build.unit} for the rest of the year",
+        cause=build.cause,
+        working=f"{plural(show(build.batches), 'batch')} × ({rates}) × {months}/{MONTHS_PER_YEAR}",
+        order=build.origin,
+    )

@@ -12,7 +12,9 @@ from loe.engine.model.questions import Question
 from loe.engine.model.records import March, Result, Status, order_id
 from loe.engine.model.situation import Situation
 from loe.engine.orders.order import COLUMNS, Order
+from loe.rules.assets import Asset
 from loe.rules.calendar import show_turn
+from loe.rules.effects.effect import Benefits
 from loe.rules.problems import Problem
 from loe.rules.quote import Quote
 from loe.rules.rows import Row
@@ -50,6 +52,7 @@ class OrderContext:
         """How many of the unit's batches it ended."""
         self.took_batches: dict[int, Batch] = {}
         self.march: March | None = None
+        self.relied_on: set[str] = set()
         self.stands = False
         """Whether it goes on to the next order form without a Repeat."""
 
@@ -57,6 +60,14 @@ class OrderContext:
     def place(self) -> str:
         """The order's Place or, with none, that of the battle which it is for."""
         return self.order.place or self.situation.place_of_phase(self.order.phase)
+
+    @property
+    def benefits(self) -> Benefits:
+        return self.power.benefits(self.situation.catalogue)
+
+    def rely_on(self, assets: Iterable[Asset]) -> None:
+        """So that voiding the order which bought one of them points to this one."""
+        self.relied_on.update(asset.origin for asset in assets if asset.origin)
 
     def fault(self, code: str, message: str, column: str = "") -> None:
         """A fault that the moderator could waive, so the handler goes on to find the others."""
@@ -104,5 +115,6 @@ class OrderContext:
             batches=self.batches_taken,
             took_batches=self.took_batches,
             march=self.march,
+            relied_on=tuple(sorted(self.relied_on)),
             again=again,
         )

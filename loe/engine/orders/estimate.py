@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from loe.rules.effects.cost_factor import Priced
+
 
 class Sign(NamedTuple):
     """What the form says of a row for which the formula `when` is true.
@@ -26,6 +28,8 @@ class Estimate(Struct, frozen=True, kw_only=True):
     pp: str = "0"
     instalments: str = "0"
     """PP to be paid out of the artificing allowance."""
+    factor: Priced | None = None
+    """The kind of cost factor by which those four are multiplied."""
     allowance: str = "0"
     """PP a month that it adds to that allowance."""
     weeks: str = "0"

@@ -6,6 +6,7 @@ from loe.engine.model.batches import parse_batches
 from loe.engine.model.holdings import Mage, Unit
 from loe.engine.model.power import Power
 from loe.engine.orders.context import OrderContext
+from loe.rules.catalogue import Item, find_item
 from loe.rules.numbers import show
 from loe.rules.problems import Unreadable
 from loe.rules.text import fold, unknown
@@ -21,6 +22,9 @@ def find_mages(context: OrderContext) -> list[Mage]:
     serving = [mage for mage in members if mage.status == "active"]
     if not serving:
         context.stop("mage-unavailable", f"{name} is {members[0].status}; choose another mage", "Mage")
+    if context.power.gains:
+        names = {mage.name for mage in serving}
+        context.relied_on.update(gain.origin for gain in context.power.gains if gain.mage in names)
     return serving
 
 
@@ -32,6 +36,14 @@ def find_unit(context: OrderContext, name: str = "") -> Unit:
         _stop_if_proposed(context, name, code="unknown-unit", column="Unit")
         context.stop("unknown-unit", unknown("unit", name, (unit.name for unit in units.values())), "Unit")
     return units[fold(name)]
+
+
+def find_catalogue_item(context: OrderContext) -> Item:
+    """The one in the order's Name."""
+    try:
+        return find_item(context.situation.catalogue, context.order.name)
+    except Unreadable as error:
+        context.stop("unknown-item", str(error), "Name")
 
 
 def proposed_names(power: Power) -> set[str]:

@@ -151,10 +151,12 @@ class Order(Struct, frozen=True):
         str,
         OrderColumn(
             "Name",
-            "A name for a new casting, or the name of one that exists.",
+            "A name for a new casting, the name of one that exists, or an item of the catalogue.",
             phrase="'{}'",
             speech=Speech(
-                phrases=("named {}", "called {}"), hints=("{}", "as {}", "with {}", "using {}"), names=speech.castings
+                phrases=("named {}", "called {}"),
+                hints=("{}", "as {}", "with {}", "using {}"),
+                names=speech.castings_and_items,
             ),
             aliases=("Spell name", "Casting name", "Casting"),
             mechanical=False,

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from loe.engine.model.castings import finish, whereabouts
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.records import Status
+from loe.engine.orders.benefits import speed_working
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.scheduling import Booking, book
 from loe.rules.calendar import show_duration, turn_of
@@ -62,6 +63,7 @@ def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> Non
 
     weeks = max(booking.ends - booking.starts for booking, _ in work)
     if weeks:
-        working = (*context.paid.working, f"preparation: {show_duration(weeks)}")
+        speed = speed_working(context.benefits, (booking.mage for booking, _ in work))
+        working = (*context.paid.working, f"preparation: {show_duration(weeks)}{speed}")
         context.paid = replace(context.paid, working=working)
     context.outcome += whereabouts(made)

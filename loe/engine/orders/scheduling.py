@@ -10,10 +10,12 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Mage
 from loe.engine.model.places import same_place, show_position
+from loe.engine.model.training import training_ends
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.lookups import find_mages
 from loe.engine.orders.rulings import ask
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of
+from loe.rules.effects.preparation_speed import speed_at
 from loe.rules.preparation import at_speed
 from loe.rules.problems import Problem
 from loe.rules.ranks import reach
@@ -107,12 +109,16 @@ def _share_out(
         for number, mage in enumerate(mages)
     ]
     heapq.heapify(queue)
+    training = training_ends(context.power) if weeks else {}
     bookings = []
     for _ in range(count):
         *_, castings, free, number = heapq.heappop(queue)
-        starts = free if takes_turns else opens
-        ends = starts + at_speed(weeks, mages[number].speed)
-        bookings.append(Booking(mages[number], starts, ends))
+        mage = mages[number]
+        starts = max(free if takes_turns else opens, training.get(mage.name, 0))
+        speed = speed_at(context.benefits, mage.place, mage.speed)
+        context.rely_on(speed.assets if weeks else ())
+        ends = starts + at_speed(weeks, speed.value)
+        bookings.append(Booking(mage, starts, ends))
         if not one_each:
             heapq.heappush(queue, entry(number, castings=castings + 1, free=ends if takes_turns else free))
     return bookings

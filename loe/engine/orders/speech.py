@@ -89,3 +89,7 @@ def places(power: Power, situation: Situation) -> Iterable[str]:
 
 def phases(power: Power, situation: Situation) -> Iterable[str]:
     return phases_of(situation.battles)
+
+
+def castings_and_items(power: Power, situation: Situation) -> Iterable[str]:
+    return (*castings(power, situation), *(item.name for item in situation.catalogue.values()))

@@ -1,14 +1,16 @@
-"""The opening of a month: income, upkeep, instalments, builds, arrivals, and the castings that become ready."""
+"""The opening of a month: purchases, income, upkeep, instalments, builds, arrivals and finished preparations."""
 
 from decimal import Decimal
 
+from loe.engine.model.assets import complete, take_purchases
 from loe.engine.model.batches import with_batches
 from loe.engine.model.castings import PREPARATION_FINISHED, finish, whereabouts
 from loe.engine.model.holdings import Casting, State, Unit
+from loe.engine.model.income import post_assets
 from loe.engine.model.marching import arrive
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.building import pay_instalments
+from loe.engine.orders.building import charge_on_arrival, pay_instalments
 from loe.rules.amounts import ETHER, ZERO, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, turn_of, year_of
 from loe.rules.numbers import round_up, show
@@ -27,13 +29,16 @@ def open_month(power: Power, situation: Situation) -> None:
     if new_year and power.confirmed < year:
         text = f"Nobody confirmed the income and upkeep for year {year}, so last year's figures stand."
         power.tell(text, code="figures-unconfirmed")
+    for purchase in take_purchases(power, lambda purchase: purchase.due <= situation.turn):
+        power.tell(complete(power, purchase))
     _post_budget(power, situation.turn, new_year=new_year)
+    post_assets(power, situation)
     if new_year:
         _mage_upkeep(power, situation.turn)
     if situation.rules.units_pay_upkeep(situation.turn):
         _unit_upkeep(power, situation.turn)
     pay_instalments(power, situation)
-    _deliver(power, situation.turn)
+    _deliver(power, situation)
     for sentence in arrive(power, situation.turn):
         power.tell(sentence)
     _finish_preparations(power, situation)
@@ -82,11 +87,13 @@ def unit_upkeep_memo(unit: Unit) -> str:
     return f"upkeep of {unit.name}"
 
 
-def _deliver(power: Power, turn: int) -> None:
+def _deliver(power: Power, situation: Situation) -> None:
+    turn = situation.turn
     finished = [build for build in power.builds if build.due <= turn and not build.owed]
     power.builds = [build for build in power.builds if build.due > turn or build.owed]
     for build in finished:
         power.put(with_batches(power.units[fold(build.unit)], build.batches, build.origin, build.place))
+        charge_on_arrival(power, situation, build)
         where = f" at {build.place}" if build.place else ""
         power.tell(f"{plural(show(build.batches), 'batch')} of {build.unit} joined the army{where}.")
 

@@ -12,7 +12,7 @@ from loe.rules.text import fold
 
 
 def relied_on(result: Result, own: Report, later: Sequence[Report]) -> Iterator[tuple[Report, Result]]:
-    """The accepted orders after it that used its castings, its allowance or its batches, in whoever's hands."""
+    """The accepted orders after it that used its castings, allowance, batches or purchases, in whoever's hands."""
     ids = [each.id for each in own.results]
     rest_of_its_month = replace(own, results=own.results[ids.index(result.id) + 1 :])
     for report in (rest_of_its_month, *later):
@@ -25,7 +25,7 @@ def relied_on(result: Result, own: Report, later: Sequence[Report]) -> Iterator[
 def _took_what_it_made(other: Result, result: Result) -> bool:
     origins = {order for casting in other.took for order in (casting.origin, casting.via)}
     origins |= {batch.origin for batch in other.took_batches.values()}
-    return result.id in origins
+    return result.id in origins or result.id in other.relied_on
 
 
 def _drew_on(other: Result, result: Result) -> bool:

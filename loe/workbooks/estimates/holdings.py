@@ -8,7 +8,11 @@ from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.rules.amounts import ETHER, GEODES, PP
 from loe.rules.artificing import check_artificer, quote_artifice
+from loe.rules.building import quote_build
 from loe.rules.calendar import WEEKS_PER_MONTH, turn_of
+from loe.rules.effects.effect import Benefits
+from loe.rules.effects.free_area import free_aoe_at
+from loe.rules.effects.preparation_speed import speed_at
 from loe.rules.enchantments import check_enchantable
 from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL
@@ -25,12 +29,13 @@ _MANY = Fraction(10**12)
 
 
 def holdings(power: Power, situation: Situation) -> dict[str, Table]:
+    benefits = power.benefits(situation.catalogue)
     nobody = Mage("", min(Rank), {})
     nothing = Unit("", Design(Kind.TECHNOLOGICAL, Fraction(0), Fraction(0)))
     names = dict.fromkeys(name for mage in power.mages.values() for name in (mage.circle, mage.name) if name)
     mages = {"": [nobody]} | {name: power.members(name) for name in names}
     return {
-        "mage": {name: _mages(members, situation.rules) for name, members in mages.items()},
+        "mage": {name: _mages(members, situation.rules, benefits) for name, members in mages.items()},
         "unit": {unit.name: _unit(unit, power, situation.rules) for unit in (nothing, *power.units.values())},
         "stored": _stored_spells(power),
     }
@@ -47,7 +52,7 @@ def _agreed(values: Iterable[Value]) -> Value:
     return distinct.pop() if len(distinct) == 1 else UNKNOWN
 
 
-def _mages(members: Sequence[Mage], rules: HouseRules) -> dict[str, Value]:
+def _mages(members: Sequence[Mage], rules: HouseRules, benefits: Benefits) -> dict[str, Value]:
     """A mage or a circle. A circle has the best rank and magic of any member, so a fault in it holds for them all."""
     active = [mage for mage in members if mage.status == "active"]
     crew = active or members
@@ -59,8 +64,8 @@ def _mages(members: Sequence[Mage], rules: HouseRules) -> dict[str, Value]:
         "size": len(crew) if are_alike else UNKNOWN,
         "rank": int(max(mage.rank for mage in crew)),
         "holds": f",{''.join(codes)}",
-        "free_aoe": _agreed(mage.free_aoe for mage in crew),
-        "speed": _agreed(mage.speed for mage in crew),
+        "free_aoe": _agreed(free_aoe_at(benefits, mage.place, mage.free_aoe).value for mage in crew),
+        "speed": _agreed(speed_at(benefits, mage.place, mage.speed).value for mage in crew),
         "free_in": turn_of(min(mage.busy_until for mage in crew)),
     }
 
@@ -80,6 +85,7 @@ def _unit(unit: Unit, power: Power, rules: HouseRules) -> dict[str, Value]:
         "being": Fraction(quote_summoning(0, design, rules, share=_MANY).charges[-1].amount) / _MANY,
         "pp": _for_one(slow, PP),
         "geodes": _for_one(fast, GEODES),
+        "months_to_build": quote_build(design, _MANY, rules).weeks // WEEKS_PER_MONTH,
         "months": slow.weeks // WEEKS_PER_MONTH,
         "months_with_geodes": fast.weeks // WEEKS_PER_MONTH,
     }

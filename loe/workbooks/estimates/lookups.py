@@ -15,6 +15,8 @@ from loe.engine.model.situation import Situation
 from loe.rules.amounts import ALWAYS, ETHER, GEODES
 from loe.rules.area import CLASSES, SIZES, parse_aoe, people_covered
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, parse_turn, show_turn, year_end
+from loe.rules.effects.cost_factor import Priced, factor_on
+from loe.rules.effects.lasting_enchantments import makes_enchantments_last
 from loe.rules.enchantments import quote_enchantment
 from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL, parse_category
@@ -26,6 +28,7 @@ from loe.rules.spells import free_classes, high_magic, quote_spell
 from loe.rules.summonings import quote_summoning
 from loe.rules.units import Design, Kind
 from loe.workbooks.estimates.holdings import holdings, term_code
+from loe.workbooks.estimates.items import item_table
 from loe.workbooks.estimates.notation import Table, Value
 from loe.workbooks.estimates.pricing import action_table
 from loe.workbooks.estimates.reading import CATEGORIES
@@ -40,7 +43,8 @@ def lookups(power: Power, situation: Situation) -> dict[str, Table]:
     """`power` is as the month's opening leaves it."""
     return {
         "action": action_table(),
-        "power": {"": _power(situation)},
+        "power": {"": _power(power, situation)},
+        "item": item_table(power, situation),
         "month": _values(_months(power, situation.turn)),
         "resource": _values(_resources(power)),
         **holdings(power, situation),
@@ -71,16 +75,20 @@ def _readable(texts: Iterable[str], parse: Callable[[str], T]) -> Iterator[tuple
             yield text.lower(), parse(text)
 
 
-def _power(situation: Situation) -> dict[str, Value]:
+def _power(power: Power, situation: Situation) -> dict[str, Value]:
     """The figures that hold for every order of this power."""
     rules = situation.rules
+    benefits = power.benefits(situation.catalogue)
+    pays_for_the_year = not makes_enchantments_last(benefits)
     enchantment = partial(quote_enchantment, _ONE, _ONE, _ONE, rules, level=1)
     summoning = partial(quote_summoning, 1, Design(Kind.SUMMONED, _ONE, _ONE), rules)
     return {
+        **{str(kind): factor_on(benefits, kind) for kind in Priced},
+        "times_builds": rules.build_months_per_point > 0,
         "one_at_a_time": rules.one_preparation_at_a_time,
         "base_per_capability": rules.enchantment_formula == "whole-per-capability",
         "beings_cost_ether": rules.summoned_being_currency == ETHER,
-        "enchantment_year": enchantment(year=True).cost[ETHER] / enchantment().cost[ETHER],
+        "enchantment_year": enchantment(year=pays_for_the_year).cost[ETHER] / enchantment().cost[ETHER],
         "summoning_year": summoning(year=True).cost[ETHER] / summoning().cost[ETHER],
     }
 

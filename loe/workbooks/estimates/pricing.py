@@ -1,6 +1,7 @@
 """The steps that price an order and judge it, each by the formulas that the order's own action declares."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import permutations
 from operator import attrgetter
 
@@ -44,7 +45,7 @@ def pricing() -> Iterator[Quantity]:
     weeks = _declared(attrgetter("weeks"), "0")
     yield Step("weeks", f'IF([unread]="",ROUNDUP(ROUND({weeks}/[mage.speed],9),0),0)')
     for name in _PRICES:
-        price = _declared(attrgetter(name), "0")
+        price = _declared(partial(_price, name), "0")
         yield Step(name, f'IF([unread]="",{rounded_up(price)},NA())')
     faults = _declared(lambda estimate: _signs(estimate.faults, lead=REFUSED, otherwise=""), quoted(""))
     is_unpriced = f"ISERROR({'+'.join(f'[{name}]' for name in _PRICES)})"
@@ -57,6 +58,11 @@ def pricing() -> Iterator[Quantity]:
     for name in ("stores", "covers", "rate", "allowance"):
         effect = _declared(attrgetter(name), "0")
         yield Step(name, f"IF(AND([runs],[played]=0),{effect},0)")
+
+
+def _price(name: str, estimate: Estimate) -> str:
+    price: str = getattr(estimate, name)
+    return f"({price})*[power.{estimate.factor}]" if estimate.factor and price != "0" else price
 
 
 def _signs(signs: Sequence[Sign], *, lead: str, otherwise: str) -> str:

@@ -142,8 +142,9 @@ def _amount() -> Iterator[Quantity]:
 
 
 def naming() -> Iterator[Quantity]:
-    """What is known of the stored spell that a row names, from the ledger and from the rows above."""
+    """What is known of the item or stored spell that a row names, from the ledger and from the rows above."""
     yield Step("name", key_formula('IF([@Name]="",[@Magic],[@Name])&""'))
+    yield Step("item", "MATCH([name],[item.key:],0)")
     yield Step("stored", "MATCH([name],[stored.key:],0)", failed="1")
     yield Shorthand("named.copies", "[stored.copies]+SUMIF([name:],[name],[stores:])")
     yield Shorthand("named.covered", "[stored.covered]+SUMIF([name:],[name],[covers:])")

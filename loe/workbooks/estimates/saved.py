@@ -109,6 +109,7 @@ def _try(power: Power, row: Row, order: Order, situation: Situation) -> Trial:
     power.balances = dict.fromkeys(power.balances, _PLENTY)
     power.allowance = _PLENTY
     power.builds = []
+    power.purchases = []
     power.log.majors.clear()
     for mage in power.members(order.mage):
         power.put(replace(mage, busy_until=0))
@@ -121,6 +122,7 @@ def _try(power: Power, row: Row, order: Order, situation: Situation) -> Trial:
     result = run_order(context, action)
     made = (power.castings.get(number + 1) for number in range(made_before, power.castings_made))
     turns = [turn, *(turn_of(casting.ready) for casting in made if casting), *(build.due for build in power.builds)]
+    turns += (purchase.due for purchase in power.purchases)
     return Trial(result, show_turn(max(turns)) if action and action.estimate and action.estimate.ready else "")
 
 

@@ -7,6 +7,7 @@ from loe.engine.orders.actions.activate import ACTIVATE
 from loe.engine.orders.actions.allot import ALLOT
 from loe.engine.orders.actions.artifice import ARTIFICE
 from loe.engine.orders.actions.build import BUILD
+from loe.engine.orders.actions.buy import BUY
 from loe.engine.orders.actions.cast import CAST, PREPARE
 from loe.engine.orders.actions.charge import CHARGE
 from loe.engine.orders.actions.counter import COUNTER
@@ -39,6 +40,7 @@ _REGISTERED = (
     TRADE,
     SPEND,
     BUILD,
+    BUY,
     DISBAND,
     MOVE,
 )

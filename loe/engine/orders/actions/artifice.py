@@ -6,6 +6,7 @@ from loe.engine.model.holdings import ONE, Build, Unit
 from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
 from loe.engine.orders.action import Action
+from loe.engine.orders.benefits import own_price
 from loe.engine.orders.building import instalment, payable, quote_draft
 from loe.engine.orders.capacity import check_room_for_batches
 from loe.engine.orders.context import OrderContext
@@ -17,6 +18,7 @@ from loe.engine.orders.voiding import Supply, VoidRule
 from loe.rules.amounts import PP, ZERO
 from loe.rules.artificing import check_artificer, quote_artifice
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
+from loe.rules.effects.cost_factor import Priced
 from loe.rules.numbers import show
 from loe.rules.quote import Account, Quote
 from loe.rules.text import plural
@@ -32,6 +34,7 @@ def artifice(context: OrderContext) -> None:
     check_room_for_batches(context, unit, batches)
 
     quote = quote_artifice(unit.design, batches, geodes="geodes" in context.order.options)
+    quote = own_price(context, quote, Priced.ARTIFICING)
     price = quote.cost.get(PP, ZERO)
     paid = _first_instalment(context, price)
     others = [charge for charge in quote.charges if charge.resource != PP]
@@ -87,6 +90,7 @@ def _first_instalment(context: OrderContext, price: Decimal) -> Decimal:
 _ESTIMATE = Estimate(
     geodes="IF([option.geodes],[unit.geodes]*[quantity],0)",
     instalments="[unit.pp]*[quantity]",
+    factor=Priced.ARTIFICING,
     ready="IF([option.geodes],[unit.months_with_geodes],[unit.months])",
     faults=(
         Sign(f'[unit.kind]<>"{Kind.ARTIFICED}"', "not an artificed design"),

@@ -7,7 +7,8 @@ from loe.engine.model.holdings import ONE, Build
 from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
 from loe.engine.orders.action import Action, Trait
-from loe.engine.orders.building import quote_draft
+from loe.engine.orders.benefits import own_price
+from loe.engine.orders.building import charge_on_arrival, quote_draft
 from loe.engine.orders.capacity import check_room_for_batches
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, Sign
@@ -15,8 +16,10 @@ from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_unit
 from loe.engine.orders.payment import stated_amount, stated_price
 from loe.engine.orders.voiding import Supply, VoidRule
-from loe.rules.amounts import show_amounts
-from loe.rules.calendar import show_turn
+from loe.rules.amounts import PP, ZERO, Amounts, show_amounts
+from loe.rules.building import quote_build
+from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
+from loe.rules.effects.cost_factor import Priced
 from loe.rules.numbers import show
 from loe.rules.quote import Account, Quote
 from loe.rules.text import plural
@@ -28,40 +31,74 @@ def build(context: OrderContext) -> None:
     unit = find_unit(context)
     batches = context.order.quantity or ONE
     place = context.order.place
-    due = context.order.delivery or context.turn
     if unit.design.kind in (Kind.ARTIFICED, Kind.SUMMONED):
         instead = "artifice" if unit.design.kind is Kind.ARTIFICED else "summon"
         context.fault("not-applicable", f"{unit.name} is {unit.design.kind}; use the {instead} order", "Unit")
     check_room_for_batches(context, unit, batches)
-    amount = stated_amount(context)
-    price = stated_price(context, Account.UNITS, amount, working="the player's own price, for the whole row")
+    formula = own_price(context, quote_build(unit.design, batches, context.rules), Priced.UNITS)
+    due = _due(context, months=formula.weeks // WEEKS_PER_MONTH)
+    price = formula
+    if context.order.amount:
+        amount = stated_amount(context)
+        price = stated_price(context, Account.UNITS, amount, working="the player's own price, for the whole row")
     draft = quote_draft(power, unit, batches, Account.UNITS)
     accept(context, Quote(price.charges + draft.charges, price.working + draft.working))
 
     what = f"{plural(show(batches), 'batch')} of {unit.name}"
-    context.warn("stated-price", f"{what} for {show_amounts(amount)} is the player's price, not the rules'", "Amount")
+    if context.order.amount:
+        _point_out_stated_price(context, what, stated=price.cost, formula=formula.cost)
+    work = Build(unit.name, batches, due, origin=context.id, cause=context.cause, place=place)
     if due > context.turn:
-        power.builds.append(Build(unit.name, batches, due, origin=context.id, cause=context.cause, place=place))
+        power.builds.append(work)
         context.status = Status.STARTED
     else:
         power.put(with_batches(unit, batches, context.id, place))
+        charge_on_arrival(power, context.situation, work)
     context.outcome += f"{what} due{at_place(place)} in {show_turn(due)}."
+
+
+def _due(context: OrderContext, *, months: int) -> int:
+    """`months` is the house rule's time, or 0 if there is none."""
+    delivery = context.order.delivery
+    soonest = context.turn + months
+    if delivery is None and not context.rules.build_months_per_point:
+        context.stop("unreadable", "build needs its Delivery; fill it in", "Delivery")
+    if delivery is not None and delivery < soonest:
+        message = f"by the house rule these are ready in {show_turn(soonest)}; type that or later, or leave it blank"
+        context.fault("not-ready", message, "Delivery")
+    return soonest if delivery is None else delivery
+
+
+def _point_out_stated_price(context: OrderContext, what: str, *, stated: Amounts, formula: Amounts) -> None:
+    verdict = "not the rules'"
+    if stated.get(PP, ZERO) < formula.get(PP, ZERO):
+        verdict = f"and below the formula's {show_amounts(formula)}"
+    context.warn("stated-price", f"{what} for {show_amounts(stated)} is the player's price, {verdict}", "Amount")
 
 
 _ESTIMATE = replace(
     COSTS_ITS_AMOUNT,
-    ready="MAX(0,[delivery]-[month])",
-    faults=(Sign(f'OR([unit.kind]="{Kind.ARTIFICED}",[unit.kind]="{Kind.SUMMONED}")', "not an ordinary unit"),),
+    pp=f'IF(TRIM([@Amount])<>"",{COSTS_ITS_AMOUNT.pp},[unit.pp]*[quantity]*[power.{Priced.UNITS}])',
+    ready="MAX([unit.months_to_build],[delivery]-[month])",
+    faults=(
+        Sign(f'OR([unit.kind]="{Kind.ARTIFICED}",[unit.kind]="{Kind.SUMMONED}")', "not an ordinary unit"),
+        Sign('AND(TRIM([@Delivery])="",[power.times_builds]=0)', "needs its Delivery"),
+        Sign('AND(TRIM([@Delivery])<>"",[delivery]-[month]<[unit.months_to_build])', "Delivery too soon"),
+    ),
 )
 
 BUILD = Action(
     name="build",
     aliases=("building",),
     carry_out=build,
-    help="Buy ordinary units at the total price that you state.",
-    needs=("Unit", "Amount", "Delivery"),
-    takes=("Quantity", "Place"),
-    column_help={"Place": "Where the batches arrive."},
+    help="Buy ordinary units at the formula's price, or at a total Amount that you state.",
+    needs=("Unit",),
+    takes=("Quantity", "Amount", "Delivery", "Place"),
+    column_help={
+        "Amount": "Your own total price. Blank is the formula's.",
+        "Delivery": "The month in which they arrive. It is needed unless a house rule gives the time.",
+        "Place": "Where the batches arrive.",
+    },
     traits=frozenset({Trait.OWN_PRICE}),
     void=VoidRule(supplies=Supply.BATCHES),
     estimate=_ESTIMATE,

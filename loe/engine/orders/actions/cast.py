@@ -2,13 +2,13 @@
 
 from collections import Counter
 from functools import partial
-from operator import attrgetter
 
 from msgspec.structs import replace
 
 from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.orders.action import AIMING, Action
+from loe.engine.orders.benefits import own_price
 from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import (
@@ -27,6 +27,9 @@ from loe.engine.orders.placing import warn_if_target_is_full
 from loe.engine.orders.preparing import begin, new_casting
 from loe.engine.orders.scheduling import assign, qualified
 from loe.rules.area import check_area
+from loe.rules.effects.cost_factor import Priced
+from loe.rules.effects.effect import Aided
+from loe.rules.effects.free_area import free_aoe_at, free_aoe_working
 from loe.rules.magic import check_skill
 from loe.rules.preparation import spell_weeks
 from loe.rules.problems import Problem
@@ -44,34 +47,41 @@ def cast(context: OrderContext, *, store: bool = False) -> None:
     def faults(mage: Mage) -> list[Problem]:
         return check_skill(mage.name, mage.magic, spell.magic) + check_area(spell.aoe, mage.rank)
 
+    def free_aoe(mage: Mage) -> Aided[int]:
+        return free_aoe_at(context.benefits, mage.place, mage.free_aoe)
+
     def spell_of(mage: Mage) -> Casting:
-        return replace(spell, free=free_classes(spell.magic, mage.free_aoe, doomsday=spell.doomsday))
+        return replace(spell, free=free_classes(spell.magic, free_aoe(mage).value, doomsday=spell.doomsday))
 
     check_room_for_castings(context, count)
     mages = qualified(context, faults)
-    major = counts_as_major(spell_of(min(mages, key=attrgetter("free_aoe"))), context.rules)
+    major = counts_as_major(spell_of(min(mages, key=lambda mage: free_aoe(mage).value)), context.rules)
     bookings = assign(context, mages, count=count, weeks=spell_weeks(spell.level), major=major, released=released)
     if released:
         warn_if_target_is_full(context)
-    accept(context, _price(spell, Counter(booking.mage.free_aoe for booking in bookings)))
+    accept(context, _price(context, spell, Counter(free_aoe(booking.mage) for booking in bookings)))
     begin(context, [(booking, spell_of(booking.mage)) for booking in bookings])
 
 
-def _price(spell: Casting, castings_by_free_aoe: Counter[int]) -> Quote:
+def _price(context: OrderContext, spell: Casting, castings_by_free_aoe: Counter[Aided[int]]) -> Quote:
     charges: list[Posting] = []
     working: list[str] = []
     for free_aoe, count in castings_by_free_aoe.items():
-        one = quote_spell(spell.magic, spell.aoe, free_aoe=free_aoe, doomsday=spell.doomsday)
+        one = quote_spell(spell.magic, spell.aoe, free_aoe=free_aoe.value, doomsday=spell.doomsday)
+        if not spell.doomsday and (spell.aoe or spell.then is State.STORED):
+            context.rely_on(free_aoe.assets)
+            working += free_aoe_working(free_aoe)
         many = one.times(count)
         charges += many.charges
         working += many.working
-    return Quote(tuple(charges), tuple(working))
+    return own_price(context, Quote(tuple(charges), tuple(working)), Priced.SPELLS)
 
 
 _PAID_CLASSES = "IF([aoe]=0,0,MAX(0,[aoe]-[free_classes]))"
 _ESTIMATE = Estimate(
     ether=f"[count]*IF([option.doomsday],[level.doomsday_ether]*[aoe],[level.high_magic]+{_PAID_CLASSES})",
     geodes="IF([option.doomsday],[count]*[level.doomsday_geodes],0)",
+    factor=Priced.SPELLS,
     weeks="[level.weeks]",
     ready=CASTINGS_READY,
     stores="IF([option.store],[count],0)",

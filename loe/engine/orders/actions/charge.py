@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.orders.action import Action
+from loe.engine.orders.benefits import own_price
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import CLASS_TOO_HIGH, MAGE_IS_GONE, PART_CASTING, Estimate, Sign
 from loe.engine.orders.gate import accept
@@ -15,6 +16,7 @@ from loe.engine.orders.scheduling import qualified
 from loe.engine.orders.stored import check_user, point_to_the_others, take
 from loe.engine.orders.voiding import VoidContext, VoidRule
 from loe.rules.area import CLASSES, check_area
+from loe.rules.effects.cost_factor import Priced
 from loe.rules.quote import Quote
 from loe.rules.spells import quote_charge
 
@@ -38,7 +40,7 @@ def charge(context: OrderContext) -> None:
     if all(mage.name in context.power.log.fought for mage in mages):
         message = f"{order.mage} charges after a battle order, but charging must come first"
         context.warn("charge-after-battle", message, "Mage")
-    accept(context, _price(stored, aoe))
+    accept(context, own_price(context, _price(stored, aoe), Priced.SPELLS))
 
     context.took = stored
     for casting in stored:
@@ -65,6 +67,7 @@ _IS_ONE_KIND = "AND([named.sources]=1,OR([named.copies]=1,[named.charges]=0))"
 _CLASSES = "MAX(0,[aoe]-[named.covered])"
 _ESTIMATE = Estimate(
     ether=f"IF({_IS_ONE_KIND},[count]*[named.rate]*{_CLASSES},NA())",
+    factor=Priced.SPELLS,
     covers=_CLASSES,
     faults=(MAGE_IS_GONE, CLASS_TOO_HIGH, PART_CASTING, Sign("[count]>[named.copies]", "too few are stored")),
 )

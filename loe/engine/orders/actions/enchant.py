@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.action import AIMING, Action
+from loe.engine.orders.benefits import own_price
 from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import (
@@ -26,6 +27,8 @@ from loe.engine.orders.scheduling import Booking, assign, qualified, warn_if_apa
 from loe.engine.orders.voiding import Supply, VoidRule
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.calendar import show_turn, turn_of
+from loe.rules.effects.cost_factor import Priced
+from loe.rules.effects.lasting_enchantments import lasting_working, makes_enchantments_last
 from loe.rules.enchantments import check_enchantable, extension_buys_nothing
 from loe.rules.magic import check_skill, parse_categories
 from loe.rules.numbers import round_up, show
@@ -46,6 +49,9 @@ def enchant(context: OrderContext) -> None:
         context.fault("ml-too-high", message, "ML")
     casting = new_casting(context, Form.ENCHANTMENT)
     casting = replace(casting, magic_level=magic_level, capabilities=order.capabilities, target="")
+    if lasting := makes_enchantments_last(context.benefits):
+        context.rely_on([lasting])
+        casting = replace(casting, year=False)
     if order.unit:
         _enchant_unit(context, casting, find_unit(context))
     else:
@@ -62,7 +68,8 @@ def _enchant_unit(context: OrderContext, casting: Casting, unit: Unit) -> None:
     casting = replace(casting, unit=unit.name, rank=rank)
     bookings = _bookings(context, casting, unit.design.base_cost, count)
 
-    quote = price_on(context, casting, unit, count)
+    quote = own_price(context, price_on(context, casting, unit, count), Priced.ENCHANTMENTS)
+    quote = replace(quote, working=(*quote.working, *lasting_working(context.benefits)))
     if order.magic_level is not None:
         quote = replace(quote, problems=tuple(replace(problem, column="ML") for problem in quote.problems))
     if casting.then is State.STORED:
@@ -129,6 +136,7 @@ _BASE = "[unit.base_cost]*[ml.level]*IF([power.base_per_capability]=1,[capabilit
 _FOR_A_BATCH = f"MAX(0,{_BASE}+[capabilities]*([ml.level]-[unit.advancement]))"
 _ESTIMATE = Estimate(
     ether=f"IF([has_unit],[count]*{_FOR_A_BATCH}*IF([option.year],[power.enchantment_year],1),NA())",
+    factor=Priced.ENCHANTMENTS,
     weeks="[level.weeks]",
     ready=CASTINGS_READY,
     counts_batches=True,

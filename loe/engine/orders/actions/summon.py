@@ -7,6 +7,7 @@ from loe.engine.model.holdings import ONE, Form, Mage, State, Unit
 from loe.engine.model.losses import lose_mages
 from loe.engine.model.questions import Answer
 from loe.engine.orders.action import AIMING, Action
+from loe.engine.orders.benefits import own_price
 from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import Halt, OrderContext
 from loe.engine.orders.estimate import LACKS_MAGIC, MAGE_IS_BUSY, MAGE_IS_GONE, Estimate, Sign
@@ -16,6 +17,7 @@ from loe.engine.orders.preparing import begin, new_casting
 from loe.engine.orders.rulings import ask
 from loe.engine.orders.scheduling import assign, qualified
 from loe.rules.calendar import show_turn, turn_of, year_end
+from loe.rules.effects.cost_factor import Priced
 from loe.rules.magic import check_skill
 from loe.rules.preparation import BARGAIN_WEEKS, check_bargain
 from loe.rules.problems import Problem
@@ -50,6 +52,7 @@ def summon(context: OrderContext) -> None:
     quote = quote_summoning(
         casting.level, being, context.rules, share=casting.share, year=casting.year, bargain=bargain
     )
+    quote = own_price(context, quote, Priced.SUMMONINGS)
     [booking] = assign(context, qualified(context, faults), count=1, weeks=quote.weeks, major=True, released=released)
     ready = turn_of(booking.ends)
     if casting.year and released and ready == year_end(ready):
@@ -81,6 +84,7 @@ _ESTIMATE = Estimate(
     ether=f"([level.summoning_ether]+[power.beings_cost_ether]*{_BEINGS})*{_YEAR}",
     pp=f"(1-[power.beings_cost_ether])*{_BEINGS}*{_YEAR}",
     weeks=f"IF([option.bargain],{BARGAIN_WEEKS},[level.summoning_weeks])",
+    factor=Priced.SUMMONINGS,
     ready="INT([weeks]/4)",
     faults=(
         MAGE_IS_GONE,

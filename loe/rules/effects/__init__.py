@@ -1,0 +1,33 @@
+"""Every effect that an item of the catalogue can have. A new kind is one new file and its place in this union."""
+
+import re
+from typing import TypeAlias, get_args
+
+from loe.rules.effects.cost_factor import CostFactor
+from loe.rules.effects.free_area import FreeArea
+from loe.rules.effects.lasting_enchantments import LastingEnchantments
+from loe.rules.effects.new_level import NewLevel
+from loe.rules.effects.new_mage import NewMage
+from loe.rules.effects.new_rank import NewRank
+from loe.rules.effects.preparation_speed import PreparationSpeed
+from loe.rules.magic import Categories
+from loe.rules.problems import Unreadable
+from loe.rules.text import listing, plain_key
+
+AnyEffect: TypeAlias = PreparationSpeed | FreeArea | LastingEnchantments | CostFactor | NewRank | NewMage | NewLevel
+
+KINDS: tuple[type[AnyEffect], ...] = get_args(AnyEffect)
+EXAMPLES = listing((kind.example for kind in KINDS), "or")
+
+
+def split_list(text: str) -> list[str]:
+    """At each semicolon, and at each comma that is not within a number."""
+    return [part.strip() for part in re.split(r";|(?<!\d),|,(?!\d)", text) if part.strip()]
+
+
+def parse_effect(text: str, categories: Categories) -> AnyEffect:
+    key = plain_key(text).removesuffix(".")
+    for kind in KINDS:
+        if (effect := kind.read(key, categories)) is not None:
+            return effect
+    raise Unreadable(f"no effect '{text}'; type one such as {EXAMPLES}")

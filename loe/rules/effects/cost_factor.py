@@ -1,0 +1,93 @@
+"""`summonings cost 75%`: one kind of casting or build is cheaper, or dearer, for the power. Several multiply."""
+
+import math
+import re
+from collections import defaultdict
+from enum import StrEnum
+from fractions import Fraction
+from typing import Self
+
+from msgspec.structs import replace
+
+from loe.rules import limits
+from loe.rules.amounts import show_amounts
+from loe.rules.assets import Asset
+from loe.rules.effects.effect import Benefit, Benefits, Effect
+from loe.rules.magic import Categories
+from loe.rules.numbers import parse_non_negative, round_up, show
+from loe.rules.problems import Unreadable
+from loe.rules.quote import Quote
+from loe.rules.text import unknown
+
+
+class Priced(StrEnum):
+    """What the rules put a price on."""
+
+    SPELLS = "spells"
+    ENCHANTMENTS = "enchantments"
+    SUMMONINGS = "summonings"
+    ARTIFICING = "artificing"
+    UNITS = "units"
+
+
+_SPELLINGS = {
+    **{spelling: kind for kind in Priced for spelling in (kind, kind.removesuffix("s"))},
+    **dict.fromkeys(("artifice", "artifices", "artificed units"), Priced.ARTIFICING),
+    **dict.fromkeys(("builds", "build", "ordinary units"), Priced.UNITS),
+}
+
+
+class CostFactor(Effect, frozen=True, tag="cost-factor"):
+    example = "summonings cost 75%"
+    kind: Priced
+    factor: Fraction
+
+    @classmethod
+    def read(cls, text: str, categories: Categories) -> Self | None:
+        if not (parts := re.fullmatch(r"(.+?) costs? (.+)", text)):
+            return None
+        kind, figure = parts.groups()
+        if kind not in _SPELLINGS:
+            raise Unreadable(unknown("kind of casting or build", kind, Priced))
+        if not re.fullmatch(r"\d[\d.,/ ]*%", figure):
+            raise Unreadable(f"'{figure}' is not a share of the usual price; type one as in {cls.example}")
+        return cls(_SPELLINGS[kind], parse_non_negative(figure))
+
+    @property
+    def percentage(self) -> str:
+        return f"{show(self.factor * 100)}%"
+
+    def __str__(self) -> str:
+        return f"{self.kind} {'costs' if self.kind is Priced.ARTIFICING else 'cost'} {self.percentage}"
+
+
+def factors_on(benefits: Benefits, kind: Priced) -> list[Benefit[CostFactor]]:
+    return [benefit for benefit in benefits.of(CostFactor) if benefit.effect.kind is kind]
+
+
+def factor_on(benefits: Benefits, kind: Priced) -> Fraction:
+    """All of them multiplied, once for each one held."""
+    factors = (effect.factor**asset.count for effect, asset in factors_on(benefits, kind))
+    return min(math.prod(factors, start=Fraction(1)), Fraction(limits.NUMBER))
+
+
+def with_factors(quote: Quote, benefits: Benefits, kind: Priced) -> Quote:
+    """The power's own price. What it pays of each resource is rounded once, after the factors."""
+    factors = factors_on(benefits, kind)
+    if not factors or not quote.cost:
+        return quote
+    factor = factor_on(benefits, kind)
+    exact = quote.exact or [Fraction(charge.amount) for charge in quote.charges]
+    so_far: defaultdict[str, Fraction] = defaultdict(Fraction)
+    charges = []
+    for charge, amount in zip(quote.charges, exact, strict=True):
+        charged = round_up(so_far[charge.resource])
+        so_far[charge.resource] += amount * factor
+        charges.append(replace(charge, amount=round_up(so_far[charge.resource]) - charged))
+    own = replace(quote, charges=tuple(charges), exact=())
+    steps = " ".join(f"× {effect.percentage} ({_source(asset)})" for effect, asset in factors)
+    return replace(own, working=(*quote.working, f"{steps} = {show_amounts(own.cost)}"))
+
+
+def _source(asset: Asset) -> str:
+    return asset.name if asset.count == 1 else f"{asset.name}, {asset.count} times"
