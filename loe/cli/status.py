@@ -11,9 +11,11 @@ from loe.engine.acts import ApplyEvents
 from loe.engine.model.castings import whereabouts
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
+from loe.engine.model.purchases import Purchase
 from loe.engine.model.world import World
 from loe.reports.profile import describe_unit
 from loe.rules.amounts import show_amounts
+from loe.rules.assets import by_place, counts, show_assets
 from loe.rules.calendar import show_turn
 from loe.rules.capabilities import show_capabilities
 from loe.rules.numbers import show
@@ -44,6 +46,9 @@ def _power_json(world: World, power: Power) -> dict[str, Any]:
         "units": {unit.name: unit.owned for unit in power.units.values()},
         "designs": {unit.name: _design_json(unit.design) for unit in power.units.values()},
         "mages": {mage.name: {"rank": str(mage.rank), "status": mage.status} for mage in power.mages.values()},
+        "assets": dict(counts(power.assets)),
+        "assets_by_place": [{"name": a.name, "count": a.count, "place": a.place} for a in by_place(power.assets)],
+        "purchases": [_purchase_json(purchase) for purchase in power.purchases],
         "castings": [
             {"name": c.name, "state": c.state, "kind": c.form, "mage": c.mage} for c in power.castings.values()
         ],
@@ -51,6 +56,17 @@ def _power_json(world: World, power: Power) -> dict[str, Any]:
             {"unit": b.unit, "batches": b.batches, "due": show_turn(b.due), "owed": numbers({"PP": b.owed})}
             for b in power.builds
         ],
+    }
+
+
+def _purchase_json(purchase: Purchase) -> dict[str, Any]:
+    asset = purchase.asset
+    return {
+        "name": asset.name,
+        "count": asset.count,
+        "place": asset.place,
+        "mage": purchase.mage,
+        "due": show_turn(purchase.due),
     }
 
 
@@ -83,6 +99,9 @@ def _lines(world: World) -> Iterator[str]:
         yield f"\n{power.name} ({heard})"
         yield f"  {show_amounts(power.balances)}"
         yield from (f"  {unit.name}: {describe_unit(unit)}" for unit in power.units.values() if unit.batches)
+        if power.assets:
+            yield f"  assets: {show_assets(power.assets)}"
+        yield from (f"  buying {purchase}: due in {show_turn(purchase.due)}." for purchase in power.purchases)
         if held := Counter(c.state for c in power.castings.values() if c.state is not State.PREPARING):
             yield f"  castings: {listing(f'{n} {state}' for state, n in held.items())}"
         work: dict[str, list[Casting]] = {}

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from loe.engine.events import apply_event
 from loe.engine.events.command import EventCommand
 from loe.engine.events.taking_back import take_back
+from loe.engine.model.assets import respell
 from loe.engine.model.battles import Battle
 from loe.engine.model.changes import apply_change, confirm_figures
 from loe.engine.model.event_records import EventRecord
@@ -21,6 +22,7 @@ from loe.engine.phases.month import Month, run_month, settle_phase
 from loe.engine.void import void
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import month_of, show_turn, year_of
+from loe.rules.catalogue import Catalogue
 from loe.rules.problems import refuse_if
 from loe.rules.quote import Account
 from loe.rules.rows import Row
@@ -273,6 +275,21 @@ class DeclareBattles(_Act, frozen=True, tag="declare"):
         return f"the month's battles: {'; '.join(map(str, self.battles)) or 'none'}"
 
 
+class ImportCatalogue(_Act, frozen=True, tag="catalogue"):
+    catalogue: Catalogue
+
+    def apply(self, world: World, config: GameConfig) -> None:
+        for power in world.powers.values():
+            respell(power, self.catalogue)
+        if world.catalogue:
+            for power in world.playing:
+                power.tell("The catalogue has changed. What you have paid for keeps its price and its month.")
+        world.catalogue = self.catalogue
+
+    def __str__(self) -> str:
+        return f"import of a catalogue of {plural(len(self.catalogue), 'item')}"
+
+
 class Settle(_Act, frozen=True, tag="settle"):
     phase: str
 
@@ -381,6 +398,7 @@ Forward: TypeAlias = (
     | SetPlace
     | Announce
     | ImportTable
+    | ImportCatalogue
     | DeclareBattles
     | Settle
     | Turn

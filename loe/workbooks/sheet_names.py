@@ -5,6 +5,7 @@ OTHER_NAMES = {
     "Budget": ("Resources", "Economy", "Treasury", "Finances"),
     "Mages": ("Casters", "Spellcasters", "Wizards", "Mage list", "Mage roster"),
     "Units": ("Army", "Armies", "Troops", "Military", "Designs", "Unit designs", "Unit list"),
+    "Assets": ("Asset list",),
     "Castings": ("Active castings",),
     "Builds": ("Build queue", "Under construction"),
     "Spellbook": ("Spells", "Spell list", "Grimoire"),
@@ -24,6 +25,7 @@ WRITTEN_SHEETS = (
     "Statement",
     "Calendar",
     "Forces",
+    "Catalogue",
     "Dice",
     "Seals",
     "Workings",
@@ -32,5 +34,5 @@ WRITTEN_SHEETS = (
 """The sheets that loe fills in, in any version. Nobody is warned that they are not read, so never take a name out."""
 LEFT_OUT = "left out:"
 """In the first row of the hidden state, it leads the names of those that this workbook was written without."""
-ADDED_SINCE_RELEASE = ("Forces",)
+ADDED_SINCE_RELEASE = ("Forces", "Catalogue")
 """Version 0.1 wrote no such list, and none of these."""

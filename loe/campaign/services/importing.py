@@ -144,7 +144,7 @@ def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, s
     if before and before.mapping:
         sheets = recast(book.mapped(before.mapping), rules.categories, name)
         header = read_header(sheets.book, uow.world.turn)
-    roster = read_recast(sheets, rules, uow.world.turn, whole=whole, before=before)
+    roster = read_recast(sheets, rules, uow.world.turn, whole=whole, before=before, catalogue=uow.world.catalogue)
     return _PowerFile(file, header, roster, sheets.notes)
 
 

@@ -1,16 +1,25 @@
-"""`destroy`: a vessel goes, with the castings in it."""
+"""`destroy`: assets go, or a vessel does with the castings in it."""
 
+from loe.engine.events.assets import asset_subjects, destroy_assets, names_assets
 from loe.engine.events.context import EventContext, with_losses
 from loe.engine.events.event import Event
 from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Casting, State
-from loe.rules.text import choose, fold
+from loe.rules.text import choose, fold, unknown
 
 
 def destroy(context: EventContext) -> str:
     """A mage can be named as the vessel, as when her captors dispel what is stored within her. She lives."""
     vessels = {vessel: vessel for vessel in map(_vessel_of, context.power.castings.values()) if vessel}
+    subject = context.cells.text("Subject")
+    is_vessel = fold(subject) in map(fold, vessels)
+    if names_assets(context) and (not is_vessel or context.cells.has("Detail")):
+        return destroy_assets(context)
+    if context.power.assets and not is_vessel:
+        context.stop("Subject", unknown("vessel or asset", subject, [*vessels, *asset_subjects(context.power)]))
     vessel = context.read("Subject", lambda name: choose("vessel", name, vessels))
+    if context.cells.has("Detail"):
+        context.stop("Detail", f"{vessel} goes whole, with all that is stored in it; clear the Detail")
     lost = remove_all(context.power, context.turn, lambda casting: fold(_vessel_of(casting)) == fold(vessel))
     if any(casting.vessel for casting in lost):
         return with_losses(f"{vessel} was destroyed", lost)
@@ -26,7 +35,8 @@ def _vessel_of(casting: Casting) -> str:
 DESTROY = Event(
     name="destroy",
     handler=destroy,
-    help="A vessel is destroyed with its castings; or those within a mage are.",
-    subject="a vessel or mage",
+    help="Assets are destroyed, or a vessel with its castings, or the castings within a mage.",
+    subject="an asset, all at Spire, a vessel or a mage",
+    detail="(how many of an asset and where: 2 at Spire)",
     is_loss=True,
 )

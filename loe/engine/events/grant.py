@@ -1,11 +1,16 @@
-"""`grant`: a power comes by a stored casting, without paying for it."""
+"""`grant`: a power comes by an asset or a stored casting, without paying for it."""
 
 import re
 from fractions import Fraction
 from functools import partial
+from typing import NoReturn
 
 from msgspec.structs import replace
 
+from loe.engine.events.assets import (
+    grant_assets,
+    names_item,
+)
 from loe.engine.events.context import EventContext
 from loe.engine.events.event import Event
 from loe.engine.events.selecting import select_mages
@@ -15,9 +20,10 @@ from loe.rules.area import parse_aoe
 from loe.rules.magic import parse_magic
 from loe.rules.problems import Unreadable
 from loe.rules.requirements import required_rank
-from loe.rules.text import choose, parse_name
+from loe.rules.text import choose, parse_name, unknown
 from loe.rules.units import Kind
 
+_CASTING = "Destruction 4 class III in Orb, or Movement 2 for Guard"
 _PARTS = re.compile(
     r"(?P<magic>.+?)(?:,? class (?P<aoe>.+?))?(?:,? for (?P<unit>.+?))?(?:,? (?:kept )?in (?P<holder>.+))?",
     re.IGNORECASE,
@@ -25,6 +31,10 @@ _PARTS = re.compile(
 
 
 def grant(context: EventContext) -> str:
+    if names_item(context) and not _names_magic(context):
+        return grant_assets(context)
+    if not context.cells.has("Detail"):
+        _stop_for_detail(context)
     power = context.power
     name = context.read("Subject", parse_name)
     casting = context.read("Detail", partial(_parse_casting, context, name))
@@ -34,6 +44,23 @@ def grant(context: EventContext) -> str:
     vessel = casting.vessel or ("" if casting.mage else f"vessel {number}")
     power.put(replace(casting, number=number, vessel=vessel))
     return f"{casting} was granted, stored in {vessel or casting.mage}"
+
+
+def _names_magic(context: EventContext) -> bool:
+    """A casting may have the name of an item."""
+    parts = _PARTS.fullmatch(context.cells.text("Detail"))
+    try:
+        parse_magic(parts["magic"] if parts else "", context.rules.categories)
+    except Unreadable:
+        return False
+    return True
+
+
+def _stop_for_detail(context: EventContext) -> NoReturn:
+    if catalogue := context.world.catalogue:
+        items = (item.name for item in catalogue.values())
+        context.stop("Subject", f"{unknown('item', context.cells.text('Subject'), items)} (a casting needs its Detail)")
+    context.stop("Detail", f"grant needs its Detail: {_CASTING}")
 
 
 def _parse_casting(context: EventContext, name: str, text: str) -> Casting:
@@ -68,7 +95,7 @@ def _for_unit(context: EventContext, casting: Casting, unit: Unit) -> Casting:
 GRANT = Event(
     name="grant",
     handler=grant,
-    help="A stored casting is found or won: a spell, or with a unit an enchantment or a summoning.",
-    subject="a name for it",
-    detail="Destruction 4 class III in Orb, or Movement 2 for Guard",
+    help="An asset is found or won; or a stored spell, or with a unit an enchantment or a summoning.",
+    subject="an item, or a name for the casting",
+    detail=f"(2 at Spire; for a casting, {_CASTING})",
 )

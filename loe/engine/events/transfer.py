@@ -1,9 +1,14 @@
-"""`transfer`: captured batches, or a vessel with its castings, pass to another power."""
+"""`transfer`: captured batches or assets, or a vessel with its castings, pass to another power."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from loe.engine.events.assets import (
+    asset_subjects,
+    names_assets,
+    transfer_assets,
+)
 from loe.engine.events.context import EventContext, with_losses
 from loe.engine.events.event import Event
 from loe.engine.model.batches import show_batches, take_batches
@@ -30,9 +35,11 @@ def transfer(context: EventContext) -> str:
     }
     if fold(name) in power.units:
         return _transfer_batches(context, receiver)
+    if fold(name) not in vessels and names_assets(context):
+        return transfer_assets(context, receiver)
     if fold(name) not in vessels:
-        known = [*(unit.name for unit in power.units.values()), *vessels.values()]
-        context.stop("Subject", unknown("unit or vessel", name, known))
+        known = [*(unit.name for unit in power.units.values()), *vessels.values(), *asset_subjects(power)]
+        context.stop("Subject", unknown("unit, vessel or asset" if power.assets else "unit or vessel", name, known))
     return _transfer_vessel(context, receiver, vessels[fold(name)])
 
 
@@ -93,9 +100,9 @@ def _tell_receiver(context: EventContext, receiver: Power, what: str) -> None:
 TRANSFER = Event(
     name="transfer",
     handler=transfer,
-    help="Batches pass to another power with their design, or a vessel does with its castings.",
-    subject="a unit or vessel",
-    detail="(which batches, if not all)",
+    help="Batches pass to another power with their design, a vessel with its castings, or assets.",
+    subject="a unit, a vessel, an asset, or all at Spire",
+    detail="(which batches or how many, if not all)",
     to="the power that takes it",
     is_loss=True,
 )

@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from loe.engine.model.power import Power
-from loe.engine.model.records import Entry
 from loe.engine.model.situation import Situation
 from loe.rules.amounts import Amounts, show_amounts
 from loe.rules.assets import Asset
@@ -46,9 +45,3 @@ def post_assets(power: Power, situation: Situation) -> None:
 def _places(assets: list[Asset]) -> str:
     terms = [f"{asset.count} at {asset.place}" if asset.place else str(asset.count) for asset in assets]
     return terms[0] if len(terms) == 1 else f"({' + '.join(terms)})"
-
-
-def item_behind(entry: Entry) -> str:
-    """The name of the item whose income or upkeep the entry is. Empty for any other entry."""
-    is_from_assets = entry.cause == f"{show_turn(entry.turn)}, {_SHEET}" and not entry.reverses
-    return entry.memo.partition(": ")[2] if is_from_assets else ""

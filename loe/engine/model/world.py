@@ -11,6 +11,7 @@ from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.modules.dice import commitment, turn_secret
 from loe.modules.results import Tables
+from loe.rules.catalogue import Catalogue
 from loe.rules.house import HouseRules
 from loe.rules.problems import Unreadable
 from loe.rules.rows import Row
@@ -76,6 +77,7 @@ class World(Struct, omit_defaults=True):
     """The digest of each imported result table."""
     own_work: dict[int, str] = field(default_factory=dict)
     """By power, the digest of its player's own sheets and columns."""
+    catalogue: Catalogue = field(default_factory=dict)
 
     def copy(self) -> "World":
         twin = copy_containers(self)
@@ -127,7 +129,14 @@ class World(Struct, omit_defaults=True):
         names = {name: power.id for power in self.playing for name in (power.name, *power.former_names)}
         retired = tuple(name for p in self.powers.values() if p.retired for name in (p.name, *p.former_names))
         return Situation(
-            self.turn, rules, names, self.inbox.rulings, tuple(self.settled), retired, battles=self.battles
+            self.turn,
+            rules,
+            names,
+            self.inbox.rulings,
+            tuple(self.settled),
+            retired,
+            battles=self.battles,
+            catalogue=self.catalogue,
         )
 
     def spent_secrets(self, power: int) -> list[list[str]]:

@@ -9,7 +9,7 @@ from loe.engine.model.holdings import Build, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.rules.amounts import DRAFT, PP, ZERO
-from loe.rules.calendar import MONTHS_PER_YEAR, year_end
+from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_end
 from loe.rules.house import HouseRules
 from loe.rules.numbers import round_up, show
 from loe.rules.quote import Account, Posting, Quote
@@ -67,8 +67,8 @@ def charge_on_arrival(power: Power, situation: Situation, build: Build) -> None:
     power.pay(
         situation.turn,
         [Posting(Account.UPKEEP, name, round_up(figure * share)) for name, figure in charged.items()],
-        memo=f"upkeep of {build.unit} for the rest of the year",
-        cause=build.cause,
+        memo=f"first year's upkeep of {build.unit}",
+        cause=f"{show_turn(situation.turn)}, Units sheet",
         working=f"{plural(show(build.batches), 'batch')} × ({rates}) × {months}/{MONTHS_PER_YEAR}",
         order=build.origin,
     )

@@ -1,15 +1,18 @@
 """The sheets that loe reads. These descriptions drive the readers, the writers, the template and the manual."""
 
+from loe.workbooks.layout.economy import ASSETS, CATALOGUE
 from loe.workbooks.layout.moderator import BATTLES, DRY_RUN, EVENTS_SHEET, HAPPENED, MODERATOR, PLACES, RULINGS, TABLE
 from loe.workbooks.layout.orders import ESTIMATES, ORDERS
 from loe.workbooks.layout.power import BUDGET, BUILDS, CASTINGS, CLAIMS, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.layout.reports import DICE, RESULTS, SEALS, STATEMENT
 
 __all__ = [
+    "ASSETS",
     "BATTLES",
     "BUDGET",
     "BUILDS",
     "CASTINGS",
+    "CATALOGUE",
     "CLAIMS",
     "DICE",
     "DRY_RUN",
@@ -32,5 +35,5 @@ __all__ = [
     "UNITS",
 ]
 
-POWER_SHEETS = (POWER, BUDGET, MAGES, UNITS, CASTINGS, BUILDS, SPELLBOOK, ORDERS, CLAIMS)
+POWER_SHEETS = (POWER, BUDGET, MAGES, UNITS, ASSETS, CASTINGS, BUILDS, SPELLBOOK, ORDERS, CLAIMS)
 MODERATOR_SHEETS = (MODERATOR, RULINGS, EVENTS_SHEET, BATTLES, PLACES)

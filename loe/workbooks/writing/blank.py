@@ -47,7 +47,7 @@ def template() -> bytes:
     for spec in (layout.MAGES, layout.UNITS):
         write_form(builder, spec, (), Tab.INPUT)
     orders = builder.add_table(layout.ORDERS.name, Tab.INPUT)
-    for spec in (layout.SPELLBOOK, layout.CASTINGS, layout.BUILDS, layout.CLAIMS):
+    for spec in (layout.SPELLBOOK, layout.ASSETS, layout.CASTINGS, layout.BUILDS, layout.CLAIMS):
         write_form(builder, spec, (), Tab.REFERENCE)
     write_order_form(builder, orders, None)
     return builder.close()

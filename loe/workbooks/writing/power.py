@@ -26,6 +26,7 @@ from loe.workbooks.reading.roster.garrisons import garrison_lines
 from loe.workbooks.sheet_names import BUDGETS, LEFT_OUT, WRITTEN_SHEETS
 from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.writing.calendar import write_calendar
+from loe.workbooks.writing.catalogue import write_catalogue
 from loe.workbooks.writing.forces import write_forces
 from loe.workbooks.writing.listings import write_form, write_labels
 from loe.workbooks.writing.order_form import form_columns, write_order_form
@@ -60,11 +61,12 @@ def power_workbook(data: WorkbookData) -> bytes:
     write_statement(builder, data)
     write_calendar(builder, forecast)
     write_forces(builder, forces_of([power], power_view.situation))
+    write_catalogue(builder, power_view.situation.catalogue)
 
     write_labels(builder, layout.POWER, _labels(data, stated), Tab.ROSTER)
     for spec in (layout.BUDGET, layout.MAGES, layout.UNITS):
         write_form(builder, spec, roster[spec.name], Tab.ROSTER)
-    for spec in (layout.CASTINGS, layout.BUILDS):
+    for spec in (layout.ASSETS, layout.CASTINGS, layout.BUILDS):
         if roster[spec.name]:
             write_form(builder, spec, roster[spec.name], Tab.ROSTER, editable=False)
     write_form(builder, layout.SPELLBOOK, roster[layout.SPELLBOOK.name], Tab.INPUT)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from loe.engine.model.power import Power
 from loe.rules.amounts import PP, ZERO
 from loe.rules.artificing import quote_artifice
+from loe.rules.catalogue import Catalogue
 from loe.rules.house import HouseRules
 from loe.rules.numbers import round_up, show
 from loe.rules.problems import Problem, Unreadable
@@ -16,10 +17,16 @@ from loe.workbooks.reading.roster.prices import parse_cost
 
 
 def read_recast(
-    file: Recast, rules: HouseRules, turn: int, *, whole: bool = True, before: Power | None = None
+    file: Recast,
+    rules: HouseRules,
+    turn: int,
+    *,
+    whole: bool = True,
+    before: Power | None = None,
+    catalogue: Catalogue | None = None,
 ) -> Roster:
     """As `read_roster`, with all that recasting refused or left out."""
-    roster = read_roster(file.book, rules, turn, whole=whole, before=before)
+    roster = read_roster(file.book, rules, turn, whole=whole, before=before, catalogue=catalogue)
     warnings = [warning for warning in roster.warnings if not _is_of_recast_tab(warning, file)]
     warnings += file.warnings
     if not roster.problems:

@@ -9,13 +9,15 @@ from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.rules.amounts import ALWAYS, ZERO
 from loe.rules.calendar import parse_turn, year_of
+from loe.rules.catalogue import Catalogue
 from loe.rules.house import HouseRules
 from loe.rules.magic import Skill, parse_skill
 from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, parse_name, plural
 from loe.workbooks.formats import Spreadsheet
-from loe.workbooks.layout import BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
+from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
+from loe.workbooks.reading.roster.assets import asset_lines, read_assets
 from loe.workbooks.reading.roster.budget import budget_lines, read_budget, remark_on_resources
 from loe.workbooks.reading.roster.castings import casting_lines, read_castings
 from loe.workbooks.reading.roster.claims import keep_claims
@@ -36,7 +38,13 @@ class Roster(Struct, frozen=True):
 
 
 def read_roster(
-    book: Spreadsheet, rules: HouseRules, turn: int, *, whole: bool = True, before: Power | None = None
+    book: Spreadsheet,
+    rules: HouseRules,
+    turn: int,
+    *,
+    whole: bool = True,
+    before: Power | None = None,
+    catalogue: Catalogue | None = None,
 ) -> Roster:
     """A `whole` power is ready to join at that turn, with its castings, builds and standing orders.
 
@@ -65,6 +73,7 @@ def read_roster(
             power.put(Resource(name))
         read_castings(reading)
         read_builds(reading)
+        read_assets(reading, catalogue or {})
         _read_standing_orders(reading)
         power.claims = keep_claims(reading) or ()
     elif reading.is_update and "Module settings" in reading.columns.get(MAGES.name, ()):
@@ -114,5 +123,6 @@ def cells_of(power: Power, situation: Situation) -> dict[str, list[RowValues]]:
         UNITS.name: unit_lines(power, situation.rules),
         CASTINGS.name: casting_lines(power),
         BUILDS.name: build_lines(power),
+        ASSETS.name: asset_lines(power, situation.catalogue),
         SPELLBOOK.name: spell_lines(power),
     }

@@ -1,0 +1,13 @@
+"""The Catalogue sheet, as loe catalogue would read it back."""
+
+from loe.rules.catalogue import Catalogue
+from loe.workbooks.layout import CATALOGUE
+from loe.workbooks.reading.catalogue import catalogue_lines
+from loe.workbooks.writing.builder import Tab, WorkbookBuilder
+from loe.workbooks.writing.listings import write_form
+
+
+def write_catalogue(builder: WorkbookBuilder, catalogue: Catalogue) -> None:
+    """A campaign with no catalogue has no such sheet."""
+    if catalogue:
+        write_form(builder, CATALOGUE, catalogue_lines(catalogue), Tab.REFERENCE, editable=False)
