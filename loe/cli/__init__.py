@@ -1,5 +1,6 @@
 """The `loe` command: parse, call, present. It has no rules of its own."""
 
+import atexit
 import gc
 import io
 import sys
@@ -126,6 +127,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     gc.set_threshold(100_000)  # the state has no cycles, and looking for them took a tenth of a turn
     if arguments is None:
+        atexit.register(gc.freeze)  # Otherwise Python searches every object for cycles once more, on its way out.
         sys.argv[1:] = _folder_first(sys.argv[1:])
         # Given no arguments, Typer reads the command line itself, and so expands wildcards on Windows.
         _app(sys.argv[1:])(prog_name="loe")
