@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import signal
+from collections import deque
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from threading import Thread
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 POWERS_PER_WORKER = 4
 """With fewer, a worker takes longer to start than it saves."""
+_JOBS_PER_WORKER = 3
+"""Enough to keep one busy while this process writes a workbook."""
 
 
 class WorkbookPool:
@@ -23,6 +26,7 @@ class WorkbookPool:
 
     def __init__(self, cores: int = 1) -> None:
         self._cores = cores
+        self._workers = 0
         self._pool: Executor | None = None
 
     def __enter__(self) -> "WorkbookPool":
@@ -39,6 +43,7 @@ class WorkbookPool:
             from concurrent.futures import ProcessPoolExecutor
             from multiprocessing import get_context
 
+            self._workers = workers
             self._pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
             for _ in range(workers):
                 self._pool.submit(int)
@@ -48,18 +53,32 @@ class WorkbookPool:
         self.warm_up(len(powers))
         if not self._pool:
             return map(_workbook, powers)
-        return _shared_out(powers, [self._pool.submit(_workbook, data) for data in powers])
+        return _Sharing(self._pool, powers, most_jobs=_JOBS_PER_WORKER * self._workers).workbooks()
 
 
-def _shared_out(powers: Sequence[WorkbookData], jobs: Sequence["Future[bytes]"]) -> Iterator[bytes]:
-    """Rather than wait for the next, this process takes back the last job that no worker has begun."""
-    written_here: dict[int, bytes] = {}
-    last = len(jobs) - 1
-    for index, job in enumerate(jobs):
-        while not job.done() and jobs[last].cancel():
-            written_here[last] = _workbook(powers[last])
-            last -= 1
-        yield written_here.pop(index) if job.cancelled() else job.result()
+class _Sharing:
+    """The workers are given powers from the front of the list. Rather than wait, this process takes from the back."""
+
+    def __init__(self, pool: "Executor", powers: Sequence[WorkbookData], most_jobs: int) -> None:
+        self._pool = pool
+        self._most_jobs = most_jobs
+        self._waiting = deque(powers)
+        self._jobs: deque[Future[bytes]] = deque()
+        self._hand_out()
+
+    def workbooks(self) -> Iterator[bytes]:
+        written_here = []
+        while self._jobs:
+            if self._waiting and not self._jobs[0].done():
+                written_here.append(_workbook(self._waiting.pop()))
+            else:
+                yield self._jobs.popleft().result()
+                self._hand_out()
+        yield from reversed(written_here)
+
+    def _hand_out(self) -> None:
+        while self._waiting and len(self._jobs) < self._most_jobs:
+            self._jobs.append(self._pool.submit(_workbook, self._waiting.popleft()))
 
 
 def _workbook(data: WorkbookData) -> bytes:
