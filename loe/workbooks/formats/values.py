@@ -21,7 +21,9 @@ _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def is_blank(cell: Cell) -> bool:
-    return cell.kind == "text" and len(cell.text) <= limits.TEXT_LENGTH and not tidy(cell.text)
+    if cell.kind != "text" or cell.text[:1].isalnum():
+        return False
+    return len(cell.text) <= limits.TEXT_LENGTH and not tidy(cell.text)
 
 
 def decimal_mark(cells: Iterable[tuple[str, Cell]], implied: Mark) -> Mark:
