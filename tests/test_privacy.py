@@ -92,6 +92,10 @@ def seen(tmp_path_factory):
                 game.run("rule", question["id"], "weakened", "--reason", "a close thing")
 
     run("import", "import", game.file(workbook("Orm", **ORM), "qzx.xlsx"), game.file(workbook("Vael", **VAEL)))
+    game.run("event", "Orm", "move", "Qzx Pikes", "#1 to Ford", "--reason", "qzx march")
+    game.run("event", "Vael", "move", "Wren", "Ford", "--reason", "on guard")
+    run("declaring", "battle", "The Ford", "--place", "Ford", "--phases", "Dawn")
+    assert list(game.run("forces")["places"]["Ford"]) == ["Orm", "Vael"]
     game.run("place", "Qzx Hold", "--weave", "storm", "--reason", "qzx storm")
     noted = [order | {"Note": "qzx plot"} for order in rows(ORMS_ORDERS)]
     run("submit", "submit", game.file(workbook("Orm", Orders=noted), "qzx-orders.xlsx"))
@@ -129,7 +133,9 @@ def test_the_markers_are_found_where_they_belong(seen):
 
 
 def test_nothing_of_one_power_reaches_another(seen):
-    assert seen["Vael"].keys() >= {f"workbook after {step}" for step in ("import", "battle", "turn", "void")}
+    assert seen["Vael"].keys() >= {
+        f"workbook after {step}" for step in ("import", "declaring", "battle", "turn", "void")
+    }
     assert leaks(seen["Vael"]) == {}
 
 

@@ -64,6 +64,7 @@ def _release_json(power: str, release: Release) -> dict[str, Any]:
         "name": release.casting.name,
         "mage": release.casting.mage,
         "phase": release.phase,
+        "place": release.casting.place,
         "counter": release.verdict,
         "jammed": release.jammed,
         "module": release.module,

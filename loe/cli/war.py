@@ -37,7 +37,7 @@ def _position_lines(position: Position) -> Iterator[str]:
     for side in position.sides:
         yield f"  {joined(side.power, cost_in_all(side), separator=': ')}"
         for row in rows_of(side):
-            yield f"    {row.name}: {joined(row.count, row.what, row.cost, separator='; ')}"
+            yield f"    {row.name}: {joined(row.how_many, row.what, row.cost, separator='; ')}"
             yield from (f"      {line}" for line in row.details)
 
 

@@ -22,7 +22,7 @@ _MOST_NAMED = 6
 
 class ForcesRow(NamedTuple):
     name: str
-    count: str
+    how_many: str
     what: str
     details: list[str]
     cost: str = ""
@@ -65,7 +65,7 @@ def _troops(troops: Troops) -> ForcesRow:
     slots = troops.enchanted.free_slots
     return ForcesRow(
         name=troops.unit.name,
-        count=f"{plural(show(troops.count), 'batch')}{size} ({show_batches(troops.batches)})",
+        how_many=f"{plural(show(troops.count), 'batch')}{size} ({show_batches(troops.batches)})",
         what=joined(figures, added, separator=", "),
         details=[*troops.enchanted.enchantments.splitlines(), f"Free slots: {'; '.join(slots.splitlines())}"],
         cost=_cost(troops.cost),
@@ -76,7 +76,7 @@ def _beings(group: Castings) -> ForcesRow:
     casting = group.casting
     return ForcesRow(
         name=casting.unit,
-        count=plural(show(casting.share * group.count), "batch"),
+        how_many=plural(show(casting.share * group.count), "batch"),
         what=f"summoned as {casting.name}",
         details=[f"Present until the end of {show_turn(casting.last_month)}"],
         cost=_cost(group.cost),
@@ -97,7 +97,7 @@ def _mages(group: Mages) -> ForcesRow:
         details.append(f"Preparing until {show_week(mage.busy_until)}")
     return ForcesRow(
         name=mage.name if is_alone else mage.circle,
-        count=plural(len(group.names), "mage"),
+        how_many=plural(len(group.names), "mage"),
         what=f"{mage.rank}, {show_magic(mage.magic)}",
         details=details,
     )
@@ -111,7 +111,7 @@ def _castings(group: Castings) -> ForcesRow:
         state = capitalised(state_of(casting))
     return ForcesRow(
         name=casting.name,
-        count=plural(group.count, "casting"),
+        how_many=plural(group.count, "casting"),
         what=casting.description,
         details=[state, *([f"Jams {listing(casting.jams)}"] if casting.jams else [])],
         cost=_cost(group.cost),

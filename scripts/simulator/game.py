@@ -9,7 +9,7 @@ from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from scripts.simulator.chance import Chance
 from scripts.simulator.laws.law import Case, Law
-from scripts.simulator.moderator import Moderator
+from scripts.simulator.moderator import Moderator, phases_to_settle
 from scripts.simulator.players import Players
 from scripts.simulator.powers import PHASES
 from scripts.simulator.session import Session
@@ -56,6 +56,8 @@ class Game:
         self._run_turn(self._moderator.answer_everything(may_waive=False))
 
     def _play_eventful_month(self) -> None:
+        if self._chance.happens(0.5):
+            self._moderator.declare_battles()
         self._players.send_orders(min(self._most_orders, _EVENTFUL_ROWS))
         for phase in PHASES[: self._chance.choice((0, 0, 1, 2, 3))]:
             self._fight(phase)
@@ -80,7 +82,8 @@ class Game:
         self._players.send_battle_orders(phase)
         if self._chance.happens(0.2):
             return
-        self._moderator.settle(phase)
+        for each in phases_to_settle(self.world, through=phase):
+            self._moderator.settle(each)
         if self._chance.happens(0.3):
             self._moderator.intervene()
 

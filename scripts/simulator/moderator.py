@@ -7,16 +7,18 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from loe.campaign import Upload
+from loe.engine.model.battles import battle_of
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
+from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.modules.attached import WEAVES
 from loe.rules.calendar import show_turn
 from scripts.simulator.chance import Chance
 from scripts.simulator.events import Target, random_event
 from scripts.simulator.files import as_workbook
-from scripts.simulator.powers import CATEGORIES, PLACES, Cells, edits
+from scripts.simulator.powers import CATEGORIES, PHASES, PLACES, Cells, edits
 from scripts.simulator.rulebook.armies import without_notices
 from scripts.simulator.session import REASON, Session
 from scripts.simulator.tally import Tally
@@ -44,6 +46,33 @@ class Moderator:
         for _ in range(self._chance.randint(0, 4)):
             act = self._chance.weighted(weights)
             act(self._chance.choice(self._session.world.playing))
+
+    def declare_battles(self) -> None:
+        """One battle or two, which may leave the last phase undeclared. After an undo they may be refused."""
+        chance = self._chance
+        fronts = chance.choice(([PHASES], [PHASES[:2]], [PHASES[:1], PHASES[1:]]))
+        for number, phases in enumerate(fronts, 1):
+            row = {"Battle": f"Front {number}", "Place": chance.choice(PLACES), "Phases": ", ".join(phases)}
+            if chance.happens(0.3):
+                self._umpire.attempt("apply", partial(self._campaign.apply, self._workbook(Battles=[row])))
+            else:
+                declare = partial(self._campaign.battle, row["Battle"], place=row["Place"], phases=phases)
+                self._umpire.attempt("battle", declare)
+        if chance.happens(0.1):
+            self._umpire.attempt("battle --withdraw", partial(self._campaign.withdraw_battle, "Front 1"))
+        self._check_forces()
+
+    def _check_forces(self) -> None:
+        """Each batch, and each mage in service, is shown exactly once."""
+        sides = [side for position in self._campaign.forces().positions for side in position.sides]
+        for power in self._session.world.playing:
+            own = [side for side in sides if side.power == power.name]
+            batches = [(each.unit.name, number) for side in own for each in side.troops for number in each.batches]
+            owned = [(unit.name, number) for unit in power.units.values() for number in unit.batches]
+            assert sorted(batches) == sorted(owned), "the forces lose or double a batch"
+            mages = [name for side in own for group in side.mages for name in group.names]
+            serving = [mage.name for mage in power.mages.values() if mage.status == "active"]
+            assert sorted(mages) == sorted(serving), "the forces lose or double a mage"
 
     def settle(self, phase: str) -> None:
         rehearse = partial(self._campaign.settle, phase, dry_run=True)
@@ -160,6 +189,15 @@ class Moderator:
 
     def _workbook(self, **sheets: list[Cells]) -> Upload:
         return as_workbook(self._session.unused_name("moderator"), sheets)
+
+
+def phases_to_settle(world: World, through: str) -> list[str]:
+    """That phase, after any earlier ones of its battle; none if battles are declared and it is not theirs."""
+    if not world.battles:
+        return [through]
+    battle = battle_of(world.battles, through)
+    phases = battle.phases[: battle.phases.index(through) + 1] if battle else ()
+    return [phase for phase in phases if phase not in world.settled]
 
 
 def ruling(chance: Chance, question: Question, tally: Tally, *, may_defer: bool) -> Cells:

@@ -5,6 +5,8 @@ import random
 import pytest
 from msgspec.structs import replace
 
+from loe.engine.acts import DeclareBattles
+from loe.engine.model.battles import Battle
 from tests.engine.harness import Play, fates
 
 MAGES = """
@@ -161,3 +163,13 @@ def test_a_month_run_whole_equals_it_settled_phase_by_phase(play, seed):
             ]
         )
     assert endings[0] == endings[1]
+
+
+@pytest.mark.parametrize("settled", [0, 1, 2])
+@pytest.mark.parametrize(("phases", "is_jammed"), [(("Noon", "Dusk"), False), (("Dusk", "Noon"), True)])
+def test_declared_phases_are_fought_in_their_order_whatever_the_rows_say(play, phases, is_jammed, settled):
+    play.perform(DeclareBattles((Battle("The Ford", "Ford", phases),)))
+    play.send(f"{FIELD} | Mage=Plain | Phase=Dusk", "cast | Mage=Isil | Magic=D1 | Phase=Noon")
+    answer(play)
+    finish(play, *phases[:settled])
+    assert jammed(play)[1] is is_jammed

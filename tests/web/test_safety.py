@@ -93,8 +93,11 @@ def test_no_route_shows_a_power_anything_of_another(site):
         hidden = ("Zephrine", "hushed-note", "Hushed Bolt", "73.25", secret(site, "Oshkai"), secret(site, "moderator"))
         assert [text for text in (*hidden, *more) if text in seen] == []
 
+    for power, mage in ("Vael", "Ysolde"), ("Oshkai", "Zephrine"):
+        site.game.event(power, "move", mage, "Ford", reason="marching")
+    site.game.battle("The Ford", place="Ford", phases="Dawn")
     question = orders()
-    check(question.id)
+    check(question.id, "Vael meet")
     site.game.rule(question.id, "weakened", "not yet told")
     check(question.id, "not yet told", "weakened it")
     site.game.turn()

@@ -229,7 +229,9 @@ class Order(Struct, frozen=True):
             "A battle phase. Orders with the same label happen at the same moment. If battles are declared, "
             "it is one of their phases.",
             phrase="in {}",
-            speech=Speech(phrases=("during {}",), hints=("{}",), names=speech.phases, shape=r"(?:phase|round) \d+"),
+            speech=Speech(
+                phrases=("during {}",), hints=("{}", "at {}"), names=speech.phases, shape=r"(?:phase|round) \d+"
+            ),
             aliases=("Battle phase",),
             width=10,
             any_action=True,

@@ -13,7 +13,7 @@ FORCES = Sheet(
     (
         Column("Who", "A power, and under it its units, beings, mages and castings.", width=24),
         Column("How many", "With the numbers of the batches.", width=24),
-        Column("What", "", width=46),
+        Column("What", "", width=62),
         Column("Details", "Enchantments and free slots, and what a mage can still release.", width=50),
         Column("Cost", "At the rules' prices, with enchantments. Ordinary units and mages have none.", width=22),
     ),
@@ -28,5 +28,5 @@ def write_forces(builder: WorkbookBuilder, forces: Forces) -> None:
         for side in position.sides:
             table.add(side.power, "", cost_in_all(side), looks={"Who": bold, "What": bold})
             for row in rows_of(side):
-                table.add(row.name, row.count, row.what, "\n".join(row.details), row.cost)
+                table.add(row.name, row.how_many, row.what, "\n".join(row.details), row.cost)
     table.finish("There are no forces.")

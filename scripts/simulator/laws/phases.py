@@ -1,5 +1,6 @@
 """A month run whole equals the month settled phase by phase."""
 
+from loe.engine.model.battles import phases_of
 from loe.engine.model.records import Report
 from scripts.simulator.laws.law import Broken, Case, Law
 from scripts.simulator.powers import PHASES
@@ -36,7 +37,8 @@ class PhaseByPhase(Law):
 
 def _phases_left(case: Case) -> list[str]:
     named = {result.row.cells.get("Phase") for report in case.month.reports.values() for result in report.results}
-    return [phase for phase in PHASES if phase in named and phase not in case.before.settled]
+    phases = phases_of(case.before.battles) or [phase for phase in PHASES if phase in named]
+    return [phase for phase in phases if phase not in case.before.settled]
 
 
 def _can_be_settled(case: Case) -> bool:
