@@ -10,6 +10,7 @@ from importlib import import_module
 from threading import Thread
 from typing import TYPE_CHECKING
 
+from loe.engine.model.codec import decode, encode
 from loe.reports.data import WorkbookData
 
 if TYPE_CHECKING:
@@ -78,13 +79,18 @@ class _Sharing:
 
     def _hand_out(self) -> None:
         while self._waiting and len(self._jobs) < self._most_jobs:
-            self._jobs.append(self._pool.submit(_workbook, self._waiting.popleft()))
+            self._jobs.append(self._pool.submit(_workbook_from_json, encode(self._waiting.popleft())))
 
 
 def _workbook(data: WorkbookData) -> bytes:
     from loe.workbooks.writing import power_workbook
 
     return power_workbook(data)
+
+
+def _workbook_from_json(data: bytes) -> bytes:
+    """Pickling is slower, and would make the workbook's hidden state spell out its default values."""
+    return _workbook(decode(data, WorkbookData))
 
 
 def _start_worker() -> None:
