@@ -14,6 +14,7 @@ import typer
 
 from loe import __version__
 from loe.cli.output import Options, emit, problem_lines
+from loe.cli.paths import from_home, with_paths_expanded
 from loe.rules.problems import Problem, Refused, Unreadable
 
 # Each command is `module.function`, and is imported only if it is the one being run.
@@ -79,7 +80,7 @@ def _before(
     ] = False,
 ) -> None:
     """The turn processor for Lords of Ether. Start with: loe demo"""
-    Options.folder = folder
+    Options.folder = from_home(folder)
 
 
 def _refusing(command: Callable[..., None]) -> Callable[..., None]:
@@ -88,7 +89,7 @@ def _refusing(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**arguments: Any) -> None:
         try:
-            command(**arguments)
+            command(**with_paths_expanded(arguments))
         except (Refused, Unreadable) as error:
             problems = error.problems if isinstance(error, Refused) else (Problem("unreadable", str(error)),)
             if arguments["as_json"]:
@@ -128,11 +129,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(100_000)  # the state has no cycles, and looking for them took a tenth of a turn
     if arguments is None:
         atexit.register(gc.freeze)  # Otherwise Python searches every object for cycles once more, on its way out.
-        sys.argv[1:] = _folder_first(sys.argv[1:])
-        # Given no arguments, Typer reads the command line itself, and so expands wildcards on Windows.
-        _app(sys.argv[1:])(prog_name="loe")
-    else:
-        _app(words := _folder_first(list(arguments)))(words, prog_name="loe")
+    words = _folder_first(list(sys.argv[1:] if arguments is None else arguments))
+    # Left to read the command line itself, Typer would take every argument for a path on Windows.
+    _app(words)(words, prog_name="loe")
 
 
 def _folder_first(words: list[str]) -> list[str]:
