@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.rules.problems import Refused, Unreadable
-from loe.web import moderator, news, player, setup
+from loe.web import moderator, news, player, returning, setup
 from loe.web.rendering import render, status_of
 from loe.web.visits import LinkState
 
@@ -40,7 +40,7 @@ def create_app(folder: Path) -> FastAPI:
     app.state.site = SiteService(folder)
     app.state.links = defaultdict(LinkState)
     app.state.setup = setup.Setup()
-    for router in (news.router, setup.router, player.router, moderator.router):
+    for router in (news.router, setup.router, player.router, moderator.router, returning.router):
         app.include_router(router)
     for ending, content_type in _CONTENT_TYPES.items():
         mimetypes.add_type(content_type, ending)
@@ -57,8 +57,18 @@ async def _add_headers(request: Request, answer: Callable[[Request], Awaitable[R
     return response
 
 
+def _elsewhere(request: Request, status: int) -> Response | None:
+    if status == HTTPStatus.NOT_FOUND:
+        return returning.without_slash(request)
+    if status == HTTPStatus.METHOD_NOT_ALLOWED:
+        return returning.back_home(request)
+    return None
+
+
 def _explain(request: Request, error: Exception) -> Response:
     """A wrong link gets the very answer that an unknown page does."""
+    if isinstance(error, HTTPException) and (elsewhere := _elsewhere(request, error.status_code)):
+        return elsewhere
     status: int = HTTPStatus.NOT_FOUND
     reasons = [_NOT_FOUND]
     headers = None

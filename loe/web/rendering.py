@@ -28,5 +28,10 @@ def status_of(problems: Sequence[Problem]) -> int:
     return _STATUSES.get(problems[0].code, HTTPStatus.UNPROCESSABLE_ENTITY) if problems else HTTPStatus.OK
 
 
+def see_other(address: str) -> Response:
+    return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": address})
+
+
 def render(request: Request, template: str, status: int = HTTPStatus.OK, **context: object) -> Response:
-    return HTMLResponse(TEMPLATES.get_template(template).render(root=root_of(request), **context), status)
+    page = TEMPLATES.get_template(template).render(root=root_of(request), is_served=True, **context)
+    return HTMLResponse(page, status)

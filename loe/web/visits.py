@@ -19,12 +19,15 @@ from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.rules.calendar import parse_turn
 from loe.rules.problems import Problem, Refused
 from loe.web import guards
-from loe.web.rendering import render, root_of, status_of
+from loe.web.rendering import render, root_of, see_other, status_of
 from loe.web.shared.templating import Done as Done
 
 UPLOADS = (30, 300)
 CHANGES = (120, 60)
 """How many a link may make, in how many seconds."""
+REFUSED = "/refused"
+"""The page that shows a refused form again."""
+_MOST_NOTICES = 5
 
 
 class PostedForm(NamedTuple):
@@ -49,11 +52,19 @@ class PostedForm(NamedTuple):
         return parse_turn(self.text("turn"))
 
 
-class PostedChange(NamedTuple):
-    id: str
-    form: PostedForm | None = None
+class Notice(NamedTuple):
+    """What came of a form. It is shown once, so that Reload and Back give the page as it is by then."""
+
     done: Done | None = None
     problems: Sequence[Problem] = ()
+    typed: dict[str, str] | None = None
+    retry: Callable[["Visit"], Response] | None = None
+
+
+class PostedChange(NamedTuple):
+    path: str
+    form: PostedForm
+    done: Done
 
 
 class LinkState:
@@ -63,7 +74,9 @@ class LinkState:
         self.uploads = guards.RateLimiter(*UPLOADS)
         self.posts = guards.RateLimiter(*CHANGES)
         self.busy = Lock()
-        self.changes = deque[PostedChange](maxlen=20)
+        self.latest: PostedChange | None = None
+        self.notices: dict[str, Notice] = {}
+        """Those that have not been shown yet, by id."""
         self.held = deque[tuple[str, Sequence[Upload]]](maxlen=3)
         """Files that are being previewed, each lot under its id."""
 
@@ -81,57 +94,63 @@ class Visit:
             raise NoSuchLink
         self.home = request.state.home = root_of(request) + path[1:]
         self.link: LinkState = request.app.state.links[self.holder]
-        self.problems: Sequence[Problem] = ()
-        self.typed: dict[str, str] = {}
+        self.notice = self.link.notices.pop(request.query_params.get("done", ""), Notice())
+        self.problems = self.notice.problems
+        self.typed = self.notice.typed or {}
 
     def page(self, template: str, view: PageData[Any], **context: object) -> Response:
-        wanted = self.request.query_params.get("done")
-        told = next((change for change in tuple(self.link.changes) if change.id == wanted), PostedChange(id=""))
-        problems = self.problems or told.problems
         return render(
             self.request,
             template,
-            status_of(problems),
+            status_of(self.problems),
             view=view,
             home=self.home,
             token=guards.new_token(self.secret),
-            done=told.done,
-            problems=problems,
-            typed=self.typed or (told.done and told.done.kept) or {},
+            done=self.notice.done,
+            problems=self.problems,
+            typed=self.typed,
             **context,
         )
 
     def change(
         self, form: PostedForm, act: Callable[[], Done], then: str, retry: Callable[["Visit"], Response] | None = None
     ) -> Response:
-        """Acts and leads on to `then`, or shows `retry` with the problems and all that was typed.
+        """Acts and leads on to `then`. A refusal leads there too, or to `retry` with all that was typed.
 
-        With no `retry`, a refusal leads on as well, so that the browser's Back button has nothing to send again.
-        The second half of a double click waits for the first, and gets its answer without acting again.
+        A form is never answered with a page, so Reload and Back have nothing to send again.
         """
-        changes = self.link.changes
         try:
-            with self.link.busy:
-                if not (changes and changes[-1].form == form):
-                    changes.append(PostedChange(secrets.token_hex(4), form=None if form.file else form, done=act()))
-                last = changes[-1]
+            done = self._once(form, act)
         except Refused as refusal:
-            if retry:
-                self.problems = refusal.problems
-                self.typed = form.fields
-                return retry(self)
-            last = PostedChange(secrets.token_hex(4), problems=refusal.problems)
-            with self.link.busy:
-                changes.append(last)
-        anchor = f"#{last.done.anchor}" if last.done and last.done.anchor else ""
-        return self.lead_to(f"{then}?done={last.id}{anchor}")
+            notice = Notice(problems=refusal.problems, typed=form.fields if retry else None, retry=retry)
+            return self._lead_with(notice, REFUSED if retry else then)
+        return self._lead_with(Notice(done=done), then, anchor=done.anchor)
 
-    def move_to(self, path: str) -> None:
-        """For a change that replaces the visitor's own link."""
-        self.home = root_of(self.request) + path[1:]
+    def retry(self) -> Response:
+        return self.notice.retry(self) if self.notice.retry else self.lead_to("")
 
     def lead_to(self, page: str) -> Response:
-        return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": self.home + page})
+        return see_other(self.home + page)
+
+    def _once(self, form: PostedForm, act: Callable[[], Done]) -> Done:
+        """The second half of a double click waits for the first, and gets its answer without acting again."""
+        path = self.request.scope["path"]
+        with self.link.busy:
+            latest = self.link.latest
+            if latest and latest.path == path and latest.form == form:
+                return latest.done
+            done = act()
+            self.link.latest = None if form.files else PostedChange(path, form, done)
+            return done
+
+    def _lead_with(self, notice: Notice, page: str, anchor: str = "") -> Response:
+        id = secrets.token_hex(4)
+        notices = self.link.notices
+        notices[id] = notice
+        for unseen in list(notices)[:-_MOST_NOTICES]:
+            notices.pop(unseen, None)
+        query = f"{'&' if '?' in page else '?'}done={id}"
+        return self.lead_to(page + query + (f"#{anchor}" if anchor else ""))
 
 
 Visiting = Annotated[Visit, Depends(Visit)]

@@ -1,6 +1,6 @@
 """The templates. Every value is escaped, and every address is relative, so a path prefix needs no setting."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -26,7 +26,5 @@ class Done(NamedTuple):
     warnings: Sequence[Problem] = ()
     anchor: str = ""
     lines: Sequence[str] = ()
-    kept: Mapping[str, str] | None = None
-    """What was typed and not stored, which that page fills in again."""
     result: object = None
     """Whatever else that page shows of the change, such as its receipts."""

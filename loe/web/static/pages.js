@@ -4,6 +4,8 @@ const each = (selector, act, within = document) => within.querySelectorAll(selec
 
 function follow(control, update) {
   control.addEventListener("change", update);
+  // After Back, the browser fills the form in again only once this script has run.
+  addEventListener("pageshow", () => setTimeout(update), { once: true });
   update();
 }
 
@@ -53,5 +55,8 @@ onDrag("drop", (input, files) => {
   if (files.length > 1 && !input.multiple) input.setCustomValidity("Drop one file at a time.");
   input.form.requestSubmit();
 });
+
+// A page that the browser kept for its Back button shows the campaign as it was then.
+addEventListener("pageshow", (event) => event.persisted && "served" in document.body.dataset && location.reload());
 
 enhance();
