@@ -37,6 +37,10 @@ BATCH_PLACES = 6
 """A part of a batch is a fraction with a denominator up to the first, or a decimal of up to the second."""
 BATCHES = 10_000
 """Of one unit."""
+BATTLES = 50
+"""Declared for one month."""
+PHASES = 30
+"""Of one battle."""
 RESOURCES = 50
 ITEMS = 500
 """In the catalogue."""

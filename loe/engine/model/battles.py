@@ -6,11 +6,9 @@ from itertools import islice
 
 from msgspec import Struct
 
+from loe.rules import limits
 from loe.rules.problems import Unreadable
 from loe.rules.text import fold, nearest, parse_name, plain_key
-
-MOST_BATTLES = 50
-MOST_PHASES = 30
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _MOST_COMPARED = 30
@@ -41,8 +39,8 @@ def battle_of(battles: Iterable[Battle], phase: str) -> Battle | None:
 def parse_phases(text: str) -> tuple[str, ...]:
     """Reads `Ford dawn, Ford dusk`."""
     phases = tuple(parse_name(part) for part in re.split("[,;]", text) if part.strip())
-    if not 0 < len(phases) <= MOST_PHASES:
-        raise Unreadable(f"a battle has from 1 to {MOST_PHASES} phases; name them in order, with commas between")
+    if not 0 < len(phases) <= limits.PHASES:
+        raise Unreadable(f"a battle has from 1 to {limits.PHASES} phases; name them in order, with commas between")
     seen = set()
     for phase in phases:
         if fold(phase) in seen:

@@ -6,9 +6,10 @@ from msgspec import Struct
 
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import DeclareBattles
-from loe.engine.model.battles import MOST_BATTLES, Battle, battle_of, phases_of
+from loe.engine.model.battles import Battle, battle_of, phases_of
 from loe.engine.model.places import same_place, similar_place
 from loe.engine.model.world import World
+from loe.rules import limits
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
 from loe.rules.text import fold, listing, unknown
@@ -36,8 +37,8 @@ def declare(uow: UnitOfWork, commands: Sequence[BattleCommand]) -> list[str]:
     for command in commands:
         if battle := after.get(fold(command.name)):
             problems += map(command.source.locate, _shared_phases(battle, list(after.values())))
-    if len(after) > MOST_BATTLES:
-        problems.append(Problem("over-limit", f"a month has at most {MOST_BATTLES} battles; join some of them"))
+    if len(after) > limits.BATTLES:
+        problems.append(Problem("over-limit", f"a month has at most {limits.BATTLES} battles; join some of them"))
     refuse_if(problems)
     if after == before:
         return []
