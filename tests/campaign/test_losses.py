@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from loe.campaign import Campaign
 from loe.engine.events import EVENTS
 from loe.engine.model.places import where_batches_are
+from loe.modules.attached import outcomes
 from tests.campaign.table import Table, read, words
 from tests.play import codes
 
@@ -220,6 +221,40 @@ def test_it_is_refused_if_later_play_depends_on_it(war, event, order, cause):
     assert problem["code"] == "relied-on"
     assert cause in problem["message"]
     assert state(war) == before
+
+
+@pytest.mark.slow
+def test_a_captured_design_that_has_been_used_and_a_retirement_that_has_cost_a_month_both_stand(war):
+    capture = enter(war, "transfer", "Guard", "#1", "--to", KARTH)
+    retirement = enter(war, "retire")
+    there_and_back = [{"Action": "move", "Unit": "Guard", "Place": place} for place in ("Keep", "Home")]
+    war.turn(**{KARTH: there_and_back})
+    assert "ordered move Guard to Keep" in take_back(war, capture, exits=1)["problems"][0]["message"]
+    assert "run without Vael" in take_back(war, retirement, exits=1)["problems"][0]["message"]
+
+
+@pytest.mark.slow
+def test_a_preparation_that_would_have_ended_is_ready_at_the_next_opening(tmp_path):
+    game = Table(tmp_path / "late", "--start", "Y1 M9")
+    game.join("Vael", **VAEL)
+    id = enter(game, "kill", "Ysolde")
+    game.turn()
+    take_back(game, id)
+    assert [release["name"] for release in game.turn()["releases"]] == ["Ruin"]
+
+
+@pytest.mark.slow
+def test_an_overruling_taken_back_leaves_the_roll_as_it_fell(war):
+    war.event("Vael", "free", "Bram")
+    [rolled] = war.turn(Vael=[{"Action": "cast", "Mage": "Bram", "Magic": "Destruction 2", "Name": "Spark"}])[
+        "releases"
+    ]
+    before = state(war)
+    id = enter(war, "overrule", "Spark", next(each for each in outcomes("residue") if each != rolled["outcome"]))
+    assert "verruled" in str(read(war.form("Vael"), "Results"))
+    take_back(war, id)
+    assert state(war) == before
+    assert "verruled" not in str(read(war.form("Vael"), "Results"))
 
 
 def test_events_that_touch_one_thing_are_taken_back_latest_first(war):

@@ -151,6 +151,8 @@ def test_batches_can_be_given_and_the_gift_voided(war):
     ("line", "cells"),
     [
         ("move 3 Guard from Home to Ford", {"Unit": "Guard", "Quantity": "3", "From": "Home", "Place": "Ford"}),
+        ("3 Guard march to Ford", {"Unit": "Guard", "Quantity": "3", "Place": "Ford"}),
+        ("move all Guard to Ford from Y1 M4", {"Unit": "Guard", "Place": "Ford", "Month": "Y1 M4"}),
         ("Ysolde marches to Ford", {"Mage": "Ysolde", "Place": "Ford"}),
         ("march Guard #1-3 to Karth", {"Unit": "Guard", "Target": "#1-3", "Place": "Karth"}),
         (

@@ -24,7 +24,9 @@ def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
 
     record = find_record(uow, id)
     for effect in record.effects:
-        _refuse_if_its_mages_have_acted(uow, record, effect)
+        if effect.after.retired and record.next_month < world.turn:
+            refuse(record, f"a month has been run without {effect.after.name}")
+        _refuse_if_an_order_needed_it(uow, record, effect)
     uow.perform(VoidEvent(record, lines=tuple(_lines_of(uow, record)), reason=reason))
     if record.next_month < world.turn:
         uow.warn("months-stand", "the months run since stand as they were played, with their income and upkeep")
@@ -45,15 +47,17 @@ def find_record(uow: UnitOfWork, id: str) -> EventRecord:
     return records[id]
 
 
-def _refuse_if_its_mages_have_acted(uow: UnitOfWork, record: EventRecord, effect: Effect) -> None:
-    """An order need not change its mage, and may yet owe its acceptance to her freedom, rank or place."""
+def _refuse_if_an_order_needed_it(uow: UnitOfWork, record: EventRecord, effect: Effect) -> None:
+    """An order may leave no trace on them, and yet owe its acceptance to a new design or a mage's freedom or rank."""
     power = uow.world.powers[effect.after.id]
-    changed = {key for key in effect.after.mages if power.mages[key].status == "active"}
-    if record.is_loss or not changed:
+    mages = set() if record.is_loss else effect.after.mages.keys()
+    designs = effect.after.units.keys() - effect.before.units.keys()
+    if not mages and not designs:
         return
     for result in _later_results(uow, record, effect):
         members = power.members(result.row.cells.get("Mage", ""))
-        if result.accepted and any(fold(mage.name) in changed for mage in members):
+        needed_it = fold(result.unit) in designs or any(fold(mage.name) in mages for mage in members)
+        if result.accepted and needed_it:
             refuse(record, f"in {show_turn(result.turn)} row {result.row.number} ordered {result.summary}")
 
 

@@ -203,7 +203,13 @@ MOVE = Action(
         "Place": "Where they go.",
         "Delivery": "The month in which they arrive. Blank is at once.",
     },
-    phrases={"Mage": ("{}",), "Target": ("{}",), "From": ("from {}", "at {}"), "Place": ("to {}", "into {}")},
+    phrases={
+        "Mage": ("{}", "all {}"),
+        "Unit": ("{}", "all {}"),
+        "Target": ("{}",),
+        "From": ("from {}", "at {}"),
+        "Place": ("to {}", "into {}"),
+    },
     void=VoidRule(undo=march_back, draws_on=Supply.BATCHES),
     estimate=replace(COSTS_NOTHING, ready="IFERROR(MAX(0,[delivery]-[month]),0)"),
 )

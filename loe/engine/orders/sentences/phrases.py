@@ -45,12 +45,16 @@ class PhraseFinder:
         self._own = own_wordings(action.phrases) if action else []
 
     def _wordings_at(self, position: int) -> list[Wording]:
-        """The action's own wordings take the place of any others that open with the same words."""
+        """The action's own wordings take the place of other columns' phrases that open with the same words."""
         if not self._own:
             return wordings_at(self._words, position)
         own = [wording for wording in self._own if self._words.has(position, wording.before)]
         openings = {wording.before for wording in own if wording.before}
-        return own + [wording for wording in wordings_at(self._words, position) if wording.before not in openings]
+        return own + [
+            wording
+            for wording in wordings_at(self._words, position)
+            if wording.kind is Kind.HINT or wording.before not in openings
+        ]
 
     def after_verb(self, position: int) -> list[Phrase]:
         wordings = self._wordings_at(position)
@@ -64,12 +68,16 @@ class PhraseFinder:
         return phrases
 
     def before_verb(self, position: int) -> Iterator[Phrase]:
-        """The subject, and whatever has a header."""
+        """The subject, and whatever has a header. An action's own bare phrase can be the subject, with a count."""
         for wording in wordings_at(self._words, position):
             if wording.kind is Kind.HEADER:
                 yield from self._of(wording, position)
         for wording in _SUBJECTS:
             yield from self._of(wording, position, is_subject=True)
+        if subjects := [wording for wording in self._own if wording.is_bare and wording.column.name in self._needed]:
+            yield from self._counts(position)
+            phrases = (phrase for wording in subjects for phrase in self._of(wording, position))
+            yield from (phrase for phrase in phrases if phrase.doubt <= Doubt.SLIGHT)
 
     def _counts(self, position: int) -> Iterator[Phrase]:
         """A number that stands directly before a name."""
