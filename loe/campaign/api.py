@@ -37,6 +37,7 @@ from loe.reports.restating import restated_month
 from loe.rules import limits
 from loe.rules.amounts import parse_amounts
 from loe.rules.calendar import parse_turn, show_turn
+from loe.rules.catalogue import Catalogue
 from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.text import fold, parse_name, tidy
@@ -100,6 +101,15 @@ class Campaign(UseCaseRunner):
         from loe.campaign.services.importing import import_table
 
         return self._run(lambda uow: import_table(uow, name, file))
+
+    def import_catalogue(self, file: File, *, dry_run: bool = False) -> Outcome[Catalogue]:
+        """It replaces any earlier one from the open month on. Its items are keyed by their names in lower case."""
+        from loe.campaign.services.cataloguing import import_catalogue
+
+        return self._run(lambda uow: import_catalogue(uow, file), dry_run=dry_run)
+
+    def catalogue(self) -> Catalogue:
+        return self.status().value.catalogue
 
     # The month
 

@@ -13,6 +13,8 @@ from loe.cli.output import Json, house_rules
 from loe.cli.quotes import Answer, present
 from loe.rules.area import parse_aoe
 from loe.rules.artificing import quote_artifice, quote_starting_army
+from loe.rules.building import quote_build
+from loe.rules.effects.cost_factor import Priced
 from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable, quote_enchantment
 from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL, Magic, casting_level, parse_magic
@@ -75,7 +77,8 @@ def spell(
     if owner and mage:
         answer = owner.cast(used, area, count, doomsday=doomsday)
     else:
-        answer = Answer(quote_spell(used, area, mage_rank, free, doomsday=doomsday).times(count))
+        quote = quote_spell(used, area, mage_rank, free, doomsday=doomsday).times(count)
+        answer = Answer(_for(owner, quote, Priced.SPELLS))
     level = casting_level(used)
     free = free_classes(used, answer.mage.free_aoe if answer.mage else free, doomsday=doomsday)
     major = is_major(level, area, free, rules, doomsday=doomsday)
@@ -126,6 +129,7 @@ def enchantment(
     if owner and mage:
         present(owner.enchant(design, used, magic_level, added, batches, year=year), as_json)
         return
+    lasting = owner.lasting_working if owner else []
     quote = quote_enchantment(
         design.base_cost,
         design.advancement,
@@ -135,8 +139,10 @@ def enchantment(
         capabilities=added,
         batches=batches,
         rank=mage_rank,
-        year=year,
+        year=year and not lasting,
     )
+    quote = _for(owner, quote, Priced.ENCHANTMENTS)
+    quote = replace(quote, working=(*quote.working, *lasting))
     too_many = f"a batch carries at most {MOST_PER_BATCH} capabilities, so this order would need the moderator's waiver"
     warnings = [Problem("enchantment-limit", too_many)] if added > MOST_PER_BATCH else []
     present(Answer(_with_problems(quote, check_enchantable(unit, design)), warnings), as_json)
@@ -178,6 +184,7 @@ def summoning(
         present(owner.summon(being, used, share, year=year, bargain=bargain), as_json)
         return
     quote = quote_summoning(casting_level(used), being, rules, share=share, rank=mage_rank, year=year, bargain=bargain)
+    quote = _for(owner, quote, Priced.SUMMONINGS)
     present(Answer(_with_problems(quote, _check_kind(unit, being, Kind.SUMMONED))), as_json)
 
 
@@ -213,7 +220,39 @@ def artifice(
         quote = _with_problems(quote_artifice(owner.design, batches, geodes=geodes), problems)
     else:
         quote = quote_artifice(design, batches, geodes=geodes)
-    present(Answer(quote), as_json)
+    present(Answer(_for(owner, quote, Priced.ARTIFICING)), as_json)
+
+
+def build(
+    base: Base = None,
+    advancement: Advancement = None,
+    capabilities: Capabilities = "",
+    quantity: Batches = "1",
+    unit: UnitName = "",
+    power: PowerName = "",
+    workbook: Workbook = None,
+    as_json: Json = False,
+) -> None:
+    """Batches of an ordinary unit."""
+    _in_place_of("--unit", unit, base=base, advancement=advancement, capabilities=capabilities)
+    _unless("--unit", unit, base=base, advancement=advancement)
+    owner = _owner("", unit, power, workbook)
+    rules = owner.rules if owner else house_rules()
+    given = _given(base=base, advancement=advancement, capabilities=capabilities, quantity=quantity)
+    design = _design(given, Kind.TECHNOLOGICAL, given.number("advancement", parse_advancement, _ONE))
+    batches = given.number("quantity", parse_positive, _ONE)
+    _refuse_faults(given, *(() if unit else ("base", "advancement")))
+
+    if owner and owner.design:
+        design = owner.design
+    quote = _for(owner, quote_build(design, batches, rules), Priced.UNITS)
+    problems = [] if design.kind is Kind.TECHNOMAGICAL else _check_kind(unit, design, Kind.TECHNOLOGICAL)
+    more = [] if rules.build_months_per_point else ["  the rules give it no time: the order's Delivery says when"]
+    present(Answer(_with_problems(quote, problems)), as_json, more=more)
+
+
+def _for(owner: "Owner | None", quote: Quote, kind: Priced) -> Quote:
+    return owner.price(quote, kind) if owner else quote
 
 
 def _in_place_of(flag: str, value: str, **others: object) -> None:
@@ -278,4 +317,4 @@ def _design(given: Cells, kind: Kind, advancement: Fraction) -> Design:
     return Design(kind, base_cost, advancement, given.number("capabilities", parse_whole, 0))
 
 
-COMMANDS = (spell, enchantment, summoning, artifice)
+COMMANDS = (spell, enchantment, summoning, artifice, build)

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from loe.cli.dice import bar_chart
 from loe.cli.output import campaign
 from loe.cli.quotes import Answer
+from loe.engine.model.assets import with_purchases_due
 from loe.engine.model.batches import with_batches
 from loe.engine.model.holdings import Unit
 from loe.engine.model.power import Power
@@ -20,8 +23,11 @@ from loe.reports.data import PowerView
 from loe.rules import limits
 from loe.rules.area import CLASSES
 from loe.rules.artificing import check_artificer
+from loe.rules.effects.cost_factor import Priced, with_factors
+from loe.rules.effects.lasting_enchantments import lasting_working
 from loe.rules.magic import Magic, show_magic
 from loe.rules.problems import Problem, Unreadable
+from loe.rules.quote import Quote
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, listing, unknown
 from loe.rules.units import Design
@@ -33,7 +39,8 @@ class Owner:
     """The power whose mage or unit is named. A mage's quote comes from running her order."""
 
     def __init__(self, view: PowerView, *, mage: str, unit: str) -> None:
-        self._view = view
+        self._view = replace(view, power=with_purchases_due(view.power, view.situation.turn))
+        self._benefits = self._view.power.benefits(view.situation.catalogue)
         self._mage = mage
         self._unit = _unit_named(view.power, unit) if unit else None
         self.rules = view.situation.rules
@@ -46,6 +53,15 @@ class Owner:
         if cells.problems:
             raise Unreadable(cells.problems[0].message)
         return order.magic
+
+    @property
+    def lasting_working(self) -> list[str]:
+        """Empty unless its enchantments last the year."""
+        return lasting_working(self._benefits)
+
+    def price(self, quote: Quote, kind: Priced) -> Quote:
+        """With its cost factors."""
+        return with_factors(quote, self._benefits, kind)
 
     def check_artificer(self, design: Design) -> list[Problem]:
         power = self._view.power

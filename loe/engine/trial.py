@@ -6,6 +6,7 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from loe.engine.model.assets import with_purchases_due
 from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage
 from loe.engine.model.power import Power
@@ -38,7 +39,10 @@ _MOST_TRIES = 3
 
 
 class Trial(Struct, frozen=True):
-    """An order as it would go if there were enough to pay with. The `risk` is that of its first casting."""
+    """An order as it would go if there were enough to pay with. The `risk` is that of its first casting.
+
+    The `mage` has the free classes of the power's assets with her own.
+    """
 
     quote: Quote
     warnings: tuple[Problem, ...]
@@ -68,7 +72,7 @@ def try_spell(
     orders: Submission | None = None,
 ) -> tuple[Quote, Risk | None]:
     """The risk is that of releasing it where she is, as soon as it is ready, in a row below all of the `orders`."""
-    benefits = power.benefits(situation.catalogue)
+    benefits = with_purchases_due(power, situation.turn).benefits(situation.catalogue)
     free_aoe = free_aoe_at(benefits, mage.place, mage.free_aoe)
     quote = quote_spell(magic, aoe, mage.rank, free_aoe.value, doomsday=doomsday)
     if aoe and not doomsday:
@@ -133,12 +137,15 @@ def try_order(power: Power, situation: Situation, places: Mapping[str, Place], c
     warnings += _check_free(soonest_free, starts, situation)
     released = replace(casting, place=casting.place or mage.place)
     risk = _risk(power, situation, places, released, week=starts + casting.ready - opens) if mage.module else None
-    return Trial(quote, tuple(warnings), mage, casting, risk)
+    free_aoe = free_aoe_at(power.benefits(situation.catalogue), mage.place, mage.free_aoe).value
+    return Trial(quote, tuple(warnings), replace(mage, free_aoe=free_aoe), casting, risk)
 
 
 def _unhindered(power: Power) -> Power:
     """A copy whose month has opened, with nothing else ordered, no mage busy, and plenty of everything."""
-    power = replace(power.copy(), standing=[], deferred=[], proposals=[], unposted=[], log=Log(opened=True))
+    power = replace(
+        power.copy(), standing=[], deferred=[], proposals=[], purchases=[], unposted=[], log=Log(opened=True)
+    )
     power.balances = dict.fromkeys(power.balances, _AMPLE)
     for mage in list(power.mages.values()):
         power.put(replace(mage, busy_until=0))

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Build, Casting, Form, State
+from loe.engine.model.purchases import Purchase
 from loe.engine.model.records import Result
 from loe.reports.forecast import Forecast, held_until, label_of, order_key
 from loe.rules.calendar import MONTHS_PER_YEAR, first_week, show_turn, show_week, turn_of, year_end
@@ -52,7 +53,7 @@ def calendar_of(forecast: Forecast) -> Calendar:
     found = {
         Heading.WORK: list(_work(forecast)),
         Heading.EFFECTS: _soonest_first(_effects(forecast)),
-        Heading.BUILDS: _soonest_first(_builds(forecast)),
+        Heading.BUILDS: _soonest_first((*_builds(forecast), *_purchases(forecast))),
         Heading.HELD: _soonest_first(_later_orders(forecast)),
         Heading.LEFT_OUT: list(_left_out(forecast)),
     }
@@ -80,7 +81,8 @@ def _work(forecast: Forecast) -> Iterator[Period]:
         work[team].setdefault((order, _abandoned_in(forecast, casting)), []).append(casting)
     for rows in work.values():
         yield from _soonest_first(_preparation(castings, abandoned) for (_, abandoned), castings in rows.items())
-    yield from _idle(forecast, busy={casting.mage for casting in timed})
+    trainees = {purchase.trainee for month in forecast.months for purchase in month.power.purchases}
+    yield from _idle(forecast, busy={casting.mage for casting in timed} | trainees)
 
 
 def _preparation(castings: list[Casting], abandoned: int | None) -> Period:
@@ -198,6 +200,18 @@ def _builds(forecast: Forecast) -> Iterator[Period]:
             what = f"{what}, with {show(build.owed)} PP still owed after {show_turn(end)}"
             when = f"once paid, from {show_turn(due)}"
         yield Period(who=build.unit, what=what, when=when, first=firsts[key], last=due, mark="due")
+
+
+def _purchases(forecast: Forecast) -> Iterator[Period]:
+    now = forecast.power_view.situation.turn
+    states = [(now, forecast.power_view.power), *((month.report.turn, month.power) for month in forecast.months)]
+    firsts: dict[tuple[str, str, int], tuple[int, Purchase]] = {}
+    for turn, power in states:
+        for purchase in power.purchases:
+            firsts.setdefault((purchase.asset.origin, str(purchase), purchase.due), (turn, purchase))
+    for first, purchase in firsts.values():
+        when = f"due in {show_turn(purchase.due)}"
+        yield Period(purchase.mage or purchase.asset.name, str(purchase.asset), when, first, purchase.due, mark="due")
 
 
 def _later_orders(forecast: Forecast) -> Iterator[Period]:

@@ -11,6 +11,7 @@ from loe.engine.model.power import Power
 from loe.reports.budget import Budget
 from loe.rules.amounts import GEODES, PP, ZERO, Amounts, total
 from loe.rules.artificing import highest_level, quote_artifice, quote_starting_army
+from loe.rules.assets import Asset, by_place
 from loe.rules.calendar import WEEKS_PER_MONTH
 from loe.rules.capabilities import show_capabilities
 from loe.rules.magic import show_magic
@@ -74,6 +75,7 @@ class PowerProfile(Struct, frozen=True):
     mage_upkeep: Decimal
     notes: list[str]
     skipped: list[Problem]
+    assets: tuple[Asset, ...] = ()
 
 
 class PowerCheck(Struct, frozen=True):
@@ -102,6 +104,7 @@ def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Probl
         mage_upkeep=sum((mage.upkeep for mage in power.mages.values() if mage.status != "dead"), ZERO),
         notes=list(notes),
         skipped=[warning for warning in warnings if warning.code in _SKIPPED],
+        assets=tuple(by_place(power.assets)),
     )
 
 

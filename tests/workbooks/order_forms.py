@@ -12,6 +12,7 @@ from loe.engine.model.power import Power, Spell
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
 from loe.reports.data import PowerView
+from loe.rules.assets import Asset
 from loe.rules.house import HouseRules
 from loe.rules.ranks import Rank
 from loe.rules.rows import Row
@@ -21,6 +22,7 @@ from loe.workbooks.layout import SPELLBOOK
 from loe.workbooks.writing import order_form
 from loe.workbooks.writing.builder import Tab, WorkbookBuilder
 from loe.workbooks.writing.listings import write_form
+from tests.engine.test_assets import catalogue_of
 
 pytestmark = pytest.mark.slow
 
@@ -85,6 +87,29 @@ def vael(ether=300):
 
 def situation_at(turn=0, rules=HOUSES[0]):
     return Situation(turn, rules, {"Vael": 1, "Korr": 2})
+
+
+def with_assets(power, situation):
+    """Every effect on a price or a time is held, some at the place of only two mages."""
+    for name in ("ysolde", "brann"):
+        power.put(replace(power.mages[name], place="Spire"))
+    everywhere = (Asset(name) for name in ("Durable", "Pact", "Forge", "Well"))
+    power.assets = (Asset("Laborium", place="Spire"), Asset("Chamber", 2, "Spire"), *everywhere)
+    rules = replace(situation.rules, build_months_per_point=1.5)
+    return power, replace(situation, catalogue=catalogue_of(), rules=rules)
+
+
+def purchase(dice):
+    """None that changes a price at once, which the form only warns of."""
+    return dice.choice(
+        (
+            {"Action": "buy", "Name": dice.choice(("well", "Spring", "Durable", "Tower", "Moat"))},
+            {"Action": "buy", "Name": "Well", "Quantity": dice.choice((2, 4, "1/2")), "Place": "Ford"},
+            {"Action": "buy", "Name": "Novice", "Mage": "Choir", "Magic": "D2"},
+            {"Action": "build", "Unit": dice.choice(("Guard", "Skiffs")), "Quantity": dice.choice((1, "2/3"))},
+            {"Action": "build", "Unit": "Tanks", "Delivery": dice.choice(("M2", "M9"))},
+        )
+    )
 
 
 def submitted(orders):

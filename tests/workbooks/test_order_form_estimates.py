@@ -18,7 +18,18 @@ from loe.rules.rows import Row
 from loe.workbooks.layout import ESTIMATES
 from tests.office import needs_office
 from tests.workbooks.engines import by_formualizer, by_ironcalc, by_libreoffice, shown
-from tests.workbooks.order_forms import HOUSES, ODDITIES, entangled, situation_at, submitted, vael, well_formed, write
+from tests.workbooks.order_forms import (
+    HOUSES,
+    ODDITIES,
+    entangled,
+    purchase,
+    situation_at,
+    submitted,
+    vael,
+    well_formed,
+    with_assets,
+    write,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -112,6 +123,11 @@ def generated():
         power = vael(600)
         power.put(Resource("Geodes", monthly_income=Decimal(20), expires=("never", "month", "year", "month")[seed]))
         yield Form("sound", power, situation, sound_plan(dice, power, situation))
+    dice = random.Random(0)
+    orders = [well_formed(dice) for _ in range(70)] + [purchase(dice) for _ in range(30)]
+    yield Form("well formed", *with_assets(vael(900), situation_at()), orders)
+    charges = [{"Action": "charge", "Mage": "Ysolde", "Name": name, "AoE": "IV"} for name in ("Sunfall", "Ruin")]
+    yield Form("entangled", *with_assets(vael(), situation_at()), charges)
     dice = random.Random(0)
     odd = [well_formed(dice) | {column: text} for column, texts in ODDITIES.items() for text in texts]
     yield Form("odd", vael(), situation_at(), odd)

@@ -138,11 +138,11 @@ def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, s
     """A file that updates a power is read again, once it is known whose it is, with the names kept for that power."""
     rules = uow.settings.rules
     book = file.book.mapped(mapping)
-    sheets = recast(book, rules.categories, name)
+    sheets = recast(book, rules.categories, name, uow.world.catalogue)
     header = read_header(sheets.book, uow.world.turn)
     before = None if whole else _power_to_update(uow, header)
     if before and before.mapping:
-        sheets = recast(book.mapped(before.mapping), rules.categories, name)
+        sheets = recast(book.mapped(before.mapping), rules.categories, name, uow.world.catalogue)
         header = read_header(sheets.book, uow.world.turn)
     roster = read_recast(sheets, rules, uow.world.turn, whole=whole, before=before, catalogue=uow.world.catalogue)
     return _PowerFile(file, header, roster, sheets.notes)

@@ -108,6 +108,8 @@ def _name_of(path: tuple[object, ...], now: Power, effect: Effect) -> str:
             return effect.after.mages[key].name
         case ("castings", int(number), *_):
             return (effect.after.castings | effect.before.castings)[number].name
+        case ("assets" | "purchases", *_):
+            return f"what {now.name} holds or is buying"
         case ("log", *_):
             return f"what {now.name} had set aside"
     return now.name
@@ -116,6 +118,12 @@ def _name_of(path: tuple[object, ...], now: Power, effect: Effect) -> str:
 def _faults(world: World, power: Power, now: Power) -> Iterator[str]:
     """Why the power could not be as taking the event back would leave it."""
     voided = {order for each in world.powers.values() for order in each.voided}
+    for asset in (*power.assets, *(purchase.asset for purchase in power.purchases)):
+        item = world.catalogue.get(fold(asset.name))
+        if not item or (asset in power.assets and not item.can_be_held):
+            yield f"the catalogue no longer has {asset.name} to be held"
+        if asset.origin in voided:
+            yield f"the order that bought {asset.name} has been voided"
     for build in power.builds:
         if fold(build.unit) not in power.units:
             yield f"more of {build.unit} are being built"

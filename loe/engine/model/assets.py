@@ -64,6 +64,14 @@ def complete(power: Power, purchase: Purchase) -> str:
     return f"{purchase.asset}: now held."
 
 
+def with_purchases_due(power: Power, turn: int) -> Power:
+    """A copy that has what the month's opening will bring, for a quote that is asked before it."""
+    power = power.copy()
+    for purchase in take_purchases(power, lambda purchase: purchase.due <= turn):
+        complete(power, purchase)
+    return power
+
+
 def respell(power: Power, catalogue: Catalogue) -> None:
     """Names all that it holds or is building as a new catalogue does."""
 

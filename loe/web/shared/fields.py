@@ -27,11 +27,12 @@ def order_fields(power_view: PowerView, spellbook: Mapping[str, Spell], cells: M
     power = power_view.power
     situation = power_view.situation
     others = [name for name, id in situation.powers.items() if id != power.id]
+    for_sale = [item.name for item in situation.catalogue.values() if item.price is not None]
     own = {
         "Mage": power.mage_names(),
         "Magic": [spell.name for spell in spellbook.values()],
         "Unit": [unit.name for unit in power.units.values()],
-        "Name": list(dict.fromkeys(casting.name for casting in power.castings.values())),
+        "Name": list(dict.fromkeys((*(casting.name for casting in power.castings.values()), *for_sale))),
         "Target": others,
         "Phase": phases_of(situation.battles),
         "Repeat": ["monthly"],

@@ -17,6 +17,7 @@ from loe.rules.calendar import show_turn
 from loe.workbooks import layout
 from loe.workbooks.spec import Column, Sheet
 from loe.workbooks.writing.builder import Tab, WorkbookBuilder
+from loe.workbooks.writing.catalogue import write_catalogue
 from loe.workbooks.writing.forces import write_forces
 from loe.workbooks.writing.listings import Listing, offer, write_form, write_labels
 from loe.workbooks.writing.overview import OVERVIEW, write_overview
@@ -47,6 +48,7 @@ def moderator_workbook(data: ModeratorData) -> bytes:
     write_forces(builder, forces_of(world.playing, world.situation(data.rules)))
     for write in (write_releases, write_dry_run, write_warnings, write_balances):
         write(builder, data)
+    write_catalogue(builder, world.catalogue)
     guide = Listing(builder, _GUIDE, Tab.REFERENCE)
     for name, event in EVENTS.items():
         guide.add(name, event.help, event.subject, event.detail)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from msgspec import Struct, field
 
-from loe.workbooks.layout import BUDGET, MAGES, SPELLBOOK, UNITS
+from loe.workbooks.layout import ASSETS, BUDGET, MAGES, SPELLBOOK, UNITS
 from loe.workbooks.reading.homegrown.findings import Piece
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, LEVEL, RESOURCE, Vocabulary, is_rank
 
@@ -117,9 +117,7 @@ class _Scan:
         for header in self._groups(strip):
             if any(FIGURE.fullmatch(piece.text) for piece in header.values()):
                 continue
-            readings = (
-                self._as_header(sheet.name, header, below, number) for sheet in (BUDGET, MAGES, UNITS, SPELLBOOK)
-            )
+            readings = (self._as_header(sheet.name, header, below, number) for sheet in self._vocabulary.tables)
             if blocks := [block for block in readings if block]:
                 yield max(blocks, key=lambda block: (len(block.columns), block.sheet == self._section))
 
@@ -178,6 +176,8 @@ class _Scan:
         if block.sheet == BUDGET.name:
             has_figure = any(FIGURE.match(text) for name, text in cells if name != "Resource")
             return has_figure and block.key in record and not FIGURE.fullmatch(record[block.key].text)
+        if block.sheet == ASSETS.name:
+            return any(self._vocabulary.item(text) for name, text in cells if name == "Name")
         if block.sheet == UNITS.name:
             figures = (text for name, text in cells if name in ("Base cost", "TL", "ML"))
             return any(map(FIGURE.fullmatch, figures)) or any(LEVEL.fullmatch(text) for _, text in cells)

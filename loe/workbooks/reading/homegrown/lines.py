@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from loe.rules import limits
 from loe.rules.text import fold
 from loe.workbooks.formats.grid import Cell
-from loe.workbooks.layout import BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.reading.homegrown.asset_lines import read_asset_line
 from loe.workbooks.reading.homegrown.budget_lines import Meaning, read_budget_line
 from loe.workbooks.reading.homegrown.findings import Findings, Piece, Thing, fact
 from loe.workbooks.reading.homegrown.phrases import Description, PhraseReader
@@ -105,9 +106,20 @@ class LineReader:
         return is_open and fold(label) == "total"
 
     def _read_data(self, piece: Piece) -> None:
+        if self._section not in (MAGES.name, UNITS.name, SPELLBOOK.name) and self._read_assets(piece):
+            return
         described = self._phrases.describe(piece.text)
         if not self._read_figures(piece, described):
             self._read_description(piece, described)
+
+    def _read_assets(self, piece: Piece) -> bool:
+        assets = read_asset_line(piece.text, self._vocabulary)
+        if assets:
+            self.pass_table()
+        for cells in assets:
+            facts = [fact(column, value, piece) for column, value in cells.items()]
+            self._findings.things.append(Thing(ASSETS.name, [piece], facts))
+        return bool(assets)
 
     def _read_figures(self, piece: Piece, described: Description) -> bool:
         if self._is_identified(described):

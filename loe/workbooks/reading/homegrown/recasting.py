@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.rules import limits
+from loe.rules.catalogue import Catalogue
 from loe.rules.magic import Categories
 from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Cells, Row
@@ -18,14 +19,14 @@ from loe.workbooks.formats.spelling import heading_key
 from loe.workbooks.formats.spreadsheet import refusing
 from loe.workbooks.formats.titles import proper_sheet_name
 from loe.workbooks.formats.unread import UNREAD
-from loe.workbooks.layout import BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece
 from loe.workbooks.reading.homegrown.pieces import search_grid, search_text
 from loe.workbooks.reading.homegrown.rows import rows_of
 from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
 from loe.workbooks.sheet_names import READ_ME
 
-_SHEETS = {sheet.name: sheet for sheet in (POWER, BUDGET, MAGES, UNITS, SPELLBOOK)}
+_SHEETS = {sheet.name: sheet for sheet in (POWER, BUDGET, MAGES, UNITS, SPELLBOOK, ASSETS)}
 _MOST_TABS = 30
 """Any more are listed as unread."""
 
@@ -47,11 +48,11 @@ class _Tab(Struct, frozen=True):
     rows: dict[str, list[Row]]
 
 
-def recast(book: Spreadsheet, categories: Categories, name: str = "") -> Recast:
+def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue: Catalogue | None = None) -> Recast:
     """`name` is the power's, for a file that gives none or has only a title."""
     if book.written_by_loe:
         return Recast(book.with_tables({POWER.name: _named(book.table(POWER), name, None, book.name)}))
-    vocabulary = Vocabulary(categories, book.mapping)
+    vocabulary = Vocabulary(categories, book.mapping, catalogue)
     tabs = [_text(book, vocabulary)] if book.is_csv else _tabs(book, vocabulary)
     title = next((tab.findings.title for tab in tabs if tab.findings.title), None)
     result = Recast(book)
@@ -113,7 +114,7 @@ def _tabs(book: Spreadsheet, vocabulary: Vocabulary) -> list[_Tab]:
         if not meant or fold(title) == fold(READ_ME) or tidy(title) in misspelt or (sheet and sheet not in _SHEETS):
             continue
         own = book.table(_SHEETS[sheet]) if sheet else None
-        if own and _is_plain(own, sheet or ""):
+        if own and _is_plain(own, sheet or "") and _names_items(own, sheet, vocabulary):
             continue
         with suppress(Refused):  # A damaged tab is reported by the sheet's own reader, or listed as unread.
             findings = search_grid(book.grid(title), Origin(book.name, tidy(title), takes_mapping=True), vocabulary)
@@ -127,6 +128,11 @@ def _is_plain(table: Table, sheet: str) -> bool:
     is_whole = not table.problems and _complete_rows(table.rows, sheet) == len(table.rows)
     may_count_heads = any(row.cells.keys() & {"Batch size", "Total cost"} for row in table.rows)
     return is_whole and not may_count_heads and not table.warnings
+
+
+def _names_items(table: Table, sheet: str | None, vocabulary: Vocabulary) -> bool:
+    """A tab called Assets may well list a power's mages or units instead."""
+    return sheet != ASSETS.name or all(vocabulary.item(row.cells.get("Name", "")) for row in table.rows)
 
 
 def _is_better(tab: _Tab, own: Table, sheet: str) -> bool:

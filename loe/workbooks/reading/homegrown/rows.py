@@ -10,7 +10,7 @@ from loe.rules.ranks import parse_rank
 from loe.rules.rows import Row
 from loe.rules.text import fold
 from loe.workbooks.formats.values import decimal_mark
-from loe.workbooks.layout import BUDGET, MAGES, POWER, UNITS
+from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, UNITS
 from loe.workbooks.reading.homegrown.budget_lines import take_period
 from loe.workbooks.reading.homegrown.designs import complete_design
 from loe.workbooks.reading.homegrown.drafts import Draft
@@ -32,6 +32,9 @@ def rows_of(findings: Findings, vocabulary: Vocabulary) -> dict[str, list[Row]]:
             _complete_resource(draft)
         elif thing.sheet == UNITS.name:
             complete_design(draft)
+        elif thing.sheet == ASSETS.name:
+            for name in draft.take_all("Name")[:1]:
+                draft.put("Name", vocabulary.item(name.text) or name.text, name.fact)
         elif thing.sheet == MAGES.name:
             _complete_mage(draft, nameless)
         if thing.sheet in (MAGES.name, POWER.name):

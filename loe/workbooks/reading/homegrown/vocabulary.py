@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from loe.rules import limits
 from loe.rules.amounts import ALWAYS, DRAFT, INDUSTRY, PP, WEALTH
+from loe.rules.catalogue import Catalogue
 from loe.rules.magic import Categories, parse_category, parse_skill
 from loe.rules.problems import Unreadable
 from loe.rules.ranks import RANKS, parse_rank
 from loe.rules.text import fold
 from loe.workbooks.formats.headings import Headings
 from loe.workbooks.formats.spelling import heading_key
-from loe.workbooks.layout import BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.spec import Column, Sheet
 
 RESOURCE = re.compile(rf"\b(?:{'|'.join((*ALWAYS, WEALTH, INDUSTRY, DRAFT))}|Geode|Production Points)\b", re.IGNORECASE)
@@ -46,6 +47,7 @@ _SECTIONS = {
     MAGES.name: "mages magi wizards casters spellcasters sorcerers circles",
     UNITS.name: "units army armies military forces troops navy fleet designs orbat oob battle",
     SPELLBOOK.name: "spellbook spells grimoire",
+    ASSETS.name: "assets buildings holdings traits facilities infrastructure",
     POWER.name: "magic advancement advancements",
 }
 _SECTION_OF = {word: sheet for sheet, words in _SECTIONS.items() for word in words.split()}
@@ -53,14 +55,15 @@ _FILLERS = re.compile("the|our|my|and|of|order|starting|standing|armed|national|
 
 
 class Vocabulary:
-    """The sheets' headers with a power's own mapping, and the campaign's magical categories."""
+    """The sheets' headers with a power's own mapping, and the campaign's magical categories and catalogue."""
 
-    def __init__(self, categories: Categories, mapping: Mapping[str, str]) -> None:
+    def __init__(self, categories: Categories, mapping: Mapping[str, str], catalogue: Catalogue | None = None) -> None:
+        self.catalogue = catalogue or {}
+        self.tables = (BUDGET, MAGES, UNITS, SPELLBOOK, *([ASSETS] if catalogue else []))
+        """The sheets that a table may be one of."""
         self.categories = categories
         self._mapping = {heading_key(theirs): ours for theirs, ours in mapping.items()}
-        self._headings = {
-            sheet.name: Headings(_loosened(sheet), mapping) for sheet in (POWER, BUDGET, MAGES, UNITS, SPELLBOOK)
-        }
+        self._headings = {sheet.name: Headings(_loosened(sheet), mapping) for sheet in (POWER, *self.tables)}
         self.column = lru_cache(maxsize=4096)(self._column)
         spellings = [spelling for name, aliases in categories.items() for spelling in (name, *aliases)]
         self._school_starts = {fold(word)[:end] for word in (*spellings, "level", "lvl") for end in (1, 2, 3)}
@@ -103,7 +106,13 @@ class Vocabulary:
             return ""
         words = re.findall(r"\w+", fold(self._mapping.get(heading_key(text), text)).partition("(")[0])
         sheets = {_SECTION_OF.get(word, "") for word in words if not _FILLERS.fullmatch(word)}
-        return sheets.pop() if len(sheets) == 1 else ""
+        return sheets.pop() if len(sheets) == 1 and sheets <= self._headings.keys() else ""
+
+    def item(self, text: str) -> str:
+        """The catalogue's name for it, or nothing. It may be in the plural."""
+        key = fold(text)
+        spellings = (key, key.removesuffix("s"), key.removesuffix("es"))
+        return next((self.catalogue[each].name for each in spellings if each in self.catalogue), "")
 
     def is_magic(self, text: str) -> bool:
         return self._starts_like_a_school(text) and parses(lambda typed: parse_skill(typed, self.categories), text)

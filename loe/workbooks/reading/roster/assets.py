@@ -47,6 +47,15 @@ def read_assets(reading: Reading, catalogue: Catalogue) -> None:
     add_assets(reading.power, held)
 
 
+def point_out_other_assets(reading: Reading, catalogue: Catalogue) -> None:
+    """For an update, whose Assets sheet changes nothing."""
+    stated = Reading(reading.book, reading.rules, reading.turn)
+    read_assets(stated, catalogue)
+    if stated.power.assets and set(by_place(stated.power.assets)) != set(by_place(reading.before.assets)):
+        message = "these assets differ from the ledger's, which stand: an update never changes them, an event does"
+        reading.warnings.append(Problem("not-updated", message, file=reading.book.name, sheet=ASSETS.name))
+
+
 def _point_out_unread(reading: Reading) -> None:
     table = reading.book.table(ASSETS) if reading.book.has(ASSETS.name) else None
     if table and (table.rows or table.problems):

@@ -17,7 +17,7 @@ from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, parse_name, plural
 from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
-from loe.workbooks.reading.roster.assets import asset_lines, read_assets
+from loe.workbooks.reading.roster.assets import asset_lines, point_out_other_assets, read_assets
 from loe.workbooks.reading.roster.budget import budget_lines, read_budget, remark_on_resources
 from loe.workbooks.reading.roster.castings import casting_lines, read_castings
 from loe.workbooks.reading.roster.claims import keep_claims
@@ -76,7 +76,9 @@ def read_roster(
         read_assets(reading, catalogue or {})
         _read_standing_orders(reading)
         power.claims = keep_claims(reading) or ()
-    elif reading.is_update and "Module settings" in reading.columns.get(MAGES.name, ()):
+    elif reading.is_update and catalogue:
+        point_out_other_assets(reading, catalogue)
+    if not whole and reading.is_update and "Module settings" in reading.columns.get(MAGES.name, ()):
         reading.columns[MAGES.name] |= {"Module"}
     return Roster(power, reading.columns, reading.problems, reading.warnings)
 
