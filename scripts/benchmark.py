@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from loe.campaign import Campaign, Upload
-from scripts import bench_web
+from scripts import bench_check_page, bench_web
 from scripts.forms import workbook
 from scripts.generator import Size
 from scripts.office import recalculate, recalculation_seconds
@@ -232,6 +232,15 @@ def forecast(bench: Bench) -> Iterator[Figure]:
     yield Figure("`check --through` twelve months", "a plain `check`", ours, plain, 1.5)
 
 
+def page(bench: Bench) -> Iterator[Figure]:
+    """The plan is longest in M1. Chromium's time is not a finished command's, so this goes by the clock."""
+    for month, months in (("M12", TO_M12), ("M1", TO_M12 + 1)):
+        file = bench.ours.campaign(Size(powers=2), months)[1][0]
+        with bench_check_page.editing(file, bench.folder / "check-page") as edit:
+            ours, theirs = race(bench.rounds * 5, Work(edit), Work(command(LOE, "check", file, succeeds=False)))
+        yield Figure(f"An edit on the check page in {month}, to its new plan", "`loe check`", ours, theirs, 1)
+
+
 def web(bench: Bench) -> Iterator[Figure]:
     with TemporaryDirectory() as scratch:
         found = bench_web.measure(Path(scratch))
@@ -242,7 +251,7 @@ def web(bench: Bench) -> Iterator[Figure]:
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     part.__name__: part
-    for part in (turn, memory, recalculation, opening, scale, counters, forces, audit, commands, forecast, web)
+    for part in (turn, memory, recalculation, opening, scale, counters, forces, audit, commands, forecast, page, web)
 }
 
 

@@ -99,6 +99,8 @@ def _wrong_value(name: str, value: object) -> str:
         choices = listing(schema["enum"], "or")
     elif schema.get("type") == "boolean":
         choices = "true or false"
+    elif schema.get("type") == "string":
+        choices = "an address that starts with https://, or nothing"
     else:
         choices = f"a table such as {inline(_defaults()[name])}"
     return f"{name} cannot be {inline(value)}; use {choices}"

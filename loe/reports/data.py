@@ -47,6 +47,8 @@ class PowerView(Struct, frozen=True):
     """Only those where it has a mage or a unit."""
     dice: dict[str, int] = field(default_factory=dict)
     """In a workbook, how many dice were rolled last month under each label, so that `verify` misses none."""
+    version: str = ""
+    """In a workbook, that of the loe that wrote it. Empty if that was older than 0.3.0."""
 
 
 class WorkbookData(Struct, frozen=True):

@@ -171,6 +171,13 @@ def check_month(
     return Checked(month, Forecast(view, months, tuple(_setbacks(months)), stopped))
 
 
+def check_plan(view: PowerView, submission: Submission) -> Checked:
+    """What `check_month` and `forecast_of` give, with the months played only once."""
+    first = preview_month(view.power, submission, view.situation, view.places)
+    whole = _play_on(view, first, _horizon(first))
+    return Checked(restated_preview(whole.open_month, None), whole)
+
+
 def _play_on(view: PowerView, first: MonthPreview, last: int) -> Forecast:
     months = [first]
     stopped = ""

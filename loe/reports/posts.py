@@ -26,6 +26,22 @@ class Post(Struct, frozen=True):
         return "\n".join([f"## {title}", "", *(f"- {item}" for item in items), ""])
 
 
+class OrdersPost(Struct, frozen=True):
+    """All of a month's orders. A post keeps the standing ones unless it cancels them, and a workbook does not."""
+
+    power: str
+    turn: int
+    sentences: tuple[str, ...]
+    replaces_standing: bool
+
+    def render(self, markup: Markup = "markdown") -> str:
+        """The orders are in a code block, where no forum changes them."""
+        opening, closing = ("[code]", "[/code]") if markup == "bbcode" else ("```", "```")
+        cancels = ["cancel standing orders"] if self.replaces_standing else []
+        heading = f"{self.power}, {show_turn(self.turn)}"
+        return "\n".join([heading, opening, *cancels, *self.sentences, closing, ""])
+
+
 def news_post(campaign: str, turn: int, news: Iterable[str], after: World) -> Post:
     """Only what every power may know: who plays, who came or went, what was noticed or announced."""
     items = list(dict.fromkeys(news)) or ["Nothing of public note happened."]

@@ -58,6 +58,14 @@ class HouseRules(Struct, frozen=True, forbid_unknown_fields=True):
             description="Months to build a unit, for each point of base cost and capabilities. At 0, orders say when.",
         ),
     ] = 0.0
+    check_page: Annotated[
+        str,
+        Meta(
+            description="The address of a check page, to be put in each workbook. Leave it empty if you have none.",
+            pattern=r'^(https?://[^\s"<>#]+)?$',
+            max_length=250,
+        ),
+    ] = ""
     categories: Annotated[
         dict[str, tuple[str, ...]], Meta(description="The magical categories, each with its aliases.")
     ] = field(default_factory=_categories)

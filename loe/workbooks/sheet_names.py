@@ -15,6 +15,7 @@ OTHER_NAMES = {
 """The sheets that a player fills in. Another name counts only where no sheet has the proper one."""
 
 STATE = "loe state"
+WORKINGS = "Workings"
 READ_ME = "Read me"
 BUDGETS = ("Year", "Next year")
 
@@ -28,7 +29,7 @@ WRITTEN_SHEETS = (
     "Catalogue",
     "Dice",
     "Seals",
-    "Workings",
+    WORKINGS,
     STATE,
 )
 """The sheets that loe fills in, in any version. Nobody is warned that they are not read, so never take a name out."""

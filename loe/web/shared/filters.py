@@ -21,6 +21,8 @@ from loe.rules.problems import Problem
 from loe.rules.text import listing, plural
 
 _ON_A_PAGE = {
+    "install the version that the moderator has": "ask the moderator for a newer check page",
+    "give --against once for each": "choose each",
     "add --again": "tick the box under the file and send it once more",
     "add --discard-later to take it back too": "tick the box below to take it back too",
     "to keep them, use submit --add": "add them again if you want them",

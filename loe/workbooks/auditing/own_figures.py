@@ -16,14 +16,14 @@ from loe.workbooks.layout import STATEMENT
 from loe.workbooks.reading.proofs import read_claims, read_statement
 
 
-def audit_own_figures(
+def compare_own_figures(
     book: Spreadsheet, power: Power, turn: int, orders: Sequence[Row], results: Sequence[Result]
-) -> list[Problem]:
+) -> Comparison:
     """`results` are the check of the workbook's `orders`, for the open `turn`."""
     found = Comparison(book.name)
     compare_costs(found, power, orders, results, turn)
     _compare_claims(found, book, power, turn)
-    return [*found.problems, *found.warnings]
+    return found
 
 
 def _compare_claims(found: Comparison, book: Spreadsheet, power: Power, turn: int) -> None:

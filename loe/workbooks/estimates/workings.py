@@ -7,8 +7,9 @@ from xlsxwriter.utility import xl_col_to_name
 
 from loe.workbooks.estimates.notation import UNKNOWN, Quantity, Shorthand, Step, Table, Value, key_of, quoted
 from loe.workbooks.layout import ORDERS
+from loe.workbooks.sheet_names import WORKINGS
 
-NAME = "Workings"
+NAME = WORKINGS
 
 _REFERENCE = re.compile(r"\[([^\]]+)\]")
 _ROW_ON_ORDERS = "ROW()-ROW($A$1)+1"

@@ -11,6 +11,7 @@ from loe.workbooks.writing.style import INK, PALE, RED, RULE
 from loe.workbooks.writing.tones import QUIET, TONE_COLOURS
 
 _PADDING = 4
+_LINK = "#1558B0"
 
 
 class Page:
@@ -52,9 +53,16 @@ class Page:
 
     def point_to(self, sheet: str, text: str) -> None:
         """A sentence labelled with a link to one of our own sheets."""
-        look = self._look(bold=True, underline=1, font_color="#1558B0")
+        look = self._look(bold=True, underline=1, font_color=_LINK)
         self.sheet.write_url(self.row, 0, f"internal:'{sheet}'!A1", look, sheet)
         self._sentence(sheet, text, self._look())
+
+    def link(self, label: str, address: str) -> None:
+        look = self._look(underline=1, font_color=_LINK)
+        row = self.row
+        put(self.sheet, row, 0, label, self._look(bold=True))
+        self._sentence(label, address, look)
+        self.sheet.write_url(row, 1, address, look, address)
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[Value]], *, figures: range = range(0)) -> None:
         """The columns in `figures` are set to the right, and are red below zero."""

@@ -1,39 +1,15 @@
 """Orders that were sent already, as cells that loe will read in the same way when they come back."""
 
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import partial
 
-from loe.rules.numbers import Mark, parse_number, show
-from loe.rules.problems import Unreadable
 from loe.rules.rows import Row
-from loe.workbooks.formats.grid import Cell
-from loe.workbooks.formats.values import decimal_mark
+from loe.workbooks.respelling import respelled
 from loe.workbooks.writing.rows import Formula
 
-_WITH_FIGURES = ("Quantity", "Capabilities", "ML", "Amount", "For")
-_FIGURE = re.compile(r"\d+(?:[.,]\d+)+")
-_THREE_PLACES = re.compile(r"\.\d{3}$")
 _LOST = Formula("NA()", "#N/A")
 """In place of a cell that gave no text, such as a date. Left empty, it would let a refused order run."""
 
 
 def retyped(rows: Sequence[Row]) -> Iterator[dict[str, str | Formula]]:
-    """Each as it was typed, but for a figure such as 1,500 that meant something else in the file that it came from."""
-    mark = decimal_mark(((name, Cell("text", text)) for row in rows for name, text in row.cells.items()), "")
-    for row in rows:
-        respell = partial(_respelled, was=row.mark, now=mark)
-        figures = {name: _FIGURE.sub(respell, text) for name, text in row.cells.items() if name in _WITH_FIGURES}
-        yield {**row.cells, **figures, **{problem.column or "Note": _LOST for problem in row.problems}}
-
-
-def _respelled(figure: re.Match[str], was: Mark, now: Mark) -> str:
-    try:
-        number = parse_number(figure[0], was)
-    except Unreadable:
-        return figure[0]
-    with suppress(Unreadable):
-        if parse_number(figure[0], now) == number:
-            return figure[0]
-    return _THREE_PLACES.sub(r"\g<0>0", show(number)).replace(".", now or ".")
+    for row, cells in zip(rows, respelled(rows), strict=True):
+        yield {**cells, **{problem.column or "Note": _LOST for problem in row.problems}}

@@ -21,5 +21,8 @@ def write_summary(builder: WorkbookBuilder, data: WorkbookData, forecast: Foreca
     for section in summary.sections:
         page.section(section)
     page.heading("About this workbook")
+    if address := data.power_view.situation.rules.check_page:
+        page.say("Check it", "To see what the turn will make of your orders, drop this file on the check page.")
+        page.link("Check page", address)
     page.say("Tabs", _TABS, Tone.QUIET)
     page.say("Ledger", str(data.stamp), Tone.QUIET)

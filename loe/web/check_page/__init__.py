@@ -1,0 +1,1 @@
+"""The check page: a player's pages with no server, run in the browser by Pyodide."""

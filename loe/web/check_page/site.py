@@ -1,0 +1,212 @@
+"""The check page's own pages and forms. Its addresses are the part after the #, as in `/order?row=3`."""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlsplit
+
+from loe import __version__, player
+from loe.reports.calendar import calendar_of
+from loe.reports.profile import PowerCheck
+from loe.rules.numbers import parse_whole
+from loe.rules.problems import Problem, Refused
+from loe.web.check_page.draft import Draft, NamedFile
+from loe.web.check_page.views import order_form, view_of
+from loe.web.shared.templating import TEMPLATES, Done
+from loe.workbooks.checking import open_file
+from loe.workbooks.editing import COLUMNS, Edit
+
+POST = "post.txt"
+"""Stands where a file's name would."""
+
+_UNDO_STEPS = 20
+
+
+class Form(NamedTuple):
+    """What was typed in a form or given in an address, and the files that were chosen, by the name of their field."""
+
+    fields: Mapping[str, str]
+    files: Mapping[str, Sequence[NamedFile]]
+
+    def text(self, name: str) -> str:
+        return self.fields.get(name, "")
+
+    def number(self, name: str) -> int:
+        return parse_whole(self.text(name) or "0")
+
+    def file(self, name: str = "file") -> NamedFile | None:
+        return next(iter(self.files.get(name, ())), None)
+
+
+class Outcome(NamedTuple):
+    """The page that follows a form, what it says of it, and a file to save."""
+
+    address: str = ""
+    done: Done | None = None
+    download: NamedFile | None = None
+
+
+class Answer(NamedTuple):
+    html: str
+    address: str
+    anchor: str
+    download: NamedFile | None
+    has_unsaved_work: bool
+
+
+class CheckSite:
+    """All that one browser tab holds. `root` is the way from its page to the folder that has `static`."""
+
+    def __init__(self, root: str = "") -> None:
+        self._root = root
+        self._drafts = deque[Draft](maxlen=_UNDO_STEPS + 1)
+        self._saved: Draft | None = None
+        self._power: PowerCheck | None = None
+        self._actions: dict[str, Callable[[Form], Outcome]] = {
+            "/open": self._open,
+            "/post": self._post,
+            "/order": self._save_order,
+            "/move": self._move,
+            "/remove": self._remove,
+            "/undo": self._undo,
+            "/download": self._download,
+            "/dice": self._verify,
+            "/power": self._check_power,
+        }
+
+    def get(self, address: str) -> Answer:
+        return self._show(Outcome(address), typed={})
+
+    def post(self, action: str, form: Form, address: str) -> Answer:
+        """If it is refused, the page at `address`, which has the form, comes back with all that was typed."""
+        try:
+            return self._show(self._actions[action](form), form.fields)
+        except Refused as refusal:
+            return self._show(Outcome(address), form.fields, refusal.problems)
+
+    @property
+    def _draft(self) -> Draft:
+        return self._drafts[-1]
+
+    def _open(self, form: Form) -> Outcome:
+        file = form.file()
+        if not file:
+            raise Refused(Problem("unreadable", "no file was chosen; choose your workbook"))
+        book, _ = open_file(file)
+        if book.text is not None and self._drafts:
+            self._drafts.append(self._draft.with_post(file))
+            return Outcome(done=Done(f"Checked {file.name} as a post.", lines=self._draft.check.notes))
+        if self._read_power(file):
+            return Outcome("/power")
+        if book.text is not None:
+            message = "a post or a CSV file is checked beside your workbook; drop that here first"
+            raise Refused(Problem("no-state", message, file=file.name))
+        self._drafts.append(Draft.open(file))
+        return Outcome(done=Done(f"Checked {file.name}."))
+
+    def _post(self, form: Form) -> Outcome:
+        text = form.text("text")
+        post = NamedFile(POST, text.encode()) if text.strip() else None
+        self._drafts.append(self._draft.with_post(post))
+        return Outcome(done=Done("Checked your post." if post else "There is no post.", lines=self._draft.check.notes))
+
+    def _save_order(self, form: Form) -> Outcome:
+        cells = {column.name: form.text(column.name) for column in COLUMNS}
+        edit = Edit(form.number("row"), cells, form.number("to"))
+        self._edit(edit)
+        number = edit.row or edit.to or self._draft.rows[-1].number
+        return Outcome(done=Done(f"{'Changed' if edit.row else 'Added'} row {number}.", anchor=f"row-{number}"))
+
+    def _move(self, form: Form) -> Outcome:
+        edit = Edit(form.number("row"), to=form.number("to"))
+        self._edit(edit)
+        return Outcome(done=Done(f"Moved row {edit.row} to row {edit.to}.", anchor=f"row-{edit.to}"))
+
+    def _remove(self, form: Form) -> Outcome:
+        edit = Edit(form.number("row"))
+        self._edit(edit)
+        return Outcome(done=Done(f"Removed row {edit.row}."))
+
+    def _edit(self, edit: Edit) -> None:
+        self._drafts.append(self._draft.with_edit(edit))
+
+    def _undo(self, _: Form) -> Outcome:
+        self._drafts.pop()
+        return Outcome(done=Done("Your last change is undone."))
+
+    def _download(self, _: Form) -> Outcome:
+        file = self._draft.as_workbook()
+        self._saved = self._draft
+        return Outcome("/send", Done(f"Your browser is saving {file.name}. Send that file to the moderator."), file)
+
+    def _verify(self, form: Form) -> Outcome:
+        file = form.file("rolled") or (self._draft.file if self._drafts else None)
+        if not file:
+            raise Refused(Problem("unreadable", "no file was chosen; choose the workbook that has the dice"))
+        earlier = form.files.get("earlier", ())
+        verified = player.verify(file, *earlier)
+        if verified.problems:
+            raise Refused(*verified.problems)
+        result = {"verification": verified, "is_promised": bool(earlier)}
+        return Outcome("/dice", Done(f"Checked the dice in {file.name}.", verified.warnings, result=result))
+
+    def _check_power(self, form: Form) -> Outcome:
+        file = form.file() or NamedFile("Your power.txt", (form.text("text") or " ").encode())
+        if not self._read_power(file):
+            message = "no new power was found in it; give a file or a text with its budget, its mages or its units"
+            raise Refused(Problem("unreadable", message, file=file.name))
+        return Outcome("/power", Done("Checked your power."))
+
+    def _read_power(self, file: NamedFile) -> bool:
+        """By the house rules of the workbook that is open, if one is."""
+        rules = self._draft.power_view.situation.rules if self._drafts else None
+        self._power = None  # A refusal must not leave the last power on show.
+        self._power = player.check_power(file, rules=rules)
+        return self._power is not None
+
+    def _show(self, outcome: Outcome, typed: Mapping[str, str], problems: Sequence[Problem] = ()) -> Answer:
+        done = outcome.done
+        draft = self._draft if self._drafts else None
+        template, context = self._page(outcome.address, draft, typed)
+        if draft:
+            context |= {"draft": draft, "view": view_of(draft)}
+        html = TEMPLATES.get_template(template).render(
+            context,
+            layout="check/base.html",
+            root=self._root,
+            home="#",
+            token="",
+            loe_version=__version__,
+            can_undo=len(self._drafts) > 1,
+            done=done,
+            problems=problems,
+            typed=typed,
+        )
+        has_unsaved_work = draft is not None and draft.is_changed and draft is not self._saved
+        return Answer(html, outcome.address, done.anchor if done else "", outcome.download, has_unsaved_work)
+
+    def _page(self, address: str, draft: Draft | None, typed: Mapping[str, str]) -> tuple[str, dict[str, object]]:
+        """A template and its values. Any address that leads nowhere gives the first page."""
+        parts = urlsplit(address)
+        match parts.path:
+            case "/dice":
+                return "check/dice.html", {}
+            case "/power":
+                return "check/power.html", {"checked": self._power}
+        if not draft:
+            return "check/start.html", {}
+        match parts.path:
+            case "/order":
+                return "player/order.html", order_form(draft, dict(parse_qsl(parts.query)), typed)
+            case "/calendar" if draft.check.forecast:
+                return "player/calendar.html", {"calendar": calendar_of(draft.check.forecast)}
+            case "/send":
+                return "check/send.html", _post_to_send(draft)
+        return "check/orders.html", {}
+
+
+def _post_to_send(draft: Draft) -> dict[str, object]:
+    try:
+        return {"post": draft.as_post(), "hindrances": ()}
+    except Refused as refusal:
+        return {"post": None, "hindrances": refusal.problems}

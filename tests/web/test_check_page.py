@@ -1,0 +1,270 @@
+"""The check page's Python side, as its worker calls it."""
+
+import json
+import re
+import subprocess
+import sys
+from base64 import b64decode, b64encode
+from html import unescape
+from io import BytesIO
+from zipfile import ZipFile
+
+import openpyxl
+import pytest
+from openpyxl.chart import BarChart, Reference
+
+from loe import player
+from loe.campaign import Campaign, Upload
+from loe.web.check_page.bridge import Bridge
+from loe.workbooks import carried
+from scripts.forms import filled, workbook
+from tests.web.visiting import cast, spend
+
+pytestmark = pytest.mark.slow
+
+
+class Tab:
+    def __init__(self):
+        self.bridge = Bridge("")
+        self.go("")
+
+    def go(self, address):
+        return self._ask(address=address)
+
+    def send(self, action, files=None, **fields):
+        chosen = {field: [[name, b64encode(data).decode()]] for field, (name, data) in (files or {}).items()}
+        return self._ask(address=self.answer["address"], action=action, fields=fields, files=chosen)
+
+    def drop(self, data, name="Vael.xlsx"):
+        return self.send("/open", {"file": (name, data)})
+
+    def download(self):
+        self.go("/send")
+        words = self.send("/download")
+        assert self.answer["download"], words
+        return b64decode(self.answer["download"][1])
+
+    def posts(self):
+        self.go("/send")
+        return [unescape(text) for text in re.findall(r"<textarea readonly[^>]*>([^<]*)", self.answer["html"])]
+
+    @property
+    def orders(self):
+        found = re.findall(r'class="what">([^<]*).*?class="status">([^<]*)', self.answer["html"], re.DOTALL)
+        return [f"{what}: {status}" for what, status in found]
+
+    def _ask(self, **request):
+        self.answer = json.loads(self.bridge.answer(json.dumps(request)))
+        return " ".join(unescape(re.sub(r"<[^>]*>", " ", self.answer["html"])).split())
+
+
+@pytest.fixture
+def tab():
+    return Tab()
+
+
+def latest(site):
+    return site.client.get(site.links["Vael"] + "/workbook").content
+
+
+def amounts(site):
+    world = site.world
+    vael = world.power("Vael")
+    return [row.cells["Amount"] for row in world.submission(vael).rows(vael)]
+
+
+def changed(data, change):
+    book = openpyxl.load_workbook(BytesIO(data))
+    change(book)
+    book.save(output := BytesIO())
+    return output.getvalue()
+
+
+def test_a_workbook_shows_its_statuses_costs_odds_and_plan(site, tab):
+    page = tab.drop(filled(latest(site), Orders=[cast(), spend(30) | {"Repeat": "monthly"}, cast("Isolde")]))
+    assert [order.rpartition(": ")[2] for order in tab.orders] == ["accepted", "accepted", "refused"]
+    assert "accepted 2 Ether" in page and "Risk of each isil outcome" in page and "did you mean Ysolde?" in page
+    assert "Y1 M1 68 0 Y1 M2 38 0 Y1 M3 8 0 Y1 M4 8 0" in page
+    assert "22 Ether short" in page
+    assert "Held and repeating orders" in tab.go("/calendar")
+
+
+def test_rows_are_added_changed_moved_and_removed_and_the_plan_follows(site, tab):
+    tab.drop(filled(latest(site), Orders=[spend(60), spend(50)]))
+    assert tab.orders == ["spend 60 Ether: accepted", "spend 50 Ether: refused"]
+    assert "Y1 M12 50 0" in tab.send("/move", row="3", to="2")
+    assert tab.orders == ["spend 50 Ether: accepted", "spend 60 Ether: refused"]
+    tab.go("/order?row=3")
+    assert 'value="60 Ether"' in tab.answer["html"]
+    assert "Y1 M12 40 0" in tab.send("/order", row="3", **spend(10))
+    assert "It goes above row 2" in tab.go("/order?to=2")
+    assert "Y1 M12 39 0" in tab.send("/order", to="2", **spend(1))
+    assert "Y1 M12 89 0" in tab.send("/remove", row="3")
+    assert tab.orders == ["spend 1 Ether: accepted", "spend 10 Ether: accepted"]
+    assert "Y1 M12 39 0" in tab.send("/undo")
+    assert tab.answer["has_unsaved_work"]
+
+    site.game.submit([Upload("Vael.xlsx", tab.download())])
+    assert amounts(site) == ["1 Ether", "50 Ether", "10 Ether"]
+    assert not tab.answer["has_unsaved_work"]
+
+
+def test_a_refused_form_keeps_what_was_typed_and_changes_nothing(site, tab):
+    tab.drop(latest(site))
+    tab.go("/order")
+    assert "needs its Action" in tab.send("/order", Amount="<7> Ether")
+    assert 'value="&lt;7&gt; Ether"' in tab.answer["html"]
+    assert not tab.answer["has_unsaved_work"]
+
+
+def test_the_file_keeps_the_other_sheets_and_each_note_stays_with_its_order(site, tab):
+    def add_own_work(book):
+        orders = book["Orders"]
+        column = orders.max_column + 1
+        for row, text in enumerate(("My reasons", "for the bridge", "for the wall"), 1):
+            orders.cell(row, column, text)
+        orders["A4"] = "// to do"
+        own = book.create_sheet("Schemes")
+        own.append([3, "=A1*2"])
+        chart = BarChart()
+        chart.add_data(Reference(own, min_col=1, min_row=1))
+        own.add_chart(chart)
+
+    before = changed(filled(latest(site), Orders=[spend(1), spend(2)]), add_own_work)
+    tab.drop(before)
+    tab.send("/move", row="3", to="2")
+    assert "Added row 5" in tab.send("/order", **spend(3, note="=1+1 _x0041_ <b>"))
+    after = tab.download()
+
+    with ZipFile(BytesIO(before)) as old, ZipFile(BytesIO(after)) as new:
+        assert new.namelist() == old.namelist()
+        assert len([part for part in old.namelist() if "sheet" in part and old.read(part) != new.read(part)]) == 1
+    orders = openpyxl.load_workbook(BytesIO(after))["Orders"]
+    notes = [orders.cell(row, orders.max_column).value for row in (2, 3, 5)]
+    assert notes == ["for the wall", "for the bridge", None]
+    assert orders["A4"].value == "// to do"
+    site.game.submit([Upload("Vael.xlsx", after)])
+    assert amounts(site) == ["2 Ether", "1 Ether", "3 Ether"]
+    assert site.stored("Vael")[2]["Note"] == "=1+1 _x0041_ <b>"
+
+
+def test_a_column_that_the_sheet_lacks_is_added(site, tab):
+    def use_own_form(book):
+        del book["Orders"]
+        orders = book.create_sheet("My orders")
+        for row in (["Spring"], ["Order", "Amount"], ["spend", "5 Ether"]):
+            orders.append(row)
+
+    tab.drop(changed(latest(site), use_own_form))
+    tab.send("/order", **spend(6), Repeat="monthly")
+    site.game.submit([Upload("Vael.xlsx", tab.download())])
+    assert site.stored("Vael") == [
+        {"Action": "spend", "Amount": "5 Ether"},
+        {"Action": "spend", "Amount": "6 Ether", "Repeat": "monthly"},
+    ]
+
+
+def test_a_cell_that_cannot_be_read_is_not_dropped_on_the_way_out(site, tab):
+    tab.drop(filled(latest(site), Orders=[spend(1), spend(2) | {"Month": "#REF!"}]))
+    tab.send("/remove", row="2")
+    assert "row 2 cannot be read" in tab.go("/send")
+    assert tab.posts() == []
+
+
+@pytest.mark.parametrize("way", ["file", "forum", "Discord"])
+def test_a_post_beside_standing_orders_is_taken_away_as_just_what_was_shown(site, tab, way):
+    site.send("Vael", spend(1) | {"Repeat": "monthly"}, spend(2) | {"Repeat": "monthly"})
+    Campaign(site.folder, publish=False).turn(allow_missing=True)
+    tab.drop(latest(site))
+    tab.send("/post", text="cancel spend 1 Ether\nspend 4 Ether")
+    assert tab.orders == ["spend 2 Ether: accepted", "spend 4 Ether: accepted"]
+    sent = Upload("Vael.xlsx", tab.download())
+    if way != "file":
+        sent = Upload("post.txt", tab.posts()[way == "Discord"].encode())
+    site.game.submit([sent])
+    assert amounts(site) == ["2 Ether", "4 Ether"]
+
+
+def test_dice_are_verified_against_the_earlier_workbook(site, tab):
+    earlier = filled(latest(site), Orders=[cast()])
+    site.game.turn([Upload("Vael.xlsx", earlier)], allow_missing=True)
+    later = latest(site)
+    tab.drop(later)
+    tab.go("/dice")
+    assert "choose the workbook before it too" in tab.send("/dice")
+    page = tab.send("/dice", {"earlier": ("M1.xlsx", earlier)})
+    assert "from the secret" in page and "the earlier workbook committed to" in page
+
+    def forge(book):
+        faces = next(column for column in book["Dice"].columns if any(cell.value == "Face" for cell in column))
+        face = next(cell for cell in faces if isinstance(cell.value, int))
+        face.value = 2 if face.value == 1 else 1
+
+    page = tab.send("/dice", {"rolled": ("forged.xlsx", changed(later, forge))})
+    assert "The dice are not verified" in page and "follow from the secret" not in page
+
+
+@pytest.mark.parametrize(("balance", "told"), [(93, "1 figure. There is no difference"), (95, "95")])
+def test_claims_are_compared(site, tab, balance, told):
+    site.send("Vael", spend(7))
+    site.game.turn(allow_missing=True)
+    page = tab.drop(filled(latest(site), Claims=[{"Month": "Y1 M1", "Resource": "Ether", "Balance": balance}]))
+    figures = page.partition("Your own figures")[2]
+    assert told in figures
+    assert ("no difference" in figures) == (balance == 93)
+
+
+def test_a_new_power_is_priced_from_a_file_or_a_text(tab):
+    budget = [{"Resource": "Ether", "Balance": 10, "Monthly income": 2}]
+    assert "Ether 10 12 34" in tab.drop(workbook("Orm", Budget=budget), "Orm.xlsx")
+    assert "Tam : Adept with Mental 2" in tab.send("/power", text="Mages\nTam, Adept, Mental 2")
+    assert "No new power was found" in tab.send("/power", text="It was a dark night.")
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.xlsx", b"%PDF-1.7", "a PDF"),
+        ("a.xlsx", b"", "empty"),
+        ("post.txt", b"spend 1 Ether", "drop that here first"),
+    ],
+)
+def test_a_file_that_is_no_workbook_is_explained(tab, name, data, cause):
+    assert cause in tab.drop(data, name)
+    assert "Drop your workbook here" in tab.go("/order?row=2")
+
+
+@pytest.mark.parametrize(("version", "is_newer"), [("0.1.0", False), ("0.10.0", True), ("", False)])
+def test_a_newer_workbook_is_checked_with_a_warning(site, tab, monkeypatch, version, is_newer):
+    with monkeypatch.context() as writer:
+        writer.setattr(carried, "__version__", version)
+        book = latest(site)
+    page = tab.drop(book)
+    assert "Y1 M12 100" in page
+    assert ("which is newer" in page and "a newer check page" in page) == is_newer
+    assert ("newer-workbook" in [warning.code for warning in player.check(("a.xlsx", book)).warnings]) == is_newer
+
+
+def test_a_newer_workbook_that_cannot_be_read_names_its_version(site, tab, monkeypatch):
+    with monkeypatch.context() as writer:
+        writer.setattr(carried, "encode", lambda _: b'{"version": "99.0.0", "power": "changed"}')
+        book = latest(site)
+    assert "from loe 99.0.0, which is newer" in tab.drop(book)
+
+
+def test_the_house_setting_puts_the_address_in_each_workbook(site):
+    address = "https://example.org/loe/check/"
+    (site.folder / "campaign.toml").write_text(f'[rules]\ncheck_page = "{address}"\n')
+    summary = openpyxl.load_workbook(BytesIO(latest(site)))["Summary"]
+    assert [cell.hyperlink.target for row in summary.rows for cell in row if cell.value == address] == [address]
+
+
+def test_the_house_setting_takes_only_a_web_address(loe, tmp_path):
+    [problem] = loe("init", tmp_path / "new", "--set", "check_page=file:///check", exits=1)["problems"]
+    assert "use an address that starts with https://" in problem["message"]
+
+
+def test_it_needs_nothing_that_the_build_leaves_out():
+    script = "import sys, loe.web.check_page.bridge, loe.workbooks.verifying, loe.workbooks.reading.new_power; "
+    loaded = subprocess.check_output([sys.executable, "-c", f"{script}print(*sys.modules)"], text=True).split()
+    assert not {"fastapi", "loe.campaign", "rich", "tomlkit", "typer", "xlsxwriter"} & set(loaded)
