@@ -1,10 +1,9 @@
 """Whole months in real Chromium, against the real server."""
 
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from loe.workbooks import carried
 from loe.workbooks.formats import open_spreadsheet
@@ -13,21 +12,12 @@ from tests.office import needs
 from tests.web.visiting import cast, serving
 
 pytestmark = [pytest.mark.slow, needs("chromium")]
-expect.set_options(timeout=30_000)
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 DROP = """bytes => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([new Uint8Array(bytes)], "corrected.xlsx"));
     document.querySelector(".drop").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        flags = [*OFFLINE, "--disable-gpu", "--no-first-run"]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium", args=flags)
 
 
 @pytest.fixture

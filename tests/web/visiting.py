@@ -106,12 +106,18 @@ class Site:
 
 
 @contextmanager
-def serving(folder, log):
-    """The real `loe serve` on a free port of localhost. Gives its address; `log` gets all else that it prints."""
+def started(folder, log):
+    """The real `loe serve` on a free port of localhost. Gives its announcement; `log` gets all else that it prints."""
     command = [sys.executable, "-m", "loe", "-C", folder, "serve", "--port", "0", "--json"]
     with log.open("wb") as file, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=file) as server:
         try:
-            yield json.loads(server.stdout.readline())["url"]
+            yield json.loads(server.stdout.readline())
         finally:
             server.terminate()
             file.write(server.communicate()[0])
+
+
+@contextmanager
+def serving(folder, log):
+    with started(folder, log) as printed:
+        yield printed["url"]

@@ -16,6 +16,7 @@ from loe.campaign.services.voiding import Voided, by_file, void_order
 from loe.campaign.site.page_data import PageData, PastMonth, past_month
 from loe.campaign.site.service import SiteService
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.battles import phases_of
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Report, Result
 from loe.engine.model.world import World
@@ -25,7 +26,7 @@ from loe.rules.text import fold
 
 
 class Phases(Struct, frozen=True):
-    """Those that the orders name and that can be settled, and the report of each that has been."""
+    """Those that the orders name and that can be settled, as they are fought, and the report of each that has been."""
 
     unsettled: list[str]
     reports: list[Post]
@@ -57,7 +58,8 @@ def phases(site: SiteService, chosen: str = "") -> PageData[Phases]:
         results = (result for report in uow.preview()[0].reports.values() for result in report.results)
         named = {fold(result.row.cells["Phase"]): result.row.cells["Phase"] for result in results if _fights(result)}
         settled = set(map(fold, world.settled))
-        unsettled = {key: phase for key, phase in named.items() if key not in settled}
+        declared = {fold(phase): phase for phase in phases_of(uow.situation.battles)}
+        unsettled = {key: phase for key, phase in (declared | named).items() if key in named and key not in settled}
         reports = [phase_post(fighting_now(uow), phase) for phase in reversed(world.settled)]
         if not (phase := unsettled.get(fold(chosen))):
             return Phases(list(unsettled.values()), reports)
