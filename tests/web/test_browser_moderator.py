@@ -73,10 +73,10 @@ def fight(her, player):
     her.go("War", "Battles")
     her.send("Declare the battle", "Dawn", Name="The Ford", Place="Ford", Phases="Dawn, Dusk")
     her.go("This month", "Orders")
-    post = "Ysolde casts Mental 3, class II, at Ford, phase Dawn"
+    post = "Ysolde casts Mental 3, class II, at Ford, in Dawn"
     her.send("Store and check", "orders of Vael are stored", Power="Vael", Or_paste_a_post=post)
     expect(page.locator(".order .status")).to_have_text(["accepted"])
-    player.get_by_label("Paste one order").fill("Zephrine counters at Ford, phase Dawn")
+    player.get_by_label("Paste one order").fill("Zephrine counters at Ford, in Dawn")
     player.get_by_role("button", name="Send the post").click()
     expect(player.locator(".order .status")).to_have_text(["accepted"])
 
