@@ -46,10 +46,6 @@ def _place_called(world: World, name: str) -> Place:
 
 def _if_misspelt(world: World, name: str) -> Iterator[Problem]:
     """A place needs no introduction, so a slip would otherwise make a new one unnoticed."""
-    known = [place.name for place in world.places.values()]
-    known += (mage.place for power in world.playing for mage in power.mages.values())
-    known += (unit.place for power in world.playing for unit in power.units.values())
-    if fold(name) in map(fold, known):
-        return
-    if guess := nearest(name, known):
+    known = world.known_places()
+    if fold(name) not in known and (guess := nearest(name, known.values())):
         yield Problem("new-place", f"{name} is charted as a new place; did you mean {guess}?", "Place")
