@@ -44,6 +44,7 @@ def _blocks() -> Iterator[str]:
     yield from (_OPENING, _POWER, *map(_sheet, layout.POWER_SHEETS), _ACTIONS, _actions())
     yield from ("## Sheets that `audit` and `verify` read", *map(_sheet, (layout.STATEMENT, layout.DICE, layout.SEALS)))
     yield from ("## The moderator's workbook", *map(_sheet, layout.MODERATOR_SHEETS), _EVENTS, _events())
+    yield from ("## The moderator's catalogue", _sheet(layout.CATALOGUE))
     yield from ("## Result tables", _sheet(layout.TABLE))
 
 

@@ -23,6 +23,7 @@ COMMANDS = {
         "demo": "starting.demo",
         "init": "starting.init",
         "template": "player.template",
+        "catalogue": "catalogue.catalogue",
         "import": "starting.import_powers",
         "table": "starting.table",
     },

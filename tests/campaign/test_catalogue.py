@@ -61,7 +61,7 @@ def test_what_is_held_or_being_built_cannot_be_dropped(campaign):
 def test_a_workbook_carries_the_catalogue_and_the_assets(campaign, tmp_path):
     catalogue = campaign.import_catalogue(csv(CATALOGUE)).value
     [book] = campaign.import_powers([vael()]).files.workbooks.values()
-    assert player.check(book).report.balances["Ether"] == 2 * 3
+    assert player.check(book).prospect.report.balances["Ether"] == 2 * 3
 
     twin = Campaign.create(tmp_path / "twin")
     assert twin.import_catalogue(book).value == catalogue

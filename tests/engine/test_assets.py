@@ -245,7 +245,7 @@ def test_a_new_catalogue_leaves_what_was_paid_for():
         ("buy 2 Well at Spire", {"Name": "Well", "Quantity": "2", "Place": "Spire"}),
         ("buy a Laborium at Spire", {"Name": "Laborium", "Place": "Spire"}),
         ("buy Trial for Adair", {"Name": "Trial", "Mage": "Adair"}),
-        ("buy Novice by Choir with Mental 2", {"Name": "Novice", "Mage": "Choir", "Magic": "Mental 2"}),
+        ("buy Novice for Choir with Mental 2", {"Name": "Novice", "Mage": "Choir", "Magic": "Mental 2"}),
     ],
 )
 def test_sentences(text, cells):

@@ -33,6 +33,8 @@ class Action(Struct, frozen=True, kw_only=True):
     needs: tuple[str | tuple[str, ...], ...]
     """Columns that must be filled; of a tuple, at least one."""
     takes: tuple[str, ...] = ()
+    expects: tuple[str, ...] = ()
+    """Of those that it takes, the columns that a sentence most likely means, as it would if they were needed."""
     options: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     """Other words that players put in the Action column for it."""
@@ -52,6 +54,10 @@ class Action(Struct, frozen=True, kw_only=True):
     @property
     def choices(self) -> list[tuple[str, ...]]:
         return [(need,) if isinstance(need, str) else need for need in self.needs]
+
+    @property
+    def likely_choices(self) -> list[tuple[str, ...]]:
+        return [*self.choices, *((column,) for column in self.expects)]
 
     @property
     def columns(self) -> frozenset[str]:

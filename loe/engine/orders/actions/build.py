@@ -94,6 +94,7 @@ BUILD = Action(
     help="Buy ordinary units at the formula's price, or at a total Amount that you state.",
     needs=("Unit",),
     takes=("Quantity", "Amount", "Delivery", "Place"),
+    expects=("Amount", "Delivery"),
     column_help={
         "Amount": "Your own total price. Blank is the formula's.",
         "Delivery": "The month in which they arrive. It is needed unless a house rule gives the time.",

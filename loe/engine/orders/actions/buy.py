@@ -136,6 +136,7 @@ BUY = Action(
         "Magic": "A new mage's levels.",
         "Place": "Where it stands.",
     },
+    phrases={"Mage": ("for {}",)},
     void=VoidRule(undo=take_back),
     estimate=_ESTIMATE,
 )

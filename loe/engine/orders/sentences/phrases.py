@@ -37,7 +37,7 @@ class PhraseFinder:
     def __init__(self, words: Words, action: Action | None, vocabulary: Vocabulary, spans: Spans) -> None:
         self._words = words
         self._vocabulary = vocabulary
-        self._needs = action.choices if action else []
+        self._needs = action.likely_choices if action else []
         self._needed = {column for choice in self._needs for column in choice}
         self._spans = spans
         self._taken = {column.name for column in COLUMNS.values() if column.any_action}

@@ -72,7 +72,7 @@ class _Attempt:
 
     def ranked(self) -> Iterator[tuple[tuple[int, int], dict[str, str]]]:
         """Each reading of the whole line, after its doubt and how many needs of its action it leaves unmet."""
-        needs = [("Action",), *(self._action.choices if self._action else ())]
+        needs = [("Action",), *(self._action.likely_choices if self._action else ())]
         for reading in self._readings.get(len(self._words), {}).values():
             cells = reading.cells
             is_whole = "Action" in cells if self._action else ":" in self._words.keys and bool(cells)
