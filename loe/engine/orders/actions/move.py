@@ -206,7 +206,7 @@ MOVE = Action(
     phrases={
         "Mage": ("{}", "all {}"),
         "Unit": ("{}", "all {}"),
-        "Target": ("{}",),
+        "Target": ("numbered {}",),
         "From": ("from {}", "at {}"),
         "Place": ("to {}", "into {}"),
     },
