@@ -4,8 +4,6 @@ import pytest
 
 from tests.web.visiting import Site, found
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
 
 @pytest.fixture(scope="session")
 def founded(tmp_path_factory):
@@ -25,9 +23,10 @@ def site(folder):
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import expect, sync_playwright
+    from playwright.sync_api import expect
+
+    from scripts.browser import chromium
 
     expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        flags = [*OFFLINE, "--disable-gpu", "--no-first-run"]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium", args=flags)
+    with chromium() as launched:
+        yield launched

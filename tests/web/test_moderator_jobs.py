@@ -40,7 +40,16 @@ def test_every_page_is_reached_by_the_navigation(site):
             seen |= found
     paths = [path for path, verbs in site.app.openapi()["paths"].items() if path.startswith("/m/") and "get" in verbs]
     others = {path.removeprefix("/m/{secret}") for path in paths} - {url.removeprefix(home) for url in seen}
-    assert others == {"/run", "/undo", "/backup", "/template", "/workbook", "/workbooks"}
+    assert others == {
+        "/refused",
+        "/run",
+        "/undo",
+        "/backup",
+        "/catalogue-sheet",
+        "/template",
+        "/workbook",
+        "/workbooks",
+    }
 
 
 def test_the_form_has_every_house_rule_with_its_description(site):
@@ -181,6 +190,17 @@ def test_a_result_table_is_imported_or_refused_with_its_cell(site):
     answer = tables.post("tables", name="wild-mental", file=("t.csv", b"Roll,Result\n1-3,Sparks\n4-30,Smoke\n"))
     assert "wild-mental: 2 results 1\N{EN DASH}3 Sparks" in words(answer)
     assert site.game.tables()["wild-mental"].entry(4) == "Smoke"
+
+
+def test_the_catalogue_is_checked_imported_and_downloaded_as_it_would_be_read_back(site):
+    file = ("items.csv", b"Name,Price,Months,Monthly income\nWell,20 Ether,2,1 Ether\n")
+    checked = words(moderator(site, "/catalogue").post("catalogue", file=file, dry_run="yes"))
+    assert "Well 20 Ether Monthly income 1 Ether. Takes 2 months" in checked and site.game.catalogue() == {}
+    assert "The catalogue has 1 item" in words(moderator(site, "/catalogue").post("catalogue", file=file))
+    imported = site.game.catalogue()
+    sheet = moderator(site, "/catalogue-sheet").response.content
+    assert moderator(site, "/catalogue").post("catalogue", file=("catalogue.xlsx", sheet)).status_code == 200
+    assert list(imported) == ["well"] and site.game.catalogue() == imported
 
 
 def test_an_audit_replays_and_sets_a_workbook_beside_the_ledger(site):

@@ -111,6 +111,13 @@ def blank_template() -> Upload:
     return Upload("power.xlsx", writing.template())
 
 
+def catalogue_sheet(site: SiteService) -> Upload:
+    from loe.workbooks.writing.catalogue import catalogue_workbook
+
+    with site.folder.unit_of_work() as uow:
+        return Upload("catalogue.xlsx", catalogue_workbook(uow.world.catalogue))
+
+
 def workbook(site: SiteService, name: str) -> Upload:
     """That power's or, with no name, the moderator's."""
     from loe.workbooks.writing import moderator_workbook, power_workbook

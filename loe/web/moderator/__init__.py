@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from loe.web.moderator import (
+    catalogue,
     corrections,
     events,
     house_rules,
@@ -20,6 +21,7 @@ from loe.web.moderator import (
 
 router = APIRouter()
 for _job in (
+    catalogue,
     corrections,
     events,
     house_rules,

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from loe.campaign.site.links import issue_links, power_links, renew_link
-from loe.web.moderator.deciding import PREFIX
+from loe.web.moderator.deciding import PREFIX, move_to
 from loe.web.visits import Done, Posted, Visiting
 
 router = APIRouter(prefix=PREFIX)
@@ -26,7 +26,7 @@ def renew(visit: Visiting, form: Posted) -> Response:
 @router.post("/own-link")
 def renew_own(visit: Visiting, form: Posted) -> Response:
     def act() -> Done:
-        visit.move_to(issue_links(visit.site, replace="moderator").moderator)
+        move_to(visit, issue_links(visit.site, replace="moderator").moderator)
         return Done("You have a new link, and the old one no longer works. Bookmark this page.")
 
     return visit.change(form, act, "/links")

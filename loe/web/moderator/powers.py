@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple, NoReturn
 
 from fastapi import APIRouter, Query, Response
 
@@ -78,11 +78,14 @@ def _preview(visit: Visit, draft: Draft) -> Response:
 def hold(visit: Visiting, form: PostedInBulk) -> Response:
     files = files_or_text(form, "pasted.txt")
     if not files:
-        visit.problems = [Problem("no-files", "nothing came with the form; choose a file, or paste a power's text")]
-        return powers(visit)
+        return visit.change(form, _ask_for_a_file, "/powers")
     id = secrets.token_hex(4)
     visit.link.held.append((id, files))
     return visit.lead_to(f"/powers?draft={id}{'&update=yes' if form.text('update') else ''}")
+
+
+def _ask_for_a_file() -> NoReturn:
+    raise Refused(Problem("no-files", "nothing came with the form; choose a file, or paste a power's text"))
 
 
 @router.post("/import")

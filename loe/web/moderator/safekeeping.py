@@ -7,7 +7,7 @@ from loe.campaign.site import records
 from loe.campaign.site.links import issue_links
 from loe.campaign.site.setting_up import restore_campaign
 from loe.rules.problems import Problem, Refused, refuse_if
-from loe.web.moderator.deciding import PREFIX
+from loe.web.moderator.deciding import PREFIX, move_to
 from loe.web.visits import Done, Posted, PostedBackup, Visiting, download
 
 router = APIRouter(prefix=PREFIX)
@@ -48,7 +48,7 @@ def restore(visit: Visiting, form: PostedBackup) -> Response:
             raise Refused(Problem("exists", "a backup replaces this campaign; tick the box to say that you mean it"))
         warnings = restore_campaign(visit.site, form.chosen("a backup"), replace=True)
         # The backup of another campaign brings its own links, and this one then opens nothing.
-        visit.move_to(issue_links(visit.site).moderator)
+        move_to(visit, issue_links(visit.site).moderator)
         return Done("The backup is restored. The campaign that was here is kept in its backups folder.", warnings)
 
     return visit.change(form, act, "/links")

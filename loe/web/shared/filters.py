@@ -41,6 +41,7 @@ _ON_A_PAGE = {
     "read it with loe apply, or name it among the files of loe turn": "it belongs on the moderator's Rulings page",
     "give this same file to loe submit or loe turn": "hand this same file in on the Orders page",
     "fill in the one that loe turn --dry-run writes": "fill in the one from this page",
+    "imports one with loe catalogue": "can import one",
     "see loe status": "look again",
     "choose a zip made by loe backup": "choose a backup that loe made",
     "replace those with loe links --replace": "replace those on the Links page",

@@ -11,3 +11,10 @@ def write_catalogue(builder: WorkbookBuilder, catalogue: Catalogue) -> None:
     """A campaign with no catalogue has no such sheet."""
     if catalogue:
         write_form(builder, CATALOGUE, catalogue_lines(catalogue), Tab.REFERENCE, editable=False)
+
+
+def catalogue_workbook(catalogue: Catalogue) -> bytes:
+    """That sheet alone, for the moderator to fill in or change."""
+    builder = WorkbookBuilder(CATALOGUE.name)
+    write_form(builder, CATALOGUE, catalogue_lines(catalogue), Tab.INPUT)
+    return builder.close()
