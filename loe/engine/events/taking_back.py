@@ -86,16 +86,17 @@ def _resume_work(turn: int, rules: HouseRules, power: Power, now: Power, record:
         for casting in work:
             power.put(casting)
         if rules.one_preparation_at_a_time:
-            _book(power, now, record, power.mages[fold(name)], work)
+            mage = power.mages[fold(name)]
+            _refuse_if_at_other_work(now, record, mage, work)
+            if delay:
+                power.put(replace(mage, busy_until=max(mage.busy_until, *(casting.ready for casting in work))))
 
 
-def _book(power: Power, now: Power, record: EventRecord, mage: Mage, work: Sequence[Casting]) -> None:
+def _refuse_if_at_other_work(now: Power, record: EventRecord, mage: Mage, work: Sequence[Casting]) -> None:
     for other in now.castings.values():
         is_hers = other.state is State.PREPARING and other.mage == mage.name
         if is_hers and any(each.starts < other.ready and other.starts < each.ready for each in work):
             refuse(record, f"{mage.name} has begun {other.name} since")
-    ends = max(casting.ready for casting in work)
-    power.put(replace(mage, busy_until=max(mage.busy_until, ends)))
 
 
 def _name_of(path: tuple[object, ...], now: Power, effect: Effect) -> str:
