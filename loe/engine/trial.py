@@ -6,31 +6,24 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.engine.model.assets import with_purchases_due
 from loe.engine.model.castings import counts_as_major
-from loe.engine.model.holdings import Casting, Form, Mage
+from loe.engine.model.holdings import Casting, Mage
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer, Ruling
 from loe.engine.model.records import Log, Release, Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
 from loe.engine.model.world import GameConfig, Place, World
-from loe.engine.orders.benefits import speed_working
 from loe.engine.phases.plan import plan
 from loe.engine.phases.rolling import resolve_releases
 from loe.modules.registry import find_module
 from loe.modules.risk import Risk
 from loe.rules import limits
-from loe.rules.calendar import first_week, show_duration, show_week, turn_of
-from loe.rules.effects.cost_factor import Priced, with_factors
-from loe.rules.effects.free_area import free_aoe_at, free_aoe_working
-from loe.rules.effects.preparation_speed import speed_at
-from loe.rules.magic import Magic, check_skill
-from loe.rules.preparation import at_speed
+from loe.rules.calendar import first_week, show_week, turn_of
+from loe.rules.effects.free_area import free_aoe_at
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.quote import Account, Quote
 from loe.rules.rows import Row
-from loe.rules.spells import free_classes, quote_spell
 from loe.rules.text import fold, unknown
 
 _AMPLE = Decimal(limits.AMOUNT // 2)
@@ -60,51 +53,21 @@ def find_mage(power: Power, name: str) -> Mage:
     return min(alike, key=lambda mage: mage.busy_until)
 
 
-def try_spell(
+def try_order(
     power: Power,
     situation: Situation,
     places: Mapping[str, Place],
-    mage: Mage,
-    magic: Magic,
-    aoe: int,
-    *,
-    doomsday: bool,
+    cells: dict[str, str],
     orders: Submission | None = None,
-) -> tuple[Quote, Risk | None]:
-    """The risk is that of releasing it where she is, as soon as it is ready, in a row below all of the `orders`."""
-    benefits = with_purchases_due(power, situation.turn).benefits(situation.catalogue)
-    free_aoe = free_aoe_at(benefits, mage.place, mage.free_aoe)
-    quote = quote_spell(magic, aoe, mage.rank, free_aoe.value, doomsday=doomsday)
-    if aoe and not doomsday:
-        quote = replace(quote, working=(*free_aoe_working(free_aoe), *quote.working))
-    quote = with_factors(quote, benefits, Priced.SPELLS)
-    starts = _start(mage, quote.weeks, situation)
-    problems = (*check_skill(mage.name, mage.magic, magic), *quote.problems, *_check_free(mage, starts, situation))
-    quote = replace(
-        quote, weeks=at_speed(quote.weeks, speed_at(benefits, mage.place, mage.speed).value), problems=problems
-    )
-    if quote.weeks and (speed := speed_working(benefits, [mage])):
-        quote = replace(quote, working=(*quote.working, f"preparation: {show_duration(quote.weeks)}{speed}"))
-    if not mage.module:
-        return quote, None
+) -> Trial:
+    """Runs a casting's order alone, with its mages free. If it breaks a limit it is priced all the same.
 
-    spell = Casting(
-        number=0,
-        name="",
-        form=Form.SPELL,
-        magic=magic,
-        aoe=aoe,
-        free=free_classes(magic, free_aoe.value, doomsday=doomsday),
-        doomsday=doomsday,
-        mage=mage.name,
-        place=mage.place,
-    )
-    return quote, _risk(power, situation, places, spell, week=starts + quote.weeks, orders=orders)
-
-
-def try_order(power: Power, situation: Situation, places: Mapping[str, Place], cells: dict[str, str]) -> Trial:
-    """Runs a casting's order alone, with its mages free. If it breaks a limit it is priced all the same."""
-    soonest_free = find_mage(power, cells["Mage"])
+    Its risk is that of a row below all of the `orders`.
+    """
+    booked = power.copy()
+    if orders is not None:
+        plan(booked, orders, situation)
+    soonest_free = find_mage(booked, cells["Mage"])
     submission = Submission(Sent("", "", (Row(cells),)))
     rulings: dict[str, Ruling] = {}
     results = []
@@ -136,7 +99,7 @@ def try_order(power: Power, situation: Situation, places: Mapping[str, Place], c
     starts = _start(soonest_free, weeks, situation)
     warnings += _check_free(soonest_free, starts, situation)
     released = replace(casting, place=casting.place or mage.place)
-    risk = _risk(power, situation, places, released, week=starts + casting.ready - opens) if mage.module else None
+    risk = _risk(booked, situation, places, released, week=starts + casting.ready - opens) if mage.module else None
     free_aoe = free_aoe_at(power.benefits(situation.catalogue), mage.place, mage.free_aoe).value
     return Trial(quote, tuple(warnings), replace(mage, free_aoe=free_aoe), casting, risk)
 
@@ -164,18 +127,8 @@ def _check_free(mage: Mage, starts: int, situation: Situation) -> list[Problem]:
     return [Problem("mage-busy", message, "Mage")]
 
 
-def _risk(
-    power: Power,
-    situation: Situation,
-    places: Mapping[str, Place],
-    casting: Casting,
-    *,
-    week: int,
-    orders: Submission | None = None,
-) -> Risk:
+def _risk(power: Power, situation: Situation, places: Mapping[str, Place], casting: Casting, *, week: int) -> Risk:
     power = power.copy()
-    if orders is not None:
-        plan(power, orders, situation)
     last_row = Result(id="trial", row=Row({}), action="", summary="", status=Status.DONE)
     major = counts_as_major(casting, situation.rules)
     power.log.results.append(last_row)

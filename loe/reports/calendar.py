@@ -5,9 +5,13 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from loe.engine.model.batches import show_batches
 from loe.engine.model.castings import names
-from loe.engine.model.holdings import Build, Casting, Form, State
+from loe.engine.model.holdings import ONE, Build, Casting, Form, Journey, State
+from loe.engine.model.places import on_the_road, show_position
+from loe.engine.model.power import Power
 from loe.engine.model.purchases import Purchase
 from loe.engine.model.records import Result
 from loe.reports.forecast import Forecast, held_until, label_of, order_key
@@ -23,12 +27,16 @@ class Heading(StrEnum):
     WORK = "Mages' work"
     EFFECTS = "Enchantments, summonings and stored spells"
     BUILDS = "Builds"
+    JOURNEYS = "Journeys"
     HELD = "Held and repeating orders"
     LEFT_OUT = "Orders that are left out"
 
 
 class Period(Struct, frozen=True):
-    """A row, with a bar over the turns from `first` to `last` and a mark in the last. An idle mage has no bar."""
+    """A row, with a bar over the turns from `first` to `last` and a mark in the last. An idle mage has no bar.
+
+    `everyone` names all whom `who` stands for, if that leaves some out.
+    """
 
     who: str
     what: str
@@ -36,6 +44,7 @@ class Period(Struct, frozen=True):
     first: int = 0
     last: int = -1
     mark: str = ""
+    everyone: tuple[str, ...] = ()
 
 
 class Calendar(Struct, frozen=True):
@@ -54,6 +63,7 @@ def calendar_of(forecast: Forecast) -> Calendar:
         Heading.WORK: list(_work(forecast)),
         Heading.EFFECTS: _soonest_first(_effects(forecast)),
         Heading.BUILDS: _soonest_first((*_builds(forecast), *_purchases(forecast))),
+        Heading.JOURNEYS: _soonest_first(_journeys(forecast)),
         Heading.HELD: _soonest_first(_later_orders(forecast)),
         Heading.LEFT_OUT: list(_left_out(forecast)),
     }
@@ -83,10 +93,12 @@ def _work(forecast: Forecast) -> Iterator[Period]:
         yield from _soonest_first(_preparation(castings, abandoned) for (_, abandoned), castings in rows.items())
     trainees = {purchase.trainee for month in forecast.months for purchase in month.power.purchases}
     yield from _idle(forecast, busy={casting.mage for casting in timed} | trainees)
+    if captives := [mage.name for mage in power.mages.values() if mage.status == "captive"]:
+        yield _of_several(captives, what="held captive", when="until freed")
 
 
 def _preparation(castings: list[Casting], abandoned: int | None) -> Period:
-    who = _some(list(dict.fromkeys(casting.mage for casting in castings)))
+    who = list(dict.fromkeys(casting.mage for casting in castings))
     first_time = [casting for casting in castings if casting.origin == castings[0].origin]
     times = len({casting.origin for casting in castings})
     what = f"preparing {names(first_time)}, to be {_WHEN_READY[castings[0].then]}"
@@ -94,11 +106,11 @@ def _preparation(castings: list[Casting], abandoned: int | None) -> Period:
     ready = max(casting.ready for casting in castings)
     if abandoned is not None:
         when = f"from {show_week(starts)}, given up in {show_turn(abandoned)}"
-        return Period(who, what, when, first=turn_of(starts), last=abandoned, mark="given up")
+        return _of_several(who, what, when, first=turn_of(starts), last=abandoned, mark="given up")
     when = f"from {show_week(starts)}, ready in {show_week(ready)}"
     if times > 1:
         when = f"{times} times from {show_week(starts)}, the last ready in {show_week(ready)}"
-    return Period(who, what, when, first=turn_of(starts), last=turn_of(ready), mark="ready")
+    return _of_several(who, what, when, first=turn_of(starts), last=turn_of(ready), mark="ready")
 
 
 def _abandoned_in(forecast: Forecast, casting: Casting) -> int | None:
@@ -115,7 +127,7 @@ def _idle(forecast: Forecast, busy: set[str]) -> Iterator[Period]:
     for week, mages in free_from.items():
         is_free = week <= first_week(forecast.power_view.situation.turn)
         when = "free now" if is_free else f"free from {show_week(week)}"
-        yield Period(who=_some(mages), what="nothing in preparation", when=when)
+        yield _of_several(mages, what="nothing in preparation", when=when)
 
 
 class _Stay(Struct):
@@ -138,15 +150,30 @@ def _effects(forecast: Forecast) -> Iterator[Period]:
             stay.casting = casting
             stay.last = turn
 
-    alike = defaultdict[Period, list[Casting]](list)
+    alike = defaultdict[tuple[Period, str], list[Casting]](list)
     for (number, state), stay in stays.items():
         if state is State.PREPARING:
             continue
         period = _period_of(stay, forecast)
         if period.mark != "kept" or number not in held or held[number].state is not state:
-            alike[period].append(stay.casting)
-    for period, castings in alike.items():
-        yield Period(names(castings), period.what, period.when, period.first, period.last, period.mark)
+            alike[period, _position(stay, forecast)].append(stay.casting)
+    for (period, position), castings in alike.items():
+        batches = show_batches({casting.batch: ONE for casting in castings if casting.batch})
+        yield replace(period, who=names(castings), what=" ".join(filter(None, (period.what, batches, position))))
+
+
+def _position(stay: _Stay, forecast: Forecast) -> str:
+    """Where it is when its stay begins. An enchantment is wherever its batch is. Empty if nobody has said."""
+    casting = stay.casting
+    power = forecast.months[stay.first - forecast.power_view.situation.turn].power
+    unit = power.units.get(fold(casting.unit))
+    if unit and (batch := unit.batches.get(casting.batch)):
+        place = unit.place_of(batch)
+        journey = batch.journey
+    else:
+        place = casting.place
+        journey = casting.journey
+    return show_position(place, journey) if place or journey else ""
 
 
 def _period_of(stay: _Stay, forecast: Forecast) -> Period:
@@ -214,6 +241,29 @@ def _purchases(forecast: Forecast) -> Iterator[Period]:
         yield Period(purchase.mage or purchase.asset.name, str(purchase.asset), when, first, purchase.due, mark="due")
 
 
+def _journeys(forecast: Forecast) -> Iterator[Period]:
+    now = forecast.power_view.situation.turn
+    states = [(now, forecast.power_view.power), *((month.report.turn, month.power) for month in forecast.months)]
+    first_seen: dict[tuple[str, Journey], int] = {}
+    for turn, power in states:
+        for traveller in _travellers(power):
+            first_seen.setdefault(traveller, turn)
+    parties = defaultdict[tuple[Journey, int], list[str]](list)
+    for (name, journey), turn in first_seen.items():
+        parties[journey, turn].append(name)
+    for (journey, first), party in parties.items():
+        when = f"there in {show_turn(journey.due)}"
+        yield _of_several(party, f"on the road to {journey.to}", when, first=first, last=journey.due, mark="there")
+
+
+def _travellers(power: Power) -> Iterator[tuple[str, Journey]]:
+    for unit in power.units.values():
+        for journey, shares in on_the_road(unit).items():
+            yield f"{unit.name} {show_batches(shares)}", journey
+    for travellers in (power.mages, power.castings):
+        yield from ((each.name, each.journey) for each in travellers.values() if each.journey)
+
+
 def _later_orders(forecast: Forecast) -> Iterator[Period]:
     runs = defaultdict[object, list[int]](list)
     for month in forecast.months:
@@ -252,6 +302,8 @@ def _left_out(forecast: Forecast) -> Iterator[Period]:
         yield Period(setback.label, what, setback.fate, first=turn, last=turn, mark=mark)
 
 
-def _some(mages: list[str]) -> str:
-    more = len(mages) - _MOST_NAMES
-    return listing([*mages[:_MOST_NAMES], f"{more} more"] if more > 1 else mages)
+def _of_several(who: list[str], what: str, when: str, *, first: int = 0, last: int = -1, mark: str = "") -> Period:
+    more = len(who) - _MOST_NAMES
+    if more <= 1:
+        return Period(listing(who), what, when, first, last, mark)
+    return Period(listing([*who[:_MOST_NAMES], f"{more} more"]), what, when, first, last, mark, everyone=tuple(who))

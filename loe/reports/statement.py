@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from loe.engine.model.records import Entry, Line
 from loe.reports.data import WorkbookData
+from loe.reports.sources import ITEMISED, Source, source_of
 from loe.rules.amounts import ZERO
-from loe.rules.calendar import show_turn
-from loe.rules.quote import Account
+from loe.rules.calendar import month_of, show_turn, year_of
+from loe.rules.quote import Account, Posting
 
 
 class Movement(Struct, frozen=True, kw_only=True):
@@ -25,6 +26,47 @@ class Movement(Struct, frozen=True, kw_only=True):
     what: str
     cause: str = ""
     working: str = ""
+    postings: tuple[Posting, ...] = ()
+    """Of that resource, to the other accounts."""
+    source: Source | None = None
+    """Of its income or upkeep."""
+
+
+class Selection(Struct, frozen=True):
+    """Which movements to show. `account` is a line of the budget, such as `upkeep` or `gifts in`.
+
+    `source` is a line under that, such as `of mages`.
+    """
+
+    year: int
+    month: int | None = None
+    resource: str = ""
+    account: str = ""
+    source: str = ""
+
+    def among(self, every: Iterable[Movement]) -> list[Movement]:
+        """With an account, each amount is only that account's part, so that they add up to the budget's figure."""
+        chosen = [
+            movement
+            for movement in every
+            if year_of(movement.turn) == self.year
+            and self.month in (None, month_of(movement.turn))
+            and self.resource in ("", movement.resource)
+        ]
+        if not self.account:
+            return chosen
+        parts = (replace(movement, amount=self._part_of(movement)) for movement in chosen)
+        return [part for part in parts if part.amount]
+
+    def _part_of(self, movement: Movement) -> Decimal:
+        part = ZERO
+        if self.source and not (movement.source and movement.source.label(self.account) == self.source):
+            return part
+        for posting in movement.postings:
+            way = "in" if posting.amount < 0 else "out"
+            if self.account in (posting.account, f"{posting.account} {way}"):
+                part -= posting.amount
+        return part
 
 
 def movements(data: WorkbookData) -> Iterator[Movement]:
@@ -37,16 +79,19 @@ def movements(data: WorkbookData) -> Iterator[Movement]:
         what = f"{entry.memo} (takes back entry {entry.reverses})" if entry.reverses else entry.memo
         for resource, amount in entry.change.items():
             balances[resource] = balances.get(resource, ZERO) + amount
+            postings = tuple(p for p in entry.postings if p.resource == resource and p.account is not Account.HOLDINGS)
             yield Movement(
                 entry=line.number,
                 turn=entry.turn,
                 resource=resource,
                 amount=amount,
                 balance=balances[resource],
-                accounts=_other_accounts(entry, resource),
+                accounts=", ".join(dict.fromkeys(posting.account for posting in postings)),
                 what=what,
                 cause=entry.cause,
                 working=entry.working,
+                postings=postings,
+                source=source_of(entry) if any(posting.account in ITEMISED for posting in postings) else None,
             )
 
 
@@ -62,9 +107,3 @@ def traced(lines: Iterable[Line]) -> Iterator[Line]:
         if first is not entry and entry.cause == show_turn(entry.turn):
             entry = replace(entry, memo=f"{entry.memo} ({first.memo})", cause=first.cause)
         yield Line(line.number, entry)
-
-
-def _other_accounts(entry: Entry, resource: str) -> str:
-    """Where the resource came from, or went."""
-    accounts = dict.fromkeys(posting.account for posting in entry.postings if posting.resource == resource)
-    return ", ".join(account for account in accounts if account is not Account.HOLDINGS)

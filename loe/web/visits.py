@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect
 
 from loe.campaign import Upload
 from loe.campaign.services.links import path_of
+from loe.campaign.services.ordering import Removal
 from loe.campaign.site.page_data import PageData
 from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.rules.calendar import parse_turn
@@ -75,6 +76,8 @@ class LinkState:
         self.posts = guards.RateLimiter(*CHANGES)
         self.busy = Lock()
         self.latest: PostedChange | None = None
+        self.removal: Removal | None = None
+        """The order that was removed last."""
         self.notices: dict[str, Notice] = {}
         """Those that have not been shown yet, by id."""
         self.held = deque[tuple[str, Sequence[Upload]]](maxlen=3)

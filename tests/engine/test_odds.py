@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from loe.engine.model.submission import Submission
 from loe.engine.phases.month import run_month
-from loe.engine.trial import try_spell
 from loe.modules.attached import outcomes
+from loe.reports.data import PowerView
+from loe.reports.spell_trial import try_spell
 from tests.engine.harness import Play, sent
 
 MAGES = """
@@ -49,8 +50,8 @@ def test_a_trial_spell_comes_after_the_months_orders(play):
     orders = Submission(sent("Vael.xlsx", ["cast | Mage=Rhea | Magic=D3 | Quantity=4"]))
     power = play.power()
     situation = play.world.situation(play.config.rules)
-    _, risk = try_spell(power, situation, {}, power.mages["rhea"], {"Destruction": 3}, 0, doomsday=False, orders=orders)
-    assert risk.odds == {"calamity": 1}
+    trial = try_spell(PowerView(power, situation), orders, {"Mage": "Rhea", "Magic": "Destruction 3"})
+    assert trial.risk.odds == {"calamity": 1}
 
 
 def test_a_point_that_may_have_been_spent_gives_exact_odds(play):

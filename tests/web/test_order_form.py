@@ -42,7 +42,10 @@ def test_a_late_change_says_that_saving_adds_it_to_the_next_month(site):
 def test_the_list_numbers_from_two_and_shows_when_each_order_runs(site):
     assert "Added row 2" in words(site.open("Vael", "/order").post("order", **spend(1), Month="Y1 M4", Repeat="3"))
     page = words(site.open("Vael", "/order").post("order", **cast(Name="Daze")))
-    assert "Month: Y1 M4 Repeat: 3" in page and "When the month is run: Daze: released." in page
+    assert (
+        re.search("spend 1 Ether, held [a-z]+ Y1 M4, repeat 3", page)
+        and "When the month is run: Daze: released." in page
+    )
     site.game.turn(allow_missing=True)
     assert "When the month is run" not in site.read("Vael", "/results")
 
@@ -89,9 +92,9 @@ def test_a_trial_warns_when_the_months_orders_leave_nobody_free_to_start_it(site
     magic = "Destruction 4 + Mental 4"
     for ordered in range(3):
         site.send("Seers", *[cast("Sibyl", Magic=magic)] * ordered)
-        assert ("cannot start it this month" in site.read("Seers", f"/spell?mage=Sibyl&magic={quote(magic)}")) == (
-            ordered == 2
-        )
+        page = site.read("Seers", f"/spell?mage=Sibyl&magic={quote(magic)}")
+        assert f"outcome for Sibyl {ordered % 2 + 1}" in page
+        assert ("refused" in page and "busy" in page) == (ordered == 2)
 
 
 def test_a_circle_is_listed_once_unless_its_members_differ(site):

@@ -163,8 +163,12 @@ def test_the_books_show_what_was_spent_and_the_forecast_what_will_be(site):
 def test_trying_a_spell_gives_its_price_and_risk_and_orders_nothing(site):
     page = site.read("Vael", "/spell?mage=Ysolde&magic=Mental 3&aoe=II")
     assert re.search(r"It costs 2 Ether .* Risk of each isil outcome for Ysolde .*%", page)
-    answer = site.client.get(site.links["Vael"] + "/spell?mage=Zephrine&magic=Mentl 3")
-    assert answer.status_code == 422 and "No mage 'Zephrine'" in words(answer) and "Mental" in words(answer)
+    for query, why in (
+        ("mage=Zephrine&magic=Mental 3", "No mage 'Zephrine'"),
+        ("mage=Ysolde&magic=Mentl 3", "mean Mental"),
+    ):
+        answer = site.client.get(f"{site.links['Vael']}/spell?{query}")
+        assert answer.status_code == 422 and why in words(answer)
     assert site.stored("Vael") is None
 
 

@@ -1,7 +1,5 @@
 """Orders from a web page, as a file or a row at a time. The page may be out of date, so it says what it showed."""
 
-from collections import Counter
-from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -10,13 +8,14 @@ from msgspec.structs import replace
 
 from loe.campaign.services.identifying import ran_last_month
 from loe.campaign.services.intake import Opened
+from loe.campaign.services.lost_orders import lost_orders, other_losses
 from loe.campaign.services.submitting import take_orders
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Submit
 from loe.engine.model.codec import encode, fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Sent, Submission
-from loe.engine.orders.actions import summarise
+from loe.engine.orders.sentences import sentence
 from loe.engine.phases.closing import FIRST_ORDER_ROW
 from loe.ledger.chain import digest_of
 from loe.reports.receipts import post_notes
@@ -34,12 +33,23 @@ class PageVersion(NamedTuple):
     version: str
 
 
+class Removal(NamedTuple):
+    """All that is needed to put a row back: the orders as they were sent, if any were, and the page that it left."""
+
+    row: Row
+    before: Sent | None
+    left: PageVersion
+
+
 class StoredOrders(Struct, frozen=True):
     turn: int
     sent: Sent
     warnings: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
-    """What a post cancels, and which other orders it keeps."""
+    """What a post cancels and keeps, or what a file replaces."""
+    row: int = 0
+    """The number that an added, changed or moved row has now."""
+    removal: Removal | None = None
 
 
 def editable(submission: Submission, power: Power) -> tuple[Row, ...]:
@@ -68,21 +78,31 @@ def upload(
     problems: list[Problem] = []
     taken = take_orders(uow, [file], problems, power.name, again=again and ran_last_month(uow, file, power), add=add)
     refuse_if(problems)
-    sent = taken[0].sent
-    lost: list[Problem] = []
-    if before.orders and not add and not sent.is_post:
-        lost += _dropped(before.orders, sent, unseen=shown.version != version(before, power))
-    notes = post_notes(power, uow.world.submission(power), sent) if sent.is_post else ()
-    return StoredOrders(uow.world.turn, sent, (*lost, *taken[0].warnings), notes)
+    stored = StoredOrders(uow.world.turn, taken[0].sent, taken[0].warnings)
+    if stored.sent.is_post:
+        return replace(stored, notes=post_notes(power, uow.world.submission(power), stored.sent))
+    if add:
+        return stored
+    return _with_losses(stored, uow, power, before, unseen=shown.version != version(before, power))
 
 
-def _dropped(before: Sent, after: Sent, *, unseen: bool) -> Iterator[Problem]:
-    """The orders that a file replaces and its sender may not know of: typed in the form, or sent from elsewhere."""
-    kept = Counter(summarise(row.cells) for row in after.rows)
-    for row in before.rows:
-        kept[order := summarise(row.cells)] -= 1
-        if kept[order] < 0 and (unseen or row.file == FORM):
-            yield Problem("replaced", f"the file replaces an order that it lacks: {order}; add it again if you want it")
+def _with_losses(
+    stored: StoredOrders, uow: UnitOfWork, power: Power, before: Submission, *, unseen: bool
+) -> StoredOrders:
+    """Names all that a file replaces. It warns, unless that came from the earlier file and was on the sender's page."""
+    after = uow.world.submission(power)
+    earlier_file = before.orders.rows if before.orders else ()
+    expected = set() if unseen else {id(row) for row in earlier_file if row.file != FORM}
+    notes = []
+    lost = list(other_losses(before, after))
+    for row in lost_orders(power, uow.situation, before, after):
+        if id(row) in expected:
+            notes.append(f"It replaces: {sentence(row.cells)}")
+        else:
+            lost.append(f"an order that it lacks: {sentence(row.cells)}")
+    warnings = [Problem("replaced", f"the file replaces {what}; give it again if you want it") for what in lost]
+    warnings += [warning for warning in stored.warnings if warning.code != "replaced"]
+    return replace(stored, warnings=tuple(warnings), notes=tuple(notes))
 
 
 def amend(uow: UnitOfWork, power: Power, edit: Edit, shown: PageVersion) -> StoredOrders:
@@ -94,12 +114,29 @@ def amend(uow: UnitOfWork, power: Power, edit: Edit, shown: PageVersion) -> Stor
     before = uow.world.submission(power)
     if (edit.row or edit.to) and shown.version != version(before, power):
         raise Refused(CHANGED)
-    ordered = renumbered(edited(editable(before, power), edit), count(FIRST_ORDER_ROW))
-    data = encode(ordered)
-    sent = Sent(FORM, digest_of(data), ordered)
+    old = editable(before, power)
+    rows = renumbered(edited(old, edit), count(FIRST_ORDER_ROW))
+    data = encode(rows)
+    warnings = tuple(each for each in before.orders.warnings if each.code != "empty-orders") if before.orders else ()
+    sent = Sent(FORM, digest_of(data), rows, warnings=warnings)
+    after = replace(before, orders=sent)
     uow.keep_file(FORM, data)
-    uow.perform(Submit({power.id: replace(before, orders=sent)}))
-    return StoredOrders(uow.world.turn, sent)
+    uow.perform(Submit({power.id: after}))
+
+    numbers = [row.number for row in old]
+    if len(rows) < len(old):
+        left = PageVersion(shown.turn, version(after, power))
+        return StoredOrders(shown.turn, sent, removal=Removal(old[numbers.index(edit.row)], before.orders, left))
+    position = numbers.index(place) if (place := edit.to or edit.row) else len(old)
+    return StoredOrders(shown.turn, sent, row=FIRST_ORDER_ROW + position)
+
+
+def put_back(uow: UnitOfWork, power: Power, removal: Removal) -> None:
+    _expect_open(uow, power, removal.left)
+    now = uow.world.submission(power)
+    if removal.left.version != version(now, power):
+        raise Refused(CHANGED)
+    uow.perform(Submit({power.id: replace(now, orders=removal.before)}))
 
 
 def confirm_figures(uow: UnitOfWork, power: Power, shown: PageVersion) -> None:

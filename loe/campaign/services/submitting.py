@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loe.campaign.services.identifying import Identified, identify, is_known
 from loe.campaign.services.intake import Opened, collecting
@@ -17,6 +18,8 @@ from loe.rules.problems import Problem
 from loe.workbooks.mapping import unused_maps
 from loe.workbooks.reading.posts import read_post
 from loe.workbooks.reading.returned import read_submission
+
+_MOST_WARNINGS_KEPT = 100
 
 
 class StoredFile(Struct, frozen=True):
@@ -62,6 +65,7 @@ def take_orders(
             new, warnings = _read(uow, each, before if add else without_posts(before))
             warnings = remember(uow, each.owner, each.file.book, mapping, warnings)
             warnings += keeper.take(each.owner, each.file.book, add=add)
+            new = _with_warnings(new, [*each.warnings, *warnings], before)
             resending = Resending(each.owner, uow.situation, before, each.file.name)
             after = submissions[each.owner.id] = _combined(resending, new, add=add)
             sent = next(sent for sent in reversed(after.files) if sent.digest == each.file.digest)
@@ -99,6 +103,15 @@ def _baseline(uow: UnitOfWork, each: Identified) -> Power | None:
     if stamp and stamp.entry != uow.journal.head and is_known(uow, stamp):
         return uow.archive.power(uow.record_at(stamp.entry).snapshot, each.owner.id)
     return None
+
+
+def _with_warnings(new: Submission, warnings: Sequence[Problem], before: Submission) -> Submission:
+    """Some warnings are given only once, so a file that is sent again keeps those that it had."""
+    sent = new.post or new.orders
+    assert sent
+    earlier = (each.warnings for each in before.files if each.digest == sent.digest and each.rows == sent.rows)
+    sent = replace(sent, warnings=next(earlier, tuple(warnings[:_MOST_WARNINGS_KEPT])))
+    return replace(new, post=sent) if new.post else replace(new, orders=sent)
 
 
 def _combined(resending: Resending, new: Submission, *, add: bool) -> Submission:

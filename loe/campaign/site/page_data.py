@@ -22,6 +22,7 @@ class PageData(Struct, Generic[T], frozen=True):
     power: str = ""
     commitment: str = ""
     """The SHA-256 of that power's secret for the open month."""
+    is_retired: bool = False
 
 
 class PastMonth(Struct, Generic[T], frozen=True):

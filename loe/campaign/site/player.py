@@ -1,6 +1,6 @@
 """The use cases of a power's link."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ from loe.campaign.publishing import output
 from loe.campaign.publishing.gathering import workbook_data
 from loe.campaign.services import checking, ordering
 from loe.campaign.services.intake import Upload, open_files
-from loe.campaign.services.ordering import Edit, PageVersion, StoredOrders
+from loe.campaign.services.ordering import Edit, PageVersion, Removal, StoredOrders
 from loe.campaign.services.reporting import report_now
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
 from loe.campaign.site.service import SiteService, linked_power
@@ -23,8 +23,13 @@ from loe.engine.preview import MonthPreview
 from loe.reports.data import PowerView, WorkbookData
 from loe.reports.forces import Forces, forces_of
 from loe.reports.posts import Post
-from loe.rules.problems import Problem, refuse_if
+from loe.reports.receipts import sentences_of
+from loe.rules.amounts import total
+from loe.rules.calendar import MONTHS_PER_YEAR, year_of, year_start
+from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
+from loe.workbooks.auditing.costs import compare_costs
+from loe.workbooks.auditing.findings import Comparison
 
 T = TypeVar("T")
 
@@ -50,18 +55,22 @@ class OpenMonth(Struct, frozen=True):
         return (self.check or self.power_view).power.spellbook
 
     @property
-    def booked(self) -> Power:
-        """The power as it is now, but with each mage as busy as these orders leave her."""
-        power = self.power_view.power
-        after = (self.check or self.power_view).power.mages
-        mages = {key: replace(mage, busy_until=after.get(key, mage).busy_until) for key, mage in power.mages.items()}
-        return replace(power, mages=mages)
+    def sentences(self) -> Mapping[str, str]:
+        return sentences_of(self.check, self.power_view.situation) if self.check else {}
 
     def find(self, number: str, wording: str) -> Row | None:
         """The order that a page showed: wherever it has moved to, or else the one that has its number now."""
         unchanged = [row for row in self.rows if ordering.wording(row) == wording]
         in_place = (row for row in unchanged or self.rows if str(row.number) == number)
         return next(in_place, unchanged[0] if unchanged else None)
+
+
+class YearBooks(Struct, frozen=True):
+    """The `years` in which the power has played, and its `data` from the start of the chosen `year`."""
+
+    years: range
+    year: int
+    data: WorkbookData
 
 
 class PlayerService:
@@ -80,7 +89,7 @@ class PlayerService:
                 rows=ordering.editable(sent, power),
                 version=ordering.version(sent, power),
                 passed=uow.world.inbox.passes.get(power.id, ""),
-                check=None if power.retired else checking.check_orders(uow, power),
+                check=None if power.retired else _with_claimed_costs(checking.check_orders(uow, power), power),
                 public_receipt=None if power.retired else checking.thread_receipt(uow, power, sent.latest_post),
             )
 
@@ -91,6 +100,26 @@ class PlayerService:
 
     def forces(self) -> PageData[Forces]:
         return self._page(lambda uow, power: forces_of([power], uow.situation))
+
+    def books(self, year: int | None = None, *, last_run: bool = False) -> PageData[YearBooks]:
+        """With no `year`, that of the open month, or of the last month run."""
+
+        def read(uow: UnitOfWork, power: Power) -> YearBooks:
+            now = uow.world.turn
+            lines = list(uow.journal.lines(power=power.id))
+            first = lines[0].entry.turn if lines else now
+            years = range(year_of(first), year_of(now) + 1)
+            chosen = year_of(max(first, now - 1) if last_run else now) if year is None else year
+            if chosen not in years:
+                raise Refused(Problem("not-run", f"{power.name} has no books for year {chosen}; choose another year"))
+            since = year_start(first) + (chosen - years[0]) * MONTHS_PER_YEAR
+            earlier = (line.entry for line in lines if line.entry.turn < since)
+            brought_forward = total(term for entry in earlier for term in entry.change.items())
+            later = [line for line in lines if line.entry.turn >= since]
+            data = replace(workbook_data(uow, power), since=since, brought_forward=brought_forward, lines=later)
+            return YearBooks(years, chosen, data)
+
+        return self._page(read)
 
     def results(self, turn: int | None = None) -> PageData[PastMonth[Report]]:
         return self._page(lambda uow, power: past_month(uow, turn, partial(_report, uow, power)))
@@ -120,6 +149,10 @@ class PlayerService:
         with self._site.writing() as uow:
             return ordering.amend(uow, linked_power(uow, self._id), edit, shown)
 
+    def put_back(self, removal: Removal) -> None:
+        with self._site.writing() as uow:
+            ordering.put_back(uow, linked_power(uow, self._id), removal)
+
     def confirm_figures(self, shown: PageVersion) -> None:
         with self._site.writing() as uow:
             ordering.confirm_figures(uow, linked_power(uow, self._id), shown)
@@ -128,7 +161,18 @@ class PlayerService:
         with self._site.folder.unit_of_work() as uow:
             power = linked_power(uow, self._id)
             page = page_data(uow, read(uow, power), power.name)
-            return replace(page, commitment=uow.world.commitment(uow.journal.seed, power.id))
+            commitment = uow.world.commitment(uow.journal.seed, power.id)
+            return replace(page, commitment=commitment, is_retired=bool(power.retired))
+
+
+def _with_claimed_costs(check: MonthPreview, power: Power) -> MonthPreview:
+    """Each order whose Claimed cost is not what it will cost has a warning."""
+    results = []
+    for result in check.report.results:
+        found = Comparison(result.row.file)
+        compare_costs(found, power, [result.row], [result], check.report.turn)
+        results.append(replace(result, warnings=(*result.warnings, *found.problems, *found.warnings)))
+    return replace(check, report=replace(check.report, results=tuple(results)))
 
 
 def _report(uow: UnitOfWork, power: Power, turn: int) -> Report | None:

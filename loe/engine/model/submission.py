@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Change, Power, Spell
+from loe.rules.problems import Problem
 from loe.rules.rows import Row
 from loe.rules.text import fold
 
@@ -38,6 +39,8 @@ class Sent(Struct, frozen=True, omit_defaults=True):
     cancels: tuple[Cancel, ...] = ()
     repeats: dict[int, str] = field(default_factory=dict)
     """From the index of each row that repeats another file's order, to that order's wording."""
+    warnings: tuple[Problem, ...] = ()
+    """What was pointed out when it was read."""
 
     @property
     def phases(self) -> set[str]:

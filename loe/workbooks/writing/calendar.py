@@ -16,6 +16,7 @@ _COLOURS = {
     Heading.WORK: "#C9D8EE",
     Heading.EFFECTS: "#E2D5EF",
     Heading.BUILDS: "#CFE6D4",
+    Heading.JOURNEYS: "#D3E8EA",
     Heading.HELD: "#FFEFC2",
     Heading.LEFT_OUT: "#F6C6CB",
 }
