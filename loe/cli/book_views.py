@@ -51,6 +51,13 @@ def geodes_json(trail: "GeodeTrail") -> dict[str, Any]:
             | numbers({"amount": t.amount})
             for t in trail.transfers
         ],
+        "investments": [
+            date_json(each.turn)
+            | {"power": each.power, "order": each.order, "entry": each.entry, "now": each.now}
+            | numbers({"amount": each.amount})
+            for each in trail.investments
+        ],
+        "yields": numbers(trail.yields),
         "powers": {
             name: numbers({"held": h.held}) | {"gains": numbers(h.gains), "entries": list(map(_move_json, h.moves))}
             for name, h in trail.powers.items()
@@ -73,6 +80,7 @@ def geodes_lines(trail: "GeodeTrail") -> Iterator[str]:
         ]
         yield from table_lines([("Month", "Geodes", "From", "To", "Kind", "Entries"), *rows], figures=[1])
         yield ""
+    yield from _asset_lines(trail)
     if used := [account for account in Account if any(account in holding.gains for holding in trail.powers.values())]:
         yield "By power"
         figures = {name: [*(h.gains.get(a, ZERO) for a in used), h.held] for name, h in trail.powers.items()}
@@ -87,6 +95,21 @@ def geodes_lines(trail: "GeodeTrail") -> Iterator[str]:
         yield f"On the way to another power: {show(trail.in_transit)}"
     yield f"Held: {show(trail.held)}"
     yield from problem_lines(trail.problems) or ["Every geode is accounted for."]
+
+
+def _asset_lines(trail: "GeodeTrail") -> Iterator[str]:
+    if trail.investments:
+        yield "Into assets"
+        rows = [
+            (show_turn(each.turn), show(each.amount), each.power, str(each.entry), each.order, each.now)
+            for each in trail.investments
+        ]
+        yield from table_lines([("Month", "Geodes", "Power", "Entry", "Order", "Now"), *rows], figures=[1, 3])
+        yield ""
+    if trail.yields:
+        yield "From assets, less their upkeep"
+        yield from table_lines([(name, show(amount)) for name, amount in trail.yields.items()], figures=[1])
+        yield ""
 
 
 def comparison_json(compared: "Comparison") -> dict[str, Any]:

@@ -1,14 +1,18 @@
 """Where every geode in the game came from and went."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 from msgspec import Struct, field
 
 from loe.campaign.books.postings import named_lines
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
+from loe.engine.model.records import Line
+from loe.reports.sources import ITEMISED, Kind, source_of
 from loe.rules.amounts import GEODES, ZERO, total
+from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
 from loe.rules.problems import Problem
 from loe.rules.quote import Account
@@ -28,6 +32,17 @@ class Transfer(Struct, frozen=True):
     entries: tuple[int, int]
 
 
+class Investment(Struct, frozen=True):
+    """Geodes paid for an item of the catalogue. `now` says what has become of it."""
+
+    turn: int
+    power: str
+    amount: Decimal
+    order: str
+    entry: int
+    now: str
+
+
 class GeodeHolding(Struct):
     """One power's geodes. `gains` are by account, and negative where it lost them."""
 
@@ -45,6 +60,9 @@ class GeodeTrail(Struct, frozen=True):
     powers: dict[str, GeodeHolding]
     in_transit: Decimal
     """Set aside for another power by an order that a settled battle has played, until the month closes."""
+    investments: list[Investment] = field(default_factory=list)
+    yields: dict[str, Decimal] = field(default_factory=dict)
+    """By item of the catalogue, all powers' income from it less their upkeep for it."""
 
     @property
     def entered(self) -> Decimal:
@@ -73,6 +91,9 @@ def geode_trail(uow: UnitOfWork) -> GeodeTrail:
     outside: list[tuple[str, Decimal]] = []
     sent: dict[str, tuple[str, int]] = {}
     transfers = []
+    investments = []
+    yields: list[tuple[str, Decimal]] = []
+    whereabouts = _whereabouts(powers)
     for name, line in named_lines(uow, None, undone=False):
         entry = line.entry
         holding = holdings[name]
@@ -83,6 +104,10 @@ def geode_trail(uow: UnitOfWork) -> GeodeTrail:
                 holding.moves.append(Move(line.number, entry, -gain, balances[name]))
                 continue
             holding.gains[account.value] = holding.gains.get(account, ZERO) + gain
+            if account is Account.ASSETS:
+                investments.append(_investment(name, line, -gain, whereabouts))
+            elif account in ITEMISED and source_of(entry).kind is Kind.ASSET:
+                yields.append((source_of(entry).name, gain))
             if account not in _BETWEEN_POWERS:
                 outside.append((account.value, gain))
             elif gain < 0:
@@ -106,7 +131,30 @@ def geode_trail(uow: UnitOfWork) -> GeodeTrail:
         transfers=transfers,
         powers=holdings,
         in_transit=_sum(parcel.amounts.get(GEODES, ZERO) for power in powers for parcel in power.log.parcels),
+        investments=investments,
+        yields=total(yields),
     )
+
+
+def _whereabouts(powers: Iterable[Power]) -> dict[str, list[str]]:
+    """By the id of an order, who has what it bought."""
+    found = defaultdict[str, list[str]](list)
+    for power in powers:
+        for asset in power.assets:
+            found[asset.origin].append(f"{power.name} holds {asset}")
+        for purchase in power.purchases:
+            found[purchase.asset.origin].append(f"{power.name} gets {purchase} in {show_turn(purchase.due)}")
+        for gain in power.gains:
+            found[gain.origin].append(f"{gain.mage} was {'recruited' if gain.recruited else 'trained'}")
+        for order in power.voided:
+            found[order].append("the order was voided")
+    return dict(found)
+
+
+def _investment(power: str, line: Line, amount: Decimal, whereabouts: Mapping[str, list[str]]) -> Investment:
+    entry = line.entry
+    now = "; ".join(whereabouts.get(entry.order, ["nothing is left of it"]))
+    return Investment(turn=entry.turn, power=power, amount=amount, order=entry.memo, entry=line.number, now=now)
 
 
 def _sum(amounts: Iterable[Decimal]) -> Decimal:
