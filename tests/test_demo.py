@@ -6,9 +6,11 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from loe.campaign import Campaign
 from loe.campaign.folder import Folder
 from loe.engine.orders.actions import ACTIONS
 from loe.rules.calendar import parse_turn, show_turn
+from loe.rules.ranks import Rank
 from loe.shipped import shipped
 from scripts.example.sheets import example_sheets
 from tests.campaign.guides import follow
@@ -85,6 +87,37 @@ def test_both_of_its_trades_are_matched(reports):
     trades = [result for report in reports for result in report.results if result.action == "trade"]
     assert len(trades) == 4
     assert {trade.partner for trade in trades} == {trade.id for trade in trades}
+
+
+def test_every_item_of_its_catalogue_says_that_it_is_an_example(demo):
+    assert {item.note for item in Campaign(demo["folder"]).catalogue().values()} == {
+        "An example, not the game's figures"
+    }
+
+
+def income_from(demo, item, power, resource):
+    """In each month of the year."""
+    flow = run_loe("-C", demo["folder"], "budget", power, "--year", 1)["powers"][power]["resources"][resource]
+    [source] = [each for each in flow["sources"] if (each["account"], each["name"]) == ("income", item)]
+    return list(source["amounts"].values())
+
+
+def test_one_power_grows_its_income(demo):
+    """Oshkai orders a Trading Post in M3 and in M5, and a Ley Well in M7."""
+    assert income_from(demo, "Trading Post", "Oshkai", "Wealth") == [0, 0, 0, 3, 3, *[6] * 7]
+    assert income_from(demo, "Ley Well", "Oshkai", "Ether") == [*[0] * 8, *[2] * 4]
+
+
+def test_one_power_trains_a_mage(demo):
+    [vael] = [power for power in Campaign(demo["folder"]).status().value.playing if power.name == "Vael"]
+    assert vael.mages["pell"].rank is Rank.ADEPT
+
+
+def test_a_region_changes_hands_and_pays_its_new_owner(demo):
+    """Dunmarrow's well at Greyford is ready in M4, and Vael takes the place after M6."""
+    assert income_from(demo, "Ley Well", "Dunmarrow", "Ether") == [0, 0, 0, 2, 2, 2, *[0] * 6]
+    assert income_from(demo, "Ley Well", "Vael", "Ether") == [*[0] * 6, *[2] * 6]
+    assert run_loe("-C", demo["folder"], "status")["powers"]["Vael"]["assets"] == {"Ley Well": 1, "Toll Bridge": 1}
 
 
 def test_only_its_honest_mistakes_are_refused(reports):

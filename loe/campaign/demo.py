@@ -18,12 +18,13 @@ _WIKI_PAGE = "Brackwater.txt"
 """This power joins from a wiki page, and gives all its orders by post."""
 _SHOWN_MONTH = "Y1-M06"
 _SHOWN_POWER = "Vael"
-"""Its workbook after the battle of Greyford has dice, losses, a refusal and half a year of forecast."""
+"""Its workbook after the battle of Greyford has dice, losses, a refusal, a conquest and half a year of forecast."""
 
 
-def start_demo(folder: Path, powers: Iterable[File], *, publish: bool = True) -> Campaign:
+def start_demo(folder: Path, catalogue: File, powers: Iterable[File], *, publish: bool = True) -> Campaign:
     Campaign.create(folder, name="The Sunken Gate", seed=_SEED)
     campaign = Campaign(folder, publish=publish)
+    campaign.import_catalogue(catalogue)
     campaign.import_powers(powers, reason="the founding powers")
     return campaign
 
@@ -31,7 +32,8 @@ def start_demo(folder: Path, powers: Iterable[File], *, publish: bool = True) ->
 def play_demo(folder: Path, progress: Progress) -> Outcome[list[str]]:
     """Gives a line for each month. Its files are those of the month most worth a look, with the best one first."""
     sheets = shipped("sheets")
-    campaign = start_demo(folder, [*_workbooks(sheets / "powers"), sheets / "posts" / _WIKI_PAGE])
+    powers = [*_workbooks(sheets / "powers"), sheets / "posts" / _WIKI_PAGE]
+    campaign = start_demo(folder, sheets / "example-catalogue.xlsx", powers)
     months = sorted(sheets.glob("Y*-M*"))
     lines = []
     shown = Published()

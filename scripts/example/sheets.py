@@ -1,4 +1,4 @@
-"""The example's workbooks, from the tables in powers.md, year.md and extras.md.
+"""The example's workbooks, from the tables in catalogue.md, powers.md, year.md and extras.md.
 
 The year is played while they are made, because two things in them come from the engine: the standing orders that a
 player finds on the next form, and the ids of the moderator's questions.
@@ -32,8 +32,10 @@ def example_sheets() -> dict[str, bytes]:
     files = {"template.xlsx": template()} | {f"powers/{file.name}": file.data for file in powers}
     extras = [_power(name, tables) for name, tables in _chapters("extras.md").items()]
     files |= {f"extras/{file.name}": file.data for file in extras}
+    [catalogue] = [Upload(f"{name}.xlsx", typed(tables)) for name, tables in _chapters("catalogue.md").items()]
+    files[catalogue.name] = catalogue.data
     with TemporaryDirectory() as folder:
-        campaign = start_demo(Path(folder), sorted(powers), publish=False)
+        campaign = start_demo(Path(folder), catalogue, sorted(powers), publish=False)
         for turn, tables in _chapters("year.md").items():
             sent = _month(campaign, turn, tables)
             campaign.turn(sent, allow_missing=True)

@@ -8,12 +8,12 @@ from typing import TypeAlias
 
 import xlsxwriter
 
-from loe.workbooks.layout import MODERATOR_SHEETS, POWER_SHEETS
+from loe.workbooks.layout import CATALOGUE, MODERATOR_SHEETS, POWER_SHEETS
 from loe.workbooks.writing.style import Style, prepare_for_print
 
 Table: TypeAlias = list[dict[str, object]]
 
-_SHEETS = {sheet.name: sheet for sheet in (*POWER_SHEETS, *MODERATOR_SHEETS)}
+_SHEETS = {sheet.name: sheet for sheet in (*POWER_SHEETS, *MODERATOR_SHEETS, CATALOGUE)}
 _WIDEST = 60
 
 
