@@ -73,7 +73,7 @@ def test_the_calendar_has_batches_places_captives_repeats_journeys_and_every_nam
     assert "Bea held captive" in page
     assert "Choir 1 on the road to Ford; there in Y1 M3" in page
     assert "spend 1 Ether; runs in 3 months from Y1 M1 to Y1 M3" in page
-    assert re.search("and 13 more Choir 1, .* and Choir 25", page)
+    assert re.search("and 14 more Ann, Choir 1, .* and Choir 25", page)
 
 
 def test_a_trial_says_that_the_orders_leave_too_little_to_pay(site):
