@@ -154,6 +154,11 @@ def scale(bench: Bench) -> Iterator[Figure]:
     yield Figure("One power with 500 orders", "with 50", lots, few, 10)
 
 
+def assets(bench: Bench) -> Iterator[Figure]:
+    without, held = bench.race(bench.ours.turn(), bench.ours.turn(Size(assets=50)), times=2)
+    yield Figure("The same turn with 50 assets to each power", "with none", held, without, 1.1)
+
+
 def counters(bench: Bench) -> Iterator[Figure]:
     """One row of 1,000 watchers against one row of 1,000 releases."""
     home = bench.folder / "counters"
@@ -251,7 +256,21 @@ def web(bench: Bench) -> Iterator[Figure]:
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     part.__name__: part
-    for part in (turn, memory, recalculation, opening, scale, counters, forces, audit, commands, forecast, page, web)
+    for part in (
+        turn,
+        memory,
+        recalculation,
+        opening,
+        scale,
+        assets,
+        counters,
+        forces,
+        audit,
+        commands,
+        forecast,
+        page,
+        web,
+    )
 }
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -24,6 +25,8 @@ class Size(NamedTuple):
     orders: int = 50
     modules: bool = False
     seed: int = 1
+    assets: int = 0
+    """How many each power holds, at a place of its own for each."""
 
     @property
     def names(self) -> list[str]:
@@ -32,6 +35,30 @@ class Size(NamedTuple):
     @property
     def squads(self) -> range:
         return range(1, max(1, self.orders // ORDERS_PER_SQUAD) + 1)
+
+
+def catalogue() -> list[Order]:
+    """Made up. Most items pay or cost something each month, and every kind of lasting effect is there."""
+    items: list[Order] = [
+        {"Name": "Ley Well", "Monthly income": "1 Ether"},
+        {"Name": "Geode Mine", "Yearly income": "2 Geodes", "Monthly upkeep": "1 Wealth"},
+        {"Name": "Foundry", "Monthly income": "2 PP", "Monthly upkeep": "1 Wealth"},
+        {"Name": "Market", "Monthly income": "3 Wealth"},
+        {"Name": "Farmland", "Monthly income": "1 Wealth, 1 PP"},
+        {"Name": "Library", "Yearly income": "1 Research", "Yearly upkeep": "2 Wealth"},
+        {"Name": "Laborium", "Effect": "preparation speed 2", "Yearly upkeep": "4 Ether"},
+        {"Name": "Casting Chamber", "Effect": "free AoE 1", "Monthly upkeep": "1 Ether"},
+        {"Name": "Guild", "Effect": "spells cost 95%, summonings cost 90%"},
+        {"Name": "Tradition", "Effect": "enchantments last the year"},
+    ]
+    return [item | {"Price": "10 PP"} for item in items]
+
+
+def _assets(size: Size) -> list[Order]:
+    return [
+        {"Name": item["Name"], "Place": f"Region {number}"}
+        for number, item in zip(range(1, size.assets + 1), cycle(catalogue()))
+    ]
 
 
 def power_file(name: str, size: Size) -> Upload:
@@ -51,7 +78,8 @@ def power_file(name: str, size: Size) -> Upload:
         units.append({"Name": f"Sylphs {squad}", "Kind": "summoned"} | design)
     if size.modules:
         mages = [mage | {"Module": MODULES[number % len(MODULES)]} for number, mage in enumerate(mages)]
-    return Upload(f"{name}.xlsx", workbook(name, Budget=budget, Mages=mages, Units=units))
+    assets = {"Assets": _assets(size)} if size.assets else {}
+    return Upload(f"{name}.xlsx", workbook(name, Budget=budget, Mages=mages, Units=units, **assets))
 
 
 def orders_for(name: str, turn: int, size: Size) -> list[Order]:
@@ -104,6 +132,8 @@ def grow(folder: Path, size: Size, months: int) -> Campaign:
     """Plays that many months, writing no workbooks."""
     Campaign.create(folder, seed=f"benchmark {size.seed}")
     game = Campaign(folder, publish=False)
+    if size.assets:
+        game.import_catalogue(Upload("catalogue.xlsx", workbook(Catalogue=catalogue())))
     game.import_powers(power_file(name, size) for name in size.names)
     for turn in range(months):
         game.turn([Upload(f"{name}.xlsx", _plain(name, turn, size)) for name in size.names])
@@ -123,10 +153,10 @@ def send_orders(game: Campaign, size: Size, folder: Path) -> list[Path]:
 
 
 def main() -> None:
-    """`python -m scripts.generator FOLDER MONTHS POWERS ORDERS MODULES SEED` makes FOLDER/game and FOLDER/typed."""
+    """`python -m scripts.generator FOLDER MONTHS POWERS ORDERS MODULES SEED ASSETS` makes game/ and typed/ there."""
     home = Path(sys.argv[1])
-    months, powers, orders, modules, seed = map(int, sys.argv[2:])
-    size = Size(powers=powers, orders=orders, modules=bool(modules), seed=seed)
+    months, powers, orders, modules, seed, assets = map(int, sys.argv[2:])
+    size = Size(powers=powers, orders=orders, modules=bool(modules), seed=seed, assets=assets)
     send_orders(grow(home / "game", size, months), size, home / "typed")
 
 
