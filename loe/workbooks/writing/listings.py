@@ -159,6 +159,6 @@ def _look(style: Style, column: Column, *, editable: bool) -> Format:
     cell = {"text_wrap": True, "valign": "top", "border": 1, "border_color": RULE}
     if column.shown:
         return style.format(**cell, align="left", bg_color=PALE, font_color=INK)
-    if column.name in _BUDGET_FIGURES:
+    if editable and column.name in _BUDGET_FIGURES:
         return style.input
     return style.format(**cell, align="left", num_format="@", **({"bg_color": PAPER} if editable else {}))
