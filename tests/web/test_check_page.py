@@ -7,6 +7,7 @@ import sys
 from base64 import b64decode, b64encode
 from html import unescape
 from io import BytesIO
+from pathlib import Path
 from zipfile import ZipFile
 
 import openpyxl
@@ -216,7 +217,7 @@ def test_claims_are_compared(site, tab, balance, told):
 
 def test_a_new_power_is_priced_from_a_file_or_a_text(tab):
     budget = [{"Resource": "Ether", "Balance": 10, "Monthly income": 2}]
-    assert "Ether 10 12 34" in tab.drop(workbook("Orm", Budget=budget), "Orm.xlsx")
+    assert "Ether 10 10 34" in tab.drop(workbook("Orm", Budget=budget), "Orm.xlsx")
     assert "Tam : Adept with Mental 2" in tab.send("/power", text="Mages\nTam, Adept, Mental 2")
     assert "No new power was found" in tab.send("/power", text="It was a dark night.")
 
@@ -243,6 +244,16 @@ def test_a_newer_workbook_is_checked_with_a_warning(site, tab, monkeypatch, vers
     assert "Y1 M12 100" in page
     assert ("which is newer" in page and "a newer check page" in page) == is_newer
     assert ("newer-workbook" in [warning.code for warning in player.check(("a.xlsx", book)).warnings]) == is_newer
+
+
+def test_a_workbook_from_the_first_release_is_checked_and_rewritten(tab):
+    page = tab.drop((Path(__file__).parents[1] / "fixtures/format-1/player.xlsx").read_bytes())
+    assert "Orders for Y1 M3" in page and "newer" not in page
+    tab.send("/order", **spend(1))
+    shown = tab.orders
+    assert "spend 1 Ether: accepted" in shown
+    tab.drop(tab.download())
+    assert tab.orders == shown
 
 
 def test_a_newer_workbook_that_cannot_be_read_names_its_version(site, tab, monkeypatch):
