@@ -20,4 +20,4 @@ def for_player(visit: Visiting, month: ChosenMonth) -> Response:
 
 @router.get("/m/{secret}/news")
 def for_moderator(visit: Visiting, month: ChosenMonth) -> Response:
-    return visit.page("news.html", visit.site.news(month), layout="moderator/base.html", here="news")
+    return visit.page("moderator/news.html", visit.site.news(month), layout="moderator/base.html", here="news")

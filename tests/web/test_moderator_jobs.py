@@ -145,7 +145,7 @@ def test_a_post_on_a_players_behalf_gets_both_receipts(site):
     answer = moderator(site, "/orders").post("orders", power="Vael", text="spend 3 Ether\nspend 900 Ether")
     private, _, public = words(answer).partition("Receipt for the thread")
     assert "1 order would be refused" in private and "After the month: 97 Ether" in private
-    assert "[b]Receipt for Vael, Y1 M1" in public and "97" not in public.replace("(", " ").split()
+    assert "[b]Receipt for Vael, Y1 M1" in public and "97 Ether" not in public
 
 
 def test_several_files_are_handed_in_at_once_and_only_for_the_month_shown(site):
@@ -181,6 +181,11 @@ def test_a_void_shows_what_it_would_do_and_a_balance_is_adjusted(site):
     assert moderator(site, "/corrections").post("adjust", power="Vael", why="nothing").status_code == 422
     moderator(site, "/corrections").post("adjust", power="Vael", remove="5 Ether", why="a fine")
     assert site.ether("Vael") == 95
+
+
+def test_the_news_is_ready_to_post(site):
+    site.game.turn(allow_missing=True)
+    assert "[b]The Test Realms: the news of Y1 M1[/b]" in moderator(site, "/news").response.text
 
 
 def test_a_result_table_is_imported_or_refused_with_its_cell(site):

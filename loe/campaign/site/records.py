@@ -22,6 +22,7 @@ from loe.engine.model.records import Report, Result
 from loe.engine.model.world import World
 from loe.reports.battle_report import phase_post
 from loe.reports.posts import Post
+from loe.rules.problems import Problem
 from loe.rules.text import fold
 
 
@@ -33,6 +34,7 @@ class Phases(Struct, frozen=True):
     chosen: str = ""
     rehearsal: Post | None = None
     questions: list[Question] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
 
 
 class PastOrder(Struct, frozen=True):
@@ -66,7 +68,7 @@ def phases(site: SiteService, chosen: str = "") -> PageData[Phases]:
         turning.hand_in(uow, (), again=False)
         questions = turning.settle(uow, phase)
         rehearsal = phase_post(fighting_now(uow), phase, rehearsal=True)
-        return Phases(list(unsettled.values()), reports, phase, rehearsal, questions)
+        return Phases(list(unsettled.values()), reports, phase, rehearsal, questions, uow.warnings)
 
     return site.page(read)
 
