@@ -23,7 +23,8 @@ def _abbreviated(magic: str) -> str:
 
 
 def _with_decimals(text: str) -> str:
-    return re.sub(r"(?<![\d./])(\d+)(?![\d./])", r"\1.0", text)
+    """Only the figure that begins a term, since a name may have digits too."""
+    return re.sub(r"(^|, )(\d+)(?= |$)", r"\1\2.0", text)
 
 
 def _as_decimal(quantity: str) -> str:
