@@ -64,7 +64,9 @@ def _assets(size: Size) -> list[Order]:
 def power_file(name: str, size: Size) -> Upload:
     scale, magic = len(size.squads), ", ".join(f"{category} 5" for category in CATEGORIES)
     incomes = {"Ether": 160, "Geodes": 4, "PP": 60, "Research": 2, "Wealth": 90}
-    budget = [{"Resource": r, "Balance": 4 * n * scale, "Monthly income": n * scale} for r, n in incomes.items()]
+    budget: list[Order] = [
+        {"Resource": r, "Balance": 4 * n * scale, "Monthly income": n * scale} for r, n in incomes.items()
+    ]
     mages: list[Order] = []
     units: list[Order] = []
     for squad in size.squads:
@@ -78,8 +80,10 @@ def power_file(name: str, size: Size) -> Upload:
         units.append({"Name": f"Sylphs {squad}", "Kind": "summoned"} | design)
     if size.modules:
         mages = [mage | {"Module": MODULES[number % len(MODULES)]} for number, mage in enumerate(mages)]
-    assets = {"Assets": _assets(size)} if size.assets else {}
-    return Upload(f"{name}.xlsx", workbook(name, Budget=budget, Mages=mages, Units=units, **assets))
+    sheets = {"Budget": budget, "Mages": mages, "Units": units}
+    if size.assets:
+        sheets["Assets"] = _assets(size)
+    return Upload(f"{name}.xlsx", workbook(name, turn="", power=None, **sheets))
 
 
 def orders_for(name: str, turn: int, size: Size) -> list[Order]:

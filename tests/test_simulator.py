@@ -26,6 +26,7 @@ def test_a_short_campaign_exercises_the_whole_game(tmp_path):
         "void event at once",
         "settle",
         "import --update",
+        "catalogue",
         "pass",
         "place",
         "check",
@@ -125,12 +126,27 @@ def forget_the_area(monkeypatch):
     monkeypatch.setattr(cast, "quote_spell", lambda magic, aoe, *rest, **options: quote(magic, 0, *rest, **options))
 
 
+def forget_the_income_of_assets(monkeypatch):
+    monkeypatch.setattr(opening, "post_assets", lambda *arguments: None)
+
+
+def forget_the_cost_factors(monkeypatch):
+    monkeypatch.setattr("loe.engine.orders.benefits.with_factors", lambda quote, *rest: quote)
+
+
+def deliver_no_asset(monkeypatch):
+    monkeypatch.setattr("loe.engine.model.assets.add_assets", lambda *arguments: None)
+
+
 @pytest.mark.parametrize(
     ("plant", "complaint"),
     [
         (charge_upkeep_twice, "income and upkeep"),
         (forget_the_calendar, "counts as free"),
         (forget_the_area, "the rules give"),
+        (forget_the_income_of_assets, "income and upkeep"),
+        (forget_the_cost_factors, "the rules give"),
+        (deliver_no_asset, "should hold|income and upkeep"),
     ],
 )
 def test_a_fault_in_the_books_or_the_rules_is_caught_with_its_seed_and_step(tmp_path, monkeypatch, plant, complaint):

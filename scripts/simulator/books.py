@@ -11,9 +11,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from loe.engine.model.power import Power
-from loe.engine.model.records import Report
+from loe.engine.model.records import Report, turn_of_order
 from loe.engine.model.world import World
 from loe.rules.house import HouseRules
+from loe.rules.units import Design
+from scripts.simulator.catalogue import catalogue_of
+from scripts.simulator.rulebook.assets import Estate
 
 K = TypeVar("K")
 Figures: TypeAlias = Counter[tuple[str, str]]
@@ -55,6 +58,8 @@ class Books:
         self.head = 0
         self.artificed = Counter[int]()
         """By power, the PP that the latest step put into artificing."""
+        self.on_arrival = Counter[tuple[int, str]]()
+        """By power and resource, the upkeep that the latest step charged for new batches."""
         self._holdings = Counter[tuple[int, str]]()
         self._in_transit: Figures = Counter()
         self._posted: dict[tuple[int, int], Figures] = {}
@@ -69,6 +74,7 @@ class Books:
             legs = [Leg(*row) for row in connection.execute(_NEW_POSTINGS, (self.head,))]
             [self.head] = connection.execute("SELECT max(number) FROM entries").fetchone()
         self.artificed.clear()
+        self.on_arrival.clear()
         for _, entry in groupby(legs, lambda leg: leg.entry):
             self._take(list(entry))
         stated = Counter[tuple[int, str]]()
@@ -91,6 +97,8 @@ class Books:
                 self.artificed[leg.power] += leg.units
             elif leg.account in ("gifts", "trades"):
                 self._in_transit[leg.account, leg.resource] += leg.units
+            elif leg.account == "upkeep" and leg.order and "upkeep of " in leg.memo:
+                self.on_arrival[leg.power, leg.resource] += leg.units
             elif leg.account in ("income", "upkeep"):
                 self._posted.setdefault((leg.power, leg.turn), Counter())[leg.account, leg.resource] += leg.units
         assert not nonzero(sums), f"entry {entry[0].entry} does not sum to zero"
@@ -113,7 +121,9 @@ class Books:
         for power in before.playing if after.turn >= before.turn else ():
             now = after.powers[power.id]
             if not power.log.opened and (now.log.opened or after.turn > before.turn):
-                self._due[power.id, before.turn] = _income_and_upkeep(power, now, before.turn, self._rules)
+                figures = _income_and_upkeep(power, now, before.turn, self._rules)
+                figures.update(_of_assets(Estate(power, catalogue_of(before), before.turn, is_opening=True)))
+                self._due[power.id, before.turn] = figures
         for id, turn in list(self._due):
             if turn > after.turn or (turn == after.turn and not after.powers[id].log.opened):
                 del self._due[id, turn]
@@ -138,16 +148,31 @@ def _income_and_upkeep(before: Power, after: Power, turn: int, rules: HouseRules
     for row in after.resources.values():
         due["income", row.name] -= units(row.monthly_income + (row.yearly_income if new_year else 0))
         due["upkeep", row.name] += units(row.monthly_upkeep + (row.yearly_upkeep if new_year else 0))
+    too_late = {gain.mage for gain in after.gains if gain.recruited and turn_of_order(gain.origin) == turn}
     for key, mage in after.mages.items():
-        if new_year and (key not in before.mages or before.mages[key].status != "dead"):
+        if new_year and mage.name not in too_late and (key not in before.mages or before.mages[key].status != "dead"):
             due["upkeep", "Ether"] += units(mage.upkeep)
     if rules.unit_upkeep == "off" or (rules.unit_upkeep == "yearly" and not new_year):
         return due
     for key, unit in before.units.items():
-        design = after.units[key].design
         owned = sum(batch.share for batch in unit.batches.values())
-        each = {"Wealth": 1, "Ether": 1} if design.type == "vehicle" else {"Wealth": design.wu, "Ether": design.eu}
-        for resource, figure in each.items():
-            if figure and resource.lower() in before.resources:
-                due["upkeep", resource] += units(figure * owned)
+        for resource, figure in upkeep_of_a_batch(before, after.units[key].design).items():
+            due["upkeep", resource] += units(figure * owned)
+    return due
+
+
+def upkeep_of_a_batch(power: Power, design: Design) -> dict[str, Fraction]:
+    """In the resources that the power has a row for."""
+    each = {"Wealth": 1, "Ether": 1} if design.type == "vehicle" else {"Wealth": design.wu, "Ether": design.eu}
+    return {name: Fraction(figure) for name, figure in each.items() if figure and name.lower() in power.resources}
+
+
+def _of_assets(estate: Estate) -> Figures:
+    new_year = estate.turn % 12 == 0
+    due: Figures = Counter()
+    for listing in estate.each_held():
+        for income in (listing.monthly_income, listing.yearly_income if new_year else {}):
+            due.subtract({("income", resource): units(figure) for resource, figure in income.items()})
+        for upkeep in (listing.monthly_upkeep, listing.yearly_upkeep if new_year else {}):
+            due.update({("upkeep", resource): units(figure) for resource, figure in upkeep.items()})
     return due

@@ -10,6 +10,7 @@ from loe.engine.model.holdings import Unit
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release
 from loe.modules.attached import outcomes
+from scripts.simulator.catalogue import Listings
 from scripts.simulator.chance import Chance
 from scripts.simulator.powers import PLACES, RANKS, Cells
 from scripts.simulator.tally import Tally
@@ -46,6 +47,26 @@ def random_event(target: Target, tally: Tally) -> Cells:
     subject, detail = events[name]
     to = {"To": target.rival} if name == "transfer" else {}
     return {"Power": target.power.name, "Event": name, "Subject": subject, "Detail": detail} | to
+
+
+def asset_event(target: Target, catalogue: Listings) -> Cells:
+    """A grant, or the loss of one asset, of all of one item or of all at a place."""
+    chance = target.chance
+    power = target.power
+    name = chance.choice(("grant", "destroy", "transfer", "transfer")) if power.assets else "grant"
+    event = {"Power": power.name, "Event": name} | ({"To": target.rival} if name == "transfer" else {})
+    if name == "grant":
+        item = chance.choice([item for item, listing in catalogue.items() if listing.is_held])
+        return event | {
+            "Subject": item,
+            "Detail": chance.choice(("1", f"{chance.randint(1, 2)} at {chance.choice(PLACES)}")),
+        }
+    asset = chance.choice(power.assets)
+    choices = [{"Subject": asset.name, "Detail": ""}]
+    if asset.place:
+        choices.append({"Subject": asset.name, "Detail": f"1 at {asset.place}"})
+        choices.append({"Subject": f"all at {asset.place}", "Detail": ""})
+    return event | chance.choice(choices)
 
 
 def _promote(target: Target) -> tuple[str, str]:

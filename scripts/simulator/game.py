@@ -43,6 +43,8 @@ class Game:
         return self.session.world
 
     def play_month(self) -> None:
+        if not self.world.catalogue:
+            self._moderator.import_catalogue()
         while len(self.world.playing) < 3 or (len(self.world.playing) < 6 and self._chance.happens(0.15)):
             self._players.join(size=1 + self._most_orders // 50)
         self._moderator.intervene()

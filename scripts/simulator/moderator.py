@@ -15,8 +15,9 @@ from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.modules.attached import WEAVES
 from loe.rules.calendar import show_turn
+from scripts.simulator.catalogue import catalogue_file, catalogue_of
 from scripts.simulator.chance import Chance
-from scripts.simulator.events import Target, random_event
+from scripts.simulator.events import Target, asset_event, random_event
 from scripts.simulator.files import as_workbook
 from scripts.simulator.powers import CATEGORIES, PHASES, PLACES, Cells, edits
 from scripts.simulator.rulebook.armies import without_notices
@@ -37,6 +38,8 @@ class Moderator:
     def intervene(self) -> None:
         weights: dict[Callable[[Power], None], float] = {
             self._enter_event: 20,
+            self._enter_asset_event: 7,
+            lambda _: self.import_catalogue(): 1,
             self._void: 6,
             self._void_event: 4,
             self._set_place: 3,
@@ -73,6 +76,9 @@ class Moderator:
             mages = [name for side in own for group in side.mages for name in group.names]
             serving = [mage.name for mage in power.mages.values() if mage.status == "active"]
             assert sorted(mages) == sorted(serving), "the forces lose or double a mage"
+
+    def import_catalogue(self) -> None:
+        self._umpire.require("catalogue", partial(self._campaign.import_catalogue, catalogue_file(self._chance)))
 
     def settle(self, phase: str) -> None:
         rehearse = partial(self._campaign.settle, phase, dry_run=True)
@@ -117,12 +123,17 @@ class Moderator:
         self._umpire.require("rule", rule)
 
     def _enter_event(self, power: Power) -> None:
+        self._enter(random_event(self._target(power), self._tally))
+
+    def _enter_asset_event(self, power: Power) -> None:
+        self._enter(asset_event(self._target(power), catalogue_of(self._session.world)))
+
+    def _target(self, power: Power) -> Target:
         last = self._session.months.get(self._session.world.turn - 1)
         releases = last.reports[power.id].releases if last and power.id in last.reports else ()
         rival = self._chance.choice([other for other in self._session.world.playing if other.id != power.id])
         new_name = self._session.unused_name("Crown")
-        target = Target(self._chance, power, last_releases=releases, unused_name=new_name, rival=rival.name)
-        self._enter(random_event(target, self._tally))
+        return Target(self._chance, power, last_releases=releases, unused_name=new_name, rival=rival.name)
 
     def _retire(self, power: Power) -> None:
         if len(self._session.world.playing) > 2:

@@ -7,6 +7,7 @@ from loe.campaign import Upload
 from loe.engine.model.power import Power
 from loe.rules.calendar import show_turn
 from scripts.forms import filled
+from scripts.simulator.catalogue import catalogue_of, starting_assets
 from scripts.simulator.files import as_csv, as_post, as_workbook
 from scripts.simulator.orders import battle_orders, battle_position, may_need_a_ruling, month_of_orders
 from scripts.simulator.orders.player import Player
@@ -26,6 +27,8 @@ class Players:
 
     def join(self, size: int) -> None:
         sheets = power_sheets(self._chance, size)
+        if assets := starting_assets(self._chance, catalogue_of(self._session.world)):
+            sheets["Assets"] = assets
         file = as_workbook(self._session.unused_name("power"), sheets, power=self._session.unused_name("Realm"))
         self._umpire.require("import", partial(self._campaign.import_powers, [file]))
 

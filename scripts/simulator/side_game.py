@@ -12,9 +12,10 @@ from loe.campaign import Campaign
 from loe.engine.model.records import Result
 from loe.engine.model.world import World
 from loe.rules.calendar import month_of, show_turn
+from scripts.simulator.catalogue import catalogue_file
 from scripts.simulator.chance import Chance
 from scripts.simulator.files import as_csv, as_workbook
-from scripts.simulator.orders import CHOICES, choose, economy, trade_between
+from scripts.simulator.orders import CHOICES, buying, choose, economy, trade_between
 from scripts.simulator.orders.player import Player
 from scripts.simulator.powers import Cells, house_rules, power_sheets
 from scripts.simulator.twins import answer_mildly
@@ -22,7 +23,14 @@ from scripts.simulator.twins import answer_mildly
 _POWERS = ("Vael", "Korr")
 _MONTHS = 3
 _ROWS = 7
-_LIKELIER: dict[Callable[[Player], Cells], float] = {economy.build: 3, economy.disband: 3, economy.artifice: 2}
+_LIKELIER: dict[Callable[[Player], Cells], float] = {
+    economy.build: 3,
+    economy.disband: 3,
+    economy.artifice: 2,
+    buying.buy_asset: 4,
+    buying.train: 2,
+    buying.recruit: 1,
+}
 
 
 class Given(NamedTuple):
@@ -47,6 +55,7 @@ def found_side_game(folder: Path, chance: Chance) -> Campaign:
     rules = [rule for rule in house_rules(chance) if not rule.startswith("one_preparation_at_a_time")]
     Campaign.create(folder, start=start, rules=[*rules, "one_preparation_at_a_time=false"], seed="side game")
     campaign = Campaign(folder, publish=False)
+    campaign.import_catalogue(catalogue_file(chance))
     files = []
     for name in _POWERS:
         sheets = power_sheets(chance, size=3)
@@ -93,7 +102,7 @@ def _random_orders(player: Player) -> Iterator[Cells]:
     weights = {choice: 4 if choice.needs else _LIKELIER.get(choice.write, choice.weight / 2) for choice in CHOICES}
     for row in range(_ROWS):
         order = choose(player, weights)
-        if "Magic" in order:
+        if "Magic" in order and order["Action"] != "buy":
             order["Name"] = f"{player.power.name}{'abcdefghijkl'[player.turn % 12]}{'abcdefghijkl'[row]}"
         yield order
 

@@ -9,14 +9,17 @@ from loe.campaign import Campaign, Problem, Refused
 from loe.campaign.api import Outcome
 from loe.campaign.settings import read_settings
 from loe.engine.model.event_records import EventRecord
+from loe.engine.model.power import Power
 from loe.engine.model.records import Release, Report, Result
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.engine.preview import preview_month
 from loe.ledger.database import DATABASE
-from scripts.simulator.books import Books, units
+from scripts.simulator.books import Books, nonzero, units
 from scripts.simulator.rulebook import orders as rulebook
 from scripts.simulator.rulebook.armies import batches_by_events
+from scripts.simulator.rulebook.assets import Estate, check_estates, check_void, estates_of
+from scripts.simulator.rulebook.effects import check_training
 from scripts.simulator.rulebook.holdings import Moment, check_holdings
 
 T = TypeVar("T")
@@ -44,6 +47,8 @@ class Umpire:
         self._books = Books(campaign.folder / DATABASE, self.rules)
         self._books.check(self.world, self.world)
         self._excused: dict[int, set[str]] = {}
+        self._lasting: set[int] = set()
+        """The powers that have ever held what makes enchantments last."""
 
     def attempt(self, name: str, command: Callable[[], T]) -> T | None:
         """One step. Gives None if it was refused, which must have changed nothing."""
@@ -67,12 +72,24 @@ class Umpire:
             self._check_play(before, {id: (p.log.results, p.log.releases) for id, p in self.world.powers.items()}, [])
         elif isinstance(outcome, Outcome) and isinstance(outcome.value, Month):
             self._check_month(before, outcome.value)
+        elif name == "void":
+            check_void(before, self.world)
         elif name in ("event", "apply", "void event"):
             self._check_events(before, taken_back=outcome if isinstance(outcome, EventRecord) else None)
         for power in self.world.playing:
             if power != before.powers.get(power.id) or self.world.turn != before.turn:
-                check_holdings(Moment(power, self.world.turn, self.rules, excused=self._excused.get(power.id, ())))
+                self._check_holdings(power)
         return outcome
+
+    def _check_holdings(self, power: Power) -> None:
+        moment = Moment(
+            power,
+            self.world.turn,
+            self.rules,
+            excused=self._excused.get(power.id, ()),
+            has_had_lasting_enchantments=power.id in self._lasting,
+        )
+        check_holdings(moment)
 
     def require(self, name: str, command: Callable[[], T]) -> T:
         """A step that has to succeed."""
@@ -103,6 +120,7 @@ class Umpire:
         events: Sequence[EventRecord],
     ) -> None:
         new: list[Result] = []
+        estates = estates_of(before, self.world)
         for id, (results, releases) in played.items():
             was = before.powers[id]
             fresh = results[len(was.log.results) :]
@@ -110,7 +128,8 @@ class Umpire:
                 assert (told.id, told.status, told.cost) == (now.id, now.status, now.cost), "a settled order changed"
             settled = {_as_settled(release) for release in was.log.releases if release.resolved}
             assert settled <= set(map(_as_settled, releases)), "a settled release has changed"
-            rulebook.check_orders((was, self.world.powers[id]), fresh, before.turn, self.rules)
+            if not was.retired:
+                self._check_orders(before, was, fresh, estates[id], events)
             rulebook.check_phases(results, releases, self.rules)
             allowance = was.allowance + sum(r.cost.get("Research", 0) for r in results if r.action == "allot")
             assert self._books.artificed[id] <= units(allowance), "artificing took more than the allowance"
@@ -118,10 +137,32 @@ class Umpire:
                 excused = (result.unit, *(casting.unit for casting in result.took))
                 self._excused.setdefault(id, set()).update(unit.lower() for unit in excused)
             new += fresh
+        check_estates(estates, events, self.world)
         if (by_events := batches_by_events(events)) is not None:
             self._check_batches(before, rulebook.batches_made(new) + by_events)
 
+    def _check_orders(
+        self, before: World, was: Power, results: Sequence[Result], estate: Estate, events: Sequence[EventRecord]
+    ) -> None:
+        now = self.world.powers[was.id]
+        befell = [record for record in events if record.power == was.id]
+        moved = [result.row.cells.get("Mage", "") for result in results if result.action == "move"]
+        moved += [record.cells["Subject"] for record in befell if record.event == "move"]
+        rulebook.check_orders((was, now), results, estate, self.rules, moved)
+        if estate.has_lasting_enchantments:
+            self._lasting.add(was.id)
+        is_edited = was.proposals or before.submission(was).proposals
+        is_waived = any(rulebook.is_waived(result) for result in results if result.action == "buy")
+        if not (befell or is_edited or is_waived):
+            check_training(was, now, results, estate)
+        is_charged = self.rules.upkeep_on_arrival and self.rules.unit_upkeep == "yearly"
+        due = rulebook.upkeep_on_arrival(was, now, results, before.turn) if is_charged else Counter()
+        charged = {key: amount for key, amount in self._books.on_arrival.items() if key[0] == was.id}
+        assert charged == nonzero(due), f"new batches paid {charged} in upkeep, and owed {due}"
+
     def _check_events(self, before: World, taken_back: EventRecord | None) -> None:
+        if not taken_back:
+            check_estates(estates_of(before, self.world), self.world.events[len(before.events) :], self.world)
         gained = batches_by_events([taken_back] if taken_back else self.world.events[len(before.events) :])
         if gained is not None:
             self._check_batches(before, -gained if taken_back else gained)

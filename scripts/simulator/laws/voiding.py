@@ -61,10 +61,11 @@ class Voiding(Law):
 
 
 def _first_choice(case: Case, orders: dict[Given, Played]) -> list[Given]:
-    """Any one order, and one whose casting or batches a later order took."""
+    """Any one order, and one whose casting, batches or purchase a later order used."""
     results = [played.result for played in orders.values()]
     origins = {casting.origin for result in results for casting in result.took}
     origins |= {batch.origin for result in results for batch in result.took_batches.values()}
+    origins |= {origin for result in results for origin in result.relied_on}
     relied_on = [given for given, played in orders.items() if played.result.id in origins or played.result.took]
     return list(dict.fromkeys(case.chance.choice(some) for some in (relied_on, list(orders)) if some))
 
@@ -105,6 +106,12 @@ def _holdings(power: Power) -> defaultdict[str, Fraction]:
     for build in power.builds:
         held[f"batches of {build.unit}"] += build.batches
         held["PP"] -= Fraction(build.owed)
+    for asset in (*power.assets, *(purchase.asset for purchase in power.purchases)):
+        held[asset.name] += asset.count
+    for mage in power.mages.values():
+        held["mages"] += 1
+        held["ranks"] += mage.rank
+        held["levels"] += sum(mage.magic.values())
     for casting in power.castings.values():
         for area in CLASSES[: casting.aoe + 1]:
             held[f"{casting.name}, {casting.state}, at class {area}"] += 1

@@ -9,11 +9,11 @@ from loe.engine.model.world import World
 from loe.rules.calendar import month_of, show_turn
 from scripts.simulator.chance import Chance
 from scripts.simulator.files import without_blanks
-from scripts.simulator.orders import casting, economy, holding, marching
+from scripts.simulator.orders import buying, casting, economy, holding, marching
 from scripts.simulator.orders.player import Choice, Player
 from scripts.simulator.powers import PHASES, Cells
 
-CHOICES = (*casting.CHOICES, *holding.CHOICES, *economy.CHOICES, *marching.CHOICES)
+CHOICES = (*casting.CHOICES, *holding.CHOICES, *economy.CHOICES, *marching.CHOICES, *buying.CHOICES)
 
 _MISTAKES = {
     "Action": ("smite", ""),

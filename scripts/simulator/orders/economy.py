@@ -48,9 +48,10 @@ def artifice(player: Player) -> Cells:
 
 
 def build(player: Player) -> Cells:
-    delivery = show_turn(player.turn + player.chance.choice((0, 0, 1, 3)))
+    chance = player.chance
+    delivery = chance.maybe(0.85, Delivery=show_turn(player.turn + chance.choice((0, 0, 1, 3))))
     unit = player.unit("technological", "technomagical")
-    return {"Action": "build", "Unit": unit, "Amount": player.amount(), "Delivery": delivery} | player.batches()
+    return {"Action": "build", "Unit": unit} | chance.maybe(0.5, Amount=player.amount()) | delivery | player.batches()
 
 
 def disband(player: Player) -> Cells:

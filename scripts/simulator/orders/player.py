@@ -6,6 +6,7 @@ from typing import NamedTuple
 from loe.engine.model.holdings import Casting, Mage
 from loe.engine.model.power import Power
 from loe.engine.model.world import World
+from scripts.simulator.catalogue import catalogue_of
 from scripts.simulator.chance import Chance
 from scripts.simulator.powers import PHASES, PLACES, SPELLBOOK, Cells
 
@@ -23,6 +24,7 @@ class Player:
         self.chance = chance
         self.turn = world.turn
         self.power = power
+        self.catalogue = catalogue_of(world)
         self.rivals = [other for other in world.playing if other is not power]
 
     def caster(self) -> Caster:

@@ -17,6 +17,7 @@ class Moment(NamedTuple):
     rules: HouseRules
     excused: Collection[str]
     """The folded names of the units that a waiver has let past the limit of two."""
+    has_had_lasting_enchantments: bool
 
 
 def check_holdings(moment: Moment) -> None:
@@ -58,6 +59,8 @@ def _check_state(moment: Moment, casting: Casting) -> None:
         case "active":
             months_more = 2 if casting.form == "enchantment" else 0
             latest = turn // 12 * 12 + 11 if casting.year else turn + months_more
+            if moment.has_had_lasting_enchantments and casting.form == "enchantment":
+                latest = max(turn // 12 * 12 + 11, turn + months_more)
             assert casting.form != "spell" and turn <= casting.last_month <= latest, f"{casting} outlasts its time"
         case "preparing":
             assert mage and mage.status == "active", f"{casting} is being prepared by nobody"
@@ -82,10 +85,25 @@ def _check_one_preparation(moment: Moment) -> None:
         assert first.mage != second.mage or first.ready <= second.starts, f"{first.mage} prepares two castings at once"
 
 
+def _check_purchases(moment: Moment) -> None:
+    power = moment.power
+    next_opening = moment.turn + 1 if power.log.opened else moment.turn
+    assert all(asset.count > 0 for asset in power.assets), "an asset is no asset"
+    for purchase in power.purchases:
+        assert purchase.due >= next_opening, f"{purchase} should have arrived"
+        if not purchase.mage or purchase.magic:
+            continue
+        assert power.mages[purchase.mage.lower()].status != "dead", f"{purchase} goes on after her death"
+        for casting in power.castings.values():
+            is_hers = casting.state == "preparing" and casting.mage == purchase.mage
+            assert not is_hers or casting.starts >= 4 * purchase.due, f"{purchase.mage} prepares while she trains"
+
+
 LIMITS: tuple[Callable[[Moment], None], ...] = (
     _check_batches,
     lambda moment: check_places(moment.power, moment.turn),
     _check_artificing,
     _check_castings,
+    _check_purchases,
     _check_one_preparation,
 )
