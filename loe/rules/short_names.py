@@ -19,12 +19,16 @@ class ShortNames:
                 self._with_word[word].add(name)
 
     def only(self, text: str) -> str | None:
-        """The name meant, if just one has those words. A bare number names nothing."""
+        """The name meant, if just one has those words."""
+        found = self.having(text)
+        return found.pop() if len(found) == 1 else None
+
+    def having(self, text: str) -> set[str]:
+        """A bare number names nothing."""
         words = _words(text)
         if all(word.isdigit() for word in words):
-            return None
-        found = set.intersection(*sorted((self._with_word.get(word, set()) for word in words), key=len))
-        return found.pop() if len(found) == 1 else None
+            return set()
+        return set.intersection(*sorted((self._with_word.get(word, set()) for word in words), key=len))
 
 
 def taken_as(typed: str, name: str) -> str:

@@ -94,6 +94,15 @@ WRITTEN = {
     "Ysolde uses Old Thunder against Oshkai at far range": (
         "use | Mage=Ysolde | Name=Old Thunder | Target=Oshkai | Range=far"
     ),
+    "spend 5 Ether on a festival": "spend | Amount=5 Ether | Note=a festival",
+    "Pay 4 PP for road repairs for 3 months": "spend | Amount=4 PP | Note=road repairs | Repeat=3",
+    "pay Oshkai 5 Ether a month": "give | Target=Oshkai | Amount=5 Ether | Repeat=monthly",
+    "send 5 Ether to Oshkai": "give | Amount=5 Ether | Target=Oshkai",
+    "send 2 Spire Guard to Northgate": "move | Quantity=2 | Unit=Spire Guard | Place=Northgate",
+    "recruit 2 Spire Guard, ready by March": "build | Quantity=2 | Unit=Spire Guard | Delivery=March",
+    "move Choir to Northgate": "move | Mage=Choir | Place=Northgate",
+    "Ysolde casts D3 during Assault": "cast | Mage=Ysolde | Magic=D3 | Phase=Assault",
+    'Ysolde casts D3 in "secret"': "cast | Mage=Ysolde | Magic=D3 | Phase=secret",
     "dispel \u2018Ysolde\u2019s Wrath\u2019": "dispel | Name=Ysolde\u2019s Wrath",
 }
 
@@ -101,7 +110,22 @@ WRITTEN = {
 @pytest.mark.parametrize(("line", "order"), WRITTEN.items())
 def test_an_order_is_read_as_players_write_it(line, order):
     row = READER.read(line)
-    assert (row.cells, row.problems) == (cells(order), ())
+    assert (row.cells, row.problems, row.warnings) == (cells(order), (), ())
+
+
+@pytest.mark.parametrize(
+    ("ending", "taken"),
+    [
+        ("in secret", "'secret' was taken for the name of a Phase"),
+        ("in Northgate", "'Northgate' was taken for the name of a Phase"),
+        ("at Oshkai", "'Oshkai' was taken for the name of a Place"),
+        ("at will", "'will' was taken for the name of a Place"),
+        ("on purpose", "'purpose' was taken for the name of a Target"),
+    ],
+)
+def test_words_that_may_be_no_name_are_pointed_out(ending, taken):
+    warnings = played(f"Ysolde casts D3 {ending}").warnings
+    assert [warning.code for warning in warnings if taken in warning.message] == ["guessed-name"]
 
 
 @pytest.mark.parametrize(
@@ -125,6 +149,12 @@ def test_an_order_is_read_as_players_write_it(line, order):
         ("give 5 Ether to Oshkai and spend 2 Ether", "'spend 2 Ether'"),
         ("cast D3 by Ysolde and Corvane", "'Corvane'"),
         ("spend 1 PP \U0001f469\u200d\U0001f680", "is not understood after 'spend 1 PP'"),
+        ("Ysolde casts D3 in Febuary", "'in Febuary'"),
+        ("spend 5 Ether on roads forever", "'forever'"),
+        ("spend 5 Ether on Roads M3", "'M3'"),
+        ("spend 5 Ether for March", "'for March'"),
+        ("pay 5 Ether to Oshkai for the horses", "begin it with give or spend"),
+        ("send 2 Spire Guard to Oshkai", "two ways"),
         ("Ysolde csat D3", "did you mean cast?"),
         ("quiet month from me", "has no action"),
         ("cast " * 600, "at most 500 words"),
@@ -161,6 +191,7 @@ def played(line):
         ("Ysolde casts D3 class VII", "'VII' is not an area"),
         ("Ysolde casts D3 in Y1 M1", "Y1 M1 has passed"),
         ("Corvane enchants Spire Guard with Tr3 class II", "only spells take an area"),
+        ("Ysolde casts D3 in Turn 3", "not a month of the game"),
         ("cast Destruction 3", "needs its Mage"),
     ],
 )

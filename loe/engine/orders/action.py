@@ -38,10 +38,14 @@ class Action(Struct, frozen=True, kw_only=True):
     options: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     """Other words that players put in the Action column for it."""
+    shared_verbs: Mapping[str, str] = field(default_factory=dict)
+    """Verbs with several meanings, each with the column that a sentence must give for it to mean this action."""
     column_help: Mapping[str, str] = field(default_factory=dict)
     """What a column holds for this action, where the column's own help is too general."""
     phrases: OwnPhrases = field(default_factory=dict)
     """Its own wordings, which no other column may then use in its sentences."""
+    also_reads: OwnPhrases = field(default_factory=dict)
+    """Further wordings for its sentences, which are never written."""
     example: Mapping[str, str] = field(default_factory=dict)
     """The other cells of a row for the template to show. Only a few actions need one."""
     traits: frozenset[Trait] = frozenset()

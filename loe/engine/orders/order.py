@@ -20,7 +20,7 @@ from loe.engine.orders.speech import Speech
 from loe.rules import limits
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
 from loe.rules.area import CLASSES, parse_aoe
-from loe.rules.calendar import show_turn
+from loe.rules.calendar import MONTH_NAMES, show_turn
 from loe.rules.magic import Magic
 from loe.rules.numbers import parse_whole, show
 from loe.rules.ranks import RANGES, Range, parse_range
@@ -185,6 +185,8 @@ class Order(Struct, frozen=True):
                 hints=("{}", "with {}"),
                 names=speech.powers_and_mages,
                 shape=speech.BATCHES,
+                unchecked=True,
+                any_name=True,
             ),
             aliases=("To", "Recipient", "Targets"),
             width=12,
@@ -230,7 +232,13 @@ class Order(Struct, frozen=True):
             "it is one of their phases.",
             phrase="in {}",
             speech=Speech(
-                phrases=("during {}",), hints=("{}", "at {}"), names=speech.phases, shape=r"(?:phase|round) \d+"
+                phrases=("during {}",),
+                hints=("{}", "at {}"),
+                names=speech.phases,
+                shape=r"(?:phase|round) \d+",
+                unchecked=True,
+                unlike=MONTH_NAMES,
+                loose_phrase=True,
             ),
             aliases=("Battle phase",),
             width=10,
@@ -268,7 +276,7 @@ class Order(Struct, frozen=True):
             "Place",
             "Where it happens, if not where the mage is; where a move goes or new batches arrive.",
             phrase="at {}",
-            speech=Speech(hints=("{}", "in {}"), names=speech.places),
+            speech=Speech(hints=("{}", "in {}"), names=speech.places, unchecked=True),
             aliases=("Location", "Where", "Destination"),
             width=12,
         ),
@@ -279,7 +287,7 @@ class Order(Struct, frozen=True):
             "Vessel",
             "What a stored casting is kept in. Blank is the mage herself.",
             phrase="kept in {}",
-            speech=Speech(phrases=("into {}",)),
+            speech=Speech(phrases=("into {}",), unchecked=True),
             aliases=("Stored in", "Container"),
             width=12,
             mechanical=False,
@@ -305,7 +313,7 @@ class Order(Struct, frozen=True):
             "The month in which a build's batches or a move's travellers arrive, as in Y1 M6.",
             phrase="due {}",
             speech=Speech(
-                phrases=("due in {}", "arriving {}", "arriving in {}"),
+                phrases=("due in {}", "arriving {}", "arriving in {}", "ready by {}", "ready in {}"),
                 hints=("by {}", "in {}", "for {}"),
                 shape=speech.MONTH,
                 open=False,
@@ -342,7 +350,7 @@ class Order(Struct, frozen=True):
             phrase="repeat {}",
             speech=Speech(
                 phrases=("for {} months", "repeat for {}", "repeating {}"),
-                words={"monthly": "monthly", "every month": "monthly", "each month": "monthly"},
+                words=speech.EVERY_MONTH,
                 open=False,
             ),
             aliases=("Repeats", "Recurring"),
@@ -376,7 +384,7 @@ class Order(Struct, frozen=True):
         OrderColumn(
             "Note",
             "For you and the moderator. It changes nothing.",
-            speech=Speech(prose=True),
+            speech=Speech(prose=True, unlike=MONTH_NAMES),
             aliases=("Notes", "Comment", "Comments", "Remarks"),
             width=30,
             parse=None,

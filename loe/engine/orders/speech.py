@@ -15,7 +15,7 @@ Names: TypeAlias = Callable[[Power, Situation], Iterable[str]]
 
 NUMBER = r"[-+\u2212]?[\d.,/\u00bc-\u00be\u2150-\u215e]+(?: \d+/\d+| ?[\u00bc-\u00be\u2150-\u215e])?"
 BATCHES = r"(?:#|batch(?:es)? #?|\d+-)\d[-\d#,/() ]*(?<=[\d)])"
-MONTH = r"(?:y(?:ear)? ?\d+[ ,/-]*)?m(?:onth)? ?\d+"
+MONTH = r"(?:y(?:ear)? ?\d+[ ,/-]*)?(?:m(?:onth)?|turn) ?\d+"
 _LEVEL = r"(?:\d(?:[.]\d)?|(?<=[ (])[iv]{1,3})"
 _CATEGORY = r"[^\W\d]+"
 _TERM = rf"(?:(?:level|lvl) ?{_LEVEL} {_CATEGORY}|{_CATEGORY}[ :.]*\(?(?:(?:level|lvl) ?)?{_LEVEL}\)?)"
@@ -25,6 +25,9 @@ _SMALL_NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine
 QUANTITIES = {"once": "1", "twice": "2", "thrice": "3", "a batch": "1", "one batch": "1", "half a batch": "1/2"} | {
     f"{word} {noun}": str(number) for number, word in enumerate(_SMALL_NUMBERS, 2) for noun in ("times", "batches")
 }
+EVERY_MONTH = dict.fromkeys(
+    ("monthly", "every month", "each month", "a month", "per month", "every turn", "each turn"), "monthly"
+)
 
 
 class Speech(Struct, frozen=True):
@@ -42,6 +45,14 @@ class Speech(Struct, frozen=True):
     """A regular expression for text that is meant for this column, even if its parser then finds fault with it."""
     open: bool = True
     """Whether the value may be a name that nothing knows yet. If not, the parser says what is a value."""
+    unchecked: bool = False
+    """Whether the engine takes any name for it, so that only the reader can point out a doubtful one."""
+    any_name: bool = False
+    """Whether the name of a power, a unit or anything else that is known is a likely value."""
+    unlike: tuple[str, ...] = ()
+    """Words of which a near miss is a slip, and no new name."""
+    loose_phrase: bool = False
+    """Whether its phrase so often means something else that every new name after it is pointed out."""
     counted: bool = False
     """Whether the value is a list of counts and names, as in 5 Ether, 2 Geodes."""
     several: bool = False

@@ -90,6 +90,7 @@ _ESTIMATE = replace(
 BUILD = Action(
     name="build",
     aliases=("building",),
+    shared_verbs={"recruit": "Unit"},
     carry_out=build,
     help="Buy ordinary units at the formula's price, or at a total Amount that you state.",
     needs=("Unit",),

@@ -126,6 +126,7 @@ _ESTIMATE = Estimate(
 BUY = Action(
     name="buy",
     aliases=("purchase", "buying"),
+    shared_verbs={"recruit": "Name"},
     carry_out=buy,
     help="Buy an item of the moderator's catalogue: a building, a trait, training or a new mage.",
     needs=("Name",),

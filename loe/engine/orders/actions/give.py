@@ -62,6 +62,7 @@ def hand_back(void: VoidContext, before: Casting, now: Casting | None) -> Castin
 GIVE = Action(
     name="give",
     aliases=("gift",),
+    shared_verbs={"send": "Amount", "pay": "Target"},
     carry_out=give,
     help="Send resources, stored castings or batches to another power, or hand castings to one of your mages.",
     needs=("Target", ("Amount", "Name", "Unit")),

@@ -192,6 +192,7 @@ def _send_back(void: VoidContext, march: March, travellers: Iterable[T], source:
 MOVE = Action(
     name="move",
     aliases=("march", "travel"),
+    shared_verbs={"send": "Place"},
     carry_out=move,
     help="Send a mage, a circle, batches or summoned beings to a Place: at once, or by a Delivery month.",
     needs=(("Mage", "Unit", "Name"), "Place"),

@@ -17,9 +17,11 @@ def spend(context: OrderContext) -> None:
 SPEND = Action(
     name="spend",
     aliases=("spending",),
+    shared_verbs={"pay": "Amount"},
     carry_out=spend,
     help="Pay for anything outside the magic rules; say what in the Note.",
     needs=("Amount",),
+    also_reads={"Note": ("on {}", "for {}")},
     example={"Amount": "5 PP"},
     estimate=COSTS_ITS_AMOUNT,
 )

@@ -17,6 +17,7 @@ _JOINING = frozenset({"of", "the"})
 _QUALIFYING = frozenset(
     {"also", "and", "but", "if", "instead", "later", "next", "no", "not", "only", "or", "then", "unless", "when"}
     | {"again", "double", "each", "half", "max", "maybe", "tomorrow", "triple", "two", "three", "four", "five"}
+    | {"always", "forever", "until"}
 )
 """Words that would change an order's meaning, and so are never taken for part of a name."""
 NAME_LETTERS = re.compile(r".|[\w\s'\u2019-]+")
@@ -90,8 +91,8 @@ def wordings_at(words: Words, position: int) -> list[Wording]:
     return led + index[""]
 
 
-def own_wordings(phrases: OwnPhrases) -> list[Wording]:
-    return [_wording(COLUMNS[name], Kind.PHRASE, template) for name, each in phrases.items() for template in each]
+def own_wordings(phrases: OwnPhrases, kind: Kind = Kind.PHRASE) -> list[Wording]:
+    return [_wording(COLUMNS[name], kind, template) for name, each in phrases.items() for template in each]
 
 
 def is_header_at(words: Words, position: int) -> bool:

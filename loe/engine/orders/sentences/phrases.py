@@ -29,6 +29,8 @@ class Phrase(Struct, frozen=True):
     value: str
     end: int
     doubt: int
+    is_guess: bool = False
+    """Whether its value is a new name that may well be meant as something else."""
 
 
 class PhraseFinder:
@@ -43,6 +45,7 @@ class PhraseFinder:
         self._taken = {column.name for column in COLUMNS.values() if column.any_action}
         self._taken |= action.columns if action else set()
         self._own = own_wordings(action.phrases) if action else []
+        self._further = own_wordings(action.also_reads, Kind.OTHER) if action else []
 
     def _wordings_at(self, position: int) -> list[Wording]:
         """The action's own wordings take the place of other columns' phrases that open with the same words."""
@@ -57,7 +60,8 @@ class PhraseFinder:
         ]
 
     def after_verb(self, position: int) -> list[Phrase]:
-        wordings = self._wordings_at(position)
+        further = [wording for wording in self._further if self._words.has(position, wording.before)]
+        wordings = self._wordings_at(position) + further
         if self._words.key(position) in BETWEEN_PHRASES:
             wordings = [wording for wording in wordings if wording.before]
         phrases = [phrase for wording in wordings for phrase in self._of(wording, position)]
@@ -105,9 +109,21 @@ class PhraseFinder:
             return
         for value, end, doubt in self._values(wording, start, is_subject=is_subject):
             if is_taken:
-                yield Phrase(column, value, end + len(wording.after), doubt)
+                is_guess = doubt >= Doubt.MISSPELT and self._is_guess(wording, value)
+                yield Phrase(column, value, end + len(wording.after), doubt, is_guess=is_guess)
             elif doubt <= Doubt.SLIGHT:
                 yield Phrase(column, value, end + len(wording.after), Doubt.NOT_TAKEN + doubt)
+
+    def _is_guess(self, wording: Wording, name: str) -> bool:
+        """For a new name: `in secret` may be no name at all, and `at Oshkai` no place if that is a power."""
+        column = wording.column
+        if not column.speech.unchecked:
+            return False
+        if column.speech.loose_phrase and wording.kind is Kind.PHRASE:
+            return True
+        if self._vocabulary.names_something(name):
+            return not column.speech.any_name
+        return name[0].islower() and name.split()[0] not in ARTICLES
 
     def _after_header(self, wording: Wording, start: int) -> Iterator[Phrase]:
         """The value runs to a semicolon or the next header, unless it plainly ends sooner and a phrase follows."""
@@ -209,6 +225,8 @@ class PhraseFinder:
         if not words.is_gap(span.start) and words.key(span.start - 1).isalnum():
             return None
         if not words.is_gap(span.end) and words.key(span.end)[0].isalnum():
+            return None
+        if column.speech.prose and any(map(str.isnumeric, span.text)):
             return None
         doubt: int | None = None
         if wording.is_cued and span.text.isdecimal():

@@ -5,17 +5,18 @@ punctuation and a few small words, and two equally good readings refuse the line
 """
 
 from collections.abc import Iterator, Mapping
+from typing import TypeAlias
 
 from msgspec import Struct
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.action import Action
 from loe.engine.orders.actions import ACTIONS, action_named
 from loe.engine.orders.order import COLUMNS, UNREAD
 from loe.engine.orders.sentences.grammar import ARTICLES
 from loe.engine.orders.sentences.phrases import Phrase, PhraseFinder
 from loe.engine.orders.sentences.spans import LONGEST_VALUE, Spans
+from loe.engine.orders.sentences.verbs import Verb, verbs_for
 from loe.engine.orders.sentences.vocabulary import Doubt, Vocabulary
 from loe.engine.orders.sentences.words import Words
 from loe.rules import limits
@@ -30,7 +31,9 @@ _MOST_READINGS = 200
 _MOST_QUOTED = 120
 _SKIPPED = frozenset({",", ";", ".", ":", "!", "|", "(", ")", "and", "please"}) | ARTICLES
 _SKIPPED_BEFORE_VERB = frozenset({"i", "we", "will", "shall", "is", "are", "to", "also"})
-_ENDINGS = (("", ""), ("s", ""), ("es", ""), ("ing", ""), ("ing", "e"), ("ling", ""))
+
+Verbs: TypeAlias = Mapping[int, tuple[Verb, ...]]
+"""By position, what the word there can mean."""
 
 
 class _Reading(Struct, frozen=True):
@@ -38,6 +41,8 @@ class _Reading(Struct, frozen=True):
 
     cells: dict[str, str]
     doubt: int = Doubt.NONE
+    guessed: tuple[str, ...] = ()
+    """The columns whose values may well be meant as something else."""
 
     def with_phrase(self, phrase: Phrase) -> "_Reading | None":
         """None if the column has its value already."""
@@ -46,19 +51,20 @@ class _Reading(Struct, frozen=True):
             if not phrase.column.speech.several:
                 return None
             value = f"{self.cells[name]}, {value}"
-        return _Reading(self.cells | {name: value} if value else self.cells, self.doubt + phrase.doubt)
+        cells = self.cells | {name: value} if value else self.cells
+        guessed = (*self.guessed, name) if phrase.is_guess else self.guessed
+        return _Reading(cells, self.doubt + phrase.doubt, guessed)
 
 
 class _Attempt:
     """A line read as an order of one action or, with None, as headers and values alone."""
 
-    def __init__(
-        self, words: Words, action: Action | None, verbs: Mapping[int, Action], known: Vocabulary, spans: Spans
-    ) -> None:
+    def __init__(self, words: Words, verb: Verb | None, verbs: Verbs, known: Vocabulary, spans: Spans) -> None:
         self._words = words
-        self._action = action
+        self._verb = verb
+        self._action = ACTIONS[verb.action] if verb else None
         self._verbs = verbs
-        self._finder = PhraseFinder(words, action, known, spans)
+        self._finder = PhraseFinder(words, self._action, known, spans)
         self._own_name = Words(known.own_name).keys
         self._readings: dict[int, dict[frozenset[tuple[str, str]], _Reading]] = {}
         self.reached = 0
@@ -70,16 +76,23 @@ class _Attempt:
             if position in self._readings:
                 self._extend(position)
 
-    def ranked(self) -> Iterator[tuple[tuple[int, int], dict[str, str]]]:
+    @property
+    def is_read_whole(self) -> bool:
+        """Whether every word was understood, even if the cells do not fit this meaning of the verb."""
+        return any("Action" in reading.cells for reading in self._readings.get(len(self._words), {}).values())
+
+    def ranked(self) -> Iterator[tuple[tuple[int, int], _Reading]]:
         """Each reading of the whole line, after its doubt and how many needs of its action it leaves unmet."""
         needs = [("Action",), *(self._action.likely_choices if self._action else ())]
         for reading in self._readings.get(len(self._words), {}).values():
             cells = reading.cells
+            if self._verb and not self._verb.fits(cells):
+                continue
             is_whole = "Action" in cells if self._action else ":" in self._words.keys and bool(cells)
             if is_whole and (self._action or action_named(cells.get("Action", "")) is None):
                 unmet = sum(not cells.keys() & choice for choice in needs)
                 doubt = reading.doubt if "Action" in cells else reading.doubt + Doubt.NOT_TAKEN
-                yield (doubt, unmet), cells
+                yield (doubt, unmet), reading
 
     def _add(self, position: int, reading: _Reading) -> None:
         readings = self._readings.setdefault(position, {})
@@ -118,11 +131,11 @@ class _Attempt:
         for phrase in self._finder.before_verb(position):
             if phrase.column is not action_column or not self._action:
                 yield phrase
-            elif _verb(phrase.value) is self._action:
+            elif self._verb in verbs_for(phrase.value):
                 yield Phrase(action_column, self._action.name, phrase.end, Doubt.NONE)
         if not self._action:
             return
-        if self._verbs.get(position) is self._action:
+        if self._verb in self._verbs.get(position, ()):
             yield Phrase(action_column, self._action.name, position + 1, Doubt.NONE)
         if self._words.key(position) in _SKIPPED_BEFORE_VERB:
             yield Phrase(action_column, "", position + 1, Doubt.NONE)
@@ -148,28 +161,31 @@ class SentenceReader:
         """
         line = tidy(text)
         try:
-            return Row(self._cells(line))
+            reading = self._best_reading(line)
         except Unreadable as error:
             problem = Problem("unreadable", str(error), "Action")
             return Row({UNREAD: line[: limits.TEXT_LENGTH]}, problems=(problem,))
+        cells = {column: reading.cells[column] for column in COLUMNS if column in reading.cells}
+        return Row(cells, warnings=tuple(_guessed(column, cells[column]) for column in reading.guessed))
 
-    def _cells(self, line: str) -> dict[str, str]:
+    def _best_reading(self, line: str) -> _Reading:
         if len(line) > LONGEST_LINE or len(words := Words(line)) > MOST_WORDS:
             most = f"{MOST_WORDS} words and {LONGEST_LINE:,} characters"
             raise Unreadable(f"an order's line holds at most {most}; shorten it")
         spoken = (words.quotation(position) or key for position, key in enumerate(words.keys))
-        verbs = {position: action for position, word in enumerate(spoken) if (action := _verb(word))}
-        actions = {action.name: action for action in verbs.values()}.values()
+        verbs = {position: meanings for position, word in enumerate(spoken) if (meanings := verbs_for(word))}
+        distinct = dict.fromkeys(verb for meanings in verbs.values() for verb in meanings)
         spans = Spans(words, self._vocabulary)
-        attempts = [_Attempt(words, action, verbs, self._vocabulary, spans) for action in (*actions, None)]
+        attempts = [_Attempt(words, verb, verbs, self._vocabulary, spans) for verb in (*distinct, None)]
         readings = [reading for attempt in attempts for reading in attempt.ranked()]
         if not readings:
-            raise Unreadable(_not_understood(words, max(attempts, key=lambda attempt: attempt.reached), verbs))
+            furthest = max(attempts, key=lambda attempt: (attempt.is_read_whole, attempt.reached))
+            raise Unreadable(_not_understood(words, furthest, verbs))
         least = min(rank for rank, _ in readings)
-        best, *rivals = [cells for rank, cells in readings if rank == least]
+        best, *rivals = [reading for rank, reading in readings if rank == least]
         if rivals:
-            raise Unreadable(_two_readings(best, rivals[0]))
-        return {column: best[column] for column in COLUMNS if column in best}
+            raise Unreadable(_two_readings(best.cells, rivals[0].cells))
+        return best
 
 
 def read_sentence(text: str, power: Power, situation: Situation) -> Row:
@@ -177,18 +193,19 @@ def read_sentence(text: str, power: Power, situation: Situation) -> Row:
     return SentenceReader(power, situation).read(text)
 
 
-def _verb(word: str) -> Action | None:
-    """`prepare`, `prepares` or `preparing`. The past tense is story, and no order."""
-    word = word.lower()
-    for ending, dropped in _ENDINGS:
-        if word.endswith(ending) and (action := action_named(word.removesuffix(ending) + dropped)):
-            return action
-    return None
+def _guessed(column: str, name: str) -> Problem:
+    message = (
+        f"'{name}' was taken for the name of a {column}; if it is one, put it in quotation marks, "
+        "and if not, remove it or put the right column before it, such as Note:"
+    )
+    return Problem("guessed-name", message, column)
 
 
-def _not_understood(words: Words, furthest: _Attempt, verbs: Mapping[int, Action]) -> str:
+def _not_understood(words: Words, furthest: _Attempt, verbs: Verbs) -> str:
     if not verbs:
         return _no_action(words)
+    if furthest.is_read_whole:
+        return f"'{_short(words.line)}' does not say which order it is; begin it with {listing(_actions(verbs), 'or')}"
     if not furthest.reached:
         opening = _short(words.text(0, min(verbs))) or _short(words.line)
         return f"'{opening}' is not understood; begin with the action or the mage, or move story out of the orders"
@@ -201,6 +218,10 @@ def _not_understood(words: Words, furthest: _Attempt, verbs: Mapping[int, Action
         f"'{rest}' is not understood after '{before}'; remove it, put a name in quotation marks, "
         "or put its column before it, as in Note: for the festival"
     )
+
+
+def _actions(verbs: Verbs) -> list[str]:
+    return list(dict.fromkeys(verb.action for meanings in verbs.values() for verb in meanings))
 
 
 def _no_action(words: Words) -> str:

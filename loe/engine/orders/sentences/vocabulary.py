@@ -13,6 +13,7 @@ from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.grammar import NAME_LETTERS, looks_like_name
 from loe.rules.amounts import split_terms
 from loe.rules.problems import Unreadable
+from loe.rules.short_names import ShortNames
 from loe.rules.text import fold, nearest, plain_key
 
 _MOST_REMEMBERED = 4_096
@@ -27,6 +28,7 @@ class Doubt(IntEnum):
     FAULTY = 5
     """It has the column's shape, and the parser will say what is wrong with it."""
     MISSPELT = 8
+    """It is nearly a known name, or part of one."""
     UNKNOWN = 10
     UNEXPLAINED = 13
     """It follows the column's own word, and is nothing like its values."""
@@ -57,6 +59,8 @@ class Vocabulary:
             for column in COLUMNS.values()
             if column.speech.names
         }
+        self._short_names = {column: ShortNames(names.values()) for column, names in self._names.items()}
+        self._powers = ShortNames(situation.powers)
         self._every_name = frozenset(name for names in self._names.values() for name in names)
         self.own_name = fold(power.name)
         remembered = lru_cache(_MOST_REMEMBERED)
@@ -87,7 +91,14 @@ class Vocabulary:
         head, _, last = text.rpartition(" ")
         if fold(head) in names and last[0].islower():
             return None
-        return Doubt.MISSPELT if names and nearest(text, names, cutoff=0.8) else Doubt.UNKNOWN
+        if nearest(text, COLUMNS[column].speech.unlike, cutoff=0.85):
+            return None
+        is_near = names and (self._short_names[column].having(text) or nearest(text, names, cutoff=0.8))
+        return Doubt.MISSPELT if is_near else Doubt.UNKNOWN
+
+    def names_something(self, text: str) -> bool:
+        """Whether it is a name that any column knows, or part of a power's."""
+        return bool(self.likeness(text).names or self._powers.only(text))
 
     def _doubt_of_list(self, column: str, text: str) -> int | None:
         """For counts and names, such as `5 Ether, 2 Geodes`; None if it is no such list."""
