@@ -19,7 +19,7 @@ def test_every_house_rule_is_listed_with_its_default():
         shown = (
             "" if isinstance(default, dict) else f"`{str(default).lower() if isinstance(default, bool) else default}`"
         )
-        assert f"| `{name}` | {shown}" in RULES
+        assert f"| `{name}` | {'none' if default == '' else shown}" in RULES
 
 
 def test_every_code_that_the_rules_or_the_turn_raise_is_listed():
