@@ -15,7 +15,7 @@ from loe.engine.acts import Submit
 from loe.engine.model.codec import encode, fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Sent, Submission
-from loe.engine.orders.sentences import sentence
+from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.phases.closing import FIRST_ORDER_ROW
 from loe.ledger.chain import digest_of
 from loe.reports.receipts import post_notes
@@ -93,13 +93,14 @@ def _with_losses(
     after = uow.world.submission(power)
     earlier_file = before.orders.rows if before.orders else ()
     expected = set() if unseen else {id(row) for row in earlier_file if row.file != FORM}
+    reader = SentenceReader(before.with_spellbook(power), uow.situation)
     notes = []
     lost = list(other_losses(before, after))
     for row in lost_orders(power, uow.situation, before, after):
         if id(row) in expected:
-            notes.append(f"It replaces: {sentence(row.cells)}")
+            notes.append(f"It replaces: {sentence(row.cells, reader)}")
         else:
-            lost.append(f"an order that it lacks: {sentence(row.cells)}")
+            lost.append(f"an order that it lacks: {sentence(row.cells, reader)}")
     warnings = [Problem("replaced", f"the file replaces {what}; give it again if you want it") for what in lost]
     warnings += [warning for warning in stored.warnings if warning.code != "replaced"]
     return replace(stored, warnings=tuple(warnings), notes=tuple(notes))

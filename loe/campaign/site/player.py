@@ -1,6 +1,6 @@
 """The use cases of a power's link."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -19,6 +19,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power, Spell
 from loe.engine.model.records import Report
 from loe.engine.model.submission import Submission
+from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.preview import MonthPreview
 from loe.reports.data import PowerView, WorkbookData
 from loe.reports.forces import Forces, forces_of
@@ -123,6 +124,12 @@ class PlayerService:
 
     def results(self, turn: int | None = None) -> PageData[PastMonth[Report]]:
         return self._page(lambda uow, power: past_month(uow, turn, partial(_report, uow, power)))
+
+    def in_full(self, rows: Iterable[Row]) -> list[str]:
+        """Each order's sentence, as the power could post it today."""
+        with self._site.folder.unit_of_work() as uow:
+            reader = SentenceReader(linked_power(uow, self._id), uow.situation)
+        return [sentence(row.cells, reader) for row in rows]
 
     def workbook(self) -> Upload:
         from loe.workbooks.writing import power_workbook

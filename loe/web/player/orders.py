@@ -4,7 +4,6 @@ from fastapi import APIRouter, Response
 
 from loe.campaign.services.ordering import PageVersion, StoredOrders, wording
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.sentences import sentence
 from loe.rules import limits
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.numbers import parse_whole
@@ -43,7 +42,7 @@ def this_month(visit: Visiting) -> Response:
     removal = visit.link.removal
     removed = ""
     if removal and removal.left == PageVersion(view.turn, view.subject.version):
-        removed = sentence(removal.row.cells)
+        [removed] = player(visit).in_full([removal.row])
     return visit.page(
         "player/month.html",
         view,

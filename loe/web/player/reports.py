@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter, Response
 
-from loe.engine.orders.sentences import sentence
 from loe.reports.calendar import calendar_of
 from loe.reports.forecast import forecast_of
 from loe.reports.spell_trial import try_spell
@@ -37,7 +36,8 @@ def forces(visit: Visiting) -> Response:
 def results(visit: Visiting, month: ChosenMonth) -> Response:
     view = player(visit).results(month)
     report = view.subject.content
-    sentences = {result.id: sentence(result.row.cells) for result in report.results} if report else {}
+    rows = {result.id: result.row for result in report.results} if report else {}
+    sentences = dict(zip(rows, player(visit).in_full(rows.values()), strict=True))
     return visit.page("player/results.html", view, sentences=sentences)
 
 
