@@ -96,7 +96,8 @@ def test_back_works_after_refused_uploads(browser, links):
         page.get_by_role("button", name="Send and check").click()
         expect(page.get_by_role("alert")).to_contain_text(name)
     page.go_back()
-    expect(page.get_by_role("alert")).to_contain_text("first.xlsx")
+    expect(page.get_by_role("heading", name="Orders for Y1 M1")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
     page.close()
 
 
