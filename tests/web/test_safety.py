@@ -120,7 +120,7 @@ def test_a_retired_power_reads_its_own_books_and_changes_nothing(site):
     seen = "\n".join(all_seen(site, key))
     assert "Oshkai has retired" in seen and "Ysolde" not in seen and "hushed-note" not in seen
     for verb, path in routes(site, "p", "post"):
-        form = {"token": guards.new_token(key), "turn": "Y1 M1", "row": "2", **spend(1)}
+        form = {"token": guards.new_token(key), "turn": "Y1 M1", "row": "2", "to": "3", **spend(1)}
         file = {"file": ("orders.csv", b"Action,Amount\nspend,1 Ether\n")}
         assert visit(site, verb, path, key, data=form, files=file).status_code == 422, path
     assert head(site) == before

@@ -132,12 +132,14 @@ def amend(uow: UnitOfWork, power: Power, edit: Edit, shown: PageVersion) -> Stor
     return StoredOrders(shown.turn, sent, row=FIRST_ORDER_ROW + position)
 
 
-def put_back(uow: UnitOfWork, power: Power, removal: Removal) -> None:
-    _expect_open(uow, power, removal.left)
+def put_back(uow: UnitOfWork, power: Power, removal: Removal | None, shown: PageVersion) -> int:
+    """Gives the row's number."""
+    _expect_open(uow, power, shown)
     now = uow.world.submission(power)
-    if removal.left.version != version(now, power):
-        raise Refused(CHANGED)
+    if not removal or removal.left != shown or shown.version != version(now, power):
+        raise Refused(Problem("changed", "that order can no longer be put back; add it again"))
     uow.perform(Submit({power.id: replace(now, orders=removal.before)}))
+    return removal.row.number
 
 
 def confirm_figures(uow: UnitOfWork, power: Power, shown: PageVersion) -> None:

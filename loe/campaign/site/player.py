@@ -156,9 +156,9 @@ class PlayerService:
         with self._site.writing() as uow:
             return ordering.amend(uow, linked_power(uow, self._id), edit, shown)
 
-    def put_back(self, removal: Removal) -> None:
+    def put_back(self, removal: Removal | None, shown: PageVersion) -> int:
         with self._site.writing() as uow:
-            ordering.put_back(uow, linked_power(uow, self._id), removal)
+            return ordering.put_back(uow, linked_power(uow, self._id), removal, shown)
 
     def confirm_figures(self, shown: PageVersion) -> None:
         with self._site.writing() as uow:

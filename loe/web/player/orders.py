@@ -7,7 +7,6 @@ from loe.engine.orders.actions import ACTIONS
 from loe.rules import limits
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.numbers import parse_whole
-from loe.rules.problems import Problem, Refused
 from loe.rules.text import plural
 from loe.web.guards import TOO_LARGE
 from loe.web.player.own import PREFIX, player
@@ -143,12 +142,9 @@ def remove_order(visit: Visiting, form: Posted) -> Response:
 @router.post("/put-back")
 def put_back(visit: Visiting, form: Posted) -> Response:
     def act() -> Done:
-        removal = visit.link.removal
-        if not removal or removal.left != _page_version(form):
-            raise Refused(Problem("changed", "that order can no longer be put back; add it again"))
-        player(visit).put_back(removal)
+        row = player(visit).put_back(visit.link.removal, _page_version(form))
         visit.link.removal = None
-        return Done(f"Row {removal.row.number} is back.", anchor=f"row-{removal.row.number}")
+        return Done(f"Row {row} is back.", anchor=f"row-{row}")
 
     return visit.change(form, act, "")
 
