@@ -17,6 +17,8 @@ def profile_lines(profile: PowerProfile) -> Iterator[str]:
     yield from _section("Mages", [_mage(mage) for mage in profile.mages])
     yield from _section("Units", [line for unit in profile.units for line in _unit(unit)])
     yield from _section("Assets", list(map(str, profile.assets))) if profile.assets else ()
+    places = [f"{place}: {', '.join(present)}" for place, present in profile.places.items()]
+    yield from _section("Places", places) if places else ()
     totals = []
     if profile.army_price:
         totals.append(f"The army comes to {show(profile.army_price)} PP, with each design at its own level.")

@@ -1,12 +1,14 @@
 """A power as it was read from its file, with what its designs cost: for an import, and for a player's check."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from loe.engine.model.holdings import Mage, Resource, Unit
+from loe.engine.model.places import garrisons
 from loe.engine.model.power import Power
 from loe.reports.budget import Budget
 from loe.rules.amounts import GEODES, PP, ZERO, Amounts, total
@@ -76,6 +78,8 @@ class PowerProfile(Struct, frozen=True):
     notes: list[str]
     skipped: list[Problem]
     assets: tuple[Asset, ...] = ()
+    places: dict[str, list[str]] = field(default_factory=dict)
+    """Who is at each named place."""
 
 
 class PowerCheck(Struct, frozen=True):
@@ -105,6 +109,7 @@ def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Probl
         notes=list(notes),
         skipped=[warning for warning in warnings if warning.code in _SKIPPED],
         assets=tuple(by_place(power.assets)),
+        places=_places(power),
     )
 
 
@@ -132,6 +137,17 @@ def _mages(mages: Iterable[Mage]) -> list[MageProfile]:
         key = (mage.circle or mage.name, str(mage.rank), show_magic(mage.magic), mage.upkeep)
         alike[key] = alike.get(key, 0) + 1
     return [MageProfile(name, count, rank, magic, upkeep) for (name, rank, magic, upkeep), count in alike.items()]
+
+
+def _places(power: Power) -> dict[str, list[str]]:
+    present = defaultdict(list)
+    mages = Counter((mage.place, mage.circle or mage.name) for mage in power.mages.values())
+    for (place, name), count in mages.items():
+        present[place].append(name if count == 1 else f"{count} {name}")
+    for unit in power.units.values():
+        for place, shares in garrisons(unit).items():
+            present[place].append(f"{plural(show(sum(shares.values())), 'batch')} of {unit.name}")
+    return {place: names for place, names in present.items() if place}
 
 
 def _unit(unit: Unit) -> UnitProfile:

@@ -5,8 +5,9 @@ from typing import TypeAlias
 
 from loe.engine.model.power import Power
 from loe.rules import limits
+from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Unreadable, refuse_if
-from loe.rules.text import listing, tidy, unknown
+from loe.rules.text import fold, listing, tidy, unknown
 from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.formats.headings import Headings
 from loe.workbooks.formats.spelling import heading_key
@@ -67,6 +68,8 @@ def _split(theirs: str) -> tuple[Sheet | None, str]:
 
 
 def _check_ours(ours: str, only: Sheet | None) -> None:
+    if not only and fold(ours) in map(fold, HouseRules().categories):
+        return  # A table of mages may have a column for each school.
     sheets = [only] if only else POWER_SHEETS
     readings = [[column for column in Headings(sheet).candidates(ours) if not column.shown] for sheet in sheets]
     if any(len(columns) == 1 for columns in readings) or (proper_sheet_name(ours) and not only):

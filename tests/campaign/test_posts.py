@@ -40,6 +40,7 @@ def warned(reply):
         ("A story.\n## Orders\nspend 1 Ether\n## Notes\nA story.", {3: 1}, []),
         ("== Orders ==\n=== Magic ===\n# spend 1 Ether", {3: 1}, [("skipped-row", "line 2")]),
         ("A story.\n[b]Orders[/b]\nspend 1 Ether\n[b]spend 2 Ether[/b]\nspend 3 Ether", {3: 1, 4: 2, 5: 3}, []),
+        ("A story.\nOsk (our ally)\nOrders:\nspend 1 Ether", {4: 1}, []),
         ("A story.\nOrders:\nspend 1 Ether", {3: 1}, []),
         ("## Orders\n```\nspend 1 Ether\n```\nThanks!", {3: 1}, [("skipped-row", "line 5")]),
         ("spend 9 Ether\n[code]spend 1 Ether[/code]", {2: 1}, [("skipped-row", "line 1")]),
@@ -64,7 +65,15 @@ def test_the_orders_are_found_in_a_post(table, text, expected, warnings):
 
 
 @pytest.mark.parametrize(
-    "title", ["Vael, Y1 M1", "[b]Y1 M1 - vael[/b]", "## Orders for Vael (Year 1 Month 1)", "Vael's orders, January"]
+    "title",
+    [
+        "Vael, Y1 M1",
+        "[b]Y1 M1 - vael[/b]",
+        "## Orders for Vael (Year 1 Month 1)",
+        "Vael's orders, January",
+        "Vael, Y1 M1 (fixed)",
+        "Vael - Turn 1",
+    ],
 )
 def test_a_line_names_the_power_and_the_month(table, title):
     reply = post(table, f"{title}\nspend 1 Ether")

@@ -2,8 +2,13 @@
 
 import pytest
 
+from loe.reports.profile import profile_of
+from loe.rules.house import HouseRules
 from loe.rules.problems import Refused
 from loe.rules.units import Kind
+from loe.workbooks.formats import open_spreadsheet
+from loe.workbooks.mapping import parse_maps
+from loe.workbooks.reading.new_power import check_new_power
 from tests.homegrown.layouts import MAGES, UNITS, book, read
 
 
@@ -135,3 +140,61 @@ def test_a_map_reads_a_column_or_a_label():
     for content in (data, "Hussars (TL3, base 2)\nGarrison: Keep\nPaint: red"):
         power, warnings, _ = sound(content, mapping=mapping)
         assert (power.units["hussars"].place, warnings) == ("Keep", [])
+
+
+@pytest.mark.parametrize("tab", ["Mages", "Sheet1"])
+@pytest.mark.parametrize("name", ["4x Monks", "Monks x4", "Monks (x4)", "Monks (4)"])
+def test_a_count_in_a_name_makes_a_circle(tab, name):
+    power, _, notes = sound(book(**{tab: {"A1": [["Name", "Rank", "Magic"], [name, "Adept", "Mental 2"]]}}))
+    assert [mage.name for mage in power.mages.values()] == ["Monks 1", "Monks 2", "Monks 3", "Monks 4"]
+    assert notes == [f"Monks: the 4 in '{name}' is taken for a count."]
+
+
+def test_a_figure_in_a_name_stays_if_the_row_has_its_own_count():
+    power = sound("| Unit | TL | Base | Qty |\n| Legion (5) | 2 | 1 | 3 |\n| Pikes x6 | 2 | 1 | |")[0]
+    assert {unit.name: unit.owned for unit in power.units.values()} == {"Legion (5)": 3, "Pikes": 6}
+
+
+@pytest.mark.parametrize("line", ["Artificed infantry, ML3. Base cost 1.", "* ML3 infantry, base cost 1"])
+def test_a_heading_names_the_design_whose_type_is_under_it(line):
+    [unit] = sound(f"== Army ==\n=== Copper Men ===\n{line}\n* 4 batches")[0].units.values()
+    assert (unit.name, unit.design.kind, unit.design.type, unit.owned) == ("Copper Men", Kind.ARTIFICED, "infantry", 4)
+
+
+def test_a_heading_that_names_nothing_is_mentioned():
+    notes = sound("== Army ==\n=== Militia ===\nInfantry, TL2, base 1")[2]
+    assert "'Militia' is taken for a heading, as line 3 has its own name." in notes
+
+
+@pytest.mark.parametrize("where", ["@ Iron Pass", "— at Iron Pass", ", stationed in Iron Pass."])
+def test_a_place_needs_no_header(where):
+    power, warnings, _ = sound(f"2x Wagons (TL2, base 3) {where}\nTemur, Master, Movement 4 {where}")
+    assert (power.units["wagons"].place, power.mages["temur"].place, warnings) == ("Iron Pass", "Iron Pass", [])
+    assert profile_of(power).places == {"Iron Pass": ["Temur", "2 batches of Wagons"]}
+
+
+def test_a_header_can_be_mapped_to_a_school():
+    table = "| Name | Rank | Dest | Mind |\n| Tobin | Master | 1 | 2 |"
+    power = sound(table, mapping=parse_maps(["Mind=Mental"]))[0]
+    assert power.mages["tobin"].magic == {"Destruction": 1, "Mental": 2}
+
+
+def test_production_is_not_silently_a_resource_beside_pp():
+    [warning] = sound("| Resource | Balance |\n| Ether | 5 |\n| Production | 40 |")[1]
+    assert "if you meant PP" in warning.message
+
+
+def test_a_part_of_a_batch_is_no_finer_than_in_an_order():
+    units = [["Name", "Kind", "Base cost", "Advancement", "Batches"], ["Pikes", "tech", 1, 2, "1/1009"]]
+    builds = [["Unit", "Quantity", "Due"], ["Pikes", "1/1013", "Y1 M5"]]
+    problems = read(book(Units={"A1": units}, Builds={"A1": builds}), power="Karsk")[0].problems
+    assert [(each.code, each.sheet, each.cell) for each in problems] == [
+        ("over-limit", "Units", "E2"),
+        ("over-limit", "Builds", "B2"),
+    ]
+
+
+def test_a_new_power_s_month_needs_no_year():
+    saved = book(Power={"A1": [["Name", "Karsk"], ["Turn", "March"]]}, Sheet={"A1": [["Ether: 0 (+1 a month)"]]})
+    [ether, *_] = check_new_power(open_spreadsheet("karsk.xlsx", saved), HouseRules()).first_year.flows
+    assert ether.closings[-1] == 10

@@ -126,7 +126,7 @@ MAGES = Sheet(
             f"Her levels, {_LEVELS}.",
             required=True,
             width=36,
-            aliases=("Schools", "Skills", "Categories", "Levels", "Magic levels"),
+            aliases=("Schools", "Skills", "Categories", "Levels", "Magic levels", "Disciplines"),
         ),
         Column(
             "Count",
@@ -149,7 +149,7 @@ MAGES = Sheet(
         ),
         Column("Free AoE", "Free classes of area, from a casting chamber say.", width=9),
         Column("Preparation speed", "Divides her preparation time. Blank is 1.", width=12, aliases=("Prep speed",)),
-        Column("Place", "Where she is.", aliases=("Location", "Where")),
+        Column("Place", "Where she is.", aliases=("Location", "Where", "Stationed")),
         Column(
             "Module",
             "The system that resolves her castings: aethyr, wild, residue or isil. Blank is none.",
@@ -171,7 +171,9 @@ UNITS = Sheet(
     "Units",
     "One row for each design, even with no batches, and one more for each other place where it has some.",
     (
-        Column("Name", "The design's name.", required=True, width=20, aliases=("Unit", "Unit name", "Design")),
+        Column(
+            "Name", "The design's name.", required=True, width=20, aliases=("Unit", "Unit name", "Design", "Regiment")
+        ),
         Column("Kind", "How it is made.", required=True, width=15, choices=tuple(map(str, Kind))),
         Column(
             "Base cost",
@@ -201,7 +203,7 @@ UNITS = Sheet(
         Column(
             "Place",
             "Where these batches are. New ones arrive at the first row's, unless their order says.",
-            aliases=("Location", "Where"),
+            aliases=("Location", "Where", "Stationed"),
         ),
         Column("Type", "Sets an artificed design's default upkeep.", width=10, choices=("infantry", "vehicle")),
         Column("Schools", "The schools that its capabilities use, with commas between them.", width=18),

@@ -24,12 +24,12 @@ def check_new_power(book: Spreadsheet, rules: HouseRules) -> PowerCheck | None:
         if refusal.problems[0].code == "no-power":
             return None
         raise
-    header = read_header(sheets.book)
+    header = read_header(sheets.book, _FIRST_TURN)
     if header.stamp or not _describes_a_power(sheets.book):
         return None
     if not header.name:
         sheets = recast(book, rules.categories, PurePath(book.name).stem[: limits.NAME_LENGTH])
-        header = read_header(sheets.book)
+        header = read_header(sheets.book, _FIRST_TURN)
     turn = _FIRST_TURN if header.turn is None else header.turn
     roster = read_recast(sheets, rules, turn)
     refuse_if(dict.fromkeys([*header.problems, *roster.problems]))

@@ -151,6 +151,8 @@ class LineReader:
         return True
 
     def _read_description(self, piece: Piece, found: Description) -> None:
+        if self._name or self._current:
+            found.take_name_for_type()
         columns = self._columns_of(found)
         is_identified = self._is_identified(found)
         is_counted = found.has("Count") or found.has("Batches")
@@ -168,6 +170,7 @@ class LineReader:
         elif not found.facts:
             self._read_bare(piece, found)
         elif "Name" in columns or (found.name and (is_identified or is_counted or self._is_listed_magic(found))):
+            self._note_unused_heading(piece)
             self._drop_name()
             self._start_thing(piece, found)
         elif found.name:
@@ -274,6 +277,14 @@ class LineReader:
                 self._findings.skip(piece)
         self._current = None
         self._columns = set()
+
+    def _note_unused_heading(self, below: Piece) -> None:
+        """A heading over a line that has a name of its own may head a group, or be the name that was meant."""
+        heading = self._name
+        if heading and heading.stands_out and self._section in (MAGES.name, UNITS.name):
+            self._findings.notes.append(
+                f"'{heading.text}' is taken for a heading, as {below.address} has its own name."
+            )
 
     def _drop_name(self) -> None:
         if self._name and self._name is self._label:

@@ -29,6 +29,7 @@ _AMOUNT = re.compile(rf"{_NUMBER} ?(?:WU|IUU|EU|Ind|Industry|Wealth|Ether)\b.*",
 _ETHER_EACH = re.compile(rf"{_NUMBER} (?:Ether|EU)(?: each| upkeep| a year| per year|/yr|/year)+", re.IGNORECASE)
 _CAPABILITY_LAST = re.compile(r"[^\W\d].* \+\d+")
 _JOINING_WORDS = re.compile(r"^(?:(?:and|with|&|\+|(?-i:an?|at))(?: |$))+|(?: (?:and|with|&|\+))$", re.IGNORECASE)
+_PLACE = re.compile(r"(?:@ ?|at |(?i:stationed|based|garrisoned|located) (?:at|in) )(?P<name>[^\W\d]\D*?)\.?")
 _LISTS = ("Capabilities", "Schools", "Module settings")
 
 
@@ -42,6 +43,13 @@ class Description(Struct):
     def has(self, label: str) -> bool:
         return any(label == given for given, _ in self.facts)
 
+    def take_name_for_type(self) -> None:
+        """Where the name is given above, `Artificed infantry` says what a design is. `Line Infantry` is a name."""
+        is_type = all(fold(word) in KIND_WORDS or fold(word) in TYPE_WORDS for word in self.name.split())
+        if self.name and is_type and not self.name.istitle() and not self.has("Count"):
+            self.facts.append(("Type", self.name))
+            self.name = ""
+
 
 class PhraseReader:
     def __init__(self, vocabulary: Vocabulary) -> None:
@@ -54,8 +62,15 @@ class PhraseReader:
 
     def split(self, text: str) -> list[str]:
         text = _TOTAL_LAST.sub(r"total \1", _PER_BATCH.sub(" ", text))
-        parts = (_JOINING_WORDS.sub("", part.strip()).strip() for part in self._cuts.split(text) if part)
+        parts = (phrase for part in self._cuts.split(text) if part for phrase in self._phrases_in(part.strip()))
         return [part for part in parts if part.strip(".")]
+
+    def _phrases_in(self, part: str) -> list[str]:
+        """`at Ford` is a label and its value."""
+        place = _PLACE.fullmatch(part)
+        if place and place["name"].istitle() and not is_rank(place["name"].split()[0]):
+            return ["Place", place["name"]]
+        return [_JOINING_WORDS.sub("", part).strip()]
 
     def describe(self, text: str) -> Description:
         found = Description()

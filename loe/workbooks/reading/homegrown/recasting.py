@@ -20,6 +20,7 @@ from loe.workbooks.formats.spreadsheet import refusing
 from loe.workbooks.formats.titles import proper_sheet_name
 from loe.workbooks.formats.unread import UNREAD
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.reading.homegrown.counted_names import count_in
 from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece
 from loe.workbooks.reading.homegrown.pieces import search_grid, search_text
 from loe.workbooks.reading.homegrown.rows import rows_of
@@ -127,7 +128,11 @@ def _tabs(book: Spreadsheet, vocabulary: Vocabulary) -> list[_Tab]:
 def _is_plain(table: Table, sheet: str) -> bool:
     is_whole = not table.problems and _complete_rows(table.rows, sheet) == len(table.rows)
     may_count_heads = any(row.cells.keys() & {"Batch size", "Total cost"} for row in table.rows)
-    return is_whole and not may_count_heads and not table.warnings
+    return is_whole and not may_count_heads and not table.warnings and not _counted_names(table.rows)
+
+
+def _counted_names(rows: list[Row]) -> int:
+    return sum(count_in(row.cells.get("Name", "")) is not None for row in rows)
 
 
 def _names_items(table: Table, sheet: str | None, vocabulary: Vocabulary) -> bool:
@@ -146,7 +151,8 @@ def _is_better(tab: _Tab, own: Table, sheet: str) -> bool:
     headers = {fact.header.address for thing in tab.findings.things for fact in thing.facts if fact.header}
     reads_more = any(w.code == UNREAD and w.cell in headers - skipped for w in own.warnings)
     counts_heads = [row.cells.get("Batches") for row in rows] != [row.cells.get("Batches") for row in own.rows]
-    return reads_more or (counts_heads and bool(complete and tab.findings.notes))
+    finds_counts = _counted_names(rows) < _counted_names(own.rows)
+    return reads_more or finds_counts or (counts_heads and bool(complete and tab.findings.notes))
 
 
 def _complete_rows(rows: list[Row], sheet: str) -> int:

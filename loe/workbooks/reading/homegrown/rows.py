@@ -12,6 +12,7 @@ from loe.rules.text import fold
 from loe.workbooks.formats.values import decimal_mark
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, UNITS
 from loe.workbooks.reading.homegrown.budget_lines import take_period
+from loe.workbooks.reading.homegrown.counted_names import take_count_from_name
 from loe.workbooks.reading.homegrown.designs import complete_design
 from loe.workbooks.reading.homegrown.drafts import Draft
 from loe.workbooks.reading.homegrown.findings import Findings, Thing
@@ -28,6 +29,8 @@ def rows_of(findings: Findings, vocabulary: Vocabulary) -> dict[str, list[Row]]:
     rows: dict[str, list[Row]] = defaultdict(list)
     for thing in _merged(findings.things):
         draft = Draft(thing, mark, findings, vocabulary)
+        if thing.sheet in (MAGES.name, UNITS.name):
+            take_count_from_name(draft)
         if thing.sheet == BUDGET.name:
             _complete_resource(draft)
         elif thing.sheet == UNITS.name:

@@ -30,6 +30,9 @@ _MOST_MONTH_WORDS = 4
 _PUNCTUATION = " ,;:.|/()[]-–—·"
 _LABEL = re.compile(r"^(?:power|nation|turn|date) ?: ?", re.IGNORECASE)
 _ORDERS_WORD = re.compile(r"(?:['’]s? )?\borders\b(?: (?:for|of|from)\b)?|\bturn\b", re.IGNORECASE)
+_REMARK = re.compile(r" \((?:[^\W\d]+ ?){1,3}+\)$")
+"""Such as (fixed) or (second try)."""
+_TURN_COUNT = re.compile(r"\bturn #?\d+\b", re.IGNORECASE)
 _YEAR = re.compile(r"\by(?:ear)? ?\d", re.IGNORECASE)
 
 
@@ -85,12 +88,14 @@ def _title(line: Line, situation: Situation, *, is_first: bool) -> _Title | None
     if line.struck or line.table or len(line.text) > _LONGEST_TITLE:
         return None
     unlabelled = _LABEL.sub("", line.text)
-    for text in dict.fromkeys((unlabelled, _ORDERS_WORD.sub(" ", unlabelled))):
+    wordings = (unlabelled, _REMARK.sub("", unlabelled), _TURN_COUNT.sub(" ", unlabelled))
+    for text in dict.fromkeys(text for each in wordings for text in (each, _ORDERS_WORD.sub(" ", each))):
         for name, turn in _divisions(text, situation.turn):
             if _is_power(name, situation) if name else _YEAR.search(text):
                 return _Title(name, turn)
         name = text.strip(_PUNCTUATION)
-        if (is_first or text != line.text) and situation.power_id(name) is not None:
+        is_labelled = text not in (line.text, _REMARK.sub("", line.text))
+        if (is_first or is_labelled) and situation.power_id(name) is not None:
             return _Title(name)
     return None
 

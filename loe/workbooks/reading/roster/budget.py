@@ -9,7 +9,7 @@ from loe.engine.model.changes import RESOURCE_FIELDS
 from loe.engine.model.holdings import Resource
 from loe.engine.model.power import Power
 from loe.rules import limits
-from loe.rules.amounts import ALWAYS, ZERO, resource_name, without_resource
+from loe.rules.amounts import ALWAYS, PP, ZERO, resource_name, without_resource
 from loe.rules.numbers import Mark, parse_decimal
 from loe.rules.text import fold
 from loe.workbooks.formats.spelling import resembled
@@ -18,6 +18,7 @@ from loe.workbooks.reading.roster.figures import RowValues, line
 from loe.workbooks.reading.roster.reading import Reading, amended, one_of, parse_figure
 
 _PERIODS: tuple[Literal["never", "month", "year"], ...] = ("never", "month", "year")
+_SPELT_OUT = {PP: "production"}
 _parse_expiry = one_of("expiry", _PERIODS, no=_PERIODS[0], monthly=_PERIODS[1], yearly=_PERIODS[2])
 
 
@@ -53,7 +54,8 @@ def remark_on_resources(reading: Reading) -> None:
     absent = [name for name in ALWAYS if fold(name) not in rows]
     for resource in reading.power.resources.values():
         words = re.findall(r"[^\W_]+", fold(resource.name))
-        meant = resembled(resource.name, absent) or next((name for name in absent if fold(name) in words), None)
+        hinted = (name for name in absent if _SPELT_OUT.get(name) in words or fold(name) in words)
+        meant = resembled(resource.name, absent) or next(hinted, None)
         if meant:
             message = f"{resource.name} is taken for a resource of its own; if you meant {meant}, rename it"
             reading.warn(rows[fold(resource.name)], "Resource", "unknown-resource", message)

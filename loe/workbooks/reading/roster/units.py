@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from loe.engine.model.batches import check_fineness
 from loe.engine.model.changes import DESIGN_FIELDS
 from loe.engine.model.holdings import ONE, Build, Journey, Unit
 from loe.engine.model.power import Power
@@ -70,6 +71,8 @@ def read_units(reading: Reading) -> None:
         if held > MOST_BATCHES:
             continue
         batches = read_garrison(unit, cells, position)
+        if not reading.is_update:
+            _check_parts(cells, "Batches", sum((batch.share for batch in batches.values()), _NONE))
         held += len(batches)
         if held > MOST_BATCHES:
             message = f"a power has at most {MOST_BATCHES:,} batches in all; lower the figures"
@@ -79,6 +82,13 @@ def read_units(reading: Reading) -> None:
         units[key] = with_garrison(unit, batches)
         if reading.is_sound(UNITS, cells):
             reading.power.put(units[key])
+
+
+def _check_parts(cells: Cells, column: str, count: Fraction) -> None:
+    try:
+        check_fineness(count)
+    except Unreadable as error:
+        cells.fault(column, str(error), "over-limit")
 
 
 def _first_row(reading: Reading, cells: Cells, position: str | Journey) -> Unit:
@@ -183,6 +193,7 @@ def read_builds(reading: Reading) -> None:
     total = Fraction(sum(len(unit.batches) for unit in reading.power.units.values()))
     for cells in reading.rows(BUILDS, "a build"):
         unit, batches = find_unit(reading, cells), cells.number("Quantity", parse_positive, ONE)
+        _check_parts(cells, "Quantity", batches)
         due = cells.get("Due", partial(coming_turn, now=reading.turn), 0)
         if (owed := cells.number("Owed", parse_figure, ZERO)) and not reading.power.allowance:
             message = (
