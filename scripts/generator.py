@@ -38,7 +38,7 @@ class Size(NamedTuple):
 
 
 def catalogue() -> list[Order]:
-    """Made up. Most items pay or cost something each month, and every kind of lasting effect is there."""
+    """Made up. None makes enchantments last, which would be another game: one with four times the castings."""
     items: list[Order] = [
         {"Name": "Ley Well", "Monthly income": "1 Ether"},
         {"Name": "Geode Mine", "Yearly income": "2 Geodes", "Monthly upkeep": "1 Wealth"},
@@ -49,7 +49,7 @@ def catalogue() -> list[Order]:
         {"Name": "Laborium", "Effect": "preparation speed 2", "Yearly upkeep": "4 Ether"},
         {"Name": "Casting Chamber", "Effect": "free AoE 1", "Monthly upkeep": "1 Ether"},
         {"Name": "Guild", "Effect": "spells cost 95%, summonings cost 90%"},
-        {"Name": "Tradition", "Effect": "enchantments last the year"},
+        {"Name": "Port", "Monthly income": "2 Wealth", "Yearly upkeep": "3 PP"},
     ]
     return [item | {"Price": "10 PP"} for item in items]
 

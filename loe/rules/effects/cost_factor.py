@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from enum import StrEnum
 from fractions import Fraction
+from functools import lru_cache
 from typing import Self
 
 from msgspec.structs import replace
@@ -65,6 +66,7 @@ def factors_on(benefits: Benefits, kind: Priced) -> list[Benefit[CostFactor]]:
     return [benefit for benefit in benefits.of(CostFactor) if benefit.effect.kind is kind]
 
 
+@lru_cache(maxsize=64)
 def factor_on(benefits: Benefits, kind: Priced) -> Fraction:
     """All of them multiplied, once for each one held."""
     factors = (effect.factor**asset.count for effect, asset in factors_on(benefits, kind))
@@ -73,8 +75,7 @@ def factor_on(benefits: Benefits, kind: Priced) -> Fraction:
 
 def with_factors(quote: Quote, benefits: Benefits, kind: Priced) -> Quote:
     """The power's own price. What it pays of each resource is rounded once, after the factors."""
-    factors = factors_on(benefits, kind)
-    if not factors or not quote.cost:
+    if not factors_on(benefits, kind) or not quote.cost:
         return quote
     factor = factor_on(benefits, kind)
     exact = quote.exact or [Fraction(charge.amount) for charge in quote.charges]
@@ -85,8 +86,12 @@ def with_factors(quote: Quote, benefits: Benefits, kind: Priced) -> Quote:
         so_far[charge.resource] += amount * factor
         charges.append(replace(charge, amount=round_up(so_far[charge.resource]) - charged))
     own = replace(quote, charges=tuple(charges), exact=())
-    steps = " ".join(f"× {effect.percentage} ({_source(asset)})" for effect, asset in factors)
-    return replace(own, working=(*quote.working, f"{steps} = {show_amounts(own.cost)}"))
+    return replace(own, working=(*quote.working, f"{_steps(benefits, kind)} = {show_amounts(own.cost)}"))
+
+
+@lru_cache(maxsize=64)
+def _steps(benefits: Benefits, kind: Priced) -> str:
+    return " ".join(f"× {effect.percentage} ({_source(asset)})" for effect, asset in factors_on(benefits, kind))
 
 
 def _source(asset: Asset) -> str:

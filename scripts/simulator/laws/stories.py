@@ -5,6 +5,7 @@ from typing import Any
 
 from loe.campaign import Campaign
 from loe.engine.model.records import Report, Result
+from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
 from scripts.simulator.laws.law import Broken, Case, Law
@@ -32,23 +33,27 @@ class OneStory(Law):
             if not len(report.results) == len(orders) == len(rows) == len(items):
                 counts = f"{len(orders)} in the JSON, {len(rows)} in the workbook and {len(items)} on the page"
                 raise Broken(f"{power.name} gave {len(report.results)} orders, and there are {counts}")
+            reader = SentenceReader(power, case.after.situation(case.rules))
             for result, order, row, item in zip(report.results, orders, rows, items, strict=True):
-                for fault in (*_disagreements(order, row, item), *_untruths(report, result, row, item)):
+                in_full = sentence(result.row.cells, reader)
+                for fault in (*_disagreements(order, row, item, in_full), *_untruths(report, result, row, item)):
                     story = (f"JSON: {order}", f"workbook: {' | '.join(row.values())}", f"page: {item}")
                     raise Broken(f"{power.name}, row {result.row.number}: {fault}", *story)
             _check_void(case, twin, power.name, report)
         case.tally[self.name, "orders"] += len(orders)
 
 
-def _disagreements(order: dict[str, Any], row: dict[str, str], item: str) -> Iterator[str]:
-    told = [order["order"], order["outcome"], *order["working"]]
+def _disagreements(order: dict[str, Any], row: dict[str, str], item: str, in_full: str) -> Iterator[str]:
+    """The workbook gives the order in short, as the JSON does, and the page gives it in full."""
+    told = [order["outcome"], *order["working"]]
     if order["cost"]:
         told += show_amounts(order["cost"]).split(", ")
     elif row["Cost"]:
         yield "only the workbook gives a cost"
     status = order["status"]
-    for place, text in (("workbook", plain(" ".join(row.values()))), ("page", item)):
-        for words in told:
+    views = (("workbook", plain(" ".join(row.values())), order["order"]), ("page", item, in_full))
+    for place, text, wording in views:
+        for words in (wording, *told):
             if plain(words) not in text:
                 yield f"the {place} does not say '{words}'"
         if status not in text and _IN_WORDS.get(status, status) not in text:
