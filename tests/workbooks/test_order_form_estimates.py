@@ -9,13 +9,15 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Resource
 from loe.engine.model.submission import Submission
-from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.actions import ACTIONS, find_action
 from loe.engine.phases.plan import plan
 from loe.engine.preview import preview_month
 from loe.rules.calendar import year_end
+from loe.rules.house import HouseRules
 from loe.rules.quote import Account
 from loe.rules.rows import Row
 from loe.workbooks.layout import ESTIMATES
+from tests.engine.test_assets import catalogue_of
 from tests.office import needs_office
 from tests.workbooks.engines import by_formualizer, by_ironcalc, by_libreoffice, shown
 from tests.workbooks.order_forms import (
@@ -62,13 +64,44 @@ BY_HAND = (
     (order("enchant", "Ysolde", "Mental 3", Place="Keep"), "? The sheet cannot price this", "?", "", 277.5, 238.5),
     (order("cast", "Y", "D1"), "? Cannot find the Mage", "?", "", 277.5, 238.5),
     (order("cast", "Toiler", "D4"), "? The mage is busy then", 1, "Y1 M1", 276.5, 237.5),
-    (order("spend", Amount="250 Ether"), "Short of Ether by M12", 250, "", 26.5, -12.5),
-    (order("spend", Amount="30 Ether"), "Short of Ether", 30, "", -3.5, -42.5),
+    (order("Spell", "Brann", "D3", AoE="II", Month="March"), OK, 1, "Y1 M3", 276.5, 236.5),
 )
 """Each with its Check, Ether cost, Ready, Ether left and Ether by M12.
 
 M1 opens with 303 + 2.5 − 3 of upkeep for a mage − 3 for the Golems, and each later month adds 2.5.
 """
+SHORTAGES = (
+    (
+        (order("spend", Amount="4 Ether", Repeat=3), "Short of Ether in M3"),
+        (order("spend", Amount="5 Ether", Month="M2"), OK),
+        (order("spend", Amount="2 Geodes", Month="M3"), OK),
+        (order("spend", Amount="2 Ether"), OK),
+        (order("spend", Amount="4 Ether", Month="M5"), OK),
+        (order("spend", Amount="40 Geodes", Month="M4"), "Short of Geodes in M4"),
+    ),
+    (
+        (order("spend", Amount="2 Ether", Repeat="monthly"), "Short of Ether in M2"),
+        (order("spend", Amount="11 Ether"), OK),
+        (order("spend", Amount="7 Ether"), "Short of Ether"),
+    ),
+    (
+        (order("spend", Amount="35 Ether", Month="M11"), "Short of Ether in M11"),
+        (order("spend", Amount="6 Ether"), "Short of Ether by M12"),
+    ),
+)
+"""M1 opens with 13 Ether and 27.5 Geodes, and each later month adds 2.5 of both.
+
+The first plan ends M1 to M5 with 7, 0.5, −1, 1.5 and 0 Ether, and M4 with −7 Geodes. It ends the year in credit.
+"""
+UPKEEP = (
+    (order("artifice", Unit="Golems", Options="geodes"), "? Its upkeep is not counted"),
+    (order("artifice", Unit="Golems", Month="M6"), OK),
+    (order("artifice", Unit="Mites", Month="M2"), OK),
+    (order("buy", Name="Lamp"), "? Its upkeep is not counted"),
+    (order("buy", Name="Road"), OK),
+)
+"""Only the Golems cost Ether to keep. They take 13 months, or 8 with geodes."""
+RESPELT = (order("spend", Amount="5.0 ether"), order("Spell", "Y*", "Destruction 3", AoE="3", Phase="Dawn"))
 BATTLE = (
     (order("spend", Amount="5 Ether", Note="first"), "Played"),
     (order("cast", "Pip", "D5"), "Played"),
@@ -112,6 +145,12 @@ def generated():
     orders = [cells for cells, _ in BATTLE]
     plan(power, submitted(orders[:3]), situation_at())
     yield Form("battle", power, replace(situation_at(), settled=("Dawn",)), orders)
+    for shortage in SHORTAGES:
+        yield Form("shortage", vael(Decimal("16.5")), situation_at(), [cells for cells, _ in shortage])
+    catalogue = catalogue_of("Name,Price,Monthly upkeep\nLamp,1 PP,1 Ether\nRoad,1 PP,1 PP\n")
+    for rules in (HouseRules(unit_upkeep="monthly"), HouseRules(upkeep_on_arrival=True)):
+        situation = replace(situation_at(rules=rules), catalogue=catalogue)
+        yield Form("upkeep", replace(vael(), builds=[]), situation, [cells for cells, _ in UPKEEP])
     carried = {"Action": "spend", "Amount": "3 PP"}
     yield Form("carried", replace(vael(), deferred=[Row(carried, 99)]), situation_at(), [carried])
 
@@ -197,6 +236,29 @@ def test_played_orders_are_not_charged_again(rows):
     assert [row["Check"] for kind, row, _ in rows if kind == "carried"] == ["Played"]
 
 
+def test_a_played_order_that_was_sent_again_in_other_words_is_not_charged_again(tmp_path):
+    power = vael()
+    plan(power, submitted([cells for cells, _ in BATTLE[:3]]), situation_at())
+    path = write(tmp_path / "sent.xlsx", power, replace(situation_at(), settled=("Dawn",)), RESPELT, sent=True)
+    assert [(row["Check"], row["Ether left"]) for row in by_ironcalc(path)[:2]] == [("Played", 290.5)] * 2
+
+
+def test_a_month_that_is_overdrawn_is_named_on_the_rows_that_spend_in_it(rows):
+    expected = [check for shortage in SHORTAGES for _, check in shortage]
+    assert [row["Check"] for kind, row, _ in rows if kind == "shortage"] == expected
+    saved = [loe["Check"] for kind, _, loe in rows if kind == "shortage"]
+    assert saved[: len(SHORTAGES[0])] == [check for _, check in SHORTAGES[0]]
+
+
+def test_a_plan_that_loe_can_pay_for_is_never_called_short(rows):
+    assert [typed(row) for kind, row, _ in rows if kind == "sound" and row["Check"].startswith("Short")] == []
+
+
+def test_upkeep_that_the_balances_leave_out_is_pointed_out(rows):
+    found = [(row["Check"], loe["Check"]) for kind, row, loe in rows if kind == "upkeep"]
+    assert found == [(check, check) for _, check in UPKEEP] * 2
+
+
 def test_every_price_and_ready_month_is_loes(rows):
     compared = [
         (column, loe[column], typed(row))
@@ -247,5 +309,5 @@ def test_the_generated_orders_reach_every_action_that_costs_something(rows):
         for name, action in ACTIONS.items()
         if action.estimate and {action.estimate.ether, action.estimate.pp, action.estimate.instalments} != {"0"}
     }
-    paid = {row["Action"].strip().lower() for _, row, loe in rows if any(loe[column] for column in COSTS)}
+    paid = {find_action(row["Action"]).name for _, row, loe in rows if any(loe[column] for column in COSTS)}
     assert paid == costly

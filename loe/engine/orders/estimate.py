@@ -59,5 +59,8 @@ CLASS_TOO_HIGH = Sign("[aoe]>[mage.rank]", "class above the mage's rank")
 PART_CASTING = Sign("[count]<>[quantity]", "not a whole Quantity")
 MAGE_IS_BUSY = Sign("AND([weeks]>0,[mage.free_in]>[month])", "? The mage is busy then")
 
+UPKEEP_NOT_COUNTED = "? Its upkeep is not counted"
+BATCHES_HAVE_UPKEEP = Sign("AND([unit.has_upkeep]=1,[ready]<=[power.m12])", UPKEEP_NOT_COUNTED)
+
 CASTINGS_READY = "INT([rounds]*[weeks]/4)"
 TOO_MANY_CASTINGS = Sign("([rounds]-1)*[weeks]>=4", "too many to start in a month")

@@ -1,55 +1,31 @@
 """The running balances, the verdict that draws on them, and the cells that show both on the Orders sheet."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from decimal import Decimal
-
-from msgspec.structs import replace
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.preview import forecast
-from loe.rules.amounts import ETHER, GEODES, PP, ZERO, Amounts
+from loe.rules.amounts import ETHER, GEODES, PP, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, year_end
-from loe.rules.problems import Refused
-from loe.rules.quote import Account
-from loe.rules.text import fold
-from loe.workbooks.estimates.notation import Quantity, Shorthand, Step, exact, first, quoted
+from loe.workbooks.estimates.later_months import FOLLOWED, Closings, expires_monthly, first_overdrawn
+from loe.workbooks.estimates.notation import Quantity, Step, exact, first, quoted
 
 PLAYED = "Played"
 SHORT = "Short of "
 
 COSTS = {ETHER: "Ether cost", GEODES: "Geode cost", PP: "PP cost"}
 LEFT = {resource: f"{resource} left" for resource in COSTS}
-BY_M12 = {resource: f"{resource} by M12" for resource in (ETHER, GEODES)}
-"""The columns for each resource. What PP will be left turns on each month's instalments, which only loe follows."""
+BY_M12 = {resource: f"{resource} by M12" for resource in FOLLOWED}
+"""The columns for each resource."""
 
 
-def year_without_orders(power: Power, situation: Situation) -> Amounts:
-    """What M12 would end with, before anything expires, if the power ordered nothing more."""
-    balances = dict(power.balances)
-    with suppress(Refused):
-        *_, last = forecast(replace(power, standing=[]), situation, year_end(situation.turn))
-        balances = dict(last.power.balances)
-        for posting in (posting for entry in last.entries for posting in entry.postings):
-            if posting.account is Account.EXPIRED:
-                balances[posting.resource] += posting.amount
-    return balances
-
-
-def expires_monthly(power: Power, resource: str) -> bool:
-    """If so, only what is spent in M12 bears on that month's balance."""
-    row = power.resources.get(fold(resource))
-    return row is not None and row.expires == "month"
-
-
-def balances(power: Power, situation: Situation, by_m12: Amounts) -> Iterator[Quantity]:
+def balances(power: Power, situation: Situation, closings: Closings) -> Iterator[Quantity]:
     """`power` is as the month's opening leaves it. `now` is the row's number if it is paid for in this month."""
     turn = situation.turn
     m12 = year_end(turn)
     yield Step("now", f'IF(AND([runs],[played]=0,[month]={turn}),[row],"")', empty='""')
-    yield Shorthand("first", "[month]+[played]")
-    yield Shorthand("last", "[month]+[repeat]-1")
+    yield Step("first", 'IF([runs],[month]+[played],"")', empty='""')
+    yield Step("last", 'IF([runs],[month]+[repeat]-1,"")', empty='""')
     for resource in BY_M12:
         name = resource.lower()
         times = f"MAX(0,MIN([last],{m12})-[first]+1)"
@@ -57,7 +33,7 @@ def balances(power: Power, situation: Situation, by_m12: Amounts) -> Iterator[Qu
             times = f"([first]<={m12})*([last]>={m12})"
         above = f"[{name}_by_m12^]"
         formula = f"IF([runs],{exact(f'{above}-[{name}]*{times}')},{above})"
-        yield Step(f"{name}_by_m12", formula, empty=above, opening=by_m12.get(resource, ZERO))
+        yield Step(f"{name}_by_m12", formula, empty=above, opening=closings[m12].get(resource, ZERO))
     yield _instalments_paid(power, situation)
     yield Step("verdict", _verdict(power, situation), empty='""')
 
@@ -98,6 +74,10 @@ def _verdict(power: Power, situation: Situation) -> str:
     def short(resource: str, applies: str, balance: str, when: str = "") -> tuple[str, str]:
         return f"AND({applies},[{resource.lower()}]>0,{balance}<0)", quoted(f"{SHORT}{resource}{when}")
 
+    def short_later(resource: str) -> tuple[str, str]:
+        is_short, month = first_overdrawn(resource, situation.turn)
+        return is_short, f"{quoted(f'{SHORT}{resource} in M')}&{month}"
+
     is_now = '[now]<>""'
     this_year = f"[month]<={year_end(situation.turn)}"
     return first(
@@ -105,6 +85,7 @@ def _verdict(power: Power, situation: Situation) -> str:
         ('[fault]<>""', "[fault]"),
         *(short(resource, is_now, _balance(power, situation, resource)) for resource in LEFT),
         (f"AND({is_now},[instalments]>0,[paid]=[paid^])", quoted(f"{SHORT}PP or allowance")),
+        *map(short_later, FOLLOWED),
         *(short(resource, this_year, f"[{resource.lower()}_by_m12]", " by M12") for resource in BY_M12),
         otherwise="[doubt]",
     )

@@ -19,9 +19,11 @@ from loe.rules.magic import HIGHEST_LEVEL
 from loe.rules.quote import Quote
 from loe.rules.ranks import Rank
 from loe.rules.requirements import required_rank
+from loe.rules.running_costs import new_batch_costs
 from loe.rules.spells import quote_charge
 from loe.rules.summonings import quote_summoning
 from loe.rules.units import Design, Kind
+from loe.workbooks.estimates.later_months import FOLLOWED
 from loe.workbooks.estimates.notation import UNKNOWN, Table, Value
 
 _MANY = Fraction(10**12)
@@ -86,6 +88,7 @@ def _unit(unit: Unit, power: Power, rules: HouseRules) -> dict[str, Value]:
         "pp": _for_one(slow, PP),
         "geodes": _for_one(fast, GEODES),
         "months_to_build": quote_build(design, _MANY, rules).weeks // WEEKS_PER_MONTH,
+        "has_upkeep": any(new_batch_costs(resource, design, rules) for resource in FOLLOWED),
         "months": slow.weeks // WEEKS_PER_MONTH,
         "months_with_geodes": fast.weeks // WEEKS_PER_MONTH,
     }

@@ -6,6 +6,8 @@ from loe.engine.model.situation import Situation
 from loe.rules import limits
 from loe.rules.amounts import ETHER, GEODES, PP, ZERO
 from loe.rules.catalogue import Item, Needs
+from loe.rules.running_costs import new_asset_costs
+from loe.workbooks.estimates.later_months import FOLLOWED
 from loe.workbooks.estimates.notation import Table, Value
 
 
@@ -23,5 +25,6 @@ def _item(item: Item, power: Power) -> dict[str, Value]:
         "is_held": item.can_be_held,
         "room": limits.ASSETS if item.limit is None else item.limit - count_with_purchases(power, item.name),
         "changes_prices": bool(item.effects) and not item.months,
+        "has_upkeep": any(new_asset_costs(resource, item) for resource in FOLLOWED),
         "is_plain": item.can_be_held and item.needs == Needs(),
     }

@@ -14,7 +14,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.rules.amounts import ALWAYS, ETHER, GEODES
 from loe.rules.area import CLASSES, SIZES, parse_aoe, people_covered
-from loe.rules.calendar import MONTHS_PER_YEAR, month_of, parse_turn, show_turn, year_end
+from loe.rules.calendar import MONTH_NAMES, MONTHS_PER_YEAR, month_of, parse_turn, show_turn, year_end
 from loe.rules.effects.cost_factor import Priced, factor_on
 from loe.rules.effects.lasting_enchantments import makes_enchantments_last
 from loe.rules.enchantments import quote_enchantment
@@ -30,7 +30,7 @@ from loe.rules.units import Design, Kind
 from loe.workbooks.estimates.holdings import holdings, term_code
 from loe.workbooks.estimates.items import item_table
 from loe.workbooks.estimates.notation import Table, Value
-from loe.workbooks.estimates.pricing import action_table
+from loe.workbooks.estimates.pricing import action_spellings, action_table
 from loe.workbooks.estimates.reading import CATEGORIES
 
 T = TypeVar("T")
@@ -43,6 +43,7 @@ def lookups(power: Power, situation: Situation) -> dict[str, Table]:
     """`power` is as the month's opening leaves it."""
     return {
         "action": action_table(),
+        "verb": action_spellings(),
         "power": {"": _power(power, situation)},
         "item": item_table(power, situation),
         "month": _values(_months(power, situation.turn)),
@@ -84,6 +85,7 @@ def _power(power: Power, situation: Situation) -> dict[str, Value]:
     summoning = partial(quote_summoning, 1, Design(Kind.SUMMONED, _ONE, _ONE), rules)
     return {
         **{str(kind): factor_on(benefits, kind) for kind in Priced},
+        "m12": year_end(situation.turn),
         "times_builds": rules.build_months_per_point > 0,
         "one_at_a_time": rules.one_preparation_at_a_time,
         "base_per_capability": rules.enchantment_formula == "whole-per-capability",
@@ -153,7 +155,9 @@ def _months(power: Power, now: int) -> Iterator[tuple[str, int]]:
     for turn in range(now, now + _MONTHS_AHEAD + 1):
         yield show_turn(turn), turn
     for turn in range(now, year_end(now) + 1):
-        for spelling in (show_turn(turn).replace(" ", ""), f"M{month_of(turn)}", str(month_of(turn))):
+        month = month_of(turn)
+        name = MONTH_NAMES[month - 1]
+        for spelling in (show_turn(turn).replace(" ", ""), f"M{month}", str(month), name, name[:3]):
             yield spelling, turn
     named = (row.cells.get(column, "") for row in power.standing for column in ("Month", "Delivery"))
     yield from ((text, turn) for text, turn in _readable(named, partial(parse_turn, now=now)) if turn >= now)

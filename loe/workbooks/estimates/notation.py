@@ -4,6 +4,7 @@
     [level^]       that step, for the row above
     [level:]       that step, for all the rows above
     [level*]       that step, for this row and all above it
+    [level#]       that step, for every row
     [mage.rank]    a column of the lookup table `mage`, at the position that the step `mage` found
     [mage.rank:]   that whole column
     [row]          this row's number
@@ -18,7 +19,14 @@ from typing import NamedTuple, TypeAlias
 
 from loe.rules.numbers import PLACES, SCALE
 
-Value: TypeAlias = str | int | Decimal | Fraction
+
+class Computed(NamedTuple):
+    """A formula in a lookup table. It may name whole columns, of the steps or of that table."""
+
+    formula: str
+
+
+Value: TypeAlias = str | int | Decimal | Fraction | Computed
 Table: TypeAlias = dict[str, dict[str, Value]]
 """Rows by the text that finds them. Every row has every column."""
 

@@ -1,7 +1,7 @@
 """Orders that a settled phase has played, or that the moderator carried over. The balances start after them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from loe.engine.model.power import Power
 from loe.engine.model.records import Status
@@ -12,11 +12,18 @@ _LONGEST = 250
 """MATCH and COUNTIF fail on more than 255 characters."""
 
 
-def played_table(power: Power) -> dict[str, Table]:
-    """As in the turn, an order is known by its words and by how many like it come before."""
-    rows = (result.row for result in power.log.results if result.status is not Status.SCHEDULED)
-    copies = Counter("|".join(row.cells.get(column, "") for column in _TELLING).lower()[:_LONGEST] for row in rows)
+def played_table(power: Power, on_the_form: Iterable[Mapping[str, object]]) -> dict[str, Table]:
+    """An order is known by its words, and by how many like it come before.
+
+    `on_the_form` has the cells of the rows that loe takes for played, which may have been sent again in other words.
+    """
+    as_played = (result.row.cells for result in power.log.results if result.status is not Status.SCHEDULED)
+    copies = Counter(map(_words, as_played)) | Counter(map(_words, on_the_form))
     return {"order": {words: {"copies": count} for words, count in {"": 0, **copies}.items()}}
+
+
+def _words(cells: Mapping[str, object]) -> str:
+    return "|".join(str(cells.get(column, "")) for column in _TELLING).lower()[:_LONGEST]
 
 
 def recognising(power: Power) -> Iterator[Quantity]:

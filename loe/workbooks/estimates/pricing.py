@@ -27,6 +27,12 @@ def action_table() -> Table:
     return {"": blank} | {name: _action_row(action) for name, action in ACTIONS.items()}
 
 
+def action_spellings() -> Table:
+    """Each name and alias, with its action's position in `action_table`."""
+    spellings = [("",), *((action.name, *action.aliases) for action in ACTIONS.values())]
+    return {word: {"value": position} for position, words in enumerate(spellings, 1) for word in words}
+
+
 def _action_row(action: Action) -> dict[str, Value]:
     """`options` has every way to list the action's options, with nothing between them."""
     lists = ("".join(chosen) for n in range(_MOST_OPTIONS + 1) for chosen in permutations(action.options, n))

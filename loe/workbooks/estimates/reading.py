@@ -46,7 +46,8 @@ _DECIMAL_MARK = "MID(1/2,2,1)"
 def reading() -> Iterator[Quantity]:
     """The first step is 0 beside an empty row."""
     is_empty = 'TRIM([@Action]&[@Mage]&[@Magic]&[@Unit]&[@Name]&[@Amount])=""'
-    yield Step("action", f"IF({is_empty},0,{position('action', '[@Action]')})")
+    action = f"INDEX([verb.value:],{position('verb', '[@Action]')})"
+    yield Step("action", f"IF({is_empty},0,{action})")
     yield Step("mage", position("mage", "[@Mage]"))
     yield Step("unit", position("unit", "[@Unit]"))
     yield Shorthand("has_unit", "[unit]>1")

@@ -1,7 +1,7 @@
 """The figures that are saved beside the orders, for a viewer that works out no formulas. They are the engine's own."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
@@ -12,6 +12,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
+from loe.engine.orders.estimate import UPKEEP_NOT_COUNTED
 from loe.engine.orders.lining_up import line_up
 from loe.engine.orders.order import MONTHLY, UNREAD, Order
 from loe.engine.orders.reading import read_orders
@@ -19,9 +20,13 @@ from loe.engine.orders.running import run_order
 from loe.engine.phases.plan import plan
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, total
-from loe.rules.calendar import show_turn, turn_of, year_end
+from loe.rules.assets import Asset
+from loe.rules.calendar import month_of, show_turn, turn_of, year_end
 from loe.rules.rows import Row
-from loe.workbooks.estimates.balances import BY_M12, COSTS, LEFT, PLAYED, SHORT, expires_monthly
+from loe.rules.running_costs import new_asset_costs, new_batch_costs
+from loe.rules.text import fold
+from loe.workbooks.estimates.balances import BY_M12, COSTS, LEFT, PLAYED, SHORT
+from loe.workbooks.estimates.later_months import FOLLOWED, Closings, expires_monthly
 from loe.workbooks.estimates.notation import UNKNOWN
 from loe.workbooks.estimates.pricing import CANNOT_PRICE, FINE, REFUSED
 
@@ -36,6 +41,7 @@ class Trial(NamedTuple):
 
     result: Result
     ready: str
+    adds_upkeep: bool
 
 
 def before_orders(power: Power, submission: Submission, situation: Situation) -> Power:
@@ -50,39 +56,65 @@ def form_rows(power: Power, submission: Submission) -> list[Row]:
     return [row for row in submission.rows(power) if UNREAD not in row.cells]
 
 
-def saved_values(opened: Power, submission: Submission, situation: Situation, year: Amounts) -> Iterator[Saved]:
-    """For each of the form's rows. `year` is what M12 would end with if there were none."""
+def saved_values(opened: Power, submission: Submission, situation: Situation, closings: Closings) -> list[Saved]:
+    """For each of the form's rows. `closings` are as they would be if there were none."""
     rows = form_rows(opened, submission)
     if not rows:
-        return
+        return []
     ahead = opened.copy()
     plan(ahead, submission, situation)
     played = {result.id for result in opened.log.results if result.status is not Status.SCHEDULED}
     results = {result.id: result for result in ahead.log.results}
     moved = _movements(ahead.unposted[len(opened.unposted) :], ahead.log.results)
     left = dict(opened.balances)
-    year = dict(year)
+    closings = {turn: dict(balances) for turn, balances in closings.items()}
+    year = closings[year_end(situation.turn)]
     with_plenty = opened.copy()
 
+    saved = []
+    paying_later = []
     queue = line_up(opened, rows, situation)[-len(rows) :]
     for row, queued, (context, action) in zip(rows, queue, read_orders(opened, rows, situation), strict=True):
         result = results[queued.id]
         trial = _try(with_plenty, row, context.order, situation)
         left = total([*left.items(), *moved[result.id]])
+        months = range(0)
         if trial.result.accepted and (result.accepted or result.status is Status.SCHEDULED):
-            for resource in BY_M12:
-                months = _months_paid(context.order, situation.turn, was_played=result.id in played)
-                times = int(year_end(situation.turn) in months) if expires_monthly(opened, resource) else len(months)
-                year[resource] = year.get(resource, ZERO) - times * trial.result.cost.get(resource, ZERO)
+            months = _months_paid(context.order, situation.turn, was_played=result.id in played)
+            _deduct(opened, closings, trial.result.cost, months)
 
         values: Saved = {column: float(left.get(resource, ZERO)) for resource, column in LEFT.items()}
         values |= {column: float(year.get(resource, ZERO)) for resource, column in BY_M12.items()}
         if result.id in played:
-            yield values | {"Check": PLAYED}
+            values["Check"] = PLAYED
         elif action and not action.estimate:
-            yield values | dict.fromkeys(COSTS.values(), UNKNOWN) | {"Check": CANNOT_PRICE}
+            values |= dict.fromkeys(COSTS.values(), UNKNOWN) | {"Check": CANNOT_PRICE}
         else:
-            yield values | _price(trial) | {"Check": _verdict(result, trial.result, year)}
+            values |= _price(trial) | {"Check": _verdict(result, trial, year)}
+            paying_later.append((values, trial.result.cost, [turn for turn in months if turn > situation.turn]))
+        saved.append(values)
+
+    for values, cost, later in paying_later:
+        values["Check"] = _short_in(later, cost, closings) or values["Check"]
+    return saved
+
+
+def _deduct(power: Power, closings: Closings, cost: Amounts, months: range) -> None:
+    for resource in FOLLOWED:
+        if price := cost.get(resource):
+            is_carried = not expires_monthly(power, resource)
+            for turn, balances in closings.items():
+                times = sum(paid == turn or (is_carried and paid < turn) for paid in months)
+                balances[resource] = balances.get(resource, ZERO) - times * price
+
+
+def _short_in(months: Sequence[int], cost: Amounts, closings: Closings) -> str:
+    """Empty if none of them is overdrawn in a resource that the order spends."""
+    for resource in filter(cost.get, FOLLOWED):
+        for turn in months:
+            if closings[turn][resource] < 0:
+                return f"{SHORT}{resource} in M{month_of(turn)}"
+    return ""
 
 
 def _movements(entries: Sequence[Entry], results: Sequence[Result]) -> defaultdict[str, list[tuple[str, Decimal]]]:
@@ -119,11 +151,27 @@ def _try(power: Power, row: Row, order: Order, situation: Situation) -> Trial:
     at_once = replace(row, cells={column: text for column, text in row.cells.items() if column not in _TIMING})
     [(context, action)] = read_orders(power, [at_once], replace(situation, turn=turn))
     made_before = power.castings_made
+    assets_before = power.assets
     result = run_order(context, action)
     made = (power.castings.get(number + 1) for number in range(made_before, power.castings_made))
     turns = [turn, *(turn_of(casting.ready) for casting in made if casting), *(build.due for build in power.builds)]
     turns += (purchase.due for purchase in power.purchases)
-    return Trial(result, show_turn(max(turns)) if action and action.estimate and action.estimate.ready else "")
+    ready = show_turn(max(turns)) if action and action.estimate and action.estimate.ready else ""
+    arrives_this_year = max(turns) <= year_end(situation.turn)
+    return Trial(result, ready, adds_upkeep=arrives_this_year and _adds_upkeep(power, assets_before, situation))
+
+
+def _adds_upkeep(power: Power, assets_before: Sequence[Asset], situation: Situation) -> bool:
+    """Whether what one order has just built or bought costs a resource that the form follows."""
+    designs = [power.units[fold(build.unit)].design for build in power.builds]
+    bought = [asset for asset in power.assets if asset not in assets_before]
+    bought += (purchase.asset for purchase in power.purchases)
+    items = [situation.catalogue[fold(asset.name)] for asset in bought]
+    return any(
+        any(new_batch_costs(resource, design, situation.rules) for design in designs)
+        or any(new_asset_costs(resource, item) for item in items)
+        for resource in FOLLOWED
+    )
 
 
 def _price(trial: Trial) -> Saved:
@@ -133,18 +181,18 @@ def _price(trial: Trial) -> Saved:
     return costs | {"Ready": trial.ready}
 
 
-def _verdict(result: Result, trial: Result, year: Amounts) -> str:
+def _verdict(result: Result, trial: Trial, year: Amounts) -> str:
     is_held = result.status is Status.SCHEDULED
     if result.problems:
         return f"{REFUSED}{_cause(result)}"
-    if is_held and trial.problems:
-        return f"? {_cause(trial)}"
-    if Status.RULING in (result.status, trial.status):
+    if is_held and trial.result.problems:
+        return f"? {_cause(trial.result)}"
+    if Status.RULING in (result.status, trial.result.status):
         return "? Needs a ruling"
     for resource in BY_M12:
-        if trial.cost.get(resource) and year[resource] < 0:
+        if trial.result.cost.get(resource) and year[resource] < 0:
             return f"{SHORT}{resource} by M12"
-    return FINE
+    return UPKEEP_NOT_COUNTED if trial.adds_upkeep else FINE
 
 
 def _cause(result: Result) -> str:

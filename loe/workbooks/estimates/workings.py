@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from xlsxwriter.utility import xl_col_to_name
 
-from loe.workbooks.estimates.notation import UNKNOWN, Quantity, Shorthand, Step, Table, Value, key_of, quoted
+from loe.workbooks.estimates.notation import UNKNOWN, Computed, Quantity, Shorthand, Step, Table, Value, key_of, quoted
 from loe.workbooks.layout import ORDERS
 from loe.workbooks.sheet_names import WORKINGS
 
@@ -70,11 +70,14 @@ class Workings:
         columns = list(next(iter(table.values())))
         header = [f"{name}.{column}" for column in ("key", *columns)]
         top = self.last_row + len(self.lookups) + 2
-        self.lookups.append(header)
-        self.lookups += ([key_of(key), *(row[column] for column in columns)] for key, row in table.items())
         for at, column in enumerate(header):
             letter = xl_col_to_name(at)
             self._ranges[column] = f"{letter}${top}:{letter}${top + len(table) - 1}"
+        self.lookups.append(header)
+        self.lookups += ([key_of(key), *(self._cell(row[column]) for column in columns)] for key, row in table.items())
+
+    def _cell(self, value: Value) -> Value:
+        return Computed(self._resolved(value.formula)) if isinstance(value, Computed) else value
 
     def _formula(self, step: Step) -> str:
         gate = self._steps[0]
@@ -94,7 +97,9 @@ class Workings:
             return f"INDEX({ORDERS.name}!{letter}$1:{letter}${_ORDER_ROWS},ROW())"
         if "." in name:
             return self._in_a_table(name)
-        letter = self._letters[name.rstrip("^:*")]
+        letter = self._letters[name.rstrip("^:*#")]
+        if name.endswith("#"):
+            return f"{letter}$1:{letter}${self.last_row}"
         addresses = {"^": f"{letter}1", ":": f"{letter}$1:{letter}1", "*": f"{letter}$1:{letter}2"}
         return addresses.get(name[-1], f"{letter}2")
 

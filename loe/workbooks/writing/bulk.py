@@ -18,6 +18,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
+from loe.workbooks.estimates.notation import Computed
 from loe.workbooks.writing.rows import RowSheet
 
 _LONGEST_TEXT = 32_767
@@ -44,7 +45,10 @@ class BulkSheet:
         self._row_looks: dict[tuple[Format | None, ...], list[str]] = {}
 
     def append(
-        self, values: Sequence[str | Figure], looks: Sequence[Format | None] = (), height: float | None = None
+        self,
+        values: Sequence[str | Figure | Computed],
+        looks: Sequence[Format | None] = (),
+        height: float | None = None,
     ) -> None:
         """Text stays text, whatever it looks like."""
         self.last_row += 1
@@ -52,7 +56,9 @@ class BulkSheet:
         fields = self._fields(tuple(looks)) if looks else repeat("")
         cells = []
         for letter, value, look in zip(self._first_letters(len(values)), values, fields, strict=False):
-            if not isinstance(value, str):
+            if isinstance(value, Computed):
+                cells.append(f'<c r="{letter}{number}"{look}><f>{_xml(value.formula)}</f></c>')
+            elif not isinstance(value, str):
                 cells.append(f'<c r="{letter}{number}"{look}><v>{float(value):.16G}</v></c>')
             elif value:
                 cells.append(f'<c r="{letter}{number}"{look} t="inlineStr">{_text(value)}</c>')

@@ -13,6 +13,7 @@ from loe.engine.orders.actions import ACTIONS
 from loe.reports.data import PowerView
 from loe.rules import limits
 from loe.workbooks.estimates import balances, workings
+from loe.workbooks.estimates.later_months import closings_without_orders, months_table
 from loe.workbooks.estimates.lookups import lookups
 from loe.workbooks.estimates.played import played_table, recognising
 from loe.workbooks.estimates.pricing import REFUSED, pricing
@@ -61,8 +62,8 @@ _FIGURES = ("Capabilities", "ML")
 """The input columns that are not text, which is what keeps 1/2 and 1-3 from turning into dates."""
 _CHECK_HELP = (
     "Checked: the row's own cells, the mage's magic and rank, the unit, and the Ether, Geodes and PP.\n"
-    "Not checked: other resources, calendars, phases, ranges, room on batches, what is stored, the balance in a held "
-    "order's own month, and other powers. loe check or the check page tells you those.\n"
+    "Not checked: other resources, calendars, phases, ranges, room on batches, what is stored, PP in later months, "
+    "and other powers. loe check or the check page tells you those.\n"
     "A row that is refused, or has ? for its cost, is left out of the balances.\n"
     "A row that you insert is counted; copy these grey cells into it to see its figures. Rows below the grey cells "
     "are still orders."
@@ -114,11 +115,14 @@ def _write_estimated(
     orders = form_rows(power_view.power, submission)
     rows = min(_MOST_ROWS, max(_FEWEST_ROWS, max(last_month, len(orders)) + _SPARE_ROWS))
     opened = before_orders(power_view.power, submission, situation)
-    year = balances.year_without_orders(opened, situation)
+    closings = closings_without_orders(opened, situation)
+    typed = list(retyped(orders))
+    saved = saved_values(opened, submission, situation, closings)
+    played = [cells for cells, values in zip(typed, saved, strict=False) if values["Check"] == balances.PLAYED]
 
     hidden = workings.Workings(
-        [*reading(), *naming(), *recognising(opened), *pricing(), *balances.balances(opened, situation, year)],
-        tables=lookups(opened, situation) | played_table(opened),
+        [*reading(), *naming(), *recognising(opened), *pricing(), *balances.balances(opened, situation, closings)],
+        tables=lookups(opened, situation) | played_table(opened, played) | months_table(opened, closings),
         columns=[column.name for column in columns],
         rows=rows + _ROWS_TO_INSERT,
     )
@@ -128,8 +132,7 @@ def _write_estimated(
     _write_workings(builder, hidden)
 
     formulas = {column: hidden.shown(formula) for column, formula in balances.shown(opened, situation).items()}
-    saved = saved_values(opened, submission, situation, year)
-    _write_rows(sheet, builder.style, columns, retyped(orders), [formulas] * rows, saved)
+    _write_rows(sheet, builder.style, columns, typed, [formulas] * rows, saved)
     _colour_estimates(sheet, builder.style, columns, rows + _ROWS_TO_INSERT)
     return sources
 

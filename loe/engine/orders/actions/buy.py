@@ -12,7 +12,7 @@ from loe.engine.model.training import release_trainee, take_back_gains
 from loe.engine.orders import buying
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import PART_CASTING, Estimate, Sign
+from loe.engine.orders.estimate import PART_CASTING, UPKEEP_NOT_COUNTED, Estimate, Sign
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_catalogue_item
 from loe.engine.orders.voiding import VoidContext, VoidRule
@@ -119,6 +119,7 @@ _ESTIMATE = Estimate(
     ),
     doubts=(
         Sign("[item.changes_prices]=1", "? Prices below may change"),
+        Sign("AND([item.has_upkeep]=1,[ready]<=[power.m12])", UPKEEP_NOT_COUNTED),
         Sign("[item.is_plain]=0", "? Its needs are not checked"),
     ),
 )
