@@ -8,7 +8,7 @@ from fractions import Fraction
 from msgspec import Struct, field
 
 from loe.engine.model.holdings import Mage, Resource, Unit
-from loe.engine.model.places import garrisons
+from loe.engine.model.places import garrisons, known_places
 from loe.engine.model.power import Power
 from loe.reports.budget import Budget
 from loe.rules.amounts import GEODES, PP, ZERO, Amounts, total
@@ -19,7 +19,7 @@ from loe.rules.capabilities import show_capabilities
 from loe.rules.magic import show_magic
 from loe.rules.numbers import round_up, show
 from loe.rules.problems import Problem
-from loe.rules.text import plural
+from loe.rules.text import fold, plural
 from loe.rules.units import Kind, upkeep_per_batch
 
 _SKIPPED = ("unread", "skipped-row", "unknown-column", "unknown-sheet")
@@ -141,13 +141,14 @@ def _mages(mages: Iterable[Mage]) -> list[MageProfile]:
 
 def _places(power: Power) -> dict[str, list[str]]:
     present = defaultdict(list)
-    mages = Counter((mage.place, mage.circle or mage.name) for mage in power.mages.values())
+    mages = Counter((fold(mage.place), mage.circle or mage.name) for mage in power.mages.values())
     for (place, name), count in mages.items():
         present[place].append(name if count == 1 else f"{count} {name}")
     for unit in power.units.values():
         for place, shares in garrisons(unit).items():
-            present[place].append(f"{plural(show(sum(shares.values())), 'batch')} of {unit.name}")
-    return {place: names for place, names in present.items() if place}
+            present[fold(place)].append(f"{plural(show(sum(shares.values())), 'batch')} of {unit.name}")
+    spellings = known_places(power)
+    return {spellings[place]: names for place, names in present.items() if place}
 
 
 def _unit(unit: Unit) -> UnitProfile:

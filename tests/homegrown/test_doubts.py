@@ -198,3 +198,23 @@ def test_a_new_power_s_month_needs_no_year():
     saved = book(Power={"A1": [["Name", "Karsk"], ["Turn", "March"]]}, Sheet={"A1": [["Ether: 0 (+1 a month)"]]})
     [ether, *_] = check_new_power(open_spreadsheet("karsk.xlsx", saved), HouseRules()).first_year.flows
     assert ether.closings[-1] == 10
+
+
+@pytest.mark.parametrize("blank", [None, "-", "n/a"])
+def test_a_blank_does_not_end_a_list_of_incomes(blank):
+    rows = [["Income per month"], ["Ether", 10], ["PP", blank], ["Wealth", 5]]
+    power = sound(book(Sheet={"A1": rows}))[0]
+    assert (power.balance("Wealth"), power.resources["wealth"].monthly_income) == (0, 5)
+
+
+def test_figures_under_an_unknown_heading_are_not_given_to_the_resource_above():
+    power, warnings, _ = sound("## Geodes\nStockpile: 3\n## Gold\nIncome: 5 a year")
+    assert power.resources["geodes"].yearly_income == 0
+    assert "line 4" in [warning.cell for warning in warnings]
+
+
+def test_a_count_may_be_a_word():
+    lines = ("Two Masters with Movement 3", "Seven Sisters, Adept, Mental 1", "Six batches of Bows, TL2, base 1")
+    power = sound("\n".join(lines))[0]
+    assert [mage.name for mage in power.mages.values()] == ["Masters 1", "Masters 2", "Seven Sisters"]
+    assert power.units["bows"].owned == 6

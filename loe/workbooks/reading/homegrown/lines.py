@@ -141,14 +141,22 @@ class LineReader:
         self.finish()
         self._is_opening = False
         if not line.figures:
-            kept = Meaning(resource=self._budget_heading.resource) if not line.meaning.resource else Meaning()
-            self._budget_heading = line.meaning.over(kept)
+            self._take_budget_heading(piece, line.meaning)
         for resource, column, value in line.figures:
             facts = [fact("Resource", resource, piece), fact(column, value, piece)]
             self._findings.things.append(Thing(BUDGET.name, [piece], facts))
         for phrase in line.unknown:
             self._findings.skip(piece, phrase)
         return True
+
+    def _take_budget_heading(self, piece: Piece, meaning: Meaning) -> None:
+        """In a list of incomes or upkeeps, a resource with no figure is a blank, and the list goes on."""
+        earlier = self._budget_heading
+        is_in_list = not earlier.resource and bool(earlier.period or earlier.role in ("Income", "Upkeep"))
+        if not meaning.resource:
+            self._budget_heading = meaning.over(Meaning(resource=earlier.resource))
+        elif not is_in_list or piece.stands_out or meaning.role or meaning.period:
+            self._budget_heading = meaning
 
     def _read_description(self, piece: Piece, found: Description) -> None:
         if self._name or self._current:
@@ -202,9 +210,10 @@ class LineReader:
         else:
             self._drop_name()
             self._name = replace(piece, cell=Cell("text", found.name))
+            # The figures under it are not those of the resource above it.
+            self._budget_heading = Meaning() if piece.stands_out else replace(self._budget_heading, resource="")
             if piece.stands_out and self._section in (BUDGET.name, POWER.name, SPELLBOOK.name):
                 self._section = ""
-                self._budget_heading = Meaning()
 
     def _is_listed_magic(self, found: Description) -> bool:
         return found.has("Magic") and self._section in (MAGES.name, SPELLBOOK.name)

@@ -5,6 +5,7 @@ from collections import deque
 
 from msgspec import Struct, field
 
+from loe.rules.ranks import RANKS
 from loe.rules.text import fold, nearest
 from loe.workbooks.layout import MAGES, UNITS
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, LEVEL, Vocabulary, is_rank
@@ -30,6 +31,11 @@ _ETHER_EACH = re.compile(rf"{_NUMBER} (?:Ether|EU)(?: each| upkeep| a year| per 
 _CAPABILITY_LAST = re.compile(r"[^\W\d].* \+\d+")
 _JOINING_WORDS = re.compile(r"^(?:(?:and|with|&|\+|(?-i:an?|at))(?: |$))+|(?: (?:and|with|&|\+))$", re.IGNORECASE)
 _PLACE = re.compile(r"(?:@ ?|at |(?i:stationed|based|garrisoned|located) (?:at|in) )(?P<name>[^\W\d]\D*?)\.?")
+_SMALL_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_COUNT_IN_WORDS = re.compile(
+    rf"(?<![\w-])(?a:({'|'.join(_SMALL_NUMBERS)})) (?=batch(?:es)?\b|(?:{'|'.join(RANKS)})s?\b)", re.IGNORECASE
+)
+"""Only before a rank or `batches`, since `Seven Sisters` is a name."""
 _LISTS = ("Capabilities", "Schools", "Module settings")
 
 
@@ -62,6 +68,7 @@ class PhraseReader:
 
     def split(self, text: str) -> list[str]:
         text = _TOTAL_LAST.sub(r"total \1", _PER_BATCH.sub(" ", text))
+        text = _COUNT_IN_WORDS.sub(lambda word: f"{_SMALL_NUMBERS.index(fold(word[1])) + 1} ", text)
         parts = (phrase for part in self._cuts.split(text) if part for phrase in self._phrases_in(part.strip()))
         return [part for part in parts if part.strip(".")]
 
