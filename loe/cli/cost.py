@@ -43,8 +43,8 @@ Batches = Annotated[str, typer.Option(metavar="Q", help="Batches: 2, 0.5 or 1/2.
 Year = Annotated[bool, typer.Option("--year", help="To last until the year's end.")]
 MageName = Annotated[str, typer.Option(help="One of your mages or circles: shows her own price, time and risk.")]
 UnitName = Annotated[str, typer.Option(help="One of your units, in place of its figures.")]
-PowerName = Annotated[str, typer.Option(help="Whose mage or unit, if two powers have one of that name.")]
-Workbook = Annotated[Path | None, typer.Option(help="Your workbook, to find the mage or unit in.")]
+PowerName = Annotated[str, typer.Option(help="Whose mage, unit, Spellbook and assets are meant.")]
+Workbook = Annotated[Path | None, typer.Option(help="Your workbook, for its mages, units, Spellbook and assets.")]
 
 _ONE = Fraction(1)
 
@@ -272,12 +272,10 @@ def _flag(name: str) -> str:
 
 
 def _owner(mage: str, unit: str, power: str, workbook: Path | None) -> "Owner | None":
-    if mage or unit:
+    if mage or unit or power or workbook:
         from loe.cli.own_cost import find_owner
 
         return find_owner(mage=mage, unit=unit, power=power, workbook=workbook)
-    if power or workbook:
-        raise typer.BadParameter("--power and --workbook say where to find a mage or a unit; add --mage or --unit")
     return None
 
 

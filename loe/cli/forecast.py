@@ -14,7 +14,12 @@ from loe.reports.wording import cost_of, joined
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
 
-_CALENDAR_KEYS = {Heading.WORK: "mages", Heading.EFFECTS: "castings", Heading.BUILDS: "builds"}
+_CALENDAR_KEYS = {
+    Heading.WORK: "mages",
+    Heading.EFFECTS: "castings",
+    Heading.BUILDS: "builds",
+    Heading.JOURNEYS: "journeys",
+}
 
 
 def forecast_json(forecast: Forecast) -> dict[str, Any]:

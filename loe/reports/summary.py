@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from loe.engine.model.power import Power
 from loe.engine.model.records import Notice, Release, Report, Result, Status
 from loe.engine.orders.actions import summarise
+from loe.modules.attached import meaning
 from loe.reports.data import WorkbookData
 from loe.reports.document import Block, Document, Paragraph, Reference, Section, Table, Tone
 from loe.reports.forecast import Forecast
@@ -14,6 +15,7 @@ from loe.reports.wording import cost_of, faults, joined, released, sentence
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, year_end, year_of
 from loe.rules.numbers import show
+from loe.rules.problems import Refused
 from loe.rules.quote import Account
 from loe.rules.text import listing, plural
 
@@ -174,14 +176,26 @@ def _other_orders(results: Iterable[Result]) -> Iterator[Block]:
 
 
 def _releases(releases: Iterable[Release]) -> Iterator[Block]:
-    notable_first = sorted(releases, key=lambda release: (not release.spoiled, release.outcome in ("", "none")))
+    notable_first = sorted(releases, key=lambda release: (not release.spoiled, not _is_eventful(release)))
     shown = _how_many_to_show(notable_first)
-    alike = Counter((f"{released(each.casting)}. {each}", each.spoiled) for each in notable_first[:shown])
-    for (text, spoiled), count in alike.items():
+    alike = Counter((f"{released(each.casting)}. {each}", _tone(each)) for each in notable_first[:shown])
+    for (text, tone), count in alike.items():
         label = "Release" if count == 1 else f"{count} releases"
-        yield Paragraph(label, text, Tone.CAUTION if spoiled else Tone.PLAIN)
+        yield Paragraph(label, text, tone)
     if more := len(notable_first) - shown:
         yield Reference("Results", f"What came of {plural(more, 'more release')}.")
+
+
+def _tone(release: Release) -> Tone:
+    return Tone.CAUTION if release.spoiled or _is_eventful(release) else Tone.PLAIN
+
+
+def _is_eventful(release: Release) -> bool:
+    """Whether its dice gave more than a plain success. So they may have, if its module is no longer installed."""
+    try:
+        return bool(release.outcome) and meaning(release.module, release.outcome) != "works"
+    except Refused:
+        return True
 
 
 def _how_many_to_show(lines: Sequence[object]) -> int:

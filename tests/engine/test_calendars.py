@@ -23,6 +23,12 @@ def test_of_four_level_4_spells_three_are_ready_this_month_and_a_fifth_cannot_st
     assert len(play.released()) == 1
 
 
+def test_a_row_that_overfills_the_month_is_told_how_many_fit_and_not_that_the_mage_is_busy(play):
+    _, too_many, _, after_four = play.month(WEEK, f"{WEEK} | Quantity=6", f"{WEEK} | Quantity=3", WEEK)
+    assert too_many.problems[0].message.startswith("only 3 of 6 could start this month, since each takes Ysolde 1 week")
+    assert after_four.problems[0].message.startswith("Ysolde is busy until Y1 M2;")
+
+
 def test_the_whole_price_is_paid_when_the_order_is_accepted(play):
     play.month(TWO_MONTHS)
     paid = play.balance()

@@ -54,6 +54,29 @@ def test_through_gives_one_object_for_each_month_from_the_open_one(planned):
     assert answer["left_out"][0]["months"] == [{"year": 1, "month": 4}]
 
 
+def test_through_lists_journeys(planned, tmp_path):
+    post = tmp_path / "post.txt"
+    post.write_text("Orders\nmove Ysolde to Ford by Y1 M3\n", encoding="utf-8")
+    [journey] = run_loe("check", planned, post, "--through", "M4")["calendar"]["journeys"]
+    assert (journey["who"], journey["what"], journey["when"]) == ("Ysolde", "on the road to Ford", "there in Y1 M3")
+
+
+def test_a_spell_from_the_spellbook_is_priced_with_no_mage(game, planned):
+    book = game.file(filled(planned.read_bytes(), Spellbook=[{"Name": "Sun", "Magic": "D5 + Move 3"}]), "spells.xlsx")
+    assert run_loe("cost", "spell", "--magic", "Sun", "--workbook", book)["cost"] == {"Ether": 8 - 3}
+
+
+def test_the_summary_puts_a_calamity_before_the_castings_that_were_safe(tmp_path):
+    """An Adept's reserve is 10, and each casting takes 3. So the fourth by one mage brings a calamity."""
+    game = Game(tmp_path / "game")
+    circle = {"Name": "Lamps", "Rank": "Adept", "Magic": "Destruction 3", "Count": 5, "Module": "residue"}
+    game.join("Vael", Budget=BUDGET, Mages=[circle])
+    game.run("turn", game.orders("Vael", [{"Action": "cast", "Mage": "Lamps", "Magic": "D3", "Quantity": 16}]))
+    summary = openpyxl.load_workbook(next(game.folder.rglob("Vael-Y1-M02.xlsx")))["Summary"]
+    first = next(row for row in summary.values if row[0] == "Release")
+    assert "Calamity table" in first[1]
+
+
 def test_a_post_is_played_ahead_with_the_workbook(planned, tmp_path):
     post = tmp_path / "post.txt"
     post.write_text("Orders\nspend 4 Geodes, held until Y1 M2\n", encoding="utf-8")

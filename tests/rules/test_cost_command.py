@@ -91,7 +91,6 @@ def test_every_unreadable_option_is_named_at_once(line, options):
     [
         "spell",
         "spell --magic D1 --mage Wren --rank Oracle",
-        "spell --magic D1 --power Vael",
         "artifice --base 1 --ml 3 --starting --geodes",
     ],
 )

@@ -14,7 +14,7 @@ from loe.engine.model.training import training_ends
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.lookups import find_mages
 from loe.engine.orders.rulings import ask
-from loe.rules.calendar import first_week, show_turn, show_week, turn_of
+from loe.rules.calendar import first_week, show_duration, show_turn, show_week, turn_of
 from loe.rules.effects.preparation_speed import speed_at
 from loe.rules.preparation import at_speed
 from loe.rules.problems import Problem
@@ -143,9 +143,14 @@ def _check_start(context: OrderContext, bookings: Sequence[Booking]) -> None:
     late = [booking for booking in bookings if turn_of(booking.starts) > context.turn]
     if not late:
         return
-    count = len(bookings)
-    fit = f", so only {count - len(late)} of {count} could start this month" if count > 1 else ""
-    message = f"{late[0].mage.name} is busy until {show_week(late[0].starts)}{fit}; use another mage or a later month"
+    first_late = late[0]
+    message = f"{first_late.mage.name} is busy until {show_week(first_late.starts)}; use another mage or a later month"
+    if fit := len(bookings) - len(late):
+        each = show_duration(first_late.ends - first_late.starts)
+        message = (
+            f"only {fit} of {len(bookings)} could start this month, since each takes {first_late.mage.name} {each}; "
+            f"order {fit} now, and the rest from another mage or in a later month"
+        )
     context.fault("mage-busy", message, "Mage")
 
 
