@@ -41,13 +41,19 @@ def not_among(power: Power, rows: Sequence[Row], sent: Sequence[Row], situation:
 def _played_ids(power: Power, orders: Sequence[ReadOrder], situation: Situation) -> dict[int, str]:
     """By each order's index. It is known by what the played row means now, or else by what that meant when it ran.
 
-    A refusal stands only for the same reading, so that an order runs once its line of the Spellbook is mended.
+    The refusal of a Spellbook's spell stands only for the same reading, so that it runs once its line is mended.
     """
-    ran = [result for result in power.log.results if result.status is not Status.REFUSED]
-    rows = [order.context.row for order in orders]
-    pairs = Meanings(power, situation).repeating(rows, [result.row for result in ran])
-    played = {index: ran[twin].id for index, twin in pairs.items()}
-    unclaimed = {result.id for result in power.log.results} - set(played.values())
+    results = power.log.results
+    meanings = Meanings(power, situation)
+    mendable = {result.id for result in results if result.status is Status.REFUSED and meanings.of(result.row).spell}
+    played = {index: order.context.id for index, order in enumerate(orders) if order.context.id in mendable}
+
+    others = [result for result in results if result.id not in mendable]
+    unmatched = [index for index in range(len(orders)) if index not in played]
+    pairs = meanings.repeating([orders[index].context.row for index in unmatched], [result.row for result in others])
+    played |= {unmatched[position]: others[twin].id for position, twin in pairs.items()}
+
+    unclaimed = {result.id for result in results} - set(played.values())
     for index, order in enumerate(orders):
         if index not in played and order.context.id in unclaimed:
             played[index] = order.context.id
