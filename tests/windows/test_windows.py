@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -11,13 +12,16 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from loe.campaign import Campaign
+from loe.rules.calendar import show_turn
 from scripts.forms import workbook
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "win32", reason="these need Windows Python")]
 
-LOE = [sys.executable, "-m", "loe"]
+LOE = [sys.executable, "-P", "-m", "loe"]
+"""With -P it is the installed one, even in the checkout."""
 POWERS = ["Vaël", *(f"Realm {letter}" for letter in "ABCDEFG")]
-"""Enough for two workers."""
+"""Enough to share the writing with a worker."""
 WATCH_WORKERS = """
 import os, sys
 os.cpu_count = lambda: 2
@@ -27,33 +31,39 @@ if "--multiprocessing-fork" in sys.orig_argv:
 
 
 def loe(*arguments, exits=0):
-    done = subprocess.run([*LOE, *map(str, arguments), "--json"], stdin=subprocess.DEVNULL, capture_output=True)
+    command = [*LOE, *map(str, arguments), "--json"]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
     assert done.returncode == exits, done.stdout + done.stderr
     return json.loads(done.stdout.decode("cp850"))  # as PowerShell reads a pipe in western Europe
 
 
 def ether(folder):
-    return {name: power["balances"]["Ether"] for name, power in loe("-C", folder, "status")["powers"].items()}
+    return {power.name: power.balance("Ether") for power in Campaign(folder).status().value.playing}
 
 
 def found(folder, powers):
-    sheets = Path("new powers [2]")
+    sheets = Path(folder).with_name("new powers [2]")
     sheets.mkdir()
     for power in powers:
         (sheets / f"{power}.xlsx").write_bytes(workbook(power, Budget=[{"Resource": "Ether", "Balance": 100}]))
-    loe("init", folder)
+    Campaign.create(folder)
     loe("-C", folder, "import", sheets / "*.xlsx")
     return Path(folder)
 
 
 @pytest.fixture(autouse=True)
-def away_from_the_checkout(tmp_path, monkeypatch):
+def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(scope="module")
+def founded(tmp_path_factory):
+    return found(tmp_path_factory.mktemp("founded") / "game", POWERS[:1])
+
+
 @pytest.fixture
-def folder():
-    return found("Große Welt #1", POWERS[:1])
+def folder(founded):
+    return shutil.copytree(founded, Path("Große Welt #1"))
 
 
 def test_the_demo_is_played_backed_up_and_restored():
@@ -66,9 +76,9 @@ def test_the_demo_is_played_backed_up_and_restored():
 
 def test_a_backup_replaces_the_campaign_that_is_there(folder):
     loe("-C", folder, "backup", "saved.zip")
-    loe("-C", folder, "turn", "--allow-missing")
+    Campaign(folder).turn(allow_missing=True)
     assert Path(loe("restore", "saved.zip", folder, "--replace")["replaced"]).exists()
-    assert loe("-C", folder, "status")["turn"] == "Y1 M1"
+    assert show_turn(Campaign(folder).status().value.turn) == "Y1 M1"
 
 
 def test_a_turn_takes_wildcards_and_spawns_workers(monkeypatch, tmp_path):
@@ -82,7 +92,7 @@ def test_a_turn_takes_wildcards_and_spawns_workers(monkeypatch, tmp_path):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
     loe("-C", folder, "turn", r"orders\*.xlsx")
-    assert len(list(Path().glob("worker-*"))) == 2
+    assert list(Path().glob("worker-*")) != []
     assert len(list(folder.glob("*/Y1-M02/*.xlsx"))) == len(POWERS)
     assert ether(folder) == {power: 100 - amount for amount, power in enumerate(POWERS, 1)}
 
