@@ -15,9 +15,11 @@ from loe.engine.model.places import garrisons, on_the_road
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.stored import check_user
+from loe.engine.phases.opening import open_month
 from loe.reports.enchanted import Enchanted, enchanted
 from loe.rules.amounts import ETHER, Amounts, total
 from loe.rules.artificing import quote_artifice
+from loe.rules.building import quote_build
 from loe.rules.calendar import first_week
 from loe.rules.enchantments import quote_enchantment
 from loe.rules.house import HouseRules
@@ -30,17 +32,13 @@ _Where: TypeAlias = str | Journey
 
 
 class Troops(Struct, frozen=True):
-    """One unit's batches in one position. `cost` has their enchantments, and themselves if the rules price them."""
+    """One unit's batches in one position. `cost` has them and their enchantments."""
 
     unit: Unit
     batches: dict[int, Fraction]
     count: Fraction
     enchanted: Enchanted
     cost: Amounts
-
-    @property
-    def is_priced(self) -> bool:
-        return self.unit.design.kind is Kind.ARTIFICED
 
 
 class Mages(Struct, frozen=True):
@@ -100,10 +98,15 @@ class Forces(Struct, frozen=True):
 
 
 def forces_of(powers: Iterable[Power], situation: Situation) -> Forces:
-    """It shows nothing of any other power. Captives and the dead are left out."""
+    """As the month's orders will find them, so after its opening. Captives and the dead are left out.
+
+    It shows nothing of any other power.
+    """
     positions: dict[tuple[str, int], Position] = {}
     for power in powers:
-        for where, side in _Muster(power, situation).sides():
+        opened = power.copy()
+        open_month(opened, situation)
+        for where, side in _Muster(opened, situation).sides():
             place = where if isinstance(where, str) else ""
             position = Position(place, journey=where if isinstance(where, Journey) else None)
             positions.setdefault(_key(where), position).sides.append(side)
@@ -174,6 +177,8 @@ class _Muster:
         prices = [item for number in carried for item in self._price(power.castings[number]).items()]
         if unit.design.kind is Kind.ARTIFICED:
             prices += quote_artifice(unit.design, there.owned).cost.items()
+        else:
+            prices += quote_build(unit.design, there.owned, self._situation.rules).cost.items()
         carrying = enchanted(power, there, self._situation.turn)
         return Troops(unit, batches=shares, count=there.owned, enchanted=carrying, cost=total(prices))
 

@@ -38,14 +38,10 @@ def heading(position: Position) -> str:
 
 
 def cost_in_all(side: Side) -> str:
-    """The rules have no price for ordinary units, nor for an enchantment on a place."""
-    counts = {
-        "batch": sum(troops.count for troops in side.troops if not troops.is_priced),
-        "enchantment": sum(group.count for group in side.castings if group.casting.state is not State.STORED),
-    }
-    unpriced = listing(plural(show(count), noun) for noun, count in counts.items() if count)
+    """The rules have no price for an enchantment on a place."""
+    unpriced = sum(group.count for group in side.castings if group.casting.state is not State.STORED)
     priced = f"{show_amounts(side.cost)} in all" if side.cost else ""
-    rest = f"{unpriced} with no price in the rules" if unpriced else ""
+    rest = f"{plural(unpriced, 'enchantment')} with no price in the rules" if unpriced else ""
     return joined(priced, rest, separator=", and ")
 
 
@@ -94,7 +90,7 @@ def _mages(group: Mages) -> ForcesRow:
     if group.spent_in:
         details.append(f"No major casting left in {listing(group.spent_in)}")
     if mage.busy_until:
-        details.append(f"Preparing until {show_week(mage.busy_until)}")
+        details.append(f"Busy until {show_week(mage.busy_until)}")
     return ForcesRow(
         name=mage.name if is_alone else mage.circle,
         how_many=plural(len(group.names), "mage"),

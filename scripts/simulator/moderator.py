@@ -66,16 +66,16 @@ class Moderator:
         self._check_forces()
 
     def _check_forces(self) -> None:
-        """Each batch, and each mage in service, is shown exactly once."""
+        """Each batch, and each mage in service, is shown exactly once. Only what is due at the opening is added."""
         sides = [side for position in self._campaign.forces().positions for side in position.sides]
         for power in self._session.world.playing:
             own = [side for side in sides if side.power == power.name]
             batches = [(each.unit.name, number) for side in own for each in side.troops for number in each.batches]
             owned = [(unit.name, number) for unit in power.units.values() for number in unit.batches]
-            assert sorted(batches) == sorted(owned), "the forces lose or double a batch"
+            _check_shown(batches, owned, may_grow=bool(power.builds))
             mages = [name for side in own for group in side.mages for name in group.names]
             serving = [mage.name for mage in power.mages.values() if mage.status == "active"]
-            assert sorted(mages) == sorted(serving), "the forces lose or double a mage"
+            _check_shown(mages, serving, may_grow=bool(power.purchases))
 
     def import_catalogue(self) -> None:
         self._umpire.require("catalogue", partial(self._campaign.import_catalogue, catalogue_file(self._chance)))
@@ -200,6 +200,12 @@ class Moderator:
 
     def _workbook(self, **sheets: list[Cells]) -> Upload:
         return as_workbook(self._session.unused_name("moderator"), sheets)
+
+
+def _check_shown(shown: Sequence[object], held: Sequence[object], *, may_grow: bool) -> None:
+    assert len(set(shown)) == len(shown), "the forces show something twice"
+    assert set(shown) >= set(held), "the forces leave something out"
+    assert may_grow or len(shown) == len(held), "the forces show something that is not there"
 
 
 def phases_to_settle(world: World, through: str) -> list[str]:

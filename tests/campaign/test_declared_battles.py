@@ -168,6 +168,35 @@ def test_the_report_gives_like_castings_one_line_and_ends_with_the_losses_there(
     assert table.run("audit", "--replay")["problems"] == []
 
 
+def test_each_loss_is_reported_with_the_battle_that_it_followed(table):
+    table.join(
+        "Korr",
+        Mages=[{"Name": "Orla", "Rank": "Adept", "Magic": "Destruction 1", "Place": "Ford"}],
+        Units=[{"Name": "Pikes", "Kind": "technological", "Base cost": 1, "Advancement": 1, "Batches": 20}],
+        Castings=[{"Name": "Zap", "State": "stored", "Magic": "Destruction 1", "Mage": "Orla", "Vessel": "Urn"}],
+    )
+    table.event("Korr", "move", "Pikes", "Ford")
+    declare(table, "Dawn", name="First")
+    declare(table, "Dusk", name="Second")
+    table.event("Korr", "lose", "Pikes", "2 batches")
+    table.run("settle", "Dawn")
+    table.event("Korr", "lose", "Pikes", "3 batches")
+    table.event("Korr", "transfer", "Urn", "--to", "Vael", "--after-orders")
+    table.turn()
+    table.event("Korr", "kill", "Orla")
+    table.event("Korr", "lose", "Pikes", "4 batches", "--after-orders")
+    for _ in range(2):
+        assert table.run("battle", "First", "--report", "--turn", "Y1 M1")["items"][1:] == [
+            "Earlier losses for Korr: 2 batches of Pikes lost.",
+            "Losses for Korr: 3 batches of Pikes lost.",
+        ]
+        assert table.run("battle", "Second", "--report", "--turn", "Y1 M1")["items"][1:] == [
+            "Losses for Korr: a vessel taken by Vael.",
+            "Later losses for Korr: Orla killed.",
+        ]
+        table.turn()
+
+
 def test_battles_and_doomsday_releases_are_news_and_an_undo_keeps_the_battle(table):
     doom = {"Name": "Ruin", "Kind": "spell", "State": "stored", "Magic": "Destruction 4", "Options": "doomsday"}
     mages = [{"Name": "Orla", "Rank": "Oracle", "Magic": "Destruction 5", "Place": "Ford"}]

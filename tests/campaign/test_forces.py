@@ -7,7 +7,7 @@ import pytest
 
 from loe.workbooks.formats import open_spreadsheet
 from scripts.make_fixtures import FIXTURES
-from tests.campaign.table import read
+from tests.campaign.table import Table, read
 from tests.play import codes
 
 pytestmark = pytest.mark.slow
@@ -69,9 +69,31 @@ def test_each_side_is_shown_at_each_place_with_meetings_first(war):
 
 
 def test_the_cost_is_at_the_rules_prices(war):
-    """Golems: (1 + 1) × 3 × 2 = 12 PP. Doubled, Glow: 4 Ether and 4 PP, Swift: 4. Blaze: 1 High Magic + 2 area."""
-    assert war.run("forces")["places"]["Spire"]["Korr"]["cost"] == {"PP": 12 + 4, "Ether": 4 + 4 + 3}
-    assert "and 3 batches with no price in the rules" in war.say("forces", "Spire")
+    """Golems: (1 + 1) × 3 × 2 = 12 PP. Pikes: 1 × 2 × 3 = 6 PP.
+
+    Doubled, Glow: 4 Ether and 4 PP, Swift: 4. Blaze: 1 High Magic + 2 area.
+    """
+    assert war.run("forces")["places"]["Spire"]["Korr"]["cost"] == {"PP": 12 + 6 + 4, "Ether": 4 + 4 + 3}
+    assert "no price" not in war.say("forces", "Spire")
+
+
+def test_what_arrives_or_is_ready_at_this_months_opening_is_there_for_the_fight(war):
+    war.turn()
+    gale = {"Action": "prepare", "Mage": "Orla", "Magic": "Destruction 4 + Creation 3", "Name": "Gale"}
+    build = {"Action": "build", "Unit": "Pikes", "Quantity": 2, "Delivery": "Y1 M6"}
+    assert [order["status"] for order in war.turn(Korr=[gale, build])["orders"]] == ["started", "started"]
+    forces = war.run("forces")
+    korr = forces["places"]["Spire"]["Korr"]
+    assert (korr["units"]["Pikes"], forces["on_the_road"]) == (3 + 1 + 2, [])
+    assert [casting["name"] for casting in korr["castings"]] == ["Blaze", "Gale"]
+
+
+def test_beings_on_the_road_are_still_on_it_in_a_campaign_that_imports_the_workbook(war, tmp_path):
+    war.turn(Korr=[{"Action": "move", "Name": "Glow", "Place": "Abbey", "Delivery": "Y1 M8"}])
+    other = Table(tmp_path / "other", "--start", "Y1 M5")
+    other.run("import", war.form("Korr"))
+    [road] = [road for road in other.run("forces")["on_the_road"] if road["powers"]["Korr"]["beings"]]
+    assert (road["to"], road["due"]) == ("Abbey", "Y1 M8")
 
 
 def test_one_place_is_shown_with_the_roads_to_it_and_a_slip_gets_a_suggestion(war):

@@ -185,6 +185,36 @@ def test_a_mage_killed_after_orders_gets_back_her_doomsday_spell_months_later(wa
 
 
 @pytest.mark.slow
+def test_lost_batches_come_back_with_new_numbers_if_theirs_have_been_given_out(war):
+    id = enter(war, "lose", "Guard", "#9-10")
+    enter(war, "gain", "Guard", "3 batches at Keep")
+    assert "#9 is now #12 and #10 is now #13" in str(take_back(war, id))
+    vael = world(war).power("Vael")
+    unit = vael.units["guard"]
+    assert [unit.place_of(unit.batches[number]) for number in range(9, 14)] == ["Keep"] * 3 + ["Ford"] * 2
+    assert [casting.batch for casting in vael.castings.values() if casting.name == "Haste"] == [13]
+    assert war.run("audit", "--replay")["problems"] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("when", [(), ("--after-orders",)])
+def test_those_who_come_back_pay_the_upkeep_that_they_missed_and_no_more(tmp_path, when):
+    game = Table(tmp_path / "new-year")
+    game.join(
+        "Vael",
+        Budget=[{"Resource": "Ether", "Balance": 100}],
+        Mages=[{"Name": "Ysolde", "Rank": "Adept", "Magic": "Movement 1", "Upkeep": 3}],
+        Units=[{"Name": "Guard", "Kind": "technological", "Base cost": 1, "Advancement": 1, "Batches": 2, "EU": 2}],
+    )
+    ids = [enter(game, "kill", "Ysolde", *when), enter(game, "lose", "Guard", "all", *when)]
+    game.turn()
+    for id in ids:
+        take_back(game, id)
+    assert world(game).power("Vael").balance("Ether") == 100 - 2 * 2 - 3
+    assert game.run("audit", "--replay")["problems"] == []
+
+
+@pytest.mark.slow
 def test_what_would_have_ended_by_now_does_not_come_back(war):
     id = enter(war, "lose", "Guard", "#10")
     for _ in range(3):

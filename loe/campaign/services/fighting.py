@@ -4,6 +4,7 @@ from loe.campaign.services.moderating.battles import find_battle
 from loe.campaign.services.reporting import corrections_of, month_now
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.battles import phases_of
+from loe.engine.model.event_records import EventRecord
 from loe.reports.battle_report import Fighting, battle_post
 from loe.reports.forces import Forces, forces_of
 from loe.reports.posts import Post
@@ -49,7 +50,17 @@ def fighting_in(uow: UnitOfWork, turn: int) -> Fighting | None:
         reports=list(month.reports.values()),
         events=[event for event in month.events if event.id not in uow.world.voided_events],
         settled=phases_of(month.battles),
+        later_events=_events_just_after(uow, turn),
     )
+
+
+def _events_just_after(uow: UnitOfWork, turn: int) -> list[EventRecord]:
+    """Those that stand, of all that were entered between that month's turn and any fighting in the next."""
+    world = uow.world
+    following = uow.month(turn + 1, powers=()) if turn + 1 < world.turn else None
+    events = following.events if following else world.events
+    standing = (event for event in events if event.id not in world.voided_events)
+    return [event for event in standing if event.next_month == turn + 1 and not event.settled]
 
 
 def battle_report(uow: UnitOfWork, name: str, turn: int | None = None) -> Post:

@@ -117,6 +117,7 @@ def _happen(event: Event, context: EventContext, id: str) -> EventRecord:
         destination=context.seen.destination,
         effects=tuple(map(effect_on, copies, touched)),
         news=tuple(world.news[old_news:]),
+        settled=tuple(world.settled),
     )
 
 
@@ -126,4 +127,6 @@ def _check_cells(event: Event, cells: Cells) -> None:
         if required and not cells.has(column):
             cells.fault(column, f"{event.name} needs its {column}: {held}")
         elif not held and cells.has(column):
-            cells.fault(column, f"{event.name} takes no {column}; clear it")
+            could_be_subject = column == "Detail" and event.subject
+            way_out = "say all in the Subject, as in 3 Choir at Ford" if could_be_subject else "clear it"
+            cells.fault(column, f"{event.name} takes no {column}; {way_out}")

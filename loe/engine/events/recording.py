@@ -16,6 +16,7 @@ def effect_on(before: Power, after: Power) -> Effect:
         balances={name: held for name, held in after.balances.items() if held != before.balance(name)},
         notices=tuple(after.log.notices[len(before.log.notices) :]),
         played=len(before.log.results),
+        had_opened=before.log.opened,
     )
 
 

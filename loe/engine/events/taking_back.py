@@ -6,6 +6,7 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from loe.engine.events import EVENTS
+from loe.engine.events.returning import charge_missed_upkeep, renumbered
 from loe.engine.model.batches import loads
 from loe.engine.model.effects import Overtaken, reverted
 from loe.engine.model.event_records import Effect, EventRecord
@@ -24,11 +25,15 @@ from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account
 from loe.rules.text import fold
 
+TAKEN_BACK = "Taken back: "
+"""Opens the notice that withdraws an earlier one."""
+
 
 def take_back(world: World, rules: HouseRules, record: EventRecord, lines: Sequence[Line], reason: str) -> None:
     """`lines` are the ledger entries that the event made. It is refused if anything that it touched has moved on."""
-    for effect in record.effects:
-        now = world.powers[effect.before.id]
+    for recorded in record.effects:
+        now = world.powers[recorded.before.id]
+        effect, new_numbers = renumbered(recorded, now)
         before, after = (_aged(each, effect, now, record, world.turn, rules) for each in (effect.before, effect.after))
         try:
             power = reverted(now.copy(), before=before, after=after)
@@ -41,6 +46,9 @@ def take_back(world: World, rules: HouseRules, record: EventRecord, lines: Seque
             power.tell(sentence)
         _reverse_entries(world.turn, power, record, effect, lines, reason)
         _tell(power, record, effect, reason)
+        charges = charge_missed_upkeep(power, now, record=record, effect=effect, turn=world.turn, rules=rules)
+        for sentence in (*new_numbers, *charges):
+            power.tell(sentence)
         world.powers[power.id] = power
     world.news = [line for line in world.news if line not in record.news]
     world.events = [each for each in world.events if each.id != record.id]
@@ -171,4 +179,4 @@ def _tell(power: Power, record: EventRecord, effect: Effect, reason: str) -> Non
         if EVENTS[record.event].is_private_word and notice in power.log.notices:
             power.log.notices.remove(notice)
         else:
-            power.tell(f"Taken back: {notice.text} Why: {reason}")
+            power.tell(f"{TAKEN_BACK}{notice.text} Why: {reason}")

@@ -81,6 +81,9 @@ def _transfer_vessel(context: EventContext, receiver: Power, vessel: str) -> str
     new_name = f"{vessel} from {power.name}"[: limits.NAME_LENGTH] if has_namesake else vessel
     hand_over(power, receiver, parcel, vessel=new_name)
     _tell_receiver(context, receiver, f"{new_name}, holding {names(stored)}")
+    holders = (power.mages.get(fold(casting.mage)) for casting in stored)
+    context.seen.places += (mage.place for mage in holders if mage)
+    context.seen.public = f"a vessel taken by {receiver.name}"
     unfinished = [casting for casting in gone if casting.state is not State.STORED]
     return with_losses(f"{vessel} passed to {receiver.name}, holding {names(stored)}", unfinished)
 

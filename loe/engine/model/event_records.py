@@ -33,6 +33,8 @@ class Effect(Struct, frozen=True, omit_defaults=True):
     notices: tuple[Notice, ...] = ()
     played: int = 0
     """How many of the month's orders the power had played by then."""
+    had_opened: bool = False
+    """Whether the month's income and upkeep had been posted by then."""
 
 
 class EventRecord(Struct, frozen=True, omit_defaults=True):
@@ -57,3 +59,5 @@ class EventRecord(Struct, frozen=True, omit_defaults=True):
     """Where it put something."""
     effects: tuple[Effect, ...] = ()
     news: tuple[str, ...] = ()
+    settled: tuple[str, ...] = ()
+    """The battle phases that were over by then, in the order in which they were settled."""

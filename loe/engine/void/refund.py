@@ -1,19 +1,19 @@
 """Reversing a voided order's entries, and charging what the order had spared its power."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
 from loe.engine.model.holdings import Unit
+from loe.engine.model.missed_upkeep import charge_missed, missed_by_batches, openings_since
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line
 from loe.engine.orders.voiding import VoidContext
-from loe.rules.amounts import show_amounts, total
+from loe.rules.amounts import Amounts, show_amounts, total
 from loe.rules.calendar import show_turn, year_of
-from loe.rules.numbers import round_up
 from loe.rules.quote import Account, Posting
-from loe.rules.text import fold
-from loe.rules.units import upkeep_per_batch
+from loe.rules.text import fold, listing
 
 
 def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator[str]:
@@ -22,6 +22,7 @@ def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator
     owner = context.owner
     returned: list[tuple[str, Decimal]] = []
     overdue: list[tuple[str, Decimal]] = []
+    by_others = defaultdict[int, list[tuple[str, Decimal]]](list)
     for line in lines:
         entry = line.entry
         if entry.order != context.result.id:
@@ -41,14 +42,33 @@ def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator
             returned += back.items()
             overdue += [term for term in back.items() if _has_expired(owner, term[0], entry.turn, world.turn)]
         else:
-            power.tell(f"An order of {owner.name} was voided, which takes back {show_amounts(entry.change)}.")
-    yield f"{show_amounts(total(returned))} returned"
+            by_others[power.id] += back.items()
+    for id, changes in by_others.items():
+        _tell_other_power(world.powers[id], owner, total(changes))
+    given, taken = _by_sign(total(returned))
+    yield f"{show_amounts(given)} returned"
+    if taken:
+        yield f"{show_amounts(taken)} taken back"
 
     expired = {name: amount for name, amount in total(overdue).items() if amount > 0}
     if expired:
         charges = [Posting(Account.EXPIRED, name, amount) for name, amount in expired.items()]
         owner.pay(world.turn, charges, memo="returned by a void, and expired", cause=reason)
         yield f"{show_amounts(expired)} of that expired, as it would have if unspent"
+
+
+def _by_sign(change: Amounts) -> tuple[Amounts, Amounts]:
+    """What is gained and what is lost, both as positive figures."""
+    gained = {name: amount for name, amount in change.items() if amount > 0}
+    lost = {name: -amount for name, amount in change.items() if amount < 0}
+    return gained, lost
+
+
+def _tell_other_power(power: Power, owner: Power, change: Amounts) -> None:
+    given, taken = _by_sign(change)
+    effects = [f"{verb} {show_amounts(some)}" for verb, some in (("takes back", taken), ("returns", given)) if some]
+    if effects:
+        power.tell(f"An order of {owner.name} was voided, which {listing(effects)}.")
 
 
 def _has_expired(power: Power, resource: str, paid: int, now: int) -> bool:
@@ -60,16 +80,8 @@ def charge_missed_upkeep(context: VoidContext, unit: Unit, batches: Fraction) ->
     """For batches that come back: the upkeep of each opening for which they were away, at today's figures."""
     owner = context.owner
     turn = context.world.turn
-    last_opened = turn if owner.log.opened else turn - 1
-    months_away = range(context.result.turn + 1, last_opened + 1)
-    missed = sum(context.rules.units_pay_upkeep(month) for month in months_away)
-    owed = {
-        owner.resources[fold(name)].name: round_up(figure * batches) * missed
-        for name, figure in upkeep_per_batch(unit.design).items()
-        if fold(name) in owner.resources
-    }
-    if any(owed.values()):
-        charges = [Posting(Account.CORRECTIONS, name, amount) for name, amount in owed.items()]
+    months_away = openings_since(owner, context.result.turn + 1, turn)
+    if owed := missed_by_batches(owner, context.rules, unit, batches, months_away):
         cause = f"the void of {show_turn(context.result.turn)} row {context.result.row.number}"
-        owner.pay(turn, charges, memo=f"upkeep missed by restored batches of {unit.name}", cause=cause)
+        charge_missed(owner, turn, owed, by=f"restored batches of {unit.name}", cause=cause)
         yield f"{show_amounts(owed)} charged for the upkeep that they missed"

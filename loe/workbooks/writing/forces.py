@@ -9,13 +9,13 @@ from loe.workbooks.writing.style import CELL, INK
 
 FORCES = Sheet(
     "Forces",
-    "What is at each place now, before the month's orders.",
+    "What is at each place as the month's orders begin.",
     (
         Column("Who", "A power, and under it its units, beings, mages and castings.", width=24),
         Column("How many", "With the numbers of the batches.", width=24),
         Column("What", "", width=62),
         Column("Details", "Enchantments and free slots, and what a mage can still release.", width=50),
-        Column("Cost", "At the rules' prices, with enchantments. Ordinary units and mages have none.", width=22),
+        Column("Cost", "At the rules' prices, with enchantments. Mages have none.", width=22),
     ),
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Decide, VoidEvent
 from loe.engine.events.command import EventCommand
-from loe.engine.events.taking_back import refuse
+from loe.engine.events.taking_back import TAKEN_BACK, refuse
 from loe.engine.model.event_records import Effect, EventRecord, event_id, turn_of_event
 from loe.engine.model.records import Line, Result
 from loe.rules.calendar import show_turn
@@ -27,10 +27,15 @@ def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
         if effect.after.retired and record.next_month < world.turn:
             refuse(record, f"a month has been run without {effect.after.name}")
         _refuse_if_an_order_needed_it(uow, record, effect)
+    told_before = {power.id: len(power.log.notices) for power in world.powers.values()}
     uow.perform(VoidEvent(record, lines=tuple(_lines_of(uow, record)), reason=reason))
     if record.next_month < world.turn:
-        uow.warn("months-stand", "the months run since stand as they were played, with their income and upkeep")
-    return [f"Taken back, for {world.powers[record.power].name}: {record.told}"]
+        uow.warn("months-stand", "the months run since stand as they were played, and no income is moved")
+    done = [f"Taken back, for {world.powers[record.power].name}: {record.told}"]
+    for power in uow.world.powers.values():
+        told = (notice.text for notice in power.log.notices[told_before[power.id] :])
+        done += [f"{power.name}: {text}" for text in told if not text.startswith(TAKEN_BACK)]
+    return done
 
 
 def find_record(uow: UnitOfWork, id: str) -> EventRecord:

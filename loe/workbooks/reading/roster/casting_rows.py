@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import ONE, Casting, Form, State
+from loe.engine.model.holdings import ONE, Casting, Form, Journey, State
 from loe.rules import limits
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.area import CLASSES, parse_aoe
@@ -23,6 +23,7 @@ from loe.rules.text import fold, listing, parse_name
 from loe.rules.units import parse_advancement
 from loe.workbooks.reading.months import coming_turn
 from loe.workbooks.reading.roster.figures import RowValues, line
+from loe.workbooks.reading.roster.garrisons import position_cells, read_position
 from loe.workbooks.reading.roster.reading import Reading, one_of, parse_figure
 from loe.workbooks.reading.roster.units import find_unit
 
@@ -38,8 +39,9 @@ _FORMS_WITH = {
     "Rank": (_ENCHANTMENT, _SUMMONING),
     "year": (_ENCHANTMENT, _SUMMONING),
     "Quantity": (_SUMMONING,),
+    "Arrives": (_SUMMONING,),
 } | dict.fromkeys(("Batch", "ML", "Capabilities", "Price", "Jams", "dormant"), (_ENCHANTMENT,))
-_STATES_WITH = {"Ready": State.PREPARING, "Started": State.PREPARING, "Until": State.ACTIVE}
+_STATES_WITH = {"Ready": State.PREPARING, "Started": State.PREPARING, "Until": State.ACTIVE, "Arrives": State.ACTIVE}
 _parse_form, _parse_state = one_of("kind", Form), one_of("state", State)
 _parse_option = one_of("option", ("doomsday", "year", "store", "dormant", WAIVED), stored="store")
 
@@ -155,6 +157,8 @@ def _summoning(reading: Reading, cells: Cells, casting: Casting, options: set[st
     if share > 1 and WAIVED not in options:
         message = f"one summoning calls at most one batch, not {show(share)}; put the number of summonings in Count"
         cells.fault("Quantity", message, "over-one-batch")
+    if cells.has("Arrives") and isinstance(road := read_position(cells, reading.turn), Journey):
+        casting = replace(casting, place="", journey=road)
     return replace(casting, unit=name, share=share, rank=cells.get("Rank", parse_rank, rank))
 
 
@@ -190,7 +194,7 @@ def casting_line(casting: Casting, *, waived: bool) -> RowValues:
             "Rank": None if spell else str(casting.rank),
             "Price": casting.price if casting.price or (enchantment and stored) else None,
             "Started": show_week(casting.starts) if preparing else None,
-            "Place": casting.place,
+            **position_cells(casting.journey or casting.place),
             "Target": casting.target,
             "Jams": ", ".join(casting.jams),
         }
