@@ -79,7 +79,7 @@ def test_the_cost_is_at_the_rules_prices(war):
 
 def test_what_arrives_or_is_ready_at_this_months_opening_is_there_for_the_fight(war):
     war.turn()
-    gale = {"Action": "prepare", "Mage": "Orla", "Magic": "Destruction 4 + Creation 3", "Name": "Gale"}
+    gale = {"Action": "prepare", "Mage": "Orla", "Magic": "Destruction 4 + Movement 1", "Name": "Gale"}
     build = {"Action": "build", "Unit": "Pikes", "Quantity": 2, "Delivery": "Y1 M6"}
     assert [order["status"] for order in war.turn(Korr=[gale, build])["orders"]] == ["started", "started"]
     forces = war.run("forces")

@@ -281,6 +281,7 @@ CASTINGS = Sheet(
         Column("Place", "Where it takes effect.", aliases=("Location", "Where")),
         Column("Target", "What it is aimed at."),
         Column("Jams", "The categories that a jamming field covers."),
+        Column("Arrives", "If summoned beings are on the road to their Place: the month in which they get there."),
     ),
 )
 
