@@ -131,3 +131,19 @@ def test_a_players_own_sheet_called_forces_in_a_released_workbook_is_still_hers(
     book.save(released := BytesIO())
     assert open_spreadsheet("old.xlsx", released.getvalue()).own_sheets == ["Forces"]
     assert open_spreadsheet("new.xlsx", table.form("Vael").read_bytes()).own_sheets == []
+
+
+def test_a_garrison_under_a_misspelt_name_is_pointed_out(table):
+    first = {"Name": "Pikes", "Kind": "technological", "Base cost": 1, "Advancement": 2, "Batches": 3, "Place": "Home"}
+    sheets = {
+        "Power": [["Name", "Korr"]],
+        "Units": [list(first), list(first.values()), ["Pike", "", "", "", 2, "Ford"]],
+    }
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(data := BytesIO())
+    problems = table.run("import", table.file(data.getvalue()), exits=1)["problems"]
+    assert "if these are more of Pikes" in str(problems)

@@ -210,6 +210,7 @@ def test_a_void_takes_back_the_asset_and_its_income_from_whoever_has_it():
     play.void("Y1 M1", 2)
     assert (play.balance(), play.balance(of="Korr"), play.balance("PP")) == (98, 100, 100)
     assert assets(play, "Korr") == {}
+    assert "3 Ether taken back" in play.power().log.notices[-1].text
 
 
 def test_a_void_names_the_orders_that_used_an_effect():

@@ -103,9 +103,19 @@ def _first_row(reading: Reading, cells: Cells, position: str | Journey) -> Unit:
             was.name, amended(was.design, design, cells, DESIGN_FIELDS), home if cells.has("Place") else was.place
         )
     else:
+        _point_out_misspelt_garrison(reading, cells, unit.name)
         reading.require_of_new(UNITS, cells, "a unit")
     reading.claim(UNITS, cells, "Name", [unit.name])
     return unit
+
+
+def _point_out_misspelt_garrison(reading: Reading, cells: Cells, name: str) -> None:
+    """A row with a place and no figures was probably meant as one more garrison of an earlier design."""
+    if cells.has("Base cost") or not cells.has("Place"):
+        return
+    earlier = (row.cells.get("Name", "") for row in reading.named[UNITS.name].values())
+    if (meant := nearest(name, earlier)) and fold(meant) != fold(name):
+        cells.fault("Name", f"{name} is read as a new design; if these are more of {meant}, spell the two alike")
 
 
 def _further_row(reading: Reading, cells: Cells, unit: Unit) -> Unit:
