@@ -65,13 +65,14 @@ def check_power(path: File, *, mapping: Maps = (), rules: HouseRules | None = No
 
     None if the file came from a campaign or describes no power. Refused if an import would refuse it.
     """
-    names = parse_maps(mapping)
+    rules = rules or HouseRules()
+    names = parse_maps(mapping, rules.categories)
     book, _ = open_file(path)
     if book.written_by_loe:
         return None
     from loe.workbooks.reading.new_power import check_new_power
 
-    checked = check_new_power(book.mapped(names), rules or HouseRules())
+    checked = check_new_power(book.mapped(names), rules)
     refuse_if(unused_maps(names, [book]) if checked else ())
     return checked
 

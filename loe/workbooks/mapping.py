@@ -1,6 +1,6 @@
 """A player's own names for sheets, columns and labels, as `--map "Theirs=Ours"` gives them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import TypeAlias
 
 from loe.engine.model.power import Power
@@ -20,10 +20,13 @@ Maps: TypeAlias = Iterable[str] | Mapping[str, str]
 """Each as `Theirs=Ours`, or a dict from theirs to ours. With nothing for ours, theirs is ignored."""
 
 _CODE = "bad-map"
+_STATUSES = ("captive", "dead")
+"""A heading over mages may be mapped to one of these, as a column of theirs may be to a school."""
 
 
-def parse_maps(maps: Maps) -> dict[str, str]:
-    """From their name, as it was typed, to ours. Refused with every fault."""
+def parse_maps(maps: Maps, schools: Iterable[str] | None = None) -> dict[str, str]:
+    """From their name, as it was typed, to ours. Refused with every fault. `schools` are the campaign's, if known."""
+    words = {*map(fold, HouseRules().categories if schools is None else schools), *_STATUSES}
     if isinstance(maps, Mapping):
         texts = [f"{theirs}={ours}" for theirs, ours in maps.items()]
     else:
@@ -33,7 +36,7 @@ def parse_maps(maps: Maps) -> dict[str, str]:
     problems = []
     for text in texts:
         try:
-            theirs, ours = _parse(text)
+            theirs, ours = _parse(text, words)
             earlier = meanings.setdefault(heading_key(theirs), ours)
             if heading_key(earlier) != heading_key(ours):
                 raise Unreadable(f'{theirs} is mapped twice; keep one, or give each its sheet, as in "Units!{theirs}"')
@@ -44,7 +47,7 @@ def parse_maps(maps: Maps) -> dict[str, str]:
     return mapping
 
 
-def _parse(text: str) -> tuple[str, str]:
+def _parse(text: str, words: Set[str]) -> tuple[str, str]:
     left, equals, right = text.rpartition("=")
     theirs = tidy(left)
     ours = tidy(right)
@@ -55,7 +58,7 @@ def _parse(text: str) -> tuple[str, str]:
     sheet, header = _split(theirs)
     if sheet:
         theirs = f"{sheet.name}!{header}"
-    if ours:
+    if ours and (sheet or fold(ours) not in words):
         _check_ours(ours, sheet)
     return theirs, ours
 
@@ -68,8 +71,6 @@ def _split(theirs: str) -> tuple[Sheet | None, str]:
 
 
 def _check_ours(ours: str, only: Sheet | None) -> None:
-    if not only and fold(ours) in map(fold, HouseRules().categories):
-        return  # A table of mages may have a column for each school.
     sheets = [only] if only else POWER_SHEETS
     readings = [[column for column in Headings(sheet).candidates(ours) if not column.shown] for sheet in sheets]
     if any(len(columns) == 1 for columns in readings) or (proper_sheet_name(ours) and not only):

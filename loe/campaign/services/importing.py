@@ -49,7 +49,7 @@ class _PowerFile(Struct, frozen=True):
 
 
 def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()) -> list[Imported]:
-    mapping = parse_maps(maps)
+    mapping = parse_maps(maps, uow.settings.rules.categories)
     problems: list[Problem] = []
     read = _read(uow, files, name, mapping, problems, whole=True)
     for header in (each.header for each in read):
@@ -77,7 +77,7 @@ def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = 
 def update_powers(
     uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()
 ) -> list[Imported]:
-    mapping = parse_maps(maps)
+    mapping = parse_maps(maps, uow.settings.rules.categories)
     problems: list[Problem] = []
     read = _read(uow, files, name, mapping, problems, whole=False)
     refuse_if(problems)

@@ -54,6 +54,8 @@ class Thing(Struct):
 class Findings(Struct):
     mark: Mark = ""
     has_table: bool = False
+    sets_apart: bool = False
+    """Some things are under a heading such as `Dead mages`."""
     things: list[Thing] = field(default_factory=list)
     title: Piece | None = None
     """It names the power, unless something else does."""

@@ -14,6 +14,7 @@ from loe.workbooks.layout import BUDGET, UNITS
 from loe.workbooks.reading.homegrown.blocks import Block, Strips, find_blocks, is_numbering
 from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece, Thing
 from loe.workbooks.reading.homegrown.lines import LineReader
+from loe.workbooks.reading.homegrown.set_apart import SetApart
 from loe.workbooks.reading.homegrown.spacing import with_bars
 from loe.workbooks.reading.homegrown.story import is_story
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, TOTAL, Vocabulary
@@ -36,7 +37,7 @@ def search_grid(grid: Grid, origin: Origin, vocabulary: Vocabulary) -> Findings:
         elif row:
             rows[line.number] = row
     _merge_down(rows, grid)
-    _search(rows, vocabulary, vocabulary.section(origin.sheet), findings)
+    _search(rows, vocabulary, origin, findings)
     return findings
 
 
@@ -77,7 +78,7 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
             cells = line.cells or line.text.split("|", limits.COLUMNS)
             row = {at: _line_piece(line, cell.strip(), origin) for at, cell in enumerate(cells, 1) if cell.strip()}
             rows[position] = row
-    _search(rows, vocabulary, "", findings, is_text=True)
+    _search(rows, vocabulary, origin, findings, is_text=True)
     return findings
 
 
@@ -91,7 +92,9 @@ def _leave_out(piece: Piece, why: str, findings: Findings) -> None:
     findings.warnings.append(piece.problem(message, "skipped-row"))
 
 
-def _search(rows: Strips, vocabulary: Vocabulary, section: str, findings: Findings, *, is_text: bool = False) -> None:
+def _search(rows: Strips, vocabulary: Vocabulary, origin: Origin, findings: Findings, *, is_text: bool = False) -> None:
+    section = vocabulary.section(origin.sheet)
+    set_apart = SetApart(rows, {} if is_text else _lane_of_each_column(rows), origin, vocabulary)
     blocks = find_blocks(rows, vocabulary, section)
     for block in blocks:
         _take_block(block, vocabulary, findings)
@@ -104,14 +107,19 @@ def _search(rows: Strips, vocabulary: Vocabulary, section: str, findings: Findin
             else:
                 reader.pass_table()
         reader.finish()
+    set_apart.apply(findings)
+
+
+def _lane_of_each_column(rows: Strips) -> dict[int, int]:
+    lane_of: dict[int, int] = {}
+    for at in sorted({at for row in rows.values() for at in row}):
+        lane_of[at] = lane_of.get(at - 1, at)
+    return lane_of
 
 
 def _lanes(rows: Strips) -> Iterator[Strips]:
     """Lists that stand side by side have an empty column between them, and are read one after the other."""
-    used = {at for row in rows.values() for at in row}
-    lane_of: dict[int, int] = {}
-    for at in sorted(used):
-        lane_of[at] = lane_of.get(at - 1, at)
+    lane_of = _lane_of_each_column(rows)
     lanes: dict[int, Strips] = defaultdict(dict)
     first_data = next((number for number, row in rows.items() if len(row) != 1), None)
     for number, row in rows.items():

@@ -19,7 +19,7 @@ from loe.workbooks.formats.spelling import heading_key
 from loe.workbooks.formats.spreadsheet import refusing
 from loe.workbooks.formats.titles import proper_sheet_name
 from loe.workbooks.formats.unread import UNREAD
-from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.reading.homegrown.counted_names import count_in
 from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece
 from loe.workbooks.reading.homegrown.pieces import search_grid, search_text
@@ -59,7 +59,7 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue:
     result = Recast(book)
     rows: dict[str, list[Row]] = defaultdict(list)
     for tab in tabs:
-        if not tab.rows and not book.is_csv and tab.findings.title is not title:
+        if not (tab.rows or tab.findings.sets_apart or book.is_csv) and tab.findings.title is not title:
             continue
         result.tabs.add(tidy(tab.title))
         result.army_totals += tab.findings.army_totals
@@ -78,8 +78,23 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue:
         message = "no budget, mages or units were found here; lay them out as in loe's template, or one to a line"
         raise Refused(Problem("no-power", message, file=book.name), *result.problems, *result.warnings)
     tables[POWER.name] = _named(tables[POWER.name], name, title, book.name)
-    result.book = book.with_tables(tables)
+    result.book = book.with_tables(tables | _with_plain_places(book.with_tables(tables)))
     return result
+
+
+def _with_plain_places(book: Spreadsheet) -> dict[str, Table]:
+    """The tables in which a Place ends as a sentence would, corrected so that `Karsk.` is Karsk."""
+
+    def plain(row: Row) -> Row:
+        place = row.cells.get("Place", "").rstrip(".,;:!… ")
+        return replace(row, cells=row.cells | {"Place": place}) if place else row
+
+    corrected = {}
+    for sheet in (MAGES, UNITS, ASSETS, CASTINGS, BUILDS):
+        table = book.table(sheet) if book.has(sheet.name) else None
+        if table and (rows := list(map(plain, table.rows))) != table.rows:
+            corrected[sheet.name] = replace(table, rows=rows)
+    return corrected
 
 
 def _text(book: Spreadsheet, vocabulary: Vocabulary) -> _Tab:
@@ -141,7 +156,7 @@ def _names_items(table: Table, sheet: str | None, vocabulary: Vocabulary) -> boo
 
 
 def _is_better(tab: _Tab, own: Table, sheet: str) -> bool:
-    if tab.rows.keys() - {sheet, POWER.name}:
+    if tab.findings.sets_apart or tab.rows.keys() - {sheet, POWER.name}:
         return True
     rows = tab.rows.get(sheet, [])
     complete = 0 if own.problems else _complete_rows(own.rows, sheet)

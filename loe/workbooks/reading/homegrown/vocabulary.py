@@ -94,6 +94,10 @@ class Vocabulary:
     def is_mapped(self, label: str) -> bool:
         return heading_key(label) in self._mapping
 
+    def mapped(self, label: str) -> str | None:
+        """What the mapping takes it to. That is nothing if it is to be ignored, and None if it is not mapped."""
+        return self._mapping.get(heading_key(label))
+
     def is_heading(self, text: str) -> bool:
         return any(self.column(sheet, text) for sheet in self._headings) or bool(RESOURCE.fullmatch(text))
 
