@@ -196,6 +196,14 @@ def test_batches_that_were_traded_on_never_exist_twice(play, voids):
     assert (play.guards(), play.guards("Osk"), play.guards("Tarn")) == (4, 4, 4)
 
 
+def test_a_batch_disbanded_on_the_road_comes_back_where_it_would_have_arrived(play):
+    march = {"Action": "move", "Unit": "Guard", "Quantity": 4, "Place": "Ford", "Delivery": "Y1 M3"}
+    play.turn(Vael=[march, DISBAND])
+    play.turn()
+    play.void(3)
+    assert [batch.place for batch in play.power().units["guard"].batches.values()] == ["Ford"] * 4
+
+
 def test_a_refund_carries_nothing_past_its_expiry(play):
     play.turn(Vael=[{"Action": "spend", "Amount": "4 Labour, 5 Ether"}])
     [told] = play.void(2).effects

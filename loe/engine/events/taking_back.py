@@ -12,7 +12,7 @@ from loe.engine.model.effects import Overtaken, reverted
 from loe.engine.model.event_records import Effect, EventRecord
 from loe.engine.model.holdings import Casting, Mage, State
 from loe.engine.model.losses import lapses_with_the_year, went_with_its_mage
-from loe.engine.model.marching import arrive
+from loe.engine.model.marching import arrive_overdue
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line
 from loe.engine.model.world import World
@@ -42,8 +42,7 @@ def take_back(world: World, rules: HouseRules, record: EventRecord, lines: Seque
         _resume_work(world.turn, rules, power, now, record)
         for fault in _faults(world, power, now):
             refuse(record, fault)
-        for sentence in arrive(power, world.turn if now.log.opened else world.turn - 1):
-            power.tell(sentence)
+        arrive_overdue(power, world.turn)
         _reverse_entries(world.turn, power, record, effect, lines, reason)
         _tell(power, record, effect, reason)
         charges = charge_missed_upkeep(power, now, record=record, effect=effect, turn=world.turn, rules=rules)

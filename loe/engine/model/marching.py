@@ -60,3 +60,9 @@ def arrive(power: Power, turn: int) -> Iterator[str]:
             arrivals.setdefault(being.journey.to, []).append(being.name)
     for place, names in arrivals.items():
         yield f"Arrived at {place}: {listing(dict.fromkeys(names))}."
+
+
+def arrive_overdue(power: Power, open_turn: int) -> None:
+    """For what a correction has brought back on the road, after the opening at which it was due."""
+    for sentence in arrive(power, open_turn if power.log.opened else open_turn - 1):
+        power.tell(sentence)

@@ -6,6 +6,7 @@ other accepted orders.
 
 from collections.abc import Sequence
 
+from loe.engine.model.marching import arrive_overdue
 from loe.engine.model.records import Line, Result
 from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
@@ -39,6 +40,8 @@ def void(context: VoidContext, lines: Sequence[Line], reason: str) -> None:
     if upkeep := context.sequel.upkeep:
         text += f" The upkeep of {show_amounts(upkeep)} already paid for those batches is not returned."
     owner.tell(f"{text} ({reason})")
+    for power in context.world.playing:
+        arrive_overdue(power, context.world.turn)
 
 
 def _refuse_if_set_aside(world: World, owner: int, result: Result) -> None:
