@@ -33,7 +33,9 @@ WRITTEN_SHEETS = (
     STATE,
 )
 """The sheets that loe fills in, in any version. Nobody is warned that they are not read, so never take a name out."""
+MAY_BE_LEFT_OUT = (*WRITTEN_SHEETS, "Assets")
+"""Where loe wrote a workbook without one of these, a sheet of that name is the player's own."""
 LEFT_OUT = "left out:"
 """In the first row of the hidden state, it leads the names of those that this workbook was written without."""
-ADDED_SINCE_RELEASE = ("Forces", "Catalogue")
+ADDED_SINCE_RELEASE = ("Forces", "Catalogue", "Assets")
 """Version 0.1 wrote no such list, and none of these."""

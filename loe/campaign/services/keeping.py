@@ -6,6 +6,7 @@ from loe.engine.model.power import Power
 from loe.reports.own_work import OwnWork
 from loe.rules.problems import Problem
 from loe.workbooks.formats import Spreadsheet
+from loe.workbooks.layout import ASSETS
 from loe.workbooks.own.keeping import own_work_after
 
 
@@ -19,7 +20,10 @@ class Keeper:
     def take(self, power: Power, book: Spreadsheet, *, add: bool = False) -> list[Problem]:
         uow = self._uow
         kept = self._taken.get(power.id) or uow.own_work(power)
-        self._taken[power.id], warnings = own_work_after(book.mapped(power.mapping), uow.world.turn, kept, add=add)
+        book = book.mapped(power.mapping)
+        if not uow.world.catalogue:
+            book = book.with_own(ASSETS)
+        self._taken[power.id], warnings = own_work_after(book, uow.world.turn, kept, add=add)
         return warnings
 
     def store(self) -> None:

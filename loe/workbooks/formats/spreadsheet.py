@@ -19,7 +19,7 @@ from loe.workbooks.formats.table import Table, read_table
 from loe.workbooks.formats.titles import Titles
 from loe.workbooks.formats.unread import unread
 from loe.workbooks.formats.values import is_blank
-from loe.workbooks.sheet_names import ADDED_SINCE_RELEASE, LEFT_OUT, OTHER_NAMES, STATE
+from loe.workbooks.sheet_names import ADDED_SINCE_RELEASE, LEFT_OUT, MAY_BE_LEFT_OUT, OTHER_NAMES, STATE
 from loe.workbooks.spec import Sheet
 
 _MOST_OPENED = 30
@@ -54,7 +54,16 @@ class Spreadsheet:
         twin = copy(self)
         twin.mapping = added | self.mapping
         twin._tables = {}
-        twin._titles = Titles(self._titles.all, twin.mapping)
+        twin._titles = Titles(self._titles.all, twin.mapping, self._titles.lacking)
+        return twin
+
+    def with_own(self, sheet: Sheet) -> "Spreadsheet":
+        """The same file, in which a tab of that sheet's name is the player's own if the player has filled it in."""
+        table = self.table(sheet) if self.has(sheet.name) and not self.written_by_loe else None
+        if not table or not (table.rows or table.problems or table.warnings):
+            return self
+        twin = copy(self)
+        twin._titles = Titles(self._titles.all, self.mapping, (*self._titles.lacking, sheet.name))
         return twin
 
     def with_tables(self, tables: Mapping[str, Table]) -> "Spreadsheet":
@@ -84,7 +93,7 @@ class Spreadsheet:
         except Refused:
             state = [[]]
         left_out = state[0][1:] if LEFT_OUT in state[0] or not state[0] else ADDED_SINCE_RELEASE
-        return self._titles.own(left_out=[name for name in left_out if is_report(name)])
+        return self._titles.own(left_out=[name for name in left_out if name in MAY_BE_LEFT_OUT])
 
     def own_columns(self, sheet: Sheet) -> dict[int, str]:
         """By where they stand, the headings of the columns that loe neither reads nor wrote."""

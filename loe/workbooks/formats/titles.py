@@ -10,7 +10,7 @@ from loe.workbooks.sheet_names import OTHER_NAMES, READ_ME, STATE
 
 _PROPER = {heading_key(name): name for name in OTHER_NAMES}
 _OTHER = {heading_key(other): name for name, others in OTHER_NAMES.items() for other in (name, *others)}
-_LEFT_OUT_IF_EMPTY = ("castings", "builds")
+_LEFT_OUT_IF_EMPTY = ("assets", "castings", "builds")
 """So in a workbook that loe wrote, a sheet with one of their other names is the player's own."""
 
 
@@ -19,9 +19,13 @@ def proper_sheet_name(text: str) -> str | None:
 
 
 class Titles:
-    """A mapping comes before a title's usual meaning, except for the proper names in a workbook that loe wrote."""
+    """A mapping comes before a title's usual meaning, except for the proper names in a workbook that loe wrote.
 
-    def __init__(self, titles: list[str], mapping: Mapping[str, str]) -> None:
+    No title stands for a sheet that is `lacking`, whatever it is called.
+    """
+
+    def __init__(self, titles: list[str], mapping: Mapping[str, str], lacking: Collection[str] = ()) -> None:
+        self.lacking = lacking
         self.all = titles
         self.distinct = list({fold(title): title for title in reversed(titles)}.values())[::-1]
         self.written_by_loe = fold(STATE) in map(fold, titles)
@@ -44,6 +48,8 @@ class Titles:
             name = proper_sheet_name(title)
             if name and fold(name) not in taken:
                 self._by_name[fold(name)].append(title)
+        for name in lacking:
+            self._by_name.pop(fold(name), None)
 
     def of(self, name: str) -> list[str]:
         """The titles of the sheets that could be the one of that name."""
@@ -57,11 +63,11 @@ class Titles:
         return [title for title in self.distinct if title not in familiar and not (has_reports and is_report(title))]
 
     def own(self, left_out: Collection[str]) -> list[str]:
-        """The player's own sheets. One with the name of a report is among them if loe `left_out` that report."""
+        """The player's own sheets. One with the name of one of loe's is among them if loe `left_out` that."""
         own = {*self.strangers(OTHER_NAMES), *self._silenced, *(title for name in left_out for title in self.of(name))}
         return [title for title in self.distinct if title in own]
 
     def misspellings(self, known: Collection[str]) -> dict[str, str]:
         """Each stranger that resembles a known sheet which is absent, and that sheet's name."""
-        absent = [name for name in known if not self.of(name)]
+        absent = [name for name in known if not self.of(name) and name not in self.lacking]
         return {title: name for title in self.strangers(known) if (name := resembled(title, absent))}

@@ -23,7 +23,7 @@ from loe.workbooks.own.formulas import budget_labels
 from loe.workbooks.reading.roster import cells_of
 from loe.workbooks.reading.roster.figures import RowValues
 from loe.workbooks.reading.roster.garrisons import garrison_lines
-from loe.workbooks.sheet_names import BUDGETS, LEFT_OUT, WRITTEN_SHEETS
+from loe.workbooks.sheet_names import BUDGETS, LEFT_OUT, MAY_BE_LEFT_OUT
 from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.writing.calendar import write_calendar
 from loe.workbooks.writing.catalogue import write_catalogue
@@ -80,7 +80,7 @@ def power_workbook(data: WorkbookData) -> bytes:
     _note_roster(own_cells, roster)
     _write_own_work(builder, orders, data, own_cells)
     heading, *chunks = carried.pack(power_view)
-    hidden.append([heading, LEFT_OUT, *(name for name in WRITTEN_SHEETS if name not in builder.names)])
+    hidden.append([heading, LEFT_OUT, *(name for name in MAY_BE_LEFT_OUT if name not in builder.names)])
     for chunk in chunks:
         hidden.append([chunk])
     return builder.close()

@@ -25,6 +25,7 @@ from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece
 from loe.workbooks.reading.homegrown.pieces import search_grid, search_text
 from loe.workbooks.reading.homegrown.rows import rows_of
 from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
+from loe.workbooks.reading.roster.assets import no_catalogue
 from loe.workbooks.sheet_names import READ_ME
 
 _SHEETS = {sheet.name: sheet for sheet in (POWER, BUDGET, MAGES, UNITS, SPELLBOOK, ASSETS)}
@@ -54,6 +55,9 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue:
     if book.written_by_loe:
         return Recast(book.with_tables({POWER.name: _named(book.table(POWER), name, None, book.name)}))
     vocabulary = Vocabulary(categories, book.mapping, catalogue)
+    asset_tabs = [] if catalogue else book.titles_of(ASSETS.name)
+    if asset_tabs:
+        book = book.with_own(ASSETS)
     tabs = [_text(book, vocabulary)] if book.is_csv else _tabs(book, vocabulary)
     title = next((tab.findings.title for tab in tabs if tab.findings.title), None)
     result = Recast(book)
@@ -68,6 +72,10 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue:
         result.notes += tab.findings.notes
         for sheet, found in tab.rows.items():
             rows[sheet] += found
+    for unread in asset_tabs if not book.has(ASSETS.name) else ():
+        if tidy(unread) not in result.tabs:
+            result.tabs.add(tidy(unread))
+            result.warnings.append(no_catalogue(book.name, tidy(unread)))
     replaced = {proper_sheet_name(book.mapping.get(heading_key(tab), tab)) for tab in result.tabs}
     tables = {
         sheet: _table(book, sheet, rows.get(sheet, []), keeps_own=sheet not in replaced)
@@ -135,6 +143,8 @@ def _tabs(book: Spreadsheet, vocabulary: Vocabulary) -> list[_Tab]:
         with suppress(Refused):  # A damaged tab is reported by the sheet's own reader, or listed as unread.
             findings = search_grid(book.grid(title), Origin(book.name, tidy(title), takes_mapping=True), vocabulary)
             tab = _Tab(title, findings, rows_of(findings, vocabulary))
+            if sheet == ASSETS.name and not own and not tab.rows:
+                continue  # Its first line is not the power's title.
             if _is_better(tab, own, sheet) if own and sheet else not (is_template and _repeats_a_sheet(tab, book)):
                 tabs.append(tab)
     return tabs

@@ -59,8 +59,12 @@ def point_out_other_assets(reading: Reading, catalogue: Catalogue) -> None:
 def _point_out_unread(reading: Reading) -> None:
     table = reading.book.table(ASSETS) if reading.book.has(ASSETS.name) else None
     if table and (table.rows or table.problems):
-        message = "assets are not read where there is no catalogue; the moderator imports one first, with loe catalogue"
-        reading.warnings.append(Problem("no-catalogue", message, file=reading.book.name, sheet=ASSETS.name))
+        reading.warnings.append(no_catalogue(reading.book.name, ASSETS.name))
+
+
+def no_catalogue(file: str, sheet: str) -> Problem:
+    message = "assets are not read where there is no catalogue; the moderator imports one first, with loe catalogue"
+    return Problem("no-catalogue", message, file=file, sheet=sheet)
 
 
 def _check_count(reading: Reading, cells: Cells, item: Item, counts: Counter[str], *, added: int) -> None:

@@ -1,0 +1,40 @@
+"""A player's own tab may have the name of a sheet that loe did not always have."""
+
+from io import BytesIO
+
+import openpyxl
+import pytest
+
+from loe.workbooks.formats import open_spreadsheet
+from loe.workbooks.sheet_names import STATE
+from scripts.forms import workbook
+from tests.campaign.table import OSK, spend
+from tests.campaign.test_own_work import add_sheet, opened, play, saved
+from tests.homegrown.layouts import book
+from tests.play import codes
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize("first", ["Crown Jewels", "Ether: 900"])
+def test_with_no_catalogue_an_assets_tab_is_pointed_out_and_kept(table, first):
+    sent = openpyxl.load_workbook(BytesIO(workbook("Karsk", **OSK)))
+    add_sheet(sent, "Assets", A1=first)
+    assert "no-catalogue" in codes(table.run("import", saved(table, sent))["warnings"])
+    assert table.ether("Karsk") == 40
+    assert openpyxl.load_workbook(table.form("Karsk"))["My Assets"]["A1"].value == first
+
+
+def test_such_tabs_come_back_from_a_returned_workbook(table):
+    sent = opened(table, [spend(3)])
+    for title in ("Assets", "Asset list", "Catalogue"):
+        add_sheet(sent, title, A1=f"all about {title}")
+    returned = play(table, saved(table, sent))
+    kept = [returned[title]["A1"].value for title in ("My Assets", "Asset list", "My Catalogue")]
+    assert kept == ["all about Assets", "all about Asset list", "all about Catalogue"]
+
+
+def test_the_released_version_wrote_none_of_them():
+    tabs = {title: {"A1": [["mine"]]} for title in ("Assets", "Catalogue", "Forces")}
+    data = book(**tabs, **{STATE: {"A1": [["a heading"]]}})
+    assert open_spreadsheet("Vael.xlsx", data).own_sheets == list(tabs)
