@@ -168,7 +168,7 @@ def test_nothing_of_a_power_is_in_the_public_news(seen):
     assert leaks(seen["forum"]) == {}
 
 
-@pytest.mark.parametrize("text", ["=1+1", '{=HYPERLINK("http://x")}', "@SUM(1) <b>&amp;_x0041_"])
+@pytest.mark.parametrize("text", ["=777+1", '{=HYPERLINK("http://x")}', "@SUM(1) <b>&amp;_x0041_"])
 def test_a_name_that_looks_like_a_formula_stays_text(game, text):
     sheets = {
         "Budget": [{"Resource": text, "Balance": 3}, {"Resource": "Ether", "Balance": 9}],
@@ -184,8 +184,8 @@ def test_a_name_that_looks_like_a_formula_stays_text(game, text):
     written = sent_out(played, text)
     for path in written, played["moderator"]:
         with zipfile.ZipFile(path) as archive:
-            formulas = [f for name in archive.namelist() for f in re.findall(rb"<f[ >].*?</f>", archive.read(name))]
-        assert not [formula for formula in formulas if re.search(rb"\b1\+1\b|HYPERLINK|SUM\(1\)", formula)]
+            formulas = [f for name in archive.namelist() for f in re.findall(rb"<f\b[^<]*</f>", archive.read(name))]
+        assert not [formula for formula in formulas if re.search(rb"777\+1|HYPERLINK|SUM\(1\)", formula)]
     answer = game.run("submit", written)
     assert [(order["power"], order["status"]) for order in answer["orders"]] == [(text, "done")] * 2
     assert not answer["warnings"] + answer["questions"]
