@@ -19,5 +19,6 @@ CAPTURE = Event(
     handler=capture,
     help="A mage is taken: her work ends and castings within her are out of reach.",
     subject="a mage, or 3 Choir, or Choir 2-4",
+    names_mages="always",
     is_loss=True,
 )

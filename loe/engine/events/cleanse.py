@@ -28,5 +28,6 @@ CLEANSE = Event(
     handler=cleanse,
     help="An Essence spell clears residue.",
     subject="a mage",
+    names_mages="always",
     detail="how much",
 )

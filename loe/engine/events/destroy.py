@@ -37,6 +37,7 @@ DESTROY = Event(
     handler=destroy,
     help="Assets are destroyed, or a vessel with its castings, or the castings within a mage.",
     subject="an asset, all at Spire, a vessel or a mage",
+    names_mages="sometimes",
     detail="(how many of an asset and where: 2 at Spire)",
     is_loss=True,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from loe.engine.events.context import EventContext
 
@@ -16,6 +17,8 @@ class Event:
     help: str
     subject: str = ""
     """What the Subject holds: empty if it takes none, and in (parentheses) if it may be left blank."""
+    names_mages: Literal["always", "sometimes", "never"] = "never"
+    """Whether the Subject is a mage or a circle, for whom part of a name will then do."""
     detail: str = ""
     """Likewise for the Detail."""
     to: str = ""

@@ -20,4 +20,5 @@ FREE = Event(
     handler=free,
     help="A captive, or a mage believed dead, returns.",
     subject="a mage, or 3 Choir, or Choir 2-4",
+    names_mages="always",
 )

@@ -19,5 +19,6 @@ KILL = Event(
     handler=kill,
     help="A mage dies, with her work and the castings stored within her.",
     subject="a mage, or 3 Choir, or Choir 2-4",
+    names_mages="always",
     is_loss=True,
 )

@@ -73,5 +73,6 @@ MOVE = Event(
     handler=move,
     help="Mages, batches or summoned beings are at another place, at once.",
     subject="a mage, circle, unit or summoning",
+    names_mages="sometimes",
     detail="the place, or #1-8 to Keep, or 3 batches at Ford to Keep",
 )

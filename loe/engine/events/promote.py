@@ -23,5 +23,6 @@ PROMOTE = Event(
     handler=promote,
     help="A mage or a circle takes a new rank.",
     subject="a mage or circle",
+    names_mages="always",
     detail="the rank",
 )

@@ -9,6 +9,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ApplyEvents, Decide
 from loe.engine.events import EVENTS
 from loe.engine.events.command import EventCommand, new_ids
+from loe.engine.events.short_subjects import with_full_mage_name
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.places import known_places, similar_place
@@ -18,11 +19,12 @@ from loe.engine.model.world import World
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Row
+from loe.rules.short_names import taken_as
 from loe.rules.text import fold, unknown
 
 
 def with_full_names(uow: UnitOfWork, command: EventCommand) -> EventCommand:
-    """Part of a power's name will do, with a warning. The whole name is what is stored."""
+    """Part of a power's or a mage's name will do, with a warning. The whole name is what is stored."""
     situation = uow.situation
     row = command.to_row()
     completed = {}
@@ -31,6 +33,13 @@ def with_full_names(uow: UnitOfWork, command: EventCommand) -> EventCommand:
         for warning in situation.short_name_warnings(typed) if typed else ():
             uow.warnings.append(row.locate(replace(warning, column=column)))
             completed[column] = situation.full_name(typed) or typed
+    power = uow.world.find(completed.get("Power", command.power))
+    event = EVENTS.get(fold(command.event))
+    if power and event and event.names_mages != "never" and command.subject:
+        subject = with_full_mage_name(power, command.subject, only_mages=event.names_mages == "always")
+        if subject != command.subject:
+            uow.warnings.append(row.locate(Problem("short-name", taken_as(command.subject, subject), "Subject")))
+            completed["Subject"] = subject
     return EventCommand.from_row(replace(row, cells=row.cells | completed)) if completed else command
 
 
