@@ -103,6 +103,10 @@ class Submission(Struct, frozen=True, omit_defaults=True):
             orders += _without(sent.worded, given if sent.is_post else given + cancelled)
         return orders
 
+    def without_cancels(self) -> "Submission":
+        post = replace(self.post, cancels=()) if self.post else None
+        return replace(self, post=post, battles=tuple(replace(sent, cancels=()) for sent in self.battles))
+
     def with_spellbook(self, power: Power) -> Power:
         """The power, for reading these orders: it has the Spellbook that came with them."""
         if self.spellbook is None:

@@ -40,7 +40,7 @@ def plan(power: Power, submission: Submission, situation: Situation, through: st
             power.log.results.append(result)
             questions += result.questions
     if not through:
-        _point_out_cancelled(power, rows, situation)
+        _point_out_cancelled(power, submission, rows, situation)
     return questions
 
 
@@ -72,6 +72,12 @@ def _take_other_sheets(power: Power, submission: Submission, situation: Situatio
         power.confirmed = max(power.confirmed, year_of(situation.turn))
 
 
-def _point_out_cancelled(power: Power, rows: Sequence[Row], situation: Situation) -> None:
-    for context, _ in not_among(power, power.standing, rows, situation):
-        power.tell(f"Cancelled, as it is not among the orders sent: {context.summary}.", "standing-cancelled")
+def _point_out_cancelled(power: Power, submission: Submission, rows: Sequence[Row], situation: Situation) -> None:
+    cancelled = not_among(power, power.standing, rows, situation)
+    if not cancelled:
+        return
+    sent = submission.without_cancels().rows(power)
+    left_out = {order.context.id for order in not_among(power, power.standing, sent, situation)}
+    for context, _ in cancelled:
+        why = "Cancelled, as it is not among the orders sent" if context.id in left_out else "Cancelled by a post"
+        power.tell(f"{why}: {context.summary}.", "standing-cancelled")
