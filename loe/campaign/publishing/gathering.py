@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from loe.campaign.services.changes import changed_dice, rules_changed_since_last_month
 from loe.campaign.services.checking import power_view
-from loe.campaign.services.reporting import corrections_of, month_now, news_now
+from loe.campaign.services.reporting import corrections_of, lately_corrected, month_now, news_now
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line
@@ -25,16 +25,16 @@ class PendingFiles(Struct, frozen=True):
 
     powers: list[WorkbookData]
     moderator: ModeratorData
-    news: Post | None
+    news: dict[int, Post]
+    """By month: the last one run, and any earlier one that has been corrected."""
 
 
 def pending_files(uow: UnitOfWork, powers: Sequence[Power], last: Month | None = None) -> PendingFiles:
     """`last` is the last month run, as it stands, if the caller has it at hand."""
     turn = uow.world.turn - 1
     last = last or month_now(uow, turn)
-    return PendingFiles(
-        powers=_data_of_powers(uow, powers, last), moderator=moderator_data(uow, last), news=news_now(uow, turn)
-    )
+    news = {month: post for month in sorted({turn, *lately_corrected(uow)}) if (post := news_now(uow, month))}
+    return PendingFiles(powers=_data_of_powers(uow, powers, last), moderator=moderator_data(uow, last), news=news)
 
 
 def workbook_data(uow: UnitOfWork, power: Power) -> WorkbookData:

@@ -1,7 +1,7 @@
 """Writing workbooks. It comes after the commit, goes by rename, and can be done again at any time."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from itertools import count
@@ -17,7 +17,7 @@ from loe.campaign.publishing.pool import WorkbookPool
 from loe.campaign.publishing.untouched import is_untouched, with_checksum
 from loe.engine.model.power import Power
 from loe.reports.data import ModeratorData
-from loe.reports.posts import Markup
+from loe.reports.posts import Markup, Post
 from loe.rules.calendar import month_of, year_of
 from loe.rules.problems import Problem
 
@@ -72,12 +72,16 @@ def publish(
     except BrokenExecutor:
         message = "a process that was writing workbooks was stopped; write them again with loe export"
         published.failures.append(Problem("not-written", message))
-    if pending.news and not out:
-        for markup, suffix in _POSTS.items():
-            path = folder.news / f"{month_tag(world.turn - 1)}{suffix}"
-            if written := write_file(path, pending.news.render(markup).encode(), published):
-                published.news.append(written)
+    if not out:
+        _write_news(folder.news, pending.news, published)
     return published
+
+
+def _write_news(folder: Path, news: Mapping[int, Post], published: Published) -> None:
+    for turn, post in news.items():
+        for markup, suffix in _POSTS.items():
+            if written := write_file(folder / f"{month_tag(turn)}{suffix}", post.render(markup).encode(), published):
+                published.news.append(written)
 
 
 def write_moderators_workbook(folder: Path, data: ModeratorData, published: Published) -> None:

@@ -50,6 +50,12 @@ def news_now(uow: UnitOfWork, turn: int) -> Post | None:
     return news_post(uow.settings.name, turn, month.news, after)
 
 
+def lately_corrected(uow: UnitOfWork) -> set[int]:
+    """The months with an order voided since the last one opened, also where an undo has taken that back."""
+    seals = (seal for seal in uow.journal.seals(act="void") if seal.turn >= uow.world.turn - 1)
+    return {act.turn for act in map(uow.act_of, seals) if isinstance(act, Void)}
+
+
 def corrections_of(uow: UnitOfWork, turn: int) -> dict[int, Corrections]:
     """By power, all that may bear on that month, which is the open one or has been run."""
     found = defaultdict[int, Corrections](Corrections)
