@@ -10,7 +10,7 @@ from typing import NamedTuple
 from loe.campaign.backup_file import CONTENTS, dated, unpack_backup, write_backup
 from loe.campaign.disk import flush
 from loe.campaign.folder import LEFT_BY_THE_SYSTEM, RESTORING, Folder
-from loe.campaign.services.replacing import take_over
+from loe.campaign.services.replacing import SAME_SECRETS, take_over
 from loe.campaign.settings import FILE as SETTINGS
 from loe.ledger.audit import audit_books
 from loe.ledger.database import DATABASE, Database
@@ -46,7 +46,8 @@ def restore(backup: Path, path: Path, *, replace: bool, most_bytes: int | None =
         with TemporaryDirectory() as scratch:
             unpack_backup(backup, Path(scratch), most_bytes)
             restored = _audit(Path(scratch), f"nothing was restored from {backup.name}; choose an earlier backup")
-            warnings = take_over(restored, Database(path / DATABASE)) if replace and DATABASE in present else []
+            is_replacing = replace and DATABASE in present
+            warnings = take_over(restored, Database(path / DATABASE)) if is_replacing else [SAME_SECRETS]
             kept = path / restored.backups.name / dated("replaced") if present.intersection(CONTENTS) else None
             (kept or path).mkdir(parents=True, exist_ok=True)
             _install(restored, path, kept)

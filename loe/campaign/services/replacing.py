@@ -18,6 +18,11 @@ _UNREAD = Problem(
     "the campaign that was here could not be read whole, so any month played since the backup will roll the same dice "
     "again, and links replaced since may work again; replace those with loe links --replace",
 )
+SAME_SECRETS = Problem(
+    "same-secrets",
+    "if any month was played after this backup, it will roll the same dice again, which players have seen; "
+    "for new dice, restore over that campaign with --replace",
+)
 
 
 def take_over(restored: Folder, replaced: Database) -> list[Problem]:
@@ -29,7 +34,7 @@ def take_over(restored: Folder, replaced: Database) -> list[Problem]:
                     return [_UNREAD]
                 other = UnitOfWork(connection, uow.settings, rehearsal=True)
                 if other.journal.identity != uow.journal.identity:
-                    return []
+                    return [SAME_SECRETS]
                 links.adopt(uow, other)
                 world = other.world
         except Refused as refusal:
