@@ -17,8 +17,9 @@ from loe.engine.orders.voiding import Sequel, Supply
 from loe.engine.phases.opening import unit_upkeep_memo
 from loe.engine.phases.plan import plan
 from loe.engine.void.dependents import relied_on, share_a_casting
+from loe.engine.void.expired_income import expired_income
 from loe.rules.amounts import total
-from loe.rules.calendar import show_turn
+from loe.rules.calendar import show_turn, year_start
 from loe.rules.numbers import round_up
 from loe.rules.problems import Problem, Refused
 from loe.rules.text import fold, listing
@@ -45,7 +46,7 @@ def void_order(uow: UnitOfWork, name: str, turn: int, row: int, reason: str, fil
     sides += [
         (report, other) for report in month.reports.values() for other in report.results if other.id == result.partner
     ]
-    lines = list(uow.journal.lines(since=turn))
+    lines = list(uow.journal.lines(since=year_start(turn)))
     later = list(_reports_after(uow, turn))
     orders = [_PastOrder(uow, report, side, later) for report, side in sides]
     dependents = tuple(dependent for order in orders for dependent in order.dependents())
@@ -125,6 +126,7 @@ class _PastOrder:
             released=tuple(release.casting.number for release in releases),
             voided_since=self._voided_since(),
             upkeep=total(self._upkeep(lines)) if self._supplies is Supply.BATCHES else {},
+            expired=expired_income(self._uow.world, self._result.id, lines),
         )
 
     def _voided_since(self) -> tuple[Result, ...]:
@@ -151,7 +153,7 @@ class _PastOrder:
         key = fold(self._result.unit)
         memo = unit_upkeep_memo(self._uow.world.powers[self.power].units[key])
         for line in lines:
-            if line.entry.power != self.power or line.entry.memo != memo:
+            if line.entry.power != self.power or line.entry.memo != memo or line.entry.turn < self._report.turn:
                 continue
             unit = self._uow.world_at(line.number).powers[self.power].units[key]
             built = sum(batch.share for batch in unit.batches.values() if batch.origin == self._result.id)

@@ -45,6 +45,8 @@ class Line(Struct, frozen=True, array_like=True):
     entry: Entry
 
 
+UNSPENT_AND_EXPIRED = "unspent and expired"
+"""The memo of what a closing takes."""
 MODULE_ADVICE = "module"
 """The code of what a module's result asks of the moderator, which no player is shown."""
 

@@ -35,6 +35,8 @@ class Sequel(Struct, frozen=True, omit_defaults=True):
     """Orders that had changed its castings before it took them, and have been voided since. The latest first."""
     upkeep: Amounts = field(default_factory=dict)
     """What has been paid to keep the batches that it built."""
+    expired: dict[int, Amounts] = field(default_factory=dict)
+    """By power, what it brought in that has expired unspent."""
 
 
 class VoidContext(Struct, frozen=True, kw_only=True):

@@ -10,7 +10,7 @@ from loe.engine.model.holdings import State
 from loe.engine.model.losses import lapses_with_the_year
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer
-from loe.engine.model.records import Log, Parcel, Report, Result, Status, Watch
+from loe.engine.model.records import UNSPENT_AND_EXPIRED, Log, Parcel, Report, Result, Status, Watch
 from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.contest import carried_releases
@@ -55,7 +55,7 @@ def _end_effects(power: Power, turn: int) -> None:
 
 def _expire_resources(power: Power, turn: int) -> None:
     charges = [Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in _expiring(power, turn)]
-    power.pay(turn, charges, memo="unspent and expired", cause=f"{show_turn(turn)}, Budget sheet")
+    power.pay(turn, charges, memo=UNSPENT_AND_EXPIRED, cause=f"{show_turn(turn)}, Budget sheet")
 
 
 def _point_out_arrears(power: Power) -> None:

@@ -17,7 +17,10 @@ from loe.rules.text import fold, listing
 
 
 def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator[str]:
-    """What would have expired unspent in the meantime expires now, so that a void carries nothing forward."""
+    """What would have expired unspent in the meantime expires now, so that a void carries nothing forward.
+
+    Income that did expire unspent is not taken back, since it is gone already.
+    """
     world = context.world
     owner = context.owner
     returned: list[tuple[str, Decimal]] = []
@@ -43,6 +46,13 @@ def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator
             overdue += [term for term in back.items() if _has_expired(owner, term[0], entry.turn, world.turn)]
         else:
             by_others[power.id] += back.items()
+    for id, amounts in context.sequel.expired.items():
+        world.powers[id].receive(world.turn, Account.EXPIRED, amounts, memo="expired before its void", cause="a void")
+        if id == owner.id:
+            returned += amounts.items()
+            overdue += amounts.items()
+        else:
+            by_others[id] += amounts.items()
     for id, changes in by_others.items():
         _tell_other_power(world.powers[id], owner, total(changes))
     given, taken = _by_sign(total(returned))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from loe.campaign.services.moderating.asset_income import income_left
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Decide, VoidEvent
 from loe.engine.events.command import EventCommand
@@ -27,10 +28,13 @@ def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
         if effect.after.retired and record.next_month < world.turn:
             refuse(record, f"a month has been run without {effect.after.name}")
         _refuse_if_an_order_needed_it(uow, record, effect)
+    income = list(income_left(uow, record))
     told_before = {power.id: len(power.log.notices) for power in world.powers.values()}
     uow.perform(VoidEvent(record, lines=tuple(_lines_of(uow, record)), reason=reason))
     if record.next_month < world.turn:
         uow.warn("months-stand", "the months run since stand as they were played, and no income is moved")
+    for sentence in income:
+        uow.warn("months-stand", f"{sentence}; to correct that, use loe adjust")
     done = [f"Taken back, for {world.powers[record.power].name}: {record.told}"]
     for power in uow.world.powers.values():
         told = (notice.text for notice in power.log.notices[told_before[power.id] :])
