@@ -169,6 +169,16 @@ def test_a_dead_mage_finishes_no_training():
     assert play.power().mages["adair"].magic == {"Destruction": 4}
 
 
+def test_a_mage_who_is_freed_during_her_training_still_prepares_nothing():
+    play = game()
+    play.send("buy | Name=Study | Mage=Adair", "cast | Mage=Choir | Magic=D1 | Phase=Dawn")
+    play.settle("Dawn")
+    play.event("capture", "Adair")
+    play.event("free", "Adair")
+    play.add_battle("prepare | Mage=Adair | Magic=D4")
+    assert fates(play.month())[-1] == "mage-busy"
+
+
 def test_a_recruit_joins_the_circle_and_a_void_removes_her():
     play = game()
     play.month("buy | Name=Novice | Mage=Choir | Magic=Mental 2")

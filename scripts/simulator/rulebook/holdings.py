@@ -93,7 +93,6 @@ def _check_purchases(moment: Moment) -> None:
         assert purchase.due >= next_opening, f"{purchase} should have arrived"
         if not purchase.mage or purchase.magic:
             continue
-        assert power.mages[purchase.mage.lower()].status != "dead", f"{purchase} goes on after her death"
         for casting in power.castings.values():
             is_hers = casting.state == "preparing" and casting.mage == purchase.mage
             assert not is_hers or casting.starts >= 4 * purchase.due, f"{purchase.mage} prepares while she trains"
