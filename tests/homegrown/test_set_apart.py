@@ -45,6 +45,11 @@ def test_what_is_only_planned_is_listed_and_left_out(heading):
     assert [warning.cell for warning in roster.warnings if warning.code == "skipped-row"] == ["line 4"]
 
 
+def test_a_status_beyond_a_blank_cell_is_no_heading():
+    rows = [[*HEADER, "Place", "Status"], ["Ash", "Adept", "Mental 2", None, "dead"], ["Olenka", "Master", "Mental 3"]]
+    assert statuses(imported(book(Sheet={"A1": rows}))) == {"Ash": "dead", "Olenka": "active"}
+
+
 def test_a_tab_s_name_is_a_heading():
     mages = {"A1": [HEADER, ["Olenka", "Master", "Mental 3"]]}
     dead = {"A1": [HEADER, ["Ash", "Adept", "Mental 2"]]}
@@ -56,6 +61,7 @@ def test_a_tab_s_name_is_a_heading():
     ("text", "way_out"),
     [
         (f"Captured\n{ASH}", '--map "Captured=captive"'),
+        (f"Dead\n{ASH}", '"Dead=dead"'),
         ("Dead\n2x Skeletons (ML2, base 1)", '--map "Dead=Units"'),
         (f"Dead mages\n{ASH}## Northern school\nTemur, Adept, Mental 1", '--map "Northern school=Mages"'),
         (f"Wishlist\n{ARMY}", "not clear where 'Wishlist' ends"),

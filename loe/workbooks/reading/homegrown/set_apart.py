@@ -1,9 +1,9 @@
 """What stands under a heading such as `Dead mages` or `Wishlist`, and so is not simply part of the power."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
-from typing import NamedTuple
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from loe.rules import limits
 from loe.rules.text import fold, listing
 from loe.workbooks.formats.grid import Origin, text_cell
 from loe.workbooks.layout import MAGES, POWER, UNITS
-from loe.workbooks.reading.homegrown.blocks import Strips, runs
+from loe.workbooks.reading.homegrown.blocks import Strips
 from loe.workbooks.reading.homegrown.findings import Findings, Piece, Thing, fact
 from loe.workbooks.reading.homegrown.story import is_story
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, Vocabulary
@@ -40,14 +40,6 @@ _IDLE_WORDS = re.compile(r"\b(?:the|our|my|and|or|in action|in battle|list|purch
 _MAPPED = {sense.value: sense for sense in (Sense.DEAD, Sense.CAPTIVE, Sense.LEFT_OUT)}
 
 
-class Lone(NamedTuple):
-    """A cell or a line with nothing beside it. A tab's name is in row 0, above every lane."""
-
-    row: int
-    lane: int
-    piece: Piece
-
-
 class _Group(Struct):
     """A heading and the things under it. `sheet` is the kind of thing that the heading names, if it names one."""
 
@@ -69,13 +61,12 @@ class SetApart:
         self._positions = {
             piece.address: (number, lanes.get(at, 0)) for number, row in rows.items() for at, piece in row.items()
         }
-        self._lone = [
-            Lone(number, lanes.get(at, 0), piece)
-            for number, row in rows.items()
-            for run in runs(row)
-            for at, piece in run.items()
-            if len(run) == 1
-        ]
+        side_by_side = defaultdict(list)
+        for number, row in rows.items():
+            for at, piece in row.items():
+                side_by_side[number, lanes.get(at, 0)].append(piece)
+        self._lone = {position: pieces[0] for position, pieces in side_by_side.items() if len(pieces) == 1}
+        """By row and lane, each cell or line with nothing beside it."""
 
     def apply(self, findings: Findings) -> None:
         """Gives each thing its status, leaves it out, or refuses its heading."""
@@ -106,20 +97,29 @@ class SetApart:
             yield whole_tab
             return
 
-        items: list[tuple[int, int, Piece | Thing]] = [(each.row, each.lane, each.piece) for each in self._lone]
+        items: list[tuple[int, int, Piece | Thing]] = [(*position, piece) for position, piece in self._lone.items()]
         items += [(*self._positions[thing.pieces[0].address], thing) for thing in things]
+        starting_at = {thing.pieces[0].address: thing for thing in things}
         groups = []
         current: dict[int, _Group] = {}
-        for _, lane, item in sorted(items, key=lambda each: each[0]):
+        for row, lane, item in sorted(items, key=lambda each: each[0]):
             group = current.get(lane)
             if isinstance(item, Thing):
                 if group and group.sheet in ("", item.sheet):
                     group.things.append(item)
                     group.unclear_end = group.unclear_end or group.passed
             elif (new := self._group_under(item)) and (new.sense is not Sense.DOUBTFUL or item.address not in taken):
+                above = self._lone.get((row - 1, lane))
+                if (
+                    above
+                    and above.address in used
+                    and _may_be_a_remark(new)
+                    and not self._vocabulary.is_mapped(item.text)
+                ):
+                    new.sense = Sense.DOUBTFUL
                 current[lane] = new
                 groups.append(new)
-            elif item.address in used and (new := self._group_after_label(item, things)):
+            elif item.address in used and (new := self._group_after_label(item, starting_at.get(item.address))):
                 groups.append(new)
             elif group and self._vocabulary.section(item.text.partition(":")[0]):
                 if group.things or group.sheet:
@@ -149,12 +149,12 @@ class SetApart:
             return None
         return _Group(heading, senses[0] if len(senses) == 1 else Sense.DOUBTFUL, sheet)
 
-    def _group_after_label(self, line: Piece, things: list[Thing]) -> _Group | None:
+    def _group_after_label(self, line: Piece, thing: Thing | None) -> _Group | None:
         """As in `Dead: Ash, Master, Mental 2`, whose label would be taken for the name."""
         label, colon, _ = line.text.partition(":")
         group = self._group_under(replace(line, cell=text_cell(label))) if colon else None
-        if group:
-            group.things = [thing for thing in things if thing.pieces[0].address == line.address]
+        if group and thing:
+            group.things = [thing]
             group.unclear_end = line
         return group
 
@@ -200,6 +200,12 @@ class SetApart:
                 f'if it should count, move it or add --map "{text}={thing.sheet}"'
             )
             findings.warnings.append(first.problem(message, "skipped-row"))
+
+
+def _may_be_a_remark(group: _Group) -> bool:
+    """A plain `Dead` may be said of the mage above it."""
+    heading = group.heading
+    return group.sense is Sense.DEAD and not (group.sheet or heading.stands_out or heading.text.endswith(":"))
 
 
 def _forget(heading: Piece, findings: Findings) -> None:
