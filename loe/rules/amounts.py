@@ -9,8 +9,14 @@ from loe.rules.numbers import Mark, parse_decimal, parse_positive, show
 from loe.rules.problems import Unreadable
 from loe.rules.text import fold, parse_name, plain_key, tidy
 
-ETHER, GEODES, PP, RESEARCH = ALWAYS = ("Ether", "Geodes", "PP", "Research")
-WEALTH, INDUSTRY, DRAFT = "Wealth", "Industry", "Draft"
+ETHER = "Ether"
+GEODES = "Geodes"
+PP = "PP"
+RESEARCH = "Research"
+ALWAYS = (ETHER, GEODES, PP, RESEARCH)
+WEALTH = "Wealth"
+INDUSTRY = "Industry"
+DRAFT = "Draft"
 ZERO = Decimal(0)
 
 Amounts: TypeAlias = dict[str, Decimal]

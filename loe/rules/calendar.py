@@ -70,7 +70,8 @@ def parse_turn(text: str, now: int | None = None) -> int:
         key = f"{year_last[2]} {year_last[1]}"
     parts = _TURN.fullmatch(key)
     if parts and (parts[2] if parts[1] else now is not None):
-        year, month = int(parts[1] or year_of(now or 0)), int(parts[3])
+        year = int(parts[1] or year_of(now or 0))
+        month = int(parts[3])
         if 1 <= year <= limits.YEAR and 1 <= month <= MONTHS_PER_YEAR:
             return (year - 1) * MONTHS_PER_YEAR + month - 1
     raise Unreadable(f"'{text}' is not a month of the game; type a year and a month from 1 to 12, as in Y1 M3")

@@ -41,9 +41,11 @@ def quote_enchantment(
         ether = capabilities * (base_cost * magic_level + gap)
         working = f"{capabilities} capabilities × ({base_text} + {gap_text})"
     if year:
-        ether, working = ether * 2, f"{working}, × 2 to the year's end"
+        ether = ether * 2
+        working = f"{working}, × 2 to the year's end"
     if batches > 1:
-        ether, working = ether * batches, f"{working}, × {batches} batches"
+        ether = ether * batches
+        working = f"{working}, × {batches} batches"
 
     problems = check_rank(rank, base_cost, magic_level, rules)
     if gap < 0:

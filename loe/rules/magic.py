@@ -9,8 +9,11 @@ from loe.rules.numbers import parse_number, show
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.text import fold, listing, plain_key, unknown
 
-DESTRUCTION, MOVEMENT, MENTAL = "Destruction", "Movement", "Mental"
-CREATION, TRANSMOGRIFICATION = "Creation", "Transmogrification"
+DESTRUCTION = "Destruction"
+MOVEMENT = "Movement"
+MENTAL = "Mental"
+CREATION = "Creation"
+TRANSMOGRIFICATION = "Transmogrification"
 HIGHEST_LEVEL = 5
 
 Categories: TypeAlias = Mapping[str, Sequence[str]]

@@ -56,7 +56,7 @@ def parse_number(text: str, mark: Mark = "") -> Fraction:
 
     As in accounts, `(12)` is negative and a lone dash is 0. A figure that could be read two ways is refused.
     """
-    spelled_out = _VULGAR.sub(lambda vulgar: " " + unicodedata.normalize("NFKC", vulgar[0]), plain_key(text))
+    spelled_out = _VULGAR.sub(lambda vulgar: f" {unicodedata.normalize('NFKC', vulgar[0])}", plain_key(text))
     figure = " ".join(spelled_out.replace("\u2212", "-").split())
     if figure == "-":
         return Fraction(0)
@@ -94,7 +94,8 @@ def _size(figure: str, mark: Mark) -> Fraction | None:
             raise Unreadable(f"'{figure}' could be {figure.replace(separator, '')} or {small}; type the one you mean")
     for decimal_mark in ",." if mark == "," else ".,":
         if parts := _WRITTEN[decimal_mark].fullmatch(figure):
-            units, places = re.sub(r"\D", "", parts[1]), parts[2] or ""
+            units = re.sub(r"\D", "", parts[1])
+            places = parts[2] or ""
             return without_float_noise(Fraction(int(units + places), 10 ** len(places)))
     return None
 

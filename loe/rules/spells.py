@@ -42,7 +42,8 @@ def quote_spell(
         )
     else:
         free = free_classes(magic, free_aoe, doomsday=False)
-        high, paid = high_magic(level), paid_classes(aoe, free)
+        high = high_magic(level)
+        paid = paid_classes(aoe, free)
         charges = (Posting(Account.SPELLS, ETHER, Decimal(high)), Posting(Account.AREA, ETHER, Decimal(paid)))
         area = f" + class {CLASSES[aoe]}{f' − {free} free' if free else ''}: {paid}" if aoe else ""
         working = f"level {level}: {high} High Magic{area} = {high + paid} Ether"
@@ -52,9 +53,14 @@ def quote_spell(
 def quote_charge(level: int, before: int, after: int, free: int, *, doomsday: bool) -> Quote:
     """Raising a stored spell's class, with the free classes that it was prepared with."""
     if doomsday:
-        account, ether, sum_ = Account.DOOMSDAY, level * (after - before), f"level {level} × ({after} − {before})"
+        account = Account.DOOMSDAY
+        ether = level * (after - before)
+        sum_ = f"level {level} × ({after} − {before})"
     else:
-        new, old = paid_classes(after, free), paid_classes(before, free)
-        account, ether, sum_ = Account.AREA, new - old, f"{new} paid − {old} already paid"
+        new = paid_classes(after, free)
+        old = paid_classes(before, free)
+        account = Account.AREA
+        ether = new - old
+        sum_ = f"{new} paid − {old} already paid"
     working = f"class {CLASSES[before]} to {CLASSES[after]}: {sum_} = {ether} Ether"
     return Quote((Posting(account, ETHER, Decimal(ether)),), (working,))

@@ -13,7 +13,8 @@ from loe.rules.problems import Unreadable
 
 T = TypeVar("T")
 
-_MOST_SEARCHED, _MOST_COMPARED = 1_000, 60
+_MOST_SEARCHED = 1_000
+_MOST_COMPARED = 60
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
 _JOINERS = "\u200c\u200d"
 _LOOKALIKES = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--", _JOINERS)

@@ -139,12 +139,14 @@ def shrink(power: Power, unit: Unit, shares: Mapping[int, Fraction]) -> list[Cas
 def return_batches(power: Power, away: Unit) -> dict[int, int]:
     """Puts back batches that were set aside. Returns the number of each, which is new if its own was given out."""
     unit = power.units[fold(away.name)]
-    batches, numbers = dict(unit.batches), {}
+    batches = dict(unit.batches)
+    numbers = {}
     fresh = itertools.count(max(max(batches, default=0), *away.batches) + 1)
     for number, batch in away.batches.items():
         here = batches.get(number)
         if here and replace(here, share=batch.share) == batch and here.share + batch.share <= 1:
-            numbers[number], batches[number] = number, replace(batch, share=batch.share + here.share)
+            numbers[number] = number
+            batches[number] = replace(batch, share=batch.share + here.share)
         else:
             numbers[number] = next(fresh) if here else number
             batches[numbers[number]] = batch

@@ -69,7 +69,8 @@ def differences(power: Power, stated: Power, columns: Mapping[str, Collection[st
             changes.append(Change(f"Budget, {resource.name}: {text}", fields, resources=(resource,)))
     changes += _mage_changes(power, stated, columns.get("Mages", ()))
     for key, unit in stated.units.items():
-        old, present = power.units.get(key), columns.get("Units", ())
+        old = power.units.get(key)
+        present = columns.get("Units", ())
         fields, text = _compare(old.design if old else None, unit.design, DESIGN_FIELDS, present)
         is_in_one_place = not old or (is_all_at_home(old) and is_all_at_home(unit))
         placing = {"place": "Place"} if is_in_one_place else {}

@@ -42,7 +42,8 @@ _FORMS_WITH = {
     "Arrives": (_SUMMONING,),
 } | dict.fromkeys(("Batch", "ML", "Capabilities", "Price", "Jams", "dormant"), (_ENCHANTMENT,))
 _STATES_WITH = {"Ready": State.PREPARING, "Started": State.PREPARING, "Until": State.ACTIVE, "Arrives": State.ACTIVE}
-_parse_form, _parse_state = one_of("kind", Form), one_of("state", State)
+_parse_form = one_of("kind", Form)
+_parse_state = one_of("state", State)
 _parse_option = one_of("option", ("doomsday", "year", "store", "dormant", WAIVED), stored="store")
 
 
@@ -77,9 +78,11 @@ def read_casting(reading: Reading, cells: Cells, options: set[str]) -> Casting |
         free = cells.number("Free AoE", parse_whole, free_classes(magic, 0, doomsday=casting.doomsday))
         return replace(casting, aoe=cells.get("AoE", parse_aoe, 0), free=free)
     if form is _ENCHANTMENT:
-        casting, last = _enchantment(reading, cells, casting), partial(last_active_month, rules=reading.rules)
+        casting = _enchantment(reading, cells, casting)
+        last = partial(last_active_month, rules=reading.rules)
     else:
-        casting, last = _summoning(reading, cells, casting, options), partial(last_month_present)
+        casting = _summoning(reading, cells, casting, options)
+        last = partial(last_month_present)
     if state is not State.ACTIVE:
         return casting
     until = cells.get("Until", partial(coming_turn, now=reading.turn), last(reading.turn, year=casting.year))
@@ -111,10 +114,13 @@ def _check_what_applies(cells: Cells, casting: Casting, options: set[str]) -> No
 
 
 def _enchantment(reading: Reading, cells: Cells, casting: Casting) -> Casting:
-    rules, unit, stored = reading.rules, find_unit(reading, cells), casting.then is State.STORED
+    rules = reading.rules
+    unit = find_unit(reading, cells)
+    stored = casting.then is State.STORED
     level = cells.number("ML", parse_advancement, Fraction(max(casting.magic.values(), default=1)))
     added = cells.number("Capabilities", partial(parse_whole, least=1, most=limits.QUANTITY), 1)
-    price, base = ZERO, unit.design.base_cost if unit else Fraction(0)
+    price = ZERO
+    base = unit.design.base_cost if unit else Fraction(0)
     if unit and stored:
         advancement = unit.design.advancement
         quote = quote_enchantment(base, advancement, level, rules, level=0, capabilities=added, year=casting.year)
@@ -146,13 +152,15 @@ def _parse_jams(text: str, categories: Categories) -> tuple[str, ...]:
 def _summoning(reading: Reading, cells: Cells, casting: Casting, options: set[str]) -> Casting:
     """One that came from another power names a being that the Units sheet lacks, and so has to state its Rank."""
     cells.require("Unit", by="a summoning")
-    name, rank = cells.row.cells.get("Unit", ""), Rank.POSTULANT
+    name = cells.row.cells.get("Unit", "")
+    rank = Rank.POSTULANT
     if name and cells.has("Rank") and fold(name) not in reading.power.units:
         message = f"{name} is not on the Units sheet, so it is taken for another power's being"
         reading.warn(cells.row, "Unit", "unknown-unit", message)
         name = cells.get("Unit", parse_name, "")
     elif unit := find_unit(reading, cells):
-        name, rank = unit.name, required_rank(unit.design.base_cost, unit.design.advancement, reading.rules)
+        name = unit.name
+        rank = required_rank(unit.design.base_cost, unit.design.advancement, reading.rules)
     share = cells.number("Quantity", parse_positive, ONE)
     if share > 1 and WAIVED not in options:
         message = f"one summoning calls at most one batch, not {show(share)}; put the number of summonings in Count"
@@ -164,8 +172,10 @@ def _summoning(reading: Reading, cells: Cells, casting: Casting, options: set[st
 
 def casting_line(casting: Casting, *, waived: bool) -> RowValues:
     """Without its Count and Batch."""
-    spell, enchantment = casting.form is _SPELL, casting.form is _ENCHANTMENT
-    preparing, stored = casting.state is State.PREPARING, casting.then is State.STORED
+    spell = casting.form is _SPELL
+    enchantment = casting.form is _ENCHANTMENT
+    preparing = casting.state is State.PREPARING
+    stored = casting.then is State.STORED
     options = {
         "doomsday": casting.doomsday,
         "year": casting.year,

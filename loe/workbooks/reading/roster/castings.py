@@ -31,14 +31,16 @@ _parse_count = partial(parse_whole, least=1, most=limits.CASTINGS)
 
 
 def read_castings(reading: Reading) -> None:
-    power, army = reading.power, _Army()
+    power = reading.power
+    army = _Army()
     unplaced: list[tuple[Cells, Unit, list[Casting]]] = []
     total = 0
     for cells in reading.rows(CASTINGS, "a casting"):
         if total > limits.CASTINGS:
             continue
         options = cells.get("Options", parse_options, set[str]())
-        casting, crew = read_casting(reading, cells, options), _crew(reading, cells)
+        casting = read_casting(reading, cells, options)
+        crew = _crew(reading, cells)
         batches = list(cells.get("Batch", parse_batches, ()))
         count = cells.number("Count", _parse_count, len(batches) or 1)
         if len(batches) not in (0, 1, count):
@@ -72,7 +74,8 @@ def read_castings(reading: Reading) -> None:
 
 def _crew(reading: Reading, cells: Cells) -> list[Mage]:
     """A circle's castings go to its members in turn."""
-    name, power = cells.get("Mage", parse_name, ""), reading.power
+    name = cells.get("Mage", parse_name, "")
+    power = reading.power
     members = power.members(name) if name else []
     if name and not members and not reading.was_faulty(MAGES, name):
         cells.fault("Mage", unknown("mage", name, power.mage_names()), "unknown-mage")
@@ -81,7 +84,8 @@ def _crew(reading: Reading, cells: Cells) -> list[Mage]:
 
 def _in_preparation(reading: Reading, cells: Cells, castings: list[Casting], crew: list[Mage]) -> Iterator[Casting]:
     """With no dates, the work starts as soon as its mage is free."""
-    power, now = reading.power, first_week(reading.turn)
+    power = reading.power
+    now = first_week(reading.turn)
     started = cells.get("Started", partial(recent_week, now=reading.turn), None)
     ready = cells.get("Ready", partial(coming_week, now=reading.turn), None)
     cells.require("Mage", by="a casting in preparation")
@@ -173,12 +177,14 @@ def casting_lines(power: Power) -> list[RowValues]:
 
 
 def _continues(batches: list[int], batch: int) -> bool:
-    first, last = batches[0], batches[-1]
+    first = batches[0]
+    last = batches[-1]
     return first == last == batch or (first > 0 and batch == last + 1 == first + len(batches))
 
 
 def _extent(batches: list[int]) -> RowValues:
-    first, last = batches[0], batches[-1]
+    first = batches[0]
+    last = batches[-1]
     return line(
         {"Count": len(batches) if batches[1:] else None, "Batch": f"#{first}-{last}" if last > first else first or None}
     )

@@ -23,7 +23,8 @@ def keep_claims(reading: Reading) -> tuple[dict[str, str], ...] | None:
 
 def _lasting(reading: Reading, row: Row) -> dict[str, str]:
     """Spelt so as to mean the same in any later workbook. What cannot be read stays as it was typed."""
-    cells, kept = Cells(row), dict(row.cells)
+    cells = Cells(row)
+    kept = dict(row.cells)
     if cells.has("Balance"):
         cells.require("Month", "Resource", by="a claim")
     if (turn := cells.get("Month", partial(last_run_turn, now=reading.turn), None)) is not None:

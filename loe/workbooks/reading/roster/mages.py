@@ -37,7 +37,8 @@ def read_mages(reading: Reading) -> None:
     sizes: Counter[str] = Counter()
     total = 0
     for cells in reading.rows(MAGES, "a mage"):
-        mage, count = _mage(reading, cells), cells.number("Count", _parse_count, 0)
+        mage = _mage(reading, cells)
+        count = cells.number("Count", _parse_count, 0)
         known = [] if count else [member.name for member in reading.before.members(mage.name)]
         size = count or len(known) or 1
         if total <= limits.MAGES < total + size:
@@ -122,7 +123,8 @@ def _mage(reading: Reading, cells: Cells) -> Mage:
 
 def _with_module(cells: Cells, mage: Mage) -> Mage:
     """Settings that the row leaves blank stay as they are, unless it names another module."""
-    held, typed = mage.module, fold(cells.row.cells.get("Module", ""))
+    held = mage.module
+    typed = fold(cells.row.cells.get("Module", ""))
     if typed == "none" or not (held or cells.has("Module")):
         for column in filter(cells.text, ("Module settings", "Module memory")):
             cells.fault(column, f"this mage has no Module; name one, or clear her {column}")
@@ -151,7 +153,8 @@ def mage_lines(power: Power, situation: Situation) -> list[RowValues]:
 
 
 def _line(alike: list[Mage], situation: Situation) -> RowValues:
-    mage, week = alike[0], first_week(situation.turn)
+    mage = alike[0]
+    week = first_week(situation.turn)
     module = mage.module
     return line(
         {

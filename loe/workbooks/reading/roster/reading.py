@@ -38,8 +38,11 @@ class Reading:
     """A row with a fault adds nothing to the power. For an update, `before` is the power that the rows amend."""
 
     def __init__(self, book: Spreadsheet, rules: HouseRules, turn: int, before: Power | None = None) -> None:
-        self.book, self.rules, self.turn = book, rules, turn
-        self.is_update, self.before = before is not None, before or Power(0, "")
+        self.book = book
+        self.rules = rules
+        self.turn = turn
+        self.is_update = before is not None
+        self.before = before or Power(0, "")
         self.power = Power(0, "")
         self.columns: dict[str, frozenset[str]] = {}
         self.named: dict[str, dict[str, Row]] = defaultdict(dict)

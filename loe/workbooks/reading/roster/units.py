@@ -176,9 +176,9 @@ def remark_on_designs(reading: Reading) -> None:
         for school in (school for school in unit.design.schools if school not in categories):
             guess = nearest(school, categories, cutoff=0.75)
             message = f"{school} is not a magical category, so it counts as a technological school"
-            reading.warn(
-                row, "Schools", "technological-school", message + (f"; did you mean {guess}?" if guess else "")
-            )
+            if guess:
+                message = f"{message}; did you mean {guess}?"
+            reading.warn(row, "Schools", "technological-school", message)
         if unit.design.kind is Kind.SUMMONED and unit.batches:
             message = "summoned beings are castings and not batches; clear this, and list them on the Castings sheet"
             reading.warn(row, "Batches", "summoned-batches", message)
@@ -193,7 +193,8 @@ def remark_on_designs(reading: Reading) -> None:
 
 def find_unit(reading: Reading, cells: Cells) -> Unit | None:
     """The unit that the row's Unit column names."""
-    name, units = cells.get("Unit", parse_name, ""), reading.power.units
+    name = cells.get("Unit", parse_name, "")
+    units = reading.power.units
     if name and fold(name) not in units and not reading.was_faulty(UNITS, name):
         cells.fault("Unit", unknown("unit", name, (unit.name for unit in units.values())), "unknown-unit")
     return units.get(fold(name))
@@ -202,7 +203,8 @@ def find_unit(reading: Reading, cells: Cells) -> Unit | None:
 def read_builds(reading: Reading) -> None:
     total = Fraction(sum(len(unit.batches) for unit in reading.power.units.values()))
     for cells in reading.rows(BUILDS, "a build"):
-        unit, batches = find_unit(reading, cells), cells.number("Quantity", parse_positive, ONE)
+        unit = find_unit(reading, cells)
+        batches = cells.number("Quantity", parse_positive, ONE)
         _check_parts(cells, "Quantity", batches)
         due = cells.get("Due", partial(coming_turn, now=reading.turn), 0)
         if (owed := cells.number("Owed", parse_figure, ZERO)) and not reading.power.allowance:
