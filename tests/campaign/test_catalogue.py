@@ -50,9 +50,18 @@ def test_every_faulty_cell_is_named(campaign):
     assert campaign.catalogue() == {}
 
 
+def test_a_new_resource_is_doubted_once_there_are_budgets_to_compare_it_with(campaign):
+    def doubts():
+        warnings = campaign.import_catalogue(csv("Name,Price\nPan,2 Salt\nWell,2 Ethr")).warnings
+        return [(warning.code, warning.cell) for warning in warnings]
+
+    assert doubts() == [("unknown-resource", "B3")]
+    campaign.import_powers([vael(assets="| Name |\n| Pan |")])
+    assert doubts() == [("unknown-resource", "B2"), ("unknown-resource", "B3")]
+
+
 def test_what_is_held_or_being_built_cannot_be_dropped(campaign):
-    warnings = campaign.import_catalogue(csv(CATALOGUE)).warnings
-    assert [(warning.code, warning.cell) for warning in warnings] == [("unknown-resource", "D3")]
+    campaign.import_catalogue(csv(CATALOGUE))
     campaign.import_powers([vael()])
     assert faults(campaign.import_catalogue, csv("Name,Price\nSpring,1 PP")) == [("", "item-held")] * 2
     assert faults(campaign.import_catalogue, csv("Name,Effect\nWell,rank Master\nLaborium,")) == [("B2", "item-held")]

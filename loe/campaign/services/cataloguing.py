@@ -49,7 +49,10 @@ def _lost_items(world: World, sheet: CatalogueSheet, file: str) -> Iterator[Prob
 
 
 def _strange_resources(world: World, sheet: CatalogueSheet) -> Iterator[Problem]:
-    """Any name makes a resource, so a slip in typing one would otherwise pass unseen."""
+    """Any name makes a resource, so a slip in typing one would otherwise pass unseen.
+
+    A catalogue may come before the powers. Then only a name that is nearly a standard one is doubted.
+    """
     known = [*ALWAYS, *(resource.name for power in world.playing for resource in power.resources.values())]
     seen = set(map(fold, known))
     for key, item in sheet.catalogue.items():
@@ -59,6 +62,8 @@ def _strange_resources(world: World, sheet: CatalogueSheet) -> Iterator[Problem]
                     continue
                 seen.add(fold(name))
                 guess = nearest(name, known)
+                if not guess and not world.playing:
+                    continue
                 way_out = f"did you mean {guess}?" if guess else "check its spelling against their Budget sheets"
                 warning = Problem("unknown-resource", f"no power has {name}; {way_out}", column.capitalize())
                 yield sheet.rows[key].locate(warning)
