@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.rules.problems import Refused, Unreadable
 from loe.web import moderator, news, player, returning, setup
+from loe.web.moderator.own_link import OwnLink
 from loe.web.rendering import render, status_of
 from loe.web.visits import LinkState
 
@@ -39,6 +40,7 @@ def create_app(folder: Path) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = SiteService(folder)
     app.state.links = defaultdict(LinkState)
+    app.state.own_link = OwnLink()
     app.state.setup = setup.Setup()
     for router in (news.router, setup.router, player.router, moderator.router, returning.router):
         app.include_router(router)

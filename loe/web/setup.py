@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Callable
-from http import HTTPStatus
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -12,8 +11,8 @@ from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.campaign.site.setting_up import restore_campaign, start_campaign
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.web import guards
-from loe.web.rendering import render, root_of, status_of
-from loe.web.visits import LinkState, PostedForm, read_form
+from loe.web.rendering import render, root_of, see_other, status_of
+from loe.web.visits import LinkState, Notice, PostedForm, read_form
 
 router = APIRouter(prefix="/s/{secret}")
 
@@ -40,19 +39,21 @@ class SetupVisit:
         self.setup: Setup = request.app.state.setup
         if not secrets.compare_digest(secret.encode(errors="replace"), self.setup.secret.encode()):
             raise NoSuchLink
+        self.home = root_of(request) + self.setup.path[1:]
 
-    def page(self, form: PostedForm | None = None, *problems: Problem) -> Response:
+    def page(self) -> Response:
         if not self.site.is_vacant:
             raise NoSuchLink
+        notice = self.setup.link.take_notice(self.request)
         return render(
             self.request,
             "setup.html",
-            status_of(problems),
-            home=root_of(self.request) + self.setup.path[1:],
+            status_of(notice.problems),
+            home=self.home,
             token=guards.new_token(self.setup.secret),
             folder=self.site.path.resolve(),
-            typed=form.fields if form else {},
-            problems=problems,
+            typed=notice.typed or {},
+            problems=notice.problems,
         )
 
     def finish(self, form: PostedForm, make: Callable[[], object], then: str) -> Response:
@@ -63,15 +64,19 @@ class SetupVisit:
                 try:
                     make()
                 except Refused as refusal:
-                    return self.page(form, *refusal.problems)
+                    return self._refuse(form, *refusal.problems)
                 except Unreadable as error:
-                    return self.page(form, Problem("unreadable", str(error)))
+                    return self._refuse(form, Problem("unreadable", str(error)))
                 setup.destination = issue_links(self.site).moderator[1:] + then
                 setup.finished_with = form.text("token")
             elif form.text("token") != setup.finished_with:
                 raise NoSuchLink
-        address = root_of(self.request) + setup.destination
-        return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": address})
+        return see_other(root_of(self.request) + setup.destination)
+
+    def _refuse(self, form: PostedForm, *problems: Problem) -> Response:
+        """Leads back to the page, so that Reload has nothing to send again."""
+        id = self.setup.link.keep(Notice(problems=problems, typed=form.fields))
+        return see_other(f"{self.home}?done={id}")
 
 
 SettingUp = Annotated[SetupVisit, Depends(SetupVisit)]

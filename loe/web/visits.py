@@ -83,6 +83,17 @@ class LinkState:
         self.held = deque[tuple[str, Sequence[Upload]]](maxlen=3)
         """Files that are being previewed, each lot under its id."""
 
+    def keep(self, notice: Notice) -> str:
+        """Returns the id under which the next page finds it."""
+        id = secrets.token_hex(4)
+        self.notices[id] = notice
+        for unseen in list(self.notices)[:-_MOST_NOTICES]:
+            self.notices.pop(unseen, None)
+        return id
+
+    def take_notice(self, request: Request) -> Notice:
+        return self.notices.pop(request.query_params.get("done", ""), Notice())
+
 
 class Visit:
     """A dependency of every private route. A secret opens only the kind of page that it was made for."""
@@ -97,7 +108,7 @@ class Visit:
             raise NoSuchLink
         self.home = request.state.home = root_of(request) + path[1:]
         self.link: LinkState = request.app.state.links[self.holder]
-        self.notice = self.link.notices.pop(request.query_params.get("done", ""), Notice())
+        self.notice = self.link.take_notice(request)
         self.problems = self.notice.problems
         self.typed = self.notice.typed or {}
 
@@ -147,12 +158,7 @@ class Visit:
             return done
 
     def _lead_with(self, notice: Notice, page: str, anchor: str = "") -> Response:
-        id = secrets.token_hex(4)
-        notices = self.link.notices
-        notices[id] = notice
-        for unseen in list(notices)[:-_MOST_NOTICES]:
-            notices.pop(unseen, None)
-        query = f"{'&' if '?' in page else '?'}done={id}"
+        query = f"{'&' if '?' in page else '?'}done={self.link.keep(notice)}"
         return self.lead_to(page + query + (f"#{anchor}" if anchor else ""))
 
 

@@ -40,3 +40,12 @@ def test_a_refused_post_stays_in_the_box_as_text(site, title):
     assert page.status_code >= 400
     assert f"{title}\n&lt;/textarea&gt;&lt;script&gt;</textarea>" in page.text
     assert not any(submission.files for submission in site.world.inbox.submissions.values())
+
+
+def test_a_posts_line_is_told_from_a_row_of_the_same_number(site):
+    site.open("Vael", "/order").post("order", Action="spend", Amount="1 Ether")
+    site.open("Vael").post("post", text="spend 2 Ether\nspend 3 Ether")
+    site.game.turn(allow_missing=True)
+    for page in (site.read("Vael", "/results"), site.read("moderator", "/corrections")):
+        assert "line 2 spend 3 Ether" in page
+        assert "2 spend 1 Ether" in page and "line 2 spend 1 Ether" not in page

@@ -94,3 +94,9 @@ def test_a_trial_for_a_circle_goes_to_the_member_whom_the_order_would(site):
     assert 'class="problem"' not in page.text
     assert "accepted" in words(page)
     assert "Bea has no module" in words(page)
+
+
+def test_a_resource_that_is_never_held_has_no_chart(site):
+    page = site.read("Vael", "/budget")
+    assert "Ether at each month’s end" in page
+    assert "Geodes at each month’s end" not in page

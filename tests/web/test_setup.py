@@ -113,3 +113,10 @@ def test_a_backup_past_the_limit_is_not_read(empty):
     length = {"Content-Length": str(2 * setting_up.BACKUP_BYTES)}
     answer = empty.client.post(f"/s/{empty.secret}/restore", files={"file": ("a.zip", b"")}, headers=length)
     assert answer.status_code == 413 and "100 MB" in words(answer)
+
+
+def test_a_refusal_leads_back_to_the_page_so_that_reload_sends_nothing(empty):
+    answer = empty.open().post("start", name="The Coast", start="soon")
+    assert answer.request.method == "GET"
+    reloaded = empty.client.get(answer.url)
+    assert reloaded.status_code == 200 and "soon" not in words(reloaded)

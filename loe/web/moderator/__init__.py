@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from loe.web.moderator import (
+    books,
     catalogue,
     corrections,
     events,
@@ -10,6 +11,7 @@ from loe.web.moderator import (
     links,
     month,
     orders,
+    own_link,
     powers,
     rulings,
     safekeeping,
@@ -21,6 +23,7 @@ from loe.web.moderator import (
 
 router = APIRouter()
 for _job in (
+    books,
     catalogue,
     corrections,
     events,
@@ -28,6 +31,7 @@ for _job in (
     links,
     month,
     orders,
+    own_link,
     powers,
     rulings,
     safekeeping,

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Response
 
-from loe.campaign.site.links import issue_links, power_links, renew_link
-from loe.web.moderator.deciding import PREFIX, move_to
+from loe.campaign.site.links import power_links, renew_link
+from loe.web.moderator.deciding import PREFIX
 from loe.web.visits import Done, Posted, Visiting
 
 router = APIRouter(prefix=PREFIX)
@@ -21,12 +21,3 @@ def renew(visit: Visiting, form: Posted) -> Response:
         return Done(f"{form.text('power')} has a new link, and any earlier one no longer works.")
 
     return visit.change(form, act, "/links", links)
-
-
-@router.post("/own-link")
-def renew_own(visit: Visiting, form: Posted) -> Response:
-    def act() -> Done:
-        move_to(visit, issue_links(visit.site, replace="moderator").moderator)
-        return Done("You have a new link, and the old one no longer works. Bookmark this page.")
-
-    return visit.change(form, act, "/links")

@@ -4,11 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
+from jinja2 import pass_context
+from jinja2.runtime import Context
+
 from loe.engine.model.holdings import Mage
 from loe.engine.model.records import Release
 from loe.engine.orders.actions import summarise
 from loe.modules.chances import percent
 from loe.modules.dice import commitment
+from loe.reports.budget import Flow
 from loe.reports.forces_table import cost_in_all, heading, rows_of
 from loe.reports.forecast import label_of
 from loe.reports.outlook import outlook
@@ -28,7 +32,7 @@ _ON_A_PAGE = {
     "to keep them, use submit --add": "add them again if you want them",
     "use loe pass, or add --allow-missing": "or tick the box below",
     "^answer on the Rulings sheet of .*": "answer on the Rulings page",
-    r'--map "([^"]*)"': r"the mapping “\1”",
+    "if you did not mean that, put it back": "if you did not mean that, put it back on the House rules page",
     "change it with import --update, or use submit for orders": "mark it as an update, or hand it in as orders",
     r"\(a new one needs no --update\)": "(a new one is not an update)",
     "import --update": "an update",
@@ -47,18 +51,36 @@ _ON_A_PAGE = {
     "replace those with loe links --replace": "replace those on the Links page",
 }
 """Advice for the command line, and what to do here instead."""
+_WITH_MAPPINGS = {r'--map "([^"]*)"': r"the mapping “\1”"}
+_WITHOUT_MAPPINGS = {
+    r'say which, with --map "[^"]*=Count" or "[^"]*"': "rename it to Count, or delete it",
+    r',? or (add|say|leave)[\w ,]* --map "[^"]*"': "",
+}
+_MOST_CHARTS = 2
 
 
-def advice(message: str) -> str:
-    for command, here in _ON_A_PAGE.items():
+def advice(message: str, *, takes_mapping: bool = False) -> str:
+    """A mapping is offered only on a page that has a field for one."""
+    for command, here in (_ON_A_PAGE | (_WITH_MAPPINGS if takes_mapping else _WITHOUT_MAPPINGS)).items():
         message = re.sub(command, here, message)
     return sentence(message)
 
 
-def explained(problem: Problem) -> str:
+@pass_context
+def _advice_here(page: Context, message: str) -> str:
+    return advice(message, takes_mapping=page.get("takes_mapping", False))
+
+
+@pass_context
+def _explained(page: Context, problem: Problem) -> str:
     """The advice, after the name of its field unless it names that itself."""
     named = re.search(rf"\b{re.escape(problem.column)}\b", problem.message, re.IGNORECASE)
-    return advice(problem.message if named or not problem.column else f"{problem.column}: {problem.message}")
+    message = problem.message if named or not problem.column else f"{problem.column}: {problem.message}"
+    return _advice_here(page, message)
+
+
+def worth_a_chart(flows: Iterable[Flow]) -> list[Flow]:
+    return [flow for flow in flows if any(flow.closings)][:_MOST_CHARTS]
 
 
 def by_odds(releases: Iterable[Release]) -> list[list[Release]]:
@@ -81,7 +103,7 @@ def by_skill(mages: Iterable[Mage]) -> Iterator[tuple[str, Mage]]:
 
 
 FILTERS: dict[str, Callable[..., object]] = {
-    "advice": advice,
+    "advice": _advice_here,
     "amounts": show_amounts,
     "by_odds": by_odds,
     "by_skill": by_skill,
@@ -90,7 +112,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "cost_in_all": cost_in_all,
     "described": summarise,
     "duration": show_duration,
-    "explained": explained,
+    "explained": _explained,
     "figure": show,
     "label": label_of,
     "forces_rows": rows_of,
@@ -104,5 +126,6 @@ FILTERS: dict[str, Callable[..., object]] = {
     "released": released,
     "sentence": sentence,
     "turn": show_turn,
+    "worth_a_chart": worth_a_chart,
     "year": year_of,
 }

@@ -1,0 +1,87 @@
+"""The moderator replaces her own link. The second half of a double click comes through a link that no longer exists."""
+
+import secrets
+from threading import Lock
+from time import monotonic
+from typing import Annotated, NamedTuple
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from loe.campaign.site.links import issue_links
+from loe.web import guards
+from loe.web.moderator.deciding import PREFIX, move_to
+from loe.web.rendering import see_other
+from loe.web.visits import Done, LinkState, Notice, PostedForm, Visit, read_form
+
+router = APIRouter(prefix=PREFIX)
+
+REPEAT_SECONDS = 60
+_REPLACED = Done("You have a new link, and the old one no longer works. Bookmark this page.")
+
+
+class Replacement(NamedTuple):
+    """`token` was on one page only, so nobody else who has the old link can repeat the form."""
+
+    old_secret: str
+    token: str
+    new_home: str
+    expires: float
+    new_link: LinkState
+    link: LinkState
+    """The old link's own allowance, so that it cannot use up the new one's."""
+
+
+class OwnLink:
+    """What the server remembers of the latest replacement."""
+
+    def __init__(self) -> None:
+        self.busy = Lock()
+        self.latest: Replacement | None = None
+
+    def just_replaced(self, secret: str) -> Replacement | None:
+        latest = self.latest
+        return latest if latest and monotonic() < latest.expires and _is_same(secret, latest.old_secret) else None
+
+
+def _is_same(given: str, known: str) -> bool:
+    return secrets.compare_digest(given.encode(errors="replace"), known.encode())
+
+
+def _link(request: Request, secret: str) -> LinkState:
+    own: OwnLink = request.app.state.own_link
+    with own.busy:
+        return (own.just_replaced(secret) or Visit(request, secret)).link
+
+
+async def _posted(request: Request, secret: str, link: Annotated[LinkState, Depends(_link)]) -> PostedForm:
+    return await read_form(request, secret, link, guards.ONE_FILE)
+
+
+@router.post("/own-link")
+def renew(request: Request, secret: str, form: Annotated[PostedForm, Depends(_posted)]) -> Response:
+    own: OwnLink = request.app.state.own_link
+    token = form.text("token")
+    with own.busy:
+        replaced = own.just_replaced(secret)
+        if replaced and _is_same(token, replaced.token):
+            # The first click's notice may have gone to a page that the browser then dropped.
+            id = replaced.new_link.keep(Notice(done=_REPLACED))
+            return see_other(f"{replaced.new_home}/links?done={id}")
+        visit = Visit(request, secret)
+
+        def act() -> Done:
+            move_to(visit, issue_links(visit.site, replace="moderator").moderator)
+            return _REPLACED
+
+        old_home = visit.home
+        response = visit.change(form, act, "/links")
+        if visit.home != old_home:
+            own.latest = Replacement(
+                old_secret=secret,
+                token=token,
+                new_home=visit.home,
+                expires=monotonic() + REPEAT_SECONDS,
+                new_link=visit.link,
+                link=LinkState(),
+            )
+        return response

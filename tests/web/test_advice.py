@@ -1,0 +1,50 @@
+"""A page offers a mapping only if it has a field for one."""
+
+import pytest
+
+from tests.web import test_check_page
+from tests.web.visiting import words
+
+pytestmark = pytest.mark.slow
+
+POWER = """# Fen
+Ether: 10
+
+## Mages
+| Name | Rank | Magic | Tea |
+|---|---|---|---|
+| Oda | Master | Mental 3 | smoky |
+"""
+UNITS = """
+## Army
+| # | Name | Base cost | Advancement |
+|---|---|---|---|
+| 1 | Pikes | 1 | TL2 |
+| 2 | Bows | 1 | TL2 |
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "way_out"),
+    [
+        (POWER, "if it should count, rename it, and otherwise ignore this."),
+        (POWER + UNITS, "rename it to Count, or delete it."),
+    ],
+    ids=["unread", "doubtful"],
+)
+def test_the_check_page_offers_none(text, way_out):
+    tab = test_check_page.Tab()
+    tab.go("/power")
+    told = tab.send("/power", text=text)
+    assert way_out in told
+    assert "map" not in told
+
+
+def test_a_players_page_offers_none(site):
+    told = words(site.open("Vael").post("upload", file=("mine.csv", b"Action,Amount,Tea\nspend,1 Ether,smoky\n")))
+    assert "'Tea' is not read" in told
+    assert "map" not in told
+
+
+def test_the_preview_of_an_import_offers_one(site):
+    assert "add the mapping “Tea=COLUMN”" in words(site.open("moderator", "/powers").post("powers", text=POWER))
