@@ -204,6 +204,14 @@ def test_a_batch_disbanded_on_the_road_comes_back_where_it_would_have_arrived(pl
     assert [batch.place for batch in play.power().units["guard"].batches.values()] == ["Ford"] * 4
 
 
+def test_an_expired_price_does_not_pay_for_the_income_that_was_spent(play):
+    play.campaign.import_catalogue(Upload("catalogue.csv", b"Name,Price,Monthly income\nMill,8 Labour,3 Labour\n"))
+    play.turn(Vael=[{"Action": "buy", "Name": "Mill"}])
+    play.turn(Vael=[{"Action": "spend", "Amount": "13 Labour"}])
+    play.void(2)
+    assert play.power().balance("Labour") == -3
+
+
 def test_a_refund_carries_nothing_past_its_expiry(play):
     play.turn(Vael=[{"Action": "spend", "Amount": "4 Labour, 5 Ether"}])
     [told] = play.void(2).effects

@@ -24,7 +24,7 @@ def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator
     world = context.world
     owner = context.owner
     returned: list[tuple[str, Decimal]] = []
-    overdue: list[tuple[str, Decimal]] = []
+    by_month = defaultdict[int, list[tuple[str, Decimal]]](list)
     by_others = defaultdict[int, list[tuple[str, Decimal]]](list)
     for line in lines:
         entry = line.entry
@@ -43,14 +43,13 @@ def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator
         )
         if power is owner:
             returned += back.items()
-            overdue += [term for term in back.items() if _has_expired(owner, term[0], entry.turn, world.turn)]
+            by_month[entry.turn] += back.items()
         else:
             by_others[power.id] += back.items()
     for id, amounts in context.sequel.expired.items():
         world.powers[id].receive(world.turn, Account.EXPIRED, amounts, memo="expired before its void", cause="a void")
         if id == owner.id:
             returned += amounts.items()
-            overdue += amounts.items()
         else:
             by_others[id] += amounts.items()
     for id, changes in by_others.items():
@@ -60,7 +59,12 @@ def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator
     if taken:
         yield f"{show_amounts(taken)} taken back"
 
-    expired = {name: amount for name, amount in total(overdue).items() if amount > 0}
+    expired = total(
+        (name, amount)
+        for month, changes in by_month.items()
+        for name, amount in total(changes).items()
+        if amount > 0 and _has_expired(owner, name, month, world.turn)
+    )
     if expired:
         charges = [Posting(Account.EXPIRED, name, amount) for name, amount in expired.items()]
         owner.pay(world.turn, charges, memo="returned by a void, and expired", cause=reason)
