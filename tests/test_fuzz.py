@@ -224,7 +224,10 @@ def test_an_order_runs_or_is_refused_at_a_cell_for_nothing(vael, orders):
         assert result.accepted or not result.cost
 
 
-@pytest.mark.parametrize("sheet", layout.POWER_SHEETS[1:7], ids=lambda sheet: sheet.name)
+ROSTER_SHEETS = (layout.BUDGET, layout.MAGES, layout.UNITS, layout.CASTINGS, layout.BUILDS, layout.SPELLBOOK)
+
+
+@pytest.mark.parametrize("sheet", ROSTER_SHEETS, ids=lambda sheet: sheet.name)
 @settings(max_examples=40)
 @given(st.data())
 def test_a_roster_is_refused_at_its_cells_or_gives_a_power_that_can_be_played(sheet, data):

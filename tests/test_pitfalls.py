@@ -280,7 +280,7 @@ def test_a_workbook_works_after_a_round_trip(round_trips, saved_by, loe, tmp_pat
     submitted, checked = game.run("submit", file), loe("check", file, exits=1)
     assert outcomes(submitted) == outcomes(checked) == outcomes(loe("check", files["openpyxl"], exits=1))
     assert outcomes(submitted)[1] == (3, "done", {"Ether": 1 + 2}, [])
-    assert not submitted["warnings"]
+    assert {warning["code"] for warning in submitted["warnings"]} == {"ends-at-once"}  # last month's summonings
     assert not [question for question in submitted["questions"] if question["topic"] == "proposal"]
     assert loe("verify", file)["dice"] > 0
 

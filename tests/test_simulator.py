@@ -107,7 +107,7 @@ def test_each_law_catches_a_planted_fault(tmp_path, monkeypatch, name, plant, fi
 def test_loaded_dice_do_not_match_the_odds(tmp_path, monkeypatch):
     monkeypatch.setattr(SecretDice, "_face", lambda dice, sides, purpose: 1)
     law = LAWS["odds"]()
-    simulate(tmp_path, seed=1, months=8, rows=120, laws=[law])
+    simulate(tmp_path, seed=1, months=12, rows=250, laws=[law])
     with pytest.raises(Broken, match="do not match the odds"):
         law.conclude()
 

@@ -13,7 +13,7 @@ def enter(site, **fields):
 
 def test_a_vessel_is_transferred_and_the_event_taken_back_from_its_line(site):
     enter(site, event="grant", subject="Gale", detail="Mental 2 in Horn")
-    enter(site, event="transfer", subject="Horn", to="Oshkai")
+    enter(site, event="transfer", subject="Horn", to="Oshkai", confirmed="yes")
     granted, transferred = site.world.events
     assert [casting.name for casting in site.world.power("Oshkai").castings.values()] == ["Gale"]
 
