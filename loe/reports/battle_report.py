@@ -10,6 +10,7 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
+from loe.engine.events.battle_losses import battle_behind
 from loe.engine.model.battles import Battle, battle_of
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.holdings import Casting, Form
@@ -38,7 +39,7 @@ class Fighting(Struct, frozen=True, kw_only=True):
     settled: Collection[str]
     """The phases that are over."""
     later_events: Sequence[EventRecord] = ()
-    """Those of the next month that came before any of its fighting."""
+    """Those of the next month."""
 
 
 def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Post:
@@ -64,37 +65,15 @@ def battle_post(fighting: Fighting, battle: Battle) -> Post:
 
 
 def _losses(fighting: Fighting, battle: Battle, label: str) -> Iterator[str]:
-    """Those at the battle's place. Any that were entered before it began, or after its month, are told apart."""
-    battles_there = [each for each in fighting.battles if fold(each.place) == fold(battle.place)]
-    before = []
-    during = []
-    for event in fighting.events:
-        cause = _battle_before(event, battles_there)
-        if cause == battle:
-            during.append(event)
-        elif cause is None and battle == battles_there[0]:
-            before.append(event)
-    later = fighting.later_events if battle == battles_there[-1] else ()
-    for heading, events in (("Earlier losses", before), (label, during), ("Later losses", later)):
-        yield from _by_power(fighting, heading, events, battle.place)
-
-
-def _battle_before(event: EventRecord, battles: Sequence[Battle]) -> Battle | None:
-    """The last of those battles in which there had been fighting when the event happened."""
-    if event.next_month > event.turn:
-        return battles[-1]
-    fought = (battle_of(battles, phase) for phase in reversed(event.settled))
-    return next(filter(None, fought), None)
-
-
-def _by_power(fighting: Fighting, heading: str, events: Iterable[EventRecord], place: str) -> Iterator[str]:
-    losses = defaultdict[int, list[str]](list)
-    for event in events:
-        if event.is_loss and event.public and fold(place) in map(fold, event.places):
-            losses[event.power].append(event.public)
-    for report in fighting.reports:
-        if report.power in losses:
-            yield f"{heading} for {report.name}: {'; '.join(losses[report.power])}."
+    """Any that were entered after its month are told apart."""
+    for heading, events in ((label, fighting.events), ("Later losses", fighting.later_events)):
+        losses = defaultdict[int, list[str]](list)
+        for event in events:
+            if battle_behind(event, fighting.turn, fighting.battles) == battle:
+                losses[event.power].append(event.public)
+        for report in fighting.reports:
+            if report.power in losses:
+                yield f"{heading} for {report.name}: {'; '.join(losses[report.power])}."
 
 
 def _castings(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Iterator[str]:

@@ -187,7 +187,6 @@ def test_each_loss_is_reported_with_the_battle_that_it_followed(table):
     table.event("Korr", "lose", "Pikes", "4 batches", "--after-orders")
     for _ in range(2):
         assert table.run("battle", "First", "--report", "--turn", "Y1 M1")["items"][1:] == [
-            "Earlier losses for Korr: 2 batches of Pikes lost.",
             "Losses for Korr: 3 batches of Pikes lost.",
         ]
         assert table.run("battle", "Second", "--report", "--turn", "Y1 M1")["items"][1:] == [
@@ -195,6 +194,49 @@ def test_each_loss_is_reported_with_the_battle_that_it_followed(table):
             "Later losses for Korr: Orla killed.",
         ]
         table.turn()
+
+
+@pytest.fixture
+def garrisoned(table):
+    pikes = {"Name": "Pikes", "Kind": "technological", "Base cost": 1, "Advancement": 1, "Batches": 12}
+    table.join("Korr", Units=[pikes])
+    table.event("Korr", "move", "Pikes", "#1-8 to Ford")
+    table.event("Korr", "move", "Pikes", "#9-10 to Keep")
+    return table
+
+
+def losses(table):
+    return table.run("battle", "The Ford", "--report")["items"][1:]
+
+
+def test_the_moderator_is_told_what_the_report_will_show_and_can_keep_a_loss_private(garrisoned):
+    table = garrisoned
+    declare(table, "Dawn")
+    [waiting] = table.event("Korr", "lose", "Pikes", "2 batches at Ford", "--after-orders")["warnings"]
+    assert "report of The Ford will show this (Korr: 2 batches of Pikes lost)" in waiting["message"]
+    table.turn()
+    assert table.run("event", "Korr", "lose", "Pikes", "#1-3", "--reason", "private: fever")["warnings"] == []
+    assert table.event("Korr", "lose", "Pikes", "#9")["warnings"] == []
+    assert codes(table.event("Korr", "lose", "Pikes", "#4")["warnings"]) == ["loss-reported"]
+    assert losses(table) == [
+        "Losses for Korr: 2 batches of Pikes lost.",
+        "Later losses for Korr: 1 batch of Pikes lost.",
+    ]
+
+
+def test_a_loss_before_the_fighting_or_partly_elsewhere_is_not_made_public(garrisoned):
+    table = garrisoned
+    declare(table, "Dawn")
+    answers = [table.event("Korr", "lose", "Pikes", "#1")]
+    table.run("settle", "Dawn")
+    answers += [table.event("Korr", "lose", "Pikes", batches) for batches in ("#2, #9", "#3, #12")]
+    assert [codes(answer["warnings"]) for answer in answers] == [["loss-unreported"]] * 3
+    assert losses(table) == ["No losses."]
+
+
+def test_declaring_a_battle_tells_of_the_waiting_losses_that_it_makes_public(garrisoned):
+    assert garrisoned.event("Korr", "lose", "Pikes", "#1", "--after-orders")["warnings"] == []
+    assert codes(declare(garrisoned)["warnings"]) == ["loss-reported"]
 
 
 def test_battles_and_doomsday_releases_are_news_and_an_undo_keeps_the_battle(table):

@@ -50,17 +50,16 @@ def fighting_in(uow: UnitOfWork, turn: int) -> Fighting | None:
         reports=list(month.reports.values()),
         events=[event for event in month.events if event.id not in uow.world.voided_events],
         settled=phases_of(month.battles),
-        later_events=_events_just_after(uow, turn),
+        later_events=_events_of_the_next_month(uow, turn),
     )
 
 
-def _events_just_after(uow: UnitOfWork, turn: int) -> list[EventRecord]:
-    """Those that stand, of all that were entered between that month's turn and any fighting in the next."""
+def _events_of_the_next_month(uow: UnitOfWork, turn: int) -> list[EventRecord]:
+    """Those that stand."""
     world = uow.world
     following = uow.month(turn + 1, powers=()) if turn + 1 < world.turn else None
     events = following.events if following else world.events
-    standing = (event for event in events if event.id not in world.voided_events)
-    return [event for event in standing if event.next_month == turn + 1 and not event.settled]
+    return [event for event in events if event.id not in world.voided_events]
 
 
 def battle_report(uow: UnitOfWork, name: str, turn: int | None = None) -> Post:

@@ -113,7 +113,7 @@ def _happen(event: Event, context: EventContext, id: str) -> EventRecord:
         told=told,
         is_loss=event.is_loss,
         public=context.seen.public,
-        places=tuple(dict.fromkeys(filter(None, context.seen.places))),
+        places=tuple(dict.fromkeys(context.seen.places)) if any(context.seen.places) else (),
         destination=context.seen.destination,
         effects=tuple(map(effect_on, copies, touched)),
         news=tuple(world.news[old_news:]),

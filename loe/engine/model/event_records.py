@@ -54,7 +54,7 @@ class EventRecord(Struct, frozen=True, omit_defaults=True):
     public: str = ""
     """What onlookers would see of a loss, as in `3 batches of Guard lost`."""
     places: tuple[str, ...] = ()
-    """Where what it took or moved stood."""
+    """Where what it took or moved stood. An empty one beside others is the road, or no named place."""
     destination: str = ""
     """Where it put something."""
     effects: tuple[Effect, ...] = ()

@@ -10,6 +10,7 @@ from loe.campaign.api import Outcome
 from loe.campaign.site.losses import loss_from
 from loe.campaign.site.moderator import ModeratorService, MonthBoundCampaign
 from loe.engine.events import EVENTS
+from loe.engine.events.battle_losses import PRIVATE
 from loe.engine.events.command import EventCommand
 from loe.modules.attached import WEAVES
 from loe.rules.problems import Refused
@@ -52,7 +53,8 @@ def events(visit: Visiting, confirm: str = "") -> Response:
     """Once the event has happened, Back finds its confirmation gone."""
     if confirm and (asked := _confirmation(visit, visit.request.query_params)) and asked.mark == confirm:
         return asked.page
-    return visit.page("moderator/events.html", ModeratorService(visit.site).story(), events=EVENTS, weaves=WEAVES)
+    story = ModeratorService(visit.site).story()
+    return visit.page("moderator/events.html", story, events=EVENTS, weaves=WEAVES, private=PRIVATE)
 
 
 @router.post("/events")

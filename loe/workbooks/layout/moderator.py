@@ -1,6 +1,7 @@
 """The sheets that the moderator fills in."""
 
 from loe.engine.events import EVENTS, WHEN
+from loe.engine.events.battle_losses import PRIVATE
 from loe.engine.model.questions import Answer
 from loe.modules.attached import WEAVES
 from loe.workbooks.spec import Column, Sheet
@@ -41,10 +42,13 @@ EVENTS_SHEET = Sheet(
         Column("Detail", "The rank, place, batches, amount or outcome.", width=22),
         Column(
             "When",
-            "Blank is now, before any orders not yet played. Battle losses come after orders.",
+            "Blank is now, before any orders not yet played. "
+            "Losses in a phase that is not yet settled come after orders.",
             choices=tuple(WHEN),
         ),
-        Column("Reason", "Shown to that power.", width=44),
+        Column(
+            "Reason", f"Shown to that power. Begin it with {PRIVATE} to keep a loss out of a battle's report.", width=44
+        ),
         Column("To", "The second power, for an event that has one."),
         Column("Id", "loe gives each event one. Leave it as it is.", width=12),
         Column("Take back", "To take back an event that has an Id, say why here.", width=24),

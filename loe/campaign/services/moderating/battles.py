@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from loe.campaign.services.moderating.reported_losses import report_warnings
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import DeclareBattles
 from loe.engine.model.battles import Battle, battle_of, phases_of
@@ -46,6 +47,9 @@ def declare(uow: UnitOfWork, commands: Sequence[BattleCommand]) -> list[str]:
     done = act.changes(uow.world)
     uow.perform(act)
     uow.warnings += _orders_left_out(uow.world)
+    if uow.world.inbox.events:
+        month, _ = uow.preview()
+        uow.warnings += report_warnings(uow, month.events[len(uow.world.events) :])
     return done
 
 

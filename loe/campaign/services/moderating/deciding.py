@@ -9,6 +9,7 @@ from loe.campaign.services.intake import collecting
 from loe.campaign.services.moderating import battles, events, places, rulings
 from loe.campaign.services.moderating.battles import BattleCommand
 from loe.campaign.services.moderating.places import PlaceCommand
+from loe.campaign.services.moderating.reported_losses import report_warnings
 from loe.campaign.services.moderating.rulings import RulingCommand
 from loe.campaign.services.moderating.taking_back import void_event
 from loe.campaign.unit_of_work import UnitOfWork
@@ -70,7 +71,9 @@ def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[P
         entered = {event_id(month.turn, key): str(EventCommand.from_row(row)) for key, row in waiting.items() if row}
         uow.entered |= entered
         uow.warnings += month.warnings
-        uow.warnings += events.doubtful_destinations(uow.world, (each for each in month.events if each.id in entered))
+        records = [record for record in month.events if record.id in entered]
+        uow.warnings += events.doubtful_destinations(uow.world, records)
+        uow.warnings += report_warnings(uow, records)
     problems += rulings.check_rulings(uow, commands, month.questions)
     uow.warnings += rulings.lapsed_rulings(asked_before, month.questions, changed)
     return [

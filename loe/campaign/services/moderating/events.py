@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 
 from msgspec.structs import replace
 
+from loe.campaign.services.moderating.reported_losses import report_warnings
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ApplyEvents, Decide
 from loe.engine.events import EVENTS
@@ -76,7 +77,9 @@ def apply_events(uow: UnitOfWork, commands: Mapping[str, EventCommand]) -> list[
     ids = new_ids(uow.world, commands.values())
     uow.perform(ApplyEvents(rows, keys=tuple(commands), recalled=past_rolls, ids=ids))
     uow.entered |= zip(ids, map(str, commands.values()), strict=True)
-    uow.warnings += doubtful_destinations(before, uow.world.events[len(before.events) :])
+    records = uow.world.events[len(before.events) :]
+    uow.warnings += doubtful_destinations(before, records)
+    uow.warnings += report_warnings(uow, records)
     told = []
     for power in uow.world.powers.values():
         was = before.powers[power.id]
