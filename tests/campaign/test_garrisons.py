@@ -83,3 +83,11 @@ def test_retyping_a_garrisons_place_moves_nobody(war):
     assert answer["questions"] == []
     [warning] = [warning for warning in answer["warnings"] if warning["code"] == "ledger-stands"]
     assert "6 at Home and 2.5 at Ford" in warning["message"]
+
+
+@pytest.mark.slow
+def test_a_captured_design_has_a_row_only_where_its_batches_are(table):
+    table.join("Korr", Units=UNITS)
+    table.event("Korr", "transfer", "Guard", "2 batches at Ford", "--to", "Osk")
+    assert [(row["Place"], row["Batches"]) for row in read(table.form("Osk"), "Units")] == [("Ford", 2)]
+    assert codes(table.run("submit", table.form("Osk"))["warnings"]) == ["empty-orders"]

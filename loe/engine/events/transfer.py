@@ -14,7 +14,7 @@ from loe.engine.events.event import Event
 from loe.engine.model.batches import show_batches, take_batches
 from loe.engine.model.castings import names, remove_all
 from loe.engine.model.delivery import Room, hand_over
-from loe.engine.model.holdings import Batch, State
+from loe.engine.model.holdings import Batch, State, Unit
 from loe.engine.model.parcels import contents
 from loe.engine.model.places import at_place
 from loe.engine.model.power import Power
@@ -58,11 +58,22 @@ def _transfer_batches(context: EventContext, receiver: Power) -> str:
     _check_room(context, receiver, parcels)
 
     ended = take_batches(context.power, context.turn, unit, shares)
+    known = set(receiver.units)
     for parcel in parcels:
         hand_over(context.power, receiver, parcel)
+    for key in receiver.units.keys() - known:
+        receiver.put(_at_home_in(receiver.units[key], parcels[0].place))
     _tell_receiver(context, receiver, listing(f"{contents(parcel)}{at_place(parcel.place)}" for parcel in parcels))
     context.seen.public = f"{plural(show(sum(shares.values())), 'batch')} of {unit.name} taken by {receiver.name}"
     return with_losses(f"{unit.name} {show_batches(shares)} passed to {receiver.name}", ended)
+
+
+def _at_home_in(unit: Unit, place: str) -> Unit:
+    """A design that is new to its captor has no home yet. It can take one only if every batch has a place."""
+    if not all(batch.place for batch in unit.batches.values()):
+        return unit
+    homed = replace(unit, place=place)
+    return replace(homed, batches={number: homed.placed(batch, batch.place) for number, batch in unit.batches.items()})
 
 
 def _transfer_vessel(context: EventContext, receiver: Power, vessel: str) -> str:
