@@ -19,13 +19,14 @@ from loe.engine.orders.action import Trait
 from loe.engine.orders.actions import action_named
 from loe.modules.attached import meaning
 from loe.reports.posts import Post
+from loe.reports.wording import some_names
 from loe.rules.area import CLASSES
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.magic import show_magic
-from loe.rules.text import fold, listing
+from loe.rules.text import fold
 
-_MOST_NAMED = 4
-"""Of the mages on one line, and of the castings whose dice it shows."""
+_MOST_WITH_DICE = 4
+"""Of the castings on one line."""
 _NO_CASTING = "No casting was released."
 
 
@@ -98,8 +99,7 @@ def _who(releases: Iterable[Release], *, is_answer: bool) -> str:
     mages = list(dict.fromkeys(release.casting.mage for release in releases))
     if len(mages) == 1:
         return f"{mages[0]} {'answers with' if is_answer else 'releases'}"
-    who = listing(mages) if len(mages) <= _MOST_NAMED else f"{mages[0]} and {len(mages) - 1} others"
-    return f"{who} {'answer with' if is_answer else 'release'}"
+    return f"{some_names(mages)} {'answer with' if is_answer else 'release'}"
 
 
 def _times(releases: Sequence[Release]) -> str:
@@ -124,7 +124,7 @@ def _fates(releases: Sequence[Release]) -> str:
     told = []
     for fate, some in by_fate.items():
         share = f"{len(some)} of them: " if len(by_fate) > 1 else ""
-        dice = "".join(map(_dice, some)) if len(releases) <= _MOST_NAMED else ""
+        dice = "".join(map(_dice, some)) if len(releases) <= _MOST_WITH_DICE else ""
         told.append(f"{share}{fate}{dice}")
     return " ".join(told)
 

@@ -13,7 +13,9 @@ from loe.engine.model.castings import is_within
 from loe.engine.model.holdings import Casting, Form, Journey, Mage, State, Unit
 from loe.engine.model.places import garrisons, on_the_road
 from loe.engine.model.power import Power
+from loe.engine.model.records import Report, Result, Status
 from loe.engine.model.situation import Situation
+from loe.engine.orders.actions.move import MOVE
 from loe.engine.orders.stored import check_user
 from loe.engine.phases.opening import open_month
 from loe.reports.enchanted import Enchanted, enchanted
@@ -87,20 +89,35 @@ class Position(Struct, frozen=True):
         return bool(self.place) and len(self.sides) > 1
 
 
+class Move(Struct, frozen=True):
+    """An order that has not been played yet, and what it would come to."""
+
+    power: str
+    result: Result
+
+    def may_touch(self, place: str) -> bool:
+        """One that waits for a ruling has no route yet."""
+        if not (march := self.result.march):
+            return True
+        return march.led_to(place, None) or fold(place) in map(fold, march.sources)
+
+
 class Forces(Struct, frozen=True):
-    """Places where powers meet, the other places, the roads, and last what has no place."""
+    """Places where powers meet, the other places, the roads, and last what has no place. None shows the `moves`."""
 
     positions: list[Position]
+    moves: list[Move] = field(default_factory=list)
 
     def at(self, place: str) -> "Forces":
-        """That place and the roads to it."""
-        return Forces([each for each in self.positions if fold(_destination(each)) == fold(place)])
+        """That place, the roads to it, and the moves to it or from it."""
+        positions = [each for each in self.positions if fold(_destination(each)) == fold(place)]
+        return Forces(positions, [move for move in self.moves if move.may_touch(place)])
 
 
-def forces_of(powers: Iterable[Power], situation: Situation) -> Forces:
+def forces_of(powers: Sequence[Power], situation: Situation, previews: Iterable[Report] = ()) -> Forces:
     """As the month's orders will find them, so after its opening. Captives and the dead are left out.
 
-    It shows nothing of any other power.
+    The moves come from the `previews` of the month. It shows nothing of any other power.
     """
     positions: dict[tuple[str, int], Position] = {}
     for power in powers:
@@ -113,7 +130,17 @@ def forces_of(powers: Iterable[Power], situation: Situation) -> Forces:
     for battle in situation.battles:
         if field_of_battle := positions.get(_key(battle.place)):
             field_of_battle.battles.append(battle)
-    return Forces(sorted(positions.values(), key=_precedence))
+    return Forces(sorted(positions.values(), key=_precedence), list(_unplayed_moves(powers, previews)))
+
+
+def _unplayed_moves(powers: Iterable[Power], previews: Iterable[Report]) -> Iterator[Move]:
+    planned = {report.power: report.results for report in previews}
+    for power in powers:
+        played = {result.id for result in power.log.results if result.accepted}
+        for result in planned.get(power.id, ()):
+            is_coming = result.accepted or result.status is Status.RULING
+            if result.action == MOVE.name and is_coming and result.id not in played:
+                yield Move(power.name, result)
 
 
 def _key(where: _Where) -> tuple[str, int]:

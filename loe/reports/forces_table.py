@@ -7,8 +7,8 @@ from loe.engine.model.batches import show_batches
 from loe.engine.model.castings import state_of
 from loe.engine.model.holdings import State
 from loe.engine.model.places import show_position
-from loe.reports.forces import Castings, Mages, Position, Side, Troops
-from loe.reports.wording import capitalised, joined
+from loe.reports.forces import Castings, Mages, Move, Position, Side, Troops
+from loe.reports.wording import capitalised, joined, sentence
 from loe.rules.amounts import Amounts, show_amounts
 from loe.rules.calendar import show_turn, show_week
 from loe.rules.capabilities import show_capabilities
@@ -17,6 +17,7 @@ from loe.rules.numbers import show
 from loe.rules.text import listing, plural
 from loe.rules.units import Kind
 
+UNPLAYED_MOVES = "Moves that are ordered but not yet played, so not counted below"
 _MOST_NAMED = 6
 
 
@@ -35,6 +36,11 @@ def heading(position: Position) -> str:
     meeting = f"{listing(side.power for side in position.sides)} meet" if position.is_meeting else ""
     battles = f"battle: {listing(battle.name for battle in position.battles)}" if position.battles else ""
     return joined(position.place, joined(meeting, battles, separator="; "), separator=": ")
+
+
+def route(move: Move) -> str:
+    result = move.result
+    return sentence(result.outcome) if result.accepted else f"{sentence(result.summary)} It waits for a ruling."
 
 
 def cost_in_all(side: Side) -> str:

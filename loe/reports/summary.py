@@ -1,7 +1,9 @@
 """A power's month in plain words, which its workbook opens on."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from loe.engine.model.power import Power
 from loe.engine.model.records import Notice, Release, Report, Result, Status
@@ -10,8 +12,9 @@ from loe.modules.attached import meaning
 from loe.reports.data import WorkbookData
 from loe.reports.document import Block, Document, Paragraph, Reference, Section, Table, Tone
 from loe.reports.forecast import Forecast
+from loe.reports.notices import current_notices
 from loe.reports.outlook import outlook
-from loe.reports.wording import cost_of, faults, joined, released, sentence
+from loe.reports.wording import cost_of, faults, joined, released, sentence, some_names
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, year_end, year_of
 from loe.rules.numbers import show
@@ -160,8 +163,8 @@ def _troubled_orders(results: Iterable[Result]) -> Iterator[Paragraph]:
             yield Paragraph(_label(result, "warning"), faults(result.warnings), Tone.CAUTION)
 
 
-def _notices(notices: Iterable[Notice]) -> Iterator[Paragraph]:
-    for notice in sorted(notices, key=lambda notice: not notice.code):
+def _notices(notices: Sequence[Notice]) -> Iterator[Paragraph]:
+    for notice in sorted(current_notices(notices), key=lambda notice: not notice.code):
         tone = Tone.CAUTION if notice.code else Tone.PLAIN
         yield Paragraph("Warning" if notice.code else "News", notice.text, tone)
 
@@ -176,14 +179,31 @@ def _other_orders(results: Iterable[Result]) -> Iterator[Block]:
 
 
 def _releases(releases: Iterable[Release]) -> Iterator[Block]:
-    notable_first = sorted(releases, key=lambda release: (not release.spoiled, not _is_eventful(release)))
-    shown = _how_many_to_show(notable_first)
-    alike = Counter((f"{released(each.casting)}. {each}", _tone(each)) for each in notable_first[:shown])
-    for (text, tone), count in alike.items():
-        label = "Release" if count == 1 else f"{count} releases"
-        yield Paragraph(label, text, tone)
-    if more := len(notable_first) - shown:
+    """Like castings that came to the same share a line, whoever released them."""
+    alike = defaultdict[tuple[object, ...], list[Release]](list)
+    for release in sorted(releases, key=lambda release: (not release.spoiled, not _is_eventful(release))):
+        casting = release.casting
+        alike[str(casting), casting.target, casting.place, _fate(release)].append(release)
+    groups = list(alike.values())
+    shown = _how_many_to_show(groups)
+    yield from map(_like_releases, groups[:shown])
+    if more := sum(map(len, groups[shown:])):
         yield Reference("Results", f"What came of {plural(more, 'more release')}.")
+
+
+def _like_releases(releases: Sequence[Release]) -> Paragraph:
+    first = releases[0]
+    if len(releases) == 1:
+        return Paragraph("Release", f"{released(first.casting)}. {first}", _tone(first))
+    mages = some_names(list(dict.fromkeys(release.casting.mage for release in releases)))
+    what = released(replace(first.casting, mage=mages))
+    return Paragraph(f"{len(releases)} releases", f"{what}. {_fate(first)}", _tone(first))
+
+
+def _fate(release: Release) -> str:
+    """What came of it, less a module's account of a plain success."""
+    is_plain = release.outcome and _tone(release) is Tone.PLAIN
+    return str(replace(release, text="") if is_plain else release)
 
 
 def _tone(release: Release) -> Tone:

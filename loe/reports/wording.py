@@ -1,11 +1,14 @@
 """How orders and releases are put into words, wherever they appear."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from loe.engine.model.holdings import Casting
 from loe.engine.model.records import Result
 from loe.rules.amounts import show_amounts
 from loe.rules.problems import Problem
+from loe.rules.text import listing
+
+_MOST_NAMED = 4
 
 
 def sentence(text: str) -> str:
@@ -37,3 +40,8 @@ def released(casting: Casting) -> str:
     """As in `Sunfall (spell, Destruction 4) by Ysolde at Harrow`."""
     circumstances = {"by": casting.mage, "on": casting.target, "at": casting.place}
     return joined(str(casting), *(f"{word} {name}" for word, name in circumstances.items() if name))
+
+
+def some_names(names: Sequence[str]) -> str:
+    """A few in full, or the first and how many others."""
+    return listing(names) if len(names) <= _MOST_NAMED else f"{names[0]} and {len(names) - 1} others"

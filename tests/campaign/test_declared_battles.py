@@ -263,3 +263,21 @@ def test_a_settled_phase_is_news_though_no_battle_was_declared(table):
     table.run("settle", "Dawn")
     table.turn()
     assert "A battle was fought: Dawn." in table.run("news")["items"]
+
+
+def test_the_summary_tells_only_how_each_battle_stands(table):
+    declare(table, "Dawn")
+    declare(table, "Noon", name="The Feint", place="Spire")
+    declare(table, "Dusk")
+    table.run("battle", "The Feint", "--withdraw")
+    told = [line for line in words(table.form("Osk")).splitlines() if line.startswith("Battle ")]
+    assert told == ["Battle changed: The Ford, at Ford: Dusk.", "Battle withdrawn: The Feint."]
+
+
+def test_the_summary_gives_a_circles_like_releases_one_line(table):
+    table.join("Korr", Mages=[{"Name": "Host", "Rank": "Adept", "Magic": "Destruction 1", "Count": 30}])
+    table.turn(Korr=[{"Action": "cast", "Mage": "Host", "Magic": "Destruction 1", "Quantity": 30}])
+    rows = openpyxl.load_workbook(table.form("Korr"))["Summary"].values
+    [(label, text)] = [row[:2] for row in rows if "It took effect" in str(row[1])]
+    assert label == "30 releases"
+    assert "by Host 1 and 29 others" in text

@@ -13,8 +13,9 @@ from loe.engine.orders.actions import summarise
 from loe.modules.chances import percent
 from loe.modules.dice import commitment
 from loe.reports.budget import Flow
-from loe.reports.forces_table import cost_in_all, heading, rows_of
+from loe.reports.forces_table import cost_in_all, heading, route, rows_of
 from loe.reports.forecast import label_of
+from loe.reports.notices import current_notices
 from loe.reports.outlook import outlook
 from loe.reports.wording import cost_of, released, sentence
 from loe.rules.amounts import show_amounts
@@ -32,7 +33,7 @@ _ON_A_PAGE = {
     "to keep them, use submit --add": "add them again if you want them",
     "use loe pass, or add --allow-missing": "or tick the box below",
     "^answer on the Rulings sheet of .*": "answer on the Rulings page",
-    "if you did not mean that, put it back": "if you did not mean that, put it back on the House rules page",
+    "; if you did not mean that, put it back": "",
     "change it with import --update, or use submit for orders": "mark it as an update, or hand it in as orders",
     r"\(a new one needs no --update\)": "(a new one is not an update)",
     "import --update": "an update",
@@ -73,9 +74,9 @@ def _advice_here(page: Context, message: str) -> str:
 
 @pass_context
 def _explained(page: Context, problem: Problem) -> str:
-    """The advice, after the name of its field unless it names that itself."""
+    """The advice, after the name of its field unless it names that itself. A fault at Action is the whole order's."""
     named = re.search(rf"\b{re.escape(problem.column)}\b", problem.message, re.IGNORECASE)
-    message = problem.message if named or not problem.column else f"{problem.column}: {problem.message}"
+    message = problem.message if named or problem.column in ("", "Action") else f"{problem.column}: {problem.message}"
     return _advice_here(page, message)
 
 
@@ -110,6 +111,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "commitment": commitment,
     "cost": cost_of,
     "cost_in_all": cost_in_all,
+    "current": current_notices,
     "described": summarise,
     "duration": show_duration,
     "explained": _explained,
@@ -124,6 +126,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "plural": plural,
     "position_heading": heading,
     "released": released,
+    "route": route,
     "sentence": sentence,
     "turn": show_turn,
     "worth_a_chart": worth_a_chart,
