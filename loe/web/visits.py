@@ -190,7 +190,6 @@ def _posted(allowed: guards.FormLimits) -> Callable[[Visit], Awaitable[PostedFor
 
 Posted = Annotated[PostedForm, Depends(_posted(guards.ONE_FILE))]
 PostedInBulk = Annotated[PostedForm, Depends(_posted(guards.IN_BULK))]
-PostedBackup = Annotated[PostedForm, Depends(_posted(guards.BACKUP))]
 
 
 def download(file: Upload, media_type: str) -> Response:

@@ -1,8 +1,9 @@
-"""A double click on "Replace my link" leads to the new link, and nothing else that has the old one does."""
+"""A double click on a form that replaces her link leads to the new link, and nothing else that has the old one does."""
 
 from concurrent.futures import ThreadPoolExecutor
 from time import monotonic
 
+from loe.campaign import Campaign
 from loe.web.moderator import own_link
 
 
@@ -30,3 +31,15 @@ def test_the_form_cannot_be_repeated_later(site, monkeypatch):
     tab.post("own-link")
     monkeypatch.setattr(own_link, "monotonic", lambda: monotonic() + own_link.REPEAT_SECONDS)
     assert tab.post("own-link").status_code == 404
+
+
+def test_a_double_click_on_restoring_another_campaign_arrives_at_its_link(site, tmp_path):
+    backup = ("other.zip", Campaign.create(tmp_path / "other", name="Elsewhere").backup().read_bytes())
+    tab = site.open("moderator", "/backups")
+    other = site.open("moderator", "/backups")
+    answers = [tab.post("restore", file=backup, replace="yes") for _ in range(2)]
+    site.read_links()
+    for answer in answers:
+        assert "The backup is restored" in answer.text
+        assert str(answer.url).startswith(site.links["moderator"])
+    assert other.post("restore", file=backup, replace="yes").status_code == 404

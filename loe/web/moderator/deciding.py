@@ -7,7 +7,6 @@ from fastapi import Response
 
 from loe.campaign.api import Outcome, Upload
 from loe.campaign.site.moderator import ModeratorService, MonthBoundCampaign
-from loe.web.rendering import root_of
 from loe.web.visits import Done, PostedForm, Visit
 
 PREFIX = "/m/{secret}"
@@ -36,11 +35,6 @@ def decide(
         return Done(told, outcome.warnings, lines=outcome.value if in_full else ())
 
     return visit.change(form, act, then, retry)
-
-
-def move_to(visit: Visit, path: str) -> None:
-    """After a change that replaces her own link, so that its answer leads to the new one."""
-    visit.home = root_of(visit.request) + path.removeprefix("/")
 
 
 def files_or_text(form: PostedForm, name: str) -> list[Upload]:

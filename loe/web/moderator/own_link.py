@@ -1,6 +1,7 @@
-"""The moderator replaces her own link. The second half of a double click comes through a link that no longer exists."""
+"""Forms that replace the moderator's own link. A double click's second half comes through a link that is gone."""
 
 import secrets
+from collections.abc import Awaitable, Callable
 from threading import Lock
 from time import monotonic
 from typing import Annotated, NamedTuple
@@ -9,14 +10,13 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from loe.campaign.site.links import issue_links
 from loe.web import guards
-from loe.web.moderator.deciding import PREFIX, move_to
-from loe.web.rendering import see_other
+from loe.web.moderator.deciding import PREFIX
+from loe.web.rendering import root_of, see_other
 from loe.web.visits import Done, LinkState, Notice, PostedForm, Visit, read_form
 
 router = APIRouter(prefix=PREFIX)
 
 REPEAT_SECONDS = 60
-_REPLACED = Done("You have a new link, and the old one no longer works. Bookmark this page.")
 
 
 class Replacement(NamedTuple):
@@ -25,6 +25,7 @@ class Replacement(NamedTuple):
     old_secret: str
     token: str
     new_home: str
+    done: Done
     expires: float
     new_link: LinkState
     link: LinkState
@@ -53,35 +54,52 @@ def _link(request: Request, secret: str) -> LinkState:
         return (own.just_replaced(secret) or Visit(request, secret)).link
 
 
-async def _posted(request: Request, secret: str, link: Annotated[LinkState, Depends(_link)]) -> PostedForm:
-    return await read_form(request, secret, link, guards.ONE_FILE)
+def _posted(allowed: guards.FormLimits) -> Callable[[Request, str, LinkState], Awaitable[PostedForm]]:
+    async def read(request: Request, secret: str, link: Annotated[LinkState, Depends(_link)]) -> PostedForm:
+        return await read_form(request, secret, link, allowed)
+
+    return read
 
 
-@router.post("/own-link")
-def renew(request: Request, secret: str, form: Annotated[PostedForm, Depends(_posted)]) -> Response:
+PostedRenewal = Annotated[PostedForm, Depends(_posted(guards.ONE_FILE))]
+PostedBackup = Annotated[PostedForm, Depends(_posted(guards.BACKUP))]
+
+
+def change_own_link(request: Request, secret: str, form: PostedForm, act: Callable[[Visit], Done]) -> Response:
+    """Acts, and leads to the Links page of whatever link she then has."""
     own: OwnLink = request.app.state.own_link
     token = form.text("token")
     with own.busy:
         replaced = own.just_replaced(secret)
         if replaced and _is_same(token, replaced.token):
             # The first click's notice may have gone to a page that the browser then dropped.
-            id = replaced.new_link.keep(Notice(done=_REPLACED))
+            id = replaced.new_link.keep(Notice(done=replaced.done))
             return see_other(f"{replaced.new_home}/links?done={id}")
         visit = Visit(request, secret)
 
-        def act() -> Done:
-            move_to(visit, issue_links(visit.site, replace="moderator").moderator)
-            return _REPLACED
+        def act_and_follow() -> Done:
+            old_home = visit.home
+            done = act(visit)
+            visit.home = root_of(request) + issue_links(visit.site).moderator.removeprefix("/")
+            if visit.home != old_home:
+                own.latest = Replacement(
+                    old_secret=secret,
+                    token=token,
+                    new_home=visit.home,
+                    done=done,
+                    expires=monotonic() + REPEAT_SECONDS,
+                    new_link=visit.link,
+                    link=LinkState(),
+                )
+            return done
 
-        old_home = visit.home
-        response = visit.change(form, act, "/links")
-        if visit.home != old_home:
-            own.latest = Replacement(
-                old_secret=secret,
-                token=token,
-                new_home=visit.home,
-                expires=monotonic() + REPEAT_SECONDS,
-                new_link=visit.link,
-                link=LinkState(),
-            )
-        return response
+        return visit.change(form, act_and_follow, "/links")
+
+
+@router.post("/own-link")
+def renew(request: Request, secret: str, form: PostedRenewal) -> Response:
+    def act(visit: Visit) -> Done:
+        issue_links(visit.site, replace="moderator")
+        return Done("You have a new link, and the old one no longer works. Bookmark this page.")
+
+    return change_own_link(request, secret, form, act)

@@ -1,14 +1,14 @@
 """Audits and backups."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from loe.campaign import Campaign
 from loe.campaign.site import records
-from loe.campaign.site.links import issue_links
 from loe.campaign.site.setting_up import restore_campaign
 from loe.rules.problems import Problem, Refused, refuse_if
-from loe.web.moderator.deciding import PREFIX, move_to
-from loe.web.visits import Done, Posted, PostedBackup, Visiting, download
+from loe.web.moderator.deciding import PREFIX
+from loe.web.moderator.own_link import PostedBackup, change_own_link
+from loe.web.visits import Done, Posted, Visit, Visiting, download
 
 router = APIRouter(prefix=PREFIX)
 
@@ -42,13 +42,13 @@ def backup(visit: Visiting) -> Response:
 
 
 @router.post("/restore")
-def restore(visit: Visiting, form: PostedBackup) -> Response:
-    def act() -> Done:
+def restore(request: Request, secret: str, form: PostedBackup) -> Response:
+    """The backup of another campaign brings its own links, and this one then opens nothing."""
+
+    def act(visit: Visit) -> Done:
         if not form.text("replace"):
             raise Refused(Problem("exists", "a backup replaces this campaign; tick the box to say that you mean it"))
         warnings = restore_campaign(visit.site, form.chosen("a backup"), replace=True)
-        # The backup of another campaign brings its own links, and this one then opens nothing.
-        move_to(visit, issue_links(visit.site).moderator)
         return Done("The backup is restored. The campaign that was here is kept in its backups folder.", warnings)
 
-    return visit.change(form, act, "/links")
+    return change_own_link(request, secret, form, act)
