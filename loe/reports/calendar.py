@@ -14,6 +14,7 @@ from loe.engine.model.places import on_the_road, show_position
 from loe.engine.model.power import Power
 from loe.engine.model.purchases import Purchase
 from loe.engine.model.records import Result
+from loe.engine.orders.columns import MONTHLY, parse_repeat
 from loe.reports.forecast import Forecast, held_until, label_of, order_key
 from loe.rules.calendar import MONTHS_PER_YEAR, first_week, show_turn, show_week, turn_of, year_end
 from loe.rules.numbers import show
@@ -64,7 +65,7 @@ def calendar_of(forecast: Forecast) -> Calendar:
         Heading.EFFECTS: _soonest_first(_effects(forecast)),
         Heading.BUILDS: _soonest_first((*_builds(forecast), *_purchases(forecast))),
         Heading.JOURNEYS: _soonest_first(_journeys(forecast)),
-        Heading.HELD: _soonest_first(_later_orders(forecast)),
+        Heading.HELD: _soonest_first(_later_orders(forecast, turns[-1])),
         Heading.LEFT_OUT: list(_left_out(forecast)),
     }
     return Calendar(turns, {heading: periods for heading, periods in found.items() if periods})
@@ -264,20 +265,21 @@ def _travellers(power: Power) -> Iterator[tuple[str, Journey]]:
         yield from ((each.name, each.journey) for each in travellers.values() if each.journey)
 
 
-def _later_orders(forecast: Forecast) -> Iterator[Period]:
+def _later_orders(forecast: Forecast, edge: int) -> Iterator[Period]:
     runs = defaultdict[object, list[int]](list)
     for month in forecast.months:
         for result in month.report.results:
             if result.accepted:
                 runs[order_key(result)].append(month.report.turn)
     end = forecast.months[-1].report.turn
-    goes_on = {order_key(result) for result in forecast.months[-1].report.results if result.again}
+    standing = {order_key(result): result for result in forecast.months[-1].report.results if result.again}
     for result in forecast.months[0].report.results:
         if not result.again:
             continue
         key = order_key(result)
         if turns := sorted(set(runs[key])):
-            yield _running(result, turns, goes_on=key in goes_on)
+            period = _running(result, turns, goes_on=key in standing)
+            yield _drawn_on(period, standing[key], edge) if key in standing else period
         elif (turn := held_until(result)) > end:
             when = f"held for {show_turn(turn)}, after this forecast"
             yield Period(label_of(result.row), result.summary, when, first=turn, last=turn, mark="held")
@@ -292,6 +294,15 @@ def _running(result: Result, turns: list[int], *, goes_on: bool) -> Period:
     if goes_on:
         when = f"{when}, and still stands after the forecast"
     return Period(label_of(result.row), result.summary, when, first=first, last=last, mark="runs")
+
+
+def _drawn_on(period: Period, latest: Result, edge: int) -> Period:
+    """If the order ran in the forecast's last month, its bar goes on for its other repeats, up to the `edge`."""
+    if not latest.accepted:
+        return period
+    repeats = parse_repeat(latest.row.cells.get("Repeat", "monthly"))
+    last = edge if repeats == MONTHLY else min(edge, latest.turn + repeats - 1)
+    return replace(period, last=max(period.last, last))
 
 
 def _left_out(forecast: Forecast) -> Iterator[Period]:

@@ -21,7 +21,9 @@ from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.month import run_month
 from loe.modules.attached import Attachment
 from loe.modules.dice import derive
+from loe.reports.calendar import Heading, calendar_of
 from loe.reports.data import ModeratorData, PowerView, Stamp, WorkbookData
+from loe.reports.forecast import forecast_of
 from loe.rules.amounts import total
 from loe.rules.calendar import year_start
 from loe.rules.problems import Problem
@@ -398,3 +400,16 @@ def test_a_written_workbook_imports_as_the_same_power():
     assert roster.power.balances["Ether"] == Decimal("45.9999")
     assert roster.power.mages == game.world.powers[1].mages
     assert [(casting.name, casting.state) for casting in roster.power.castings.values()] == [("Sunfall", "stored")]
+
+
+def test_the_units_sheet_prints_two_pages_wide_with_the_names_on_both():
+    sheet = opened(Game().workbook())["Units"]
+    assert (sheet.page_setup.fitToWidth, sheet.print_title_cols) == (2, "$A:$A")
+
+
+@pytest.mark.parametrize(("repeat", "months"), [("monthly", 12), ("5", 5), ("4", 4), ("3", 3), ("30", 12)])
+def test_the_bar_of_a_repeating_order_goes_on_into_the_next_year(repeat, months):
+    game = Game(turn=9).send(spend("1 Ether", Repeat=repeat))
+    view = PowerView(game.world.powers[1], game.world.situation(REFEREE.rules))
+    [bar] = calendar_of(forecast_of(view, game.world.inbox.submissions[1])).sections[Heading.HELD]
+    assert (bar.first, bar.last) == (9, 9 + months - 1)

@@ -1,6 +1,7 @@
 """Sheets written from their descriptions: reports to read, and forms to fill in."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import ceil
 
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
@@ -17,6 +18,8 @@ _FILTER_BUTTON = 3
 _FIGURE_WIDTH = 15
 _PADDING = 3
 _BAND_HEIGHT = 22
+_PAGE_WIDTH = 200
+"""The most characters across a page that can still be read in print."""
 FIGURE: dict[str, object] = {"align": "right", "indent": 2}
 _INDENTED: dict[str, object] = {"align": "left", "indent": 1}
 _CENTRED: dict[str, object] = {"align": "center", "indent": 0}
@@ -95,6 +98,7 @@ def write_form(
     sheet.append([column.name for column in spec.columns], looks, _header_height(spec))
     _fix_header(sheet, spec)
     widths = [_width(column) for column in spec.columns]
+    _spread_over_pages(sheet, widths)
     for at, column in enumerate(spec.columns):
         sheet.set_column(at, at, widths[at], _look(style, column, editable=editable))
         if column.choices and editable and dropdowns:
@@ -148,6 +152,13 @@ def _fix_header(sheet: Worksheet, spec: Sheet) -> None:
         if column.help:
             tip = {"input_title": column.name[:_TITLE_LENGTH], "input_message": column.help[:_MESSAGE_LENGTH]}
             sheet.data_validation(0, at, 0, at, {"validate": "any", **tip})
+
+
+def _spread_over_pages(sheet: Worksheet, widths: Sequence[int]) -> None:
+    """A wide table prints on pages side by side, each with its first column."""
+    if sum(widths) > _PAGE_WIDTH:
+        sheet.fit_to_pages(ceil(sum(widths) / _PAGE_WIDTH), 0)
+        sheet.repeat_columns(0)
 
 
 def _width(column: Column, margin: int = 0) -> int:
