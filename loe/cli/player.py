@@ -115,8 +115,8 @@ def _assurance(verified: "Verification", *, promised: bool) -> Iterator[str]:
     if not verified.dice:
         yield "This workbook lists no dice."
         return
-    count = "1 die" if verified.dice == 1 else f"{verified.dice} dice"
-    yield f"{count} checked: each follows from its secret and its label. See that these are the orders that you gave:"
+    checked = "1 die checked: it" if verified.dice == 1 else f"{verified.dice} dice checked: each"
+    yield f"{checked} follows from its secret and its label. See that these are the orders that you gave:"
     yield from (f"  {label}: {', '.join(map(str, faces))}" for label, faces in verified.labels.items())
     if promised:
         yield "The secret is the one that the earlier workbook committed to."

@@ -1,9 +1,9 @@
-"""A page offers a mapping only if it has a field for one."""
+"""Advice that fits the page that it is on."""
 
 import pytest
 
 from tests.web import test_check_page
-from tests.web.visiting import words
+from tests.web.visiting import spend, words
 
 pytestmark = pytest.mark.slow
 
@@ -48,3 +48,17 @@ def test_a_players_page_offers_none(site):
 
 def test_the_preview_of_an_import_offers_one(site):
     assert "add the mapping “Tea=COLUMN”" in words(site.open("moderator", "/powers").post("powers", text=POWER))
+
+
+def test_a_refusal_for_want_of_money_names_no_field(site):
+    site.send("Vael", spend(100), {"Action": "cast", "Mage": "Ysolde", "Magic": "Mental 3", "AoE": "II"})
+    page = site.read("Vael")
+    assert "refused" in page
+    assert "Action:" not in page
+
+
+def test_a_rule_saved_on_its_page_is_reported_without_doubting_it(site):
+    site.open("moderator", "/rules").post("rules", **{"rules.moves_need_a_ruling": "yes"})
+    page = site.read("moderator", "/preview")
+    assert "moves_need_a_ruling was false, and is now true" in page
+    assert "did not mean" not in page
