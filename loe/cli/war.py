@@ -9,7 +9,7 @@ from loe.cli.answers import answer
 from loe.cli.month import Format, Markup
 from loe.cli.output import Json, campaign, emit, numbers, progress_bar
 from loe.reports.forces import Forces, Position, Side
-from loe.reports.forces_table import cost_in_all, heading, rows_of
+from loe.reports.forces_table import UNPLAYED_MOVES, cost_in_all, heading, route, rows_of
 from loe.reports.wording import joined
 from loe.rules.calendar import show_turn
 
@@ -24,6 +24,10 @@ def forces(
 
 
 def _lines(found: Forces) -> Iterator[str]:
+    if found.moves:
+        yield typer.style(UNPLAYED_MOVES, bold=True)
+        yield from (f"  {move.power}: {route(move)}" for move in found.moves)
+        yield ""
     if not found.positions:
         yield "Nobody has any forces there."
     for number, position in enumerate(found.positions):
@@ -43,6 +47,7 @@ def _position_lines(position: Position) -> Iterator[str]:
 
 def _forces_json(found: Forces) -> dict[str, Any]:
     data: dict[str, Any] = {"places": {}, "on_the_road": [], "no_place": {}}
+    data["unplayed_moves"] = [{"power": move.power, "move": route(move)} for move in found.moves]
     for position in found.positions:
         sides = {side.power: _side_json(side) for side in position.sides}
         if journey := position.journey:

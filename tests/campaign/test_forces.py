@@ -99,7 +99,12 @@ def test_beings_on_the_road_are_still_on_it_in_a_campaign_that_imports_the_workb
 def test_one_place_is_shown_with_the_roads_to_it_and_a_slip_gets_a_suggestion(war):
     assert list(war.run("forces", "abbey")["places"]) == ["Abbey"]
     shown = war.say("forces", "spire")
-    for line in ("Spire: Korr and Vael meet", "#1: Swift", "Free slots: #2-3: 2; #1: 1", "On the road to Spire"):
+    for line in (
+        "Spire: Korr and Vael meet",
+        "#1: Swift",
+        "Free slots: 2 each on #2-3; 1 on #1",
+        "On the road to Spire",
+    ):
         assert line in shown
     assert "Abbey" not in shown
     [problem] = war.run("forces", "Spyre", exits=1)["problems"]
@@ -147,3 +152,20 @@ def test_a_garrison_under_a_misspelt_name_is_pointed_out(table):
     book.save(data := BytesIO())
     problems = table.run("import", table.file(data.getvalue()), exits=1)["problems"]
     assert "if these are more of Pikes" in str(problems)
+
+
+def test_moves_are_listed_until_they_are_played(war):
+    march = {"Action": "move", "Unit": "Golems", "Quantity": 1, "Place": "Ford"}
+    too_many = march | {"Quantity": 5}
+    shot = {"Action": "cast", "Mage": "Orla", "Magic": "Destruction 1", "Phase": "Dawn"}
+    war.submit(Korr=[march, too_many, shot])
+    forces = war.run("forces")
+    [move] = forces["unplayed_moves"]
+    assert move["power"] == "Korr"
+    assert "from Spire to Ford" in move["move"]
+    assert forces["places"]["Spire"]["Korr"]["units"]["Golems"] == 2
+    assert move["move"] in war.say("forces", "Spire")
+    assert move["move"] in [row["What"] for row in read(war.briefing(), "Forces")]
+    assert war.run("forces", "Abbey")["unplayed_moves"] == []
+    war.run("settle", "Dawn")
+    assert war.run("forces")["unplayed_moves"] == []

@@ -16,7 +16,8 @@ from loe.rules.text import fold, unknown
 
 def forces(uow: UnitOfWork, place: str = "") -> Forces:
     """Every power's, so it is for the moderator alone."""
-    found = forces_of(uow.world.playing, uow.situation)
+    month, _ = uow.preview()
+    found = forces_of(uow.world.playing, uow.situation, month.reports.values())
     if not place:
         return found
     known = uow.world.known_places()

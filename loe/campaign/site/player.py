@@ -100,7 +100,11 @@ class PlayerService:
         return self._page(workbook_data)
 
     def forces(self) -> PageData[Forces]:
-        return self._page(lambda uow, power: forces_of([power], uow.situation))
+        def read(uow: UnitOfWork, power: Power) -> Forces:
+            previews = [] if power.retired else [checking.check_orders(uow, power).report]
+            return forces_of([power], uow.situation, previews)
+
+        return self._page(read)
 
     def books(self, year: int | None = None, *, last_run: bool = False) -> PageData[YearBooks]:
         """With no `year`, that of the open month, or of the last month run."""

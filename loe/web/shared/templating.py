@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from loe.reports.forces_table import UNPLAYED_MOVES
 from loe.rules.problems import Problem
 from loe.web.shared.filters import FILTERS
 
@@ -17,6 +18,7 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters |= FILTERS
+TEMPLATES.globals["unplayed_moves"] = UNPLAYED_MOVES
 
 
 class Done(NamedTuple):

@@ -1,7 +1,7 @@
 """The Forces sheet: every power's in the moderator's workbook, and a player's own in hers."""
 
 from loe.reports.forces import Forces
-from loe.reports.forces_table import cost_in_all, heading, rows_of
+from loe.reports.forces_table import UNPLAYED_MOVES, cost_in_all, heading, route, rows_of
 from loe.workbooks.spec import Column, Sheet
 from loe.workbooks.writing.builder import WorkbookBuilder
 from loe.workbooks.writing.listings import Listing
@@ -23,6 +23,10 @@ FORCES = Sheet(
 def write_forces(builder: WorkbookBuilder, forces: Forces) -> None:
     table = Listing(builder, FORCES)
     bold = builder.style.format(**CELL, bold=True, font_color=INK)
+    if forces.moves:
+        table.band(UNPLAYED_MOVES)
+    for move in forces.moves:
+        table.add(move.power, "", route(move))
     for position in forces.positions:
         table.band(heading(position))
         for side in position.sides:

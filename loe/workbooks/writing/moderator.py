@@ -45,7 +45,7 @@ def moderator_workbook(data: ModeratorData) -> bytes:
         offer(events, (1, 0, limits.ROWS, 0), f"={OVERVIEW}!{xl_range_abs(powers[0], 0, powers[-1], 0)}")
     write_form(builder, layout.BATTLES, map(_battle_cells, world.battles), Tab.INPUT)
     write_form(builder, layout.PLACES, map(_place_cells, world.places.values()), Tab.INPUT)
-    write_forces(builder, forces_of(world.playing, world.situation(data.rules)))
+    write_forces(builder, forces_of(world.playing, world.situation(data.rules), data.preview.reports.values()))
     for write in (write_releases, write_dry_run, write_warnings, write_balances):
         write(builder, data)
     write_catalogue(builder, world.catalogue)
