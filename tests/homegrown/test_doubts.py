@@ -162,8 +162,8 @@ def test_a_heading_names_the_design_whose_type_is_under_it(line):
 
 
 def test_a_heading_that_names_nothing_is_mentioned():
-    notes = sound("== Army ==\n=== Militia ===\nInfantry, TL2, base 1")[2]
-    assert "'Militia' is taken for a heading, as line 3 has its own name." in notes
+    notes = sound("== Army ==\n=== Cavalry ===\nInfantry, TL2, base 1")[2]
+    assert "'Cavalry' is taken for a heading, as line 3 has its own name." in notes
 
 
 @pytest.mark.parametrize("where", ["@ Iron Pass", "— at Iron Pass", ", stationed in Iron Pass."])
@@ -218,3 +218,8 @@ def test_a_count_may_be_a_word():
     power = sound("\n".join(lines))[0]
     assert [mage.name for mage in power.mages.values()] == ["Masters 1", "Masters 2", "Seven Sisters"]
     assert power.units["bows"].owned == 6
+
+
+def test_a_section_s_word_with_brackets_does_not_swallow_its_line():
+    power = sound("Mages (1): Ash, Adept, Mental 2\nFleet (TL2, base 4, 3 batches)")[0]
+    assert (list(power.mages), power.units["fleet"].owned) == (["ash"], 3)

@@ -10,6 +10,7 @@ from loe.rules.problems import Problem
 from loe.rules.text import tidy
 from loe.workbooks.formats.grid import Cell, Origin
 from loe.workbooks.formats.unread import UNREAD, quoted, unread
+from loe.workbooks.reading.homegrown.symbols import without_symbols
 
 _LABEL = re.compile(r"([^\d:|,]{1,40}):")
 
@@ -25,6 +26,10 @@ class Piece(Struct, frozen=True):
     """It is a heading, or bold."""
     italic: bool = False
     hidden: bool = False
+    level: int = 0
+    """A heading's, from 1, where the markup gives it."""
+    spot: tuple[int, int] = (0, 0)
+    """Its row and column among the pieces. Lines that a `<br>` parts share an address, and never a spot."""
 
     @property
     def text(self) -> str:
@@ -51,12 +56,21 @@ class Thing(Struct):
     facts: list[Fact] = field(default_factory=list)
 
 
+class Headed(Struct, frozen=True):
+    """Things in play under a heading. With a `sheet`, the heading sets apart only the things of that one."""
+
+    heading: Piece
+    things: list[Thing]
+    sheet: str = ""
+
+
 class Findings(Struct):
     mark: Mark = ""
     has_table: bool = False
     sets_apart: bool = False
     """Some things are under a heading such as `Dead mages`."""
     things: list[Thing] = field(default_factory=list)
+    headed: list[Headed] = field(default_factory=list)
     title: Piece | None = None
     """It names the power, unless something else does."""
     army_totals: list[Fact] = field(default_factory=list)
@@ -72,6 +86,16 @@ class Findings(Struct):
         if label := _LABEL.match(text):
             message += f' or add --map "{label[1]}=COLUMN"'
         self.warnings.append(piece.origin.problem(message, piece.address, text[: limits.NAME_LENGTH], UNREAD))
+
+    def forget(self, heading: Piece) -> None:
+        """It was listed as a line that is not read, and has since been taken for a heading."""
+        words = without_symbols(heading.text)
+        self.warnings = [
+            warning
+            for warning in self.warnings
+            if warning.cell != heading.address or warning.code != UNREAD or warning.column not in words
+        ]
+        self.notes = [note for note in self.notes if not note.startswith(f"'{words}'")]
 
     def skip_fact(self, fact: Fact) -> None:
         if fact.header:

@@ -1,7 +1,6 @@
 """All that is in no table, read a line at a time: headings, a title, figures, descriptions and story."""
 
 import re
-import unicodedata
 
 from msgspec.structs import replace
 
@@ -14,10 +13,10 @@ from loe.workbooks.reading.homegrown.budget_lines import Meaning, read_budget_li
 from loe.workbooks.reading.homegrown.findings import Findings, Piece, Thing, fact
 from loe.workbooks.reading.homegrown.phrases import Description, PhraseReader
 from loe.workbooks.reading.homegrown.story import is_clause, is_prose, is_story, title_in
+from loe.workbooks.reading.homegrown.symbols import without_symbols
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, TOTAL, Vocabulary, is_rank
 
 _LABELLED = re.compile(r"([^:|]{1,100}?) ?[:|][ :|]*(.*)")
-_EMOJI_NAME = re.compile(r"(?<!\w):[a-z_]{2,32}:")
 _OF_A_UNIT = frozenset({"Base cost", "Advancement", "TL", "ML", "Kind"})
 _REQUIRED = {MAGES.name: frozenset({"Rank", "Magic"}), UNITS.name: frozenset({"Base cost"})}
 
@@ -42,14 +41,14 @@ class LineReader:
         """Nothing has come yet but the title and story."""
 
     def read(self, piece: Piece) -> None:
-        text = _without_symbols(piece.text)
+        text = without_symbols(piece.text)
         if not text:
             return
         piece = replace(piece, cell=Cell("text", text))
         if len(text) > limits.TEXT_LENGTH or is_story(piece, self._vocabulary):
             if not is_story(piece, self._vocabulary):
                 self._findings.skip(piece)
-        elif section := self._vocabulary.section(text):
+        elif (section := self._vocabulary.section(text)) and not self._is_whole(text):
             self.start_section(section)
         elif not self._read_labelled(piece):
             self._read_data(piece)
@@ -68,6 +67,10 @@ class LineReader:
     def finish(self) -> None:
         self._drop_name()
         self._end_thing()
+
+    def _is_whole(self, text: str) -> bool:
+        """`Fleet (TL2, base 1)` is a design, and no heading."""
+        return _is_complete(self._columns_of(self._phrases.describe(text)))
 
     def _read_labelled(self, piece: Piece) -> bool:
         """A line whose label is a section's, the power's own, a total's, or one that the moderator has silenced."""
@@ -222,7 +225,7 @@ class LineReader:
         """Within a description that still lacks what every thing has, a bare line is a remark and not a new name."""
         if not self._current or (self._name and self._name.stands_out):
             return True
-        return any(required <= self._columns for required in _REQUIRED.values())
+        return _is_complete(self._columns)
 
     def _columns_of(self, found: Description) -> set[str]:
         """`Type: Master` is a Rank, and `Type: infantry` is not."""
@@ -308,8 +311,5 @@ class LineReader:
             self._findings.skip(piece)
 
 
-def _without_symbols(text: str) -> str:
-    """Emoji decorate a post, and say nothing."""
-    if not text.isascii():
-        text = "".join(c for c in text if unicodedata.category(c) != "So" and c != "\ufe0f")
-    return " ".join(_EMOJI_NAME.sub(" ", text).split())
+def _is_complete(columns: set[str]) -> bool:
+    return any(required <= columns for required in _REQUIRED.values())

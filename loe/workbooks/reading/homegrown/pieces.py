@@ -14,7 +14,8 @@ from loe.workbooks.layout import BUDGET, UNITS
 from loe.workbooks.reading.homegrown.blocks import Block, Strips, find_blocks, is_numbering
 from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece, Thing
 from loe.workbooks.reading.homegrown.lines import LineReader
-from loe.workbooks.reading.homegrown.set_apart import SetApart
+from loe.workbooks.reading.homegrown.outline import Outline
+from loe.workbooks.reading.homegrown.set_apart import set_apart
 from loe.workbooks.reading.homegrown.spacing import with_bars
 from loe.workbooks.reading.homegrown.story import is_story
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, TOTAL, Vocabulary
@@ -84,7 +85,9 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
 
 def _line_piece(line: Line, text: str, origin: Origin) -> Piece:
     stands_out = bool(line.heading or line.bold)
-    return Piece(text_cell(text), origin, f"line {line.number}", line.number, stands_out, line.italic)
+    return Piece(
+        text_cell(text), origin, f"line {line.number}", line.number, stands_out, line.italic, level=line.heading
+    )
 
 
 def _leave_out(piece: Piece, why: str, findings: Findings) -> None:
@@ -93,8 +96,9 @@ def _leave_out(piece: Piece, why: str, findings: Findings) -> None:
 
 
 def _search(rows: Strips, vocabulary: Vocabulary, origin: Origin, findings: Findings, *, is_text: bool = False) -> None:
+    rows = {n: {at: replace(piece, spot=(n, at)) for at, piece in row.items()} for n, row in rows.items()}
     section = vocabulary.section(origin.sheet)
-    set_apart = SetApart(rows, {} if is_text else _lane_of_each_column(rows), origin, vocabulary)
+    outline = Outline(rows, {} if is_text else _lane_of_each_column(rows), origin, vocabulary)
     blocks = find_blocks(rows, vocabulary, section)
     for block in blocks:
         _take_block(block, vocabulary, findings)
@@ -107,7 +111,7 @@ def _search(rows: Strips, vocabulary: Vocabulary, origin: Origin, findings: Find
             else:
                 reader.pass_table()
         reader.finish()
-    set_apart.apply(findings)
+    set_apart(outline.parts(findings), findings, vocabulary)
 
 
 def _lane_of_each_column(rows: Strips) -> dict[int, int]:

@@ -24,6 +24,7 @@ from loe.workbooks.reading.homegrown.counted_names import count_in
 from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece
 from loe.workbooks.reading.homegrown.pieces import search_grid, search_text
 from loe.workbooks.reading.homegrown.rows import rows_of
+from loe.workbooks.reading.homegrown.unknown_headings import point_out_headings
 from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
 from loe.workbooks.reading.roster.assets import no_catalogue
 from loe.workbooks.sheet_names import READ_ME
@@ -62,7 +63,10 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue:
     title = next((tab.findings.title for tab in tabs if tab.findings.title), None)
     result = Recast(book)
     rows: dict[str, list[Row]] = defaultdict(list)
+    power = _power_name(book, tabs, name, title)
+    is_only_tab = sum(bool(tab.rows) for tab in tabs) == 1 and not any(map(book.has, _SHEETS))
     for tab in tabs:
+        point_out_headings(tab.findings, vocabulary, power, is_only_tab=is_only_tab)
         if not (tab.rows or tab.findings.sets_apart or book.is_csv) and tab.findings.title is not title:
             continue
         result.tabs.add(tidy(tab.title))
@@ -88,6 +92,12 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue:
     tables[POWER.name] = _named(tables[POWER.name], name, title, book.name)
     result.book = book.with_tables(tables | _with_plain_places(book.with_tables(tables)))
     return result
+
+
+def _power_name(book: Spreadsheet, tabs: list[_Tab], name: str, title: Piece | None) -> str:
+    found = [row for tab in tabs for row in tab.rows.get(POWER.name, [])]
+    table = _named(_table(book, POWER.name, found, keeps_own=True), name, title, book.name)
+    return table.rows[0].cells.get("Name", "")
 
 
 def _with_plain_places(book: Spreadsheet) -> dict[str, Table]:
@@ -169,6 +179,10 @@ def _is_better(tab: _Tab, own: Table, sheet: str) -> bool:
     if tab.findings.sets_apart or tab.rows.keys() - {sheet, POWER.name}:
         return True
     rows = tab.rows.get(sheet, [])
+    headings = {headed.heading.number for headed in tab.findings.headed}
+    incomplete = {row.number for row in own.rows if not _complete_rows([row], sheet)}
+    if sheet != POWER.name and incomplete and incomplete <= headings:
+        return True
     complete = 0 if own.problems else _complete_rows(own.rows, sheet)
     if sheet == POWER.name or _complete_rows(rows, sheet) != complete:
         return sheet != POWER.name and _complete_rows(rows, sheet) > complete

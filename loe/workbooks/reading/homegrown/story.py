@@ -18,6 +18,7 @@ _LABEL = re.compile(r"[^ :]+(?: [^ :]+){0,2}:")
 _GAME_WORD = re.compile(
     rf"\b(?:(?:{'|'.join(RANKS)}|mage)s?|batch(?:es)?|base|cost|upkeep|income|\d+ ?x)\b|\+\d", re.IGNORECASE
 )
+_LIKE_DATA = re.compile(r"^[-+−]?\d(?!\d*(?:st|nd|rd|th)\b)|[:,=].*\d|: ")
 _TITLE_CUTS = re.compile(r"[:|(),]| [-–—] ")
 _NOT_A_TITLE = re.compile(
     r"(?:history|overview|background|lore|intro(?:duction)?|description|geography|culture|government|notes?|summary"
@@ -45,6 +46,16 @@ def is_story(piece: Piece, vocabulary: Vocabulary) -> bool:
         return False
     school = re.search(rf"\b(?:{vocabulary.schools})\W+\d", text, re.IGNORECASE)
     return not (school or _GAME_WORD.search(text) or RESOURCE.search(text) or LEVEL.search(text))
+
+
+def may_be_heading(piece: Piece) -> bool:
+    """It stands out, leads in with a colon, or is a few words that are neither a sentence nor a figure's label."""
+    text = piece.text
+    if text.endswith(":") or piece.level:
+        return True
+    if is_prose(text) or (_SENTENCE_END.search(text) and not piece.stands_out):
+        return False
+    return piece.stands_out or (any(map(str.isalpha, text)) and not _LIKE_DATA.search(text))
 
 
 def is_clause(name: str, line: str) -> bool:

@@ -16,6 +16,7 @@ from loe.rules.text import fold
 from loe.workbooks.formats.headings import Headings
 from loe.workbooks.formats.spelling import heading_key
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.reading.homegrown.symbols import without_symbols
 from loe.workbooks.spec import Column, Sheet
 
 RESOURCE = re.compile(rf"\b(?:{'|'.join((*ALWAYS, WEALTH, INDUSTRY, DRAFT))}|Geode|Production Points)\b", re.IGNORECASE)
@@ -23,6 +24,7 @@ LEVEL = re.compile(r"\b([TM]L)[ :]{0,2}(\d+(?:[.,]\d+)?)\b", re.IGNORECASE)
 FIGURE = re.compile(r"[-+−–]? ?\d+(?:[.,/ ]\d+)*")
 TOTAL = re.compile(r"(?:grand |sub[- ]?|army )?(?:totals?|sum)(?: army(?: cost)?| pp)?:?|army cost:?", re.IGNORECASE)
 
+_BRACKETED = re.compile(r"\([^)]*\)?")
 _SHORTEST_SCHOOL = 3
 _FIRST_LETTERS = re.compile(r"[^\W\d]{1,3}")
 _RANK_STARTS = tuple(fold(name)[:-1] for name in RANKS)
@@ -62,7 +64,7 @@ class Vocabulary:
         self.tables = (BUDGET, MAGES, UNITS, SPELLBOOK, *([ASSETS] if catalogue else []))
         """The sheets that a table may be one of."""
         self.categories = categories
-        self._mapping = {heading_key(theirs): ours for theirs, ours in mapping.items()}
+        self._mapping = {_key(theirs): ours for theirs, ours in mapping.items()}
         self._headings = {sheet.name: Headings(_loosened(sheet), mapping) for sheet in (POWER, *self.tables)}
         self.column = lru_cache(maxsize=4096)(self._column)
         spellings = [spelling for name, aliases in categories.items() for spelling in (name, *aliases)]
@@ -74,7 +76,7 @@ class Vocabulary:
         """The column that a label names on that sheet, or nothing. On Mages, a category is a column too."""
         if column := self._headings[sheet].find(label):
             return column.name
-        name = self._mapping.get(heading_key(label), label).strip(" .:")
+        name = self._mapping.get(_key(label), label).strip(" .:")
         is_short = _SHORTEST_SCHOOL <= len(name) <= limits.NAME_LENGTH
         if sheet in (MAGES.name, POWER.name) and is_short and self._starts_like_a_school(name):
             try:
@@ -92,11 +94,11 @@ class Vocabulary:
         return any(self.column(sheet, text) in ("Name", "Resource") for sheet in self._headings if sheet != POWER.name)
 
     def is_mapped(self, label: str) -> bool:
-        return heading_key(label) in self._mapping
+        return _key(label) in self._mapping
 
     def mapped(self, label: str) -> str | None:
         """What the mapping takes it to. That is nothing if it is to be ignored, and None if it is not mapped."""
-        return self._mapping.get(heading_key(label))
+        return self._mapping.get(_key(label))
 
     def is_heading(self, text: str) -> bool:
         return any(self.column(sheet, text) for sheet in self._headings) or bool(RESOURCE.fullmatch(text))
@@ -108,7 +110,7 @@ class Vocabulary:
         """The sheet that a heading or a tab's name announces, or nothing."""
         if len(text) > limits.NAME_LENGTH:
             return ""
-        words = re.findall(r"\w+", fold(self._mapping.get(heading_key(text), text)).partition("(")[0])
+        words = re.findall(r"\w+", _BRACKETED.sub(" ", fold(self._mapping.get(_key(text), text))))
         sheets = {_SECTION_OF.get(word, "") for word in words if not _FILLERS.fullmatch(word)}
         return sheets.pop() if len(sheets) == 1 and sheets <= self._headings.keys() else ""
 
@@ -143,6 +145,10 @@ def parses(parse: Callable[[str], object], text: str) -> bool:
     except Unreadable:
         return False
     return True
+
+
+def _key(text: str) -> str:
+    return heading_key(without_symbols(text) or text)
 
 
 def _loosened(sheet: Sheet) -> Sheet:
