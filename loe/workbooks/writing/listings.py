@@ -18,7 +18,7 @@ _FILTER_BUTTON = 3
 _FIGURE_WIDTH = 15
 _PADDING = 3
 _BAND_HEIGHT = 22
-_PAGE_WIDTH = 200
+_PAGE_WIDTH = 220
 """The most characters across a page that can still be read in print."""
 FIGURE: dict[str, object] = {"align": "right", "indent": 2}
 _INDENTED: dict[str, object] = {"align": "left", "indent": 1}
