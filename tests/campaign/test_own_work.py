@@ -15,6 +15,7 @@ from loe.campaign.folder import Folder
 from loe.rules import limits
 from scripts.forms import filled, workbook
 from tests.campaign.table import OSK, cells, spend, words
+from tests.homegrown.layouts import book as own_workbook
 from tests.office import convert, needs_office
 from tests.play import codes
 
@@ -262,3 +263,30 @@ def test_an_edit_to_castings_is_answered(table):
     assert "ledger-stands" not in codes(table.run("check", table.form("Vael"))["warnings"])
     file = table.fill(table.form("Vael"), ("Castings", "Haste", {"Magic": "Movement 5"}))
     assert cells(w for w in table.run("submit", file)["warnings"] if w["code"] == "ledger-stands") == ["Castings!A3"]
+
+
+def with_catalogue(table):
+    catalogue = table.folder.parent / "catalogue.csv"
+    catalogue.write_text("Name,Price\nWell,1 PP", encoding="utf-8")
+    table.run("catalogue", catalogue)
+
+
+@pytest.mark.parametrize(
+    ("title", "rows"),
+    [("Assets", [["Name", "Count"], ["Well", 2]]), ("Assets", [["Crown jewels"]]), ("Builds", [["A bigger boat"]])],
+)
+def test_a_tab_that_only_an_import_reads_is_named_and_kept_when_it_comes_with_orders(table, title, rows):
+    with_catalogue(table)
+    sent = own_workbook(Orders={"A1": [["Action", "Amount"], ["spend", "3 Ether"]]}, **{title: {"A1": rows}})
+    assert f"the sheet '{title}' is not read" in table.say("submit", table.file(sent), "--power", "Vael")
+    assert [list(row) for row in play(table)[f"My {title}"].values] == rows
+    assert table.ether() == 40 - 3
+
+
+def test_an_edit_to_the_assets_that_loe_wrote_is_overruled_aloud(table):
+    with_catalogue(table)
+    table.event("Vael", "grant", "Well")
+    sent = opened(table, [spend(3)])
+    assert "the ledger stands" not in table.say("submit", saved(table, sent))
+    sent["Assets"]["B2"] = 5
+    assert "the ledger stands" in table.say("submit", saved(table, sent))

@@ -66,7 +66,7 @@ def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = 
     for each in read:
         power = uow.power(each.header.name)
         uow.warnings += remember(uow, power, each.file.book, mapping, each.roster.warnings)
-        uow.warnings += keeper.take(power, each.file.book)
+        uow.warnings += keeper.take(power, each.file.book, joins=True)
         uow.warnings += [Problem(n.code, n.text, file=each.file.name) for n in power.log.notices if n.code]
         profile = profile_of(each.roster.power, each.notes, each.roster.warnings)
         imported.append(Imported(power.name, profile.starting_army, profile=profile))

@@ -8,6 +8,7 @@ from loe.rules.problems import Problem
 from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.layout import ASSETS
 from loe.workbooks.own.keeping import own_work_after
+from loe.workbooks.reading.unchangeable import with_own_records
 
 
 class Keeper:
@@ -17,11 +18,14 @@ class Keeper:
         self._uow = uow
         self._taken: dict[int, OwnWork] = {}
 
-    def take(self, power: Power, book: Spreadsheet, *, add: bool = False) -> list[Problem]:
+    def take(self, power: Power, book: Spreadsheet, *, add: bool = False, joins: bool = False) -> list[Problem]:
+        """The file is one of orders, unless the power `joins` with it."""
         uow = self._uow
         kept = self._taken.get(power.id) or uow.own_work(power)
         book = book.mapped(power.mapping)
-        if not uow.world.catalogue:
+        if not joins:
+            book = with_own_records(book)
+        elif not uow.world.catalogue:
             book = book.with_own(ASSETS)
         self._taken[power.id], warnings = own_work_after(book, uow.world.turn, kept, add=add)
         return warnings

@@ -24,7 +24,7 @@ from loe.workbooks.reading.roster.mages import point_out_smaller_circles
 from loe.workbooks.reading.roster.reading import Reading
 from loe.workbooks.reading.roster.sheets import read_holdings, read_levels
 from loe.workbooks.reading.roster.spellbook import read_spellbook
-from loe.workbooks.reading.unchangeable import edits_to_records
+from loe.workbooks.reading.unchangeable import edits_to_records, unread_records
 
 S = TypeVar("S", bound=Struct)
 
@@ -67,7 +67,7 @@ def read_submission(
     book: Spreadsheet, digest: str, power: Power, situation: Situation, baseline: Power | None = None
 ) -> tuple[Submission, list[Problem]]:
     """The submission and its warnings. `baseline` is the power as it was when the workbook was written."""
-    warnings = book.unread_sheets()
+    warnings = [*book.unread_sheets(), *unread_records(book)]
     if not (orders := book.table(ORDERS)):
         message = (
             "this workbook has no Orders sheet; add one (an empty one is a pass), or correct its name, "
@@ -102,7 +102,7 @@ def read_submission(
         for p in reading.problems
     ]
     if book.written_by_loe:
-        ignored += edits_to_records(book, baseline or power)
+        ignored += edits_to_records(book, baseline or power, situation.catalogue)
     return submission, [*warnings, *reading.warnings, *ignored, *_overruled(reading, stated, power)]
 
 

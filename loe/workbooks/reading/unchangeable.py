@@ -1,24 +1,43 @@
-"""Edits to the Castings and Builds sheets of a returned workbook, which only orders and events can change."""
+"""Castings, Builds and Assets in a file of orders. Once a power has joined, only orders and events change them."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from loe.engine.model.power import Power
+from loe.rules.catalogue import Catalogue
 from loe.rules.problems import Problem
-from loe.rules.text import fold, plural
+from loe.rules.text import fold, plural, tidy
 from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.formats.grid import number_cell
-from loe.workbooks.layout import BUILDS, CASTINGS
+from loe.workbooks.formats.unread import UNREAD
+from loe.workbooks.layout import ASSETS, BUILDS, CASTINGS
+from loe.workbooks.reading.roster.assets import asset_lines
 from loe.workbooks.reading.roster.castings import casting_lines
 from loe.workbooks.reading.roster.units import build_lines
 
 _WAY_OUT = "the ledger stands, and only an order or the moderator can change it"
 
 
-def edits_to_records(book: Spreadsheet, power: Power) -> Iterator[Problem]:
+def with_own_records(book: Spreadsheet) -> Spreadsheet:
+    """In a workbook that loe did not write, these tabs are the player's own."""
+    return book.with_own(CASTINGS).with_own(BUILDS).with_own(ASSETS)
+
+
+def unread_records(book: Spreadsheet) -> Iterator[Problem]:
+    own = with_own_records(book)
+    for sheet in (CASTINGS, BUILDS, ASSETS):
+        for title in map(tidy, [] if own.has(sheet.name) else book.titles_of(sheet.name)):
+            message = f"the sheet '{title}' is not read with orders, though loe keeps it as your own; {_WAY_OUT}"
+            yield Problem(UNREAD, message, title, file=book.name, sheet=title)
+
+
+def edits_to_records(book: Spreadsheet, power: Power, catalogue: Catalogue) -> Iterator[Problem]:
     """`power` is as it was when the workbook was written. Sorting the rows or deleting the sheet is no edit."""
-    for sheet, lines in ((CASTINGS, casting_lines), (BUILDS, build_lines)):
-        table = book.table(sheet) if book.has(sheet.name) else None
+    records = ((CASTINGS, casting_lines), (BUILDS, build_lines), (ASSETS, partial(asset_lines, catalogue=catalogue)))
+    for sheet, lines in records:
+        is_loes = book.has(sheet.name) and set(book.titles_of(sheet.name)).isdisjoint(book.own_sheets)
+        table = book.table(sheet) if is_loes else None
         if not table or not table.columns:
             continue
         columns = [column.name for column in sheet.columns if column.name in table.columns and not column.shown]

@@ -96,7 +96,8 @@ def _add_purchase(reading: Reading, cells: Cells, item: Item, purchase: Purchase
 
 def asset_lines(power: Power, catalogue: Catalogue) -> list[RowValues]:
     def asset_line(asset: Asset) -> RowValues:
-        gives = catalogue[fold(asset.name)].gives
+        item = catalogue.get(fold(asset.name))
+        gives = item.gives if item else ""
         return line({"Name": asset.name, "Count": asset.count, "Place": asset.place, "Each gives": gives})
 
     held = sorted(by_place(power.assets), key=lambda asset: fold(asset.place))
