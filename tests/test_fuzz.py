@@ -33,12 +33,14 @@ from loe.workbooks.formats.grid import Grid, GridRow, text_cell
 from loe.workbooks.reading.returned import read_submission
 from loe.workbooks.reading.roster import cells_of, read_roster
 from scripts.forms import rows
+from tests.engine.test_assets import catalogue_of
 from tests.workbooks.powers import VAEL
 
 pytestmark = pytest.mark.slow
 
 RULES = HouseRules()
-SITUATION = Situation(0, RULES, {"Vael": 0, "Orm": 1})
+CATALOGUE = catalogue_of()
+SITUATION = Situation(0, RULES, {"Vael": 0, "Orm": 1}, catalogue=CATALOGUE)
 FIGURES = [
     *("0", "1", "2", "5", "-1", "0.5", "1/3", "1/0", "½", "1,500", "0.00001", "1e9", "1000000000", "9" * 50),
     *("1/999999937", "٣", "²", "nan"),
@@ -157,7 +159,7 @@ def play(power, orders):
     """Two months, after which the power must still be fit to store and to write."""
     submission, _ = read_submission(book_of(Orders=orders), "", power, SITUATION)
     first = preview_month(power, submission, SITUATION, {})
-    later = preview_month(first.power, Submission(), Situation(1, RULES, SITUATION.powers), {}).power
+    later = preview_month(first.power, Submission(), SITUATION.in_month(1), {}).power
     assert decode(encode(later), Power) == later
     cells_of(later, SITUATION)
     return first.report.results
@@ -186,6 +188,14 @@ HELD = {
         | Call  | summoning   | preparing | C1    | Wren  | Wisps |       |       |       |         |
     """,
     "Builds": [{"Unit": "Golems", "Quantity": "2", "Due": "Y1 M2", "Owed": "6"}],
+    "Assets": """
+        | Name     | Count | Place | Due   | Mage  | Magic |
+        | Well     | 2     | Spire |       |       |       |
+        | Laborium |       |       | Y1 M2 |       |       |
+        | Pact     |       |       |       |       |       |
+        | Study    |       |       | M2    | Wren  |       |
+        | Novice   |       | Ford  | Y1 M1 | Choir | Mov2  |
+    """,
 }
 ORDERS = """
     | Action   | Mage   | Magic   | AoE | Unit   | Name | Amount     | Target | Phase | For     | Delivery | Repeat  |
@@ -210,7 +220,7 @@ ORDERS = """
 
 @pytest.fixture(scope="module")
 def vael():
-    roster = read_roster(book_of(**VAEL, **HELD), RULES, 0)
+    roster = read_roster(book_of(**VAEL, **HELD), RULES, 0, catalogue=CATALOGUE)
     assert not roster.problems
     return roster.power
 
@@ -224,7 +234,15 @@ def test_an_order_runs_or_is_refused_at_a_cell_for_nothing(vael, orders):
         assert result.accepted or not result.cost
 
 
-ROSTER_SHEETS = (layout.BUDGET, layout.MAGES, layout.UNITS, layout.CASTINGS, layout.BUILDS, layout.SPELLBOOK)
+ROSTER_SHEETS = (
+    layout.BUDGET,
+    layout.MAGES,
+    layout.UNITS,
+    layout.CASTINGS,
+    layout.BUILDS,
+    layout.ASSETS,
+    layout.SPELLBOOK,
+)
 
 
 @pytest.mark.parametrize("sheet", ROSTER_SHEETS, ids=lambda sheet: sheet.name)
@@ -235,7 +253,7 @@ def test_a_roster_is_refused_at_its_cells_or_gives_a_power_that_can_be_played(sh
     row = data.draw(mangled(sheets[sheet.name], sheet))
     key = sheet.columns[0].name
     sheets[sheet.name] = [*(other for other in rows(sheets[sheet.name]) if other[key] != row[key]), row]
-    roster = read_roster(book_of(**sheets), RULES, 0)
+    roster = read_roster(book_of(**sheets), RULES, 0, catalogue=CATALOGUE)
     assert all(problem.sheet and problem.cell for problem in roster.problems)
     if not roster.problems:
         with suppress(Refused):
