@@ -29,6 +29,8 @@ class Block(Struct):
     last: int
     """The strip of its latest record."""
     records: dict[int, Strip] = field(default_factory=dict)
+    remarks: list[Strip] = field(default_factory=list)
+    """Where records run across, a last column that is no record."""
 
     @property
     def span(self) -> range:
@@ -48,6 +50,9 @@ def find_blocks(rows: Strips, vocabulary: Vocabulary, section: str) -> list[Bloc
         for at, strip in ((block.last, block.header), *block.records.items()):
             for number in strip:
                 del rows[number][at]
+        for remarks in block.remarks:
+            for piece in remarks.values():
+                del rows[piece.spot[0]][piece.spot[1]]
     return down + across
 
 
@@ -91,8 +96,18 @@ class _Scan:
                 self._section = self._vocabulary.section(next(iter(strip.values())).text) or self._section
         for number, block in found:
             block.last = number
+            while self._across and block.records and self._is_remarks(block, block.records[max(block.records)]):
+                block.remarks.append(block.records.pop(max(block.records)))
         # Labels down a column with one value each are lines, and are read as such.
         return [block for _, block in found if not self._across or len(block.records) > 1]
+
+    def _is_remarks(self, block: Block, strip: Strip) -> bool:
+        """Nothing in it is as a record would have it, and it is not a resource whose figures are left blank."""
+        if block.sheet != BUDGET.name:
+            return not self._fits(block, strip)
+        values = [piece.text for at, piece in strip.items() if at != block.key]
+        is_resource = block.key in strip and RESOURCE.fullmatch(strip[block.key].text)
+        return not is_resource and any(map(str.isalpha, "".join(values))) and not any(map(FIGURE.fullmatch, values))
 
     def _continues(self, block: Block, strip: Strip, number: int) -> bool:
         """Takes the strip's record, if it has one. After a gap, only what looks like a record is one."""
@@ -114,19 +129,19 @@ class _Scan:
     def _headers(self, strip: Strip, below: list[Strip], number: int) -> Iterator[Block]:
         if len(strip) == 1 and not (below and min(strip) - 1 in below[0]):
             return
-        for header in self._groups(strip):
+        for header in self._groups(strip, below):
             if any(FIGURE.fullmatch(piece.text) for piece in header.values()):
                 continue
             readings = (self._as_header(sheet.name, header, below, number) for sheet in self._vocabulary.tables)
             if blocks := [block for block in readings if block]:
                 yield max(blocks, key=lambda block: (len(block.columns), block.sheet == self._section))
 
-    def _groups(self, strip: Strip) -> Iterator[Strip]:
+    def _groups(self, strip: Strip, below: list[Strip]) -> Iterator[Strip]:
         """A table starts at each header for names. It goes on past an empty column only if more headers follow."""
         group: Strip = {}
         has_key = False
         for run in runs(strip):
-            if group and not self._carries_on(run, has_key=has_key):
+            if group and not (self._carries_on(run, has_key=has_key) or self._is_spaced_budget(group, run, below)):
                 yield group
                 group = {}
                 has_key = False
@@ -145,6 +160,14 @@ class _Scan:
         if self._across or not has_key or any(self._vocabulary.is_key(t) or FIGURE.fullmatch(t) for t in texts):
             return False
         return self._vocabulary.is_label(texts[0]) or bool(self._vocabulary.column(BUDGET.name, texts[0]))
+
+    def _is_spaced_budget(self, group: Strip, run: Strip, below: list[Strip]) -> bool:
+        """A budget with its resources across may have an empty row between its lines."""
+        gap = range(max(group) + 1, min(run))
+        if not self._across or len(gap) > 1 or any(gap[0] in strip for strip in below):
+            return False
+        columns = [self._vocabulary.column(BUDGET.name, piece.text) for piece in (group[max(group)], run[min(run)])]
+        return all(columns) and columns[1] != "Resource"
 
     def _as_header(self, sheet: str, header: Strip, below: list[Strip], number: int) -> Block | None:
         columns = {at: name for at, piece in header.items() if (name := self._vocabulary.column(sheet, piece.text))}

@@ -5,16 +5,11 @@ import re
 from msgspec import Struct, field
 
 from loe.workbooks.layout import BUDGET
+from loe.workbooks.reading.homegrown.periods import PERIOD, take_period
 from loe.workbooks.reading.homegrown.phrases import SEPARATOR
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, Vocabulary
 
-_EVERY = r"(?:/ ?|\b(?:per|an?|each|every) )"
-_PERIOD = (
-    rf"(?:(?P<year>{_EVERY}(?:year|yr|y|annum)|\b(?:yearly|annual(?:ly)?))"
-    rf"|{_EVERY}(?:month|mth|mo|m|turn)|\bmonthly)\b\.?"
-)
-_A_PERIOD = re.compile(_PERIOD, re.IGNORECASE)
-_BRACKETED_PERIOD = re.compile(rf"\(({_PERIOD})\)", re.IGNORECASE)
+_BRACKETED_PERIOD = re.compile(rf"\(({PERIOD})\)", re.IGNORECASE)
 _SPACED_STROKE = re.compile(r" / (?=(?:year|yr|month|mo|turn)\b)", re.IGNORECASE)
 _CUTS = re.compile(rf"{SEPARATOR}| and | (?=\+)| (?=[-−–]\d)(?<=[\d] )")
 _MINUS = ("-", "−", "–")
@@ -67,14 +62,6 @@ def read_budget_line(text: str, vocabulary: Vocabulary, heading: Meaning, *, any
         else:
             line.unknown.append(phrase)
     return line if phrases else None
-
-
-def take_period(text: str) -> tuple[str, str]:
-    """`Yearly`, `Monthly` or nothing; and the text without it."""
-    found = _A_PERIOD.search(text)
-    if not found:
-        return "", text
-    return "Yearly" if found["year"] else "Monthly", f"{text[: found.start()]} {text[found.end() :]}".strip()
 
 
 def _read_phrase(phrase: str, vocabulary: Vocabulary) -> tuple[str, Meaning, str]:

@@ -16,9 +16,10 @@ SEPARATOR = r"[;|()\[\]:=·•→]|(?<!\d),|,(?!\d)|(?<= )[-–—/]+(?= )|—|\
 _NUMBER = r"\d+(?:[.,/]\d+)*"
 _CAPABILITY = (
     rf"\+ ?\d+ ?(?=\d*[^\W\d])[^,;|()\[\]+:]{{1,100}}?"
-    rf"(?: ?\([TM]L ?{_NUMBER}\)|(?= ?[,;|()\[\]+:]| [-–—] | and \+|\.?$))"
+    rf"(?: ?\([TM]L ?{_NUMBER}\)|(?= ?[,;|()\[\]+:]| [-–—] | (?:and|with) \+|\.?$))"
 )
 _PER_BATCH = re.compile(r"(?<=[a-z]) ?\((?:per |a |each )?(?:batch|each|pp)\)", re.IGNORECASE)
+_WITH = re.compile(r"\bw/(?!o\b|out\b) ?", re.IGNORECASE)
 _TOTAL_LAST = re.compile(r"\b(cost|upkeep) ?\(total\)", re.IGNORECASE)
 _LABEL_FIRST = re.compile(r"(\D+?) ?(\d.*)")
 _LABEL_LAST = re.compile(rf"({_NUMBER}) ?(\D+)")
@@ -68,6 +69,7 @@ class PhraseReader:
 
     def split(self, text: str) -> list[str]:
         text = _TOTAL_LAST.sub(r"total \1", _PER_BATCH.sub(" ", text))
+        text = _WITH.sub("with ", text)
         text = _COUNT_IN_WORDS.sub(lambda word: f"{_SMALL_NUMBERS.index(fold(word[1])) + 1} ", text)
         parts = (phrase for part in self._cuts.split(text) if part for phrase in self._phrases_in(part.strip()))
         return [part for part in parts if part.strip(".")]

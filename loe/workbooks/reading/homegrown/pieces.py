@@ -7,21 +7,22 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from loe.rules import limits
-from loe.workbooks.formats.grid import Cell, Grid, Origin, address, text_cell
+from loe.workbooks.formats.grid import Grid, Origin, address, text_cell
 from loe.workbooks.formats.markup import Line, read_markup
 from loe.workbooks.formats.values import is_blank
 from loe.workbooks.layout import BUDGET, UNITS
 from loe.workbooks.reading.homegrown.blocks import Block, Strips, find_blocks, is_numbering
 from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece, Thing
 from loe.workbooks.reading.homegrown.lines import LineReader
+from loe.workbooks.reading.homegrown.loose_rows import DASHES, as_line
 from loe.workbooks.reading.homegrown.outline import Outline
+from loe.workbooks.reading.homegrown.phrases import PhraseReader
 from loe.workbooks.reading.homegrown.set_apart import set_apart
 from loe.workbooks.reading.homegrown.spacing import with_bars
 from loe.workbooks.reading.homegrown.story import is_story
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, TOTAL, Vocabulary
 
 _FENCE = re.compile(r"```\w*")
-_DASHES = ("-", "–", "—", "n/a", "N/A")
 
 
 def search_grid(grid: Grid, origin: Origin, vocabulary: Vocabulary) -> Findings:
@@ -103,11 +104,12 @@ def _search(rows: Strips, vocabulary: Vocabulary, origin: Origin, findings: Find
     for block in blocks:
         _take_block(block, vocabulary, findings)
     findings.has_table = bool(blocks)
+    phrases = PhraseReader(vocabulary)
     for lane in [rows] if is_text else _lanes(rows):
         reader = LineReader(findings, vocabulary, section)
         for row in lane.values():
             if row:
-                reader.read(_joined([row[at] for at in sorted(row)], findings))
+                reader.read(as_line([row[at] for at in sorted(row)], findings, vocabulary, phrases))
             else:
                 reader.pass_table()
         reader.finish()
@@ -134,16 +136,6 @@ def _lanes(rows: Strips) -> Iterator[Strips]:
         yield dict(sorted(marked.items()))
 
 
-def _joined(pieces: list[Piece], findings: Findings) -> Piece:
-    """The cells of a row that is in no table, as one line."""
-    texts = []
-    for piece in pieces:
-        if piece.cell.struck:
-            findings.problems.append(piece.problem("this is struck through and the rest of its row is not; delete it"))
-        texts.append("a formula with no saved value" if piece.cell.kind == "unsaved" else piece.cell.text)
-    return replace(pieces[0], cell=Cell("text", " | ".join(text for text in texts if text not in _DASHES)))
-
-
 def _take_block(block: Block, vocabulary: Vocabulary, findings: Findings) -> None:
     for at, name in block.columns.items():
         if name == "Count" and not vocabulary.is_mapped(block.header[at].text) and is_numbering(block, at):
@@ -156,11 +148,13 @@ def _take_block(block: Block, vocabulary: Vocabulary, findings: Findings) -> Non
         is_reported = at != block.key and any(at in record for record in block.records.values())
         if FIGURE.search(piece.text) and not is_reported and not vocabulary.column(block.sheet, piece.text):
             findings.skip(piece)
+    for remarks in block.remarks:
+        findings.skip(remarks[min(remarks)], " | ".join(remarks[at].text for at in sorted(remarks)))
     for record in block.records.values():
         thing = Thing(block.sheet, [record[at] for at in sorted(record)])
         for at, piece in sorted(record.items()):
             header = block.header.get(at)
-            if piece.text in _DASHES:
+            if piece.text in DASHES:
                 continue
             if at == block.key:
                 thing.facts.append(Fact(block.columns[at], piece.cell, piece, header))

@@ -179,9 +179,7 @@ def _is_better(tab: _Tab, own: Table, sheet: str) -> bool:
     if tab.findings.sets_apart or tab.rows.keys() - {sheet, POWER.name}:
         return True
     rows = tab.rows.get(sheet, [])
-    headings = {headed.heading.number for headed in tab.findings.headed}
-    incomplete = {row.number for row in own.rows if not _complete_rows([row], sheet)}
-    if sheet != POWER.name and incomplete and incomplete <= headings:
+    if sheet != POWER.name and _takes_headings_for_rows(own, sheet, tab.findings):
         return True
     complete = 0 if own.problems else _complete_rows(own.rows, sheet)
     if sheet == POWER.name or _complete_rows(rows, sheet) != complete:
@@ -192,6 +190,14 @@ def _is_better(tab: _Tab, own: Table, sheet: str) -> bool:
     counts_heads = [row.cells.get("Batches") for row in rows] != [row.cells.get("Batches") for row in own.rows]
     finds_counts = _counted_names(rows) < _counted_names(own.rows)
     return reads_more or finds_counts or (counts_heads and bool(complete and tab.findings.notes))
+
+
+def _takes_headings_for_rows(own: Table, sheet: str, findings: Findings) -> bool:
+    """Some of its rows are the headers of a table that runs across, or all of its faulty ones are headings."""
+    headers = {fact.header.number for thing in findings.things for fact in thing.facts if fact.header}
+    headings = {headed.heading.number for headed in findings.headed}
+    incomplete = {row.number for row in own.rows if not _complete_rows([row], sheet)}
+    return any(row.number in headers for row in own.rows) or bool(incomplete and incomplete <= headings)
 
 
 def _complete_rows(rows: list[Row], sheet: str) -> int:

@@ -11,11 +11,11 @@ from loe.rules.rows import Row
 from loe.rules.text import fold
 from loe.workbooks.formats.values import decimal_mark
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, UNITS
-from loe.workbooks.reading.homegrown.budget_lines import take_period
 from loe.workbooks.reading.homegrown.counted_names import take_count_from_name
 from loe.workbooks.reading.homegrown.designs import complete_design
 from loe.workbooks.reading.homegrown.drafts import Draft
 from loe.workbooks.reading.homegrown.findings import Findings, Thing
+from loe.workbooks.reading.homegrown.periods import take_period
 from loe.workbooks.reading.homegrown.vocabulary import Vocabulary, is_rank, parses, standard_name
 
 _UPKEEP_WORDS = frozenset({"ether", "eu", "each", "upkeep", "apiece"})

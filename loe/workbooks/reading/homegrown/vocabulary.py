@@ -16,6 +16,7 @@ from loe.rules.text import fold
 from loe.workbooks.formats.headings import Headings
 from loe.workbooks.formats.spelling import heading_key
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.reading.homegrown.periods import take_period
 from loe.workbooks.reading.homegrown.symbols import without_symbols
 from loe.workbooks.spec import Column, Sheet
 
@@ -30,8 +31,16 @@ _FIRST_LETTERS = re.compile(r"[^\W\d]{1,3}")
 _RANK_STARTS = tuple(fold(name)[:-1] for name in RANKS)
 _LOOSE_COLUMNS = {
     BUDGET.name: (
-        Column("Income", "Each value gives its period.", aliases=("Revenue", "Production", "Gain")),
-        Column("Upkeep", "Each value gives its period.", aliases=("Expenses", "Costs", "Maintenance")),
+        Column(
+            "Income",
+            "Each value gives its period.",
+            aliases=("Revenue", "Production", "Gain", "Gains", "Earnings", "Output"),
+        ),
+        Column(
+            "Upkeep",
+            "Each value gives its period.",
+            aliases=("Expenses", "Costs", "Maintenance", "Spend", "Spending", "Outgoings"),
+        ),
     ),
     UNITS.name: (
         Column("Count", "Heads or batches.", aliases=("#", "Qty", "Quantity", "Number", "No", "Amount", "Owned")),
@@ -76,6 +85,8 @@ class Vocabulary:
         """The column that a label names on that sheet, or nothing. On Mages, a category is a column too."""
         if column := self._headings[sheet].find(label):
             return column.name
+        if sheet == BUDGET.name:
+            return self._flow(label)
         name = self._mapping.get(_key(label), label).strip(" .:")
         is_short = _SHORTEST_SCHOOL <= len(name) <= limits.NAME_LENGTH
         if sheet in (MAGES.name, POWER.name) and is_short and self._starts_like_a_school(name):
@@ -84,6 +95,14 @@ class Vocabulary:
             except Unreadable:
                 return ""
         return ""
+
+    def _flow(self, label: str) -> str:
+        """Any word for an income or an upkeep, with any way to say its period: `Gain / yr`, `Costs (monthly)`."""
+        if len(label) > limits.NAME_LENGTH or self.is_mapped(label):
+            return ""
+        period, rest = take_period(label)
+        role = self._headings[BUDGET.name].find(rest) if period else None
+        return f"{period} {role.name.lower()}" if role and role.name in ("Income", "Upkeep") else ""
 
     def is_label(self, text: str) -> bool:
         """Whether it names a column of a mage or a unit."""
