@@ -1,5 +1,6 @@
 """Every movement of the year, traced to its turn and its cause."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from loe.engine.model.records import Entry, Line
 from loe.reports.data import WorkbookData
 from loe.reports.sources import ITEMISED, Source, source_of
+from loe.rules import limits
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.quote import Account, Posting
@@ -67,6 +69,29 @@ class Selection(Struct, frozen=True):
             if self.account in (posting.account, f"{posting.account} {way}"):
                 part -= posting.amount
         return part
+
+
+def first_month_shown(turns: Iterable[int], since: int) -> int:
+    """Where a workbook's Statement starts, given each movement's month: at `since`, unless that would be too long."""
+    counts = Counter(turn for turn in turns if turn >= since)
+    rows = 0
+    for turn in sorted(counts, reverse=True):
+        rows += counts[turn]
+        if rows > limits.STATEMENT_ROWS:
+            return turn + 1
+    return since
+
+
+def workbook_movements(data: WorkbookData) -> list[Movement]:
+    """The year's, but that the months for which a workbook has no room are brought forward."""
+    every = list(movements(data))
+    since = first_month_shown((movement.turn for movement in every if movement.entry), data.since)
+    if since == data.since:
+        return every
+    balances = {movement.resource: movement.balance for movement in every if movement.turn < since}
+    what = "brought forward: earlier months are in earlier workbooks, since this one has no room for them"
+    earlier = [Movement(turn=since, resource=name, balance=balance, what=what) for name, balance in balances.items()]
+    return [*earlier, *(movement for movement in every if movement.turn >= since)]
 
 
 def movements(data: WorkbookData) -> Iterator[Movement]:

@@ -5,7 +5,9 @@ UNPACKED_BYTES = 50_000_000
 ROWS = 5_000
 """Filled rows on one sheet that loe reads."""
 REPORT_ROWS = 500_000
-"""Filled rows on a sheet that loe wrote, such as a year's Statement."""
+"""Filled rows on a sheet that loe wrote, such as Dice."""
+STATEMENT_ROWS = 12_000
+"""Movements on a workbook's Statement. More would make a file too large to be sent back."""
 COLUMNS = 200
 OWN_SHEETS = 30
 OWN_CELLS = 50_000

@@ -3,13 +3,14 @@
 import re
 
 import pytest
+from openpyxl import load_workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
 from loe.campaign import Campaign
 from loe.rules import limits
 from loe.workbooks.marking import marked
-from scripts.forms import workbook
+from scripts.forms import filled, workbook
 from tests.play import Game, run_loe
 from tests.workbooks.powers import sent_out
 from tests.workbooks.saved import HEADER, parts, read, xlsx
@@ -44,6 +45,29 @@ def test_a_year_of_450_orders_a_month_is_audited_with_its_statement(game):
     comparison = campaign.books.compare(sent_out(game.run("export")))
     assert (comparison.faults, comparison.differences) == ([], [])
     assert comparison.compared["Statement"] > 450 * 12
+
+
+def test_a_statement_with_no_room_for_the_year_brings_its_early_months_forward(game, monkeypatch):
+    monkeypatch.setattr(limits, "STATEMENT_ROWS", 7)
+    campaign = Campaign(game.folder)
+    orders = [{"Action": "spend", "Amount": "1 Ether", "Repeat": "monthly"}] * 3
+    campaign.submit([game.file(workbook("Vael", Orders=orders))])
+    for _ in range(4):
+        book = campaign.turn(allow_missing=True).files.workbooks["Vael"]
+
+    brought_forward, *rows = load_workbook(book)["Statement"].iter_rows(min_row=2, values_only=True)
+    assert brought_forward[1:5] == ("Y1 M3", "Ether", None, 100_000 - 6)
+    assert "earlier workbooks" in brought_forward[6]
+    assert [row[1] for row in rows] == ["Y1 M3"] * 3 + ["Y1 M4"] * 3
+    assert campaign.books.compare(book).differences == []
+
+    claims = [
+        {"Month": "Y1 M1", "Resource": "Ether", "Balance": 100_000 - 3},
+        {"Month": "Y1 M3", "Resource": "Ether", "Balance": 5},
+    ]
+    book.write_bytes(filled(book.read_bytes(), Claims=claims))
+    [warning] = run_loe("check", book)["warnings"]
+    assert "after Y1 M3" in warning["message"]
 
 
 @pytest.mark.slow

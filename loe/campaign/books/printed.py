@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from loe.engine.model.power import Power
+from loe.reports.statement import first_month_shown
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn, year_start
 from loe.rules.numbers import show
@@ -103,7 +104,9 @@ def compare_statement(
             differs(row, "Balance", message, entry=number, name=name, stated=move.balance + off, ledger=move.balance)
         drift[name] = off
 
+    known = (turn for number, turn in dates if number <= moment.entry)
+    since = first_month_shown(known, year_start(moment.turn - 1))
     for name, move in unmatched.values() if whole else ():
-        if move.entry.turn >= year_start(moment.turn - 1) and move.number <= moment.entry:
+        if move.entry.turn >= since and move.number <= moment.entry:
             message = f"there is no {name} row for {cite(move)}"
             differs(Row({}), "", message, entry=move.number, name=name, stated=ZERO, ledger=move.amount)

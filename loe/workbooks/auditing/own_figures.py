@@ -13,7 +13,7 @@ from loe.workbooks.auditing.findings import Comparison
 from loe.workbooks.auditing.moves import Move
 from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.layout import STATEMENT
-from loe.workbooks.reading.proofs import read_claims, read_statement
+from loe.workbooks.reading.proofs import read_brought_forward, read_claims, read_statement
 
 
 def compare_own_figures(
@@ -27,8 +27,11 @@ def compare_own_figures(
 
 
 def _compare_claims(found: Comparison, book: Spreadsheet, power: Power, turn: int) -> None:
-    """Claims from before the Statement's year are left to the moderator's audit."""
-    claims = [claim for claim in read_claims(book, turn, []) if claim.turn >= year_start(turn - 1)]
+    """Claims from before the Statement's first month are left to the moderator's audit."""
+    claims = list(read_claims(book, turn, []))
+    if claims:
+        since = min(read_brought_forward(book), default=year_start(turn - 1))
+        claims = [claim for claim in claims if claim.turn >= since]
     if not claims:
         return
     if (moves := _moves(book, power)) is None:

@@ -113,6 +113,13 @@ def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[State
             yield movement
 
 
+def read_brought_forward(book: Spreadsheet) -> Iterator[int]:
+    """The month of each balance that the Statement brings forward."""
+    for cells in _rows(book, STATEMENT, []):
+        if not cells.has("Entry") and (turn := cells.get("Month", parse_turn, None)) is not None:
+            yield turn
+
+
 def read_claims(book: Spreadsheet, turn: int, problems: list[Problem]) -> Iterator[Claim]:
     for cells in _rows(book, CLAIMS, problems, unless_blank=("Balance",)):
         claim = Claim(

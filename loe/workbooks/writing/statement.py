@@ -1,7 +1,7 @@
 """The Statement sheet."""
 
 from loe.reports.data import WorkbookData
-from loe.reports.statement import movements
+from loe.reports.statement import workbook_movements
 from loe.rules.calendar import show_turn
 from loe.workbooks import layout
 from loe.workbooks.writing.builder import WorkbookBuilder
@@ -9,7 +9,7 @@ from loe.workbooks.writing.listings import Listing
 
 
 def write_statement(builder: WorkbookBuilder, data: WorkbookData) -> None:
-    moved = list(movements(data))
+    moved = workbook_movements(data)
     if not moved:
         return
     table = Listing(builder, layout.STATEMENT, filtered=True, centred=["Entry"], figures=["Amount", "Balance"])
