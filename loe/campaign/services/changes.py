@@ -21,8 +21,7 @@ def changed_rules(uow: UnitOfWork, since: Seal | None) -> Iterator[Problem]:
     if before == uow.settings.rules:
         return
     for change in rule_changes(before, uow.settings.rules):
-        message = f"the house rule {change}; if you did not mean that, put it back"
-        yield Problem("rules-changed", message, file=SETTINGS)
+        yield Problem("rules-changed", f"the house rule {change}", file=SETTINGS)
 
 
 def rule_changes(before: HouseRules, after: HouseRules) -> Iterator[str]:

@@ -65,6 +65,7 @@ class Benefits:
 
     def __init__(self, benefits: Iterable[Benefit[Effect]] = ()) -> None:
         self._by_kind: defaultdict[type, list[Benefit[Effect]]] = defaultdict(list)
+        self._by_place: dict[tuple[str, type], list[Benefit[Effect]]] = {}
         for benefit in benefits:
             self._by_kind[type(benefit.effect)].append(benefit)
 
@@ -73,5 +74,8 @@ class Benefits:
 
     def at(self, place: str, kind: type[E]) -> list[Benefit[E]]:
         """From the assets at that place, and from those that have no place."""
-        reaching = ("", fold(place))
-        return [benefit for benefit in self.of(kind) if fold(benefit.asset.place) in reaching]
+        if (place, kind) not in self._by_place:
+            reaching = ("", fold(place))
+            of_kind = self._by_kind.get(kind, [])
+            self._by_place[place, kind] = [benefit for benefit in of_kind if fold(benefit.asset.place) in reaching]
+        return self._by_place[place, kind]  # type: ignore[return-value]

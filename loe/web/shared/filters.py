@@ -33,7 +33,6 @@ _ON_A_PAGE = {
     "to keep them, use submit --add": "add them again if you want them",
     "use loe pass, or add --allow-missing": "or tick the box below",
     "^answer on the Rulings sheet of .*": "answer on the Rulings page",
-    "; if you did not mean that, put it back": "",
     "change it with import --update, or use submit for orders": "mark it as an update, or hand it in as orders",
     r"\(a new one needs no --update\)": "(a new one is not an update)",
     "import --update": "an update",

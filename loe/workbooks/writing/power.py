@@ -60,7 +60,7 @@ def power_workbook(data: WorkbookData) -> bytes:
     write_results(builder, data)
     write_statement(builder, data)
     write_calendar(builder, forecast)
-    write_forces(builder, forces_of([power], power_view.situation))
+    write_forces(builder, forces_of([power], power_view.situation, [month.report for month in forecast.months[:1]]))
     write_catalogue(builder, power_view.situation.catalogue)
 
     write_labels(builder, layout.POWER, _labels(data, stated), Tab.ROSTER)

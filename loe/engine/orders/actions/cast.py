@@ -55,7 +55,8 @@ def cast(context: OrderContext, *, store: bool = False) -> None:
 
     check_room_for_castings(context, count)
     mages = qualified(context, faults)
-    major = counts_as_major(spell_of(min(mages, key=lambda mage: free_aoe(mage).value)), context.rules)
+    unlike = {(mage.place, mage.free_aoe): mage for mage in mages}.values()
+    major = counts_as_major(spell_of(min(unlike, key=lambda mage: free_aoe(mage).value)), context.rules)
     bookings = assign(context, mages, count=count, weeks=spell_weeks(spell.level), major=major, released=released)
     if released:
         warn_if_target_is_full(context)
@@ -99,7 +100,7 @@ CAST = Action(
     needs=("Mage", "Magic"),
     takes=("AoE", "Quantity", "Name", "Unit", "Vessel", *AIMING),
     options=("doomsday", "store", "detection"),
-    column_help={"Target": "What it is aimed at."},
+    column_help={"Target": "What it is aimed at.", "Unit": "A unit that it is aimed at."},
     example={"Mage": "Ysolde", "Magic": "Destruction 4", "AoE": "III"},
     estimate=_ESTIMATE,
 )
