@@ -8,6 +8,7 @@ import pytest
 from openpyxl.utils.escape import unescape
 
 from loe.workbooks.writing.builder import Tab, WorkbookBuilder
+from loe.workbooks.writing.rows import Formula
 from tests.workbooks.test_writing import BLAST, Game, opened
 
 
@@ -45,6 +46,18 @@ def test_formulas_are_filled_down_and_rows_follow_them():
         rows.append(["end"])
 
     assert [cell.value for cell in written(fill)["A"]] == [1, '=IF(A1<A$1,"#&",A1+1)', '=IF(A2<A$1,"#&",A2+1)', "end"]
+
+
+def test_a_formula_keeps_its_saved_value_and_cells_can_be_merged_or_hidden():
+    builder = WorkbookBuilder("Test")
+    rows = builder.add_bulk("Rows", Tab.REPORT)
+    rows.append([Formula("1+1", 2.0), Formula('"<"&"{"', "<{"), ""])
+    rows.merge(1, 2)
+    rows.append(["unseen"], hidden=True)
+    sheet = openpyxl.load_workbook(BytesIO(builder.close()), data_only=True)["Rows"]
+    assert (sheet["A1"].value, sheet["B1"].value) == (2, "<{")
+    assert [str(cells) for cells in sheet.merged_cells] == ["B1:C1"]
+    assert sheet.row_dimensions[2].hidden
 
 
 @pytest.mark.slow

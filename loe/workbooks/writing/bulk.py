@@ -15,11 +15,11 @@ from itertools import repeat
 from zipfile import ZipFile
 
 from xlsxwriter.format import Format
-from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.utility import xl_col_to_name, xl_range
 from xlsxwriter.worksheet import Worksheet
 
 from loe.workbooks.estimates.notation import Computed
-from loe.workbooks.writing.rows import RowSheet
+from loe.workbooks.writing.rows import Formula, RowSheet
 
 _LONGEST_TEXT = 32_767
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -27,9 +27,10 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _SHEET_DATA = re.compile(r"<sheetData>.*</sheetData>", re.DOTALL)
 _STYLE = re.compile(r'<c r="\w+"( s="\d+")?')
 _DIMENSION = re.compile(r'<dimension ref="[^"]*"/>')
+_BLANK = "/>"
 _QUICKEST = 1
 
-Figure = int | float | Decimal | Fraction
+Cell = str | int | float | Decimal | Fraction | Computed | Formula
 
 
 class BulkSheet:
@@ -39,6 +40,7 @@ class BulkSheet:
         self.sheet = sheet
         self.last_row = -1
         self._rows: list[str] = []
+        self._merged: list[str] = []
         self._letters: list[str] = []
         self._looks: dict[Format | None, str] = {None: ""}
         """Until XlsxWriter has numbered the formats, each is a field to be filled in, which no escaped text can be."""
@@ -46,9 +48,11 @@ class BulkSheet:
 
     def append(
         self,
-        values: Sequence[str | Figure | Computed],
+        values: Sequence[Cell],
         looks: Sequence[Format | None] = (),
         height: float | None = None,
+        *,
+        hidden: bool = False,
     ) -> None:
         """Text stays text, whatever it looks like."""
         self.last_row += 1
@@ -56,16 +60,16 @@ class BulkSheet:
         fields = self._fields(tuple(looks)) if looks else repeat("")
         cells = []
         for letter, value, look in zip(self._first_letters(len(values)), values, fields, strict=False):
-            if isinstance(value, Computed):
-                cells.append(f'<c r="{letter}{number}"{look}><f>{_xml(value.formula)}</f></c>')
-            elif not isinstance(value, str):
-                cells.append(f'<c r="{letter}{number}"{look}><v>{float(value):.16G}</v></c>')
-            elif value:
-                cells.append(f'<c r="{letter}{number}"{look} t="inlineStr">{_text(value)}</c>')
-            elif look:
-                cells.append(f'<c r="{letter}{number}"{look}/>')
+            content = _text(value) if isinstance(value, str) else _figure(value)
+            if look or content != _BLANK:
+                cells.append(f'<c r="{letter}{number}"{look}{content}')
         size = f' ht="{height}" customHeight="1"' if height else ""
-        self._rows.append(f'<row r="{number}"{size}>{"".join(cells)}</row>')
+        hiding = ' hidden="1"' if hidden else ""
+        self._rows.append(f'<row r="{number}"{size}{hiding}>{"".join(cells)}</row>')
+
+    def merge(self, first: int, last: int) -> None:
+        """Those columns of the last row. Not on a sheet with a filter, which the file must list first."""
+        self._merged.append(f'<mergeCell ref="{xl_range(self.last_row, first, self.last_row, last)}"/>')
 
     def fill_down(self, formulas: Sequence[str], rows: int) -> None:
         """The formulas are those of the first row. With no saved values, a spreadsheet works them out on opening."""
@@ -92,7 +96,9 @@ class BulkSheet:
         styles = _STYLE.findall(xml)
         assert len(styles) == len(self._looks), "a cell was written past the BulkSheet"
         extent = f'<dimension ref="A1:{self._letters[-1]}{self.last_row + 1}"/>'
-        return f"{_DIMENSION.sub(extent, before)}<sheetData>{''.join(self._rows).format(*styles)}</sheetData>{after}"
+        rows = "".join(self._rows).format(*styles)
+        merged = f"<mergeCells>{''.join(self._merged)}</mergeCells>" if self._merged else ""
+        return f"{_DIMENSION.sub(extent, before)}<sheetData>{rows}</sheetData>{merged}{after}"
 
     def _first_letters(self, count: int) -> list[str]:
         """At least that many."""
@@ -110,10 +116,25 @@ def _xml(text: str) -> str:
     return escape(text, quote=False).replace("{", "&#123;").replace("}", "&#125;")
 
 
+def _coded(text: str) -> str:
+    return _xml(_NOT_XML.sub(lambda character: f"_x{ord(character[0]):04X}_", text[:_LONGEST_TEXT]))
+
+
 @lru_cache(maxsize=4096)
 def _text(text: str) -> str:
-    coded = _NOT_XML.sub(lambda character: f"_x{ord(character[0]):04X}_", text[:_LONGEST_TEXT])
-    return f'<is><t xml:space="preserve">{_xml(coded)}</t></is>'
+    """All of a cell that follows its address and its format."""
+    return f' t="inlineStr"><is><t xml:space="preserve">{_coded(text)}</t></is></c>' if text else _BLANK
+
+
+def _figure(value: int | float | Decimal | Fraction | Computed | Formula) -> str:
+    """All of a cell that follows its address and its format."""
+    if isinstance(value, Computed):
+        return f"><f>{_xml(value.formula)}</f></c>"
+    if not isinstance(value, Formula):
+        return f"><v>{float(value):.16G}</v></c>"
+    if isinstance(value.saved, str):
+        return f' t="str"><f>{_xml(value.text)}</f><v>{_coded(value.saved)}</v></c>'
+    return f"><f>{_xml(value.text)}</f><v>{value.saved:.16G}</v></c>"
 
 
 def with_rows(workbook: bytes, sheets: Mapping[int, BulkSheet | RowSheet]) -> bytes:

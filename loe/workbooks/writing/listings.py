@@ -9,7 +9,6 @@ from xlsxwriter.worksheet import Worksheet
 from loe.rules import limits
 from loe.workbooks.spec import Column, Sheet
 from loe.workbooks.writing.builder import LINE_HEIGHT, Tab, Value, WorkbookBuilder, height_of, put
-from loe.workbooks.writing.rows import RowSheet
 from loe.workbooks.writing.style import CELL, HEADER, INK, MUTED, PALE, PAPER, RULE, Style
 
 _TITLE_LENGTH = 32
@@ -90,23 +89,25 @@ def write_form(
     *,
     editable: bool = True,
     dropdowns: bool = True,
-) -> RowSheet:
+) -> Worksheet:
     """A table that is read back, so it holds nothing but its header and literal values."""
-    sheet = builder.add_table(spec.name, tab)
+    table = builder.add_bulk(spec.name, tab)
+    sheet = table.sheet
     style = builder.style
-    looks = {at: style.header_shown if column.shown else style.header for at, column in enumerate(spec.columns)}
-    sheet.append([column.name for column in spec.columns], looks, _header_height(spec))
+    header = [style.header_shown if column.shown else style.header for column in spec.columns]
+    table.append([column.name for column in spec.columns], header, _header_height(spec))
     _fix_header(sheet, spec)
     widths = [_width(column) for column in spec.columns]
+    looks = [_look(style, column, editable=editable) for column in spec.columns]
     _spread_over_pages(sheet, widths)
     for at, column in enumerate(spec.columns):
-        sheet.set_column(at, at, widths[at], _look(style, column, editable=editable))
+        sheet.set_column(at, at, widths[at], looks[at])
         if column.choices and editable and dropdowns:
             offer(sheet, (1, at, limits.ROWS, at), column.choices)
     for cells in rows:
         values = [cells.get(column.name, "") for column in spec.columns]
         height = height_of(values, widths)
-        sheet.append(values, height=height if height > LINE_HEIGHT else None)
+        table.append(values, looks, height if height > LINE_HEIGHT else None)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     return sheet
 
