@@ -1,6 +1,8 @@
 """What a power's assets bring in and cost at an opening. Each entry is for one item, which its memo names."""
 
 from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
@@ -13,33 +15,49 @@ from loe.rules.text import fold
 _SHEET = "Assets sheet"
 
 
+class _Alike(NamedTuple):
+    """The assets of one item that came the same way. `places` says how many are where."""
+
+    name: str
+    origin: str
+    held: int
+    places: str
+
+
 def post_assets(power: Power, situation: Situation) -> None:
     """What an order bought has entries of its own, so that voiding the order reverses them."""
-    alike: defaultdict[tuple[str, str], list[Asset]] = defaultdict(list)
-    for asset in power.assets:
-        alike[asset.name, asset.origin].append(asset)
     turn = situation.turn
     cause = f"{show_turn(turn)}, {_SHEET}"
     new_year = month_of(turn) == 1
 
-    def post(flow: str, account: Account, each: Amounts, assets: list[Asset]) -> None:
-        first = assets[0]
-        count = sum(asset.count for asset in assets)
-        times = count if account is Account.INCOME else -count
+    def post(flow: str, account: Account, each: Amounts, alike: _Alike) -> None:
+        times = alike.held if account is Account.INCOME else -alike.held
         amounts = {resource: amount * times for resource, amount in each.items()}
-        working = f"{_places(assets)} × ({show_amounts(each)})"
-        power.receive(turn, account, amounts, f"{flow}: {first.name}", cause, order=first.origin, working=working)
+        working = f"{alike.places} × ({show_amounts(each)})"
+        power.receive(turn, account, amounts, f"{flow}: {alike.name}", cause, order=alike.origin, working=working)
 
-    for (name, _), assets in alike.items():
-        item = situation.catalogue[fold(name)]
+    for alike in _grouped(power.assets):
+        item = situation.catalogue[fold(alike.name)]
         if new_year and item.yearly_income:
-            post("yearly income", Account.INCOME, item.yearly_income, assets)
+            post("yearly income", Account.INCOME, item.yearly_income, alike)
         if item.monthly_income:
-            post("monthly income", Account.INCOME, item.monthly_income, assets)
+            post("monthly income", Account.INCOME, item.monthly_income, alike)
         if new_year and item.yearly_upkeep:
-            post("yearly upkeep", Account.UPKEEP, item.yearly_upkeep, assets)
+            post("yearly upkeep", Account.UPKEEP, item.yearly_upkeep, alike)
         if item.monthly_upkeep:
-            post("monthly upkeep", Account.UPKEEP, item.monthly_upkeep, assets)
+            post("monthly upkeep", Account.UPKEEP, item.monthly_upkeep, alike)
+
+
+@lru_cache(maxsize=8)
+def _grouped(assets: tuple[Asset, ...]) -> list[_Alike]:
+    """A forecast opens month after month with the same assets."""
+    groups: defaultdict[tuple[str, str], list[Asset]] = defaultdict(list)
+    for asset in assets:
+        groups[asset.name, asset.origin].append(asset)
+    return [
+        _Alike(name, origin, held=sum(asset.count for asset in group), places=_places(group))
+        for (name, origin), group in groups.items()
+    ]
 
 
 def _places(assets: list[Asset]) -> str:

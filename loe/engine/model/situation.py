@@ -25,6 +25,7 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
     retired: tuple[str, ...] = ()
     battles: tuple[Battle, ...] = ()
     """Those declared for this month."""
+    catalogue: Catalogue = field(default_factory=dict)
 
     def in_month(self, turn: int) -> "Situation":
         """A later month, for which the moderator has decided nothing yet."""
@@ -34,8 +35,6 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
         """Empty unless it is a phase of a declared battle."""
         battle = battle_of(self.battles, phase) if phase else None
         return battle.place if battle else ""
-
-    catalogue: Catalogue = field(default_factory=dict)
 
     @cached_property
     def _ids(self) -> dict[str, int]:
