@@ -70,7 +70,7 @@ def play(tmp_path):
     return Game(tmp_path / "game")
 
 
-@pytest.mark.parametrize("rows", permutations([2, 3]))
+@pytest.mark.parametrize("rows", list(permutations([2, 3])))
 def test_voiding_a_build_and_the_disbanding_of_its_batches_makes_none(play, rows):
     play.turn(Vael=[BUILD, DISBAND])
     for row in rows:
@@ -78,7 +78,7 @@ def test_voiding_a_build_and_the_disbanding_of_its_batches_makes_none(play, rows
     assert (play.guards(), play.power().balance("PP")) == (4, 50)
 
 
-@pytest.mark.parametrize("rows", permutations([2, 3]))
+@pytest.mark.parametrize("rows", list(permutations([2, 3])))
 def test_voiding_a_build_and_the_trade_of_its_batches_makes_none(play, rows):
     sell = {"Action": "trade", "Unit": "Guard", "Quantity": 2, "Target": "Osk", "For": "5 Ether"}
     play.turn(Vael=[BUILD, sell], Osk=[{"Action": "trade", "Amount": "5 Ether", "Target": "Vael", "For": "2 Guard"}])
@@ -88,7 +88,7 @@ def test_voiding_a_build_and_the_trade_of_its_batches_makes_none(play, rows):
 
 
 @pytest.mark.parametrize("last", [USE, GIVE, {"Action": "dispel", "Name": "Zap"}], ids=lambda order: order["Action"])
-@pytest.mark.parametrize("rows", permutations([3, 4]))
+@pytest.mark.parametrize("rows", list(permutations([3, 4])))
 def test_a_spell_comes_back_without_a_charge_that_was_voided(play, last, rows):
     play.turn(Vael=[PREPARE, CHARGE, last])
     for row in rows:
@@ -179,7 +179,7 @@ def test_traded_batches_all_come_back_whichever_is_voided_first(play, disband_fi
     assert (play.guards(), play.guards("Osk")) == (4, 4)
 
 
-@pytest.mark.parametrize("voids", permutations(["Y1 M2", "Y1 M3"]))
+@pytest.mark.parametrize("voids", list(permutations(["Y1 M2", "Y1 M3"])))
 def test_batches_that_were_traded_on_never_exist_twice(play, voids):
     def sale(seller, buyer):
         return {

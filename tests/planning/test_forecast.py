@@ -147,7 +147,7 @@ def test_a_unit_shows_what_each_batch_carries_and_has_room_for():
     play.month("enchant | Mage=Maren | Magic=D3 | Unit=Pikes | Quantity=2 | Name=Edge")
     pikes = enchanted(play.power(), play.power().units["pikes"], play.world.turn)
     assert pikes.enchantments == "#1-2: Edge, ends after Y1 M3"
-    assert pikes.free_slots == "#3: 2\n#1-2: 1"
+    assert pikes.free_slots == "2 on #3\n1 each on #1-2"
 
 
 @pytest.mark.parametrize(
