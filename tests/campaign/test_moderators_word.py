@@ -80,8 +80,8 @@ def test_a_change_of_house_rules_is_reported_until_a_month_has_run_under_it(tabl
     assert len(messages(table.run("announce", "Hail"), "rules-changed")) == 1
     table.turn()
     settings.write_text("")
-    table.submit(Vael=[spend(1)])
-    for answer in (table.run("turn", "--dry-run"), table.turn()):
+    submitted = table.submit(Vael=[spend(1) | {"Phase": "dawn"}])
+    for answer in (submitted, table.run("settle", "dawn"), table.run("turn", "--dry-run"), table.turn()):
         [message] = messages(answer, "rules-changed")
         assert "artificing_draws_pp was false, and is now true" in message
     assert messages(table.turn(), "rules-changed") == []

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from loe.campaign.services.changes import rules_changed_since_last_month
 from loe.campaign.services.reporting import corrections_of
 from loe.campaign.services.submitting import StoredFile
 from loe.campaign.unit_of_work import UnitOfWork
@@ -61,7 +62,7 @@ def receipt(uow: UnitOfWork, taken: StoredFile) -> Receipt:
         file=sent.name,
         digest=sent.digest,
         prospect=preview,
-        warnings=taken.warnings,
+        warnings=(*rules_changed_since_last_month(uow), *taken.warnings),
         sentences=sentences,
         notes=post_notes(power, submission, sent) if sent.is_post else (),
         public=thread_receipt(uow, power, sent, sentences),

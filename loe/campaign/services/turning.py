@@ -121,6 +121,7 @@ def run_turn(uow: UnitOfWork, *, allow_missing: bool) -> Month:
 
 def settle(uow: UnitOfWork, phase: str) -> list[Question]:
     """Returns the phase's questions if it is only a rehearsal; a real settling refuses while any is open."""
+    uow.warnings += rules_changed_since_last_month(uow)
     if uow.rehearsal:
         return settle_phase(uow.world, GameConfig(uow.settings.rules), phase)
     uow.perform(Settle(phase))
