@@ -35,7 +35,7 @@ def doubts(roster):
 def test_the_heading_is_named_with_what_was_taken_and_a_way_out_that_works(layout):
     (warning,) = doubts(imported(LAYOUTS[layout]))
     assert GONE in warning.message
-    assert "to have Ash (" in warning.message
+    assert ": Ash (" in warning.message
     assert "=dead" in warning.message
     for ours, status in (("dead", "dead"), ("Mages", "active"), ("", None)):
         roster = imported(LAYOUTS[layout], f"{GONE}={ours}")

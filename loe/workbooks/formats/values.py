@@ -12,6 +12,7 @@ from loe.workbooks.formats.grid import Cell, Origin, is_report
 NOTE = "Note"
 
 _BATCH_COLUMNS = ("Target", "Batch", "Batch numbers", "Detail")
+_LIST_COLUMNS = ("Capabilities", "Schools", "Effect", "Needs")
 _FIGURE = re.compile(r"\s*[-+\u2212]?(\d*[.,][\d.,]*\d)(?:\s*[^\W\d]+)?\s*")
 _ONLY_WITH: dict[Mark, re.Pattern[str]] = {
     ".": re.compile(r"\d*\.\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?"),
@@ -73,4 +74,6 @@ def _text(name: str, cell: Cell, mark: Mark) -> str:
             )
         case "number" if mark == "," and _LIKE_THOUSANDS.fullmatch(cell.text):
             return f"{cell.text}0"  # Among decimal commas, 1.125 would be read as 1125.
+        case "text" if name in _LIST_COLUMNS and "\n" in cell.text:
+            return ", ".join(filter(None, (tidy(line).strip(",; ") for line in cell.text.splitlines())))
     return tidy(cell.text)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -12,7 +13,8 @@ from loe.rules import limits
 from loe.rules.problems import Unreadable
 from loe.rules.text import tidy
 from loe.workbooks.formats.grid import TITLE_ROWS
-from loe.workbooks.formats.markup.tokens import LITERAL_BAR, Span, Token, tokenize
+from loe.workbooks.formats.markup.merging import Merges
+from loe.workbooks.formats.markup.tokens import CELL_BREAK, LITERAL_BAR, Span, Token, tokenize
 
 _STYLES: tuple[Span, ...] = ("bold", "italic", "struck", "comment")
 _BLOCKS: tuple[Span, ...] = ("quote", "code", "heading", "list")
@@ -44,6 +46,7 @@ class Line(Struct, frozen=True):
     table: int = 0
     """Which table of the text it is a row of, from 1."""
     cells: tuple[str, ...] = ()
+    """Tidied too, but with their line breaks."""
     struck: bool = False
     """All of it is struck through."""
     struck_words: str = ""
@@ -56,6 +59,9 @@ class Line(Struct, frozen=True):
 class _Piece(NamedTuple):
     text: str
     styles: frozenset[Span]
+
+
+_IN_CELL = _Piece(f" {CELL_BREAK} ", frozenset())
 
 
 def read_markup(text: str) -> list[Line]:
@@ -81,6 +87,7 @@ class _LineBuilder:
         self._spoilers: list[str] = []
         self._heading = 0
         self._tables = 0
+        self._merges = Merges()
         self._in_bar_table = False
         self._last_seen = 0
         self._after_gap = False
@@ -91,6 +98,7 @@ class _LineBuilder:
         self._number = 0
         self._is_item = False
         self._has_cells = False
+        self._attributes: list[str] = []
 
     def take(self, token: Token) -> None:
         if token.line > self._last_seen + 1:
@@ -103,6 +111,8 @@ class _LineBuilder:
             self._start(token)
         elif token.kind == "end":
             self._end(token.span)
+        elif token.text and self._is_between_bars():
+            self._pieces.append(_IN_CELL)
         else:
             self._break()
             self._is_item = token.kind == "item"
@@ -114,10 +124,16 @@ class _LineBuilder:
             self._number = self._number or number
         self._pieces.append(_Piece(text, frozenset(style for style in _STYLES if self._depth[style] > 0)))
 
+    def _is_between_bars(self) -> bool:
+        """Whether a row of a Markdown table has begun and not ended."""
+        if self._has_cells or not self._pieces:
+            return False
+        return self._pieces[0].text.startswith("|") and not self._pieces[-1].text.rstrip().endswith("|")
+
     def _break(self) -> None:
-        """Within a table's row, a break is only a space."""
+        """Within a table's row, a break stays in its cell."""
         if self._has_cells:
-            self._pieces.append(_Piece(" ", frozenset()))
+            self._pieces.append(_IN_CELL)
         else:
             self.end_line()
 
@@ -127,6 +143,7 @@ class _LineBuilder:
             if not self._has_cells:
                 self.end_line()
             self._has_cells = True
+            self._attributes.append(token.title)
             self._number = self._number or token.line
             self._pieces.append(_Piece("|", frozenset()))
         elif span in ("table", "row"):
@@ -135,6 +152,7 @@ class _LineBuilder:
             self._break()
         if span == "table":
             self._tables += 1
+            self._merges = Merges()
         if span == "spoiler":
             if len(self._spoilers) >= limits.COLUMNS:
                 raise Unreadable(f"line {token.line} is inside over {limits.COLUMNS} spoilers; close some")
@@ -204,7 +222,10 @@ class _LineBuilder:
 
     def _as_row(self, line: Line) -> Line | None:
         if self._has_cells:
-            return _row(line, line.text.split("|")[1:], self._tables or 1)
+            cells = self._merges.laid_out(
+                zip(line.text.split("|")[1:], chain(self._attributes, repeat("")), strict=False)
+            )
+            return _row(line, cells, self._tables or 1)
         if line.comment:
             return None
         is_framed = line.text.startswith("|") and line.text.count("|") > 1
@@ -246,8 +267,12 @@ class _LineBuilder:
 
 
 def _row(line: Line, cells: list[str], table: int) -> Line:
-    shown = tuple(map(_shown, cells))
-    return replace(line, text=" | ".join(shown).strip(), cells=shown, table=table)
+    text = " | ".join(map(_shown, cells)).strip()
+    return replace(line, text=text, cells=tuple(map(_with_breaks, cells)), table=table)
+
+
+def _with_breaks(cell: str) -> str:
+    return "\n".join(filter(None, (_shown(part).removeprefix("* ") for part in cell.split(CELL_BREAK))))
 
 
 def _joined(pieces: Iterable[_Piece]) -> str:

@@ -29,6 +29,8 @@ Span: TypeAlias = Literal[
 
 LITERAL_BAR = "\0"
 """Stands for an escaped `|` until a line has been split into cells."""
+CELL_BREAK = "\1"
+"""Stands for a line break within a cell, likewise."""
 
 _TAGS: dict[Span, str] = {
     "bold": "b u strong ins",
@@ -78,11 +80,12 @@ _FENCE = re.compile(r"(?:```|~~~)[`~]*[\w+-]*")
 _BARS = re.compile(r"\|+")
 _WIKI_CELLS = re.compile(r"\|\||!!")
 _WIKI_ATTRIBUTES = re.compile(r" ?[a-z-]{1,20} ?=[^|\[]{0,300}\|")
+_WIKI_SWITCH = re.compile(r"__(?:(?:NO|FORCE)?TOC|NOEDITSECTION)__")
 _UNSHOWN_PAGES = ("category:", "file:", "image:")
 
 
 class Token(Struct):
-    """`text` is the words, or a mark as it was spelled. `title` is a spoiler's."""
+    """`text` is the words, or a mark as it was spelled. `title` is a spoiler's, or a cell's attributes."""
 
     kind: Literal["words", "start", "end", "break", "item"]
     line: int
@@ -100,7 +103,8 @@ def tokenize(text: str) -> list[Token]:
 
 
 def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace(LITERAL_BAR, "").removeprefix("\ufeff")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+    text = _WIKI_SWITCH.sub("", text.replace(LITERAL_BAR, "").replace(CELL_BREAK, ""))
     number = 1
     position = 0
     for match in _FILLED_LINE.finditer(text):
@@ -180,8 +184,8 @@ class _Scanner:
             self._add("end", span="bold")
         elif line.startswith(("|", "!")):
             for cell in _WIKI_CELLS.split(line[1:]):
-                self._add("start", span="cell")
                 attributes = _WIKI_ATTRIBUTES.match(cell)
+                self._add("start", span="cell").title = attributes[0] if attributes else ""
                 self._scan_words(cell[attributes.end() :] if attributes else cell)
         else:
             self._scan_words(line)
@@ -233,7 +237,7 @@ class _Scanner:
         if name in ("*", "li"):
             self._add("break" if slash else "item")
         elif name in ("br", "hr"):
-            self._add("break")
+            self._add("break", tag)
         elif span is None or _is_prose(tag, name, argument):
             self._add("words", tag)
         elif slash:

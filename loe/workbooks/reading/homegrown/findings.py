@@ -11,6 +11,7 @@ from loe.rules.text import tidy
 from loe.workbooks.formats.grid import Cell, Origin
 from loe.workbooks.formats.unread import UNREAD, quoted, unread
 from loe.workbooks.reading.homegrown.symbols import without_symbols
+from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
 
 _LABEL = re.compile(r"([^\d:|,]{1,40}):")
 
@@ -54,6 +55,9 @@ class Thing(Struct):
     sheet: str
     pieces: list[Piece]
     facts: list[Fact] = field(default_factory=list)
+
+    def values(self, column: str, vocabulary: Vocabulary) -> list[str]:
+        return [tidy(fact.cell.text) for fact in self.facts if vocabulary.column(self.sheet, fact.label) == column]
 
 
 class Headed(Struct, frozen=True):

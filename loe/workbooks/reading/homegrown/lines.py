@@ -12,6 +12,7 @@ from loe.workbooks.reading.homegrown.asset_lines import read_asset_line
 from loe.workbooks.reading.homegrown.budget_lines import Meaning, read_budget_line
 from loe.workbooks.reading.homegrown.findings import Findings, Piece, Thing, fact
 from loe.workbooks.reading.homegrown.phrases import Description, PhraseReader
+from loe.workbooks.reading.homegrown.run_ons import each_thing
 from loe.workbooks.reading.homegrown.story import is_clause, is_prose, is_story, title_in
 from loe.workbooks.reading.homegrown.symbols import without_symbols
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, TOTAL, Vocabulary, is_rank
@@ -69,7 +70,7 @@ class LineReader:
         self._end_thing()
 
     def _is_whole(self, text: str) -> bool:
-        """`Fleet (TL2, base 1)` is a design, and no heading."""
+        """Whether it says all that a mage or a design must have. So `Fleet (TL2, base 1)` is no heading."""
         return _is_complete(self._columns_of(self._phrases.describe(text)))
 
     def _read_labelled(self, piece: Piece) -> bool:
@@ -111,9 +112,11 @@ class LineReader:
     def _read_data(self, piece: Piece) -> None:
         if self._section not in (MAGES.name, UNITS.name, SPELLBOOK.name) and self._read_assets(piece):
             return
-        described = self._phrases.describe(piece.text)
-        if not self._read_figures(piece, described):
-            self._read_description(piece, described)
+        for text in each_thing(piece.text, self._phrases, self._is_whole):
+            part = replace(piece, cell=Cell("text", text))
+            described = self._phrases.describe(text)
+            if not self._read_figures(part, described):
+                self._read_description(part, described)
 
     def _read_assets(self, piece: Piece) -> bool:
         assets = read_asset_line(piece.text, self._vocabulary)
@@ -206,6 +209,8 @@ class LineReader:
             return  # It heads the lines under it, as `Capabilities:` does.
         if found.unknown and ":" not in piece.text and "|" not in piece.text:
             self._list_if_data(piece)
+            if found.name[:1].isupper() and _is_complete(self._columns):
+                self.finish()  # It may name the next thing, whose lines are not this one's.
         elif found.unknown or not found.name:
             self._findings.skip(piece)
         elif self._name and self._name.stands_out and not piece.stands_out:

@@ -50,7 +50,7 @@ class Part(Struct):
             goes_on = not (later.says or (later.is_section and (self.things or self.says.sheet)))
         elif later.is_section:
             heads_sections = not self.is_section and bool(self.passed or not self.things)
-            goes_on = heads_sections and (self.is_empty or later.depth > self.depth)
+            goes_on = heads_sections and (later.depth > self.depth or (self.is_empty and later.depth == self.depth))
         else:
             return later.depth > self.depth
         if goes_on:

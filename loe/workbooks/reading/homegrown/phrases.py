@@ -25,7 +25,7 @@ _LABEL_FIRST = re.compile(r"(\D+?) ?(\d.*)")
 _LABEL_LAST = re.compile(rf"({_NUMBER}) ?(\D+)")
 _COUNT_FIRST = re.compile(rf"({_NUMBER})(?: ?[x×](?: |$)|×| )(.*)", re.IGNORECASE)
 _COUNT_LAST = re.compile(rf"(?:(.+) )?[x×] ?({_NUMBER})", re.IGNORECASE)
-_BATCHES = re.compile(rf"(?:({_NUMBER}) ?x? )?batch(?:es)? (?:of )?(?:({_NUMBER}) ?)?(.*)", re.IGNORECASE)
+_BATCHES = re.compile(rf"(?:({_NUMBER}) ?x? )?batch(?:es)?(?: |$)(?:of )?(?:({_NUMBER}) ?)?(.*)", re.IGNORECASE)
 _BATCH_SIZE = re.compile(rf"({_NUMBER})(?: men| heads)? ?(?:/|per|a|to a) ?batch", re.IGNORECASE)
 _AMOUNT = re.compile(rf"{_NUMBER} ?(?:WU|IUU|EU|Ind|Industry|Wealth|Ether)\b.*", re.IGNORECASE)
 _ETHER_EACH = re.compile(rf"{_NUMBER} (?:Ether|EU)(?: each| upkeep| a year| per year|/yr|/year)+", re.IGNORECASE)
@@ -37,6 +37,7 @@ _COUNT_IN_WORDS = re.compile(
     rf"(?<![\w-])(?a:({'|'.join(_SMALL_NUMBERS)})) (?=batch(?:es)?\b|(?:{'|'.join(RANKS)})s?\b)", re.IGNORECASE
 )
 """Only before a rank or `batches`, since `Seven Sisters` is a name."""
+_STATUSES = ("dead", "captive")
 _LISTS = ("Capabilities", "Schools", "Module settings")
 
 
@@ -147,6 +148,8 @@ class PhraseReader:
             return "Magic"
         if _ETHER_EACH.fullmatch(phrase):
             return "Upkeep"
+        if found.name and fold(phrase) in _STATUSES:
+            return "Status"
         if is_rank(phrase) and not found.has("Rank"):
             return "Rank"
         if found.name or not found.has("Count"):

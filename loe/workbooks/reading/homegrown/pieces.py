@@ -15,6 +15,7 @@ from loe.workbooks.reading.homegrown.blocks import Block, Strips, find_blocks, i
 from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece, Thing
 from loe.workbooks.reading.homegrown.lines import LineReader
 from loe.workbooks.reading.homegrown.loose_rows import DASHES, as_line
+from loe.workbooks.reading.homegrown.marks import death_marks, point_out_marks, refuse_struck_names
 from loe.workbooks.reading.homegrown.outline import Outline
 from loe.workbooks.reading.homegrown.phrases import PhraseReader
 from loe.workbooks.reading.homegrown.set_apart import set_apart
@@ -63,6 +64,8 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
     position = 0
     table = 0
     spoilers: tuple[str, ...] = ()
+    partly_struck = set()
+    phrases = PhraseReader(vocabulary)
     for line in read_markup(with_bars(text)):
         piece = _line_piece(line, line.text, origin)
         if line.spoilers and line.spoilers != spoilers[: len(line.spoilers)] and not line.quoted:
@@ -74,13 +77,17 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
         if line.struck or line.quoted:
             if not is_story(piece, vocabulary):
                 _leave_out(piece, "is struck through" if line.struck else "is quoted", findings)
+                if line.struck and not line.table and phrases.describe(line.text[: limits.NAME_LENGTH]).name:
+                    rows[position] = {}  # The lines under it are not those of the thing above it.
         elif not line.comment:
             if line.struck_words:
+                partly_struck.add(piece.address)
                 _leave_out(_line_piece(line, line.struck_words, origin), "is struck through", findings)
             cells = line.cells or line.text.split("|", limits.COLUMNS)
             row = {at: _line_piece(line, cell.strip(), origin) for at, cell in enumerate(cells, 1) if cell.strip()}
             rows[position] = row
     _search(rows, vocabulary, origin, findings, is_text=True)
+    refuse_struck_names(findings, partly_struck, vocabulary)
     return findings
 
 
@@ -100,6 +107,7 @@ def _search(rows: Strips, vocabulary: Vocabulary, origin: Origin, findings: Find
     rows = {n: {at: replace(piece, spot=(n, at)) for at, piece in row.items()} for n, row in rows.items()}
     section = vocabulary.section(origin.sheet)
     outline = Outline(rows, {} if is_text else _lane_of_each_column(rows), origin, vocabulary)
+    marks = death_marks(rows)
     blocks = find_blocks(rows, vocabulary, section)
     for block in blocks:
         _take_block(block, vocabulary, findings)
@@ -114,6 +122,7 @@ def _search(rows: Strips, vocabulary: Vocabulary, origin: Origin, findings: Find
                 reader.pass_table()
         reader.finish()
     set_apart(outline.parts(findings), findings, vocabulary)
+    point_out_marks(findings, marks, vocabulary)
 
 
 def _lane_of_each_column(rows: Strips) -> dict[int, int]:

@@ -22,6 +22,7 @@ from loe.workbooks.formats.unread import UNREAD
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.reading.homegrown.counted_names import count_in
 from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece
+from loe.workbooks.reading.homegrown.marks import signs_in_names
 from loe.workbooks.reading.homegrown.pieces import search_grid, search_text
 from loe.workbooks.reading.homegrown.rows import rows_of
 from loe.workbooks.reading.homegrown.unknown_headings import point_out_headings
@@ -91,6 +92,7 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue:
         raise Refused(Problem("no-power", message, file=book.name), *result.problems, *result.warnings)
     tables[POWER.name] = _named(tables[POWER.name], name, title, book.name)
     result.book = book.with_tables(tables | _with_plain_places(book.with_tables(tables)))
+    result.warnings += signs_in_names(result.book, vocabulary)
     return result
 
 
@@ -231,6 +233,10 @@ def _named(table: Table | None, name: str, title: Piece | None, file: str) -> Ta
     row = replace(rows[0], cells={column: text for each in reversed(rows) for column, text in each.cells.items()})
     problems = list(table.problems)
     stated = row.cells.get("Name", "")
+    for other in rows[1:]:
+        for column in (column for column, text in other.cells.items() if fold(text) != fold(row.cells[column])):
+            message = f"the {column} is {other.cells[column]} here and {row.cells[column]} on an earlier tab; keep one"
+            problems.append(other.locate(Problem("unreadable", message, column)))
     if stated and name and fold(stated) != fold(name):
         message = f"this file is for {stated}, not {name}; correct the name here, or leave out --power"
         problems.append(row.locate(Problem("unknown-power", message, "Name")))

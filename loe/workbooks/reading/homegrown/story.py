@@ -18,7 +18,8 @@ _LABEL = re.compile(r"[^ :]+(?: [^ :]+){0,2}:")
 _GAME_WORD = re.compile(
     rf"\b(?:(?:{'|'.join(RANKS)}|mage)s?|batch(?:es)?|base|cost|upkeep|income|\d+ ?x)\b|\+\d", re.IGNORECASE
 )
-_LIKE_DATA = re.compile(r"^[-+−]?\d(?!\d*(?:st|nd|rd|th)\b)|[:,=].*\d|: ")
+_LIKE_DATA = re.compile(r"^[-+−]?\d(?!\d*(?:st|nd|rd|th)\b)|[:=].*\d|[:,] ")
+_LEAD_IN = re.compile(r"^(?:these|those)\b|\b(?:the following|below)\b", re.IGNORECASE)
 _TITLE_CUTS = re.compile(r"[:|(),]| [-–—] ")
 _NOT_A_TITLE = re.compile(
     r"(?:history|overview|background|lore|intro(?:duction)?|description|geography|culture|government|notes?|summary"
@@ -49,9 +50,9 @@ def is_story(piece: Piece, vocabulary: Vocabulary) -> bool:
 
 
 def may_be_heading(piece: Piece) -> bool:
-    """It stands out, leads in with a colon, or is a few words that are neither a sentence nor a figure's label."""
+    """It stands out, leads in to a list, or is a few words that are neither a sentence nor a figure's label."""
     text = piece.text
-    if text.endswith(":") or piece.level:
+    if text.endswith(":") or piece.level or (len(text) <= limits.NAME_LENGTH and _LEAD_IN.search(text)):
         return True
     if is_prose(text) or (_SENTENCE_END.search(text) and not piece.stands_out):
         return False
@@ -72,6 +73,8 @@ def title_in(piece: Piece) -> str:
     names = [part for part in parts if not _NOT_A_TITLE.fullmatch(fold(part))]
     if len(names) != 1 or not any(map(str.isalpha, names[0])):
         return ""
+    if any(map(str.isdecimal, parts)) and not piece.stands_out:
+        return ""  # It is a label and its figure, as in `Gold: 40`.
     words = names[0].split()
     is_capitalised = sum(not word[0].islower() for word in words) * 2 > len(words)
     return names[0] if len(words) <= _TITLE_WORDS and (piece.stands_out or is_capitalised) else ""

@@ -20,7 +20,7 @@ _MOST_NAMED = 8
 _WORD = re.compile(r"[^\W_]+")
 _PLAIN_WORD = re.compile(
     r"the|our|my|and|of|at|in|per|s|\d+(?:st|nd|rd|th)?|first|second|third|main|home|current|active|starting|standing"
-    r"|armed|national|known|list|roster|order|overview|summary|stats|statistics|data|sheet\d*|money|magical|coven"
+    r"|armed|national|known|list|roster|order|overview|summary|stats|statistics|data|sheet\d*|money|econ|magical|user|regular|coven"
     r"|land|ground|sea|naval|air|cavalry|artillery|ship|construct|summon|garrison|stationed|total|yearly|monthly"
 )
 
@@ -43,8 +43,8 @@ def _is_understood(headed: Headed, vocabulary: Vocabulary, power: str) -> bool:
     text = without_symbols(headed.heading.text)
     if vocabulary.is_mapped(headed.heading.text) or vocabulary.is_heading(text):
         return True
-    places = (place for thing in headed.things for place in _values(thing, "Place", vocabulary))
-    resources = (name for thing in headed.things for name in _values(thing, "Resource", vocabulary))
+    places = (place for thing in headed.things for place in thing.values("Place", vocabulary))
+    resources = (name for thing in headed.things for name in thing.values("Resource", vocabulary))
     own = set(_WORD.findall(fold(" ".join((power, *places, *resources)))))
     return all(word in own or _is_plain(word, vocabulary) for word in _WORD.findall(fold(LEVEL.sub(" ", text))))
 
@@ -59,10 +59,6 @@ def _is_plain(word: str, vocabulary: Vocabulary) -> bool:
     )
 
 
-def _values(thing: Thing, column: str, vocabulary: Vocabulary) -> list[str]:
-    return [fact.cell.text for fact in thing.facts if vocabulary.column(thing.sheet, fact.label) == column]
-
-
 def _message(headed: Headed, vocabulary: Vocabulary) -> str:
     text = headed.heading.text
     things = headed.things
@@ -72,12 +68,13 @@ def _message(headed: Headed, vocabulary: Vocabulary) -> str:
             f"'{text}' is a heading for {headed.sheet.lower()} only, so the power is taken to have {taken}; "
             "give these a heading of their own, or delete them"
         )
-    cause = f"the {'heading' if headed.heading.address else 'tab name'} '{quoted(text)}' is not understood"
+    cause = f"{'' if headed.heading.address else 'the tab name '}'{quoted(text)}' is not understood or read"
+    taken = f"what is {'under' if headed.heading.address else 'on'} it: {taken}"
     if len(text) > limits.NAME_LENGTH:
-        return f"{cause}, so the power is taken to have {taken}; if it has not, delete them"
+        return f"{cause}, and the power is taken to have {taken}; if it has not, delete them"
     ways = listing(ways_apart(text, {thing.sheet for thing in things}), "or")
     return (
-        f"{cause}, so the power is taken to have {taken}; if it has, ignore this or add "
+        f"{cause}, and the power is taken to have {taken}; if it has, ignore this or add "
         f'--map "{text}={things[0].sheet}"; if not, add {ways}, or use an event if it has joined already'
     )
 
@@ -89,8 +86,8 @@ def _names(things: list[Thing], vocabulary: Vocabulary) -> str:
 
 
 def _name(thing: Thing, vocabulary: Vocabulary) -> str:
-    names = _values(thing, "Resource" if thing.sheet == BUDGET.name else "Name", vocabulary)
-    ranks = _values(thing, "Rank", vocabulary) if thing.sheet == MAGES.name else []
+    names = thing.values("Resource" if thing.sheet == BUDGET.name else "Name", vocabulary)
+    ranks = thing.values("Rank", vocabulary) if thing.sheet == MAGES.name else []
     return (names or ranks or [thing.pieces[0].text])[0]
 
 
