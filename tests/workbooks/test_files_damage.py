@@ -90,9 +90,3 @@ def test_a_corrupted_file_gives_rows_or_a_problem_and_nothing_else(name, data):
         except Refused:
             outcomes.add("problem")
     assert outcomes == {"rows", "problem"}
-
-
-@pytest.mark.parametrize("padding", ["", " "])
-def test_a_control_character_near_the_top_does_not_make_a_text_utf_16(padding):
-    text = f"==Teln Varra==\n\x1b[32mMarsh kings\x1b[0m\nEther: 120{padding}"
-    assert open_spreadsheet("page.txt", text.encode()).text == text

@@ -12,9 +12,7 @@ from loe.rules import limits
 from loe.rules.problems import Unreadable
 from loe.workbooks.formats.grid import TITLE_ROWS, Cell, Grid, GridRow, filled, number_cell, text_cell
 
-_ENCODINGS = ["utf_8", "cp1252"]
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le"]
-"""Text in these has a zero byte in every space, digit and line end."""
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n|$)', re.IGNORECASE)
 _MONTH = (
@@ -32,9 +30,8 @@ _SCIENTIFIC = re.compile(r"-?\d(?:[.,]\d+)?E[-+]\d\d", re.ASCII)
 
 
 def decode(data: bytes) -> str:
-    encodings = _ENCODINGS + (_WIDE_ENCODINGS if b"\0" in data else [])
     # All of the file must decode, but only its start is scored: exotic names make UTF-8 score worse than its mojibake.
-    match = from_bytes(data, steps=1, chunk_size=16, threshold=1.0, cp_isolation=encodings).best()
+    match = from_bytes(data, steps=1, chunk_size=16, threshold=1.0, cp_isolation=_ENCODINGS).best()
     if match is None or "\0" in (text := str(match)):
         raise Unreadable("this is not text in UTF-8, UTF-16 or Windows-1252; save it again as CSV UTF-8")
     return text
