@@ -93,6 +93,8 @@ def _growth_due(power: Power, estate: Estate) -> Iterator[_Growth]:
             yield _Growth(recruits=count, levels=count * sum(purchase.magic.values()))
             continue
         mage = power.mages[purchase.mage.lower()]
+        if mage.status != "active":
+            continue
         gains = (min(added, _HIGHEST_LEVEL - mage.magic.get(name, 0)) for name, added in listing.levels.items())
         rises = bool(listing.rank) and mage.rank < RANKS.index(listing.rank)
         yield _Growth(levels=sum(gains), promotions=rises)
