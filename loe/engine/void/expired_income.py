@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from loe.engine.model.delivery import is_delivery
 from loe.engine.model.records import UNSPENT_AND_EXPIRED, Entry, Line
 from loe.engine.model.world import World
 from loe.rules.amounts import ZERO, Amounts, total
@@ -47,10 +48,11 @@ def expired_income(world: World, order: str, lines: Sequence[Line]) -> dict[int,
 
 
 def _changes(world: World, entry: Entry) -> list[tuple[_Stock, Decimal]]:
-    """Of the resources that expire."""
+    """Of the resources that expire. What is delivered at a month's end counts with the next month."""
     changes = []
+    turn = entry.turn + 1 if is_delivery(entry) else entry.turn
     for name, amount in entry.change.items():
-        first_turn = _first_turn(world, entry.power, name, entry.turn)
+        first_turn = _first_turn(world, entry.power, name, turn)
         if first_turn is not None:
             changes.append((_Stock(entry.power, name, first_turn), amount))
     return changes
