@@ -42,13 +42,13 @@ from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.text import fold, parse_name, tidy
 from loe.workbooks.mapping import Maps, parse_maps
+from loe.workbooks.reading.months import last_run_turn
 
 if TYPE_CHECKING:
     import pandas
 
     from loe.campaign.books import Books
     from loe.campaign.services.importing import Imported
-    from loe.workbooks.mapping import Maps
 
 __all__ = ["Campaign", "Outcome", "Upload"]
 
@@ -86,7 +86,7 @@ class Campaign(UseCaseRunner):
         *,
         update: bool = False,
         power: str = "",
-        mapping: "Maps" = (),
+        mapping: Maps = (),
         reason: str = "",
         dry_run: bool = False,
     ) -> "Outcome[list[Imported]]":
@@ -344,7 +344,10 @@ class Campaign(UseCaseRunner):
         )
 
     def void(self, power: str, turn: str, row: int, reason: str, *, file: str = "") -> Outcome[correcting.Voided]:
-        return self._run(lambda uow: correcting.void_order(uow, power, _turn(turn), row, _words(reason), file))
+        why = _words(reason)
+        return self._run(
+            lambda uow: correcting.void_order(uow, power, _turn_before(uow.world.turn, turn), row, why, file)
+        )
 
     # Reading
 
@@ -368,7 +371,7 @@ class Campaign(UseCaseRunner):
     def battle_report(self, name: str, *, turn: str = "") -> Post:
         """The public report of a declared battle: of the open month or the last, unless another is given."""
         with self._folder.unit_of_work() as uow:
-            return fighting.battle_report(uow, tidy(name), _turn(turn) if turn else None)
+            return fighting.battle_report(uow, tidy(name), _turn_before(uow.world.turn + 1, turn) if turn else None)
 
     def tables(self) -> Tables:
         with self._folder.unit_of_work() as uow:
@@ -377,7 +380,7 @@ class Campaign(UseCaseRunner):
     def news(self, turn: str = "") -> Post:
         """The public news of that month, or of the last one run."""
         with self._folder.unit_of_work() as uow:
-            wanted = _turn(turn) if turn else uow.world.turn - 1
+            wanted = _turn_before(uow.world.turn, turn) if turn else uow.world.turn - 1
             if not (news := news_now(uow, wanted)):
                 raise Refused(Problem("wrong-turn", "that month has not been run, so it has no news yet"))
             return news
@@ -422,6 +425,11 @@ def _parsed(parse: Callable[[str], T], argument: str) -> T:
 
 def _turn(text: str) -> int:
     return _parsed(parse_turn, text)
+
+
+def _turn_before(now: int, text: str) -> int:
+    """A month without its year is the latest such before `now`."""
+    return _parsed(partial(last_run_turn, now=now), text)
 
 
 def _words(text: str, what: str = "this needs some words") -> str:

@@ -212,6 +212,22 @@ def test_an_expired_price_does_not_pay_for_the_income_that_was_spent(play):
     assert play.power().balance("Labour") == -3
 
 
+@pytest.mark.parametrize("months_later", [0, 1])
+def test_a_gift_that_escaped_one_expiry_is_taken_back_unless_it_met_the_next(play, months_later):
+    play.turn(Vael=[{"Action": "give", "Amount": "4 Labour", "Target": "Osk"}])
+    for _ in range(months_later):
+        play.turn()
+    play.void(2)
+    assert (play.power().balance("Labour"), play.power("Osk").balance("Labour")) == (0, 0)
+
+
+def test_a_month_without_its_year_is_the_last_one_run(play):
+    play.turn(Vael=[{"Action": "spend", "Amount": "5 Ether"}])
+    play.void(2, "M2")
+    assert play.power().balance("Ether") == 50
+    assert play.campaign.news("February") == play.campaign.news("Y1 M2")
+
+
 def test_a_refund_carries_nothing_past_its_expiry(play):
     play.turn(Vael=[{"Action": "spend", "Amount": "4 Labour, 5 Ether"}])
     [told] = play.void(2).effects
