@@ -48,8 +48,10 @@ def unpack(book: Spreadsheet) -> PowerView:
         return Refused(Problem("no-state", message, file=book.name))
 
     if (rows := book.texts(SHEET_NAME)) is None:
-        lacks = "a CSV file lacks" if book.is_csv else f"this workbook lacks the hidden sheet '{SHEET_NAME}' with"
-        raise refusal(f"{lacks} the power's state and the house rules, which a check needs; {_WAY_OUT}")
+        needed = "the power's state and the house rules, which a check needs"
+        if book.is_csv:
+            raise refusal(f"a CSV file or a post lacks {needed}; give a post after its workbook, or {_WAY_OUT}")
+        raise refusal(f"this workbook lacks the hidden sheet '{SHEET_NAME}' with {needed}; {_WAY_OUT}")
     edited = refusal(f"the hidden sheet '{SHEET_NAME}' has been edited, so the power's state is lost; {_WAY_OUT}")
     foreign = refusal(f"another version of loe wrote this workbook; {_UPDATE}")
     first, *chunks = [row[0] for row in rows] or [""]

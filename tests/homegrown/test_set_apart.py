@@ -101,3 +101,10 @@ def test_a_map_may_name_a_school_of_the_campaign():
     assert parse_maps(["Bones=Necromancy"], {"Necromancy": ()}) == {"Bones": "Necromancy"}
     with pytest.raises(Refused, match="Necromancy"):
         parse_maps(["Bones=Necromancy"])
+
+
+@pytest.mark.parametrize("section", ["[spoiler=Orders]\n{}\n[/spoiler]", "## Orders\n{}"])
+def test_the_first_orders_on_a_powers_page_add_no_mage(section):
+    roster = imported(LIVING + section.format("Adepts cast Mental 3 every month"))
+    assert statuses(roster) == {"Olenka": "active"}
+    assert any("is an order" in warning.message for warning in roster.warnings)

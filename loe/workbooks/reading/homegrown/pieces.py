@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from loe.engine.orders.sentences.verbs import verbs_for
 from loe.rules import limits
 from loe.workbooks.formats.grid import Grid, Origin, address, text_cell
 from loe.workbooks.formats.markup import Line, read_markup
@@ -22,6 +23,7 @@ from loe.workbooks.reading.homegrown.set_apart import set_apart
 from loe.workbooks.reading.homegrown.spacing import with_bars
 from loe.workbooks.reading.homegrown.story import is_story
 from loe.workbooks.reading.homegrown.vocabulary import FIGURE, TOTAL, Vocabulary
+from loe.workbooks.reading.posts.sections import titled_lines
 
 _FENCE = re.compile(r"```\w*")
 
@@ -66,8 +68,14 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
     spoilers: tuple[str, ...] = ()
     partly_struck = set()
     phrases = PhraseReader(vocabulary)
-    for line in read_markup(with_bars(text)):
+    lines = list(read_markup(with_bars(text)))
+    orders = set(filter(_has_a_verb, titled_lines(lines, titles=(), is_order=_has_a_verb)))
+    for line in lines:
         piece = _line_piece(line, line.text, origin)
+        if line in orders:
+            message = f"'{piece.text[: limits.NAME_LENGTH]}' is an order; submit it once the power has joined"
+            findings.warnings.append(piece.problem(message, "skipped-row"))
+            continue
         if line.spoilers and line.spoilers != spoilers[: len(line.spoilers)] and not line.quoted:
             position += 2
             rows[position] = {1: replace(_line_piece(line, line.spoilers[-1], origin), stands_out=True, italic=False)}
@@ -89,6 +97,10 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
     _search(rows, vocabulary, origin, findings, is_text=True)
     refuse_struck_names(findings, partly_struck, vocabulary)
     return findings
+
+
+def _has_a_verb(line: Line) -> bool:
+    return any(map(verbs_for, line.text.split()))
 
 
 def _line_piece(line: Line, text: str, origin: Origin) -> Piece:

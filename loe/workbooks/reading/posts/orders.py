@@ -55,7 +55,7 @@ class _PostReading:
         self._canceller = Canceller(power, situation, earlier, self._sentences)
 
     def read(self, post: PostedText) -> None:
-        titled = set(titled_lines(post, self._is_order))
+        titled = set(titled_lines(post.lines, post.titles, self._is_order))
         has_code = any(line.code for line in post.lines)
         for table, group in groupby(post.lines, key=lambda line: line.table):
             lines = [line for line in group if line not in post.titles]
@@ -64,7 +64,7 @@ class _PostReading:
                 self._read_table(lines, is_inside=is_marked or not (has_code or titled))
                 continue
             for line in lines:
-                is_title = is_orders_title(line, post)
+                is_title = is_orders_title(line, post.titles)
                 if line.code or (not has_code and (line in titled or not titled)):
                     self._read_line(line, may_be_story=is_title or is_heading(line), is_title=is_title)
                 elif line in titled:
