@@ -11,14 +11,18 @@ from loe.engine.model.holdings import Batch, Build, Casting, Form, Mage, Resourc
 from loe.engine.model.power import Power, Spell
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
+from loe.engine.phases.plan import plan
+from loe.engine.preview import preview_month
 from loe.reports.data import PowerView
 from loe.rules.assets import Asset
+from loe.rules.calendar import year_end
 from loe.rules.house import HouseRules
+from loe.rules.quote import Account
 from loe.rules.ranks import Rank
 from loe.rules.rows import Row
 from loe.rules.text import fold, tidy
 from loe.rules.units import Design, Kind
-from loe.workbooks.layout import SPELLBOOK
+from loe.workbooks.layout import ESTIMATES, SPELLBOOK
 from loe.workbooks.writing import order_form
 from loe.workbooks.writing.builder import Tab, WorkbookBuilder
 from loe.workbooks.writing.listings import write_form
@@ -34,6 +38,15 @@ HOUSES = (
     HouseRules(unit_upkeep="monthly", categories={"Time": ("Chrono",), **HouseRules().categories}),
 )
 MAGES = ("Ysolde", "Y*", "Y?olde", "Éowyn ~", "=1+1", "Brann", "Pip")
+
+COSTS = {"Ether cost": "Ether", "Geode cost": "Geodes", "PP cost": "PP"}
+LEFT = {"Ether left": "Ether", "Geodes left": "Geodes", "PP left": "PP"}
+BY_M12 = {column.name: column.name.split()[0] for column in ESTIMATES if column.name.endswith(" by M12")}
+OK = "OK as far as checked"
+
+
+def order(action, mage="", magic="", **more):
+    return {"Action": action, "Mage": mage, "Magic": magic, **more}
 
 
 def vael(ether=300):
@@ -127,6 +140,47 @@ def write(path, power, situation, orders, *, sent=False):
         order_form.write_order_form(builder, sheet, PowerView(power, situation), submission, last_month=len(orders))
     path.write_bytes(builder.close())
     return path
+
+
+def play_the_year(power, situation, orders):
+    """Each month up to M12."""
+    submission = submitted(orders)
+    for turn in range(situation.turn, year_end(situation.turn) + 1):
+        month = preview_month(power, submission, replace(situation, turn=turn), None)
+        power = month.power
+        submission = Submission()
+        yield month
+
+
+def played_balances(power, situation, orders):
+    """By the form's column: this month's after its orders, and M12's before anything expires."""
+    now = power.copy()
+    plan(now, submitted(orders), situation)
+    *_, m12 = play_the_year(power, situation, orders)
+    expired = {p.resource: p.amount for e in m12.entries for p in e.postings if p.account is Account.EXPIRED}
+    balances = {column: now.balance(name) for column, name in LEFT.items()}
+    return balances | {column: m12.power.balance(name) + expired.get(name, 0) for column, name in BY_M12.items()}
+
+
+def bears_out(balance, shown, within=0):
+    """Whether the true balance is what the cell claims: that figure, or on the side of it that its mark allows."""
+    mark, _, figure = str(shown).rpartition(" ")
+    above = balance - Decimal(figure)
+    return (above <= within or mark in ("≥", "≈")) and (above >= -within or mark in ("≤", "≈"))
+
+
+def differences(sheets, others):
+    return [
+        (column.name, other[column.name], typed(row))
+        for sheet, other_sheet in zip(sheets, others, strict=True)
+        for row, other in zip(sheet, other_sheet, strict=False)
+        for column in ESTIMATES
+        if row[column.name] != other[column.name]
+    ]
+
+
+def typed(row):
+    return {name: value for name, value in row.items() if value != ""}
 
 
 def well_formed(dice):

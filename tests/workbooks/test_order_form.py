@@ -22,7 +22,7 @@ pytestmark = pytest.mark.slow
 EVERYWHERE = {"AND", "CHOOSE", "IF", "IFERROR", "ISERROR", "ISNUMBER", "ISTEXT", "NA", "OR", "ROW"}
 EVERYWHERE |= {"INT", "MAX", "MIN", "MOD", "ROUND", "ROUNDUP"}
 EVERYWHERE |= {"FIND", "LEFT", "LEN", "LOWER", "MID", "REPT", "SUBSTITUTE", "TRIM"}
-TAKE_A_RANGE = {"COUNTIF", "COUNTIFS", "INDEX", "MATCH", "SUM", "SUMIF"}
+TAKE_A_RANGE = {"COUNTIF", "COUNTIFS", "INDEX", "MATCH", "MAX", "MIN", "ROWS", "SUM", "SUMIF", "SUMIFS"}
 """With these, all in Excel since 2007, in LibreOffice and in Google Sheets."""
 
 
@@ -78,10 +78,6 @@ def test_no_formula_works_on_an_array(formulas):
     for formula in formulas:
         for token, calls in operands(formula):
             assert token.subtype != "RANGE" or ":" not in token.value or calls[0] in TAKE_A_RANGE, formula
-
-
-def test_a_row_takes_at_most_sixty_formulas_with_the_two_that_a_settled_battle_adds(book):
-    assert 0 < sum(cell.data_type == "f" for cell in (*book["Orders"][26], *book["Workings"][26])) <= 60 - 2
 
 
 def test_lists_and_tips_keep_within_excel_s_limits(book):

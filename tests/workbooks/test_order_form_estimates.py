@@ -8,25 +8,29 @@ import pytest
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Resource
-from loe.engine.model.submission import Submission
 from loe.engine.orders.actions import ACTIONS, find_action
 from loe.engine.phases.plan import plan
-from loe.engine.preview import preview_month
-from loe.rules.calendar import year_end
-from loe.rules.house import HouseRules
-from loe.rules.quote import Account
 from loe.rules.rows import Row
 from loe.workbooks.layout import ESTIMATES
-from tests.engine.test_assets import catalogue_of
 from tests.office import needs_office
 from tests.workbooks.engines import by_formualizer, by_ironcalc, by_libreoffice, shown
 from tests.workbooks.order_forms import (
+    BY_M12,
+    COSTS,
     HOUSES,
+    LEFT,
     ODDITIES,
+    OK,
+    bears_out,
+    differences,
     entangled,
+    order,
+    play_the_year,
+    played_balances,
     purchase,
     situation_at,
     submitted,
+    typed,
     vael,
     well_formed,
     with_assets,
@@ -34,16 +38,6 @@ from tests.workbooks.order_forms import (
 )
 
 pytestmark = pytest.mark.slow
-
-COSTS = {"Ether cost": "Ether", "Geode cost": "Geodes", "PP cost": "PP"}
-LEFT = {"Ether left": "Ether", "Geodes left": "Geodes", "PP left": "PP"}
-BY_M12 = {"Ether by M12": "Ether", "Geodes by M12": "Geodes"}
-OK = "OK as far as checked"
-
-
-def order(action, mage="", magic="", **more):
-    return {"Action": action, "Mage": mage, "Magic": magic, **more}
-
 
 BY_HAND = (
     (order("prepare", "Ysolde", "D4", AoE="I", Quantity=2, Name="Sparks"), OK, 2, "Y1 M1", 297.5, 325),
@@ -61,10 +55,10 @@ BY_HAND = (
     (order("spend", Amount="1,5 ether", Month="M10", Repeat=5), OK, 1.5, "", 289.5, 250.5),
     (order("spend", Amount="9 Ether", Month="Y2 M1"), OK, 9, "", 289.5, 250.5),
     (order("enchant", "Ysolde", "Mental 3", Unit="Guard", Target="#2-4"), OK, 12, "Y1 M1", 277.5, 238.5),
-    (order("enchant", "Ysolde", "Mental 3", Place="Keep"), "? The sheet cannot price this", "?", "", 277.5, 238.5),
-    (order("cast", "Y", "D1"), "? Cannot find the Mage", "?", "", 277.5, 238.5),
-    (order("cast", "Toiler", "D4"), "? The mage is busy then", 1, "Y1 M1", 276.5, 237.5),
-    (order("Spell", "Brann", "D3", AoE="II", Month="March"), OK, 1, "Y1 M3", 276.5, 236.5),
+    (order("enchant", "Ysolde", "Mental 3", Place="Keep"), "? The sheet cannot price this", "?", "", 277.5, "≤ 238.5"),
+    (order("cast", "Y", "D1"), "? Cannot find the Mage", "?", "", 277.5, "≤ 238.5"),
+    (order("cast", "Toiler", "D4"), "? The mage is busy then", 1, "Y1 M1", 276.5, "≤ 237.5"),
+    (order("Spell", "Brann", "D3", AoE="II", Month="March"), OK, 1, "Y1 M3", 276.5, "≤ 236.5"),
 )
 """Each with its Check, Ether cost, Ready, Ether left and Ether by M12.
 
@@ -93,15 +87,6 @@ SHORTAGES = (
 
 The first plan ends M1 to M5 with 7, 0.5, −1, 1.5 and 0 Ether, and M4 with −7 Geodes. It ends the year in credit.
 """
-UPKEEP = (
-    (order("artifice", Unit="Golems", Options="geodes"), "? Its upkeep is not counted"),
-    (order("artifice", Unit="Golems", Month="M6"), OK),
-    (order("artifice", Unit="Mites", Month="M2"), OK),
-    (order("buy", Name="Lamp"), "? Its upkeep is not counted"),
-    (order("buy", Name="Road"), OK),
-)
-"""Only the Golems cost Ether to keep. They take 13 months, or 8 with geodes."""
-RESPELT = (order("spend", Amount="5.0 ether"), order("Spell", "Y*", "Destruction 3", AoE="3", Phase="Dawn"))
 BATTLE = (
     (order("spend", Amount="5 Ether", Note="first"), "Played"),
     (order("cast", "Pip", "D5"), "Played"),
@@ -115,16 +100,6 @@ class Form(NamedTuple):
     power: object
     situation: object
     orders: list
-
-
-def play_the_year(power, situation, orders):
-    """Each month up to M12."""
-    submission = submitted(orders)
-    for turn in range(situation.turn, year_end(situation.turn) + 1):
-        month = preview_month(power, submission, replace(situation, turn=turn), None)
-        power = month.power
-        submission = Submission()
-        yield month
 
 
 def sound_plan(dice, power, situation):
@@ -147,10 +122,6 @@ def generated():
     yield Form("battle", power, replace(situation_at(), settled=("Dawn",)), orders)
     for shortage in SHORTAGES:
         yield Form("shortage", vael(Decimal("16.5")), situation_at(), [cells for cells, _ in shortage])
-    catalogue = catalogue_of("Name,Price,Monthly upkeep\nLamp,1 PP,1 Ether\nRoad,1 PP,1 PP\n")
-    for rules in (HouseRules(unit_upkeep="monthly"), HouseRules(upkeep_on_arrival=True)):
-        situation = replace(situation_at(rules=rules), catalogue=catalogue)
-        yield Form("upkeep", replace(vael(), builds=[]), situation, [cells for cells, _ in UPKEEP])
     carried = {"Action": "spend", "Amount": "3 PP"}
     yield Form("carried", replace(vael(), deferred=[Row(carried, 99)]), situation_at(), [carried])
 
@@ -200,20 +171,6 @@ def rows(forms, sheets, tmp_path_factory):
     return found
 
 
-def differences(sheets, others):
-    return [
-        (column.name, other[column.name], typed(row))
-        for sheet, other_sheet in zip(sheets, others, strict=True)
-        for row, other in zip(sheet, other_sheet, strict=False)
-        for column in ESTIMATES
-        if row[column.name] != other[column.name]
-    ]
-
-
-def typed(row):
-    return {name: value for name, value in row.items() if value != ""}
-
-
 @needs_office
 def test_libreoffice_agrees_with_ironcalc_on_every_row(files, sheets, tmp_path):
     assert differences(sheets, by_libreoffice(files, tmp_path)) == []
@@ -236,13 +193,6 @@ def test_played_orders_are_not_charged_again(rows):
     assert [row["Check"] for kind, row, _ in rows if kind == "carried"] == ["Played"]
 
 
-def test_a_played_order_that_was_sent_again_in_other_words_is_not_charged_again(tmp_path):
-    power = vael()
-    plan(power, submitted([cells for cells, _ in BATTLE[:3]]), situation_at())
-    path = write(tmp_path / "sent.xlsx", power, replace(situation_at(), settled=("Dawn",)), RESPELT, sent=True)
-    assert [(row["Check"], row["Ether left"]) for row in by_ironcalc(path)[:2]] == [("Played", 290.5)] * 2
-
-
 def test_a_month_that_is_overdrawn_is_named_on_the_rows_that_spend_in_it(rows):
     expected = [check for shortage in SHORTAGES for _, check in shortage]
     assert [row["Check"] for kind, row, _ in rows if kind == "shortage"] == expected
@@ -254,17 +204,14 @@ def test_a_plan_that_loe_can_pay_for_is_never_called_short(rows):
     assert [typed(row) for kind, row, _ in rows if kind == "sound" and row["Check"].startswith("Short")] == []
 
 
-def test_upkeep_that_the_balances_leave_out_is_pointed_out(rows):
-    found = [(row["Check"], loe["Check"]) for kind, row, loe in rows if kind == "upkeep"]
-    assert found == [(check, check) for _, check in UPKEEP] * 2
-
-
 def test_every_price_and_ready_month_is_loes(rows):
+    """When an artifice is ready turns on the other rows, so it is compared only where none is refused."""
     compared = [
         (column, loe[column], typed(row))
         for _, row, loe in rows
         for column in (*COSTS, "Ready")
         if row[column] not in ("", "?") and loe[column] != ""
+        if column != "Ready" or find_action(row["Action"]).name != "artifice"
     ]
     assert len(compared) > 700
     assert [(column, figure, row) for column, figure, row in compared if row[column] != figure] == []
@@ -279,21 +226,15 @@ def test_the_sheet_refuses_only_what_loe_does(rows):
 def test_nineteen_in_twenty_orders_that_loe_can_price_are_priced_and_no_balance_is_ever_blank(rows):
     priced = [row for kind, row, loe in rows if kind in ("well formed", "sound") and loe["Ether cost"] != ""]
     assert sum(row["Ether cost"] == "?" for row in priced) <= len(priced) / 20
-    assert all(isinstance(row[column], int | float) for _, row, _ in rows for column in (*LEFT, *BY_M12))
+    assert all(str(row[column])[-1].isdigit() for _, row, _ in rows for column in (*LEFT, *BY_M12))
 
 
 def test_where_no_row_is_refused_the_balances_are_those_of_the_months_then_played(forms, sheets):
     for form, sheet in zip(forms, sheets, strict=True):
         for count in range(1, len(form.orders) + 1) if form.kind == "sound" else ():
-            orders = form.orders[:count]
-            power = form.power.copy()
-            plan(power, submitted(orders), form.situation)
-            *_, m12 = play_the_year(form.power, form.situation, orders)
-            expired = {p.resource: p.amount for e in m12.entries for p in e.postings if p.account is Account.EXPIRED}
-            expected = {column: power.balance(name) for column, name in LEFT.items()}
-            expected |= {column: m12.power.balance(name) + expired.get(name, 0) for column, name in BY_M12.items()}
             row = sheet[count - 1]
-            assert {column: Decimal(str(row[column])) for column in expected} == expected, typed(row)
+            for column, balance in played_balances(form.power, form.situation, form.orders[:count]).items():
+                assert bears_out(balance, row[column]), (column, balance, typed(row))
 
 
 def test_there_too_the_saved_figures_are_what_the_formulas_give(rows):

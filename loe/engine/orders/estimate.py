@@ -30,6 +30,8 @@ class Estimate(Struct, frozen=True, kw_only=True):
     """PP to be paid out of the artificing allowance."""
     factor: Priced | None = None
     """The kind of cost factor by which those four are multiplied."""
+    applies_its_factor: bool = False
+    """Whether the formulas name a cost factor themselves, since it does not apply to all that they price."""
     allowance: str = "0"
     """PP a month that it adds to that allowance."""
     weeks: str = "0"
@@ -42,12 +44,22 @@ class Estimate(Struct, frozen=True, kw_only=True):
     """How many classes of area it adds to those that such a spell is charged with, or has free."""
     rate: str = "0"
     """The Ether for each class that a later row charges such a spell with."""
+    batches: str = ""
+    """How many batches of the row's Unit it adds when it is ready, whose upkeep then counts; or takes, if below 0."""
+    assets: str = ""
+    """How many of the row's item it adds when it is ready, whose income and upkeep then count."""
+    may_be_repaid: str = "FALSE"
+    """Whether its price may come back, or something else for it. The year's balances are then the least to expect."""
     counts_batches: bool = False
     """Whether batches listed in Target stand for a blank Quantity."""
     faults: tuple[Sign, ...] = ()
     """What the row alone shows will refuse it. Such a row is left out of the balances."""
     doubts: tuple[Sign, ...] = ()
     """What the player should know of a row that is counted."""
+
+    @property
+    def is_changed_by_assets(self) -> bool:
+        return self.factor is not None or self.applies_its_factor
 
 
 COSTS_ITS_AMOUNT = Estimate(ether="[amount.Ether]", geodes="[amount.Geodes]", pp="[amount.PP]")
@@ -59,8 +71,7 @@ CLASS_TOO_HIGH = Sign("[aoe]>[mage.rank]", "class above the mage's rank")
 PART_CASTING = Sign("[count]<>[quantity]", "not a whole Quantity")
 MAGE_IS_BUSY = Sign("AND([weeks]>0,[mage.free_in]>[month])", "? The mage is busy then")
 
-UPKEEP_NOT_COUNTED = "? Its upkeep is not counted"
-BATCHES_HAVE_UPKEEP = Sign("AND([unit.has_upkeep]=1,[ready]<=[power.m12])", UPKEEP_NOT_COUNTED)
+LEFT_OWING = Sign("[is_left_owing]", "? Not paid off by M12")
 
 CASTINGS_READY = "INT([rounds]*[weeks]/4)"
 TOO_MANY_CASTINGS = Sign("([rounds]-1)*[weeks]>=4", "too many to start in a month")

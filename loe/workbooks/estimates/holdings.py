@@ -19,11 +19,11 @@ from loe.rules.magic import HIGHEST_LEVEL
 from loe.rules.quote import Quote
 from loe.rules.ranks import Rank
 from loe.rules.requirements import required_rank
-from loe.rules.running_costs import new_batch_costs
 from loe.rules.spells import quote_charge
 from loe.rules.summonings import quote_summoning
 from loe.rules.units import Design, Kind
-from loe.workbooks.estimates.later_months import FOLLOWED
+from loe.workbooks.estimates.closings import FOLLOWED
+from loe.workbooks.estimates.flows import batch_upkeep
 from loe.workbooks.estimates.notation import UNKNOWN, Table, Value
 
 _MANY = Fraction(10**12)
@@ -43,9 +43,9 @@ def holdings(power: Power, situation: Situation) -> dict[str, Table]:
     }
 
 
-def term_code(category: str, level: int, rules: HouseRules) -> str:
-    """What a mage's `holds` has in it if she can cast that category at that level."""
-    return f"({list(rules.categories).index(category)}:{level})"
+def term_code(category: int, level: int) -> str:
+    """What a mage's `holds` has in it if she can cast at that level in the category at that position."""
+    return f"({category}:{level})"
 
 
 def _agreed(values: Iterable[Value]) -> Value:
@@ -59,8 +59,9 @@ def _mages(members: Sequence[Mage], rules: HouseRules, benefits: Benefits) -> di
     active = [mage for mage in members if mage.status == "active"]
     crew = active or members
     are_alike = all((mage.rank, mage.magic) == (crew[0].rank, crew[0].magic) for mage in crew)
-    best = {category: int(max(mage.magic.get(category, 0) for mage in crew)) for category in rules.categories}
-    codes = (term_code(name, n, rules) for name, top in best.items() for n in range(1, min(top, HIGHEST_LEVEL) + 1))
+    kinds = crew[:1] if are_alike else crew
+    best = (int(max(mage.magic.get(category, 0) for mage in kinds)) for category in rules.categories)
+    codes = (term_code(at, n) for at, top in enumerate(best) for n in range(1, min(top, HIGHEST_LEVEL) + 1))
     return {
         "active": len(active),
         "size": len(crew) if are_alike else UNKNOWN,
@@ -74,8 +75,6 @@ def _mages(members: Sequence[Mage], rules: HouseRules, benefits: Benefits) -> di
 
 def _unit(unit: Unit, power: Power, rules: HouseRules) -> dict[str, Value]:
     design = unit.design
-    slow = quote_artifice(design, _MANY)
-    fast = quote_artifice(design, _MANY, geodes=True)
     return {
         "kind": str(design.kind),
         "base_cost": design.base_cost,
@@ -84,11 +83,24 @@ def _unit(unit: Unit, power: Power, rules: HouseRules) -> dict[str, Value]:
         "rank_to_summon": int(required_rank(design.base_cost, design.advancement, rules)),
         "is_enchantable": not check_enchantable(unit.name, design),
         "can_be_artificed": not check_artificer(power.name, power.skill, design, rules.categories),
-        "being": Fraction(quote_summoning(0, design, rules, share=_MANY).charges[-1].amount) / _MANY,
+        **{f"{resource.lower()}_upkeep": batch_upkeep(resource, design, power, rules) for resource in FOLLOWED},
+        **dict.fromkeys(("being", "pp", "geodes", "months_to_build", "months", "months_with_geodes"), 0),
+        **_making(design, rules),
+    }
+
+
+def _making(design: Design, rules: HouseRules) -> dict[str, Value]:
+    """The price and time of one batch, by the one order that can make it."""
+    if design.kind is Kind.SUMMONED:
+        return {"being": Fraction(quote_summoning(0, design, rules, share=_MANY).charges[-1].amount) / _MANY}
+    if design.kind is not Kind.ARTIFICED:
+        built = quote_build(design, _MANY, rules)
+        return {"pp": _for_one(built, PP), "months_to_build": built.weeks // WEEKS_PER_MONTH}
+    slow = quote_artifice(design, _MANY)
+    fast = quote_artifice(design, _MANY, geodes=True)
+    return {
         "pp": _for_one(slow, PP),
         "geodes": _for_one(fast, GEODES),
-        "months_to_build": quote_build(design, _MANY, rules).weeks // WEEKS_PER_MONTH,
-        "has_upkeep": any(new_batch_costs(resource, design, rules) for resource in FOLLOWED),
         "months": slow.weeks // WEEKS_PER_MONTH,
         "months_with_geodes": fast.weeks // WEEKS_PER_MONTH,
     }

@@ -1,70 +1,100 @@
 """The balance in each month that is left of the year, which a plan can overdraw and yet end the year in credit."""
 
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import TypeAlias
-
-from msgspec.structs import replace
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.preview import forecast
-from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts
+from loe.rules.amounts import PP, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, year_end
-from loe.rules.problems import Refused
-from loe.rules.quote import Account
-from loe.rules.text import fold
-from loe.workbooks.estimates.notation import Computed, Table, Value, exact
+from loe.workbooks.estimates.closings import FOLLOWED, Closings, expires_monthly
+from loe.workbooks.estimates.flows import Flows
+from loe.workbooks.estimates.instalments import month_cells, still_owed
+from loe.workbooks.estimates.notation import Computed, Table, Value, exact, figure, in_month, quoted
 
-FOLLOWED = (ETHER, GEODES)
-"""What PP will be left turns on each month's instalments, which only loe follows."""
-
-Closings: TypeAlias = Mapping[int, Amounts]
-"""What each month from the open one to M12 ends with, before anything expires."""
+SHORT = "Short of "
+NO_INSTALMENT = f"{SHORT}PP or allowance"
 
 
-def closings_without_orders(power: Power, situation: Situation) -> Closings:
-    m12 = year_end(situation.turn)
-    closings = {turn: dict(power.balances) for turn in range(situation.turn, m12 + 1)}
-    with suppress(Refused):
-        for month in forecast(replace(power, standing=[]), situation, m12):
-            balances = dict(month.power.balances)
-            for posting in (posting for entry in month.entries for posting in entry.postings):
-                if posting.account is Account.EXPIRED:
-                    balances[posting.resource] += posting.amount
-            closings[month.report.turn] = balances
-    return closings
+class Watch(NamedTuple):
+    """Something that can go wrong in a later month, and the rows running in that month on which it is said."""
+
+    name: str
+    words: str
+    rows: str
+    month: Callable[[int], str]
 
 
-def expires_monthly(power: Power, resource: str) -> bool:
-    """If so, only what is spent in a month bears on that month's balance."""
-    row = power.resources.get(fold(resource))
-    return row is not None and row.expires == "month"
-
-
-def months_table(power: Power, closings: Closings) -> dict[str, Table]:
-    """For each resource: what all the rows spend in that month, and the first month from then on that is overdrawn."""
-    table: Table = {}
-    never = max(closings) + 1
-    for position, (turn, balances) in enumerate(closings.items(), 1):
-        row: dict[str, Value] = {"turn": turn}
-        table[str(turn)] = row
-        for resource in FOLLOWED:
-            name = resource.lower()
-            so_far = "" if expires_monthly(power, resource) else "<="
-            spent = f'SUMIF([closing.turn:],"{so_far}{turn}",[closing.{name}_spent:])'
-            balance = exact(f"({balances.get(resource, ZERO):f})-{spent}")
-            onwards = (f"INDEX([closing.{name}_short:],{later})" for later in range(position, len(closings) + 1))
-            row[f"{name}_spent"] = Computed(f'SUMIFS([{name}#],[first#],"<={turn}",[last#],">={turn}")')
-            row[f"{name}_short"] = Computed(f"IF({balance}<0,{turn},{never})")
-            row[f"{name}_next_short"] = Computed(f"MIN({','.join(onwards)})")
-    return {"closing": table}
-
-
-def first_overdrawn(resource: str, now: int) -> tuple[str, str]:
-    """Formulas for whether the row spends it in a later month that is overdrawn, and for the first such month."""
+def _overdrawn(resource: str) -> Watch:
     name = resource.lower()
+    return Watch(name, f"{SHORT}{resource}", f"[{name}]>0", lambda turn: f"{in_month(name, turn)}<0")
+
+
+def _older_builds_take_all(turn: int) -> str:
+    return f"{in_month('paid', turn)}<={still_owed(turn - 1)}"
+
+
+def _builds_compete(turn: int) -> str:
+    builds = f'COUNTIFS([instalments#],">0",[first#],"<={turn}",[last#],">={turn}")'
+    return f"IF({still_owed(turn)}>0,{builds}>1,FALSE)"
+
+
+def _a_new_build_wants_more(turn: int) -> str:
+    return f"AND({in_month('new', turn)}>0,{in_month('is_starved', turn)}=1)"
+
+
+SHORTAGES = (*map(_overdrawn, FOLLOWED), Watch("instalment", NO_INSTALMENT, "[instalments]>0", _older_builds_take_all))
+RISKS = (
+    Watch("share", "? No allowance may be left", "[instalments]>0,[last]>[first],[follows_a_build]", _builds_compete),
+    Watch("rest", "? No PP may be left", "[pp]>0,[follows_a_build]", _a_new_build_wants_more),
+)
+"""A build in a row above may take what the row needs. The table has each month's totals, and not their order."""
+
+
+def months_table(power: Power, situation: Situation, closings: Closings, flows: Flows) -> Table:
+    """For each month: its balances with all the rows paid for, and the next month in which each watch has news."""
+    now = situation.turn
+    m12 = year_end(now)
+    table: Table = {}
+    for turn in closings:
+        row = table[str(turn)] = {}
+        for resource in FOLLOWED:
+            row |= _balance_cells(power, situation, closings, flows, resource=resource, turn=turn)
+        for watch in (*SHORTAGES, *RISKS):
+            later = in_month(f"next_{watch.name}", turn + 1) if turn < m12 else m12 + 1
+            row[f"next_{watch.name}"] = Computed(f"IF({watch.month(turn)},{turn},{later})") if turn > now else 0
+    return table
+
+
+def _balance_cells(
+    power: Power, situation: Situation, closings: Closings, flows: Flows, *, resource: str, turn: int
+) -> dict[str, Value]:
+    name = resource.lower()
+    is_later = turn > situation.turn
+    cells: dict[str, Value] = {}
+    opening = figure(closings[turn].get(resource, ZERO))
+    if is_later and not expires_monthly(power, resource):
+        opening += f"-{figure(closings[turn - 1].get(resource, ZERO))}+{in_month(name, turn - 1)}"
+    if resource in flows.resources:
+        flow = f"{name}_flow"
+        cells[flow] = Computed(f"{in_month(flow, turn - 1)}+{flows.beginning(resource, turn)}") if is_later else 0
+        opening += f"+{in_month(flow, turn)}+{flows.on_arrival(resource, turn)}"
+    spent = f'SUMIFS([{name}#],[first#],"<={turn}",[last#],">={turn}")'
+    if resource == PP:
+        cells |= month_cells(power, situation, turn, opening, spent)
+        if situation.rules.artificing_draws_pp:
+            spent += f"-{in_month('paid', turn)}"
+    return cells | {name: Computed(exact(f"{opening}-{spent}"))}
+
+
+def watched(watches: tuple[Watch, ...], now: int) -> Iterator[tuple[str, str]]:
+    """For each: whether it has news for the row in one of the row's later months, and the words for that."""
     start = f"MAX([first],{now + 1})"
     last = f"MIN([last],{year_end(now)})"
-    turn = f"INDEX([closing.{name}_next_short:],{start}-{now}+1)"
-    return f"IF(AND([{name}]>0,{start}<={last}),{turn}<={last},FALSE)", f"(MOD({turn},{MONTHS_PER_YEAR})+1)"
+    for watch in watches:
+        turn = f"INDEX([closing.next_{watch.name}:],{start}-{now}+1)"
+        yield f"IF(AND({watch.rows},{start}<={last}),{turn}<={last},FALSE)", in_that_month(watch.words, turn)
+
+
+def in_that_month(words: str, turn: str) -> str:
+    return f"{quoted(f'{words} in M')}&(MOD({turn},{MONTHS_PER_YEAR})+1)"

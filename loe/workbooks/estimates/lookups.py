@@ -47,7 +47,7 @@ def lookups(power: Power, situation: Situation) -> dict[str, Table]:
         "power": {"": _power(power, situation)},
         "item": item_table(power, situation),
         "month": _values(_months(power, situation.turn)),
-        "resource": _values(_resources(power)),
+        "resource": _values(resource_numbers(power).items()),
         **holdings(power, situation),
         **_rulebook(encode(situation.rules)),
     }
@@ -58,7 +58,7 @@ def _rulebook(house_rules: bytes) -> dict[str, Table]:
     """The tables that are the same for every power. The rules come encoded, so that they can be the cache's key."""
     rules = decode(house_rules, HouseRules)
     return {
-        "term": _terms(rules),
+        "term": _term_table(rules),
         "level": {str(level): _level(level, rules) for level in range(1, HIGHEST_LEVEL * len(CATEGORIES) + 1)},
         "ml": _magic_levels(rules),
         "area": _values(_areas()),
@@ -85,7 +85,6 @@ def _power(power: Power, situation: Situation) -> dict[str, Value]:
     summoning = partial(quote_summoning, 1, Design(Kind.SUMMONED, _ONE, _ONE), rules)
     return {
         **{str(kind): factor_on(benefits, kind) for kind in Priced},
-        "m12": year_end(situation.turn),
         "times_builds": rules.build_months_per_point > 0,
         "one_at_a_time": rules.one_preparation_at_a_time,
         "base_per_capability": rules.enchantment_formula == "whole-per-capability",
@@ -95,18 +94,25 @@ def _power(power: Power, situation: Situation) -> dict[str, Value]:
     }
 
 
-def _terms(rules: HouseRules) -> Table:
-    """A category by its name, an alias or its first letters, then a level."""
+def terms(rules: HouseRules) -> dict[str, tuple[str, int]]:
+    """Each category and level, by its spellings: the name, an alias or the first letters, and then the level."""
     starts = [name[:length] for name in rules.categories for length in (1, 2, 3, 4, 5, len(name))]
     aliases = [alias for aliases in rules.categories.values() for alias in aliases]
+    return {
+        f"{word.replace(' ', '')}{level}": (category, level)
+        for word, category in _readable(starts + aliases, lambda word: parse_category(word, rules.categories))
+        for level in range(1, HIGHEST_LEVEL + 1)
+    }
+
+
+def _term_table(rules: HouseRules) -> Table:
     table: Table = {"": {"level": 0, "free_classes": 0, "code": ","}}
-    for word, category in _readable(starts + aliases, lambda word: parse_category(word, rules.categories)):
-        for level in range(1, HIGHEST_LEVEL + 1):
-            table[f"{word.replace(' ', '')}{level}"] = {
-                "level": level,
-                "free_classes": free_classes({category: level}, 0, doomsday=False),
-                "code": term_code(category, level, rules),
-            }
+    for spelling, (category, level) in terms(rules).items():
+        table[spelling] = {
+            "level": level,
+            "free_classes": free_classes({category: level}, 0, doomsday=False),
+            "code": term_code(list(rules.categories).index(category), level),
+        }
     return table
 
 
@@ -163,8 +169,7 @@ def _months(power: Power, now: int) -> Iterator[tuple[str, int]]:
     yield from ((text, turn) for text, turn in _readable(named, partial(parse_turn, now=now)) if turn >= now)
 
 
-def _resources(power: Power) -> Iterator[tuple[str, int]]:
+def resource_numbers(power: Power) -> dict[str, int]:
     """Numbered from 1, those that every power has coming first."""
     names = list(dict.fromkeys((*ALWAYS, *(resource.name for resource in power.resources.values()))))
-    yield from ((name, number) for number, name in enumerate(names, 1))
-    yield "geode", names.index(GEODES) + 1
+    return {name: number for number, name in enumerate(names, 1)} | {"geode": names.index(GEODES) + 1}

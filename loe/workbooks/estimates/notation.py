@@ -7,6 +7,7 @@
     [level#]       that step, for every row
     [mage.rank]    a column of the lookup table `mage`, at the position that the step `mage` found
     [mage.rank:]   that whole column
+    [closing.pp@7] that column, in the row whose key is 7
     [row]          this row's number
     [@Magic]       the row's cell on the Orders sheet
 
@@ -15,13 +16,14 @@ A step that fails gives the text "?". Arithmetic on it fails in turn, but a comp
 
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from loe.rules.numbers import PLACES, SCALE
 
 
 class Computed(NamedTuple):
-    """A formula in a lookup table. It may name whole columns, of the steps or of that table."""
+    """A formula in a lookup table. It may name whole columns of steps, and the cells of any table."""
 
     formula: str
 
@@ -33,6 +35,7 @@ Table: TypeAlias = dict[str, dict[str, Value]]
 UNKNOWN = "?"
 _WILDCARDS = {"~": "¬", "*": "×", "?": "¿"}
 """MATCH, COUNTIF and SUMIF take the first of each pair for a pattern, so a key has the second in its place."""
+_TAMED = str.maketrans(_WILDCARDS)
 
 
 class Step(NamedTuple):
@@ -81,9 +84,10 @@ def folded(text: str) -> str:
     return f"LOWER({trimmed(text)})"
 
 
+@lru_cache(maxsize=4096)
 def key_of(text: str) -> str:
     """The text as a lookup table holds it. After the colon, no key is empty or passes for a number or a comparison."""
-    return f":{text.lower().translate(str.maketrans(_WILDCARDS))}"
+    return f":{text.lower().translate(_TAMED)}"
 
 
 def key_formula(text: str) -> str:
@@ -105,6 +109,20 @@ def word_position(table: str, text: str) -> str:
 def look_up(table: str, text: str) -> str:
     """In a table of loe's own words, whose one column is `value`."""
     return f"INDEX([{table}.value:],{word_position(table, text)})"
+
+
+def in_month(column: str, turn: int) -> str:
+    """A cell of the table of months."""
+    return f"[closing.{column}@{turn}]"
+
+
+def so_far(step: str) -> str:
+    """Its sum over this month's rows, down to this one."""
+    return f'SUMIF([now*],"<="&[row],[{step}*])'
+
+
+def figure(amount: Decimal) -> str:
+    return f"({amount:f})"
 
 
 def exact(amount: str) -> str:

@@ -23,8 +23,9 @@ _PRICES = ("ether", "geodes", "pp", "instalments")
 
 def action_table() -> Table:
     """The first row is for an order with no Action."""
-    blank: dict[str, Value] = {"needs": "Needs Action", "options": "", "takes_batches": 0, "is_priced": 0}
-    return {"": blank} | {name: _action_row(action) for name, action in ACTIONS.items()}
+    table = {name: _action_row(action) for name, action in ACTIONS.items()}
+    blank: dict[str, Value] = dict.fromkeys(next(iter(table.values())), 0)
+    return {"": blank | {"needs": "Needs Action", "options": ""}} | table
 
 
 def action_spellings() -> Table:
@@ -36,10 +37,14 @@ def action_spellings() -> Table:
 def _action_row(action: Action) -> dict[str, Value]:
     """`options` has every way to list the action's options, with nothing between them."""
     lists = ("".join(chosen) for n in range(_MOST_OPTIONS + 1) for chosen in permutations(action.options, n))
+    estimate = action.estimate or Estimate(ether="NA()")
     return {
         "needs": f"Needs {', '.join(listing(choice, 'or') for choice in action.choices)}",
         "options": f"|{'|'.join(lists)}|",
-        "takes_batches": action.estimate is not None and action.estimate.counts_batches,
+        "takes_batches": estimate.counts_batches,
+        "is_free": all(getattr(estimate, price) == "0" for price in _PRICES),
+        "has_factor": estimate.is_changed_by_assets,
+        "has_flows": bool(estimate.batches or estimate.assets),
         "is_priced": action.estimate is not None,
     }
 
@@ -48,21 +53,22 @@ def pricing() -> Iterator[Quantity]:
     """`unread` says why a row has no price, and `fault` why it is left out of the balances."""
     yield Shorthand("rounds", "IF(OR([count]=1,[power.one_at_a_time]=0),1,ROUNDUP([count]/[mage.size],0))")
     yield Step("unread", _unread())
-    weeks = _declared(attrgetter("weeks"), "0")
-    yield Step("weeks", f'IF([unread]="",ROUNDUP(ROUND({weeks}/[mage.speed],9),0),0)')
+    weeks = declared(attrgetter("weeks"), "0")
+    yield Shorthand("weeks", f"ROUNDUP(ROUND({weeks}/[mage.speed],9),0)")
     for name in _PRICES:
-        price = _declared(partial(_price, name), "0")
+        price = declared(partial(_price, name), "0")
         yield Step(name, f'IF([unread]="",{rounded_up(price)},NA())')
-    faults = _declared(lambda estimate: _signs(estimate.faults, lead=REFUSED, otherwise=""), quoted(""))
+    faults = declared(lambda estimate: _signs(estimate.faults, lead=REFUSED, otherwise=""), quoted(""))
     is_unpriced = f"ISERROR({'+'.join(f'[{name}]' for name in _PRICES)})"
     fault = first(('[unread]<>""', "[unread]"), (is_unpriced, quoted(CANNOT_PRICE)), otherwise=faults)
     yield Step("fault", fault, failed=quoted(""))
     yield Shorthand("runs", '[fault]=""')
-    doubts = _declared(lambda estimate: _signs(estimate.doubts, lead="", otherwise=FINE), quoted(FINE))
+    doubts = declared(lambda estimate: _signs(estimate.doubts, lead="", otherwise=FINE), quoted(FINE))
     yield Shorthand("doubt", f"IFERROR({doubts},{quoted(FINE)})")
-    yield Step("ready", f"[month]+{_declared(lambda estimate: estimate.ready or 'NA()', 'NA()')}")
+    months = declared(lambda estimate: estimate.ready or "NA()", "NA()")
+    yield Step("ready", f"MAX([month]+{months},[paid_off])")
     for name in ("stores", "covers", "rate", "allowance"):
-        effect = _declared(attrgetter(name), "0")
+        effect = declared(attrgetter(name), "0")
         yield Step(name, f"IF(AND([runs],[played]=0),{effect},0)")
 
 
@@ -76,7 +82,8 @@ def _signs(signs: Sequence[Sign], *, lead: str, otherwise: str) -> str:
     return first(*((sign.when, quoted(f"{lead}{sign.words}")) for sign in signs), otherwise=quoted(otherwise))
 
 
-def _declared(part: Callable[[Estimate], str], otherwise: str) -> str:
+def declared(part: Callable[[Estimate], str], otherwise: str) -> str:
+    """That part of the Estimate of the row's action."""
     formulas = {name: part(action.estimate) for name, action in ACTIONS.items() if action.estimate}
     return _by_action(formulas, otherwise)
 

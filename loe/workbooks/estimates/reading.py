@@ -57,12 +57,12 @@ def reading() -> Iterator[Quantity]:
     yield Step("options", swap(folded("[@Options]"), dict.fromkeys(",;+ ", "")))
     for option in OPTIONS:
         yield Shorthand(f"option.{option}", f'ISNUMBER(FIND("{option}",[options]))')
-    yield Step("ml", word_position("ml", 'IF([@ML]="",[highest],[@ML])&""'))
+    yield Shorthand("ml", word_position("ml", 'IF([@ML]="",[highest],[@ML])&""'))
     yield Shorthand("capabilities", 'IF(TRIM([@Capabilities])="",1,0+TRIM([@Capabilities]))')
     yield from _amount()
     yield Step("month", look_up("month", "[@Month]"))
     yield Shorthand("delivery", look_up("month", "[@Delivery]"))
-    yield Step("repeat", look_up("repeat", "[@Repeat]"))
+    yield Shorthand("repeat", look_up("repeat", "[@Repeat]"))
 
 
 def _part(text: str, number: int, parts: range) -> str:
@@ -94,7 +94,7 @@ def _magic() -> Iterator[Quantity]:
     yield Shorthand("highest", f"MAX({','.join(each('level'))})")
     yield Shorthand("free_classes", f"MAX({','.join(each('free_classes'))})+[mage.free_aoe]")
     held = "+".join(f"FIND({code},[mage.holds])" for code in each("code"))
-    yield Step("lacks_magic", f"ISERROR({held})")
+    yield Shorthand("lacks_magic", f"ISERROR({held})")
 
 
 def _number(text: str) -> str:
@@ -109,16 +109,17 @@ def _has_three_places(text: str) -> str:
 def _quantity() -> Iterator[Quantity]:
     """A spreadsheet left to itself would take 1/2 for a date. `count` is the castings or batches, made whole."""
     typed = "[quantity_text]"
-    yield Step("quantity_text", swap("TRIM([@Quantity])", {",": ".", " ": "_", "-": "_"}))
+    is_blank = 'TRIM([@Quantity])=""'
+    yield Shorthand("quantity_text", swap("TRIM([@Quantity])", {",": ".", " ": "_", "-": "_"}))
     slash = f'FIND("/",{typed})'
     quantity = first(
-        (f'{typed}=""', "1"),
+        (is_blank, "1"),
         (f"ISNUMBER({slash})", f'LEFT({typed},{slash}-1)/SUBSTITUTE(MID({typed},{slash}+1,9),"/","_")'),
         (f'AND({_has_three_places(typed)},LEFT({typed},1)<>"0")', "NA()"),
         otherwise=_number(typed),
     )
     yield Step("quantity", quantity)
-    yield Step("count", f'IF(AND({typed}="",[action.takes_batches]>0,[@Target]<>""),[batches],ROUNDUP([quantity],0))')
+    yield Step("count", f'IF(AND({is_blank},[action.takes_batches]>0,[@Target]<>""),[batches],ROUNDUP([quantity],0))')
     run = swap("[@Target]", {"#": ""})
     dash = f'FIND("-",{run})'
     in_a_run = f'SUBSTITUTE(MID({run},{dash}+1,99),",","_")-SUBSTITUTE(LEFT({run},{dash}-1),",","_")+1'
@@ -145,8 +146,8 @@ def _amount() -> Iterator[Quantity]:
 def naming() -> Iterator[Quantity]:
     """What is known of the item or stored spell that a row names, from the ledger and from the rows above."""
     yield Step("name", key_formula('IF([@Name]="",[@Magic],[@Name])&""'))
-    yield Step("item", "MATCH([name],[item.key:],0)")
-    yield Step("stored", "MATCH([name],[stored.key:],0)", failed="1")
+    yield Shorthand("item", "MATCH([name],[item.key:],0)")
+    yield Shorthand("stored", "IFERROR(MATCH([name],[stored.key:],0),1)")
     yield Shorthand("named.copies", "[stored.copies]+SUMIF([name:],[name],[stores:])")
     yield Shorthand("named.covered", "[stored.covered]+SUMIF([name:],[name],[covers:])")
     yield Shorthand("named.sources", '([stored]>1)+COUNTIFS([name:],[name],[stores:],">0")')

@@ -3,45 +3,29 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Sent, Submission
-from loe.engine.orders.estimate import UPKEEP_NOT_COUNTED
 from loe.engine.orders.lining_up import line_up
 from loe.engine.orders.order import MONTHLY, UNREAD, Order
 from loe.engine.orders.reading import read_orders
-from loe.engine.orders.running import run_order
 from loe.engine.phases.plan import plan
-from loe.rules import limits
-from loe.rules.amounts import ZERO, Amounts, total
-from loe.rules.assets import Asset
-from loe.rules.calendar import month_of, show_turn, turn_of, year_end
+from loe.rules.amounts import ZERO, total
+from loe.rules.calendar import show_turn, year_end
 from loe.rules.rows import Row
-from loe.rules.running_costs import new_asset_costs, new_batch_costs
-from loe.rules.text import fold
-from loe.workbooks.estimates.balances import BY_M12, COSTS, LEFT, PLAYED, SHORT
-from loe.workbooks.estimates.later_months import FOLLOWED, Closings, expires_monthly
+from loe.workbooks.estimates.balances import BY_M12, COSTS, LEFT, PLAYED
+from loe.workbooks.estimates.closings import Closings
 from loe.workbooks.estimates.notation import UNKNOWN
 from loe.workbooks.estimates.pricing import CANNOT_PRICE, FINE, REFUSED
+from loe.workbooks.estimates.saved_year import SavedYear
+from loe.workbooks.estimates.trial import Trial, try_order
 
 Saved: TypeAlias = dict[str, str | float]
-
-_PLENTY = Decimal(limits.NUMBER)
-_TIMING = ("Month", "Repeat")
-
-
-class Trial(NamedTuple):
-    """What comes of an order that has a free mage and plenty of everything."""
-
-    result: Result
-    ready: str
-    adds_upkeep: bool
 
 
 def before_orders(power: Power, submission: Submission, situation: Situation) -> Power:
@@ -61,60 +45,42 @@ def saved_values(opened: Power, submission: Submission, situation: Situation, cl
     rows = form_rows(opened, submission)
     if not rows:
         return []
+    now = situation.turn
     ahead = opened.copy()
     plan(ahead, submission, situation)
     played = {result.id for result in opened.log.results if result.status is not Status.SCHEDULED}
     results = {result.id: result for result in ahead.log.results}
     moved = _movements(ahead.unposted[len(opened.unposted) :], ahead.log.results)
     left = dict(opened.balances)
-    closings = {turn: dict(balances) for turn, balances in closings.items()}
-    year = closings[year_end(situation.turn)]
     with_plenty = opened.copy()
+    year = SavedYear(opened, ahead, situation, closings)
 
-    saved = []
-    paying_later = []
+    tried = []
     queue = line_up(opened, rows, situation)[-len(rows) :]
-    for row, queued, (context, action) in zip(rows, queue, read_orders(opened, rows, situation), strict=True):
+    for row, queued in zip(rows, queue, strict=True):
+        context, action = queued.order or next(read_orders(opened, [row], situation))
         result = results[queued.id]
-        trial = _try(with_plenty, row, context.order, situation)
+        trial = try_order(with_plenty, row, context.order, situation)
         left = total([*left.items(), *moved[result.id]])
         months = range(0)
         if trial.result.accepted and (result.accepted or result.status is Status.SCHEDULED):
-            months = _months_paid(context.order, situation.turn, was_played=result.id in played)
-            _deduct(opened, closings, trial.result.cost, months)
-
+            months = _months_paid(context.order, now, was_played=result.id in played)
         values: Saved = {column: float(left.get(resource, ZERO)) for resource, column in LEFT.items()}
-        values |= {column: float(year.get(resource, ZERO)) for resource, column in BY_M12.items()}
+        is_in_doubt = Status.RULING in (result.status, trial.result.status) or bool(
+            result.status is Status.SCHEDULED and trial.result.problems
+        )
+        tried.append((values, result, trial, year.add(trial, months, is_in_doubt=is_in_doubt), action))
+
+    year.pay_instalments()
+    for values, result, trial, line, action in tried:
+        values |= {column: year.by_m12(line, resource) for resource, column in BY_M12.items()}
         if result.id in played:
             values["Check"] = PLAYED
         elif action and not action.estimate:
             values |= dict.fromkeys(COSTS.values(), UNKNOWN) | {"Check": CANNOT_PRICE}
         else:
-            values |= _price(trial) | {"Check": _verdict(result, trial, year)}
-            paying_later.append((values, trial.result.cost, [turn for turn in months if turn > situation.turn]))
-        saved.append(values)
-
-    for values, cost, later in paying_later:
-        values["Check"] = _short_in(later, cost, closings) or values["Check"]
-    return saved
-
-
-def _deduct(power: Power, closings: Closings, cost: Amounts, months: range) -> None:
-    for resource in FOLLOWED:
-        if price := cost.get(resource):
-            is_carried = not expires_monthly(power, resource)
-            for turn, balances in closings.items():
-                times = sum(paid == turn or (is_carried and paid < turn) for paid in months)
-                balances[resource] = balances.get(resource, ZERO) - times * price
-
-
-def _short_in(months: Sequence[int], cost: Amounts, closings: Closings) -> str:
-    """Empty if none of them is overdrawn in a resource that the order spends."""
-    for resource in filter(cost.get, FOLLOWED):
-        for turn in months:
-            if closings[turn][resource] < 0:
-                return f"{SHORT}{resource} in M{month_of(turn)}"
-    return ""
+            values |= _price(trial, year.ready(line)) | {"Check": _fault(result, trial) or year.news(line) or FINE}
+    return [values for values, *_ in tried]
 
 
 def _movements(entries: Sequence[Entry], results: Sequence[Result]) -> defaultdict[str, list[tuple[str, Decimal]]]:
@@ -135,64 +101,19 @@ def _months_paid(order: Order, now: int, *, was_played: bool) -> range:
     return range(first + was_played, new_year if order.repeat == MONTHLY else min(new_year, first + order.repeat))
 
 
-def _try(power: Power, row: Row, order: Order, situation: Situation) -> Trial:
-    """The power keeps what the order stores, so that a later row can charge it."""
-    turn = max(situation.turn, order.month or 0)
-    power.balances = dict.fromkeys(power.balances, _PLENTY)
-    power.allowance = _PLENTY
-    power.builds = []
-    power.purchases = []
-    power.log.majors.clear()
-    for mage in power.members(order.mage):
-        power.put(replace(mage, busy_until=0))
-    for casting in list(power.named(order.name, State.PREPARING)):
-        power.put(replace(casting, state=casting.then))
-
-    at_once = replace(row, cells={column: text for column, text in row.cells.items() if column not in _TIMING})
-    [(context, action)] = read_orders(power, [at_once], replace(situation, turn=turn))
-    made_before = power.castings_made
-    assets_before = power.assets
-    result = run_order(context, action)
-    made = (power.castings.get(number + 1) for number in range(made_before, power.castings_made))
-    turns = [turn, *(turn_of(casting.ready) for casting in made if casting), *(build.due for build in power.builds)]
-    turns += (purchase.due for purchase in power.purchases)
-    ready = show_turn(max(turns)) if action and action.estimate and action.estimate.ready else ""
-    arrives_this_year = max(turns) <= year_end(situation.turn)
-    return Trial(result, ready, adds_upkeep=arrives_this_year and _adds_upkeep(power, assets_before, situation))
-
-
-def _adds_upkeep(power: Power, assets_before: Sequence[Asset], situation: Situation) -> bool:
-    """Whether what one order has just built or bought costs a resource that the form follows."""
-    designs = [power.units[fold(build.unit)].design for build in power.builds]
-    bought = [asset for asset in power.assets if asset not in assets_before]
-    bought += (purchase.asset for purchase in power.purchases)
-    items = [situation.catalogue[fold(asset.name)] for asset in bought]
-    return any(
-        any(new_batch_costs(resource, design, situation.rules) for design in designs)
-        or any(new_asset_costs(resource, item) for item in items)
-        for resource in FOLLOWED
-    )
-
-
-def _price(trial: Trial) -> Saved:
+def _price(trial: Trial, ready: int | None) -> Saved:
     if not trial.result.accepted:
         return {}
     costs: Saved = {column: float(trial.result.cost.get(resource, ZERO)) for resource, column in COSTS.items()}
-    return costs | {"Ready": trial.ready}
+    return costs | {"Ready": "" if ready is None else show_turn(ready)}
 
 
-def _verdict(result: Result, trial: Trial, year: Amounts) -> str:
-    is_held = result.status is Status.SCHEDULED
+def _fault(result: Result, trial: Trial) -> str:
     if result.problems:
         return f"{REFUSED}{_cause(result)}"
-    if is_held and trial.result.problems:
+    if result.status is Status.SCHEDULED and trial.result.problems:
         return f"? {_cause(trial.result)}"
-    if Status.RULING in (result.status, trial.result.status):
-        return "? Needs a ruling"
-    for resource in BY_M12:
-        if trial.result.cost.get(resource) and year[resource] < 0:
-            return f"{SHORT}{resource} by M12"
-    return UPKEEP_NOT_COUNTED if trial.adds_upkeep else FINE
+    return "? Needs a ruling" if Status.RULING in (result.status, trial.result.status) else ""
 
 
 def _cause(result: Result) -> str:

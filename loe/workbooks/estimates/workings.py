@@ -35,6 +35,12 @@ class Workings:
         self.last_row = rows + 1
         self.lookups: list[Sequence[Value]] = []
         self._ranges: dict[str, str] = {}
+        self._tops: dict[str, tuple[int, list[str]]] = {}
+        self._addresses: dict[str, str] = {}
+        top = self.last_row + 2
+        for name, table in tables.items():
+            self._place(name, table, top)
+            top += len(table) + 1
         for name, table in tables.items():
             self._lay_out(name, table)
 
@@ -61,23 +67,29 @@ class Workings:
     def _from_orders(self, name: str) -> str:
         if name == "row":
             return _ROW_ON_ORDERS
-        letter = self._letters[name.removesuffix("*")]
+        if name in self._shorthands:
+            return f"({_REFERENCE.sub(lambda reference: self._from_orders(reference[1]), self._shorthands[name])})"
+        if "." in name:
+            return f"{NAME}!${self._in_a_table(name)}"
+        letter = self._letters[name.rstrip("*#")]
         column = f"{NAME}!${letter}$1:${letter}${self.last_row}"
-        return column if name.endswith("*") else f"INDEX({column},{_ROW_ON_ORDERS})"
+        return column if name.endswith(("*", "#")) else f"INDEX({column},{_ROW_ON_ORDERS})"
+
+    def _place(self, name: str, table: Table, top: int) -> None:
+        self._tops[name] = (top, list(table))
+        for at, column in enumerate(("key", *next(iter(table.values())))):
+            letter = xl_col_to_name(at)
+            self._ranges[f"{name}.{column}"] = f"{letter}${top}:{letter}${top + len(table) - 1}"
 
     def _lay_out(self, name: str, table: Table) -> None:
         """Under the last table, below a header."""
         columns = list(next(iter(table.values())))
-        header = [f"{name}.{column}" for column in ("key", *columns)]
-        top = self.last_row + len(self.lookups) + 2
-        for at, column in enumerate(header):
-            letter = xl_col_to_name(at)
-            self._ranges[column] = f"{letter}${top}:{letter}${top + len(table) - 1}"
-        self.lookups.append(header)
-        self.lookups += ([key_of(key), *(self._cell(row[column]) for column in columns)] for key, row in table.items())
-
-    def _cell(self, value: Value) -> Value:
-        return Computed(self._resolved(value.formula)) if isinstance(value, Computed) else value
+        self.lookups.append([f"{name}.{column}" for column in ("key", *columns)])
+        for key, row in table.items():
+            cells = [row[column] for column in columns]
+            if Computed in map(type, cells):
+                cells = [Computed(self._resolved(c.formula)) if isinstance(c, Computed) else c for c in cells]
+            self.lookups.append([key_of(key), *cells])
 
     def _formula(self, step: Step) -> str:
         gate = self._steps[0]
@@ -85,9 +97,16 @@ class Workings:
         return self._resolved(formula if step is gate else f"IF([{gate.name}]=0,{step.empty},{formula})")
 
     def _resolved(self, formula: str) -> str:
-        return _REFERENCE.sub(lambda reference: self._address(reference[1]), formula)
+        parts = _REFERENCE.split(formula)
+        parts[1::2] = map(self._address, parts[1::2])
+        return "".join(parts)
 
     def _address(self, name: str) -> str:
+        if name not in self._addresses:
+            self._addresses[name] = self._located(name)
+        return self._addresses[name]
+
+    def _located(self, name: str) -> str:
         if name in self._shorthands:
             return f"({self._resolved(self._shorthands[name])})"
         if name == "row":
@@ -104,9 +123,15 @@ class Workings:
         return addresses.get(name[-1], f"{letter}2")
 
     def _in_a_table(self, name: str) -> str:
-        """A table with no step of its name has just one row."""
+        """A table with no quantity of its name has just one row."""
+        name, _, key = name.partition("@")
         column = self._ranges[name.removesuffix(":")]
         table = name.partition(".")[0]
         if name.endswith(":"):
             return column
-        return f"INDEX({column},{self._address(table)})" if table in self._letters else column.partition(":")[0]
+        if key:
+            top, keys = self._tops[table]
+            return f"{column.partition('$')[0]}${top + keys.index(key)}"
+        if table in self._letters or table in self._shorthands:
+            return f"INDEX({column},{self._address(table)})"
+        return column.partition(":")[0]

@@ -13,11 +13,11 @@ from loe.engine.orders.actions import ACTIONS
 from loe.reports.data import PowerView
 from loe.rules import limits
 from loe.workbooks.estimates import balances, workings
-from loe.workbooks.estimates.later_months import closings_without_orders, months_table
-from loe.workbooks.estimates.lookups import lookups
-from loe.workbooks.estimates.played import played_table, recognising
-from loe.workbooks.estimates.pricing import REFUSED, pricing
-from loe.workbooks.estimates.reading import naming, reading
+from loe.workbooks.estimates.assembling import quantities, tables
+from loe.workbooks.estimates.closings import closings_without_orders
+from loe.workbooks.estimates.flows import Flows
+from loe.workbooks.estimates.later_months import SHORT
+from loe.workbooks.estimates.pricing import REFUSED
 from loe.workbooks.estimates.saved import Saved, before_orders, form_rows, saved_values
 from loe.workbooks.layout import ORDERS, SPELLBOOK
 from loe.workbooks.spec import Column
@@ -55,6 +55,7 @@ _WIDTHS = {
     "Geodes left": 7,
     "Geodes by M12": 7,
     "PP left": 5,
+    "PP by M12": 7,
     "Target": 11,
 }
 """The columns of a printed page, in order. Those up to `Ether by M12` fit on a laptop's screen. The rest follow."""
@@ -62,9 +63,10 @@ _FIGURES = ("Capabilities", "ML")
 """The input columns that are not text, which is what keeps 1/2 and 1-3 from turning into dates."""
 _CHECK_HELP = (
     "Checked: the row's own cells, the mage's magic and rank, the unit, and the Ether, Geodes and PP.\n"
-    "Not checked: other resources, calendars, phases, ranges, room on batches, what is stored, PP in later months, "
-    "and other powers. loe check or the check page tells you those.\n"
+    "Not checked: other resources, calendars, phases, ranges, room on batches, what is stored, and other powers. "
+    "loe check or the check page tells you those.\n"
     "A row that is refused, or has ? for its cost, is left out of the balances.\n"
+    "A balance by M12 that is not exact is marked: ≥ at least, ≤ at most, ≈ either way.\n"
     "A row that you insert is counted; copy these grey cells into it to see its figures. Rows below the grey cells "
     "are still orders."
 )
@@ -120,9 +122,10 @@ def _write_estimated(
     saved = saved_values(opened, submission, situation, closings)
     played = [cells for cells, values in zip(typed, saved, strict=False) if values["Check"] == balances.PLAYED]
 
+    flows = Flows(opened, situation)
     hidden = workings.Workings(
-        [*reading(), *naming(), *recognising(opened), *pricing(), *balances.balances(opened, situation, closings)],
-        tables=lookups(opened, situation) | played_table(opened, played) | months_table(opened, closings),
+        quantities(opened, situation, closings, flows),
+        tables=tables(opened, situation, closings, flows, played),
         columns=[column.name for column in columns],
         rows=rows + _ROWS_TO_INSERT,
     )
@@ -131,8 +134,8 @@ def _write_estimated(
         sources["Phase"] = hidden.add_list(phases)
     _write_workings(builder, hidden)
 
-    formulas = {column: hidden.shown(formula) for column, formula in balances.shown(opened, situation).items()}
-    _write_rows(sheet, builder.style, columns, typed, [formulas] * rows, saved)
+    formulas = {column: hidden.shown(formula) for column, formula in balances.shown(situation).items()}
+    _write_rows(sheet, builder.style, columns, typed, saved, formulas=formulas, estimated=rows)
     _colour_estimates(sheet, builder.style, columns, rows + _ROWS_TO_INSERT)
     return sources
 
@@ -186,15 +189,21 @@ def _write_rows(
     style: Style,
     columns: Sequence[Column],
     orders: Iterable[Mapping[str, str | Formula]],
-    estimates: Iterable[Mapping[str, str]],
     saved: Iterable[Saved],
+    *,
+    formulas: Mapping[str, str],
+    estimated: int,
 ) -> None:
-    """The orders and then empty rows, with formulas beside as many as there are `estimates`."""
+    """The orders and then empty rows, with the formulas beside the first `estimated`."""
     looks = {at: _estimate_look(style, column.name) for at, column in enumerate(columns) if column.shown}
-    for cells, formulas, values in zip_longest(orders, estimates, saved):
+    unsaved = [Formula(formulas[column.name]) if column.shown else "" for column in columns[: max(looks) + 1]]
+    for number, (cells, values) in enumerate(zip_longest(orders, saved)):
         row = dict(cells or {})
-        row |= {name: Formula(text, (values or {}).get(name, "")) for name, text in (formulas or {}).items()}
-        sheet.append([row.get(column.name, "") for column in columns], looks if formulas else None)
+        if number < estimated:
+            row |= {name: Formula(text, (values or {}).get(name, "")) for name, text in formulas.items()}
+        sheet.append([row.get(column.name, "") for column in columns], looks if number < estimated else None)
+    for _ in range(sheet.last_row, estimated):
+        sheet.append(unsaved, looks)
 
 
 def _side(name: str) -> dict[str, object]:
@@ -231,10 +240,11 @@ def _colour_estimates(sheet: RowSheet, style: Style, columns: Sequence[Column], 
     def colour(first: int, last: int, condition: str, look: Format) -> None:
         sheet.conditional_format(1, first, rows, last, {"type": "formula", "criteria": f"={condition}", "format": look})
 
-    colour(check, check, verdict_starts(REFUSED, balances.SHORT), style.bad)
+    colour(check, check, verdict_starts(REFUSED, SHORT), style.bad)
     colour(check, check, verdict_starts("?", "Needs"), style.doubtful)
     is_unpaid = f"AND({verdict_starts(REFUSED)},{xl_col_to_name(check + 1)}2>0)"
     colour(check + 1, shown["PP cost"], is_unpaid, style.format(font_color=RED, font_strikeout=True))
     figures = (1, check + 1, rows, max(shown.values()))
-    for criteria, look in (("<", style.bad), ("==", style.format(font_color="#98A2B3"))):
-        sheet.conditional_format(*figures, {"type": "cell", "criteria": criteria, "value": 0, "format": look})
+    colour(check + 1, max(shown.values()), f'ISNUMBER(FIND("-",{xl_col_to_name(check + 1)}2))', style.bad)
+    pale = style.format(font_color="#98A2B3")
+    sheet.conditional_format(*figures, {"type": "cell", "criteria": "==", "value": 0, "format": pale})

@@ -10,7 +10,7 @@ from loe.engine.orders.benefits import own_price
 from loe.engine.orders.building import instalment, payable, quote_draft
 from loe.engine.orders.capacity import check_room_for_batches
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import BATCHES_HAVE_UPKEEP, Estimate, Sign
+from loe.engine.orders.estimate import LEFT_OWING, Estimate, Sign
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_unit
 from loe.engine.orders.payment import cannot_afford
@@ -92,11 +92,12 @@ _ESTIMATE = Estimate(
     instalments="[unit.pp]*[quantity]",
     factor=Priced.ARTIFICING,
     ready="IF([option.geodes],[unit.months_with_geodes],[unit.months])",
+    batches="[quantity]",
     faults=(
         Sign(f'[unit.kind]<>"{Kind.ARTIFICED}"', "not an artificed design"),
         Sign("[unit.can_be_artificed]=0", "beyond the power's magic"),
     ),
-    doubts=(BATCHES_HAVE_UPKEEP,),
+    doubts=(LEFT_OWING,),
 )
 
 ARTIFICE = Action(

@@ -11,7 +11,7 @@ from loe.engine.orders.benefits import own_price
 from loe.engine.orders.building import charge_on_arrival, quote_draft
 from loe.engine.orders.capacity import check_room_for_batches
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import BATCHES_HAVE_UPKEEP, COSTS_ITS_AMOUNT, Sign
+from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, Sign
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_unit
 from loe.engine.orders.payment import stated_amount, stated_price
@@ -79,13 +79,14 @@ def _point_out_stated_price(context: OrderContext, what: str, *, stated: Amounts
 _ESTIMATE = replace(
     COSTS_ITS_AMOUNT,
     pp=f'IF(TRIM([@Amount])<>"",{COSTS_ITS_AMOUNT.pp},[unit.pp]*[quantity]*[power.{Priced.UNITS}])',
+    applies_its_factor=True,
     ready="MAX([unit.months_to_build],[delivery]-[month])",
+    batches="[quantity]",
     faults=(
         Sign(f'OR([unit.kind]="{Kind.ARTIFICED}",[unit.kind]="{Kind.SUMMONED}")', "not an ordinary unit"),
         Sign('AND(TRIM([@Delivery])="",[power.times_builds]=0)', "needs its Delivery"),
         Sign('AND(TRIM([@Delivery])<>"",[delivery]-[month]<[unit.months_to_build])', "Delivery too soon"),
     ),
-    doubts=(BATCHES_HAVE_UPKEEP,),
 )
 
 BUILD = Action(

@@ -12,7 +12,7 @@ from loe.engine.model.training import release_trainee, take_back_gains
 from loe.engine.orders import buying
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import PART_CASTING, UPKEEP_NOT_COUNTED, Estimate, Sign
+from loe.engine.orders.estimate import PART_CASTING, Estimate, Sign
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_catalogue_item
 from loe.engine.orders.voiding import VoidContext, VoidRule
@@ -112,15 +112,15 @@ _ESTIMATE = Estimate(
     geodes="[count]*[item.geodes]",
     pp="[count]*[item.pp]",
     ready="[item.months]",
+    assets="[count]",
     faults=(
         Sign("[item.is_for_sale]=0", "only the moderator grants it"),
         PART_CASTING,
         Sign("AND([count]>[item.room],[item.is_held]=1)", "at its limit"),
     ),
     doubts=(
-        Sign("[item.changes_prices]=1", "? Prices below may change"),
-        Sign("AND([item.has_upkeep]=1,[ready]<=[power.m12])", UPKEEP_NOT_COUNTED),
         Sign("[item.is_plain]=0", "? Its needs are not checked"),
+        Sign("[item.costs_more]=1", "? Not all its price is checked"),
     ),
 )
 

@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+from msgspec.structs import replace
+
 from loe.engine.model.batches import show_batches, take_batches
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Unit
@@ -45,5 +47,5 @@ DISBAND = Action(
     takes=("Quantity", "Target", "Place"),
     column_help={"Target": "The batches to remove, as in #1-3.", "Place": "The batches there go first."},
     void=VoidRule(uses_up=True, draws_on=Supply.BATCHES),
-    estimate=COSTS_NOTHING,
+    estimate=replace(COSTS_NOTHING, batches='-IF([@Target]="",[quantity],[count])', counts_batches=True),
 )

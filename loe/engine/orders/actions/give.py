@@ -73,5 +73,5 @@ GIVE = Action(
     },
     traits=frozenset({Trait.TARGETS_A_POWER}),
     void=VoidRule(restore=hand_back, draws_on=Supply.BATCHES),
-    estimate=COSTS_ITS_AMOUNT,
+    estimate=replace(COSTS_ITS_AMOUNT, batches="-[quantity]"),
 )

@@ -86,6 +86,7 @@ _ESTIMATE = Estimate(
     weeks=f"IF([option.bargain],{BARGAIN_WEEKS},[level.summoning_weeks])",
     factor=Priced.SUMMONINGS,
     ready="INT([weeks]/4)",
+    may_be_repaid="[option.bargain]",
     faults=(
         MAGE_IS_GONE,
         Sign(f'[unit.kind]<>"{Kind.SUMMONED}"', "not a summoned unit"),

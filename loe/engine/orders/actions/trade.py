@@ -31,5 +31,7 @@ TRADE = Action(
     column_help={"Target": "The power to trade with.", "Place": "Where the batches are handed over."},
     traits=frozenset({Trait.TARGETS_A_POWER}),
     void=VoidRule(draws_on=Supply.BATCHES),
-    estimate=replace(COSTS_ITS_AMOUNT, doubts=(Sign("TRUE", "? Counted as paid, with no return"),)),
+    estimate=replace(
+        COSTS_ITS_AMOUNT, may_be_repaid="TRUE", doubts=(Sign("TRUE", "? Counted as paid, with no return"),)
+    ),
 )
