@@ -18,6 +18,7 @@ ESTIMATES = (
     Column("Geodes left", _THIS_MONTH, shown=True),
     Column("Geodes by M12", _THIS_YEAR, shown=True),
     Column("PP left", _THIS_MONTH, shown=True),
+    Column("PP by M12", _THIS_YEAR, shown=True),
 )
 
 
