@@ -16,7 +16,7 @@ from loe.rules.text import listing, plural
 
 if TYPE_CHECKING:
     from loe.campaign.books import Comparison, GeodeTrail, Statement
-    from loe.workbooks.auditing.moves import Move
+    from loe.workbooks.auditing.moves import BalanceChange
 
 _DIFFERENCES_SHOWN = 20
 
@@ -144,14 +144,14 @@ def comparison_lines(compared: "Comparison", *, sound: bool) -> Iterator[str]:
         yield f"And {plural(more, 'later difference')}; --json lists them all."
 
 
-def _move_json(move: "Move") -> dict[str, Any]:
+def _move_json(move: "BalanceChange") -> dict[str, Any]:
     entry = move.entry
     words = {"memo": entry.memo, "cause": entry.cause, "working": entry.working, "reverses": entry.reverses}
     figures = numbers({"amount": move.amount, "balance": move.balance})
     return {"entry": move.number, **date_json(entry.turn), **figures, **words}
 
 
-def _account_lines(opening: Decimal | None, moves: Sequence["Move"], closing: Decimal) -> Iterator[str]:
+def _account_lines(opening: Decimal | None, moves: Sequence["BalanceChange"], closing: Decimal) -> Iterator[str]:
     rows = [("Entry", "Month", "Amount", "Balance", "What")]
     if opening is not None:
         rows.append(("", "", "", show(opening), "brought forward"))

@@ -10,7 +10,7 @@ import typer
 from msgspec.structs import replace
 
 from loe.cli.output import Json, house_rules
-from loe.cli.quotes import Answer, present
+from loe.cli.quotes import QuoteWithOdds, present
 from loe.rules.area import parse_aoe
 from loe.rules.artificing import quote_artifice, quote_starting_army
 from loe.rules.building import quote_build
@@ -78,7 +78,7 @@ def spell(
         answer = owner.cast(used, area, count, doomsday=doomsday)
     else:
         quote = quote_spell(used, area, mage_rank, free, doomsday=doomsday).times(count)
-        answer = Answer(_for(owner, quote, Priced.SPELLS))
+        answer = QuoteWithOdds(_for(owner, quote, Priced.SPELLS))
     level = casting_level(used)
     free = free_classes(used, answer.mage.free_aoe if answer.mage else free, doomsday=doomsday)
     major = is_major(level, area, free, rules, doomsday=doomsday)
@@ -145,7 +145,7 @@ def enchantment(
     quote = replace(quote, working=(*quote.working, *lasting))
     too_many = f"a batch carries at most {MOST_PER_BATCH} capabilities, so this order would need the moderator's waiver"
     warnings = [Problem("enchantment-limit", too_many)] if added > MOST_PER_BATCH else []
-    present(Answer(_with_problems(quote, check_enchantable(unit, design)), warnings), as_json)
+    present(QuoteWithOdds(_with_problems(quote, check_enchantable(unit, design)), warnings), as_json)
 
 
 def summoning(
@@ -185,7 +185,7 @@ def summoning(
         return
     quote = quote_summoning(casting_level(used), being, rules, share=share, rank=mage_rank, year=year, bargain=bargain)
     quote = _for(owner, quote, Priced.SUMMONINGS)
-    present(Answer(_with_problems(quote, _check_kind(unit, being, Kind.SUMMONED))), as_json)
+    present(QuoteWithOdds(_with_problems(quote, _check_kind(unit, being, Kind.SUMMONED))), as_json)
 
 
 def artifice(
@@ -220,7 +220,7 @@ def artifice(
         quote = _with_problems(quote_artifice(owner.design, batches, geodes=geodes), problems)
     else:
         quote = quote_artifice(design, batches, geodes=geodes)
-    present(Answer(_for(owner, quote, Priced.ARTIFICING)), as_json)
+    present(QuoteWithOdds(_for(owner, quote, Priced.ARTIFICING)), as_json)
 
 
 def build(
@@ -248,7 +248,7 @@ def build(
     quote = _for(owner, quote_build(design, batches, rules), Priced.UNITS)
     problems = [] if design.kind is Kind.TECHNOMAGICAL else _check_kind(unit, design, Kind.TECHNOLOGICAL)
     more = [] if rules.build_months_per_point else ["  the rules give it no time: the order's Delivery says when"]
-    present(Answer(_with_problems(quote, problems)), as_json, more=more)
+    present(QuoteWithOdds(_with_problems(quote, problems)), as_json, more=more)
 
 
 def _for(owner: "Owner | None", quote: Quote, kind: Priced) -> Quote:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from loe.cli.dice import bar_chart
 from loe.cli.output import campaign
-from loe.cli.quotes import Answer
+from loe.cli.quotes import QuoteWithOdds
 from loe.engine.model.assets import with_purchases_due
 from loe.engine.model.batches import with_batches
 from loe.engine.model.holdings import Unit
@@ -67,13 +67,13 @@ class Owner:
         power = self._view.power
         return check_artificer(power.name, power.skill, design, self.rules.categories)
 
-    def cast(self, magic: Magic, aoe: int, count: int, *, doomsday: bool) -> Answer:
+    def cast(self, magic: Magic, aoe: int, count: int, *, doomsday: bool) -> QuoteWithOdds:
         cells = {"Action": CAST.name, "Magic": show_magic(magic), "AoE": CLASSES[aoe], "Quantity": str(count)}
         return self._try(cells, self._unit, doomsday=doomsday)
 
     def enchant(
         self, design: Design, magic: Magic, magic_level: Fraction, capabilities: int, batches: int, *, year: bool
-    ) -> Answer:
+    ) -> QuoteWithOdds:
         """With no magic, she uses her strongest category. Batches that are not built yet are priced too."""
         skill = find_mage(self._view.power, self._mage).magic
         strongest = max(skill, key=skill.__getitem__)
@@ -88,11 +88,11 @@ class Owner:
         lacking = min(batches, limits.QUANTITY) - len(unit.batches)
         return self._try(cells, with_batches(unit, Fraction(max(0, lacking))), year=year)
 
-    def summon(self, being: Design, magic: Magic, share: Fraction, *, year: bool, bargain: bool) -> Answer:
+    def summon(self, being: Design, magic: Magic, share: Fraction, *, year: bool, bargain: bool) -> QuoteWithOdds:
         cells = {"Action": SUMMON.name, "Magic": show_magic(magic), "Quantity": str(share)}
         return self._try(cells, self._unit or Unit(_UNNAMED, being), year=year, bargain=bargain)
 
-    def _try(self, cells: dict[str, str], unit: Unit | None, **options: bool) -> Answer:
+    def _try(self, cells: dict[str, str], unit: Unit | None, **options: bool) -> QuoteWithOdds:
         view = self._view
         power = view.power.copy()
         cells = cells | {"Mage": self._mage, "Options": ", ".join(name for name, is_on in options.items() if is_on)}
@@ -101,7 +101,7 @@ class Owner:
             cells["Unit"] = unit.name
         trial = try_order(power, view.situation, view.places, {name: text for name, text in cells.items() if text})
         odds = trial.risk.odds if trial.risk else None
-        return Answer(trial.quote, trial.warnings, trial.mage, odds, list(_risk_lines(view, trial)))
+        return QuoteWithOdds(trial.quote, trial.warnings, trial.mage, odds, list(_risk_lines(view, trial)))
 
 
 def find_owner(*, mage: str, unit: str, power: str, workbook: Path | None) -> Owner:

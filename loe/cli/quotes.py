@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from loe.modules.chances import Odds
 
 
-class Answer(NamedTuple):
+class QuoteWithOdds(NamedTuple):
     """A quote and, if it is for a named mage, her odds as figures and as lines."""
 
     quote: Quote
@@ -26,7 +26,9 @@ class Answer(NamedTuple):
     risk_lines: Sequence[str] = ()
 
 
-def present(answer: Answer, as_json: bool, extra: Mapping[str, Any] | None = None, more: Sequence[str] = ()) -> None:
+def present(
+    answer: QuoteWithOdds, as_json: bool, extra: Mapping[str, Any] | None = None, more: Sequence[str] = ()
+) -> None:
     quote = answer.quote
     data = {
         "cost": numbers(quote.cost),

@@ -17,7 +17,7 @@ from loe.engine.model.questions import Ruling
 from loe.engine.model.records import Line, Release, Report, Result
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Inbox, Place, World
-from loe.engine.orders.voiding import Sequel, VoidContext
+from loe.engine.orders.voiding import Aftermath, VoidContext
 from loe.engine.phases.month import Month, run_month, settle_phase
 from loe.engine.void import void
 from loe.rules.amounts import ZERO, show_amounts
@@ -317,11 +317,11 @@ class Void(_Act, frozen=True, tag="void"):
     results: dict[int, Result]
     lines: tuple[Line, ...]
     reason: str
-    sequels: dict[int, Sequel] = field(default_factory=dict)
+    sequels: dict[int, Aftermath] = field(default_factory=dict)
 
     def apply(self, world: World, config: GameConfig) -> None:
         for id, result in self.results.items():
-            sequel = self.sequels.get(id, Sequel())
+            sequel = self.sequels.get(id, Aftermath())
             context = VoidContext(world=world, rules=config.rules, owner=world.powers[id], result=result, sequel=sequel)
             void(context, self.lines, self.reason)
 

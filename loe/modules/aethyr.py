@@ -41,7 +41,7 @@ Steer: TypeAlias = Annotated[str, one_of("what whoever caused a surge does about
 Ability: TypeAlias = Annotated[int, whole("the Steady check's modifier: spellcasting, else Constitution", -100, 100)]
 
 
-class Check(Struct, frozen=True):
+class AethyrCheck(Struct, frozen=True):
     trigger: Annotated[str, one_of("what calls for the check", TRIGGERS)] = "spell"
     level: Annotated[int, whole("the level of the spell, magic or item; 0 is a cantrip", 0, 100)] = 0
     excess: Annotated[int, whole("antimagic: the check's excess over the unspent Nullification Points", 0, 100)] = 0
@@ -75,7 +75,7 @@ class Spent(Struct, frozen=True):
 Mage: TypeAlias = Caster[Settings, Bridge, Spent]
 
 
-def surge_charge(check: Check) -> int | None:
+def surge_charge(check: AethyrCheck) -> int | None:
     """The d20s to roll; None if nothing calls for a check."""
     weaves = check.weave.split("+")
     casting = check.trigger in ("spell", "somamantic")
@@ -105,11 +105,11 @@ def grounding(severity: int, points: tuple[int, ...]) -> tuple[int, list[int]]:
     return severity, paid
 
 
-def embraces(check: Check, severity: int) -> bool:
+def embraces(check: AethyrCheck, severity: int) -> bool:
     return check.steer == "embrace" and severity > 0
 
 
-def after_steering(check: Check, severity: int) -> int:
+def after_steering(check: AethyrCheck, severity: int) -> int:
     return min(severity + 1, CATASTROPHIC) if embraces(check, severity) else severity
 
 
@@ -117,18 +117,18 @@ def nature(d100: int) -> str:
     return "positive" if d100 <= 33 else "negative" if d100 <= 66 else "chaotic"
 
 
-class Aethyr(Module[Check, Settings, Bridge, Spent]):
+class Aethyr(Module[AethyrCheck, Settings, Bridge, Spent]):
     title = "Aethyr Chaos Surges"
     outcomes = dict.fromkeys(SEVERITIES, False)
     meanings = {"none": "works"} | {severity: f"works with a {severity} surge" for severity in SEVERITIES[1:]}
     tables: Mapping[str, Span] = {f"aethyr-{severity}": Span(1, 100) for severity in SEVERITIES[1:]}
     feels_weave = True
-    terms = Check
+    terms = AethyrCheck
     settings = Settings
     bridge = Bridge
     memory = Spent
 
-    def check(self, terms: Check) -> None:
+    def check(self, terms: AethyrCheck) -> None:
         given = pairs_of(terms)
         faults = [
             f"{name} only counts with trigger={trigger}; add that, or leave {name} out"
@@ -141,16 +141,16 @@ class Aethyr(Module[Check, Settings, Bridge, Spent]):
         if faults:
             raise Unreadable(". ".join(faults))
 
-    def other_meanings(self, terms: Check) -> Mapping[str, str]:
+    def other_meanings(self, terms: AethyrCheck) -> Mapping[str, str]:
         if terms.trigger in CASTINGS:
             return {}
         return {"none": "no surge"} | {severity: f"a {severity} surge" for severity in SEVERITIES[1:]}
 
-    def roll(self, terms: Check, dice: Dice, tables: Tables) -> Resolution:
+    def roll(self, terms: AethyrCheck, dice: Dice, tables: Tables) -> Resolution:
         outcome, text, _ = _surge(terms, dice, tables)
         return Resolution(outcome, text)
 
-    def odds(self, terms: Check) -> Odds:
+    def odds(self, terms: AethyrCheck) -> Odds:
         return dict(_odds(terms))
 
     def release(self, scene: Scene, caster: Mage, dice: Dice, tables: Tables) -> Resolution:
@@ -204,15 +204,15 @@ def _after_paying(memory: Spent, paid: list[int], week: int) -> Spent:
     return Spent(spent=tuple(map(sum, zip_longest(memory.spent, paid, fillvalue=0))), week=week)
 
 
-def _check(scene: Scene, caster: Mage) -> Check:
+def _check(scene: Scene, caster: Mage) -> AethyrCheck:
     own = caster.settings
     level = min(scene.level, caster.bridge.highest_level)
-    return Check(
+    return AethyrCheck(
         level=level, weave=scene.weave, extra=own.extra, ground=_points(caster), steer=own.steer, ability=own.ability
     )
 
 
-def _surge(check: Check, dice: Dice, tables: Tables) -> tuple[str, str, list[int]]:
+def _surge(check: AethyrCheck, dice: Dice, tables: Tables) -> tuple[str, str, list[int]]:
     """The outcome, its report, and what each grounder paid."""
     charge = surge_charge(check)
     if charge is None:
@@ -239,7 +239,7 @@ def _surge(check: Check, dice: Dice, tables: Tables) -> tuple[str, str, list[int
     return outcome, f"{text} Sign: {sign}.", paid
 
 
-def _steer(check: Check, severity: int, dice: Dice) -> tuple[str, tuple[str, ...]]:
+def _steer(check: AethyrCheck, severity: int, dice: Dice) -> tuple[str, tuple[str, ...]]:
     """What came of steering, and the preference of whoever then picks the result from two."""
     if embraces(check, severity):
         return ("embraced, though it can rise no further" if severity == CATASTROPHIC else "embraced"), CASTERS_PICK
@@ -254,7 +254,7 @@ def _steer(check: Check, severity: int, dice: Dice) -> tuple[str, tuple[str, ...
     return f"Steady check failed, {total} against DC {dc}", MODERATORS_PICK
 
 
-def _why_no_check(check: Check) -> str:
+def _why_no_check(check: AethyrCheck) -> str:
     if "scarcity" in check.weave:
         return "nothing surges in a scarcity zone"
     if TROUBLED.isdisjoint(check.weave.split("+")):
@@ -262,7 +262,7 @@ def _why_no_check(check: Check) -> str:
     return "a cantrip only calls for one in a rift"
 
 
-def _result(check: Check, outcome: str, preference: tuple[str, ...], dice: Dice, tables: Tables) -> str:
+def _result(check: AethyrCheck, outcome: str, preference: tuple[str, ...], dice: Dice, tables: Tables) -> str:
     """One d100, or the better of two by someone's order of preference."""
     roll = dice.roll(100, "surge table")
     choice = ""
@@ -276,7 +276,7 @@ def _result(check: Check, outcome: str, preference: tuple[str, ...], dice: Dice,
 
 
 @lru_cache(maxsize=1024)
-def _odds(check: Check) -> Odds:
+def _odds(check: AethyrCheck) -> Odds:
     charge = surge_charge(check)
     if charge is None:
         return {"none": Fraction(1)}

@@ -21,8 +21,8 @@ from loe.modules.isil_breaks import (
     LINGERING,
     SHAPE,
     WILLPOWER,
-    Aftermath,
     Break,
+    BreakEffects,
     SelfTargeted,
     aftermath,
     band,
@@ -166,7 +166,7 @@ def _in_force(scene: Scene, caster: Mage) -> Lingering:
     return caster.memory if scene.phase and caster.memory.phase == _label(scene.phase) else _CLEAR
 
 
-def _after(result: Aftermath, scene: Scene, caster: Mage) -> Lingering:
+def _after(result: BreakEffects, scene: Scene, caster: Mage) -> Lingering:
     if not scene.phase or not (result.lingering or result.mr_loss):
         return caster.memory
     held = _in_force(scene, caster)
@@ -199,7 +199,7 @@ def _spell(scene: Scene, caster: Mage) -> Break:
     )
 
 
-def _break(spell: Break, dice: Dice, tables: Tables) -> tuple[str, Aftermath]:
+def _break(spell: Break, dice: Dice, tables: Tables) -> tuple[str, BreakEffects]:
     d100 = dice.roll(100, "Isil Break")
     total = d100 + spell.modifier
     outcome = band(total)

@@ -68,7 +68,7 @@ class Break(Struct, frozen=True):
         return 10 * self.mr + 10 * self.sustained
 
 
-class Aftermath(Struct, frozen=True):
+class BreakEffects(Struct, frozen=True):
     """What a break does, and what of it lasts some rounds."""
 
     text: str
@@ -80,23 +80,23 @@ def band(total: int) -> str:
     return next((outcome for highest, outcome in CHART.items() if total <= highest), CATASTROPHE)
 
 
-def aftermath(outcome: str, spell: Break, dice: Dice, tables: Tables) -> Aftermath:
+def aftermath(outcome: str, spell: Break, dice: Dice, tables: Tables) -> BreakEffects:
     match outcome:
         case "fizzle":
-            return Aftermath("Only a feeble, harmless likeness of the spell appears.")
+            return BreakEffects("Only a feeble, harmless likeness of the spell appears.")
         case "misdirection":
-            return Aftermath(_misdirection(spell, dice))
+            return BreakEffects(_misdirection(spell, dice))
         case "misshapen":
             hits = (f"element {n + 1} hits {_new_target(spell, dice)}" for n in range(spell.elements))
-            return Aftermath(f"The spell comes apart: {'; '.join(hits)}.")
+            return BreakEffects(f"The spell comes apart: {'; '.join(hits)}.")
         case "burnout":
-            return Aftermath(f"{_misdirection(spell, dice)} {_penalty(dice)}", ("burnout",))
+            return BreakEffects(f"{_misdirection(spell, dice)} {_penalty(dice)}", ("burnout",))
         case "isil-surge":
             burnout = f"{_misdirection(spell, dice)} {_penalty(dice)}"
             rise = dice.roll(5, "MR increase")
             rounds = _rounds(dice, "lowered Isil Flow")
             text = f"{burnout} The spell's MR rises by {rise}, and the area's Isil Flow drops a step for {rounds}."
-            return Aftermath(text, ("burnout", "low-flow"))
+            return BreakEffects(text, ("burnout", "low-flow"))
         case "backlash":
             return _backlash(spell, dice)
         case "physical-overload":
@@ -105,23 +105,23 @@ def aftermath(outcome: str, spell: Break, dice: Dice, tables: Tables) -> Afterma
             rounds = _rounds(dice, "unconscious")
             metres = dice.total(3, 10, "concussion radius")
             bystanders = f"all within {metres} m test Toughness at −10 or are stunned for a round"
-            return Aftermath(f"The caster is out cold for {rounds}; {bystanders}.", ("unconscious",))
+            return BreakEffects(f"The caster is out cold for {rounds}; {bystanders}.", ("unconscious",))
         case "wild-force":
             return _wild_force(spell, dice)
     return _catastrophe(spell, dice, tables)
 
 
-def lasting_odds(outcome: str, spell: Break) -> dict[Aftermath, Fraction]:
+def lasting_odds(outcome: str, spell: Break) -> dict[BreakEffects, Fraction]:
     """The chances of those effects of an outcome that change the caster's later odds."""
     match outcome:
         case "isil-concussion":
-            return {Aftermath("", lingering=("unconscious",)): Fraction(1)}
+            return {BreakEffects("", lingering=("unconscious",)): Fraction(1)}
         case "physical-overload":
             holds = Fraction(min(spell.willpower, 100), 100)
-            return {Aftermath(""): holds, Aftermath("", lingering=("stunned",)): 1 - holds}
+            return {BreakEffects(""): holds, BreakEffects("", lingering=("stunned",)): 1 - holds}
         case "backlash" if spell.self_targeted:
-            return {Aftermath("", mr_loss=face + 1): Fraction(1, 2) for face in (1, 2)}
-    return {Aftermath(""): Fraction(1)}
+            return {BreakEffects("", mr_loss=face + 1): Fraction(1, 2) for face in (1, 2)}
+    return {BreakEffects(""): Fraction(1)}
 
 
 def _rounds(dice: Dice, state: str) -> str:
@@ -154,38 +154,38 @@ def _new_target(spell: Break, dice: Dice) -> str:
     return f"the surroundings, {dice.roll(10, 'scatter distance') * spell.mr} m to the {direction}"
 
 
-def _backlash(spell: Break, dice: Dice) -> Aftermath:
+def _backlash(spell: Break, dice: Dice) -> BreakEffects:
     if not spell.self_targeted:
-        return Aftermath("The spell hits the caster instead.")
+        return BreakEffects("The spell hits the caster instead.")
     damage = dice.roll(10, "backlash damage")
     loss = dice.roll(2, "MR loss") + 1
     harm = f"{damage} damage that ignores TB and AP, and loses {loss} MR for {_rounds(dice, 'MR loss')}"
-    return Aftermath(f"The caster, already its target, takes {harm}.", mr_loss=loss)
+    return BreakEffects(f"The caster, already its target, takes {harm}.", mr_loss=loss)
 
 
-def _overload(spell: Break, dice: Dice) -> Aftermath:
+def _overload(spell: Break, dice: Dice) -> BreakEffects:
     text = _misdirection(spell, dice)
     test = dice.roll(100, "Willpower test")
     working = f"{test} against {spell.willpower}"
     if test <= spell.willpower:
-        return Aftermath(f"{text} The caster's Willpower holds ({working}).")
+        return BreakEffects(f"{text} The caster's Willpower holds ({working}).")
     stunned = f"stunned for {_rounds(dice, 'stun')}, with screams that unsettle all nearby"
-    return Aftermath(f"{text} The caster's Willpower fails ({working}): {stunned}.", ("stunned",))
+    return BreakEffects(f"{text} The caster's Willpower fails ({working}): {stunned}.", ("stunned",))
 
 
-def _wild_force(spell: Break, dice: Dice) -> Aftermath:
+def _wild_force(spell: Break, dice: Dice) -> BreakEffects:
     penalty = _penalty(dice)
     rounds = dice.roll(5, "rounds of repeats")
     hits = listing(_new_target(spell, dice) for _ in range(rounds))
     text = (
         f"{penalty} Any failed one is a break. The spell repeats itself for {plural(rounds, 'round')}, hitting {hits}."
     )
-    return Aftermath(text, ("burnout", "wild-force"))
+    return BreakEffects(text, ("burnout", "wild-force"))
 
 
-def _catastrophe(spell: Break, dice: Dice, tables: Tables) -> Aftermath:
+def _catastrophe(spell: Break, dice: Dice, tables: Tables) -> BreakEffects:
     """The text gives no die for its Catastrophic Tables: an imported one has its own, and otherwise it is a d100."""
     sphere = spell.spheres[dice.pick(len(spell.spheres), "sphere") - 1] if spell.spheres else ""
     name = table_key(f"isil-{sphere}")
     roll = dice.roll(tables[name].highest if name in tables else 100, "catastrophic table")
-    return Aftermath(f"Catastrophic table for {sphere or 'its sphere'}, {roll}.{quote_entry(tables, name, roll)}")
+    return BreakEffects(f"Catastrophic table for {sphere or 'its sphere'}, {roll}.{quote_entry(tables, name, roll)}")

@@ -54,7 +54,7 @@ class Condition(NamedTuple):
     lost_summonings: int = 0
 
 
-class Step(NamedTuple):
+class PlannedRelease(NamedTuple):
     """One release. If it works, the mage goes on to sustain it as an enchantment or a summoning, or not at all."""
 
     attachment: Attachment
@@ -68,7 +68,7 @@ class _Course(Struct):
 
     weights: dict[Condition, int]
     is_estimate: bool = False
-    latest: Step | None = None
+    latest: PlannedRelease | None = None
 
 
 class _Case(Struct):
@@ -91,7 +91,7 @@ class RiskTracker:
         self._courses: dict[str, _Course] = {}
         self._cases: dict[tuple[str, Condition], _Case] = {}
 
-    def risk(self, mage: str, memory: Memory, step: Step) -> Risk:
+    def risk(self, mage: str, memory: Memory, step: PlannedRelease) -> Risk:
         """`memory` is hers before any release that is still to be rolled, and the scene counts all those as working."""
         module = step.attachment.module
         if not find_module(module).follows_earlier:
@@ -107,7 +107,7 @@ class RiskTracker:
         chances = {outcome: Fraction(ways[outcome], total) for outcome in outcomes(module) if ways[outcome]}
         return _estimate(module, chances) if course.is_estimate or mage in self._in_doubt else Risk(module, chances)
 
-    def _cases_of(self, step: Step, course: _Course) -> dict[Condition, _Case]:
+    def _cases_of(self, step: PlannedRelease, course: _Course) -> dict[Condition, _Case]:
         name = repr(step)
         for condition in course.weights:
             if (name, condition) not in self._cases:
@@ -115,7 +115,7 @@ class RiskTracker:
                 self._cases[name, condition] = _Case(chances)
         return {condition: self._cases[name, condition] for condition in course.weights}
 
-    def _advance(self, course: _Course, step: Step) -> None:
+    def _advance(self, course: _Course, step: PlannedRelease) -> None:
         branches = []
         for condition, case in self._cases_of(step, course).items():
             if case.leads_to is None:
@@ -153,7 +153,7 @@ def _mixed(parts: list[tuple[int, dict[Key, Fraction]]]) -> Counter[Key]:
     return +ways
 
 
-def _scene_in(condition: Condition, step: Step) -> Scene:
+def _scene_in(condition: Condition, step: PlannedRelease) -> Scene:
     if not condition.lost_enchantments and not condition.lost_summonings:
         return step.scene
     enchantments = Counter(step.scene.enchantments) - Counter(condition.lost_enchantments)
@@ -161,7 +161,9 @@ def _scene_in(condition: Condition, step: Step) -> Scene:
     return replace(step.scene, enchantments=tuple(enchantments.elements()), summonings=summonings)
 
 
-def _conditions_after(before: Condition, step: Step, chances: dict[Sequel, Fraction]) -> dict[Condition, Fraction]:
+def _conditions_after(
+    before: Condition, step: PlannedRelease, chances: dict[Sequel, Fraction]
+) -> dict[Condition, Fraction]:
     conditions: dict[Condition, Fraction] = {}
     for sequel, chance in chances.items():
         after = before._replace(memory=sequel.memory)

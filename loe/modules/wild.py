@@ -36,7 +36,7 @@ Decline: TypeAlias = Annotated[bool, yes_no("whether the caster declines a criti
 MaxStrain: TypeAlias = Annotated[int | None, whole("the caster's maximum Strain, before invested spells", 0, 100_000)]
 
 
-class Spell(Struct, frozen=True):
+class WildSpell(Struct, frozen=True):
     action: Annotated[str, one_of("what the caster does", ACTIONS)] = "cast"
     strain: Annotated[int, whole("the spell's Strain: base + delivery + modifiers", -1000, 1000)] = 0
     bonus: Annotated[int, whole("added to the d20", -1000, 1000)] = 0
@@ -99,7 +99,7 @@ def severity(total_strain: int) -> str:
     return "minor" if total_strain <= 4 else "moderate" if total_strain <= 9 else "major"
 
 
-def strain_taken(spell: Spell, outcome: str) -> int:
+def strain_taken(spell: WildSpell, outcome: str) -> int:
     return spell.total_strain if outcome in ("failure", "critical-failure") else spell.always_paid
 
 
@@ -107,27 +107,27 @@ def concentration_dc(damage: int) -> int:
     return 10 + damage // 2
 
 
-class Wild(Module[Spell, Settings, Bridge, Strain]):
+class Wild(Module[WildSpell, Settings, Bridge, Strain]):
     title = "Wild Surges"
     outcomes = OUTCOMES
     meanings = MEANINGS
     follows_earlier = False
     tables: Mapping[str, Span] = {"wild-SCHOOL": Span(1, 30)}
-    terms = Spell
+    terms = WildSpell
     settings = Settings
     bridge = Bridge
     memory = Strain
 
-    def check(self, terms: Spell) -> None:
+    def check(self, terms: WildSpell) -> None:
         if terms.action == "concentrate" and not terms.damage:
             raise Unreadable("action=concentrate needs damage; add it as in damage=7, or damage=7/12 for two sources")
         if terms.action != "concentrate" and terms.damage:
             raise Unreadable("damage only counts with action=concentrate; add that, or leave damage out")
 
-    def other_meanings(self, terms: Spell) -> Mapping[str, str]:
+    def other_meanings(self, terms: WildSpell) -> Mapping[str, str]:
         return {"success": "holds", "failure": "breaks"} if terms.action == "concentrate" else {}
 
-    def roll(self, terms: Spell, dice: Dice, tables: Tables) -> Resolution:
+    def roll(self, terms: WildSpell, dice: Dice, tables: Tables) -> Resolution:
         match terms.action:
             case "end":
                 return Resolution("success", "The spell ends early, with no check. Costs 1 RP.")
@@ -143,7 +143,7 @@ class Wild(Module[Spell, Settings, Bridge, Strain]):
             text += f" Costs {1 if terms.push else 2} AP."
         return Resolution(outcome, text, fails=OUTCOMES[outcome])
 
-    def odds(self, terms: Spell) -> Odds:
+    def odds(self, terms: WildSpell) -> Odds:
         if terms.action in ("end", "invest"):
             return {"success": Fraction(1)}
         if terms.action == "concentrate":
@@ -194,10 +194,10 @@ class Wild(Module[Spell, Settings, Bridge, Strain]):
         )
 
 
-def _spell(scene: Scene, caster: Mage) -> Spell:
+def _spell(scene: Scene, caster: Mage) -> WildSpell:
     own = caster.settings
     bridge = caster.bridge
-    return Spell(
+    return WildSpell(
         strain=bridge.strain_per_level * scene.level + bridge.strain_per_class * scene.aoe,
         bonus=bridge.base_bonus + bridge.bonus_per_tier * scene.tier + own.bonus,
         push=own.push,
@@ -218,7 +218,7 @@ def _past_maximum(strain: int, scene: Scene, caster: Mage) -> str:
     return f"Strain {strain} is past the mage's maximum of {most}{less}"
 
 
-def _channel(spell: Spell, dice: Dice, tables: Tables) -> tuple[str, str, str]:
+def _channel(spell: WildSpell, dice: Dice, tables: Tables) -> tuple[str, str, str]:
     """The outcome, its whole report, and the part of that which tells of a surge."""
     outcome, check = _checks(spell, dice)
     surge = "" if outcome in ("success", "disrupted") else _surge(spell, outcome, dice, tables)
@@ -227,7 +227,7 @@ def _channel(spell: Spell, dice: Dice, tables: Tables) -> tuple[str, str, str]:
     return outcome, " ".join(filter(None, parts)), surge
 
 
-def _checks(spell: Spell, dice: Dice) -> tuple[str, str]:
+def _checks(spell: WildSpell, dice: Dice) -> tuple[str, str]:
     if spell.stupefied:
         flat = dice.roll(20, "Stupefied check")
         if flat < 5 + spell.stupefied:
@@ -236,11 +236,11 @@ def _checks(spell: Spell, dice: Dice) -> tuple[str, str]:
     return degree(total - spell.dc), f"the Channeling check is {total} against DC {spell.dc}"
 
 
-def _is_declined(spell: Spell, outcome: str) -> bool:
+def _is_declined(spell: WildSpell, outcome: str) -> bool:
     return outcome == "critical-success" and spell.decline
 
 
-def _surge(spell: Spell, outcome: str, dice: Dice, tables: Tables) -> str:
+def _surge(spell: WildSpell, outcome: str, dice: Dice, tables: Tables) -> str:
     if outcome == "failure":
         entry = dice.roll(30, "wild surge")
     else:
@@ -259,7 +259,7 @@ def _surge(spell: Spell, outcome: str, dice: Dice, tables: Tables) -> str:
     return f"{result}{optional}.{quoted}"
 
 
-def _concentrate(spell: Spell, dice: Dice) -> Resolution:
+def _concentrate(spell: WildSpell, dice: Dice) -> Resolution:
     checks = [(dice.roll(20, "concentration") + spell.bonus, concentration_dc(damage)) for damage in spell.damage]
     working = ", ".join(f"{total} against DC {dc}" for total, dc in checks)
     if all(total >= dc for total, dc in checks):

@@ -13,7 +13,7 @@ from loe.engine.model.records import Entry
 from loe.engine.model.situation import Situation
 from loe.reports.data import PowerView, WorkbookData
 from loe.reports.forecast import Forecast, forecast_of
-from loe.reports.sources import ITEMISED, Kind, Source, source_of
+from loe.reports.sources import ITEMISED, Source, SourceKind, source_of
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts
 from loe.rules.calendar import MONTHS_PER_YEAR, year_of, year_start
 from loe.rules.house import HouseRules
@@ -52,7 +52,7 @@ class Flow(Struct, frozen=True):
         for account, figures in self.accounts.items():
             sources = self.sources.get(account, {})
             parts = [BudgetLine(source.label(account), part) for source, part in sources.items()]
-            is_typed = list(sources) == [Source(Kind.BUDGET)]
+            is_typed = list(sources) == [Source(SourceKind.BUDGET)]
             lines.append(BudgetLine(account.capitalize(), figures, () if is_typed else parts))
         return lines
 

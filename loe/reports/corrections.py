@@ -5,14 +5,14 @@ from msgspec import Struct, field
 from loe.engine.model.records import Release
 
 
-class Voiding(Struct, frozen=True):
+class VoidedOrder(Struct, frozen=True):
     """`turn` was open when the order was voided."""
 
     turn: int
     reason: str
 
 
-class Overruling(Struct, frozen=True):
+class OverruledRoll(Struct, frozen=True):
     outcome: str
     fails: bool
     reason: str
@@ -21,17 +21,17 @@ class Overruling(Struct, frozen=True):
 class Corrections(Struct, frozen=True):
     """One power's."""
 
-    voided: dict[str, Voiding] = field(default_factory=dict)
+    voided: dict[str, VoidedOrder] = field(default_factory=dict)
     """By the order's id."""
-    overruled: dict[tuple[int, str], Overruling] = field(default_factory=dict)
+    overruled: dict[tuple[int, str], OverruledRoll] = field(default_factory=dict)
     """By the casting's number and the order that released it."""
 
-    def overrule(self, release: Release, overruling: Overruling) -> None:
+    def overrule(self, release: Release, overruling: OverruledRoll) -> None:
         """The latest word stands, and one that brings back the outcome rolled leaves nothing to mark."""
         key = (release.casting.number, release.order)
         self.overruled[key] = overruling
         if overruling.outcome == release.outcome:
             del self.overruled[key]
 
-    def overruling_of(self, release: Release) -> Overruling | None:
+    def overruling_of(self, release: Release) -> OverruledRoll | None:
         return self.overruled.get((release.casting.number, release.order)) if release.outcome else None

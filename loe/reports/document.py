@@ -29,7 +29,7 @@ class Reference(Struct, frozen=True):
     text: str
 
 
-class Table(Struct, frozen=True):
+class ReportTable(Struct, frozen=True):
     """`figures` are the positions of the columns that hold numbers."""
 
     header: tuple[str, ...]
@@ -37,7 +37,7 @@ class Table(Struct, frozen=True):
     figures: range
 
 
-Block: TypeAlias = Paragraph | Reference | Table
+Block: TypeAlias = Paragraph | Reference | ReportTable
 
 
 class Section(Struct, frozen=True):

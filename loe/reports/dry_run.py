@@ -31,7 +31,7 @@ class MonthWarning(Struct, frozen=True):
     text: str
 
 
-class BalanceChange(Struct, frozen=True):
+class MonthBalance(Struct, frozen=True):
     power: str
     resource: str
     now: Decimal
@@ -84,8 +84,8 @@ def _warnings(month: Month) -> Iterator[MonthWarning]:
             yield MonthWarning(month.turn, report.name, text)
 
 
-def balance_changes(data: ModeratorData) -> Iterator[BalanceChange]:
+def balance_changes(data: ModeratorData) -> Iterator[MonthBalance]:
     """Every resource of every power, now and after the dry run."""
     for power in data.world.playing:
         for resource, after in data.ahead.powers[power.id].balances.items():
-            yield BalanceChange(power.name, resource, now=power.balances.get(resource, ZERO), after=after)
+            yield MonthBalance(power.name, resource, now=power.balances.get(resource, ZERO), after=after)

@@ -89,7 +89,7 @@ class Position(Struct, frozen=True):
         return bool(self.place) and len(self.sides) > 1
 
 
-class Move(Struct, frozen=True):
+class UnplayedMove(Struct, frozen=True):
     """An order that has not been played yet, and what it would come to."""
 
     power: str
@@ -106,7 +106,7 @@ class Forces(Struct, frozen=True):
     """Places where powers meet, the other places, the roads, and last what has no place. None shows the `moves`."""
 
     positions: list[Position]
-    moves: list[Move] = field(default_factory=list)
+    moves: list[UnplayedMove] = field(default_factory=list)
 
     def at(self, place: str) -> "Forces":
         """That place, the roads to it, and the moves to it or from it."""
@@ -133,14 +133,14 @@ def forces_of(powers: Sequence[Power], situation: Situation, previews: Iterable[
     return Forces(sorted(positions.values(), key=_precedence), list(_unplayed_moves(powers, previews)))
 
 
-def _unplayed_moves(powers: Iterable[Power], previews: Iterable[Report]) -> Iterator[Move]:
+def _unplayed_moves(powers: Iterable[Power], previews: Iterable[Report]) -> Iterator[UnplayedMove]:
     planned = {report.power: report.results for report in previews}
     for power in powers:
         played = {result.id for result in power.log.results if result.accepted}
         for result in planned.get(power.id, ()):
             is_coming = result.accepted or result.status is Status.RULING
             if result.action == MOVE.name and is_coming and result.id not in played:
-                yield Move(power.name, result)
+                yield UnplayedMove(power.name, result)
 
 
 def _key(where: _Where) -> tuple[str, int]:

@@ -7,7 +7,7 @@ from loe.engine.model.batches import show_batches
 from loe.engine.model.castings import state_of
 from loe.engine.model.holdings import State
 from loe.engine.model.places import show_position
-from loe.reports.forces import Castings, Mages, Move, Position, Side, Troops
+from loe.reports.forces import Castings, Mages, Position, Side, Troops, UnplayedMove
 from loe.reports.wording import capitalised, joined, sentence
 from loe.rules.amounts import Amounts, show_amounts
 from loe.rules.calendar import show_turn, show_week
@@ -38,7 +38,7 @@ def heading(position: Position) -> str:
     return joined(position.place, joined(meeting, battles, separator="; "), separator=": ")
 
 
-def route(move: Move) -> str:
+def route(move: UnplayedMove) -> str:
     result = move.result
     return sentence(result.outcome) if result.accepted else f"{sentence(result.summary)} It waits for a ruling."
 

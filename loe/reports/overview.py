@@ -8,7 +8,7 @@ from loe.engine.model.holdings import Form, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Status
 from loe.reports.data import ModeratorData
-from loe.reports.document import Document, Paragraph, Section, Table, Tone
+from loe.reports.document import Document, Paragraph, ReportTable, Section, Tone
 from loe.reports.dry_run import upcoming_releases
 from loe.reports.wording import released
 from loe.rules.amounts import ETHER, GEODES, show_amounts
@@ -20,7 +20,7 @@ POWERS = "Powers, now and after the dry run"
 
 
 def overview_of(data: ModeratorData) -> Document:
-    powers = Table(
+    powers = ReportTable(
         header=("Power", "Orders", "Ether now", "Ether after", "Geodes now", "Geodes after", "Arrears after"),
         rows=[_row_of(power, data) for power in data.world.playing],
         figures=range(2, 6),

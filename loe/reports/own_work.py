@@ -24,7 +24,7 @@ class Corner(Struct, frozen=True, array_like=True):
     """What its row is called, on a sheet of loe's whose rows move from month to month."""
 
 
-class Reference(Struct, frozen=True, array_like=True):
+class CellReference(Struct, frozen=True, array_like=True):
     """A cell or a range. With no `sheet`, it is on the formula's own."""
 
     sheet: str
@@ -33,11 +33,11 @@ class Reference(Struct, frozen=True, array_like=True):
     """What its columns are called, from the left, on a sheet of loe's whose columns may move."""
 
 
-Parts: TypeAlias = tuple[str | Reference, ...]
+Parts: TypeAlias = tuple[str | CellReference, ...]
 """A formula in Excel's spelling, without its `=`."""
 
 
-class Formula(Struct, frozen=True, omit_defaults=True):
+class OwnFormula(Struct, frozen=True, omit_defaults=True):
     """An array formula has the `size`, in rows and columns, of the block that it fills."""
 
     parts: Parts
@@ -52,7 +52,7 @@ class OwnCell(Struct, frozen=True, array_like=True):
     column: int
     value: str | float | bool = ""
     look: int = 0
-    formula: Formula | None = None
+    formula: OwnFormula | None = None
 
 
 class Band(Struct, frozen=True, array_like=True):

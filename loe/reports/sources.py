@@ -9,7 +9,7 @@ from loe.rules.quote import Account
 ITEMISED = (Account.INCOME, Account.UPKEEP)
 
 
-class Kind(StrEnum):
+class SourceKind(StrEnum):
     """In the order in which a budget lists them."""
 
     BUDGET = "Budget sheet"
@@ -19,25 +19,25 @@ class Kind(StrEnum):
 
 
 class Source(NamedTuple):
-    kind: Kind
+    kind: SourceKind
     name: str = ""
     """The item's or the unit's."""
 
     @property
     def position(self) -> tuple[int, str]:
-        return list(Kind).index(self.kind), self.name.casefold()
+        return list(SourceKind).index(self.kind), self.name.casefold()
 
     def label(self, account: str) -> str:
         """Words to follow `Income` or `Upkeep`. They tell an asset from a unit of the same name."""
         is_income = account == Account.INCOME
         match self.kind:
-            case Kind.BUDGET:
+            case SourceKind.BUDGET:
                 return "from the Budget sheet" if is_income else "on the Budget sheet"
-            case Kind.ASSET:
+            case SourceKind.ASSET:
                 return f"from {self.name}" if is_income else f"for {self.name}"
-            case Kind.MAGES:
+            case SourceKind.MAGES:
                 return "of mages"
-            case Kind.UNIT:
+            case SourceKind.UNIT:
                 return f"of {self.name} batches"
 
 
@@ -45,10 +45,10 @@ def source_of(entry: Entry) -> Source:
     """Of an entry that posts income or upkeep."""
     match entry.cause.rpartition(", ")[2]:
         case "Assets sheet":
-            return Source(Kind.ASSET, entry.memo.partition(": ")[2])
+            return Source(SourceKind.ASSET, entry.memo.partition(": ")[2])
         case "Mages sheet":
-            return Source(Kind.MAGES)
+            return Source(SourceKind.MAGES)
         case "Units sheet":
-            return Source(Kind.UNIT, entry.memo.partition("upkeep of ")[2])
+            return Source(SourceKind.UNIT, entry.memo.partition("upkeep of ")[2])
         case _:
-            return Source(Kind.BUDGET)
+            return Source(SourceKind.BUDGET)

@@ -10,7 +10,7 @@ from loe.engine.model.records import Notice, Release, Report, Result, Status
 from loe.engine.orders.actions import summarise
 from loe.modules.attached import meaning
 from loe.reports.data import WorkbookData
-from loe.reports.document import Block, Document, Paragraph, Reference, Section, Table, Tone
+from loe.reports.document import Block, Document, Paragraph, Reference, ReportTable, Section, Tone
 from loe.reports.forecast import Forecast
 from loe.reports.notices import current_notices
 from loe.reports.outlook import outlook
@@ -85,7 +85,7 @@ def _tally(results: Sequence[Result]) -> str:
     return f"{plural(len(results), 'order')}: {statuses}. {they} cost {show_amounts(cost)}."
 
 
-def _balances(data: WorkbookData, forecast: Forecast) -> Table:
+def _balances(data: WorkbookData, forecast: Forecast) -> ReportTable:
     power = data.power_view.power
     report = data.report
     columns = _last_months_columns(data, report) if report else {}
@@ -97,7 +97,7 @@ def _balances(data: WorkbookData, forecast: Forecast) -> Table:
     entries = [line.entry for line in data.lines if not report or line.entry.turn >= report.turn]
     entries += [entry for month in forecast.this_year for entry in month.entries]
     in_use = {ETHER, GEODES, *(posting.resource for entry in entries for posting in entry.postings)}
-    table = Table(header=("Resource", *columns), rows=[], figures=range(1, 1 + _MOST_BALANCE_COLUMNS))
+    table = ReportTable(header=("Resource", *columns), rows=[], figures=range(1, 1 + _MOST_BALANCE_COLUMNS))
     for name in dict.fromkeys((ETHER, GEODES, *power.balances)):
         figures = [amounts.get(name, ZERO) for amounts in columns.values()]
         if any(figures) or name in in_use:

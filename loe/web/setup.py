@@ -12,7 +12,7 @@ from loe.campaign.site.setting_up import restore_campaign, start_campaign
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.web import guards
 from loe.web.rendering import render, root_of, see_other, status_of
-from loe.web.visits import LinkState, Notice, PostedForm, read_form
+from loe.web.visits import Banner, LinkState, PostedForm, read_form
 
 router = APIRouter(prefix="/s/{secret}")
 
@@ -75,7 +75,7 @@ class SetupVisit:
 
     def _refuse(self, form: PostedForm, *problems: Problem) -> Response:
         """Leads back to the page, so that Reload has nothing to send again."""
-        id = self.setup.link.keep(Notice(problems=problems, typed=form.fields))
+        id = self.setup.link.keep(Banner(problems=problems, typed=form.fields))
         return see_other(f"{self.home}?done={id}")
 
 

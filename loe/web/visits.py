@@ -53,7 +53,7 @@ class PostedForm(NamedTuple):
         return parse_turn(self.text("turn"))
 
 
-class Notice(NamedTuple):
+class Banner(NamedTuple):
     """What came of a form. It is shown once, so that Reload and Back give the page as it is by then."""
 
     done: Done | None = None
@@ -78,12 +78,12 @@ class LinkState:
         self.latest: PostedChange | None = None
         self.removal: Removal | None = None
         """The order that was removed last."""
-        self.notices: dict[str, Notice] = {}
+        self.notices: dict[str, Banner] = {}
         """Those that have not been shown yet, by id."""
         self.held = deque[tuple[str, Sequence[Upload]]](maxlen=3)
         """Files that are being previewed, each lot under its id."""
 
-    def keep(self, notice: Notice) -> str:
+    def keep(self, notice: Banner) -> str:
         """Returns the id under which the next page finds it."""
         id = secrets.token_hex(4)
         self.notices[id] = notice
@@ -91,8 +91,8 @@ class LinkState:
             self.notices.pop(unseen, None)
         return id
 
-    def take_notice(self, request: Request) -> Notice:
-        return self.notices.pop(request.query_params.get("done", ""), Notice())
+    def take_notice(self, request: Request) -> Banner:
+        return self.notices.pop(request.query_params.get("done", ""), Banner())
 
 
 class Visit:
@@ -136,9 +136,9 @@ class Visit:
         try:
             done = self._once(form, act)
         except Refused as refusal:
-            notice = Notice(problems=refusal.problems, typed=form.fields if retry else None, retry=retry)
+            notice = Banner(problems=refusal.problems, typed=form.fields if retry else None, retry=retry)
             return self._lead_with(notice, REFUSED if retry else then)
-        return self._lead_with(Notice(done=done), then, anchor=done.anchor)
+        return self._lead_with(Banner(done=done), then, anchor=done.anchor)
 
     def retry(self) -> Response:
         return self.notice.retry(self) if self.notice.retry else self.lead_to("")
@@ -157,7 +157,7 @@ class Visit:
             self.link.latest = None if form.files else PostedChange(path, form, done)
             return done
 
-    def _lead_with(self, notice: Notice, page: str, anchor: str = "") -> Response:
+    def _lead_with(self, notice: Banner, page: str, anchor: str = "") -> Response:
         query = f"{'&' if '?' in page else '?'}done={self.link.keep(notice)}"
         return self.lead_to(page + query + (f"#{anchor}" if anchor else ""))
 

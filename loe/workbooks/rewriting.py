@@ -11,7 +11,7 @@ from loe.workbooks.formats import Spreadsheet, open_spreadsheet
 from loe.workbooks.formats.grid import Origin
 from loe.workbooks.formats.patching import SheetPatch
 from loe.workbooks.formats.spreadsheet import refusing
-from loe.workbooks.formats.table import Table
+from loe.workbooks.formats.table import SheetTable
 from loe.workbooks.formats.xlsx import Xlsx
 from loe.workbooks.layout import ORDERS
 from loe.workbooks.respelling import respelled
@@ -26,7 +26,7 @@ class OrdersSheet:
 
     def __init__(self, book: Spreadsheet) -> None:
         self._book = book
-        self.table = book.table(ORDERS) or Table()
+        self.table = book.table(ORDERS) or SheetTable()
         titles = book.titles_of(ORDERS.name)
         self._title = max(titles, key=lambda title: any(row.sheet == tidy(title) for row in self.table.rows))
         self._columns = {name: at for at, name in self.table.headings.items() if name in _INPUTS}

@@ -45,7 +45,9 @@ def second_risk(monkeypatch):
         for user in (attached, risk):
             monkeypatch.setattr(user, "find_module", lambda name: Tiring(dice))
         tracker = risk.RiskTracker(HouseRules())
-        step = risk.Step(attached.Attachment("tiring"), Scene({"Mental": 1}, aoe=0, tier=1, major=False, week=0))
+        step = risk.PlannedRelease(
+            attached.Attachment("tiring"), Scene({"Mental": 1}, aoe=0, tier=1, major=False, week=0)
+        )
         tracker.risk("Wren", {}, step)
         return tracker.risk("Wren", {}, step)
 

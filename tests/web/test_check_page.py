@@ -16,7 +16,7 @@ from openpyxl.chart import BarChart, Reference
 
 from loe import player
 from loe.campaign import Campaign, Upload
-from loe.web.check_page.bridge import Bridge
+from loe.web.check_page.browser_api import BrowserApi
 from loe.workbooks import carried
 from scripts.forms import filled, workbook
 from tests.web.visiting import cast, spend
@@ -26,7 +26,7 @@ pytestmark = pytest.mark.slow
 
 class Tab:
     def __init__(self):
-        self.bridge = Bridge("")
+        self.api = BrowserApi("")
         self.go("")
 
     def go(self, address):
@@ -55,7 +55,7 @@ class Tab:
         return [f"{what}: {status}" for what, status in found]
 
     def _ask(self, **request):
-        self.answer = json.loads(self.bridge.answer(json.dumps(request)))
+        self.answer = json.loads(self.api.answer(json.dumps(request)))
         return " ".join(unescape(re.sub(r"<[^>]*>", " ", self.answer["html"])).split())
 
 
@@ -276,6 +276,6 @@ def test_the_house_setting_takes_only_a_web_address(loe, tmp_path):
 
 
 def test_it_needs_nothing_that_the_build_leaves_out():
-    script = "import sys, loe.web.check_page.bridge, loe.workbooks.verifying, loe.workbooks.reading.new_power; "
+    script = "import sys, loe.web.check_page.browser_api, loe.workbooks.verifying, loe.workbooks.reading.new_power; "
     loaded = subprocess.check_output([sys.executable, "-c", f"{script}print(*sys.modules)"], text=True).split()
     assert not {"fastapi", "loe.campaign", "rich", "tomlkit", "typer", "xlsxwriter"} & set(loaded)

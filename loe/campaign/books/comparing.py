@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from loe.campaign.books.printed import Moment, compare_budget, compare_statement
+from loe.campaign.books.printed import WrittenAt, compare_budget, compare_statement
 from loe.campaign.books.statements import history
 from loe.campaign.services.identifying import is_known
 from loe.campaign.unit_of_work import UnitOfWork
@@ -136,14 +136,14 @@ def _results(uow: UnitOfWork, power: Power, book: Spreadsheet, turn: int) -> Seq
     return preview_month(power, submission, uow.situation, None).report.results
 
 
-def _moment(uow: UnitOfWork, found: Comparison, turn: int) -> Moment:
+def _moment(uow: UnitOfWork, found: Comparison, turn: int) -> WrittenAt:
     """When the workbook was written; for one with no stamp, just before its month's income."""
     journal = uow.journal
     if found.stamp == "holds":
-        return Moment(uow.world_at(found.entry).turn, found.entry)
+        return WrittenAt(uow.world_at(found.entry).turn, found.entry)
     if found.stamp == "differs":
-        return Moment(turn, found.entry)
+        return WrittenAt(turn, found.entry)
     played = (s.number for s in journal.seals(turn=turn) if s.act in ("turn", "settle"))
     opening = next((number for number in played if not journal.is_undone(number)), 0)
     before = journal.seal_at(opening - 1)
-    return Moment(turn, before.number if before else journal.head if turn == uow.world.turn else 0)
+    return WrittenAt(turn, before.number if before else journal.head if turn == uow.world.turn else 0)

@@ -10,13 +10,13 @@ from loe.campaign.books.postings import named_lines
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line
-from loe.reports.sources import ITEMISED, Kind, source_of
+from loe.reports.sources import ITEMISED, SourceKind, source_of
 from loe.rules.amounts import GEODES, ZERO, total
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import show
 from loe.rules.problems import Problem
 from loe.rules.quote import Account
-from loe.workbooks.auditing.moves import Move
+from loe.workbooks.auditing.moves import BalanceChange
 
 _BETWEEN_POWERS = (Account.GIFTS, Account.TRADES)
 
@@ -48,7 +48,7 @@ class GeodeHolding(Struct):
 
     held: Decimal
     gains: dict[str, Decimal] = field(default_factory=dict)
-    moves: list[Move] = field(default_factory=list)
+    moves: list[BalanceChange] = field(default_factory=list)
 
 
 class GeodeTrail(Struct, frozen=True):
@@ -101,12 +101,12 @@ def geode_trail(uow: UnitOfWork) -> GeodeTrail:
         for account, gain in gains:
             if account is Account.HOLDINGS:
                 balances[name] -= gain
-                holding.moves.append(Move(line.number, entry, -gain, balances[name]))
+                holding.moves.append(BalanceChange(line.number, entry, -gain, balances[name]))
                 continue
             holding.gains[account.value] = holding.gains.get(account, ZERO) + gain
             if account is Account.ASSETS:
                 investments.append(_investment(name, line, -gain, whereabouts))
-            elif account in ITEMISED and source_of(entry).kind is Kind.ASSET:
+            elif account in ITEMISED and source_of(entry).kind is SourceKind.ASSET:
                 yields.append((source_of(entry).name, gain))
             if account not in _BETWEEN_POWERS:
                 outside.append((account.value, gain))

@@ -15,12 +15,12 @@ from loe.rules.problems import Problem, Unreadable
 from loe.rules.rows import Row
 from loe.rules.text import fold
 from loe.workbooks.auditing.findings import Comparison, Difference
-from loe.workbooks.auditing.moves import Move, balance_after, cite, own_resource
+from loe.workbooks.auditing.moves import BalanceChange, balance_after, cite, own_resource
 from loe.workbooks.layout import STATEMENT
 from loe.workbooks.reading.proofs import Balance, StatementRow
 
 
-class Moment(NamedTuple):
+class WrittenAt(NamedTuple):
     """The open turn, and the last entry that a workbook could know of."""
 
     turn: int
@@ -28,7 +28,11 @@ class Moment(NamedTuple):
 
 
 def compare_budget(
-    found: Comparison, power: Power, moves: dict[str, list[Move]], moment: Moment, balances: Sequence[Balance]
+    found: Comparison,
+    power: Power,
+    moves: dict[str, list[BalanceChange]],
+    moment: WrittenAt,
+    balances: Sequence[Balance],
 ) -> None:
     for stated in balances:
         try:
@@ -61,8 +65,8 @@ def compare_budget(
 def compare_statement(
     found: Comparison,
     power: Power,
-    moves: dict[str, list[Move]],
-    moment: Moment,
+    moves: dict[str, list[BalanceChange]],
+    moment: WrittenAt,
     rows: Sequence[StatementRow],
     *,
     whole: bool,

@@ -10,13 +10,13 @@ from loe.engine.model.power import Power
 from loe.reports.statement import traced
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.problems import Problem, Refused, Unreadable
-from loe.workbooks.auditing.moves import Move, balance_after, own_resource
+from loe.workbooks.auditing.moves import BalanceChange, balance_after, own_resource
 
 
 class ResourceHistory(Struct, frozen=True):
     resource: str
     opening: Decimal
-    moves: list[Move]
+    moves: list[BalanceChange]
     closing: Decimal
 
 
@@ -29,12 +29,12 @@ class Statement(Struct, frozen=True):
     sections: list[ResourceHistory]
 
 
-def history(uow: UnitOfWork, power: Power) -> dict[str, list[Move]]:
+def history(uow: UnitOfWork, power: Power) -> dict[str, list[BalanceChange]]:
     """Every move that stands, oldest first, for each of the power's resources."""
-    moves = defaultdict[str, list[Move]](list, {name: [] for name in power.balances})
+    moves = defaultdict[str, list[BalanceChange]](list, {name: [] for name in power.balances})
     for line in traced(uow.journal.lines(power=power.id)):
         for name, amount in line.entry.change.items():
-            moves[name].append(Move(line.number, line.entry, amount, balance_after(moves[name]) + amount))
+            moves[name].append(BalanceChange(line.number, line.entry, amount, balance_after(moves[name]) + amount))
     return dict(moves)
 
 

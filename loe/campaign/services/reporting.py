@@ -16,7 +16,7 @@ from loe.engine.model.records import Release, Report
 from loe.engine.phases.month import Month
 from loe.ledger.journal import Seal
 from loe.modules.attached import outcomes
-from loe.reports.corrections import Corrections, Overruling, Voiding
+from loe.reports.corrections import Corrections, OverruledRoll, VoidedOrder
 from loe.reports.posts import Post, news_post
 from loe.reports.restating import restated_month
 from loe.rules.problems import Unreadable
@@ -64,14 +64,14 @@ def corrections_of(uow: UnitOfWork, turn: int) -> dict[int, Corrections]:
         act = uow.act_of(seal)
         assert isinstance(act, Void)
         for power, result in act.results.items():
-            found[power].voided[result.id] = Voiding(seal.turn, act.reason)
+            found[power].voided[result.id] = VoidedOrder(seal.turn, act.reason)
 
     for power, command, rolled in (*_at_once(uow, turn), *_after_orders(uow, turn, run), *_at_once(uow, turn + 1)):
         with suppress(Unreadable):  # One that waited for the orders may have found no such roll.
             release = find_rolled(rolled, command.subject)
             outcome = find_outcome(release, command.detail)
             fails = outcomes(release.module)[outcome]
-            found[power].overrule(release, Overruling(outcome, fails, command.reason))
+            found[power].overrule(release, OverruledRoll(outcome, fails, command.reason))
     return dict(found)
 
 

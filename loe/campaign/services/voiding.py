@@ -13,7 +13,7 @@ from loe.engine.acts import Void
 from loe.engine.model.records import Line, Report, Result, Status, turn_of_order
 from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.voiding import Sequel, Supply
+from loe.engine.orders.voiding import Aftermath, Supply
 from loe.engine.phases.opening import unit_upkeep_memo
 from loe.engine.phases.plan import plan
 from loe.engine.void.dependents import relied_on, share_a_casting
@@ -119,10 +119,10 @@ class _PastOrder:
             if other.id not in self._uow.world.powers[report.power].voided:
                 yield f"{report.name}, {show_turn(report.turn)} row {other.row.number}: {other.summary}"
 
-    def sequel(self, lines: Sequence[Line]) -> Sequel:
+    def sequel(self, lines: Sequence[Line]) -> Aftermath:
         reports = [report for report in (self._report, *self._later) if report.power == self.power]
         releases = (release for report in reports for release in report.releases if release.order == self._result.id)
-        return Sequel(
+        return Aftermath(
             released=tuple(release.casting.number for release in releases),
             voided_since=self._voided_since(),
             upkeep=total(self._upkeep(lines)) if self._supplies is Supply.BATCHES else {},

@@ -45,7 +45,7 @@ class PastOrder(Struct, frozen=True):
     result: Result
 
 
-class Voiding(Struct, frozen=True):
+class VoidPreview(Struct, frozen=True):
     """A month's orders and, if one is `chosen`, what voiding it would do."""
 
     world: World
@@ -77,17 +77,17 @@ def _fights(result: Result) -> bool:
     return "Phase" in result.row.cells and result.status != "scheduled"
 
 
-def voiding(site: SiteService, turn: int | None, order: str = "") -> PageData[Voiding]:
+def voiding(site: SiteService, turn: int | None, order: str = "") -> PageData[VoidPreview]:
     """`order` is the id of a result."""
 
-    def read(uow: UnitOfWork) -> Voiding:
+    def read(uow: UnitOfWork) -> VoidPreview:
         world = uow.world.copy()
         past = past_month(uow, turn, lambda turn: _voidable(uow, turn))
         chosen = next((each for each in past.content or () if each.result.id == order), None)
         if chosen is None or past.turn is None:
-            return Voiding(world, past)
+            return VoidPreview(world, past)
         would = void_order(uow, chosen.power, past.turn, chosen.result.row.number, "your reason", chosen.file)
-        return Voiding(world, past, chosen, would)
+        return VoidPreview(world, past, chosen, would)
 
     return site.page(read)
 

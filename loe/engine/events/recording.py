@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 
 from loe.engine.model.effects import differing
-from loe.engine.model.event_records import Effect
+from loe.engine.model.event_records import PowerDiff
 from loe.engine.model.power import Power
 
 
-def effect_on(before: Power, after: Power) -> Effect:
+def effect_on(before: Power, after: Power) -> PowerDiff:
     was, became = differing(_holdings(before), _holdings(after))
-    return Effect(
+    return PowerDiff(
         before=was,
         after=became,
         entries=tuple(after.unposted[len(before.unposted) :]),

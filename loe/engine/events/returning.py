@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from loe.engine.model.event_records import Effect, EventRecord
+from loe.engine.model.event_records import EventRecord, PowerDiff
 from loe.engine.model.missed_upkeep import charge_missed, missed_by_batches, missed_by_mages, openings_since
 from loe.engine.model.power import Power
 from loe.rules.amounts import Amounts, show_amounts
@@ -13,7 +13,7 @@ from loe.rules.house import HouseRules
 from loe.rules.text import fold, listing
 
 
-def renumbered(effect: Effect, now: Power) -> tuple[Effect, list[str]]:
+def renumbered(effect: PowerDiff, now: Power) -> tuple[PowerDiff, list[str]]:
     """Lost batches whose numbers have been given out again take new ones. Also a sentence on each such unit."""
     units = dict(effect.before.units)
     new_numbers: dict[tuple[str, int], int] = {}
@@ -40,7 +40,7 @@ def renumbered(effect: Effect, now: Power) -> tuple[Effect, list[str]]:
 
 
 def charge_missed_upkeep(
-    power: Power, now: Power, *, record: EventRecord, effect: Effect, turn: int, rules: HouseRules
+    power: Power, now: Power, *, record: EventRecord, effect: PowerDiff, turn: int, rules: HouseRules
 ) -> list[str]:
     """`power` is `now` with the event taken back. Returns a sentence on each charge."""
     first_missed = record.turn + 1 if effect.had_opened else record.next_month

@@ -9,7 +9,7 @@ from loe.engine.events import EVENTS
 from loe.engine.events.returning import charge_missed_upkeep, renumbered
 from loe.engine.model.batches import loads
 from loe.engine.model.effects import Overtaken, reverted
-from loe.engine.model.event_records import Effect, EventRecord
+from loe.engine.model.event_records import EventRecord, PowerDiff
 from loe.engine.model.holdings import Casting, Mage, State
 from loe.engine.model.losses import lapses_with_the_year, went_with_its_mage
 from loe.engine.model.marching import arrive_overdue
@@ -59,7 +59,7 @@ def refuse(record: EventRecord, cause: str) -> NoReturn:
     raise Refused(Problem("relied-on", message))
 
 
-def _aged(part: Power, effect: Effect, now: Power, record: EventRecord, turn: int, rules: HouseRules) -> Power:
+def _aged(part: Power, effect: PowerDiff, now: Power, record: EventRecord, turn: int, rules: HouseRules) -> Power:
     """One side of the effect, without what time alone would have ended or moved on by now."""
 
     def is_over(casting: Casting) -> bool:
@@ -106,7 +106,7 @@ def _refuse_if_at_other_work(now: Power, record: EventRecord, mage: Mage, work: 
             refuse(record, f"{mage.name} has begun {other.name} since")
 
 
-def _name_of(path: tuple[object, ...], now: Power, effect: Effect) -> str:
+def _name_of(path: tuple[object, ...], now: Power, effect: PowerDiff) -> str:
     match path:
         case ("units", str(key), "batches", number, *_):
             return f"batch {number} of {now.units[key].name}"
@@ -158,7 +158,7 @@ def _batch_faults(power: Power, casting: Casting, *, comes_back: bool, now: Powe
 
 
 def _reverse_entries(
-    turn: int, power: Power, record: EventRecord, effect: Effect, lines: Sequence[Line], reason: str
+    turn: int, power: Power, record: EventRecord, effect: PowerDiff, lines: Sequence[Line], reason: str
 ) -> None:
     """What has been spent since is not taken back into arrears."""
     for line in lines:
@@ -172,7 +172,7 @@ def _reverse_entries(
         power.receive(turn, Account.CORRECTIONS, back, f"void: {line.entry.memo}", cause=reason, reverses=line.number)
 
 
-def _tell(power: Power, record: EventRecord, effect: Effect, reason: str) -> None:
+def _tell(power: Power, record: EventRecord, effect: PowerDiff, reason: str) -> None:
     """A private word that no report has carried yet is simply struck out."""
     for notice in effect.notices:
         if EVENTS[record.event].is_private_word and notice in power.log.notices:

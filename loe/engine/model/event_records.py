@@ -22,7 +22,7 @@ def turn_of_event(id: str) -> int | None:
     return int(found[1]) - 1 if found else None
 
 
-class Effect(Struct, frozen=True, omit_defaults=True):
+class PowerDiff(Struct, frozen=True, omit_defaults=True):
     """What an event did to one power. `before` and `after` hold only what differs between them."""
 
     before: Power
@@ -57,7 +57,7 @@ class EventRecord(Struct, frozen=True, omit_defaults=True):
     """Where what it took or moved stood. An empty one beside others is the road, or no named place."""
     destination: str = ""
     """Where it put something."""
-    effects: tuple[Effect, ...] = ()
+    effects: tuple[PowerDiff, ...] = ()
     news: tuple[str, ...] = ()
     settled: tuple[str, ...] = ()
     """The battle phases that were over by then, in the order in which they were settled."""

@@ -23,7 +23,7 @@ OPTIONS = ("doomsday", "store", "detection", "year", "dormant", "bargain", "geod
 MONTHLY = -1
 
 
-class Reading(Struct, frozen=True):
+class ParseContext(Struct, frozen=True):
     """What a parser may need besides the text of its cell."""
 
     spellbook: Mapping[str, Spell]
@@ -31,7 +31,7 @@ class Reading(Struct, frozen=True):
     mark: Mark = ""
 
 
-Parser: TypeAlias = Callable[[str, Reading], Any]
+Parser: TypeAlias = Callable[[str, ParseContext], Any]
 OwnPhrases: TypeAlias = Mapping[str, tuple[str, ...]]
 """By column, how one action's sentences say it. The first is the one that is written."""
 
@@ -90,7 +90,7 @@ class OrderColumn(Struct, frozen=True):
         return "" if value in self.harmless else self.misplaced.format(action)
 
 
-def read_magic(text: str, reading: Reading) -> Magic:
+def read_magic(text: str, reading: ParseContext) -> Magic:
     spell = reading.spellbook.get(fold(text))
     try:
         return dict(_known_magic(spell.magic if spell else text, *reading.situation.rules.categories.items()))
@@ -134,7 +134,7 @@ def show_wanted(wanted: Mapping[str, Fraction]) -> str:
     return ", ".join(f"{show(count)} {name}" for name, count in wanted.items())
 
 
-def read_month(text: str, reading: Reading) -> int:
+def read_month(text: str, reading: ParseContext) -> int:
     now = reading.situation.turn
     if (turn := parse_turn(text, now)) < now:
         later = now + (turn - now) % MONTHS_PER_YEAR

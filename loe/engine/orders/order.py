@@ -15,7 +15,7 @@ from msgspec.structs import fields
 from loe.engine.model.power import Spell
 from loe.engine.model.situation import Situation
 from loe.engine.orders import columns, speech
-from loe.engine.orders.columns import MONTHLY, OPTIONS, OrderColumn, OwnPhrases, Reading, numeric, plain
+from loe.engine.orders.columns import MONTHLY, OPTIONS, OrderColumn, OwnPhrases, ParseContext, numeric, plain
 from loe.engine.orders.speech import Speech
 from loe.rules import limits
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
@@ -454,7 +454,7 @@ def _summary_phrase(column: OrderColumn, text: str, phrase: str) -> str:
 
 def read_order(cells: Cells, action: str, spellbook: Mapping[str, Spell], situation: Situation) -> Order:
     """The row's cells as values. Each cell that cannot be read adds a fault to `cells`."""
-    reading = Reading(spellbook, situation, cells.row.mark)
+    reading = ParseContext(spellbook, situation, cells.row.mark)
     typed = cells.row.cells
     values = {
         _FIELDS[column.name]: _read_cell(cells, column, reading) for column in _IN_STORED_ORDER if column.name in typed
@@ -464,7 +464,7 @@ def read_order(cells: Cells, action: str, spellbook: Mapping[str, Spell], situat
     return Order(**{name: value for name, value in values.items() if value is not None})
 
 
-def _read_cell(cells: Cells, column: OrderColumn, reading: Reading) -> Any:
+def _read_cell(cells: Cells, column: OrderColumn, reading: ParseContext) -> Any:
     parse = column.parse
     if parse is None:
         return cells.row.cells[column.name]

@@ -26,7 +26,7 @@ class Supply(Enum):
     BATCHES = auto()
 
 
-class Sequel(Struct, frozen=True, omit_defaults=True):
+class Aftermath(Struct, frozen=True, omit_defaults=True):
     """What followed an order, as far as its void needs to know and the present state does not show."""
 
     released: tuple[int, ...] = ()
@@ -46,7 +46,7 @@ class VoidContext(Struct, frozen=True, kw_only=True):
     rules: HouseRules
     owner: Power
     result: Result
-    sequel: Sequel = Sequel()
+    sequel: Aftermath = Aftermath()
 
     @property
     def same_year(self) -> bool:

@@ -13,7 +13,7 @@ from loe.engine.phases.timeline import Timeline
 from loe.modules.attached import Attachment, resolve
 from loe.modules.dice import SecretDice
 from loe.modules.protocol import Scene
-from loe.modules.risk import RiskTracker, Step
+from loe.modules.risk import PlannedRelease, RiskTracker
 from loe.rules.area import people_covered
 from loe.rules.calendar import WEEKS_PER_MONTH, first_week, show_turn
 from loe.rules.text import fold
@@ -75,7 +75,7 @@ class Roller:
         self._latest_weeks[mage.name] = week
         release = replace(release, week=week, module=attachment.module)
         lasts = casting.number not in self._ends or stage < self._ends[casting.number]
-        step = Step(
+        step = PlannedRelease(
             attachment,
             self._scene(release, mage),
             is_enchantment=lasts and casting.form is Form.ENCHANTMENT,
@@ -90,7 +90,7 @@ class Roller:
             self._sustained[mage.name].add(casting)
         return release
 
-    def _with_dice(self, release: Release, mage: Mage, step: Step) -> Release:
+    def _with_dice(self, release: Release, mage: Mage, step: PlannedRelease) -> Release:
         casting = release.casting
         secret = self._rolled_before.get(casting.label, len(self._secrets) - 1)
         dice = SecretDice(self._secrets[secret], casting.label)

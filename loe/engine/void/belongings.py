@@ -10,7 +10,7 @@ from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Batch, Casting
 from loe.engine.model.power import Power
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.voiding import Sequel, VoidContext
+from loe.engine.orders.voiding import Aftermath, VoidContext
 from loe.engine.void.refund import charge_missed_upkeep
 from loe.rules.numbers import show
 from loe.rules.text import fold, listing, plural
@@ -105,7 +105,7 @@ def _less_voided_changes(context: VoidContext, casting: Casting) -> Casting | No
         restore = ACTIONS[earlier.action].void.restore
         for before in earlier.took:
             if before.number == casting.number:
-                now = restore(replace(context, result=earlier, sequel=Sequel()), before, now)
+                now = restore(replace(context, result=earlier, sequel=Aftermath()), before, now)
     return now
 
 

@@ -24,7 +24,7 @@ class NamedFile(NamedTuple):
     data: bytes
 
 
-class Draft(Struct, frozen=True):
+class OrdersDraft(Struct, frozen=True):
     """Each change gives a new draft, or is refused. `origins` has the row in which each order stood in the file."""
 
     file: NamedFile

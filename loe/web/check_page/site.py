@@ -10,7 +10,7 @@ from loe.reports.calendar import calendar_of
 from loe.reports.profile import PowerCheck
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
-from loe.web.check_page.draft import Draft, NamedFile
+from loe.web.check_page.draft import NamedFile, OrdersDraft
 from loe.web.check_page.views import order_form, view_of
 from loe.web.shared.templating import TEMPLATES, Done
 from loe.workbooks.checking import open_file
@@ -22,7 +22,7 @@ POST = "post.txt"
 _UNDO_STEPS = 20
 
 
-class Form(NamedTuple):
+class FormData(NamedTuple):
     """What was typed in a form or given in an address, and the files that were chosen, by the name of their field."""
 
     fields: Mapping[str, str]
@@ -38,7 +38,7 @@ class Form(NamedTuple):
         return next(iter(self.files.get(name, ())), None)
 
 
-class Outcome(NamedTuple):
+class NextPage(NamedTuple):
     """The page that follows a form, what it says of it, and a file to save."""
 
     address: str = ""
@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
     download: NamedFile | None = None
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     html: str
     address: str
     anchor: str
@@ -59,10 +59,10 @@ class CheckSite:
 
     def __init__(self, root: str = "") -> None:
         self._root = root
-        self._drafts = deque[Draft](maxlen=_UNDO_STEPS + 1)
-        self._saved: Draft | None = None
+        self._drafts = deque[OrdersDraft](maxlen=_UNDO_STEPS + 1)
+        self._saved: OrdersDraft | None = None
         self._power: PowerCheck | None = None
-        self._actions: dict[str, Callable[[Form], Outcome]] = {
+        self._actions: dict[str, Callable[[FormData], NextPage]] = {
             "/open": self._open,
             "/post": self._post,
             "/order": self._save_order,
@@ -74,72 +74,72 @@ class CheckSite:
             "/power": self._check_power,
         }
 
-    def get(self, address: str) -> Answer:
-        return self._show(Outcome(address), typed={})
+    def get(self, address: str) -> Reply:
+        return self._show(NextPage(address), typed={})
 
-    def post(self, action: str, form: Form, address: str) -> Answer:
+    def post(self, action: str, form: FormData, address: str) -> Reply:
         """If it is refused, the page at `address`, which has the form, comes back with all that was typed."""
         try:
             return self._show(self._actions[action](form), form.fields)
         except Refused as refusal:
-            return self._show(Outcome(address), form.fields, refusal.problems)
+            return self._show(NextPage(address), form.fields, refusal.problems)
 
     @property
-    def _draft(self) -> Draft:
+    def _draft(self) -> OrdersDraft:
         return self._drafts[-1]
 
-    def _open(self, form: Form) -> Outcome:
+    def _open(self, form: FormData) -> NextPage:
         file = form.file()
         if not file:
             raise Refused(Problem("unreadable", "no file was chosen; choose your workbook"))
         book, _ = open_file(file)
         if book.text is not None and self._drafts:
             self._drafts.append(self._draft.with_post(file))
-            return Outcome(done=Done(f"Checked {file.name} as a post.", lines=self._draft.check.notes))
+            return NextPage(done=Done(f"Checked {file.name} as a post.", lines=self._draft.check.notes))
         if self._read_power(file):
-            return Outcome("/power")
+            return NextPage("/power")
         if book.text is not None:
             message = "a post or a CSV file is checked beside your workbook; drop that here first"
             raise Refused(Problem("no-state", message, file=file.name))
-        self._drafts.append(Draft.open(file))
-        return Outcome(done=Done(f"Checked {file.name}."))
+        self._drafts.append(OrdersDraft.open(file))
+        return NextPage(done=Done(f"Checked {file.name}."))
 
-    def _post(self, form: Form) -> Outcome:
+    def _post(self, form: FormData) -> NextPage:
         text = form.text("text")
         post = NamedFile(POST, text.encode()) if text.strip() else None
         self._drafts.append(self._draft.with_post(post))
-        return Outcome(done=Done("Checked your post." if post else "There is no post.", lines=self._draft.check.notes))
+        return NextPage(done=Done("Checked your post." if post else "There is no post.", lines=self._draft.check.notes))
 
-    def _save_order(self, form: Form) -> Outcome:
+    def _save_order(self, form: FormData) -> NextPage:
         cells = {column.name: form.text(column.name) for column in COLUMNS}
         edit = Edit(form.number("row"), cells, form.number("to"))
         self._edit(edit)
         number = edit.row or edit.to or self._draft.rows[-1].number
-        return Outcome(done=Done(f"{'Changed' if edit.row else 'Added'} row {number}.", anchor=f"row-{number}"))
+        return NextPage(done=Done(f"{'Changed' if edit.row else 'Added'} row {number}.", anchor=f"row-{number}"))
 
-    def _move(self, form: Form) -> Outcome:
+    def _move(self, form: FormData) -> NextPage:
         edit = Edit(form.number("row"), to=form.number("to"))
         self._edit(edit)
-        return Outcome(done=Done(f"Moved row {edit.row} to row {edit.to}.", anchor=f"row-{edit.to}"))
+        return NextPage(done=Done(f"Moved row {edit.row} to row {edit.to}.", anchor=f"row-{edit.to}"))
 
-    def _remove(self, form: Form) -> Outcome:
+    def _remove(self, form: FormData) -> NextPage:
         edit = Edit(form.number("row"))
         self._edit(edit)
-        return Outcome(done=Done(f"Removed row {edit.row}."))
+        return NextPage(done=Done(f"Removed row {edit.row}."))
 
     def _edit(self, edit: Edit) -> None:
         self._drafts.append(self._draft.with_edit(edit))
 
-    def _undo(self, _: Form) -> Outcome:
+    def _undo(self, _: FormData) -> NextPage:
         self._drafts.pop()
-        return Outcome(done=Done("Your last change is undone."))
+        return NextPage(done=Done("Your last change is undone."))
 
-    def _download(self, _: Form) -> Outcome:
+    def _download(self, _: FormData) -> NextPage:
         file = self._draft.as_workbook()
         self._saved = self._draft
-        return Outcome("/send", Done(f"Your browser is saving {file.name}. Send that file to the moderator."), file)
+        return NextPage("/send", Done(f"Your browser is saving {file.name}. Send that file to the moderator."), file)
 
-    def _verify(self, form: Form) -> Outcome:
+    def _verify(self, form: FormData) -> NextPage:
         file = form.file("rolled") or (self._draft.file if self._drafts else None)
         if not file:
             raise Refused(Problem("unreadable", "no file was chosen; choose the workbook that has the dice"))
@@ -148,14 +148,14 @@ class CheckSite:
         if verified.problems:
             raise Refused(*verified.problems)
         result = {"verification": verified, "is_promised": bool(earlier)}
-        return Outcome("/dice", Done(f"Checked the dice in {file.name}.", verified.warnings, result=result))
+        return NextPage("/dice", Done(f"Checked the dice in {file.name}.", verified.warnings, result=result))
 
-    def _check_power(self, form: Form) -> Outcome:
+    def _check_power(self, form: FormData) -> NextPage:
         file = form.file() or NamedFile("Your power.txt", (form.text("text") or " ").encode())
         if not self._read_power(file):
             message = "no new power was found in it; give a file or a text with its budget, its mages or its units"
             raise Refused(Problem("unreadable", message, file=file.name))
-        return Outcome("/power", Done("Checked your power."))
+        return NextPage("/power", Done("Checked your power."))
 
     def _read_power(self, file: NamedFile) -> bool:
         """By the house rules of the workbook that is open, if one is."""
@@ -164,7 +164,7 @@ class CheckSite:
         self._power = player.check_power(file, rules=rules)
         return self._power is not None
 
-    def _show(self, outcome: Outcome, typed: Mapping[str, str], problems: Sequence[Problem] = ()) -> Answer:
+    def _show(self, outcome: NextPage, typed: Mapping[str, str], problems: Sequence[Problem] = ()) -> Reply:
         done = outcome.done
         draft = self._draft if self._drafts else None
         template, context = self._page(outcome.address, draft, typed)
@@ -183,9 +183,9 @@ class CheckSite:
             typed=typed,
         )
         has_unsaved_work = draft is not None and draft.is_changed and draft is not self._saved
-        return Answer(html, outcome.address, done.anchor if done else "", outcome.download, has_unsaved_work)
+        return Reply(html, outcome.address, done.anchor if done else "", outcome.download, has_unsaved_work)
 
-    def _page(self, address: str, draft: Draft | None, typed: Mapping[str, str]) -> tuple[str, dict[str, object]]:
+    def _page(self, address: str, draft: OrdersDraft | None, typed: Mapping[str, str]) -> tuple[str, dict[str, object]]:
         """A template and its values. Any address that leads nowhere gives the first page."""
         parts = urlsplit(address)
         match parts.path:
@@ -205,7 +205,7 @@ class CheckSite:
         return "check/orders.html", {}
 
 
-def _post_to_send(draft: Draft) -> dict[str, object]:
+def _post_to_send(draft: OrdersDraft) -> dict[str, object]:
     try:
         return {"post": draft.as_post(), "hindrances": ()}
     except Refused as refusal:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.preview import MonthPreview
 from loe.reports.data import PowerView
-from loe.web.check_page.draft import Draft
+from loe.web.check_page.draft import OrdersDraft
 from loe.web.shared.fields import order_fields
 
 
@@ -23,11 +23,11 @@ class View(NamedTuple):
     subject: Subject
 
 
-def view_of(draft: Draft) -> View:
+def view_of(draft: OrdersDraft) -> View:
     return View(draft.check.power, draft.check.turn, Subject(draft.power_view, draft.check.prospect))
 
 
-def order_form(draft: Draft, asked: Mapping[str, str], typed: Mapping[str, str]) -> dict[str, object]:
+def order_form(draft: OrdersDraft, asked: Mapping[str, str], typed: Mapping[str, str]) -> dict[str, object]:
     """Blank, or filled from the row that was `asked` for, or from what was `typed` and refused."""
     rows = {str(row.number): row for row in draft.rows}
     old = rows.get(asked.get("row", ""))

@@ -12,7 +12,7 @@ from loe.campaign.site.links import issue_links
 from loe.web import guards
 from loe.web.moderator.deciding import PREFIX
 from loe.web.rendering import root_of, see_other
-from loe.web.visits import Done, LinkState, Notice, PostedForm, Visit, read_form
+from loe.web.visits import Banner, Done, LinkState, PostedForm, Visit, read_form
 
 router = APIRouter(prefix=PREFIX)
 
@@ -73,7 +73,7 @@ def change_own_link(request: Request, secret: str, form: PostedForm, act: Callab
         replaced = own.just_replaced(secret)
         if replaced and _is_same(token, replaced.token):
             # The first click's notice may have gone to a page that the browser then dropped.
-            id = replaced.new_link.keep(Notice(done=replaced.done))
+            id = replaced.new_link.keep(Banner(done=replaced.done))
             return see_other(f"{replaced.new_home}/links?done={id}")
         visit = Visit(request, secret)
 

@@ -27,7 +27,7 @@ _OURS = {sheet.name: [column.name for column in sheet.columns if not column.show
 _GONE = Problem("changed", "those files are no longer held: they have been imported, or must be chosen again")
 
 
-class Draft(NamedTuple):
+class PendingImport(NamedTuple):
     """An import that has yet to be made."""
 
     id: str
@@ -55,13 +55,15 @@ def powers(
     maps: Annotated[list[str] | None, Query(alias="map")] = None,
 ) -> Response:
     if files := _held(visit, draft):
-        return _preview(visit, Draft(draft, files, update=bool(update), power=power, maps=lines_of(*maps or ())))
+        return _preview(
+            visit, PendingImport(draft, files, update=bool(update), power=power, maps=lines_of(*maps or ()))
+        )
     if draft:
         visit.problems = [_GONE]
     return visit.page("moderator/powers.html", visit.site.page(lambda uow: uow.world))
 
 
-def _preview(visit: Visit, draft: Draft) -> Response:
+def _preview(visit: Visit, draft: PendingImport) -> Response:
     view = visit.site.page(lambda uow: draft)
     try:
         outcome = draft.run(ModeratorService(visit.site).campaign_at(view.turn), dry_run=True)
@@ -91,7 +93,7 @@ def _ask_for_a_file() -> NoReturn:
 @router.post("/import")
 def import_powers(visit: Visiting, form: Posted) -> Response:
     def act() -> Done:
-        draft = Draft(
+        draft = PendingImport(
             id=form.text("draft"),
             files=_held(visit, form.text("draft")),
             update=bool(form.text("update")),

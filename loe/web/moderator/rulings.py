@@ -18,7 +18,7 @@ from loe.web.visits import Done, Posted, PostedForm, PostedInBulk, Visit, Visiti
 router = APIRouter(prefix=PREFIX)
 
 
-class Entry(NamedTuple):
+class RulingFields(NamedTuple):
     """One question's fields."""
 
     answer: str = ""
@@ -37,11 +37,11 @@ class Entry(NamedTuple):
         return game.rule(question, self.answer, self.reason, price=self.price, count=self.castings, prefilled=True)
 
 
-def _shown(question: Question) -> Entry:
+def _shown(question: Question) -> RulingFields:
     ruling = question.ruling
     if not ruling:
-        return Entry()
-    return Entry(
+        return RulingFields()
+    return RulingFields(
         answer=question.answer or "",
         reason=ruling.reason,
         price=show_amounts(ruling.price) if ruling.price else "",
@@ -49,12 +49,12 @@ def _shown(question: Question) -> Entry:
     )
 
 
-def _changed(form: PostedForm) -> Iterator[tuple[str, Entry]]:
+def _changed(form: PostedForm) -> Iterator[tuple[str, RulingFields]]:
     """By the id of its question. Each question's fields end alike, as in `question-2` and `answer-2`."""
     for name, question in form.fields.items():
         if name.startswith("question"):
             ending = name.removeprefix("question")
-            entry = Entry(*(form.text(field + ending) for field in ("answer", "reason", "price", "count")))
+            entry = RulingFields(*(form.text(field + ending) for field in ("answer", "reason", "price", "count")))
             if entry.version != form.text(f"shown{ending}"):
                 yield question, entry
 
@@ -66,7 +66,7 @@ def rulings(visit: Visiting) -> Response:
 
 @router.post("/rulings")
 def rule(visit: Visiting, form: PostedInBulk) -> Response:
-    unsaved: dict[str, tuple[Entry, Sequence[Problem]]] = {}
+    unsaved: dict[str, tuple[RulingFields, Sequence[Problem]]] = {}
 
     def act() -> Done:
         game = ModeratorService(visit.site).campaign_at(form.turn)

@@ -18,7 +18,7 @@ from loe.rules.text import listing
 from loe.workbooks.auditing.costs import claimed_cost
 from loe.workbooks.auditing.findings import Comparison, Difference
 from loe.workbooks.auditing.mispricing import mispricings
-from loe.workbooks.auditing.moves import Move, cite, own_resource
+from loe.workbooks.auditing.moves import BalanceChange, cite, own_resource
 from loe.workbooks.reading.proofs import Claim
 
 _SHOWN = 5
@@ -36,7 +36,7 @@ class _Slip(NamedTuple):
 def compare_claims(
     found: Comparison,
     power: Power,
-    moves: Mapping[str, list[Move]],
+    moves: Mapping[str, list[BalanceChange]],
     claims: Sequence[Claim],
     results: Callable[[int], Sequence[Result] | None],
     opening: Amounts,
@@ -67,7 +67,7 @@ def _differences(
     power: Power,
     name: str,
     opening: Decimal,
-    moves: list[Move],
+    moves: list[BalanceChange],
     claims: list[Claim],
     results: Callable[[int], Sequence[Result] | None],
 ) -> Iterator[Difference]:
@@ -104,7 +104,7 @@ def _differences(
 
 
 def _misjudged(
-    power: Power, name: str, gap: Decimal, moves: list[Move], orders: list[tuple[int, Result]]
+    power: Power, name: str, gap: Decimal, moves: list[BalanceChange], orders: list[tuple[int, Result]]
 ) -> Iterator[_Slip]:
     """The orders whose Claimed cost, as it was sent in, was out by the gap."""
     for turn, result in orders:
@@ -117,7 +117,7 @@ def _misjudged(
             )
 
 
-def _miscounted(name: str, gap: Decimal, moves: list[Move]) -> list[_Slip]:
+def _miscounted(name: str, gap: Decimal, moves: list[BalanceChange]) -> list[_Slip]:
     """Each rule whose misreading fits the gap, and the simplest slip on one entry that does; failing those, on two."""
     mispriced = [
         _slip(f"{mispricing.words} {cite(move)}", move)
@@ -134,26 +134,28 @@ def _miscounted(name: str, gap: Decimal, moves: list[Move]) -> list[_Slip]:
     return mispriced + miscopied or list(_pairs_left_out(gap, moves))
 
 
-def _parts_left_out(name: str, gap: Decimal, moves: list[Move]) -> Iterator[_Slip]:
+def _parts_left_out(name: str, gap: Decimal, moves: list[BalanceChange]) -> Iterator[_Slip]:
     for move in moves:
         for posting in move.entry.postings:
             if posting.account is not Account.HOLDINGS and posting.resource == name and posting.amount == gap:
                 yield _slip(f"leaving out the {show(abs(gap))} for {posting.account} in {cite(move)}", move)
 
 
-def _pairs_left_out(gap: Decimal, moves: list[Move]) -> Iterator[_Slip]:
-    earlier: dict[Decimal, Move] = {}
+def _pairs_left_out(gap: Decimal, moves: list[BalanceChange]) -> Iterator[_Slip]:
+    earlier: dict[Decimal, BalanceChange] = {}
     for move in moves:
         if other := earlier.get(-gap - move.amount):
             yield _slip(f"leaving out both {cite(other)} and {cite(move)}", other, move)
         earlier[move.amount] = move
 
 
-def _slip(text: str, *cited: Move) -> _Slip:
+def _slip(text: str, *cited: BalanceChange) -> _Slip:
     return _Slip(text, cited[0].entry.turn, tuple(move.number for move in cited))
 
 
-def _explanation(name: str, slips: list[_Slip], moves: list[Move], orders: Sequence[tuple[int, Result]]) -> str:
+def _explanation(
+    name: str, slips: list[_Slip], moves: list[BalanceChange], orders: Sequence[tuple[int, Result]]
+) -> str:
     if slips:
         text = f"That would come of {_some([slip.text for slip in slips], 'or')}."
     elif moves:

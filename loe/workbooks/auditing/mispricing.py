@@ -9,7 +9,7 @@ from typing import NamedTuple
 from loe.rules.amounts import ETHER
 from loe.rules.area import CLASSES
 from loe.rules.numbers import round_up
-from loe.workbooks.auditing.moves import Move
+from loe.workbooks.auditing.moves import BalanceChange
 
 _FIGURE = r"(\d{1,12}(?:\.\d{1,12}|/[1-9]\d{0,11})?)"
 _BATCHES = re.compile(rf"\b{_FIGURE} batches\b")
@@ -27,7 +27,7 @@ class Mispricing(NamedTuple):
     price: Decimal
 
 
-def mispricings(move: Move, resource: str) -> Iterator[Mispricing]:
+def mispricings(move: BalanceChange, resource: str) -> Iterator[Mispricing]:
     paid = -Fraction(move.amount)
     if paid <= 0:
         return
@@ -38,7 +38,7 @@ def mispricings(move: Move, resource: str) -> Iterator[Mispricing]:
         yield Mispricing(words, round_up(price))
 
 
-def _by_the_batch(move: Move, paid: Fraction) -> dict[str, Fraction]:
+def _by_the_batch(move: BalanceChange, paid: Fraction) -> dict[str, Fraction]:
     batches = _figure(_BATCHES, move.entry.working) or _figure(_BATCHES, move.entry.memo)
     if not batches or batches <= 1:
         return {}

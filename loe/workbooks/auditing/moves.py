@@ -12,7 +12,7 @@ from loe.rules.numbers import show
 from loe.rules.text import choose
 
 
-class Move(Struct, frozen=True):
+class BalanceChange(Struct, frozen=True):
     """What the ledger's entry `number` did to one resource, and the balance after it."""
 
     number: int
@@ -21,7 +21,7 @@ class Move(Struct, frozen=True):
     balance: Decimal
 
 
-def balance_after(moves: list[Move]) -> Decimal:
+def balance_after(moves: list[BalanceChange]) -> Decimal:
     return moves[-1].balance if moves else ZERO
 
 
@@ -30,7 +30,7 @@ def own_resource(power: Power, text: str) -> str:
     return choose("resource", resource_name(text), {name: name for name in power.balances})
 
 
-def cite(move: Move) -> str:
+def cite(move: BalanceChange) -> str:
     """As in `entry 12 (Y1 M2, -3: cast Sunfall)`."""
     signed = f"+{show(move.amount)}" if move.amount > 0 else show(move.amount)
     return f"entry {move.number} ({show_turn(move.entry.turn)}, {signed}: {move.entry.memo})"

@@ -10,7 +10,7 @@ from loe.rules.rows import Row
 from loe.workbooks.auditing.claims import compare_claims
 from loe.workbooks.auditing.costs import compare_costs
 from loe.workbooks.auditing.findings import Comparison
-from loe.workbooks.auditing.moves import Move
+from loe.workbooks.auditing.moves import BalanceChange
 from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.layout import STATEMENT
 from loe.workbooks.reading.proofs import read_brought_forward, read_claims, read_statement
@@ -41,15 +41,15 @@ def _compare_claims(found: Comparison, book: Spreadsheet, power: Power, turn: in
     compare_claims(found, power, moves, claims, lambda month: () if month < turn else None, opening)
 
 
-def _moves(book: Spreadsheet, power: Power) -> dict[str, list[Move]] | None:
+def _moves(book: Spreadsheet, power: Power) -> dict[str, list[BalanceChange]] | None:
     """By resource, oldest first. None unless they lead, row by row, to the balances that the workbook carries."""
     faults: list[Problem] = []
-    moves: dict[str, list[Move]] = {name: [] for name in power.balances}
+    moves: dict[str, list[BalanceChange]] = {name: [] for name in power.balances}
     left = dict(power.balances)
     for row in sorted(read_statement(book, faults), key=lambda row: -row.entry):
         if row.resource not in left or row.balance != left[row.resource] or row.turn is None:
             return None
         entry = Entry(power.id, row.turn, memo=row.what, postings=(), working=row.working)
-        moves[row.resource].append(Move(row.entry, entry, row.amount, left[row.resource]))
+        moves[row.resource].append(BalanceChange(row.entry, entry, row.amount, left[row.resource]))
         left[row.resource] -= row.amount
     return None if faults or not book.has(STATEMENT.name) else {name: own[::-1] for name, own in moves.items()}

@@ -16,7 +16,7 @@ SHORT = "Short of "
 NO_INSTALMENT = f"{SHORT}PP or allowance"
 
 
-class Watch(NamedTuple):
+class LaterFault(NamedTuple):
     """Something that can go wrong in a later month, and the rows running in that month on which it is said."""
 
     name: str
@@ -25,9 +25,9 @@ class Watch(NamedTuple):
     month: Callable[[int], str]
 
 
-def _overdrawn(resource: str) -> Watch:
+def _overdrawn(resource: str) -> LaterFault:
     name = resource.lower()
-    return Watch(name, f"{SHORT}{resource}", f"[{name}]>0", lambda turn: f"{in_month(name, turn)}<0")
+    return LaterFault(name, f"{SHORT}{resource}", f"[{name}]>0", lambda turn: f"{in_month(name, turn)}<0")
 
 
 def _older_builds_take_all(turn: int) -> str:
@@ -43,10 +43,15 @@ def _a_new_build_wants_more(turn: int) -> str:
     return f"AND({in_month('new', turn)}>0,{in_month('is_starved', turn)}=1)"
 
 
-SHORTAGES = (*map(_overdrawn, FOLLOWED), Watch("instalment", NO_INSTALMENT, "[instalments]>0", _older_builds_take_all))
+SHORTAGES = (
+    *map(_overdrawn, FOLLOWED),
+    LaterFault("instalment", NO_INSTALMENT, "[instalments]>0", _older_builds_take_all),
+)
 RISKS = (
-    Watch("share", "? No allowance may be left", "[instalments]>0,[last]>[first],[follows_a_build]", _builds_compete),
-    Watch("rest", "? No PP may be left", "[pp]>0,[follows_a_build]", _a_new_build_wants_more),
+    LaterFault(
+        "share", "? No allowance may be left", "[instalments]>0,[last]>[first],[follows_a_build]", _builds_compete
+    ),
+    LaterFault("rest", "? No PP may be left", "[pp]>0,[follows_a_build]", _a_new_build_wants_more),
 )
 """A build in a row above may take what the row needs. The table has each month's totals, and not their order."""
 
@@ -87,7 +92,7 @@ def _balance_cells(
     return cells | {name: Computed(exact(f"{opening}-{spent}"))}
 
 
-def watched(watches: tuple[Watch, ...], now: int) -> Iterator[tuple[str, str]]:
+def watched(watches: tuple[LaterFault, ...], now: int) -> Iterator[tuple[str, str]]:
     """For each: whether it has news for the row in one of the row's later months, and the words for that."""
     start = f"MAX([first],{now + 1})"
     last = f"MIN([last],{year_end(now)})"

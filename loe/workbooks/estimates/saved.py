@@ -23,7 +23,7 @@ from loe.workbooks.estimates.closings import Closings
 from loe.workbooks.estimates.notation import UNKNOWN
 from loe.workbooks.estimates.pricing import CANNOT_PRICE, FINE, REFUSED
 from loe.workbooks.estimates.saved_year import SavedYear
-from loe.workbooks.estimates.trial import Trial, try_order
+from loe.workbooks.estimates.trial import IdealRun, try_order
 
 Saved: TypeAlias = dict[str, str | float]
 
@@ -101,14 +101,14 @@ def _months_paid(order: Order, now: int, *, was_played: bool) -> range:
     return range(first + was_played, new_year if order.repeat == MONTHLY else min(new_year, first + order.repeat))
 
 
-def _price(trial: Trial, ready: int | None) -> Saved:
+def _price(trial: IdealRun, ready: int | None) -> Saved:
     if not trial.result.accepted:
         return {}
     costs: Saved = {column: float(trial.result.cost.get(resource, ZERO)) for resource, column in COSTS.items()}
     return costs | {"Ready": "" if ready is None else show_turn(ready)}
 
 
-def _fault(result: Result, trial: Trial) -> str:
+def _fault(result: Result, trial: IdealRun) -> str:
     if result.problems:
         return f"{REFUSED}{_cause(result)}"
     if result.status is Status.SCHEDULED and trial.result.problems:

@@ -18,14 +18,14 @@ from loe.workbooks.estimates.flows import asset_flow, batch_upkeep, pays_on_arri
 from loe.workbooks.estimates.items import coming
 from loe.workbooks.estimates.later_months import NO_INSTALMENT, SHORT
 from loe.workbooks.estimates.leeway import MAY_BE_REPRICED, with_mark
-from loe.workbooks.estimates.trial import Trial
+from loe.workbooks.estimates.trial import IdealRun
 
 
-class Line(NamedTuple):
+class RunningRow(NamedTuple):
     """One row, with the year's figures down to it. `by_m12` is before instalments."""
 
     number: int
-    trial: Trial
+    trial: IdealRun
     months: range
     by_m12: Amounts
     owed: Decimal
@@ -47,7 +47,7 @@ class SavedYear:
         self._carried = [resource for resource in FOLLOWED if not expires_monthly(opened, resource)]
         self._repriced = coming(opened, situation)["repriced"]
         self._awaited = [resource for resource in FOLLOWED if upkeep_awaits_instalments(resource, opened, situation)]
-        self._lines: list[Line] = []
+        self._lines: list[RunningRow] = []
         self._by_m12 = {resource: closings[self._m12].get(resource, ZERO) for resource in FOLLOWED}
         self._owed = owed_on_builds(opened)
         self._spent: defaultdict[tuple[str, int], Decimal] = defaultdict(Decimal)
@@ -61,7 +61,7 @@ class SavedYear:
         self._more_from: dict[str, int] = {}
         self._less_from: dict[str, int] = {}
 
-    def add(self, trial: Trial, months: range, *, is_in_doubt: bool) -> Line:
+    def add(self, trial: IdealRun, months: range, *, is_in_doubt: bool) -> RunningRow:
         """`months` are those in which it is paid for. A row in doubt is left out, and yet may run."""
         number = len(self._lines)
         for turn in months:
@@ -77,10 +77,10 @@ class SavedYear:
                 self._owed += trial.instalments
         if months and trial.item and trial.item.effects and trial.item.can_be_held:
             self._repriced = min(self._repriced, trial.ready)
-        self._lines.append(Line(number, trial, months, dict(self._by_m12), self._owed, is_in_doubt))
+        self._lines.append(RunningRow(number, trial, months, dict(self._by_m12), self._owed, is_in_doubt))
         return self._lines[-1]
 
-    def _price(self, trial: Trial, resource: str) -> Decimal:
+    def _price(self, trial: IdealRun, resource: str) -> Decimal:
         """Without instalments."""
         return trial.result.cost.get(resource, ZERO) - (trial.instalments if resource == PP and self._draws else 0)
 
@@ -88,7 +88,7 @@ class SavedYear:
         if turn == self._m12 or resource in self._carried:
             self._by_m12[resource] += amount
 
-    def _flows(self, trial: Trial, arrives: int) -> Iterator[tuple[str, int, Decimal]]:
+    def _flows(self, trial: IdealRun, arrives: int) -> Iterator[tuple[str, int, Decimal]]:
         """The income and upkeep that one run of it brings about, by resource and month."""
         rules = self._situation.rules
         for resource in FOLLOWED if trial.item or trial.batches else ():
@@ -139,7 +139,7 @@ class SavedYear:
                 del owing[build]
                 self._paid_off[build] = turn
 
-    def _note_doubts(self, line: Line) -> None:
+    def _note_doubts(self, line: RunningRow) -> None:
         trial = line.trial
         if trial.turn > self._m12:
             return
@@ -161,11 +161,11 @@ class SavedYear:
             if trial.estimate.allowance != "0" or pp_flow > 0:
                 self._less_from |= dict.fromkeys(self._awaited, line.number)
 
-    def _may_be_repriced(self, line: Line) -> bool:
+    def _may_be_repriced(self, line: RunningRow) -> bool:
         estimate = line.trial.estimate
         return bool(line.months and estimate and estimate.is_changed_by_assets and line.months[-1] >= self._repriced)
 
-    def ready(self, line: Line) -> int | None:
+    def ready(self, line: RunningRow) -> int | None:
         """None if it makes nothing."""
         trial = line.trial
         if not trial.estimate or not trial.estimate.ready:
@@ -174,7 +174,7 @@ class SavedYear:
             return trial.ready
         return max(trial.ready, self._paid_off.get((line.number, trial.turn), self._m12 + 1))
 
-    def by_m12(self, line: Line, resource: str) -> str | float:
+    def by_m12(self, line: RunningRow, resource: str) -> str | float:
         balance = line.by_m12[resource]
         more = self._more_from.get(resource, len(self._lines)) <= line.number
         less = self._less_from.get(resource, len(self._lines)) <= line.number
@@ -186,7 +186,7 @@ class SavedYear:
             balance -= min(line.owed, paid)
         return with_mark(float(balance), may_be_more=more, may_be_less=less)
 
-    def news(self, line: Line) -> str:
+    def news(self, line: RunningRow) -> str:
         """What the rest of the year has to say of a row that is counted."""
         trial = line.trial
         later = [turn for turn in line.months if turn > self._now]

@@ -28,7 +28,7 @@ _PLENTY = Decimal(limits.NUMBER)
 _TIMING = ("Month", "Repeat")
 
 
-class Trial(NamedTuple):
+class IdealRun(NamedTuple):
     order: Order
     estimate: Estimate | None
     result: Result
@@ -42,7 +42,7 @@ class Trial(NamedTuple):
     """Of the catalogue, if it buys one."""
 
 
-def try_order(power: Power, row: Row, order: Order, situation: Situation) -> Trial:
+def try_order(power: Power, row: Row, order: Order, situation: Situation) -> IdealRun:
     """The power keeps what the order stores or builds, so that a later row can charge or enchant it."""
     turn = max(situation.turn, order.month or 0)
     _give_plenty(power, order)
@@ -63,7 +63,7 @@ def try_order(power: Power, row: Row, order: Order, situation: Situation) -> Tri
     batches = _owned(power, order.unit) - owned_before
     estimate = action.estimate if action else None
     item = situation.catalogue.get(fold(order.name)) if estimate and estimate.assets else None
-    return Trial(order, estimate, result, turn, max(turns), power.log.allowance_used, batches, item)
+    return IdealRun(order, estimate, result, turn, max(turns), power.log.allowance_used, batches, item)
 
 
 def _give_plenty(power: Power, order: Order) -> None:

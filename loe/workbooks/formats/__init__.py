@@ -1,6 +1,6 @@
 """From the bytes of an xlsx, ods or CSV file, as people save them, to rows of text."""
 
 from loe.workbooks.formats.spreadsheet import Spreadsheet, open_spreadsheet, read_bytes
-from loe.workbooks.formats.table import Table
+from loe.workbooks.formats.table import SheetTable
 
-__all__ = ["Spreadsheet", "Table", "open_spreadsheet", "read_bytes"]
+__all__ = ["SheetTable", "Spreadsheet", "open_spreadsheet", "read_bytes"]

@@ -10,15 +10,15 @@ from loe.workbooks.formats.grid import Grid, GridRow, Origin, address
 from loe.workbooks.formats.headings import Headings
 from loe.workbooks.formats.leftovers import by_column
 from loe.workbooks.formats.remarks import is_remark
-from loe.workbooks.formats.table import Table, hidden_row
+from loe.workbooks.formats.table import SheetTable, hidden_row
 from loe.workbooks.formats.unread import unread, unread_block
 from loe.workbooks.formats.values import decimal_mark, is_blank, read_cells
 
 
-def read_labels(grid: Grid, headings: Headings, origin: Origin) -> Table:
+def read_labels(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     """The row is number 1, and its `letters` hold each value's whole address."""
     if all(is_blank(cell) for line in grid.lines for cell in line.cells.values()):
-        return Table([Row({}, 1, origin.file, origin.sheet)])
+        return SheetTable([Row({}, 1, origin.file, origin.sheet)])
     left = _label_column(grid, headings)
     lines = {address(line.number, left): line for line in grid.lines if left in line.cells}
     labels = {at: line.cells[left] for at, line in lines.items()}
@@ -49,7 +49,7 @@ def read_labels(grid: Grid, headings: Headings, origin: Origin) -> Table:
     accounted = {at for at, label in labels.items() if at in values or not headings.is_unknown(label.text)}
     accounted |= named_already | {address(lines[at].number, places[at]) for at in values}
     warnings += _stray_cells(grid, accounted, headings, origin)
-    return Table([row], frozenset(addresses), problems, warnings)
+    return SheetTable([row], frozenset(addresses), problems, warnings)
 
 
 def _last_merged(grid: Grid, line: GridRow, column: int) -> int:

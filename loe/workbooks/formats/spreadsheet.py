@@ -15,7 +15,7 @@ from loe.workbooks.formats.grid import Cell, Grid, Origin, is_report
 from loe.workbooks.formats.headings import Headings
 from loe.workbooks.formats.labels import read_labels
 from loe.workbooks.formats.spelling import heading_key, misspelt
-from loe.workbooks.formats.table import Table, read_table
+from loe.workbooks.formats.table import SheetTable, read_table
 from loe.workbooks.formats.titles import Titles
 from loe.workbooks.formats.unread import unread
 from loe.workbooks.formats.values import is_blank
@@ -43,8 +43,8 @@ class Spreadsheet:
         self.content = content
         self._titles = Titles([] if isinstance(content, str) else content.names, self.mapping)
         self._grids: dict[str, Grid] = {}
-        self._tables: dict[tuple[Sheet, str], Table] = {}
-        self._given: Mapping[str, Table] = {}
+        self._tables: dict[tuple[Sheet, str], SheetTable] = {}
+        self._given: Mapping[str, SheetTable] = {}
 
     def mapped(self, mapping: Mapping[str, str]) -> "Spreadsheet":
         """The same file, read with these names too. Those that it has already come first."""
@@ -66,7 +66,7 @@ class Spreadsheet:
         twin._titles = Titles(self._titles.all, self.mapping, (*self._titles.lacking, sheet.name))
         return twin
 
-    def with_tables(self, tables: Mapping[str, Table]) -> "Spreadsheet":
+    def with_tables(self, tables: Mapping[str, SheetTable]) -> "Spreadsheet":
         """The same file, in which these tables stand for the sheets of their names."""
         twin = copy(self)
         twin._given = tables
@@ -108,7 +108,7 @@ class Spreadsheet:
         """Never true of a CSV file, whose one sheet has no name."""
         return sheet_name in self._given or bool(self._titles.of(sheet_name))
 
-    def table(self, sheet: Sheet) -> Table | None:
+    def table(self, sheet: Sheet) -> SheetTable | None:
         """None if there is no such sheet. A CSV file is whichever sheet is asked for. Faults are in the table."""
         if sheet.name in self._given:
             return self._given[sheet.name]
@@ -128,12 +128,12 @@ class Spreadsheet:
         origin = Origin(self.name, tidy(titles[0]))
         return _faulty(sheet, origin, [origin.problem(message)])
 
-    def _table(self, sheet: Sheet, title: str) -> Table:
+    def _table(self, sheet: Sheet, title: str) -> SheetTable:
         if (sheet, title) not in self._tables:
             self._tables[sheet, title] = self._read_table(sheet, title)
         return self._tables[sheet, title]
 
-    def _read_table(self, sheet: Sheet, title: str) -> Table:
+    def _read_table(self, sheet: Sheet, title: str) -> SheetTable:
         keeps_own = sheet.name == "Orders" and not self.is_csv
         origin = Origin(self.name, tidy(title), takes_mapping=sheet.name in OTHER_NAMES, keeps_own=keeps_own)
         headings = Headings(sheet, self.mapping, written_by_loe=self.written_by_loe)
@@ -208,9 +208,9 @@ class Spreadsheet:
         return False
 
 
-def _faulty(sheet: Sheet, origin: Origin, problems: list[Problem]) -> Table:
+def _faulty(sheet: Sheet, origin: Origin, problems: list[Problem]) -> SheetTable:
     rows = [Row({}, 1, origin.file, origin.sheet)] if sheet.labelled else []
-    return Table(rows, problems=problems)
+    return SheetTable(rows, problems=problems)
 
 
 def open_spreadsheet(name: str, data: bytes) -> Spreadsheet:

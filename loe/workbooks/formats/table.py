@@ -17,7 +17,7 @@ from loe.workbooks.formats.values import decimal_mark, is_blank, read_cells
 from loe.workbooks.spec import Column
 
 
-class Table(Struct, frozen=True):
+class SheetTable(Struct, frozen=True):
     """The rows of a sheet, the known columns that it has, and whatever concerns the sheet as a whole."""
 
     rows: list[Row] = field(default_factory=list)
@@ -44,11 +44,11 @@ class _Entry(Struct, frozen=True):
         return address(self.line.number, min(self.line.cells))
 
 
-def read_table(grid: Grid, headings: Headings, origin: Origin) -> Table:
+def read_table(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     start = _find_header(grid.lines, headings)
     if start is None:
         if all(is_remark(line, {}) for line in grid.lines):
-            return Table()
+            return SheetTable()
         names = listing(headings.required or [headings.columns[0].name])
         message = f"no header row was found; above the rows, add one that names the columns, such as {names}"
         if origin.takes_mapping:
@@ -82,7 +82,7 @@ def read_table(grid: Grid, headings: Headings, origin: Origin) -> Table:
     rows = [_row(entry, header, letters, origin, mark) for entry in kept]
     others = sorted((filled | header.cells.keys()) - familiar.keys())
     own = {at: tidy(header.cells.get(at, Cell("text")).text) for at in others}
-    return Table(rows, frozenset(letters), problems, warnings, header.number, familiar, own)
+    return SheetTable(rows, frozenset(letters), problems, warnings, header.number, familiar, own)
 
 
 def _above_header(lines: list[GridRow], inputs: dict[int, Column], headings: Headings, origin: Origin) -> list[Problem]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.reports.own_work import Reference
+from loe.reports.own_work import CellReference
 from loe.rules import limits
 from loe.rules.problems import Unreadable
 from loe.rules.text import fold, tidy
@@ -35,7 +35,7 @@ class Anchors:
         self._plans: dict[str, _Plan | None] = {title.casefold(): _Plan(name) for title, name in kept.items()}
         self._titles = {title.casefold(): title for title in set(book.sheet_names).difference(book.own_sheets)}
 
-    def tie(self, reference: Reference, home: str) -> Reference:
+    def tie(self, reference: CellReference, home: str) -> CellReference:
         """`home` is the title of the formula's sheet. Unreadable if the reference cannot be followed."""
         title = reference.sheet or home
         key = title.casefold()
@@ -56,7 +56,7 @@ class Anchors:
         first = corners[0].column
         columns = range(first, min(corners[-1].column + 1, first + limits.COLUMNS)) if first and plan.headings else ()
         headings = tuple(plan.headings.get(column, "") for column in columns)
-        return Reference(reference.sheet and plan.name, corners, headings)
+        return CellReference(reference.sheet and plan.name, corners, headings)
 
     def _plan(self, title: str) -> _Plan | None:
         book = self._book

@@ -17,7 +17,7 @@ LAST_FORMATTED_COLUMN = 52
 """Formatting often runs to the sheet's end. Past these, only a filled cell keeps its own."""
 
 
-class Room:
+class Quota:
     """What is left of one power's limits."""
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class Room:
 class Collector:
     """`only` are the columns that are wanted, if not all. `lost` names what the sheet has that is not kept."""
 
-    def __init__(self, name: str, room: Room, only: frozenset[int] | None = None) -> None:
+    def __init__(self, name: str, room: Quota, only: frozenset[int] | None = None) -> None:
         self.sheet = OwnSheet(name)
         self.lost: set[str] = set()
         self._room = room
@@ -102,7 +102,7 @@ def keeps_formatting(row: int, column: int) -> bool:
     return row <= _LAST_FORMATTED_ROW and column <= LAST_FORMATTED_COLUMN
 
 
-class Source(Protocol):
+class OwnWorkbook(Protocol):
     """A workbook in one format."""
 
     def collect(self, title: str, into: Collector) -> None: ...

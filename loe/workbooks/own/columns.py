@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from loe.reports.own_work import Beside, Fill, OwnCell, OwnColumns, OwnSheet, Parts
 from loe.rules.rows import Row
-from loe.workbooks.formats import Table
+from loe.workbooks.formats import SheetTable
 from loe.workbooks.own.formulas import LAST_ROW, copied
 
 _FAR_DOWN = LAST_ROW // 2
 """Formulas are compared as they would read in this row."""
 
 
-def own_columns(sheet: OwnSheet, headings: Mapping[int, str], table: Table, turn: int) -> OwnColumns:
+def own_columns(sheet: OwnSheet, headings: Mapping[int, str], table: SheetTable, turn: int) -> OwnColumns:
     """`sheet` has the cells of the columns in `headings`, where they were in the file."""
     numbers = {column: number for number, column in enumerate(headings, 1)}
     above = table.header - 1

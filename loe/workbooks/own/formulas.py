@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from loe.reports.own_work import Corner, Parts, Reference
+from loe.reports.own_work import CellReference, Corner, Parts
 from loe.rules.text import fold
 from loe.workbooks.formats.grid import column_number, letter
 
@@ -28,13 +28,13 @@ _BROKEN = "#REF!"
 
 
 def parse(text: str) -> Parts:
-    parts: list[str | Reference] = []
+    parts: list[str | CellReference] = []
     done = 0
     for token in _TOKEN.finditer(text):
         if not token["range"]:
             continue
         sheet = token["plain"] or (token["quoted"] or "").replace("''", "'")
-        reference = Reference(sheet, tuple(map(corner_at, token["range"].split(":"))))
+        reference = CellReference(sheet, tuple(map(corner_at, token["range"].split(":"))))
         if all(corner.column <= LAST_COLUMN and corner.row <= LAST_ROW for corner in reference.corners):
             parts += (text[done : token.start()], reference)
             done = token.end()
@@ -53,7 +53,7 @@ def spell(parts: Parts) -> str:
     return "".join(part if isinstance(part, str) else _spell_reference(part) for part in parts)
 
 
-def _spell_reference(reference: Reference) -> str:
+def _spell_reference(reference: CellReference) -> str:
     cells = ":".join(map(_spell_corner, reference.corners))
     quoted = reference.sheet.replace("'", "''")
     return f"'{quoted}'!{cells}" if quoted else cells
@@ -65,11 +65,11 @@ def _spell_corner(corner: Corner) -> str:
     return (column if corner.column else "") + (row if corner.row else "")
 
 
-def references(parts: Parts) -> Iterator[Reference]:
-    return (part for part in parts if isinstance(part, Reference))
+def references(parts: Parts) -> Iterator[CellReference]:
+    return (part for part in parts if isinstance(part, CellReference))
 
 
-def with_references(parts: Parts, change: Callable[[Reference], Reference | str]) -> Parts:
+def with_references(parts: Parts, change: Callable[[CellReference], CellReference | str]) -> Parts:
     return tuple(part if isinstance(part, str) else change(part) for part in parts)
 
 
@@ -78,7 +78,7 @@ def copied(parts: Parts, down: int, across: int = 0) -> Parts:
     return with_references(parts, lambda reference: moved(reference, down, across, fixed_too=False))
 
 
-def moved(reference: Reference, down: int, across: int, *, fixed_too: bool = True) -> Reference | str:
+def moved(reference: CellReference, down: int, across: int, *, fixed_too: bool = True) -> CellReference | str:
     """An error if it would leave the sheet."""
     corners = []
     for corner in reference.corners:

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from itertools import product, takewhile
 from xml.etree.ElementTree import Element
 
-from loe.reports.own_work import Formula, OwnCell
+from loe.reports.own_work import OwnCell, OwnFormula
 from loe.workbooks.formats.archive import elements
 from loe.workbooks.formats.ods import TABLE, Ods, paragraphs_of
 from loe.workbooks.own.collecting import Collector, keeps_formatting
@@ -119,13 +119,15 @@ def _value(element: Element, settings: dict[str, str]) -> str | float | bool:
     return settings.get("string-value") or paragraphs_of(element)
 
 
-def _formula(settings: dict[str, str]) -> Formula | None:
+def _formula(settings: dict[str, str]) -> OwnFormula | None:
     if "formula" not in settings:
         return None
     parts = parse(_in_excel(settings["formula"]))
     if "number-matrix-rows-spanned" not in settings:
-        return Formula(parts)
-    return Formula(parts, (int(settings["number-matrix-rows-spanned"]), int(settings["number-matrix-columns-spanned"])))
+        return OwnFormula(parts)
+    return OwnFormula(
+        parts, (int(settings["number-matrix-rows-spanned"]), int(settings["number-matrix-columns-spanned"]))
+    )
 
 
 def _in_excel(formula: str) -> str:

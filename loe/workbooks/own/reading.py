@@ -23,7 +23,7 @@ from loe.workbooks.formats.spreadsheet import refusing
 from loe.workbooks.formats.xlsx import Xlsx
 from loe.workbooks.layout import ORDERS
 from loe.workbooks.own.anchoring import Anchors
-from loe.workbooks.own.collecting import Collector, Room, Source
+from loe.workbooks.own.collecting import Collector, OwnWorkbook, Quota
 from loe.workbooks.own.columns import own_columns
 from loe.workbooks.own.formulas import parse, references, spell, with_references
 from loe.workbooks.own.ods import OdsSource
@@ -49,7 +49,7 @@ class OwnReader:
         self.warnings: list[Problem] = []
         self._book = book
         self._turn = turn
-        self._room = Room()
+        self._room = Quota()
 
     def read(self, kept: OwnWork, *, replaces: bool) -> OwnWork:
         """Unless the file `replaces` what is kept, it only adds to that."""
@@ -74,7 +74,7 @@ class OwnReader:
             work = replace(work, columns=own_columns(on_orders, headings, table, self._turn))
         return work if replaces else self._added(work, kept)
 
-    def _sheets(self, source: Source) -> dict[str, OwnSheet]:
+    def _sheets(self, source: OwnWorkbook) -> dict[str, OwnSheet]:
         """By their titles in the file."""
         titles = self._book.own_sheets
         sheets: dict[str, OwnSheet] = {}
@@ -100,7 +100,7 @@ class OwnReader:
             headings[column] = heading if heading and heading not in headings.values() else f"{heading}#{number}"
         return headings
 
-    def _collect(self, source: Source, title: str, only: frozenset[int] | None = None) -> OwnSheet | None:
+    def _collect(self, source: OwnWorkbook, title: str, only: frozenset[int] | None = None) -> OwnSheet | None:
         room = copy(self._room)
         collector = Collector(title, room, only)
         try:
@@ -138,7 +138,7 @@ class OwnReader:
     def _added(self, work: OwnWork, kept: OwnWork) -> OwnWork:
         """A sheet takes the place of one with its name."""
         sheets = {sheet.name.casefold(): sheet for sheet in (*kept.sheets, *work.sheets)}
-        room = Room()
+        room = Quota()
         with suppress(Unreadable):
             for sheet in sheets.values():
                 for cell in sheet.cells:
@@ -154,7 +154,7 @@ class OwnReader:
         self.warnings.append(Origin(self._book.name, tidy(title)).problem(message, cell, code=NOT_KEPT))
 
 
-def _source(book: Spreadsheet) -> Source:
+def _source(book: Spreadsheet) -> OwnWorkbook:
     if isinstance(book.content, Ods):
         return OdsSource(book.content)
     assert isinstance(book.content, Xlsx)

@@ -4,7 +4,7 @@ import math
 from datetime import datetime, timedelta
 from xml.etree.ElementTree import Element, fromstring
 
-from loe.reports.own_work import Formula, OwnCell
+from loe.reports.own_work import OwnCell, OwnFormula
 from loe.workbooks.formats.archive import elements
 from loe.workbooks.formats.grid import position
 from loe.workbooks.formats.xlsx import EPOCH, NS, YES, Xlsx, relations_of
@@ -83,20 +83,20 @@ class XlsxSource:
                 worked = None if formula is None else self._formula(formula, row, column, spills="cm" in element.attrib)
                 into.add(OwnCell(row, column, self._value(element), formula=worked), look)
 
-    def _formula(self, element: Element, row: int, column: int, *, spills: bool) -> Formula | None:
+    def _formula(self, element: Element, row: int, column: int, *, spills: bool) -> OwnFormula | None:
         """A formula that is filled down is stored once, in its first cell."""
         if not element.text:
             first = self._shared.get(element.get("si"))
             if not first or not first.formula:
                 return None
-            return Formula(copied(first.formula.parts, row - first.row, column - first.column))
+            return OwnFormula(copied(first.formula.parts, row - first.row, column - first.column))
         parts = parse(element.text)
         if element.get("t") == "array":
             top, left, bottom, right = _bounds(element.attrib["ref"])
-            return Formula(parts, (bottom - top + 1, right - left + 1), spills)
+            return OwnFormula(parts, (bottom - top + 1, right - left + 1), spills)
         if element.get("t") == "shared":
-            self._shared[element.get("si")] = OwnCell(row, column, formula=Formula(parts))
-        return Formula(parts)
+            self._shared[element.get("si")] = OwnCell(row, column, formula=OwnFormula(parts))
+        return OwnFormula(parts)
 
     def _value(self, element: Element) -> str | float | bool:
         kind = element.get("t", "n")

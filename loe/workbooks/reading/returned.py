@@ -21,7 +21,7 @@ from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.layout import BUDGET, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
 from loe.workbooks.reading.roster.claims import keep_claims
 from loe.workbooks.reading.roster.mages import point_out_smaller_circles
-from loe.workbooks.reading.roster.reading import Reading
+from loe.workbooks.reading.roster.reading import RosterReading
 from loe.workbooks.reading.roster.sheets import read_holdings, read_levels
 from loe.workbooks.reading.roster.spellbook import read_spellbook
 from loe.workbooks.reading.unchangeable import edits_to_records, unread_records
@@ -81,7 +81,7 @@ def read_submission(
         message = f"there are no orders here, so {power.name} passes; if you meant to give some, send the right file"
         warnings.append(Problem("empty-orders", message, file=book.name, sheet="" if book.is_csv else ORDERS.name))
 
-    reading, confirms = Reading(book, situation.rules, situation.turn), False
+    reading, confirms = RosterReading(book, situation.rules, situation.turn), False
     for row in reading.table(POWER):
         confirms = Cells(row).get("Figures confirmed", parse_yes_no, False)
         reading.named[POWER.name][""] = row
@@ -108,13 +108,13 @@ def read_submission(
 
 def read_spells(book: Spreadsheet, power: Power, situation: Situation) -> dict[str, Spell]:
     """The power's spellbook as it would be once this workbook was sent."""
-    reading = Reading(book.mapped(power.mapping), situation.rules, situation.turn)
+    reading = RosterReading(book.mapped(power.mapping), situation.rules, situation.turn)
     read_spellbook(reading)
     spells = _spellbook(reading, power)
     return power.spellbook if spells is None else {fold(spell.name): spell for spell in spells}
 
 
-def _spellbook(reading: Reading, power: Power) -> tuple[Spell, ...] | None:
+def _spellbook(reading: RosterReading, power: Power) -> tuple[Spell, ...] | None:
     """None if the sheet is absent or cannot be read. A spell whose row has a fault stays as it was."""
     if SPELLBOOK.name not in reading.columns or SPELLBOOK.name in reading.broken:
         return None
@@ -157,7 +157,7 @@ def _merged(stated: S, was: S, now: S) -> S:
     return replace(now, **{name: value for name in fields if (value := getattr(stated, name)) != getattr(was, name)})
 
 
-def _overruled(reading: Reading, stated: Power, power: Power) -> Iterator[Problem]:
+def _overruled(reading: RosterReading, stated: Power, power: Power) -> Iterator[Problem]:
     """A warning for each edit to a figure that only orders and events can change."""
 
     def edits() -> Iterator[tuple[str, str, str, str]]:

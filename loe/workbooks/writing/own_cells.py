@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from loe.reports.own_work import Band, Look, OwnCell, Parts, Reference
+from loe.reports.own_work import Band, CellReference, Look, OwnCell, Parts
 from loe.rules.text import fold
 from loe.workbooks.own.formulas import moved, spell, with_references
 from loe.workbooks.writing.style import Style
@@ -75,7 +75,7 @@ class CellWriter:
     def spell(self, parts: Parts, home: str) -> str:
         return f"={spell(with_references(parts, partial(self._placed, home=home)))}"
 
-    def _placed(self, reference: Reference, home: str) -> Reference | str:
+    def _placed(self, reference: CellReference, home: str) -> CellReference | str:
         sheet = reference.sheet or home
         self.cited.add(sheet)
         columns = self._columns.get(sheet, {})

@@ -5,7 +5,7 @@ from typing import Any
 
 from xlsxwriter.format import Format
 
-from loe.reports.document import Paragraph, Reference, Section, Table, Tone
+from loe.reports.document import Paragraph, Reference, ReportTable, Section, Tone
 from loe.workbooks.writing.builder import Tab, Value, WorkbookBuilder, height_of, put
 from loe.workbooks.writing.style import INK, PALE, RED, RULE
 from loe.workbooks.writing.tones import QUIET, TONE_COLOURS
@@ -44,7 +44,7 @@ class Page:
                     self.say(block.label, block.text, block.tone)
                 case Reference():
                     self.point_to(block.sheet, block.text)
-                case Table():
+                case ReportTable():
                     self.table(block.header, block.rows, figures=block.figures)
 
     def say(self, label: str, text: str, tone: Tone = Tone.PLAIN) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.engine.model.event_records import Effect, EventRecord
+from loe.engine.model.event_records import EventRecord, PowerDiff
 from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import month_of
 from loe.rules.text import fold
@@ -22,14 +22,14 @@ def income_left(uow: UnitOfWork, record: EventRecord) -> Iterator[str]:
             yield f"{name} is not paid the {show_amounts(missed)} that the event has cost it"
 
 
-def _openings(uow: UnitOfWork, record: EventRecord, effect: Effect) -> range:
+def _openings(uow: UnitOfWork, record: EventRecord, effect: PowerDiff) -> range:
     """The months that have opened since the event."""
     first = record.turn + 1 if effect.had_opened else record.next_month
     is_open = uow.world.powers[effect.after.id].log.opened
     return range(first, uow.world.turn + 1 if is_open else uow.world.turn)
 
 
-def _flows(uow: UnitOfWork, effect: Effect, openings: range) -> Iterator[tuple[str, Decimal]]:
+def _flows(uow: UnitOfWork, effect: PowerDiff, openings: range) -> Iterator[tuple[str, Decimal]]:
     added: Counter[str] = Counter()
     for asset in effect.after.assets:
         added[fold(asset.name)] += asset.count

@@ -7,7 +7,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Decide, VoidEvent
 from loe.engine.events.command import EventCommand
 from loe.engine.events.taking_back import TAKEN_BACK, refuse
-from loe.engine.model.event_records import Effect, EventRecord, event_id, turn_of_event
+from loe.engine.model.event_records import EventRecord, PowerDiff, event_id, turn_of_event
 from loe.engine.model.records import Line, Result
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
@@ -56,7 +56,7 @@ def find_record(uow: UnitOfWork, id: str) -> EventRecord:
     return records[id]
 
 
-def _refuse_if_an_order_needed_it(uow: UnitOfWork, record: EventRecord, effect: Effect) -> None:
+def _refuse_if_an_order_needed_it(uow: UnitOfWork, record: EventRecord, effect: PowerDiff) -> None:
     """An order may leave no trace on them, and yet owe its acceptance to a new design or a mage's freedom or rank."""
     power = uow.world.powers[effect.after.id]
     mages = set() if record.is_loss else effect.after.mages.keys()
@@ -70,7 +70,7 @@ def _refuse_if_an_order_needed_it(uow: UnitOfWork, record: EventRecord, effect: 
             refuse(record, f"in {show_turn(result.turn)} row {result.row.number} ordered {result.summary}")
 
 
-def _later_results(uow: UnitOfWork, record: EventRecord, effect: Effect) -> Iterator[Result]:
+def _later_results(uow: UnitOfWork, record: EventRecord, effect: PowerDiff) -> Iterator[Result]:
     power = uow.world.powers[effect.after.id]
     for turn in range(record.turn, uow.world.turn + 1):
         played = power.log if turn == uow.world.turn else uow.report(turn, power.id)

@@ -25,7 +25,7 @@ NAME_LETTERS = re.compile(r".|[\w\s'\u2019-]+")
 _NAME_WORD = re.compile(r"[^\W\d](?:[\w'\u2019-]*)|\d+(?:st|nd|rd|th)")
 
 
-class Kind(Enum):
+class PatternKind(Enum):
     PHRASE = auto()
     """The column's own phrase, which a summary uses."""
     OTHER = auto()
@@ -38,7 +38,7 @@ class Wording(Struct, frozen=True, dict=True):
     """The words before and after a column's value or, if it has a `value`, in place of it."""
 
     column: OrderColumn
-    kind: Kind
+    kind: PatternKind
     before: tuple[str, ...]
     after: tuple[str, ...] = ()
     value: str = ""
@@ -52,10 +52,10 @@ class Wording(Struct, frozen=True, dict=True):
     @cached_property
     def is_cued(self) -> bool:
         """Whether its words leave no doubt of the column."""
-        return self.kind is not Kind.HINT and not self.is_bare
+        return self.kind is not PatternKind.HINT and not self.is_bare
 
 
-def _wording(column: OrderColumn, kind: Kind, template: str) -> Wording:
+def _wording(column: OrderColumn, kind: PatternKind, template: str) -> Wording:
     if template == "'{}'":
         return Wording(column, kind, (), quoted=True)
     before, _, after = template.partition("{}")
@@ -65,14 +65,16 @@ def _wording(column: OrderColumn, kind: Kind, template: str) -> Wording:
 def _wordings_of(column: OrderColumn) -> Iterator[Wording]:
     speech = column.speech
     if column.phrase:
-        yield _wording(column, Kind.PHRASE, column.phrase)
+        yield _wording(column, PatternKind.PHRASE, column.phrase)
     for header in (column.name, *column.aliases):
-        yield _wording(column, Kind.HEADER, f"{header}: {{}}")
+        yield _wording(column, PatternKind.HEADER, f"{header}: {{}}")
         if not speech.open:
-            yield _wording(column, Kind.OTHER, f"{header} {{}}")
-    yield from (_wording(column, Kind.OTHER, template) for template in speech.phrases)
-    yield from (_wording(column, Kind.HINT, template) for template in speech.hints)
-    yield from (Wording(column, Kind.OTHER, Words(text).keys, value=value) for text, value in speech.words.items())
+            yield _wording(column, PatternKind.OTHER, f"{header} {{}}")
+    yield from (_wording(column, PatternKind.OTHER, template) for template in speech.phrases)
+    yield from (_wording(column, PatternKind.HINT, template) for template in speech.hints)
+    yield from (
+        Wording(column, PatternKind.OTHER, Words(text).keys, value=value) for text, value in speech.words.items()
+    )
 
 
 @cache
@@ -91,19 +93,21 @@ def wordings_at(words: Words, position: int) -> list[Wording]:
     return led + index[""]
 
 
-def own_wordings(phrases: OwnPhrases, kind: Kind = Kind.PHRASE) -> list[Wording]:
+def own_wordings(phrases: OwnPhrases, kind: PatternKind = PatternKind.PHRASE) -> list[Wording]:
     return [_wording(COLUMNS[name], kind, template) for name, each in phrases.items() for template in each]
 
 
 def is_header_at(words: Words, position: int) -> bool:
     wordings = _by_first_word().get(words.key(position), ())
-    return any(wording.kind is Kind.HEADER and words.has(position, wording.before) for wording in wordings)
+    return any(wording.kind is PatternKind.HEADER and words.has(position, wording.before) for wording in wordings)
 
 
 @cache
 def reserved_words() -> frozenset[str]:
     """The words that open or close a phrase, or qualify an order."""
-    wordings = (wording for group in _by_first_word().values() for wording in group if wording.kind is not Kind.HEADER)
+    wordings = (
+        wording for group in _by_first_word().values() for wording in group if wording.kind is not PatternKind.HEADER
+    )
     edges = {word for wording in wordings for word in (*wording.before[:1], *wording.after[-1:]) if word.isalpha()}
     return frozenset(edges | _QUALIFYING | set(OPTIONS)) - ARTICLES
 

@@ -10,18 +10,18 @@ from loe.engine.orders.columns import OrderColumn
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.grammar import (
     ARTICLES,
-    Kind,
+    PatternKind,
     Wording,
     is_header_at,
     own_wordings,
     reserved_words,
     wordings_at,
 )
-from loe.engine.orders.sentences.spans import BETWEEN_PHRASES, LONGEST_VALUE, Span, Spans
-from loe.engine.orders.sentences.vocabulary import Doubt, Vocabulary
+from loe.engine.orders.sentences.spans import BETWEEN_PHRASES, LONGEST_VALUE, Spans, WordSpan
+from loe.engine.orders.sentences.vocabulary import Doubt, OrderVocabulary
 from loe.engine.orders.sentences.words import Words
 
-_SUBJECTS = [Wording(column, Kind.PHRASE, ()) for column in COLUMNS.values() if column.speech.subject]
+_SUBJECTS = [Wording(column, PatternKind.PHRASE, ()) for column in COLUMNS.values() if column.speech.subject]
 
 
 class Phrase(Struct, frozen=True):
@@ -36,7 +36,7 @@ class Phrase(Struct, frozen=True):
 class PhraseFinder:
     """For one sentence, read as an order of one action."""
 
-    def __init__(self, words: Words, action: Action | None, vocabulary: Vocabulary, spans: Spans) -> None:
+    def __init__(self, words: Words, action: Action | None, vocabulary: OrderVocabulary, spans: Spans) -> None:
         self._words = words
         self._vocabulary = vocabulary
         self._needs = action.likely_choices if action else []
@@ -45,7 +45,7 @@ class PhraseFinder:
         self._taken = {column.name for column in COLUMNS.values() if column.any_action}
         self._taken |= action.columns if action else set()
         self._own = own_wordings(action.phrases) if action else []
-        self._further = own_wordings(action.also_reads, Kind.OTHER) if action else []
+        self._further = own_wordings(action.also_reads, PatternKind.OTHER) if action else []
 
     def _wordings_at(self, position: int) -> list[Wording]:
         """The action's own wordings take the place of other columns' phrases that open with the same words."""
@@ -56,7 +56,7 @@ class PhraseFinder:
         return own + [
             wording
             for wording in wordings_at(self._words, position)
-            if wording.kind is Kind.HINT or wording.before not in openings
+            if wording.kind is PatternKind.HINT or wording.before not in openings
         ]
 
     def after_verb(self, position: int) -> list[Phrase]:
@@ -74,7 +74,7 @@ class PhraseFinder:
     def before_verb(self, position: int) -> Iterator[Phrase]:
         """The subject, and whatever has a header. An action's own bare phrase can be the subject, with a count."""
         for wording in wordings_at(self._words, position):
-            if wording.kind is Kind.HEADER:
+            if wording.kind is PatternKind.HEADER:
                 yield from self._of(wording, position)
         for wording in _SUBJECTS:
             yield from self._of(wording, position, is_subject=True)
@@ -98,11 +98,11 @@ class PhraseFinder:
     def _of(self, wording: Wording, position: int, *, is_subject: bool = False) -> Iterator[Phrase]:
         column = wording.column
         start = position + len(wording.before)
-        if wording.kind is Kind.HEADER:
+        if wording.kind is PatternKind.HEADER:
             yield from self._after_header(wording, start)
             return
         is_taken = column.name in self._taken
-        if not is_taken and wording.kind is Kind.HINT:
+        if not is_taken and wording.kind is PatternKind.HINT:
             return
         if wording.value:
             yield Phrase(column, wording.value, start, Doubt.NONE if is_taken else Doubt.NOT_TAKEN)
@@ -119,7 +119,7 @@ class PhraseFinder:
         column = wording.column
         if not column.speech.unchecked:
             return False
-        if column.speech.loose_phrase and wording.kind is Kind.PHRASE:
+        if column.speech.loose_phrase and wording.kind is PatternKind.PHRASE:
             return True
         if self._vocabulary.names_something(name):
             return not column.speech.any_name
@@ -162,7 +162,7 @@ class PhraseFinder:
         if wording.quoted or words.key(start) in BETWEEN_PHRASES:
             return
         may_be_named = not column.speech.counted and (
-            wording.kind is not Kind.HINT or not wording.is_bare or column.name in self._needed
+            wording.kind is not PatternKind.HINT or not wording.is_bare or column.name in self._needed
         )
         for span in self._candidates(wording, start, is_subject=is_subject):
             if wording.after and not words.has(span.end, wording.after):
@@ -174,7 +174,7 @@ class PhraseFinder:
                 if doubt is not None:
                     yield span.text, span.end, doubt
 
-    def _candidates(self, wording: Wording, start: int, *, is_subject: bool) -> Sequence[Span]:
+    def _candidates(self, wording: Wording, start: int, *, is_subject: bool) -> Sequence[WordSpan]:
         """The runs of words that are worth trying as its value."""
         column = wording.column
         spans = self._spans.starting_at(start)
@@ -189,7 +189,7 @@ class PhraseFinder:
         if not text:
             return None
         if wording.quoted or wording.is_cued:
-            return Doubt.SLIGHT if wording.kind is Kind.OTHER else Doubt.NONE
+            return Doubt.SLIGHT if wording.kind is PatternKind.OTHER else Doubt.NONE
         likeness = self._vocabulary.likeness(text)
         if column.name in likeness.names:
             return Doubt.NONE
@@ -197,7 +197,7 @@ class PhraseFinder:
             return Doubt.NONE if column.name in likeness.shapes else Doubt.UNKNOWN
         return None
 
-    def _doubt(self, wording: Wording, span: Span, *, is_subject: bool) -> int | None:
+    def _doubt(self, wording: Wording, span: WordSpan, *, is_subject: bool) -> int | None:
         """For text that is no known name; None if it cannot be this column's value."""
         column = wording.column
         if column.speech.counted:
@@ -207,7 +207,7 @@ class PhraseFinder:
             return self._doubt_of_value(wording, span)
         return self._doubt_of_name(wording, span, is_subject=is_subject)
 
-    def _doubt_of_value(self, wording: Wording, span: Span) -> int | None:
+    def _doubt_of_value(self, wording: Wording, span: WordSpan) -> int | None:
         column = wording.column
         is_one_word = span.end == span.start + 1
         is_plain = reserved_words().isdisjoint(self._words.keys[span.start : span.end])
@@ -219,7 +219,7 @@ class PhraseFinder:
             return Doubt.FAULTY if is_plain else None
         return Doubt.UNEXPLAINED if wording.is_cued and is_plain and is_one_word and wording.before else None
 
-    def _doubt_of_name(self, wording: Wording, span: Span, *, is_subject: bool) -> int | None:
+    def _doubt_of_name(self, wording: Wording, span: WordSpan, *, is_subject: bool) -> int | None:
         words = self._words
         column = wording.column
         if not words.is_gap(span.start) and words.key(span.start - 1).isalnum():
@@ -235,9 +235,9 @@ class PhraseFinder:
             doubt = self._vocabulary.doubt_of_stranger(column.name, span.text)
         elif is_subject or column.name in self._needed:
             doubt = self._doubt_of_guess(column, span)
-        return doubt + Doubt.SLIGHT if doubt and wording.kind in (Kind.OTHER, Kind.HINT) else doubt
+        return doubt + Doubt.SLIGHT if doubt and wording.kind in (PatternKind.OTHER, PatternKind.HINT) else doubt
 
-    def _doubt_of_guess(self, column: OrderColumn, span: Span) -> int | None:
+    def _doubt_of_guess(self, column: OrderColumn, span: WordSpan) -> int | None:
         """A name with no word before it is passed on only where the engine will look it up."""
         if not column.speech.names or self._words.key(span.start) in ARTICLES:
             return None

@@ -17,7 +17,7 @@ from loe.engine.orders.sentences.grammar import ARTICLES
 from loe.engine.orders.sentences.phrases import Phrase, PhraseFinder
 from loe.engine.orders.sentences.spans import LONGEST_VALUE, Spans
 from loe.engine.orders.sentences.verbs import Verb, verbs_for
-from loe.engine.orders.sentences.vocabulary import Doubt, Vocabulary
+from loe.engine.orders.sentences.vocabulary import Doubt, OrderVocabulary
 from loe.engine.orders.sentences.words import Words
 from loe.rules import limits
 from loe.rules.problems import Problem, Unreadable
@@ -59,7 +59,7 @@ class _Reading(Struct, frozen=True):
 class _Attempt:
     """A line read as an order of one action or, with None, as headers and values alone."""
 
-    def __init__(self, words: Words, verb: Verb | None, verbs: Verbs, known: Vocabulary, spans: Spans) -> None:
+    def __init__(self, words: Words, verb: Verb | None, verbs: Verbs, known: OrderVocabulary, spans: Spans) -> None:
         self._words = words
         self._verb = verb
         self._action = ACTIONS[verb.action] if verb else None
@@ -152,7 +152,7 @@ class SentenceReader:
     """Reads one power's lines. Making one takes time in proportion to the power, so keep it for a whole post."""
 
     def __init__(self, power: Power, situation: Situation) -> None:
-        self._vocabulary = Vocabulary(power, situation)
+        self._vocabulary = OrderVocabulary(power, situation)
 
     def read(self, text: str) -> Row:
         """The line's cells; or the line itself, with a problem whose code is `unreadable`.

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from loe.engine.orders.sentences.grammar import is_header_at
-from loe.engine.orders.sentences.vocabulary import Likeness, Vocabulary
+from loe.engine.orders.sentences.vocabulary import Likeness, OrderVocabulary
 from loe.engine.orders.sentences.words import Words
 
 LONGEST_VALUE = 20
@@ -12,7 +12,7 @@ BETWEEN_PHRASES = (",", ";", ":", ".", "!", "|", ")", "and")
 _OPENING_MARKS = ("(", "#", "-", "+", "\u2212")
 
 
-class Span(NamedTuple):
+class WordSpan(NamedTuple):
     start: int
     end: int
     text: str
@@ -24,14 +24,14 @@ class Span(NamedTuple):
 class Starting(NamedTuple):
     """The spans that start at one word, shortest first, and those of them that are like each column's values."""
 
-    every: list[Span]
-    by_column: dict[str, list[Span]]
+    every: list[WordSpan]
+    by_column: dict[str, list[WordSpan]]
 
 
 class Spans:
     """Many wordings try the same words, so each run of them is looked up once."""
 
-    def __init__(self, words: Words, vocabulary: Vocabulary) -> None:
+    def __init__(self, words: Words, vocabulary: OrderVocabulary) -> None:
         self._words = words
         self._vocabulary = vocabulary
         self._found: dict[int, Starting] = {}
@@ -49,7 +49,7 @@ class Spans:
             if words.keys[end - 1] == ";" and is_header_at(words, end):
                 break
             text = words.text(start, end)
-            span = Span(start, end, text, self._vocabulary.likeness(text), self._stands_apart(start, end))
+            span = WordSpan(start, end, text, self._vocabulary.likeness(text), self._stands_apart(start, end))
             found.every.append(span)
             for column in span.likeness.columns:
                 found.by_column.setdefault(column, []).append(span)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.columns import Reading
+from loe.engine.orders.columns import ParseContext
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.grammar import NAME_LETTERS, looks_like_name
 from loe.rules.amounts import split_terms
@@ -46,14 +46,14 @@ class Likeness(NamedTuple):
     may_be_a_name: bool
 
 
-class Vocabulary:
+class OrderVocabulary:
     """The names that one power's orders can use, and the values that its columns can read. Columns go by name.
 
     A sentence asks the same things many times over, and so does a post, so the answers are remembered.
     """
 
     def __init__(self, power: Power, situation: Situation) -> None:
-        self._reading = Reading(power.spellbook, situation)
+        self._reading = ParseContext(power.spellbook, situation)
         self._names = {
             column.name: {fold(name): name for name in column.speech.names(power, situation)}
             for column in COLUMNS.values()

@@ -4,6 +4,6 @@ People mix these dialects in one post, and mean each line by itself. The librari
 CommonMark joins a line to the quotation above it, which would lose an order. So one scanner reads them all.
 """
 
-from loe.workbooks.formats.markup.lines import Line, has_table_rule, read_markup
+from loe.workbooks.formats.markup.lines import TextLine, has_table_rule, read_markup
 
-__all__ = ["Line", "has_table_rule", "read_markup"]
+__all__ = ["TextLine", "has_table_rule", "read_markup"]

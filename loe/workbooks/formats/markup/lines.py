@@ -27,7 +27,7 @@ _DIVIDER = re.compile(r"[-–—=_*~ ]{3,}")
 _WORD = re.compile(r"\w")
 
 
-class Line(Struct, frozen=True):
+class TextLine(Struct, frozen=True):
     """One line as it is shown. Lines that `<br>` or `[*]` set apart within one line of the text share its number."""
 
     number: int
@@ -64,7 +64,7 @@ class _Piece(NamedTuple):
 _IN_CELL = _Piece(f" {CELL_BREAK} ", frozenset())
 
 
-def read_markup(text: str) -> list[Line]:
+def read_markup(text: str) -> list[TextLine]:
     """The lines that show anything. Unreadable past a limit, or if a quote, strike or comment never ends."""
     builder = _LineBuilder(is_wiki=bool(_WIKI_SIGN.search(text)))
     for token in tokenize(text):
@@ -80,7 +80,7 @@ def has_table_rule(text: str) -> bool:
 
 class _LineBuilder:
     def __init__(self, *, is_wiki: bool) -> None:
-        self.lines: list[Line] = []
+        self.lines: list[TextLine] = []
         self._is_wiki = is_wiki
         self._depth: Counter[Span] = Counter()
         self._unclosed: list[Span] = []
@@ -184,7 +184,7 @@ class _LineBuilder:
         self.lines.append(line)
         self._after_gap = False
 
-    def _line(self) -> Line | None:
+    def _line(self) -> TextLine | None:
         is_comment = self._is_all("comment")
         if not is_comment:
             self._pieces = [piece for piece in self._pieces if "comment" not in piece.styles]
@@ -196,7 +196,7 @@ class _LineBuilder:
         if not _shown(text).strip(" |") or _DIVIDER.fullmatch(text):
             self._after_gap = self._after_gap or "|" not in text
             return None
-        line = Line(
+        line = TextLine(
             number=self._number,
             text=text,
             heading=self._heading if self._depth["heading"] > 0 else 0,
@@ -220,7 +220,7 @@ class _LineBuilder:
         rest = _joined(piece for piece in self._pieces if style not in piece.styles)
         return not _WORD.search(self._without_list_marks(f"{rest} "))
 
-    def _as_row(self, line: Line) -> Line | None:
+    def _as_row(self, line: TextLine) -> TextLine | None:
         if self._has_cells:
             cells = self._merges.laid_out(
                 zip(line.text.split("|")[1:], chain(self._attributes, repeat("")), strict=False)
@@ -245,7 +245,7 @@ class _LineBuilder:
             header = self.lines.pop()
             self.lines.append(_row(header, header.text.removesuffix("|").split("|"), self._tables))
 
-    def _without_line_marks(self, line: Line) -> Line | None:
+    def _without_line_marks(self, line: TextLine) -> TextLine | None:
         text = line.text
         if text.startswith("=") and text.endswith("=") and text.strip("= "):
             line = replace(line, heading=min(len(text) - len(text.lstrip("=")), 6))
@@ -266,7 +266,7 @@ class _LineBuilder:
         return text[position:]
 
 
-def _row(line: Line, cells: list[str], table: int) -> Line:
+def _row(line: TextLine, cells: list[str], table: int) -> TextLine:
     text = " | ".join(map(_shown, cells)).strip()
     return replace(line, text=text, cells=tuple(map(_with_breaks, cells)), table=table)
 

@@ -3,7 +3,7 @@
 import re
 
 from loe.rules.effects import split_list
-from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import HeaderVocabulary
 
 _ASSET = re.compile(
     r"(?:(?P<before>\d+) ?[x×]? )?(?P<name>.+?)(?:(?: ?[x×:|] ?| \(x?)(?P<after>\d+)\)?)?"
@@ -12,7 +12,7 @@ _ASSET = re.compile(
 )
 
 
-def read_asset_line(text: str, vocabulary: Vocabulary) -> list[dict[str, str]]:
+def read_asset_line(text: str, vocabulary: HeaderVocabulary) -> list[dict[str, str]]:
     """The cells of each asset. None unless the whole line is assets."""
     if not vocabulary.catalogue:
         return []
@@ -22,7 +22,7 @@ def read_asset_line(text: str, vocabulary: Vocabulary) -> list[dict[str, str]]:
     return assets if all(assets) else []
 
 
-def _asset(text: str, vocabulary: Vocabulary) -> dict[str, str]:
+def _asset(text: str, vocabulary: HeaderVocabulary) -> dict[str, str]:
     if name := vocabulary.item(text):
         return {"Name": name}
     parts = _ASSET.fullmatch(text)

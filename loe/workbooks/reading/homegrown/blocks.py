@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, SPELLBOOK, UNITS
 from loe.workbooks.reading.homegrown.findings import Piece
-from loe.workbooks.reading.homegrown.vocabulary import FIGURE, LEVEL, RESOURCE, Vocabulary, is_rank
+from loe.workbooks.reading.homegrown.vocabulary import FIGURE, LEVEL, RESOURCE, HeaderVocabulary, is_rank
 
 Strip: TypeAlias = dict[int, Piece]
 """The pieces of one row by column or, where records run across, of one column by row."""
@@ -38,7 +38,7 @@ class Block(Struct):
         return range(min(positions), max(positions) + 1)
 
 
-def find_blocks(rows: Strips, vocabulary: Vocabulary, section: str) -> list[Block]:
+def find_blocks(rows: Strips, vocabulary: HeaderVocabulary, section: str) -> list[Block]:
     """Takes each table's pieces out of the rows. `section` is the sheet that the tab's name announces, if any."""
     down = _Scan(rows, vocabulary, section, across=False).blocks()
     columns: Strips = defaultdict(dict)
@@ -71,7 +71,7 @@ def runs(strip: Strip) -> Iterator[Strip]:
 class _Scan:
     """One pass over the strips, in which each open table takes what lies under its header."""
 
-    def __init__(self, strips: Strips, vocabulary: Vocabulary, section: str, *, across: bool) -> None:
+    def __init__(self, strips: Strips, vocabulary: HeaderVocabulary, section: str, *, across: bool) -> None:
         self._strips = strips
         self._numbers = sorted(strips)
         self._vocabulary = vocabulary

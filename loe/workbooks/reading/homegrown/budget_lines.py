@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from loe.workbooks.layout import BUDGET
 from loe.workbooks.reading.homegrown.periods import PERIOD, take_period
 from loe.workbooks.reading.homegrown.phrases import SEPARATOR
-from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, HeaderVocabulary
 
 _BRACKETED_PERIOD = re.compile(rf"\(({PERIOD})\)", re.IGNORECASE)
 _SPACED_STROKE = re.compile(r" / (?=(?:year|yr|month|mo|turn)\b)", re.IGNORECASE)
@@ -15,40 +15,42 @@ _CUTS = re.compile(rf"{SEPARATOR}| and | (?=\+)| (?=[-−–]\d)(?<=[\d] )")
 _MINUS = ("-", "−", "–")
 
 
-class Meaning(Struct, frozen=True):
+class FigureLabel(Struct, frozen=True):
     """What a figure is of: any of its resource, its role (Balance, Income or Upkeep) and its period."""
 
     resource: str = ""
     role: str = ""
     period: str = ""
 
-    def over(self, earlier: "Meaning") -> "Meaning":
-        return Meaning(self.resource or earlier.resource, self.role or earlier.role, self.period or earlier.period)
+    def over(self, earlier: "FigureLabel") -> "FigureLabel":
+        return FigureLabel(self.resource or earlier.resource, self.role or earlier.role, self.period or earlier.period)
 
 
-class BudgetLine(Struct):
+class StatedFigures(Struct):
     figures: list[tuple[str, str, str]] = field(default_factory=list)
     """Each is a resource, a column and a value."""
     unknown: list[str] = field(default_factory=list)
-    meaning: Meaning = Meaning()
+    meaning: FigureLabel = FigureLabel()
     """What a line with no figures says of the lines under it."""
 
 
-def read_budget_line(text: str, vocabulary: Vocabulary, heading: Meaning, *, any_name: bool) -> BudgetLine | None:
+def read_budget_line(
+    text: str, vocabulary: HeaderVocabulary, heading: FigureLabel, *, any_name: bool
+) -> StatedFigures | None:
     """None unless it starts as a line of a budget does. With `any_name`, that may be with a resource of its own."""
     text = _SPACED_STROKE.sub("/", _BRACKETED_PERIOD.sub(r" \1", text))
     phrases = [phrase for part in _CUTS.split(text) if (phrase := part.strip())]
-    line = BudgetLine()
+    line = StatedFigures()
     context = heading
     for index, phrase in enumerate(phrases):
         figure, meaning, rest = _read_phrase(phrase, vocabulary)
         if rest and index == 0:
             if not any_name or meaning.resource or not (figure or FIGURE.match("".join(phrases[1:2]))):
                 return None
-            meaning = Meaning(rest, meaning.role, meaning.period)
+            meaning = FigureLabel(rest, meaning.role, meaning.period)
         elif rest:
             line.unknown.append(phrase)
-            context = context if figure else Meaning()
+            context = context if figure else FigureLabel()
             continue
         if not figure:
             starts_again = meaning.resource and line.figures and line.meaning.resource
@@ -56,7 +58,7 @@ def read_budget_line(text: str, vocabulary: Vocabulary, heading: Meaning, *, any
             line.meaning = meaning.over(line.meaning)
         elif resource := meaning.resource or context.resource:
             line.figures.append((resource, *_column(figure, meaning, context)))
-            context = Meaning(resource, context.role, context.period)
+            context = FigureLabel(resource, context.role, context.period)
         elif index == 0:
             return None
         else:
@@ -64,7 +66,7 @@ def read_budget_line(text: str, vocabulary: Vocabulary, heading: Meaning, *, any
     return line if phrases else None
 
 
-def _read_phrase(phrase: str, vocabulary: Vocabulary) -> tuple[str, Meaning, str]:
+def _read_phrase(phrase: str, vocabulary: HeaderVocabulary) -> tuple[str, FigureLabel, str]:
     """Its figure, what it says of that figure, and the words that are left."""
     figure = FIGURE.search(phrase)
     words = FIGURE.sub(" ", phrase, count=1)
@@ -79,11 +81,11 @@ def _read_phrase(phrase: str, vocabulary: Vocabulary) -> tuple[str, Meaning, str
         column = ""
     if " " in column:
         period, column = column.title().split()
-    meaning = Meaning(resource[0] if resource else "", column, period)
+    meaning = FigureLabel(resource[0] if resource else "", column, period)
     return figure[0].strip() if figure else "", meaning, "" if column else words.strip(" .")
 
 
-def _column(figure: str, own: Meaning, context: Meaning) -> tuple[str, str]:
+def _column(figure: str, own: FigureLabel, context: FigureLabel) -> tuple[str, str]:
     """The column and its value. A flow with no period stays `Income` or `Upkeep`, which is refused later."""
     period = own.period or context.period
     role = own.role or context.role

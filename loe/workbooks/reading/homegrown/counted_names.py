@@ -2,7 +2,7 @@
 
 import re
 
-from loe.workbooks.reading.homegrown.drafts import Draft
+from loe.workbooks.reading.homegrown.drafts import RowDraft
 
 _SPELLINGS = (
     re.compile(r"(?P<count>\d+) ?[x×] (?P<name>.+)"),
@@ -16,7 +16,7 @@ def count_in(name: str) -> re.Match[str] | None:
     return next(filter(None, (spelling.fullmatch(name) for spelling in _SPELLINGS)), None)
 
 
-def take_count_from_name(draft: Draft) -> None:
+def take_count_from_name(draft: RowDraft) -> None:
     """Where the row has a count of its own, the figure is part of the name."""
     parts = count_in(draft.text("Name"))
     if not parts or any(map(draft.has, _COUNTS)):

@@ -9,7 +9,7 @@ from loe.rules.numbers import parse_non_negative, show
 from loe.rules.problems import Unreadable
 from loe.rules.text import fold, plural
 from loe.rules.units import Kind
-from loe.workbooks.reading.homegrown.drafts import Draft, Value
+from loe.workbooks.reading.homegrown.drafts import RowDraft, Value
 from loe.workbooks.reading.homegrown.vocabulary import LEVEL
 from loe.workbooks.reading.roster.prices import parse_cost
 from loe.workbooks.reading.roster.units import KIND_WORDS, TYPE_WORDS
@@ -26,7 +26,7 @@ _LEVEL_AFTER_NAME = re.compile(rf" \({LEVEL.pattern}\)$", re.IGNORECASE)
 _BETWEEN_LEVELS = " /+,&"
 
 
-def complete_design(draft: Draft) -> None:
+def complete_design(draft: RowDraft) -> None:
     _settle_type(draft)
     _settle_level(draft)
     _settle_cost(draft)
@@ -35,7 +35,7 @@ def complete_design(draft: Draft) -> None:
     _check_total_upkeep(draft)
 
 
-def _settle_type(draft: Draft) -> None:
+def _settle_type(draft: RowDraft) -> None:
     """Players head a design's Kind `Type`, and may have types of their own, such as cavalry."""
     for value in draft.take_all("Type"):
         unknown = []
@@ -52,7 +52,7 @@ def _settle_type(draft: Draft) -> None:
             )
 
 
-def _settle_level(draft: Draft) -> None:
+def _settle_level(draft: RowDraft) -> None:
     """The level is the highest that is stated, or else its highest capability's. TL and ML give the Kind."""
     stated = draft.take_all("Advancement")
     for name in draft.take_all("Name"):
@@ -80,7 +80,7 @@ def _settle_level(draft: Draft) -> None:
         draft.put("Kind", _KINDS[scales], (levels + added)[0][2].fact)
 
 
-def _capability_levels(draft: Draft) -> list[tuple[str, Fraction, Value]]:
+def _capability_levels(draft: RowDraft) -> list[tuple[str, Fraction, Value]]:
     value = draft.value("Capabilities")
     try:
         named = parse_capabilities(draft.text("Capabilities"))
@@ -89,7 +89,7 @@ def _capability_levels(draft: Draft) -> list[tuple[str, Fraction, Value]]:
     return [(each.scale, each.level, value) for each in named if each.scale and value]
 
 
-def _settle_cost(draft: Draft) -> None:
+def _settle_cost(draft: RowDraft) -> None:
     """A plain `Cost` is whichever of the base cost and the batch cost is not given otherwise."""
     if not (cost := draft.take("Cost")):
         return
@@ -101,13 +101,13 @@ def _settle_cost(draft: Draft) -> None:
         draft.put("Total cost" if draft.has("Batch cost") else "Batch cost", cost.text, cost.fact)
 
 
-def _settle_upkeep(draft: Draft) -> None:
+def _settle_upkeep(draft: RowDraft) -> None:
     for value in draft.take_all("Upkeep"):
         for column, figure in _upkeep_figures(draft, value).items():
             draft.put(column, figure, value.fact)
 
 
-def _upkeep_figures(draft: Draft, value: Value) -> dict[str, str]:
+def _upkeep_figures(draft: RowDraft, value: Value) -> dict[str, str]:
     """Reads `0 Ind, 1 WU, 2 Ether`, and the rules' own `1/0/2`."""
     text = _EACH.sub("", value.text)
     if figures := _THREE_FIGURES.fullmatch(text):
@@ -125,7 +125,7 @@ def _upkeep_figures(draft: Draft, value: Value) -> dict[str, str]:
     return upkeep
 
 
-def _settle_count(draft: Draft) -> None:
+def _settle_count(draft: RowDraft) -> None:
     """A count is of heads if the design gives a batch size, or a batch cost and a total cost."""
     heads = draft.take("Heads")
     count = draft.take("Count")
@@ -157,7 +157,7 @@ def _settle_count(draft: Draft) -> None:
     _put_heads(draft, given, number, batches, reason)
 
 
-def _put_heads(draft: Draft, given: Value, heads: Fraction, batches: Fraction, reason: str) -> None:
+def _put_heads(draft: RowDraft, given: Value, heads: Fraction, batches: Fraction, reason: str) -> None:
     if not draft.has("Batches") or _stated(draft, "Batches") != batches:
         draft.put("Batches", show(batches), given.fact)
     if not batches or not heads:
@@ -175,7 +175,7 @@ def _put_heads(draft: Draft, given: Value, heads: Fraction, batches: Fraction, r
     draft.note(f"{given.text} is taken for heads, in {plural(show(batches), 'batch')} of {show(size)}, as {reason}")
 
 
-def _check_total_upkeep(draft: Draft) -> None:
+def _check_total_upkeep(draft: RowDraft) -> None:
     """With no upkeep for one batch, the total gives it."""
     total = draft.take("Total upkeep")
     if not total:
@@ -192,7 +192,7 @@ def _check_total_upkeep(draft: Draft) -> None:
             draft.warn(total.fact, message, "cost-differs")
 
 
-def _stated(draft: Draft, column: str) -> Fraction:
+def _stated(draft: RowDraft, column: str) -> Fraction:
     """0 if it is blank or unreadable, which the Units sheet's own reader reports."""
     value = draft.value(column)
     try:
@@ -201,7 +201,7 @@ def _stated(draft: Draft, column: str) -> Fraction:
         return Fraction(0)
 
 
-def _figure(draft: Draft, value: Value, text: str) -> Fraction:
+def _figure(draft: RowDraft, value: Value, text: str) -> Fraction:
     try:
         return parse_non_negative(text, draft.mark)
     except Unreadable as error:

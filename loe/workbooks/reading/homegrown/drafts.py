@@ -9,8 +9,8 @@ from loe.rules.rows import Row
 from loe.rules.text import fold
 from loe.workbooks.formats.table import hidden_row
 from loe.workbooks.formats.values import read_cells
-from loe.workbooks.reading.homegrown.findings import Fact, Findings, Thing
-from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
+from loe.workbooks.reading.homegrown.findings import Fact, PowerFindings, Thing
+from loe.workbooks.reading.homegrown.vocabulary import HeaderVocabulary
 
 _JOINED_BY = {"Magic": " + ", "Capabilities": ", ", "Schools": ", "}
 """The columns that are lists, and so may be given a part at a time."""
@@ -21,8 +21,8 @@ class Value(NamedTuple):
     fact: Fact
 
 
-class Draft:
-    def __init__(self, thing: Thing, mark: Mark, findings: Findings, vocabulary: Vocabulary) -> None:
+class RowDraft:
+    def __init__(self, thing: Thing, mark: Mark, findings: PowerFindings, vocabulary: HeaderVocabulary) -> None:
         self.mark = mark
         self._thing = thing
         self._findings = findings

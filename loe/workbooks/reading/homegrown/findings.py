@@ -11,7 +11,7 @@ from loe.rules.text import tidy
 from loe.workbooks.formats.grid import Cell, Origin
 from loe.workbooks.formats.unread import UNREAD, quoted, unread
 from loe.workbooks.reading.homegrown.symbols import without_symbols
-from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import HeaderVocabulary
 
 _LABEL = re.compile(r"([^\d:|,]{1,40}):")
 
@@ -56,7 +56,7 @@ class Thing(Struct):
     pieces: list[Piece]
     facts: list[Fact] = field(default_factory=list)
 
-    def values(self, column: str, vocabulary: Vocabulary) -> list[str]:
+    def values(self, column: str, vocabulary: HeaderVocabulary) -> list[str]:
         return [tidy(fact.cell.text) for fact in self.facts if vocabulary.column(self.sheet, fact.label) == column]
 
 
@@ -68,7 +68,7 @@ class Headed(Struct, frozen=True):
     sheet: str = ""
 
 
-class Findings(Struct):
+class PowerFindings(Struct):
     mark: Mark = ""
     has_table: bool = False
     sets_apart: bool = False

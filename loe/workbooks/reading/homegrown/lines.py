@@ -9,13 +9,13 @@ from loe.rules.text import fold
 from loe.workbooks.formats.grid import Cell
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.reading.homegrown.asset_lines import read_asset_line
-from loe.workbooks.reading.homegrown.budget_lines import Meaning, read_budget_line
-from loe.workbooks.reading.homegrown.findings import Findings, Piece, Thing, fact
+from loe.workbooks.reading.homegrown.budget_lines import FigureLabel, read_budget_line
+from loe.workbooks.reading.homegrown.findings import Piece, PowerFindings, Thing, fact
 from loe.workbooks.reading.homegrown.phrases import Description, PhraseReader
 from loe.workbooks.reading.homegrown.run_ons import each_thing
 from loe.workbooks.reading.homegrown.story import is_clause, is_prose, is_story, title_in
 from loe.workbooks.reading.homegrown.symbols import without_symbols
-from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, TOTAL, Vocabulary, is_rank
+from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, TOTAL, HeaderVocabulary, is_rank
 
 _LABELLED = re.compile(r"([^:|]{1,100}?) ?[:|][ :|]*(.*)")
 _OF_A_UNIT = frozenset({"Base cost", "Advancement", "TL", "ML", "Kind"})
@@ -25,12 +25,12 @@ _REQUIRED = {MAGES.name: frozenset({"Rank", "Magic"}), UNITS.name: frozenset({"B
 class LineReader:
     """A line that names a mage or a unit starts it, and the lines under it that name nothing add to it."""
 
-    def __init__(self, findings: Findings, vocabulary: Vocabulary, section: str) -> None:
+    def __init__(self, findings: PowerFindings, vocabulary: HeaderVocabulary, section: str) -> None:
         self._findings = findings
         self._vocabulary = vocabulary
         self._phrases = PhraseReader(vocabulary)
         self._section = section
-        self._budget_heading = Meaning()
+        self._budget_heading = FigureLabel()
         self._current: Thing | None = None
         self._columns: set[str] = set()
         """Those of the current thing."""
@@ -57,7 +57,7 @@ class LineReader:
     def start_section(self, section: str) -> None:
         self.finish()
         self._section = section
-        self._budget_heading = Meaning()
+        self._budget_heading = FigureLabel()
         self._is_opening = False
 
     def pass_table(self) -> None:
@@ -155,12 +155,12 @@ class LineReader:
             self._findings.skip(piece, phrase)
         return True
 
-    def _take_budget_heading(self, piece: Piece, meaning: Meaning) -> None:
+    def _take_budget_heading(self, piece: Piece, meaning: FigureLabel) -> None:
         """In a list of incomes or upkeeps, a resource with no figure is a blank, and the list goes on."""
         earlier = self._budget_heading
         is_in_list = not earlier.resource and bool(earlier.period or earlier.role in ("Income", "Upkeep"))
         if not meaning.resource:
-            self._budget_heading = meaning.over(Meaning(resource=earlier.resource))
+            self._budget_heading = meaning.over(FigureLabel(resource=earlier.resource))
         elif not is_in_list or piece.stands_out or meaning.role or meaning.period:
             self._budget_heading = meaning
 
@@ -219,7 +219,7 @@ class LineReader:
             self._drop_name()
             self._name = replace(piece, cell=Cell("text", found.name))
             # The figures under it are not those of the resource above it.
-            self._budget_heading = Meaning() if piece.stands_out else replace(self._budget_heading, resource="")
+            self._budget_heading = FigureLabel() if piece.stands_out else replace(self._budget_heading, resource="")
             if piece.stands_out and self._section in (BUDGET.name, POWER.name, SPELLBOOK.name):
                 self._section = ""
 

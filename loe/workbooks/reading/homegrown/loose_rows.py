@@ -8,10 +8,10 @@ from loe.rules.amounts import PP
 from loe.rules.text import fold
 from loe.workbooks.formats.grid import Cell
 from loe.workbooks.layout import POWER, UNITS
-from loe.workbooks.reading.homegrown.findings import Findings, Piece
+from loe.workbooks.reading.homegrown.findings import Piece, PowerFindings
 from loe.workbooks.reading.homegrown.periods import take_period
 from loe.workbooks.reading.homegrown.phrases import PhraseReader
-from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, HeaderVocabulary
 
 DASHES = ("-", "–", "—", "n/a", "N/A")
 
@@ -19,7 +19,7 @@ _UPKEEP_UNITS = ("wu", "iuu", "eu")
 _IDLE_UNIT = re.compile(r"levels?|points?")
 
 
-def as_line(pieces: list[Piece], findings: Findings, vocabulary: Vocabulary, phrases: PhraseReader) -> Piece:
+def as_line(pieces: list[Piece], findings: PowerFindings, vocabulary: HeaderVocabulary, phrases: PhraseReader) -> Piece:
     for piece in pieces:
         if piece.cell.struck:
             findings.problems.append(piece.problem("this is struck through and the rest of its row is not; delete it"))
@@ -37,7 +37,7 @@ def as_line(pieces: list[Piece], findings: Findings, vocabulary: Vocabulary, phr
     return replace(pieces[0], cell=Cell("text", " | ".join(texts)))
 
 
-def _is_unit(label: str, value: str, text: str, vocabulary: Vocabulary) -> bool:
+def _is_unit(label: str, value: str, text: str, vocabulary: HeaderVocabulary) -> bool:
     """As `PP`, `per year` and `Ether/yr` are beside a figure. Another resource than the label's is a new label."""
     if not FIGURE.fullmatch(value):
         return False
@@ -52,12 +52,12 @@ def _repeats(label: str, unit: str) -> bool:
     return fold(label) == fold(unit) or bool(_IDLE_UNIT.fullmatch(fold(unit)))
 
 
-def _with_unit(label: str, value: str, unit: str, vocabulary: Vocabulary) -> str:
+def _with_unit(label: str, value: str, unit: str, vocabulary: HeaderVocabulary) -> str:
     is_implied = vocabulary.column(UNITS.name, label) == "Base cost" and fold(unit) == fold(PP)
     return value if is_implied or _repeats(label, unit) else f"{value} {unit}"
 
 
-def _is_note(texts: list[str], vocabulary: Vocabulary, phrases: PhraseReader) -> bool:
+def _is_note(texts: list[str], vocabulary: HeaderVocabulary, phrases: PhraseReader) -> bool:
     """Whether the last cell follows a label and its value, and says nothing of a mage or a unit."""
     label, *_, last = texts
     is_labelled = len(texts) == 3 and (vocabulary.is_label(label) or bool(vocabulary.column(POWER.name, label)))

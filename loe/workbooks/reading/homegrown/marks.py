@@ -10,10 +10,10 @@ from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.formats.unread import UNREAD, quoted
 from loe.workbooks.layout import MAGES, UNITS
 from loe.workbooks.reading.homegrown.blocks import Strips
-from loe.workbooks.reading.homegrown.findings import Findings
+from loe.workbooks.reading.homegrown.findings import PowerFindings
 from loe.workbooks.reading.homegrown.senses import what_it_says
 from loe.workbooks.reading.homegrown.symbols import without_symbols
-from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import HeaderVocabulary
 
 _OF_DEATH = re.compile("[†✝✞☠💀⚰🪦❌]")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
@@ -25,7 +25,7 @@ def death_marks(rows: Strips) -> dict[int, str]:
     return {number: mark[0] for number, mark in found if mark}
 
 
-def point_out_marks(findings: Findings, marks: dict[int, str], vocabulary: Vocabulary) -> None:
+def point_out_marks(findings: PowerFindings, marks: dict[int, str], vocabulary: HeaderVocabulary) -> None:
     """Those that are in no name."""
     for thing in findings.things:
         first = thing.pieces[0]
@@ -37,7 +37,7 @@ def point_out_marks(findings: Findings, marks: dict[int, str], vocabulary: Vocab
                 findings.warnings.append(first.origin.problem(message, first.address, name, UNREAD))
 
 
-def signs_in_names(book: Spreadsheet, vocabulary: Vocabulary) -> Iterator[Problem]:
+def signs_in_names(book: Spreadsheet, vocabulary: HeaderVocabulary) -> Iterator[Problem]:
     """As in `Sella †` and `Sella (dead)`."""
     for sheet in (MAGES, UNITS):
         table = book.table(sheet) if book.has(sheet.name) else None
@@ -54,7 +54,7 @@ def _message(sign: str, name: str, sheet: str) -> str:
     return f"'{sign}' is not understood, so '{quoted(name)}' is taken to be in play; if not, {way_out}"
 
 
-def refuse_struck_names(findings: Findings, partly_struck: Set[str], vocabulary: Vocabulary) -> None:
+def refuse_struck_names(findings: PowerFindings, partly_struck: Set[str], vocabulary: HeaderVocabulary) -> None:
     """Without her name, a mage would be named for her rank and imported."""
     for thing in findings.things:
         first = thing.pieces[0]

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from loe.workbooks.formats.grid import Origin, text_cell
 from loe.workbooks.layout import POWER
 from loe.workbooks.reading.homegrown.blocks import Strips
-from loe.workbooks.reading.homegrown.findings import Findings, Piece, Thing
+from loe.workbooks.reading.homegrown.findings import Piece, PowerFindings, Thing
 from loe.workbooks.reading.homegrown.senses import Says, Sense, what_it_hints, what_it_says
 from loe.workbooks.reading.homegrown.story import may_be_heading
-from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import HeaderVocabulary
 
 _BOLD = 7
 _PLAIN = 8
@@ -61,7 +61,7 @@ class Part(Struct):
 class Outline:
     """It notes where everything stands before the rows are read, and then places what was found in them."""
 
-    def __init__(self, rows: Strips, lanes: Mapping[int, int], origin: Origin, vocabulary: Vocabulary) -> None:
+    def __init__(self, rows: Strips, lanes: Mapping[int, int], origin: Origin, vocabulary: HeaderVocabulary) -> None:
         self._vocabulary = vocabulary
         self._origin = origin
         self._lanes = lanes
@@ -73,7 +73,7 @@ class Outline:
         """By row and lane, each cell or line with nothing beside it."""
         self._rows_of_one = {number for number, row in rows.items() if len(row) == 1}
 
-    def parts(self, findings: Findings) -> list[Part]:
+    def parts(self, findings: PowerFindings) -> list[Part]:
         """Those with things under them. A tab's name that sets things apart does so for all of it."""
         things = [thing for thing in findings.things if thing.sheet != POWER.name]
         tab = self._part_over(Piece(text_cell(self._origin.sheet), self._origin, "", 0), things)
@@ -93,7 +93,7 @@ class Outline:
                     headed[fact.header].append(thing)
         return (self._part_over(header, under) for header, under in headed.items())
 
-    def _under_lines(self, findings: Findings, things: list[Thing]) -> list[Part]:
+    def _under_lines(self, findings: PowerFindings, things: list[Thing]) -> list[Part]:
         used = {piece.spot for thing in findings.things for piece in thing.pieces}
         used |= {total.piece.spot for total in findings.army_totals}
         title = findings.title.spot if findings.title else None

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from loe.rules.ranks import RANKS
 from loe.rules.text import fold, nearest
 from loe.workbooks.layout import MAGES, UNITS
-from loe.workbooks.reading.homegrown.vocabulary import FIGURE, LEVEL, Vocabulary, is_rank
+from loe.workbooks.reading.homegrown.vocabulary import FIGURE, LEVEL, HeaderVocabulary, is_rank
 from loe.workbooks.reading.roster.units import KIND_WORDS, TYPE_WORDS
 
 SEPARATOR = r"[;|()\[\]:=·•→]|(?<!\d),|,(?!\d)|(?<= )[-–—/]+(?= )|—|\.(?=$| (?=[^\W\d]))(?<=[\d)]\.)"
@@ -60,7 +60,7 @@ class Description(Struct):
 
 
 class PhraseReader:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: HeaderVocabulary) -> None:
         self._vocabulary = vocabulary
         level = r"(?:\d+(?:[.,]\d+)?|(?-i:IV|V|I{1,3}))\b"
         school = rf"(?:{vocabulary.schools})\b"

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from loe.engine.orders.sentences.verbs import verbs_for
 from loe.rules import limits
 from loe.workbooks.formats.grid import Grid, Origin, address, text_cell
-from loe.workbooks.formats.markup import Line, read_markup
+from loe.workbooks.formats.markup import TextLine, read_markup
 from loe.workbooks.formats.values import is_blank
 from loe.workbooks.layout import BUDGET, UNITS
 from loe.workbooks.reading.homegrown.blocks import Block, Strips, find_blocks, is_numbering
-from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece, Thing
+from loe.workbooks.reading.homegrown.findings import Fact, Piece, PowerFindings, Thing
 from loe.workbooks.reading.homegrown.lines import LineReader
 from loe.workbooks.reading.homegrown.loose_rows import DASHES, as_line
 from loe.workbooks.reading.homegrown.marks import death_marks, point_out_marks, refuse_struck_names
@@ -22,14 +22,14 @@ from loe.workbooks.reading.homegrown.phrases import PhraseReader
 from loe.workbooks.reading.homegrown.set_apart import set_apart
 from loe.workbooks.reading.homegrown.spacing import with_bars
 from loe.workbooks.reading.homegrown.story import is_story
-from loe.workbooks.reading.homegrown.vocabulary import FIGURE, TOTAL, Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import FIGURE, TOTAL, HeaderVocabulary
 from loe.workbooks.reading.posts.sections import titled_lines
 
 _FENCE = re.compile(r"```\w*")
 
 
-def search_grid(grid: Grid, origin: Origin, vocabulary: Vocabulary) -> Findings:
-    findings = Findings(mark=grid.mark)
+def search_grid(grid: Grid, origin: Origin, vocabulary: HeaderVocabulary) -> PowerFindings:
+    findings = PowerFindings(mark=grid.mark)
     rows: Strips = {}
     for line in grid.lines:
         row = {
@@ -59,9 +59,9 @@ def _merge_down(rows: Strips, grid: Grid) -> None:
                 spans[at] = (corner[0], piece)
 
 
-def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
+def search_text(text: str, origin: Origin, vocabulary: HeaderVocabulary) -> PowerFindings:
     """A line with bars or tabs in it is a row of cells, whether or not it is marked up as a table."""
-    findings = Findings()
+    findings = PowerFindings()
     rows: Strips = {}
     position = 0
     table = 0
@@ -99,23 +99,25 @@ def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> Findings:
     return findings
 
 
-def _has_a_verb(line: Line) -> bool:
+def _has_a_verb(line: TextLine) -> bool:
     return any(map(verbs_for, line.text.split()))
 
 
-def _line_piece(line: Line, text: str, origin: Origin) -> Piece:
+def _line_piece(line: TextLine, text: str, origin: Origin) -> Piece:
     stands_out = bool(line.heading or line.bold)
     return Piece(
         text_cell(text), origin, f"line {line.number}", line.number, stands_out, line.italic, level=line.heading
     )
 
 
-def _leave_out(piece: Piece, why: str, findings: Findings) -> None:
+def _leave_out(piece: Piece, why: str, findings: PowerFindings) -> None:
     message = f"'{piece.text[: limits.NAME_LENGTH]}' {why}, so it is not read; if it should count, type it plainly"
     findings.warnings.append(piece.problem(message, "skipped-row"))
 
 
-def _search(rows: Strips, vocabulary: Vocabulary, origin: Origin, findings: Findings, *, is_text: bool = False) -> None:
+def _search(
+    rows: Strips, vocabulary: HeaderVocabulary, origin: Origin, findings: PowerFindings, *, is_text: bool = False
+) -> None:
     rows = {n: {at: replace(piece, spot=(n, at)) for at, piece in row.items()} for n, row in rows.items()}
     section = vocabulary.section(origin.sheet)
     outline = Outline(rows, {} if is_text else _lane_of_each_column(rows), origin, vocabulary)
@@ -157,7 +159,7 @@ def _lanes(rows: Strips) -> Iterator[Strips]:
         yield dict(sorted(marked.items()))
 
 
-def _take_block(block: Block, vocabulary: Vocabulary, findings: Findings) -> None:
+def _take_block(block: Block, vocabulary: HeaderVocabulary, findings: PowerFindings) -> None:
     for at, name in block.columns.items():
         if name == "Count" and not vocabulary.is_mapped(block.header[at].text) and is_numbering(block, at):
             label = block.header[at].text

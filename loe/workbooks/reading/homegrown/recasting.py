@@ -13,7 +13,7 @@ from loe.rules.magic import Categories
 from loe.rules.problems import Problem, Refused
 from loe.rules.rows import Cells, Row
 from loe.rules.text import fold, tidy
-from loe.workbooks.formats import Spreadsheet, Table
+from loe.workbooks.formats import SheetTable, Spreadsheet
 from loe.workbooks.formats.grid import Origin
 from loe.workbooks.formats.spelling import heading_key
 from loe.workbooks.formats.spreadsheet import refusing
@@ -21,12 +21,12 @@ from loe.workbooks.formats.titles import proper_sheet_name
 from loe.workbooks.formats.unread import UNREAD
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.reading.homegrown.counted_names import count_in
-from loe.workbooks.reading.homegrown.findings import Fact, Findings, Piece
+from loe.workbooks.reading.homegrown.findings import Fact, Piece, PowerFindings
 from loe.workbooks.reading.homegrown.marks import signs_in_names
 from loe.workbooks.reading.homegrown.pieces import search_grid, search_text
 from loe.workbooks.reading.homegrown.rows import rows_of
 from loe.workbooks.reading.homegrown.unknown_headings import point_out_headings
-from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import HeaderVocabulary
 from loe.workbooks.reading.roster.assets import no_catalogue
 from loe.workbooks.sheet_names import READ_ME
 
@@ -48,7 +48,7 @@ class Recast(Struct):
 
 class _Tab(Struct, frozen=True):
     title: str
-    findings: Findings
+    findings: PowerFindings
     rows: dict[str, list[Row]]
 
 
@@ -56,7 +56,7 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue:
     """`name` is the power's, for a file that gives none or has only a title."""
     if book.written_by_loe:
         return Recast(book.with_tables({POWER.name: _named(book.table(POWER), name, None, book.name)}))
-    vocabulary = Vocabulary(categories, book.mapping, catalogue)
+    vocabulary = HeaderVocabulary(categories, book.mapping, catalogue)
     asset_tabs = [] if catalogue else book.titles_of(ASSETS.name)
     if asset_tabs:
         book = book.with_own(ASSETS)
@@ -102,7 +102,7 @@ def _power_name(book: Spreadsheet, tabs: list[_Tab], name: str, title: Piece | N
     return table.rows[0].cells.get("Name", "")
 
 
-def _with_plain_places(book: Spreadsheet) -> dict[str, Table]:
+def _with_plain_places(book: Spreadsheet) -> dict[str, SheetTable]:
     """The tables in which a Place ends as a sentence would, corrected so that `Karsk.` is Karsk."""
 
     def plain(row: Row) -> Row:
@@ -117,7 +117,7 @@ def _with_plain_places(book: Spreadsheet) -> dict[str, Table]:
     return corrected
 
 
-def _text(book: Spreadsheet, vocabulary: Vocabulary) -> _Tab:
+def _text(book: Spreadsheet, vocabulary: HeaderVocabulary) -> _Tab:
     """Text is CSV if its name says so, or if only that reading finds a table."""
     origin = Origin(book.name, takes_mapping=True)
     if PurePath(book.name).suffix.lower() in (".csv", ".tsv"):
@@ -130,7 +130,7 @@ def _text(book: Spreadsheet, vocabulary: Vocabulary) -> _Tab:
     return _Tab("", findings, rows_of(findings, vocabulary))
 
 
-def _as_csv(book: Spreadsheet, origin: Origin, vocabulary: Vocabulary) -> Findings | None:
+def _as_csv(book: Spreadsheet, origin: Origin, vocabulary: HeaderVocabulary) -> PowerFindings | None:
     with suppress(Refused):
         grid = book.grid(is_heading=vocabulary.is_heading)
         if any(sum(vocabulary.is_heading(cell.text) for cell in line.cells.values()) > 1 for line in grid.lines):
@@ -139,7 +139,7 @@ def _as_csv(book: Spreadsheet, origin: Origin, vocabulary: Vocabulary) -> Findin
     return None
 
 
-def _tabs(book: Spreadsheet, vocabulary: Vocabulary) -> list[_Tab]:
+def _tabs(book: Spreadsheet, vocabulary: HeaderVocabulary) -> list[_Tab]:
     """Those that are better read by their blocks and lines than as one of loe's sheets."""
     is_template = book.has(POWER.name)
     misspelt = {warning.sheet for warning in book.near_misses(_SHEETS)} if is_template else set()
@@ -162,7 +162,7 @@ def _tabs(book: Spreadsheet, vocabulary: Vocabulary) -> list[_Tab]:
     return tabs
 
 
-def _is_plain(table: Table, sheet: str) -> bool:
+def _is_plain(table: SheetTable, sheet: str) -> bool:
     is_whole = not table.problems and _complete_rows(table.rows, sheet) == len(table.rows)
     may_count_heads = any(row.cells.keys() & {"Batch size", "Total cost"} for row in table.rows)
     return is_whole and not may_count_heads and not table.warnings and not _counted_names(table.rows)
@@ -172,12 +172,12 @@ def _counted_names(rows: list[Row]) -> int:
     return sum(count_in(row.cells.get("Name", "")) is not None for row in rows)
 
 
-def _names_items(table: Table, sheet: str | None, vocabulary: Vocabulary) -> bool:
+def _names_items(table: SheetTable, sheet: str | None, vocabulary: HeaderVocabulary) -> bool:
     """A tab called Assets may well list a power's mages or units instead."""
     return sheet != ASSETS.name or all(vocabulary.item(row.cells.get("Name", "")) for row in table.rows)
 
 
-def _is_better(tab: _Tab, own: Table, sheet: str) -> bool:
+def _is_better(tab: _Tab, own: SheetTable, sheet: str) -> bool:
     if tab.findings.sets_apart or tab.rows.keys() - {sheet, POWER.name}:
         return True
     rows = tab.rows.get(sheet, [])
@@ -194,7 +194,7 @@ def _is_better(tab: _Tab, own: Table, sheet: str) -> bool:
     return reads_more or finds_counts or (counts_heads and bool(complete and tab.findings.notes))
 
 
-def _takes_headings_for_rows(own: Table, sheet: str, findings: Findings) -> bool:
+def _takes_headings_for_rows(own: SheetTable, sheet: str, findings: PowerFindings) -> bool:
     """Some of its rows are the headers of a table that runs across, or all of its faulty ones are headings."""
     headers = {fact.header.number for thing in findings.things for fact in thing.facts if fact.header}
     headings = {headed.heading.number for headed in findings.headed}
@@ -213,22 +213,22 @@ def _repeats_a_sheet(tab: _Tab, book: Spreadsheet) -> bool:
     return not tab.rows or any(table and table.rows for table in tables)
 
 
-def _table(book: Spreadsheet, sheet: str, found: list[Row], *, keeps_own: bool) -> Table:
+def _table(book: Spreadsheet, sheet: str, found: list[Row], *, keeps_own: bool) -> SheetTable:
     """The rows that were found, after those of the sheet of that name unless it was itself recast."""
     own = book.table(_SHEETS[sheet]) if book.has(sheet) and keeps_own else None
-    own = own or Table()
+    own = own or SheetTable()
     rows = own.rows + found
     problems = list(own.problems)
     if len(rows) > limits.ROWS:
         problems.append(Problem("over-limit", f"loe reads at most {limits.ROWS:,} rows of {sheet}", file=book.name))
     required = [column.name for column in _SHEETS[sheet].columns if column.required and found]
     columns = own.columns.union(required, *(row.cells for row in found))
-    return Table(rows, columns, problems, own.warnings)
+    return SheetTable(rows, columns, problems, own.warnings)
 
 
-def _named(table: Table | None, name: str, title: Piece | None, file: str) -> Table:
+def _named(table: SheetTable | None, name: str, title: Piece | None, file: str) -> SheetTable:
     """The Power sheet as one row. Its own Name comes first, then the name given, then the file's title."""
-    table = table or Table()
+    table = table or SheetTable()
     rows = table.rows or [Row({}, 0, file)]
     row = replace(rows[0], cells={column: text for each in reversed(rows) for column, text in each.cells.items()})
     problems = list(table.problems)
@@ -246,4 +246,4 @@ def _named(table: Table | None, name: str, title: Piece | None, file: str) -> Ta
     elif title and not stated:
         row = replace(row, cells=row.cells | {"Name": title.text}, letters=row.letters | {"Name": title.address})
         row = row if row.number else replace(row, number=title.number, sheet=title.origin.sheet)
-    return Table([row], table.columns, problems, table.warnings)
+    return SheetTable([row], table.columns, problems, table.warnings)

@@ -13,22 +13,22 @@ from loe.workbooks.formats.values import decimal_mark
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, UNITS
 from loe.workbooks.reading.homegrown.counted_names import take_count_from_name
 from loe.workbooks.reading.homegrown.designs import complete_design
-from loe.workbooks.reading.homegrown.drafts import Draft
-from loe.workbooks.reading.homegrown.findings import Findings, Thing
+from loe.workbooks.reading.homegrown.drafts import RowDraft
+from loe.workbooks.reading.homegrown.findings import PowerFindings, Thing
 from loe.workbooks.reading.homegrown.periods import take_period
-from loe.workbooks.reading.homegrown.vocabulary import Vocabulary, is_rank, parses, standard_name
+from loe.workbooks.reading.homegrown.vocabulary import HeaderVocabulary, is_rank, parses, standard_name
 
 _UPKEEP_WORDS = frozenset({"ether", "eu", "each", "upkeep", "apiece"})
 
 
-def rows_of(findings: Findings, vocabulary: Vocabulary) -> dict[str, list[Row]]:
+def rows_of(findings: PowerFindings, vocabulary: HeaderVocabulary) -> dict[str, list[Row]]:
     """By sheet. Whatever cannot go into a row is added to the findings' problems and warnings."""
     cells = ((fact.label, fact.cell) for thing in findings.things for fact in thing.facts)
     mark: Mark = decimal_mark(cells, findings.mark)
     nameless: Counter[str] = Counter()
     rows: dict[str, list[Row]] = defaultdict(list)
     for thing in _merged(findings.things):
-        draft = Draft(thing, mark, findings, vocabulary)
+        draft = RowDraft(thing, mark, findings, vocabulary)
         if thing.sheet in (MAGES.name, UNITS.name):
             take_count_from_name(draft)
         if thing.sheet == BUDGET.name:
@@ -62,7 +62,7 @@ def _merged(things: Iterable[Thing]) -> list[Thing]:
     return list(merged.values())
 
 
-def _complete_resource(draft: Draft) -> None:
+def _complete_resource(draft: RowDraft) -> None:
     for name in draft.take_all("Resource")[:1]:
         draft.put("Resource", standard_name(name.text), name.fact)
     for role in ("Income", "Upkeep"):
@@ -77,7 +77,7 @@ def _complete_resource(draft: Draft) -> None:
             draft.fault(value.fact, message)
 
 
-def _complete_mage(draft: Draft, nameless: Counter[str]) -> None:
+def _complete_mage(draft: RowDraft, nameless: Counter[str]) -> None:
     if draft.text("Count") == "1":
         draft.take("Count")
     if upkeep := draft.take("Upkeep"):
@@ -95,7 +95,7 @@ def _complete_mage(draft: Draft, nameless: Counter[str]) -> None:
         draft.note(f"no name is given in {rank.fact.piece.address}, so the rank is the name")
 
 
-def _gather_schools(draft: Draft, vocabulary: Vocabulary) -> None:
+def _gather_schools(draft: RowDraft, vocabulary: HeaderVocabulary) -> None:
     """A column for each school becomes one Magic, in which a level of 0 is left out."""
     for school in [column for column in draft.columns if column in vocabulary.categories]:
         level = draft.take(school)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from loe.rules import limits
 from loe.rules.text import fold
-from loe.workbooks.reading.homegrown.vocabulary import FIGURE, Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import FIGURE, HeaderVocabulary
 
 
 class Sense(StrEnum):
@@ -39,7 +39,7 @@ _MAPPED = {sense.value: sense for sense in (Sense.DEAD, Sense.CAPTIVE, Sense.LEF
 _LONG_WORD = re.compile(r"[^\W\d]{4,}")
 
 
-def what_it_says(text: str, vocabulary: Vocabulary) -> Says | None:
+def what_it_says(text: str, vocabulary: HeaderVocabulary) -> Says | None:
     """None unless it is mapped to a sense, or all that it says is how things stand and perhaps what they are."""
     if len(text) > limits.NAME_LENGTH:
         return None
@@ -58,7 +58,7 @@ def what_it_says(text: str, vocabulary: Vocabulary) -> Says | None:
     return Says(senses[0] if len(senses) == 1 else Sense.DOUBTFUL, sheet)
 
 
-def what_it_hints(text: str, vocabulary: Vocabulary) -> Says | None:
+def what_it_hints(text: str, vocabulary: HeaderVocabulary) -> Says | None:
     """`Enemy forces seen` is doubtful for one of its words. `Lost Legion` is capitalised as a name is."""
     is_name = all(word[0].isupper() for word in _LONG_WORD.findall(text))
     if is_name or len(text) > limits.NAME_LENGTH or vocabulary.is_mapped(text) or not _senses_in(text):

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from loe.rules import limits
 from loe.rules.text import listing
 from loe.workbooks.layout import MAGES, UNITS
-from loe.workbooks.reading.homegrown.findings import Findings, Headed, fact
+from loe.workbooks.reading.homegrown.findings import Headed, PowerFindings, fact
 from loe.workbooks.reading.homegrown.outline import Part
 from loe.workbooks.reading.homegrown.senses import Sense
-from loe.workbooks.reading.homegrown.vocabulary import Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import HeaderVocabulary
 
 
-def set_apart(parts: Iterable[Part], findings: Findings, vocabulary: Vocabulary) -> None:
+def set_apart(parts: Iterable[Part], findings: PowerFindings, vocabulary: HeaderVocabulary) -> None:
     """Gives each thing its status, leaves it out, or refuses its heading. The findings keep the other headings."""
     settled: set[int] = set()
     left_out: set[int] = set()
@@ -47,7 +47,7 @@ def set_apart(parts: Iterable[Part], findings: Findings, vocabulary: Vocabulary)
             findings.headed.append(replace(headed, things=live))
 
 
-def _doubt(part: Part, sense: Sense, vocabulary: Vocabulary) -> str:
+def _doubt(part: Part, sense: Sense, vocabulary: HeaderVocabulary) -> str:
     """Why the heading cannot be acted on, with the way out; or nothing."""
     text = part.heading.text
     sheets = {thing.sheet for thing in part.things}
@@ -78,7 +78,7 @@ def ways_apart(heading: str, sheets: set[str]) -> list[str]:
     return ways
 
 
-def _point_out(part: Part, findings: Findings, vocabulary: Vocabulary) -> None:
+def _point_out(part: Part, findings: PowerFindings, vocabulary: HeaderVocabulary) -> None:
     text = part.heading.text
     if vocabulary.mapped(text) == "":
         findings.notes.append(f"What is under '{text}' is left out.")

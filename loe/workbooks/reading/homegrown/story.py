@@ -6,7 +6,7 @@ from loe.rules import limits
 from loe.rules.ranks import RANKS
 from loe.rules.text import fold
 from loe.workbooks.reading.homegrown.findings import Piece
-from loe.workbooks.reading.homegrown.vocabulary import LEVEL, RESOURCE, Vocabulary
+from loe.workbooks.reading.homegrown.vocabulary import LEVEL, RESOURCE, HeaderVocabulary
 
 _SENTENCE_WORDS = 5
 _PARAGRAPH_WORDS = 12
@@ -35,7 +35,7 @@ def is_prose(text: str) -> bool:
     return len(words) >= least and sum(word[0].islower() for word in words) * 2 >= len(words)
 
 
-def is_story(piece: Piece, vocabulary: Vocabulary) -> bool:
+def is_story(piece: Piece, vocabulary: HeaderVocabulary) -> bool:
     """Prose or italics, unless it has both a figure and one of the game's words."""
     text = piece.text
     if not _DIGIT.search(text):

@@ -10,10 +10,10 @@ from loe.rules import limits
 from loe.rules.text import fold, listing
 from loe.workbooks.formats.unread import quoted
 from loe.workbooks.layout import BUDGET, MAGES
-from loe.workbooks.reading.homegrown.findings import Findings, Headed, Thing
+from loe.workbooks.reading.homegrown.findings import Headed, PowerFindings, Thing
 from loe.workbooks.reading.homegrown.set_apart import ways_apart
 from loe.workbooks.reading.homegrown.symbols import without_symbols
-from loe.workbooks.reading.homegrown.vocabulary import LEVEL, Vocabulary, is_rank
+from loe.workbooks.reading.homegrown.vocabulary import LEVEL, HeaderVocabulary, is_rank
 from loe.workbooks.reading.roster.units import KIND_WORDS, TYPE_WORDS
 
 _MOST_NAMED = 8
@@ -25,7 +25,7 @@ _PLAIN_WORD = re.compile(
 )
 
 
-def point_out_headings(findings: Findings, vocabulary: Vocabulary, power: str, *, is_only_tab: bool) -> None:
+def point_out_headings(findings: PowerFindings, vocabulary: HeaderVocabulary, power: str, *, is_only_tab: bool) -> None:
     """The name of a workbook's only tab says nothing of what is on it."""
     title = findings.title
     harmless = {title.address} if title and fold(power) in fold(title.text) else set()
@@ -38,7 +38,7 @@ def point_out_headings(findings: Findings, vocabulary: Vocabulary, power: str, *
             findings.warnings.append(heading.problem(_message(headed, vocabulary), "unknown-heading"))
 
 
-def _is_understood(headed: Headed, vocabulary: Vocabulary, power: str) -> bool:
+def _is_understood(headed: Headed, vocabulary: HeaderVocabulary, power: str) -> bool:
     """Whether it has only the game's words, plain ones, the power's name, and places that the things under it give."""
     text = without_symbols(headed.heading.text)
     if vocabulary.is_mapped(headed.heading.text) or vocabulary.is_heading(text):
@@ -49,7 +49,7 @@ def _is_understood(headed: Headed, vocabulary: Vocabulary, power: str) -> bool:
     return all(word in own or _is_plain(word, vocabulary) for word in _WORD.findall(fold(LEVEL.sub(" ", text))))
 
 
-def _is_plain(word: str, vocabulary: Vocabulary) -> bool:
+def _is_plain(word: str, vocabulary: HeaderVocabulary) -> bool:
     return is_rank(word) or any(
         _PLAIN_WORD.fullmatch(form)
         or form in (*KIND_WORDS, *TYPE_WORDS)
@@ -59,7 +59,7 @@ def _is_plain(word: str, vocabulary: Vocabulary) -> bool:
     )
 
 
-def _message(headed: Headed, vocabulary: Vocabulary) -> str:
+def _message(headed: Headed, vocabulary: HeaderVocabulary) -> str:
     text = headed.heading.text
     things = headed.things
     taken = f"{_names(things, vocabulary)} ({_extent(things)})"
@@ -79,13 +79,13 @@ def _message(headed: Headed, vocabulary: Vocabulary) -> str:
     )
 
 
-def _names(things: list[Thing], vocabulary: Vocabulary) -> str:
+def _names(things: list[Thing], vocabulary: HeaderVocabulary) -> str:
     names = list(dict.fromkeys(quoted(_name(thing, vocabulary)) for thing in things))
     more = len(names) - _MOST_NAMED
     return listing([*names[:_MOST_NAMED], f"{more} more"] if more > 0 else names)
 
 
-def _name(thing: Thing, vocabulary: Vocabulary) -> str:
+def _name(thing: Thing, vocabulary: HeaderVocabulary) -> str:
     names = thing.values("Resource" if thing.sheet == BUDGET.name else "Name", vocabulary)
     ranks = thing.values("Rank", vocabulary) if thing.sheet == MAGES.name else []
     return (names or ranks or [thing.pieces[0].text])[0]

@@ -65,7 +65,7 @@ _SECTION_OF = {word: sheet for sheet, words in _SECTIONS.items() for word in wor
 _FILLERS = re.compile("the|our|my|and|of|order|starting|standing|armed|national|list|roster|known|unit")
 
 
-class Vocabulary:
+class HeaderVocabulary:
     """The sheets' headers with a power's own mapping, and the campaign's magical categories and catalogue."""
 
     def __init__(self, categories: Categories, mapping: Mapping[str, str], catalogue: Catalogue | None = None) -> None:

@@ -18,7 +18,7 @@ from loe.rules.text import fold, nearest
 from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.formats.grid import TITLE_ROWS, Origin
 from loe.workbooks.formats.headings import Headings
-from loe.workbooks.formats.markup import Line, has_table_rule, read_markup
+from loe.workbooks.formats.markup import TextLine, has_table_rule, read_markup
 from loe.workbooks.formats.spreadsheet import refusing
 from loe.workbooks.layout import ORDERS
 from loe.workbooks.reading.returned import Header
@@ -39,8 +39,8 @@ _YEAR = re.compile(r"\by(?:ear)? ?\d", re.IGNORECASE)
 class PostedText(Struct, frozen=True):
     """`lines` are the poster's own: nothing quoted or commented out. `titles` are those that name power or month."""
 
-    lines: list[Line]
-    titles: frozenset[Line]
+    lines: list[TextLine]
+    titles: frozenset[TextLine]
     header: Header
 
 
@@ -83,7 +83,7 @@ def _is_header_row(line: str, headings: Headings) -> bool:
     return len(named) > 1 or fold(fields[0]) in map(fold, headings.required)
 
 
-def _title(line: Line, situation: Situation, *, is_first: bool) -> _Title | None:
+def _title(line: TextLine, situation: Situation, *, is_first: bool) -> _Title | None:
     """`Vael, Y1 M3`, either way round; or one of the two alone, where it can mean nothing else."""
     if line.struck or line.table or len(line.text) > _LONGEST_TITLE:
         return None
@@ -120,7 +120,7 @@ def _is_power(name: str, situation: Situation) -> bool:
     return nearest(name, as_long, cutoff=0.75) is not None
 
 
-def _header(titles: dict[Line, _Title], file: str, situation: Situation) -> Header:
+def _header(titles: dict[TextLine, _Title], file: str, situation: Situation) -> Header:
     names = {line.number: title.name for line, title in titles.items() if title.name}
     turns = {line.number: title.turn for line, title in titles.items() if title.turn is not None}
     powers = {number: situation.full_name(name) or fold(name) for number, name in names.items()}

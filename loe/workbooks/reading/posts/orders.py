@@ -18,7 +18,7 @@ from loe.rules.rows import Row
 from loe.workbooks.formats import Spreadsheet
 from loe.workbooks.formats.grid import Grid, GridRow, Origin, text_cell
 from loe.workbooks.formats.headings import Headings
-from loe.workbooks.formats.markup import Line
+from loe.workbooks.formats.markup import TextLine
 from loe.workbooks.formats.table import read_table
 from loe.workbooks.formats.unread import quoted
 from loe.workbooks.layout import ORDERS
@@ -72,7 +72,7 @@ class _PostReading:
                 elif not line.struck and self._is_order(line):
                     self._warn_of_outsider(line)
 
-    def _read_line(self, line: Line, *, may_be_story: bool, is_title: bool) -> None:
+    def _read_line(self, line: TextLine, *, may_be_story: bool, is_title: bool) -> None:
         """A heading, or a remark beside a code block, is an order only if it reads as one."""
         if line.struck:
             self._warn(line, "struck-through", f"'{quoted(line.text)}' is struck through, so it is not run")
@@ -89,17 +89,17 @@ class _PostReading:
         else:
             self._add(line.number, self._sentences.read(line.text))
 
-    def _is_order(self, line: Line) -> bool:
+    def _is_order(self, line: TextLine) -> bool:
         return bool(_CANCEL.match(line.text)) or "Action" in self._sentences.read(line.text).cells
 
-    def _cancel(self, line: Line, what: str) -> None:
+    def _cancel(self, line: TextLine, what: str) -> None:
         text = line.text[: limits.TEXT_LENGTH]
         try:
             self.cancels.append(Cancel(line.number, text, self._canceller.cancel(what)))
         except Unreadable as error:
             self._add(line.number, Row({UNREAD: text}, problems=(Problem("unknown-order", str(error), "Action"),)))
 
-    def _read_table(self, lines: Sequence[Line], *, is_inside: bool) -> None:
+    def _read_table(self, lines: Sequence[TextLine], *, is_inside: bool) -> None:
         """A table with a header is a sheet. The rows of any other are sentences."""
         if not any(len(self._headings.named(map(text_cell, line.cells))) >= min(2, len(line.cells)) for line in lines):
             for line in lines if is_inside else ():
@@ -125,21 +125,21 @@ class _PostReading:
         place = line_row(self._file, number)
         self.rows.append(replace(row, number=number, file=place.file, letters=place.letters))
 
-    def _warn_of_outsider(self, line: Line) -> None:
+    def _warn_of_outsider(self, line: TextLine) -> None:
         self._warn(
             line, "skipped-row", f"'{quoted(line.text)}' is outside the orders, so it is not run; move it in to run it"
         )
 
-    def _warn_of_struck_words(self, line: Line) -> None:
+    def _warn_of_struck_words(self, line: TextLine) -> None:
         if line.struck_words:
             message = f"'{quoted(line.struck_words)}' is struck through, so the line was read without it"
             self._warn(line, "struck-through", message)
 
-    def _warn(self, line: Line, code: str, message: str) -> None:
+    def _warn(self, line: TextLine, code: str, message: str) -> None:
         self.warnings.append(line_row(self._file, line.number).locate(Problem(code, message)))
 
 
-def _grid_row(line: Line) -> GridRow:
+def _grid_row(line: TextLine) -> GridRow:
     cells = {column: text_cell(text) for column, text in enumerate(line.cells, 1) if text}
     if line.struck:
         cells = {column: replace(cell, struck="all") for column, cell in cells.items()}

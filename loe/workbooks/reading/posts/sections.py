@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
 
-from loe.workbooks.formats.markup import Line
+from loe.workbooks.formats.markup import TextLine
 
 _NAMES_ORDERS = re.compile(r"\borders\b", re.IGNORECASE)
 _ONLY_ORDERS = re.compile(r"\W*(?:(?:my|our|the) )?orders\W*", re.IGNORECASE)
@@ -11,12 +11,14 @@ _MOST_TITLE_WORDS = 8
 _MOST_HEADING_WORDS = 4
 
 
-def titled_lines(lines: Iterable[Line], titles: Container[Line], is_order: Callable[[Line], bool]) -> Iterator[Line]:
+def titled_lines(
+    lines: Iterable[TextLine], titles: Container[TextLine], is_order: Callable[[TextLine], bool]
+) -> Iterator[TextLine]:
     """Those in a spoiler titled Orders, or from an Orders heading to the next heading that is not below it.
 
     `titles` are the lines that name the power or the month.
     """
-    title: Line | None = None
+    title: TextLine | None = None
     has_body = False
     for line in lines:
         if is_orders_title(line, titles) and not is_order(line):
@@ -30,7 +32,7 @@ def titled_lines(lines: Iterable[Line], titles: Container[Line], is_order: Calla
             yield line
 
 
-def is_orders_title(line: Line, titles: Container[Line]) -> bool:
+def is_orders_title(line: TextLine, titles: Container[TextLine]) -> bool:
     if line.table or line.struck or not _NAMES_ORDERS.search(line.text):
         return False
     is_set_off = bool(line.heading) or _is_bold_line(line) or line.text.endswith(":")
@@ -38,15 +40,15 @@ def is_orders_title(line: Line, titles: Container[Line]) -> bool:
     return bool(_ONLY_ORDERS.fullmatch(line.text)) or (is_set_off and is_short)
 
 
-def is_heading(line: Line) -> bool:
+def is_heading(line: TextLine) -> bool:
     return bool(line.heading) or (_is_bold_line(line) and len(line.text.split()) <= _MOST_HEADING_WORDS)
 
 
-def _is_bold_line(line: Line) -> bool:
+def _is_bold_line(line: TextLine) -> bool:
     return line.bold and not line.item and not line.table
 
 
-def _ends(title: Line, line: Line) -> bool:
+def _ends(title: TextLine, line: TextLine) -> bool:
     if line.code:
         return False
     if title.heading:

@@ -19,10 +19,10 @@ from loe.rules.rows import Cells
 from loe.rules.text import fold, parse_name, unknown
 from loe.workbooks.layout.economy import ASSETS
 from loe.workbooks.reading.roster.figures import RowValues, line
-from loe.workbooks.reading.roster.reading import Reading
+from loe.workbooks.reading.roster.reading import RosterReading
 
 
-def read_assets(reading: Reading, catalogue: Catalogue) -> None:
+def read_assets(reading: RosterReading, catalogue: Catalogue) -> None:
     if not catalogue:
         _point_out_unread(reading)
         return
@@ -47,16 +47,16 @@ def read_assets(reading: Reading, catalogue: Catalogue) -> None:
     add_assets(reading.power, held)
 
 
-def point_out_other_assets(reading: Reading, catalogue: Catalogue) -> None:
+def point_out_other_assets(reading: RosterReading, catalogue: Catalogue) -> None:
     """For an update, whose Assets sheet changes nothing."""
-    stated = Reading(reading.book, reading.rules, reading.turn)
+    stated = RosterReading(reading.book, reading.rules, reading.turn)
     read_assets(stated, catalogue)
     if stated.power.assets and set(by_place(stated.power.assets)) != set(by_place(reading.before.assets)):
         message = "these assets differ from the ledger's, which stand: an update never changes them, an event does"
         reading.warnings.append(Problem("not-updated", message, file=reading.book.name, sheet=ASSETS.name))
 
 
-def _point_out_unread(reading: Reading) -> None:
+def _point_out_unread(reading: RosterReading) -> None:
     table = reading.book.table(ASSETS) if reading.book.has(ASSETS.name) else None
     if table and (table.rows or table.problems):
         reading.warnings.append(no_catalogue(reading.book.name, ASSETS.name))
@@ -67,7 +67,7 @@ def no_catalogue(file: str, sheet: str) -> Problem:
     return Problem("no-catalogue", message, file=file, sheet=sheet)
 
 
-def _check_count(reading: Reading, cells: Cells, item: Item, counts: Counter[str], *, added: int) -> None:
+def _check_count(reading: RosterReading, cells: Cells, item: Item, counts: Counter[str], *, added: int) -> None:
     if counts.total() - added <= limits.ASSETS < counts.total():
         cells.fault("Count", f"a power holds at most {limits.ASSETS:,} assets; list fewer", "over-limit")
     if item.limit is not None and counts[item.name] > item.limit:
@@ -75,7 +75,7 @@ def _check_count(reading: Reading, cells: Cells, item: Item, counts: Counter[str
         reading.warn(cells.row, "Count", "at-limit", message)
 
 
-def _add_purchase(reading: Reading, cells: Cells, item: Item, purchase: Purchase) -> None:
+def _add_purchase(reading: RosterReading, cells: Cells, item: Item, purchase: Purchase) -> None:
     power = reading.power
     if purchase.due < reading.turn:
         cells.fault("Due", f"{show_turn(purchase.due)} has passed; type a month to come, or clear it")

@@ -15,14 +15,14 @@ from loe.rules.text import fold
 from loe.workbooks.formats.spelling import resembled
 from loe.workbooks.layout import BUDGET
 from loe.workbooks.reading.roster.figures import RowValues, line
-from loe.workbooks.reading.roster.reading import Reading, amended, one_of, parse_figure
+from loe.workbooks.reading.roster.reading import RosterReading, amended, one_of, parse_figure
 
 _PERIODS: tuple[Literal["never", "month", "year"], ...] = ("never", "month", "year")
 _SPELT_OUT = {PP: "production"}
 _parse_expiry = one_of("expiry", _PERIODS, no=_PERIODS[0], monthly=_PERIODS[1], yearly=_PERIODS[2])
 
 
-def read_budget(reading: Reading) -> None:
+def read_budget(reading: RosterReading) -> None:
     for count, cells in enumerate(reading.rows(BUDGET, "a row of the budget"), 1):
         name = cells.get("Resource", resource_name, "")
         resource = Resource(
@@ -48,7 +48,7 @@ def _of(resource: str, parse: Callable[[str, Mark], Decimal]) -> Callable[[str, 
     return lambda text, mark: parse(without_resource(text, resource), mark)
 
 
-def remark_on_resources(reading: Reading) -> None:
+def remark_on_resources(reading: RosterReading) -> None:
     """Any name makes a resource, so a slip in typing a standard one would otherwise pass unseen."""
     rows = reading.named[BUDGET.name]
     absent = [name for name in ALWAYS if fold(name) not in rows]

@@ -24,7 +24,7 @@ from loe.rules.units import parse_advancement
 from loe.workbooks.reading.months import coming_turn
 from loe.workbooks.reading.roster.figures import RowValues, line
 from loe.workbooks.reading.roster.garrisons import position_cells, read_position
-from loe.workbooks.reading.roster.reading import Reading, one_of, parse_figure
+from loe.workbooks.reading.roster.reading import RosterReading, one_of, parse_figure
 from loe.workbooks.reading.roster.units import find_unit
 
 WAIVED = "waived"
@@ -51,7 +51,7 @@ def parse_options(text: str) -> set[str]:
     return {_parse_option(word) for word in re.split(r"[,;+ ]+", text) if word}
 
 
-def read_casting(reading: Reading, cells: Cells, options: set[str]) -> Casting | None:
+def read_casting(reading: RosterReading, cells: Cells, options: set[str]) -> Casting | None:
     """Without its number, mage, batch and time of preparation. None if the row does not say what it is."""
     name = cells.get("Name", parse_name, "")
     magic = cells.get("Magic", partial(parse_magic, categories=reading.rules.categories), Magic())
@@ -113,7 +113,7 @@ def _check_what_applies(cells: Cells, casting: Casting, options: set[str]) -> No
         misfit("Vessel", "only a stored casting has a vessel; clear it, or add the option store to one in preparation")
 
 
-def _enchantment(reading: Reading, cells: Cells, casting: Casting) -> Casting:
+def _enchantment(reading: RosterReading, cells: Cells, casting: Casting) -> Casting:
     rules = reading.rules
     unit = find_unit(reading, cells)
     stored = casting.then is State.STORED
@@ -149,7 +149,7 @@ def _parse_jams(text: str, categories: Categories) -> tuple[str, ...]:
     return tuple(parse_category(word, categories) for word in re.split(r"[,;+]| and ", text) if word.strip())
 
 
-def _summoning(reading: Reading, cells: Cells, casting: Casting, options: set[str]) -> Casting:
+def _summoning(reading: RosterReading, cells: Cells, casting: Casting, options: set[str]) -> Casting:
     """One that came from another power names a being that the Units sheet lacks, and so has to state its Rank."""
     cells.require("Unit", by="a summoning")
     name = cells.row.cells.get("Unit", "")

@@ -24,13 +24,13 @@ from loe.workbooks.layout import CASTINGS, MAGES
 from loe.workbooks.reading.months import coming_week, recent_week
 from loe.workbooks.reading.roster.casting_rows import WAIVED, casting_line, parse_options, read_casting
 from loe.workbooks.reading.roster.figures import RowValues, line
-from loe.workbooks.reading.roster.reading import Reading
+from loe.workbooks.reading.roster.reading import RosterReading
 
 _GIVEN_NAME = re.compile(r" no\. (\d{1,9})$")
 _parse_count = partial(parse_whole, least=1, most=limits.CASTINGS)
 
 
-def read_castings(reading: Reading) -> None:
+def read_castings(reading: RosterReading) -> None:
     power = reading.power
     army = _Army()
     unplaced: list[tuple[Cells, Unit, list[Casting]]] = []
@@ -72,7 +72,7 @@ def read_castings(reading: Reading) -> None:
     power.castings_made = max([power.castings_made, *given])
 
 
-def _crew(reading: Reading, cells: Cells) -> list[Mage]:
+def _crew(reading: RosterReading, cells: Cells) -> list[Mage]:
     """A circle's castings go to its members in turn."""
     name = cells.get("Mage", parse_name, "")
     power = reading.power
@@ -82,7 +82,9 @@ def _crew(reading: Reading, cells: Cells) -> list[Mage]:
     return [mage for mage in members if mage.status == "active"] or members
 
 
-def _in_preparation(reading: Reading, cells: Cells, castings: list[Casting], crew: list[Mage]) -> Iterator[Casting]:
+def _in_preparation(
+    reading: RosterReading, cells: Cells, castings: list[Casting], crew: list[Mage]
+) -> Iterator[Casting]:
     """With no dates, the work starts as soon as its mage is free."""
     power = reading.power
     now = first_week(reading.turn)

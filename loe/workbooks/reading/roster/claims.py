@@ -8,10 +8,10 @@ from loe.rules.numbers import parse_decimal, show
 from loe.rules.rows import Cells, Row
 from loe.workbooks.layout import CLAIMS
 from loe.workbooks.reading.months import last_run_turn
-from loe.workbooks.reading.roster.reading import Reading
+from loe.workbooks.reading.roster.reading import RosterReading
 
 
-def keep_claims(reading: Reading) -> tuple[dict[str, str], ...] | None:
+def keep_claims(reading: RosterReading) -> tuple[dict[str, str], ...] | None:
     """None if the sheet is absent or cannot be read. A fault here stops nothing, and is only a warning."""
     if not reading.book.has(CLAIMS.name) or not (table := reading.book.table(CLAIMS)):
         return None
@@ -21,7 +21,7 @@ def keep_claims(reading: Reading) -> tuple[dict[str, str], ...] | None:
     return tuple(cells for row in table.rows if (cells := _lasting(reading, row)))
 
 
-def _lasting(reading: Reading, row: Row) -> dict[str, str]:
+def _lasting(reading: RosterReading, row: Row) -> dict[str, str]:
     """Spelt so as to mean the same in any later workbook. What cannot be read stays as it was typed."""
     cells = Cells(row)
     kept = dict(row.cells)

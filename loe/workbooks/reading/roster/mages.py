@@ -24,7 +24,7 @@ from loe.rules.text import fold, parse_name
 from loe.workbooks.layout import MAGES
 from loe.workbooks.reading.roster.figures import RowValues, line
 from loe.workbooks.reading.roster.garrisons import position_cells, read_position
-from loe.workbooks.reading.roster.reading import Reading, amended, one_of, parse_figure
+from loe.workbooks.reading.roster.reading import RosterReading, amended, one_of, parse_figure
 
 _STATUSES: tuple[Literal["active", "captive", "dead"], ...] = ("active", "captive", "dead")
 _parse_status = one_of("status", _STATUSES)
@@ -32,7 +32,7 @@ _parse_count = partial(parse_whole, least=1, most=limits.CIRCLE)
 _AMENDED = {name: column for name, column in MAGE_FIELDS.items() if name != "module"}
 
 
-def read_mages(reading: Reading) -> None:
+def read_mages(reading: RosterReading) -> None:
     circles: dict[str, str] = {}
     sizes: Counter[str] = Counter()
     total = 0
@@ -69,7 +69,7 @@ def read_mages(reading: Reading) -> None:
     point_out_smaller_circles(reading, reading.before)
 
 
-def point_out_smaller_circles(reading: Reading, power: Power) -> None:
+def point_out_smaller_circles(reading: RosterReading, power: Power) -> None:
     """A higher Count adds members, but a lower one does not say who is gone or how."""
     for key, row in reading.named[MAGES.name].items():
         stated = reading.power.members(key)
@@ -83,7 +83,7 @@ def point_out_smaller_circles(reading: Reading, power: Power) -> None:
             reading.warn(row, "Count", "ledger-stands", message)
 
 
-def _as_amended(reading: Reading, cells: Cells, stated: list[Mage]) -> list[Mage]:
+def _as_amended(reading: RosterReading, cells: Cells, stated: list[Mage]) -> list[Mage]:
     """One row's mages, each with what the row leaves blank as it was."""
     recruit = _recruit(reading.before.members(stated[0].circle)) if cells.has("Count") else None
     before = [reading.before.mages.get(fold(m.name)) or (recruit and replace(recruit, name=m.name)) for m in stated]
@@ -104,7 +104,7 @@ def _members(circle: str, count: int) -> list[str]:
     return [f"{circle} {number}" for number in range(1, count + 1)]
 
 
-def _mage(reading: Reading, cells: Cells) -> Mage:
+def _mage(reading: RosterReading, cells: Cells) -> Mage:
     """Without her module."""
     position = read_position(cells, reading.turn)
     return Mage(

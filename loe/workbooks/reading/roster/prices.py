@@ -9,7 +9,7 @@ from loe.rules.artificing import quote_artifice
 from loe.rules.numbers import Mark, parse_non_negative, round_up, show
 from loe.rules.rows import Cells
 from loe.rules.text import plural
-from loe.workbooks.reading.roster.reading import Reading
+from loe.workbooks.reading.roster.reading import RosterReading
 
 
 def parse_cost(text: str, mark: Mark = "") -> Fraction:
@@ -17,7 +17,7 @@ def parse_cost(text: str, mark: Mark = "") -> Fraction:
     return parse_non_negative(re.sub(r"(?i)pp$", "", text), mark)
 
 
-def check_stated_costs(reading: Reading, cells: Cells, unit: Unit) -> None:
+def check_stated_costs(reading: RosterReading, cells: Cells, unit: Unit) -> None:
     """A total that is wrong only because its batch cost is wrong gets no warning of its own."""
     each = cells.number("Batch cost", parse_cost, None)
     together = cells.number("Total cost", parse_cost, None)

@@ -34,7 +34,7 @@ class _Amendment(Cells):
         return default if column in self._cleared else super().get(column, parse, default)
 
 
-class Reading:
+class RosterReading:
     """A row with a fault adds nothing to the power. For an update, `before` is the power that the rows amend."""
 
     def __init__(self, book: Spreadsheet, rules: HouseRules, turn: int, before: Power | None = None) -> None:

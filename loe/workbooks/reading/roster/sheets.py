@@ -23,7 +23,7 @@ from loe.workbooks.reading.roster.castings import casting_lines, read_castings
 from loe.workbooks.reading.roster.claims import keep_claims
 from loe.workbooks.reading.roster.figures import RowValues
 from loe.workbooks.reading.roster.mages import mage_lines, read_mages
-from loe.workbooks.reading.roster.reading import Reading, parse_figure
+from loe.workbooks.reading.roster.reading import RosterReading, parse_figure
 from loe.workbooks.reading.roster.spellbook import read_spellbook, spell_lines
 from loe.workbooks.reading.roster.units import build_lines, read_builds, read_units, remark_on_designs, unit_lines
 
@@ -51,7 +51,7 @@ def read_roster(
     Otherwise it holds only what the sheets list, for comparing with a power that is in play: a standard resource
     that the Budget sheet leaves out is not added. Given that power as `before`, a blank cell means as it is there.
     """
-    reading = Reading(book, rules, turn, before)
+    reading = RosterReading(book, rules, turn, before)
     power = reading.power
     reading.warnings += book.unread_sheets(kept=whole)
     for row in reading.table(POWER) or [Row({}, 0, book.name)]:
@@ -83,7 +83,7 @@ def read_roster(
     return Roster(power, reading.columns, reading.problems, reading.warnings)
 
 
-def read_levels(reading: Reading, cells: Cells) -> None:
+def read_levels(reading: RosterReading, cells: Cells) -> None:
     """The Power sheet's Magic and Artificing allowance."""
     reading.power.magic = cells.get("Magic", partial(parse_skill, categories=reading.rules.categories), Skill())
     reading.power.allowance = cells.number("Artificing allowance", parse_figure, ZERO)
@@ -91,13 +91,13 @@ def read_levels(reading: Reading, cells: Cells) -> None:
     reading.warnings += cells.row.warnings
 
 
-def read_holdings(reading: Reading) -> None:
+def read_holdings(reading: RosterReading) -> None:
     """The sheets that a player may edit in any month."""
     for read in (read_budget, read_mages, read_units, read_spellbook):
         read(reading)
 
 
-def _read_standing_orders(reading: Reading) -> None:
+def _read_standing_orders(reading: RosterReading) -> None:
     rows = reading.table(ORDERS)
     reading.power.standing = [row for row in rows if _stands(Cells(row))]
     for row in reading.power.standing:

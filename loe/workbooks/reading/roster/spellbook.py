@@ -6,10 +6,10 @@ from loe.rules.problems import Unreadable
 from loe.rules.text import fold, parse_name
 from loe.workbooks.layout import SPELLBOOK
 from loe.workbooks.reading.roster.figures import RowValues, line
-from loe.workbooks.reading.roster.reading import Reading
+from loe.workbooks.reading.roster.reading import RosterReading
 
 
-def read_spellbook(reading: Reading) -> None:
+def read_spellbook(reading: RosterReading) -> None:
     """Magic that cannot be read is kept as typed, so that an order which cites it is refused for the real cause."""
     for cells in reading.rows(SPELLBOOK, "a spell"):
         spell = Spell(cells.get("Name", parse_name, ""), cells.text("Magic"), cells.text("Note"))

@@ -34,7 +34,7 @@ from loe.workbooks.reading.roster.garrisons import (
     with_garrison,
 )
 from loe.workbooks.reading.roster.prices import check_stated_costs
-from loe.workbooks.reading.roster.reading import Reading, amended, one_of, parse_figure
+from loe.workbooks.reading.roster.reading import RosterReading, amended, one_of, parse_figure
 
 MOST_BATCHES = 10 * limits.BATCHES
 """Of all units together."""
@@ -55,7 +55,7 @@ _parse_type = one_of("type", TYPE_WORDS)
 _parse_ranged = one_of("ranged upkeep", _WEAPONS[1:], no=_WEAPONS[0], none=_WEAPONS[0])
 
 
-def read_units(reading: Reading) -> None:
+def read_units(reading: RosterReading) -> None:
     units: dict[str, Unit] = {}
     positions: set[tuple[str, str]] = set()
     held = 0
@@ -91,7 +91,7 @@ def _check_parts(cells: Cells, column: str, count: Fraction) -> None:
         cells.fault(column, str(error), "over-limit")
 
 
-def _first_row(reading: Reading, cells: Cells, position: str | Journey) -> Unit:
+def _first_row(reading: RosterReading, cells: Cells, position: str | Journey) -> Unit:
     """The unit with no batches yet. In an update, what the row leaves blank stays as it was."""
     design = _design(cells, reading.rules.categories)
     home = position if isinstance(position, str) else ""
@@ -109,7 +109,7 @@ def _first_row(reading: Reading, cells: Cells, position: str | Journey) -> Unit:
     return unit
 
 
-def _point_out_misspelt_garrison(reading: Reading, cells: Cells, name: str) -> None:
+def _point_out_misspelt_garrison(reading: RosterReading, cells: Cells, name: str) -> None:
     """A row with a place and no figures was probably meant as one more garrison of an earlier design."""
     if cells.has("Base cost") or not cells.has("Place"):
         return
@@ -118,7 +118,7 @@ def _point_out_misspelt_garrison(reading: Reading, cells: Cells, name: str) -> N
         cells.fault("Name", f"{name} is read as a new design; if these are more of {meant}, spell the two alike")
 
 
-def _further_row(reading: Reading, cells: Cells, unit: Unit) -> Unit:
+def _further_row(reading: RosterReading, cells: Cells, unit: Unit) -> Unit:
     """Another garrison of a design, which need not repeat its figures."""
     cells.problems = [problem for problem in cells.problems if cells.has(problem.column)]
     first_row = reading.named[UNITS.name][fold(unit.name)].number
@@ -169,7 +169,7 @@ def _parse_schools(text: str, categories: Categories) -> tuple[str, ...]:
     return tuple(dict.fromkeys(school(word) for word in re.split(r"(?i)[,;+/&]| and ", text) if word.strip()))
 
 
-def remark_on_designs(reading: Reading) -> None:
+def remark_on_designs(reading: RosterReading) -> None:
     categories = reading.rules.categories
     for key, unit in reading.power.units.items():
         row = reading.named[UNITS.name][key]
@@ -191,7 +191,7 @@ def remark_on_designs(reading: Reading) -> None:
             reading.warn(row, "Capabilities", "upkeep-unknown", message)
 
 
-def find_unit(reading: Reading, cells: Cells) -> Unit | None:
+def find_unit(reading: RosterReading, cells: Cells) -> Unit | None:
     """The unit that the row's Unit column names."""
     name = cells.get("Unit", parse_name, "")
     units = reading.power.units
@@ -200,7 +200,7 @@ def find_unit(reading: Reading, cells: Cells) -> Unit | None:
     return units.get(fold(name))
 
 
-def read_builds(reading: Reading) -> None:
+def read_builds(reading: RosterReading) -> None:
     total = Fraction(sum(len(unit.batches) for unit in reading.power.units.values()))
     for cells in reading.rows(BUILDS, "a build"):
         unit = find_unit(reading, cells)

@@ -3,7 +3,7 @@
 from msgspec import Struct, field, json
 
 from loe.web.check_page.draft import NamedFile
-from loe.web.check_page.site import CheckSite, Form
+from loe.web.check_page.site import CheckSite, FormData
 
 
 class _Request(Struct):
@@ -15,14 +15,14 @@ class _Request(Struct):
     files: dict[str, list[NamedFile]] = field(default_factory=dict)
 
 
-class Bridge:
+class BrowserApi:
     def __init__(self, root: str) -> None:
         self._site = CheckSite(root)
 
     def answer(self, message: str) -> str:
         request = json.decode(message, type=_Request)
         if request.action:
-            answer = self._site.post(request.action, Form(request.fields, request.files), request.address)
+            answer = self._site.post(request.action, FormData(request.fields, request.files), request.address)
         else:
             answer = self._site.get(request.address)
         return json.encode(answer._asdict()).decode()
