@@ -8,8 +8,6 @@ from scripts.forms import workbook
 from tests.campaign.table import OSK, spend
 from tests.play import codes
 
-pytestmark = pytest.mark.slow
-
 CATALOGUE = b"Name,Price,Monthly income\nMill,1 PP,4 Labour\nWell,1 PP,3 Ether"
 BUDGET = "| Resource | Balance | Expires |\n| PP | 10 | |\n| Labour | | month |"
 BUY = {"Action": "buy", "Name": "Mill"}

@@ -1,7 +1,5 @@
 """Battle files, and phases settled before the month is run."""
 
-import pytest
-
 from tests.campaign.table import read, spend
 from tests.play import codes
 
@@ -22,7 +20,6 @@ def add(table, name, *orders):
     return table.run("submit", "--add", table.orders(name, orders))
 
 
-@pytest.mark.slow
 def test_battle_orders_join_the_months_orders_and_outlast_naming_their_file_to_the_turn(table):
     month = table.orders("Vael", [spend(3)])
     table.run("submit", month)
@@ -30,21 +27,18 @@ def test_battle_orders_join_the_months_orders_and_outlast_naming_their_file_to_t
     assert table.run("turn", month, "--allow-missing")["balances"]["Vael"]["Ether"] == 40 - 3 - 1
 
 
-@pytest.mark.slow
 def test_a_battle_file_that_repeats_the_months_rows_runs_them_once(table):
     table.submit(Vael=[spend(3)])
     assert "already-ordered" in codes(add(table, "Vael", spend(3), SPARK)["warnings"])
     assert table.turn()["balances"]["Vael"]["Ether"] == 40 - 3 - 1
 
 
-@pytest.mark.slow
 def test_a_second_file_for_the_same_phase_replaces_the_first(table):
     add(table, "Vael", SPARK)
     assert "replaced" in codes(add(table, "Vael", SUNFALL)["warnings"])
     assert [release["name"] for release in table.turn()["releases"]] == ["Sunfall"]
 
 
-@pytest.mark.slow
 def test_a_phase_takes_a_dry_run_one_filled_in_workbook_and_the_settling(table):
     files = table.orders("Vael", [SUNFALL]), table.orders("Osk", [WATCH])
     before = table.entries()
@@ -79,7 +73,6 @@ def test_a_stored_counter_fires_once_and_is_reported_after_the_attacks(table):
     assert table.castings("Osk") == []
 
 
-@pytest.mark.slow
 def test_what_was_settled_stands_whatever_is_sent_or_decided_later(table):
     table.submit(Vael=[SPARK], Osk=[WATCH])
     [question] = table.questions()
@@ -103,7 +96,6 @@ def test_a_settled_phase_takes_no_more_orders_and_is_not_settled_again(table):
     assert table.run("status")["settled"] == ["Dawn"]
 
 
-@pytest.mark.slow
 def test_a_settled_phase_outlasts_an_undo_of_its_month(table):
     table.submit(Vael=[SPARK])
     table.run("settle", "Dawn")

@@ -9,8 +9,6 @@ from loe.rules.problems import Refused
 from scripts.forms import workbook
 from tests.engine.test_assets import CATALOGUE
 
-pytestmark = pytest.mark.slow
-
 BUDGET = "| Resource | Balance |\n| PP | 50 |"
 ASSETS = "| Name | Count | Place | Due |\n| well | 2 | Spire | |\n| Laborium | | | M3 |"
 

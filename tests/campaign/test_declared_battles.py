@@ -7,8 +7,6 @@ from scripts.forms import filled
 from tests.campaign.table import read, words
 from tests.play import codes, run_loe
 
-pytestmark = pytest.mark.slow
-
 PHASES = "Ford dusk, Ford dawn"
 """Against the alphabet, which orders phases that nobody has declared."""
 

@@ -8,7 +8,6 @@ from tests.play import codes
 SPARK = {"Action": "cast", "Mage": "Choir 1", "Magic": "Destruction 2", "Name": "Spark"}
 
 
-@pytest.mark.slow
 def test_an_event_is_entered_in_the_ledger_and_told_to_its_power_alone(table):
     before = table.entries()
     done = table.run("event", "Vael", "move", "Choir", "Ford", "--reason", "A forced march")
@@ -32,14 +31,12 @@ def test_a_loss_takes_what_depends_on_it_and_says_so(table, event, goes, stays):
     assert table.castings() == [stays]
 
 
-@pytest.mark.slow
 def test_a_death_ends_the_mages_work(table):
     table.turn(Vael=[{"Action": "prepare", "Mage": "Ysolde", "Magic": "Destruction 4 + Movement 4", "Name": "Doom"}])
     assert "Doom" in table.event("Vael", "kill", "Ysolde")["done"][0]
     assert "Doom" not in table.castings()
 
 
-@pytest.mark.slow
 def test_a_captive_gives_no_orders_until_freed(table):
     table.event("Vael", "capture", "Choir 1")
     assert codes(table.submit(Vael=[SPARK])["orders"][0]["problems"]) == ["mage-unavailable"]
@@ -47,14 +44,12 @@ def test_a_captive_gives_no_orders_until_freed(table):
     assert table.turn()["orders"][0]["status"] == "done"
 
 
-@pytest.mark.slow
 def test_parts_of_batches_are_lost_and_gained(table):
     table.event("Vael", "lose", "Guard", "#1, #3 (1/2)")
     table.event("Vael", "gain", "Guard", "2")
     assert table.power("Vael")["units"]["Guard"] == 3 - 1.5 + 2
 
 
-@pytest.mark.slow
 def test_a_loss_after_orders_leaves_the_months_orders_alone(table):
     table.submit(Vael=[SPARK])
     assert table.event("Vael", "kill", "Choir 1", "--after-orders")["done"] == ["After the orders: Vael kill Choir 1"]
@@ -68,7 +63,6 @@ def test_a_loss_ahead_of_submitted_orders_is_pointed_out(table):
     assert codes(table.event("Vael", "kill", "Choir 1")["warnings"]) == ["before-orders"]
 
 
-@pytest.mark.slow
 def test_last_months_roll_can_be_overruled(table):
     table.turn(Vael=[SPARK])
     assert "to disrupted" in table.event("Vael", "overrule", "Spark", "disrupted")["done"][0]
@@ -109,7 +103,6 @@ def test_an_adjustment_can_put_a_power_in_arrears(table):
     assert codes(table.submit(Vael=[spend(1)])["orders"][0]["problems"]) == ["cannot-afford"]
 
 
-@pytest.mark.slow
 def test_a_place_keeps_whichever_of_weave_and_jamming_is_not_given(table):
     table.run("place", "Spire", "--weave", "storm", "--reason", "Equinox")
     table.run("place", "Spire", "--jamming", "Destruction", "--reason", "A ward")

@@ -10,8 +10,6 @@ from scripts.make_fixtures import FIXTURES
 from tests.campaign.table import Table, read
 from tests.play import codes
 
-pytestmark = pytest.mark.slow
-
 KORR = {
     "Budget": [{"Resource": "Ether", "Balance": 40}, {"Resource": "PP", "Balance": 20}],
     "Mages": """

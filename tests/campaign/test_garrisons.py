@@ -52,7 +52,6 @@ def test_a_row_that_contradicts_an_earlier_one_is_refused(war, row, cell, cause)
     assert cause in problem["message"]
 
 
-@pytest.mark.slow
 def test_the_units_sheet_comes_back_with_no_proposal_and_imports_as_the_same_army(war, tmp_path):
     war.turn(Vael=MARCHES)
     form = war.form("Vael")
@@ -68,7 +67,6 @@ def test_the_units_sheet_comes_back_with_no_proposal_and_imports_as_the_same_arm
     assert (vael(other).units, vael(other).mages) == (vael(war).units, vael(war).mages)
 
 
-@pytest.mark.slow
 def test_a_workbook_written_before_a_march_raises_nothing(war):
     form = war.file(war.form("Vael").read_bytes())
     war.event("Vael", "move", "Guard", "Keep")
@@ -77,7 +75,6 @@ def test_a_workbook_written_before_a_march_raises_nothing(war):
     assert "ledger-stands" not in codes(answer["warnings"])
 
 
-@pytest.mark.slow
 def test_retyping_a_garrisons_place_moves_nobody(war):
     answer = war.run("submit", war.fill(war.form("Vael"), ("Units", "Ford", {"Place": "Keep"})))
     assert answer["questions"] == []
@@ -85,7 +82,6 @@ def test_retyping_a_garrisons_place_moves_nobody(war):
     assert "6 at Home and 2.5 at Ford" in warning["message"]
 
 
-@pytest.mark.slow
 def test_a_captured_design_has_a_row_only_where_its_batches_are(table):
     table.join("Korr", Units=UNITS)
     table.event("Korr", "transfer", "Guard", "2 batches at Ford", "--to", "Osk")

@@ -3,8 +3,6 @@
 import re
 from shutil import copytree
 
-import pytest
-
 from loe.rules.amounts import parse_amounts
 from loe.shipped import shipped
 from scripts.forms import rows
@@ -13,7 +11,6 @@ from tests.campaign.guides import DOCS, follow
 AFTER_THE_GUIDE = ("battles", "campaigns", "corrections")
 
 
-@pytest.mark.slow
 def test_the_moderators_commands_print_what_the_manual_shows(tmp_path, monkeypatch, capsys):
     copytree(shipped("sheets"), tmp_path / "sheets")
     follow("moderator.md", tmp_path, monkeypatch, capsys)
@@ -23,7 +20,6 @@ def test_the_moderators_commands_print_what_the_manual_shows(tmp_path, monkeypat
         follow(f"reference/{page}.md", game, monkeypatch, capsys)
 
 
-@pytest.mark.slow
 def test_the_players_example_orders_are_accepted_at_the_costs_in_their_notes(game):
     pages = "".join((DOCS / page).read_text("utf-8") for page in ("player.md", "reference/orders.md"))
     text = re.sub(r"^\|[-|]+\|\n", "", pages, flags=re.MULTILINE)

@@ -147,7 +147,6 @@ def test_a_captured_vessel_keeps_its_name_and_its_castings(war):
     ]
 
 
-@pytest.mark.slow
 def test_granted_castings_can_be_used(war):
     war.event("Vael", "grant", "Gale", "Movement 3 class II in Ysolde")
     war.event("Vael", "grant", "Wings", "Movement 2 for Guard")
@@ -159,7 +158,6 @@ def test_the_events_that_are_taken_back_here_are_all_but_the_one_that_needs_dice
     assert set(EVENTS) - {event[0] for event in EVERY_KIND} == {"overrule"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("event", EVERY_KIND, ids=" ".join)
 def test_an_event_taken_back_leaves_the_state_as_it_was(war, event):
     before = state(war)
@@ -170,7 +168,6 @@ def test_an_event_taken_back_leaves_the_state_as_it_was(war, event):
     assert war.run("audit", "--replay")["problems"] == []
 
 
-@pytest.mark.slow
 def test_a_mage_killed_after_orders_gets_back_her_doomsday_spell_months_later(war):
     busy_until = world(war).power("Vael").mages["ysolde"].busy_until
     id = enter(war, "kill", "Ysolde", "--after-orders")
@@ -184,7 +181,6 @@ def test_a_mage_killed_after_orders_gets_back_her_doomsday_spell_months_later(wa
     assert war.run("audit", "--replay")["problems"] == []
 
 
-@pytest.mark.slow
 def test_lost_batches_come_back_with_new_numbers_if_theirs_have_been_given_out(war):
     id = enter(war, "lose", "Guard", "#9-10")
     enter(war, "gain", "Guard", "3 batches at Keep")
@@ -196,7 +192,6 @@ def test_lost_batches_come_back_with_new_numbers_if_theirs_have_been_given_out(w
     assert war.run("audit", "--replay")["problems"] == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("when", [(), ("--after-orders",)])
 def test_those_who_come_back_pay_the_upkeep_that_they_missed_and_no_more(tmp_path, when):
     game = Table(tmp_path / "new-year")
@@ -214,7 +209,6 @@ def test_those_who_come_back_pay_the_upkeep_that_they_missed_and_no_more(tmp_pat
     assert game.run("audit", "--replay")["problems"] == []
 
 
-@pytest.mark.slow
 def test_what_would_have_ended_by_now_does_not_come_back(war):
     id = enter(war, "lose", "Guard", "#10")
     for _ in range(3):
@@ -224,7 +218,6 @@ def test_what_would_have_ended_by_now_does_not_come_back(war):
     assert "Haste" not in war.castings()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("event", "order", "cause"),
     [
@@ -253,7 +246,6 @@ def test_it_is_refused_if_later_play_depends_on_it(war, event, order, cause):
     assert state(war) == before
 
 
-@pytest.mark.slow
 def test_a_captured_design_that_has_been_used_and_a_retirement_that_has_cost_a_month_both_stand(war):
     capture = enter(war, "transfer", "Guard", "#1", "--to", KARTH)
     retirement = enter(war, "retire")
@@ -263,7 +255,6 @@ def test_a_captured_design_that_has_been_used_and_a_retirement_that_has_cost_a_m
     assert "run without Vael" in take_back(war, retirement, exits=1)["problems"][0]["message"]
 
 
-@pytest.mark.slow
 def test_a_preparation_that_would_have_ended_is_ready_at_the_next_opening(tmp_path):
     game = Table(tmp_path / "late", "--start", "Y1 M9")
     game.join("Vael", **VAEL)
@@ -273,7 +264,6 @@ def test_a_preparation_that_would_have_ended_is_ready_at_the_next_opening(tmp_pa
     assert [release["name"] for release in game.turn()["releases"]] == ["Ruin"]
 
 
-@pytest.mark.slow
 def test_an_overruling_taken_back_leaves_the_roll_as_it_fell(war):
     war.event("Vael", "free", "Bram")
     [rolled] = war.turn(Vael=[{"Action": "cast", "Mage": "Bram", "Magic": "Destruction 2", "Name": "Spark"}])[
@@ -304,7 +294,6 @@ def test_a_waiting_event_is_withdrawn_by_its_id_and_an_unknown_id_is_refused(war
     assert codes(take_back(war, id, exits=1)["problems"]) == ["unknown-event"]
 
 
-@pytest.mark.slow
 def test_a_private_word_reaches_one_power_unless_it_is_taken_back(war):
     war.run("tell", "Karth", "=Ten batches stand at the ford.")
     [slip] = war.run("tell", "Karth", "Meant for Vael.")["events"]
@@ -316,7 +305,6 @@ def test_a_private_word_reaches_one_power_unless_it_is_taken_back(war):
     assert "Ten batches" not in words(war.form("Vael")) + war.say("news")
 
 
-@pytest.mark.slow
 def test_the_moderators_workbook_lists_ids_takes_events_back_and_tells_beside_an_order(war):
     id = enter(war, "kill", "Ysolde")
     kept = enter(war, "lose", "Guard", "#1")

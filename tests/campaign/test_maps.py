@@ -39,7 +39,6 @@ def test_other_spellings_are_paid_for(game):
     assert (cost(answer), answer["warnings"]) == ({"Ether": 6}, [])
 
 
-@pytest.mark.slow
 def test_each_power_is_told_once_of_a_column_that_is_not_read(game):
     assert codes(submit(game, BLAST)["warnings"]) == ["unread"]
     game.turn()
@@ -53,7 +52,6 @@ def test_a_dry_run_does_not_use_up_the_warning(game):
     assert "unread" in codes(game.run("turn", file, "--allow-missing")["warnings"])
 
 
-@pytest.mark.slow
 def test_a_map_is_remembered_for_its_power_alone_through_an_undo_and_a_replay(game):
     game.turn()
     assert cost(submit(game, BLAST, "--map", "Blast=AoE")) == CLASS_III
@@ -63,7 +61,6 @@ def test_a_map_is_remembered_for_its_power_alone_through_an_undo_and_a_replay(ga
     assert game.run("audit", "--replay")["problems"] == []
 
 
-@pytest.mark.slow
 def test_sheets_are_named_mapped_and_silenced(game):
     file = game.file(workbook("Vael", Deeds=[CAST | {"AoE": "III"}], Lore=[{"Age": 3}], Diary=[{"Day": 1}]))
     answer = game.run("turn", file, "--allow-missing", "--map", "Deeds=Orders", "--map", "Diary=")
@@ -79,7 +76,6 @@ def test_a_remembered_map_may_be_what_says_whose_the_file_is(game):
     assert cost(game.run("submit", sent(CAST | {"AoE": "III"}))) == CLASS_III
 
 
-@pytest.mark.slow
 def test_the_players_check_agrees_with_the_campaign(game):
     def order(book):
         sheet = book["Orders"]
@@ -127,7 +123,6 @@ def test_the_workbook_that_loe_wrote_has_nothing_unread(game):
     assert codes(game.run("submit", returned)["warnings"]) == ["empty-orders"]
 
 
-@pytest.mark.slow
 def test_the_blank_template_is_not_taken_for_a_pass(game, tmp_path):
     submit(game, CAST)
     run_loe("template", blank := tmp_path / "blank.xlsx")
@@ -136,7 +131,6 @@ def test_the_blank_template_is_not_taken_for_a_pass(game, tmp_path):
     assert len(game.turn()["orders"]) == 1
 
 
-@pytest.mark.slow
 def test_a_map_given_at_import_reads_the_power_and_its_later_files(game):
     file = game.file(workbook("Tarn", Budget=[{"Resource": "Ether", "Hoard": 7}], Lore=[{"Age": 3}]))
     assert codes(game.run("import", file, "--map", "Hoard=Balance")["warnings"]) == ["unread"]

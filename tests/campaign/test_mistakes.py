@@ -1,11 +1,7 @@
 """Undo and void."""
 
-import pytest
-
 from tests.campaign.table import BARGAIN, spend
 from tests.play import codes
-
-pytestmark = pytest.mark.slow
 
 SPARK = {"Action": "cast", "Mage": "Choir", "Magic": "Destruction 2", "Quantity": 2}
 COMET = {"Action": "prepare", "Mage": "Ysolde", "Magic": "Destruction 4", "AoE": "II", "Name": "Comet"}

@@ -7,8 +7,6 @@ from scripts.forms import workbook
 from tests.campaign.table import read, spend
 from tests.play import codes
 
-pytestmark = pytest.mark.slow
-
 ON_A_PLACE = {"Action": "enchant", "Mage": "Ysolde", "Magic": "Movement 2", "Place": "Spire"}
 SUMMON = {"Action": "summon", "Mage": "Ysolde", "Magic": "Creation 2", "Unit": "Imps", "Name": "Host"}
 ON_BEINGS = {"Action": "enchant", "Mage": "Ysolde", "Magic": "Movement 2", "Unit": "Imps"}

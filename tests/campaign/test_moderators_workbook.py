@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import pytest
-
 from tests.campaign.table import BARGAIN, cells, read, spend, words
 from tests.play import codes
 
@@ -13,7 +11,6 @@ STORM = {"Place": "Spire", "Weave": "storm", "Reason": "Equinox"}
 APPROVE = ("Rulings", "bargain", {"Answer": "approve", "Reason": "They like her"})
 
 
-@pytest.mark.slow
 def test_a_month_with_questions_takes_a_dry_run_one_filled_in_workbook_and_the_turn(table):
     files = table.orders("Vael", [BARGAIN]), table.orders("Osk")
     before = table.entries()
@@ -69,7 +66,6 @@ def test_a_faulty_workbook_stops_the_turn_and_keeps_none_of_its_files(table):
     assert table.entries() == before
 
 
-@pytest.mark.slow
 def test_applying_it_twice_changes_nothing(table):
     table.submit(Vael=[BARGAIN])
     book = table.fill(table.briefing(), APPROVE, Events=[WINDFALL, CASUALTY], Places=[STORM])
@@ -81,7 +77,6 @@ def test_applying_it_twice_changes_nothing(table):
     assert table.run("turn", book, "--allow-missing")["balances"]["Vael"]["Ether"] == 40 + 5 - 2
 
 
-@pytest.mark.slow
 def test_a_row_added_to_an_applied_workbook_is_all_that_happens(table):
     book = table.fill(table.briefing(), Events=[WINDFALL])
     table.run("apply", book)
@@ -89,7 +84,6 @@ def test_a_row_added_to_an_applied_workbook_is_all_that_happens(table):
     assert table.ether() == 40 + 5 + 5
 
 
-@pytest.mark.slow
 def test_the_next_workbook_shows_what_is_in_force_and_applies_as_nothing(table):
     table.submit(Vael=[BARGAIN])
     table.run("apply", table.fill(table.briefing(), APPROVE, Events=[WINDFALL, CASUALTY], Places=[STORM]))
@@ -100,7 +94,6 @@ def test_the_next_workbook_shows_what_is_in_force_and_applies_as_nothing(table):
     assert table.run("apply", book)["done"] == []
 
 
-@pytest.mark.slow
 def test_clearing_its_row_withdraws_an_event_that_waits(table):
     table.event("Vael", "kill", "Choir 2", "--after-orders")
     book = table.fill(table.briefing(), ("Events", "Choir 2", dict.fromkeys(CASUALTY)))
@@ -109,7 +102,6 @@ def test_clearing_its_row_withdraws_an_event_that_waits(table):
     assert table.power("Vael")["mages"]["Choir 2"]["status"] == "active"
 
 
-@pytest.mark.slow
 def test_an_older_workbook_does_not_take_back_what_commands_did_since(table):
     table.run("place", "Spire", "--weave", "storm", "--reason", "Equinox")
     older = table.fill(table.briefing(), Events=[WINDFALL])
@@ -128,7 +120,6 @@ def test_a_workbook_that_changes_an_earlier_answer_says_so(table):
     assert codes(table.run("apply", book)["warnings"]) == ["replaced"]
 
 
-@pytest.mark.slow
 def test_last_months_workbook_is_refused(table):
     book = table.fill(table.briefing(), Events=[WINDFALL])
     table.run("turn", book, "--allow-missing")

@@ -13,7 +13,6 @@ from tests.play import codes
 TWO_LONG_SPELLS = [{"Action": "prepare", "Mage": "Ysolde", "Magic": "Destruction 4 + Movement 2"}] * 2
 
 
-@pytest.mark.slow
 def test_a_quiet_month_is_one_command_on_the_returned_workbooks(table):
     returned = [table.fill(table.form(name), Orders=[spend(2), spend(99)]) for name in ("Vael", "Osk")]
     month = table.run("turn", *returned)
@@ -59,7 +58,6 @@ def test_a_dry_run_goes_ahead_regardless_shows_odds_and_changes_nothing(table):
     assert table.entries() == before
 
 
-@pytest.mark.slow
 def test_the_news_holds_only_what_every_power_may_know(table):
     assert codes(table.run("news", exits=1)["problems"]) == ["wrong-turn"]
     table.turn()
@@ -94,7 +92,6 @@ def test_a_house_rule_can_be_set_at_the_start(tmp_path):
     assert [order["status"] for order in table.submit(Vael=TWO_LONG_SPELLS)["orders"]] == ["started"] * 2
 
 
-@pytest.mark.slow
 def test_a_house_rule_changed_in_the_file_holds_from_then_on_and_the_past_still_replays(table):
     assert [order["status"] for order in table.turn(Vael=TWO_LONG_SPELLS)["orders"]] == ["started", "refused"]
     toml = table.folder / "campaign.toml"

@@ -5,8 +5,6 @@ import pytest
 from loe.cli import main
 from scripts.forms import filled
 
-pytestmark = pytest.mark.slow
-
 MAGES = [
     {"Name": "Rhea", "Rank": "Archmage", "Magic": "Destruction 3", "Module": "residue"},
     {"Name": "Deep", "Rank": "Master", "Magic": "Destruction 3", "Module": "aethyr", "Module settings": "ground=90/90"},

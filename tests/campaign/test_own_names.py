@@ -13,8 +13,6 @@ from tests.campaign.test_own_work import add_sheet, opened, play, saved
 from tests.homegrown.layouts import book
 from tests.play import codes
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.mark.parametrize("first", ["Crown Jewels", "Ether: 900"])
 def test_with_no_catalogue_an_assets_tab_is_pointed_out_and_kept(table, first):

@@ -19,8 +19,6 @@ from tests.homegrown.layouts import book as own_workbook
 from tests.office import convert, needs_office
 from tests.play import codes
 
-pytestmark = pytest.mark.slow
-
 
 def opened(table, orders=()):
     form = table.form("Vael").read_bytes()

@@ -1,13 +1,10 @@
 """Workbooks that are shared out between processes."""
 
-import pytest
-
 from loe.campaign.folder import Folder
 from loe.campaign.publishing.gathering import pending_files
 from loe.campaign.publishing.pool import POWERS_PER_WORKER, WorkbookPool
 
 
-@pytest.mark.slow
 def test_each_power_gets_its_own_workbook_whoever_writes_it(table):
     with Folder(table.folder).unit_of_work() as uow:
         both = pending_files(uow, uow.world.playing).powers

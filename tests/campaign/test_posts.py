@@ -11,8 +11,6 @@ from scripts.forms import workbook
 from tests.campaign.table import spend
 from tests.play import codes, run_loe
 
-pytestmark = pytest.mark.slow
-
 
 def post(table, text, *flags, name="post.txt", exits=0):
     return table.run("submit", table.file(text.encode(), name), *flags, exits=exits)

@@ -6,8 +6,6 @@ from scripts.forms import workbook
 from tests.campaign.table import OSK, VAEL, Table, spend, words
 from tests.play import codes
 
-pytestmark = pytest.mark.slow
-
 UPDATE = {
     "Budget": [{"Resource": "Ether", "Balance": 99, "Monthly income": 3}],
     "Mages": """

@@ -6,8 +6,6 @@ from scripts.forms import workbook
 from tests.campaign.table import spend
 from tests.play import codes
 
-pytestmark = pytest.mark.slow
-
 DAWN = {"Action": "counter", "Mage": "Choir 1", "Phase": "Dawn"}
 BLAST = {"Action": "cast", "Mage": "Ysolde", "Magic": "Destruction 3", "AoE": "III"}
 """Class III less Destruction's free class is 2 Ether."""

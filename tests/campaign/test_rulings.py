@@ -11,7 +11,6 @@ def rule(table, *answer, exits=0):
     return table.run("rule", question["id"], *answer, "--reason", "So it went", exits=exits)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "status", "paid", "ysolde"),
     [("approve", "done", 2, "active"), ("deny", "refused", 0, "active"), ("mage lost", "refused", 0, "dead")],
@@ -25,7 +24,6 @@ def test_a_bargain_is_paid_for_only_if_it_succeeds(table, answer, status, paid, 
     assert (vael["balances"]["Ether"], vael["balances"]["PP"]) == (40 - paid, 20 - paid)
 
 
-@pytest.mark.slow
 def test_a_deferred_question_lets_the_month_run_unpaid_and_is_asked_again(table):
     table.submit(Vael=[BARGAIN, spend(1)])
     rule(table, "defer")
@@ -33,7 +31,6 @@ def test_a_deferred_question_lets_the_month_run_unpaid_and_is_asked_again(table)
     assert [(question["topic"], question["open"]) for question in table.questions()] == [("bargain", True)]
 
 
-@pytest.mark.slow
 def test_a_ruling_survives_a_resubmission_that_moves_its_row(table):
     table.submit(Vael=[BARGAIN])
     rule(table, "approve")
@@ -47,7 +44,6 @@ def test_a_ruling_does_not_pass_to_a_changed_order(table):
     assert set(codes(table.run("turn", "--allow-missing", exits=1)["problems"])) == {"ruling-open"}
 
 
-@pytest.mark.slow
 def test_an_enchantment_on_a_place_costs_what_the_moderator_says(table):
     table.submit(Vael=[{"Action": "enchant", "Mage": "Ysolde", "Magic": "Movement 2", "Place": "Spire"}])
     assert "choose price, deny or defer" in rule(table, "approve", exits=1)["problems"][0]["message"]
@@ -62,7 +58,6 @@ def test_a_range_beyond_the_mages_is_the_moderators_to_allow(table):
     assert table.turn()["orders"][0]["cost"] == {"Ether": 2 - 1}
 
 
-@pytest.mark.slow
 def test_a_refusal_stops_nothing_and_can_be_waived(table):
     table.submit(Osk=[{"Action": "cast", "Mage": "Nuala", "Magic": "Destruction 3", "AoE": "IV"}])
     [refusal] = table.questions()

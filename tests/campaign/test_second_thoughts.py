@@ -1,8 +1,4 @@
-import pytest
-
 from tests.play import codes
-
-pytestmark = pytest.mark.slow
 
 MAGES = """
 | Name   | Rank   | Magic         | Module  |

@@ -2,13 +2,10 @@
 
 from pathlib import Path
 
-import pytest
 from openpyxl import load_workbook
 
 from scripts.forms import filled, workbook
 from tests.play import codes
-
-pytestmark = pytest.mark.slow
 
 BUDGET = "| Resource | Balance |\n| Ether | 20 |"
 MAGES = """

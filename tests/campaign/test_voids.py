@@ -263,7 +263,6 @@ def test_either_of_two_rows_from_files_of_one_name_can_be_named(play):
     assert play.power().balance("Ether") == 50
 
 
-@pytest.mark.slow
 def test_every_order_of_a_released_campaign_can_be_voided(tmp_path):
     with zipfile.ZipFile(FIXTURES / "demo-0.1.0" / "campaign.zip") as archive:
         archive.extractall(tmp_path)

@@ -5,8 +5,6 @@ import pytest
 from tests.web import test_check_page
 from tests.web.visiting import spend, words
 
-pytestmark = pytest.mark.slow
-
 POWER = """# Fen
 Ether: 10
 

@@ -21,8 +21,6 @@ from loe.workbooks import carried
 from scripts.forms import filled, workbook
 from tests.web.visiting import cast, spend
 
-pytestmark = pytest.mark.slow
-
 
 class Tab:
     def __init__(self):

@@ -11,8 +11,6 @@ from loe.workbooks.carried import unpack
 from loe.workbooks.formats import open_spreadsheet
 from tests.web.visiting import cast
 
-pytestmark = pytest.mark.slow
-
 STORMY = {"Name": "Gale", "Rank": "Master", "Magic": "Mental 3", "Module": "aethyr", "Module settings": "extra=90"}
 ADVICE = "decide who comes looking"
 

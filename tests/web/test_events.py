@@ -1,10 +1,6 @@
 """Spoils, taking an event back and a private word, from the moderator's pages."""
 
-import pytest
-
 from tests.web.visiting import cast, words
-
-pytestmark = pytest.mark.slow
 
 
 def enter(site, **fields):

@@ -3,8 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from zipfile import ZipFile
 
-import pytest
-
 from loe.campaign import Upload
 from scripts.forms import workbook
 from tests.web.visiting import Tab, cast, spend, words
@@ -15,7 +13,6 @@ def twice_at_once(click):
         return [answer.result() for answer in (pool.submit(click), pool.submit(click))]
 
 
-@pytest.mark.slow
 def test_the_moderator_sees_who_has_submitted_and_can_pass_the_rest(site):
     site.send("Vael", cast())
     assert re.search("1 of 2 powers ready Oshkai waiting .* Vael sent 1 order", site.read("moderator"))
@@ -27,7 +24,6 @@ def test_the_moderator_sees_who_has_submitted_and_can_pass_the_rest(site):
     assert site.ether("Vael") == 98
 
 
-@pytest.mark.slow
 def test_an_open_question_stops_the_turn_until_it_is_answered(site):
     run = site.open("moderator", "/run")
     site.send("Vael", cast(Range="intersystem"))
@@ -40,7 +36,6 @@ def test_an_open_question_stops_the_turn_until_it_is_answered(site):
     assert site.ether("Vael") == 98
 
 
-@pytest.mark.slow
 def test_a_refusal_can_be_waived(site):
     site.send("Vael", cast(Magic="Movement 3"))
     assert "1 would be refused" in site.read("Vael")
@@ -48,7 +43,6 @@ def test_a_refusal_can_be_waived(site):
     assert "by Ysolde accepted 2 Ether" in site.read("Vael")
 
 
-@pytest.mark.slow
 def test_a_double_click_on_run_plays_one_month_and_on_undo_takes_back_one(site):
     site.game.turn(allow_missing=True)
     run, stale_run = site.open("moderator", "/run"), site.open("moderator", "/run")
@@ -64,7 +58,6 @@ def test_a_double_click_on_run_plays_one_month_and_on_undo_takes_back_one(site):
     assert site.world.turn == 1
 
 
-@pytest.mark.slow
 def test_an_undo_names_what_it_would_lose_and_asks_again(site):
     site.game.turn(allow_missing=True)
     site.game.adjust("Vael", add="5 Ether", reason="tribute")
@@ -75,7 +68,6 @@ def test_an_undo_names_what_it_would_lose_and_asks_again(site):
     assert (site.world.turn, site.ether("Vael")) == (0, 100)
 
 
-@pytest.mark.slow
 def test_an_event_happens_once_or_waits_and_can_be_withdrawn(site):
     event = {"power": "Vael", "event": "add", "detail": "5 Ether", "reason": "tribute"}
     tab = site.open("moderator", "/events")
@@ -89,7 +81,6 @@ def test_an_event_happens_once_or_waits_and_can_be_withdrawn(site):
     assert tab.post("events", **event).status_code == 409
 
 
-@pytest.mark.slow
 def test_an_event_tells_all_that_it_took(site):
     site.send("Vael", cast(Name="Daze", Options="store"))
     site.game.turn(allow_missing=True)
@@ -116,7 +107,6 @@ def test_a_place_is_recorded(site):
     assert "At Ford the weave is stable, with Mental jammed" in words(answer)
 
 
-@pytest.mark.slow
 def test_the_deadline_shows_at_once_and_the_news_when_the_month_has_run(site):
     site.open("moderator").post("deadline", deadline="Sunday at noon")
     site.open("moderator").post("announce", news="The Gate opens.")
@@ -128,7 +118,6 @@ def test_the_deadline_shows_at_once_and_the_news_when_the_month_has_run(site):
     assert "spend 1 Ether done" in site.read("moderator", "/results?month=Y1 M1")
 
 
-@pytest.mark.slow
 def test_all_workbooks_come_as_one_zip(site):
     archive = ZipFile(BytesIO(site.client.get(site.links["moderator"] + "/workbooks").content))
     assert archive.namelist() == ["Oshkai-Y1-M01.xlsx", "Vael-Y1-M01.xlsx", "moderator-Y1-M01.xlsx"]
@@ -143,7 +132,6 @@ def test_a_leaked_link_is_replaced_from_the_page(site):
     assert site.links["Vael"].removeprefix("http://testserver") in page
 
 
-@pytest.mark.slow
 def test_changing_a_price_to_approve_charges_the_usual_price(site):
     units = [{"Name": "Imps", "Kind": "summoned", "Base cost": 1, "Advancement": 2}]
     budget = [{"Resource": "Ether", "Balance": 100}, {"Resource": "PP", "Balance": 9}]
@@ -163,7 +151,6 @@ def test_changing_a_price_to_approve_charges_the_usual_price(site):
     assert [(ruling.answer, ruling.price) for ruling in site.world.inbox.rulings.values()] == [("approve", {})]
 
 
-@pytest.mark.slow
 def test_orders_are_set_aside_and_a_pass_a_deadline_and_news_are_taken_back(site):
     site.send("Vael", spend(3))
     site.open("moderator").post("pass", "Vael", reason="sent in error")

@@ -8,8 +8,6 @@ import pytest
 from scripts.forms import filled
 from tests.web.visiting import spend, words
 
-pytestmark = pytest.mark.slow
-
 
 def get(site, page):
     return site.client.get(site.links["moderator"] + page)

@@ -14,8 +14,6 @@ from loe.rules.house import HouseRules
 from scripts.forms import workbook
 from tests.web.visiting import Tab, cast, spend, words
 
-pytestmark = pytest.mark.slow
-
 KORR = b"Name,Rank,Magic,Wage\nOrla,Master,Mental 3,4\n"
 
 

@@ -6,8 +6,6 @@ import pytest
 
 from tests.web.visiting import Tab, cast, spend, words
 
-pytestmark = pytest.mark.slow
-
 
 def enter(site, **event):
     return site.open("moderator", "/events").post("events", power="Vael", reason="a duel", when="now", **event)

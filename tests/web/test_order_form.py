@@ -10,7 +10,6 @@ from tests.web.visiting import Tab, cast, spend, words
 SEER = {"Name": "Sibyl", "Rank": "Master", "Magic": "Mental 4 + Destruction 4", "Module": "aethyr", "Place": "Keep"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("meanwhile", "told", "button", "left"),
     [
@@ -58,7 +57,6 @@ def test_a_fault_names_its_field_once_and_the_banner_counts_the_refusals(site):
     assert "Cast needs its Mage; fill it in." in faults and any(fault.startswith("Quantity: ") for fault in faults)
 
 
-@pytest.mark.slow
 def test_the_new_years_figures_are_confirmed_without_sending_orders(site):
     assert "Confirm the figures" not in site.read("Vael")
     for _ in range(12):
@@ -86,7 +84,6 @@ def test_a_trial_says_in_what_weave_it_is_worked_out(site):
     assert "the same in any place" in site.read("Vael", "/spell?mage=Ysolde&magic=Mental 3")
 
 
-@pytest.mark.slow
 def test_a_trial_warns_when_the_months_orders_leave_nobody_free_to_start_it(site):
     site.join("Seers", SEER | {"Count": 2})
     magic = "Destruction 4 + Mental 4"
@@ -107,7 +104,6 @@ def test_a_circle_is_listed_once_unless_its_members_differ(site):
     assert listed.count("Sibyl") == 1 and "Ann and Cat Master, of Choir" in listed and "Bea Adept, of Choir" in listed
 
 
-@pytest.mark.slow
 def test_the_downloaded_workbook_keeps_the_orders_typed_in_the_form(site):
     site.open("Vael", "/order").post("order", **spend(4))
     site.open("Vael").post("upload", file=("same.xlsx", site.client.get(site.links["Vael"] + "/workbook").content))

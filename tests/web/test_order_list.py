@@ -9,8 +9,6 @@ import pytest
 from scripts.forms import workbook
 from tests.web.visiting import Site, Tab, cast, spend, words
 
-pytestmark = pytest.mark.slow
-
 
 def amounts(site):
     return [int(cells["Amount"].split()[0]) for cells in site.stored("Vael")]

@@ -17,7 +17,6 @@ def amounts(site, power="Vael"):
     return [cells["Amount"] for cells in site.stored(power)]
 
 
-@pytest.mark.slow
 def test_an_upload_shows_each_rows_status_cost_working_and_odds_with_a_receipt(site):
     book = site.client.get(site.links["Vael"] + "/workbook")
     assert "Vael-Y1-M01.xlsx" in book.headers["Content-Disposition"]
@@ -55,13 +54,11 @@ def test_the_form_starts_from_the_standing_orders(site):
     assert site.ether("Vael") == 100 - 3 - 3 - 4
 
 
-@pytest.mark.slow
 def test_sending_no_orders_is_a_pass(site):
     site.open("Vael").post("confirm")
     assert [power.name for power in site.world.missing] == ["Oshkai"]
 
 
-@pytest.mark.slow
 def test_the_form_keeps_the_proposals_the_spellbook_and_the_battle_orders(site):
     income = [{"Resource": "Ether", "Monthly income": 5}]
     site.send("Vael", spend(1), spend(2), Budget=income, Spellbook=[{"Name": "Daze", "Magic": "Mental 3"}])
@@ -92,7 +89,6 @@ def test_a_refused_form_comes_back_with_what_was_typed(site):
     assert site.stored("Vael") is None
 
 
-@pytest.mark.slow
 def test_two_tabs_may_both_add_and_a_double_click_adds_once(site):
     first, second = site.open("Vael", "/order"), site.open("Vael", "/order")
     first.post("order", **spend(1))
@@ -127,7 +123,6 @@ def test_whatever_comes_from_a_page_of_a_month_that_has_run_is_late(site):
     assert site.stored("Vael") is None
 
 
-@pytest.mark.slow
 def test_last_months_file_runs_again_only_if_the_player_says_so(site):
     site.open("Vael").post("upload", file=CSV)
     site.game.turn(allow_missing=True)

@@ -6,8 +6,6 @@ import pytest
 
 from tests.web.visiting import spend, words
 
-pytestmark = pytest.mark.slow
-
 
 def paste(site, text, **fields):
     return site.open("Vael").post("post", text=text, **fields)

@@ -10,8 +10,6 @@ from loe.campaign import Upload
 from scripts.forms import workbook
 from tests.web.visiting import cast, spend, words
 
-pytestmark = pytest.mark.slow
-
 
 def join(site, **sheets):
     sheets.setdefault("Budget", [{"Resource": "Ether", "Balance": 100}])

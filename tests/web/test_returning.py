@@ -28,7 +28,6 @@ def test_a_refused_form_is_not_sent_again_and_reloads_as_the_present_page(site):
     assert "Nothing was changed" not in words(again)
 
 
-@pytest.mark.slow
 def test_the_moderators_banners_and_refusals_are_shown_once_too(site):
     refusal = site.open("moderator", "/run").post("run")
     assert "Nothing was changed" in words(refusal)
@@ -39,7 +38,6 @@ def test_the_moderators_banners_and_refusals_are_shown_once_too(site):
     assert "Y1 M1 has been run" not in words(reloaded(site, run))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("who", "kind"), [("Vael", "p"), ("moderator", "m")])
 def test_the_address_of_every_form_opens_a_page(site, who, kind):
     for _, path in routes(site, kind, "post"):

@@ -62,7 +62,6 @@ def test_only_the_news_is_public(site):
     assert list(paths["/"]) == ["get"]
 
 
-@pytest.mark.slow
 def test_a_link_opens_only_its_own_kind_of_route(site):
     vael, moderator, before = secret(site, "Vael"), secret(site, "moderator"), head(site)
     for kind, keys in (
@@ -77,7 +76,6 @@ def test_a_link_opens_only_its_own_kind_of_route(site):
     assert head(site) == before
 
 
-@pytest.mark.slow
 def test_no_route_shows_a_power_anything_of_another(site):
     def orders():
         site.send("Vael", cast(Phase="Dawn", Place="Ford"))
@@ -112,7 +110,6 @@ def test_a_form_cannot_name_another_power(site):
     assert len(site.stored("Vael")) == 1
 
 
-@pytest.mark.slow
 def test_a_retired_power_reads_its_own_books_and_changes_nothing(site):
     site.send("Vael", spend(1, "hushed-note"))
     site.game.event("Oshkai", "retire", reason="gone")
@@ -146,7 +143,6 @@ def test_the_link_of_a_power_whose_import_was_undone_never_opens_a_later_power(s
         assert visit(site, verb, path, secret(site, "Early")).status_code == 404
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("who", "kind"), [("Vael", "p"), ("moderator", "m")])
 def test_every_post_refuses_a_forged_request(site, who, kind):
     key, before = secret(site, who), head(site)
@@ -166,7 +162,6 @@ def test_every_post_refuses_a_forged_request(site, who, kind):
     assert head(site) == before
 
 
-@pytest.mark.slow
 def test_no_get_changes_anything_and_every_answer_keeps_its_address_private(site):
     site.game.turn(allow_missing=True)
     before = (site.folder / "campaign.sqlite").read_bytes()
@@ -181,7 +176,6 @@ def test_no_get_changes_anything_and_every_answer_keeps_its_address_private(site
     assert (site.folder / "campaign.sqlite").read_bytes() == before
 
 
-@pytest.mark.slow
 def test_every_address_is_relative_so_a_proxy_may_add_a_prefix(site):
     site.send("Vael", cast())
     for who, kind in (("Vael", "p"), ("moderator", "m")):
@@ -194,7 +188,6 @@ def test_every_address_is_relative_so_a_proxy_may_add_a_prefix(site):
     assert site.client.post(url, data=form, follow_redirects=False).headers["Location"].startswith("../../p/")
 
 
-@pytest.mark.slow
 def test_a_workbook_of_another_power_or_the_moderator_is_refused(site):
     archive = ZipFile(BytesIO(site.client.get(site.links["moderator"] + "/workbooks").content))
     before = head(site)
@@ -204,7 +197,6 @@ def test_a_workbook_of_another_power_or_the_moderator_is_refused(site):
     assert head(site) == before
 
 
-@pytest.mark.slow
 def test_names_and_notes_stay_text_on_every_page(site):
     mages = [{"Name": HOSTILE, "Rank": "Master", "Magic": "Mental 3"}]
     budget = [{"Resource": "Ether", "Balance": 9}, {"Resource": HOSTILE, "Balance": 1}]
@@ -250,7 +242,6 @@ def test_a_body_that_declares_no_length_is_read_no_further_than_the_limit(site):
     assert sum(map(len, read)) < limits.FILE_BYTES + 2_000_000
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("allowance", "file"), [(UPLOADS, {"file": ("a.csv", b"")}), (CHANGES, None)])
 def test_a_link_that_posts_too_often_must_wait_and_others_need_not(site, monkeypatch, allowance, file):
     most, seconds = allowance

@@ -9,7 +9,6 @@ from itertools import count
 from threading import Event
 
 import httpx
-import pytest
 
 from tests.play import codes
 from tests.web.visiting import Tab, serving, spend, words
@@ -38,7 +37,6 @@ def test_links_refuses_a_bad_address_or_name_and_replaces_nothing(loe, folder):
     assert loe("-C", folder, "links") == links
 
 
-@pytest.mark.slow
 def test_without_the_extra_serve_says_how_to_install_it_and_the_rest_works(folder):
     def run(*arguments):
         command = [sys.executable, "-c", WITHOUT_THE_EXTRA, "-C", folder, *arguments]
@@ -55,7 +53,6 @@ def test_a_port_in_use_is_refused(loe, folder):
     assert codes(refusal["problems"]) == ["cannot-listen"]
 
 
-@pytest.mark.slow
 def test_orders_that_race_the_command_lines_turn_are_in_it_or_late_and_no_link_is_logged(loe, folder, tmp_path):
     under_way = Event()
 

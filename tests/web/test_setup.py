@@ -84,7 +84,6 @@ def test_a_folder_that_holds_other_things_is_not_offered(tmp_path):
         create_app(tmp_path)
 
 
-@pytest.mark.slow
 def test_a_backup_is_restored_with_its_links(empty, site, tmp_path):
     backup = site.game.backup(tmp_path / "saved.zip").read_bytes()
     answer = empty.open().post("restore", file=("../saved.zip", backup))

@@ -14,8 +14,6 @@ from scripts.forms import workbook
 from scripts.make_fixtures import FIXTURES
 from tests.web.visiting import Site
 
-pytestmark = pytest.mark.slow
-
 MAGES = """
     | Name  | Rank     | Magic | Count | Module  | Module settings   |
     | Plain | Archmage | D5    |       |         |                   |

@@ -1,10 +1,6 @@
 """The Forces and Battles pages."""
 
-import pytest
-
 from tests.web.visiting import cast, words
-
-pytestmark = pytest.mark.slow
 
 
 def test_the_moderator_sees_both_sides_and_a_player_only_her_own(site):

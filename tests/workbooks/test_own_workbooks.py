@@ -47,6 +47,7 @@ def test_a_year_of_450_orders_a_month_is_audited_with_its_statement(game):
     assert comparison.compared["Statement"] > 450 * 12
 
 
+@pytest.mark.slow
 def test_a_statement_with_no_room_for_the_year_brings_its_early_months_forward(game, monkeypatch):
     monkeypatch.setattr(limits, "STATEMENT_ROWS", 7)
     campaign = Campaign(game.folder)
