@@ -11,7 +11,7 @@ from scripts.forms import filled
 from tests.office import needs
 from tests.web.visiting import cast, serving
 
-pytestmark = [pytest.mark.slow, needs("chromium")]
+pytestmark = needs("chromium")
 
 DROP = """bytes => {
     const dataTransfer = new DataTransfer();

@@ -11,7 +11,7 @@ from tests.office import needs
 from tests.web.proxying import NGINX, behind_nginx
 from tests.web.visiting import started
 
-pytestmark = [pytest.mark.slow, needs("chromium")]
+pytestmark = needs("chromium")
 
 VAEL = """Power: Vael
 

@@ -9,7 +9,7 @@ from tests.office import needs
 from tests.web.test_safety import routes
 from tests.web.visiting import cast, serving, spend
 
-pytestmark = [pytest.mark.slow, needs("chromium")]
+pytestmark = needs("chromium")
 
 LONG_NAME = "The Most Serene Commonwealth of Llanfairpwllgwyngyllgogerych"
 

@@ -1,6 +1,5 @@
 """The built check page in real Chromium, served from a subfolder, with no other host within reach."""
 
-import pytest
 from playwright.sync_api import expect
 
 from loe.campaign import Upload
@@ -10,7 +9,7 @@ from scripts.forms import filled, workbook
 from tests.office import needs
 from tests.web.visiting import cast, spend
 
-pytestmark = [pytest.mark.slow, needs("chromium"), needs("npm")]
+pytestmark = [needs("chromium"), needs("npm")]
 
 PATIENCE = 180_000
 STATUSES = {"accepted": "done", "starts": "started", "needs a ruling": "ruling", "held": "scheduled"}
