@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from loe.campaign import Campaign, Upload
+from loe.campaign.services.backups import restore
 from loe.ledger.archive import FORMAT
 from scripts.forms import workbook
 
@@ -71,6 +72,15 @@ VAEL_SECOND = """
     | spend  |      |               |             | 0.5 Ether |       | monthly |
     | spend  |      |               |             | 2 Geodes  | Y1 M6 |         |
     | cast   | Ilse | Destruction 3 | Intersystem |           |       |         |"""
+CATALOGUE = """
+    | Name    | Price | Months | Effect               | Yearly income |
+    | Tower   | 1 PP  | 6      | preparation speed 2  | 3 Ether       |
+    | Charter |       |        | summonings cost 75%  |               |"""
+VAEL_POST = b"""Vael, Y1 M3
+buy Tower at Keep
+move Pikes x 1 to Ford due Y1 M5
+use Sunfall by Ilse in Dawn
+"""
 
 
 def sent(name: str, turn: str = "", **sheets: str) -> Upload:
@@ -78,7 +88,7 @@ def sent(name: str, turn: str = "", **sheets: str) -> Upload:
 
 
 def play(game: Campaign) -> None:
-    """Every kind of act, leaving M3 open with a submission, rulings, a waiting event and a settled phase."""
+    """Nearly every kind of act. M3 is left open, with a submission, rulings, a waiting event and a settled phase."""
 
     def answer(**answers: str) -> None:
         for question in game.turn(dry_run=True).value.questions:
@@ -105,8 +115,16 @@ def play(game: Campaign) -> None:
 
     game.announce("The passes are open.")
     game.set_deadline("Friday noon")
-    game.submit([sent("Ond", "Y1 M3", Orders="| Action | Amount | Target |\n| give | 2 Ether | Vael |")])
-    attack = sent("Vael", "Y1 M3", Orders="| Action | Mage | Name | Phase |\n| use | Ilse | Sunfall | Dawn |")
+    game.import_catalogue(Upload("catalogue.xlsx", workbook(Catalogue=CATALOGUE)))
+    game.event("Vael", "grant", "Charter", reason="a royal favour")
+    game.adjust("Vael", add="1 PP", reason="towards the tower")
+    [slip] = game.event("Ond", "kill", "Tove", reason="an arrow").events
+    game.void_event(slip, "it missed")
+    game.battle("The Siege", place="Keep", phases="Dawn, Dusk")
+    gift = "| Action | Goods | Target |\n| give | 2 Ether | Vael |"
+    own_sheet = "| Plan |\n| hold the ford |"
+    game.submit([sent("Ond", "Y1 M3", Orders=gift, Plans=own_sheet)], mapping=["Goods=Amount"])
+    attack = Upload("post.txt", VAEL_POST)
     defence = sent("Ond", "Y1 M3", Orders="| Action | Mage | Phase |\n| counter | Bram | Dawn |")
     game.submit([attack, defence], add=True)
     answer(range="approve", counter="weakened")
@@ -114,10 +132,18 @@ def play(game: Campaign) -> None:
     game.event("Ond", "remove", detail="1 Geode", reason="lost in the retreat", after_orders=True)
 
 
+def _lose_a_month(game: Campaign) -> None:
+    """Restoring over a later state is the one act that leaves folders beside the campaign."""
+    backup = game.backup()
+    game.turn(allow_missing=True)
+    restore(backup, game.folder, replace=True)
+
+
 def make(out: Path) -> None:
     with TemporaryDirectory() as scratch:
         Campaign.create(scratch, name="Kept", seed="kept for every later version", rules=["unit_upkeep=off"])
         play(game := Campaign(scratch, publish=False))
+        _lose_a_month(game)
         files = game.export().files
         assert files.moderator
         shutil.rmtree(out, ignore_errors=True)

@@ -24,8 +24,8 @@ from loe.reports.own_work import OwnSheet, OwnWork
 from loe.rules.problems import Refused
 from loe.rules.rows import Row
 
-FORMAT = 1
-"""Of the documents that this version writes."""
+FORMAT = 2
+"""Of the documents that this version writes. It reads those of format 1 as they are: 2 only has more fields."""
 
 T = TypeVar("T")
 

@@ -19,7 +19,8 @@ from loe.rules.problems import Problem, Refused
 from loe.workbooks.formats import Spreadsheet
 
 SHEET_NAME = "loe state"
-VERSION = 1
+VERSION = 2
+"""It has more fields than 1, which is read as it is."""
 
 _CHUNK = 30_000
 _LEAD = "~"
@@ -57,7 +58,7 @@ def unpack(book: Spreadsheet) -> PowerView:
     first, *chunks = [row[0] for row in rows] or [""]
     if not (heading := _HEADING.fullmatch(first)):
         raise edited
-    if int(heading[1]) != VERSION:
+    if int(heading[1]) > VERSION:
         raise foreign
     try:
         deflated = b64decode("".join(chunk.removeprefix(_LEAD) for chunk in chunks))

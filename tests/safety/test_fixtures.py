@@ -53,7 +53,7 @@ def test_a_kept_campaign_opens_with_the_balances_that_the_rules_give(old):
     assert old.run("audit", "--replay")["replayed"] > 20
 
 
-@pytest.mark.parametrize("folder", ["format-1", "demo-0.1.0"])
+@pytest.mark.parametrize("folder", ["format-1", "demo-0.1.0", "format-2"])
 def test_a_released_campaign_plays_again_with_no_fault_and_to_the_same_entries(game, folder):
     """Wording, ids and dice that a later version corrected may differ, which is a warning."""
     with zipfile.ZipFile(make_fixtures.FIXTURES / folder / "campaign.zip") as archive:
@@ -104,8 +104,7 @@ def as_far_as(now, stored):
     return now
 
 
-@pytest.mark.parametrize("kept", [CURRENT])
-def test_this_format_is_read_without_losing_a_field(old):
+def test_each_format_is_read_without_losing_a_field_and_this_one_without_gaining_any(old, kept):
     """If this fails, a stored type has changed: raise FORMAT, convert the old documents, and make new fixtures."""
     with Folder(old.folder).unit_of_work() as uow:
         archive, seals = uow.archive, uow.journal.seals()
@@ -119,8 +118,10 @@ def test_this_format_is_read_without_losing_a_field(old):
             read |= {digest: month.reports[id] for id, digest in record.reports.items()}
             for digest, value in read.items():
                 stored = json.loads(zlib.decompress(archive.file(digest)))
-                assert as_far_as(json.loads(encode(value)), stored) == stored
-        assert {seal.act for seal in seals} <= {act.__struct_config__.tag for act in get_args(Act)}
+                now = json.loads(encode(value))
+                assert (now if kept == CURRENT else as_far_as(now, stored)) == stored
+        if kept == CURRENT:
+            assert {seal.act for seal in seals} == {act.__struct_config__.tag for act in get_args(Act)}
         assert {casting.state for casting in uow.power("Vael").castings.values()} >= set(State) - {State.PREPARING}
 
 
