@@ -23,15 +23,19 @@ class Corrections(Struct, frozen=True):
 
     voided: dict[str, VoidedOrder] = field(default_factory=dict)
     """By the order's id."""
-    overruled: dict[tuple[int, str], OverruledRoll] = field(default_factory=dict)
-    """By the casting's number and the order that released it."""
+    overruled: dict[str, OverruledRoll] = field(default_factory=dict)
+    """By the casting's number and the order that released it, as text, since a worker is sent these as JSON."""
 
     def overrule(self, release: Release, overruling: OverruledRoll) -> None:
         """The latest word stands, and one that brings back the outcome rolled leaves nothing to mark."""
-        key = (release.casting.number, release.order)
+        key = _key(release)
         self.overruled[key] = overruling
         if overruling.outcome == release.outcome:
             del self.overruled[key]
 
     def overruling_of(self, release: Release) -> OverruledRoll | None:
-        return self.overruled.get((release.casting.number, release.order)) if release.outcome else None
+        return self.overruled.get(_key(release)) if release.outcome else None
+
+
+def _key(release: Release) -> str:
+    return f"{release.casting.number} {release.order}"

@@ -6,8 +6,13 @@ from loe.campaign.publishing.pool import POWERS_PER_WORKER, WorkbookPool
 
 
 def test_each_power_gets_its_own_workbook_whoever_writes_it(table):
+    table.join("Tarn", Mages=[{"Name": "Bram", "Rank": "Adept", "Magic": "Destruction 2", "Module": "residue"}])
+    table.submit(Tarn=[{"Action": "cast", "Mage": "Bram", "Magic": "Destruction 1", "Name": "Zap", "Phase": "dawn"}])
+    table.run("settle", "dawn")
+    table.event("Tarn", "overrule", "Zap", "calamity")
     with Folder(table.folder).unit_of_work() as uow:
-        both = pending_files(uow, uow.world.playing).powers
-    alone = list(WorkbookPool().workbooks(both))
+        powers = pending_files(uow, uow.world.playing).powers
+    assert powers[-1].corrections.overruled
+    alone = list(WorkbookPool().workbooks(powers))
     with WorkbookPool(cores=2) as pool:
-        assert list(pool.workbooks(both * POWERS_PER_WORKER)) == alone * POWERS_PER_WORKER
+        assert list(pool.workbooks(powers * POWERS_PER_WORKER)) == alone * POWERS_PER_WORKER
