@@ -25,6 +25,8 @@ class Corrections(Struct, frozen=True):
     """By the order's id."""
     overruled: dict[str, OverruledRoll] = field(default_factory=dict)
     """By the casting's number and the order that released it, as text, since a worker is sent these as JSON."""
+    withdrawn: set[str] = field(default_factory=set)
+    """What it was told of the events that have been taken back."""
 
     def overrule(self, release: Release, overruling: OverruledRoll) -> None:
         """The latest word stands, and one that brings back the outcome rolled leaves nothing to mark."""

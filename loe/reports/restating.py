@@ -66,7 +66,7 @@ def restated(report: Report, corrections: Corrections | None = None) -> Report:
     for some in by_order.values():
         for release in some:
             prepared_earlier[release.casting.name].append(release)
-    notices = tuple(_notice(notice, prepared_earlier) for notice in report.notices)
+    notices = tuple(_notice(notice, prepared_earlier, corrections) for notice in report.notices)
     return replace(report, notices=notices, results=results, releases=releases)
 
 
@@ -95,7 +95,9 @@ def _result(result: Result, releases: Sequence[Release], corrections: Correction
     return replace(result, outcome=outcome)
 
 
-def _notice(notice: Notice, prepared_earlier: Mapping[str, Sequence[Release]]) -> Notice:
+def _notice(notice: Notice, prepared_earlier: Mapping[str, Sequence[Release]], corrections: Corrections) -> Notice:
+    if notice.text in corrections.withdrawn:
+        return replace(notice, text=f"{notice.text} The moderator has since taken this back.")
     if not notice.text.startswith(PREPARATION_FINISHED):
         return notice
     castings, _, _ = notice.text.removeprefix(PREPARATION_FINISHED).rpartition(": ")

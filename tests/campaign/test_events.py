@@ -114,3 +114,11 @@ def test_a_new_place_that_looks_like_a_slip_is_pointed_out(table):
     [warning] = table.run("place", "Spier", "--weave", "storm", "--reason", "Equinox")["warnings"]
     assert "did you mean Spire?" in warning["message"]
     assert table.run("place", "Greyford", "--weave", "storm", "--reason", "Equinox")["warnings"] == []
+
+
+def test_an_event_that_is_taken_back_later_is_marked_in_its_own_month(table):
+    [event] = table.event("Vael", "kill", "Ysolde")["events"]
+    table.turn()
+    table.run("void", "--event", event["id"], "--reason", "The wrong mage")
+    [told, *_] = [line for line in words(table.form("Vael")).splitlines() if line.startswith("Ysolde")]
+    assert told.endswith("The moderator has since taken this back.")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.engine.acts import ApplyEvents, Void
+from loe.engine.acts import ApplyEvents, Void, VoidEvent
 from loe.engine.events import find_event
 from loe.engine.events.command import EventCommand
 from loe.engine.events.overrule import OVERRULE, find_outcome, find_rolled
@@ -65,6 +65,12 @@ def corrections_of(uow: UnitOfWork, turn: int) -> dict[int, Corrections]:
         assert isinstance(act, Void)
         for power, result in act.results.items():
             found[power].voided[result.id] = VoidedOrder(seal.turn, act.reason)
+
+    for seal in _standing(uow, uow.journal.seals(act="void-event", after=run.number) if run else ()):
+        act = uow.act_of(seal)
+        assert isinstance(act, VoidEvent)
+        for diff in act.record.effects if act.record.turn == turn else ():
+            found[diff.before.id].withdrawn.update(notice.text for notice in diff.notices)
 
     for power, command, rolled in (*_at_once(uow, turn), *_after_orders(uow, turn, run), *_at_once(uow, turn + 1)):
         with suppress(Unreadable):  # One that waited for the orders may have found no such roll.
