@@ -66,6 +66,14 @@ def test_a_casting_in_a_battle_meets_the_jamming_there_and_a_mage_elsewhere_is_p
     assert [codes(order["warnings"]) for order in month["orders"]] == [["mage-elsewhere"], []]
 
 
+def test_a_casting_aimed_at_an_enemy_as_if_at_a_place_is_told_that_it_leaves_the_battle(table):
+    declare(table)
+    line = b"Ysolde casts Destruction 2 at Camel Lancers in Ford dawn"
+    [order] = table.run("submit", table.file(line, "post.txt"), "--power", "Vael")["orders"]
+    [warning] = order["warnings"]
+    assert "is fought at Ford" in warning["message"] and "against Camel Lancers" in warning["message"]
+
+
 def test_phases_are_settled_in_their_order_even_with_no_casting(table):
     declare(table)
     table.submit(Vael=[spark("Ford dawn")])

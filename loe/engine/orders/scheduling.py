@@ -63,8 +63,22 @@ def assign(
     if released:
         casters = [booking.mage for booking in bookings]
         _check_range(context, casters)
+        _warn_if_off_the_field(context)
         warn_if_apart(context, casters, place=context.place, what="the casting")
     return bookings
+
+
+def _warn_if_off_the_field(context: OrderContext) -> None:
+    """`casts at the Lancers` names a Place, and so takes the casting out of its battle."""
+    order = context.order
+    field = context.situation.place_of_phase(order.phase)
+    is_elsewhere = bool(field and order.place) and not same_place(order.place, field)
+    if is_elsewhere and order.range is None and fold(order.place) not in context.power.whereabouts:
+        message = (
+            f"{order.phase} is fought at {field}, but this is cast at '{order.place}', out of reach of the jamming and "
+            f"counters there; if that is what it is aimed at, make it the Target, as in against {order.place}"
+        )
+        context.warn(_APART, message, "Place")
 
 
 def warn_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
