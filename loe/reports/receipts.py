@@ -4,6 +4,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result, Status
 from loe.engine.model.situation import Situation
@@ -72,12 +74,12 @@ def public_receipt(
     """Each of the post's own lines, whether it is accepted, and its price.
 
     A reason, an outcome or a warning may tell of balances, mages or other orders, so none is given. Nor is a price
-    that would be different if the power were rich, as an instalment's is.
+    that would differ for a rich power with no assets or free classes, such as an instalment or a trait's price.
 
     `sentences` are any that have been worked out already, by the ids of their results.
     """
     results = _results(power.copy(), submission, situation, post)
-    if_rich = _results(_made_rich(power), submission, situation, post)
+    if_rich = _results(_rich_and_unaided(power), submission, situation, post)
     lines = [(cancel.line, f"{cancel.text}: accepted") for cancel in post.cancels]
     for row, result, rich_result in zip(post.rows, results, if_rich, strict=True):
         said = sentences.get(result.id) if result and result.row.cells == row.cells else None
@@ -99,10 +101,13 @@ def _results(power: Power, submission: Submission, situation: Situation, post: S
     return [by_line[row.number].popleft() if id(row) in running and by_line[row.number] else None for row in post.rows]
 
 
-def _made_rich(power: Power) -> Power:
+def _rich_and_unaided(power: Power) -> Power:
     rich = power.copy()
     rich.balances = dict.fromkeys(power.balances, _AMPLE)
     rich.allowance = _AMPLE
+    rich.assets = ()
+    rich.purchases = []
+    rich.mages = {key: replace(mage, free_aoe=0) for key, mage in power.mages.items()}
     return rich
 
 

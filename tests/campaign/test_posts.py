@@ -213,6 +213,15 @@ def test_the_receipt_for_the_thread_tells_nothing_that_the_post_does_not(table):
     ]
 
 
+def test_the_receipt_for_the_thread_gives_no_price_that_shows_a_trait(table):
+    """Class III, less one free class, is 2 Ether, and 1 with the trait."""
+    table.run("catalogue", table.file(b"Name,Effect\nThrift,spells cost 50%\n", "catalogue.csv"))
+    table.event("Vael", "grant", "Thrift")
+    reply = vael(table, "Ysolde casts Destruction 3, AoE III")
+    assert costs(reply) == {1: 1}
+    assert "Ether" not in reply["public_receipts"]["Vael"]
+
+
 def test_the_receipt_for_the_thread_gives_no_price_that_is_a_balance(table):
     """Ten batches at 3 PP each are paid for as far as the 17 PP go."""
     table.join(
