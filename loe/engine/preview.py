@@ -24,6 +24,9 @@ from loe.rules.calendar import show_turn, turn_of
 from loe.rules.rows import Row
 from loe.rules.text import fold
 
+OFFER_RETURNED = "These figures count your offer of "
+"""Opens the notice that a preview gives of each trade."""
+
 
 class MonthPreview(Struct, frozen=True):
     """A month as it will go if no die, event or other power intervenes. `power` is its state afterwards."""
@@ -62,7 +65,7 @@ def preview_month(
         _point_out_unknown_weaves(power)
         _point_out_short_stays(power, situation.turn)
     for offer in take_back_offers(power, situation.turn):
-        power.tell(f"These figures count your offer of {contents(offer)} as returned. If the trade is made, it goes.")
+        power.tell(f"{OFFER_RETURNED}{contents(offer)} as returned. If the trade is made, it goes.")
     castings = dict(power.castings)
     close_month(world, situation.rules)
     report = file_report(power, situation.turn, situation.rules, (), ())

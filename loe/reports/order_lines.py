@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 from loe.engine.model.records import Report
+from loe.engine.preview import OFFER_RETURNED
 from loe.reports.wording import cost_of
 from loe.rules.amounts import show_amounts
 from loe.rules.problems import Problem
@@ -48,3 +49,4 @@ def order_lines(
         if release.odds:
             yield f"  Risk of {release.casting.name} by {release.casting.mage} ({release.module}): {release.risk}"
     yield f"  After the month: {show_amounts(report.balances)}"
+    yield from (f"  {notice.text}" for notice in report.notices if notice.text.startswith(OFFER_RETURNED))

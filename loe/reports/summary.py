@@ -40,7 +40,12 @@ def summary_of(data: WorkbookData, forecast: Forecast) -> Document:
         Section("Balances", [_balances(data, forecast)]),
     ]
     if not power.retired:
-        sections.append(Section("What to do next", list(_next_steps(power, turn))))
+        sections.append(
+            Section(
+                "What to do next",
+                list(_next_steps(power, turn, has_sent=bool(data.submission and data.submission.is_sent))),
+            )
+        )
     sections += _months(data)
     return Document(power.name, subtitle, sections)
 
@@ -120,12 +125,14 @@ def _less(balances: Amounts, taken: Amounts) -> Amounts:
     return {name: balance - taken.get(name, ZERO) for name, balance in balances.items()}
 
 
-def _next_steps(power: Power, turn: int) -> Iterator[Reference]:
+def _next_steps(power: Power, turn: int, *, has_sent: bool) -> Iterator[Reference]:
     if month_of(turn) == 1 and power.confirmed < year_of(turn):
         yield Reference("Budget", f"A new year begins. Update your income and upkeep for year {year_of(turn)}.")
         yield Reference("Power", "Then set Figures confirmed to yes, whether or not you changed anything.")
     text = f"Type your orders for {show_turn(turn)}, one to a row, then save this file and send it to the moderator."
-    if power.standing:
+    if has_sent:
+        text = f"{text} Those that you have sent so far are filled in."
+    elif power.standing:
         text = f"{text} {plural(len(power.standing), 'standing order')} came back filled in: delete a row to cancel it."
     yield Reference("Orders", text)
 

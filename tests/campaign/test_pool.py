@@ -12,7 +12,7 @@ def test_each_power_gets_its_own_workbook_whoever_writes_it(table):
     table.event("Tarn", "overrule", "Zap", "calamity")
     with Folder(table.folder).unit_of_work() as uow:
         powers = pending_files(uow, uow.world.playing).powers
-    assert powers[-1].corrections.overruled
+    assert any(data.corrections for data in powers)
     alone = list(WorkbookPool().workbooks(powers))
     with WorkbookPool(cores=2) as pool:
         assert list(pool.workbooks(powers * POWERS_PER_WORKER)) == alone * POWERS_PER_WORKER

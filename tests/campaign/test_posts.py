@@ -260,3 +260,9 @@ def test_any_post_gets_a_receipt_or_a_refusal(tmp_path):
             assert refusal.problems[0].code == "unreadable", text
         else:
             assert receipt.public.items, text
+
+
+def test_a_receipt_says_that_its_balances_count_an_offer_as_returned(table):
+    assert (
+        "count your offer of 5 Ether as returned" in vael(table, "trade 5 Ether to Osk for 1 Geode")["receipts"]["Vael"]
+    )

@@ -8,9 +8,12 @@ from xlsxwriter.chart import Chart
 
 from loe.rules.amounts import ETHER, GEODES
 from loe.rules.calendar import MONTHS_PER_YEAR
+from loe.rules.numbers import show
 from loe.workbooks.writing.style import INK, MUTED, RULE
 
 CHART_PIXELS = 100
+_LONGEST_LABEL = 4
+"""LibreOffice breaks a longer one across two lines."""
 BARS = {ETHER: (INK, "#A9BEDD"), GEODES: ("#7A4FA3", "#D3BFE6")}
 """The resources that have a chart, each with its colours for months run and for the forecast."""
 
@@ -29,6 +32,7 @@ def closings_chart(
     run, ahead = BARS[resource]
     months = range(1, MONTHS_PER_YEAR + 1)
     before_joining = [""] * (MONTHS_PER_YEAR - len(closings))
+    labels_fit = all(len(show(figure)) <= _LONGEST_LABEL for figure in closings)
     chart = book.add_chart({"type": "column"})
     series = {
         "name": resource,
@@ -36,7 +40,7 @@ def closings_chart(
         "values_data": [*before_joining, *map(float, closings)],
         "fill": {"color": run},
         "points": [{"fill": {"color": ahead}} if month >= first_forecast else None for month in months],
-        "data_labels": {"value": True, "font": {"size": 9, "color": MUTED}},
+        "data_labels": {"value": True, "font": {"size": 9, "color": MUTED}} if labels_fit else None,
         "gap": 25,
     }
     chart.add_series(series)
