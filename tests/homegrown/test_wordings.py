@@ -2,6 +2,7 @@
 
 import pytest
 
+from loe.reports.profile import profile_of
 from tests.homegrown.layouts import MAGES, book, read, turned
 from tests.homegrown.test_doubts import sound
 
@@ -89,3 +90,66 @@ def test_a_column_of_notes_beside_a_table_that_runs_across(rows):
 def test_an_empty_row_within_a_budget_that_runs_across():
     power, warnings, _ = sound(sheet([[None, "Ether", "PP"], ["Stock", 5, 6], [], ["Income / yr", 10, 2]]))
     assert (figures(power, "Ether"), figures(power, "PP"), warnings) == ((5, 10, 0, 0), (6, 2, 0, 0), [])
+
+
+def hulks(*lines):
+    return sound("\n".join(["## Army", "### Peat Hulks", *(f"- {line}" for line in lines)]))
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+@pytest.mark.parametrize("count", ["2 batches", "two batches", "200x", "200", "200 men", "2 batches of 100"])
+@pytest.mark.parametrize("word", ["at", "in", "stationed in", "@"])
+def test_a_place_may_follow_a_count(order, count, word):
+    power, warnings, _ = hulks(*order([f"{count} {word} Eel Ford", "ML3, base cost 2, batch size 100"]))
+    assert [(unit.name, unit.owned, unit.place) for unit in power.units.values()] == [("Peat Hulks", 2, "Eel Ford")]
+    assert warnings == []
+
+
+def test_a_place_may_follow_a_count_of_mages():
+    power, warnings, _ = sound("## Mages\n- Callers: 2 adepts at Reedhall, Mental 2")
+    places = {mage.name: mage.place for mage in power.mages.values()}
+    assert (places, warnings) == ({"Callers 1": "Reedhall", "Callers 2": "Reedhall"}, [])
+
+
+@pytest.mark.parametrize("name", ["Men at Arms", "Brothers in Arms"])
+def test_a_name_with_at_in_it_stays_whole(name):
+    power, _, _ = sound(f"2 batches of {name}, TL2, base 1")
+    assert [(unit.name, unit.place) for unit in power.units.values()] == [(name, "")]
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+@pytest.mark.parametrize("count", ["2 batches", "2"])
+@pytest.mark.parametrize("remark", ["in reserve", "remaining"])
+def test_a_remark_after_a_count_is_listed_and_names_nothing(order, count, remark):
+    power, warnings, _ = hulks(*order([f"{count} {remark}", "ML3, base cost 2"]))
+    assert [(unit.name, unit.owned) for unit in power.units.values()] == [("Peat Hulks", 2)]
+    assert [warning.column for warning in warnings] == [remark]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["ML3, base cost 2", "2 batches at Reedhall", "3 batches at Eel Ford"],
+        ["2 at Reedhall", "3 in Eel Ford", "ML3, base cost 2"],
+        ["2 batches, at Reedhall", "3 batches, at Eel Ford", "ML3, base cost 2"],
+        ["ML3, base cost 2, 2 batches at Reedhall, 3 batches at Eel Ford"],
+        ["ML3, base cost 2", "at Reedhall: 2 batches", "at Eel Ford: 3 batches"],
+        ["ML3, base cost 2, batch size 50", "100 men at Reedhall", "150 men at Eel Ford"],
+    ],
+)
+def test_counts_and_places_in_pairs_are_garrisons(lines):
+    power, warnings, _ = hulks(*lines)
+    places = {"Reedhall": ["2 batches of Peat Hulks"], "Eel Ford": ["3 batches of Peat Hulks"]}
+    assert (profile_of(power).places, warnings) == (places, [])
+
+
+def test_two_counts_with_one_place_are_refused():
+    roster, _ = read("Hulks, ML3, base cost 2\n2 batches at Reedhall\n3 batches", power="Karsk")
+    assert ["keep only one" in problem.message for problem in roster.problems] == [True]
+
+
+def test_a_refusal_names_the_unknown_header_that_may_hold_what_is_lacking():
+    text = "## Mages\n|Name|Standing|Magic|\n|-|-|-|\n|Ash|Master|Mental 3|"
+    (problem,) = read(text, power="Karsk")[0].problems
+    assert """if it is under 'Standing', say so, as in --map "Standing=Rank\"""" in problem.message
+    assert sound(text, mapping={"Standing": "Rank"})[0].mages["ash"].name == "Ash"

@@ -8,6 +8,7 @@ from loe.workbooks.spec import Column, Sheet
 
 YES_NO = ("yes", "no")
 _LEVELS = "as in Destruction 4 + Movement 3"
+_PLACE_ALIASES = ("Location", "Where", "Stationed", "Stationed at", "Based at")
 
 POWER = Sheet(
     "Power",
@@ -55,6 +56,7 @@ BUDGET = Sheet(
                 "Reserve",
                 "Reserves",
                 "In hand",
+                "On hand",
                 "Current balance",
                 "Starting balance",
                 "Opening balance",
@@ -119,7 +121,7 @@ MAGES = Sheet(
             "Sets her highest class of area and her range.",
             required=True,
             choices=tuple(RANKS),
-            aliases=("Type", "Class", "Tier", "Mage rank"),
+            aliases=("Type", "Class", "Tier", "Grade", "Mage rank"),
         ),
         Column(
             "Magic",
@@ -132,7 +134,7 @@ MAGES = Sheet(
             "Count",
             "Makes the row a circle, whose members are Name 1, Name 2 and so on.",
             width=8,
-            aliases=("#", "Qty", "Quantity", "Number", "How many"),
+            aliases=("#", "Qty", "Quantity", "Number", "No.", "How many"),
         ),
         Column(
             "Upkeep",
@@ -149,7 +151,7 @@ MAGES = Sheet(
         ),
         Column("Free AoE", "Free classes of area, from a casting chamber say.", width=9),
         Column("Preparation speed", "Divides her preparation time. Blank is 1.", width=12, aliases=("Prep speed",)),
-        Column("Place", "Where she is.", aliases=("Location", "Where", "Stationed")),
+        Column("Place", "Where she is.", aliases=_PLACE_ALIASES),
         Column(
             "Module",
             "The system that resolves her castings: aethyr, wild, residue or isil. Blank is none.",
@@ -203,7 +205,7 @@ UNITS = Sheet(
         Column(
             "Place",
             "Where these batches are. New ones arrive at the first row's, unless their order says.",
-            aliases=("Location", "Where", "Stationed"),
+            aliases=_PLACE_ALIASES,
         ),
         Column("Type", "Sets an artificed design's default upkeep.", width=10, choices=("infantry", "vehicle")),
         Column("Schools", "The schools that its capabilities use, with commas between them.", width=18),

@@ -3,13 +3,13 @@
 import re
 
 from loe.workbooks.reading.homegrown.drafts import RowDraft
+from loe.workbooks.reading.homegrown.vocabulary import COUNTS
 
 _SPELLINGS = (
     re.compile(r"(?P<count>\d+) ?[x×] (?P<name>.+)"),
     re.compile(r"(?P<name>.+) [x×] ?(?P<count>\d+)"),
     re.compile(r"(?P<name>.+) \((?:[x×] ?)?(?P<count>\d+)[x×]?\)"),
 )
-_COUNTS = ("Count", "Batches", "Heads", "Batch numbers")
 
 
 def count_in(name: str) -> re.Match[str] | None:
@@ -19,7 +19,7 @@ def count_in(name: str) -> re.Match[str] | None:
 def take_count_from_name(draft: RowDraft) -> None:
     """Where the row has a count of its own, the figure is part of the name."""
     parts = count_in(draft.text("Name"))
-    if not parts or any(map(draft.has, _COUNTS)):
+    if not parts or any(map(draft.has, (*COUNTS, "Batch numbers"))):
         return
     if name := draft.take("Name"):
         draft.put("Name", parts["name"], name.fact)

@@ -1,6 +1,7 @@
 """What is found in a file before it becomes rows: things, the facts given about each, and all that was left over."""
 
 import re
+from typing import TypeAlias
 
 from msgspec import Struct, field
 
@@ -12,6 +13,9 @@ from loe.workbooks.formats.grid import Cell, Origin
 from loe.workbooks.formats.unread import UNREAD, quoted, unread
 from loe.workbooks.reading.homegrown.symbols import without_symbols
 from loe.workbooks.reading.homegrown.vocabulary import HeaderVocabulary
+
+UnreadHeaders: TypeAlias = dict[tuple[str, str, str], list[str]]
+"""By a row's tab, its address and a required column that it lacks, the unknown headers that it has values under."""
 
 _LABEL = re.compile(r"([^\d:|,]{1,40}):")
 
@@ -82,6 +86,7 @@ class PowerFindings(Struct):
     warnings: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """How the file was taken, wherever it did not say outright."""
+    unread_headers: UnreadHeaders = field(default_factory=dict)
 
     def skip(self, piece: Piece, text: str = "") -> None:
         """Lists a piece that is not read, or that `text` of it."""

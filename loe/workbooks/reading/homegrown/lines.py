@@ -15,7 +15,7 @@ from loe.workbooks.reading.homegrown.phrases import Description, PhraseReader
 from loe.workbooks.reading.homegrown.run_ons import each_thing
 from loe.workbooks.reading.homegrown.story import is_clause, is_prose, is_story, title_in
 from loe.workbooks.reading.homegrown.symbols import without_symbols
-from loe.workbooks.reading.homegrown.vocabulary import FIGURE, RESOURCE, TOTAL, HeaderVocabulary, is_rank
+from loe.workbooks.reading.homegrown.vocabulary import COUNTS, FIGURE, RESOURCE, TOTAL, HeaderVocabulary, is_rank
 
 _LABELLED = re.compile(r"([^:|]{1,100}?) ?[:|][ :|]*(.*)")
 _OF_A_UNIT = frozenset({"Base cost", "Advancement", "TL", "ML", "Kind"})
@@ -170,7 +170,7 @@ class LineReader:
         columns = self._columns_of(found)
         is_identified = self._is_identified(found)
         is_counted = found.has("Count") or found.has("Batches")
-        if found.name and "Name" in columns:
+        if found.name and ("Name" in columns or (is_counted and not is_identified and self._is_remark(found.name))):
             found.unknown.append(found.name)
             found.name = ""
         if (
@@ -222,6 +222,16 @@ class LineReader:
             self._budget_heading = FigureLabel() if piece.stands_out else replace(self._budget_heading, resource="")
             if piece.stands_out and self._section in (BUDGET.name, POWER.name, SPELLBOOK.name):
                 self._section = ""
+
+    def _is_remark(self, words: str) -> bool:
+        """Under a name, `3 in reserve` counts that thing, and starts no other that is called `in reserve`."""
+        if self._name and not self._is_opening:
+            above = self._name.text
+        elif self._current and not (self._columns & COUNTS and _is_complete(self._columns)):
+            above = self._current.pieces[0].text
+        else:
+            return False
+        return words[0].islower() and above[:1].isupper()
 
     def _is_listed_magic(self, found: Description) -> bool:
         return found.has("Magic") and self._section in (MAGES.name, SPELLBOOK.name)

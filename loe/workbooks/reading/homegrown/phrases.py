@@ -31,7 +31,9 @@ _AMOUNT = re.compile(rf"{_NUMBER} ?(?:WU|IUU|EU|Ind|Industry|Wealth|Ether)\b.*",
 _ETHER_EACH = re.compile(rf"{_NUMBER} (?:Ether|EU)(?: each| upkeep| a year| per year|/yr|/year)+", re.IGNORECASE)
 _CAPABILITY_LAST = re.compile(r"[^\W\d].* \+\d+")
 _JOINING_WORDS = re.compile(r"^(?:(?:and|with|&|\+|(?-i:an?|at))(?: |$))+|(?: (?:and|with|&|\+))$", re.IGNORECASE)
-_PLACE = re.compile(r"(?:@ ?|at |(?i:stationed|based|garrisoned|located) (?:at|in) )(?P<name>[^\W\d]\D*?)\.?")
+_BEFORE_A_PLACE = re.compile(
+    r"(?<!\S)(?:(?P<plain>@ ?|(?i:(?:stationed|based|garrisoned|located) (?:at|in)) )|at |in )(?=[^\W\d])"
+)
 _SMALL_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COUNT_IN_WORDS = re.compile(
     rf"(?<![\w-])(?a:({'|'.join(_SMALL_NUMBERS)})) (?=batch(?:es)?\b|(?:{'|'.join(RANKS)})s?\b)", re.IGNORECASE
@@ -76,11 +78,22 @@ class PhraseReader:
         return [part for part in parts if part.strip(".")]
 
     def _phrases_in(self, part: str) -> list[str]:
-        """`at Ford` is a label and its value."""
-        place = _PLACE.fullmatch(part)
-        if place and place["name"].istitle() and not is_rank(place["name"].split()[0]):
-            return ["Place", place["name"]]
+        """`at Ford` is a label and its value, alone or after a count. `Men at Arms` is a name."""
+        if word := _BEFORE_A_PLACE.search(part):
+            before = _JOINING_WORDS.sub("", part[: word.start()].strip())
+            place = part[word.end() :].removesuffix(".")
+            if _is_place(place) and (word["plain"] or self._is_count(before) or (not before and word[0] == "at ")):
+                return [before, "Place", place]
         return [_JOINING_WORDS.sub("", part).strip()]
+
+    def _is_count(self, phrase: str) -> bool:
+        """Whether it says how many there are and names nothing: `2 batches`, `200 men` or `3 adepts`."""
+        if parts := _BATCHES.fullmatch(phrase):
+            return bool(parts[1]) and not parts[3]
+        parts = _COUNT_FIRST.fullmatch(phrase)
+        if not parts:
+            return bool(FIGURE.fullmatch(phrase))
+        return not parts[2] or is_rank(parts[2]) or self._vocabulary.column(UNITS.name, parts[2]) == "Heads"
 
     def describe(self, text: str) -> Description:
         found = Description()
@@ -118,9 +131,14 @@ class PhraseReader:
             found.facts.append((parts[1], self._value(parts[1], parts[2], rest)))
         elif (parts := _BATCHES.fullmatch(phrase)) and (parts[1] or parts[2]):
             found.facts += [(label, n) for label, n in (("Batches", parts[1]), ("Batch size", parts[2])) if n]
-            rest.extendleft(filter(None, [parts[3]]))
+            if _is_remark(parts):
+                found.unknown.append(parts[3])
+            elif parts[3]:
+                rest.appendleft(parts[3])
         elif (parts := _LABEL_LAST.fullmatch(phrase)) and self._is_measure(parts[2]):
             found.facts.append((parts[2], parts[1]))
+        elif FIGURE.fullmatch(phrase) and rest and rest[0] == "Place":
+            found.facts.append(("Count", phrase))
         elif found.has("Count"):
             return False
         elif (parts := _COUNT_FIRST.fullmatch(phrase)) and (not found.name or not parts[2] or is_rank(parts[2])):
@@ -187,3 +205,14 @@ class PhraseReader:
             found.name = rest if rest[0].isupper() else found.name
         elif is_rank(last):
             found.facts.append(("Rank", last))
+
+
+def _is_place(words: str) -> bool:
+    return words.istitle() and not any(map(str.isdigit, words)) and not is_rank(words.split()[0])
+
+
+def _is_remark(batches: re.Match[str]) -> bool:
+    """`6 batches remaining` names nothing, as `6 batches of pikes` and `6 batches Pikes` do."""
+    words = batches[3]
+    is_design = fold(words) in KIND_WORDS or fold(words) in TYPE_WORDS
+    return words[:1].islower() and not is_design and not any(map(str.isdigit, words)) and " of " not in batches[0]

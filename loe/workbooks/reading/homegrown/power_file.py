@@ -11,9 +11,13 @@ from loe.rules.catalogue import Catalogue
 from loe.rules.house import HouseRules
 from loe.rules.numbers import round_up, show
 from loe.rules.problems import Problem, Unreadable
+from loe.rules.text import listing
+from loe.workbooks.formats.unread import quoted
 from loe.workbooks.reading.homegrown.recasting import Recast
 from loe.workbooks.reading.roster import Roster, read_roster
 from loe.workbooks.reading.roster.prices import parse_cost
+
+_MOST_HEADERS = 5
 
 
 def read_recast(
@@ -31,7 +35,17 @@ def read_recast(
     warnings += file.warnings
     if not roster.problems:
         warnings += _check_army_totals(file, roster.power)
-    return replace(roster, problems=file.problems + roster.problems, warnings=warnings)
+    problems = [_with_unread_headers(problem, file) for problem in roster.problems]
+    return replace(roster, problems=file.problems + problems, warnings=warnings)
+
+
+def _with_unread_headers(problem: Problem, file: Recast) -> Problem:
+    headers = file.unread_headers.get((problem.sheet, problem.cell, problem.column))
+    if not headers:
+        return problem
+    named = listing([f"'{quoted(header)}'" for header in headers[:_MOST_HEADERS]], "or")
+    way_out = f'or if it is under {named}, say so, as in --map "{quoted(headers[0])}={problem.column}"'
+    return replace(problem, message=f"{problem.message}, {way_out}")
 
 
 def _is_of_recast_tab(warning: Problem, file: Recast) -> bool:

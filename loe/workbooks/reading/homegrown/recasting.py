@@ -21,7 +21,7 @@ from loe.workbooks.formats.titles import proper_sheet_name
 from loe.workbooks.formats.unread import UNREAD
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.reading.homegrown.counted_names import count_in
-from loe.workbooks.reading.homegrown.findings import Fact, Piece, PowerFindings
+from loe.workbooks.reading.homegrown.findings import Fact, Piece, PowerFindings, UnreadHeaders
 from loe.workbooks.reading.homegrown.marks import signs_in_names
 from loe.workbooks.reading.homegrown.pieces import search_grid, search_text
 from loe.workbooks.reading.homegrown.rows import rows_of
@@ -44,6 +44,7 @@ class Recast(Struct):
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unread_headers: UnreadHeaders = field(default_factory=dict)
 
 
 class _Tab(Struct, frozen=True):
@@ -75,6 +76,7 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue:
         result.problems += tab.findings.problems
         result.warnings += dict.fromkeys(tab.findings.warnings)
         result.notes += tab.findings.notes
+        result.unread_headers |= tab.findings.unread_headers
         for sheet, found in tab.rows.items():
             rows[sheet] += found
     for unread in asset_tabs if not book.has(ASSETS.name) else ():

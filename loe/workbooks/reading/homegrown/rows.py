@@ -15,9 +15,11 @@ from loe.workbooks.reading.homegrown.counted_names import take_count_from_name
 from loe.workbooks.reading.homegrown.designs import complete_design
 from loe.workbooks.reading.homegrown.drafts import RowDraft
 from loe.workbooks.reading.homegrown.findings import PowerFindings, Thing
+from loe.workbooks.reading.homegrown.garrisons import each_garrison
 from loe.workbooks.reading.homegrown.periods import take_period
 from loe.workbooks.reading.homegrown.vocabulary import HeaderVocabulary, is_rank, parses, standard_name
 
+_REQUIRED = {sheet.name: [column.name for column in sheet.columns if column.required] for sheet in (MAGES, UNITS)}
 _UPKEEP_WORDS = frozenset({"ether", "eu", "each", "upkeep", "apiece"})
 
 
@@ -27,7 +29,8 @@ def rows_of(findings: PowerFindings, vocabulary: HeaderVocabulary) -> dict[str, 
     mark: Mark = decimal_mark(cells, findings.mark)
     nameless: Counter[str] = Counter()
     rows: dict[str, list[Row]] = defaultdict(list)
-    for thing in _merged(findings.things):
+    things = (garrison for thing in _merged(findings.things) for garrison in each_garrison(thing, vocabulary))
+    for thing in things:
         draft = RowDraft(thing, mark, findings, vocabulary)
         if thing.sheet in (MAGES.name, UNITS.name):
             take_count_from_name(draft)
@@ -42,8 +45,23 @@ def rows_of(findings: PowerFindings, vocabulary: HeaderVocabulary) -> dict[str, 
             _complete_mage(draft, nameless)
         if thing.sheet in (MAGES.name, POWER.name):
             _gather_schools(draft, vocabulary)
-        rows[thing.sheet].append(draft.row())
+        row = draft.row()
+        rows[thing.sheet].append(row)
+        _note_lacking_columns(thing, row, findings, vocabulary)
     return rows
+
+
+def _note_lacking_columns(thing: Thing, row: Row, findings: PowerFindings, vocabulary: HeaderVocabulary) -> None:
+    """What a row lacks may well be there, under a header that is not known."""
+    headers = [fact.label for fact in thing.facts if fact.header]
+    unread = [
+        label
+        for label in headers
+        if not vocabulary.column(thing.sheet, label) and not vocabulary.is_silenced(label, thing.sheet)
+    ]
+    for column in _REQUIRED.get(thing.sheet, ()):
+        if unread and column not in row.cells:
+            findings.unread_headers[row.sheet, row.letters[""], column] = unread
 
 
 def _merged(things: Iterable[Thing]) -> list[Thing]:

@@ -24,6 +24,8 @@ RESOURCE = re.compile(rf"\b(?:{'|'.join((*ALWAYS, WEALTH, INDUSTRY, DRAFT))}|Geo
 LEVEL = re.compile(r"\b([TM]L)[ :]{0,2}(\d+(?:[.,]\d+)?)\b", re.IGNORECASE)
 FIGURE = re.compile(r"[-+−–]? ?\d+(?:[.,/ ]\d+)*")
 TOTAL = re.compile(r"(?:grand |sub[- ]?|army )?(?:totals?|sum)(?: army(?: cost)?| pp)?:?|army cost:?", re.IGNORECASE)
+COUNTS = frozenset({"Batches", "Count", "Heads"})
+"""The columns that say how many there are."""
 
 _BRACKETED = re.compile(r"\([^)]*\)?")
 _SHORTEST_SCHOOL = 3
