@@ -1,7 +1,6 @@
 """A spell that a player tries out: it is checked as one more order, below those that the power has."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from loe.engine.model.holdings import Mage
 from loe.engine.model.records import Result
@@ -33,7 +32,7 @@ def try_spell(view: PowerView, submission: Submission, cells: dict[str, str]) ->
     """Refused if it cannot even be priced."""
     row = Row({"Action": CAST.name, **cells}, file=_TRIAL)
     rows = (*submission.rows(view.power), row)
-    with_trial = replace(submission, orders=Sent(_TRIAL, "", rows), post=None, battles=())
+    with_trial = submission.with_only(Sent(_TRIAL, "", rows))
     month = preview_month(view.power, with_trial, view.situation, view.places)
     report = month.report
     result = next(result for result in reversed(report.results) if result.row.cells == row.cells)

@@ -129,3 +129,17 @@ def test_a_played_order_sent_again_in_other_words_is_saved_as_played(game, joine
     game.run("settle", "Dawn")
     game.run("submit", game.orders("Vael", orders.replace("Destruction 2", "D2").replace("5 Ether", "5.0 ether")))
     assert [row["Check"] for row in shown(reissued(game, tmp_path))[:3]] == ["Played", "Played", "OK as far as checked"]
+
+
+@needs_office
+def test_a_posted_order_is_not_played_yet_and_is_charged_once_when_edited(game, joined, tmp_path):
+    """900 + 60 of income − 1.5 of upkeep, less the 30."""
+
+    def edit(book):
+        cell(book["Orders"], "Amount", 2).value = "30 Ether"
+
+    game.run("submit", "--power", "Vael", game.file(b"spend 40 Ether", "post.txt"))
+    path = reissued(game, tmp_path)
+    assert shown(path)[0]["Check"] == "OK as far as checked"
+    [worked_out] = convert([edited(path, edit)], "xlsx", tmp_path / "out")
+    assert shown(worked_out)[0]["Ether left"] == 928.5

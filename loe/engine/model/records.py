@@ -141,6 +141,11 @@ class Result(Struct, frozen=True, omit_defaults=True):
         return {} if self.returned else self.cost
 
     @property
+    def is_held(self) -> bool:
+        """It waits for a later month, and has done nothing in this one."""
+        return self.status is Status.SCHEDULED
+
+    @property
     def accepted(self) -> bool:
         return self.status in (Status.DONE, Status.STARTED)
 

@@ -103,6 +103,10 @@ class Submission(Struct, frozen=True, omit_defaults=True):
             orders += _without(sent.worded, given if sent.is_post else given + cancelled)
         return orders
 
+    def with_only(self, orders: Sent) -> "Submission":
+        """These in the place of every order that was sent. What came on the other sheets stays."""
+        return replace(self, orders=orders, post=None, battles=())
+
     def without_cancels(self) -> "Submission":
         post = replace(self.post, cancels=()) if self.post else None
         return replace(self, post=post, battles=tuple(replace(sent, cancels=()) for sent in self.battles))

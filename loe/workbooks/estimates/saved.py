@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import TypeAlias
 
-from msgspec.structs import replace
-
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, Result, Status
 from loe.engine.model.situation import Situation
@@ -31,7 +29,7 @@ Saved: TypeAlias = dict[str, str | float]
 def before_orders(power: Power, submission: Submission, situation: Situation) -> Power:
     """After the opening, and after any orders that the moderator carried over."""
     power = power.copy()
-    plan(power, replace(submission, orders=Sent("", "", ()), battles=()), situation)
+    plan(power, submission.with_only(Sent("", "", ())), situation)
     return power
 
 
@@ -48,7 +46,7 @@ def saved_values(opened: Power, submission: Submission, situation: Situation, cl
     now = situation.turn
     ahead = opened.copy()
     plan(ahead, submission, situation)
-    played = {result.id for result in opened.log.results if result.status is not Status.SCHEDULED}
+    played = {result.id for result in opened.log.results if not result.is_held}
     results = {result.id: result for result in ahead.log.results}
     moved = _movements(ahead.unposted[len(opened.unposted) :], ahead.log.results)
     left = dict(opened.balances)
@@ -63,11 +61,11 @@ def saved_values(opened: Power, submission: Submission, situation: Situation, cl
         trial = try_order(with_plenty, row, context.order, situation)
         left = total([*left.items(), *moved[result.id]])
         months = range(0)
-        if trial.result.accepted and (result.accepted or result.status is Status.SCHEDULED):
+        if trial.result.accepted and (result.accepted or result.is_held):
             months = _months_paid(context.order, now, was_played=result.id in played)
         values: Saved = {column: float(left.get(resource, ZERO)) for resource, column in LEFT.items()}
         is_in_doubt = Status.RULING in (result.status, trial.result.status) or bool(
-            result.status is Status.SCHEDULED and trial.result.problems
+            result.is_held and trial.result.problems
         )
         tried.append((values, result, trial, year.add(trial, months, is_in_doubt=is_in_doubt), action))
 
@@ -111,7 +109,7 @@ def _price(trial: IdealRun, ready: int | None) -> Saved:
 def _fault(result: Result, trial: IdealRun) -> str:
     if result.problems:
         return f"{REFUSED}{_cause(result)}"
-    if result.status is Status.SCHEDULED and trial.result.problems:
+    if result.is_held and trial.result.problems:
         return f"? {_cause(trial.result)}"
     return "? Needs a ruling" if Status.RULING in (result.status, trial.result.status) else ""
 
