@@ -91,6 +91,7 @@ def test_an_order_that_is_not_accepted_changes_nothing(under_way, seed):
         if before and not result.accepted and all(q.answer is not Answer.MAGE_LOST for q in result.questions):
             assert (result.cost, after) == ({}, before)
         before = after
+    plan(power, world.submission(power), situation)
     assert power.log.results == whole.log.results
 
 

@@ -99,7 +99,7 @@ class Forecast(Struct, frozen=True, dict=True):
         runs: list[list[Result]] = []
         latest: dict[object, list[Result]] = {}
         for result in (result for month in self.months[1:] for result in month.report.results):
-            if result.status is Status.SCHEDULED:
+            if result.is_held:
                 continue
             key = (order_key(result), result.status, cost_of(result), result.warnings)
             if key not in latest or latest[key][-1].turn != result.turn - 1:

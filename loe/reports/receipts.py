@@ -91,12 +91,12 @@ def public_receipt(
 
 def _results(power: Power, submission: Submission, situation: Situation, post: Sent) -> list[Result | None]:
     """For each of the post's rows. None if it repeats an order that was sent or played before."""
-    played = len(power.log.results)
+    played = {result.id for result in power.log.results}
     running = set(map(id, submission.rows(power)))
     plan(power, submission, situation)
     by_line: dict[int, deque[Result]] = defaultdict(deque)
-    for result in power.log.results[played:]:
-        if result.row.file == post.name:
+    for result in power.log.results:
+        if result.row.file == post.name and result.id not in played:
             by_line[result.row.number].append(result)
     return [by_line[row.number].popleft() if id(row) in running and by_line[row.number] else None for row in post.rows]
 

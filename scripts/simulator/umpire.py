@@ -123,8 +123,9 @@ class Umpire:
         estates = estates_of(before, self.world)
         for id, (results, releases) in played.items():
             was = before.powers[id]
-            fresh = results[len(was.log.results) :]
-            for told, now in zip(was.log.results, results[: len(was.log.results)], strict=True):
+            earlier = {result.id for result in was.log.results}
+            fresh = [result for result in results if result.id not in earlier]
+            for told, now in zip(was.log.results, (each for each in results if each.id in earlier), strict=True):
                 assert (told.id, told.status, told.cost) == (now.id, now.status, now.cost), "a settled order changed"
             settled = {_as_settled(release) for release in was.log.releases if release.resolved}
             assert settled <= set(map(_as_settled, releases)), "a settled release has changed"

@@ -266,3 +266,50 @@ def test_a_receipt_says_that_its_balances_count_an_offer_as_returned(table):
     assert (
         "count your offer of 5 Ether as returned" in vael(table, "trade 5 Ether to Osk for 1 Geode")["receipts"]["Vael"]
     )
+
+
+@pytest.mark.parametrize(
+    ("second", "is_back"), [("spend 1 Ether", True), ("cancel standing orders\nspend 1 Ether", False)]
+)
+def test_a_post_that_undoes_an_earlier_cancel_names_what_comes_back(table, second, is_back):
+    table.turn(Vael=[spend(3) | {"Repeat": "monthly"}])
+    vael(table, "cancel standing orders")
+    said = [warning["message"] for warning in vael(table, second)["warnings"] if warning["code"] == "replaced"]
+    assert ["brings back" in message and "spend 3 Ether" in message for message in said] == [True] * is_back
+    assert table.turn()["balances"]["Vael"]["Ether"] == 37 - 1 - 3 * is_back
+
+
+DAWN = "cast Destruction 2 class II by Ysolde in Dawn"
+
+
+@pytest.mark.parametrize(
+    ("later", "flags", "spent"),
+    [
+        (f"spend 7 Ether, month Y1 M2\n{DAWN}", [], 7),
+        (f"spend 5 Ether, month Y1 M2\n{DAWN}", [], 5),
+        (DAWN, [], 0),
+        ("cancel spend 7 Ether", ["--add"], 0),
+    ],
+)
+def test_a_held_order_above_a_settled_phase_can_still_be_changed(table, later, flags, spent):
+    vael(table, f"spend 7 Ether, month Y1 M2\n{DAWN}")
+    table.run("settle", "Dawn")
+    assert "already-played" not in codes(vael(table, later, *flags)["warnings"])
+    table.turn()
+    assert table.turn()["balances"]["Vael"]["Ether"] == 40 - 1 - spent
+    assert table.run("audit", "--replay")["problems"] == []
+
+
+def test_a_held_order_keeps_its_place_above_a_settled_one(table):
+    """In M2 there are 40 - 15 - 1 = 24 Ether, so only the upper of the two can be paid."""
+    vael(table, f"spend 20 Ether, month Y1 M2\nspend 15 Ether, repeat monthly\n{DAWN}")
+    table.run("settle", "Dawn")
+    table.turn()
+    assert table.turn()["balances"]["Vael"]["Ether"] == 24 - 20
+
+
+def test_a_cancelled_order_is_told_from_its_copy_in_another_month(table):
+    table.turn(Vael=[spend(3) | {"Month": "Y1 M3"}])
+    warnings = table.run("submit", table.orders("Vael", [spend(3) | {"Month": "Y1 M4"}]))["warnings"]
+    said = [warning["message"] for warning in warnings if warning["code"] == "standing-cancelled"]
+    assert ["spend 3 Ether, held until Y1 M3" in message for message in said] == [True]

@@ -101,7 +101,8 @@ def _with_losses(
             notes.append(f"It replaces: {sentence(row.cells, reader)}")
         else:
             lost.append(f"an order that it lacks: {sentence(row.cells, reader)}")
-    warnings = [Problem("replaced", f"the file replaces {what}; give it again if you want it") for what in lost]
+    way_out = "give it again unless you meant to change or drop it"
+    warnings = [Problem("replaced", f"the file replaces {what}; {way_out}") for what in lost]
     warnings += [warning for warning in stored.warnings if warning.code != "replaced"]
     return replace(stored, warnings=tuple(warnings), notes=tuple(notes))
 

@@ -15,7 +15,7 @@ def effect_on(before: Power, after: Power) -> PowerDiff:
         entries=tuple(after.unposted[len(before.unposted) :]),
         balances={name: held for name, held in after.balances.items() if held != before.balance(name)},
         notices=tuple(after.log.notices[len(before.log.notices) :]),
-        played=len(before.log.results),
+        played=sum(not result.is_held for result in before.log.results),
         had_opened=before.log.opened,
     )
 

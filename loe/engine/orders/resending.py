@@ -41,6 +41,7 @@ class Resending:
         after = replace(kept, post=self._beside(post, kept))
         if kept != self._before:
             self._warn_of_dropped(replace(after, post=replace(post, cancels=())))
+            self._warn_of_revived(after, post)
         self._warn_of_played(after)
         return after
 
@@ -86,6 +87,12 @@ class Resending:
         standing = [*after.rows(self._power), *self._played()]
         if dropped := self._meanings(after).lacking(self._before.rows(self._power), standing):
             self._warn("replaced", f"this drops {_named(dropped, 'sent earlier')}; to keep them, use submit --add")
+
+    def _warn_of_revived(self, after: Submission, post: Sent) -> None:
+        others = [*self._before.rows(self._power), *post.rows, *self._played()]
+        if revived := self._meanings(after).lacking(after.rows(self._power), others):
+            message = f"this brings back {_named(revived, 'that your earlier post cancelled')}; post the cancel again"
+            self._warn("replaced", message)
 
     def _warn_of_played(self, after: Submission) -> None:
         if missing := self._meanings(after).lacking(self._played(), [*after.rows(self._power), *self._power.deferred]):

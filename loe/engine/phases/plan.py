@@ -10,12 +10,13 @@ from loe.engine.model.changes import apply_change
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer, Question
+from loe.engine.model.records import Result
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
-from loe.engine.orders.lining_up import line_up, not_among
+from loe.engine.orders.lining_up import Queued, line_up, not_among
 from loe.engine.orders.running import run_order
 from loe.engine.phases.opening import open_month
-from loe.rules.calendar import year_of
+from loe.rules.calendar import show_turn, year_of
 from loe.rules.rows import Row
 from loe.rules.text import fold
 
@@ -23,7 +24,8 @@ from loe.rules.text import fold
 def plan(power: Power, submission: Submission, situation: Situation, through: str = "") -> list[Question]:
     """Plays the month on `power` up to its closing, or up to the order with the id `through`.
 
-    Orders that a settled battle has played already stand, and are not played again. Returns what it had to ask.
+    Orders that a settled battle has played already stand, and are not played again. An order that is held for a later
+    month is passed over on the way to `through`, so it can still be changed. Returns what it had to ask.
     """
     questions = list(_hear_proposals(power, submission, situation))
     _take_other_sheets(power, submission, situation)
@@ -37,11 +39,29 @@ def plan(power: Power, submission: Submission, situation: Situation, through: st
     for queued in queue:
         if queued.order:
             result = run_order(queued.order.context, queued.order.action)
-            power.log.results.append(result)
             questions += result.questions
+            if not (through and result.is_held):
+                power.log.results.append(result)
     if not through:
+        _put_held_in_line(power, queue)
         _point_out_cancelled(power, submission, rows, situation)
     return questions
+
+
+def _put_held_in_line(power: Power, queue: Sequence[Queued]) -> None:
+    """Each goes back above the played order that was sent below it, so that later months run them as they were sent."""
+    held = {result.id: result for result in power.log.results if result.is_held}
+    above: dict[str, list[Result]] = {}
+    passed: list[Result] = []
+    for queued in queue:
+        if not queued.order:
+            above[queued.id] = passed
+            passed = []
+        elif queued.id in held:
+            passed.append(held[queued.id])
+    moved = {result.id for results in above.values() for result in results}
+    staying = (result for result in power.log.results if result.id not in moved)
+    power.log.results = [each for result in staying for each in (*above.get(result.id, ()), result)]
 
 
 def _hear_proposals(power: Power, submission: Submission, situation: Situation) -> Iterator[Question]:
@@ -80,4 +100,6 @@ def _point_out_cancelled(power: Power, submission: Submission, rows: Sequence[Ro
     left_out = {order.context.id for order in not_among(power, power.standing, sent, situation)}
     for context, _ in cancelled:
         why = "Cancelled, as it is not among the orders sent" if context.id in left_out else "Cancelled by a post"
-        power.tell(f"{why}: {context.summary}.", "standing-cancelled")
+        month = context.order.month
+        held = "" if month is None else f", held until {show_turn(month)}"
+        power.tell(f"{why}: {context.summary}{held}.", "standing-cancelled")

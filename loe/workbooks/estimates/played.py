@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from loe.engine.model.power import Power
-from loe.engine.model.records import Status
 from loe.engine.model.situation import Situation
 from loe.engine.orders.action import Action
 from loe.engine.orders.actions import ACTIONS, action_named
@@ -90,7 +89,7 @@ def played_tables(power: Power, situation: Situation, on_the_form: Iterable[Mapp
     """
     if not power.log.results:
         return {}
-    rows = [result.row for result in power.log.results if result.status is not Status.SCHEDULED]
+    rows = [result.row for result in power.log.results if not result.is_held]
     copies = Counter(_words(row.cells) for row in rows) | Counter(map(_words, on_the_form))
     copies.update(_meanings(rows, power, situation))
     weights = _weights(situation.rules)

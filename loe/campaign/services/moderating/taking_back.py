@@ -74,7 +74,7 @@ def _later_results(uow: UnitOfWork, record: EventRecord, effect: PowerDiff) -> I
     power = uow.world.powers[effect.after.id]
     for turn in range(record.turn, uow.world.turn + 1):
         played = power.log if turn == uow.world.turn else uow.report(turn, power.id)
-        results = played.results if played else ()
+        results = [result for result in played.results if not result.is_held] if played else []
         first = effect.played if turn == record.turn else 0
         yield from (result for result in results[first:] if result.id not in power.voided)
 
