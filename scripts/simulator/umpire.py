@@ -137,6 +137,7 @@ class Umpire:
             for result in filter(rulebook.is_waived, fresh):
                 excused = (result.unit, *(casting.unit for casting in result.took))
                 self._excused.setdefault(id, set()).update(unit.lower() for unit in excused)
+                self._excused[id].add(result.id)
             new += fresh
         check_estates(estates, events, self.world)
         if (by_events := batches_by_events(events)) is not None:

@@ -161,6 +161,15 @@ def test_a_mage_in_training_prepares_nothing(one_at_a_time):
     assert assets(play) == {}
 
 
+def test_a_waived_training_does_not_free_a_mage_from_longer_work():
+    """Level 15 takes 11 months to prepare, and the training one."""
+    play = game()
+    play.month("prepare | Mage=Orla | Magic=D5 + Move 5 + Me5")
+    assert fates(play.ruled("waive", "buy | Name=Study | Mage=Orla")) == ["started"]
+    play.month()
+    assert fates(play.month("prepare | Mage=Orla | Magic=D5")) == ["mage-busy"]
+
+
 def test_a_dead_mage_finishes_no_training():
     play = game()
     play.month("buy | Name=Study | Mage=Adair")

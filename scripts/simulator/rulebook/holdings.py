@@ -16,7 +16,7 @@ class Moment(NamedTuple):
     turn: int
     rules: HouseRules
     excused: Collection[str]
-    """The folded names of the units that a waiver has let past the limit of two."""
+    """The ids of waived orders, and the folded names of the units that they have let past the limit of two."""
     has_had_lasting_enchantments: bool
 
 
@@ -91,7 +91,7 @@ def _check_purchases(moment: Moment) -> None:
     assert all(asset.count > 0 for asset in power.assets), "an asset is no asset"
     for purchase in power.purchases:
         assert purchase.due >= next_opening, f"{purchase} should have arrived"
-        if not purchase.mage or purchase.magic:
+        if not purchase.mage or purchase.magic or purchase.asset.origin in moment.excused:
             continue
         for casting in power.castings.values():
             is_hers = casting.state == "preparing" and casting.mage == purchase.mage

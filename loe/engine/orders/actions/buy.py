@@ -43,7 +43,8 @@ def buy(context: OrderContext) -> None:
     power.purchases += purchases
     for purchase in purchases:
         if purchase.trainee:
-            power.put(replace(power.mages[fold(purchase.trainee)], busy_until=first_week(purchase.due)))
+            mage = power.mages[fold(purchase.trainee)]
+            power.put(replace(mage, busy_until=max(mage.busy_until, first_week(purchase.due))))
     context.status = Status.STARTED
     context.outcome += f"{listing(purchases)}: due in {show_turn(context.turn + item.months)}."
 
