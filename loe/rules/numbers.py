@@ -1,6 +1,5 @@
 """Exact numbers. The rules calculate in fractions; what is paid is a decimal with four places."""
 
-import math
 import re
 import unicodedata
 from decimal import Decimal
@@ -29,7 +28,7 @@ _WRITTEN = {
 
 
 def round_up(exact: Fraction | int) -> Decimal:
-    return from_units(math.ceil(exact * SCALE))
+    return from_units(-(-exact.numerator * SCALE // exact.denominator))
 
 
 def to_units(amount: Decimal) -> int:

@@ -402,9 +402,9 @@ def test_a_written_workbook_imports_as_the_same_power():
     assert [(casting.name, casting.state) for casting in roster.power.castings.values()] == [("Sunfall", "stored")]
 
 
-def test_the_units_sheet_prints_two_pages_wide_with_the_names_on_both():
+def test_the_units_sheet_prints_two_pages_wide_with_the_row_numbers_on_both():
     sheet = opened(Game().workbook())["Units"]
-    assert (sheet.page_setup.fitToWidth, sheet.print_title_cols) == (2, "$A:$A")
+    assert (sheet.page_setup.fitToWidth, sheet.print_options.headings) == (2, True)
 
 
 @pytest.mark.parametrize(("repeat", "months"), [("monthly", 12), ("5", 5), ("4", 4), ("3", 3), ("30", 12)])

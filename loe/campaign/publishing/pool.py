@@ -54,15 +54,15 @@ class WorkbookPool:
         self.warm_up(len(powers))
         if not self._pool:
             return map(_workbook, powers)
-        return _Sharing(self._pool, powers, most_jobs=_JOBS_PER_WORKER * self._workers).workbooks()
+        return _Sharing(self._pool, powers, self._workers).workbooks()
 
 
 class _Sharing:
     """The workers are given powers from the front of the list. Rather than wait, this process takes from the back."""
 
-    def __init__(self, pool: "Executor", powers: Sequence[WorkbookData], most_jobs: int) -> None:
+    def __init__(self, pool: "Executor", powers: Sequence[WorkbookData], workers: int) -> None:
         self._pool = pool
-        self._most_jobs = most_jobs
+        self._workers = workers
         self._waiting = deque(powers)
         self._jobs: deque[Future[bytes]] = deque()
         self._hand_out()
@@ -78,7 +78,8 @@ class _Sharing:
         yield from reversed(written_here)
 
     def _hand_out(self) -> None:
-        while self._waiting and len(self._jobs) < self._most_jobs:
+        """Near the end the workers are given fewer, or this process would sit waiting for them."""
+        while self._waiting and len(self._jobs) < self._workers * min(_JOBS_PER_WORKER, len(self._waiting)):
             self._jobs.append(self._pool.submit(_workbook_from_json, encode(self._waiting.popleft())))
 
 

@@ -1,6 +1,7 @@
 """What a power's assets bring in and cost at an opening. Each entry is for one item, which its memo names."""
 
 from collections import defaultdict
+from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,9 +32,7 @@ def post_assets(power: Power, situation: Situation) -> None:
     new_year = month_of(turn) == 1
 
     def post(flow: str, account: Account, each: Amounts, alike: _Alike) -> None:
-        times = alike.held if account is Account.INCOME else -alike.held
-        amounts = {resource: amount * times for resource, amount in each.items()}
-        working = f"{alike.places} × ({show_amounts(each)})"
+        amounts, working = _for_all(alike, account, tuple(each.items()))
         power.receive(turn, account, amounts, f"{flow}: {alike.name}", cause, order=alike.origin, working=working)
 
     for alike in _grouped(power.assets):
@@ -46,6 +45,14 @@ def post_assets(power: Power, situation: Situation) -> None:
             post("yearly upkeep", Account.UPKEEP, item.yearly_upkeep, alike)
         if item.monthly_upkeep:
             post("monthly upkeep", Account.UPKEEP, item.monthly_upkeep, alike)
+
+
+@lru_cache(maxsize=256)
+def _for_all(alike: _Alike, account: Account, each: tuple[tuple[str, Decimal], ...]) -> tuple[Amounts, str]:
+    """What they bring in together, and its working."""
+    times = alike.held if account is Account.INCOME else -alike.held
+    amounts = {resource: amount * times for resource, amount in each}
+    return amounts, f"{alike.places} × ({show_amounts(dict(each))})"
 
 
 @lru_cache(maxsize=8)

@@ -11,7 +11,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from loe.rules import limits
-from loe.rules.amounts import show_amounts
+from loe.rules.amounts import ZERO, Amounts, show_amounts
 from loe.rules.assets import Asset
 from loe.rules.effects.effect import Benefit, Benefits, Effect
 from loe.rules.magic import Categories
@@ -80,11 +80,13 @@ def with_factors(quote: Quote, benefits: Benefits, kind: Priced) -> Quote:
     factor = factor_on(benefits, kind)
     exact = quote.exact or [Fraction(charge.amount) for charge in quote.charges]
     so_far: defaultdict[str, Fraction] = defaultdict(Fraction)
+    charged: Amounts = {}
     charges = []
     for charge, amount in zip(quote.charges, exact, strict=True):
-        charged = round_up(so_far[charge.resource])
         so_far[charge.resource] += amount * factor
-        charges.append(replace(charge, amount=round_up(so_far[charge.resource]) - charged))
+        due = round_up(so_far[charge.resource])
+        charges.append(replace(charge, amount=due - charged.get(charge.resource, ZERO)))
+        charged[charge.resource] = due
     own = replace(quote, charges=tuple(charges), exact=())
     return replace(own, working=(*quote.working, f"{_steps(benefits, kind)} = {show_amounts(own.cost)}"))
 

@@ -1,6 +1,7 @@
 """A grid read as a table: a header, wherever it is, and the rows under it."""
 
 from collections.abc import Iterator
+from itertools import chain, pairwise
 
 from msgspec import Struct, field
 
@@ -127,11 +128,10 @@ def _find_header(lines: list[GridRow], headings: Headings) -> int | None:
     A title or a pair of labels may name two columns too, so a line gives way to the next if that names more.
     """
     required = set(headings.required)
-    namings = [headings.named(line.cells.values()) for line in lines[:TITLE_ROWS]]
+    namings = (headings.named(line.cells.values()) for line in lines[:TITLE_ROWS])
     best = None
     best_score = (0, 1 if required else 0)
-    for index, named in enumerate(namings):
-        following = namings[index + 1] if index + 1 < len(namings) else set()
+    for index, (named, following) in enumerate(pairwise(chain(namings, [set[str]()]))):
         if named >= required and len(named) > 1 and not following > named:
             return index
         score = (len(named & required), len(named))

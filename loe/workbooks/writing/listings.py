@@ -156,10 +156,13 @@ def _fix_header(sheet: Worksheet, spec: Sheet) -> None:
 
 
 def _spread_over_pages(sheet: Worksheet, widths: Sequence[int]) -> None:
-    """A wide table prints on pages side by side, each with its first column."""
+    """A wide table prints on pages side by side, each with the rows' numbers.
+
+    Repeating its first column instead makes LibreOffice take half as long again to open the workbook.
+    """
     if sum(widths) > _PAGE_WIDTH:
         sheet.fit_to_pages(ceil(sum(widths) / _PAGE_WIDTH), 0)
-        sheet.repeat_columns(0)
+        sheet.print_row_col_headers()
 
 
 def _width(column: Column, margin: int = 0) -> int:

@@ -1,7 +1,7 @@
 """The Assets sheet."""
 
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -95,10 +95,13 @@ def _add_purchase(reading: RosterReading, cells: Cells, item: Item, purchase: Pu
 
 
 def asset_lines(power: Power, catalogue: Catalogue) -> list[RowValues]:
+    @cache
+    def gives(name: str) -> str:
+        item = catalogue.get(fold(name))
+        return item.gives if item else ""
+
     def asset_line(asset: Asset) -> RowValues:
-        item = catalogue.get(fold(asset.name))
-        gives = item.gives if item else ""
-        return line({"Name": asset.name, "Count": asset.count, "Place": asset.place, "Each gives": gives})
+        return line({"Name": asset.name, "Count": asset.count, "Place": asset.place, "Each gives": gives(asset.name)})
 
     held = sorted(by_place(power.assets), key=lambda asset: fold(asset.place))
     under_way = (
