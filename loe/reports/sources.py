@@ -1,6 +1,7 @@
 """Where an entry's income or upkeep comes from. It is read from the entry's words, which every release has kept."""
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from loe.engine.model.records import Entry
@@ -43,12 +44,17 @@ class Source(NamedTuple):
 
 def source_of(entry: Entry) -> Source:
     """Of an entry that posts income or upkeep."""
-    match entry.cause.rpartition(", ")[2]:
+    return _source(entry.cause.rpartition(", ")[2], entry.memo)
+
+
+@lru_cache(maxsize=256)
+def _source(sheet: str, memo: str) -> Source:
+    match sheet:
         case "Assets sheet":
-            return Source(SourceKind.ASSET, entry.memo.partition(": ")[2])
+            return Source(SourceKind.ASSET, memo.partition(": ")[2])
         case "Mages sheet":
             return Source(SourceKind.MAGES)
         case "Units sheet":
-            return Source(SourceKind.UNIT, entry.memo.partition("upkeep of ")[2])
+            return Source(SourceKind.UNIT, memo.partition("upkeep of ")[2])
         case _:
             return Source(SourceKind.BUDGET)

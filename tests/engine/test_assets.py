@@ -150,6 +150,14 @@ def test_cost_factors_multiply_and_round_once():
     assert results[-1].cost == {"PP": Decimal("1.5")}
 
 
+def test_an_item_held_in_two_places_is_named_once_in_a_working():
+    """Class II less the free class is 1 Ether, halved twice."""
+    play = game()
+    play.month("buy | Name=Pact | Place=Spire", "buy | Name=Pact | Place=Ford")
+    [result] = play.month("cast | Mage=Orla | Magic=D2 | AoE=II")
+    assert "× 50% (Pact, 2 times) = 0.25 Ether" in result.working
+
+
 @pytest.mark.parametrize("one_at_a_time", [True, False])
 def test_a_mage_in_training_prepares_nothing(one_at_a_time):
     play = game(one_preparation_at_a_time=one_at_a_time)

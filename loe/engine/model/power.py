@@ -235,14 +235,14 @@ class Power(Struct, omit_defaults=True, dict=True):
         """Moves each charge from the power's holdings to its account, in one balanced entry."""
         if not (paid := [charge for charge in charges if charge.amount]):
             return
-        held = [Posting(Account.HOLDINGS, name, -n) for name, n in total((c.resource, c.amount) for c in paid).items()]
-        for posting in held:
-            if abs(self.balance(posting.resource) + posting.amount) > limits.AMOUNT:
-                message = (
-                    f"{self.name}'s {posting.resource} would pass the limit of {limits.AMOUNT:,}; lower its figures"
-                )
+        held = []
+        for resource, amount in total([(charge.resource, charge.amount) for charge in paid]).items():
+            left = self.balance(resource) - amount
+            if abs(left) > limits.AMOUNT:
+                message = f"{self.name}'s {resource} would pass the limit of {limits.AMOUNT:,}; lower its figures"
                 raise Refused(Problem("over-limit", message))
-            self.balances[posting.resource] = self.balance(posting.resource) + posting.amount
+            self.balances[resource] = left
+            held.append(Posting(Account.HOLDINGS, resource, -amount))
         self.unposted.append(Entry(self.id, turn, memo, (*held, *paid), cause, working, order, reverses))
 
     def receive(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter
 from enum import StrEnum
 from fractions import Fraction
 from functools import lru_cache
@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, show_amounts
-from loe.rules.assets import Asset
 from loe.rules.effects.effect import Benefit, Benefits, Effect
 from loe.rules.magic import Categories
 from loe.rules.numbers import parse_non_negative, round_up, show
@@ -79,22 +78,26 @@ def with_factors(quote: Quote, benefits: Benefits, kind: Priced) -> Quote:
         return quote
     factor = factor_on(benefits, kind)
     exact = quote.exact or [Fraction(charge.amount) for charge in quote.charges]
-    so_far: defaultdict[str, Fraction] = defaultdict(Fraction)
+    so_far: dict[str, Fraction] = {}
     charged: Amounts = {}
     charges = []
     for charge, amount in zip(quote.charges, exact, strict=True):
-        so_far[charge.resource] += amount * factor
-        due = round_up(so_far[charge.resource])
+        so_far[charge.resource] = amount + so_far[charge.resource] if charge.resource in so_far else amount
+        due = round_up(so_far[charge.resource] * factor)
         charges.append(replace(charge, amount=due - charged.get(charge.resource, ZERO)))
         charged[charge.resource] = due
-    own = replace(quote, charges=tuple(charges), exact=())
-    return replace(own, working=(*quote.working, f"{_steps(benefits, kind)} = {show_amounts(own.cost)}"))
+    working = (*quote.working, f"{_steps(benefits, kind)} = {show_amounts(charged)}")
+    return replace(quote, charges=tuple(charges), working=working, exact=())
 
 
 @lru_cache(maxsize=64)
 def _steps(benefits: Benefits, kind: Priced) -> str:
-    return " ".join(f"× {effect.percentage} ({_source(asset)})" for effect, asset in factors_on(benefits, kind))
+    """An item is named once, wherever the power holds it."""
+    held: Counter[tuple[str, str]] = Counter()
+    for effect, asset in factors_on(benefits, kind):
+        held[effect.percentage, asset.name] += asset.count
+    return " ".join(f"× {percentage} ({_source(name, count)})" for (percentage, name), count in held.items())
 
 
-def _source(asset: Asset) -> str:
-    return asset.name if asset.count == 1 else f"{asset.name}, {asset.count} times"
+def _source(name: str, count: int) -> str:
+    return name if count == 1 else f"{name}, {count} times"

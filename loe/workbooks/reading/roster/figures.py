@@ -19,6 +19,8 @@ def line(cells: Mapping[str, str | int | Decimal | Fraction | None]) -> RowValue
 def _cell(value: str | int | Decimal | Fraction) -> str | int | Decimal:
     if isinstance(value, str):
         return str(value)
+    if isinstance(value, int):
+        return value
     number = Fraction(value)
     if number.denominator == 1:
         return number.numerator
