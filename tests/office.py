@@ -4,8 +4,10 @@ import os
 import shutil
 import tempfile
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from scripts.office import SOFFICE, recalculate
@@ -31,3 +33,8 @@ def convert(files, to, folder):
 def _profile():
     """One for each process, since LibreOffice takes longer to make a profile than to start."""
     return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+
+
+def read_only(path, **options):
+    """Given a path, openpyxl would leave the file open, and the warning would fail some later test."""
+    return openpyxl.load_workbook(BytesIO(Path(path).read_bytes()), read_only=True, **options)

@@ -10,6 +10,7 @@ from loe.campaign.folder import Folder
 from loe.cli import main
 from loe.ledger.journal import Journal
 from scripts.forms import filled
+from tests.office import read_only
 from tests.play import Game
 
 VAEL = {
@@ -47,12 +48,12 @@ def cells(problems):
 
 
 def read(path, sheet):
-    header, *body = openpyxl.load_workbook(path, read_only=True)[sheet].values
+    header, *body = read_only(path)[sheet].values
     return [dict(zip(header, row, strict=False)) for row in body if any(row)]
 
 
 def words(path):
-    book = openpyxl.load_workbook(path, read_only=True)
+    book = read_only(path)
     shown = (sheet for sheet in book if sheet.sheet_state == "visible")
     return "\n".join(str(value) for sheet in shown for row in sheet.values for value in row if value)
 

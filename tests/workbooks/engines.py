@@ -2,14 +2,13 @@
 
 import formualizer
 import ironcalc
-import openpyxl
 
-from tests.office import convert
+from tests.office import convert, read_only
 
 
 def shown(path):
     """The rows of the Orders sheet, with the values that are saved in the file."""
-    return _by_header(openpyxl.load_workbook(path, data_only=True, read_only=True)["Orders"].values)
+    return _by_header(read_only(path, data_only=True)["Orders"].values)
 
 
 def by_libreoffice(paths, folder):
@@ -30,7 +29,7 @@ def by_formualizer(path):
 
 
 def _cell_by_cell(path, value):
-    sheet = openpyxl.load_workbook(path, read_only=True)["Orders"]
+    sheet = read_only(path)["Orders"]
     columns = range(1, sheet.max_column + 1)
     return _by_header([value(row, column) for column in columns] for row in range(1, sheet.max_row + 1))
 

@@ -10,7 +10,7 @@ from loe.engine.preview import preview_month
 from loe.rules.house import HouseRules
 from loe.workbooks.layout import ESTIMATES
 from scripts.forms import filled, workbook
-from tests.office import convert, needs_office
+from tests.office import convert, needs_office, read_only
 from tests.workbooks.engines import shown
 from tests.workbooks.powers import VAEL, cell, edited, sent_out
 
@@ -118,7 +118,7 @@ def test_edits_that_await_a_ruling_and_the_confirmed_figures_are_still_there(gam
 def test_claims_come_back_month_after_month(game, joined):
     claim = {"Month": "Y1 M1", "Resource": "PP", "Balance": "340"}
     game.run("turn", game.file(filled(joined.read_bytes(), Claims=[claim])))
-    book = openpyxl.load_workbook(sent_out(game.turn()), read_only=True)
+    book = read_only(sent_out(game.turn()))
     assert [row[:3] for row in book["Claims"].values][1:] == [tuple(claim.values())]
 
 
