@@ -35,6 +35,7 @@ def _profile():
     return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
 
-def read_only(path, **options):
+def read_only(file, **options):
     """Given a path, openpyxl would leave the file open, and the warning would fail some later test."""
-    return openpyxl.load_workbook(BytesIO(Path(path).read_bytes()), read_only=True, **options)
+    data = file if isinstance(file, BytesIO) else BytesIO(Path(file).read_bytes())
+    return openpyxl.load_workbook(data, read_only=True, **options)
