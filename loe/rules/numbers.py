@@ -1,5 +1,6 @@
 """Exact numbers. The rules calculate in fractions; what is paid is a decimal with four places."""
 
+import math
 import re
 import unicodedata
 from decimal import Decimal
@@ -28,7 +29,7 @@ _WRITTEN = {
 
 
 def round_up(exact: Fraction | int) -> Decimal:
-    return from_units(-(-exact.numerator * SCALE // exact.denominator))
+    return from_units(math.ceil(exact * SCALE))
 
 
 def to_units(amount: Decimal) -> int:

@@ -82,7 +82,7 @@ def with_factors(quote: Quote, benefits: Benefits, kind: Priced) -> Quote:
     charged: Amounts = {}
     charges = []
     for charge, amount in zip(quote.charges, exact, strict=True):
-        so_far[charge.resource] = amount + so_far[charge.resource] if charge.resource in so_far else amount
+        so_far[charge.resource] = so_far.get(charge.resource, 0) + amount
         due = round_up(so_far[charge.resource] * factor)
         charges.append(replace(charge, amount=due - charged.get(charge.resource, ZERO)))
         charged[charge.resource] = due

@@ -53,7 +53,7 @@ def compare_costs(
         if claimed is None:
             continue
         if match and match.status in (Status.SCHEDULED, Status.RULING):
-            waits = "a later month" if match.status is Status.SCHEDULED else "a ruling"
+            waits = "a later month" if match.is_held else "a ruling"
             found.skip(row, CLAIMED_COST, f"this order waits for {waits}, and has no cost yet")
             continue
         found.count(row)

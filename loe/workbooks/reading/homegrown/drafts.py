@@ -24,6 +24,7 @@ class Value(NamedTuple):
 class RowDraft:
     def __init__(self, thing: Thing, mark: Mark, findings: PowerFindings, vocabulary: HeaderVocabulary) -> None:
         self.mark = mark
+        self.unread_headers: list[str] = []
         self._thing = thing
         self._findings = findings
         self._values: dict[str, list[Value]] = defaultdict(list)
@@ -36,6 +37,8 @@ class RowDraft:
                     self.put(column, texts[column], fact)
             elif not vocabulary.is_silenced(fact.label, thing.sheet):
                 findings.skip_fact(fact)
+                if fact.header:
+                    self.unread_headers.append(fact.label)
 
     @property
     def columns(self) -> list[str]:

@@ -10,8 +10,10 @@ _TOTALS = frozenset({"Total cost", "Total upkeep"})
 
 def each_garrison(thing: Thing, vocabulary: HeaderVocabulary) -> list[Thing]:
     """The design once for each place, as the Units sheet has it, if its counts and places come in pairs."""
+    if thing.sheet != UNITS.name:
+        return [thing]
     columns = [vocabulary.column(UNITS.name, fact.label) for fact in thing.facts]
-    if thing.sheet != UNITS.name or not _TOTALS.isdisjoint(columns):
+    if not _TOTALS.isdisjoint(columns):
         return [thing]
     design = []
     paired = []

@@ -47,21 +47,15 @@ def rows_of(findings: PowerFindings, vocabulary: HeaderVocabulary) -> dict[str, 
             _gather_schools(draft, vocabulary)
         row = draft.row()
         rows[thing.sheet].append(row)
-        _note_lacking_columns(thing, row, findings, vocabulary)
+        _note_lacking_columns(thing.sheet, row, draft.unread_headers, findings)
     return rows
 
 
-def _note_lacking_columns(thing: Thing, row: Row, findings: PowerFindings, vocabulary: HeaderVocabulary) -> None:
+def _note_lacking_columns(sheet: str, row: Row, unread_headers: list[str], findings: PowerFindings) -> None:
     """What a row lacks may well be there, under a header that is not known."""
-    headers = [fact.label for fact in thing.facts if fact.header]
-    unread = [
-        label
-        for label in headers
-        if not vocabulary.column(thing.sheet, label) and not vocabulary.is_silenced(label, thing.sheet)
-    ]
-    for column in _REQUIRED.get(thing.sheet, ()):
-        if unread and column not in row.cells:
-            findings.unread_headers[row.sheet, row.letters[""], column] = unread
+    for column in _REQUIRED.get(sheet, ()):
+        if unread_headers and column not in row.cells:
+            findings.unread_headers[row.sheet, row.letters[""], column] = unread_headers
 
 
 def _merged(things: Iterable[Thing]) -> list[Thing]:
