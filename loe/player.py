@@ -6,19 +6,18 @@ from msgspec import Struct
 
 from loe.engine.model.records import Release
 from loe.engine.model.submission import Submission
+from loe.formats.grid import Origin
 from loe.reports.data import PowerView
 from loe.reports.forecast import Checked, Forecast, check_month, parse_through
 from loe.reports.profile import PowerCheck
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
-from loe.workbooks.carried import unpack
-from loe.workbooks.checking import Check, File, check_workbook, open_file, open_workbook
-from loe.workbooks.formats import Spreadsheet, read_bytes
-from loe.workbooks.formats.grid import Origin
-from loe.workbooks.formats.spreadsheet import refusing
+from loe.workbooks.check import Check, File, check_workbook, open_file, open_workbook
+from loe.workbooks.embedded_state import unpack
 from loe.workbooks.layout import SEALS
-from loe.workbooks.mapping import Maps, parse_maps, unused_maps
-from loe.workbooks.reading.proofs import read_dice, read_reported_dice, read_seals
+from loe.workbooks.read.column_mappings import Maps, parse_maps, unused_maps
+from loe.workbooks.read.proofs import read_dice, read_reported_dice, read_seals
+from loe.workbooks.read.spreadsheet import Spreadsheet, read_bytes, refusing
 
 __all__ = ["Check", "Forecast", "PowerCheck", "Verification", "check", "check_power", "mark", "template", "verify"]
 
@@ -70,7 +69,7 @@ def check_power(path: File, *, mapping: Maps = (), rules: HouseRules | None = No
     book, _ = open_file(path)
     if book.written_by_loe:
         return None
-    from loe.workbooks.reading.new_power import check_new_power
+    from loe.importer.power_file import check_new_power
 
     checked = check_new_power(book.mapped(names), rules)
     refuse_if(unused_maps(names, [book]) if checked else ())
@@ -79,15 +78,15 @@ def check_power(path: File, *, mapping: Maps = (), rules: HouseRules | None = No
 
 def template(path: Path) -> None:
     """Writes a blank power workbook, never over another file."""
-    from loe.workbooks import writing
+    from loe.workbooks import write
 
     _check_ending(path, ".xlsx")
-    _create(path, writing.template())
+    _create(path, write.template())
 
 
 def mark(path: Path, check: Check, out: Path) -> None:
     """Writes a copy of the workbook with each problem and warning on its cell, never over another file."""
-    from loe.workbooks.marking import marked
+    from loe.workbooks.marked_copy import marked
 
     ending = path.suffix.lower()
     if ending not in (".xlsx", ".xlsm"):
@@ -108,26 +107,26 @@ def verify(path: File, *against: File) -> Verification:
 
     If the month was undone, each of its secrets was promised by a workbook of its own.
     """
-    from loe.workbooks import verifying
+    from loe.workbooks import dice_check
 
     book = _sealed(path)
     dice, unread_dice = read_dice(book)
     seals, unread_seals = read_seals(book)
-    problems = [*unread_seals, *unread_dice, *verifying.check_seals(seals), *verifying.check_dice(dice, seals)]
-    problems = problems or list(verifying.check_complete(dice, read_reported_dice(book)))
+    problems = [*unread_seals, *unread_dice, *dice_check.check_seals(seals), *dice_check.check_dice(dice, seals)]
+    problems = problems or list(dice_check.check_complete(dice, read_reported_dice(book)))
     warnings = []
     try:
-        problems = problems or list(verifying.check_counts(dice, unpack(book).dice, book.name))
+        problems = problems or list(dice_check.check_counts(dice, unpack(book).dice, book.name))
     except Refused:
         message = "its hidden sheet cannot be read, so dice that were deleted from both Results and Dice would not show"
         warnings.append(Problem("no-state", message, file=book.name))
     if against:
         earlier = [(other.name, *read_seals(other)) for other in map(_sealed, against)]
         unread = [problem for _, _, faults in earlier for problem in faults]
-        problems += unread or verifying.check_promise(dice, seals, [(file, promised) for file, promised, _ in earlier])
+        problems += unread or dice_check.check_promise(dice, seals, [(file, promised) for file, promised, _ in earlier])
         if not problems:
             last, _, _ = earlier[-1]
-            warnings += verifying.check_ordered(dice, _ordered_releases(against[-1]), last)
+            warnings += dice_check.check_ordered(dice, _ordered_releases(against[-1]), last)
     labels: dict[str, list[int]] = {}
     for die in dice:
         labels.setdefault(die.label, []).append(die.face)

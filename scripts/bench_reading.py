@@ -9,8 +9,8 @@ from pathlib import Path
 from openpyxl import load_workbook
 
 from loe.campaign import Campaign
-from loe.workbooks.formats import open_spreadsheet
 from loe.workbooks.layout import BUDGET, CLAIMS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
+from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.generator import Size, grow, send_orders
 from scripts.office import recalculate
 

@@ -17,7 +17,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from loe import __version__
 from loe.rules import limits
-from loe.web.shared.templating import TEMPLATES
+from loe.web.shared.templates import TEMPLATES
 
 ROOT = Path(__file__).resolve().parent.parent
 CONSTRAINTS = ROOT / "constraints.txt"

@@ -32,7 +32,7 @@ import psutil
 from sqlalchemy import Engine, event
 
 from loe.campaign import Campaign
-from loe.campaign.publishing.pool import POWERS_PER_WORKER
+from loe.campaign.workers import POWERS_PER_WORKER
 from loe.cli import main as loe
 from loe.ledger.database import DATABASE, Database, migrate
 from scripts.generator import Size, power_file, send_orders

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from loe.engine.events import EVENTS
 from loe.engine.orders.actions import ACTIONS
-from loe.rules.text import listing
+from loe.rules.sheet_names import OTHER_NAMES
+from loe.rules.text import join_with_and
 from loe.workbooks import layout
-from loe.workbooks.sheet_names import OTHER_NAMES
-from loe.workbooks.spec import Column, Sheet
+from loe.workbooks.layout.spec import Column, Sheet
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference" / "sheets.md"
 
@@ -52,7 +52,7 @@ def _sheet(sheet: Sheet) -> str:
     header = ("Label" if sheet.labelled else "Column", "Holds")
     help = sheet.help
     if others := OTHER_NAMES.get(sheet.name):
-        help += f" The sheet may be called {listing(others, 'or')}."
+        help += f" The sheet may be called {join_with_and(others, 'or')}."
     return f"### {sheet.name}\n\n{help}\n\n{_table(header, map(_column, sheet.columns))}"
 
 
@@ -62,7 +62,7 @@ def _column(column: Column) -> tuple[str, str]:
     if any(choice not in column.help for choice in column.choices):
         holds.append(f"Choices: {_code(column.choices)}.")
     if column.aliases:
-        holds.append(f"May be headed {listing(column.aliases, 'or')}.")
+        holds.append(f"May be headed {join_with_and(column.aliases, 'or')}.")
     return f"{emphasis}{column.name}{emphasis}", " ".join(holds)
 
 
@@ -71,7 +71,7 @@ def _actions() -> str:
         (
             f"`{name}`",
             action.help,
-            "; ".join(listing(choice, "or") for choice in action.choices),
+            "; ".join(join_with_and(choice, "or") for choice in action.choices),
             ", ".join(action.takes),
             _code(action.options),
         )

@@ -13,8 +13,8 @@ from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.ranks import Rank
 from loe.shipped import shipped
 from scripts.example.sheets import example_sheets
-from tests.campaign.guides import follow
-from tests.play import codes, run_loe
+from tests.support.guides import follow
+from tests.support.play import codes, run_loe
 
 pytestmark = pytest.mark.slow
 

@@ -13,6 +13,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.preview import preview_month
+from loe.formats.grid import Grid, GridRow, text_cell
 from loe.modules.attached import parse_memory, parse_settings
 from loe.modules.inputs import inputs_of
 from loe.modules.registry import find_module, module_names
@@ -22,19 +23,18 @@ from loe.rules.area import parse_aoe
 from loe.rules.calendar import parse_turn, parse_week
 from loe.rules.house import HouseRules
 from loe.rules.magic import parse_categories, parse_magic, parse_skill, show_magic
-from loe.rules.numbers import parse_decimal, parse_number, parse_whole, show
+from loe.rules.numbers import format_number, parse_decimal, parse_number, parse_whole
 from loe.rules.problems import Refused, Unreadable
 from loe.rules.ranks import parse_range, parse_rank
 from loe.rules.text import parse_name
 from loe.rules.units import parse_advancement
 from loe.workbooks import layout
-from loe.workbooks.formats import Spreadsheet
-from loe.workbooks.formats.grid import Grid, GridRow, text_cell
-from loe.workbooks.reading.returned import read_submission
-from loe.workbooks.reading.roster import cells_of, read_roster
+from loe.workbooks.read.roster.sheets import cells_of, read_roster
+from loe.workbooks.read.spreadsheet import Spreadsheet
+from loe.workbooks.read.submission import read_submission
 from scripts.forms import rows
 from tests.engine.test_assets import catalogue_of
-from tests.workbooks.powers import VAEL
+from tests.support.powers import VAEL
 
 pytestmark = pytest.mark.slow
 
@@ -87,7 +87,7 @@ PARSERS = {
     "stamp": parse_stamp,
 }
 SPELLINGS = {
-    "number": show,
+    "number": format_number,
     "magic": show_magic,
     "skill": show_magic,
     "batches": show_batches,

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from loe.rules import limits
-from loe.workbooks.marking import MOST_MERGED
-from loe.workbooks.reading.roster.units import MOST_BATCHES
+from loe.workbooks.marked_copy import MOST_MERGED
+from loe.workbooks.read.roster.units import MOST_BATCHES
 from scripts.forms import workbook
-from tests.workbooks.powers import VAEL, sent_out
-from tests.workbooks.saved import ods, ods_cell, ods_row, parts, patched, zipped
+from tests.support.powers import VAEL, sent_out
+from tests.support.saved_files import ods, ods_cell, ods_row, parts, patched, zipped
 
 pytestmark = pytest.mark.slow
 

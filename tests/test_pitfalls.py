@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 
 from loe.campaign import Campaign
-from loe.workbooks.formats import open_spreadsheet
 from loe.workbooks.layout import BUDGET, STATEMENT
-from loe.workbooks.reading.proofs import read_dice
+from loe.workbooks.read.proofs import read_dice
+from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import filled, workbook
-from tests.office import convert
-from tests.play import Game, codes
-from tests.workbooks.powers import VAEL, edited, places, sent_out, without_hidden_sheets
-from tests.workbooks.saved import xlsx
+from tests.support.office import convert
+from tests.support.play import Game, codes
+from tests.support.powers import VAEL, edited, places, sent_out, without_hidden_sheets
+from tests.support.saved_files import xlsx
 
 pytestmark = pytest.mark.slow
 

@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from loe.campaign import Campaign
-from loe.campaign.publishing.output import Published, write_workbook
+from loe.campaign.publication import Published, write_workbook
 from loe.cli.output import emit
 from loe.cli.paths import with_paths_expanded
 from loe.rules.problems import Refused

@@ -9,12 +9,12 @@ import pytest
 
 from loe.campaign import Campaign, Upload
 from loe.modules.dice import commitment
-from loe.workbooks import carried
-from loe.workbooks.formats import open_spreadsheet
-from loe.workbooks.reading.proofs import read_dice
+from loe.workbooks import embedded_state
+from loe.workbooks.read.proofs import read_dice
+from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import filled, workbook
-from tests.play import codes
-from tests.workbooks.powers import VAEL, cell, edited, places
+from tests.support.play import codes
+from tests.support.powers import VAEL, cell, edited, places
 
 pytestmark = pytest.mark.slow
 
@@ -107,7 +107,7 @@ def test_a_check_imports_nothing_heavy(claimed):
         [sys.executable, "-Ximporttime", "-m", "loe", "check", claimed], capture_output=True, check=True
     )
     imported = {line.split()[-1] for line in run.stderr.decode().splitlines()}
-    assert "loe.workbooks.auditing.claims" in imported
+    assert "loe.workbooks.audit.claims" in imported
     assert not imported & {"pandas", "sqlalchemy", "xlsxwriter", "loe.campaign"}
 
 
@@ -129,8 +129,8 @@ def setting(sheet, column, row, value):
 @pytest.mark.parametrize(
     ("sheet", "at", "change", "cause"),
     [
-        (carried.SHEET_NAME, "A2", lambda text: text[:-40], "has been edited"),
-        (carried.SHEET_NAME, "A1", lambda text: text.replace("version ", "version 9"), "another version of loe"),
+        (embedded_state.SHEET_NAME, "A2", lambda text: text[:-40], "has been edited"),
+        (embedded_state.SHEET_NAME, "A1", lambda text: text.replace("version ", "version 9"), "another version of loe"),
         ("Power", "B1", lambda _: "Orm", "written for Vael"),
         ("Power", "B2", lambda _: "Y1 M2", "written for Y1 M1"),
     ],
@@ -251,7 +251,7 @@ def test_deleting_a_castings_rows_from_both_results_and_dice_is_caught(books, lo
 def test_with_the_hidden_sheet_gone_too_the_players_own_orders_show_what_is_missing(books, loe, tmp_path):
     def delete(book):
         delete_first_castings_dice(book)
-        book.remove(book[carried.SHEET_NAME])
+        book.remove(book[embedded_state.SHEET_NAME])
 
     ordered = tmp_path / "ordered.xlsx"
     ordered.write_bytes(filled(books[0].read_bytes(), Orders=ORDERS))

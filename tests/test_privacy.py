@@ -7,11 +7,11 @@ import zipfile
 import pytest
 
 from loe.engine.model.codec import encode
-from loe.workbooks.carried import unpack
-from loe.workbooks.formats import open_spreadsheet
+from loe.workbooks.embedded_state import unpack
+from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import rows, workbook
-from tests.play import Game, run_loe
-from tests.workbooks.powers import VAEL, sent_out
+from tests.support.play import Game, run_loe
+from tests.support.powers import VAEL, sent_out
 
 pytestmark = pytest.mark.slow
 

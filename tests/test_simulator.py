@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from loe.engine.acts import Settle
-from loe.engine.orders import preparing
+from loe.engine.orders import preparation
 from loe.engine.orders.actions import cast
-from loe.engine.phases import opening, roller
+from loe.engine.phases import opening, resolution
 from loe.modules.dice import SecretDice
 from scripts.simulator.laws import LAWS
 from scripts.simulator.laws.law import Broken
@@ -58,7 +58,7 @@ def know_orders_only_by_their_words(monkeypatch):
 
 
 def refund_and_take_nothing_back(monkeypatch):
-    monkeypatch.setattr("loe.engine.void.remove_what_it_made", lambda context: ())
+    monkeypatch.setattr("loe.engine.corrections.orders.remove_what_it_made", lambda context: ())
 
 
 def jam_what_is_settled(monkeypatch):
@@ -75,8 +75,8 @@ def jam_what_is_settled(monkeypatch):
 
 
 def roll_an_outcome_with_no_odds(monkeypatch):
-    resolve = roller.resolve
-    monkeypatch.setattr(roller, "resolve", lambda *arguments: replace(resolve(*arguments), outcome="calamity"))
+    resolve = resolution.resolve
+    monkeypatch.setattr(resolution, "resolve", lambda *arguments: replace(resolve(*arguments), outcome="calamity"))
 
 
 def overstate_costs_in_json(monkeypatch):
@@ -84,7 +84,7 @@ def overstate_costs_in_json(monkeypatch):
 
 
 def write_a_wrong_seal(monkeypatch):
-    monkeypatch.setattr("loe.workbooks.writing.results.commitment", lambda secret: "0" * 64)
+    monkeypatch.setattr("loe.workbooks.write.report_sheets.commitment", lambda secret: "0" * 64)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def charge_upkeep_twice(monkeypatch):
 
 
 def forget_the_calendar(monkeypatch):
-    monkeypatch.setattr(preparing, "book", lambda *arguments: None)
+    monkeypatch.setattr(preparation, "book", lambda *arguments: None)
 
 
 def forget_the_area(monkeypatch):
@@ -131,7 +131,7 @@ def forget_the_income_of_assets(monkeypatch):
 
 
 def forget_the_cost_factors(monkeypatch):
-    monkeypatch.setattr("loe.engine.orders.benefits.with_factors", lambda quote, *rest: quote)
+    monkeypatch.setattr("loe.engine.orders.preparation.with_factors", lambda quote, *rest: quote)
 
 
 def deliver_no_asset(monkeypatch):

@@ -3,7 +3,7 @@
 import pytest
 
 from scripts.forms import workbook
-from tests.play import Game, codes
+from tests.support.play import Game, codes
 
 pytestmark = pytest.mark.slow
 

@@ -6,21 +6,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from loe.campaign.folder import create_folder
-from loe.campaign.publishing import output
-from loe.campaign.publishing.gathering import moderator_data
-from loe.campaign.publishing.output import Published
-from loe.campaign.publishing.pool import WorkbookPool
+from loe.campaign.publication import Published, moderator_data, write_moderators_workbook
 from loe.campaign.runner import UNPUBLISHED, Outcome, UseCaseRunner
-from loe.campaign.services import checking, correcting, fighting, moderating, submitting, turning
+from loe.campaign.services.arrangements import pass_power, withdraw_deadline, withdraw_news, withdraw_pass
+from loe.campaign.services.battles import BattleCommand, battle_report, fighting_now, forces
+from loe.campaign.services.decisions import Decisions, PlaceCommand, decide
+from loe.campaign.services.events import withdraw_event
 from loe.campaign.services.intake import File, Upload, open_files
-from loe.campaign.services.moderating import arranging
-from loe.campaign.services.reporting import corrections_of, news_now
+from loe.campaign.services.moderator_workbook import apply_workbook
+from loe.campaign.services.past_months import corrections_of, news_now
+from loe.campaign.services.receipts import Receipt, power_view, receipt
+from loe.campaign.services.rulings import RulingCommand
+from loe.campaign.services.submissions import take_orders
+from loe.campaign.services.turn import absentees, expect_turn, hand_in, run_turn, settle
+from loe.campaign.services.undo import Voided, undo, void_order
+from loe.campaign.services.voids import void_event
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.campaign.workers import WorkbookPool
 from loe.engine.acts import Announce, Decide
-from loe.engine.events.adjust import ADD, REMOVE
 from loe.engine.events.command import EventCommand, When
-from loe.engine.events.tell import TELL
+from loe.engine.events.powers import ADD, REMOVE, TELL
 from loe.engine.model.battles import parse_phases
 from loe.engine.model.questions import Answer, Question, parse_answer, parse_count
 from loe.engine.model.world import World
@@ -30,25 +36,25 @@ from loe.ledger.database import exclusively
 from loe.modules.attached import parse_weave
 from loe.modules.results import Table, Tables
 from loe.reports.battle_report import phase_post
+from loe.reports.corrections import restated_month
 from loe.reports.data import PowerView
 from loe.reports.forces import Forces
 from loe.reports.posts import Post
-from loe.reports.restating import restated_month
 from loe.rules import limits
 from loe.rules.amounts import parse_amounts
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.catalogue import Catalogue
 from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
-from loe.rules.text import fold, parse_name, tidy
-from loe.workbooks.mapping import Maps, parse_maps
-from loe.workbooks.reading.months import last_run_turn
+from loe.rules.text import name_key, parse_name, tidy
+from loe.workbooks.read.column_mappings import Maps, parse_maps
+from loe.workbooks.read.months import last_run_turn
 
 if TYPE_CHECKING:
     import pandas
 
     from loe.campaign.books import Books
-    from loe.campaign.services.importing import Imported
+    from loe.campaign.services.imports import Imported
 
 __all__ = ["Campaign", "Outcome", "Upload"]
 
@@ -91,20 +97,20 @@ class Campaign(UseCaseRunner):
         dry_run: bool = False,
     ) -> "Outcome[list[Imported]]":
         """Each file is a workbook, a CSV file, a wiki page or a post. `power` names one that does not name itself."""
-        from loe.campaign.services.importing import add_powers, update_powers
+        from loe.campaign.services.imports import add_powers, update_powers
 
         take = update_powers if update else add_powers
         why = tidy(reason) or "imported by the moderator"
         return self._run(lambda uow: take(uow, files, why, tidy(power), mapping), dry_run=dry_run)
 
     def import_table(self, name: str, file: File) -> Outcome[Table]:
-        from loe.campaign.services.importing import import_table
+        from loe.campaign.services.imports import import_table
 
         return self._run(lambda uow: import_table(uow, name, file))
 
     def import_catalogue(self, file: File, *, dry_run: bool = False) -> Outcome[Catalogue]:
         """It replaces any earlier one from the open month on. Its items are keyed by their names in lower case."""
-        from loe.campaign.services.cataloguing import import_catalogue
+        from loe.campaign.services.imports import import_catalogue
 
         return self._run(lambda uow: import_catalogue(uow, file), dry_run=dry_run)
 
@@ -122,7 +128,7 @@ class Campaign(UseCaseRunner):
         add: bool = False,
         mapping: Maps = (),
         turn: str = "",
-    ) -> list[checking.Receipt]:
+    ) -> list[Receipt]:
         """Stores workbooks or posts for the open turn, and checks them. With `add`, they replace nothing.
 
         `mapping` takes a player's own names for columns and sheets to loe's, and is remembered for that power.
@@ -130,12 +136,12 @@ class Campaign(UseCaseRunner):
         """
         names = parse_maps(mapping)
         with self._folder.unit_of_work(write=True) as uow:
-            turning.expect_turn(uow, _turn(turn) if turn else None)
+            expect_turn(uow, _turn(turn) if turn else None)
             problems: list[Problem] = []
             opened = open_files(files, problems)
-            taken = submitting.take_orders(uow, opened, problems, power, again=again, add=add, mapping=names)
+            taken = take_orders(uow, opened, problems, power, again=again, add=add, mapping=names)
             refuse_if(problems)
-            return [checking.receipt(uow, each) for each in taken]
+            return [receipt(uow, each) for each in taken]
 
     def turn(
         self,
@@ -154,11 +160,11 @@ class Campaign(UseCaseRunner):
             return self._dry_run(files, expected, names, again=again)
 
         def run(uow: UnitOfWork) -> Month:
-            turning.expect_turn(uow, expected)
+            expect_turn(uow, expected)
             self._progress("Reading orders", 0, 1)
             pool.warm_up(len(uow.world.playing) if self._publish else 0)
-            turning.hand_in(uow, files, again=again, mapping=names)
-            month = turning.run_turn(uow, allow_missing=allow_missing)
+            hand_in(uow, files, again=again, mapping=names)
+            month = run_turn(uow, allow_missing=allow_missing)
             return restated_month(month, corrections_of(uow, month.turn))
 
         running = Problem("busy", "another turn is being run right now; see loe status when it has finished")
@@ -181,28 +187,28 @@ class Campaign(UseCaseRunner):
         self, files: Sequence[File], expected: int | None, mapping: dict[str, str], *, again: bool
     ) -> Outcome[Month]:
         with self._folder.unit_of_work() as uow:
-            turning.expect_turn(uow, expected)
-            turning.hand_in(uow, files, again=again, mapping=mapping)
+            expect_turn(uow, expected)
+            hand_in(uow, files, again=again, mapping=mapping)
             data = moderator_data(uow)
             written = Published()
         if self._publish:
-            output.write_moderators_workbook(self._folder.moderator, data, written)
-        waiting = [*turning.absentees(data.world), *unanswered(data.preview.questions), *data.preview.warnings]
+            write_moderators_workbook(self._folder.moderator, data, written)
+        waiting = [*absentees(data.world), *unanswered(data.preview.questions), *data.preview.warnings]
         return Outcome(data.preview, [*data.warnings, *waiting, *written.failures], written)
 
     def battle(self, name: str, *, place: str = "", phases: str | Iterable[str] = ()) -> Outcome[list[str]]:
         """Declares a battle for the open month. In one that is declared already, what is not given stays as it is."""
         listed = phases if isinstance(phases, str) else ", ".join(phases)
-        command = moderating.BattleCommand(
+        command = BattleCommand(
             name=_parsed(parse_name, name),
             place=_parsed(parse_name, place) if tidy(place) else "",
             phases=_parsed(parse_phases, listed) if tidy(listed) else (),
         )
-        return self._decide(moderating.Decisions(battles=[command]))
+        return self._decide(Decisions(battles=[command]))
 
     def withdraw_battle(self, name: str) -> Outcome[list[str]]:
-        command = moderating.BattleCommand(name=_parsed(parse_name, name), withdraw=True)
-        return self._decide(moderating.Decisions(battles=[command]))
+        command = BattleCommand(name=_parsed(parse_name, name), withdraw=True)
+        return self._decide(Decisions(battles=[command]))
 
     def settle(
         self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False
@@ -210,12 +216,12 @@ class Campaign(UseCaseRunner):
         """Adds the battle files and resolves one phase for good. Gives its report and, in a dry run, its questions."""
 
         def fight(uow: UnitOfWork) -> tuple[Post, list[Question]]:
-            turning.hand_in(uow, files, again=False, add=True)
+            hand_in(uow, files, again=False, add=True)
             data = moderator_data(uow) if dry_run and self._publish else None
             if data:
-                output.write_moderators_workbook(self._folder.moderator, data, written)
-            questions = turning.settle(uow, tidy(phase))
-            return phase_post(fighting.fighting_now(uow), tidy(phase), rehearsal=dry_run), questions
+                write_moderators_workbook(self._folder.moderator, data, written)
+            questions = settle(uow, tidy(phase))
+            return phase_post(fighting_now(uow), tidy(phase), rehearsal=dry_run), questions
 
         written = Published()
         outcome = self._run(fight, dry_run=dry_run)
@@ -230,7 +236,7 @@ class Campaign(UseCaseRunner):
             problems: list[Problem] = []
             opened = open_files([file], problems)
             refuse_if(problems)
-            return [done for each in opened for done in moderating.apply_workbook(uow, each, again=again)]
+            return [done for each in opened for done in apply_workbook(uow, each, again=again)]
 
         return self._run(read)
 
@@ -245,8 +251,8 @@ class Campaign(UseCaseRunner):
         prefilled: bool = False,
     ) -> Outcome[list[str]]:
         """With a price, the answer may be left empty. `prefilled` is for a form that showed the ruling in force."""
-        command = moderating.RulingCommand(
-            question=fold(question),
+        command = RulingCommand(
+            question=name_key(question),
             answer=_parsed(parse_answer, answer) if tidy(answer) else Answer.PRICE,
             price=_parsed(parse_amounts, price) if tidy(price) else {},
             count=_parsed(parse_count, str(count)) if tidy(str(count)) else None,
@@ -255,7 +261,7 @@ class Campaign(UseCaseRunner):
 
         def rule(uow: UnitOfWork) -> list[str]:
             shown = uow.world.inbox.rulings if prefilled else {}
-            return moderating.decide(uow, moderating.Decisions(rulings=[command.without_leftovers(shown)]))
+            return decide(uow, Decisions(rulings=[command.without_leftovers(shown)]))
 
         return self._run(rule)
 
@@ -275,18 +281,18 @@ class Campaign(UseCaseRunner):
         command = EventCommand(
             power=power, event=event, subject=subject, detail=detail, to=to, reason=reason, when=when
         )
-        return self._decide(moderating.Decisions(events=[command]))
+        return self._decide(Decisions(events=[command]))
 
     def withdraw_event(
         self, power: str, event: str, subject: str = "", detail: str = "", *, to: str = ""
     ) -> Outcome[list[str]]:
         """Takes back an event that waits for after the orders."""
         command = EventCommand(power=power, event=event, subject=subject, detail=detail, to=to)
-        return self._run(lambda uow: moderating.withdraw_event(uow, command))
+        return self._run(lambda uow: withdraw_event(uow, command))
 
     def void_event(self, id: str, reason: str) -> Outcome[list[str]]:
         """Takes back any event with all that it destroyed, unless later play depends on it."""
-        return self._run(lambda uow: moderating.void_event(uow, id, _words(reason, what="this needs its reason")))
+        return self._run(lambda uow: void_event(uow, id, _words(reason, what="this needs its reason")))
 
     def tell(self, power: str, text: str, *, about: str = "") -> Outcome[list[str]]:
         """A private word in that power's next report."""
@@ -298,56 +304,52 @@ class Campaign(UseCaseRunner):
             for event, amount in ((ADD, add), (REMOVE, remove))
             if amount
         ]
-        return self._decide(moderating.Decisions(events=commands))
+        return self._decide(Decisions(events=commands))
 
     def place(self, name: str, *, weave: str = "", jamming: str = "", reason: str) -> Outcome[list[str]]:
         """Whichever of the weave and the jamming is not given stays as it is."""
 
         def set_place(uow: UnitOfWork) -> list[str]:
             parse_jamming = partial(parse_categories, categories=uow.settings.rules.categories)
-            command = moderating.PlaceCommand(
+            command = PlaceCommand(
                 name=_parsed(parse_name, name),
                 weave=_parsed(parse_weave, weave) if tidy(weave) else None,
                 jams=_parsed(parse_jamming, jamming) if tidy(jamming) else None,
                 reason=_parsed(tidy, reason),
             )
-            return moderating.decide(uow, moderating.Decisions(places=[command]))
+            return decide(uow, Decisions(places=[command]))
 
         return self._run(set_place)
 
     def pass_power(self, power: str, reason: str, *, set_aside: bool = False) -> Outcome[str]:
         """Lets the open month run without waiting for that power. Orders that it has sent stand, unless `set_aside`."""
-        return self._run(lambda uow: arranging.pass_power(uow, uow.power(power), _words(reason), set_aside=set_aside))
+        return self._run(lambda uow: pass_power(uow, uow.power(power), _words(reason), set_aside=set_aside))
 
     def withdraw_pass(self, power: str) -> Outcome[str]:
-        return self._run(lambda uow: arranging.withdraw_pass(uow, uow.power(power)))
+        return self._run(lambda uow: withdraw_pass(uow, uow.power(power)))
 
     def announce(self, text: str) -> Outcome[None]:
         """Adds a line to the open month's public news."""
         return self._perform(Announce(_words(text)))
 
     def withdraw_news(self, text: str) -> Outcome[None]:
-        return self._run(lambda uow: arranging.withdraw_news(uow, _words(text)))
+        return self._run(lambda uow: withdraw_news(uow, _words(text)))
 
     def set_deadline(self, text: str) -> Outcome[None]:
         return self._perform(Decide(deadline=_words(text)))
 
     def withdraw_deadline(self) -> Outcome[None]:
-        return self._run(arranging.withdraw_deadline)
+        return self._run(withdraw_deadline)
 
     def undo(self, reason: str = "", *, discard_later: bool = False, turn: str = "") -> Outcome[str]:
         """Takes back the latest turn, or only if that is `turn`. Gives the month that is open again."""
         why = _words(reason or "taken back by the moderator")
         expected = _turn(turn) if turn else None
-        return self._run(
-            lambda uow: show_turn(correcting.undo(uow, why, discard_later=discard_later, expected=expected))
-        )
+        return self._run(lambda uow: show_turn(undo(uow, why, discard_later=discard_later, expected=expected)))
 
-    def void(self, power: str, turn: str, row: int, reason: str, *, file: str = "") -> Outcome[correcting.Voided]:
+    def void(self, power: str, turn: str, row: int, reason: str, *, file: str = "") -> Outcome[Voided]:
         why = _words(reason)
-        return self._run(
-            lambda uow: correcting.void_order(uow, power, _turn_before(uow.world.turn, turn), row, why, file)
-        )
+        return self._run(lambda uow: void_order(uow, power, _turn_before(uow.world.turn, turn), row, why, file))
 
     # Reading
 
@@ -358,7 +360,7 @@ class Campaign(UseCaseRunner):
     def power_view(self, power: str) -> PowerView:
         """The power as it stands, with all that it may know of the world."""
         with self._folder.unit_of_work() as uow:
-            return checking.power_view(uow, uow.power(power))
+            return power_view(uow, uow.power(power))
 
     standpoint = power_view
     """Its name in version 0.1."""
@@ -366,12 +368,12 @@ class Campaign(UseCaseRunner):
     def forces(self, place: str = "") -> Forces:
         """Every power's at each place, or at that one."""
         with self._folder.unit_of_work() as uow:
-            return fighting.forces(uow, tidy(place))
+            return forces(uow, tidy(place))
 
     def battle_report(self, name: str, *, turn: str = "") -> Post:
         """The public report of a declared battle: of the open month or the last, unless another is given."""
         with self._folder.unit_of_work() as uow:
-            return fighting.battle_report(uow, tidy(name), _turn_before(uow.world.turn + 1, turn) if turn else None)
+            return battle_report(uow, tidy(name), _turn_before(uow.world.turn + 1, turn) if turn else None)
 
     def tables(self) -> Tables:
         with self._folder.unit_of_work() as uow:
@@ -389,7 +391,7 @@ class Campaign(UseCaseRunner):
         with self._folder.unit_of_work() as uow:
             findings = audit_books(uow.connection)
             if replay and not findings.problems:
-                from loe.campaign.services.replaying import replay as play_again
+                from loe.campaign.services.replay import replay as play_again
 
                 play_again(uow, findings, self._progress)
             return findings
@@ -403,8 +405,8 @@ class Campaign(UseCaseRunner):
 
         return back_up(self._folder, Path(out) if out else None)
 
-    def _decide(self, decisions: moderating.Decisions) -> Outcome[list[str]]:
-        return self._run(lambda uow: moderating.decide(uow, decisions))
+    def _decide(self, decisions: Decisions) -> Outcome[list[str]]:
+        return self._run(lambda uow: decide(uow, decisions))
 
     def _perform(self, act: Decide | Announce) -> Outcome[None]:
         def perform(uow: UnitOfWork) -> None:

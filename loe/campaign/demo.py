@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from loe.campaign.api import Campaign, Outcome
-from loe.campaign.publishing.output import Progress, Published
+from loe.campaign.publication import Progress, Published
 from loe.campaign.services.intake import File
 from loe.engine.model.records import Status
 from loe.engine.phases.month import Month
 from loe.rules.calendar import show_turn
-from loe.rules.text import listing, plural
+from loe.rules.text import join_with_and, plural
 from loe.shipped import shipped
 
 _SEED = "the year of the Sunken Gate"
@@ -64,4 +64,4 @@ def _summary(month: Month) -> str:
         "ruling": sum(question.answer is not None for question in month.questions),
         "refusal": statuses[Status.REFUSED],
     }
-    return f"{show_turn(month.turn):<7} {listing(plural(count, noun) for noun, count in counts.items() if count)}"
+    return f"{show_turn(month.turn):<7} {join_with_and(plural(count, noun) for noun, count in counts.items() if count)}"

@@ -8,12 +8,10 @@ from typing import Generic, TypeVar
 from msgspec import Struct, field
 
 from loe.campaign.folder import Folder
-from loe.campaign.publishing import output
-from loe.campaign.publishing.gathering import pending_files
-from loe.campaign.publishing.output import Progress, Published
-from loe.campaign.publishing.pool import WorkbookPool
+from loe.campaign.publication import Progress, Published, pending_files, publish
 from loe.campaign.services.changes import changed_rules
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.campaign.workers import WorkbookPool
 from loe.engine.phases.month import Month
 from loe.rules.problems import Problem, refuse_if
 
@@ -50,7 +48,7 @@ class UseCaseRunner:
         with self._folder.unit_of_work() as uow:
             pending = pending_files(uow, uow.world.playing)
         with WorkbookPool(self._cores) as pool:
-            written = output.publish(self._folder, pending, self._progress, Path(out) if out else None, pool)
+            written = publish(self._folder, pending, self._progress, Path(out) if out else None, pool)
         refuse_if(written.failures)
         if not out:
             self._folder.unpublished.unlink(missing_ok=True)
@@ -74,7 +72,7 @@ class UseCaseRunner:
             with suppress(OSError):
                 self._folder.unpublished.touch()
         with pool or WorkbookPool(self._cores) as pool:
-            written = output.publish(self._folder, pending, self._progress, pool=pool)
+            written = publish(self._folder, pending, self._progress, pool=pool)
         if not written.failures:
             self._folder.unpublished.unlink(missing_ok=True)
         return Outcome(value, uow.warnings + written.failures, written, events=uow.entered)

@@ -12,7 +12,7 @@ from msgspec import Struct
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.ranks import parse_rank
-from loe.rules.text import fold, listing, unknown
+from loe.rules.text import join_with_and, name_key, unknown
 
 FILE = "campaign.toml"
 
@@ -47,7 +47,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         if not equals:
             raise Refused(Problem("unreadable", f"'{assignment}' is not NAME=VALUE; try unit_upkeep=off"))
         try:
-            value = tomllib.loads(f"value = {fold(text) if fold(text) in ('true', 'false') else text}")["value"]
+            value = tomllib.loads(f"value = {name_key(text) if name_key(text) in ('true', 'false') else text}")["value"]
         except tomllib.TOMLDecodeError:
             value = text
         *tables, key = name.split(".")
@@ -85,7 +85,7 @@ def _faults(name: str, value: object) -> Iterator[str]:
     except Unreadable as error:
         yield f"{name}: {error}"
     else:
-        words = [fold(word) for category, aliases in rules.categories.items() for word in (category, *aliases)]
+        words = [name_key(word) for category, aliases in rules.categories.items() for word in (category, *aliases)]
         repeats = len(set(words)) < len(words)
         if not words or repeats or not all(_LETTERS.fullmatch(word) for word in words):
             yield f"{name}: list at least one category, and give each name and alias once, in letters only"
@@ -96,7 +96,7 @@ def _wrong_value(name: str, value: object) -> str:
 
     schema = rule_schemas()[name]
     if "enum" in schema:
-        choices = listing(schema["enum"], "or")
+        choices = join_with_and(schema["enum"], "or")
     elif schema.get("type") == "boolean":
         choices = "true or false"
     elif schema.get("type") == "string":

@@ -19,7 +19,7 @@ from loe.ledger.archive import FORMAT, Archive, Record
 from loe.ledger.journal import Journal, Seal
 from loe.modules.results import Table, Tables
 from loe.reports.data import Stamp
-from loe.reports.own_work import OwnWork
+from loe.reports.player_sheets import OwnWork
 from loe.rules.problems import Problem, Refused, Unreadable
 
 

@@ -20,12 +20,12 @@ from loe.rules.problems import Problem, Refused, Unreadable
 # Each command is `module.function`, and is imported only if it is the one being run.
 COMMANDS = {
     "Starting": {
-        "demo": "starting.demo",
-        "init": "starting.init",
+        "demo": "start.demo",
+        "init": "start.init",
         "template": "player.template",
         "catalogue": "catalogue.catalogue",
-        "import": "starting.import_powers",
-        "table": "starting.table",
+        "import": "start.import_powers",
+        "table": "start.table",
     },
     "Each month": {
         "submit": "month.submit",
@@ -54,8 +54,8 @@ COMMANDS = {
         "budget": "books.budget",
         "geodes": "books.geodes",
         "export": "books.export",
-        "backup": "safekeeping.backup",
-        "restore": "safekeeping.restore",
+        "backup": "backups.backup",
+        "restore": "backups.restore",
     },
     "With no campaign": {
         "check": "player.check",

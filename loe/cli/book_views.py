@@ -10,13 +10,13 @@ from loe.cli.output import numbers, problem_lines
 from loe.cli.results import date_json
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from loe.rules.quote import Account
-from loe.rules.text import listing, plural
+from loe.rules.text import join_with_and, plural
 
 if TYPE_CHECKING:
     from loe.campaign.books import Comparison, GeodeTrail, Statement
-    from loe.workbooks.auditing.moves import BalanceChange
+    from loe.workbooks.audit.findings import BalanceChange
 
 _DIFFERENCES_SHOWN = 20
 
@@ -75,7 +75,7 @@ def geodes_lines(trail: "GeodeTrail") -> Iterator[str]:
     if trail.transfers:
         yield "Between powers"
         rows = [
-            (show_turn(t.turn), show(t.amount), t.sender, t.receiver, t.account, listing(t.entries))
+            (show_turn(t.turn), format_number(t.amount), t.sender, t.receiver, t.account, join_with_and(t.entries))
             for t in trail.transfers
         ]
         yield from table_lines([("Month", "Geodes", "From", "To", "Kind", "Entries"), *rows], figures=[1])
@@ -85,15 +85,15 @@ def geodes_lines(trail: "GeodeTrail") -> Iterator[str]:
         yield "By power"
         figures = {name: [*(h.gains.get(a, ZERO) for a in used), h.held] for name, h in trail.powers.items()}
         sums = [sum(column, ZERO) for column in zip(*figures.values(), strict=True)]
-        cells = [(name, *map(show, row)) for name, row in (*figures.items(), ("All", sums))]
+        cells = [(name, *map(format_number, row)) for name, row in (*figures.items(), ("All", sums))]
         header = ("", *map(str.capitalize, used), "Held")
         yield from table_lines([header, *cells], figures=range(1, len(header)))
         yield ""
     yield f"Entered the game: {_itemised(trail.entered, trail.sources)}"
     yield f"Left the game: {_itemised(trail.left, trail.sinks)}"
     if trail.in_transit:
-        yield f"On the way to another power: {show(trail.in_transit)}"
-    yield f"Held: {show(trail.held)}"
+        yield f"On the way to another power: {format_number(trail.in_transit)}"
+    yield f"Held: {format_number(trail.held)}"
     yield from problem_lines(trail.problems) or ["Every geode is accounted for."]
 
 
@@ -101,14 +101,14 @@ def _asset_lines(trail: "GeodeTrail") -> Iterator[str]:
     if trail.investments:
         yield "Into assets"
         rows = [
-            (show_turn(each.turn), show(each.amount), each.power, str(each.entry), each.order, each.now)
+            (show_turn(each.turn), format_number(each.amount), each.power, str(each.entry), each.order, each.now)
             for each in trail.investments
         ]
         yield from table_lines([("Month", "Geodes", "Power", "Entry", "Order", "Now"), *rows], figures=[1, 3])
         yield ""
     if trail.yields:
         yield "From assets, less their upkeep"
-        yield from table_lines([(name, show(amount)) for name, amount in trail.yields.items()], figures=[1])
+        yield from table_lines([(name, format_number(amount)) for name, amount in trail.yields.items()], figures=[1])
         yield ""
 
 
@@ -130,7 +130,7 @@ def comparison_lines(compared: "Comparison", *, sound: bool) -> Iterator[str]:
         yield f"{compared.file} has no Ledger stamp, so it says nothing about the chain."
     yield from problem_lines(compared.faults)
     yield from problem_lines(compared.warnings, "warning")
-    counts = listing(f"{n} on {sheet}" for sheet, n in compared.compared.items())
+    counts = join_with_and(f"{n} on {sheet}" for sheet, n in compared.compared.items())
     if not compared.differences:
         if counts:
             yield f"The figures compared agree with the ledger: {counts}."
@@ -154,7 +154,7 @@ def _move_json(move: "BalanceChange") -> dict[str, Any]:
 def _account_lines(opening: Decimal | None, moves: Sequence["BalanceChange"], closing: Decimal) -> Iterator[str]:
     rows = [("Entry", "Month", "Amount", "Balance", "What")]
     if opening is not None:
-        rows.append(("", "", "", show(opening), "brought forward"))
+        rows.append(("", "", "", format_number(opening), "brought forward"))
     for move in moves:
         entry = move.entry
         month = show_turn(move.entry.turn)
@@ -162,13 +162,17 @@ def _account_lines(opening: Decimal | None, moves: Sequence["BalanceChange"], cl
         cause = entry.cause.removeprefix(f"{month}, ").removeprefix(month)
         if cause:
             what = f"{what}  [{cause}]"
-        rows.append((str(move.number), month, show(move.amount), show(move.balance), what))
+        rows.append((str(move.number), month, format_number(move.amount), format_number(move.balance), what))
         rows += [("", "", "", "", f"  {line}") for line in entry.working.splitlines()]
-    return table_lines([*rows, ("", "", "", show(closing), "closing balance")], figures=[0, 2, 3])
+    return table_lines([*rows, ("", "", "", format_number(closing), "closing balance")], figures=[0, 2, 3])
 
 
 def _itemised(amount: Decimal, parts: Mapping[str, Decimal]) -> str:
-    return f"{show(amount)} ({', '.join(f'{name} {show(n)}' for name, n in parts.items())})" if parts else show(amount)
+    return (
+        f"{format_number(amount)} ({', '.join(f'{name} {format_number(n)}' for name, n in parts.items())})"
+        if parts
+        else format_number(amount)
+    )
 
 
 def table_lines(rows: Sequence[Sequence[str]], *, figures: Container[int]) -> Iterator[str]:

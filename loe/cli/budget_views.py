@@ -9,7 +9,7 @@ from loe.cli.output import numbers
 from loe.cli.results import date_json
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 
 if TYPE_CHECKING:
     from loe.campaign.books.budgets import Budgets, PowerBudget
@@ -67,10 +67,10 @@ def _power_lines(budget: "PowerBudget", year: int | None) -> Iterator[str]:
 
 def _flow_rows(flow: "Flow") -> Iterator[list[str]]:
     def row(label: str, figures: Sequence[Decimal]) -> list[str]:
-        return [label, *(show(figure) if figure else "" for figure in (*figures, sum(figures, ZERO)))]
+        return [label, *(format_number(figure) if figure else "" for figure in (*figures, sum(figures, ZERO)))]
 
-    yield ["Opening", *map(show, flow.openings), show(flow.opening)]
+    yield ["Opening", *map(format_number, flow.openings), format_number(flow.opening)]
     for line in flow.lines:
         yield row(line.label, line.figures)
         yield from (row(f"  {part.label}", part.figures) for part in line.parts)
-    yield ["Closing", *map(show, flow.closings), show(flow.closings[-1])]
+    yield ["Closing", *map(format_number, flow.closings), format_number(flow.closings[-1])]

@@ -13,7 +13,6 @@ from loe.cli.output import Json, house_rules
 from loe.cli.quotes import QuoteWithOdds, present
 from loe.rules.area import parse_aoe
 from loe.rules.artificing import quote_artifice, quote_starting_army
-from loe.rules.building import quote_build
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable, quote_enchantment
 from loe.rules.house import HouseRules
@@ -25,8 +24,8 @@ from loe.rules.ranks import parse_rank
 from loe.rules.rows import Cells, Row
 from loe.rules.spells import free_classes, is_major, quote_spell
 from loe.rules.summonings import quote_summoning
-from loe.rules.text import listing
-from loe.rules.units import Design, Kind, parse_advancement
+from loe.rules.text import join_with_and
+from loe.rules.units import Design, Kind, parse_advancement, quote_build
 
 if TYPE_CHECKING:
     from loe.cli.own_cost import Owner
@@ -258,13 +257,13 @@ def _for(owner: "Owner | None", quote: Quote, kind: Priced) -> Quote:
 def _in_place_of(flag: str, value: str, **others: object) -> None:
     clashing = [_flag(name) for name, other in others.items() if other]
     if value and clashing:
-        raise typer.BadParameter(f"{flag} brings its own figures; leave out {listing(clashing)}")
+        raise typer.BadParameter(f"{flag} brings its own figures; leave out {join_with_and(clashing)}")
 
 
 def _unless(flag: str, value: str, **needed: str | None) -> None:
     missing = [_flag(name) for name, text in needed.items() if text is None]
     if missing and not value:
-        raise typer.BadParameter(f"give {listing(missing)}, or else {flag}")
+        raise typer.BadParameter(f"give {join_with_and(missing)}, or else {flag}")
 
 
 def _flag(name: str) -> str:

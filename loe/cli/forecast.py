@@ -12,7 +12,7 @@ from loe.reports.calendar import Heading, calendar_of
 from loe.reports.forecast import Forecast, Setback, label_of
 from loe.reports.wording import cost_of, joined
 from loe.rules.calendar import show_turn
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 
 _CALENDAR_KEYS = {
     Heading.WORK: "mages",
@@ -87,7 +87,7 @@ def _order_lines(forecast: Forecast) -> Iterator[str]:
 
 
 def _balance_lines(forecast: Forecast) -> Iterator[str]:
-    columns = [[name, *map(show, figures)] for name, figures in forecast.balances.items()]
+    columns = [[name, *map(format_number, figures)] for name, figures in forecast.balances.items()]
     widths = [max(map(len, column)) for column in columns]
     months = ["", *(show_turn(month.report.turn) for month in forecast.months)]
     for month, *cells in zip(months, *columns, strict=True):

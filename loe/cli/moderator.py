@@ -11,7 +11,7 @@ from loe.cli.output import Json, Reason, campaign, progress_bar
 from loe.cli.results import date_json
 from loe.engine.events import EVENTS
 from loe.rules.calendar import parse_turn
-from loe.rules.text import choose, listing
+from loe.rules.text import choose, join_with_and
 
 if TYPE_CHECKING:
     from loe.campaign.api import Outcome
@@ -208,5 +208,7 @@ def undo(
     lines = [f"{outcome.value} is open again, with its orders and rulings. Make the fix, then run loe turn."]
     lines.append("The workbooks and news written for later months are superseded. Send out those written now.")
     if missing := campaign().status().value.missing:
-        lines.append(f"As before, {listing(power.name for power in missing)} sent no orders: add --allow-missing.")
+        lines.append(
+            f"As before, {join_with_and(power.name for power in missing)} sent no orders: add --allow-missing."
+        )
     answer(as_json, outcome, date_json(parse_turn(outcome.value)), lines)

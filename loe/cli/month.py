@@ -15,7 +15,7 @@ from loe.cli.results import flagged, month_json, order_lines, question_json, que
 from loe.engine.model.records import Report
 from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import show_turn
-from loe.rules.text import listing
+from loe.rules.text import join_with_and
 
 
 class Markup(StrEnum):
@@ -47,7 +47,7 @@ def submit(
 
     A later file replaces all that came before it, and a later post replaces the earlier post.
     """
-    from loe.campaign.services.checking import receipt_lines
+    from loe.campaign.services.receipts import receipt_lines
 
     game = campaign()
     receipts = game.submit(files, power=power, again=again, add=add, mapping=maps or ())
@@ -107,7 +107,7 @@ def turn(
 
 
 def _summary(report: Report) -> Iterator[str]:
-    counts = listing(f"{n} {status}" for status, n in Counter(result.status for result in report.results).items())
+    counts = join_with_and(f"{n} {status}" for status, n in Counter(result.status for result in report.results).items())
     spent = total(term for result in report.results for term in result.spent.items())
     yield f"{report.name}: {counts or 'no orders'}; spent {show_amounts(spent)}; has {show_amounts(report.balances)}"
     for result in report.results:

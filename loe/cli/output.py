@@ -19,7 +19,7 @@ from loe.rules.problems import Problem
 
 if TYPE_CHECKING:
     from loe.campaign import Campaign
-    from loe.campaign.publishing.output import Progress
+    from loe.campaign.publication import Progress
     from loe.modules.table_import import Tables
 
 MOST_CORES = 3

@@ -29,7 +29,7 @@ from loe.rules.magic import Magic, show_magic
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Quote
 from loe.rules.rows import Cells, Row
-from loe.rules.text import fold, listing, unknown
+from loe.rules.text import join_with_and, name_key, unknown
 from loe.rules.units import Design
 
 _UNNAMED = "the unit"
@@ -116,8 +116,8 @@ def _view_in_campaign(*, mage: str, unit: str, power: str) -> PowerView:
     playing = game.status().value.playing
     kind = "mage" if mage else "unit"
     name = mage or unit
-    owners = [each for each in playing if (each.members(mage) if mage else fold(unit) in each.units)]
-    owners = [each for each in owners if fold(unit) in each.units] or owners
+    owners = [each for each in playing if (each.members(mage) if mage else name_key(unit) in each.units)]
+    owners = [each for each in owners if name_key(unit) in each.units] or owners
     match [owner.name for owner in owners]:
         case [owner]:
             return game.power_view(owner)
@@ -125,14 +125,14 @@ def _view_in_campaign(*, mage: str, unit: str, power: str) -> PowerView:
             known = (each.mage_names() if mage else _unit_names(each) for each in playing)
             raise Unreadable(unknown(kind, name, (name for names in known for name in names)))
         case several:
-            choices = listing((f"--power {owner}" for owner in several), "or")
+            choices = join_with_and((f"--power {owner}" for owner in several), "or")
             raise Unreadable(f"several powers have a {kind} '{name}'; add {choices}")
 
 
 def _view_in(workbook: Path) -> PowerView:
-    from loe.workbooks.carried import unpack
-    from loe.workbooks.formats import open_spreadsheet, read_bytes
-    from loe.workbooks.reading.returned import read_spells
+    from loe.workbooks.embedded_state import unpack
+    from loe.workbooks.read.spreadsheet import open_spreadsheet, read_bytes
+    from loe.workbooks.read.submission import read_spells
 
     book = open_spreadsheet(workbook.name, read_bytes(workbook))
     view = unpack(book)
@@ -141,9 +141,9 @@ def _view_in(workbook: Path) -> PowerView:
 
 
 def _unit_named(power: Power, name: str) -> Unit:
-    if fold(name) not in power.units:
+    if name_key(name) not in power.units:
         raise Unreadable(unknown("unit", name, _unit_names(power)))
-    return power.units[fold(name)]
+    return power.units[name_key(name)]
 
 
 def _unit_names(power: Power) -> list[str]:

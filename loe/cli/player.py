@@ -82,7 +82,7 @@ def _show_power(checked: "PowerCheck", *, as_json: bool) -> None:
 
 
 def _standard_input() -> tuple[str, bytes]:
-    from loe.workbooks.formats.spreadsheet import read_standard_input
+    from loe.workbooks.read.spreadsheet import read_standard_input
 
     return read_standard_input()
 

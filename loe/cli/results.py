@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 from loe.cli.output import numbers, problem_lines
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Release, Report, Result
-from loe.reports.order_lines import NO_SENTENCES
-from loe.reports.order_lines import flagged as flagged
-from loe.reports.order_lines import order_lines as plain_order_lines
+from loe.reports.receipts import NO_SENTENCES
+from loe.reports.receipts import flagged as flagged
+from loe.reports.receipts import order_lines as plain_order_lines
 from loe.rules.calendar import month_of, year_of
 from loe.rules.problems import Problem
 
 if TYPE_CHECKING:
-    from loe.campaign.publishing.output import Published
+    from loe.campaign.publication import Published
 
 order_lines = partial(plain_order_lines, problem_lines=problem_lines)
 

@@ -9,18 +9,16 @@ from loe.cli.output import Json, campaign, numbers
 from loe.cli.results import date_json
 from loe.engine.acts import ApplyEvents
 from loe.engine.model.castings import whereabouts
-from loe.engine.model.holdings import Casting, State
+from loe.engine.model.holdings import Casting, Purchase, State
 from loe.engine.model.power import Power
-from loe.engine.model.purchases import Purchase
 from loe.engine.model.world import World
 from loe.reports.profile import describe_unit
 from loe.rules.amounts import show_amounts
 from loe.rules.assets import by_place, counts, show_assets
 from loe.rules.calendar import show_turn
-from loe.rules.capabilities import show_capabilities
-from loe.rules.numbers import show
-from loe.rules.text import listing, plural
-from loe.rules.units import Design
+from loe.rules.numbers import format_number
+from loe.rules.text import join_with_and, plural
+from loe.rules.units import Design, show_capabilities
 
 
 def status(as_json: Json = False) -> None:
@@ -86,10 +84,10 @@ def _lines(world: World) -> Iterator[str]:
     if not world.playing:
         yield "No power is in play; add some with loe import."
     elif world.missing:
-        yield f"Waiting for {listing(power.name for power in world.missing)}."
+        yield f"Waiting for {join_with_and(power.name for power in world.missing)}."
     yield from (f"Battle: {battle}." for battle in world.battles)
     if world.settled:
-        yield f"Settled: {listing(world.settled)}."
+        yield f"Settled: {join_with_and(world.settled)}."
     yield from (f"After the orders: {ApplyEvents((row,))}" for row in world.inbox.events.values())
     for power in world.playing:
         sent = world.submission(power)
@@ -103,13 +101,13 @@ def _lines(world: World) -> Iterator[str]:
             yield f"  assets: {show_assets(power.assets)}"
         yield from (f"  buying {purchase}: due in {show_turn(purchase.due)}." for purchase in power.purchases)
         if held := Counter(c.state for c in power.castings.values() if c.state is not State.PREPARING):
-            yield f"  castings: {listing(f'{n} {state}' for state, n in held.items())}"
+            yield f"  castings: {join_with_and(f'{n} {state}' for state, n in held.items())}"
         work: dict[str, list[Casting]] = {}
         for casting in power.castings.values():
             if casting.state is State.PREPARING:
                 work.setdefault(casting.name, []).append(casting)
         yield from (f"  preparing {whereabouts(castings)}" for castings in work.values())
         for build in power.builds:
-            owed = f", {show(build.owed)} PP owed" if build.owed else ""
-            batches = plural(show(build.batches), "batch")
+            owed = f", {format_number(build.owed)} PP owed" if build.owed else ""
+            batches = plural(format_number(build.batches), "batch")
             yield f"  building {batches} of {build.unit}: due in {show_turn(build.due)}{owed}."

@@ -8,8 +8,7 @@ import typer
 from loe.cli.answers import answer
 from loe.cli.month import Format, Markup
 from loe.cli.output import Json, campaign, emit, numbers, progress_bar
-from loe.reports.forces import Forces, Position, Side
-from loe.reports.forces_table import UNPLAYED_MOVES, cost_in_all, heading, route, rows_of
+from loe.reports.forces import UNPLAYED_MOVES, Forces, Position, Side, cost_in_all, heading, route, rows_of
 from loe.reports.wording import joined
 from loe.rules.calendar import show_turn
 

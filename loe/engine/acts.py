@@ -5,28 +5,28 @@ from typing import ClassVar, TypeAlias
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from loe.engine.corrections.events import take_back
+from loe.engine.corrections.orders import void
 from loe.engine.events import apply_event
 from loe.engine.events.command import EventCommand
-from loe.engine.events.taking_back import take_back
 from loe.engine.model.assets import respell
 from loe.engine.model.battles import Battle
-from loe.engine.model.changes import apply_change, confirm_figures
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Change, Power
+from loe.engine.model.proposals import apply_change, confirm_figures
 from loe.engine.model.questions import Ruling
 from loe.engine.model.records import Line, Release, Report, Result
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Inbox, Place, World
-from loe.engine.orders.voiding import Aftermath, VoidContext
+from loe.engine.orders.void_rule import Aftermath, VoidContext
 from loe.engine.phases.month import Month, run_month, settle_phase
-from loe.engine.void import void
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.catalogue import Catalogue
 from loe.rules.problems import refuse_if
 from loe.rules.quote import Account
 from loe.rules.rows import Row
-from loe.rules.text import fold, listing, plural
+from loe.rules.text import join_with_and, name_key, plural
 
 
 class _Act(Struct, frozen=True, omit_defaults=True, tag_field="act"):
@@ -70,7 +70,7 @@ class Join(_Act, frozen=True, tag="join"):
             world.news.append(f"{power.name} has joined the game.")
 
     def __str__(self) -> str:
-        return f"import of {listing(power.name for power in self.powers)}"
+        return f"import of {join_with_and(power.name for power in self.powers)}"
 
 
 class Update(_Act, frozen=True, tag="update"):
@@ -163,7 +163,7 @@ class Decide(_Act, frozen=True, tag="decide"):
             return "the deadline taken back"
         counts = ((self.rulings, "ruling"), (self.passes, "pass"), (self.events, "event"))
         decided = [plural(len(things), noun) for things, noun in counts if things]
-        what = listing(decided) or f"the deadline {self.deadline}"
+        what = join_with_and(decided) or f"the deadline {self.deadline}"
         return f"{what} for the month"
 
 
@@ -213,7 +213,7 @@ class SetPlace(_Act, frozen=True, tag="chart"):
     reason: str
 
     def apply(self, world: World, config: GameConfig) -> None:
-        key = fold(self.place.name)
+        key = name_key(self.place.name)
         world.places[key] = self.place
         for power in world.playing:
             if key in power.whereabouts:
@@ -326,7 +326,7 @@ class Void(_Act, frozen=True, tag="void"):
             void(context, self.lines, self.reason)
 
     def __str__(self) -> str:
-        rows = listing(result.row.where for result in self.results.values())
+        rows = join_with_and(result.row.where for result in self.results.values())
         return f"void of {show_turn(self.turn)} {rows}: {self.reason}"
 
 

@@ -18,11 +18,11 @@ from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.closing import close_month, file_report
 from loe.engine.phases.exchange import take_back_offers
 from loe.engine.phases.plan import plan
-from loe.engine.phases.rolling import resolve_releases
+from loe.engine.phases.resolution import resolve_releases
 from loe.modules.registry import find_module
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.rows import Row
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 OFFER_RETURNED = "These figures count your offer of "
 """Opens the notice that a preview gives of each trade."""
@@ -76,7 +76,7 @@ def _point_out_unknown_weaves(power: Power) -> None:
     """A power knows the weave only where it has a mage or a unit."""
     places = (r.casting.place for r in power.log.releases if r.odds and find_module(r.module).feels_weave)
     for place in dict.fromkeys(places):
-        if place and fold(place) not in power.whereabouts:
+        if place and name_key(place) not in power.whereabouts:
             text = f"The odds at {place} assume a stable weave: you have nobody there to tell you otherwise."
             power.tell(text, "weave-unknown")
 

@@ -12,10 +12,10 @@ from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer, Ruling
 from loe.engine.model.records import Log, Release, Result, Status
 from loe.engine.model.situation import Situation
-from loe.engine.model.submission import Sent, Submission
+from loe.engine.model.submission import OrderFile, Submission
 from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.plan import plan
-from loe.engine.phases.rolling import resolve_releases
+from loe.engine.phases.resolution import resolve_releases
 from loe.modules.registry import find_module
 from loe.modules.risk import Risk
 from loe.rules import limits
@@ -24,7 +24,7 @@ from loe.rules.effects.free_area import free_aoe_at
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.quote import Account, Quote
 from loe.rules.rows import Row
-from loe.rules.text import fold, unknown
+from loe.rules.text import name_key, unknown
 
 _AMPLE = Decimal(limits.AMOUNT // 2)
 _MOST_TRIES = 3
@@ -68,7 +68,7 @@ def try_order(
     if orders is not None:
         plan(booked, orders, situation)
     soonest_free = find_mage(booked, cells["Mage"])
-    submission = Submission(Sent("", "", (Row(cells),)))
+    submission = Submission(OrderFile("", "", (Row(cells),)))
     rulings: dict[str, Ruling] = {}
     results = []
     for _ in range(_MOST_TRIES):
@@ -84,7 +84,7 @@ def try_order(
         raise Refused(*results[0].problems)
 
     casting = tried.trace.begun[0]
-    mage = power.mages[fold(casting.mage)]
+    mage = power.mages[name_key(casting.mage)]
     opens = first_week(situation.turn)
     weeks = max(each.ready for each in tried.trace.begun) - opens
     charges = (posting for entry in tried.unposted for posting in entry.postings)
@@ -142,6 +142,6 @@ def surroundings(places: Mapping[str, Place], mage: Mage) -> str:
     """A sentence on the place and the weave that her risk is worked out for."""
     if not mage.module or not find_module(mage.module.module).feels_weave:
         return "The risk is the same in any place and any weave."
-    weave = places.get(fold(mage.place), Place(mage.place)).weave
+    weave = places.get(name_key(mage.place), Place(mage.place)).weave
     where = f"at {mage.place}, where {mage.name} is" if mage.place else f"with no place given for {mage.name}"
     return f"Worked out {where}: the weave is {weave}. In another weave the risk may differ."

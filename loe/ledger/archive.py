@@ -20,7 +20,7 @@ from loe.engine.model.world import Inbox, World
 from loe.ledger.chain import digest_of
 from loe.ledger.database import damaged, newer_version
 from loe.ledger.schema import documents
-from loe.reports.own_work import OwnSheet, OwnWork
+from loe.reports.player_sheets import OwnSheet, OwnWork
 from loe.rules.problems import Refused
 from loe.rules.rows import Row
 

@@ -17,7 +17,7 @@ from loe.ledger.journal import Journal, Seal
 from loe.ledger.schema import documents, entries, postings
 from loe.modules.dice import commitment
 from loe.rules.calendar import show_turn
-from loe.rules.numbers import from_units, show
+from loe.rules.numbers import format_number, from_units
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account
 
@@ -166,5 +166,5 @@ def _check_balances(world: World, holdings: Mapping[tuple[int, str], int], findi
         summed = from_units(holdings.get((id, resource), 0))
         if snapshot != summed:
             who = world.powers[id].name if id in world.powers else f"power {id}"
-            message = f"{who} holds {show(snapshot)} {resource}; its entries sum to {show(summed)}"
+            message = f"{who} holds {format_number(snapshot)} {resource}; its entries sum to {format_number(summed)}"
             findings.fault("balance-differs", message)

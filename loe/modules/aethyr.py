@@ -9,16 +9,58 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Struct
 
-from loe.modules.aethyr_signs import REACH, SIGNS
 from loe.modules.chances import Odds
 from loe.modules.dice import Dice
 from loe.modules.inputs import Input, one_of, pairs_of, several, show_value, whole
-from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel
-from loe.modules.recovery import since, week_stamp, weeks_to
+from loe.modules.protocol import (
+    TROUBLED,
+    WEAVES,
+    Caster,
+    Module,
+    Resolution,
+    Scene,
+    Sequel,
+    parse_weave,
+    since,
+    week_stamp,
+    weeks_to,
+)
 from loe.modules.results import Span, Tables, quote_entry
-from loe.modules.weaves import TROUBLED, WEAVES, parse_weave
 from loe.rules.problems import Unreadable
-from loe.rules.text import listing
+from loe.rules.text import join_with_and
+
+SIGNS = (
+    "for an instant all lights within 30 feet share one colour",
+    "fires falter, then burn an odd hue for a minute",
+    "a low note rings out of nearby steel",
+    "shadows are slow to follow their owners",
+    "a whiff of ozone gives way to blossom and is gone",
+    "shining glyphs float past and dissolve",
+    "blooms or toadstools sprout at the source",
+    "a sudden wind tugs at pages, hair and clothes",
+    "odds and ends hover an inch up, then fall",
+    "a cloudless sky gives one peal of thunder",
+    "voices murmur just below understanding",
+    "an unseen player sounds a short tune",
+    "hair bristles and fingers spark",
+    "mirror images are slow to keep up",
+    "each noise repeats itself after a second",
+    "specks of light pour from the source and wink out",
+    "rime or dew coats everything within 10 feet",
+    "a pinhole opens briefly on a foreign sky",
+    "the eyes or hair of the creature at its source shine dimly for a minute",
+    "a little dust devil rises and dies down",
+)
+"""By the face of the d20."""
+
+REACH = {
+    "minor": "It touches its source or things within 10 feet, for a minute to an hour.",
+    "moderate": "It touches creatures within 30 feet, for 10 minutes to a day.",
+    "severe": "It covers 60 to 100 feet, at full strength for a minute to an hour, and may linger.",
+    "critical": "It spreads up to a mile for hours or more, can change a creature or thing for good, and is noticed.",
+    "catastrophic": "It spreads a mile or more, lasts a day or more, can reshape a place for good, and is noticed.",
+}
+
 
 SEVERITIES = ("none", "minor", "moderate", "severe", "critical", "catastrophic")
 MODERATE = 2
@@ -48,7 +90,9 @@ class AethyrCheck(Struct, frozen=True):
     source: Annotated[int, whole("source: dice for the Source consumed", 0, 100)] = 0
     material: Annotated[str, one_of("material: how much Aethyr is struck", MATERIALS)] = ""
     severity: Annotated[int | None, whole("named: the severity that the rule names", 0, CATASTROPHIC)] = None
-    weave: Annotated[str, Input("the local weave; join overlaps with +", listing(WEAVES, "or"), parse_weave)] = "stable"
+    weave: Annotated[str, Input("the local weave; join overlaps with +", join_with_and(WEAVES, "or"), parse_weave)] = (
+        "stable"
+    )
     extra: Extra = 0
     ground: Ground = ()
     steer: Steer = "none"
@@ -271,7 +315,7 @@ def _result(check: AethyrCheck, outcome: str, preference: tuple[str, ...], dice:
         roll = min(both, key=lambda d100: preference.index(nature(d100)))
         cause = "the caster's pick" if check.trigger in CASTINGS else "the steerer's pick"
         pick = cause if preference is CASTERS_PICK else "the moderator's pick"
-        choice = f" ({pick} of {listing(both)})"
+        choice = f" ({pick} of {join_with_and(both)})"
     return f"{outcome.title()} table, {roll}: {nature(roll)}{choice}.{quote_entry(tables, f'aethyr-{outcome}', roll)}"
 
 

@@ -10,10 +10,9 @@ from msgspec import Struct
 from loe.modules.chances import Odds
 from loe.modules.dice import Dice, SecretDice
 from loe.modules.inputs import defaults_of, inputs_of, pairs_of, read, read_values, show_value, split_pairs
-from loe.modules.protocol import Caster, Memory, Resolution, Scene, Sequel
+from loe.modules.protocol import WEAVES, Caster, Memory, Resolution, Scene, Sequel, parse_weave
 from loe.modules.registry import find_module, module_names, parse_module
 from loe.modules.results import Tables
-from loe.modules.weaves import WEAVES, parse_weave
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable
 

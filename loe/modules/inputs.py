@@ -13,9 +13,9 @@ from msgspec import NODEFAULT, Struct
 from msgspec.structs import fields
 
 from loe.rules import limits
-from loe.rules.numbers import parse_non_negative, parse_whole, show
+from loe.rules.numbers import format_number, parse_non_negative, parse_whole
 from loe.rules.problems import Unreadable
-from loe.rules.text import fold, listing, nearest, parse_name, parse_yes_no, tidy
+from loe.rules.text import join_with_and, name_key, nearest, parse_name, parse_yes_no, tidy
 
 S = TypeVar("S", bound=Struct)
 
@@ -53,7 +53,7 @@ def named(meaning: str) -> Input:
 
 def one_of(meaning: str, choices: Iterable[str]) -> Input:
     known = tuple(choices)
-    return Input(meaning, listing(known, "or"), lambda text: parse_choice("choice", text, known))
+    return Input(meaning, join_with_and(known, "or"), lambda text: parse_choice("choice", text, known))
 
 
 def several(each: Input) -> Input:
@@ -79,11 +79,11 @@ def parse_choice(what: str, word: str, known: Iterable[str]) -> str:
         raise Unreadable(f"no {what} '{word}'; there are none, so leave it out")
     guess = nearest(word, choices.values())
     hint = f" (did you mean {guess}?)" if guess else ""
-    raise Unreadable(f"no {what} '{word}'{hint}; choose from {listing(choices.values(), 'or')}")
+    raise Unreadable(f"no {what} '{word}'{hint}; choose from {join_with_and(choices.values(), 'or')}")
 
 
 def _key(word: str) -> str:
-    return re.sub("[ _-]", "", fold(word))
+    return re.sub("[ _-]", "", name_key(word))
 
 
 @cache
@@ -150,7 +150,7 @@ def show_value(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, tuple):
         return "/".join(map(show_value, value))
-    return show(value) if isinstance(value, Fraction) else str(value)
+    return format_number(value) if isinstance(value, Fraction) else str(value)
 
 
 def pairs_of(values: Struct) -> dict[str, str]:

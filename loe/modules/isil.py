@@ -28,8 +28,7 @@ from loe.modules.isil_breaks import (
     band,
     lasting_odds,
 )
-from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel
-from loe.modules.recovery import since, week_stamp
+from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel, since, week_stamp
 from loe.modules.results import Span, Tables
 from loe.rules import limits
 

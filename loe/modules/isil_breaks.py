@@ -12,7 +12,7 @@ from loe.modules.dice import Dice
 from loe.modules.inputs import Input, named, one_of, several, whole, yes_no
 from loe.modules.results import Tables, quote_entry, table_key
 from loe.rules.numbers import parse_whole
-from loe.rules.text import listing, plural
+from loe.rules.text import join_with_and, plural
 
 CHART = {
     25: "fizzle",
@@ -176,7 +176,7 @@ def _overload(spell: Break, dice: Dice) -> BreakEffects:
 def _wild_force(spell: Break, dice: Dice) -> BreakEffects:
     penalty = _penalty(dice)
     rounds = dice.roll(5, "rounds of repeats")
-    hits = listing(_new_target(spell, dice) for _ in range(rounds))
+    hits = join_with_and(_new_target(spell, dice) for _ in range(rounds))
     text = (
         f"{penalty} Any failed one is a break. The spell repeats itself for {plural(rounds, 'round')}, hitting {hits}."
     )

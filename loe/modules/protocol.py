@@ -1,5 +1,6 @@
 """What a resolution module is given, and what it answers."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from fractions import Fraction
@@ -9,10 +10,25 @@ from msgspec import Struct
 
 from loe.modules.chances import Odds, enumerate_odds
 from loe.modules.dice import Dice
-from loe.modules.inputs import Nothing, pairs_of
+from loe.modules.inputs import Input, Nothing, pairs_of, parse_choice, whole
 from loe.modules.results import Span, Tables
+from loe.rules import limits
 from loe.rules.magic import Magic, casting_level
 from loe.rules.problems import Unreadable
+from loe.rules.text import name_key
+
+WEAVES = {"stable": 0, "unstable": 0, "node": 1, "storm": 2, "overcharged": 2, "distorted": 2, "rift": 3, "scarcity": 0}
+"""Each weave, with the dice that it adds to a surge check."""
+TROUBLED = frozenset({"unstable", "storm", "overcharged", "distorted", "rift"})
+"""Where ordinary casting calls for a check."""
+
+
+def parse_weave(text: str) -> str:
+    """One weave, or several that overlap, as in `unstable+node`. `Aethyrstorm` and `Aethyr Rift` are read too."""
+    words = (re.sub("^aethyr ?| zone$", "", word.strip()) for word in re.split("[+/,]", name_key(text)))
+    found = {parse_choice("weave", word, WEAVES) for word in words}
+    return "+".join(weave for weave in WEAVES if weave in found)
+
 
 Memory: TypeAlias = dict[str, str]
 """What a module remembers about one mage. Never changed in place; no value has a comma or `=`."""
@@ -150,3 +166,16 @@ class Module(ABC, Generic[Terms, Settings, Bridge, State]):
 
 
 AnyModule: TypeAlias = Module[Any, Any, Any, Any]
+
+
+def week_stamp(meaning: str) -> Input:
+    return whole(f"{meaning}, counted from Y1 M1; left out, the first week that is played", 0, limits.NUMBER)
+
+
+def weeks_to(meaning: str) -> Input:
+    return whole(f"weeks until {meaning}", 1, 520)
+
+
+def since(stamp: int | None, week: int) -> int:
+    """The week from which recovery counts. A memory typed in with no week, or with a later one, starts now."""
+    return week if stamp is None else min(stamp, week)

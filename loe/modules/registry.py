@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from loe.modules.inputs import parse_choice
 from loe.modules.protocol import AnyModule, Module
 from loe.rules.problems import Problem, Refused
-from loe.rules.text import fold, listing
+from loe.rules.text import join_with_and, name_key
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -28,7 +28,7 @@ def module_names() -> list[str]:
 
 
 def parse_module(text: str) -> str:
-    return fold(text) if fold(text) in BUILT_IN else parse_choice("module", text, module_names())
+    return name_key(text) if name_key(text) in BUILT_IN else parse_choice("module", text, module_names())
 
 
 @cache
@@ -37,7 +37,7 @@ def find_module(name: str) -> AnyModule:
         module: AnyModule = getattr(import_module(f"loe.modules.{name}"), BUILT_IN[name])()
         return module
     if name not in _offered():
-        choices = listing(module_names(), "or")
+        choices = join_with_and(module_names(), "or")
         message = f"the module '{name}' is not installed; install its package, or give the mage one of {choices}"
         raise Refused(Problem("unknown-module", message))
     point = _offered()[name]

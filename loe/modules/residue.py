@@ -11,12 +11,11 @@ from msgspec import Struct
 from loe.modules.chances import Odds
 from loe.modules.dice import Dice
 from loe.modules.inputs import amount, pairs_of, whole, yes_no
-from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel
-from loe.modules.recovery import since, week_stamp, weeks_to
+from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel, since, week_stamp, weeks_to
 from loe.modules.results import Span, Tables, quote_entry
 from loe.rules import limits
-from loe.rules.numbers import show
-from loe.rules.text import listing, plural
+from loe.rules.numbers import format_number
+from loe.rules.text import join_with_and, plural
 
 OUTCOMES = {"safe": False, "calamity": False, "calamity-failed": True, "beyond-limit": True}
 MEANINGS = {
@@ -125,7 +124,7 @@ def consequences(level: int, magery: int) -> str:
     unstable = magery + level
     if unstable > 3:
         effects[2] += f" ({'15 and 16 are critical failures' if unstable > 4 else '16 is a critical failure'})"
-    return f"level {level}: {listing(effects)}"
+    return f"level {level}: {join_with_and(effects)}"
 
 
 class Residue(Module[Weaving, Settings, Bridge, Burden]):
@@ -251,7 +250,7 @@ def _weave(weaving: Weaving, dice: Dice, tables: Tables) -> tuple[str, str, Frac
         outcome, check = _calamity(weaving, dice, tables)
         text = f"The Veil is scarred: {total} energy spent of a reserve of {er}, threshold {weaving.threshold}. {check}"
     residue = weaving.residue + weaving.gain
-    held = _held(residue, er, weaving.magery, change=f" (+{show(weaving.gain)})")
+    held = _held(residue, er, weaving.magery, change=f" (+{format_number(weaving.gain)})")
     return outcome, f"{text} {held}.", residue
 
 
@@ -271,7 +270,7 @@ def _calamity(weaving: Weaving, dice: Dice, tables: Tables) -> tuple[str, str]:
 
 def _held(residue: Fraction, er: int, magery: int, change: str = "") -> str:
     level = residue_level(residue, er)
-    held = f"Residue {show(residue)}{change}"
+    held = f"Residue {format_number(residue)}{change}"
     return f"{held}, {consequences(level, magery)}" if level else held
 
 

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 
 class TableEntry(Struct, frozen=True, omit_defaults=True):
@@ -48,7 +48,7 @@ class Span(Struct, frozen=True, omit_defaults=True):
 
 def table_key(name: str) -> str:
     """`Wild Destruction` and `wild_destruction` are both `wild-destruction`."""
-    return "-".join(fold(name).replace("_", " ").replace("-", " ").split())
+    return "-".join(name_key(name).replace("_", " ").replace("-", " ").split())
 
 
 def quote_entry(tables: Tables, name: str, roll: int) -> str:

@@ -1,5 +1,6 @@
 """Imports a result table from a sheet's rows or a Foundry VTT RollTable export."""
 
+import html
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,7 +8,6 @@ from functools import partial
 import msgspec
 from msgspec import Struct
 
-from loe.modules.foundry_text import plain_text
 from loe.modules.registry import find_module, module_names
 from loe.modules.results import Span, Table, TableEntry, Tables, table_key
 from loe.rules import limits
@@ -15,7 +15,118 @@ from loe.rules.house import HouseRules
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.rows import Cells, Row
-from loe.rules.text import fold, listing
+from loe.rules.text import join_with_and, name_key, tidy
+
+_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|tr|td|th|h\d)\b[^<>]*>")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+_INLINE = r"\[\[(?:/?(?P<command>(?<=/)\w++|lookup|language) ?)?(?P<terms>(?:[^\[\]]|\[[^\[\]]*\])*+)\]\]"
+_LINK = r"(?:@\w{1,40}|&[Rr]eference)\[(?P<link>[^\[\]]*)\]"
+_MARKUP = re.compile(rf"(?:{_INLINE}|{_LINK})(?:\{{(?P<label>[^{{}}]*)\}})?")
+_TERM = re.compile(r'(?:(?P<key>\w{1,40})=)?(?P<value>"[^"]*"|\S+)')
+_DOCUMENT_ID = re.compile(r"[A-Za-z0-9]{16}")
+
+_NOUNS = {
+    "attack": "to hit",
+    "check": "check",
+    "concentration": "concentration saving throw",
+    "damage": "damage",
+    "heal": "healing",
+    "healing": "healing",
+    "save": "saving throw",
+    "skill": "check",
+    "tool": "check",
+}
+"""The dnd5e commands that roll, each with the words that follow its figures."""
+_TESTS = ("check", "concentration", "save", "skill", "tool")
+_DISPLAY_OPTIONS = ("activity", "apply", "attackMode", "average", "format", "rules", "style")
+_DISPLAY_WORDS = ("average", "extended", "long", "short")
+_ABBREVIATIONS = {
+    "str": "Strength",
+    "dex": "Dexterity",
+    "con": "Constitution",
+    "int": "Intelligence",
+    "wis": "Wisdom",
+    "cha": "Charisma",
+    "acr": "Acrobatics",
+    "ani": "Animal Handling",
+    "arc": "Arcana",
+    "ath": "Athletics",
+    "dec": "Deception",
+    "his": "History",
+    "ins": "Insight",
+    "inv": "Investigation",
+    "itm": "Intimidation",
+    "med": "Medicine",
+    "nat": "Nature",
+    "per": "Persuasion",
+    "prc": "Perception",
+    "prf": "Performance",
+    "rel": "Religion",
+    "slt": "Sleight of Hand",
+    "ste": "Stealth",
+    "sur": "Survival",
+}
+
+
+def plain_text(markup: str) -> str:
+    text = _TAG.sub("", _BLOCK_TAG.sub(" ", markup))
+    # Unescaping comes first, since HTML spells the ampersand of a reference as an entity.
+    text = html.unescape(text.replace("&reference[", "&amp;reference["))
+    return tidy(_MARKUP.sub(_words, text))
+
+
+def _words(markup: re.Match[str]) -> str:
+    if markup["label"]:
+        return markup["label"]
+    if markup["link"] is not None:
+        return _linked(markup["link"])
+    command = (markup["command"] or "").lower()
+    if command == "item":
+        return _linked(markup["terms"])
+    if command not in _NOUNS:
+        formula, _, _flavour = markup["terms"].partition("#")
+        return formula.strip()
+
+    figures = _test(markup["terms"]) if command in _TESTS else _formula(markup["terms"])
+    noun = _NOUNS[command]
+    following = markup.string[markup.end() : markup.end() + 10].lstrip().lower()
+    is_said_next = following.startswith(noun[:3]) or (command == "concentration" and following.startswith("sav"))
+    return figures if is_said_next else f"{figures} {noun}".strip()
+
+
+def _terms(text: str) -> list[tuple[str, str]]:
+    """Each term's key, if it has one, and its value, without those that only say how Foundry shows it."""
+    terms = [(term["key"] or "", term["value"].strip('"')) for term in _TERM.finditer(text)]
+    return [(key, value) for key, value in terms if key not in _DISPLAY_OPTIONS and value not in _DISPLAY_WORDS]
+
+
+def _linked(target: str) -> str:
+    """What a link points to by name. An export does not say which document an id stands for."""
+    words = " ".join(value for key, value in _terms(target))
+    address, _, _section = words.partition("#")
+    *path, name = address.split(".")
+    if path and _DOCUMENT_ID.fullmatch(name.partition(" ")[0]):
+        return "(a linked entry)"
+    return name
+
+
+def _test(text: str) -> str:
+    """As in `DC 15 Constitution`."""
+    difficulty = []
+    tested = []
+    for key, value in _terms(text):
+        if key == "dc" or value.isdecimal() or value.startswith("@"):
+            difficulty.append(f"DC {value}" if value.isdecimal() else "the caster's DC")
+        else:
+            tested.append(" or ".join(_ABBREVIATIONS.get(word.lower(), word.title()) for word in value.split("/")))
+    return " ".join([*difficulty, ", ".join(tested)]).strip()
+
+
+def _formula(text: str) -> str:
+    """As in `2d6 fire and 1d4 cold`."""
+    return " ".join("and" if value == "&" else value for _, value in _terms(text))
+
 
 __all__ = ["Table", "Tables", "table_from_foundry", "table_from_rows", "table_names", "warn_if_unreached"]
 
@@ -95,12 +206,12 @@ def warn_if_unreached(table: Table, rules: HouseRules) -> list[Problem]:
     reached = [table_key(f"{module}-{category}") for category in rules.categories]
     if module not in ("wild", "isil") or table.name in reached:
         return []
-    message = f"only loe roll will use {table.name}; for a turn to use it, name it {listing(reached, 'or')}"
+    message = f"only loe roll will use {table.name}; for a turn to use it, name it {join_with_and(reached, 'or')}"
     return [Problem("unreached-table", message)]
 
 
 def _parse_rolls(text: str) -> tuple[int, int]:
-    if not (parts := _RANGE.fullmatch(fold(text))):
+    if not (parts := _RANGE.fullmatch(name_key(text))):
         raise Unreadable(f"'{text}' is not a roll; type one such as 7, 1-33 or 29+, in a cell formatted as text")
     low, high = (100 if part == "00" else int(part) for part in (parts[1], parts[2] or parts[1]))
     return low, _UPWARDS if parts[3] else high
@@ -124,7 +235,7 @@ def _table(name: str, found: list[_Found], problems: list[Problem], file: str, *
     names = table_names()
     span = next((span for known, span in names.items() if re.fullmatch(re.sub("[A-Z]+$", ".+", known), key)), None)
     if span is None or len(key) > limits.NAME_LENGTH:
-        message = f"no table '{name}'; choose from {listing(names, 'or')}, with a name in place of the capitals"
+        message = f"no table '{name}'; choose from {join_with_and(names, 'or')}, with a name in place of the capitals"
         raise Refused(Problem("unknown-table", message), *problems)
     found.sort(key=lambda item: (item.entry.low, item.entry.high))
     refuse_if(problems + (_check_ranges(key, span, found, file) if complete else []))

@@ -12,8 +12,7 @@ from msgspec.structs import replace
 from loe.modules.chances import Odds, behind, die_odds
 from loe.modules.dice import Dice
 from loe.modules.inputs import named, one_of, pairs_of, several, whole, yes_no
-from loe.modules.protocol import Caster, Module, Resolution, Scene
-from loe.modules.recovery import since, week_stamp, weeks_to
+from loe.modules.protocol import Caster, Module, Resolution, Scene, since, week_stamp, weeks_to
 from loe.modules.results import Span, Tables, quote_entry
 from loe.rules import limits
 from loe.rules.problems import Unreadable

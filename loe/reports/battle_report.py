@@ -23,7 +23,7 @@ from loe.reports.wording import some_names
 from loe.rules.area import CLASSES
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.magic import show_magic
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 _MOST_WITH_DICE = 4
 """Of the castings on one line."""
@@ -48,7 +48,7 @@ def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Po
     items = list(_castings(fighting, phase, rehearsal=rehearsal)) or [_NO_CASTING]
     battle = battle_of(fighting.battles, phase)
     spellings = battle.phases if battle else (each.phase for report in fighting.reports for each in report.releases)
-    label = next((each for each in spellings if fold(each) == fold(phase)), phase)
+    label = next((each for each in spellings if name_key(each) == name_key(phase)), phase)
     title = f"{show_turn(fighting.turn)}, {label}"
     if not battle:
         return Post(title, tuple(items))
@@ -58,7 +58,7 @@ def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Po
 def battle_post(fighting: Fighting, battle: Battle) -> Post:
     items = []
     for phase in battle.phases:
-        is_over = fold(phase) in map(fold, fighting.settled)
+        is_over = name_key(phase) in map(name_key, fighting.settled)
         lines = (list(_castings(fighting, phase)) or [_NO_CASTING]) if is_over else ["It has yet to be fought."]
         items += [f"{phase}. {line}" for line in lines]
     items += list(_losses(fighting, battle, "Losses")) or ["No losses."]
@@ -83,7 +83,7 @@ def _castings(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Ite
     for report in fighting.reports:
         counters = {result.id for result in report.results if _watches(result.action)}
         for release in report.releases:
-            if fold(release.phase) == fold(phase) and turn_of(release.week) >= fighting.turn:
+            if name_key(release.phase) == name_key(phase) and turn_of(release.week) >= fighting.turn:
                 alike[release.order in counters, report.name, _seen(release.casting)].append(release)
     for (is_answer, power, seen), releases in sorted(alike.items(), key=lambda item: item[0][0]):
         line = f"{power}: {_who(releases, is_answer=is_answer)} {seen}{_times(releases)}."

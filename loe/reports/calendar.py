@@ -9,16 +9,15 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import show_batches
 from loe.engine.model.castings import names
-from loe.engine.model.holdings import ONE, Build, Casting, Form, Journey, State
+from loe.engine.model.holdings import ONE, Build, Casting, Form, Journey, Purchase, State
 from loe.engine.model.places import on_the_road, show_position
 from loe.engine.model.power import Power
-from loe.engine.model.purchases import Purchase
 from loe.engine.model.records import Result
 from loe.engine.orders.columns import MONTHLY, parse_repeat
 from loe.reports.forecast import Forecast, held_until, label_of, order_key
 from loe.rules.calendar import MONTHS_PER_YEAR, first_week, show_turn, show_week, turn_of, year_end
-from loe.rules.numbers import show
-from loe.rules.text import fold, listing, plural
+from loe.rules.numbers import format_number
+from loe.rules.text import join_with_and, name_key, plural
 
 _WHEN_READY = {State.ACTIVE: "released", State.STORED: "stored", State.DORMANT: "laid dormant"}
 _MOST_NAMES = 12
@@ -85,7 +84,7 @@ def _work(forecast: Forecast) -> Iterator[Period]:
 
     work = defaultdict[str, dict[tuple[object, int | None], list[Casting]]](dict)
     for casting in timed:
-        mage = power.mages.get(fold(casting.mage))
+        mage = power.mages.get(name_key(casting.mage))
         result = orders.get(casting.origin)
         order = order_key(result) if result else (casting.name, casting.origin, casting.then)
         team = mage.circle if mage and mage.circle else casting.mage
@@ -167,7 +166,7 @@ def _position(stay: _Stay, forecast: Forecast) -> str:
     """Where it is when its stay begins. An enchantment is wherever its batch is. Empty if nobody has said."""
     casting = stay.casting
     power = forecast.months[stay.first - forecast.power_view.situation.turn].power
-    unit = power.units.get(fold(casting.unit))
+    unit = power.units.get(name_key(casting.unit))
     if unit and (batch := unit.batches.get(casting.batch)):
         place = unit.place_of(batch)
         journey = batch.journey
@@ -221,11 +220,11 @@ def _builds(forecast: Forecast) -> Iterator[Period]:
 
     end = forecast.months[-1].report.turn
     for key, (seen, build) in latest.items():
-        what = plural(show(build.batches), "batch")
+        what = plural(format_number(build.batches), "batch")
         due = max(build.due, seen + 1)
         when = f"due in {show_turn(due)}"
         if seen == end and build.owed:
-            what = f"{what}, with {show(build.owed)} PP still owed after {show_turn(end)}"
+            what = f"{what}, with {format_number(build.owed)} PP still owed after {show_turn(end)}"
             when = f"once paid, from {show_turn(due)}"
         yield Period(who=build.unit, what=what, when=when, first=firsts[key], last=due, mark="due")
 
@@ -316,5 +315,7 @@ def _left_out(forecast: Forecast) -> Iterator[Period]:
 def _of_several(who: list[str], what: str, when: str, *, first: int = 0, last: int = -1, mark: str = "") -> Period:
     more = len(who) - _MOST_NAMES
     if more <= 1:
-        return Period(listing(who), what, when, first, last, mark)
-    return Period(listing([*who[:_MOST_NAMES], f"{more} more"]), what, when, first, last, mark, everyone=tuple(who))
+        return Period(join_with_and(who), what, when, first, last, mark)
+    return Period(
+        join_with_and([*who[:_MOST_NAMES], f"{more} more"]), what, when, first, last, mark, everyone=tuple(who)
+    )

@@ -1,8 +1,24 @@
-"""What the moderator has changed since a month was played. The stored month never changes, so reports apply these."""
+"""A month as it stands now. The stored month never changes, so reports apply later corrections to it.
+
+A result is written when its order is paid for: before any counter or die, and before any void or overruling. Every
+report is restated here, once, on its way out of the ledger or the engine.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
-from loe.engine.model.records import Release
+from loe.engine.model.castings import PREPARATION_FINISHED, state_of
+from loe.engine.model.power import Power
+from loe.engine.model.records import Notice, Release, Report, Result, Status
+from loe.engine.phases.month import Month, doomsday_news
+from loe.engine.preview import MonthPreview
+from loe.reports.wording import joined
+from loe.rules.calendar import show_turn
+from loe.rules.text import join_with_and
 
 
 class VoidedOrder(Struct, frozen=True):
@@ -41,3 +57,145 @@ class Corrections(Struct, frozen=True):
 
 def _key(release: Release) -> str:
     return f"{release.casting.number} {release.order}"
+
+
+_LOST = "never took effect"
+
+
+def restated_month(month: Month, corrections: Mapping[int, Corrections]) -> Month:
+    """`corrections` are by power. Only the news of the powers whose reports it holds can be marked."""
+    news = list(month.news)
+    for id, report in month.reports.items():
+        if id in corrections:
+            _mark_news(news, report, corrections[id])
+    reports = {id: restated(report, corrections.get(id)) for id, report in month.reports.items()}
+    return replace(month, reports=reports, news=news)
+
+
+def restated_preview(preview: MonthPreview, corrections: Corrections | None = None) -> MonthPreview:
+    """A check shows what a settled battle has played already."""
+    return replace(preview, report=restated(preview.report, corrections))
+
+
+def month_so_far(power: Power, turn: int, corrections: Corrections | None) -> Report:
+    """The open month's notices, and whatever a settled battle has played of it."""
+    log = power.log
+    report = Report(
+        power=power.id,
+        name=power.name,
+        turn=turn,
+        balances=power.balances,
+        notices=tuple(log.notices),
+        results=tuple(log.results),
+        releases=tuple(log.releases),
+    )
+    return restated(report, corrections)
+
+
+def restated(report: Report, corrections: Corrections | None = None) -> Report:
+    corrections = corrections or Corrections()
+    releases = tuple(_release(release, corrections) for release in report.releases)
+    by_order = defaultdict[str, list[Release]](list)
+    for release in releases:
+        by_order[release.order].append(release)
+    results = tuple(_result(result, by_order.pop(result.id, []), corrections) for result in report.results)
+
+    prepared_earlier = defaultdict[str, list[Release]](list)
+    for some in by_order.values():
+        for release in some:
+            prepared_earlier[release.casting.name].append(release)
+    notices = tuple(_notice(notice, prepared_earlier, corrections) for notice in report.notices)
+    return replace(report, notices=notices, results=results, releases=releases)
+
+
+def _release(release: Release, corrections: Corrections) -> Release:
+    """The dice, and the module's account of them, stay on the record."""
+    marks = []
+    if voiding := corrections.voided.get(release.order):
+        marks.append(f"Its order was voided in {show_turn(voiding.turn)}.")
+    if overruling := corrections.overruling_of(release):
+        marks.append(f"The moderator overruled {release.outcome} to {overruling.outcome} ({overruling.reason}).")
+        release = replace(release, outcome=overruling.outcome, fails=overruling.fails)
+    if not marks:
+        return release
+    return replace(release, text=joined(*marks, f"As rolled: {release.text}" if release.text else ""))
+
+
+def _result(result: Result, releases: Sequence[Release], corrections: Corrections) -> Result:
+    if voiding := corrections.voided.get(result.id):
+        outcome = f"Voided in {show_turn(voiding.turn)} ({voiding.reason}). The Statement shows what came back."
+        return replace(result, status=Status.VOIDED, outcome=outcome)
+    if not releases:
+        return result
+    outcome = _less_the_lost(result.outcome, releases)
+    if any(map(corrections.overruling_of, releases)):
+        outcome = joined(outcome, "The moderator overruled the dice.")
+    return replace(result, outcome=outcome)
+
+
+def _notice(notice: Notice, prepared_earlier: Mapping[str, Sequence[Release]], corrections: Corrections) -> Notice:
+    if notice.text in corrections.withdrawn:
+        return replace(notice, text=f"{notice.text} The moderator has since taken this back.")
+    if not notice.text.startswith(PREPARATION_FINISHED):
+        return notice
+    castings, _, _ = notice.text.removeprefix(PREPARATION_FINISHED).rpartition(": ")
+    releases = prepared_earlier.get(castings) or prepared_earlier.get(castings.rpartition(" × ")[0], ())
+    return replace(notice, text=_less_the_lost(notice.text, releases))
+
+
+def _less_the_lost(text: str, releases: Sequence[Release]) -> str:
+    """Amends a text that ends in the `whereabouts` of castings, for those that were countered or failed."""
+    lost = Counter(state_of(release.casting) for release in releases if release.spoiled)
+    if not lost:
+        return text
+    castings, _, states = text.rpartition(": ")
+    counts = _counts(states, alone=len(releases))
+    if not lost.keys() <= counts.keys():
+        return text
+    counts = counts - lost + Counter({_LOST: lost.total()})
+    told = (state if len(counts) == 1 else f"{count} {state}" for state, count in counts.items())
+    return f"{castings}: {join_with_and(told)}."
+
+
+def _counts(states: str, *, alone: int) -> Counter[str]:
+    """Reads `2 released and 1 stored.`. A state that stands with no number is that of all, who are `alone`."""
+    counts = Counter[str]()
+    for part in re.split(r", | and ", states.removesuffix(".")):
+        number, _, state = part.partition(" ")
+        if number.isdecimal():
+            counts[state] = int(number)
+        else:
+            counts[part] = alone
+    return counts
+
+
+def _mark_news(news: list[str], report: Report, corrections: Corrections) -> None:
+    """The mark names no power and gives no reason, since the news is public."""
+    for release in report.releases:
+        if release.order in corrections.voided:
+            mark = "The moderator has since voided the order behind this."
+        elif corrections.overruling_of(release):
+            mark = "The moderator has since overruled this."
+        else:
+            continue
+        lines = [release.rumour] if release.news else []
+        if release.casting.doomsday:
+            lines.append(doomsday_news(report.name, release))
+        for line in lines:
+            if line in news:
+                news[news.index(line)] = f"{line} {mark}"
+
+
+_ABOUT_A_BATTLE = re.compile(r"Battle (?:(?:declared|changed): (.+), at .+: .+|withdrawn: (.+))\.")
+
+
+def current_notices(notices: Sequence[Notice]) -> list[Notice]:
+    """Of those that declare, change or withdraw one battle, only the last holds."""
+    battles = [_battle_in(notice) for notice in notices]
+    last = {battle: at for at, battle in enumerate(battles)}
+    return [notice for at, notice in enumerate(notices) if not battles[at] or last[battles[at]] == at]
+
+
+def _battle_in(notice: Notice) -> str:
+    found = _ABOUT_A_BATTLE.fullmatch(notice.text)
+    return (found[1] or found[2]) if found else ""

@@ -11,9 +11,8 @@ from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import Place, World
 from loe.engine.phases.month import Month
-from loe.reports.corrections import Corrections
-from loe.reports.own_work import OwnWork
-from loe.reports.restating import month_so_far
+from loe.reports.corrections import Corrections, month_so_far
+from loe.reports.player_sheets import OwnWork
 from loe.rules.amounts import Amounts
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Unreadable

@@ -3,32 +3,74 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from loe.engine.model.batches import loads, show_batches
 from loe.engine.model.battles import Battle, phases_of
-from loe.engine.model.castings import is_within
-from loe.engine.model.holdings import Casting, Form, Journey, Mage, State, Unit
-from loe.engine.model.places import garrisons, on_the_road
+from loe.engine.model.castings import is_within, state_of
+from loe.engine.model.holdings import ONE, Casting, Form, Journey, Mage, State, Unit
+from loe.engine.model.places import garrisons, on_the_road, show_position
 from loe.engine.model.power import Power
 from loe.engine.model.records import Report, Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.orders.actions.move import MOVE
-from loe.engine.orders.stored import check_user
+from loe.engine.orders.stored_castings import check_user
 from loe.engine.phases.opening import open_month
-from loe.reports.enchanted import Enchanted, enchanted
-from loe.rules.amounts import ETHER, Amounts, total
+from loe.reports.wording import capitalised, joined, sentence
+from loe.rules.amounts import ETHER, Amounts, show_amounts, total
 from loe.rules.artificing import quote_artifice
-from loe.rules.building import quote_build
-from loe.rules.calendar import first_week
-from loe.rules.enchantments import quote_enchantment
+from loe.rules.calendar import first_week, show_turn, show_week, turn_of, year_end
+from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable, quote_enchantment
 from loe.rules.house import HouseRules
+from loe.rules.magic import show_magic
+from loe.rules.numbers import format_number
 from loe.rules.spells import quote_charge, quote_spell
 from loe.rules.summonings import quote_summoning
-from loe.rules.text import fold
-from loe.rules.units import Kind
+from loe.rules.text import join_with_and, name_key, plural
+from loe.rules.units import Kind, quote_build, show_capabilities
+
+
+class Enchanted(Struct, frozen=True):
+    """A unit's enchantments, one to a line, and the room that its batches have for more."""
+
+    enchantments: str
+    free_slots: str
+
+
+def enchanted(power: Power, unit: Unit, turn: int) -> Enchanted:
+    carrying = defaultdict[str, dict[int, Fraction]](dict)
+    room = defaultdict[int, dict[int, Fraction]](dict)
+    carried = loads(power, unit)
+    for batch in unit.batches:
+        room[max(0, MOST_PER_BATCH - carried.get(batch, 0))][batch] = ONE
+        for number in sorted(power.index.on_batch.get((unit.name, batch), ())):
+            carrying[_enchantment(power.castings[number], turn)][batch] = ONE
+    enchantments = "\n".join(f"{show_batches(batches)}: {text}" for text, batches in carrying.items())
+    if check_enchantable(unit.name, unit.design):
+        return Enchanted(enchantments, "cannot be enchanted")
+    slots = (_free_slots(free, batches) for free, batches in sorted(room.items(), reverse=True))
+    return Enchanted(enchantments, "\n".join(slots))
+
+
+def _free_slots(free: int, batches: dict[int, Fraction]) -> str:
+    """As in `2 each on #3-4`."""
+    each = " each" if free and len(batches) > 1 else ""
+    return f"{free or 'none'}{each} on {show_batches(batches)}"
+
+
+def _enchantment(casting: Casting, turn: int) -> str:
+    name = casting.name if casting.capabilities == 1 else f"{casting.name} ({casting.capabilities} slots)"
+    match casting.state:
+        case State.PREPARING:
+            return f"{name}, ready in {show_turn(turn_of(casting.ready))}"
+        case State.DORMANT:
+            return f"{name}, dormant, lapses after {show_turn(year_end(turn))}"
+        case _:
+            return f"{name}, ends after {show_turn(casting.last_month)}"
+
 
 _Where: TypeAlias = str | Journey
 
@@ -99,7 +141,7 @@ class UnplayedMove(Struct, frozen=True):
         """One that waits for a ruling has no route yet."""
         if not (march := self.result.march):
             return True
-        return march.led_to(place, None) or fold(place) in map(fold, march.sources)
+        return march.led_to(place, None) or name_key(place) in map(name_key, march.sources)
 
 
 class Forces(Struct, frozen=True):
@@ -110,7 +152,7 @@ class Forces(Struct, frozen=True):
 
     def at(self, place: str) -> "Forces":
         """That place, the roads to it, and the moves to it or from it."""
-        positions = [each for each in self.positions if fold(_destination(each)) == fold(place)]
+        positions = [each for each in self.positions if name_key(_destination(each)) == name_key(place)]
         return Forces(positions, [move for move in self.moves if move.may_touch(place)])
 
 
@@ -144,7 +186,7 @@ def _unplayed_moves(powers: Iterable[Power], previews: Iterable[Report]) -> Iter
 
 
 def _key(where: _Where) -> tuple[str, int]:
-    return (fold(where.to), where.due) if isinstance(where, Journey) else (fold(where), -1)
+    return (name_key(where.to), where.due) if isinstance(where, Journey) else (name_key(where), -1)
 
 
 def _destination(position: Position) -> str:
@@ -153,7 +195,7 @@ def _destination(position: Position) -> str:
 
 def _precedence(position: Position) -> tuple[bool, bool, bool, str, int]:
     due = position.journey.due if position.journey else 0
-    return not position.is_meeting, not position.place, not position.journey, fold(_destination(position)), due
+    return not position.is_meeting, not position.place, not position.journey, name_key(_destination(position)), due
 
 
 class _Muster:
@@ -225,7 +267,7 @@ class _Muster:
         """A stored casting goes with the mage who holds it, or who filled its vessel."""
         if casting.state is not State.STORED:
             return casting.journey or casting.place
-        holder = self._power.mages.get(fold(casting.mage))
+        holder = self._power.mages.get(name_key(casting.mage))
         return (holder.journey or holder.place) if holder and holder.status == "active" else ""
 
     def _like_mages(self) -> Iterator[tuple[list[Mage], tuple[str, ...]]]:
@@ -236,13 +278,13 @@ class _Muster:
             if mage.status == "active":
                 mage = replace(mage, busy_until=0) if 0 < mage.busy_until <= opens else mage
                 skill = (mage.rank, tuple(mage.magic.items()), mage.busy_until, tuple(spent.get(mage.name, ())))
-                alike[mage.circle or mage.name, mage.journey or fold(mage.place), skill].append(mage)
+                alike[mage.circle or mage.name, mage.journey or name_key(mage.place), skill].append(mage)
         for mages in alike.values():
             yield mages, tuple(spent.get(mages[0].name, ()))
 
     def _majors_spent(self) -> dict[str, list[str]]:
-        spellings = {fold(phase): phase for phase in phases_of(self._situation.battles)}
-        settled = set(map(fold, self._situation.settled))
+        spellings = {name_key(phase): phase for phase in phases_of(self._situation.battles)}
+        settled = set(map(name_key, self._situation.settled))
         spent = defaultdict[str, list[str]](list)
         for phase, names in self._power.log.majors.items():
             for name in names if phase not in settled else ():
@@ -258,7 +300,7 @@ def _usable(mage: Mage, groups: Sequence[Castings]) -> list[str]:
 def _price(casting: Casting, power: Power, rules: HouseRules) -> Amounts:
     """The rules' price. For an enchantment that is on no batch, what was paid, which only a stored one keeps."""
     if casting.batch:
-        design = power.units[fold(casting.unit)].design
+        design = power.units[name_key(casting.unit)].design
         return quote_enchantment(
             design.base_cost,
             design.advancement,
@@ -271,8 +313,115 @@ def _price(casting: Casting, power: Power, rules: HouseRules) -> Amounts:
     if casting.form is Form.ENCHANTMENT:
         return total([(ETHER, casting.price)])
     if casting.form is Form.SUMMONING:
-        being = power.units[fold(casting.unit)].design
+        being = power.units[name_key(casting.unit)].design
         return quote_summoning(casting.level, being, rules, share=casting.share, year=casting.year).cost
     bare = quote_spell(casting.magic, doomsday=casting.doomsday)
     area = quote_charge(casting.level, before=0, after=casting.aoe, free=casting.free, doomsday=casting.doomsday)
     return total([*bare.cost.items(), *area.cost.items()])
+
+
+UNPLAYED_MOVES = "Moves that are ordered but not yet played, so not counted below"
+_MOST_NAMED = 6
+
+
+class ForcesRow(NamedTuple):
+    name: str
+    how_many: str
+    what: str
+    details: list[str]
+    cost: str = ""
+
+
+def heading(position: Position) -> str:
+    """As in `Ford: Karth and Vael meet`."""
+    if not position.place:
+        return capitalised(show_position("", position.journey))
+    meeting = f"{join_with_and(side.power for side in position.sides)} meet" if position.is_meeting else ""
+    battles = f"battle: {join_with_and(battle.name for battle in position.battles)}" if position.battles else ""
+    return joined(position.place, joined(meeting, battles, separator="; "), separator=": ")
+
+
+def route(move: UnplayedMove) -> str:
+    result = move.result
+    return sentence(result.outcome) if result.accepted else f"{sentence(result.summary)} It waits for a ruling."
+
+
+def cost_in_all(side: Side) -> str:
+    """The rules have no price for an enchantment on a place."""
+    unpriced = sum(group.count for group in side.castings if group.casting.state is not State.STORED)
+    priced = f"{show_amounts(side.cost)} in all" if side.cost else ""
+    rest = f"{plural(unpriced, 'enchantment')} with no price in the rules" if unpriced else ""
+    return joined(priced, rest, separator=", and ")
+
+
+def rows_of(side: Side) -> Iterator[ForcesRow]:
+    yield from map(_troops, side.troops)
+    yield from map(_beings, side.beings)
+    yield from map(_mages, side.mages)
+    yield from map(_castings, side.castings)
+
+
+def _troops(troops: Troops) -> ForcesRow:
+    design = troops.unit.design
+    level = "ML" if design.kind is Kind.ARTIFICED else "TL"
+    added = show_capabilities(design.named) or (f"{design.capabilities} added" if design.capabilities else "")
+    size = f" of {design.batch_size}" if design.batch_size else ""
+    figures = f"{design.kind}, base {format_number(design.base_cost)}, {level}{format_number(design.advancement)}"
+    slots = troops.enchanted.free_slots
+    return ForcesRow(
+        name=troops.unit.name,
+        how_many=f"{plural(format_number(troops.count), 'batch')}{size} ({show_batches(troops.batches)})",
+        what=joined(figures, added, separator=", "),
+        details=[*troops.enchanted.enchantments.splitlines(), f"Free slots: {'; '.join(slots.splitlines())}"],
+        cost=_cost(troops.cost),
+    )
+
+
+def _beings(group: Castings) -> ForcesRow:
+    casting = group.casting
+    return ForcesRow(
+        name=casting.unit,
+        how_many=plural(format_number(casting.share * group.count), "batch"),
+        what=f"summoned as {casting.name}",
+        details=[f"Present until the end of {show_turn(casting.last_month)}"],
+        cost=_cost(group.cost),
+    )
+
+
+def _mages(group: Mages) -> ForcesRow:
+    mage = group.mage
+    is_alone = len(group.names) == 1
+    details = []
+    if not is_alone and len(group.names) <= _MOST_NAMED:
+        details.append(join_with_and(group.names))
+    if group.can_use:
+        details.append(f"Can use {join_with_and(group.can_use)}")
+    if group.spent_in:
+        details.append(f"No major casting left in {join_with_and(group.spent_in)}")
+    if mage.busy_until:
+        details.append(f"Busy until {show_week(mage.busy_until)}")
+    return ForcesRow(
+        name=mage.name if is_alone else mage.circle,
+        how_many=plural(len(group.names), "mage"),
+        what=f"{mage.rank}, {show_magic(mage.magic)}",
+        details=details,
+    )
+
+
+def _castings(group: Castings) -> ForcesRow:
+    casting = group.casting
+    if casting.state is State.STORED:
+        state = f"Stored in {casting.vessel}" if casting.vessel else f"Stored within {casting.mage}"
+    else:
+        state = capitalised(state_of(casting))
+    return ForcesRow(
+        name=casting.name,
+        how_many=plural(group.count, "casting"),
+        what=casting.description,
+        details=[state, *([f"Jams {join_with_and(casting.jams)}"] if casting.jams else [])],
+        cost=_cost(group.cost),
+    )
+
+
+def _cost(cost: Amounts) -> str:
+    return show_amounts(cost) if cost else ""

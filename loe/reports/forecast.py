@@ -1,4 +1,4 @@
-"""A power's plan, played ahead: the one value behind `check --through`, the Year and Calendar sheets and the pages."""
+"""A power's plan, played ahead, and whether it goes through."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
@@ -10,15 +10,16 @@ from msgspec.structs import replace
 
 from loe.engine.model.records import Result, Status
 from loe.engine.model.submission import Submission
-from loe.engine.orders.running import HELD_IN_DOUBT
+from loe.engine.orders.queue import HELD_IN_DOUBT
 from loe.engine.preview import MonthPreview, months_after, preview_month
-from loe.reports.corrections import Corrections
+from loe.reports.corrections import Corrections, restated_preview
 from loe.reports.data import PowerView
-from loe.reports.restating import restated_preview
+from loe.reports.document import Paragraph, Tone
 from loe.reports.wording import cost_of, joined, sentence
 from loe.rules import limits
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts
 from loe.rules.calendar import parse_turn, show_turn, year_end
+from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.text import plural
@@ -251,3 +252,43 @@ def _as_warnings(setback: Setback) -> Iterable[Problem]:
 
 def _why_stopped(turn: int, refusal: Refused) -> str:
     return f"The forecast stops before {show_turn(turn)}: {refusal}."
+
+
+RUNS_SHORT = "Something runs short in "
+
+
+def outlook(forecast: Forecast) -> Paragraph:
+    if warning := first_shortage(forecast):
+        return Paragraph("Forecast", warning, Tone.ALARM)
+    return Paragraph("Forecast", all_clear(forecast))
+
+
+def first_shortage(forecast: Forecast) -> str:
+    """The first balance below zero, and the first order that is left out. Empty if there is neither."""
+    return joined(_arrears(forecast), left_out(forecast))
+
+
+def all_clear(forecast: Forecast) -> str:
+    last = show_turn(forecast.this_year[-1].report.turn)
+    return f"On income, upkeep and your orders so far, nothing runs short up to the end of {last}."
+
+
+def left_out(forecast: Forecast) -> str:
+    """Of the orders that the figures leave out, the first that is refused, and how many there are."""
+    if not forecast.setbacks:
+        return forecast.stopped
+    first = min(forecast.setbacks, key=lambda setback: not setback.is_refusal)
+    summary = first.result.summary
+    text = f"{first.label} {first.fate}: {summary}."
+    if first.short:
+        text = f"{RUNS_SHORT}{show_turn(first.turns[0])}: you cannot afford to {summary}."
+    more = len(forecast.setbacks) - 1
+    return joined(text, f"The figures leave out that and {plural(more, 'more order')}." * bool(more), forecast.stopped)
+
+
+def _arrears(forecast: Forecast) -> str:
+    for month in forecast.this_year:
+        falls = [f"{name} falls to {format_number(left)}" for name, left in month.report.balances.items() if left < 0]
+        if falls:
+            return f"{RUNS_SHORT}{show_turn(month.report.turn)}: {'; '.join(falls)}."
+    return ""

@@ -13,7 +13,7 @@ from loe.reports.dry_run import upcoming_releases
 from loe.reports.wording import released
 from loe.rules.amounts import ETHER, GEODES, show_amounts
 from loe.rules.calendar import show_turn
-from loe.rules.text import listing, plural
+from loe.rules.text import join_with_and, plural
 
 POWERS = "Powers, now and after the dry run"
 """The heading of the table that has a row for each power in play."""
@@ -40,13 +40,13 @@ def overview_of(data: ModeratorData) -> Document:
 
 def _readiness(data: ModeratorData) -> Iterator[Paragraph]:
     if missing := data.world.missing:
-        yield Paragraph("Orders missing", f"{listing(power.name for power in missing)}.", Tone.CAUTION)
+        yield Paragraph("Orders missing", f"{join_with_and(power.name for power in missing)}.", Tone.CAUTION)
     if still_open := sum(question.is_open for question in data.questions):
         yield Paragraph("Rulings open", f"Answer {plural(still_open, 'question')} on the Rulings sheet.", Tone.CAUTION)
     if not missing and not still_open:
         yield Paragraph("Ready", "No orders are missing and no ruling is open.")
     if settled := data.world.settled:
-        yield Paragraph("Settled", f"What came of {listing(settled)} stands.")
+        yield Paragraph("Settled", f"What came of {join_with_and(settled)} stands.")
 
 
 def _row_of(power: Power, data: ModeratorData) -> tuple[str | Decimal, ...]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from loe.engine.model.world import World
 from loe.rules.calendar import show_turn
-from loe.rules.text import listing
+from loe.rules.text import join_with_and
 
 Markup: TypeAlias = Literal["bbcode", "markdown"]
 
@@ -45,6 +45,6 @@ class OrdersPost(Struct, frozen=True):
 def news_post(campaign: str, turn: int, news: Iterable[str], after: World) -> Post:
     """Only what every power may know: who plays, who came or went, what was noticed or announced."""
     items = list(dict.fromkeys(news)) or ["Nothing of public note happened."]
-    items.append(f"In play: {listing(power.name for power in after.playing) or 'nobody'}.")
+    items.append(f"In play: {join_with_and(power.name for power in after.playing) or 'nobody'}.")
     items.append(f"Orders are open for {show_turn(after.turn)}.")
     return Post(f"{campaign}: the news of {show_turn(turn)}", tuple(items))

@@ -15,12 +15,11 @@ from loe.rules.amounts import GEODES, PP, ZERO, Amounts, total
 from loe.rules.artificing import highest_level, quote_artifice, quote_starting_army
 from loe.rules.assets import Asset, by_place
 from loe.rules.calendar import WEEKS_PER_MONTH
-from loe.rules.capabilities import show_capabilities
 from loe.rules.magic import show_magic
-from loe.rules.numbers import round_up, show
+from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem
-from loe.rules.text import fold, plural
-from loe.rules.units import Kind, upkeep_per_batch
+from loe.rules.text import name_key, plural
+from loe.rules.units import Kind, show_capabilities, upkeep_per_batch
 
 _SKIPPED = ("unread", "skipped-row", "unknown-column", "unknown-sheet")
 
@@ -116,7 +115,7 @@ def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Probl
 def describe_unit(unit: Unit) -> str:
     """As in `3 batches of 100, +2 Armour (ML4)`."""
     size = f" of {unit.design.batch_size}" if unit.design.batch_size else ""
-    batches = f"{plural(show(unit.owned), 'batch')}{size}"
+    batches = f"{plural(format_number(unit.owned), 'batch')}{size}"
     return f"{batches}, {show_capabilities(unit.design.named)}" if unit.design.named else batches
 
 
@@ -141,12 +140,12 @@ def _mages(mages: Iterable[Mage]) -> list[MageProfile]:
 
 def _places(power: Power) -> dict[str, list[str]]:
     present = defaultdict(list)
-    mages = Counter((fold(mage.place), mage.circle or mage.name) for mage in power.mages.values())
+    mages = Counter((name_key(mage.place), mage.circle or mage.name) for mage in power.mages.values())
     for (place, name), count in mages.items():
         present[place].append(name if count == 1 else f"{count} {name}")
     for unit in power.units.values():
         for place, shares in garrisons(unit).items():
-            present[fold(place)].append(f"{plural(show(sum(shares.values())), 'batch')} of {unit.name}")
+            present[name_key(place)].append(f"{plural(format_number(sum(shares.values())), 'batch')} of {unit.name}")
     spellings = known_places(power)
     return {spellings[place]: names for place, names in present.items() if place}
 

@@ -1,18 +1,80 @@
-"""A spell that a player tries out: it is checked as one more order, below those that the power has."""
+"""What a casting would cost and risk, for a player to weigh before ordering it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
 
 from msgspec import Struct
 
-from loe.engine.model.holdings import Mage
+from loe.engine.model.castings import counts_as_major
+from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.records import Result
-from loe.engine.model.submission import Sent, Submission
+from loe.engine.model.submission import OrderFile, Submission
+from loe.engine.model.world import Place
 from loe.engine.orders.actions.cast import CAST
 from loe.engine.preview import preview_month
 from loe.engine.trial import surroundings, try_order
+from loe.modules.attached import describe_limits, odds
+from loe.modules.chances import percent
+from loe.modules.protocol import Scene
 from loe.modules.risk import Risk
 from loe.reports.data import PowerView
+from loe.reports.wording import joined
+from loe.rules.calendar import first_week
+from loe.rules.magic import show_magic
 from loe.rules.problems import Refused
 from loe.rules.quote import Quote
 from loe.rules.rows import Row
+from loe.rules.text import name_key
+
+_MOST_OUTCOMES = 4
+
+
+def risks_of(view: PowerView, mages: Iterable[Mage]) -> list[str]:
+    sustained = defaultdict[str, list[Casting]](list)
+    for casting in view.power.castings.values():
+        if casting.state is State.ACTIVE:
+            sustained[casting.mage].append(casting)
+    return [_risk(view, mage, sustained[mage.name]) for mage in mages]
+
+
+def _risk(view: PowerView, mage: Mage, sustained: list[Casting]) -> str:
+    """Her module's figures, and her odds with her strongest single category, now and where she is."""
+    if not mage.module or mage.status != "active" or not mage.magic:
+        return ""
+    scene = _strongest_spell(view, mage, sustained)
+    rules = view.situation.rules
+    limits = describe_limits(mage.module, scene, mage.memory, rules)
+    try:
+        risk = Risk(mage.module.module, odds(mage.module, scene, mage.memory, rules))
+    except Refused:
+        return limits
+    return joined(limits, f"{show_magic(scene.magic)} with no area: {_likeliest(risk)}.", separator="\n")
+
+
+def _strongest_spell(view: PowerView, mage: Mage, sustained: list[Casting]) -> Scene:
+    category = max(mage.magic, key=mage.magic.__getitem__)
+    magic = {category: max(1, math.floor(mage.magic[category]))}
+    return Scene(
+        magic=magic,
+        aoe=0,
+        tier=mage.rank.value,
+        major=counts_as_major(Casting(number=0, name="", form=Form.SPELL, magic=magic), view.situation.rules),
+        week=first_week(view.situation.turn),
+        weave=view.places.get(name_key(mage.place), Place(mage.place)).weave,
+        enchantments=tuple(casting.level for casting in sustained if casting.form is Form.ENCHANTMENT),
+        summonings=sum(casting.form is Form.SUMMONING for casting in sustained),
+    )
+
+
+def _likeliest(risk: Risk) -> str:
+    chances = sorted(risk.in_words.items(), key=lambda outcome: -outcome[1])
+    if len(chances) > _MOST_OUTCOMES:
+        rest = sum((chance for _, chance in chances[_MOST_OUTCOMES - 1 :]), Fraction(0))
+        chances[_MOST_OUTCOMES - 1 :] = [("other results", rest)]
+    return ", ".join(f"{words} {percent(chance)}" for words, chance in chances)
+
 
 _TRIAL = "a trial"
 """Stands where a file's name would."""
@@ -32,7 +94,7 @@ def try_spell(view: PowerView, submission: Submission, cells: dict[str, str]) ->
     """Refused if it cannot even be priced."""
     row = Row({"Action": CAST.name, **cells}, file=_TRIAL)
     rows = (*submission.rows(view.power), row)
-    with_trial = submission.with_only(Sent(_TRIAL, "", rows))
+    with_trial = submission.with_only(OrderFile(_TRIAL, "", rows))
     month = preview_month(view.power, with_trial, view.situation, view.places)
     report = month.report
     result = next(result for result in reversed(report.results) if result.row.cells == row.cells)

@@ -9,18 +9,17 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Notice, Release, Report, Result, Status
 from loe.engine.orders.actions import summarise
 from loe.modules.attached import meaning
+from loe.reports.corrections import current_notices
 from loe.reports.data import WorkbookData
 from loe.reports.document import Block, Document, Paragraph, Reference, ReportTable, Section, Tone
-from loe.reports.forecast import Forecast
-from loe.reports.notices import current_notices
-from loe.reports.outlook import outlook
+from loe.reports.forecast import Forecast, outlook
 from loe.reports.wording import cost_of, faults, joined, released, sentence, some_names
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, year_end, year_of
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from loe.rules.problems import Refused
 from loe.rules.quote import Account
-from loe.rules.text import listing, plural
+from loe.rules.text import join_with_and, plural
 
 _MOST_LINES = 12
 """Of orders that went well, and of releases. The Results sheet has them all."""
@@ -63,8 +62,8 @@ def _at_a_glance(data: WorkbookData, forecast: Forecast) -> Iterator[Paragraph]:
         yield outlook(forecast)
     yield from _setbacks(forecast)
     if power.allowance:
-        monthly = f"{show(power.allowance)} PP a month for artificing, until {show_turn(year_end(turn))}."
-        left = f"This month {show(power.allowance_left)} PP of it is left." if power.log.opened else ""
+        monthly = f"{format_number(power.allowance)} PP a month for artificing, until {show_turn(year_end(turn))}."
+        left = f"This month {format_number(power.allowance_left)} PP of it is left." if power.log.opened else ""
         yield Paragraph("Allowance", joined(monthly, left))
     elif month_of(turn) == 1 and forecast.months and not forecast.months[0].power.allowance:
         yield Paragraph("Allowance", "No artificing allowance yet. To have one this year, allot Research this month.")
@@ -84,7 +83,9 @@ def _tally(results: Sequence[Result]) -> str:
     if not results:
         return "No orders were run."
     counts = Counter(result.status for result in results)
-    statuses = listing(f"{counts[status]} {_STATUS_LABELS.get(status, status)}" for status in Status if counts[status])
+    statuses = join_with_and(
+        f"{counts[status]} {_STATUS_LABELS.get(status, status)}" for status in Status if counts[status]
+    )
     cost = total(item for result in results if result.accepted for item in result.spent.items())
     they = "It" if len(results) == 1 else "They"
     return f"{plural(len(results), 'order')}: {statuses}. {they} cost {show_amounts(cost)}."

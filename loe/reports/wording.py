@@ -6,7 +6,7 @@ from loe.engine.model.holdings import Casting
 from loe.engine.model.records import Result
 from loe.rules.amounts import show_amounts
 from loe.rules.problems import Problem
-from loe.rules.text import listing
+from loe.rules.text import join_with_and
 
 _MOST_NAMED = 4
 
@@ -44,4 +44,4 @@ def released(casting: Casting) -> str:
 
 def some_names(names: Sequence[str]) -> str:
     """A few in full, or the first and how many others."""
-    return listing(names) if len(names) <= _MOST_NAMED else f"{names[0]} and {len(names) - 1} others"
+    return join_with_and(names) if len(names) <= _MOST_NAMED else f"{names[0]} and {len(names) - 1} others"

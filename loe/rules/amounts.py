@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import TypeAlias
 
-from loe.rules.numbers import Mark, parse_decimal, parse_positive, show
+from loe.rules.numbers import Mark, format_number, parse_decimal, parse_positive
 from loe.rules.problems import Unreadable
-from loe.rules.text import fold, parse_name, plain_key, tidy
+from loe.rules.text import name_key, parse_name, plain_key, tidy
 
 ETHER = "Ether"
 GEODES = "Geodes"
@@ -22,7 +22,7 @@ ZERO = Decimal(0)
 Amounts: TypeAlias = dict[str, Decimal]
 """By resource; a missing one is 0."""
 
-_STANDARD = {fold(name): name for name in (*ALWAYS, WEALTH, INDUSTRY, DRAFT)} | {"geode": GEODES}
+_STANDARD = {name_key(name): name for name in (*ALWAYS, WEALTH, INDUSTRY, DRAFT)} | {"geode": GEODES}
 _BETWEEN_TERMS = re.compile(r"(?:;|\+|(?<!\d),|,(?!\d)| and )(?= ?(?:[-\d.\u00bc-\u00be\u2150-\u215e]|$))")
 _TERM = re.compile(r"([-+\u2212\d.,/'\u2019 \u00bc-\u00be\u2150-\u215e]+)(.*)")
 
@@ -67,5 +67,5 @@ def total(terms: Iterable[tuple[str, Decimal]]) -> Amounts:
 
 
 def show_amounts(amounts: Mapping[str, Decimal]) -> str:
-    terms = (f"{show(n)} {'Geode' if name == GEODES and n == 1 else name}" for name, n in amounts.items() if n)
+    terms = (f"{format_number(n)} {'Geode' if name == GEODES and n == 1 else name}" for name, n in amounts.items() if n)
     return ", ".join(terms) or "nothing"

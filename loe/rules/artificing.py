@@ -6,10 +6,10 @@ from fractions import Fraction
 from loe.rules.amounts import GEODES, PP
 from loe.rules.calendar import WEEKS_PER_MONTH
 from loe.rules.magic import CREATION, TRANSMOGRIFICATION, Categories, Skill, check_skill
-from loe.rules.numbers import round_up, show
+from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting, Quote
-from loe.rules.text import listing, plural
+from loe.rules.text import join_with_and, plural
 from loe.rules.units import Design
 
 MONTHS_PER_POINT = 5
@@ -24,15 +24,15 @@ def quote_artifice(design: Design, batches: Fraction = Fraction(1), *, geodes: b
     price = round_up(exact[0])
     rate = MONTHS_PER_POINT_WITH_GEODES if geodes else MONTHS_PER_POINT
     months = math.ceil(points * rate)
-    size = f"(base {show(design.base_cost)} + {design.capabilities} added)"
-    count = plural(show(batches), "batch")
+    size = f"(base {format_number(design.base_cost)} + {design.capabilities} added)"
+    count = plural(format_number(batches), "batch")
     charges = [Posting(Account.ARTIFICING, PP, price)]
-    working = [f"{size} × ML {show(design.advancement)} × {count} = {show(price)} PP"]
+    working = [f"{size} × ML {format_number(design.advancement)} × {count} = {format_number(price)} PP"]
     if geodes:
         exact.append(design.base_cost * batches)
         spent = round_up(exact[1])
         charges.append(Posting(Account.ARTIFICING, GEODES, spent))
-        working.append(f"base {show(design.base_cost)} × {count} = {plural(show(spent), 'Geode')}")
+        working.append(f"base {format_number(design.base_cost)} × {count} = {plural(format_number(spent), 'Geode')}")
     working.append(f"{size} × {rate} = {plural(months, 'month')}")
     return Quote(tuple(charges), tuple(working), months * WEEKS_PER_MONTH, exact=tuple(exact))
 
@@ -53,12 +53,12 @@ def check_artificer(who: str, skill: Skill, design: Design, categories: Categori
     needed = dict.fromkeys([craft, *magical], LEVEL_NEEDED)
     problems = check_skill(who, skill, needed, "Unit", "choose another design, or have the power's Magic updated")
     if technological := [school for school in design.schools if school not in categories]:
-        message = f"artificing cannot use a technological school ({listing(technological)}); change the design"
+        message = f"artificing cannot use a technological school ({join_with_and(technological)}); change the design"
         problems.append(Problem("not-applicable", message, "Unit"))
     if design.advancement > highest_level(skill):
         message = (
-            f"the design is ML {show(design.advancement)} and the highest magic of {who} is level "
-            f"{show(highest_level(skill))}; choose a simpler design"
+            f"the design is ML {format_number(design.advancement)} and the highest magic of {who} is level "
+            f"{format_number(highest_level(skill))}; choose a simpler design"
         )
         problems.append(Problem("ml-too-high", message, "Unit"))
     return problems

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from loe.rules.text import listing
+from loe.rules.text import join_with_and
 
 
 class Asset(Struct, frozen=True, omit_defaults=True):
@@ -40,4 +40,4 @@ def by_place(assets: Iterable[Asset]) -> list[Asset]:
 
 def show_assets(assets: Iterable[Asset]) -> str:
     """As in `Ley Well × 2 at Spire and Laborium`."""
-    return listing(by_place(assets))
+    return join_with_and(by_place(assets))

@@ -12,7 +12,7 @@ from loe.rules.effects.effect import Benefit, Benefits
 from loe.rules.magic import Skill, show_magic
 from loe.rules.problems import Unreadable
 from loe.rules.ranks import Rank
-from loe.rules.text import fold, unknown
+from loe.rules.text import name_key, unknown
 
 FLOWS = ("yearly_income", "monthly_income", "yearly_upkeep", "monthly_upkeep")
 """The fields of an item that say what each one held brings in or costs."""
@@ -68,10 +68,10 @@ Catalogue: TypeAlias = dict[str, Item]
 def find_item(catalogue: Catalogue, name: str) -> Item:
     if not catalogue:
         raise Unreadable("this campaign has no catalogue; the moderator imports one with loe catalogue")
-    if fold(name) not in catalogue:
+    if name_key(name) not in catalogue:
         raise Unreadable(unknown("item in the catalogue called", name, (item.name for item in catalogue.values())))
-    return catalogue[fold(name)]
+    return catalogue[name_key(name)]
 
 
 def benefits_from(assets: Iterable[Asset], catalogue: Catalogue) -> Benefits:
-    return Benefits(Benefit(effect, asset) for asset in assets for effect in catalogue[fold(asset.name)].effects)
+    return Benefits(Benefit(effect, asset) for asset in assets for effect in catalogue[name_key(asset.name)].effects)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from loe.rules.amounts import ETHER
 from loe.rules.calendar import year_end
 from loe.rules.house import HouseRules
-from loe.rules.numbers import round_up, show
+from loe.rules.numbers import format_number, round_up
 from loe.rules.preparation import spell_weeks
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting, Quote
@@ -32,8 +32,8 @@ def quote_enchantment(
 ) -> Quote:
     """`level` is the Casting Level, which sets the time and not the price: there is no High Magic."""
     gap = magic_level - advancement
-    base_text = f"base {show(base_cost)} × ML {show(magic_level)}"
-    gap_text = f"(ML {show(magic_level)} − TL {show(advancement)})"
+    base_text = f"base {format_number(base_cost)} × ML {format_number(magic_level)}"
+    gap_text = f"(ML {format_number(magic_level)} − TL {format_number(advancement)})"
     if capabilities == 1 or rules.enchantment_formula == "gap-per-capability":
         ether = base_cost * magic_level + capabilities * gap
         working = f"{base_text} + {f'{capabilities} capabilities × ' if capabilities > 1 else ''}{gap_text}"
@@ -49,20 +49,25 @@ def quote_enchantment(
 
     problems = check_rank(rank, base_cost, magic_level, rules)
     if gap < 0:
-        message = f"ML {show(magic_level)} is below the unit's advancement of {show(advancement)}; raise it that far"
+        message = (
+            f"ML {format_number(magic_level)} is below the unit's advancement of {format_number(advancement)}; "
+            "raise it that far"
+        )
         problems.append(Problem("ml-below-advancement", message, "Magic"))
     ether = max(ether, Fraction(0))
     price = round_up(ether)
     charge = Posting(Account.ENCHANTMENTS, ETHER, price)
-    return Quote((charge,), (f"{working} = {show(price)} Ether",), spell_weeks(level), tuple(problems), exact=(ether,))
+    return Quote(
+        (charge,), (f"{working} = {format_number(price)} Ether",), spell_weeks(level), tuple(problems), exact=(ether,)
+    )
 
 
 def check_enchantable(name: str, design: Design) -> list[Problem]:
     if design.kind is not Kind.TECHNOLOGICAL or design.advancement < TECHNOLOGY_LIMIT:
         return []
     message = (
-        f"{name} is technological at advancement {show(design.advancement)}, and only technology below "
-        f"{show(TECHNOLOGY_LIMIT)} takes enchantments; choose another unit"
+        f"{name} is technological at advancement {format_number(design.advancement)}, and only technology below "
+        f"{format_number(TECHNOLOGY_LIMIT)} takes enchantments; choose another unit"
     )
     return [Problem("unit-not-enchantable", message, "Unit")]
 

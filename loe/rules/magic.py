@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from loe.rules.numbers import parse_number, show
+from loe.rules.numbers import format_number, parse_number
 from loe.rules.problems import Problem, Unreadable
-from loe.rules.text import fold, listing, plain_key, unknown
+from loe.rules.text import join_with_and, name_key, plain_key, unknown
 
 DESTRUCTION = "Destruction"
 MOVEMENT = "Movement"
@@ -39,7 +39,7 @@ def casting_level(magic: Magic) -> int:
 
 
 def show_magic(levels: Magic | Skill) -> str:
-    return " + ".join(f"{category} {show(level)}" for category, level in levels.items())
+    return " + ".join(f"{category} {format_number(level)}" for category, level in levels.items())
 
 
 def parse_category(word: str, categories: Categories) -> str:
@@ -54,13 +54,13 @@ def parse_category(word: str, categories: Categories) -> str:
         case []:
             raise Unreadable(unknown("magical category", word, categories))
         case several:
-            raise Unreadable(f"'{word}' could be {listing(several, 'or')}; type more of the name")
+            raise Unreadable(f"'{word}' could be {join_with_and(several, 'or')}; type more of the name")
 
 
 def parse_categories(text: str, categories: Categories) -> tuple[str, ...]:
     """Reads `Mental, Move`, `all` and `none`."""
-    if fold(text) in ("all", "none"):
-        return tuple(categories) if fold(text) == "all" else ()
+    if name_key(text) in ("all", "none"):
+        return tuple(categories) if name_key(text) == "all" else ()
     named = {parse_category(word, categories) for word in re.split(r"[,;+]| and ", text) if word.strip()}
     return tuple(category for category in categories if category in named)
 
@@ -90,7 +90,9 @@ def parse_magic(text: str, categories: Categories) -> Magic:
     skill = parse_skill(text, categories)
     for category, level in skill.items():
         if level.denominator != 1 or level < 1:
-            raise Unreadable(f"{category} {show(level)} cannot be cast; use a whole level from 1 to {HIGHEST_LEVEL}")
+            raise Unreadable(
+                f"{category} {format_number(level)} cannot be cast; use a whole level from 1 to {HIGHEST_LEVEL}"
+            )
     return {category: int(level) for category, level in skill.items()}
 
 
@@ -99,10 +101,10 @@ def check_skill(
 ) -> list[Problem]:
     """Every category must be held at the level used or higher."""
     lacking = [
-        f"{category} {level} (has {show(held.get(category, 0))})"
+        f"{category} {level} (has {format_number(held.get(category, 0))})"
         for category, level in needed.items()
         if held.get(category, 0) < level
     ]
     if not lacking:
         return []
-    return [Problem("lacks-magic", f"{who} lacks {listing(lacking)}; {way_out}", column)]
+    return [Problem("lacks-magic", f"{who} lacks {join_with_and(lacking)}; {way_out}", column)]

@@ -41,7 +41,7 @@ def from_units(units: int) -> Decimal:
     return Decimal(units) / SCALE
 
 
-def show(number: Fraction | Decimal | int) -> str:
+def format_number(number: Fraction | Decimal | int) -> str:
     """The shortest exact spelling: `3`, `1.5`, `1/3`."""
     numerator, denominator = number.as_integer_ratio()
     if denominator == 1:
@@ -90,7 +90,7 @@ def _size(figure: str, mark: Mark) -> Fraction | None:
     if not mark and (parts := _TWO_WAYS.fullmatch(figure)):
         separator, tail = parts.groups()
         if tail != "000" if separator == "," else tail.endswith("0"):
-            small = show(Decimal(figure.replace(",", ".")))
+            small = format_number(Decimal(figure.replace(",", ".")))
             raise Unreadable(f"'{figure}' could be {figure.replace(separator, '')} or {small}; type the one you mean")
     for decimal_mark in ",." if mark == "," else ".,":
         if parts := _WRITTEN[decimal_mark].fullmatch(figure):
@@ -131,5 +131,7 @@ def parse_decimal(text: str, mark: Mark = "") -> Decimal:
     """An amount of a resource, which is never rounded on the way in."""
     number = parse_number(text, mark)
     if SCALE % number.denominator:
-        raise Unreadable(f"{text} has more than {PLACES} decimal places; round it, say to {show(round_up(number))}")
+        raise Unreadable(
+            f"{text} has more than {PLACES} decimal places; round it, say to {format_number(round_up(number))}"
+        )
     return round_up(number)

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from loe.rules.house import HouseRules
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.ranks import Rank, parse_rank
 
@@ -22,7 +22,8 @@ def check_rank(rank: Rank | None, base_cost: Fraction, magic_level: Fraction, ru
     if rank is None or rank >= needed:
         return []
     message = (
-        f"base cost {show(base_cost)} at level {show(magic_level)} needs the rank of {needed}, not {rank}; "
+        f"base cost {format_number(base_cost)} at level {format_number(magic_level)} needs the rank of "
+        f"{needed}, not {rank}; "
         "use a mage of higher rank"
     )
     return [Problem("rank-too-low", message, "Mage")]

@@ -5,7 +5,7 @@ from fractions import Fraction
 from loe.rules.amounts import ETHER
 from loe.rules.calendar import year_end
 from loe.rules.house import HouseRules
-from loe.rules.numbers import round_up, show
+from loe.rules.numbers import format_number, round_up
 from loe.rules.preparation import summoning_weeks
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting, Quote
@@ -31,17 +31,20 @@ def quote_summoning(
     for_beings = (being.base_cost + being.capabilities) * being.advancement * share * times
     beings = round_up(for_beings)
     working = (
-        f"spell: level {level} + {high_magic(level)} High Magic{doubled} = {show(spell)} Ether",
-        f"being: (base {show(being.base_cost)} + {being.capabilities} added) × advancement {show(being.advancement)}"
-        f" × {show(share)} batch{doubled} = {show(beings)} {currency}",
+        f"spell: level {level} + {high_magic(level)} High Magic{doubled} = {format_number(spell)} Ether",
+        f"being: (base {format_number(being.base_cost)} + {being.capabilities} added) × advancement "
+        f"{format_number(being.advancement)}"
+        f" × {format_number(share)} batch{doubled} = {format_number(beings)} {currency}",
     )
 
     problems = check_rank(rank, being.base_cost, being.advancement, rules)
     if being.advancement > level:
-        message = f"a being of advancement {show(being.advancement)} is beyond a level {level} casting; add magic"
+        message = (
+            f"a being of advancement {format_number(being.advancement)} is beyond a level {level} casting; add magic"
+        )
         problems.append(Problem("being-too-advanced", message, "Magic"))
     if share > 1:
-        message = f"one summoning calls at most one batch, not {show(share)}; use a row for each batch"
+        message = f"one summoning calls at most one batch, not {format_number(share)}; use a row for each batch"
         problems.append(Problem("over-one-batch", message, "Quantity"))
     charges = (Posting(Account.SUMMONINGS, ETHER, spell), Posting(Account.SUMMONINGS, currency, beings))
     return Quote(

@@ -1,8 +1,9 @@
-"""Names as people type them: tidied for showing, folded for matching, and suggested but never guessed."""
+"""Names as people type them: tidied for display, matched in any case or in part, and suggested but never guessed."""
 
 import re
 import unicodedata
 from bisect import bisect
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import islice
@@ -34,7 +35,7 @@ def tidy(text: str) -> str:
 
 
 @lru_cache(maxsize=16_384)
-def fold(text: str) -> str:
+def name_key(text: str) -> str:
     """The key by which two spellings of one name match."""
     return tidy(text).casefold().translate(_LOOKALIKES)
 
@@ -44,14 +45,14 @@ def plain_key(text: str) -> str:
 
     It is for the game's own words. Names are matched by `fold`, whose keys are stored.
     """
-    key = fold(text)
+    key = name_key(text)
     return key if key.isascii() else _WIDE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), key)
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The likeliest name meant. Its work is bounded: in a long list it compares the word's alphabetical neighbours."""
-    key = fold(word)[: limits.NAME_LENGTH]
-    names = {fold(name): name for name in islice(known, _MOST_SEARCHED)}
+    key = name_key(word)[: limits.NAME_LENGTH]
+    names = {name_key(name): name for name in islice(known, _MOST_SEARCHED)}
     ordered = sorted(names)
     first = max(0, min(bisect(ordered, key) - _MOST_COMPARED // 2, len(ordered) - _MOST_COMPARED))
     close = _closest(key, tuple(ordered[first : first + _MOST_COMPARED]), cutoff)
@@ -65,7 +66,7 @@ def _closest(key: str, keys: tuple[str, ...], cutoff: float) -> str | None:
     return next(iter(get_close_matches(key, keys, n=1, cutoff=cutoff)), None)
 
 
-def listing(words: Iterable[object], last: str = "and") -> str:
+def join_with_and(words: Iterable[object], last: str = "and") -> str:
     """As in `a, b and c`."""
     *head, tail = [str(word) for word in words] or [""]
     return f"{', '.join(head)} {last} {tail}" if head else tail
@@ -110,3 +111,37 @@ def parse_yes_no(text: str) -> bool:
 def plural(count: object, noun: str) -> str:
     """As in `1 week` and `2 batches`."""
     return f"{count} {noun}" if str(count) == "1" else f"{count} {noun}{'es' if noun.endswith(('ch', 's')) else 's'}"
+
+
+_SMALL_WORDS = frozenset({"a", "an", "and", "of", "the"})
+
+
+class ShortNames:
+    """Finds the names that have all of some words in them."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._with_word: defaultdict[str, set[str]] = defaultdict(set)
+        for name in names:
+            for word in _words(name):
+                self._with_word[word].add(name)
+
+    def only(self, text: str) -> str | None:
+        """The name meant, if just one has those words."""
+        found = self.having(text)
+        return found.pop() if len(found) == 1 else None
+
+    def having(self, text: str) -> set[str]:
+        """A bare number names nothing."""
+        words = _words(text)
+        if all(word.isdigit() for word in words):
+            return set()
+        return set.intersection(*sorted((self._with_word.get(word, set()) for word in words), key=len))
+
+
+def taken_as(typed: str, name: str) -> str:
+    """The warning that goes with a short name."""
+    return f"'{typed}' was taken to mean {name}"
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+(?:'\w+)*", name_key(text))) - _SMALL_WORDS

@@ -1,5 +1,9 @@
-"""Unit designs and their upkeep."""
+"""Unit designs: their capabilities, their upkeep and the price of building them.
 
+An ordinary batch costs (base cost + capabilities) × advancement in PP. Only a house rule gives it a building time.
+"""
+
+import math
 import re
 from enum import StrEnum
 from fractions import Fraction
@@ -7,9 +11,56 @@ from typing import Literal
 
 from msgspec import Struct
 
-from loe.rules.amounts import ETHER, INDUSTRY, WEALTH
-from loe.rules.capabilities import Capability
-from loe.rules.numbers import Mark, parse_non_negative
+from loe.rules.amounts import ETHER, INDUSTRY, PP, WEALTH
+from loe.rules.calendar import WEEKS_PER_MONTH
+from loe.rules.house import HouseRules
+from loe.rules.numbers import Mark, format_number, parse_non_negative, parse_whole, round_up
+from loe.rules.problems import Unreadable
+from loe.rules.quote import Account, Posting, Quote
+from loe.rules.text import name_key, parse_name, plural
+
+_BETWEEN = re.compile(r"[;,](?!\d)| (?:and |& )?(?=\+ ?\d+ ?x? ?[^\W\d])")
+_LEVEL = re.compile(r"[ (]+([TM]L) ?(\d+(?:[.,]\d+)?)\)?$", re.IGNORECASE)
+_COUNT_FIRST = re.compile(r"(?:\+ ?(?P<plus>\d+)(?: ?[x×] | |(?=[^\W\d]))|(?P<times>\d+) ?[x×] )(?P<name>.+)")
+_COUNT_LAST = re.compile(r"(?P<name>.+) \(?[+x×] ?(?P<times>\d+)\)?")
+_NOT_A_NAME = re.compile(r"[-+]?[\d.,/]+(?: .*)?|[\W_]*|yes|no|none|one|two|three|four|five|six|some|several|lots")
+
+
+class Capability(Struct, frozen=True, omit_defaults=True):
+    """`+2 Armour (ML4)` counts as two. Without a `scale` it has no level of its own."""
+
+    name: str
+    count: int = 1
+    scale: Literal["", "TL", "ML"] = ""
+    level: Fraction = Fraction(0)
+
+    def __str__(self) -> str:
+        level = f" ({self.scale}{format_number(self.level)})" if self.scale else ""
+        return f"+{self.count} {self.name}{level}"
+
+
+def parse_capabilities(text: str) -> tuple[Capability, ...]:
+    """Reads `+2 Armour (ML4), +1 ink`, `Armour +2` and `ink, regrowth`."""
+    return tuple(_capability(part.strip()) for part in _BETWEEN.split(text) if part.strip())
+
+
+def show_capabilities(capabilities: tuple[Capability, ...]) -> str:
+    return ", ".join(map(str, capabilities))
+
+
+def _capability(text: str) -> Capability:
+    level = _LEVEL.search(text)
+    name = text[: level.start()] if level else text
+    count = 1
+    if counted := _COUNT_FIRST.fullmatch(name) or _COUNT_LAST.fullmatch(name):
+        count = parse_whole(counted["times"] or counted["plus"], least=1)
+        name = counted["name"]
+    elif _NOT_A_NAME.fullmatch(name_key(name)):
+        raise Unreadable(f"'{text}' is not a capability; type how many there are, or name each, as in +2 Armour")
+    if not level:
+        return Capability(parse_name(name), count)
+    scale: Literal["TL", "ML"] = "TL" if name_key(level[1]) == "tl" else "ML"
+    return Capability(parse_name(name), count, scale, parse_non_negative(level[2]))
 
 
 class Kind(StrEnum):
@@ -67,3 +118,25 @@ def upkeep_is_incomplete(design: Design) -> bool:
 def parse_advancement(text: str, mark: Mark = "") -> Fraction:
     """Reads `2`, `TL2` and `ML 4`."""
     return parse_non_negative(re.sub(r"(?i)^\s*[tm]l", "", text), mark)
+
+
+def new_batch_costs(resource: str, design: Design, rules: HouseRules) -> bool:
+    pays_at_once = rules.unit_upkeep == "monthly" or (rules.unit_upkeep == "yearly" and rules.upkeep_on_arrival)
+    return pays_at_once and resource in upkeep_per_batch(design)
+
+
+def quote_build(design: Design, batches: Fraction, rules: HouseRules) -> Quote:
+    """Batches are built side by side."""
+    points = design.base_cost + design.capabilities
+    exact = points * design.advancement * batches
+    price = round_up(exact)
+    size = f"(base {format_number(design.base_cost)} + {design.capabilities} added)"
+    working = [
+        f"{size} × level {format_number(design.advancement)} × {plural(format_number(batches), 'batch')} = "
+        f"{format_number(price)} PP"
+    ]
+    rate = Fraction(str(rules.build_months_per_point))
+    months = math.ceil(points * rate)
+    if rate:
+        working.append(f"{size} × {format_number(rate)} = {plural(months, 'month')}")
+    return Quote((Posting(Account.UNITS, PP, price),), tuple(working), months * WEEKS_PER_MONTH, exact=(exact,))

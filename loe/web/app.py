@@ -12,9 +12,9 @@ from starlette.exceptions import HTTPException
 
 from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.rules.problems import Refused, Unreadable
-from loe.web import moderator, news, player, returning, setup
+from loe.web import moderator, news, player, redirects, setup
 from loe.web.moderator.own_link import OwnLink
-from loe.web.rendering import render, status_of
+from loe.web.responses import render, status_of
 from loe.web.visits import LinkState
 
 _HEADERS = {
@@ -42,7 +42,7 @@ def create_app(folder: Path) -> FastAPI:
     app.state.links = defaultdict(LinkState)
     app.state.own_link = OwnLink()
     app.state.setup = setup.Setup()
-    for router in (news.router, setup.router, player.router, moderator.router, returning.router):
+    for router in (news.router, setup.router, player.router, moderator.router, redirects.router):
         app.include_router(router)
     for ending, content_type in _CONTENT_TYPES.items():
         mimetypes.add_type(content_type, ending)
@@ -61,9 +61,9 @@ async def _add_headers(request: Request, answer: Callable[[Request], Awaitable[R
 
 def _elsewhere(request: Request, status: int) -> Response | None:
     if status == HTTPStatus.NOT_FOUND:
-        return returning.without_slash(request)
+        return redirects.without_slash(request)
     if status == HTTPStatus.METHOD_NOT_ALLOWED:
-        return returning.back_home(request)
+        return redirects.back_home(request)
     return None
 
 

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from loe.web.rendering import render
+from loe.web.responses import render
 from loe.web.visits import ChosenMonth, Visiting
 
 router = APIRouter()

@@ -11,7 +11,7 @@ from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.campaign.site.setting_up import restore_campaign, start_campaign
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.web import guards
-from loe.web.rendering import render, root_of, see_other, status_of
+from loe.web.responses import render, root_of, see_other, status_of
 from loe.web.visits import Banner, LinkState, PostedForm, read_form
 
 router = APIRouter(prefix="/s/{secret}")

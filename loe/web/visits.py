@@ -14,14 +14,14 @@ from starlette.requests import ClientDisconnect
 
 from loe.campaign import Upload
 from loe.campaign.services.links import path_of
-from loe.campaign.services.ordering import Removal
+from loe.campaign.services.order_edits import Removal
 from loe.campaign.site.page_data import PageData
 from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.rules.calendar import parse_turn
 from loe.rules.problems import Problem, Refused
 from loe.web import guards
-from loe.web.rendering import render, root_of, see_other, status_of
-from loe.web.shared.templating import Done as Done
+from loe.web.responses import render, root_of, see_other, status_of
+from loe.web.shared.templates import Done as Done
 
 UPLOADS = (30, 300)
 CHANGES = (120, 60)

@@ -4,7 +4,7 @@ from shutil import copytree
 import pytest
 
 from scripts.forms import workbook
-from tests.campaign.table import OSK, VAEL, Table
+from tests.support.table import OSK, VAEL, Table
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,8 @@ import pytest
 from loe.campaign import Campaign, Upload
 from loe.player import Verification
 from scripts.forms import workbook
-from tests.campaign.table import OSK, spend
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import OSK, spend
 
 CATALOGUE = b"Name,Price,Monthly income\nMill,1 PP,4 Labour\nWell,1 PP,3 Ether"
 BUDGET = "| Resource | Balance | Expires |\n| PP | 10 | |\n| Labour | | month |"

@@ -1,7 +1,7 @@
 """Battle files, and phases settled before the month is run."""
 
-from tests.campaign.table import read, spend
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import read, spend
 
 SUNFALL = {
     "Action": "use",

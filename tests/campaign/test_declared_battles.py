@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 
 from scripts.forms import filled
-from tests.campaign.table import read, words
-from tests.play import codes, run_loe
+from tests.support.play import codes, run_loe
+from tests.support.table import read, words
 
 PHASES = "Ford dusk, Ford dawn"
 """Against the alphabet, which orders phases that nobody has declared."""

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.campaign.table import read, spend, words
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import read, spend, words
 
 SPARK = {"Action": "cast", "Mage": "Choir 1", "Magic": "Destruction 2", "Name": "Spark"}
 

@@ -5,10 +5,10 @@ from io import BytesIO
 import openpyxl
 import pytest
 
-from loe.workbooks.formats import open_spreadsheet
+from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.make_fixtures import FIXTURES
-from tests.campaign.table import Table, read
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import Table, read
 
 KORR = {
     "Budget": [{"Resource": "Ether", "Balance": 40}, {"Resource": "PP", "Balance": 20}],

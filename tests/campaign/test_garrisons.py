@@ -5,8 +5,8 @@ import pytest
 from loe.campaign import Campaign
 from loe.engine.model.places import where_batches_are
 from scripts.forms import workbook
-from tests.campaign.table import Table, read
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import Table, read
 
 MAGES = "| Name | Rank | Magic | Place |\n| Ysolde | Master | Destruction 4 | Home |"
 UNITS = """

@@ -6,7 +6,7 @@ from shutil import copytree
 from loe.rules.amounts import parse_amounts
 from loe.shipped import shipped
 from scripts.forms import rows
-from tests.campaign.guides import DOCS, follow
+from tests.support.guides import DOCS, follow
 
 AFTER_THE_GUIDE = ("battles", "campaigns", "corrections")
 

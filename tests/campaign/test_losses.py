@@ -9,8 +9,8 @@ from loe.campaign import Campaign
 from loe.engine.events import EVENTS
 from loe.engine.model.places import where_batches_are
 from loe.modules.attached import outcomes
-from tests.campaign.table import Table, read, words
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import Table, read, words
 
 VAEL = {
     "Budget": [{"Resource": "Ether", "Balance": 200}, {"Resource": "PP", "Balance": 20}],

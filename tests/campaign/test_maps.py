@@ -4,10 +4,10 @@ import pytest
 
 from loe.campaign import Campaign
 from loe.rules.problems import Refused
-from loe.workbooks.mapping import parse_maps
+from loe.workbooks.read.column_mappings import parse_maps
 from scripts.forms import workbook
-from tests.play import Game, codes, run_loe
-from tests.workbooks.powers import cell, edited, sent_out
+from tests.support.play import Game, codes, run_loe
+from tests.support.powers import cell, edited, sent_out
 
 MAGES = [{"Name": "Ash", "Rank": "Master", "Magic": "D4"}]
 BUDGET = [{"Resource": "Ether", "Balance": 100}]

@@ -1,7 +1,7 @@
 """Undo and void."""
 
-from tests.campaign.table import BARGAIN, spend
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import BARGAIN, spend
 
 SPARK = {"Action": "cast", "Mage": "Choir", "Magic": "Destruction 2", "Quantity": 2}
 COMET = {"Action": "prepare", "Mage": "Ysolde", "Magic": "Destruction 4", "AoE": "II", "Name": "Comet"}

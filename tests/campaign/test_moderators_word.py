@@ -4,8 +4,8 @@ import pytest
 
 from loe.campaign import Campaign
 from scripts.forms import workbook
-from tests.campaign.table import read, spend
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import read, spend
 
 ON_A_PLACE = {"Action": "enchant", "Mage": "Ysolde", "Magic": "Movement 2", "Place": "Spire"}
 SUMMON = {"Action": "summon", "Mage": "Ysolde", "Magic": "Creation 2", "Unit": "Imps", "Name": "Host"}

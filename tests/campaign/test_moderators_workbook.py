@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tests.campaign.table import BARGAIN, cells, read, spend, words
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import BARGAIN, cells, read, spend, words
 
 WINDFALL = {"Power": "Vael", "Event": "add", "Detail": "5 Ether", "Reason": "A windfall"}
 CASUALTY = {"Power": "Vael", "Event": "kill", "Subject": "Choir 2", "When": "after orders", "Reason": "An arrow"}

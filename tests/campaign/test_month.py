@@ -7,8 +7,8 @@ import pytest
 from loe.cli import main
 from loe.reports.posts import Post
 from scripts.forms import workbook
-from tests.campaign.table import BARGAIN, VAEL, Table, spend
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import BARGAIN, VAEL, Table, spend
 
 TWO_LONG_SPELLS = [{"Action": "prepare", "Mage": "Ysolde", "Magic": "Destruction 4 + Movement 2"}] * 2
 

@@ -5,13 +5,13 @@ from io import BytesIO
 import openpyxl
 import pytest
 
-from loe.workbooks.formats import open_spreadsheet
-from loe.workbooks.sheet_names import STATE
+from loe.rules.sheet_names import STATE
+from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import workbook
-from tests.campaign.table import OSK, spend
 from tests.campaign.test_own_work import add_sheet, opened, play, saved
-from tests.homegrown.layouts import book
-from tests.play import codes
+from tests.support.layouts import book
+from tests.support.play import codes
+from tests.support.table import OSK, spend
 
 
 @pytest.mark.parametrize("first", ["Crown Jewels", "Ether: 900"])

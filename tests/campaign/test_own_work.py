@@ -14,10 +14,10 @@ from openpyxl.worksheet.formula import ArrayFormula
 from loe.campaign.folder import Folder
 from loe.rules import limits
 from scripts.forms import filled, workbook
-from tests.campaign.table import OSK, cells, spend, words
-from tests.homegrown.layouts import book as own_workbook
-from tests.office import convert, needs_office
-from tests.play import codes
+from tests.support.layouts import book as own_workbook
+from tests.support.office import convert, needs_office
+from tests.support.play import codes
+from tests.support.table import OSK, cells, spend, words
 
 
 def opened(table, orders=()):

@@ -1,8 +1,8 @@
 """Workbooks that are shared out between processes."""
 
 from loe.campaign.folder import Folder
-from loe.campaign.publishing.gathering import pending_files
-from loe.campaign.publishing.pool import POWERS_PER_WORKER, WorkbookPool
+from loe.campaign.publication import pending_files
+from loe.campaign.workers import POWERS_PER_WORKER, WorkbookPool
 
 
 def test_each_power_gets_its_own_workbook_whoever_writes_it(table):

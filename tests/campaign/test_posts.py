@@ -8,8 +8,8 @@ import pytest
 from loe import player
 from loe.campaign import Campaign, Refused, Upload
 from scripts.forms import workbook
-from tests.campaign.table import spend
-from tests.play import codes, run_loe
+from tests.support.play import codes, run_loe
+from tests.support.table import spend
 
 
 def post(table, text, *flags, name="post.txt", exits=0):

@@ -3,8 +3,8 @@
 import pytest
 
 from scripts.forms import workbook
-from tests.campaign.table import OSK, VAEL, Table, spend, words
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import OSK, VAEL, Table, spend, words
 
 UPDATE = {
     "Budget": [{"Resource": "Ether", "Balance": 99, "Monthly income": 3}],

@@ -3,8 +3,8 @@
 import pytest
 
 from scripts.forms import workbook
-from tests.campaign.table import spend
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import spend
 
 DAWN = {"Action": "counter", "Mage": "Choir 1", "Phase": "Dawn"}
 BLAST = {"Action": "cast", "Mage": "Ysolde", "Magic": "Destruction 3", "AoE": "III"}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.campaign.table import BARGAIN, spend
-from tests.play import codes
+from tests.support.play import codes
+from tests.support.table import BARGAIN, spend
 
 
 def rule(table, *answer, exits=0):

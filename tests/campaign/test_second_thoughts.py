@@ -1,4 +1,4 @@
-from tests.play import codes
+from tests.support.play import codes
 
 MAGES = """
 | Name   | Rank   | Magic         | Module  |

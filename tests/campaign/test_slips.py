@@ -5,7 +5,7 @@ from pathlib import Path
 from openpyxl import load_workbook
 
 from scripts.forms import filled, workbook
-from tests.play import codes
+from tests.support.play import codes
 
 BUDGET = "| Resource | Balance |\n| Ether | 20 |"
 MAGES = """

@@ -6,7 +6,7 @@ from shutil import copytree
 import pytest
 
 from loe.shipped import shipped
-from tests.campaign.guides import DOCS, follow
+from tests.support.guides import DOCS, follow
 
 
 @pytest.fixture

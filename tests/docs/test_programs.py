@@ -12,9 +12,9 @@ import pytest
 from loe import player
 from loe.campaign import Campaign, Problem, Refused, Upload
 from scripts.forms import workbook
-from tests.campaign.guides import DOCS, follow
-from tests.office import needs
-from tests.play import Game, run_loe
+from tests.support.guides import DOCS, follow
+from tests.support.office import needs
+from tests.support.play import Game, run_loe
 
 pytestmark = pytest.mark.slow
 

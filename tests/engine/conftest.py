@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.harness import Play
+from tests.support.harness import Play
 
 
 @pytest.fixture

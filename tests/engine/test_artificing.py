@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from tests.engine.harness import BUDGET, Play, costs, fates, warned
+from tests.support.harness import BUDGET, Play, costs, fates, warned
 
 DESIGNS = """
     | Name    | Kind          | Base cost | Advancement | Capabilities | Schools     | Living | Draft | WU |

@@ -6,19 +6,19 @@ from fractions import Fraction
 import pytest
 
 from loe.engine.acts import ImportCatalogue
+from loe.engine.corrections.dependents import relied_on
 from loe.engine.model.codec import decode, encode
 from loe.engine.model.situation import Situation
 from loe.engine.model.world import World
 from loe.engine.orders.sentences import SentenceReader, sentence
-from loe.engine.void.dependents import relied_on
 from loe.rules.assets import counts
 from loe.rules.calendar import show_turn
 from loe.rules.house import HouseRules
 from loe.rules.problems import Refused
 from loe.rules.ranks import Rank
-from loe.workbooks.formats import open_spreadsheet
-from loe.workbooks.reading.catalogue import read_catalogue
-from tests.engine.harness import Play, costs, fates, warned
+from loe.workbooks.read.catalogue import read_catalogue
+from loe.workbooks.read.spreadsheet import open_spreadsheet
+from tests.support.harness import Play, costs, fates, warned
 
 CATALOGUE = """\
 Name,Price,Months,Monthly income,Yearly upkeep,Effect,Needs,Limit

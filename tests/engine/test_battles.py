@@ -3,7 +3,7 @@
 import pytest
 
 from loe.rules.problems import Refused
-from tests.engine.harness import Play, costs, fates
+from tests.support.harness import Play, costs, fates
 
 MAJOR = "cast | Mage=Orla | Magic=D1 | AoE=II"
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.engine.harness import Play, costs, fates
+from tests.support.harness import Play, costs, fates
 
 FIGURES = """
     | Resource | Balance | Yearly income | Monthly income | Yearly upkeep | Monthly upkeep |

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.harness import Play, costs, fates
+from tests.support.harness import Play, costs, fates
 
 WEEK, MONTH = "cast | Mage=Ysolde | Magic=D4", "cast | Mage=Ysolde | Magic=D5 | Name=Sunfall"
 TWO_MONTHS = "cast | Mage=Ysolde | Magic=D5 + Move 1 | Name=Comet"

@@ -1,6 +1,6 @@
 """Where two rules meet."""
 
-from tests.engine.harness import Play, costs, fates
+from tests.support.harness import Play, costs, fates
 
 
 def rivals():

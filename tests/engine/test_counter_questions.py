@@ -6,7 +6,7 @@ from loe.engine.acts import Decide
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Answer, Ruling
 from loe.rules import limits
-from tests.engine.harness import REASON, Play
+from tests.support.harness import REASON, Play
 
 VOLLEY = "cast | Mage=Pip | Magic=D1 | Name=Zap | Quantity=5"
 WATCH = "counter | Mage=Maren | Target=Vael"

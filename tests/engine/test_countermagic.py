@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.harness import Play, fates
+from tests.support.harness import Play, fates
 
 BLAST = "cast | Mage=Ysolde | Magic=D4 | Name=Blast | Phase=1 | Place=Ford"
 EDGE = "enchant | Mage=Ysolde | Magic=D3 | Unit=Pikes | Name=Edge | Phase=1"

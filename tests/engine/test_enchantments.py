@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from tests.engine.harness import Play, costs, fates, warned
+from tests.support.harness import Play, costs, fates, warned
 
 EDGE = "enchant | Mage=Orla | Magic=D3 | Unit=Pikes | Name=Edge"  # 1 × 3 + (3 − 2) = 4 Ether a batch
 USE = "use | Mage=Orla | Name=Edge"

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from loe.rules.problems import Refused
-from tests.engine.harness import REASON, Play, fates
+from tests.support.harness import REASON, Play, fates
 
 HER_WORKS = (
     "prepare | Mage=Ysolde | Magic=D1 | Name=Within",

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from tests.engine.harness import BUDGET, UNITS, Play, costs, fates, warned
+from tests.support.harness import BUDGET, UNITS, Play, costs, fates, warned
 
 OFFER = "trade | Target=Korr | Amount=10 Ether | For=2 Geodes"
 MIRROR = "trade | Target=Vael | Amount=2 Geodes | For=10 Ether"

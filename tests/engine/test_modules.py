@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from tests.engine.harness import Play, fates
+from tests.support.harness import Play, fates
 
 MAGES = """
     | Name  | Rank   | Magic | Module  | Module settings   |

@@ -6,7 +6,7 @@ import pytest
 
 from loe.engine.model.places import garrisons, on_the_road
 from loe.engine.orders.sentences import SentenceReader, sentence
-from tests.engine.harness import Play, fates, warned
+from tests.support.harness import Play, fates, warned
 
 MAGES = """
     | Name   | Rank     | Magic                | Count | Place |

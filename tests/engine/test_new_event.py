@@ -1,8 +1,8 @@
 """An event is one definition and one registration."""
 
 from loe.engine.events import EVENTS
-from loe.engine.events.event import Event
-from tests.engine.harness import REASON
+from loe.engine.events.context import Event
+from tests.support.harness import REASON
 
 
 def knight(context):

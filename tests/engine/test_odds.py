@@ -11,7 +11,7 @@ from loe.engine.phases.month import run_month
 from loe.modules.attached import outcomes
 from loe.reports.data import PowerView
 from loe.reports.spell_trial import try_spell
-from tests.engine.harness import Play, sent
+from tests.support.harness import Play, sent
 
 MAGES = """
     | Name  | Rank     | Magic  | Module  | Module settings                    |

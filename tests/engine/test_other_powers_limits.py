@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from loe.rules import limits
-from tests.engine.harness import fates
+from tests.support.harness import fates
 
 FULL_BUDGET = "| Resource | Balance |\n| Ether | 100 |\n" + "".join(f"| Ore{'x' * n} | 1 |\n" for n in range(46))
 """With Geodes, PP and Research, which every power has, that is 50 resources."""

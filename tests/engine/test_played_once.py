@@ -3,7 +3,7 @@
 import pytest
 
 from loe.engine.model.power import Spell
-from tests.engine.harness import Play, fates
+from tests.support.harness import Play, fates
 
 BATTLE = "cast | Mage=Orla | Magic=D1 | Phase=Dawn"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.harness import LETTERS, Play, fates
+from tests.support.harness import LETTERS, Play, fates
 
 BEFORE = (
     "prepare | Mage=Orla | Magic=D3 | AoE=IV | Name=Bolt",

@@ -3,8 +3,8 @@
 import pytest
 
 from loe.engine.acts import Decide, Update
-from loe.engine.model.changes import differences
-from tests.engine.harness import REASON, Play, costs, fates, warned
+from loe.engine.model.proposals import differences
+from tests.support.harness import REASON, Play, costs, fates, warned
 
 FAR = "cast | Mage=Maren | Magic=D4 | Range=Far"
 TOO_WIDE = "cast | Mage=Maren | Magic=D3 | AoE=IV"

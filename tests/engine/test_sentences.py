@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 
 from loe.engine.model.power import Spell
 from loe.engine.model.situation import Situation
-from loe.engine.model.submission import Sent, Submission
+from loe.engine.model.submission import OrderFile, Submission
 from loe.engine.orders.actions import ACTIONS, summarise
 from loe.engine.orders.order import COLUMNS, OPTIONS, read_order
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.preview import preview_month
 from loe.rules.rows import Cells, Row
 from loe.rules.text import tidy
-from tests.engine.harness import Play, sent
+from tests.support.harness import Play, sent
 
 MAGES = """
     | Name            | Rank     | Magic       | Count | Place       |
@@ -173,7 +173,7 @@ def test_two_readings_refuse_the_line_and_are_both_given():
 
 
 def played(line):
-    orders = Sent("post", line, (READER.read(line),))
+    orders = OrderFile("post", line, (READER.read(line),))
     [result] = preview_month(POWER, Submission(orders), SITUATION, {}).report.results
     return result
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.harness import Play, fates, warned
+from tests.support.harness import Play, fates, warned
 
 MAGES = """
     | Name          | Rank   | Magic        | Count |

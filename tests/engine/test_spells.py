@@ -4,7 +4,7 @@ import pytest
 
 from loe.engine.model.power import Spell
 from loe.rules.quote import Account
-from tests.engine.harness import Play, costs, fates, warned
+from tests.support.harness import Play, costs, fates, warned
 
 
 def test_a_spell_costs_its_high_magic_and_its_paid_classes(play):

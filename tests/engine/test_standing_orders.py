@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.harness import Play, fates
+from tests.support.harness import Play, fates
 
 TITHE = "spend | Amount=10 Ether"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.harness import costs, fates, warned
+from tests.support.harness import costs, fates, warned
 
 BOLT = "prepare | Mage=Ysolde | Magic=D3 | Name=Bolt"
 SLOW_BOLT = "prepare | Mage=Ysolde | Magic=D5 | Name=Bolt"

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.engine.harness import UNITS, Play, costs, fates, warned
+from tests.support.harness import UNITS, Play, costs, fates, warned
 
 IMPS = "summon | Mage=Orla | Magic=D2 | Unit=Imps | Name=Host"  # 2 Ether, and (1 + 1) × 2 PP
 BARGAIN = "summon | Mage=Orla | Magic=D5 | Unit=Imps | Name=Host | Options=bargain"

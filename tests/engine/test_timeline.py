@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from loe.engine.acts import DeclareBattles
 from loe.engine.model.battles import Battle
-from tests.engine.harness import Play, fates
+from tests.support.harness import Play, fates
 
 MAGES = """
     | Name  | Rank     | Magic   | Count | Module  | Module settings   |

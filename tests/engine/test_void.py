@@ -2,10 +2,10 @@
 
 import pytest
 
-from loe.engine.void.dependents import relied_on
+from loe.engine.corrections.dependents import relied_on
 from loe.rules.problems import Refused
 from loe.rules.quote import Account
-from tests.engine.harness import fates
+from tests.support.harness import fates
 
 BOLT = "prepare | Mage=Orla | Magic=D3 | AoE=II | Name=Bolt"  # 1 Ether
 ALLOT = "allot | Amount=1 Research"

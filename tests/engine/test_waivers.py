@@ -3,7 +3,7 @@
 from loe.engine.acts import Decide
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Answer, Ruling
-from tests.engine.harness import REASON, Play, fates
+from tests.support.harness import REASON, Play, fates
 
 TOO_WIDE = "cast | Mage=Adair | Magic=D3 | AoE=IV | Phase=Dawn"
 ANOTHER_MAJOR = "cast | Mage=Adair | Magic=D3 | AoE=II | Phase=Dawn"

@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import pytest
 
-from loe.engine.model.which import Which, parse_which
+from loe.engine.model.selection import Which, parse_which
 from loe.rules.problems import Refused, Unreadable
-from tests.engine.harness import fates
+from tests.support.harness import fates
 
 HALF = Fraction(1, 2)
 EDGE = "enchant | Mage=Orla | Magic=D3 | Unit=Pikes | Name=Edge"

@@ -5,9 +5,9 @@ import pytest
 
 from loe.campaign import Campaign
 from scripts.forms import filled
-from tests.office import convert
-from tests.play import codes
-from tests.web.visiting import Site, words
+from tests.support.office import convert
+from tests.support.play import codes
+from tests.support.visits import Site, words
 
 BLESSING = {"Action": "bless", "Mage": "Ysolde", "Deity": "Orun"}
 

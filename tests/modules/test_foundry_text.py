@@ -1,6 +1,6 @@
 import pytest
 
-from loe.modules.foundry_text import plain_text
+from loe.modules.table_import import plain_text
 
 
 @pytest.mark.parametrize(

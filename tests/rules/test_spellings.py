@@ -14,10 +14,10 @@ from loe.rules.area import parse_aoe
 from loe.rules.calendar import parse_turn, parse_week, show_turn, show_week
 from loe.rules.house import HouseRules
 from loe.rules.magic import parse_magic, parse_skill
-from loe.rules.numbers import parse_number, show
+from loe.rules.numbers import format_number, parse_number
 from loe.rules.problems import Unreadable
 from loe.rules.ranks import parse_range, parse_rank
-from loe.rules.text import fold, nearest, tidy
+from loe.rules.text import name_key, nearest, tidy
 from loe.rules.units import parse_advancement
 
 magic = partial(parse_magic, categories=HouseRules().categories)
@@ -185,11 +185,11 @@ def test_a_month_outside_the_calendar_is_refused(text):
 
 
 def test_names_match_whatever_their_case_spacing_and_way_of_writing_accents():
-    assert fold(" E\u0301lan\u00a0 d\u2019Or\u200b") == fold("élan d'or") != fold("elan d'or")
+    assert name_key(" E\u0301lan\u00a0 d\u2019Or\u200b") == name_key("élan d'or") != name_key("elan d'or")
 
 
 def test_a_joiner_within_a_word_is_kept_in_the_name_and_ignored_in_matching():
-    assert (tidy("\u200dNur\u200cha \u200c"), fold("Nur\u200cha")) == ("Nur\u200cha", "nurha")
+    assert (tidy("\u200dNur\u200cha \u200c"), name_key("Nur\u200cha")) == ("Nur\u200cha", "nurha")
 
 
 def test_a_name_is_suggested_from_a_list_of_any_length():
@@ -201,7 +201,7 @@ def test_a_name_is_suggested_from_a_list_of_any_length():
 def test_what_is_shown_reads_back_the_same(moment, number, hundredths):
     amounts = {"Ether": Decimal(hundredths) / 100, "Geodes": Decimal(1)}
     assert (parse_turn(show_turn(moment)), parse_week(show_week(moment))) == (moment, moment)
-    assert (parse_number(show(number), "."), parse_amounts(show_amounts(amounts))) == (number, amounts)
+    assert (parse_number(format_number(number), "."), parse_amounts(show_amounts(amounts))) == (number, amounts)
 
 
 @given(st.lists(st.sampled_from([*"019.,/-+ ½²\u0663DYMV'", " Ether", " people", "Level "]), max_size=8).map("".join))

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.web.visiting import Site, found
+from tests.support.visits import Site, found
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.support.visits import spend, words
 from tests.web import test_check_page
-from tests.web.visiting import spend, words
 
 POWER = """# Fen
 Ether: 10

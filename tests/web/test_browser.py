@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from loe.workbooks import carried
-from loe.workbooks.formats import open_spreadsheet
+from loe.workbooks import embedded_state
+from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import filled
-from tests.office import needs
-from tests.web.visiting import cast, serving
+from tests.support.office import needs
+from tests.support.visits import cast, serving
 
 pytestmark = needs("chromium")
 
@@ -70,7 +70,7 @@ def test_a_month_from_a_players_link_to_the_new_workbook(browser, links):
     player.get_by_role("link", name="This month").click()
     name, book = download(player)
     assert name == "Vael-Y1-M02.xlsx"
-    assert carried.unpack(open_spreadsheet(name, book)).power.balance("Ether") == 100 - 2 - 2
+    assert embedded_state.unpack(open_spreadsheet(name, book)).power.balance("Ether") == 100 - 2 - 2
 
     assert complaints == []
     assert all(request.url.startswith(links["site"]) and not request.headers.get("referer") for request in requests)

@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from loe.campaign import Campaign
-from tests.office import needs
-from tests.web.proxying import NGINX, behind_nginx
-from tests.web.visiting import started
+from tests.support.office import needs
+from tests.support.proxy import NGINX, behind_nginx
+from tests.support.visits import started
 
 pytestmark = needs("chromium")
 

@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.office import needs
+from tests.support.office import needs
+from tests.support.visits import cast, serving, spend
 from tests.web.test_safety import routes
-from tests.web.visiting import cast, serving, spend
 
 pytestmark = needs("chromium")
 

@@ -17,9 +17,9 @@ from openpyxl.chart import BarChart, Reference
 from loe import player
 from loe.campaign import Campaign, Upload
 from loe.web.check_page.browser_api import BrowserApi
-from loe.workbooks import carried
+from loe.workbooks import embedded_state
 from scripts.forms import filled, workbook
-from tests.web.visiting import cast, spend
+from tests.support.visits import cast, spend
 
 
 class Tab:
@@ -236,7 +236,7 @@ def test_a_file_that_is_no_workbook_is_explained(tab, name, data, cause):
 @pytest.mark.parametrize(("version", "is_newer"), [("0.1.0", False), ("0.10.0", True), ("", False)])
 def test_a_newer_workbook_is_checked_with_a_warning(site, tab, monkeypatch, version, is_newer):
     with monkeypatch.context() as writer:
-        writer.setattr(carried, "__version__", version)
+        writer.setattr(embedded_state, "__version__", version)
         book = latest(site)
     page = tab.drop(book)
     assert "Y1 M12 100" in page
@@ -256,7 +256,7 @@ def test_a_workbook_from_the_first_release_is_checked_and_rewritten(tab):
 
 def test_a_newer_workbook_that_cannot_be_read_names_its_version(site, tab, monkeypatch):
     with monkeypatch.context() as writer:
-        writer.setattr(carried, "encode", lambda _: b'{"version": "99.0.0", "power": "changed"}')
+        writer.setattr(embedded_state, "encode", lambda _: b'{"version": "99.0.0", "power": "changed"}')
         book = latest(site)
     assert "from loe 99.0.0, which is newer" in tab.drop(book)
 

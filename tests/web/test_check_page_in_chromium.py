@@ -6,8 +6,8 @@ from loe.campaign import Upload
 from scripts import check_page
 from scripts.browser import chromium, hosting
 from scripts.forms import filled, workbook
-from tests.office import needs
-from tests.web.visiting import cast, spend
+from tests.support.office import needs
+from tests.support.visits import cast, spend
 
 pytestmark = [needs("chromium"), needs("npm")]
 

@@ -7,9 +7,9 @@ from html import unescape
 
 import pytest
 
-from loe.workbooks.carried import unpack
-from loe.workbooks.formats import open_spreadsheet
-from tests.web.visiting import cast
+from loe.workbooks.embedded_state import unpack
+from loe.workbooks.read.spreadsheet import open_spreadsheet
+from tests.support.visits import cast
 
 STORMY = {"Name": "Gale", "Rank": "Master", "Magic": "Mental 3", "Module": "aethyr", "Module settings": "extra=90"}
 ADVICE = "decide who comes looking"

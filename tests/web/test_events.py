@@ -1,6 +1,6 @@
 """Spoils, taking an event back and a private word, from the moderator's pages."""
 
-from tests.web.visiting import cast, words
+from tests.support.visits import cast, words
 
 
 def enter(site, **fields):

@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 from loe.campaign import Upload
 from scripts.forms import workbook
-from tests.web.visiting import Tab, cast, spend, words
+from tests.support.visits import Tab, cast, spend, words
 
 
 def twice_at_once(click):

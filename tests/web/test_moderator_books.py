@@ -6,7 +6,7 @@ from io import StringIO
 import pytest
 
 from scripts.forms import filled
-from tests.web.visiting import spend, words
+from tests.support.visits import spend, words
 
 
 def get(site, page):

@@ -12,7 +12,7 @@ from loe.campaign import Campaign
 from loe.campaign.settings import read_settings
 from loe.rules.house import HouseRules
 from scripts.forms import workbook
-from tests.web.visiting import Tab, cast, spend, words
+from tests.support.visits import Tab, cast, spend, words
 
 KORR = b"Name,Rank,Magic,Wage\nOrla,Master,Mental 3,4\n"
 

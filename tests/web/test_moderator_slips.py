@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.web.visiting import Tab, cast, spend, words
+from tests.support.visits import Tab, cast, spend, words
 
 
 def enter(site, **event):

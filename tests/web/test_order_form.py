@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.web.visiting import Tab, cast, spend, words
+from tests.support.visits import Tab, cast, spend, words
 
 SEER = {"Name": "Sibyl", "Rank": "Master", "Magic": "Mental 4 + Destruction 4", "Module": "aethyr", "Place": "Keep"}
 

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from scripts.forms import workbook
-from tests.web.visiting import Site, Tab, cast, spend, words
+from tests.support.visits import Site, Tab, cast, spend, words
 
 
 def amounts(site):

@@ -8,7 +8,7 @@ from loe.campaign import Upload
 from loe.reports.budget import Flow
 from loe.web.shared.chart import bar_chart
 from scripts.forms import filled, workbook
-from tests.web.visiting import Site, cast, spend, words
+from tests.support.visits import Site, cast, spend, words
 
 CSV = ("orders.csv", b"Action,Amount\nspend,5 Ether\n")
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.web.visiting import spend, words
+from tests.support.visits import spend, words
 
 
 def paste(site, text, **fields):

@@ -8,7 +8,7 @@ import pytest
 
 from loe.campaign import Upload
 from scripts.forms import workbook
-from tests.web.visiting import cast, spend, words
+from tests.support.visits import cast, spend, words
 
 
 def join(site, **sheets):

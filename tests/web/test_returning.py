@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.support.visits import spend, words
 from tests.web.test_safety import routes, secret
-from tests.web.visiting import spend, words
 
 
 def reloaded(site, response):

@@ -12,10 +12,10 @@ from loe.campaign import Upload
 from loe.rules import limits
 from loe.web import guards
 from loe.web.visits import CHANGES, UPLOADS
-from loe.workbooks import carried
-from loe.workbooks.formats import open_spreadsheet
+from loe.workbooks import embedded_state
+from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import workbook
-from tests.web.visiting import cast, spend, words
+from tests.support.visits import cast, spend, words
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'{{7*7}}"
 
@@ -47,7 +47,7 @@ def all_seen(site, key):
         if path.endswith("/workbook"):
             book = ZipFile(BytesIO(response.content))
             yield from (book.read(part).decode(errors="replace") for part in book.namelist())
-            yield repr(carried.unpack(open_spreadsheet("own.xlsx", response.content)))
+            yield repr(embedded_state.unpack(open_spreadsheet("own.xlsx", response.content)))
         else:
             yield response.text
 

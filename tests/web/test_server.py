@@ -10,8 +10,8 @@ from threading import Event
 
 import httpx
 
-from tests.play import codes
-from tests.web.visiting import Tab, serving, spend, words
+from tests.support.play import codes
+from tests.support.visits import Tab, serving, spend, words
 
 WITHOUT_THE_EXTRA = """
 import sys

@@ -11,8 +11,8 @@ from loe.campaign.site import setting_up
 from loe.rules.problems import Refused
 from loe.web import guards
 from loe.web.app import create_app
+from tests.support.visits import Tab, words
 from tests.web.test_safety import routes
-from tests.web.visiting import Tab, words
 
 
 class Empty:

@@ -12,7 +12,7 @@ from loe.engine.model.holdings import Casting, Form
 from loe.engine.model.records import Release
 from scripts.forms import workbook
 from scripts.make_fixtures import FIXTURES
-from tests.web.visiting import Site
+from tests.support.visits import Site
 
 MAGES = """
     | Name  | Rank     | Magic | Count | Module  | Module settings   |

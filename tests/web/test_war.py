@@ -1,6 +1,6 @@
 """The Forces and Battles pages."""
 
-from tests.web.visiting import cast, words
+from tests.support.visits import cast, words
 
 
 def test_the_moderator_sees_both_sides_and_a_player_only_her_own(site):

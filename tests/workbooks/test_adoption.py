@@ -11,7 +11,7 @@ from loe.engine.model.holdings import Batch, Form, State
 from loe.rules.calendar import first_week, show_turn
 from loe.rules.problems import Refused
 from scripts.forms import workbook
-from tests.workbooks.powers import VAEL, without_hidden_sheets
+from tests.support.powers import VAEL, without_hidden_sheets
 
 pytestmark = pytest.mark.slow
 

@@ -4,11 +4,11 @@ import pytest
 
 from loe.rules.calendar import parse_turn
 from loe.rules.house import HouseRules
-from loe.workbooks.formats import open_spreadsheet
-from loe.workbooks.reading.roster import read_roster
+from loe.workbooks.read.roster.sheets import read_roster
+from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import workbook
-from tests.play import Game, codes
-from tests.workbooks.powers import VAEL, places
+from tests.support.play import Game, codes
+from tests.support.powers import VAEL, places
 
 ASH = {"Name": "Ash", "Rank": "Master", "Magic": "Destruction 4"}
 GUARD = {"Name": "Guard", "Kind": "technological", "Base cost": 1, "Advancement": 2}

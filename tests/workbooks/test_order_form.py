@@ -10,11 +10,11 @@ from openpyxl import load_workbook
 from openpyxl.formula import Tokenizer
 
 from loe.engine.orders.actions import ACTIONS
-from loe.workbooks.formats import open_spreadsheet
 from loe.workbooks.layout import ESTIMATES, ORDERS
-from loe.workbooks.writing import template
+from loe.workbooks.read.spreadsheet import open_spreadsheet
+from loe.workbooks.write import template
 from scripts.forms import workbook
-from tests.workbooks.engines import by_formualizer, shown
+from tests.support.formula_engines import by_formualizer, shown
 from tests.workbooks.test_writing import BLAST, Game, opened, spend
 
 pytestmark = pytest.mark.slow
@@ -163,7 +163,7 @@ def test_the_estimates_follow_when_rows_are_deleted_and_inserted(data, tmp_path)
 def test_of_an_action_with_no_formula_the_sheet_says_that_it_cannot_price_it(monkeypatch, tmp_path):
     unpriced = replace(ACTIONS["spend"], estimate=None)
     monkeypatch.setitem(ACTIONS, "spend", unpriced)
-    monkeypatch.setattr("loe.engine.orders.reading.find_action", lambda word: unpriced)
+    monkeypatch.setattr("loe.engine.orders.queue.find_action", lambda word: unpriced)
     data = Game().run(spend("5 Ether", Repeat="monthly")).workbook()
     for row in (shown(BytesIO(data))[0], recalculated(data, tmp_path)[0]):
         assert (row["Check"], row["Ether cost"]) == ("? The sheet cannot price this", "?")

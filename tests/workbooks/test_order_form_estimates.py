@@ -12,9 +12,9 @@ from loe.engine.orders.actions import ACTIONS, find_action
 from loe.engine.phases.plan import plan
 from loe.rules.rows import Row
 from loe.workbooks.layout import ESTIMATES
-from tests.office import needs_office
-from tests.workbooks.engines import by_formualizer, by_ironcalc, by_libreoffice, shown
-from tests.workbooks.order_forms import (
+from tests.support.formula_engines import by_formualizer, by_ironcalc, by_libreoffice, shown
+from tests.support.office import needs_office
+from tests.support.order_forms import (
     BY_M12,
     COSTS,
     HOUSES,

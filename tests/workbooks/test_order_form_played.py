@@ -4,13 +4,13 @@ import openpyxl
 import pytest
 from msgspec.structs import replace
 
-from loe.engine.orders.lining_up import line_up
+from loe.engine.orders.queue import line_up
 from loe.engine.phases.plan import plan
-from loe.workbooks.estimates.balances import BY_M12
 from loe.workbooks.layout import ESTIMATES
-from tests.office import needs_office
-from tests.workbooks.engines import by_formualizer, by_ironcalc, by_libreoffice
-from tests.workbooks.order_forms import differences, order, submitted, vael, write
+from loe.workbooks.order_form.balances import BY_M12
+from tests.support.formula_engines import by_formualizer, by_ironcalc, by_libreoffice
+from tests.support.office import needs_office
+from tests.support.order_forms import differences, order, submitted, vael, write
 from tests.workbooks.test_order_form_year import at
 
 pytestmark = pytest.mark.slow

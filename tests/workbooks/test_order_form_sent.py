@@ -10,9 +10,9 @@ from loe.engine.preview import preview_month
 from loe.rules.house import HouseRules
 from loe.workbooks.layout import ESTIMATES
 from scripts.forms import filled, workbook
-from tests.office import convert, needs_office, read_only
-from tests.workbooks.engines import shown
-from tests.workbooks.powers import VAEL, cell, edited, sent_out
+from tests.support.formula_engines import shown
+from tests.support.office import convert, needs_office, read_only
+from tests.support.powers import VAEL, cell, edited, sent_out
 
 pytestmark = pytest.mark.slow
 

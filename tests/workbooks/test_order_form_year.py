@@ -7,17 +7,16 @@ from fractions import Fraction as F
 import pytest
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import Batch, Build, Resource, Unit
-from loe.engine.model.purchases import Purchase
+from loe.engine.model.holdings import Batch, Build, Purchase, Resource, Unit
 from loe.rules.assets import Asset
 from loe.rules.calendar import show_turn, year_end
 from loe.rules.house import HouseRules
 from loe.rules.units import Design, Kind
 from loe.workbooks.layout import ESTIMATES
 from tests.engine.test_assets import catalogue_of
-from tests.office import needs_office
-from tests.workbooks.engines import by_formualizer, by_ironcalc, by_libreoffice, shown
-from tests.workbooks.order_forms import (
+from tests.support.formula_engines import by_formualizer, by_ironcalc, by_libreoffice, shown
+from tests.support.office import needs_office
+from tests.support.order_forms import (
     BY_M12,
     OK,
     bears_out,

@@ -9,11 +9,11 @@ from openpyxl.cell.text import InlineFont
 
 from loe.campaign import Campaign
 from loe.rules import limits
-from loe.workbooks.marking import marked
+from loe.workbooks.marked_copy import marked
 from scripts.forms import filled, workbook
-from tests.play import Game, run_loe
-from tests.workbooks.powers import sent_out
-from tests.workbooks.saved import HEADER, parts, read, xlsx
+from tests.support.play import Game, run_loe
+from tests.support.powers import sent_out
+from tests.support.saved_files import HEADER, parts, read, xlsx
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import pytest
 
 from loe.campaign import Campaign
 from scripts.forms import filled, workbook
-from tests.play import Game, codes
-from tests.workbooks.powers import VAEL, cell, edited, places, sent_out
+from tests.support.play import Game, codes
+from tests.support.powers import VAEL, cell, edited, places, sent_out
 
 pytestmark = pytest.mark.slow
 

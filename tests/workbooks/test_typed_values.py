@@ -2,8 +2,8 @@
 
 from loe.rules.calendar import parse_turn
 from loe.rules.house import HouseRules
-from loe.workbooks.formats import open_spreadsheet
-from loe.workbooks.reading.roster import read_roster
+from loe.workbooks.read.roster.sheets import read_roster
+from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import workbook
 
 GUARD = {"Name": "Guard", "Kind": "technological", "Base cost": 1, "Advancement": 2}

@@ -4,8 +4,8 @@ import pytest
 
 from loe.campaign import Campaign
 from scripts.forms import filled, workbook
-from tests.play import Game
-from tests.workbooks.powers import VAEL, cell, edited, places
+from tests.support.play import Game
+from tests.support.powers import VAEL, cell, edited, places
 
 MAGES = """
     | Name   | Rank   | Magic | Count | Circle | Upkeep | Place | Module | Module settings |

@@ -16,7 +16,7 @@ from loe.engine.model.holdings import Mage, Resource, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer, Ruling
 from loe.engine.model.records import Line
-from loe.engine.model.submission import Sent, Submission
+from loe.engine.model.submission import OrderFile, Submission
 from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.month import run_month
 from loe.modules.attached import Attachment
@@ -31,11 +31,11 @@ from loe.rules.ranks import Rank
 from loe.rules.rows import Row
 from loe.rules.units import Design, Kind
 from loe.workbooks import layout
-from loe.workbooks.formats import open_spreadsheet
-from loe.workbooks.reading.proofs import read_dice, read_figures, read_seals
-from loe.workbooks.reading.roster import read_roster
-from loe.workbooks.writing import moderator_workbook, power_workbook, template
-from tests.office import convert, needs_office
+from loe.workbooks.read.proofs import read_dice, read_figures, read_seals
+from loe.workbooks.read.roster.sheets import read_roster
+from loe.workbooks.read.spreadsheet import open_spreadsheet
+from loe.workbooks.write import moderator_workbook, power_workbook, template
+from tests.support.office import convert, needs_office
 
 REFEREE = GameConfig(seed="seed")
 STAMP = Stamp("ab12", 7, "f" * 64)
@@ -77,7 +77,7 @@ class Game:
 
     def send(self, *orders):
         rows = tuple(Row(cells, n, "Vael.xlsx", "Orders") for n, cells in enumerate(orders, 2))
-        self.world.inbox.submissions[1] = Submission(Sent("Vael.xlsx", "digest", rows))
+        self.world.inbox.submissions[1] = Submission(OrderFile("Vael.xlsx", "digest", rows))
         return self
 
     def run(self, *orders, months=1):

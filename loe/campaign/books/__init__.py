@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loe.campaign.books.budgets import Budgets, budgets_of
-from loe.campaign.books.exporting import export_budgets, export_ledger, export_workbook
+from loe.campaign.books.exports import export_budgets, export_ledger, export_workbook
 from loe.campaign.books.geodes import GeodeTrail, geode_trail
 from loe.campaign.books.postings import posting_frame
 from loe.campaign.books.statements import Statement, statement
 from loe.campaign.folder import Folder
 from loe.campaign.services.intake import File, load
-from loe.workbooks.auditing.findings import Comparison
+from loe.workbooks.audit.findings import Comparison
 
 if TYPE_CHECKING:
     import pandas
@@ -60,8 +60,8 @@ class Books:
 
     def compare(self, file: File) -> Comparison:
         """Sets a workbook's stamp and figures beside the ledger's. `Campaign.audit` checks the ledger itself."""
-        from loe.campaign.books.comparing import compare
-        from loe.workbooks.formats import open_spreadsheet
+        from loe.campaign.books.workbook_audit import compare
+        from loe.workbooks.read.spreadsheet import open_spreadsheet
 
         book = open_spreadsheet(*load(file))
         with self._folder.unit_of_work() as uow:

@@ -13,10 +13,10 @@ from loe.engine.model.records import Line
 from loe.reports.sources import ITEMISED, SourceKind, source_of
 from loe.rules.amounts import GEODES, ZERO, total
 from loe.rules.calendar import show_turn
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.quote import Account
-from loe.workbooks.auditing.moves import BalanceChange
+from loe.workbooks.audit.findings import BalanceChange
 
 _BETWEEN_POWERS = (Account.GIFTS, Account.TRADES)
 
@@ -80,7 +80,10 @@ class GeodeTrail(Struct, frozen=True):
     def problems(self) -> list[Problem]:
         remaining = self.entered - self.left
         found = self.held + self.in_transit
-        message = f"the entries leave {show(remaining)} Geodes and the powers have {show(found)}; run loe audit"
+        message = (
+            f"the entries leave {format_number(remaining)} Geodes and the powers have {format_number(found)}; "
+            "run loe audit"
+        )
         return [] if remaining == found else [Problem("balance-differs", message)]
 
 

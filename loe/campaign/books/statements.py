@@ -10,7 +10,7 @@ from loe.engine.model.power import Power
 from loe.reports.statement import traced
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.problems import Problem, Refused, Unreadable
-from loe.workbooks.auditing.moves import BalanceChange, balance_after, own_resource
+from loe.workbooks.audit.findings import BalanceChange, balance_after, own_resource
 
 
 class ResourceHistory(Struct, frozen=True):

@@ -9,7 +9,7 @@ import tomlkit
 
 from loe.campaign.disk import drafting
 from loe.campaign.services.changes import rule_changes
-from loe.campaign.services.turning import lost_categories
+from loe.campaign.services.turn import lost_categories
 from loe.campaign.settings import FILE, CampaignSettings
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.rules.problems import Problem, Refused, refuse_if

@@ -1,16 +1,27 @@
-"""Opening the files that a command is given."""
+"""Opening the files that a command is given, and finding whose each is and for which month."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
 from loe.ledger.chain import digest_of
-from loe.rules.problems import Problem, Refused
+from loe.reports.data import Stamp
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.rows import Row
+from loe.rules.sheet_names import READ_ME
 from loe.rules.text import tidy
+from loe.workbooks.layout import MAGES, ORDERS, SPELLBOOK, UNITS
+from loe.workbooks.read.posts import PostedText, open_post
+from loe.workbooks.read.spreadsheet import Spreadsheet
+from loe.workbooks.read.submission import Header, read_header
 
 if TYPE_CHECKING:
-    from loe.workbooks.formats import Spreadsheet
+    from loe.workbooks.read.spreadsheet import Spreadsheet
+
 
 _LONGEST_NAME = 200
 
@@ -49,7 +60,7 @@ def collecting(problems: list[Problem]) -> Iterator[None]:
 
 def load(file: File) -> Upload:
     """`-` is the standard input."""
-    from loe.workbooks.formats.spreadsheet import read_bytes, read_standard_input
+    from loe.workbooks.read.spreadsheet import read_bytes, read_standard_input
 
     if isinstance(file, Upload):
         return Upload(tidy(file.name)[-_LONGEST_NAME:], file.data)
@@ -62,7 +73,7 @@ def open_files(files: Iterable[File], problems: list[Problem]) -> list[Opened]:
     """Office lock files that a wildcard picked up are skipped, and so is a second copy of the same file."""
     opened: dict[str, Opened] = {}
     for file in files:
-        from loe.workbooks.formats import open_spreadsheet
+        from loe.workbooks.read.spreadsheet import open_spreadsheet
 
         if isinstance(file, Upload) or not Path(file).name.startswith(("~$", ".~lock.")):
             with collecting(problems):
@@ -70,3 +81,132 @@ def open_files(files: Iterable[File], problems: list[Problem]) -> list[Opened]:
                 digest = digest_of(data)
                 opened[digest] = opened.get(digest) or Opened(name, data, digest, open_spreadsheet(name, data))
     return list(opened.values())
+
+
+class Identified(NamedTuple):
+    """A player's file. `post` is its text, if it is a post."""
+
+    file: Opened
+    post: PostedText | None
+    header: Header
+    owner: Power
+    warnings: list[Problem]
+
+
+def identify(uow: UnitOfWork, file: Opened, named: str, *, again: bool) -> Identified:
+    """`named` is the power that the sender says it is for, if any."""
+    file = file._replace(book=_with_owners_names(uow, file.book, named))
+    post, header = _opening(uow, file.book)
+    refuse_if(header.problems)
+    if not header.name:
+        _refuse_blank_template(file.book)
+    kind = "post" if post else "workbook"
+    owner = _named_owner(uow, header, named, kind) if named else _stated_owner(uow, file, header, kind)
+    if owner.spellbook or owner.standing or uow.world.submission(owner).is_sent:
+        _refuse_blank_template(file.book)
+    if file.digest not in (sent.digest for sent in uow.world.submission(owner).files):
+        refuse_if(
+            check_turn(uow, header.row, header.turn, kind) or check_stamp(uow, header.row, header.stamp, again=again)
+        )
+        if header.turn is None and not again:
+            refuse_if(_check_not_last_months(uow, file, owner))
+    warnings = [
+        *uow.situation.short_name_warnings(named),
+        *map(header.row.locate, uow.situation.short_name_warnings(header.name)),
+    ]
+    return Identified(file, post, header, owner, warnings)
+
+
+def _opening(uow: UnitOfWork, book: Spreadsheet) -> tuple[PostedText | None, Header]:
+    post = open_post(book, uow.situation)
+    return post, post.header if post else read_header(book, uow.world.turn)
+
+
+def _with_owners_names(uow: UnitOfWork, book: Spreadsheet, named: str) -> Spreadsheet:
+    """The file, read with its power's maps. The label that says whose it is may itself be one of them."""
+    mappers = {power.name: power for power in uow.world.playing if power.mapping}
+    if not mappers:
+        return book
+    if name := named or _opening(uow, book)[1].name:
+        owner = mappers.get(uow.situation.full_name(name) or name)
+        return book.mapped(owner.mapping) if owner else book
+    for power in mappers.values():
+        theirs = book.mapped(power.mapping)
+        if uow.world.find(read_header(theirs).name) is power:
+            return theirs
+    return book
+
+
+def _refuse_blank_template(book: Spreadsheet) -> None:
+    """It would be taken for a pass, and for an empty Spellbook."""
+    if not book.has(READ_ME) or not book.has(ORDERS.name):
+        return
+    tables = (book.table(sheet) for sheet in (ORDERS, SPELLBOOK, MAGES, UNITS))
+    if not any(table and (table.rows or table.problems) for table in tables):
+        message = (
+            "this is the blank template, with no orders in it; send the workbook that you filled in, "
+            "or to pass, the one that the moderator sent with its Orders sheet empty"
+        )
+        raise Refused(Problem("unreadable", message, file=book.name))
+
+
+def _named_owner(uow: UnitOfWork, header: Header, named: str, kind: str) -> Power:
+    owner = uow.power(uow.situation.full_name(named) or named)
+    if header.name and uow.situation.full_name(header.name) != owner.name:
+        message = f"this {kind} does not belong to {owner.name}; send the {kind} of {owner.name}"
+        raise Refused(header.row.locate(Problem("wrong-power", message, "Name")))
+    return owner
+
+
+def _stated_owner(uow: UnitOfWork, file: Opened, header: Header, kind: str) -> Power:
+    if file.is_moderators:
+        message = "this is a moderator's workbook; read it with loe apply, or name it among the files of loe turn"
+        raise Refused(Problem("unknown-power", message, file=file.name))
+    if not header.name:
+        addition = (
+            f"a line such as 'Vael, {show_turn(uow.world.turn)}'" if kind == "post" else "a Power sheet with a Name"
+        )
+        message = f"it does not say whose orders these are; give it {addition}, or use submit --power NAME"
+        raise Refused(Problem("unknown-power", message, file=file.name))
+    try:
+        return uow.world.power(uow.situation.full_name(header.name) or header.name)
+    except Unreadable as error:
+        raise Refused(header.row.locate(Problem("unknown-power", str(error), "Name"))) from None
+
+
+def ran_last_month(uow: UnitOfWork, file: Opened, owner: Power) -> bool:
+    return file.digest in uow.world.last_files.get(owner.id, "").split()
+
+
+def _check_not_last_months(uow: UnitOfWork, file: Opened, owner: Power) -> list[Problem]:
+    if not ran_last_month(uow, file, owner):
+        return []
+    last = show_turn(uow.world.turn - 1)
+    message = f"this is byte for byte the file that ran in {last}; to run the same orders again, add --again"
+    return [Problem("wrong-turn", message, file=file.name)]
+
+
+def check_turn(uow: UnitOfWork, row: Row, turn: int | None, kind: str = "workbook") -> list[Problem]:
+    if turn is None or turn == uow.world.turn:
+        return []
+    now = show_turn(uow.world.turn)
+    fate = "has been run" if uow.journal.run_of(turn) else "is not open"
+    message = f"this {kind} is for {show_turn(turn)}, which {fate}; the open turn is {now}, so use the {kind} for {now}"
+    return [row.locate(Problem("wrong-turn", message, "Turn"))]
+
+
+def check_stamp(uow: UnitOfWork, row: Row, stamp: Stamp | None, *, again: bool = False) -> list[Problem]:
+    if stamp and stamp.campaign != uow.journal.identity:
+        message = "this workbook is from another campaign; use the one that this campaign wrote"
+        return [row.locate(Problem("wrong-turn", message, "Ledger"))]
+    if stamp and not again and (uow.journal.is_undone(stamp.entry) or not is_known(uow, stamp)):
+        message = (
+            "this workbook is from a run that was undone; copy its rows into the current workbook, "
+            "or have the moderator take it as it is with --again"
+        )
+        return [row.locate(Problem("superseded", message, "Ledger"))]
+    return []
+
+
+def is_known(uow: UnitOfWork, stamp: Stamp) -> bool:
+    return stamp.campaign == uow.journal.identity and uow.journal.hash_of(stamp.entry) == stamp.hash

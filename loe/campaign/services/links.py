@@ -7,7 +7,7 @@ from sqlalchemy import delete, insert, select
 
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.ledger.schema import links
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 MODERATOR = 0
 """Whose link it is, where a power's id would stand."""
@@ -25,7 +25,7 @@ class Links(Struct, frozen=True):
 def issue(uow: UnitOfWork, replace: str = "") -> Links:
     """Gives a link to everybody who has none. `replace` names a power, or "moderator", whose link stops working."""
     shown = {power.id: power for power in uow.world.playing}
-    if fold(replace) == "moderator":
+    if name_key(replace) == "moderator":
         renew(uow, MODERATOR)
     elif replace:
         named = uow.power(replace, retired_too=True)

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 
 from loe.campaign.books.budgets import Budgets, budgets_of
-from loe.campaign.books.exporting import export_budgets, export_ledger
+from loe.campaign.books.exports import export_budgets, export_ledger
 from loe.campaign.services.intake import Upload
 from loe.campaign.site.page_data import PageData
 from loe.campaign.site.service import SiteService

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from loe.campaign.services import moderating
+from loe.campaign.services.decisions import Decisions, decide
 from loe.campaign.site.page_data import PageData
 from loe.campaign.site.service import SiteService
 from loe.campaign.unit_of_work import UnitOfWork
@@ -30,7 +30,7 @@ def loss_from(site: SiteService, command: EventCommand) -> PageData[Loss | None]
     def read(uow: UnitOfWork) -> Loss | None:
         before = uow.world.copy()
         accepted = _accepted(uow)
-        told = moderating.decide(uow, moderating.Decisions(events=[command]))
+        told = decide(uow, Decisions(events=[command]))
         leaving = [power for power in before.playing if uow.world.powers[power.id].retired]
         if not leaving and not any(record.is_loss for record in uow.world.events[len(before.events) :]):
             return None

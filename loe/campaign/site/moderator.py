@@ -10,11 +10,10 @@ from zipfile import ZipFile
 from msgspec import Struct
 
 from loe.campaign.api import Campaign, Outcome
-from loe.campaign.publishing import output
-from loe.campaign.publishing.gathering import moderator_data, pending_files
-from loe.campaign.services import fighting
+from loe.campaign.publication import file_names, moderator_data, month_tag, pending_files
+from loe.campaign.services.battles import fighting_in, forces
 from loe.campaign.services.intake import Upload
-from loe.campaign.services.reporting import month_now
+from loe.campaign.services.past_months import month_now
 from loe.campaign.site.page_data import PageData, PastMonth, past_month
 from loe.campaign.site.service import SiteService
 from loe.campaign.unit_of_work import UnitOfWork
@@ -87,12 +86,12 @@ class ModeratorService:
         return self._site.page(read)
 
     def forces(self) -> PageData[Forces]:
-        return self._site.page(fighting.forces)
+        return self._site.page(forces)
 
     def battles(self) -> PageData[MonthBattles]:
         def read(uow: UnitOfWork) -> MonthBattles:
             world = uow.world
-            months = filter(None, (fighting.fighting_in(uow, turn) for turn in (world.turn, world.turn - 1)))
+            months = filter(None, (fighting_in(uow, turn) for turn in (world.turn, world.turn - 1)))
             reports = [battle_post(month, battle) for month in months for battle in month.battles]
             return MonthBattles(world.battles, places=sorted(world.known_places().values()), reports=reports)
 
@@ -103,13 +102,13 @@ class ModeratorService:
 
     def workbooks(self) -> Upload:
         """A zip of every power's workbook for the open turn, and the moderator's."""
-        from loe.workbooks.writing import moderator_workbook, power_workbook
+        from loe.workbooks.write import moderator_workbook, power_workbook
 
         with self._site.folder.unit_of_work() as uow:
             world = uow.world
             pending = pending_files(uow, uow.world.playing)
-        names = output.file_names(world.powers.values(), world.turn)
-        month = output.month_tag(world.turn)
+        names = file_names(world.powers.values(), world.turn)
+        month = month_tag(world.turn)
         with ZipFile(packed := BytesIO(), "w") as archive:
             for data in pending.powers:
                 archive.writestr(names[data.power_view.power.id], power_workbook(data))

@@ -7,12 +7,23 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.campaign.publishing import output
-from loe.campaign.publishing.gathering import workbook_data
-from loe.campaign.services import checking, ordering
+from loe.campaign.publication import file_names, workbook_data
 from loe.campaign.services.intake import Upload, open_files
-from loe.campaign.services.ordering import Edit, PageVersion, Removal, StoredOrders
-from loe.campaign.services.reporting import report_now
+from loe.campaign.services.order_edits import (
+    Edit,
+    PageVersion,
+    Removal,
+    StoredOrders,
+    amend,
+    confirm_figures,
+    editable,
+    put_back,
+    upload,
+    version,
+    wording,
+)
+from loe.campaign.services.past_months import report_now
+from loe.campaign.services.receipts import check_orders, power_view, thread_receipt
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
 from loe.campaign.site.service import SiteService, linked_power
 from loe.campaign.unit_of_work import UnitOfWork
@@ -29,8 +40,8 @@ from loe.rules.amounts import total
 from loe.rules.calendar import MONTHS_PER_YEAR, year_of, year_start
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
-from loe.workbooks.auditing.costs import compare_costs
-from loe.workbooks.auditing.findings import Comparison
+from loe.workbooks.audit.costs import compare_costs
+from loe.workbooks.audit.findings import Comparison
 
 T = TypeVar("T")
 
@@ -59,9 +70,9 @@ class OpenMonth(Struct, frozen=True):
     def sentences(self) -> Mapping[str, str]:
         return sentences_of(self.check, self.power_view.situation) if self.check else {}
 
-    def find(self, number: str, wording: str) -> Row | None:
+    def find(self, number: str, shown: str) -> Row | None:
         """The order that a page showed: wherever it has moved to, or else the one that has its number now."""
-        unchanged = [row for row in self.rows if ordering.wording(row) == wording]
+        unchanged = [row for row in self.rows if wording(row) == shown]
         in_place = (row for row in unchanged or self.rows if str(row.number) == number)
         return next(in_place, unchanged[0] if unchanged else None)
 
@@ -85,13 +96,13 @@ class PlayerService:
         def read(uow: UnitOfWork, power: Power) -> OpenMonth:
             sent = uow.world.submission(power)
             return OpenMonth(
-                power_view=checking.power_view(uow, power),
+                power_view=power_view(uow, power),
                 submission=sent,
-                rows=ordering.editable(sent, power),
-                version=ordering.version(sent, power),
+                rows=editable(sent, power),
+                version=version(sent, power),
                 passed=uow.world.inbox.passes.get(power.id, ""),
-                check=None if power.retired else _with_claimed_costs(checking.check_orders(uow, power), power),
-                public_receipt=None if power.retired else checking.thread_receipt(uow, power, sent.latest_post),
+                check=None if power.retired else _with_claimed_costs(check_orders(uow, power), power),
+                public_receipt=None if power.retired else thread_receipt(uow, power, sent.latest_post),
             )
 
         return self._page(read)
@@ -101,7 +112,7 @@ class PlayerService:
 
     def forces(self) -> PageData[Forces]:
         def read(uow: UnitOfWork, power: Power) -> Forces:
-            previews = [] if power.retired else [checking.check_orders(uow, power).report]
+            previews = [] if power.retired else [check_orders(uow, power).report]
             return forces_of([power], uow.situation, previews)
 
         return self._page(read)
@@ -136,11 +147,11 @@ class PlayerService:
         return [sentence(row.cells, reader) for row in rows]
 
     def workbook(self) -> Upload:
-        from loe.workbooks.writing import power_workbook
+        from loe.workbooks.write import power_workbook
 
         with self._site.folder.unit_of_work() as uow:
             data = workbook_data(uow, linked_power(uow, self._id))
-            name = output.file_names(uow.world.powers.values(), uow.world.turn)[self._id]
+            name = file_names(uow.world.powers.values(), uow.world.turn)[self._id]
         return Upload(name, power_workbook(data))
 
     def upload(self, file: Upload, shown: PageVersion, *, again: bool = False, add: bool = False) -> StoredOrders:
@@ -149,7 +160,7 @@ class PlayerService:
         opened = open_files([file], problems)
         refuse_if(problems)
         with self._site.writing() as uow:
-            return ordering.upload(uow, linked_power(uow, self._id), opened[0], shown, again=again, add=add)
+            return upload(uow, linked_power(uow, self._id), opened[0], shown, again=again, add=add)
 
     def post(self, text: str, shown: PageVersion, *, add: bool = False) -> StoredOrders:
         """What is pasted here is meant for this month, even if it is the same as last month's."""
@@ -158,15 +169,15 @@ class PlayerService:
     def edit(self, edit: Edit, shown: PageVersion) -> StoredOrders:
         """Returns once the orders are committed."""
         with self._site.writing() as uow:
-            return ordering.amend(uow, linked_power(uow, self._id), edit, shown)
+            return amend(uow, linked_power(uow, self._id), edit, shown)
 
     def put_back(self, removal: Removal | None, shown: PageVersion) -> int:
         with self._site.writing() as uow:
-            return ordering.put_back(uow, linked_power(uow, self._id), removal, shown)
+            return put_back(uow, linked_power(uow, self._id), removal, shown)
 
     def confirm_figures(self, shown: PageVersion) -> None:
         with self._site.writing() as uow:
-            ordering.confirm_figures(uow, linked_power(uow, self._id), shown)
+            confirm_figures(uow, linked_power(uow, self._id), shown)
 
     def _page(self, read: Callable[[UnitOfWork, Power], T]) -> PageData[T]:
         with self._site.folder.unit_of_work() as uow:

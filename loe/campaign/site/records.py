@@ -5,14 +5,13 @@ from tempfile import TemporaryDirectory
 
 from msgspec import Struct, field
 
-from loe.campaign.publishing import output
-from loe.campaign.publishing.gathering import moderator_data, workbook_data
-from loe.campaign.services import turning
+from loe.campaign.publication import file_names, moderator_data, month_tag, workbook_data
 from loe.campaign.services.backups import back_up
-from loe.campaign.services.fighting import fighting_now
+from loe.campaign.services.battles import fighting_now
 from loe.campaign.services.intake import Upload
-from loe.campaign.services.reporting import month_now
-from loe.campaign.services.voiding import Voided, by_file, void_order
+from loe.campaign.services.past_months import month_now
+from loe.campaign.services.turn import hand_in, settle
+from loe.campaign.services.voids import Voided, by_file, void_order
 from loe.campaign.site.page_data import PageData, PastMonth, past_month
 from loe.campaign.site.service import SiteService
 from loe.campaign.unit_of_work import UnitOfWork
@@ -23,7 +22,7 @@ from loe.engine.model.world import World
 from loe.reports.battle_report import phase_post
 from loe.reports.posts import Post
 from loe.rules.problems import Problem
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 
 class Phases(Struct, frozen=True):
@@ -58,15 +57,17 @@ def phases(site: SiteService, chosen: str = "") -> PageData[Phases]:
     def read(uow: UnitOfWork) -> Phases:
         world = uow.world
         results = (result for report in uow.preview()[0].reports.values() for result in report.results)
-        named = {fold(result.row.cells["Phase"]): result.row.cells["Phase"] for result in results if _fights(result)}
-        settled = set(map(fold, world.settled))
-        declared = {fold(phase): phase for phase in phases_of(uow.situation.battles)}
+        named = {
+            name_key(result.row.cells["Phase"]): result.row.cells["Phase"] for result in results if _fights(result)
+        }
+        settled = set(map(name_key, world.settled))
+        declared = {name_key(phase): phase for phase in phases_of(uow.situation.battles)}
         unsettled = {key: phase for key, phase in (declared | named).items() if key in named and key not in settled}
         reports = [phase_post(fighting_now(uow), phase) for phase in reversed(world.settled)]
-        if not (phase := unsettled.get(fold(chosen))):
+        if not (phase := unsettled.get(name_key(chosen))):
             return Phases(list(unsettled.values()), reports)
-        turning.hand_in(uow, (), again=False)
-        questions = turning.settle(uow, phase)
+        hand_in(uow, (), again=False)
+        questions = settle(uow, phase)
         rehearsal = phase_post(fighting_now(uow), phase, rehearsal=True)
         return Phases(list(unsettled.values()), reports, phase, rehearsal, questions, uow.warnings)
 
@@ -108,13 +109,13 @@ def _accepted(uow: UnitOfWork, report: Report) -> list[PastOrder]:
 
 
 def blank_template() -> Upload:
-    from loe.workbooks import writing
+    from loe.workbooks import write
 
-    return Upload("power.xlsx", writing.template())
+    return Upload("power.xlsx", write.template())
 
 
 def catalogue_sheet(site: SiteService) -> Upload:
-    from loe.workbooks.writing.catalogue import catalogue_workbook
+    from loe.workbooks.write.report_sheets import catalogue_workbook
 
     with site.folder.unit_of_work() as uow:
         return Upload("catalogue.xlsx", catalogue_workbook(uow.world.catalogue))
@@ -122,15 +123,15 @@ def catalogue_sheet(site: SiteService) -> Upload:
 
 def workbook(site: SiteService, name: str) -> Upload:
     """That power's or, with no name, the moderator's."""
-    from loe.workbooks.writing import moderator_workbook, power_workbook
+    from loe.workbooks.write import moderator_workbook, power_workbook
 
     with site.folder.unit_of_work() as uow:
         world = uow.world
         if not name:
-            return Upload(f"moderator-{output.month_tag(world.turn)}.xlsx", moderator_workbook(moderator_data(uow)))
+            return Upload(f"moderator-{month_tag(world.turn)}.xlsx", moderator_workbook(moderator_data(uow)))
         power = uow.power(name, retired_too=True)
         data = workbook_data(uow, power)
-    return Upload(output.file_names(world.powers.values(), world.turn)[power.id], power_workbook(data))
+    return Upload(file_names(world.powers.values(), world.turn)[power.id], power_workbook(data))
 
 
 def backup(site: SiteService) -> Upload:

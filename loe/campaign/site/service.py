@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from loe.campaign.folder import Folder, is_vacant
 from loe.campaign.services import links
-from loe.campaign.services.reporting import news_now
+from loe.campaign.services.past_months import news_now
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power

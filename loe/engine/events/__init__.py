@@ -3,26 +3,16 @@
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 
-from loe.engine.events.adjust import ADD, REMOVE
-from loe.engine.events.capture import CAPTURE
-from loe.engine.events.cleanse import CLEANSE
+from loe.engine.events.batches import GAIN, LOSE
 from loe.engine.events.command import When, read_when
-from loe.engine.events.context import EventContext, Fault
+from loe.engine.events.context import Event, EventContext, Fault, effect_on
 from loe.engine.events.destroy import DESTROY
 from loe.engine.events.end import END
-from loe.engine.events.event import Event
-from loe.engine.events.free import FREE
-from loe.engine.events.gain import GAIN
 from loe.engine.events.grant import GRANT
-from loe.engine.events.kill import KILL
-from loe.engine.events.lose import LOSE
+from loe.engine.events.mages import CAPTURE, CLEANSE, FREE, KILL, PROMOTE
 from loe.engine.events.move import MOVE
 from loe.engine.events.overrule import OVERRULE
-from loe.engine.events.promote import PROMOTE
-from loe.engine.events.recording import effect_on
-from loe.engine.events.rename import RENAME
-from loe.engine.events.retire import RETIRE
-from loe.engine.events.tell import TELL
+from loe.engine.events.powers import ADD, REMOVE, RENAME, RETIRE, TELL
 from loe.engine.events.transfer import TRANSFER
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.parcels import parcels_at_hand

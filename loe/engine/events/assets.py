@@ -4,21 +4,21 @@ import re
 
 from loe.engine.events.context import EventContext
 from loe.engine.model.assets import add_assets, count_with_purchases, take_assets, take_purchases
+from loe.engine.model.holdings import Purchase
 from loe.engine.model.places import at_place, known_places, same_place
 from loe.engine.model.power import Power
-from loe.engine.model.purchases import Purchase
 from loe.rules import limits
 from loe.rules.assets import Asset, by_place, show_assets
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Unreadable
-from loe.rules.text import fold, listing, parse_name
+from loe.rules.text import join_with_and, name_key, parse_name
 
 _AT_A_PLACE = re.compile(r"(?:all |all assets |assets |everything )?at (.+)", re.IGNORECASE)
 _DETAIL = re.compile(r"(?:(\d\S*|all)(?: |$))?(?:at (.+))?", re.IGNORECASE)
 
 
 def names_item(context: EventContext) -> bool:
-    return fold(context.cells.text("Subject")) in context.world.catalogue
+    return name_key(context.cells.text("Subject")) in context.world.catalogue
 
 
 def names_assets(context: EventContext) -> bool:
@@ -41,7 +41,7 @@ def _parse_detail(text: str) -> tuple[int | None, str]:
     if not (parts := _DETAIL.fullmatch(text)):
         raise Unreadable(f"'{text}' does not say how many or where; type 2, at Spire, or 2 at Spire")
     figure, place = parts.groups("")
-    count = None if fold(figure) in ("", "all") else parse_whole(figure, least=1, most=limits.ASSETS)
+    count = None if name_key(figure) in ("", "all") else parse_whole(figure, least=1, most=limits.ASSETS)
     return count, parse_name(place) if place else ""
 
 
@@ -51,11 +51,11 @@ def _detail(context: EventContext) -> tuple[int | None, str]:
 
 def grant_assets(context: EventContext) -> str:
     """The moderator is held to neither the item's Needs nor its Limit."""
-    item = context.world.catalogue[fold(context.cells.text("Subject"))]
+    item = context.world.catalogue[name_key(context.cells.text("Subject"))]
     count, place = _detail(context)
     if not item.can_be_held:
         context.stop("Subject", f"{item.name} is never held; promote the mage, or use loe import --update")
-    asset = Asset(item.name, count or 1, known_places(context.power).get(fold(place), place))
+    asset = Asset(item.name, count or 1, known_places(context.power).get(name_key(place), place))
     _check_room(context, context.power, asset.count, column="Detail")
     add_assets(context.power, [asset])
     context.seen.destination = asset.place
@@ -88,7 +88,7 @@ def _take(context: EventContext, receiver: Power | None = None) -> tuple[list[As
     count, place = _detail(context) if name else (None, _named_place(context))
 
     def is_meant(asset: Asset) -> bool:
-        return (not name or fold(asset.name) == fold(name)) and (not place or same_place(asset.place, place))
+        return (not name or name_key(asset.name) == name_key(name)) and (not place or same_place(asset.place, place))
 
     def is_being_built(purchase: Purchase) -> bool:
         return count is None and not purchase.effects and is_meant(purchase.asset)
@@ -97,11 +97,11 @@ def _take(context: EventContext, receiver: Power | None = None) -> tuple[list[As
     meant = [*held, *(purchase.asset for purchase in power.purchases if is_being_built(purchase))]
     there = sum(asset.count for asset in meant)
     if there < (count or 1):
-        alike = [asset for asset in power.assets if not name or fold(asset.name) == fold(name)]
+        alike = [asset for asset in power.assets if not name or name_key(asset.name) == name_key(name)]
         has = f"{power.name} has {f'only {there} of' if there else 'no'} {name or 'assets'}{at_place(place)}"
         way_out = f"choose from {show_assets(by_place(alike)[:20])}" if alike else "see loe status for what it holds"
         context.stop("Detail" if context.cells.has("Detail") else "Subject", f"{has}; {way_out}")
-    if count and count < there and len({fold(asset.place) for asset in held}) > 1:
+    if count and count < there and len({name_key(asset.place) for asset in held}) > 1:
         context.stop("Detail", f"{power.name} has {show_assets(held)}; say where, as in {count} at a place")
     if receiver:
         _check_room(context, receiver, count or there, column="To")
@@ -116,4 +116,4 @@ def _check_room(context: EventContext, power: Power, count: int, *, column: str)
 
 
 def _describe(assets: list[Asset], purchases: list[Purchase]) -> str:
-    return listing([*by_place(assets), *(f"the unfinished {purchase}" for purchase in purchases)])
+    return join_with_and([*by_place(assets), *(f"the unfinished {purchase}" for purchase in purchases)])

@@ -5,7 +5,7 @@ from enum import Enum
 
 from loe.engine.model.battles import Battle, battle_of
 from loe.engine.model.event_records import EventRecord
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 PRIVATE = "Private:"
 """A Reason that begins so keeps its loss out of every report."""
@@ -20,10 +20,10 @@ class LeftOut(Enum):
 
 def battles_near(loss: EventRecord, battles: Sequence[Battle]) -> list[Battle]:
     """Those at a place where onlookers could have seen it. A private loss has none."""
-    if not loss.is_loss or not loss.public or fold(loss.cells.get("Reason", "")).startswith(fold(PRIVATE)):
+    if not loss.is_loss or not loss.public or name_key(loss.cells.get("Reason", "")).startswith(name_key(PRIVATE)):
         return []
-    places = set(map(fold, loss.places))
-    return [battle for battle in battles if fold(battle.place) in places]
+    places = set(map(name_key, loss.places))
+    return [battle for battle in battles if name_key(battle.place) in places]
 
 
 def battle_behind(loss: EventRecord, turn: int, battles: Sequence[Battle]) -> Battle | LeftOut | None:
@@ -31,7 +31,7 @@ def battle_behind(loss: EventRecord, turn: int, battles: Sequence[Battle]) -> Ba
     near = battles_near(loss, battles)
     if not near or (loss.turn > turn and not _follows_at_once(loss, turn)):
         return None
-    if len(set(map(fold, loss.places))) > 1:
+    if len(set(map(name_key, loss.places))) > 1:
         return LeftOut.SCATTERED
     if loss.next_month > turn:
         return near[-1]

@@ -11,7 +11,7 @@ from loe.engine.model.codec import fingerprint
 from loe.engine.model.event_records import event_id
 from loe.engine.model.world import World
 from loe.rules.rows import Cells, Row
-from loe.rules.text import choose, fold, tidy
+from loe.rules.text import choose, name_key, tidy
 
 
 class When(StrEnum):
@@ -76,7 +76,7 @@ class EventCommand(Struct, frozen=True, kw_only=True):
 
     def key(self, occurrence: int = 0) -> str:
         """The same for two events that read the same, unless they are told apart by their `occurrence`."""
-        return fingerprint([fold(word) for word in self._words], occurrence)
+        return fingerprint([name_key(word) for word in self._words], occurrence)
 
     def __str__(self) -> str:
         return tidy(" ".join(self._words))

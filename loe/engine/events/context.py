@@ -1,24 +1,35 @@
-"""An event under way, and the reading of its row."""
+"""What an event's handler works with: its definition, its row, and the record of what it changes."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NoReturn, TypeVar
+from typing import Literal, NoReturn, TypeVar
+
+from msgspec.structs import replace
 
 from loe.engine.events.command import When, read_when
-from loe.engine.events.selecting import select_batches, select_beings, select_mages
 from loe.engine.model.castings import names
+from loe.engine.model.diff import differing
+from loe.engine.model.event_records import PowerDiff
 from loe.engine.model.holdings import Casting, Mage, Unit
 from loe.engine.model.places import beings
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release
-from loe.engine.model.which import Which, parse_part_of_circle, parse_which
+from loe.engine.model.selection import (
+    Which,
+    parse_part_of_circle,
+    parse_which,
+    select_batches,
+    select_beings,
+    select_mages,
+)
 from loe.engine.model.world import World
 from loe.rules.house import HouseRules
 from loe.rules.numbers import Mark
 from loe.rules.problems import Unreadable
 from loe.rules.rows import Cells
-from loe.rules.text import choose, fold
+from loe.rules.text import ShortNames, choose, name_key
 
 T = TypeVar("T")
 
@@ -112,18 +123,18 @@ class EventContext:
         name = self.cells.text("Subject")
         if self.power.members(name):
             return True
-        is_something_else = fold(name) in self.power.units or self.names_beings
+        is_something_else = name_key(name) in self.power.units or self.names_beings
         return not is_something_else and bool(self.power.members(self.read("Subject", parse_part_of_circle)[0]))
 
     @property
     def names_beings(self) -> bool:
         """Whether the Subject is a summoning that is present, or the unit of one. Batches come first."""
-        unit = self.power.units.get(fold(self.cells.text("Subject")))
+        unit = self.power.units.get(name_key(self.cells.text("Subject")))
         return not (unit and unit.batches) and bool(self._named_beings())
 
     def _named_beings(self) -> list[Casting]:
-        key = fold(self.cells.text("Subject"))
-        return [being for being in beings(self.power) if key in (fold(being.name), fold(being.unit))]
+        key = name_key(self.cells.text("Subject"))
+        return [being for being in beings(self.power) if key in (name_key(being.name), name_key(being.unit))]
 
     def unit(self) -> Unit:
         """The unit that the Subject names."""
@@ -134,3 +145,85 @@ class EventContext:
 def with_losses(sentence: str, lost: Sequence[Casting]) -> str:
     """The sentence, followed by the castings that went too."""
     return f"{sentence}, and {names(lost)} went too" if lost else sentence
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """The command line, the workbook, the pages and the reference all take what they know of an event from here."""
+
+    name: str
+    handler: Callable[[EventContext], str]
+    """Changes the power, and returns what it is told, as a sentence without its full stop."""
+    help: str
+    subject: str = ""
+    """What the Subject holds: empty if it takes none, and in (parentheses) if it may be left blank."""
+    names_mages: Literal["always", "sometimes", "never"] = "never"
+    """Whether the Subject is a mage or a circle, for whom part of a name will then do."""
+    detail: str = ""
+    """Likewise for the Detail."""
+    to: str = ""
+    """Likewise for To, which names a second power."""
+    is_loss: bool = False
+    """Whether it takes something away, so that it matters whether it comes before or after the month's orders.
+
+    It can also take what has been set aside for a gift or a trade.
+    """
+    needs_past_rolls: bool = False
+    """Whether its handler looks at last month's rolls, which are then stored with it."""
+    is_private_word: bool = False
+    """Whether all that it does is to tell the power something, which needs no reason."""
+
+    @property
+    def cells(self) -> dict[str, str]:
+        """What each of its own columns holds."""
+        return {"Subject": self.subject, "Detail": self.detail, "To": self.to}
+
+    @property
+    def usage(self) -> str:
+        """As in `promote <a mage or circle> <the rank>`."""
+        arguments = [f"<{held}>" for held in (self.subject, self.detail) if held]
+        if self.to:
+            arguments.append(f"--to <{self.to}>")
+        return " ".join([self.name, *arguments])
+
+
+def effect_on(before: Power, after: Power) -> PowerDiff:
+    was, became = differing(_holdings(before), _holdings(after))
+    return PowerDiff(
+        before=was,
+        after=became,
+        entries=tuple(after.unposted[len(before.unposted) :]),
+        balances={name: held for name, held in after.balances.items() if held != before.balance(name)},
+        notices=tuple(after.log.notices[len(before.log.notices) :]),
+        played=sum(not result.is_held for result in before.log.results),
+        had_opened=before.log.opened,
+    )
+
+
+def _holdings(power: Power) -> Power:
+    """An independent copy, without what only a new entry or a new notice can take back."""
+    twin = power.copy()
+    return replace(twin, balances={}, unposted=[], log=replace(twin.log, notices=[]))
+
+
+def with_full_mage_name(power: Power, subject: str, *, only_mages: bool) -> str:
+    """The Subject as it was, unless it can mean just one mage or circle. It may be a part of one, as in `2 Embers`."""
+    try:
+        typed = parse_part_of_circle(subject)[0]
+    except Unreadable:
+        return subject
+    if power.members(subject) or power.members(typed):
+        return subject
+    if not only_mages and ShortNames(_other_names(power)).having(typed):
+        return subject
+    name = ShortNames(mage.circle or mage.name for mage in power.mages.values()).only(typed)
+    return re.sub(re.escape(typed), lambda _: name, subject, count=1, flags=re.IGNORECASE) if name else subject
+
+
+def _other_names(power: Power) -> list[str]:
+    return [
+        *(unit.name for unit in power.units.values()),
+        *(name for casting in power.castings.values() for name in (casting.name, casting.vessel)),
+        *(asset.name for asset in power.assets),
+        *(purchase.asset.name for purchase in power.purchases),
+    ]

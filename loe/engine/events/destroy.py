@@ -1,18 +1,17 @@
 """`destroy`: assets go, or a vessel does with the castings in it."""
 
 from loe.engine.events.assets import asset_subjects, destroy_assets, names_assets
-from loe.engine.events.context import EventContext, with_losses
-from loe.engine.events.event import Event
+from loe.engine.events.context import Event, EventContext, with_losses
 from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Casting, State
-from loe.rules.text import choose, fold, unknown
+from loe.rules.text import choose, name_key, unknown
 
 
 def destroy(context: EventContext) -> str:
     """A mage can be named as the vessel, as when her captors dispel what is stored within her. She lives."""
     vessels = {vessel: vessel for vessel in map(_vessel_of, context.power.castings.values()) if vessel}
     subject = context.cells.text("Subject")
-    is_vessel = fold(subject) in map(fold, vessels)
+    is_vessel = name_key(subject) in map(name_key, vessels)
     if names_assets(context) and (not is_vessel or context.cells.has("Detail")):
         return destroy_assets(context)
     if context.power.assets and not is_vessel:
@@ -20,7 +19,7 @@ def destroy(context: EventContext) -> str:
     vessel = context.read("Subject", lambda name: choose("vessel", name, vessels))
     if context.cells.has("Detail"):
         context.stop("Detail", f"{vessel} goes whole, with all that is stored in it; clear the Detail")
-    lost = remove_all(context.power, context.turn, lambda casting: fold(_vessel_of(casting)) == fold(vessel))
+    lost = remove_all(context.power, context.turn, lambda casting: name_key(_vessel_of(casting)) == name_key(vessel))
     if any(casting.vessel for casting in lost):
         return with_losses(f"{vessel} was destroyed", lost)
     return f"{vessel} lost what was stored within her: {names(lost)}"

@@ -2,16 +2,15 @@
 
 from functools import partial
 
-from loe.engine.events.context import EventContext
-from loe.engine.events.event import Event
-from loe.engine.events.lose import lose
+from loe.engine.events.batches import lose
+from loe.engine.events.context import Event, EventContext
 from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
-from loe.engine.model.which import parse_which
+from loe.engine.model.selection import parse_which
 from loe.rules.numbers import Mark
 from loe.rules.problems import Unreadable
-from loe.rules.text import choose, fold, plural
+from loe.rules.text import choose, name_key, plural
 
 _LASTING = (State.ACTIVE, State.DORMANT)
 
@@ -35,7 +34,7 @@ def _on_batches(power: Power, castings: list[Casting], text: str, mark: Mark) ->
     which = parse_which(text, mark, bare="number")
     name = castings[0].name
     if which.place:
-        castings = [casting for casting in castings if fold(_place_of(power, casting)) == fold(which.place)]
+        castings = [casting for casting in castings if name_key(_place_of(power, casting)) == name_key(which.place)]
     if which.numbers:
         castings = [casting for casting in castings if casting.batch in which.numbers]
     if which.count:
@@ -52,7 +51,7 @@ def _on_batches(power: Power, castings: list[Casting], text: str, mark: Mark) ->
 def _place_of(power: Power, casting: Casting) -> str:
     if not casting.batch:
         return casting.place
-    unit = power.units[fold(casting.unit)]
+    unit = power.units[name_key(casting.unit)]
     return unit.place_of(unit.batches[casting.batch])
 
 

@@ -11,10 +11,9 @@ from loe.engine.events.assets import (
     grant_assets,
     names_item,
 )
-from loe.engine.events.context import EventContext
-from loe.engine.events.event import Event
-from loe.engine.events.selecting import select_mages
+from loe.engine.events.context import Event, EventContext
 from loe.engine.model.holdings import Casting, Form, State, Unit
+from loe.engine.model.selection import select_mages
 from loe.rules import limits
 from loe.rules.area import parse_aoe
 from loe.rules.magic import parse_magic

@@ -4,16 +4,13 @@ import re
 
 from msgspec.structs import replace
 
-from loe.engine.events.context import EventContext
-from loe.engine.events.event import Event
-from loe.engine.events.selecting import name_mages
+from loe.engine.events.context import Event, EventContext
 from loe.engine.model.batches import show_batches
 from loe.engine.model.castings import names
-from loe.engine.model.marching import send, send_batches
-from loe.engine.model.places import known_places
-from loe.engine.model.which import Which, parse_which
+from loe.engine.model.places import known_places, send, send_batches
+from loe.engine.model.selection import Which, name_mages, parse_which
 from loe.rules.numbers import Mark
-from loe.rules.text import fold, parse_name, unknown
+from loe.rules.text import name_key, parse_name, unknown
 
 _WHICH_AND_WHERE = re.compile(r"(?:((?:[\d#.½]|(?:all|at|from|batch|batches)\b).*?) )?to (.+)", re.IGNORECASE)
 _FROM = re.compile(r"\bfrom\b", re.IGNORECASE)
@@ -22,7 +19,7 @@ _FROM = re.compile(r"\bfrom\b", re.IGNORECASE)
 def move(context: EventContext) -> str:
     power = context.power
     which, typed = context.figure(_parse_move)
-    place = known_places(power).get(fold(typed), typed)
+    place = known_places(power).get(name_key(typed), typed)
     context.seen.destination = place
     name = context.cells.text("Subject")
     if context.names_mages:
@@ -31,7 +28,7 @@ def move(context: EventContext) -> str:
         return f"{name if len(mages) == len(power.members(name)) else name_mages(mages)} moved to {place}"
     if context.names_beings:
         return f"{_move_beings(context, which, place)} moved to {place}"
-    if fold(name) not in power.units:
+    if name_key(name) not in power.units:
         known = [*power.mage_names(), *(unit.name for unit in power.units.values())]
         context.stop("Subject", unknown("mage or unit", name, known))
     return f"{_move_batches(context, which, place)} moved to {place}"

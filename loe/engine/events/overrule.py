@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from functools import partial
 
-from loe.engine.events.context import EventContext
-from loe.engine.events.event import Event
+from loe.engine.events.context import Event, EventContext
 from loe.engine.model.batches import has_room
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.records import Overruling, Release
 from loe.modules.attached import outcomes
 from loe.rules.problems import Unreadable
-from loe.rules.text import choose, fold, listing, unknown
+from loe.rules.text import choose, join_with_and, name_key, unknown
 
 
 def overrule(context: EventContext) -> str:
@@ -45,10 +44,10 @@ def find_outcome(release: Release, text: str) -> str:
 
 def find_rolled(releases: Iterable[Release], text: str) -> Release:
     rolled = {release.casting.number: release for release in releases if release.outcome}
-    wanted = fold(text).lstrip("#")
-    found = [release for number, release in rolled.items() if wanted in (str(number), fold(release.casting.name))]
+    wanted = name_key(text).lstrip("#")
+    found = [release for number, release in rolled.items() if wanted in (str(number), name_key(release.casting.name))]
     if len(found) > 1:
-        numbers = listing((release.casting.number for release in found), "or")
+        numbers = join_with_and((release.casting.number for release in found), "or")
         raise Unreadable(f"{text} was rolled {len(found)} times; give its number: {numbers}")
     if not found:
         known = (release.casting.name for release in rolled.values())

@@ -9,19 +9,17 @@ from loe.engine.events.assets import (
     names_assets,
     transfer_assets,
 )
-from loe.engine.events.context import EventContext, with_losses
-from loe.engine.events.event import Event
+from loe.engine.events.context import Event, EventContext, with_losses
 from loe.engine.model.batches import show_batches, take_batches
 from loe.engine.model.castings import names, remove_all
-from loe.engine.model.delivery import Room, hand_over
 from loe.engine.model.holdings import Batch, State, Unit
-from loe.engine.model.parcels import contents
+from loe.engine.model.parcels import Room, contents, hand_over
 from loe.engine.model.places import at_place
 from loe.engine.model.power import Power
 from loe.engine.model.records import Parcel
 from loe.rules import limits
-from loe.rules.numbers import show
-from loe.rules.text import fold, listing, plural, unknown
+from loe.rules.numbers import format_number
+from loe.rules.text import join_with_and, name_key, plural, unknown
 
 
 def transfer(context: EventContext) -> str:
@@ -31,16 +29,18 @@ def transfer(context: EventContext) -> str:
         context.stop("To", f"{power.name} has it already; name the power that takes it")
     name = context.cells.text("Subject")
     vessels = {
-        fold(each.vessel): each.vessel for each in power.castings.values() if each.vessel and each.state is State.STORED
+        name_key(each.vessel): each.vessel
+        for each in power.castings.values()
+        if each.vessel and each.state is State.STORED
     }
-    if fold(name) in power.units:
+    if name_key(name) in power.units:
         return _transfer_batches(context, receiver)
-    if fold(name) not in vessels and names_assets(context):
+    if name_key(name) not in vessels and names_assets(context):
         return transfer_assets(context, receiver)
-    if fold(name) not in vessels:
+    if name_key(name) not in vessels:
         known = [*(unit.name for unit in power.units.values()), *vessels.values(), *asset_subjects(power)]
         context.stop("Subject", unknown("unit, vessel or asset" if power.assets else "unit or vessel", name, known))
-    return _transfer_vessel(context, receiver, vessels[fold(name)])
+    return _transfer_vessel(context, receiver, vessels[name_key(name)])
 
 
 def _transfer_batches(context: EventContext, receiver: Power) -> str:
@@ -63,8 +63,12 @@ def _transfer_batches(context: EventContext, receiver: Power) -> str:
         hand_over(context.power, receiver, parcel)
     for key in receiver.units.keys() - known:
         receiver.put(_at_home_in(receiver.units[key], parcels[0].place))
-    _tell_receiver(context, receiver, listing(f"{contents(parcel)}{at_place(parcel.place)}" for parcel in parcels))
-    context.seen.public = f"{plural(show(sum(shares.values())), 'batch')} of {unit.name} taken by {receiver.name}"
+    _tell_receiver(
+        context, receiver, join_with_and(f"{contents(parcel)}{at_place(parcel.place)}" for parcel in parcels)
+    )
+    context.seen.public = (
+        f"{plural(format_number(sum(shares.values())), 'batch')} of {unit.name} taken by {receiver.name}"
+    )
     return with_losses(f"{unit.name} {show_batches(shares)} passed to {receiver.name}", ended)
 
 
@@ -82,17 +86,19 @@ def _transfer_vessel(context: EventContext, receiver: Power, vessel: str) -> str
     if context.cells.has("Detail"):
         context.stop("Detail", f"{vessel} passes whole, with all that is stored in it; clear the Detail")
     stored = [
-        each for each in power.castings.values() if fold(each.vessel) == fold(vessel) and each.state is State.STORED
+        each
+        for each in power.castings.values()
+        if name_key(each.vessel) == name_key(vessel) and each.state is State.STORED
     ]
     parcel = Parcel(order="", to=receiver.id, castings=tuple(stored))
     _check_room(context, receiver, [parcel])
 
-    gone = remove_all(power, context.turn, lambda casting: fold(casting.vessel) == fold(vessel))
-    has_namesake = any(fold(casting.vessel) == fold(vessel) for casting in receiver.castings.values())
+    gone = remove_all(power, context.turn, lambda casting: name_key(casting.vessel) == name_key(vessel))
+    has_namesake = any(name_key(casting.vessel) == name_key(vessel) for casting in receiver.castings.values())
     new_name = f"{vessel} from {power.name}"[: limits.NAME_LENGTH] if has_namesake else vessel
     hand_over(power, receiver, parcel, vessel=new_name)
     _tell_receiver(context, receiver, f"{new_name}, holding {names(stored)}")
-    holders = (power.mages.get(fold(casting.mage)) for casting in stored)
+    holders = (power.mages.get(name_key(casting.mage)) for casting in stored)
     context.seen.places += (mage.place for mage in holders if mage)
     context.seen.public = f"a vessel taken by {receiver.name}"
     unfinished = [casting for casting in gone if casting.state is not State.STORED]

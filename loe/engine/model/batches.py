@@ -13,9 +13,9 @@ from loe.engine.model.holdings import ONE, Batch, Casting, Unit
 from loe.engine.model.power import Power
 from loe.rules import limits
 from loe.rules.enchantments import MOST_PER_BATCH
-from loe.rules.numbers import parse_positive, show
+from loe.rules.numbers import format_number, parse_positive
 from loe.rules.problems import Unreadable
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 NUMBERED = re.compile(r"#|\bbatch(?:es)?\b|\bno\.")
 _COUNTED = re.compile(r"[\d.,/ -]+batch")
@@ -25,9 +25,9 @@ _RUN = re.compile(r"(\d{1,6})(?: ?- ?(\d{1,6}))?(?: ?\(([^()]+)\))?(?:[ ,;]|and 
 
 def parse_batches(text: str) -> dict[int, Fraction]:
     """Reads `#1-3, #5 (1/2)` or `batch 2` as a share of each numbered batch."""
-    if _COUNTED.match(fold(text)):
+    if _COUNTED.match(name_key(text)):
         raise Unreadable(f"'{text}' is a count, where batch numbers belong; give those, as in #1-3, or use a Quantity")
-    rest = " ".join(NUMBERED.sub(" ", fold(text)).split())
+    rest = " ".join(NUMBERED.sub(" ", name_key(text)).split())
     shares: dict[int, Fraction] = {}
     while run := _RUN.match(rest):
         numbers = range(int(run[1]), int(run[2] or run[1]) + 1)
@@ -46,7 +46,8 @@ def check_fineness(count: Fraction) -> None:
     """Every count is a multiple of one smallest part, so that no sum of them grows too long to write and read back."""
     if _FINEST % count.denominator:
         raise Unreadable(
-            f"{show(count)} is too fine a part of a batch; use a fraction no finer than 1/{limits.BATCH_PARTS}, "
+            f"{format_number(count)} is too fine a part of a batch; "
+            f"use a fraction no finer than 1/{limits.BATCH_PARTS}, "
             f"or a decimal of up to {limits.BATCH_PLACES} places"
         )
 
@@ -58,10 +59,12 @@ def show_batches(shares: Mapping[int, Fraction]) -> str:
             runs[-1].append(number)
         else:
             runs.append([number])
-    return ", ".join(
-        f"#{run[0]}{f'-{run[-1]}' if run[1:] else ''}{f' ({show(shares[run[0]])})' if shares[run[0]] != 1 else ''}"
-        for run in runs
-    )
+    return ", ".join(_show_run(run, shares[run[0]]) for run in runs)
+
+
+def _show_run(run: list[int], share: Fraction) -> str:
+    numbers = f"#{run[0]}-{run[-1]}" if len(run) > 1 else f"#{run[0]}"
+    return numbers if share == 1 else f"{numbers} ({format_number(share)})"
 
 
 def with_batches(unit: Unit, count: Fraction, origin: str = "", place: str = "") -> Unit:
@@ -102,7 +105,7 @@ def best_first(numbers: Iterable[int], drawbacks: Callable[[int], tuple[bool, ..
 def distance(unit: Unit, number: int, place: str) -> tuple[bool, bool]:
     """Whether the batch is away from the place, if there is one, and whether it is on the road."""
     batch = unit.batches[number]
-    return bool(place) and fold(unit.place_of(batch)) != fold(place), batch.journey is not None
+    return bool(place) and name_key(unit.place_of(batch)) != name_key(place), batch.journey is not None
 
 
 def spare_batches(power: Power, unit: Unit, count: Fraction, near: str = "") -> dict[int, Fraction]:
@@ -138,7 +141,7 @@ def shrink(power: Power, unit: Unit, shares: Mapping[int, Fraction]) -> list[Cas
 
 def return_batches(power: Power, away: Unit) -> dict[int, int]:
     """Puts back batches that were set aside. Returns the number of each, which is new if its own was given out."""
-    unit = power.units[fold(away.name)]
+    unit = power.units[name_key(away.name)]
     batches = dict(unit.batches)
     numbers = {}
     fresh = itertools.count(max(max(batches, default=0), *away.batches) + 1)
@@ -158,5 +161,5 @@ def return_batches(power: Power, away: Unit) -> dict[int, int]:
 
 def has_room(power: Power, casting: Casting) -> bool:
     """Whether the enchantment's batch is still there, and could carry it."""
-    unit = power.units[fold(casting.unit)]
+    unit = power.units[name_key(casting.unit)]
     return casting.batch in unit.batches and loads(power, unit)[casting.batch] + casting.capabilities <= MOST_PER_BATCH

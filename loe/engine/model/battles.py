@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from loe.rules import limits
 from loe.rules.problems import Unreadable
-from loe.rules.text import fold, nearest, parse_name, plain_key
+from loe.rules.text import name_key, nearest, parse_name, plain_key
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _MOST_COMPARED = 30
@@ -33,7 +33,7 @@ def phases_of(battles: Iterable[Battle]) -> list[str]:
 
 
 def battle_of(battles: Iterable[Battle], phase: str) -> Battle | None:
-    return next((battle for battle in battles if fold(phase) in map(fold, battle.phases)), None)
+    return next((battle for battle in battles if name_key(phase) in map(name_key, battle.phases)), None)
 
 
 def parse_phases(text: str) -> tuple[str, ...]:
@@ -43,9 +43,9 @@ def parse_phases(text: str) -> tuple[str, ...]:
         raise Unreadable(f"a battle has from 1 to {limits.PHASES} phases; name them in order, with commas between")
     seen = set()
     for phase in phases:
-        if fold(phase) in seen:
+        if name_key(phase) in seen:
             raise Unreadable(f"the phase {phase} is named twice; give each a label of its own")
-        seen.add(fold(phase))
+        seen.add(name_key(phase))
     return phases
 
 
@@ -60,17 +60,17 @@ class PhaseLabels:
 
     def add(self, label: str) -> str | None:
         """Returns the earlier label that this one nearly matches, if there is one."""
-        if fold(label) not in self._similar:
+        if name_key(label) not in self._similar:
             letters = "".join(_words(label))
             earlier = islice(self._by_letters.values(), _MOST_COMPARED)
             misspelt = (other for other in earlier if _differ_by_a_slip(label, other))
-            self._similar[fold(label)] = self._by_letters.get(letters) or next(misspelt, None)
+            self._similar[name_key(label)] = self._by_letters.get(letters) or next(misspelt, None)
             self._by_letters.setdefault(letters, label)
-        return self._similar[fold(label)]
+        return self._similar[name_key(label)]
 
 
 def _words(label: str) -> list[str]:
-    return _WORD.findall(plain_key(label)) or [fold(label)]
+    return _WORD.findall(plain_key(label)) or [name_key(label)]
 
 
 def _differ_by_a_slip(one: str, other: str) -> bool:

@@ -1,11 +1,13 @@
-"""The life of a casting: prepared, then stored, laid dormant or released, and at last gone."""
+"""The life of a casting: prepared, then stored, laid dormant or released, and at last ended or lost."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import Literal
 
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import Casting, Form, State
+from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release
 from loe.engine.model.situation import Situation
@@ -14,7 +16,7 @@ from loe.rules.effects.lasting_enchantments import last_month_with
 from loe.rules.house import HouseRules
 from loe.rules.spells import is_major
 from loe.rules.summonings import last_month_present
-from loe.rules.text import fold, listing
+from loe.rules.text import join_with_and, name_key
 
 PREPARATION_FINISHED = "Preparation finished. "
 """Opens the notice that gives the whereabouts of what an earlier month's order has made ready."""
@@ -39,7 +41,7 @@ def finish(
             casting = replace(casting, last_month=last_month)
         elif casting.form is Form.SUMMONING:
             casting = replace(casting, last_month=last_month_present(situation.turn, year=casting.year))
-        mage = power.mages.get(fold(casting.mage))
+        mage = power.mages.get(name_key(casting.mage))
         place = casting.place or situation.place_of_phase(phase) or (mage.place if mage else "")
         casting = replace(casting, vessel="", place=place)
         major = counts_as_major(casting, situation.rules)
@@ -49,7 +51,7 @@ def finish(
         if phase and not unaided:
             power.log.fought[casting.mage] = phase
             if major:
-                power.log.majors[fold(phase)] = (*power.log.majors.get(fold(phase), ()), casting.mage)
+                power.log.majors[name_key(phase)] = (*power.log.majors.get(name_key(phase), ()), casting.mage)
     if casting.state is State.ACTIVE and casting.form is Form.SPELL:
         power.drop(casting.number)
     else:
@@ -64,7 +66,7 @@ def remove(power: Power, turn: int, casting: Casting) -> None:
 
 def abandon(power: Power, turn: int, casting: Casting) -> None:
     """Abandoned work frees its mage from the start of this month, or from when it would have begun."""
-    mage = power.mages.get(fold(casting.mage))
+    mage = power.mages.get(name_key(casting.mage))
     if casting.state is State.PREPARING and mage and mage.busy_until == casting.ready:
         power.put(replace(mage, busy_until=max(first_week(turn), casting.starts)))
 
@@ -78,13 +80,13 @@ def remove_all(power: Power, turn: int, doomed: Callable[[Casting], bool]) -> li
 
 def is_within(power: Power, casting: Casting, status: str) -> bool:
     """Whether it is stored with no vessel but a mage who has that status."""
-    holder = power.mages.get(fold(casting.mage))
+    holder = power.mages.get(name_key(casting.mage))
     return casting.state is State.STORED and not casting.vessel and holder is not None and holder.status == status
 
 
 def names(castings: Sequence[Casting]) -> str:
     """As in `Hush × 3 and Gate`."""
-    return listing(name if n == 1 else f"{name} × {n}" for name, n in Counter(c.name for c in castings).items())
+    return join_with_and(name if n == 1 else f"{name} × {n}" for name, n in Counter(c.name for c in castings).items())
 
 
 def state_of(casting: Casting) -> str:
@@ -102,4 +104,37 @@ def state_of(casting: Casting) -> str:
 def whereabouts(castings: Sequence[Casting]) -> str:
     """A sentence on what has become of an order's castings."""
     counts = Counter(map(state_of, castings))
-    return f"{names(castings)}: {listing(text if len(counts) == 1 else f'{n} {text}' for text, n in counts.items())}."
+    return (
+        f"{names(castings)}: "
+        f"{join_with_and(text if len(counts) == 1 else f'{n} {text}' for text, n in counts.items())}."
+    )
+
+
+def lose_mages(power: Power, turn: int, mages: Sequence[Mage], status: Literal["captive", "dead"]) -> list[Casting]:
+    """Returns the castings that were lost with them."""
+    for mage in mages:
+        power.put(replace(mage, status=status, busy_until=0))
+    lost = {mage.name for mage in mages}
+    return remove_all(power, turn, lambda casting: casting.mage in lost and went_with_its_mage(power, casting))
+
+
+def lose_beings(power: Power, shares: Mapping[int, Fraction]) -> None:
+    """Takes that share of a batch from each numbered summoning, which ends if nothing is left of it."""
+    for number, share in shares.items():
+        being = power.castings[number]
+        if share < being.share:
+            power.put(replace(being, share=being.share - share))
+        else:
+            power.drop(number)
+
+
+def went_with_its_mage(power: Power, casting: Casting) -> bool:
+    """Work in preparation ends when its mage is lost. If she is dead, so do the castings stored within her."""
+    if casting.state is State.PREPARING:
+        return (mage := power.mages.get(name_key(casting.mage))) is not None and mage.status != "active"
+    return is_within(power, casting, "dead")
+
+
+def lapses_with_the_year(casting: Casting, rules: HouseRules) -> bool:
+    is_stored_enchantment = casting.state is State.STORED and casting.form is Form.ENCHANTMENT
+    return casting.state is State.DORMANT or (is_stored_enchantment and rules.stored_enchantments_lapse)

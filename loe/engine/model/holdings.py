@@ -1,5 +1,11 @@
-"""What a power has. Each is an immutable value; an `origin` is the id of the order that it came from."""
+"""What a power has: resources, mages, units, castings, builds and purchases.
 
+Each is an immutable value. An `origin` is the id of the order that it came from.
+"""
+
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
@@ -12,9 +18,12 @@ from loe.modules.attached import Attachment
 from loe.modules.protocol import Memory
 from loe.rules.amounts import ZERO
 from loe.rules.area import CLASSES
+from loe.rules.assets import Asset
+from loe.rules.effects import AnyEffect
+from loe.rules.effects.effect import Training
 from loe.rules.magic import Magic, Skill, casting_level, show_magic
 from loe.rules.ranks import Rank
-from loe.rules.text import fold
+from loe.rules.text import name_key
 from loe.rules.units import Design
 
 ONE = Fraction(1)
@@ -87,7 +96,7 @@ class Unit(Struct, frozen=True, omit_defaults=True):
         """The batch at that place, or on that journey."""
         if isinstance(where, Journey):
             return replace(batch, place="", journey=where)
-        return replace(batch, place="" if fold(where) == fold(self.place) else where, journey=None)
+        return replace(batch, place="" if name_key(where) == name_key(self.place) else where, journey=None)
 
 
 class Form(StrEnum):
@@ -177,3 +186,59 @@ class Build(Struct, frozen=True, omit_defaults=True):
     cause: str = ""
     place: str = ""
     """Where they arrive, if not at their unit's home."""
+
+
+class Purchase(Struct, frozen=True, omit_defaults=True):
+    """It is there at the opening of the month `due`."""
+
+    asset: Asset
+    due: int
+    effects: tuple[AnyEffect, ...] = ()
+    """For what trains or recruits, the effects as they were paid for. Empty for what will be held."""
+    mage: str = ""
+    """Whom it trains, or the circle that its recruits join."""
+    magic: Skill = field(default_factory=dict)
+    """A recruit's."""
+
+    @property
+    def trainee(self) -> str:
+        return self.mage if self.effects and all(isinstance(effect, Training) for effect in self.effects) else ""
+
+    def __str__(self) -> str:
+        return f"{self.asset} for {self.mage}" if self.mage else str(self.asset)
+
+
+class Gain(Struct, frozen=True, omit_defaults=True):
+    """What one order did to one mage, kept so that a void can take it back."""
+
+    origin: str
+    mage: str
+    recruited: bool = False
+    ranks: tuple[Rank, Rank] | None = None
+    """Before and after, if her rank rose."""
+    levels: Skill = field(default_factory=dict)
+
+
+class CastingIndex:
+    def __init__(self, castings: Iterable[Casting]) -> None:
+        self.numbers = defaultdict[tuple[str, State], list[int]](list)
+        """By folded name and state, oldest first."""
+        self.loads = defaultdict[str, defaultdict[int, int]](lambda: defaultdict(int))
+        """By unit, the capabilities on each batch: active, dormant or still being prepared."""
+        self.on_batch = defaultdict[tuple[str, int], set[int]](set)
+        """By unit and batch, the numbers of those castings."""
+        for casting in castings:
+            self.add(casting)
+
+    def add(self, casting: Casting) -> None:
+        insort(self.numbers[name_key(casting.name), casting.state], casting.number)
+        if casting.batch:
+            self.loads[casting.unit][casting.batch] += casting.capabilities
+            self.on_batch[casting.unit, casting.batch].add(casting.number)
+
+    def remove(self, casting: Casting) -> None:
+        numbers = self.numbers[name_key(casting.name), casting.state]
+        del numbers[bisect_left(numbers, casting.number)]
+        if casting.batch:
+            self.loads[casting.unit][casting.batch] -= casting.capabilities
+            self.on_batch[casting.unit, casting.batch].remove(casting.number)

@@ -1,18 +1,24 @@
-"""What a power has set aside for gifts and trades. It is still the power's until the closing."""
+"""Gifts and trades on their way: what a power has set aside until the closing, and its delivery."""
 
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
+from decimal import Decimal
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import return_batches, shrink
-from loe.engine.model.castings import names
-from loe.engine.model.losses import went_with_its_mage
+from loe.engine.model.batches import return_batches, shrink, with_batches
+from loe.engine.model.castings import names, went_with_its_mage
+from loe.engine.model.holdings import Casting, Form, Unit
 from loe.engine.model.power import Power
-from loe.engine.model.records import Parcel
+from loe.engine.model.records import Entry, Parcel
+from loe.rules import limits
 from loe.rules.amounts import show_amounts
-from loe.rules.numbers import show
-from loe.rules.text import fold, listing, plural
+from loe.rules.calendar import show_turn
+from loe.rules.numbers import format_number
+from loe.rules.quote import Account
+from loe.rules.text import join_with_and, name_key, plural
 
 
 def contents(parcel: Parcel) -> str:
@@ -22,8 +28,8 @@ def contents(parcel: Parcel) -> str:
     if parcel.castings:
         things.append(names(parcel.castings))
     if parcel.unit:
-        things.append(f"{plural(show(parcel.unit.owned), 'batch')} of {parcel.unit.name}")
-    return listing(things)
+        things.append(f"{plural(format_number(parcel.unit.owned), 'batch')} of {parcel.unit.name}")
+    return join_with_and(things)
 
 
 def unpack(power: Power, parcels: list[Parcel]) -> list[Parcel]:
@@ -70,7 +76,7 @@ def _repack(power: Power, parcel: Parcel) -> Parcel:
     castings = tuple(casting for casting in parcel.castings if casting.number in power.castings)
     parcel = replace(parcel, castings=castings)
     if parcel.unit:
-        unit = power.units[fold(parcel.unit.name)]
+        unit = power.units[name_key(parcel.unit.name)]
         batches = {
             number: replace(batch, share=min(batch.share, unit.batches[number].share))
             for number, batch in parcel.unit.batches.items()
@@ -82,3 +88,89 @@ def _repack(power: Power, parcel: Parcel) -> Parcel:
     for casting in (*parcel.castings, *parcel.enchantments):
         power.drop(casting.number)
     return parcel
+
+
+class Room:
+    """What a power holds against each limit, counting all that is on its way in or may yet come back."""
+
+    def __init__(self, power: Power) -> None:
+        self.power = power
+        self._castings = len(power.castings)
+        self._balances = defaultdict(Decimal, {name_key(name): balance for name, balance in power.balances.items()})
+        self._batches = Counter({unit.name: len(unit.batches) for unit in power.units.values()})
+        for build in power.builds:
+            self._batches[build.unit] += math.ceil(build.batches)
+        for parcel in power.log.parcels:
+            self.reserve(parcel, power)
+
+    def lacking_for(self, parcel: Parcel, sender: Power) -> str:
+        """What there would be too much of, if anything. Nobody agreed to a gift, so it has to leave room to spare."""
+        most_castings = limits.CASTINGS if parcel.wanted else limits.CASTINGS_AFTER_A_GIFT
+        if parcel.castings and self._castings + len(parcel.castings) > most_castings:
+            return "castings"
+        new = {name_key(name) for name in parcel.amounts if name_key(name) not in self._balances}
+        if new and len(self._balances) + len(new) > limits.RESOURCES:
+            return "kinds of resource"
+        for name, amount in parcel.amounts.items():
+            if self._balances.get(name_key(name), 0) + amount > limits.AMOUNT:
+                return name
+        if parcel.unit:
+            name = _matching_unit(self.power, parcel.unit, sender).name
+            if self._batches[name] + len(parcel.unit.batches) > limits.BATCHES:
+                return f"batches of {name}"
+        return ""
+
+    def reserve(self, parcel: Parcel, sender: Power) -> None:
+        self._castings += len(parcel.castings)
+        for name, amount in parcel.amounts.items():
+            self._balances[name_key(name)] += amount
+        if parcel.unit:
+            self._batches[_matching_unit(self.power, parcel.unit, sender).name] += len(parcel.unit.batches)
+
+
+def deliver(sender: Power, receiver: Power, parcel: Parcel, turn: int) -> None:
+    """The receiver learns what arrived and from whom, and nothing else about the sender."""
+    account = Account.TRADES if parcel.wanted else Account.GIFTS
+    memo = f"trade with {sender.name}" if parcel.wanted else f"gift from {sender.name}"
+    cause = f"{_delivered_in(turn)}{sender.name}"
+    receiver.receive(turn, account, parcel.amounts, memo, cause=cause, order=parcel.order)
+    hand_over(sender, receiver, parcel)
+    receiver.tell(f"Received by {memo}: {contents(parcel)}.")
+
+
+def is_delivery(entry: Entry) -> bool:
+    """Whether it brought in a gift or a trade. That happens after the month's expiry."""
+    return entry.cause.startswith(_delivered_in(entry.turn))
+
+
+def _delivered_in(turn: int) -> str:
+    return f"{show_turn(turn)}, an order of "
+
+
+def hand_over(sender: Power, receiver: Power, parcel: Parcel, vessel: str = "") -> None:
+    """Its castings and batches. With no `vessel`, each casting comes in one of its own."""
+    for casting in parcel.castings:
+        received = _in_new_hands(casting, receiver.next_casting(), sender, parcel)
+        receiver.put(replace(received, vessel=vessel or received.vessel))
+    if parcel.unit:
+        unit = _matching_unit(receiver, parcel.unit, sender)
+        receiver.put(with_batches(unit, parcel.unit.owned, origin=parcel.order, place=parcel.place))
+
+
+def _in_new_hands(casting: Casting, number: int, sender: Power, parcel: Parcel) -> Casting:
+    unit = casting.unit if casting.form is Form.SUMMONING else ""
+    vessel = f"vessel {number} from {sender.name}"[: limits.NAME_LENGTH]
+    return replace(casting, number=number, mage="", vessel=vessel, unit=unit, via=parcel.order)
+
+
+def _matching_unit(receiver: Power, unit: Unit, sender: Power) -> Unit:
+    """The receiver's unit of that name and design; a different design of that name is kept apart."""
+
+    def candidates() -> Iterator[str]:
+        yield unit.name
+        for n in range(1, len(receiver.units) + 2):
+            suffix = f" {n}" if n > 1 else ""
+            yield f"{unit.name[:60]} ({sender.name[:30]}{suffix})"
+
+    owned = (receiver.units.get(name_key(name), Unit(name, unit.design)) for name in candidates())
+    return next(mine for mine in owned if mine.design == unit.design)

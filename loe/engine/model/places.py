@@ -1,13 +1,17 @@
-"""Where a power's batches, mages and summoned beings are."""
+"""Where a power's batches, mages and summoned beings are, and how they travel between places."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from typing import TypeVar
 
+from msgspec.structs import replace
+
+from loe.engine.model.batches import least_enchanted, show_batches
 from loe.engine.model.holdings import Casting, Journey, Mage, Unit
 from loe.engine.model.power import Power
 from loe.rules.calendar import show_turn
-from loe.rules.numbers import show
-from loe.rules.text import fold, listing, nearest
+from loe.rules.numbers import format_number
+from loe.rules.text import join_with_and, name_key, nearest
 
 _NEARLY = 0.75
 """How alike two names of places must be for one to be suggested for the other."""
@@ -20,7 +24,7 @@ def garrisons(unit: Unit) -> dict[str, dict[int, Fraction]]:
     for number, batch in unit.batches.items():
         if not batch.journey:
             place = unit.place_of(batch)
-            found.setdefault(spellings.setdefault(fold(place), place), {})[number] = batch.share
+            found.setdefault(spellings.setdefault(name_key(place), place), {})[number] = batch.share
     return found
 
 
@@ -43,7 +47,7 @@ def beings(power: Power) -> list[Casting]:
 
 
 def same_place(one: str, other: str) -> bool:
-    return fold(one) == fold(other)
+    return name_key(one) == name_key(other)
 
 
 def known_places(power: Power) -> dict[str, str]:
@@ -51,7 +55,7 @@ def known_places(power: Power) -> dict[str, str]:
     known: dict[str, str] = {}
     for place in dict.fromkeys(_named_places(power)):
         if place:
-            known.setdefault(fold(place), place)
+            known.setdefault(name_key(place), place)
     return known
 
 
@@ -68,7 +72,7 @@ def _named_places(power: Power) -> Iterator[str]:
 
 def similar_place(place: str, known: Mapping[str, str]) -> str | None:
     """The known place that an unknown one may be a slip for."""
-    return None if fold(place) in known else nearest(place, known.values(), cutoff=_NEARLY)
+    return None if name_key(place) in known else nearest(place, known.values(), cutoff=_NEARLY)
 
 
 def at_place(place: str) -> str:
@@ -87,7 +91,7 @@ def where_batches_are(unit: Unit) -> str:
     """As in `2 at Home and 5 at Ford`."""
     groups = [(shares, show_position(place)) for place, shares in garrisons(unit).items()]
     groups += [(shares, show_position("", journey)) for journey, shares in on_the_road(unit).items()]
-    return listing(f"{show(sum(shares.values()))} {position}" for shares, position in groups) or "none"
+    return join_with_and(f"{format_number(sum(shares.values()))} {position}" for shares, position in groups) or "none"
 
 
 def where_they_are(travellers: Iterable[Mage | Casting]) -> str:
@@ -96,7 +100,7 @@ def where_they_are(travellers: Iterable[Mage | Casting]) -> str:
     for each in travellers:
         position = show_position(each.place, each.journey)
         counts[position] = counts.get(position, Fraction(0)) + (each.share if isinstance(each, Casting) else 1)
-    return listing(f"{show(count)} {position}" for position, count in counts.items()) or "none"
+    return join_with_and(f"{format_number(count)} {position}" for position, count in counts.items()) or "none"
 
 
 def is_all_at_home(unit: Unit) -> bool:
@@ -107,6 +111,62 @@ def deployment(unit: Unit) -> dict[str, Fraction]:
     """How many batches are in each position, for telling whether two accounts of a unit agree."""
     counts: dict[str, Fraction] = {}
     for batch in unit.batches.values():
-        position = fold(show_position(unit.place_of(batch), batch.journey))
+        position = name_key(show_position(unit.place_of(batch), batch.journey))
         counts[position] = counts.get(position, Fraction(0)) + batch.share
     return counts
+
+
+T = TypeVar("T", Mage, Casting)
+
+
+def whole_batches(power: Power, unit: Unit, among: Mapping[int, Fraction], count: Fraction) -> dict[int, Fraction]:
+    """Up to that many of those, with none split: the largest, then the least enchanted, then the newest."""
+    in_turn = [number for number in least_enchanted(power, unit, newest_first=True) if number in among]
+    chosen = {}
+    for number in sorted(in_turn, key=among.__getitem__, reverse=True):
+        if among[number] <= count:
+            chosen[number] = among[number]
+            count -= among[number]
+    return chosen
+
+
+def send_batches(power: Power, unit: Unit, numbers: Iterable[int], to: str | Journey) -> None:
+    """Their enchantments go with them."""
+    sent = {number: unit.placed(unit.batches[number], to) for number in numbers}
+    power.put(replace(unit, batches=unit.batches | sent))
+    for number, batch in sent.items():
+        for enchantment in tuple(power.index.on_batch.get((unit.name, number), ())):
+            power.put(replace(power.castings[enchantment], place=unit.place_of(batch)))
+
+
+def send(power: Power, travellers: Iterable[T], to: str | Journey) -> None:
+    for each in travellers:
+        power.put(
+            replace(each, place="", journey=to) if isinstance(to, Journey) else replace(each, place=to, journey=None)
+        )
+
+
+def arrive(power: Power, turn: int) -> Iterator[str]:
+    """Ends the journeys that are due, with a sentence for each place reached."""
+    arrivals: dict[str, list[str]] = {}
+    for key in list(power.units):
+        for journey, shares in on_the_road(power.units[key]).items():
+            if journey.due <= turn:
+                send_batches(power, power.units[key], shares, journey.to)
+                arrivals.setdefault(journey.to, []).append(f"{power.units[key].name} {show_batches(shares)}")
+    for mage in list(power.mages.values()):
+        if mage.journey and mage.journey.due <= turn:
+            send(power, [mage], mage.journey.to)
+            arrivals.setdefault(mage.journey.to, []).append(mage.circle or mage.name)
+    for being in list(power.castings.values()):
+        if being.journey and being.journey.due <= turn:
+            send(power, [being], being.journey.to)
+            arrivals.setdefault(being.journey.to, []).append(being.name)
+    for place, names in arrivals.items():
+        yield f"Arrived at {place}: {join_with_and(dict.fromkeys(names))}."
+
+
+def arrive_overdue(power: Power, open_turn: int) -> None:
+    """For what a correction has brought back on the road, after the opening at which it was due."""
+    for sentence in arrive(power, open_turn if power.log.opened else open_turn - 1):
+        power.tell(sentence)

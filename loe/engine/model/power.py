@@ -9,11 +9,8 @@ from typing import TypeVar, cast
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.engine.model.casting_index import CastingIndex
-from loe.engine.model.holdings import Build, Casting, Mage, Resource, State, Unit
-from loe.engine.model.purchases import Gain, Purchase
-from loe.engine.model.records import Entry, Log, Notice, Overruling, Result
-from loe.engine.model.trace import Trace
+from loe.engine.model.holdings import Build, Casting, CastingIndex, Gain, Mage, Purchase, Resource, State, Unit
+from loe.engine.model.records import Entry, Log, Notice, Overruling, Result, Trace
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, total
 from loe.rules.assets import Asset
@@ -23,7 +20,7 @@ from loe.rules.magic import Skill
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 S = TypeVar("S", bound=Struct)
 
@@ -112,7 +109,7 @@ class Power(Struct, omit_defaults=True, dict=True):
         circles: dict[str, list[str]] = {}
         for key, mage in self.mages.items():
             if mage.circle:
-                circles.setdefault(fold(mage.circle), []).append(key)
+                circles.setdefault(name_key(mage.circle), []).append(key)
         return circles
 
     @property
@@ -139,7 +136,7 @@ class Power(Struct, omit_defaults=True, dict=True):
         places |= {casting.place for casting in self.castings.values() if casting.is_being}
         for unit in self.units.values():
             places |= {unit.place, *(batch.place for batch in unit.batches.values())}
-        return set(map(fold, places))
+        return set(map(name_key, places))
 
     def benefits(self, catalogue: Catalogue) -> Benefits:
         """The effects of its assets. They are gathered again only when those or the catalogue have changed."""
@@ -154,7 +151,7 @@ class Power(Struct, omit_defaults=True, dict=True):
 
     def members(self, name: str) -> list[Mage]:
         """The mage of that name, or everyone in the circle of that name."""
-        key = fold(name)
+        key = name_key(name)
         return [self.mages[key]] if key in self.mages else [self.mages[each] for each in self._circles.get(key, ())]
 
     def mage_names(self) -> list[str]:
@@ -169,10 +166,10 @@ class Power(Struct, omit_defaults=True, dict=True):
     def named(self, name: str, *states: State) -> Iterator[Casting]:
         """Its castings of that name, in the order of the given states and then oldest first."""
         numbers = self.index.numbers
-        return (self.castings[number] for state in states for number in numbers.get((fold(name), state), ()))
+        return (self.castings[number] for state in states for number in numbers.get((name_key(name), state), ()))
 
     def count(self, name: str, *states: State) -> int:
-        return sum(len(self.index.numbers.get((fold(name), state), ())) for state in states)
+        return sum(len(self.index.numbers.get((name_key(name), state), ())) for state in states)
 
     def next_casting(self) -> int:
         self.castings_made += 1
@@ -188,15 +185,15 @@ class Power(Struct, omit_defaults=True, dict=True):
                 self.castings[thing.number] = thing
             case Mage():
                 self._forget_what_changes_with(thing)
-                self.mages[fold(thing.name)] = thing
+                self.mages[name_key(thing.name)] = thing
             case Unit():
-                self.units[fold(thing.name)] = thing
+                self.units[name_key(thing.name)] = thing
             case Resource():
-                self.resources[fold(thing.name)] = thing
+                self.resources[name_key(thing.name)] = thing
                 self.balances.setdefault(thing.name, ZERO)
 
     def _forget_what_changes_with(self, mage: Mage) -> None:
-        old = self.mages.get(fold(mage.name))
+        old = self.mages.get(name_key(mage.name))
         if not old or (old.circle, old.status, old.magic) != (mage.circle, mage.status, mage.magic):
             self._forget_mages()
 
@@ -205,7 +202,7 @@ class Power(Struct, omit_defaults=True, dict=True):
             self.__dict__.pop(cached, None)
 
     def drop_mage(self, mage: Mage) -> None:
-        del self.mages[fold(mage.name)]
+        del self.mages[name_key(mage.name)]
         self._forget_mages()
 
     def drop(self, number: int) -> None:
@@ -259,9 +256,9 @@ class Power(Struct, omit_defaults=True, dict=True):
     ) -> None:
         """The opposite of `pay`. A resource that the budget has no row for gets one."""
         for name in amounts:
-            if fold(name) not in self.resources:
+            if name_key(name) not in self.resources:
                 self.put(Resource(name))
-        charges = [Posting(account, self.resources[fold(name)].name, -amount) for name, amount in amounts.items()]
+        charges = [Posting(account, self.resources[name_key(name)].name, -amount) for name, amount in amounts.items()]
         self.pay(turn, charges, memo, cause, working=working, order=order, reverses=reverses)
 
 

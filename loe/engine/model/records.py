@@ -1,4 +1,4 @@
-"""What happens in a month, written down as it happens."""
+"""The records of a month: entries, notices, results, releases and each power's report."""
 
 from decimal import Decimal
 from enum import StrEnum
@@ -15,7 +15,7 @@ from loe.rules.amounts import ZERO, Amounts, total
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
@@ -97,7 +97,7 @@ class March(Struct, frozen=True, omit_defaults=True):
         """Whether someone at that place, or on that journey, is where this march sent them."""
         if journey:
             return journey == self.to
-        return fold(place) == fold(self.to.to if isinstance(self.to, Journey) else self.to)
+        return name_key(place) == name_key(self.to.to if isinstance(self.to, Journey) else self.to)
 
 
 class Result(Struct, frozen=True, omit_defaults=True):
@@ -299,3 +299,10 @@ class Report(Struct, frozen=True, omit_defaults=True):
 
     def for_player(self) -> "Report":
         return replace(self, notices=tuple(notice for notice in self.notices if notice.is_for_player))
+
+
+class Trace(Struct):
+    begun: list[Casting] = field(default_factory=list)
+    """The castings that orders began, each with the weeks of its preparation."""
+    shortfalls: dict[str, Amounts] = field(default_factory=dict)
+    """By the order's id, how much more it would have taken to pay for it."""

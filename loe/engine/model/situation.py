@@ -10,8 +10,7 @@ from loe.engine.model.questions import Question, Ruling
 from loe.rules.catalogue import Catalogue
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem
-from loe.rules.short_names import ShortNames, taken_as
-from loe.rules.text import fold
+from loe.rules.text import ShortNames, name_key, taken_as
 
 
 class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
@@ -38,10 +37,10 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
 
     @cached_property
     def _ids(self) -> dict[str, int]:
-        return {fold(name): id for name, id in self.powers.items()}
+        return {name_key(name): id for name, id in self.powers.items()}
 
     def power_id(self, name: str) -> int | None:
-        return self._ids.get(fold(name))
+        return self._ids.get(name_key(name))
 
     @cached_property
     def _names(self) -> dict[int, str]:
@@ -55,7 +54,7 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
     def full_name(self, typed: str) -> str | None:
         """The present name of the power in play that is so called, or of the only one with those words in its name."""
         id = self.power_id(typed)
-        if id is None and fold(typed) not in map(fold, self.retired):
+        if id is None and name_key(typed) not in map(name_key, self.retired):
             id = self.power_id(self._short_names.only(typed) or "")
         return None if id is None else self._names[id]
 

@@ -11,7 +11,7 @@ from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Change, Power, Spell
 from loe.rules.problems import Problem
 from loe.rules.rows import Row
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 
 class Worded(NamedTuple):
@@ -29,7 +29,7 @@ class Cancel(Struct, frozen=True):
     wordings: tuple[str, ...]
 
 
-class Sent(Struct, frozen=True, omit_defaults=True):
+class OrderFile(Struct, frozen=True, omit_defaults=True):
     """One file of orders, or one post."""
 
     name: str
@@ -44,7 +44,7 @@ class Sent(Struct, frozen=True, omit_defaults=True):
 
     @property
     def phases(self) -> set[str]:
-        return {fold(row.cells["Phase"]) for row in self.rows if "Phase" in row.cells}
+        return {name_key(row.cells["Phase"]) for row in self.rows if "Phase" in row.cells}
 
     @property
     def worded(self) -> list[Worded]:
@@ -54,27 +54,27 @@ class Sent(Struct, frozen=True, omit_defaults=True):
 class Submission(Struct, frozen=True, omit_defaults=True):
     """With no `orders`, the standing ones run. With no `spellbook` or `claims`, the last ones stand."""
 
-    orders: Sent | None = None
-    battles: tuple[Sent, ...] = ()
+    orders: OrderFile | None = None
+    battles: tuple[OrderFile, ...] = ()
     """The files and posts that were added, as battle orders are."""
     spellbook: tuple[Spell, ...] | None = None
     proposals: tuple[Change, ...] = ()
     confirms: bool = False
     """Whether the player says that the Budget sheet's figures hold for the new year."""
     claims: tuple[dict[str, str], ...] | None = None
-    post: Sent | None = None
+    post: OrderFile | None = None
 
     @property
-    def main_files(self) -> tuple[Sent, ...]:
+    def main_files(self) -> tuple[OrderFile, ...]:
         """The month's file and its post, without what was added."""
         return tuple(sent for sent in (self.orders, self.post) if sent)
 
     @property
-    def files(self) -> tuple[Sent, ...]:
+    def files(self) -> tuple[OrderFile, ...]:
         return (*self.main_files, *self.battles)
 
     @property
-    def latest_post(self) -> Sent | None:
+    def latest_post(self) -> OrderFile | None:
         return next((sent for sent in reversed(self.files) if sent.is_post), None)
 
     @property
@@ -93,7 +93,7 @@ class Submission(Struct, frozen=True, omit_defaults=True):
 
         No order is there twice, and only a post can give again what a post has cancelled.
         """
-        orders = (self.orders or Sent("", "", tuple(power.standing))).worded
+        orders = (self.orders or OrderFile("", "", tuple(power.standing))).worded
         cancelled: list[str] = []
         for sent in filter(None, (self.post, *self.battles)):
             cancels = [wording for cancel in sent.cancels for wording in cancel.wordings]
@@ -103,7 +103,7 @@ class Submission(Struct, frozen=True, omit_defaults=True):
             orders += _without(sent.worded, given if sent.is_post else given + cancelled)
         return orders
 
-    def with_only(self, orders: Sent) -> "Submission":
+    def with_only(self, orders: OrderFile) -> "Submission":
         """These in the place of every order that was sent. What came on the other sheets stays."""
         return replace(self, orders=orders, post=None, battles=())
 
@@ -115,7 +115,7 @@ class Submission(Struct, frozen=True, omit_defaults=True):
         """The power, for reading these orders: it has the Spellbook that came with them."""
         if self.spellbook is None:
             return power
-        return replace(power, spellbook={fold(spell.name): spell for spell in self.spellbook})
+        return replace(power, spellbook={name_key(spell.name): spell for spell in self.spellbook})
 
 
 def _without(orders: Iterable[Worded], wordings: Iterable[str]) -> list[Worded]:
@@ -131,4 +131,4 @@ def _without(orders: Iterable[Worded], wordings: Iterable[str]) -> list[Worded]:
 
 
 def _wording(row: Row) -> str:
-    return fingerprint(sorted((column, fold(text)) for column, text in row.cells.items() if column != "Note"))
+    return fingerprint(sorted((column, name_key(text)) for column, text in row.cells.items() if column != "Note"))

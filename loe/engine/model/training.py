@@ -5,17 +5,15 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from loe.engine.model.castings import names
-from loe.engine.model.holdings import Mage, State
-from loe.engine.model.losses import lose_mages
+from loe.engine.model.castings import lose_mages, names
+from loe.engine.model.holdings import Gain, Mage, Purchase, State
 from loe.engine.model.power import Power
-from loe.engine.model.purchases import Gain, Purchase
 from loe.rules.calendar import first_week
 from loe.rules.effects import AnyEffect
 from loe.rules.effects.effect import Ability, Training
 from loe.rules.effects.new_mage import NewMage
 from loe.rules.magic import show_magic
-from loe.rules.text import fold, listing
+from loe.rules.text import join_with_and, name_key
 
 
 def training_ends(power: Power) -> dict[str, int]:
@@ -48,7 +46,7 @@ def _taught(mage: Mage, effects: Iterable[AnyEffect]) -> Mage:
 
 
 def train(power: Power, purchase: Purchase) -> str:
-    before = power.mages.get(fold(purchase.mage))
+    before = power.mages.get(name_key(purchase.mage))
     if not before or before.status != "active":
         return f"{purchase.asset.name} came to nothing, since {purchase.mage} is not in service."
     after = _taught(before, purchase.effects)
@@ -66,7 +64,7 @@ def recruit(power: Power, purchase: Purchase) -> str:
     members = [mage for mage in power.members(purchase.mage) if mage.circle]
     model = next((mage for mage in members if mage.status == "active"), members[0] if members else None)
     circle = model.circle if model else purchase.mage
-    free_names = (name for name in (f"{circle} {n}" for n in count(1)) if fold(name) not in power.mages)
+    free_names = (name for name in (f"{circle} {n}" for n in count(1)) if name_key(name) not in power.mages)
     ranks = [effect.rank for effect in purchase.effects if isinstance(effect, NewMage)] * purchase.asset.count
     joined = []
     for rank, name in zip(ranks, free_names, strict=False):
@@ -77,12 +75,12 @@ def recruit(power: Power, purchase: Purchase) -> str:
         if purchase.asset.origin:
             power.gains.append(Gain(purchase.asset.origin, name, recruited=True))
         joined.append(name)
-    return f"{listing(joined)} joined {circle}, with {show_magic(purchase.magic)}."
+    return f"{join_with_and(joined)} joined {circle}, with {show_magic(purchase.magic)}."
 
 
 def release_trainee(power: Power, purchase: Purchase) -> None:
     """Frees the mage of a training that has been cancelled."""
-    mage = power.mages.get(fold(purchase.trainee))
+    mage = power.mages.get(name_key(purchase.trainee))
     if mage and mage.busy_until == first_week(purchase.due):
         power.put(replace(mage, busy_until=preparation_ends(power).get(mage.name, 0)))
 
@@ -92,7 +90,7 @@ def take_back_gains(power: Power, turn: int, order: str) -> Iterator[str]:
     for gain in [gain for gain in power.gains if gain.origin == order]:
         position = power.gains.index(gain)
         del power.gains[position]
-        mage = power.mages.get(fold(gain.mage))
+        mage = power.mages.get(name_key(gain.mage))
         if mage and gain.recruited:
             yield _dismiss(power, turn, mage)
         elif mage:

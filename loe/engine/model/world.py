@@ -15,7 +15,7 @@ from loe.rules.catalogue import Catalogue
 from loe.rules.house import HouseRules
 from loe.rules.problems import Unreadable
 from loe.rules.rows import Row
-from loe.rules.text import fold, listing, unknown
+from loe.rules.text import join_with_and, name_key, unknown
 
 
 class Place(Struct, frozen=True, omit_defaults=True):
@@ -24,7 +24,7 @@ class Place(Struct, frozen=True, omit_defaults=True):
     jams: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        jamming = f"{listing(self.jams)} jammed" if self.jams else "no jamming"
+        jamming = f"{join_with_and(self.jams)} jammed" if self.jams else "no jamming"
         return f"At {self.name} the weave is {self.weave}, with {jamming}"
 
 
@@ -92,7 +92,7 @@ class World(Struct, omit_defaults=True):
     @property
     def playing(self) -> list[Power]:
         """In order of name, so that nothing depends on who was imported or submitted first."""
-        return sorted((power for power in self.powers.values() if not power.retired), key=lambda p: fold(p.name))
+        return sorted((power for power in self.powers.values() if not power.retired), key=lambda p: name_key(p.name))
 
     @property
     def missing(self) -> list[Power]:
@@ -106,7 +106,7 @@ class World(Struct, omit_defaults=True):
     def known_places(self) -> dict[str, str]:
         """By folded name, all that any power, battle or weave names. It is for the moderator alone."""
         known = {key: place.name for key, place in self.places.items()}
-        known |= {fold(battle.place): battle.place for battle in self.battles}
+        known |= {name_key(battle.place): battle.place for battle in self.battles}
         for power in self.playing:
             known |= known_places(power)
         return known
@@ -115,8 +115,8 @@ class World(Struct, omit_defaults=True):
         return self.inbox.submissions.get(power.id) or Submission()
 
     def find(self, name: str) -> Power | None:
-        key = fold(name)
-        return next((p for p in self.powers.values() if key in map(fold, (p.name, *p.former_names))), None)
+        key = name_key(name)
+        return next((p for p in self.powers.values() if key in map(name_key, (p.name, *p.former_names))), None)
 
     def power(self, name: str, *, retired_too: bool = False) -> Power:
         if not (power := self.find(name)):

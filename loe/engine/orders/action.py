@@ -10,7 +10,7 @@ from loe.engine.model.records import Result
 from loe.engine.orders.columns import OwnPhrases
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import Estimate
-from loe.engine.orders.voiding import VoidRule
+from loe.engine.orders.void_rule import VoidRule
 
 AIMING = ("Target", "Phase", "Range", "Place")
 

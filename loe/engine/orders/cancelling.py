@@ -7,11 +7,11 @@ from loe.engine.model.holdings import State
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission, Worded
-from loe.engine.orders.identity import Meaning, Meanings
+from loe.engine.orders.identity import Meaning, OrderMatcher
 from loe.engine.orders.sentences import SentenceReader
 from loe.rules.problems import Unreadable
 from loe.rules.rows import Row
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 _STANDING = ("standing orders", "standing order", "all standing orders", "my standing orders", "all my standing orders")
 _WAY_OUT = "give a casting's name, the order as its receipt prints it, or 'standing orders'"
@@ -22,14 +22,14 @@ class Canceller:
 
     def __init__(self, power: Power, situation: Situation, earlier: Submission, sentences: SentenceReader) -> None:
         self._power = power
-        self._meaning = Meanings(power, situation)
+        self._meaning = OrderMatcher(power, situation)
         self._earlier = earlier
         self._sentences = sentences
         self._cancelled: set[int] = set()
 
     def cancel(self, what: str) -> tuple[str, ...]:
         """The wordings of the orders that it takes back. Unreadable if there are none."""
-        name = fold(what).strip("'\". ")
+        name = name_key(what).strip("'\". ")
         by_name = self._by_name.get(name)
         found = by_name if by_name is not None else self._said_by(what)
         left = [index for index in found if index not in self._cancelled and index not in self._played]
@@ -51,7 +51,7 @@ class Canceller:
             return "that order was played in a settled battle, and stands; ask the moderator to void it"
         if found:
             return "that order is cancelled by an earlier line; remove this one"
-        if fold(what).strip(". ") in _STANDING:
+        if name_key(what).strip(". ") in _STANDING:
             return "there are no standing orders to cancel; remove this line"
         if next(self._power.named(what.strip("'\"“”. "), *State), None):
             return "that casting was ordered in an earlier month, and no order for it waits; to be rid of it, dispel it"
@@ -85,7 +85,7 @@ class Canceller:
         """By the name of the casting; and the standing orders, also where a workbook has sent them back."""
         found = defaultdict(list)
         for index, order in enumerate(self._orders):
-            if name := fold(order.row.cells.get("Name", "")) or self._meanings[index].spell:
+            if name := name_key(order.row.cells.get("Name", "")) or self._meanings[index].spell:
                 found[name].append(index)
         standing = list(self._meaning.repeating(self._rows, self._power.standing))
         return found | dict.fromkeys(_STANDING, standing)

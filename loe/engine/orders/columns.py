@@ -15,9 +15,9 @@ from loe.rules import limits
 from loe.rules.amounts import split_terms
 from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, show_turn
 from loe.rules.magic import Magic, parse_magic, show_magic
-from loe.rules.numbers import Mark, parse_positive, parse_whole, show
+from loe.rules.numbers import Mark, format_number, parse_positive, parse_whole
 from loe.rules.problems import Unreadable
-from loe.rules.text import choose, fold, nearest, parse_name
+from loe.rules.text import choose, name_key, nearest, parse_name
 
 OPTIONS = ("doomsday", "store", "detection", "year", "dormant", "bargain", "geodes", "jamming", "trigger")
 MONTHLY = -1
@@ -91,7 +91,7 @@ class OrderColumn(Struct, frozen=True):
 
 
 def read_magic(text: str, reading: ParseContext) -> Magic:
-    spell = reading.spellbook.get(fold(text))
+    spell = reading.spellbook.get(name_key(text))
     try:
         return dict(_known_magic(spell.magic if spell else text, *reading.situation.rules.categories.items()))
     except Unreadable as error:
@@ -131,7 +131,7 @@ def parse_wanted(text: str, mark: Mark) -> dict[str, Fraction]:
 
 
 def show_wanted(wanted: Mapping[str, Fraction]) -> str:
-    return ", ".join(f"{show(count)} {name}" for name, count in wanted.items())
+    return ", ".join(f"{format_number(count)} {name}" for name, count in wanted.items())
 
 
 def read_month(text: str, reading: ParseContext) -> int:
@@ -143,9 +143,9 @@ def read_month(text: str, reading: ParseContext) -> int:
 
 
 def parse_repeat(text: str) -> int:
-    if fold(text) in ("monthly", "every month"):
+    if name_key(text) in ("monthly", "every month"):
         return MONTHLY
     try:
-        return parse_whole(re.sub(r" ?months?$", "", fold(text)), least=1)
+        return parse_whole(re.sub(r" ?months?$", "", name_key(text)), least=1)
     except Unreadable:
         raise Unreadable(f"'{text}' is not a repeat; type monthly, or for how many months the order runs") from None

@@ -18,7 +18,7 @@ from loe.rules.effects.effect import Benefits
 from loe.rules.problems import Problem
 from loe.rules.quote import Quote
 from loe.rules.rows import Row
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 
 class Halt(Exception):
@@ -90,7 +90,7 @@ class OrderContext:
         """The order's mechanical fields, and which of the castings that share them this is."""
         cells = replace(self.order, magic=casting.magic, aoe=casting.aoe).cells()
         fields = "; ".join(f"{column}={text}" for column, text in cells.items() if COLUMNS[column].mechanical)
-        label = f"{show_turn(self.turn)}; {fold(fields)}"
+        label = f"{show_turn(self.turn)}; {name_key(fields)}"
         copies = self.power.log.copies
         copies[label] = copies.get(label, 0) + 1
         return f"{label}; copy={copies[label]}"

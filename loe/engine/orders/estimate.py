@@ -12,7 +12,7 @@ from msgspec import Struct
 from loe.rules.effects.cost_factor import Priced
 
 
-class Sign(NamedTuple):
+class FormCheck(NamedTuple):
     """What the form says of a row for which the formula `when` is true.
 
     Signs are tried in turn, and one that cannot be worked out ends the search, so put such a one last.
@@ -52,9 +52,9 @@ class Estimate(Struct, frozen=True, kw_only=True):
     """Whether its price may come back, or something else for it. The year's balances are then the least to expect."""
     counts_batches: bool = False
     """Whether batches listed in Target stand for a blank Quantity."""
-    faults: tuple[Sign, ...] = ()
+    faults: tuple[FormCheck, ...] = ()
     """What the row alone shows will refuse it. Such a row is left out of the balances."""
-    doubts: tuple[Sign, ...] = ()
+    doubts: tuple[FormCheck, ...] = ()
     """What the player should know of a row that is counted."""
 
     @property
@@ -63,15 +63,15 @@ class Estimate(Struct, frozen=True, kw_only=True):
 
 
 COSTS_ITS_AMOUNT = Estimate(ether="[amount.Ether]", geodes="[amount.Geodes]", pp="[amount.PP]")
-COSTS_NOTHING = Estimate(doubts=(Sign("TRUE", "Free; not checked"),))
+COSTS_NOTHING = Estimate(doubts=(FormCheck("TRUE", "Free; not checked"),))
 
-MAGE_IS_GONE = Sign("[mage.active]=0", "the mage is dead or captive")
-LACKS_MAGIC = Sign("[lacks_magic]", "lacks the magic")
-CLASS_TOO_HIGH = Sign("[aoe]>[mage.rank]", "class above the mage's rank")
-PART_CASTING = Sign("[count]<>[quantity]", "not a whole Quantity")
-MAGE_IS_BUSY = Sign("AND([weeks]>0,[mage.free_in]>[month])", "? The mage is busy then")
+MAGE_IS_GONE = FormCheck("[mage.active]=0", "the mage is dead or captive")
+LACKS_MAGIC = FormCheck("[lacks_magic]", "lacks the magic")
+CLASS_TOO_HIGH = FormCheck("[aoe]>[mage.rank]", "class above the mage's rank")
+PART_CASTING = FormCheck("[count]<>[quantity]", "not a whole Quantity")
+MAGE_IS_BUSY = FormCheck("AND([weeks]>0,[mage.free_in]>[month])", "? The mage is busy then")
 
-LEFT_OWING = Sign("[is_left_owing]", "? Not paid off by M12")
+LEFT_OWING = FormCheck("[is_left_owing]", "? Not paid off by M12")
 
 CASTINGS_READY = "INT([rounds]*[weeks]/4)"
-TOO_MANY_CASTINGS = Sign("([rounds]-1)*[weeks]>=4", "too many to start in a month")
+TOO_MANY_CASTINGS = FormCheck("([rounds]-1)*[weeks]>=4", "too many to start in a month")

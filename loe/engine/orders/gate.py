@@ -1,14 +1,21 @@
-"""The one gate that every order passes.
+"""The one gate that every order passes, and the limits on how much a power may hold.
 
 A handler looks things up and notes every fault, calls `accept`, and only then changes the power. That is why a refused
 order changes nothing.
 """
 
+import math
+from fractions import Fraction
+
+from loe.engine.model.batches import check_fineness
+from loe.engine.model.holdings import Unit
 from loe.engine.model.questions import Answer
 from loe.engine.model.records import Status
 from loe.engine.orders.context import Halt, OrderContext
 from loe.engine.orders.payment import check_funds, pay
 from loe.engine.orders.rulings import apply_waiver, hear_rulings
+from loe.rules import limits
+from loe.rules.problems import Unreadable
 from loe.rules.quote import Quote
 
 FREE = Quote()
@@ -30,3 +37,25 @@ def accept(context: OrderContext, quote: Quote = FREE, *, envoy: str = "") -> No
     hear_rulings(context, quote, envoy=envoy)
     context.status = Status.DONE
     pay(context, quote)
+
+
+def check_room_for_castings(context: OrderContext, count: int) -> None:
+    power = context.power
+    if max(len(power.castings), len(power.log.releases)) + count > limits.CASTINGS:
+        message = f"a power holds, or releases in a month, at most {limits.CASTINGS:,} castings; order fewer"
+        context.stop("over-limit", message, "Quantity")
+
+
+def check_room_for_batches(context: OrderContext, unit: Unit, count: Fraction) -> None:
+    check_batch_parts(context, count)
+    coming = sum(math.ceil(build.batches) for build in context.power.builds if build.unit == unit.name)
+    if len(unit.batches) + coming + count > limits.BATCHES:
+        message = f"a unit has at most {limits.BATCHES:,} batches, counting those being built; order fewer"
+        context.stop("over-limit", message, "Quantity")
+
+
+def check_batch_parts(context: OrderContext, count: Fraction) -> None:
+    try:
+        check_fineness(count)
+    except Unreadable as error:
+        context.stop("over-limit", str(error), "Quantity")

@@ -10,10 +10,10 @@ from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.action import Action, Trait
 from loe.engine.orders.actions import action_named
-from loe.engine.orders.full_names import FullNames
+from loe.engine.orders.names import FullNames
 from loe.engine.orders.order import COLUMNS, Order, read_order
 from loe.rules.rows import Cells, Row
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 _BLANK = Order()
 
@@ -37,7 +37,7 @@ class Meaning(NamedTuple):
         return self._replace(repeat=1, held_until=None)
 
 
-class Meanings:
+class OrderMatcher:
     """Of one power's rows, by its Spellbook as it is now."""
 
     def __init__(self, power: Power, situation: Situation) -> None:
@@ -57,7 +57,7 @@ class Meanings:
         if Trait.TARGETS_A_POWER in action.traits and (power := self._situation.power_id(order.target)):
             values["Target"] = power
         held_until = order.month if order.month is not None and order.month > self._situation.turn else None
-        return Meaning(frozenset(values.items()), fold(order.spell), held_until, order.repeat)
+        return Meaning(frozenset(values.items()), name_key(order.spell), held_until, order.repeat)
 
     def of_all(self, rows: Iterable[Row]) -> list[Meaning]:
         return [self.of(row) for row in rows]
@@ -75,7 +75,7 @@ class Meanings:
 
 
 def _words_of(row: Row) -> Meaning:
-    return Meaning(frozenset((column, fold(text)) for column, text in row.cells.items() if column != "Note"))
+    return Meaning(frozenset((column, name_key(text)) for column, text in row.cells.items() if column != "Note"))
 
 
 def _counts(name: str, order: Order, action: Action) -> bool:
@@ -91,10 +91,10 @@ def _counts(name: str, order: Order, action: Action) -> bool:
 def _comparable(value: object) -> Hashable:
     """Without letter case, or the order in which a list was typed."""
     if isinstance(value, dict):
-        return frozenset((fold(name), figure) for name, figure in value.items())
+        return frozenset((name_key(name), figure) for name, figure in value.items())
     if isinstance(value, tuple):
         return frozenset(value)
-    return fold(value) if isinstance(value, str) else value
+    return name_key(value) if isinstance(value, str) else value
 
 
 def pair_off(new: Sequence[Meaning], old: Sequence[Meaning]) -> dict[int, int]:

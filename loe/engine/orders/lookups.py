@@ -7,9 +7,9 @@ from loe.engine.model.holdings import Mage, Unit
 from loe.engine.model.power import Power
 from loe.engine.orders.context import OrderContext
 from loe.rules.catalogue import Item, find_item
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from loe.rules.problems import Unreadable
-from loe.rules.text import fold, unknown
+from loe.rules.text import name_key, unknown
 
 
 def find_mages(context: OrderContext) -> list[Mage]:
@@ -32,10 +32,10 @@ def find_unit(context: OrderContext, name: str = "") -> Unit:
     """The unit of that name, or else the order's."""
     name = name or context.order.unit
     units = context.power.units
-    if fold(name) not in units:
+    if name_key(name) not in units:
         _stop_if_proposed(context, name, code="unknown-unit", column="Unit")
         context.stop("unknown-unit", unknown("unit", name, (unit.name for unit in units.values())), "Unit")
-    return units[fold(name)]
+    return units[name_key(name)]
 
 
 def find_catalogue_item(context: OrderContext) -> Item:
@@ -50,11 +50,11 @@ def proposed_names(power: Power) -> set[str]:
     """The folded names of the mages, circles and units in the edits that wait for the moderator."""
     mages = [name for change in power.proposals for mage in change.mages for name in (mage.name, mage.circle)]
     units = [unit.name for change in power.proposals for unit in change.units]
-    return {fold(name) for name in (*mages, *units)}
+    return {name_key(name) for name in (*mages, *units)}
 
 
 def _stop_if_proposed(context: OrderContext, name: str, *, code: str, column: str) -> None:
-    if fold(name) in proposed_names(context.power):
+    if name_key(name) in proposed_names(context.power):
         context.stop(code, f"{name} is only proposed so far; this row runs if the moderator approves it", column)
 
 
@@ -67,7 +67,7 @@ def find_other_power(context: OrderContext) -> int:
         context.stop("not-applicable", f"{target} is your own power; name another", "Target")
     if found is not None:
         return found
-    if fold(target) in map(fold, situation.retired):
+    if name_key(target) in map(name_key, situation.retired):
         context.stop("unknown-power", f"{target} has left the game; name a power that is in play", "Target")
     present_names = {id: name for name, id in reversed(situation.powers.items())}
     others = sorted(name for id, name in present_names.items() if id != context.power.id)
@@ -78,7 +78,7 @@ def casting_count(context: OrderContext) -> int:
     """The Quantity, as a number of castings."""
     quantity = context.order.quantity or Fraction(1)
     if quantity.denominator != 1:
-        context.stop("unreadable", f"{show(quantity)} is not a whole number of castings; type one", "Quantity")
+        context.stop("unreadable", f"{format_number(quantity)} is not a whole number of castings; type one", "Quantity")
     return int(quantity)
 
 

@@ -22,10 +22,10 @@ from loe.rules.amounts import Amounts, parse_amounts, show_amounts
 from loe.rules.area import CLASSES, parse_aoe
 from loe.rules.calendar import MONTH_NAMES, show_turn
 from loe.rules.magic import Magic
-from loe.rules.numbers import parse_whole, show
+from loe.rules.numbers import format_number, parse_whole
 from loe.rules.ranks import RANGES, Range, parse_range
 from loe.rules.rows import Cells
-from loe.rules.text import fold
+from loe.rules.text import name_key
 from loe.rules.units import parse_advancement
 
 __all__ = ["COLUMNS", "IN_SPOKEN_ORDER", "MONTHLY", "OPTIONS", "UNREAD", "Order", "describe", "read_order"]
@@ -122,7 +122,7 @@ class Order(Struct, frozen=True):
             aliases=("Qty", "Count", "How many", "Times", "Batches"),
             width=9,
             parse=numeric(columns.parse_quantity),
-            show=show,
+            show=format_number,
             misplaced="{} takes no Quantity; clear it",
             harmless=(1,),
         ),
@@ -220,7 +220,7 @@ class Order(Struct, frozen=True):
             aliases=("Magic level",),
             width=5,
             parse=numeric(parse_advancement),
-            show=show,
+            show=format_number,
             summarised=False,
         ),
     ] = None
@@ -459,7 +459,7 @@ def read_order(cells: Cells, action: str, spellbook: Mapping[str, Spell], situat
     values = {
         _FIELDS[column.name]: _read_cell(cells, column, reading) for column in _IN_STORED_ORDER if column.name in typed
     }
-    spell = spellbook.get(fold(typed.get("Magic", "")))
+    spell = spellbook.get(name_key(typed.get("Magic", "")))
     values |= {"action": action, "spell": spell.name if spell else ""}
     return Order(**{name: value for name, value in values.items() if value is not None})
 

@@ -2,19 +2,19 @@
 
 from loe.engine.orders.context import OrderContext
 from loe.rules.amounts import Amounts, show_amounts, total
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from loe.rules.quote import Account, Posting, Quote
-from loe.rules.text import fold, unknown
+from loe.rules.text import name_key, unknown
 
 
 def in_budget_spelling(context: OrderContext, amounts: Amounts) -> Amounts:
     """Stops the order if the budget has no row for one of them."""
     resources = context.power.resources
     for name in amounts:
-        if fold(name) not in resources:
+        if name_key(name) not in resources:
             known = (resource.name for resource in resources.values())
             context.stop("unreadable", unknown("resource", name, known), "Amount")
-    return total((resources[fold(name)].name, amount) for name, amount in amounts.items())
+    return total((resources[name_key(name)].name, amount) for name, amount in amounts.items())
 
 
 def stated_amount(context: OrderContext) -> Amounts:
@@ -40,7 +40,7 @@ def cannot_afford(
 ) -> None:
     held = context.power.balance(resource)
     arrears = " (in arrears)" if held < 0 else ""
-    message = f"{need} and the balance at this row is {show(held)}{arrears}; {way_out}"
+    message = f"{need} and the balance at this row is {format_number(held)}{arrears}; {way_out}"
     context.fault("cannot-afford", message, "Amount" if context.order.amount else "Action")
 
 

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.model.submission import Sent, Submission
+from loe.engine.model.submission import OrderFile, Submission
 from loe.engine.orders.actions import summarise
-from loe.engine.orders.identity import Meanings, pair_off
+from loe.engine.orders.identity import OrderMatcher, pair_off
 from loe.rules.problems import Problem
 from loe.rules.rows import Row
-from loe.rules.text import fold, plural
+from loe.rules.text import name_key, plural
 
 _MOST_NAMED = 10
 
@@ -36,7 +36,7 @@ class Resending:
             self._warn_of_played(new)
         return new
 
-    def with_post(self, post: Sent) -> Submission:
+    def with_post(self, post: OrderFile) -> Submission:
         kept = without_posts(self._before)
         after = replace(kept, post=self._beside(post, kept))
         if kept != self._before:
@@ -62,10 +62,10 @@ class Resending:
             self._warn("replaced", f"{_named(cancelled, 'that a post cancelled')} will not run; post it anew")
         return after
 
-    def _meanings(self, submission: Submission) -> Meanings:
-        return Meanings(submission.with_spellbook(self._power), self._situation)
+    def _meanings(self, submission: Submission) -> OrderMatcher:
+        return OrderMatcher(submission.with_spellbook(self._power), self._situation)
 
-    def _beside(self, sent: Sent, kept: Submission) -> Sent:
+    def _beside(self, sent: OrderFile, kept: Submission) -> OrderFile:
         """The file, with a name of its own and a note of which of its rows repeat an order that is kept."""
         meanings = self._meanings(kept)
         cancelling = replace(sent, rows=())
@@ -88,7 +88,7 @@ class Resending:
         if dropped := self._meanings(after).lacking(self._before.rows(self._power), standing):
             self._warn("replaced", f"this drops {_named(dropped, 'sent earlier')}; to keep them, use submit --add")
 
-    def _warn_of_revived(self, after: Submission, post: Sent) -> None:
+    def _warn_of_revived(self, after: Submission, post: OrderFile) -> None:
         others = [*self._before.rows(self._power), *post.rows, *self._played()]
         if revived := self._meanings(after).lacking(after.rows(self._power), others):
             message = f"this brings back {_named(revived, 'that your earlier post cancelled')}; post the cancel again"
@@ -99,7 +99,7 @@ class Resending:
             message = f"it cannot take back {_named(missing, 'played already')}; an edited copy runs as a new order"
             self._warn("already-played", message)
 
-    def _warn_of_left_out(self, added: Sent, kept: Submission) -> None:
+    def _warn_of_left_out(self, added: OrderFile, kept: Submission) -> None:
         if left_out := self._meanings(kept).lacking(kept.rows(self._power), added.rows):
             message = (
                 f"adding keeps {_named(left_out, 'that this file leaves out or changes')}; "
@@ -119,12 +119,12 @@ def without_posts(submission: Submission) -> Submission:
     return replace(submission, post=None, battles=tuple(sent for sent in submission.battles if not sent.is_post))
 
 
-def _supersedes(new: Sent, earlier: Sent) -> bool:
+def _supersedes(new: OrderFile, earlier: OrderFile) -> bool:
     return not new.is_post and not earlier.is_post and bool(new.phases) and new.phases == earlier.phases
 
 
 def _with_other_sheets(before: Submission, new: Submission) -> Submission:
-    spells = {fold(spell.name): spell for spell in (*(before.spellbook or ()), *(new.spellbook or ()))}
+    spells = {name_key(spell.name): spell for spell in (*(before.spellbook or ()), *(new.spellbook or ()))}
     proposals = {change.text: change for change in (*before.proposals, *new.proposals)}
     return replace(
         before,

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from loe.engine.model.castings import names, remove_all
-from loe.engine.model.delivery import deliver
+from loe.engine.model.castings import lapses_with_the_year, names, remove_all
 from loe.engine.model.holdings import State
-from loe.engine.model.losses import lapses_with_the_year
+from loe.engine.model.parcels import deliver
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer
 from loe.engine.model.records import UNSPENT_AND_EXPIRED, Log, Parcel, Report, Result, Status, Watch
@@ -21,7 +20,7 @@ from loe.rules.calendar import first_week, show_turn, year_end
 from loe.rules.house import HouseRules
 from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
-from loe.rules.text import fold, listing
+from loe.rules.text import join_with_and, name_key
 
 FIRST_ORDER_ROW = 2
 """Where the order form's rows start, below its header."""
@@ -72,9 +71,9 @@ def _expiring(power: Power, turn: int) -> list[str]:
 
 def _point_out_escape(power: Power, parcel: Parcel, turn: int, moved: str) -> None:
     """Only a power whose own row expires is told, since the other may not know its budget."""
-    expiring = set(map(fold, _expiring(power, turn)))
-    if escaped := [name for name in parcel.amounts if fold(name) in expiring]:
-        power.tell(f"The {listing(escaped)} {moved} this month's expiry, and so escaped it.", "escapes-expiry")
+    expiring = set(map(name_key, _expiring(power, turn)))
+    if escaped := [name for name in parcel.amounts if name_key(name) in expiring]:
+        power.tell(f"The {join_with_and(escaped)} {moved} this month's expiry, and so escaped it.", "escapes-expiry")
 
 
 def _turn_the_year(power: Power, turn: int, rules: HouseRules) -> None:

@@ -7,13 +7,12 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from loe.engine.model.castings import abandon
-from loe.engine.model.delivery import Room
-from loe.engine.model.parcels import contents, unpack
+from loe.engine.model.parcels import Room, contents, unpack
 from loe.engine.model.power import Power
 from loe.engine.model.records import Parcel
 from loe.rules.calendar import show_turn
 from loe.rules.quote import Account
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 _MADE = "The trade was made."
 _UNMATCHED = "No trade matched it, so the offer came back."
@@ -49,11 +48,11 @@ def _match_trades(powers: Sequence[Power]) -> dict[str, Parcel]:
 
 
 def _offered(parcel: Parcel) -> dict[str, Fraction]:
-    offered = {fold(name): Fraction(amount) for name, amount in parcel.amounts.items()}
-    castings = Counter(fold(casting.name) for casting in parcel.castings)
+    offered = {name_key(name): Fraction(amount) for name, amount in parcel.amounts.items()}
+    castings = Counter(name_key(casting.name) for casting in parcel.castings)
     offered |= {name: Fraction(count) for name, count in castings.items()}
     if parcel.unit:
-        offered[fold(parcel.unit.name)] = parcel.unit.owned
+        offered[name_key(parcel.unit.name)] = parcel.unit.owned
     return offered
 
 

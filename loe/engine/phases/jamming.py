@@ -9,7 +9,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Release
 from loe.engine.model.world import World
 from loe.engine.phases.timeline import BEFORE_BATTLES, Moment, Timeline
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 
 class _Field(NamedTuple):
@@ -35,7 +35,7 @@ class Jamming:
         for power in world.playing:
             for casting, field in self._fields_of(power):
                 for category in casting.jams:
-                    self._fields[fold(casting.place), category].append(field)
+                    self._fields[name_key(casting.place), category].append(field)
 
     def covers(self, power: Power, release: Release) -> bool:
         """A field does not jam its own release."""
@@ -44,7 +44,7 @@ class Jamming:
         return any(
             field.enchantment != (power.id, casting.number) and field.works_at(moment)
             for category in casting.magic
-            for field in self._fields.get((fold(casting.place), category), ())
+            for field in self._fields.get((name_key(casting.place), category), ())
         )
 
     def _fields_of(self, power: Power) -> Iterator[tuple[Casting, _Field]]:

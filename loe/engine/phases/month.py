@@ -1,5 +1,7 @@
 """A whole month, or one battle phase of it: plan each power, contest, roll and close."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct, field
 from msgspec.structs import replace
 
@@ -7,18 +9,35 @@ from loe.engine.events import apply_event
 from loe.engine.events.command import EventCommand
 from loe.engine.model.battles import Battle, battle_of, phases_of
 from loe.engine.model.event_records import EventRecord, event_id
+from loe.engine.model.places import at_place
 from loe.engine.model.questions import Answer, Question
-from loe.engine.model.records import Report
+from loe.engine.model.records import Release, Report
 from loe.engine.model.world import GameConfig, World
 from loe.engine.phases.closing import close_month, file_report
 from loe.engine.phases.contest import Meeting, carried_watches, deferred_releases, judge, meetings, narrowed
-from loe.engine.phases.news import war_news
 from loe.engine.phases.plan import plan
-from loe.engine.phases.rolling import Scope, resolve_releases, resolve_scope, scope_of_phase
-from loe.rules.calendar import show_turn
+from loe.engine.phases.resolution import Scope, resolve_releases, resolve_scope, scope_of_phase
+from loe.rules.calendar import show_turn, turn_of
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
-from loe.rules.text import fold, unknown
+from loe.rules.text import join_with_and, name_key, unknown
+
+
+def war_news(world: World) -> Iterator[str]:
+    """Each battle, and each doomsday release in the month in which it was let loose."""
+    battles = world.battles
+    for battle in battles:
+        yield f"A battle was fought at {battle.place}: {battle.name}."
+    if undeclared := [phase for phase in world.settled if not battle_of(battles, phase)]:
+        yield f"A battle was fought: {join_with_and(undeclared)}."
+    for power in world.playing:
+        for release in power.log.releases:
+            if release.casting.doomsday and turn_of(release.week) >= world.turn:
+                yield doomsday_news(power.name, release)
+
+
+def doomsday_news(power: str, release: Release) -> str:
+    return f"{power} released a doomsday spell{at_place(release.casting.place)}."
 
 
 class Month(Struct, frozen=True):
@@ -106,7 +125,7 @@ def unanswered(questions: list[Question]) -> list[Problem]:
 def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]:
     """Plays each power that fights in the phase as far as its last order there, then resolves the phase for good."""
     situation = world.situation(config.rules)
-    if fold(phase) in map(fold, world.settled):
+    if name_key(phase) in map(name_key, world.settled):
         raise Refused(Problem("phase-settled", f"{phase} is settled already; name the next phase"))
     _check_phase_is_next(world, phase)
     trial = _rehearsed(world, config, phase)
@@ -153,16 +172,16 @@ def _rehearsed(world: World, config: GameConfig, phase: str) -> _Rehearsal:
     last_orders = {id: next((r.id for r in trial.powers[id].log.results), "") for id, _ in scope.orders}
     for power in trial.playing:
         for result in power.log.results:
-            if result.id in needed or fold(result.row.cells.get("Phase", "")) == fold(phase):
+            if result.id in needed or name_key(result.row.cells.get("Phase", "")) == name_key(phase):
                 last_orders[power.id] = result.id
     return _Rehearsal(trial, scope, meetings=met, last_orders=last_orders)
 
 
 def _check_phase_is_next(world: World, phase: str) -> None:
     if battle := battle_of(world.battles, phase):
-        settled = set(map(fold, world.settled))
-        first = next(each for each in battle.phases if fold(each) not in settled)
-        if fold(first) != fold(phase):
+        settled = set(map(name_key, world.settled))
+        first = next(each for each in battle.phases if name_key(each) not in settled)
+        if name_key(first) != name_key(phase):
             raise Refused(Problem("phase-order", f"{first} comes before {phase} in {battle.name}; settle that first"))
 
 
@@ -173,7 +192,7 @@ def _check_phase_is_named(trial: World, phase: str) -> None:
     if declared := phases_of(trial.battles):
         raise Refused(Problem("unknown-phase", unknown("declared phase", phase, declared)))
     rows = [result.row for power in trial.playing for result in power.log.results]
-    phases = {fold(row.cells["Phase"]): row.cells["Phase"] for row in rows if "Phase" in row.cells}
-    if fold(phase) not in phases:
+    phases = {name_key(row.cells["Phase"]): row.cells["Phase"] for row in rows if "Phase" in row.cells}
+    if name_key(phase) not in phases:
         message = f"the orders submitted for {show_turn(trial.turn)} have {unknown('phase', phase, phases.values())}"
         raise Refused(Problem("unknown-phase", message))

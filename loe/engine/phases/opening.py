@@ -2,20 +2,19 @@
 
 from decimal import Decimal
 
-from loe.engine.model.assets import complete, take_purchases
+from loe.engine.model.assets import complete, post_assets, take_purchases
 from loe.engine.model.batches import with_batches
 from loe.engine.model.castings import PREPARATION_FINISHED, finish, whereabouts
 from loe.engine.model.holdings import Casting, State, Unit
-from loe.engine.model.income import post_assets
-from loe.engine.model.marching import arrive
+from loe.engine.model.places import arrive
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.building import charge_on_arrival, pay_instalments
+from loe.engine.orders.instalments import charge_on_arrival, pay_instalments
 from loe.rules.amounts import ETHER, ZERO, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, turn_of, year_of
-from loe.rules.numbers import round_up, show
+from loe.rules.numbers import format_number, round_up
 from loe.rules.quote import Account, Posting
-from loe.rules.text import fold, plural
+from loe.rules.text import name_key, plural
 from loe.rules.units import upkeep_per_batch
 
 
@@ -59,7 +58,7 @@ def _post_budget(power: Power, turn: int, *, new_year: bool) -> None:
 def _mage_upkeep(power: Power, turn: int) -> None:
     owed = total((mage.circle or mage.name, mage.upkeep) for mage in power.mages.values() if mage.status != "dead")
     charge = Posting(Account.UPKEEP, ETHER, sum(owed.values(), ZERO))
-    working = " + ".join(f"{name} {show(amount)}" for name, amount in owed.items())
+    working = " + ".join(f"{name} {format_number(amount)}" for name, amount in owed.items())
     power.pay(turn, [charge], "mages' upkeep", f"{show_turn(turn)}, Mages sheet", working=working)
 
 
@@ -72,12 +71,12 @@ def _unit_upkeep(power: Power, turn: int) -> None:
         charges = []
         for name, figure in per_batch.items():
             owed = round_up(figure * batches)
-            if fold(name) in power.resources:
+            if name_key(name) in power.resources:
                 charges.append(Posting(Account.UPKEEP, name, owed))
             else:
                 uncharged.append((name, owed))
-        rates = ", ".join(f"{show(figure)} {name}" for name, figure in per_batch.items())
-        working = f"{plural(show(batches), 'batch')} × ({rates})"
+        rates = ", ".join(f"{format_number(figure)} {name}" for name, figure in per_batch.items())
+        working = f"{plural(format_number(batches), 'batch')} × ({rates})"
         power.pay(turn, charges, unit_upkeep_memo(unit), f"{show_turn(turn)}, Units sheet", working=working)
     if shown := total(uncharged):
         power.tell(f"Units' upkeep of {show_amounts(shown)} was not charged: the Budget sheet has no row for it.")
@@ -92,10 +91,10 @@ def _deliver(power: Power, situation: Situation) -> None:
     finished = [build for build in power.builds if build.due <= turn and not build.owed]
     power.builds = [build for build in power.builds if build.due > turn or build.owed]
     for build in finished:
-        power.put(with_batches(power.units[fold(build.unit)], build.batches, build.origin, build.place))
+        power.put(with_batches(power.units[name_key(build.unit)], build.batches, build.origin, build.place))
         charge_on_arrival(power, situation, build)
         where = f" at {build.place}" if build.place else ""
-        power.tell(f"{plural(show(build.batches), 'batch')} of {build.unit} joined the army{where}.")
+        power.tell(f"{plural(format_number(build.batches), 'batch')} of {build.unit} joined the army{where}.")
 
 
 def _finish_preparations(power: Power, situation: Situation) -> None:

@@ -6,19 +6,18 @@ so none of them can disagree with another.
 
 from collections.abc import Iterator, Sequence
 
-from loe.engine.model.changes import apply_change
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
+from loe.engine.model.proposals import apply_change
 from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import Result
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
-from loe.engine.orders.lining_up import Queued, line_up, not_among
-from loe.engine.orders.running import run_order
+from loe.engine.orders.queue import Queued, line_up, not_among, run_order
 from loe.engine.phases.opening import open_month
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.rows import Row
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 
 def plan(power: Power, submission: Submission, situation: Situation, through: str = "") -> list[Question]:
@@ -85,7 +84,7 @@ def _hear_proposals(power: Power, submission: Submission, situation: Situation) 
 
 def _take_other_sheets(power: Power, submission: Submission, situation: Situation) -> None:
     if submission.spellbook is not None:
-        power.spellbook = {fold(spell.name): spell for spell in submission.spellbook}
+        power.spellbook = {name_key(spell.name): spell for spell in submission.spellbook}
     if submission.claims is not None:
         power.claims = submission.claims
     if submission.confirms:

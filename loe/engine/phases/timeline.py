@@ -19,7 +19,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Release, Result
 from loe.engine.model.world import World
 from loe.rules.calendar import turn_of
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 BEFORE_BATTLES = 0
 
@@ -53,7 +53,7 @@ class Timeline:
         self._played_down_to = list(accumulate((last_rows[phase] for phase in self._own_phases), max))
 
     def stage_of(self, phase: str) -> int:
-        return self._stages.get(fold(phase), self._last_stage)
+        return self._stages.get(name_key(phase), self._last_stage)
 
     def moment(self, release: Release) -> Moment:
         """What waits for a counter to be judged at the month's end, or is fired then, comes last."""
@@ -122,7 +122,7 @@ def _merged(sequences: Iterable[Sequence[str]]) -> list[str]:
 
 def _fixed_phases(world: World) -> dict[str, None]:
     """Those whose order the moderator has given, by settling or declaring them."""
-    return dict.fromkeys(map(fold, (*world.settled, *phases_of(world.battles))))
+    return dict.fromkeys(map(name_key, (*world.settled, *phases_of(world.battles))))
 
 
 def _open_phases(world: World, power: Power, *, fired_too: bool) -> list[str]:
@@ -135,7 +135,7 @@ def _open_phases(world: World, power: Power, *, fired_too: bool) -> list[str]:
 def _battle_rows(power: Power, turn: int, *, fired_too: bool) -> list[tuple[int, str]]:
     """Each row that names a phase, from the top; and each counter whose effect was fired in one."""
     released = (release for release in power.log.releases if fired_too and turn_of(release.week) == turn)
-    fired = {release.order: fold(release.phase) for release in released}
+    fired = {release.order: name_key(release.phase) for release in released}
     phases = [_phase_of(result) or fired.get(result.id, "") for result in power.log.results]
     return [(row, phase) for row, phase in enumerate(phases) if phase]
 
@@ -143,4 +143,4 @@ def _battle_rows(power: Power, turn: int, *, fired_too: bool) -> list[tuple[int,
 def _phase_of(result: Result) -> str:
     """A row that came too late for its phase, or names one that is not declared, has no part in a battle."""
     is_outside = any(problem.code in ("phase-settled", "unknown-phase") for problem in result.problems)
-    return "" if is_outside else fold(result.row.cells.get("Phase", ""))
+    return "" if is_outside else name_key(result.row.cells.get("Phase", ""))

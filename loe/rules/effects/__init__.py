@@ -12,12 +12,12 @@ from loe.rules.effects.new_rank import NewRank
 from loe.rules.effects.preparation_speed import PreparationSpeed
 from loe.rules.magic import Categories
 from loe.rules.problems import Unreadable
-from loe.rules.text import listing, plain_key
+from loe.rules.text import join_with_and, plain_key
 
 AnyEffect: TypeAlias = PreparationSpeed | FreeArea | LastingEnchantments | CostFactor | NewRank | NewMage | NewLevel
 
 KINDS: tuple[type[AnyEffect], ...] = get_args(AnyEffect)
-EXAMPLES = listing((kind.example for kind in KINDS), "or")
+EXAMPLES = join_with_and((kind.example for kind in KINDS), "or")
 
 
 def split_list(text: str) -> list[str]:

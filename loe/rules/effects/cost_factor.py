@@ -14,7 +14,7 @@ from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, show_amounts
 from loe.rules.effects.effect import Benefit, Benefits, Effect
 from loe.rules.magic import Categories
-from loe.rules.numbers import parse_non_negative, round_up, show
+from loe.rules.numbers import format_number, parse_non_negative, round_up
 from loe.rules.problems import Unreadable
 from loe.rules.quote import Quote
 from loe.rules.text import unknown
@@ -55,7 +55,7 @@ class CostFactor(Effect, frozen=True, tag="cost-factor"):
 
     @property
     def percentage(self) -> str:
-        return f"{show(self.factor * 100)}%"
+        return f"{format_number(self.factor * 100)}%"
 
     def __str__(self) -> str:
         return f"{self.kind} {'costs' if self.kind is Priced.ARTIFICING else 'cost'} {self.percentage}"

@@ -9,7 +9,7 @@ from msgspec import Struct
 from loe.rules.assets import Asset
 from loe.rules.magic import Categories, Skill
 from loe.rules.ranks import Rank
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 E = TypeVar("E", bound="Effect")
 T = TypeVar("T")
@@ -53,7 +53,7 @@ class Benefit(NamedTuple, Generic[E]):
     asset: Asset
 
 
-class Aided(NamedTuple, Generic[T]):
+class WithAssets(NamedTuple, Generic[T]):
     """A figure, with the assets that made it what it is."""
 
     value: T
@@ -75,7 +75,7 @@ class Benefits:
     def at(self, place: str, kind: type[E]) -> list[Benefit[E]]:
         """From the assets at that place, and from those that have no place."""
         if (place, kind) not in self._by_place:
-            reaching = ("", fold(place))
+            reaching = ("", name_key(place))
             of_kind = self._by_kind.get(kind, [])
-            self._by_place[place, kind] = [benefit for benefit in of_kind if fold(benefit.asset.place) in reaching]
+            self._by_place[place, kind] = [benefit for benefit in of_kind if name_key(benefit.asset.place) in reaching]
         return self._by_place[place, kind]  # type: ignore[return-value]

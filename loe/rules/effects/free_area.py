@@ -5,7 +5,7 @@ from typing import Self
 
 from loe.rules.area import CLASSES
 from loe.rules.assets import show_assets
-from loe.rules.effects.effect import Aided, Benefits, Effect
+from loe.rules.effects.effect import Benefits, Effect, WithAssets
 from loe.rules.magic import Categories
 from loe.rules.numbers import parse_whole
 
@@ -23,12 +23,12 @@ class FreeArea(Effect, frozen=True, tag="free-aoe"):
         return f"free AoE {self.classes}"
 
 
-def free_aoe_at(benefits: Benefits, place: str, own: int) -> Aided[int]:
+def free_aoe_at(benefits: Benefits, place: str, own: int) -> WithAssets[int]:
     """For a mage at that place who has `own` free classes."""
     reaching = benefits.at(place, FreeArea)
     added = sum(effect.classes * asset.count for effect, asset in reaching)
-    return Aided(own + added, tuple(asset for _, asset in reaching))
+    return WithAssets(own + added, tuple(asset for _, asset in reaching))
 
 
-def free_aoe_working(free_aoe: Aided[int]) -> list[str]:
+def free_aoe_working(free_aoe: WithAssets[int]) -> list[str]:
     return [f"free classes from {show_assets(free_aoe.assets)}"] if free_aoe.assets else []

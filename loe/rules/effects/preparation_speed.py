@@ -4,9 +4,9 @@ import re
 from fractions import Fraction
 from typing import Self
 
-from loe.rules.effects.effect import Aided, Benefits, Effect
+from loe.rules.effects.effect import Benefits, Effect, WithAssets
 from loe.rules.magic import Categories
-from loe.rules.numbers import parse_number, show
+from loe.rules.numbers import format_number, parse_number
 from loe.rules.problems import Unreadable
 
 
@@ -20,17 +20,19 @@ class PreparationSpeed(Effect, frozen=True, tag="preparation-speed"):
             return None
         speed = parse_number(parts[1])
         if speed <= 1:
-            raise Unreadable(f"a speed of {show(speed)} would help nobody; type one above 1, as in {cls.example}")
+            raise Unreadable(
+                f"a speed of {format_number(speed)} would help nobody; type one above 1, as in {cls.example}"
+            )
         return cls(speed)
 
     def __str__(self) -> str:
-        return f"preparation speed {show(self.speed)}"
+        return f"preparation speed {format_number(self.speed)}"
 
 
-def speed_at(benefits: Benefits, place: str, own: Fraction) -> Aided[Fraction]:
+def speed_at(benefits: Benefits, place: str, own: Fraction) -> WithAssets[Fraction]:
     """For a mage at that place whose own speed is `own`."""
-    best = Aided(own)
+    best = WithAssets(own)
     for effect, asset in benefits.at(place, PreparationSpeed):
         if effect.speed > best.value:
-            best = Aided(effect.speed, (asset,))
+            best = WithAssets(effect.speed, (asset,))
     return best

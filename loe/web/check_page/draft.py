@@ -12,11 +12,11 @@ from loe.reports.forecast import check_plan
 from loe.reports.posts import OrdersPost
 from loe.rules.problems import Problem, refuse_if
 from loe.rules.rows import Row
-from loe.workbooks.checking import Check, OpenWorkbook, check_workbook, open_file, open_workbook
-from loe.workbooks.editing import Edit, edited, renumbered
+from loe.workbooks.check import Check, OpenWorkbook, check_workbook, open_file, open_workbook
+from loe.workbooks.decimal_marks import respelled
 from loe.workbooks.layout import ORDERS
-from loe.workbooks.respelling import respelled
-from loe.workbooks.rewriting import OrdersSheet
+from loe.workbooks.orders_sheet import OrdersSheet
+from loe.workbooks.row_edits import Edit, edited, renumbered
 
 
 class NamedFile(NamedTuple):

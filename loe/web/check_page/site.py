@@ -12,9 +12,9 @@ from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
 from loe.web.check_page.draft import NamedFile, OrdersDraft
 from loe.web.check_page.views import order_form, view_of
-from loe.web.shared.templating import TEMPLATES, Done
-from loe.workbooks.checking import open_file
-from loe.workbooks.editing import COLUMNS, Edit
+from loe.web.shared.templates import TEMPLATES, Done
+from loe.workbooks.check import open_file
+from loe.workbooks.row_edits import COLUMNS, Edit
 
 POST = "post.txt"
 """Stands where a file's name would."""

@@ -3,11 +3,11 @@
 from fastapi import APIRouter, Response
 
 from loe.campaign import Campaign
-from loe.campaign.services.checking import receipt_lines
+from loe.campaign.services.receipts import receipt_lines
 from loe.campaign.site.player import POST
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
-from loe.rules.text import listing
+from loe.rules.text import join_with_and
 from loe.web.moderator.deciding import PREFIX, files_or_text, lines_of
 from loe.web.visits import Done, PostedInBulk, Visiting
 
@@ -34,6 +34,6 @@ def hand_in(visit: Visiting, form: PostedInBulk) -> Response:
             turn=show_turn(form.turn),
         )
         powers = dict.fromkeys(receipt.power for receipt in receipts)
-        return Done(f"The orders of {listing(powers)} are stored.", result=receipts)
+        return Done(f"The orders of {join_with_and(powers)} are stored.", result=receipts)
 
     return visit.change(form, act, "/orders", orders)

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from loe.campaign.site.links import issue_links
 from loe.web import guards
 from loe.web.moderator.deciding import PREFIX
-from loe.web.rendering import root_of, see_other
+from loe.web.responses import root_of, see_other
 from loe.web.visits import Banner, Done, LinkState, PostedForm, Visit, read_form
 
 router = APIRouter(prefix=PREFIX)

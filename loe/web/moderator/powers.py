@@ -12,13 +12,13 @@ from loe.campaign.site import records
 from loe.campaign.site.links import issue_links
 from loe.campaign.site.moderator import ModeratorService
 from loe.rules.problems import Problem, Refused
-from loe.rules.text import listing
+from loe.rules.text import join_with_and
 from loe.web.moderator.deciding import PREFIX, XLSX, files_or_text, lines_of
 from loe.web.visits import Done, Posted, PostedInBulk, Visit, Visiting, download
 from loe.workbooks.layout import POWER_SHEETS
 
 if TYPE_CHECKING:
-    from loe.campaign.services.importing import Imported
+    from loe.campaign.services.imports import Imported
 
 router = APIRouter(prefix=PREFIX)
 
@@ -109,7 +109,7 @@ def import_powers(visit: Visiting, form: Posted) -> Response:
             return Done("The update is made." if changes else "It changed nothing.", outcome.warnings, lines=changes)
         issue_links(visit.site)
         names = [each.power for each in outcome.value]
-        told = f"{listing(names)} {'has' if len(names) == 1 else 'have'} joined. Send each player their own link."
+        told = f"{join_with_and(names)} {'has' if len(names) == 1 else 'have'} joined. Send each player their own link."
         return Done(told, outcome.warnings)
 
     return visit.change(form, act, "/powers" if form.text("update") else "/links")

@@ -3,8 +3,7 @@
 from fastapi import APIRouter, Response
 
 from loe.reports.budget import budgets
-from loe.reports.forecast import Forecast, forecast_of
-from loe.reports.outlook import first_shortage
+from loe.reports.forecast import Forecast, first_shortage, forecast_of
 from loe.reports.statement import Selection, movements
 from loe.rules.calendar import MONTHS_PER_YEAR, year_of
 from loe.rules.numbers import parse_whole

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from loe.campaign.services.ordering import PageVersion, StoredOrders, wording
+from loe.campaign.services.order_edits import PageVersion, StoredOrders, wording
 from loe.engine.orders.actions import ACTIONS
 from loe.rules import limits
 from loe.rules.calendar import show_turn, year_of
@@ -13,7 +13,7 @@ from loe.web.player.own import PREFIX, player
 from loe.web.shared.fields import order_fields
 from loe.web.shared.filters import advice
 from loe.web.visits import Done, Posted, PostedForm, Visit, Visiting, download
-from loe.workbooks.editing import COLUMNS, FORM, Edit
+from loe.workbooks.row_edits import COLUMNS, FORM, Edit
 
 router = APIRouter(prefix=PREFIX)
 

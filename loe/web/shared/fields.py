@@ -7,7 +7,7 @@ from loe.engine.model.battles import phases_of
 from loe.engine.model.power import Spell
 from loe.engine.orders.actions import ACTIONS
 from loe.reports.data import PowerView
-from loe.workbooks.editing import COLUMNS
+from loe.workbooks.row_edits import COLUMNS
 
 _TUCKED_AWAY = ("Month", "Repeat", "Claimed cost", "Note")
 

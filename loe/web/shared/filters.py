@@ -13,17 +13,16 @@ from loe.engine.orders.actions import summarise
 from loe.modules.chances import percent
 from loe.modules.dice import commitment
 from loe.reports.budget import Flow
-from loe.reports.forces_table import cost_in_all, heading, route, rows_of
-from loe.reports.forecast import label_of
-from loe.reports.notices import current_notices
-from loe.reports.outlook import outlook
+from loe.reports.corrections import current_notices
+from loe.reports.forces import cost_in_all, heading, route, rows_of
+from loe.reports.forecast import label_of, outlook
 from loe.reports.wording import cost_of, released, sentence
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import month_of, show_duration, show_turn, year_of
 from loe.rules.magic import show_magic
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
-from loe.rules.text import listing, plural
+from loe.rules.text import join_with_and, plural
 
 _ON_A_PAGE = {
     "install the version that the moderator has": "ask the moderator for a newer check page",
@@ -99,7 +98,7 @@ def by_skill(mages: Iterable[Mage]) -> Iterator[tuple[str, Mage]]:
         circles[mage.circle or mage.name].setdefault((mage.rank, show_magic(mage.magic)), []).append(mage)
     for circle, kinds in circles.items():
         for alike in kinds.values():
-            yield circle if len(kinds) == 1 else listing(mage.name for mage in alike), alike[0]
+            yield circle if len(kinds) == 1 else join_with_and(mage.name for mage in alike), alike[0]
 
 
 FILTERS: dict[str, Callable[..., object]] = {
@@ -114,10 +113,10 @@ FILTERS: dict[str, Callable[..., object]] = {
     "described": summarise,
     "duration": show_duration,
     "explained": _explained,
-    "figure": show,
+    "figure": format_number,
     "label": label_of,
     "forces_rows": rows_of,
-    "listing": listing,
+    "listing": join_with_and,
     "magic": show_magic,
     "month": month_of,
     "outlook": outlook,

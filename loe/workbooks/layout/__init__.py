@@ -1,9 +1,19 @@
 """The sheets that loe reads. These descriptions drive the readers, the writers, the template and the manual."""
 
-from loe.workbooks.layout.economy import ASSETS, CATALOGUE
 from loe.workbooks.layout.moderator import BATTLES, DRY_RUN, EVENTS_SHEET, HAPPENED, MODERATOR, PLACES, RULINGS, TABLE
 from loe.workbooks.layout.orders import ESTIMATES, ORDERS
-from loe.workbooks.layout.power import BUDGET, BUILDS, CASTINGS, CLAIMS, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.layout.power import (
+    ASSETS,
+    BUDGET,
+    BUILDS,
+    CASTINGS,
+    CATALOGUE,
+    CLAIMS,
+    MAGES,
+    POWER,
+    SPELLBOOK,
+    UNITS,
+)
 from loe.workbooks.layout.reports import DICE, RESULTS, SEALS, STATEMENT
 
 __all__ = [

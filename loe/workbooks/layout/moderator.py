@@ -4,7 +4,7 @@ from loe.engine.events import EVENTS, WHEN
 from loe.engine.events.battle_losses import PRIVATE
 from loe.engine.model.questions import Answer
 from loe.modules.attached import WEAVES
-from loe.workbooks.spec import Column, Sheet
+from loe.workbooks.layout.spec import Column, Sheet
 
 MODERATOR = Sheet(
     "Moderator",

@@ -3,7 +3,7 @@
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.columns import OrderColumn
 from loe.engine.orders.order import COLUMNS
-from loe.workbooks.spec import Column, Sheet
+from loe.workbooks.layout.spec import Column, Sheet
 
 _THIS_MONTH = "After this month's income and upkeep, and this month's rows down to this one."
 _THIS_YEAR = "After the year's income and upkeep, and the rows down to this one, held and repeating ones too."

@@ -1,6 +1,6 @@
 """The reports that loe reads back, to verify or audit a workbook."""
 
-from loe.workbooks.spec import Column, Sheet
+from loe.workbooks.layout.spec import Column, Sheet
 
 RESULTS = Sheet(
     "Results",

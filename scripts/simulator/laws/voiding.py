@@ -12,7 +12,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.world import World
 from loe.rules.area import CLASSES
 from loe.rules.calendar import show_turn
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from scripts.simulator.laws.law import Broken, Case, Law
 from scripts.simulator.side_game import Given, Played, found_side_game, play_at_random, play_without
 from scripts.simulator.twins import copy_of
@@ -94,7 +94,10 @@ def _excess(world: World, twins: World) -> Iterable[str]:
         held = _holdings(power)
         for thing in sorted(held.keys() | allowed.keys()):
             if held[thing] > allowed[thing]:
-                yield f"{power.name} holds {show(held[thing])} of {thing}, and its twin {show(allowed[thing])}"
+                yield (
+                    f"{power.name} holds {format_number(held[thing])} of {thing}, "
+                    f"and its twin {format_number(allowed[thing])}"
+                )
 
 
 def _holdings(power: Power) -> defaultdict[str, Fraction]:

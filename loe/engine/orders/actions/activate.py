@@ -4,14 +4,13 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting, State
 from loe.engine.orders.action import Action
-from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
-from loe.engine.orders.gate import accept
+from loe.engine.orders.gate import accept, check_room_for_castings
 from loe.engine.orders.lookups import casting_count, find_mages
-from loe.engine.orders.scheduling import assign
-from loe.engine.orders.stored import release, take
-from loe.engine.orders.voiding import VoidContext, VoidRule
+from loe.engine.orders.schedule import assign
+from loe.engine.orders.stored_castings import release, take
+from loe.engine.orders.void_rule import VoidContext, VoidRule
 
 
 def activate(context: OrderContext) -> None:

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from loe.engine.orders.action import Action
-from loe.engine.orders.building import pay_instalments
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import Estimate, Sign
+from loe.engine.orders.estimate import Estimate, FormCheck
 from loe.engine.orders.gate import accept
+from loe.engine.orders.instalments import pay_instalments
 from loe.engine.orders.payment import stated_amount, stated_price
-from loe.engine.orders.voiding import Supply, VoidContext, VoidRule
+from loe.engine.orders.void_rule import Supply, VoidContext, VoidRule
 from loe.rules.amounts import RESEARCH, ZERO
 from loe.rules.calendar import month_of
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from loe.rules.quote import Account
 
 
@@ -25,19 +25,19 @@ def allot(context: OrderContext) -> None:
     accept(context, stated_price(context, Account.ARTIFICING, amount))
 
     context.power.allowance += amount[RESEARCH]
-    context.outcome += f"The allowance is {show(context.power.allowance)} PP a month until the year's end."
+    context.outcome += f"The allowance is {format_number(context.power.allowance)} PP a month until the year's end."
     pay_instalments(context.power, context.situation)
 
 
 def lower_allowance(void: VoidContext) -> Iterator[str]:
     if void.same_year:
         void.owner.allowance = max(ZERO, void.owner.allowance - void.result.cost[RESEARCH])
-        yield f"the allowance lowered to {show(void.owner.allowance)}"
+        yield f"the allowance lowered to {format_number(void.owner.allowance)}"
 
 
 _ESTIMATE = Estimate(
     allowance="[amount.Research]",
-    faults=(Sign("[amount]<>[amount.Research]", "only Research"), Sign("MOD([month],12)>0", "only in M1")),
+    faults=(FormCheck("[amount]<>[amount.Research]", "only Research"), FormCheck("MOD([month],12)>0", "only in M1")),
 )
 
 ALLOT = Action(

@@ -6,20 +6,19 @@ from loe.engine.model.holdings import ONE, Build, Unit
 from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
 from loe.engine.orders.action import Action
-from loe.engine.orders.benefits import own_price
-from loe.engine.orders.building import instalment, payable, quote_draft
-from loe.engine.orders.capacity import check_room_for_batches
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import LEFT_OWING, Estimate, Sign
-from loe.engine.orders.gate import accept
+from loe.engine.orders.estimate import LEFT_OWING, Estimate, FormCheck
+from loe.engine.orders.gate import accept, check_room_for_batches
+from loe.engine.orders.instalments import instalment, payable, quote_draft
 from loe.engine.orders.lookups import find_unit
 from loe.engine.orders.payment import cannot_afford
-from loe.engine.orders.voiding import Supply, VoidRule
+from loe.engine.orders.preparation import own_price
+from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.amounts import PP, ZERO
 from loe.rules.artificing import check_artificer, quote_artifice
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.effects.cost_factor import Priced
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from loe.rules.quote import Account, Quote
 from loe.rules.text import plural
 from loe.rules.units import Kind, upkeep_is_incomplete
@@ -40,7 +39,7 @@ def artifice(context: OrderContext) -> None:
     others = [charge for charge in quote.charges if charge.resource != PP]
     draft = quote_draft(power, unit, batches, Account.ARTIFICING)
     charges = (*others, *instalment(paid, context.rules), *draft.charges)
-    working = (*quote.working, *draft.working, f"paid now: {show(paid)} of {show(price)} PP")
+    working = (*quote.working, *draft.working, f"paid now: {format_number(paid)} of {format_number(price)} PP")
     accept(context, Quote(charges, working))
 
     power.log.allowance_used += paid
@@ -50,8 +49,8 @@ def artifice(context: OrderContext) -> None:
         Build(unit.name, batches, due, owed=price - paid, origin=context.id, cause=context.cause, place=place)
     )
     context.status = Status.STARTED
-    owing = f", once the other {show(price - paid)} PP are paid" if price > paid else ""
-    what = f"{plural(show(batches), 'batch')} of {unit.name}"
+    owing = f", once the other {format_number(price - paid)} PP are paid" if price > paid else ""
+    what = f"{plural(format_number(batches), 'batch')} of {unit.name}"
     context.outcome += f"{what} due{at_place(place)} in {show_turn(due)}{owing}."
 
 
@@ -79,7 +78,10 @@ def _first_instalment(context: OrderContext, price: Decimal) -> Decimal:
     if price and not power.allowance:
         context.fault("no-allowance", "no artificing allowance: allot Research in M1 first")
     elif price and not power.allowance_left:
-        message = f"no artificing allowance: this month's {show(power.allowance)} PP are used up; order it next month"
+        message = (
+            f"no artificing allowance: this month's {format_number(power.allowance)} PP are used up; "
+            "order it next month"
+        )
         context.fault("no-allowance", message)
     elif price and not paid:
         way_out = "get some PP, or ask the moderator to turn off the house rule artificing_draws_pp"
@@ -94,8 +96,8 @@ _ESTIMATE = Estimate(
     ready="IF([option.geodes],[unit.months_with_geodes],[unit.months])",
     batches="[quantity]",
     faults=(
-        Sign(f'[unit.kind]<>"{Kind.ARTIFICED}"', "not an artificed design"),
-        Sign("[unit.can_be_artificed]=0", "beyond the power's magic"),
+        FormCheck(f'[unit.kind]<>"{Kind.ARTIFICED}"', "not an artificed design"),
+        FormCheck("[unit.can_be_artificed]=0", "beyond the power's magic"),
     ),
     doubts=(LEFT_OWING,),
 )

@@ -7,23 +7,21 @@ from loe.engine.model.holdings import ONE, Build
 from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
 from loe.engine.orders.action import Action, Trait
-from loe.engine.orders.benefits import own_price
-from loe.engine.orders.building import charge_on_arrival, quote_draft
-from loe.engine.orders.capacity import check_room_for_batches
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, Sign
-from loe.engine.orders.gate import accept
+from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, FormCheck
+from loe.engine.orders.gate import accept, check_room_for_batches
+from loe.engine.orders.instalments import charge_on_arrival, quote_draft
 from loe.engine.orders.lookups import find_unit
 from loe.engine.orders.payment import stated_amount, stated_price
-from loe.engine.orders.voiding import Supply, VoidRule
+from loe.engine.orders.preparation import own_price
+from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.amounts import PP, ZERO, Amounts, show_amounts
-from loe.rules.building import quote_build
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.effects.cost_factor import Priced
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from loe.rules.quote import Account, Quote
 from loe.rules.text import plural
-from loe.rules.units import Kind
+from loe.rules.units import Kind, quote_build
 
 
 def build(context: OrderContext) -> None:
@@ -44,7 +42,7 @@ def build(context: OrderContext) -> None:
     draft = quote_draft(power, unit, batches, Account.UNITS)
     accept(context, Quote(price.charges + draft.charges, price.working + draft.working))
 
-    what = f"{plural(show(batches), 'batch')} of {unit.name}"
+    what = f"{plural(format_number(batches), 'batch')} of {unit.name}"
     if context.order.amount:
         _point_out_stated_price(context, what, stated=price.cost, formula=formula.cost)
     work = Build(unit.name, batches, due, origin=context.id, cause=context.cause, place=place)
@@ -83,9 +81,9 @@ _ESTIMATE = replace(
     ready="MAX([unit.months_to_build],[delivery]-[month])",
     batches="[quantity]",
     faults=(
-        Sign(f'OR([unit.kind]="{Kind.ARTIFICED}",[unit.kind]="{Kind.SUMMONED}")', "not an ordinary unit"),
-        Sign('AND(TRIM([@Delivery])="",[power.times_builds]=0)', "needs its Delivery"),
-        Sign('AND(TRIM([@Delivery])<>"",[delivery]-[month]<[unit.months_to_build])', "Delivery too soon"),
+        FormCheck(f'OR([unit.kind]="{Kind.ARTIFICED}",[unit.kind]="{Kind.SUMMONED}")', "not an ordinary unit"),
+        FormCheck('AND(TRIM([@Delivery])="",[power.times_builds]=0)', "needs its Delivery"),
+        FormCheck('AND(TRIM([@Delivery])<>"",[delivery]-[month]<[unit.months_to_build])', "Delivery too soon"),
     ),
 )
 

@@ -1,29 +1,138 @@
-"""`buy` orders an item of the moderator's catalogue."""
+"""`buy` orders an item of the moderator's catalogue, if the power and its mages meet its needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from msgspec.structs import replace
 
-from loe.engine.model.assets import complete, take_assets, take_purchases
-from loe.engine.model.purchases import Purchase
+from loe.engine.model.assets import complete, count_with_purchases, held, take_assets, take_purchases
+from loe.engine.model.holdings import Mage, Purchase
 from loe.engine.model.records import Status
-from loe.engine.model.training import release_trainee, take_back_gains
-from loe.engine.orders import buying
+from loe.engine.model.training import obstacle_to, preparation_ends, release_trainee, take_back_gains, training_ends
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import PART_CASTING, Estimate, Sign
+from loe.engine.orders.estimate import PART_CASTING, Estimate, FormCheck
 from loe.engine.orders.gate import accept
-from loe.engine.orders.lookups import find_catalogue_item
-from loe.engine.orders.voiding import VoidContext, VoidRule
+from loe.engine.orders.lookups import find_catalogue_item, find_mages
+from loe.engine.orders.void_rule import VoidContext, VoidRule
+from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.assets import Asset, show_assets
-from loe.rules.calendar import first_week, show_turn
+from loe.rules.calendar import first_week, show_turn, show_week, turn_of
 from loe.rules.catalogue import Item
 from loe.rules.effects.new_mage import NewMage
-from loe.rules.numbers import show
+from loe.rules.magic import Skill
+from loe.rules.numbers import format_number
+from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting, Quote
-from loe.rules.text import fold, listing, plural
+from loe.rules.text import join_with_and, name_key, nearest, plural, unknown
+
+
+def check_limit(context: OrderContext, item: Item, count: int) -> None:
+    if count_with_purchases(context.power) + count > limits.ASSETS:
+        context.stop("over-limit", f"a power holds at most {limits.ASSETS:,} assets; order fewer", "Quantity")
+    has = count_with_purchases(context.power, item.name)
+    if item.limit is not None and has + count > item.limit:
+        way_out = f"order at most {item.limit - has}" if has < item.limit else "remove this order"
+        message = f"the limit for {item.name} is {item.limit}, with {has} held or under way; {way_out}"
+        context.fault("at-limit", message, "Name")
+
+
+def check_needed_items(context: OrderContext, item: Item) -> None:
+    for name in item.needs.items:
+        if assets := held(context.power, name):
+            context.rely_on(assets[:1])
+        else:
+            context.fault("lacks-asset", f"{item.name} needs {name}; order it once that is held", "Name")
+
+
+def check_needs_of_power(context: OrderContext, item: Item) -> None:
+    """The power's own levels, and any mage in service for the rank."""
+    power = context.power
+    context.check(_lacking_levels(item, power.name, power.skill, column="Name"))
+    rank = item.needs.rank
+    if rank is not None and not any(mage.status == "active" and mage.rank >= rank for mage in power.mages.values()):
+        context.fault("rank-too-low", f"{item.name} needs a mage with the rank of {rank}; train one first", "Name")
+
+
+def _lacking_levels(item: Item, who: str, skill: Skill, *, column: str) -> list[Problem]:
+    lacking = [
+        f"{category} {format_number(level)} ({who} has {format_number(skill.get(category, 0))})"
+        for category, level in item.needs.magic.items()
+        if skill.get(category, 0) < level
+    ]
+    if not lacking:
+        return []
+    return [Problem("lacks-magic", f"{item.name} needs {join_with_and(lacking)}; raise that first", column)]
+
+
+def choose_trainees(context: OrderContext, item: Item, count: int) -> list[Mage]:
+    """Of a circle, the first members who can take the training."""
+    if not context.order.mage:
+        context.stop("unreadable", f"{item.name} trains a mage; name her in Mage", "Mage")
+    training = training_ends(context.power)
+    preparing = preparation_ends(context.power)
+    mages = find_mages(context)
+    if len(mages) < count:
+        message = f"this trains {plural(count, 'mage')} and {context.order.mage} is only {len(mages)}; train fewer"
+        context.stop("not-applicable", message, "Quantity")
+
+    def faults(mage: Mage) -> list[Problem]:
+        found = _lacking_levels(item, mage.name, mage.magic, column="Mage")
+        if item.needs.rank is not None and mage.rank < item.needs.rank:
+            message = f"{item.name} needs the rank of {item.needs.rank}, not {mage.rank}; name a mage of higher rank"
+            found.append(Problem("rank-too-low", message, "Mage"))
+        if obstacle := obstacle_to(item.effects, mage):
+            found.append(Problem("not-applicable", f"{obstacle}; name another mage", "Mage"))
+        free = max(mage.busy_until, training.get(mage.name, 0), preparing.get(mage.name, 0))
+        if turn_of(free) > context.turn:
+            message = f"{mage.name} is busy until {show_week(free)}; use another mage or a later month"
+            found.append(Problem("mage-busy", message, "Mage"))
+        return found
+
+    chosen = sorted(mages, key=lambda mage: len(faults(mage)))[:count]
+    context.check(next(filter(None, map(faults, chosen)), []))
+    return chosen
+
+
+def choose_circle(context: OrderContext, item: Item, recruits: int) -> str:
+    """A name that is new, and like no circle's, founds a circle."""
+    power = context.power
+    name = context.order.mage
+    if not name:
+        context.stop("unreadable", f"{item.name} adds a mage to a circle; name the circle in Mage", "Mage")
+    if not context.order.magic:
+        context.stop("unreadable", f"{item.name} adds a mage; give her levels in Magic", "Magic")
+    members = power.members(name)
+    if name_key(name) in power.mages:
+        way_out = f"name her circle, {members[0].circle}" if members[0].circle else "name a circle, old or new"
+        context.stop("not-applicable", f"{members[0].name} is one mage; {way_out}", "Mage")
+    _check_room_for_mages(context, members, recruits)
+    _point_out_new_magic(context)
+    if members:
+        return members[0].circle
+    circles = [mage.circle for mage in power.mages.values() if mage.circle]
+    if nearest(name, circles, cutoff=0.8):
+        context.stop("unknown-mage", unknown("circle", name, circles), "Mage")
+    if len(f"{name} {limits.CIRCLE}") > limits.NAME_LENGTH:
+        context.stop("unreadable", "with a member's number, this name would be too long; shorten it", "Mage")
+    context.warn("new-circle", f"there is no circle called {name}, so this founds one", "Mage")
+    return name
+
+
+def _check_room_for_mages(context: OrderContext, members: Sequence[Mage], recruits: int) -> None:
+    coming = recruits + sum(purchase.asset.count for purchase in context.power.purchases if purchase.magic)
+    if len(members) + coming > limits.CIRCLE or len(context.power.mages) + coming > limits.MAGES:
+        message = f"a circle has at most {limits.CIRCLE:,} members, and a power {limits.MAGES:,} mages; order fewer"
+        context.stop("over-limit", message, "Quantity")
+
+
+def _point_out_new_magic(context: OrderContext) -> None:
+    """The player chooses a recruit's levels, so the moderator is shown any that are beyond the power's."""
+    skill = context.power.skill
+    beyond = [f"{name} {level}" for name, level in context.order.magic.items() if level > skill.get(name, 0)]
+    if beyond:
+        context.warn("new-magic", f"a recruit with {join_with_and(beyond)} is beyond the power's own levels", "Magic")
 
 
 def buy(context: OrderContext) -> None:
@@ -32,8 +141,8 @@ def buy(context: OrderContext) -> None:
     count = _count(context)
     if item.price is None:
         context.fault("not-applicable", f"{item.name} has no price, as only the moderator grants it; ask her", "Name")
-    buying.check_limit(context, item, count)
-    buying.check_needed_items(context, item)
+    check_limit(context, item, count)
+    check_needed_items(context, item)
     purchases = _purchases(context, item, count)
     accept(context, _price(context, item, count))
 
@@ -43,16 +152,16 @@ def buy(context: OrderContext) -> None:
     power.purchases += purchases
     for purchase in purchases:
         if purchase.trainee:
-            mage = power.mages[fold(purchase.trainee)]
+            mage = power.mages[name_key(purchase.trainee)]
             power.put(replace(mage, busy_until=max(mage.busy_until, first_week(purchase.due))))
     context.status = Status.STARTED
-    context.outcome += f"{listing(purchases)}: due in {show_turn(context.turn + item.months)}."
+    context.outcome += f"{join_with_and(purchases)}: due in {show_turn(context.turn + item.months)}."
 
 
 def _count(context: OrderContext) -> int:
     quantity = context.order.quantity or Fraction(1)
     if quantity.denominator != 1:
-        context.stop("unreadable", f"{show(quantity)} is not a whole number of items; type one", "Quantity")
+        context.stop("unreadable", f"{format_number(quantity)} is not a whole number of items; type one", "Quantity")
     return int(quantity)
 
 
@@ -61,18 +170,18 @@ def _purchases(context: OrderContext, item: Item, count: int) -> list[Purchase]:
     purchase = Purchase(Asset(item.name, count, order.place, origin=context.id), due=context.turn + item.months)
     if item.can_be_held:
         _ignore(context, item, "Mage", "Magic")
-        buying.check_needs_of_power(context, item)
+        check_needs_of_power(context, item)
         return [purchase]
 
     purchase = replace(purchase, effects=item.effects)
     if recruits := sum(isinstance(effect, NewMage) for effect in item.effects):
-        buying.check_needs_of_power(context, item)
-        circle = buying.choose_circle(context, item, recruits * count)
+        check_needs_of_power(context, item)
+        circle = choose_circle(context, item, recruits * count)
         return [replace(purchase, mage=circle, magic={name: Fraction(level) for name, level in order.magic.items()})]
 
     _ignore(context, item, "Magic", "Place")
     one = Asset(item.name, origin=context.id)
-    return [replace(purchase, asset=one, mage=mage.name) for mage in buying.choose_trainees(context, item, count)]
+    return [replace(purchase, asset=one, mage=mage.name) for mage in choose_trainees(context, item, count)]
 
 
 def _ignore(context: OrderContext, item: Item, *columns: str) -> None:
@@ -83,7 +192,7 @@ def _ignore(context: OrderContext, item: Item, *columns: str) -> None:
 
 def _price(context: OrderContext, item: Item, count: int) -> Quote:
     rows = context.power.resources
-    each = {rows[fold(name)].name if fold(name) in rows else name: n for name, n in (item.price or {}).items()}
+    each = {rows[name_key(name)].name if name_key(name) in rows else name: n for name, n in (item.price or {}).items()}
     price = Quote(tuple(Posting(Account.ASSETS, name, amount * count) for name, amount in each.items()))
     times = f", × {count} = {show_amounts(price.cost)}" if count > 1 else ""
     working = [f"the catalogue's price: {show_amounts(each)}{times}"]
@@ -115,13 +224,13 @@ _ESTIMATE = Estimate(
     ready="[item.months]",
     assets="[count]",
     faults=(
-        Sign("[item.is_for_sale]=0", "only the moderator grants it"),
+        FormCheck("[item.is_for_sale]=0", "only the moderator grants it"),
         PART_CASTING,
-        Sign("AND([count]>[item.room],[item.is_held]=1)", "at its limit"),
+        FormCheck("AND([count]>[item.room],[item.is_held]=1)", "at its limit"),
     ),
     doubts=(
-        Sign("[item.is_plain]=0", "? Its needs are not checked"),
-        Sign("[item.costs_more]=1", "? Not all its price is checked"),
+        FormCheck("[item.is_plain]=0", "? Its needs are not checked"),
+        FormCheck("[item.costs_more]=1", "? Not all its price is checked"),
     ),
 )
 

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.orders.action import AIMING, Action
-from loe.engine.orders.benefits import own_price
-from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.enchantment_slots import warn_if_target_is_full
 from loe.engine.orders.estimate import (
     CASTINGS_READY,
     CLASS_TOO_HIGH,
@@ -21,14 +20,13 @@ from loe.engine.orders.estimate import (
     TOO_MANY_CASTINGS,
     Estimate,
 )
-from loe.engine.orders.gate import accept
+from loe.engine.orders.gate import accept, check_room_for_castings
 from loe.engine.orders.lookups import casting_count
-from loe.engine.orders.placing import warn_if_target_is_full
-from loe.engine.orders.preparing import begin, new_casting
-from loe.engine.orders.scheduling import assign, qualified
+from loe.engine.orders.preparation import begin, new_casting, own_price
+from loe.engine.orders.schedule import assign, qualified
 from loe.rules.area import check_area
 from loe.rules.effects.cost_factor import Priced
-from loe.rules.effects.effect import Aided
+from loe.rules.effects.effect import WithAssets
 from loe.rules.effects.free_area import free_aoe_at, free_aoe_working
 from loe.rules.magic import check_skill
 from loe.rules.preparation import spell_weeks
@@ -47,7 +45,7 @@ def cast(context: OrderContext, *, store: bool = False) -> None:
     def faults(mage: Mage) -> list[Problem]:
         return check_skill(mage.name, mage.magic, spell.magic) + check_area(spell.aoe, mage.rank)
 
-    def free_aoe(mage: Mage) -> Aided[int]:
+    def free_aoe(mage: Mage) -> WithAssets[int]:
         return free_aoe_at(context.benefits, mage.place, mage.free_aoe)
 
     def spell_of(mage: Mage) -> Casting:
@@ -64,7 +62,7 @@ def cast(context: OrderContext, *, store: bool = False) -> None:
     begin(context, [(booking, spell_of(booking.mage)) for booking in bookings])
 
 
-def _price(context: OrderContext, spell: Casting, castings_by_free_aoe: Counter[Aided[int]]) -> Quote:
+def _price(context: OrderContext, spell: Casting, castings_by_free_aoe: Counter[WithAssets[int]]) -> Quote:
     charges: list[Posting] = []
     working: list[str] = []
     for free_aoe, count in castings_by_free_aoe.items():

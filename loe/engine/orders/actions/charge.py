@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.orders.action import Action
-from loe.engine.orders.benefits import own_price
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import CLASS_TOO_HIGH, MAGE_IS_GONE, PART_CASTING, Estimate, Sign
+from loe.engine.orders.estimate import CLASS_TOO_HIGH, MAGE_IS_GONE, PART_CASTING, Estimate, FormCheck
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count
-from loe.engine.orders.scheduling import qualified
-from loe.engine.orders.stored import check_user, point_to_the_others, take
-from loe.engine.orders.voiding import VoidContext, VoidRule
+from loe.engine.orders.preparation import own_price
+from loe.engine.orders.schedule import qualified
+from loe.engine.orders.stored_castings import check_user, point_to_the_others, take
+from loe.engine.orders.void_rule import VoidContext, VoidRule
 from loe.rules.area import CLASSES, check_area
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.quote import Quote
@@ -69,7 +69,7 @@ _ESTIMATE = Estimate(
     ether=f"IF({_IS_ONE_KIND},[count]*[named.rate]*{_CLASSES},NA())",
     factor=Priced.SPELLS,
     covers=_CLASSES,
-    faults=(MAGE_IS_GONE, CLASS_TOO_HIGH, PART_CASTING, Sign("[count]>[named.copies]", "too few are stored")),
+    faults=(MAGE_IS_GONE, CLASS_TOO_HIGH, PART_CASTING, FormCheck("[count]>[named.copies]", "too few are stored")),
 )
 
 CHARGE = Action(

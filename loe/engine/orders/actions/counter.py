@@ -8,10 +8,10 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_mages, find_other_power, find_unit
-from loe.engine.orders.scheduling import qualified
-from loe.engine.orders.stored import check_user, is_for_a_batch, take
-from loe.engine.orders.voiding import VoidContext, VoidRule, store_again
-from loe.rules.text import fold
+from loe.engine.orders.schedule import qualified
+from loe.engine.orders.stored_castings import check_user, is_for_a_batch, take
+from loe.engine.orders.void_rule import VoidContext, VoidRule, store_again
+from loe.rules.text import name_key
 from loe.rules.units import Kind
 
 
@@ -68,7 +68,7 @@ def _lasting_effect(context: OrderContext) -> Casting | None:
 def _stored_effect(context: OrderContext) -> Casting:
     """Each watch takes a copy of its own, for as long as there are copies."""
     name = context.order.name
-    watching = sum(fold(watch.means) == fold(name) for watch in context.power.log.watches)
+    watching = sum(name_key(watch.means) == name_key(name) for watch in context.power.log.watches)
     held = context.power.count(name, State.STORED)
     effect = take(context, max(1, min(watching + 1, held)), State.STORED, to_use=True)[-1]
     if is_for_a_batch(effect):

@@ -12,8 +12,8 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_unit, named_batches
-from loe.engine.orders.parting import batches_to_part_with, parts_of
-from loe.engine.orders.voiding import Supply, VoidRule
+from loe.engine.orders.transfers import batches_to_part_with, parts_of
+from loe.engine.orders.void_rule import Supply, VoidRule
 
 
 def disband(context: OrderContext) -> None:

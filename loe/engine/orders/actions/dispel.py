@@ -8,9 +8,9 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count, find_mages
-from loe.engine.orders.stored import take
-from loe.engine.orders.voiding import VoidContext, VoidRule
-from loe.rules.text import listing
+from loe.engine.orders.stored_castings import take
+from loe.engine.orders.void_rule import VoidContext, VoidRule
+from loe.rules.text import join_with_and
 
 
 def dispel(context: OrderContext) -> None:
@@ -22,7 +22,7 @@ def dispel(context: OrderContext) -> None:
     context.took = ended
     for casting in reversed(ended):
         remove(context.power, context.turn, casting)
-    states = listing(dict.fromkeys(casting.state for casting in ended))
+    states = join_with_and(dict.fromkeys(casting.state for casting in ended))
     context.outcome += f"{names(ended)} ({states}): dispelled."
 
 

@@ -6,9 +6,8 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.action import AIMING, Action
-from loe.engine.orders.benefits import own_price
-from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.enchantment_slots import batch_count, place_on, price_on, warn_if_lapsing
 from loe.engine.orders.estimate import (
     CASTINGS_READY,
     LACKS_MAGIC,
@@ -16,22 +15,21 @@ from loe.engine.orders.estimate import (
     MAGE_IS_GONE,
     TOO_MANY_CASTINGS,
     Estimate,
-    Sign,
+    FormCheck,
 )
-from loe.engine.orders.gate import accept
+from loe.engine.orders.gate import accept, check_room_for_castings
 from loe.engine.orders.lookups import casting_count, find_unit
-from loe.engine.orders.placing import batch_count, place_on, price_on, warn_if_lapsing
-from loe.engine.orders.preparing import begin, new_casting
+from loe.engine.orders.preparation import begin, new_casting, own_price
 from loe.engine.orders.rulings import ask, ruled_price
-from loe.engine.orders.scheduling import Booking, assign, qualified, warn_if_apart
-from loe.engine.orders.voiding import Supply, VoidRule
+from loe.engine.orders.schedule import Booking, assign, qualified, warn_if_apart
+from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.effects.lasting_enchantments import lasting_working, makes_enchantments_last
 from loe.rules.enchantments import check_enchantable, extension_buys_nothing
 from loe.rules.magic import check_skill, parse_categories
-from loe.rules.numbers import round_up, show
+from loe.rules.numbers import format_number, round_up
 from loe.rules.preparation import spell_weeks
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Account, Quote
@@ -45,7 +43,9 @@ def enchant(context: OrderContext) -> None:
     highest = Fraction(max(order.magic.values()))
     magic_level = highest if order.magic_level is None else order.magic_level
     if magic_level > highest:
-        message = f"ML {show(magic_level)} is above the magic's highest level, {highest}; lower it or leave it blank"
+        message = (
+            f"ML {format_number(magic_level)} is above the magic's highest level, {highest}; lower it or leave it blank"
+        )
         context.fault("ml-too-high", message, "ML")
     casting = new_casting(context, Form.ENCHANTMENT)
     casting = replace(casting, magic_level=magic_level, capabilities=order.capabilities, target="")
@@ -143,10 +143,10 @@ _ESTIMATE = Estimate(
     faults=(
         MAGE_IS_GONE,
         LACKS_MAGIC,
-        Sign("MAX([ml.rank],[unit.rank_to_enchant])>[mage.rank]", "rank too low"),
-        Sign("[ml.level]>[highest]", "ML too high"),
-        Sign("[ml.level]<[unit.advancement]", "ML below the unit's level"),
-        Sign("[unit.is_enchantable]=0", "unit cannot be enchanted"),
+        FormCheck("MAX([ml.rank],[unit.rank_to_enchant])>[mage.rank]", "rank too low"),
+        FormCheck("[ml.level]>[highest]", "ML too high"),
+        FormCheck("[ml.level]<[unit.advancement]", "ML below the unit's level"),
+        FormCheck("[unit.is_enchantable]=0", "unit cannot be enchanted"),
         TOO_MANY_CASTINGS,
     ),
     doubts=(MAGE_IS_BUSY,),

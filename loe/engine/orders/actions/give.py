@@ -2,17 +2,16 @@
 
 from msgspec.structs import replace
 
-from loe.engine.model.castings import names
+from loe.engine.model.castings import names, went_with_its_mage
 from loe.engine.model.holdings import Casting, State
-from loe.engine.model.losses import went_with_its_mage
 from loe.engine.orders.action import Action, Trait
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count
-from loe.engine.orders.parting import set_aside
-from loe.engine.orders.stored import take
-from loe.engine.orders.voiding import Supply, VoidContext, VoidRule
+from loe.engine.orders.stored_castings import take
+from loe.engine.orders.transfers import set_aside
+from loe.engine.orders.void_rule import Supply, VoidContext, VoidRule
 from loe.rules.quote import Account
 from loe.rules.text import nearest
 

@@ -9,8 +9,15 @@ from msgspec.structs import replace
 from loe.engine.model.batches import show_batches
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Journey, Mage, State, Unit
-from loe.engine.model.marching import send, send_batches, whole_batches
-from loe.engine.model.places import same_place, show_position, where_batches_are, where_they_are
+from loe.engine.model.places import (
+    same_place,
+    send,
+    send_batches,
+    show_position,
+    where_batches_are,
+    where_they_are,
+    whole_batches,
+)
 from loe.engine.model.records import March, Status
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
@@ -18,11 +25,11 @@ from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_mages, find_unit, named_batches
 from loe.engine.orders.rulings import ask
-from loe.engine.orders.stored import take
-from loe.engine.orders.voiding import Supply, VoidContext, VoidRule
+from loe.engine.orders.stored_castings import take
+from loe.engine.orders.void_rule import Supply, VoidContext, VoidRule
 from loe.rules.calendar import show_turn
-from loe.rules.numbers import show
-from loe.rules.text import fold, listing, plural
+from loe.rules.numbers import format_number
+from loe.rules.text import join_with_and, name_key, plural
 from loe.rules.units import Kind
 
 T = TypeVar("T", Mage, Casting)
@@ -32,7 +39,7 @@ def move(context: OrderContext) -> None:
     order = context.order
     given = [column for column in ("Mage", "Unit", "Name") if order.value(column)]
     if len(given) > 1:
-        message = f"one row moves a Mage, a Unit or a Name, and this has {listing(given)}; give each a row"
+        message = f"one row moves a Mage, a Unit or a Name, and this has {join_with_and(given)}; give each a row"
         context.stop("not-applicable", message, given[1])
     if order.target and not order.unit:
         context.stop("not-applicable", "Target is for batch numbers; put where they go in Place", "Target")
@@ -76,7 +83,9 @@ def _choose(context: OrderContext, name: str, everyone: Sequence[T], *, code: st
     count = context.order.quantity
     if count and count.denominator != 1:
         context.stop(
-            "unreadable", f"mages and summonings move whole; type a whole number, not {show(count)}", "Quantity"
+            "unreadable",
+            f"mages and summonings move whole; type a whole number, not {format_number(count)}",
+            "Quantity",
         )
     able = [each for each in everyone if _can_go(context, each.place, each.journey)]
     if not able or len(able) < (count or 0):
@@ -91,7 +100,11 @@ def _move_unit(context: OrderContext, unit: Unit) -> None:
         return
     shares = _choose_batches(context, unit)
     march = March(to=_destination(context), batches={number: unit.place_of(unit.batches[number]) for number in shares})
-    _set_out(context, march, f"{plural(show(sum(shares.values())), 'batch')} of {unit.name} ({show_batches(shares)})")
+    _set_out(
+        context,
+        march,
+        f"{plural(format_number(sum(shares.values())), 'batch')} of {unit.name} ({show_batches(shares)})",
+    )
     send_batches(context.power, unit, shares, march.to)
 
 
@@ -115,7 +128,10 @@ def _choose_batches(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
         _stop_for_too_few(context, "too-few-batches", f"{unit.name} has {where_batches_are(unit)}")
     shares = whole_batches(context.power, unit, able, count) if count else able
     if count and sum(shares.values()) != count:
-        message = f"a batch is never split, and {show_batches(able)} cannot make up {show(count)}; name them in Target"
+        message = (
+            f"a batch is never split, and {show_batches(able)} cannot make up {format_number(count)}; "
+            "name them in Target"
+        )
         context.stop("too-few-batches", message, "Quantity")
     return shares
 
@@ -129,7 +145,7 @@ def _can_go(context: OrderContext, place: str, journey: Journey | None) -> bool:
 
 def _stop_for_too_few(context: OrderContext, code: str, whereabouts: str) -> None:
     order = context.order
-    wanted = f"fewer than {show(order.quantity)}" if order.quantity and order.quantity > 1 else "none"
+    wanted = f"fewer than {format_number(order.quantity)}" if order.quantity and order.quantity > 1 else "none"
     source = f" from {order.source}" if order.source else ""
     message = f"{whereabouts}, so {wanted} can go{source} to {order.place}; correct the Quantity, From or Place"
     context.stop(code, message, "Quantity" if order.quantity else "Place")
@@ -142,7 +158,7 @@ def _destination(context: OrderContext) -> str | Journey:
 
 def _set_out(context: OrderContext, march: March, who: str) -> None:
     """Accepts the order, and records it."""
-    sources = listing(place or "no named place" for place in march.sources)
+    sources = join_with_and(place or "no named place" for place in march.sources)
     route = f"{who} from {sources} to {context.order.place}"
     when = f"arriving in {show_turn(march.to.due)}" if isinstance(march.to, Journey) else "arriving at once"
     if context.rules.moves_need_a_ruling:
@@ -163,13 +179,13 @@ def march_back(void: VoidContext) -> Iterator[str]:
         return
     back = 0
     for source, numbers in _by_source(march.batches).items():
-        unit = power.units[fold(void.result.unit)]
+        unit = power.units[name_key(void.result.unit)]
         batches = {number: unit.batches[number] for number in numbers if number in unit.batches}
         still = [number for number, batch in batches.items() if march.led_to(unit.place_of(batch), batch.journey)]
         send_batches(power, unit, still, source)
         back += len(still)
     for name, source in march.mages.items():
-        back += _send_back(void, march, [power.mages[fold(name)]], source)
+        back += _send_back(void, march, [power.mages[name_key(name)]], source)
     for number, source in march.beings.items():
         back += _send_back(void, march, [power.castings[number]] if number in power.castings else [], source)
     sent = len(march.batches) + len(march.mages) + len(march.beings)

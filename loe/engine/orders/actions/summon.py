@@ -2,20 +2,17 @@
 
 from msgspec.structs import replace
 
-from loe.engine.model.castings import names
+from loe.engine.model.castings import lose_mages, names
 from loe.engine.model.holdings import ONE, Form, Mage, State, Unit
-from loe.engine.model.losses import lose_mages
 from loe.engine.model.questions import Answer
 from loe.engine.orders.action import AIMING, Action
-from loe.engine.orders.benefits import own_price
-from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import Halt, OrderContext
-from loe.engine.orders.estimate import LACKS_MAGIC, MAGE_IS_BUSY, MAGE_IS_GONE, Estimate, Sign
-from loe.engine.orders.gate import accept
+from loe.engine.orders.estimate import LACKS_MAGIC, MAGE_IS_BUSY, MAGE_IS_GONE, Estimate, FormCheck
+from loe.engine.orders.gate import accept, check_room_for_castings
 from loe.engine.orders.lookups import find_unit
-from loe.engine.orders.preparing import begin, new_casting
+from loe.engine.orders.preparation import begin, new_casting, own_price
 from loe.engine.orders.rulings import ask
-from loe.engine.orders.scheduling import assign, qualified
+from loe.engine.orders.schedule import assign, qualified
 from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.magic import check_skill
@@ -89,13 +86,13 @@ _ESTIMATE = Estimate(
     may_be_repaid="[option.bargain]",
     faults=(
         MAGE_IS_GONE,
-        Sign(f'[unit.kind]<>"{Kind.SUMMONED}"', "not a summoned unit"),
+        FormCheck(f'[unit.kind]<>"{Kind.SUMMONED}"', "not a summoned unit"),
         LACKS_MAGIC,
-        Sign("[unit.rank_to_summon]>[mage.rank]", "rank too low"),
-        Sign("[unit.advancement]>[level]", "being too advanced"),
-        Sign("[quantity]>1", "more than one batch"),
+        FormCheck("[unit.rank_to_summon]>[mage.rank]", "rank too low"),
+        FormCheck("[unit.advancement]>[level]", "being too advanced"),
+        FormCheck("[quantity]>1", "more than one batch"),
     ),
-    doubts=(Sign("[option.bargain]", "? Needs a ruling"), MAGE_IS_BUSY),
+    doubts=(FormCheck("[option.bargain]", "? Needs a ruling"), MAGE_IS_BUSY),
 )
 
 SUMMON = Action(

@@ -4,16 +4,16 @@ from msgspec.structs import replace
 
 from loe.engine.orders.action import Action, Trait
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, Sign
-from loe.engine.orders.parting import set_aside
-from loe.engine.orders.voiding import Supply, VoidRule
+from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, FormCheck
+from loe.engine.orders.transfers import set_aside
+from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.quote import Account
-from loe.rules.text import fold
+from loe.rules.text import name_key
 
 
 def trade(context: OrderContext) -> None:
     order = context.order
-    wanted = {fold(name): count for name, count in order.wanted.items()}
+    wanted = {name_key(name): count for name, count in order.wanted.items()}
     set_aside(context, Account.TRADES, wanted=wanted)
     context.outcome += (
         f"Set aside: exchanged at the month's end if {order.target} orders the same trade, else returned."
@@ -32,6 +32,6 @@ TRADE = Action(
     traits=frozenset({Trait.TARGETS_A_POWER}),
     void=VoidRule(draws_on=Supply.BATCHES),
     estimate=replace(
-        COSTS_ITS_AMOUNT, may_be_repaid="TRUE", doubts=(Sign("TRUE", "? Counted as paid, with no return"),)
+        COSTS_ITS_AMOUNT, may_be_repaid="TRUE", doubts=(FormCheck("TRUE", "? Counted as paid, with no return"),)
     ),
 )

@@ -7,20 +7,19 @@ from msgspec.structs import replace
 from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.action import AIMING, Action
-from loe.engine.orders.capacity import check_room_for_castings
 from loe.engine.orders.context import OrderContext
+from loe.engine.orders.enchantment_slots import batch_count, place_on, price_on, warn_if_lapsing, warn_if_target_is_full
 from loe.engine.orders.estimate import COSTS_NOTHING
-from loe.engine.orders.gate import FREE, accept
+from loe.engine.orders.gate import FREE, accept, check_room_for_castings
 from loe.engine.orders.lookups import casting_count, find_unit
-from loe.engine.orders.placing import batch_count, place_on, price_on, warn_if_lapsing, warn_if_target_is_full
 from loe.engine.orders.rulings import ruled_price
-from loe.engine.orders.scheduling import assign, qualified
-from loe.engine.orders.stored import check_user, in_reach, is_for_a_batch, point_to_the_others, release, take
-from loe.engine.orders.voiding import VoidRule, store_again
+from loe.engine.orders.schedule import assign, qualified
+from loe.engine.orders.stored_castings import check_user, in_reach, is_for_a_batch, point_to_the_others, release, take
+from loe.engine.orders.void_rule import VoidRule, store_again
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.area import CLASSES
 from loe.rules.enchantments import check_enchantable
-from loe.rules.numbers import show
+from loe.rules.numbers import format_number
 from loe.rules.quote import Account
 from loe.rules.requirements import check_rank
 
@@ -99,7 +98,8 @@ def _check_no_dearer(context: OrderContext, casting: Casting, unit: Unit, mage: 
     price = quote.cost.get(ETHER, ZERO)
     if price > casting.price:
         message = (
-            f"{casting.name} was paid at {show(casting.price)} Ether and {unit.name} needs {show(price)}; "
+            f"{casting.name} was paid at {format_number(casting.price)} Ether and {unit.name} needs "
+            f"{format_number(price)}; "
             "choose a unit that is no dearer to enchant"
         )
         context.fault("not-applicable", message, "Unit")

@@ -10,7 +10,7 @@ from msgspec import Struct
 from loe.engine.orders.columns import OPTIONS, OrderColumn, OwnPhrases
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.words import Words
-from loe.rules.text import fold, nearest
+from loe.rules.text import name_key, nearest
 
 ARTICLES = frozenset({"the", "a", "an"})
 _JOINING = frozenset({"of", "the"})
@@ -125,7 +125,7 @@ def looks_like_name(text: str) -> bool:
         words.pop()
     has_article = len(words) > 1 and words[0].lower() in ARTICLES
     words = words[1:] if has_article else words
-    if not all(map(_NAME_WORD.fullmatch, words)) or {fold(words[0]), fold(words[-1])} & (ARTICLES | _JOINING):
+    if not all(map(_NAME_WORD.fullmatch, words)) or {name_key(words[0]), name_key(words[-1])} & (ARTICLES | _JOINING):
         return False
     words = [word for word in words if word not in _JOINING]
     if any(reserved_words().intersection(Words(word).keys) for word in words):
@@ -133,7 +133,7 @@ def looks_like_name(text: str) -> bool:
     small = [word for word in words if word[0].islower()]
     if len(small) > 2 or any(word.endswith("ly") or _is_nearly_option(word) for word in small):
         return False
-    is_possessive = any(fold(word).endswith(("'s", "s'")) for word in words)
+    is_possessive = any(name_key(word).endswith(("'s", "s'")) for word in words)
     return len(small) in (0, len(words)) or has_article or is_possessive
 
 

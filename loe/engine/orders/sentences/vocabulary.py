@@ -13,8 +13,7 @@ from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.grammar import NAME_LETTERS, looks_like_name
 from loe.rules.amounts import split_terms
 from loe.rules.problems import Unreadable
-from loe.rules.short_names import ShortNames
-from loe.rules.text import fold, nearest, plain_key
+from loe.rules.text import ShortNames, name_key, nearest, plain_key
 
 _MOST_REMEMBERED = 4_096
 _SHAPES = {name: re.compile(column.speech.shape) for name, column in COLUMNS.items() if column.speech.shape}
@@ -55,14 +54,14 @@ class OrderVocabulary:
     def __init__(self, power: Power, situation: Situation) -> None:
         self._reading = ParseContext(power.spellbook, situation)
         self._names = {
-            column.name: {fold(name): name for name in column.speech.names(power, situation)}
+            column.name: {name_key(name): name for name in column.speech.names(power, situation)}
             for column in COLUMNS.values()
             if column.speech.names
         }
         self._short_names = {column: ShortNames(names.values()) for column, names in self._names.items()}
         self._powers = ShortNames(situation.powers)
         self._every_name = frozenset(name for names in self._names.values() for name in names)
-        self.own_name = fold(power.name)
+        self.own_name = name_key(power.name)
         remembered = lru_cache(_MOST_REMEMBERED)
         self.likeness = remembered(self._likeness)
         self.doubt_of_stranger = remembered(self._doubt_of_stranger)
@@ -74,8 +73,8 @@ class OrderVocabulary:
         key = plain_key(text)
         bare = key.removeprefix("the ")
         found: dict[str, tuple[str, int]] = {}
-        if fold(text) in self._every_name:
-            found = {column: (text, Doubt.NONE) for column, names in self._names.items() if fold(text) in names}
+        if name_key(text) in self._every_name:
+            found = {column: (text, Doubt.NONE) for column, names in self._names.items() if name_key(text) in names}
         for variant in (bare, f"the {bare}", f"{bare}s", bare.removesuffix("s")):
             if variant in self._every_name:
                 close = {column: names[variant] for column, names in self._names.items() if variant in names}
@@ -89,7 +88,7 @@ class OrderVocabulary:
             return None
         names = self._names.get(column, {})
         head, _, last = text.rpartition(" ")
-        if fold(head) in names and last[0].islower():
+        if name_key(head) in names and last[0].islower():
             return None
         if nearest(text, COLUMNS[column].speech.unlike, cutoff=0.85):
             return None

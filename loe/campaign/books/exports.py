@@ -1,0 +1,105 @@
+"""Where an export goes. It appears whole or not at all, and replaces nothing but an earlier export."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from loe.campaign.books.budgets import LABELS, budgets_of
+from loe.campaign.books.journals import HEADING, Beancount, Dialect, JournalWriter, Ledger
+from loe.campaign.books.postings import PostingRow, csv_heading, posting_rows, write_csv
+from loe.campaign.disk import drafting
+from loe.campaign.folder import Folder
+from loe.campaign.publication import file_names, month_tag, pending_files, publish
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
+from loe.ledger.database import DATABASE
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.text import unknown
+
+_DIALECTS: dict[str, Dialect] = {"ledger": Ledger(), "beancount": Beancount()}
+_FORMATS = ("csv", *_DIALECTS)
+_HEADINGS = tuple(text.encode() for text in (HEADING, csv_heading(PostingRow._fields), csv_heading(LABELS)))
+"""How each kind of export begins."""
+
+
+def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, undone: bool) -> Path:
+    if format not in _FORMATS:
+        raise Refused(Problem("unreadable", unknown("format", format, _FORMATS)))
+    with folder.unit_of_work() as uow:
+        power = uow.power(name, retired_too=True) if name else None
+        path = _path(folder, out, _file_name(uow, power, "ledger", format))
+        with _reporting(path), _replacing(_unclaimed(folder, path)) as file:
+            if format == "csv":
+                write_csv(file, PostingRow._fields, posting_rows(uow, power, undone=undone))
+            else:
+                JournalWriter(uow, _DIALECTS[format], power, undone=undone).write(file)
+    return path
+
+
+def export_budgets(folder: Folder, out: Path | None, name: str, year: int | str | None) -> Path:
+    with folder.unit_of_work() as uow:
+        budgets = budgets_of(uow, name, year)
+        power = uow.power(name, retired_too=True) if name else None
+        subject = f"budget-for-Y{budgets.year}" if budgets.year else "budget-by-year"
+        path = _path(folder, out, _file_name(uow, power, subject, "csv"))
+    with _reporting(path), _replacing(_unclaimed(folder, path)) as file:
+        write_csv(file, budgets.columns, budgets.rows())
+    return path
+
+
+def export_workbook(folder: Folder, name: str, out: Path | None) -> Path:
+    with folder.unit_of_work() as uow:
+        power = uow.power(name, retired_too=True)
+        pending = pending_files(uow, [power])
+    written = publish(folder, pending, lambda what, done, total: None, out)
+    refuse_if(written.failures)
+    return written.workbooks[power.name]
+
+
+def _file_name(uow: UnitOfWork, power: Power | None, subject: str, ending: str) -> str:
+    turn = uow.world.turn
+    if not power:
+        return f"{subject}-{month_tag(turn)}.{ending}"
+    workbook = file_names(uow.world.powers.values(), turn)[power.id]
+    return f"{Path(workbook).stem}-{subject}.{ending}"
+
+
+def _path(folder: Folder, out: Path | None, file_name: str) -> Path:
+    with _reporting(out or folder.path):
+        return out if out and not out.is_dir() else (out or folder.path / "exports") / file_name
+
+
+def _unclaimed(folder: Folder, path: Path) -> Path:
+    """The file that the path leads to. SQLite keeps files beside the database, which exist only now and then."""
+    target = path.resolve()
+    if target.parent == folder.path.resolve() and target.name.casefold().startswith((DATABASE, ".")):
+        message = "that name belongs to one of the campaign's own files; choose another"
+    elif target.exists() and not _is_export(target):
+        message = "this file exists and is not an earlier export, so it was left alone; choose another name"
+    else:
+        return target
+    raise Refused(Problem("file-exists", message, file=str(path)))
+
+
+def _is_export(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(max(map(len, _HEADINGS)))
+    return not start or start.startswith(_HEADINGS)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[TextIO]:
+    with drafting(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield file
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"could not be written ({error.strerror}); close it if it is open, and check its folder and the disk"
+        raise Refused(Problem("not-written", message, file=str(path))) from None

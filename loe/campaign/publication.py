@@ -1,0 +1,225 @@
+"""Writing workbooks and news into the campaign's folder.
+
+Their contents are read inside the transaction. They are written after the commit, by rename, and can be written again.
+
+Ours end in a zip comment, which holds the SHA-256 of all that comes before it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from hashlib import sha256
+from io import BytesIO
+from itertools import count
+from pathlib import Path
+from typing import TypeAlias
+from zipfile import BadZipFile, ZipFile
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from loe.campaign.disk import drafting
+from loe.campaign.folder import Folder
+from loe.campaign.services.changes import changed_dice, rules_changed_since_last_month
+from loe.campaign.services.past_months import corrections_of, lately_corrected, month_now, news_now
+from loe.campaign.services.receipts import power_view
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.campaign.workers import WorkbookPool
+from loe.engine.model.power import Power
+from loe.engine.model.records import Line
+from loe.engine.phases.month import Month
+from loe.reports.corrections import restated_month
+from loe.reports.data import ModeratorData, WorkbookData
+from loe.reports.posts import Markup, Post
+from loe.rules.amounts import total
+from loe.rules.calendar import month_of, year_of, year_start
+from loe.rules.problems import Problem
+
+_WORDS = b"as loe wrote it"
+_SIZE_BYTES = 2
+"""A zip ends in the size of its comment, and then the comment."""
+_XLSXWRITER = b"<AppVersion>12.0000</AppVersion>"
+
+
+def with_checksum(workbook: bytes) -> bytes:
+    """The workbook must have no comment yet."""
+    return _commented(workbook[:-_SIZE_BYTES])
+
+
+def is_untouched(workbook: bytes) -> bool:
+    if workbook.endswith(_WORDS):
+        return _was_last_saved_by_loe(workbook)
+    return workbook == _commented(workbook[: -len(_commented(b""))])
+
+
+def _commented(body: bytes) -> bytes:
+    comment = b"%s: %s" % (_WORDS, sha256(body).hexdigest().encode())
+    return body + len(comment).to_bytes(_SIZE_BYTES, "little") + comment
+
+
+def _was_last_saved_by_loe(workbook: bytes) -> bool:
+    """Version 0.1.0 wrote no checksum. A program that saves a workbook puts its own version in it."""
+    try:
+        return _XLSXWRITER in ZipFile(BytesIO(workbook)).read("docProps/app.xml")
+    except (BadZipFile, KeyError):
+        return False
+
+
+class PendingFiles(Struct, frozen=True):
+    """All that is to be written."""
+
+    powers: list[WorkbookData]
+    moderator: ModeratorData
+    news: dict[int, Post]
+    """By month: the last one run, and any earlier one that has been corrected."""
+
+
+def pending_files(uow: UnitOfWork, powers: Sequence[Power], last: Month | None = None) -> PendingFiles:
+    """`last` is the last month run, as it stands, if the caller has it at hand."""
+    turn = uow.world.turn - 1
+    last = last or month_now(uow, turn)
+    news = {month: post for month in sorted({turn, *lately_corrected(uow)}) if (post := news_now(uow, month))}
+    return PendingFiles(powers=_data_of_powers(uow, powers, last), moderator=moderator_data(uow, last), news=news)
+
+
+def workbook_data(uow: UnitOfWork, power: Power) -> WorkbookData:
+    [data] = _data_of_powers(uow, [power], month_now(uow, uow.world.turn - 1, [power.id]))
+    return data
+
+
+def moderator_data(uow: UnitOfWork, last: Month | None = None) -> ModeratorData:
+    turn = uow.world.turn
+    preview, ahead = uow.preview()
+    warnings = [*uow.warnings, *rules_changed_since_last_month(uow), *changed_dice(uow, preview)]
+    return ModeratorData(
+        stamp=uow.stamp,
+        world=uow.world,
+        preview=restated_month(preview, corrections_of(uow, turn)),
+        ahead=ahead,
+        rules=uow.settings.rules,
+        last=last or month_now(uow, turn - 1),
+        warnings=list(dict.fromkeys(warnings)),
+    )
+
+
+def _data_of_powers(uow: UnitOfWork, powers: Sequence[Power], last: Month | None) -> list[WorkbookData]:
+    world = uow.world
+    since = year_start(last.turn if last else world.turn)
+    corrections = corrections_of(uow, world.turn)
+    lines = defaultdict[int, list[Line]](list)
+    for line in uow.journal.lines(since=since, power=powers[0].id if len(powers) == 1 else None):
+        lines[line.entry.power].append(line)
+
+    def data_of(power: Power) -> WorkbookData:
+        moved = ((name, -amount) for line in lines[power.id] for name, amount in line.entry.change.items())
+        report = last.reports.get(power.id) if last else None
+        view = power_view(uow, power)
+        return WorkbookData(
+            power_view=replace(view, dice=report.dice_counts if report else {}),
+            stamp=uow.stamp,
+            commitment=world.commitment(uow.journal.seed, power.id),
+            since=since,
+            brought_forward=total([*power.balances.items(), *moved]),
+            lines=lines[power.id],
+            report=report.for_player() if report else None,
+            submission=world.inbox.submissions.get(power.id),
+            corrections=corrections.get(power.id),
+            own_work=uow.own_work(power),
+        )
+
+    return [data_of(power) for power in powers]
+
+
+Progress: TypeAlias = Callable[[str, int, int], None]
+"""Called with what is being done, how much of it is finished, and how much there is."""
+
+_POSTS: dict[Markup, str] = {"markdown": ".md", "bbcode": ".bbcode.txt"}
+
+
+class Published(Struct):
+    workbooks: dict[str, Path] = field(default_factory=dict)
+    """By power."""
+    moderator: Path | None = None
+    news: list[Path] = field(default_factory=list)
+    failures: list[Problem] = field(default_factory=list)
+
+
+def month_tag(turn: int) -> str:
+    return f"Y{year_of(turn)}-M{month_of(turn):02}"
+
+
+def file_names(powers: Iterable[Power], turn: int) -> dict[int, str]:
+    """Names that every system accepts, and that differ even where case is ignored."""
+    names = {}
+    taken = {"moderator"}
+    for power in sorted(powers, key=lambda power: power.id):
+        stem = re.sub(r"[^\w'-]+", "-", power.name).strip("-")[:50] or "power"
+        while stem.casefold() in taken:
+            stem = f"{stem}-{power.id}"
+        taken.add(stem.casefold())
+        names[power.id] = f"{stem}-{month_tag(turn)}.xlsx"
+    return names
+
+
+def publish(
+    folder: Folder, pending: PendingFiles, progress: Progress, out: Path | None = None, pool: WorkbookPool | None = None
+) -> Published:
+    """Workbooks are named for the month whose orders they ask for."""
+    world = pending.moderator.world
+    published = Published()
+    names = file_names(world.powers.values(), world.turn)
+    try:
+        books = (pool or WorkbookPool()).workbooks(pending.powers)
+        if not out:
+            write_moderators_workbook(folder.moderator, pending.moderator, published)
+        for done, data in enumerate(pending.powers):
+            progress("Writing workbooks", done, len(pending.powers))
+            power = data.power_view.power
+            path = (out or folder.workbooks / month_tag(world.turn)) / names[power.id]
+            if written := write_workbook(path, next(books), published):
+                published.workbooks[power.name] = written
+    except BrokenExecutor:
+        message = "a process that was writing workbooks was stopped; write them again with loe export"
+        published.failures.append(Problem("not-written", message))
+    if not out:
+        _write_news(folder.news, pending.news, published)
+    return published
+
+
+def _write_news(folder: Path, news: Mapping[int, Post], published: Published) -> None:
+    for turn, post in news.items():
+        for markup, suffix in _POSTS.items():
+            if written := write_file(folder / f"{month_tag(turn)}{suffix}", post.render(markup).encode(), published):
+                published.news.append(written)
+
+
+def write_moderators_workbook(folder: Path, data: ModeratorData, published: Published) -> None:
+    from loe.workbooks.write import moderator_workbook
+
+    path = folder / f"moderator-{month_tag(data.world.turn)}.xlsx"
+    published.moderator = write_workbook(path, moderator_workbook(data), published)
+
+
+def write_workbook(path: Path, data: bytes, published: Published) -> Path | None:
+    """Never replaces a workbook that somebody has saved since: the new one takes the next free name."""
+    others = (path.with_stem(f"{path.stem}-{n}") for n in count(2))
+    with suppress(OSError):
+        while path.exists() and not is_untouched(path.read_bytes()):
+            path = next(others)
+    return write_file(path, with_checksum(data), published)
+
+
+def write_file(path: Path, data: bytes, published: Published) -> Path | None:
+    try:
+        with drafting(path) as draft:
+            draft.write_bytes(data)
+    except OSError as error:
+        message = (
+            f"could not be written ({error.strerror}); close it if it is open, check the folder and the free space, "
+            "then write it again with loe export"
+        )
+        published.failures.append(Problem("not-written", message, file=str(path)))
+        return None
+    return path

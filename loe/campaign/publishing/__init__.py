@@ -1,1 +1,0 @@
-"""Writing workbooks and news into the campaign's folder, after a commit."""

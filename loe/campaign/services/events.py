@@ -1,0 +1,156 @@
+"""Entering events: those that happen now, and those that wait for the month's orders."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Set
+
+from msgspec.structs import replace
+
+from loe.campaign.services.battles import report_warnings
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import ApplyEvents, Decide
+from loe.engine.events import EVENTS
+from loe.engine.events.command import EventCommand, new_ids
+from loe.engine.events.context import with_full_mage_name
+from loe.engine.model.codec import fingerprint
+from loe.engine.model.event_records import EventRecord
+from loe.engine.model.places import known_places, similar_place
+from loe.engine.model.power import Power
+from loe.engine.model.records import Release
+from loe.engine.model.world import World
+from loe.rules.amounts import ZERO, show_amounts
+from loe.rules.problems import Problem, Refused
+from loe.rules.rows import Row
+from loe.rules.text import name_key, taken_as, unknown
+
+
+def with_full_names(uow: UnitOfWork, command: EventCommand) -> EventCommand:
+    """Part of a power's or a mage's name will do, with a warning. The whole name is what is stored."""
+    situation = uow.situation
+    row = command.to_row()
+    completed = {}
+    for column in ("Power", "To"):
+        typed = row.cells.get(column, "")
+        for warning in situation.short_name_warnings(typed) if typed else ():
+            uow.warnings.append(row.locate(replace(warning, column=column)))
+            completed[column] = situation.full_name(typed) or typed
+    power = uow.world.find(completed.get("Power", command.power))
+    event = EVENTS.get(name_key(command.event))
+    if power and event and event.names_mages != "never" and command.subject:
+        subject = with_full_mage_name(power, command.subject, only_mages=event.names_mages == "always")
+        if subject != command.subject:
+            uow.warnings.append(row.locate(Problem("short-name", taken_as(command.subject, subject), "Subject")))
+            completed["Subject"] = subject
+    return EventCommand.from_row(replace(row, cells=row.cells | completed)) if completed else command
+
+
+def not_yet_applied(uow: UnitOfWork, commands: Iterable[EventCommand], workbook: str) -> dict[str, EventCommand]:
+    """Those that happen now, by key, less any that this workbook has applied before."""
+    seen: Counter[str] = Counter()
+    fresh = {}
+    for command in commands:
+        if command.waits:
+            continue
+        seen[command.key()] += 1
+        key = fingerprint(workbook or uow.stamp, command.key(seen[command.key()]))
+        if key not in uow.world.applied:
+            fresh[key] = command
+    return fresh
+
+
+def apply_events(uow: UnitOfWork, commands: Mapping[str, EventCommand]) -> list[str]:
+    """Returns each as its power is told of it, so that the moderator sees all that a loss took."""
+    past_rolls = {}
+    for command in commands.values():
+        event = EVENTS.get(name_key(command.event))
+        power = uow.world.find(command.power)
+        if not event or not power:
+            continue
+        if event.needs_past_rolls and (rolls := _last_months_rolls(uow, power)) is not None:
+            past_rolls[power.id] = rolls
+        if event.is_loss and command.when is None and _has_unplayed_orders(uow, power):
+            message = f"this comes before the month's orders of {power.name}; a loss in their course is 'after orders'"
+            uow.warnings.append(command.to_row().locate(Problem("before-orders", message, "When")))
+
+    before = uow.world.copy()
+    rows = tuple(command.to_row() for command in commands.values())
+    ids = new_ids(uow.world, commands.values())
+    uow.perform(ApplyEvents(rows, keys=tuple(commands), recalled=past_rolls, ids=ids))
+    uow.entered |= zip(ids, map(str, commands.values()), strict=True)
+    records = uow.world.events[len(before.events) :]
+    uow.warnings += doubtful_destinations(before, records)
+    uow.warnings += report_warnings(uow, records)
+    told = []
+    for power in uow.world.powers.values():
+        was = before.powers[power.id]
+        told += [f"{power.name}: {notice.text}" for notice in power.log.notices[len(was.log.notices) :]]
+        owed = {name: -balance for name, balance in power.balances.items() if balance < min(ZERO, was.balance(name))}
+        if owed:
+            uow.warn("arrears", f"this leaves {power.name} in arrears by {show_amounts(owed)}")
+    return told
+
+
+def doubtful_destinations(world: World, records: Iterable[EventRecord]) -> Iterator[Problem]:
+    """For the moderator, who knows every power's places."""
+    destinations = [record.destination for record in records if record.destination]
+    known = {key: place.name for key, place in world.places.items()}
+    for power in world.playing if destinations else ():
+        known |= known_places(power)
+    for place in destinations:
+        if guess := similar_place(place, known):
+            yield Problem("unknown-place", f"'{place}' is a new place; did you mean {guess}?")
+
+
+def _last_months_rolls(uow: UnitOfWork, power: Power) -> tuple[Release, ...] | None:
+    report = uow.report(uow.world.turn - 1, power.id)
+    return tuple(release for release in report.releases if release.outcome) if report else None
+
+
+def _has_unplayed_orders(uow: UnitOfWork, power: Power) -> bool:
+    return not uow.world.settled and len(uow.world.submission(power).rows(power)) > len(power.log.results)
+
+
+def changes_to_waiting(
+    uow: UnitOfWork, commands: Iterable[EventCommand], workbook: str, listed: Set[str]
+) -> dict[str, Row | None]:
+    """The waiting events to store by key, and None for each that the workbook has `listed` and holds no longer.
+
+    A command adds to those that wait, where a workbook's rows stand for the ones that read the same.
+    """
+    waiting = uow.world.inbox.events
+    seen: Counter[str] = Counter()
+    entered = {}
+    for command in commands:
+        if not command.waits:
+            continue
+        words = command.key()
+        seen[words] += 1
+        while not workbook and command.key(seen[words]) in waiting:
+            seen[words] += 1
+        entered[command.key(seen[words])] = command.to_row()
+
+    changes: dict[str, Row | None] = {
+        key: row for key, row in entered.items() if key not in waiting or waiting[key].cells != row.cells
+    }
+    for key, row in waiting.items():
+        if key in listed and key not in entered:
+            changes[key] = None
+            uow.warn("event-withdrawn", f"withdrawn, since its row is gone: {EventCommand.from_row(row)}")
+    return changes
+
+
+def describe_waiting(row: Row | None) -> str:
+    if row is None:
+        return "An event that waited for the orders is withdrawn."
+    return f"After the orders: {EventCommand.from_row(row)}"
+
+
+def withdraw_event(uow: UnitOfWork, command: EventCommand) -> list[str]:
+    """Of several waiting events that read the same, the last."""
+    command = with_full_names(uow, command)
+    waiting = {key: EventCommand.from_row(row) for key, row in uow.world.inbox.events.items()}
+    matching = [key for key, event in waiting.items() if event.key() == command.key()]
+    if not matching:
+        raise Refused(Problem("unknown-event", unknown("waiting event", str(command), map(str, waiting.values()))))
+    key = matching[-1]
+    uow.perform(Decide(events={key: None}))
+    return [f"withdrawn: {waiting[key]}"]

@@ -1,0 +1,249 @@
+"""Importing powers, the catalogue and result tables."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from loe.campaign.services.column_mappings import remember
+from loe.campaign.services.intake import File, Opened, check_turn, collecting, load, open_files
+from loe.campaign.services.player_sheets import PlayerSheetStore
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import ImportCatalogue, ImportTable, Join, Update
+from loe.engine.model.places import where_batches_are
+from loe.engine.model.power import Power
+from loe.engine.model.proposals import differences, is_redeployed
+from loe.engine.model.world import World
+from loe.importer.power_file import read_recast, recast
+from loe.modules.table_import import Table, table_from_foundry, table_from_rows, warn_if_unreached
+from loe.reports.profile import PowerProfile, profile_of
+from loe.rules.amounts import ALWAYS, Amounts
+from loe.rules.calendar import year_of
+from loe.rules.catalogue import Catalogue
+from loe.rules.numbers import format_number
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.text import join_with_and, name_key, nearest, unknown
+from loe.workbooks.layout import TABLE
+from loe.workbooks.read.catalogue import CatalogueSheet, read_catalogue
+from loe.workbooks.read.column_mappings import Maps, parse_maps, unused_maps
+from loe.workbooks.read.roster.sheets import Roster
+from loe.workbooks.read.spreadsheet import open_spreadsheet
+from loe.workbooks.read.submission import Header, read_header
+
+
+class Imported(Struct, frozen=True):
+    """`army` is what a new power's artificed units come to at the starting price; `changes` are an update's.
+
+    `profile` is the power as it was read or, after an update, as it now stands.
+    """
+
+    power: str
+    army: Amounts = field(default_factory=dict)
+    changes: tuple[str, ...] = ()
+    profile: PowerProfile | None = None
+
+
+class _PowerFile(Struct, frozen=True):
+    file: Opened
+    header: Header
+    roster: Roster
+    notes: list[str]
+
+
+def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()) -> list[Imported]:
+    mapping = parse_maps(maps, uow.settings.rules.categories)
+    problems: list[Problem] = []
+    read = _read(uow, files, name, mapping, problems, whole=True)
+    for header in (each.header for each in read):
+        if uow.world.find(header.name):
+            message = f"{header.name} has joined already; change it with import --update, or use submit for orders"
+            problems.append(header.row.locate(Problem("duplicate-name", message, "Name")))
+    refuse_if(problems or ([] if read else [Problem("no-files", "there was no workbook to import; name at least one")]))
+
+    for each in read:
+        uow.keep_file(each.file.name, each.file.data)
+    uow.perform(Join(tuple(each.roster.power for each in read), tuple(each.file.name for each in read), reason))
+    imported = []
+    keeper = PlayerSheetStore(uow)
+    for each in read:
+        power = uow.power(each.header.name)
+        uow.warnings += remember(uow, power, each.file.book, mapping, each.roster.warnings)
+        uow.warnings += keeper.take(power, each.file.book, joins=True)
+        uow.warnings += [Problem(n.code, n.text, file=each.file.name) for n in power.log.notices if n.code]
+        profile = profile_of(each.roster.power, each.notes, each.roster.warnings)
+        imported.append(Imported(power.name, profile.starting_army, profile=profile))
+    keeper.store()
+    return imported
+
+
+def update_powers(
+    uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()
+) -> list[Imported]:
+    mapping = parse_maps(maps, uow.settings.rules.categories)
+    problems: list[Problem] = []
+    read = _read(uow, files, name, mapping, problems, whole=False)
+    refuse_if(problems)
+    powers = [uow.power(each.header.name, retired_too=True) for each in read]
+    changes = {}
+    confirmed = []
+    for each, power in zip(read, powers, strict=True):
+        changes[power.id] = tuple(differences(power, each.roster.power, each.roster.columns))
+        if "Budget" in each.roster.columns and power.confirmed < year_of(uow.world.turn + 1):
+            confirmed.append(power.id)
+        uow.warnings += remember(uow, power, each.file.book, mapping, each.roster.warnings)
+        for text in _left_alone(power, each.roster):
+            message = f"{text}, and stays so: an update never changes that, an event does"
+            uow.warn("not-updated", message, each.file.name)
+    if confirmed or any(changes.values()):
+        for each in read:
+            uow.keep_file(each.file.name, each.file.data)
+        uow.perform(Update(changes, tuple(confirmed), reason))
+    return [
+        Imported(
+            power.name,
+            changes=tuple(change.text for change in changes[power.id]),
+            profile=profile_of(uow.world.powers[power.id], each.notes, each.roster.warnings),
+        )
+        for each, power in zip(read, powers, strict=True)
+    ]
+
+
+def _read(
+    uow: UnitOfWork,
+    files: Iterable[File],
+    name: str,
+    mapping: Mapping[str, str],
+    problems: list[Problem],
+    *,
+    whole: bool,
+) -> list[_PowerFile]:
+    """The files that name a power. Every file's faults are added to `problems`."""
+    opened = open_files(files, problems)
+    if not problems:
+        problems += unused_maps(mapping, [file.book for file in opened])
+    read: dict[str, _PowerFile] = {}
+    for file in opened:
+        with collecting(problems):
+            each = _read_file(uow, file, name, mapping, whole=whole)
+            header = each.header
+            found = [*header.problems, *check_turn(uow, header.row, header.turn), *each.roster.problems]
+            if earlier := read.get(name_key(header.name)):
+                message = f"{earlier.file.name} is also for {header.name}; give one file for each power"
+                found.append(header.row.locate(Problem("duplicate-name", message, "Name")))
+            problems += dict.fromkeys(found)
+            if header.name:
+                read[name_key(header.name)] = each
+    return list(read.values())
+
+
+def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, str], *, whole: bool) -> _PowerFile:
+    """A file that updates a power is read again, once it is known whose it is, with the names kept for that power."""
+    rules = uow.settings.rules
+    book = file.book.mapped(mapping)
+    sheets = recast(book, rules.categories, name, uow.world.catalogue)
+    header = read_header(sheets.book, uow.world.turn)
+    before = None if whole else _power_to_update(uow, header)
+    if before and before.mapping:
+        sheets = recast(book.mapped(before.mapping), rules.categories, name, uow.world.catalogue)
+        header = read_header(sheets.book, uow.world.turn)
+    roster = read_recast(sheets, rules, uow.world.turn, whole=whole, before=before, catalogue=uow.world.catalogue)
+    return _PowerFile(file, header, roster, sheets.notes)
+
+
+def _power_to_update(uow: UnitOfWork, header: Header) -> Power | None:
+    """None if the file names no power, which its roster reports."""
+    power = uow.world.find(uow.situation.full_name(header.name) or header.name)
+    if power or not header.name:
+        return power
+    message = f"{unknown('power', header.name, (p.name for p in uow.world.playing))} (a new one needs no --update)"
+    raise Refused(*header.problems, header.row.locate(Problem("unknown-power", message, "Name")))
+
+
+def _left_alone(power: Power, roster: Roster) -> Iterator[str]:
+    if "Balance" in roster.columns.get("Budget", ()):
+        for name, stated in roster.power.balances.items():
+            held = power.balance(power.resources[name_key(name)].name if name_key(name) in power.resources else name)
+            if stated and stated != held:
+                yield f"the balance of {name} is {format_number(held)} in the ledger, not {format_number(stated)}"
+    for key, unit in roster.power.units.items():
+        owned = power.units[key].owned if key in power.units else 0
+        if unit.owned and unit.owned != owned:
+            yield f"the count of {unit.name} is {format_number(owned)} in the ledger, not {format_number(unit.owned)}"
+        elif unit.owned and "Place" in roster.columns.get("Units", ()) and is_redeployed(power.units[key], unit):
+            yield f"{unit.name} has {where_batches_are(power.units[key])} in the ledger"
+
+
+def import_table(uow: UnitOfWork, name: str, file: File) -> Table:
+    upload = load(file)
+    if upload.name.lower().endswith(".json"):
+        table = table_from_foundry(name, upload.data, upload.name)
+    else:
+        book = open_spreadsheet(*upload)
+        named = next((title for title in (name, TABLE.name) if book.has(title)), None)
+        only = book.sheet_names[0] if len(book.sheet_names) == 1 else TABLE.name
+        if not (sheet := book.table(replace(TABLE, name=named or only))):
+            message = f"it has several sheets; name the one with the table '{name}' or '{TABLE.name}'"
+            raise Refused(Problem("unreadable", message, file=upload.name))
+        refuse_if(sheet.problems)
+        uow.warnings += sheet.warnings
+        table = table_from_rows(name, sheet.rows)
+    uow.warnings += warn_if_unreached(table, uow.settings.rules)
+    digest = uow.archive.put(table, f"the table {table.name}")
+    if uow.world.tables.get(table.name) != digest:
+        uow.perform(ImportTable(table.name, digest))
+    return table
+
+
+def import_catalogue(uow: UnitOfWork, file: File) -> Catalogue:
+    upload = load(file)
+    sheet = read_catalogue(open_spreadsheet(*upload), uow.settings.rules.categories)
+    is_unread = sheet.problems and not sheet.catalogue
+    refuse_if([*sheet.problems, *(() if is_unread else _lost_items(uow.world, sheet, upload.name))])
+    if not sheet.catalogue and not uow.world.catalogue:
+        refuse_if([Problem("unreadable", "it lists no items; give each a row under the header", file=upload.name)])
+    uow.warnings += [*sheet.warnings, *_strange_resources(uow.world, sheet)]
+    if list(sheet.catalogue.items()) != list(uow.world.catalogue.items()):
+        uow.keep_file(*upload)
+        uow.perform(ImportCatalogue(sheet.catalogue))
+    return sheet.catalogue
+
+
+def _lost_items(world: World, sheet: CatalogueSheet, file: str) -> Iterator[Problem]:
+    """What some power holds or has paid for, and the new catalogue could not account for."""
+    owners: dict[str, dict[str, None]] = {}
+    to_be_held = set()
+    for power in world.powers.values():
+        for asset in (*power.assets, *(purchase.asset for purchase in power.purchases)):
+            owners.setdefault(asset.name, {})[power.name] = None
+        to_be_held |= {asset.name for asset in power.assets}
+        to_be_held |= {purchase.asset.name for purchase in power.purchases if not purchase.effects}
+    for name, powers in owners.items():
+        item = sheet.catalogue.get(name_key(name))
+        held = f"{name} is held or under way for {join_with_and(powers)}"
+        if not item:
+            message = f"{held}, and this catalogue drops it; keep its row, with no Price if it is not for sale"
+            yield Problem("item-held", message, file=file)
+        elif name in to_be_held and not item.can_be_held:
+            message = f"{held}, so it cannot train or add a mage; give that effect to an item of another name"
+            yield sheet.rows[name_key(name)].locate(Problem("item-held", message, "Effect"))
+
+
+def _strange_resources(world: World, sheet: CatalogueSheet) -> Iterator[Problem]:
+    """Any name makes a resource, so a slip in typing one would otherwise pass unseen.
+
+    A catalogue may come before the powers. Then only a name that is nearly a standard one is doubted.
+    """
+    known = [*ALWAYS, *(resource.name for power in world.playing for resource in power.resources.values())]
+    seen = set(map(name_key, known))
+    for key, item in sheet.catalogue.items():
+        for column, amounts in {"price": item.price or {}, **item.flows}.items():
+            for name in amounts:
+                if name_key(name) in seen:
+                    continue
+                seen.add(name_key(name))
+                guess = nearest(name, known)
+                if not guess and not world.playing:
+                    continue
+                way_out = f"did you mean {guess}?" if guess else "check its spelling against their Budget sheets"
+                warning = Problem("unknown-resource", f"no power has {name}; {way_out}", column.capitalize())
+                yield sheet.rows[key].locate(warning)

@@ -1,0 +1,210 @@
+"""Reading the moderator's workbook as decisions."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from loe.campaign.services.battles import BattleCommand
+from loe.campaign.services.decisions import Decisions, PlaceCommand, decide
+from loe.campaign.services.intake import Opened, check_stamp, check_turn, collecting, is_known
+from loe.campaign.services.rulings import RulingCommand
+from loe.campaign.services.voids import find_record
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.events.command import EventCommand
+from loe.engine.events.powers import TELL
+from loe.engine.model.battles import Battle, parse_phases
+from loe.engine.model.questions import Answer, parse_answer, parse_count
+from loe.engine.model.world import World
+from loe.modules.attached import parse_weave
+from loe.reports.data import Stamp, parse_stamp
+from loe.rules.amounts import Amounts, parse_amounts
+from loe.rules.calendar import parse_turn
+from loe.rules.magic import parse_categories
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.rows import Cells, Row
+from loe.rules.text import name_key, parse_name
+from loe.workbooks.layout import BATTLES, DRY_RUN, EVENTS_SHEET, HAPPENED, MODERATOR, MODERATOR_SHEETS, PLACES, RULINGS
+
+
+class EventRows(Struct, frozen=True):
+    commands: list[EventCommand] = field(default_factory=list)
+    taken_back: dict[str, Row] = field(default_factory=dict)
+    """By event id, the row that asks for it."""
+
+
+def read_events(uow: UnitOfWork, rows: Iterable[Row], problems: list[Problem]) -> EventRows:
+    """A waiting event that is to be taken back or whose row is cleared is left out, which withdraws it."""
+    read = EventRows()
+    for row in rows:
+        if row.cells.keys() == {"Id"}:
+            continue
+        if name_key(row.cells.get("When", "")) == HAPPENED:
+            with collecting(problems):
+                _read_happened(uow, row, read)
+        elif "Take back" not in row.cells:
+            cells = {column: text for column, text in row.cells.items() if column != "Id"}
+            read.commands.append(EventCommand.from_row(replace(row, cells=cells)))
+        elif "Id" not in row.cells:
+            message = "only an event that has an Id can be taken back; clear this, or delete the row"
+            problems.append(row.locate(Problem("unknown-event", message, "Take back")))
+    return read
+
+
+def _read_happened(uow: UnitOfWork, row: Row, read: EventRows) -> None:
+    id = name_key(row.cells.get("Id", ""))
+    if id in uow.world.voided_events:
+        return
+    try:
+        record = find_record(uow, id)
+    except Refused as refusal:
+        raise Refused(*(row.locate(replace(problem, column="Id")) for problem in refusal.problems)) from None
+    if EventCommand.from_row(row).key() != EventCommand.from_row(Row(record.cells)).key():
+        message = f"event {id} has happened and cannot be edited; use Take back, or for a new event clear When and Id"
+        raise Refused(row.locate(Problem("unreadable", message, "When")))
+    if "Take back" in row.cells:
+        read.taken_back[id] = row
+
+
+def read_words(uow: UnitOfWork, file: Opened) -> Iterator[EventCommand]:
+    """What is typed in the Tell column of the Dry run."""
+    table = None if file.book.is_csv else file.book.table(DRY_RUN)
+    if not table or "Tell" not in table.columns:
+        return
+    uow.warnings += table.problems
+    for row in table.rows:
+        faults = tuple(problem for problem in row.problems if problem.column == "Tell")
+        if "Tell" in row.cells or faults:
+            sources = {"Power": "Power", "Subject": "Order", "Detail": "Tell"}
+            cells = {ours: row.cells[theirs] for ours, theirs in sources.items() if theirs in row.cells}
+            letters = {ours: row.letters[theirs] for ours, theirs in sources.items() if theirs in row.letters}
+            told = replace(row, cells=cells | {"Event": TELL.name}, letters=letters, problems=faults, warnings=())
+            yield EventCommand.from_row(told)
+
+
+def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> list[str]:
+    """Returns what was done, a line for each thing."""
+    problems: list[Problem] = []
+    sheets = _read_sheets(uow, file, problems)
+    stamp = _read_stamp(uow, sheets.get(MODERATOR.name, [Row({})])[0], again=again)
+    written_from = uow.world_at(stamp.entry) if stamp and is_known(uow, stamp) else World(uow.world.turn)
+    event_rows = sheets.get(EVENTS_SHEET.name, [])
+    place_rows = sheets.get(PLACES.name, [])
+    battle_rows = sheets.get(BATTLES.name)
+    uow.warnings += [warning for row in (*(battle_rows or ()), *event_rows, *place_rows) for warning in row.warnings]
+
+    entered_here = (key for key, row in uow.world.inbox.events.items() if row.file == file.name)
+    events = read_events(uow, event_rows, problems)
+    decisions = Decisions(
+        battles=[] if battle_rows is None else list(_read_battles(uow, battle_rows, written_from, problems)),
+        places=list(_read_places(uow, place_rows, written_from, problems)),
+        events=[*events.commands, *read_words(uow, file)],
+        taken_back=events.taken_back,
+        rulings=list(_read_rulings(sheets.get(RULINGS.name, []), written_from, problems)),
+        workbook=str(stamp or "workbook"),
+        listed=frozenset((*entered_here, *written_from.inbox.events)),
+    )
+    done: list[str] = []
+    uow.keep_file(file.name, file.data)
+    with collecting(problems):
+        done = decide(uow, decisions)
+    refuse_if(problems)
+    return done
+
+
+def _read_sheets(uow: UnitOfWork, file: Opened, problems: list[Problem]) -> dict[str, list[Row]]:
+    sheets = {}
+    for sheet in MODERATOR_SHEETS:
+        if not file.book.is_csv and (table := file.book.table(sheet)):
+            sheets[sheet.name] = table.rows
+            problems += table.problems
+            uow.warnings += table.warnings
+    if not sheets:
+        message = "this is not a moderator's workbook; fill in the one that loe turn --dry-run writes"
+        raise Refused(Problem("unreadable", message, file=file.name))
+    uow.warnings += file.book.near_misses(sheet.name for sheet in MODERATOR_SHEETS)
+    return sheets
+
+
+def _read_stamp(uow: UnitOfWork, labels: Row, *, again: bool) -> Stamp | None:
+    """Refuses a workbook of another month or campaign."""
+    cells = Cells(labels)
+    turn = cells.get("Turn", parse_turn, None)
+    stamp = cells.get("Ledger", parse_stamp, None)
+    refuse_if(cells.problems)
+    refuse_if(check_turn(uow, labels, turn))
+    refuse_if(check_stamp(uow, labels, stamp, again=again))
+    return stamp
+
+
+def _read_battles(
+    uow: UnitOfWork, rows: Iterable[Row], written_from: World, problems: list[Problem]
+) -> Iterator[BattleCommand]:
+    """A row that is left as it was written is skipped, and one that has been deleted withdraws its battle."""
+    seen = set()
+    for row in rows:
+        cells = Cells(row)
+        cells.require("Battle", "Place", "Phases", by="a battle")
+        battle = Battle(
+            name=cells.get("Battle", parse_name, ""),
+            place=cells.get("Place", parse_name, ""),
+            phases=cells.get("Phases", parse_phases, tuple[str, ...]()),
+        )
+        if battle.name and name_key(battle.name) in seen:
+            cells.fault("Battle", f"{battle.name} is listed twice; keep one row", "duplicate-name")
+        seen.add(name_key(battle.name))
+        problems += cells.problems
+        if not cells.problems and battle not in written_from.battles:
+            yield BattleCommand(name=battle.name, place=battle.place, phases=battle.phases, source=row)
+    deleted = {name_key(battle.name) for battle in written_from.battles} - seen
+    yield from (
+        BattleCommand(name=each.name, withdraw=True) for each in uow.world.battles if name_key(each.name) in deleted
+    )
+
+
+def _read_places(
+    uow: UnitOfWork, rows: Iterable[Row], written_from: World, problems: list[Problem]
+) -> Iterator[PlaceCommand]:
+    """A row that is left as the workbook was written is skipped, so that it never takes back a later change."""
+    parse_jamming = partial(parse_categories, categories=uow.settings.rules.categories)
+    seen = set()
+    for row in rows:
+        cells = Cells(row)
+        cells.require("Place")
+        command = PlaceCommand(
+            name=cells.get("Place", parse_name, ""),
+            jams=cells.get("Jamming", parse_jamming, ()),
+            weave=cells.get("Weave", parse_weave, "stable"),
+            reason=cells.text("Reason"),
+            source=row,
+        )
+        key = name_key(command.name)
+        if key and key in seen:
+            cells.fault("Place", f"{command.name} is listed twice; keep one row", "duplicate-name")
+        seen.add(key)
+        problems += cells.problems
+        untouched = not command.reason and command.applied_to(uow.world) == written_from.places.get(key)
+        if not cells.problems and not untouched:
+            yield command
+
+
+def _read_rulings(rows: Iterable[Row], written_from: World, problems: list[Problem]) -> Iterator[RulingCommand]:
+    for row in rows:
+        cells = Cells(row)
+        if not any(map(cells.has, ("Answer", "Price", "How many"))):
+            continue
+        if not cells.has("Price"):
+            cells.require("Answer", by="a ruling")
+        cells.require("Question", "Reason", by="a ruling")
+        command = RulingCommand(
+            question=name_key(cells.text("Question")),
+            price=cells.number("Price", parse_amounts, Amounts()),
+            count=cells.number("How many", parse_count, None),
+            answer=cells.get("Answer", parse_answer, Answer.PRICE),
+            reason=cells.text("Reason"),
+            source=row,
+        )
+        problems += cells.problems
+        if not cells.problems:
+            yield command.without_leftovers(written_from.inbox.rulings)

@@ -1,0 +1,113 @@
+"""Months as they stand now. Voids and overrulings are read from the stored acts, which every version has kept."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import ApplyEvents, Void, VoidEvent
+from loe.engine.events import find_event
+from loe.engine.events.command import EventCommand
+from loe.engine.events.overrule import OVERRULE, find_outcome, find_rolled
+from loe.engine.model.event_records import event_id
+from loe.engine.model.records import Release, Report
+from loe.engine.phases.month import Month
+from loe.ledger.journal import Seal
+from loe.modules.attached import outcomes
+from loe.reports.corrections import Corrections, OverruledRoll, VoidedOrder, restated_month
+from loe.reports.posts import Post, news_post
+from loe.rules.problems import Unreadable
+from loe.rules.rows import Row
+
+
+def month_now(uow: UnitOfWork, turn: int, powers: Collection[int] | None = None) -> Month | None:
+    """A month that has been run, with the reports of those powers or of all."""
+    corrections = corrections_of(uow, turn)
+    month = uow.month(turn, None if powers is None else {*powers, *corrections})
+    if not month:
+        return None
+    standing = [record for record in month.events if record.id not in uow.world.voided_events]
+    month = restated_month(replace(month, events=standing), corrections)
+    if powers is None:
+        return month
+    return replace(month, reports={id: month.reports[id] for id in powers if id in month.reports})
+
+
+def report_now(uow: UnitOfWork, turn: int, power: int) -> Report | None:
+    month = month_now(uow, turn, [power])
+    return month.reports.get(power) if month else None
+
+
+def news_now(uow: UnitOfWork, turn: int) -> Post | None:
+    run = uow.journal.run_of(turn)
+    month = month_now(uow, turn, powers=())
+    if not run or not month:
+        return None
+    after = uow.world if run.number == uow.journal.head else uow.world_at(run.number)
+    return news_post(uow.settings.name, turn, month.news, after)
+
+
+def lately_corrected(uow: UnitOfWork) -> set[int]:
+    """The months with an order voided since the last one opened, also where an undo has taken that back."""
+    seals = (seal for seal in uow.journal.seals(act="void") if seal.turn >= uow.world.turn - 1)
+    return {act.turn for act in map(uow.act_of, seals) if isinstance(act, Void)}
+
+
+def corrections_of(uow: UnitOfWork, turn: int) -> dict[int, Corrections]:
+    """By power, all that may bear on that month, which is the open one or has been run."""
+    found = defaultdict[int, Corrections](Corrections)
+    run = uow.journal.run_of(turn)
+    for seal in _standing(uow, uow.journal.seals(act="void", after=run.number) if run else ()):
+        act = uow.act_of(seal)
+        assert isinstance(act, Void)
+        for power, result in act.results.items():
+            found[power].voided[result.id] = VoidedOrder(seal.turn, act.reason)
+
+    for seal in _standing(uow, uow.journal.seals(act="void-event", after=run.number) if run else ()):
+        act = uow.act_of(seal)
+        assert isinstance(act, VoidEvent)
+        for diff in act.record.effects if act.record.turn == turn else ():
+            found[diff.before.id].withdrawn.update(notice.text for notice in diff.notices)
+
+    for power, command, rolled in (*_at_once(uow, turn), *_after_orders(uow, turn, run), *_at_once(uow, turn + 1)):
+        with suppress(Unreadable):  # One that waited for the orders may have found no such roll.
+            release = find_rolled(rolled, command.subject)
+            outcome = find_outcome(release, command.detail)
+            fails = outcomes(release.module)[outcome]
+            found[power].overrule(release, OverruledRoll(outcome, fails, command.reason))
+    return dict(found)
+
+
+def _at_once(uow: UnitOfWork, turn: int) -> Iterator[tuple[int, EventCommand, Sequence[Release]]]:
+    """The overrulings made while that month was open, each with its power and the rolls that it could name."""
+    for seal in _standing(uow, uow.journal.seals(act="happen", turn=turn)):
+        act = uow.act_of(seal)
+        assert isinstance(act, ApplyEvents)
+        for id, command in _overrulings(uow, act.rows_with_ids):
+            power = uow.archive.power(uow.record_at(seal.number).snapshot, id)
+            yield id, command, (*act.recalled.get(id, ()), *(power.log.releases if power else ()))
+
+
+def _after_orders(
+    uow: UnitOfWork, turn: int, run: Seal | None
+) -> Iterator[tuple[int, EventCommand, Sequence[Release]]]:
+    if not run:
+        return
+    waiting = uow.archive.waiting_events(uow.record_at(run.number - 1).snapshot)
+    for id, command in _overrulings(uow, ((row, event_id(turn, key)) for key, row in waiting.items())):
+        report = uow.report(turn, id)
+        yield id, command, report.releases if report else ()
+
+
+def _overrulings(uow: UnitOfWork, rows: Iterable[tuple[Row, str]]) -> Iterator[tuple[int, EventCommand]]:
+    """Of those events, each with its id, the overrulings that have not been taken back."""
+    for command in (EventCommand.from_row(row) for row, id in rows if id not in uow.world.voided_events):
+        with suppress(Unreadable):
+            if find_event(command.event) is OVERRULE:
+                yield uow.world.power(command.power, retired_too=True).id, command
+
+
+def _standing(uow: UnitOfWork, seals: Iterable[Seal]) -> Iterator[Seal]:
+    return (seal for seal in seals if not uow.journal.is_undone(seal.number))

@@ -1,0 +1,140 @@
+"""The moderator's answers to the month's questions."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Self
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.holdings import Resource
+from loe.engine.model.questions import VERDICTS, Answer, Question, Ruling
+from loe.engine.model.world import World
+from loe.rules.amounts import Amounts, show_amounts
+from loe.rules.problems import Problem
+from loe.rules.rows import Row
+from loe.rules.text import join_with_and, name_key, plural, unknown
+
+_QUESTION_ID = re.compile("q[0-9a-f]{8}")
+
+
+class RulingCommand(Struct, frozen=True, kw_only=True):
+    question: str
+    """Its id, in lower case."""
+    answer: Answer
+    reason: str
+    price: Amounts = field(default_factory=dict)
+    count: int | None = None
+    source: Row = Row({})
+    """The row that it was read from, at whose cells its faults are shown."""
+
+    @property
+    def ruling(self) -> Ruling:
+        """To approve at a price is to set that price."""
+        priced = self.answer is Answer.APPROVE and self.price
+        return Ruling(Answer.PRICE if priced else self.answer, self.reason, price=self.price, count=self.count)
+
+    def without_leftovers(self, shown: Mapping[str, Ruling]) -> Self:
+        """A form comes filled in with the rulings `shown`. Figures that only the old answer took are left out."""
+        old = shown.get(self.question)
+        if not old or self.answer is old.answer:
+            return self
+        price = {} if self.price == old.price else self.price
+        count = None if self.count == old.count and self.answer not in VERDICTS else self.count
+        return replace(self, price=price, count=count)
+
+    def problem(self, code: str, message: str, column: str) -> Problem:
+        return self.source.locate(Problem(code, message, column))
+
+
+def coherent(commands: Iterable[RulingCommand], problems: list[Problem]) -> list[RulingCommand]:
+    """The last command for each question, leaving out as a problem any whose parts do not go together."""
+    latest = {}
+    for command in commands:
+        if command.count and command.answer not in VERDICTS:
+            message = f"only {join_with_and(reversed(VERDICTS))} say how many; clear it, or change the answer"
+            problems.append(command.problem("unreadable", message, "How many"))
+        elif bool(command.price) == (command.ruling.answer is Answer.PRICE):
+            latest[command.question] = command
+        else:
+            message = "the answer price, and no other, takes a Price such as 6 Ether; change one of the two"
+            problems.append(command.problem("unreadable", message, "Price"))
+    return list(latest.values())
+
+
+def changed_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand]) -> dict[str, Ruling]:
+    """Those that are not in force already. A workbook may be an old one, so what it replaces is pointed out."""
+    changed = {}
+    for command in commands:
+        old = uow.world.inbox.rulings.get(command.question)
+        if old == command.ruling:
+            continue
+        changed[command.question] = command.ruling
+        if old and command.source.file and old.answer != command.ruling.answer:
+            message = f"this replaces your earlier answer to {command.question}, {old.answer}"
+            uow.warnings.append(command.problem("replaced", message, "Answer"))
+    return changed
+
+
+def check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions: Sequence[Question]) -> list[Problem]:
+    """A ruling may answer a dry run whose files have not been submitted yet, so one with no question is kept."""
+    asked = {question.id: question for question in questions}
+    problems: list[Problem] = []
+    for command in commands:
+        answer = command.ruling.answer
+        question = asked.get(command.question)
+        problems += _check_price(uow.world, command, question)
+        if question:
+            if answer not in question.answers:
+                message = f"{answer} does not answer a {question.topic}; choose {join_with_and(question.answers, 'or')}"
+                problems.append(command.problem("unreadable", message, "Answer"))
+            elif command.count and command.count > (most := question.castings or 1):
+                message = f"that counter meets {plural(most, 'casting')}, not {command.count}; leave it out to mean all"
+                problems.append(command.problem("unreadable", message, "How many"))
+        elif not _QUESTION_ID.fullmatch(command.question):
+            message = f"'{command.question}' is not the id of a question; copy one from loe turn --dry-run"
+            problems.append(command.problem("unknown-question", message, "Question"))
+        else:
+            message = (
+                f"question {command.question} does not arise, so this ruling is kept in case it does: either its "
+                "order has not been submitted, or another ruling settled it, as when a stored counter has fired already"
+            )
+            uow.warnings.append(command.problem("unknown-question", message, "Question"))
+    return problems
+
+
+def _check_price(world: World, command: RulingCommand, question: Question | None) -> Iterator[Problem]:
+    """Until the question arises, any power may turn out to be the one that pays."""
+    if not command.price:
+        return
+    payers = [world.power(question.power)] if question else world.playing
+    resources: dict[str, Resource] = {}
+    for power in payers:
+        resources |= power.resources
+        for proposal in (*power.proposals, *world.submission(power).proposals):
+            resources |= {name_key(resource.name): resource for resource in proposal.resources}
+    for name in command.price:
+        if name_key(name) not in resources:
+            message = unknown("resource", name, (resource.name for resource in resources.values()))
+            yield command.problem("unreadable", message, "Price")
+
+
+def lapsed_rulings(
+    before: Sequence[Question], after: Sequence[Question], given: Mapping[str, Ruling]
+) -> Iterator[Problem]:
+    """The earlier answers whose questions no longer arise, now that other rulings are `given`."""
+    still_asked = {question.id for question in after}
+    for question in before:
+        if question.answer and question.id not in still_asked and question.id not in given:
+            message = (
+                f"your answer to {question.id}, {question.answer}, no longer applies, since this ruling settles "
+                f"that question: {question.facts}"
+            )
+            yield Problem("ruling-lapsed", message)
+
+
+def describe_ruling(question: str, ruling: Ruling) -> str:
+    answer = show_amounts(ruling.price) if ruling.price else ruling.answer
+    count = f", for {plural(ruling.count, 'casting')}" if ruling.count else ""
+    return f"Question {question}: {answer}{count}. ({ruling.reason})"

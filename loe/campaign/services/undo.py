@@ -1,0 +1,63 @@
+"""Undo. It changes no entry: it adds entries that point to what they reverse."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from loe.campaign.services.voids import Voided as Voided
+from loe.campaign.services.voids import void_order as void_order
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import Undo
+from loe.engine.model.records import Entry, Line
+from loe.engine.model.world import World
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.text import join_with_and
+
+
+def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | None = None) -> int:
+    """Returns the turn that is open again."""
+    turn = uow.world.turn - 1
+    journal = uow.journal
+    if not (run := journal.run_of(turn)):
+        raise Refused(Problem("nothing-to-undo", "no turn has been run, so there is none to undo"))
+    if expected not in (None, turn):
+        raise Refused(Problem("wrong-turn", f"the latest turn is now {show_turn(turn)}; look again before undoing it"))
+    later = [seal for seal in journal.seals(after=run.number) if not journal.is_undone(seal.number)]
+    lost = [seal for seal in later if seal.act != "undo" and not uow.act_of(seal).survives_undo]
+    if not discard_later:
+        advice = "add --discard-later to take it back too, and enter it again afterwards"
+        refuse_if(Problem("later-acts", f"this would lose entry {s.number}, {s.memo}; {advice}") for s in lost)
+    for seal in lost:
+        uow.warn("discarded", f"taken back with the turn: {seal.memo}")
+    if early := [power.name for power in uow.world.playing if uow.world.submission(power).is_sent]:
+        message = (
+            f"the orders that {join_with_and(early)} sent for {show_turn(turn + 1)} are kept, "
+            "with the standing orders that "
+            "they held; if the month comes out differently, have them look again"
+        )
+        uow.warn("orders-kept", message)
+
+    before = journal.seal_at(run.number - 1)
+    assert before, "a campaign is founded before its first turn"
+    act = Undo(turn, before.number, reason)
+    entries = reversals(journal.lines(after=act.back_to), act)
+    uow.world = rewound(uow, act, uow.world)
+    uow.store(act, turn, entries)
+    return turn
+
+
+def rewound(uow: UnitOfWork, act: Undo, now: World) -> World:
+    run = next(seal for seal in uow.journal.seals(act="turn", turn=act.turn, after=act.back_to))
+    return act.rewind(now, uow.world_at(act.back_to), uow.month_of(run).reports)
+
+
+def reversals(lines: Iterable[Line], act: Undo) -> list[Entry]:
+    """The latest first."""
+
+    def reversal(line: Line) -> Entry:
+        postings = tuple(replace(posting, amount=-posting.amount) for posting in line.entry.postings)
+        memo = f"undo: {line.entry.memo}"
+        return replace(line.entry, memo=memo, postings=postings, cause=act.reason, working="", reverses=line.number)
+
+    return [reversal(line) for line in lines][::-1]

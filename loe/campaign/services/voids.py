@@ -1,0 +1,313 @@
+"""Voiding an order or an event: finding it in the months that have been run, with all that followed from it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import Decide, Void, VoidEvent
+from loe.engine.corrections.dependents import relied_on, share_a_casting
+from loe.engine.corrections.events import TAKEN_BACK, refuse
+from loe.engine.corrections.refunds import expired_income
+from loe.engine.events.command import EventCommand
+from loe.engine.model.event_records import EventRecord, PowerDiff, event_id, turn_of_event
+from loe.engine.model.records import Line, Report, Result, Status, turn_of_order
+from loe.engine.model.world import World
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.void_rule import Aftermath, Supply
+from loe.engine.phases.opening import unit_upkeep_memo
+from loe.engine.phases.plan import plan
+from loe.rules.amounts import show_amounts, total
+from loe.rules.calendar import month_of, show_turn, year_start
+from loe.rules.numbers import round_up
+from loe.rules.problems import Problem, Refused
+from loe.rules.text import join_with_and, name_key, nearest
+
+
+class Voided(Struct, frozen=True):
+    """`dependents` are the other orders that relied on it. They stand until they are voided too."""
+
+    effects: tuple[str, ...]
+    dependents: tuple[str, ...]
+
+
+def void_order(uow: UnitOfWork, name: str, turn: int, row: int, reason: str, file: str = "") -> Voided:
+    power = uow.power(name, retired_too=True)
+    month = uow.month(turn)
+    if not month or power.id not in month.reports:
+        message = f"{power.name} has not played {show_turn(turn)}; name a month that has been run"
+        raise Refused(Problem("wrong-turn", message))
+    result = _find(month.reports[power.id], row, file)
+    if result.id in power.voided:
+        raise Refused(Problem("already-void", f"that order ({result.summary}) has been voided already"))
+
+    sides = [(month.reports[power.id], result)]
+    sides += [
+        (report, other) for report in month.reports.values() for other in report.results if other.id == result.partner
+    ]
+    lines = list(uow.journal.lines(since=year_start(turn)))
+    later = list(_reports_after(uow, turn))
+    orders = [_PastOrder(uow, report, side, later) for report, side in sides]
+    dependents = tuple(dependent for order in orders for dependent in order.dependents())
+    ids = {side.id for _, side in sides}
+    act = Void(
+        turn=turn,
+        results={order.power: order.with_batches_taken() for order in orders},
+        lines=tuple(line for line in lines if line.entry.order in ids),
+        reason=reason,
+        sequels={order.power: order.sequel(lines) for order in orders},
+    )
+
+    told = {id: len(each.log.notices) for id, each in uow.world.powers.items()}
+    uow.perform(act)
+    effects = (
+        f"{each.name}: {notice.text}"
+        for id, each in uow.world.powers.items()
+        for notice in each.log.notices[told[id] :]
+    )
+    return Voided(tuple(effects), dependents)
+
+
+def _reports_after(uow: UnitOfWork, turn: int) -> Iterator[Report]:
+    """The open month's are as far as it has been played."""
+    for later in range(turn + 1, uow.world.turn):
+        if month := uow.month(later):
+            yield from month.reports.values()
+    for power in uow.world.playing:
+        log = power.log
+        yield Report(power.id, power.name, uow.world.turn, {}, results=tuple(log.results), releases=tuple(log.releases))
+
+
+class _PastOrder:
+    def __init__(self, uow: UnitOfWork, report: Report, result: Result, later: Sequence[Report]) -> None:
+        self.power = report.power
+        self._uow = uow
+        self._report = report
+        self._result = result
+        self._later = later
+        self._supplies = ACTIONS[result.action].void.supplies
+        self._before = self._world_before()
+
+    def _world_before(self) -> World:
+        """As it stood before the turn, or the settled phase, that played the order."""
+        journal = self._uow.journal
+        seals = [seal for act in ("settle", "turn") for seal in journal.seals(act=act, turn=self._report.turn)]
+        worlds = (self._uow.world_at(seal.number - 1) for seal in reversed(seals) if not journal.is_undone(seal.number))
+        return next(
+            world
+            for world in worlds
+            if all(played.id != self._result.id for played in world.powers[self.power].log.results)
+        )
+
+    def with_batches_taken(self) -> Result:
+        """Version 0.1 did not record which batches an order took, so its month is planned again to see."""
+        result = self._result
+        if result.took_batches or not result.unit:
+            return result
+        power = self._before.powers[self.power].copy()
+        plan(power, self._before.submission(power), self._before.situation(self._uow.settings.rules), result.id)
+        again = next((played for played in power.log.results if played.id == result.id), result)
+        return replace(result, took_batches=again.took_batches)
+
+    def dependents(self) -> Iterator[str]:
+        found = list(relied_on(self._result, self._report, self._later))
+        if self._supplies is Supply.ALLOWANCE:
+            unpaid = (build.origin for build in self._before.powers[self.power].builds if build.owed)
+            found[:0] = self._look_up(dict.fromkeys(unpaid))
+        for report, other in found:
+            if other.id not in self._uow.world.powers[report.power].voided:
+                yield f"{report.name}, {show_turn(report.turn)} row {other.row.number}: {other.summary}"
+
+    def sequel(self, lines: Sequence[Line]) -> Aftermath:
+        reports = [report for report in (self._report, *self._later) if report.power == self.power]
+        releases = (release for report in reports for release in report.releases if release.order == self._result.id)
+        return Aftermath(
+            released=tuple(release.casting.number for release in releases),
+            voided_since=self._voided_since(),
+            upkeep=total(self._upkeep(lines)) if self._supplies is Supply.BATCHES else {},
+            expired=expired_income(self._uow.world, self._result.id, lines),
+        )
+
+    def _voided_since(self) -> tuple[Result, ...]:
+        voided_then = set(self._before.powers[self.power].voided)
+        since = [id for id in self._uow.world.powers[self.power].voided if id not in voided_then]
+        earlier = [
+            (report.turn, report.results.index(other), other)
+            for report, other in self._look_up(since if self._result.took else ())
+            if share_a_casting(other, self._result)
+        ]
+        own_place = (self._report.turn, self._report.results.index(self._result))
+        earlier.sort(key=lambda each: each[:2], reverse=True)
+        return tuple(other for turn, position, other in earlier if (turn, position) < own_place)
+
+    def _look_up(self, ids: Iterable[str]) -> Iterator[tuple[Report, Result]]:
+        """The power's own orders. A build that came with its import has none."""
+        for id in filter(None, ids):
+            report = self._uow.report(turn_of_order(id), self.power)
+            if report:
+                yield from ((report, other) for other in report.results if other.id == id)
+
+    def _upkeep(self, lines: Sequence[Line]) -> Iterator[tuple[str, Decimal]]:
+        """Its batches' share of each charge for their unit."""
+        key = name_key(self._result.unit)
+        memo = unit_upkeep_memo(self._uow.world.powers[self.power].units[key])
+        for line in lines:
+            if line.entry.power != self.power or line.entry.memo != memo or line.entry.turn < self._report.turn:
+                continue
+            unit = self._uow.world_at(line.number).powers[self.power].units[key]
+            built = sum(batch.share for batch in unit.batches.values() if batch.origin == self._result.id)
+            for resource, change in line.entry.change.items():
+                yield resource, round_up(Fraction(-change) * built / unit.owned)
+
+
+def _find(report: Report, row: int, file: str) -> Result:
+    on_row = by_file([result for result in report.results if result.row.number == row])
+    found = {name: result for name, result in on_row.items() if not file or name_key(name) == name_key(file)}
+    accepted = {name: result for name, result in found.items() if result.accepted}
+    if len(accepted) == 1:
+        return next(iter(accepted.values()))
+
+    where = f"row {row} of {report.name}'s orders for {show_turn(report.turn)}"
+    if accepted:
+        files = join_with_and((f"'{name}' ({result.summary})" for name, result in accepted.items()), "or")
+        message = f"several files have a {where}; add --file with {files}"
+    elif not found:
+        message = f"{where} does not exist; see that month's Results sheet"
+    elif (status := next(iter(found.values())).status) in (Status.RULING, Status.SCHEDULED):
+        message = (
+            f"{where} was carried over unpaid; void it in the month in which it ran, under its row on that "
+            "Results sheet"
+        )
+    else:
+        message = f"{where} was {status} and cost nothing"
+    raise Refused(Problem("unknown-order", message))
+
+
+def by_file(results: Sequence[Result]) -> dict[str, Result]:
+    """A second result from a file of the same name is under `NAME #2`."""
+    seen: Counter[str] = Counter()
+    labelled = {}
+    for result in results:
+        name = result.row.file
+        seen[name] += 1
+        labelled[name if seen[name] == 1 else f"{name} #{seen[name]}"] = result
+    return labelled
+
+
+def income_left(uow: UnitOfWork, record: EventRecord) -> Iterator[str]:
+    """A sentence for each power that is better or worse off for it, by today's catalogue."""
+    for effect in record.effects:
+        name = uow.world.powers[effect.after.id].name
+        net = total(_flows(uow, effect, _openings(uow, record, effect)))
+        if gained := {resource: amount for resource, amount in net.items() if amount > 0}:
+            yield f"{name} keeps {show_amounts(gained)} that it would not have without the event"
+        if missed := {resource: -amount for resource, amount in net.items() if amount < 0}:
+            yield f"{name} is not paid the {show_amounts(missed)} that the event has cost it"
+
+
+def _openings(uow: UnitOfWork, record: EventRecord, effect: PowerDiff) -> range:
+    """The months that have opened since the event."""
+    first = record.turn + 1 if effect.had_opened else record.next_month
+    is_open = uow.world.powers[effect.after.id].log.opened
+    return range(first, uow.world.turn + 1 if is_open else uow.world.turn)
+
+
+def _flows(uow: UnitOfWork, effect: PowerDiff, openings: range) -> Iterator[tuple[str, Decimal]]:
+    added: Counter[str] = Counter()
+    for asset in effect.after.assets:
+        added[name_key(asset.name)] += asset.count
+    for asset in effect.before.assets:
+        added[name_key(asset.name)] -= asset.count
+    months = len(openings)
+    years = sum(month_of(turn) == 1 for turn in openings)
+    for key, count in added.items():
+        if not (item := uow.world.catalogue.get(key)):
+            continue
+        flows = (
+            (item.monthly_income, months),
+            (item.yearly_income, years),
+            (item.monthly_upkeep, -months),
+            (item.yearly_upkeep, -years),
+        )
+        for amounts, times in flows:
+            yield from ((resource, amount * times * count) for resource, amount in amounts.items())
+
+
+def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
+    """One that still waits for the orders is withdrawn. Returns what was done."""
+    world = uow.world
+    id = name_key(id)
+    for key, row in world.inbox.events.items():
+        if event_id(world.turn, key) == id:
+            uow.perform(Decide(events={key: None}))
+            return [f"withdrawn: {EventCommand.from_row(row)}"]
+
+    record = find_record(uow, id)
+    for effect in record.effects:
+        if effect.after.retired and record.next_month < world.turn:
+            refuse(record, f"a month has been run without {effect.after.name}")
+        _refuse_if_an_order_needed_it(uow, record, effect)
+    income = list(income_left(uow, record))
+    told_before = {power.id: len(power.log.notices) for power in world.powers.values()}
+    uow.perform(VoidEvent(record, lines=tuple(_lines_of(uow, record)), reason=reason))
+    if record.next_month < world.turn:
+        uow.warn("months-stand", "the months run since stand as they were played, and no income is moved")
+    for sentence in income:
+        uow.warn("months-stand", f"{sentence}; to correct that, use loe adjust")
+    done = [f"Taken back, for {world.powers[record.power].name}: {record.told}"]
+    for power in uow.world.powers.values():
+        told = (notice.text for notice in power.log.notices[told_before[power.id] :])
+        done += [f"{power.name}: {text}" for text in told if not text.startswith(TAKEN_BACK)]
+    return done
+
+
+def find_record(uow: UnitOfWork, id: str) -> EventRecord:
+    world = uow.world
+    if id in world.voided_events:
+        raise Refused(Problem("already-void", f"event {id} has been taken back already"))
+    turn = turn_of_event(id)
+    month = uow.month(turn, powers=()) if turn is not None and turn < world.turn else None
+    records = {record.id: record for record in (month.events if month else world.events)}
+    if id not in records:
+        guess = nearest(id, records, cutoff=0.8)
+        way_out = f"did you mean {guess}?" if guess else "the Events sheet and page give each event's id"
+        raise Refused(Problem("unknown-event", f"no event '{id}'; {way_out}"))
+    return records[id]
+
+
+def _refuse_if_an_order_needed_it(uow: UnitOfWork, record: EventRecord, effect: PowerDiff) -> None:
+    """An order may leave no trace on them, and yet owe its acceptance to a new design or a mage's freedom or rank."""
+    power = uow.world.powers[effect.after.id]
+    mages = set() if record.is_loss else effect.after.mages.keys()
+    designs = effect.after.units.keys() - effect.before.units.keys()
+    if not mages and not designs:
+        return
+    for result in _later_results(uow, record, effect):
+        members = power.members(result.row.cells.get("Mage", ""))
+        needed_it = name_key(result.unit) in designs or any(name_key(mage.name) in mages for mage in members)
+        if result.accepted and needed_it:
+            refuse(record, f"in {show_turn(result.turn)} row {result.row.number} ordered {result.summary}")
+
+
+def _later_results(uow: UnitOfWork, record: EventRecord, effect: PowerDiff) -> Iterator[Result]:
+    power = uow.world.powers[effect.after.id]
+    for turn in range(record.turn, uow.world.turn + 1):
+        played = power.log if turn == uow.world.turn else uow.report(turn, power.id)
+        results = [result for result in played.results if not result.is_held] if played else []
+        first = effect.played if turn == record.turn else 0
+        yield from (result for result in results[first:] if result.id not in power.voided)
+
+
+def _lines_of(uow: UnitOfWork, record: EventRecord) -> Iterator[Line]:
+    """Like events make like entries, so each takes the latest that has not been taken back."""
+    entries = [entry for effect in record.effects for entry in effect.entries]
+    lines = list(uow.journal.lines(since=record.turn)) if entries else []
+    taken = {line.entry.reverses for line in lines}
+    for entry in entries:
+        line = next(line for line in reversed(lines) if line.entry == entry and line.number not in taken)
+        taken.add(line.number)
+        yield line

@@ -1,0 +1,110 @@
+"""Writing workbooks, which is most of a turn's work, on several cores."""
+
+import atexit
+import gc
+import os
+import signal
+from collections import deque
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from loe.engine.model.codec import decode, encode
+from loe.reports.data import WorkbookData
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+POWERS_PER_WORKER = 4
+"""With fewer, a worker takes longer to start than it saves."""
+_JOBS_PER_WORKER = 3
+"""Enough to keep one busy while this process writes a workbook."""
+
+
+class WorkbookPool:
+    """Workers are spawned on every system, as Windows and macOS must. This process takes one of the cores itself."""
+
+    def __init__(self, cores: int = 1) -> None:
+        self._cores = cores
+        self._workers = 0
+        self._pool: Executor | None = None
+
+    def __enter__(self) -> "WorkbookPool":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def warm_up(self, powers: int) -> None:
+        """Starts the workers ahead of time, so that they import their libraries while the month is being played."""
+        workers = min(self._cores, powers // POWERS_PER_WORKER) - 1
+        if not self._pool and workers > 0:
+            from concurrent.futures import ProcessPoolExecutor
+            from multiprocessing import get_context
+
+            self._workers = workers
+            self._pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
+            for _ in range(workers):
+                self._pool.submit(int)
+
+    def workbooks(self, powers: Sequence[WorkbookData]) -> Iterator[bytes]:
+        """In order. Workers begin at once, before the first is asked for."""
+        self.warm_up(len(powers))
+        if not self._pool:
+            return map(_workbook, powers)
+        return _Sharing(self._pool, powers, self._workers).workbooks()
+
+
+class _Sharing:
+    """The workers are given powers from the front of the list. Rather than wait, this process takes from the back."""
+
+    def __init__(self, pool: "Executor", powers: Sequence[WorkbookData], workers: int) -> None:
+        self._pool = pool
+        self._workers = workers
+        self._waiting = deque(powers)
+        self._jobs: deque[Future[bytes]] = deque()
+        self._hand_out()
+
+    def workbooks(self) -> Iterator[bytes]:
+        written_here = []
+        while self._jobs:
+            if self._waiting and not self._jobs[0].done():
+                written_here.append(_workbook(self._waiting.pop()))
+            else:
+                yield self._jobs.popleft().result()
+                self._hand_out()
+        yield from reversed(written_here)
+
+    def _hand_out(self) -> None:
+        """Near the end the workers are given fewer, or this process would sit waiting for them."""
+        while self._waiting and len(self._jobs) < self._workers * min(_JOBS_PER_WORKER, len(self._waiting)):
+            self._jobs.append(self._pool.submit(_workbook_from_json, encode(self._waiting.popleft())))
+
+
+def _workbook(data: WorkbookData) -> bytes:
+    from loe.workbooks.write import power_workbook
+
+    return power_workbook(data)
+
+
+def _workbook_from_json(data: bytes) -> bytes:
+    """Pickling is slower, and would make the workbook's hidden state spell out its default values."""
+    return _workbook(decode(data, WorkbookData))
+
+
+def _start_worker() -> None:
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_die_with_parent, daemon=True).start()
+    import_module("loe.workbooks.write")
+
+
+def _die_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

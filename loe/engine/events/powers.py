@@ -1,0 +1,88 @@
+"""Events that befall a power as a whole: `add`, `remove`, `tell`, `rename` and `retire`."""
+
+from loe.engine.events.context import Event, EventContext, Fault
+from loe.rules.amounts import Amounts, parse_amounts, show_amounts
+from loe.rules.calendar import show_turn
+from loe.rules.quote import Account
+from loe.rules.text import name_key, parse_name, unknown
+
+
+def add(context: EventContext) -> str:
+    amounts = _read_amounts(context)
+    return _correct(context, amounts, f"The moderator added {show_amounts(amounts)}")
+
+
+def remove(context: EventContext) -> str:
+    amounts = _read_amounts(context)
+    taken = {name: -amount for name, amount in amounts.items()}
+    return _correct(context, taken, f"The moderator removed {show_amounts(amounts)}")
+
+
+def _read_amounts(context: EventContext) -> Amounts:
+    resources = context.power.resources
+    amounts = context.figure(parse_amounts)
+    for name in amounts:
+        if name_key(name) not in resources:
+            message = unknown("resource", name, (resource.name for resource in resources.values()))
+            context.cells.fault("Detail", f"{message} (import --update adds a new one)")
+    if context.cells.problems:
+        raise Fault
+    return amounts
+
+
+def _correct(context: EventContext, change: Amounts, memo: str) -> str:
+    context.power.receive(context.turn, Account.CORRECTIONS, change, memo, cause=context.cells.text("Reason"))
+    return memo
+
+
+ADD = Event(name="add", handler=add, help="Resources are added.", detail="5 Ether, 2 Geodes")
+REMOVE = Event(name="remove", handler=remove, help="Resources are removed.", detail="5 Ether, 2 Geodes")
+
+
+def tell(context: EventContext) -> str:
+    subject = context.cells.text("Subject")
+    about = f", on {subject}" if subject else ""
+    return f"From the moderator{about}: {context.read('Detail', str)}"
+
+
+TELL = Event(
+    name="tell",
+    handler=tell,
+    help="A private word goes into the power's next report. It needs no Reason.",
+    subject="(what it is about)",
+    detail="the text",
+    is_private_word=True,
+)
+
+
+def rename(context: EventContext) -> str:
+    power = context.power
+    old = power.name
+    new = context.read("Detail", parse_name)
+    namesake = context.world.find(new)
+    if namesake and namesake is not power:
+        context.stop("Detail", f"{new} is, or was, the name of another power; choose a new one")
+    context.world.news.append(f"{old} is now called {new}.")
+    power.former_names = [former for former in (*power.former_names, old) if name_key(former) != name_key(new)]
+    power.name = new
+    return f"{old} was renamed {new}"
+
+
+RENAME = Event(
+    name="rename",
+    handler=rename,
+    help="The power takes a new name; the old one still works in orders.",
+    detail="the new name",
+)
+
+
+def retire(context: EventContext) -> str:
+    power = context.power
+    if power.log.opened and not context.is_after_orders:
+        context.stop("When", f"{power.name} has fought this month already; retire it after orders")
+    power.retired = True
+    context.world.news.append(f"{power.name} has left the game.")
+    return f"{power.name} retired in {show_turn(context.turn)}"
+
+
+RETIRE = Event(name="retire", handler=retire, help="The power leaves the game. Its books are kept.")

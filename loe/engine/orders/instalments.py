@@ -1,0 +1,80 @@
+"""What building takes besides its price: Draft, and the instalments that are paid out of the allowance."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from loe.engine.model.holdings import Build, Unit
+from loe.engine.model.power import Power
+from loe.engine.model.situation import Situation
+from loe.rules.amounts import DRAFT, PP, ZERO
+from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_end
+from loe.rules.house import HouseRules
+from loe.rules.numbers import format_number, round_up
+from loe.rules.quote import Account, Posting, Quote
+from loe.rules.text import name_key, plural
+from loe.rules.units import upkeep_per_batch
+
+
+def quote_draft(power: Power, unit: Unit, batches: Fraction, account: Account) -> Quote:
+    """Draft is taken only if the power's budget has a row for it."""
+    if not unit.design.draft or name_key(DRAFT) not in power.resources:
+        return Quote()
+    draft = round_up(unit.design.draft * batches)
+    working = (
+        f"{format_number(unit.design.draft)} Draft × {plural(format_number(batches), 'batch')} = "
+        f"{format_number(draft)} Draft"
+    )
+    return Quote(charges=(Posting(account, DRAFT, draft),), working=(working,))
+
+
+def pay_instalments(power: Power, situation: Situation) -> None:
+    """Oldest build first, as far as the allowance and the PP balance go."""
+    for position, build in enumerate(power.builds):
+        paid = min(build.owed, payable(power, situation.rules))
+        if not paid:
+            continue
+        power.pay(
+            situation.turn,
+            instalment(paid, situation.rules),
+            memo=f"instalment on {plural(format_number(build.batches), 'batch')} of {build.unit}",
+            cause=build.cause,
+            working=(
+                f"{format_number(build.owed)} PP owed − {format_number(paid)} = {format_number(build.owed - paid)} "
+                "still owed"
+            ),
+            order=build.origin,
+        )
+        power.log.allowance_used += paid
+        power.builds[position] = replace(build, owed=build.owed - paid)
+
+
+def payable(power: Power, rules: HouseRules) -> Decimal:
+    """The largest instalment that the power can pay now."""
+    if not rules.artificing_draws_pp:
+        return power.allowance_left
+    return max(ZERO, min(power.allowance_left, power.balance(PP)))
+
+
+def instalment(amount: Decimal, rules: HouseRules) -> list[Posting]:
+    return [Posting(Account.ARTIFICING, PP, amount)] if rules.artificing_draws_pp else []
+
+
+def charge_on_arrival(power: Power, situation: Situation, build: Build) -> None:
+    """Under the house rule, new batches pay for the rest of the year, counting this month."""
+    if not situation.rules.upkeep_on_arrival or situation.rules.unit_upkeep != "yearly":
+        return
+    months = year_end(situation.turn) - situation.turn + 1
+    yearly = upkeep_per_batch(power.units[name_key(build.unit)].design)
+    charged = {name: figure for name, figure in yearly.items() if name_key(name) in power.resources}
+    share = build.batches * Fraction(months, MONTHS_PER_YEAR)
+    rates = ", ".join(f"{format_number(figure)} {name}" for name, figure in charged.items())
+    power.pay(
+        situation.turn,
+        [Posting(Account.UPKEEP, name, round_up(figure * share)) for name, figure in charged.items()],
+        memo=f"first year's upkeep of {build.unit}",
+        cause=f"{show_turn(situation.turn)}, Units sheet",
+        working=f"{plural(format_number(build.batches), 'batch')} × ({rates}) × {months}/{MONTHS_PER_YEAR}",
+        order=build.origin,
+    )

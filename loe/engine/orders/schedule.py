@@ -1,0 +1,188 @@
+"""Which mage does each casting, and when."""
+
+import heapq
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from loe.engine.model.holdings import Mage
+from loe.engine.model.places import same_place, show_position
+from loe.engine.model.training import training_ends
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.lookups import find_mages
+from loe.engine.orders.rulings import ask
+from loe.rules.calendar import first_week, show_duration, show_turn, show_week, turn_of
+from loe.rules.effects.preparation_speed import speed_at
+from loe.rules.preparation import at_speed
+from loe.rules.problems import Problem
+from loe.rules.ranks import reach
+from loe.rules.text import name_key, plural
+
+_APART = "mage-elsewhere"
+
+
+class Booking(NamedTuple):
+    """One casting's place in a mage's calendar, in weeks."""
+
+    mage: Mage
+    starts: int
+    ends: int
+
+
+def qualified(context: OrderContext, faults: Callable[[Mage], Sequence[Problem]]) -> list[Mage]:
+    """The named mages who can do it, by rank and magic. If none can, all of them, with the first one's faults noted."""
+    mages = find_mages(context)
+    alike = (list(group) for _, group in groupby(mages, attrgetter("rank", "magic")))
+    able = [mage for group in alike if not faults(group[0]) for mage in group]
+    if not able:
+        context.check(faults(mages[0]))
+    return able or mages
+
+
+def assign(
+    context: OrderContext, mages: Sequence[Mage], *, count: int, weeks: int = 0, major: bool, released: bool
+) -> list[Booking]:
+    """Shares the castings out among the mages. Changes nothing."""
+    in_battle = released and bool(context.order.phase)
+    one_each = False
+    if in_battle and major:
+        fresh = _without_a_major(context, mages)
+        one_each = len(fresh) >= count
+        if one_each:
+            mages = fresh
+        else:
+            _too_few_for_the_phase(context, count, len(fresh))
+
+    bookings = _share_out(context, mages, count=count, weeks=weeks, one_each=one_each)
+    _check_start(context, bookings)
+    if in_battle:
+        _check_ready_for_battle(context, bookings)
+    if released:
+        casters = [booking.mage for booking in bookings]
+        _check_range(context, casters)
+        _warn_if_off_the_field(context)
+        warn_if_apart(context, casters, place=context.place, what="the casting")
+    return bookings
+
+
+def _warn_if_off_the_field(context: OrderContext) -> None:
+    """`casts at the Lancers` names a Place, and so takes the casting out of its battle."""
+    order = context.order
+    field = context.situation.place_of_phase(order.phase)
+    is_elsewhere = bool(field and order.place) and not same_place(order.place, field)
+    if is_elsewhere and order.range is None and name_key(order.place) not in context.power.whereabouts:
+        message = (
+            f"{order.phase} is fought at {field}, but this is cast at '{order.place}', out of reach of the jamming and "
+            f"counters there; if that is what it is aimed at, make it the Target, as in against {order.place}"
+        )
+        context.warn(_APART, message, "Place")
+
+
+def warn_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
+    """Once for an order, and not if its Range says that the distance is meant."""
+    if not place or context.order.range is not None or any(each.code == _APART for each in context.warnings):
+        return
+    for mage in mages:
+        if mage.journey or (mage.place and not same_place(mage.place, place)):
+            position = show_position(mage.place, mage.journey)
+            context.warn(
+                _APART, f"{mage.name} is {position} but {what} is at {place}; move her, or give a Range", "Mage"
+            )
+            return
+
+
+def book(context: OrderContext, booking: Booking) -> None:
+    """Work that takes no time changes no calendar."""
+    if booking.ends > booking.starts and context.rules.one_preparation_at_a_time:
+        mage = context.power.mages[name_key(booking.mage.name)]
+        context.power.put(replace(mage, busy_until=booking.ends))
+
+
+def _share_out(
+    context: OrderContext, mages: Sequence[Mage], *, count: int, weeks: int, one_each: bool
+) -> list[Booking]:
+    """Work that fills a calendar goes to whoever is free soonest, and other work goes round. The lowest wins a tie.
+
+    Those at the order's Place come first, for as long as they can start this month.
+    """
+    opens = first_week(context.turn)
+    takes_turns = weeks > 0 and context.rules.one_preparation_at_a_time
+    risked = context.power.log.risked
+    place = context.place
+
+    def entry(number: int, *, castings: int, free: int) -> tuple[bool, bool, int, int, int]:
+        is_late = takes_turns and turn_of(free) > context.turn
+        is_elsewhere = bool(place) and not same_place(mages[number].place, place)
+        return is_late, is_elsewhere, 0 if takes_turns else castings, free, number
+
+    queue = [
+        entry(number, castings=risked.get(mage.name, 0), free=max(mage.busy_until, opens))
+        for number, mage in enumerate(mages)
+    ]
+    heapq.heapify(queue)
+    training = training_ends(context.power) if weeks else {}
+    bookings = []
+    for _ in range(count):
+        *_, castings, free, number = heapq.heappop(queue)
+        mage = mages[number]
+        starts = max(free if takes_turns else opens, training.get(mage.name, 0))
+        speed = speed_at(context.benefits, mage.place, mage.speed)
+        context.rely_on(speed.assets if weeks else ())
+        ends = starts + at_speed(weeks, speed.value)
+        bookings.append(Booking(mage, starts, ends))
+        if not one_each:
+            heapq.heappush(queue, entry(number, castings=castings + 1, free=ends if takes_turns else free))
+    return bookings
+
+
+def _without_a_major(context: OrderContext, mages: Sequence[Mage]) -> list[Mage]:
+    """Those who have not yet released a major casting in the order's phase."""
+    done = set(context.power.log.majors.get(name_key(context.order.phase), ()))
+    return [mage for mage in mages if mage.name not in done]
+
+
+def _too_few_for_the_phase(context: OrderContext, count: int, fresh: int) -> None:
+    order = context.order
+    message = (
+        f"a mage releases one major casting a phase: this needs {plural(count, 'mage')} and {order.mage} has "
+        f"{fresh} left in {order.phase}; use other mages or another phase"
+    )
+    context.fault("one-major-per-phase", message, "Phase")
+
+
+def _check_start(context: OrderContext, bookings: Sequence[Booking]) -> None:
+    late = [booking for booking in bookings if turn_of(booking.starts) > context.turn]
+    if not late:
+        return
+    first_late = late[0]
+    message = f"{first_late.mage.name} is busy until {show_week(first_late.starts)}; use another mage or a later month"
+    if fit := len(bookings) - len(late):
+        each = show_duration(first_late.ends - first_late.starts)
+        message = (
+            f"only {fit} of {len(bookings)} could start this month, since each takes {first_late.mage.name} {each}; "
+            f"order {fit} now, and the rest from another mage or in a later month"
+        )
+    context.fault("mage-busy", message, "Mage")
+
+
+def _check_ready_for_battle(context: OrderContext, bookings: Sequence[Booking]) -> None:
+    ready = turn_of(max(booking.ends for booking in bookings))
+    if ready > context.turn:
+        message = f"it would be ready in {show_turn(ready)}, too late for this battle; prepare it ahead and use it"
+        context.fault("not-ready", message, "Phase")
+
+
+def _check_range(context: OrderContext, mages: Sequence[Mage]) -> None:
+    """A range beyond the table is for the moderator, since the game lists exceptions."""
+    order = context.order
+    if order.range is None or any(question.topic == "range" for question in context.questions):
+        return
+    detection = "detection" in order.options
+    weakest = min(mages, key=attrgetter("rank"))
+    limit = reach(weakest.rank, detection=detection)
+    if order.range > limit:
+        use = "detection" if detection else "offensive"
+        ask(context, "range", f"{order.range} is beyond the {use} range of {weakest.name} ({weakest.rank}), {limit}")

@@ -1,0 +1,121 @@
+"""What the orders on existing castings share: finding them, who may use them, and releasing them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from operator import attrgetter
+from typing import NoReturn
+
+from msgspec.structs import replace
+
+from loe.engine.model.castings import finish, is_within, whereabouts
+from loe.engine.model.holdings import Casting, Form, Mage, State
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.schedule import qualified
+from loe.rules.area import CLASSES, check_area
+from loe.rules.calendar import show_turn, turn_of
+from loe.rules.magic import check_skill
+from loe.rules.problems import Problem
+from loe.rules.ranks import Rank
+from loe.rules.text import join_with_and, unknown
+
+
+def in_reach(context: OrderContext, *states: State) -> Iterator[Casting]:
+    """The castings of the order's Name, oldest first, less those within a captive."""
+    power = context.power
+    named = power.named(context.order.name, *states)
+    return (casting for casting in named if not is_within(power, casting, "captive"))
+
+
+def take(context: OrderContext, count: int, *states: State, to_use: bool = False) -> list[Casting]:
+    """That many castings of the order's Name; or it stops the order, and says why they cannot be had.
+
+    With `to_use`, an order that comes too early is also told if its mage could not use them anyway.
+    """
+    taken = list(islice(in_reach(context, *states), count))
+    if len(taken) == count:
+        return taken
+
+    power = context.power
+    name = context.order.name
+    held = list(power.named(name, *states))
+    coming = [] if State.PREPARING in states else list(power.named(name, State.PREPARING))
+    if len(held) >= count:
+        captive = next(casting.mage for casting in held if is_within(power, casting, "captive"))
+        context.stop("not-ready", f"{name} is stored within {captive}, a captive; wait until she is freed", "Name")
+    if len(held) + len(coming) >= count:
+        _stop_for_preparation(context, coming, states, short=count - len(held), to_use=to_use)
+    if held:
+        message = f"only {len(held)} of {name} can be had, not {count}; lower the Quantity"
+        context.stop("unknown-casting", message, "Quantity")
+    return _stop_for_name(context, states)
+
+
+def _stop_for_preparation(
+    context: OrderContext, coming: Sequence[Casting], states: Sequence[State], *, short: int, to_use: bool
+) -> NoReturn:
+    name = context.order.name
+    awaited = sorted((casting for casting in coming if casting.then in states), key=attrgetter("ready"))
+    if len(awaited) < short:
+        then = next(casting.then for casting in coming if casting.then not in states)
+        fate = "released" if then is State.ACTIVE else then
+        option = "store" if State.STORED in states else "dormant"
+        advice = f"and will be {fate} when it is ready; order one with the option {option}"
+        context.stop("not-ready", f"{name} is still being prepared, {advice}", "Name")
+    if to_use:
+        qualified(context, lambda mage: check_user(mage, awaited[:short]))
+    ready = show_turn(turn_of(awaited[short - 1].ready))
+    context.stop("not-ready", f"{name} is still being prepared; order this in {ready} or later", "Name")
+
+
+def _stop_for_name(context: OrderContext, states: Sequence[State]) -> NoReturn:
+    name = context.order.name
+    wanted = join_with_and(states, "or")
+    if other := next(context.power.named(name, *State), None):
+        context.stop("unknown-casting", f"{name} is {other.state}, and this order needs one that is {wanted}", "Name")
+    known = (casting.name for casting in context.power.castings.values() if casting.state in states)
+    what = f"{wanted} casting" if len(states) == 1 else "casting"
+    context.stop("unknown-casting", unknown(what, name, known), "Name")
+
+
+def is_for_a_batch(casting: Casting) -> bool:
+    return casting.form is Form.ENCHANTMENT and not casting.place
+
+
+def check_user(mage: Mage, castings: Sequence[Casting]) -> list[Problem]:
+    """She must hold its magic, its rank, and the class that it is charged with even when using less."""
+    problems = []
+    for casting in castings:
+        problems += check_skill(mage.name, mage.magic, casting.magic, "Mage")
+        if check_area(casting.aoe, mage.rank):
+            message = (
+                f"{casting.name} is charged to class {CLASSES[casting.aoe]}, which needs the rank of "
+                f"{Rank(casting.aoe)} even to use less; use a mage of higher rank"
+            )
+            problems.append(Problem("aoe-over-rank", message, "Mage"))
+        if mage.rank < casting.rank:
+            message = f"{casting.name} needs the rank of {casting.rank}, not {mage.rank}; use a mage of higher rank"
+            problems.append(Problem("rank-too-low", message, "Mage"))
+    return problems
+
+
+def point_to_the_others(context: OrderContext, taken: Sequence[Casting]) -> None:
+    """For a refused order, whose player may have meant a later casting of the same name."""
+    later = islice(in_reach(context, State.STORED), len(taken), None)
+    if other := next((casting for casting in later if casting.aoe != taken[0].aoe), None):
+        message = (
+            f"an order takes the oldest {other.name}, so the one at class {CLASSES[other.aoe]} comes after it; "
+            "use the older first, and give castings that will differ names of their own"
+        )
+        context.warn("oldest-first", message, "Name")
+
+
+def release(context: OrderContext, castings: Sequence[Casting]) -> None:
+    order = context.order
+    finished = []
+    for casting in castings:
+        if casting.then is State.ACTIVE:
+            casting = replace(casting, label=context.dice_label(casting))
+        finished.append(
+            finish(context.power, context.situation, casting, order.phase, order=context.id, unaided=not order.mage)
+        )
+    context.outcome += whereabouts(finished)

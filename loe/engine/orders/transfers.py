@@ -1,0 +1,62 @@
+"""Parting with things: the batches that go, and what is set aside for another power until the closing."""
+
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from loe.engine.model.batches import shrink, spare_batches
+from loe.engine.model.holdings import ONE, Batch, State, Unit
+from loe.engine.model.records import Parcel
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.gate import accept, check_batch_parts
+from loe.engine.orders.lookups import casting_count, find_other_power, find_unit
+from loe.engine.orders.payment import stated_amount, stated_price
+from loe.engine.orders.stored_castings import take
+from loe.rules.numbers import format_number
+from loe.rules.quote import Account
+from loe.rules.text import plural
+
+
+def batches_to_part_with(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
+    count = context.order.quantity or ONE
+    if count.denominator != 1 and count != unit.owned:
+        check_batch_parts(context, count)
+    shares = spare_batches(context.power, unit, count, near=context.order.place)
+    if sum(shares.values()) < count:
+        message = (
+            f"{unit.name} has {plural(format_number(unit.owned), 'batch')}, not {format_number(count)}; "
+            "lower the Quantity"
+        )
+        context.stop("too-few-batches", message, "Quantity")
+    return shares
+
+
+def parts_of(unit: Unit, shares: dict[int, Fraction]) -> dict[int, Batch]:
+    return {number: replace(unit.batches[number], share=share) for number, share in shares.items()}
+
+
+def set_aside(context: OrderContext, account: Account, *, wanted: dict[str, Fraction]) -> None:
+    """Accepts the order, and takes its amounts, castings and batches out of the power's hands."""
+    order = context.order
+    power = context.power
+    if order.name and order.unit:
+        context.stop("not-applicable", "one row offers castings or batches, not both; use two rows", "Unit")
+    receiver = find_other_power(context)
+    unit = find_unit(context) if order.unit else None
+    if not order.name and not unit and order.quantity not in (None, 1):
+        context.stop("not-applicable", "Quantity counts castings or batches; put the whole sum in Amount", "Quantity")
+    castings = take(context, casting_count(context), State.STORED) if order.name else []
+    shares = batches_to_part_with(context, unit) if unit else {}
+    amounts = stated_amount(context)
+    accept(context, stated_price(context, account, amounts))
+
+    context.took = castings
+    parcel = Parcel(order=context.id, to=receiver, amounts=amounts, castings=tuple(castings), wanted=wanted)
+    if unit:
+        context.took_batches = parts_of(unit, shares)
+        enchantments = tuple(shrink(power, unit, shares))
+        offered = replace(unit, batches=context.took_batches)
+        parcel = replace(parcel, unit=offered, enchantments=enchantments, place=order.place)
+    for casting in (*parcel.castings, *parcel.enchantments):
+        power.drop(casting.number)
+    power.log.parcels.append(parcel)

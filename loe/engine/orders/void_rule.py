@@ -1,0 +1,89 @@
+"""What an action says about its own void.
+
+Every void reverses the order's entries, removes whatever names the order as its origin, and returns the batches that
+it took. A rule covers the rest.
+"""
+
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+
+from msgspec import Struct, field
+
+from loe.engine.model.castings import lapses_with_the_year, went_with_its_mage
+from loe.engine.model.holdings import Casting
+from loe.engine.model.power import Power
+from loe.engine.model.records import Result
+from loe.engine.model.world import World
+from loe.rules.amounts import Amounts
+from loe.rules.calendar import year_of
+from loe.rules.house import HouseRules
+
+
+class Supply(Enum):
+    """What one order can provide for another, apart from castings and resources."""
+
+    ALLOWANCE = auto()
+    BATCHES = auto()
+
+
+class Aftermath(Struct, frozen=True, omit_defaults=True):
+    """What followed an order, as far as its void needs to know and the present state does not show."""
+
+    released: tuple[int, ...] = ()
+    """The numbers of the castings that it released."""
+    voided_since: tuple[Result, ...] = ()
+    """Orders that had changed its castings before it took them, and have been voided since. The latest first."""
+    upkeep: Amounts = field(default_factory=dict)
+    """What has been paid to keep the batches that it built."""
+    expired: dict[int, Amounts] = field(default_factory=dict)
+    """By power, what it brought in that has expired unspent."""
+
+
+class VoidContext(Struct, frozen=True, kw_only=True):
+    """An order while it is being voided."""
+
+    world: World
+    rules: HouseRules
+    owner: Power
+    result: Result
+    sequel: Aftermath = Aftermath()
+
+    @property
+    def same_year(self) -> bool:
+        return year_of(self.result.turn) == year_of(self.world.turn)
+
+    def is_voided(self, order: str) -> bool:
+        """Whoever gave it, since what an order made may have changed hands."""
+        return any(order in power.voided for power in self.world.powers.values())
+
+    def can_come_back(self, casting: Casting) -> bool:
+        """Not if its making or its giving has been voided, or it would have lapsed, or its mage has died since."""
+        if self.is_voided(casting.origin) or self.is_voided(casting.via):
+            return False
+        if not self.same_year and lapses_with_the_year(casting, self.rules):
+            return False
+        return not went_with_its_mage(self.owner, casting)
+
+
+def leave(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    return now
+
+
+def store_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    return before if void.can_come_back(before) else None
+
+
+def nothing_more(void: VoidContext) -> Iterable[str]:
+    return ()
+
+
+class VoidRule(Struct, frozen=True, kw_only=True):
+    restore: Callable[[VoidContext, Casting, Casting | None], Casting | None] = leave
+    """Given a casting that the order took, as it was and as it is now, what it should be. None is gone."""
+    uses_up: bool = False
+    """Whether the order ends the castings that it takes, so that the power is told of any that stay gone."""
+    undo: Callable[[VoidContext], Iterable[str]] = nothing_more
+    """Takes back anything else, and says what it did."""
+    supplies: Supply | None = None
+    draws_on: Supply | None = None
+    """A later order that draws on what this one supplied has relied on it."""

@@ -1,0 +1,223 @@
+"""Countermagic. The engine finds who may try and asks the moderator, then carries out or defers her verdict."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from loe.engine.model.castings import finish
+from loe.engine.model.codec import fingerprint
+from loe.engine.model.holdings import State
+from loe.engine.model.power import Power
+from loe.engine.model.questions import VERDICTS, Answer, Question, Ruling
+from loe.engine.model.records import Opposition, Release, Watch
+from loe.engine.model.situation import Situation
+from loe.engine.model.world import World
+from loe.engine.phases.watches import ReleaseIndex, Target, Targets, Watchers, describe_mage
+from loe.rules import limits
+from loe.rules.calendar import show_turn, turn_of
+
+_MOST_SEARCHED = 20_000
+"""The most pairs of a watch and a casting among which a stored ruling is looked for."""
+
+
+class Meeting(Struct, frozen=True, kw_only=True):
+    """One watch against the releases on which its verdict may fall."""
+
+    question: Question
+    defender: int
+    watch: Watch
+    opposition: Opposition
+    targets: Targets
+
+
+def meetings(powers: Sequence[Power], situation: Situation) -> list[Meeting]:
+    """Every counter that may be tried against an unresolved release."""
+    defenders = [power for power in powers if power.log.watches]
+    if not defenders:
+        return []
+    index = ReleaseIndex(powers, situation.turn)
+    return [meeting for defender in defenders for meeting in _defence(defender, index, situation)]
+
+
+def narrowed(met: Sequence[Meeting], keys: Container[tuple[int, int]]) -> list[Meeting]:
+    """The meetings with any of those (power, casting) pairs, against just those."""
+    shared = {meeting.targets for meeting in met}
+    left = {targets: Targets(target for target in targets.members if target.key in keys) for targets in shared}
+    return [replace(meeting, targets=left[meeting.targets]) for meeting in met if left[meeting.targets]]
+
+
+def _defence(defender: Power, index: ReleaseIndex, situation: Situation) -> Iterator[Meeting]:
+    watchers = Watchers(defender)
+    covered = [
+        (watch, index.covered_by(watch, defender, watchers.skills(watch)))
+        for watch in defender.log.watches
+        if watchers.is_ready(watch)
+    ]
+    merge = sum(len(targets.rows) for _, targets in covered) > limits.COUNTER_PAIRS
+    search = bool(situation.rulings) and sum(len(targets) for _, targets in covered) <= _MOST_SEARCHED
+    for watch, targets in covered:
+        if search:
+            parts = _divide_as_ruled(watch, targets, situation, merge=merge)
+        else:
+            parts = [targets] if merge else targets.rows
+        for part in parts:
+            if watchers.is_ready(watch) and (meeting := _meet(defender, watchers, watch, part, situation)):
+                yield meeting
+
+
+def _divide_as_ruled(watch: Watch, targets: Targets, situation: Situation, *, merge: bool) -> list[Targets]:
+    """A casting or a row that has a ruling of its own keeps its question. Version 0.1 asked about each casting."""
+
+    def keeping_ruled(parts: Sequence[Targets]) -> list[Targets]:
+        ruled = []
+        rest: list[Target] = []
+        for part in parts:
+            if situation.ruling(_question_id(watch, part)):
+                ruled.append(part)
+            else:
+                rest += part.members
+        return [*ruled, Targets(rest)] if rest else ruled
+
+    rows = [part for row in targets.rows for part in keeping_ruled(row.singles)]
+    return keeping_ruled(rows) if merge else rows
+
+
+def _question_id(watch: Watch, targets: Targets) -> str:
+    return fingerprint(watch.order, *targets.identity)
+
+
+def _meet(defender: Power, watchers: Watchers, watch: Watch, targets: Targets, situation: Situation) -> Meeting | None:
+    for alike in targets.alike:
+        release = alike.members[0].release
+        if opposition := watchers.oppose(watch, release):
+            break
+    else:
+        return None
+    facts = f"{targets.facts}. {describe_mage(opposition.mage)} meets it with {_means(watch, opposition)}."
+    question = situation.question(_question_id(watch, targets), "counter", defender.name, facts)
+    if opposition.fires_once:
+        targets = alike
+        if question.answer in (*VERDICTS, Answer.DEFER):
+            watchers.fire(watch, opposition, release.phase)
+    elif len(targets) > 1:
+        facts = f"{facts} Your answer holds for all {len(targets)}, unless you say how many."
+        question = replace(question, facts=facts, castings=len(targets))
+    return Meeting(question=question, defender=defender.id, watch=watch, opposition=opposition, targets=targets)
+
+
+def _means(watch: Watch, opposition: Opposition) -> str:
+    if not watch.means:
+        state = "distracted by a casting of her own" if opposition.distracted else "undistracted"
+        return f"standard countermagic, {state}"
+    effect = opposition.effect or f"the technology of {watch.means}"
+    if opposition.fires_once:
+        return f"{effect}, which fires once, at the first casting that you do not deny, and is used up"
+    return f"{effect}, which lasts"
+
+
+_NO_VERDICT = {Answer.DENY: "not allowed", Answer.DEFER: "to be judged next month"}
+
+
+class _Verdicts:
+    """Of several verdicts on one release, the strongest holds."""
+
+    def __init__(self) -> None:
+        self.given: dict[tuple[int, int], Answer] = {}
+        self._unvisited: dict[tuple[Targets, Answer], Iterator[Target]] = {}
+
+    def give(self, verdict: Answer, targets: Targets, most: int | None) -> list[Target]:
+        """It falls on the first that have none as strong, so that two counters of 5 stop 10. Returns those."""
+        unvisited = self._unvisited.setdefault((targets, verdict), iter(targets.members))
+        struck = list(islice((target for target in unvisited if self._is_weaker(target, verdict)), most))
+        self.given |= dict.fromkeys((target.key for target in struck), verdict)
+        return struck
+
+    def _is_weaker(self, target: Target, verdict: Answer) -> bool:
+        held = self.given.get(target.key, target.release.verdict)
+        return not held or VERDICTS.index(Answer(held)) < VERDICTS.index(verdict)
+
+
+def judge(world: World, met: Iterable[Meeting], situation: Situation) -> None:
+    """Tells both sides each answer, fires stored effects, and writes the verdicts on the releases."""
+    verdicts = _Verdicts()
+    for meeting in met:
+        ruling = meeting.question.ruling
+        if not ruling or not meeting.question.answer:
+            continue
+        opposed = meeting.targets
+        if ruling.answer in VERDICTS:
+            most = 1 if meeting.opposition.fires_once else ruling.count
+            struck = verdicts.give(ruling.answer, opposed, most)
+            if most:
+                opposed = Targets(struck or opposed.members[:most])
+            if meeting.opposition.fires_once:
+                _fire(world.powers[meeting.defender], meeting, situation)
+        _tell(world, meeting, opposed, ruling)
+
+    for caster in {power for power, _ in verdicts.given}:
+        releases = world.powers[caster].log.releases
+        for position, release in enumerate(releases):
+            verdict = verdicts.given.get((caster, release.casting.number))
+            if verdict and not release.resolved:
+                releases[position] = replace(release, verdict=verdict.value)
+
+
+def _tell(world: World, meeting: Meeting, opposed: Targets, ruling: Ruling) -> None:
+    """Neither side learns the names of the other's mages or castings."""
+    watch = meeting.watch
+    outcome = f"{_NO_VERDICT.get(ruling.answer, ruling.answer)} ({ruling.reason})."
+    means = f" with {watch.means}" if watch.means else ""
+    for targets in opposed.by_caster:
+        caster, release = targets.members[0]
+        what = "a casting" if len(targets) == 1 else f"{len(targets)} castings"
+        when = f" in {release.phase}" if watch.phase else ""
+        world.powers[caster.id].tell(f"{targets.names} met a counter: {outcome}")
+        world.powers[meeting.defender].tell(
+            f"{meeting.opposition.mage.name} opposed {what} of {caster.name}{when}{means}: {outcome}"
+        )
+
+
+def _fire(defender: Power, meeting: Meeting, situation: Situation) -> None:
+    watch = meeting.watch
+    mage = meeting.opposition.mage
+    assert meeting.opposition.effect
+    label = f"opposed effect; {watch.order}; {mage.name}"
+    effect = replace(meeting.opposition.effect, then=State.ACTIVE, mage=mage.name, label=label)
+    finish(defender, situation, effect, phase=meeting.targets.members[0].release.phase, order=watch.order)
+
+
+def deferred_releases(met: Sequence[Meeting]) -> set[tuple[int, int]]:
+    """The (power, casting) pairs that cannot be resolved this month."""
+    waiting = {meeting.targets for meeting in met if meeting.question.answer is Answer.DEFER}
+    return {target.key for targets in waiting for target in targets.members}
+
+
+def carried_watches(met: Sequence[Meeting], defender: Power, turn: int) -> list[Watch]:
+    """A watch for each deferred question, narrowed to just that question."""
+    return [
+        replace(
+            meeting.watch,
+            mages=(meeting.opposition.mage.name,),
+            phase=meeting.watch.phase if meeting.watch.only else _dated(meeting.watch.phase, turn),
+            only=tuple(target.key for target in meeting.targets.members),
+            deferred=meeting.opposition,
+        )
+        for meeting in met
+        if meeting.defender == defender.id and meeting.question.answer is Answer.DEFER
+    ]
+
+
+def carried_releases(caster: Power, turn: int) -> list[Release]:
+    """The releases that still wait for a counter to be judged."""
+    return [
+        replace(release, phase=_dated(release.phase, turn)) if turn_of(release.week) == turn else release
+        for release in caster.log.releases
+        if not release.resolved
+    ]
+
+
+def _dated(phase: str, turn: int) -> str:
+    """Keeps a phase apart from a later month's of the same name."""
+    return f"{phase} of {show_turn(turn)}" if phase else ""

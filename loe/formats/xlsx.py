@@ -1,0 +1,244 @@
+"""Sheets of an xlsx file, read from its XML.
+
+openpyxl's `load_workbook` is not used. In full it builds every cell of every sheet, the order form's thousands of
+formulas included; read-only, it shows neither hidden rows nor merges; and either way it needs a second pass to tell an
+uncalculated formula from a blank. The manual's page on performance has what that would add to a turn.
+Importing openpyxl takes as long as reading ten workbooks, so it waits until there is a date to spell.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+from xml.etree.ElementTree import Element, fromstring
+
+from msgspec.structs import replace
+
+from loe.formats.archive import ZipParts, elements
+from loe.formats.grid import (
+    Cell,
+    Grid,
+    GridRow,
+    Merges,
+    column_number,
+    dated_cell,
+    filled,
+    number_cell,
+    position,
+    struck_share,
+    text_cell,
+    truth_cell,
+)
+from loe.rules.problems import Unreadable
+
+NS = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+_RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_ROW = NS + "row"
+_CELL = NS + "c"
+_VALUE = NS + "v"
+_FORMULA = NS + "f"
+_MERGE = NS + "mergeCell"
+_TEXT = NS + "t"
+YES = ("1", "true")
+_EMPTY_CELL = re.compile(rb'<c r="[^<>]*/>(?=<c r=|</row>)')
+_EMPTY_ROW = re.compile(rb'<row r="[^<>]*(?:/>|></row>)(?=<row r=|</sheetData>)')
+"""Formatting alone is most of what LibreOffice saves, and is quicker to cut out than to parse."""
+_DATE_FORMATS = frozenset((*range(14, 23), *range(27, 37), *range(45, 48), *range(50, 59)))
+_TIME_FORMATS = frozenset((*range(18, 22), 45, 46))
+"""Of the formats that a file gives by number alone (ECMA-376, part 1, 18.8.30)."""
+_DATE_CODE = re.compile(r"(?<!_)[dmhys]", re.IGNORECASE)
+_CODED = re.compile("_x([0-9A-Fa-f]{4})_")
+EPOCH = datetime(1899, 12, 30)
+_MAC_EPOCH = datetime(1904, 1, 1)
+_NOT_CODES = re.compile(r'"[^"]*"|\[(?!hh?\]|mm?\]|ss?\])[^\]]*\]|\\.')
+
+_Runs: TypeAlias = list[tuple[str, bool | None]]
+"""The pieces of a text, each with whether it is struck through: None if that is left to the cell's style."""
+
+
+class Relation(NamedTuple):
+    kind: str
+    part: str
+
+
+class _Style(NamedTuple):
+    is_date: bool = False
+    is_time: bool = False
+    is_struck: bool = False
+
+
+_PLAIN = _Style()
+
+
+class Xlsx:
+    def __init__(self, archive: ZipParts) -> None:
+        main = next(each.part for each in relations_of(archive, "").values() if each.kind == "officeDocument")
+        workbook = fromstring(archive.read(main))
+        if not workbook.tag.startswith(NS):
+            raise Unreadable("this is a Strict Open XML file; save it again as an ordinary Excel Workbook (.xlsx)")
+        relations = relations_of(archive, main)
+        tabs = [(tab.attrib["name"], relations[tab.attrib[_RELATION_ID]]) for tab in workbook.iter(NS + "sheet")]
+        self.names = [name for name, relation in tabs if relation.kind == "worksheet"]
+        self.workbook = workbook
+        self._shared_cells: dict[tuple[int, bool], Cell | None] = {}
+        self.archive = archive
+        self.sheet_parts = {name: relation.part for name, relation in tabs}
+        self._parts = {relation.kind: relation.part for relation in relations.values()}
+        self.epoch = _MAC_EPOCH if _is_set(workbook, "workbookPr", "date1904") else EPOCH
+        # Programs that cannot calculate ask for it on loading, and save 0 for each formula meanwhile.
+        self._never_calculated = _is_set(workbook, "calcPr", "fullCalcOnLoad")
+
+    def grid(self, name: str) -> Grid:
+        merges: Merges = {}
+        xml = _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", self.archive.read(self.sheet_parts[name])))
+        return Grid(filled(self._lines(xml, merges), name), merges)
+
+    def addresses(self, name: str) -> list[str]:
+        """Of the sheet's cells that hold a value or a formula, even one that gives nothing."""
+        rows = elements(self.archive.read(self.sheet_parts[name]), _ROW)
+        return [cell.attrib["r"] for row in rows for cell in row.iterfind(f"{_CELL}[@r]") if len(cell)]
+
+    def part(self, kind: str) -> Element:
+        """The workbook's styles, theme or the like. Empty if it has none."""
+        return fromstring(self.archive.read(self._parts[kind])) if kind in self._parts else Element(kind)
+
+    def text(self, element: Element) -> str:
+        """Of a cell that holds text."""
+        cell = self._cell(element)
+        return cell.text if cell else ""
+
+    def _lines(self, xml: bytes, merges: Merges) -> Iterator[GridRow]:
+        number = 0
+        for element in elements(xml, _ROW, _MERGE):
+            if element.tag == _MERGE:
+                corners = [position(corner) for corner in element.attrib["ref"].split(":")]
+                if all(map(all, corners)):
+                    merges[corners[0]] = corners[-1]
+                continue
+            number = int(float(element.get("r", number + 1)))
+            hidden = element.get("hidden") in YES or element.get("ht") == "0"
+            yield GridRow(number, self._cells(element), hidden)
+
+    def _cells(self, row: Element) -> dict[int, Cell]:
+        cells = {}
+        column = 0
+        for element in row.findall(_CELL):
+            reference = element.get("r")
+            column = column_number(reference.rstrip("0123456789")) if reference else column + 1
+            if cell := self._cell(element):
+                cells[column] = cell
+        return cells
+
+    def _cell(self, element: Element) -> Cell | None:
+        kind = element.get("t", "n")
+        value = element.findtext(_VALUE, "")
+        style = self._styles.get(int(element.get("s") or 0), _PLAIN)
+        if kind == "s" and value:
+            return self._shared(int(value), style)
+        if kind == "inlineStr" and (inline := element.find(NS + "is")) is not None:
+            return _text(_runs(inline), style)
+        if kind == "str":
+            return _text([(value, None)], style) if value else None
+        cell = self._value(kind, value, style, is_formula=element.find(_FORMULA) is not None)
+        return replace(cell, struck="all") if cell and style.is_struck else cell
+
+    def is_date(self, element: Element) -> bool:
+        """Whether a cell is formatted as one."""
+        return self._styles.get(int(element.get("s") or 0), _PLAIN).is_date
+
+    def _shared(self, index: int, style: _Style) -> Cell | None:
+        """Most of the shared texts are those of reports, which are never asked for."""
+        key = (index, style.is_struck)
+        if key not in self._shared_cells:
+            self._shared_cells[key] = _text(_runs(self._strings[index]), style)
+        return self._shared_cells[key]
+
+    def _value(self, kind: str, value: str, style: _Style, *, is_formula: bool) -> Cell | None:
+        if kind == "e":
+            return Cell("error", value or "#N/A")
+        if not value:
+            return Cell("unsaved") if is_formula else None
+        if kind == "b":
+            return truth_cell(value in YES)
+        if kind == "d":
+            return Cell("date", value.removesuffix("T00:00:00"))
+        number = int(value) if value.lstrip("-").isdigit() else float(value)
+        if number == 0 and is_formula and self._never_calculated:
+            return Cell("unsaved")
+        if style.is_time:
+            return Cell("date", self._moment(number))
+        if style.is_date:
+            return dated_cell(number, self._moment(number))
+        return number_cell(number)
+
+    def _moment(self, days: float) -> str:
+        from openpyxl.utils.datetime import from_excel
+
+        try:
+            return str(from_excel(days, self.epoch)).removesuffix(" 00:00:00")
+        except (OverflowError, ValueError):
+            return str(days)
+
+    @cached_property
+    def _strings(self) -> Element:
+        return self.part("sharedStrings")
+
+    @cached_property
+    def _styles(self) -> dict[int, _Style]:
+        sheet = self.part("styles")
+        own = {int(each.attrib["numFmtId"]): each.get("formatCode", "") for each in sheet.iterfind(f"{NS}numFmts/*")}
+        dates = _DATE_FORMATS.difference(own).union(key for key, code in own.items() if _is_date(code))
+        times = _TIME_FORMATS.difference(own).union(key for key, code in own.items() if _is_time(code))
+        struck = {index for index, font in enumerate(sheet.iterfind(f"{NS}fonts/*")) if _is_struck(font)}
+        styles = {}
+        for index, style in enumerate(sheet.iterfind(f"{NS}cellXfs/*")):
+            key = int(style.get("numFmtId", 0))
+            font = int(style.get("fontId", 0))
+            styles[index] = _Style(is_date=key in dates, is_time=key in times, is_struck=font in struck)
+        return styles
+
+
+def relations_of(archive: ZipParts, part: str) -> dict[str, Relation]:
+    """By id, the parts that this part points to. Those of the whole file belong to the part with no name."""
+    folder, name = posixpath.split(part)
+    listing = posixpath.join(folder, "_rels", f"{name}.rels")
+    relations = {}
+    for element in fromstring(archive.read(listing)) if listing in archive else ():
+        target = posixpath.normpath(posixpath.join(folder, element.attrib["Target"])).lstrip("/")
+        relations[element.attrib["Id"]] = Relation(posixpath.basename(element.attrib["Type"]), target)
+    return relations
+
+
+def _is_set(workbook: Element, tag: str, attribute: str) -> bool:
+    return any(element.get(attribute) in YES for element in workbook.iterfind(NS + tag))
+
+
+def _is_date(code: str) -> bool:
+    return bool(_DATE_CODE.search(_NOT_CODES.sub("", code.partition(";")[0])))
+
+
+def _is_time(code: str) -> bool:
+    return _is_date(code) and ":" in _NOT_CODES.sub("", code) and "y" not in code.lower()
+
+
+def _is_struck(font: Element) -> bool:
+    return any(strike.get("val", "1") in YES for strike in font.iterfind(NS + "strike"))
+
+
+def _runs(item: Element) -> _Runs:
+    runs: _Runs = [(item.findtext(_TEXT, ""), None)]
+    for run in item.findall(NS + "r"):
+        font = run.find(NS + "rPr")
+        runs.append((run.findtext(_TEXT, ""), None if font is None else _is_struck(font)))
+    return runs
+
+
+def _text(runs: _Runs, style: _Style) -> Cell | None:
+    text = "".join(piece for piece, _ in runs)
+    if not text:
+        return None
+    cell = text_cell(_CODED.sub(lambda code: chr(int(code[1], 16)), text))
+    struck = struck_share((piece, style.is_struck if own is None else own) for piece, own in runs)
+    return replace(cell, struck=struck) if struck else cell

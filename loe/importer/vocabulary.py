@@ -1,0 +1,270 @@
+"""The words by which the parts of a power are known in any layout, and what a heading says of them."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from loe.rules import limits
+from loe.rules.amounts import ALWAYS, DRAFT, INDUSTRY, PP, WEALTH
+from loe.rules.catalogue import Catalogue
+from loe.rules.magic import Categories, parse_category, parse_skill
+from loe.rules.problems import Unreadable
+from loe.rules.ranks import RANKS, parse_rank
+from loe.rules.text import name_key
+from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
+from loe.workbooks.layout.spec import Column, Sheet
+from loe.workbooks.read.headings import Headings, heading_key
+
+_EVERY = r"(?:/ ?|\b(?:per|an?|each|every) )"
+PERIOD = (
+    rf"(?:(?P<year>{_EVERY}(?:year|yr|y|annum)|\b(?:yearly|annual(?:ly)?))"
+    rf"|{_EVERY}(?:month|mth|mo|m|turn)|\bmonthly)\b\.?"
+)
+_A_PERIOD = re.compile(PERIOD, re.IGNORECASE)
+
+
+def take_period(text: str) -> tuple[str, str]:
+    """`Yearly`, `Monthly` or nothing; and the text without it."""
+    found = _A_PERIOD.search(text)
+    if not found:
+        return "", text
+    return "Yearly" if found["year"] else "Monthly", f"{text[: found.start()]} {text[found.end() :]}".strip()
+
+
+_EMOJI_NAME = re.compile(r"(?<!\w):[a-z_]{2,32}:")
+
+
+def without_symbols(text: str) -> str:
+    if not text.isascii():
+        text = "".join(c for c in text if unicodedata.category(c) != "So" and c != "\ufe0f")
+    return " ".join(_EMOJI_NAME.sub(" ", text).split())
+
+
+RESOURCE = re.compile(rf"\b(?:{'|'.join((*ALWAYS, WEALTH, INDUSTRY, DRAFT))}|Geode|Production Points)\b", re.IGNORECASE)
+LEVEL = re.compile(r"\b([TM]L)[ :]{0,2}(\d+(?:[.,]\d+)?)\b", re.IGNORECASE)
+FIGURE = re.compile(r"[-+−–]? ?\d+(?:[.,/ ]\d+)*")
+TOTAL = re.compile(r"(?:grand |sub[- ]?|army )?(?:totals?|sum)(?: army(?: cost)?| pp)?:?|army cost:?", re.IGNORECASE)
+COUNTS = frozenset({"Batches", "Count", "Heads"})
+"""The columns that say how many there are."""
+
+_BRACKETED = re.compile(r"\([^)]*\)?")
+_SHORTEST_SCHOOL = 3
+_FIRST_LETTERS = re.compile(r"[^\W\d]{1,3}")
+_RANK_STARTS = tuple(name_key(name)[:-1] for name in RANKS)
+_LOOSE_COLUMNS = {
+    BUDGET.name: (
+        Column(
+            "Income",
+            "Each value gives its period.",
+            aliases=("Revenue", "Production", "Gain", "Gains", "Earnings", "Output"),
+        ),
+        Column(
+            "Upkeep",
+            "Each value gives its period.",
+            aliases=("Expenses", "Costs", "Maintenance", "Spend", "Spending", "Outgoings"),
+        ),
+    ),
+    UNITS.name: (
+        Column("Count", "Heads or batches.", aliases=("#", "Qty", "Quantity", "Number", "No", "Amount", "Owned")),
+        Column("Cost", "The base cost, or else a batch's.", aliases=("Price",)),
+        Column("Heads", "Never batches.", aliases=("Head count", "Men", "Soldiers")),
+        Column("TL", "A technological level.", aliases=("Tech level",)),
+        Column("ML", "A magic level.", aliases=("Magic level",)),
+        Column("Upkeep", "As in 1 WU, 2 Ether.", aliases=("Batch upkeep", "Upkeep per batch", "Maintenance")),
+        Column("Total upkeep", "For all its batches."),
+    ),
+}
+"""Columns that loe's own sheets lack, each of which is turned into columns that they have."""
+_SECTIONS = {
+    BUDGET.name: "budget economy economics resources treasury finances stockpiles",
+    MAGES.name: "mages magi wizards casters spellcasters sorcerers circles",
+    UNITS.name: "units army armies military forces troops navy fleet designs orbat oob battle",
+    SPELLBOOK.name: "spellbook spells grimoire",
+    ASSETS.name: "assets buildings holdings traits facilities infrastructure",
+    POWER.name: "magic advancement advancements",
+}
+_SECTION_OF = {word: sheet for sheet, words in _SECTIONS.items() for word in words.split()}
+_FILLERS = re.compile("the|our|my|and|of|order|starting|standing|armed|national|list|roster|known|unit")
+
+
+class HeaderVocabulary:
+    """The sheets' headers with a power's own mapping, and the campaign's magical categories and catalogue."""
+
+    def __init__(self, categories: Categories, mapping: Mapping[str, str], catalogue: Catalogue | None = None) -> None:
+        self.catalogue = catalogue or {}
+        self.tables = (BUDGET, MAGES, UNITS, SPELLBOOK, *([ASSETS] if catalogue else []))
+        """The sheets that a table may be one of."""
+        self.categories = categories
+        self._mapping = {_key(theirs): ours for theirs, ours in mapping.items()}
+        self._headings = {sheet.name: Headings(_loosened(sheet), mapping) for sheet in (POWER, *self.tables)}
+        self.column = lru_cache(maxsize=4096)(self._column)
+        spellings = [spelling for name, aliases in categories.items() for spelling in (name, *aliases)]
+        self._school_starts = {name_key(word)[:end] for word in (*spellings, "level", "lvl") for end in (1, 2, 3)}
+        self.schools = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+        """A regular expression."""
+
+    def _column(self, sheet: str, label: str) -> str:
+        """The column that a label names on that sheet, or nothing. On Mages, a category is a column too."""
+        if column := self._headings[sheet].find(label):
+            return column.name
+        if sheet == BUDGET.name:
+            return self._flow(label)
+        name = self._mapping.get(_key(label), label).strip(" .:")
+        is_short = _SHORTEST_SCHOOL <= len(name) <= limits.NAME_LENGTH
+        if sheet in (MAGES.name, POWER.name) and is_short and self._starts_like_a_school(name):
+            try:
+                return parse_category(name, self.categories)
+            except Unreadable:
+                return ""
+        return ""
+
+    def _flow(self, label: str) -> str:
+        """Any word for an income or an upkeep, with any way to say its period: `Gain / yr`, `Costs (monthly)`."""
+        if len(label) > limits.NAME_LENGTH or self.is_mapped(label):
+            return ""
+        period, rest = take_period(label)
+        role = self._headings[BUDGET.name].find(rest) if period else None
+        return f"{period} {role.name.lower()}" if role and role.name in ("Income", "Upkeep") else ""
+
+    def is_label(self, text: str) -> bool:
+        """Whether it names a column of a mage or a unit."""
+        return bool(self.column(MAGES.name, text) or self.column(UNITS.name, text))
+
+    def is_key(self, text: str) -> bool:
+        """Whether it heads the column that names each thing."""
+        return any(self.column(sheet, text) in ("Name", "Resource") for sheet in self._headings if sheet != POWER.name)
+
+    def is_mapped(self, label: str) -> bool:
+        return _key(label) in self._mapping
+
+    def mapped(self, label: str) -> str | None:
+        """What the mapping takes it to. That is nothing if it is to be ignored, and None if it is not mapped."""
+        return self._mapping.get(_key(label))
+
+    def is_heading(self, text: str) -> bool:
+        return any(self.column(sheet, text) for sheet in self._headings) or bool(RESOURCE.fullmatch(text))
+
+    def is_silenced(self, label: str, sheet: str = POWER.name) -> bool:
+        return self._headings[sheet].is_silenced(label)
+
+    def section(self, text: str) -> str:
+        """The sheet that a heading or a tab's name announces, or nothing."""
+        if len(text) > limits.NAME_LENGTH:
+            return ""
+        words = re.findall(r"\w+", _BRACKETED.sub(" ", name_key(self._mapping.get(_key(text), text))))
+        sheets = {_SECTION_OF.get(word, "") for word in words if not _FILLERS.fullmatch(word)}
+        return sheets.pop() if len(sheets) == 1 and sheets <= self._headings.keys() else ""
+
+    def item(self, text: str) -> str:
+        """The catalogue's name for it, or nothing. It may be in the plural."""
+        key = name_key(text)
+        spellings = (key, key.removesuffix("s"), key.removesuffix("es"))
+        return next((self.catalogue[each].name for each in spellings if each in self.catalogue), "")
+
+    def is_magic(self, text: str) -> bool:
+        return self._starts_like_a_school(text) and parses(lambda typed: parse_skill(typed, self.categories), text)
+
+    def _starts_like_a_school(self, text: str) -> bool:
+        """A parser that fails looks for the word that was meant, which is too slow to do for every word of a file."""
+        start = _FIRST_LETTERS.match(name_key(text))
+        return bool(start and start[0] in self._school_starts)
+
+
+def standard_name(resource: str) -> str:
+    return PP if name_key(resource) == "production points" else resource
+
+
+def is_rank(text: str) -> bool:
+    return name_key(text).startswith(_RANK_STARTS) and parses(parse_rank, text)
+
+
+def parses(parse: Callable[[str], object], text: str) -> bool:
+    if len(text) > limits.NAME_LENGTH * 2:
+        return False
+    try:
+        parse(text)
+    except Unreadable:
+        return False
+    return True
+
+
+def _key(text: str) -> str:
+    return heading_key(without_symbols(text) or text)
+
+
+def _loosened(sheet: Sheet) -> Sheet:
+    """With its loose columns, which take their spellings from any other column that has them."""
+    loose = _LOOSE_COLUMNS.get(sheet.name, ())
+    taken = {name_key(spelling) for column in loose for spelling in (column.name, *column.aliases)}
+    own = (
+        replace(column, aliases=tuple(alias for alias in column.aliases if name_key(alias) not in taken))
+        for column in sheet.columns
+        if name_key(column.name) not in taken and not column.shown
+    )
+    return replace(sheet, columns=(*own, *loose))
+
+
+class Sense(StrEnum):
+    """The first three are as `--map` gives them."""
+
+    DEAD = "dead"
+    CAPTIVE = "captive"
+    LEFT_OUT = ""
+    DOUBTFUL = "doubtful"
+
+
+class HeadingMeaning(NamedTuple):
+    """`sheet` is the kind of thing that the heading names, if it names one."""
+
+    sense: Sense
+    sheet: str = ""
+
+
+_WORDS = {
+    Sense.DEAD: "dead|deceased|killed|slain|kia",
+    Sense.LEFT_OUT: "planned|plans|wish ?list|future|proposed|wanted|ideas|to (?:buy|build|recruit)|shopping list",
+    Sense.DOUBTFUL: (
+        "captured|captives?|prisoners?|pows?|imprisoned|hostages?|fallen|lost|losses|casualties|missing|mia|destroyed"
+        "|disbanded|retired|former|obsolete|inactive|graveyard|in memoriam|enemy|under construction|in training"
+    ),
+}
+_SAYS = {sense: re.compile(rf"\b(?:{words})\b") for sense, words in _WORDS.items()}
+_IDLE_WORDS = re.compile(r"\b(?:the|our|my|and|or|in action|in battle|list|purchases|additions)\b|[\W\d_]")
+_MAPPED = {sense.value: sense for sense in (Sense.DEAD, Sense.CAPTIVE, Sense.LEFT_OUT)}
+_LONG_WORD = re.compile(r"[^\W\d]{4,}")
+
+
+def what_it_says(text: str, vocabulary: HeaderVocabulary) -> HeadingMeaning | None:
+    """None unless it is mapped to a sense, or all that it says is how things stand and perhaps what they are."""
+    if len(text) > limits.NAME_LENGTH:
+        return None
+    meant = vocabulary.mapped(text)
+    senses = _senses_in(text)
+    if not senses and meant is None:
+        return None
+    rest = name_key(text)
+    for words in (*_SAYS.values(), _IDLE_WORDS):
+        rest = words.sub(" ", rest)
+    sheet = vocabulary.section(rest)
+    if meant is not None:
+        return HeadingMeaning(_MAPPED[name_key(meant)], sheet) if name_key(meant) in _MAPPED else None
+    if (rest.strip() and not sheet) or FIGURE.match(text) or ":" in text.rstrip(":"):
+        return None
+    return HeadingMeaning(senses[0] if len(senses) == 1 else Sense.DOUBTFUL, sheet)
+
+
+def what_it_hints(text: str, vocabulary: HeaderVocabulary) -> HeadingMeaning | None:
+    """`Enemy forces seen` is doubtful for one of its words. `Lost Legion` is capitalised as a name is."""
+    is_name = all(word[0].isupper() for word in _LONG_WORD.findall(text))
+    if is_name or len(text) > limits.NAME_LENGTH or vocabulary.is_mapped(text) or not _senses_in(text):
+        return None
+    return HeadingMeaning(Sense.DOUBTFUL)
+
+
+def _senses_in(text: str) -> list[Sense]:
+    return [sense for sense, words in _SAYS.items() if words.search(name_key(text))]

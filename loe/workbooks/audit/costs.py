@@ -1,0 +1,155 @@
+"""The Claimed cost column beside what each order cost, and the usual ways to misprice an order."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from loe.engine.model.power import Power
+from loe.engine.model.records import Result, Status
+from loe.rules.amounts import ETHER, Amounts, show_amounts, split_terms, total
+from loe.rules.area import CLASSES
+from loe.rules.calendar import show_turn
+from loe.rules.numbers import Mark, parse_decimal, parse_non_negative, round_up
+from loe.rules.problems import Problem
+from loe.rules.rows import Cells, Row
+from loe.rules.text import name_key
+from loe.workbooks.audit.findings import BalanceChange, Comparison, Difference, own_resource
+
+_FIGURE = r"(\d{1,12}(?:\.\d{1,12}|/[1-9]\d{0,11})?)"
+_BATCHES = re.compile(rf"\b{_FIGURE} batches\b")
+_CAPABILITIES = re.compile(r"\b(\d{1,12}) capabilities\b")
+_ADVANCEMENT = re.compile(rf"\(ML {_FIGURE} − TL {_FIGURE}\)")
+_DOUBLED = "× 2 to the year's end"
+_DOOMSDAY = re.compile(rf"doomsday level ([1-9]\d?):.*? × class ({'|'.join(CLASSES[1:])}) = ")
+_DOOMSDAY_CHARGE = re.compile(r"level ([1-9]\d?) × \(([1-9]) − (\d)\)")
+
+
+class Mispricing(NamedTuple):
+    """`words` lead up to the entry, and `price` is what would have been counted for it."""
+
+    words: str
+    price: Decimal
+
+
+def mispricings(move: BalanceChange, resource: str) -> Iterator[Mispricing]:
+    paid = -Fraction(move.amount)
+    if paid <= 0:
+        return
+    prices = _by_the_batch(move, paid)
+    if resource == ETHER:
+        prices |= _of_an_enchantment(move.entry.working, paid) | _of_doomsday(move.entry.working, paid)
+    for words, price in prices.items():
+        yield Mispricing(words, round_up(price))
+
+
+def _by_the_batch(move: BalanceChange, paid: Fraction) -> dict[str, Fraction]:
+    batches = _figure(_BATCHES, move.entry.working) or _figure(_BATCHES, move.entry.memo)
+    if not batches or batches <= 1:
+        return {}
+    each = paid / batches
+    return {"counting one batch too few in": paid - each, "counting one batch too many in": paid + each}
+
+
+def _of_an_enchantment(working: str, paid: Fraction) -> dict[str, Fraction]:
+    if not (levels := _ADVANCEMENT.search(working)):
+        return {}
+    term = Fraction(levels[1]) - Fraction(levels[2])
+    times = (_figure(_CAPABILITIES, working) or 1) * (_figure(_BATCHES, working) or 1)
+    if _DOUBLED in working:
+        times *= 2
+    return {"leaving out the ML − TL term in": paid - term * times}
+
+
+def _of_doomsday(working: str, paid: Fraction) -> dict[str, Fraction]:
+    """Doomsday pays its level for each class, and has none free."""
+    if cast := _DOOMSDAY.search(working):
+        level = int(cast[1])
+        before = 0
+        after = CLASSES.index(cast[2])
+    elif charge := _DOOMSDAY_CHARGE.search(working):
+        level, after, before = map(int, charge.groups())
+    else:
+        return {}
+    prices = {f"counting 1 Ether for each class of doomsday, and not {level}, in": paid / level}
+    if before == 0:
+        prices["taking a free class, which doomsday never has, in"] = paid - paid / after
+    return prices
+
+
+def _figure(pattern: re.Pattern[str], text: str) -> Fraction | None:
+    found = pattern.search(text)
+    return Fraction(found[1]) if found else None
+
+
+CLAIMED_COST = "Claimed cost"
+_FREE = ("0", "nothing", "none", "free")
+
+
+def claimed_cost(cells: Cells, power: Power) -> Amounts | None:
+    """None if the cell is blank, or if it cannot be read, which is then noted."""
+
+    def parse(text: str, mark: Mark) -> Amounts:
+        terms = [] if name_key(text) in _FREE else split_terms(text)
+        for figure, _ in terms:
+            parse_non_negative(figure, mark)
+        return total((own_resource(power, name), parse_decimal(figure, mark)) for figure, name in terms)
+
+    return cells.number(CLAIMED_COST, parse, None)
+
+
+def compare_costs(
+    found: Comparison,
+    power: Power,
+    rows: Iterable[Row],
+    results: Iterable[Result],
+    turn: int,
+    entries: Mapping[str, int] | None = None,
+    *,
+    run: bool = False,
+) -> None:
+    """`results` are the turn's if it has been `run`, else a check's. `entries` has each paid order's first entry."""
+    by_words = defaultdict[object, deque[Result]](deque)
+    for result in results:
+        by_words[_words(result.row)].append(result)
+    for row in rows:
+        cells = Cells(row)
+        alike = by_words[_words(row)]
+        claimed = claimed_cost(cells, power)
+        match = alike.popleft() if alike else None
+        found.faults += [problem for problem in cells.problems if problem.column == CLAIMED_COST]
+        if claimed is None:
+            continue
+        if match and match.status in (Status.SCHEDULED, Status.RULING):
+            waits = "a later month" if match.is_held else "a ruling"
+            found.skip(row, CLAIMED_COST, f"this order waits for {waits}, and has no cost yet")
+            continue
+        found.count(row)
+        if not match or claimed != match.cost:
+            number = entries.get(match.id, 0) if match and entries else 0
+            truth = _truth(match, turn, number, run=run)
+            problem = row.locate(Problem("cost-differs", f"{show_amounts(claimed)} claimed, but {truth}", CLAIMED_COST))
+            cost = match.cost if match else {}
+            found.differences.append(Difference(turn, (number,) if number else (), claimed, cost, problem))
+
+
+def _words(row: Row) -> frozenset[tuple[str, str]]:
+    """An order is known by what it says, so rows may have been moved and claims added since it was sent."""
+    return frozenset(
+        (column, name_key(text)) for column, text in row.cells.items() if column not in ("Note", CLAIMED_COST)
+    )
+
+
+def _truth(result: Result | None, turn: int, entry: int, *, run: bool) -> str:
+    month = show_turn(turn)
+    if not result:
+        return f"no order in these words ran in {month}; audit the workbook that was sent for that month"
+    if not result.accepted:
+        why = "; ".join(problem.message for problem in result.problems) or result.outcome
+        return f"this order {'was' if run else 'will be'} refused in {month}, which costs nothing ({why})"
+    cost = f"this order {'cost' if run else 'will cost'} {show_amounts(result.cost)} in {month}"
+    if entry:
+        cost = f"{cost}, entry {entry}"
+    return f"{cost} ({'; '.join(result.working)})" if result.working else cost

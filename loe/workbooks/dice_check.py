@@ -1,0 +1,147 @@
+"""Checking a workbook's dice with nothing but the workbook, and the one that asked for the orders."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from loe.engine.model.records import Release
+from loe.modules.dice import commitment, derive
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem
+from loe.rules.rows import Row
+from loe.rules.text import join_with_and, name_key, plural
+from loe.workbooks.layout import DICE
+from loe.workbooks.read.proofs import Die, SealedSecret, show_dice
+
+_ASK = "ask the moderator for the workbook as loe wrote it"
+
+
+def check_seals(seals: Sequence[SealedSecret]) -> Iterator[Problem]:
+    for seal in seals:
+        if seal.secret and commitment(seal.secret) != seal.commitment:
+            message = f"this secret's SHA-256 is not the Commitment beside it, so one of them was changed; {_ASK}"
+            yield _at(seal.row, "Secret", "broken-seal", message)
+
+
+def check_dice(dice: Sequence[Die], seals: Sequence[SealedSecret]) -> Iterator[Problem]:
+    last = _last_run(seals)
+    sealed = {seal.commitment for seal in seals if seal.turn == last}
+    drawn = {(die.label, die.position) for die in dice}
+    for index, die in enumerate(dice):
+        if commitment(die.secret) not in sealed:
+            message = f"the Seals sheet has no commitment to this secret for the month that was run; {_ASK}"
+            yield _at(die.row, "Secret", "unsealed-secret", message)
+        elif _face(die, die.label) != die.face:
+            neighbours = dice[max(0, index - 1) : index + 2]
+            yield _wrong_face(die, [other for other in neighbours if (other.label, die.position) not in drawn])
+        elif die.position > 1 and (die.label, die.position - 1) not in drawn:
+            message = f"no die {die.position - 1} has this label, so a row was deleted or a label changed; {_ASK}"
+            yield _at(die.row, "Label", "wrong-die", message)
+
+
+def _last_run(seals: Sequence[SealedSecret]) -> int | None:
+    return max((seal.turn for seal in seals if seal.secret), default=None)
+
+
+def _wrong_face(die: Die, neighbours: Iterable[Die]) -> Problem:
+    """`neighbours` lack a die in this position, so this one may be theirs with its label changed."""
+    for other in neighbours:
+        if _face(die, other.label) == die.face:
+            message = f"this die follows from the label in row {other.row.number}, so its own was changed; {_ASK}"
+            return _at(die.row, "Label", "wrong-die", message)
+    label = _at(die.row, "Label", code="", message="").cell
+    changed = f"the face, the label in {label} or another of its cells was changed"
+    message = f"this row gives {_face(die, die.label)}, not {die.face}, so {changed}; {_ASK}"
+    return _at(die.row, "Face", "wrong-die", message)
+
+
+def check_complete(dice: Sequence[Die], reported: Iterable[tuple[str, Row]]) -> Iterator[Problem]:
+    """Each casting's dice on the Results sheet must be all those of one label on the Dice sheet."""
+    by_label = defaultdict[str, list[Die]](list)
+    for die in sorted(dice, key=lambda die: die.position):
+        by_label[die.label].append(die)
+    listed = Counter(" ".join(show_dice(own)) for own in by_label.values())
+    for text, row in reported:
+        listed[text] -= 1
+        if listed[text] < 0:
+            message = f"the Dice sheet lacks these dice, so its rows were deleted or this cell was changed; {_ASK}"
+            yield _at(row, "Working", "missing-dice", message)
+
+
+def check_counts(dice: Sequence[Die], rolled: Mapping[str, int], file: str) -> Iterator[Problem]:
+    """`rolled` is the hidden sheet's count for each label, which deleting rows of the other sheets leaves as it was."""
+    listed = Counter(name_key(die.label) for die in dice)
+    for label, count in rolled.items():
+        if listed[name_key(label)] < count:
+            lacking = plural(count - listed[name_key(label)], "row")
+            message = f"it lacks {lacking} for the label '{label}', so dice were deleted; {_ASK}"
+            yield Problem("missing-dice", message, file=file, sheet=DICE.name)
+
+
+def check_ordered(dice: Sequence[Die], releases: Iterable[Release], file: str) -> Iterator[Problem]:
+    """Warns of each release in that file's orders that could not be resolved without dice, and has none."""
+    listed = {name_key(die.label) for die in dice}
+    for release in releases:
+        needs_dice = len(release.odds) > 1 and not release.odds_are_estimates
+        if needs_dice and name_key(release.casting.label) not in listed:
+            message = (
+                f"its orders call for dice with the label '{release.casting.label}', and there are none; unless you "
+                "changed that order or the Results sheet says why it did not run, ask the moderator"
+            )
+            yield Problem("unrolled-order", message, file=file)
+
+
+def _face(die: Die, label: str) -> int:
+    """Reading a cell composes accents that folding had split, so all after an order's month is folded again.
+
+    Other labels, such as an opposed effect's, were never folded.
+    """
+    month, _, fields = label.partition("; ")
+    if fields.startswith("action="):
+        label = f"{month}; {name_key(fields)}"
+    return derive(die.secret, label, die.purpose, die.position, die.sides)
+
+
+def check_promise(
+    dice: Sequence[Die], seals: Sequence[SealedSecret], earlier: Sequence[tuple[str, Sequence[SealedSecret]]]
+) -> list[Problem]:
+    """Whether the `earlier` files, each with its seals, committed to the secrets of the last month run."""
+    turn = _last_run(seals)
+    if turn is None:
+        return []
+    wrong = [problem for file, its_seals in earlier for problem in _check_month(file, its_seals, turn)]
+    if wrong:
+        return wrong
+    promised = {seal.commitment for _, its_seals in earlier for seal in its_seals if seal.turn == turn}
+    revealed = [seal for seal in seals if seal.turn == turn and seal.secret]
+    unvouched = {n: seal for n, seal in enumerate(revealed, 1) if commitment(seal.secret) not in promised}
+    files = join_with_and(dict.fromkeys(file for file, _ in earlier))
+    uses = Counter(die.secret for die in dice)
+    if len(unvouched) == len(revealed):
+        message = (
+            f"{files} committed to another secret for {show_turn(turn)}; if the workbooks are of one power and one "
+            "campaign, ask the moderator why"
+        )
+        return [_at(seal.row, "Secret", "unvouched-secret", message) for seal in revealed]
+    return [
+        _at(
+            seal.row,
+            "Secret",
+            "unvouched-secret",
+            f"secret {number} of {len(revealed)} gave {uses[seal.secret]} of these dice and is not promised in "
+            f"{files}; the month was undone, so give --against once for each workbook that asked for its orders",
+        )
+        for number, seal in unvouched.items()
+        if uses[seal.secret]
+    ]
+
+
+def _check_month(file: str, seals: Sequence[SealedSecret], turn: int) -> Iterator[Problem]:
+    asked = max((seal.turn for seal in seals), default=None)
+    if asked != turn:
+        asks = "has no seals" if asked is None else f"asked for the orders of {show_turn(asked)}"
+        message = f"this workbook {asks}, and these dice are from {show_turn(turn)}; use the one that asked for those"
+        yield Problem("wrong-turn", message, file=file)
+
+
+def _at(row: Row, column: str, code: str, message: str) -> Problem:
+    return row.locate(Problem(code, message, column))

@@ -1,0 +1,97 @@
+"""The hidden sheet: a power's own state and the house rules, for the player's check. A turn never trusts this copy.
+
+Beside the heading are the names of the reports that the workbook lacks, which a sheet of the player's may then have.
+"""
+
+import re
+import zlib
+from base64 import b64decode, b64encode
+from hashlib import sha256
+
+from msgspec import DecodeError, Struct
+from msgspec.structs import replace
+
+from loe import __version__
+from loe.engine.model.codec import decode, encode
+from loe.reports.data import PowerView
+from loe.rules import limits
+from loe.rules.problems import Problem, Refused
+from loe.workbooks.read.spreadsheet import Spreadsheet
+
+SHEET_NAME = "loe state"
+VERSION = 2
+"""It has more fields than 1, which is read as it is."""
+
+_CHUNK = 30_000
+_LEAD = "~"
+"""Starts each chunk, so that no spreadsheet takes one for a formula or a number."""
+_HEADING = re.compile(r"loe state, version (\d{1,9}), checksum ([0-9a-f]{64})")
+_WAY_OUT = "copy your orders into the workbook as the moderator sent it, or submit this file unchecked"
+_UPDATE = "install the version that the moderator has"
+
+
+class _Versioned(Struct):
+    """The one field that can be read whatever else a later version has changed."""
+
+    version: str = ""
+
+
+def pack(power_view: PowerView) -> list[str]:
+    """The texts of column A: a heading, and then JSON that is deflated and in Base64, which no round trip alters."""
+    state = encode(replace(power_view, version=__version__))
+    text = b64encode(zlib.compress(state)).decode()
+    chunks = (_LEAD + text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
+    return [f"loe state, version {VERSION}, checksum {sha256(state).hexdigest()}", *chunks]
+
+
+def unpack(book: Spreadsheet) -> PowerView:
+    def refusal(message: str) -> Refused:
+        return Refused(Problem("no-state", message, file=book.name))
+
+    if (rows := book.texts(SHEET_NAME)) is None:
+        needed = "the power's state and the house rules, which a check needs"
+        if book.is_csv:
+            raise refusal(f"a CSV file or a post lacks {needed}; give a post after its workbook, or {_WAY_OUT}")
+        raise refusal(f"this workbook lacks the hidden sheet '{SHEET_NAME}' with {needed}; {_WAY_OUT}")
+    edited = refusal(f"the hidden sheet '{SHEET_NAME}' has been edited, so the power's state is lost; {_WAY_OUT}")
+    foreign = refusal(f"another version of loe wrote this workbook; {_UPDATE}")
+    first, *chunks = [row[0] for row in rows] or [""]
+    if not (heading := _HEADING.fullmatch(first)):
+        raise edited
+    if int(heading[1]) > VERSION:
+        raise foreign
+    try:
+        deflated = b64decode("".join(chunk.removeprefix(_LEAD) for chunk in chunks))
+        state = zlib.decompressobj().decompress(deflated, limits.UNPACKED_BYTES)
+    except (ValueError, zlib.error):
+        raise edited from None
+    if sha256(state).hexdigest() != heading[2]:
+        raise edited
+    version = ""
+    try:
+        version = decode(state, _Versioned).version
+        return decode(state, PowerView)
+    except DecodeError:
+        if _is_newer(version):
+            raise refusal(f"{_newer(version)}, and cannot be read; {_UPDATE}") from None
+        raise foreign from None
+
+
+def check_version(power_view: PowerView, file: str) -> list[Problem]:
+    """A warning if the workbook is newer than this loe."""
+    if not _is_newer(power_view.version):
+        return []
+    message = f"{_newer(power_view.version)}, so the turn may differ from this check; {_UPDATE}"
+    return [Problem("newer-workbook", message, file=file)]
+
+
+def _is_newer(version: str) -> bool:
+    return _release(version) > _release(__version__)
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", version)[:3]]
+
+
+def _newer(version: str) -> str:
+    return f"this workbook is from loe {version}, which is newer than the {__version__} here"

@@ -1,0 +1,130 @@
+"""The lookup tables of what a power has: its mages, its units and its stored spells."""
+
+from collections.abc import Collection, Iterable, Sequence
+from fractions import Fraction
+
+from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
+from loe.engine.model.power import Power
+from loe.engine.model.situation import Situation
+from loe.rules.amounts import ETHER, GEODES, PP
+from loe.rules.artificing import check_artificer, quote_artifice
+from loe.rules.calendar import WEEKS_PER_MONTH, turn_of
+from loe.rules.effects.effect import Benefits
+from loe.rules.effects.free_area import free_aoe_at
+from loe.rules.effects.preparation_speed import speed_at
+from loe.rules.enchantments import check_enchantable
+from loe.rules.house import HouseRules
+from loe.rules.magic import HIGHEST_LEVEL
+from loe.rules.quote import Quote
+from loe.rules.ranks import Rank
+from loe.rules.requirements import required_rank
+from loe.rules.spells import quote_charge
+from loe.rules.summonings import quote_summoning
+from loe.rules.units import Design, Kind, quote_build
+from loe.workbooks.order_form.closings import FOLLOWED
+from loe.workbooks.order_form.flows import batch_upkeep
+from loe.workbooks.order_form.notation import UNKNOWN, Table, Value
+
+_MANY = Fraction(10**12)
+"""Batches enough that the rounding of their price does not show in the price of one."""
+
+
+def holdings(power: Power, situation: Situation) -> dict[str, Table]:
+    benefits = power.benefits(situation.catalogue)
+    nobody = Mage("", min(Rank), {})
+    nothing = Unit("", Design(Kind.TECHNOLOGICAL, Fraction(0), Fraction(0)))
+    names = dict.fromkeys(name for mage in power.mages.values() for name in (mage.circle, mage.name) if name)
+    mages = {"": [nobody]} | {name: power.members(name) for name in names}
+    return {
+        "mage": {name: _mages(members, situation.rules, benefits) for name, members in mages.items()},
+        "unit": {unit.name: _unit(unit, power, situation.rules) for unit in (nothing, *power.units.values())},
+        "stored": _stored_spells(power),
+    }
+
+
+def term_code(category: int, level: int) -> str:
+    """What a mage's `holds` has in it if she can cast at that level in the category at that position."""
+    return f"({category}:{level})"
+
+
+def _agreed(values: Iterable[Value]) -> Value:
+    """The one value that they all have, or else one that no formula can use."""
+    distinct = set(values)
+    return distinct.pop() if len(distinct) == 1 else UNKNOWN
+
+
+def _mages(members: Sequence[Mage], rules: HouseRules, benefits: Benefits) -> dict[str, Value]:
+    """A mage or a circle. A circle has the best rank and magic of any member, so a fault in it holds for them all."""
+    active = [mage for mage in members if mage.status == "active"]
+    crew = active or members
+    are_alike = all((mage.rank, mage.magic) == (crew[0].rank, crew[0].magic) for mage in crew)
+    kinds = crew[:1] if are_alike else crew
+    best = (int(max(mage.magic.get(category, 0) for mage in kinds)) for category in rules.categories)
+    codes = (term_code(at, n) for at, top in enumerate(best) for n in range(1, min(top, HIGHEST_LEVEL) + 1))
+    return {
+        "active": len(active),
+        "size": len(crew) if are_alike else UNKNOWN,
+        "rank": int(max(mage.rank for mage in crew)),
+        "holds": f",{''.join(codes)}",
+        "free_aoe": _agreed(free_aoe_at(benefits, mage.place, mage.free_aoe).value for mage in crew),
+        "speed": _agreed(speed_at(benefits, mage.place, mage.speed).value for mage in crew),
+        "free_in": turn_of(min(mage.busy_until for mage in crew)),
+    }
+
+
+def _unit(unit: Unit, power: Power, rules: HouseRules) -> dict[str, Value]:
+    design = unit.design
+    return {
+        "kind": str(design.kind),
+        "base_cost": design.base_cost,
+        "advancement": design.advancement,
+        "rank_to_enchant": int(required_rank(design.base_cost, Fraction(0), rules)),
+        "rank_to_summon": int(required_rank(design.base_cost, design.advancement, rules)),
+        "is_enchantable": not check_enchantable(unit.name, design),
+        "can_be_artificed": not check_artificer(power.name, power.skill, design, rules.categories),
+        **{f"{resource.lower()}_upkeep": batch_upkeep(resource, design, power, rules) for resource in FOLLOWED},
+        **dict.fromkeys(("being", "pp", "geodes", "months_to_build", "months", "months_with_geodes"), 0),
+        **_making(design, rules),
+    }
+
+
+def _making(design: Design, rules: HouseRules) -> dict[str, Value]:
+    """The price and time of one batch, by the one order that can make it."""
+    if design.kind is Kind.SUMMONED:
+        return {"being": Fraction(quote_summoning(0, design, rules, share=_MANY).charges[-1].amount) / _MANY}
+    if design.kind is not Kind.ARTIFICED:
+        built = quote_build(design, _MANY, rules)
+        return {"pp": _for_one(built, PP), "months_to_build": built.weeks // WEEKS_PER_MONTH}
+    slow = quote_artifice(design, _MANY)
+    fast = quote_artifice(design, _MANY, geodes=True)
+    return {
+        "pp": _for_one(slow, PP),
+        "geodes": _for_one(fast, GEODES),
+        "months": slow.weeks // WEEKS_PER_MONTH,
+        "months_with_geodes": fast.weeks // WEEKS_PER_MONTH,
+    }
+
+
+def _for_one(quote: Quote, resource: str) -> Fraction:
+    return Fraction(quote.cost.get(resource, 0)) / _MANY
+
+
+def _stored_spells(power: Power) -> Table:
+    """With those that will be stored when they are ready."""
+    by_name: dict[str, list[Casting]] = {}
+    for casting in power.castings.values():
+        fate = casting.then if casting.state is State.PREPARING else casting.state
+        if fate is State.STORED and casting.form is Form.SPELL:
+            by_name.setdefault(casting.name.lower(), []).append(casting)
+    none: dict[str, Value] = {"copies": 0, "covered": 0, "rate": 0}
+    return {"": none} | {name: _stored_spell(spells) for name, spells in by_name.items()}
+
+
+def _stored_spell(spells: Collection[Casting]) -> dict[str, Value]:
+    """`covered` is the highest class that costs nothing more, and `rate` the Ether for each class above it."""
+    one_class = (quote_charge(spell.level, 0, 1, 0, doomsday=spell.doomsday) for spell in spells)
+    return {
+        "copies": len(spells),
+        "covered": _agreed(max(spell.aoe, spell.free) for spell in spells),
+        "rate": _agreed(quote.cost[ETHER] for quote in one_class),
+    }

@@ -1,0 +1,137 @@
+"""The hidden sheet: a row of steps for each row of the Orders sheet, and the lookup tables below them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from xlsxwriter.utility import xl_col_to_name
+
+from loe.rules.sheet_names import WORKINGS
+from loe.workbooks.layout import ORDERS
+from loe.workbooks.order_form.notation import UNKNOWN, Computed, Quantity, Shorthand, Step, Table, Value, key_of, quoted
+
+NAME = WORKINGS
+
+_REFERENCE = re.compile(r"\[([^\]]+)\]")
+_ROW_ON_ORDERS = "ROW()-ROW($A$1)+1"
+"""Counted from the header, in case rows are inserted above it."""
+_ORDER_ROWS = 9999
+"""Not every spreadsheet can take a cell from a whole column beyond its last filled row."""
+
+
+class Workings:
+    """Row n reads row n of the Orders sheet by position, so deleting, sorting or moving orders breaks no reference.
+
+    The first step is 0 beside an empty row, and the others are then skipped.
+    """
+
+    def __init__(
+        self, quantities: Iterable[Quantity], tables: Mapping[str, Table], columns: Sequence[str], rows: int
+    ) -> None:
+        quantities = list(quantities)
+        self._steps = [quantity for quantity in quantities if isinstance(quantity, Step)]
+        self._shorthands = {q.name: q.formula for q in quantities if isinstance(q, Shorthand)}
+        self._letters = {step.name: xl_col_to_name(at) for at, step in enumerate(self._steps)}
+        self._inputs = {name: xl_col_to_name(at) for at, name in enumerate(columns)}
+        self.last_row = rows + 1
+        self.lookups: list[Sequence[Value]] = []
+        self._ranges: dict[str, str] = {}
+        self._tops: dict[str, tuple[int, list[str]]] = {}
+        self._addresses: dict[str, str] = {}
+        top = self.last_row + 2
+        for name, table in tables.items():
+            self._place(name, table, top)
+            top += len(table) + 1
+        for name, table in tables.items():
+            self._lay_out(name, table)
+
+    @property
+    def header(self) -> list[Value]:
+        return [step.name if step.opening is None else step.opening for step in self._steps]
+
+    @property
+    def formulas(self) -> list[str]:
+        """Those of row 2, to be filled down to `last_row`. The `lookups` come after that."""
+        return [self._formula(step) for step in self._steps]
+
+    def add_list(self, names: Sequence[str]) -> str:
+        """Gives the source for a dropdown of them."""
+        top = self.last_row + len(self.lookups) + 1
+        self.lookups += ([name] for name in names or [""])
+        return f"={NAME}!$A${top}:$A${self.last_row + len(self.lookups)}"
+
+    def shown(self, formula: str) -> str:
+        """For the Orders sheet. It is the same in every row, so it can be sorted, moved or copied."""
+        gated = f'IFERROR(IF([{self._steps[0].name}]=0,"",{formula}),{quoted(UNKNOWN)})'
+        return _REFERENCE.sub(lambda reference: self._from_orders(reference[1]), gated)
+
+    def _from_orders(self, name: str) -> str:
+        if name == "row":
+            return _ROW_ON_ORDERS
+        if name in self._shorthands:
+            return f"({_REFERENCE.sub(lambda reference: self._from_orders(reference[1]), self._shorthands[name])})"
+        if "." in name:
+            return f"{NAME}!${self._in_a_table(name)}"
+        letter = self._letters[name.rstrip("*#")]
+        column = f"{NAME}!${letter}$1:${letter}${self.last_row}"
+        return column if name.endswith(("*", "#")) else f"INDEX({column},{_ROW_ON_ORDERS})"
+
+    def _place(self, name: str, table: Table, top: int) -> None:
+        self._tops[name] = (top, list(table))
+        for at, column in enumerate(("key", *next(iter(table.values())))):
+            letter = xl_col_to_name(at)
+            self._ranges[f"{name}.{column}"] = f"{letter}${top}:{letter}${top + len(table) - 1}"
+
+    def _lay_out(self, name: str, table: Table) -> None:
+        """Under the last table, below a header."""
+        columns = list(next(iter(table.values())))
+        self.lookups.append([f"{name}.{column}" for column in ("key", *columns)])
+        for key, row in table.items():
+            cells = [row[column] for column in columns]
+            if Computed in map(type, cells):
+                cells = [Computed(self._resolved(c.formula)) if isinstance(c, Computed) else c for c in cells]
+            self.lookups.append([key_of(key), *cells])
+
+    def _formula(self, step: Step) -> str:
+        gate = self._steps[0]
+        formula = f"IFERROR({step.formula},{step.failed})"
+        return self._resolved(formula if step is gate else f"IF([{gate.name}]=0,{step.empty},{formula})")
+
+    def _resolved(self, formula: str) -> str:
+        parts = _REFERENCE.split(formula)
+        parts[1::2] = map(self._address, parts[1::2])
+        return "".join(parts)
+
+    def _address(self, name: str) -> str:
+        if name not in self._addresses:
+            self._addresses[name] = self._located(name)
+        return self._addresses[name]
+
+    def _located(self, name: str) -> str:
+        if name in self._shorthands:
+            return f"({self._resolved(self._shorthands[name])})"
+        if name == "row":
+            return "ROW()"
+        if name.startswith("@"):
+            letter = self._inputs[name[1:]]
+            return f"INDEX({ORDERS.name}!{letter}$1:{letter}${_ORDER_ROWS},ROW())"
+        if "." in name:
+            return self._in_a_table(name)
+        letter = self._letters[name.rstrip("^:*#")]
+        if name.endswith("#"):
+            return f"{letter}$1:{letter}${self.last_row}"
+        addresses = {"^": f"{letter}1", ":": f"{letter}$1:{letter}1", "*": f"{letter}$1:{letter}2"}
+        return addresses.get(name[-1], f"{letter}2")
+
+    def _in_a_table(self, name: str) -> str:
+        """A table with no quantity of its name has just one row."""
+        name, _, key = name.partition("@")
+        column = self._ranges[name.removesuffix(":")]
+        table = name.partition(".")[0]
+        if name.endswith(":"):
+            return column
+        if key:
+            top, keys = self._tops[table]
+            return f"{column.partition('$')[0]}${top + keys.index(key)}"
+        if table in self._letters or table in self._shorthands:
+            return f"INDEX({column},{self._address(table)})"
+        return column.partition(":")[0]

@@ -1,0 +1,224 @@
+"""Headers, labels and sheet names, matched to the columns and sheets that they mean."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+
+from loe.formats.grid import Cell, Origin, is_report
+from loe.rules import limits
+from loe.rules.problems import Problem
+from loe.rules.sheet_names import OTHER_NAMES, READ_ME, STATE
+from loe.rules.text import join_with_and, name_key, nearest, tidy
+from loe.workbooks.layout.spec import Column, Sheet
+
+_DECORATION = str.maketrans({"/": "per"} | dict.fromkeys(" _-:*.?()[]`", ""))
+_NEAR = 0.75
+
+
+@lru_cache(maxsize=4096)
+def heading_key(text: str) -> str:
+    """Letter case, spacing and punctuation make no difference, and `Income/month` is `Income (per month)`."""
+    return name_key(unicodedata.normalize("NFKC", text)).translate(_DECORATION)
+
+
+def resembled(text: str, names: Collection[str]) -> str | None:
+    """The name that the text misspells, or merely adds a remark to, as `Quantity (batches)` does."""
+    if not names or len(text) > limits.NAME_LENGTH:
+        return None
+    stem = name_key(text.partition("(")[0])
+    return nearest(stem, names, _NEAR) if stem else None
+
+
+def misspelt(what: str, text: str, name: str) -> str:
+    return f"the {what} '{tidy(text)}' is not read; if you meant {name}, rename it"
+
+
+__all__ = ["Headings", "resembled"]
+
+
+class Headings:
+    """The ways in which a sheet's columns may be named.
+
+    A `mapping` takes a player's name, or `Sheet!name`, to a column, or to nothing if it is to be ignored. It comes
+    before any other meaning of that name, except for the proper names in a workbook that was `written_by_loe`.
+    """
+
+    def __init__(self, sheet: Sheet, mapping: Mapping[str, str] | None = None, *, written_by_loe: bool = False) -> None:
+        self.columns = sheet.columns
+        self.required = [column.name for column in sheet.columns if column.required]
+        self.written_by_loe = written_by_loe
+        self._meanings: dict[str, list[Column]] = {}
+        for column in sheet.columns:
+            for key in dict.fromkeys(map(heading_key, column.aliases)):
+                self._meanings.setdefault(key, []).append(column)
+        proper = {heading_key(column.name): [column] for column in sheet.columns}
+        self._meanings |= proper
+        mapped = self._mapped(sheet, mapping or {})
+        self._meanings |= mapped
+        self._firm = proper.keys() | mapped.keys()
+        if written_by_loe:
+            self._meanings |= proper
+
+    def _mapped(self, sheet: Sheet, mapping: Mapping[str, str]) -> dict[str, list[Column]]:
+        """A mapping to a column that this sheet lacks is meant for another sheet."""
+        anywhere: dict[str, list[Column]] = {}
+        here: dict[str, list[Column]] = {}
+        prefix = f"{heading_key(sheet.name)}!"
+        for theirs, ours in mapping.items():
+            columns = self.candidates(ours) if ours else []
+            if columns or not ours:
+                key = heading_key(theirs)
+                scope = here if key.startswith(prefix) else anywhere
+                scope[key.removeprefix(prefix)] = columns
+        return anywhere | here
+
+    def candidates(self, text: str) -> list[Column]:
+        """Every column that it could name."""
+        return self._meanings.get(heading_key(text), []) if len(text) <= limits.NAME_LENGTH else []
+
+    def find(self, text: str) -> Column | None:
+        """The column that it names beyond doubt."""
+        columns = self.candidates(text)
+        return columns[0] if len(columns) == 1 else None
+
+    def is_silenced(self, text: str) -> bool:
+        return len(text) <= limits.TEXT_LENGTH and self._meanings.get(heading_key(text)) == []
+
+    def is_unknown(self, text: str) -> bool:
+        return not self.candidates(text) and not self.is_silenced(text)
+
+    def named(self, cells: Iterable[Cell]) -> set[str]:
+        return {column.name for cell in cells if (column := self.find(cell.text))}
+
+    def match(
+        self, cells: dict[str, Cell], origin: Origin, what: str, filled: Collection[str] | None = None
+    ) -> tuple[dict[str, Column], list[Problem]]:
+        """Of cells by address, those that are headings; and a problem wherever two readings are possible.
+
+        `filled` are the addresses of those that head anything. Where two name one column, an empty one gives way,
+        and so does another spelling to the proper name.
+        """
+        filled = cells.keys() if filled is None else filled
+        present = self.named(cells.values())
+        claims: dict[Column, list[str]] = defaultdict(list)
+        problems = []
+        for at, cell in cells.items():
+            if column := self.find(cell.text):
+                claims[column].append(at)
+            elif at in filled and any(column.name not in present for column in self.candidates(cell.text)):
+                problems.append(origin.problem(self._which(cell.text, origin), at))
+        matched = {}
+        for column, addresses in claims.items():
+            in_use = [at for at in addresses if at in filled] or addresses[:1]
+            first, *others = [at for at in in_use if heading_key(cells[at].text) in self._firm] or in_use
+            matched[first] = column
+            for at in others:
+                if column.shown:
+                    matched[at] = column
+                else:
+                    problems.append(_twice(column, cells, (first, at), origin, what))
+        return matched, problems
+
+    def _which(self, text: str, origin: Origin) -> str:
+        names = [column.name for column in self.candidates(text)]
+        message = f"'{tidy(text)}' could be {join_with_and(names, 'or')}; rename it to the one that you mean"
+        if origin.takes_mapping:
+            message += f', or say which, as in --map "{tidy(text)}={names[0]}"'
+        return message
+
+    def missing(self, cells: dict[str, Cell], origin: Origin, what: str) -> list[Problem]:
+        """A problem for each required heading that is absent: at its misspelling, if there is one."""
+        present = self.named(cells.values())
+        near = {warning.column: warning.cell for warning in self.near_misses(cells, origin, what)}
+        problems = []
+        for name in (name for name in self.required if name not in present):
+            at = near.get(name) or next(iter(cells))
+            way_out = f"if you meant it by '{tidy(cells[at].text)}', rename that" if name in near else "add it"
+            if origin.takes_mapping and name not in near:
+                way_out += f', or say which it is with --map "YOURS={name}"'
+            problems.append(origin.problem(f"this sheet has no {name} {what}; {way_out}", at, name))
+        return problems
+
+    def near_misses(self, cells: dict[str, Cell], origin: Origin, what: str) -> list[Problem]:
+        """A warning for each unknown heading that resembles one which is absent."""
+        present = self.named(cells.values())
+        absent = [column.name for column in self.columns if column.name not in present and not column.shown]
+        return [
+            origin.problem(misspelt(what, cell.text, name), at, name, "unknown-column")
+            for at, cell in cells.items()
+            if self.is_unknown(cell.text) and (name := resembled(cell.text, absent))
+        ]
+
+
+def _twice(column: Column, cells: dict[str, Cell], addresses: tuple[str, str], origin: Origin, what: str) -> Problem:
+    message = f"two {what}s are named {column.name}, at {join_with_and(addresses)}; rename or delete one"
+    spellings = [tidy(cells[at].text) for at in addresses if heading_key(cells[at].text) != heading_key(column.name)]
+    if spellings and origin.takes_mapping:
+        message += f', or leave one out with --map "{spellings[-1]}="'
+    return origin.problem(message, addresses[1], column.name)
+
+
+_PROPER = {heading_key(name): name for name in OTHER_NAMES}
+_OTHER = {heading_key(other): name for name, others in OTHER_NAMES.items() for other in (name, *others)}
+_LEFT_OUT_IF_EMPTY = ("assets", "castings", "builds")
+"""So in a workbook that loe wrote, a sheet with one of their other names is the player's own."""
+
+
+def proper_sheet_name(text: str) -> str | None:
+    return _OTHER.get(heading_key(text))
+
+
+class Titles:
+    """A mapping comes before a title's usual meaning, except for the proper names in a workbook that loe wrote.
+
+    No title stands for a sheet that is `lacking`, whatever it is called.
+    """
+
+    def __init__(self, titles: list[str], mapping: Mapping[str, str], lacking: Collection[str] = ()) -> None:
+        self.lacking = lacking
+        self.all = titles
+        self.distinct = list({name_key(title): title for title in reversed(titles)}.values())[::-1]
+        self.written_by_loe = name_key(STATE) in map(name_key, titles)
+        self._silenced: set[str] = set()
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        unmapped = []
+        for title in titles:
+            key = heading_key(title)
+            is_loes = self.written_by_loe and (key in _PROPER or is_report(title))
+            ours = None if is_loes else mapping.get(key)
+            if ours == "":
+                self._silenced.add(title)
+            elif name := proper_sheet_name(ours or ""):
+                self._by_name[name_key(name)].append(title)
+            else:
+                self._by_name[name_key(title)].append(title)
+                unmapped.append(title)
+        taken = set(self._by_name).union(_LEFT_OUT_IF_EMPTY if self.written_by_loe else ())
+        for title in unmapped:
+            name = proper_sheet_name(title)
+            if name and name_key(name) not in taken:
+                self._by_name[name_key(name)].append(title)
+        for name in lacking:
+            self._by_name.pop(name_key(name), None)
+
+    def of(self, name: str) -> list[str]:
+        """The titles of the sheets that could be the one of that name."""
+        return self._by_name.get(name_key(name), [])
+
+    def strangers(self, known: Collection[str]) -> list[str]:
+        """The sheets that are none of the known ones, not loe's own, and not silenced."""
+        familiar = self._silenced.union(*map(self.of, (*known, READ_ME)))
+        # A player may delete the hidden sheet, and the reports are loe's all the same.
+        has_reports = self.written_by_loe or bool(self.of("Seals"))
+        return [title for title in self.distinct if title not in familiar and not (has_reports and is_report(title))]
+
+    def own(self, left_out: Collection[str]) -> list[str]:
+        """The player's own sheets. One with the name of one of loe's is among them if loe `left_out` that."""
+        own = {*self.strangers(OTHER_NAMES), *self._silenced, *(title for name in left_out for title in self.of(name))}
+        return [title for title in self.distinct if title in own]
+
+    def misspellings(self, known: Collection[str]) -> dict[str, str]:
+        """Each stranger that resembles a known sheet which is absent, and that sheet's name."""
+        absent = [name for name in known if not self.of(name) and name not in self.lacking]
+        return {title: name for title in self.strangers(known) if (name := resembled(title, absent))}

@@ -1,0 +1,214 @@
+"""What a workbook offers as proof: figures to set beside the ledger's, and dice with the seals behind them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from functools import partial
+from itertools import groupby
+
+from msgspec import Struct
+
+from loe.modules.dice import Roll
+from loe.rules.amounts import ZERO, resource_name
+from loe.rules.calendar import parse_turn
+from loe.rules.numbers import parse_decimal, parse_whole
+from loe.rules.problems import Problem, Unreadable
+from loe.rules.rows import Cells, Row
+from loe.workbooks.layout import BUDGET, CLAIMS, DICE, RESULTS, SEALS, STATEMENT
+from loe.workbooks.layout.spec import Sheet
+from loe.workbooks.read.months import last_run_turn
+from loe.workbooks.read.spreadsheet import Spreadsheet
+
+SEE_DICE = "To check them, see casting"
+"""On the Results sheet, what follows dice that the Dice sheet has too."""
+
+_parse_ordinal = partial(parse_whole, least=1)
+
+
+class Balance(Struct, frozen=True):
+    resource: str
+    balance: Decimal
+    row: Row
+
+
+class StatementRow(Struct, frozen=True):
+    """A row of the Statement. `balance` and `turn` are None where their cells are blank."""
+
+    entry: int
+    resource: str
+    amount: Decimal
+    balance: Decimal | None
+    turn: int | None
+    what: str
+    working: str
+    row: Row
+
+
+class Claim(Struct, frozen=True):
+    """The player's own figure for a balance after that turn's closing."""
+
+    turn: int
+    resource: str
+    balance: Decimal
+    row: Row
+
+
+class Figures(Struct, frozen=True):
+    """A row with a fault is in `problems` and nowhere else."""
+
+    balances: list[Balance]
+    statement: list[StatementRow]
+    claims: list[Claim]
+    problems: list[Problem]
+
+
+class Die(Struct, frozen=True):
+    position: int
+    purpose: str
+    sides: int
+    face: int
+    label: str
+    secret: str
+    row: Row
+
+
+class SealedSecret(Struct, frozen=True):
+    """`secret` is empty until the month has been run."""
+
+    turn: int
+    commitment: str
+    secret: str
+    row: Row
+
+
+def read_figures(book: Spreadsheet, turn: int) -> Figures:
+    """Of a workbook for that turn. Resources have the sheet's spelling, and a blank Balance claims nothing."""
+    balances: list[Balance] = []
+    problems: list[Problem] = []
+    for cells in _rows(book, BUDGET, problems, only=("Resource", "Balance")):
+        resource = cells.get("Resource", resource_name, "")
+        balance = cells.number("Balance", parse_decimal, None)
+        if balance is not None and not cells.problems:
+            balances.append(Balance(resource, balance, cells.row))
+    statement = list(read_statement(book, problems))
+    claims = list(read_claims(book, turn, problems))
+    return Figures(balances=balances, statement=statement, claims=claims, problems=problems)
+
+
+def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[StatementRow]:
+    """A row with no Entry moves nothing."""
+    only = ("Entry", "Month", "Resource", "Amount", "Balance")
+    for cells in _rows(book, STATEMENT, problems, only, unless_blank=("Entry", "Amount")):
+        movement = StatementRow(
+            entry=cells.number("Entry", _parse_ordinal, 0),
+            resource=cells.get("Resource", resource_name, ""),
+            amount=cells.number("Amount", parse_decimal, ZERO),
+            balance=cells.number("Balance", parse_decimal, None),
+            turn=cells.get("Month", parse_turn, None),
+            what=_whole_text(cells, "What"),
+            working=_whole_text(cells, "Working"),
+            row=cells.row,
+        )
+        if not cells.problems:
+            yield movement
+
+
+def read_brought_forward(book: Spreadsheet) -> Iterator[int]:
+    """The month of each balance that the Statement brings forward."""
+    for cells in _rows(book, STATEMENT, []):
+        if not cells.has("Entry") and (turn := cells.get("Month", parse_turn, None)) is not None:
+            yield turn
+
+
+def read_claims(book: Spreadsheet, turn: int, problems: list[Problem]) -> Iterator[Claim]:
+    for cells in _rows(book, CLAIMS, problems, unless_blank=("Balance",)):
+        claim = Claim(
+            turn=cells.get("Month", partial(last_run_turn, now=turn), 0),
+            resource=cells.get("Resource", resource_name, ""),
+            balance=cells.number("Balance", parse_decimal, ZERO),
+            row=cells.row,
+        )
+        if not cells.problems:
+            yield claim
+
+
+def show_dice(dice: Iterable[Die | Roll]) -> list[str]:
+    """One casting's dice as the Results sheet has them, a throw to a line."""
+    throws = groupby(dice, lambda die: f"{die.purpose}, d{die.sides}")
+    return [f"{throw}: {', '.join(str(die.face) for die in thrown)}" for throw, thrown in throws]
+
+
+def read_reported_dice(book: Spreadsheet) -> Iterator[tuple[str, Row]]:
+    """Each casting's dice on the Results sheet, with their lines run together, and its row."""
+    for cells in _rows(book, RESULTS, []):
+        dice, pointer, _ = _whole_text(cells, "Working").partition(f" {SEE_DICE} ")
+        if pointer and not cells.has("Row"):
+            yield dice, cells.row
+
+
+def read_dice(book: Spreadsheet) -> tuple[list[Die], list[Problem]]:
+    dice: list[Die] = []
+    problems: list[Problem] = []
+    for cells in _rows(book, DICE, problems):
+        die = Die(
+            position=cells.number("Die", _parse_ordinal, 0),
+            purpose=cells.text("Purpose"),
+            sides=cells.number("Sides", _parse_ordinal, 0),
+            face=cells.number("Face", _parse_ordinal, 0),
+            label=_whole_text(cells, "Label"),
+            secret=cells.get("Secret", _parse_digest, ""),
+            row=cells.row,
+        )
+        if not cells.problems:
+            dice.append(die)
+    return dice, problems
+
+
+def read_seals(book: Spreadsheet) -> tuple[list[SealedSecret], list[Problem]]:
+    seals: list[SealedSecret] = []
+    problems: list[Problem] = []
+    for cells in _rows(book, SEALS, problems):
+        seal = SealedSecret(
+            turn=cells.get("Month", parse_turn, 0),
+            commitment=cells.get("Commitment", _parse_digest, ""),
+            secret=cells.get("Secret", _parse_digest, ""),
+            row=cells.row,
+        )
+        if not cells.problems:
+            seals.append(seal)
+    return seals, problems
+
+
+def _whole_text(cells: Cells, column: str) -> str:
+    """loe joins several typed cells into one of these, so it may be longer than anyone may type."""
+    return cells.row.cells.get(column, "")
+
+
+def _parse_digest(text: str) -> str:
+    if not re.fullmatch("[0-9a-f]{64}", text.lower()):
+        raise Unreadable("this is not 64 hexadecimal digits, so it has been changed; use the workbook as it was sent")
+    return text.lower()
+
+
+def _rows(
+    book: Spreadsheet,
+    sheet: Sheet,
+    problems: list[Problem],
+    only: tuple[str, ...] = (),
+    unless_blank: tuple[str, ...] = (),
+) -> Iterator[Cells]:
+    """Each row's cells, whose faults then go to `problems`: in `only` those columns, if any are named."""
+    table = book.table(sheet) if book.has(sheet.name) else None
+    if table is None:
+        return
+    if table.problems:
+        problems += table.problems
+        return
+    for row in table.rows:
+        cells = Cells(row)
+        if unless_blank and not any(map(cells.has, unless_blank)):
+            continue
+        cells.problems = [problem for problem in cells.problems if not only or problem.column in only]
+        cells.require(*(column.name for column in sheet.columns if column.required))
+        yield cells
+        problems += cells.problems

@@ -1,0 +1,110 @@
+"""The Assets sheet."""
+
+from collections import Counter
+from functools import cache, partial
+
+from msgspec.structs import replace
+
+from loe.engine.model.assets import add_assets
+from loe.engine.model.holdings import Purchase
+from loe.engine.model.power import Power
+from loe.rules import limits
+from loe.rules.assets import Asset, by_place
+from loe.rules.calendar import first_week, parse_turn, show_turn
+from loe.rules.catalogue import Catalogue, Item, find_item
+from loe.rules.magic import Skill, parse_skill, show_magic
+from loe.rules.numbers import parse_whole
+from loe.rules.problems import Problem
+from loe.rules.rows import Cells
+from loe.rules.text import name_key, parse_name, unknown
+from loe.workbooks.layout.power import ASSETS
+from loe.workbooks.read.roster.context import RosterReading, RowValues, line
+
+
+def read_assets(reading: RosterReading, catalogue: Catalogue) -> None:
+    if not catalogue:
+        _point_out_unread(reading)
+        return
+    held = []
+    counts: Counter[str] = Counter()
+    for cells in reading.rows(ASSETS, "an asset"):
+        item = cells.get("Name", partial(find_item, catalogue), None)
+        count = cells.number("Count", partial(parse_whole, most=limits.ASSETS), 1)
+        place = cells.get("Place", parse_name, "")
+        due = cells.get("Due", partial(parse_turn, now=reading.turn), None)
+        if not item or not count or not reading.is_sound(ASSETS, cells):
+            continue
+        counts[item.name] += count
+        _check_count(reading, cells, item, counts, added=count)
+        asset = Asset(item.name, count, place)
+        if due is not None:
+            _add_purchase(reading, cells, item, Purchase(asset, due))
+        elif item.can_be_held:
+            held.append(asset)
+        else:
+            cells.fault("Name", f"{item.name} is never held; give its Due, or put its result on the Mages sheet")
+    add_assets(reading.power, held)
+
+
+def point_out_other_assets(reading: RosterReading, catalogue: Catalogue) -> None:
+    """For an update, whose Assets sheet changes nothing."""
+    stated = RosterReading(reading.book, reading.rules, reading.turn)
+    read_assets(stated, catalogue)
+    if stated.power.assets and set(by_place(stated.power.assets)) != set(by_place(reading.before.assets)):
+        message = "these assets differ from the ledger's, which stand: an update never changes them, an event does"
+        reading.warnings.append(Problem("not-updated", message, file=reading.book.name, sheet=ASSETS.name))
+
+
+def _point_out_unread(reading: RosterReading) -> None:
+    table = reading.book.table(ASSETS) if reading.book.has(ASSETS.name) else None
+    if table and (table.rows or table.problems):
+        reading.warnings.append(no_catalogue(reading.book.name, ASSETS.name))
+
+
+def no_catalogue(file: str, sheet: str) -> Problem:
+    message = "assets are not read where there is no catalogue; the moderator imports one first, with loe catalogue"
+    return Problem("no-catalogue", message, file=file, sheet=sheet)
+
+
+def _check_count(reading: RosterReading, cells: Cells, item: Item, counts: Counter[str], *, added: int) -> None:
+    if counts.total() - added <= limits.ASSETS < counts.total():
+        cells.fault("Count", f"a power holds at most {limits.ASSETS:,} assets; list fewer", "over-limit")
+    if item.limit is not None and counts[item.name] > item.limit:
+        message = f"this makes {counts[item.name]} of {item.name}, and the catalogue's limit is {item.limit}"
+        reading.warn(cells.row, "Count", "at-limit", message)
+
+
+def _add_purchase(reading: RosterReading, cells: Cells, item: Item, purchase: Purchase) -> None:
+    power = reading.power
+    if purchase.due < reading.turn:
+        cells.fault("Due", f"{show_turn(purchase.due)} has passed; type a month to come, or clear it")
+    if not item.can_be_held:
+        magic = cells.get("Magic", partial(parse_skill, categories=reading.rules.categories), Skill())
+        purchase = replace(purchase, effects=item.effects, mage=cells.get("Mage", parse_name, ""), magic=magic)
+        cells.require(*(("Mage",) if purchase.trainee else ("Mage", "Magic")), by=item.name)
+    mage = power.mages.get(name_key(purchase.mage))
+    if purchase.trainee and mage:
+        purchase = replace(purchase, mage=mage.name)
+        power.put(replace(mage, busy_until=max(mage.busy_until, first_week(purchase.due))))
+    elif purchase.trainee:
+        cells.fault("Mage", unknown("mage", purchase.mage, (each.name for each in power.mages.values())))
+    elif mage:
+        cells.fault("Mage", f"{mage.name} is one mage; name a circle, old or new")
+    power.purchases.append(purchase)
+
+
+def asset_lines(power: Power, catalogue: Catalogue) -> list[RowValues]:
+    @cache
+    def gives(name: str) -> str:
+        item = catalogue.get(name_key(name))
+        return item.gives if item else ""
+
+    def asset_line(asset: Asset) -> RowValues:
+        return line({"Name": asset.name, "Count": asset.count, "Place": asset.place, "Each gives": gives(asset.name)})
+
+    held = sorted(by_place(power.assets), key=lambda asset: name_key(asset.place))
+    under_way = (
+        asset_line(each.asset) | line({"Due": show_turn(each.due), "Mage": each.mage, "Magic": show_magic(each.magic)})
+        for each in power.purchases
+    )
+    return [*map(asset_line, held), *under_way]

@@ -1,0 +1,122 @@
+"""A workbook in the making."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from decimal import Decimal
+from enum import Enum
+from functools import lru_cache
+from io import BytesIO
+from math import ceil
+from typing import TypeAlias
+
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+from loe.workbooks.write.bulk import BulkSheet, with_rows
+from loe.workbooks.write.rows import RowSheet
+from loe.workbooks.write.style import GOLD, INK, Style, prepare_for_print
+
+Value: TypeAlias = str | int | Decimal
+"""An empty string is an empty cell."""
+
+_CREATED = datetime(2000, 1, 1)
+_HEADER_LENGTH = 100
+_TALLEST_ROW = 409
+LINE_HEIGHT = 15
+
+
+class Tab(Enum):
+    """What a sheet is for, and the colour of its tab."""
+
+    REPORT = INK
+    INPUT = GOLD
+    ROSTER = "#5B9A68"
+    REFERENCE = "#98A2B3"
+    OWN = "#8E6BBF"
+
+
+class WorkbookBuilder:
+    """Sheets appear in the order in which they are added, and the workbook opens on the first."""
+
+    def __init__(self, title: str) -> None:
+        self._file = BytesIO()
+        self._bulk: dict[int, BulkSheet] = {}
+        self._tables: dict[int, RowSheet] = {}
+        self._header = _print_header(title)
+        self.book = Workbook(self._file, {"in_memory": True})
+        self.book.set_properties({"title": title, "author": "loe", "created": _CREATED})
+        self.book.set_size(2400, 1400)
+        self.book.set_tab_ratio(85)
+        self.style = Style(self.book)
+
+    @property
+    def names(self) -> list[str]:
+        return [sheet.name for sheet in self.book.worksheets()]
+
+    def add(self, name: str, tab: Tab, *, landscape: bool = True) -> Worksheet:
+        """A sheet that is laid out cell by cell."""
+        sheet = self.book.add_worksheet(name)
+        self._dress(sheet, tab, landscape=landscape)
+        return sheet
+
+    def add_table(self, name: str, tab: Tab | None) -> RowSheet:
+        """A sheet that is written row by row. With no tab it is hidden."""
+        sheet: RowSheet = self.book.add_worksheet(name, RowSheet)
+        self._dress(sheet, tab, landscape=True)
+        self._tables[len(self.book.worksheets())] = sheet
+        return sheet
+
+    def add_bulk(self, name: str, tab: Tab | None) -> BulkSheet:
+        """A sheet of many rows. With no tab it is hidden."""
+        bulk = BulkSheet(self.book.add_worksheet(name))
+        self._dress(bulk.sheet, tab, landscape=True)
+        self._bulk[len(self.book.worksheets())] = bulk
+        return bulk
+
+    def _dress(self, sheet: Worksheet, tab: Tab | None, *, landscape: bool) -> None:
+        if not tab:
+            sheet.hide()
+            return
+        sheet.set_tab_color(tab.value)
+        sheet.set_header(self._header)
+        prepare_for_print(sheet, landscape=landscape)
+
+    def close(self) -> bytes:
+        for bulk in self._bulk.values():
+            bulk.list_formats()
+        self.book.close()
+        return with_rows(self._file.getvalue(), self._bulk | self._tables)
+
+
+def put(sheet: Worksheet, row: int, column: int, value: Value, look: Format | None = None) -> None:
+    """Text stays text, whatever it looks like. With no `look`, the cell takes its column's."""
+    if not isinstance(value, str):
+        sheet.write_number(row, column, float(value), look)
+    elif value:
+        sheet.write_string(row, column, value, look)
+    elif look:
+        sheet.write_blank(row, column, None, look)
+
+
+def height_of(values: Iterable[Value], widths: Iterable[int], padding: int = 0) -> int:
+    """The height of a row that shows all its wrapped text. Spreadsheets do not reliably work this out on opening."""
+    lines = 1
+    for text, width in zip(values, widths, strict=False):
+        if isinstance(text, str) and (len(text) > width or "\n" in text):
+            lines = max(lines, _lines(text, width))
+    return min(_TALLEST_ROW, lines * LINE_HEIGHT + padding)
+
+
+@lru_cache(maxsize=1024)
+def _lines(text: str, width: int) -> int:
+    letters = max(width * 1.12 - 4, width * 0.85)
+    return sum(ceil(len(line) / letters) or 1 for line in text.split("\n"))
+
+
+def _print_header(title: str) -> str:
+    """An ampersand is doubled. XlsxWriter would still find codes in &&G and &&[, so bold goes on and off between."""
+    parts = ["&&&B&B" if character == "&" else character for character in title[:_HEADER_LENGTH]]
+    while sum(map(len, parts)) > 2 * _HEADER_LENGTH:
+        parts.pop()
+    return "&L" + "".join(parts)

@@ -1,0 +1,179 @@
+"""Sheets written from their descriptions: reports to read, and forms to fill in."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import ceil
+
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+from loe.rules import limits
+from loe.workbooks.layout.spec import Column, Sheet
+from loe.workbooks.write.builder import LINE_HEIGHT, Tab, Value, WorkbookBuilder, height_of, put
+from loe.workbooks.write.style import CELL, HEADER, INK, MUTED, PALE, PAPER, RULE, Style
+
+_TITLE_LENGTH = 32
+_MESSAGE_LENGTH = 255
+_FILTER_BUTTON = 3
+_FIGURE_WIDTH = 15
+_PADDING = 3
+_BAND_HEIGHT = 22
+_PAGE_WIDTH = 220
+"""The most characters across a page that can still be read in print."""
+FIGURE: dict[str, object] = {"align": "right", "indent": 2}
+_INDENTED: dict[str, object] = {"align": "left", "indent": 1}
+_CENTRED: dict[str, object] = {"align": "center", "indent": 0}
+_BUDGET_FIGURES = {"Balance", "Yearly income", "Monthly income", "Yearly upkeep", "Monthly upkeep"}
+"""Left as numbers, so that they take formulas. Other input is text, or a spreadsheet would make 1/2 a date."""
+
+
+class Listing:
+    """A report: a frozen header, and rows added one under another.
+
+    Columns of short numbers are `centred`, or they would run up against the text beside them. Those of `figures` are
+    wide, since a spreadsheet rounds a number that does not fit.
+    """
+
+    def __init__(
+        self,
+        builder: WorkbookBuilder,
+        spec: Sheet,
+        tab: Tab = Tab.REPORT,
+        *,
+        filtered: bool = False,
+        centred: Collection[str] = (),
+        figures: Collection[str] = (),
+    ) -> None:
+        self.style = builder.style
+        self._rows = builder.add_bulk(spec.name, tab)
+        self._filtered = filtered
+        margin = _FILTER_BUTTON if filtered else 0
+        self._names = [column.name for column in spec.columns]
+        self._widths = [_FIGURE_WIDTH if column.name in figures else _width(column, margin) for column in spec.columns]
+        sides = dict.fromkeys(centred, _CENTRED) | dict.fromkeys(figures, FIGURE)
+        self._looks = [self.style.format(**CELL | sides.get(name, {})) for name in self._names]
+
+        sheet = self._rows.sheet
+        for at, width in enumerate(self._widths):
+            sheet.set_column(at, at, width)
+        sheet.hide_gridlines(2)
+        header = [self.style.format(**HEADER, **sides.get(name, _INDENTED)) for name in self._names]
+        self._rows.append(self._names, header, _header_height(spec, margin))
+        _fix_header(sheet, spec)
+
+    def add(self, *values: Value, looks: Mapping[str, Format] | None = None) -> None:
+        """`looks` holds, by column name, the formats of cells that stand out."""
+        formats = list(map(looks.get, self._names, self._looks)) if looks else self._looks
+        blanks = [""] * (len(self._names) - len(values))
+        self._rows.append([*values, *blanks], formats, height_of(values, self._widths, _PADDING))
+
+    def band(self, text: str) -> None:
+        """A heading across the table."""
+        self._across(text, self.style.format(bold=True, bg_color=PALE, font_color=INK, valign="vcenter", indent=1))
+
+    def finish(self, if_empty: str = "") -> None:
+        if not self._rows.last_row:
+            self._across(if_empty, self.style.format(italic=True, font_color=MUTED, valign="vcenter", indent=1))
+        elif self._filtered:
+            self._rows.sheet.autofilter(0, 0, self._rows.last_row, len(self._names) - 1)
+
+    def _across(self, text: str, look: Format) -> None:
+        columns = len(self._names)
+        self._rows.append([text, *[""] * (columns - 1)], [look] * columns, _BAND_HEIGHT)
+
+
+def write_form(
+    builder: WorkbookBuilder,
+    spec: Sheet,
+    rows: Iterable[Mapping[str, Value]],
+    tab: Tab,
+    *,
+    editable: bool = True,
+    dropdowns: bool = True,
+) -> Worksheet:
+    """A table that is read back, so it holds nothing but its header and literal values."""
+    table = builder.add_bulk(spec.name, tab)
+    sheet = table.sheet
+    style = builder.style
+    header = [style.header_shown if column.shown else style.header for column in spec.columns]
+    table.append([column.name for column in spec.columns], header, _header_height(spec))
+    _fix_header(sheet, spec)
+    widths = [_width(column) for column in spec.columns]
+    looks = [_look(style, column, editable=editable) for column in spec.columns]
+    _spread_over_pages(sheet, widths)
+    for at, column in enumerate(spec.columns):
+        sheet.set_column(at, at, widths[at], looks[at])
+        if column.choices and editable and dropdowns:
+            offer(sheet, (1, at, limits.ROWS, at), column.choices)
+    for cells in rows:
+        values = [cells.get(column.name, "") for column in spec.columns]
+        height = height_of(values, widths)
+        table.append(values, looks, height if height > LINE_HEIGHT else None)
+    sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+    return sheet
+
+
+def write_labels(builder: WorkbookBuilder, spec: Sheet, values: Mapping[str, Value], tab: Tab) -> Worksheet:
+    """Labels, their values, and their help."""
+    sheet = builder.add(spec.name, tab)
+    style = builder.style
+    sheet.hide_gridlines(2)
+    for at, width in enumerate((22, 52, 76)):
+        sheet.set_column(at, at, width)
+    cell = {"valign": "vcenter", "text_wrap": True, "indent": 1}
+    for row, column in enumerate(spec.columns):
+        fill = PALE if column.name == "Ledger" else PAPER
+        look = style.format(**cell, align="left", num_format="@", bg_color=fill, border=1, border_color=RULE)
+        sheet.set_row(row, LINE_HEIGHT * (3.3 if column.name == "Ledger" else 2.2))
+        put(sheet, row, 0, column.name, style.header)
+        put(sheet, row, 1, values.get(column.name, ""), look)
+        put(sheet, row, 2, column.help, style.format(**cell, font_color=MUTED))
+        if column.choices:
+            offer(sheet, (row, 1, row, 1), column.choices)
+    return sheet
+
+
+def offer(sheet: Worksheet, cells: tuple[int, int, int, int], choices: Sequence[str] | str) -> None:
+    """A dropdown of the choices, or of the cells in a range. Anything else may be typed, after a warning."""
+    source = choices if isinstance(choices, str) else list(choices)
+    warning = {"error_type": "warning", "error_message": "That is not in the list. Keep it anyway?"}
+    sheet.data_validation(*cells, {"validate": "list", "source": source, **warning})
+
+
+def _header_height(spec: Sheet, margin: int = 0) -> int:
+    wraps = any(len(column.name) + 1 > _width(column, margin) - margin for column in spec.columns)
+    return 33 if wraps else _BAND_HEIGHT
+
+
+def _fix_header(sheet: Worksheet, spec: Sheet) -> None:
+    """It stays in sight, and selecting one of its cells shows that column's help."""
+    sheet.freeze_panes(1, 1 if spec.columns[0].name == "Name" else 0)
+    sheet.repeat_rows(0)
+    sheet.set_selection(1, 0, 1, 0)
+    for at, column in enumerate(spec.columns):
+        if column.help:
+            tip = {"input_title": column.name[:_TITLE_LENGTH], "input_message": column.help[:_MESSAGE_LENGTH]}
+            sheet.data_validation(0, at, 0, at, {"validate": "any", **tip})
+
+
+def _spread_over_pages(sheet: Worksheet, widths: Sequence[int]) -> None:
+    """A wide table prints on pages side by side, each with the rows' numbers.
+
+    Repeating its first column instead makes LibreOffice take half as long again to open the workbook.
+    """
+    if sum(widths) > _PAGE_WIDTH:
+        sheet.fit_to_pages(ceil(sum(widths) / _PAGE_WIDTH), 0)
+        sheet.print_row_col_headers()
+
+
+def _width(column: Column, margin: int = 0) -> int:
+    """Never so narrow that a word of the header breaks."""
+    return max(column.width, max(map(len, column.name.split())) + 2 + margin)
+
+
+def _look(style: Style, column: Column, *, editable: bool) -> Format:
+    cell = {"text_wrap": True, "valign": "top", "border": 1, "border_color": RULE}
+    if column.shown:
+        return style.format(**cell, align="left", bg_color=PALE, font_color=INK)
+    if editable and column.name in _BUDGET_FIGURES:
+        return style.input
+    return style.format(**cell, align="left", num_format="@", **({"bg_color": PAPER} if editable else {}))

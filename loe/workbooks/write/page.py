@@ -1,0 +1,92 @@
+"""A sheet that reads like a page: a title, headings, labelled sentences and small tables."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from xlsxwriter.format import Format
+
+from loe.reports.document import Paragraph, Reference, ReportTable, Section, Tone
+from loe.workbooks.write.builder import Tab, Value, WorkbookBuilder, height_of, put
+from loe.workbooks.write.style import INK, PALE, QUIET, RED, RULE, TONE_COLOURS
+
+_PADDING = 4
+_LINK = "#1558B0"
+
+
+class Page:
+    """The first column holds labels, and a sentence runs across all the others."""
+
+    def __init__(self, builder: WorkbookBuilder, name: str, widths: Sequence[int], tab: Tab = Tab.REPORT) -> None:
+        self.sheet = builder.add(name, tab, landscape=False)
+        self.style = builder.style
+        self.row = 0
+        self._widths = widths
+        self.sheet.hide_gridlines(2)
+        for at, width in enumerate(widths):
+            self.sheet.set_column(at, at, width)
+
+    def title(self, text: str, subtitle: str) -> None:
+        self._across(0, text, self.style.format(bold=True, font_size=18, font_color=INK, shrink=True))
+        self._next(28)
+        self._across(0, subtitle, self.style.format(text_wrap=True, **QUIET))
+        self._next(height_of([subtitle], [sum(self._widths)]))
+
+    def heading(self, text: str) -> None:
+        self._across(0, text, self.style.format(bold=True, font_size=13, font_color=INK, bottom=2, bottom_color=INK))
+        self._next(32)
+
+    def section(self, section: Section) -> None:
+        self.heading(section.heading)
+        for block in section.blocks:
+            match block:
+                case Paragraph():
+                    self.say(block.label, block.text, block.tone)
+                case Reference():
+                    self.point_to(block.sheet, block.text)
+                case ReportTable():
+                    self.table(block.header, block.rows, figures=block.figures)
+
+    def say(self, label: str, text: str, tone: Tone = Tone.PLAIN) -> None:
+        put(self.sheet, self.row, 0, label, self._look(bold=True, **TONE_COLOURS[tone]))
+        self._sentence(label, text, self._look(**TONE_COLOURS[tone]))
+
+    def point_to(self, sheet: str, text: str) -> None:
+        """A sentence labelled with a link to one of our own sheets."""
+        look = self._look(bold=True, underline=1, font_color=_LINK)
+        self.sheet.write_url(self.row, 0, f"internal:'{sheet}'!A1", look, sheet)
+        self._sentence(sheet, text, self._look())
+
+    def link(self, label: str, address: str) -> None:
+        look = self._look(underline=1, font_color=_LINK)
+        row = self.row
+        put(self.sheet, row, 0, label, self._look(bold=True))
+        self._sentence(label, address, look)
+        self.sheet.write_url(row, 1, address, look, address)
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[Value]], *, figures: range = range(0)) -> None:
+        """The columns in `figures` are set to the right, and are red below zero."""
+        self._table_row(header, figures, bold=True, bg_color=PALE, font_color=INK)
+        for values in rows:
+            self._table_row(values, figures)
+
+    def _table_row(self, values: Sequence[Value], figures: range, **properties: Any) -> None:
+        for at, value in enumerate([*values, *[""] * (len(self._widths) - len(values))]):
+            side = {"align": "right"} if at in figures else {"align": "left", "indent": int(at == figures.stop > 0)}
+            tone = {"font_color": RED} if not isinstance(value, str) and value < 0 else {}
+            put(self.sheet, self.row, at, value, self._look(**side, **tone, **properties))
+        self._next(height_of(values, self._widths, _PADDING))
+
+    def _sentence(self, label: str, text: str, look: Format) -> None:
+        self._across(1, text, look)
+        self._next(height_of((label, text), (self._widths[0], sum(self._widths[1:])), _PADDING))
+
+    def _across(self, first: int, text: str, look: Format) -> None:
+        self.sheet.merge_range(self.row, first, self.row, len(self._widths) - 1, "", look)
+        put(self.sheet, self.row, first, text, look)
+
+    def _next(self, height: float) -> None:
+        self.sheet.set_row(self.row, height)
+        self.row += 1
+
+    def _look(self, **properties: Any) -> Format:
+        return self.style.format(text_wrap=True, valign="vcenter", bottom=1, bottom_color=RULE, **properties)

@@ -1,0 +1,145 @@
+"""A power's workbook: last month's report, the year's budget, what it has, and the next order form."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from loe.engine.model.codec import fingerprint
+from loe.engine.model.power import Power
+from loe.engine.model.proposals import apply_change
+from loe.engine.model.submission import Submission
+from loe.reports.budget import budgets
+from loe.reports.data import PowerView, WorkbookData
+from loe.reports.forces import enchanted, forces_of
+from loe.reports.forecast import forecast_of
+from loe.reports.spell_trial import risks_of
+from loe.rules.calendar import show_turn
+from loe.rules.magic import show_magic
+from loe.rules.sheet_names import BUDGETS, LEFT_OUT, MAY_BE_LEFT_OUT
+from loe.rules.text import name_key
+from loe.workbooks import embedded_state, layout
+from loe.workbooks.order_form.saved import form_rows
+from loe.workbooks.player_sheets.formulas import budget_labels
+from loe.workbooks.read.roster.context import RowValues
+from loe.workbooks.read.roster.garrisons import garrison_lines
+from loe.workbooks.read.roster.sheets import cells_of
+from loe.workbooks.write.builder import Tab, Value, WorkbookBuilder
+from loe.workbooks.write.listings import write_form, write_labels
+from loe.workbooks.write.order_form import form_columns, write_order_form
+from loe.workbooks.write.player_sheets import CellWriter, write_own_columns, write_own_sheets
+from loe.workbooks.write.report_sheets import (
+    write_calendar,
+    write_catalogue,
+    write_dice,
+    write_forces,
+    write_results,
+    write_seals,
+    write_statement,
+    write_summary,
+)
+from loe.workbooks.write.rows import RowSheet
+from loe.workbooks.write.year import YearSheet
+
+
+def power_workbook(data: WorkbookData) -> bytes:
+    power_view, report = data.power_view, data.report
+    power, turn = power_view.power, power_view.situation.turn
+    builder = WorkbookBuilder(f"{power.name}, {show_turn(turn)}")
+    forecast = forecast_of(power_view, data.submission)
+    sent = data.submission or Submission()
+    stated = _as_sent(power, sent, turn)
+    roster = cells_of(stated, power_view.situation)
+    _add_forces(roster, replace(power_view, power=stated))
+
+    write_summary(builder, data, forecast)
+    orders = builder.add_table(layout.ORDERS.name, Tab.INPUT)
+    own_cells = CellWriter(builder.style)
+    for name, budget in zip(BUDGETS, budgets(data, forecast), strict=False):
+        year = YearSheet(builder, name, budget, turn)
+        year.write(forecast)
+        own_cells.note_rows(name, budget_labels(year.first_column))
+    write_results(builder, data)
+    write_statement(builder, data)
+    write_calendar(builder, forecast)
+    write_forces(builder, forces_of([power], power_view.situation, [month.report for month in forecast.months[:1]]))
+    write_catalogue(builder, power_view.situation.catalogue)
+
+    write_labels(builder, layout.POWER, _labels(data, stated), Tab.ROSTER)
+    for spec in (layout.BUDGET, layout.MAGES, layout.UNITS):
+        write_form(builder, spec, roster[spec.name], Tab.ROSTER)
+    for spec in (layout.ASSETS, layout.CASTINGS, layout.BUILDS):
+        if roster[spec.name]:
+            write_form(builder, spec, roster[spec.name], Tab.ROSTER, editable=False)
+    write_form(builder, layout.SPELLBOOK, roster[layout.SPELLBOOK.name], Tab.INPUT)
+    write_form(builder, layout.CLAIMS, stated.claims, Tab.INPUT)
+    if report and any(release.rolls for release in report.releases):
+        write_dice(builder, report)
+    write_seals(builder, data)
+
+    write_order_form(builder, orders, power_view, sent, len(report.results) if report else 0)
+    hidden = builder.add_table(embedded_state.SHEET_NAME, None)
+    _note_roster(own_cells, roster)
+    _write_own_work(builder, orders, data, own_cells)
+    heading, *chunks = embedded_state.pack(power_view)
+    hidden.append([heading, LEFT_OUT, *(name for name in MAY_BE_LEFT_OUT if name not in builder.names)])
+    for chunk in chunks:
+        hidden.append([chunk])
+    return builder.close()
+
+
+def _note_roster(writer: CellWriter, roster: Mapping[str, list[RowValues]]) -> None:
+    writer.note_rows(layout.POWER.name, {row: column.name for row, column in enumerate(layout.POWER.columns, 1)})
+    for spec in layout.POWER_SHEETS:
+        writer.note_columns(spec.name, (column.name for column in spec.columns))
+        if spec.name in roster:
+            names = (str(cells.get(spec.columns[0].name, "")) for cells in roster[spec.name])
+            writer.note_rows(spec.name, dict(enumerate(names, 2)))
+
+
+def _write_own_work(builder: WorkbookBuilder, orders: RowSheet, data: WorkbookData, writer: CellWriter) -> None:
+    own = data.own_work.columns
+    headings = [column.name for column in form_columns()]
+    writer.note_columns(layout.ORDERS.name, [*headings, *(own.headings if own else ())])
+    if own:
+        rows = form_rows(data.power_view.power, data.submission or Submission())
+        write_own_columns(orders, own, len(headings), rows, data.power_view, writer)
+    write_own_sheets(builder, data.own_work, writer)
+
+
+def _as_sent(power: Power, sent: Submission, turn: int) -> Power:
+    """The power as its player last described it. This workbook will replace that one, and must say all that it did."""
+    power = power.copy()
+    for change in sent.proposals:
+        if fingerprint(power.id, change.text) not in power.log.decided:
+            apply_change(power, turn, change)
+    if sent.spellbook is not None:
+        power.spellbook = {name_key(spell.name): spell for spell in sent.spellbook}
+    if sent.claims is not None:
+        power.claims = sent.claims
+    return power
+
+
+def _add_forces(roster: dict[str, list[RowValues]], view: PowerView) -> None:
+    """Fills in the shown columns that say what each mage risks and what each unit carries."""
+    power = view.power
+    rows = roster[layout.MAGES.name]
+    mages = [power.members(str(row["Name"]))[0] for row in rows]
+    for row, risk in zip(rows, risks_of(view, mages), strict=True):
+        row["Risk"] = risk
+    garrisons = (garrison for unit in power.units.values() for garrison, _ in garrison_lines(unit))
+    for row, garrison in zip(roster[layout.UNITS.name], garrisons, strict=True):
+        unit = enchanted(power, garrison, view.situation.turn)
+        row["Enchantments"] = unit.enchantments
+        row["Free slots"] = unit.free_slots
+
+
+def _labels(data: WorkbookData, power: Power) -> dict[str, Value]:
+    """Figures confirmed is blank until the player has said so."""
+    return {
+        "Name": power.name,
+        "Turn": show_turn(data.power_view.situation.turn),
+        "Magic": show_magic(power.magic),
+        "Artificing allowance": power.allowance or "",
+        "Figures confirmed": "yes" if data.submission and data.submission.confirms else "",
+        "Ledger": str(data.stamp),
+    }

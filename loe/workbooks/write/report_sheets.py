@@ -1,0 +1,208 @@
+"""The sheets of a workbook that present a report."""
+
+from collections.abc import Sequence
+
+from loe.engine.model.records import Release, Report, Result
+from loe.modules.dice import commitment
+from loe.reports.calendar import Heading, calendar_of
+from loe.reports.data import WorkbookData
+from loe.reports.document import Tone
+from loe.reports.forces import UNPLAYED_MOVES, Forces, cost_in_all, heading, route, rows_of
+from loe.reports.forecast import Forecast
+from loe.reports.statement import workbook_movements
+from loe.reports.summary import summary_of
+from loe.reports.wording import cost_of, faults, joined, released
+from loe.rules.calendar import show_turn
+from loe.rules.catalogue import Catalogue
+from loe.workbooks import layout
+from loe.workbooks.layout import CATALOGUE
+from loe.workbooks.layout.spec import Column, Sheet
+from loe.workbooks.read.catalogue import catalogue_lines
+from loe.workbooks.read.proofs import SEE_DICE, show_dice
+from loe.workbooks.write.builder import Tab, WorkbookBuilder
+from loe.workbooks.write.listings import Listing, write_form
+from loe.workbooks.write.page import Page
+from loe.workbooks.write.style import ALARM, CELL, INK, STATUS_COLOURS
+
+_WIDTHS = (20, 17, 17, 17, 17, 17)
+_TABS = (
+    "Blue tabs are reports, gold ones are for you to fill in, and green ones list what you have. "
+    "Edits to green sheets go to the moderator as proposals. Select any header for help."
+)
+
+
+def write_summary(builder: WorkbookBuilder, data: WorkbookData, forecast: Forecast) -> None:
+    summary = summary_of(data, forecast)
+    page = Page(builder, "Summary", _WIDTHS)
+    page.title(summary.title, summary.subtitle)
+    for section in summary.sections:
+        page.section(section)
+    page.heading("About this workbook")
+    if address := data.power_view.situation.rules.check_page:
+        page.say("Check it", "To see what the turn will make of your orders, drop this file on the check page.")
+        page.link("Check page", address)
+    page.say("Tabs", _TABS, Tone.QUIET)
+    page.say("Ledger", str(data.stamp), Tone.QUIET)
+
+
+CALENDAR = Sheet(
+    "Calendar",
+    "Your mages' work, and what ends or arrives when.",
+    (Column("Who or what", "", width=24), Column("Doing", "", width=46), Column("When", "", width=30)),
+)
+_COLOURS = {
+    Heading.WORK: "#C9D8EE",
+    Heading.EFFECTS: "#E2D5EF",
+    Heading.BUILDS: "#CFE6D4",
+    Heading.JOURNEYS: "#D3E8EA",
+    Heading.HELD: "#FFEFC2",
+    Heading.LEFT_OUT: "#F6C6CB",
+}
+
+
+def write_calendar(builder: WorkbookBuilder, forecast: Forecast) -> None:
+    calendar = calendar_of(forecast)
+    if not any(period.mark for periods in calendar.sections.values() for period in periods):
+        return
+    months = {turn: show_turn(turn) for turn in calendar.turns}
+    columns = CALENDAR.columns + tuple(Column(month, "", width=9) for month in months.values())
+    table = Listing(builder, Sheet(CALENDAR.name, CALENDAR.help, columns), centred=months.values())
+    for section, periods in calendar.sections.items():
+        table.band(section.value)
+        bar = builder.style.format(
+            bg_color=_COLOURS[section], align="center", valign="vcenter", top=2, bottom=2, border_color="#FFFFFF"
+        )
+        for period in periods:
+            marks = (period.mark if turn == period.last else "" for turn in months)
+            bars = {month: bar for turn, month in months.items() if period.first <= turn <= period.last}
+            table.add(period.who, period.what, period.when, *marks, looks=bars)
+
+
+FORCES = Sheet(
+    "Forces",
+    "What is at each place as the month's orders begin.",
+    (
+        Column("Who", "A power, and under it its units, beings, mages and castings.", width=24),
+        Column("How many", "With the numbers of the batches.", width=24),
+        Column("What", "", width=62),
+        Column("Details", "Enchantments and free slots, and what a mage can still release.", width=50),
+        Column("Cost", "At the rules' prices, with enchantments. Mages have none.", width=22),
+    ),
+)
+
+
+def write_forces(builder: WorkbookBuilder, forces: Forces) -> None:
+    table = Listing(builder, FORCES)
+    bold = builder.style.format(**CELL, bold=True, font_color=INK)
+    if forces.moves:
+        table.band(UNPLAYED_MOVES)
+    for move in forces.moves:
+        table.add(move.power, "", route(move))
+    for position in forces.positions:
+        table.band(heading(position))
+        for side in position.sides:
+            table.add(side.power, "", cost_in_all(side), looks={"Who": bold, "What": bold})
+            for row in rows_of(side):
+                table.add(row.name, row.how_many, row.what, "\n".join(row.details), row.cost)
+    table.finish("There are no forces.")
+
+
+def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
+    so_far = data.so_far
+    report = data.report
+    is_opened = data.power_view.power.log.opened
+    months = [month for month in (so_far if is_opened else None, report) if month]
+    if not any(month.results or month.releases for month in months):
+        return
+    table = Listing(builder, layout.RESULTS, centred=["Row"])
+    if is_opened:
+        month = show_turn(so_far.turn)
+        _orders(table, f"{month}: orders played already in a settled battle. They stand.", so_far.results)
+        _releases(table, f"{month}: releases so far", so_far.releases, dice_are_listed=False)
+    if report:
+        _orders(table, f"{show_turn(report.turn)}: orders", report.results)
+        _releases(table, f"{show_turn(report.turn)}: releases", report.releases, dice_are_listed=True)
+
+
+def _orders(table: Listing, heading: str, results: Sequence[Result]) -> None:
+    if results:
+        table.band(heading)
+    looks = {status: table.style.format(**CELL, bold=True, **colours) for status, colours in STATUS_COLOURS.items()}
+    for result in results:
+        warnings = faults(result.warnings)
+        table.add(
+            result.row.number or "",
+            result.summary,
+            result.status.value,
+            cost_of(result),
+            result.outcome,
+            "\n".join(result.working),
+            joined(faults(result.problems), f"Warning: {warnings}" if warnings else "", separator="\n"),
+            looks={"Status": looks[result.status]},
+        )
+
+
+def _releases(table: Listing, heading: str, releases: Sequence[Release], *, dice_are_listed: bool) -> None:
+    """A settled battle's dice are not on the Dice sheet, since their secret is not out until the month is run."""
+    if releases:
+        table.band(heading)
+    spoiled = {"Status": table.style.format(**CELL, bold=True, **ALARM)}
+    for release in releases:
+        status = "failed" if release.spoiled else "released" if release.resolved else "waiting"
+        dice = show_dice(release.rolls)
+        if dice and dice_are_listed:
+            dice.append(f"{SEE_DICE} {release.casting.number} on the Dice sheet.")
+        looks = spoiled if release.spoiled else None
+        table.add("", released(release.casting), status, "", str(release), "\n".join(dice), looks=looks)
+
+
+def write_dice(builder: WorkbookBuilder, report: Report) -> None:
+    table = Listing(builder, layout.DICE, Tab.REFERENCE, centred=["Die", "Sides", "Face"])
+    for release in report.releases:
+        casting = release.casting
+        name = f"{casting.number} {casting.name}"
+        for position, roll in enumerate(release.rolls, 1):
+            table.add(
+                name, position, roll.purpose, roll.sides, roll.face, casting.label, report.secrets[release.secret]
+            )
+
+
+def write_seals(builder: WorkbookBuilder, data: WorkbookData) -> None:
+    table = Listing(builder, layout.SEALS, Tab.REFERENCE)
+    if report := data.report:
+        for secret in report.secrets:
+            table.add(show_turn(report.turn), commitment(secret), secret)
+    table.add(show_turn(data.power_view.situation.turn), data.commitment)
+
+
+def write_statement(builder: WorkbookBuilder, data: WorkbookData) -> None:
+    moved = workbook_movements(data)
+    if not moved:
+        return
+    table = Listing(builder, layout.STATEMENT, filtered=True, centred=["Entry"], figures=["Amount", "Balance"])
+    for movement in moved:
+        table.add(
+            movement.entry or "",
+            show_turn(movement.turn),
+            movement.resource,
+            "" if movement.amount is None else movement.amount,
+            movement.balance,
+            movement.accounts,
+            movement.what,
+            movement.cause,
+            movement.working,
+        )
+    table.finish()
+
+
+def write_catalogue(builder: WorkbookBuilder, catalogue: Catalogue) -> None:
+    """A campaign with no catalogue has no such sheet."""
+    if catalogue:
+        write_form(builder, CATALOGUE, catalogue_lines(catalogue), Tab.REFERENCE, editable=False)
+
+
+def catalogue_workbook(catalogue: Catalogue) -> bytes:
+    """That sheet alone, for the moderator to fill in or change."""
+    builder = WorkbookBuilder(CATALOGUE.name)
+    write_form(builder, CATALOGUE, catalogue_lines(catalogue), Tab.INPUT)
+    return builder.close()

@@ -1,0 +1,123 @@
+"""A small campaign behind its web pages, and a visitor who uses the pages' own forms."""
+
+import json
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from html import unescape
+from urllib.parse import urljoin
+
+from fastapi.testclient import TestClient
+
+from loe.campaign import Campaign, Upload
+from loe.web.app import create_app
+from scripts.forms import workbook
+from tests.support.play import run_loe
+
+MAGES = {"Vael": "Ysolde", "Oshkai": "Zephrine"}
+
+
+def found(folder):
+    """Two powers with 100 Ether, no income, and one Master each, whose castings roll dice."""
+    Campaign.create(folder, seed="web", name="The Test Realms")
+    Campaign(folder, publish=False).import_powers(
+        Upload(
+            f"{power}.xlsx",
+            workbook(
+                power,
+                Budget=[{"Resource": "Ether", "Balance": 100}],
+                Mages=[{"Name": mage, "Rank": "Master", "Magic": "Destruction 4 + Mental 3", "Module": "isil"}],
+            ),
+        )
+        for power, mage in MAGES.items()
+    )
+
+
+def spend(amount, note=""):
+    return {"Action": "spend", "Amount": f"{amount} Ether", "Note": note}
+
+
+def cast(mage="Ysolde", **cells):
+    """Level 3 has no High Magic, and class II is 2 Ether."""
+    return {"Action": "cast", "Mage": mage, "Magic": "Mental 3", "AoE": "II", **cells}
+
+
+def words(response):
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", response.text)).split())
+
+
+class Tab:
+    """A page as it was when it was opened."""
+
+    def __init__(self, client, response):
+        self.client, self.response = client, response
+
+    def form(self, action, containing=""):
+        """The address and the hidden fields of the first form that posts to that action."""
+        for target, body in re.findall(r'method="post" action="([^"]*)"(.*?)</form>', self.response.text, re.DOTALL):
+            if target.endswith(f"/{action}") and containing in body:
+                hidden = re.findall(r'type="hidden" name="([^"]*)" value="([^"]*)"', body)
+                return urljoin(str(self.response.url), target), {name: unescape(value) for name, value in hidden}
+        raise AssertionError(f"no form for {action} in: {words(self.response)}")
+
+    def post(self, action, containing="", /, file=None, **fields):
+        url, hidden = self.form(action, containing)
+        return self.client.post(url, data=hidden | fields, files={"file": file} if file else None)
+
+
+class Site:
+    def __init__(self, folder):
+        self.folder, self.game, self.app = folder, Campaign(folder, publish=False), create_app(folder)
+        self.client = TestClient(self.app)
+        self.read_links()
+
+    def read_links(self, *options):
+        links = run_loe("-C", self.folder, "links", "--base-url", "http://testserver", *options)
+        self.links = {**links["powers"], "moderator": links["moderator"]}
+
+    def open(self, who, page=""):
+        response = self.client.get(self.links[who] + page)
+        assert response.status_code == 200, words(response)
+        return Tab(self.client, response)
+
+    def join(self, power, *mages):
+        budget = [{"Resource": "Ether", "Balance": 100}]
+        self.game.import_powers([Upload("new.xlsx", workbook(power, Budget=budget, Mages=mages))])
+        self.read_links()
+
+    def read(self, who, page=""):
+        return words(self.open(who, page).response)
+
+    def send(self, power, *orders, **sheets):
+        return self.open(power).post("upload", file=("orders.xlsx", workbook(power, Orders=orders, **sheets)))
+
+    @property
+    def world(self):
+        return self.game.status().value
+
+    def stored(self, power):
+        world = self.world
+        orders = world.submission(world.power(power)).orders
+        return [row.cells for row in orders.rows] if orders else None
+
+    def ether(self, power):
+        return self.world.power(power).balance("Ether")
+
+
+@contextmanager
+def started(folder, log):
+    """The real `loe serve` on a free port of localhost. Gives its announcement; `log` gets all else that it prints."""
+    command = [sys.executable, "-m", "loe", "-C", folder, "serve", "--port", "0", "--json"]
+    with log.open("wb") as file, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=file) as server:
+        try:
+            yield json.loads(server.stdout.readline())
+        finally:
+            server.terminate()
+            file.write(server.communicate()[0])
+
+
+@contextmanager
+def serving(folder, log):
+    with started(folder, log) as printed:
+        yield printed["url"]
