@@ -20,7 +20,7 @@ from loe.modules.registry import find_module
 from loe.modules.risk import Risk
 from loe.rules import limits
 from loe.rules.calendar import first_week, show_week, turn_of
-from loe.rules.effects.free_area import free_aoe_at
+from loe.rules.effects.places import free_aoe_at
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.quote import Account, Quote
 from loe.rules.rows import Row

@@ -1,11 +1,14 @@
-"""What a power holds of the catalogue's items."""
+"""Assets, which are the catalogue's items as a power holds them, and how a rule finds the effects that they have."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 
-from loe.rules.text import join_with_and
+from loe.rules.magic import Categories, Skill
+from loe.rules.ranks import Rank
+from loe.rules.text import join_with_and, name_key
 
 
 class Asset(Struct, frozen=True, omit_defaults=True):
@@ -41,3 +44,73 @@ def by_place(assets: Iterable[Asset]) -> list[Asset]:
 def show_assets(assets: Iterable[Asset]) -> str:
     """As in `Ley Well × 2 at Spire and Laborium`."""
     return join_with_and(by_place(assets))
+
+
+E = TypeVar("E", bound="Effect")
+T = TypeVar("T")
+
+
+class Effect(Struct, frozen=True, tag_field="effect"):
+    """A tag is how an effect is stored, so it never changes. `str` gives the words that `read` takes."""
+
+    example: ClassVar[str]
+    needs_holding: ClassVar[bool] = True
+    """Whether it works for as long as its item is held. If not, it happens once and nothing is held afterwards."""
+
+    @classmethod
+    def read(cls, text: str, categories: Categories) -> Self | None:
+        """From folded text. None if that is not this kind of effect, and Unreadable if it is but has a fault."""
+        raise NotImplementedError
+
+
+class Ability(NamedTuple):
+    """What training can change in a mage."""
+
+    rank: Rank
+    magic: Skill
+
+
+class Training(Effect, frozen=True):
+    """An effect on the order's Mage."""
+
+    needs_holding = False
+
+    def obstacle(self, ability: Ability) -> str:
+        """Why she cannot take it, as words to follow her name. Empty if she can."""
+        raise NotImplementedError
+
+    def taught(self, ability: Ability) -> Ability:
+        raise NotImplementedError
+
+
+class Benefit(NamedTuple, Generic[E]):
+    effect: E
+    asset: Asset
+
+
+class WithAssets(NamedTuple, Generic[T]):
+    """A figure, with the assets that made it what it is."""
+
+    value: T
+    assets: tuple[Asset, ...] = ()
+
+
+class Benefits:
+    """The effects of all that one power holds."""
+
+    def __init__(self, benefits: Iterable[Benefit[Effect]] = ()) -> None:
+        self._by_kind: defaultdict[type, list[Benefit[Effect]]] = defaultdict(list)
+        self._by_place: dict[tuple[str, type], list[Benefit[Effect]]] = {}
+        for benefit in benefits:
+            self._by_kind[type(benefit.effect)].append(benefit)
+
+    def of(self, kind: type[E]) -> list[Benefit[E]]:
+        return self._by_kind.get(kind, [])  # type: ignore[return-value]
+
+    def at(self, place: str, kind: type[E]) -> list[Benefit[E]]:
+        """From the assets at that place, and from those that have no place."""
+        if (place, kind) not in self._by_place:
+            reaching = ("", name_key(place))
+            of_kind = self._by_kind.get(kind, [])
+            self._by_place[place, kind] = [benefit for benefit in of_kind if name_key(benefit.asset.place) in reaching]
+        return self._by_place[place, kind]  # type: ignore[return-value]

@@ -6,9 +6,8 @@ from typing import TypeAlias
 from msgspec import Struct, field
 
 from loe.rules.amounts import Amounts, show_amounts
-from loe.rules.assets import Asset
+from loe.rules.assets import Asset, Benefit, Benefits
 from loe.rules.effects import AnyEffect
-from loe.rules.effects.effect import Benefit, Benefits
 from loe.rules.magic import Skill, show_magic
 from loe.rules.problems import Unreadable
 from loe.rules.ranks import Rank

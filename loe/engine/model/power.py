@@ -13,9 +13,8 @@ from loe.engine.model.holdings import Build, Casting, CastingIndex, Gain, Mage, 
 from loe.engine.model.records import Entry, Log, Notice, Overruling, Result, Trace
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, total
-from loe.rules.assets import Asset
+from loe.rules.assets import Asset, Benefits
 from loe.rules.catalogue import Catalogue, benefits_from
-from loe.rules.effects.effect import Benefits
 from loe.rules.magic import Skill
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account, Posting

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from loe.engine.model.castings import lose_mages, names
 from loe.engine.model.holdings import Gain, Mage, Purchase, State
 from loe.engine.model.power import Power
+from loe.rules.assets import Ability, Training
 from loe.rules.calendar import first_week
 from loe.rules.effects import AnyEffect
-from loe.rules.effects.effect import Ability, Training
-from loe.rules.effects.new_mage import NewMage
+from loe.rules.effects.training import NewMage
 from loe.rules.magic import show_magic
 from loe.rules.text import join_with_and, name_key
 

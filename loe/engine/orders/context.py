@@ -12,9 +12,8 @@ from loe.engine.model.questions import Question
 from loe.engine.model.records import March, Result, Status, order_id
 from loe.engine.model.situation import Situation
 from loe.engine.orders.order import COLUMNS, Order
-from loe.rules.assets import Asset
+from loe.rules.assets import Asset, Benefits
 from loe.rules.calendar import show_turn
-from loe.rules.effects.effect import Benefits
 from loe.rules.problems import Problem
 from loe.rules.quote import Quote
 from loe.rules.rows import Row

@@ -9,11 +9,10 @@ from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.records import Status
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.schedule import Booking, book
-from loe.rules.assets import show_assets
+from loe.rules.assets import Benefits, show_assets
 from loe.rules.calendar import show_duration, turn_of
 from loe.rules.effects.cost_factor import Priced, factors_on, with_factors
-from loe.rules.effects.effect import Benefits
-from loe.rules.effects.preparation_speed import speed_at
+from loe.rules.effects.places import speed_at
 from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number
 from loe.rules.quote import Quote

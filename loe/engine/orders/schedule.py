@@ -15,7 +15,7 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.lookups import find_mages
 from loe.engine.orders.rulings import ask
 from loe.rules.calendar import first_week, show_duration, show_turn, show_week, turn_of
-from loe.rules.effects.preparation_speed import speed_at
+from loe.rules.effects.places import speed_at
 from loe.rules.preparation import at_speed
 from loe.rules.problems import Problem
 from loe.rules.ranks import reach

@@ -4,12 +4,9 @@ import re
 from typing import TypeAlias, get_args
 
 from loe.rules.effects.cost_factor import CostFactor
-from loe.rules.effects.free_area import FreeArea
 from loe.rules.effects.lasting_enchantments import LastingEnchantments
-from loe.rules.effects.new_level import NewLevel
-from loe.rules.effects.new_mage import NewMage
-from loe.rules.effects.new_rank import NewRank
-from loe.rules.effects.preparation_speed import PreparationSpeed
+from loe.rules.effects.places import FreeArea, PreparationSpeed
+from loe.rules.effects.training import NewLevel, NewMage, NewRank
 from loe.rules.magic import Categories
 from loe.rules.problems import Unreadable
 from loe.rules.text import join_with_and, plain_key

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, show_amounts
-from loe.rules.effects.effect import Benefit, Benefits, Effect
+from loe.rules.assets import Benefit, Benefits, Effect
 from loe.rules.magic import Categories
 from loe.rules.numbers import format_number, parse_non_negative, round_up
 from loe.rules.problems import Unreadable

@@ -2,9 +2,8 @@
 
 from typing import Self
 
-from loe.rules.assets import Asset
+from loe.rules.assets import Asset, Benefits, Effect
 from loe.rules.calendar import year_end
-from loe.rules.effects.effect import Benefits, Effect
 from loe.rules.enchantments import last_active_month
 from loe.rules.house import HouseRules
 from loe.rules.magic import Categories

@@ -8,10 +8,9 @@ from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.rules.amounts import ETHER, GEODES, PP
 from loe.rules.artificing import check_artificer, quote_artifice
+from loe.rules.assets import Benefits
 from loe.rules.calendar import WEEKS_PER_MONTH, turn_of
-from loe.rules.effects.effect import Benefits
-from loe.rules.effects.free_area import free_aoe_at
-from loe.rules.effects.preparation_speed import speed_at
+from loe.rules.effects.places import free_aoe_at, speed_at
 from loe.rules.enchantments import check_enchantable
 from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL

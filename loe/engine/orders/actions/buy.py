@@ -20,7 +20,7 @@ from loe.rules.amounts import show_amounts
 from loe.rules.assets import Asset, show_assets
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of
 from loe.rules.catalogue import Item
-from loe.rules.effects.new_mage import NewMage
+from loe.rules.effects.training import NewMage
 from loe.rules.magic import Skill
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem

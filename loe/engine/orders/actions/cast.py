@@ -25,9 +25,9 @@ from loe.engine.orders.lookups import casting_count
 from loe.engine.orders.preparation import begin, new_casting, own_price
 from loe.engine.orders.schedule import assign, qualified
 from loe.rules.area import check_area
+from loe.rules.assets import WithAssets
 from loe.rules.effects.cost_factor import Priced
-from loe.rules.effects.effect import WithAssets
-from loe.rules.effects.free_area import free_aoe_at, free_aoe_working
+from loe.rules.effects.places import free_aoe_at, free_aoe_working
 from loe.rules.magic import check_skill
 from loe.rules.preparation import spell_weeks
 from loe.rules.problems import Problem

@@ -1,13 +1,32 @@
-"""`Destruction +1`: the order's Mage gains levels in a category."""
+"""Effects that train or recruit a mage. They happen once, and leave nothing to hold."""
 
 import re
 from fractions import Fraction
 from typing import Self
 
-from loe.rules.effects.effect import Ability, Training
+from loe.rules.assets import Ability, Effect, Training
 from loe.rules.magic import HIGHEST_LEVEL, Categories, parse_category
 from loe.rules.numbers import format_number, parse_positive
 from loe.rules.problems import Unreadable
+from loe.rules.ranks import Rank, parse_rank
+
+
+class NewRank(Training, frozen=True, tag="rank"):
+    example = "rank Master"
+    rank: Rank
+
+    @classmethod
+    def read(cls, text: str, categories: Categories) -> Self | None:
+        return cls(parse_rank(text.removeprefix("rank "))) if text.startswith("rank ") else None
+
+    def obstacle(self, ability: Ability) -> str:
+        return f"holds the rank of {ability.rank} already" if ability.rank >= self.rank else ""
+
+    def taught(self, ability: Ability) -> Ability:
+        return ability._replace(rank=max(ability.rank, self.rank))
+
+    def __str__(self) -> str:
+        return f"rank {self.rank}"
 
 
 class NewLevel(Training, frozen=True, tag="level"):
@@ -37,3 +56,18 @@ class NewLevel(Training, frozen=True, tag="level"):
 
     def __str__(self) -> str:
         return f"{self.category} +{format_number(self.levels)}"
+
+
+class NewMage(Effect, frozen=True, tag="new-mage"):
+    example = "new mage Adept"
+    needs_holding = False
+    rank: Rank
+
+    @classmethod
+    def read(cls, text: str, categories: Categories) -> Self | None:
+        if text == "new mage":
+            raise Unreadable(f"a new mage needs her rank; add it, as in {cls.example}")
+        return cls(parse_rank(text.removeprefix("new mage "))) if text.startswith("new mage ") else None
+
+    def __str__(self) -> str:
+        return f"new mage {self.rank}"
