@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from loe.campaign import Campaign, Upload
 from loe.campaign.services.backups import restore
-from loe.ledger.archive import FORMAT
+from loe.engine.model.codec import FORMAT
 from scripts.forms import workbook
 
 FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
@@ -159,7 +159,7 @@ def main() -> None:
     if out.exists():
         tagged = subprocess.check_output(["git", "rev-list", "--tags", "-1", "--", "."], cwd=out)
         if tagged or not unreleased:
-            parser.error(f"{out.name} is kept as it was released; raise FORMAT in loe/ledger/archive.py for a new one")
+            parser.error(f"{out.name} is kept as it was released; raise FORMAT in codec.py for a new one")
     make(out)
 
 

@@ -88,7 +88,7 @@ def _check_format(journal: Journal, archive: Archive) -> None:
     """Damage is left to whatever meets it, so that the audit can still open the campaign and name it."""
     try:
         if seal := journal.seal_at(journal.head):
-            archive.check_format(seal.record)
+            archive.record(seal.record)
     except Refused as refusal:
         if refusal.problems[0].code != "damaged":
             raise

@@ -15,7 +15,7 @@ from loe.engine.model.records import Entry, Report
 from loe.engine.model.situation import Situation
 from loe.engine.model.world import GameConfig, World
 from loe.engine.phases.month import Month, run_month
-from loe.ledger.archive import FORMAT, Archive, Record
+from loe.ledger.archive import Archive, Record
 from loe.ledger.journal import Journal, Seal
 from loe.modules.results import Table, Tables
 from loe.reports.data import Stamp
@@ -78,7 +78,6 @@ class UnitOfWork:
         put = self.archive.put
         reports = month.reports if month else {}
         record = Record(
-            format=FORMAT,
             version=__version__,
             act=put(act, "the act's inputs"),
             rules=put(self.settings.rules, "the house rules"),

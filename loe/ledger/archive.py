@@ -8,24 +8,22 @@ import zlib
 from typing import TypeVar
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.dialects.sqlite import insert
 
-from loe.engine.model.codec import decode, encode
+from loe.engine.model.codec import FORMAT, decode, encode
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import Inbox, World
+from loe.engine.old_formats import read_stored
 from loe.ledger.chain import digest_of
 from loe.ledger.database import damaged, newer_version
 from loe.ledger.schema import documents
 from loe.reports.player_sheets import OwnSheet, OwnWork
 from loe.rules.problems import Refused
 from loe.rules.rows import Row
-
-FORMAT = 2
-"""Of the documents that this version writes. It reads those of format 1 as they are: 2 only has more fields."""
 
 T = TypeVar("T")
 
@@ -34,9 +32,8 @@ _FETCH = select(documents.c.data).where(documents.c.digest == bindparam("digest"
 
 
 class Record(Struct, frozen=True, omit_defaults=True):
-    """What a seal vouches for. Apart from `format` and `version`, every value is a digest."""
+    """What a seal vouches for. Apart from `version`, every value is a digest."""
 
-    format: int
     version: str
     act: str
     rules: str
@@ -47,10 +44,11 @@ class Record(Struct, frozen=True, omit_defaults=True):
     """Each document that this act was the first to store, with what it is."""
 
 
-class _Versioned(Struct, frozen=True):
-    """All that a record of any format is sure to have."""
+class _Envelope(Struct, frozen=True):
+    """A document as stored. One that is no envelope, but the bare value, has an empty `value`."""
 
-    format: int
+    format: int = 0
+    value: Raw = Raw()
 
 
 class _Snapshot(Struct, frozen=True):
@@ -78,7 +76,7 @@ class Archive:
         return digest
 
     def put(self, value: object, what: str) -> str:
-        text = encode(value)
+        text = encode({"format": FORMAT, "value": value})
         if (key := digest_of(text)) not in self._known:
             self._known[key] = self.put_file(zlib.compress(text, 1), what)
         return self._known[key]
@@ -95,22 +93,20 @@ class Archive:
         return data
 
     def get(self, digest: str, kind: type[T]) -> T:
+        """Reads a document as today's type. Refuses one that is damaged, or that a newer version wrote."""
         try:
             text = zlib.decompress(self.file(digest))
-            value = decode(text, kind)
+            stored = decode(text, _Envelope)
+            if stored.format > FORMAT:
+                raise newer_version()
+            value = read_stored(bytes(stored.value) or text, kind, stored.format)
         except (zlib.error, msgspec.DecodeError) as error:
             raise _damaged(digest) from error
         self._known[digest_of(text)] = digest
         return value
 
     def record(self, digest: str) -> Record:
-        self.check_format(digest)
         return self.get(digest, Record)
-
-    def check_format(self, record: str) -> None:
-        """Refuses a record that a newer version wrote, whatever its shape."""
-        if self.get(record, _Versioned).format > FORMAT:
-            raise newer_version()
 
     def put_world(self, world: World) -> str:
         powers = {id: self.put(power, f"the snapshot of {power.name}") for id, power in world.powers.items()}

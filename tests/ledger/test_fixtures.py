@@ -16,20 +16,23 @@ import pytest
 
 from loe.campaign.folder import Folder
 from loe.engine.acts import Act
-from loe.engine.model.codec import encode
+from loe.engine.model.codec import FORMAT, encode
 from loe.engine.model.holdings import State
-from loe.ledger.archive import FORMAT
+from loe.engine.old_formats import convert
 from loe.rules.house import HouseRules
 from scripts import make_fixtures
 from scripts.forms import filled
 from tests.support.play import codes
 
-CURRENT = make_fixtures.FIXTURES / f"format-{FORMAT}"
 
-
-@pytest.fixture(params=range(1, FORMAT + 1))
-def kept(request):
-    return make_fixtures.FIXTURES / f"format-{request.param}"
+@pytest.fixture(scope="module", params=range(1, FORMAT + 1))
+def kept(request, tmp_path_factory):
+    """A format's folder. Until this version's format is released, its folder is made afresh."""
+    folder = make_fixtures.FIXTURES / f"format-{request.param}"
+    if request.param == FORMAT and not folder.exists():
+        folder = tmp_path_factory.mktemp("unreleased") / folder.name
+        make_fixtures.make(folder)
+    return folder
 
 
 @pytest.fixture
@@ -106,27 +109,35 @@ def as_far_as(now, stored):
 
 def test_each_format_is_read_without_losing_a_field_and_this_one_without_gaining_any(old, kept):
     """If this fails, a stored type has changed: raise FORMAT, convert the old documents, and make new fixtures."""
+    is_current = kept.name == f"format-{FORMAT}"
+
+    def document(digest, kind):
+        stored = json.loads(zlib.decompress(archive.file(digest)))
+        return stored["value"] if is_current else convert(stored, kind)
+
     with Folder(old.folder).unit_of_work() as uow:
         archive, seals = uow.archive, uow.journal.seals()
         for seal in seals:
             record, month = archive.record(seal.record), uow.month_of(seal) if seal.act == "turn" else None
             world = archive.world(record.snapshot)
-            snapshot = json.loads(zlib.decompress(archive.file(record.snapshot)))
+            snapshot = document(record.snapshot, dict)
             read = {seal.record: record, record.act: uow.act_of(seal)}
             read[record.rules] = archive.get(record.rules, HouseRules)
             read |= {digest: world.powers[int(id)] for id, digest in snapshot["powers"].items()}
             read |= {digest: month.reports[id] for id, digest in record.reports.items()}
             for digest, value in read.items():
-                stored = json.loads(zlib.decompress(archive.file(digest)))
+                stored = document(digest, type(value))
+                stored.pop("format", None)
                 now = json.loads(encode(value))
-                assert (now if kept == CURRENT else as_far_as(now, stored)) == stored
-        if kept == CURRENT:
+                assert (now if is_current else as_far_as(now, stored)) == stored
+        if is_current:
             assert {seal.act for seal in seals} == {act.__struct_config__.tag for act in get_args(Act)}
         assert {casting.state for casting in uow.power("Vael").castings.values()} >= set(State) - {State.PREPARING}
 
 
 def test_kept_fixtures_are_not_made_again(monkeypatch, capsys):
     monkeypatch.setattr("sys.argv", ["make_fixtures"])
+    monkeypatch.setattr(make_fixtures, "FORMAT", 2)
     monkeypatch.setattr("subprocess.check_output", lambda *_, **__: b"")
     monkeypatch.setattr(make_fixtures, "make", lambda out: pytest.fail("it would have been overwritten"))
     with pytest.raises(SystemExit):

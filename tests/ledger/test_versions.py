@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import zipfile
+import zlib
 from contextlib import closing
 
 import pytest
@@ -11,7 +12,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from loe.campaign.folder import Folder
-from loe.ledger.archive import FORMAT
+from loe.engine.model.codec import FORMAT, encode
 from loe.ledger.schema import REVISION, metadata
 from loe.shipped import shipped
 from scripts.forms import workbook
@@ -84,7 +85,7 @@ def newer_tables(game):
 
 def newer_documents(game):
     with Folder(game.folder).unit_of_work(write=True) as uow:
-        record = uow.archive.put({"format": FORMAT + 1, "snapshot": ["of another shape"]}, "record")
+        record = uow.archive.put_file(zlib.compress(encode({"format": FORMAT + 1, "snapshot": ["new"]})), "record")
         uow.journal.append([], uow.world.turn, "something new", "novelty", record)
 
 

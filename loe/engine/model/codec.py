@@ -8,6 +8,9 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
+FORMAT = 3
+"""The version of the stored types, in the ledger's documents and in a workbook's hidden state alike."""
+
 T = TypeVar("T")
 
 _fraction = lru_cache(maxsize=4096)(Fraction)
