@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from loe.cli.output import Json, campaign_tables, emit, house_rules
-from loe.modules import standalone
+from loe.modules.attached import Standalone
 from loe.modules.chances import percent
 from loe.modules.dice import GivenDice, RandomDice, Roll
 from loe.modules.inputs import defaults_of, inputs_of, show_value
@@ -51,7 +51,7 @@ def roll(
         _list_inputs(name, as_json)
         return
     dice = RandomDice() if faces is None else GivenDice(_parse_faces(faces))
-    result = standalone.roll(name, pairs or [], house_rules(), campaign_tables(), dice)
+    result = Standalone(name, pairs or [], house_rules()).roll(campaign_tables(), dice)
     warnings = []
     if isinstance(dice, GivenDice) and dice.unused:
         warnings.append(Problem("unused-dice", f"these dice were not needed: {', '.join(map(str, dice.unused))}"))
@@ -79,8 +79,9 @@ def odds(module: ModuleName, pairs: Pairs = None, explain: Explain = False, as_j
     if explain:
         _list_inputs(name, as_json)
         return
-    chances = standalone.odds(name, pairs or [], house_rules())
-    words = standalone.meanings(name, pairs or [], house_rules())
+    check = Standalone(name, pairs or [], house_rules())
+    chances = check.odds()
+    words = check.meanings()
     data = {"outcomes": {outcome: str(chance) for outcome, chance in chances.items()}}
     emit(as_json, data, bar_chart({words[outcome]: chance for outcome, chance in chances.items()}))
 

@@ -84,6 +84,8 @@ Ability: TypeAlias = Annotated[int, whole("the Steady check's modifier: spellcas
 
 
 class AethyrCheck(Struct, frozen=True):
+    """A surge check in the Aethyr rules' own terms."""
+
     trigger: Annotated[str, one_of("what calls for the check", TRIGGERS)] = "spell"
     level: Annotated[int, whole("the level of the spell, magic or item; 0 is a cantrip", 0, 100)] = 0
     excess: Annotated[int, whole("antimagic: the check's excess over the unspent Nullification Points", 0, 100)] = 0
@@ -100,6 +102,8 @@ class AethyrCheck(Struct, frozen=True):
 
 
 class Settings(Struct, frozen=True):
+    """What a mage chooses once, for all of her checks."""
+
     steer: Steer = "none"
     ability: Ability = 0
     ground: Ground = ()
@@ -107,11 +111,15 @@ class Settings(Struct, frozen=True):
 
 
 class Bridge(Struct, frozen=True):
+    """The campaign's numbers that turn a casting into a surge check."""
+
     highest_level: Annotated[int, whole("the spell's level is the Casting Level, up to this", 1, 100)] = 9
     recovery_weeks: Annotated[int, weeks_to("spent Nullification Points return")] = 1
 
 
 class Spent(Struct, frozen=True):
+    """A mage's memory: the Nullification Points that her grounders have used."""
+
     spent: Annotated[tuple[int, ...], several(whole("Nullification Points spent by each grounder", 0, 1000))] = ()
     week: Annotated[int | None, week_stamp("the week of the last grounding")] = None
 
@@ -120,7 +128,7 @@ Mage: TypeAlias = Caster[Settings, Bridge, Spent]
 
 
 def surge_charge(check: AethyrCheck) -> int | None:
-    """The d20s to roll; None if nothing calls for a check."""
+    """Return how many d20s to roll, or None if nothing calls for a check."""
     weaves = check.weave.split("+")
     casting = check.trigger in ("spell", "somamantic")
     troubled = not TROUBLED.isdisjoint(weaves) if check.level else "rift" in weaves
@@ -139,7 +147,7 @@ def surge_charge(check: AethyrCheck) -> int | None:
 
 
 def grounding(severity: int, points: tuple[int, ...]) -> tuple[int, list[int]]:
-    """The severity left, and what each grounder pays."""
+    """Let each grounder who can afford it lower the severity a step. Return what is left, and what each pays."""
     paid = []
     for held in points:
         cost = severity if held >= severity else 0
@@ -150,18 +158,23 @@ def grounding(severity: int, points: tuple[int, ...]) -> tuple[int, list[int]]:
 
 
 def embraces(check: AethyrCheck, severity: int) -> bool:
+    """Whether there is a surge and its caster embraces it."""
     return check.steer == "embrace" and severity > 0
 
 
 def after_steering(check: AethyrCheck, severity: int) -> int:
+    """Return the final severity, which is a step higher for a surge that is embraced."""
     return min(severity + 1, CATASTROPHIC) if embraces(check, severity) else severity
 
 
 def nature(d100: int) -> str:
+    """Say whether a roll on a surge table is positive, negative or chaotic."""
     return "positive" if d100 <= 33 else "negative" if d100 <= 66 else "chaotic"
 
 
 class Aethyr(Module[AethyrCheck, Settings, Bridge, Spent]):
+    """The `aethyr` module. Its surges never make a casting fail."""
+
     title = "Aethyr Chaos Surges"
     outcomes = dict.fromkeys(SEVERITIES, False)
     meanings = {"none": "works"} | {severity: f"works with a {severity} surge" for severity in SEVERITIES[1:]}

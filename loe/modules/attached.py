@@ -1,6 +1,7 @@
-"""A module attached to a mage: all that the turn, the workbooks and the moderator need of one."""
+"""How the rest of loe calls a module: attached to a mage, or on its own at its own game's table."""
 
 from collections import Counter
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, cast
@@ -19,6 +20,7 @@ from loe.rules.problems import Problem, Refused, Unreadable
 __all__ = [
     "WEAVES",
     "Attachment",
+    "Standalone",
     "bridge_defaults",
     "bridge_numbers",
     "check_bridges",
@@ -43,32 +45,36 @@ TRIALS = 200
 
 
 class Attachment(Struct, frozen=True, omit_defaults=True):
+    """The module that a mage uses, with her settings for it."""
+
     module: str
     settings: dict[str, str] = {}
 
 
 def parse_settings(module: str, text: str) -> dict[str, str]:
-    """Reads `steer=steady, ability=3`. Names and values come back in their proper spelling."""
+    """Read settings such as `steer=steady, ability=3`. Names and values come back in their proper spelling."""
     values = read_values(find_module(module).settings, split_pairs(text), f"{module} setting")
     return {name: show_value(value) for name, value in values.items()}
 
 
 def parse_memory(module: str, text: str) -> Memory:
+    """Read a mage's memory as it is typed, such as `strain=3`."""
     return pairs_of(read(find_module(module).memory, split_pairs(text), f"{module} memory"))
 
 
 def show_pairs(pairs: dict[str, str]) -> str:
+    """Write settings or a memory as they would be typed."""
     return ", ".join(f"{name}={value}" for name, value in pairs.items())
 
 
 def outcomes(module: str) -> dict[str, bool]:
-    """Each outcome that a release can have, with whether the casting fails."""
+    """Return each outcome that a release can have, with whether the casting fails."""
     system = find_module(module)
     return {**system.bridge_outcomes, **system.outcomes}
 
 
 def meaning(module: str, outcome: str) -> str:
-    """The outcome in plain words, such as `works with a surge`."""
+    """Put an outcome into plain words, such as `works with a surge`."""
     effect = "lost" if outcomes(module).get(outcome) else "works"
     return find_module(module).meanings.get(outcome, f"{effect} ({outcome})")
 
@@ -76,12 +82,13 @@ def meaning(module: str, outcome: str) -> str:
 def resolve(
     attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules, tables: Tables, dice: Dice
 ) -> Resolution:
+    """Roll one release of a mage's."""
     caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
     return find_module(attachment.module).release(scene, caster, dice, tables)
 
 
 def odds(attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules) -> Odds:
-    """The exact chance of each outcome that this release can have, in the module's order."""
+    """Return the exact chance of each outcome that this release can have, in the module's order."""
     caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
     chances = find_module(attachment.module).release_odds(scene, caster)
     return {outcome: chances[outcome] for outcome in outcomes(attachment.module) if chances.get(outcome)}
@@ -90,7 +97,7 @@ def odds(attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules
 def sequels(
     attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules
 ) -> tuple[dict[Sequel, Fraction], bool]:
-    """The chance of each sequel of this release, and whether those chances are estimates."""
+    """Return the chance of each sequel of this release, and whether those chances are estimates."""
     system = find_module(attachment.module)
     caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
     try:
@@ -102,11 +109,12 @@ def sequels(
 
 
 def recovered(attachment: Attachment, memory: Memory, week: int, tier: int, rules: HouseRules) -> Memory:
-    """The memory as of that week; empty once nothing is left."""
+    """Return the memory as of that week, which is empty once she has recovered."""
     return pairs_of(_caster(attachment, memory, tier, rules, week).memory) if memory else {}
 
 
 def describe_memory(attachment: Attachment, memory: Memory, week: int, tier: int, rules: HouseRules) -> str:
+    """Put what is left of her memory in that week into plain words."""
     if not memory:
         return ""
     caster = _caster(attachment, memory, tier, rules, week)
@@ -114,18 +122,19 @@ def describe_memory(attachment: Attachment, memory: Memory, week: int, tier: int
 
 
 def describe_limits(attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules) -> str:
+    """Say what sets her risk, and what she can safely do."""
     caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
     return find_module(attachment.module).limits(scene, caster)
 
 
 def cleanse(attachment: Attachment, memory: Memory, amount: Fraction) -> Memory:
-    """After an Essence spell. Pass the memory as `recovered` gives it."""
+    """Return her memory after an Essence spell. Pass the memory as `recovered` gives it."""
     system = find_module(attachment.module)
     return pairs_of(system.cleanse(_typed(system.memory, tuple(memory.items()), "memory"), amount))
 
 
 def bridge_defaults() -> dict[str, dict[str, tuple[int | bool | str, str]]]:
-    """Each module's numbers, as the default and a comment for campaign.toml."""
+    """Return each module's bridge numbers, each as its default and a comment for campaign.toml."""
     kinds = {name: find_module(name).bridge for name in module_names()}
     return {
         module: {
@@ -138,13 +147,14 @@ def bridge_defaults() -> dict[str, dict[str, tuple[int | bool | str, str]]]:
 
 
 def bridge_numbers(module: str, rules: HouseRules) -> Any:
-    """The module's `bridge` Struct, with the campaign's changes."""
+    """Return the module's `bridge` Struct, with the campaign's changes."""
     changes = rules.bridges.get(module)
     pairs = tuple((name, str(value)) for name, value in changes.items()) if changes else ()
     return _typed(find_module(module).bridge, pairs, "number")
 
 
 def check_bridges(rules: HouseRules) -> list[Problem]:
+    """List the faults in the `bridges` of campaign.toml."""
     problems = []
     for module in rules.bridges:
         try:
@@ -155,6 +165,32 @@ def check_bridges(rules: HouseRules) -> list[Problem]:
         except (Unreadable, Refused) as error:
             problems.append(Problem("unreadable", f"bridges.{module}: {error}"))
     return problems
+
+
+class Standalone:
+    """One roll in a module's own game's terms, from `name=value` pairs. Bridge numbers are their defaults."""
+
+    def __init__(self, module: str, pairs: Iterable[str], rules: HouseRules) -> None:
+        self._name = module
+        self._system = system = find_module(module)
+        bridge = bridge_numbers(module, rules)
+        shared = {name: getattr(bridge, name) for name in inputs_of(system.terms) if name in inputs_of(system.bridge)}
+        typed = (pair for text in pairs for pair in split_pairs(text))
+        self._terms = read(system.terms, typed, f"{module} input", shared)
+        system.check(self._terms)
+
+    def roll(self, tables: Tables, dice: Dice) -> Resolution:
+        """Roll it."""
+        return self._system.roll(self._terms, dice, tables)
+
+    def odds(self) -> Odds:
+        """Return the chance of every outcome of the module, in its order, even those that cannot happen."""
+        return dict.fromkeys(self._system.outcomes, Fraction(0)) | self._system.odds(self._terms)
+
+    def meanings(self) -> dict[str, str]:
+        """Put each outcome into plain words."""
+        usual = {outcome: meaning(self._name, outcome) for outcome in self._system.outcomes}
+        return {**usual, **self._system.other_meanings(self._terms)}
 
 
 def _caster(
@@ -169,7 +205,7 @@ def _caster(
 
 @lru_cache(maxsize=4096)
 def _typed(kind: type[Struct], pairs: tuple[tuple[str, str], ...], what: str) -> Any:
-    """Saved pairs are in their proper spelling, and a mage's memory changes one value at a time."""
+    """Build a Struct from stored pairs. Values are cached one by one, since a memory changes one at a time."""
     try:
         return kind(**{name: _value(kind, name, text) for name, text in pairs})
     except (KeyError, Unreadable):

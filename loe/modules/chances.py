@@ -17,7 +17,7 @@ MOST_DRAWS = 500_000
 
 
 class _Odometer(Dice):
-    """Shows the faces that it is set to, and 1 on every die after them."""
+    """Dice that show the faces that they are set to, and 1 on every die after those."""
 
     def __init__(self, faces: list[int], most: int) -> None:
         super().__init__()
@@ -33,7 +33,7 @@ class _Odometer(Dice):
 
 
 def enumerate_odds(play: Callable[[Dice], Outcome], most_draws: int = MOST_DRAWS) -> dict[Outcome, Fraction]:
-    """The chance of each outcome that `play` can return. Later dice may depend on earlier ones."""
+    """Return the chance of each outcome that `play` can return. Later dice may depend on earlier ones."""
     ways: Counter[tuple[Outcome, int]] = Counter()
     faces: list[int] = []
     while True:
@@ -55,18 +55,18 @@ def enumerate_odds(play: Callable[[Dice], Outcome], most_draws: int = MOST_DRAWS
 
 
 def die_odds(sides: int, outcome_of: Callable[[int], str]) -> Odds:
-    """The odds of an outcome that one die decides."""
+    """Return the odds of an outcome that one die decides."""
     counts = Counter(map(outcome_of, range(1, sides + 1)))
     return {outcome: Fraction(count, sides) for outcome, count in counts.items()}
 
 
 def behind(chance: Fraction, odds: Odds, otherwise: str) -> Odds:
-    """The odds of a roll that is only reached with some chance."""
+    """Return the odds of a roll that is reached only with some chance, and else has the outcome `otherwise`."""
     return {otherwise: 1 - chance} | {outcome: chance * share for outcome, share in odds.items()}
 
 
 def percent(chance: Fraction) -> str:
-    """To a tenth, and never 0% or 100% unless it is exactly that."""
+    """Write a chance to a tenth of a percent, and never as 0% or 100% unless it is exactly that."""
     if 0 < chance < Fraction(1, 1000):
         return "<0.1%"
     if Fraction(999, 1000) < chance < 1:

@@ -15,6 +15,8 @@ _SPAN = 1 << 8 * _BYTES
 
 
 class Roll(Struct, frozen=True, omit_defaults=True):
+    """One die that was rolled, and what for."""
+
     purpose: str
     sides: int
     face: int
@@ -30,15 +32,17 @@ class Dice(ABC):
     def _face(self, sides: int, purpose: str) -> int: ...
 
     def roll(self, sides: int, purpose: str) -> int:
+        """Roll one die, and record it."""
         face = self._face(sides, purpose)
         self.rolls.append(Roll(purpose, sides, face))
         return face
 
     def total(self, count: int, sides: int, purpose: str) -> int:
+        """Roll several dice, and add them up."""
         return sum(self.roll(sides, purpose) for _ in range(count))
 
     def pick(self, among: int, purpose: str) -> int:
-        """One of several, counted from 1. A choice of one takes no die."""
+        """Choose one of several, counted from 1. A choice of one takes no die."""
         return self.roll(among, purpose) if among > 1 else 1
 
 
@@ -63,6 +67,7 @@ class GivenDice(Dice):
 
     @property
     def unused(self) -> Sequence[int]:
+        """The faces that have not been drawn."""
         return self._faces[len(self.rolls) :]
 
     def _face(self, sides: int, purpose: str) -> int:
@@ -85,7 +90,7 @@ class RandomDice(Dice):
 
 
 def derive(secret: str, label: str, purpose: str, position: int, sides: int) -> int:
-    """The face of the die at `position`, counted from 1. A number that would favour the low faces is drawn again."""
+    """Compute the face of the die at `position`, counted from 1. A number that favours low faces is drawn again."""
     if not 1 <= sides <= limits.NUMBER:
         raise Unreadable(f"no die has {sides} sides; a die has from 1 to {limits.NUMBER:,}")
     attempt = 0
@@ -98,10 +103,10 @@ def derive(secret: str, label: str, purpose: str, position: int, sides: int) -> 
 
 
 def commitment(secret: str) -> str:
-    """What `echo -n SECRET | sha256sum` prints."""
+    """Return the hash that is published before the secret: what `echo -n SECRET | sha256sum` prints."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
 def turn_secret(seed: str, power: int, turn: int, generation: int) -> str:
-    """One power's secret for one turn. It gives away neither the campaign's seed nor any other secret."""
+    """Derive one power's secret for one turn. It gives away neither the campaign's seed nor any other secret."""
     return hmac.digest(seed.encode(), f"{power}\n{turn}\n{generation}".encode(), "sha256").hex()

@@ -26,6 +26,8 @@ _NEXT_NAME = re.compile(r" (?=[\w-]+=)")
 
 
 class Input(Struct, frozen=True):
+    """How one field is explained to the user, and parsed."""
+
     meaning: str
     values: str
     parse: Callable[[str], object]
@@ -36,28 +38,33 @@ class Nothing(Struct, frozen=True):
 
 
 def whole(meaning: str, least: int, most: int) -> Input:
+    """Declare a whole number within bounds."""
     return Input(meaning, f"{least:,} to {most:,}", lambda text: parse_whole(text, least=least, most=most))
 
 
 def amount(meaning: str) -> Input:
+    """Declare a number that is zero or more, and may be a fraction."""
     return Input(meaning, "0 or more", lambda text: parse_non_negative(text, "."))
 
 
 def yes_no(meaning: str) -> Input:
+    """Declare a yes or a no."""
     return Input(meaning, "yes or no", parse_yes_no)
 
 
 def named(meaning: str) -> Input:
+    """Declare a name."""
     return Input(meaning, "a name", parse_name)
 
 
 def one_of(meaning: str, choices: Iterable[str]) -> Input:
+    """Declare a choice among some words."""
     known = tuple(choices)
     return Input(meaning, join_with_and(known, "or"), lambda text: parse_choice("choice", text, known))
 
 
 def several(each: Input) -> Input:
-    """Values separated by slashes, as in `3/5`."""
+    """Declare a list of values separated by slashes, as in `3/5`."""
 
     def parse(text: str) -> tuple[object, ...]:
         parts = text.split("/")
@@ -71,7 +78,7 @@ def several(each: Input) -> Input:
 
 
 def parse_choice(what: str, word: str, known: Iterable[str]) -> str:
-    """The choice spelled like `word`, where a space, a hyphen and an underscore are alike. A refusal lists them all."""
+    """Return the choice spelled like `word`, ignoring spaces, hyphens and underscores. A refusal lists them all."""
     choices = {_key(choice): choice for choice in known}
     if _key(word) in choices:
         return choices[_key(word)]
@@ -88,18 +95,19 @@ def _key(word: str) -> str:
 
 @cache
 def inputs_of(kind: type[Struct]) -> dict[str, Input]:
+    """Return the `Input` of each of a Struct's fields."""
     hints = get_type_hints(kind, include_extras=True)
     return {name: hints[name].__metadata__[0] for name in kind.__struct_fields__}
 
 
 @cache
 def defaults_of(kind: type[Struct]) -> dict[str, object]:
-    """Without the fields that must be given."""
+    """Return the default of each field that has one."""
     return {field.name: field.default for field in fields(kind) if field.default is not NODEFAULT}
 
 
 def split_pairs(text: str) -> list[str]:
-    """`a=1, b = 2; c=3 d=4` as four pairs."""
+    """Split `a=1, b = 2; c=3 d=4` into four pairs."""
     if len(text) > limits.TEXT_LENGTH:
         raise Unreadable(f"this can be at most {limits.TEXT_LENGTH:,} characters; shorten it")
     pairs: list[str] = []
@@ -111,11 +119,12 @@ def split_pairs(text: str) -> list[str]:
 
 
 def read(kind: type[S], pairs: Iterable[str], what: str, defaults: Mapping[str, object] | None = None) -> S:
-    """Builds the Struct from `name=value` pairs, or raises Unreadable with every fault."""
+    """Build the Struct from `name=value` pairs, or raise `Unreadable` with every fault."""
     return kind(**{**(defaults or {}), **read_values(kind, pairs, what)})
 
 
 def read_values(kind: type[Struct], pairs: Iterable[str], what: str) -> dict[str, object]:
+    """Parse `name=value` pairs into the values of a Struct's fields, or raise `Unreadable` with every fault."""
     inputs = inputs_of(kind)
     values = {}
     faults = []
@@ -145,7 +154,7 @@ def read_values(kind: type[Struct], pairs: Iterable[str], what: str) -> dict[str
 
 
 def show_value(value: object) -> str:
-    """As it would be typed."""
+    """Write a value as it would be typed."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, tuple):
@@ -154,7 +163,7 @@ def show_value(value: object) -> str:
 
 
 def pairs_of(values: Struct) -> dict[str, str]:
-    """The fields that differ from their defaults, as text."""
+    """Return the fields that differ from their defaults, as text."""
     defaults = defaults_of(type(values))
     return {
         name: show_value(value)

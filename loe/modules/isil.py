@@ -51,6 +51,8 @@ DOUBLES = frozenset({*range(11, 100, 11), 100})
 
 
 class Settings(Struct, frozen=True):
+    """What a mage chooses once, for all of her breaks."""
+
     willpower: Annotated[int, WILLPOWER] = 30
     allies: Annotated[int | None, ALLIES] = None
     enemies: Annotated[int | None, ENEMIES] = None
@@ -59,11 +61,15 @@ class Settings(Struct, frozen=True):
 
 
 class Bridge(Struct, frozen=True):
+    """The campaign's numbers that say when a casting breaks, and at what MR."""
+
     levels_per_mr: Annotated[int, whole("the MR is the Casting Level divided by this, rounded up", 1, 100)] = 2
     minor_castings_break: Annotated[bool, yes_no("whether minor castings can break, as major ones do")] = False
 
 
 class Lingering(Struct, frozen=True):
+    """A mage's memory: what her breaks have left on her until the phase ends."""
+
     effects: Annotated[tuple[str, ...], several(one_of("what lasts for the phase", LINGERING))] = ()
     mr_loss: Annotated[int, whole("MR lost for the phase", 0, limits.NUMBER)] = 0
     phase: Annotated[str, Input("the phase in which they arose", "a label", str)] = ""
@@ -71,6 +77,7 @@ class Lingering(Struct, frozen=True):
 
     @property
     def incapacitated(self) -> bool:
+        """Whether she cannot cast at all."""
         return "stunned" in self.effects or "unconscious" in self.effects
 
     def __str__(self) -> str:
@@ -83,6 +90,8 @@ _CLEAR = Lingering()
 
 
 class Isil(Module[Break, Settings, Bridge, Lingering]):
+    """The `isil` module. A casting breaks on a double on a d100."""
+
     title = "Isil Breaks"
     outcomes: Mapping[str, bool] = {outcome: outcome in FAILURES for outcome in (*CHART.values(), CATASTROPHE)}
     bridge_outcomes: Mapping[str, bool] = {"no-break": False, "incapacitated": True}

@@ -51,6 +51,8 @@ SelfTargeted: TypeAlias = Annotated[bool, yes_no("whether the caster is the inte
 
 
 class Break(Struct, frozen=True):
+    """A spell that breaks, in the Isil rules' own terms."""
+
     mr: Annotated[int, whole("the spell's MR", 0, 100)] = 0
     sustained: Annotated[int, whole("spells that the caster is sustaining", 0, 100)] = 0
     elements: Annotated[int, whole("the spell's Effect Elements", 1, 100)] = 1
@@ -65,6 +67,7 @@ class Break(Struct, frozen=True):
 
     @property
     def modifier(self) -> int:
+        """What is added to the d100 on the chart."""
         return 10 * self.mr + 10 * self.sustained
 
 
@@ -77,10 +80,12 @@ class BreakEffects(Struct, frozen=True):
 
 
 def band(total: int) -> str:
+    """Return the chart's outcome for a total."""
     return next((outcome for highest, outcome in CHART.items() if total <= highest), CATASTROPHE)
 
 
 def aftermath(outcome: str, spell: Break, dice: Dice, tables: Tables) -> BreakEffects:
+    """Make the further rolls that an outcome calls for, and describe what happens."""
     match outcome:
         case "fizzle":
             return BreakEffects("Only a feeble, harmless likeness of the spell appears.")
@@ -112,7 +117,7 @@ def aftermath(outcome: str, spell: Break, dice: Dice, tables: Tables) -> BreakEf
 
 
 def lasting_odds(outcome: str, spell: Break) -> dict[BreakEffects, Fraction]:
-    """The chances of those effects of an outcome that change the caster's later odds."""
+    """Return the chances of those effects of an outcome that change the caster's later odds."""
     match outcome:
         case "isil-concussion":
             return {BreakEffects("", lingering=("unconscious",)): Fraction(1)}

@@ -24,7 +24,7 @@ TROUBLED = frozenset({"unstable", "storm", "overcharged", "distorted", "rift"})
 
 
 def parse_weave(text: str) -> str:
-    """One weave, or several that overlap, as in `unstable+node`. `Aethyrstorm` and `Aethyr Rift` are read too."""
+    """Read one weave, or several that overlap, as in `unstable+node`. `Aethyrstorm` and `Aethyr Rift` do too."""
     words = (re.sub("^aethyr ?| zone$", "", word.strip()) for word in re.split("[+/,]", name_key(text)))
     found = {parse_choice("weave", word, WEAVES) for word in words}
     return "+".join(weave for weave in WEAVES if weave in found)
@@ -62,11 +62,12 @@ class Scene(Struct, frozen=True, omit_defaults=True):
 
     @property
     def level(self) -> int:
+        """The Casting Level."""
         return casting_level(self.magic)
 
 
 class Resolution(Struct, frozen=True, omit_defaults=True):
-    """`text` is for the player, `flags` for the moderator, and `news`, a phrase with no names, for everyone."""
+    """What came of a roll. `text` is for the player, `flags` for the moderator, and `news` (no names) for all."""
 
     outcome: str
     text: str
@@ -84,10 +85,12 @@ class Sequel(NamedTuple):
 
     @classmethod
     def remembering(cls, memory: Struct, *, fails: bool) -> "Sequel":
+        """Make a sequel from a module's own memory Struct."""
         return cls(fails, tuple(pairs_of(memory).items()))
 
     @classmethod
     def of(cls, resolution: Resolution) -> "Sequel":
+        """Make the sequel of a resolution."""
         return cls(resolution.fails, tuple(resolution.memory.items()))
 
 
@@ -125,43 +128,46 @@ class Module(ABC, Generic[Terms, Settings, Bridge, State]):
     memory: type[Struct] = Nothing
 
     @abstractmethod
-    def roll(self, terms: Terms, dice: Dice, tables: Tables) -> Resolution: ...
+    def roll(self, terms: Terms, dice: Dice, tables: Tables) -> Resolution:
+        """Resolve one casting in the module's own game's terms."""
 
     @abstractmethod
-    def release(
-        self, scene: Scene, caster: Caster[Settings, Bridge, State], dice: Dice, tables: Tables
-    ) -> Resolution: ...
+    def release(self, scene: Scene, caster: Caster[Settings, Bridge, State], dice: Dice, tables: Tables) -> Resolution:
+        """Resolve a Lords of Ether casting by this mage."""
 
     def check(self, terms: Terms) -> None:
-        """Raises Unreadable for typed inputs that do not go together."""
+        """Raise `Unreadable` for typed inputs that do not go together."""
 
     def other_meanings(self, terms: Terms) -> Mapping[str, str]:
-        """In place of `meanings`, for a roll that is not a casting."""
+        """Return words to use in place of `meanings`, for a roll that is not a casting."""
         return {}
 
     def odds(self, terms: Terms) -> Odds:
+        """Return the exact odds of `roll`. By default every face of every die is tried."""
         return enumerate_odds(lambda dice: self.roll(terms, dice, {}).outcome)
 
     def release_odds(self, scene: Scene, caster: Caster[Settings, Bridge, State]) -> Odds:
+        """Return the exact odds of `release`. By default every face of every die is tried."""
         return enumerate_odds(lambda dice: self.release(scene, caster, dice, {}).outcome)
 
     def release_sequels(self, scene: Scene, caster: Caster[Settings, Bridge, State]) -> dict[Sequel, Fraction]:
-        """The chance of each sequel. A memory here may leave out whatever has no bearing on odds."""
+        """Return the chance of each sequel. A memory here may leave out whatever has no bearing on odds."""
         return enumerate_odds(lambda dice: Sequel.of(self.release(scene, caster, dice, {})), MOST_SEQUEL_DRAWS)
 
     def recover(self, caster: Caster[Settings, Bridge, State], week: int, phase: str) -> State:
-        """The memory as of that week. It is applied before every release."""
+        """Return the mage's memory as of that week. It is applied before every release."""
         return caster.memory
 
     def describe(self, caster: Caster[Settings, Bridge, State]) -> str:
-        """A memory that is not empty, in plain words."""
+        """Put a memory that is not empty into plain words."""
         return ", ".join(f"{name} {value}" for name, value in pairs_of(caster.memory).items())
 
     def limits(self, scene: Scene, caster: Caster[Settings, Bridge, State]) -> str:
-        """The figures that set her risk, and what she can safely do, in sentences. `scene` is a casting of hers."""
+        """Say in sentences what sets her risk and what she can safely do. `scene` is a casting of hers."""
         return ""
 
     def cleanse(self, memory: State, amount: Fraction) -> State:
+        """Return the memory after an Essence spell has cleared that much residue."""
         raise Unreadable(f"{self.title} leaves no residue to clear; choose a mage whose module is residue")
 
 
@@ -169,13 +175,15 @@ AnyModule: TypeAlias = Module[Any, Any, Any, Any]
 
 
 def week_stamp(meaning: str) -> Input:
+    """Declare a memory's field that holds a week of the calendar."""
     return whole(f"{meaning}, counted from Y1 M1; left out, the first week that is played", 0, limits.NUMBER)
 
 
 def weeks_to(meaning: str) -> Input:
+    """Declare a bridge number that is a wait in weeks."""
     return whole(f"weeks until {meaning}", 1, 520)
 
 
 def since(stamp: int | None, week: int) -> int:
-    """The week from which recovery counts. A memory typed in with no week, or with a later one, starts now."""
+    """Return the week from which recovery counts. A memory typed with no week, or with a later one, starts now."""
     return week if stamp is None else min(stamp, week)

@@ -24,15 +24,18 @@ def _offered() -> dict[str, "EntryPoint"]:
 
 
 def module_names() -> list[str]:
+    """List the built-in modules, then the installed ones."""
     return [*BUILT_IN, *sorted(_offered().keys() - BUILT_IN)]
 
 
 def parse_module(text: str) -> str:
+    """Read a module's name. Installed packages are searched only if it is not a built-in one."""
     return name_key(text) if name_key(text) in BUILT_IN else parse_choice("module", text, module_names())
 
 
 @cache
 def find_module(name: str) -> AnyModule:
+    """Load a module by its proper name, or raise `Refused` if it is missing or broken."""
     if name in BUILT_IN:
         module: AnyModule = getattr(import_module(f"loe.modules.{name}"), BUILT_IN[name])()
         return module

@@ -8,23 +8,26 @@ from loe.rules.text import name_key
 
 
 class TableEntry(Struct, frozen=True, omit_defaults=True):
+    """The result of the rolls from `low` to `high`."""
+
     low: int
     high: int
     text: str
 
 
 class Table(Struct, frozen=True, omit_defaults=True):
-    """Entries in rising order, with no gap or overlap."""
+    """A result table. Its entries are in rising order, with no gap or overlap."""
 
     name: str
     entries: tuple[TableEntry, ...]
 
     @property
     def highest(self) -> int:
+        """The highest roll that it covers."""
         return self.entries[-1].high
 
     def entry(self, roll: int) -> str:
-        """A roll beyond either end reads that end's entry."""
+        """Return the result of a roll. A roll beyond either end reads that end's entry."""
         return next((entry for entry in self.entries if roll <= entry.high), self.entries[-1]).text
 
 
@@ -47,11 +50,11 @@ class Span(Struct, frozen=True, omit_defaults=True):
 
 
 def table_key(name: str) -> str:
-    """`Wild Destruction` and `wild_destruction` are both `wild-destruction`."""
+    """Return the key of a table's name: `Wild Destruction` and `wild_destruction` are both `wild-destruction`."""
     return "-".join(name_key(name).replace("_", " ").replace("-", " ").split())
 
 
 def quote_entry(tables: Tables, name: str, roll: int) -> str:
-    """The imported entry in quotation marks after a space, to end a sentence's report; empty without the table."""
+    """Return a space and the roll's entry in quotation marks, to end a report. Empty without the table."""
     table = tables.get(table_key(name)) if tables else None
     return f' "{table.entry(roll)}"' if table else ""

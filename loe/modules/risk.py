@@ -39,6 +39,7 @@ class Risk(Struct, frozen=True):
 
     @property
     def in_words(self) -> Odds:
+        """The same odds, by each outcome's plain words."""
         return {meaning(self.module, outcome): chance for outcome, chance in self.odds.items()}
 
     def __str__(self) -> str:
@@ -80,7 +81,7 @@ class _Case(Struct):
 
 
 class RiskTracker:
-    """Is told one power's releases in the order in which they will be rolled.
+    """Works out the odds of one power's releases, given in the order in which they will be rolled.
 
     The mages `in_doubt` may release something that it is not told of, so their odds are only estimates.
     """
@@ -92,7 +93,10 @@ class RiskTracker:
         self._cases: dict[tuple[str, Condition], _Case] = {}
 
     def risk(self, mage: str, memory: Memory, step: PlannedRelease) -> Risk:
-        """`memory` is hers before any release that is still to be rolled, and the scene counts all those as working."""
+        """Return the odds of the mage's next release.
+
+        `memory` is hers before any release that is still to be rolled, and the scene counts all those as working.
+        """
         module = step.attachment.module
         if not find_module(module).follows_earlier:
             return Risk(module, odds(step.attachment, step.scene, memory, self._rules))
@@ -135,7 +139,7 @@ class RiskTracker:
 
 
 def _estimate(module: str, chances: Odds) -> Risk:
-    """In millionths that sum to 1. An estimate rules nothing out, so every outcome gets at least one."""
+    """Round chances to millionths that sum to 1. An estimate rules nothing out, so each outcome gets at least one."""
     millionths = {outcome: max(1, round(chances.get(outcome, 0) * MILLION)) for outcome in outcomes(module)}
     likeliest = max(millionths, key=millionths.__getitem__)
     millionths[likeliest] += MILLION - sum(millionths.values())

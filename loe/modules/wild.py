@@ -36,6 +36,8 @@ MaxStrain: TypeAlias = Annotated[int | None, whole("the caster's maximum Strain,
 
 
 class WildSpell(Struct, frozen=True):
+    """An action on a spell, in the Wild Surge rules' own terms."""
+
     action: Annotated[str, one_of("what the caster does", ACTIONS)] = "cast"
     strain: Annotated[int, whole("the spell's Strain: base + delivery + modifiers", -1000, 1000)] = 0
     bonus: Annotated[int, whole("added to the d20", -1000, 1000)] = 0
@@ -51,18 +53,23 @@ class WildSpell(Struct, frozen=True):
 
     @property
     def always_paid(self) -> int:
+        """The Strain that is taken even on a success."""
         return self.push + self.quick
 
     @property
     def total_strain(self) -> int:
+        """The spell's whole Strain, which is at least 1 unless it is a cantrip."""
         return max(self.strain, 0 if self.cantrip else 1) + self.always_paid
 
     @property
     def dc(self) -> int:
+        """The DC of the Channeling check."""
         return 10 + self.total_strain
 
 
 class Settings(Struct, frozen=True):
+    """What a mage chooses once, for all of her Channeling checks."""
+
     bonus: Annotated[int, whole("added to the bonus that the mage's rank gives", -1000, 1000)] = 0
     push: Push = False
     quick: Quick = 0
@@ -72,6 +79,8 @@ class Settings(Struct, frozen=True):
 
 
 class Bridge(Struct, frozen=True):
+    """The campaign's numbers that turn a casting into Strain, and a rank into a bonus."""
+
     strain_per_level: Annotated[int, whole("a casting's Strain for each Casting Level", 0, 100)] = 1
     strain_per_class: Annotated[int, whole("a casting's Strain for each class of area", 0, 100)] = 1
     base_bonus: Annotated[int, whole("a Postulant's Channeling bonus", -100, 100)] = 4
@@ -80,6 +89,8 @@ class Bridge(Struct, frozen=True):
 
 
 class Strain(Struct, frozen=True):
+    """A mage's memory: the Strain that she holds."""
+
     strain: Annotated[int, whole("the Strain held", 0, limits.NUMBER)] = 0
     week: Annotated[int | None, week_stamp("the week in which Strain was last taken")] = None
 
@@ -88,25 +99,30 @@ Mage: TypeAlias = Caster[Settings, Bridge, Strain]
 
 
 def degree(margin: int) -> str:
-    """By how far the Channeling check is over its DC."""
+    """Return the outcome of a Channeling check that is `margin` over its DC."""
     if margin >= 0:
         return "critical-success" if margin >= CRITICAL_MARGIN else "success"
     return "critical-failure" if margin <= -CRITICAL_MARGIN else "failure"
 
 
 def severity(total_strain: int) -> str:
+    """Say how severe the surge of a spell with that much Strain is."""
     return "minor" if total_strain <= 4 else "moderate" if total_strain <= 9 else "major"
 
 
 def strain_taken(spell: WildSpell, outcome: str) -> int:
+    """Return the Strain that the caster takes: all of it on a failure, else only what is always paid."""
     return spell.total_strain if outcome in ("failure", "critical-failure") else spell.always_paid
 
 
 def concentration_dc(damage: int) -> int:
+    """Return the DC to keep concentrating through that much damage."""
     return 10 + damage // 2
 
 
 class Wild(Module[WildSpell, Settings, Bridge, Strain]):
+    """The `wild` module. Strain that is held does not change later odds."""
+
     title = "Wild Surges"
     outcomes = OUTCOMES
     meanings = MEANINGS

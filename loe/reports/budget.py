@@ -43,11 +43,12 @@ class Flow(Struct, frozen=True):
 
     @property
     def openings(self) -> list[Decimal]:
+        """The balance at the start of each period."""
         return [self.opening, *self.closings[:-1]]
 
     @property
     def lines(self) -> list[BudgetLine]:
-        """As a reader sees them. A figure that is all from the Budget sheet is not said twice."""
+        """The accounts as a reader sees them. One that is all from the Budget sheet is not itemised."""
         lines = []
         for account, figures in self.accounts.items():
             sources = self.sources.get(account, {})
@@ -58,7 +59,7 @@ class Flow(Struct, frozen=True):
 
 
 class Budget(Struct, frozen=True):
-    """`turns` run to M12 from M1, or from the month in which the power joined."""
+    """One year's flows. Its `turns` run to M12 from M1, or from the month in which the power joined."""
 
     turns: range
     flows: list[Flow]
@@ -75,7 +76,7 @@ _Gains: TypeAlias = dict[_Gain, dict[int, Decimal]]
 
 
 class Accounts:
-    """A power's entries from the turn `since` on, and then its forecast to the end of the open year."""
+    """Sums a power's entries by month or by year, from the turn `since` to the end of the open year's forecast."""
 
     def __init__(self, entries: Iterable[Entry], since: int, brought_forward: Amounts, forecast: Forecast) -> None:
         self._power = forecast.power_view.power
@@ -96,10 +97,11 @@ class Accounts:
 
     @property
     def years(self) -> range:
+        """The years that it covers."""
         return range(year_of(self._first), year_of(self._now) + 1)
 
     def by_month(self) -> list[Budget]:
-        """A budget for each year."""
+        """Return a budget for each year."""
         moved = self._gains(period_of=lambda turn: turn)
         balances = self._opening
         years = []
@@ -111,7 +113,7 @@ class Accounts:
         return years
 
     def by_year(self) -> list[Flow]:
-        """With a figure for each of `years`."""
+        """Return flows that have a figure for each of `years`."""
         moved = self._gains(period_of=year_of)
         return _worth_showing(_flow(resource, self._opening, gains, self.years) for resource, gains in moved.items())
 
@@ -130,12 +132,12 @@ class Accounts:
 
 
 def budgets(data: WorkbookData, forecast: Forecast) -> list[Budget]:
-    """The year of the last month run, and the new one too if that month was M12."""
+    """Return a workbook's budgets: for the year of the last month run, and the new year if that month was M12."""
     return Accounts((line.entry for line in data.lines), data.since, data.brought_forward, forecast).by_month()
 
 
 def first_year(power: Power, rules: HouseRules, turn: int) -> Budget:
-    """Of a power that is in no campaign yet, from that turn to M12."""
+    """Forecast the budget of a power that is in no campaign yet, from that turn to M12."""
     forecast = forecast_of(PowerView(power, Situation(turn, rules)))
     return Accounts((), turn, dict(power.balances), forecast).by_month()[0]
 

@@ -28,12 +28,12 @@ _TERM = re.compile(r"([-+\u2212\d.,/'\u2019 \u00bc-\u00be\u2150-\u215e]+)(.*)")
 
 
 def resource_name(text: str) -> str:
-    """The resources that the rules name have one spelling; any other keeps the sheet's."""
+    """Return a resource's proper spelling. One that the rules do not name keeps the spelling given."""
     return _STANDARD.get(plain_key(text)) or parse_name(text)
 
 
 def without_resource(text: str, resource: str) -> str:
-    """The figure in `100 Ether`, where it is known to be of Ether. Any other text is left as it is."""
+    """Strip the resource's name from a figure such as `100 Ether`. Any other text is left as it is."""
     key = plain_key(text)
     name = plain_key(resource)
     for spelling in (name, name.removesuffix("s")):
@@ -43,7 +43,7 @@ def without_resource(text: str, resource: str) -> str:
 
 
 def split_terms(text: str) -> list[tuple[str, str]]:
-    """`5 Ether, 2 Geodes` as (figure, name) pairs."""
+    """Split `5 Ether, 2 Geodes` into (figure, name) pairs."""
     terms = [_TERM.fullmatch(part.strip()) for part in _BETWEEN_TERMS.split(tidy(text)) if part.strip()]
     pairs = [(term[1].strip(), resource_name(term[2])) for term in terms if term and term[2]]
     if not pairs or len(pairs) < len(terms):
@@ -52,6 +52,7 @@ def split_terms(text: str) -> list[tuple[str, str]]:
 
 
 def parse_amounts(text: str, mark: Mark = "") -> Amounts:
+    """Read `5 Ether, 2 Geodes`. Each figure must be above zero."""
     terms = split_terms(text)
     for figure, _ in terms:
         parse_positive(figure, mark)
@@ -59,7 +60,7 @@ def parse_amounts(text: str, mark: Mark = "") -> Amounts:
 
 
 def total(terms: Iterable[tuple[str, Decimal]]) -> Amounts:
-    """Summed by resource, leaving out whatever comes to nothing."""
+    """Add up amounts by resource, leaving out any that comes to zero."""
     sums: Amounts = {}
     for resource, amount in terms:
         sums[resource] = sums.get(resource, ZERO) + amount
@@ -67,5 +68,6 @@ def total(terms: Iterable[tuple[str, Decimal]]) -> Amounts:
 
 
 def show_amounts(amounts: Mapping[str, Decimal]) -> str:
+    """Write amounts as `5 Ether, 1 Geode`, or as `nothing`."""
     terms = (f"{format_number(n)} {'Geode' if name == GEODES and n == 1 else name}" for name, n in amounts.items() if n)
     return ", ".join(terms) or "nothing"

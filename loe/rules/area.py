@@ -26,11 +26,12 @@ _HEAD_COUNT = re.compile(r"(?:up to )?(\d{1,12}|\d{1,3}(?:[,. ]\d{3}){1,3}) ?(?:
 
 
 def people_covered(aoe: int) -> int:
+    """Return the most people that a class of area covers."""
     return int(10**aoe)
 
 
 def parse_aoe(text: str) -> int:
-    """Reads `III`, `3`, `3.0`, `Class III`, `AoE 3`, `none`, `500 people` and `cruiser`."""
+    """Read a class of area: `III`, `3`, `3.0`, `Class III`, `AoE 3`, `none`, `500 people` or `cruiser`."""
     key = re.sub(r"^(\d)[.,]0{1,2}$", r"\1", _LABEL.sub("", plain_key(text)))
     if key in ("none", "-"):
         return 0
@@ -48,11 +49,12 @@ def parse_aoe(text: str) -> int:
 
 
 def paid_classes(aoe: int, free: int) -> int:
+    """Return how many classes of area must be paid for, after the free ones."""
     return max(0, aoe - free)
 
 
 def check_area(aoe: int, rank: Rank | None) -> list[Problem]:
-    """Free classes never lift this limit."""
+    """Object to an area that is too large for the rank. Free classes never lift this limit."""
     if rank is None or aoe <= rank:
         return []
     message = (

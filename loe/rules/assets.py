@@ -26,7 +26,7 @@ class Asset(Struct, frozen=True, omit_defaults=True):
 
 
 def counts(assets: Iterable[Asset]) -> Counter[str]:
-    """By name, wherever they are."""
+    """Count assets by name, wherever they are."""
     found: Counter[str] = Counter()
     for asset in assets:
         found[asset.name] += asset.count
@@ -34,7 +34,7 @@ def counts(assets: Iterable[Asset]) -> Counter[str]:
 
 
 def by_place(assets: Iterable[Asset]) -> list[Asset]:
-    """One for each item and place, whichever orders bought them."""
+    """Merge the assets that are the same item at the same place, whichever orders bought them."""
     found: Counter[tuple[str, str]] = Counter()
     for asset in assets:
         found[asset.name, asset.place] += asset.count
@@ -42,7 +42,7 @@ def by_place(assets: Iterable[Asset]) -> list[Asset]:
 
 
 def show_assets(assets: Iterable[Asset]) -> str:
-    """As in `Ley Well × 2 at Spire and Laborium`."""
+    """Write assets as `Ley Well × 2 at Spire and Laborium`."""
     return join_with_and(by_place(assets))
 
 
@@ -51,7 +51,10 @@ T = TypeVar("T")
 
 
 class Effect(Struct, frozen=True, tag_field="effect"):
-    """A tag is how an effect is stored, so it never changes. `str` gives the words that `read` takes."""
+    """Something that an item does, beyond income and upkeep.
+
+    A subclass's tag is how it is stored, so it never changes. `str` gives the words that `read` takes.
+    """
 
     example: ClassVar[str]
     needs_holding: ClassVar[bool] = True
@@ -59,7 +62,7 @@ class Effect(Struct, frozen=True, tag_field="effect"):
 
     @classmethod
     def read(cls, text: str, categories: Categories) -> Self | None:
-        """From folded text. None if that is not this kind of effect, and Unreadable if it is but has a fault."""
+        """Parse lower-case text. Return None if it is another kind of effect; raise `Unreadable` if it is faulty."""
         raise NotImplementedError
 
 
@@ -71,19 +74,22 @@ class Ability(NamedTuple):
 
 
 class Training(Effect, frozen=True):
-    """An effect on the order's Mage."""
+    """An effect that changes the order's Mage."""
 
     needs_holding = False
 
     def obstacle(self, ability: Ability) -> str:
-        """Why she cannot take it, as words to follow her name. Empty if she can."""
+        """Say why she cannot take it, in words that follow her name. Empty if she can."""
         raise NotImplementedError
 
     def taught(self, ability: Ability) -> Ability:
+        """Return her rank and magic after the training."""
         raise NotImplementedError
 
 
 class Benefit(NamedTuple, Generic[E]):
+    """An effect, with the asset that gives it."""
+
     effect: E
     asset: Asset
 
@@ -105,10 +111,11 @@ class Benefits:
             self._by_kind[type(benefit.effect)].append(benefit)
 
     def of(self, kind: type[E]) -> list[Benefit[E]]:
+        """List the effects of one kind."""
         return self._by_kind.get(kind, [])  # type: ignore[return-value]
 
     def at(self, place: str, kind: type[E]) -> list[Benefit[E]]:
-        """From the assets at that place, and from those that have no place."""
+        """List those of one kind that reach a place: from assets there, and from assets that have no place."""
         if (place, kind) not in self._by_place:
             reaching = ("", name_key(place))
             of_kind = self._by_kind.get(kind, [])

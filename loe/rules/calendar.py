@@ -22,49 +22,55 @@ _WEEK = re.compile(r"(.+?)(?:[ ,]*w(?:eek)? ?([1-4]))?")
 
 
 def year_of(turn: int) -> int:
+    """Return the turn's year, counted from 1."""
     return turn // MONTHS_PER_YEAR + 1
 
 
 def month_of(turn: int) -> int:
+    """Return the turn's month, from 1 to 12."""
     return turn % MONTHS_PER_YEAR + 1
 
 
 def year_start(turn: int) -> int:
+    """Return the turn that is M1 of this turn's year."""
     return turn - turn % MONTHS_PER_YEAR
 
 
 def year_end(turn: int) -> int:
-    """M12 of the turn's year."""
+    """Return the turn that is M12 of this turn's year."""
     return year_start(turn) + MONTHS_PER_YEAR - 1
 
 
 def first_week(turn: int) -> int:
+    """Return the week in which the turn begins."""
     return turn * WEEKS_PER_MONTH
 
 
 def turn_of(week: int) -> int:
-    """Work that ends exactly at a month's end counts for the next month."""
+    """Return the turn that a week is in. Work that ends exactly at a month's end counts for the next month."""
     return week // WEEKS_PER_MONTH
 
 
 def show_turn(turn: int) -> str:
+    """Write a turn as `Y1 M3`."""
     return f"Y{year_of(turn)} M{month_of(turn)}"
 
 
 def show_week(week: int) -> str:
-    """`Y1 M3` for the start of a month, else `Y1 M3 week 2`."""
+    """Write a week as `Y1 M3 week 2`, or as `Y1 M3` if it starts the month."""
     turn, weeks_in = divmod(week, WEEKS_PER_MONTH)
     return f"{show_turn(turn)} week {weeks_in + 1}" if weeks_in else show_turn(turn)
 
 
 def show_duration(weeks: int) -> str:
+    """Write a length of time in whole months if possible, else in weeks."""
     if not weeks:
         return "no time"
     return plural(weeks, "week") if weeks % WEEKS_PER_MONTH else plural(weeks // WEEKS_PER_MONTH, "month")
 
 
 def parse_turn(text: str, now: int | None = None) -> int:
-    """Reads `Y1 M3` and `March Y1`. Given the open turn, also `M3`, `March` and `3`, which are of the open year."""
+    """Read `Y1 M3` or `March Y1`. Given the open turn, also `M3`, `March` and `3`, which are of the open year."""
     key = _MONTH_NAME.sub(lambda name: f"m{_MONTH_NUMBERS[name[0].rstrip('.')]}", plain_key(text))
     if year_last := _YEAR_LAST.fullmatch(key):
         key = f"{year_last[2]} {year_last[1]}"
@@ -78,7 +84,7 @@ def parse_turn(text: str, now: int | None = None) -> int:
 
 
 def parse_week(text: str, now: int | None = None) -> int:
-    """Reads what `show_week` writes."""
+    """Read a week as `show_week` writes it."""
     parts = _WEEK.fullmatch(plain_key(text))
     turn, week = parts.groups() if parts else (text, None)
     return first_week(parse_turn(turn, now)) + int(week or 1) - 1

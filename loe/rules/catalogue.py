@@ -18,7 +18,7 @@ FLOWS = ("yearly_income", "monthly_income", "yearly_upkeep", "monthly_upkeep")
 
 
 class Needs(Struct, frozen=True, omit_defaults=True):
-    """The levels and the rank are asked of the mage whom an item trains, and otherwise of the power."""
+    """What an item requires. Levels and rank are asked of the mage whom it trains, and otherwise of the power."""
 
     magic: Skill = field(default_factory=dict)
     rank: Rank | None = None
@@ -30,6 +30,8 @@ class Needs(Struct, frozen=True, omit_defaults=True):
 
 
 class Item(Struct, frozen=True, omit_defaults=True):
+    """One row of the catalogue: its price, its income and upkeep, and its effects."""
+
     name: str
     price: Amounts | None = None
     """None if only the moderator grants it."""
@@ -45,12 +47,12 @@ class Item(Struct, frozen=True, omit_defaults=True):
 
     @property
     def can_be_held(self) -> bool:
-        """False for what trains or recruits a mage."""
+        """Whether buying it leaves an asset. Training and recruiting do not."""
         return all(effect.needs_holding for effect in self.effects)
 
     @property
     def flows(self) -> dict[str, Amounts]:
-        """Those that it has, under names such as `monthly income`."""
+        """Its income and upkeep, under names such as `monthly income`."""
         return {name.replace("_", " "): getattr(self, name) for name in FLOWS if getattr(self, name)}
 
     @property
@@ -61,10 +63,11 @@ class Item(Struct, frozen=True, omit_defaults=True):
 
 
 Catalogue: TypeAlias = dict[str, Item]
-"""By folded name."""
+"""By the `name_key` of each item's name."""
 
 
 def find_item(catalogue: Catalogue, name: str) -> Item:
+    """Look up an item by its name in any case, or raise `Unreadable` with the likeliest one."""
     if not catalogue:
         raise Unreadable("this campaign has no catalogue; the moderator imports one with loe catalogue")
     if name_key(name) not in catalogue:
@@ -73,4 +76,5 @@ def find_item(catalogue: Catalogue, name: str) -> Item:
 
 
 def benefits_from(assets: Iterable[Asset], catalogue: Catalogue) -> Benefits:
+    """Gather the effects of all these assets."""
     return Benefits(Benefit(effect, asset) for asset in assets for effect in catalogue[name_key(asset.name)].effects)

@@ -18,6 +18,8 @@ def _categories() -> dict[str, tuple[str, ...]]:
 
 
 class HouseRules(Struct, frozen=True, forbid_unknown_fields=True):
+    """A campaign's rulings on what the game's text leaves open."""
+
     free_aoe_is_major: Annotated[
         bool, Meta(description="Whether a free class of area alone makes a spell a major casting.")
     ] = False
@@ -79,4 +81,5 @@ class HouseRules(Struct, frozen=True, forbid_unknown_fields=True):
     ] = field(default_factory=dict)
 
     def units_pay_upkeep(self, turn: int) -> bool:
+        """Whether units' upkeep falls due in that turn."""
         return self.unit_upkeep == "monthly" or (self.unit_upkeep == "yearly" and month_of(turn) == 1)

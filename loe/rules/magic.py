@@ -35,15 +35,17 @@ _LEVEL_WORD = re.compile(r"(?: (?:level|lvl|lv|l))?[ :.]*$")
 
 
 def casting_level(magic: Magic) -> int:
+    """Return the Casting Level, which is the sum of the levels used."""
     return sum(magic.values())
 
 
 def show_magic(levels: Magic | Skill) -> str:
+    """Write levels as `Destruction 4 + Movement 3`."""
     return " + ".join(f"{category} {format_number(level)}" for category, level in levels.items())
 
 
 def parse_category(word: str, categories: Categories) -> str:
-    """A category by its name, an alias, or the start of exactly one name."""
+    """Find a category by its name, an alias, or the start of exactly one name."""
     key = plain_key(word)
     for category, aliases in categories.items():
         if key in map(plain_key, (category, *aliases)):
@@ -58,7 +60,7 @@ def parse_category(word: str, categories: Categories) -> str:
 
 
 def parse_categories(text: str, categories: Categories) -> tuple[str, ...]:
-    """Reads `Mental, Move`, `all` and `none`."""
+    """Read a list of categories: `Mental, Move`, `all` or `none`."""
     if name_key(text) in ("all", "none"):
         return tuple(categories) if name_key(text) == "all" else ()
     named = {parse_category(word, categories) for word in re.split(r"[,;+]| and ", text) if word.strip()}
@@ -66,7 +68,7 @@ def parse_categories(text: str, categories: Categories) -> tuple[str, ...]:
 
 
 def parse_skill(text: str, categories: Categories) -> Skill:
-    """Reads `Destruction 4 + Movement 3.5`, `Destruction Level 4, Move 3` and `D4`.
+    """Read the levels that someone holds: `Destruction 4 + Movement 3.5`, `Destruction Level 4, Move 3` or `D4`.
 
     A level may also be in Roman numerals, in brackets, or first, as in `Level 4 Destruction`.
     """
@@ -87,6 +89,7 @@ def parse_skill(text: str, categories: Categories) -> Skill:
 
 
 def parse_magic(text: str, categories: Categories) -> Magic:
+    """Read the levels that a casting uses, which must be whole."""
     skill = parse_skill(text, categories)
     for category, level in skill.items():
         if level.denominator != 1 or level < 1:
@@ -99,7 +102,7 @@ def parse_magic(text: str, categories: Categories) -> Magic:
 def check_skill(
     who: str, held: Skill, needed: Magic, column: str = "Magic", way_out: str = "name a mage who holds all of the magic"
 ) -> list[Problem]:
-    """Every category must be held at the level used or higher."""
+    """Object unless every category is held at the level used or higher."""
     lacking = [
         f"{category} {level} (has {format_number(held.get(category, 0))})"
         for category, level in needed.items()

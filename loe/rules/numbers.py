@@ -29,20 +29,22 @@ _WRITTEN = {
 
 
 def round_up(exact: Fraction | int) -> Decimal:
+    """Round an exact figure up to the four places in which it is paid."""
     return from_units(math.ceil(exact * SCALE))
 
 
 def to_units(amount: Decimal) -> int:
-    """In whole ten-thousandths, as the ledger stores it."""
+    """Convert an amount to whole ten-thousandths, as the ledger stores it."""
     return int(amount * SCALE)
 
 
 def from_units(units: int) -> Decimal:
+    """Convert whole ten-thousandths to an amount."""
     return Decimal(units) / SCALE
 
 
 def format_number(number: Fraction | Decimal | int) -> str:
-    """The shortest exact spelling: `3`, `1.5`, `1/3`."""
+    """Write a number in its shortest exact spelling: `3`, `1.5`, `1/3`."""
     numerator, denominator = number.as_integer_ratio()
     if denominator == 1:
         return str(numerator)
@@ -101,7 +103,7 @@ def _size(figure: str, mark: Mark) -> Fraction | None:
 
 
 def without_float_noise(number: Fraction) -> Fraction:
-    """What a spreadsheet meant by 0.30000000000000004 or 0.333333333333333."""
+    """Return what a spreadsheet meant by 0.30000000000000004 or 0.333333333333333."""
     if number.denominator <= 10**8:
         return number
     simple = number.limit_denominator(SCALE)
@@ -109,18 +111,21 @@ def without_float_noise(number: Fraction) -> Fraction:
 
 
 def parse_positive(text: str, mark: Mark = "") -> Fraction:
+    """Read a number above zero."""
     if (number := parse_number(text, mark)) <= 0:
         raise Unreadable(f"{text} is not above zero; type a number that is")
     return number
 
 
 def parse_non_negative(text: str, mark: Mark = "") -> Fraction:
+    """Read a number that is zero or more."""
     if (number := parse_number(text, mark)) < 0:
         raise Unreadable(f"{text} is below zero; type 0 or more")
     return number
 
 
 def parse_whole(text: str, mark: Mark = "", *, least: int = 0, most: int = limits.NUMBER) -> int:
+    """Read a whole number within the bounds."""
     number = parse_number(text, mark)
     if number.denominator != 1 or not least <= number <= most:
         raise Unreadable(f"{text} does not fit here; type a whole number from {least} to {most:,}")
@@ -128,7 +133,7 @@ def parse_whole(text: str, mark: Mark = "", *, least: int = 0, most: int = limit
 
 
 def parse_decimal(text: str, mark: Mark = "") -> Decimal:
-    """An amount of a resource, which is never rounded on the way in."""
+    """Read an amount of a resource. One with more than four places is refused, never rounded."""
     number = parse_number(text, mark)
     if SCALE % number.denominator:
         raise Unreadable(

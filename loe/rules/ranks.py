@@ -6,6 +6,8 @@ from loe.rules.text import choose, plain_key
 
 
 class Rank(IntEnum):
+    """A mage's rank. Its value is its tier."""
+
     POSTULANT = 0
     DISCIPLE = 1
     ADEPT = 2
@@ -18,6 +20,8 @@ class Rank(IntEnum):
 
 
 class Range(IntEnum):
+    """The game's bands of distance, nearest first."""
+
     MELEE = 0
     VERY_CLOSE = 1
     CLOSE = 2
@@ -50,15 +54,17 @@ _REACH = {  # offensive, detection
 
 
 def reach(rank: Rank, *, detection: bool) -> Range:
+    """Return the farthest range at which a rank can cast, or detect."""
     offensive_range, detection_range = _REACH[rank]
     return detection_range if detection else offensive_range
 
 
 def parse_rank(text: str) -> Rank:
-    """A circle's rank may be in the plural."""
+    """Read a rank by any of its names. A circle's may be in the plural."""
     rank = _PLURAL_RANKS.get(plain_key(text))
     return choose("rank", text, RANKS) if rank is None else rank
 
 
 def parse_range(text: str) -> Range:
+    """Read a band of distance."""
     return choose("range", text, RANGES)

@@ -11,13 +11,14 @@ RANK_ABOVE_BASE_COST = {1: Rank.ARCHMAGE, 5: Rank.ORACLE}
 
 
 def required_rank(base_cost: Fraction, magic_level: Fraction, rules: HouseRules) -> Rank:
-    """For a summoning, the being's advancement stands in for the magic level."""
+    """Return the lowest rank that may enchant such a unit, or summon a being of that size and advancement."""
     for_size = [rank for cost, rank in RANK_ABOVE_BASE_COST.items() if base_cost > cost]
     for_level = [parse_rank(rank) for level, rank in rules.rank_for_magic_level.items() if magic_level >= level]
     return max(for_size + for_level, default=Rank.POSTULANT)
 
 
 def check_rank(rank: Rank | None, base_cost: Fraction, magic_level: Fraction, rules: HouseRules) -> list[Problem]:
+    """Object if the mage's rank is known and is below that."""
     needed = required_rank(base_cost, magic_level, rules)
     if rank is None or rank >= needed:
         return []

@@ -38,12 +38,12 @@ class Row(Struct, frozen=True, omit_defaults=True):
 
     @property
     def where(self) -> str:
-        """As in `Vael.xlsx Orders row 7`."""
+        """The row's place, as in `Vael.xlsx Orders row 7`."""
         place = f"{'line' if self.is_line else 'row'} {self.number}" if self.number else ""
         return " ".join(filter(None, (self.file, self.sheet, place)))
 
     def locate(self, problem: Problem) -> Problem:
-        """The problem at its column's cell, or at the row's first cell if the sheet has no such column."""
+        """Place a problem at its column's cell, or at the row's first cell if the sheet has no such column."""
         if problem.cell or not self.number:
             return problem
         letter = self.letters.get(problem.column) or next(iter(self.letters.values()), "A")
@@ -59,13 +59,15 @@ class Cells:
         self.problems = [row.locate(problem) for problem in row.problems]
 
     def fault(self, column: str, message: str, code: str = "unreadable") -> None:
+        """Note a problem at the column's cell."""
         self.problems.append(self.row.locate(Problem(code, message, column)))
 
     def text(self, column: str) -> str:
+        """Return the cell's text, which is empty if the cell is blank."""
         return self.get(column, str, "")
 
     def get(self, column: str, parse: Callable[[str], T], default: D) -> T | D:
-        """The cell's value; the default if it is blank or, with the fault noted, unreadable."""
+        """Parse a cell. Return the default if it is blank, or if it is unreadable, which is noted as a fault."""
         if not (text := self.row.cells.get(column)):
             return default
         try:
@@ -81,9 +83,11 @@ class Cells:
         return self.get(column, lambda text: parse(text, self.row.mark), default)
 
     def has(self, column: str) -> bool:
+        """Whether the cell holds anything, readable or not."""
         return column in self.row.cells or any(problem.column == column for problem in self.row.problems)
 
     def require(self, *columns: str, by: str = "this row") -> None:
+        """Note a fault for each of these cells that is blank."""
         for column in columns:
             if not self.has(column):
                 self.fault(column, f"{by} needs its {column}; fill it in")

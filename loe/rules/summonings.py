@@ -25,6 +25,7 @@ def quote_summoning(
     year: bool = False,
     bargain: bool = False,
 ) -> Quote:
+    """Price and time the summoning of a `share` of one batch of a being, and check its limits."""
     times, doubled = (2, ", × 2 to the year's end") if year else (1, "")
     currency = rules.summoned_being_currency
     spell = round_up((level + high_magic(level)) * times)
@@ -53,4 +54,5 @@ def quote_summoning(
 
 
 def last_month_present(released: int, *, year: bool) -> int:
+    """Return the last turn in which a summoned being stays."""
     return year_end(released) if year else released

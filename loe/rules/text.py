@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 _MOST_SEARCHED = 1_000
 _MOST_COMPARED = 60
+_SMALL_WORDS = frozenset({"a", "an", "and", "of", "the"})
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
 _JOINERS = "\u200c\u200d"
 _LOOKALIKES = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--", _JOINERS)
@@ -23,7 +24,7 @@ _WIDE = re.compile("[\uff01-\uff5e\u2160-\u217f]+")
 
 
 def tidy(text: str) -> str:
-    """With accents composed, invisible characters dropped and every run of white space made one space.
+    """Compose accents, drop invisible characters, and make every run of white space one space.
 
     A joiner within a word stays, since Persian spelling and joined emoji depend on it.
     """
@@ -36,21 +37,21 @@ def tidy(text: str) -> str:
 
 @lru_cache(maxsize=16_384)
 def name_key(text: str) -> str:
-    """The key by which two spellings of one name match."""
+    """Return the key by which two spellings of one name match: tidy, lower case, with plain quotes and dashes."""
     return tidy(text).casefold().translate(_LOOKALIKES)
 
 
 def plain_key(text: str) -> str:
-    """Folded, with full-width characters and one-character Roman numerals as the plain ones.
+    """Return `name_key` with full-width characters and one-character Roman numerals made plain.
 
-    It is for the game's own words. Names are matched by `fold`, whose keys are stored.
+    It is for the game's own words. Names are matched by `name_key`, whose keys are stored.
     """
     key = name_key(text)
     return key if key.isascii() else _WIDE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), key)
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    """The likeliest name meant. Its work is bounded: in a long list it compares the word's alphabetical neighbours."""
+    """Return the likeliest name meant. In a long list it compares only the word's alphabetical neighbours."""
     key = name_key(word)[: limits.NAME_LENGTH]
     names = {name_key(name): name for name in islice(known, _MOST_SEARCHED)}
     ordered = sorted(names)
@@ -67,13 +68,13 @@ def _closest(key: str, keys: tuple[str, ...], cutoff: float) -> str | None:
 
 
 def join_with_and(words: Iterable[object], last: str = "and") -> str:
-    """As in `a, b and c`."""
+    """Join words as `a, b and c`."""
     *head, tail = [str(word) for word in words] or [""]
     return f"{', '.join(head)} {last} {tail}" if head else tail
 
 
 def unknown(what: str, word: str, known: Iterable[str]) -> str:
-    """The message for a name that matches nothing, with the likeliest way out."""
+    """Word the message for a name that matches nothing, with the likeliest way out."""
     names = list(dict.fromkeys(islice(known, _MOST_SEARCHED)))
     if guess := nearest(word, names):
         return f"no {what} '{word}'; did you mean {guess}?"
@@ -83,7 +84,7 @@ def unknown(what: str, word: str, known: Iterable[str]) -> str:
 
 
 def choose(what: str, word: str, choices: Mapping[str, T]) -> T:
-    """The value of the choice that is spelled like `word`."""
+    """Return the value of the choice that is spelled like `word`, or raise `Unreadable`."""
     key = plain_key(word)
     for name, value in choices.items():
         if plain_key(name) == key:
@@ -92,6 +93,7 @@ def choose(what: str, word: str, choices: Mapping[str, T]) -> T:
 
 
 def parse_name(text: str) -> str:
+    """Read a name, which may be neither empty nor very long."""
     name = tidy(text)
     if not name:
         raise Unreadable("a name cannot be empty; type one")
@@ -101,6 +103,7 @@ def parse_name(text: str) -> str:
 
 
 def parse_yes_no(text: str) -> bool:
+    """Read `yes` or `no` in their usual spellings."""
     yes = ("yes", "y", "true", "x", "1")
     no = ("no", "n", "false", "0")
     if plain_key(text) not in yes + no:
@@ -109,15 +112,12 @@ def parse_yes_no(text: str) -> bool:
 
 
 def plural(count: object, noun: str) -> str:
-    """As in `1 week` and `2 batches`."""
+    """Write a count with its noun, as in `1 week` and `2 batches`."""
     return f"{count} {noun}" if str(count) == "1" else f"{count} {noun}{'es' if noun.endswith(('ch', 's')) else 's'}"
 
 
-_SMALL_WORDS = frozenset({"a", "an", "and", "of", "the"})
-
-
 class ShortNames:
-    """Finds the names that have all of some words in them."""
+    """An index that finds a name from some of its words, such as `Ambrel` for `Duchy of Ambrel`."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._with_word: defaultdict[str, set[str]] = defaultdict(set)
@@ -126,12 +126,12 @@ class ShortNames:
                 self._with_word[word].add(name)
 
     def only(self, text: str) -> str | None:
-        """The name meant, if just one has those words."""
+        """Return the name meant, if just one has those words."""
         found = self.having(text)
         return found.pop() if len(found) == 1 else None
 
     def having(self, text: str) -> set[str]:
-        """A bare number names nothing."""
+        """Return the names that have all of the text's words. A bare number names nothing."""
         words = _words(text)
         if all(word.isdigit() for word in words):
             return set()
@@ -139,7 +139,7 @@ class ShortNames:
 
 
 def taken_as(typed: str, name: str) -> str:
-    """The warning that goes with a short name."""
+    """Word the warning that a short name was taken for a full one."""
     return f"'{typed}' was taken to mean {name}"
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from loe.modules import attached, standalone
+from loe.modules import attached
 from loe.modules.dice import GivenDice
 from loe.modules.protocol import Scene
 from loe.rules.house import HouseRules
@@ -13,7 +13,7 @@ def roll():
     def roll(line, *faces, tables=None, rules=None):
         module, *pairs = line.split()
         dice = GivenDice(faces)
-        result = standalone.roll(module, pairs, rules or HouseRules(), tables or {}, dice)
+        result = attached.Standalone(module, pairs, rules or HouseRules()).roll(tables or {}, dice)
         assert not dice.unused
         return result
 
@@ -22,7 +22,7 @@ def roll():
 
 @pytest.fixture
 def odds():
-    return lambda line: standalone.odds(line.split()[0], line.split()[1:], HouseRules())
+    return lambda line: attached.Standalone(line.split()[0], line.split()[1:], HouseRules()).odds()
 
 
 @pytest.fixture

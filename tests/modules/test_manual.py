@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 
 USE_OMENS = """
 import json, sys
-from loe.modules import attached, standalone
+from loe.modules import attached
 from loe.modules.dice import GivenDice
 from loe.modules.protocol import Scene
 from loe.rules.house import HouseRules
@@ -27,7 +27,7 @@ searched_for_ours = "importlib.metadata" in sys.modules
 mage = attached.Attachment(attached.parse_module("Omens"), attached.parse_settings("omens", "warded=yes"))
 print(json.dumps([
     searched_for_ours,
-    str(standalone.odds("omens", ["power=2"], rules)["ill"]),
+    str(attached.Standalone("omens", ["power=2"], rules).odds()["ill"]),
     str(attached.odds(mage, scene, {}, rules)["ill"]),
     attached.resolve(mage, scene, {}, rules, {}, GivenDice([1, 1])).fails,
     attached.bridge_defaults()["omens"]["levels_per_die"][0],

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from loe.modules import attached, standalone
+from loe.modules import attached
 from loe.modules.chances import enumerate_odds, percent
 from loe.modules.dice import Dice
 from loe.modules.inputs import read
@@ -101,7 +101,7 @@ def test_a_releases_odds_equal_an_enumeration_of_the_release(module, settings, m
 
 def test_the_largest_pool_has_exact_odds():
     pairs = ["trigger=antimagic", "level=100", "excess=100", "extra=100", "weave=rift"]
-    chances = standalone.odds("aethyr", pairs, RULES)
+    chances = attached.Standalone("aethyr", pairs, RULES).odds()
     assert (chances["none"], sum(chances.values())) == (Fraction(11, 20) ** 303, 1)
 
 

@@ -28,7 +28,7 @@ class Books:
         self._folder = folder
 
     def frame(self, *, power: str = "", undone: bool = False) -> "pandas.DataFrame":
-        """One row for each posting, with its amount as an exact Decimal."""
+        """Return a pandas frame with one row for each posting, whose amount is an exact Decimal."""
         with self._folder.unit_of_work() as uow:
             return posting_frame(uow, uow.power(power, retired_too=True) if power else None, undone=undone)
 
@@ -46,7 +46,7 @@ class Books:
             return budgets_of(uow, power, year)
 
     def budget_frame(self, *, power: str = "", year: int | str | None = None) -> "pandas.DataFrame":
-        """One row for each line of those budgets, with its figures as exact Decimals."""
+        """Return a pandas frame with one row for each line of those budgets, whose figures are exact Decimals."""
         return self.budgets(power=power, year=year).frame()
 
     def export_budgets(self, out: Path | str | None = None, *, power: str = "", year: int | str | None = None) -> Path:

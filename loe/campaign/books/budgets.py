@@ -29,7 +29,7 @@ LABELS = ("power", "resource", "account", "kind", "name", "forecast_from")
 
 
 class PowerBudget(Struct, frozen=True):
-    """Its flows have a figure for each of `periods`, which are months such as `M3` or years such as `Y2`."""
+    """One power's budget. Each flow has a figure for each of `periods`: months such as `M3`, or years such as `Y2`."""
 
     power: str
     periods: list[str]
@@ -41,7 +41,7 @@ class PowerBudget(Struct, frozen=True):
 
 
 class Budgets(Struct, frozen=True):
-    """`year` is None for all years side by side. A power that joined late lacks the first `periods`."""
+    """Some powers' budgets for a `year`, or for all years if it is None. A latecomer lacks the first `periods`."""
 
     year: int | None
     periods: list[str]
@@ -49,10 +49,11 @@ class Budgets(Struct, frozen=True):
 
     @property
     def columns(self) -> list[str]:
+        """The headers of `rows`."""
         return [*LABELS, *self.periods, *([WHOLE_YEAR] if self.year else [])]
 
     def rows(self) -> Iterator[list[str | Decimal | None]]:
-        """For each power and resource, the rows above `closing` add up to it."""
+        """Flatten the budgets into a table. For each power and resource, the rows above `closing` add up to it."""
         for budget in self.powers:
             not_joined = [None] * (len(self.periods) - len(budget.periods))
             forecast_from = "" if budget.forecast_from is None else show_turn(budget.forecast_from)
@@ -62,13 +63,14 @@ class Budgets(Struct, frozen=True):
                     yield [budget.power, flow.resource, *labels, forecast_from, *cells]
 
     def frame(self) -> "pandas.DataFrame":
+        """Return that table as a pandas frame."""
         import pandas
 
         return pandas.DataFrame(self.rows(), columns=self.columns)
 
 
 def budgets_of(uow: UnitOfWork, name: str, year: int | str | None) -> Budgets:
-    """With no name, of each power that had joined by that year. With no year, for the open one."""
+    """Work out the named power's budget, or that of each that had joined by then. The open year is the default."""
     now = uow.world.turn
     named = uow.power(name, retired_too=True) if name else None
     entries = defaultdict[int, list[Entry]](list)

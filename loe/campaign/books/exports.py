@@ -1,4 +1,4 @@
-"""Where an export goes. It appears whole or not at all, and replaces nothing but an earlier export."""
+"""Writes exports. Each appears whole or not at all, and replaces nothing but an earlier export."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +24,7 @@ _HEADINGS = tuple(text.encode() for text in (HEADING, csv_heading(PostingRow._fi
 
 
 def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, undone: bool) -> Path:
+    """Write the ledger, or the named power's part of it, as CSV or as a journal."""
     if format not in _FORMATS:
         raise Refused(Problem("unreadable", unknown("format", format, _FORMATS)))
     with folder.unit_of_work() as uow:
@@ -38,6 +39,7 @@ def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, u
 
 
 def export_budgets(folder: Folder, out: Path | None, name: str, year: int | str | None) -> Path:
+    """Write budgets as CSV."""
     with folder.unit_of_work() as uow:
         budgets = budgets_of(uow, name, year)
         power = uow.power(name, retired_too=True) if name else None
@@ -49,6 +51,7 @@ def export_budgets(folder: Folder, out: Path | None, name: str, year: int | str 
 
 
 def export_workbook(folder: Folder, name: str, out: Path | None) -> Path:
+    """Write one power's workbook again."""
     with folder.unit_of_work() as uow:
         power = uow.power(name, retired_too=True)
         pending = pending_files(uow, [power])
@@ -71,7 +74,7 @@ def _path(folder: Folder, out: Path | None, file_name: str) -> Path:
 
 
 def _unclaimed(folder: Folder, path: Path) -> Path:
-    """The file that the path leads to. SQLite keeps files beside the database, which exist only now and then."""
+    """Resolve the path, and refuse it if it is one of the campaign's own files or any other that is no export."""
     target = path.resolve()
     if target.parent == folder.path.resolve() and target.name.casefold().startswith((DATABASE, ".")):
         message = "that name belongs to one of the campaign's own files; choose another"
@@ -98,6 +101,7 @@ def _replacing(path: Path) -> Iterator[TextIO]:
 
 @contextmanager
 def _reporting(path: Path) -> Iterator[None]:
+    """Turn a failure to write into a refusal."""
     try:
         yield
     except OSError as error:

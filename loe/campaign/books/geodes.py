@@ -22,7 +22,7 @@ _BETWEEN_POWERS = (Account.GIFTS, Account.TRADES)
 
 
 class Transfer(Struct, frozen=True):
-    """A gift or one side of a trade. `entries` are the sender's and the receiver's."""
+    """Geodes that passed between powers, by gift or trade. `entries` are the sender's and the receiver's."""
 
     turn: int
     sender: str
@@ -52,7 +52,7 @@ class GeodeHolding(Struct):
 
 
 class GeodeTrail(Struct, frozen=True):
-    """Sources and sinks are summed from the entries, and what is held or on its way is read from the snapshot."""
+    """Where all geodes came from and went. Sources and sinks come from the entries, holdings from the snapshot."""
 
     sources: dict[str, Decimal]
     sinks: dict[str, Decimal]
@@ -66,18 +66,22 @@ class GeodeTrail(Struct, frozen=True):
 
     @property
     def entered(self) -> Decimal:
+        """All the geodes that have come into the game."""
         return _sum(self.sources.values())
 
     @property
     def left(self) -> Decimal:
+        """All the geodes that have gone out of the game."""
         return _sum(self.sinks.values())
 
     @property
     def held(self) -> Decimal:
+        """All the geodes that the powers hold now."""
         return _sum(holding.held for holding in self.powers.values())
 
     @property
     def problems(self) -> list[Problem]:
+        """A problem if the entries and the holdings disagree."""
         remaining = self.entered - self.left
         found = self.held + self.in_transit
         message = (
@@ -88,6 +92,7 @@ class GeodeTrail(Struct, frozen=True):
 
 
 def geode_trail(uow: UnitOfWork) -> GeodeTrail:
+    """Follow every geode through the ledger."""
     powers = uow.world.powers.values()
     holdings = {power.name: GeodeHolding(power.balance(GEODES)) for power in powers}
     balances = defaultdict[str, Decimal](Decimal)

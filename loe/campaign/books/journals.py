@@ -23,6 +23,13 @@ from loe.rules.text import name_key, tidy
 
 _NOTES = ("cause", "working", "reverses", "undone")
 """The keys that a transaction's notes may have."""
+HEADING = "; Exported by loe from "
+_EARLIEST_YEAR = 1400
+"""The earliest that Ledger reads."""
+_EPOCH = 2000
+_ROOTS = {Account.HOLDINGS: "Assets", Account.INCOME: "Income"} | dict.fromkeys(
+    (Account.OPENING, Account.GIFTS, Account.TRADES, Account.CORRECTIONS), "Equity"
+)
 
 
 class Leg(NamedTuple):
@@ -34,21 +41,23 @@ class Leg(NamedTuple):
 
 
 class Dialect(Protocol):
-    """Apart from `commodity`, each method yields lines."""
+    """The syntax of one accounting program's journal. Apart from `commodity`, each method yields lines."""
 
     def commodity(self, resource: str) -> str:
-        """A symbol for the resource, to which `-2` can be added."""
+        """Make a symbol for the resource, to which `-2` can be added."""
 
-    def transaction(self, date: str, line: Line, notes: dict[str, str], legs: Iterable[Leg]) -> Iterator[str]: ...
+    def transaction(self, date: str, line: Line, notes: dict[str, str], legs: Iterable[Leg]) -> Iterator[str]:
+        """Write one entry."""
 
-    def assertions(self, date: str, title: str, balances: Iterable[Leg]) -> Iterator[str]: ...
+    def assertions(self, date: str, title: str, balances: Iterable[Leg]) -> Iterator[str]:
+        """Write balances for the program to check."""
 
     def declarations(self, date: str, accounts: dict[str, str], commodities: dict[str, str]) -> Iterator[str]:
-        """Each symbol with the name that it stands for."""
+        """Declare each symbol, with the name that it stands for."""
 
 
 def account_part(name: str) -> str:
-    """Words joined by hyphens, from a capital or a digit. Beancount insists on it, and Ledger takes it too."""
+    """Make a name fit for an account: words joined by hyphens, starting with a capital or a digit."""
     kept = (c if c.isalpha() or c.isdecimal() else " " for c in name if not unicodedata.category(c).startswith("M"))
     part = "-".join("".join(kept).split())
     capital = part[:1].upper()
@@ -58,14 +67,14 @@ def account_part(name: str) -> str:
 
 
 class Ledger:
-    """For both Ledger and hledger. Neither has a way to escape anything, so what they would act on is replaced."""
+    """The dialect of Ledger and hledger. Neither can escape anything, so what they would act on is replaced."""
 
     _WIDTH = 900
     """Characters. Ledger stops at a line of 4,096 bytes."""
     _HARMLESS = str.maketrans(";[]", ",()")
 
     def commodity(self, resource: str) -> str:
-        """It starts with a capital because Ledger converts between s, m and h."""
+        """Make a symbol that starts with a capital, because Ledger converts between s, m and h."""
         symbol = " ".join("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in resource[:50]).split())
         return symbol[:1].upper() + symbol[1:] or "Resource"
 
@@ -104,8 +113,10 @@ class Ledger:
 
 
 class Beancount:
+    """The dialect of Beancount."""
+
     def commodity(self, resource: str) -> str:
-        """Only ASCII capitals, digits and hyphens will do, and no word that Beancount reads as a value."""
+        """Make a symbol of ASCII capitals, digits and hyphens that Beancount does not read as a value."""
         letters = unicodedata.normalize("NFKD", resource).encode("ascii", "ignore").decode().upper()
         symbol = "-".join(re.findall("[A-Z0-9]+", letters[:20]))
         fit = len(symbol) > 1 and symbol[0].isalpha() and symbol not in ("TRUE", "FALSE", "NULL")
@@ -118,7 +129,7 @@ class Beancount:
         yield from (f"  {leg.account:<40}  {format_number(leg.amount)} {leg.commodity}" for leg in legs)
 
     def assertions(self, date: str, title: str, balances: Iterable[Leg]) -> Iterator[str]:
-        """Without `~ 0`, Beancount would let the last decimal place be wrong."""
+        """Assert balances with `~ 0`, without which Beancount would let the last decimal place be wrong."""
         yield f"; {title}"
         yield from (
             f"{date} balance {leg.account:<32}  {format_number(leg.amount)} ~ 0 {leg.commodity}" for leg in balances
@@ -135,16 +146,6 @@ class Beancount:
     def _string(text: str) -> str:
         escaped = re.sub(r'[\\"]', r"\\\g<0>", tidy(text))
         return f'"{escaped}"'
-
-
-HEADING = "; Exported by loe from "
-
-_EARLIEST_YEAR = 1400
-"""That Ledger reads."""
-_EPOCH = 2000
-_ROOTS = {Account.HOLDINGS: "Assets", Account.INCOME: "Income"} | dict.fromkeys(
-    (Account.OPENING, Account.GIFTS, Account.TRADES, Account.CORRECTIONS), "Equity"
-)
 
 
 class _Symbols:
@@ -171,9 +172,9 @@ def _write_paragraphs(file: TextIO, paragraphs: Iterable[Iterable[str]]) -> None
 
 
 class JournalWriter:
-    """Entries fall on their month's first day, and assertions on its last. Y1 is 2001.
+    """Writes the ledger in a dialect. Entries fall on their month's first day, and assertions on its last.
 
-    A campaign that starts in a year that these programs can read, such as Y3025, keeps its own years.
+    Y1 is 2001, but a campaign that starts in a year that these programs can read, such as Y3025, keeps its own years.
     """
 
     def __init__(self, uow: UnitOfWork, dialect: Dialect, power: Power | None, *, undone: bool) -> None:
@@ -190,7 +191,7 @@ class JournalWriter:
             self._commodities.of(name_key(resource), resource)
 
     def write(self, file: TextIO) -> None:
-        """A strict reader wants every name declared before its use, and the names are only known at the end."""
+        """Write the journal. The body is drafted first, since every name must be declared before its use."""
         with TemporaryFile("w+", encoding="utf-8", newline="") as body:
             _write_paragraphs(body, self._body())
             _write_paragraphs(file, [self._heading(), self._declarations()])
@@ -237,7 +238,7 @@ class JournalWriter:
         return self._dialect.transaction(self._date(entry.turn), line, notes, legs)
 
     def _assertions(self, entry: int, turn: int, title: str) -> Iterable[str]:
-        """From the snapshot that was stored with that entry, so they owe nothing to the postings."""
+        """Assert the balances in the snapshot stored with that entry, which owe nothing to the postings."""
         uow = self._uow
         if self._power:
             powers = list(filter(None, [uow.archive.power(uow.record_at(entry).snapshot, self._power.id)]))

@@ -19,6 +19,8 @@ _FORMULA = re.compile(r"(?:^|(?<=;))(?=\s*[-=+@])")
 
 
 class PostingRow(NamedTuple):
+    """One posting with the facts of its entry: a row of the frame and of the CSV file."""
+
     entry: int
     year: int
     month: int
@@ -35,12 +37,12 @@ class PostingRow(NamedTuple):
 
 
 def csv_heading(columns: Sequence[str]) -> str:
-    """Without the byte order mark, Excel does not read a file as UTF-8."""
+    """Return a CSV file's first line, after the byte order mark that makes Excel read it as UTF-8."""
     return f"\ufeff{','.join(columns)}"
 
 
 def named_lines(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Iterator[tuple[str, Line]]:
-    """Each entry with its power's present name, or the name that it had if an undo took back its import."""
+    """Yield each entry with its power's present name, or the name that it had if an undo took back its import."""
     names = {id: each.name for id, each in uow.world.powers.items()}
     for line in uow.journal.lines(power=power.id if power else None, undone=undone):
         if (id := line.entry.power) not in names:
@@ -49,6 +51,7 @@ def named_lines(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Iterat
 
 
 def posting_rows(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Iterator[PostingRow]:
+    """Yield a row for each posting of the power, or of all powers."""
     for name, line in named_lines(uow, power, undone=undone):
         entry = line.entry
         is_undone = undone and uow.journal.is_undone(line.number)
@@ -71,6 +74,7 @@ def posting_rows(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Itera
 
 
 def posting_frame(uow: UnitOfWork, power: Power | None, *, undone: bool) -> "pandas.DataFrame":
+    """Return those rows as a pandas frame."""
     import pandas
 
     frame = pandas.DataFrame(posting_rows(uow, power, undone=undone), columns=PostingRow._fields)
@@ -78,7 +82,7 @@ def posting_frame(uow: UnitOfWork, power: Power | None, *, undone: bool) -> "pan
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Write a table as CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     file.write(f"{csv_heading(columns)}\r\n")
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
     for row in rows:

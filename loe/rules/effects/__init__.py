@@ -1,4 +1,4 @@
-"""Every effect that an item of the catalogue can have. A new kind is one new file and its place in this union."""
+"""Every effect that an item of the catalogue can have. To add one, subclass `Effect` and name it in `AnyEffect`."""
 
 import re
 from typing import TypeAlias, get_args
@@ -18,11 +18,12 @@ EXAMPLES = join_with_and((kind.example for kind in KINDS), "or")
 
 
 def split_list(text: str) -> list[str]:
-    """At each semicolon, and at each comma that is not within a number."""
+    """Split at each semicolon, and at each comma that is not within a number."""
     return [part.strip() for part in re.split(r";|(?<!\d),|,(?!\d)", text) if part.strip()]
 
 
 def parse_effect(text: str, categories: Categories) -> AnyEffect:
+    """Read one effect, of whichever kind it is."""
     key = plain_key(text).removesuffix(".")
     for kind in KINDS:
         if (effect := kind.read(key, categories)) is not None:

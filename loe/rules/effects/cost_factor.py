@@ -1,4 +1,4 @@
-"""`summonings cost 75%`: one kind of casting or build is cheaper, or dearer, for the power. Several multiply."""
+"""Effects that make one kind of casting or build cheaper, or dearer, for a power."""
 
 import math
 import re
@@ -38,6 +38,8 @@ _SPELLINGS = {
 
 
 class CostFactor(Effect, frozen=True, tag="cost-factor"):
+    """`summonings cost 75%`. Several of these multiply."""
+
     example = "summonings cost 75%"
     kind: Priced
     factor: Fraction
@@ -55,6 +57,7 @@ class CostFactor(Effect, frozen=True, tag="cost-factor"):
 
     @property
     def percentage(self) -> str:
+        """The factor as `75%`."""
         return f"{format_number(self.factor * 100)}%"
 
     def __str__(self) -> str:
@@ -62,18 +65,19 @@ class CostFactor(Effect, frozen=True, tag="cost-factor"):
 
 
 def factors_on(benefits: Benefits, kind: Priced) -> list[Benefit[CostFactor]]:
+    """List the power's cost factors for one kind of casting or build."""
     return [benefit for benefit in benefits.of(CostFactor) if benefit.effect.kind is kind]
 
 
 @lru_cache(maxsize=64)
 def factor_on(benefits: Benefits, kind: Priced) -> Fraction:
-    """All of them multiplied, once for each one held."""
+    """Multiply those factors together, once for each asset held."""
     factors = (effect.factor**asset.count for effect, asset in factors_on(benefits, kind))
     return min(math.prod(factors, start=Fraction(1)), Fraction(limits.NUMBER))
 
 
 def with_factors(quote: Quote, benefits: Benefits, kind: Priced) -> Quote:
-    """The power's own price. What it pays of each resource is rounded once, after the factors."""
+    """Apply the power's cost factors to a quote. Each resource is rounded once, after the factors."""
     if not factors_on(benefits, kind) or not quote.cost:
         return quote
     factor = factor_on(benefits, kind)
@@ -92,7 +96,7 @@ def with_factors(quote: Quote, benefits: Benefits, kind: Priced) -> Quote:
 
 @lru_cache(maxsize=64)
 def _steps(benefits: Benefits, kind: Priced) -> str:
-    """An item is named once, wherever the power holds it."""
+    """Write the factors as a line of working. An item is named once, wherever the power holds it."""
     held: Counter[tuple[str, str]] = Counter()
     for effect, asset in factors_on(benefits, kind):
         held[effect.percentage, asset.name] += asset.count

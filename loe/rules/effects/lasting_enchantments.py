@@ -1,4 +1,4 @@
-"""`enchantments last the year`: all of the power's do, at no extra cost."""
+"""The effect that makes a power's enchantments last longer."""
 
 from typing import Self
 
@@ -10,6 +10,8 @@ from loe.rules.magic import Categories
 
 
 class LastingEnchantments(Effect, frozen=True, tag="lasting-enchantments"):
+    """`enchantments last the year`: all of the power's do, at no extra cost."""
+
     example = "enchantments last the year"
 
     @classmethod
@@ -21,16 +23,18 @@ class LastingEnchantments(Effect, frozen=True, tag="lasting-enchantments"):
 
 
 def makes_enchantments_last(benefits: Benefits) -> Asset | None:
+    """Return an asset that has this effect, if the power holds one."""
     return next((asset for _, asset in benefits.of(LastingEnchantments)), None)
 
 
 def last_month_with(benefits: Benefits, released: int, rules: HouseRules, *, year: bool) -> int:
-    """An enchantment's last month. With this effect it is the year's end, or its third month if that is later."""
+    """Return an enchantment's last month. With this effect it is the year's end, or its third month if later."""
     if makes_enchantments_last(benefits):
         return max(year_end(released), last_active_month(released, rules, year=False))
     return last_active_month(released, rules, year=year)
 
 
 def lasting_working(benefits: Benefits) -> list[str]:
+    """Return the line of working that names that asset, if any."""
     asset = makes_enchantments_last(benefits)
     return [f"it lasts the year at no extra cost ({asset.name})"] if asset else []

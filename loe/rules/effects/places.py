@@ -12,6 +12,8 @@ from loe.rules.problems import Unreadable
 
 
 class FreeArea(Effect, frozen=True, tag="free-aoe"):
+    """`free AoE 1`: mages have free classes of area. Several of these add up."""
+
     example = "free AoE 1"
     classes: int
 
@@ -25,17 +27,20 @@ class FreeArea(Effect, frozen=True, tag="free-aoe"):
 
 
 def free_aoe_at(benefits: Benefits, place: str, own: int) -> WithAssets[int]:
-    """For a mage at that place who has `own` free classes."""
+    """Return the free classes of a mage at that place, who has `own` of them herself."""
     reaching = benefits.at(place, FreeArea)
     added = sum(effect.classes * asset.count for effect, asset in reaching)
     return WithAssets(own + added, tuple(asset for _, asset in reaching))
 
 
 def free_aoe_working(free_aoe: WithAssets[int]) -> list[str]:
+    """Return the line of working that names the assets behind free classes, if any."""
     return [f"free classes from {show_assets(free_aoe.assets)}"] if free_aoe.assets else []
 
 
 class PreparationSpeed(Effect, frozen=True, tag="preparation-speed"):
+    """`preparation speed 2`: mages prepare faster. Only the best speed counts."""
+
     example = "preparation speed 2"
     speed: Fraction
 
@@ -55,7 +60,7 @@ class PreparationSpeed(Effect, frozen=True, tag="preparation-speed"):
 
 
 def speed_at(benefits: Benefits, place: str, own: Fraction) -> WithAssets[Fraction]:
-    """For a mage at that place whose own speed is `own`."""
+    """Return the preparation speed of a mage at that place, whose own speed is `own`."""
     best = WithAssets(own)
     for effect, asset in benefits.at(place, PreparationSpeed):
         if effect.speed > best.value:

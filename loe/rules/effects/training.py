@@ -12,6 +12,8 @@ from loe.rules.ranks import Rank, parse_rank
 
 
 class NewRank(Training, frozen=True, tag="rank"):
+    """`rank Master`: the order's Mage rises to that rank."""
+
     example = "rank Master"
     rank: Rank
 
@@ -30,6 +32,8 @@ class NewRank(Training, frozen=True, tag="rank"):
 
 
 class NewLevel(Training, frozen=True, tag="level"):
+    """`Destruction +1`: the order's Mage gains levels in a category."""
+
     example = "Destruction +1"
     category: str
     levels: Fraction
@@ -59,6 +63,8 @@ class NewLevel(Training, frozen=True, tag="level"):
 
 
 class NewMage(Effect, frozen=True, tag="new-mage"):
+    """`new mage Adept`: a mage with the order's Magic joins the circle that the order names."""
+
     example = "new mage Adept"
     needs_holding = False
     rank: Rank
