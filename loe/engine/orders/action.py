@@ -1,4 +1,4 @@
-"""All that there is to say about an action. Its checks, its void, the forms and the manual are made from this."""
+"""The definition of an action, from which its checks, its void, the order forms and the manual are all made."""
 
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
@@ -27,6 +27,8 @@ class Trait(Enum):
 
 
 class Action(Struct, frozen=True, kw_only=True):
+    """One kind of order: its handler, the columns that it takes, its wording and how it is voided."""
+
     name: str
     carry_out: Callable[[OrderContext], None]
     help: str
@@ -57,13 +59,15 @@ class Action(Struct, frozen=True, kw_only=True):
 
     @property
     def choices(self) -> list[tuple[str, ...]]:
+        """What it needs, as groups of columns of which at least one must be filled."""
         return [(need,) if isinstance(need, str) else need for need in self.needs]
 
     @property
     def likely_choices(self) -> list[tuple[str, ...]]:
+        """The same, with the columns that it expects."""
         return [*self.choices, *((column,) for column in self.expects)]
 
     @property
     def columns(self) -> frozenset[str]:
-        """All that it needs or takes."""
+        """All the columns that it needs or takes."""
         return frozenset(self.takes).union(*self.choices)

@@ -20,6 +20,7 @@ from loe.rules.units import Kind
 
 
 def price_on(context: OrderContext, casting: Casting, unit: Unit, batches: int = 1) -> Quote:
+    """Return the price of that enchantment on so many batches of the unit."""
     return quote_enchantment(
         unit.design.base_cost,
         unit.design.advancement,
@@ -33,7 +34,7 @@ def price_on(context: OrderContext, casting: Casting, unit: Unit, batches: int =
 
 
 def batch_count(context: OrderContext) -> int:
-    """A part batch counts as a whole. With no Quantity, the batches named in Target say how many."""
+    """Return how many batches the order enchants: its Quantity rounded up, or else those named in Target."""
     named = named_batches(context)
     count = math.ceil(context.order.quantity or len(named) or 1)
     if named and len(named) != count:
@@ -43,7 +44,7 @@ def batch_count(context: OrderContext) -> int:
 
 
 def place_on(context: OrderContext, castings: Sequence[Casting], unit: Unit, mages: Sequence[Mage]) -> list[Casting]:
-    """Each casting on a batch of its own: those named in Target, or else the nearest that carry the fewest."""
+    """Put each casting on a batch of its own: those named in Target, or else the nearest that carry the fewest."""
     place = context.order.place
     castings = [replace(casting, unit=unit.name) for casting in castings]
     if unit.design.kind is Kind.SUMMONED:
@@ -79,7 +80,7 @@ def _ask_about_beings(context: OrderContext, unit: Unit) -> None:
 
 
 def _choose_batches(context: OrderContext, unit: Unit, castings: Sequence[Casting], *, near: str) -> list[int]:
-    """If there are too few and the moderator waives that, the castings go round them again."""
+    """Return a batch for each casting. If a shortage of batches is waived, some get more than one."""
     count = len(castings)
     carried = loads(context.power, unit)
 
@@ -100,12 +101,14 @@ def _choose_batches(context: OrderContext, unit: Unit, castings: Sequence[Castin
 
 
 def warn_if_lapsing(context: OrderContext, laid: int) -> None:
+    """Warn if an enchantment laid dormant in that month would lapse at its end."""
     if laid == year_end(laid):
         message = f"laid dormant in {show_turn(laid)}, it lapses at that month's end unless it is activated first"
         context.warn("lapses-at-once", message, "Options")
 
 
 def warn_if_target_is_full(context: OrderContext) -> None:
+    """Warn if a casting is aimed at a unit whose batches can carry no more enchantments."""
     unit = context.power.units.get(name_key(context.order.unit or context.order.target))
     if not unit or not unit.batches:
         return

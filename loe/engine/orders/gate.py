@@ -22,7 +22,7 @@ FREE = Quote()
 
 
 def accept(context: OrderContext, quote: Quote = FREE, *, envoy: str = "") -> None:
-    """Pays the price; or halts, with nothing changed, if there is a fault, a question or too little to pay with.
+    """Pay the price; or halt, with nothing changed, if there is a fault, a question or too little to pay with.
 
     The `envoy` is the mage whom a ruling of "mage lost" would mean.
     """
@@ -40,6 +40,7 @@ def accept(context: OrderContext, quote: Quote = FREE, *, envoy: str = "") -> No
 
 
 def check_room_for_castings(context: OrderContext, count: int) -> None:
+    """Stop the order if that many more castings would pass the limit."""
     power = context.power
     if max(len(power.castings), len(power.log.releases)) + count > limits.CASTINGS:
         message = f"a power holds, or releases in a month, at most {limits.CASTINGS:,} castings; order fewer"
@@ -47,6 +48,7 @@ def check_room_for_castings(context: OrderContext, count: int) -> None:
 
 
 def check_room_for_batches(context: OrderContext, unit: Unit, count: Fraction) -> None:
+    """Stop the order if that many more batches would pass the unit's limit."""
     check_batch_parts(context, count)
     coming = sum(math.ceil(build.batches) for build in context.power.builds if build.unit == unit.name)
     if len(unit.batches) + coming + count > limits.BATCHES:
@@ -55,6 +57,7 @@ def check_room_for_batches(context: OrderContext, unit: Unit, count: Fraction) -
 
 
 def check_batch_parts(context: OrderContext, count: Fraction) -> None:
+    """Stop the order if the count is too fine a fraction of a batch."""
     try:
         check_fineness(count)
     except Unreadable as error:

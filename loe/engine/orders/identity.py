@@ -19,7 +19,7 @@ _BLANK = Order()
 
 
 class Meaning(NamedTuple):
-    """What a row orders. A row that cannot be read means its words."""
+    """What a row orders, apart from its spelling. A row that cannot be read means its words."""
 
     values: frozenset[tuple[str, Hashable]]
     spell: str = ""
@@ -29,16 +29,17 @@ class Meaning(NamedTuple):
 
     @property
     def this_month(self) -> "Meaning":
-        """Without whether it comes back in later months."""
+        """The same without its Repeat."""
         return self._replace(repeat=1)
 
     @property
     def in_any_month(self) -> "Meaning":
+        """The same without its Repeat or its Month."""
         return self._replace(repeat=1, held_until=None)
 
 
 class OrderMatcher:
-    """Of one power's rows, by its Spellbook as it is now."""
+    """Finds the rows of one power that are the same order, spelled differently."""
 
     def __init__(self, power: Power, situation: Situation) -> None:
         self._power = power
@@ -46,6 +47,7 @@ class OrderMatcher:
         self._full_names = FullNames(power, situation)
 
     def of(self, row: Row) -> Meaning:
+        """Return what the row means, by the power's Spellbook as it is now."""
         action = action_named(row.cells.get("Action", ""))
         if action is None:
             return _words_of(row)
@@ -60,16 +62,17 @@ class OrderMatcher:
         return Meaning(frozenset(values.items()), name_key(order.spell), held_until, order.repeat)
 
     def of_all(self, rows: Iterable[Row]) -> list[Meaning]:
+        """Return what each row means."""
         return [self.of(row) for row in rows]
 
     def repeating(self, rows: Sequence[Row], others: Sequence[Row]) -> dict[int, int]:
-        """From the index of each row that does this month what one of the others does, to that one's."""
+        """Map the index of each row that does this month what one of the others does to that one's index."""
         if not rows or not others:
             return {}
         return pair_off([self.of(row).this_month for row in rows], [self.of(row).this_month for row in others])
 
     def lacking(self, rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
-        """Those of the rows that are not among the others."""
+        """Return those of the rows that are not among the others."""
         pairs = self.repeating(rows, others)
         return [row for index, row in enumerate(rows) if index not in pairs]
 
@@ -79,7 +82,7 @@ def _words_of(row: Row) -> Meaning:
 
 
 def _counts(name: str, order: Order, action: Action) -> bool:
-    """Not if it is a note, is ignored by the action, or says what a blank says."""
+    """Return whether a cell is part of the meaning: not a note, ignored by the action, or the same as a blank."""
     column = COLUMNS.get(name)
     if column is None or column.show is None:
         return False
@@ -89,7 +92,7 @@ def _counts(name: str, order: Order, action: Action) -> bool:
 
 
 def _comparable(value: object) -> Hashable:
-    """Without letter case, or the order in which a list was typed."""
+    """Return the value without letter case, or the order in which a list was typed."""
     if isinstance(value, dict):
         return frozenset((name_key(name), figure) for name, figure in value.items())
     if isinstance(value, tuple):
@@ -98,7 +101,7 @@ def _comparable(value: object) -> Hashable:
 
 
 def pair_off(new: Sequence[Meaning], old: Sequence[Meaning]) -> dict[int, int]:
-    """From the index of each new order that repeats an old one, to that one's. Each is used once, the earliest first.
+    """Map the index of each new order that repeats an old one to that one's. Each is used once, earliest first.
 
     A spell's name and the magic that it stands for are one order.
     """

@@ -13,7 +13,7 @@ from loe.rules.text import name_key, unknown
 
 
 def find_mages(context: OrderContext) -> list[Mage]:
-    """The order's Mage, or the members of its circle who are in service."""
+    """Return the order's Mage, or the members of its circle who are in service."""
     name = context.order.mage
     members = context.power.members(name)
     if not members:
@@ -29,7 +29,7 @@ def find_mages(context: OrderContext) -> list[Mage]:
 
 
 def find_unit(context: OrderContext, name: str = "") -> Unit:
-    """The unit of that name, or else the order's."""
+    """Return the unit of that name, or else the order's Unit."""
     name = name or context.order.unit
     units = context.power.units
     if name_key(name) not in units:
@@ -39,7 +39,7 @@ def find_unit(context: OrderContext, name: str = "") -> Unit:
 
 
 def find_catalogue_item(context: OrderContext) -> Item:
-    """The one in the order's Name."""
+    """Return the item that the order's Name gives."""
     try:
         return find_item(context.situation.catalogue, context.order.name)
     except Unreadable as error:
@@ -47,7 +47,7 @@ def find_catalogue_item(context: OrderContext) -> Item:
 
 
 def proposed_names(power: Power) -> set[str]:
-    """The folded names of the mages, circles and units in the edits that wait for the moderator."""
+    """Return the folded names of the mages, circles and units in edits that wait for the moderator."""
     mages = [name for change in power.proposals for mage in change.mages for name in (mage.name, mage.circle)]
     units = [unit.name for change in power.proposals for unit in change.units]
     return {name_key(name) for name in (*mages, *units)}
@@ -59,7 +59,7 @@ def _stop_if_proposed(context: OrderContext, name: str, *, code: str, column: st
 
 
 def find_other_power(context: OrderContext) -> int:
-    """The id of the power in the order's Target."""
+    """Return the id of the power in the order's Target."""
     target = context.order.target
     situation = context.situation
     found = situation.power_id(target)
@@ -75,7 +75,7 @@ def find_other_power(context: OrderContext) -> int:
 
 
 def casting_count(context: OrderContext) -> int:
-    """The Quantity, as a number of castings."""
+    """Return the Quantity as a whole number of castings."""
     quantity = context.order.quantity or Fraction(1)
     if quantity.denominator != 1:
         context.stop("unreadable", f"{format_number(quantity)} is not a whole number of castings; type one", "Quantity")
@@ -83,7 +83,7 @@ def casting_count(context: OrderContext) -> int:
 
 
 def named_batches(context: OrderContext) -> list[int]:
-    """The batch numbers in the order's Target, if it has one."""
+    """Return the batch numbers in the order's Target, if it has one."""
     if not context.order.target:
         return []
     try:

@@ -15,12 +15,14 @@ from loe.rules.text import ShortNames, name_key
 
 
 class FullNames:
+    """Completes the short names of mages and powers in one power's orders."""
+
     def __init__(self, power: Power, situation: Situation) -> None:
         self._power = power
         self._situation = situation
 
     def of(self, row: Row, action: Action) -> dict[str, str]:
-        """By column, for the cells that hold only part of a name."""
+        """Return the full name, by column, for each cell that holds only part of one."""
         found = {"Mage": self._mage(row.cells.get("Mage", ""))}
         if Trait.TARGETS_A_POWER in action.traits:
             found["Target"] = self._other_power(row.cells.get("Target", ""))
@@ -32,7 +34,7 @@ class FullNames:
         return self._mages_and_circles.only(typed) or self._members.only(typed)
 
     def _other_power(self, typed: str) -> str | None:
-        """None if it could as well be one of the power's own mages, or a power that has left."""
+        """Return the power's full name, unless it could as well be an own mage or a power that has left."""
         if not typed or self._situation.power_id(typed) is not None or self._power.members(typed) or self._mage(typed):
             return None
         name = self._powers.only(typed)
@@ -52,7 +54,10 @@ class FullNames:
 
 
 class PlaceNames:
-    """A new place needs no declaring, so a slip is only pointed out. Other powers' places are never compared."""
+    """Checks the spelling of places in one power's orders.
+
+    A new place needs no declaring, so a slip is only pointed out. Other powers' places are never compared.
+    """
 
     def __init__(self, power: Power, situation: Situation) -> None:
         self._power = power

@@ -26,13 +26,15 @@ from loe.rules.text import join_with_and, name_key, plural, taken_as, unknown
 
 
 class ReadOrder(NamedTuple):
+    """A row that has been read, and is ready to run."""
+
     context: OrderContext
     action: Action | None
     """None if the row names no action."""
 
 
 def read_orders(power: Power, rows: Iterable[Row], situation: Situation) -> Iterator[ReadOrder]:
-    """Each order is known by what it says and by how many like it came before, never by its row."""
+    """Read the rows. Each order's id comes from what it says and how many like it came before, never its row."""
     seen: Counter[str] = Counter()
     full_names = FullNames(power, situation)
     place_names = PlaceNames(power, situation)
@@ -59,7 +61,7 @@ def read_orders(power: Power, rows: Iterable[Row], situation: Situation) -> Iter
 
 
 def _in_sheet_order(row: Row) -> dict[str, str]:
-    """So that a row with a fault is the same order wherever its file puts the columns."""
+    """Return the cells in the standard order, so that a faulty row has one id in any file's layout."""
     return {name: row.cells[name] for name in (*COLUMNS, *row.cells) if name in row.cells}
 
 
@@ -73,6 +75,7 @@ def _with_full_names(row: Row, full_names: FullNames) -> Row:
 
 
 def is_held(order: Order, situation: Situation) -> bool:
+    """Return whether the order waits for a later month."""
     return order.month is not None and order.month > situation.turn
 
 
@@ -98,13 +101,15 @@ def _check_columns(context: OrderContext, cells: Cells, action: Action) -> None:
 
 
 class Queued(NamedTuple):
+    """An order's place in the month's queue."""
+
     id: str
     order: ReadOrder | None
     """None if a settled battle has played it."""
 
 
 def line_up(power: Power, rows: Sequence[Row], situation: Situation) -> list[Queued]:
-    """The orders that the moderator carried over, unless they were sent again, and then those sent."""
+    """Return the month's queue: orders that the moderator carried over and nobody sent again, then those sent."""
     orders = [*not_among(power, power.deferred, rows, situation), *read_orders(power, rows, situation)]
     played = _played_ids(power, orders, situation)
     taken = {result.id for result in power.log.results}
@@ -115,7 +120,7 @@ def line_up(power: Power, rows: Sequence[Row], situation: Situation) -> list[Que
 
 
 def not_among(power: Power, rows: Sequence[Row], sent: Sequence[Row], situation: Situation) -> list[ReadOrder]:
-    """The orders of those rows that were not sent in any spelling."""
+    """Return the orders of those rows that are not among those sent, in any spelling."""
     sent_as_they_are = set(map(id, sent))
     if all(id(row) in sent_as_they_are for row in rows):
         return []
@@ -124,9 +129,10 @@ def not_among(power: Power, rows: Sequence[Row], sent: Sequence[Row], situation:
 
 
 def _played_ids(power: Power, orders: Sequence[ReadOrder], situation: Situation) -> dict[int, str]:
-    """By each order's index. It is known by what the played row means now, or else by what that meant when it ran.
+    """Return, by index, the id of each order that a settled battle has played already.
 
-    The refusal of a Spellbook's spell stands only for the same reading, so that it runs once its line is mended.
+    An order is matched by what the played row means now, or else by what it meant when it ran. A refused spell of the
+    Spellbook is matched only while it reads the same, so that it runs once its line is mended.
     """
     results = power.log.results
     meanings = OrderMatcher(power, situation)
@@ -147,7 +153,7 @@ def _played_ids(power: Power, orders: Sequence[ReadOrder], situation: Situation)
 
 
 def _with_own_id(order: ReadOrder, taken: set[str]) -> Queued:
-    """A new order may read as a played one did before the Spellbook changed."""
+    """Give the order a fresh id if it reads as a played one did before the Spellbook changed."""
     context = order.context
     while context.id in taken:
         context.key = fingerprint(context.key, "again")
@@ -160,6 +166,7 @@ HELD_IN_DOUBT = "held-in-doubt"
 
 
 def run_order(context: OrderContext, action: Action | None) -> Result:
+    """Carry out, hold or refuse one order, and return what came of it."""
     if context.problems or not action:
         return context.result(again={})
     month = context.order.month
@@ -188,7 +195,7 @@ def _hold(context: OrderContext, month: int) -> dict[str, str]:
 
 
 def _warn_of_unknown_names(context: OrderContext) -> None:
-    """A held order is not refused for these, since the mage or unit may be there by its month."""
+    """Warn of a held order's unknown mage or unit. It is not refused, as they may exist by then."""
     if context.order.mage:
         with suppress(Halt):
             find_mages(context)

@@ -33,7 +33,7 @@ class Booking(NamedTuple):
 
 
 def qualified(context: OrderContext, faults: Callable[[Mage], Sequence[Problem]]) -> list[Mage]:
-    """The named mages who can do it, by rank and magic. If none can, all of them, with the first one's faults noted."""
+    """Return the order's mages who have no `faults`. If all have some, note the first one's and return them all."""
     mages = find_mages(context)
     alike = (list(group) for _, group in groupby(mages, attrgetter("rank", "magic")))
     able = [mage for group in alike if not faults(group[0]) for mage in group]
@@ -45,7 +45,7 @@ def qualified(context: OrderContext, faults: Callable[[Mage], Sequence[Problem]]
 def assign(
     context: OrderContext, mages: Sequence[Mage], *, count: int, weeks: int = 0, major: bool, released: bool
 ) -> list[Booking]:
-    """Shares the castings out among the mages. Changes nothing."""
+    """Share the castings out among the mages, and note any fault in the timing or range. It books nothing."""
     in_battle = released and bool(context.order.phase)
     one_each = False
     if in_battle and major:
@@ -69,7 +69,7 @@ def assign(
 
 
 def _warn_if_off_the_field(context: OrderContext) -> None:
-    """`casts at the Lancers` names a Place, and so takes the casting out of its battle."""
+    """Warn if a Place takes a casting out of its battle, as in `casts at the Lancers`."""
     order = context.order
     field = context.situation.place_of_phase(order.phase)
     is_elsewhere = bool(field and order.place) and not same_place(order.place, field)
@@ -82,7 +82,7 @@ def _warn_if_off_the_field(context: OrderContext) -> None:
 
 
 def warn_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
-    """Once for an order, and not if its Range says that the distance is meant."""
+    """Warn, once for an order, if a mage is not at the place and no Range says that this is meant."""
     if not place or context.order.range is not None or any(each.code == _APART for each in context.warnings):
         return
     for mage in mages:
@@ -95,7 +95,7 @@ def warn_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, w
 
 
 def book(context: OrderContext, booking: Booking) -> None:
-    """Work that takes no time changes no calendar."""
+    """Mark the mage as busy until the work ends."""
     if booking.ends > booking.starts and context.rules.one_preparation_at_a_time:
         mage = context.power.mages[name_key(booking.mage.name)]
         context.power.put(replace(mage, busy_until=booking.ends))
@@ -104,7 +104,7 @@ def book(context: OrderContext, booking: Booking) -> None:
 def _share_out(
     context: OrderContext, mages: Sequence[Mage], *, count: int, weeks: int, one_each: bool
 ) -> list[Booking]:
-    """Work that fills a calendar goes to whoever is free soonest, and other work goes round. The lowest wins a tie.
+    """Give long work to whoever is free soonest, and other work to each in turn. The first mage wins a tie.
 
     Those at the order's Place come first, for as long as they can start this month.
     """
@@ -139,7 +139,7 @@ def _share_out(
 
 
 def _without_a_major(context: OrderContext, mages: Sequence[Mage]) -> list[Mage]:
-    """Those who have not yet released a major casting in the order's phase."""
+    """Return those who have not yet released a major casting in the order's phase."""
     done = set(context.power.log.majors.get(name_key(context.order.phase), ()))
     return [mage for mage in mages if mage.name not in done]
 
@@ -176,7 +176,7 @@ def _check_ready_for_battle(context: OrderContext, bookings: Sequence[Booking]) 
 
 
 def _check_range(context: OrderContext, mages: Sequence[Mage]) -> None:
-    """A range beyond the table is for the moderator, since the game lists exceptions."""
+    """Ask the moderator about a range beyond the table, since the game lists exceptions."""
     order = context.order
     if order.range is None or any(question.topic == "range" for question in context.questions):
         return

@@ -1,4 +1,4 @@
-"""Parting with things: the batches that go, and what is set aside for another power until the closing."""
+"""What leaves a power by its own order: the batches that go, and parcels set aside until the closing."""
 
 from fractions import Fraction
 
@@ -18,6 +18,7 @@ from loe.rules.text import plural
 
 
 def batches_to_part_with(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
+    """Choose the order's Quantity of batches, as shares by number; or stop it if there are too few."""
     count = context.order.quantity or ONE
     if count.denominator != 1 and count != unit.owned:
         check_batch_parts(context, count)
@@ -32,11 +33,12 @@ def batches_to_part_with(context: OrderContext, unit: Unit) -> dict[int, Fractio
 
 
 def parts_of(unit: Unit, shares: dict[int, Fraction]) -> dict[int, Batch]:
+    """Return those shares of the unit's batches, as batches of their own."""
     return {number: replace(unit.batches[number], share=share) for number, share in shares.items()}
 
 
 def set_aside(context: OrderContext, account: Account, *, wanted: dict[str, Fraction]) -> None:
-    """Accepts the order, and takes its amounts, castings and batches out of the power's hands."""
+    """Accept a gift or a trade, and move its amounts, castings and batches into a parcel."""
     order = context.order
     power = context.power
     if order.name and order.unit:

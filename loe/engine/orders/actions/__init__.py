@@ -50,17 +50,18 @@ _BY_SPELLING = {word: action for action in _REGISTERED for word in (action.name,
 
 
 def action_named(word: str) -> Action | None:
-    """By its name or an alias."""
+    """Return the action with that name or alias, if there is one."""
     return _BY_SPELLING.get(plain_key(word))
 
 
 def find_action(word: str) -> Action:
+    """Return the action with that name or alias, or raise Unreadable with a suggestion."""
     if action := action_named(word):
         return action
     raise Unreadable(unknown("action", word, ACTIONS))
 
 
 def summarise(cells: Mapping[str, str]) -> str:
-    """The order's summary, in its action's own phrases."""
+    """Return the order's summary, in its action's own phrases."""
     action = action_named(cells.get("Action", ""))
     return describe(cells, action.phrases if action else {})

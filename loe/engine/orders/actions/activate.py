@@ -1,4 +1,4 @@
-"""`activate` is a dormant enchantment's release: by the mage named, or else by the one who laid it."""
+"""`activate` releases a dormant enchantment, by the mage named or else by the one who laid it."""
 
 from msgspec.structs import replace
 
@@ -14,6 +14,7 @@ from loe.engine.orders.void_rule import VoidContext, VoidRule
 
 
 def activate(context: OrderContext) -> None:
+    """Start the time of the oldest dormant enchantments of that Name."""
     dormant = take(context, casting_count(context), State.DORMANT)
     castings = [replace(casting, then=State.ACTIVE) for casting in dormant]
     check_room_for_castings(context, 0)
@@ -28,8 +29,8 @@ def activate(context: OrderContext) -> None:
     release(context, castings)
 
 
-def lay_dormant_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
-    """Left dormant, it would have lapsed with its year."""
+def _lay_dormant_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    """Undo an activation. After the year's end the enchantment goes, as a dormant one would have lapsed."""
     if not now or now.state is not State.ACTIVE:
         return now
     return replace(before, batch=now.batch) if void.same_year else None
@@ -42,6 +43,6 @@ ACTIVATE = Action(
     help="Start a dormant enchantment's time.",
     needs=("Name",),
     takes=("Mage", "Quantity"),
-    void=VoidRule(restore=lay_dormant_again),
+    void=VoidRule(restore=_lay_dormant_again),
     estimate=COSTS_NOTHING,
 )

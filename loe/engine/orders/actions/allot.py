@@ -16,6 +16,7 @@ from loe.rules.quote import Account
 
 
 def allot(context: OrderContext) -> None:
+    """Raise the allowance, and pay from it at once what builds still owe."""
     amount = stated_amount(context)
     if list(amount) != [RESEARCH]:
         context.stop("not-applicable", "only Research can be allotted to artificing; type, say, 10 Research", "Amount")
@@ -29,7 +30,7 @@ def allot(context: OrderContext) -> None:
     pay_instalments(context.power, context.situation)
 
 
-def lower_allowance(void: VoidContext) -> Iterator[str]:
+def _lower_allowance(void: VoidContext) -> Iterator[str]:
     if void.same_year:
         void.owner.allowance = max(ZERO, void.owner.allowance - void.result.cost[RESEARCH])
         yield f"the allowance lowered to {format_number(void.owner.allowance)}"
@@ -46,6 +47,6 @@ ALLOT = Action(
     carry_out=allot,
     help="In M1, spend Research for a monthly artificing allowance of PP.",
     needs=("Amount",),
-    void=VoidRule(undo=lower_allowance, supplies=Supply.ALLOWANCE),
+    void=VoidRule(undo=_lower_allowance, supplies=Supply.ALLOWANCE),
     estimate=_ESTIMATE,
 )

@@ -28,7 +28,31 @@ from loe.rules.quote import Account, Posting, Quote
 from loe.rules.text import join_with_and, name_key, nearest, plural, unknown
 
 
-def check_limit(context: OrderContext, item: Item, count: int) -> None:
+def buy(context: OrderContext) -> None:
+    """Pay for the item, and complete it at once if it takes no time."""
+    power = context.power
+    item = find_catalogue_item(context)
+    count = _count(context)
+    if item.price is None:
+        context.fault("not-applicable", f"{item.name} has no price, as only the moderator grants it; ask her", "Name")
+    _check_limit(context, item, count)
+    _check_needed_items(context, item)
+    purchases = _purchases(context, item, count)
+    accept(context, _price(context, item, count))
+
+    if not item.months:
+        context.outcome += " ".join([complete(power, purchase) for purchase in purchases])
+        return
+    power.purchases += purchases
+    for purchase in purchases:
+        if purchase.trainee:
+            mage = power.mages[name_key(purchase.trainee)]
+            power.put(replace(mage, busy_until=max(mage.busy_until, first_week(purchase.due))))
+    context.status = Status.STARTED
+    context.outcome += f"{join_with_and(purchases)}: due in {show_turn(context.turn + item.months)}."
+
+
+def _check_limit(context: OrderContext, item: Item, count: int) -> None:
     if count_with_purchases(context.power) + count > limits.ASSETS:
         context.stop("over-limit", f"a power holds at most {limits.ASSETS:,} assets; order fewer", "Quantity")
     has = count_with_purchases(context.power, item.name)
@@ -38,7 +62,7 @@ def check_limit(context: OrderContext, item: Item, count: int) -> None:
         context.fault("at-limit", message, "Name")
 
 
-def check_needed_items(context: OrderContext, item: Item) -> None:
+def _check_needed_items(context: OrderContext, item: Item) -> None:
     for name in item.needs.items:
         if assets := held(context.power, name):
             context.rely_on(assets[:1])
@@ -46,8 +70,8 @@ def check_needed_items(context: OrderContext, item: Item) -> None:
             context.fault("lacks-asset", f"{item.name} needs {name}; order it once that is held", "Name")
 
 
-def check_needs_of_power(context: OrderContext, item: Item) -> None:
-    """The power's own levels, and any mage in service for the rank."""
+def _check_needs_of_power(context: OrderContext, item: Item) -> None:
+    """Check the item's needs against the power's own levels, and the rank of any mage in service."""
     power = context.power
     context.check(_lacking_levels(item, power.name, power.skill, column="Name"))
     rank = item.needs.rank
@@ -66,8 +90,8 @@ def _lacking_levels(item: Item, who: str, skill: Skill, *, column: str) -> list[
     return [Problem("lacks-magic", f"{item.name} needs {join_with_and(lacking)}; raise that first", column)]
 
 
-def choose_trainees(context: OrderContext, item: Item, count: int) -> list[Mage]:
-    """Of a circle, the first members who can take the training."""
+def _choose_trainees(context: OrderContext, item: Item, count: int) -> list[Mage]:
+    """Return the mage to train or, of a circle, the first members who can take the training."""
     if not context.order.mage:
         context.stop("unreadable", f"{item.name} trains a mage; name her in Mage", "Mage")
     training = training_ends(context.power)
@@ -95,8 +119,8 @@ def choose_trainees(context: OrderContext, item: Item, count: int) -> list[Mage]
     return chosen
 
 
-def choose_circle(context: OrderContext, item: Item, recruits: int) -> str:
-    """A name that is new, and like no circle's, founds a circle."""
+def _choose_circle(context: OrderContext, item: Item, recruits: int) -> str:
+    """Return the circle that recruits join. A new name that resembles no circle's founds one."""
     power = context.power
     name = context.order.mage
     if not name:
@@ -128,34 +152,11 @@ def _check_room_for_mages(context: OrderContext, members: Sequence[Mage], recrui
 
 
 def _point_out_new_magic(context: OrderContext) -> None:
-    """The player chooses a recruit's levels, so the moderator is shown any that are beyond the power's."""
+    """Warn of a recruit's levels that are beyond the power's, since the player chooses them."""
     skill = context.power.skill
     beyond = [f"{name} {level}" for name, level in context.order.magic.items() if level > skill.get(name, 0)]
     if beyond:
         context.warn("new-magic", f"a recruit with {join_with_and(beyond)} is beyond the power's own levels", "Magic")
-
-
-def buy(context: OrderContext) -> None:
-    power = context.power
-    item = find_catalogue_item(context)
-    count = _count(context)
-    if item.price is None:
-        context.fault("not-applicable", f"{item.name} has no price, as only the moderator grants it; ask her", "Name")
-    check_limit(context, item, count)
-    check_needed_items(context, item)
-    purchases = _purchases(context, item, count)
-    accept(context, _price(context, item, count))
-
-    if not item.months:
-        context.outcome += " ".join([complete(power, purchase) for purchase in purchases])
-        return
-    power.purchases += purchases
-    for purchase in purchases:
-        if purchase.trainee:
-            mage = power.mages[name_key(purchase.trainee)]
-            power.put(replace(mage, busy_until=max(mage.busy_until, first_week(purchase.due))))
-    context.status = Status.STARTED
-    context.outcome += f"{join_with_and(purchases)}: due in {show_turn(context.turn + item.months)}."
 
 
 def _count(context: OrderContext) -> int:
@@ -170,18 +171,18 @@ def _purchases(context: OrderContext, item: Item, count: int) -> list[Purchase]:
     purchase = Purchase(Asset(item.name, count, order.place, origin=context.id), due=context.turn + item.months)
     if item.can_be_held:
         _ignore(context, item, "Mage", "Magic")
-        check_needs_of_power(context, item)
+        _check_needs_of_power(context, item)
         return [purchase]
 
     purchase = replace(purchase, effects=item.effects)
     if recruits := sum(isinstance(effect, NewMage) for effect in item.effects):
-        check_needs_of_power(context, item)
-        circle = choose_circle(context, item, recruits * count)
+        _check_needs_of_power(context, item)
+        circle = _choose_circle(context, item, recruits * count)
         return [replace(purchase, mage=circle, magic={name: Fraction(level) for name, level in order.magic.items()})]
 
     _ignore(context, item, "Magic", "Place")
     one = Asset(item.name, origin=context.id)
-    return [replace(purchase, asset=one, mage=mage.name) for mage in choose_trainees(context, item, count)]
+    return [replace(purchase, asset=one, mage=mage.name) for mage in _choose_trainees(context, item, count)]
 
 
 def _ignore(context: OrderContext, item: Item, *columns: str) -> None:
@@ -201,8 +202,8 @@ def _price(context: OrderContext, item: Item, count: int) -> Quote:
     return replace(price, working=tuple(working))
 
 
-def take_back(void: VoidContext) -> Iterator[str]:
-    """From whoever has it now."""
+def _take_back(void: VoidContext) -> Iterator[str]:
+    """Remove what the order bought, from whichever power has it now."""
     order = void.result.id
     for power in void.world.powers.values():
         cancelled = take_purchases(power, lambda purchase: purchase.asset.origin == order)
@@ -249,6 +250,6 @@ BUY = Action(
         "Place": "Where it stands.",
     },
     phrases={"Mage": ("for {}",)},
-    void=VoidRule(undo=take_back),
+    void=VoidRule(undo=_take_back),
     estimate=_ESTIMATE,
 )

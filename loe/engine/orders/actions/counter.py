@@ -16,6 +16,7 @@ from loe.rules.units import Kind
 
 
 def counter(context: OrderContext) -> None:
+    """Put the mages on watch, with standard countermagic or an opposed effect."""
     order = context.order
     target = find_other_power(context) if order.target else 0
     mages = find_mages(context)
@@ -66,7 +67,7 @@ def _lasting_effect(context: OrderContext) -> Casting | None:
 
 
 def _stored_effect(context: OrderContext) -> Casting:
-    """Each watch takes a copy of its own, for as long as there are copies."""
+    """Return a stored casting of the order's Name. Each watch takes its own, for as long as there are copies."""
     name = context.order.name
     watching = sum(name_key(watch.means) == name_key(name) for watch in context.power.log.watches)
     held = context.power.count(name, State.STORED)
@@ -77,12 +78,12 @@ def _stored_effect(context: OrderContext) -> Casting:
     return effect
 
 
-def return_if_fired(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+def _return_if_fired(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
     return store_again(void, before, now) if before.number in void.sequel.released else now
 
 
-def has_fired(power: Power, result: Result) -> bool:
-    """A trigger stays on the order form for as long as its effect does."""
+def _has_fired(power: Power, result: Result) -> bool:
+    """Return whether a trigger's effect is used up, so that the order leaves the order form."""
     name = result.again.get("Name")
     if not name or "trigger" not in result.again.get("Options", "") or result.status is not Status.DONE:
         return False
@@ -99,7 +100,7 @@ COUNTER = Action(
     options=("trigger",),
     column_help={"Target": "The power whose castings to watch for."},
     traits=frozenset({Trait.TARGETS_A_POWER, Trait.WATCHES}),
-    void=VoidRule(restore=return_if_fired),
-    is_spent=has_fired,
+    void=VoidRule(restore=_return_if_fired),
+    is_spent=_has_fired,
     estimate=COSTS_NOTHING,
 )

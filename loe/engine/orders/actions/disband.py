@@ -17,6 +17,7 @@ from loe.engine.orders.void_rule import Supply, VoidRule
 
 
 def disband(context: OrderContext) -> None:
+    """Remove the batches named in Target, or else the Quantity that can best be spared."""
     unit = find_unit(context)
     shares = _named_shares(context, unit) or batches_to_part_with(context, unit)
     accept(context)

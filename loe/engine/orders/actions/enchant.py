@@ -1,4 +1,4 @@
-"""`enchant`: one casting for each batch of a unit, or one for a place."""
+"""`enchant` makes one casting for each batch of a unit, or one for a place."""
 
 from fractions import Fraction
 
@@ -39,6 +39,7 @@ _NO_BASE_COST = Fraction(0)
 
 
 def enchant(context: OrderContext) -> None:
+    """Begin enchantments on the order's Unit or, with none, on its Place."""
     order = context.order
     highest = Fraction(max(order.magic.values()))
     magic_level = highest if order.magic_level is None else order.magic_level

@@ -17,6 +17,7 @@ from loe.rules.text import nearest
 
 
 def give(context: OrderContext) -> None:
+    """Set a gift aside for the power in Target, or hand castings to the mage whom it names."""
     order = context.order
     could_be_for_a_mage = (
         order.name and not (order.amount or order.unit) and context.situation.power_id(order.target) is None
@@ -52,7 +53,7 @@ def _hand_over(context: OrderContext) -> None:
     context.outcome += f"{names(stored)}: now held by {holder.name}."
 
 
-def hand_back(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+def _hand_back(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
     if not now or now.state is not State.STORED or now.mage == before.mage or went_with_its_mage(void.owner, before):
         return now
     return replace(now, mage=before.mage, vessel=before.vessel)
@@ -71,6 +72,6 @@ GIVE = Action(
         "Place": "Where the batches are handed over.",
     },
     traits=frozenset({Trait.TARGETS_A_POWER}),
-    void=VoidRule(restore=hand_back, draws_on=Supply.BATCHES),
+    void=VoidRule(restore=_hand_back, draws_on=Supply.BATCHES),
     estimate=replace(COSTS_ITS_AMOUNT, batches="-[quantity]"),
 )

@@ -36,6 +36,7 @@ T = TypeVar("T", Mage, Casting)
 
 
 def move(context: OrderContext) -> None:
+    """Send off whoever the order's Mage, Unit or Name gives."""
     order = context.order
     given = [column for column in ("Mage", "Unit", "Name") if order.value(column)]
     if len(given) > 1:
@@ -79,7 +80,7 @@ def _move_beings(context: OrderContext, name: str, present: Sequence[Casting]) -
 
 
 def _choose(context: OrderContext, name: str, everyone: Sequence[T], *, code: str) -> list[T]:
-    """Of a circle or like summonings: the last of those who can go, or with no Quantity all of them."""
+    """Return the last members or summonings that can go, or with no Quantity all of those."""
     count = context.order.quantity
     if count and count.denominator != 1:
         context.stop(
@@ -157,7 +158,7 @@ def _destination(context: OrderContext) -> str | Journey:
 
 
 def _set_out(context: OrderContext, march: March, who: str) -> None:
-    """Accepts the order, and records it."""
+    """Accept the order, and record the march."""
     sources = join_with_and(place or "no named place" for place in march.sources)
     route = f"{who} from {sources} to {context.order.place}"
     when = f"arriving in {show_turn(march.to.due)}" if isinstance(march.to, Journey) else "arriving at once"
@@ -171,8 +172,8 @@ def _set_out(context: OrderContext, march: March, who: str) -> None:
     context.outcome += f"{route}, {when}."
 
 
-def march_back(void: VoidContext) -> Iterator[str]:
-    """Whoever is still where the order sent them goes back. Whoever has moved on since stays."""
+def _march_back(void: VoidContext) -> Iterator[str]:
+    """Send back whoever is still where the order sent them. Whoever has moved on since stays."""
     power = void.owner
     march = void.result.march
     if not march:
@@ -227,6 +228,6 @@ MOVE = Action(
         "From": ("from {}", "at {}"),
         "Place": ("to {}", "into {}"),
     },
-    void=VoidRule(undo=march_back, draws_on=Supply.BATCHES),
+    void=VoidRule(undo=_march_back, draws_on=Supply.BATCHES),
     estimate=replace(COSTS_NOTHING, ready="IFERROR(MAX(0,[delivery]-[month]),0)"),
 )

@@ -9,6 +9,7 @@ from loe.rules.quote import Account
 
 
 def spend(context: OrderContext) -> None:
+    """Pay the order's Amount."""
     if note := context.row.cells.get("Note"):
         context.summary += f": {note}"
     accept(context, stated_price(context, Account.SPENDING, stated_amount(context)))

@@ -1,4 +1,4 @@
-"""`summon`: always one casting, whose Quantity is the share of a batch."""
+"""`summon` calls beings. It is always one casting, whose Quantity is the share of a batch."""
 
 from msgspec.structs import replace
 
@@ -25,6 +25,7 @@ from loe.rules.units import Kind
 
 
 def summon(context: OrderContext) -> None:
+    """Begin a summoning, once the moderator has approved any bargain."""
     unit = find_unit(context)
     being = unit.design
     bargain = "bargain" in context.order.options
@@ -63,7 +64,7 @@ def summon(context: OrderContext) -> None:
 
 
 def _bargain(context: OrderContext, quote: Quote, envoy: Mage, unit: Unit) -> None:
-    """Accepts the order if the moderator approves. She may rule that it cost the mage her life."""
+    """Accept the order if the moderator approves. She may rule that it cost the mage her life."""
     ask(context, "bargain", f"{envoy.name} ({envoy.rank}) travels to bargain with {unit.name}; it is paid if approved")
     try:
         accept(context, quote, envoy=envoy.name)

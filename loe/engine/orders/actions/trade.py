@@ -12,6 +12,7 @@ from loe.rules.text import name_key
 
 
 def trade(context: OrderContext) -> None:
+    """Set the offer aside, with what it asks in return."""
     order = context.order
     wanted = {name_key(name): count for name, count in order.wanted.items()}
     set_aside(context, Account.TRADES, wanted=wanted)

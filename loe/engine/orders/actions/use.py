@@ -25,6 +25,7 @@ from loe.rules.requirements import check_rank
 
 
 def use(context: OrderContext) -> None:
+    """Release the oldest stored castings of that Name."""
     order = context.order
     oldest = next(in_reach(context, State.STORED), None)
     on_batches = oldest is not None and is_for_a_batch(oldest)
@@ -76,7 +77,7 @@ def _aimed(context: OrderContext, casting: Casting, then: State) -> Casting:
 
 
 def _fit(context: OrderContext, castings: Sequence[Casting], mages: Sequence[Mage]) -> list[Casting]:
-    """A stored enchantment fits the unit that it was priced for; another power's, any that is no dearer."""
+    """Put stored enchantments on the unit that they were priced for. Another power's fit any that is no dearer."""
     first = castings[0]
     if not context.order.unit and not first.unit:
         context.stop("unreadable", f"{first.name} came from another power; say in Unit which unit it goes on", "Unit")
