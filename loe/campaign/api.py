@@ -38,8 +38,8 @@ from loe.modules.results import Table, Tables
 from loe.reports.battle_report import phase_post
 from loe.reports.corrections import restated_month
 from loe.reports.data import PowerView
+from loe.reports.document import Document
 from loe.reports.forces import Forces
-from loe.reports.posts import Post
 from loe.rules import limits
 from loe.rules.amounts import parse_amounts
 from loe.rules.calendar import parse_turn, show_turn
@@ -212,10 +212,10 @@ class Campaign(UseCaseRunner):
 
     def settle(
         self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False
-    ) -> Outcome[tuple[Post, list[Question]]]:
+    ) -> Outcome[tuple[Document, list[Question]]]:
         """Adds the battle files and resolves one phase for good. Gives its report and, in a dry run, its questions."""
 
-        def fight(uow: UnitOfWork) -> tuple[Post, list[Question]]:
+        def fight(uow: UnitOfWork) -> tuple[Document, list[Question]]:
             hand_in(uow, files, again=False, add=True)
             data = moderator_data(uow) if dry_run and self._publish else None
             if data:
@@ -370,7 +370,7 @@ class Campaign(UseCaseRunner):
         with self._folder.unit_of_work() as uow:
             return forces(uow, tidy(place))
 
-    def battle_report(self, name: str, *, turn: str = "") -> Post:
+    def battle_report(self, name: str, *, turn: str = "") -> Document:
         """The public report of a declared battle: of the open month or the last, unless another is given."""
         with self._folder.unit_of_work() as uow:
             return battle_report(uow, tidy(name), _turn_before(uow.world.turn + 1, turn) if turn else None)
@@ -379,7 +379,7 @@ class Campaign(UseCaseRunner):
         with self._folder.unit_of_work() as uow:
             return uow.tables_of(uow.world)
 
-    def news(self, turn: str = "") -> Post:
+    def news(self, turn: str = "") -> Document:
         """The public news of that month, or of the last one run."""
         with self._folder.unit_of_work() as uow:
             wanted = _turn_before(uow.world.turn, turn) if turn else uow.world.turn - 1

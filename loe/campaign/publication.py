@@ -32,7 +32,8 @@ from loe.engine.model.records import Line
 from loe.engine.phases.month import Month
 from loe.reports.corrections import restated_month
 from loe.reports.data import ModeratorData, WorkbookData
-from loe.reports.posts import Markup, Post
+from loe.reports.document import Document
+from loe.reports.markup import Markup
 from loe.rules.amounts import total
 from loe.rules.calendar import month_of, year_of, year_start
 from loe.rules.problems import Problem
@@ -72,7 +73,7 @@ class PendingFiles(Struct, frozen=True):
 
     powers: list[WorkbookData]
     moderator: ModeratorData
-    news: dict[int, Post]
+    news: dict[int, Document]
     """By month: the last one run, and any earlier one that has been corrected."""
 
 
@@ -135,7 +136,7 @@ def _data_of_powers(uow: UnitOfWork, powers: Sequence[Power], last: Month | None
 Progress: TypeAlias = Callable[[str, int, int], None]
 """Called with what is being done, how much of it is finished, and how much there is."""
 
-_POSTS: dict[Markup, str] = {"markdown": ".md", "bbcode": ".bbcode.txt"}
+_POSTS: dict[Markup, str] = {Markup.MARKDOWN: ".md", Markup.BBCODE: ".bbcode.txt"}
 
 
 class Published(Struct):
@@ -188,7 +189,7 @@ def publish(
     return published
 
 
-def _write_news(folder: Path, news: Mapping[int, Post], published: Published) -> None:
+def _write_news(folder: Path, news: Mapping[int, Document], published: Published) -> None:
     for turn, post in news.items():
         for markup, suffix in _POSTS.items():
             if written := write_file(folder / f"{month_tag(turn)}{suffix}", post.render(markup).encode(), published):

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -13,15 +12,10 @@ from loe.cli.answers import answer
 from loe.cli.output import Json, Map, campaign, emit, problem_lines, progress_bar
 from loe.cli.results import flagged, month_json, order_lines, question_json, question_lines
 from loe.engine.model.records import Report
+from loe.reports.markup import Markup
 from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import show_turn
 from loe.rules.text import join_with_and
-
-
-class Markup(StrEnum):
-    BBCODE = "bbcode"
-    MARKDOWN = "markdown"
-
 
 Again = Annotated[
     bool, typer.Option("--again", help="Accept last month's file once more, or a workbook from a run that was undone.")
@@ -54,7 +48,7 @@ def submit(
     latest = {receipt.power: receipt for receipt in receipts}
     private = {name: "\n".join(receipt_lines(last, receipts, problem_lines)) for name, last in latest.items()}
     public = {
-        name: "\n".join(each.public.render(markup.value) for each in receipts if each.power == name and each.public)
+        name: "\n".join(each.public.render(markup) for each in receipts if each.power == name and each.public)
         for name, last in latest.items()
         if last.public
     }
@@ -131,7 +125,7 @@ def settle(
     with progress_bar() as progress:
         outcome = campaign(progress).settle(phase, files or (), dry_run=dry_run)
     post, questions = outcome.value
-    report = post.render(markup.value)
+    report = post.render(markup)
     lines = ["A dry run: nothing was changed.", *post.items, *question_lines(questions)] if dry_run else [report]
     answer(as_json, outcome, {"report": report, "questions": [question_json(q) for q in questions]}, lines)
 
@@ -143,5 +137,5 @@ def news(
 ) -> None:
     """Print a month's public news, to post on the forum."""
     post = campaign().news(only)
-    text = post.render(markup.value)
+    text = post.render(markup)
     emit(as_json, {"title": post.title, "items": post.items, "text": text}, [text])

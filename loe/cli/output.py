@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import msgspec
 import typer
 
+from loe.reports.markup import TextWriter, Tone
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem
 
@@ -21,9 +22,12 @@ if TYPE_CHECKING:
     from loe.campaign import Campaign
     from loe.campaign.publication import Progress
     from loe.modules.table_import import Tables
+    from loe.reports.document import Document
 
 MOST_CORES = 3
 """Each worker that writes workbooks holds about 100 MB."""
+
+_COLOURS = {Tone.GOOD: "green", Tone.BUSY: "cyan", Tone.CAUTION: "yellow", Tone.ALARM: "red"}
 
 Json = Annotated[bool, typer.Option("--json", help="Answer with one JSON object and nothing else.")]
 Reason = Annotated[str, typer.Option(help="Why. It goes into the ledger and the power's workbook.")]
@@ -82,6 +86,21 @@ def emit(as_json: bool, data: Mapping[str, Any], lines: Iterable[str]) -> None:
     else:
         for line in lines:
             typer.echo(line)
+
+
+class _Terminal(TextWriter):
+    """Plain text in colour. Typer drops the colours when the output is not a terminal."""
+
+    def text(self, text: str, tone: Tone = Tone.PLAIN) -> str:
+        return typer.style(super().text(text), fg=_COLOURS[tone]) if tone in _COLOURS else super().text(text)
+
+    def label(self, text: str, tone: Tone = Tone.PLAIN) -> str:
+        return typer.style(super().text(text), fg=_COLOURS.get(tone), bold=True)
+
+
+def terminal_lines(document: "Document") -> Iterator[str]:
+    """A report as the terminal shows it."""
+    return map(str, document.passages(_Terminal()))
 
 
 def numbers(amounts: Mapping[str, Decimal]) -> dict[str, Decimal]:

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from loe.cli.answers import answer
-from loe.cli.month import Format, Markup
+from loe.cli.month import Format
 from loe.cli.output import Json, campaign, emit, numbers, progress_bar
 from loe.reports.forces import UNPLAYED_MOVES, Forces, Position, Side, cost_in_all, heading, route, rows_of
+from loe.reports.markup import Markup
 from loe.reports.wording import joined
 from loe.rules.calendar import show_turn
 
@@ -96,7 +97,7 @@ def battle(
         raise typer.BadParameter("give --place and --phases, or --withdraw, or --report with or without --turn")
     if report:
         post = campaign().battle_report(name, turn=only)
-        text = post.render(markup.value)
+        text = post.render(markup)
         emit(as_json, {"title": post.title, "items": post.items, "report": text}, [text])
         return
     with progress_bar() as progress:

@@ -18,7 +18,7 @@ from loe.engine.model.records import Release, Report
 from loe.engine.orders.action import Trait
 from loe.engine.orders.actions import action_named
 from loe.modules.attached import meaning
-from loe.reports.posts import Post
+from loe.reports.document import Bullets, Document
 from loe.reports.wording import some_names
 from loe.rules.area import CLASSES
 from loe.rules.calendar import show_turn, turn_of
@@ -43,7 +43,7 @@ class Fighting(Struct, frozen=True, kw_only=True):
     """Those of the next month."""
 
 
-def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Post:
+def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Document:
     """A rehearsal tells no outcomes. A declared phase ends with the battle's losses so far."""
     items = list(_castings(fighting, phase, rehearsal=rehearsal)) or [_NO_CASTING]
     battle = battle_of(fighting.battles, phase)
@@ -51,18 +51,18 @@ def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Po
     label = next((each for each in spellings if name_key(each) == name_key(phase)), phase)
     title = f"{show_turn(fighting.turn)}, {label}"
     if not battle:
-        return Post(title, tuple(items))
-    return Post(f"{title}, at {battle.place}", (*items, *_losses(fighting, battle, "Losses so far")))
+        return Document(title, [Bullets.of(items)])
+    return Document(f"{title}, at {battle.place}", [Bullets.of([*items, *_losses(fighting, battle, "Losses so far")])])
 
 
-def battle_post(fighting: Fighting, battle: Battle) -> Post:
+def battle_post(fighting: Fighting, battle: Battle) -> Document:
     items = []
     for phase in battle.phases:
         is_over = name_key(phase) in map(name_key, fighting.settled)
         lines = (list(_castings(fighting, phase)) or [_NO_CASTING]) if is_over else ["It has yet to be fought."]
         items += [f"{phase}. {line}" for line in lines]
     items += list(_losses(fighting, battle, "Losses")) or ["No losses."]
-    return Post(f"{show_turn(fighting.turn)}, {battle.name}, at {battle.place}", tuple(items))
+    return Document(f"{show_turn(fighting.turn)}, {battle.name}, at {battle.place}", [Bullets.of(items)])
 
 
 def _losses(fighting: Fighting, battle: Battle, label: str) -> Iterator[str]:

@@ -8,33 +8,30 @@ from loe.engine.model.holdings import Form, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Status
 from loe.reports.data import ModeratorData
-from loe.reports.document import Document, Paragraph, ReportTable, Section, Tone
+from loe.reports.document import ColumnKind, Document, Paragraph, ReportColumn, ReportRow, ReportTable, Section, Tone
 from loe.reports.dry_run import upcoming_releases
 from loe.reports.wording import released
 from loe.rules.amounts import ETHER, GEODES, show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.text import join_with_and, plural
 
-POWERS = "Powers, now and after the dry run"
-"""The heading of the table that has a row for each power in play."""
-
 
 def overview_of(data: ModeratorData) -> Document:
-    powers = ReportTable(
-        header=("Power", "Orders", "Ether now", "Ether after", "Geodes now", "Geodes after", "Arrears after"),
-        rows=[_row_of(power, data) for power in data.world.playing],
-        figures=range(2, 6),
+    figures = (
+        ReportColumn(name, ColumnKind.FIGURE) for name in ("Ether now", "Ether after", "Geodes now", "Geodes after")
     )
+    columns = [ReportColumn("Power"), ReportColumn("Orders"), *figures, ReportColumn("Arrears after")]
+    powers = ReportTable(columns, [ReportRow(_row_of(power, data)) for power in data.world.playing])
     sections = [
         Section("Before the month can be run", list(_readiness(data))),
-        Section(POWERS, [powers]),
+        Section("Powers, now and after the dry run", [powers]),
         Section("Doomsday", list(_doomsday(data))),
         Section("Year-long beings", list(_beings(data))),
     ]
     return Document(
         title=f"{show_turn(data.world.turn)}: the moderator's workbook",
         subtitle="From a dry run of all that has been handed in. Keep it from the players.",
-        sections=[section for section in sections if section.blocks],
+        blocks=[section for section in sections if section.blocks],
     )
 
 

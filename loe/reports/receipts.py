@@ -15,7 +15,7 @@ from loe.engine.orders.order import UNREAD
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.phases.plan import plan
 from loe.engine.preview import OFFER_RETURNED, MonthPreview
-from loe.reports.posts import Post
+from loe.reports.document import Bullets, Document
 from loe.reports.wording import cost_of
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
@@ -116,7 +116,7 @@ def post_notes(power: Power, submission: Submission, post: OrderFile) -> tuple[s
 
 def public_receipt(
     power: Power, submission: Submission, situation: Situation, post: OrderFile, sentences: Mapping[str, str]
-) -> Post:
+) -> Document:
     """Each of the post's own lines, whether it is accepted, and its price.
 
     A reason, an outcome or a warning may tell of balances, mages or other orders, so none is given. Nor is a price
@@ -132,7 +132,7 @@ def public_receipt(
         lines.append((row.number, f"{said or sentence(row.cells)}: {_fate(row, result, rich_result)}"))
     items = tuple(f"Line {number}: {text}" for number, text in sorted(lines, key=lambda line: line[0]))
     title = f"Receipt for {power.name}, {show_turn(situation.turn)} ({post.digest[:12]})"
-    return Post(title, items or ("No orders were found in the post.",))
+    return Document(title, [Bullets.of(items or ["No orders were found in the post."])])
 
 
 def _results(power: Power, submission: Submission, situation: Situation, post: OrderFile) -> list[Result | None]:

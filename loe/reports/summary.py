@@ -11,7 +11,18 @@ from loe.engine.orders.actions import summarise
 from loe.modules.attached import meaning
 from loe.reports.corrections import current_notices
 from loe.reports.data import WorkbookData
-from loe.reports.document import Block, Document, Paragraph, Reference, ReportTable, Section, Tone
+from loe.reports.document import (
+    Block,
+    ColumnKind,
+    Document,
+    Paragraph,
+    Reference,
+    ReportColumn,
+    ReportRow,
+    ReportTable,
+    Section,
+    Tone,
+)
 from loe.reports.forecast import Forecast, outlook
 from loe.reports.wording import cost_of, faults, joined, released, sentence, some_names
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts, total
@@ -23,7 +34,6 @@ from loe.rules.text import join_with_and, plural
 
 _MOST_LINES = 12
 """Of orders that went well, and of releases. The Results sheet has them all."""
-_MOST_BALANCE_COLUMNS = 5
 _NEED_ATTENTION = (Status.REFUSED, Status.RULING, Status.VOIDED)
 _STATUS_LABELS = {Status.RULING: "awaiting a ruling", Status.SCHEDULED: "held for later"}
 
@@ -46,7 +56,7 @@ def summary_of(data: WorkbookData, forecast: Forecast) -> Document:
             )
         )
     sections += _months(data)
-    return Document(power.name, subtitle, sections)
+    return Document(power.name, sections, subtitle)
 
 
 def _at_a_glance(data: WorkbookData, forecast: Forecast) -> Iterator[Paragraph]:
@@ -103,12 +113,12 @@ def _balances(data: WorkbookData, forecast: Forecast) -> ReportTable:
     entries = [line.entry for line in data.lines if not report or line.entry.turn >= report.turn]
     entries += [entry for month in forecast.this_year for entry in month.entries]
     in_use = {ETHER, GEODES, *(posting.resource for entry in entries for posting in entry.postings)}
-    table = ReportTable(header=("Resource", *columns), rows=[], figures=range(1, 1 + _MOST_BALANCE_COLUMNS))
+    rows = []
     for name in dict.fromkeys((ETHER, GEODES, *power.balances)):
         figures = [amounts.get(name, ZERO) for amounts in columns.values()]
         if any(figures) or name in in_use:
-            table.rows.append((name, *figures))
-    return table
+            rows.append(ReportRow([name, *figures]))
+    return ReportTable([ReportColumn("Resource"), *(ReportColumn(name, ColumnKind.FIGURE) for name in columns)], rows)
 
 
 def _last_months_columns(data: WorkbookData, report: Report) -> dict[str, Amounts]:

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from loe.cli import main
-from loe.reports.posts import Post
 from scripts.forms import workbook
 from tests.support.play import codes
 from tests.support.table import BARGAIN, VAEL, Table, spend
@@ -71,12 +70,6 @@ def test_the_news_holds_only_what_every_power_may_know(table):
     assert table.run("news", "--format", "markdown")["text"] == markdown
     assert {Path(path).read_text("utf-8") for path in month["news"]} == {bbcode, markdown}
     assert "Vael has joined the game." in table.run("news", "--turn", "Y1 M1")["items"]
-
-
-def test_a_name_cannot_open_a_tag_or_a_link_in_a_post():
-    post = Post("News", ("[url=x]Vael[/url] <b> [a](b) *c*",))
-    assert "[url" not in post.render("bbcode")
-    assert r"- \[url=x\]Vael\[/url\] \<b\> \[a\](b) \*c\*" in post.render("markdown")
 
 
 def test_the_deadline_is_shown_until_the_month_is_run(table):

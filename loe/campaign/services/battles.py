@@ -15,8 +15,8 @@ from loe.engine.model.places import same_place, similar_place
 from loe.engine.model.world import World
 from loe.reports.battle_report import Fighting, battle_post
 from loe.reports.corrections import month_so_far
+from loe.reports.document import Document
 from loe.reports.forces import Forces, forces_of
-from loe.reports.posts import Post
 from loe.rules import limits
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
@@ -215,7 +215,7 @@ def _events_of_the_next_month(uow: UnitOfWork, turn: int) -> list[EventRecord]:
     return [event for event in events if event.id not in world.voided_events]
 
 
-def battle_report(uow: UnitOfWork, name: str, turn: int | None = None) -> Post:
+def battle_report(uow: UnitOfWork, name: str, turn: int | None = None) -> Document:
     """With no month, it is the open one if that has such a battle, and otherwise the last one run."""
     world = uow.world
     if turn is None:

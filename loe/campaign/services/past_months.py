@@ -17,7 +17,8 @@ from loe.engine.phases.month import Month
 from loe.ledger.journal import Seal
 from loe.modules.attached import outcomes
 from loe.reports.corrections import Corrections, OverruledRoll, VoidedOrder, restated_month
-from loe.reports.posts import Post, news_post
+from loe.reports.document import Document
+from loe.reports.posts import news_post
 from loe.rules.problems import Unreadable
 from loe.rules.rows import Row
 
@@ -40,7 +41,7 @@ def report_now(uow: UnitOfWork, turn: int, power: int) -> Report | None:
     return month.reports.get(power) if month else None
 
 
-def news_now(uow: UnitOfWork, turn: int) -> Post | None:
+def news_now(uow: UnitOfWork, turn: int) -> Document | None:
     run = uow.journal.run_of(turn)
     month = month_now(uow, turn, powers=())
     if not run or not month:

@@ -13,8 +13,8 @@ from loe.engine.model.power import Power
 from loe.engine.model.submission import OrderFile
 from loe.engine.preview import MonthPreview, for_player
 from loe.reports.data import PowerView
+from loe.reports.document import Document
 from loe.reports.forecast import check_month
-from loe.reports.posts import Post
 from loe.reports.receipts import (
     ProblemLines,
     flagged,
@@ -41,7 +41,7 @@ class Receipt(Struct, frozen=True):
     """Each order in full, by the id of its result."""
     notes: tuple[str, ...] = ()
     """What a post cancels, and which other orders it keeps."""
-    public: Post | None = None
+    public: Document | None = None
     """For a post: the receipt that is safe to paste into its thread."""
 
 
@@ -78,7 +78,7 @@ def receipt(uow: UnitOfWork, taken: StoredFile) -> Receipt:
 
 def thread_receipt(
     uow: UnitOfWork, power: Power, sent: OrderFile | None, sentences: Mapping[str, str] | None = None
-) -> Post | None:
+) -> Document | None:
     """None unless it is a post that still counts."""
     submission = uow.world.submission(power)
     if sent and sent.is_post and sent in submission.files:

@@ -23,8 +23,8 @@ from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.reports.battle_report import battle_post
 from loe.reports.data import ModeratorData
+from loe.reports.document import Document
 from loe.reports.forces import Forces
-from loe.reports.posts import Post
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
 
@@ -44,7 +44,7 @@ class MonthBattles(Struct, frozen=True):
 
     battles: tuple[Battle, ...]
     places: list[str]
-    reports: list[Post]
+    reports: list[Document]
 
 
 class MonthBoundCampaign(Campaign):

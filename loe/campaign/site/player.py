@@ -33,8 +33,8 @@ from loe.engine.model.submission import Submission
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.preview import MonthPreview
 from loe.reports.data import PowerView, WorkbookData
+from loe.reports.document import Document
 from loe.reports.forces import Forces, forces_of
-from loe.reports.posts import Post
 from loe.reports.receipts import sentences_of
 from loe.rules.amounts import total
 from loe.rules.calendar import MONTHS_PER_YEAR, year_of, year_start
@@ -58,7 +58,7 @@ class OpenMonth(Struct, frozen=True):
     version: str
     passed: str
     check: MonthPreview | None
-    public_receipt: Post | None
+    public_receipt: Document | None
     """Of the latest post."""
 
     @property

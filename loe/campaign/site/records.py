@@ -20,7 +20,7 @@ from loe.engine.model.questions import Question
 from loe.engine.model.records import Report, Result
 from loe.engine.model.world import World
 from loe.reports.battle_report import phase_post
-from loe.reports.posts import Post
+from loe.reports.document import Document
 from loe.rules.problems import Problem
 from loe.rules.text import name_key
 
@@ -29,9 +29,9 @@ class Phases(Struct, frozen=True):
     """Those that the orders name and that can be settled, as they are fought, and the report of each that has been."""
 
     unsettled: list[str]
-    reports: list[Post]
+    reports: list[Document]
     chosen: str = ""
-    rehearsal: Post | None = None
+    rehearsal: Document | None = None
     questions: list[Question] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 

@@ -13,7 +13,7 @@ from loe.campaign.services.past_months import news_now
 from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
-from loe.reports.posts import Post
+from loe.reports.document import Document
 from loe.rules.problems import Problem, Refused
 
 T = TypeVar("T")
@@ -61,7 +61,7 @@ class SiteService:
                 raise NoSuchLink
             return holder
 
-    def news(self, turn: int | None = None, reader: int | None = None) -> PageData[PastMonth[Post]]:
+    def news(self, turn: int | None = None, reader: int | None = None) -> PageData[PastMonth[Document]]:
         """The same for every reader, but for the name in the heading."""
         with self.folder.unit_of_work() as uow:
             news = past_month(uow, turn, partial(news_now, uow))

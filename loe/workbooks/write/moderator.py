@@ -13,7 +13,7 @@ from loe.reports.data import ModeratorData
 from loe.reports.document import Tone
 from loe.reports.dry_run import balance_changes, imminent_releases, prospects, warnings_of
 from loe.reports.forces import forces_of
-from loe.reports.overview import POWERS, overview_of
+from loe.reports.overview import overview_of
 from loe.reports.wording import cost_of, faults, released
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
@@ -105,15 +105,10 @@ _WIDTHS = (24, 24, 12, 12, 13, 13, 20)
 
 def write_overview(builder: WorkbookBuilder, data: ModeratorData) -> range:
     """Returns the rows whose first cells name the powers in play."""
-    overview = overview_of(data)
     page = Page(builder, OVERVIEW, _WIDTHS)
-    page.title(overview.title, overview.subtitle)
-    ends = {}
-    for section in overview.sections:
-        page.section(section)
-        ends[section.heading] = page.row
+    page.document(overview_of(data))
     _contents(page, data)
-    return range(ends[POWERS] - len(data.world.playing), ends[POWERS])
+    return page.last_table
 
 
 def _contents(page: Page, data: ModeratorData) -> None:

@@ -1,11 +1,11 @@
 """A sheet that reads like a page: a title, headings, labelled sentences and small tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from xlsxwriter.format import Format
 
-from loe.reports.document import Paragraph, Reference, ReportTable, Section, Tone
+from loe.reports.document import Block, Bullets, Document, Paragraph, Reference, ReportTable, Section, Tone, Toned
 from loe.workbooks.write.builder import Tab, Value, WorkbookBuilder, height_of, put
 from loe.workbooks.write.style import INK, PALE, QUIET, RED, RULE, TONE_COLOURS
 
@@ -20,6 +20,8 @@ class Page:
         self.sheet = builder.add(name, tab, landscape=False)
         self.style = builder.style
         self.row = 0
+        self.last_table = range(0)
+        """The rows beneath the header of the last table in a report."""
         self._widths = widths
         self.sheet.hide_gridlines(2)
         for at, width in enumerate(widths):
@@ -35,16 +37,31 @@ class Page:
         self._across(0, text, self.style.format(bold=True, font_size=13, font_color=INK, bottom=2, bottom_color=INK))
         self._next(32)
 
-    def section(self, section: Section) -> None:
-        self.heading(section.heading)
-        for block in section.blocks:
+    def document(self, document: Document) -> None:
+        """Adds a whole report."""
+        self.title(document.title, document.subtitle)
+        self.blocks(document.blocks)
+
+    def blocks(self, blocks: Iterable[Block]) -> None:
+        """Adds some of a report, beneath what the sheet has already."""
+        for block in blocks:
             match block:
+                case Section():
+                    self.heading(block.heading)
+                    self.blocks(block.blocks)
                 case Paragraph():
-                    self.say(block.label, block.text, block.tone)
+                    self.say(block.label, "\n".join((block.text, *block.details)), block.tone)
                 case Reference():
                     self.point_to(block.sheet, block.text)
+                case Bullets():
+                    self.blocks(block.items)
                 case ReportTable():
-                    self.table(block.header, block.rows, figures=block.figures)
+                    figures = [at for at, column in enumerate(block.columns) if column.is_numeric]
+                    rows = (
+                        [cell.text if isinstance(cell, Toned) else cell for cell in row.cells] for row in block.rows
+                    )
+                    self.table([column.name for column in block.columns], rows, figures=figures)
+                    self.last_table = range(self.row - len(block.rows), self.row)
 
     def say(self, label: str, text: str, tone: Tone = Tone.PLAIN) -> None:
         put(self.sheet, self.row, 0, label, self._look(bold=True, **TONE_COLOURS[tone]))
@@ -63,15 +80,15 @@ class Page:
         self._sentence(label, address, look)
         self.sheet.write_url(row, 1, address, look, address)
 
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[Value]], *, figures: range = range(0)) -> None:
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[Value]], *, figures: Collection[int] = ()) -> None:
         """The columns in `figures` are set to the right, and are red below zero."""
         self._table_row(header, figures, bold=True, bg_color=PALE, font_color=INK)
         for values in rows:
             self._table_row(values, figures)
 
-    def _table_row(self, values: Sequence[Value], figures: range, **properties: Any) -> None:
+    def _table_row(self, values: Sequence[Value], figures: Collection[int], **properties: Any) -> None:
         for at, value in enumerate([*values, *[""] * (len(self._widths) - len(values))]):
-            side = {"align": "right"} if at in figures else {"align": "left", "indent": int(at == figures.stop > 0)}
+            side = {"align": "right"} if at in figures else {"align": "left", "indent": int(at - 1 in figures)}
             tone = {"font_color": RED} if not isinstance(value, str) and value < 0 else {}
             put(self.sheet, self.row, at, value, self._look(**side, **tone, **properties))
         self._next(height_of(values, self._widths, _PADDING))

@@ -32,11 +32,8 @@ _TABS = (
 
 
 def write_summary(builder: WorkbookBuilder, data: WorkbookData, forecast: Forecast) -> None:
-    summary = summary_of(data, forecast)
     page = Page(builder, "Summary", _WIDTHS)
-    page.title(summary.title, summary.subtitle)
-    for section in summary.sections:
-        page.section(section)
+    page.document(summary_of(data, forecast))
     page.heading("About this workbook")
     if address := data.power_view.situation.rules.check_page:
         page.say("Check it", "To see what the turn will make of your orders, drop this file on the check page.")

@@ -67,6 +67,8 @@ QUIET = {"font_color": MUTED}
 TONE_COLOURS: dict[Tone, dict[str, str]] = {
     Tone.PLAIN: {},
     Tone.QUIET: QUIET,
+    Tone.GOOD: {"font_color": "#1E6B34"},
+    Tone.BUSY: {"font_color": "#1558B0"},
     Tone.CAUTION: CAUTION,
     Tone.ALARM: ALARM,
 }

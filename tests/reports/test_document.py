@@ -1,0 +1,152 @@
+"""One report in each of its renderings."""
+
+import io
+import re
+from decimal import Decimal
+
+import openpyxl
+import pytest
+from markdown_it import MarkdownIt
+
+from loe.cli.output import terminal_lines
+from loe.reports.document import (
+    Bullets,
+    ColumnKind,
+    Document,
+    Paragraph,
+    ReportColumn,
+    ReportRow,
+    ReportTable,
+    RowKind,
+    Section,
+    Tone,
+)
+from loe.web.shared.templates import TEMPLATES
+from loe.workbooks.write.builder import WorkbookBuilder
+from loe.workbooks.write.page import Page
+
+COLUMNS = [ReportColumn("Who"), ReportColumn("Ether", ColumnKind.FIGURE), ReportColumn("Why", ColumnKind.DETAIL)]
+ROWS = [ReportRow(["Vael", Decimal("12.5"), "tithes"]), ReportRow(["All", -3], RowKind.TOTAL)]
+REPORT = Document(
+    "Y1 M1",
+    [
+        Section("Orders", [Bullets([Paragraph("Row 2", "refused", Tone.ALARM, ["too dear"])])]),
+        Section("Balances", [ReportTable(COLUMNS, ROWS)]),
+    ],
+)
+TABLE = "Who   Ether\nVael   12.5\n  tithes\nAll      -3"
+
+
+def everywhere(text):
+    """A report with this text in every place that takes any."""
+    table = ReportTable([ReportColumn(text), *COLUMNS[1:]], [ReportRow([text, 1, text])])
+    blocks = [Paragraph(text, text, details=[text]), Paragraph("", text), Bullets.of([text]), table]
+    return Document(text, [Section(text, blocks)], text)
+
+
+def as_html(document):
+    return str(TEMPLATES.get_template("document.html").module.report(document))
+
+
+def as_cells(document):
+    builder = WorkbookBuilder("Report")
+    Page(builder, "Report", (20, 20, 20)).document(document)
+    sheet = openpyxl.load_workbook(io.BytesIO(builder.close()))["Report"]
+    return [[cell for cell in row if cell.value is not None] for row in sheet.iter_rows()]
+
+
+def test_the_terminal_indents_under_headings_and_lines_up_figures():
+    assert re.sub(r"\x1b\[\d+m", "", "\n".join(terminal_lines(REPORT))).splitlines() == [
+        "Y1 M1",
+        "  Orders",
+        "    Row 2: refused",
+        "      too dear",
+        "  Balances",
+        *(f"    {line}" for line in TABLE.splitlines()),
+    ]
+
+
+def test_bbcode():
+    assert REPORT.render("bbcode") == (
+        "[b]Y1 M1[/b]\n\n[u][b]Orders[/b][/u]\n[list]\n[*][b]Row 2[/b]: refused\ntoo dear\n[/list]\n\n"
+        f"[u][b]Balances[/b][/u]\n[code]\n{TABLE}\n[/code]\n"
+    )
+
+
+def test_markdown():
+    assert REPORT.render("markdown") == (
+        f"## Y1 M1\n\n### Orders\n\n- **Row 2**: refused  \n  too dear\n\n### Balances\n\n```\n{TABLE}\n```\n"
+    )
+
+
+def test_wikitext():
+    text = REPORT.render("wiki")
+    assert text.startswith("== Y1 M1 ==\n\n=== Orders ===\n\n* '''Row 2''': refused<br>too dear\n")
+    assert '{| class="wikitable"\n! Who !! Ether\n|-\n| Vael || align="right" | 12.5\n' in text
+    assert text.endswith("| '''All''' || align=\"right\" | '''-3'''\n|}\n")
+
+
+def test_html_has_headings_and_marks_a_balance_below_zero():
+    page = as_html(REPORT)
+    assert "<h2>Orders</h2>" in page
+    assert '<td class="figure tone-alarm">\u22123</td>' in page
+
+
+def test_a_sheet_keeps_numbers_as_numbers():
+    assert ["Vael", 12.5, "tithes"] in [[cell.value for cell in row] for row in as_cells(REPORT)]
+
+
+TYPED = [
+    "[url=x]Vael[/url] [/code] [a](b) *c* _d_ ~~e~~ ||f||",
+    "<script>x</script> </nowiki> &amp;",
+    "```\n# heading\n> quote",
+    "- item",
+    "1. item",
+    "{{template}} [[link]] ''it'' ~~~~ __TOC__ |} a || b",
+    "@everyone @here <@123> <@&4> <#5>",
+    "=1+1",
+    "\x1b[2J",
+]
+
+
+@pytest.mark.parametrize("typed", TYPED)
+def test_what_a_player_typed_stays_text(typed):
+    plain, report = everywhere("\n".join("x" for _ in typed.splitlines())), everywhere(typed)
+
+    def tags(html):
+        return re.findall(r"</?\w+", html)
+
+    assert re.findall(r"\[.*?\]", report.render("bbcode")) == re.findall(r"\[.*?\]", plain.render("bbcode"))
+    markdown = MarkdownIt().enable("strikethrough")
+    assert tags(markdown.render(report.render())) == tags(markdown.render(plain.render()))
+    assert not re.search(r"@[\w&!]", report.render())
+    outside_nowiki = re.sub(r"<nowiki>[^<]*</nowiki>", "x", report.render("wiki"))
+    assert re.sub(r"[\w. -]+", "", outside_nowiki) == re.sub(r"[\w. -]+", "", plain.render("wiki"))
+    assert tags(as_html(report)) == tags(as_html(plain))
+    assert "\x1b[2J" not in "".join(terminal_lines(report))
+    assert all(cell.data_type != "f" for row in as_cells(report) for cell in row)
+
+
+def test_a_short_report_is_one_part():
+    assert REPORT.parts() == [REPORT.render().rstrip()]
+
+
+def test_parts_are_cut_between_sections_where_they_can_be():
+    sections = [Section(name, [Bullets.of([name * 70] * 4)]) for name in ("one", "two", "six")]
+    assert [part.splitlines()[0] for part in Document("News", sections).parts()] == ["## News", "### six"]
+
+
+def test_a_long_table_keeps_its_header_and_its_code_block_in_each_part():
+    rows = [ReportRow([f"Power {number}", number]) for number in range(400)]
+    parts = Document("", [ReportTable(COLUMNS, rows)]).parts()
+    assert len(parts) > 1
+    assert all(len(part) <= 2000 and part.startswith("```\nWho ") and part.endswith("\n```") for part in parts)
+    assert re.findall(r"Power (\d+)", "".join(parts)) == [str(number) for number in range(400)]
+
+
+@pytest.mark.parametrize("word", ["word ", "\N{DRAGON}"])
+def test_no_part_is_too_long_however_long_the_text(word):
+    report = everywhere(word * 3000)
+    parts = report.parts()
+    assert all(0 < len(part.encode("utf-16-le")) <= 4000 for part in parts)
+    assert "".join(parts).count(word.strip()) == report.render().count(word.strip())
