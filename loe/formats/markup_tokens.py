@@ -78,7 +78,8 @@ _FILLED_LINE = re.compile(r"\S[^\n]*")
 _QUOTE = re.compile(r">+ ?")
 _FENCE = re.compile(r"(?:```|~~~)[`~]*[\w+-]*")
 _BARS = re.compile(r"\|+")
-_WIKI_CELLS = re.compile(r"\|\||!!")
+_WIKI_CELL_BREAKS = {"|": re.compile(r"\|\|"), "!": re.compile(r"\|\||!!")}
+"""By the line's first character: `!!` parts cells only in a line of headings."""
 _WIKI_ATTRIBUTES = re.compile(r" ?[a-z-]{1,20} ?=[^|\[]{0,300}\|")
 _WIKI_SWITCH = re.compile(r"__(?:(?:NO|FORCE)?TOC|NOEDITSECTION)__")
 _UNSHOWN_PAGES = ("category:", "file:", "image:")
@@ -145,7 +146,11 @@ class _Scanner:
         else:
             self._scan_block(line)
         for mark in [mark for mark in self._open_delimiters if mark not in _OVER_LINES]:
-            self._open_delimiters.pop(mark).kind = "words"
+            start = self._open_delimiters.pop(mark)
+            if mark.startswith("'"):  # A wiki closes bold and italics at the end of the line.
+                start.closed = False
+            else:
+                start.kind = "words"
         self._add("break")
 
     def _add(
@@ -183,7 +188,7 @@ class _Scanner:
             self._scan_words(line[2:])
             self._add("end", span="bold")
         elif line.startswith(("|", "!")):
-            for cell in _WIKI_CELLS.split(line[1:]):
+            for cell in _WIKI_CELL_BREAKS[line[0]].split(line[1:]):
                 attributes = _WIKI_ATTRIBUTES.match(cell)
                 self._add("start", span="cell").title = attributes[0] if attributes else ""
                 self._scan_words(cell[attributes.end() :] if attributes else cell)
@@ -262,6 +267,8 @@ class _Scanner:
             del self._open_delimiters[mark]
             self._add("end", span=_DELIMITERS[mark])
         elif mark in self._open_delimiters or (mark[0] in "*_" and (after.isspace() or before.isalnum())):
+            self._add("words", mark)
+        elif mark == "''" and before.isdigit():  # Inches, as in 12'' guns.
             self._add("words", mark)
         else:
             self._open_delimiters[mark] = self._add("start", mark, _DELIMITERS[mark])

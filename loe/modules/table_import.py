@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import msgspec
@@ -17,8 +17,9 @@ from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.rows import Cells, Row
 from loe.rules.text import join_with_and, name_key, tidy
 
-_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|tr|td|th|h\d)\b[^<>]*>")
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_BLOCK_TAGS = {"p", "br", "div", "li", "tr", "td", "th", "section", *(f"h{level}" for level in range(1, 7))}
+_TAG = re.compile(r"<(?P<end>/)?(?P<name>[a-zA-Z]\w*)(?P<attributes>[^<>]*)>")
+_CLASSES = re.compile(r"""\bclass=["']?([^"']*)""")
 
 _INLINE = r"\[\[(?:/?(?P<command>(?<=/)\w++|lookup|language) ?)?(?P<terms>(?:[^\[\]]|\[[^\[\]]*\])*+)\]\]"
 _LINK = r"(?:@\w{1,40}|&[Rr]eference)\[(?P<link>[^\[\]]*)\]"
@@ -69,8 +70,25 @@ _ABBREVIATIONS = {
 }
 
 
+def _shown_to_players(markup: str) -> Iterator[str]:
+    """The text between the tags, without the secret sections that only a game master sees."""
+    secret_depth = 0
+    position = 0
+    for tag in _TAG.finditer(markup):
+        if not secret_depth:
+            yield markup[position : tag.start()]
+            yield " " if tag["name"] in _BLOCK_TAGS else ""
+        position = tag.end()
+        classes = " ".join(_CLASSES.findall(tag["attributes"])).split()
+        if tag["name"] == "section" and (secret_depth or ("secret" in classes and "revealed" not in classes)):
+            secret_depth += -1 if tag["end"] else 1
+    if not secret_depth:
+        yield markup[position:]
+
+
 def plain_text(markup: str) -> str:
-    text = _TAG.sub("", _BLOCK_TAG.sub(" ", markup))
+    """The words that a player would see in a Foundry result's HTML, with its rolls and links spelled out."""
+    text = "".join(_shown_to_players(markup))
     # Unescaping comes first, since HTML spells the ampersand of a reference as an entity.
     text = html.unescape(text.replace("&reference[", "&amp;reference["))
     return tidy(_MARKUP.sub(_words, text))

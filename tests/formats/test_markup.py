@@ -17,6 +17,9 @@ from loe.rules.problems import Unreadable
         ("**Army**", "Army", {"bold"}),
         ("'''Army'''", "Army", {"bold"}),
         ("''A story.''", "A story.", {"italic"}),
+        ("''Terns", "Terns", {"italic"}),
+        ("3 '''Terns", "3 Terns", set()),
+        ("12'' guns", "12'' guns", set()),
         ("*A story.*", "A story.", {"italic"}),
         ("== Army ==", "Army", {"heading"}),
         ("## Army", "Army", {"heading"}),
@@ -46,6 +49,15 @@ def test_a_line_says_what_it_was(marked, text, flags):
     (line,) = read_markup(marked)
     assert line.text == text
     assert {name for name in line.__struct_fields__ if getattr(line, name)} == {"number", "text", *flags}
+
+
+def test_two_exclamation_marks_part_cells_only_in_a_wikis_line_of_headings():
+    lines = read_markup("{|\n! Name !! Batches\n|-\n| Charge!! Lancers || 3\n|}")
+    assert [line.cells for line in lines] == [("Name", "Batches"), ("Charge!! Lancers", "3")]
+
+
+def test_italics_that_are_never_closed_end_with_their_line():
+    assert [line.italic for line in read_markup("''Terns\nGulls")] == [True, False]
 
 
 def test_lines_keep_their_numbers_and_a_quote_ends_with_its_line():

@@ -27,6 +27,9 @@ from loe.modules.table_import import plain_text
         ("[[/item Fire Bolt]]", "Fire Bolt"),
         ("for [[/r 1d4 # rounds]] rounds, [[2d6[fire] ]]", "for 1d4 rounds, 2d6[fire]"),
         ("[[lookup @name lowercase]]{the creature}", "the creature"),
+        ('Fog.<section id="a" class="secret"><section>A</section><p>trap</p></section>Rain.', "Fog. Rain."),
+        ('Fog.<section class="secret revealed">A trap.</section>', "Fog. A trap."),
+        ('Fog.<section class="secret">A trap', "Fog."),
         ("<p>1 &lt; 2 [sic]</p><p>me@example</p>", "1 < 2 [sic] me@example"),
     ],
 )
