@@ -1,6 +1,6 @@
 """The zip of XML parts that both xlsx and ods files are, opened within the limits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from io import BytesIO
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -36,6 +36,17 @@ class ZipParts(ZipFile):
         if b"<!DOCTYPE" in data.replace(b"\0", b""):  # Without the zeros, UTF-16 is caught too.
             raise BadZipFile("spreadsheets declare no document type")
         return data
+
+
+def rewritten(archive: ZipFile, changes: Mapping[str, bytes | str | None]) -> bytes:
+    """Return a copy of the zip in which these parts are replaced or added, or left out where they are None."""
+    output = BytesIO()
+    with ZipFile(output, "w") as copy:
+        for name in dict.fromkeys([*archive.namelist(), *changes]):
+            content = changes[name] if name in changes else archive.read(name)
+            if content is not None:
+                copy.writestr(ZipInfo(name), content, ZIP_DEFLATED, compresslevel=1)
+    return output.getvalue()
 
 
 def elements(xml: bytes, *tags: str) -> Iterator[Element]:

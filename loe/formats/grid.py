@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, field
 
@@ -43,6 +43,13 @@ class Cell(Struct, frozen=True):
     text: str = ""
     struck: Struck = ""
     """How much of it is struck through."""
+
+
+class Formula(NamedTuple):
+    """A formula to be written, without its leading `=`. `saved` is shown until a spreadsheet works it out."""
+
+    text: str
+    saved: str | float | None = None
 
 
 class GridRow(Struct, frozen=True):

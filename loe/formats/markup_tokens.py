@@ -263,12 +263,12 @@ class _Scanner:
         before = match.string[match.start() - 1 : match.start()] or " "
         after = match.string[match.end() : match.end() + 1] or " "
         is_lone = mark in ("*", "_")
+        is_inside_text = mark[0] in "*_" and (after.isspace() or before.isalnum())
+        is_inches = mark == "''" and before.isdigit()
         if mark in self._open_delimiters and not (is_lone and (before.isspace() or after.isalnum())):
             del self._open_delimiters[mark]
             self._add("end", span=_DELIMITERS[mark])
-        elif mark in self._open_delimiters or (mark[0] in "*_" and (after.isspace() or before.isalnum())):
-            self._add("words", mark)
-        elif mark == "''" and before.isdigit():  # Inches, as in 12'' guns.
+        elif mark in self._open_delimiters or is_inside_text or is_inches:
             self._add("words", mark)
         else:
             self._open_delimiters[mark] = self._add("start", mark, _DELIMITERS[mark])

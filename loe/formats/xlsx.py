@@ -50,6 +50,7 @@ _TIME_FORMATS = frozenset((*range(18, 22), 45, 46))
 """Of the formats that a file gives by number alone (ECMA-376, part 1, 18.8.30)."""
 _DATE_CODE = re.compile(r"(?<!_)[dmhys]", re.IGNORECASE)
 _CODED = re.compile("_x([0-9A-Fa-f]{4})_")
+_NEEDS_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 EPOCH = datetime(1899, 12, 30)
 _MAC_EPOCH = datetime(1904, 1, 1)
 _NOT_CODES = re.compile(r'"[^"]*"|\[(?!hh?\]|mm?\]|ss?\])[^\]]*\]|\\.')
@@ -209,6 +210,11 @@ def relations_of(archive: ZipParts, part: str) -> dict[str, Relation]:
         target = posixpath.normpath(posixpath.join(folder, element.attrib["Target"])).lstrip("/")
         relations[element.attrib["Id"]] = Relation(posixpath.basename(element.attrib["Type"]), target)
     return relations
+
+
+def escape_text(text: str) -> str:
+    """Write what XML cannot hold as a code, such as `_x000B_`, and so too an underscore that would start one."""
+    return _NEEDS_CODE.sub(lambda character: f"_x{ord(character[0]):04X}_", text)
 
 
 def _is_set(workbook: Element, tag: str, attribute: str) -> bool:

@@ -133,7 +133,7 @@ def submitted(orders):
 def write(path, power, situation, orders, *, sent=False):
     """Unless they were `sent`, the formulas are made with no sight of the orders, and no figure is saved."""
     builder = WorkbookBuilder("Vael")
-    sheet = builder.add_table("Orders", Tab.INPUT)
+    sheet = builder.add("Orders", Tab.INPUT)
     write_form(builder, SPELLBOOK, [{"Name": s.name, "Magic": s.magic} for s in power.spellbook.values()], Tab.INPUT)
     with patch.object(order_form, "retyped", return_value=orders):
         submission = submitted(orders) if sent else None

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
+from loe.formats.grid import Formula
 from loe.rules.amounts import PP
 from loe.rules.calendar import year_end
 from loe.workbooks.order_form.closings import expires_monthly, owed_on_builds
 from loe.workbooks.order_form.notation import (
-    Computed,
     Quantity,
     Shorthand,
     Step,
@@ -62,13 +62,13 @@ def month_cells(power: Power, situation: Situation, turn: int, pp: str, spent: s
     """
     new = in_month("new", turn)
     paid = in_month("paid", turn)
-    started = Computed(f'SUMIFS([instalments#],[first#],"<={turn}",[last#],">={turn}")')
+    started = Formula(f'SUMIFS([instalments#],[first#],"<={turn}",[last#],">={turn}")')
     if turn == situation.turn:
         return {
             "new": started,
             "due_before": owed_on_builds(power),
-            "paid": Computed("MAX([paid#])"),
-            "paid_so_far": Computed(paid),
+            "paid": Formula("MAX([paid#])"),
+            "paid_so_far": Formula(paid),
             "is_starved": 0,
         }
     older = still_owed(turn - 1)
@@ -76,10 +76,10 @@ def month_cells(power: Power, situation: Situation, turn: int, pp: str, spent: s
     draws = situation.rules.artificing_draws_pp
     return {
         "new": started,
-        "due_before": Computed(f"{in_month('due_before', turn - 1)}+{in_month('new', turn - 1)}"),
-        "paid": Computed(exact(f"MIN({payable},MAX(0,MIN({older},{pp}),{pp}-{spent}))" if draws else payable)),
-        "paid_so_far": Computed(exact(f"{in_month('paid_so_far', turn - 1)}+{paid}")),
-        "is_starved": Computed(f"IF({payable}-{paid}>{_HAIR},1,0)") if draws else 0,
+        "due_before": Formula(f"{in_month('due_before', turn - 1)}+{in_month('new', turn - 1)}"),
+        "paid": Formula(exact(f"MIN({payable},MAX(0,MIN({older},{pp}),{pp}-{spent}))" if draws else payable)),
+        "paid_so_far": Formula(exact(f"{in_month('paid_so_far', turn - 1)}+{paid}")),
+        "is_starved": Formula(f"IF({payable}-{paid}>{_HAIR},1,0)") if draws else 0,
     }
 
 
@@ -93,10 +93,10 @@ def plan_cells(power: Power, situation: Situation) -> dict[str, Value]:
     m12 = year_end(situation.turn)
     expires = expires_monthly(power, PP)
     return {
-        "allowance": Computed(f'{figure(power.allowance)}+SUMIF([now#],">0",[allowance#])'),
-        "owed": Computed("MAX([owed#])"),
-        "last_pp": Computed("INDEX([pp_by_m12#],ROWS([pp_by_m12#]))"),
-        "paid": Computed(in_month("paid" if expires else "paid_so_far", m12)),
-        "is_shared": Computed(f"IF({in_month('paid', m12) if expires else still_owed(m12)}>0,1,0)"),
-        "is_starved": Computed("MAX([closing.is_starved:])"),
+        "allowance": Formula(f'{figure(power.allowance)}+SUMIF([now#],">0",[allowance#])'),
+        "owed": Formula("MAX([owed#])"),
+        "last_pp": Formula("INDEX([pp_by_m12#],ROWS([pp_by_m12#]))"),
+        "paid": Formula(in_month("paid" if expires else "paid_so_far", m12)),
+        "is_shared": Formula(f"IF({in_month('paid', m12) if expires else still_owed(m12)}>0,1,0)"),
+        "is_starved": Formula("MAX([closing.is_starved:])"),
     }

@@ -3,13 +3,14 @@
 from loe.engine.model.assets import count_with_purchases
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
+from loe.formats.grid import Formula
 from loe.rules import limits
 from loe.rules.amounts import ZERO
 from loe.rules.catalogue import Item, Needs
 from loe.rules.text import name_key
 from loe.workbooks.order_form.closings import FOLLOWED
 from loe.workbooks.order_form.flows import asset_flow
-from loe.workbooks.order_form.notation import Computed, Table, Value
+from loe.workbooks.order_form.notation import Table, Value
 
 NEVER = 10**6
 """A month later than any that a row can name."""
@@ -44,7 +45,7 @@ def _arrival(item: Item, position: int, now: int) -> dict[str, Value]:
     if item.effects and item.price is not None:
         rows = f'[name#],INDEX([item.key:],{position}),[first#],">=0"'
         bought = f"CHOOSE(1+MIN(2,COUNTIFS({rows})),{NEVER},SUMIFS([first#],{rows}),{now})"
-        cells[_change(item)] = Computed(f"{bought}+{item.months}")
+        cells[_change(item)] = Formula(f"{bought}+{item.months}")
     return cells
 
 
@@ -64,4 +65,4 @@ def coming(power: Power, situation: Situation) -> dict[str, int]:
 
 def plan_cells(power: Power, situation: Situation) -> dict[str, Value]:
     """As `coming`, with what the rows buy too."""
-    return {name: Computed(f"MIN({turn},[item.{name}:])") for name, turn in coming(power, situation).items()}
+    return {name: Formula(f"MIN({turn},[item.{name}:])") for name, turn in coming(power, situation).items()}

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
+from loe.formats.grid import Formula
 from loe.rules.amounts import PP, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, year_end
 from loe.workbooks.order_form.closings import FOLLOWED, Closings, expires_monthly
 from loe.workbooks.order_form.flows import Flows
 from loe.workbooks.order_form.instalments import month_cells, still_owed
-from loe.workbooks.order_form.notation import Computed, Table, Value, exact, figure, in_month, quoted
+from loe.workbooks.order_form.notation import Table, Value, exact, figure, in_month, quoted
 
 SHORT = "Short of "
 NO_INSTALMENT = f"{SHORT}PP or allowance"
@@ -67,7 +68,7 @@ def months_table(power: Power, situation: Situation, closings: Closings, flows: 
             row |= _balance_cells(power, situation, closings, flows, resource=resource, turn=turn)
         for watch in (*SHORTAGES, *RISKS):
             later = in_month(f"next_{watch.name}", turn + 1) if turn < m12 else m12 + 1
-            row[f"next_{watch.name}"] = Computed(f"IF({watch.month(turn)},{turn},{later})") if turn > now else 0
+            row[f"next_{watch.name}"] = Formula(f"IF({watch.month(turn)},{turn},{later})") if turn > now else 0
     return table
 
 
@@ -82,14 +83,14 @@ def _balance_cells(
         opening += f"-{figure(closings[turn - 1].get(resource, ZERO))}+{in_month(name, turn - 1)}"
     if resource in flows.resources:
         flow = f"{name}_flow"
-        cells[flow] = Computed(f"{in_month(flow, turn - 1)}+{flows.beginning(resource, turn)}") if is_later else 0
+        cells[flow] = Formula(f"{in_month(flow, turn - 1)}+{flows.beginning(resource, turn)}") if is_later else 0
         opening += f"+{in_month(flow, turn)}+{flows.on_arrival(resource, turn)}"
     spent = f'SUMIFS([{name}#],[first#],"<={turn}",[last#],">={turn}")'
     if resource == PP:
         cells |= month_cells(power, situation, turn, opening, spent)
         if situation.rules.artificing_draws_pp:
             spent += f"-{in_month('paid', turn)}"
-    return cells | {name: Computed(exact(f"{opening}-{spent}"))}
+    return cells | {name: Formula(exact(f"{opening}-{spent}"))}
 
 
 def watched(watches: tuple[LaterFault, ...], now: int) -> Iterator[tuple[str, str]]:

@@ -19,16 +19,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
+from loe.formats.grid import Formula
 from loe.rules.numbers import PLACES, SCALE
 
-
-class Computed(NamedTuple):
-    """A formula in a lookup table. It may name whole columns of steps, and the cells of any table."""
-
-    formula: str
-
-
-Value: TypeAlias = str | int | Decimal | Fraction | Computed
+Value: TypeAlias = str | int | Decimal | Fraction | Formula
 Table: TypeAlias = dict[str, dict[str, Value]]
 """Rows by the text that finds them. Every row has every column."""
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from xlsxwriter.utility import xl_col_to_name
 
+from loe.formats.grid import Formula
 from loe.rules.sheet_names import WORKINGS
 from loe.workbooks.layout import ORDERS
-from loe.workbooks.order_form.notation import UNKNOWN, Computed, Quantity, Shorthand, Step, Table, Value, key_of, quoted
+from loe.workbooks.order_form.notation import UNKNOWN, Quantity, Shorthand, Step, Table, Value, key_of, quoted
 
 NAME = WORKINGS
 
@@ -87,8 +88,8 @@ class Workings:
         self.lookups.append([f"{name}.{column}" for column in ("key", *columns)])
         for key, row in table.items():
             cells = [row[column] for column in columns]
-            if Computed in map(type, cells):
-                cells = [Computed(self._resolved(c.formula)) if isinstance(c, Computed) else c for c in cells]
+            if Formula in map(type, cells):
+                cells = [Formula(self._resolved(c.text)) if isinstance(c, Formula) else c for c in cells]
             self.lookups.append([key_of(key), *cells])
 
     def _formula(self, step: Step) -> str:

@@ -1,4 +1,4 @@
-"""A workbook in the making."""
+"""The builder that every workbook is written with."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -13,8 +13,8 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from loe.workbooks.write.bulk import BulkSheet, with_rows
-from loe.workbooks.write.rows import RowSheet
+from loe.formats.grid import Formula
+from loe.formats.xlsx_bulk import BulkSheet, with_rows
 from loe.workbooks.write.style import GOLD, INK, Style, prepare_for_print
 
 Value: TypeAlias = str | int | Decimal
@@ -37,12 +37,11 @@ class Tab(Enum):
 
 
 class WorkbookBuilder:
-    """Sheets appear in the order in which they are added, and the workbook opens on the first."""
+    """A workbook being written. Sheets appear in the order in which they are added, and it opens on the first."""
 
     def __init__(self, title: str) -> None:
         self._file = BytesIO()
         self._bulk: dict[int, BulkSheet] = {}
-        self._tables: dict[int, RowSheet] = {}
         self._header = _print_header(title)
         self.book = Workbook(self._file, {"in_memory": True})
         self.book.set_properties({"title": title, "author": "loe", "created": _CREATED})
@@ -54,44 +53,36 @@ class WorkbookBuilder:
     def names(self) -> list[str]:
         return [sheet.name for sheet in self.book.worksheets()]
 
-    def add(self, name: str, tab: Tab, *, landscape: bool = True) -> Worksheet:
-        """A sheet that is laid out cell by cell."""
+    def add(self, name: str, tab: Tab | None, *, landscape: bool = True) -> Worksheet:
+        """Add a sheet that is written cell by cell. With no tab it is hidden."""
         sheet = self.book.add_worksheet(name)
-        self._dress(sheet, tab, landscape=landscape)
-        return sheet
-
-    def add_table(self, name: str, tab: Tab | None) -> RowSheet:
-        """A sheet that is written row by row. With no tab it is hidden."""
-        sheet: RowSheet = self.book.add_worksheet(name, RowSheet)
-        self._dress(sheet, tab, landscape=True)
-        self._tables[len(self.book.worksheets())] = sheet
+        if tab:
+            sheet.set_tab_color(tab.value)
+            sheet.set_header(self._header)
+            prepare_for_print(sheet, landscape=landscape)
+        else:
+            sheet.hide()
         return sheet
 
     def add_bulk(self, name: str, tab: Tab | None) -> BulkSheet:
-        """A sheet of many rows. With no tab it is hidden."""
-        bulk = BulkSheet(self.book.add_worksheet(name))
-        self._dress(bulk.sheet, tab, landscape=True)
+        """Add a sheet that is written row by row, which is much quicker. With no tab it is hidden."""
+        bulk = BulkSheet(self.add(name, tab))
         self._bulk[len(self.book.worksheets())] = bulk
         return bulk
 
-    def _dress(self, sheet: Worksheet, tab: Tab | None, *, landscape: bool) -> None:
-        if not tab:
-            sheet.hide()
-            return
-        sheet.set_tab_color(tab.value)
-        sheet.set_header(self._header)
-        prepare_for_print(sheet, landscape=landscape)
-
     def close(self) -> bytes:
+        """Finish the workbook and return its file."""
         for bulk in self._bulk.values():
             bulk.list_formats()
         self.book.close()
-        return with_rows(self._file.getvalue(), self._bulk | self._tables)
+        return with_rows(self._file.getvalue(), self._bulk)
 
 
-def put(sheet: Worksheet, row: int, column: int, value: Value, look: Format | None = None) -> None:
-    """Text stays text, whatever it looks like. With no `look`, the cell takes its column's."""
-    if not isinstance(value, str):
+def put(sheet: Worksheet, row: int, column: int, value: Value | Formula, look: Format | None = None) -> None:
+    """Write one cell. Text stays text, whatever it looks like. With no `look`, the cell takes its column's."""
+    if isinstance(value, Formula):
+        sheet.write_formula(row, column, value.text, look, "" if value.saved is None else value.saved)
+    elif not isinstance(value, str):
         sheet.write_number(row, column, float(value), look)
     elif value:
         sheet.write_string(row, column, value, look)

@@ -1,15 +1,17 @@
 """What the player sees of the order form: headers, help, dropdowns, the orders so far and the estimates beside them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import zip_longest
+from itertools import chain, repeat
 
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.worksheet import Worksheet
 
 from loe.engine.model.battles import phases_of
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.engine.orders.actions import ACTIONS
+from loe.formats.grid import Formula
 from loe.reports.data import PowerView
 from loe.rules import limits
 from loe.rules.rows import Row
@@ -23,8 +25,7 @@ from loe.workbooks.order_form.flows import Flows
 from loe.workbooks.order_form.later_months import SHORT
 from loe.workbooks.order_form.prices import REFUSED
 from loe.workbooks.order_form.saved import Saved, before_orders, form_rows, saved_values
-from loe.workbooks.write.builder import WorkbookBuilder
-from loe.workbooks.write.rows import Formula, RowSheet
+from loe.workbooks.write.builder import WorkbookBuilder, put
 from loe.workbooks.write.style import HEADER, INK, PALE, PAPER, RED, RULE, Style
 
 _LOST = Formula("NA()", "#N/A")
@@ -90,7 +91,7 @@ def form_columns(*, with_estimates: bool = True) -> list[Column]:
 
 def write_order_form(
     builder: WorkbookBuilder,
-    sheet: RowSheet,
+    sheet: Worksheet,
     power_view: PowerView | None,
     submission: Submission | None = None,
     last_month: int = 0,
@@ -108,7 +109,7 @@ def write_order_form(
     _write_header(sheet, builder.style, columns)
     if power_view:
         sources |= _write_estimated(builder, sheet, columns, power_view, submission or Submission(), last_month)
-    sheet.print_area(0, 0, max(_FEWEST_ROWS, sheet.last_row), sum(column.name in _WIDTHS for column in columns) - 1)
+    sheet.print_area(0, 0, max(_FEWEST_ROWS, sheet.dim_rowmax), sum(column.name in _WIDTHS for column in columns) - 1)
     for at, column in enumerate(columns):
         if source := sources.get(column.name):
             sheet.data_validation(1, at, limits.ROWS, at, {"validate": "list", "source": source, "show_error": False})
@@ -116,7 +117,7 @@ def write_order_form(
 
 def _write_estimated(
     builder: WorkbookBuilder,
-    sheet: RowSheet,
+    sheet: Worksheet,
     columns: Sequence[Column],
     power_view: PowerView,
     submission: Submission,
@@ -166,11 +167,11 @@ def _names(power: Power) -> dict[str, list[str]]:
     }
 
 
-def _write_header(sheet: RowSheet, style: Style, columns: Sequence[Column]) -> None:
+def _write_header(sheet: Worksheet, style: Style, columns: Sequence[Column]) -> None:
     """Help is in notes, since a validation's message holds only 255 characters."""
-    looks = {at: _header_look(style, column) for at, column in enumerate(columns)}
-    sheet.append([column.name for column in columns], looks, 33)
+    sheet.set_row(0, 33)
     for at, column in enumerate(columns):
+        put(sheet, 0, at, column.name, _header_look(style, column))
         cells = None if column.shown else _input_look(style, column.name)
         sheet.set_column(at, at, _WIDTHS.get(column.name, column.width), cells)
         _write_note(sheet, at, _help(column))
@@ -187,7 +188,7 @@ def _help(column: Column) -> str:
     return f"{column.help}\n{_CHECK_HELP}" if column.name == "Check" else column.help
 
 
-def _write_note(sheet: RowSheet, column: int, text: str) -> None:
+def _write_note(sheet: Worksheet, column: int, text: str) -> None:
     pixels = 560 if len(text) > 300 else 280
     letters = pixels // 7
     lines = sum(len(line) // letters + 1 for line in text.splitlines())
@@ -195,25 +196,24 @@ def _write_note(sheet: RowSheet, column: int, text: str) -> None:
 
 
 def _write_rows(
-    sheet: RowSheet,
+    sheet: Worksheet,
     style: Style,
     columns: Sequence[Column],
-    orders: Iterable[Mapping[str, str | Formula]],
+    orders: Sequence[Mapping[str, str | Formula]],
     saved: Iterable[Saved],
     *,
     formulas: Mapping[str, str],
     estimated: int,
 ) -> None:
-    """The orders and then empty rows, with the formulas beside the first `estimated`."""
-    looks = {at: _estimate_look(style, column.name) for at, column in enumerate(columns) if column.shown}
-    unsaved = [Formula(formulas[column.name]) if column.shown else "" for column in columns[: max(looks) + 1]]
-    for number, (cells, values) in enumerate(zip_longest(orders, saved)):
-        row = dict(cells or {})
-        if number < estimated:
-            row |= {name: Formula(text, (values or {}).get(name, "")) for name, text in formulas.items()}
-        sheet.append([row.get(column.name, "") for column in columns], looks if number < estimated else None)
-    for _ in range(sheet.last_row, estimated):
-        sheet.append(unsaved, looks)
+    """Write the orders, and the formulas beside the first `estimated` rows."""
+    places = {column.name: at for at, column in enumerate(columns)}
+    for row, cells in enumerate(orders, 1):
+        for name, at in places.items():
+            put(sheet, row, at, cells.get(name, ""))
+    looks = {name: _estimate_look(style, name) for name in formulas}
+    for row, values in zip(range(1, estimated + 1), chain(saved, repeat({})), strict=False):
+        for name, text in formulas.items():
+            put(sheet, row, places[name], Formula(text, values.get(name)), looks[name])
 
 
 def _side(name: str) -> dict[str, object]:
@@ -237,7 +237,7 @@ def _estimate_look(style: Style, name: str) -> Format:
     return style.format(**look, **_side(name), font_color=INK, bold=name in balances.COSTS.values())
 
 
-def _colour_estimates(sheet: RowSheet, style: Style, columns: Sequence[Column], rows: int) -> None:
+def _colour_estimates(sheet: Worksheet, style: Style, columns: Sequence[Column], rows: int) -> None:
     """Red for a refusal or a shortage, amber for a doubt. A refused price is struck out, and a figure of 0 is pale."""
     shown = {column.name: at for at, column in enumerate(columns) if column.shown}
     check = shown["Check"]

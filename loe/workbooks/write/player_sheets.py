@@ -174,7 +174,7 @@ def write_own_sheets(builder: WorkbookBuilder, work: OwnWork, writer: CellWriter
     present = {name.casefold() for name in builder.names}
     for name in sorted(writer.cited):
         if name.casefold() not in present:
-            builder.add_table(name, None)
+            builder.add(name, None)
 
 
 def _write_sheet(sheet: Worksheet, own: OwnSheet, writer: CellWriter) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from msgspec.structs import replace
+from xlsxwriter.worksheet import Worksheet
 
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
@@ -37,7 +38,6 @@ from loe.workbooks.write.report_sheets import (
     write_statement,
     write_summary,
 )
-from loe.workbooks.write.rows import RowSheet
 from loe.workbooks.write.year import YearSheet
 
 
@@ -52,7 +52,7 @@ def power_workbook(data: WorkbookData) -> bytes:
     _add_forces(roster, replace(power_view, power=stated))
 
     write_summary(builder, data, forecast)
-    orders = builder.add_table(layout.ORDERS.name, Tab.INPUT)
+    orders = builder.add(layout.ORDERS.name, Tab.INPUT)
     own_cells = CellWriter(builder.style)
     for name, budget in zip(BUDGETS, budgets(data, forecast), strict=False):
         year = YearSheet(builder, name, budget, turn)
@@ -77,7 +77,7 @@ def power_workbook(data: WorkbookData) -> bytes:
     write_seals(builder, data)
 
     write_order_form(builder, orders, power_view, sent, len(report.results) if report else 0)
-    hidden = builder.add_table(embedded_state.SHEET_NAME, None)
+    hidden = builder.add_bulk(embedded_state.SHEET_NAME, None)
     _note_roster(own_cells, roster)
     _write_own_work(builder, orders, data, own_cells)
     heading, *chunks = embedded_state.pack(power_view)
@@ -96,7 +96,7 @@ def _note_roster(writer: CellWriter, roster: Mapping[str, list[RowValues]]) -> N
             writer.note_rows(spec.name, dict(enumerate(names, 2)))
 
 
-def _write_own_work(builder: WorkbookBuilder, orders: RowSheet, data: WorkbookData, writer: CellWriter) -> None:
+def _write_own_work(builder: WorkbookBuilder, orders: Worksheet, data: WorkbookData, writer: CellWriter) -> None:
     own = data.own_work.columns
     headings = [column.name for column in form_columns()]
     writer.note_columns(layout.ORDERS.name, [*headings, *(own.headings if own else ())])

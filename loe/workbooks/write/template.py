@@ -46,7 +46,7 @@ def template() -> bytes:
     write_form(builder, layout.BUDGET, [{"Resource": name} for name in ALWAYS], Tab.INPUT)
     for spec in (layout.MAGES, layout.UNITS):
         write_form(builder, spec, (), Tab.INPUT)
-    orders = builder.add_table(layout.ORDERS.name, Tab.INPUT)
+    orders = builder.add(layout.ORDERS.name, Tab.INPUT)
     for spec in (layout.SPELLBOOK, layout.ASSETS, layout.CASTINGS, layout.BUILDS, layout.CLAIMS):
         write_form(builder, spec, (), Tab.REFERENCE)
     write_order_form(builder, orders, None)

@@ -10,6 +10,8 @@ from xlsxwriter import Workbook
 from xlsxwriter.chart import Chart
 from xlsxwriter.format import Format
 
+from loe.formats.grid import Formula
+from loe.formats.xlsx_bulk import Cell
 from loe.reports.budget import Budget, BudgetLine, Flow
 from loe.reports.calendar import Heading
 from loe.reports.forecast import RUNS_SHORT, Forecast, all_clear, left_out, outlook
@@ -17,8 +19,6 @@ from loe.rules.amounts import ETHER, GEODES, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, show_turn, year_of, year_start
 from loe.rules.numbers import PLACES, format_number
 from loe.workbooks.write.builder import LINE_HEIGHT, Tab, WorkbookBuilder, height_of
-from loe.workbooks.write.bulk import Cell
-from loe.workbooks.write.rows import Formula
 from loe.workbooks.write.style import ALARM, CAUTION, INK, MUTED, PALE, RULE
 
 CHART_PIXELS = 100

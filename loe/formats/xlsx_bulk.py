@@ -1,7 +1,8 @@
-"""The sheets that hold most of a workbook's cells. Their rows are written here, as ECMA-376 has them (part 1, 18.3.1).
+"""Fast writing of the sheets that hold most of a workbook's cells (ECMA-376, part 1, 18.3.1).
 
 XlsxWriter writes all the rest, and these rows are then put into its file. It takes several times as long over a cell,
-and cannot store a column's formula just once, as a spreadsheet does when one is filled down.
+and cannot store a column's formula just once, as a spreadsheet does when one is filled down. This relies on the XML
+that XlsxWriter writes, which is why its version has an upper bound.
 """
 
 import re
@@ -18,23 +19,21 @@ from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name, xl_range
 from xlsxwriter.worksheet import Worksheet
 
-from loe.workbooks.order_form.notation import Computed
-from loe.workbooks.write.rows import Formula, RowSheet
+from loe.formats.archive import rewritten
+from loe.formats.grid import Formula
+from loe.formats.xlsx import escape_text
 
 _LONGEST_TEXT = 32_767
-_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-"""Each is written as its code, as in _x000B_. So is an underscore that would be taken for the start of one."""
 _SHEET_DATA = re.compile(r"<sheetData>.*</sheetData>", re.DOTALL)
 _STYLE = re.compile(r'<c r="\w+"( s="\d+")?')
 _DIMENSION = re.compile(r'<dimension ref="[^"]*"/>')
 _BLANK = "/>"
-_QUICKEST = 1
 
-Cell = str | int | float | Decimal | Fraction | Computed | Formula
+Cell = str | int | float | Decimal | Fraction | Formula
 
 
 class BulkSheet:
-    """`sheet` takes all but the cells and the rows' heights: widths, panes, validations and so on."""
+    """A sheet that is written a row at a time. Widths, panes, validations and the like are set on its `sheet`."""
 
     def __init__(self, sheet: Worksheet) -> None:
         self.sheet = sheet
@@ -54,7 +53,7 @@ class BulkSheet:
         *,
         hidden: bool = False,
     ) -> None:
-        """Text stays text, whatever it looks like."""
+        """Add a row. Text stays text, whatever it looks like."""
         self.last_row += 1
         number = str(self.last_row + 1)
         fields = self._fields(tuple(looks)) if looks else repeat("")
@@ -68,11 +67,11 @@ class BulkSheet:
         self._rows.append(f'<row r="{number}"{size}{hiding}>{"".join(cells)}</row>')
 
     def merge(self, first: int, last: int) -> None:
-        """Those columns of the last row. Not on a sheet with a filter, which the file must list first."""
+        """Merge those columns of the last row. Not for a sheet with a filter, which the file must list first."""
         self._merged.append(f'<mergeCell ref="{xl_range(self.last_row, first, self.last_row, last)}"/>')
 
     def fill_down(self, formulas: Sequence[str], rows: int) -> None:
-        """The formulas are those of the first row. With no saved values, a spreadsheet works them out on opening."""
+        """Add rows that each hold a copy of the first one's formulas, for a spreadsheet to work out on opening."""
         letters = self._first_letters(len(formulas))
         first = self.last_row + 2
         self.last_row += rows
@@ -86,12 +85,12 @@ class BulkSheet:
         self._rows += (f'<row r="#">{shared}</row>'.replace("#", str(row)) for row in range(first + 1, last + 1))
 
     def list_formats(self) -> None:
-        """Gives XlsxWriter one cell of each, from which to learn their numbers."""
+        """Give XlsxWriter one cell in each format, so that its XML shows the number that each format got."""
         for row, look in enumerate(self._looks):
             self.sheet.write_number(row, 0, 0, look)
 
     def into(self, xml: str) -> str:
-        """The sheet as XlsxWriter wrote it, with these rows in place of the list of formats."""
+        """Return XlsxWriter's XML for the sheet, with these rows in place of the list of formats."""
         before, after = _SHEET_DATA.split(xml)
         styles = _STYLE.findall(xml)
         assert len(styles) == len(self._looks), "a cell was written past the BulkSheet"
@@ -101,7 +100,7 @@ class BulkSheet:
         return f"{_DIMENSION.sub(extent, before)}<sheetData>{rows}</sheetData>{merged}{after}"
 
     def _first_letters(self, count: int) -> list[str]:
-        """At least that many."""
+        """Return the letters of at least that many columns."""
         if count > len(self._letters):
             self._letters = [xl_col_to_name(at) for at in range(count)]
         return self._letters
@@ -117,34 +116,28 @@ def _xml(text: str) -> str:
 
 
 def _coded(text: str) -> str:
-    return _xml(_NOT_XML.sub(lambda character: f"_x{ord(character[0]):04X}_", text[:_LONGEST_TEXT]))
+    return _xml(escape_text(text[:_LONGEST_TEXT]))
 
 
 @lru_cache(maxsize=4096)
 def _text(text: str) -> str:
-    """All of a cell that follows its address and its format."""
+    """Return the XML of a text, from after the cell's address and format."""
     return f' t="inlineStr"><is><t xml:space="preserve">{_coded(text)}</t></is></c>' if text else _BLANK
 
 
-def _figure(value: int | float | Decimal | Fraction | Computed | Formula) -> str:
-    """All of a cell that follows its address and its format."""
-    if isinstance(value, Computed):
-        return f"><f>{_xml(value.formula)}</f></c>"
+def _figure(value: int | float | Decimal | Fraction | Formula) -> str:
+    """Return the XML of a number or a formula, from after the cell's address and format."""
     if not isinstance(value, Formula):
         return f"><v>{float(value):.16G}</v></c>"
+    if value.saved is None:
+        return f"><f>{_xml(value.text)}</f></c>"
     if isinstance(value.saved, str):
         return f' t="str"><f>{_xml(value.text)}</f><v>{_coded(value.saved)}</v></c>'
     return f"><f>{_xml(value.text)}</f><v>{value.saved:.16G}</v></c>"
 
 
-def with_rows(workbook: bytes, sheets: Mapping[int, BulkSheet | RowSheet]) -> bytes:
-    """`sheets` are by their place in the workbook, counting from 1."""
+def with_rows(workbook: bytes, sheets: Mapping[int, BulkSheet]) -> bytes:
+    """Return XlsxWriter's file with the rows of these sheets put in. Their keys are their places in it, from 1."""
     by_part = {f"xl/worksheets/sheet{number}.xml": sheet for number, sheet in sheets.items()}
-    output = BytesIO()
-    with ZipFile(BytesIO(workbook)) as original, ZipFile(output, "w") as copy:
-        for part in original.infolist():
-            content = original.read(part)
-            if sheet := by_part.get(part.filename):
-                content = sheet.into(content.decode()).encode()
-            copy.writestr(part, content, compresslevel=_QUICKEST)
-    return output.getvalue()
+    with ZipFile(BytesIO(workbook)) as archive:
+        return rewritten(archive, {part: sheet.into(archive.read(part).decode()) for part, sheet in by_part.items()})

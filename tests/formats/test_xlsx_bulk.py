@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 from openpyxl.utils.escape import unescape
 
+from loe.formats.grid import Formula
 from loe.workbooks.write.builder import Tab, WorkbookBuilder
-from loe.workbooks.write.rows import Formula
 from tests.workbooks.test_writing import BLAST, Game, opened
 
 
