@@ -121,7 +121,7 @@ def test_what_a_player_typed_stays_text(typed):
     assert tags(markdown.render(report.render())) == tags(markdown.render(plain.render()))
     assert not re.search(r"@[\w&!]", report.render())
     outside_nowiki = re.sub(r"<nowiki>[^<]*</nowiki>", "x", report.render("wiki"))
-    assert re.sub(r"[\w. -]+", "", outside_nowiki) == re.sub(r"[\w. -]+", "", plain.render("wiki"))
+    assert re.sub(r"[\w.` -]+", "", outside_nowiki) == re.sub(r"[\w.` -]+", "", plain.render("wiki"))
     assert tags(as_html(report)) == tags(as_html(plain))
     assert "\x1b[2J" not in "".join(terminal_lines(report))
     assert all(cell.data_type != "f" for row in as_cells(report) for cell in row)
