@@ -56,7 +56,7 @@ def _last_month(text: str, now: int) -> int:
     try:
         return parse_through(text, now)
     except Unreadable as error:
-        raise Refused(Problem("unreadable", f"--through: {error}")) from None
+        raise Refused(Problem("unreadable", f"the last month to check: {error}")) from None
 
 
 def check_power(path: File, *, mapping: Maps = (), rules: HouseRules | None = None) -> PowerCheck | None:

@@ -46,6 +46,7 @@ from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.catalogue import Catalogue
 from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.remedies import Step
 from loe.rules.text import name_key, parse_name, tidy
 from loe.workbooks.read.column_mappings import Maps, parse_maps
 from loe.workbooks.read.months import last_run_turn
@@ -167,7 +168,9 @@ class Campaign(UseCaseRunner):
             month = run_turn(uow, allow_missing=allow_missing)
             return restated_month(month, corrections_of(uow, month.turn))
 
-        running = Problem("busy", "another turn is being run right now; see loe status when it has finished")
+        running = Problem(
+            "busy", "another turn is being run right now, so wait for it to finish", remedy=Step.SEE_STATUS
+        )
         with exclusively(self.folder / ".turn-lock", running), WorkbookPool(self._cores) as pool:
             # After a crash the same command is typed again, and must not play a month that nobody has a form for.
             behind = [UNPUBLISHED] if self._publish and self._folder.unpublished.exists() else []
@@ -180,8 +183,8 @@ class Campaign(UseCaseRunner):
                 if not self._publish or all(problem.code != "ruling-open" for problem in refusal.problems):
                     raise
                 book = self._dry_run(files, expected, names, again=again).files.moderator
-                advice = f"answer on the Rulings sheet of {book}, save it, and add it to this command's files"
-                raise Refused(*refusal.problems, Problem("ruling-open", advice)) from None
+                waiting = Problem("ruling-open", "the turn waits", remedy=Step.ANSWER_QUESTIONS, subject=str(book))
+                raise Refused(*refusal.problems, waiting) from None
 
     def _dry_run(
         self, files: Sequence[File], expected: int | None, mapping: dict[str, str], *, again: bool

@@ -14,6 +14,7 @@ from loe.campaign.disk import drafting
 from loe.campaign.settings import FILE as SETTINGS
 from loe.ledger.database import DATABASE, Database
 from loe.rules.problems import Problem, Refused
+from loe.rules.remedies import Step
 
 CONTENTS = (SETTINGS, DATABASE)
 
@@ -43,11 +44,10 @@ def write_backup(folder: Path, out: Path, check: Callable[[Path], object] | None
 
 
 def unpack_backup(backup: Path, folder: Path, most_bytes: int | None = None) -> None:
-    advice = "choose a zip made by loe backup"
     try:
         file = backup.open("rb")
     except OSError as error:
-        raise Refused(Problem("unreadable", f"{error.strerror}; {advice}", file=str(backup))) from None
+        raise Refused(Problem("unreadable", str(error.strerror), file=str(backup), remedy=Step.CHOOSE_BACKUP)) from None
     try:
         with file, zipfile.ZipFile(file) as archive:
             if most_bytes:
@@ -56,7 +56,9 @@ def unpack_backup(backup: Path, folder: Path, most_bytes: int | None = None) -> 
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError) as error:
         if isinstance(error, OSError) and error.errno not in (errno.EINVAL, None):
             raise  # The disk's fault, where those two are the zip's.
-        raise Refused(Problem("unreadable", f"this is not a whole backup; {advice}", file=backup.name)) from None
+        raise Refused(
+            Problem("unreadable", "this is not a whole backup", file=backup.name, remedy=Step.CHOOSE_BACKUP)
+        ) from None
 
 
 def _check_size(archive: zipfile.ZipFile, most_bytes: int, name: str) -> None:
@@ -65,5 +67,5 @@ def _check_size(archive: zipfile.ZipFile, most_bytes: int, name: str) -> None:
     if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
         raise zipfile.BadZipFile("backups use no other compression")
     if sum(part.file_size for part in parts) > most_bytes:
-        message = f"it unpacks to over {most_bytes // 10**6} MB, the most for an upload; bring it back with loe restore"
-        raise Refused(Problem("over-limit", message, file=name))
+        message = f"it unpacks to over {most_bytes // 10**6} MB, the most for an upload"
+        raise Refused(Problem("over-limit", message, file=name, remedy=Step.RESTORE_LARGE))

@@ -37,6 +37,7 @@ from loe.reports.markup import Markup
 from loe.rules.amounts import total
 from loe.rules.calendar import month_of, year_of, year_start
 from loe.rules.problems import Problem
+from loe.rules.remedies import Step
 
 _WORDS = b"as loe wrote it"
 _SIZE_BYTES = 2
@@ -182,8 +183,8 @@ def publish(
             if written := write_workbook(path, next(books), published):
                 published.workbooks[power.name] = written
     except BrokenExecutor:
-        message = "a process that was writing workbooks was stopped; write them again with loe export"
-        published.failures.append(Problem("not-written", message))
+        message = "a process that was writing workbooks was stopped"
+        published.failures.append(Problem("not-written", message, remedy=Step.EXPORT))
     if not out:
         _write_news(folder.news, pending.news, published)
     return published
@@ -218,9 +219,8 @@ def write_file(path: Path, data: bytes, published: Published) -> Path | None:
             draft.write_bytes(data)
     except OSError as error:
         message = (
-            f"could not be written ({error.strerror}); close it if it is open, check the folder and the free space, "
-            "then write it again with loe export"
+            f"could not be written ({error.strerror}); close it if it is open, and check the folder and the free space"
         )
-        published.failures.append(Problem("not-written", message, file=str(path)))
+        published.failures.append(Problem("not-written", message, file=str(path), remedy=Step.EXPORT))
         return None
     return path

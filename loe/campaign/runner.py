@@ -14,10 +14,11 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import WorkbookPool
 from loe.engine.phases.month import Month
 from loe.rules.problems import Problem, refuse_if
+from loe.rules.remedies import Step
 
 T = TypeVar("T")
 
-UNPUBLISHED = Problem("not-written", "the last change may not have reached the workbooks; write them with loe export")
+UNPUBLISHED = Problem("not-written", "the last change may not have reached the workbooks", remedy=Step.EXPORT)
 
 
 class Outcome(Struct, Generic[T], frozen=True):

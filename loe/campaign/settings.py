@@ -12,6 +12,7 @@ from msgspec import Struct
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.ranks import parse_rank
+from loe.rules.remedies import Step
 from loe.rules.text import join_with_and, name_key, unknown
 
 FILE = "campaign.toml"
@@ -28,8 +29,8 @@ def read_settings(folder: Path) -> CampaignSettings:
     try:
         content = tomllib.loads((folder / FILE).read_text(encoding="utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
-        message = f"{folder.resolve()} is not a campaign; name one with loe -C DIR, or start one with loe init DIR"
-        raise Refused(Problem("no-campaign", message)) from None
+        message = f"{folder.resolve()} is not a campaign"
+        raise Refused(Problem("no-campaign", message, remedy=Step.NAME_CAMPAIGN)) from None
     except (OSError, ValueError) as error:
         raise Refused(Problem("unreadable", f"{error}; correct it and save it as UTF-8", file=FILE)) from None
     stray = [f"'{key}' is not in its place; house rules go under [rules]" for key in content.keys() - {"name", "rules"}]

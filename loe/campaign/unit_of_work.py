@@ -21,6 +21,7 @@ from loe.modules.results import Table, Tables
 from loe.reports.data import Stamp
 from loe.reports.player_sheets import OwnWork
 from loe.rules.problems import Problem, Refused, Unreadable
+from loe.rules.remedies import Step
 
 
 class UnitOfWork:
@@ -58,8 +59,8 @@ class UnitOfWork:
         except Unreadable as error:
             raise Refused(Problem("unknown-power", str(error))) from None
 
-    def warn(self, code: str, message: str, file: str = "") -> None:
-        self.warnings.append(Problem(code, message, file=file))
+    def warn(self, code: str, message: str, file: str = "", remedy: Step | None = None) -> None:
+        self.warnings.append(Problem(code, message, file=file, remedy=remedy))
 
     # Changing the campaign
 

@@ -69,7 +69,7 @@ Catalogue: TypeAlias = dict[str, Item]
 def find_item(catalogue: Catalogue, name: str) -> Item:
     """Look up an item by its name in any case, or raise `Unreadable` with the likeliest one."""
     if not catalogue:
-        raise Unreadable("this campaign has no catalogue; the moderator imports one with loe catalogue")
+        raise Unreadable("this campaign has no catalogue; the moderator can import one")
     if name_key(name) not in catalogue:
         raise Unreadable(unknown("item in the catalogue called", name, (item.name for item in catalogue.values())))
     return catalogue[name_key(name)]

@@ -3,11 +3,15 @@
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import force_setattr, replace
+
+from loe.rules.remedies import Remedy, as_command
 
 
 class Problem(Struct, frozen=True, omit_defaults=True):
-    """A fault or a warning. The message gives the cause and a way out.
+    """A fault or a warning. It has a cause and, if the way out depends on where it is shown, a remedy.
 
+    The cause is shown everywhere, so it never names a command or a flag. `subject` is what the remedy is applied to.
     A rule knows only the `column` that it objects to; the row that called it adds the file, sheet and cell.
     """
 
@@ -17,11 +21,30 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     file: str = ""
     sheet: str = ""
     cell: str = ""
+    remedy: Remedy | None = None
+    subject: str = ""
+
+    def __post_init__(self) -> None:
+        if self.remedy:
+            force_setattr(self, "message", f"{self.cause}; {as_command(self.remedy, self.subject)}")
+
+    @property
+    def cause(self) -> str:
+        """The message without the remedy, which a page words in its own way."""
+        return self.message.removesuffix(f"; {as_command(self.remedy, self.subject)}") if self.remedy else self.message
 
     @property
     def where(self) -> str:
         """As in `Vael.xlsx Orders!B7`; empty if the problem is not from a file."""
         return f"{self.file} {'!'.join(filter(None, (self.sheet, self.cell)))}".strip()
+
+    def with_cause(self, cause: str, code: str = "") -> "Problem":
+        """The problem at the same place and with the same remedy, in other words and perhaps under another code."""
+        return replace(self, message=cause, code=code or self.code)
+
+    def with_remedy(self, remedy: Remedy | None, subject: str = "") -> "Problem":
+        """The same problem, with that way out."""
+        return replace(self, remedy=remedy, subject=subject)
 
     def __str__(self) -> str:
         return f"{self.where}: {self.message}" if self.where else self.message
@@ -43,5 +66,6 @@ class Unreadable(ValueError):
 
 
 def refuse_if(problems: Iterable[Problem]) -> None:
+    """Raise `Refused` with these problems, if there are any."""
     if found := tuple(problems):
         raise Refused(*found)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from loe.rules import limits
 from loe.rules.numbers import Mark
 from loe.rules.problems import Problem, Unreadable
+from loe.rules.remedies import Remedy
 
 T = TypeVar("T")
 D = TypeVar("D")
@@ -58,9 +59,9 @@ class Cells:
         self.row = row
         self.problems = [row.locate(problem) for problem in row.problems]
 
-    def fault(self, column: str, message: str, code: str = "unreadable") -> None:
+    def fault(self, column: str, message: str, code: str = "unreadable", remedy: Remedy | None = None) -> None:
         """Note a problem at the column's cell."""
-        self.problems.append(self.row.locate(Problem(code, message, column)))
+        self.problems.append(self.row.locate(Problem(code, message, column, remedy=remedy)))
 
     def text(self, column: str) -> str:
         """Return the cell's text, which is empty if the cell is blank."""

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from loe.campaign.site.service import NoSuchLink, SiteService
-from loe.rules.problems import Refused, Unreadable
+from loe.rules.problems import Problem, Refused, Unreadable
 from loe.web import moderator, news, player, redirects, setup
 from loe.web.moderator.own_link import OwnLink
 from loe.web.responses import render, status_of
@@ -72,17 +72,17 @@ def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException) and (elsewhere := _elsewhere(request, error.status_code)):
         return elsewhere
     status: int = HTTPStatus.NOT_FOUND
-    reasons = [_NOT_FOUND]
+    reasons = [Problem("no-such-page", _NOT_FOUND)]
     headers = None
     if isinstance(error, Refused):
         status = status_of(error.problems)
-        reasons = list(map(str, error.problems))
+        reasons = list(error.problems)
     elif isinstance(error, Unreadable):
         status = HTTPStatus.BAD_REQUEST
-        reasons = [str(error)]
+        reasons = [Problem("unreadable", str(error))]
     elif isinstance(error, HTTPException) and error.status_code != status:
         status = error.status_code
-        reasons = [error.detail]
+        reasons = [Problem("unreadable", error.detail)]
         headers = error.headers
     response = render(request, "error.html", status, reasons=reasons, back=getattr(request.state, "home", ""))
     response.headers.update(headers or {})

@@ -37,7 +37,10 @@ IN_BULK = FormLimits(
 )
 BACKUP = FormLimits(
     most_bytes=BACKUP_BYTES,
-    too_large=f"a backup sent here can be at most {BACKUP_BYTES // 10**6} MB; bring a larger one back with loe restore",
+    too_large=(
+        f"a backup sent here can be at most {BACKUP_BYTES // 10**6} MB; "
+        "the host can restore a larger one on the server itself"
+    ),
 )
 
 

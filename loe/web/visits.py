@@ -13,7 +13,7 @@ from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
 from loe.campaign import Upload
-from loe.campaign.services.links import path_of
+from loe.campaign.services.links import MODERATOR, path_of
 from loe.campaign.services.order_edits import Removal
 from loe.campaign.site.page_data import PageData
 from loe.campaign.site.service import NoSuchLink, SiteService
@@ -119,6 +119,7 @@ class Visit:
             status_of(self.problems),
             view=view,
             home=self.home,
+            moderators_home=self.home if self.holder == MODERATOR else "",
             token=guards.new_token(self.secret),
             done=self.notice.done,
             problems=self.problems,

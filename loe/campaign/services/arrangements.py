@@ -4,6 +4,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Announce, Decide
 from loe.engine.model.power import Power
 from loe.rules.problems import Problem, Refused, Unreadable
+from loe.rules.remedies import Step
 from loe.rules.text import choose, plural
 
 _ONLY_STANDING = "Unless its orders come in, only its standing ones will run."
@@ -19,8 +20,8 @@ def pass_power(uow: UnitOfWork, power: Power, reason: str, *, set_aside: bool) -
         played = " What a settled phase has played stands." if power.log.results else ""
         return f"What {power.name} has sent is set aside. {_ONLY_STANDING}{played}"
     if has_sent:
-        message = f"a pass does not stop the orders that {power.name} has sent; to set them aside, add --set-aside"
-        uow.warn("orders-stand", message)
+        message = f"a pass does not stop the orders that {power.name} has sent"
+        uow.warn("orders-stand", message, remedy=Step.SET_ASIDE)
         return f"The orders of {power.name} are in, and they stand: {plural(len(sent.rows(power)), 'order')} will run."
     return f"This month will not wait for {power.name}. {_ONLY_STANDING}"
 

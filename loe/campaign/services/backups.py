@@ -21,17 +21,20 @@ from loe.ledger.database import DATABASE, Database, revision_of
 from loe.ledger.schema import REVISION
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
+from loe.rules.remedies import Step
 from loe.rules.text import join_with_and
 
 _UNREAD = Problem(
     "replaced-unread",
     "the campaign that was here could not be read whole, so any month played since the backup will roll the same dice "
-    "again, and links replaced since may work again; replace those with loe links --replace",
+    "again, and links replaced since may work again",
+    remedy=Step.REPLACE_LINKS,
 )
 SAME_SECRETS = Problem(
     "same-secrets",
-    "if any month was played after this backup, it will roll the same dice again, which players have seen; "
-    "for new dice, restore over that campaign with --replace",
+    "if any month was played after this backup, it will roll the same dice again, which players have seen, "
+    "unless it replaces the campaign that played them",
+    remedy=Step.REPLACE_CAMPAIGN,
 )
 
 
@@ -104,8 +107,8 @@ def restore(backup: Path, path: Path, *, replace: bool, most_bytes: int | None =
     try:
         present = {file.name for file in path.iterdir()} - LEFT_BY_THE_SYSTEM if path.exists() else set()
         if present and RESTORING not in present and not (replace and present.intersection(CONTENTS)):
-            message = f"{path} is not empty; name a new folder or, if it is the campaign to be replaced, add --replace"
-            raise Refused(Problem("exists", message))
+            message = f"{path} is not empty; name a new folder, unless it holds the campaign to be replaced"
+            raise Refused(Problem("exists", message, remedy=Step.REPLACE_CAMPAIGN))
         with TemporaryDirectory() as scratch:
             unpack_backup(backup, Path(scratch), most_bytes)
             restored = _audit(Path(scratch), f"nothing was restored from {backup.name}; choose an earlier backup")

@@ -22,6 +22,7 @@ from loe.rules.calendar import year_of
 from loe.rules.catalogue import Catalogue
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.remedies import Step
 from loe.rules.text import join_with_and, name_key, nearest, unknown
 from loe.workbooks.layout import TABLE
 from loe.workbooks.read.catalogue import CatalogueSheet, read_catalogue
@@ -56,8 +57,8 @@ def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = 
     read = _read(uow, files, name, mapping, problems, whole=True)
     for header in (each.header for each in read):
         if uow.world.find(header.name):
-            message = f"{header.name} has joined already; change it with import --update, or use submit for orders"
-            problems.append(header.row.locate(Problem("duplicate-name", message, "Name")))
+            message = f"{header.name} has joined already; if this file is its orders, hand it in as orders"
+            problems.append(header.row.locate(Problem("duplicate-name", message, "Name", remedy=Step.UPDATE_POWER)))
     refuse_if(problems or ([] if read else [Problem("no-files", "there was no workbook to import; name at least one")]))
 
     for each in read:
@@ -129,7 +130,7 @@ def _read(
             found = [*header.problems, *check_turn(uow, header.row, header.turn), *each.roster.problems]
             if earlier := read.get(name_key(header.name)):
                 message = f"{earlier.file.name} is also for {header.name}; give one file for each power"
-                found.append(header.row.locate(Problem("duplicate-name", message, "Name")))
+                found.append(header.row.locate(Problem("duplicate-name", message, "Name", remedy=Step.UPDATE_POWER)))
             problems += dict.fromkeys(found)
             if header.name:
                 read[name_key(header.name)] = each
@@ -155,8 +156,10 @@ def _power_to_update(uow: UnitOfWork, header: Header) -> Power | None:
     power = uow.world.find(uow.situation.full_name(header.name) or header.name)
     if power or not header.name:
         return power
-    message = f"{unknown('power', header.name, (p.name for p in uow.world.playing))} (a new one needs no --update)"
-    raise Refused(*header.problems, header.row.locate(Problem("unknown-power", message, "Name")))
+    message = unknown("power", header.name, (p.name for p in uow.world.playing))
+    raise Refused(
+        *header.problems, header.row.locate(Problem("unknown-power", message, "Name", remedy=Step.IMPORT_AS_NEW))
+    )
 
 
 def _left_alone(power: Power, roster: Roster) -> Iterator[str]:

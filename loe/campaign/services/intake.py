@@ -11,6 +11,7 @@ from loe.ledger.chain import digest_of
 from loe.reports.data import Stamp
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.remedies import Step
 from loe.rules.rows import Row
 from loe.rules.sheet_names import READ_ME
 from loe.rules.text import tidy
@@ -160,14 +161,14 @@ def _named_owner(uow: UnitOfWork, header: Header, named: str, kind: str) -> Powe
 
 def _stated_owner(uow: UnitOfWork, file: Opened, header: Header, kind: str) -> Power:
     if file.is_moderators:
-        message = "this is a moderator's workbook; read it with loe apply, or name it among the files of loe turn"
-        raise Refused(Problem("unknown-power", message, file=file.name))
+        message = "this is a moderator's workbook"
+        raise Refused(Problem("unknown-power", message, file=file.name, remedy=Step.APPLY_WORKBOOK))
     if not header.name:
         addition = (
             f"a line such as 'Vael, {show_turn(uow.world.turn)}'" if kind == "post" else "a Power sheet with a Name"
         )
-        message = f"it does not say whose orders these are; give it {addition}, or use submit --power NAME"
-        raise Refused(Problem("unknown-power", message, file=file.name))
+        message = f"it does not say whose orders these are; give it {addition}"
+        raise Refused(Problem("unknown-power", message, file=file.name, remedy=Step.CHOOSE_POWER))
     try:
         return uow.world.power(uow.situation.full_name(header.name) or header.name)
     except Unreadable as error:
@@ -182,8 +183,8 @@ def _check_not_last_months(uow: UnitOfWork, file: Opened, owner: Power) -> list[
     if not ran_last_month(uow, file, owner):
         return []
     last = show_turn(uow.world.turn - 1)
-    message = f"this is byte for byte the file that ran in {last}; to run the same orders again, add --again"
-    return [Problem("wrong-turn", message, file=file.name)]
+    message = f"this is byte for byte the file that ran in {last}"
+    return [Problem("wrong-turn", message, file=file.name, remedy=Step.RUN_AGAIN)]
 
 
 def check_turn(uow: UnitOfWork, row: Row, turn: int | None, kind: str = "workbook") -> list[Problem]:
@@ -200,11 +201,8 @@ def check_stamp(uow: UnitOfWork, row: Row, stamp: Stamp | None, *, again: bool =
         message = "this workbook is from another campaign; use the one that this campaign wrote"
         return [row.locate(Problem("wrong-turn", message, "Ledger"))]
     if stamp and not again and (uow.journal.is_undone(stamp.entry) or not is_known(uow, stamp)):
-        message = (
-            "this workbook is from a run that was undone; copy its rows into the current workbook, "
-            "or have the moderator take it as it is with --again"
-        )
-        return [row.locate(Problem("superseded", message, "Ledger"))]
+        message = "this workbook is from a run that was undone; copy its rows into the current workbook"
+        return [row.locate(Problem("superseded", message, "Ledger", remedy=Step.TAKE_AS_IT_IS))]
     return []
 
 

@@ -13,6 +13,7 @@ from loe.engine.model.questions import VERDICTS, Answer, Question, Ruling
 from loe.engine.model.world import World
 from loe.rules.amounts import Amounts, show_amounts
 from loe.rules.problems import Problem
+from loe.rules.remedies import Step
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, plural, unknown
 
@@ -93,8 +94,8 @@ def check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions:
                 message = f"that counter meets {plural(most, 'casting')}, not {command.count}; leave it out to mean all"
                 problems.append(command.problem("unreadable", message, "How many"))
         elif not _QUESTION_ID.fullmatch(command.question):
-            message = f"'{command.question}' is not the id of a question; copy one from loe turn --dry-run"
-            problems.append(command.problem("unknown-question", message, "Question"))
+            message = f"'{command.question}' is not the id of a question"
+            problems.append(command.problem("unknown-question", message, "Question").with_remedy(Step.SEE_DRY_RUN))
         else:
             message = (
                 f"question {command.question} does not arise, so this ruling is kept in case it does: either its "

@@ -18,6 +18,7 @@ from loe.engine.orders.actions import action_named
 from loe.engine.phases.month import Month, settle_phase, unanswered
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.remedies import Step
 from loe.rules.rows import Row
 from loe.rules.text import name_key, nearest
 from loe.workbooks.read.column_mappings import uses
@@ -96,21 +97,19 @@ def _watches(row: Row) -> bool:
 
 def expect_turn(uow: UnitOfWork, turn: int | None) -> None:
     if turn not in (None, uow.world.turn):
-        message = f"the open turn is {show_turn(uow.world.turn)}, not {show_turn(turn or 0)}; see loe status"
-        raise Refused(Problem("wrong-turn", message))
+        message = f"the open turn is {show_turn(uow.world.turn)}, not {show_turn(turn or 0)}"
+        raise Refused(Problem("wrong-turn", message, remedy=Step.SEE_STATUS))
 
 
 def absentees(world: World) -> Iterator[Problem]:
     for power in world.missing:
-        message = (
-            f"{power.name} has sent no orders for {show_turn(world.turn)}; wait, use loe pass, or add --allow-missing"
-        )
-        yield Problem("missing-orders", message)
+        message = f"{power.name} has sent no orders for {show_turn(world.turn)}"
+        yield Problem("missing-orders", message, remedy=Step.ALLOW_MISSING)
 
 
 def run_turn(uow: UnitOfWork, *, allow_missing: bool) -> Month:
     if not uow.world.playing:
-        raise Refused(Problem("no-powers", "no power is in play; add some with loe import"))
+        raise Refused(Problem("no-powers", "no power is in play", remedy=Step.IMPORT_POWERS))
     missing = [] if allow_missing else list(absentees(uow.world))
     uow.warnings += rules_changed_since_last_month(uow)
     month = uow.perform(Turn(uow.world.turn))

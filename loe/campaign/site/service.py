@@ -39,7 +39,7 @@ class SiteService:
     @property
     def folder(self) -> Folder:
         if self.is_vacant:
-            message = "no campaign has been set up here yet; if it is yours, open the address that loe serve printed"
+            message = "no campaign has been set up here yet; if it is yours, open the address that the server printed"
             raise Refused(Problem("no-campaign", message))
         self._folder = self._folder or Folder(self.path)
         return self._folder

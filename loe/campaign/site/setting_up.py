@@ -33,4 +33,4 @@ def restore_campaign(site: SiteService, backup: Upload, *, replace: bool = False
 def _named(problem: Problem, copy: str, upload: str) -> Problem:
     """An upload's name is never used on the disk, but it is the one that its sender knows."""
     file = upload if problem.file == copy else problem.file
-    return Problem(problem.code, problem.message.replace(copy, upload), file=file)
+    return Problem(problem.code, problem.cause.replace(copy, upload), file=file, remedy=problem.remedy)

@@ -11,6 +11,7 @@ from loe.rules import limits
 from loe.rules.assets import Asset, by_place, show_assets
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Unreadable
+from loe.rules.remedies import Step
 from loe.rules.text import join_with_and, name_key, parse_name
 
 _AT_A_PLACE = re.compile(r"(?:all |all assets |assets |everything )?at (.+)", re.IGNORECASE)
@@ -54,7 +55,9 @@ def grant_assets(context: EventContext) -> str:
     item = context.world.catalogue[name_key(context.cells.text("Subject"))]
     count, place = _detail(context)
     if not item.can_be_held:
-        context.stop("Subject", f"{item.name} is never held; promote the mage, or use loe import --update")
+        context.stop(
+            "Subject", f"{item.name} is never held; promote the mage, or change the power itself", Step.UPDATE_POWER
+        )
     asset = Asset(item.name, count or 1, known_places(context.power).get(name_key(place), place))
     _check_room(context, context.power, asset.count, column="Detail")
     add_assets(context.power, [asset])
@@ -99,7 +102,7 @@ def _take(context: EventContext, receiver: Power | None = None) -> tuple[list[As
     if there < (count or 1):
         alike = [asset for asset in power.assets if not name or name_key(asset.name) == name_key(name)]
         has = f"{power.name} has {f'only {there} of' if there else 'no'} {name or 'assets'}{at_place(place)}"
-        way_out = f"choose from {show_assets(by_place(alike)[:20])}" if alike else "see loe status for what it holds"
+        way_out = f"choose from {show_assets(by_place(alike)[:20])}" if alike else "see its Assets sheet"
         context.stop("Detail" if context.cells.has("Detail") else "Subject", f"{has}; {way_out}")
     if count and count < there and len({name_key(asset.place) for asset in held}) > 1:
         context.stop("Detail", f"{power.name} has {show_assets(held)}; say where, as in {count} at a place")

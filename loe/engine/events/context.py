@@ -28,6 +28,7 @@ from loe.engine.model.world import World
 from loe.rules.house import HouseRules
 from loe.rules.numbers import Mark
 from loe.rules.problems import Unreadable
+from loe.rules.remedies import Step
 from loe.rules.rows import Cells
 from loe.rules.text import ShortNames, choose, name_key
 
@@ -67,8 +68,8 @@ class EventContext:
     def is_after_orders(self) -> bool:
         return read_when(self.cells) is When.AFTER_ORDERS
 
-    def stop(self, column: str, message: str) -> NoReturn:
-        self.cells.fault(column, message)
+    def stop(self, column: str, message: str, remedy: Step | None = None) -> NoReturn:
+        self.cells.fault(column, message, remedy=remedy)
         raise Fault
 
     def read(self, column: str, parse: Callable[[str], T]) -> T:

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from loe.campaign.services.order_edits import PageVersion, StoredOrders, wording
 from loe.engine.orders.actions import ACTIONS
+from loe.reports.wording import sentence
 from loe.rules import limits
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.numbers import parse_whole
@@ -11,7 +12,6 @@ from loe.rules.text import plural
 from loe.web.guards import TOO_LARGE
 from loe.web.player.own import PREFIX, player
 from loe.web.shared.fields import order_fields
-from loe.web.shared.filters import advice
 from loe.web.visits import Done, Posted, PostedForm, Visit, Visiting, download
 from loe.workbooks.row_edits import COLUMNS, FORM, Edit
 
@@ -45,7 +45,7 @@ def this_month(visit: Visiting) -> Response:
     return visit.page(
         "player/month.html",
         view,
-        limit={"bytes": limits.FILE_BYTES, "message": advice(TOO_LARGE)},
+        limit={"bytes": limits.FILE_BYTES, "too_large": sentence(TOO_LARGE)},
         form_name=FORM,
         removed=removed,
     )

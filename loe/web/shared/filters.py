@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from jinja2 import pass_context
 from jinja2.runtime import Context
+from markupsafe import Markup, escape
 
 from loe.engine.model.holdings import Mage
 from loe.engine.model.records import Release
@@ -22,6 +23,7 @@ from loe.rules.calendar import month_of, show_duration, show_turn, year_of
 from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
+from loe.rules.remedies import WORDINGS, Remap, Step
 from loe.rules.text import join_with_and, plural
 
 _ON_A_PAGE = {
@@ -58,24 +60,33 @@ _WITHOUT_MAPPINGS = {
 _MOST_CHARTS = 2
 
 
-def advice(message: str, *, takes_mapping: bool = False) -> str:
-    """A mapping is offered only on a page that has a field for one."""
-    for command, here in (_ON_A_PAGE | (_WITH_MAPPINGS if takes_mapping else _WITHOUT_MAPPINGS)).items():
-        message = re.sub(command, here, message)
-    return sentence(message)
+@pass_context
+def advice(page: Context, problem: Problem) -> Markup:
+    """The problem's cause, with its remedy in a page's terms.
+
+    A page sets `takes_mapping` if it has a field for mappings, and `moderators_home` if it may link to those pages.
+    """
+    cause = problem.cause
+    for command, here in (_ON_A_PAGE | (_WITH_MAPPINGS if page.get("takes_mapping") else _WITHOUT_MAPPINGS)).items():
+        cause = re.sub(command, here, cause)
+    if isinstance(problem.remedy, Remap) and page.get("takes_mapping"):
+        cause += f"; {problem.remedy.worded('the mapping “{}”')}"
+    if not isinstance(problem.remedy, Step):
+        return escape(sentence(cause))
+    wording = WORDINGS[problem.remedy]
+    if not (wording.link and (home := page.get("moderators_home"))):
+        return escape(sentence(f"{cause}; {wording.page}"))
+    opening = sentence(cause).removesuffix(".")
+    return Markup('{}; <a href="{}">{}</a>.').format(opening, home + wording.link, wording.page)
 
 
 @pass_context
-def _advice_here(page: Context, message: str) -> str:
-    return advice(message, takes_mapping=page.get("takes_mapping", False))
-
-
-@pass_context
-def _explained(page: Context, problem: Problem) -> str:
+def explained(page: Context, problem: Problem) -> Markup:
     """The advice, after the name of its field unless it names that itself. A fault at Action is the whole order's."""
-    named = re.search(rf"\b{re.escape(problem.column)}\b", problem.message, re.IGNORECASE)
-    message = problem.message if named or problem.column in ("", "Action") else f"{problem.column}: {problem.message}"
-    return _advice_here(page, message)
+    named = re.search(rf"\b{re.escape(problem.column)}\b", problem.cause, re.IGNORECASE)
+    if named or problem.column in ("", "Action"):
+        return advice(page, problem)
+    return advice(page, problem.with_cause(f"{problem.column}: {problem.cause}"))
 
 
 def worth_a_chart(flows: Iterable[Flow]) -> list[Flow]:
@@ -102,7 +113,7 @@ def by_skill(mages: Iterable[Mage]) -> Iterator[tuple[str, Mage]]:
 
 
 FILTERS: dict[str, Callable[..., object]] = {
-    "advice": _advice_here,
+    "advice": advice,
     "amounts": show_amounts,
     "by_odds": by_odds,
     "by_skill": by_skill,
@@ -112,7 +123,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "current": current_notices,
     "described": summarise,
     "duration": show_duration,
-    "explained": _explained,
+    "explained": explained,
     "figure": format_number,
     "label": label_of,
     "forces_rows": rows_of,
