@@ -1,24 +1,44 @@
-"""The moderator's use cases. Each is one transaction: it happens whole, or raises Refused and changes nothing."""
+"""Changing a campaign. Each change is one transaction: it happens whole, or raises `Refused` and changes nothing."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from loe.campaign.folder import create_folder
-from loe.campaign.publication import Published, moderator_data, write_moderators_workbook
-from loe.campaign.runner import UNPUBLISHED, Outcome, UseCaseRunner
-from loe.campaign.services.arrangements import pass_power, withdraw_deadline, withdraw_news, withdraw_pass
-from loe.campaign.services.battles import BattleCommand, battle_report, fighting_now, forces
-from loe.campaign.services.decisions import Decisions, PlaceCommand, decide
+from loe.campaign.player_api import PlayerApi
+from loe.campaign.publication import (
+    Progress,
+    Published,
+    moderator_data,
+    pending_files,
+    publish,
+    write_moderators_workbook,
+)
+from loe.campaign.queries import UNPUBLISHED, CampaignReader, Outcome
+from loe.campaign.services.battles import BattleCommand, fighting_now
+from loe.campaign.services.decisions import Decisions, PlaceCommand, RulingCommand, decide
 from loe.campaign.services.events import withdraw_event
-from loe.campaign.services.intake import File, Upload, open_files
+from loe.campaign.services.house_rules import changed_rules, save_rules
+from loe.campaign.services.intake import File, Upload, open_files, parse_argument, parse_past_turn
+from loe.campaign.services.links import Links, issue, renew
 from loe.campaign.services.moderator_workbook import apply_workbook
-from loe.campaign.services.past_months import corrections_of, news_now
-from loe.campaign.services.receipts import Receipt, power_view, receipt
-from loe.campaign.services.rulings import RulingCommand
+from loe.campaign.services.past_months import corrections_of
+from loe.campaign.services.receipts import Receipt, receipt
 from loe.campaign.services.submissions import take_orders
-from loe.campaign.services.turn import absentees, expect_turn, hand_in, run_turn, settle
+from loe.campaign.services.turn import (
+    absentees,
+    expect_turn,
+    hand_in,
+    pass_power,
+    run_turn,
+    settle,
+    withdraw_deadline,
+    withdraw_news,
+    withdraw_pass,
+)
 from loe.campaign.services.undo import Voided, undo, void_order
 from loe.campaign.services.voids import void_event
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
@@ -29,32 +49,25 @@ from loe.engine.events.command import EventCommand, When
 from loe.engine.events.powers import ADD, REMOVE, TELL
 from loe.engine.model.battles import parse_phases
 from loe.engine.model.questions import Answer, Question, parse_answer, parse_count
-from loe.engine.model.world import World
 from loe.engine.phases.month import Month, unanswered
-from loe.ledger.audit import Findings, audit_books
 from loe.ledger.database import exclusively
 from loe.modules.attached import parse_weave
-from loe.modules.results import Table, Tables
+from loe.modules.results import Table
 from loe.reports.battle_report import phase_post
 from loe.reports.corrections import restated_month
-from loe.reports.data import PowerView
 from loe.reports.document import Document
-from loe.reports.forces import Forces
 from loe.rules import limits
 from loe.rules.amounts import parse_amounts
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.catalogue import Catalogue
 from loe.rules.magic import parse_categories
-from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.remedies import Step
 from loe.rules.text import name_key, parse_name, tidy
 from loe.workbooks.read.column_mappings import Maps, parse_maps
-from loe.workbooks.read.months import last_run_turn
 
 if TYPE_CHECKING:
-    import pandas
-
-    from loe.campaign.books import Books
+    from loe.campaign.services.backups import Restored
     from loe.campaign.services.imports import Imported
 
 __all__ = ["Campaign", "Outcome", "Upload"]
@@ -62,12 +75,20 @@ __all__ = ["Campaign", "Outcome", "Upload"]
 T = TypeVar("T")
 
 
-class Campaign(UseCaseRunner):
-    """A campaign's folder. Months are written as in the workbooks: "Y1 M3".
+class Campaign(CampaignReader):
+    """A campaign, as programs, the command line and the pages use it. Months are text: "Y1 M3".
 
     With `publish` off, nothing writes a workbook until `export` is called. With several `cores`, worker processes
     write them, and these import the calling script: it needs the usual `if __name__ == "__main__"` guard.
     """
+
+    def __init__(
+        self, folder: Path | str = ".", *, publish: bool = True, progress: Progress | None = None, cores: int = 1
+    ) -> None:
+        super().__init__(folder, progress=progress)
+        self._publish = publish
+        self._cores = cores
+        self._expected_turn: int | None = None
 
     @classmethod
     def create(
@@ -78,14 +99,17 @@ class Campaign(UseCaseRunner):
         create_folder(Path(folder), settings, _turn(start), seed)
         return cls(folder)
 
-    @property
-    def books(self) -> "Books":
-        """Statements, journals and the audit of a workbook."""
-        from loe.campaign.books import Books
+    def during(self, turn: int) -> Self:
+        """The same campaign, refusing changes unless that month is open, so that an old page cannot act on the next."""
+        bound = copy(self)
+        bound._expected_turn = turn
+        return bound
 
-        return Books(self._folder)
+    def player(self, holder: int) -> PlayerApi:
+        """What the holder of a power's private link may read and change."""
+        return PlayerApi(self._folder, holder)
 
-    # Powers
+    # Powers and rules
 
     def import_powers(
         self,
@@ -115,8 +139,20 @@ class Campaign(UseCaseRunner):
 
         return self._run(lambda uow: import_catalogue(uow, file), dry_run=dry_run)
 
-    def catalogue(self) -> Catalogue:
-        return self.status().value.catalogue
+    def change_rules(self, typed: Mapping[str, str]) -> list[str]:
+        """Save the filled-in form of house rules, and return a line for each change."""
+        with self._folder.unit_of_work(write=True) as uow:
+            return save_rules(uow, self.folder, typed)
+
+    def links(self, replace: str = "") -> Links:
+        """Give everybody a private link who has none. `replace` names a power, or "moderator", to get a new one."""
+        with self._folder.unit_of_work(write=True) as uow:
+            return issue(uow, replace)
+
+    def renew_link(self, power: str) -> None:
+        """Give one power a new private link, so that its old one stops working."""
+        with self._folder.unit_of_work(write=True) as uow:
+            renew(uow, uow.power(power, retired_too=True).id)
 
     # The month
 
@@ -203,14 +239,14 @@ class Campaign(UseCaseRunner):
         """Declares a battle for the open month. In one that is declared already, what is not given stays as it is."""
         listed = phases if isinstance(phases, str) else ", ".join(phases)
         command = BattleCommand(
-            name=_parsed(parse_name, name),
-            place=_parsed(parse_name, place) if tidy(place) else "",
-            phases=_parsed(parse_phases, listed) if tidy(listed) else (),
+            name=parse_argument(parse_name, name),
+            place=parse_argument(parse_name, place) if tidy(place) else "",
+            phases=parse_argument(parse_phases, listed) if tidy(listed) else (),
         )
         return self._decide(Decisions(battles=[command]))
 
     def withdraw_battle(self, name: str) -> Outcome[list[str]]:
-        command = BattleCommand(name=_parsed(parse_name, name), withdraw=True)
+        command = BattleCommand(name=parse_argument(parse_name, name), withdraw=True)
         return self._decide(Decisions(battles=[command]))
 
     def settle(
@@ -230,7 +266,27 @@ class Campaign(UseCaseRunner):
         outcome = self._run(fight, dry_run=dry_run)
         return Outcome(outcome.value, outcome.warnings + written.failures, written) if dry_run else outcome
 
-    # The moderator's word
+    def pass_power(self, power: str, reason: str, *, set_aside: bool = False) -> Outcome[str]:
+        """Lets the open month run without waiting for that power. Orders that it has sent stand, unless `set_aside`."""
+        return self._run(lambda uow: pass_power(uow, uow.power(power), _words(reason), set_aside=set_aside))
+
+    def withdraw_pass(self, power: str) -> Outcome[str]:
+        return self._run(lambda uow: withdraw_pass(uow, uow.power(power)))
+
+    def announce(self, text: str) -> Outcome[None]:
+        """Adds a line to the open month's public news."""
+        return self._perform(Announce(_words(text)))
+
+    def withdraw_news(self, text: str) -> Outcome[None]:
+        return self._run(lambda uow: withdraw_news(uow, _words(text)))
+
+    def set_deadline(self, text: str) -> Outcome[None]:
+        return self._perform(Decide(deadline=_words(text)))
+
+    def withdraw_deadline(self) -> Outcome[None]:
+        return self._run(withdraw_deadline)
+
+    # The moderator's decisions
 
     def apply(self, file: File, *, again: bool = False) -> Outcome[list[str]]:
         """Reads the Rulings, Events and Places of a moderator's workbook."""
@@ -256,9 +312,9 @@ class Campaign(UseCaseRunner):
         """With a price, the answer may be left empty. `prefilled` is for a form that showed the ruling in force."""
         command = RulingCommand(
             question=name_key(question),
-            answer=_parsed(parse_answer, answer) if tidy(answer) else Answer.PRICE,
-            price=_parsed(parse_amounts, price) if tidy(price) else {},
-            count=_parsed(parse_count, str(count)) if tidy(str(count)) else None,
+            answer=parse_argument(parse_answer, answer) if tidy(answer) else Answer.PRICE,
+            price=parse_argument(parse_amounts, price) if tidy(price) else {},
+            count=parse_argument(parse_count, str(count)) if tidy(str(count)) else None,
             reason=_words(reason, what="a ruling needs its Reason"),
         )
 
@@ -286,17 +342,6 @@ class Campaign(UseCaseRunner):
         )
         return self._decide(Decisions(events=[command]))
 
-    def withdraw_event(
-        self, power: str, event: str, subject: str = "", detail: str = "", *, to: str = ""
-    ) -> Outcome[list[str]]:
-        """Takes back an event that waits for after the orders."""
-        command = EventCommand(power=power, event=event, subject=subject, detail=detail, to=to)
-        return self._run(lambda uow: withdraw_event(uow, command))
-
-    def void_event(self, id: str, reason: str) -> Outcome[list[str]]:
-        """Takes back any event with all that it destroyed, unless later play depends on it."""
-        return self._run(lambda uow: void_event(uow, id, _words(reason, what="this needs its reason")))
-
     def tell(self, power: str, text: str, *, about: str = "") -> Outcome[list[str]]:
         """A private word in that power's next report."""
         return self.event(power, TELL.name, about, text, reason="")
@@ -315,34 +360,31 @@ class Campaign(UseCaseRunner):
         def set_place(uow: UnitOfWork) -> list[str]:
             parse_jamming = partial(parse_categories, categories=uow.settings.rules.categories)
             command = PlaceCommand(
-                name=_parsed(parse_name, name),
-                weave=_parsed(parse_weave, weave) if tidy(weave) else None,
-                jams=_parsed(parse_jamming, jamming) if tidy(jamming) else None,
-                reason=_parsed(tidy, reason),
+                name=parse_argument(parse_name, name),
+                weave=parse_argument(parse_weave, weave) if tidy(weave) else None,
+                jams=parse_argument(parse_jamming, jamming) if tidy(jamming) else None,
+                reason=parse_argument(tidy, reason),
             )
             return decide(uow, Decisions(places=[command]))
 
         return self._run(set_place)
 
-    def pass_power(self, power: str, reason: str, *, set_aside: bool = False) -> Outcome[str]:
-        """Lets the open month run without waiting for that power. Orders that it has sent stand, unless `set_aside`."""
-        return self._run(lambda uow: pass_power(uow, uow.power(power), _words(reason), set_aside=set_aside))
+    # Corrections
 
-    def withdraw_pass(self, power: str) -> Outcome[str]:
-        return self._run(lambda uow: withdraw_pass(uow, uow.power(power)))
+    def withdraw_event(
+        self, power: str, event: str, subject: str = "", detail: str = "", *, to: str = ""
+    ) -> Outcome[list[str]]:
+        """Takes back an event that waits for after the orders."""
+        command = EventCommand(power=power, event=event, subject=subject, detail=detail, to=to)
+        return self._run(lambda uow: withdraw_event(uow, command))
 
-    def announce(self, text: str) -> Outcome[None]:
-        """Adds a line to the open month's public news."""
-        return self._perform(Announce(_words(text)))
+    def void_event(self, id: str, reason: str) -> Outcome[list[str]]:
+        """Takes back any event with all that it destroyed, unless later play depends on it."""
+        return self._run(lambda uow: void_event(uow, id, _words(reason, what="this needs its reason")))
 
-    def withdraw_news(self, text: str) -> Outcome[None]:
-        return self._run(lambda uow: withdraw_news(uow, _words(text)))
-
-    def set_deadline(self, text: str) -> Outcome[None]:
-        return self._perform(Decide(deadline=_words(text)))
-
-    def withdraw_deadline(self) -> Outcome[None]:
-        return self._run(withdraw_deadline)
+    def void(self, power: str, turn: str, row: int, reason: str, *, file: str = "") -> Outcome[Voided]:
+        why = _words(reason)
+        return self._run(lambda uow: void_order(uow, power, parse_past_turn(uow.world.turn, turn), row, why, file))
 
     def undo(self, reason: str = "", *, discard_later: bool = False, turn: str = "") -> Outcome[str]:
         """Takes back the latest turn, or only if that is `turn`. Gives the month that is open again."""
@@ -350,63 +392,30 @@ class Campaign(UseCaseRunner):
         expected = _turn(turn) if turn else None
         return self._run(lambda uow: show_turn(undo(uow, why, discard_later=discard_later, expected=expected)))
 
-    def void(self, power: str, turn: str, row: int, reason: str, *, file: str = "") -> Outcome[Voided]:
-        why = _words(reason)
-        return self._run(lambda uow: void_order(uow, power, _turn_before(uow.world.turn, turn), row, why, file))
+    # Files
 
-    # Reading
-
-    def status(self) -> Outcome[World]:
+    def export(self, out: Path | str | None = None) -> Outcome[None]:
+        """Writes the workbooks again: into `out`, or where a turn puts them."""
         with self._folder.unit_of_work() as uow:
-            return Outcome(uow.world, [UNPUBLISHED] if self._folder.unpublished.exists() else [])
-
-    def power_view(self, power: str) -> PowerView:
-        """The power as it stands, with all that it may know of the world."""
-        with self._folder.unit_of_work() as uow:
-            return power_view(uow, uow.power(power))
-
-    standpoint = power_view
-    """Its name in version 0.1."""
-
-    def forces(self, place: str = "") -> Forces:
-        """Every power's at each place, or at that one."""
-        with self._folder.unit_of_work() as uow:
-            return forces(uow, tidy(place))
-
-    def battle_report(self, name: str, *, turn: str = "") -> Document:
-        """The public report of a declared battle: of the open month or the last, unless another is given."""
-        with self._folder.unit_of_work() as uow:
-            return battle_report(uow, tidy(name), _turn_before(uow.world.turn + 1, turn) if turn else None)
-
-    def tables(self) -> Tables:
-        with self._folder.unit_of_work() as uow:
-            return uow.tables_of(uow.world)
-
-    def news(self, turn: str = "") -> Document:
-        """The public news of that month, or of the last one run."""
-        with self._folder.unit_of_work() as uow:
-            wanted = _turn_before(uow.world.turn, turn) if turn else uow.world.turn - 1
-            if not (news := news_now(uow, wanted)):
-                raise Refused(Problem("wrong-turn", "that month has not been run, so it has no news yet"))
-            return news
-
-    def audit(self, *, replay: bool = False) -> Findings:
-        with self._folder.unit_of_work() as uow:
-            findings = audit_books(uow.connection)
-            if replay and not findings.problems:
-                from loe.campaign.services.replay import replay as play_again
-
-                play_again(uow, findings, self._progress)
-            return findings
-
-    def ledger(self, *, undone: bool = False) -> "pandas.DataFrame":
-        """Every posting as a row; with `undone`, also those that an undo took back, and their reversals."""
-        return self.books.frame(undone=undone)
+            pending = pending_files(uow, uow.world.playing)
+        with WorkbookPool(self._cores) as pool:
+            written = publish(self._folder, pending, self._progress, Path(out) if out else None, pool)
+        refuse_if(written.failures)
+        if not out:
+            self._folder.unpublished.unlink(missing_ok=True)
+        return Outcome(None, [], written)
 
     def backup(self, out: Path | str | None = None) -> Path:
         from loe.campaign.services.backups import back_up
 
         return back_up(self._folder, Path(out) if out else None)
+
+    @staticmethod
+    def restore(backup: Path | Upload, folder: Path, *, replace: bool = False, most_bytes: int = 0) -> "Restored":
+        """Audit a backup, and put it into an empty folder or, with `replace`, in place of the campaign there."""
+        from loe.campaign.services.backups import restore
+
+        return restore(backup, folder, replace=replace, most_bytes=most_bytes)
 
     def _decide(self, decisions: Decisions) -> Outcome[list[str]]:
         return self._run(lambda uow: decide(uow, decisions))
@@ -417,24 +426,34 @@ class Campaign(UseCaseRunner):
 
         return self._run(perform)
 
-
-def _parsed(parse: Callable[[str], T], argument: str) -> T:
-    text = tidy(argument)
-    if len(text) > limits.TEXT_LENGTH:
-        raise Refused(Problem("unreadable", f"an argument has at most {limits.TEXT_LENGTH:,} characters; shorten it"))
-    try:
-        return parse(text)
-    except Unreadable as error:
-        raise Refused(Problem("unreadable", str(error))) from None
+    def _run(
+        self, use_case: Callable[[UnitOfWork], T], *, dry_run: bool = False, pool: WorkbookPool | None = None
+    ) -> Outcome[T]:
+        """Make a change in one transaction, and then write the workbooks that it has put out of date."""
+        with self._folder.unit_of_work(write=not dry_run) as uow:
+            expect_turn(uow, self._expected_turn)
+            before = uow.world.copy()
+            uow.warnings += changed_rules(uow, since=uow.journal.seal_at(uow.journal.head))
+            value = use_case(uow)
+            uow.warnings = list(dict.fromkeys(uow.warnings))
+            everyone = uow.world.turn != before.turn or self._folder.unpublished.exists()
+            touched = [
+                p for p in uow.world.powers.values() if p != before.powers.get(p.id) or (everyone and not p.retired)
+            ]
+            if dry_run or not touched or not self._publish:
+                return Outcome(value, uow.warnings, events=uow.entered)
+            pending = pending_files(uow, touched, value if isinstance(value, Month) else None)
+            with suppress(OSError):
+                self._folder.unpublished.touch()
+        with pool or WorkbookPool(self._cores) as pool:
+            written = publish(self._folder, pending, self._progress, pool=pool)
+        if not written.failures:
+            self._folder.unpublished.unlink(missing_ok=True)
+        return Outcome(value, uow.warnings + written.failures, written, events=uow.entered)
 
 
 def _turn(text: str) -> int:
-    return _parsed(parse_turn, text)
-
-
-def _turn_before(now: int, text: str) -> int:
-    """A month without its year is the latest such before `now`."""
-    return _parsed(partial(last_run_turn, now=now), text)
+    return parse_argument(parse_turn, text)
 
 
 def _words(text: str, what: str = "this needs some words") -> str:

@@ -1,14 +1,18 @@
-"""A campaign's folder: its settings, its database, and the workbooks written so far."""
+"""A campaign's folder on the disk: creating, opening and upgrading it, and writing files into it safely."""
 
+import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import RLock
 
-from loe.campaign.backup_file import dated, write_backup
-from loe.campaign.disk import flush
 from loe.campaign.settings import FILE as SETTINGS
-from loe.campaign.settings import CampaignSettings, read_settings
+from loe.campaign.settings import CampaignSettings, read_settings, settings_text
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import CreateCampaign
 from loe.engine.model.world import World
@@ -23,9 +27,10 @@ from loe.rules.remedies import Step
 # Each of these holds the settings to be, and takes their name once the database is in place.
 _CREATING = ".founding"
 RESTORING = ".restoring"
-
 LEFT_BY_THE_SYSTEM = {".DS_Store", "desktop.ini", "Thumbs.db"}
 """A folder that holds only these looks empty to its owner."""
+BACKED_UP = (SETTINGS, DATABASE)
+"""What a backup holds. Workbooks are left out, since they can be written again."""
 
 
 class Folder:
@@ -38,6 +43,7 @@ class Folder:
         self.backups = path / "backups"
         self.unpublished = path / ".workbooks-pending"
         """Exists from before a commit until its workbooks are out, so that a crash between the two is noticed."""
+        self._writers = RLock()
         self._check_files()
         self.database = Database(path / DATABASE)
         with self.database.transaction(write=False) as connection:
@@ -77,8 +83,11 @@ class Folder:
 
     @contextmanager
     def unit_of_work(self, *, write: bool = False) -> Iterator[UnitOfWork]:
-        """One transaction. Without `write` it is a rehearsal."""
-        with self.database.transaction(write=write) as connection:
+        """Open one transaction. Without `write` it is a rehearsal, and stores nothing.
+
+        A server's threads take turns to write, so that a crowd of players does not hit SQLite's busy timeout.
+        """
+        with self._writers if write else nullcontext(), self.database.transaction(write=write) as connection:
             revision_of(connection)
             self._check_files()
             yield UnitOfWork(connection, read_settings(self.path), rehearsal=not write)
@@ -104,8 +113,6 @@ def is_vacant(path: Path) -> bool:
 
 def create_folder(path: Path, settings: CampaignSettings, start: int, seed: str = "") -> None:
     """The settings are put in place last, so a folder is either a whole campaign or none."""
-    from loe.campaign.settings_text import settings_text
-
     draft = path / _CREATING
     try:
         if (path / SETTINGS).exists() or ((path / DATABASE).exists() and not draft.exists()):
@@ -123,3 +130,47 @@ def create_folder(path: Path, settings: CampaignSettings, start: int, seed: str 
         draft.replace(path / SETTINGS)
     except OSError as error:
         raise Refused(Problem("not-written", f"{path} could not be made ({error.strerror}); choose another")) from None
+
+
+def write_backup(folder: Path, out: Path, check: Callable[[Path], object] | None = None) -> None:
+    """Safe while the campaign is in use. `check` is given a folder with the copy, and may refuse it."""
+    try:
+        if out.exists():
+            raise Refused(Problem("exists", "it exists already; name a new file", file=str(out)))
+        with TemporaryDirectory() as scratch:
+            copy = Path(scratch)
+            Database(folder / DATABASE).copy_to(copy / DATABASE)
+            shutil.copyfile(folder / SETTINGS, copy / SETTINGS)
+            if check:
+                check(copy)
+            with drafting(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                for name in BACKED_UP:
+                    archive.write(copy / name, name)
+    except OSError as error:
+        message = f"the backup could not be written ({error.strerror}); check the folder and the free space"
+        raise Refused(Problem("not-written", message, file=str(out))) from None
+
+
+def dated(label: str) -> str:
+    """A name that no other backup has."""
+    return f"{label}-{datetime.now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """Gives a draft to write, which takes the name `path` if the block finishes, and is deleted if it does not."""
+    draft = path.with_name(f".{secrets.token_hex(4)}.part")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        yield draft
+        flush(draft)
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def flush(path: Path) -> None:
+    """Waits until the file is on the disk, so that no power cut can leave it empty under its final name."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())

@@ -20,11 +20,11 @@ from zipfile import BadZipFile, ZipFile
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.campaign.disk import drafting
-from loe.campaign.folder import Folder
-from loe.campaign.services.changes import changed_dice, rules_changed_since_last_month
+from loe.campaign.folder import Folder, drafting
+from loe.campaign.services.house_rules import rules_changed_since_last_month
 from loe.campaign.services.past_months import corrections_of, lately_corrected, month_now, news_now
 from loe.campaign.services.receipts import power_view
+from loe.campaign.services.turn import changed_dice
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import WorkbookPool
 from loe.engine.model.power import Power
@@ -152,6 +152,11 @@ def month_tag(turn: int) -> str:
     return f"Y{year_of(turn)}-M{month_of(turn):02}"
 
 
+def moderator_file_name(turn: int) -> str:
+    """The name of the moderator's workbook for that month."""
+    return f"moderator-{month_tag(turn)}.xlsx"
+
+
 def file_names(powers: Iterable[Power], turn: int) -> dict[int, str]:
     """Names that every system accepts, and that differ even where case is ignored."""
     names = {}
@@ -200,7 +205,7 @@ def _write_news(folder: Path, news: Mapping[int, Document], published: Published
 def write_moderators_workbook(folder: Path, data: ModeratorData, published: Published) -> None:
     from loe.workbooks.write import moderator_workbook
 
-    path = folder / f"moderator-{month_tag(data.world.turn)}.xlsx"
+    path = folder / moderator_file_name(data.world.turn)
     published.moderator = write_workbook(path, moderator_workbook(data), published)
 
 

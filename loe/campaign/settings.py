@@ -1,10 +1,13 @@
-"""campaign.toml: the campaign's name and its house rules."""
+"""Reading and writing campaign.toml, which holds the campaign's name and its house rules.
+
+Every command reads the file and few write it, so tomlkit is imported only where it is used.
+"""
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -15,8 +18,10 @@ from loe.rules.ranks import parse_rank
 from loe.rules.remedies import Step
 from loe.rules.text import join_with_and, name_key, unknown
 
-FILE = "campaign.toml"
+if TYPE_CHECKING:
+    from tomlkit.items import Table
 
+FILE = "campaign.toml"
 _LETTERS = re.compile(r"[^\W\d_]+( [^\W\d_]+)*")
 
 
@@ -55,7 +60,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         table = given
         for part in tables:
             if not isinstance(table.get(part), dict):
-                table[part] = _defaults().get(part, {}) if table is given else {}
+                table[part] = rule_values(HouseRules()).get(part, {}) if table is given else {}
             table = table[part]
         table[key] = value
     return given
@@ -93,8 +98,6 @@ def _faults(name: str, value: object) -> Iterator[str]:
 
 
 def _wrong_value(name: str, value: object) -> str:
-    from loe.campaign.settings_text import inline, rule_schemas
-
     schema = rule_schemas()[name]
     if "enum" in schema:
         choices = join_with_and(schema["enum"], "or")
@@ -103,9 +106,100 @@ def _wrong_value(name: str, value: object) -> str:
     elif schema.get("type") == "string":
         choices = "an address that starts with https://, or nothing"
     else:
-        choices = f"a table such as {inline(_defaults()[name])}"
+        choices = f"a table such as {inline(rule_values(HouseRules())[name])}"
     return f"{name} cannot be {inline(value)}; use {choices}"
 
 
-def _defaults() -> dict[str, Any]:
-    return dict(msgspec.to_builtins(HouseRules(), str_keys=True))
+def rule_values(rules: HouseRules) -> dict[str, Any]:
+    """The rules as plain values, by name."""
+    return dict(msgspec.to_builtins(rules, str_keys=True))
+
+
+def settings_text(name: str, rules: HouseRules) -> str:
+    """Every setting with its comment, so that the file is its own manual."""
+    import tomlkit
+
+    values = rule_values(rules)
+    bridges = values.pop("bridges")
+    schemas = rule_schemas()
+
+    table = tomlkit.table()
+    table.add(tomlkit.comment("House rules. A change counts from the next command on."))
+    for rule, value in values.items():
+        if isinstance(value, dict):
+            inner = tomlkit.table()
+            inner.add(tomlkit.comment(schemas[rule]["description"]))
+            inner.update(value)
+            table.add(rule, inner)
+        else:
+            table.add(tomlkit.nl())
+            table.add(tomlkit.comment(schemas[rule]["description"]))
+            table.add(rule, value)
+    table.add("bridges", _bridges(bridges, schemas["bridges"]["description"]))
+    return tomlkit.dumps({"name": name, "rules": table})
+
+
+def _bridges(changed: Mapping[str, Mapping[str, object]], description: str) -> "Table":
+    import tomlkit
+
+    from loe.modules.attached import bridge_defaults
+
+    bridges = tomlkit.table(is_super_table=False)
+    bridges.add(tomlkit.comment(description))
+    bridges.add(tomlkit.comment("Each is shown at its default: remove the # to change it."))
+    for module, numbers in bridge_defaults().items():
+        table = tomlkit.table()
+        for name, (default, meaning) in numbers.items():
+            table.add(tomlkit.comment(meaning))
+            if name in changed.get(module, {}):
+                table.add(name, changed[module][name])
+            else:
+                table.add(tomlkit.comment(f"{name} = {inline(default)}"))
+        bridges.add(module, table)
+    return bridges
+
+
+def inline(value: object) -> str:
+    """As it would stand after the = of one line."""
+    import tomlkit
+
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update(value)
+        return table.as_string()
+    array = tomlkit.array()
+    array.append(value)
+    return str(array.item(0).as_string())
+
+
+def rule_schemas() -> dict[str, dict[str, Any]]:
+    """Each house rule's JSON schema, which holds its description and its choices."""
+    schemas: dict[str, dict[str, Any]] = msgspec.json.schema(HouseRules)["$defs"]["HouseRules"]["properties"]
+    return schemas
+
+
+def edited_text(text: str, old: CampaignSettings, new: CampaignSettings) -> str:
+    """The file's text with the new settings in place of the old, and its comments kept."""
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    _update(document, _as_toml_values(old), _as_toml_values(new))
+    return tomlkit.dumps(document)
+
+
+def _as_toml_values(settings: CampaignSettings) -> dict[str, Any]:
+    """As TOML has them, with lists for tuples."""
+    return msgspec.json.decode(msgspec.json.encode(settings), type=dict[str, Any])
+
+
+def _update(table: MutableMapping[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    """A rule that the file leaves at its default is written whole once any part of it changes."""
+    for name in old.keys() - new.keys():
+        table.pop(name, None)
+    for name, value in new.items():
+        if name in old and value == old[name]:
+            continue
+        if isinstance(value, dict) and isinstance(table.get(name), MutableMapping):
+            _update(table[name], old.get(name, {}), value)
+        else:
+            table[name] = value

@@ -1,21 +1,23 @@
-"""The application: its routes, the headers on every answer, and the pages for what goes wrong."""
+"""The application: its routes, the news, the headers on every answer, and the pages for what goes wrong."""
 
 import mimetypes
+import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from pathlib import Path
+from urllib.parse import quote
 
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from loe.campaign.site.service import NoSuchLink, SiteService
+from loe.campaign.queries import past_news
+from loe.campaign.services.links import NoSuchLink
 from loe.rules.problems import Problem, Refused, Unreadable
-from loe.web import moderator, news, player, redirects, setup
-from loe.web.moderator.own_link import OwnLink
-from loe.web.responses import render, status_of
-from loe.web.visits import LinkState
+from loe.web import moderator, player, setup
+from loe.web.moderator.links import OwnLink
+from loe.web.visits import REFUSED, ChosenMonth, LinkState, Site, Visiting, render, root_of, see_other, status_of
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -34,16 +36,17 @@ _CONTENT_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/s
 _NOT_FOUND = (
     "there is no such page; if a private link brought you here, copy all of it or ask the moderator for a new one"
 )
+router = APIRouter()
 
 
 def create_app(folder: Path) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.state.site = SiteService(folder)
+    app.state.site = Site(folder)
     app.state.links = defaultdict(LinkState)
     app.state.own_link = OwnLink()
     app.state.setup = setup.Setup()
-    for router in (news.router, setup.router, player.router, moderator.router, redirects.router):
-        app.include_router(router)
+    for pages in (router, setup.router, player.router, moderator.router):
+        app.include_router(pages)
     for ending, content_type in _CONTENT_TYPES.items():
         mimetypes.add_type(content_type, ending)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
@@ -51,6 +54,29 @@ def create_app(folder: Path) -> FastAPI:
         app.add_exception_handler(trouble, _explain)
     app.middleware("http")(_add_headers)
     return app
+
+
+@router.get("/")
+def public_news(request: Request, month: ChosenMonth) -> Response:
+    view = request.app.state.site.campaign.page(past_news, month)
+    return render(request, "news.html", view=view, layout="base.html", here="./")
+
+
+@router.get("/p/{secret}/news")
+def players_news(visit: Visiting, month: ChosenMonth) -> Response:
+    return visit.page("news.html", visit.player.news(month), layout="player/base.html", here="news")
+
+
+@router.get("/m/{secret}/news")
+def moderators_news(visit: Visiting, month: ChosenMonth) -> Response:
+    view = visit.campaign.page(past_news, month)
+    return visit.page("moderator/news.html", view, layout="moderator/base.html", here="news")
+
+
+@router.get("/p/{secret}" + REFUSED)
+@router.get("/m/{secret}" + REFUSED)
+def refused(visit: Visiting) -> Response:
+    return visit.retry()
 
 
 async def _add_headers(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -61,9 +87,9 @@ async def _add_headers(request: Request, answer: Callable[[Request], Awaitable[R
 
 def _elsewhere(request: Request, status: int) -> Response | None:
     if status == HTTPStatus.NOT_FOUND:
-        return redirects.without_slash(request)
+        return _without_slash(request)
     if status == HTTPStatus.METHOD_NOT_ALLOWED:
-        return redirects.back_home(request)
+        return _back_home(request)
     return None
 
 
@@ -87,3 +113,18 @@ def _explain(request: Request, error: Exception) -> Response:
     response = render(request, "error.html", status, reasons=reasons, back=getattr(request.state, "home", ""))
     response.headers.update(headers or {})
     return response
+
+
+def _without_slash(request: Request) -> Response | None:
+    """For an address that was not found. Forums and mail programs add a slash to the end of a link."""
+    path = request.scope["path"]
+    if not path.endswith("/") or request.method != "GET":
+        return None
+    query = f"?{request.url.query}" if request.url.query else ""
+    return see_other(root_of(request) + quote(path.strip("/")) + query)
+
+
+def _back_home(request: Request) -> Response | None:
+    """For the address of a form, opened as if it were a page."""
+    link = re.match(r"/([pm]/\w+)/", request.scope["path"], re.ASCII)
+    return see_other(root_of(request) + link[1]) if link and request.method == "GET" else None

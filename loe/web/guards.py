@@ -11,9 +11,11 @@ from typing import NamedTuple
 from fastapi import HTTPException, Request
 from starlette.types import Message
 
-from loe.campaign.site.setting_up import BACKUP_BYTES
 from loe.rules import limits
 
+BACKUP_BYTES = 100_000_000
+UNPACKED_BACKUP_BYTES = 500_000_000
+"""A backup holds every file that was ever sent, so it may be much larger than any one of them."""
 TOO_LARGE = (
     f"a file can be at most {limits.FILE_BYTES // 10**6} MB; remove pictures and unused sheets, and send it again"
 )

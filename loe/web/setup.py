@@ -1,4 +1,4 @@
-"""The pages of an empty folder. They open only with the secret that `loe serve` prints, and only until one succeeds."""
+"""The pages of an empty folder. They open only with the secret that the server prints, and only until one succeeds."""
 
 import secrets
 from collections.abc import Callable
@@ -6,13 +6,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from loe.campaign.site.links import issue_links
-from loe.campaign.site.service import NoSuchLink, SiteService
-from loe.campaign.site.setting_up import restore_campaign, start_campaign
+from loe.campaign import Campaign
+from loe.campaign.services.links import NoSuchLink
 from loe.rules.problems import Problem, Refused, Unreadable
+from loe.rules.text import parse_name
 from loe.web import guards
-from loe.web.responses import render, root_of, see_other, status_of
-from loe.web.visits import Banner, LinkState, PostedForm, read_form
+from loe.web.visits import Banner, LinkState, PostedForm, Site, read_form, render, root_of, see_other, status_of
 
 router = APIRouter(prefix="/s/{secret}")
 
@@ -35,7 +34,7 @@ class Setup:
 class SetupVisit:
     def __init__(self, request: Request, secret: str) -> None:
         self.request = request
-        self.site: SiteService = request.app.state.site
+        self.site: Site = request.app.state.site
         self.setup: Setup = request.app.state.setup
         if not secrets.compare_digest(secret.encode(errors="replace"), self.setup.secret.encode()):
             raise NoSuchLink
@@ -67,7 +66,7 @@ class SetupVisit:
                     return self._refuse(form, *refusal.problems)
                 except Unreadable as error:
                     return self._refuse(form, Problem("unreadable", str(error)))
-                setup.destination = issue_links(self.site).moderator[1:] + then
+                setup.destination = self.site.campaign.links().moderator[1:] + then
                 setup.finished_with = form.text("token")
             elif form.text("token") != setup.finished_with:
                 raise NoSuchLink
@@ -96,9 +95,12 @@ def choose(visit: SettingUp) -> Response:
 
 @router.post("/start")
 def start(visit: SettingUp, form: Posted) -> Response:
-    return visit.finish(form, lambda: start_campaign(visit.site, form.text("name"), form.text("start")), then="")
+    def create() -> None:
+        Campaign.create(visit.site.path, name=parse_name(form.text("name")), start=form.text("start"))
+
+    return visit.finish(form, create, then="")
 
 
 @router.post("/restore")
 def restore(visit: SettingUp, form: Posted) -> Response:
-    return visit.finish(form, lambda: restore_campaign(visit.site, form.chosen("a backup")), then="/links")
+    return visit.finish(form, lambda: visit.site.restore(form.chosen("a backup")), then="/links")

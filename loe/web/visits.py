@@ -1,26 +1,29 @@
-"""One request through a private link: whose it is, what it posts, and how it is answered."""
+"""One request to the site: whose link it came through, what it posts, and how it is answered."""
 
 import secrets
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from http import HTTPStatus
+from pathlib import Path
 from threading import Lock
 from typing import Annotated, Any, NamedTuple
 from urllib.parse import quote
 
 from fastapi import Depends, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
-from loe.campaign import Upload
-from loe.campaign.services.links import MODERATOR, path_of
+from loe.campaign.api import Campaign, Outcome, Upload
+from loe.campaign.folder import is_vacant
+from loe.campaign.player_api import PlayerApi
+from loe.campaign.queries import PageData
+from loe.campaign.services.links import MODERATOR, NoSuchLink, path_of
 from loe.campaign.services.order_edits import Removal
-from loe.campaign.site.page_data import PageData
-from loe.campaign.site.service import NoSuchLink, SiteService
 from loe.rules.calendar import parse_turn
 from loe.rules.problems import Problem, Refused
 from loe.web import guards
-from loe.web.responses import render, root_of, see_other, status_of
+from loe.web.shared.templates import TEMPLATES
 from loe.web.shared.templates import Done as Done
 
 UPLOADS = (30, 300)
@@ -28,7 +31,42 @@ CHANGES = (120, 60)
 """How many a link may make, in how many seconds."""
 REFUSED = "/refused"
 """The page that shows a refused form again."""
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _MOST_NOTICES = 5
+_STATUSES = {
+    "wrong-turn": HTTPStatus.CONFLICT,
+    "changed": HTTPStatus.CONFLICT,
+    "not-run": HTTPStatus.NOT_FOUND,
+    **dict.fromkeys(
+        ("busy", "damaged", "disk-error", "disk-full", "no-campaign", "read-only"), HTTPStatus.SERVICE_UNAVAILABLE
+    ),
+}
+
+
+class Site:
+    """The folder that a server serves, which holds a campaign or waits for one to be set up."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder
+        self._campaign = None if is_vacant(folder) else Campaign(folder)
+
+    @property
+    def is_vacant(self) -> bool:
+        """Whether a campaign has yet to be set up."""
+        return self._campaign is None and is_vacant(self.path)
+
+    @property
+    def campaign(self) -> Campaign:
+        """The campaign, which all the server's threads share."""
+        if self.is_vacant:
+            message = "no campaign has been set up here yet; if it is yours, open the address that the server printed"
+            raise Refused(Problem("no-campaign", message))
+        self._campaign = self._campaign or Campaign(self.path)
+        return self._campaign
+
+    def restore(self, backup: Upload, *, replace: bool = False) -> list[Problem]:
+        """Put an uploaded backup into the folder, and return warnings."""
+        return Campaign.restore(backup, self.path, replace=replace, most_bytes=guards.UNPACKED_BACKUP_BYTES).warnings
 
 
 class PostedForm(NamedTuple):
@@ -43,6 +81,11 @@ class PostedForm(NamedTuple):
         if not self.file:
             raise Refused(Problem("unreadable", f"no file came with the form; choose {what}, then send it"))
         return self.file
+
+    def files_or_text(self, name: str) -> list[Upload]:
+        """The files that were chosen, and whatever was pasted as one more of that name."""
+        pasted = [Upload(name, self.text("text").encode())] if self.text("text").strip() else []
+        return [*self.files, *pasted]
 
     def text(self, name: str) -> str:
         return self.fields.get(name, "")
@@ -101,8 +144,9 @@ class Visit:
     def __init__(self, request: Request, secret: str) -> None:
         self.request = request
         self.secret = secret
-        self.site: SiteService = request.app.state.site
-        self.holder = self.site.holder(secret)
+        self.site: Site = request.app.state.site
+        self.campaign: Campaign = self.site.campaign
+        self.holder = self.campaign.link_holder(secret)
         path = path_of(self.holder, secret)
         if not request.scope["path"].startswith(path):
             raise NoSuchLink
@@ -111,6 +155,11 @@ class Visit:
         self.notice = self.link.take_notice(request)
         self.problems = self.notice.problems
         self.typed = self.notice.typed or {}
+
+    @property
+    def player(self) -> PlayerApi:
+        """What the link's own power may read and change."""
+        return self.campaign.player(self.holder)
 
     def page(self, template: str, view: PageData[Any], **context: object) -> Response:
         return render(
@@ -140,6 +189,29 @@ class Visit:
             notice = Banner(problems=refusal.problems, typed=form.fields if retry else None, retry=retry)
             return self._lead_with(notice, REFUSED if retry else then)
         return self._lead_with(Banner(done=done), then, anchor=done.anchor)
+
+    def decide(
+        self,
+        form: PostedForm,
+        use_case: Callable[[Campaign], Outcome[Any]],
+        *,
+        told: str,
+        then: str = "",
+        retry: Callable[["Visit"], Response],
+        in_full: bool = False,
+    ) -> Response:
+        """Make a change in the month that the form was for, and say `told` on the page `then`.
+
+        `in_full` also shows the lines in which the use case tells what it did. If there are none, it did nothing.
+        """
+
+        def act() -> Done:
+            outcome = use_case(self.campaign.during(form.turn))
+            if in_full and not outcome.value:
+                return Done("It was like that already, so nothing changed.", outcome.warnings)
+            return Done(told, outcome.warnings, lines=outcome.value if in_full else ())
+
+        return self.change(form, act, then, retry)
 
     def retry(self) -> Response:
         return self.notice.retry(self) if self.notice.retry else self.lead_to("")
@@ -203,3 +275,25 @@ def chosen_month(month: str = "") -> int | None:
 
 
 ChosenMonth = Annotated[int | None, Depends(chosen_month)]
+
+
+def lines_of(*texts: str) -> list[str]:
+    return [line.strip() for text in texts for line in text.splitlines() if line.strip()]
+
+
+def root_of(request: Request) -> str:
+    """The way up from this page to the site's front page."""
+    return "../" * (request.scope["path"].count("/") - 1) or "./"
+
+
+def status_of(problems: Sequence[Problem]) -> int:
+    return _STATUSES.get(problems[0].code, HTTPStatus.UNPROCESSABLE_ENTITY) if problems else HTTPStatus.OK
+
+
+def see_other(address: str) -> Response:
+    return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": address})
+
+
+def render(request: Request, template: str, status: int = HTTPStatus.OK, **context: object) -> Response:
+    page = TEMPLATES.get_template(template).render(root=root_of(request), is_served=True, **context)
+    return HTMLResponse(page, status)

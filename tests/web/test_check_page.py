@@ -16,7 +16,7 @@ from openpyxl.chart import BarChart, Reference
 
 from loe import player
 from loe.campaign import Campaign, Upload
-from loe.web.check_page.browser_api import BrowserApi
+from loe.web.check_page.site import BrowserApi
 from loe.workbooks import embedded_state
 from scripts.forms import filled, workbook
 from tests.support.visits import cast, spend
@@ -274,6 +274,6 @@ def test_the_house_setting_takes_only_a_web_address(loe, tmp_path):
 
 
 def test_it_needs_nothing_that_the_build_leaves_out():
-    script = "import sys, loe.web.check_page.browser_api, loe.workbooks.verifying, loe.workbooks.reading.new_power; "
+    script = "import sys, loe.web.check_page.site, loe.workbooks.verifying, loe.workbooks.reading.new_power; "
     loaded = subprocess.check_output([sys.executable, "-c", f"{script}print(*sys.modules)"], text=True).split()
     assert not {"fastapi", "loe.campaign", "rich", "tomlkit", "typer", "xlsxwriter"} & set(loaded)

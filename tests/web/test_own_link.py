@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from time import monotonic
 
 from loe.campaign import Campaign
-from loe.web.moderator import own_link
+from loe.web.moderator import links
 
 
 def test_both_halves_of_a_double_click_arrive_at_the_one_new_link(site):
@@ -29,7 +29,7 @@ def test_another_page_of_the_old_link_does_not_lead_to_the_new_one(site):
 def test_the_form_cannot_be_repeated_later(site, monkeypatch):
     tab = site.open("moderator", "/links")
     tab.post("own-link")
-    monkeypatch.setattr(own_link, "monotonic", lambda: monotonic() + own_link.REPEAT_SECONDS)
+    monkeypatch.setattr(links, "monotonic", lambda: monotonic() + links.REPEAT_SECONDS)
     assert tab.post("own-link").status_code == 404
 
 

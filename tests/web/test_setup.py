@@ -7,7 +7,6 @@ import pytest
 from fastapi.testclient import TestClient
 
 from loe.campaign import Campaign
-from loe.campaign.site import setting_up
 from loe.rules.problems import Refused
 from loe.web import guards
 from loe.web.app import create_app
@@ -102,14 +101,14 @@ def test_a_backup_is_restored_with_its_links(empty, site, tmp_path):
     ids=["no zip", "bzip2", "too large"],
 )
 def test_a_bad_backup_is_refused_by_name(empty, monkeypatch, data, why):
-    monkeypatch.setattr(setting_up, "UNPACKED_BACKUP_BYTES", 2_000_000)
+    monkeypatch.setattr(guards, "UNPACKED_BACKUP_BYTES", 2_000_000)
     answer = empty.open().post("restore", file=("mine.zip", data))
     assert answer.status_code == 422 and why in words(answer) and "mine.zip" in words(answer)
     assert empty.app.state.site.is_vacant
 
 
 def test_a_backup_past_the_limit_is_not_read(empty):
-    length = {"Content-Length": str(2 * setting_up.BACKUP_BYTES)}
+    length = {"Content-Length": str(2 * guards.BACKUP_BYTES)}
     answer = empty.client.post(f"/s/{empty.secret}/restore", files={"file": ("a.zip", b"")}, headers=length)
     assert answer.status_code == 413 and "100 MB" in words(answer)
 

@@ -8,8 +8,7 @@ from typing import TextIO
 from loe.campaign.books.budgets import LABELS, budgets_of
 from loe.campaign.books.journals import HEADING, Beancount, Dialect, JournalWriter, Ledger
 from loe.campaign.books.postings import PostingRow, csv_heading, posting_rows, write_csv
-from loe.campaign.disk import drafting
-from loe.campaign.folder import Folder
+from loe.campaign.folder import Folder, drafting
 from loe.campaign.publication import file_names, month_tag, pending_files, publish
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power

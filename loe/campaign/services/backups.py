@@ -1,17 +1,28 @@
-"""Making a backup, and restoring one. Both audit it first."""
+"""Making a backup, which is one zip of the settings and the database, and restoring one. Both audit it first."""
 
+import errno
 import shutil
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from loe.campaign.backup_file import CONTENTS, dated, unpack_backup, write_backup
-from loe.campaign.disk import flush
-from loe.campaign.folder import LEFT_BY_THE_SYSTEM, RESTORING, Folder
+from loe.campaign.folder import (
+    BACKED_UP,
+    LEFT_BY_THE_SYSTEM,
+    RESTORING,
+    Folder,
+    dated,
+    flush,
+    write_backup,
+)
 from loe.campaign.services import links
+from loe.campaign.services.intake import Upload
 from loe.campaign.settings import FILE as SETTINGS
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import RetireSecrets, SeenSecrets
@@ -38,7 +49,83 @@ SAME_SECRETS = Problem(
 )
 
 
-def take_over(restored: Folder, replaced: Database) -> list[Problem]:
+def back_up(folder: Folder, out: Path | None = None) -> Path:
+    """`out` is a file or a folder. The zip appears whole or not at all, and only if it could be restored."""
+    name = f"{dated('backup')}.zip"
+    if out is None:
+        out = folder.backups / name
+    else:
+        with suppress(OSError):  # Writing to it will say what is wrong.
+            out = out / name if out.is_dir() else out
+    otherwise = "no backup was made, since it could not be restored; keep your earlier ones"
+    write_backup(folder.path, out, check=partial(_audit, otherwise=otherwise))
+    return out
+
+
+class Restored(NamedTuple):
+    replaced: Path | None
+    """Where the campaign that was there has gone."""
+    warnings: list[Problem]
+
+
+def restore(backup: Path | Upload, path: Path, *, replace: bool, most_bytes: int = 0) -> Restored:
+    """Audits the backup and only then puts it in place. `most_bytes` limits what it may unpack to."""
+    try:
+        present = {file.name for file in path.iterdir()} - LEFT_BY_THE_SYSTEM if path.exists() else set()
+        if present and RESTORING not in present and not (replace and present.intersection(BACKED_UP)):
+            message = f"{path} is not empty; name a new folder, unless it holds the campaign to be replaced"
+            raise Refused(Problem("exists", message, remedy=Step.REPLACE_CAMPAIGN))
+        with TemporaryDirectory() as scratch:
+            _unpack(backup, Path(scratch), most_bytes)
+            restored = _audit(Path(scratch), f"nothing was restored from {backup.name}; choose an earlier backup")
+            is_replacing = replace and DATABASE in present
+            warnings = _take_over(restored, Database(path / DATABASE)) if is_replacing else [SAME_SECRETS]
+            kept = path / restored.backups.name / dated("replaced") if present.intersection(BACKED_UP) else None
+            (kept or path).mkdir(parents=True, exist_ok=True)
+            _install(restored, path, kept)
+    except OSError as error:
+        message = f"the restore could not be written ({error.strerror}); check the folder and the free space"
+        raise Refused(Problem("not-written", message, file=str(path))) from None
+    return Restored(kept, warnings)
+
+
+def _audit(path: Path, otherwise: str) -> Folder:
+    folder = Folder(path)
+    with folder.unit_of_work() as uow:
+        if problems := audit_books(uow.connection).problems:
+            raise Refused(*problems, Problem("damaged", otherwise))
+    return folder
+
+
+def _unpack(backup: Path | Upload, folder: Path, most_bytes: int) -> None:
+    try:
+        file = BytesIO(backup.data) if isinstance(backup, Upload) else backup.open("rb")
+    except OSError as error:
+        raise Refused(Problem("unreadable", str(error.strerror), file=str(backup), remedy=Step.CHOOSE_BACKUP)) from None
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            if most_bytes:
+                _check_size(archive, most_bytes, backup.name)
+            archive.extractall(folder, BACKED_UP)
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in (errno.EINVAL, None):
+            raise  # The disk's fault, where those two are the zip's.
+        raise Refused(
+            Problem("unreadable", "this is not a whole backup", file=backup.name, remedy=Step.CHOOSE_BACKUP)
+        ) from None
+
+
+def _check_size(archive: zipfile.ZipFile, most_bytes: int, name: str) -> None:
+    """No part unpacks to more than it declares, but only a deflated one is unpacked a little at a time."""
+    parts = [archive.getinfo(part) for part in BACKED_UP]
+    if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
+        raise zipfile.BadZipFile("backups use no other compression")
+    if sum(part.file_size for part in parts) > most_bytes:
+        message = f"it unpacks to over {most_bytes // 10**6} MB, the most for an upload"
+        raise Refused(Problem("over-limit", message, file=name, remedy=Step.RESTORE_LARGE))
+
+
+def _take_over(restored: Folder, replaced: Database) -> list[Problem]:
     """Returns warnings. The replaced campaign may be damaged, which is the usual reason for a restore."""
     with restored.unit_of_work(write=True) as uow:
         try:
@@ -81,54 +168,6 @@ def _secrets_seen(restored: World, replaced: World) -> Iterator[SeenSecrets]:
         for power in range(1, replaced.joined + 1):
             earlier = len(replaced.exposed_in(turn, power))
             yield SeenSecrets(turn=turn, power=power, total=earlier + 1 if turn in rolled else earlier)
-
-
-def back_up(folder: Folder, out: Path | None = None) -> Path:
-    """`out` is a file or a folder. The zip appears whole or not at all, and only if it could be restored."""
-    name = f"{dated('backup')}.zip"
-    if out is None:
-        out = folder.backups / name
-    else:
-        with suppress(OSError):  # Writing to it will say what is wrong.
-            out = out / name if out.is_dir() else out
-    otherwise = "no backup was made, since it could not be restored; keep your earlier ones"
-    write_backup(folder.path, out, check=partial(_audit, otherwise=otherwise))
-    return out
-
-
-class Restored(NamedTuple):
-    replaced: Path | None
-    """Where the campaign that was there has gone."""
-    warnings: list[Problem]
-
-
-def restore(backup: Path, path: Path, *, replace: bool, most_bytes: int | None = None) -> Restored:
-    """Audits the backup and only then puts it in place. `most_bytes` limits what it may unpack to."""
-    try:
-        present = {file.name for file in path.iterdir()} - LEFT_BY_THE_SYSTEM if path.exists() else set()
-        if present and RESTORING not in present and not (replace and present.intersection(CONTENTS)):
-            message = f"{path} is not empty; name a new folder, unless it holds the campaign to be replaced"
-            raise Refused(Problem("exists", message, remedy=Step.REPLACE_CAMPAIGN))
-        with TemporaryDirectory() as scratch:
-            unpack_backup(backup, Path(scratch), most_bytes)
-            restored = _audit(Path(scratch), f"nothing was restored from {backup.name}; choose an earlier backup")
-            is_replacing = replace and DATABASE in present
-            warnings = take_over(restored, Database(path / DATABASE)) if is_replacing else [SAME_SECRETS]
-            kept = path / restored.backups.name / dated("replaced") if present.intersection(CONTENTS) else None
-            (kept or path).mkdir(parents=True, exist_ok=True)
-            _install(restored, path, kept)
-    except OSError as error:
-        message = f"the restore could not be written ({error.strerror}); check the folder and the free space"
-        raise Refused(Problem("not-written", message, file=str(path))) from None
-    return Restored(kept, warnings)
-
-
-def _audit(path: Path, otherwise: str) -> Folder:
-    folder = Folder(path)
-    with folder.unit_of_work() as uow:
-        if problems := audit_books(uow.connection).problems:
-            raise Refused(*problems, Problem("damaged", otherwise))
-    return folder
 
 
 def _install(restored: Folder, path: Path, kept: Path | None) -> None:

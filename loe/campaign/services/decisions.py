@@ -1,23 +1,59 @@
-"""Applying the moderator's decisions in order: take-backs, battles, places, events, then all that waits."""
+"""The moderator's decisions, from a command, a form or a workbook: rulings, places, battles and events."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Self
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.campaign.services import battles, events, rulings
+from loe.campaign.services import battles, events
 from loe.campaign.services.battles import BattleCommand, report_warnings
 from loe.campaign.services.intake import collecting
-from loe.campaign.services.rulings import RulingCommand
 from loe.campaign.services.voids import void_event
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Decide, SetPlace
 from loe.engine.events.command import EventCommand
 from loe.engine.model.event_records import event_id
+from loe.engine.model.holdings import Resource
+from loe.engine.model.questions import VERDICTS, Answer, Question, Ruling
 from loe.engine.model.world import Place, World
+from loe.rules.amounts import Amounts, show_amounts
 from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.remedies import Step
 from loe.rules.rows import Row
-from loe.rules.text import name_key, nearest
+from loe.rules.text import join_with_and, name_key, nearest, plural, unknown
+
+_QUESTION_ID = re.compile("q[0-9a-f]{8}")
+
+
+class RulingCommand(Struct, frozen=True, kw_only=True):
+    question: str
+    """Its id, in lower case."""
+    answer: Answer
+    reason: str
+    price: Amounts = field(default_factory=dict)
+    count: int | None = None
+    source: Row = Row({})
+    """The row that it was read from, at whose cells its faults are shown."""
+
+    @property
+    def ruling(self) -> Ruling:
+        """To approve at a price is to set that price."""
+        priced = self.answer is Answer.APPROVE and self.price
+        return Ruling(Answer.PRICE if priced else self.answer, self.reason, price=self.price, count=self.count)
+
+    def without_leftovers(self, shown: Mapping[str, Ruling]) -> Self:
+        """A form comes filled in with the rulings `shown`. Figures that only the old answer took are left out."""
+        old = shown.get(self.question)
+        if not old or self.answer is old.answer:
+            return self
+        price = {} if self.price == old.price else self.price
+        count = None if self.count == old.count and self.answer not in VERDICTS else self.count
+        return replace(self, price=price, count=count)
+
+    def problem(self, code: str, message: str, column: str) -> Problem:
+        return self.source.locate(Problem(code, message, column))
 
 
 class PlaceCommand(Struct, frozen=True, kw_only=True):
@@ -33,30 +69,6 @@ class PlaceCommand(Struct, frozen=True, kw_only=True):
     def applied_to(self, world: World) -> Place:
         old = _place_called(world, self.name)
         return Place(old.name, weave=self.weave or old.weave, jams=old.jams if self.jams is None else self.jams)
-
-
-def set_place(uow: UnitOfWork, command: PlaceCommand) -> list[str]:
-    """Returns what was done, which is nothing if the place is like that already."""
-    place = command.applied_to(uow.world)
-    if place == _place_called(uow.world, command.name):
-        return []
-    if not command.reason:
-        message = "a change to a place needs its Reason; fill it in"
-        raise Refused(command.source.locate(Problem("unreadable", message, "Reason")))
-    uow.warnings += map(command.source.locate, _if_misspelt(uow.world, command.name))
-    uow.perform(SetPlace(place, command.reason))
-    return [f"{place}. ({command.reason})"]
-
-
-def _place_called(world: World, name: str) -> Place:
-    return world.places.get(name_key(name), Place(name))
-
-
-def _if_misspelt(world: World, name: str) -> Iterator[Problem]:
-    """A place needs no introduction, so a slip would otherwise make a new one unnoticed."""
-    known = world.known_places()
-    if name_key(name) not in known and (guess := nearest(name, known.values())):
-        yield Problem("new-place", f"{name} is charted as a new place; did you mean {guess}?", "Place")
 
 
 class Decisions(Struct, frozen=True, kw_only=True):
@@ -86,7 +98,7 @@ def decide(uow: UnitOfWork, decisions: Decisions) -> list[str]:
         done += battles.declare(uow, decisions.battles)
     for command in decisions.places:
         with collecting(problems):
-            done += set_place(uow, command)
+            done += _set_place(uow, command)
     if immediate := events.not_yet_applied(uow, decisions.events, decisions.workbook):
         with collecting(problems):
             done += events.apply_events(uow, immediate)
@@ -98,8 +110,8 @@ def decide(uow: UnitOfWork, decisions: Decisions) -> list[str]:
 def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[Problem]) -> list[str]:
     """Stores the rulings and the waiting events, and tries them on a dry run."""
     waiting = events.changes_to_waiting(uow, decisions.events, decisions.workbook, decisions.listed)
-    commands = rulings.coherent(decisions.rulings, problems)
-    changed = rulings.changed_rulings(uow, commands)
+    commands = _coherent(decisions.rulings, problems)
+    changed = _changed_rulings(uow, commands)
     if not changed and not waiting:
         return []
     asked_before = uow.preview()[0].questions if changed and uow.world.inbox.rulings else []
@@ -113,9 +125,125 @@ def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[P
         records = [record for record in month.events if record.id in entered]
         uow.warnings += events.doubtful_destinations(uow.world, records)
         uow.warnings += report_warnings(uow, records)
-    problems += rulings.check_rulings(uow, commands, month.questions)
-    uow.warnings += rulings.lapsed_rulings(asked_before, month.questions, changed)
+    problems += _check_rulings(uow, commands, month.questions)
+    uow.warnings += _lapsed_rulings(asked_before, month.questions, changed)
     return [
-        *(rulings.describe_ruling(question, ruling) for question, ruling in changed.items()),
+        *(_describe_ruling(question, ruling) for question, ruling in changed.items()),
         *map(events.describe_waiting, waiting.values()),
     ]
+
+
+def _set_place(uow: UnitOfWork, command: PlaceCommand) -> list[str]:
+    """Returns what was done, which is nothing if the place is like that already."""
+    place = command.applied_to(uow.world)
+    if place == _place_called(uow.world, command.name):
+        return []
+    if not command.reason:
+        message = "a change to a place needs its Reason; fill it in"
+        raise Refused(command.source.locate(Problem("unreadable", message, "Reason")))
+    uow.warnings += map(command.source.locate, _if_misspelt(uow.world, command.name))
+    uow.perform(SetPlace(place, command.reason))
+    return [f"{place}. ({command.reason})"]
+
+
+def _place_called(world: World, name: str) -> Place:
+    return world.places.get(name_key(name), Place(name))
+
+
+def _if_misspelt(world: World, name: str) -> Iterator[Problem]:
+    """A place needs no introduction, so a slip would otherwise make a new one unnoticed."""
+    known = world.known_places()
+    if name_key(name) not in known and (guess := nearest(name, known.values())):
+        yield Problem("new-place", f"{name} is charted as a new place; did you mean {guess}?", "Place")
+
+
+def _coherent(commands: Iterable[RulingCommand], problems: list[Problem]) -> list[RulingCommand]:
+    """The last command for each question, leaving out as a problem any whose parts do not go together."""
+    latest = {}
+    for command in commands:
+        if command.count and command.answer not in VERDICTS:
+            message = f"only {join_with_and(reversed(VERDICTS))} say how many; clear it, or change the answer"
+            problems.append(command.problem("unreadable", message, "How many"))
+        elif bool(command.price) == (command.ruling.answer is Answer.PRICE):
+            latest[command.question] = command
+        else:
+            message = "the answer price, and no other, takes a Price such as 6 Ether; change one of the two"
+            problems.append(command.problem("unreadable", message, "Price"))
+    return list(latest.values())
+
+
+def _changed_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand]) -> dict[str, Ruling]:
+    """Those that are not in force already. A workbook may be an old one, so what it replaces is pointed out."""
+    changed = {}
+    for command in commands:
+        old = uow.world.inbox.rulings.get(command.question)
+        if old == command.ruling:
+            continue
+        changed[command.question] = command.ruling
+        if old and command.source.file and old.answer != command.ruling.answer:
+            message = f"this replaces your earlier answer to {command.question}, {old.answer}"
+            uow.warnings.append(command.problem("replaced", message, "Answer"))
+    return changed
+
+
+def _check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions: Sequence[Question]) -> list[Problem]:
+    """A ruling may answer a dry run whose files have not been submitted yet, so one with no question is kept."""
+    asked = {question.id: question for question in questions}
+    problems: list[Problem] = []
+    for command in commands:
+        answer = command.ruling.answer
+        question = asked.get(command.question)
+        problems += _check_price(uow.world, command, question)
+        if question:
+            if answer not in question.answers:
+                message = f"{answer} does not answer a {question.topic}; choose {join_with_and(question.answers, 'or')}"
+                problems.append(command.problem("unreadable", message, "Answer"))
+            elif command.count and command.count > (most := question.castings or 1):
+                message = f"that counter meets {plural(most, 'casting')}, not {command.count}; leave it out to mean all"
+                problems.append(command.problem("unreadable", message, "How many"))
+        elif not _QUESTION_ID.fullmatch(command.question):
+            message = f"'{command.question}' is not the id of a question"
+            problems.append(command.problem("unknown-question", message, "Question").with_remedy(Step.SEE_DRY_RUN))
+        else:
+            message = (
+                f"question {command.question} does not arise, so this ruling is kept in case it does: either its "
+                "order has not been submitted, or another ruling settled it, as when a stored counter has fired already"
+            )
+            uow.warnings.append(command.problem("unknown-question", message, "Question"))
+    return problems
+
+
+def _check_price(world: World, command: RulingCommand, question: Question | None) -> Iterator[Problem]:
+    """Until the question arises, any power may turn out to be the one that pays."""
+    if not command.price:
+        return
+    payers = [world.power(question.power)] if question else world.playing
+    resources: dict[str, Resource] = {}
+    for power in payers:
+        resources |= power.resources
+        for proposal in (*power.proposals, *world.submission(power).proposals):
+            resources |= {name_key(resource.name): resource for resource in proposal.resources}
+    for name in command.price:
+        if name_key(name) not in resources:
+            message = unknown("resource", name, (resource.name for resource in resources.values()))
+            yield command.problem("unreadable", message, "Price")
+
+
+def _lapsed_rulings(
+    before: Sequence[Question], after: Sequence[Question], given: Mapping[str, Ruling]
+) -> Iterator[Problem]:
+    """The earlier answers whose questions no longer arise, now that other rulings are `given`."""
+    still_asked = {question.id for question in after}
+    for question in before:
+        if question.answer and question.id not in still_asked and question.id not in given:
+            message = (
+                f"your answer to {question.id}, {question.answer}, no longer applies, since this ruling settles "
+                f"that question: {question.facts}"
+            )
+            yield Problem("ruling-lapsed", message)
+
+
+def _describe_ruling(question: str, ruling: Ruling) -> str:
+    answer = show_amounts(ruling.price) if ruling.price else ruling.answer
+    count = f", for {plural(ruling.count, 'casting')}" if ruling.count else ""
+    return f"Question {question}: {answer}{count}. ({ruling.reason})"

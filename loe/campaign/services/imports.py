@@ -5,9 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.campaign.services.column_mappings import remember
-from loe.campaign.services.intake import File, Opened, check_turn, collecting, load, open_files
-from loe.campaign.services.player_sheets import PlayerSheetStore
+from loe.campaign.services.intake import (
+    File,
+    Opened,
+    PlayerSheetStore,
+    check_turn,
+    collecting,
+    load,
+    open_files,
+    remember,
+)
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ImportCatalogue, ImportTable, Join, Update
 from loe.engine.model.places import where_batches_are

@@ -1,30 +1,36 @@
-"""Opening the files that a command is given, and finding whose each is and for which month."""
+"""What a command is given: its arguments, its files, whose each file is, and what is kept of a player's own layout."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import KeepOwnWork, Remember
 from loe.engine.model.power import Power
 from loe.ledger.chain import digest_of
 from loe.reports.data import Stamp
+from loe.reports.player_sheets import OwnWork
+from loe.rules import limits
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.remedies import Step
 from loe.rules.rows import Row
 from loe.rules.sheet_names import READ_ME
 from loe.rules.text import tidy
-from loe.workbooks.layout import MAGES, ORDERS, SPELLBOOK, UNITS
+from loe.workbooks.layout import ASSETS, MAGES, MODERATOR_SHEETS, ORDERS, POWER, SPELLBOOK, UNITS
+from loe.workbooks.player_sheets.retention import own_work_after
+from loe.workbooks.read.cells import UNREAD, subject
+from loe.workbooks.read.column_mappings import uses, without_repeats
+from loe.workbooks.read.headings import heading_key
+from loe.workbooks.read.months import last_run_turn
 from loe.workbooks.read.posts import PostedText, open_post
-from loe.workbooks.read.spreadsheet import Spreadsheet
-from loe.workbooks.read.submission import Header, read_header
-
-if TYPE_CHECKING:
-    from loe.workbooks.read.spreadsheet import Spreadsheet
-
+from loe.workbooks.read.spreadsheet import Spreadsheet, open_spreadsheet, read_bytes, read_standard_input
+from loe.workbooks.read.submission import Header, read_header, with_own_records
 
 _LONGEST_NAME = 200
+T = TypeVar("T")
 
 
 class Upload(NamedTuple):
@@ -41,12 +47,10 @@ class Opened(NamedTuple):
     name: str
     data: bytes
     digest: str
-    book: "Spreadsheet"
+    book: Spreadsheet
 
     @property
     def is_moderators(self) -> bool:
-        from loe.workbooks.layout import MODERATOR_SHEETS, POWER
-
         return not self.book.has(POWER.name) and any(self.book.has(sheet.name) for sheet in MODERATOR_SHEETS)
 
 
@@ -61,8 +65,6 @@ def collecting(problems: list[Problem]) -> Iterator[None]:
 
 def load(file: File) -> Upload:
     """`-` is the standard input."""
-    from loe.workbooks.read.spreadsheet import read_bytes, read_standard_input
-
     if isinstance(file, Upload):
         return Upload(tidy(file.name)[-_LONGEST_NAME:], file.data)
     if str(file) == "-":
@@ -74,8 +76,6 @@ def open_files(files: Iterable[File], problems: list[Problem]) -> list[Opened]:
     """Office lock files that a wildcard picked up are skipped, and so is a second copy of the same file."""
     opened: dict[str, Opened] = {}
     for file in files:
-        from loe.workbooks.read.spreadsheet import open_spreadsheet
-
         if isinstance(file, Upload) or not Path(file).name.startswith(("~$", ".~lock.")):
             with collecting(problems):
                 name, data = load(file)
@@ -208,3 +208,67 @@ def check_stamp(uow: UnitOfWork, row: Row, stamp: Stamp | None, *, again: bool =
 
 def is_known(uow: UnitOfWork, stamp: Stamp) -> bool:
     return stamp.campaign == uow.journal.identity and uow.journal.hash_of(stamp.entry) == stamp.hash
+
+
+def remember(
+    uow: UnitOfWork, power: Power, book: Spreadsheet, mapping: Mapping[str, str], warnings: Iterable[Problem]
+) -> list[Problem]:
+    """Keeps those of the command's maps that this file uses, and gives the warnings that are still worth giving.
+
+    Whoever gives a map is told again of all that is unread, so as to see whether it took.
+    """
+    used = {heading_key(theirs): ours for theirs, ours in mapping.items() if uses(book, theirs)}
+    changed = {theirs: ours for theirs, ours in used.items() if power.mapping.get(theirs) != ours}
+    found = list(warnings)
+    fresh = without_repeats(found, power)
+    unread = tuple(dict.fromkeys(subject(warning) for warning in fresh if warning.code == UNREAD))
+    if changed or unread:
+        uow.perform(Remember(power.id, changed, unread))
+    return found if used else fresh
+
+
+class PlayerSheetStore:
+    """Takes what one command's files hold, and stores all that has changed in one act."""
+
+    def __init__(self, uow: UnitOfWork) -> None:
+        self._uow = uow
+        self._taken: dict[int, OwnWork] = {}
+
+    def take(self, power: Power, book: Spreadsheet, *, add: bool = False, joins: bool = False) -> list[Problem]:
+        """The file is one of orders, unless the power `joins` with it."""
+        uow = self._uow
+        kept = self._taken.get(power.id) or uow.own_work(power)
+        book = book.mapped(power.mapping)
+        if not joins:
+            book = with_own_records(book)
+        elif not uow.world.catalogue:
+            book = book.with_own(ASSETS)
+        self._taken[power.id], warnings = own_work_after(book, uow.world.turn, kept, add=add)
+        return warnings
+
+    def store(self) -> None:
+        uow = self._uow
+        if uow.rehearsal:
+            return
+        changed = {
+            id: uow.archive.put_own_work(work, uow.world.powers[id].name)
+            for id, work in self._taken.items()
+            if work != uow.own_work(uow.world.powers[id])
+        }
+        if changed:
+            uow.perform(KeepOwnWork(changed))
+
+
+def parse_argument(parse: Callable[[str], T], argument: str) -> T:
+    text = tidy(argument)
+    if len(text) > limits.TEXT_LENGTH:
+        raise Refused(Problem("unreadable", f"an argument has at most {limits.TEXT_LENGTH:,} characters; shorten it"))
+    try:
+        return parse(text)
+    except Unreadable as error:
+        raise Refused(Problem("unreadable", str(error))) from None
+
+
+def parse_past_turn(now: int, text: str) -> int:
+    """A month without its year is the latest such before `now`."""
+    return parse_argument(partial(last_run_turn, now=now), text)

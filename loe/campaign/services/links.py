@@ -6,6 +6,7 @@ from msgspec import Struct
 from sqlalchemy import delete, insert, select
 
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.model.power import Power
 from loe.ledger.schema import links
 from loe.rules.text import name_key
 
@@ -22,6 +23,18 @@ class Links(Struct, frozen=True):
     moderator: str
 
 
+class PowerLink(Struct, frozen=True):
+    """One power's link. `path` is empty if it has none yet."""
+
+    power: str
+    path: str
+    is_retired: bool
+
+
+class NoSuchLink(Exception):
+    """The link never existed, has been replaced, or was that of a power whose import was undone."""
+
+
 def issue(uow: UnitOfWork, replace: str = "") -> Links:
     """Gives a link to everybody who has none. `replace` names a power, or "moderator", whose link stops working."""
     shown = {power.id: power for power in uow.world.playing}
@@ -31,9 +44,9 @@ def issue(uow: UnitOfWork, replace: str = "") -> Links:
         named = uow.power(replace, retired_too=True)
         shown[named.id] = named
         renew(uow, named.id)
-    for holder in {MODERATOR, *shown} - paths(uow).keys():
+    for holder in {MODERATOR, *shown} - _paths(uow).keys():
         renew(uow, holder)
-    known = paths(uow)
+    known = _paths(uow)
     return Links({power.name: known[id] for id, power in shown.items()}, known[MODERATOR])
 
 
@@ -51,7 +64,7 @@ def adopt(uow: UnitOfWork, other: UnitOfWork) -> None:
             uow.connection.execute(insert(links).values(power=holder, secret=secret))
 
 
-def paths(uow: UnitOfWork) -> dict[int, str]:
+def _paths(uow: UnitOfWork) -> dict[int, str]:
     return {holder: path_of(holder, secret) for holder, secret in _secrets(uow).items()}
 
 
@@ -59,10 +72,27 @@ def path_of(holder: int, secret: str) -> str:
     return f"/{'m' if holder == MODERATOR else 'p'}/{secret}"
 
 
-def holder_of(uow: UnitOfWork, secret: str) -> int | None:
-    """The comparison takes no longer for a near miss."""
+def holder_of(uow: UnitOfWork, secret: str) -> int:
+    """The id of the power whose secret this is, or `MODERATOR`. A near miss takes no longer to compare."""
     given = secret.encode(errors="replace")
-    return next((id for id, known in _secrets(uow).items() if secrets.compare_digest(known.encode(), given)), None)
+    for holder, known in _secrets(uow).items():
+        if secrets.compare_digest(known.encode(), given):
+            return holder
+    raise NoSuchLink
+
+
+def linked_power(uow: UnitOfWork, holder: int) -> Power:
+    """The power that holds a link, retired or not."""
+    if holder not in uow.world.powers:
+        raise NoSuchLink
+    return uow.world.powers[holder]
+
+
+def power_links(uow: UnitOfWork) -> list[PowerLink]:
+    """Every power's link, with those of retired powers last."""
+    known = _paths(uow)
+    powers = sorted(uow.world.powers.values(), key=lambda power: power.retired)
+    return [PowerLink(power.name, known.get(power.id, ""), power.retired) for power in powers]
 
 
 def _secrets(uow: UnitOfWork) -> dict[int, str]:

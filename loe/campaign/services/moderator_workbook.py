@@ -7,9 +7,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.campaign.services.battles import BattleCommand
-from loe.campaign.services.decisions import Decisions, PlaceCommand, decide
+from loe.campaign.services.decisions import Decisions, PlaceCommand, RulingCommand, decide
 from loe.campaign.services.intake import Opened, check_stamp, check_turn, collecting, is_known
-from loe.campaign.services.rulings import RulingCommand
 from loe.campaign.services.voids import find_record
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.events.command import EventCommand

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.campaign.services.changes import rules_changed_since_last_month
+from loe.campaign.services.house_rules import rules_changed_since_last_month
 from loe.campaign.services.past_months import corrections_of
 from loe.campaign.services.submissions import StoredFile
 from loe.campaign.unit_of_work import UnitOfWork

@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.campaign.services.column_mappings import remember
-from loe.campaign.services.intake import Identified, Opened, collecting, identify, is_known
-from loe.campaign.services.player_sheets import PlayerSheetStore
+from loe.campaign.services.intake import Identified, Opened, PlayerSheetStore, collecting, identify, is_known, remember
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Submit
 from loe.engine.model.power import Power

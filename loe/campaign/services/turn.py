@@ -1,30 +1,66 @@
-"""Running a month, and settling a battle phase before it."""
+"""The open month: handing files in, running it or settling one phase, and its passes, deadline and news."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-from loe.campaign.services.changes import changed_dice, rules_changed_since_last_month
+from loe.campaign.services.house_rules import lost_categories, rules_changed_since_last_month
 from loe.campaign.services.intake import File, collecting, open_files
 from loe.campaign.services.moderator_workbook import apply_workbook
 from loe.campaign.services.submissions import take_orders
-from loe.campaign.settings import FILE as SETTINGS
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.engine.acts import Settle, Turn
+from loe.engine.acts import Announce, Decide, Settle, Turn
 from loe.engine.model.battles import PhaseLabels, similar_phases
+from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
+from loe.engine.model.records import Report
 from loe.engine.model.world import GameConfig, World
 from loe.engine.orders.action import Trait
 from loe.engine.orders.actions import action_named
 from loe.engine.phases.month import Month, settle_phase, unanswered
 from loe.rules.calendar import show_turn
-from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.remedies import Step
 from loe.rules.rows import Row
-from loe.rules.text import name_key, nearest
+from loe.rules.text import choose, name_key, nearest, plural
 from loe.workbooks.read.column_mappings import uses
 
 _MOST_PHASES_COMPARED = 20
 """For each power, since each comparison is slow."""
+_ONLY_STANDING = "Unless its orders come in, only its standing ones will run."
+
+
+def run_turn(uow: UnitOfWork, *, allow_missing: bool) -> Month:
+    if not uow.world.playing:
+        raise Refused(Problem("no-powers", "no power is in play", remedy=Step.IMPORT_POWERS))
+    missing = [] if allow_missing else list(absentees(uow.world))
+    uow.warnings += rules_changed_since_last_month(uow)
+    month = uow.perform(Turn(uow.world.turn))
+    assert month
+    refuse_if(missing + unanswered(month.questions))
+    uow.warnings += month.warnings
+    uow.warnings += changed_dice(uow, month)
+    return month
+
+
+def settle(uow: UnitOfWork, phase: str) -> list[Question]:
+    """Returns the phase's questions if it is only a rehearsal; a real settling refuses while any is open."""
+    uow.warnings += rules_changed_since_last_month(uow)
+    if uow.rehearsal:
+        return settle_phase(uow.world, GameConfig(uow.settings.rules), phase)
+    uow.perform(Settle(phase))
+    return []
+
+
+def expect_turn(uow: UnitOfWork, turn: int | None) -> None:
+    if turn not in (None, uow.world.turn):
+        message = f"the open turn is {show_turn(uow.world.turn)}, not {show_turn(turn or 0)}"
+        raise Refused(Problem("wrong-turn", message, remedy=Step.SEE_STATUS))
+
+
+def absentees(world: World) -> Iterator[Problem]:
+    for power in world.missing:
+        message = f"{power.name} has sent no orders for {show_turn(world.turn)}"
+        yield Problem("missing-orders", message, remedy=Step.ALLOW_MISSING)
 
 
 def hand_in(
@@ -49,15 +85,6 @@ def hand_in(
     if not uow.world.battles:
         uow.warnings += _misspelt_phases(uow.world)
         uow.warnings += _phases_spelt_two_ways(uow.world)
-
-
-def lost_categories(uow: UnitOfWork) -> Iterator[Problem]:
-    """A slip in the house rules would otherwise refuse good orders, and blame the players."""
-    mages = [mage for power in uow.world.playing for mage in power.mages.values() if mage.status != "dead"]
-    held = {category for mage in mages for category in mage.magic}
-    for category in sorted(held - uow.settings.rules.categories.keys()):
-        message = f"mages hold {category}, which is not under [rules.categories]; put it back, or update those mages"
-        yield Problem("unreadable", message, file=SETTINGS)
 
 
 def _misspelt_phases(world: World) -> Iterator[Problem]:
@@ -95,35 +122,66 @@ def _watches(row: Row) -> bool:
     return action is not None and Trait.WATCHES in action.traits
 
 
-def expect_turn(uow: UnitOfWork, turn: int | None) -> None:
-    if turn not in (None, uow.world.turn):
-        message = f"the open turn is {show_turn(uow.world.turn)}, not {show_turn(turn or 0)}"
-        raise Refused(Problem("wrong-turn", message, remedy=Step.SEE_STATUS))
+def changed_dice(uow: UnitOfWork, month: Month) -> Iterator[Problem]:
+    """The orders that do not roll as they did in the run of that month that was last undone.
+
+    A player has seen those dice, and could escape a bad roll by changing or dropping its order.
+    """
+    undone = [seal for seal in uow.journal.seals(act="turn", turn=month.turn) if uow.journal.is_undone(seal.number)]
+    if not undone:
+        return
+    for id, before in uow.month_of(undone[-1], month.reports).reports.items():
+        now = month.reports[id]
+        for order in _rolling_only_in(now, before):
+            yield Problem("dice-changed", f"{now.name}: {order} has other dice than before the undo")
+        for order in _rolling_only_in(before, now):
+            yield Problem("dice-dropped", f"{now.name}: the dice that {order} rolled before the undo no longer count")
 
 
-def absentees(world: World) -> Iterator[Problem]:
-    for power in world.missing:
-        message = f"{power.name} has sent no orders for {show_turn(world.turn)}"
-        yield Problem("missing-orders", message, remedy=Step.ALLOW_MISSING)
+def _rolling_only_in(report: Report, other: Report) -> list[str]:
+    """The orders with a roll that the other report lacks."""
+    labels = {release.casting.label for release in other.releases if release.module}
+    orders = {result.id: f"row {result.row.number} ({result.summary})" for result in report.results}
+    rolls = (release for release in report.releases if release.module and release.casting.label not in labels)
+    return list(dict.fromkeys(orders.get(release.order, release.casting.name) for release in rolls))
 
 
-def run_turn(uow: UnitOfWork, *, allow_missing: bool) -> Month:
-    if not uow.world.playing:
-        raise Refused(Problem("no-powers", "no power is in play", remedy=Step.IMPORT_POWERS))
-    missing = [] if allow_missing else list(absentees(uow.world))
-    uow.warnings += rules_changed_since_last_month(uow)
-    month = uow.perform(Turn(uow.world.turn))
-    assert month
-    refuse_if(missing + unanswered(month.questions))
-    uow.warnings += month.warnings
-    uow.warnings += changed_dice(uow, month)
-    return month
+def pass_power(uow: UnitOfWork, power: Power, reason: str, *, set_aside: bool) -> str:
+    """Returns what will run for the power."""
+    sent = uow.world.submission(power)
+    has_sent = sent.is_sent or bool(sent.battles)
+    setting_aside = (power.id,) if has_sent and set_aside else ()
+    uow.perform(Decide(passes={power.id: reason}, set_aside=setting_aside))
+    if setting_aside:
+        played = " What a settled phase has played stands." if power.log.results else ""
+        return f"What {power.name} has sent is set aside. {_ONLY_STANDING}{played}"
+    if has_sent:
+        message = f"a pass does not stop the orders that {power.name} has sent"
+        uow.warn("orders-stand", message, remedy=Step.SET_ASIDE)
+        return f"The orders of {power.name} are in, and they stand: {plural(len(sent.rows(power)), 'order')} will run."
+    return f"This month will not wait for {power.name}. {_ONLY_STANDING}"
 
 
-def settle(uow: UnitOfWork, phase: str) -> list[Question]:
-    """Returns the phase's questions if it is only a rehearsal; a real settling refuses while any is open."""
-    uow.warnings += rules_changed_since_last_month(uow)
-    if uow.rehearsal:
-        return settle_phase(uow.world, GameConfig(uow.settings.rules), phase)
-    uow.perform(Settle(phase))
-    return []
+def withdraw_pass(uow: UnitOfWork, power: Power) -> str:
+    inbox = uow.world.inbox
+    if power.id not in inbox.passes:
+        raise Refused(Problem("nothing-to-withdraw", f"{power.name} has not been passed this month"))
+    returning = power.id in inbox.set_aside and power.id not in inbox.submissions
+    uow.perform(Decide(passes={power.id: None}))
+    if returning:
+        return f"{power.name} is no longer passed, and the orders that were set aside will run."
+    return f"{power.name} is no longer passed."
+
+
+def withdraw_deadline(uow: UnitOfWork) -> None:
+    if not uow.world.inbox.deadline:
+        raise Refused(Problem("nothing-to-withdraw", "this month has no deadline"))
+    uow.perform(Decide(deadline=None))
+
+
+def withdraw_news(uow: UnitOfWork, text: str) -> None:
+    try:
+        line = choose("line in this month's news", text, {line: line for line in uow.world.news})
+    except Unreadable as error:
+        raise Refused(Problem("nothing-to-withdraw", str(error))) from None
+    uow.perform(Announce(line, withdrawn=True))

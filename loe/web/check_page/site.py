@@ -5,20 +5,24 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
+from msgspec import Struct, field, json
+
 from loe import __version__, player
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.preview import MonthPreview
 from loe.reports.calendar import calendar_of
+from loe.reports.data import PowerView
 from loe.reports.profile import PowerCheck
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
 from loe.web.check_page.draft import NamedFile, OrdersDraft
-from loe.web.check_page.views import order_form, view_of
+from loe.web.shared.fields import order_fields
 from loe.web.shared.templates import TEMPLATES, Done
 from loe.workbooks.check import open_file
 from loe.workbooks.row_edits import COLUMNS, Edit
 
 POST = "post.txt"
-"""Stands where a file's name would."""
-
+"""Placeholder file name for pasted orders."""
 _UNDO_STEPS = 20
 
 
@@ -169,7 +173,7 @@ class CheckSite:
         draft = self._draft if self._drafts else None
         template, context = self._page(outcome.address, draft, typed)
         if draft:
-            context |= {"draft": draft, "view": view_of(draft)}
+            context |= {"draft": draft, "view": _view_of(draft)}
         html = TEMPLATES.get_template(template).render(
             context,
             layout="check/base.html",
@@ -197,7 +201,7 @@ class CheckSite:
             return "check/start.html", {}
         match parts.path:
             case "/order":
-                return "player/order.html", order_form(draft, dict(parse_qsl(parts.query)), typed)
+                return "player/order.html", _order_form(draft, dict(parse_qsl(parts.query)), typed)
             case "/calendar" if draft.check.forecast:
                 return "player/calendar.html", {"calendar": calendar_of(draft.check.forecast)}
             case "/send":
@@ -210,3 +214,59 @@ def _post_to_send(draft: OrdersDraft) -> dict[str, object]:
         return {"post": draft.as_post(), "hindrances": ()}
     except Refused as refusal:
         return {"post": None, "hindrances": refusal.problems}
+
+
+class _Subject(NamedTuple):
+    power_view: PowerView
+    check: MonthPreview
+    version: str = ""
+    """No other page can change these orders, so a form need not say which it showed."""
+
+
+class _View(NamedTuple):
+    power: str
+    turn: int
+    subject: _Subject
+
+
+def _view_of(draft: OrdersDraft) -> _View:
+    return _View(draft.check.power, draft.check.turn, _Subject(draft.power_view, draft.check.prospect))
+
+
+def _order_form(draft: OrdersDraft, asked: Mapping[str, str], typed: Mapping[str, str]) -> dict[str, object]:
+    """Blank, or filled from the row that was `asked` for, or from what was `typed` and refused."""
+    rows = {str(row.number): row for row in draft.rows}
+    old = rows.get(asked.get("row", ""))
+    below = rows.get(asked.get("to", ""))
+    cells = typed or (old.cells if old else {})
+    return {
+        "old": old,
+        "was": "",
+        "to": below.number if below else 0,
+        "fields": order_fields(draft.power_view, draft.check.prospect.power.spellbook, cells),
+        "actions": ACTIONS,
+    }
+
+
+class _Request(Struct):
+    """With no `action`, it asks for the page at the `address`. With one, it sends a form from that page."""
+
+    address: str
+    action: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+    files: dict[str, list[NamedFile]] = field(default_factory=dict)
+
+
+class BrowserApi:
+    """What `worker.js` calls. It passes JSON both ways, with each file's bytes in Base64."""
+
+    def __init__(self, root: str) -> None:
+        self._site = CheckSite(root)
+
+    def answer(self, message: str) -> str:
+        request = json.decode(message, type=_Request)
+        if request.action:
+            answer = self._site.post(request.action, FormData(request.fields, request.files), request.address)
+        else:
+            answer = self._site.get(request.address)
+        return json.encode(answer._asdict()).decode()

@@ -21,7 +21,7 @@ async function start() {
   pyodide.unpackArchive(packages, "zip", { extractDir: pyodide.pyimport("site").getsitepackages()[0] });
   pyodide.pyimport("importlib").invalidate_caches();
   postMessage({ step: 3, doing: "Loading the rules…" });
-  return pyodide.pyimport("loe.web.check_page.browser_api").BrowserApi(beside(""));
+  return pyodide.pyimport("loe.web.check_page.site").BrowserApi(beside(""));
 }
 
 const started = start();

@@ -1,43 +1,9 @@
-"""The moderator's pages, one module to a job."""
+"""The moderator's pages, by subject: the month, events, imports, the books and the links."""
 
 from fastapi import APIRouter
 
-from loe.web.moderator import (
-    books,
-    catalogue,
-    corrections,
-    events,
-    house_rules,
-    links,
-    month,
-    orders,
-    own_link,
-    powers,
-    rulings,
-    safekeeping,
-    settling,
-    tables,
-    turns,
-    war,
-)
+from loe.web.moderator import books, events, imports, links, month
 
 router = APIRouter()
-for _job in (
-    books,
-    catalogue,
-    corrections,
-    events,
-    house_rules,
-    links,
-    month,
-    orders,
-    own_link,
-    powers,
-    rulings,
-    safekeeping,
-    settling,
-    tables,
-    turns,
-    war,
-):
-    router.include_router(_job.router)
+for _subject in (month, events, imports, books, links):
+    router.include_router(_subject.router, prefix="/m/{secret}")

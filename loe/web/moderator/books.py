@@ -1,30 +1,81 @@
-"""Any power's budget, and the books as files."""
+"""The campaign's records: budgets, exports, the audit and backups."""
 
-from fastapi import APIRouter, Response
+from functools import partial
 
-from loe.campaign.site.books import budgets_file, chosen_budget, ledger_file, power_names
-from loe.web.moderator.deciding import PREFIX
-from loe.web.visits import Visiting, download
+from fastapi import APIRouter, Request, Response
 
-router = APIRouter(prefix=PREFIX)
+from loe.campaign import queries
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.web.moderator.links import PostedBackup, change_own_link
+from loe.web.visits import (
+    Done,
+    Posted,
+    Visit,
+    Visiting,
+    download,
+)
+
+router = APIRouter()
 
 
 @router.get("/budgets")
 def budgets(visit: Visiting, power: str = "", year: str = "") -> Response:
-    return visit.page("moderator/budgets.html", chosen_budget(visit.site, power, year))
+    return visit.page("moderator/budgets.html", visit.campaign.page(queries.chosen_budget, power, year))
 
 
 @router.get("/budgets-file")
 def download_budgets(visit: Visiting, power: str = "", year: str = "") -> Response:
-    return download(budgets_file(visit.site, power, year), "text/csv")
+    export = partial(visit.campaign.books.export_budgets, power=power, year=year or None)
+    return download(visit.campaign.downloads.written_by(export), "text/csv")
 
 
 @router.get("/exports")
 def exports(visit: Visiting) -> Response:
-    return visit.page("moderator/exports.html", power_names(visit.site))
+    return visit.page("moderator/exports.html", visit.campaign.page(queries.power_names))
 
 
 @router.get("/ledger")
 def download_ledger(visit: Visiting, format: str = "csv", power: str = "", undone: str = "") -> Response:
-    file = ledger_file(visit.site, format, power, undone=bool(undone))
-    return download(file, "text/csv" if format == "csv" else "text/plain")
+    export = partial(visit.campaign.books.export, format, power=power, undone=bool(undone))
+    return download(visit.campaign.downloads.written_by(export), "text/csv" if format == "csv" else "text/plain")
+
+
+@router.get("/audit")
+def audit_page(visit: Visiting) -> Response:
+    return visit.page("moderator/audit.html", visit.campaign.page(queries.world))
+
+
+@router.post("/audit")
+def audit(visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        campaign = visit.campaign
+        found = campaign.audit(replay=bool(form.text("replay")))
+        refuse_if(found.problems)
+        replayed = f", and {found.replayed:,} acts play again to the same result" if found.replayed else ""
+        told = f"The books are sound: {found.entries:,} entries and {found.documents:,} documents{replayed}."
+        return Done(told, found.warnings, result=campaign.books.compare(form.file) if form.file else None)
+
+    return visit.change(form, act, "/audit")
+
+
+@router.get("/backups")
+def backups(visit: Visiting) -> Response:
+    return visit.page("moderator/backups.html", visit.campaign.page(queries.world))
+
+
+@router.get("/backup")
+def backup(visit: Visiting) -> Response:
+    return download(visit.campaign.downloads.written_by(visit.campaign.backup), "application/zip")
+
+
+@router.post("/restore")
+def restore(request: Request, secret: str, form: PostedBackup) -> Response:
+    """The backup of another campaign brings its own links, and this one then opens nothing."""
+
+    def act(visit: Visit) -> Done:
+        if not form.text("replace"):
+            raise Refused(Problem("exists", "a backup replaces this campaign; tick the box to say that you mean it"))
+        warnings = visit.site.restore(form.chosen("a backup"), replace=True)
+        return Done("The backup is restored. The campaign that was here is kept in its backups folder.", warnings)
+
+    return change_own_link(request, secret, form, act)

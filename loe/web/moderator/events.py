@@ -1,4 +1,4 @@
-"""Events and places."""
+"""What the moderator makes happen or takes back: events, places, battles, voids and adjustments."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -6,21 +6,27 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
 
+from loe.campaign import Campaign, queries
 from loe.campaign.api import Outcome
-from loe.campaign.site.losses import loss_from
-from loe.campaign.site.moderator import ModeratorService, MonthBoundCampaign
+from loe.campaign.services.battles import forces
 from loe.engine.events import EVENTS
 from loe.engine.events.battle_losses import PRIVATE
 from loe.engine.events.command import EventCommand
 from loe.modules.attached import WEAVES
-from loe.rules.problems import Refused
-from loe.web.moderator.deciding import PREFIX, decide
-from loe.web.visits import Posted, Visit, Visiting
+from loe.rules.numbers import parse_whole
+from loe.rules.problems import Problem, Refused
+from loe.rules.text import tidy
+from loe.web.visits import (
+    ChosenMonth,
+    Done,
+    Posted,
+    Visit,
+    Visiting,
+)
 
-router = APIRouter(prefix=PREFIX)
+router = APIRouter()
 
-
-_FIELDS = ("power", "event", "subject", "detail", "to", "reason")
+_EVENT_FIELDS = ("power", "event", "subject", "detail", "to", "reason")
 
 
 class _Confirmation(NamedTuple):
@@ -30,7 +36,7 @@ class _Confirmation(NamedTuple):
 
 
 def _command(fields: Mapping[str, str]) -> EventCommand:
-    power, event, subject, detail, to, reason = (fields.get(name, "") for name in _FIELDS)
+    power, event, subject, detail, to, reason = (fields.get(name, "") for name in _EVENT_FIELDS)
     return EventCommand(power=power, event=event, subject=subject, detail=detail, to=to, reason=reason)
 
 
@@ -38,12 +44,12 @@ def _confirmation(visit: Visit, fields: Mapping[str, str]) -> _Confirmation | No
     """Only for an event that takes something away. A faulty one has none: entering it says what is wrong."""
     command = _command(fields)
     try:
-        view = loss_from(visit.site, command)
+        view = visit.campaign.page(queries.loss_from, command)
     except Refused:
         return None
     if not view.subject:
         return None
-    shown = {name: fields.get(name, "") for name in _FIELDS}
+    shown = {name: fields.get(name, "") for name in _EVENT_FIELDS}
     page = visit.page("moderator/loss.html", view, command=command, fields=shown)
     return _Confirmation(page, mark=f"{view.turn}.{view.subject.events_so_far}")
 
@@ -53,7 +59,7 @@ def events(visit: Visiting, confirm: str = "") -> Response:
     """Once the event has happened, Back finds its confirmation gone."""
     if confirm and (asked := _confirmation(visit, visit.request.query_params)) and asked.mark == confirm:
         return asked.page
-    story = ModeratorService(visit.site).story()
+    story = visit.campaign.page(queries.month_events)
     return visit.page("moderator/events.html", story, events=EVENTS, weaves=WEAVES, private=PRIVATE)
 
 
@@ -62,42 +68,42 @@ def event(visit: Visiting, form: Posted) -> Response:
     power, kind, subject, detail, reason = map(form.text, ("power", "event", "subject", "detail", "reason"))
     later = form.text("when") == "after orders"
     if not later and not form.text("confirmed") and (asked := _confirmation(visit, form.fields)):
-        query = {name: form.text(name) for name in _FIELDS} | {"confirm": asked.mark}
+        query = {name: form.text(name) for name in _EVENT_FIELDS} | {"confirm": asked.mark}
         return visit.lead_to(f"/events?{urlencode(query)}")
 
-    def enter(game: MonthBoundCampaign) -> Outcome[list[str]]:
-        return game.event(power, kind, subject, detail, reason=reason, to=form.text("to"), after_orders=later)
+    def enter(campaign: Campaign) -> Outcome[list[str]]:
+        return campaign.event(power, kind, subject, detail, reason=reason, to=form.text("to"), after_orders=later)
 
     told = "The event will happen after the month's orders." if later else "The event has happened."
-    return decide(visit, form, enter, told=told, then="/events", retry=events, in_full=True)
+    return visit.decide(form, enter, told=told, then="/events", retry=events, in_full=True)
 
 
 @router.post("/withdraw")
 def withdraw(visit: Visiting, form: Posted) -> Response:
     cells = map(form.text, ("Power", "Event", "Subject", "Detail"))
 
-    def take_back(game: MonthBoundCampaign) -> Outcome[list[str]]:
-        return game.withdraw_event(*cells, to=form.text("To"))
+    def take_back(campaign: Campaign) -> Outcome[list[str]]:
+        return campaign.withdraw_event(*cells, to=form.text("To"))
 
-    return decide(visit, form, take_back, told="It is withdrawn.", then="/events", retry=events)
+    return visit.decide(form, take_back, told="It is withdrawn.", then="/events", retry=events)
 
 
 @router.post("/void-event")
 def void_event(visit: Visiting, form: Posted) -> Response:
-    def take_back(game: MonthBoundCampaign) -> Outcome[list[str]]:
-        return game.void_event(form.text("id"), form.text("because"))
+    def take_back(campaign: Campaign) -> Outcome[list[str]]:
+        return campaign.void_event(form.text("id"), form.text("because"))
 
-    return decide(visit, form, take_back, told="The event is taken back.", then="/events", retry=events, in_full=True)
+    return visit.decide(form, take_back, told="The event is taken back.", then="/events", retry=events, in_full=True)
 
 
 @router.post("/tell")
 def tell(visit: Visiting, form: Posted) -> Response:
-    def enter(game: MonthBoundCampaign) -> Outcome[list[str]]:
-        return game.tell(form.text("whom"), form.text("word"), about=form.text("about"))
+    def enter(campaign: Campaign) -> Outcome[list[str]]:
+        return campaign.tell(form.text("whom"), form.text("word"), about=form.text("about"))
 
     page = "/results" if form.text("from") == "results" else "/preview"
-    return decide(
-        visit, form, enter, told="It will be in that power's next report.", then=page, retry=events, in_full=True
+    return visit.decide(
+        form, enter, told="It will be in that power's next report.", then=page, retry=events, in_full=True
     )
 
 
@@ -105,7 +111,88 @@ def tell(visit: Visiting, form: Posted) -> Response:
 def place(visit: Visiting, form: Posted) -> Response:
     name, weave, jamming, reason = map(form.text, ("place", "weave", "jamming", "why"))
 
-    def set_place(game: MonthBoundCampaign) -> Outcome[list[str]]:
-        return game.place(name, weave=weave, jamming=jamming, reason=reason)
+    def set_place(campaign: Campaign) -> Outcome[list[str]]:
+        return campaign.place(name, weave=weave, jamming=jamming, reason=reason)
 
-    return decide(visit, form, set_place, told="The place is recorded.", then="/events", retry=events, in_full=True)
+    return visit.decide(form, set_place, told="The place is recorded.", then="/events", retry=events, in_full=True)
+
+
+@router.get("/forces")
+def all_forces(visit: Visiting) -> Response:
+    return visit.page("forces.html", visit.campaign.page(forces), layout="moderator/base.html")
+
+
+@router.get("/battles")
+def battles(visit: Visiting) -> Response:
+    return visit.page("moderator/battles.html", visit.campaign.page(queries.month_battles))
+
+
+@router.post("/battles")
+def declare_battle(visit: Visiting, form: Posted) -> Response:
+    def declare(campaign: Campaign) -> Outcome[list[str]]:
+        return campaign.battle(form.text("battle"), place=form.text("place"), phases=form.text("phases"))
+
+    return visit.decide(form, declare, told="The battle is recorded.", then="/battles", retry=battles, in_full=True)
+
+
+@router.post("/withdraw-battle")
+def withdraw_battle(visit: Visiting, form: Posted) -> Response:
+    def take_back(campaign: Campaign) -> Outcome[list[str]]:
+        return campaign.withdraw_battle(form.text("battle"))
+
+    return visit.decide(form, take_back, told="The battle is withdrawn.", then="/battles", retry=battles)
+
+
+@router.get("/settle")
+def phases(visit: Visiting, phase: str = "") -> Response:
+    return visit.page("moderator/settle.html", visit.campaign.page(queries.phases, phase))
+
+
+@router.post("/settle")
+def settle(visit: Visiting, form: Posted) -> Response:
+    phase = form.text("phase")
+    return visit.decide(
+        form,
+        lambda campaign: campaign.settle(phase),
+        told=f"{phase} is settled. Its report is ready to post.",
+        then="/settle",
+        retry=lambda visit: phases(visit, phase),
+    )
+
+
+@router.get("/corrections")
+def corrections(visit: Visiting, month: ChosenMonth, order: str = "") -> Response:
+    return visit.page("moderator/corrections.html", visit.campaign.page(queries.void_preview, month, order))
+
+
+@router.post("/void")
+def void(visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        campaign = visit.campaign.during(form.turn)
+        row = parse_whole(form.text("row"))
+        outcome = campaign.void(
+            form.text("power"), form.text("month"), row, form.text("reason"), file=form.text("sent")
+        )
+        relied = (f"This relied on it, and stands until it is voided too: {each}" for each in outcome.value.dependents)
+        return Done("The order is void.", outcome.warnings, lines=[*outcome.value.effects, *relied])
+
+    return visit.change(form, act, "/corrections")
+
+
+@router.post("/adjust")
+def adjust(visit: Visiting, form: Posted) -> Response:
+    def enter(campaign: Campaign) -> Outcome[list[str]]:
+        add = tidy(form.text("add"))
+        remove = tidy(form.text("remove"))
+        if not add and not remove:
+            raise Refused(Problem("unreadable", "say what to add or to remove, as in 5 Ether"))
+        return campaign.adjust(form.text("power"), add=add, remove=remove, reason=form.text("why"))
+
+    return visit.decide(
+        form,
+        enter,
+        told="The balance is adjusted.",
+        then="/corrections",
+        retry=lambda visit: corrections(visit, month=None),
+        in_full=True,
+    )

@@ -1,23 +1,120 @@
-"""The private links."""
+"""The private links, and the forms that replace the moderator's own.
 
-from fastapi import APIRouter, Response
+The second half of a double click on such a form comes through a link that is gone, so the latest is remembered.
+"""
 
-from loe.campaign.site.links import power_links, renew_link
-from loe.web.moderator.deciding import PREFIX
-from loe.web.visits import Done, Posted, Visiting
+import secrets
+from collections.abc import Awaitable, Callable
+from threading import Lock
+from time import monotonic
+from typing import Annotated, NamedTuple
 
-router = APIRouter(prefix=PREFIX)
+from fastapi import APIRouter, Depends, Request, Response
+
+from loe.campaign.services.links import power_links
+from loe.web import guards
+from loe.web.visits import Banner, Done, LinkState, Posted, PostedForm, Visit, Visiting, read_form, root_of, see_other
+
+router = APIRouter()
+
+REPEAT_SECONDS = 60
 
 
 @router.get("/links")
 def links(visit: Visiting) -> Response:
-    return visit.page("moderator/links.html", power_links(visit.site))
+    return visit.page("moderator/links.html", visit.campaign.page(power_links))
 
 
 @router.post("/links")
-def renew(visit: Visiting, form: Posted) -> Response:
+def renew_link(visit: Visiting, form: Posted) -> Response:
     def act() -> Done:
-        renew_link(visit.site, form.text("power"))
+        visit.campaign.renew_link(form.text("power"))
         return Done(f"{form.text('power')} has a new link, and any earlier one no longer works.")
 
     return visit.change(form, act, "/links", links)
+
+
+class Replacement(NamedTuple):
+    """`token` was on one page only, so nobody else who has the old link can repeat the form."""
+
+    old_secret: str
+    token: str
+    new_home: str
+    done: Done
+    expires: float
+    new_link: LinkState
+    link: LinkState
+    """The old link's own allowance, so that it cannot use up the new one's."""
+
+
+class OwnLink:
+    """What the server remembers of the latest replacement."""
+
+    def __init__(self) -> None:
+        self.busy = Lock()
+        self.latest: Replacement | None = None
+
+    def just_replaced(self, secret: str) -> Replacement | None:
+        latest = self.latest
+        return latest if latest and monotonic() < latest.expires and _is_same(secret, latest.old_secret) else None
+
+
+def _is_same(given: str, known: str) -> bool:
+    return secrets.compare_digest(given.encode(errors="replace"), known.encode())
+
+
+def _link(request: Request, secret: str) -> LinkState:
+    own: OwnLink = request.app.state.own_link
+    with own.busy:
+        return (own.just_replaced(secret) or Visit(request, secret)).link
+
+
+def _posted(allowed: guards.FormLimits) -> Callable[[Request, str, LinkState], Awaitable[PostedForm]]:
+    async def read(request: Request, secret: str, link: Annotated[LinkState, Depends(_link)]) -> PostedForm:
+        return await read_form(request, secret, link, allowed)
+
+    return read
+
+
+PostedRenewal = Annotated[PostedForm, Depends(_posted(guards.ONE_FILE))]
+PostedBackup = Annotated[PostedForm, Depends(_posted(guards.BACKUP))]
+
+
+def change_own_link(request: Request, secret: str, form: PostedForm, act: Callable[[Visit], Done]) -> Response:
+    """Acts, and leads to the Links page of whatever link she then has."""
+    own: OwnLink = request.app.state.own_link
+    token = form.text("token")
+    with own.busy:
+        replaced = own.just_replaced(secret)
+        if replaced and _is_same(token, replaced.token):
+            # The first click's notice may have gone to a page that the browser then dropped.
+            id = replaced.new_link.keep(Banner(done=replaced.done))
+            return see_other(f"{replaced.new_home}/links?done={id}")
+        visit = Visit(request, secret)
+
+        def act_and_follow() -> Done:
+            old_home = visit.home
+            done = act(visit)
+            visit.home = root_of(request) + visit.campaign.links().moderator.removeprefix("/")
+            if visit.home != old_home:
+                own.latest = Replacement(
+                    old_secret=secret,
+                    token=token,
+                    new_home=visit.home,
+                    done=done,
+                    expires=monotonic() + REPEAT_SECONDS,
+                    new_link=visit.link,
+                    link=LinkState(),
+                )
+            return done
+
+        return visit.change(form, act_and_follow, "/links")
+
+
+@router.post("/own-link")
+def renew_own_link(request: Request, secret: str, form: PostedRenewal) -> Response:
+    def act(visit: Visit) -> Done:
+        visit.campaign.links(replace="moderator")
+        return Done("You have a new link, and the old one no longer works. Bookmark this page.")
+
+    return change_own_link(request, secret, form, act)

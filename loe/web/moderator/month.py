@@ -1,37 +1,62 @@
-"""The open month: who is ready, passes, the deadline, the news and the preview."""
+"""The moderator's month: who is ready, handing orders in, rulings, the preview, running it and undoing it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
 
-from loe.campaign.site.moderator import ModeratorService, MonthBoundCampaign
+from loe.campaign import Campaign, queries
+from loe.campaign.api import Outcome
+from loe.campaign.player_api import POST
+from loe.campaign.publication import moderator_data
+from loe.campaign.services.receipts import receipt_lines
+from loe.engine.model.codec import fingerprint
+from loe.engine.model.questions import Question
 from loe.reports.dry_run import imminent_releases, warnings_of
-from loe.web.moderator.deciding import PREFIX, decide
-from loe.web.visits import Done, Posted, Visiting
+from loe.rules.amounts import show_amounts
+from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem, Refused
+from loe.rules.text import join_with_and, plural
+from loe.web.visits import (
+    ChosenMonth,
+    Done,
+    Posted,
+    PostedForm,
+    PostedInBulk,
+    Visit,
+    Visiting,
+    download,
+    lines_of,
+)
 
-router = APIRouter(prefix=PREFIX)
+router = APIRouter()
 
 
 @router.get("")
 def this_month(visit: Visiting) -> Response:
-    return visit.page("moderator/month.html", ModeratorService(visit.site).open_month())
+    return visit.page("moderator/month.html", visit.campaign.page(moderator_data))
 
 
 @router.post("/deadline")
 def deadline(visit: Visiting, form: Posted) -> Response:
     told = "The deadline is set."
-    return decide(visit, form, lambda game: game.set_deadline(form.text("deadline")), told=told, retry=this_month)
+    return visit.decide(
+        form, lambda campaign: campaign.set_deadline(form.text("deadline")), told=told, retry=this_month
+    )
 
 
 @router.post("/announce")
 def announce(visit: Visiting, form: Posted) -> Response:
     told = "It will be in the news when the month is run."
-    return decide(visit, form, lambda game: game.announce(form.text("news")), told=told, retry=this_month)
+    return visit.decide(form, lambda campaign: campaign.announce(form.text("news")), told=told, retry=this_month)
 
 
 @router.post("/pass")
 def pass_power(visit: Visiting, form: Posted) -> Response:
     def act() -> Done:
-        game = ModeratorService(visit.site).campaign_at(form.turn)
-        outcome = game.pass_power(form.text("power"), form.text("reason"), set_aside=bool(form.text("set_aside")))
+        campaign = visit.campaign.during(form.turn)
+        outcome = campaign.pass_power(form.text("power"), form.text("reason"), set_aside=bool(form.text("set_aside")))
         return Done(outcome.value)
 
     return visit.change(form, act, "", this_month)
@@ -40,23 +65,192 @@ def pass_power(visit: Visiting, form: Posted) -> Response:
 @router.post("/withdraw-pass")
 def withdraw_pass(visit: Visiting, form: Posted) -> Response:
     told = "The pass is taken back."
-    return decide(visit, form, lambda game: game.withdraw_pass(form.text("power")), told=told, retry=this_month)
+    return visit.decide(form, lambda campaign: campaign.withdraw_pass(form.text("power")), told=told, retry=this_month)
 
 
 @router.post("/withdraw-deadline")
 def withdraw_deadline(visit: Visiting, form: Posted) -> Response:
     told = "There is no deadline now."
-    return decide(visit, form, MonthBoundCampaign.withdraw_deadline, told=told, retry=this_month)
+    return visit.decide(form, Campaign.withdraw_deadline, told=told, retry=this_month)
 
 
 @router.post("/withdraw-news")
 def withdraw_news(visit: Visiting, form: Posted) -> Response:
     told = "It is out of this month's news."
-    return decide(visit, form, lambda game: game.withdraw_news(form.text("line")), told=told, retry=this_month)
+    return visit.decide(form, lambda campaign: campaign.withdraw_news(form.text("line")), told=told, retry=this_month)
 
 
 @router.get("/preview")
 def preview(visit: Visiting) -> Response:
-    view = ModeratorService(visit.site).open_month()
+    view = visit.campaign.page(moderator_data)
     soon = imminent_releases(view.subject)
     return visit.page("moderator/preview.html", view, soon=soon, warnings=warnings_of(view.subject))
+
+
+@router.get("/orders")
+def orders(visit: Visiting) -> Response:
+    return visit.page("moderator/orders.html", visit.campaign.page(queries.world), receipt_lines=receipt_lines)
+
+
+@router.post("/orders")
+def hand_in(visit: Visiting, form: PostedInBulk) -> Response:
+    def act() -> Done:
+        files = form.files_or_text(POST)
+        if not files:
+            raise Refused(Problem("no-files", "nothing came with the form; choose a file, or paste a post"))
+        receipts = visit.campaign.submit(
+            files,
+            power=form.text("power"),
+            again=bool(form.text("again")),
+            add=bool(form.text("add")),
+            mapping=lines_of(form.text("map")),
+            turn=show_turn(form.turn),
+        )
+        powers = dict.fromkeys(receipt.power for receipt in receipts)
+        return Done(f"The orders of {join_with_and(powers)} are stored.", result=receipts)
+
+    return visit.change(form, act, "/orders", orders)
+
+
+class RulingFields(NamedTuple):
+    """One question's fields."""
+
+    answer: str = ""
+    reason: str = ""
+    price: str = ""
+    castings: str = ""
+
+    @property
+    def version(self) -> str:
+        """The form carries that of what it showed, so an entry left alone never replaces a later ruling."""
+        return fingerprint(*self)
+
+    def store(self, campaign: Campaign, question: str) -> Outcome[list[str]]:
+        if not self.answer and not self.price:
+            raise Refused(Problem("unreadable", "a ruling needs its answer; choose one"))
+        return campaign.rule(question, self.answer, self.reason, price=self.price, count=self.castings, prefilled=True)
+
+
+def _shown(question: Question) -> RulingFields:
+    ruling = question.ruling
+    if not ruling:
+        return RulingFields()
+    return RulingFields(
+        answer=question.answer or "",
+        reason=ruling.reason,
+        price=show_amounts(ruling.price) if ruling.price else "",
+        castings=str(ruling.count or ""),
+    )
+
+
+def _changed_rulings(form: PostedForm) -> Iterator[tuple[str, RulingFields]]:
+    """By the id of its question. Each question's fields end alike, as in `question-2` and `answer-2`."""
+    for name, question in form.fields.items():
+        if name.startswith("question"):
+            ending = name.removeprefix("question")
+            entry = RulingFields(*(form.text(field + ending) for field in ("answer", "reason", "price", "count")))
+            if entry.version != form.text(f"shown{ending}"):
+                yield question, entry
+
+
+@router.get("/rulings")
+def rulings(visit: Visiting) -> Response:
+    return visit.page("moderator/rulings.html", visit.campaign.page(moderator_data), shown=_shown)
+
+
+@router.post("/rulings")
+def rule(visit: Visiting, form: PostedInBulk) -> Response:
+    unsaved: dict[str, tuple[RulingFields, Sequence[Problem]]] = {}
+
+    def act() -> Done:
+        campaign = visit.campaign.during(form.turn)
+        stored: list[str] = []
+        warnings: list[Problem] = []
+        for question, entry in _changed_rulings(form):
+            try:
+                outcome = entry.store(campaign, question)
+            except Refused as refusal:
+                unsaved[question] = (entry, refusal.problems)
+            else:
+                stored += outcome.value
+                warnings += outcome.warnings
+        if unsaved and not stored:
+            raise Refused(*dict.fromkeys(problem for _, problems in unsaved.values() for problem in problems))
+        told = f"{plural(len(stored), 'ruling')} stored." if stored else "Nothing was new, so nothing changed."
+        return Done(told, warnings, lines=stored, result=unsaved)
+
+    def retry(visit: Visit) -> Response:
+        view = visit.campaign.page(moderator_data)
+        return visit.page("moderator/rulings.html", view, shown=_shown, refused_entries=unsaved)
+
+    return visit.change(form, act, "/rulings", retry)
+
+
+@router.post("/apply")
+def apply_workbook(visit: Visiting, form: Posted) -> Response:
+    return visit.decide(
+        form,
+        lambda campaign: campaign.apply(form.chosen("your workbook"), again=bool(form.text("again"))),
+        told="Your workbook is read.",
+        then="/rulings",
+        retry=rulings,
+        in_full=True,
+    )
+
+
+def _confirm(visit: Visit, what: str, month: int | None) -> Response:
+    """Its address names the month that was open, so that Back and Reload never offer to do the same to the next."""
+    view = visit.campaign.page(moderator_data)
+    if month is None:
+        return visit.lead_to(f"/{what}?{urlencode({'month': show_turn(view.turn)})}")
+    if month != view.turn:
+        return visit.page("moderator/outdated.html", view, month=month)
+    world = view.subject.world
+    early = [power.name for power in world.playing if world.submission(power).is_sent]
+    return visit.page(f"moderator/{what}.html", view, early=early)
+
+
+@router.get("/run")
+def confirm_run(visit: Visiting, month: ChosenMonth) -> Response:
+    return _confirm(visit, "run", month)
+
+
+@router.post("/run")
+def run(visit: Visiting, form: Posted) -> Response:
+    told = f"{show_turn(form.turn)} has been run."
+    allow_missing = bool(form.text("allow_missing"))
+
+    # A stale page is not offered the next month's button in place of its own.
+    def retry(visit: Visit) -> Response:
+        return this_month(visit) if visit.problems[0].code == "wrong-turn" else confirm_run(visit, form.turn)
+
+    return visit.decide(
+        form, lambda campaign: campaign.turn(allow_missing=allow_missing), told=told, then="/results", retry=retry
+    )
+
+
+@router.get("/undo")
+def confirm_undo(visit: Visiting, month: ChosenMonth) -> Response:
+    return _confirm(visit, "undo", month)
+
+
+@router.post("/undo")
+def undo(visit: Visiting, form: Posted) -> Response:
+    def take_back(campaign: Campaign) -> Outcome[str]:
+        return campaign.undo(form.text("reason"), discard_later=bool(form.text("discard_later")))
+
+    def retry(visit: Visit) -> Response:
+        return this_month(visit) if visit.problems[0].code == "wrong-turn" else confirm_undo(visit, form.turn)
+
+    told = f"{show_turn(form.turn - 1)} is undone, and open again."
+    return visit.decide(form, take_back, told=told, retry=retry)
+
+
+@router.get("/results")
+def results(visit: Visiting, month: ChosenMonth) -> Response:
+    return visit.page("moderator/results.html", visit.campaign.page(queries.past_results, month))
+
+
+@router.get("/workbooks")
+def workbooks(visit: Visiting) -> Response:
+    return download(visit.campaign.downloads.workbooks(), "application/zip")

@@ -1,4 +1,4 @@
-"""The use cases of a power's link."""
+"""What a player may read and change through the power's private link."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -7,8 +7,11 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.campaign.publication import file_names, workbook_data
+from loe.campaign.folder import Folder
+from loe.campaign.publication import workbook_data
+from loe.campaign.queries import PageData, PastMonth, page_data, past_month, past_news
 from loe.campaign.services.intake import Upload, open_files
+from loe.campaign.services.links import linked_power
 from loe.campaign.services.order_edits import (
     Edit,
     PageVersion,
@@ -24,8 +27,6 @@ from loe.campaign.services.order_edits import (
 )
 from loe.campaign.services.past_months import report_now
 from loe.campaign.services.receipts import check_orders, power_view, thread_receipt
-from loe.campaign.site.page_data import PageData, PastMonth, page_data, past_month
-from loe.campaign.site.service import SiteService, linked_power
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power, Spell
 from loe.engine.model.records import Report
@@ -44,9 +45,8 @@ from loe.workbooks.audit.costs import compare_costs
 from loe.workbooks.audit.findings import Comparison
 
 T = TypeVar("T")
-
 POST = "post.txt"
-"""Stands where a file's name would."""
+"""Placeholder file name for pasted orders."""
 
 
 class OpenMonth(Struct, frozen=True):
@@ -85,11 +85,11 @@ class YearBooks(Struct, frozen=True):
     data: WorkbookData
 
 
-class PlayerService:
+class PlayerApi:
     """The use cases of one power's link. None takes the name of a power, so none can be pointed at another."""
 
-    def __init__(self, site: SiteService, power: int) -> None:
-        self._site = site
+    def __init__(self, folder: Folder, power: int) -> None:
+        self._folder = folder
         self._id = power
 
     def orders(self) -> PageData[OpenMonth]:
@@ -142,24 +142,26 @@ class PlayerService:
 
     def in_full(self, rows: Iterable[Row]) -> list[str]:
         """Each order's sentence, as the power could post it today."""
-        with self._site.folder.unit_of_work() as uow:
+        with self._folder.unit_of_work() as uow:
             reader = SentenceReader(linked_power(uow, self._id), uow.situation)
         return [sentence(row.cells, reader) for row in rows]
 
-    def workbook(self) -> Upload:
-        from loe.workbooks.write import power_workbook
+    def news(self, turn: int | None = None) -> PageData[PastMonth[Document]]:
+        """The public news, which is the same for every reader."""
+        return self._page(lambda uow, _: past_news(uow, turn))
 
-        with self._site.folder.unit_of_work() as uow:
-            data = workbook_data(uow, linked_power(uow, self._id))
-            name = file_names(uow.world.powers.values(), uow.world.turn)[self._id]
-        return Upload(name, power_workbook(data))
+    def workbook(self) -> Upload:
+        """The power's workbook for the open month."""
+        from loe.campaign.downloads import Downloads
+
+        return Downloads(self._folder).power_workbook(self._id)
 
     def upload(self, file: Upload, shown: PageVersion, *, again: bool = False, add: bool = False) -> StoredOrders:
         """Returns once the orders are committed."""
         problems: list[Problem] = []
         opened = open_files([file], problems)
         refuse_if(problems)
-        with self._site.writing() as uow:
+        with self._folder.unit_of_work(write=True) as uow:
             return upload(uow, linked_power(uow, self._id), opened[0], shown, again=again, add=add)
 
     def post(self, text: str, shown: PageVersion, *, add: bool = False) -> StoredOrders:
@@ -168,19 +170,19 @@ class PlayerService:
 
     def edit(self, edit: Edit, shown: PageVersion) -> StoredOrders:
         """Returns once the orders are committed."""
-        with self._site.writing() as uow:
+        with self._folder.unit_of_work(write=True) as uow:
             return amend(uow, linked_power(uow, self._id), edit, shown)
 
     def put_back(self, removal: Removal | None, shown: PageVersion) -> int:
-        with self._site.writing() as uow:
+        with self._folder.unit_of_work(write=True) as uow:
             return put_back(uow, linked_power(uow, self._id), removal, shown)
 
     def confirm_figures(self, shown: PageVersion) -> None:
-        with self._site.writing() as uow:
+        with self._folder.unit_of_work(write=True) as uow:
             confirm_figures(uow, linked_power(uow, self._id), shown)
 
     def _page(self, read: Callable[[UnitOfWork, Power], T]) -> PageData[T]:
-        with self._site.folder.unit_of_work() as uow:
+        with self._folder.unit_of_work() as uow:
             power = linked_power(uow, self._id)
             page = page_data(uow, read(uow, power), power.name)
             commitment = uow.world.commitment(uow.journal.seed, power.id)

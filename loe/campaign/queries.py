@@ -1,0 +1,371 @@
+"""Reading a campaign. Nothing here changes it.
+
+`CampaignReader` is the half of `Campaign` that reads. The functions after it each gather what one of the moderator's
+pages shows, and are given to `CampaignReader.page`.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, Generic, ParamSpec, TypeVar
+
+from msgspec import Struct, field
+
+from loe.campaign.folder import Folder
+from loe.campaign.publication import (
+    Progress,
+    Published,
+)
+from loe.campaign.services.battles import battle_report, fighting_in, fighting_now, forces
+from loe.campaign.services.decisions import Decisions, decide
+from loe.campaign.services.intake import parse_past_turn
+from loe.campaign.services.links import holder_of
+from loe.campaign.services.past_months import month_now, news_now
+from loe.campaign.services.receipts import power_view
+from loe.campaign.services.turn import (
+    hand_in,
+    settle,
+)
+from loe.campaign.services.undo import Voided, void_order
+from loe.campaign.services.voids import by_file
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.events.command import EventCommand
+from loe.engine.model.battles import Battle, phases_of
+from loe.engine.model.event_records import EventRecord
+from loe.engine.model.power import Power
+from loe.engine.model.questions import Question
+from loe.engine.model.records import Report, Result
+from loe.engine.model.world import World
+from loe.engine.phases.month import Month
+from loe.ledger.audit import Findings, audit_books
+from loe.modules.results import Tables
+from loe.reports.battle_report import battle_post, phase_post
+from loe.reports.data import PowerView
+from loe.reports.document import Document
+from loe.reports.forces import Forces
+from loe.rules.calendar import show_turn, year_of
+from loe.rules.catalogue import Catalogue
+from loe.rules.problems import Problem, Refused
+from loe.rules.remedies import Step
+from loe.rules.text import name_key, tidy
+
+if TYPE_CHECKING:
+    import pandas
+
+    from loe.campaign.books import Books, Budgets
+    from loe.campaign.downloads import Downloads
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+UNPUBLISHED = Problem("not-written", "the last change may not have reached the workbooks", remedy=Step.EXPORT)
+
+
+class Outcome(Struct, Generic[T], frozen=True):
+    """What a use case gives, what it wants pointed out, and the files that it wrote after committing."""
+
+    value: T
+    warnings: list[Problem] = field(default_factory=list)
+    files: Published = field(default_factory=Published)
+    events: dict[str, str] = field(default_factory=dict)
+    """The words of each event that it entered, by its id."""
+
+
+class PageData(Struct, Generic[T], frozen=True):
+    """A page's subject, under the heading that every page has. All of it comes from one moment."""
+
+    campaign: str
+    turn: int
+    deadline: str
+    subject: T
+    power: str = ""
+    commitment: str = ""
+    """The SHA-256 of that power's secret for the open month."""
+    is_retired: bool = False
+
+
+class PastMonth(Struct, Generic[T], frozen=True):
+    """The `turns` that have been run and, if there are any, the `content` of the one that was chosen."""
+
+    turns: list[int]
+    turn: int | None = None
+    content: T | None = None
+
+
+class CampaignReader:
+    """All that can be asked of a campaign. Each method reads it at one moment, in one transaction."""
+
+    def __init__(self, folder: Path | str = ".", *, progress: Progress | None = None) -> None:
+        self._folder = Folder(Path(folder))
+        self._progress: Progress = progress or (lambda what, done, total: None)
+
+    @property
+    def folder(self) -> Path:
+        """Where the campaign is kept."""
+        return self._folder.path
+
+    @property
+    def downloads(self) -> "Downloads":
+        """Workbooks and other files, made in memory."""
+        from loe.campaign.downloads import Downloads
+
+        return Downloads(self._folder)
+
+    @property
+    def books(self) -> "Books":
+        """Statements, journals and the audit of a workbook."""
+        from loe.campaign.books import Books
+
+        return Books(self._folder)
+
+    def status(self) -> Outcome[World]:
+        with self._folder.unit_of_work() as uow:
+            return Outcome(uow.world, [UNPUBLISHED] if self._folder.unpublished.exists() else [])
+
+    def catalogue(self) -> Catalogue:
+        return self.status().value.catalogue
+
+    def power_view(self, power: str) -> PowerView:
+        """The power as it stands, with all that it may know of the world."""
+        with self._folder.unit_of_work() as uow:
+            return power_view(uow, uow.power(power))
+
+    def forces(self, place: str = "") -> Forces:
+        """Every power's at each place, or at that one."""
+        with self._folder.unit_of_work() as uow:
+            return forces(uow, tidy(place))
+
+    def battle_report(self, name: str, *, turn: str = "") -> Document:
+        """The public report of a declared battle: of the open month or the last, unless another is given."""
+        with self._folder.unit_of_work() as uow:
+            return battle_report(uow, tidy(name), parse_past_turn(uow.world.turn + 1, turn) if turn else None)
+
+    def tables(self) -> Tables:
+        with self._folder.unit_of_work() as uow:
+            return uow.tables_of(uow.world)
+
+    def news(self, turn: str = "") -> Document:
+        """The public news of that month, or of the last one run."""
+        with self._folder.unit_of_work() as uow:
+            wanted = parse_past_turn(uow.world.turn, turn) if turn else uow.world.turn - 1
+            if not (news := news_now(uow, wanted)):
+                raise Refused(Problem("wrong-turn", "that month has not been run, so it has no news yet"))
+            return news
+
+    def audit(self, *, replay: bool = False) -> Findings:
+        with self._folder.unit_of_work() as uow:
+            findings = audit_books(uow.connection)
+            if replay and not findings.problems:
+                from loe.campaign.services.replay import replay as play_again
+
+                play_again(uow, findings, self._progress)
+            return findings
+
+    def ledger(self, *, undone: bool = False) -> "pandas.DataFrame":
+        """Every posting as a row; with `undone`, also those that an undo took back, and their reversals."""
+        return self.books.frame(undone=undone)
+
+    def link_holder(self, secret: str) -> int:
+        """The id of the power whose private link has this secret, or `MODERATOR`. Raises `NoSuchLink`."""
+        with self._folder.unit_of_work() as uow:
+            return holder_of(uow, secret)
+
+    def page(self, query: Callable[Concatenate[UnitOfWork, P], T], *args: P.args, **kwargs: P.kwargs) -> PageData[T]:
+        """Run a query for a page. It is a rehearsal, so the query may try a change and show what comes of it."""
+        with self._folder.unit_of_work() as uow:
+            return page_data(uow, query(uow, *args, **kwargs))
+
+
+def page_data(uow: UnitOfWork, subject: T, power: str = "") -> PageData[T]:
+    world = uow.world
+    return PageData(
+        campaign=uow.settings.name, turn=world.turn, deadline=world.inbox.deadline, subject=subject, power=power
+    )
+
+
+def past_month(uow: UnitOfWork, turn: int | None, read: Callable[[int], T | None]) -> PastMonth[T]:
+    """That month, or the latest."""
+    turns = [seal.turn for seal in uow.journal.seals(act="turn") if not uow.journal.is_undone(seal.number)]
+    if turn is not None and turn not in turns:
+        raise Refused(Problem("not-run", f"{show_turn(turn)} has not been run; choose a month that has"))
+    if not turns:
+        return PastMonth(turns)
+    chosen = turns[-1] if turn is None else turn
+    return PastMonth(turns, chosen, read(chosen))
+
+
+def world(uow: UnitOfWork) -> World:
+    """The world as it stands."""
+    return uow.world
+
+
+def past_news(uow: UnitOfWork, turn: int | None) -> PastMonth[Document]:
+    """The public news of that month, or of the latest."""
+    return past_month(uow, turn, partial(news_now, uow))
+
+
+def past_results(uow: UnitOfWork, turn: int | None) -> PastMonth[Month]:
+    """Every power's results of that month, or of the latest."""
+    return past_month(uow, turn, partial(month_now, uow))
+
+
+def power_names(uow: UnitOfWork) -> list[str]:
+    """The names of all powers, retired ones too."""
+    return [power.name for power in uow.world.powers.values()]
+
+
+class ChosenBudget(Struct, frozen=True):
+    """The `powers` and `years` to choose from, and the `budgets` of the one power that was chosen."""
+
+    powers: list[str]
+    years: range
+    budgets: "Budgets"
+
+
+def chosen_budget(uow: UnitOfWork, power: str, year: str) -> ChosenBudget:
+    """One power's budget: by default the first power's, for the open year."""
+    from loe.campaign.books.budgets import budgets_of
+
+    names = power_names(uow)
+    now = uow.world.turn
+    first = uow.journal.seal_at(1)
+    years = range(year_of(first.turn if first else now), year_of(now) + 1)
+    return ChosenBudget(names, years, budgets_of(uow, power or next(iter(names), ""), year or None))
+
+
+class MonthEvents(Struct, frozen=True):
+    """The world, the changes to places in its open month, and last month's events."""
+
+    world: World
+    charted: list[str]
+    last_month: list[EventRecord]
+
+
+def month_events(uow: UnitOfWork) -> MonthEvents:
+    """The events and changes to places of the open month, and last month's events."""
+    seals = uow.journal.seals(act="chart", turn=uow.world.turn)
+    charted = [seal.memo for seal in seals if not uow.journal.is_undone(seal.number)]
+    last = month_now(uow, uow.world.turn - 1, powers=())
+    return MonthEvents(uow.world, charted, last.events if last else [])
+
+
+class Loss(Struct, frozen=True, kw_only=True):
+    """What an event would take away, for the moderator to read before it happens."""
+
+    told: list[str]
+    """As the powers would be told of it."""
+    leaving: list[Power]
+    """The powers that would be out of the game, as they stand now."""
+    stopped: list[tuple[str, Result]]
+    """The orders that are accepted now and would not be, each with its power's name."""
+    warnings: list[Problem]
+    events_so_far: int
+    """In the open month, before this one."""
+
+
+def loss_from(uow: UnitOfWork, command: EventCommand) -> Loss | None:
+    """Try an event, and return what it takes away, if anything."""
+    before = uow.world.copy()
+    accepted = _accepted_orders(uow)
+    told = decide(uow, Decisions(events=[command]))
+    leaving = [power for power in before.playing if uow.world.powers[power.id].retired]
+    if not leaving and not any(record.is_loss for record in uow.world.events[len(before.events) :]):
+        return None
+    still_accepted = _accepted_orders(uow)
+    stopped = [order for id, order in accepted.items() if id not in still_accepted]
+    return Loss(told=told, leaving=leaving, stopped=stopped, warnings=uow.warnings, events_so_far=len(before.events))
+
+
+def _accepted_orders(uow: UnitOfWork) -> dict[str, tuple[str, Result]]:
+    reports = uow.preview()[0].reports.values()
+    return {result.id: (report.name, result) for report in reports for result in report.results if result.accepted}
+
+
+class MonthBattles(Struct, frozen=True):
+    """The open month's battles, the places to suggest, and the reports of those battles and of last month's."""
+
+    battles: tuple[Battle, ...]
+    places: list[str]
+    reports: list[Document]
+
+
+def month_battles(uow: UnitOfWork) -> MonthBattles:
+    """The battles of the open month and the last."""
+    now = uow.world.turn
+    months = filter(None, (fighting_in(uow, turn) for turn in (now, now - 1)))
+    reports = [battle_post(month, battle) for month in months for battle in month.battles]
+    return MonthBattles(uow.world.battles, places=sorted(uow.world.known_places().values()), reports=reports)
+
+
+class Phases(Struct, frozen=True):
+    """Those that the orders name and that can be settled, as they are fought, and the report of each that has been."""
+
+    unsettled: list[str]
+    reports: list[Document]
+    chosen: str = ""
+    rehearsal: Document | None = None
+    questions: list[Question] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+
+def phases(uow: UnitOfWork, chosen: str) -> Phases:
+    """The month's battle phases and, if one is `chosen`, a rehearsal of settling it."""
+    results = (result for report in uow.preview()[0].reports.values() for result in report.results)
+    named = {name_key(result.row.cells["Phase"]): result.row.cells["Phase"] for result in results if _fights(result)}
+    settled = set(map(name_key, uow.world.settled))
+    declared = {name_key(phase): phase for phase in phases_of(uow.situation.battles)}
+    unsettled = {key: phase for key, phase in (declared | named).items() if key in named and key not in settled}
+    reports = [phase_post(fighting_now(uow), phase) for phase in reversed(uow.world.settled)]
+    if not (phase := unsettled.get(name_key(chosen))):
+        return Phases(list(unsettled.values()), reports)
+    hand_in(uow, (), again=False)
+    questions = settle(uow, phase)
+    rehearsal = phase_post(fighting_now(uow), phase, rehearsal=True)
+    return Phases(list(unsettled.values()), reports, phase, rehearsal, questions, uow.warnings)
+
+
+def _fights(result: Result) -> bool:
+    return "Phase" in result.row.cells and result.status != "scheduled"
+
+
+class PastOrder(Struct, frozen=True):
+    """An order that can be voided. `file` tells it from others of its row."""
+
+    power: str
+    file: str
+    result: Result
+
+
+class VoidPreview(Struct, frozen=True):
+    """A month's orders and, if one is `chosen`, what voiding it would do."""
+
+    world: World
+    past: PastMonth[list[PastOrder]]
+    chosen: PastOrder | None = None
+    would: Voided | None = None
+
+
+def void_preview(uow: UnitOfWork, turn: int | None, result_id: str) -> VoidPreview:
+    """The orders of that month that can be voided, and a rehearsal of voiding the one with that id."""
+    before = uow.world.copy()
+    past = past_month(uow, turn, partial(_voidable, uow))
+    chosen = next((each for each in past.content or () if each.result.id == result_id), None)
+    if chosen is None or past.turn is None:
+        return VoidPreview(before, past)
+    would = void_order(uow, chosen.power, past.turn, chosen.result.row.number, "your reason", chosen.file)
+    return VoidPreview(before, past, chosen, would)
+
+
+def _voidable(uow: UnitOfWork, turn: int) -> list[PastOrder]:
+    month = month_now(uow, turn)
+    return [order for report in (month.reports.values() if month else ()) for order in _voidable_in(uow, report)]
+
+
+def _voidable_in(uow: UnitOfWork, report: Report) -> list[PastOrder]:
+    power = uow.world.powers[report.power]
+    rows: dict[int, list[Result]] = {}
+    for result in report.results:
+        rows.setdefault(result.row.number, []).append(result)
+    files = {result.id: file for on_row in rows.values() for file, result in by_file(on_row).items()}
+    standing = (result for result in report.results if result.accepted and result.id not in power.voided)
+    return [PastOrder(power.name, files[result.id], result) for result in standing]

@@ -1,1 +1,0 @@
-"""What the web pages may ask of a campaign."""

@@ -1,0 +1,198 @@
+"""What the game is played with: importing powers, the catalogue and result tables, and the house rules."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, NamedTuple, NoReturn
+
+from fastapi import APIRouter, Query, Response
+
+from loe.campaign import Campaign, queries
+from loe.campaign.api import Outcome, Upload
+from loe.campaign.services.house_rules import rule_form
+from loe.modules.table_import import table_names
+from loe.rules import limits
+from loe.rules.problems import Problem, Refused
+from loe.rules.text import join_with_and, plural
+from loe.web.visits import (
+    XLSX,
+    Done,
+    Posted,
+    PostedInBulk,
+    Visit,
+    Visiting,
+    download,
+    lines_of,
+)
+from loe.workbooks.layout import POWER_SHEETS
+
+if TYPE_CHECKING:
+    from loe.campaign.services.imports import Imported
+
+router = APIRouter()
+
+_MAPPABLE = re.compile(r'--map "(?!YOURS=)([^"=]+)=')
+_OURS = {sheet.name: [column.name for column in sheet.columns if not column.shown] for sheet in POWER_SHEETS}
+_GONE = Problem("changed", "those files are no longer held: they have been imported, or must be chosen again")
+
+
+class PendingImport(NamedTuple):
+    """An import that has yet to be made."""
+
+    id: str
+    files: Sequence[Upload]
+    update: bool
+    power: str
+    maps: list[str]
+
+    def run(self, campaign: Campaign, *, reason: str = "", dry_run: bool = False) -> "Outcome[list[Imported]]":
+        return campaign.import_powers(
+            self.files, update=self.update, power=self.power, mapping=self.maps, reason=reason, dry_run=dry_run
+        )
+
+
+def _held(visit: Visit, id: str) -> Sequence[Upload]:
+    return dict(tuple(visit.link.held)).get(id, ())
+
+
+@router.get("/powers")
+def powers(
+    visit: Visiting,
+    draft: str = "",
+    update: str = "",
+    power: str = "",
+    maps: Annotated[list[str] | None, Query(alias="map")] = None,
+) -> Response:
+    if files := _held(visit, draft):
+        return _preview(
+            visit, PendingImport(draft, files, update=bool(update), power=power, maps=lines_of(*maps or ()))
+        )
+    if draft:
+        visit.problems = [_GONE]
+    return visit.page("moderator/powers.html", visit.campaign.page(queries.world))
+
+
+def _preview(visit: Visit, draft: PendingImport) -> Response:
+    view = visit.campaign.page(lambda uow: draft)
+    try:
+        outcome = draft.run(visit.campaign.during(view.turn), dry_run=True)
+    except Refused as refusal:
+        visit.problems = refusal.problems
+        outcome = Outcome([])
+    messages = (problem.message for problem in (*visit.problems, *outcome.warnings))
+    mapped = {line.rpartition("=")[0] for line in draft.maps}
+    theirs = dict.fromkeys(name for message in messages for name in _MAPPABLE.findall(message) if name not in mapped)
+    return visit.page("moderator/import.html", view, outcome=outcome, theirs=theirs, ours=_OURS)
+
+
+@router.post("/powers")
+def hold_files(visit: Visiting, form: PostedInBulk) -> Response:
+    files = form.files_or_text("pasted.txt")
+    if not files:
+        return visit.change(form, _ask_for_a_file, "/powers")
+    id = secrets.token_hex(4)
+    visit.link.held.append((id, files))
+    return visit.lead_to(f"/powers?draft={id}{'&update=yes' if form.text('update') else ''}")
+
+
+def _ask_for_a_file() -> NoReturn:
+    raise Refused(Problem("no-files", "nothing came with the form; choose a file, or paste a power's text"))
+
+
+@router.post("/import")
+def import_powers(visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        draft = PendingImport(
+            id=form.text("draft"),
+            files=_held(visit, form.text("draft")),
+            update=bool(form.text("update")),
+            power=form.text("power"),
+            maps=lines_of(form.text("map")),
+        )
+        if not draft.files:
+            raise Refused(_GONE)
+        outcome = draft.run(visit.campaign.during(form.turn), reason=form.text("reason"))
+        visit.link.held.remove((draft.id, draft.files))
+        if draft.update:
+            changes = [f"{each.power}: {change}" for each in outcome.value for change in each.changes]
+            return Done("The update is made." if changes else "It changed nothing.", outcome.warnings, lines=changes)
+        visit.campaign.links()
+        names = [each.power for each in outcome.value]
+        told = f"{join_with_and(names)} {'has' if len(names) == 1 else 'have'} joined. Send each player their own link."
+        return Done(told, outcome.warnings)
+
+    return visit.change(form, act, "/powers" if form.text("update") else "/links")
+
+
+@router.get("/template")
+def template(visit: Visiting) -> Response:
+    return download(visit.campaign.downloads.template(), XLSX)
+
+
+@router.get("/workbook")
+def workbook(visit: Visiting, power: str = "") -> Response:
+    """That power's workbook or, with no name, the moderator's."""
+    downloads = visit.campaign.downloads
+    return download(downloads.power_workbook(power) if power else downloads.moderator_workbook(), XLSX)
+
+
+@router.get("/catalogue")
+def catalogue(visit: Visiting) -> Response:
+    return visit.page("moderator/catalogue.html", visit.campaign.page(lambda uow: uow.world.catalogue))
+
+
+@router.get("/catalogue-sheet")
+def catalogue_sheet(visit: Visiting) -> Response:
+    return download(visit.campaign.downloads.catalogue(), XLSX)
+
+
+@router.post("/catalogue")
+def import_catalogue(visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        campaign = visit.campaign.during(form.turn)
+        is_trial = bool(form.text("dry_run"))
+        outcome = campaign.import_catalogue(form.chosen("your catalogue"), dry_run=is_trial)
+        count = plural(len(outcome.value), "item")
+        if is_trial:
+            return Done(f"It would have {count}. Nothing has changed yet.", outcome.warnings, result=outcome.value)
+        return Done(f"The catalogue has {count}.", outcome.warnings)
+
+    return visit.change(form, act, "/catalogue")
+
+
+@router.get("/tables")
+def tables(visit: Visiting) -> Response:
+    view = visit.campaign.page(lambda uow: uow.tables_of(uow.world))
+    return visit.page("moderator/tables.html", view, wanted=table_names(), upwards=limits.NUMBER)
+
+
+@router.post("/tables")
+def import_table(visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        campaign = visit.campaign.during(form.turn)
+        outcome = campaign.import_table(form.text("name"), form.chosen("a table"))
+        table = outcome.value
+        return Done(f"Imported {table.name}, with {plural(len(table.entries), 'result')}.", outcome.warnings)
+
+    return visit.change(form, act, "/tables", tables)
+
+
+@router.get("/rules")
+def house_rules(visit: Visiting) -> Response:
+    return visit.page("moderator/house_rules.html", visit.campaign.page(rule_form))
+
+
+@router.post("/rules")
+def save_rules(visit: Visiting, form: PostedInBulk) -> Response:
+    def act() -> Done:
+        changes = visit.campaign.change_rules(form.fields)
+        told = "The change counts from now on." if changes else "The rules were like that already, so nothing changed."
+        return Done(told, lines=changes)
+
+    # Filled in again, an older form would take back whatever was changed since.
+    def retry(visit: Visit) -> Response:
+        if visit.problems[0].code == "changed":
+            visit.typed = {}
+        return house_rules(visit)
+
+    return visit.change(form, act, "/rules", retry)
