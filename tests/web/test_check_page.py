@@ -274,6 +274,6 @@ def test_the_house_setting_takes_only_a_web_address(loe, tmp_path):
 
 
 def test_it_needs_nothing_that_the_build_leaves_out():
-    script = "import sys, loe.web.check_page.site, loe.workbooks.verifying, loe.workbooks.reading.new_power; "
+    script = "import sys, loe.web.check_page.site, loe.workbooks.dice_check, loe.importer.power_file; "
     loaded = subprocess.check_output([sys.executable, "-c", f"{script}print(*sys.modules)"], text=True).split()
     assert not {"fastapi", "loe.campaign", "rich", "tomlkit", "typer", "xlsxwriter"} & set(loaded)

@@ -127,7 +127,7 @@ def test_an_import_is_previewed_mapped_and_then_made_once(site):
 
 def test_a_pasted_update_shows_its_changes_first(site):
     text = "Power: Vael\n\n| Name | Rank | Magic |\n|---|---|---|\n| Orla | Adept | Mental 2 |\n"
-    assert "mark it as an update" in words(moderator(site, "/powers").post("powers", text=text))
+    assert "import its file as an update" in words(moderator(site, "/powers").post("powers", text=text))
     preview = moderator(site, "/powers").post("powers", text=text, update="yes")
     assert re.search("1 change .*Orla", words(preview)) and "orla" not in site.world.power("Vael").mages
     Tab(site.client, preview).post("import", reason="hired")
