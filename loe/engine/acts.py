@@ -15,7 +15,7 @@ from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Change, Power
 from loe.engine.model.proposals import apply_change, confirm_figures
 from loe.engine.model.questions import Ruling
-from loe.engine.model.records import Line, Release, Report, Result
+from loe.engine.model.records import EntryKind, Line, NoticeKind, Release, Report, Result
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Inbox, Place, World
 from loe.engine.orders.void_rule import Aftermath, VoidContext
@@ -62,7 +62,10 @@ class Join(_Act, frozen=True, tag="join"):
             power.id = world.joined
             power.confirmed = year_of(world.turn)
             power.balances = dict.fromkeys(stated.balances, ZERO)
-            power.receive(world.turn, Account.OPENING, stated.balances, "opening balances", f"{file}: {self.reason}")
+            cause = f"{file}: {self.reason}"
+            power.receive(
+                world.turn, Account.OPENING, stated.balances, "opening balances", cause, kind=EntryKind.OPENING
+            )
             power.tell(f"Joined in {show_turn(world.turn)} with {show_amounts(stated.balances)}. ({self.reason})")
             if month_of(world.turn) != 1 and any(resource.yearly_income for resource in power.resources.values()):
                 power.tell("Yearly income waits for M1; until then the Balance must do.", "joined-mid-year")
@@ -175,7 +178,7 @@ class ApplyEvents(_Act, frozen=True, tag="happen"):
     recalled: dict[int, tuple[Release, ...]] = field(default_factory=dict)
     """Last month's rolls, by power, for an event that overrules one."""
     ids: tuple[str, ...] = ()
-    """One for each row. Version 0.1 gave none."""
+    """One for each row."""
 
     def apply(self, world: World, config: GameConfig) -> None:
         problems = []
@@ -188,7 +191,7 @@ class ApplyEvents(_Act, frozen=True, tag="happen"):
 
     @property
     def rows_with_ids(self) -> list[tuple[Row, str]]:
-        return list(zip(self.rows, self.ids or [""] * len(self.rows), strict=True))
+        return list(zip(self.rows, self.ids, strict=True))
 
     def __str__(self) -> str:
         return "; ".join(str(EventCommand.from_row(row)) for row in self.rows)
@@ -256,19 +259,19 @@ class DeclareBattles(_Act, frozen=True, tag="declare"):
     battles: tuple[Battle, ...]
 
     def apply(self, world: World, config: GameConfig) -> None:
-        for change in self.changes(world):
+        for name, change in self.changes(world).items():
             for power in world.playing:
-                power.tell(change)
+                power.tell(change, kind=NoticeKind.BATTLE, subject=name)
         world.inbox.battles = self.battles
 
-    def changes(self, world: World) -> list[str]:
-        """A sentence for each battle that is withdrawn, changed or new."""
+    def changes(self, world: World) -> dict[str, str]:
+        """By name, a sentence for each battle that is withdrawn, changed or new."""
         before = {battle.name: battle for battle in world.battles}
         kept = {battle.name for battle in self.battles}
-        changes = [f"Battle withdrawn: {name}." for name in before if name not in kept]
+        changes = {name: f"Battle withdrawn: {name}." for name in before if name not in kept}
         for battle in self.battles:
             if battle != before.get(battle.name):
-                changes.append(f"Battle {'changed' if battle.name in before else 'declared'}: {battle}.")
+                changes[battle.name] = f"Battle {'changed' if battle.name in before else 'declared'}: {battle}."
         return changes
 
     def __str__(self) -> str:

@@ -3,15 +3,28 @@
 The stored bytes never change. A document is decoded to plain JSON and walked beside today's type, and each object that
 stands for a type in `_CONVERSIONS` is reshaped by that type's function, wherever it is nested. To change a stored type,
 write such a function and list it there. Format 2 only added fields to format 1, so one conversion serves both.
+
+Those formats kept many facts only as words. The patterns here are the words of that time, and never follow a rewording.
 """
 
+import re
 from collections.abc import Callable
-from functools import cache
+from fractions import Fraction
+from functools import cache, lru_cache
 from typing import Any, TypeAlias, TypeVar
 
 from msgspec import inspect, json
+from msgspec.structs import replace
 
+from loe.engine.acts import ApplyEvents
 from loe.engine.model.codec import FORMAT, decode, encode
+from loe.engine.model.records import Entry, EntryKind, Notice, NoticeKind, Release, Result, Source, SourceKind
+from loe.engine.model.world import World
+from loe.engine.phases.plan import plan
+from loe.rules.area import CLASSES
+from loe.rules.calendar import parse_turn
+from loe.rules.house import HouseRules
+from loe.rules.quote import Account, PriceInputs
 
 T = TypeVar("T")
 Json: TypeAlias = dict[str, Any]
@@ -34,7 +47,10 @@ _shape = cache(inspect.type_info)
 
 
 def _walk(value: Any, shape: inspect.Type) -> None:
-    """An object is converted before what it holds, so its function sees that in the old shape, and may move it."""
+    """An object is converted before what it holds, so its function sees that in the old shape, and may move it.
+
+    It may also put a value of today's type in a field, which is then left as it is.
+    """
     match shape, value:
         case inspect.StructType(), dict() if not shape.tag_field or value.get(shape.tag_field) == shape.tag:
             if conversion := _CONVERSIONS.get(shape.cls):
@@ -56,5 +72,149 @@ def _walk(value: Any, shape: inspect.Type) -> None:
                 _walk(item, shape.item_type)
 
 
-_CONVERSIONS: dict[type, Callable[[Json], None]] = {}
+# Entries
+
+_KINDS = {
+    Account.OPENING: EntryKind.OPENING,
+    Account.INCOME: EntryKind.INCOME,
+    Account.UPKEEP: EntryKind.UPKEEP,
+    Account.CORRECTIONS: EntryKind.CORRECTION,
+}
+_FIGURE = r"(\d{1,12}(?:\.\d{1,12}|/[1-9]\d{0,11})?)"
+_BATCHES = re.compile(rf"(?:^|× |^instalment on ){_FIGURE} batch")
+_ENCHANTMENT = re.compile(rf"\(ML {_FIGURE} − TL {_FIGURE}\)")
+_CAPABILITIES = re.compile(r"(\d{1,12}) capabilities ×")
+_DOOMSDAY = re.compile(r"doomsday level (\d+):.*? × class (\S+) = ")
+_DOOMSDAY_CHARGE = re.compile(r"level (\d+) × \((\d) − (\d)\)")
+
+
+def with_facts(entry: Entry) -> Entry:
+    """Gives an entry that was stored without them its kind, its source and its price's inputs."""
+    kind = _kind(entry)
+    if kind is EntryKind.INSTALMENT:
+        return replace(entry, kind=kind, inputs=_inputs(entry.memo))
+    is_itemised = kind in (EntryKind.INCOME, EntryKind.UPKEEP, EntryKind.ARRIVAL_UPKEEP)
+    return replace(entry, kind=kind, source=_source(entry) if is_itemised else None, inputs=_inputs(entry.working))
+
+
+def _kind(entry: Entry) -> EntryKind:
+    last = entry.postings[-1]
+    if entry.reverses:
+        return EntryKind.REVERSAL
+    if last.account is Account.UPKEEP and entry.memo.startswith("first year's upkeep of "):
+        return EntryKind.ARRIVAL_UPKEEP
+    if last.account is Account.EXPIRED:
+        return EntryKind.EXPIRY if entry.memo == "unspent and expired" else EntryKind.CORRECTION
+    if last.account in (Account.GIFTS, Account.TRADES) and last.amount < 0:
+        return EntryKind.DELIVERY if ", an order of " in entry.cause else EntryKind.RETURN
+    if entry.memo.startswith("instalment on "):
+        return EntryKind.INSTALMENT
+    return _KINDS.get(last.account, EntryKind.PAYMENT)
+
+
+def _source(entry: Entry) -> Source:
+    match entry.cause.rpartition(", ")[2]:
+        case "Assets sheet":
+            return Source(SourceKind.ASSET, entry.memo.partition(": ")[2])
+        case "Mages sheet":
+            return Source(SourceKind.MAGES)
+        case "Units sheet":
+            return Source(SourceKind.UNIT, entry.memo.partition("upkeep of ")[2])
+        case _:
+            return Source(SourceKind.BUDGET)
+
+
+@lru_cache(maxsize=1024)
+def _inputs(working: str) -> PriceInputs:
+    if cast := _DOOMSDAY.search(working):
+        return PriceInputs(doomsday_level=int(cast[1]), classes=(0, CLASSES.index(cast[2])))
+    if charge := _DOOMSDAY_CHARGE.search(working):
+        return PriceInputs(doomsday_level=int(charge[1]), classes=(int(charge[3]), int(charge[2])))
+    count = None if working.startswith("spell: ") else _BATCHES.search(working)
+    batches = Fraction(count[1] if count else 1)
+    if not (levels := _ENCHANTMENT.search(working)):
+        return PriceInputs(batches)
+    capabilities = _CAPABILITIES.search(working)
+    return PriceInputs(
+        batches,
+        level_gap=Fraction(levels[1]) - Fraction(levels[2]),
+        capabilities=int(capabilities[1]) if capabilities else 1,
+        doubled="× 2 to the year's end" in working,
+    )
+
+
+def _convert_entry(stored: Json) -> None:
+    entry = with_facts(decode(encode(stored), Entry))
+    stored.update(json.decode(encode(entry)))
+
+
+# Results and notices
+
+_FATE = r"(?:(\d+) )?(ready in|active until the end of|released|stored|dormant)(?: (Y\d+ M\d+))?"
+_STAGES = {"ready in": "preparing", "active until the end of": "active"}
+_TALLY = rf"(?P<name>.+?)(?: × (?P<count>\d+))?: (?P<fates>(?:{_FATE}(?:, | and )?)+)\."
+_OUTCOME = re.compile(rf"(?P<rulings>(?:The moderator allowed the .*?\)\. )*){_TALLY}(?P<repeat> It repeats .*)?")
+_PREPARED = re.compile(rf"Preparation finished\. {_TALLY}")
+_BATTLE = re.compile(r"Battle (?:(?:declared|changed): (.+?), at .+: .+|withdrawn: (.+))\.")
+
+
+def _tally(found: re.Match[str]) -> Json:
+    total = int(found["count"] or 1)
+    fates = [
+        [[_STAGES.get(words, words), parse_turn(month) if month else 0], int(count or total)]
+        for count, words, month in re.findall(_FATE, found["fates"])
+    ]
+    return {"names": {found["name"]: total}, "fates": fates}
+
+
+def _convert_result(result: Json) -> None:
+    result["remarks"] = result.pop("outcome", "")
+    result["inputs"] = _inputs("; ".join(result.get("working", ())))
+    if found := _OUTCOME.fullmatch(result["remarks"]):
+        result["tally"] = _tally(found)
+        result["remarks"] = f"{found['rulings'].strip()}{found['repeat'] or ''}".strip()
+
+
+def _convert_notice(notice: Json) -> None:
+    if found := _PREPARED.fullmatch(notice["text"]):
+        notice.update(kind=NoticeKind.PREPARED, subject=found["name"], tally=_tally(found))
+    elif found := _BATTLE.fullmatch(notice["text"]):
+        notice.update(kind=NoticeKind.BATTLE, subject=found[1] or found[2])
+    elif notice["text"].startswith("Taken back: "):
+        notice.update(kind=NoticeKind.TAKEN_BACK)
+
+
+def _convert_release(release: Json) -> None:
+    if "text" in release:
+        release["text"] = release["text"].replace("spell is cast.", "spell survives it.")
+
+
+def _convert_events(act: Json) -> None:
+    """Format 1 gave events no ids."""
+    act.setdefault("ids", [""] * len(act["rows"]))
+
+
+_CONVERSIONS: dict[type, Callable[[Json], None]] = {
+    ApplyEvents: _convert_events,
+    Entry: _convert_entry,
+    Notice: _convert_notice,
+    Release: _convert_release,
+    Result: _convert_result,
+}
 """By today's type, what reshapes an old object of it in place. A field that had its default value is absent."""
+
+
+# What a document alone cannot tell
+
+
+def with_batches_taken(result: Result, before: World, power: int, rules: HouseRules) -> Result:
+    """Fills in which batches an order took, which format 1 did not record, by planning its month again.
+
+    `before` is the world as it stood before the order was played.
+    """
+    if result.took_batches or not result.unit:
+        return result
+    owner = before.powers[power].copy()
+    plan(owner, before.submission(owner), before.situation(rules), result.id)
+    again = next((played for played in owner.log.results if played.id == result.id), result)
+    return replace(result, took_batches=again.took_batches)

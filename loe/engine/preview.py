@@ -11,7 +11,7 @@ from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.parcels import contents
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
-from loe.engine.model.records import Entry, Report
+from loe.engine.model.records import Entry, NoticeKind, Report
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Place, World
@@ -23,9 +23,6 @@ from loe.modules.registry import find_module
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.rows import Row
 from loe.rules.text import name_key
-
-OFFER_RETURNED = "These figures count your offer of "
-"""Opens the notice that a preview gives of each trade."""
 
 
 class MonthPreview(Struct, frozen=True):
@@ -65,7 +62,8 @@ def preview_month(
         _point_out_unknown_weaves(power)
         _point_out_short_stays(power, situation.turn)
     for offer in take_back_offers(power, situation.turn):
-        power.tell(f"{OFFER_RETURNED}{contents(offer)} as returned. If the trade is made, it goes.")
+        text = f"These figures count your offer of {contents(offer)} as returned. If the trade is made, it goes."
+        power.tell(text, kind=NoticeKind.OFFER, subject=offer.order)
     castings = dict(power.castings)
     close_month(world, situation.rules)
     report = file_report(power, situation.turn, situation.rules, (), ())

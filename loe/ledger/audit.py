@@ -75,7 +75,7 @@ def _check_chain(connection: Connection, walk: _Walk, findings: Findings) -> Non
     posted = tuples(connection, select(p.entry, p.account, p.resource, p.units).order_by(p.entry, p.position))
     posting = next(posted, _NO_MORE)
     for row in tuples(connection, select(entries).order_by(entries.c.number)):
-        number, _, turn, power, memo, _, _, _, reverses, act, record, stored_hash = row
+        number, _, turn, power, memo, _, _, _, reverses, act, record, stored_hash, facts = row
         legs = []
         while posting[0] <= number:
             if posting[0] == number:
@@ -89,7 +89,7 @@ def _check_chain(connection: Connection, walk: _Walk, findings: Findings) -> Non
             continue
         if number != walk.last + 1:
             findings.fault("entry-removed", f"{_span(walk.last + 1, number - 1)} removed")
-        elif entry_hash(walk.last_hash, row[:-1], legs) != stored_hash:
+        elif entry_hash(walk.last_hash, row[:-2], legs, facts) != stored_hash:
             findings.fault("entry-changed", f"entry {number} ({memo}) was changed, moved or inserted")
         elif legs:
             sums: dict[str, int] = {}

@@ -5,13 +5,16 @@ from hashlib import sha256
 
 from msgspec.json import encode
 
-ENCODING = 1
+ENCODING = 2
 GENESIS = "0" * 64
 
 
-def entry_hash(previous: str, fields: Sequence[object], postings: Sequence[Sequence[object]]) -> str:
-    """SHA-256 of the compact JSON `[previous hash, [the entry's columns], [[account, resource, units], …]]`."""
-    return sha256(encode((previous, fields, postings))).hexdigest()
+def entry_hash(previous: str, fields: Sequence[object], postings: Sequence[Sequence[object]], facts: str = "") -> str:
+    """SHA-256 of the compact JSON `[previous hash, [the entry's columns], [[account, resource, units], …]]`.
+
+    The entry's `facts` follow its other columns, unless it has none.
+    """
+    return sha256(encode((previous, (*fields, facts) if facts else fields, postings))).hexdigest()
 
 
 def digest_of(data: bytes) -> str:

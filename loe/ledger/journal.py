@@ -7,16 +7,19 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from msgspec import DecodeError
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 from sqlalchemy.dialects import sqlite
 
-from loe.engine.model.records import Entry, Line
+from loe.engine.model.codec import decode, encode
+from loe.engine.model.records import Entry, EntryKind, Line, Source
+from loe.engine.old_formats import with_facts
 from loe.ledger.chain import ENCODING, GENESIS, entry_hash
 from loe.ledger.database import damaged, tuples
 from loe.ledger.schema import campaign, entries, postings
 from loe.rules.amounts import total
 from loe.rules.numbers import from_units, to_units
-from loe.rules.quote import Account, Posting
+from loe.rules.quote import Account, Posting, PriceInputs
 
 _ADD_ENTRY = str(insert(entries).compile(dialect=sqlite.dialect()))
 _ADD_POSTING = str(insert(postings).compile(dialect=sqlite.dialect()))
@@ -69,11 +72,11 @@ class Journal:
         entry_rows: list[tuple[object, ...]] = []
         posting_rows: list[tuple[object, ...]] = []
 
-        def link(columns: _Columns, legs: Sequence[tuple[str, str, int]]) -> None:
+        def link(columns: _Columns, legs: Sequence[tuple[str, str, int]], facts: str = "") -> None:
             self.head += 1
             fields = (self.head, ENCODING, *columns)
-            self.head_hash = entry_hash(self.head_hash, fields, legs)
-            entry_rows.append((*fields, self.head_hash))
+            self.head_hash = entry_hash(self.head_hash, fields, legs, facts)
+            entry_rows.append((*fields, self.head_hash, facts))
             posting_rows.extend((self.head, position, *leg) for position, leg in enumerate(legs))
 
         for entry in moves:
@@ -88,7 +91,8 @@ class Journal:
                 order_id=entry.order,
                 reverses=entry.reverses,
             )
-            link(columns, legs=[(each.account.value, each.resource, to_units(each.amount)) for each in entry.postings])
+            legs = [(each.account.value, each.resource, to_units(each.amount)) for each in entry.postings]
+            link(columns, legs, facts=encode((entry.kind, entry.source, entry.inputs)).decode())
         link(_Columns(turn=turn, memo=memo, reverses=back_to, act=act, record=record), legs=[])
         for statement, rows in ((_ADD_ENTRY, entry_rows), (_ADD_POSTING, posting_rows)):
             if rows:
@@ -148,7 +152,7 @@ class Journal:
         c = entries.c
         p = postings.c
         query = select(
-            *(c.number, c.power, c.turn, c.memo, c.cause, c.working, c.order_id, c.reverses),
+            *(c.number, c.power, c.turn, c.memo, c.cause, c.working, c.order_id, c.reverses, c.facts),
             *(p.account, p.resource, p.units),
         ).join_from(entries, postings)
         if since is not None:
@@ -167,12 +171,19 @@ class Journal:
 
 
 def _entry(rows: Sequence[Sequence[Any]]) -> Entry:
-    number, power, turn, memo, cause, working, order, reverses, _, _, _ = rows[0]
+    number, power, turn, memo, cause, working, order, reverses, facts, _, _, _ = rows[0]
     try:
-        legs = tuple([_posting(*row[8:]) for row in rows])
-    except (ArithmeticError, TypeError, ValueError):
-        raise damaged(f"the postings of entry {number} cannot be read") from None
-    return Entry(power, turn, memo, legs, cause=cause, working=working, order=order, reverses=reverses)
+        legs = tuple([_posting(*row[9:]) for row in rows])
+        known = _facts(facts) if facts else ()
+    except (ArithmeticError, DecodeError, TypeError, ValueError):
+        raise damaged(f"entry {number} cannot be read") from None
+    entry = Entry(power, turn, memo, legs, cause, working, order, reverses, *known)
+    return entry if known else with_facts(entry)
+
+
+@lru_cache(maxsize=4096)
+def _facts(text: str) -> tuple[EntryKind, Source | None, PriceInputs]:
+    return decode(text, tuple[EntryKind, Source | None, PriceInputs])
 
 
 @lru_cache(maxsize=4096)

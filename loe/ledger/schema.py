@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = MetaData()
 
@@ -17,7 +17,7 @@ campaign = Table(
 
 # An entry either moves resources, or seals an act: then it has no postings, `act` names its kind, and `record` is the
 # digest of the document that lists the act's inputs, results and snapshot. An undo's seal `reverses` the seal that the
-# campaign went back to.
+# campaign went back to. `facts` is the JSON `[kind, source, price inputs]` of an entry that moves resources.
 entries = Table(
     "entries",
     metadata,
@@ -28,6 +28,7 @@ entries = Table(
     Column("act", Text, nullable=False),
     Column("record", Text, nullable=False),
     Column("hash", Text, nullable=False),
+    Column("facts", Text, nullable=False, server_default=""),
     Index("entries_by_turn", "turn"),
     Index("entries_by_act", "act", "turn"),
 )

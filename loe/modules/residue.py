@@ -259,12 +259,12 @@ def _calamity(weaving: Weaving, dice: Dice, tables: Tables) -> tuple[str, str]:
     total = dice.total(3, 6, "calamity check") + bonus
     text = f"Calamity table, {total} (3d6{bonus:+}).{quote_entry(tables, 'residue-calamity', total)}"
     if total < SPELL_AT_RISK:
-        return "calamity", f"{text} The spell is cast."
+        return "calamity", f"{text} The spell survives it."
     will = dice.total(3, 6, "Will roll")
     needed = weaving.will - bonus
     text += f" Will roll {will}, needing {needed} or less"
     if will <= needed:
-        return "calamity", f"{text}: the spell is cast."
+        return "calamity", f"{text}: the spell survives it."
     return "calamity-failed", f"{text}: the spell fails."
 
 

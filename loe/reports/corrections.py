@@ -4,21 +4,19 @@ A result is written when its order is paid for: before any counter or die, and b
 report is restated here, once, on its way out of the ledger or the engine.
 """
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.engine.model.castings import PREPARATION_FINISHED, state_of
+from loe.engine.model.holdings import Casting
 from loe.engine.model.power import Power
-from loe.engine.model.records import Notice, Release, Report, Result, Status
+from loe.engine.model.records import Notice, NoticeKind, Release, Report, Result, Status
 from loe.engine.phases.month import Month, doomsday_news
 from loe.engine.preview import MonthPreview
 from loe.reports.wording import joined
 from loe.rules.calendar import show_turn
-from loe.rules.text import join_with_and
 
 
 class VoidedOrder(Struct, frozen=True):
@@ -57,9 +55,6 @@ class Corrections(Struct, frozen=True):
 
 def _key(release: Release) -> str:
     return f"{release.casting.number} {release.order}"
-
-
-_LOST = "never took effect"
 
 
 def restated_month(month: Month, corrections: Mapping[int, Corrections]) -> Month:
@@ -123,50 +118,25 @@ def _release(release: Release, corrections: Corrections) -> Release:
 
 def _result(result: Result, releases: Sequence[Release], corrections: Corrections) -> Result:
     if voiding := corrections.voided.get(result.id):
-        outcome = f"Voided in {show_turn(voiding.turn)} ({voiding.reason}). The Statement shows what came back."
-        return replace(result, status=Status.VOIDED, outcome=outcome)
-    if not releases:
-        return result
-    outcome = _less_the_lost(result.outcome, releases)
+        remarks = f"Voided in {show_turn(voiding.turn)} ({voiding.reason}). The Statement shows what came back."
+        return replace(result, status=Status.VOIDED, tally=None, remarks=remarks)
+    if result.tally and (lost := _lost(releases)):
+        result = replace(result, tally=result.tally.losing(lost))
     if any(map(corrections.overruling_of, releases)):
-        outcome = joined(outcome, "The moderator overruled the dice.")
-    return replace(result, outcome=outcome)
+        result = replace(result, remarks=joined(result.remarks, "The moderator overruled the dice."))
+    return result
 
 
 def _notice(notice: Notice, prepared_earlier: Mapping[str, Sequence[Release]], corrections: Corrections) -> Notice:
     if notice.text in corrections.withdrawn:
         return replace(notice, text=f"{notice.text} The moderator has since taken this back.")
-    if not notice.text.startswith(PREPARATION_FINISHED):
-        return notice
-    castings, _, _ = notice.text.removeprefix(PREPARATION_FINISHED).rpartition(": ")
-    releases = prepared_earlier.get(castings) or prepared_earlier.get(castings.rpartition(" × ")[0], ())
-    return replace(notice, text=_less_the_lost(notice.text, releases))
+    if notice.tally and (lost := _lost(prepared_earlier.get(notice.subject, ()))):
+        return Notice.prepared(notice.tally.losing(lost))
+    return notice
 
 
-def _less_the_lost(text: str, releases: Sequence[Release]) -> str:
-    """Amends a text that ends in the `whereabouts` of castings, for those that were countered or failed."""
-    lost = Counter(state_of(release.casting) for release in releases if release.spoiled)
-    if not lost:
-        return text
-    castings, _, states = text.rpartition(": ")
-    counts = _counts(states, alone=len(releases))
-    if not lost.keys() <= counts.keys():
-        return text
-    counts = counts - lost + Counter({_LOST: lost.total()})
-    told = (state if len(counts) == 1 else f"{count} {state}" for state, count in counts.items())
-    return f"{castings}: {join_with_and(told)}."
-
-
-def _counts(states: str, *, alone: int) -> Counter[str]:
-    """Reads `2 released and 1 stored.`. A state that stands with no number is that of all, who are `alone`."""
-    counts = Counter[str]()
-    for part in re.split(r", | and ", states.removesuffix(".")):
-        number, _, state = part.partition(" ")
-        if number.isdecimal():
-            counts[state] = int(number)
-        else:
-            counts[part] = alone
-    return counts
+def _lost(releases: Sequence[Release]) -> list[Casting]:
+    return [release.casting for release in releases if release.spoiled]
 
 
 def _mark_news(news: list[str], report: Report, corrections: Corrections) -> None:
@@ -186,16 +156,11 @@ def _mark_news(news: list[str], report: Report, corrections: Corrections) -> Non
                 news[news.index(line)] = f"{line} {mark}"
 
 
-_ABOUT_A_BATTLE = re.compile(r"Battle (?:(?:declared|changed): (.+), at .+: .+|withdrawn: (.+))\.")
-
-
 def current_notices(notices: Sequence[Notice]) -> list[Notice]:
-    """Of those that declare, change or withdraw one battle, only the last holds."""
-    battles = [_battle_in(notice) for notice in notices]
-    last = {battle: at for at, battle in enumerate(battles)}
-    return [notice for at, notice in enumerate(notices) if not battles[at] or last[battles[at]] == at]
-
-
-def _battle_in(notice: Notice) -> str:
-    found = _ABOUT_A_BATTLE.fullmatch(notice.text)
-    return (found[1] or found[2]) if found else ""
+    """Drops each notice about a battle that a later one has changed or withdrawn."""
+    last = {notice.subject: at for at, notice in enumerate(notices) if notice.kind is NoticeKind.BATTLE}
+    return [
+        notice
+        for at, notice in enumerate(notices)
+        if notice.kind is not NoticeKind.BATTLE or last[notice.subject] == at
+    ]

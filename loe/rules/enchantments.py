@@ -8,7 +8,7 @@ from loe.rules.house import HouseRules
 from loe.rules.numbers import format_number, round_up
 from loe.rules.preparation import spell_weeks
 from loe.rules.problems import Problem
-from loe.rules.quote import Account, Posting, Quote
+from loe.rules.quote import Account, Posting, PriceInputs, Quote
 from loe.rules.ranks import Rank
 from loe.rules.requirements import check_rank
 from loe.rules.units import Design, Kind
@@ -57,9 +57,9 @@ def quote_enchantment(
     ether = max(ether, Fraction(0))
     price = round_up(ether)
     charge = Posting(Account.ENCHANTMENTS, ETHER, price)
-    return Quote(
-        (charge,), (f"{working} = {format_number(price)} Ether",), spell_weeks(level), tuple(problems), exact=(ether,)
-    )
+    working = f"{working} = {format_number(price)} Ether"
+    inputs = PriceInputs(Fraction(batches), level_gap=gap, capabilities=capabilities, doubled=year)
+    return Quote((charge,), (working,), spell_weeks(level), tuple(problems), exact=(ether,), inputs=inputs)
 
 
 def check_enchantable(name: str, design: Design) -> list[Problem]:

@@ -41,6 +41,20 @@ class Posting(Struct, frozen=True, array_like=True):
     amount: Decimal
 
 
+class PriceInputs(Struct, frozen=True, omit_defaults=True):
+    """The figures behind a price that players often miscount, from which an audit names the slip."""
+
+    batches: Fraction = Fraction(1)
+    level_gap: Fraction = Fraction(0)
+    """An enchantment's ML − TL."""
+    capabilities: int = 1
+    doubled: bool = False
+    """Whether an enchantment lasts to the year's end."""
+    doomsday_level: int = 0
+    classes: tuple[int, int] = (0, 0)
+    """A doomsday spell's class of area, before this payment and after it."""
+
+
 class Quote(Struct, frozen=True):
     """What something costs, how long it takes, how both were worked out, and which limits it breaks."""
 
@@ -50,6 +64,7 @@ class Quote(Struct, frozen=True):
     problems: tuple[Problem, ...] = ()
     exact: tuple[Fraction, ...] = ()
     """Each charge before it was rounded, if it may have been."""
+    inputs: PriceInputs = PriceInputs()
 
     @property
     def cost(self) -> Amounts:

@@ -7,7 +7,7 @@ from loe.rules.area import CLASSES, check_area, paid_classes
 from loe.rules.house import HouseRules
 from loe.rules.magic import DESTRUCTION, Magic, casting_level
 from loe.rules.preparation import spell_weeks
-from loe.rules.quote import Account, Posting, Quote
+from loe.rules.quote import Account, Posting, PriceInputs, Quote
 from loe.rules.ranks import Rank
 from loe.rules.text import plural
 
@@ -47,7 +47,8 @@ def quote_spell(
         charges = (Posting(Account.SPELLS, ETHER, Decimal(high)), Posting(Account.AREA, ETHER, Decimal(paid)))
         area = f" + class {CLASSES[aoe]}{f' − {free} free' if free else ''}: {paid}" if aoe else ""
         working = f"level {level}: {high} High Magic{area} = {high + paid} Ether"
-    return Quote(charges, (working,), spell_weeks(level), tuple(check_area(aoe, rank)))
+    inputs = PriceInputs(doomsday_level=level, classes=(0, aoe)) if doomsday else PriceInputs()
+    return Quote(charges, (working,), spell_weeks(level), tuple(check_area(aoe, rank)), inputs=inputs)
 
 
 def quote_charge(level: int, before: int, after: int, free: int, *, doomsday: bool) -> Quote:
@@ -63,4 +64,5 @@ def quote_charge(level: int, before: int, after: int, free: int, *, doomsday: bo
         ether = new - old
         sum_ = f"{new} paid − {old} already paid"
     working = f"class {CLASSES[before]} to {CLASSES[after]}: {sum_} = {ether} Ether"
-    return Quote((Posting(account, ETHER, Decimal(ether)),), (working,))
+    inputs = PriceInputs(doomsday_level=level, classes=(before, after)) if doomsday else PriceInputs()
+    return Quote((Posting(account, ETHER, Decimal(ether)),), (working,), inputs=inputs)

@@ -8,7 +8,7 @@ from loe.campaign.services.voids import Voided as Voided
 from loe.campaign.services.voids import void_order as void_order
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Undo
-from loe.engine.model.records import Entry, Line
+from loe.engine.model.records import Entry, EntryKind, Line
 from loe.engine.model.world import World
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
@@ -56,8 +56,16 @@ def reversals(lines: Iterable[Line], act: Undo) -> list[Entry]:
     """The latest first."""
 
     def reversal(line: Line) -> Entry:
-        postings = tuple(replace(posting, amount=-posting.amount) for posting in line.entry.postings)
-        memo = f"undo: {line.entry.memo}"
-        return replace(line.entry, memo=memo, postings=postings, cause=act.reason, working="", reverses=line.number)
+        entry = line.entry
+        return Entry(
+            entry.power,
+            entry.turn,
+            memo=f"undo: {entry.memo}",
+            postings=tuple(replace(posting, amount=-posting.amount) for posting in entry.postings),
+            cause=act.reason,
+            order=entry.order,
+            reverses=line.number,
+            kind=EntryKind.REVERSAL,
+        )
 
     return [reversal(line) for line in lines][::-1]

@@ -6,21 +6,29 @@ from decimal import Decimal
 from fractions import Fraction
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Decide, Void, VoidEvent
 from loe.engine.corrections.dependents import relied_on, share_a_casting
-from loe.engine.corrections.events import TAKEN_BACK, refuse
+from loe.engine.corrections.events import refuse
 from loe.engine.corrections.refunds import expired_income
 from loe.engine.events.command import EventCommand
 from loe.engine.model.event_records import EventRecord, PowerDiff, event_id, turn_of_event
-from loe.engine.model.records import Line, Report, Result, Status, turn_of_order
+from loe.engine.model.records import (
+    EntryKind,
+    Line,
+    NoticeKind,
+    Report,
+    Result,
+    Source,
+    SourceKind,
+    Status,
+    turn_of_order,
+)
 from loe.engine.model.world import World
+from loe.engine.old_formats import with_batches_taken
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.void_rule import Aftermath, Supply
-from loe.engine.phases.opening import unit_upkeep_memo
-from loe.engine.phases.plan import plan
 from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import month_of, show_turn, year_start
 from loe.rules.numbers import round_up
@@ -56,7 +64,7 @@ def void_order(uow: UnitOfWork, name: str, turn: int, row: int, reason: str, fil
     ids = {side.id for _, side in sides}
     act = Void(
         turn=turn,
-        results={order.power: order.with_batches_taken() for order in orders},
+        results={order.power: order.result() for order in orders},
         lines=tuple(line for line in lines if line.entry.order in ids),
         reason=reason,
         sequels={order.power: order.sequel(lines) for order in orders},
@@ -103,15 +111,8 @@ class _PastOrder:
             if all(played.id != self._result.id for played in world.powers[self.power].log.results)
         )
 
-    def with_batches_taken(self) -> Result:
-        """Version 0.1 did not record which batches an order took, so its month is planned again to see."""
-        result = self._result
-        if result.took_batches or not result.unit:
-            return result
-        power = self._before.powers[self.power].copy()
-        plan(power, self._before.submission(power), self._before.situation(self._uow.settings.rules), result.id)
-        again = next((played for played in power.log.results if played.id == result.id), result)
-        return replace(result, took_batches=again.took_batches)
+    def result(self) -> Result:
+        return with_batches_taken(self._result, self._before, self.power, self._uow.settings.rules)
 
     def dependents(self) -> Iterator[str]:
         found = list(relied_on(self._result, self._report, self._later))
@@ -154,9 +155,13 @@ class _PastOrder:
     def _upkeep(self, lines: Sequence[Line]) -> Iterator[tuple[str, Decimal]]:
         """Its batches' share of each charge for their unit."""
         key = name_key(self._result.unit)
-        memo = unit_upkeep_memo(self._uow.world.powers[self.power].units[key])
+        upkeep = (
+            self.power,
+            EntryKind.UPKEEP,
+            Source(SourceKind.UNIT, self._uow.world.powers[self.power].units[key].name),
+        )
         for line in lines:
-            if line.entry.power != self.power or line.entry.memo != memo or line.entry.turn < self._report.turn:
+            if (line.entry.power, line.entry.kind, line.entry.source) != upkeep or line.entry.turn < self._report.turn:
                 continue
             unit = self._uow.world_at(line.number).powers[self.power].units[key]
             built = sum(batch.share for batch in unit.batches.values() if batch.origin == self._result.id)
@@ -260,8 +265,8 @@ def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
         uow.warn("months-stand", f"{sentence}; to correct that, use loe adjust")
     done = [f"Taken back, for {world.powers[record.power].name}: {record.told}"]
     for power in uow.world.powers.values():
-        told = (notice.text for notice in power.log.notices[told_before[power.id] :])
-        done += [f"{power.name}: {text}" for text in told if not text.startswith(TAKEN_BACK)]
+        told = power.log.notices[told_before[power.id] :]
+        done += [f"{power.name}: {notice.text}" for notice in told if notice.kind is not NoticeKind.TAKEN_BACK]
     return done
 
 

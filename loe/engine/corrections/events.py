@@ -15,7 +15,7 @@ from loe.engine.model.event_records import EventRecord, PowerDiff
 from loe.engine.model.holdings import Casting, Mage, State
 from loe.engine.model.places import arrive_overdue
 from loe.engine.model.power import Power
-from loe.engine.model.records import Line
+from loe.engine.model.records import EntryKind, Line, NoticeKind
 from loe.engine.model.world import World
 from loe.rules.amounts import ZERO, Amounts, show_amounts
 from loe.rules.calendar import first_week, year_of
@@ -76,7 +76,6 @@ def _missed(power: Power, now: Power, rules: HouseRules, months: range) -> Itera
     yield "restored mages", missed_by_mages(revived, months)
 
 
-TAKEN_BACK = "Taken back: "
 """Opens the notice that withdraws an earlier one."""
 
 
@@ -220,7 +219,8 @@ def _reverse_entries(
             is_spent = power.balance(name) < effect.balances[name]
             if amount < ZERO and is_spent and power.balance(name) + amount < ZERO:
                 refuse(record, f"{power.name} has only {format_number(power.balance(name))} {name} left")
-        power.receive(turn, Account.CORRECTIONS, back, f"void: {line.entry.memo}", cause=reason, reverses=line.number)
+        memo = f"void: {line.entry.memo}"
+        power.receive(turn, Account.CORRECTIONS, back, memo, reason, kind=EntryKind.REVERSAL, reverses=line.number)
 
 
 def _tell(power: Power, record: EventRecord, effect: PowerDiff, reason: str) -> None:
@@ -229,4 +229,4 @@ def _tell(power: Power, record: EventRecord, effect: PowerDiff, reason: str) -> 
         if EVENTS[record.event].is_private_word and notice in power.log.notices:
             power.log.notices.remove(notice)
         else:
-            power.tell(f"{TAKEN_BACK}{notice.text} Why: {reason}")
+            power.tell(f"Taken back: {notice.text} Why: {reason}", kind=NoticeKind.TAKEN_BACK)

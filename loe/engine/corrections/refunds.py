@@ -7,9 +7,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from loe.engine.model.holdings import Mage, Unit
-from loe.engine.model.parcels import is_delivery
 from loe.engine.model.power import Power
-from loe.engine.model.records import UNSPENT_AND_EXPIRED, Entry, Line
+from loe.engine.model.records import Entry, EntryKind, Line
 from loe.engine.model.world import World
 from loe.engine.orders.void_rule import VoidContext
 from loe.rules.amounts import ETHER, ZERO, Amounts, show_amounts, total
@@ -42,7 +41,7 @@ def expired_income(world: World, order: str, lines: Sequence[Line]) -> dict[int,
         for stock, amount in _changes(world, entry):
             if entry.order == order:
                 brought[stock] += amount
-            elif entry.memo == UNSPENT_AND_EXPIRED:
+            elif entry.kind is EntryKind.EXPIRY:
                 expired[stock] -= amount
             elif entry.order and line.number in voided_in:
                 void_period = _first_turn(world, stock.power, stock.resource, voided_in[line.number])
@@ -58,7 +57,7 @@ def expired_income(world: World, order: str, lines: Sequence[Line]) -> dict[int,
 def _changes(world: World, entry: Entry) -> list[tuple[_Stock, Decimal]]:
     """Of the resources that expire. What is delivered at a month's end counts with the next month."""
     changes = []
-    turn = entry.turn + 1 if is_delivery(entry) else entry.turn
+    turn = entry.turn + 1 if entry.kind is EntryKind.DELIVERY else entry.turn
     for name, amount in entry.change.items():
         first_turn = _first_turn(world, entry.power, name, turn)
         if first_turn is not None:
@@ -95,7 +94,7 @@ def missed_by_mages(mages: Iterable[Mage], months: range) -> Amounts:
 
 def charge_missed(power: Power, turn: int, owed: Amounts, *, by: str, cause: str) -> None:
     charges = [Posting(Account.CORRECTIONS, name, amount) for name, amount in owed.items()]
-    power.pay(turn, charges, memo=f"upkeep missed by {by}", cause=cause)
+    power.pay(turn, charges, memo=f"upkeep missed by {by}", cause=cause, kind=EntryKind.CORRECTION)
 
 
 def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator[str]:
@@ -122,6 +121,7 @@ def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator
             cause=reason if power is owner else f"an order of {owner.name} was voided",
             order=entry.order,
             reverses=line.number,
+            kind=EntryKind.REVERSAL,
         )
         if power is owner:
             returned += back.items()
@@ -129,7 +129,9 @@ def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator
         else:
             by_others[power.id] += back.items()
     for id, amounts in context.sequel.expired.items():
-        world.powers[id].receive(world.turn, Account.EXPIRED, amounts, memo="expired before its void", cause="a void")
+        world.powers[id].receive(
+            world.turn, Account.EXPIRED, amounts, "expired before its void", "a void", kind=EntryKind.CORRECTION
+        )
         if id == owner.id:
             returned += amounts.items()
         else:
@@ -149,7 +151,7 @@ def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator
     )
     if expired:
         charges = [Posting(Account.EXPIRED, name, amount) for name, amount in expired.items()]
-        owner.pay(world.turn, charges, memo="returned by a void, and expired", cause=reason)
+        owner.pay(world.turn, charges, "returned by a void, and expired", reason, kind=EntryKind.CORRECTION)
         yield f"{show_amounts(expired)} of that expired, as it would have if unspent"
 
 

@@ -60,7 +60,7 @@ def apply_event(
 ) -> list[Problem]:
     """Applies one event, tells its power and records it; or changes nothing and returns the faults.
 
-    The events that version 0.1 stored have no id, and leave no record.
+    An event with no id leaves no record.
     """
     cells = Cells(row)
     cells.require("Power", "Event", by="an event")

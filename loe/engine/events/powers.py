@@ -1,6 +1,7 @@
 """Events that befall a power as a whole: `add`, `remove`, `tell`, `rename` and `retire`."""
 
 from loe.engine.events.context import Event, EventContext, Fault
+from loe.engine.model.records import EntryKind
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.quote import Account
@@ -31,7 +32,8 @@ def _read_amounts(context: EventContext) -> Amounts:
 
 
 def _correct(context: EventContext, change: Amounts, memo: str) -> str:
-    context.power.receive(context.turn, Account.CORRECTIONS, change, memo, cause=context.cells.text("Reason"))
+    reason = context.cells.text("Reason")
+    context.power.receive(context.turn, Account.CORRECTIONS, change, memo, reason, kind=EntryKind.CORRECTION)
     return memo
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Purchase
 from loe.engine.model.power import Power
+from loe.engine.model.records import EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.engine.model.training import recruit, train
 from loe.rules.amounts import Amounts, show_amounts
@@ -110,7 +111,12 @@ def post_assets(power: Power, situation: Situation) -> None:
 
     def post(flow: str, account: Account, each: Amounts, alike: _Alike) -> None:
         amounts, working = _for_all(alike, account, tuple(each.items()))
-        power.receive(turn, account, amounts, f"{flow}: {alike.name}", cause, order=alike.origin, working=working)
+        kind = EntryKind.INCOME if account is Account.INCOME else EntryKind.UPKEEP
+        memo = f"{flow}: {alike.name}"
+        source = Source(SourceKind.ASSET, alike.name)
+        power.receive(
+            turn, account, amounts, memo, cause, kind=kind, source=source, order=alike.origin, working=working
+        )
 
     for alike in _grouped(power.assets):
         item = situation.catalogue[name_key(alike.name)]

@@ -11,15 +11,13 @@ from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release
 from loe.engine.model.situation import Situation
-from loe.rules.calendar import first_week, show_turn, turn_of
+from loe.engine.model.tally import Fate, Tally, counted_names
+from loe.rules.calendar import first_week
 from loe.rules.effects.lasting_enchantments import last_month_with
 from loe.rules.house import HouseRules
 from loe.rules.spells import is_major
 from loe.rules.summonings import last_month_present
-from loe.rules.text import join_with_and, name_key
-
-PREPARATION_FINISHED = "Preparation finished. "
-"""Opens the notice that gives the whereabouts of what an earlier month's order has made ready."""
+from loe.rules.text import name_key
 
 
 def counts_as_major(casting: Casting, rules: HouseRules) -> bool:
@@ -85,29 +83,18 @@ def is_within(power: Power, casting: Casting, status: str) -> bool:
 
 
 def names(castings: Sequence[Casting]) -> str:
-    """As in `Hush × 3 and Gate`."""
-    return join_with_and(name if n == 1 else f"{name} × {n}" for name, n in Counter(c.name for c in castings).items())
+    """Lists the castings by name, as in `Hush × 3 and Gate`."""
+    return counted_names(Counter(casting.name for casting in castings))
 
 
 def state_of(casting: Casting) -> str:
-    match casting.state:
-        case State.PREPARING:
-            return f"ready in {show_turn(turn_of(casting.ready))}"
-        case State.ACTIVE if casting.form is Form.SPELL:
-            return "released"
-        case State.ACTIVE:
-            return f"active until the end of {show_turn(casting.last_month)}"
-        case other:
-            return str(other)
+    """Words for what has become of a casting, as in `ready in Y1 M4`."""
+    return str(Fate.of(casting))
 
 
 def whereabouts(castings: Sequence[Casting]) -> str:
-    """A sentence on what has become of an order's castings."""
-    counts = Counter(map(state_of, castings))
-    return (
-        f"{names(castings)}: "
-        f"{join_with_and(text if len(counts) == 1 else f'{n} {text}' for text, n in counts.items())}."
-    )
+    """A sentence on what has become of some castings."""
+    return str(Tally.of(castings))
 
 
 def lose_mages(power: Power, turn: int, mages: Sequence[Mage], status: Literal["captive", "dead"]) -> list[Casting]:

@@ -12,7 +12,7 @@ from loe.engine.model.batches import return_batches, shrink, with_batches
 from loe.engine.model.castings import names, went_with_its_mage
 from loe.engine.model.holdings import Casting, Form, Unit
 from loe.engine.model.power import Power
-from loe.engine.model.records import Entry, Parcel
+from loe.engine.model.records import EntryKind, Parcel
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
@@ -132,19 +132,10 @@ def deliver(sender: Power, receiver: Power, parcel: Parcel, turn: int) -> None:
     """The receiver learns what arrived and from whom, and nothing else about the sender."""
     account = Account.TRADES if parcel.wanted else Account.GIFTS
     memo = f"trade with {sender.name}" if parcel.wanted else f"gift from {sender.name}"
-    cause = f"{_delivered_in(turn)}{sender.name}"
-    receiver.receive(turn, account, parcel.amounts, memo, cause=cause, order=parcel.order)
+    cause = f"{show_turn(turn)}, an order of {sender.name}"
+    receiver.receive(turn, account, parcel.amounts, memo, cause, kind=EntryKind.DELIVERY, order=parcel.order)
     hand_over(sender, receiver, parcel)
     receiver.tell(f"Received by {memo}: {contents(parcel)}.")
-
-
-def is_delivery(entry: Entry) -> bool:
-    """Whether it brought in a gift or a trade. That happens after the month's expiry."""
-    return entry.cause.startswith(_delivered_in(entry.turn))
-
-
-def _delivered_in(turn: int) -> str:
-    return f"{show_turn(turn)}, an order of "
 
 
 def hand_over(sender: Power, receiver: Power, parcel: Parcel, vessel: str = "") -> None:

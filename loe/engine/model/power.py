@@ -1,27 +1,38 @@
 """A power's whole state, and the only way in which its balances move."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from copy import copy
 from decimal import Decimal
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import Required, TypedDict, TypeVar, Unpack, cast
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Build, Casting, CastingIndex, Gain, Mage, Purchase, Resource, State, Unit
-from loe.engine.model.records import Entry, Log, Notice, Overruling, Result, Trace
+from loe.engine.model.records import Entry, EntryKind, Log, Notice, NoticeKind, Overruling, Result, Source, Trace
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, total
 from loe.rules.assets import Asset, Benefits
 from loe.rules.catalogue import Catalogue, benefits_from
 from loe.rules.magic import Skill
 from loe.rules.problems import Problem, Refused
-from loe.rules.quote import Account, Posting
+from loe.rules.quote import Account, Posting, PriceInputs
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 
 S = TypeVar("S", bound=Struct)
+
+
+class _Details(TypedDict, total=False):
+    """The fields of an `Entry` that a payment names by keyword."""
+
+    kind: Required[EntryKind]
+    working: str
+    order: str
+    reverses: int
+    source: Source
+    inputs: PriceInputs
 
 
 class Change(Struct, frozen=True, omit_defaults=True):
@@ -214,20 +225,11 @@ class Power(Struct, omit_defaults=True, dict=True):
         """Needed after an old casting has been put back."""
         self.castings = dict(sorted(self.castings.items()))
 
-    def tell(self, text: str, code: str = "") -> None:
-        self.log.notices.append(Notice(text, code))
+    def tell(self, text: str, code: str = "", *, kind: NoticeKind = NoticeKind.GENERAL, subject: str = "") -> None:
+        """Adds a notice to this month's report. With a code it is a warning."""
+        self.log.notices.append(Notice(text, code, kind, subject))
 
-    def pay(
-        self,
-        turn: int,
-        charges: Iterable[Posting],
-        memo: str,
-        cause: str = "",
-        *,
-        working: str = "",
-        order: str = "",
-        reverses: int = 0,
-    ) -> None:
+    def pay(self, turn: int, charges: Iterable[Posting], memo: str, cause: str, **details: Unpack[_Details]) -> None:
         """Moves each charge from the power's holdings to its account, in one balanced entry."""
         if not (paid := [charge for charge in charges if charge.amount]):
             return
@@ -239,26 +241,17 @@ class Power(Struct, omit_defaults=True, dict=True):
                 raise Refused(Problem("over-limit", message))
             self.balances[resource] = left
             held.append(Posting(Account.HOLDINGS, resource, -amount))
-        self.unposted.append(Entry(self.id, turn, memo, (*held, *paid), cause, working, order, reverses))
+        self.unposted.append(Entry(self.id, turn, memo, (*held, *paid), cause, **details))
 
     def receive(
-        self,
-        turn: int,
-        account: Account,
-        amounts: Mapping[str, Decimal],
-        memo: str,
-        cause: str = "",
-        *,
-        working: str = "",
-        order: str = "",
-        reverses: int = 0,
+        self, turn: int, account: Account, amounts: Amounts, memo: str, cause: str, **details: Unpack[_Details]
     ) -> None:
-        """The opposite of `pay`. A resource that the budget has no row for gets one."""
+        """Moves the amounts from an account to the power's holdings. A resource with no row on the budget gets one."""
         for name in amounts:
             if name_key(name) not in self.resources:
                 self.put(Resource(name))
         charges = [Posting(account, self.resources[name_key(name)].name, -amount) for name, amount in amounts.items()]
-        self.pay(turn, charges, memo, cause, working=working, order=order, reverses=reverses)
+        self.pay(turn, charges, memo, cause, **details)
 
 
 def copy_containers(struct: S) -> S:

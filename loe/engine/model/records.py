@@ -9,17 +9,79 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Batch, Casting, Journey, Mage, State, Unit
 from loe.engine.model.questions import Question
+from loe.engine.model.tally import Tally
 from loe.modules.dice import Roll
 from loe.modules.risk import Risk
 from loe.rules.amounts import ZERO, Amounts, total
 from loe.rules.problems import Problem
-from loe.rules.quote import Account, Posting
+from loe.rules.quote import Account, Posting, PriceInputs
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 
 
+class EntryKind(StrEnum):
+    """What a ledger entry is."""
+
+    OPENING = "opening"
+    """The balances with which a power joined."""
+    INCOME = "income"
+    UPKEEP = "upkeep"
+    ARRIVAL_UPKEEP = "arrival upkeep"
+    """What new batches pay for the rest of their first year."""
+    PAYMENT = "payment"
+    """An order's price, or what it set aside as a gift or an offer."""
+    INSTALMENT = "instalment"
+    RETURN = "return"
+    """A gift or an offer that came back."""
+    EXPIRY = "expiry"
+    """What was unspent at a closing."""
+    DELIVERY = "delivery"
+    """A gift or a trade that arrived. That happens after the month's expiry."""
+    CORRECTION = "correction"
+    """The moderator's adjustment, or what a void charges or expires."""
+    REVERSAL = "reversal"
+    """Another entry taken back, by a void or an undo."""
+
+
+class SourceKind(StrEnum):
+    """What can yield income or cost upkeep, in the order in which a budget lists them."""
+
+    BUDGET = "Budget sheet"
+    ASSET = "asset"
+    MAGES = "mages"
+    UNIT = "unit"
+
+
+class Source(Struct, frozen=True, array_like=True):
+    """Where some income comes from, or what some upkeep is for. `name` is an asset's or a unit's."""
+
+    kind: SourceKind
+    name: str = ""
+
+    @property
+    def position(self) -> tuple[int, str]:
+        """A key that sorts sources as a budget lists them."""
+        return list(SourceKind).index(self.kind), self.name.casefold()
+
+    def label(self, account: str) -> str:
+        """Words to follow `Income` or `Upkeep`. They tell an asset from a unit of the same name."""
+        is_income = account == Account.INCOME
+        match self.kind:
+            case SourceKind.BUDGET:
+                return "from the Budget sheet" if is_income else "on the Budget sheet"
+            case SourceKind.ASSET:
+                return f"from {self.name}" if is_income else f"for {self.name}"
+            case SourceKind.MAGES:
+                return "of mages"
+            case SourceKind.UNIT:
+                return f"of {self.name} batches"
+
+
 class Entry(Struct, frozen=True, omit_defaults=True):
-    """One movement in one power's books. Its postings sum to zero for each resource."""
+    """One movement in one power's books. Its postings sum to zero for each resource.
+
+    `memo`, `cause` and `working` are for people. Code goes by the other fields.
+    """
 
     power: int
     turn: int
@@ -29,8 +91,13 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     """The file, sheet and row of the order, or the moderator's reason."""
     working: str = ""
     order: str = ""
+    """The id of the order that it follows from."""
     reverses: int = 0
     """The number of the ledger entry that this one takes back."""
+    kind: EntryKind = EntryKind.PAYMENT
+    source: Source | None = None
+    """Set for income and upkeep."""
+    inputs: PriceInputs = PriceInputs()
 
     @property
     def change(self) -> Amounts:
@@ -45,10 +112,22 @@ class Line(Struct, frozen=True, array_like=True):
     entry: Entry
 
 
-UNSPENT_AND_EXPIRED = "unspent and expired"
-"""The memo of what a closing takes."""
 MODULE_ADVICE = "module"
 """The code of what a module's result asks of the moderator, which no player is shown."""
+
+
+class NoticeKind(StrEnum):
+    """What a notice is about, as far as a report treats it differently."""
+
+    GENERAL = "general"
+    BATTLE = "battle"
+    """The battle named in `subject` was declared, changed or withdrawn."""
+    PREPARED = "prepared"
+    """The castings named in `subject`, ordered in an earlier month, are ready."""
+    OFFER = "offer"
+    """A check counts the offer of the order in `subject` as returned."""
+    TAKEN_BACK = "taken back"
+    """An event that the power was told of has been voided."""
 
 
 class Notice(Struct, frozen=True, omit_defaults=True):
@@ -56,9 +135,19 @@ class Notice(Struct, frozen=True, omit_defaults=True):
 
     text: str
     code: str = ""
+    kind: NoticeKind = NoticeKind.GENERAL
+    subject: str = ""
+    tally: Tally | None = None
+    """What became of the castings that were prepared."""
+
+    @classmethod
+    def prepared(cls, tally: Tally) -> "Notice":
+        """The notice that some castings of one name are ready."""
+        return cls(f"Preparation finished. {tally}", kind=NoticeKind.PREPARED, subject=min(tally.names), tally=tally)
 
     @property
     def is_for_player(self) -> bool:
+        """Whether the player may see it."""
         return self.code != MODULE_ADVICE
 
 
@@ -108,9 +197,13 @@ class Result(Struct, frozen=True, omit_defaults=True):
     action: str
     summary: str
     status: Status
-    outcome: str = ""
+    tally: Tally | None = None
+    """What became of the castings that it made or used, before any counter or die."""
+    remarks: str = ""
+    """The rest of its outcome, in words."""
     cost: Amounts = field(default_factory=dict)
     working: tuple[str, ...] = ()
+    inputs: PriceInputs = PriceInputs()
     problems: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()
     questions: tuple[Question, ...] = ()
@@ -131,6 +224,11 @@ class Result(Struct, frozen=True, omit_defaults=True):
     march: March | None = None
     relied_on: tuple[str, ...] = ()
     """The orders that bought the assets, training or mages of which it made use."""
+
+    @property
+    def outcome(self) -> str:
+        """What came of it, in a sentence or two."""
+        return f"{self.tally} {self.remarks}".strip() if self.tally else self.remarks
 
     @property
     def turn(self) -> int:
@@ -197,7 +295,7 @@ class Release(Struct, frozen=True, omit_defaults=True):
         text = self.text
         if text and self.verdict == "countered":
             # Its mage still rolls, and a module knows nothing of counters.
-            text = f"Apart from the counter: {text.replace(' is cast', ' would have been cast')}"
+            text = f"Apart from the counter: {text}"
         told = (fate, "Jamming weakened it." if self.jammed else "", text)
         return " ".join(filter(None, told)) or ("It took effect." if self.resolved else "It has yet to be resolved.")
 

@@ -11,6 +11,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
 from loe.engine.model.records import March, Result, Status, order_id
 from loe.engine.model.situation import Situation
+from loe.engine.model.tally import Tally
 from loe.engine.orders.order import COLUMNS, Order
 from loe.rules.assets import Asset, Benefits
 from loe.rules.calendar import show_turn
@@ -40,6 +41,7 @@ class OrderContext:
         self.summary = summary
 
         self.status = Status.REFUSED
+        self.tally: Tally | None = None
         self.outcome = ""
         self.paid = Quote()
         self.problems: list[Problem] = []
@@ -103,9 +105,11 @@ class OrderContext:
             action=self.order.action,
             summary=self.summary,
             status=self.status,
-            outcome=self.outcome.strip(),
+            tally=self.tally,
+            remarks=self.outcome.strip(),
             cost=self.paid.cost,
             working=self.paid.working,
+            inputs=self.paid.inputs,
             problems=tuple(map(self.row.locate, self.problems)),
             warnings=tuple(map(self.row.locate, self.warnings)),
             questions=tuple(question for question in self.questions if not (refused and question.is_open)),

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Build, Unit
 from loe.engine.model.power import Power
+from loe.engine.model.records import EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.rules.amounts import DRAFT, PP, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_end
 from loe.rules.house import HouseRules
 from loe.rules.numbers import format_number, round_up
-from loe.rules.quote import Account, Posting, Quote
+from loe.rules.quote import Account, Posting, PriceInputs, Quote
 from loe.rules.text import name_key, plural
 from loe.rules.units import upkeep_per_batch
 
@@ -45,6 +46,8 @@ def pay_instalments(power: Power, situation: Situation) -> None:
                 "still owed"
             ),
             order=build.origin,
+            kind=EntryKind.INSTALMENT,
+            inputs=PriceInputs(build.batches),
         )
         power.log.allowance_used += paid
         power.builds[position] = replace(build, owed=build.owed - paid)
@@ -77,4 +80,7 @@ def charge_on_arrival(power: Power, situation: Situation, build: Build) -> None:
         cause=f"{show_turn(situation.turn)}, Units sheet",
         working=f"{plural(format_number(build.batches), 'batch')} × ({rates}) × {months}/{MONTHS_PER_YEAR}",
         order=build.origin,
+        kind=EntryKind.ARRIVAL_UPKEEP,
+        source=Source(SourceKind.UNIT, build.unit),
+        inputs=PriceInputs(build.batches),
     )

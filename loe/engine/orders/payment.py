@@ -1,5 +1,6 @@
 """The prices that somebody typed, and whether a power can pay a price."""
 
+from loe.engine.model.records import EntryKind
 from loe.engine.orders.context import OrderContext
 from loe.rules.amounts import Amounts, show_amounts, total
 from loe.rules.numbers import format_number
@@ -53,4 +54,6 @@ def pay(context: OrderContext, quote: Quote) -> None:
         cause=context.cause,
         working="; ".join(quote.working),
         order=context.id,
+        kind=EntryKind.PAYMENT,
+        inputs=quote.inputs,
     )

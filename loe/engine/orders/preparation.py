@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from loe.engine.model.castings import finish, whereabouts
+from loe.engine.model.castings import finish
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.records import Status
+from loe.engine.model.tally import Tally
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.schedule import Booking, book
 from loe.rules.assets import Benefits, show_assets
@@ -85,4 +86,4 @@ def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> Non
         speed = speed_working(context.benefits, (booking.mage for booking, _ in work))
         working = (*context.paid.working, f"preparation: {show_duration(weeks)}{speed}")
         context.paid = replace(context.paid, working=working)
-    context.outcome += whereabouts(made)
+    context.tally = Tally.of(made)

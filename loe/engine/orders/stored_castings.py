@@ -7,8 +7,9 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from loe.engine.model.castings import finish, is_within, whereabouts
+from loe.engine.model.castings import finish, is_within
 from loe.engine.model.holdings import Casting, Form, Mage, State
+from loe.engine.model.tally import Tally
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.schedule import qualified
 from loe.rules.area import CLASSES, check_area
@@ -118,4 +119,4 @@ def release(context: OrderContext, castings: Sequence[Casting]) -> None:
         finished.append(
             finish(context.power, context.situation, casting, order.phase, order=context.id, unaided=not order.mage)
         )
-    context.outcome += whereabouts(finished)
+    context.tally = Tally.of(finished)

@@ -1,6 +1,6 @@
 """The closing of a month: effects end, resources expire, gifts arrive, and after M12 the year turns."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from msgspec.structs import replace
 
@@ -9,7 +9,15 @@ from loe.engine.model.holdings import State
 from loe.engine.model.parcels import deliver
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer
-from loe.engine.model.records import UNSPENT_AND_EXPIRED, Log, Parcel, Report, Result, Status, Watch
+from loe.engine.model.records import (
+    EntryKind,
+    Log,
+    Parcel,
+    Report,
+    Result,
+    Status,
+    Watch,
+)
 from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.contest import carried_releases
@@ -54,7 +62,7 @@ def _end_effects(power: Power, turn: int) -> None:
 
 def _expire_resources(power: Power, turn: int) -> None:
     charges = [Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in _expiring(power, turn)]
-    power.pay(turn, charges, memo=UNSPENT_AND_EXPIRED, cause=f"{show_turn(turn)}, Budget sheet")
+    power.pay(turn, charges, "unspent and expired", f"{show_turn(turn)}, Budget sheet", kind=EntryKind.EXPIRY)
 
 
 def _point_out_arrears(power: Power) -> None:
@@ -94,7 +102,8 @@ def file_report(
         Row(cells, number=number, file="standing orders", mark=".")
         for number, cells in enumerate(again, FIRST_ORDER_ROW)
     ]
-    power.deferred = [_carried(result.row, turn) for result in log.results if _is_deferred(result)]
+    carried_files = {row.file for row in power.deferred}
+    power.deferred = [_carried(result.row, turn, carried_files) for result in log.results if _is_deferred(result)]
     _rest_mages(power, first_week(turn + 1), rules)
     power.log = Log(releases=carried_releases(power, turn), watches=list(watches))
     return Report(
@@ -123,7 +132,8 @@ def _is_deferred(result: Result) -> bool:
     return result.status is Status.RULING and any(question.answer is Answer.DEFER for question in result.questions)
 
 
-def _carried(row: Row, turn: int) -> Row:
+def _carried(row: Row, turn: int, carried_files: Container[str]) -> Row:
+    """The row for next month. One that was carried over before keeps the month in which it was first deferred."""
     cells = {column: text for column, text in row.cells.items() if column not in ("Month", "Repeat")}
-    file = row.file if row.file.startswith("deferred") else f"deferred from {show_turn(turn)}: {row.file}"
+    file = row.file if row.file in carried_files else f"deferred from {show_turn(turn)}: {row.file}"
     return replace(row, cells=cells, file=file, warnings=())

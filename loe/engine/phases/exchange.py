@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from loe.engine.model.castings import abandon
 from loe.engine.model.parcels import Room, contents, unpack
 from loe.engine.model.power import Power
-from loe.engine.model.records import Parcel
+from loe.engine.model.records import EntryKind, Parcel
 from loe.rules.calendar import show_turn
 from loe.rules.quote import Account
 from loe.rules.text import name_key
@@ -90,16 +90,16 @@ def _conclude(power: Power, partners: Mapping[str, Parcel], undeliverable: set[s
         if not parcel:
             continue
         if result.id in undeliverable:
-            power.log.results[position] = replace(result, outcome=_UNDELIVERABLE, returned=True)
+            power.log.results[position] = replace(result, remarks=_UNDELIVERABLE, returned=True)
             power.tell(f"Your {contents(parcel)} could not be delivered, and came back.", code="not-delivered")
             returning.append(parcel)
         elif result.id in partners:
-            power.log.results[position] = replace(result, outcome=_MADE, partner=partners[result.id].order)
+            power.log.results[position] = replace(result, remarks=_MADE, partner=partners[result.id].order)
             _abandon_enchantments(power, parcel, turn)
         elif not parcel.wanted:
             _abandon_enchantments(power, parcel, turn)
         else:
-            power.log.results[position] = replace(result, outcome=_UNMATCHED, returned=True)
+            power.log.results[position] = replace(result, remarks=_UNMATCHED, returned=True)
             returning.append(parcel)
             if offer := contents(parcel):
                 text = f"No matching trade was ordered for your offer of {offer}, so it came back."
@@ -127,5 +127,5 @@ def _take_back(power: Power, parcels: list[Parcel], turn: int) -> None:
     for parcel in reversed(parcels):
         account = Account.TRADES if parcel.wanted else Account.GIFTS
         memo = "trade not matched: returned" if parcel.wanted else "gift not delivered: returned"
-        power.receive(turn, account, parcel.amounts, memo, cause=show_turn(turn), order=parcel.order)
+        power.receive(turn, account, parcel.amounts, memo, show_turn(turn), kind=EntryKind.RETURN, order=parcel.order)
     unpack(power, parcels)

@@ -1,19 +1,22 @@
 """The opening of a month: purchases, income, upkeep, instalments, builds, arrivals and finished preparations."""
 
 from decimal import Decimal
+from functools import partial
 
 from loe.engine.model.assets import complete, post_assets, take_purchases
 from loe.engine.model.batches import with_batches
-from loe.engine.model.castings import PREPARATION_FINISHED, finish, whereabouts
-from loe.engine.model.holdings import Casting, State, Unit
+from loe.engine.model.castings import finish
+from loe.engine.model.holdings import Casting, State
 from loe.engine.model.places import arrive
 from loe.engine.model.power import Power
+from loe.engine.model.records import EntryKind, Notice, Source, SourceKind
 from loe.engine.model.situation import Situation
+from loe.engine.model.tally import Tally
 from loe.engine.orders.instalments import charge_on_arrival, pay_instalments
 from loe.rules.amounts import ETHER, ZERO, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, turn_of, year_of
 from loe.rules.numbers import format_number, round_up
-from loe.rules.quote import Account, Posting
+from loe.rules.quote import Account, Posting, PriceInputs
 from loe.rules.text import name_key, plural
 from loe.rules.units import upkeep_per_batch
 
@@ -47,19 +50,24 @@ def _post_budget(power: Power, turn: int, *, new_year: bool) -> None:
     """Posts the income and then the upkeep that the Budget sheet states."""
     rows = power.resources.values()
     cause = f"{show_turn(turn)}, Budget sheet"
+    source = Source(SourceKind.BUDGET)
+    receive = partial(power.receive, turn, Account.INCOME, cause=cause, kind=EntryKind.INCOME, source=source)
+    pay = partial(power.pay, turn, cause=cause, kind=EntryKind.UPKEEP, source=source)
     if new_year:
-        power.receive(turn, Account.INCOME, {row.name: row.yearly_income for row in rows}, "yearly income", cause)
-    power.receive(turn, Account.INCOME, {row.name: row.monthly_income for row in rows}, "monthly income", cause)
+        receive({row.name: row.yearly_income for row in rows}, "yearly income")
+    receive({row.name: row.monthly_income for row in rows}, "monthly income")
     if new_year:
-        power.pay(turn, [Posting(Account.UPKEEP, row.name, row.yearly_upkeep) for row in rows], "yearly upkeep", cause)
-    power.pay(turn, [Posting(Account.UPKEEP, row.name, row.monthly_upkeep) for row in rows], "monthly upkeep", cause)
+        pay([Posting(Account.UPKEEP, row.name, row.yearly_upkeep) for row in rows], "yearly upkeep")
+    pay([Posting(Account.UPKEEP, row.name, row.monthly_upkeep) for row in rows], "monthly upkeep")
 
 
 def _mage_upkeep(power: Power, turn: int) -> None:
     owed = total((mage.circle or mage.name, mage.upkeep) for mage in power.mages.values() if mage.status != "dead")
     charge = Posting(Account.UPKEEP, ETHER, sum(owed.values(), ZERO))
     working = " + ".join(f"{name} {format_number(amount)}" for name, amount in owed.items())
-    power.pay(turn, [charge], "mages' upkeep", f"{show_turn(turn)}, Mages sheet", working=working)
+    cause = f"{show_turn(turn)}, Mages sheet"
+    source = Source(SourceKind.MAGES)
+    power.pay(turn, [charge], "mages' upkeep", cause, kind=EntryKind.UPKEEP, source=source, working=working)
 
 
 def _unit_upkeep(power: Power, turn: int) -> None:
@@ -76,14 +84,18 @@ def _unit_upkeep(power: Power, turn: int) -> None:
             else:
                 uncharged.append((name, owed))
         rates = ", ".join(f"{format_number(figure)} {name}" for name, figure in per_batch.items())
-        working = f"{plural(format_number(batches), 'batch')} × ({rates})"
-        power.pay(turn, charges, unit_upkeep_memo(unit), f"{show_turn(turn)}, Units sheet", working=working)
+        power.pay(
+            turn,
+            charges,
+            memo=f"upkeep of {unit.name}",
+            cause=f"{show_turn(turn)}, Units sheet",
+            working=f"{plural(format_number(batches), 'batch')} × ({rates})",
+            kind=EntryKind.UPKEEP,
+            source=Source(SourceKind.UNIT, unit.name),
+            inputs=PriceInputs(batches),
+        )
     if shown := total(uncharged):
         power.tell(f"Units' upkeep of {show_amounts(shown)} was not charged: the Budget sheet has no row for it.")
-
-
-def unit_upkeep_memo(unit: Unit) -> str:
-    return f"upkeep of {unit.name}"
 
 
 def _deliver(power: Power, situation: Situation) -> None:
@@ -103,4 +115,4 @@ def _finish_preparations(power: Power, situation: Situation) -> None:
         if casting.state is State.PREPARING and turn_of(casting.ready) <= situation.turn:
             by_name.setdefault(casting.name, []).append(finish(power, situation, casting))
     for castings in by_name.values():
-        power.tell(f"{PREPARATION_FINISHED}{whereabouts(castings)}")
+        power.log.notices.append(Notice.prepared(Tally.of(castings)))

@@ -19,7 +19,7 @@ from loe.rules.artificing import check_artificer, quote_artifice
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.numbers import format_number
-from loe.rules.quote import Account, Quote
+from loe.rules.quote import Account, PriceInputs, Quote
 from loe.rules.text import plural
 from loe.rules.units import Kind, upkeep_is_incomplete
 
@@ -40,7 +40,7 @@ def artifice(context: OrderContext) -> None:
     draft = quote_draft(power, unit, batches, Account.ARTIFICING)
     charges = (*others, *instalment(paid, context.rules), *draft.charges)
     working = (*quote.working, *draft.working, f"paid now: {format_number(paid)} of {format_number(price)} PP")
-    accept(context, Quote(charges, working))
+    accept(context, Quote(charges, working, inputs=PriceInputs(batches)))
 
     power.log.allowance_used += paid
     due = context.turn + quote.weeks // WEEKS_PER_MONTH

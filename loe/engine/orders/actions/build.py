@@ -19,7 +19,7 @@ from loe.rules.amounts import PP, ZERO, Amounts, show_amounts
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.numbers import format_number
-from loe.rules.quote import Account, Quote
+from loe.rules.quote import Account, PriceInputs, Quote
 from loe.rules.text import plural
 from loe.rules.units import Kind, quote_build
 
@@ -40,7 +40,7 @@ def build(context: OrderContext) -> None:
         amount = stated_amount(context)
         price = stated_price(context, Account.UNITS, amount, working="the player's own price, for the whole row")
     draft = quote_draft(power, unit, batches, Account.UNITS)
-    accept(context, Quote(price.charges + draft.charges, price.working + draft.working))
+    accept(context, Quote(price.charges + draft.charges, price.working + draft.working, inputs=PriceInputs(batches)))
 
     what = f"{plural(format_number(batches), 'batch')} of {unit.name}"
     if context.order.amount:

@@ -73,7 +73,7 @@ def _price(context: OrderContext, spell: Casting, castings_by_free_aoe: Counter[
         many = one.times(count)
         charges += many.charges
         working += many.working
-    return own_price(context, Quote(tuple(charges), tuple(working)), Priced.SPELLS)
+    return own_price(context, Quote(tuple(charges), tuple(working), inputs=one.inputs), Priced.SPELLS)
 
 
 _PAID_CLASSES = "IF([aoe]=0,0,MAX(0,[aoe]-[free_classes]))"

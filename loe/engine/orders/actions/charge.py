@@ -53,7 +53,8 @@ def _price(spells: Sequence[Casting], aoe: int) -> Quote:
     working = list(dict.fromkeys(line for quote in quotes for line in quote.working))
     if len(spells) > 1:
         working.append(f"for each of {len(spells)}")
-    return Quote(charges=tuple(charge for quote in quotes for charge in quote.charges), working=tuple(working))
+    charges = tuple(charge for quote in quotes for charge in quote.charges)
+    return Quote(charges, tuple(working), inputs=quotes[0].inputs)
 
 
 def lower_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
