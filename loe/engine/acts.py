@@ -178,7 +178,7 @@ class ApplyEvents(_Act, frozen=True, tag="happen"):
     recalled: dict[int, tuple[Release, ...]] = field(default_factory=dict)
     """Last month's rolls, by power, for an event that overrules one."""
     ids: tuple[str, ...] = ()
-    """One for each row."""
+    """One for each row. Without them the events leave no record, and cannot be voided."""
 
     def apply(self, world: World, config: GameConfig) -> None:
         problems = []
@@ -191,7 +191,7 @@ class ApplyEvents(_Act, frozen=True, tag="happen"):
 
     @property
     def rows_with_ids(self) -> list[tuple[Row, str]]:
-        return list(zip(self.rows, self.ids, strict=True))
+        return list(zip(self.rows, self.ids or [""] * len(self.rows), strict=True))
 
     def __str__(self) -> str:
         return "; ".join(str(EventCommand.from_row(row)) for row in self.rows)
@@ -259,12 +259,15 @@ class DeclareBattles(_Act, frozen=True, tag="declare"):
     battles: tuple[Battle, ...]
 
     def apply(self, world: World, config: GameConfig) -> None:
-        for name, change in self.changes(world).items():
+        for name, change in self._changes(world).items():
             for power in world.playing:
                 power.tell(change, kind=NoticeKind.BATTLE, subject=name)
         world.inbox.battles = self.battles
 
-    def changes(self, world: World) -> dict[str, str]:
+    def changes(self, world: World) -> list[str]:
+        return list(self._changes(world).values())
+
+    def _changes(self, world: World) -> dict[str, str]:
         """By name, a sentence for each battle that is withdrawn, changed or new."""
         before = {battle.name: battle for battle in world.battles}
         kept = {battle.name for battle in self.battles}

@@ -16,7 +16,6 @@ from typing import Any, TypeAlias, TypeVar
 from msgspec import inspect, json
 from msgspec.structs import replace
 
-from loe.engine.acts import ApplyEvents
 from loe.engine.model.codec import FORMAT, decode, encode
 from loe.engine.model.records import Entry, EntryKind, Notice, NoticeKind, Release, Result, Source, SourceKind
 from loe.engine.model.world import World
@@ -92,9 +91,9 @@ def with_facts(entry: Entry) -> Entry:
     """Gives an entry that was stored without them its kind, its source and its price's inputs."""
     kind = _kind(entry)
     if kind is EntryKind.INSTALMENT:
-        return replace(entry, kind=kind, inputs=_inputs(entry.memo))
+        return replace(entry, kind=kind, inputs=price_inputs(entry.memo))
     is_itemised = kind in (EntryKind.INCOME, EntryKind.UPKEEP, EntryKind.ARRIVAL_UPKEEP)
-    return replace(entry, kind=kind, source=_source(entry) if is_itemised else None, inputs=_inputs(entry.working))
+    return replace(entry, kind=kind, source=_source(entry) if is_itemised else None, inputs=price_inputs(entry.working))
 
 
 def _kind(entry: Entry) -> EntryKind:
@@ -125,7 +124,8 @@ def _source(entry: Entry) -> Source:
 
 
 @lru_cache(maxsize=1024)
-def _inputs(working: str) -> PriceInputs:
+def price_inputs(working: str) -> PriceInputs:
+    """Reads a price's inputs out of its working."""
     if cast := _DOOMSDAY.search(working):
         return PriceInputs(doomsday_level=int(cast[1]), classes=(0, CLASSES.index(cast[2])))
     if charge := _DOOMSDAY_CHARGE.search(working):
@@ -169,7 +169,7 @@ def _tally(found: re.Match[str]) -> Json:
 
 def _convert_result(result: Json) -> None:
     result["remarks"] = result.pop("outcome", "")
-    result["inputs"] = _inputs("; ".join(result.get("working", ())))
+    result["inputs"] = price_inputs("; ".join(result.get("working", ())))
     if found := _OUTCOME.fullmatch(result["remarks"]):
         result["tally"] = _tally(found)
         result["remarks"] = f"{found['rulings'].strip()}{found['repeat'] or ''}".strip()
@@ -189,13 +189,7 @@ def _convert_release(release: Json) -> None:
         release["text"] = release["text"].replace("spell is cast.", "spell survives it.")
 
 
-def _convert_events(act: Json) -> None:
-    """Format 1 gave events no ids."""
-    act.setdefault("ids", [""] * len(act["rows"]))
-
-
 _CONVERSIONS: dict[type, Callable[[Json], None]] = {
-    ApplyEvents: _convert_events,
     Entry: _convert_entry,
     Notice: _convert_notice,
     Release: _convert_release,

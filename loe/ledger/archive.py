@@ -147,4 +147,4 @@ class Archive:
 
 
 def _damaged(digest: str) -> Refused:
-    return damaged(f"stored document {digest[:12]} is missing or changed (loe audit says which it is)")
+    return damaged(f"stored document {digest[:12]} is missing or changed (the audit says which it is)")

@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 
 from loe.ledger.schema import REVISION
 from loe.rules.problems import Problem, Refused
+from loe.rules.remedies import Step
 from loe.shipped import shipped
 
 DATABASE = "campaign.sqlite"
@@ -102,7 +103,7 @@ def newer_version() -> Refused:
 
 
 def damaged(cause: str, file: str = "") -> Refused:
-    return Refused(Problem("damaged", f"{cause}; bring back a backup with loe restore FILE --replace", file=file))
+    return Refused(Problem("damaged", cause, file=file, remedy=Step.RESTORE))
 
 
 def _error_code(error: BaseException | None) -> int:

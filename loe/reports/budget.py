@@ -9,11 +9,10 @@ from typing import NamedTuple, TypeAlias
 from msgspec import Struct, field
 
 from loe.engine.model.power import Power
-from loe.engine.model.records import Entry
+from loe.engine.model.records import Entry, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.reports.data import PowerView, WorkbookData
 from loe.reports.forecast import Forecast, forecast_of
-from loe.reports.sources import ITEMISED, Source, SourceKind, source_of
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts
 from loe.rules.calendar import MONTHS_PER_YEAR, year_of, year_start
 from loe.rules.house import HouseRules
@@ -124,8 +123,7 @@ class Accounts:
             period = period_of(entry.turn)
             for posting in entry.postings:
                 if posting.account is not Account.HOLDINGS:
-                    source = source_of(entry) if posting.account in ITEMISED else None
-                    gain = _Gain(posting.account, is_incoming=posting.amount < 0, source=source)
+                    gain = _Gain(posting.account, is_incoming=posting.amount < 0, source=entry.source)
                     figures = moved[posting.resource].setdefault(gain, {})
                     figures[period] = figures.get(period, ZERO) - posting.amount
         return moved

@@ -12,6 +12,7 @@ from loe.campaign.folder import Folder
 from loe.campaign.services import undo
 from loe.campaign.unit_of_work import take_entries
 from loe.engine.acts import Turn
+from loe.engine.model.records import EntryKind
 from loe.engine.model.world import GameConfig
 from loe.ledger.audit import MOST_FAULTS, Findings
 from loe.ledger.chain import GENESIS, entry_hash
@@ -175,7 +176,7 @@ def forge_turn(game, alter):
 
 
 def pay_a_geode(vael, month):
-    vael.receive(month.turn, Account.INCOME, {"Geodes": Decimal(1)}, "income")
+    vael.receive(month.turn, Account.INCOME, {"Geodes": Decimal(1)}, "income", "", kind=EntryKind.INCOME)
 
 
 def drop_the_orders(vael, month):

@@ -98,13 +98,13 @@ def test_a_kept_campaign_can_be_undone_to_its_start(old):
     assert old.run("audit")["problems"] == []
 
 
-def as_far_as(now, stored):
-    """What is encoded now, without the fields that were added after the document was stored."""
+def holds_all(now, stored):
+    """Whether what is encoded now has every value of the stored document. Blank ones are defaults, and left out."""
     if isinstance(now, dict) and isinstance(stored, dict):
-        return {key: as_far_as(value, stored[key]) for key, value in now.items() if key in stored}
+        return all(holds_all(now.get(key), value) for key, value in stored.items() if value not in ("", {}))
     if isinstance(now, list) and isinstance(stored, list):
-        return [as_far_as(value, was) for value, was in zip(now, stored, strict=False)]
-    return now
+        return len(now) >= len(stored) and all(map(holds_all, now, stored))
+    return now == stored
 
 
 def test_each_format_is_read_without_losing_a_field_and_this_one_without_gaining_any(old, kept):
@@ -113,7 +113,7 @@ def test_each_format_is_read_without_losing_a_field_and_this_one_without_gaining
 
     def document(digest, kind):
         stored = json.loads(zlib.decompress(archive.file(digest)))
-        return stored["value"] if is_current else convert(stored, kind)
+        return stored["value"] if is_current else json.loads(encode(convert(stored, kind)))
 
     with Folder(old.folder).unit_of_work() as uow:
         archive, seals = uow.archive, uow.journal.seals()
@@ -129,7 +129,7 @@ def test_each_format_is_read_without_losing_a_field_and_this_one_without_gaining
                 stored = document(digest, type(value))
                 stored.pop("format", None)
                 now = json.loads(encode(value))
-                assert (now if is_current else as_far_as(now, stored)) == stored
+                assert now == stored if is_current else holds_all(now, stored)
         if is_current:
             assert {seal.act for seal in seals} == {act.__struct_config__.tag for act in get_args(Act)}
         assert {casting.state for casting in uow.power("Vael").castings.values()} >= set(State) - {State.PREPARING}

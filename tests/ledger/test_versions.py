@@ -18,7 +18,9 @@ from loe.shipped import shipped
 from scripts.forms import workbook
 from tests.support.play import codes
 
-FIRST_REVISION = "DROP TABLE links; UPDATE alembic_version SET version_num = '0001'"
+FIRST_REVISION = (
+    "DROP TABLE links; ALTER TABLE entries DROP COLUMN facts; UPDATE alembic_version SET version_num = '0001'"
+)
 COMMANDS = [
     *(["status"], ["turn"], ["turn", "--dry-run"], ["undo"], ["news"], ["settle", "Dusk"], ["audit"], ["export"]),
     *(["backup"], ["geodes"], ["statement", "Vael"], ["links"], ["announce", "Hello"], ["deadline", "Monday"]),

@@ -14,9 +14,9 @@ def rewrite_history(game, memo, factor):
         (number,) = db.execute("SELECT min(number) FROM entries WHERE instr(memo, ?)", (memo,)).fetchone()
         db.execute("UPDATE postings SET units = units * ? WHERE entry = ?", (factor, number))
         head = GENESIS
-        for *fields, _ in db.execute("SELECT * FROM entries ORDER BY number").fetchall():
+        for *fields, _, facts in db.execute("SELECT * FROM entries ORDER BY number").fetchall():
             legs = db.execute("SELECT account, resource, units FROM postings WHERE entry = ?", fields[:1]).fetchall()
-            head = entry_hash(head, fields, legs)
+            head = entry_hash(head, fields, legs, facts)
             db.execute("UPDATE entries SET hash = ? WHERE number = ?", (head, fields[0]))
         db.execute("UPDATE campaign SET head_hash = ?", (head,))
     return number

@@ -8,8 +8,6 @@ import pytest
 
 from loe.campaign import Campaign, Upload
 from loe.cli.results import month_json, order_lines
-from loe.engine.model.holdings import Casting, Form
-from loe.engine.model.records import Release
 from scripts.forms import workbook
 from scripts.make_fixtures import FIXTURES
 from tests.support.visits import Site
@@ -94,12 +92,6 @@ def test_a_countered_enchantment_never_took_effect_though_its_mage_rolled(site):
         assert "active until" not in told
         assert "is cast" not in told
     assert "It never took effect. Apart from the counter: " in sheet(site, "Results")
-
-
-def test_a_stored_account_of_a_countered_spell_does_not_say_that_it_is_cast():
-    spell = Casting(number=1, name="Bolt", form=Form.SPELL, magic={"Destruction": 3})
-    release = Release(spell, week=0, major=False, resolved=True, verdict="countered", text="The spell is cast.")
-    assert str(release).endswith("Apart from the counter: The spell would have been cast.")
 
 
 def test_a_battle_report_does_not_say_that_a_countered_casting_works(site):

@@ -9,8 +9,7 @@ from msgspec import Struct, field
 from loe.campaign.books.postings import named_lines
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
-from loe.engine.model.records import Line
-from loe.reports.sources import ITEMISED, SourceKind, source_of
+from loe.engine.model.records import Line, SourceKind
 from loe.rules.amounts import GEODES, ZERO, total
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
@@ -114,8 +113,8 @@ def geode_trail(uow: UnitOfWork) -> GeodeTrail:
             holding.gains[account.value] = holding.gains.get(account, ZERO) + gain
             if account is Account.ASSETS:
                 investments.append(_investment(name, line, -gain, whereabouts))
-            elif account in ITEMISED and source_of(entry).kind is SourceKind.ASSET:
-                yields.append((source_of(entry).name, gain))
+            elif entry.source and entry.source.kind is SourceKind.ASSET:
+                yields.append((entry.source.name, gain))
             if account not in _BETWEEN_POWERS:
                 outside.append((account.value, gain))
             elif gain < 0:

@@ -1,24 +1,52 @@
-"""Plays every stored act again from its inputs, and compares what comes out with what was kept."""
+"""Plays every stored act again from its inputs, and compares what comes out with what was kept.
+
+It compares facts and not words, so a message that a later version has reworded is no difference.
+"""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from loe import __version__
 from loe.campaign.services.undo import reversals, rewound
 from loe.campaign.unit_of_work import UnitOfWork, take_entries
 from loe.engine.acts import Undo
-from loe.engine.model.records import Line
+from loe.engine.model.event_records import EventRecord
+from loe.engine.model.holdings import Build
+from loe.engine.model.questions import Question
+from loe.engine.model.records import Entry, Line, Notice, Release, Result
 from loe.engine.model.world import GameConfig, World
+from loe.engine.phases.month import Month
 from loe.ledger.audit import Findings
 from loe.ledger.journal import Seal
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused
 from loe.rules.text import join_with_and
 
+_WORDING: dict[type, set[str]] = {
+    Build: {"cause"},
+    Entry: {"memo", "cause", "working"},
+    EventRecord: {"told", "public", "news"},
+    Month: {"news"},
+    Notice: {"text"},
+    Problem: {"message", "remedy", "subject"},
+    Question: {"facts"},
+    Release: {"text", "news"},
+    Result: {"summary", "remarks", "working"},
+    World: {"news"},
+}
+"""By type, the fields that only put facts into words."""
+
 
 def replay(uow: UnitOfWork, findings: Findings, progress: Callable[[str, int, int], None]) -> None:
-    """Where another version of loe ran the act, a difference is only a warning."""
+    """Notes each act whose facts come out differently.
+
+    Where another version of loe ran the act, a difference is only a warning.
+    """
     seals = uow.journal.seals()
     lines = uow.journal.lines(undone=True)
     line = next(lines, None)
@@ -58,10 +86,36 @@ def _differences(uow: UnitOfWork, world: World, seal: Seal, kept: list[Line], st
         config = GameConfig(uow.archive.get(record.rules, HouseRules), uow.tables_of(world), uow.journal.seed)
         month = act.apply(world, config)
         entries = take_entries(world)
-        if month and month != uow.month_of(seal):
-            yield "set of results"
-    if entries != [line.entry for line in kept]:
-        yield "set of entries"
+        if month and (where := first_difference(uow.month_of(seal), month)):
+            yield f"set of results ({where})"
+    if where := first_difference([line.entry for line in kept], entries):
+        yield f"set of entries ({where})"
     stored = uow.archive.world(record.snapshot)
-    if (world.inbox, world) != (stored.inbox, stored):
-        yield "snapshot"
+    if where := first_difference(stored.inbox, world.inbox, "inbox") or first_difference(stored, world):
+        yield f"snapshot ({where})"
+
+
+def first_difference(kept: Any, now: Any, path: str = "") -> str:
+    """Names the first fact in which two values differ, as in `cost.Ether was 4, and is now 5`. Empty if none does."""
+    if kept == now:
+        return ""
+    if isinstance(kept, Struct) and type(kept) is type(now):
+        return first_difference(_facts(kept), _facts(now), path)
+    if isinstance(kept, list | tuple) and isinstance(now, list | tuple):
+        if len(kept) != len(now):
+            return f"the number of {path or 'them'} was {len(kept)}, and is now {len(now)}"
+        return first_difference(dict(enumerate(kept, 1)), dict(enumerate(now, 1)), path)
+    if isinstance(kept, dict) and isinstance(now, dict):
+        found = (first_difference(kept.get(key), now.get(key), f"{path}.{key}".lstrip(".")) for key in kept | now)
+        return next(filter(None, found), "")
+    return f"{path} was {_brief(kept)}, and is now {_brief(now)}"
+
+
+def _facts(record: Struct) -> dict[str, object]:
+    return {name: value for name, value in asdict(record).items() if name not in _WORDING.get(type(record), ())}
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, Struct | dict | list | tuple):
+        return "there"
+    return "absent" if value in (None, "") else str(value)

@@ -12,6 +12,7 @@ from loe.engine.model.records import Entry, EntryKind, Line
 from loe.engine.model.world import World
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.remedies import Step
 from loe.rules.text import join_with_and
 
 
@@ -26,8 +27,10 @@ def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | N
     later = [seal for seal in journal.seals(after=run.number) if not journal.is_undone(seal.number)]
     lost = [seal for seal in later if seal.act != "undo" and not uow.act_of(seal).survives_undo]
     if not discard_later:
-        advice = "add --discard-later to take it back too, and enter it again afterwards"
-        refuse_if(Problem("later-acts", f"this would lose entry {s.number}, {s.memo}; {advice}") for s in lost)
+        refuse_if(
+            Problem("later-acts", f"this would lose entry {s.number}, {s.memo}", remedy=Step.DISCARD_LATER)
+            for s in lost
+        )
     for seal in lost:
         uow.warn("discarded", f"taken back with the turn: {seal.memo}")
     if early := [power.name for power in uow.world.playing if uow.world.submission(power).is_sent]:

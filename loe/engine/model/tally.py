@@ -25,7 +25,7 @@ class Fate(Struct, frozen=True, array_like=True):
             return cls("preparing", turn_of(casting.ready))
         if casting.state is State.ACTIVE:
             return cls("released") if casting.form is Form.SPELL else cls("active", casting.last_month)
-        return cls(casting.state.value)
+        return cls("stored" if casting.state is State.STORED else "dormant")
 
     def __str__(self) -> str:
         match self.stage:

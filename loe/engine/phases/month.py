@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from loe.engine.events import apply_event
 from loe.engine.events.command import EventCommand
@@ -96,8 +95,8 @@ def run_month(world: World, config: GameConfig) -> Month:
 
 def _dropping(event: Row, fault: Problem) -> Problem:
     words = EventCommand.from_row(event)
-    message = f"the waiting event '{words}' cannot happen, so the turn drops it: {fault.message}"
-    return replace(fault, code="event-dropped", message=message)
+    message = f"the waiting event '{words}' cannot happen, so the turn drops it: {fault.cause}"
+    return fault.with_cause(message, "event-dropped")
 
 
 def _open_next_month(world: World) -> None:

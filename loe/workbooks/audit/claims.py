@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, Result, Status
+from loe.engine.old_formats import price_inputs
 from loe.rules.amounts import ZERO, Amounts, show_amounts
 from loe.rules.calendar import show_turn, year_start
 from loe.rules.numbers import format_number
@@ -214,7 +215,7 @@ def _moves(book: Spreadsheet, power: Power) -> dict[str, list[BalanceChange]] | 
     for row in sorted(read_statement(book, faults), key=lambda row: -row.entry):
         if row.resource not in left or row.balance != left[row.resource] or row.turn is None:
             return None
-        entry = Entry(power.id, row.turn, memo=row.what, postings=(), working=row.working)
+        entry = Entry(power.id, row.turn, memo=row.what, postings=(), inputs=price_inputs(row.working))
         moves[row.resource].append(BalanceChange(row.entry, entry, row.amount, left[row.resource]))
         left[row.resource] -= row.amount
     return None if faults or not book.has(STATEMENT.name) else {name: own[::-1] for name, own in moves.items()}

@@ -40,7 +40,9 @@ def build(context: OrderContext) -> None:
         amount = stated_amount(context)
         price = stated_price(context, Account.UNITS, amount, working="the player's own price, for the whole row")
     draft = quote_draft(power, unit, batches, Account.UNITS)
-    accept(context, Quote(price.charges + draft.charges, price.working + draft.working, inputs=PriceInputs(batches)))
+    is_by_the_batch = price is formula or draft.charges
+    inputs = PriceInputs(batches) if is_by_the_batch else PriceInputs()
+    accept(context, Quote(price.charges + draft.charges, price.working + draft.working, inputs=inputs))
 
     what = f"{plural(format_number(batches), 'batch')} of {unit.name}"
     if context.order.amount:
