@@ -34,6 +34,7 @@ from sqlalchemy import Engine, event
 from loe.campaign import Campaign
 from loe.campaign.workers import POWERS_PER_WORKER
 from loe.cli import main as loe
+from loe.ledger.chain import GENESIS, entry_hash
 from loe.ledger.database import DATABASE, Database, migrate
 from scripts.generator import Size, power_file, send_orders
 
@@ -150,14 +151,23 @@ def _outlives(process: psutil.Process) -> bool:
 
 
 def as_first_released(path: Path) -> None:
-    """Turns a database into one that the first migration alone has made, with the same books."""
+    """Turns a database into one that the first migration alone has made, with the same books hashed as then."""
     newer = path.replace(path.with_suffix(".newer"))
     with Database(path, create=True).transaction(write=True) as connection:
         migrate(connection, "0001")
     with closing(sqlite3.connect(path, isolation_level=None)) as older:
         older.execute("ATTACH ? AS newer", [str(newer)])
-        for table in ("campaign", "entries", "postings", "documents"):
+        older.execute("BEGIN")
+        for table in ("campaign", "postings", "documents"):
             older.execute(f"INSERT INTO {table} SELECT * FROM newer.{table}")
+        head = GENESIS
+        for number, _, *columns, _, _ in older.execute("SELECT * FROM newer.entries ORDER BY number").fetchall():
+            legs = older.execute("SELECT account, resource, units FROM postings WHERE entry = ?", [number]).fetchall()
+            row = [number, 1, *columns]
+            head = entry_hash(head, row, legs)
+            older.execute(f"INSERT INTO entries VALUES ({'?, ' * len(row)}?)", [*row, head])
+        older.execute("UPDATE campaign SET head_hash = ?", [head])
+        older.execute("COMMIT")
     newer.unlink()
 
 

@@ -1,5 +1,6 @@
 """Once an order and all that relied on it are voided, in any order, the power holds no more than without them."""
 
+import re
 import zipfile
 from itertools import permutations
 
@@ -254,9 +255,9 @@ def test_either_of_two_rows_from_files_of_one_name_can_be_named(play):
     play.campaign.settle("Dawn")
     play.campaign.submit(file({"Action": "spend", "Amount": "7 Ether"}))
     play.turn()
-    with pytest.raises(Refused, match="add --file with") as refusal:
+    with pytest.raises(Refused, match="several files") as refusal:
         play.void(2)
-    names = str(refusal.value).partition("add --file")[2].split("'")[1::2]
+    names = re.findall(r"'(A\.xlsx[^']*)'", str(refusal.value))
     assert len(set(names)) == 2
     for name in names:
         play.campaign.void("Vael", "Y1 M2", 2, "a slip", file=name)

@@ -203,6 +203,20 @@ def test_a_replay_only_warns_where_another_version_ran_the_turn(played, monkeypa
     assert "loe 0.0.1 ran it" in warning["message"]
 
 
+def test_a_replay_passes_over_wording_and_names_the_fact_that_differs(played):
+    def reword_and_reprice(vael, month):
+        vael.unposted[:] = [replace(entry, memo="other words", working="") for entry in vael.unposted]
+        report = month.reports[vael.id]
+        results = [replace(result, summary="other words", remarks="and more") for result in report.results]
+        results[-1] = replace(results[-1], cost={"Jade": Decimal(7)} | results[-1].cost)
+        notices = tuple(replace(notice, text="other words") for notice in report.notices)
+        month.reports[vael.id] = replace(report, results=tuple(results), notices=notices)
+
+    forge_turn(played, reword_and_reprice)
+    (problem,) = played.run("audit", "--replay", exits=1)["problems"]
+    assert problem["message"].endswith("cost.Jade was 7, and is now absent)")
+
+
 def test_a_balance_that_no_entry_explains_is_named(played):
     forge_turn(played, lambda vael, _: vael.balances.update(Geodes=Decimal(9)))
     assert first_problem(played)["message"] == "Vael holds 9 Geodes; its entries sum to 8"

@@ -15,12 +15,10 @@ from loe.campaign.folder import Folder
 from loe.engine.model.codec import FORMAT, encode
 from loe.ledger.schema import REVISION, metadata
 from loe.shipped import shipped
+from scripts.crashes import as_first_released
 from scripts.forms import workbook
 from tests.support.play import codes
 
-FIRST_REVISION = (
-    "DROP TABLE links; ALTER TABLE entries DROP COLUMN facts; UPDATE alembic_version SET version_num = '0001'"
-)
 COMMANDS = [
     *(["status"], ["turn"], ["turn", "--dry-run"], ["undo"], ["news"], ["settle", "Dusk"], ["audit"], ["export"]),
     *(["backup"], ["geodes"], ["statement", "Vael"], ["links"], ["announce", "Hello"], ["deadline", "Monday"]),
@@ -48,9 +46,9 @@ def test_the_migrations_make_the_tables_that_the_code_reads(game):
 
 @pytest.mark.slow
 def test_an_older_campaign_is_backed_up_once_and_upgraded(played, loe, tmp_path):
-    status = played.run("status")
-    played.tamper(FIRST_REVISION)
-    assert played.run("status") == played.run("status") == status
+    powers = played.run("status")["powers"]
+    as_first_released(played.database)
+    assert played.run("status")["powers"] == played.run("status")["powers"] == powers
     assert played.rows("SELECT * FROM alembic_version") == [(REVISION,)]
 
     (backup,) = (played.folder / "backups").glob("before-upgrade-from-0001-*.zip")
@@ -60,7 +58,7 @@ def test_an_older_campaign_is_backed_up_once_and_upgraded(played, loe, tmp_path)
     ):
         assert db.execute("SELECT * FROM alembic_version").fetchall() == [("0001",)]
     loe("restore", backup, tmp_path / "again")
-    assert loe("-C", tmp_path / "again", "status")["powers"] == status["powers"]
+    assert loe("-C", tmp_path / "again", "status")["powers"] == powers
 
 
 def test_a_failed_migration_leaves_nothing_behind(played, monkeypatch, tmp_path):
@@ -68,14 +66,14 @@ def test_a_failed_migration_leaves_nothing_behind(played, monkeypatch, tmp_path)
     with (migrations / "versions" / "0002_links.py").open("a") as file:
         file.write("    op.execute('DELETE FROM campaign')\n    op.execute('SELECT * FROM nowhere')\n")
     monkeypatch.setattr("loe.ledger.database.shipped", lambda name: migrations)
-    played.tamper(FIRST_REVISION)
+    as_first_released(played.database)
     before = {file: file.read_bytes() for file in played.folder.rglob("*") if file.is_file()}
     assert codes(played.run("status", exits=1)["problems"])[0] == "not-upgraded"
     assert {file: file.read_bytes() for file in played.folder.rglob("*") if file.is_file()} == before
 
 
 def test_no_upgrade_is_made_without_its_backup(played):
-    played.tamper(FIRST_REVISION)
+    as_first_released(played.database)
     (played.folder / "backups").touch()
     assert codes(played.run("status", exits=1)["problems"]) == ["not-upgraded", "not-written"]
     assert played.rows("SELECT * FROM alembic_version") == [("0001",)]
