@@ -94,7 +94,10 @@ class Campaign(CampaignReader):
     def create(
         cls, folder: Path | str, *, start: str = "Y1 M1", rules: Iterable[str] = (), name: str = "", seed: str = ""
     ) -> "Campaign":
-        """`rules` are house rules as NAME=VALUE. A `seed` fixes every die, so it is only for examples and tests."""
+        """Start a campaign in a folder.
+
+        `rules` are house rules as NAME=VALUE. A `seed` fixes every die, so it is only for examples and tests.
+        """
         settings = CampaignSettings(tidy(name or Path(folder).resolve().name), check_rules(parse_assignments(rules)))
         create_folder(Path(folder), settings, _turn(start), seed)
         return cls(folder)
@@ -121,7 +124,10 @@ class Campaign(CampaignReader):
         reason: str = "",
         dry_run: bool = False,
     ) -> "Outcome[list[Imported]]":
-        """Each file is a workbook, a CSV file, a wiki page or a post. `power` names one that does not name itself."""
+        """Add or update a power from each file: a workbook, a CSV file, a wiki page or a post.
+
+        `power` names one whose file does not name it.
+        """
         from loe.campaign.services.imports import add_powers, update_powers
 
         take = update_powers if update else add_powers
@@ -129,12 +135,13 @@ class Campaign(CampaignReader):
         return self._run(lambda uow: take(uow, files, why, tidy(power), mapping), dry_run=dry_run)
 
     def import_table(self, name: str, file: File) -> Outcome[Table]:
+        """Store a result table under that name."""
         from loe.campaign.services.imports import import_table
 
         return self._run(lambda uow: import_table(uow, name, file))
 
     def import_catalogue(self, file: File, *, dry_run: bool = False) -> Outcome[Catalogue]:
-        """It replaces any earlier one from the open month on. Its items are keyed by their names in lower case."""
+        """Replace the catalogue from the open month on. Its items are keyed by their names in lower case."""
         from loe.campaign.services.imports import import_catalogue
 
         return self._run(lambda uow: import_catalogue(uow, file), dry_run=dry_run)
@@ -246,6 +253,7 @@ class Campaign(CampaignReader):
         return self._decide(Decisions(battles=[command]))
 
     def withdraw_battle(self, name: str) -> Outcome[list[str]]:
+        """Take back the declaration of a battle that has not begun."""
         command = BattleCommand(name=parse_argument(parse_name, name), withdraw=True)
         return self._decide(Decisions(battles=[command]))
 
@@ -271,6 +279,7 @@ class Campaign(CampaignReader):
         return self._run(lambda uow: pass_power(uow, uow.power(power), _words(reason), set_aside=set_aside))
 
     def withdraw_pass(self, power: str) -> Outcome[str]:
+        """Have the open month wait for that power again."""
         return self._run(lambda uow: withdraw_pass(uow, uow.power(power)))
 
     def announce(self, text: str) -> Outcome[None]:
@@ -278,12 +287,15 @@ class Campaign(CampaignReader):
         return self._perform(Announce(_words(text)))
 
     def withdraw_news(self, text: str) -> Outcome[None]:
+        """Take a line out of the open month's public news."""
         return self._run(lambda uow: withdraw_news(uow, _words(text)))
 
     def set_deadline(self, text: str) -> Outcome[None]:
+        """Show players when the open month's orders are due. It is not enforced."""
         return self._perform(Decide(deadline=_words(text)))
 
     def withdraw_deadline(self) -> Outcome[None]:
+        """Remove the open month's deadline."""
         return self._run(withdraw_deadline)
 
     # The moderator's decisions
@@ -309,7 +321,10 @@ class Campaign(CampaignReader):
         count: int | str = "",
         prefilled: bool = False,
     ) -> Outcome[list[str]]:
-        """With a price, the answer may be left empty. `prefilled` is for a form that showed the ruling in force."""
+        """Answer one of the month's questions.
+
+        With a price, the answer may be left empty. `prefilled` is for a form that showed the ruling in force.
+        """
         command = RulingCommand(
             question=name_key(question),
             answer=parse_argument(parse_answer, answer) if tidy(answer) else Answer.PRICE,
@@ -335,7 +350,7 @@ class Campaign(CampaignReader):
         to: str = "",
         after_orders: bool = False,
     ) -> Outcome[list[str]]:
-        """Its id is in the outcome's `events`. `to` is the second power, for an event that has one."""
+        """Enter an event, whose id is in the outcome's `events`. `to` is the second power, if it has one."""
         when = When.AFTER_ORDERS if after_orders else None
         command = EventCommand(
             power=power, event=event, subject=subject, detail=detail, to=to, reason=reason, when=when
@@ -343,10 +358,11 @@ class Campaign(CampaignReader):
         return self._decide(Decisions(events=[command]))
 
     def tell(self, power: str, text: str, *, about: str = "") -> Outcome[list[str]]:
-        """A private word in that power's next report."""
+        """Put a private word into that power's next report."""
         return self.event(power, TELL.name, about, text, reason="")
 
     def adjust(self, power: str, *, add: str = "", remove: str = "", reason: str) -> Outcome[list[str]]:
+        """Add amounts to a power's balances, or remove them."""
         commands = [
             EventCommand(power=power, event=event.name, detail=amount, reason=reason)
             for event, amount in ((ADD, add), (REMOVE, remove))
@@ -355,7 +371,7 @@ class Campaign(CampaignReader):
         return self._decide(Decisions(events=commands))
 
     def place(self, name: str, *, weave: str = "", jamming: str = "", reason: str) -> Outcome[list[str]]:
-        """Whichever of the weave and the jamming is not given stays as it is."""
+        """Set a place's weave and jamming. Whichever is not given stays as it is."""
 
         def set_place(uow: UnitOfWork) -> list[str]:
             parse_jamming = partial(parse_categories, categories=uow.settings.rules.categories)
@@ -383,6 +399,7 @@ class Campaign(CampaignReader):
         return self._run(lambda uow: void_event(uow, id, _words(reason, what="this needs its reason")))
 
     def void(self, power: str, turn: str, row: int, reason: str, *, file: str = "") -> Outcome[Voided]:
+        """Take back one order of a month that has been run. `file` chooses between orders of the same row."""
         why = _words(reason)
         return self._run(lambda uow: void_order(uow, power, parse_past_turn(uow.world.turn, turn), row, why, file))
 
@@ -406,6 +423,7 @@ class Campaign(CampaignReader):
         return Outcome(None, [], written)
 
     def backup(self, out: Path | str | None = None) -> Path:
+        """Write a backup to the file or folder `out`, or else under `backups`, and return its path."""
         from loe.campaign.services.backups import back_up
 
         return back_up(self._folder, Path(out) if out else None)

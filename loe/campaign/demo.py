@@ -22,6 +22,7 @@ _SHOWN_POWER = "Vael"
 
 
 def start_demo(folder: Path, catalogue: File, powers: Iterable[File], *, publish: bool = True) -> Campaign:
+    """Create the example campaign, with its catalogue and those powers."""
     Campaign.create(folder, name="The Sunken Gate", seed=_SEED)
     campaign = Campaign(folder, publish=publish)
     campaign.import_catalogue(catalogue)
@@ -30,7 +31,7 @@ def start_demo(folder: Path, catalogue: File, powers: Iterable[File], *, publish
 
 
 def play_demo(folder: Path, progress: Progress) -> Outcome[list[str]]:
-    """Gives a line for each month. Its files are those of the month most worth a look, with the best one first."""
+    """Play the example year, and return a line for each month, with the workbooks most worth a look."""
     sheets = shipped("sheets")
     powers = [*_workbooks(sheets / "powers"), sheets / "posts" / _WIKI_PAGE]
     campaign = start_demo(folder, sheets / "example-catalogue.xlsx", powers)

@@ -34,6 +34,8 @@ BACKED_UP = (SETTINGS, DATABASE)
 
 
 class Folder:
+    """An existing campaign's folder: where each thing is kept, and the way into its database."""
+
     def __init__(self, path: Path) -> None:
         """Opens a campaign, backing it up and upgrading it if an older version wrote it."""
         self.path = path
@@ -66,7 +68,7 @@ class Folder:
                 raise damaged("it is missing from the campaign's folder", name)
 
     def _upgrade(self) -> None:
-        """The backup is made under the write lock, so it holds exactly what is upgraded."""
+        """Back the campaign up and migrate it, both under the write lock, so that the backup is what was upgraded."""
         backup = None
         try:
             with self.database.transaction(write=True) as connection:
@@ -94,7 +96,7 @@ class Folder:
 
 
 def _check_format(journal: Journal, archive: Archive) -> None:
-    """Damage is left to whatever meets it, so that the audit can still open the campaign and name it."""
+    """Refuse a format that is too new. Damage is let through, so that the audit can open the campaign and name it."""
     try:
         if seal := journal.seal_at(journal.head):
             archive.record(seal.record)
@@ -104,7 +106,7 @@ def _check_format(journal: Journal, archive: Archive) -> None:
 
 
 def is_vacant(path: Path) -> bool:
-    """Whether it is missing or empty, or holds only a campaign whose creation broke off."""
+    """Whether a folder is missing or empty, or holds only a campaign whose creation broke off."""
     if path.is_file():
         return False
     present = {file.name for file in path.glob("*")}
@@ -112,7 +114,7 @@ def is_vacant(path: Path) -> bool:
 
 
 def create_folder(path: Path, settings: CampaignSettings, start: int, seed: str = "") -> None:
-    """The settings are put in place last, so a folder is either a whole campaign or none."""
+    """Make a new campaign. The settings are put in place last, so a folder is either a whole campaign or none."""
     draft = path / _CREATING
     try:
         if (path / SETTINGS).exists() or ((path / DATABASE).exists() and not draft.exists()):
@@ -133,7 +135,7 @@ def create_folder(path: Path, settings: CampaignSettings, start: int, seed: str 
 
 
 def write_backup(folder: Path, out: Path, check: Callable[[Path], object] | None = None) -> None:
-    """Safe while the campaign is in use. `check` is given a folder with the copy, and may refuse it."""
+    """Zip a campaign, even while it is in use. `check` is given a folder with the copy, and may refuse it."""
     try:
         if out.exists():
             raise Refused(Problem("exists", "it exists already; name a new file", file=str(out)))

@@ -63,11 +63,12 @@ class OpenMonth(Struct, frozen=True):
 
     @property
     def spellbook(self) -> dict[str, Spell]:
-        """As these orders leave it."""
+        """The power's spells, as these orders leave them."""
         return (self.check or self.power_view).power.spellbook
 
     @property
     def sentences(self) -> Mapping[str, str]:
+        """Each order in full, by the id of its result."""
         return sentences_of(self.check, self.power_view.situation) if self.check else {}
 
     def find(self, number: str, shown: str) -> Row | None:
@@ -86,13 +87,15 @@ class YearBooks(Struct, frozen=True):
 
 
 class PlayerApi:
-    """The use cases of one power's link. None takes the name of a power, so none can be pointed at another."""
+    """One power's view of a campaign. No method takes the name of a power, so none can be pointed at another."""
 
     def __init__(self, folder: Folder, power: int) -> None:
         self._folder = folder
         self._id = power
 
     def orders(self) -> PageData[OpenMonth]:
+        """The open month's orders and their check."""
+
         def read(uow: UnitOfWork, power: Power) -> OpenMonth:
             sent = uow.world.submission(power)
             return OpenMonth(
@@ -108,9 +111,12 @@ class PlayerApi:
         return self._page(read)
 
     def data(self) -> PageData[WorkbookData]:
+        """All that the power's workbook would hold."""
         return self._page(workbook_data)
 
     def forces(self) -> PageData[Forces]:
+        """The power's own forces, by place."""
+
         def read(uow: UnitOfWork, power: Power) -> Forces:
             previews = [] if power.retired else [check_orders(uow, power).report]
             return forces_of([power], uow.situation, previews)
@@ -118,7 +124,7 @@ class PlayerApi:
         return self._page(read)
 
     def books(self, year: int | None = None, *, last_run: bool = False) -> PageData[YearBooks]:
-        """With no `year`, that of the open month, or of the last month run."""
+        """One year's entries: by default those of the open month's year or, with `last_run`, of the last month's."""
 
         def read(uow: UnitOfWork, power: Power) -> YearBooks:
             now = uow.world.turn
@@ -138,6 +144,7 @@ class PlayerApi:
         return self._page(read)
 
     def results(self, turn: int | None = None) -> PageData[PastMonth[Report]]:
+        """The power's report of that month, or of the latest."""
         return self._page(lambda uow, power: past_month(uow, turn, partial(_report, uow, power)))
 
     def in_full(self, rows: Iterable[Row]) -> list[str]:
@@ -157,7 +164,7 @@ class PlayerApi:
         return Downloads(self._folder).power_workbook(self._id)
 
     def upload(self, file: Upload, shown: PageVersion, *, again: bool = False, add: bool = False) -> StoredOrders:
-        """Returns once the orders are committed."""
+        """Store a file of orders for the open month."""
         problems: list[Problem] = []
         opened = open_files([file], problems)
         refuse_if(problems)
@@ -165,19 +172,21 @@ class PlayerApi:
             return upload(uow, linked_power(uow, self._id), opened[0], shown, again=again, add=add)
 
     def post(self, text: str, shown: PageVersion, *, add: bool = False) -> StoredOrders:
-        """What is pasted here is meant for this month, even if it is the same as last month's."""
+        """Store pasted orders. They are meant for this month, even if they are the same as last month's."""
         return self.upload(Upload(POST, (text or " ").encode()), shown, again=True, add=add)
 
     def edit(self, edit: Edit, shown: PageVersion) -> StoredOrders:
-        """Returns once the orders are committed."""
+        """Add, change, move or remove one order."""
         with self._folder.unit_of_work(write=True) as uow:
             return amend(uow, linked_power(uow, self._id), edit, shown)
 
     def put_back(self, removal: Removal | None, shown: PageVersion) -> int:
+        """Restore the order that was just removed, and return its row."""
         with self._folder.unit_of_work(write=True) as uow:
             return put_back(uow, linked_power(uow, self._id), removal, shown)
 
     def confirm_figures(self, shown: PageVersion) -> None:
+        """Confirm that the power's income and upkeep still hold this year."""
         with self._folder.unit_of_work(write=True) as uow:
             confirm_figures(uow, linked_power(uow, self._id), shown)
 

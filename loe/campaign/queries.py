@@ -119,10 +119,12 @@ class CampaignReader:
         return Books(self._folder)
 
     def status(self) -> Outcome[World]:
+        """The world as it stands, with a warning if the workbooks are behind it."""
         with self._folder.unit_of_work() as uow:
             return Outcome(uow.world, [UNPUBLISHED] if self._folder.unpublished.exists() else [])
 
     def catalogue(self) -> Catalogue:
+        """The catalogue's items, by their names in lower case."""
         return self.status().value.catalogue
 
     def power_view(self, power: str) -> PowerView:
@@ -131,7 +133,7 @@ class CampaignReader:
             return power_view(uow, uow.power(power))
 
     def forces(self, place: str = "") -> Forces:
-        """Every power's at each place, or at that one."""
+        """Every power's forces at each place, or at that one."""
         with self._folder.unit_of_work() as uow:
             return forces(uow, tidy(place))
 
@@ -141,6 +143,7 @@ class CampaignReader:
             return battle_report(uow, tidy(name), parse_past_turn(uow.world.turn + 1, turn) if turn else None)
 
     def tables(self) -> Tables:
+        """The imported result tables, by name."""
         with self._folder.unit_of_work() as uow:
             return uow.tables_of(uow.world)
 
@@ -153,6 +156,7 @@ class CampaignReader:
             return news
 
     def audit(self, *, replay: bool = False) -> Findings:
+        """Check the ledger and its documents. With `replay`, also play every act again and compare."""
         with self._folder.unit_of_work() as uow:
             findings = audit_books(uow.connection)
             if replay and not findings.problems:
@@ -177,6 +181,7 @@ class CampaignReader:
 
 
 def page_data(uow: UnitOfWork, subject: T, power: str = "") -> PageData[T]:
+    """Put a page's subject under the campaign's heading."""
     world = uow.world
     return PageData(
         campaign=uow.settings.name, turn=world.turn, deadline=world.inbox.deadline, subject=subject, power=power
@@ -184,7 +189,7 @@ def page_data(uow: UnitOfWork, subject: T, power: str = "") -> PageData[T]:
 
 
 def past_month(uow: UnitOfWork, turn: int | None, read: Callable[[int], T | None]) -> PastMonth[T]:
-    """That month, or the latest."""
+    """Read that month or, by default, the latest. A month that has not been run is refused."""
     turns = [seal.turn for seal in uow.journal.seals(act="turn") if not uow.journal.is_undone(seal.number)]
     if turn is not None and turn not in turns:
         raise Refused(Problem("not-run", f"{show_turn(turn)} has not been run; choose a month that has"))
@@ -298,7 +303,7 @@ def month_battles(uow: UnitOfWork) -> MonthBattles:
 
 
 class Phases(Struct, frozen=True):
-    """Those that the orders name and that can be settled, as they are fought, and the report of each that has been."""
+    """The battle phases that can be settled, the reports of those that are, and a rehearsal of the `chosen` one."""
 
     unsettled: list[str]
     reports: list[Document]

@@ -26,11 +26,14 @@ _LETTERS = re.compile(r"[^\W\d_]+( [^\W\d_]+)*")
 
 
 class CampaignSettings(Struct, frozen=True):
+    """What campaign.toml holds."""
+
     name: str
     rules: HouseRules
 
 
 def read_settings(folder: Path) -> CampaignSettings:
+    """Read and check the folder's campaign.toml."""
     try:
         content = tomllib.loads((folder / FILE).read_text(encoding="utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
@@ -46,7 +49,7 @@ def read_settings(folder: Path) -> CampaignSettings:
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
-    """`--set` values: `unit_upkeep=off`, `bridges.wild.base_bonus=5`, or any TOML value."""
+    """Parse house rules given as NAME=VALUE: `unit_upkeep=off`, `bridges.wild.base_bonus=5`, or any TOML value."""
     given: dict[str, Any] = {}
     for assignment in assignments:
         name, equals, text = (part.strip() for part in assignment.partition("="))
@@ -67,6 +70,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def check_rules(given: Mapping[str, Any], file: str = "") -> HouseRules:
+    """Turn plain values into house rules, or refuse them with every fault."""
     refuse_if(
         Problem("unreadable", fault, file=file) for name, value in given.items() for fault in _faults(name, value)
     )
@@ -116,7 +120,7 @@ def rule_values(rules: HouseRules) -> dict[str, Any]:
 
 
 def settings_text(name: str, rules: HouseRules) -> str:
-    """Every setting with its comment, so that the file is its own manual."""
+    """A new campaign.toml, with a comment on every setting so that the file is its own manual."""
     import tomlkit
 
     values = rule_values(rules)
@@ -160,7 +164,7 @@ def _bridges(changed: Mapping[str, Mapping[str, object]], description: str) -> "
 
 
 def inline(value: object) -> str:
-    """As it would stand after the = of one line."""
+    """A value as TOML writes it after the = of one line."""
     import tomlkit
 
     if isinstance(value, dict):
@@ -193,7 +197,7 @@ def _as_toml_values(settings: CampaignSettings) -> dict[str, Any]:
 
 
 def _update(table: MutableMapping[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
-    """A rule that the file leaves at its default is written whole once any part of it changes."""
+    """Change a TOML table's values. A rule that it leaves at its default is written whole once any part changes."""
     for name in old.keys() - new.keys():
         table.pop(name, None)
     for name, value in new.items():

@@ -25,7 +25,7 @@ from loe.rules.remedies import Step
 
 
 class UnitOfWork:
-    """In a rehearsal, acts change only `world`, nothing is stored and no die is rolled."""
+    """The campaign inside one transaction. In a rehearsal, acts change only `world`, and no die is rolled."""
 
     def __init__(self, connection: Connection, settings: CampaignSettings, *, rehearsal: bool = False) -> None:
         self.connection = connection
@@ -40,18 +40,21 @@ class UnitOfWork:
 
     @cached_property
     def world(self) -> World:
+        """The world as it stands."""
         return self.world_at(self.journal.head)
 
     @property
     def situation(self) -> Situation:
+        """What orders are planned against."""
         return self.world.situation(self.settings.rules)
 
     @property
     def stamp(self) -> Stamp:
+        """Where the ledger stands, as a workbook records it."""
         return Stamp(self.journal.identity, self.journal.head, self.journal.head_hash)
 
     def power(self, name: str, *, retired_too: bool = False) -> Power:
-        """Part of a name will do, with a warning, if only one power has it."""
+        """Find a power by name. Part of a name will do, with a warning, if only one power has it."""
         situation = self.situation
         self.warnings += situation.short_name_warnings(name)
         try:
@@ -60,11 +63,13 @@ class UnitOfWork:
             raise Refused(Problem("unknown-power", str(error))) from None
 
     def warn(self, code: str, message: str, file: str = "", remedy: Step | None = None) -> None:
+        """Add a warning to the use case's outcome."""
         self.warnings.append(Problem(code, message, file=file, remedy=remedy))
 
     # Changing the campaign
 
     def perform(self, act: Forward) -> Month | None:
+        """Apply an act to the world and store it. A turn returns its month."""
         turn = self.world.turn
         seed = "" if self.rehearsal else self.journal.seed
         month = act.apply(self.world, GameConfig(self.settings.rules, self.tables_of(self.world), seed))
@@ -73,6 +78,7 @@ class UnitOfWork:
         return month
 
     def store(self, act: Act, turn: int, entries: Iterable[Entry], month: Month | None = None) -> None:
+        """Write an act's entries, its documents and its seal."""
         for name, data in self._files:
             self.archive.put_file(data, f"the file {name}")
         self._files.clear()
@@ -92,7 +98,7 @@ class UnitOfWork:
         )
 
     def keep_file(self, name: str, data: bytes) -> None:
-        """It is stored with the next act, which vouches for it; if there is none, it is not stored."""
+        """Store a file with the next act, which vouches for it. If there is none, it is not stored."""
         self._files.append((name, data))
 
     def preview(self) -> tuple[Month, World]:
@@ -103,14 +109,17 @@ class UnitOfWork:
     # Reading the past
 
     def record_at(self, entry: int) -> Record:
+        """The digests of the documents that were stored with the act at that entry."""
         if not (seal := self.journal.seal_at(entry)):
             raise Refused(Problem("damaged", "the ledger has lost its first entry; bring back a backup"))
         return self.archive.record(seal.record)
 
     def world_at(self, entry: int) -> World:
+        """The world as it was at that entry."""
         return self.archive.world(self.record_at(entry).snapshot)
 
     def act_of(self, seal: Seal) -> Act:
+        """The act that a seal closes."""
         return cast(Act, self.archive.get(self.archive.record(seal.record).act, cast(Any, Act)))
 
     def month_of(self, seal: Seal, powers: Iterable[int] | None = None) -> Month:
@@ -121,22 +130,27 @@ class UnitOfWork:
         return replace(self.archive.get(record.month, Month), reports=reports)
 
     def month(self, turn: int, powers: Iterable[int] | None = None) -> Month | None:
+        """That month as it was run, before any correction."""
         seal = self.journal.run_of(turn)
         return self.month_of(seal, powers) if seal else None
 
     def report(self, turn: int, power: int) -> Report | None:
+        """One power's report of that month, before any correction."""
         month = self.month(turn, [power])
         return month.reports.get(power) if month else None
 
     def own_work(self, power: Power) -> OwnWork:
+        """The sheets and columns of its own that are kept for a power."""
         digest = self.world.own_work.get(power.id)
         return self.archive.own_work(digest) if digest else OwnWork()
 
     def tables_of(self, world: World) -> Tables:
+        """That world's result tables, by name."""
         return {name: self.archive.get(digest, Table) for name, digest in world.tables.items()}
 
 
 def take_entries(world: World) -> list[Entry]:
+    """Remove and return the entries that the powers have not posted yet."""
     entries = [entry for power in world.powers.values() for entry in power.unposted]
     for power in world.powers.values():
         power.unposted.clear()

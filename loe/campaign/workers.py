@@ -23,7 +23,7 @@ _JOBS_PER_WORKER = 3
 
 
 class WorkbookPool:
-    """Workers are spawned on every system, as Windows and macOS must. This process takes one of the cores itself."""
+    """Worker processes that share the writing of workbooks with this one. They are spawned on every system."""
 
     def __init__(self, cores: int = 1) -> None:
         self._cores = cores
@@ -50,7 +50,7 @@ class WorkbookPool:
                 self._pool.submit(int)
 
     def workbooks(self, powers: Sequence[WorkbookData]) -> Iterator[bytes]:
-        """In order. Workers begin at once, before the first is asked for."""
+        """Each power's workbook, in order. Workers begin at once, before the first is asked for."""
         self.warm_up(len(powers))
         if not self._pool:
             return map(_workbook, powers)
@@ -78,7 +78,7 @@ class _Sharing:
         yield from reversed(written_here)
 
     def _hand_out(self) -> None:
-        """Near the end the workers are given fewer, or this process would sit waiting for them."""
+        """Give the workers more to do: fewer near the end, or this process would sit waiting for them."""
         while self._waiting and len(self._jobs) < self._workers * min(_JOBS_PER_WORKER, len(self._waiting)):
             self._jobs.append(self._pool.submit(_workbook_from_json, encode(self._waiting.popleft())))
 
@@ -90,7 +90,7 @@ def _workbook(data: WorkbookData) -> bytes:
 
 
 def _workbook_from_json(data: bytes) -> bytes:
-    """Pickling is slower, and would make the workbook's hidden state spell out its default values."""
+    """Write a workbook in a worker. JSON is quicker than pickling, and keeps defaults out of the hidden state."""
     return _workbook(decode(data, WorkbookData))
 
 

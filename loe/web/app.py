@@ -40,6 +40,7 @@ router = APIRouter()
 
 
 def create_app(folder: Path) -> FastAPI:
+    """The application that serves the campaign in that folder, or sets one up there."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = Site(folder)
     app.state.links = defaultdict(LinkState)
@@ -58,17 +59,20 @@ def create_app(folder: Path) -> FastAPI:
 
 @router.get("/")
 def public_news(request: Request, month: ChosenMonth) -> Response:
+    """The front page, which anyone may read."""
     view = request.app.state.site.campaign.page(past_news, month)
     return render(request, "news.html", view=view, layout="base.html", here="./")
 
 
 @router.get("/p/{secret}/news")
 def players_news(visit: Visiting, month: ChosenMonth) -> Response:
+    """The news under a power's link, so that its tabs stay at hand."""
     return visit.page("news.html", visit.player.news(month), layout="player/base.html", here="news")
 
 
 @router.get("/m/{secret}/news")
 def moderators_news(visit: Visiting, month: ChosenMonth) -> Response:
+    """The news under the moderator's link."""
     view = visit.campaign.page(past_news, month)
     return visit.page("moderator/news.html", view, layout="moderator/base.html", here="news")
 
@@ -76,6 +80,7 @@ def moderators_news(visit: Visiting, month: ChosenMonth) -> Response:
 @router.get("/p/{secret}" + REFUSED)
 @router.get("/m/{secret}" + REFUSED)
 def refused(visit: Visiting) -> Response:
+    """Show a refused form again, with what was typed."""
     return visit.retry()
 
 
@@ -94,7 +99,7 @@ def _elsewhere(request: Request, status: int) -> Response | None:
 
 
 def _explain(request: Request, error: Exception) -> Response:
-    """A wrong link gets the very answer that an unknown page does."""
+    """The page for an error. A wrong link gets the very answer that an unknown page does."""
     if isinstance(error, HTTPException) and (elsewhere := _elsewhere(request, error.status_code)):
         return elsewhere
     status: int = HTTPStatus.NOT_FOUND
@@ -116,7 +121,7 @@ def _explain(request: Request, error: Exception) -> Response:
 
 
 def _without_slash(request: Request) -> Response | None:
-    """For an address that was not found. Forums and mail programs add a slash to the end of a link."""
+    """Redirect an address that ends in a slash, which forums and mail programs add to links."""
     path = request.scope["path"]
     if not path.endswith("/") or request.method != "GET":
         return None
@@ -125,6 +130,6 @@ def _without_slash(request: Request) -> Response | None:
 
 
 def _back_home(request: Request) -> Response | None:
-    """For the address of a form, opened as if it were a page."""
+    """Redirect to the link's first page when the address of a form is opened as a page."""
     link = re.match(r"/([pm]/\w+)/", request.scope["path"], re.ASCII)
     return see_other(root_of(request) + link[1]) if link and request.method == "GET" else None

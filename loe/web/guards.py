@@ -25,6 +25,8 @@ _FORGED = "this did not come from a page of your own link; open the link again, 
 
 
 class FormLimits(NamedTuple):
+    """How much a form may send, and what to say if it is more."""
+
     most_bytes: int = limits.FILE_BYTES
     too_large: str = TOO_LARGE
     most_files: int = 1
@@ -54,6 +56,7 @@ class RateLimiter:
         self._seconds = seconds
 
     def spend(self) -> None:
+        """Count one request, or refuse it."""
         now = monotonic()
         if len(self._times) == self._times.maxlen and (wait := math.ceil(self._times[0] + self._seconds - now)) > 0:
             message = f"that is too many in a short time; wait {wait} seconds, and send it again"
@@ -62,11 +65,12 @@ class RateLimiter:
 
 
 def new_token(secret: str) -> str:
-    """For a page's forms. It differs on every page, and is good for that link alone, even after a restart."""
+    """A token for a page's forms. It differs on every page, and is good for that link alone, even after a restart."""
     return _signed(secret, secrets.token_hex(8))
 
 
 def check_token(secret: str, token: str) -> None:
+    """Refuse a form whose token was not made for this link."""
     if not (token.isascii() and hmac.compare_digest(token, _signed(secret, token.partition(".")[0]))):
         raise HTTPException(HTTPStatus.FORBIDDEN, _FORGED)
 
@@ -76,7 +80,10 @@ def _signed(secret: str, nonce: str) -> str:
 
 
 def check_origin(request: Request) -> None:
-    """Over plain HTTP a browser sends no Sec-Fetch-Site, and with no referrer its Origin is null: the token decides."""
+    """Refuse a form that another site sent.
+
+    Over plain HTTP a browser sends no Sec-Fetch-Site, and with no referrer its Origin is null. The token then decides.
+    """
     if site := request.headers.get("sec-fetch-site"):
         foreign = site != "same-origin"
     else:

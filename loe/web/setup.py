@@ -28,10 +28,13 @@ class Setup:
 
     @property
     def path(self) -> str:
+        """The private address of the setup page."""
         return f"/s/{self.secret}"
 
 
 class SetupVisit:
+    """One request through the setup address."""
+
     def __init__(self, request: Request, secret: str) -> None:
         self.request = request
         self.site: Site = request.app.state.site
@@ -41,6 +44,7 @@ class SetupVisit:
         self.home = root_of(request) + self.setup.path[1:]
 
     def page(self) -> Response:
+        """Show the setup page, while the folder is still empty."""
         if not self.site.is_vacant:
             raise NoSuchLink
         notice = self.setup.link.take_notice(self.request)
@@ -56,7 +60,7 @@ class SetupVisit:
         )
 
     def finish(self, form: PostedForm, make: Callable[[], object], then: str) -> Response:
-        """Leads on to the moderator's link. So does the second half of a double click, whose answer is the one seen."""
+        """Make the campaign, and lead to the moderator's link. The second half of a double click only leads there."""
         setup = self.setup
         with setup.link.busy:
             if self.site.is_vacant:
@@ -90,11 +94,14 @@ Posted = Annotated[PostedForm, Depends(_posted)]
 
 @router.get("")
 def choose(visit: SettingUp) -> Response:
+    """Offer a new campaign or a restore."""
     return visit.page()
 
 
 @router.post("/start")
 def start(visit: SettingUp, form: Posted) -> Response:
+    """Start a new campaign."""
+
     def create() -> None:
         Campaign.create(visit.site.path, name=parse_name(form.text("name")), start=form.text("start"))
 
@@ -103,4 +110,5 @@ def start(visit: SettingUp, form: Posted) -> Response:
 
 @router.post("/restore")
 def restore(visit: SettingUp, form: Posted) -> Response:
+    """Restore a campaign from a backup."""
     return visit.finish(form, lambda: visit.site.restore(form.chosen("a backup")), then="/links")

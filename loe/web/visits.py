@@ -70,14 +70,18 @@ class Site:
 
 
 class PostedForm(NamedTuple):
+    """The fields and files that a form sent."""
+
     fields: dict[str, str]
     files: Sequence[Upload] = ()
 
     @property
     def file(self) -> Upload | None:
+        """The first file, if any."""
         return self.files[0] if self.files else None
 
     def chosen(self, what: str) -> Upload:
+        """The first file, or a refusal that asks for `what`."""
         if not self.file:
             raise Refused(Problem("unreadable", f"no file came with the form; choose {what}, then send it"))
         return self.file
@@ -88,6 +92,7 @@ class PostedForm(NamedTuple):
         return [*self.files, *pasted]
 
     def text(self, name: str) -> str:
+        """A field's text, or nothing."""
         return self.fields.get(name, "")
 
     @property
@@ -106,6 +111,8 @@ class Banner(NamedTuple):
 
 
 class PostedChange(NamedTuple):
+    """A link's latest change, kept so that a double click does not repeat it."""
+
     path: str
     form: PostedForm
     done: Done
@@ -127,7 +134,7 @@ class LinkState:
         """Files that are being previewed, each lot under its id."""
 
     def keep(self, notice: Banner) -> str:
-        """Returns the id under which the next page finds it."""
+        """Keep a banner, and return the id under which the next page finds it."""
         id = secrets.token_hex(4)
         self.notices[id] = notice
         for unseen in list(self.notices)[:-_MOST_NOTICES]:
@@ -135,11 +142,12 @@ class LinkState:
         return id
 
     def take_notice(self, request: Request) -> Banner:
+        """Remove and return the banner that the address names."""
         return self.notices.pop(request.query_params.get("done", ""), Banner())
 
 
 class Visit:
-    """A dependency of every private route. A secret opens only the kind of page that it was made for."""
+    """One request through a private link. A secret opens only the kind of page that it was made for."""
 
     def __init__(self, request: Request, secret: str) -> None:
         self.request = request
@@ -162,6 +170,7 @@ class Visit:
         return self.campaign.player(self.holder)
 
     def page(self, template: str, view: PageData[Any], **context: object) -> Response:
+        """Render a page of this link, with what came of the last form."""
         return render(
             self.request,
             template,
@@ -214,13 +223,15 @@ class Visit:
         return self.change(form, act, then, retry)
 
     def retry(self) -> Response:
+        """Show the refused form again."""
         return self.notice.retry(self) if self.notice.retry else self.lead_to("")
 
     def lead_to(self, page: str) -> Response:
+        """Redirect to another page of this link."""
         return see_other(self.home + page)
 
     def _once(self, form: PostedForm, act: Callable[[], Done]) -> Done:
-        """The second half of a double click waits for the first, and gets its answer without acting again."""
+        """Act, unless this is the second half of a double click, which waits for the first and gets its answer."""
         path = self.request.scope["path"]
         with self.link.busy:
             latest = self.link.latest
@@ -239,6 +250,7 @@ Visiting = Annotated[Visit, Depends(Visit)]
 
 
 async def read_form(request: Request, secret: str, link: LinkState, allowed: guards.FormLimits) -> PostedForm:
+    """Read a posted form, once it has passed the guards."""
     guards.check_origin(request)
     has_file = request.headers.get("content-type", "").lower().startswith("multipart/")
     (link.uploads if has_file else link.posts).spend()
@@ -266,11 +278,13 @@ PostedInBulk = Annotated[PostedForm, Depends(_posted(guards.IN_BULK))]
 
 
 def download(file: Upload, media_type: str) -> Response:
+    """A file for the browser to save."""
     disposition = f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"
     return Response(file.data, media_type=media_type, headers={"Content-Disposition": disposition})
 
 
 def chosen_month(month: str = "") -> int | None:
+    """The month that the address names, if any."""
     return parse_turn(month) if month else None
 
 
@@ -278,6 +292,7 @@ ChosenMonth = Annotated[int | None, Depends(chosen_month)]
 
 
 def lines_of(*texts: str) -> list[str]:
+    """The lines that are not blank."""
     return [line.strip() for text in texts for line in text.splitlines() if line.strip()]
 
 
@@ -287,13 +302,16 @@ def root_of(request: Request) -> str:
 
 
 def status_of(problems: Sequence[Problem]) -> int:
+    """The HTTP status of a page that shows those problems."""
     return _STATUSES.get(problems[0].code, HTTPStatus.UNPROCESSABLE_ENTITY) if problems else HTTPStatus.OK
 
 
 def see_other(address: str) -> Response:
+    """A redirect that the browser follows with a GET."""
     return Response(status_code=HTTPStatus.SEE_OTHER, headers={"Location": address})
 
 
 def render(request: Request, template: str, status: int = HTTPStatus.OK, **context: object) -> Response:
+    """A template as the answer to a request."""
     page = TEMPLATES.get_template(template).render(root=root_of(request), is_served=True, **context)
     return HTMLResponse(page, status)

@@ -50,7 +50,7 @@ SAME_SECRETS = Problem(
 
 
 def back_up(folder: Folder, out: Path | None = None) -> Path:
-    """`out` is a file or a folder. The zip appears whole or not at all, and only if it could be restored."""
+    """Write a backup to the file or folder `out`. The zip appears whole or not at all, and only if it is sound."""
     name = f"{dated('backup')}.zip"
     if out is None:
         out = folder.backups / name
@@ -63,6 +63,8 @@ def back_up(folder: Folder, out: Path | None = None) -> Path:
 
 
 class Restored(NamedTuple):
+    """What a restore did."""
+
     replaced: Path | None
     """Where the campaign that was there has gone."""
     warnings: list[Problem]
@@ -116,7 +118,10 @@ def _unpack(backup: Path | Upload, folder: Path, most_bytes: int) -> None:
 
 
 def _check_size(archive: zipfile.ZipFile, most_bytes: int, name: str) -> None:
-    """No part unpacks to more than it declares, but only a deflated one is unpacked a little at a time."""
+    """Refuse a zip that would unpack to too much, by the sizes that it declares and cannot exceed.
+
+    Other kinds of compression are refused too, since they are not unpacked a little at a time.
+    """
     parts = [archive.getinfo(part) for part in BACKED_UP]
     if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
         raise zipfile.BadZipFile("backups use no other compression")
@@ -126,7 +131,10 @@ def _check_size(archive: zipfile.ZipFile, most_bytes: int, name: str) -> None:
 
 
 def _take_over(restored: Folder, replaced: Database) -> list[Problem]:
-    """Returns warnings. The replaced campaign may be damaged, which is the usual reason for a restore."""
+    """Carry the replaced campaign's links over, retire the secrets that it revealed, and return warnings.
+
+    It may be damaged, which is the usual reason for a restore.
+    """
     with restored.unit_of_work(write=True) as uow:
         try:
             with replaced.transaction(write=False) as connection:
@@ -160,7 +168,7 @@ def _retire_secrets(uow: UnitOfWork, replaced: World) -> None:
 
 
 def _secrets_seen(restored: World, replaced: World) -> Iterator[SeenSecrets]:
-    """A month that was run gave out its secrets, and a settled phase showed some of their dice."""
+    """The secrets that players know of: a month that was run gave them out, and a settled phase showed their dice."""
     rolled = set(range(restored.turn, replaced.turn))
     if replaced.settled and (replaced.turn, replaced.settled) != (restored.turn, restored.settled):
         rolled.add(replaced.turn)
@@ -171,7 +179,7 @@ def _secrets_seen(restored: World, replaced: World) -> Iterator[SeenSecrets]:
 
 
 def _install(restored: Folder, path: Path, kept: Path | None) -> None:
-    """Two files cannot change in one step, so the campaign refuses every command from the first until the last."""
+    """Put the restored files in place. The two cannot change in one step, so meanwhile every command is refused."""
     draft = path / RESTORING
     resuming = draft.exists()
     try:
@@ -193,7 +201,7 @@ def _install(restored: Folder, path: Path, kept: Path | None) -> None:
 
 
 def _replace_database(restored: Database, path: Path, kept: Path | None) -> None:
-    """It goes through SQLite, which waits for commands that are under way. One too damaged for that is moved aside."""
+    """Copy the database in through SQLite, which waits for running commands. A damaged one is moved aside."""
     try:
         Database(path, create=True).become(restored, kept / DATABASE if kept else None)
     except Refused as refusal:

@@ -28,6 +28,8 @@ _QUESTION_ID = re.compile("q[0-9a-f]{8}")
 
 
 class RulingCommand(Struct, frozen=True, kw_only=True):
+    """An answer to one of the month's questions, as it was given."""
+
     question: str
     """Its id, in lower case."""
     answer: Answer
@@ -39,12 +41,12 @@ class RulingCommand(Struct, frozen=True, kw_only=True):
 
     @property
     def ruling(self) -> Ruling:
-        """To approve at a price is to set that price."""
+        """The ruling to store. To approve at a price is to set that price."""
         priced = self.answer is Answer.APPROVE and self.price
         return Ruling(Answer.PRICE if priced else self.answer, self.reason, price=self.price, count=self.count)
 
     def without_leftovers(self, shown: Mapping[str, Ruling]) -> Self:
-        """A form comes filled in with the rulings `shown`. Figures that only the old answer took are left out."""
+        """Drop the figures that a form filled in from the ruling `shown`, if the answer has changed."""
         old = shown.get(self.question)
         if not old or self.answer is old.answer:
             return self
@@ -53,11 +55,12 @@ class RulingCommand(Struct, frozen=True, kw_only=True):
         return replace(self, price=price, count=count)
 
     def problem(self, code: str, message: str, column: str) -> Problem:
+        """A problem at that column of the row that gave the answer."""
         return self.source.locate(Problem(code, message, column))
 
 
 class PlaceCommand(Struct, frozen=True, kw_only=True):
-    """A weave or a jamming of None stays as it is."""
+    """A change to a place. A weave or a jamming of None stays as it is."""
 
     name: str
     weave: str | None = None
@@ -67,11 +70,14 @@ class PlaceCommand(Struct, frozen=True, kw_only=True):
     """The row that it was read from, at whose cells its faults are shown."""
 
     def applied_to(self, world: World) -> Place:
+        """The place as this would leave it."""
         old = _place_called(world, self.name)
         return Place(old.name, weave=self.weave or old.weave, jams=old.jams if self.jams is None else self.jams)
 
 
 class Decisions(Struct, frozen=True, kw_only=True):
+    """All that one command, form or workbook decides."""
+
     rulings: Sequence[RulingCommand] = ()
     events: Sequence[EventCommand] = ()
     places: Sequence[PlaceCommand] = ()
@@ -85,7 +91,7 @@ class Decisions(Struct, frozen=True, kw_only=True):
 
 
 def decide(uow: UnitOfWork, decisions: Decisions) -> list[str]:
-    """Returns what was done, a line for each thing. What is in force already is left alone."""
+    """Apply take-backs, battles, places, events and rulings, in that order, and return a line for each change."""
     problems: list[Problem] = []
     done: list[str] = []
     decisions = replace(decisions, events=[events.with_full_names(uow, command) for command in decisions.events])
@@ -134,7 +140,7 @@ def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[P
 
 
 def _set_place(uow: UnitOfWork, command: PlaceCommand) -> list[str]:
-    """Returns what was done, which is nothing if the place is like that already."""
+    """Change a place, and return a line unless it is like that already."""
     place = command.applied_to(uow.world)
     if place == _place_called(uow.world, command.name):
         return []
@@ -151,7 +157,7 @@ def _place_called(world: World, name: str) -> Place:
 
 
 def _if_misspelt(world: World, name: str) -> Iterator[Problem]:
-    """A place needs no introduction, so a slip would otherwise make a new one unnoticed."""
+    """Warn of a new place whose name is nearly that of a known one."""
     known = world.known_places()
     if name_key(name) not in known and (guess := nearest(name, known.values())):
         yield Problem("new-place", f"{name} is charted as a new place; did you mean {guess}?", "Place")
@@ -173,7 +179,7 @@ def _coherent(commands: Iterable[RulingCommand], problems: list[Problem]) -> lis
 
 
 def _changed_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand]) -> dict[str, Ruling]:
-    """Those that are not in force already. A workbook may be an old one, so what it replaces is pointed out."""
+    """The rulings that are not in force already. A workbook may be an old one, so it is told what it replaces."""
     changed = {}
     for command in commands:
         old = uow.world.inbox.rulings.get(command.question)
@@ -187,7 +193,10 @@ def _changed_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand]) -> dict
 
 
 def _check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions: Sequence[Question]) -> list[Problem]:
-    """A ruling may answer a dry run whose files have not been submitted yet, so one with no question is kept."""
+    """Find answers that do not fit their questions.
+
+    One with no question is kept: it may answer a dry run whose files have not been submitted yet.
+    """
     asked = {question.id: question for question in questions}
     problems: list[Problem] = []
     for command in commands:
@@ -214,7 +223,7 @@ def _check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions
 
 
 def _check_price(world: World, command: RulingCommand, question: Question | None) -> Iterator[Problem]:
-    """Until the question arises, any power may turn out to be the one that pays."""
+    """Find unknown resources in a price. Until the question arises, any power may turn out to be the payer."""
     if not command.price:
         return
     payers = [world.power(question.power)] if question else world.playing

@@ -24,7 +24,7 @@ from loe.rules.text import name_key, taken_as, unknown
 
 
 def with_full_names(uow: UnitOfWork, command: EventCommand) -> EventCommand:
-    """Part of a power's or a mage's name will do, with a warning. The whole name is what is stored."""
+    """Complete a power's or a mage's name that was given in part, with a warning."""
     situation = uow.situation
     row = command.to_row()
     completed = {}
@@ -44,7 +44,7 @@ def with_full_names(uow: UnitOfWork, command: EventCommand) -> EventCommand:
 
 
 def not_yet_applied(uow: UnitOfWork, commands: Iterable[EventCommand], workbook: str) -> dict[str, EventCommand]:
-    """Those that happen now, by key, less any that this workbook has applied before."""
+    """The events that happen now, by key, less any that this workbook has applied before."""
     seen: Counter[str] = Counter()
     fresh = {}
     for command in commands:
@@ -58,7 +58,7 @@ def not_yet_applied(uow: UnitOfWork, commands: Iterable[EventCommand], workbook:
 
 
 def apply_events(uow: UnitOfWork, commands: Mapping[str, EventCommand]) -> list[str]:
-    """Returns each as its power is told of it, so that the moderator sees all that a loss took."""
+    """Make the events happen, and return what each power is told, so that the moderator sees all that a loss took."""
     past_rolls = {}
     for command in commands.values():
         event = EVENTS.get(name_key(command.event))
@@ -90,7 +90,7 @@ def apply_events(uow: UnitOfWork, commands: Mapping[str, EventCommand]) -> list[
 
 
 def doubtful_destinations(world: World, records: Iterable[EventRecord]) -> Iterator[Problem]:
-    """For the moderator, who knows every power's places."""
+    """Warn the moderator of a destination that is nearly the name of any power's place."""
     destinations = [record.destination for record in records if record.destination]
     known = {key: place.name for key, place in world.places.items()}
     for power in world.playing if destinations else ():
@@ -139,13 +139,14 @@ def changes_to_waiting(
 
 
 def describe_waiting(row: Row | None) -> str:
+    """One line on a waiting event that is stored or, for None, withdrawn."""
     if row is None:
         return "An event that waited for the orders is withdrawn."
     return f"After the orders: {EventCommand.from_row(row)}"
 
 
 def withdraw_event(uow: UnitOfWork, command: EventCommand) -> list[str]:
-    """Of several waiting events that read the same, the last."""
+    """Take back a waiting event: of several that read the same, the last."""
     command = with_full_names(uow, command)
     waiting = {key: EventCommand.from_row(row) for key, row in uow.world.inbox.events.items()}
     matching = [key for key, event in waiting.items() if event.key() == command.key()]

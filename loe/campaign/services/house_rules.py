@@ -32,7 +32,7 @@ _YES_OR_NO = ("yes", "no")
 
 
 def changed_rules(uow: UnitOfWork, since: Seal | None) -> Iterator[Problem]:
-    """Each house rule that differs from what it was when that act was stored."""
+    """Warn of each house rule that differs from what it was when that act was stored."""
     if not since:
         return
     before = uow.archive.get(uow.archive.record(since.record).rules, HouseRules)
@@ -43,7 +43,7 @@ def changed_rules(uow: UnitOfWork, since: Seal | None) -> Iterator[Problem]:
 
 
 def rules_changed_since_last_month(uow: UnitOfWork) -> Iterator[Problem]:
-    """What has been stored since, such as a player's upload, may have gone unseen by the moderator."""
+    """Warn of each house rule that has changed since the last month was run."""
     journal = uow.journal
     return changed_rules(uow, journal.run_of(uow.world.turn - 1) or journal.seal_at(1))
 
@@ -66,7 +66,7 @@ def _settings_in(table: dict[str, object], prefix: str = "") -> Iterator[tuple[s
 
 
 def lost_categories(uow: UnitOfWork) -> Iterator[Problem]:
-    """A slip in the house rules would otherwise refuse good orders, and blame the players."""
+    """Find categories of magic that mages hold and the house rules lack, which would refuse good orders."""
     mages = [mage for power in uow.world.playing for mage in power.mages.values() if mage.status != "dead"]
     held = {category for mage in mages for category in mage.magic}
     for category in sorted(held - uow.settings.rules.categories.keys()):
@@ -75,7 +75,7 @@ def lost_categories(uow: UnitOfWork) -> Iterator[Problem]:
 
 
 class RuleField(Struct, frozen=True, kw_only=True):
-    """A table is typed as lines of TOML. `key` names the field in the form."""
+    """One house rule in the form, where `key` names its field. A table is typed as lines of TOML."""
 
     key: str
     name: str
@@ -87,7 +87,10 @@ class RuleField(Struct, frozen=True, kw_only=True):
 
 
 class RuleForm(Struct, frozen=True):
-    """`bridges` are by module, and blank at their defaults. `version` tells a form that shows older rules."""
+    """The form of house rules.
+
+    `bridges` are by module, and blank at their defaults. `version` tells a form that shows older rules.
+    """
 
     rules: list[RuleField]
     bridges: dict[str, list[RuleField]]

@@ -40,9 +40,9 @@ from loe.workbooks.read.submission import Header, read_header
 
 
 class Imported(Struct, frozen=True):
-    """`army` is what a new power's artificed units come to at the starting price; `changes` are an update's.
+    """One power that was added or updated, with its `profile` as it was read or now stands.
 
-    `profile` is the power as it was read or, after an update, as it now stands.
+    `army` is what a new power's artificed units come to at the starting price; `changes` are an update's.
     """
 
     power: str
@@ -59,6 +59,7 @@ class _PowerFile(Struct, frozen=True):
 
 
 def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()) -> list[Imported]:
+    """Add a new power from each file."""
     mapping = parse_maps(maps, uow.settings.rules.categories)
     problems: list[Problem] = []
     read = _read(uow, files, name, mapping, problems, whole=True)
@@ -72,21 +73,22 @@ def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = 
         uow.keep_file(each.file.name, each.file.data)
     uow.perform(Join(tuple(each.roster.power for each in read), tuple(each.file.name for each in read), reason))
     imported = []
-    keeper = PlayerSheetStore(uow)
+    own_sheets = PlayerSheetStore(uow)
     for each in read:
         power = uow.power(each.header.name)
         uow.warnings += remember(uow, power, each.file.book, mapping, each.roster.warnings)
-        uow.warnings += keeper.take(power, each.file.book, joins=True)
+        uow.warnings += own_sheets.take(power, each.file.book, joins=True)
         uow.warnings += [Problem(n.code, n.text, file=each.file.name) for n in power.log.notices if n.code]
         profile = profile_of(each.roster.power, each.notes, each.roster.warnings)
         imported.append(Imported(power.name, profile.starting_army, profile=profile))
-    keeper.store()
+    own_sheets.store()
     return imported
 
 
 def update_powers(
     uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()
 ) -> list[Imported]:
+    """Change each file's power to match it, in all but what only play changes, such as balances."""
     mapping = parse_maps(maps, uow.settings.rules.categories)
     problems: list[Problem] = []
     read = _read(uow, files, name, mapping, problems, whole=False)
@@ -137,7 +139,7 @@ def _read(
             found = [*header.problems, *check_turn(uow, header.row, header.turn), *each.roster.problems]
             if earlier := read.get(name_key(header.name)):
                 message = f"{earlier.file.name} is also for {header.name}; give one file for each power"
-                found.append(header.row.locate(Problem("duplicate-name", message, "Name", remedy=Step.UPDATE_POWER)))
+                found.append(header.row.locate(Problem("duplicate-name", message, "Name")))
             problems += dict.fromkeys(found)
             if header.name:
                 read[name_key(header.name)] = each
@@ -145,7 +147,7 @@ def _read(
 
 
 def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, str], *, whole: bool) -> _PowerFile:
-    """A file that updates a power is read again, once it is known whose it is, with the names kept for that power."""
+    """Read one power's file. An update is read again with that power's mappings, once it is known whose it is."""
     rules = uow.settings.rules
     book = file.book.mapped(mapping)
     sheets = recast(book, rules.categories, name, uow.world.catalogue)
@@ -159,7 +161,7 @@ def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, s
 
 
 def _power_to_update(uow: UnitOfWork, header: Header) -> Power | None:
-    """None if the file names no power, which its roster reports."""
+    """The power that the file names, or None if it names none, which its roster reports."""
     power = uow.world.find(uow.situation.full_name(header.name) or header.name)
     if power or not header.name:
         return power
@@ -184,6 +186,7 @@ def _left_alone(power: Power, roster: Roster) -> Iterator[str]:
 
 
 def import_table(uow: UnitOfWork, name: str, file: File) -> Table:
+    """Store a result table from a spreadsheet or from Foundry's JSON."""
     upload = load(file)
     if upload.name.lower().endswith(".json"):
         table = table_from_foundry(name, upload.data, upload.name)
@@ -205,6 +208,7 @@ def import_table(uow: UnitOfWork, name: str, file: File) -> Table:
 
 
 def import_catalogue(uow: UnitOfWork, file: File) -> Catalogue:
+    """Replace the catalogue, unless the new one drops something that a power holds."""
     upload = load(file)
     sheet = read_catalogue(open_spreadsheet(*upload), uow.settings.rules.categories)
     is_unread = sheet.problems and not sheet.catalogue
@@ -239,7 +243,7 @@ def _lost_items(world: World, sheet: CatalogueSheet, file: str) -> Iterator[Prob
 
 
 def _strange_resources(world: World, sheet: CatalogueSheet) -> Iterator[Problem]:
-    """Any name makes a resource, so a slip in typing one would otherwise pass unseen.
+    """Warn of resources that no power has, since any name makes one and a misspelling would pass unseen.
 
     A catalogue may come before the powers. Then only a name that is nearly a standard one is doubted.
     """

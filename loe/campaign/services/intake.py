@@ -44,6 +44,8 @@ File: TypeAlias = Path | str | Upload
 
 
 class Opened(NamedTuple):
+    """A file that has been opened as a spreadsheet or a post."""
+
     name: str
     data: bytes
     digest: str
@@ -51,6 +53,7 @@ class Opened(NamedTuple):
 
     @property
     def is_moderators(self) -> bool:
+        """Whether it is the moderator's workbook."""
         return not self.book.has(POWER.name) and any(self.book.has(sheet.name) for sheet in MODERATOR_SHEETS)
 
 
@@ -64,7 +67,7 @@ def collecting(problems: list[Problem]) -> Iterator[None]:
 
 
 def load(file: File) -> Upload:
-    """`-` is the standard input."""
+    """Read a file's name and bytes. `-` is the standard input."""
     if isinstance(file, Upload):
         return Upload(tidy(file.name)[-_LONGEST_NAME:], file.data)
     if str(file) == "-":
@@ -73,7 +76,7 @@ def load(file: File) -> Upload:
 
 
 def open_files(files: Iterable[File], problems: list[Problem]) -> list[Opened]:
-    """Office lock files that a wildcard picked up are skipped, and so is a second copy of the same file."""
+    """Open each file, adding faults to `problems`. Office's lock files and second copies are skipped."""
     opened: dict[str, Opened] = {}
     for file in files:
         if isinstance(file, Upload) or not Path(file).name.startswith(("~$", ".~lock.")):
@@ -85,7 +88,7 @@ def open_files(files: Iterable[File], problems: list[Problem]) -> list[Opened]:
 
 
 class Identified(NamedTuple):
-    """A player's file. `post` is its text, if it is a post."""
+    """A player's file, with the power that it is for. `post` is its text, if it is a post."""
 
     file: Opened
     post: PostedText | None
@@ -95,7 +98,7 @@ class Identified(NamedTuple):
 
 
 def identify(uow: UnitOfWork, file: Opened, named: str, *, again: bool) -> Identified:
-    """`named` is the power that the sender says it is for, if any."""
+    """Find whose a file is, and check that it is for the open month. `named` is whose the sender says it is."""
     file = file._replace(book=_with_owners_names(uow, file.book, named))
     post, header = _opening(uow, file.book)
     refuse_if(header.problems)
@@ -139,7 +142,7 @@ def _with_owners_names(uow: UnitOfWork, book: Spreadsheet, named: str) -> Spread
 
 
 def _refuse_blank_template(book: Spreadsheet) -> None:
-    """It would be taken for a pass, and for an empty Spellbook."""
+    """Refuse the blank template, which would be taken for a pass and for an empty Spellbook."""
     if not book.has(READ_ME) or not book.has(ORDERS.name):
         return
     tables = (book.table(sheet) for sheet in (ORDERS, SPELLBOOK, MAGES, UNITS))
@@ -176,6 +179,7 @@ def _stated_owner(uow: UnitOfWork, file: Opened, header: Header, kind: str) -> P
 
 
 def ran_last_month(uow: UnitOfWork, file: Opened, owner: Power) -> bool:
+    """Whether this very file gave the power's orders last month."""
     return file.digest in uow.world.last_files.get(owner.id, "").split()
 
 
@@ -188,6 +192,7 @@ def _check_not_last_months(uow: UnitOfWork, file: Opened, owner: Power) -> list[
 
 
 def check_turn(uow: UnitOfWork, row: Row, turn: int | None, kind: str = "workbook") -> list[Problem]:
+    """Find fault with a file that is for another month than the open one."""
     if turn is None or turn == uow.world.turn:
         return []
     now = show_turn(uow.world.turn)
@@ -197,6 +202,7 @@ def check_turn(uow: UnitOfWork, row: Row, turn: int | None, kind: str = "workboo
 
 
 def check_stamp(uow: UnitOfWork, row: Row, stamp: Stamp | None, *, again: bool = False) -> list[Problem]:
+    """Find fault with a workbook of another campaign or, unless it is sent `again`, of a run that was undone."""
     if stamp and stamp.campaign != uow.journal.identity:
         message = "this workbook is from another campaign; use the one that this campaign wrote"
         return [row.locate(Problem("wrong-turn", message, "Ledger"))]
@@ -207,6 +213,7 @@ def check_stamp(uow: UnitOfWork, row: Row, stamp: Stamp | None, *, again: bool =
 
 
 def is_known(uow: UnitOfWork, stamp: Stamp) -> bool:
+    """Whether a workbook's stamp names an entry of this ledger."""
     return stamp.campaign == uow.journal.identity and uow.journal.hash_of(stamp.entry) == stamp.hash
 
 
@@ -228,14 +235,14 @@ def remember(
 
 
 class PlayerSheetStore:
-    """Takes what one command's files hold, and stores all that has changed in one act."""
+    """Collects players' own sheets from one command's files, and stores all that have changed in one act."""
 
     def __init__(self, uow: UnitOfWork) -> None:
         self._uow = uow
         self._taken: dict[int, OwnWork] = {}
 
     def take(self, power: Power, book: Spreadsheet, *, add: bool = False, joins: bool = False) -> list[Problem]:
-        """The file is one of orders, unless the power `joins` with it."""
+        """Take the own sheets from a file of orders, or from the one that a power `joins` with. Returns warnings."""
         uow = self._uow
         kept = self._taken.get(power.id) or uow.own_work(power)
         book = book.mapped(power.mapping)
@@ -247,6 +254,7 @@ class PlayerSheetStore:
         return warnings
 
     def store(self) -> None:
+        """Store what has been taken, for each power's next workbook."""
         uow = self._uow
         if uow.rehearsal:
             return
@@ -260,6 +268,7 @@ class PlayerSheetStore:
 
 
 def parse_argument(parse: Callable[[str], T], argument: str) -> T:
+    """Parse one of a command's arguments, or refuse it."""
     text = tidy(argument)
     if len(text) > limits.TEXT_LENGTH:
         raise Refused(Problem("unreadable", f"an argument has at most {limits.TEXT_LENGTH:,} characters; shorten it"))
@@ -270,5 +279,5 @@ def parse_argument(parse: Callable[[str], T], argument: str) -> T:
 
 
 def parse_past_turn(now: int, text: str) -> int:
-    """A month without its year is the latest such before `now`."""
+    """Parse a month. Without its year, it is the latest such before `now`."""
     return parse_argument(partial(last_run_turn, now=now), text)

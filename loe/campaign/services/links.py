@@ -17,7 +17,7 @@ _SECRET_BYTES = 24
 
 
 class Links(Struct, frozen=True):
-    """Paths below the server's address."""
+    """Everybody's private link, as a path below the server's address."""
 
     powers: dict[str, str]
     moderator: str
@@ -51,6 +51,7 @@ def issue(uow: UnitOfWork, replace: str = "") -> Links:
 
 
 def renew(uow: UnitOfWork, holder: int) -> None:
+    """Give the holder a new secret."""
     uow.connection.execute(delete(links).where(links.c.power == holder))
     uow.connection.execute(insert(links).values(power=holder, secret=secrets.token_hex(_SECRET_BYTES)))
 
@@ -69,6 +70,7 @@ def _paths(uow: UnitOfWork) -> dict[int, str]:
 
 
 def path_of(holder: int, secret: str) -> str:
+    """A link's path below the server's address."""
     return f"/{'m' if holder == MODERATOR else 'p'}/{secret}"
 
 

@@ -29,13 +29,15 @@ from loe.workbooks.layout import BATTLES, DRY_RUN, EVENTS_SHEET, HAPPENED, MODER
 
 
 class EventRows(Struct, frozen=True):
+    """What the Events sheet asks for."""
+
     commands: list[EventCommand] = field(default_factory=list)
     taken_back: dict[str, Row] = field(default_factory=dict)
     """By event id, the row that asks for it."""
 
 
 def read_events(uow: UnitOfWork, rows: Iterable[Row], problems: list[Problem]) -> EventRows:
-    """A waiting event that is to be taken back or whose row is cleared is left out, which withdraws it."""
+    """Read the Events sheet. A waiting event that is cleared or marked Take back is left out, which withdraws it."""
     read = EventRows()
     for row in rows:
         if row.cells.keys() == {"Id"}:
@@ -68,7 +70,7 @@ def _read_happened(uow: UnitOfWork, row: Row, read: EventRows) -> None:
 
 
 def read_words(uow: UnitOfWork, file: Opened) -> Iterator[EventCommand]:
-    """What is typed in the Tell column of the Dry run."""
+    """Read the Tell column of the Dry run sheet as private words."""
     table = None if file.book.is_csv else file.book.table(DRY_RUN)
     if not table or "Tell" not in table.columns:
         return
@@ -84,7 +86,7 @@ def read_words(uow: UnitOfWork, file: Opened) -> Iterator[EventCommand]:
 
 
 def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> list[str]:
-    """Returns what was done, a line for each thing."""
+    """Apply the decisions in the moderator's workbook, and return a line for each change."""
     problems: list[Problem] = []
     sheets = _read_sheets(uow, file, problems)
     stamp = _read_stamp(uow, sheets.get(MODERATOR.name, [Row({})])[0], again=again)
@@ -141,7 +143,7 @@ def _read_stamp(uow: UnitOfWork, labels: Row, *, again: bool) -> Stamp | None:
 def _read_battles(
     uow: UnitOfWork, rows: Iterable[Row], written_from: World, problems: list[Problem]
 ) -> Iterator[BattleCommand]:
-    """A row that is left as it was written is skipped, and one that has been deleted withdraws its battle."""
+    """Read the Battles sheet. An unchanged row is skipped, and a deleted one withdraws its battle."""
     seen = set()
     for row in rows:
         cells = Cells(row)
@@ -166,7 +168,7 @@ def _read_battles(
 def _read_places(
     uow: UnitOfWork, rows: Iterable[Row], written_from: World, problems: list[Problem]
 ) -> Iterator[PlaceCommand]:
-    """A row that is left as the workbook was written is skipped, so that it never takes back a later change."""
+    """Read the Places sheet. An unchanged row is skipped, so that it never takes back a later change."""
     parse_jamming = partial(parse_categories, categories=uow.settings.rules.categories)
     seen = set()
     for row in rows:

@@ -1,4 +1,4 @@
-"""Months as they stand now. Voids and overrulings are read from the stored acts, which every version has kept."""
+"""Months that have been run, as they stand after later voids and overrulings."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -37,11 +37,13 @@ def month_now(uow: UnitOfWork, turn: int, powers: Collection[int] | None = None)
 
 
 def report_now(uow: UnitOfWork, turn: int, power: int) -> Report | None:
+    """One power's report of a month that has been run."""
     month = month_now(uow, turn, [power])
     return month.reports.get(power) if month else None
 
 
 def news_now(uow: UnitOfWork, turn: int) -> Document | None:
+    """The public news of a month that has been run."""
     run = uow.journal.run_of(turn)
     month = month_now(uow, turn, powers=())
     if not run or not month:
@@ -57,7 +59,7 @@ def lately_corrected(uow: UnitOfWork) -> set[int]:
 
 
 def corrections_of(uow: UnitOfWork, turn: int) -> dict[int, Corrections]:
-    """By power, all that may bear on that month, which is the open one or has been run."""
+    """The voids, take-backs and overrulings that may bear on a month, open or run, by power."""
     found = defaultdict[int, Corrections](Corrections)
     run = uow.journal.run_of(turn)
     for seal in _standing(uow, uow.journal.seals(act="void", after=run.number) if run else ()):

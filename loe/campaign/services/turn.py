@@ -30,6 +30,7 @@ _ONLY_STANDING = "Unless its orders come in, only its standing ones will run."
 
 
 def run_turn(uow: UnitOfWork, *, allow_missing: bool) -> Month:
+    """Run the open month, unless a power's orders or a ruling is missing."""
     if not uow.world.playing:
         raise Refused(Problem("no-powers", "no power is in play", remedy=Step.IMPORT_POWERS))
     missing = [] if allow_missing else list(absentees(uow.world))
@@ -43,7 +44,7 @@ def run_turn(uow: UnitOfWork, *, allow_missing: bool) -> Month:
 
 
 def settle(uow: UnitOfWork, phase: str) -> list[Question]:
-    """Returns the phase's questions if it is only a rehearsal; a real settling refuses while any is open."""
+    """Settle one battle phase. A rehearsal returns its questions; a real settling is refused while any is open."""
     uow.warnings += rules_changed_since_last_month(uow)
     if uow.rehearsal:
         return settle_phase(uow.world, GameConfig(uow.settings.rules), phase)
@@ -52,12 +53,14 @@ def settle(uow: UnitOfWork, phase: str) -> list[Question]:
 
 
 def expect_turn(uow: UnitOfWork, turn: int | None) -> None:
+    """Refuse unless that month, if one is given, is the open one."""
     if turn not in (None, uow.world.turn):
         message = f"the open turn is {show_turn(uow.world.turn)}, not {show_turn(turn or 0)}"
         raise Refused(Problem("wrong-turn", message, remedy=Step.SEE_STATUS))
 
 
 def absentees(world: World) -> Iterator[Problem]:
+    """A problem for each power that the month still waits for."""
     for power in world.missing:
         message = f"{power.name} has sent no orders for {show_turn(world.turn)}"
         yield Problem("missing-orders", message, remedy=Step.ALLOW_MISSING)
@@ -66,9 +69,9 @@ def absentees(world: World) -> Iterator[Problem]:
 def hand_in(
     uow: UnitOfWork, files: Iterable[File], *, again: bool, add: bool = False, mapping: Mapping[str, str] | None = None
 ) -> None:
-    """Players' files first, so that the moderator's workbook is checked against their orders.
+    """Store the players' files, and then apply the moderator's workbook, which is checked against their orders.
 
-    A file that was submitted already is left alone, and so does not replace what was added after it, unless a map
+    A file that was submitted already is left alone, and so does not replace what was added after it, unless a mapping
     changes how it is read.
     """
     problems = list(lost_categories(uow))
@@ -147,7 +150,7 @@ def _rolling_only_in(report: Report, other: Report) -> list[str]:
 
 
 def pass_power(uow: UnitOfWork, power: Power, reason: str, *, set_aside: bool) -> str:
-    """Returns what will run for the power."""
+    """Let the month run without waiting for the power, and return a sentence on what will run for it."""
     sent = uow.world.submission(power)
     has_sent = sent.is_sent or bool(sent.battles)
     setting_aside = (power.id,) if has_sent and set_aside else ()
@@ -163,6 +166,7 @@ def pass_power(uow: UnitOfWork, power: Power, reason: str, *, set_aside: bool) -
 
 
 def withdraw_pass(uow: UnitOfWork, power: Power) -> str:
+    """Have the month wait for the power again, and return a sentence that says so."""
     inbox = uow.world.inbox
     if power.id not in inbox.passes:
         raise Refused(Problem("nothing-to-withdraw", f"{power.name} has not been passed this month"))
@@ -174,12 +178,14 @@ def withdraw_pass(uow: UnitOfWork, power: Power) -> str:
 
 
 def withdraw_deadline(uow: UnitOfWork) -> None:
+    """Remove the month's deadline."""
     if not uow.world.inbox.deadline:
         raise Refused(Problem("nothing-to-withdraw", "this month has no deadline"))
     uow.perform(Decide(deadline=None))
 
 
 def withdraw_news(uow: UnitOfWork, text: str) -> None:
+    """Take a line out of the month's news."""
     try:
         line = choose("line in this month's news", text, {line: line for line in uow.world.news})
     except Unreadable as error:

@@ -20,12 +20,17 @@ from loe.workbooks.row_edits import Edit, edited, renumbered
 
 
 class NamedFile(NamedTuple):
+    """A file that the browser has read, or is to save."""
+
     name: str
     data: bytes
 
 
 class OrdersDraft(Struct, frozen=True):
-    """Each change gives a new draft, or is refused. `origins` has the row in which each order stood in the file."""
+    """A workbook's orders with the edits so far. Each edit gives a new draft, or is refused.
+
+    `origins` has the row in which each order stood in the file.
+    """
 
     file: NamedFile
     workbook: OpenWorkbook
@@ -37,6 +42,7 @@ class OrdersDraft(Struct, frozen=True):
 
     @classmethod
     def open(cls, file: NamedFile) -> Self:
+        """Read and check a workbook."""
         workbook = open_workbook(file, names={})
         check = check_workbook(workbook, None, check_plan, names={})
         sheet = OrdersSheet(workbook.book)
@@ -45,10 +51,12 @@ class OrdersDraft(Struct, frozen=True):
 
     @property
     def power_view(self) -> PowerView:
+        """The power, as its workbook carries it."""
         return self.workbook.power_view
 
     @property
     def post_text(self) -> str:
+        """The text of the post, if there is one."""
         if not self.post:
             return ""
         book, _ = open_file(self.post)
@@ -56,6 +64,7 @@ class OrdersDraft(Struct, frozen=True):
 
     @property
     def is_changed(self) -> bool:
+        """Whether the orders differ from the file's."""
         return bool(self.post) or list(self.rows) != self.sheet.table.rows
 
     @property
@@ -67,27 +76,30 @@ class OrdersDraft(Struct, frozen=True):
         return has_new_spells or bool(sent.proposals) or sent.confirms
 
     def with_edit(self, edit: Edit) -> Self:
+        """The draft with one order added, changed, moved or removed."""
         rows, origins = self._laid_out(edited(self.rows, edit))
         return replace(self, rows=rows, origins=origins)._checked()
 
     def with_post(self, post: NamedFile | None) -> Self:
+        """The draft with that post beside the workbook, in place of any other."""
         return replace(self, post=post)._checked()
 
     def as_workbook(self) -> NamedFile:
-        """With all that would run: the post's orders are rows too, and those that it cancels are gone."""
+        """The workbook with all that would run: the post's orders are rows too, and those that it cancels are gone."""
         if not self.is_changed:
             return self.file
         rows, origins = self._laid_out([replace(row, number=0) if row.is_line else row for row in self._orders()])
         return NamedFile(self.file.name, self.sheet.rewritten(rows, origins))
 
     def as_post(self) -> OrdersPost:
+        """All that would run, as sentences to post."""
         reader = SentenceReader(self.check.prospect.power, self.power_view.situation)
         sentences = tuple(sentence(cells, reader) for cells in respelled(self._orders()))
         power = self.power_view.power
         return OrdersPost(power.name, self.check.turn, sentences, replaces_standing=bool(power.standing))
 
     def _orders(self) -> list[Row]:
-        """Refused while a cell gave no text: written without it, a refused order might run."""
+        """The orders to write out. An unreadable cell is refused, since without it a refused order might run."""
         rows = self.check.submission.rows(self.power_view.power)
         message = "cannot be read, so it cannot be written out; change it or remove it first"
         refuse_if(Problem("unreadable", f"{row.where} {message}") for row in rows if row.problems)

@@ -33,12 +33,15 @@ class FormData(NamedTuple):
     files: Mapping[str, Sequence[NamedFile]]
 
     def text(self, name: str) -> str:
+        """A field's text, or nothing."""
         return self.fields.get(name, "")
 
     def number(self, name: str) -> int:
+        """A field's whole number, or 0."""
         return parse_whole(self.text(name) or "0")
 
     def file(self, name: str = "file") -> NamedFile | None:
+        """The first file that was chosen in a field."""
         return next(iter(self.files.get(name, ())), None)
 
 
@@ -51,6 +54,8 @@ class NextPage(NamedTuple):
 
 
 class Reply(NamedTuple):
+    """What the browser is to show and save."""
+
     html: str
     address: str
     anchor: str
@@ -79,10 +84,11 @@ class CheckSite:
         }
 
     def get(self, address: str) -> Reply:
+        """Show the page at an address."""
         return self._show(NextPage(address), typed={})
 
     def post(self, action: str, form: FormData, address: str) -> Reply:
-        """If it is refused, the page at `address`, which has the form, comes back with all that was typed."""
+        """Act on a form. If it is refused, the page at `address` comes back with all that was typed."""
         try:
             return self._show(self._actions[action](form), form.fields)
         except Refused as refusal:
@@ -162,7 +168,7 @@ class CheckSite:
         return NextPage("/power", Done("Checked your power."))
 
     def _read_power(self, file: NamedFile) -> bool:
-        """By the house rules of the workbook that is open, if one is."""
+        """Check a new power, by the house rules of any open workbook. Returns whether the file holds one."""
         rules = self._draft.power_view.situation.rules if self._drafts else None
         self._power = None  # A refusal must not leave the last power on show.
         self._power = player.check_power(file, rules=rules)
@@ -234,7 +240,7 @@ def _view_of(draft: OrdersDraft) -> _View:
 
 
 def _order_form(draft: OrdersDraft, asked: Mapping[str, str], typed: Mapping[str, str]) -> dict[str, object]:
-    """Blank, or filled from the row that was `asked` for, or from what was `typed` and refused."""
+    """The order form's values: blank, or from the row that was `asked` for, or from what was `typed` and refused."""
     rows = {str(row.number): row for row in draft.rows}
     old = rows.get(asked.get("row", ""))
     below = rows.get(asked.get("to", ""))
@@ -249,7 +255,7 @@ def _order_form(draft: OrdersDraft, asked: Mapping[str, str], typed: Mapping[str
 
 
 class _Request(Struct):
-    """With no `action`, it asks for the page at the `address`. With one, it sends a form from that page."""
+    """A request for the page at `address` or, with an `action`, a form sent from that page."""
 
     address: str
     action: str = ""
@@ -264,6 +270,7 @@ class BrowserApi:
         self._site = CheckSite(root)
 
     def answer(self, message: str) -> str:
+        """Answer one request with a `Reply`."""
         request = json.decode(message, type=_Request)
         if request.action:
             answer = self._site.post(request.action, FormData(request.fields, request.files), request.address)

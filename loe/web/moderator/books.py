@@ -20,33 +20,40 @@ router = APIRouter()
 
 @router.get("/budgets")
 def budgets(visit: Visiting, power: str = "", year: str = "") -> Response:
+    """Show one power's budget for a year."""
     return visit.page("moderator/budgets.html", visit.campaign.page(queries.chosen_budget, power, year))
 
 
 @router.get("/budgets-file")
 def download_budgets(visit: Visiting, power: str = "", year: str = "") -> Response:
+    """Download budgets as CSV."""
     export = partial(visit.campaign.books.export_budgets, power=power, year=year or None)
     return download(visit.campaign.downloads.written_by(export), "text/csv")
 
 
 @router.get("/exports")
 def exports(visit: Visiting) -> Response:
+    """Show the forms for exporting the ledger."""
     return visit.page("moderator/exports.html", visit.campaign.page(queries.power_names))
 
 
 @router.get("/ledger")
 def download_ledger(visit: Visiting, format: str = "csv", power: str = "", undone: str = "") -> Response:
+    """Download the ledger in that format."""
     export = partial(visit.campaign.books.export, format, power=power, undone=bool(undone))
     return download(visit.campaign.downloads.written_by(export), "text/csv" if format == "csv" else "text/plain")
 
 
 @router.get("/audit")
 def audit_page(visit: Visiting) -> Response:
+    """Show the form for an audit."""
     return visit.page("moderator/audit.html", visit.campaign.page(queries.world))
 
 
 @router.post("/audit")
 def audit(visit: Visiting, form: Posted) -> Response:
+    """Audit the ledger, and compare a workbook with it if one is sent."""
+
     def act() -> Done:
         campaign = visit.campaign
         found = campaign.audit(replay=bool(form.text("replay")))
@@ -60,17 +67,19 @@ def audit(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/backups")
 def backups(visit: Visiting) -> Response:
+    """Show the forms for making and restoring a backup."""
     return visit.page("moderator/backups.html", visit.campaign.page(queries.world))
 
 
 @router.get("/backup")
 def backup(visit: Visiting) -> Response:
+    """Download a backup."""
     return download(visit.campaign.downloads.written_by(visit.campaign.backup), "application/zip")
 
 
 @router.post("/restore")
 def restore(request: Request, secret: str, form: PostedBackup) -> Response:
-    """The backup of another campaign brings its own links, and this one then opens nothing."""
+    """Restore a backup over this campaign. That of another campaign brings its own links, and ends this one."""
 
     def act(visit: Visit) -> Done:
         if not form.text("replace"):

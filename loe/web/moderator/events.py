@@ -41,7 +41,7 @@ def _command(fields: Mapping[str, str]) -> EventCommand:
 
 
 def _confirmation(visit: Visit, fields: Mapping[str, str]) -> _Confirmation | None:
-    """Only for an event that takes something away. A faulty one has none: entering it says what is wrong."""
+    """The page that asks before an event takes something away. A faulty event has none: entering it says why."""
     command = _command(fields)
     try:
         view = visit.campaign.page(queries.loss_from, command)
@@ -56,7 +56,7 @@ def _confirmation(visit: Visit, fields: Mapping[str, str]) -> _Confirmation | No
 
 @router.get("/events")
 def events(visit: Visiting, confirm: str = "") -> Response:
-    """Once the event has happened, Back finds its confirmation gone."""
+    """Show the month's events and places, or the confirmation of a loss that has yet to happen."""
     if confirm and (asked := _confirmation(visit, visit.request.query_params)) and asked.mark == confirm:
         return asked.page
     story = visit.campaign.page(queries.month_events)
@@ -65,6 +65,7 @@ def events(visit: Visiting, confirm: str = "") -> Response:
 
 @router.post("/events")
 def event(visit: Visiting, form: Posted) -> Response:
+    """Enter an event, after a confirmation if it takes something away."""
     power, kind, subject, detail, reason = map(form.text, ("power", "event", "subject", "detail", "reason"))
     later = form.text("when") == "after orders"
     if not later and not form.text("confirmed") and (asked := _confirmation(visit, form.fields)):
@@ -80,6 +81,7 @@ def event(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/withdraw")
 def withdraw(visit: Visiting, form: Posted) -> Response:
+    """Take back an event that waits for the orders."""
     cells = map(form.text, ("Power", "Event", "Subject", "Detail"))
 
     def take_back(campaign: Campaign) -> Outcome[list[str]]:
@@ -90,6 +92,8 @@ def withdraw(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/void-event")
 def void_event(visit: Visiting, form: Posted) -> Response:
+    """Take back an event that has happened."""
+
     def take_back(campaign: Campaign) -> Outcome[list[str]]:
         return campaign.void_event(form.text("id"), form.text("because"))
 
@@ -98,6 +102,8 @@ def void_event(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/tell")
 def tell(visit: Visiting, form: Posted) -> Response:
+    """Put a private word into a power's next report."""
+
     def enter(campaign: Campaign) -> Outcome[list[str]]:
         return campaign.tell(form.text("whom"), form.text("word"), about=form.text("about"))
 
@@ -109,6 +115,7 @@ def tell(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/places")
 def place(visit: Visiting, form: Posted) -> Response:
+    """Set a place's weave and jamming."""
     name, weave, jamming, reason = map(form.text, ("place", "weave", "jamming", "why"))
 
     def set_place(campaign: Campaign) -> Outcome[list[str]]:
@@ -119,16 +126,20 @@ def place(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/forces")
 def all_forces(visit: Visiting) -> Response:
+    """Show every power's forces."""
     return visit.page("forces.html", visit.campaign.page(forces), layout="moderator/base.html")
 
 
 @router.get("/battles")
 def battles(visit: Visiting) -> Response:
+    """Show the month's battles and their reports."""
     return visit.page("moderator/battles.html", visit.campaign.page(queries.month_battles))
 
 
 @router.post("/battles")
 def declare_battle(visit: Visiting, form: Posted) -> Response:
+    """Declare or change a battle."""
+
     def declare(campaign: Campaign) -> Outcome[list[str]]:
         return campaign.battle(form.text("battle"), place=form.text("place"), phases=form.text("phases"))
 
@@ -137,6 +148,8 @@ def declare_battle(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/withdraw-battle")
 def withdraw_battle(visit: Visiting, form: Posted) -> Response:
+    """Take back the declaration of a battle."""
+
     def take_back(campaign: Campaign) -> Outcome[list[str]]:
         return campaign.withdraw_battle(form.text("battle"))
 
@@ -145,11 +158,13 @@ def withdraw_battle(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/settle")
 def phases(visit: Visiting, phase: str = "") -> Response:
+    """Show the phases that can be settled, with a rehearsal of the chosen one."""
     return visit.page("moderator/settle.html", visit.campaign.page(queries.phases, phase))
 
 
 @router.post("/settle")
 def settle(visit: Visiting, form: Posted) -> Response:
+    """Settle one phase for good."""
     phase = form.text("phase")
     return visit.decide(
         form,
@@ -162,11 +177,14 @@ def settle(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/corrections")
 def corrections(visit: Visiting, month: ChosenMonth, order: str = "") -> Response:
+    """Show a past month's orders, with what voiding the chosen one would do."""
     return visit.page("moderator/corrections.html", visit.campaign.page(queries.void_preview, month, order))
 
 
 @router.post("/void")
 def void(visit: Visiting, form: Posted) -> Response:
+    """Void an order."""
+
     def act() -> Done:
         campaign = visit.campaign.during(form.turn)
         row = parse_whole(form.text("row"))
@@ -181,6 +199,8 @@ def void(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/adjust")
 def adjust(visit: Visiting, form: Posted) -> Response:
+    """Add to a power's balances, or remove from them."""
+
     def enter(campaign: Campaign) -> Outcome[list[str]]:
         add = tidy(form.text("add"))
         remove = tidy(form.text("remove"))

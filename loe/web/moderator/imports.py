@@ -37,7 +37,7 @@ _GONE = Problem("changed", "those files are no longer held: they have been impor
 
 
 class PendingImport(NamedTuple):
-    """An import that has yet to be made."""
+    """An import whose files are held while its preview is read and its names are mapped."""
 
     id: str
     files: Sequence[Upload]
@@ -46,6 +46,7 @@ class PendingImport(NamedTuple):
     maps: list[str]
 
     def run(self, campaign: Campaign, *, reason: str = "", dry_run: bool = False) -> "Outcome[list[Imported]]":
+        """Make the import, or try it."""
         return campaign.import_powers(
             self.files, update=self.update, power=self.power, mapping=self.maps, reason=reason, dry_run=dry_run
         )
@@ -63,6 +64,7 @@ def powers(
     power: str = "",
     maps: Annotated[list[str] | None, Query(alias="map")] = None,
 ) -> Response:
+    """Show the powers, or the preview of a pending import."""
     if files := _held(visit, draft):
         return _preview(
             visit, PendingImport(draft, files, update=bool(update), power=power, maps=lines_of(*maps or ()))
@@ -87,6 +89,7 @@ def _preview(visit: Visit, draft: PendingImport) -> Response:
 
 @router.post("/powers")
 def hold_files(visit: Visiting, form: PostedInBulk) -> Response:
+    """Keep the files of an import, and lead to its preview."""
     files = form.files_or_text("pasted.txt")
     if not files:
         return visit.change(form, _ask_for_a_file, "/powers")
@@ -101,6 +104,8 @@ def _ask_for_a_file() -> NoReturn:
 
 @router.post("/import")
 def import_powers(visit: Visiting, form: Posted) -> Response:
+    """Make the import that was previewed."""
+
     def act() -> Done:
         draft = PendingImport(
             id=form.text("draft"),
@@ -126,6 +131,7 @@ def import_powers(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/template")
 def template(visit: Visiting) -> Response:
+    """Download the blank workbook."""
     return download(visit.campaign.downloads.template(), XLSX)
 
 
@@ -138,16 +144,20 @@ def workbook(visit: Visiting, power: str = "") -> Response:
 
 @router.get("/catalogue")
 def catalogue(visit: Visiting) -> Response:
+    """Show the catalogue."""
     return visit.page("moderator/catalogue.html", visit.campaign.page(lambda uow: uow.world.catalogue))
 
 
 @router.get("/catalogue-sheet")
 def catalogue_sheet(visit: Visiting) -> Response:
+    """Download the catalogue."""
     return download(visit.campaign.downloads.catalogue(), XLSX)
 
 
 @router.post("/catalogue")
 def import_catalogue(visit: Visiting, form: Posted) -> Response:
+    """Import a catalogue, or try it."""
+
     def act() -> Done:
         campaign = visit.campaign.during(form.turn)
         is_trial = bool(form.text("dry_run"))
@@ -162,12 +172,15 @@ def import_catalogue(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/tables")
 def tables(visit: Visiting) -> Response:
+    """Show the result tables."""
     view = visit.campaign.page(lambda uow: uow.tables_of(uow.world))
     return visit.page("moderator/tables.html", view, wanted=table_names(), upwards=limits.NUMBER)
 
 
 @router.post("/tables")
 def import_table(visit: Visiting, form: Posted) -> Response:
+    """Import a result table."""
+
     def act() -> Done:
         campaign = visit.campaign.during(form.turn)
         outcome = campaign.import_table(form.text("name"), form.chosen("a table"))
@@ -179,11 +192,14 @@ def import_table(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/rules")
 def house_rules(visit: Visiting) -> Response:
+    """Show the form of house rules."""
     return visit.page("moderator/house_rules.html", visit.campaign.page(rule_form))
 
 
 @router.post("/rules")
 def save_rules(visit: Visiting, form: PostedInBulk) -> Response:
+    """Save the house rules."""
+
     def act() -> Done:
         changes = visit.campaign.change_rules(form.fields)
         told = "The change counts from now on." if changes else "The rules were like that already, so nothing changed."

@@ -22,11 +22,14 @@ REPEAT_SECONDS = 60
 
 @router.get("/links")
 def links(visit: Visiting) -> Response:
+    """Show every private link."""
     return visit.page("moderator/links.html", visit.campaign.page(power_links))
 
 
 @router.post("/links")
 def renew_link(visit: Visiting, form: Posted) -> Response:
+    """Replace a power's link."""
+
     def act() -> Done:
         visit.campaign.renew_link(form.text("power"))
         return Done(f"{form.text('power')} has a new link, and any earlier one no longer works.")
@@ -35,7 +38,7 @@ def renew_link(visit: Visiting, form: Posted) -> Response:
 
 
 class Replacement(NamedTuple):
-    """`token` was on one page only, so nobody else who has the old link can repeat the form."""
+    """A replacement of the moderator's link. `token` was on one page only, so nobody else can repeat the form."""
 
     old_secret: str
     token: str
@@ -55,6 +58,7 @@ class OwnLink:
         self.latest: Replacement | None = None
 
     def just_replaced(self, secret: str) -> Replacement | None:
+        """The latest replacement, if it was of that secret and only a moment ago."""
         latest = self.latest
         return latest if latest and monotonic() < latest.expires and _is_same(secret, latest.old_secret) else None
 
@@ -81,7 +85,7 @@ PostedBackup = Annotated[PostedForm, Depends(_posted(guards.BACKUP))]
 
 
 def change_own_link(request: Request, secret: str, form: PostedForm, act: Callable[[Visit], Done]) -> Response:
-    """Acts, and leads to the Links page of whatever link she then has."""
+    """Act on a form that may replace the moderator's link, and lead to the Links page of the link in force."""
     own: OwnLink = request.app.state.own_link
     token = form.text("token")
     with own.busy:
@@ -113,6 +117,8 @@ def change_own_link(request: Request, secret: str, form: PostedForm, act: Callab
 
 @router.post("/own-link")
 def renew_own_link(request: Request, secret: str, form: PostedRenewal) -> Response:
+    """Replace the moderator's link."""
+
     def act(visit: Visit) -> Done:
         visit.campaign.links(replace="moderator")
         return Done("You have a new link, and the old one no longer works. Bookmark this page.")

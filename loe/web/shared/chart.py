@@ -15,6 +15,8 @@ _MOST_STEPS = 5
 
 
 class Bar(NamedTuple):
+    """One month's bar, in the chart's coordinates."""
+
     turn: int
     value: Decimal
     x: float
@@ -24,7 +26,7 @@ class Bar(NamedTuple):
 
 
 class Chart(NamedTuple):
-    """`ticks` give the height at which each round figure lies; the plot starts at `left`."""
+    """A bar chart. `ticks` give the height at which each round figure lies; the plot starts at `left`."""
 
     left: int
     ticks: dict[Decimal, float]
@@ -34,6 +36,7 @@ class Chart(NamedTuple):
 
 
 def bar_chart(flow: Flow, turns: range) -> Chart:
+    """Lay out a resource's closing balances, a bar to a month."""
     low = min(ZERO, *flow.closings)
     high = max(ZERO, *flow.closings)
     step = _round_step((high - low) / _MOST_STEPS or Decimal(1))

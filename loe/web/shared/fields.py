@@ -13,7 +13,7 @@ _TUCKED_AWAY = ("Month", "Repeat", "Claimed cost", "Note")
 
 
 class Field(NamedTuple):
-    """`actions` are those that use it. One that is tucked away has none. `helps` replace `help` for their actions."""
+    """One field of the order form, with the `actions` that use it. `helps` replace `help` for their actions."""
 
     name: str
     help: str
@@ -24,6 +24,7 @@ class Field(NamedTuple):
 
 
 def order_fields(power_view: PowerView, spellbook: Mapping[str, Spell], cells: Mapping[str, str]) -> list[Field]:
+    """The order form's fields, filled from `cells`, with suggestions from what the power has."""
     power = power_view.power
     situation = power_view.situation
     others = [name for name, id in situation.powers.items() if id != power.id]
@@ -51,7 +52,7 @@ def order_fields(power_view: PowerView, spellbook: Mapping[str, Spell], cells: M
 
 
 def _helps(column: str) -> dict[str, str]:
-    """Empty unless the column means different things to different actions."""
+    """A column's help for each action, if it means different things to different ones."""
     using = [ACTIONS[name] for name in _actions_using(column)]
     if column == "Options":
         fitting = {action.name: f"With commas between them: {', '.join(action.options)}." for action in using}
