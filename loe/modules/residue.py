@@ -42,6 +42,8 @@ IncludesReserve: TypeAlias = Annotated[
 
 
 class Weaving(Struct, frozen=True):
+    """One casting in the Residue rules' own terms."""
+
     er: Annotated[int, whole("the Essence Reserve", 1, 1_000_000)]
     energy: Annotated[int, whole("what this casting or maintenance costs", 0, 1_000_000)] = 0
     spent: Annotated[int, whole("energy spent before it", 0, 1_000_000)] = 0
@@ -57,28 +59,35 @@ class Weaving(Struct, frozen=True):
 
     @property
     def total(self) -> int:
+        """The energy spent since the reserve was full, with this casting."""
         return self.spent + self.energy
 
     @property
     def limit(self) -> int:
+        """The most energy that she can draw, by scarring the Veil."""
         scarred = self.er * (3 + self.scarring)
         return max(self.er, scarred if self.scarring_includes_reserve else self.er + scarred)
 
     @property
     def threshold(self) -> int:
+        """How many whole reserves the total has gone past."""
         return max(0, (self.total - 1) // self.er)
 
     @property
     def gain(self) -> Fraction:
+        """The residue that this casting leaves: its energy, doubled for each step of rate and threshold."""
         steps = min((self.spell_rate if self.rate is None else self.rate) + self.threshold, FARTHEST_RATE)
         return Fraction(self.energy << steps) if steps >= 0 else Fraction(self.energy, 1 << -steps)
 
     @property
     def calamity_bonus(self) -> int:
+        """What is added to the 3d6 of a calamity check."""
         return (self.total - self.er) // 5 + self.susceptibility
 
 
 class Settings(Struct, frozen=True):
+    """A mage's own traits as a weaver."""
+
     er: Annotated[int | None, whole("an Essence Reserve in place of the rank's", 1, 1_000_000)] = None
     rate: Rate = None
     scarring: Scarring = 0
@@ -89,6 +98,8 @@ class Settings(Struct, frozen=True):
 
 
 class Bridge(Struct, frozen=True):
+    """The campaign's numbers that turn a casting into energy, and a rank into a reserve."""
+
     energy_per_level: Annotated[int, whole("a casting's energy for each Casting Level", 0, 100)] = 1
     energy_per_class: Annotated[int, whole("a casting's energy for each class of area", 0, 100)] = 1
     base_reserve: Annotated[int, whole("a Postulant's Essence Reserve", 1, 1000)] = 6
@@ -99,6 +110,8 @@ class Bridge(Struct, frozen=True):
 
 
 class Burden(Struct, frozen=True):
+    """A mage's memory: her residue, and the energy that she has not yet recovered."""
+
     residue: Annotated[Fraction, amount("the residue held")] = NOTHING
     spent: Annotated[int, whole("energy spent since the reserve was full", 0, limits.NUMBER)] = 0
     week: Annotated[int | None, week_stamp("the week for which the residue is given")] = None
@@ -109,15 +122,17 @@ Mage: TypeAlias = Caster[Settings, Bridge, Burden]
 
 
 def nightly_recovery(meditation: int) -> int:
+    """Return the residue that one night's rest clears."""
     return max(NIGHTS_REST, (NIGHTS_REST * meditation + 5) // 10)
 
 
 def residue_level(residue: Fraction, er: int) -> int:
-    """Above 1, 2 and 3 × ER."""
+    """Return the level of residue: 1, 2 or 3 when it is above that many times the Essence Reserve."""
     return min(3, max(0, (residue.numerator - 1) // (er * residue.denominator)))
 
 
 def consequences(level: int, magery: int) -> str:
+    """Describe what a level of residue does to the weaver."""
     effects = [f"backlash stacked {level} deep", f"+{level} Attracts Threats", f"+{level} unstable magery"]
     if level == 3:
         effects[1] += " with an extra roll"
@@ -128,6 +143,8 @@ def consequences(level: int, magery: int) -> str:
 
 
 class Residue(Module[Weaving, Settings, Bridge, Burden]):
+    """The `residue` module. Casting within the reserve takes no dice."""
+
     title = "Residue Buildup and Veil Scarring"
     outcomes = OUTCOMES
     meanings = MEANINGS

@@ -173,12 +173,12 @@ class _FoundryTable(Struct, frozen=True):
 
 
 def table_names() -> dict[str, Span]:
-    """The tables that modules point to. Capitals stand for any name: `wild-SCHOOL` allows `wild-destruction`."""
+    """Return the tables that modules point to. Capitals stand for any name: `wild-SCHOOL` allows `wild-fire`."""
     return {name: span for module in module_names() for name, span in find_module(module).tables.items()}
 
 
 def table_from_rows(name: str, rows: Sequence[Row]) -> Table:
-    """Each row has a Result, and a Roll (`7`, `1-33`, `29+`) or a From and a To. `Table.name` is the key to use."""
+    """Read a table whose rows each have a Result, and a Roll (`7`, `1-33`, `29+`) or a From and a To."""
     found: list[_Found] = []
     problems: list[Problem] = []
     for row in rows:
@@ -219,7 +219,7 @@ def table_from_foundry(name: str, data: bytes, file: str) -> Table:
 
 
 def warn_if_unreached(table: Table, rules: HouseRules) -> list[Problem]:
-    """A school or sphere may have any name at the game's own table, but a turn only rolls for magical categories."""
+    """Warn of a table for a school or sphere that is no magical category, since a turn never rolls on it."""
     module = table.name.partition("-")[0]
     reached = [table_key(f"{module}-{category}") for category in rules.categories]
     if module not in ("wild", "isil") or table.name in reached:
@@ -248,7 +248,7 @@ def _at_result(file: str, number: int, problem: Problem) -> Problem:
 
 
 def _table(name: str, found: list[_Found], problems: list[Problem], file: str, *, complete: bool) -> Table:
-    """An unreadable row would show as a gap too, so the ranges are only checked when all of them are known."""
+    """Make the table. Its ranges are checked only if it is `complete`, since an unreadable row would show as a gap."""
     key = table_key(name)
     names = table_names()
     span = next((span for known, span in names.items() if re.fullmatch(re.sub("[A-Z]+$", ".+", known), key)), None)

@@ -18,7 +18,7 @@ LEVEL_NEEDED = 3
 
 
 def quote_artifice(design: Design, batches: Fraction = Fraction(1), *, geodes: bool = False) -> Quote:
-    """The design's advancement is its magic level. Batches are built side by side."""
+    """Price and time an artificed design, whose advancement is its magic level. Batches are built side by side."""
     points = design.base_cost + design.capabilities
     exact = [points * design.advancement * batches]
     price = round_up(exact[0])
@@ -38,16 +38,18 @@ def quote_artifice(design: Design, batches: Fraction = Fraction(1), *, geodes: b
 
 
 def quote_starting_army(design: Design, batches: Fraction, highest_level: Fraction) -> Quote:
-    """At game start the power's highest magic level is the ML, and there is no wait."""
+    """Price artificed units at game start, when the ML is the power's highest level and there is no wait."""
     quote = quote_artifice(Design(design.kind, design.base_cost, highest_level, design.capabilities), batches)
     return Quote(quote.charges, quote.working[:1])
 
 
 def highest_level(skill: Skill) -> Fraction:
+    """Return the highest level held in any category."""
     return max(skill.values(), default=Fraction(0))
 
 
 def check_artificer(who: str, skill: Skill, design: Design, categories: Categories) -> list[Problem]:
+    """List the reasons why a power with this magic cannot artifice the design."""
     magical = [school for school in design.schools if school in categories]
     craft = CREATION if design.living else TRANSMOGRIFICATION
     needed = dict.fromkeys([craft, *magical], LEVEL_NEEDED)

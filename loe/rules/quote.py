@@ -68,10 +68,11 @@ class Quote(Struct, frozen=True):
 
     @property
     def cost(self) -> Amounts:
+        """The charges added up by resource."""
         return total((charge.resource, charge.amount) for charge in self.charges)
 
     def times(self, count: int) -> "Quote":
-        """The price of that many. The time is still that of one."""
+        """Return the price of that many. The time is still that of one."""
         if count == 1:
             return self
         many = replace(self, charges=tuple(replace(charge, amount=charge.amount * count) for charge in self.charges))

@@ -15,15 +15,17 @@ FREE_LEVELS = 3
 
 
 def high_magic(level: int) -> int:
+    """Return the Ether that a Casting Level costs: one for each level above the third."""
     return max(0, level - FREE_LEVELS)
 
 
 def free_classes(magic: Magic, free_aoe: int, *, doomsday: bool) -> int:
-    """One for any Destruction, plus the mage's own. Doomsday has none."""
+    """Count a spell's free classes of area: one for any Destruction, plus the mage's own. Doomsday has none."""
     return 0 if doomsday else (DESTRUCTION in magic) + free_aoe
 
 
 def is_major(level: int, aoe: int, free: int, rules: HouseRules, *, doomsday: bool) -> bool:
+    """Whether a spell is a major casting, by its High Magic, its area or being doomsday."""
     counted = aoe if rules.free_aoe_is_major else paid_classes(aoe, free)
     return doomsday or high_magic(level) > 0 or counted > 0
 
@@ -31,6 +33,7 @@ def is_major(level: int, aoe: int, free: int, rules: HouseRules, *, doomsday: bo
 def quote_spell(
     magic: Magic, aoe: int = 0, rank: Rank | None = None, free_aoe: int = 0, *, doomsday: bool = False
 ) -> Quote:
+    """Price and time a spell, and check its area against the rank if one is given."""
     level = casting_level(magic)
     if doomsday:
         charges = (
@@ -52,17 +55,17 @@ def quote_spell(
 
 
 def quote_charge(level: int, before: int, after: int, free: int, *, doomsday: bool) -> Quote:
-    """Raising a stored spell's class, with the free classes that it was prepared with."""
+    """Price raising a stored spell's class, with the free classes that it was prepared with."""
     if doomsday:
         account = Account.DOOMSDAY
         ether = level * (after - before)
-        sum_ = f"level {level} × ({after} − {before})"
+        sum_text = f"level {level} × ({after} − {before})"
     else:
         new = paid_classes(after, free)
         old = paid_classes(before, free)
         account = Account.AREA
         ether = new - old
-        sum_ = f"{new} paid − {old} already paid"
-    working = f"class {CLASSES[before]} to {CLASSES[after]}: {sum_} = {ether} Ether"
+        sum_text = f"{new} paid − {old} already paid"
+    working = f"class {CLASSES[before]} to {CLASSES[after]}: {sum_text} = {ether} Ether"
     inputs = PriceInputs(doomsday_level=level, classes=(before, after)) if doomsday else PriceInputs()
     return Quote((Posting(account, ETHER, Decimal(ether)),), (working,), inputs=inputs)
