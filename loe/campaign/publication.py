@@ -11,11 +11,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from hashlib import sha256
-from io import BytesIO
 from itertools import count
 from pathlib import Path
 from typing import TypeAlias
-from zipfile import BadZipFile, ZipFile
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -29,6 +27,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import WorkbookPool
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line
+from loe.engine.old_formats import is_untouched_old_workbook
 from loe.engine.phases.month import Month
 from loe.reports.corrections import restated_month
 from loe.reports.data import ModeratorData, WorkbookData
@@ -42,7 +41,6 @@ from loe.rules.remedies import Step
 _WORDS = b"as loe wrote it"
 _SIZE_BYTES = 2
 """A zip ends in the size of its comment, and then the comment."""
-_XLSXWRITER = b"<AppVersion>12.0000</AppVersion>"
 
 
 def with_checksum(workbook: bytes) -> bytes:
@@ -51,22 +49,12 @@ def with_checksum(workbook: bytes) -> bytes:
 
 
 def is_untouched(workbook: bytes) -> bool:
-    if workbook.endswith(_WORDS):
-        return _was_last_saved_by_loe(workbook)
-    return workbook == _commented(workbook[: -len(_commented(b""))])
+    return workbook == _commented(workbook[: -len(_commented(b""))]) or is_untouched_old_workbook(workbook)
 
 
 def _commented(body: bytes) -> bytes:
     comment = b"%s: %s" % (_WORDS, sha256(body).hexdigest().encode())
     return body + len(comment).to_bytes(_SIZE_BYTES, "little") + comment
-
-
-def _was_last_saved_by_loe(workbook: bytes) -> bool:
-    """Version 0.1.0 wrote no checksum. A program that saves a workbook puts its own version in it."""
-    try:
-        return _XLSXWRITER in ZipFile(BytesIO(workbook)).read("docProps/app.xml")
-    except (BadZipFile, KeyError):
-        return False
 
 
 class PendingFiles(Struct, frozen=True):

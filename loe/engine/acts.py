@@ -30,7 +30,10 @@ from loe.rules.text import join_with_and, name_key, plural
 
 
 class _Act(Struct, frozen=True, omit_defaults=True, tag_field="act"):
-    """A tag is how an act is stored, so it never changes."""
+    """An act's `apply` makes its change to the world, and `str` gives the memo of its seal.
+
+    Its tag is how it is stored, so a tag never changes. One that `survives_undo` is kept when its month is undone.
+    """
 
     survives_undo: ClassVar[bool] = False
 
@@ -40,6 +43,8 @@ class _Act(Struct, frozen=True, omit_defaults=True, tag_field="act"):
 
 
 class CreateCampaign(_Act, frozen=True, tag="found"):
+    """Starts a campaign, and commits to the seed of its dice."""
+
     campaign: str
     seed_commitment: str
 
@@ -51,6 +56,8 @@ class CreateCampaign(_Act, frozen=True, tag="found"):
 
 
 class Join(_Act, frozen=True, tag="join"):
+    """Brings imported powers into the game, each with the name of its file."""
+
     powers: tuple[Power, ...]
     files: tuple[str, ...]
     reason: str
@@ -77,6 +84,8 @@ class Join(_Act, frozen=True, tag="join"):
 
 
 class Update(_Act, frozen=True, tag="update"):
+    """Makes the moderator's edits to powers' sheets, and notes whose yearly figures are confirmed."""
+
     changes: dict[int, tuple[Change, ...]]
     confirmed: tuple[int, ...]
     reason: str
@@ -95,6 +104,8 @@ class Update(_Act, frozen=True, tag="update"):
 
 
 class Submit(_Act, frozen=True, tag="submit"):
+    """Stores each power's orders for the open month, in place of any before."""
+
     survives_undo = True
     submissions: dict[int, Submission]
 
@@ -106,7 +117,7 @@ class Submit(_Act, frozen=True, tag="submit"):
 
 
 class Remember(_Act, frozen=True, tag="remember"):
-    """More of a power's own names, and more that it has been warned is not read."""
+    """Notes more of a power's own names for columns, and more that it has been warned is not read."""
 
     survives_undo = True
     MOST_UNREAD: ClassVar[int] = 1_000
@@ -124,7 +135,7 @@ class Remember(_Act, frozen=True, tag="remember"):
 
 
 class KeepOwnWork(_Act, frozen=True, tag="keep"):
-    """By power, the digest of what its player's own sheets and columns now are."""
+    """Notes, by power, the digest of its player's own sheets and columns."""
 
     survives_undo = True
     digests: dict[int, str]
@@ -137,7 +148,7 @@ class KeepOwnWork(_Act, frozen=True, tag="keep"):
 
 
 class Decide(_Act, frozen=True, tag="decide"):
-    """What waits for the month to be run. A pass, an event or a deadline of None is taken back."""
+    """Stores decisions that wait for the month to be run. A pass, an event or a deadline of None is taken back."""
 
     survives_undo = True
     rulings: dict[str, Ruling] = field(default_factory=dict)
@@ -171,7 +182,7 @@ class Decide(_Act, frozen=True, tag="decide"):
 
 
 class ApplyEvents(_Act, frozen=True, tag="happen"):
-    """Events that take effect at once. `keys` mark the rows of a workbook as applied."""
+    """Applies events that take effect at once. `keys` mark the rows of a workbook as applied."""
 
     rows: tuple[Row, ...]
     keys: tuple[str, ...] = ()
@@ -191,6 +202,7 @@ class ApplyEvents(_Act, frozen=True, tag="happen"):
 
     @property
     def rows_with_ids(self) -> list[tuple[Row, str]]:
+        """Each event's row, with its id."""
         return list(zip(self.rows, self.ids or [""] * len(self.rows), strict=True))
 
     def __str__(self) -> str:
@@ -198,7 +210,7 @@ class ApplyEvents(_Act, frozen=True, tag="happen"):
 
 
 class VoidEvent(_Act, frozen=True, tag="void-event"):
-    """`lines` are the entries that the event made."""
+    """Takes back an event. `lines` are the entries that it made."""
 
     record: EventRecord
     lines: tuple[Line, ...]
@@ -212,6 +224,8 @@ class VoidEvent(_Act, frozen=True, tag="void-event"):
 
 
 class SetPlace(_Act, frozen=True, tag="chart"):
+    """Sets a place's weave and jamming, and tells the powers that are there."""
+
     place: Place
     reason: str
 
@@ -227,6 +241,8 @@ class SetPlace(_Act, frozen=True, tag="chart"):
 
 
 class Announce(_Act, frozen=True, tag="announce"):
+    """Adds a line to the month's public news, or withdraws it."""
+
     text: str
     withdrawn: bool = False
 
@@ -241,6 +257,8 @@ class Announce(_Act, frozen=True, tag="announce"):
 
 
 class ImportTable(_Act, frozen=True, tag="tabulate"):
+    """Notes the digest of a result table."""
+
     survives_undo = True
     name: str
     digest: str
@@ -253,21 +271,18 @@ class ImportTable(_Act, frozen=True, tag="tabulate"):
 
 
 class DeclareBattles(_Act, frozen=True, tag="declare"):
-    """All of the open month's battles, in place of those declared so far."""
+    """Declares all of the open month's battles, in place of those declared so far."""
 
     survives_undo = True
     battles: tuple[Battle, ...]
 
     def apply(self, world: World, config: GameConfig) -> None:
-        for name, change in self._changes(world).items():
+        for name, change in self.changes(world).items():
             for power in world.playing:
                 power.tell(change, kind=NoticeKind.BATTLE, subject=name)
         world.inbox.battles = self.battles
 
-    def changes(self, world: World) -> list[str]:
-        return list(self._changes(world).values())
-
-    def _changes(self, world: World) -> dict[str, str]:
+    def changes(self, world: World) -> dict[str, str]:
         """By name, a sentence for each battle that is withdrawn, changed or new."""
         before = {battle.name: battle for battle in world.battles}
         kept = {battle.name for battle in self.battles}
@@ -282,6 +297,8 @@ class DeclareBattles(_Act, frozen=True, tag="declare"):
 
 
 class ImportCatalogue(_Act, frozen=True, tag="catalogue"):
+    """Replaces the catalogue of what can be bought."""
+
     catalogue: Catalogue
 
     def apply(self, world: World, config: GameConfig) -> None:
@@ -297,6 +314,8 @@ class ImportCatalogue(_Act, frozen=True, tag="catalogue"):
 
 
 class Settle(_Act, frozen=True, tag="settle"):
+    """Plays one battle phase for good."""
+
     phase: str
 
     def apply(self, world: World, config: GameConfig) -> None:
@@ -307,6 +326,8 @@ class Settle(_Act, frozen=True, tag="settle"):
 
 
 class Turn(_Act, frozen=True, tag="turn"):
+    """Plays the open month."""
+
     turn: int
 
     def apply(self, world: World, config: GameConfig) -> Month:
@@ -317,7 +338,7 @@ class Turn(_Act, frozen=True, tag="turn"):
 
 
 class Void(_Act, frozen=True, tag="void"):
-    """One order by its power's id, or the two sides of a trade."""
+    """Takes back one order, or the two sides of a trade. `results` and `sequels` are by power."""
 
     turn: int
     results: dict[int, Result]
@@ -337,7 +358,7 @@ class Void(_Act, frozen=True, tag="void"):
 
 
 class SeenSecrets(Struct, frozen=True, kw_only=True):
-    """How many of a power's dice secrets for a month are out."""
+    """How many of a power's dice secrets for a month are public."""
 
     turn: int
     power: int
@@ -366,6 +387,7 @@ class Undo(_Act, frozen=True, tag="undo"):
     reason: str
 
     def rewind(self, now: World, then: World, reports: dict[int, Report]) -> World:
+        """The world `then`, with what has been handed in by `now`, and new secrets for the dice in `reports`."""
         inboxes = {turn: inbox for turn, inbox in now.inboxes.items() if inbox != Inbox()}
         inboxes[then.turn] = then.inbox
         for inbox in inboxes.values():

@@ -11,7 +11,9 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, lru_cache
+from io import BytesIO
 from typing import Any, TypeAlias, TypeVar
+from zipfile import BadZipFile, ZipFile
 
 from msgspec import inspect, json
 from msgspec.structs import replace
@@ -212,3 +214,13 @@ def with_batches_taken(result: Result, before: World, power: int, rules: HouseRu
     plan(owner, before.submission(owner), before.situation(rules), result.id)
     again = next((played for played in owner.log.results if played.id == result.id), result)
     return replace(result, took_batches=again.took_batches)
+
+
+def is_untouched_old_workbook(workbook: bytes) -> bool:
+    """Whether a workbook of version 0.1.0, which has no checksum, was last saved by loe and no other program."""
+    if not workbook.endswith(b"as loe wrote it"):
+        return False
+    try:
+        return b"<AppVersion>12.0000</AppVersion>" in ZipFile(BytesIO(workbook)).read("docProps/app.xml")
+    except (BadZipFile, KeyError):
+        return False

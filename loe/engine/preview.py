@@ -41,7 +41,7 @@ class MonthPreview(Struct, frozen=True):
 
 
 def for_player(power: Power) -> Power:
-    """A copy without what only the moderator is told."""
+    """A copy of the power without what only the moderator is told."""
     power = power.copy()
     power.log.notices = [notice for notice in power.log.notices if notice.is_for_player]
     return power
@@ -50,7 +50,7 @@ def for_player(power: Power) -> Power:
 def preview_month(
     power: Power, submission: Submission, situation: Situation, places: Mapping[str, Place] | None
 ) -> MonthPreview:
-    """The open month, on a copy of the power. Given the places, each release shows its odds."""
+    """Plays the open month on a copy of the power. Given the places, each release shows its odds."""
     power = for_player(power)
     power.unposted.clear()
     world = World(situation.turn, {power.id: power}, places=dict(places or {}))
@@ -61,8 +61,8 @@ def preview_month(
         power.log.releases.clear()
     else:
         resolve_releases(world, GameConfig(situation.rules))
-        _point_out_unknown_weaves(power)
-        _point_out_short_stays(power, situation.turn)
+        _warn_of_unknown_weaves(power)
+        _warn_of_short_stays(power, situation.turn)
     for offer in take_back_offers(power, situation.turn):
         text = f"These figures count your offer of {contents(offer)} as returned. If the trade is made, it goes."
         power.tell(text, kind=NoticeKind.OFFER, subject=offer.order)
@@ -72,8 +72,8 @@ def preview_month(
     return MonthPreview(report, tuple(power.unposted), tuple(questions), power, castings, released)
 
 
-def _point_out_unknown_weaves(power: Power) -> None:
-    """A power knows the weave only where it has a mage or a unit."""
+def _warn_of_unknown_weaves(power: Power) -> None:
+    """Warns where the odds assume a weave, since a power knows it only where it has a mage or a unit."""
     places = (r.casting.place for r in power.log.releases if r.odds and find_module(r.module).feels_weave)
     for place in dict.fromkeys(places):
         if place and name_key(place) not in power.whereabouts:
@@ -81,8 +81,8 @@ def _point_out_unknown_weaves(power: Power) -> None:
             power.tell(text, "weave-unknown")
 
 
-def _point_out_short_stays(power: Power, turn: int) -> None:
-    """Beings leave at the end of the month of their release, which is easily mistaken for a month after it."""
+def _warn_of_short_stays(power: Power, turn: int) -> None:
+    """Warns of beings that leave at the end of the month of their release, and not a month after it."""
     released = (release.casting for release in power.log.releases if not release.spoiled)
     leaving = [casting for casting in released if casting.form is Form.SUMMONING and casting.last_month <= turn]
     if leaving:

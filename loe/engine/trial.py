@@ -45,7 +45,7 @@ class Trial(Struct, frozen=True):
 
 
 def find_mage(power: Power, name: str) -> Mage:
-    """Of a circle, whoever is free soonest among the members in service who are like its first."""
+    """The mage of that name. Of a circle, whoever is free soonest among those in service who are like its first."""
     serving = [mage for mage in power.members(name) if mage.status == "active"]
     if not serving:
         raise Unreadable(unknown("mage", name, power.mage_names()))
@@ -72,7 +72,7 @@ def try_order(
     rulings: dict[str, Ruling] = {}
     results = []
     for _ in range(_MOST_TRIES):
-        tried = _unhindered(power)
+        tried = _with_ample_means(power)
         plan(tried, submission, replace(situation, rulings=rulings))
         result = tried.log.results[-1]
         results.append(result)
@@ -104,7 +104,7 @@ def try_order(
     return Trial(quote, tuple(warnings), replace(mage, free_aoe=free_aoe), casting, risk)
 
 
-def _unhindered(power: Power) -> Power:
+def _with_ample_means(power: Power) -> Power:
     """A copy whose month has opened, with nothing else ordered, no mage busy, and plenty of everything."""
     power = replace(
         power.copy(), standing=[], deferred=[], proposals=[], purchases=[], unposted=[], log=Log(opened=True)

@@ -1,1 +1,1 @@
-"""The campaign's database: a hash-chained journal, and the documents that its entries vouch for."""
+"""The campaign's database: a hash-chained `journal`, the `archive` of documents that it seals, and their `audit`."""

@@ -63,6 +63,8 @@ class _OwnWork(Struct, frozen=True):
 
 
 class Archive:
+    """Stores and reads documents, within one transaction. `what` names a document for the audit."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._known: dict[str, str] = {}
@@ -70,23 +72,27 @@ class Archive:
         self._added: dict[str, str] = {}
 
     def put_file(self, data: bytes, what: str) -> str:
+        """Stores bytes as they are, and returns their digest."""
         digest = digest_of(data)
         if self._connection.execute(_ADD, {"digest": digest, "data": data}).rowcount:
             self._added[digest] = what
         return digest
 
     def put(self, value: object, what: str) -> str:
+        """Stores a value as packed JSON, and returns its digest."""
         text = encode({"format": FORMAT, "value": value})
         if (key := digest_of(text)) not in self._known:
             self._known[key] = self.put_file(zlib.compress(text, 1), what)
         return self._known[key]
 
     def put_record(self, record: Record) -> str:
+        """Stores an act's record, which lists every document added since the last one."""
         digest = self.put(replace(record, added=self._added), "record")
         self._added = {}
         return digest
 
     def file(self, digest: str) -> bytes:
+        """Reads a document's bytes. Refuses one that is missing or changed."""
         data: bytes | None = self._connection.scalar(_FETCH, {"digest": digest})
         if not isinstance(data, bytes) or digest_of(data) != digest:
             raise _damaged(digest)
@@ -106,9 +112,11 @@ class Archive:
         return value
 
     def record(self, digest: str) -> Record:
+        """Reads an act's record."""
         return self.get(digest, Record)
 
     def put_world(self, world: World) -> str:
+        """Stores a snapshot, with each power and each submission as a document of its own."""
         powers = {id: self.put(power, f"the snapshot of {power.name}") for id, power in world.powers.items()}
         submissions = {turn: self._put_submissions(inbox, world) for turn, inbox in world.inboxes.items()}
         inboxes = {turn: replace(inbox, submissions={}) for turn, inbox in world.inboxes.items()}
@@ -121,6 +129,7 @@ class Archive:
         }
 
     def world(self, digest: str) -> World:
+        """Reads a snapshot."""
         snapshot = self.get(digest, _Snapshot)
         world = snapshot.world
         world.powers = {id: self.get(digest, Power) for id, digest in snapshot.powers.items()}
@@ -129,19 +138,21 @@ class Archive:
         return world
 
     def put_own_work(self, work: OwnWork, power: str) -> str:
-        """Each sheet is a document, so only those that have changed take room."""
+        """Stores a player's own sheets, each as a document, so that only those that have changed take room."""
         sheets = tuple(self.put(sheet, f"a sheet of {power}'s own") for sheet in work.sheets)
         return self.put(_OwnWork(replace(work, sheets=()), sheets), f"the list of {power}'s own sheets")
 
     def own_work(self, digest: str) -> OwnWork:
+        """Reads a player's own sheets."""
         stored = self.get(digest, _OwnWork)
         return replace(stored.rest, sheets=tuple(self.get(sheet, OwnSheet) for sheet in stored.sheets))
 
     def waiting_events(self, snapshot: str) -> dict[str, Row]:
-        """Those of the month that was open, read without any power."""
+        """Reads the events that waited for the open month's orders in a snapshot, without reading any power."""
         return self.get(snapshot, _Snapshot).world.inbox.events
 
     def power(self, snapshot: str, id: int) -> Power | None:
+        """Reads one power from a snapshot, if it is there."""
         digest = self.get(snapshot, _Snapshot).powers.get(id)
         return self.get(digest, Power) if digest else None
 

@@ -28,6 +28,8 @@ _NO_MORE = (float("inf"), "", "", 0)
 
 
 class Findings(Struct):
+    """What an audit checked, and the faults that it found."""
+
     entries: int = 0
     documents: int = 0
     problems: list[Problem] = field(default_factory=list)
@@ -35,6 +37,7 @@ class Findings(Struct):
     replayed: int = 0
 
     def fault(self, code: str, message: str) -> None:
+        """Notes a fault, up to `MOST_FAULTS` of them."""
         if len(self.problems) < MOST_FAULTS:
             self.problems.append(Problem(code, message))
         elif len(self.problems) == MOST_FAULTS:
@@ -51,6 +54,7 @@ class _Walk(Struct):
 
 
 def audit_books(connection: Connection) -> Findings:
+    """Checks the chain, the documents and the balances, and returns every fault."""
     findings = Findings()
     journal = Journal(connection)
     archive = Archive(connection)

@@ -18,4 +18,5 @@ def entry_hash(previous: str, fields: Sequence[object], postings: Sequence[Seque
 
 
 def digest_of(data: bytes) -> str:
+    """The SHA-256 under which a document is kept."""
     return sha256(data).hexdigest()

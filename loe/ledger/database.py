@@ -29,7 +29,7 @@ _TROUBLE = {
 
 
 class Database:
-    """One file with a rollback journal: between commands, the file alone is the whole database."""
+    """The campaign's SQLite file. It has a rollback journal, so between commands the file alone is the database."""
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path
@@ -58,7 +58,7 @@ class Database:
             connection.commit()
 
     def copy_to(self, path: Path) -> None:
-        """A consistent copy, even while other commands are using the campaign."""
+        """Writes a consistent copy, even while other commands are using the campaign."""
         with _explaining(self.path), closing(self._connect()) as source, closing(sqlite3.connect(path)) as copy:
             source.executescript("BEGIN; PRAGMA schema_version")
             source.backup(copy)
@@ -74,7 +74,7 @@ class Database:
 
 
 def revision_of(connection: Connection) -> str:
-    """Refuses one that is newer than this version's."""
+    """The revision of the database's tables. Refuses one that is newer than this version's."""
     revision = str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
     if not re.fullmatch(r"(?!0000)[0-9]{4}", revision):
         raise damaged("the database does not say which version wrote it")
@@ -84,6 +84,7 @@ def revision_of(connection: Connection) -> str:
 
 
 def migrate(connection: Connection, revision: str = REVISION) -> None:
+    """Runs the migrations up to that revision."""
     from alembic import command
     from alembic.config import Config
 
@@ -98,11 +99,13 @@ def tuples(connection: Connection, query: Executable) -> Iterator[tuple[Any, ...
 
 
 def newer_version() -> Refused:
+    """The refusal of a campaign that a newer version has written to."""
     message = "this campaign was last used with a newer version of loe; upgrade loe to open it"
     return Refused(Problem("newer-version", message))
 
 
 def damaged(cause: str, file: str = "") -> Refused:
+    """The refusal of a damaged campaign."""
     return Refused(Problem("damaged", cause, file=file, remedy=Step.RESTORE))
 
 

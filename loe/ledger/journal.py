@@ -51,6 +51,8 @@ class Seal(NamedTuple):
 
 
 class Journal:
+    """The chain of entries, within one transaction. `head` is the number of the last."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         rows = connection.execute(select(campaign)).all()
@@ -64,6 +66,7 @@ class Journal:
 
     @classmethod
     def begin(cls, connection: Connection, identity: str, seed: str) -> "Journal":
+        """Starts an empty chain."""
         connection.execute(insert(campaign).values(identity=identity, seed=seed, head=0, head_hash=GENESIS))
         return cls(connection)
 
@@ -101,11 +104,12 @@ class Journal:
         self.__dict__.pop("_undone", None)
 
     def hash_of(self, number: int) -> str | None:
+        """The hash of that entry, if it exists."""
         found: str | None = self._connection.scalar(select(entries.c.hash).where(entries.c.number == number))
         return found
 
     def seals(self, *, act: str = "", turn: int | None = None, after: int = 0) -> list[Seal]:
-        """Oldest first, whether or not they have been undone."""
+        """The seals of that kind of act, in that turn or after that entry: oldest first, undone or not."""
         conditions = [entries.c.act == act if act else entries.c.act > ""]
         if after:
             conditions.append(entries.c.number > after)
@@ -124,7 +128,7 @@ class Journal:
         return (Seal(*row) for row in rows.all())
 
     def run_of(self, turn: int) -> Seal | None:
-        """The run of that turn which stands."""
+        """The seal of that turn's run, unless it has been undone."""
         return next((seal for seal in self.seals(act="turn", turn=turn) if not self.is_undone(seal.number)), None)
 
     @cached_property

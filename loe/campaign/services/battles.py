@@ -85,7 +85,7 @@ def declare(uow: UnitOfWork, commands: Sequence[BattleCommand]) -> list[str]:
     if after == before:
         return []
     act = DeclareBattles(tuple(after.values()))
-    done = act.changes(uow.world)
+    done = list(act.changes(uow.world).values())
     uow.perform(act)
     uow.warnings += _orders_left_out(uow.world)
     if uow.world.inbox.events:

@@ -1,1 +1,4 @@
-"""The state of a campaign and its powers, and the small steps by which it changes."""
+"""The state of a campaign and its powers, and the small steps by which it changes.
+
+Start at `world` and `power`. `holdings` has what a power owns, and `records` what a month leaves behind.
+"""

@@ -22,17 +22,18 @@ from loe.rules.text import name_key
 
 
 def held(power: Power, name: str) -> list[Asset]:
+    """The power's assets of that catalogue item."""
     return [asset for asset in power.assets if name_key(asset.name) == name_key(name)]
 
 
 def count_with_purchases(power: Power, name: str = "") -> int:
-    """How many it holds or is building, of that item or else of all."""
+    """Counts what the power holds or is building of that item, or of all items if none is named."""
     assets = (*power.assets, *(purchase.asset for purchase in power.purchases))
     return sum(asset.count for asset in assets if not name or name_key(asset.name) == name_key(name))
 
 
 def add_assets(power: Power, added: Iterable[Asset]) -> None:
-    """Those that differ only in their count become one."""
+    """Gives the power more assets. Those that differ only in their count become one."""
     merged: dict[tuple[str, str, str], Asset] = {}
     for asset in (*power.assets, *added):
         key = (name_key(asset.name), name_key(asset.place), asset.origin)
@@ -41,7 +42,7 @@ def add_assets(power: Power, added: Iterable[Asset]) -> None:
 
 
 def take_assets(power: Power, is_wanted: Callable[[Asset], bool], most: int | None = None) -> list[Asset]:
-    """Removes them, the newest first, and returns them."""
+    """Removes and returns up to `most` of the wanted assets, taking the newest first."""
     taken: list[Asset] = []
     kept: list[Asset] = []
     for asset in reversed(power.assets):
@@ -58,13 +59,14 @@ def take_assets(power: Power, is_wanted: Callable[[Asset], bool], most: int | No
 
 
 def take_purchases(power: Power, is_wanted: Callable[[Purchase], bool]) -> list[Purchase]:
+    """Removes and returns the wanted purchases."""
     taken = [purchase for purchase in power.purchases if is_wanted(purchase)]
     power.purchases = [purchase for purchase in power.purchases if not is_wanted(purchase)]
     return taken
 
 
 def complete(power: Power, purchase: Purchase) -> str:
-    """Gives the power what it bought, and a sentence that says so."""
+    """Gives the power what it bought, and returns a sentence that says so."""
     if purchase.trainee:
         return train(power, purchase)
     if purchase.effects:
@@ -74,7 +76,7 @@ def complete(power: Power, purchase: Purchase) -> str:
 
 
 def with_purchases_due(power: Power, turn: int) -> Power:
-    """A copy that has what the month's opening will bring, for a quote that is asked before it."""
+    """A copy of the power with what the month's opening will bring, for a quote that is asked before it."""
     power = power.copy()
     for purchase in take_purchases(power, lambda purchase: purchase.due <= turn):
         complete(power, purchase)
@@ -82,7 +84,7 @@ def with_purchases_due(power: Power, turn: int) -> Power:
 
 
 def respell(power: Power, catalogue: Catalogue) -> None:
-    """Names all that it holds or is building as a new catalogue does."""
+    """Renames the power's assets and purchases as a new catalogue spells them."""
 
     def respelled(asset: Asset) -> Asset:
         return replace(asset, name=catalogue[name_key(asset.name)].name)
@@ -91,10 +93,7 @@ def respell(power: Power, catalogue: Catalogue) -> None:
     power.purchases = [replace(purchase, asset=respelled(purchase.asset)) for purchase in power.purchases]
 
 
-_SHEET = "Assets sheet"
-
-
-class _Alike(NamedTuple):
+class _AssetGroup(NamedTuple):
     """The assets of one item that came the same way. `places` says how many are where."""
 
     name: str
@@ -104,48 +103,50 @@ class _Alike(NamedTuple):
 
 
 def post_assets(power: Power, situation: Situation) -> None:
-    """What an order bought has entries of its own, so that voiding the order reverses them."""
+    """Posts the assets' income and upkeep. Each order's assets have entries of their own, for its void to reverse."""
     turn = situation.turn
-    cause = f"{show_turn(turn)}, {_SHEET}"
+    cause = f"{show_turn(turn)}, Assets sheet"
     new_year = month_of(turn) == 1
 
-    def post(flow: str, account: Account, each: Amounts, alike: _Alike) -> None:
-        amounts, working = _for_all(alike, account, tuple(each.items()))
+    def post(flow: str, account: Account, each: Amounts, group: _AssetGroup) -> None:
+        amounts, working = _total_and_working(group, account, tuple(each.items()))
         kind = EntryKind.INCOME if account is Account.INCOME else EntryKind.UPKEEP
-        memo = f"{flow}: {alike.name}"
-        source = Source(SourceKind.ASSET, alike.name)
+        memo = f"{flow}: {group.name}"
+        source = Source(SourceKind.ASSET, group.name)
         power.receive(
-            turn, account, amounts, memo, cause, kind=kind, source=source, order=alike.origin, working=working
+            turn, account, amounts, memo, cause, kind=kind, source=source, order=group.origin, working=working
         )
 
-    for alike in _grouped(power.assets):
-        item = situation.catalogue[name_key(alike.name)]
+    for group in _grouped(power.assets):
+        item = situation.catalogue[name_key(group.name)]
         if new_year and item.yearly_income:
-            post("yearly income", Account.INCOME, item.yearly_income, alike)
+            post("yearly income", Account.INCOME, item.yearly_income, group)
         if item.monthly_income:
-            post("monthly income", Account.INCOME, item.monthly_income, alike)
+            post("monthly income", Account.INCOME, item.monthly_income, group)
         if new_year and item.yearly_upkeep:
-            post("yearly upkeep", Account.UPKEEP, item.yearly_upkeep, alike)
+            post("yearly upkeep", Account.UPKEEP, item.yearly_upkeep, group)
         if item.monthly_upkeep:
-            post("monthly upkeep", Account.UPKEEP, item.monthly_upkeep, alike)
+            post("monthly upkeep", Account.UPKEEP, item.monthly_upkeep, group)
 
 
 @lru_cache(maxsize=256)
-def _for_all(alike: _Alike, account: Account, each: tuple[tuple[str, Decimal], ...]) -> tuple[Amounts, str]:
-    """What they bring in together, and its working."""
-    times = alike.held if account is Account.INCOME else -alike.held
+def _total_and_working(
+    group: _AssetGroup, account: Account, each: tuple[tuple[str, Decimal], ...]
+) -> tuple[Amounts, str]:
+    """What the group brings in, negative for upkeep, and its working."""
+    times = group.held if account is Account.INCOME else -group.held
     amounts = {resource: amount * times for resource, amount in each}
-    return amounts, f"{alike.places} × ({show_amounts(dict(each))})"
+    return amounts, f"{group.places} × ({show_amounts(dict(each))})"
 
 
 @lru_cache(maxsize=8)
-def _grouped(assets: tuple[Asset, ...]) -> list[_Alike]:
-    """A forecast opens month after month with the same assets."""
+def _grouped(assets: tuple[Asset, ...]) -> list[_AssetGroup]:
+    """Groups assets by item and origin. It is cached, since a forecast opens each month with the same ones."""
     groups: defaultdict[tuple[str, str], list[Asset]] = defaultdict(list)
     for asset in assets:
         groups[asset.name, asset.origin].append(asset)
     return [
-        _Alike(name, origin, held=sum(asset.count for asset in group), places=_places(group))
+        _AssetGroup(name, origin, held=sum(asset.count for asset in group), places=_places(group))
         for (name, origin), group in groups.items()
     ]
 

@@ -43,7 +43,7 @@ def parse_batches(text: str) -> dict[int, Fraction]:
 
 
 def check_fineness(count: Fraction) -> None:
-    """Every count is a multiple of one smallest part, so that no sum of them grows too long to write and read back."""
+    """Refuses a count that is no multiple of the smallest part, so that no sum grows too long to write."""
     if _FINEST % count.denominator:
         raise Unreadable(
             f"{format_number(count)} is too fine a part of a batch; "
@@ -53,6 +53,7 @@ def check_fineness(count: Fraction) -> None:
 
 
 def show_batches(shares: Mapping[int, Fraction]) -> str:
+    """Writes shares of numbered batches, as in `#1-3, #5 (1/2)`."""
     runs: list[list[int]] = []
     for number in sorted(shares):
         if runs and runs[-1][-1] == number - 1 and shares[number - 1] == shares[number]:
@@ -68,7 +69,7 @@ def _show_run(run: list[int], share: Fraction) -> str:
 
 
 def with_batches(unit: Unit, count: Fraction, origin: str = "", place: str = "") -> Unit:
-    """The unit with that many more, numbered on from its highest. With no place they are at its home."""
+    """The unit with that many more batches, numbered on from its highest. With no place they are at its home."""
     first = max(unit.batches, default=0) + 1
     added = {first + n: unit.placed(Batch(min(ONE, count - n), origin), place) for n in range(math.ceil(count))}
     return replace(unit, batches=unit.batches | added)
@@ -92,7 +93,7 @@ def least_enchanted(power: Power, unit: Unit, *, newest_first: bool = False) -> 
 
 
 def best_first(numbers: Iterable[int], drawbacks: Callable[[int], tuple[bool, ...]]) -> Iterator[int]:
-    """Those with no drawback as they come, and then the others. The first drawback listed is the worst."""
+    """Yields the numbers with no drawback as they come, then the others. The first drawback listed is the worst."""
     others = []
     for number in numbers:
         if any(drawbacks(number)):
@@ -109,7 +110,7 @@ def distance(unit: Unit, number: int, place: str) -> tuple[bool, bool]:
 
 
 def spare_batches(power: Power, unit: Unit, count: Fraction, near: str = "") -> dict[int, Fraction]:
-    """Up to that many batches to part with: those at the place `near`, then the least enchanted, the newest first."""
+    """Picks up to `count` batches to part with: those at `near`, then the least enchanted, the newest first."""
     shares = {}
     in_turn = least_enchanted(power, unit, newest_first=True)
     for number in best_first(in_turn, lambda number: distance(unit, number, near)):
@@ -120,7 +121,7 @@ def spare_batches(power: Power, unit: Unit, count: Fraction, near: str = "") -> 
 
 
 def take_batches(power: Power, turn: int, unit: Unit, shares: Mapping[int, Fraction]) -> list[Casting]:
-    """Removes those shares, and ends the enchantments on the batches of which nothing is left. Returns those."""
+    """Removes those shares of batches. Ends and returns the enchantments of the batches that are gone."""
     enchantments = shrink(power, unit, shares)
     for casting in reversed(enchantments):
         remove(power, turn, casting)
@@ -128,7 +129,7 @@ def take_batches(power: Power, turn: int, unit: Unit, shares: Mapping[int, Fract
 
 
 def shrink(power: Power, unit: Unit, shares: Mapping[int, Fraction]) -> list[Casting]:
-    """Removes those shares, and returns the enchantments that are left with no batch."""
+    """Removes those shares of batches. Returns, but does not end, the enchantments of the batches that are gone."""
     left = dict(unit.batches)
     for number, share in shares.items():
         left[number] = replace(left[number], share=left[number].share - share)

@@ -17,7 +17,7 @@ _SHORTEST_MISSPELT = 4
 
 
 class Battle(Struct, frozen=True):
-    """It is public: every power is offered its phases."""
+    """A battle that the moderator has declared. It is public: every power is offered its phases."""
 
     name: str
     place: str
@@ -29,10 +29,12 @@ class Battle(Struct, frozen=True):
 
 
 def phases_of(battles: Iterable[Battle]) -> list[str]:
+    """The phases of all those battles, in the order in which they are fought."""
     return [phase for battle in battles for phase in battle.phases]
 
 
 def battle_of(battles: Iterable[Battle], phase: str) -> Battle | None:
+    """The battle that has that phase, if there is one."""
     return next((battle for battle in battles if name_key(phase) in map(name_key, battle.phases)), None)
 
 
@@ -50,7 +52,7 @@ def parse_phases(text: str) -> tuple[str, ...]:
 
 
 class PhaseLabels:
-    """The labels in use where no battle is declared, among which a slip would make a phase of its own."""
+    """Spots misspelt phase labels where no battle is declared, since each slip would make a phase of its own."""
 
     def __init__(self, labels: Iterable[str] = ()) -> None:
         self._by_letters: dict[str, str] = {}
@@ -59,7 +61,7 @@ class PhaseLabels:
             self.add(label)
 
     def add(self, label: str) -> str | None:
-        """Returns the earlier label that this one nearly matches, if there is one."""
+        """Notes a label, and returns the earlier one that it nearly matches, if there is one."""
         if name_key(label) not in self._similar:
             letters = "".join(_words(label))
             earlier = islice(self._by_letters.values(), _MOST_COMPARED)
@@ -74,7 +76,7 @@ def _words(label: str) -> list[str]:
 
 
 def _differ_by_a_slip(one: str, other: str) -> bool:
-    """As `Ford dawn` and `Ford dwan` do, but not `Ford dusk`, nor `Ford 1` and `Ford 2`."""
+    """Whether one word is misspelt: `Ford dawn` and `Ford dwan`, but not `Ford dusk`, nor `Ford 1` and `Ford 2`."""
     if len(_words(one)) != len(_words(other)):
         return False
     differing = [pair for pair in zip(_words(one), _words(other), strict=True) if pair[0] != pair[1]]

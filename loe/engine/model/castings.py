@@ -21,6 +21,7 @@ from loe.rules.text import name_key
 
 
 def counts_as_major(casting: Casting, rules: HouseRules) -> bool:
+    """Whether the casting is a major one. Every enchantment and summoning is."""
     if casting.form is not Form.SPELL:
         return True
     return is_major(casting.level, casting.aoe, casting.free, rules, doomsday=casting.doomsday)
@@ -29,7 +30,7 @@ def counts_as_major(casting: Casting, rules: HouseRules) -> bool:
 def finish(
     power: Power, situation: Situation, casting: Casting, phase: str = "", order: str = "", *, unaided: bool = False
 ) -> Casting:
-    """A ready casting becomes what it was ordered to be. A released spell is gone at once."""
+    """Stores a ready casting, lays it dormant or releases it, as it was ordered. A released spell is gone at once."""
     week = max(casting.ready, first_week(situation.turn))
     casting = replace(casting, state=casting.then, starts=0, ready=0)
     if casting.state is State.ACTIVE:
@@ -58,18 +59,20 @@ def finish(
 
 
 def remove(power: Power, turn: int, casting: Casting) -> None:
+    """Ends a casting, and frees its mage if she was still preparing it."""
     power.drop(casting.number)
     abandon(power, turn, casting)
 
 
 def abandon(power: Power, turn: int, casting: Casting) -> None:
-    """Abandoned work frees its mage from the start of this month, or from when it would have begun."""
+    """Frees the mage of an unfinished casting from the start of this month, or from when it would have begun."""
     mage = power.mages.get(name_key(casting.mage))
     if casting.state is State.PREPARING and mage and mage.busy_until == casting.ready:
         power.put(replace(mage, busy_until=max(first_week(turn), casting.starts)))
 
 
 def remove_all(power: Power, turn: int, doomed: Callable[[Casting], bool]) -> list[Casting]:
+    """Ends and returns every casting that is `doomed`."""
     gone = [casting for casting in power.castings.values() if doomed(casting)]
     for casting in reversed(gone):
         remove(power, turn, casting)
@@ -77,7 +80,7 @@ def remove_all(power: Power, turn: int, doomed: Callable[[Casting], bool]) -> li
 
 
 def is_within(power: Power, casting: Casting, status: str) -> bool:
-    """Whether it is stored with no vessel but a mage who has that status."""
+    """Whether the casting is stored with no vessel but its mage, and she has that status."""
     holder = power.mages.get(name_key(casting.mage))
     return casting.state is State.STORED and not casting.vessel and holder is not None and holder.status == status
 
@@ -98,7 +101,7 @@ def whereabouts(castings: Sequence[Casting]) -> str:
 
 
 def lose_mages(power: Power, turn: int, mages: Sequence[Mage], status: Literal["captive", "dead"]) -> list[Casting]:
-    """Returns the castings that were lost with them."""
+    """Marks the mages as captive or dead, and returns the castings that were lost with them."""
     for mage in mages:
         power.put(replace(mage, status=status, busy_until=0))
     lost = {mage.name for mage in mages}
@@ -116,12 +119,13 @@ def lose_beings(power: Power, shares: Mapping[int, Fraction]) -> None:
 
 
 def went_with_its_mage(power: Power, casting: Casting) -> bool:
-    """Work in preparation ends when its mage is lost. If she is dead, so do the castings stored within her."""
+    """Whether the casting is lost: unfinished when its mage was lost, or stored within her when she died."""
     if casting.state is State.PREPARING:
         return (mage := power.mages.get(name_key(casting.mage))) is not None and mage.status != "active"
     return is_within(power, casting, "dead")
 
 
 def lapses_with_the_year(casting: Casting, rules: HouseRules) -> bool:
+    """Whether the casting ends with the year: a dormant one does, and by house rule a stored enchantment."""
     is_stored_enchantment = casting.state is State.STORED and casting.form is Form.ENCHANTMENT
     return casting.state is State.DORMANT or (is_stored_enchantment and rules.stored_enchantments_lapse)

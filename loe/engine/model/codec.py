@@ -23,10 +23,12 @@ def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
 
 
 def encode(value: object) -> bytes:
+    """Writes a value as compact JSON, with fractions and decimals as text."""
     return _ENCODER.encode(value)
 
 
 def decode(data: bytes | str, kind: type[T]) -> T:
+    """Reads JSON as a value of that type, which it checks."""
     value: T = _decoder(cast(Hashable, kind)).decode(data)
     return value
 

@@ -15,14 +15,14 @@ _ABSENT: Any = object()
 
 
 class Overtaken(Exception):
-    """Something that the change touched has changed again. `path` leads to it, by fields and keys."""
+    """Raised when something that a change touched has changed again. `path` leads to it, by fields and keys."""
 
     def __init__(self, path: tuple[object, ...]) -> None:
         self.path = path
 
 
 def differing(before: T, after: T) -> tuple[T, T]:
-    """The two, without the entries and the optional fields in which they agree."""
+    """Strips two values of the entries and the optional fields in which they agree."""
     if isinstance(before, dict) and isinstance(after, dict):
         return _differing_entries(before, after)
     if isinstance(before, Struct) and type(before) is type(after):
@@ -81,7 +81,7 @@ def reverted(now: T, *, before: T, after: T, path: tuple[object, ...] = ()) -> T
 def _reverted_entries(
     now: dict[Any, Any], before: dict[Any, Any], after: dict[Any, Any], path: tuple[object, ...]
 ) -> dict[Any, Any]:
-    """Numbered entries are kept in order."""
+    """Reverts a dictionary key by key. Numbered keys are kept in order."""
     entries = dict(now)
     for key in before | after:
         entries[key] = reverted(

@@ -12,12 +12,12 @@ _ID = re.compile(r"e(\d{1,6})-[0-9a-f]{6}", re.ASCII)
 
 
 def event_id(turn: int, key: str) -> str:
-    """As in `e3-91c0af`, for an event of the campaign calendar's third month."""
+    """An event's id, as in `e3-91c0af` for one in the third month of the campaign's calendar."""
     return f"e{turn + 1}-{key[:6]}"
 
 
 def turn_of_event(id: str) -> int | None:
-    """None if that is no event's id."""
+    """The turn that an event's id names, or None if that is no event's id."""
     found = _ID.fullmatch(id)
     return int(found[1]) - 1 if found else None
 
@@ -38,7 +38,7 @@ class PowerDiff(Struct, frozen=True, omit_defaults=True):
 
 
 class EventRecord(Struct, frozen=True, omit_defaults=True):
-    """Only `public` and `places` are fit for another power's eyes."""
+    """An event that has happened. Only `public` and `places` are fit for another power's eyes."""
 
     id: str
     turn: int

@@ -40,7 +40,7 @@ class Resource(Struct, frozen=True, omit_defaults=True):
 
 
 class Journey(Struct, frozen=True):
-    """Whoever is on one is at no place until the opening of the month `due`."""
+    """A trip to a place. Whoever is on one is at no place until the opening of the month `due`."""
 
     to: str
     due: int
@@ -66,6 +66,8 @@ class Mage(Struct, frozen=True, omit_defaults=True):
 
 
 class Batch(Struct, frozen=True, array_like=True):
+    """One batch of a unit's troops, or a part of one. `origin` is the id of the order that brought it."""
+
     share: Fraction = ONE
     """Above 0, and at most 1."""
     origin: str = ""
@@ -75,6 +77,8 @@ class Batch(Struct, frozen=True, array_like=True):
 
 
 class Unit(Struct, frozen=True, omit_defaults=True):
+    """A design of troops, with the power's batches of it."""
+
     name: str
     design: Design
     place: str = ""
@@ -84,11 +88,12 @@ class Unit(Struct, frozen=True, omit_defaults=True):
 
     @property
     def owned(self) -> Fraction:
+        """How many batches there are, counting parts."""
         parts = [batch.share for batch in self.batches.values() if batch.share.denominator != 1]
         return sum(parts, Fraction(len(self.batches) - len(parts)))
 
     def place_of(self, batch: Batch) -> str:
-        """Empty if it is on the road, or nobody has given it one."""
+        """Where the batch is. Empty if it is on the road, or nobody has given it a place."""
         return "" if batch.journey else batch.place or self.place
 
     def placed(self, batch: Batch, where: str | Journey) -> Batch:
@@ -99,12 +104,16 @@ class Unit(Struct, frozen=True, omit_defaults=True):
 
 
 class Form(StrEnum):
+    """What a casting is."""
+
     SPELL = "spell"
     ENCHANTMENT = "enchantment"
     SUMMONING = "summoning"
 
 
 class State(StrEnum):
+    """How far a casting has come."""
+
     PREPARING = "preparing"
     STORED = "stored"
     DORMANT = "dormant"
@@ -156,6 +165,7 @@ class Casting(Struct, frozen=True, omit_defaults=True):
 
     @property
     def level(self) -> int:
+        """Its Casting Level."""
         return casting_level(self.magic)
 
     @property
@@ -165,7 +175,7 @@ class Casting(Struct, frozen=True, omit_defaults=True):
 
     @property
     def description(self) -> str:
-        """As in `spell, Destruction 4, class III`."""
+        """Its form, magic and area, as in `spell, Destruction 4, class III`."""
         form = f"doomsday {self.form}" if self.doomsday else self.form
         area = f", class {CLASSES[self.aoe]}" if self.aoe else ""
         return f"{form}, {show_magic(self.magic)}{area}"
@@ -188,7 +198,7 @@ class Build(Struct, frozen=True, omit_defaults=True):
 
 
 class Purchase(Struct, frozen=True, omit_defaults=True):
-    """It is there at the opening of the month `due`."""
+    """Something bought from the catalogue, which arrives at the opening of the month `due`."""
 
     asset: Asset
     due: int
@@ -201,6 +211,7 @@ class Purchase(Struct, frozen=True, omit_defaults=True):
 
     @property
     def trainee(self) -> str:
+        """The mage whom it trains. Empty if it is no training."""
         return self.mage if self.effects and all(isinstance(effect, Training) for effect in self.effects) else ""
 
     def __str__(self) -> str:
@@ -219,6 +230,8 @@ class Gain(Struct, frozen=True, omit_defaults=True):
 
 
 class CastingIndex:
+    """Looks up a power's castings by name and by batch."""
+
     def __init__(self, castings: Iterable[Casting]) -> None:
         self.numbers = defaultdict[tuple[str, State], list[int]](list)
         """By folded name and state, oldest first."""
@@ -230,12 +243,14 @@ class CastingIndex:
             self.add(casting)
 
     def add(self, casting: Casting) -> None:
+        """Enters a casting."""
         insort(self.numbers[name_key(casting.name), casting.state], casting.number)
         if casting.batch:
             self.loads[casting.unit][casting.batch] += casting.capabilities
             self.on_batch[casting.unit, casting.batch].add(casting.number)
 
     def remove(self, casting: Casting) -> None:
+        """Takes out a casting, as it was entered."""
         numbers = self.numbers[name_key(casting.name), casting.state]
         del numbers[bisect_left(numbers, casting.number)]
         if casting.batch:

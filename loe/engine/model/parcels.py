@@ -22,6 +22,7 @@ from loe.rules.text import join_with_and, name_key, plural
 
 
 def contents(parcel: Parcel) -> str:
+    """Lists what a parcel holds, in words."""
     things = []
     if parcel.amounts:
         things.append(show_amounts(parcel.amounts))
@@ -33,9 +34,9 @@ def contents(parcel: Parcel) -> str:
 
 
 def unpack(power: Power, parcels: list[Parcel]) -> list[Parcel]:
-    """Puts their castings and batches back in the power's hands, and returns them with the batches' present numbers.
+    """Puts the parcels' castings and batches back in the power's hands.
 
-    A casting that was countered or lost with its mage meanwhile stays gone.
+    Returns the parcels with the batches' present numbers. A casting that was countered or lost meanwhile stays gone.
     """
     spoiled = {release.casting.number for release in power.log.releases if release.spoiled}
     unpacked = [_unpack(power, parcel, spoiled) for parcel in reversed(parcels)]
@@ -62,7 +63,7 @@ def _unpack(power: Power, parcel: Parcel, spoiled: Set[int]) -> Parcel:
 
 @contextmanager
 def parcels_at_hand(power: Power) -> Iterator[None]:
-    """Within the block the power holds all that it has set aside. What is left of that is then set aside again."""
+    """Gives the power back all that it has set aside, and after the block sets aside what is left of it."""
     if power.log.parcels:
         power.log.parcels = unpack(power, power.log.parcels)
     try:
@@ -104,7 +105,7 @@ class Room:
             self.reserve(parcel, power)
 
     def lacking_for(self, parcel: Parcel, sender: Power) -> str:
-        """What there would be too much of, if anything. Nobody agreed to a gift, so it has to leave room to spare."""
+        """Names what the parcel would take past its limit, if anything. A gift comes unasked, so must leave room."""
         most_castings = limits.CASTINGS if parcel.wanted else limits.CASTINGS_AFTER_A_GIFT
         if parcel.castings and self._castings + len(parcel.castings) > most_castings:
             return "castings"
@@ -121,6 +122,7 @@ class Room:
         return ""
 
     def reserve(self, parcel: Parcel, sender: Power) -> None:
+        """Counts the parcel as held."""
         self._castings += len(parcel.castings)
         for name, amount in parcel.amounts.items():
             self._balances[name_key(name)] += amount
@@ -129,7 +131,7 @@ class Room:
 
 
 def deliver(sender: Power, receiver: Power, parcel: Parcel, turn: int) -> None:
-    """The receiver learns what arrived and from whom, and nothing else about the sender."""
+    """Gives a parcel to its receiver, who learns what arrived and from whom, and nothing else about the sender."""
     account = Account.TRADES if parcel.wanted else Account.GIFTS
     memo = f"trade with {sender.name}" if parcel.wanted else f"gift from {sender.name}"
     cause = f"{show_turn(turn)}, an order of {sender.name}"
@@ -139,7 +141,7 @@ def deliver(sender: Power, receiver: Power, parcel: Parcel, turn: int) -> None:
 
 
 def hand_over(sender: Power, receiver: Power, parcel: Parcel, vessel: str = "") -> None:
-    """Its castings and batches. With no `vessel`, each casting comes in one of its own."""
+    """Gives the receiver a parcel's castings and batches. With no `vessel`, each casting comes in one of its own."""
     for casting in parcel.castings:
         received = _in_new_hands(casting, receiver.next_casting(), sender, parcel)
         receiver.put(replace(received, vessel=vessel or received.vessel))

@@ -13,12 +13,14 @@ from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
 from loe.rules.text import join_with_and, name_key, nearest
 
+Traveller = TypeVar("Traveller", Mage, Casting)
+
 _NEARLY = 0.75
 """How alike two names of places must be for one to be suggested for the other."""
 
 
 def garrisons(unit: Unit) -> dict[str, dict[int, Fraction]]:
-    """The share of each batch, by its place. The place is empty if nobody has given one. None on the road is here."""
+    """By place, the share of each batch that is not on the road. The place is empty if nobody has given one."""
     spellings: dict[str, str] = {}
     found: dict[str, dict[int, Fraction]] = {}
     for number, batch in unit.batches.items():
@@ -38,6 +40,7 @@ def on_the_road(unit: Unit) -> dict[Journey, dict[int, Fraction]]:
 
 
 def batches_at(unit: Unit, place: str) -> dict[int, Fraction]:
+    """The share of each of the unit's batches at that place."""
     return {number: batch.share for number, batch in unit.batches.items() if same_place(unit.place_of(batch), place)}
 
 
@@ -47,6 +50,7 @@ def beings(power: Power) -> list[Casting]:
 
 
 def same_place(one: str, other: str) -> bool:
+    """Whether two spellings name one place."""
     return name_key(one) == name_key(other)
 
 
@@ -81,21 +85,21 @@ def at_place(place: str) -> str:
 
 
 def show_position(place: str, journey: Journey | None = None) -> str:
-    """As in `at Ford`."""
+    """Words for where something is, as in `at Ford`."""
     if journey:
         return f"on the road to {journey.to} until {show_turn(journey.due)}"
     return f"at {place}" if place else "at no named place"
 
 
 def where_batches_are(unit: Unit) -> str:
-    """As in `2 at Home and 5 at Ford`."""
+    """Words for where a unit's batches are, as in `2 at Home and 5 at Ford`."""
     groups = [(shares, show_position(place)) for place, shares in garrisons(unit).items()]
     groups += [(shares, show_position("", journey)) for journey, shares in on_the_road(unit).items()]
     return join_with_and(f"{format_number(sum(shares.values()))} {position}" for shares, position in groups) or "none"
 
 
 def where_they_are(travellers: Iterable[Mage | Casting]) -> str:
-    """The same of mages, or of summonings by their shares of a batch."""
+    """Words for where some mages are, or some summonings by their shares of a batch."""
     counts: dict[str, Fraction] = {}
     for each in travellers:
         position = show_position(each.place, each.journey)
@@ -104,6 +108,7 @@ def where_they_are(travellers: Iterable[Mage | Casting]) -> str:
 
 
 def is_all_at_home(unit: Unit) -> bool:
+    """Whether none of the unit's batches has left its home."""
     return not any(batch.place or batch.journey for batch in unit.batches.values())
 
 
@@ -116,11 +121,8 @@ def deployment(unit: Unit) -> dict[str, Fraction]:
     return counts
 
 
-T = TypeVar("T", Mage, Casting)
-
-
 def whole_batches(power: Power, unit: Unit, among: Mapping[int, Fraction], count: Fraction) -> dict[int, Fraction]:
-    """Up to that many of those, with none split: the largest, then the least enchanted, then the newest."""
+    """Picks up to `count` of those batches, splitting none: the largest, then the least enchanted, then the newest."""
     in_turn = [number for number in least_enchanted(power, unit, newest_first=True) if number in among]
     chosen = {}
     for number in sorted(in_turn, key=among.__getitem__, reverse=True):
@@ -131,7 +133,7 @@ def whole_batches(power: Power, unit: Unit, among: Mapping[int, Fraction], count
 
 
 def send_batches(power: Power, unit: Unit, numbers: Iterable[int], to: str | Journey) -> None:
-    """Their enchantments go with them."""
+    """Puts those batches at a place or on a journey. Their enchantments go with them."""
     sent = {number: unit.placed(unit.batches[number], to) for number in numbers}
     power.put(replace(unit, batches=unit.batches | sent))
     for number, batch in sent.items():
@@ -139,7 +141,8 @@ def send_batches(power: Power, unit: Unit, numbers: Iterable[int], to: str | Jou
             power.put(replace(power.castings[enchantment], place=unit.place_of(batch)))
 
 
-def send(power: Power, travellers: Iterable[T], to: str | Journey) -> None:
+def send(power: Power, travellers: Iterable[Traveller], to: str | Journey) -> None:
+    """Puts mages or summoned beings at a place or on a journey."""
     for each in travellers:
         power.put(
             replace(each, place="", journey=to) if isinstance(to, Journey) else replace(each, place=to, journey=None)
@@ -167,6 +170,6 @@ def arrive(power: Power, turn: int) -> Iterator[str]:
 
 
 def arrive_overdue(power: Power, open_turn: int) -> None:
-    """For what a correction has brought back on the road, after the opening at which it was due."""
+    """Ends the journeys that a correction has brought back after the opening at which they were due."""
     for sentence in arrive(power, open_turn if power.log.opened else open_turn - 1):
         power.tell(sentence)

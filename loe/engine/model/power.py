@@ -55,9 +55,10 @@ class Spell(Struct, frozen=True, omit_defaults=True):
 
 
 class Power(Struct, omit_defaults=True, dict=True):
-    """Resources, mages, units and spells are keyed by folded name; castings by number, oldest first.
+    """One player's nation, with all that it holds.
 
-    Castings change only through `put` and `drop`, which keep the catalogue true.
+    Resources, mages, units and spells are keyed by folded name (`name_key`); castings by number, oldest first.
+    Castings change only through `put` and `drop`, which keep `index` true.
     """
 
     id: int
@@ -100,18 +101,19 @@ class Power(Struct, omit_defaults=True, dict=True):
     """Entries that the ledger has not taken yet."""
 
     def copy(self) -> "Power":
-        """An independent twin. It is cheap, since all that the containers hold is immutable."""
+        """An independent copy. It is cheap, since all that the containers hold is immutable."""
         twin = copy_containers(self)
         twin.log = copy_containers(self.log)
         return twin
 
     @cached_property
     def index(self) -> CastingIndex:
+        """Its castings by name and by batch."""
         return CastingIndex(self.castings.values())
 
     @cached_property
     def trace(self) -> Trace:
-        """It is never stored, and a copy starts with an empty one."""
+        """What planning has noted for previews. It is never stored, and a copy starts with an empty one."""
         return Trace()
 
     @cached_property
@@ -137,6 +139,7 @@ class Power(Struct, omit_defaults=True, dict=True):
 
     @property
     def allowance_left(self) -> Decimal:
+        """What remains of this month's PP for artificing."""
         return max(ZERO, self.allowance - self.log.allowance_used)
 
     @property
@@ -157,6 +160,7 @@ class Power(Struct, omit_defaults=True, dict=True):
         return cast(Benefits, benefits)
 
     def balance(self, resource: str) -> Decimal:
+        """How much it holds of a resource, spelled as on its budget."""
         return self.balances.get(resource, ZERO)
 
     def members(self, name: str) -> list[Mage]:
@@ -179,14 +183,16 @@ class Power(Struct, omit_defaults=True, dict=True):
         return (self.castings[number] for state in states for number in numbers.get((name_key(name), state), ()))
 
     def count(self, name: str, *states: State) -> int:
+        """How many castings of that name it has in those states."""
         return sum(len(self.index.numbers.get((name_key(name), state), ())) for state in states)
 
     def next_casting(self) -> int:
+        """Gives out the next casting number."""
         self.castings_made += 1
         return self.castings_made
 
     def put(self, thing: Resource | Mage | Unit | Casting) -> None:
-        """Adds it, or replaces the one with its name or number."""
+        """Adds something to the power, or replaces the one with its name or number."""
         match thing:
             case Casting():
                 if old := self.castings.get(thing.number):
@@ -212,6 +218,7 @@ class Power(Struct, omit_defaults=True, dict=True):
             self.__dict__.pop(cached, None)
 
     def drop_mage(self, mage: Mage) -> None:
+        """Removes a mage altogether."""
         del self.mages[name_key(mage.name)]
         self._forget_mages()
 
@@ -222,7 +229,7 @@ class Power(Struct, omit_defaults=True, dict=True):
             del self.castings[number]
 
     def sort_castings(self) -> None:
-        """Needed after an old casting has been put back."""
+        """Puts the castings in order of number again, after an old one has been put back."""
         self.castings = dict(sorted(self.castings.items()))
 
     def tell(self, text: str, code: str = "", *, kind: NoticeKind = NoticeKind.GENERAL, subject: str = "") -> None:
@@ -255,5 +262,6 @@ class Power(Struct, omit_defaults=True, dict=True):
 
 
 def copy_containers(struct: S) -> S:
+    """Copies a struct and each list and dictionary that it holds directly."""
     values = {name: getattr(struct, name) for name in struct.__struct_fields__}
     return replace(struct, **{name: copy(value) for name, value in values.items() if isinstance(value, dict | list)})

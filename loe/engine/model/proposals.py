@@ -58,7 +58,7 @@ DESIGN_FIELDS = {
 
 
 def differences(power: Power, stated: Power, columns: Mapping[str, Collection[str]]) -> list[Change]:
-    """What would make `power` match `stated`, looking only at the columns that each of the file's sheets has."""
+    """The changes that would make `power` match `stated`, going by the columns that the file's sheets have."""
     changes = []
     if stated.magic and stated.magic != power.magic:
         changes.append(Change(f"Power: Magic {_show(power.magic)} → {_show(stated.magic)}", magic=stated.magic))
@@ -131,6 +131,8 @@ def _show(value: object) -> str:
 
 
 def apply_change(power: Power, turn: int, change: Change) -> None:
+    """Makes an approved edit to the power's sheets."""
+
     def merged(old: S | None, new: S) -> S:
         taken = {name: getattr(new, name) for name in change.fields if name in new.__struct_fields__}
         return new if old is None else replace(old, **taken)
@@ -155,5 +157,5 @@ def apply_change(power: Power, turn: int, change: Change) -> None:
 
 
 def confirm_figures(power: Power, turn: int) -> None:
-    """Figures given in M12 are next year's."""
+    """Notes that the year's income and upkeep are confirmed. Figures given in M12 are next year's."""
     power.confirmed = max(power.confirmed, year_of(turn + 1))

@@ -10,6 +10,8 @@ from loe.rules.text import choose
 
 
 class Answer(StrEnum):
+    """What the moderator can answer to a question."""
+
     APPROVE = "approve"
     DENY = "deny"
     DEFER = "defer"
@@ -40,14 +42,18 @@ _SPELLINGS = {answer.value: answer for answer in Answer} | {"succeeds": Answer.A
 
 
 def parse_answer(text: str) -> Answer:
+    """Reads an answer as the moderator typed it."""
     return choose("answer", text.replace("-", " "), _SPELLINGS)
 
 
 def parse_count(text: str, mark: Mark = "") -> int:
+    """Reads how many castings a verdict holds for."""
     return parse_whole(text, mark, least=1)
 
 
 class Ruling(Struct, frozen=True, omit_defaults=True):
+    """The moderator's answer to one question, with her reason."""
+
     answer: Answer
     reason: str
     price: Amounts = field(default_factory=dict)
@@ -56,7 +62,7 @@ class Ruling(Struct, frozen=True, omit_defaults=True):
 
 
 class Question(Struct, frozen=True, omit_defaults=True):
-    """Its id comes from what is asked and not from a row number, so its ruling survives a resubmission."""
+    """Something for the moderator to decide. Its id comes from what is asked, so a ruling survives a resubmission."""
 
     id: str
     topic: str
@@ -68,10 +74,12 @@ class Question(Struct, frozen=True, omit_defaults=True):
 
     @property
     def answers(self) -> tuple[Answer, ...]:
+        """The answers that it takes."""
         return ANSWERS[self.topic]
 
     @property
     def answer(self) -> Answer | None:
+        """The ruling's answer, if there is one that fits the topic."""
         return self.ruling.answer if self.ruling and self.ruling.answer in self.answers else None
 
     @property

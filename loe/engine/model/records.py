@@ -152,6 +152,8 @@ class Notice(Struct, frozen=True, omit_defaults=True):
 
 
 class Status(StrEnum):
+    """How an order ended."""
+
     DONE = "done"
     STARTED = "started"
     REFUSED = "refused"
@@ -162,10 +164,12 @@ class Status(StrEnum):
 
 
 def order_id(power: int, turn: int, key: str) -> str:
+    """An order's id. `key` is a fingerprint of what it says."""
     return f"{power}-{turn}-{key}"
 
 
 def turn_of_order(id: str) -> int:
+    """The turn that an order's id names."""
     return int(id.split("-")[1])
 
 
@@ -180,6 +184,7 @@ class March(Struct, frozen=True, omit_defaults=True):
 
     @property
     def sources(self) -> list[str]:
+        """The places that they left."""
         return list(dict.fromkeys((*self.batches.values(), *self.mages.values(), *self.beings.values())))
 
     def led_to(self, place: str, journey: Journey | None) -> bool:
@@ -232,19 +237,22 @@ class Result(Struct, frozen=True, omit_defaults=True):
 
     @property
     def turn(self) -> int:
+        """The turn in which the order was given."""
         return turn_of_order(self.id)
 
     @property
     def spent(self) -> Amounts:
+        """Its cost, unless that came back."""
         return {} if self.returned else self.cost
 
     @property
     def is_held(self) -> bool:
-        """It waits for a later month, and has done nothing in this one."""
+        """Whether it waits for a later month, and has done nothing in this one."""
         return self.status is Status.SCHEDULED
 
     @property
     def accepted(self) -> bool:
+        """Whether it was paid for and carried out, or begun."""
         return self.status in (Status.DONE, Status.STARTED)
 
 
@@ -275,10 +283,12 @@ class Release(Struct, frozen=True, omit_defaults=True):
 
     @property
     def risk(self) -> Risk:
+        """The odds of each outcome, where no dice were rolled."""
         return Risk(self.module, self.odds, is_estimate=self.odds_are_estimates)
 
     @property
     def spoiled(self) -> bool:
+        """Whether it failed or was countered."""
         return self.fails or self.verdict == "countered"
 
     @property
@@ -318,6 +328,7 @@ class Opposition(Struct, frozen=True, omit_defaults=True):
 
     @property
     def fires_once(self) -> bool:
+        """Whether the effect is a stored one, which the counter uses up."""
         return self.effect is not None and self.effect.state is State.STORED
 
 
@@ -396,10 +407,13 @@ class Report(Struct, frozen=True, omit_defaults=True):
         return {release.casting.label: len(release.rolls) for release in self.releases if release.rolls}
 
     def for_player(self) -> "Report":
+        """The report without what only the moderator is told."""
         return replace(self, notices=tuple(notice for notice in self.notices if notice.is_for_player))
 
 
 class Trace(Struct):
+    """What planning notes in passing, for previews and trials."""
+
     begun: list[Casting] = field(default_factory=list)
     """The castings that orders began, each with the weeks of its preparation."""
     shortfalls: dict[str, Amounts] = field(default_factory=dict)

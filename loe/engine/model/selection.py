@@ -34,7 +34,7 @@ _NUMBERS_IN_CIRCLE = re.compile(r"(.+?) (#?\d(?:[-\d ,#]|and)*)", re.ASCII)
 
 
 class Which(Struct, frozen=True, kw_only=True):
-    """With neither a count nor numbers, it is all of them."""
+    """A choice of batches, beings or mages. With neither a count nor numbers, it is all of them."""
 
     count: Fraction | None = None
     numbers: dict[int, Fraction] = field(default_factory=dict)
@@ -88,7 +88,7 @@ def _parse_count(figure: str, mark: Mark) -> Fraction:
 
 
 def _is_figure(text: str, mark: Mark) -> bool:
-    """Whatever might be one number, even if it cannot be told which: `1,500` is no list of batches."""
+    """Whether the text might be one number, even if it cannot be told which: `1,500` is no list of batches."""
     try:
         parse_number(text, mark)
     except Unreadable:
@@ -97,7 +97,7 @@ def _is_figure(text: str, mark: Mark) -> bool:
 
 
 def select_batches(power: Power, unit: Unit, which: Which, *, bound_for: str = "") -> dict[int, Fraction]:
-    """The share that is meant of each. A count passes over any that are already where they are `bound_for`."""
+    """The share of each batch that is meant. A count passes over any that are already where they are `bound_for`."""
     held = {number: batch.share for number, batch in unit.batches.items()}
     if not held:
         raise Unreadable(f"{unit.name} has no batches")
@@ -132,7 +132,7 @@ def select_batches(power: Power, unit: Unit, which: Which, *, bound_for: str = "
 
 
 def _spare(power: Power, unit: Unit, among: Iterable[int], count: Fraction) -> dict[int, Fraction]:
-    """As `disband` takes them, and those offered in a trade last."""
+    """Picks batches as `disband` does, but takes those offered in a trade last."""
     offers = (parcel.unit for parcel in power.log.parcels if parcel.unit and parcel.unit.name == unit.name)
     on_offer = {number for offer in offers for number in offer.batches}
     staying = {number: unit.batches[number] for number in among if number not in on_offer}
@@ -171,7 +171,7 @@ def select_beings(name: str, beings: Sequence[Casting], which: Which) -> dict[in
 
 
 def select_mages(power: Power, text: str, statuses: Sequence[str], narrowed: Which | None = None) -> list[Mage]:
-    """Of a mage, a circle or a part of one, those with one of the statuses. A count takes the highest numbers."""
+    """The mages meant by a name, a circle or a part of one, with one of the statuses. A count takes the last."""
     name, which = (text, Which()) if power.members(text) else parse_part_of_circle(text)
     if narrowed and narrowed != Which():
         if which != Which() or (narrowed.count or 1).denominator != 1:
@@ -212,7 +212,7 @@ def _wrong_status(name: str, mage: Mage, statuses: Sequence[str]) -> Unreadable:
 
 
 def name_mages(mages: Sequence[Mage], *, numbered: bool = True) -> str:
-    """As in `Ysolde`, or `3 of Choir (#2-4)`."""
+    """Names some mages, as in `Ysolde` or `3 of Choir (#2-4)`."""
     if len(mages) == 1:
         return mages[0].name
     circle = mages[0].circle

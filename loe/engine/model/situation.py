@@ -14,6 +14,8 @@ from loe.rules.text import ShortNames, name_key, taken_as
 
 
 class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
+    """The month, the rules, the other powers' names and the moderator's decisions: all that a plan may see."""
+
     turn: int
     rules: HouseRules = field(default_factory=HouseRules)
     powers: dict[str, int] = field(default_factory=dict)
@@ -27,11 +29,11 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
     catalogue: Catalogue = field(default_factory=dict)
 
     def in_month(self, turn: int) -> "Situation":
-        """A later month, for which the moderator has decided nothing yet."""
+        """The situation in a later month, for which the moderator has decided nothing yet."""
         return replace(self, turn=turn, rulings={}, settled=(), battles=())
 
     def place_of_phase(self, phase: str) -> str:
-        """Empty unless it is a phase of a declared battle."""
+        """Where that phase is fought. Empty unless it belongs to a declared battle."""
         battle = battle_of(self.battles, phase) if phase else None
         return battle.place if battle else ""
 
@@ -40,6 +42,7 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
         return {name_key(name): id for name, id in self.powers.items()}
 
     def power_id(self, name: str) -> int | None:
+        """The id of the power in play that has, or had, that name."""
         return self._ids.get(name_key(name))
 
     @cached_property
@@ -59,14 +62,16 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
         return None if id is None else self._names[id]
 
     def short_name_warnings(self, typed: str) -> list[Problem]:
+        """A warning if `typed` is only part of a power's name."""
         name = self.full_name(typed) if self.power_id(typed) is None else None
         return [Problem("short-name", taken_as(typed, name), "Name")] if name else []
 
     def ruling(self, key: str) -> Ruling | None:
+        """The ruling on the question with that fingerprint, if one has been given."""
         return self.rulings.get(_question_id(key))
 
     def question(self, key: str, topic: str, power: str, facts: str) -> Question:
-        """`key` is a fingerprint of what is asked."""
+        """A question for the moderator, with its ruling if given. `key` is a fingerprint of what is asked."""
         return Question(_question_id(key), topic=topic, power=power, facts=facts, ruling=self.ruling(key))
 
 

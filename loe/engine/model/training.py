@@ -31,7 +31,7 @@ def preparation_ends(power: Power) -> dict[str, int]:
 
 
 def obstacle_to(effects: Iterable[AnyEffect], mage: Mage) -> str:
-    """Why she cannot take that training; empty if she can."""
+    """Why the mage cannot take that training. Empty if she can."""
     ability = Ability(mage.rank, mage.magic)
     obstacles = (effect.obstacle(ability) for effect in effects if isinstance(effect, Training))
     return next((f"{mage.name} {obstacle}" for obstacle in obstacles if obstacle), "")
@@ -46,6 +46,7 @@ def _taught(mage: Mage, effects: Iterable[AnyEffect]) -> Mage:
 
 
 def train(power: Power, purchase: Purchase) -> str:
+    """Applies a finished training to its mage, and returns a sentence that says so."""
     before = power.mages.get(name_key(purchase.mage))
     if not before or before.status != "active":
         return f"{purchase.asset.name} came to nothing, since {purchase.mage} is not in service."
@@ -60,7 +61,10 @@ def train(power: Power, purchase: Purchase) -> str:
 
 
 def recruit(power: Power, purchase: Purchase) -> str:
-    """Each recruit has the upkeep and module of the circle's first member, and her place unless the order gave one."""
+    """Adds a purchase's recruits to their circle, and returns a sentence that says so.
+
+    Each has the upkeep and module of the circle's first member, and her place unless the order gave one.
+    """
     members = [mage for mage in power.members(purchase.mage) if mage.circle]
     model = next((mage for mage in members if mage.status == "active"), members[0] if members else None)
     circle = model.circle if model else purchase.mage
@@ -105,7 +109,7 @@ def _dismiss(power: Power, turn: int, mage: Mage) -> str:
 
 
 def _untrain(power: Power, mage: Mage, gain: Gain, position: int) -> str:
-    """A rank that she has been given since stays. If that is voided too, she falls to where this one found her."""
+    """Takes back a gain. A rank given since stays; if that is voided too, she falls to where this one found her."""
     levels = {category: level - gain.levels.get(category, 0) for category, level in mage.magic.items()}
     mage = replace(mage, magic={name: level for name, level in levels.items() if level > 0 or name not in gain.levels})
     if gain.ranks:

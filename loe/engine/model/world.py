@@ -19,6 +19,8 @@ from loe.rules.text import join_with_and, name_key, unknown
 
 
 class Place(Struct, frozen=True, omit_defaults=True):
+    """A place whose weave or jamming the moderator has set."""
+
     name: str
     weave: str = "stable"
     jams: tuple[str, ...] = ()
@@ -54,6 +56,8 @@ class GameConfig(Struct, frozen=True):
 
 
 class World(Struct, omit_defaults=True):
+    """A campaign's whole state. `turn` is the open month."""
+
     turn: int
     powers: dict[int, Power] = field(default_factory=dict)
     joined: int = 0
@@ -80,6 +84,7 @@ class World(Struct, omit_defaults=True):
     catalogue: Catalogue = field(default_factory=dict)
 
     def copy(self) -> "World":
+        """An independent copy."""
         twin = copy_containers(self)
         twin.powers = {id: power.copy() for id, power in self.powers.items()}
         twin.inboxes = {turn: copy_containers(inbox) for turn, inbox in self.inboxes.items()}
@@ -87,24 +92,27 @@ class World(Struct, omit_defaults=True):
 
     @property
     def inbox(self) -> Inbox:
+        """What has been handed in for the open month."""
         return self.inboxes.setdefault(self.turn, Inbox())
 
     @property
     def playing(self) -> list[Power]:
-        """In order of name, so that nothing depends on who was imported or submitted first."""
+        """The powers in play, by name, so that nothing depends on who was imported or submitted first."""
         return sorted((power for power in self.powers.values() if not power.retired), key=lambda p: name_key(p.name))
 
     @property
     def missing(self) -> list[Power]:
+        """The powers that have neither sent orders nor been passed."""
         heard = {id for id, sent in self.inbox.submissions.items() if sent.is_sent} | set(self.inbox.passes)
         return [power for power in self.playing if power.id not in heard]
 
     @property
     def battles(self) -> tuple[Battle, ...]:
+        """The open month's declared battles."""
         return self.inbox.battles
 
     def known_places(self) -> dict[str, str]:
-        """By folded name, all that any power, battle or weave names. It is for the moderator alone."""
+        """By folded name, every place that a power, a battle or a weave names. It is for the moderator alone."""
         known = {key: place.name for key, place in self.places.items()}
         known |= {name_key(battle.place): battle.place for battle in self.battles}
         for power in self.playing:
@@ -112,13 +120,16 @@ class World(Struct, omit_defaults=True):
         return known
 
     def submission(self, power: Power) -> Submission:
+        """What the power has sent for the open month, which may be nothing."""
         return self.inbox.submissions.get(power.id) or Submission()
 
     def find(self, name: str) -> Power | None:
+        """The power that has, or had, that name."""
         key = name_key(name)
         return next((p for p in self.powers.values() if key in map(name_key, (p.name, *p.former_names))), None)
 
     def power(self, name: str, *, retired_too: bool = False) -> Power:
+        """The power of that name. Raises `Unreadable` if there is none in play."""
         if not (power := self.find(name)):
             raise Unreadable(unknown("power", name, (power.name for power in self.playing)))
         if power.retired and not retired_too:
@@ -126,6 +137,7 @@ class World(Struct, omit_defaults=True):
         return power
 
     def situation(self, rules: HouseRules) -> Situation:
+        """What any one power's plan may know of the open month."""
         names = {name: power.id for power in self.playing for name in (power.name, *power.former_names)}
         retired = tuple(name for p in self.powers.values() if p.retired for name in (p.name, *p.former_names))
         return Situation(
@@ -140,23 +152,27 @@ class World(Struct, omit_defaults=True):
         )
 
     def spent_secrets(self, power: int) -> list[list[str]]:
+        """The dice labels rolled under each of the power's secrets for the open month that an undo made public."""
         return self.exposed_in(self.turn, power)
 
     def exposed_in(self, turn: int, power: int) -> list[list[str]]:
+        """The same as `spent_secrets`, for any month."""
         return self.exposed.get(f"{turn}:{power}", [])
 
     def expose(self, turn: int, power: int, secrets: int) -> None:
-        """Notes that so many of the power's secrets for that month are out, so that it rolls with the next."""
+        """Notes that so many of the power's secrets for that month are public, so that it rolls with the next."""
         out = self.exposed_in(turn, power)
         self.exposed[f"{turn}:{power}"] = [*out, *([] for _ in range(len(out), secrets))]
 
     @property
     def exposed_turns(self) -> set[int]:
+        """The months in which some power's dice secret is public."""
         return {int(key.partition(":")[0]) for key in self.exposed}
 
     def secrets(self, seed: str, power: int) -> tuple[str, ...]:
-        """The open month's: those that an undo has put out, and last the one that is still secret."""
+        """The power's dice secrets for the open month: any that an undo made public, then the one in use."""
         return tuple(turn_secret(seed, power, self.turn, n) for n in range(len(self.spent_secrets(power)) + 1))
 
     def commitment(self, seed: str, power: int) -> str:
+        """The hash that promises the power's dice secret for the open month."""
         return commitment(self.secrets(seed, power)[-1])

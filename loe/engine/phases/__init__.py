@@ -1,1 +1,1 @@
-"""The stages of a month: opening, plan, contest, rolling and closing."""
+"""The stages of a month: opening, plan, contest, resolution and closing. `month` calls them in that order."""

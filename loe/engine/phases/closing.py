@@ -35,6 +35,7 @@ FIRST_ORDER_ROW = 2
 
 
 def close_month(world: World, rules: HouseRules) -> None:
+    """Closes the open month for every power. Deliveries come after the expiry, and so escape it."""
     turn = world.turn
     powers = world.playing
     settle_exchanges(powers, turn)
@@ -45,13 +46,13 @@ def close_month(world: World, rules: HouseRules) -> None:
         for parcel in sender.log.parcels:
             if receiver := world.powers.get(parcel.to):
                 deliver(sender, receiver, parcel, turn)
-                _point_out_escape(sender, parcel, turn, f"for {receiver.name} left before")
-                _point_out_escape(receiver, parcel, turn, f"from {sender.name} arrived after")
+                _warn_of_escaped_expiry(sender, parcel, turn, f"for {receiver.name} left before")
+                _warn_of_escaped_expiry(receiver, parcel, turn, f"from {sender.name} arrived after")
         sender.log.parcels = []
     for power in powers:
         if turn == year_end(turn):
             _turn_the_year(power, turn, rules)
-        _point_out_arrears(power)
+        _warn_of_arrears(power)
 
 
 def _end_effects(power: Power, turn: int) -> None:
@@ -65,7 +66,7 @@ def _expire_resources(power: Power, turn: int) -> None:
     power.pay(turn, charges, "unspent and expired", f"{show_turn(turn)}, Budget sheet", kind=EntryKind.EXPIRY)
 
 
-def _point_out_arrears(power: Power) -> None:
+def _warn_of_arrears(power: Power) -> None:
     arrears = {name: -balance for name, balance in power.balances.items() if balance < 0}
     if arrears:
         text = f"In arrears by {show_amounts(arrears)}: nothing can be bought with it until it recovers."
@@ -77,8 +78,8 @@ def _expiring(power: Power, turn: int) -> list[str]:
     return [resource.name for resource in power.resources.values() if resource.expires in periods]
 
 
-def _point_out_escape(power: Power, parcel: Parcel, turn: int, moved: str) -> None:
-    """Only a power whose own row expires is told, since the other may not know its budget."""
+def _warn_of_escaped_expiry(power: Power, parcel: Parcel, turn: int, moved: str) -> None:
+    """Warns a power whose own resource expires that a parcel escaped that. The other may not know its budget."""
     expiring = set(map(name_key, _expiring(power, turn)))
     if escaped := [name for name in parcel.amounts if name_key(name) in expiring]:
         power.tell(f"The {join_with_and(escaped)} {moved} this month's expiry, and so escaped it.", "escapes-expiry")
@@ -93,7 +94,7 @@ def _turn_the_year(power: Power, turn: int, rules: HouseRules) -> None:
 def file_report(
     power: Power, turn: int, rules: HouseRules, secrets: tuple[str, ...], watches: Sequence[Watch]
 ) -> Report:
-    """Ends the power's log and starts the next month's, with whatever is carried over."""
+    """Turns the power's log into its report, and starts next month's log with whatever is carried over."""
     log = power.log
     again = [
         result.again for result in log.results if result.again and not ACTIONS[result.action].is_spent(power, result)
@@ -103,7 +104,7 @@ def file_report(
         for number, cells in enumerate(again, FIRST_ORDER_ROW)
     ]
     carried_files = {row.file for row in power.deferred}
-    power.deferred = [_carried(result.row, turn, carried_files) for result in log.results if _is_deferred(result)]
+    power.deferred = [_deferred_row(result.row, turn, carried_files) for result in log.results if _is_deferred(result)]
     _rest_mages(power, first_week(turn + 1), rules)
     power.log = Log(releases=carried_releases(power, turn), watches=list(watches))
     return Report(
@@ -132,7 +133,7 @@ def _is_deferred(result: Result) -> bool:
     return result.status is Status.RULING and any(question.answer is Answer.DEFER for question in result.questions)
 
 
-def _carried(row: Row, turn: int, carried_files: Container[str]) -> Row:
+def _deferred_row(row: Row, turn: int, carried_files: Container[str]) -> Row:
     """The row for next month. One that was carried over before keeps the month in which it was first deferred."""
     cells = {column: text for column, text in row.cells.items() if column not in ("Month", "Repeat")}
     file = row.file if row.file in carried_files else f"deferred from {show_turn(turn)}: {row.file}"

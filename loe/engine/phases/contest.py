@@ -38,17 +38,17 @@ def meetings(powers: Sequence[Power], situation: Situation) -> list[Meeting]:
     if not defenders:
         return []
     index = ReleaseIndex(powers, situation.turn)
-    return [meeting for defender in defenders for meeting in _defence(defender, index, situation)]
+    return [meeting for defender in defenders for meeting in _meetings_of(defender, index, situation)]
 
 
-def narrowed(met: Sequence[Meeting], keys: Container[tuple[int, int]]) -> list[Meeting]:
-    """The meetings with any of those (power, casting) pairs, against just those."""
+def meetings_with(met: Sequence[Meeting], keys: Container[tuple[int, int]]) -> list[Meeting]:
+    """The meetings that involve any of those (power, casting) pairs, each cut down to just those."""
     shared = {meeting.targets for meeting in met}
     left = {targets: Targets(target for target in targets.members if target.key in keys) for targets in shared}
     return [replace(meeting, targets=left[meeting.targets]) for meeting in met if left[meeting.targets]]
 
 
-def _defence(defender: Power, index: ReleaseIndex, situation: Situation) -> Iterator[Meeting]:
+def _meetings_of(defender: Power, index: ReleaseIndex, situation: Situation) -> Iterator[Meeting]:
     watchers = Watchers(defender)
     covered = [
         (watch, index.covered_by(watch, defender, watchers.skills(watch)))
@@ -59,7 +59,7 @@ def _defence(defender: Power, index: ReleaseIndex, situation: Situation) -> Iter
     search = bool(situation.rulings) and sum(len(targets) for _, targets in covered) <= _MOST_SEARCHED
     for watch, targets in covered:
         if search:
-            parts = _divide_as_ruled(watch, targets, situation, merge=merge)
+            parts = _split_by_rulings(watch, targets, situation, merge=merge)
         else:
             parts = [targets] if merge else targets.rows
         for part in parts:
@@ -67,8 +67,8 @@ def _defence(defender: Power, index: ReleaseIndex, situation: Situation) -> Iter
                 yield meeting
 
 
-def _divide_as_ruled(watch: Watch, targets: Targets, situation: Situation, *, merge: bool) -> list[Targets]:
-    """A casting or a row that has a ruling of its own keeps its question. Version 0.1 asked about each casting."""
+def _split_by_rulings(watch: Watch, targets: Targets, situation: Situation, *, merge: bool) -> list[Targets]:
+    """Splits the targets into questions. A casting or a row that has a ruling of its own keeps its question."""
 
     def keeping_ruled(parts: Sequence[Targets]) -> list[Targets]:
         ruled = []
@@ -121,14 +121,14 @@ _NO_VERDICT = {Answer.DENY: "not allowed", Answer.DEFER: "to be judged next mont
 
 
 class _Verdicts:
-    """Of several verdicts on one release, the strongest holds."""
+    """The verdict on each release. Of several, the strongest holds."""
 
     def __init__(self) -> None:
         self.given: dict[tuple[int, int], Answer] = {}
         self._unvisited: dict[tuple[Targets, Answer], Iterator[Target]] = {}
 
     def give(self, verdict: Answer, targets: Targets, most: int | None) -> list[Target]:
-        """It falls on the first that have none as strong, so that two counters of 5 stop 10. Returns those."""
+        """Gives it to the first `most` that have none as strong, so that two counters of 5 stop 10. Returns those."""
         unvisited = self._unvisited.setdefault((targets, verdict), iter(targets.members))
         struck = list(islice((target for target in unvisited if self._is_weaker(target, verdict)), most))
         self.given |= dict.fromkeys((target.key for target in struck), verdict)
@@ -165,7 +165,7 @@ def judge(world: World, met: Iterable[Meeting], situation: Situation) -> None:
 
 
 def _tell(world: World, meeting: Meeting, opposed: Targets, ruling: Ruling) -> None:
-    """Neither side learns the names of the other's mages or castings."""
+    """Tells both sides the answer. Neither learns the names of the other's mages or castings."""
     watch = meeting.watch
     outcome = f"{_NO_VERDICT.get(ruling.answer, ruling.answer)} ({ruling.reason})."
     means = f" with {watch.means}" if watch.means else ""

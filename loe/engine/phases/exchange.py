@@ -20,12 +20,12 @@ _UNDELIVERABLE = "It could not be delivered, so it came back."
 
 
 def settle_exchanges(powers: Sequence[Power], turn: int) -> None:
-    """Returns each offer that nobody mirrors, and whatever its receiver has no room for."""
+    """Matches the trades. An offer that nobody mirrors goes back, as does whatever its receiver has no room for."""
     partners = _match_trades(powers)
     undeliverable = set(_without_room(powers, partners))
     for power in powers:
         if power.log.parcels:
-            _conclude(power, partners, undeliverable, turn)
+            _conclude_parcels(power, partners, undeliverable, turn)
 
 
 def _match_trades(powers: Sequence[Power]) -> dict[str, Parcel]:
@@ -82,7 +82,7 @@ def _without_room(powers: Sequence[Power], partners: Mapping[str, Parcel]) -> It
                 rooms[side.to].reserve(side, senders[side.order])
 
 
-def _conclude(power: Power, partners: Mapping[str, Parcel], undeliverable: set[str], turn: int) -> None:
+def _conclude_parcels(power: Power, partners: Mapping[str, Parcel], undeliverable: set[str], turn: int) -> None:
     parcels = {parcel.order: parcel for parcel in power.log.parcels}
     returning = []
     for position, result in enumerate(power.log.results):
@@ -113,7 +113,7 @@ def _abandon_enchantments(power: Power, parcel: Parcel, turn: int) -> None:
 
 
 def take_back_offers(power: Power, turn: int) -> list[Parcel]:
-    """As if nobody matched any of its trades. Returns them."""
+    """Gives the power back its trade offers, as if nobody had matched them, and returns them."""
     offers = [parcel for parcel in power.log.parcels if parcel.wanted]
     _take_back(power, offers, turn)
     return offers

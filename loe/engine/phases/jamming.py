@@ -38,7 +38,7 @@ class Jamming:
                     self._fields[name_key(casting.place), category].append(field)
 
     def covers(self, power: Power, release: Release) -> bool:
-        """A field does not jam its own release."""
+        """Whether a field jams the release. A field does not jam its own release."""
         casting = release.casting
         moment = self._timelines[power.id].moment(release)
         return any(

@@ -13,30 +13,13 @@ from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import Release, Report
 from loe.engine.model.world import GameConfig, World
 from loe.engine.phases.closing import close_month, file_report
-from loe.engine.phases.contest import Meeting, carried_watches, deferred_releases, judge, meetings, narrowed
+from loe.engine.phases.contest import Meeting, carried_watches, deferred_releases, judge, meetings, meetings_with
 from loe.engine.phases.plan import plan
 from loe.engine.phases.resolution import Scope, resolve_releases, resolve_scope, scope_of_phase
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, unknown
-
-
-def war_news(world: World) -> Iterator[str]:
-    """Each battle, and each doomsday release in the month in which it was let loose."""
-    battles = world.battles
-    for battle in battles:
-        yield f"A battle was fought at {battle.place}: {battle.name}."
-    if undeclared := [phase for phase in world.settled if not battle_of(battles, phase)]:
-        yield f"A battle was fought: {join_with_and(undeclared)}."
-    for power in world.playing:
-        for release in power.log.releases:
-            if release.casting.doomsday and turn_of(release.week) >= world.turn:
-                yield doomsday_news(power.name, release)
-
-
-def doomsday_news(power: str, release: Release) -> str:
-    return f"{power} released a doomsday spell{at_place(release.casting.place)}."
 
 
 class Month(Struct, frozen=True):
@@ -71,7 +54,9 @@ def run_month(world: World, config: GameConfig) -> Month:
     close_month(world, config.rules)
     faults = {key: apply_event(world, config.rules, row, id=event_id(turn, key)) for key, row in inbox.events.items()}
     dropped = {key: problems for key, problems in faults.items() if problems}
-    warnings = [_dropping(inbox.events[key], problem) for key, problems in dropped.items() for problem in problems]
+    warnings = [
+        _dropped_event_warning(inbox.events[key], problem) for key, problems in dropped.items() for problem in problems
+    ]
 
     reports = {}
     for power in powers:
@@ -93,7 +78,25 @@ def run_month(world: World, config: GameConfig) -> Month:
     return month
 
 
-def _dropping(event: Row, fault: Problem) -> Problem:
+def war_news(world: World) -> Iterator[str]:
+    """The public news of each battle, and of each doomsday spell released this month."""
+    battles = world.battles
+    for battle in battles:
+        yield f"A battle was fought at {battle.place}: {battle.name}."
+    if undeclared := [phase for phase in world.settled if not battle_of(battles, phase)]:
+        yield f"A battle was fought: {join_with_and(undeclared)}."
+    for power in world.playing:
+        for release in power.log.releases:
+            if release.casting.doomsday and turn_of(release.week) >= world.turn:
+                yield doomsday_news(power.name, release)
+
+
+def doomsday_news(power: str, release: Release) -> str:
+    """The line of public news for a doomsday release."""
+    return f"{power} released a doomsday spell{at_place(release.casting.place)}."
+
+
+def _dropped_event_warning(event: Row, fault: Problem) -> Problem:
     words = EventCommand.from_row(event)
     message = f"the waiting event '{words}' cannot happen, so the turn drops it: {fault.cause}"
     return fault.with_cause(message, "event-dropped")
@@ -112,6 +115,7 @@ def _open_next_month(world: World) -> None:
 
 
 def unanswered(questions: list[Question]) -> list[Problem]:
+    """A problem for each question that stops the turn."""
     problems = []
     for question in questions:
         if question.is_open:
@@ -127,7 +131,7 @@ def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]
     if name_key(phase) in map(name_key, world.settled):
         raise Refused(Problem("phase-settled", f"{phase} is settled already; name the next phase"))
     _check_phase_is_next(world, phase)
-    trial = _rehearsed(world, config, phase)
+    trial = _rehearse(world, config, phase)
     questions = []
     for power in world.playing:
         if power.id in trial.last_orders:
@@ -153,7 +157,7 @@ class _Rehearsal(Struct, frozen=True):
     last_orders: dict[int, str]
 
 
-def _rehearsed(world: World, config: GameConfig, phase: str) -> _Rehearsal:
+def _rehearse(world: World, config: GameConfig, phase: str) -> _Rehearsal:
     """Plans the whole month on a copy, so that a settling asks nothing that the month's dry run does not list."""
     trial = world.copy()
     situation = trial.situation(config.rules)
@@ -164,7 +168,7 @@ def _rehearsed(world: World, config: GameConfig, phase: str) -> _Rehearsal:
     judge(trial, met, situation)
     trial.settled.append(phase)
     scope = scope_of_phase(trial, phase)
-    met = narrowed(met, scope.due)
+    met = meetings_with(met, scope.due)
     needed = {order for _, order in scope.orders} | {meeting.watch.order for meeting in met}
 
     # A release from the opening has no row, so its power is played as far as its first.

@@ -22,7 +22,7 @@ from loe.rules.units import upkeep_per_batch
 
 
 def open_month(power: Power, situation: Situation) -> None:
-    """Does nothing if a battle has opened the month already, so nothing is ever posted twice."""
+    """Opens the power's month, unless a battle has done so already. Nothing is ever posted twice."""
     if power.log.opened:
         return
     power.log.opened = True
@@ -36,11 +36,11 @@ def open_month(power: Power, situation: Situation) -> None:
     _post_budget(power, situation.turn, new_year=new_year)
     post_assets(power, situation)
     if new_year:
-        _mage_upkeep(power, situation.turn)
+        _charge_mage_upkeep(power, situation.turn)
     if situation.rules.units_pay_upkeep(situation.turn):
-        _unit_upkeep(power, situation.turn)
+        _charge_unit_upkeep(power, situation.turn)
     pay_instalments(power, situation)
-    _deliver(power, situation)
+    _deliver_builds(power, situation)
     for sentence in arrive(power, situation.turn):
         power.tell(sentence)
     _finish_preparations(power, situation)
@@ -61,7 +61,7 @@ def _post_budget(power: Power, turn: int, *, new_year: bool) -> None:
     pay([Posting(Account.UPKEEP, row.name, row.monthly_upkeep) for row in rows], "monthly upkeep")
 
 
-def _mage_upkeep(power: Power, turn: int) -> None:
+def _charge_mage_upkeep(power: Power, turn: int) -> None:
     owed = total((mage.circle or mage.name, mage.upkeep) for mage in power.mages.values() if mage.status != "dead")
     charge = Posting(Account.UPKEEP, ETHER, sum(owed.values(), ZERO))
     working = " + ".join(f"{name} {format_number(amount)}" for name, amount in owed.items())
@@ -70,8 +70,8 @@ def _mage_upkeep(power: Power, turn: int) -> None:
     power.pay(turn, [charge], "mages' upkeep", cause, kind=EntryKind.UPKEEP, source=source, working=working)
 
 
-def _unit_upkeep(power: Power, turn: int) -> None:
-    """Upkeep in a resource for which the budget has no row is shown and not charged."""
+def _charge_unit_upkeep(power: Power, turn: int) -> None:
+    """Charges the units' upkeep. What is due in a resource that the budget has no row for is only shown."""
     uncharged: list[tuple[str, Decimal]] = []
     for unit in power.units.values():
         per_batch = upkeep_per_batch(unit.design)
@@ -98,7 +98,7 @@ def _unit_upkeep(power: Power, turn: int) -> None:
         power.tell(f"Units' upkeep of {show_amounts(shown)} was not charged: the Budget sheet has no row for it.")
 
 
-def _deliver(power: Power, situation: Situation) -> None:
+def _deliver_builds(power: Power, situation: Situation) -> None:
     turn = situation.turn
     finished = [build for build in power.builds if build.due <= turn and not build.owed]
     power.builds = [build for build in power.builds if build.due > turn or build.owed]

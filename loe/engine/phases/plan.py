@@ -26,7 +26,7 @@ def plan(power: Power, submission: Submission, situation: Situation, through: st
     Orders that a settled battle has played already stand, and are not played again. An order that is held for a later
     month is passed over on the way to `through`, so it can still be changed. Returns what it had to ask.
     """
-    questions = list(_hear_proposals(power, submission, situation))
+    questions = list(_apply_proposals(power, submission, situation))
     _take_other_sheets(power, submission, situation)
     open_month(power, situation)
 
@@ -42,13 +42,13 @@ def plan(power: Power, submission: Submission, situation: Situation, through: st
             if not (through and result.is_held):
                 power.log.results.append(result)
     if not through:
-        _put_held_in_line(power, queue)
-        _point_out_cancelled(power, submission, rows, situation)
+        _restore_order_of_held(power, queue)
+        _warn_of_cancelled(power, submission, rows, situation)
     return questions
 
 
-def _put_held_in_line(power: Power, queue: Sequence[Queued]) -> None:
-    """Each goes back above the played order that was sent below it, so that later months run them as they were sent."""
+def _restore_order_of_held(power: Power, queue: Sequence[Queued]) -> None:
+    """Moves each held order back above the played one sent below it, so that later months run them as sent."""
     held = {result.id: result for result in power.log.results if result.is_held}
     above: dict[str, list[Result]] = {}
     passed: list[Result] = []
@@ -63,8 +63,8 @@ def _put_held_in_line(power: Power, queue: Sequence[Queued]) -> None:
     power.log.results = [each for result in staying for each in (*above.get(result.id, ()), result)]
 
 
-def _hear_proposals(power: Power, submission: Submission, situation: Situation) -> Iterator[Question]:
-    """Approved edits take effect before the opening, so that a new year's income is the new figure."""
+def _apply_proposals(power: Power, submission: Submission, situation: Situation) -> Iterator[Question]:
+    """Applies the approved edits. That is before the opening, so that a new year's income is the new figure."""
     proposals = {fingerprint(power.id, change.text): change for change in (*power.proposals, *submission.proposals)}
     power.proposals = []
     for id, change in proposals.items():
@@ -91,7 +91,7 @@ def _take_other_sheets(power: Power, submission: Submission, situation: Situatio
         power.confirmed = max(power.confirmed, year_of(situation.turn))
 
 
-def _point_out_cancelled(power: Power, submission: Submission, rows: Sequence[Row], situation: Situation) -> None:
+def _warn_of_cancelled(power: Power, submission: Submission, rows: Sequence[Row], situation: Situation) -> None:
     cancelled = not_among(power, power.standing, rows, situation)
     if not cancelled:
         return

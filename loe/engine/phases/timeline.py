@@ -25,7 +25,7 @@ BEFORE_BATTLES = 0
 
 
 class Moment(NamedTuple):
-    """`week` is 0 in a phase, where all happens at once."""
+    """A point in a power's month. `week` is 0 in a phase, where all happens at once."""
 
     stage: int
     week: int = 0
@@ -40,7 +40,7 @@ class Ending(NamedTuple):
 
 
 class Timeline:
-    """One power's whole planned month, with the `phases`, by folded name, in the order given."""
+    """Places one power's planned releases in its month, given the `phases`, by folded name, in their order."""
 
     def __init__(self, power: Power, turn: int, phases: Sequence[str]) -> None:
         self._turn = turn
@@ -53,10 +53,11 @@ class Timeline:
         self._played_down_to = list(accumulate((last_rows[phase] for phase in self._own_phases), max))
 
     def stage_of(self, phase: str) -> int:
+        """The stage of that phase. An unknown one comes last."""
         return self._stages.get(name_key(phase), self._last_stage)
 
     def moment(self, release: Release) -> Moment:
-        """What waits for a counter to be judged at the month's end, or is fired then, comes last."""
+        """When a release happens. What waits for a verdict at the month's end, or is fired then, comes last."""
         if turn_of(release.week) < self._turn:
             return Moment(self._last_stage)
         if release.phase:
@@ -66,7 +67,7 @@ class Timeline:
         return Moment(self._stage_outside_battle(release.order), release.week)
 
     def endings(self, power: Power) -> list[Ending]:
-        """By the orders that the power has played so far."""
+        """The active castings that the power's orders have ended so far."""
         endings = []
         for result in power.log.results:
             phase = _phase_of(result)
@@ -77,7 +78,7 @@ class Timeline:
         return endings
 
     def _stage_outside_battle(self, order: str) -> int:
-        """An earlier month's order, which has no row, is released at the opening."""
+        """The stage of an order with no phase. An earlier month's, which has no row, is released at the opening."""
         phases_over = bisect_left(self._played_down_to, self._rows.get(order, -1))
         return self._stages[self._own_phases[phases_over - 1]] + 1 if phases_over else BEFORE_BATTLES
 
@@ -94,7 +95,7 @@ def phase_order(world: World) -> list[str]:
 
 
 def own_order(world: World, power: Power, phases: Sequence[str]) -> list[str]:
-    """Where powers disagree, each rolls in the order of its own rows, which is all that its check can know."""
+    """The phases as this power's rows have them. Where powers disagree, that is all that its check can know."""
     named = _open_phases(world, power, fired_too=False)
     is_named = set(named)
     in_turn = iter(named)
@@ -102,7 +103,7 @@ def own_order(world: World, power: Power, phases: Sequence[str]) -> list[str]:
 
 
 def _merged(sequences: Iterable[Sequence[str]]) -> list[str]:
-    """Where no sequence decides between two phases, the alphabet does."""
+    """One order of phases that all the sequences agree with. Where none decides, the alphabet does."""
     sorter: TopologicalSorter[str] = TopologicalSorter()
     for phases in sequences:
         for phase in phases:
@@ -121,12 +122,12 @@ def _merged(sequences: Iterable[Sequence[str]]) -> list[str]:
 
 
 def _fixed_phases(world: World) -> dict[str, None]:
-    """Those whose order the moderator has given, by settling or declaring them."""
+    """The phases whose order the moderator has given, by settling or declaring them."""
     return dict.fromkeys(map(name_key, (*world.settled, *phases_of(world.battles))))
 
 
 def _open_phases(world: World, power: Power, *, fired_too: bool) -> list[str]:
-    """Those whose order is left to the rows."""
+    """The power's phases whose order is left to the rows."""
     fixed = _fixed_phases(world)
     phases = dict.fromkeys(phase for _, phase in _battle_rows(power, world.turn, fired_too=fired_too))
     return [phase for phase in phases if phase not in fixed]
@@ -141,6 +142,6 @@ def _battle_rows(power: Power, turn: int, *, fired_too: bool) -> list[tuple[int,
 
 
 def _phase_of(result: Result) -> str:
-    """A row that came too late for its phase, or names one that is not declared, has no part in a battle."""
+    """An order's folded phase. Empty if it came too late for it, or names one that is not declared."""
     is_outside = any(problem.code in ("phase-settled", "unknown-phase") for problem in result.problems)
     return "" if is_outside else name_key(result.row.cells.get("Phase", ""))

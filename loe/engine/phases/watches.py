@@ -25,19 +25,25 @@ _MOST_NAMED = 3
 
 
 class Target(NamedTuple):
+    """A release that a counter may meet, with its caster."""
+
     caster: Power
     release: Release
 
     @property
     def key(self) -> tuple[int, int]:
+        """The caster's id and the casting's number."""
         return (self.caster.id, self.release.casting.number)
 
     @property
     def attacker(self) -> Mage | None:
+        """The mage who released it."""
         return self.caster.mages.get(name_key(self.release.casting.mage))
 
 
 class Targets:
+    """A group of releases that one question may cover."""
+
     def __init__(self, members: Iterable[Target]) -> None:
         self.members = tuple(members)
 
@@ -52,24 +58,26 @@ class Targets:
 
     @cached_property
     def singles(self) -> list["Targets"]:
+        """One group for each release."""
         return [Targets([target]) for target in self.members]
 
     @cached_property
     def rows(self) -> list["Targets"]:
-        """By the order row that released them. An imported casting has none, and goes by its name."""
+        """One group for each order row. An imported casting has none, and goes by its name."""
         return self._grouped(lambda release: (release.order or release.casting.name, name_key(release.phase)))
 
     @cached_property
     def alike(self) -> list["Targets"]:
-        """In groups that the same mages are able and free to oppose."""
+        """Groups that the same mages are able and free to oppose."""
         return self._grouped(lambda release: (frozenset(release.casting.magic), name_key(release.phase)))
 
     @cached_property
     def by_caster(self) -> list["Targets"]:
+        """One group for each caster."""
         return self._grouped(lambda release: None)
 
     def _grouped(self, key: Callable[[Release], Hashable]) -> list["Targets"]:
-        """Each group has one caster."""
+        """Groups the members by caster and `key`."""
         groups = defaultdict(list)
         for target in self.members:
             groups[target.caster.id, key(target.release)].append(target)
@@ -77,7 +85,7 @@ class Targets:
 
     @cached_property
     def names(self) -> str:
-        """For their caster."""
+        """The castings' names, which only their caster may be told."""
         castings = [target.release.casting for target in self.members]
         if len({casting.name for casting in castings}) > _MOST_NAMED:
             return f"{len(castings)} castings"
@@ -110,6 +118,7 @@ def _describe_row(row: Sequence[Target]) -> str:
 
 
 def describe_mage(mage: Mage) -> str:
+    """A mage's name, rank and tier, for the moderator."""
     return f"{mage.name} ({mage.rank}, tier {mage.rank.value})"
 
 
@@ -129,7 +138,7 @@ class ReleaseIndex:
                         self._having[feature].append(target)
 
     def covered_by(self, watch: Watch, defender: Power, skills: Skills) -> Targets:
-        """A release that was carried over meets only the watches that were carried with it.
+        """The releases that a watch may meet. One that was carried over meets only the watches carried with it.
 
         Standard countermagic needs level 1 in every category of the casting; an opposed effect needs none.
         """
@@ -175,12 +184,13 @@ class Watchers:
         }
 
     def skills(self, watch: Watch) -> Skills:
+        """The categories that each of the watch's mages can counter."""
         if watch.mages not in self._skills:
             self._skills[watch.mages] = frozenset(map(_can_counter, self._mages(watch)))
         return self._skills[watch.mages]
 
     def is_ready(self, watch: Watch) -> bool:
-        """Whether it has a mage, and its opposed effect if it names one."""
+        """Whether the watch has a mage, and its opposed effect if it names one."""
         if watch.casting in self._fired:
             return False
         if watch.deferred:
@@ -195,7 +205,7 @@ class Watchers:
         return not is_within(self._power, effect, "captive")
 
     def oppose(self, watch: Watch, release: Release) -> Opposition | None:
-        """The highest in rank who is free; failing that, one who is distracted, who cannot fire a stored effect."""
+        """Who meets the release: the free mage of highest rank, else a distracted one, who fires no stored effect."""
         if watch.deferred:
             return watch.deferred
         effect = self._power.castings.get(watch.casting)
@@ -211,12 +221,13 @@ class Watchers:
         return fallback
 
     def fire(self, watch: Watch, opposition: Opposition, phase: str) -> None:
+        """Notes that the watch's stored effect is used up, and its mage busy in that phase."""
         self._fired.add(watch.casting)
         if phase:
             self._busy.add((opposition.mage.name, name_key(phase)))
 
     def _mages(self, watch: Watch) -> list[Mage]:
-        """Those in service, the highest rank first."""
+        """The watch's mages who are in service, the highest rank first."""
         if watch.mages not in self._serving:
             mages = (self._power.mages[name_key(name)] for name in watch.mages)
             serving = (mage for mage in mages if mage.status == "active")
@@ -224,7 +235,7 @@ class Watchers:
         return self._serving[watch.mages]
 
     def _has_given_up(self, effect: Casting) -> bool:
-        """A deferred counter outlasts the loss of its effect, but not the power's spending it on something else."""
+        """Whether the power has spent or voided the effect. A deferred counter outlasts any other loss of it."""
         if effect.origin in self._power.voided:
             return True
         now = self._power.castings.get(effect.number)
