@@ -224,7 +224,7 @@ def warn_if_unreached(table: Table, rules: HouseRules) -> list[Problem]:
     reached = [table_key(f"{module}-{category}") for category in rules.categories]
     if module not in ("wild", "isil") or table.name in reached:
         return []
-    message = f"only loe roll will use {table.name}; for a turn to use it, name it {join_with_and(reached, 'or')}"
+    message = f"no turn will use {table.name}; for one to use it, name it {join_with_and(reached, 'or')}"
     return [Problem("unreached-table", message)]
 
 

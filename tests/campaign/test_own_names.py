@@ -8,8 +8,8 @@ import pytest
 from loe.rules.sheet_names import STATE
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import workbook
-from tests.campaign.test_own_work import add_sheet, opened, play, saved
 from tests.support.layouts import book
+from tests.support.own_sheets import add_sheet, opened, play, saved
 from tests.support.play import codes
 from tests.support.table import OSK, spend
 

@@ -13,33 +13,12 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from loe.campaign.folder import Folder
 from loe.rules import limits
-from scripts.forms import filled, workbook
+from scripts.forms import workbook
 from tests.support.layouts import book as own_workbook
 from tests.support.office import convert, needs_office
+from tests.support.own_sheets import add_sheet, opened, play, saved
 from tests.support.play import codes
 from tests.support.table import OSK, cells, spend, words
-
-
-def opened(table, orders=()):
-    form = table.form("Vael").read_bytes()
-    return openpyxl.load_workbook(BytesIO(filled(form, Orders=list(orders)) if orders else form))
-
-
-def saved(table, book):
-    book.save(output := BytesIO())
-    return table.file(output.getvalue())
-
-
-def play(table, *files):
-    table.run("turn", *files, table.orders("Osk", []))
-    return opened(table)
-
-
-def add_sheet(book, title, **values):
-    sheet = book.create_sheet(title)
-    for address, value in values.items():
-        sheet[address] = value
-    return sheet
 
 
 def column(book, heading):

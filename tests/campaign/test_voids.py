@@ -9,6 +9,7 @@ import pytest
 from loe.campaign import Campaign, Refused, Upload
 from loe.campaign.folder import Folder
 from loe.rules.calendar import show_turn
+from loe.rules.remedies import Step
 from scripts.forms import workbook
 from scripts.make_fixtures import FIXTURES
 
@@ -255,8 +256,9 @@ def test_either_of_two_rows_from_files_of_one_name_can_be_named(play):
     play.campaign.settle("Dawn")
     play.campaign.submit(file({"Action": "spend", "Amount": "7 Ether"}))
     play.turn()
-    with pytest.raises(Refused, match="several files") as refusal:
+    with pytest.raises(Refused) as refusal:
         play.void(2)
+    assert refusal.value.problems[0].remedy is Step.CHOOSE_FILE
     names = re.findall(r"'(A\.xlsx[^']*)'", str(refusal.value))
     assert len(set(names)) == 2
     for name in names:

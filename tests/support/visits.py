@@ -121,3 +121,18 @@ def started(folder, log):
 def serving(folder, log):
     with started(folder, log) as printed:
         yield printed["url"]
+
+
+def routes(site, kind, method=""):
+    found = [
+        (verb, path)
+        for path, verbs in site.app.openapi()["paths"].items()
+        for verb in verbs
+        if path.startswith(f"/{kind}/") and method in ("", verb)
+    ]
+    assert found
+    return found
+
+
+def secret(site, who):
+    return site.links[who].rpartition("/")[2]

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.support.check_page import CheckTab
 from tests.support.visits import spend, words
-from tests.web import test_check_page
 
 POWER = """# Fen
 Ether: 10
@@ -31,7 +31,7 @@ UNITS = """
     ids=["unread", "doubtful"],
 )
 def test_the_check_page_offers_none(text, way_out):
-    tab = test_check_page.Tab()
+    tab = CheckTab()
     tab.go("/power")
     told = tab.send("/power", text=text)
     assert way_out in told

@@ -6,8 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.office import needs
-from tests.support.visits import cast, serving, spend
-from tests.web.test_safety import routes
+from tests.support.visits import cast, routes, serving, spend
 
 pytestmark = needs("chromium")
 

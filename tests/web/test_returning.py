@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.support.visits import spend, words
-from tests.web.test_safety import routes, secret
+from tests.support.visits import routes, secret, spend, words
 
 
 def reloaded(site, response):

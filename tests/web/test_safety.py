@@ -15,24 +15,9 @@ from loe.web.visits import CHANGES, UPLOADS
 from loe.workbooks import embedded_state
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import workbook
-from tests.support.visits import cast, spend, words
+from tests.support.visits import cast, routes, secret, spend, words
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'{{7*7}}"
-
-
-def routes(site, kind, method=""):
-    found = [
-        (verb, path)
-        for path, verbs in site.app.openapi()["paths"].items()
-        for verb in verbs
-        if path.startswith(f"/{kind}/") and method in ("", verb)
-    ]
-    assert found
-    return found
-
-
-def secret(site, who):
-    return site.links[who].rpartition("/")[2]
 
 
 def visit(site, verb, path, key, **options):

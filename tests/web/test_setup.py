@@ -10,8 +10,7 @@ from loe.campaign import Campaign
 from loe.rules.problems import Refused
 from loe.web import guards
 from loe.web.app import create_app
-from tests.support.visits import Tab, words
-from tests.web.test_safety import routes
+from tests.support.visits import Tab, routes, words
 
 
 class Empty:
@@ -79,8 +78,9 @@ def test_every_post_refuses_a_forged_request(empty):
 
 def test_a_folder_that_holds_other_things_is_not_offered(tmp_path):
     (tmp_path / "thesis.docx").touch()
-    with pytest.raises(Refused, match="is not a campaign"):
+    with pytest.raises(Refused) as refusal:
         create_app(tmp_path)
+    assert [problem.code for problem in refusal.value.problems] == ["no-campaign"]
 
 
 def test_a_backup_is_restored_with_its_links(empty, site, tmp_path):
