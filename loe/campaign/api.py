@@ -39,8 +39,8 @@ from loe.campaign.services.turn import (
     withdraw_news,
     withdraw_pass,
 )
-from loe.campaign.services.undo import Voided, undo, void_order
-from loe.campaign.services.voids import void_event
+from loe.campaign.services.undo import undo
+from loe.campaign.services.voids import Voided, void_event, void_order
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import WorkbookPool

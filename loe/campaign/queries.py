@@ -26,8 +26,7 @@ from loe.campaign.services.turn import (
     hand_in,
     settle,
 )
-from loe.campaign.services.undo import Voided, void_order
-from loe.campaign.services.voids import by_file
+from loe.campaign.services.voids import Voided, by_file, void_order
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.events.command import EventCommand
 from loe.engine.model.battles import Battle, phases_of

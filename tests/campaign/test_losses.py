@@ -209,13 +209,15 @@ def test_those_who_come_back_pay_the_upkeep_that_they_missed_and_no_more(tmp_pat
     assert game.run("audit", "--replay")["problems"] == []
 
 
-def test_what_would_have_ended_by_now_does_not_come_back(war):
+@pytest.mark.parametrize(("months_past_its_last", "comes_back"), [(0, True), (1, False)])
+def test_a_lost_enchantment_comes_back_up_to_its_last_month(war, months_past_its_last, comes_back):
+    [haste] = world(war).power("Vael").named("Haste", "active")
     id = enter(war, "lose", "Guard", "#10")
-    for _ in range(3):
+    while world(war).turn < haste.last_month + months_past_its_last:
         war.turn()
     take_back(war, id)
     assert guard(war) == "6 at Home and 4 at Ford"
-    assert "Haste" not in war.castings()
+    assert ("Haste" in war.castings()) == comes_back
 
 
 @pytest.mark.parametrize(

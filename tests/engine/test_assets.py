@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from loe.engine.acts import ImportCatalogue
-from loe.engine.corrections.dependents import relied_on
+from loe.engine.corrections.orders import relied_on
 from loe.engine.model.codec import decode, encode
 from loe.engine.model.situation import Situation
 from loe.engine.model.world import World

@@ -202,3 +202,14 @@ def test_overruling_back_does_not_revive_what_had_ended_for_another_reason():
     play.event("overrule", "Edge", "disrupted")
     play.event("overrule", "Edge", "success")
     assert play.castings() == []
+
+
+@pytest.mark.parametrize(("cast_in", "castings"), [("Y1 M11", ["Edge active"]), ("Y1 M12", [])])
+def test_an_overruled_failure_takes_effect_up_to_its_last_month(cast_in, castings):
+    """By the house rule it ends with M12, and it is overruled in the month after it was cast."""
+    mages = "| Name | Rank | Magic | Module |\n| Orla | Oracle | D5 | wild |"
+    play = Play(cast_in, Mages=mages, enchantments_cross_new_year=False)
+    play.event("overrule", "Edge", "disrupted", when="after orders")
+    play.month(EDGE)
+    play.event("overrule", "Edge", "success")
+    assert play.castings() == castings

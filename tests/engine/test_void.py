@@ -2,7 +2,7 @@
 
 import pytest
 
-from loe.engine.corrections.dependents import relied_on
+from loe.engine.corrections.orders import relied_on
 from loe.rules.problems import Refused
 from loe.rules.quote import Account
 from tests.support.harness import fates
@@ -147,8 +147,9 @@ def test_an_enchantment_dispelled_by_mistake_comes_back_while_its_time_lasts(pla
     assert play.castings() == [f"Edge {state}"]
 
 
-def test_an_enchantment_whose_time_has_run_out_does_not_come_back(play):
+@pytest.mark.parametrize(("month", "castings"), [("M3", ["Edge active"]), ("M4", [])])
+def test_a_dispelled_enchantment_comes_back_up_to_its_last_month(play, month, castings):
     play.month("enchant | Mage=Orla | Magic=D3 | Unit=Pikes | Name=Edge", "dispel | Name=Edge")
-    play.until("M4")
+    play.until(month)
     play.void("Y1 M1", 3)
-    assert play.castings() == []
+    assert play.castings() == castings

@@ -1,11 +1,9 @@
-"""Undo. It changes no entry: it adds entries that point to what they reverse."""
+"""Undoing the latest turn. No entry changes: new entries point to those that they reverse."""
 
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from loe.campaign.services.voids import Voided as Voided
-from loe.campaign.services.voids import void_order as void_order
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Undo
 from loe.engine.model.records import Entry, EntryKind, Line
@@ -17,7 +15,7 @@ from loe.rules.text import join_with_and
 
 
 def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | None = None) -> int:
-    """Returns the turn that is open again."""
+    """Take back the latest turn, and return its number, which is open again."""
     turn = uow.world.turn - 1
     journal = uow.journal
     if not (run := journal.run_of(turn)):
@@ -51,12 +49,13 @@ def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | N
 
 
 def rewound(uow: UnitOfWork, act: Undo, now: World) -> World:
+    """Return the world as the undo leaves it."""
     run = next(seal for seal in uow.journal.seals(act="turn", turn=act.turn, after=act.back_to))
     return act.rewind(now, uow.world_at(act.back_to), uow.month_of(run).reports)
 
 
 def reversals(lines: Iterable[Line], act: Undo) -> list[Entry]:
-    """The latest first."""
+    """Return the opposite of each entry, the latest first."""
 
     def reversal(line: Line) -> Entry:
         entry = line.entry

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Decide, Void, VoidEvent
-from loe.engine.corrections.dependents import relied_on, share_a_casting
 from loe.engine.corrections.events import refuse
+from loe.engine.corrections.orders import relied_on, share_a_casting
 from loe.engine.corrections.refunds import expired_income
 from loe.engine.events.command import EventCommand
 from loe.engine.model.event_records import EventRecord, PowerDiff, event_id, turn_of_event
@@ -38,13 +38,14 @@ from loe.rules.text import join_with_and, name_key, nearest
 
 
 class Voided(Struct, frozen=True):
-    """`dependents` are the other orders that relied on it. They stand until they are voided too."""
+    """What a void did, and the `dependents` that relied on the order. Those stand until they are voided too."""
 
     effects: tuple[str, ...]
     dependents: tuple[str, ...]
 
 
 def void_order(uow: UnitOfWork, name: str, turn: int, row: int, reason: str, file: str = "") -> Voided:
+    """Void the order on that row of a month that has been run, with the other side of it if it is a trade."""
     power = uow.power(name, retired_too=True)
     month = uow.month(turn)
     if not month or power.id not in month.reports:
@@ -82,7 +83,7 @@ def void_order(uow: UnitOfWork, name: str, turn: int, row: int, reason: str, fil
 
 
 def _reports_after(uow: UnitOfWork, turn: int) -> Iterator[Report]:
-    """The open month's are as far as it has been played."""
+    """Yield every power's report of each later month, and of the open one as far as it has been played."""
     for later in range(turn + 1, uow.world.turn):
         if month := uow.month(later):
             yield from month.reports.values()
@@ -92,6 +93,8 @@ def _reports_after(uow: UnitOfWork, turn: int) -> Iterator[Report]:
 
 
 class _PastOrder:
+    """An order that is to be voided, and what the ledger knows of what followed it."""
+
     def __init__(self, uow: UnitOfWork, report: Report, result: Result, later: Sequence[Report]) -> None:
         self.power = report.power
         self._uow = uow
@@ -102,7 +105,7 @@ class _PastOrder:
         self._before = self._world_before()
 
     def _world_before(self) -> World:
-        """As it stood before the turn, or the settled phase, that played the order."""
+        """Return the world just before the turn, or the settled phase, that played the order."""
         journal = self._uow.journal
         seals = [seal for act in ("settle", "turn") for seal in journal.seals(act=act, turn=self._report.turn)]
         worlds = (self._uow.world_at(seal.number - 1) for seal in reversed(seals) if not journal.is_undone(seal.number))
@@ -147,7 +150,7 @@ class _PastOrder:
         return tuple(other for turn, position, other in earlier if (turn, position) < own_place)
 
     def _look_up(self, ids: Iterable[str]) -> Iterator[tuple[Report, Result]]:
-        """The power's own orders. A build that came with its import has none."""
+        """Yield the power's own orders with those ids. A build that came with its import has no id."""
         for id in filter(None, ids):
             report = self._uow.report(turn_of_order(id), self.power)
             if report:
@@ -194,7 +197,7 @@ def _find(report: Report, row: int, file: str) -> Result:
 
 
 def by_file(results: Sequence[Result]) -> dict[str, Result]:
-    """A second result from a file of the same name is under `NAME #2`."""
+    """Return the results by their file's name. A second from a file of the same name is under `NAME #2`."""
     seen: Counter[str] = Counter()
     labelled = {}
     for result in results:
@@ -244,7 +247,7 @@ def _flows(uow: UnitOfWork, effect: PowerDiff, openings: range) -> Iterator[tupl
 
 
 def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
-    """One that still waits for the orders is withdrawn. Returns what was done."""
+    """Take back an event, or withdraw one that still waits for the orders. Return what was done."""
     world = uow.world
     id = name_key(id)
     for key, row in world.inbox.events.items():
@@ -272,6 +275,7 @@ def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
 
 
 def find_record(uow: UnitOfWork, id: str) -> EventRecord:
+    """Return the record of the event with that id, or refuse if it is unknown or taken back."""
     world = uow.world
     if id in world.voided_events:
         raise Refused(Problem("already-void", f"event {id} has been taken back already"))
@@ -286,7 +290,7 @@ def find_record(uow: UnitOfWork, id: str) -> EventRecord:
 
 
 def _refuse_if_an_order_needed_it(uow: UnitOfWork, record: EventRecord, effect: PowerDiff) -> None:
-    """An order may leave no trace on them, and yet owe its acceptance to a new design or a mage's freedom or rank."""
+    """Refuse if a later order named a design or a mage that the event gave, freed or changed."""
     power = uow.world.powers[effect.after.id]
     mages = set() if record.is_loss else effect.after.mages.keys()
     designs = effect.after.units.keys() - effect.before.units.keys()
@@ -309,7 +313,7 @@ def _later_results(uow: UnitOfWork, record: EventRecord, effect: PowerDiff) -> I
 
 
 def _lines_of(uow: UnitOfWork, record: EventRecord) -> Iterator[Line]:
-    """Like events make like entries, so each takes the latest that has not been taken back."""
+    """Yield the event's ledger entries. Of entries that are alike, it takes the latest not yet reversed."""
     entries = [entry for effect in record.effects for entry in effect.entries]
     lines = list(uow.journal.lines(since=record.turn)) if entries else []
     taken = {line.entry.reverses for line in lines}

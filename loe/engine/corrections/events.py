@@ -6,29 +6,64 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from loe.engine.corrections.refunds import charge_missed, missed_by_batches, missed_by_mages, openings_since
+from loe.engine.corrections.refunds import charge_missed_upkeep, reverse
 from loe.engine.events import EVENTS
 from loe.engine.model.batches import loads
-from loe.engine.model.castings import lapses_with_the_year, went_with_its_mage
+from loe.engine.model.castings import has_lapsed, went_with_its_mage
 from loe.engine.model.diff import Overtaken, reverted
 from loe.engine.model.event_records import EventRecord, PowerDiff
 from loe.engine.model.holdings import Casting, Mage, State
 from loe.engine.model.places import arrive_overdue
 from loe.engine.model.power import Power
-from loe.engine.model.records import EntryKind, Line, NoticeKind
+from loe.engine.model.records import Line, NoticeKind
 from loe.engine.model.world import World
-from loe.rules.amounts import ZERO, Amounts, show_amounts
-from loe.rules.calendar import first_week, year_of
+from loe.rules.amounts import ZERO, show_amounts
+from loe.rules.calendar import first_week
 from loe.rules.enchantments import MOST_PER_BATCH
 from loe.rules.house import HouseRules
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused
-from loe.rules.quote import Account
 from loe.rules.text import join_with_and, name_key
 
 
-def renumbered(effect: PowerDiff, now: Power) -> tuple[PowerDiff, list[str]]:
-    """Lost batches whose numbers have been given out again take new ones. Also a sentence on each such unit."""
+def take_back(world: World, rules: HouseRules, record: EventRecord, lines: Sequence[Line], reason: str) -> None:
+    """Undo an event and reverse its ledger `lines`; or refuse, if anything that it touched has changed since."""
+    for recorded in record.effects:
+        now = world.powers[recorded.before.id]
+        effect, new_numbers = _renumbered(recorded, now)
+        before, after = (
+            _drop_expired(each, effect, now, record, world.turn, rules) for each in (effect.before, effect.after)
+        )
+        try:
+            power = reverted(now.copy(), before=before, after=after)
+        except Overtaken as overtaken:
+            refuse(record, f"{_name_at(overtaken.path, now, effect)} has changed since")
+        _resume_work(world.turn, rules, power, now, record)
+        for fault in _obstacles(world, power, now):
+            refuse(record, fault)
+        arrive_overdue(power, world.turn)
+        _reverse_entries(world.turn, power, record, effect, lines, reason)
+        _tell(power, record, effect, reason)
+        for sentence in new_numbers:
+            power.tell(sentence)
+        since = record.turn + 1 if effect.had_opened else record.next_month
+        cause = f"the taking back of event {record.id}"
+        if missed := charge_missed_upkeep(power, now, rules, since=since, turn=world.turn, cause=cause):
+            power.tell(f"{show_amounts(missed)} charged for the upkeep missed by what came back.")
+        world.powers[power.id] = power
+    world.news = [line for line in world.news if line not in record.news]
+    world.events = [each for each in world.events if each.id != record.id]
+    world.voided_events.append(record.id)
+
+
+def refuse(record: EventRecord, cause: str) -> NoReturn:
+    """Refuse to take the event back, for that cause."""
+    message = f"later play depends on event {record.id}: {cause}; take that back first, or enter a new event instead"
+    raise Refused(Problem("relied-on", message))
+
+
+def _renumbered(effect: PowerDiff, now: Power) -> tuple[PowerDiff, list[str]]:
+    """Give new numbers to lost batches whose own have been given out again, with a sentence on each unit."""
     units = dict(effect.before.units)
     new_numbers: dict[tuple[str, int], int] = {}
     sentences = []
@@ -53,71 +88,15 @@ def renumbered(effect: PowerDiff, now: Power) -> tuple[PowerDiff, list[str]]:
     return replace(effect, before=before), sentences
 
 
-def charge_missed_upkeep(
-    power: Power, now: Power, *, record: EventRecord, effect: PowerDiff, turn: int, rules: HouseRules
-) -> list[str]:
-    """`power` is `now` with the event taken back. Returns a sentence on each charge."""
-    first_missed = record.turn + 1 if effect.had_opened else record.next_month
-    sentences = []
-    for who, owed in _missed(power, now, rules, openings_since(now, first_missed, turn)):
-        if owed:
-            charge_missed(power, turn, owed, by=who, cause=f"the taking back of event {record.id}")
-            sentences.append(f"{show_amounts(owed)} charged for the upkeep missed by {who}.")
-    return sentences
-
-
-def _missed(power: Power, now: Power, rules: HouseRules, months: range) -> Iterator[tuple[str, Amounts]]:
-    for key, unit in power.units.items():
-        back = unit.owned - now.units[key].owned
-        if back > 0:
-            yield f"restored batches of {unit.name}", missed_by_batches(power, rules, unit, back, months)
-    living = (mage for mage in power.mages.values() if mage.status != "dead")
-    revived = [mage for mage in living if now.mages[name_key(mage.name)].status == "dead"]
-    yield "restored mages", missed_by_mages(revived, months)
-
-
-"""Opens the notice that withdraws an earlier one."""
-
-
-def take_back(world: World, rules: HouseRules, record: EventRecord, lines: Sequence[Line], reason: str) -> None:
-    """`lines` are the ledger entries that the event made. It is refused if anything that it touched has moved on."""
-    for recorded in record.effects:
-        now = world.powers[recorded.before.id]
-        effect, new_numbers = renumbered(recorded, now)
-        before, after = (_aged(each, effect, now, record, world.turn, rules) for each in (effect.before, effect.after))
-        try:
-            power = reverted(now.copy(), before=before, after=after)
-        except Overtaken as overtaken:
-            refuse(record, f"{_name_of(overtaken.path, now, effect)} has changed since")
-        _resume_work(world.turn, rules, power, now, record)
-        for fault in _faults(world, power, now):
-            refuse(record, fault)
-        arrive_overdue(power, world.turn)
-        _reverse_entries(world.turn, power, record, effect, lines, reason)
-        _tell(power, record, effect, reason)
-        charges = charge_missed_upkeep(power, now, record=record, effect=effect, turn=world.turn, rules=rules)
-        for sentence in (*new_numbers, *charges):
-            power.tell(sentence)
-        world.powers[power.id] = power
-    world.news = [line for line in world.news if line not in record.news]
-    world.events = [each for each in world.events if each.id != record.id]
-    world.voided_events.append(record.id)
-
-
-def refuse(record: EventRecord, cause: str) -> NoReturn:
-    message = f"later play depends on event {record.id}: {cause}; take that back first, or enter a new event instead"
-    raise Refused(Problem("relied-on", message))
-
-
-def _aged(part: Power, effect: PowerDiff, now: Power, record: EventRecord, turn: int, rules: HouseRules) -> Power:
-    """One side of the effect, without what time alone would have ended or moved on by now."""
+def _drop_expired(
+    part: Power, effect: PowerDiff, now: Power, record: EventRecord, turn: int, rules: HouseRules
+) -> Power:
+    """Remove from one side of the effect what has expired since, so that it is not seen as a conflict."""
 
     def is_over(casting: Casting) -> bool:
         if casting.number in effect.after.castings:
             return casting.number in effect.before.castings and casting.number not in now.castings
-        if casting.state is State.ACTIVE:
-            return casting.last_month < turn
-        return year_of(record.next_month) < year_of(turn) and lapses_with_the_year(casting, rules)
+        return has_lapsed(casting, rules, since=record.next_month, turn=turn)
 
     part = replace(part, castings={number: each for number, each in part.castings.items() if not is_over(each)})
     if record.turn < turn:
@@ -131,7 +110,7 @@ def _aged(part: Power, effect: PowerDiff, now: Power, record: EventRecord, turn:
 
 
 def _resume_work(turn: int, rules: HouseRules, power: Power, now: Power, record: EventRecord) -> None:
-    """A preparation that comes back, and would have ended by now, is put off to the next opening."""
+    """Put off to the next opening any preparation that comes back and would have ended by now."""
     opens = first_week(turn + 1 if now.log.opened else turn)
     resumed: dict[str, list[Casting]] = {}
     for casting in power.castings.values():
@@ -156,7 +135,8 @@ def _refuse_if_at_other_work(now: Power, record: EventRecord, mage: Mage, work: 
             refuse(record, f"{mage.name} has begun {other.name} since")
 
 
-def _name_of(path: tuple[object, ...], now: Power, effect: PowerDiff) -> str:
+def _name_at(path: tuple[object, ...], now: Power, effect: PowerDiff) -> str:
+    """Return the name of the thing that a path into the power leads to."""
     match path:
         case ("units", str(key), "batches", number, *_):
             return f"batch {number} of {now.units[key].name}"
@@ -173,8 +153,8 @@ def _name_of(path: tuple[object, ...], now: Power, effect: PowerDiff) -> str:
     return now.name
 
 
-def _faults(world: World, power: Power, now: Power) -> Iterator[str]:
-    """Why the power could not be as taking the event back would leave it."""
+def _obstacles(world: World, power: Power, now: Power) -> Iterator[str]:
+    """Yield each reason why the power could not be as taking the event back would leave it."""
     voided = {order for each in world.powers.values() for order in each.voided}
     for asset in (*power.assets, *(purchase.asset for purchase in power.purchases)):
         item = world.catalogue.get(name_key(asset.name))
@@ -196,10 +176,10 @@ def _faults(world: World, power: Power, now: Power) -> Iterator[str]:
         if went_with_its_mage(power, casting) and (comes_back or not went_with_its_mage(now, casting)):
             yield f"{casting.name} needs {casting.mage}, who would be {power.mages[name_key(casting.mage)].status}"
         if casting.batch:
-            yield from _batch_faults(power, casting, comes_back=comes_back, now=now)
+            yield from _batch_obstacles(power, casting, comes_back=comes_back, now=now)
 
 
-def _batch_faults(power: Power, casting: Casting, *, comes_back: bool, now: Power) -> Iterator[str]:
+def _batch_obstacles(power: Power, casting: Casting, *, comes_back: bool, now: Power) -> Iterator[str]:
     unit = power.units.get(name_key(casting.unit))
     if not unit or casting.batch not in unit.batches:
         yield f"{casting.name} would lie on batch {casting.batch} of {casting.unit}, which would be gone"
@@ -210,21 +190,18 @@ def _batch_faults(power: Power, casting: Casting, *, comes_back: bool, now: Powe
 def _reverse_entries(
     turn: int, power: Power, record: EventRecord, effect: PowerDiff, lines: Sequence[Line], reason: str
 ) -> None:
-    """What has been spent since is not taken back into arrears."""
+    """Reverse the event's entries, unless what it gave has been spent."""
     for line in lines:
         if line.entry.power != power.id:
             continue
-        back = {name: -amount for name, amount in line.entry.change.items()}
-        for name, amount in back.items():
-            is_spent = power.balance(name) < effect.balances[name]
-            if amount < ZERO and is_spent and power.balance(name) + amount < ZERO:
+        for name, amount in line.entry.change.items():
+            if amount > ZERO and power.balance(name) < min(amount, effect.balances[name]):
                 refuse(record, f"{power.name} has only {format_number(power.balance(name))} {name} left")
-        memo = f"void: {line.entry.memo}"
-        power.receive(turn, Account.CORRECTIONS, back, memo, reason, kind=EntryKind.REVERSAL, reverses=line.number)
+        reverse(power, turn, line, reason)
 
 
 def _tell(power: Power, record: EventRecord, effect: PowerDiff, reason: str) -> None:
-    """A private word that no report has carried yet is simply struck out."""
+    """Tell the power. A private word that no report has carried yet is struck out instead."""
     for notice in effect.notices:
         if EVENTS[record.event].is_private_word and notice in power.log.notices:
             power.log.notices.remove(notice)

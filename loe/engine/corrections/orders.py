@@ -1,8 +1,4 @@
-"""Voiding an order of an earlier month: what it made is removed, and what it took is given back.
-
-Once an order and all that relied on it are voided, in any order, its power holds no more than if it had given only its
-other accepted orders.
-"""
+"""Voiding an order of an earlier month, and finding the later orders that relied on it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
@@ -15,19 +11,58 @@ from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Batch, Casting
 from loe.engine.model.places import arrive_overdue
 from loe.engine.model.power import Power
-from loe.engine.model.records import Line, Result
+from loe.engine.model.records import Line, Report, Result
 from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.void_rule import Aftermath, VoidContext
+from loe.engine.orders.void_rule import Aftermath, Supply, VoidContext
 from loe.rules.amounts import show_amounts
-from loe.rules.calendar import show_turn
+from loe.rules.calendar import show_turn, year_of
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused
 from loe.rules.text import join_with_and, name_key, plural
 
 
+def void(context: VoidContext, lines: Sequence[Line], reason: str) -> None:
+    """Reverse the order's entries, remove what it made wherever that has gone, and give back what it took."""
+    owner = context.owner
+    result = context.result
+    _refuse_if_set_aside(context.world, owner.id, result)
+
+    effects = [
+        *refund(context, lines, reason),
+        *remove_what_it_made(context),
+        *_restore_castings(context),
+        *ACTIONS[result.action].void.undo(context),
+    ]
+    if result.batches:
+        effects += _return_batches_taken(context, result.batches)
+    owner.sort_castings()
+    owner.voided.append(result.id)
+
+    text = f"Voided, from {show_turn(result.turn)} row {result.row.number}: {result.summary}; {join_with_and(effects)}."
+    if upkeep := context.sequel.upkeep:
+        text += f" The upkeep of {show_amounts(upkeep)} already paid for those batches is not returned."
+    owner.tell(f"{text} ({reason})")
+    for power in context.world.playing:
+        arrive_overdue(power, context.world.turn)
+
+
+def _refuse_if_set_aside(world: World, owner: int, result: Result) -> None:
+    """Refuse if, after a settled battle, what the order made is on its way to another power."""
+    for power in world.playing:
+        taken = {casting.number for casting in result.took} if power.id == owner else set()
+        for parcel in power.log.parcels:
+            castings = (*parcel.castings, *parcel.enchantments)
+            origins = {order for casting in castings for order in (casting.origin, casting.via)}
+            if parcel.unit:
+                origins |= {batch.origin for batch in parcel.unit.batches.values()}
+            if result.id in origins or any(casting.number in taken for casting in castings):
+                message = f"what it made is in a pending gift or trade of {power.name}; void it after this month's turn"
+                raise Refused(Problem("set-aside", message))
+
+
 def remove_what_it_made(context: VoidContext) -> Iterator[str]:
-    """What it sent to another power comes back, as far as that power still has it."""
+    """Remove the order's builds, castings and batches. What it sent to another power comes back."""
     owner = context.owner
     order = context.result.id
     if any(build.origin == order for build in owner.builds):
@@ -53,7 +88,7 @@ def remove_what_it_made(context: VoidContext) -> Iterator[str]:
     result = context.result
     sent_batches = result.took_batches and not result.batches and not result.returned
     if recovered or sent_batches:
-        yield from return_batches_taken(context, recovered)
+        yield from _return_batches_taken(context, recovered)
 
 
 def _remove_castings(context: VoidContext, power: Power) -> list[Casting]:
@@ -65,7 +100,7 @@ def _remove_castings(context: VoidContext, power: Power) -> list[Casting]:
 
 
 def _remove_batches(context: VoidContext, power: Power) -> dict[str, Fraction]:
-    """How many went, by unit."""
+    """Remove the batches that came by the order, and return how many went of each unit."""
     removed = {}
     for unit in list(power.units.values()):
         shares = {number: batch.share for number, batch in unit.batches.items() if batch.origin == context.result.id}
@@ -76,15 +111,17 @@ def _remove_batches(context: VoidContext, power: Power) -> dict[str, Fraction]:
 
 
 def _bring_back(context: VoidContext, count: int) -> str:
-    able = (_less_voided_changes(context, casting) for casting in context.result.took if context.can_come_back(casting))
+    able = (
+        _without_voided_changes(context, casting) for casting in context.result.took if context.can_come_back(casting)
+    )
     back = [casting for casting in able if casting][:count]
     for casting in back:
         context.owner.put(casting)
     return f"{names(back) or 'no casting'} brought back"
 
 
-def restore_castings(context: VoidContext) -> Iterator[str]:
-    """What the order spent or changed goes back to how it was."""
+def _restore_castings(context: VoidContext) -> Iterator[str]:
+    """Put the castings that the order spent or changed back as they were."""
     owner = context.owner
     rule = ACTIONS[context.result.action].void
     restored = []
@@ -93,7 +130,7 @@ def restore_castings(context: VoidContext) -> Iterator[str]:
         now = owner.castings.get(before.number)
         after = rule.restore(context, before, now)
         if after is not None and after is not now:
-            after = _less_voided_changes(context, after)
+            after = _without_voided_changes(context, after)
         if after is None:
             owner.drop(before.number)
         else:
@@ -108,8 +145,8 @@ def restore_castings(context: VoidContext) -> Iterator[str]:
         yield f"{names(lost)} cannot be restored"
 
 
-def _less_voided_changes(context: VoidContext, casting: Casting) -> Casting | None:
-    """A casting comes back as the order found it, and so with what voids have taken from it in the meantime."""
+def _without_voided_changes(context: VoidContext, casting: Casting) -> Casting | None:
+    """Return the casting as the order found it, less what orders voided since had done to it."""
     now: Casting | None = casting
     for earlier in context.sequel.voided_since:
         restore = ACTIONS[earlier.action].void.restore
@@ -119,8 +156,8 @@ def _less_voided_changes(context: VoidContext, casting: Casting) -> Casting | No
     return now
 
 
-def return_batches_taken(context: VoidContext, count: Fraction) -> Iterator[str]:
-    """That many of them, each with its origin. Any others are awaited, since another power has parted with them."""
+def _return_batches_taken(context: VoidContext, count: Fraction) -> Iterator[str]:
+    """Give back that many of the batches that the order took. The rest are awaited from the other power."""
     owner = context.owner
     result = context.result
     unit = owner.units[name_key(result.unit)]
@@ -129,9 +166,13 @@ def return_batches_taken(context: VoidContext, count: Fraction) -> Iterator[str]
     not_its_own = [batch for number, batch in found.items() if number not in back]
 
     if back:
+        was = owner.copy()
         return_batches(owner, replace(unit, batches=back))
         yield f"{_how_many(back.values())} restored"
-        yield from charge_missed_upkeep(context, unit, _total(back.values()))
+        cause = f"the void of {show_turn(result.turn)} row {result.row.number}"
+        turn = context.world.turn
+        if missed := charge_missed_upkeep(owner, was, context.rules, since=result.turn + 1, turn=turn, cause=cause):
+            yield f"{show_amounts(missed)} charged for the upkeep that they missed"
     if not_its_own:
         yield f"{_how_many(not_its_own)} not restored, since the order that brought them is void"
     for batch in not_its_own:
@@ -143,15 +184,15 @@ def return_batches_taken(context: VoidContext, count: Fraction) -> Iterator[str]
 
 
 def _pass_back(context: VoidContext, batch: Batch) -> None:
-    """A batch that came by a voided gift or trade goes back to the power that still awaits it."""
+    """Return a batch that came by a voided gift or trade to the power that still awaits it."""
     for power in context.world.powers.values():
         if sent := power.awaited.get(batch.origin):
-            effects = return_batches_taken(replace(context, owner=power, result=sent), batch.share)
+            effects = _return_batches_taken(replace(context, owner=power, result=sent), batch.share)
             power.tell(f"Of the voided order {sent.summary}: {join_with_and(effects)}.")
 
 
 def _split(batches: dict[int, Batch], count: Fraction) -> tuple[dict[int, Batch], dict[int, Batch]]:
-    """The first that many, and the rest."""
+    """Split the batches into the first that many, and the rest."""
     first = {}
     rest = {}
     for number, batch in batches.items():
@@ -172,42 +213,33 @@ def _how_many(batches: Iterable[Batch]) -> str:
     return plural(format_number(_total(batches)), "batch")
 
 
-def void(context: VoidContext, lines: Sequence[Line], reason: str) -> None:
-    """Reverses the order's entries and removes what remains of its effect, wherever that has gone since."""
-    owner = context.owner
-    result = context.result
-    _refuse_if_set_aside(context.world, owner.id, result)
-
-    effects = [
-        *refund(context, lines, reason),
-        *remove_what_it_made(context),
-        *restore_castings(context),
-        *ACTIONS[result.action].void.undo(context),
-    ]
-    if result.batches:
-        effects += return_batches_taken(context, result.batches)
-    owner.sort_castings()
-    owner.voided.append(result.id)
-
-    text = f"Voided, from {show_turn(result.turn)} row {result.row.number}: {result.summary}; {join_with_and(effects)}."
-    if upkeep := context.sequel.upkeep:
-        text += f" The upkeep of {show_amounts(upkeep)} already paid for those batches is not returned."
-    owner.tell(f"{text} ({reason})")
-    for power in context.world.playing:
-        arrive_overdue(power, context.world.turn)
+def relied_on(result: Result, own: Report, later: Sequence[Report]) -> Iterator[tuple[Report, Result]]:
+    """Yield the later accepted orders, of any power, that used its castings, allowance, batches or purchases."""
+    ids = [each.id for each in own.results]
+    rest_of_its_month = replace(own, results=own.results[ids.index(result.id) + 1 :])
+    for report in (rest_of_its_month, *later):
+        for other in report.results:
+            same_power = report.power == own.power
+            if other.accepted and (_took_what_it_made(other, result) or (same_power and _drew_on(other, result))):
+                yield report, other
 
 
-def _refuse_if_set_aside(world: World, owner: int, result: Result) -> None:
-    """After a settled battle, what the order made may be on its way to another power."""
-    for power in world.playing:
-        taken = {casting.number for casting in result.took} if power.id == owner else set()
-        for parcel in power.log.parcels:
-            castings = (*parcel.castings, *parcel.enchantments)
-            origins = {order for casting in castings for order in (casting.origin, casting.via)}
-            if parcel.unit:
-                origins |= {batch.origin for batch in parcel.unit.batches.values()}
-            if result.id in origins or any(casting.number in taken for casting in castings):
-                message = (
-                    f"{power.name} has set its effect aside for a gift or a trade; void it after this month's turn"
-                )
-                raise Refused(Problem("set-aside", message))
+def _took_what_it_made(other: Result, result: Result) -> bool:
+    origins = {order for casting in other.took for order in (casting.origin, casting.via)}
+    origins |= {batch.origin for batch in other.took_batches.values()}
+    return result.id in origins or result.id in other.relied_on
+
+
+def _drew_on(other: Result, result: Result) -> bool:
+    supply = ACTIONS[result.action].void.supplies
+    draws = ACTIONS[other.action].void.draws_on is supply
+    if supply is Supply.ALLOWANCE:
+        return draws and year_of(other.turn) == year_of(result.turn)
+    if supply is Supply.BATCHES:
+        return draws and name_key(other.unit) == name_key(result.unit)
+    return share_a_casting(other, result)
+
+
+def share_a_casting(one: Result, other: Result) -> bool:
+    """Return whether two orders of one power took the same casting."""
+    return not {casting.number for casting in one.took}.isdisjoint(casting.number for casting in other.took)

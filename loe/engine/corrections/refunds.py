@@ -1,18 +1,16 @@
 """What a correction pays back or charges: reversed entries, less expired income, and missed upkeep."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from fractions import Fraction
 from typing import NamedTuple
 
-from loe.engine.model.holdings import Mage, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, EntryKind, Line
 from loe.engine.model.world import World
 from loe.engine.orders.void_rule import VoidContext
 from loe.rules.amounts import ETHER, ZERO, Amounts, show_amounts, total
-from loe.rules.calendar import month_of, show_turn, year_of, year_start
+from loe.rules.calendar import month_of, year_of, year_start
 from loe.rules.house import HouseRules
 from loe.rules.numbers import round_up
 from loe.rules.quote import Account, Posting
@@ -73,30 +71,6 @@ def _first_turn(world: World, power: int, resource: str, turn: int) -> int | Non
     return year_start(turn) if row and row.expires == "year" else None
 
 
-def openings_since(power: Power, first: int, turn: int) -> range:
-    """The months from `first` on that the power has opened."""
-    return range(first, turn + 1 if power.log.opened else turn)
-
-
-def missed_by_batches(power: Power, rules: HouseRules, unit: Unit, batches: Fraction, months: range) -> Amounts:
-    times = sum(map(rules.units_pay_upkeep, months))
-    return total(
-        (power.resources[name_key(name)].name, round_up(figure * batches) * times)
-        for name, figure in upkeep_per_batch(unit.design).items()
-        if name_key(name) in power.resources
-    )
-
-
-def missed_by_mages(mages: Iterable[Mage], months: range) -> Amounts:
-    new_years = sum(month_of(month) == 1 for month in months)
-    return total((ETHER, mage.upkeep * new_years) for mage in mages)
-
-
-def charge_missed(power: Power, turn: int, owed: Amounts, *, by: str, cause: str) -> None:
-    charges = [Posting(Account.CORRECTIONS, name, amount) for name, amount in owed.items()]
-    power.pay(turn, charges, memo=f"upkeep missed by {by}", cause=cause, kind=EntryKind.CORRECTION)
-
-
 def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator[str]:
     """What would have expired unspent in the meantime expires now, so that a void carries nothing forward.
 
@@ -112,17 +86,7 @@ def refund(context: VoidContext, lines: Sequence[Line], reason: str) -> Iterator
         if entry.order != context.result.id:
             continue
         power = world.powers[entry.power]
-        back = {name: -amount for name, amount in entry.change.items()}
-        power.receive(
-            world.turn,
-            Account.CORRECTIONS,
-            back,
-            memo=f"void: {entry.memo}",
-            cause=reason if power is owner else f"an order of {owner.name} was voided",
-            order=entry.order,
-            reverses=line.number,
-            kind=EntryKind.REVERSAL,
-        )
+        back = reverse(power, world.turn, line, reason if power is owner else f"an order of {owner.name} was voided")
         if power is owner:
             returned += back.items()
             by_month[entry.turn] += back.items()
@@ -174,12 +138,29 @@ def _has_expired(power: Power, resource: str, paid: int, now: int) -> bool:
     return (expires == "month" and paid < now) or (expires == "year" and year_of(paid) < year_of(now))
 
 
-def charge_missed_upkeep(context: VoidContext, unit: Unit, batches: Fraction) -> Iterator[str]:
-    """For batches that come back: the upkeep of each opening for which they were away, at today's figures."""
-    owner = context.owner
-    turn = context.world.turn
-    months_away = openings_since(owner, context.result.turn + 1, turn)
-    if owed := missed_by_batches(owner, context.rules, unit, batches, months_away):
-        cause = f"the void of {show_turn(context.result.turn)} row {context.result.row.number}"
-        charge_missed(owner, turn, owed, by=f"restored batches of {unit.name}", cause=cause)
-        yield f"{show_amounts(owed)} charged for the upkeep that they missed"
+def charge_missed_upkeep(power: Power, was: Power, rules: HouseRules, *, since: int, turn: int, cause: str) -> Amounts:
+    """Charge the batches and mages that the power has and `was` lacks for each opening from the month `since` on."""
+    months = range(since, turn + 1 if was.log.opened else turn)
+    times = sum(map(rules.units_pay_upkeep, months))
+    owed = [
+        (power.resources[name_key(name)].name, round_up(figure * (unit.owned - was.units[key].owned)) * times)
+        for key, unit in power.units.items()
+        for name, figure in upkeep_per_batch(unit.design).items()
+        if unit.owned > was.units[key].owned and name_key(name) in power.resources
+    ]
+    new_years = sum(month_of(month) == 1 for month in months)
+    revived = (mage for key, mage in power.mages.items() if mage.status != "dead" == was.mages[key].status)
+    missed = total([*owed, *((ETHER, mage.upkeep * new_years) for mage in revived)])
+    charges = [Posting(Account.CORRECTIONS, name, amount) for name, amount in missed.items()]
+    power.pay(turn, charges, "upkeep missed by what came back", cause, kind=EntryKind.CORRECTION)
+    return missed
+
+
+def reverse(power: Power, turn: int, line: Line, cause: str) -> Amounts:
+    """Post the opposite of a ledger entry, and return what that does to the power's balances."""
+    entry = line.entry
+    back = {name: -amount for name, amount in entry.change.items()}
+    memo = f"void: {entry.memo}"
+    kind = EntryKind.REVERSAL
+    power.receive(turn, Account.CORRECTIONS, back, memo, cause, kind=kind, order=entry.order, reverses=line.number)
+    return back

@@ -1,12 +1,15 @@
-"""What the moderator decides has happened in the story. To add an event, write its file and list it in `EVENTS`."""
+"""Events: what the moderator decides has happened in the story.
+
+Start at `apply_event`. To add an event, write its handler and its `Event`, and list it in `EVENTS`.
+"""
 
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 
+from loe.engine.events.assets import DESTROY
 from loe.engine.events.batches import GAIN, LOSE
 from loe.engine.events.command import When, read_when
-from loe.engine.events.context import Event, EventContext, Fault, effect_on
-from loe.engine.events.destroy import DESTROY
+from loe.engine.events.context import Event, EventContext, EventHalted, diff_of
 from loe.engine.events.end import END
 from loe.engine.events.grant import GRANT
 from loe.engine.events.mages import CAPTURE, CLEANSE, FREE, KILL, PROMOTE
@@ -23,35 +26,16 @@ from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
 from loe.rules.text import choose
 
-__all__ = ["EVENTS", "WHEN", "apply_event", "find_event"]
-
-EVENTS = {
-    event.name: event
-    for event in (
-        KILL,
-        CAPTURE,
-        FREE,
-        PROMOTE,
-        MOVE,
-        LOSE,
-        GAIN,
-        TRANSFER,
-        GRANT,
-        DESTROY,
-        END,
-        OVERRULE,
-        CLEANSE,
-        ADD,
-        REMOVE,
-        TELL,
-        RENAME,
-        RETIRE,
-    )
-}
+_ON_MAGES = (KILL, CAPTURE, FREE, PROMOTE)
+_ON_HOLDINGS = (MOVE, LOSE, GAIN, TRANSFER, GRANT, DESTROY)
+_ON_MAGIC = (END, OVERRULE, CLEANSE)
+_ON_POWERS = (ADD, REMOVE, TELL, RENAME, RETIRE)
+EVENTS = {event.name: event for event in (*_ON_MAGES, *_ON_HOLDINGS, *_ON_MAGIC, *_ON_POWERS)}
 WHEN = tuple(when.value for when in When)
 
 
 def find_event(word: str) -> Event:
+    """Return the event of that name, or raise Unreadable with a suggestion."""
     return choose("event", word, EVENTS)
 
 
@@ -74,14 +58,14 @@ def apply_event(
         _check_cells(event, cells)
     if power and event and not cells.problems:
         context = EventContext(world=world, rules=rules, power=power, cells=cells, past_rolls=past_rolls)
-        with suppress(Fault):
-            record = _happen(event, context, id)
+        with suppress(EventHalted):
+            record = _run_and_record(event, context, id)
             if id:
                 world.events.append(record)
     return cells.problems
 
 
-def _happen(event: Event, context: EventContext, id: str) -> EventRecord:
+def _run_and_record(event: Event, context: EventContext, id: str) -> EventRecord:
     world = context.world
     power = context.power
     receiver = world.find(context.cells.text("To"))
@@ -105,7 +89,7 @@ def _happen(event: Event, context: EventContext, id: str) -> EventRecord:
         public=context.seen.public,
         places=tuple(dict.fromkeys(context.seen.places)) if any(context.seen.places) else (),
         destination=context.seen.destination,
-        effects=tuple(map(effect_on, copies, touched)),
+        effects=tuple(map(diff_of, copies, touched)),
         news=tuple(world.news[old_news:]),
         settled=tuple(world.settled),
     )

@@ -1,10 +1,11 @@
-"""What `grant`, `destroy` and `transfer` do when their Subject is an item of the catalogue, or a place with assets."""
+"""The event `destroy`, and what `grant` and `transfer` do with assets."""
 
 import re
 
-from loe.engine.events.context import EventContext
+from loe.engine.events.context import Event, EventContext, with_losses
 from loe.engine.model.assets import add_assets, count_with_purchases, take_assets, take_purchases
-from loe.engine.model.holdings import Purchase
+from loe.engine.model.castings import names, remove_all
+from loe.engine.model.holdings import Casting, Purchase, State
 from loe.engine.model.places import at_place, known_places, same_place
 from loe.engine.model.power import Power
 from loe.rules import limits
@@ -12,33 +13,35 @@ from loe.rules.assets import Asset, by_place, show_assets
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Unreadable
 from loe.rules.remedies import Step
-from loe.rules.text import join_with_and, name_key, parse_name
+from loe.rules.text import choose, join_with_and, name_key, parse_name, unknown
 
 _AT_A_PLACE = re.compile(r"(?:all |all assets |assets |everything )?at (.+)", re.IGNORECASE)
 _DETAIL = re.compile(r"(?:(\d\S*|all)(?: |$))?(?:at (.+))?", re.IGNORECASE)
 
 
 def names_item(context: EventContext) -> bool:
+    """Return whether the Subject is an item of the catalogue."""
     return name_key(context.cells.text("Subject")) in context.world.catalogue
 
 
 def names_assets(context: EventContext) -> bool:
+    """Return whether the Subject is an item, or all the assets at a place."""
     return names_item(context) or bool(_named_place(context))
 
 
 def asset_subjects(power: Power) -> list[str]:
-    """For suggesting what a Subject that matches nothing may have meant."""
+    """Return the Subjects that would name the power's assets, to suggest after a misspelling."""
     return [*(asset.name for asset in power.assets), *(f"all at {each.place}" for each in power.assets if each.place)]
 
 
 def _named_place(context: EventContext) -> str:
-    """Of a Subject such as `all at Spire`."""
+    """Return the place in a Subject such as `all at Spire`."""
     parts = _AT_A_PLACE.fullmatch(context.cells.text("Subject"))
     return parts[1] if parts and context.world.catalogue else ""
 
 
 def _parse_detail(text: str) -> tuple[int | None, str]:
-    """`2`, `at Spire` or `2 at Spire`, as a count and a place."""
+    """Read `2`, `at Spire` or `2 at Spire` as a count and a place."""
     if not (parts := _DETAIL.fullmatch(text)):
         raise Unreadable(f"'{text}' does not say how many or where; type 2, at Spire, or 2 at Spire")
     figure, place = parts.groups("")
@@ -51,7 +54,7 @@ def _detail(context: EventContext) -> tuple[int | None, str]:
 
 
 def grant_assets(context: EventContext) -> str:
-    """The moderator is held to neither the item's Needs nor its Limit."""
+    """Give the power assets, whatever the item's Needs and Limit."""
     item = context.world.catalogue[name_key(context.cells.text("Subject"))]
     count, place = _detail(context)
     if not item.can_be_held:
@@ -65,25 +68,19 @@ def grant_assets(context: EventContext) -> str:
     return f"Granted: {asset}"
 
 
-def destroy_assets(context: EventContext) -> str:
-    assets, purchases = _take(context)
-    context.seen.public = f"{show_assets(assets)} destroyed" if assets else ""
-    return f"Destroyed: {_describe(assets, purchases)}"
-
-
 def transfer_assets(context: EventContext, receiver: Power) -> str:
-    """They stay where they are, and pay their new owner from the next opening."""
+    """Pass assets to the receiver. They stay where they are, and pay it from the next opening."""
     assets, purchases = _take(context, receiver)
     add_assets(receiver, assets)
     receiver.purchases += purchases
     what = _describe(assets, purchases)
-    receiver.tell(f"Taken from {context.power.name}: {what}. ({context.cells.text('Reason')})")
+    context.tell_receiver(receiver, what)
     context.seen.public = f"{show_assets(assets)} taken by {receiver.name}" if assets else ""
     return f"{what} passed to {receiver.name}"
 
 
 def _take(context: EventContext, receiver: Power | None = None) -> tuple[list[Asset], list[Purchase]]:
-    """Removes what is meant. With no count, that includes what is still being built."""
+    """Remove and return the assets that the row names. With no count, that includes those still being built."""
     power = context.power
     name = context.cells.text("Subject") if names_item(context) else ""
     if not name and context.cells.has("Detail"):
@@ -120,3 +117,40 @@ def _check_room(context: EventContext, power: Power, count: int, *, column: str)
 
 def _describe(assets: list[Asset], purchases: list[Purchase]) -> str:
     return join_with_and([*by_place(assets), *(f"the unfinished {purchase}" for purchase in purchases)])
+
+
+def _destroy(context: EventContext) -> str:
+    """Destroy assets or a vessel. A mage named as the vessel loses the castings stored within her, and lives."""
+    vessels = {vessel: vessel for vessel in map(_vessel_of, context.power.castings.values()) if vessel}
+    subject = context.cells.text("Subject")
+    is_vessel = name_key(subject) in map(name_key, vessels)
+    if names_assets(context) and (not is_vessel or context.cells.has("Detail")):
+        assets, purchases = _take(context)
+        context.seen.public = f"{show_assets(assets)} destroyed" if assets else ""
+        return f"Destroyed: {_describe(assets, purchases)}"
+    if context.power.assets and not is_vessel:
+        context.stop("Subject", unknown("vessel or asset", subject, [*vessels, *asset_subjects(context.power)]))
+    vessel = context.read("Subject", lambda name: choose("vessel", name, vessels))
+    if context.cells.has("Detail"):
+        context.stop("Detail", f"{vessel} goes whole, with all that is stored in it; clear the Detail")
+    lost = remove_all(context.power, context.turn, lambda casting: name_key(_vessel_of(casting)) == name_key(vessel))
+    if any(casting.vessel for casting in lost):
+        return with_losses(f"{vessel} was destroyed", lost)
+    return f"{vessel} lost what was stored within her: {names(lost)}"
+
+
+def _vessel_of(casting: Casting) -> str:
+    if casting.vessel:
+        return casting.vessel
+    return casting.mage if casting.state is State.STORED else ""
+
+
+DESTROY = Event(
+    name="destroy",
+    handler=_destroy,
+    help="Assets are destroyed, or a vessel with its castings, or the castings within a mage.",
+    subject="an asset, all at Spire, a vessel or a mage",
+    names_mages="sometimes",
+    detail="(how many of an asset and where: 2 at Spire)",
+    is_loss=True,
+)

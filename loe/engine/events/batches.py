@@ -18,6 +18,7 @@ from loe.rules.units import Kind
 
 
 def lose(context: EventContext) -> str:
+    """Remove the batches or summoned beings that the row selects."""
     if context.names_beings:
         name = context.cells.text("Subject")
         beings = context.beings()
@@ -41,7 +42,7 @@ LOSE = Event(
 )
 
 
-def gain(context: EventContext) -> str:
+def _gain(context: EventContext) -> str:
     unit = context.unit()
     which = context.figure(partial(_parse_new_batches, unit))
     if unit.design.kind is Kind.SUMMONED:
@@ -69,5 +70,5 @@ def _parse_new_batches(unit: Unit, text: str, mark: Mark) -> Which:
 
 
 GAIN = Event(
-    name="gain", handler=gain, help="Batches are gained.", subject="a unit", detail="3 batches at Ford, or #7-9"
+    name="gain", handler=_gain, help="Batches are gained.", subject="a unit", detail="3 batches at Ford, or #7-9"
 )

@@ -1,4 +1,4 @@
-"""An event as the moderator enters it, and the row of text as which the ledger keeps it."""
+"""An event as the moderator enters it, and its form as a row of text, which the ledger keeps."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -15,16 +15,19 @@ from loe.rules.text import choose, name_key, tidy
 
 
 class When(StrEnum):
+    """Whether an event happens at once, or when the month is run."""
+
     NOW = "now"
     AFTER_ORDERS = "after orders"
 
 
 def read_when(cells: Cells) -> When | None:
+    """Return the row's When, or None if it is blank."""
     return cells.get("When", lambda text: choose("time", text, {when.value: when for when in When}), None)
 
 
 class EventCommand(Struct, frozen=True, kw_only=True):
-    """The names in it are looked up only when it happens, since the month's orders may change what they refer to."""
+    """An event to enter. Its names are looked up only when it happens, as the month's orders may change them."""
 
     power: str
     event: str
@@ -39,6 +42,7 @@ class EventCommand(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
+        """Read a row of the Events sheet or the ledger."""
         return cls(
             power=row.cells.get("Power", ""),
             event=row.cells.get("Event", ""),
@@ -51,6 +55,7 @@ class EventCommand(Struct, frozen=True, kw_only=True):
         )
 
     def to_row(self) -> Row:
+        """Return the row that it was read from, or else a new one."""
         if self.source:
             return self.source
         cells = {
@@ -75,7 +80,7 @@ class EventCommand(Struct, frozen=True, kw_only=True):
         return (*words, "to", self.to) if self.to else words
 
     def key(self, occurrence: int = 0) -> str:
-        """The same for two events that read the same, unless they are told apart by their `occurrence`."""
+        """Return a digest of its words. `occurrence` tells apart two events that read the same."""
         return fingerprint([name_key(word) for word in self._words], occurrence)
 
     def __str__(self) -> str:
@@ -83,7 +88,7 @@ class EventCommand(Struct, frozen=True, kw_only=True):
 
 
 def new_ids(world: World, commands: Iterable[EventCommand]) -> tuple[str, ...]:
-    """For events that happen now. Each comes from the event's words, and from how many like it came before."""
+    """Return an id for each event that happens now, made from its words and how many like it came before."""
     taken = {*world.voided_events, *(record.id for record in world.events)}
     ids = []
     for command in commands:

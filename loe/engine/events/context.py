@@ -35,13 +35,13 @@ from loe.rules.text import ShortNames, choose, name_key
 T = TypeVar("T")
 
 
-class Fault(Exception):
-    """The event's row has faults, which its cells hold."""
+class EventHalted(Exception):
+    """The event cannot happen. The faults are on its row's cells."""
 
 
 @dataclass
-class Seen:
-    """What the handler notes for the event's record."""
+class EventScene:
+    """Where an event happened and what onlookers saw, which the handler notes for the event's record."""
 
     public: str = ""
     places: list[str] = field(default_factory=list)
@@ -50,7 +50,7 @@ class Seen:
 
 @dataclass(frozen=True, kw_only=True)
 class EventContext:
-    """A handler reads all that it needs, and only then changes the power."""
+    """An event while it happens. A handler reads all that it needs from here, and only then changes the power."""
 
     world: World
     rules: HouseRules
@@ -58,7 +58,7 @@ class EventContext:
     cells: Cells
     past_rolls: Sequence[Release]
     """The power's rolled releases of last month, if the event needs them."""
-    seen: Seen = field(default_factory=Seen)
+    seen: EventScene = field(default_factory=EventScene)
 
     @property
     def turn(self) -> int:
@@ -68,29 +68,35 @@ class EventContext:
     def is_after_orders(self) -> bool:
         return read_when(self.cells) is When.AFTER_ORDERS
 
+    def tell_receiver(self, receiver: Power, what: str) -> None:
+        """Tell a second power what it has taken from this one."""
+        receiver.tell(f"Taken from {self.power.name}: {what}. ({self.cells.text('Reason')})")
+
     def stop(self, column: str, message: str, remedy: Step | None = None) -> NoReturn:
+        """Halt the event with a fault in that column."""
         self.cells.fault(column, message, remedy=remedy)
-        raise Fault
+        raise EventHalted
 
     def read(self, column: str, parse: Callable[[str], T]) -> T:
+        """Return the parsed cell, or halt the event if it cannot be read."""
         value = self.cells.get(column, parse, None)
         if value is None:
-            raise Fault
+            raise EventHalted
         return value
 
     def figure(self, parse: Callable[[str, Mark], T]) -> T:
-        """The Detail, for a parser that needs the file's decimal mark."""
+        """Return the parsed Detail, for a parser that needs the file's decimal mark."""
         return self.read("Detail", lambda text: parse(text, self.cells.row.mark))
 
     def mage(self, *statuses: str) -> Mage:
-        """The one mage that the Subject names, who must have one of those statuses."""
+        """Return the one mage that the Subject names, who must have one of those statuses."""
         mages = self.mages(*statuses, whole_circle=False)
         if len(mages) > 1:
             self.stop("Subject", f"this is for one mage at a time; name one member, as in {mages[0].name}")
         return mages[0]
 
     def mages(self, *statuses: str, whole_circle: bool = True, which: Which | None = None) -> list[Mage]:
-        """The mages that the Subject means. Without `whole_circle`, a circle's bare name is not enough."""
+        """Return the mages that the Subject names. Without `whole_circle`, a circle's bare name is refused."""
         name = self.cells.text("Subject")
         members = self.power.members(name)
         if len(members) > 1 and not whole_circle:
@@ -100,13 +106,13 @@ class EventContext:
         return mages
 
     def batches(self, unit: Unit, which: Which | None = None, *, bound_for: str = "") -> dict[int, Fraction]:
-        """The share of each batch that is meant: by `which`, or else by the Detail."""
+        """Return the share of each batch that `which`, or else the Detail, selects."""
         shares = self._select(lambda meant: select_batches(self.power, unit, meant, bound_for=bound_for), which)
         self.seen.places += (unit.place_of(unit.batches[number]) for number in shares)
         return shares
 
     def beings(self, which: Which | None = None) -> dict[int, Fraction]:
-        """Likewise of the summonings that the Subject names, by their numbers."""
+        """Return the selected share of each summoning that the Subject names, by its number."""
         name = self.cells.text("Subject")
         shares = self._select(lambda meant: select_beings(name, self._named_beings(), meant), which)
         self.seen.places += (self.power.castings[number].place for number in shares)
@@ -138,19 +144,19 @@ class EventContext:
         return [being for being in beings(self.power) if key in (name_key(being.name), name_key(being.unit))]
 
     def unit(self) -> Unit:
-        """The unit that the Subject names."""
+        """Return the unit that the Subject names."""
         units = {unit.name: unit for unit in self.power.units.values()}
         return self.read("Subject", lambda name: choose("unit", name, units))
 
 
 def with_losses(sentence: str, lost: Sequence[Casting]) -> str:
-    """The sentence, followed by the castings that went too."""
+    """Return the sentence, followed by the castings that were lost too."""
     return f"{sentence}, and {names(lost)} went too" if lost else sentence
 
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """The command line, the workbook, the pages and the reference all take what they know of an event from here."""
+    """One kind of event. The command line, the workbook, the pages and the manual all describe it from this."""
 
     name: str
     handler: Callable[[EventContext], str]
@@ -181,14 +187,15 @@ class Event:
 
     @property
     def usage(self) -> str:
-        """As in `promote <a mage or circle> <the rank>`."""
+        """Its form on the command line, as in `promote <a mage or circle> <the rank>`."""
         arguments = [f"<{held}>" for held in (self.subject, self.detail) if held]
         if self.to:
             arguments.append(f"--to <{self.to}>")
         return " ".join([self.name, *arguments])
 
 
-def effect_on(before: Power, after: Power) -> PowerDiff:
+def diff_of(before: Power, after: Power) -> PowerDiff:
+    """Return what an event changed in one power, so that it can be taken back."""
     was, became = differing(_holdings(before), _holdings(after))
     return PowerDiff(
         before=was,
@@ -202,13 +209,13 @@ def effect_on(before: Power, after: Power) -> PowerDiff:
 
 
 def _holdings(power: Power) -> Power:
-    """An independent copy, without what only a new entry or a new notice can take back."""
+    """Return a copy without the balances and notices, which only a new entry or notice can take back."""
     twin = power.copy()
     return replace(twin, balances={}, unposted=[], log=replace(twin.log, notices=[]))
 
 
 def with_full_mage_name(power: Power, subject: str, *, only_mages: bool) -> str:
-    """The Subject as it was, unless it can mean just one mage or circle. It may be a part of one, as in `2 Embers`."""
+    """Complete a short name in the Subject, as in `2 Embers`, if it can mean only one mage or circle."""
     try:
         typed = parse_part_of_circle(subject)[0]
     except Unreadable:

@@ -15,7 +15,7 @@ from loe.rules.text import choose, name_key, plural
 _LASTING = (State.ACTIVE, State.DORMANT)
 
 
-def end(context: EventContext) -> str:
+def _end(context: EventContext) -> str:
     power = context.power
     lasting = {casting.name: casting.name for casting in power.castings.values() if casting.state in _LASTING}
     name = context.read("Subject", lambda text: choose("active or dormant casting", text, lasting))
@@ -30,7 +30,7 @@ def end(context: EventContext) -> str:
 
 
 def _on_batches(power: Power, castings: list[Casting], text: str, mark: Mark) -> list[Casting]:
-    """A count takes the highest numbers."""
+    """Return those of the castings that lie on the batches named. A count takes the highest numbers."""
     which = parse_which(text, mark, bare="number")
     name = castings[0].name
     if which.place:
@@ -57,7 +57,7 @@ def _place_of(power: Power, casting: Casting) -> str:
 
 END = Event(
     name="end",
-    handler=end,
+    handler=_end,
     help="An enchantment or a summoning ends early.",
     subject="its name",
     detail="(only on these batches)",

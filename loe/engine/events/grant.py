@@ -7,10 +7,7 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from loe.engine.events.assets import (
-    grant_assets,
-    names_item,
-)
+from loe.engine.events.assets import grant_assets, names_item
 from loe.engine.events.context import Event, EventContext
 from loe.engine.model.holdings import Casting, Form, State, Unit
 from loe.engine.model.selection import select_mages
@@ -29,7 +26,7 @@ _PARTS = re.compile(
 )
 
 
-def grant(context: EventContext) -> str:
+def _grant(context: EventContext) -> str:
     if names_item(context) and not _names_magic(context):
         return grant_assets(context)
     if not context.cells.has("Detail"):
@@ -46,7 +43,7 @@ def grant(context: EventContext) -> str:
 
 
 def _names_magic(context: EventContext) -> bool:
-    """A casting may have the name of an item."""
+    """Return whether the Detail describes a casting, which may have the same name as an item."""
     parts = _PARTS.fullmatch(context.cells.text("Detail"))
     try:
         parse_magic(parts["magic"] if parts else "", context.rules.categories)
@@ -81,7 +78,7 @@ def _parse_casting(context: EventContext, name: str, text: str) -> Casting:
 
 
 def _for_unit(context: EventContext, casting: Casting, unit: Unit) -> Casting:
-    """A summoning of one batch, or an enchantment of one capability at its magic's highest level."""
+    """Make the casting a summoning of one batch, or an enchantment of one capability at its highest level."""
     design = unit.design
     if design.kind is Kind.SUMMONED:
         rank = required_rank(design.base_cost, design.advancement, context.rules)
@@ -93,7 +90,7 @@ def _for_unit(context: EventContext, casting: Casting, unit: Unit) -> Casting:
 
 GRANT = Event(
     name="grant",
-    handler=grant,
+    handler=_grant,
     help="An asset is found or won; or a stored spell, or with a unit an enchantment or a summoning.",
     subject="an item, or a name for the casting",
     detail=f"(2 at Spire; for a casting, {_CASTING})",

@@ -1,8 +1,11 @@
 """Events that befall a mage: `kill`, `capture`, `free`, `promote` and `cleanse`."""
 
+from collections.abc import Sequence
+from typing import Literal
+
 from msgspec.structs import replace
 
-from loe.engine.events.context import Event, EventContext, Fault, with_losses
+from loe.engine.events.context import Event, EventContext, EventHalted, with_losses
 from loe.engine.model.castings import lose_mages
 from loe.engine.model.holdings import Mage
 from loe.engine.model.selection import name_mages
@@ -12,44 +15,45 @@ from loe.rules.numbers import format_number, parse_positive
 from loe.rules.problems import Unreadable
 from loe.rules.ranks import parse_rank
 
+_SOME_MAGES = "a mage, or 3 Choir, or Choir 2-4"
 
-def kill(context: EventContext) -> str:
-    mages = context.mages("active", "captive", whole_circle=False)
-    lost = lose_mages(context.power, context.turn, mages, "dead")
-    context.seen.public = f"{name_mages(mages, numbered=False)} killed"
+
+def _lose(context: EventContext, mages: Sequence[Mage], status: Literal["captive", "dead"], verb: str) -> str:
+    lost = lose_mages(context.power, context.turn, mages, status)
+    context.seen.public = f"{name_mages(mages, numbered=False)} {verb}"
     were = "were" if len(mages) > 1 else "was"
-    return with_losses(f"{name_mages(mages)} {were} killed", lost)
+    return with_losses(f"{name_mages(mages)} {were} {verb}", lost)
+
+
+def _kill(context: EventContext) -> str:
+    return _lose(context, context.mages("active", "captive", whole_circle=False), "dead", "killed")
+
+
+def _capture(context: EventContext) -> str:
+    return _lose(context, context.mages("active", whole_circle=False), "captive", "captured")
 
 
 KILL = Event(
     name="kill",
-    handler=kill,
+    handler=_kill,
     help="A mage dies, with her work and the castings stored within her.",
-    subject="a mage, or 3 Choir, or Choir 2-4",
+    subject=_SOME_MAGES,
     names_mages="always",
     is_loss=True,
 )
-
-
-def capture(context: EventContext) -> str:
-    mages = context.mages("active", whole_circle=False)
-    lost = lose_mages(context.power, context.turn, mages, "captive")
-    context.seen.public = f"{name_mages(mages, numbered=False)} captured"
-    were = "were" if len(mages) > 1 else "was"
-    return with_losses(f"{name_mages(mages)} {were} captured", lost)
 
 
 CAPTURE = Event(
     name="capture",
-    handler=capture,
+    handler=_capture,
     help="A mage is taken: her work ends and castings within her are out of reach.",
-    subject="a mage, or 3 Choir, or Choir 2-4",
+    subject=_SOME_MAGES,
     names_mages="always",
     is_loss=True,
 )
 
 
-def free(context: EventContext) -> str:
+def _free(context: EventContext) -> str:
     mages = context.mages("captive", "dead", whole_circle=False)
     in_training_until = training_ends(context.power)
     for mage in mages:
@@ -60,18 +64,18 @@ def free(context: EventContext) -> str:
 
 FREE = Event(
     name="free",
-    handler=free,
+    handler=_free,
     help="A captive, or a mage believed dead, returns.",
-    subject="a mage, or 3 Choir, or Choir 2-4",
+    subject=_SOME_MAGES,
     names_mages="always",
 )
 
 
-def promote(context: EventContext) -> str:
+def _promote(context: EventContext) -> str:
     rank = context.cells.get("Detail", parse_rank, None)
     mages = context.mages("active", "captive")
     if rank is None:
-        raise Fault
+        raise EventHalted
     for mage in mages:
         context.power.put(replace(mage, rank=rank))
     who = context.cells.text("Subject") if len(mages) > 1 else mages[0].name
@@ -80,7 +84,7 @@ def promote(context: EventContext) -> str:
 
 PROMOTE = Event(
     name="promote",
-    handler=promote,
+    handler=_promote,
     help="A mage or a circle takes a new rank.",
     subject="a mage or circle",
     names_mages="always",
@@ -88,7 +92,7 @@ PROMOTE = Event(
 )
 
 
-def cleanse(context: EventContext) -> str:
+def _cleanse(context: EventContext) -> str:
     mage = context.mage("active", "captive")
     amount = context.figure(parse_positive)
 
@@ -103,7 +107,7 @@ def cleanse(context: EventContext) -> str:
 
 CLEANSE = Event(
     name="cleanse",
-    handler=cleanse,
+    handler=_cleanse,
     help="An Essence spell clears residue.",
     subject="a mage",
     names_mages="always",

@@ -16,7 +16,7 @@ _WHICH_AND_WHERE = re.compile(r"(?:((?:[\d#.½]|(?:all|at|from|batch|batches)\b)
 _FROM = re.compile(r"\bfrom\b", re.IGNORECASE)
 
 
-def move(context: EventContext) -> str:
+def _move(context: EventContext) -> str:
     power = context.power
     which, typed = context.figure(_parse_move)
     place = known_places(power).get(name_key(typed), typed)
@@ -35,7 +35,7 @@ def move(context: EventContext) -> str:
 
 
 def _parse_move(text: str, mark: Mark) -> tuple[Which, str]:
-    """Reads `Keep`, `#1-8 to Keep` or `3 batches from Ford to Keep`."""
+    """Read `Keep`, `#1-8 to Keep` or `3 batches from Ford to Keep`."""
     parts = _WHICH_AND_WHERE.fullmatch(text)
     if not parts:
         return Which(), parse_name(text)
@@ -53,7 +53,7 @@ def _move_beings(context: EventContext, which: Which, place: str) -> str:
 
 
 def _move_batches(context: EventContext, which: Which, place: str) -> str:
-    """When the whole unit is named, its home goes too."""
+    """Move the selected batches. If the whole unit is named, its home moves too."""
     unit = context.unit()
     if which == Which():
         send_batches(context.power, replace(unit, place=place), unit.batches, place)
@@ -67,7 +67,7 @@ def _move_batches(context: EventContext, which: Which, place: str) -> str:
 
 MOVE = Event(
     name="move",
-    handler=move,
+    handler=_move,
     help="Mages, batches or summoned beings are at another place, at once.",
     subject="a mage, circle, unit or summoning",
     names_mages="sometimes",

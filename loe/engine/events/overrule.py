@@ -5,6 +5,7 @@ from functools import partial
 
 from loe.engine.events.context import Event, EventContext
 from loe.engine.model.batches import has_room
+from loe.engine.model.castings import has_lapsed
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.records import Overruling, Release
 from loe.modules.attached import outcomes
@@ -12,8 +13,8 @@ from loe.rules.problems import Unreadable
 from loe.rules.text import choose, join_with_and, name_key, unknown
 
 
-def overrule(context: EventContext) -> str:
-    """An enchantment or a summoning ends or returns to match the new outcome."""
+def _overrule(context: EventContext) -> str:
+    """Replace the outcome. An enchantment or a summoning ends or returns to match it."""
     power = context.power
     release = context.read("Subject", partial(find_rolled, (*context.past_rolls, *power.log.releases)))
     casting = release.casting
@@ -39,10 +40,12 @@ def overrule(context: EventContext) -> str:
 
 
 def find_outcome(release: Release, text: str) -> str:
+    """Return the outcome of that name among those of the release's module."""
     return choose("outcome", text, {name: name for name in outcomes(release.module)})
 
 
 def find_rolled(releases: Iterable[Release], text: str) -> Release:
+    """Return the rolled release whose casting has that name or number."""
     rolled = {release.casting.number: release for release in releases if release.outcome}
     wanted = name_key(text).lstrip("#")
     found = [release for number, release in rolled.items() if wanted in (str(number), name_key(release.casting.name))]
@@ -56,12 +59,12 @@ def find_rolled(releases: Iterable[Release], text: str) -> Release:
 
 
 def _can_return(context: EventContext, release: Release, casting: Casting) -> bool:
-    """Only what would still be there had it not failed."""
+    """Return whether the casting would still be in effect, had it not failed."""
     power = context.power
     if casting.form is Form.SPELL or release.verdict == "countered" or casting.number in power.castings:
         return False
     next_played = context.turn + 1 if context.is_after_orders else context.turn
-    if casting.last_month < next_played:
+    if has_lapsed(casting, context.rules, since=context.turn, turn=next_played):
         return False
     if any(order in power.voided for order in (release.order, casting.origin, casting.via)):
         return False
@@ -70,7 +73,7 @@ def _can_return(context: EventContext, release: Release, casting: Casting) -> bo
 
 OVERRULE = Event(
     name="overrule",
-    handler=overrule,
+    handler=_overrule,
     help="A module's outcome is replaced.",
     subject="the casting's name or number",
     detail="the outcome",

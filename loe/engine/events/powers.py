@@ -1,6 +1,6 @@
 """Events that befall a power as a whole: `add`, `remove`, `tell`, `rename` and `retire`."""
 
-from loe.engine.events.context import Event, EventContext, Fault
+from loe.engine.events.context import Event, EventContext, EventHalted
 from loe.engine.model.records import EntryKind
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
 from loe.rules.calendar import show_turn
@@ -9,12 +9,12 @@ from loe.rules.remedies import Step
 from loe.rules.text import name_key, parse_name, unknown
 
 
-def add(context: EventContext) -> str:
+def _add(context: EventContext) -> str:
     amounts = _read_amounts(context)
     return _correct(context, amounts, f"The moderator added {show_amounts(amounts)}")
 
 
-def remove(context: EventContext) -> str:
+def _remove(context: EventContext) -> str:
     amounts = _read_amounts(context)
     taken = {name: -amount for name, amount in amounts.items()}
     return _correct(context, taken, f"The moderator removed {show_amounts(amounts)}")
@@ -28,7 +28,7 @@ def _read_amounts(context: EventContext) -> Amounts:
             message = unknown("resource", name, (resource.name for resource in resources.values()))
             context.cells.fault("Detail", f"{message} (an update adds a new one)", remedy=Step.UPDATE_POWER)
     if context.cells.problems:
-        raise Fault
+        raise EventHalted
     return amounts
 
 
@@ -38,11 +38,11 @@ def _correct(context: EventContext, change: Amounts, memo: str) -> str:
     return memo
 
 
-ADD = Event(name="add", handler=add, help="Resources are added.", detail="5 Ether, 2 Geodes")
-REMOVE = Event(name="remove", handler=remove, help="Resources are removed.", detail="5 Ether, 2 Geodes")
+ADD = Event(name="add", handler=_add, help="Resources are added.", detail="5 Ether, 2 Geodes")
+REMOVE = Event(name="remove", handler=_remove, help="Resources are removed.", detail="5 Ether, 2 Geodes")
 
 
-def tell(context: EventContext) -> str:
+def _tell(context: EventContext) -> str:
     subject = context.cells.text("Subject")
     about = f", on {subject}" if subject else ""
     return f"From the moderator{about}: {context.read('Detail', str)}"
@@ -50,7 +50,7 @@ def tell(context: EventContext) -> str:
 
 TELL = Event(
     name="tell",
-    handler=tell,
+    handler=_tell,
     help="A private word goes into the power's next report. It needs no Reason.",
     subject="(what it is about)",
     detail="the text",
@@ -58,7 +58,7 @@ TELL = Event(
 )
 
 
-def rename(context: EventContext) -> str:
+def _rename(context: EventContext) -> str:
     power = context.power
     old = power.name
     new = context.read("Detail", parse_name)
@@ -73,13 +73,13 @@ def rename(context: EventContext) -> str:
 
 RENAME = Event(
     name="rename",
-    handler=rename,
+    handler=_rename,
     help="The power takes a new name; the old one still works in orders.",
     detail="the new name",
 )
 
 
-def retire(context: EventContext) -> str:
+def _retire(context: EventContext) -> str:
     power = context.power
     if power.log.opened and not context.is_after_orders:
         context.stop("When", f"{power.name} has fought this month already; retire it after orders")
@@ -88,4 +88,4 @@ def retire(context: EventContext) -> str:
     return f"{power.name} retired in {show_turn(context.turn)}"
 
 
-RETIRE = Event(name="retire", handler=retire, help="The power leaves the game. Its books are kept.")
+RETIRE = Event(name="retire", handler=_retire, help="The power leaves the game. Its books are kept.")

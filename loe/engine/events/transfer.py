@@ -4,15 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from loe.engine.events.assets import (
-    asset_subjects,
-    names_assets,
-    transfer_assets,
-)
+from loe.engine.events.assets import asset_subjects, names_assets, transfer_assets
 from loe.engine.events.context import Event, EventContext, with_losses
 from loe.engine.model.batches import show_batches, take_batches
 from loe.engine.model.castings import names, remove_all
-from loe.engine.model.holdings import Batch, State, Unit
+from loe.engine.model.holdings import Batch, Casting, State, Unit
 from loe.engine.model.parcels import Room, contents, hand_over
 from loe.engine.model.places import at_place
 from loe.engine.model.power import Power
@@ -22,17 +18,14 @@ from loe.rules.numbers import format_number
 from loe.rules.text import join_with_and, name_key, plural, unknown
 
 
-def transfer(context: EventContext) -> str:
+def _transfer(context: EventContext) -> str:
     power = context.power
     receiver = context.read("To", context.world.power)
     if receiver is power:
         context.stop("To", f"{power.name} has it already; name the power that takes it")
     name = context.cells.text("Subject")
-    vessels = {
-        name_key(each.vessel): each.vessel
-        for each in power.castings.values()
-        if each.vessel and each.state is State.STORED
-    }
+    stored = (casting for casting in power.castings.values() if casting.state is State.STORED)
+    vessels = {name_key(casting.vessel): casting.vessel for casting in stored if casting.vessel}
     if name_key(name) in power.units:
         return _transfer_batches(context, receiver)
     if name_key(name) not in vessels and names_assets(context):
@@ -44,7 +37,7 @@ def transfer(context: EventContext) -> str:
 
 
 def _transfer_batches(context: EventContext, receiver: Power) -> str:
-    """They stay where they are. Their enchantments end, as they do in a gift."""
+    """Pass batches on. They stay where they are, and their enchantments end, as in a gift."""
     unit = context.unit()
     shares = context.batches(unit)
     by_place: dict[str, dict[int, Batch]] = {}
@@ -63,17 +56,14 @@ def _transfer_batches(context: EventContext, receiver: Power) -> str:
         hand_over(context.power, receiver, parcel)
     for key in receiver.units.keys() - known:
         receiver.put(_at_home_in(receiver.units[key], parcels[0].place))
-    _tell_receiver(
-        context, receiver, join_with_and(f"{contents(parcel)}{at_place(parcel.place)}" for parcel in parcels)
-    )
-    context.seen.public = (
-        f"{plural(format_number(sum(shares.values())), 'batch')} of {unit.name} taken by {receiver.name}"
-    )
+    context.tell_receiver(receiver, join_with_and(f"{contents(parcel)}{at_place(parcel.place)}" for parcel in parcels))
+    count = plural(format_number(sum(shares.values())), "batch")
+    context.seen.public = f"{count} of {unit.name} taken by {receiver.name}"
     return with_losses(f"{unit.name} {show_batches(shares)} passed to {receiver.name}", ended)
 
 
 def _at_home_in(unit: Unit, place: str) -> Unit:
-    """A design that is new to its captor has no home yet. It can take one only if every batch has a place."""
+    """Give a design that is new to its captor a home, unless one of its batches has no place."""
     if not all(batch.place for batch in unit.batches.values()):
         return unit
     homed = replace(unit, place=place)
@@ -81,23 +71,23 @@ def _at_home_in(unit: Unit, place: str) -> Unit:
 
 
 def _transfer_vessel(context: EventContext, receiver: Power, vessel: str) -> str:
-    """Work that was being prepared for it ends."""
+    """Pass on a vessel with its stored castings. Work that was being prepared for it ends."""
     power = context.power
     if context.cells.has("Detail"):
         context.stop("Detail", f"{vessel} passes whole, with all that is stored in it; clear the Detail")
-    stored = [
-        each
-        for each in power.castings.values()
-        if name_key(each.vessel) == name_key(vessel) and each.state is State.STORED
-    ]
+
+    def is_in_it(casting: Casting) -> bool:
+        return name_key(casting.vessel) == name_key(vessel)
+
+    stored = [casting for casting in power.castings.values() if is_in_it(casting) and casting.state is State.STORED]
     parcel = Parcel(order="", to=receiver.id, castings=tuple(stored))
     _check_room(context, receiver, [parcel])
 
-    gone = remove_all(power, context.turn, lambda casting: name_key(casting.vessel) == name_key(vessel))
-    has_namesake = any(name_key(casting.vessel) == name_key(vessel) for casting in receiver.castings.values())
+    gone = remove_all(power, context.turn, is_in_it)
+    has_namesake = any(map(is_in_it, receiver.castings.values()))
     new_name = f"{vessel} from {power.name}"[: limits.NAME_LENGTH] if has_namesake else vessel
     hand_over(power, receiver, parcel, vessel=new_name)
-    _tell_receiver(context, receiver, f"{new_name}, holding {names(stored)}")
+    context.tell_receiver(receiver, f"{new_name}, holding {names(stored)}")
     holders = (power.mages.get(name_key(casting.mage)) for casting in stored)
     context.seen.places += (mage.place for mage in holders if mage)
     context.seen.public = f"a vessel taken by {receiver.name}"
@@ -113,13 +103,9 @@ def _check_room(context: EventContext, receiver: Power, parcels: Sequence[Parcel
         room.reserve(parcel, context.power)
 
 
-def _tell_receiver(context: EventContext, receiver: Power, what: str) -> None:
-    receiver.tell(f"Taken from {context.power.name}: {what}. ({context.cells.text('Reason')})")
-
-
 TRANSFER = Event(
     name="transfer",
-    handler=transfer,
+    handler=_transfer,
     help="Batches pass to another power with their design, a vessel with its castings, or assets.",
     subject="a unit, a vessel, an asset, or all at Spire",
     detail="(which batches or how many, if not all)",

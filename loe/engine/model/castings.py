@@ -12,7 +12,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Release
 from loe.engine.model.situation import Situation
 from loe.engine.model.tally import Fate, Tally, counted_names
-from loe.rules.calendar import first_week
+from loe.rules.calendar import first_week, year_of
 from loe.rules.effects.lasting_enchantments import last_month_with
 from loe.rules.house import HouseRules
 from loe.rules.spells import is_major
@@ -129,3 +129,10 @@ def lapses_with_the_year(casting: Casting, rules: HouseRules) -> bool:
     """Whether the casting ends with the year: a dormant one does, and by house rule a stored enchantment."""
     is_stored_enchantment = casting.state is State.STORED and casting.form is Form.ENCHANTMENT
     return casting.state is State.DORMANT or (is_stored_enchantment and rules.stored_enchantments_lapse)
+
+
+def has_lapsed(casting: Casting, rules: HouseRules, *, since: int, turn: int) -> bool:
+    """Whether time alone would have ended, before that turn, a casting that stood so in the month `since`."""
+    if casting.state is State.ACTIVE:
+        return casting.last_month < turn
+    return year_of(since) < year_of(turn) and lapses_with_the_year(casting, rules)

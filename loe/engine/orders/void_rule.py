@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from msgspec import Struct, field
 
-from loe.engine.model.castings import lapses_with_the_year, went_with_its_mage
+from loe.engine.model.castings import has_lapsed, went_with_its_mage
 from loe.engine.model.holdings import Casting
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
@@ -50,39 +50,35 @@ class VoidContext(Struct, frozen=True, kw_only=True):
 
     @property
     def same_year(self) -> bool:
+        """Whether the order is voided in the year in which it ran."""
         return year_of(self.result.turn) == year_of(self.world.turn)
 
     def is_voided(self, order: str) -> bool:
-        """Whoever gave it, since what an order made may have changed hands."""
+        """Return whether that order is void, whichever power gave it."""
         return any(order in power.voided for power in self.world.powers.values())
 
     def can_come_back(self, casting: Casting) -> bool:
-        """Not if its making or its giving has been voided, or it would have lapsed, or its mage has died since."""
+        """Return whether a casting would still be there: not voided, lapsed, or lost with its mage."""
         if self.is_voided(casting.origin) or self.is_voided(casting.via):
             return False
-        if not self.same_year and lapses_with_the_year(casting, self.rules):
+        if has_lapsed(casting, self.rules, since=self.result.turn, turn=self.world.turn):
             return False
         return not went_with_its_mage(self.owner, casting)
 
 
-def leave(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
-    return now
-
-
 def store_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    """Restore a casting that the order used up."""
     return before if void.can_come_back(before) else None
 
 
-def nothing_more(void: VoidContext) -> Iterable[str]:
-    return ()
-
-
 class VoidRule(Struct, frozen=True, kw_only=True):
-    restore: Callable[[VoidContext, Casting, Casting | None], Casting | None] = leave
+    """What voiding one action takes, beyond what every void does."""
+
+    restore: Callable[[VoidContext, Casting, Casting | None], Casting | None] = lambda void, before, now: now
     """Given a casting that the order took, as it was and as it is now, what it should be. None is gone."""
     uses_up: bool = False
     """Whether the order ends the castings that it takes, so that the power is told of any that stay gone."""
-    undo: Callable[[VoidContext], Iterable[str]] = nothing_more
+    undo: Callable[[VoidContext], Iterable[str]] = lambda void: ()
     """Takes back anything else, and says what it did."""
     supplies: Supply | None = None
     draws_on: Supply | None = None

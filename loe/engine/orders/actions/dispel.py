@@ -14,6 +14,7 @@ from loe.rules.text import join_with_and
 
 
 def dispel(context: OrderContext) -> None:
+    """End the oldest castings of that Name."""
     if context.order.mage:
         find_mages(context)
     ended = take(context, casting_count(context), State.STORED, State.PREPARING, State.DORMANT, State.ACTIVE)
@@ -26,15 +27,9 @@ def dispel(context: OrderContext) -> None:
     context.outcome += f"{names(ended)} ({states}): dispelled."
 
 
-def bring_back(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
-    """If it would still be there, and its batch has room. Abandoned work stays abandoned."""
-    would_last = {
-        State.STORED: True,
-        State.ACTIVE: before.last_month >= void.world.turn,
-        State.DORMANT: void.same_year,
-        State.PREPARING: False,
-    }[before.state]
-    if now or not would_last or not void.can_come_back(before):
+def _bring_back(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    """Restore the casting if it would still be there, and its batch has room. Abandoned work stays abandoned."""
+    if now or before.state is State.PREPARING or not void.can_come_back(before):
         return now
     return before if not before.batch or has_room(void.owner, before) else None
 
@@ -45,6 +40,6 @@ DISPEL = Action(
     help="End a casting or abandon its preparation.",
     needs=("Name",),
     takes=("Mage", "Quantity"),
-    void=VoidRule(restore=bring_back, uses_up=True),
+    void=VoidRule(restore=_bring_back, uses_up=True),
     estimate=COSTS_NOTHING,
 )
