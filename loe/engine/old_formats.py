@@ -52,6 +52,8 @@ def _walk(value: Any, shape: inspect.Type) -> None:
 
     It may also put a value of today's type in a field, which is then left as it is.
     """
+    if not isinstance(value, dict | list):
+        return
     match shape, value:
         case inspect.StructType(), dict() if not shape.tag_field or value.get(shape.tag_field) == shape.tag:
             if conversion := _CONVERSIONS.get(shape.cls):
@@ -62,7 +64,7 @@ def _walk(value: Any, shape: inspect.Type) -> None:
         case inspect.StructType(array_like=True), list():
             for item, field in zip(value, shape.fields, strict=False):
                 _walk(item, field.type)
-        case inspect.UnionType(), dict() | list():
+        case inspect.UnionType(), _:
             for member in shape.types:
                 _walk(value, member)
         case inspect.DictType(), dict():
