@@ -62,10 +62,12 @@ class EventContext:
 
     @property
     def turn(self) -> int:
+        """The open month."""
         return self.world.turn
 
     @property
     def is_after_orders(self) -> bool:
+        """Whether the event happens at the month's end."""
         return read_when(self.cells) is When.AFTER_ORDERS
 
     def tell_receiver(self, receiver: Power, what: str) -> None:

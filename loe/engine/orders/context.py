@@ -26,7 +26,7 @@ class Halt(Exception):
 
 
 class OrderContext:
-    """`key` is what the order says, and how many like it came before."""
+    """One order while it is carried out. Its `key` is a digest of what it says and how many like it came before."""
 
     def __init__(self, power: Power, situation: Situation, row: Row, order: Order, key: str, summary: str) -> None:
         self.power = power
@@ -64,31 +64,34 @@ class OrderContext:
 
     @property
     def benefits(self) -> Benefits:
+        """What the power's assets do for it."""
         return self.power.benefits(self.situation.catalogue)
 
     def rely_on(self, assets: Iterable[Asset]) -> None:
-        """So that voiding the order which bought one of them points to this one."""
+        """Record that the order used those assets, so that a void of their purchase lists it."""
         self.relied_on.update(asset.origin for asset in assets if asset.origin)
 
     def fault(self, code: str, message: str, column: str = "") -> None:
-        """A fault that the moderator could waive, so the handler goes on to find the others."""
+        """Note a fault that the moderator could waive. The handler goes on, to find any others."""
         self.problems.append(Problem(code, message, column))
 
     def check(self, problems: Iterable[Problem]) -> None:
+        """Note those faults, each once."""
         self.problems = list(dict.fromkeys((*self.problems, *problems)))
 
     def stop(self, code: str, message: str, column: str = "") -> NoReturn:
-        """A fault that leaves nothing to carry out, and so cannot be waived."""
+        """Refuse the order for a fault that leaves nothing to carry out, and so cannot be waived."""
         self.fault(code, message, column)
         raise Halt
 
     def warn(self, code: str, message: str, column: str = "") -> None:
+        """Add a warning, unless the order has it already."""
         warning = Problem(code, message, column)
         if warning not in self.warnings:
             self.warnings.append(warning)
 
     def dice_label(self, casting: Casting) -> str:
-        """The order's mechanical fields, and which of the castings that share them this is."""
+        """Return the text that the casting's dice derive from: the order's mechanical cells and a count."""
         cells = replace(self.order, magic=casting.magic, aoe=casting.aoe).cells()
         fields = "; ".join(f"{column}={text}" for column, text in cells.items() if COLUMNS[column].mechanical)
         label = f"{show_turn(self.turn)}; {name_key(fields)}"
@@ -97,7 +100,7 @@ class OrderContext:
         return f"{label}; copy={copies[label]}"
 
     def result(self, again: dict[str, str]) -> Result:
-        """A refused order holds nothing up, so its open questions are dropped."""
+        """Return what came of the order. A refused one holds nothing up, so its open questions are dropped."""
         refused = self.status is Status.REFUSED
         return Result(
             id=self.id,

@@ -19,7 +19,7 @@ from loe.rules.units import upkeep_per_batch
 
 
 def quote_draft(power: Power, unit: Unit, batches: Fraction, account: Account) -> Quote:
-    """Draft is taken only if the power's budget has a row for it."""
+    """Return the Draft that the batches take: none, unless the power's budget has a row for it."""
     if not unit.design.draft or name_key(DRAFT) not in power.resources:
         return Quote()
     draft = round_up(unit.design.draft * batches)
@@ -31,7 +31,7 @@ def quote_draft(power: Power, unit: Unit, batches: Fraction, account: Account) -
 
 
 def pay_instalments(power: Power, situation: Situation) -> None:
-    """Oldest build first, as far as the allowance and the PP balance go."""
+    """Pay what builds still owe, oldest first, as far as the allowance and the PP balance go."""
     for position, build in enumerate(power.builds):
         paid = min(build.owed, payable(power, situation.rules))
         if not paid:
@@ -54,18 +54,19 @@ def pay_instalments(power: Power, situation: Situation) -> None:
 
 
 def payable(power: Power, rules: HouseRules) -> Decimal:
-    """The largest instalment that the power can pay now."""
+    """Return the largest instalment that the power can pay now."""
     if not rules.artificing_draws_pp:
         return power.allowance_left
     return max(ZERO, min(power.allowance_left, power.balance(PP)))
 
 
 def instalment(amount: Decimal, rules: HouseRules) -> list[Posting]:
+    """Return an instalment's charge. By house rule it may use up only the allowance, and no PP."""
     return [Posting(Account.ARTIFICING, PP, amount)] if rules.artificing_draws_pp else []
 
 
 def charge_on_arrival(power: Power, situation: Situation, build: Build) -> None:
-    """Under the house rule, new batches pay for the rest of the year, counting this month."""
+    """Charge new batches for the rest of the year, counting this month, if the house rule says so."""
     if not situation.rules.upkeep_on_arrival or situation.rules.unit_upkeep != "yearly":
         return
     months = year_end(situation.turn) - situation.turn + 1

@@ -8,8 +8,8 @@ from loe.rules.quote import Account, Posting, Quote
 from loe.rules.text import name_key, unknown
 
 
-def in_budget_spelling(context: OrderContext, amounts: Amounts) -> Amounts:
-    """Stops the order if the budget has no row for one of them."""
+def _in_budget_spelling(context: OrderContext, amounts: Amounts) -> Amounts:
+    """Return the amounts under the budget's own names, or stop the order if it has no row for one."""
     resources = context.power.resources
     for name in amounts:
         if name_key(name) not in resources:
@@ -19,16 +19,18 @@ def in_budget_spelling(context: OrderContext, amounts: Amounts) -> Amounts:
 
 
 def stated_amount(context: OrderContext) -> Amounts:
-    return in_budget_spelling(context, context.order.amount)
+    """Return the order's Amount, in resources that the power's budget has."""
+    return _in_budget_spelling(context, context.order.amount)
 
 
 def stated_price(context: OrderContext, account: Account, amounts: Amounts, *, working: str = "") -> Quote:
-    """A price that the rules do not work out."""
-    charges = tuple(Posting(account, name, amount) for name, amount in in_budget_spelling(context, amounts).items())
+    """Return a quote for a price that a player or the moderator typed."""
+    charges = tuple(Posting(account, name, amount) for name, amount in _in_budget_spelling(context, amounts).items())
     return Quote(charges, working=(f"{working}: {show_amounts(amounts)}",) if working else ())
 
 
 def check_funds(context: OrderContext, quote: Quote) -> None:
+    """Note a fault for each resource of which the power has too little."""
     for resource, price in quote.cost.items():
         lacking = price - context.power.balance(resource)
         if lacking > 0:
@@ -39,6 +41,7 @@ def check_funds(context: OrderContext, quote: Quote) -> None:
 def cannot_afford(
     context: OrderContext, resource: str, *, need: str, way_out: str = "spend less above it, or order it later"
 ) -> None:
+    """Note that the power has too little of the resource, with its balance and a way out."""
     held = context.power.balance(resource)
     arrears = " (in arrears)" if held < 0 else ""
     message = f"{need} and the balance at this row is {format_number(held)}{arrears}; {way_out}"
@@ -46,6 +49,7 @@ def cannot_afford(
 
 
 def pay(context: OrderContext, quote: Quote) -> None:
+    """Post the order's price to the power's books."""
     context.paid = quote
     context.power.pay(
         context.turn,

@@ -21,21 +21,21 @@ from loe.rules.text import join_with_and
 
 
 def own_price(context: OrderContext, quote: Quote, kind: Priced) -> Quote:
-    """The rules' price, with the power's cost factors."""
+    """Return the rules' price with the power's cost factors applied."""
     if quote.cost:
         context.rely_on(asset for _, asset in factors_on(context.benefits, kind))
     return with_factors(quote, context.benefits, kind)
 
 
 def speed_working(benefits: Benefits, mages: Iterable[Mage]) -> str:
-    """As in `, at speed 2 (Laborium at Spire)`. Empty if no asset speeds up any of them."""
+    """Return a phrase such as `, at speed 2 (Laborium at Spire)`, if an asset speeds up any of the mages."""
     speeds = (speed_at(benefits, mage.place, mage.speed) for mage in mages)
     aided = dict.fromkeys(f"{format_number(speed)} ({show_assets(assets)})" for speed, assets in speeds if assets)
     return f", at speed {join_with_and(aided, 'or')}" if aided else ""
 
 
 def new_casting(context: OrderContext, form: Form, *, store: bool = False) -> Casting:
-    """The casting that the order describes, before it has a number or a mage."""
+    """Return the casting that the order describes, before it has a number or a mage."""
     order = context.order
     stored = store or "store" in order.options
     dormant = "dormant" in order.options
@@ -57,7 +57,7 @@ def new_casting(context: OrderContext, form: Form, *, store: bool = False) -> Ca
 
 
 def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> None:
-    """Books the accepted work, and finishes what is ready this month."""
+    """Book the accepted work, and finish what is ready this month."""
     power = context.power
     _, first = work[0]
     name = first.name or f"{show_magic(context.order.magic)} no. {power.castings_made + 1}"

@@ -16,7 +16,7 @@ from loe.rules.quote import Account, Quote
 
 
 def ask(context: OrderContext, topic: str, facts: str) -> Question:
-    """Puts a question to the moderator, which holds the order up unless it is refused anyway."""
+    """Put a question to the moderator, which holds the order up unless it is refused anyway."""
     question = _question(context, _question_id(context, topic), topic, facts)
     context.questions.append(question)
     return question
@@ -31,7 +31,7 @@ def _question(context: OrderContext, id: str, topic: str, facts: str) -> Questio
 
 
 def ruled_price(context: OrderContext, quote: Quote, account: Account) -> Quote:
-    """The moderator's price for the whole row, if one was set, in place of the quote's."""
+    """Return the moderator's price for the whole row if she has set one, and else the quote."""
     for question in context.questions:
         if question.ruling and question.answer is Answer.PRICE:
             ruled = stated_price(context, account, question.ruling.price, working="priced by the moderator")
@@ -40,7 +40,7 @@ def ruled_price(context: OrderContext, quote: Quote, account: Account) -> Quote:
 
 
 def apply_waiver(context: OrderContext) -> None:
-    """Any fault but a lack of funds can be waived. A waiver lifts only the kinds of fault that its question listed."""
+    """Lift the faults that the moderator has waived, and offer her the rest. A lack of funds is never waived."""
     faults = [problem for problem in context.problems if problem.code != "cannot-afford"]
     for refusal, lifted in list(_waivers(context, faults)):
         context.questions.append(refusal)
@@ -84,7 +84,7 @@ def _refusal(context: OrderContext, faults: list[Problem], *, id: str) -> Questi
 
 
 def hear_rulings(context: OrderContext, quote: Quote, *, envoy: str = "") -> None:
-    """Halts the order unless each of its questions has been answered in its favour."""
+    """Halt the order unless each of its questions has been answered in its favour."""
     asked = [question for question in context.questions if question.topic != "refusal"]
     for question in asked:
         if question.ruling and question.answer in (Answer.DENY, Answer.MAGE_LOST):

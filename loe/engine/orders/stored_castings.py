@@ -21,14 +21,14 @@ from loe.rules.text import join_with_and, unknown
 
 
 def in_reach(context: OrderContext, *states: State) -> Iterator[Casting]:
-    """The castings of the order's Name, oldest first, less those within a captive."""
+    """Yield the castings of the order's Name, oldest first, except those within a captive."""
     power = context.power
     named = power.named(context.order.name, *states)
     return (casting for casting in named if not is_within(power, casting, "captive"))
 
 
 def take(context: OrderContext, count: int, *states: State, to_use: bool = False) -> list[Casting]:
-    """That many castings of the order's Name; or it stops the order, and says why they cannot be had.
+    """Return that many castings of the order's Name; or stop the order, and say why they cannot be had.
 
     With `to_use`, an order that comes too early is also told if its mage could not use them anyway.
     """
@@ -79,11 +79,12 @@ def _stop_for_name(context: OrderContext, states: Sequence[State]) -> NoReturn:
 
 
 def is_for_a_batch(casting: Casting) -> bool:
+    """Return whether it is an enchantment for a batch, and not for a place."""
     return casting.form is Form.ENCHANTMENT and not casting.place
 
 
 def check_user(mage: Mage, castings: Sequence[Casting]) -> list[Problem]:
-    """She must hold its magic, its rank, and the class that it is charged with even when using less."""
+    """Return why the mage cannot use the castings. She needs the class that each is charged to, even to use less."""
     problems = []
     for casting in castings:
         problems += check_skill(mage.name, mage.magic, casting.magic, "Mage")
@@ -100,7 +101,7 @@ def check_user(mage: Mage, castings: Sequence[Casting]) -> list[Problem]:
 
 
 def point_to_the_others(context: OrderContext, taken: Sequence[Casting]) -> None:
-    """For a refused order, whose player may have meant a later casting of the same name."""
+    """Warn a refused order of a later casting of the same name, which its player may have meant."""
     later = islice(in_reach(context, State.STORED), len(taken), None)
     if other := next((casting for casting in later if casting.aoe != taken[0].aoe), None):
         message = (
@@ -111,6 +112,7 @@ def point_to_the_others(context: OrderContext, taken: Sequence[Casting]) -> None
 
 
 def release(context: OrderContext, castings: Sequence[Casting]) -> None:
+    """Let the castings loose, or lay them dormant, and record what became of them."""
     order = context.order
     finished = []
     for casting in castings:
