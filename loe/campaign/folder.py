@@ -136,7 +136,7 @@ def create_folder(path: Path, settings: CampaignSettings, start: int, seed: str 
 
 def write_backup(folder: Path, out: Path, check: Callable[[Path], object] | None = None) -> None:
     """Zip a campaign, even while it is in use. `check` is given a folder with the copy, and may refuse it."""
-    try:
+    with writing(out):
         if out.exists():
             raise Refused(Problem("exists", "it exists already; name a new file", file=str(out)))
         with TemporaryDirectory() as scratch:
@@ -148,14 +148,23 @@ def write_backup(folder: Path, out: Path, check: Callable[[Path], object] | None
             with drafting(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 for name in BACKED_UP:
                     archive.write(copy / name, name)
-    except OSError as error:
-        message = f"the backup could not be written ({error.strerror}); check the folder and the free space"
-        raise Refused(Problem("not-written", message, file=str(out))) from None
 
 
 def dated(label: str) -> str:
     """A name that no other backup has."""
     return f"{label}-{datetime.now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write that file or folder into a refusal."""
+    try:
+        yield
+    except OSError as error:
+        advice = "close it if it is open, and check the folder and the free space"
+        raise Refused(
+            Problem("not-written", f"could not be written ({error.strerror}); {advice}", file=str(path))
+        ) from None
 
 
 @contextmanager

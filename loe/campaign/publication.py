@@ -2,7 +2,7 @@
 
 Their contents are read inside the transaction. They are written after the commit, by rename, and can be written again.
 
-Ours end in a zip comment, which holds the SHA-256 of all that comes before it.
+Each workbook ends in a zip comment with the SHA-256 of the rest, which shows whether anybody has saved it since.
 """
 
 import re
@@ -18,7 +18,7 @@ from typing import TypeAlias
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.campaign.folder import Folder, drafting
+from loe.campaign.folder import Folder, drafting, writing
 from loe.campaign.services.house_rules import rules_changed_since_last_month
 from loe.campaign.services.past_months import corrections_of, lately_corrected, month_now, news_now
 from loe.campaign.services.receipts import power_view
@@ -35,7 +35,7 @@ from loe.reports.document import Document
 from loe.reports.markup import Markup
 from loe.rules.amounts import total
 from loe.rules.calendar import month_of, year_of, year_start
-from loe.rules.problems import Problem
+from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import Step
 
 _WORDS = b"as loe wrote it"
@@ -44,11 +44,12 @@ _SIZE_BYTES = 2
 
 
 def with_checksum(workbook: bytes) -> bytes:
-    """The workbook must have no comment yet."""
+    """Sign a workbook, which has no zip comment yet, with the checksum of its bytes."""
     return _commented(workbook[:-_SIZE_BYTES])
 
 
 def is_untouched(workbook: bytes) -> bool:
+    """Whether a workbook is still as loe wrote it."""
     return workbook == _commented(workbook[: -len(_commented(b""))]) or is_untouched_old_workbook(workbook)
 
 
@@ -67,7 +68,7 @@ class PendingFiles(Struct, frozen=True):
 
 
 def pending_files(uow: UnitOfWork, powers: Sequence[Power], last: Month | None = None) -> PendingFiles:
-    """`last` is the last month run, as it stands, if the caller has it at hand."""
+    """Read all that those powers' workbooks, the moderator's and the news need. `last` saves reading last month."""
     turn = uow.world.turn - 1
     last = last or month_now(uow, turn)
     news = {month: post for month in sorted({turn, *lately_corrected(uow)}) if (post := news_now(uow, month))}
@@ -75,11 +76,13 @@ def pending_files(uow: UnitOfWork, powers: Sequence[Power], last: Month | None =
 
 
 def workbook_data(uow: UnitOfWork, power: Power) -> WorkbookData:
+    """Read all that one power's workbook holds."""
     [data] = _data_of_powers(uow, [power], month_now(uow, uow.world.turn - 1, [power.id]))
     return data
 
 
 def moderator_data(uow: UnitOfWork, last: Month | None = None) -> ModeratorData:
+    """Read all that the moderator's workbook holds, with a dry run of the open month."""
     turn = uow.world.turn
     preview, ahead = uow.preview()
     warnings = [*uow.warnings, *rules_changed_since_last_month(uow), *changed_dice(uow, preview)]
@@ -129,6 +132,8 @@ _POSTS: dict[Markup, str] = {Markup.MARKDOWN: ".md", Markup.BBCODE: ".bbcode.txt
 
 
 class Published(Struct):
+    """The files that were written, and a problem for each that could not be."""
+
     workbooks: dict[str, Path] = field(default_factory=dict)
     """By power."""
     moderator: Path | None = None
@@ -137,6 +142,7 @@ class Published(Struct):
 
 
 def month_tag(turn: int) -> str:
+    """A month as it is written in file names: `Y1-M03`."""
     return f"Y{year_of(turn)}-M{month_of(turn):02}"
 
 
@@ -146,7 +152,7 @@ def moderator_file_name(turn: int) -> str:
 
 
 def file_names(powers: Iterable[Power], turn: int) -> dict[int, str]:
-    """Names that every system accepts, and that differ even where case is ignored."""
+    """Each power's workbook name, by id. Every system accepts them, and they differ even where case is ignored."""
     names = {}
     taken = {"moderator"}
     for power in sorted(powers, key=lambda power: power.id):
@@ -161,7 +167,7 @@ def file_names(powers: Iterable[Power], turn: int) -> dict[int, str]:
 def publish(
     folder: Folder, pending: PendingFiles, progress: Progress, out: Path | None = None, pool: WorkbookPool | None = None
 ) -> Published:
-    """Workbooks are named for the month whose orders they ask for."""
+    """Write the pending files into the campaign's folder, or only the powers' workbooks into `out`."""
     world = pending.moderator.world
     published = Published()
     names = file_names(world.powers.values(), world.turn)
@@ -191,6 +197,7 @@ def _write_news(folder: Path, news: Mapping[int, Document], published: Published
 
 
 def write_moderators_workbook(folder: Path, data: ModeratorData, published: Published) -> None:
+    """Write the moderator's workbook, and note it in `published`."""
     from loe.workbooks.write import moderator_workbook
 
     path = folder / moderator_file_name(data.world.turn)
@@ -198,7 +205,7 @@ def write_moderators_workbook(folder: Path, data: ModeratorData, published: Publ
 
 
 def write_workbook(path: Path, data: bytes, published: Published) -> Path | None:
-    """Never replaces a workbook that somebody has saved since: the new one takes the next free name."""
+    """Write a workbook. If somebody has saved the one that is there, the new one takes the next free name."""
     others = (path.with_stem(f"{path.stem}-{n}") for n in count(2))
     with suppress(OSError):
         while path.exists() and not is_untouched(path.read_bytes()):
@@ -207,13 +214,11 @@ def write_workbook(path: Path, data: bytes, published: Published) -> Path | None
 
 
 def write_file(path: Path, data: bytes, published: Published) -> Path | None:
+    """Write a file whole and return its path, or note the failure in `published`."""
     try:
-        with drafting(path) as draft:
+        with writing(path), drafting(path) as draft:
             draft.write_bytes(data)
-    except OSError as error:
-        message = (
-            f"could not be written ({error.strerror}); close it if it is open, and check the folder and the free space"
-        )
-        published.failures.append(Problem("not-written", message, file=str(path), remedy=Step.EXPORT))
+    except Refused as refusal:
+        published.failures += (problem.with_remedy(Step.EXPORT) for problem in refusal.problems)
         return None
     return path

@@ -22,7 +22,7 @@ def serve(folder: Path, host: str, port: int, announce: Callable[[str, str], Non
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if is_ipv6 else socket.AF_INET)
     except OSError as error:
-        message = f"cannot listen on {host}, port {port}: {error.strerror}; choose another --port or --host"
+        message = f"cannot listen on {host}, port {port}: {error.strerror}; choose another port or host"
         raise Refused(Problem("cannot-listen", message)) from None
     with listener, suppress(KeyboardInterrupt):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

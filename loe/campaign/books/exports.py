@@ -8,7 +8,7 @@ from typing import TextIO
 from loe.campaign.books.budgets import LABELS, budgets_of
 from loe.campaign.books.journals import HEADING, Beancount, Dialect, JournalWriter, Ledger
 from loe.campaign.books.postings import PostingRow, csv_heading, posting_rows, write_csv
-from loe.campaign.folder import Folder, drafting
+from loe.campaign.folder import Folder, drafting, writing
 from loe.campaign.publication import file_names, month_tag, pending_files, publish
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
@@ -29,7 +29,7 @@ def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, u
     with folder.unit_of_work() as uow:
         power = uow.power(name, retired_too=True) if name else None
         path = _path(folder, out, _file_name(uow, power, "ledger", format))
-        with _reporting(path), _replacing(_unclaimed(folder, path)) as file:
+        with writing(path), _replacing(_unclaimed(folder, path)) as file:
             if format == "csv":
                 write_csv(file, PostingRow._fields, posting_rows(uow, power, undone=undone))
             else:
@@ -44,7 +44,7 @@ def export_budgets(folder: Folder, out: Path | None, name: str, year: int | str 
         power = uow.power(name, retired_too=True) if name else None
         subject = f"budget-for-Y{budgets.year}" if budgets.year else "budget-by-year"
         path = _path(folder, out, _file_name(uow, power, subject, "csv"))
-    with _reporting(path), _replacing(_unclaimed(folder, path)) as file:
+    with writing(path), _replacing(_unclaimed(folder, path)) as file:
         write_csv(file, budgets.columns, budgets.rows())
     return path
 
@@ -68,7 +68,7 @@ def _file_name(uow: UnitOfWork, power: Power | None, subject: str, ending: str) 
 
 
 def _path(folder: Folder, out: Path | None, file_name: str) -> Path:
-    with _reporting(out or folder.path):
+    with writing(out or folder.path):
         return out if out and not out.is_dir() else (out or folder.path / "exports") / file_name
 
 
@@ -96,13 +96,3 @@ def _is_export(path: Path) -> bool:
 def _replacing(path: Path) -> Iterator[TextIO]:
     with drafting(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         yield file
-
-
-@contextmanager
-def _reporting(path: Path) -> Iterator[None]:
-    """Turn a failure to write into a refusal."""
-    try:
-        yield
-    except OSError as error:
-        message = f"could not be written ({error.strerror}); close it if it is open, and check its folder and the disk"
-        raise Refused(Problem("not-written", message, file=str(path))) from None

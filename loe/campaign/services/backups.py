@@ -20,6 +20,7 @@ from loe.campaign.folder import (
     dated,
     flush,
     write_backup,
+    writing,
 )
 from loe.campaign.services import links
 from loe.campaign.services.intake import Upload
@@ -72,7 +73,7 @@ class Restored(NamedTuple):
 
 def restore(backup: Path | Upload, path: Path, *, replace: bool, most_bytes: int = 0) -> Restored:
     """Audits the backup and only then puts it in place. `most_bytes` limits what it may unpack to."""
-    try:
+    with writing(path):
         present = {file.name for file in path.iterdir()} - LEFT_BY_THE_SYSTEM if path.exists() else set()
         if present and RESTORING not in present and not (replace and present.intersection(BACKED_UP)):
             message = f"{path} is not empty; name a new folder, unless it holds the campaign to be replaced"
@@ -85,9 +86,6 @@ def restore(backup: Path | Upload, path: Path, *, replace: bool, most_bytes: int
             kept = path / restored.backups.name / dated("replaced") if present.intersection(BACKED_UP) else None
             (kept or path).mkdir(parents=True, exist_ok=True)
             _install(restored, path, kept)
-    except OSError as error:
-        message = f"the restore could not be written ({error.strerror}); check the folder and the free space"
-        raise Refused(Problem("not-written", message, file=str(path))) from None
     return Restored(kept, warnings)
 
 

@@ -30,7 +30,7 @@ _WAYS_IN = {
 
 
 def report_warnings(uow: UnitOfWork, events: Iterable[EventRecord]) -> Iterator[Problem]:
-    """One for each battle that gains losses, and one for each loss at a battle's place that is left out."""
+    """Warn of each battle's report that gains losses, and of each loss at a battle's place that it leaves out."""
     losses = [event for event in events if event.is_loss]
     if not losses:
         return
@@ -58,7 +58,7 @@ def _left_out(told: str, battle: Battle, why: LeftOut) -> Problem:
 
 
 class BattleCommand(Struct, frozen=True, kw_only=True):
-    """A place or phases that are not given stay as they are."""
+    """A battle to declare, change or withdraw. A place or phases that are not given stay as they are."""
 
     name: str
     place: str = ""
@@ -69,7 +69,7 @@ class BattleCommand(Struct, frozen=True, kw_only=True):
 
 
 def declare(uow: UnitOfWork, commands: Sequence[BattleCommand]) -> list[str]:
-    """Returns what was done, which is nothing if the battles are like that already."""
+    """Apply the commands to the open month's battles, and return a line for each change."""
     before = {name_key(battle.name): battle for battle in uow.world.battles}
     after = dict(before)
     problems: list[Problem] = []
@@ -95,6 +95,7 @@ def declare(uow: UnitOfWork, commands: Sequence[BattleCommand]) -> list[str]:
 
 
 def find_battle(battles: Sequence[Battle], name: str) -> Battle:
+    """The battle of that name, or a refusal that suggests the nearest."""
     for battle in battles:
         if name_key(battle.name) == name_key(name):
             return battle
@@ -127,7 +128,7 @@ def _change(uow: UnitOfWork, battles: dict[str, Battle], command: BattleCommand)
 
 
 def _fought(world: World, battle: Battle) -> tuple[str, ...]:
-    """Its phases up to the last that is settled, or that has an order which another phase's settling has played."""
+    """The phases that can no longer change: up to the last that is settled or has an order that has been played."""
     played = (result for power in world.playing for result in power.log.results if result.accepted)
     begun = {*map(name_key, world.settled), *(name_key(result.row.cells.get("Phase", "")) for result in played)}
     counts = (count for count, phase in enumerate(battle.phases, 1) if name_key(phase) in begun)
@@ -167,7 +168,7 @@ def _orders_left_out(world: World) -> Iterator[Problem]:
 
 
 def forces(uow: UnitOfWork, place: str = "") -> Forces:
-    """Every power's, so it is for the moderator alone."""
+    """Every power's forces, at each place or at that one. They are for the moderator alone."""
     month, _ = uow.preview()
     found = forces_of(uow.world.playing, uow.situation, month.reports.values())
     if not place:
@@ -179,6 +180,7 @@ def forces(uow: UnitOfWork, place: str = "") -> Forces:
 
 
 def fighting_now(uow: UnitOfWork) -> Fighting:
+    """What has been fought so far in the open month."""
     world = uow.world
     corrections = corrections_of(uow, world.turn)
     powers = sorted(world.powers.values(), key=lambda power: name_key(power.name))
@@ -192,7 +194,7 @@ def fighting_now(uow: UnitOfWork) -> Fighting:
 
 
 def fighting_in(uow: UnitOfWork, turn: int) -> Fighting | None:
-    """None for a month that is neither open nor run."""
+    """What was fought in that month, or None if it is neither open nor run."""
     if turn == uow.world.turn:
         return fighting_now(uow)
     if not (month := month_now(uow, turn)):
@@ -208,7 +210,7 @@ def fighting_in(uow: UnitOfWork, turn: int) -> Fighting | None:
 
 
 def _events_of_the_next_month(uow: UnitOfWork, turn: int) -> list[EventRecord]:
-    """Those that stand."""
+    """The events of the month after, less those that have been taken back."""
     world = uow.world
     following = uow.month(turn + 1, powers=()) if turn + 1 < world.turn else None
     events = following.events if following else world.events
@@ -216,7 +218,7 @@ def _events_of_the_next_month(uow: UnitOfWork, turn: int) -> list[EventRecord]:
 
 
 def battle_report(uow: UnitOfWork, name: str, turn: int | None = None) -> Document:
-    """With no month, it is the open one if that has such a battle, and otherwise the last one run."""
+    """A battle's public report: of that month, or else of the open one or the last, whichever has it."""
     world = uow.world
     if turn is None:
         last = uow.month(world.turn - 1, powers=())

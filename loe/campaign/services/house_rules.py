@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from loe.campaign.folder import drafting
+from loe.campaign.folder import drafting, writing
 from loe.campaign.services.intake import parse_argument
 from loe.campaign.settings import FILE as SETTINGS
 from loe.campaign.settings import (
@@ -155,12 +155,8 @@ def save_rules(uow: UnitOfWork, folder: Path, typed: Mapping[str, str]) -> list[
     uow.settings = new
     refuse_if(lost_categories(uow))
     path = folder / SETTINGS
-    try:
-        with drafting(path) as draft:
-            draft.write_text(edited_text(path.read_text(encoding="utf-8-sig"), old, new), encoding="utf-8")
-    except OSError as error:
-        message = f"it could not be written ({error.strerror}); check the folder and the free space"
-        raise Refused(Problem("not-written", message, file=SETTINGS)) from None
+    with writing(Path(SETTINGS)), drafting(path) as draft:
+        draft.write_text(edited_text(path.read_text(encoding="utf-8-sig"), old, new), encoding="utf-8")
     return changes
 
 
