@@ -13,8 +13,8 @@ from typing import Annotated, Any
 import typer
 
 from loe import __version__
-from loe.cli.output import Options, emit, problem_lines
-from loe.cli.paths import from_home, with_paths_expanded
+from loe.cli.arguments import Options, from_home, with_paths_expanded
+from loe.cli.output import emit, problem_lines
 from loe.rules.problems import Problem, Refused, Unreadable
 
 # Each command is `module.function`, and is imported only if it is the one being run.
@@ -23,7 +23,7 @@ COMMANDS = {
         "demo": "start.demo",
         "init": "start.init",
         "template": "player.template",
-        "catalogue": "catalogue.catalogue",
+        "catalogue": "start.catalogue",
         "import": "start.import_powers",
         "table": "start.table",
     },
@@ -31,7 +31,7 @@ COMMANDS = {
         "submit": "month.submit",
         "settle": "month.settle",
         "turn": "month.turn",
-        "status": "status.status",
+        "status": "month.status",
         "news": "month.news",
     },
     "War": {"forces": "war.forces", "battle": "war.battle"},
@@ -54,8 +54,8 @@ COMMANDS = {
         "budget": "books.budget",
         "geodes": "books.geodes",
         "export": "books.export",
-        "backup": "backups.backup",
-        "restore": "backups.restore",
+        "backup": "books.backup",
+        "restore": "books.restore",
     },
     "With no campaign": {
         "check": "player.check",
@@ -124,6 +124,7 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command: the given one, or else the program's own arguments."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

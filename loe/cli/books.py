@@ -1,17 +1,41 @@
-"""Commands that read the books."""
+"""Commands that read, export and back up the books."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from msgspec.structs import asdict
 
-from loe.cli import book_views as views
-from loe.cli.answers import answer
-from loe.cli.budget_views import budgets_json, budgets_lines
-from loe.cli.output import Json, campaign, emit, problem_lines, progress_bar
+from loe.cli.arguments import Json, Options, campaign
+from loe.cli.output import answer, date_json, emit, numbers, problem_lines, progress_bar
+from loe.reports.budget import Flow, budget_table
+from loe.reports.document import (
+    Block,
+    Bullets,
+    ColumnKind,
+    Document,
+    Paragraph,
+    ReportColumn,
+    ReportRow,
+    ReportTable,
+    RowKind,
+    Section,
+    Tone,
+)
+from loe.reports.statement import BalanceChange, ResourceHistory, Statement, history_table, statement_document
+from loe.rules.amounts import GEODES, ZERO
+from loe.rules.calendar import show_turn
+from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused
+from loe.rules.quote import Account
+from loe.rules.text import join_with_and, plural
+
+if TYPE_CHECKING:
+    from loe.campaign.books import Comparison, GeodeTrail
+    from loe.campaign.books.budgets import Budgets
 
 
 class Format(StrEnum):
@@ -21,6 +45,7 @@ class Format(StrEnum):
     BEANCOUNT = "beancount"
 
 
+_DIFFERENCES_SHOWN = 20
 _ENDINGS = (*Format, "journal", "bean")
 _FOR_THE_MODERATOR = (
     "an audit needs the campaign's ledger, so the moderator runs it, with loe -C DIR audit FILE; as a player, use "
@@ -53,11 +78,11 @@ def audit(
             compared = game.books.compare(file)
         except Refused as refusal:
             raise Refused(*found.problems, *refusal.problems) from None
-        lines += views.comparison_lines(compared, sound=not found.problems)
+        lines += _comparison_lines(compared, sound=not found.problems)
         data |= {
             "problems": found.problems + compared.problems,
             "warnings": found.warnings + compared.warnings,
-            "workbook": views.comparison_json(compared),
+            "workbook": _comparison_json(compared),
         }
     emit(as_json, data, lines)
     if data["problems"]:
@@ -73,7 +98,7 @@ def statement(
 ) -> None:
     """Show a power's entries, each with its cause, its working and the balance after it."""
     found = campaign().books.statement(power, resource=resource, since=since, until=until)
-    emit(as_json, views.statement_json(found) if as_json else {}, views.statement_lines(found))
+    emit(as_json, _statement_json(found) if as_json else {}, [statement_document(found)])
 
 
 def budget(
@@ -92,13 +117,14 @@ def budget(
         emit(as_json, {"file": path}, [f"Wrote {path}"])
     else:
         budgets = books.budgets(power=power, year=year)
-        emit(as_json, budgets_json(budgets) if as_json else {}, budgets_lines(budgets))
+        emit(as_json, _budgets_json(budgets) if as_json else {}, [_budgets_document(budgets)])
 
 
 def geodes(as_json: Json = False) -> None:
     """Show where every geode in the game came from and went. It is for the moderator's eyes."""
     trail = campaign().books.geodes()
-    emit(as_json, views.geodes_json(trail) if as_json else {}, views.geodes_lines(trail))
+    verdict = problem_lines(trail.problems) or ["Every geode is accounted for."]
+    emit(as_json, _geodes_json(trail) if as_json else {}, [_geodes_document(trail), *verdict])
     if trail.problems:
         raise typer.Exit(1)
 
@@ -130,3 +156,203 @@ def export(
         with progress_bar() as progress:
             outcome = campaign(progress).export(out)
         answer(as_json, outcome, {}, ())
+
+
+def backup(
+    out: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="A new zip, or a folder; by default, backups/.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Save the campaign as one zip. It is safe while the campaign is in use. The zip holds every secret."""
+    path = campaign().backup(out)
+    emit(as_json, {"backup": path}, [f"Wrote {path}. Keep a copy on another disk."])
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="A zip made by loe backup.")],
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="Where to put it; by default, the -C folder.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace the campaign there, keeping it under backups/.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Bring a campaign back from a backup, after auditing it."""
+    from loe.campaign.services.backups import restore as restore_backup
+
+    folder = folder or Options.folder
+    kept, warnings = restore_backup(file, folder, replace=replace)
+    lines = [f"Restored {folder}. Write its workbooks with: loe -C {folder} export"]
+    if kept:
+        lines.append(f"The campaign that was there is in {kept}.")
+    lines += problem_lines(warnings, "warning")
+    emit(as_json, {"folder": folder, "replaced": kept, "warnings": warnings}, lines)
+
+
+def _statement_json(statement: Statement) -> dict[str, Any]:
+    resources = {
+        s.resource: numbers({"opening": s.opening, "closing": s.closing}) | {"entries": list(map(_move_json, s.moves))}
+        for s in statement.sections
+    }
+    period = {"from": date_json(statement.since), "to": date_json(statement.until)}
+    return {"power": statement.power, **period, "resources": resources}
+
+
+def _geodes_json(trail: "GeodeTrail") -> dict[str, Any]:
+    return {
+        "problems": trail.problems,
+        **numbers({"entered": trail.entered, "left": trail.left, "held": trail.held, "in_transit": trail.in_transit}),
+        "sources": numbers(trail.sources),
+        "sinks": numbers(trail.sinks),
+        "transfers": [
+            date_json(t.turn)
+            | {"from": t.sender, "to": t.receiver, "account": t.account, "entries": t.entries}
+            | numbers({"amount": t.amount})
+            for t in trail.transfers
+        ],
+        "investments": [
+            date_json(each.turn)
+            | {"power": each.power, "order": each.order, "entry": each.entry, "now": each.now}
+            | numbers({"amount": each.amount})
+            for each in trail.investments
+        ],
+        "yields": numbers(trail.yields),
+        "powers": {
+            name: numbers({"held": h.held}) | {"gains": numbers(h.gains), "entries": list(map(_move_json, h.moves))}
+            for name, h in trail.powers.items()
+        },
+    }
+
+
+def _comparison_json(compared: "Comparison") -> dict[str, Any]:
+    differences = [
+        date_json(d.turn)
+        | {"entries": d.entries, "stated": numbers(d.stated), "ledger": numbers(d.ledger), "problem": d.problem}
+        for d in compared.differences
+    ]
+    fields = {name: getattr(compared, name) for name in ("file", "power", "stamp", "entry", "compared")}
+    return fields | {"differences": differences}
+
+
+def _comparison_lines(compared: "Comparison", *, sound: bool) -> Iterator[str]:
+    """A stamp proves nothing unless the chain under it is `sound`."""
+    if compared.stamp == "holds" and sound:
+        yield f"Nothing up to entry {compared.entry} has changed since {compared.file} was written."
+    elif compared.stamp == "none":
+        yield f"{compared.file} has no Ledger stamp, so it says nothing about the chain."
+    yield from problem_lines(compared.faults)
+    yield from problem_lines(compared.warnings, "warning")
+    counts = join_with_and(f"{n} on {sheet}" for sheet, n in compared.compared.items())
+    if not compared.differences:
+        if counts:
+            yield f"The figures compared agree with the ledger: {counts}."
+        return
+    first = compared.differences[0]
+    preposition = "at" if len(first.entries) == 1 else "at or after"
+    at = f", {preposition} entry {first.entries[0]}" if first.entries else ""
+    yield f"The figures of {compared.power} first differ from the ledger's in {show_turn(first.turn)}{at}."
+    yield from problem_lines(difference.problem for difference in compared.differences[:_DIFFERENCES_SHOWN])
+    if more := len(compared.differences[_DIFFERENCES_SHOWN:]):
+        yield f"And {plural(more, 'later difference')}; --json lists them all."
+
+
+def _move_json(move: BalanceChange) -> dict[str, Any]:
+    entry = move.entry
+    words = {"memo": entry.memo, "cause": entry.cause, "working": entry.working, "reverses": entry.reverses}
+    figures = numbers({"amount": move.amount, "balance": move.balance})
+    return {"entry": move.number, **date_json(entry.turn), **figures, **words}
+
+
+def _budgets_json(budgets: "Budgets") -> dict[str, Any]:
+    powers = {
+        budget.power: {
+            "forecast_from": None if budget.forecast_from is None else date_json(budget.forecast_from),
+            "stopped": budget.stopped,
+            "resources": {flow.resource: _flow_json(flow, budget.periods) for flow in budget.flows},
+        }
+        for budget in budgets.powers
+    }
+    return {"year": budgets.year, "powers": powers}
+
+
+def _flow_json(flow: Flow, periods: Sequence[str]) -> dict[str, Any]:
+    def by_period(figures: Sequence[Decimal]) -> dict[str, Decimal]:
+        return numbers(dict(zip(periods, figures, strict=True)))
+
+    return {
+        "opening": by_period(flow.openings),
+        "accounts": {account: by_period(figures) for account, figures in flow.accounts.items()},
+        "sources": [
+            {"account": account, "kind": source.kind, "name": source.name, "amounts": by_period(figures)}
+            for account, sources in flow.sources.items()
+            for source, figures in sources.items()
+        ],
+        "closing": by_period(flow.closings),
+    }
+
+
+def _budgets_document(budgets: "Budgets") -> Document:
+    sections: list[Block] = []
+    for budget in budgets.powers:
+        period = f"year {budgets.year}" if budgets.year else "all years"
+        forecast = "" if budget.forecast_from is None else f" (a forecast from {show_turn(budget.forecast_from)} on)"
+        stopped = [Paragraph("", budget.stopped, Tone.CAUTION)] if budget.stopped else []
+        table = budget_table(budget.flows, budget.periods, "Year" if budgets.year else "All")
+        sections.append(Section(f"{budget.power}, {period}{forecast}", [*stopped, table]))
+    return Document("", sections or [Paragraph("", "No power has joined yet.")])
+
+
+def _geodes_document(trail: "GeodeTrail") -> Document:
+    """The totals come last, where a terminal leaves them in sight."""
+    tables = [
+        (name, history_table(ResourceHistory(GEODES, ZERO, each.moves, each.held)))
+        for name, each in trail.powers.items()
+        if each.moves
+    ]
+    sections = [Section(heading, [table]) for heading, table in (*tables, *_geode_tables(trail)) if table.rows]
+    totals = {
+        "Entered the game": _itemised(trail.entered, trail.sources),
+        "Left the game": _itemised(trail.left, trail.sinks),
+        "On the way to another power": format_number(trail.in_transit) if trail.in_transit else "",
+        "Held": format_number(trail.held),
+    }
+    return Document("", [*sections, Bullets([Paragraph(label, text) for label, text in totals.items() if text])])
+
+
+def _geode_tables(trail: "GeodeTrail") -> Iterator[tuple[str, ReportTable]]:
+    month, power, geodes = ReportColumn("Month"), ReportColumn("Power"), ReportColumn("Geodes", ColumnKind.FIGURE)
+    columns = [month, geodes, *map(ReportColumn, ("From", "To", "Kind", "Entries"))]
+    rows = [
+        ReportRow(
+            [show_turn(each.turn), each.amount, each.sender, each.receiver, each.account, join_with_and(each.entries)]
+        )
+        for each in trail.transfers
+    ]
+    yield "Between powers", ReportTable(columns, rows)
+
+    columns = [month, geodes, power, ReportColumn("Entry", ColumnKind.SERIAL), *map(ReportColumn, ("Order", "Now"))]
+    rows = [
+        ReportRow([show_turn(each.turn), each.amount, each.power, str(each.entry), each.order, each.now])
+        for each in trail.investments
+    ]
+    yield "Into assets", ReportTable(columns, rows)
+
+    columns = [ReportColumn("Item"), ReportColumn("Geodes", ColumnKind.CHANGE)]
+    yield "From assets, less their upkeep", ReportTable(columns, list(map(ReportRow, trail.yields.items())))
+
+    if used := [account for account in Account if any(account in holding.gains for holding in trail.powers.values())]:
+        figures = {
+            name: [*(each.gains.get(account, ZERO) for account in used), each.held]
+            for name, each in trail.powers.items()
+        }
+        sums = [sum(column, ZERO) for column in zip(*figures.values(), strict=True)]
+        gains = (ReportColumn(account.capitalize(), ColumnKind.CHANGE) for account in used)
+        rows = [*(ReportRow([name, *row]) for name, row in figures.items()), ReportRow(["All", *sums], RowKind.TOTAL)]
+        yield "By power", ReportTable([power, *gains, ReportColumn("Held", ColumnKind.FIGURE)], rows)
+
+
+def _itemised(amount: Decimal, parts: Mapping[str, Decimal]) -> str:
+    each = ", ".join(f"{name} {format_number(part)}" for name, part in parts.items())
+    return f"{format_number(amount)} ({each})" if parts else format_number(amount)

@@ -1,20 +1,22 @@
 """A quote, with its working. Inside a campaign it follows the house rules."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from msgspec.structs import replace
 
-from loe.cli.output import Json, house_rules
-from loe.cli.quotes import QuoteWithOdds, present
+from loe.cli.arguments import Json, campaign, house_rules
+from loe.cli.output import emit, numbers, problem_lines
+from loe.rules.amounts import show_amounts
 from loe.rules.area import parse_aoe
 from loe.rules.artificing import quote_artifice, quote_starting_army
+from loe.rules.calendar import show_duration
 from loe.rules.effects.cost_factor import Priced
-from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable, quote_enchantment
+from loe.rules.enchantments import check_capabilities, check_enchantable, quote_enchantment
 from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL, Magic, casting_level, parse_magic
 from loe.rules.numbers import Mark, parse_positive, parse_whole
@@ -25,10 +27,11 @@ from loe.rules.rows import Cells, Row
 from loe.rules.spells import free_classes, is_major, quote_spell
 from loe.rules.summonings import quote_summoning
 from loe.rules.text import join_with_and
-from loe.rules.units import Design, Kind, parse_advancement, quote_build
+from loe.rules.units import Design, Kind, check_kind, parse_advancement, quote_build
 
 if TYPE_CHECKING:
-    from loe.cli.own_cost import Owner
+    from loe.reports.data import PowerView
+    from loe.reports.quotes import MageQuote, Owner
 
 MagicText = Annotated[
     str, typer.Option(metavar="M", help='As in "Destruction 4 + Movement 3"; with --mage, or a Spellbook name.')
@@ -62,7 +65,7 @@ def spell(
     as_json: Json = False,
 ) -> None:
     """A spell: High Magic and area, or doomsday."""
-    _in_place_of("--mage", mage, rank=rank, free_aoe=free_aoe)
+    _forbid_beside("--mage", mage, rank=rank, free_aoe=free_aoe)
     owner = _owner(mage, unit, power, workbook)
     rules = owner.rules if owner else house_rules()
     given = _given(magic=magic, aoe=aoe, quantity=quantity, rank=rank, free_aoe=free_aoe)
@@ -73,15 +76,17 @@ def spell(
     mage_rank = given.get("rank", parse_rank, None)
     _refuse_faults(given, "magic")
 
-    if owner and mage:
-        answer = owner.cast(used, area, count, doomsday=doomsday)
+    hers = owner.cast(used, area, count, doomsday=doomsday) if owner and mage else None
+    level = casting_level(used)
+    free_area = free_classes(used, hers.trial.mage.free_aoe if hers else free, doomsday=doomsday)
+    major = is_major(level, area, free_area, rules, doomsday=doomsday)
+    facts = {"level": level, "major": major}
+    more = [f"  a {'major' if major else 'minor'} casting"]
+    if hers:
+        _present_for_mage(hers, as_json, facts, more)
     else:
         quote = quote_spell(used, area, mage_rank, free, doomsday=doomsday).times(count)
-        answer = QuoteWithOdds(_for(owner, quote, Priced.SPELLS))
-    level = casting_level(used)
-    free = free_classes(used, answer.mage.free_aoe if answer.mage else free, doomsday=doomsday)
-    major = is_major(level, area, free, rules, doomsday=doomsday)
-    present(answer, as_json, {"level": level, "major": major}, [f"  a {'major' if major else 'minor'} casting"])
+        _present(_with_factors(owner, quote, Priced.SPELLS), as_json, facts, more)
 
 
 def enchantment(
@@ -102,10 +107,10 @@ def enchantment(
     as_json: Json = False,
 ) -> None:
     """An enchantment on batches of a unit."""
-    _in_place_of("--mage", mage, rank=rank)
-    _in_place_of("--unit", unit, base=base, advancement=advancement)
-    _unless("--unit", unit, base=base, advancement=advancement)
-    _unless("--magic", magic, ml=ml)
+    _forbid_beside("--mage", mage, rank=rank)
+    _forbid_beside("--unit", unit, base=base, advancement=advancement)
+    _require_without("--unit", unit, base=base, advancement=advancement)
+    _require_without("--magic", magic, ml=ml)
     owner = _owner(mage, unit, power, workbook)
     rules = owner.rules if owner else house_rules()
     given = _given(
@@ -126,7 +131,7 @@ def enchantment(
     if owner and owner.design:
         design = owner.design
     if owner and mage:
-        present(owner.enchant(design, used, magic_level, added, batches, year=year), as_json)
+        _present_for_mage(owner.enchant(design, used, magic_level, added, batches, year=year), as_json)
         return
     lasting = owner.lasting_working if owner else []
     quote = quote_enchantment(
@@ -140,11 +145,9 @@ def enchantment(
         rank=mage_rank,
         year=year and not lasting,
     )
-    quote = _for(owner, quote, Priced.ENCHANTMENTS)
+    quote = _with_factors(owner, quote, Priced.ENCHANTMENTS)
     quote = replace(quote, working=(*quote.working, *lasting))
-    too_many = f"a batch carries at most {MOST_PER_BATCH} capabilities, so this order would need the moderator's waiver"
-    warnings = [Problem("enchantment-limit", too_many)] if added > MOST_PER_BATCH else []
-    present(QuoteWithOdds(_with_problems(quote, check_enchantable(unit, design)), warnings), as_json)
+    _present(_with_problems(quote, check_enchantable(unit, design)), as_json, warnings=check_capabilities(added))
 
 
 def summoning(
@@ -163,9 +166,9 @@ def summoning(
     as_json: Json = False,
 ) -> None:
     """A summoning of up to one batch of beings."""
-    _in_place_of("--mage", mage, rank=rank)
-    _in_place_of("--unit", unit, base=base, advancement=advancement, capabilities=capabilities)
-    _unless("--unit", unit, base=base, advancement=advancement)
+    _forbid_beside("--mage", mage, rank=rank)
+    _forbid_beside("--unit", unit, base=base, advancement=advancement, capabilities=capabilities)
+    _require_without("--unit", unit, base=base, advancement=advancement)
     owner = _owner(mage, unit, power, workbook)
     rules = owner.rules if owner else house_rules()
     given = _given(
@@ -180,11 +183,11 @@ def summoning(
     if owner and owner.design:
         being = owner.design
     if owner and mage:
-        present(owner.summon(being, used, share, year=year, bargain=bargain), as_json)
+        _present_for_mage(owner.summon(being, used, share, year=year, bargain=bargain), as_json)
         return
     quote = quote_summoning(casting_level(used), being, rules, share=share, rank=mage_rank, year=year, bargain=bargain)
-    quote = _for(owner, quote, Priced.SUMMONINGS)
-    present(QuoteWithOdds(_with_problems(quote, _check_kind(unit, being, Kind.SUMMONED))), as_json)
+    quote = _with_factors(owner, quote, Priced.SUMMONINGS)
+    _present(_with_problems(quote, check_kind(unit, being, Kind.SUMMONED)), as_json)
 
 
 def artifice(
@@ -202,8 +205,8 @@ def artifice(
     as_json: Json = False,
 ) -> None:
     """Batches of an artificed design."""
-    _in_place_of("--unit", unit, base=base, ml=ml, capabilities=capabilities, starting=starting)
-    _unless("--unit", unit, base=base, ml=ml)
+    _forbid_beside("--unit", unit, base=base, ml=ml, capabilities=capabilities, starting=starting)
+    _require_without("--unit", unit, base=base, ml=ml)
     if starting and geodes:
         raise typer.BadParameter("a starting army has no wait for Geodes to shorten; leave out --geodes")
     owner = _owner("", unit, power, workbook)
@@ -215,11 +218,11 @@ def artifice(
     if starting:
         quote = quote_starting_army(design, batches, design.advancement)
     elif owner and owner.design:
-        problems = _check_kind(unit, owner.design, Kind.ARTIFICED) or owner.check_artificer(owner.design)
+        problems = check_kind(unit, owner.design, Kind.ARTIFICED) or owner.check_artificer(owner.design)
         quote = _with_problems(quote_artifice(owner.design, batches, geodes=geodes), problems)
     else:
         quote = quote_artifice(design, batches, geodes=geodes)
-    present(QuoteWithOdds(_for(owner, quote, Priced.ARTIFICING)), as_json)
+    _present(_with_factors(owner, quote, Priced.ARTIFICING), as_json)
 
 
 def build(
@@ -233,8 +236,8 @@ def build(
     as_json: Json = False,
 ) -> None:
     """Batches of an ordinary unit."""
-    _in_place_of("--unit", unit, base=base, advancement=advancement, capabilities=capabilities)
-    _unless("--unit", unit, base=base, advancement=advancement)
+    _forbid_beside("--unit", unit, base=base, advancement=advancement, capabilities=capabilities)
+    _require_without("--unit", unit, base=base, advancement=advancement)
     owner = _owner("", unit, power, workbook)
     rules = owner.rules if owner else house_rules()
     given = _given(base=base, advancement=advancement, capabilities=capabilities, quantity=quantity)
@@ -244,23 +247,64 @@ def build(
 
     if owner and owner.design:
         design = owner.design
-    quote = _for(owner, quote_build(design, batches, rules), Priced.UNITS)
-    problems = [] if design.kind is Kind.TECHNOMAGICAL else _check_kind(unit, design, Kind.TECHNOLOGICAL)
+    quote = _with_factors(owner, quote_build(design, batches, rules), Priced.UNITS)
+    problems = check_kind(unit, design, Kind.TECHNOLOGICAL)
     more = [] if rules.build_months_per_point else ["  the rules give it no time: the order's Delivery says when"]
-    present(QuoteWithOdds(_with_problems(quote, problems)), as_json, more=more)
+    _present(_with_problems(quote, problems), as_json, more=more)
 
 
-def _for(owner: "Owner | None", quote: Quote, kind: Priced) -> Quote:
+def _present(
+    quote: Quote,
+    as_json: bool,
+    facts: Mapping[str, Any] | None = None,
+    more: Sequence[str] = (),
+    warnings: Sequence[Problem] = (),
+) -> None:
+    """`facts` are further keys of the JSON, and `more` further lines."""
+    data = {
+        "cost": numbers(quote.cost),
+        "weeks": quote.weeks,
+        "working": quote.working,
+        "problems": quote.problems,
+        "warnings": warnings,
+    }
+    lines = [
+        f"It costs {show_amounts(quote.cost)} and takes {show_duration(quote.weeks)}.",
+        *(f"  {line}" for line in quote.working),
+        *more,
+        *problem_lines(quote.problems),
+        *problem_lines(warnings, "warning"),
+    ]
+    emit(as_json, {**data, **(facts or {})}, lines)
+    if quote.problems:
+        raise typer.Exit(1)
+
+
+def _present_for_mage(
+    hers: "MageQuote", as_json: bool, facts: Mapping[str, Any] | None = None, more: Sequence[str] = ()
+) -> None:
+    from loe.cli.dice import bar_chart
+
+    trial = hers.trial
+    odds = {}
+    lines = [f"{trial.mage.name} has no module, and runs no risk."]
+    if trial.risk:
+        odds = {outcome: str(chance) for outcome, chance in trial.risk.odds.items()}
+        lines = [f"The risk for {trial.mage.name}:", *bar_chart(trial.risk.in_words), hers.surroundings]
+    _present(trial.quote, as_json, {**(facts or {}), "risk": odds}, [*more, *lines], trial.warnings)
+
+
+def _with_factors(owner: "Owner | None", quote: Quote, kind: Priced) -> Quote:
     return owner.price(quote, kind) if owner else quote
 
 
-def _in_place_of(flag: str, value: str, **others: object) -> None:
+def _forbid_beside(flag: str, value: str, **others: object) -> None:
     clashing = [_flag(name) for name, other in others.items() if other]
     if value and clashing:
         raise typer.BadParameter(f"{flag} brings its own figures; leave out {join_with_and(clashing)}")
 
 
-def _unless(flag: str, value: str, **needed: str | None) -> None:
+def _require_without(flag: str, value: str, **needed: str | None) -> None:
     missing = [_flag(name) for name, text in needed.items() if text is None]
     if missing and not value:
         raise typer.BadParameter(f"give {join_with_and(missing)}, or else {flag}")
@@ -271,19 +315,30 @@ def _flag(name: str) -> str:
 
 
 def _owner(mage: str, unit: str, power: str, workbook: Path | None) -> "Owner | None":
-    if mage or unit or power or workbook:
-        from loe.cli.own_cost import find_owner
+    if not (mage or unit or power or workbook):
+        return None
+    from loe.reports.quotes import Owner, owner_of
 
-        return find_owner(mage=mage, unit=unit, power=power, workbook=workbook)
-    return None
+    if workbook:
+        return Owner(_view_in(workbook), mage=mage, unit=unit)
+    game = campaign()
+    view = game.power_view(power or owner_of(game.status().value.playing, mage=mage, unit=unit))
+    return Owner(view, mage=mage, unit=unit)
+
+
+def _view_in(workbook: Path) -> "PowerView":
+    from loe.workbooks.embedded_state import unpack
+    from loe.workbooks.read.spreadsheet import open_spreadsheet, read_bytes
+    from loe.workbooks.read.submission import read_spells
+
+    book = open_spreadsheet(workbook.name, read_bytes(workbook))
+    view = unpack(book)
+    view.power.spellbook = read_spells(book, view.power, view.situation)
+    return view
 
 
 def _magic(given: Cells, owner: "Owner | None", rules: HouseRules) -> Magic:
     return given.get("magic", owner.parse_magic if owner else lambda text: parse_magic(text, rules.categories), Magic())
-
-
-def _check_kind(unit: str, design: Design, kind: Kind) -> list[Problem]:
-    return [] if design.kind is kind else [Problem("not-applicable", f"{unit} is {design.kind}, not {kind}", "Unit")]
 
 
 def _with_problems(quote: Quote, problems: Sequence[Problem]) -> Quote:

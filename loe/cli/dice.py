@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from loe.cli.output import Json, campaign_tables, emit, house_rules
+from loe.cli.arguments import Json, campaign_tables, house_rules
+from loe.cli.output import emit
 from loe.modules.attached import Standalone
 from loe.modules.chances import percent
 from loe.modules.dice import GivenDice, RandomDice, Roll

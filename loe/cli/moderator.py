@@ -5,10 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from loe.cli.answers import answer
-from loe.cli.month import Again
-from loe.cli.output import Json, Reason, campaign, progress_bar
-from loe.cli.results import date_json
+from loe.cli.arguments import Again, Json, Reason, campaign
+from loe.cli.output import answer, date_json, progress_bar
 from loe.engine.events import EVENTS
 from loe.rules.calendar import parse_turn
 from loe.rules.text import choose, join_with_and

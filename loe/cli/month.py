@@ -1,25 +1,23 @@
 """The commands of an ordinary month."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from loe.cli.answers import answer
-from loe.cli.output import Json, Map, campaign, emit, problem_lines, progress_bar
-from loe.cli.results import flagged, month_json, order_lines, question_json, question_lines
-from loe.engine.model.records import Report
+from loe.cli.arguments import Again, Json, Map, campaign
+from loe.cli.output import answer, date_json, emit, numbers, progress_bar
+from loe.cli.results import month_json, question_json
+from loe.engine.model.holdings import Purchase
+from loe.engine.model.power import Power
+from loe.engine.model.world import World
 from loe.reports.markup import Markup
-from loe.rules.amounts import show_amounts, total
+from loe.reports.results import dry_run_document, month_document
+from loe.reports.status import status_document
+from loe.rules.assets import by_place, counts
 from loe.rules.calendar import show_turn
-from loe.rules.text import join_with_and
+from loe.rules.units import Design, show_capabilities
 
-Again = Annotated[
-    bool, typer.Option("--again", help="Accept last month's file once more, or a workbook from a run that was undone.")
-]
 Format = Annotated[Markup, typer.Option("--format", help="The forum's markup.")]
 
 
@@ -41,12 +39,12 @@ def submit(
 
     A later file replaces all that came before it, and a later post replaces the earlier post.
     """
-    from loe.campaign.services.receipts import receipt_lines
+    from loe.campaign.services.receipts import private_receipt
 
     game = campaign()
     receipts = game.submit(files, power=power, again=again, add=add, mapping=maps or ())
     latest = {receipt.power: receipt for receipt in receipts}
-    private = {name: "\n".join(receipt_lines(last, receipts, problem_lines)) for name, last in latest.items()}
+    private = {name: private_receipt(last, receipts) for name, last in latest.items()}
     public = {
         name: "\n".join(each.public.render(markup) for each in receipts if each.power == name and each.public)
         for name, last in latest.items()
@@ -59,9 +57,9 @@ def submit(
         warnings=[warning for receipt in receipts for warning in receipt.warnings],
         sentences={id: text for receipt in latest.values() for id, text in receipt.sentences.items()},
     )
-    data["receipts"] = {name: re.sub(r"\x1b\[\d+m", "", text) for name, text in private.items()}
+    data["receipts"] = {name: receipt.as_text() for name, receipt in private.items()}
     data["public_receipts"] = public
-    lines = [f"{text}\n" for text in private.values()]
+    lines = [f"{receipt.as_text(coloured=True)}\n" for receipt in private.values()]
     lines += [f"Private receipts show balances. This one is safe to post:\n\n{text}" for text in public.values()]
     emit(as_json, data, lines)
 
@@ -88,25 +86,15 @@ def turn(
             files or (), dry_run=dry_run, allow_missing=allow_missing, turn=only, again=again, mapping=maps or ()
         )
     month = outcome.value
-    reports = list(month.reports.values())
-    lines = [
-        f"A dry run of {show_turn(month.turn)}: nothing was changed." if dry_run else f"Ran {show_turn(month.turn)}."
-    ]
-    for report in reports if not as_json else ():
-        lines += [report.name, *order_lines(report, waivers=True)] if dry_run else _summary(report)
-        lines += problem_lines(flagged(report), "warning", "  ")
-    answer(
-        as_json, outcome, month_json(month.turn, reports, month.questions, outcome.warnings) if as_json else {}, lines
-    )
-
-
-def _summary(report: Report) -> Iterator[str]:
-    counts = join_with_and(f"{n} {status}" for status, n in Counter(result.status for result in report.results).items())
-    spent = total(term for result in report.results for term in result.spent.items())
-    yield f"{report.name}: {counts or 'no orders'}; spent {show_amounts(spent)}; has {show_amounts(report.balances)}"
-    for result in report.results:
-        yield from problem_lines(result.problems, "refused", "  ")
-        yield from problem_lines(result.warnings, "warning", "  ")
+    if as_json:
+        answer(
+            as_json,
+            outcome,
+            month_json(month.turn, list(month.reports.values()), month.questions, outcome.warnings),
+            (),
+        )
+    else:
+        answer(as_json, outcome, {}, [dry_run_document(month) if dry_run else month_document(month)])
 
 
 def settle(
@@ -126,7 +114,8 @@ def settle(
         outcome = campaign(progress).settle(phase, files or (), dry_run=dry_run)
     post, questions = outcome.value
     report = post.render(markup)
-    lines = ["A dry run: nothing was changed.", *post.items, *question_lines(questions)] if dry_run else [report]
+    asked = (f"Question {q.id} ({' | '.join(q.answers)}), {q.power}: {q.facts}" for q in questions if q.is_open)
+    lines = ["A dry run: nothing was changed.", *post.items, *asked] if dry_run else [report]
     answer(as_json, outcome, {"report": report, "questions": [question_json(q) for q in questions]}, lines)
 
 
@@ -139,3 +128,62 @@ def news(
     post = campaign().news(only)
     text = post.render(markup)
     emit(as_json, {"title": post.title, "items": post.items, "text": text}, [text])
+
+
+def status(as_json: Json = False) -> None:
+    """Show the open turn, who has submitted, balances and work in progress."""
+    outcome = campaign().status()
+    world = outcome.value
+    data = date_json(world.turn) | {
+        "deadline": world.inbox.deadline,
+        "powers": {power.name: _power_json(world, power) for power in world.playing},
+        "missing": [power.name for power in world.missing],
+        "retired": [power.name for power in world.powers.values() if power.retired],
+        "settled": world.settled,
+        "battles": world.battles,
+    }
+    hint = [] if world.playing else ["No power is in play; add some with loe import."]
+    answer(as_json, outcome, data, [status_document(world), *hint])
+
+
+def _power_json(world: World, power: Power) -> dict[str, Any]:
+    return {
+        "submitted": world.submission(power).is_sent,
+        "balances": numbers(power.balances),
+        "allowance": numbers({"PP": power.allowance}),
+        "units": {unit.name: unit.owned for unit in power.units.values()},
+        "designs": {unit.name: _design_json(unit.design) for unit in power.units.values()},
+        "mages": {mage.name: {"rank": str(mage.rank), "status": mage.status} for mage in power.mages.values()},
+        "assets": dict(counts(power.assets)),
+        "assets_by_place": [{"name": a.name, "count": a.count, "place": a.place} for a in by_place(power.assets)],
+        "purchases": [_purchase_json(purchase) for purchase in power.purchases],
+        "castings": [
+            {"name": c.name, "state": c.state, "kind": c.form, "mage": c.mage} for c in power.castings.values()
+        ],
+        "builds": [
+            {"unit": b.unit, "batches": b.batches, "due": show_turn(b.due), "owed": numbers({"PP": b.owed})}
+            for b in power.builds
+        ],
+    }
+
+
+def _purchase_json(purchase: Purchase) -> dict[str, Any]:
+    asset = purchase.asset
+    return {
+        "name": asset.name,
+        "count": asset.count,
+        "place": asset.place,
+        "mage": purchase.mage,
+        "due": show_turn(purchase.due),
+    }
+
+
+def _design_json(design: Design) -> dict[str, Any]:
+    return {
+        "kind": design.kind,
+        "base_cost": design.base_cost,
+        "level": design.advancement,
+        "capabilities": design.capabilities,
+        "named_capabilities": show_capabilities(design.named),
+        "batch_size": design.batch_size or None,
+    }

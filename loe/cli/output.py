@@ -1,69 +1,26 @@
-"""What every command shares: the campaign's folder, the --json flag and the two ways of answering."""
+"""How a command answers: with lines and reports, or with one JSON object."""
 
 import json
-import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import typer
 
-from loe.reports.markup import TextWriter, Tone
-from loe.rules.house import HouseRules
+from loe.rules.calendar import month_of, year_of
 from loe.rules.problems import Problem
 
 if TYPE_CHECKING:
-    from loe.campaign import Campaign
-    from loe.campaign.publication import Progress
-    from loe.modules.table_import import Tables
+    from loe.campaign.api import Outcome
+    from loe.campaign.publication import Progress, Published
     from loe.reports.document import Document
-
-MOST_CORES = 3
-"""Each worker that writes workbooks holds about 100 MB."""
-
-_COLOURS = {Tone.GOOD: "green", Tone.BUSY: "cyan", Tone.CAUTION: "yellow", Tone.ALARM: "red"}
-
-Json = Annotated[bool, typer.Option("--json", help="Answer with one JSON object and nothing else.")]
-Reason = Annotated[str, typer.Option(help="Why. It goes into the ledger and the power's workbook.")]
-Map = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--map",
-        metavar='"THEIRS=OURS"',
-        help="Read a column or sheet with the player's own name as one of loe's. With nothing after the =, ignore it.",
-    ),
-]
-
-
-class Options:
-    """What was given before the command's name."""
-
-    folder = Path()
-
-
-def campaign(progress: "Progress | None" = None) -> "Campaign":
-    from loe.campaign import Campaign
-
-    return Campaign(Options.folder, progress=progress, cores=min(os.cpu_count() or 1, MOST_CORES))
-
-
-def house_rules() -> HouseRules:
-    """The campaign's, if the folder is one or was named with -C; else the defaults."""
-    if Options.folder == Path() and not Path("campaign.toml").exists():
-        return HouseRules()
-    from loe.campaign.settings import read_settings
-
-    return read_settings(Options.folder).rules
-
-
-def campaign_tables() -> "Tables":
-    return campaign().tables() if (Options.folder / "campaign.toml").exists() else {}
 
 
 def _plain(value: object) -> object:
@@ -79,38 +36,48 @@ def _in_ascii(document: str) -> str:
     return re.sub(r"[^\x00-\x7f]+", lambda found: json.dumps(found[0]).strip('"'), document)
 
 
-def emit(as_json: bool, data: Mapping[str, Any], lines: Iterable[str]) -> None:
+def emit(as_json: bool, data: Mapping[str, Any], lines: "Iterable[str | Document]") -> None:
+    """Print the answer: `data` as JSON, or else the lines and reports. Colours are for a terminal alone."""
     if as_json:
         encoder = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number")
         typer.echo(_in_ascii(encoder.encode({"problems": [], **data}).decode()))
     else:
         for line in lines:
-            typer.echo(line)
+            typer.echo(line if isinstance(line, str) else line.as_text(coloured=True))
 
 
-class _Terminal(TextWriter):
-    """Plain text in colour. Typer drops the colours when the output is not a terminal."""
-
-    def text(self, text: str, tone: Tone = Tone.PLAIN) -> str:
-        return typer.style(super().text(text), fg=_COLOURS[tone]) if tone in _COLOURS else super().text(text)
-
-    def label(self, text: str, tone: Tone = Tone.PLAIN) -> str:
-        return typer.style(super().text(text), fg=_COLOURS.get(tone), bold=True)
+def answer(as_json: bool, outcome: "Outcome[Any]", data: Mapping[str, Any], lines: "Iterable[str | Document]") -> None:
+    """Print the answer to a use case, with its warnings and the files that it wrote."""
+    files = outcome.files
+    written = {"workbooks": files.workbooks, "moderator": files.moderator, "news": files.news}
+    data = {"warnings": outcome.warnings, **data, **{kind: paths for kind, paths in written.items() if paths}}
+    emit(as_json, data, chain(lines, problem_lines(outcome.warnings, "warning"), _file_lines(files)))
 
 
-def terminal_lines(document: "Document") -> Iterator[str]:
-    """A report as the terminal shows it."""
-    return map(str, document.passages(_Terminal()))
+def _file_lines(files: "Published") -> Iterator[str]:
+    paths = list(files.workbooks.values())
+    if len(paths) > 3:
+        yield f"Wrote {len(paths)} workbooks for the players in {paths[0].parent}"
+    else:
+        yield from (f"Wrote {path}" for path in paths)
+    if files.moderator:
+        yield f"Wrote {files.moderator} for you"
+
+
+def date_json(turn: int) -> dict[str, Any]:
+    """A turn as its year and month."""
+    return {"year": year_of(turn), "month": month_of(turn)}
 
 
 def numbers(amounts: Mapping[str, Decimal]) -> dict[str, Decimal]:
-    """Without trailing zeros, so that whole amounts are whole in JSON."""
+    """Amounts for JSON, without trailing zeros so that whole ones are whole."""
     return {name: Decimal(f"{amount.normalize():f}") for name, amount in amounts.items()}
 
 
-def problem_lines(problems: Iterable[Problem], label: str = "problem", indent: str = "") -> list[str]:
+def problem_lines(problems: Iterable[Problem], label: str = "problem") -> list[str]:
+    """A line for each problem, after a coloured label."""
     colour = "yellow" if label == "warning" else "red"
-    return [f"{indent}{typer.style(label, fg=colour)}: {problem}" for problem in problems]
+    return [f"{typer.style(label, fg=colour)}: {problem}" for problem in problems]
 
 
 @contextmanager

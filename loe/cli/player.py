@@ -2,18 +2,35 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from loe.cli.output import Json, Map, emit, house_rules, problem_lines
-from loe.cli.results import flagged, month_json, order_lines
+from loe.cli.arguments import Json, Map, house_rules
+from loe.cli.output import date_json, emit, numbers, problem_lines
+from loe.cli.results import month_json
+from loe.engine.preview import MonthPreview
+from loe.reports.calendar import Heading, calendar_of
+from loe.reports.document import Document
+from loe.reports.forecast import Forecast, Setback
+from loe.reports.plan import plan_document
+from loe.reports.profile import power_check_document
+from loe.reports.results import check_document
+from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
+from loe.rules.quote import Account
 
 if TYPE_CHECKING:
     from loe.player import PowerCheck, Verification
 
+
+_CALENDAR_KEYS = {
+    Heading.WORK: "mages",
+    Heading.EFFECTS: "castings",
+    Heading.BUILDS: "builds",
+    Heading.JOURNEYS: "journeys",
+}
 Workbook = Annotated[Path, typer.Argument(help="Your workbook, as xlsx or ods.")]
 
 
@@ -51,19 +68,15 @@ def check(
         return
     checked = player.check(given, _standard_input() if str(post) == "-" else post, mapping=maps or (), through=through)
     report = checked.prospect.report
-    questions = checked.prospect.questions
-    lines = [f"{checked.power}, {show_turn(checked.turn)}", *order_lines(report, checked.sentences)]
-    lines += [f"  {note}" for note in checked.notes]
-    lines += [f"  For the moderator to rule on: {question.facts}" for question in questions if question.is_open]
-    lines += problem_lines([*checked.warnings, *flagged(report)], "warning")
-    data = month_json(checked.turn, [report], questions, checked.warnings, checked.sentences)
-    if checked.forecast:
-        from loe.cli.forecast import forecast_json, forecast_lines
-
-        if as_json:
-            data |= forecast_json(checked.forecast)
-        else:
-            lines += forecast_lines(checked.forecast)
+    title = f"{checked.power}, {show_turn(checked.turn)}"
+    lines: list[str | Document] = [
+        check_document(title, checked.prospect, checked.sentences, checked.notes, checked.warnings)
+    ]
+    data = month_json(checked.turn, [report], checked.prospect.questions, checked.warnings, checked.sentences)
+    if checked.forecast and as_json:
+        data |= _forecast_json(checked.forecast)
+    elif checked.forecast:
+        lines += ["", plan_document(checked.forecast, with_calendar=True)]
     if mark:
         player.mark(file, checked, mark)
         lines.append(f"Wrote {mark}")
@@ -73,11 +86,14 @@ def check(
 
 
 def _show_power(checked: "PowerCheck", *, as_json: bool) -> None:
-    from loe.cli.profile import profile_lines, year_json, year_lines
-
-    lines = [checked.profile.name, *profile_lines(checked.profile), *year_lines(checked.first_year)]
-    lines += problem_lines(checked.warnings, "warning")
-    data = {"profile": checked.profile, "first_year": year_json(checked.first_year), "warnings": checked.warnings}
+    years = {}
+    for flow in checked.first_year.flows:
+        income = sum(flow.accounts.get(Account.INCOME, ()), ZERO)
+        upkeep = ZERO - sum(flow.accounts.get(Account.UPKEEP, ()), ZERO)
+        figures = {"opening": flow.opening, "income": income, "upkeep": upkeep, "closing": flow.closings[-1]}
+        years[flow.resource] = numbers(figures)
+    data = {"profile": checked.profile, "first_year": years, "warnings": checked.warnings}
+    lines: list[str | Document] = [power_check_document(checked), *problem_lines(checked.warnings, "warning")]
     emit(as_json, data, lines)
 
 
@@ -122,3 +138,40 @@ def _assurance(verified: "Verification", *, promised: bool) -> Iterator[str]:
         yield "The secret is the one that the earlier workbook committed to."
     else:
         yield "To show that the secret was fixed before you ordered, add --against with the workbook before."
+
+
+def _forecast_json(forecast: Forecast) -> dict[str, Any]:
+    sections = calendar_of(forecast).sections
+    calendar = {
+        key: [
+            {"who": period.who, "what": period.what, "when": period.when}
+            | ({"first": date_json(period.first), "last": date_json(period.last)} if period.mark else {})
+            for period in sections.get(heading, ())
+        ]
+        for heading, key in _CALENDAR_KEYS.items()
+    }
+    return {
+        "forecast": [_month_json(month) for month in forecast.months],
+        "calendar": calendar,
+        "left_out": [_setback_json(setback) for setback in forecast.setbacks],
+    }
+
+
+def _month_json(month: MonthPreview) -> dict[str, Any]:
+    checked = month_json(month.report.turn, [month.report], questions=(), warnings=())
+    for order, result in zip(checked["orders"], month.report.results, strict=True):
+        order["short"] = numbers(month.power.trace.shortfalls.get(result.id, {}))
+    return {key: checked[key] for key in ("year", "month", "orders", "balances")}
+
+
+def _setback_json(setback: Setback) -> dict[str, Any]:
+    result = setback.result
+    return {
+        "file": result.row.file,
+        "row": result.row.number,
+        "order": result.summary,
+        "status": result.status,
+        "months": [date_json(turn) for turn in setback.turns],
+        "causes": setback.causes,
+        "short": numbers(setback.short),
+    }

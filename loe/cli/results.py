@@ -1,26 +1,13 @@
-"""How orders' results, questions and written files are shown, as lines and as JSON."""
+"""The JSON of a month's results, which `check`, `submit`, `turn` and a forecast share."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from loe.cli.output import numbers, problem_lines
+from loe.cli.output import date_json, numbers
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Release, Report, Result
-from loe.reports.receipts import NO_SENTENCES
-from loe.reports.receipts import flagged as flagged
-from loe.reports.receipts import order_lines as plain_order_lines
-from loe.rules.calendar import month_of, year_of
+from loe.reports.results import flagged
 from loe.rules.problems import Problem
-
-if TYPE_CHECKING:
-    from loe.campaign.publication import Published
-
-order_lines = partial(plain_order_lines, problem_lines=problem_lines)
-
-
-def date_json(turn: int) -> dict[str, Any]:
-    return {"year": year_of(turn), "month": month_of(turn)}
 
 
 def month_json(
@@ -28,11 +15,16 @@ def month_json(
     reports: Sequence[Report],
     questions: Iterable[Question],
     warnings: Iterable[Problem],
-    sentences: Mapping[str, str] = NO_SENTENCES,
+    sentences: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
-    """`sentences` are the orders in full, by the ids of their results."""
+    """The orders, balances, releases and questions of some powers' month.
+
+    `sentences` are the orders in full, by the ids of their results.
+    """
     return date_json(turn) | {
-        "orders": [_order_json(report.name, result, sentences) for report in reports for result in report.results],
+        "orders": [
+            _order_json(report.name, result, sentences or {}) for report in reports for result in report.results
+        ],
         "balances": {report.name: numbers(report.balances) for report in reports},
         "releases": [_release_json(report.name, release) for report in reports for release in report.releases],
         "questions": [question_json(question) for question in questions],
@@ -76,6 +68,7 @@ def _release_json(power: str, release: Release) -> dict[str, Any]:
 
 
 def question_json(question: Question) -> dict[str, Any]:
+    """A question for the moderator, with its answer if it has one."""
     return {
         "id": question.id,
         "power": question.power,
@@ -86,24 +79,3 @@ def question_json(question: Question) -> dict[str, Any]:
         "open": question.is_open,
         "castings": question.castings or None,
     }
-
-
-def question_lines(questions: Iterable[Question]) -> Iterator[str]:
-    for question in questions:
-        if question.is_open:
-            yield f"Question {question.id} ({' | '.join(question.answers)}), {question.power}: {question.facts}"
-
-
-def files_json(files: "Published") -> dict[str, Any]:
-    written = {"workbooks": files.workbooks, "moderator": files.moderator, "news": files.news}
-    return {kind: paths for kind, paths in written.items() if paths}
-
-
-def file_lines(files: "Published") -> Iterator[str]:
-    paths = list(files.workbooks.values())
-    if len(paths) > 3:
-        yield f"Wrote {len(paths)} workbooks for the players in {paths[0].parent}"
-    else:
-        yield from (f"Wrote {path}" for path in paths)
-    if files.moderator:
-        yield f"Wrote {files.moderator} for you"

@@ -1,14 +1,16 @@
 """Commands that start a campaign and bring things into it."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from loe.cli.answers import answer
-from loe.cli.output import Json, Map, campaign, emit, numbers, progress_bar
-from loe.cli.results import date_json
+from loe.cli.arguments import Json, Map, campaign
+from loe.cli.output import answer, date_json, emit, numbers, progress_bar
+from loe.reports.document import Bullets, Document
+from loe.rules.amounts import show_amounts
 from loe.rules.calendar import parse_turn, show_turn
+from loe.rules.catalogue import Catalogue, Item
 from loe.rules.text import plural
 
 
@@ -67,19 +69,18 @@ def import_powers(
     as_json: Json = False,
 ) -> None:
     """Add powers from their files, show each as it was read, and write its first order form."""
-    from loe.cli.profile import profile_lines
+    from loe.reports.profile import profile_document
 
     with progress_bar() as progress:
         outcome = campaign(progress).import_powers(
             files, update=update, power=power, mapping=maps or (), reason=reason, dry_run=dry_run
         )
-    lines = ["A dry run: nothing was changed."] if dry_run else []
+    lines: list[str | Document] = ["A dry run: nothing was changed."] if dry_run else []
     for each in outcome.value:
-        if update:
-            lines += [f"{each.power}: {plural(len(each.changes), 'change')}", *(f"  {text}" for text in each.changes)]
-        else:
-            lines.append(f"{each.power} {'would join' if dry_run else 'joins'} the campaign.")
-        lines += profile_lines(each.profile) if each.profile else ()
+        joins = f"{each.power} {'would join' if dry_run else 'joins'} the campaign."
+        title = f"{each.power}: {plural(len(each.changes), 'change')}" if update else joins
+        profile = profile_document(each.profile).blocks if each.profile else ()
+        lines.append(Document(title, [Bullets.of(each.changes if update else ()), *profile]))
     powers = {
         each.power: {"starting_army": numbers(each.army), "changes": each.changes, "profile": each.profile}
         for each in outcome.value
@@ -99,3 +100,57 @@ def table(
     imported = outcome.value
     lines = [f"Imported {imported.name}, with {plural(len(imported.entries), 'result')}."]
     answer(as_json, outcome, {"table": imported.name, "results": len(imported.entries)}, lines)
+
+
+def catalogue(
+    file: Annotated[
+        Path | None, typer.Argument(help="xlsx, ods or CSV with a Catalogue sheet. With none, it is only shown.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the file, and change nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Import what powers can hold and buy, in place of any earlier catalogue."""
+    if file is None:
+        items = campaign().catalogue()
+        lines = [_item_line(item) for item in items.values()] or ["There is no catalogue; give this command its file."]
+        emit(as_json, _catalogue_json(items), lines)
+        return
+    with progress_bar() as progress:
+        outcome = campaign(progress).import_catalogue(file, dry_run=dry_run)
+    count = plural(len(outcome.value), "item")
+    headline = f"A dry run: the catalogue would have {count}." if dry_run else f"The catalogue has {count}."
+    answer(
+        as_json,
+        outcome,
+        _catalogue_json(outcome.value),
+        [headline, *(f"  {_item_line(item)}" for item in outcome.value.values())],
+    )
+
+
+def _item_line(item: Item) -> str:
+    facts = (
+        "only granted" if item.price is None else f"costs {show_amounts(item.price)}",
+        f"takes {plural(item.months, 'month')}" if item.months else "",
+        item.gives,
+        f"needs {item.needs}" if str(item.needs) else "",
+        "" if item.limit is None else f"at most {item.limit}",
+    )
+    return f"{item.name}: {'; '.join(filter(None, facts))}"
+
+
+def _catalogue_json(items: Catalogue) -> dict[str, Any]:
+    return {"items": {item.name: _item_json(item) for item in items.values()}}
+
+
+def _item_json(item: Item) -> dict[str, Any]:
+    return {
+        "price": None if item.price is None else numbers(item.price),
+        "months": item.months,
+        "yearly_income": numbers(item.yearly_income),
+        "monthly_income": numbers(item.monthly_income),
+        "yearly_upkeep": numbers(item.yearly_upkeep),
+        "monthly_upkeep": numbers(item.monthly_upkeep),
+        "effects": [str(effect) for effect in item.effects],
+        "needs": str(item.needs),
+        "limit": item.limit,
+    }

@@ -1,16 +1,14 @@
 """`loe forces` and `loe battle`."""
 
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
 
-from loe.cli.answers import answer
+from loe.cli.arguments import Json, campaign
 from loe.cli.month import Format
-from loe.cli.output import Json, campaign, emit, numbers, progress_bar
-from loe.reports.forces import UNPLAYED_MOVES, Forces, Position, Side, cost_in_all, heading, route, rows_of
+from loe.cli.output import answer, emit, numbers, progress_bar
+from loe.reports.forces import Forces, Side, forces_document, route
 from loe.reports.markup import Markup
-from loe.reports.wording import joined
 from loe.rules.calendar import show_turn
 
 
@@ -20,29 +18,7 @@ def forces(
 ) -> None:
     """Show each side at each place, with the places where powers meet first. Keep it from the players."""
     found = campaign().forces(place)
-    emit(as_json, _forces_json(found) if as_json else {}, _lines(found))
-
-
-def _lines(found: Forces) -> Iterator[str]:
-    if found.moves:
-        yield typer.style(UNPLAYED_MOVES, bold=True)
-        yield from (f"  {move.power}: {route(move)}" for move in found.moves)
-        yield ""
-    if not found.positions:
-        yield "Nobody has any forces there."
-    for number, position in enumerate(found.positions):
-        if number:
-            yield ""
-        yield "\n".join(_position_lines(position))
-
-
-def _position_lines(position: Position) -> Iterator[str]:
-    yield typer.style(heading(position), bold=True)
-    for side in position.sides:
-        yield f"  {joined(side.power, cost_in_all(side), separator=': ')}"
-        for row in rows_of(side):
-            yield f"    {row.name}: {joined(row.how_many, row.what, row.cost, separator='; ')}"
-            yield from (f"      {line}" for line in row.details)
+    emit(as_json, _forces_json(found) if as_json else {}, [forces_document(found)])
 
 
 def _forces_json(found: Forces) -> dict[str, Any]:

@@ -12,9 +12,16 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.reports.data import PowerView, WorkbookData
+from loe.reports.document import (
+    ColumnKind,
+    ReportColumn,
+    ReportRow,
+    ReportTable,
+    RowKind,
+)
 from loe.reports.forecast import Forecast, forecast_of
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts
-from loe.rules.calendar import MONTHS_PER_YEAR, year_of, year_start
+from loe.rules.calendar import MONTHS_PER_YEAR, month_of, year_of, year_start
 from loe.rules.house import HouseRules
 from loe.rules.quote import Account
 
@@ -174,3 +181,41 @@ def _by_line(gains: _Gains, periods: range) -> Iterator[tuple[str, dict[Source |
 
 def _added(rows: Iterable[list[Decimal]], periods: range) -> list[Decimal]:
     return [sum(column, ZERO) for column in zip([ZERO] * len(periods), *rows, strict=True)]
+
+
+def budget_table(flows: Sequence[Flow], periods: Sequence[str], whole: str) -> ReportTable:
+    """Each resource's accounts under a header of its own: a column for each period, and one named `whole` for all."""
+    return _table(flows, [ReportColumn(name, ColumnKind.FIGURE) for name in (*periods, whole)])
+
+
+def year_table(budget: Budget, now: int) -> ReportTable:
+    """A year's budget, in which each figure from before the turn `now` leads to its entries."""
+
+    def column(name: str, last: int, **query: int) -> ReportColumn:
+        is_run = last < now
+        return ReportColumn(
+            name, ColumnKind.FIGURE, is_forecast=not is_run, query={"year": year_of(last), **query} if is_run else None
+        )
+
+    months = [column(f"M{month_of(turn)}", turn, month=month_of(turn)) for turn in budget.turns]
+    return _table(budget.flows, [*months, column("Year", budget.turns[-1])])
+
+
+def _table(flows: Sequence[Flow], columns: Sequence[ReportColumn]) -> ReportTable:
+    names = [column.name for column in columns]
+    return ReportTable([ReportColumn("Account"), *columns], [row for flow in flows for row in _rows(flow, names)])
+
+
+def _rows(flow: Flow, periods: Sequence[str]) -> Iterator[ReportRow]:
+    def changes(figures: Sequence[Decimal]) -> list[Decimal | str]:
+        return [figure or "" for figure in (*figures, sum(figures, ZERO))]
+
+    resource = {"resource": flow.resource}
+    yield ReportRow([flow.resource, *periods], RowKind.HEADER)
+    yield ReportRow(["Opening", *flow.openings, flow.opening])
+    for line in flow.lines:
+        account = resource | {"account": line.label.lower()}
+        yield ReportRow([line.label, *changes(line.figures)], RowKind.CHANGE, account)
+        for part in line.parts:
+            yield ReportRow([part.label, *changes(part.figures)], RowKind.PART, account | {"source": part.label})
+    yield ReportRow(["Closing", *flow.closings, flow.closings[-1]], RowKind.TOTAL, resource)

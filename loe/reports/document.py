@@ -3,21 +3,37 @@
 A report is built once, as plain text and numbers, and each renderer escapes and lays it out:
 
     BBCode, Markdown, wikitext    `Document.render` and `Document.parts`
-    the terminal                  `loe.cli.output.terminal_lines`
+    the terminal                  `Document.as_text`
     HTML                          the macro `report` in `loe/web/templates/document.html`
     a sheet                       `loe.workbooks.write.page`
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from enum import StrEnum
 from typing import ClassVar, TypeAlias
 
 from msgspec import Struct
 
-from loe.reports.markup import DISCORD_LIMIT, WRITERS, Markup, Passage, TextRow, TextWriter, cut_into_parts
+from loe.reports.markup import (
+    DISCORD_LIMIT,
+    WRITERS,
+    Markup,
+    Passage,
+    TerminalWriter,
+    TextRow,
+    TextWriter,
+    cut_into_parts,
+)
 from loe.reports.markup import Tone as Tone
 from loe.rules.numbers import format_number
+
+
+class Toned(Struct, frozen=True):
+    """A cell or a line that has a tone of its own."""
+
+    text: str
+    tone: Tone
 
 
 class Paragraph(Struct, frozen=True):
@@ -27,7 +43,13 @@ class Paragraph(Struct, frozen=True):
     label: str
     text: str
     tone: Tone = Tone.PLAIN
-    details: Sequence[str] = ()
+    details: Sequence[str | Toned] = ()
+
+    @property
+    def detail_lines(self) -> list[Toned]:
+        """Each line of the details, with its tone."""
+        details = (Toned(each, Tone.QUIET) if isinstance(each, str) else each for each in self.details)
+        return [Toned(line, detail.tone) for detail in details for line in detail.text.splitlines()]
 
 
 class Reference(Struct, frozen=True):
@@ -48,13 +70,6 @@ class Bullets(Struct, frozen=True):
     def of(cls, texts: Iterable[str]) -> "Bullets":
         """A list of sentences that have no labels."""
         return cls([Paragraph("", text) for text in texts])
-
-
-class Toned(Struct, frozen=True):
-    """The text of a table's cell that stands out."""
-
-    text: str
-    tone: Tone
 
 
 CellValue: TypeAlias = str | Toned | int | Decimal
@@ -81,6 +96,9 @@ class ReportColumn(Struct, frozen=True):
     kind: ColumnKind = ColumnKind.TEXT
     width: int = 14
     help: str = ""
+    is_forecast: bool = False
+    query: Mapping[str, object] | None = None
+    """What picks out the column's entries on the statement. A figure links to them if its row has a query too."""
 
     @property
     def is_numeric(self) -> bool:
@@ -92,11 +110,13 @@ class RowKind(StrEnum):
     """What a table's row is to the rows around it."""
 
     PLAIN = "plain"
+    CHANGE = "change"
+    """Amounts that come in or go out, in columns that otherwise hold balances."""
     PART = "part"
-    """A share of the plain row above."""
+    """A share of the change above."""
     TOTAL = "total"
-    BAND = "band"
-    """A heading for the rows below."""
+    HEADER = "header"
+    """Names the columns for the rows below. A table that starts with one has no other header."""
 
 
 class ReportRow(Struct, frozen=True):
@@ -104,6 +124,12 @@ class ReportRow(Struct, frozen=True):
 
     cells: Sequence[CellValue]
     kind: RowKind = RowKind.PLAIN
+    query: Mapping[str, object] | None = None
+
+    @property
+    def values(self) -> list[str | int | Decimal]:
+        """Its cells without their tones."""
+        return [cell.text if isinstance(cell, Toned) else cell for cell in self.cells]
 
 
 class ReportTable(Struct, frozen=True):
@@ -112,6 +138,13 @@ class ReportTable(Struct, frozen=True):
     kind: ClassVar[str] = "table"
     columns: Sequence[ReportColumn]
     rows: Sequence[ReportRow]
+    reads_as_list: bool = False
+    """Its cells are phrases, so that everywhere but on a sheet each row is an item of a list."""
+
+    @property
+    def has_header(self) -> bool:
+        """Whether the names of its columns are shown above its rows."""
+        return not (self.rows and self.rows[0].kind is RowKind.HEADER)
 
     @property
     def main_columns(self) -> list[ReportColumn]:
@@ -127,6 +160,15 @@ class ReportTable(Struct, frozen=True):
         cells = (_shown(cell, column, row) for column, cell in self._paired(row) if column.kind is ColumnKind.DETAIL)
         return [Toned(line, cell.tone) for cell in cells for line in cell.text.splitlines()]
 
+    def as_list(self) -> Bullets:
+        """An item for each row, labelled with its first cell and in the tone of any cell that has one."""
+        items = []
+        for row in self.rows:
+            label, *phrases = [cell for cell in self.main_cells(row) if cell.text]
+            tone = next((cell.tone for cell in phrases if cell.tone is not Tone.PLAIN), label.tone)
+            items.append(Paragraph(label.text, "; ".join(cell.text for cell in phrases), tone, self.details(row)))
+        return Bullets(items)
+
     def _paired(self, row: ReportRow) -> Iterator[tuple[ReportColumn, CellValue]]:
         blanks = [""] * (len(self.columns) - len(row.cells))
         return zip(self.columns, [*row.cells, *blanks], strict=True)
@@ -136,9 +178,10 @@ def _shown(cell: CellValue, column: ReportColumn, row: ReportRow) -> Toned:
     if isinstance(cell, Toned):
         return cell
     if isinstance(cell, str):
-        return Toned(cell, Tone.PLAIN)
-    is_short = cell < 0 and column.kind is ColumnKind.FIGURE
-    sign = "+" if cell > 0 and column.kind is ColumnKind.CHANGE and row.kind is not RowKind.TOTAL else ""
+        return Toned(cell, Tone.QUIET if column.kind is ColumnKind.DETAIL else Tone.PLAIN)
+    is_change = column.kind is ColumnKind.CHANGE or row.kind in (RowKind.CHANGE, RowKind.PART)
+    is_short = cell < 0 and not is_change
+    sign = "+" if cell > 0 and is_change else ""
     return Toned(sign + format_number(cell), Tone.ALARM if is_short else Tone.PLAIN)
 
 
@@ -153,6 +196,12 @@ class Section(Struct, frozen=True):
 Block: TypeAlias = Paragraph | Reference | Bullets | ReportTable | Section
 
 
+def list_section(heading: str, items: Iterable[Paragraph | str]) -> list[Section]:
+    """A section that lists the items, or no section if there are none."""
+    paragraphs = [Paragraph("", item) if isinstance(item, str) else item for item in items]
+    return [Section(heading, [Bullets(paragraphs)])] if paragraphs else []
+
+
 class Document(Struct, frozen=True):
     """A whole report or post."""
 
@@ -165,17 +214,21 @@ class Document(Struct, frozen=True):
         """The text of each item in its outermost lists, which is all of a month's news or a battle's report."""
         return tuple(item.text for block in self.blocks if isinstance(block, Bullets) for item in block.items)
 
+    def as_text(self, *, coloured: bool = False) -> str:
+        """Plain text, indented under its headings, with a terminal's colours if they are wanted."""
+        writer = TerminalWriter() if coloured else TextWriter()
+        return writer.join(self._passages(writer))
+
     def render(self, markup: str = Markup.MARKDOWN) -> str:
         """The text to post, in `bbcode`, `markdown` or `wiki`. No name in it can open a tag, a link or a ping."""
         writer = WRITERS[Markup(markup)]
-        return writer.join(self.passages(writer)) + "\n"
+        return writer.join(self._passages(writer)) + "\n"
 
     def parts(self, limit: int = DISCORD_LIMIT) -> list[str]:
         """The Markdown in parts that each fit one message of a chat."""
-        return cut_into_parts(self.passages(WRITERS[Markup.MARKDOWN]), limit)
+        return cut_into_parts(self._passages(WRITERS[Markup.MARKDOWN]), limit)
 
-    def passages(self, writer: TextWriter) -> Iterator[Passage]:
-        """Each heading and block as `writer` sets it."""
+    def _passages(self, writer: TextWriter) -> Iterator[Passage]:
         subtitle = [Paragraph("", self.subtitle, Tone.QUIET)] if self.subtitle else []
         blocks = [*subtitle, *self.blocks]
         return _passages([Section(self.title, blocks)] if self.title else blocks, writer, depth=0)
@@ -193,22 +246,26 @@ def _passages(blocks: Iterable[Block], writer: TextWriter, depth: int) -> Iterat
                 yield from _passages([Paragraph(block.sheet, block.text)], writer, depth)
             case Bullets():
                 yield writer.bullets([_lines(item, writer) for item in block.items], depth)
+            case ReportTable(reads_as_list=True):
+                yield from _passages([block.as_list()], writer, depth)
             case ReportTable():
-                header = TextRow([(column.name, Tone.PLAIN) for column in block.main_columns], is_bold=True)
-                rows = [_text_row(block, row) for row in block.rows]
-                yield writer.table(header, rows, [column.is_numeric for column in block.main_columns], depth)
+                names = (
+                    [ReportRow([column.name for column in block.columns], RowKind.HEADER)] if block.has_header else []
+                )
+                rows = [_text_row(block, row) for row in (*names, *block.rows)]
+                yield writer.table(rows, [column.is_numeric for column in block.main_columns], depth)
 
 
 def _lines(paragraph: Paragraph, writer: TextWriter) -> list[str]:
     first, *others = (writer.text(line, paragraph.tone) for line in paragraph.text.splitlines() or [""])
     if paragraph.label:
         first = f"{writer.label(paragraph.label, paragraph.tone)}: {first}"
-    details = (writer.text(line, Tone.QUIET) for detail in paragraph.details for line in detail.splitlines())
-    return [first, *others, *details]
+    return [first, *others, *(writer.text(line.text, line.tone) for line in paragraph.detail_lines)]
 
 
 def _text_row(table: ReportTable, row: ReportRow) -> TextRow:
     cells = [(cell.text, cell.tone) for cell in table.main_cells(row)]
+    if row.kind is RowKind.HEADER:
+        return TextRow(cells, is_header=True, is_bold=True)
     details = [(line.text, line.tone) for line in table.details(row)]
-    is_bold = row.kind in (RowKind.BAND, RowKind.TOTAL)
-    return TextRow(cells, details, is_bold=is_bold, is_indented=row.kind is RowKind.PART)
+    return TextRow(cells, details, is_bold=row.kind is RowKind.TOTAL, is_indented=row.kind is RowKind.PART)

@@ -1,20 +1,37 @@
-"""The moderator's lists, from the dry run: releases, warnings and balances."""
+"""The moderator's view of a dry run: its releases, warnings and balances, and an overview of the month."""
 
 from collections.abc import Iterator
 from decimal import Decimal
 
 from msgspec import Struct
 
-from loe.engine.model.holdings import Casting, State
-from loe.engine.model.records import Release
+from loe.engine.model.castings import whereabouts
+from loe.engine.model.holdings import Casting, Form, State
+from loe.engine.model.power import Power
+from loe.engine.model.records import Release, Status
 from loe.engine.phases.month import Month
 from loe.reports.data import ModeratorData
-from loe.reports.wording import joined
-from loe.rules.amounts import ZERO
-from loe.rules.calendar import turn_of
+from loe.reports.document import (
+    ColumnKind,
+    Document,
+    Paragraph,
+    ReportColumn,
+    ReportRow,
+    ReportTable,
+    Section,
+    Tone,
+    Toned,
+)
+from loe.reports.wording import joined, released
+from loe.rules.amounts import ETHER, GEODES, show_amounts
+from loe.rules.calendar import show_turn, turn_of
+from loe.rules.text import join_with_and, plural
+
+_MONTH = ReportColumn("Month", width=10)
+_POWER = ReportColumn("Power", width=22)
 
 
-class UpcomingRelease(Struct, frozen=True):
+class _UpcomingRelease(Struct, frozen=True):
     """A casting that is on its way. One that the dry run let loose has its `release`."""
 
     turn: int
@@ -23,30 +40,15 @@ class UpcomingRelease(Struct, frozen=True):
     release: Release | None = None
 
 
-class MonthWarning(Struct, frozen=True):
-    """`power` is empty for a warning that concerns no single power."""
-
-    turn: int
-    power: str
-    text: str
-
-
-class MonthBalance(Struct, frozen=True):
-    power: str
-    resource: str
-    now: Decimal
-    after: Decimal
-
-
-def upcoming_releases(data: ModeratorData) -> list[UpcomingRelease]:
+def _upcoming_releases(data: ModeratorData) -> list[_UpcomingRelease]:
     """All that the dry run releases or leaves in preparation for release: doomsday first, then by month."""
     this_month = [
-        UpcomingRelease(data.world.turn, report.name, release.casting, release)
+        _UpcomingRelease(data.world.turn, report.name, release.casting, release)
         for report in data.preview.reports.values()
         for release in report.releases
     ]
     later = [
-        UpcomingRelease(turn_of(casting.ready), power.name, casting)
+        _UpcomingRelease(turn_of(casting.ready), power.name, casting)
         for power in data.ahead.playing
         for casting in power.castings.values()
         if casting.state is State.PREPARING and casting.then is State.ACTIVE
@@ -54,38 +56,136 @@ def upcoming_releases(data: ModeratorData) -> list[UpcomingRelease]:
     return sorted(this_month + later, key=lambda each: (not each.casting.doomsday, each.turn))
 
 
-def imminent_releases(data: ModeratorData) -> list[UpcomingRelease]:
-    """Those of this month and the next."""
-    return [each for each in upcoming_releases(data) if each.turn <= data.world.turn + 1]
+def releases_table(data: ModeratorData) -> ReportTable:
+    """What will be released this month and next, doomsday first."""
+    columns = (
+        _MONTH,
+        _POWER,
+        ReportColumn(
+            "Casting", width=60, help="Next month's are those in preparation once this month's orders have run."
+        ),
+        ReportColumn("Phase"),
+        ReportColumn("Odds", ColumnKind.DETAIL, width=60, help="From the mage's module. A dry run never rolls."),
+    )
+    rows = []
+    for each in _upcoming_releases(data):
+        if each.turn <= data.world.turn + 1:
+            casting = Toned(released(each.casting), Tone.ALARM if each.casting.doomsday else Tone.PLAIN)
+            known = (each.release.phase, _prospects(each.release)) if each.release else ()
+            rows.append(ReportRow([show_turn(each.turn), each.power, casting, *known]))
+    return ReportTable(columns, rows, reads_as_list=True)
 
 
-def prospects(release: Release) -> str:
+def _prospects(release: Release) -> str:
     """What is known already of how a release goes, and its odds."""
     known = release.verdict in ("countered", "weakened") or release.jammed or release.text or not release.resolved
     return joined(str(release) if known else "", f"{release.module}: {release.risk}" if release.odds else "")
 
 
-def warnings_of(data: ModeratorData) -> list[MonthWarning]:
-    """Those of the dry run, then last month's, each once."""
-    warnings = [MonthWarning(data.world.turn, "", str(problem)) for problem in data.warnings]
-    warnings += _warnings(data.preview)
-    if data.last:
-        warnings += _warnings(data.last)
-    return list(dict.fromkeys(warnings))
+def warnings_table(data: ModeratorData) -> ReportTable:
+    """The dry run's warnings and then last month's, each once."""
+    warnings = [(show_turn(data.world.turn), "", str(problem)) for problem in data.warnings]
+    for month in filter(None, (data.preview, data.last)):
+        warnings += [(show_turn(month.turn), power, text) for power, text in _warnings(month)]
+    rows = [ReportRow(cells) for cells in dict.fromkeys(warnings)]
+    return ReportTable((_MONTH, _POWER, ReportColumn("Warning", width=110)), rows, reads_as_list=True)
 
 
-def _warnings(month: Month) -> Iterator[MonthWarning]:
-    for problem in month.warnings:
-        yield MonthWarning(month.turn, "", str(problem))
+def _warnings(month: Month) -> Iterator[tuple[str, str]]:
+    """Each after its power's name, if it concerns just one."""
+    yield from (("", str(problem)) for problem in month.warnings)
     for report in month.reports.values():
-        texts = [notice.text for notice in report.notices if notice.code]
-        texts += [str(problem) for result in report.results for problem in result.warnings]
-        for text in texts:
-            yield MonthWarning(month.turn, report.name, text)
+        yield from ((report.name, notice.text) for notice in report.notices if notice.code)
+        yield from ((report.name, str(problem)) for result in report.results for problem in result.warnings)
 
 
-def balance_changes(data: ModeratorData) -> Iterator[MonthBalance]:
+def balances_table(data: ModeratorData) -> ReportTable:
     """Every resource of every power, now and after the dry run."""
-    for power in data.world.playing:
-        for resource, after in data.ahead.powers[power.id].balances.items():
-            yield MonthBalance(power.name, resource, now=power.balances.get(resource, ZERO), after=after)
+    columns = (
+        _POWER,
+        ReportColumn("Resource"),
+        ReportColumn("Now", ColumnKind.FIGURE),
+        ReportColumn("Change", ColumnKind.CHANGE),
+        ReportColumn("After", ColumnKind.FIGURE, help="After the dry run."),
+    )
+    rows = [
+        ReportRow([power.name, resource, power.balance(resource), after - power.balance(resource), after])
+        for power in data.world.playing
+        for resource, after in data.ahead.powers[power.id].balances.items()
+    ]
+    return ReportTable(columns, rows)
+
+
+def overview_of(data: ModeratorData) -> Document:
+    """The open month at a glance, which the moderator's workbook opens on."""
+    figures = (
+        ReportColumn(name, ColumnKind.FIGURE) for name in ("Ether now", "Ether after", "Geodes now", "Geodes after")
+    )
+    columns = [ReportColumn("Power"), ReportColumn("Orders"), *figures, ReportColumn("Arrears after")]
+    powers = ReportTable(columns, [ReportRow(_row_of(power, data)) for power in data.world.playing])
+    sections = [
+        Section("Before the month can be run", list(_readiness(data))),
+        Section("Powers, now and after the dry run", [powers]),
+        Section("Doomsday", list(_doomsday(data))),
+        Section("Year-long beings", list(_beings(data))),
+    ]
+    return Document(
+        title=f"{show_turn(data.world.turn)}: the moderator's workbook",
+        subtitle="From a dry run of all that has been handed in. Keep it from the players.",
+        blocks=[section for section in sections if section.blocks],
+    )
+
+
+def _readiness(data: ModeratorData) -> Iterator[Paragraph]:
+    if missing := data.world.missing:
+        yield Paragraph("Orders missing", f"{join_with_and(power.name for power in missing)}.", Tone.CAUTION)
+    if still_open := sum(question.is_open for question in data.questions):
+        yield Paragraph("Rulings open", f"Answer {plural(still_open, 'question')} on the Rulings sheet.", Tone.CAUTION)
+    if not missing and not still_open:
+        yield Paragraph("Ready", "No orders are missing and no ruling is open.")
+    if settled := data.world.settled:
+        yield Paragraph("Settled", f"What came of {join_with_and(settled)} stands.")
+
+
+def _row_of(power: Power, data: ModeratorData) -> tuple[str | Decimal, ...]:
+    after = data.ahead.powers[power.id]
+    arrears = {name: -balance for name, balance in after.balances.items() if balance < 0}
+    return (
+        power.name,
+        _orders_of(power, data),
+        power.balance(ETHER),
+        after.balance(ETHER),
+        power.balance(GEODES),
+        after.balance(GEODES),
+        show_amounts(arrears) if arrears else "",
+    )
+
+
+def _orders_of(power: Power, data: ModeratorData) -> str:
+    submission = data.world.submission(power)
+    if submission.is_sent:
+        heard = f"{len(submission.rows(power))} submitted"
+    else:
+        heard = "passed" if power.id in data.world.inbox.passes else "missing"
+    report = data.preview.reports.get(power.id)
+    refused = sum(result.status is Status.REFUSED for result in report.results) if report else 0
+    return f"{heard}, {refused} refused" if refused else heard
+
+
+def _doomsday(data: ModeratorData) -> Iterator[Paragraph]:
+    for each in _upcoming_releases(data):
+        if each.casting.doomsday:
+            tone = Tone.ALARM if each.turn <= data.world.turn + 1 else Tone.PLAIN
+            yield Paragraph(each.power, f"{show_turn(each.turn)}: {released(each.casting)}", tone)
+
+
+def _beings(data: ModeratorData) -> Iterator[Paragraph]:
+    """Each once, as the dry run leaves it."""
+    beings = {
+        (power.id, casting.number): Paragraph(power.name, f"{casting.unit}, from {whereabouts([casting])}")
+        for world in (data.world, data.ahead)
+        for power in world.playing
+        for casting in power.castings.values()
+        if casting.form is Form.SUMMONING and casting.year and casting.state is not State.STORED
+    }
+    yield from beings.values()

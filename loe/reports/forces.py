@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -19,7 +19,18 @@ from loe.engine.model.situation import Situation
 from loe.engine.orders.actions.move import MOVE
 from loe.engine.orders.stored_castings import check_user
 from loe.engine.phases.opening import open_month
-from loe.reports.wording import capitalised, joined, sentence
+from loe.reports.document import (
+    Block,
+    ColumnKind,
+    Document,
+    Paragraph,
+    ReportColumn,
+    ReportRow,
+    ReportTable,
+    Section,
+    list_section,
+)
+from loe.reports.wording import batches_of, capitalised, joined, sentence
 from loe.rules.amounts import ETHER, Amounts, show_amounts, total
 from loe.rules.artificing import quote_artifice
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of, year_end
@@ -41,6 +52,7 @@ class Enchanted(Struct, frozen=True):
 
 
 def enchanted(power: Power, unit: Unit, turn: int) -> Enchanted:
+    """Describe the enchantments on a unit's batches in that turn."""
     carrying = defaultdict[str, dict[int, Fraction]](dict)
     room = defaultdict[int, dict[int, Fraction]](dict)
     carried = loads(power, unit)
@@ -105,6 +117,8 @@ class Castings(Struct, frozen=True):
 
 
 class Side(Struct, frozen=True):
+    """All that one power has in one position."""
+
     power: str
     troops: list[Troops] = field(default_factory=list)
     beings: list[Castings] = field(default_factory=list)
@@ -114,12 +128,13 @@ class Side(Struct, frozen=True):
 
     @property
     def cost(self) -> Amounts:
+        """What it all comes to at the rules' prices."""
         costs = [troops.cost for troops in self.troops] + [group.cost for group in self.beings + self.castings]
         return total(item for cost in costs for item in cost.items())
 
 
 class Position(Struct, frozen=True):
-    """A place, a journey, or with neither all that has been given no place."""
+    """Where forces stand: at a place, on a journey, or nowhere that has been named."""
 
     place: str
     journey: Journey | None
@@ -128,6 +143,7 @@ class Position(Struct, frozen=True):
 
     @property
     def is_meeting(self) -> bool:
+        """Whether several powers are at the place."""
         return bool(self.place) and len(self.sides) > 1
 
 
@@ -138,14 +154,14 @@ class UnplayedMove(Struct, frozen=True):
     result: Result
 
     def may_touch(self, place: str) -> bool:
-        """One that waits for a ruling has no route yet."""
+        """Whether it may lead to or from the place. One that waits for a ruling has no route yet, so it may."""
         if not (march := self.result.march):
             return True
         return march.led_to(place, None) or name_key(place) in map(name_key, march.sources)
 
 
 class Forces(Struct, frozen=True):
-    """Places where powers meet, the other places, the roads, and last what has no place. None shows the `moves`."""
+    """Who is where, before the `moves`. Places where powers meet come first, then other places, roads and no place."""
 
     positions: list[Position]
     moves: list[UnplayedMove] = field(default_factory=list)
@@ -157,9 +173,10 @@ class Forces(Struct, frozen=True):
 
 
 def forces_of(powers: Sequence[Power], situation: Situation, previews: Iterable[Report] = ()) -> Forces:
-    """As the month's orders will find them, so after its opening. Captives and the dead are left out.
+    """Find the powers' forces as the month's orders will, so after its opening.
 
-    The moves come from the `previews` of the month. It shows nothing of any other power.
+    Captives and the dead are left out. The moves come from the `previews` of the month.
+    It shows nothing of any other power.
     """
     positions: dict[tuple[str, int], Position] = {}
     for power in powers:
@@ -320,19 +337,28 @@ def _price(casting: Casting, power: Power, rules: HouseRules) -> Amounts:
     return total([*bare.cost.items(), *area.cost.items()])
 
 
-UNPLAYED_MOVES = "Moves that are ordered but not yet played, so not counted below"
 _MOST_NAMED = 6
+FORCES_COLUMNS = (
+    ReportColumn("Who", width=24, help="A power, and under it its units, beings, mages and castings."),
+    ReportColumn("How many", width=24, help="With the numbers of the batches."),
+    ReportColumn("What", width=62),
+    ReportColumn("Details", ColumnKind.DETAIL, 50, "Enchantments and free slots, and what a mage can still release."),
+    ReportColumn("Cost", width=22, help="At the rules' prices, with enchantments. Mages have none."),
+)
 
 
-class ForcesRow(NamedTuple):
-    name: str
-    how_many: str
-    what: str
-    details: list[str]
-    cost: str = ""
+def forces_document(forces: Forces) -> Document:
+    """A section for each position, and in it a table for each side."""
+    moves = (Paragraph(move.power, route(move)) for move in forces.moves)
+    blocks: list[Block] = [*list_section("Moves that are ordered but not yet played, so not counted below", moves)]
+    for position in forces.positions:
+        blocks.append(Section(_heading(position), [_side_section(side) for side in position.sides]))
+    if not forces.positions:
+        blocks.append(Paragraph("", "There are no forces."))
+    return Document("", blocks)
 
 
-def heading(position: Position) -> str:
+def _heading(position: Position) -> str:
     """As in `Ford: Karth and Vael meet`."""
     if not position.place:
         return capitalised(show_position("", position.journey))
@@ -342,11 +368,12 @@ def heading(position: Position) -> str:
 
 
 def route(move: UnplayedMove) -> str:
+    """Say who goes where."""
     result = move.result
     return sentence(result.outcome) if result.accepted else f"{sentence(result.summary)} It waits for a ruling."
 
 
-def cost_in_all(side: Side) -> str:
+def _cost_in_all(side: Side) -> str:
     """The rules have no price for an enchantment on a place."""
     unpriced = sum(group.count for group in side.castings if group.casting.state is not State.STORED)
     priced = f"{show_amounts(side.cost)} in all" if side.cost else ""
@@ -354,41 +381,48 @@ def cost_in_all(side: Side) -> str:
     return joined(priced, rest, separator=", and ")
 
 
-def rows_of(side: Side) -> Iterator[ForcesRow]:
-    yield from map(_troops, side.troops)
-    yield from map(_beings, side.beings)
-    yield from map(_mages, side.mages)
-    yield from map(_castings, side.castings)
+def _side_section(side: Side) -> Section:
+    rows = [
+        *map(_troops, side.troops),
+        *map(_beings, side.beings),
+        *map(_mages, side.mages),
+        *map(_castings, side.castings),
+    ]
+    heading = joined(side.power, _cost_in_all(side), separator=": ")
+    return Section(heading, [ReportTable(FORCES_COLUMNS, rows, reads_as_list=True)])
 
 
-def _troops(troops: Troops) -> ForcesRow:
+def _row(*, name: str, how_many: str, what: str, details: list[str], cost: Amounts | None = None) -> ReportRow:
+    return ReportRow([name, how_many, what, "\n".join(details), show_amounts(cost) if cost else ""])
+
+
+def _troops(troops: Troops) -> ReportRow:
     design = troops.unit.design
     level = "ML" if design.kind is Kind.ARTIFICED else "TL"
     added = show_capabilities(design.named) or (f"{design.capabilities} added" if design.capabilities else "")
-    size = f" of {design.batch_size}" if design.batch_size else ""
     figures = f"{design.kind}, base {format_number(design.base_cost)}, {level}{format_number(design.advancement)}"
     slots = troops.enchanted.free_slots
-    return ForcesRow(
+    return _row(
         name=troops.unit.name,
-        how_many=f"{plural(format_number(troops.count), 'batch')}{size} ({show_batches(troops.batches)})",
+        how_many=f"{batches_of(troops.count, design.batch_size)} ({show_batches(troops.batches)})",
         what=joined(figures, added, separator=", "),
         details=[*troops.enchanted.enchantments.splitlines(), f"Free slots: {'; '.join(slots.splitlines())}"],
-        cost=_cost(troops.cost),
+        cost=troops.cost,
     )
 
 
-def _beings(group: Castings) -> ForcesRow:
+def _beings(group: Castings) -> ReportRow:
     casting = group.casting
-    return ForcesRow(
+    return _row(
         name=casting.unit,
-        how_many=plural(format_number(casting.share * group.count), "batch"),
+        how_many=batches_of(casting.share * group.count),
         what=f"summoned as {casting.name}",
         details=[f"Present until the end of {show_turn(casting.last_month)}"],
-        cost=_cost(group.cost),
+        cost=group.cost,
     )
 
 
-def _mages(group: Mages) -> ForcesRow:
+def _mages(group: Mages) -> ReportRow:
     mage = group.mage
     is_alone = len(group.names) == 1
     details = []
@@ -400,7 +434,7 @@ def _mages(group: Mages) -> ForcesRow:
         details.append(f"No major casting left in {join_with_and(group.spent_in)}")
     if mage.busy_until:
         details.append(f"Busy until {show_week(mage.busy_until)}")
-    return ForcesRow(
+    return _row(
         name=mage.name if is_alone else mage.circle,
         how_many=plural(len(group.names), "mage"),
         what=f"{mage.rank}, {show_magic(mage.magic)}",
@@ -408,20 +442,16 @@ def _mages(group: Mages) -> ForcesRow:
     )
 
 
-def _castings(group: Castings) -> ForcesRow:
+def _castings(group: Castings) -> ReportRow:
     casting = group.casting
     if casting.state is State.STORED:
         state = f"Stored in {casting.vessel}" if casting.vessel else f"Stored within {casting.mage}"
     else:
         state = capitalised(state_of(casting))
-    return ForcesRow(
+    return _row(
         name=casting.name,
         how_many=plural(group.count, "casting"),
         what=casting.description,
         details=[state, *([f"Jams {join_with_and(casting.jams)}"] if casting.jams else [])],
-        cost=_cost(group.cost),
+        cost=group.cost,
     )
-
-
-def _cost(cost: Amounts) -> str:
-    return show_amounts(cost) if cost else ""

@@ -34,13 +34,23 @@ class Tone(StrEnum):
     ALARM = "alarm"
 
 
+_COLOUR_CODES = {Tone.ALARM: 31, Tone.GOOD: 32, Tone.CAUTION: 33, Tone.BUSY: 36}
+
+
 class TextRow(NamedTuple):
     """A table's row, with the lines that go beneath it."""
 
     cells: Sequence[tuple[str, Tone]]
     details: Sequence[tuple[str, Tone]] = ()
+    is_header: bool = False
     is_bold: bool = False
     is_indented: bool = False
+
+    @property
+    def texts(self) -> list[str]:
+        """Its cells as plain text."""
+        first, *others = (_one_line(text) for text, _ in self.cells)
+        return [f"  {first}" if self.is_indented else first, *others]
 
 
 class Passage(NamedTuple):
@@ -71,7 +81,7 @@ class TextWriter:
 
     def heading(self, text: str, depth: int) -> str:
         """A heading under `depth` others."""
-        return "  " * depth + self.label(text)
+        return "  " * depth + self.label(text) if depth else f"\n{self.label(text)}"
 
     def paragraph(self, lines: Sequence[str], depth: int) -> str:
         """Lines that are safe already, as one paragraph."""
@@ -81,31 +91,46 @@ class TextWriter:
         """A list, given the lines of each item."""
         return Passage([self.paragraph(lines, depth) for lines in items])
 
-    def table(self, header: TextRow, rows: Sequence[TextRow], numeric: Sequence[bool], depth: int) -> Passage:
-        """Columns lined up with spaces. Nothing is wrapped or cut, so that it can be searched."""
-        every = [header, *rows]
-        texts = [[_one_line(text) for text, _ in row.cells] for row in every]
-        for row, cells in zip(every, texts, strict=True):
-            cells[0] = f"  {cells[0]}" if row.is_indented else cells[0]
-        widths = [max(map(_width, column)) for column in zip(*texts, strict=True)]
-        margin = "  " * depth
+    def table(self, rows: Sequence[TextRow], numeric: Sequence[bool], depth: int) -> Passage:
+        """Columns lined up with spaces. Nothing is wrapped or cut, so that it can be searched.
+
+        The details of a row start under its last column of text. A table's only header opens each part of it.
+        """
+        widths = [max(map(_width, column)) for column in zip(*(row.texts for row in rows), strict=True)]
         last_text = max((at for at, is_numeric in enumerate(numeric) if not is_numeric), default=0)
-        under = last_text if numeric[0] and last_text == len(numeric) - 1 else int(numeric[0])
-        detail_margin = margin + " " * sum(width + 2 for width in widths[:under]) + "  "
-        set_rows = []
-        for row, cells in zip(every, texts, strict=True):
-            style = self.label if row.is_bold else self.text
-            padded = []
-            for text, (_, tone), width, is_numeric in zip(cells, row.cells, widths, numeric, strict=True):
-                shown, padding = style(text, tone) if text else "", " " * (width - _width(text))
-                padded.append(padding + shown if is_numeric else shown + padding)
-            details = (detail_margin + self.text(*line) for line in row.details)
-            set_rows.append("\n".join([(margin + "  ".join(padded)).rstrip(), *details]))
-        return Passage(set_rows[1:], opening=set_rows[:1])
+        beneath = " " * sum(width + 2 for width in widths[:last_text]) + "  "
+        pieces: list[str] = []
+        for row in rows:
+            gap = [""] if row.is_header and pieces else []
+            details = (beneath + self.text(text, tone) for text, tone in row.details)
+            pieces.append(
+                textwrap.indent("\n".join([*gap, self._lined_up(row, widths, numeric), *details]), "  " * depth)
+            )
+        headers = 1 if sum(row.is_header for row in rows) == 1 else 0
+        return Passage(pieces[headers:], opening=pieces[:headers], closing=[""])
+
+    def _lined_up(self, row: TextRow, widths: Sequence[int], numeric: Sequence[bool]) -> str:
+        style = self.label if row.is_bold else self.text
+        cells = []
+        for text, (_, tone), width, is_numeric in zip(row.texts, row.cells, widths, numeric, strict=True):
+            shown = style(text, tone) if text else ""
+            padding = " " * (width - _width(text))
+            cells.append(padding + shown if is_numeric else shown + padding)
+        return "  ".join(cells).rstrip()
 
     def join(self, passages: Iterable[Passage]) -> str:
         """The whole text."""
-        return "\n".join(map(str, passages))
+        return re.sub(r"\n{3,}", "\n\n", "\n".join(map(str, passages))).strip("\n")
+
+
+class TerminalWriter(TextWriter):
+    """Plain text with a terminal's codes for bold and for colours."""
+
+    def text(self, text: str, tone: Tone = Tone.PLAIN) -> str:
+        return f"\x1b[{_COLOUR_CODES[tone]}m{_one_line(text)}\x1b[0m" if tone in _COLOUR_CODES else _one_line(text)
+
+    def label(self, text: str, tone: Tone = Tone.PLAIN) -> str:
+        return f"\x1b[1m{self.text(text, tone)}\x1b[0m"
 
 
 class _BBCode(TextWriter):
@@ -126,9 +151,9 @@ class _BBCode(TextWriter):
     def bullets(self, items: Iterable[Sequence[str]], depth: int) -> Passage:
         return Passage([f"[*]{self.paragraph(lines, depth)}" for lines in items], ["[list]"], ["[/list]"])
 
-    def table(self, header: TextRow, rows: Sequence[TextRow], numeric: Sequence[bool], depth: int) -> Passage:
-        plain = TextWriter().table(header, rows, numeric, 0)
-        return Passage([_without_brackets(str(plain))], ["[code]"], ["[/code]"])
+    def table(self, rows: Sequence[TextRow], numeric: Sequence[bool], depth: int) -> Passage:
+        plain = TextWriter().table(rows, numeric, 0)
+        return Passage([_without_brackets(str(plain).rstrip())], ["[code]"], ["[/code]"])
 
 
 class _Markdown(TextWriter):
@@ -151,10 +176,12 @@ class _Markdown(TextWriter):
     def bullets(self, items: Iterable[Sequence[str]], depth: int) -> Passage:
         return Passage(["- " + "  \n  ".join(lines) for lines in items])
 
-    def table(self, header: TextRow, rows: Sequence[TextRow], numeric: Sequence[bool], depth: int) -> Passage:
-        plain = TextWriter().table(header, rows, numeric, 0)
-        top, *others = (_without_pings(row.replace("`", "'")) for row in (*plain.opening, *plain.pieces))
-        return Passage(others, ["```", top], ["```"])
+    def table(self, rows: Sequence[TextRow], numeric: Sequence[bool], depth: int) -> Passage:
+        plain = TextWriter().table(rows, numeric, 0)
+        header, pieces = (
+            [_without_pings(row.replace("`", "'")) for row in some] for some in (plain.opening, plain.pieces)
+        )
+        return Passage(pieces, ["```", *header], ["```"])
 
     def join(self, passages: Iterable[Passage]) -> str:
         return "\n\n".join(map(str, passages))
@@ -181,11 +208,12 @@ class _Wikitext(TextWriter):
     def bullets(self, items: Iterable[Sequence[str]], depth: int) -> Passage:
         return Passage([f"* {self.paragraph(lines, depth)}" for lines in items])
 
-    def table(self, header: TextRow, rows: Sequence[TextRow], numeric: Sequence[bool], depth: int) -> Passage:
-        top = "! " + " !! ".join(self.text(text) for text, _ in header.cells)
-        return Passage([self._row(row, numeric) for row in rows], ['{| class="wikitable"', top], ["|}"])
+    def table(self, rows: Sequence[TextRow], numeric: Sequence[bool], depth: int) -> Passage:
+        return Passage([self._row(row, numeric) for row in rows], ['{| class="wikitable"'], ["|}"])
 
     def _row(self, row: TextRow, numeric: Sequence[bool]) -> str:
+        if row.is_header:
+            return "|-\n! " + " !! ".join(self.text(text) for text, _ in row.cells)
         style = self.label if row.is_bold else self.text
         cells = [style(text) if text else "" for text, _ in row.cells]
         cells[0] = f"&emsp;{cells[0]}" if row.is_indented else cells[0]

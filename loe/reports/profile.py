@@ -1,23 +1,37 @@
 """A power as it was read from its file, with what its designs cost: for an import, and for a player's check."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 
 from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from loe.engine.model.holdings import Mage, Resource, Unit
 from loe.engine.model.places import garrisons, known_places
 from loe.engine.model.power import Power
 from loe.reports.budget import Budget
-from loe.rules.amounts import GEODES, PP, ZERO, Amounts, total
+from loe.reports.document import (
+    ColumnKind,
+    Document,
+    Paragraph,
+    ReportColumn,
+    ReportRow,
+    ReportTable,
+    Section,
+    Tone,
+    list_section,
+)
+from loe.reports.wording import batches_of, joined
+from loe.rules.amounts import GEODES, PP, ZERO, Amounts, show_amounts, total
 from loe.rules.artificing import highest_level, quote_artifice, quote_starting_army
 from loe.rules.assets import Asset, by_place
 from loe.rules.calendar import WEEKS_PER_MONTH
 from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem
+from loe.rules.quote import Account
 from loe.rules.text import name_key, plural
 from loe.rules.units import Kind, show_capabilities, upkeep_per_batch
 
@@ -25,6 +39,8 @@ _SKIPPED = ("unread", "skipped-row", "unknown-column", "unknown-sheet")
 
 
 class ResourceProfile(Struct, frozen=True):
+    """A resource's balance, income and upkeep."""
+
     name: str
     balance: Decimal
     yearly_income: Decimal
@@ -44,7 +60,10 @@ class MageProfile(Struct, frozen=True):
 
 
 class UnitProfile(Struct, frozen=True):
-    """Prices are in PP, at the design's own level. Only an artificed design has months and geodes."""
+    """A unit's design and its prices, which are in PP at the design's own level.
+
+    Only an artificed design has months and geodes.
+    """
 
     name: str
     kind: Kind
@@ -64,7 +83,10 @@ class UnitProfile(Struct, frozen=True):
 
 
 class PowerProfile(Struct, frozen=True):
-    """`starting_army` is the artificed units alone, at the power's highest level, as they are bought at the start."""
+    """All that a power starts with.
+
+    `starting_army` is the price of the artificed units alone, at the power's highest level.
+    """
 
     name: str
     resources: list[ResourceProfile]
@@ -90,6 +112,7 @@ class PowerCheck(Struct, frozen=True):
 
 
 def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Problem] = ()) -> PowerProfile:
+    """Sum up and price what a power has. The `notes` and `warnings` come from reading its file."""
     units = [_unit(unit) for unit in power.units.values()]
     upkeep = (
         (resource, round_up(figure * unit.owned))
@@ -110,13 +133,6 @@ def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Probl
         assets=tuple(by_place(power.assets)),
         places=_places(power),
     )
-
-
-def describe_unit(unit: Unit) -> str:
-    """As in `3 batches of 100, +2 Armour (ML4)`."""
-    size = f" of {unit.design.batch_size}" if unit.design.batch_size else ""
-    batches = f"{plural(format_number(unit.owned), 'batch')}{size}"
-    return f"{batches}, {show_capabilities(unit.design.named)}" if unit.design.named else batches
 
 
 def _resource(power: Power, resource: Resource) -> ResourceProfile:
@@ -145,7 +161,7 @@ def _places(power: Power) -> dict[str, list[str]]:
         present[place].append(name if count == 1 else f"{count} {name}")
     for unit in power.units.values():
         for place, shares in garrisons(unit).items():
-            present[name_key(place)].append(f"{plural(format_number(sum(shares.values())), 'batch')} of {unit.name}")
+            present[name_key(place)].append(f"{batches_of(sum(shares.values()))} of {unit.name}")
     spellings = known_places(power)
     return {spellings[place]: names for place, names in present.items() if place}
 
@@ -177,3 +193,68 @@ def _starting_army(power: Power) -> Amounts:
     units = (unit for unit in power.units.values() if unit.design.kind is Kind.ARTIFICED)
     quotes = (quote_starting_army(unit.design, unit.owned, highest_level(power.skill)) for unit in units)
     return total(term for quote in quotes for term in quote.cost.items())
+
+
+def profile_document(profile: PowerProfile) -> Document:
+    """A power's budget, mages, units and the rest, as they were read."""
+    columns = _figure_columns("Balance", "Yearly income", "Monthly income", "Yearly upkeep", "Monthly upkeep")
+    rows = [ReportRow(astuple(resource)) for resource in profile.resources if any(astuple(resource)[1:])]
+    none = [Paragraph("", "None.", Tone.QUIET)]
+    sections = [
+        Section("Budget", [ReportTable(columns, rows)] if rows else none),
+        *list_section("Mages", [_mage_item(mage) for mage in profile.mages] or none),
+        *list_section("Units", [_unit_item(unit) for unit in profile.units] or none),
+        *list_section("Assets", map(str, profile.assets)),
+        *list_section("Places", (Paragraph(place, ", ".join(present)) for place, present in profile.places.items())),
+        *list_section("Totals", _totals(profile)),
+        *list_section("How it was read", profile.notes),
+    ]
+    return Document(profile.name, sections)
+
+
+def power_check_document(checked: PowerCheck) -> Document:
+    """A new power's profile, and then its first year."""
+    rows = []
+    for flow in checked.first_year.flows:
+        income = sum(flow.accounts.get(Account.INCOME, ()), ZERO)
+        closing = flow.closings[-1]
+        spent = flow.opening + income - closing
+        rows.append(ReportRow([flow.resource, flow.opening, income, spent, closing, min(flow.opening, *flow.closings)]))
+    year = ReportTable(_figure_columns("Opening", "In", "Out", "Closing", "Lowest"), rows)
+    profile = profile_document(checked.profile)
+    return Document(profile.title, [*profile.blocks, Section("The first year, with no orders", [year])])
+
+
+def _figure_columns(*names: str) -> list[ReportColumn]:
+    return [ReportColumn("Resource"), *(ReportColumn(name, ColumnKind.FIGURE) for name in names)]
+
+
+def _mage_item(mage: MageProfile) -> Paragraph:
+    rank = mage.rank if mage.count == 1 else plural(mage.count, mage.rank)
+    each = " each" if mage.count > 1 else ""
+    upkeep = f"; {format_number(mage.upkeep)} Ether a year{each}" if mage.upkeep else ""
+    return Paragraph(mage.name, f"{rank} with {mage.magic}{upkeep}")
+
+
+def _unit_item(unit: UnitProfile) -> Paragraph:
+    design = f"{unit.kind}, base {format_number(unit.base_cost)}, level {format_number(unit.level)}"
+    added = unit.named_capabilities or (f"{unit.capabilities} added" if unit.capabilities else "")
+    facts = [f"{format_number(unit.batch_price)} PP a batch, {format_number(unit.total_price)} in all"]
+    if unit.months and unit.geodes:
+        hastened = f"{unit.months_with_geodes} with {plural(format_number(unit.geodes), 'Geode')}"
+        facts.append(f"{plural(unit.months, 'month')} to build, or {hastened}")
+    if unit.batch_upkeep:
+        facts.append(f"upkeep {show_amounts(unit.batch_upkeep)} a batch")
+    text = f"{batches_of(unit.batches, unit.batch_size)}; {joined(design, added, separator=', ')}"
+    return Paragraph(unit.name, text, details=["; ".join(facts)])
+
+
+def _totals(profile: PowerProfile) -> Iterator[str]:
+    if profile.army_price:
+        yield f"The army comes to {format_number(profile.army_price)} PP, with each design at its own level."
+    if profile.starting_army:
+        yield f"At the starting price its artificed units come to {show_amounts(profile.starting_army)}."
+    if profile.unit_upkeep:
+        yield f"The units' upkeep is {show_amounts(profile.unit_upkeep)}."
+    if profile.mage_upkeep:
+        yield f"The mages' upkeep is {format_number(profile.mage_upkeep)} Ether a year."

@@ -1,71 +1,25 @@
-"""Receipts: what came of each order sent, in private and in a form that is safe to post."""
+"""What a receipt adds to a check: each order as a sentence, notes on a post, and a form that is safe to post."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
-from typing import TypeAlias
 
 from msgspec.structs import replace
 
 from loe.engine.model.power import Power
-from loe.engine.model.records import Report, Result, Status
+from loe.engine.model.records import Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import OrderFile, Submission
 from loe.engine.orders.order import UNREAD
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.phases.plan import plan
-from loe.engine.preview import OFFER_RETURNED, MonthPreview
+from loe.engine.preview import MonthPreview
 from loe.reports.document import Bullets, Document
-from loe.reports.wording import cost_of
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
-from loe.rules.problems import Problem
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, plural
-
-ProblemLines: TypeAlias = Callable[[Iterable[Problem], str, str], list[str]]
-"""Gives a line for each problem, with a label and an indent. A terminal's colours the label."""
-
-NO_SENTENCES: Mapping[str, str] = {}
-
-
-def plain_problem_lines(problems: Iterable[Problem], label: str, indent: str) -> list[str]:
-    return [f"{indent}{label}: {problem}" for problem in problems]
-
-
-def flagged(report: Report) -> list[Problem]:
-    return [Problem(notice.code, f"{report.name}: {notice.text}") for notice in report.notices if notice.code]
-
-
-def order_lines(
-    report: Report,
-    sentences: Mapping[str, str] = NO_SENTENCES,
-    *,
-    waivers: bool = False,
-    problem_lines: ProblemLines = plain_problem_lines,
-) -> Iterator[str]:
-    """With `waivers`, a refusal shows the id by which the moderator can waive it."""
-    several_files = len({result.row.file for result in report.results}) > 1
-    for result in report.results:
-        cost = f", {cost_of(result)}" if result.cost else ""
-        unit = "line" if result.row.is_line else "row"
-        where = f"{result.row.file} {unit}" if several_files else unit.capitalize()
-        yield f"  {where} {result.row.number}: {sentences.get(result.id, result.summary)}: {result.status}{cost}"
-        yield from (f"      {line}" for line in (*result.working, result.outcome) if line)
-        yield from problem_lines(result.problems, "problem", "      ")
-        yield from problem_lines(result.warnings, "warning", "      ")
-        for question in result.questions if waivers else ():
-            if question.topic == "refusal" and not result.accepted:
-                yield f"      to waive it: loe rule {question.id} waive --reason ..."
-    if not report.results:
-        yield "  No orders."
-    for release in report.releases:
-        if release.odds:
-            yield f"  Risk of {release.casting.name} by {release.casting.mage} ({release.module}): {release.risk}"
-    yield f"  After the month: {show_amounts(report.balances)}"
-    yield from (f"  {notice.text}" for notice in report.notices if notice.text.startswith(OFFER_RETURNED))
-
 
 _AMPLE = Decimal(limits.AMOUNT // 2)
 _FATES = {
@@ -103,7 +57,7 @@ def sentences_of(preview: MonthPreview, situation: Situation) -> Mapping[str, st
 
 
 def post_notes(power: Power, submission: Submission, post: OrderFile) -> tuple[str, ...]:
-    """What the post cancels, and which other orders it keeps."""
+    """Say what a post cancels, and which other orders it keeps."""
     notes = [f"Line {cancel.line} cancels {plural(len(cancel.wordings), 'order')}." for cancel in post.cancels]
     standing = set(map(id, power.standing))
     others = [row for row in submission.rows(power) if row.file != post.name]
@@ -117,7 +71,7 @@ def post_notes(power: Power, submission: Submission, post: OrderFile) -> tuple[s
 def public_receipt(
     power: Power, submission: Submission, situation: Situation, post: OrderFile, sentences: Mapping[str, str]
 ) -> Document:
-    """Each of the post's own lines, whether it is accepted, and its price.
+    """A receipt that is safe to post: each of the post's own lines, whether it is accepted, and its price.
 
     A reason, an outcome or a warning may tell of balances, mages or other orders, so none is given. Nor is a price
     that would differ for a rich power with no assets or free classes, such as an instalment or a trait's price.

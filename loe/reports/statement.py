@@ -1,6 +1,6 @@
-"""Every movement of the year, traced to its turn and its cause."""
+"""A power's statement: every change to its balances, traced to its month and its cause."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
@@ -9,66 +9,123 @@ from msgspec.structs import replace
 
 from loe.engine.model.records import Entry, Line
 from loe.reports.data import WorkbookData
-from loe.reports.sources import ITEMISED, Source, source_of
+from loe.reports.document import (
+    Block,
+    ColumnKind,
+    Document,
+    Paragraph,
+    ReportColumn,
+    ReportRow,
+    ReportTable,
+    RowKind,
+    Section,
+)
+from loe.reports.sources import ITEMISED, source_of
+from loe.reports.wording import joined
 from loe.rules import limits
-from loe.rules.amounts import ZERO
-from loe.rules.calendar import month_of, show_turn, year_of
+from loe.rules.amounts import ZERO, Amounts
+from loe.rules.calendar import show_turn
 from loe.rules.quote import Account, Posting
 
 
-class Movement(Struct, frozen=True, kw_only=True):
-    """What one entry did to one resource. A balance brought forward has no `entry` and no `amount`."""
+class BalanceChange(Struct, frozen=True):
+    """What the ledger's entry `number` did to one resource, and the balance after it."""
 
-    entry: int | None = None
-    turn: int
-    resource: str
-    amount: Decimal | None = None
+    number: int
+    entry: Entry
+    amount: Decimal
     balance: Decimal
-    accounts: str = ""
-    what: str
-    cause: str = ""
-    working: str = ""
-    postings: tuple[Posting, ...] = ()
-    """Of that resource, to the other accounts."""
-    source: Source | None = None
-    """Of its income or upkeep."""
 
+    @property
+    def what(self) -> str:
+        """The entry's memo, and which entry it takes back if it is a reversal."""
+        entry = self.entry
+        return f"{entry.memo} (takes back entry {entry.reverses})" if entry.reverses else entry.memo
 
-class Selection(Struct, frozen=True):
-    """Which movements to show. `account` is a line of the budget, such as `upkeep` or `gifts in`.
-
-    `source` is a line under that, such as `of mages`.
-    """
-
-    year: int
-    month: int | None = None
-    resource: str = ""
-    account: str = ""
-    source: str = ""
-
-    def among(self, every: Iterable[Movement]) -> list[Movement]:
-        """With an account, each amount is only that account's part, so that they add up to the budget's figure."""
-        chosen = [
-            movement
-            for movement in every
-            if year_of(movement.turn) == self.year
-            and self.month in (None, month_of(movement.turn))
-            and self.resource in ("", movement.resource)
+    def postings(self, resource: str) -> list[Posting]:
+        """The entry's postings of that resource to the accounts other than the power's holdings."""
+        return [
+            each for each in self.entry.postings if each.resource == resource and each.account is not Account.HOLDINGS
         ]
-        if not self.account:
-            return chosen
-        parts = (replace(movement, amount=self._part_of(movement)) for movement in chosen)
-        return [part for part in parts if part.amount]
 
-    def _part_of(self, movement: Movement) -> Decimal:
-        part = ZERO
-        if self.source and not (movement.source and movement.source.label(self.account) == self.source):
-            return part
-        for posting in movement.postings:
-            way = "in" if posting.amount < 0 else "out"
-            if self.account in (posting.account, f"{posting.account} {way}"):
-                part -= posting.amount
-        return part
+
+class ResourceHistory(Struct, frozen=True):
+    """One resource's part of a statement."""
+
+    resource: str
+    opening: Decimal
+    moves: list[BalanceChange]
+    closing: Decimal
+
+
+class Statement(Struct, frozen=True):
+    """One power's books, resource by resource. `since` and `until` are turns, and both are included."""
+
+    power: str
+    since: int
+    until: int
+    sections: list[ResourceHistory]
+
+    def between(self, since: int, until: int, resource: str = "") -> "Statement":
+        """The part for those turns: of one resource, or else of each that was held or moved in them."""
+        sections = []
+        for whole in self.sections:
+            before = [move for move in whole.moves if move.entry.turn < since]
+            opening = before[-1].balance if before else whole.opening
+            within = [move for move in whole.moves if since <= move.entry.turn <= until]
+            if whole.resource == resource if resource else opening or within:
+                sections.append(
+                    ResourceHistory(whole.resource, opening, within, within[-1].balance if within else opening)
+                )
+        return Statement(self.power, since, until, sections)
+
+    def of_account(self, account: str, source: str = "") -> "Statement":
+        """The entries behind one line of the budget, such as `gifts in`, or a source under it, such as `of mages`.
+
+        Each amount is only that line's part of its entry, so that they add up to the budget's figure.
+        """
+        sections = []
+        for whole in self.sections:
+            parts = (replace(move, amount=_part(move, whole.resource, account, source)) for move in whole.moves)
+            sections.append(replace(whole, moves=[part for part in parts if part.amount]))
+        return replace(self, sections=sections)
+
+    def in_ledger_order(self) -> list[tuple[str, BalanceChange]]:
+        """Every change with its resource, oldest first."""
+        moves = [(section.resource, move) for section in self.sections for move in section.moves]
+        return sorted(moves, key=lambda pair: pair[1].number)
+
+
+def _part(move: BalanceChange, resource: str, account: str, source: str) -> Decimal:
+    entry = move.entry
+    part = ZERO
+    for posting in move.postings(resource):
+        way = "in" if posting.amount < 0 else "out"
+        origin = source_of(entry) if posting.account in ITEMISED else None
+        if account in (posting.account, f"{posting.account} {way}") and source in (
+            "",
+            origin and origin.label(account),
+        ):
+            part -= posting.amount
+    return part
+
+
+def statement_of(power: str, lines: Iterable[Line], opening: Amounts, since: int, until: int) -> Statement:
+    """Run a power's balances from the `opening` ones through its lines of the ledger."""
+    balances = dict(opening)
+    moves = defaultdict[str, list[BalanceChange]](list)
+    for line in traced(lines):
+        for resource, amount in line.entry.change.items():
+            balances[resource] = balances.get(resource, ZERO) + amount
+            moves[resource].append(BalanceChange(line.number, line.entry, amount, balances[resource]))
+    sections = [ResourceHistory(name, opening.get(name, ZERO), moves[name], left) for name, left in balances.items()]
+    return Statement(power, since, until, sections)
+
+
+def workbook_statement(data: WorkbookData) -> Statement:
+    """The statement of all the lines that a workbook is made from."""
+    view = data.power_view
+    return statement_of(view.power.name, data.lines, data.brought_forward, data.since, view.situation.turn)
 
 
 def first_month_shown(turns: Iterable[int], since: int) -> int:
@@ -82,48 +139,10 @@ def first_month_shown(turns: Iterable[int], since: int) -> int:
     return since
 
 
-def workbook_movements(data: WorkbookData) -> list[Movement]:
-    """The year's, but that the months for which a workbook has no room are brought forward."""
-    every = list(movements(data))
-    since = first_month_shown((movement.turn for movement in every if movement.entry), data.since)
-    if since == data.since:
-        return every
-    balances = {movement.resource: movement.balance for movement in every if movement.turn < since}
-    what = "brought forward: earlier months are in earlier workbooks, since this one has no room for them"
-    earlier = [Movement(turn=since, resource=name, balance=balance, what=what) for name, balance in balances.items()]
-    return [*earlier, *(movement for movement in every if movement.turn >= since)]
-
-
-def movements(data: WorkbookData) -> Iterator[Movement]:
-    balances = dict(data.brought_forward)
-    for resource, balance in balances.items():
-        if balance:
-            yield Movement(turn=data.since, resource=resource, balance=balance, what="brought forward")
-    for line in traced(data.lines):
-        entry = line.entry
-        what = f"{entry.memo} (takes back entry {entry.reverses})" if entry.reverses else entry.memo
-        for resource, amount in entry.change.items():
-            balances[resource] = balances.get(resource, ZERO) + amount
-            postings = tuple(p for p in entry.postings if p.resource == resource and p.account is not Account.HOLDINGS)
-            yield Movement(
-                entry=line.number,
-                turn=entry.turn,
-                resource=resource,
-                amount=amount,
-                balance=balances[resource],
-                accounts=", ".join(dict.fromkeys(posting.account for posting in postings)),
-                what=what,
-                cause=entry.cause,
-                working=entry.working,
-                postings=postings,
-                source=source_of(entry) if any(posting.account in ITEMISED for posting in postings) else None,
-            )
-
-
 def traced(lines: Iterable[Line]) -> Iterator[Line]:
-    """One power's lines. An entry that an order leads to with only the month for its cause is made to name the order.
+    """Give an order's cause to its later entries that have only the month for theirs.
 
-    That is the return of an offer that no trade matched.
+    One such is the return of an offer that no trade matched.
     """
     first_entries: dict[str, Entry] = {}
     for line in lines:
@@ -132,3 +151,34 @@ def traced(lines: Iterable[Line]) -> Iterator[Line]:
         if first is not entry and entry.cause == show_turn(entry.turn):
             entry = replace(entry, memo=f"{entry.memo} ({first.memo})", cause=first.cause)
         yield Line(line.number, entry)
+
+
+def statement_document(statement: Statement, *, latest_first: bool = False) -> Document:
+    """A table for each resource."""
+    sections: list[Block] = [
+        Section(each.resource, [history_table(each, latest_first=latest_first)]) for each in statement.sections
+    ]
+    title = f"{statement.power}, {show_turn(statement.since)} to {show_turn(statement.until)}"
+    return Document(title, sections or [Paragraph("", "Nothing was held or moved in that time.")])
+
+
+_COLUMNS = (
+    ReportColumn("Entry", ColumnKind.SERIAL),
+    ReportColumn("Month"),
+    ReportColumn("Amount", ColumnKind.CHANGE),
+    ReportColumn("Balance", ColumnKind.FIGURE),
+    ReportColumn("What"),
+    ReportColumn("Cause and working", ColumnKind.DETAIL),
+)
+
+
+def history_table(history: ResourceHistory, *, latest_first: bool = False) -> ReportTable:
+    """One resource's changes between its opening and closing balances, each with its cause and its working."""
+    rows = [ReportRow(["", "", "", history.opening, "brought forward"])] if history.opening else []
+    for move in history.moves:
+        month = show_turn(move.entry.turn)
+        cause = move.entry.cause.removeprefix(f"{month}, ").removeprefix(month)
+        details = joined(cause, move.entry.working, separator="\n")
+        rows.append(ReportRow([str(move.number), month, move.amount, move.balance, move.what, details]))
+    rows.append(ReportRow(["", "", "", history.closing, "closing balance"], RowKind.TOTAL))
+    return ReportTable(_COLUMNS, rows[::-1] if latest_first else rows)

@@ -62,6 +62,14 @@ def quote_enchantment(
     return Quote((charge,), (working,), spell_weeks(level), tuple(problems), exact=(ether,), inputs=inputs)
 
 
+def check_capabilities(capabilities: int) -> list[Problem]:
+    """Warn of an enchantment that adds more capabilities than a batch can carry."""
+    if capabilities <= MOST_PER_BATCH:
+        return []
+    message = f"a batch carries at most {MOST_PER_BATCH} capabilities, so this order would need the moderator's waiver"
+    return [Problem("enchantment-limit", message)]
+
+
 def check_enchantable(name: str, design: Design) -> list[Problem]:
     if design.kind is not Kind.TECHNOLOGICAL or design.advancement < TECHNOLOGY_LIMIT:
         return []

@@ -15,7 +15,7 @@ from loe.rules.amounts import ETHER, INDUSTRY, PP, WEALTH
 from loe.rules.calendar import WEEKS_PER_MONTH
 from loe.rules.house import HouseRules
 from loe.rules.numbers import Mark, format_number, parse_non_negative, parse_whole, round_up
-from loe.rules.problems import Unreadable
+from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Account, Posting, Quote
 from loe.rules.text import name_key, parse_name, plural
 
@@ -140,3 +140,10 @@ def quote_build(design: Design, batches: Fraction, rules: HouseRules) -> Quote:
     if rate:
         working.append(f"{size} × {format_number(rate)} = {plural(months, 'month')}")
     return Quote((Posting(Account.UNITS, PP, price),), tuple(working), months * WEEKS_PER_MONTH, exact=(exact,))
+
+
+def check_kind(name: str, design: Design, kind: Kind) -> list[Problem]:
+    """Object to a design of another kind. A technomagical one is built as a technological one is."""
+    if design.kind is kind or (design.kind, kind) == (Kind.TECHNOMAGICAL, Kind.TECHNOLOGICAL):
+        return []
+    return [Problem("not-applicable", f"{name} is {design.kind}, not {kind}", "Unit")]

@@ -8,11 +8,11 @@ from loe.reports.budget import budgets
 from loe.reports.calendar import calendar_of
 from loe.reports.forecast import Forecast, first_shortage, forecast_of
 from loe.reports.spell_trial import try_spell
-from loe.reports.statement import Selection, movements
+from loe.reports.statement import workbook_statement
 from loe.reports.wording import sentence
 from loe.rules import limits
 from loe.rules.area import CLASSES, people_covered
-from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of
+from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, show_turn, year_of
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Refused
 from loe.rules.text import plural, tidy
@@ -190,20 +190,19 @@ def statement(
 ) -> Response:
     """The year of the last month run, unless another is chosen."""
     view = visit.player.books(parse_whole(year) if year else None, last_run=True)
-    selection = Selection(
-        year=view.subject.year,
-        month=parse_whole(month, least=1, most=MONTHS_PER_YEAR) if month else None,
-        resource=resource,
-        account=tidy(account),
-        source=source,
-    )
-    every = list(movements(view.subject.data))
+    chosen = parse_whole(month, least=1, most=MONTHS_PER_YEAR) if month else None
+    first, last = (parse_turn(f"Y{view.subject.year} M{each}") for each in (chosen or 1, chosen or MONTHS_PER_YEAR))
+    whole = workbook_statement(view.subject.data)
+    shown = whole.between(first, last, resource)
     return visit.page(
         "player/statement.html",
         view,
-        selection=selection,
-        movements=selection.among(every),
-        resources=dict.fromkeys(movement.resource for movement in every),
+        statement=shown.of_account(tidy(account), source) if tidy(account) else shown,
+        month=chosen,
+        resource=resource,
+        account=tidy(account),
+        source=source,
+        resources=[section.resource for section in whole.sections if section.opening or section.moves],
     )
 
 

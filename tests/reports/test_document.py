@@ -8,7 +8,6 @@ import openpyxl
 import pytest
 from markdown_it import MarkdownIt
 
-from loe.cli.output import terminal_lines
 from loe.reports.document import (
     Bullets,
     ColumnKind,
@@ -56,7 +55,7 @@ def as_cells(document):
 
 
 def test_the_terminal_indents_under_headings_and_lines_up_figures():
-    assert re.sub(r"\x1b\[\d+m", "", "\n".join(terminal_lines(REPORT))).splitlines() == [
+    assert REPORT.as_text().splitlines() == [
         "Y1 M1",
         "  Orders",
         "    Row 2: refused",
@@ -64,6 +63,12 @@ def test_the_terminal_indents_under_headings_and_lines_up_figures():
         "  Balances",
         *(f"    {line}" for line in TABLE.splitlines()),
     ]
+
+
+def test_colours_change_nothing_else():
+    coloured = REPORT.as_text(coloured=True)
+    assert "\x1b[31mrefused" in coloured
+    assert re.sub(r"\x1b\[\d+m", "", coloured) == REPORT.as_text()
 
 
 def test_bbcode():
@@ -82,14 +87,14 @@ def test_markdown():
 def test_wikitext():
     text = REPORT.render("wiki")
     assert text.startswith("== Y1 M1 ==\n\n=== Orders ===\n\n* '''Row 2''': refused<br>too dear\n")
-    assert '{| class="wikitable"\n! Who !! Ether\n|-\n| Vael || align="right" | 12.5\n' in text
+    assert '{| class="wikitable"\n|-\n! Who !! Ether\n|-\n| Vael || align="right" | 12.5\n' in text
     assert text.endswith("| '''All''' || align=\"right\" | '''-3'''\n|}\n")
 
 
 def test_html_has_headings_and_marks_a_balance_below_zero():
     page = as_html(REPORT)
     assert "<h2>Orders</h2>" in page
-    assert '<td class="figure tone-alarm">\u22123</td>' in page
+    assert '<td class="figure short">\u22123</td>' in page
 
 
 def test_a_sheet_keeps_numbers_as_numbers():
@@ -123,7 +128,7 @@ def test_what_a_player_typed_stays_text(typed):
     outside_nowiki = re.sub(r"<nowiki>[^<]*</nowiki>", "x", report.render("wiki"))
     assert re.sub(r"[\w.` -]+", "", outside_nowiki) == re.sub(r"[\w.` -]+", "", plain.render("wiki"))
     assert tags(as_html(report)) == tags(as_html(plain))
-    assert "\x1b[2J" not in "".join(terminal_lines(report))
+    assert "\x1b[2J" not in report.as_text(coloured=True)
     assert all(cell.data_type != "f" for row in as_cells(report) for cell in row)
 
 

@@ -5,9 +5,11 @@ from io import BytesIO
 
 import openpyxl
 import pytest
+from msgspec.structs import replace
 
 from loe.campaign import Campaign, Upload
-from loe.cli.results import month_json, order_lines
+from loe.cli.results import month_json
+from loe.reports.results import dry_run_document
 from scripts.forms import workbook
 from scripts.make_fixtures import FIXTURES
 from tests.support.visits import Site
@@ -75,7 +77,10 @@ def accounts(site, month=None):
     told.append(site.read("moderator", "/results"))
     if month:
         report = month.reports[site.world.power("Vael").id]
-        told += [" ".join(order_lines(report)), str(month_json(month.turn, [report], (), ()))]
+        told += [
+            dry_run_document(replace(month, reports={report.power: report})).as_text(),
+            str(month_json(month.turn, [report], (), ())),
+        ]
     return told
 
 

@@ -7,9 +7,10 @@ from loe.campaign.books.budgets import Budgets, budgets_of
 from loe.campaign.books.exports import export_budgets, export_ledger, export_workbook
 from loe.campaign.books.geodes import GeodeTrail, geode_trail
 from loe.campaign.books.postings import posting_frame
-from loe.campaign.books.statements import Statement, statement
+from loe.campaign.books.statements import statement
 from loe.campaign.folder import Folder
 from loe.campaign.services.intake import File, load
+from loe.reports.statement import Statement
 from loe.workbooks.audit.findings import Comparison
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """What a power may know of its open month: the check of its orders, and their receipts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -16,14 +16,11 @@ from loe.reports.data import PowerView
 from loe.reports.document import Document
 from loe.reports.forecast import check_month
 from loe.reports.receipts import (
-    ProblemLines,
-    flagged,
-    order_lines,
-    plain_problem_lines,
     post_notes,
     public_receipt,
     sentences_of,
 )
+from loe.reports.results import check_document
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
 
@@ -86,14 +83,8 @@ def thread_receipt(
     return None
 
 
-def receipt_lines(
-    receipt: Receipt, receipts: Iterable[Receipt], problem_lines: ProblemLines = plain_problem_lines
-) -> Iterator[str]:
-    """The private receipt as text, with the warnings of all of that power's files."""
-    report = receipt.prospect.report
+def private_receipt(receipt: Receipt, receipts: Iterable[Receipt]) -> Document:
+    """The receipt to send to the player, with the warnings of all of that power's files."""
+    title = f"Receipt for {receipt.power}, {show_turn(receipt.turn)}: {receipt.file} (SHA-256 {receipt.digest[:12]})"
     warnings = [warning for each in receipts if each.power == receipt.power for warning in each.warnings]
-    yield f"Receipt for {receipt.power}, {show_turn(receipt.turn)}: {receipt.file} (SHA-256 {receipt.digest[:12]})"
-    yield from order_lines(report, receipt.sentences, problem_lines=problem_lines)
-    yield from (f"  {note}" for note in receipt.notes)
-    yield from (f"  For the moderator to rule on: {q.facts}" for q in receipt.prospect.questions if q.is_open)
-    yield from problem_lines([*warnings, *flagged(report)], "warning", "  ")
+    return check_document(title, receipt.prospect, receipt.sentences, receipt.notes, warnings)

@@ -10,10 +10,10 @@ from loe.campaign import Campaign, queries
 from loe.campaign.api import Outcome
 from loe.campaign.player_api import POST
 from loe.campaign.publication import moderator_data
-from loe.campaign.services.receipts import receipt_lines
+from loe.campaign.services.receipts import private_receipt
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Question
-from loe.reports.dry_run import imminent_releases, warnings_of
+from loe.reports.dry_run import releases_table, warnings_table
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
@@ -83,13 +83,13 @@ def withdraw_news(visit: Visiting, form: Posted) -> Response:
 @router.get("/preview")
 def preview(visit: Visiting) -> Response:
     view = visit.campaign.page(moderator_data)
-    soon = imminent_releases(view.subject)
-    return visit.page("moderator/preview.html", view, soon=soon, warnings=warnings_of(view.subject))
+    soon = releases_table(view.subject)
+    return visit.page("moderator/preview.html", view, soon=soon, warnings=warnings_table(view.subject))
 
 
 @router.get("/orders")
 def orders(visit: Visiting) -> Response:
-    return visit.page("moderator/orders.html", visit.campaign.page(queries.world), receipt_lines=receipt_lines)
+    return visit.page("moderator/orders.html", visit.campaign.page(queries.world), private_receipt=private_receipt)
 
 
 @router.post("/orders")

@@ -15,8 +15,7 @@ from loe.modules.chances import percent
 from loe.modules.dice import commitment
 from loe.reports.budget import Flow
 from loe.reports.corrections import current_notices
-from loe.reports.forces import cost_in_all, heading, route, rows_of
-from loe.reports.forecast import label_of, outlook
+from loe.reports.forecast import label_of
 from loe.reports.wording import cost_of, released, sentence
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import month_of, show_duration, show_turn, year_of
@@ -119,23 +118,18 @@ FILTERS: dict[str, Callable[..., object]] = {
     "by_skill": by_skill,
     "commitment": commitment,
     "cost": cost_of,
-    "cost_in_all": cost_in_all,
     "current": current_notices,
     "described": summarise,
     "duration": show_duration,
     "explained": explained,
     "figure": format_number,
     "label": label_of,
-    "forces_rows": rows_of,
     "listing": join_with_and,
     "magic": show_magic,
     "month": month_of,
-    "outlook": outlook,
     "percent": percent,
     "plural": plural,
-    "position_heading": heading,
     "released": released,
-    "route": route,
     "sentence": sentence,
     "turn": show_turn,
     "worth_a_chart": worth_a_chart,

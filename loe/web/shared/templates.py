@@ -5,7 +5,11 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from loe.reports.forces import UNPLAYED_MOVES
+from loe.reports.budget import budget_table, year_table
+from loe.reports.forces import forces_document
+from loe.reports.plan import plan_document
+from loe.reports.profile import power_check_document, profile_document
+from loe.reports.statement import statement_document
 from loe.rules.problems import Problem
 from loe.web.shared.filters import FILTERS
 
@@ -18,7 +22,16 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters |= FILTERS
-TEMPLATES.globals["unplayed_moves"] = UNPLAYED_MOVES
+_REPORTS = (
+    budget_table,
+    forces_document,
+    plan_document,
+    power_check_document,
+    profile_document,
+    statement_document,
+    year_table,
+)
+TEMPLATES.filters |= {report.__name__: report for report in _REPORTS}
 
 
 class Done(NamedTuple):

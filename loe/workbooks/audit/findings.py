@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from loe.engine.model.power import Power
-from loe.engine.model.records import Entry
+from loe.reports.statement import BalanceChange as BalanceChange
 from loe.rules.amounts import ZERO, Amounts, resource_name
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
@@ -49,15 +49,6 @@ class Comparison(Struct):
 
     def skip(self, row: Row, column: str, why: str) -> None:
         self.warnings.append(row.locate(Problem("not-compared", f"not compared: {why}", column)))
-
-
-class BalanceChange(Struct, frozen=True):
-    """What the ledger's entry `number` did to one resource, and the balance after it."""
-
-    number: int
-    entry: Entry
-    amount: Decimal
-    balance: Decimal
 
 
 def balance_after(moves: list[BalanceChange]) -> Decimal:

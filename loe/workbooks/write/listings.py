@@ -6,10 +6,21 @@ from math import ceil
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
+from loe.reports.document import (
+    Block,
+    Bullets,
+    Document,
+    Paragraph,
+    ReportColumn,
+    ReportTable,
+    Section,
+    Tone,
+)
+from loe.reports.wording import joined
 from loe.rules import limits
 from loe.workbooks.layout.spec import Column, Sheet
 from loe.workbooks.write.builder import LINE_HEIGHT, Tab, Value, WorkbookBuilder, height_of, put
-from loe.workbooks.write.style import CELL, HEADER, INK, MUTED, PALE, PAPER, RULE, Style
+from loe.workbooks.write.style import CELL, HEADER, INK, MUTED, PALE, PAPER, RULE, TONE_COLOURS, Style
 
 _TITLE_LENGTH = 32
 _MESSAGE_LENGTH = 255
@@ -27,7 +38,7 @@ _BUDGET_FIGURES = {"Balance", "Yearly income", "Monthly income", "Yearly upkeep"
 
 
 class Listing:
-    """A report: a frozen header, and rows added one under another.
+    """A sheet that is one table: a frozen header, and rows added one under another.
 
     Columns of short numbers are `centred`, or they would run up against the text beside them. Those of `figures` are
     wide, since a spreadsheet rounds a number that does not fit.
@@ -61,16 +72,29 @@ class Listing:
         _fix_header(sheet, spec)
 
     def add(self, *values: Value, looks: Mapping[str, Format] | None = None) -> None:
-        """`looks` holds, by column name, the formats of cells that stand out."""
+        """Adds a row. `looks` holds, by column name, the formats of cells that stand out."""
         formats = list(map(looks.get, self._names, self._looks)) if looks else self._looks
         blanks = [""] * (len(self._names) - len(values))
         self._rows.append([*values, *blanks], formats, height_of(values, self._widths, _PADDING))
 
-    def band(self, text: str) -> None:
-        """A heading across the table."""
-        self._across(text, self.style.format(bold=True, bg_color=PALE, font_color=INK, valign="vcenter", indent=1))
+    def add_rows(self, table: ReportTable) -> None:
+        """Adds the rows of a report's table, with each cell in the colours of its tone."""
+        for row in table.rows:
+            looks = {}
+            for column, cell in zip(table.main_columns, table.main_cells(row), strict=True):
+                if cell.tone is not Tone.PLAIN:
+                    side = FIGURE if column.is_numeric else {"bold": True}
+                    looks[column.name] = self.style.format(**CELL | side | TONE_COLOURS[cell.tone])
+            self.add(*row.values, looks=looks)
+
+    def band(self, text: str, look: Format | None = None) -> None:
+        """Adds a line of text across the table, which looks like a heading unless a `look` is given."""
+        self._across(
+            text, look or self.style.format(bold=True, bg_color=PALE, font_color=INK, valign="vcenter", indent=1)
+        )
 
     def finish(self, if_empty: str = "") -> None:
+        """Adds the filters or, if there are no rows, says so."""
         if not self._rows.last_row:
             self._across(if_empty, self.style.format(italic=True, font_color=MUTED, valign="vcenter", indent=1))
         elif self._filtered:
@@ -79,6 +103,42 @@ class Listing:
     def _across(self, text: str, look: Format) -> None:
         columns = len(self._names)
         self._rows.append([text, *[""] * (columns - 1)], [look] * columns, _BAND_HEIGHT)
+
+
+def write_listing(builder: WorkbookBuilder, name: str, table: ReportTable, if_empty: str) -> None:
+    """Render a report's table as a sheet of its own, with filters."""
+    listing = _listing_for(builder, name, table.columns, filtered=True)
+    listing.add_rows(table)
+    listing.finish(if_empty)
+
+
+def write_banded(builder: WorkbookBuilder, name: str, columns: Sequence[ReportColumn], document: Document) -> None:
+    """Render a report whose tables all have these columns as one table, with its headings as bands across it."""
+    listing = _listing_for(builder, name, columns, filtered=False)
+    subheading = builder.style.format(**CELL | {"text_wrap": False}, bold=True, font_color=INK)
+
+    def add(blocks: Iterable[Block], depth: int) -> None:
+        for block in blocks:
+            match block:
+                case Section():
+                    listing.band(block.heading, subheading if depth else None)
+                    add(block.blocks, depth + 1)
+                case Bullets():
+                    add(block.items, depth)
+                case Paragraph():
+                    listing.band(
+                        joined(block.label, block.text, separator=": "),
+                        builder.style.format(indent=1, valign="vcenter"),
+                    )
+                case ReportTable():
+                    listing.add_rows(block)
+
+    add(document.blocks, 0)
+
+
+def _listing_for(builder: WorkbookBuilder, name: str, columns: Sequence[ReportColumn], *, filtered: bool) -> Listing:
+    spec = Sheet(name, "", tuple(Column(column.name, column.help, width=column.width) for column in columns))
+    return Listing(builder, spec, filtered=filtered, figures=[column.name for column in columns if column.is_numeric])
 
 
 def write_form(
@@ -90,7 +150,7 @@ def write_form(
     editable: bool = True,
     dropdowns: bool = True,
 ) -> Worksheet:
-    """A table that is read back, so it holds nothing but its header and literal values."""
+    """Write a table that will be read back, and so holds nothing but its header and literal values."""
     table = builder.add_bulk(spec.name, tab)
     sheet = table.sheet
     style = builder.style
@@ -113,7 +173,7 @@ def write_form(
 
 
 def write_labels(builder: WorkbookBuilder, spec: Sheet, values: Mapping[str, Value], tab: Tab) -> Worksheet:
-    """Labels, their values, and their help."""
+    """Write a sheet of labels, each with its value and its help beside it."""
     sheet = builder.add(spec.name, tab)
     style = builder.style
     sheet.hide_gridlines(2)
@@ -133,7 +193,7 @@ def write_labels(builder: WorkbookBuilder, spec: Sheet, values: Mapping[str, Val
 
 
 def offer(sheet: Worksheet, cells: tuple[int, int, int, int], choices: Sequence[str] | str) -> None:
-    """A dropdown of the choices, or of the cells in a range. Anything else may be typed, after a warning."""
+    """Give cells a dropdown of the choices, or of a range's cells. Anything else may be typed, after a warning."""
     source = choices if isinstance(choices, str) else list(choices)
     warning = {"error_type": "warning", "error_message": "That is not in the list. Keep it anyway?"}
     sheet.data_validation(*cells, {"validate": "list", "source": source, **warning})

@@ -11,10 +11,9 @@ from loe.engine.model.questions import Question
 from loe.engine.model.world import Place
 from loe.reports.data import ModeratorData
 from loe.reports.document import Tone
-from loe.reports.dry_run import balance_changes, imminent_releases, prospects, warnings_of
+from loe.reports.dry_run import balances_table, overview_of, releases_table, warnings_table
 from loe.reports.forces import forces_of
-from loe.reports.overview import overview_of
-from loe.reports.wording import cost_of, faults, released
+from loe.reports.wording import cost_of, faults
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
@@ -23,45 +22,75 @@ from loe.workbooks import layout
 from loe.workbooks.layout import DRY_RUN
 from loe.workbooks.layout.spec import Column, Sheet
 from loe.workbooks.write.builder import Tab, WorkbookBuilder
-from loe.workbooks.write.listings import FIGURE, Listing, offer, write_form, write_labels
+from loe.workbooks.write.listings import Listing, offer, write_form, write_labels, write_listing
 from loe.workbooks.write.page import Page
 from loe.workbooks.write.report_sheets import write_catalogue, write_forces
-from loe.workbooks.write.style import ALARM, CELL, PAPER, STATUS_COLOURS
+from loe.workbooks.write.style import CELL, PAPER, STATUS_COLOURS
 
-_POWER = Column("Power", "", width=22)
-_MONTH = Column("Month", "", width=10)
-RELEASES = Sheet(
-    "Releases",
-    "What will be released this month and next, doomsday first.",
+_OVERVIEW = "Overview"
+_WIDTHS = (24, 24, 12, 12, 13, 13, 20)
+
+
+_GUIDE = Sheet(
+    "Guide",
+    "What each event does, and what its row needs.",
     (
-        _MONTH,
-        _POWER,
-        Column("Casting", "Next month's are those in preparation once this month's orders have run.", width=60),
-        Column("Phase", ""),
-        Column("Odds", "From the mage's module. A dry run never rolls.", width=60),
+        Column("Event", "", width=11),
+        Column("What it does", "", width=70),
+        Column("Subject", "", width=30),
+        Column("Detail", "One in parentheses may be left blank.", width=30),
     ),
 )
-WARNINGS = Sheet(
-    "Warnings", "Those of the dry run, and last month's.", (_MONTH, _POWER, Column("Warning", "", width=110))
-)
-BALANCES = Sheet(
-    "Balances",
-    "Every resource of every power, now and after the dry run.",
-    (_POWER, Column("Resource", ""), Column("Now", ""), Column("Change", ""), Column("After", "After the dry run.")),
-)
 
 
-def write_releases(builder: WorkbookBuilder, data: ModeratorData) -> None:
-    table = Listing(builder, RELEASES, filtered=True)
-    doomsday = {"Casting": builder.style.format(**CELL, bold=True, **ALARM)}
-    for each in imminent_releases(data):
-        told = (each.release.phase, prospects(each.release)) if each.release else ()
-        looks = doomsday if each.casting.doomsday else None
-        table.add(show_turn(each.turn), each.power, released(each.casting), *told, looks=looks)
-    table.finish("Nothing will be released this month or next.")
+def moderator_workbook(data: ModeratorData) -> bytes:
+    """Write the moderator's workbook for the open month."""
+    world = data.world
+    builder = WorkbookBuilder(f"Moderator, {show_turn(world.turn)}")
+    warnings = warnings_table(data)
+    powers = _write_overview(builder, data, len(warnings.rows))
+    _write_rulings(builder, data.questions[: limits.ROWS - 1])
+    events = write_form(builder, layout.EVENTS_SHEET, _event_cells(data), Tab.INPUT)
+    if powers:
+        offer(events, (1, 0, limits.ROWS, 0), f"={_OVERVIEW}!{xl_range_abs(powers[0], 0, powers[-1], 0)}")
+    write_form(builder, layout.BATTLES, map(_battle_cells, world.battles), Tab.INPUT)
+    write_form(builder, layout.PLACES, map(_place_cells, world.places.values()), Tab.INPUT)
+    write_forces(builder, forces_of(world.playing, world.situation(data.rules), data.preview.reports.values()))
+    write_listing(builder, "Releases", releases_table(data), "Nothing will be released this month or next.")
+    _write_dry_run(builder, data)
+    write_listing(builder, "Warnings", warnings, "There are no warnings.")
+    write_listing(builder, "Balances", balances_table(data), "No power has joined yet.")
+    write_catalogue(builder, world.catalogue)
+    guide = Listing(builder, _GUIDE, Tab.REFERENCE)
+    for name, event in EVENTS.items():
+        guide.add(name, event.help, event.subject, event.detail)
+    labels = {"Turn": show_turn(world.turn), "Ledger": str(data.stamp)}
+    write_labels(builder, layout.MODERATOR, labels, Tab.REFERENCE)
+    return builder.close()
 
 
-def write_dry_run(builder: WorkbookBuilder, data: ModeratorData) -> None:
+def _write_overview(builder: WorkbookBuilder, data: ModeratorData, warnings: int) -> range:
+    """Returns the rows whose first cells name the powers in play."""
+    page = Page(builder, _OVERVIEW, _WIDTHS)
+    page.document(overview_of(data))
+    _contents(page, data, warnings)
+    return page.last_table
+
+
+def _contents(page: Page, data: ModeratorData, warnings: int) -> None:
+    page.heading("To fill in")
+    for spec in (layout.RULINGS, layout.EVENTS_SHEET, layout.PLACES):
+        page.point_to(spec.name, spec.help)
+    page.heading("To read")
+    page.point_to("Releases", "What will be released this month and next, doomsday first.")
+    page.point_to(DRY_RUN.name, DRY_RUN.help)
+    page.point_to("Balances", "Every resource of every power, now and after the dry run.")
+    page.point_to("Warnings", f"{plural(warnings, 'warning')} from the dry run and last month.")
+    page.point_to(_GUIDE.name, _GUIDE.help)
+    page.say("Ledger", str(data.stamp), Tone.QUIET)
+
+
+def _write_dry_run(builder: WorkbookBuilder, data: ModeratorData) -> None:
     table = Listing(builder, DRY_RUN, filtered=True, centred=["Row"])
     looks = {status: table.style.format(**CELL, bold=True, **colours) for status, colours in STATUS_COLOURS.items()}
     to_fill_in = table.style.format(**CELL, num_format="@", bg_color=PAPER)
@@ -81,80 +110,6 @@ def write_dry_run(builder: WorkbookBuilder, data: ModeratorData) -> None:
                 looks={"Status": looks[result.status], "Tell": to_fill_in},
             )
     table.finish("No orders have been handed in.")
-
-
-def write_warnings(builder: WorkbookBuilder, data: ModeratorData) -> None:
-    table = Listing(builder, WARNINGS, filtered=True)
-    for warning in warnings_of(data):
-        table.add(show_turn(warning.turn), warning.power, warning.text)
-    table.finish("There are no warnings.")
-
-
-def write_balances(builder: WorkbookBuilder, data: ModeratorData) -> None:
-    table = Listing(builder, BALANCES, filtered=True, figures=["Now", "Change", "After"])
-    arrears = builder.style.format(**CELL | FIGURE | ALARM)
-    for each in balance_changes(data):
-        looks = {column: arrears for column, figure in (("Now", each.now), ("After", each.after)) if figure < 0}
-        table.add(each.power, each.resource, each.now, each.after - each.now, each.after, looks=looks)
-    table.finish("No power has joined yet.")
-
-
-OVERVIEW = "Overview"
-_WIDTHS = (24, 24, 12, 12, 13, 13, 20)
-
-
-def write_overview(builder: WorkbookBuilder, data: ModeratorData) -> range:
-    """Returns the rows whose first cells name the powers in play."""
-    page = Page(builder, OVERVIEW, _WIDTHS)
-    page.document(overview_of(data))
-    _contents(page, data)
-    return page.last_table
-
-
-def _contents(page: Page, data: ModeratorData) -> None:
-    page.heading("To fill in")
-    for spec in (layout.RULINGS, layout.EVENTS_SHEET, layout.PLACES):
-        page.point_to(spec.name, spec.help)
-    page.heading("To read")
-    for spec in (RELEASES, DRY_RUN, BALANCES):
-        page.point_to(spec.name, spec.help)
-    page.point_to(WARNINGS.name, f"{plural(len(warnings_of(data)), 'warning')} from the dry run and last month.")
-    page.point_to("Guide", "What each event does, and what its row needs.")
-    page.say("Ledger", str(data.stamp), Tone.QUIET)
-
-
-_GUIDE = Sheet(
-    "Guide",
-    "What each event does, and what its row needs.",
-    (
-        Column("Event", "", width=11),
-        Column("What it does", "", width=70),
-        Column("Subject", "", width=30),
-        Column("Detail", "One in parentheses may be left blank.", width=30),
-    ),
-)
-
-
-def moderator_workbook(data: ModeratorData) -> bytes:
-    world = data.world
-    builder = WorkbookBuilder(f"Moderator, {show_turn(world.turn)}")
-    powers = write_overview(builder, data)
-    _write_rulings(builder, data.questions[: limits.ROWS - 1])
-    events = write_form(builder, layout.EVENTS_SHEET, _event_cells(data), Tab.INPUT)
-    if powers:
-        offer(events, (1, 0, limits.ROWS, 0), f"={OVERVIEW}!{xl_range_abs(powers[0], 0, powers[-1], 0)}")
-    write_form(builder, layout.BATTLES, map(_battle_cells, world.battles), Tab.INPUT)
-    write_form(builder, layout.PLACES, map(_place_cells, world.places.values()), Tab.INPUT)
-    write_forces(builder, forces_of(world.playing, world.situation(data.rules), data.preview.reports.values()))
-    for write in (write_releases, write_dry_run, write_warnings, write_balances):
-        write(builder, data)
-    write_catalogue(builder, world.catalogue)
-    guide = Listing(builder, _GUIDE, Tab.REFERENCE)
-    for name, event in EVENTS.items():
-        guide.add(name, event.help, event.subject, event.detail)
-    labels = {"Turn": show_turn(world.turn), "Ledger": str(data.stamp)}
-    write_labels(builder, layout.MODERATOR, labels, Tab.REFERENCE)
-    return builder.close()
 
 
 def _write_rulings(builder: WorkbookBuilder, questions: list[Question]) -> None:

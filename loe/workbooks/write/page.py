@@ -1,11 +1,11 @@
-"""A sheet that reads like a page: a title, headings, labelled sentences and small tables."""
+"""Renders a report as a sheet that reads like a page: a title, headings, labelled sentences and small tables."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from xlsxwriter.format import Format
 
-from loe.reports.document import Block, Bullets, Document, Paragraph, Reference, ReportTable, Section, Tone, Toned
+from loe.reports.document import Block, Bullets, Document, Paragraph, Reference, ReportTable, Section, Tone
 from loe.workbooks.write.builder import Tab, Value, WorkbookBuilder, height_of, put
 from loe.workbooks.write.style import INK, PALE, QUIET, RED, RULE, TONE_COLOURS
 
@@ -14,7 +14,7 @@ _LINK = "#1558B0"
 
 
 class Page:
-    """The first column holds labels, and a sentence runs across all the others."""
+    """A sheet written from top to bottom, with labels in its first column and sentences across the others."""
 
     def __init__(self, builder: WorkbookBuilder, name: str, widths: Sequence[int], tab: Tab = Tab.REPORT) -> None:
         self.sheet = builder.add(name, tab, landscape=False)
@@ -28,12 +28,14 @@ class Page:
             self.sheet.set_column(at, at, width)
 
     def title(self, text: str, subtitle: str) -> None:
+        """Adds the title, with a quiet line beneath."""
         self._across(0, text, self.style.format(bold=True, font_size=18, font_color=INK, shrink=True))
         self._next(28)
         self._across(0, subtitle, self.style.format(text_wrap=True, **QUIET))
         self._next(height_of([subtitle], [sum(self._widths)]))
 
     def heading(self, text: str) -> None:
+        """Adds a heading across the page."""
         self._across(0, text, self.style.format(bold=True, font_size=13, font_color=INK, bottom=2, bottom_color=INK))
         self._next(32)
 
@@ -50,30 +52,33 @@ class Page:
                     self.heading(block.heading)
                     self.blocks(block.blocks)
                 case Paragraph():
-                    self.say(block.label, "\n".join((block.text, *block.details)), block.tone)
+                    self.say(
+                        block.label, "\n".join((block.text, *(line.text for line in block.detail_lines))), block.tone
+                    )
                 case Reference():
                     self.point_to(block.sheet, block.text)
                 case Bullets():
                     self.blocks(block.items)
                 case ReportTable():
                     figures = [at for at, column in enumerate(block.columns) if column.is_numeric]
-                    rows = (
-                        [cell.text if isinstance(cell, Toned) else cell for cell in row.cells] for row in block.rows
+                    self.table(
+                        [column.name for column in block.columns], (row.values for row in block.rows), figures=figures
                     )
-                    self.table([column.name for column in block.columns], rows, figures=figures)
                     self.last_table = range(self.row - len(block.rows), self.row)
 
     def say(self, label: str, text: str, tone: Tone = Tone.PLAIN) -> None:
+        """Adds a sentence after its label."""
         put(self.sheet, self.row, 0, label, self._look(bold=True, **TONE_COLOURS[tone]))
         self._sentence(label, text, self._look(**TONE_COLOURS[tone]))
 
     def point_to(self, sheet: str, text: str) -> None:
-        """A sentence labelled with a link to one of our own sheets."""
+        """Adds a sentence labelled with a link to one of our own sheets."""
         look = self._look(bold=True, underline=1, font_color=_LINK)
         self.sheet.write_url(self.row, 0, f"internal:'{sheet}'!A1", look, sheet)
         self._sentence(sheet, text, self._look())
 
     def link(self, label: str, address: str) -> None:
+        """Adds a link to a web address."""
         look = self._look(underline=1, font_color=_LINK)
         row = self.row
         put(self.sheet, row, 0, label, self._look(bold=True))
@@ -81,7 +86,7 @@ class Page:
         self.sheet.write_url(row, 1, address, look, address)
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[Value]], *, figures: Collection[int] = ()) -> None:
-        """The columns in `figures` are set to the right, and are red below zero."""
+        """Adds a table. The columns in `figures` are set to the right, and are red below zero."""
         self._table_row(header, figures, bold=True, bg_color=PALE, font_color=INK)
         for values in rows:
             self._table_row(values, figures)

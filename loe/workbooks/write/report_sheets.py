@@ -7,9 +7,9 @@ from loe.modules.dice import commitment
 from loe.reports.calendar import Heading, calendar_of
 from loe.reports.data import WorkbookData
 from loe.reports.document import Tone
-from loe.reports.forces import UNPLAYED_MOVES, Forces, cost_in_all, heading, route, rows_of
+from loe.reports.forces import FORCES_COLUMNS, Forces, forces_document
 from loe.reports.forecast import Forecast
-from loe.reports.statement import workbook_movements
+from loe.reports.statement import first_month_shown, workbook_statement
 from loe.reports.summary import summary_of
 from loe.reports.wording import cost_of, faults, joined, released
 from loe.rules.calendar import show_turn
@@ -20,9 +20,9 @@ from loe.workbooks.layout.spec import Column, Sheet
 from loe.workbooks.read.catalogue import catalogue_lines
 from loe.workbooks.read.proofs import SEE_DICE, show_dice
 from loe.workbooks.write.builder import Tab, WorkbookBuilder
-from loe.workbooks.write.listings import Listing, write_form
+from loe.workbooks.write.listings import Listing, write_banded, write_form
 from loe.workbooks.write.page import Page
-from loe.workbooks.write.style import ALARM, CELL, INK, STATUS_COLOURS
+from loe.workbooks.write.style import ALARM, CELL, STATUS_COLOURS
 
 _WIDTHS = (20, 17, 17, 17, 17, 17)
 _TABS = (
@@ -32,6 +32,7 @@ _TABS = (
 
 
 def write_summary(builder: WorkbookBuilder, data: WorkbookData, forecast: Forecast) -> None:
+    """Write the sheet that a power's workbook opens on."""
     page = Page(builder, "Summary", _WIDTHS)
     page.document(summary_of(data, forecast))
     page.heading("About this workbook")
@@ -58,6 +59,7 @@ _COLOURS = {
 
 
 def write_calendar(builder: WorkbookBuilder, forecast: Forecast) -> None:
+    """Write a bar over the coming months for each thing that is under way, if anything is."""
     calendar = calendar_of(forecast)
     if not any(period.mark for periods in calendar.sections.values() for period in periods):
         return
@@ -75,36 +77,13 @@ def write_calendar(builder: WorkbookBuilder, forecast: Forecast) -> None:
             table.add(period.who, period.what, period.when, *marks, looks=bars)
 
 
-FORCES = Sheet(
-    "Forces",
-    "What is at each place as the month's orders begin.",
-    (
-        Column("Who", "A power, and under it its units, beings, mages and castings.", width=24),
-        Column("How many", "With the numbers of the batches.", width=24),
-        Column("What", "", width=62),
-        Column("Details", "Enchantments and free slots, and what a mage can still release.", width=50),
-        Column("Cost", "At the rules' prices, with enchantments. Mages have none.", width=22),
-    ),
-)
-
-
 def write_forces(builder: WorkbookBuilder, forces: Forces) -> None:
-    table = Listing(builder, FORCES)
-    bold = builder.style.format(**CELL, bold=True, font_color=INK)
-    if forces.moves:
-        table.band(UNPLAYED_MOVES)
-    for move in forces.moves:
-        table.add(move.power, "", route(move))
-    for position in forces.positions:
-        table.band(heading(position))
-        for side in position.sides:
-            table.add(side.power, "", cost_in_all(side), looks={"Who": bold, "What": bold})
-            for row in rows_of(side):
-                table.add(row.name, row.how_many, row.what, "\n".join(row.details), row.cost)
-    table.finish("There are no forces.")
+    """Write what is at each place as the month's orders begin."""
+    write_banded(builder, "Forces", FORCES_COLUMNS, forces_document(forces))
 
 
 def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
+    """Write what came of each order and release, in a settled battle and in the last month run."""
     so_far = data.so_far
     report = data.report
     is_opened = data.power_view.power.log.opened
@@ -154,6 +133,7 @@ def _releases(table: Listing, heading: str, releases: Sequence[Release], *, dice
 
 
 def write_dice(builder: WorkbookBuilder, report: Report) -> None:
+    """Write every die of a month, with all that is needed to derive it again."""
     table = Listing(builder, layout.DICE, Tab.REFERENCE, centred=["Die", "Sides", "Face"])
     for release in report.releases:
         casting = release.casting
@@ -165,6 +145,7 @@ def write_dice(builder: WorkbookBuilder, report: Report) -> None:
 
 
 def write_seals(builder: WorkbookBuilder, data: WorkbookData) -> None:
+    """Write the last month's secrets, and the commitment to the open month's."""
     table = Listing(builder, layout.SEALS, Tab.REFERENCE)
     if report := data.report:
         for secret in report.secrets:
@@ -173,33 +154,37 @@ def write_seals(builder: WorkbookBuilder, data: WorkbookData) -> None:
 
 
 def write_statement(builder: WorkbookBuilder, data: WorkbookData) -> None:
-    moved = workbook_movements(data)
-    if not moved:
+    """Write every change to a balance this year, if there was any."""
+    whole = workbook_statement(data)
+    since = first_month_shown((move.entry.turn for section in whole.sections for move in section.moves), data.since)
+    statement = whole.between(since, whole.until)
+    if not statement.sections:
         return
     table = Listing(builder, layout.STATEMENT, filtered=True, centred=["Entry"], figures=["Amount", "Balance"])
-    for movement in moved:
+    note = (
+        "" if since == data.since else ": earlier months are in earlier workbooks, since this one has no room for them"
+    )
+    for section in statement.sections:
+        if section.opening:
+            table.add("", show_turn(since), section.resource, "", section.opening, "", f"brought forward{note}")
+    for resource, move in statement.in_ledger_order():
+        entry = move.entry
+        accounts = ", ".join(dict.fromkeys(posting.account for posting in move.postings(resource)))
+        figures = (move.amount, move.balance)
         table.add(
-            movement.entry or "",
-            show_turn(movement.turn),
-            movement.resource,
-            "" if movement.amount is None else movement.amount,
-            movement.balance,
-            movement.accounts,
-            movement.what,
-            movement.cause,
-            movement.working,
+            move.number, show_turn(entry.turn), resource, *figures, accounts, move.what, entry.cause, entry.working
         )
     table.finish()
 
 
 def write_catalogue(builder: WorkbookBuilder, catalogue: Catalogue) -> None:
-    """A campaign with no catalogue has no such sheet."""
+    """Write the campaign's catalogue, if it has one."""
     if catalogue:
         write_form(builder, CATALOGUE, catalogue_lines(catalogue), Tab.REFERENCE, editable=False)
 
 
 def catalogue_workbook(catalogue: Catalogue) -> bytes:
-    """That sheet alone, for the moderator to fill in or change."""
+    """A workbook of the Catalogue sheet alone, for the moderator to fill in or change."""
     builder = WorkbookBuilder(CATALOGUE.name)
     write_form(builder, CATALOGUE, catalogue_lines(catalogue), Tab.INPUT)
     return builder.close()

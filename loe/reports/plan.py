@@ -1,0 +1,67 @@
+"""A forecast as a report: whether the plan goes through, its balances, and its later orders."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from loe.reports.calendar import Heading, calendar_of
+from loe.reports.document import (
+    Block,
+    ColumnKind,
+    Document,
+    Paragraph,
+    ReportColumn,
+    ReportRow,
+    ReportTable,
+    Section,
+    Tone,
+    Toned,
+    list_section,
+)
+from loe.reports.forecast import Forecast, label_of, outlook
+from loe.reports.wording import cost_of, joined, sentence
+from loe.rules.calendar import show_turn
+
+
+def plan_document(forecast: Forecast, *, with_calendar: bool = False) -> Document:
+    """The report of a forecast that has at least one month. The calendar is for a reader with no page for it."""
+    verdict = outlook(forecast)
+    tone = Tone.GOOD if verdict.tone is Tone.PLAIN else verdict.tone
+    setbacks = (
+        Paragraph(each.label, str(each), Tone.ALARM if each.is_refusal else Tone.CAUTION) for each in forecast.setbacks
+    )
+    blocks: list[Block] = [
+        replace(verdict, label="", tone=tone),
+        Section("Balances at each month's end", [_balances(forecast)]),
+        *list_section(Heading.LEFT_OUT, setbacks),
+        *list_section("Later orders", _later_orders(forecast)),
+    ]
+    if with_calendar:
+        blocks += _calendar(forecast)
+    last = show_turn(forecast.months[-1].report.turn)
+    return Document("Forecast", blocks, f"To {last}, if no die, event or other power intervenes.")
+
+
+def _balances(forecast: Forecast) -> ReportTable:
+    balances = forecast.balances
+    months = [show_turn(month.report.turn) for month in forecast.months]
+    columns = [ReportColumn("Month"), *(ReportColumn(name, ColumnKind.FIGURE) for name in balances)]
+    return ReportTable(columns, [ReportRow(cells) for cells in zip(months, *balances.values(), strict=True)])
+
+
+def _later_orders(forecast: Forecast) -> Iterator[Paragraph]:
+    """Those that will run. The others are among the setbacks."""
+    for first, *later in forecast.later_orders:
+        if first.accepted:
+            months = f"{show_turn(first.turn)} to {show_turn(later[-1].turn)}" if later else show_turn(first.turn)
+            cost = f"{cost_of(first)} a month" if later and cost_of(first) else cost_of(first)
+            warnings = (Toned(sentence(warning.message), Tone.CAUTION) for warning in first.warnings)
+            yield Paragraph(
+                months, first.summary, details=[joined(label_of(first.row), cost, separator=", "), *warnings]
+            )
+
+
+def _calendar(forecast: Forecast) -> Iterator[Section]:
+    for heading, periods in calendar_of(forecast).sections.items():
+        if heading not in (Heading.HELD, Heading.LEFT_OUT):
+            yield from list_section(heading, (Paragraph(each.who, f"{each.what}; {each.when}") for each in periods))
