@@ -71,7 +71,7 @@ def _in_full(report: Report, sentences: Mapping[str, str], *, with_waivers: bool
         unit = "line" if result.row.is_line else "row"
         where = f"{result.row.file} {unit}" if several_files else unit.capitalize()
         fate = joined(result.status, cost_of(result), separator=", ")
-        details = [*result.working, result.outcome, *_faults(result.problems, result.warnings)]
+        details: list[str | Toned] = [*result.working, result.outcome, *_faults(result.problems, result.warnings)]
         details += _waivers(result) if with_waivers else ()
         yield Paragraph(
             f"{where} {result.row.number}", f"{sentences.get(result.id, result.summary)}: {fate}", details=details

@@ -21,7 +21,6 @@ from loe.reports.document import (
     Section,
 )
 from loe.reports.sources import ITEMISED, source_of
-from loe.reports.wording import joined
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts
 from loe.rules.calendar import show_turn
@@ -168,7 +167,7 @@ _COLUMNS = (
     ReportColumn("Amount", ColumnKind.CHANGE),
     ReportColumn("Balance", ColumnKind.FIGURE),
     ReportColumn("What"),
-    ReportColumn("Cause and working", ColumnKind.DETAIL),
+    ReportColumn("Working", ColumnKind.DETAIL),
 )
 
 
@@ -178,7 +177,7 @@ def history_table(history: ResourceHistory, *, latest_first: bool = False) -> Re
     for move in history.moves:
         month = show_turn(move.entry.turn)
         cause = move.entry.cause.removeprefix(f"{month}, ").removeprefix(month)
-        details = joined(cause, move.entry.working, separator="\n")
-        rows.append(ReportRow([str(move.number), month, move.amount, move.balance, move.what, details]))
+        what = f"{move.what}  [{cause}]" if cause else move.what
+        rows.append(ReportRow([str(move.number), month, move.amount, move.balance, what, move.entry.working]))
     rows.append(ReportRow(["", "", "", history.closing, "closing balance"], RowKind.TOTAL))
     return ReportTable(_COLUMNS, rows[::-1] if latest_first else rows)
