@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from loe.engine.model.records import Report, Result
+from loe.engine.model.records import NoticeKind, Report, Result
 from loe.engine.phases.month import Month
-from loe.engine.preview import OFFER_RETURNED, MonthPreview
+from loe.engine.preview import MonthPreview
 from loe.reports.document import (
     Bullets,
     Document,
@@ -84,7 +84,7 @@ def _in_full(report: Report, sentences: Mapping[str, str], *, with_waivers: bool
                 f"Risk of {release.casting.name} by {release.casting.mage} ({release.module})", str(release.risk)
             )
     yield Paragraph("After the month", show_amounts(report.balances))
-    yield from (Paragraph("", notice.text) for notice in report.notices if notice.text.startswith(OFFER_RETURNED))
+    yield from (Paragraph("", notice.text) for notice in report.notices if notice.kind is NoticeKind.OFFER)
 
 
 def _waivers(result: Result) -> list[str]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.engine.model.records import Entry, Line
+from loe.engine.model.records import Entry, EntryKind, Line
 from loe.reports.data import WorkbookData
 from loe.reports.document import (
     Block,
@@ -20,7 +20,6 @@ from loe.reports.document import (
     RowKind,
     Section,
 )
-from loe.reports.sources import ITEMISED, source_of
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts
 from loe.rules.calendar import show_turn
@@ -96,15 +95,13 @@ class Statement(Struct, frozen=True):
 
 
 def _part(move: BalanceChange, resource: str, account: str, source: str) -> Decimal:
-    entry = move.entry
+    origin = move.entry.source
     part = ZERO
+    if source and not (origin and origin.label(account) == source):
+        return part
     for posting in move.postings(resource):
         way = "in" if posting.amount < 0 else "out"
-        origin = source_of(entry) if posting.account in ITEMISED else None
-        if account in (posting.account, f"{posting.account} {way}") and source in (
-            "",
-            origin and origin.label(account),
-        ):
+        if account in (posting.account, f"{posting.account} {way}"):
             part -= posting.amount
     return part
 
@@ -139,15 +136,12 @@ def first_month_shown(turns: Iterable[int], since: int) -> int:
 
 
 def traced(lines: Iterable[Line]) -> Iterator[Line]:
-    """Give an order's cause to its later entries that have only the month for theirs.
-
-    One such is the return of an offer that no trade matched.
-    """
+    """One power's lines, with the return of each offer that no trade matched made to name the order that made it."""
     first_entries: dict[str, Entry] = {}
     for line in lines:
         entry = line.entry
         first = first_entries.setdefault(entry.order, entry) if entry.order else entry
-        if first is not entry and entry.cause == show_turn(entry.turn):
+        if entry.kind is EntryKind.RETURN and first is not entry:
             entry = replace(entry, memo=f"{entry.memo} ({first.memo})", cause=first.cause)
         yield Line(line.number, entry)
 

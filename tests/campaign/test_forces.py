@@ -125,7 +125,8 @@ def test_the_moderators_sheet_has_every_side_and_a_players_only_her_own(war):
         return {row["Who"] for row in read(path, "Forces")}
 
     assert names(war.briefing()) >= {"Spire: Korr and Vael meet", "Golems", "Wisps", "Host", "Blaze", "Ysolde", "Nuala"}
-    assert names(war.form("Vael")) == {"Spire", "At no named place", "Vael", "Ysolde", "Choir", "Sunfall", "Guard"}
+    own = {name.partition(":")[0] for name in names(war.form("Vael"))}
+    assert own == {"Spire", "At no named place", "Vael", "Ysolde", "Choir", "Sunfall", "Guard"}
 
 
 def test_a_players_own_sheet_called_forces_in_a_released_workbook_is_still_hers(table):
@@ -163,7 +164,7 @@ def test_moves_are_listed_until_they_are_played(war):
     assert "from Spire to Ford" in move["move"]
     assert forces["places"]["Spire"]["Korr"]["units"]["Golems"] == 2
     assert move["move"] in war.say("forces", "Spire")
-    assert move["move"] in [row["What"] for row in read(war.briefing(), "Forces")]
+    assert f"Korr: {move['move']}" in [row["Who"] for row in read(war.briefing(), "Forces")]
     assert war.run("forces", "Abbey")["unplayed_moves"] == []
     war.run("settle", "Dawn")
     assert war.run("forces")["unplayed_moves"] == []

@@ -24,7 +24,7 @@ def game(tmp_path):
 def printed(capsys, *arguments):
     with pytest.raises(SystemExit):
         main([str(argument) for argument in arguments])
-    return capsys.readouterr().out
+    return " ".join(capsys.readouterr().out.split())
 
 
 def test_a_dry_run_shows_the_power_and_changes_nothing(game, capsys):
@@ -36,7 +36,7 @@ def test_a_dry_run_shows_the_power_and_changes_nothing(game, capsys):
     ]
     assert (profile["army_price"], codes(profile["skipped"])) == (76, ["unread"])
     text = printed(capsys, "-C", game.folder, "import", file, "--dry-run")
-    for words in ("Ether 50, +90 a year", "Embers: 5 Adepts with Destruction 2", "20 is taken for heads", "Morale: 5"):
+    for words in ("Ether 50 90 0 0 0", "Embers: 5 Adepts with Destruction 2", "20 is taken for heads", "Morale: 5"):
         assert words in text
     assert game.run("status")["powers"] == {}
 
@@ -83,7 +83,7 @@ def test_a_check_prices_a_design_and_its_first_year(tmp_path, capsys):
     figures = [golems[key] for key in ("batch_price", "total_price", "months", "months_with_geodes", "geodes")]
     assert figures == [(2 + 1) * 4, 36, (2 + 1) * 5, (2 + 1) * 3, 2]
     assert answer["first_year"]["Ether"] == {"opening": 10, "income": 30, "upkeep": 2 * 3 + 3 * 5, "closing": 19}
-    assert "Ether: 10 + 30 in - 21 out = 19" in printed(capsys, "check", file)
+    assert "Opening In Out Closing Lowest Ether 10 30 21 19 10" in printed(capsys, "check", file)
     assert player.check_power(file).profile.name == "draft"
 
 

@@ -58,7 +58,7 @@ def set_up_and_import(her):
     her.send("Preview", Or_paste_one=VAEL)
     page.get_by_label("Read “Wage” as").select_option("Wage=Upkeep")
     her.send("Preview again")
-    expect(page.get_by_text("The mages’ upkeep is 4 Ether a year")).to_be_visible()
+    expect(page.get_by_text("The mages' upkeep is 4 Ether a year")).to_be_visible()
     her.send("Import Vael", "Vael has joined")
 
     her.go("Powers")

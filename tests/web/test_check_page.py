@@ -176,8 +176,8 @@ def test_claims_are_compared(site, tab, balance, told):
 
 def test_a_new_power_is_priced_from_a_file_or_a_text(tab):
     budget = [{"Resource": "Ether", "Balance": 10, "Monthly income": 2}]
-    assert "Ether 10 10 34" in tab.drop(workbook("Orm", Budget=budget), "Orm.xlsx")
-    assert "Tam : Adept with Mental 2" in tab.send("/power", text="Mages\nTam, Adept, Mental 2")
+    assert "Ether 10 24 0 34 10" in tab.drop(workbook("Orm", Budget=budget), "Orm.xlsx")
+    assert "Tam: Adept with Mental 2" in tab.send("/power", text="Mages\nTam, Adept, Mental 2")
     assert "No new power was found" in tab.send("/power", text="It was a dark night.")
 
 

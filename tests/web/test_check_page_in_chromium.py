@@ -111,7 +111,7 @@ def test_it_gives_the_same_check_as_loe_check_and_its_file_is_accepted(site, loe
         press("New power", "link")
         power = workbook("Orm", Budget=[{"Resource": "Ether", "Balance": 10, "Monthly income": 2}])
         page.get_by_label("Drop its file").set_input_files({"name": "Orm.xlsx", "mimeType": "", "buffer": power})
-        assert "Ether 10 10 34" in " ".join(page.locator("#first-year").inner_text().split())
+        assert "Ether 10 24 0 34 10" in " ".join(page.get_by_role("region", name="The first year").inner_text().split())
 
         assert complaints == []
         assert all(request.url.removeprefix("blob:").startswith(host) for request in requests)

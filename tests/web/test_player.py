@@ -145,7 +145,7 @@ def test_the_books_show_what_was_spent_and_the_forecast_what_will_be(site):
     site.send("Vael", cast(), spend(10) | {"Repeat": "monthly"}, cast(Magic="Destruction 4 + Mental 3", Name="Ruin"))
     [report] = [r for r in site.game.turn(allow_missing=True).value.reports.values() if r.name == "Vael"]
     # Ruin is level 7: 4 Ether of High Magic, and 1 for class II, of which Destruction makes one class free.
-    assert "Ether −2 98" in site.read("Vael", "/statement")
+    assert "Y1 M1 −2 98 cast" in site.read("Vael", "/statement")
     budget = site.read("Vael", "/budget")
     assert "Closing 83 73 63" in budget and "Y1 M2: 73" in budget and "runs short in Y1 M10" in budget
     assert "Ysolde preparing Ruin" in site.read("Vael", "/calendar")

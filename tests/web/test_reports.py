@@ -44,11 +44,11 @@ def test_every_year_stays_open_and_each_figure_is_the_sum_of_the_entries_that_it
         assert number(re.search(r"They come to (\S+)", site.read("Korr", f"/{link}"))[1]) == number(figure), link
 
     filtered = site.read("Korr", "/statement?year=1&month=1&resource=Gold")
-    assert "Gold −2 7" in filtered
+    assert "Y1 M1 −2 7 spend 2 Gold" in filtered
     assert "feast" not in filtered
     assert "feast" in site.read("Korr", "/statement?year=1&month=1")
     assert "feast" not in site.read("Korr", "/statement?year=1&month=2")
-    assert "brought forward Gold 7" in site.read("Korr", "/statement?year=2")
+    assert "7 brought forward" in site.read("Korr", "/statement?year=2&resource=Gold")
 
 
 @pytest.mark.parametrize(("query", "status"), [("year=2", 404), ("year=soon", 400), ("month=13", 400)])

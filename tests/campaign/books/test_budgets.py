@@ -78,12 +78,11 @@ def test_the_table_sets_each_source_under_its_total(new_year, capsys):
     with pytest.raises(SystemExit):
         main(["-C", str(new_year.folder), "budget", "Vael", "--year", "all"])
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert lines[:10] == [
+    assert lines[:9] == [
         "Vael, all years (a forecast from Y2 M1 on)",
-        "",
         "Ether Y1 Y2 All",
         "Opening 40 44 40",
-        "Income 10 80 90",
+        "Income +10 +80 +90",
         "Upkeep -2 -17 -19",
         "on the Budget sheet -2 -12 -14",
         "of mages -3 -3",

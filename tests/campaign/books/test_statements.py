@@ -36,7 +36,7 @@ def test_the_text_has_the_same_figures(three_months, capsys):
     with pytest.raises(SystemExit):
         main(["-C", str(three_months.folder), "statement", "Vael", "--resource", "Ether", "--from", "M2", "--to", "M2"])
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert (lines[4], lines[-1]) == ("40.5 brought forward", "41.5 closing balance")
+    assert (lines[3], lines[-1]) == ("40.5 brought forward", "41.5 closing balance")
     assert "Y1 M2 -4 41.5 give" in lines[-2]
 
 
