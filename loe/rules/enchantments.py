@@ -30,7 +30,7 @@ def quote_enchantment(
     rank: Rank | None = None,
     year: bool = False,
 ) -> Quote:
-    """`level` is the Casting Level, which sets the time and not the price: there is no High Magic."""
+    """Price and time an enchantment. Its Casting Level, `level`, sets only the time: there is no High Magic."""
     gap = magic_level - advancement
     base_text = f"base {format_number(base_cost)} × ML {format_number(magic_level)}"
     gap_text = f"(ML {format_number(magic_level)} − TL {format_number(advancement)})"
@@ -71,6 +71,7 @@ def check_capabilities(capabilities: int) -> list[Problem]:
 
 
 def check_enchantable(name: str, design: Design) -> list[Problem]:
+    """Object to a unit whose technology is too advanced to take enchantments."""
     if design.kind is not Kind.TECHNOLOGICAL or design.advancement < TECHNOLOGY_LIMIT:
         return []
     message = (
@@ -81,7 +82,7 @@ def check_enchantable(name: str, design: Design) -> list[Problem]:
 
 
 def last_active_month(released: int, rules: HouseRules, *, year: bool) -> int:
-    """The month of release is the first of the three."""
+    """Return the last turn in which an enchantment works. The month of release is the first of its three."""
     if year:
         return year_end(released)
     last = released + MONTHS_ACTIVE - 1
@@ -89,4 +90,5 @@ def last_active_month(released: int, rules: HouseRules, *, year: bool) -> int:
 
 
 def extension_buys_nothing(released: int) -> bool:
+    """Whether an enchantment released in that turn would reach the year's end anyway."""
     return released + MONTHS_ACTIVE > year_end(released)

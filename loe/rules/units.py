@@ -27,7 +27,7 @@ _NOT_A_NAME = re.compile(r"[-+]?[\d.,/]+(?: .*)?|[\W_]*|yes|no|none|one|two|thre
 
 
 class Capability(Struct, frozen=True, omit_defaults=True):
-    """`+2 Armour (ML4)` counts as two. Without a `scale` it has no level of its own."""
+    """An ability added to a design. `+2 Armour (ML4)` counts as two. With no `scale` it has no level of its own."""
 
     name: str
     count: int = 1
@@ -40,11 +40,12 @@ class Capability(Struct, frozen=True, omit_defaults=True):
 
 
 def parse_capabilities(text: str) -> tuple[Capability, ...]:
-    """Reads `+2 Armour (ML4), +1 ink`, `Armour +2` and `ink, regrowth`."""
+    """Read a list such as `+2 Armour (ML4), +1 ink`, `Armour +2` or `ink, regrowth`."""
     return tuple(_capability(part.strip()) for part in _BETWEEN.split(text) if part.strip())
 
 
 def show_capabilities(capabilities: tuple[Capability, ...]) -> str:
+    """Write capabilities as `parse_capabilities` reads them."""
     return ", ".join(map(str, capabilities))
 
 
@@ -64,6 +65,8 @@ def _capability(text: str) -> Capability:
 
 
 class Kind(StrEnum):
+    """How a unit comes to be."""
+
     TECHNOLOGICAL = "technological"
     TECHNOMAGICAL = "technomagical"
     ARTIFICED = "artificed"
@@ -92,11 +95,12 @@ class Design(Struct, frozen=True, omit_defaults=True):
 
     @property
     def states_upkeep(self) -> bool:
+        """Whether the player gave any upkeep figure, in which case the defaults do not apply."""
         return (self.wu, self.iuu, self.eu) != (None, None, None)
 
 
 def upkeep_per_batch(design: Design) -> dict[str, Fraction]:
-    """The sheet's figures or, with none, the defaults for an artificed design with a Type. Beings pay none."""
+    """Return a batch's upkeep: the sheet's figures, or else an artificed design's defaults. Beings pay none."""
     if design.kind is Kind.SUMMONED:
         return {}
     if design.states_upkeep:
@@ -111,22 +115,23 @@ def upkeep_per_batch(design: Design) -> dict[str, Fraction]:
 
 
 def upkeep_is_incomplete(design: Design) -> bool:
-    """Capabilities other than a first ranged weapon add upkeep from lists that the Magic chapter does not print."""
+    """Whether the default upkeep leaves out capabilities, whose figures the Magic chapter does not print."""
     return design.kind is Kind.ARTIFICED and not design.states_upkeep and design.capabilities > bool(design.ranged)
 
 
 def parse_advancement(text: str, mark: Mark = "") -> Fraction:
-    """Reads `2`, `TL2` and `ML 4`."""
+    """Read a level of advancement: `2`, `TL2` or `ML 4`."""
     return parse_non_negative(re.sub(r"(?i)^\s*[tm]l", "", text), mark)
 
 
 def new_batch_costs(resource: str, design: Design, rules: HouseRules) -> bool:
+    """Whether a new batch of the design pays upkeep in that resource before the next New Year."""
     pays_at_once = rules.unit_upkeep == "monthly" or (rules.unit_upkeep == "yearly" and rules.upkeep_on_arrival)
     return pays_at_once and resource in upkeep_per_batch(design)
 
 
 def quote_build(design: Design, batches: Fraction, rules: HouseRules) -> Quote:
-    """Batches are built side by side."""
+    """Price and time ordinary batches, which are built side by side."""
     points = design.base_cost + design.capabilities
     exact = points * design.advancement * batches
     price = round_up(exact)
