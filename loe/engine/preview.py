@@ -24,8 +24,6 @@ from loe.rules.calendar import show_turn, turn_of
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 
-OFFER_RETURNED = "These figures count your offer of "
-
 
 class MonthPreview(Struct, frozen=True):
     """A month as it will go if no die, event or other power intervenes. `power` is its state afterwards."""

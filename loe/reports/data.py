@@ -47,7 +47,7 @@ class PowerView(Struct, frozen=True):
     dice: dict[str, int] = field(default_factory=dict)
     """In a workbook, how many dice were rolled last month under each label, so that `verify` misses none."""
     version: str = ""
-    """In a workbook, that of the loe that wrote it. Empty if that was older than 0.3.0."""
+    """In a workbook, that of the loe that wrote it."""
 
 
 class WorkbookData(Struct, frozen=True):

@@ -8,6 +8,7 @@ import pytest
 from loe.engine.acts import ImportCatalogue
 from loe.engine.corrections.orders import relied_on
 from loe.engine.model.codec import decode, encode
+from loe.engine.model.records import EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.engine.model.world import World
 from loe.engine.orders.sentences import SentenceReader, sentence
@@ -67,7 +68,8 @@ def test_an_asset_pays_from_the_opening_at_which_it_arrives():
     assert costs(play.month("buy | Name=well | Quantity=2 | Place=Spire")) == [{"PP": 20}]
     assert play.monthly(3, play.balance) == [98, 104, 110]
     entry = play.lines[-1].entry
-    assert (entry.memo, entry.working) == ("monthly income: Well", "2 at Spire × (3 Ether)")
+    assert (entry.kind, entry.source) == (EntryKind.INCOME, Source(SourceKind.ASSET, "Well"))
+    assert entry.working == "2 at Spire × (3 Ether)"
     play.until("Y2 M2")
     assert play.balance("PP") == 100 - 20 - 2
     assert decode(encode(play.world), World) == play.world

@@ -142,8 +142,9 @@ def test_what_was_settled_stands_even_if_the_player_withdraws_it(play):
 def test_a_settled_phase_takes_no_more_orders_and_is_not_settled_twice(play):
     play.send(f"{MAJOR} | Phase=1")
     play.settle("1")
-    with pytest.raises(Refused, match="settled already"):
+    with pytest.raises(Refused) as refusal:
         play.settle("1")
+    assert [problem.code for problem in refusal.value.problems] == ["phase-settled"]
     play.add_battle("cast | Mage=Pip | Magic=D1 | Phase=1")
     assert fates(play.month()) == ["done", "phase-settled"]
 

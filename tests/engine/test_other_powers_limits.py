@@ -51,8 +51,8 @@ def test_a_gift_of_a_51st_resource_comes_back_and_the_giver_learns_no_more(play)
     play.month()
     assert len(play.power("Korr").resources) == limits.RESOURCES
     assert (play.balance("Silk", of="Osk"), play.balance(of="Korr")) == (5, 102)
-    assert "no room" in play.told("Korr")
-    assert "came back" in play.told("Osk")
+    assert "no-room" in play.flags("Korr")
+    assert "not-delivered" in play.flags("Osk")
     assert not any(word in repr(play.report("Osk")) for word in ("room", "limit", "kinds"))
 
 

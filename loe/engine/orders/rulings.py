@@ -60,7 +60,7 @@ def _waivers(context: OrderContext, faults: list[Problem]) -> Iterator[tuple[Que
     """Each waiver that has been given for some of these faults, with those faults."""
     if not faults or not context.situation.rulings:
         return
-    # Version 0.1 had one id for an order's refusal, whatever its faults. Its waivers still apply.
+    # A stored waiver may be under the id of the order's refusal as a whole, and then lifts every fault.
     candidates = [(_refusal(context, faults, id=_question_id(context, "refusal")), faults)]
     codes = sorted({fault.code for fault in faults})
     for size in range(len(codes), 0, -1):
