@@ -1,6 +1,13 @@
-"""A power from a player's own workbook, a wiki page or a post.
+"""Reads a power from its player's own workbook, wiki page or post. Start at `power_file.recast`.
 
-Every layout goes the same way: `pieces` makes rows of cells of it, `blocks` finds its tables, `lines` reads the rest,
-and `rows` turns what they found into the rows that the roster's readers take. So those readers alone say what a
-power is.
+Every layout is turned into the rows of loe's own sheets, so that `workbooks.read.roster` alone says what a power is:
+
+    tabs        chooses which tabs of a file to search
+    search      makes rows of cells of a tab or a text, and runs the next three over them
+    tables      finds the tables
+    lines       reads the rest a line at a time, with `phrases` and `prose`
+    outline     applies headings such as `Dead mages`; `marks` points out signs such as a dagger
+    rows        turns the records that were found into rows, working out what they leave unsaid
+
+`findings` has the records that pass between these steps, and `vocabulary` the words that all of them know.
 """

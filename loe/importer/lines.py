@@ -1,18 +1,21 @@
-"""All that is in no table, read a line at a time: headings, a title, figures, descriptions and story."""
+"""Reads all that is in no table, a line at a time: headings, a title, figures, descriptions and story."""
 
 import re
 
 from msgspec.structs import replace
 
 from loe.formats.grid import Cell
-from loe.importer.findings import ParsedRecord, PowerFindings, SourceCell, fact, is_clause, is_prose, is_story, title_in
-from loe.importer.phrases import Description, FigureLabel, PhraseReader, each_thing, read_asset_line, read_budget_line
+from loe.importer.budget_lines import FigureLabel, read_asset_line, read_budget_line
+from loe.importer.findings import Fact, ParsedRecord, PowerFindings, SourceCell
+from loe.importer.phrases import Description, PhraseReader, split_records
+from loe.importer.prose import is_clause, is_prose, is_story, title_in
+from loe.importer.tables import Strips
 from loe.importer.vocabulary import (
     COUNTS,
+    DASHES,
     FIGURE,
     RESOURCE,
     TOTAL,
-    HeaderVocabulary,
     is_rank,
     take_period,
     without_symbols,
@@ -22,121 +25,111 @@ from loe.rules.amounts import PP
 from loe.rules.text import name_key
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
 
-DASHES = ("-", "–", "—", "n/a", "N/A")
-
 _UPKEEP_UNITS = ("wu", "iuu", "eu")
 _IDLE_UNIT = re.compile(r"levels?|points?")
-
-
-def as_line(
-    pieces: list[SourceCell], findings: PowerFindings, vocabulary: HeaderVocabulary, phrases: PhraseReader
-) -> SourceCell:
-    for piece in pieces:
-        if piece.cell.struck:
-            findings.problems.append(piece.problem("this is struck through and the rest of its row is not; delete it"))
-    filled = [piece for piece in pieces if piece.cell.text not in DASHES]
-    texts = ["a formula with no saved value" if piece.cell.kind == "unsaved" else piece.cell.text for piece in filled]
-    if (
-        len(texts) > 2
-        and _is_unit(texts[0], texts[1], texts[2], vocabulary)
-        and not FIGURE.fullmatch("".join(texts[3:4]))
-    ):
-        texts[1:3] = [_with_unit(texts[0], texts[1], texts[2], vocabulary)]
-    if len(texts) > 2 and _is_note(texts, vocabulary, phrases):
-        findings.skip(filled[-1])
-        texts.pop()
-    return replace(pieces[0], cell=Cell("text", " | ".join(texts)))
-
-
-def _is_unit(label: str, value: str, text: str, vocabulary: HeaderVocabulary) -> bool:
-    """As `PP`, `per year` and `Ether/yr` are beside a figure. Another resource than the label's is a new label."""
-    if not FIGURE.fullmatch(value):
-        return False
-    period, rest = take_period(text)
-    if RESOURCE.fullmatch(rest):
-        named = RESOURCE.search(label)
-        return name_key(named[0]) == name_key(rest) if named else vocabulary.is_heading(label)
-    return (bool(period) and not rest) or name_key(rest) in _UPKEEP_UNITS or _repeats(label, text)
-
-
-def _repeats(label: str, unit: str) -> bool:
-    return name_key(label) == name_key(unit) or bool(_IDLE_UNIT.fullmatch(name_key(unit)))
-
-
-def _with_unit(label: str, value: str, unit: str, vocabulary: HeaderVocabulary) -> str:
-    is_implied = vocabulary.column(UNITS.name, label) == "Base cost" and name_key(unit) == name_key(PP)
-    return value if is_implied or _repeats(label, unit) else f"{value} {unit}"
-
-
-def _is_note(texts: list[str], vocabulary: HeaderVocabulary, phrases: PhraseReader) -> bool:
-    """Whether the last cell follows a label and its value, and says nothing of a mage or a unit."""
-    label, *_, last = texts
-    is_labelled = len(texts) == 3 and (vocabulary.is_label(label) or bool(vocabulary.column(POWER.name, label)))
-    if not is_labelled or vocabulary.is_label(last):
-        return False
-    found = phrases.describe(last)
-    return not found.facts or (bool(found.name) and found.has("Count"))
-
-
 _LABELLED = re.compile(r"([^:|]{1,100}?) ?[:|][ :|]*(.*)")
-_OF_A_UNIT = frozenset({"Base cost", "Advancement", "TL", "ML", "Kind"})
+_DESIGN_COLUMNS = frozenset({"Base cost", "Advancement", "TL", "ML", "Kind"})
 _REQUIRED = {MAGES.name: frozenset({"Rank", "Magic"}), UNITS.name: frozenset({"Base cost"})}
 
 
 class LineReader:
-    """A line that names a mage or a unit starts it, and the lines under it that name nothing add to it."""
+    """Reads one lane of lines. A line that names a mage or a unit starts a record, and nameless ones add to it."""
 
-    def __init__(self, findings: PowerFindings, vocabulary: HeaderVocabulary, section: str) -> None:
+    def __init__(self, findings: PowerFindings, section: str) -> None:
         self._findings = findings
-        self._vocabulary = vocabulary
-        self._phrases = PhraseReader(vocabulary)
+        self._vocabulary = findings.vocabulary
+        self._phrases = PhraseReader(findings.vocabulary)
         self._section = section
         self._budget_heading = FigureLabel()
         self._current: ParsedRecord | None = None
         self._columns: set[str] = set()
-        """Those of the current thing."""
+        """The columns that the current record has."""
         self._name: SourceCell | None = None
         """A line of nothing but a name, which the next line may describe."""
-        self._label: SourceCell | None = None
+        self._name_label: SourceCell | None = None
         """An opening `Name:` line, which is the power's unless the next line describes a mage or a unit."""
         self._is_opening = not section
         """Nothing has come yet but the title and story."""
 
-    def read(self, piece: SourceCell) -> None:
-        text = without_symbols(piece.text)
-        if not text:
-            return
-        piece = replace(piece, cell=Cell("text", text))
-        if len(text) > limits.TEXT_LENGTH or is_story(piece, self._vocabulary):
-            if not is_story(piece, self._vocabulary):
-                self._findings.skip(piece)
-        elif (section := self._vocabulary.section(text)) and not self._is_whole(text):
-            self.start_section(section)
-        elif not self._read_labelled(piece):
-            self._read_data(piece)
+    def read_rows(self, rows: Strips) -> None:
+        """Add the rows' records to the findings. An empty row stands where a table was taken out."""
+        for row in rows.values():
+            if row:
+                self._read(self._as_line([row[at] for at in sorted(row)]))
+            else:
+                self._close()
+        self._finish()
 
-    def start_section(self, section: str) -> None:
-        self.finish()
+    def _as_line(self, row: list[SourceCell]) -> SourceCell:
+        """Join a row's cells with bars. After a label and a value, a unit joins the value and a note is listed."""
+        for source in row:
+            if source.cell.struck:
+                message = "this is struck through and the rest of its row is not; delete it"
+                self._findings.problems.append(source.problem(message))
+        filled = [source for source in row if source.cell.text not in DASHES]
+        texts = ["a formula with no saved value" if each.cell.kind == "unsaved" else each.cell.text for each in filled]
+        if len(texts) > 2 and not FIGURE.fullmatch("".join(texts[3:4])) and (value := self._with_unit(*texts[:3])):
+            texts[1:3] = [value]
+        if len(texts) == 3 and self._is_note(texts[0], texts[2]):
+            self._findings.list_unread(filled[-1])
+            texts.pop()
+        return row[0].with_text(" | ".join(texts))
+
+    def _with_unit(self, label: str, figure: str, unit: str) -> str:
+        """Return the figure with a unit such as `PP` or `Ether/yr`, or nothing if that is no unit for this label."""
+        period, rest = take_period(unit)
+        says_nothing = name_key(label) == name_key(unit) or bool(_IDLE_UNIT.fullmatch(name_key(unit)))
+        if RESOURCE.fullmatch(rest):
+            named = RESOURCE.search(label)
+            is_unit = name_key(named[0]) == name_key(rest) if named else self._vocabulary.is_heading(label)
+        else:
+            is_unit = (bool(period) and not rest) or name_key(rest) in _UPKEEP_UNITS or says_nothing
+        if not is_unit or not FIGURE.fullmatch(figure):
+            return ""
+        is_implied = self._vocabulary.column(UNITS.name, label) == "Base cost" and name_key(unit) == name_key(PP)
+        return figure if is_implied or says_nothing else f"{figure} {unit}"
+
+    def _is_note(self, label: str, last: str) -> bool:
+        """Whether the cell after a label and its value says nothing of a mage or a unit."""
+        is_labelled = self._vocabulary.is_label(label) or self._vocabulary.column(POWER.name, label)
+        if not is_labelled or self._vocabulary.is_label(last):
+            return False
+        found = self._phrases.describe(last)
+        return not found.facts or (bool(found.name) and found.has("Count"))
+
+    def _read(self, source: SourceCell) -> None:
+        text = without_symbols(source.text)
+        source = source.with_text(text)
+        if not text or is_story(source, self._vocabulary):
+            return
+        if len(text) > limits.TEXT_LENGTH:
+            self._findings.list_unread(source)
+        elif (section := self._vocabulary.section(text)) and not self._is_whole(text):
+            self._start_section(section)
+        elif not self._read_labelled(source):
+            self._read_data(source)
+
+    def _start_section(self, section: str) -> None:
+        self._close()
         self._section = section
         self._budget_heading = FigureLabel()
+
+    def _close(self) -> None:
+        """End the open record and the opening of the file, so that no later line adds to it or is a title."""
+        self._finish()
         self._is_opening = False
 
-    def pass_table(self) -> None:
-        """What comes after a table is no title, and no part of what came before it."""
-        self.finish()
-        self._is_opening = False
-
-    def finish(self) -> None:
+    def _finish(self) -> None:
         self._drop_name()
-        self._end_thing()
+        self._end_record()
 
     def _is_whole(self, text: str) -> bool:
         """Whether it says all that a mage or a design must have. So `Fleet (TL2, base 1)` is no heading."""
         return _is_complete(self._columns_of(self._phrases.describe(text)))
 
-    def _read_labelled(self, piece: SourceCell) -> bool:
-        """A line whose label is a section's, the power's own, a total's, or one that the moderator has silenced."""
-        parts = _LABELLED.fullmatch(piece.text)
+    def _read_labelled(self, source: SourceCell) -> bool:
+        """Read a line whose label is a section's, the power's own, a total's or silenced; or return False."""
+        parts = _LABELLED.fullmatch(source.text)
         if not parts or not parts[2]:
             return False
         label, value = parts.groups()
@@ -145,50 +138,48 @@ class LineReader:
         if self._vocabulary.is_silenced(label):
             return True
         if self._current and self._is_its_total(label):
-            self._read_description(piece, self._phrases.describe(f"Total cost: {value}"))
+            self._read_description(source, self._phrases.describe(f"Total cost: {value}"))
         elif TOTAL.fullmatch(label) and self._section != BUDGET.name:
-            self._findings.army_totals.append(fact(label, value, piece))
-        elif column == "Name" and self._vocabulary.is_key(label) and not self._is_opening:
-            return False
+            self._findings.army_totals.append(Fact(label, Cell("text", value), source))
         elif column == "Name" and self._vocabulary.is_key(label):
-            if "|" in value or self._phrases.describe(value).facts:
+            if not self._is_opening or "|" in value or self._phrases.describe(value).facts:
                 return False
             self._drop_name()
-            self._name = self._label = replace(piece, cell=Cell("text", value), stands_out=True)
+            self._name = self._name_label = replace(source.with_text(value), stands_out=True)
         elif column and (is_free or (self._is_opening and not self._current)) and self._section != MAGES.name:
-            self._findings.things.append(ParsedRecord(POWER.name, [piece], [fact(label, value, piece)]))
+            self._findings.add(POWER.name, source, (label, value))
         elif (section := self._vocabulary.section(label)) and not self._vocabulary.is_label(label):
-            self.start_section(section)
+            self._start_section(section)
             for text in filter(None, map(str.strip, value.split(";"))):
-                self._read_data(replace(piece, cell=Cell("text", text)))
+                self._read_data(source.with_text(text))
         else:
             return False
         return True
 
     def _is_its_total(self, label: str) -> bool:
-        """A plain `Total` under a unit of several lines is that unit's, and any other is the army's."""
-        is_open = self._current is not None and len(self._current.pieces) > 1 and "Total cost" not in self._columns
+        """Whether the label is a plain `Total` under a unit of several lines. Any other is the army's."""
+        is_open = self._current is not None and len(self._current.sources) > 1 and "Total cost" not in self._columns
         return is_open and name_key(label) == "total"
 
-    def _read_data(self, piece: SourceCell) -> None:
-        if self._section not in (MAGES.name, UNITS.name, SPELLBOOK.name) and self._read_assets(piece):
+    def _read_data(self, source: SourceCell) -> None:
+        if self._section not in (MAGES.name, UNITS.name, SPELLBOOK.name) and self._read_assets(source):
             return
-        for text in each_thing(piece.text, self._phrases, self._is_whole):
-            part = replace(piece, cell=Cell("text", text))
+        for text in split_records(source.text, self._phrases, self._is_whole):
+            part = source.with_text(text)
             described = self._phrases.describe(text)
             if not self._read_figures(part, described):
                 self._read_description(part, described)
 
-    def _read_assets(self, piece: SourceCell) -> bool:
-        assets = read_asset_line(piece.text, self._vocabulary)
+    def _read_assets(self, source: SourceCell) -> bool:
+        assets = read_asset_line(source.text, self._vocabulary)
         if assets:
-            self.pass_table()
+            self._close()
         for cells in assets:
-            facts = [fact(column, value, piece) for column, value in cells.items()]
-            self._findings.things.append(ParsedRecord(ASSETS.name, [piece], facts))
+            self._findings.add(ASSETS.name, source, *cells.items())
         return bool(assets)
 
-    def _read_figures(self, piece: SourceCell, described: Description) -> bool:
+    def _read_figures(self, source: SourceCell, described: Description) -> bool:
+        """Read a line of the budget, or return False."""
         if self._is_identified(described):
             return False
         is_within = bool(self._current or self._name) and not self._is_opening
@@ -197,35 +188,34 @@ class LineReader:
         if self._current and self._section in (MAGES.name, UNITS.name):
             return False
         line = read_budget_line(
-            piece.text, self._vocabulary, self._budget_heading, any_name=self._section == BUDGET.name
+            source.text, self._vocabulary, self._budget_heading, any_name=self._section == BUDGET.name
         )
         if line is None or TOTAL.fullmatch(line.figures[0][0] if line.figures else ""):
             return False
         if not line.figures and line.unknown:
-            if not line.meaning.resource or is_prose(piece.text):
+            if not line.meaning.resource or is_prose(source.text):
                 return False
             line.figures.append((line.meaning.resource, "Balance", line.unknown.pop(0)))
-        self.finish()
-        self._is_opening = False
+        self._close()
         if not line.figures:
-            self._take_budget_heading(piece, line.meaning)
+            self._take_budget_heading(source, line.meaning)
         for resource, column, value in line.figures:
-            facts = [fact("Resource", resource, piece), fact(column, value, piece)]
-            self._findings.things.append(ParsedRecord(BUDGET.name, [piece], facts))
+            self._findings.add(BUDGET.name, source, ("Resource", resource), (column, value))
         for phrase in line.unknown:
-            self._findings.skip(piece, phrase)
+            self._findings.list_unread(source, phrase)
         return True
 
-    def _take_budget_heading(self, piece: SourceCell, meaning: FigureLabel) -> None:
-        """In a list of incomes or upkeeps, a resource with no figure is a blank, and the list goes on."""
+    def _take_budget_heading(self, source: SourceCell, meaning: FigureLabel) -> None:
+        """Note what a line without figures says of those below. In a list of incomes it is only a blank."""
         earlier = self._budget_heading
         is_in_list = not earlier.resource and bool(earlier.period or earlier.role in ("Income", "Upkeep"))
         if not meaning.resource:
             self._budget_heading = meaning.over(FigureLabel(resource=earlier.resource))
-        elif not is_in_list or piece.stands_out or meaning.role or meaning.period:
+        elif not is_in_list or source.stands_out or meaning.role or meaning.period:
             self._budget_heading = meaning
 
-    def _read_description(self, piece: SourceCell, found: Description) -> None:
+    def _read_description(self, source: SourceCell, found: Description) -> None:
+        """Take a line as the title, the start of a record or more of the open one; or else list it."""
         if self._name or self._current:
             found.take_name_for_type()
         columns = self._columns_of(found)
@@ -234,62 +224,56 @@ class LineReader:
         if found.name and ("Name" in columns or (is_counted and not is_identified and self._is_remark(found.name))):
             found.unknown.append(found.name)
             found.name = ""
-        if (
-            self._is_opening
-            and not (self._findings.title or self._label or is_identified)
-            and (title := title_in(piece))
-        ):
-            self._findings.title = self._name = replace(piece, cell=Cell("text", title))
-        elif (is_prose(piece.text) and not is_identified) or is_clause(found.name, piece.text):
-            self._findings.skip(piece)
+        may_be_title = self._is_opening and not (self._findings.title or self._name_label or is_identified)
+        if may_be_title and (title := title_in(source)):
+            self._findings.title = self._name = source.with_text(title)
+        elif (is_prose(source.text) and not is_identified) or is_clause(found.name, source.text):
+            self._findings.list_unread(source)
         elif not found.facts:
-            self._read_bare(piece, found)
+            self._read_bare(source, found)
         elif "Name" in columns or (found.name and (is_identified or is_counted or self._is_listed_magic(found))):
-            self._note_unused_heading(piece)
-            self._drop_name()
-            self._start_thing(piece, found)
+            self._note_unused_heading(source)
+            self._start_record(source, found)
         elif found.name:
-            self._findings.skip(piece)
+            self._findings.list_unread(source)
         elif self._name and self._is_name_wanted() and not (found.has("Count") and found.has("Rank")):
-            self._start_named(piece, found)
+            self._start_named(self._name, source, found)
         elif "Rank" in columns and (found.has("Count") or not self._current or self._columns & {"Rank", "Base cost"}):
-            self._drop_name()
-            self._start_thing(piece, found)
+            self._start_record(source, found)
         elif self._current:
             self._drop_name()
-            self._add(self._current, piece, found)
+            self._add(self._current, source, found)
         elif columns == {"Magic"} and self._section != MAGES.name:
-            facts = [fact(label, value, piece) for label, value in found.facts]
-            self._findings.things.append(ParsedRecord(POWER.name, [piece], facts))
+            self._findings.add(POWER.name, source, *found.facts)
         else:
-            self._findings.skip(piece)
+            self._findings.list_unread(source)
 
-    def _read_bare(self, piece: SourceCell, found: Description) -> None:
-        """A line with no facts is a name if the next one describes it."""
+    def _read_bare(self, source: SourceCell, found: Description) -> None:
+        """Keep a line with no facts, which is a name if the next line describes it."""
         if self._vocabulary.is_label(found.name) and not found.unknown:
             return  # It heads the lines under it, as `Capabilities:` does.
-        if found.unknown and ":" not in piece.text and "|" not in piece.text:
-            self._list_if_data(piece)
+        if found.unknown and ":" not in source.text and "|" not in source.text:
+            self._list_if_data(source)
             if found.name[:1].isupper() and _is_complete(self._columns):
-                self.finish()  # It may name the next thing, whose lines are not this one's.
+                self._finish()  # It may name the next record, whose lines are not this one's.
         elif found.unknown or not found.name:
-            self._findings.skip(piece)
-        elif self._name and self._name.stands_out and not piece.stands_out:
-            self._list_if_data(piece)
+            self._findings.list_unread(source)
+        elif self._name and self._name.stands_out and not source.stands_out:
+            self._list_if_data(source)
         else:
             self._drop_name()
-            self._name = replace(piece, cell=Cell("text", found.name))
+            self._name = source.with_text(found.name)
             # The figures under it are not those of the resource above it.
-            self._budget_heading = FigureLabel() if piece.stands_out else replace(self._budget_heading, resource="")
-            if piece.stands_out and self._section in (BUDGET.name, POWER.name, SPELLBOOK.name):
+            self._budget_heading = FigureLabel() if source.stands_out else replace(self._budget_heading, resource="")
+            if source.stands_out and self._section in (BUDGET.name, POWER.name, SPELLBOOK.name):
                 self._section = ""
 
     def _is_remark(self, words: str) -> bool:
-        """Under a name, `3 in reserve` counts that thing, and starts no other that is called `in reserve`."""
+        """Whether the words after a count are a remark on the record above, as in `3 in reserve`."""
         if self._name and not self._is_opening:
             above = self._name.text
         elif self._current and not (self._columns & COUNTS and _is_complete(self._columns)):
-            above = self._current.pieces[0].text
+            above = self._current.sources[0].text
         else:
             return False
         return words[0].islower() and above[:1].isupper()
@@ -298,13 +282,13 @@ class LineReader:
         return found.has("Magic") and self._section in (MAGES.name, SPELLBOOK.name)
 
     def _is_name_wanted(self) -> bool:
-        """Within a description that still lacks what every thing has, a bare line is a remark and not a new name."""
+        """Whether the bare line above is a new name. Within an incomplete record it is only a remark."""
         if not self._current or (self._name and self._name.stands_out):
             return True
         return _is_complete(self._columns)
 
     def _columns_of(self, found: Description) -> set[str]:
-        """`Type: Master` is a Rank, and `Type: infantry` is not."""
+        """Return the columns that a line fills. `Type: Master` is a Rank, and `Type: infantry` is not."""
         columns = set()
         for label, value in found.facts:
             of_mage = self._vocabulary.column(MAGES.name, label)
@@ -318,75 +302,68 @@ class LineReader:
         return columns
 
     def _is_identified(self, found: Description) -> bool:
+        """Whether the line has a fact that only a mage or a design would have."""
         columns = self._columns_of(found)
-        return "Rank" in columns or bool(columns & _OF_A_UNIT)
+        return "Rank" in columns or bool(columns & _DESIGN_COLUMNS)
 
-    def _start_named(self, piece: SourceCell, found: Description) -> None:
-        assert self._name
-        name = self._name
+    def _start_named(self, name: SourceCell, source: SourceCell, found: Description) -> None:
+        """Start a record whose name is on the line before its description."""
         self._name = None
         if name is self._findings.title:
             self._findings.title = None
-        thing = self._start_thing(name, Description(name.text))
-        self._add(thing, piece, found)
+        self._add(self._start_record(name, Description(name.text)), source, found)
 
-    def _start_thing(self, piece: SourceCell, found: Description) -> ParsedRecord:
-        self._end_thing()
-        self._is_opening = False
-        self._current = ParsedRecord("", [])
-        if found.name:
-            self._current.facts.append(fact("Name", found.name, piece))
-        self._add(self._current, piece, found)
+    def _start_record(self, source: SourceCell, found: Description) -> ParsedRecord:
+        self._close()
+        self._current = ParsedRecord("", facts=[Fact("Name", Cell("text", found.name), source)] if found.name else [])
+        self._add(self._current, source, found)
         return self._current
 
-    def _add(self, thing: ParsedRecord, piece: SourceCell, found: Description) -> None:
-        thing.pieces.append(piece)
-        thing.facts += [fact(label, value, piece) for label, value in found.facts]
+    def _add(self, record: ParsedRecord, source: SourceCell, found: Description) -> None:
+        record.add(source, found.facts)
         self._columns |= self._columns_of(found)
         for phrase in found.unknown:
-            self._findings.skip(piece, phrase)
+            self._findings.list_unread(source, phrase)
 
-    def _end_thing(self) -> None:
-        """What it is follows from what was said of it. If nothing says, its lines are listed."""
-        thing = self._current
-        if thing is None:
+    def _end_record(self) -> None:
+        """Give the open record its sheet, by what was said of it. If nothing tells, list its lines."""
+        record = self._current
+        if record is None:
             return
         is_described = bool(self._columns - {"Name", "Count", "Batches"})
         if "Rank" in self._columns and "Base cost" not in self._columns:
-            thing.sheet = MAGES.name
-        elif self._columns & _OF_A_UNIT:
-            thing.sheet = UNITS.name
+            record.sheet = MAGES.name
+        elif self._columns & _DESIGN_COLUMNS:
+            record.sheet = UNITS.name
         elif is_described and self._section in (MAGES.name, UNITS.name, SPELLBOOK.name):
-            thing.sheet = self._section
-        if thing.sheet:
-            self._findings.things.append(thing)
+            record.sheet = self._section
+        if record.sheet:
+            self._findings.records.append(record)
         else:
-            for piece in thing.pieces:
-                self._findings.skip(piece)
+            for source in record.sources:
+                self._findings.list_unread(source)
         self._current = None
         self._columns = set()
 
     def _note_unused_heading(self, below: SourceCell) -> None:
-        """A heading over a line that has a name of its own may head a group, or be the name that was meant."""
+        """Note a heading over a line with a name of its own, in case the heading was the name meant."""
         heading = self._name
         if heading and heading.stands_out and self._section in (MAGES.name, UNITS.name):
-            self._findings.notes.append(
-                f"'{heading.text}' is taken for a heading, as {below.address} has its own name."
-            )
+            note = f"'{heading.text}' is taken for a heading, as {below.address} has its own name."
+            self._findings.heading_notes[heading.address] = note
 
     def _drop_name(self) -> None:
-        if self._name and self._name is self._label:
-            self._findings.things.append(
-                ParsedRecord(POWER.name, [self._name], [fact("Name", self._name.text, self._name)])
-            )
+        """Dispose of a kept name that nothing described."""
+        if self._name and self._name is self._name_label:
+            self._findings.add(POWER.name, self._name, ("Name", self._name.text))
         elif self._name and self._name is not self._findings.title and not self._name.stands_out:
             self._list_if_data(self._name)
         self._name = None
 
-    def _list_if_data(self, piece: SourceCell) -> None:
-        """A few words alone may be a mage or a unit if they are among others, and are story anywhere else."""
-        if self._section or piece.origin.sheet or FIGURE.search(piece.text):
-            self._findings.skip(piece)
+    def _list_if_data(self, source: SourceCell) -> None:
+        """List a few words that may be a mage or a unit. Outside a list, and with no figure, they are story."""
+        if self._section or source.origin.sheet or FIGURE.search(source.text):
+            self._findings.list_unread(source)
 
 
 def _is_complete(columns: set[str]) -> bool:

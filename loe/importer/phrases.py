@@ -1,4 +1,4 @@
-"""One line about a mage, a unit, a budget or assets, cut into phrases that each say what they are."""
+"""Cuts one line about a mage or a unit into phrases, and says what each phrase is."""
 
 import re
 from collections import deque
@@ -6,15 +6,13 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct, field
 
-from loe.importer.vocabulary import FIGURE, LEVEL, PERIOD, RESOURCE, HeaderVocabulary, is_rank, take_period
-from loe.rules.effects import split_list
+from loe.importer.vocabulary import FIGURE, LEVEL, HeaderVocabulary, is_rank
 from loe.rules.ranks import RANKS
 from loe.rules.text import name_key, nearest
-from loe.workbooks.layout import BUDGET, MAGES, UNITS
+from loe.workbooks.layout import MAGES, UNITS
 from loe.workbooks.read.roster.units import KIND_WORDS, TYPE_WORDS
 
 SEPARATOR = r"[;|()\[\]:=·•→]|(?<!\d),|,(?!\d)|(?<= )[-–—/]+(?= )|—|\.(?=$| (?=[^\W\d]))(?<=[\d)]\.)"
-
 _NUMBER = r"\d+(?:[.,/]\d+)*"
 _CAPABILITY = (
     rf"\+ ?\d+ ?(?=\d*[^\W\d])[^,;|()\[\]+:]{{1,100}}?"
@@ -43,6 +41,9 @@ _COUNT_IN_WORDS = re.compile(
 """Only before a rank or `batches`, since `Seven Sisters` is a name."""
 _STATUSES = ("dead", "captive")
 _LISTS = ("Capabilities", "Schools", "Module settings")
+_ONCE_PER_RECORD = re.compile(rf"\b(?:base|(?:{'|'.join(RANKS)})s?)\b", re.IGNORECASE)
+_BRACKETS_OR_CUT = re.compile(r"\([^()]*\)|(?P<cut>[,;] (?:and )?| (?:and|&) )")
+_MOST_CUTS = 40
 
 
 class Description(Struct):
@@ -53,10 +54,11 @@ class Description(Struct):
     unknown: list[str] = field(default_factory=list)
 
     def has(self, label: str) -> bool:
+        """Whether there is a fact with exactly this label."""
         return any(label == given for given, _ in self.facts)
 
     def take_name_for_type(self) -> None:
-        """Where the name is given above, `Artificed infantry` says what a design is. `Line Infantry` is a name."""
+        """Take words such as `Artificed infantry` for the design's type. `Line Infantry` stays a name."""
         is_type = all(name_key(word) in KIND_WORDS or name_key(word) in TYPE_WORDS for word in self.name.split())
         if self.name and is_type and not self.name.istitle() and not self.has("Count"):
             self.facts.append(("Type", self.name))
@@ -64,6 +66,8 @@ class Description(Struct):
 
 
 class PhraseReader:
+    """Reads the phrases of a line about a mage or a unit."""
+
     def __init__(self, vocabulary: HeaderVocabulary) -> None:
         self._vocabulary = vocabulary
         level = r"(?:\d+(?:[.,]\d+)?|(?-i:IV|V|I{1,3}))\b"
@@ -72,7 +76,22 @@ class PhraseReader:
         self._magic = re.compile(magic, re.IGNORECASE)
         self._cuts = re.compile(rf"({_CAPABILITY}|{magic}|\b[TM]L ?{_NUMBER}\b)|{SEPARATOR}", re.IGNORECASE)
 
-    def split(self, text: str) -> list[str]:
+    def describe(self, text: str) -> Description:
+        """Return all that a line says."""
+        found = Description()
+        phrases = deque(self._split(text))
+        while phrases:
+            phrase = phrases.popleft()
+            if self._vocabulary.is_silenced(phrase):
+                break
+            if phrases and self._vocabulary.is_label(phrase) and not is_rank(phrase):
+                found.facts.append((phrase, self._value(phrase, phrases.popleft(), phrases)))
+            elif not self._take(found, phrase, phrases):
+                self._take_name(found, phrase)
+        self._find_rank_in_name(found)
+        return found
+
+    def _split(self, text: str) -> list[str]:
         text = _TOTAL_LAST.sub(r"total \1", _PER_BATCH.sub(" ", text))
         text = _WITH.sub("with ", text)
         text = _COUNT_IN_WORDS.sub(lambda word: f"{_SMALL_NUMBERS.index(name_key(word[1])) + 1} ", text)
@@ -80,7 +99,7 @@ class PhraseReader:
         return [part for part in parts if part.strip(".")]
 
     def _phrases_in(self, part: str) -> list[str]:
-        """`at Ford` is a label and its value, alone or after a count. `Men at Arms` is a name."""
+        """Split off a place, as in `2 batches at Ford`, as a label and its value. `Men at Arms` is a name."""
         if word := _BEFORE_A_PLACE.search(part):
             before = _JOINING_WORDS.sub("", part[: word.start()].strip())
             place = part[word.end() :].removesuffix(".")
@@ -97,22 +116,8 @@ class PhraseReader:
             return bool(FIGURE.fullmatch(phrase))
         return not parts[2] or is_rank(parts[2]) or self._vocabulary.column(UNITS.name, parts[2]) == "Heads"
 
-    def describe(self, text: str) -> Description:
-        found = Description()
-        phrases = deque(self.split(text))
-        while phrases:
-            phrase = phrases.popleft()
-            if self._vocabulary.is_silenced(phrase):
-                break
-            if phrases and self._vocabulary.is_label(phrase) and not is_rank(phrase):
-                found.facts.append((phrase, self._value(phrase, phrases.popleft(), phrases)))
-            elif not self._take(found, phrase, phrases):
-                self._take_name(found, phrase)
-        self._find_rank_in_name(found)
-        return found
-
     def _value(self, label: str, first: str, rest: deque[str]) -> str:
-        """A list or an upkeep goes on for as long as the phrases after it belong to it."""
+        """Return a label's value. A list or an upkeep goes on while the phrases after it belong to it."""
         column = self._vocabulary.column(UNITS.name, label)
         parts = [first]
         if column in ("Upkeep", "Total upkeep"):
@@ -124,7 +129,7 @@ class PhraseReader:
         return ", ".join(parts)
 
     def _take(self, found: Description, phrase: str, rest: deque[str]) -> bool:
-        """Whether the phrase was understood. What follows a count is put back, to be read next."""
+        """Add the phrase's facts, or return False. What follows a count is put back, to be read next."""
         if label := self._label_implied(found, phrase):
             found.facts.append((label, phrase))
         elif size := _BATCH_SIZE.fullmatch(phrase):
@@ -159,7 +164,7 @@ class PhraseReader:
         return not columns <= {"", "Name"} and not is_rank(label)
 
     def _label_implied(self, found: Description, phrase: str) -> str:
-        """The column of a phrase that needs no label."""
+        """Return the column of a phrase that needs no label, or nothing."""
         if phrase.startswith("+") and any(map(str.isalpha, phrase)):
             return "Capabilities"
         if LEVEL.fullmatch(phrase):
@@ -182,7 +187,7 @@ class PhraseReader:
         return "Magic" if found.name and self._is_misspelt_magic(phrase) else ""
 
     def _is_misspelt_magic(self, phrase: str) -> bool:
-        """It is handed on as magic, so that it is refused and not merely listed."""
+        """Whether it is nearly a school and a level. That is passed on, to be refused and not just listed."""
         parts = _LABEL_FIRST.fullmatch(phrase)
         if not parts or not FIGURE.fullmatch(parts[2]) or self._vocabulary.is_label(parts[1]):
             return False
@@ -197,7 +202,7 @@ class PhraseReader:
             found.name = phrase
 
     def _find_rank_in_name(self, found: Description) -> None:
-        """`Archmage Velm` is Velm. `Master of Tides` and `Tide Masters` keep their names, and give their rank."""
+        """Take the rank from a name. `Archmage Velm` becomes Velm, but `Master of Tides` stays whole."""
         first, _, rest = found.name.partition(" ")
         last = found.name.rpartition(" ")[2]
         if found.has("Rank") or not found.has("Magic") or not rest:
@@ -214,21 +219,16 @@ def _is_place(words: str) -> bool:
 
 
 def _is_remark(batches: re.Match[str]) -> bool:
-    """`6 batches remaining` names nothing, as `6 batches of pikes` and `6 batches Pikes` do."""
+    """Whether the words after `6 batches` name nothing, as `remaining` does and `of pikes` does not."""
     words = batches[3]
     is_design = name_key(words) in KIND_WORDS or name_key(words) in TYPE_WORDS
     return words[:1].islower() and not is_design and not any(map(str.isdigit, words)) and " of " not in batches[0]
 
 
-_ONE_TO_A_THING = re.compile(rf"\b(?:base|(?:{'|'.join(RANKS)})s?)\b", re.IGNORECASE)
-_BRACKETS_OR_CUT = re.compile(r"\([^()]*\)|(?P<cut>[,;] (?:and )?| (?:and|&) )")
-_MOST_CUTS = 40
-
-
-def each_thing(text: str, phrases: PhraseReader, is_whole: Callable[[str], bool]) -> Iterator[str]:
-    """It is cut only between two whole things, before a name or a count."""
+def split_records(text: str, phrases: PhraseReader, is_whole: Callable[[str], bool]) -> Iterator[str]:
+    """Yield each mage or unit of a line. It is cut only between two whole ones, before a name or a count."""
     cuts = [cut for cut in _BRACKETS_OR_CUT.finditer(text) if cut["cut"]]
-    if len(_ONE_TO_A_THING.findall(text)) < 2 or len(cuts) > _MOST_CUTS:
+    if len(_ONCE_PER_RECORD.findall(text)) < 2 or len(cuts) > _MOST_CUTS:
         cuts = []
     start = 0
     for number, cut in enumerate(cuts, 1):
@@ -239,120 +239,3 @@ def each_thing(text: str, phrases: PhraseReader, is_whole: Callable[[str], bool]
             yield text[start : cut.start()]
             start = cut.end()
     yield text[start:]
-
-
-_BRACKETED_PERIOD = re.compile(rf"\(({PERIOD})\)", re.IGNORECASE)
-_SPACED_STROKE = re.compile(r" / (?=(?:year|yr|month|mo|turn)\b)", re.IGNORECASE)
-_CUTS = re.compile(rf"{SEPARATOR}| and | (?=\+)| (?=[-−–]\d)(?<=[\d] )")
-_MINUS = ("-", "−", "–")
-
-
-class FigureLabel(Struct, frozen=True):
-    """What a figure is of: any of its resource, its role (Balance, Income or Upkeep) and its period."""
-
-    resource: str = ""
-    role: str = ""
-    period: str = ""
-
-    def over(self, earlier: "FigureLabel") -> "FigureLabel":
-        return FigureLabel(self.resource or earlier.resource, self.role or earlier.role, self.period or earlier.period)
-
-
-class StatedFigures(Struct):
-    figures: list[tuple[str, str, str]] = field(default_factory=list)
-    """Each is a resource, a column and a value."""
-    unknown: list[str] = field(default_factory=list)
-    meaning: FigureLabel = FigureLabel()
-    """What a line with no figures says of the lines under it."""
-
-
-def read_budget_line(
-    text: str, vocabulary: HeaderVocabulary, heading: FigureLabel, *, any_name: bool
-) -> StatedFigures | None:
-    """None unless it starts as a line of a budget does. With `any_name`, that may be with a resource of its own."""
-    text = _SPACED_STROKE.sub("/", _BRACKETED_PERIOD.sub(r" \1", text))
-    phrases = [phrase for part in _CUTS.split(text) if (phrase := part.strip())]
-    line = StatedFigures()
-    context = heading
-    for index, phrase in enumerate(phrases):
-        figure, meaning, rest = _read_phrase(phrase, vocabulary)
-        if rest and index == 0:
-            if not any_name or meaning.resource or not (figure or FIGURE.match("".join(phrases[1:2]))):
-                return None
-            meaning = FigureLabel(rest, meaning.role, meaning.period)
-        elif rest:
-            line.unknown.append(phrase)
-            context = context if figure else FigureLabel()
-            continue
-        if not figure:
-            starts_again = meaning.resource and line.figures and line.meaning.resource
-            context = meaning.over(heading if starts_again else context)
-            line.meaning = meaning.over(line.meaning)
-        elif resource := meaning.resource or context.resource:
-            line.figures.append((resource, *_column(figure, meaning, context)))
-            context = FigureLabel(resource, context.role, context.period)
-        elif index == 0:
-            return None
-        else:
-            line.unknown.append(phrase)
-    return line if phrases else None
-
-
-def _read_phrase(phrase: str, vocabulary: HeaderVocabulary) -> tuple[str, FigureLabel, str]:
-    """Its figure, what it says of that figure, and the words that are left."""
-    figure = FIGURE.search(phrase)
-    words = FIGURE.sub(" ", phrase, count=1)
-    resource = RESOURCE.search(words)
-    words = RESOURCE.sub(" ", words, count=1).strip()
-    period, rest = take_period(words)
-    column = vocabulary.column(BUDGET.name, words) if rest else ""
-    if not column:
-        words = rest
-        column = vocabulary.column(BUDGET.name, words)
-    if column in ("Resource", "Expires"):
-        column = ""
-    if " " in column:
-        period, column = column.title().split()
-    meaning = FigureLabel(resource[0] if resource else "", column, period)
-    return figure[0].strip() if figure else "", meaning, "" if column else words.strip(" .")
-
-
-def _column(figure: str, own: FigureLabel, context: FigureLabel) -> tuple[str, str]:
-    """The column and its value. A flow with no period stays `Income` or `Upkeep`, which is refused later."""
-    period = own.period or context.period
-    role = own.role or context.role
-    if figure.startswith(_MINUS) and (role == "Upkeep" or (period and not own.role)):
-        role = "Upkeep"
-        figure = figure[1:]
-    elif not own.role and role != "Upkeep" and (period or figure.startswith("+")):
-        role = "Income"
-    if role in ("", "Balance"):
-        return "Balance", figure
-    return f"{period} {role.lower()}" if period else role, figure
-
-
-_ASSET = re.compile(
-    r"(?:(?P<before>\d+) ?[x×]? )?(?P<name>.+?)(?:(?: ?[x×:|] ?| \(x?)(?P<after>\d+)\)?)?"
-    r"(?: (?:at|in|\||-) (?P<place>.+?)| \((?:at |in )?(?P<bracketed>[^()]+)\))?\.?",
-    re.IGNORECASE,
-)
-
-
-def read_asset_line(text: str, vocabulary: HeaderVocabulary) -> list[dict[str, str]]:
-    """The cells of each asset. None unless the whole line is assets."""
-    if not vocabulary.catalogue:
-        return []
-    if name := vocabulary.item(text):
-        return [{"Name": name}]
-    assets = [_asset(part, vocabulary) for part in split_list(text)]
-    return assets if all(assets) else []
-
-
-def _asset(text: str, vocabulary: HeaderVocabulary) -> dict[str, str]:
-    if name := vocabulary.item(text):
-        return {"Name": name}
-    parts = _ASSET.fullmatch(text)
-    if not parts or (parts["before"] and parts["after"]) or not (name := vocabulary.item(parts["name"])):
-        return {}
-    cells = {"Name": name, "Count": parts["before"] or parts["after"], "Place": parts["place"] or parts["bracketed"]}
-    return {column: value for column, value in cells.items() if value}

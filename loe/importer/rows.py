@@ -1,78 +1,118 @@
-"""Things as the rows of loe's own sheets."""
+"""Turns the records that were found into rows of loe's own sheets."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from string import ascii_uppercase
 
-from loe.importer.designs import RowDraft, complete_design, each_garrison, take_count_from_name
+from loe.importer.designs import complete_design
 from loe.importer.findings import ParsedRecord, PowerFindings
-from loe.importer.vocabulary import HeaderVocabulary, is_rank, parses, standard_name, take_period
+from loe.importer.row_draft import RowDraft
+from loe.importer.vocabulary import COUNTS, HeaderVocabulary, is_rank, parses, standard_resource, take_period
 from loe.rules.amounts import resource_name
-from loe.rules.numbers import Mark
 from loe.rules.ranks import parse_rank
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, UNITS
 from loe.workbooks.read.cells import decimal_mark
 
-_REQUIRED = {sheet.name: [column.name for column in sheet.columns if column.required] for sheet in (MAGES, UNITS)}
 _UPKEEP_WORDS = frozenset({"ether", "eu", "each", "upkeep", "apiece"})
+_COUNTED_NAMES = (
+    re.compile(r"(?P<count>\d+) ?[x×] (?P<name>.+)"),
+    re.compile(r"(?P<name>.+) [x×] ?(?P<count>\d+)"),
+    re.compile(r"(?P<name>.+) \((?:[x×] ?)?(?P<count>\d+)[x×]?\)"),
+)
+_TOTALS = frozenset({"Total cost", "Total upkeep"})
+"""They would be compared with each garrison, so a design that has one stays whole."""
 
 
-def rows_of(findings: PowerFindings, vocabulary: HeaderVocabulary) -> dict[str, list[Row]]:
-    """By sheet. Whatever cannot go into a row is added to the findings' problems and warnings."""
-    cells = ((fact.label, fact.cell) for thing in findings.things for fact in thing.facts)
-    mark: Mark = decimal_mark(cells, findings.mark)
+def rows_of(findings: PowerFindings) -> dict[str, list[Row]]:
+    """Return the records as rows, by sheet. What cannot go into a row joins the findings' problems and warnings."""
+    vocabulary = findings.vocabulary
+    mark = decimal_mark(((fact.label, fact.cell) for each in findings.records for fact in each.facts), findings.mark)
     nameless: Counter[str] = Counter()
     rows: dict[str, list[Row]] = defaultdict(list)
-    things = (garrison for thing in _merged(findings.things) for garrison in each_garrison(thing, vocabulary))
-    for thing in things:
-        draft = RowDraft(thing, mark, findings, vocabulary)
-        if thing.sheet in (MAGES.name, UNITS.name):
-            take_count_from_name(draft)
-        if thing.sheet == BUDGET.name:
-            _complete_resource(draft)
-        elif thing.sheet == UNITS.name:
-            complete_design(draft)
-        elif thing.sheet == ASSETS.name:
-            for name in draft.take_all("Name")[:1]:
-                draft.put("Name", vocabulary.item(name.text) or name.text, name.fact)
-        elif thing.sheet == MAGES.name:
-            _complete_mage(draft, nameless)
-        if thing.sheet in (MAGES.name, POWER.name):
-            _gather_schools(draft, vocabulary)
-        row = draft.row()
-        rows[thing.sheet].append(row)
-        _note_lacking_columns(thing.sheet, row, draft.unread_headers, findings)
+    for record in (garrison for whole in _merged(findings.records) for garrison in _each_garrison(whole, vocabulary)):
+        draft = RowDraft(record, mark, findings)
+        match record.sheet:
+            case POWER.name:
+                _gather_schools(draft, vocabulary)
+            case BUDGET.name:
+                _complete_resource(draft)
+            case MAGES.name:
+                _take_count_from_name(draft)
+                _complete_mage(draft, nameless)
+                _gather_schools(draft, vocabulary)
+            case UNITS.name:
+                _take_count_from_name(draft)
+                complete_design(draft)
+            case ASSETS.name:
+                for name in draft.take_all("Name")[:1]:
+                    draft.put("Name", vocabulary.item(name.text) or name.text, name.fact)
+        rows[record.sheet].append(row := draft.row())
+        for column in {MAGES.name: MAGES.required, UNITS.name: UNITS.required}.get(record.sheet, ()):
+            if draft.unread_headers and column not in row.cells:
+                findings.unread_headers[row.sheet, row.letters[""], column] = draft.unread_headers
     return rows
 
 
-def _note_lacking_columns(sheet: str, row: Row, unread_headers: list[str], findings: PowerFindings) -> None:
-    """What a row lacks may well be there, under a header that is not known."""
-    for column in _REQUIRED.get(sheet, ()):
-        if unread_headers and column not in row.cells:
-            findings.unread_headers[row.sheet, row.letters[""], column] = unread_headers
-
-
-def _merged(things: Iterable[ParsedRecord]) -> list[ParsedRecord]:
-    """The power itself, and each resource, may be described in several places."""
+def _merged(records: Iterable[ParsedRecord]) -> list[ParsedRecord]:
+    """Join the records of the power itself, and those of each resource, which may be given in several places."""
     merged: dict[object, ParsedRecord] = {}
-    for number, thing in enumerate(things):
+    for number, record in enumerate(records):
         key: object = number
-        if thing.sheet == POWER.name:
+        if record.sheet == POWER.name:
             key = POWER.name
-        elif thing.sheet == BUDGET.name:
-            name = next((fact.cell.text for fact in thing.facts if fact.label == "Resource"), "")
-            key = (BUDGET.name, name_key(resource_name(standard_name(name)))) if parses(resource_name, name) else number
-        whole = merged.setdefault(key, ParsedRecord(thing.sheet, []))
-        whole.pieces += thing.pieces
-        whole.facts += thing.facts
+        elif record.sheet == BUDGET.name:
+            name = next((fact.cell.text for fact in record.facts if fact.label == "Resource"), "")
+            key = (
+                (BUDGET.name, name_key(resource_name(standard_resource(name))))
+                if parses(resource_name, name)
+                else number
+            )
+        whole = merged.setdefault(key, ParsedRecord(record.sheet))
+        whole.sources += record.sources
+        whole.facts += record.facts
     return list(merged.values())
+
+
+def _each_garrison(record: ParsedRecord, vocabulary: HeaderVocabulary) -> list[ParsedRecord]:
+    """Return a design once for each place, as the Units sheet has it, if its counts and places come in pairs."""
+    if record.sheet != UNITS.name:
+        return [record]
+    columns = [vocabulary.column(UNITS.name, fact.label) for fact in record.facts]
+    if not _TOTALS.isdisjoint(columns):
+        return [record]
+    design = []
+    paired = []
+    is_place = []
+    for fact, column in zip(record.facts, columns, strict=True):
+        if column == "Place" or column in COUNTS:
+            paired.append(fact)
+            is_place.append(column == "Place")
+        else:
+            design.append(fact)
+    pairs = len(paired) // 2
+    if pairs < 2 or is_place not in ([False, True] * pairs, [True, False] * pairs):
+        return [record]
+    first, *others = (paired[start : start + 2] for start in range(0, len(paired), 2))
+    return [
+        ParsedRecord(UNITS.name, record.sources, design + first),
+        *(ParsedRecord(UNITS.name, [pair[0].source], design + pair) for pair in others),
+    ]
+
+
+def _gather_schools(draft: RowDraft, vocabulary: HeaderVocabulary) -> None:
+    """Join a column for each school into one Magic, leaving out levels of 0."""
+    for school in [column for column in draft.columns if column in vocabulary.categories]:
+        level = draft.take(school)
+        if level and level.text != "0":
+            draft.put("Magic", f"{school} {level.text}", level.fact)
 
 
 def _complete_resource(draft: RowDraft) -> None:
     for name in draft.take_all("Resource")[:1]:
-        draft.put("Resource", standard_name(name.text), name.fact)
+        draft.put("Resource", standard_resource(name.text), name.fact)
     for role in ("Income", "Upkeep"):
         for value in draft.take_all(role):
             period, figure = take_period(value.text)
@@ -83,6 +123,17 @@ def _complete_resource(draft: RowDraft) -> None:
             if value.fact.header:
                 message += f', or say which, as in --map "{value.fact.label}=Yearly {role.lower()}"'
             draft.fault(value.fact, message)
+
+
+def _take_count_from_name(draft: RowDraft) -> None:
+    """Move a count from the name to its column. If the row has a count already, the name stays whole."""
+    parts = count_in_name(draft.text("Name"))
+    if not parts or any(map(draft.has, (*COUNTS, "Batch numbers"))):
+        return
+    if name := draft.take("Name"):
+        draft.put("Name", parts["name"], name.fact)
+        draft.put("Count", parts["count"], name.fact)
+        draft.note(f"the {parts['count']} in '{name.text}' is taken for a count")
 
 
 def _complete_mage(draft: RowDraft, nameless: Counter[str]) -> None:
@@ -100,12 +151,9 @@ def _complete_mage(draft: RowDraft, nameless: Counter[str]) -> None:
         if 0 < earlier < len(ascii_uppercase):
             name = f"{name} {ascii_uppercase[earlier]}"
         draft.put("Name", name, rank.fact)
-        draft.note(f"no name is given in {rank.fact.piece.address}, so the rank is the name")
+        draft.note(f"no name is given in {rank.fact.source.address}, so the rank is the name")
 
 
-def _gather_schools(draft: RowDraft, vocabulary: HeaderVocabulary) -> None:
-    """A column for each school becomes one Magic, in which a level of 0 is left out."""
-    for school in [column for column in draft.columns if column in vocabulary.categories]:
-        level = draft.take(school)
-        if level and level.text != "0":
-            draft.put("Magic", f"{school} {level.text}", level.fact)
+def count_in_name(name: str) -> re.Match[str] | None:
+    """Match a name such as `4x Monks` or `Monks (4)`, giving its `count` and its `name`."""
+    return next(filter(None, (spelling.fullmatch(name) for spelling in _COUNTED_NAMES)), None)

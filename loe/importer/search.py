@@ -1,4 +1,4 @@
-"""A tab or a text as rows of pieces, and all that can be found in them."""
+"""Searches a tab or a text for the records of a power. Both are first laid out as rows of cells."""
 
 import re
 from collections import defaultdict
@@ -9,22 +9,30 @@ from msgspec.structs import replace
 from loe.engine.orders.sentences.verbs import verbs_for
 from loe.formats.grid import Grid, Origin, address, text_cell
 from loe.formats.markup import TextLine, read_markup
-from loe.importer.findings import Fact, ParsedRecord, PowerFindings, SourceCell, is_story
-from loe.importer.lines import DASHES, LineReader, as_line
-from loe.importer.outline import Outline, death_marks, point_out_marks, refuse_struck_names, set_apart
+from loe.importer.findings import PowerFindings, SourceCell
+from loe.importer.lines import LineReader
+from loe.importer.marks import death_marks, point_out_marks, refuse_struck_names
+from loe.importer.outline import Outline, apply_headings
 from loe.importer.phrases import PhraseReader
-from loe.importer.tables import Block, Strips, find_blocks, is_numbering, with_bars
-from loe.importer.vocabulary import FIGURE, TOTAL, HeaderVocabulary
+from loe.importer.prose import is_story
+from loe.importer.rows import rows_of
+from loe.importer.tables import Strips, add_records, find_tables
+from loe.importer.vocabulary import HeaderVocabulary
 from loe.rules import limits
-from loe.workbooks.layout import BUDGET, UNITS
 from loe.workbooks.read.cells import is_blank
 from loe.workbooks.read.posts import titled_lines
 
+_STRUCK = "is struck through, so it is not read; if it should count, type it plainly"
+_QUOTED = "is quoted, so it is not read; if it should count, type it plainly"
 _FENCE = re.compile(r"```\w*")
+_TABBED_LINE = re.compile(r"^[ \t]*+\S[^\t\n]*+\t[^\r\n]*", re.MULTILINE)
+_CODE_MARK = re.compile(r"(```|\[/?code\]|</?pre>)", re.IGNORECASE)
+_CELL = re.compile(r"\S+(?: \S+)*")
 
 
 def search_grid(grid: Grid, origin: Origin, vocabulary: HeaderVocabulary) -> PowerFindings:
-    findings = PowerFindings(mark=grid.mark)
+    """Return all that can be found in one tab of a workbook, or in a CSV file."""
+    findings = PowerFindings(origin, vocabulary, grid.mark)
     rows: Strips = {}
     for line in grid.lines:
         row = {
@@ -32,109 +40,46 @@ def search_grid(grid: Grid, origin: Origin, vocabulary: HeaderVocabulary) -> Pow
             for at, cell in line.cells.items()
             if not is_blank(cell) and not _FENCE.fullmatch(cell.text)
         }
-        if row and all(piece.cell.struck == "all" for piece in row.values()):
-            _leave_out(row[min(row)], "is struck through", findings)
+        if row and all(source.cell.struck == "all" for source in row.values()):
+            findings.list_skipped(row[min(row)], _STRUCK)
         elif row:
             rows[line.number] = row
     _merge_down(rows, grid)
-    _search(rows, vocabulary, origin, findings)
+    _search(rows, findings)
     return findings
 
 
 def _merge_down(rows: Strips, grid: Grid) -> None:
-    """A cell that is merged down the rows of a table counts in each."""
+    """Copy a cell that is merged down the rows of a table into each of them."""
     spans: dict[int, tuple[int, SourceCell]] = {}
     for number, row in rows.items():
         spans = {at: span for at, span in spans.items() if number <= span[0]}
         if len(row) > 1:
-            for at, (_, piece) in spans.items():
-                row.setdefault(at, replace(piece, number=number))
-        for at, piece in row.items():
+            for at, (_, source) in spans.items():
+                row.setdefault(at, replace(source, number=number))
+        for at, source in row.items():
             if corner := grid.merges.get((number, at)):
-                spans[at] = (corner[0], piece)
+                spans[at] = (corner[0], source)
 
 
-def search_text(text: str, origin: Origin, vocabulary: HeaderVocabulary) -> PowerFindings:
-    """A line with bars or tabs in it is a row of cells, whether or not it is marked up as a table."""
-    findings = PowerFindings()
-    rows: Strips = {}
-    position = 0
-    table = 0
-    spoilers: tuple[str, ...] = ()
-    partly_struck = set()
-    phrases = PhraseReader(vocabulary)
-    lines = list(read_markup(with_bars(text)))
-    orders = set(filter(_has_a_verb, titled_lines(lines, titles=(), is_order=_has_a_verb)))
-    for line in lines:
-        piece = _line_piece(line, line.text, origin)
-        if line in orders:
-            message = f"'{piece.text[: limits.NAME_LENGTH]}' is an order; submit it once the power has joined"
-            findings.warnings.append(piece.problem(message, "skipped-row"))
-            continue
-        if line.spoilers and line.spoilers != spoilers[: len(line.spoilers)] and not line.quoted:
-            position += 2
-            rows[position] = {1: replace(_line_piece(line, line.spoilers[-1], origin), stands_out=True, italic=False)}
-        spoilers = line.spoilers
-        position += 2 if line.after_gap or line.table != table else 1
-        table = line.table
-        if line.struck or line.quoted:
-            if not is_story(piece, vocabulary):
-                _leave_out(piece, "is struck through" if line.struck else "is quoted", findings)
-                if line.struck and not line.table and phrases.describe(line.text[: limits.NAME_LENGTH]).name:
-                    rows[position] = {}  # The lines under it are not those of the thing above it.
-        elif not line.comment:
-            if line.struck_words:
-                partly_struck.add(piece.address)
-                _leave_out(_line_piece(line, line.struck_words, origin), "is struck through", findings)
-            cells = line.cells or line.text.split("|", limits.COLUMNS)
-            row = {at: _line_piece(line, cell.strip(), origin) for at, cell in enumerate(cells, 1) if cell.strip()}
-            rows[position] = row
-    _search(rows, vocabulary, origin, findings, is_text=True)
-    refuse_struck_names(findings, partly_struck, vocabulary)
-    return findings
-
-
-def _has_a_verb(line: TextLine) -> bool:
-    return any(map(verbs_for, line.text.split()))
-
-
-def _line_piece(line: TextLine, text: str, origin: Origin) -> SourceCell:
-    stands_out = bool(line.heading or line.bold)
-    return SourceCell(
-        text_cell(text), origin, f"line {line.number}", line.number, stands_out, line.italic, level=line.heading
-    )
-
-
-def _leave_out(piece: SourceCell, why: str, findings: PowerFindings) -> None:
-    message = f"'{piece.text[: limits.NAME_LENGTH]}' {why}, so it is not read; if it should count, type it plainly"
-    findings.warnings.append(piece.problem(message, "skipped-row"))
-
-
-def _search(
-    rows: Strips, vocabulary: HeaderVocabulary, origin: Origin, findings: PowerFindings, *, is_text: bool = False
-) -> None:
-    rows = {n: {at: replace(piece, spot=(n, at)) for at, piece in row.items()} for n, row in rows.items()}
-    section = vocabulary.section(origin.sheet)
-    outline = Outline(rows, {} if is_text else _lane_of_each_column(rows), origin, vocabulary)
+def _search(rows: Strips, findings: PowerFindings, *, is_text: bool = False) -> None:
+    """Read the tables, then the lines that are left, and then apply the headings to both."""
+    rows = {n: {at: replace(source, position=(n, at)) for at, source in row.items()} for n, row in rows.items()}
+    section = findings.vocabulary.section(findings.origin.sheet)
+    outline = Outline(rows, {} if is_text else _lane_of_each_column(rows), findings)
     marks = death_marks(rows)
-    blocks = find_blocks(rows, vocabulary, section)
-    for block in blocks:
-        _take_block(block, vocabulary, findings)
-    findings.has_table = bool(blocks)
-    phrases = PhraseReader(vocabulary)
+    for table in find_tables(rows, findings.vocabulary, section):
+        findings.has_table = True
+        add_records(table, findings)
     for lane in [rows] if is_text else _lanes(rows):
-        reader = LineReader(findings, vocabulary, section)
-        for row in lane.values():
-            if row:
-                reader.read(as_line([row[at] for at in sorted(row)], findings, vocabulary, phrases))
-            else:
-                reader.pass_table()
-        reader.finish()
-    set_apart(outline.parts(findings), findings, vocabulary)
-    point_out_marks(findings, marks, vocabulary)
+        LineReader(findings, section).read_rows(lane)
+    apply_headings(outline.scopes(), findings)
+    point_out_marks(findings, marks)
+    findings.rows = rows_of(findings)
 
 
 def _lane_of_each_column(rows: Strips) -> dict[int, int]:
+    """Map each filled column to the first of its lane: the neighbouring columns up to an empty one."""
     lane_of: dict[int, int] = {}
     for at in sorted({at for row in rows.values() for at in row}):
         lane_of[at] = lane_of.get(at - 1, at)
@@ -142,48 +87,98 @@ def _lane_of_each_column(rows: Strips) -> dict[int, int]:
 
 
 def _lanes(rows: Strips) -> Iterator[Strips]:
-    """Lists that stand side by side have an empty column between them, and are read one after the other."""
+    """Yield the rows of each lane, so that lists which stand side by side are read one after the other."""
     lane_of = _lane_of_each_column(rows)
     lanes: dict[int, Strips] = defaultdict(dict)
     first_data = next((number for number, row in rows.items() if len(row) != 1), None)
     for number, row in rows.items():
-        for at, piece in row.items():
-            lanes[lane_of[at]].setdefault(number, {})[at] = piece
+        for at, source in row.items():
+            lanes[lane_of[at]].setdefault(number, {})[at] = source
     for start in sorted(lanes):
         marked = lanes[start] if first_data is None else {first_data: {}} | lanes[start]
         yield dict(sorted(marked.items()))
 
 
-def _take_block(block: Block, vocabulary: HeaderVocabulary, findings: PowerFindings) -> None:
-    for at, name in block.columns.items():
-        if name == "Count" and not vocabulary.is_mapped(block.header[at].text) and is_numbering(block, at):
-            label = block.header[at].text
-            message = (
-                f'\'{label}\' could count or only number the rows; say which, with --map "{label}=Count" or "{label}="'
-            )
-            findings.problems.append(block.header[at].problem(message))
-    for at, piece in block.header.items():
-        is_reported = at != block.key and any(at in record for record in block.records.values())
-        if FIGURE.search(piece.text) and not is_reported and not vocabulary.column(block.sheet, piece.text):
-            findings.skip(piece)
-    for remarks in block.remarks:
-        findings.skip(remarks[min(remarks)], " | ".join(remarks[at].text for at in sorted(remarks)))
-    for record in block.records.values():
-        thing = ParsedRecord(block.sheet, [record[at] for at in sorted(record)])
-        for at, piece in sorted(record.items()):
-            header = block.header.get(at)
-            if piece.text in DASHES:
-                continue
-            if at == block.key:
-                thing.facts.append(Fact(block.columns[at], piece.cell, piece, header))
-            elif header:
-                thing.facts.append(Fact(header.text, piece.cell, piece, header))
-            else:
-                findings.skip(piece)
-        if not TOTAL.fullmatch(thing.pieces[0].text):
-            findings.things.append(thing)
-        elif totals := [f for f in thing.facts if vocabulary.column(UNITS.name, f.label) == "Total cost"]:
-            findings.army_totals += totals
-        elif block.sheet != BUDGET.name or len(record) > 1:
-            message = "this was taken for a row of totals and is not read; if it is not one, give it another name"
-            findings.warnings.append(thing.pieces[0].problem(message, "skipped-row"))
+def search_text(text: str, origin: Origin, vocabulary: HeaderVocabulary) -> PowerFindings:
+    """Return all that can be found in a page or a post. A line with bars or tabs in it is a row of cells."""
+    findings = PowerFindings(origin, vocabulary)
+    rows: Strips = {}
+    position = 0
+    table = 0
+    spoilers: tuple[str, ...] = ()
+    partly_struck = set()
+    phrases = PhraseReader(vocabulary)
+    lines = list(read_markup(_columns_as_bars(text)))
+    orders = set(filter(_has_a_verb, titled_lines(lines, titles=(), is_order=_has_a_verb)))
+    for line in lines:
+        source = _line_source(line, origin)
+        if line in orders:
+            findings.list_skipped(source, "is an order; submit it once the power has joined")
+            continue
+        if line.spoilers and line.spoilers != spoilers[: len(line.spoilers)] and not line.quoted:
+            position += 2
+            rows[position] = {1: replace(source.with_text(line.spoilers[-1]), stands_out=True, italic=False)}
+        spoilers = line.spoilers
+        position += 2 if line.after_gap or line.table != table else 1
+        table = line.table
+        if line.struck or line.quoted:
+            if not is_story(source, vocabulary):
+                findings.list_skipped(source, _STRUCK if line.struck else _QUOTED)
+                if line.struck and not line.table and phrases.describe(line.text[: limits.NAME_LENGTH]).name:
+                    rows[position] = {}  # The lines under it are not those of the record above it.
+        elif not line.comment:
+            if line.struck_words:
+                partly_struck.add(source.address)
+                findings.list_skipped(source.with_text(line.struck_words), _STRUCK)
+            cells = line.cells or line.text.split("|", limits.COLUMNS)
+            row = {at: source.with_text(cell.strip()) for at, cell in enumerate(cells, 1) if cell.strip()}
+            rows[position] = row
+    _search(rows, findings, is_text=True)
+    refuse_struck_names(findings, partly_struck)
+    return findings
+
+
+def _columns_as_bars(text: str) -> str:
+    """Put bars between cells that tabs part, or that spaces line up in a code block. Lines keep their numbers."""
+    parts = _CODE_MARK.split(_TABBED_LINE.sub(_tabs_as_bars, text))
+    for at in range(2, len(parts), 4):
+        parts[at] = "\n".join(_aligned(parts[at].split("\n")))
+    return "".join(parts)
+
+
+def _tabs_as_bars(line: re.Match[str]) -> str:
+    """Rewrite a row that was pasted from a spreadsheet, whose first cell may be empty."""
+    cells = line[0].rstrip().split("\t")
+    return " | ".join(cells) if cells[0] else _framed(cells)
+
+
+def _framed(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _aligned(lines: list[str]) -> Iterator[str]:
+    """Rewrite lined-up rows. In one with fewer cells than the header, each goes to the column where it starts."""
+    starts: list[int] = []
+    for line in lines:
+        cells = {cell.start(): cell[0] for cell in _CELL.finditer(line)}
+        if not 1 < len(cells) <= limits.COLUMNS or "|" in line:
+            starts = []
+            yield line
+        elif len(cells) < len(starts) and cells.keys() <= set(starts):
+            yield _framed([cells.get(start, "") for start in starts])
+        elif len(cells) < len(starts):
+            yield line
+        else:
+            has_blank_corner = not starts and min(cells) > 1
+            starts = [0, *cells] if has_blank_corner else list(cells)
+            yield _framed([cells.get(start, "") for start in starts])
+
+
+def _has_a_verb(line: TextLine) -> bool:
+    return any(map(verbs_for, line.text.split()))
+
+
+def _line_source(line: TextLine, origin: Origin) -> SourceCell:
+    stands_out = bool(line.heading or line.bold)
+    where = f"line {line.number}"
+    return SourceCell(text_cell(line.text), origin, where, line.number, stands_out, line.italic, level=line.heading)

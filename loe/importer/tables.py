@@ -1,6 +1,5 @@
 """Finds the tables in a grid or a text: stacked or side by side, with their records running down or across."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,66 +7,52 @@ from typing import TypeAlias
 
 from msgspec import Struct, field
 
-from loe.importer.findings import SourceCell
-from loe.importer.vocabulary import FIGURE, LEVEL, RESOURCE, HeaderVocabulary, is_rank
-from loe.rules import limits
+from loe.importer.findings import Fact, ParsedRecord, PowerFindings, SourceCell
+from loe.importer.vocabulary import DASHES, FIGURE, LEVEL, RESOURCE, TOTAL, HeaderVocabulary, is_rank
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, SPELLBOOK, UNITS
+from loe.workbooks.read.cells import totals_row
 
 Strip: TypeAlias = dict[int, SourceCell]
-"""The pieces of one row by column or, where records run across, of one column by row."""
+"""The cells of one row by column or, where records run across, of one column by row."""
 Strips: TypeAlias = dict[int, Strip]
-
 _RECORDS_TRIED = 3
 """How many of the strips under a possible header are looked at."""
 
 
-class Block(Struct):
-    """A table. `key` is the position of its records' names, which may have no header."""
+class FoundTable(Struct):
+    """A table of one sheet's records. `key` is the position of their names, which may have no header."""
 
     sheet: str
     header: Strip
     columns: dict[int, str]
     key: int | None
     last: int
-    """The strip of its latest record."""
-    records: dict[int, Strip] = field(default_factory=dict)
+    """The number of its last strip so far."""
+    body: dict[int, Strip] = field(default_factory=dict)
     remarks: list[Strip] = field(default_factory=list)
     """Where records run across, a last column that is no record."""
 
     @property
     def span(self) -> range:
+        """The positions from its first column to its last."""
         positions = [*self.header, *self.columns]
         return range(min(positions), max(positions) + 1)
 
 
-def find_blocks(rows: Strips, vocabulary: HeaderVocabulary, section: str) -> list[Block]:
-    """Takes each table's pieces out of the rows. `section` is the sheet that the tab's name announces, if any."""
-    down = _Scan(rows, vocabulary, section, across=False).blocks()
+def find_tables(rows: Strips, vocabulary: HeaderVocabulary, section: str) -> list[FoundTable]:
+    """Find the tables, and take their cells out of the rows. `section` is the sheet that the tab is named for."""
+    down = _Scan(rows, vocabulary, section, across=False).tables()
     columns: Strips = defaultdict(dict)
     for number, row in rows.items():
-        for at, piece in row.items() if len(row) > 1 else ():
-            columns[at][number] = piece
-    across = _Scan(dict(columns), vocabulary, section, across=True).blocks()
-    for block in across:
-        for at, strip in ((block.last, block.header), *block.records.items()):
-            for number in strip:
+        for at, source in row.items() if len(row) > 1 else ():
+            columns[at][number] = source
+    across = _Scan(dict(columns), vocabulary, section, across=True).tables()
+    for table in across:
+        for strip in (table.header, *table.body.values(), *table.remarks):
+            for source in strip.values():
+                number, at = source.position
                 del rows[number][at]
-        for remarks in block.remarks:
-            for piece in remarks.values():
-                del rows[piece.spot[0]][piece.spot[1]]
     return down + across
-
-
-def runs(strip: Strip) -> Iterator[Strip]:
-    """Each stretch of neighbouring pieces."""
-    run: Strip = {}
-    for at in sorted(strip):
-        if run and at - 1 not in run:
-            yield run
-            run = {}
-        run[at] = strip[at]
-    if run:
-        yield run
 
 
 class _Scan:
@@ -80,99 +65,102 @@ class _Scan:
         self._section = section
         self._across = across
 
-    def blocks(self) -> list[Block]:
-        found: list[tuple[int, Block]] = []
-        active: list[Block] = []
+    def tables(self) -> list[FoundTable]:
+        found: list[FoundTable] = []
+        active: list[FoundTable] = []
         for index, number in enumerate(self._numbers):
             strip = self._strips[number]
             below = [self._strips[n] for n in self._numbers[index + 1 : index + 1 + _RECORDS_TRIED]]
-            for block in list(self._headers(strip, below, number)):
-                span = block.span
+            for table in list(self._headers(strip, below, number)):
+                span = table.span
                 active = [other for other in active if other.span.stop <= span.start or span.stop <= other.span.start]
-                active.append(block)
-                found.append((number, block))
-                for at in block.header:
+                active.append(table)
+                found.append(table)
+                for at in table.header:
                     del strip[at]
-            active = [block for block in active if block.last == number or self._continues(block, strip, number)]
+            active = [table for table in active if table.last == number or self._continues(table, strip, number)]
             if len(strip) == 1:
                 self._section = self._vocabulary.section(next(iter(strip.values())).text) or self._section
-        for number, block in found:
-            block.last = number
-            while self._across and block.records and self._is_remarks(block, block.records[max(block.records)]):
-                block.remarks.append(block.records.pop(max(block.records)))
+        for table in found:
+            while self._across and table.body and self._is_remarks(table, table.body[max(table.body)]):
+                table.remarks.append(table.body.pop(max(table.body)))
         # Labels down a column with one value each are lines, and are read as such.
-        return [block for _, block in found if not self._across or len(block.records) > 1]
+        return [table for table in found if not self._across or len(table.body) > 1]
 
-    def _is_remarks(self, block: Block, strip: Strip) -> bool:
-        """Nothing in it is as a record would have it, and it is not a resource whose figures are left blank."""
-        if block.sheet != BUDGET.name:
-            return not self._fits(block, strip)
-        values = [piece.text for at, piece in strip.items() if at != block.key]
-        is_resource = block.key in strip and RESOURCE.fullmatch(strip[block.key].text)
+    def _is_remarks(self, table: FoundTable, strip: Strip) -> bool:
+        """Whether nothing in the strip is as a record would have it. A resource with blank figures is a record."""
+        if table.sheet != BUDGET.name:
+            return not self._fits(table, strip)
+        values = [source.text for at, source in strip.items() if at != table.key]
+        is_resource = table.key in strip and RESOURCE.fullmatch(strip[table.key].text)
         return not is_resource and any(map(str.isalpha, "".join(values))) and not any(map(FIGURE.fullmatch, values))
 
-    def _continues(self, block: Block, strip: Strip, number: int) -> bool:
-        """Takes the strip's record, if it has one. After a gap, only what looks like a record is one."""
-        span = block.span
-        record = {at: piece for at, piece in strip.items() if at in span}
+    def _continues(self, table: FoundTable, strip: Strip, number: int) -> bool:
+        """Take the strip's record, if it has one, and return whether the table is still open.
+
+        After a gap, only what looks like a record is one.
+        """
+        span = table.span
+        record = {at: source for at, source in strip.items() if at in span}
         if not record:
             return not self._across
-        is_next = number == block.last + 1
-        if len(record) == 1 and not self._fits(block, record):
+        is_next = number == table.last + 1
+        if len(record) == 1 and not self._fits(table, record):
             return not self._across and not self._vocabulary.section(next(iter(record.values())).text)
-        if not is_next and not self._fits(block, record):
+        if not is_next and not self._fits(table, record):
             return False
-        block.records[number] = record
-        block.last = number
+        table.body[number] = record
+        table.last = number
         for at in record:
             del strip[at]
         return True
 
-    def _headers(self, strip: Strip, below: list[Strip], number: int) -> Iterator[Block]:
+    def _headers(self, strip: Strip, below: list[Strip], number: int) -> Iterator[FoundTable]:
+        """Yield a table for each header in the strip, of the sheet that knows most of its columns."""
         if len(strip) == 1 and not (below and min(strip) - 1 in below[0]):
             return
         for header in self._groups(strip, below):
-            if any(FIGURE.fullmatch(piece.text) for piece in header.values()):
+            if any(FIGURE.fullmatch(source.text) for source in header.values()):
                 continue
             readings = (self._as_header(sheet.name, header, below, number) for sheet in self._vocabulary.tables)
-            if blocks := [block for block in readings if block]:
-                yield max(blocks, key=lambda block: (len(block.columns), block.sheet == self._section))
+            if tables := [table for table in readings if table]:
+                yield max(tables, key=lambda table: (len(table.columns), table.sheet == self._section))
 
     def _groups(self, strip: Strip, below: list[Strip]) -> Iterator[Strip]:
-        """A table starts at each header for names. It goes on past an empty column only if more headers follow."""
+        """Split a strip into possible headers: at each header for names, and at a gap unless more headers follow."""
         group: Strip = {}
         has_key = False
-        for run in runs(strip):
+        for run in _runs(strip):
             if group and not (self._carries_on(run, has_key=has_key) or self._is_spaced_budget(group, run, below)):
                 yield group
                 group = {}
                 has_key = False
-            for at, piece in run.items():
-                is_key = self._vocabulary.is_key(piece.text)
+            for at, source in run.items():
+                is_key = self._vocabulary.is_key(source.text)
                 if is_key and has_key and at - 2 in group and at + 1 in run:
                     yield group
                     group = {}
-                group[at] = piece
+                group[at] = source
                 has_key = has_key or is_key
         if group:
             yield group
 
     def _carries_on(self, run: Strip, *, has_key: bool) -> bool:
-        texts = [piece.text for piece in run.values()]
+        texts = [source.text for source in run.values()]
         if self._across or not has_key or any(self._vocabulary.is_key(t) or FIGURE.fullmatch(t) for t in texts):
             return False
         return self._vocabulary.is_label(texts[0]) or bool(self._vocabulary.column(BUDGET.name, texts[0]))
 
     def _is_spaced_budget(self, group: Strip, run: Strip, below: list[Strip]) -> bool:
-        """A budget with its resources across may have an empty row between its lines."""
+        """Whether the gap is only an empty row in a budget that has its resources across."""
         gap = range(max(group) + 1, min(run))
         if not self._across or len(gap) > 1 or any(gap[0] in strip for strip in below):
             return False
-        columns = [self._vocabulary.column(BUDGET.name, piece.text) for piece in (group[max(group)], run[min(run)])]
+        columns = [self._vocabulary.column(BUDGET.name, source.text) for source in (group[max(group)], run[min(run)])]
         return all(columns) and columns[1] != "Resource"
 
-    def _as_header(self, sheet: str, header: Strip, below: list[Strip], number: int) -> Block | None:
-        columns = {at: name for at, piece in header.items() if (name := self._vocabulary.column(sheet, piece.text))}
+    def _as_header(self, sheet: str, header: Strip, below: list[Strip], number: int) -> FoundTable | None:
+        columns = {at: name for at, source in header.items() if (name := self._vocabulary.column(sheet, source.text))}
         if not columns:
             return None
         key_name = "Resource" if sheet == BUDGET.name else "Name"
@@ -182,28 +170,28 @@ class _Scan:
             key = _unheaded_key(header, columns, below)
         if key is not None:
             columns[key] = key_name
-        block = Block(sheet, header, columns, key, number)
+        table = FoundTable(sheet, header, columns, key, number)
         if len(set(columns.values())) < 2:
             return None
         if is_named and sheet in (self._section, BUDGET.name):
-            return block
+            return table
         if sheet == SPELLBOOK.name:
-            return block if "Magic" in columns.values() and "spell" in header[min(header)].text.lower() else None
+            return table if "Magic" in columns.values() and "spell" in header[min(header)].text.lower() else None
         if sheet == BUDGET.name and not any(key in strip and RESOURCE.fullmatch(strip[key].text) for strip in below):
             return None
         if sheet == MAGES.name and "Rank" not in columns.values() and sheet != self._section:
             return None
-        return block if any(self._fits(block, strip) for strip in below) else None
+        return table if any(self._fits(table, strip) for strip in below) else None
 
-    def _fits(self, block: Block, record: Strip) -> bool:
+    def _fits(self, table: FoundTable, record: Strip) -> bool:
         """Whether some cell holds what only a record of that sheet would hold."""
-        cells = [(name, record[at].text) for at, name in block.columns.items() if at in record]
-        if block.sheet == BUDGET.name:
+        cells = [(name, record[at].text) for at, name in table.columns.items() if at in record]
+        if table.sheet == BUDGET.name:
             has_figure = any(FIGURE.match(text) for name, text in cells if name != "Resource")
-            return has_figure and block.key in record and not FIGURE.fullmatch(record[block.key].text)
-        if block.sheet == ASSETS.name:
+            return has_figure and table.key in record and not FIGURE.fullmatch(record[table.key].text)
+        if table.sheet == ASSETS.name:
             return any(self._vocabulary.item(text) for name, text in cells if name == "Name")
-        if block.sheet == UNITS.name:
+        if table.sheet == UNITS.name:
             figures = (text for name, text in cells if name in ("Base cost", "TL", "ML"))
             return any(map(FIGURE.fullmatch, figures)) or any(LEVEL.fullmatch(text) for _, text in cells)
         ranks = (text for name, text in cells if name == "Rank")
@@ -211,8 +199,20 @@ class _Scan:
         return any(map(is_rank, ranks)) or any(map(self._vocabulary.is_magic, magic))
 
 
+def _runs(strip: Strip) -> Iterator[Strip]:
+    """Yield each stretch of neighbouring cells."""
+    run: Strip = {}
+    for at in sorted(strip):
+        if run and at - 1 not in run:
+            yield run
+            run = {}
+        run[at] = strip[at]
+    if run:
+        yield run
+
+
 def _unheaded_key(header: Strip, columns: dict[int, str], below: list[Strip]) -> int | None:
-    """Names with no known header are in the first column: under a blank corner, or under a word of the player's."""
+    """Return where the names are if no header says: in the first column, under a blank or unknown word."""
     first = min(header)
     for at in (first - 1, first):
         if at not in columns and below and at in below[0] and not FIGURE.fullmatch(below[0][at].text):
@@ -220,50 +220,47 @@ def _unheaded_key(header: Strip, columns: dict[int, str], below: list[Strip]) ->
     return None
 
 
-def is_numbering(block: Block, at: int) -> bool:
+def add_records(table: FoundTable, findings: PowerFindings) -> None:
+    """Add a table's records to the findings, and list whatever else it holds."""
+    vocabulary = findings.vocabulary
+    for at, header in table.header.items():
+        label = header.text
+        if table.columns.get(at) == "Count" and not vocabulary.is_mapped(label) and _is_numbering(table, at):
+            way_out = f'say which, with --map "{label}=Count" or "{label}="'
+            findings.problems.append(header.problem(f"'{label}' could count or only number the rows; {way_out}"))
+        is_listed_later = at != table.key and any(at in strip for strip in table.body.values())
+        if FIGURE.search(label) and not is_listed_later and not vocabulary.column(table.sheet, label):
+            findings.list_unread(header)
+    for remarks in table.remarks:
+        findings.list_unread(remarks[min(remarks)], " | ".join(remarks[at].text for at in sorted(remarks)))
+    for strip in table.body.values():
+        record = _record(table, strip, findings)
+        first = record.sources[0]
+        if not TOTAL.fullmatch(first.text):
+            findings.records.append(record)
+        elif totals := [fact for fact in record.facts if vocabulary.column(UNITS.name, fact.label) == "Total cost"]:
+            findings.army_totals += totals
+        elif table.sheet != BUDGET.name or len(strip) > 1:
+            findings.warnings.append(totals_row(first.origin, first.address))
+
+
+def _is_numbering(table: FoundTable, at: int) -> bool:
     """Whether a column before the names only counts the records off: 1, 2, 3."""
-    figures = [record[at].text for record in block.records.values() if at in record]
-    if block.key is None or at > block.key or len(figures) < 2 or figures[0] != "1":
+    figures = [record[at].text for record in table.body.values() if at in record]
+    if table.key is None or at > table.key or len(figures) < 2 or figures[0] != "1":
         return False
     return all(a.isdecimal() and len(a) < 9 and b == str(int(a) + 1) for a, b in pairwise(figures))
 
 
-_TABBED_LINE = re.compile(r"^[ \t]*+\S[^\t\n]*+\t[^\r\n]*", re.MULTILINE)
-_CODE_MARK = re.compile(r"(```|\[/?code\]|</?pre>)", re.IGNORECASE)
-_CELL = re.compile(r"\S+(?: \S+)*")
-
-
-def with_bars(text: str) -> str:
-    """Every line keeps its number. Spaces line cells up only in a code block, whose letters are equally wide."""
-    parts = _CODE_MARK.split(_TABBED_LINE.sub(_tabs_as_bars, text))
-    for at in range(2, len(parts), 4):
-        parts[at] = "\n".join(_aligned(parts[at].split("\n")))
-    return "".join(parts)
-
-
-def _tabs_as_bars(line: re.Match[str]) -> str:
-    """Of cells that were pasted from a spreadsheet, the first may be empty."""
-    cells = line[0].rstrip().split("\t")
-    return " | ".join(cells) if cells[0] else _framed(cells)
-
-
-def _aligned(lines: list[str]) -> Iterator[str]:
-    """A line with fewer cells than the one that began its table has each under the column that starts where it does."""
-    starts: list[int] = []
-    for line in lines:
-        cells = {cell.start(): cell[0] for cell in _CELL.finditer(line)}
-        if not 1 < len(cells) <= limits.COLUMNS or "|" in line:
-            starts = []
-            yield line
-        elif len(cells) < len(starts) and cells.keys() <= set(starts):
-            yield _framed([cells.get(start, "") for start in starts])
-        elif len(cells) < len(starts):
-            yield line
+def _record(table: FoundTable, strip: Strip, findings: PowerFindings) -> ParsedRecord:
+    record = ParsedRecord(table.sheet, [strip[at] for at in sorted(strip)])
+    for at, source in sorted(strip.items()):
+        header = table.header.get(at)
+        label = table.columns[at] if at == table.key else header and header.text
+        if source.text in DASHES:
+            continue
+        if label:
+            record.facts.append(Fact(label, source.cell, source, header))
         else:
-            has_blank_corner = not starts and min(cells) > 1
-            starts = [0, *cells] if has_blank_corner else list(cells)
-            yield _framed([cells.get(start, "") for start in starts])
-
-
-def _framed(cells: list[str]) -> str:
-    return f"| {' | '.join(cells)} |"
+            findings.list_unread(source)
+    return record

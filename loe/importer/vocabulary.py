@@ -1,11 +1,9 @@
-"""The words by which the parts of a power are known in any layout, and what a heading says of them."""
+"""The words by which the parts of a power are known in any layout."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from enum import StrEnum
 from functools import lru_cache
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -26,48 +24,23 @@ PERIOD = (
     rf"|{_EVERY}(?:month|mth|mo|m|turn)|\bmonthly)\b\.?"
 )
 _A_PERIOD = re.compile(PERIOD, re.IGNORECASE)
-
-
-def take_period(text: str) -> tuple[str, str]:
-    """`Yearly`, `Monthly` or nothing; and the text without it."""
-    found = _A_PERIOD.search(text)
-    if not found:
-        return "", text
-    return "Yearly" if found["year"] else "Monthly", f"{text[: found.start()]} {text[found.end() :]}".strip()
-
-
 _EMOJI_NAME = re.compile(r"(?<!\w):[a-z_]{2,32}:")
-
-
-def without_symbols(text: str) -> str:
-    if not text.isascii():
-        text = "".join(c for c in text if unicodedata.category(c) != "So" and c != "\ufe0f")
-    return " ".join(_EMOJI_NAME.sub(" ", text).split())
-
-
 RESOURCE = re.compile(rf"\b(?:{'|'.join((*ALWAYS, WEALTH, INDUSTRY, DRAFT))}|Geode|Production Points)\b", re.IGNORECASE)
 LEVEL = re.compile(r"\b([TM]L)[ :]{0,2}(\d+(?:[.,]\d+)?)\b", re.IGNORECASE)
 FIGURE = re.compile(r"[-+−–]? ?\d+(?:[.,/ ]\d+)*")
 TOTAL = re.compile(r"(?:grand |sub[- ]?|army )?(?:totals?|sum)(?: army(?: cost)?| pp)?:?|army cost:?", re.IGNORECASE)
+DASHES = ("-", "–", "—", "n/a", "N/A")
+"""What people type for a blank."""
 COUNTS = frozenset({"Batches", "Count", "Heads"})
 """The columns that say how many there are."""
-
 _BRACKETED = re.compile(r"\([^)]*\)?")
 _SHORTEST_SCHOOL = 3
 _FIRST_LETTERS = re.compile(r"[^\W\d]{1,3}")
 _RANK_STARTS = tuple(name_key(name)[:-1] for name in RANKS)
 _LOOSE_COLUMNS = {
     BUDGET.name: (
-        Column(
-            "Income",
-            "Each value gives its period.",
-            aliases=("Revenue", "Production", "Gain", "Gains", "Earnings", "Output"),
-        ),
-        Column(
-            "Upkeep",
-            "Each value gives its period.",
-            aliases=("Expenses", "Costs", "Maintenance", "Spend", "Spending", "Outgoings"),
-        ),
+        Column("Income", "For any period.", aliases=("Revenue", "Production", "Gain", "Gains", "Earnings", "Output")),
+        Column("Upkeep", "Likewise.", aliases=("Expenses", "Costs", "Maintenance", "Spend", "Spending", "Outgoings")),
     ),
     UNITS.name: (
         Column("Count", "Heads or batches.", aliases=("#", "Qty", "Quantity", "Number", "No", "Amount", "Owned")),
@@ -93,7 +66,7 @@ _FILLERS = re.compile("the|our|my|and|of|order|starting|standing|armed|national|
 
 
 class HeaderVocabulary:
-    """The sheets' headers with a power's own mapping, and the campaign's magical categories and catalogue."""
+    """Says what a header, a label or a heading means, given the power's mapping and the campaign's rules."""
 
     def __init__(self, categories: Categories, mapping: Mapping[str, str], catalogue: Catalogue | None = None) -> None:
         self.catalogue = catalogue or {}
@@ -106,7 +79,7 @@ class HeaderVocabulary:
         spellings = [spelling for name, aliases in categories.items() for spelling in (name, *aliases)]
         self._school_starts = {name_key(word)[:end] for word in (*spellings, "level", "lvl") for end in (1, 2, 3)}
         self.schools = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-        """A regular expression."""
+        """A regular expression for any spelling of a magical category."""
 
     def _column(self, sheet: str, label: str) -> str:
         """The column that a label names on that sheet, or nothing. On Mages, a category is a column too."""
@@ -136,20 +109,23 @@ class HeaderVocabulary:
         return bool(self.column(MAGES.name, text) or self.column(UNITS.name, text))
 
     def is_key(self, text: str) -> bool:
-        """Whether it heads the column that names each thing."""
+        """Whether it heads the column that names each record."""
         return any(self.column(sheet, text) in ("Name", "Resource") for sheet in self._headings if sheet != POWER.name)
 
     def is_mapped(self, label: str) -> bool:
-        return _key(label) in self._mapping
+        """Whether the moderator has said what the label means."""
+        return self.mapped(label) is not None
 
     def mapped(self, label: str) -> str | None:
-        """What the mapping takes it to. That is nothing if it is to be ignored, and None if it is not mapped."""
+        """Return what the label is mapped to: nothing if it is to be ignored, and None if it is not mapped."""
         return self._mapping.get(_key(label))
 
     def is_heading(self, text: str) -> bool:
+        """Whether it names a column of any sheet, or a standard resource."""
         return any(self.column(sheet, text) for sheet in self._headings) or bool(RESOURCE.fullmatch(text))
 
     def is_silenced(self, label: str, sheet: str = POWER.name) -> bool:
+        """Whether the moderator has said to ignore the label."""
         return self._headings[sheet].is_silenced(label)
 
     def section(self, text: str) -> str:
@@ -167,30 +143,13 @@ class HeaderVocabulary:
         return next((self.catalogue[each].name for each in spellings if each in self.catalogue), "")
 
     def is_magic(self, text: str) -> bool:
+        """Whether it is a list of magical categories with their levels."""
         return self._starts_like_a_school(text) and parses(lambda typed: parse_skill(typed, self.categories), text)
 
     def _starts_like_a_school(self, text: str) -> bool:
-        """A parser that fails looks for the word that was meant, which is too slow to do for every word of a file."""
+        """A quick test before parsing, since a parser that fails spends long on a suggestion."""
         start = _FIRST_LETTERS.match(name_key(text))
         return bool(start and start[0] in self._school_starts)
-
-
-def standard_name(resource: str) -> str:
-    return PP if name_key(resource) == "production points" else resource
-
-
-def is_rank(text: str) -> bool:
-    return name_key(text).startswith(_RANK_STARTS) and parses(parse_rank, text)
-
-
-def parses(parse: Callable[[str], object], text: str) -> bool:
-    if len(text) > limits.NAME_LENGTH * 2:
-        return False
-    try:
-        parse(text)
-    except Unreadable:
-        return False
-    return True
 
 
 def _key(text: str) -> str:
@@ -198,7 +157,7 @@ def _key(text: str) -> str:
 
 
 def _loosened(sheet: Sheet) -> Sheet:
-    """With its loose columns, which take their spellings from any other column that has them."""
+    """Return the sheet with its loose columns, which take their spellings from any other column that has them."""
     loose = _LOOSE_COLUMNS.get(sheet.name, ())
     taken = {name_key(spelling) for column in loose for spelling in (column.name, *column.aliases)}
     own = (
@@ -209,62 +168,37 @@ def _loosened(sheet: Sheet) -> Sheet:
     return replace(sheet, columns=(*own, *loose))
 
 
-class Sense(StrEnum):
-    """The first three are as `--map` gives them."""
-
-    DEAD = "dead"
-    CAPTIVE = "captive"
-    LEFT_OUT = ""
-    DOUBTFUL = "doubtful"
-
-
-class HeadingMeaning(NamedTuple):
-    """`sheet` is the kind of thing that the heading names, if it names one."""
-
-    sense: Sense
-    sheet: str = ""
+def take_period(text: str) -> tuple[str, str]:
+    """Split text into the period that it names (`Yearly`, `Monthly` or nothing) and the rest."""
+    found = _A_PERIOD.search(text)
+    if not found:
+        return "", text
+    return "Yearly" if found["year"] else "Monthly", f"{text[: found.start()]} {text[found.end() :]}".strip()
 
 
-_WORDS = {
-    Sense.DEAD: "dead|deceased|killed|slain|kia",
-    Sense.LEFT_OUT: "planned|plans|wish ?list|future|proposed|wanted|ideas|to (?:buy|build|recruit)|shopping list",
-    Sense.DOUBTFUL: (
-        "captured|captives?|prisoners?|pows?|imprisoned|hostages?|fallen|lost|losses|casualties|missing|mia|destroyed"
-        "|disbanded|retired|former|obsolete|inactive|graveyard|in memoriam|enemy|under construction|in training"
-    ),
-}
-_SAYS = {sense: re.compile(rf"\b(?:{words})\b") for sense, words in _WORDS.items()}
-_IDLE_WORDS = re.compile(r"\b(?:the|our|my|and|or|in action|in battle|list|purchases|additions)\b|[\W\d_]")
-_MAPPED = {sense.value: sense for sense in (Sense.DEAD, Sense.CAPTIVE, Sense.LEFT_OUT)}
-_LONG_WORD = re.compile(r"[^\W\d]{4,}")
+def without_symbols(text: str) -> str:
+    """Remove emoji, whether typed or named as in `:crossed_swords:`."""
+    if not text.isascii():
+        text = "".join(c for c in text if unicodedata.category(c) != "So" and c != "\ufe0f")
+    return " ".join(_EMOJI_NAME.sub(" ", text).split())
 
 
-def what_it_says(text: str, vocabulary: HeaderVocabulary) -> HeadingMeaning | None:
-    """None unless it is mapped to a sense, or all that it says is how things stand and perhaps what they are."""
-    if len(text) > limits.NAME_LENGTH:
-        return None
-    meant = vocabulary.mapped(text)
-    senses = _senses_in(text)
-    if not senses and meant is None:
-        return None
-    rest = name_key(text)
-    for words in (*_SAYS.values(), _IDLE_WORDS):
-        rest = words.sub(" ", rest)
-    sheet = vocabulary.section(rest)
-    if meant is not None:
-        return HeadingMeaning(_MAPPED[name_key(meant)], sheet) if name_key(meant) in _MAPPED else None
-    if (rest.strip() and not sheet) or FIGURE.match(text) or ":" in text.rstrip(":"):
-        return None
-    return HeadingMeaning(senses[0] if len(senses) == 1 else Sense.DOUBTFUL, sheet)
+def standard_resource(resource: str) -> str:
+    """Return PP for its name in full, and any other name as it is."""
+    return PP if name_key(resource) == "production points" else resource
 
 
-def what_it_hints(text: str, vocabulary: HeaderVocabulary) -> HeadingMeaning | None:
-    """`Enemy forces seen` is doubtful for one of its words. `Lost Legion` is capitalised as a name is."""
-    is_name = all(word[0].isupper() for word in _LONG_WORD.findall(text))
-    if is_name or len(text) > limits.NAME_LENGTH or vocabulary.is_mapped(text) or not _senses_in(text):
-        return None
-    return HeadingMeaning(Sense.DOUBTFUL)
+def is_rank(text: str) -> bool:
+    """Whether the text is a mage's rank, singular or plural."""
+    return name_key(text).startswith(_RANK_STARTS) and parses(parse_rank, text)
 
 
-def _senses_in(text: str) -> list[Sense]:
-    return [sense for sense, words in _SAYS.items() if words.search(name_key(text))]
+def parses(parse: Callable[[str], object], text: str) -> bool:
+    """Whether the parser accepts the text."""
+    if len(text) > limits.NAME_LENGTH * 2:
+        return False
+    try:
+        parse(text)
+    except Unreadable:
+        return False
+    return True

@@ -1,4 +1,4 @@
-"""The check of a workbook, and of a post beside it, on the state that the workbook carries."""
+"""Checks a workbook's orders, and a post beside it, against the state that the workbook carries."""
 
 from collections.abc import Callable, Mapping
 from hashlib import sha256
@@ -49,19 +49,21 @@ class Check(Struct, frozen=True):
 
 
 class OpenWorkbook(NamedTuple):
+    """A workbook that loe wrote, with its digest and the state in its hidden sheet."""
+
     book: Spreadsheet
     digest: str
     power_view: PowerView
 
 
 def open_file(file: File) -> tuple[Spreadsheet, str]:
-    """With its digest."""
+    """Open a file, and return it with its SHA-256."""
     name, data = (file.name, read_bytes(file)) if isinstance(file, Path) else file
     return open_spreadsheet(name, data), sha256(data).hexdigest()
 
 
 def open_workbook(file: File, names: Mapping[str, str]) -> OpenWorkbook:
-    """It is read with these `names`, and then with those that the campaign has for the power."""
+    """Open a workbook and its state. These `names` come before those that the campaign has for the power."""
     book, digest = open_file(file)
     power_view = unpack(book)
     return OpenWorkbook(book.mapped(names).mapped(power_view.power.mapping), digest, power_view)
@@ -73,7 +75,7 @@ def check_workbook(
     play: Callable[[PowerView, Submission], Checked],
     names: Mapping[str, str],
 ) -> Check:
-    """`play` decides how far the forecast goes. `names` are those that the workbook was opened with."""
+    """Try the orders. `play` decides how far the forecast goes; `names` are as given to `open_workbook`."""
     book, digest, power_view = workbook
     power = power_view.power
     situation = power_view.situation

@@ -1,4 +1,4 @@
-"""Rows from several files, with one decimal mark among them."""
+"""Gives rows that came from several files one decimal mark, so that they can be written to one sheet."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,15 +9,14 @@ from loe.formats.grid import Cell
 from loe.rules.numbers import Mark, format_number, parse_number
 from loe.rules.problems import Unreadable
 from loe.rules.rows import Row
-from loe.workbooks.read.cells import decimal_mark
+from loe.workbooks.read.cells import decimal_mark, unambiguous_figure
 
 _WITH_FIGURES = ("Quantity", "Capabilities", "ML", "Amount", "For")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)+")
-_THREE_PLACES = re.compile(r"\.\d{3}$")
 
 
 def respelled(rows: Sequence[Row]) -> Iterator[dict[str, str]]:
-    """Each as it was typed, but for a figure such as 1,500 that meant something else in the file that it came from."""
+    """Yield each row's cells as typed, but for a figure such as 1,500 whose meaning would change."""
     mark = decimal_mark(((name, Cell("text", text)) for row in rows for name, text in row.cells.items()), "")
     for row in rows:
         respell = partial(_respell, was=row.mark, now=mark)
@@ -33,4 +32,4 @@ def _respell(figure: re.Match[str], was: Mark, now: Mark) -> str:
     with suppress(Unreadable):
         if parse_number(figure[0], now) == number:
             return figure[0]
-    return _THREE_PLACES.sub(r"\g<0>0", format_number(number)).replace(".", now or ".")
+    return unambiguous_figure(format_number(number)).replace(".", now or ".")

@@ -1,4 +1,4 @@
-"""Checking a workbook's dice with nothing but the workbook, and the one that asked for the orders."""
+"""Checks a workbook's dice with nothing but that workbook and the one that asked for the orders."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,46 +16,64 @@ _ASK = "ask the moderator for the workbook as loe wrote it"
 
 
 def check_seals(seals: Sequence[SealedSecret]) -> Iterator[Problem]:
+    """Check that each revealed secret is the one that was committed to."""
     for seal in seals:
         if seal.secret and commitment(seal.secret) != seal.commitment:
             message = f"this secret's SHA-256 is not the Commitment beside it, so one of them was changed; {_ASK}"
-            yield _at(seal.row, "Secret", "broken-seal", message)
+            yield _problem_at(seal.row, "Secret", "broken-seal", message)
+
+
+def _problem_at(row: Row, column: str, code: str, message: str) -> Problem:
+    return row.locate(Problem(code, message, column))
 
 
 def check_dice(dice: Sequence[Die], seals: Sequence[SealedSecret]) -> Iterator[Problem]:
-    last = _last_run(seals)
+    """Check that each die follows from a sealed secret, and that none is missing before it."""
+    last = _last_month_run(seals)
     sealed = {seal.commitment for seal in seals if seal.turn == last}
     drawn = {(die.label, die.position) for die in dice}
     for index, die in enumerate(dice):
         if commitment(die.secret) not in sealed:
             message = f"the Seals sheet has no commitment to this secret for the month that was run; {_ASK}"
-            yield _at(die.row, "Secret", "unsealed-secret", message)
+            yield _problem_at(die.row, "Secret", "unsealed-secret", message)
         elif _face(die, die.label) != die.face:
             neighbours = dice[max(0, index - 1) : index + 2]
             yield _wrong_face(die, [other for other in neighbours if (other.label, die.position) not in drawn])
         elif die.position > 1 and (die.label, die.position - 1) not in drawn:
             message = f"no die {die.position - 1} has this label, so a row was deleted or a label changed; {_ASK}"
-            yield _at(die.row, "Label", "wrong-die", message)
+            yield _problem_at(die.row, "Label", "wrong-die", message)
 
 
-def _last_run(seals: Sequence[SealedSecret]) -> int | None:
+def _last_month_run(seals: Sequence[SealedSecret]) -> int | None:
     return max((seal.turn for seal in seals if seal.secret), default=None)
 
 
+def _face(die: Die, label: str) -> int:
+    """Derive a die's face again.
+
+    An order's label was folded after its month, and reading a cell composes the accents that folding split, so it is
+    folded once more. Other labels, such as an opposed effect's, were never folded.
+    """
+    month, _, fields = label.partition("; ")
+    if fields.startswith("action="):
+        label = f"{month}; {name_key(fields)}"
+    return derive(die.secret, label, die.purpose, die.position, die.sides)
+
+
 def _wrong_face(die: Die, neighbours: Iterable[Die]) -> Problem:
-    """`neighbours` lack a die in this position, so this one may be theirs with its label changed."""
+    """Say which cell of a wrong die was changed. Its label may have been that of one of its `neighbours`."""
     for other in neighbours:
         if _face(die, other.label) == die.face:
             message = f"this die follows from the label in row {other.row.number}, so its own was changed; {_ASK}"
-            return _at(die.row, "Label", "wrong-die", message)
-    label = _at(die.row, "Label", code="", message="").cell
+            return _problem_at(die.row, "Label", "wrong-die", message)
+    label = _problem_at(die.row, "Label", code="", message="").cell
     changed = f"the face, the label in {label} or another of its cells was changed"
     message = f"this row gives {_face(die, die.label)}, not {die.face}, so {changed}; {_ASK}"
-    return _at(die.row, "Face", "wrong-die", message)
+    return _problem_at(die.row, "Face", "wrong-die", message)
 
 
 def check_complete(dice: Sequence[Die], reported: Iterable[tuple[str, Row]]) -> Iterator[Problem]:
-    """Each casting's dice on the Results sheet must be all those of one label on the Dice sheet."""
+    """Check that each casting's dice on the Results sheet are all those of one label on the Dice sheet."""
     by_label = defaultdict[str, list[Die]](list)
     for die in sorted(dice, key=lambda die: die.position):
         by_label[die.label].append(die)
@@ -64,11 +82,11 @@ def check_complete(dice: Sequence[Die], reported: Iterable[tuple[str, Row]]) -> 
         listed[text] -= 1
         if listed[text] < 0:
             message = f"the Dice sheet lacks these dice, so its rows were deleted or this cell was changed; {_ASK}"
-            yield _at(row, "Working", "missing-dice", message)
+            yield _problem_at(row, "Working", "missing-dice", message)
 
 
 def check_counts(dice: Sequence[Die], rolled: Mapping[str, int], file: str) -> Iterator[Problem]:
-    """`rolled` is the hidden sheet's count for each label, which deleting rows of the other sheets leaves as it was."""
+    """Check the number of dice for each label against `rolled`, the hidden sheet's count."""
     listed = Counter(name_key(die.label) for die in dice)
     for label, count in rolled.items():
         if listed[name_key(label)] < count:
@@ -78,7 +96,7 @@ def check_counts(dice: Sequence[Die], rolled: Mapping[str, int], file: str) -> I
 
 
 def check_ordered(dice: Sequence[Die], releases: Iterable[Release], file: str) -> Iterator[Problem]:
-    """Warns of each release in that file's orders that could not be resolved without dice, and has none."""
+    """Warn of each release in that file's orders that could not be resolved without dice, and has none."""
     listed = {name_key(die.label) for die in dice}
     for release in releases:
         needs_dice = len(release.odds) > 1 and not release.odds_are_estimates
@@ -90,22 +108,11 @@ def check_ordered(dice: Sequence[Die], releases: Iterable[Release], file: str) -
             yield Problem("unrolled-order", message, file=file)
 
 
-def _face(die: Die, label: str) -> int:
-    """Reading a cell composes accents that folding had split, so all after an order's month is folded again.
-
-    Other labels, such as an opposed effect's, were never folded.
-    """
-    month, _, fields = label.partition("; ")
-    if fields.startswith("action="):
-        label = f"{month}; {name_key(fields)}"
-    return derive(die.secret, label, die.purpose, die.position, die.sides)
-
-
 def check_promise(
     dice: Sequence[Die], seals: Sequence[SealedSecret], earlier: Sequence[tuple[str, Sequence[SealedSecret]]]
 ) -> list[Problem]:
-    """Whether the `earlier` files, each with its seals, committed to the secrets of the last month run."""
-    turn = _last_run(seals)
+    """Check that the `earlier` files, each with its seals, committed to the secrets of the last month run."""
+    turn = _last_month_run(seals)
     if turn is None:
         return []
     wrong = [problem for file, its_seals in earlier for problem in _check_month(file, its_seals, turn)]
@@ -121,9 +128,9 @@ def check_promise(
             f"{files} committed to another secret for {show_turn(turn)}; if the workbooks are of one power and one "
             "campaign, ask the moderator why"
         )
-        return [_at(seal.row, "Secret", "unvouched-secret", message) for seal in revealed]
+        return [_problem_at(seal.row, "Secret", "unvouched-secret", message) for seal in revealed]
     return [
-        _at(
+        _problem_at(
             seal.row,
             "Secret",
             "unvouched-secret",
@@ -141,7 +148,3 @@ def _check_month(file: str, seals: Sequence[SealedSecret], turn: int) -> Iterato
         asks = "has no seals" if asked is None else f"asked for the orders of {show_turn(asked)}"
         message = f"this workbook {asks}, and these dice are from {show_turn(turn)}; use the one that asked for those"
         yield Problem("wrong-turn", message, file=file)
-
-
-def _at(row: Row, column: str, code: str, message: str) -> Problem:
-    return row.locate(Problem(code, message, column))

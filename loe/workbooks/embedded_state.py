@@ -1,4 +1,4 @@
-"""The hidden sheet: a power's own state and the house rules, for the player's check. A turn never trusts this copy.
+"""The hidden sheet, with a power's own state and the house rules for the player's check. A turn never trusts it.
 
 Beside the heading are the names of the reports that the workbook lacks, which a sheet of the player's may then have.
 """
@@ -37,7 +37,7 @@ class _Versioned(Struct):
 
 
 def pack(power_view: PowerView) -> list[str]:
-    """The texts of column A: a heading, and then JSON that is deflated and in Base64, which no round trip alters."""
+    """Return the texts of column A: a heading, then the state as deflated JSON in Base64, which no saving alters."""
     state = encode(replace(power_view, version=__version__))
     text = b64encode(zlib.compress(state)).decode()
     chunks = (_LEAD + text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
@@ -45,6 +45,8 @@ def pack(power_view: PowerView) -> list[str]:
 
 
 def unpack(book: Spreadsheet) -> PowerView:
+    """Read the state back. It is refused if the sheet is missing, edited, or from a version that cannot be read."""
+
     def refusal(message: str) -> Refused:
         return Refused(Problem("no-state", message, file=book.name))
 

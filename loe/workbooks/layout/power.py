@@ -7,8 +7,9 @@ from loe.rules.ranks import RANKS
 from loe.rules.units import Kind
 from loe.workbooks.layout.spec import Column, Sheet
 
-YES_NO = ("yes", "no")
+_YES_NO = ("yes", "no")
 _LEVELS = "as in Destruction 4 + Movement 3"
+_COUNT_ALIASES = ("#", "Qty", "Quantity", "Number")
 _PLACE_ALIASES = ("Location", "Where", "Stationed", "Stationed at", "Based at")
 
 POWER = Sheet(
@@ -33,7 +34,7 @@ POWER = Sheet(
             "PP a month for the rest of this year, for a power that starts in mid-year.",
             aliases=("Allowance",),
         ),
-        Column("Figures confirmed", "In M1: yes, if the Budget sheet holds for the new year.", choices=YES_NO),
+        Column("Figures confirmed", "In M1: yes, if the Budget sheet holds for the new year.", choices=_YES_NO),
         Column("Ledger", "The campaign and the ledger entry that this workbook was written from. Leave it as it is."),
     ),
     labelled=True,
@@ -135,7 +136,7 @@ MAGES = Sheet(
             "Count",
             "Makes the row a circle, whose members are Name 1, Name 2 and so on.",
             width=8,
-            aliases=("#", "Qty", "Quantity", "Number", "No.", "How many"),
+            aliases=(*_COUNT_ALIASES, "No.", "How many"),
         ),
         Column(
             "Upkeep",
@@ -210,7 +211,7 @@ UNITS = Sheet(
         ),
         Column("Type", "Sets an artificed design's default upkeep.", width=10, choices=("infantry", "vehicle")),
         Column("Schools", "The schools that its capabilities use, with commas between them.", width=18),
-        Column("Living", "Yes for a living design, which takes Creation to artifice.", width=8, choices=YES_NO),
+        Column("Living", "Yes for a living design, which takes Creation to artifice.", width=8, choices=_YES_NO),
         Column("Ranged", "The upkeep that its first ranged weapon adds.", width=8, choices=("IUU", "EU")),
         Column(
             "WU",
@@ -371,7 +372,7 @@ ASSETS = Sheet(
             width=24,
             aliases=("Asset", "Item", "Building", "Trait"),
         ),
-        Column("Count", "How many. Blank is 1.", width=7, aliases=("#", "Qty", "Quantity", "Number", "How many")),
+        Column("Count", "How many. Blank is 1.", width=7, aliases=(*_COUNT_ALIASES, "How many")),
         Column("Place", "Where they stand. Blank is everywhere.", aliases=("Location", "Where", "Region")),
         Column("Due", "For what is still under way, the month from which it is there: Y1 M9, or M9.", width=9),
         Column("Mage", "Whom a training under way is for, or the circle that a new mage will join."),

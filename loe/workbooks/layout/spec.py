@@ -26,3 +26,8 @@ class Sheet(Struct, frozen=True):
     help: str
     columns: tuple[Column, ...]
     labelled: bool = False
+
+    @property
+    def required(self) -> list[str]:
+        """The names of the columns that every row must fill."""
+        return [column.name for column in self.columns if column.required]

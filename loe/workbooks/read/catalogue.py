@@ -1,4 +1,4 @@
-"""The Catalogue sheet, to items and back."""
+"""Reads the moderator's Catalogue sheet as items, and writes items back as its rows."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -18,8 +18,8 @@ from loe.rules.problems import Problem, Unreadable
 from loe.rules.ranks import parse_rank
 from loe.rules.rows import Cells, Row
 from loe.rules.text import join_with_and, name_key, nearest, parse_name, plain_key
-from loe.workbooks.layout.power import CATALOGUE
-from loe.workbooks.read.roster.context import RowValues, line
+from loe.workbooks.layout import CATALOGUE
+from loe.workbooks.read.roster.context import RowValues, row_values
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
 _FREE = "free"
@@ -27,7 +27,7 @@ _NOTHING = ("0", "-", "none", "nothing")
 
 
 class CatalogueSheet(Struct, frozen=True):
-    """`rows` are by folded name. An item whose row has a fault is there too, less the faulty cells."""
+    """The items, and their `rows` by name key. An item whose row has a fault lacks only the faulty cells."""
 
     catalogue: Catalogue
     rows: dict[str, Row]
@@ -36,7 +36,7 @@ class CatalogueSheet(Struct, frozen=True):
 
 
 def read_catalogue(book: Spreadsheet, categories: Categories) -> CatalogueSheet:
-    """A workbook's only sheet may have any name."""
+    """Read the items, with every fault. A workbook's only sheet may have any name."""
     is_alone = len(book.sheet_names) == 1 and not book.has(CATALOGUE.name)
     table = book.table(replace(CATALOGUE, name=book.sheet_names[0]) if is_alone else CATALOGUE)
     if not table:
@@ -63,7 +63,7 @@ def read_catalogue(book: Spreadsheet, categories: Categories) -> CatalogueSheet:
         key = name_key(cells.row.cells.get("Name", ""))
         if named.get(key) is cells:
             catalogue[key] = replace(catalogue[key], needs=needs)
-    _check_for_circles(catalogue, named)
+    _check_for_cycles(catalogue, named)
 
     rows = {key: cells.row for key, cells in named.items()}
     problems = [*table.problems, *(problem for cells in every for problem in cells.problems)]
@@ -72,7 +72,7 @@ def read_catalogue(book: Spreadsheet, categories: Categories) -> CatalogueSheet:
 
 
 def _item(cells: Cells, categories: Categories) -> Item:
-    """Without its needs, which may name items further down."""
+    """Read an item without its needs, which may name items further down."""
     return Item(
         name=cells.get("Name", parse_name, ""),
         price=cells.number("Price", _parse_price, None),
@@ -88,7 +88,7 @@ def _item(cells: Cells, categories: Categories) -> Item:
 
 
 def _parse_price(text: str, mark: Mark) -> Amounts:
-    """A dash could mean free or not for sale, and so is unreadable."""
+    """Read a price. A dash could mean free or not for sale, and so is unreadable."""
     return {} if plain_key(text) in (_FREE, "0") else parse_amounts(text, mark)
 
 
@@ -142,8 +142,8 @@ def _with_need(needs: Needs, text: str, catalogue: Catalogue, categories: Catego
     raise Unreadable(f"'{text}' is not an item of this catalogue, a rank or a level; {way_out}")
 
 
-def _check_for_circles(catalogue: Catalogue, named: Mapping[str, Cells]) -> None:
-    """Each circle that is found loses one link, so that the next can be."""
+def _check_for_cycles(catalogue: Catalogue, named: Mapping[str, Cells]) -> None:
+    """Refuse items that need one another. Each cycle that is found loses a link, so that the next can be."""
     needs = {item.name: set(item.needs.items) for item in catalogue.values()}
     reported: set[str] = set()
     while True:
@@ -151,31 +151,30 @@ def _check_for_circles(catalogue: Catalogue, named: Mapping[str, Cells]) -> None
             TopologicalSorter(needs).prepare()
             return
         except CycleError as error:
-            circle: list[str] = error.args[1][::-1]
-        needs[circle[0]].remove(circle[1])
-        chain = f"{circle[0]} needs {', which needs '.join(circle[1:])}"
-        for name in set(circle) - reported:
+            cycle: list[str] = error.args[1][::-1]
+        needs[cycle[0]].remove(cycle[1])
+        chain = f"{cycle[0]} needs {', which needs '.join(cycle[1:])}"
+        for name in set(cycle) - reported:
             named[name_key(name)].fault("Needs", f"these needs go in a circle: {chain}; remove one", "circular-need")
-        reported.update(circle)
+        reported.update(cycle)
 
 
 def _never_held(catalogue: Catalogue, rows: Mapping[str, Row]) -> Iterator[Problem]:
     for key, item in catalogue.items():
         idle = [*item.flows, *(f"'{effect}'" for effect in item.effects if effect.needs_holding)]
         if idle and not item.can_be_held:
-            message = (
-                f"{item.name} is never held, as it trains or adds a mage, so its {join_with_and(idle)} will not count"
-            )
+            cause = f"{item.name} is never held, as it trains or adds a mage"
+            message = f"{cause}, so its {join_with_and(idle)} will not count"
             yield rows[key].locate(Problem("ignored", message, "Effect"))
 
 
 def catalogue_lines(catalogue: Catalogue) -> list[RowValues]:
-    """The rows that `read_catalogue` reads back as the same."""
+    """Return the rows that `read_catalogue` reads back as the same items."""
     return [
-        line(
+        row_values(
             {
                 "Name": item.name,
-                "Price": show_price(item),
+                "Price": _show_price(item),
                 "Months": item.months or None,
                 **{flow.capitalize(): show_amounts(amounts) for flow, amounts in item.flows.items()},
                 "Effect": ", ".join(map(str, item.effects)),
@@ -188,8 +187,8 @@ def catalogue_lines(catalogue: Catalogue) -> list[RowValues]:
     ]
 
 
-def show_price(item: Item) -> str:
-    """Empty if it is not for sale."""
+def _show_price(item: Item) -> str:
+    """Return the price as it is typed, or nothing if the item is not for sale."""
     if item.price is None:
         return ""
     return show_amounts(item.price) if item.price else _FREE

@@ -23,7 +23,7 @@ _STATUSES = ("captive", "dead")
 
 
 def parse_maps(maps: Maps, schools: Iterable[str] | None = None) -> dict[str, str]:
-    """From their name, as it was typed, to ours. Refused with every fault. `schools` are the campaign's, if known."""
+    """Return a dict from their names to ours, or refuse with every fault. `schools` are the campaign's."""
     words = {*map(name_key, HouseRules().categories if schools is None else schools), *_STATUSES}
     if isinstance(maps, Mapping):
         texts = [f"{theirs}={ours}" for theirs, ours in maps.items()]
@@ -62,7 +62,7 @@ def _parse(text: str, words: Set[str]) -> tuple[str, str]:
 
 
 def _split(theirs: str) -> tuple[Sheet | None, str]:
-    """The sheet and the header of `Units!Lvl`. No sheet if it names none."""
+    """Return the sheet and the header of `Units!Lvl`. The sheet is None if it names none."""
     title, _, header = theirs.partition("!")
     sheet = next((sheet for sheet in POWER_SHEETS if sheet.name == proper_sheet_name(title)), None)
     return (sheet, header.strip()) if sheet and header.strip() else (None, theirs)
@@ -74,9 +74,8 @@ def _check_ours(ours: str, only: Sheet | None) -> None:
     if any(len(columns) == 1 for columns in readings) or (proper_sheet_name(ours) and not only):
         return
     if doubtful := next(filter(None, readings), None):
-        raise Unreadable(
-            f"{ours} could be {join_with_and((column.name for column in doubtful), 'or')}; name one of them"
-        )
+        either = join_with_and((column.name for column in doubtful), "or")
+        raise Unreadable(f"{ours} could be {either}; name one of them")
     columns = [column for sheet in sheets for column in sheet.columns if not column.shown]
     names = [column.name for column in columns] + [alias for column in columns for alias in column.aliases]
     if only:
@@ -85,11 +84,12 @@ def _check_ours(ours: str, only: Sheet | None) -> None:
 
 
 def uses(book: Spreadsheet, theirs: str) -> bool:
+    """Whether the file has a tab or a cell with the name that is mapped."""
     return book.mentions(_split(theirs)[1])
 
 
 def unused_maps(mapping: Mapping[str, str], books: Sequence[Spreadsheet]) -> list[Problem]:
-    """A problem for each name that is in none of the files. It is a slip, and what was meant would go unread."""
+    """Return a problem for each mapped name that no file has: it is a slip, and what was meant would go unread."""
     return [
         Problem(_CODE, f"--map \"{theirs}={ours}\": no file given has a header or sheet '{theirs}'; check its spelling")
         for theirs, ours in mapping.items()
@@ -98,6 +98,6 @@ def unused_maps(mapping: Mapping[str, str], books: Sequence[Spreadsheet]) -> lis
 
 
 def without_repeats(warnings: Iterable[Problem], power: Power) -> list[Problem]:
-    """Less each `unread` that the power has been given before."""
+    """Return the warnings without each `unread` that the power has been given before."""
     told = set(power.told_unread)
     return [warning for warning in warnings if warning.code != UNREAD or subject(warning) not in told]

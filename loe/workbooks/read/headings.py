@@ -1,4 +1,4 @@
-"""Headers, labels and sheet names, matched to the columns and sheets that they mean."""
+"""Matches headers, labels and the titles of tabs to the columns and sheets that they mean."""
 
 import unicodedata
 from collections import defaultdict
@@ -14,27 +14,14 @@ from loe.workbooks.layout.spec import Column, Sheet
 
 _DECORATION = str.maketrans({"/": "per"} | dict.fromkeys(" _-:*.?()[]`", ""))
 _NEAR = 0.75
+_LEFT_OUT_IF_EMPTY = ("assets", "castings", "builds")
+"""loe may write none of these, so in its workbooks a tab with one of their other names is the player's own."""
 
 
 @lru_cache(maxsize=4096)
 def heading_key(text: str) -> str:
-    """Letter case, spacing and punctuation make no difference, and `Income/month` is `Income (per month)`."""
+    """Return a header without its letter case, spacing and punctuation, so `Income/month` is `Income (per month)`."""
     return name_key(unicodedata.normalize("NFKC", text)).translate(_DECORATION)
-
-
-def resembled(text: str, names: Collection[str]) -> str | None:
-    """The name that the text misspells, or merely adds a remark to, as `Quantity (batches)` does."""
-    if not names or len(text) > limits.NAME_LENGTH:
-        return None
-    stem = name_key(text.partition("(")[0])
-    return nearest(stem, names, _NEAR) if stem else None
-
-
-def misspelt(what: str, text: str, name: str) -> str:
-    return f"the {what} '{tidy(text)}' is not read; if you meant {name}, rename it"
-
-
-__all__ = ["Headings", "resembled"]
 
 
 class Headings:
@@ -46,7 +33,7 @@ class Headings:
 
     def __init__(self, sheet: Sheet, mapping: Mapping[str, str] | None = None, *, written_by_loe: bool = False) -> None:
         self.columns = sheet.columns
-        self.required = [column.name for column in sheet.columns if column.required]
+        self.required = sheet.required
         self.written_by_loe = written_by_loe
         self._meanings: dict[str, list[Column]] = {}
         for column in sheet.columns:
@@ -60,8 +47,13 @@ class Headings:
         if written_by_loe:
             self._meanings |= proper
 
+    @property
+    def examples(self) -> str:
+        """The columns to name in a message that asks for a header."""
+        return join_with_and(self.required or [self.columns[0].name])
+
     def _mapped(self, sheet: Sheet, mapping: Mapping[str, str]) -> dict[str, list[Column]]:
-        """A mapping to a column that this sheet lacks is meant for another sheet."""
+        """Return the mapping's meanings on this sheet. A column that it lacks is meant for another sheet."""
         anywhere: dict[str, list[Column]] = {}
         here: dict[str, list[Column]] = {}
         prefix = f"{heading_key(sheet.name)}!"
@@ -74,30 +66,33 @@ class Headings:
         return anywhere | here
 
     def candidates(self, text: str) -> list[Column]:
-        """Every column that it could name."""
+        """Return every column that the text could name."""
         return self._meanings.get(heading_key(text), []) if len(text) <= limits.NAME_LENGTH else []
 
     def find(self, text: str) -> Column | None:
-        """The column that it names beyond doubt."""
+        """Return the column that the text names beyond doubt, or None."""
         columns = self.candidates(text)
         return columns[0] if len(columns) == 1 else None
 
     def is_silenced(self, text: str) -> bool:
+        """Whether the mapping says to ignore it."""
         return len(text) <= limits.TEXT_LENGTH and self._meanings.get(heading_key(text)) == []
 
     def is_unknown(self, text: str) -> bool:
+        """Whether it names no column and is not silenced."""
         return not self.candidates(text) and not self.is_silenced(text)
 
     def named(self, cells: Iterable[Cell]) -> set[str]:
+        """Return the names of the columns that these cells name beyond doubt."""
         return {column.name for cell in cells if (column := self.find(cell.text))}
 
     def match(
         self, cells: dict[str, Cell], origin: Origin, what: str, filled: Collection[str] | None = None
     ) -> tuple[dict[str, Column], list[Problem]]:
-        """Of cells by address, those that are headings; and a problem wherever two readings are possible.
+        """Return the column that each cell heads, by address, and a problem wherever two readings are possible.
 
-        `filled` are the addresses of those that head anything. Where two name one column, an empty one gives way,
-        and so does another spelling to the proper name.
+        `filled` are the addresses of those that head anything. Where two name one column, an empty one gives way, and
+        so does another spelling to the proper name.
         """
         filled = cells.keys() if filled is None else filled
         present = self.named(cells.values())
@@ -145,7 +140,7 @@ class Headings:
         present = self.named(cells.values())
         absent = [column.name for column in self.columns if column.name not in present and not column.shown]
         return [
-            origin.problem(misspelt(what, cell.text, name), at, name, "unknown-column")
+            origin.problem(misspelling_message(what, cell.text, name), at, name, "unknown-column")
             for at, cell in cells.items()
             if self.is_unknown(cell.text) and (name := resembled(cell.text, absent))
         ]
@@ -159,20 +154,15 @@ def _twice(column: Column, cells: dict[str, Cell], addresses: tuple[str, str], o
     return origin.problem(message, addresses[1], column.name)
 
 
-_PROPER = {heading_key(name): name for name in OTHER_NAMES}
-_OTHER = {heading_key(other): name for name, others in OTHER_NAMES.items() for other in (name, *others)}
-_LEFT_OUT_IF_EMPTY = ("assets", "castings", "builds")
-"""So in a workbook that loe wrote, a sheet with one of their other names is the player's own."""
+_PROPER_NAMES = {heading_key(name): name for name in OTHER_NAMES}
+_ALL_NAMES = {heading_key(other): name for name, others in OTHER_NAMES.items() for other in (name, *others)}
 
 
-def proper_sheet_name(text: str) -> str | None:
-    return _OTHER.get(heading_key(text))
+class TabTitles:
+    """Says which tab of a workbook is which of loe's sheets.
 
-
-class Titles:
-    """A mapping comes before a title's usual meaning, except for the proper names in a workbook that loe wrote.
-
-    No title stands for a sheet that is `lacking`, whatever it is called.
+    A mapping comes before a title's usual meaning, except for the proper names in a workbook that loe wrote. No title
+    stands for a sheet that is `lacking`, whatever it is called.
     """
 
     def __init__(self, titles: list[str], mapping: Mapping[str, str], lacking: Collection[str] = ()) -> None:
@@ -185,7 +175,7 @@ class Titles:
         unmapped = []
         for title in titles:
             key = heading_key(title)
-            is_loes = self.written_by_loe and (key in _PROPER or is_report(title))
+            is_loes = self.written_by_loe and (key in _PROPER_NAMES or is_report(title))
             ours = None if is_loes else mapping.get(key)
             if ours == "":
                 self._silenced.add(title)
@@ -203,22 +193,40 @@ class Titles:
             self._by_name.pop(name_key(name), None)
 
     def of(self, name: str) -> list[str]:
-        """The titles of the sheets that could be the one of that name."""
+        """Return the titles of the tabs that could be the sheet of that name."""
         return self._by_name.get(name_key(name), [])
 
-    def strangers(self, known: Collection[str]) -> list[str]:
-        """The sheets that are none of the known ones, not loe's own, and not silenced."""
+    def unknown(self, known: Collection[str]) -> list[str]:
+        """Return the titles that are none of the known sheets, not loe's own, and not silenced."""
         familiar = self._silenced.union(*map(self.of, (*known, READ_ME)))
         # A player may delete the hidden sheet, and the reports are loe's all the same.
         has_reports = self.written_by_loe or bool(self.of("Seals"))
         return [title for title in self.distinct if title not in familiar and not (has_reports and is_report(title))]
 
     def own(self, left_out: Collection[str]) -> list[str]:
-        """The player's own sheets. One with the name of one of loe's is among them if loe `left_out` that."""
-        own = {*self.strangers(OTHER_NAMES), *self._silenced, *(title for name in left_out for title in self.of(name))}
+        """Return the titles of the player's own tabs. One named like a sheet that loe `left_out` is among them."""
+        own = {*self.unknown(OTHER_NAMES), *self._silenced, *(title for name in left_out for title in self.of(name))}
         return [title for title in self.distinct if title in own]
 
     def misspellings(self, known: Collection[str]) -> dict[str, str]:
-        """Each stranger that resembles a known sheet which is absent, and that sheet's name."""
+        """Map each unknown title that resembles a known but absent sheet to that sheet's name."""
         absent = [name for name in known if not self.of(name) and name not in self.lacking]
-        return {title: name for title in self.strangers(known) if (name := resembled(title, absent))}
+        return {title: name for title in self.unknown(known) if (name := resembled(title, absent))}
+
+
+def resembled(text: str, names: Collection[str]) -> str | None:
+    """Return the name that the text misspells or adds a remark to, as `Quantity (batches)` does; or None."""
+    if not names or len(text) > limits.NAME_LENGTH:
+        return None
+    stem = name_key(text.partition("(")[0])
+    return nearest(stem, names, _NEAR) if stem else None
+
+
+def misspelling_message(what: str, text: str, name: str) -> str:
+    """Say that a sheet, column or label is not read, and which name it resembles."""
+    return f"the {what} '{tidy(text)}' is not read; if you meant {name}, rename it"
+
+
+def proper_sheet_name(text: str) -> str | None:
+    """Return loe's name for the sheet that a title such as `Army` stands for, or None."""
+    return _ALL_NAMES.get(heading_key(text))

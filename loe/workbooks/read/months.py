@@ -8,19 +8,12 @@ from loe.rules.problems import Unreadable
 
 
 def coming_turn(text: str, now: int) -> int:
-    return turn_of(_near(text, now, 1, lambda text, turn: first_week(parse_turn(text, turn))))
+    """Read a month that is expected to lie ahead."""
+    return turn_of(_nearest_week(text, now, 1, lambda text, turn: first_week(parse_turn(text, turn))))
 
 
-def coming_week(text: str, now: int) -> int:
-    return _near(text, now, 1, parse_week)
-
-
-def recent_week(text: str, now: int) -> int:
-    return _near(text, now, -1, parse_week)
-
-
-def _near(text: str, now: int, direction: int, parse: Callable[[str, int | None], int]) -> int:
-    """In the open year, if that lies the right way; else across the New Year, if that is the nearer of the two.
+def _nearest_week(text: str, now: int, direction: int, parse: Callable[[str, int | None], int]) -> int:
+    """Take a time in the open year if that lies the right way, or else across the New Year if that is nearer.
 
     A bare number is refused, since it could be a count of months.
     """
@@ -36,8 +29,18 @@ def _near(text: str, now: int, direction: int, parse: Callable[[str, int | None]
     raise Unreadable(f"in {show_turn(now)}, '{text}' could mean {first} or {second}; type its year too")
 
 
+def coming_week(text: str, now: int) -> int:
+    """Read a month or a week that is expected to lie ahead."""
+    return _nearest_week(text, now, 1, parse_week)
+
+
+def recent_week(text: str, now: int) -> int:
+    """Read a month or a week that is expected to have passed."""
+    return _nearest_week(text, now, -1, parse_week)
+
+
 def last_run_turn(text: str, now: int) -> int:
-    """The latest such month before the open one."""
+    """Read a month that has been run. Without its year, it is the latest such month before the open one."""
     with suppress(Unreadable):
         return parse_turn(text)
     turn = parse_turn(text, now)

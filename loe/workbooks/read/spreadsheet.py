@@ -1,4 +1,4 @@
-"""A file that someone sent, and the tables in it."""
+"""Opens a file that someone sent, and gives the tables in it."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -15,7 +15,7 @@ from loe.rules.sheet_names import ADDED_SINCE_RELEASE, LEFT_OUT, MAY_BE_LEFT_OUT
 from loe.rules.text import join_with_and, name_key, tidy
 from loe.workbooks.layout.spec import Sheet
 from loe.workbooks.read.cells import is_blank, unread
-from loe.workbooks.read.headings import Headings, Titles, heading_key, misspelt
+from loe.workbooks.read.headings import Headings, TabTitles, heading_key, misspelling_message
 from loe.workbooks.read.table import SheetTable, read_labels, read_table
 
 _MOST_OPENED = 30
@@ -37,33 +37,33 @@ class Spreadsheet:
         self.is_csv = isinstance(content, str)
         self.mapping = {heading_key(theirs): ours for theirs, ours in (mapping or {}).items()}
         self.content = content
-        self._titles = Titles([] if isinstance(content, str) else content.names, self.mapping)
+        self._titles = TabTitles([] if isinstance(content, str) else content.names, self.mapping)
         self._grids: dict[str, Grid] = {}
         self._tables: dict[tuple[Sheet, str], SheetTable] = {}
         self._given: Mapping[str, SheetTable] = {}
 
     def mapped(self, mapping: Mapping[str, str]) -> "Spreadsheet":
-        """The same file, read with these names too. Those that it has already come first."""
+        """Return the same file, read with these names too. Those that it has already come first."""
         added = {heading_key(theirs): ours for theirs, ours in mapping.items()}
         if added.keys() <= self.mapping.keys():
             return self
         twin = copy(self)
         twin.mapping = added | self.mapping
         twin._tables = {}
-        twin._titles = Titles(self._titles.all, twin.mapping, self._titles.lacking)
+        twin._titles = TabTitles(self._titles.all, twin.mapping, self._titles.lacking)
         return twin
 
     def with_own(self, sheet: Sheet) -> "Spreadsheet":
-        """The same file, in which a tab of that sheet's name is the player's own if the player has filled it in."""
-        table = self.table(sheet) if self.has(sheet.name) and not self.written_by_loe else None
-        if not table or not (table.rows or table.problems or table.warnings):
+        """Return the same file, in which a tab of that sheet's name is the player's own if it is filled in."""
+        table = SheetTable() if self.written_by_loe else self.named_table(sheet)
+        if not (table.rows or table.problems or table.warnings):
             return self
         twin = copy(self)
-        twin._titles = Titles(self._titles.all, self.mapping, (*self._titles.lacking, sheet.name))
+        twin._titles = TabTitles(self._titles.all, self.mapping, (*self._titles.lacking, sheet.name))
         return twin
 
     def with_tables(self, tables: Mapping[str, SheetTable]) -> "Spreadsheet":
-        """The same file, in which these tables stand for the sheets of their names."""
+        """Return the same file, in which these tables stand for the sheets of their names."""
         twin = copy(self)
         twin._given = tables
         return twin
@@ -75,15 +75,17 @@ class Spreadsheet:
 
     @property
     def sheet_names(self) -> list[str]:
+        """The titles of the tabs, in order."""
         return self._titles.distinct
 
     @property
     def written_by_loe(self) -> bool:
+        """Whether it has the hidden sheet that loe adds to its workbooks."""
         return self._titles.written_by_loe
 
     @property
     def own_sheets(self) -> list[str]:
-        """The titles of those that loe neither reads nor wrote."""
+        """The titles of the tabs that loe neither reads nor wrote."""
         try:
             state = self.texts(STATE) or [[]]
         except Refused:
@@ -92,20 +94,20 @@ class Spreadsheet:
         return self._titles.own(left_out=[name for name in left_out if name in MAY_BE_LEFT_OUT])
 
     def own_columns(self, sheet: Sheet) -> dict[int, str]:
-        """By where they stand, the headings of the columns that loe neither reads nor wrote."""
+        """Return the headings of the columns that loe neither reads nor wrote, by where they stand."""
         table = self.table(sheet)
         return table.own if table else {}
 
     def titles_of(self, sheet_name: str) -> list[str]:
-        """Of the sheets that could be the one of that name."""
+        """Return the titles of the tabs that could be the sheet of that name."""
         return self._titles.of(sheet_name)
 
     def has(self, sheet_name: str) -> bool:
-        """Never true of a CSV file, whose one sheet has no name."""
+        """Whether there is a sheet of that name. The one sheet of a CSV file has no name."""
         return sheet_name in self._given or bool(self._titles.of(sheet_name))
 
     def table(self, sheet: Sheet) -> SheetTable | None:
-        """None if there is no such sheet. A CSV file is whichever sheet is asked for. Faults are in the table."""
+        """Return a sheet's rows and faults, or None if it is absent. A CSV file is whichever sheet is asked for."""
         if sheet.name in self._given:
             return self._given[sheet.name]
         if self.is_csv:
@@ -118,13 +120,16 @@ class Spreadsheet:
         if len(set(map(name_key, titles))) < len(titles):
             message = f"the sheets {join_with_and(map(repr, titles))} have one name; rename or delete all but one"
         elif len(filled) > 1:
-            message = (
-                f"the sheets {join_with_and(map(repr, filled))} could each be {sheet.name}; keep only one, or rename it"
-            )
+            named = join_with_and(map(repr, filled))
+            message = f"the sheets {named} could each be {sheet.name}; keep only one, or rename it"
         else:
             return tables[(filled or titles)[0]]
         origin = Origin(self.name, tidy(titles[0]))
         return _faulty(sheet, origin, [origin.problem(message)])
+
+    def named_table(self, sheet: Sheet) -> SheetTable:
+        """Return the table of the sheet with that name, or an empty one. Unlike `table`, it is never a CSV file."""
+        return (self.table(sheet) if self.has(sheet.name) else None) or SheetTable()
 
     def _table(self, sheet: Sheet, title: str) -> SheetTable:
         if (sheet, title) not in self._tables:
@@ -171,17 +176,17 @@ class Spreadsheet:
     def near_misses(self, known_sheet_names: Iterable[str]) -> list[Problem]:
         """A warning for each unknown sheet whose name resembles that of a known one which is absent."""
         return [
-            Origin(self.name, tidy(title)).problem(misspelt("sheet", title, name), code="unknown-sheet")
+            Origin(self.name, tidy(title)).problem(misspelling_message("sheet", title, name), code="unknown-sheet")
             for title, name in self._titles.misspellings(list(known_sheet_names)).items()
         ]
 
     def unread_sheets(self, *, kept: bool = True) -> list[Problem]:
-        """Of a power's workbook: a warning for each sheet that is misspelt, or is filled in and not read."""
+        """Return a warning for each tab of a power's workbook that is misspelt, or filled in and not read."""
         misspellings = self._titles.misspellings(OTHER_NAMES)
-        strangers = [title for title in self._titles.strangers(OTHER_NAMES) if title not in misspellings]
+        unknown = [title for title in self._titles.unknown(OTHER_NAMES) if title not in misspellings]
         return self.near_misses(OTHER_NAMES) + [
             unread(Origin(self.name, tidy(title), takes_mapping=True, keeps_own=kept), "sheet", title)
-            for count, title in enumerate(strangers)
+            for count, title in enumerate(unknown)
             if count >= _MOST_OPENED or self._is_filled(title)
         ]
 
@@ -212,7 +217,7 @@ def _faulty(sheet: Sheet, origin: Origin, problems: list[Problem]) -> SheetTable
 
 
 def open_spreadsheet(name: str, data: bytes) -> Spreadsheet:
-    """`name` is the file's base name. Refused, with the cause, unless the bytes are the kind of file that it says."""
+    """Open a file from its base name and its bytes. It is refused unless it is the kind that its name says."""
     with refusing(Origin(name)):
         if len(data) > limits.FILE_BYTES:
             raise Unreadable(_TOO_BIG)
@@ -220,7 +225,7 @@ def open_spreadsheet(name: str, data: bytes) -> Spreadsheet:
 
 
 def read_bytes(path: Path) -> bytes:
-    """Refused if the file cannot be read or is over the limit."""
+    """Return a file's bytes. It is refused if it cannot be read or is over the limit."""
     origin = Origin(str(path))
     try:
         if path.is_dir():
@@ -238,13 +243,13 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_standard_input() -> tuple[str, bytes]:
-    """With the name that stands for it. One byte past the limit is read, so that opening it refuses."""
+    """Return a name for standard input, and its bytes up to one past the limit, so that opening refuses."""
     return STANDARD_INPUT, sys.stdin.buffer.read(limits.FILE_BYTES + 1)
 
 
 @contextmanager
 def refusing(origin: Origin) -> Iterator[None]:
-    """Whatever goes wrong in parsing a file becomes a refusal that names it."""
+    """Turn whatever goes wrong in parsing a file into a refusal that names it."""
     try:
         yield
     except Unreadable as error:

@@ -1,4 +1,4 @@
-"""A workbook that a player sends back. Only its orders count: any other edit is at most a proposal."""
+"""Reads a workbook that a player sends back. Only its orders count: any other edit is at most a proposal."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -29,72 +29,12 @@ from loe.workbooks.read.roster.assets import asset_lines
 from loe.workbooks.read.roster.castings import casting_lines
 from loe.workbooks.read.roster.context import RosterReading, RowValues
 from loe.workbooks.read.roster.mages import point_out_smaller_circles
-from loe.workbooks.read.roster.sheets import keep_claims, read_holdings, read_levels, read_spellbook
+from loe.workbooks.read.roster.sheets import claims_to_keep, read_holdings, read_levels, read_spellbook
 from loe.workbooks.read.roster.units import build_lines
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
 _WAY_OUT = "the ledger stands, and only an order or the moderator can change it"
-
-
-def with_own_records(book: Spreadsheet) -> Spreadsheet:
-    """In a workbook that loe did not write, these tabs are the player's own."""
-    return book.with_own(CASTINGS).with_own(BUILDS).with_own(ASSETS)
-
-
-def unread_records(book: Spreadsheet) -> Iterator[Problem]:
-    own = with_own_records(book)
-    for sheet in (CASTINGS, BUILDS, ASSETS):
-        for title in map(tidy, [] if own.has(sheet.name) else book.titles_of(sheet.name)):
-            message = f"the sheet '{title}' is not read with orders, though loe keeps it as your own; {_WAY_OUT}"
-            yield Problem(UNREAD, message, title, file=book.name, sheet=title)
-
-
-def edits_to_records(book: Spreadsheet, power: Power, catalogue: Catalogue) -> Iterator[Problem]:
-    """`power` is as it was when the workbook was written. Sorting the rows or deleting the sheet is no edit."""
-    records = ((CASTINGS, casting_lines), (BUILDS, build_lines), (ASSETS, partial(asset_lines, catalogue=catalogue)))
-    for sheet, lines_of in records:
-        if not book.has(sheet.name) or not set(book.titles_of(sheet.name)).isdisjoint(book.own_sheets):
-            continue
-        lines = lines_of(power)
-        table = None if _is_as_written(book, sheet, lines) else book.table(sheet)
-        if not table or not table.columns:
-            continue
-        columns = [column.name for column in sheet.columns if column.name in table.columns and not column.shown]
-        unmatched = Counter(_words(line, columns) for line in lines)
-        edited = []
-        for row in table.rows:
-            words = _words(row.cells, columns)
-            unmatched[words] -= 1
-            if unmatched[words] < 0:
-                edited.append(row)
-        if edited:
-            more = f" (and {plural(len(edited) - 1, 'other')})" if edited[1:] else ""
-            yield edited[0].locate(Problem("ledger-stands", f"this row{more} is not as the ledger has it; {_WAY_OUT}"))
-        elif missing := unmatched.total():
-            message = f"this sheet lacks {plural(missing, 'row')} that the ledger has; {_WAY_OUT}"
-            yield Problem("ledger-stands", message, file=book.name, sheet=sheet.name)
-
-
-def _is_as_written(book: Spreadsheet, sheet: Sheet, lines: list[RowValues]) -> bool:
-    """Cell for cell. It nearly always is, and this is much quicker than reading it as a table."""
-    position = {column.name: at for at, column in enumerate(sheet.columns, 1)}
-    header: RowValues = {name: name for name in position}
-    written = [{position[name]: _as_read(value) for name, value in line.items()} for line in (header, *lines)]
-    with suppress(Refused):
-        return [[row.cells for row in book.grid(title).lines] for title in book.titles_of(sheet.name)] == [written]
-    return False
-
-
-def _as_read(value: object) -> Cell:
-    return Cell("text", value) if isinstance(value, str) else number_cell(float(str(value)))
-
-
-def _words(cells: Mapping[str, object], columns: list[str]) -> tuple[str, ...]:
-    return tuple(name_key(_as_read(cells.get(column, "")).text) for column in columns)
-
-
 S = TypeVar("S", bound=Struct)
-
 _PROPOSING = ("Magic", "Artificing allowance")
 """The labels of the Power sheet that describe the power and not the file."""
 
@@ -111,30 +51,25 @@ class Header(Struct, frozen=True):
 
 
 def read_header(book: Spreadsheet, now: int | None = None) -> Header:
-    """Given the open turn, a month needs no year."""
-    table = book.table(POWER) if book.has(POWER.name) else None
-    row = table.rows[0] if table else Row({}, 0, book.name)
+    """Read the Power sheet. Given the open turn, a month needs no year, but a bare number is never a month."""
+    table = book.named_table(POWER)
+    row = table.rows[0] if table.rows else Row({}, 0, book.name)
     cells = Cells(replace(row, problems=tuple(p for p in row.problems if p.column not in _PROPOSING)))
     return Header(
         cells.get("Name", parse_name, ""),
-        cells.get("Turn", lambda text: _parse_month(text, now), None),
+        cells.get("Turn", lambda text: parse_turn(text, None if text.isdigit() else now), None),
         cells.get("Ledger", parse_stamp, None),
         cells.get("Figures confirmed", parse_yes_no, False),
         row,
-        (table.problems if table else []) + cells.problems,
+        table.problems + cells.problems,
     )
-
-
-def _parse_month(text: str, now: int | None) -> int:
-    """A bare number could be a count of turns."""
-    return parse_turn(text, None if text.isdigit() else now)
 
 
 def read_submission(
     book: Spreadsheet, digest: str, power: Power, situation: Situation, baseline: Power | None = None
 ) -> tuple[Submission, list[Problem]]:
-    """The submission and its warnings. `baseline` is the power as it was when the workbook was written."""
-    warnings = [*book.unread_sheets(), *unread_records(book)]
+    """Return the submission and its warnings. `baseline` is the power when the workbook was written."""
+    warnings = [*book.unread_sheets(), *_unread_records(book)]
     if not (orders := book.table(ORDERS)):
         message = (
             "this workbook has no Orders sheet; add one (an empty one is a pass), or correct its name, "
@@ -148,7 +83,8 @@ def read_submission(
         message = f"there are no orders here, so {power.name} passes; if you meant to give some, send the right file"
         warnings.append(Problem("empty-orders", message, file=book.name, sheet="" if book.is_csv else ORDERS.name))
 
-    reading, confirms = RosterReading(book, situation.rules, situation.turn), False
+    reading = RosterReading(book, situation.rules, situation.turn)
+    confirms = False
     for row in reading.table(POWER):
         confirms = Cells(row).get("Figures confirmed", parse_yes_no, False)
         reading.named[POWER.name][""] = row
@@ -162,40 +98,37 @@ def read_submission(
         spellbook=_spellbook(reading, power),
         proposals=tuple(differences(power, stated, reading.columns)) if describes_power else (),
         confirms=confirms,
-        claims=keep_claims(reading),
+        claims=claims_to_keep(reading),
     )
     ignored = [
         replace(p, code="ledger-stands", message=f"not read, so the ledger stands: {p.message}")
         for p in reading.problems
     ]
     if book.written_by_loe:
-        ignored += edits_to_records(book, baseline or power, situation.catalogue)
-    return submission, [*warnings, *reading.warnings, *ignored, *_overruled(reading, stated, power)]
+        ignored += _edits_to_records(book, baseline or power, situation.catalogue)
+    return submission, [
+        *warnings,
+        *reading.warnings,
+        *ignored,
+        *dict.fromkeys(_overruled_edits(reading, stated, power)),
+    ]
 
 
-def read_spells(book: Spreadsheet, power: Power, situation: Situation) -> dict[str, Spell]:
-    """The power's spellbook as it would be once this workbook was sent."""
-    reading = RosterReading(book.mapped(power.mapping), situation.rules, situation.turn)
-    read_spellbook(reading)
-    spells = _spellbook(reading, power)
-    return power.spellbook if spells is None else {name_key(spell.name): spell for spell in spells}
-
-
-def _spellbook(reading: RosterReading, power: Power) -> tuple[Spell, ...] | None:
-    """None if the sheet is absent or cannot be read. A spell whose row has a fault stays as it was."""
-    if SPELLBOOK.name not in reading.columns or SPELLBOOK.name in reading.broken:
-        return None
-    spells = power.spellbook | reading.power.spellbook
-    return tuple(spells[key] for key in reading.named[SPELLBOOK.name] if key in spells)
+def _unread_records(book: Spreadsheet) -> Iterator[Problem]:
+    own = with_own_records(book)
+    for sheet in (CASTINGS, BUILDS, ASSETS):
+        for title in map(tidy, [] if own.has(sheet.name) else book.titles_of(sheet.name)):
+            message = f"the sheet '{title}' is not read with orders, though loe keeps it as your own; {_WAY_OUT}"
+            yield Problem(UNREAD, message, title, file=book.name, sheet=title)
 
 
 def _rebased(stated: Power, baseline: Power, power: Power) -> Power:
-    """The power as it is now, with whatever the player changed since the baseline."""
+    """Return the power as it is now, with whatever the player changed since the baseline."""
     kept = _merged(stated, baseline, power)
     kept.magic = stated.magic if stated.magic != baseline.magic else power.magic
-    kept.resources = _records(stated.resources, baseline.resources, power.resources)
-    kept.mages = _records(stated.mages, baseline.mages, power.mages)
-    kept.units = _records(stated.units, baseline.units, power.units)
+    kept.resources = _merged_by_key(stated.resources, baseline.resources, power.resources)
+    kept.mages = _merged_by_key(stated.mages, baseline.mages, power.mages)
+    kept.units = _merged_by_key(stated.units, baseline.units, power.units)
     for key, unit in stated.units.items():
         if (was := baseline.units.get(key)) and (now := power.units.get(key)):
             is_left_alone = deployment(unit) == deployment(was) and bool(was.batches or unit.place == was.place)
@@ -210,8 +143,14 @@ def _rebased(stated: Power, baseline: Power, power: Power) -> Power:
     return kept
 
 
-def _records(stated: Mapping[str, S], baseline: Mapping[str, S], current: Mapping[str, S]) -> dict[str, S]:
-    """One that the baseline has and the power lacks was taken back by an undo, and is not proposed again."""
+def _merged(stated: S, was: S, now: S) -> S:
+    """Return the record as it is now, with the fields that the player changed."""
+    fields = stated.__struct_fields__
+    return replace(now, **{name: value for name in fields if (value := getattr(stated, name)) != getattr(was, name)})
+
+
+def _merged_by_key(stated: Mapping[str, S], baseline: Mapping[str, S], current: Mapping[str, S]) -> dict[str, S]:
+    """Merge each record. One that the baseline has and the power lacks was undone, and is not proposed again."""
     return {
         key: _merged(record, baseline[key], current[key]) if key in baseline else record
         for key, record in stated.items()
@@ -219,36 +158,93 @@ def _records(stated: Mapping[str, S], baseline: Mapping[str, S], current: Mappin
     }
 
 
-def _merged(stated: S, was: S, now: S) -> S:
-    fields = stated.__struct_fields__
-    return replace(now, **{name: value for name in fields if (value := getattr(stated, name)) != getattr(was, name)})
+def _spellbook(reading: RosterReading, power: Power) -> tuple[Spell, ...] | None:
+    """Return the spells, or None if the sheet is absent or unreadable. One whose row has a fault stays as it was."""
+    if SPELLBOOK.name not in reading.columns or SPELLBOOK.name in reading.broken:
+        return None
+    spells = power.spellbook | reading.power.spellbook
+    return tuple(spells[key] for key in reading.named[SPELLBOOK.name] if key in spells)
 
 
-def _overruled(reading: RosterReading, stated: Power, power: Power) -> Iterator[Problem]:
-    """A warning for each edit to a figure that only orders and events can change."""
+def _edits_to_records(book: Spreadsheet, power: Power, catalogue: Catalogue) -> Iterator[Problem]:
+    """Warn of edits to Castings, Builds and Assets. Sorting the rows or deleting the sheet is no edit."""
+    records = ((CASTINGS, casting_lines), (BUILDS, build_lines), (ASSETS, partial(asset_lines, catalogue=catalogue)))
+    for sheet, lines_of in records:
+        if not book.has(sheet.name) or not set(book.titles_of(sheet.name)).isdisjoint(book.own_sheets):
+            continue
+        lines = lines_of(power)
+        table = None if _is_as_written(book, sheet, lines) else book.table(sheet)
+        if not table or not table.columns:
+            continue
+        columns = [column.name for column in sheet.columns if column.name in table.columns and not column.shown]
+        unmatched = Counter(_cell_keys(line, columns) for line in lines)
+        edited = []
+        for row in table.rows:
+            words = _cell_keys(row.cells, columns)
+            unmatched[words] -= 1
+            if unmatched[words] < 0:
+                edited.append(row)
+        if edited:
+            more = f" (and {plural(len(edited) - 1, 'other')})" if edited[1:] else ""
+            yield edited[0].locate(Problem("ledger-stands", f"this row{more} is not as the ledger has it; {_WAY_OUT}"))
+        elif missing := unmatched.total():
+            message = f"this sheet lacks {plural(missing, 'row')} that the ledger has; {_WAY_OUT}"
+            yield Problem("ledger-stands", message, file=book.name, sheet=sheet.name)
 
-    def edits() -> Iterator[tuple[str, str, str, str]]:
-        if stated.allowance != power.allowance:
-            yield POWER.name, "", "Artificing allowance", format_number(power.allowance)
-        for key, resource in stated.resources.items():
-            held = power.balance(power.resources.get(key, resource).name)
-            if stated.balance(resource.name) != held:
-                yield BUDGET.name, key, "Balance", format_number(held)
-        for key, mage in stated.mages.items():
-            if key in power.mages and mage.status != power.mages[key].status:
-                yield MAGES.name, key, "Status", power.mages[key].status
-        for key, unit in stated.units.items():
-            if unit.owned != (owned := power.units[key].owned if key in power.units else 0):
-                yield UNITS.name, key, "Batches", format_number(owned)
-            elif key in power.units and is_redeployed(power.units[key], unit):
-                yield UNITS.name, key, "Place", where_batches_are(power.units[key])
 
-    warnings = {}
-    for sheet, key, column, truth in edits():
+def _is_as_written(book: Spreadsheet, sheet: Sheet, lines: list[RowValues]) -> bool:
+    """Whether a sheet is unchanged, cell for cell. It nearly always is, and this is quicker than reading it."""
+    position = {column.name: at for at, column in enumerate(sheet.columns, 1)}
+    header: RowValues = {name: name for name in position}
+    written = [{position[name]: _as_read(value) for name, value in line.items()} for line in (header, *lines)]
+    with suppress(Refused):
+        return [[row.cells for row in book.grid(title).lines] for title in book.titles_of(sheet.name)] == [written]
+    return False
+
+
+def _as_read(value: object) -> Cell:
+    return Cell("text", value) if isinstance(value, str) else number_cell(float(str(value)))
+
+
+def _cell_keys(cells: Mapping[str, object], columns: list[str]) -> tuple[str, ...]:
+    return tuple(name_key(_as_read(cells.get(column, "")).text) for column in columns)
+
+
+def _overruled_edits(reading: RosterReading, stated: Power, power: Power) -> Iterator[Problem]:
+    """Yield a warning for each edit to a figure that only orders and events can change."""
+    for sheet, key, column, truth in _ledger_differences(stated, power):
         row = reading.named[sheet].get(key)
         if row and (column in row.cells or (column == "Status" and column in row.letters)):
-            message = (
-                f"the ledger has {truth} for this {column}, and the ledger stands; ask the moderator if it is wrong"
-            )
-            warnings[row.locate(Problem("ledger-stands", message, column))] = True
-    yield from warnings
+            cause = f"the ledger has {truth} for this {column}, and the ledger stands"
+            yield row.locate(Problem("ledger-stands", f"{cause}; ask the moderator if it is wrong", column))
+
+
+def _ledger_differences(stated: Power, power: Power) -> Iterator[tuple[str, str, str, str]]:
+    """Yield the sheet, the row's key, the column and the ledger's value of each such figure that differs."""
+    if stated.allowance != power.allowance:
+        yield POWER.name, "", "Artificing allowance", format_number(power.allowance)
+    for key, resource in stated.resources.items():
+        held = power.balance(power.resources.get(key, resource).name)
+        if stated.balance(resource.name) != held:
+            yield BUDGET.name, key, "Balance", format_number(held)
+    for key, mage in stated.mages.items():
+        if key in power.mages and mage.status != power.mages[key].status:
+            yield MAGES.name, key, "Status", power.mages[key].status
+    for key, unit in stated.units.items():
+        if unit.owned != (owned := power.units[key].owned if key in power.units else 0):
+            yield UNITS.name, key, "Batches", format_number(owned)
+        elif key in power.units and is_redeployed(power.units[key], unit):
+            yield UNITS.name, key, "Place", where_batches_are(power.units[key])
+
+
+def read_spells(book: Spreadsheet, power: Power, situation: Situation) -> dict[str, Spell]:
+    """Return the power's spellbook as it would be once this workbook was sent."""
+    reading = RosterReading(book.mapped(power.mapping), situation.rules, situation.turn)
+    read_spellbook(reading)
+    spells = _spellbook(reading, power)
+    return power.spellbook if spells is None else {name_key(spell.name): spell for spell in spells}
+
+
+def with_own_records(book: Spreadsheet) -> Spreadsheet:
+    """Return the file with Castings, Builds and Assets as the player's own tabs, unless loe wrote it."""
+    return book.with_own(CASTINGS).with_own(BUILDS).with_own(ASSETS)

@@ -1,4 +1,4 @@
-"""A grid read as a table with a header, or as labels with their values beside them."""
+"""Reads a grid as a table under a header, or as labels with their values beside them."""
 
 import re
 from collections import defaultdict
@@ -14,31 +14,271 @@ from loe.rules import limits
 from loe.rules.numbers import Mark, parse_number
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.rows import Row
-from loe.rules.text import join_with_and, name_key, tidy
+from loe.rules.text import name_key, tidy
 from loe.workbooks.layout.spec import Column
 from loe.workbooks.read.cells import (
-    by_column,
+    NOTE,
     decimal_mark,
-    familiar_columns,
+    hidden_row,
     is_blank,
-    is_remark,
-    is_struck_out,
     read_cells,
+    totals_row,
     unread,
     unread_block,
-    unread_columns,
-    unread_titles,
 )
 from loe.workbooks.read.headings import Headings
 
-Verdict: TypeAlias = Literal["data", "totals", "doubtful"]
-
-_LABEL = re.compile(r"(?:grand |sub[- ]?)?(?:totals?|sum)\b[ :]*(.*)")
+_Verdict: TypeAlias = Literal["data", "totals", "doubtful"]
+_TOTALS_LABEL = re.compile(r"(?:grand |sub[- ]?)?(?:totals?|sum)\b[ :]*(.*)")
 _FIGURE = re.compile(r"([-+\u2212]?\d[\d.,/ ]*)[^\W\d]*")
+_OPENINGS = ("//", "```", "~~~")
+_RULE = re.compile(r"[-=:|+ ]+")
 
 
-class Totals:
-    """Watches a table's rows go by, and judges each against the sums of those above it."""
+class SheetTable(Struct, frozen=True):
+    """The rows of a sheet, the known columns that it has, and whatever concerns the sheet as a whole."""
+
+    rows: list[Row] = field(default_factory=list)
+    columns: frozenset[str] = frozenset()
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    header: int = 0
+    """The number of its row."""
+    headings: dict[int, str] = field(default_factory=dict)
+    """By where they stand, the proper names of loe's columns."""
+    own: dict[int, str] = field(default_factory=dict)
+    """By where they stand, the headings of the other columns that hold anything."""
+
+
+class _BodyRow(Struct, frozen=True):
+    """A line's cells by column name, and the names of those that a merge brought down from above."""
+
+    line: GridRow
+    cells: dict[str, Cell]
+    merged: list[str]
+
+    @property
+    def address(self) -> str:
+        return address(self.line.number, min(self.line.cells))
+
+
+def read_table(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
+    """Read the rows under the header, skipping remarks, totals and what is struck out."""
+    start = _find_header(grid.lines, headings)
+    if start is None:
+        if all(_is_remark(line, {}) for line in grid.lines):
+            return SheetTable()
+        message = (
+            f"no header row was found; above the rows, add one that names the columns, such as {headings.examples}"
+        )
+        if origin.takes_mapping:
+            message += ', or say what yours are with --map "YOURS=COLUMN"'
+        raise Unreadable(message)
+    header = grid.lines[start]
+    titles = {address(header.number, at): cell for at, cell in header.cells.items()}
+    named = {at: column for at, cell in header.cells.items() if (column := headings.find(cell.text))}
+    body = [line for line in grid.lines[start + 1 :] if not _is_remark(line, named)]
+
+    filled = _by_column(body).keys()
+    matched, problems = headings.match(titles, origin, "column", {address(header.number, at) for at in filled})
+    columns = {at: named[at] for at in sorted(named) if address(header.number, at) in matched}
+    inputs = {at: column for at, column in columns.items() if not column.shown}
+    letters = {column.name: letter(at) for at, column in columns.items()}
+    shown = columns.keys() - inputs.keys()
+    if filled - shown:
+        problems += headings.missing(titles, origin, "column")
+
+    misspellings = headings.near_misses(titles, origin, "column")
+    warnings = misspellings + _above_header(grid.lines[:start], inputs, headings, origin)
+    entries = list(_body_rows(body, inputs, grid.merges))
+    kept, mark = _data_rows(entries, headings, origin, grid.mark, warnings)
+    check_length(len(kept), origin.sheet)
+
+    skipped = {entry.line.number for entry in entries} - {entry.line.number for entry in kept}
+    counted = [line for line in body if line.number not in skipped]
+    named_already = {fault.cell for fault in (*misspellings, *problems)}
+    familiar = _familiar_columns(columns, headings)
+    warnings += [w for w in _unread_columns(header, counted, familiar, headings, origin) if w.cell not in named_already]
+    rows = [_row(entry, header, letters, origin, mark) for entry in kept]
+    others = sorted((filled | header.cells.keys()) - familiar.keys())
+    own = {at: tidy(header.cells.get(at, Cell("text")).text) for at in others}
+    return SheetTable(rows, frozenset(letters), problems, warnings, header.number, familiar, own)
+
+
+def _find_header(lines: list[GridRow], headings: Headings) -> int | None:
+    """Find the first line that names every required column and one more; or else the closest to that.
+
+    A title or a pair of labels may name two columns too, so a line gives way to the next if that names more.
+    """
+    required = set(headings.required)
+    namings = (headings.named(line.cells.values()) for line in lines[:TITLE_ROWS])
+    best = None
+    best_score = (0, 1 if required else 0)
+    for index, (named, following) in enumerate(pairwise(chain(namings, [set[str]()]))):
+        if named >= required and len(named) > 1 and not following > named:
+            return index
+        score = (len(named & required), len(named))
+        if score > best_score:
+            best = index
+            best_score = score
+    return best
+
+
+def _is_remark(line: GridRow, columns: dict[int, Column]) -> bool:
+    """Whether a line is a `// comment`, a code fence or a Markdown `|---|`. A Note may start in any way."""
+    texts = {at: cell.text.strip() for at, cell in sorted(line.cells.items()) if not is_blank(cell)}
+    if not texts:
+        return True
+    at, first = next(iter(texts.items()))
+    if first.startswith(_OPENINGS):
+        return at not in columns or columns[at].name != NOTE
+    return all(_RULE.fullmatch(text) for text in texts.values()) and any(len(text) > 1 for text in texts.values())
+
+
+def _by_column(lines: list[GridRow]) -> dict[int, list[GridRow]]:
+    """For each column that holds anything, the lines that fill it."""
+    filling = defaultdict(list)
+    for line in lines:
+        for at, cell in line.cells.items():
+            if not is_blank(cell):
+                filling[at].append(line)
+    return dict(sorted(filling.items()))
+
+
+def _above_header(lines: list[GridRow], inputs: dict[int, Column], headings: Headings, origin: Origin) -> list[Problem]:
+    warnings = []
+    titles = []
+    for line in lines:
+        if _looks_like_data(line, inputs):
+            message = "this row is above the header, so it is not read; if it should be, move it below"
+            warnings.append(origin.problem(message, address(line.number, min(line.cells)), code="skipped-row"))
+        elif not _is_remark(line, {}):
+            titles.append(line)
+    return warnings + _unread_titles(titles, headings, origin)
+
+
+def _looks_like_data(line: GridRow, inputs: dict[int, Column]) -> bool:
+    """Whether a line above the header is more than a title, as after a sort that took the header along."""
+    required = {at: column for at, column in inputs.items() if column.required}
+    if not required or not required.keys() <= line.cells.keys():
+        return False
+    if choices := {at: column.choices for at, column in required.items() if column.choices}:
+        return any(name_key(line.cells[at].text) in map(name_key, words) for at, words in choices.items())
+    return any(line.cells[at].text.isdigit() for at in inputs.keys() & line.cells.keys())
+
+
+def _unread_titles(lines: list[GridRow], headings: Headings, origin: Origin) -> list[Problem]:
+    """One warning for all that is above the header."""
+    cells = [
+        (line.number, at, cell.text)
+        for line in lines
+        for at, cell in line.cells.items()
+        if not is_blank(cell) and not headings.is_silenced(cell.text)
+    ]
+    if not cells:
+        return []
+    rows, columns, texts = zip(*cells, strict=True)
+    first = address(min(rows), min(columns))
+    last = address(max(rows), max(columns))
+    return [unread_block(origin, texts[0], first, last, is_title=True)]
+
+
+def _body_rows(lines: list[GridRow], inputs: dict[int, Column], merges: Merges) -> Iterator[_BodyRow]:
+    """Yield the lines with something in a column that is read. A cell merged down several counts in each."""
+    spans: dict[str, tuple[int, Cell]] = {}
+    for line in lines:
+        own = {at: cell for at, cell in line.cells.items() if at in inputs and not is_blank(cell)}
+        if not own:
+            continue
+        cells = {inputs[at].name: cell for at, cell in own.items()}
+        merged = {name: cell for name, (last, cell) in spans.items() if line.number <= last and name not in cells}
+        for at, cell in own.items():
+            if corner := merges.get((line.number, at)):
+                spans[inputs[at].name] = corner[0], cell
+        yield _BodyRow(line, cells | merged, list(merged))
+
+
+def _data_rows(
+    entries: list[_BodyRow], headings: Headings, origin: Origin, implied: Mark, warnings: list[Problem]
+) -> tuple[list[_BodyRow], Mark]:
+    """Return all but repeated headers, totals and what is struck out; and the decimal mark of their figures."""
+    standing = []
+    for entry in entries:
+        if _is_struck_out({name: cell for name, cell in entry.cells.items() if name not in entry.merged}):
+            message = "this row is struck through, so it does not count; if it should, take the line off"
+            warnings.append(origin.problem(message, entry.address, code="struck-through"))
+        elif not _repeats_header(entry, headings):
+            standing.append(entry)
+    mark = decimal_mark((item for entry in standing for item in entry.cells.items()), implied)
+    totals = _TotalsDetector(headings.required, mark)
+    kept = []
+    for entry in standing:
+        verdict = totals.judge(entry.cells, entry.line.cells[min(entry.line.cells)])
+        if verdict == "data":
+            kept.append(entry)
+        elif verdict == "doubtful":
+            warnings.append(totals_row(origin, entry.address))
+    return kept, mark
+
+
+def _is_struck_out(cells: dict[str, Cell]) -> bool:
+    """Whether all of a row is struck through. A Note beside it may say why."""
+    deciding = [cell for name, cell in cells.items() if name != NOTE] or list(cells.values())
+    return all(cell.struck == "all" for cell in deciding)
+
+
+def _repeats_header(entry: _BodyRow, headings: Headings) -> bool:
+    if any(name not in entry.cells for name in headings.required):
+        return False
+    return all(headings.named([cell]) == {name} for name, cell in entry.cells.items())
+
+
+def _familiar_columns(columns: dict[int, Column], headings: Headings) -> dict[int, str]:
+    """Return the names of the columns that are read or that loe filled in.
+
+    A player's own sheet may happen to have an `Ether cost`, so shown columns count only if most are there.
+    """
+    present = sum(column.shown for column in columns.values())
+    has_estimates = headings.written_by_loe or 2 * present > sum(column.shown for column in headings.columns)
+    return {at: column.name for at, column in columns.items() if has_estimates or not column.shown}
+
+
+def _unread_columns(
+    header: GridRow, body: list[GridRow], familiar: dict[int, str], headings: Headings, origin: Origin
+) -> list[Problem]:
+    """A warning for each column of the body that is filled, and is neither read nor loe's own."""
+    warnings = []
+    for at, lines in _by_column(body).items():
+        title = header.cells.get(at)
+        if title is None or is_blank(title):
+            text = lines[0].cells[at].text
+            if not headings.is_silenced(text):
+                warnings.append(unread_block(origin, text, address(lines[0].number, at), address(lines[-1].number, at)))
+        elif at not in familiar and not headings.is_silenced(title.text):
+            warnings.append(unread(origin, "column", title.text, address(header.number, at)))
+    return warnings
+
+
+def _row(entry: _BodyRow, header: GridRow, letters: dict[str, str], origin: Origin, mark: Mark) -> Row:
+    line = entry.line
+    addresses = {name: f"{letters[name]}{line.number}" for name in entry.cells}
+    cells, problems = read_cells(entry.cells, addresses, origin, mark)
+    last = max(line.cells)
+    if header.fields and last > header.fields:
+        message = "this row has more cells than the header; put quotes around any cell that holds a comma or semicolon"
+        problems.append(origin.problem(message, address(line.number, last)))
+    warnings = [
+        origin.problem(f"this {name} is merged with the one above, and counts for each row", at, name, "merged-cell")
+        for name, at in addresses.items()
+        if name in entry.merged
+    ]
+    if line.hidden:
+        warnings.append(hidden_row(origin, next(iter(addresses.values()))))
+    return Row(cells, line.number, origin.file, origin.sheet, letters, mark, tuple(problems), tuple(warnings))
+
+
+class _TotalsDetector:
+    """Tells rows of totals from data, by comparing each row with the sums of those above it."""
 
     def __init__(self, required: list[str], mark: Mark) -> None:
         self._required = required
@@ -47,16 +287,16 @@ class Totals:
         self._sums: dict[str, Fraction] = defaultdict(Fraction)
         self._rows = 0
 
-    def judge(self, cells: dict[str, Cell], first: Cell) -> Verdict:
-        """`first` is the row's leftmost cell, in whatever column. A doubtful row is skipped too, but with a warning."""
+    def judge(self, cells: dict[str, Cell], first: Cell) -> _Verdict:
+        """Judge the next row, whose leftmost cell is `first`. A doubtful row is skipped with a warning."""
         verdict = self._verdict(cells, first) if self._rows else "data"
         if verdict == "data":
             self._unsummed.append(cells)
             self._rows += 1
         return verdict
 
-    def _verdict(self, cells: dict[str, Cell], first: Cell) -> Verdict:
-        label = _LABEL.fullmatch(name_key(first.text[: limits.NAME_LENGTH]))
+    def _verdict(self, cells: dict[str, Cell], first: Cell) -> _Verdict:
+        label = _TOTALS_LABEL.fullmatch(name_key(first.text[: limits.NAME_LENGTH]))
         if not label and (self._rows < 2 or any(name in cells for name in self._required)):
             return "data"
         rest = {name: cell for name, cell in cells.items() if not (label and cell is first)}
@@ -84,194 +324,8 @@ class Totals:
             return None
 
 
-class SheetTable(Struct, frozen=True):
-    """The rows of a sheet, the known columns that it has, and whatever concerns the sheet as a whole."""
-
-    rows: list[Row] = field(default_factory=list)
-    columns: frozenset[str] = frozenset()
-    problems: list[Problem] = field(default_factory=list)
-    warnings: list[Problem] = field(default_factory=list)
-    header: int = 0
-    """The number of its row."""
-    headings: dict[int, str] = field(default_factory=dict)
-    """By where they stand, the proper names of loe's columns."""
-    own: dict[int, str] = field(default_factory=dict)
-    """By where they stand, the headings of the other columns that hold anything."""
-
-
-class _Entry(Struct, frozen=True):
-    """A line's cells by column name, and the names of those that a merge brought down from above."""
-
-    line: GridRow
-    cells: dict[str, Cell]
-    merged: list[str]
-
-    @property
-    def address(self) -> str:
-        return address(self.line.number, min(self.line.cells))
-
-
-def read_table(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
-    start = _find_header(grid.lines, headings)
-    if start is None:
-        if all(is_remark(line, {}) for line in grid.lines):
-            return SheetTable()
-        names = join_with_and(headings.required or [headings.columns[0].name])
-        message = f"no header row was found; above the rows, add one that names the columns, such as {names}"
-        if origin.takes_mapping:
-            message += ', or say what yours are with --map "YOURS=COLUMN"'
-        raise Unreadable(message)
-    header = grid.lines[start]
-    titles = {address(header.number, at): cell for at, cell in header.cells.items()}
-    named = {at: column for at, cell in header.cells.items() if (column := headings.find(cell.text))}
-    body = [line for line in grid.lines[start + 1 :] if not is_remark(line, named)]
-
-    filled = by_column(body).keys()
-    matched, problems = headings.match(titles, origin, "column", {address(header.number, at) for at in filled})
-    columns = {at: named[at] for at in sorted(named) if address(header.number, at) in matched}
-    inputs = {at: column for at, column in columns.items() if not column.shown}
-    letters = {column.name: letter(at) for at, column in columns.items()}
-    shown = columns.keys() - inputs.keys()
-    if filled - shown:
-        problems += headings.missing(titles, origin, "column")
-
-    misspellings = headings.near_misses(titles, origin, "column")
-    warnings = misspellings + _above_header(grid.lines[:start], inputs, headings, origin)
-    entries = list(_entries(body, inputs, grid.merges))
-    kept, mark = _data_entries(entries, headings, origin, grid.mark, warnings)
-    check_length(len(kept), origin.sheet)
-
-    skipped = {entry.line.number for entry in entries} - {entry.line.number for entry in kept}
-    counted = [line for line in body if line.number not in skipped]
-    named_already = {fault.cell for fault in (*misspellings, *problems)}
-    familiar = familiar_columns(columns, headings)
-    warnings += [w for w in unread_columns(header, counted, familiar, headings, origin) if w.cell not in named_already]
-    rows = [_row(entry, header, letters, origin, mark) for entry in kept]
-    others = sorted((filled | header.cells.keys()) - familiar.keys())
-    own = {at: tidy(header.cells.get(at, Cell("text")).text) for at in others}
-    return SheetTable(rows, frozenset(letters), problems, warnings, header.number, familiar, own)
-
-
-def _above_header(lines: list[GridRow], inputs: dict[int, Column], headings: Headings, origin: Origin) -> list[Problem]:
-    warnings = []
-    titles = []
-    for line in lines:
-        if _looks_like_data(line, inputs):
-            message = "this row is above the header, so it is not read; if it should be, move it below"
-            warnings.append(origin.problem(message, address(line.number, min(line.cells)), code="skipped-row"))
-        elif not is_remark(line, {}):
-            titles.append(line)
-    return warnings + unread_titles(titles, headings, origin)
-
-
-def _data_entries(
-    entries: list[_Entry], headings: Headings, origin: Origin, implied: Mark, warnings: list[Problem]
-) -> tuple[list[_Entry], Mark]:
-    """All but repeated headers, totals and what is struck out; and the decimal mark of their figures."""
-    standing = []
-    for entry in entries:
-        if is_struck_out({name: cell for name, cell in entry.cells.items() if name not in entry.merged}):
-            message = "this row is struck through, so it does not count; if it should, take the line off"
-            warnings.append(origin.problem(message, entry.address, code="struck-through"))
-        elif not _repeats_header(entry, headings):
-            standing.append(entry)
-    mark = decimal_mark((item for entry in standing for item in entry.cells.items()), implied)
-    totals = Totals(headings.required, mark)
-    kept = []
-    for entry in standing:
-        verdict = totals.judge(entry.cells, entry.line.cells[min(entry.line.cells)])
-        if verdict == "data":
-            kept.append(entry)
-        elif verdict == "doubtful":
-            message = "this was taken for a row of totals and is not read; if it is not one, give it another name"
-            warnings.append(origin.problem(message, entry.address, code="skipped-row"))
-    return kept, mark
-
-
-def _find_header(lines: list[GridRow], headings: Headings) -> int | None:
-    """The first line that names every required column and one more; failing that, the one that comes closest.
-
-    A title or a pair of labels may name two columns too, so a line gives way to the next if that names more.
-    """
-    required = set(headings.required)
-    namings = (headings.named(line.cells.values()) for line in lines[:TITLE_ROWS])
-    best = None
-    best_score = (0, 1 if required else 0)
-    for index, (named, following) in enumerate(pairwise(chain(namings, [set[str]()]))):
-        if named >= required and len(named) > 1 and not following > named:
-            return index
-        score = (len(named & required), len(named))
-        if score > best_score:
-            best = index
-            best_score = score
-    return best
-
-
-def _looks_like_data(line: GridRow, inputs: dict[int, Column]) -> bool:
-    """Whether a line above the header is more than a title, as after a sort that took the header along."""
-    required = {at: column for at, column in inputs.items() if column.required}
-    if not required or not required.keys() <= line.cells.keys():
-        return False
-    if choices := {at: column.choices for at, column in required.items() if column.choices}:
-        return any(name_key(line.cells[at].text) in map(name_key, words) for at, words in choices.items())
-    return any(line.cells[at].text.isdigit() for at in inputs.keys() & line.cells.keys())
-
-
-def _entries(lines: list[GridRow], inputs: dict[int, Column], merges: Merges) -> Iterator[_Entry]:
-    """The lines with something in a column that is read. A cell merged down several of them counts in each."""
-    spans: dict[str, tuple[int, Cell]] = {}
-    for line in lines:
-        own = {at: cell for at, cell in line.cells.items() if at in inputs and not is_blank(cell)}
-        if not own:
-            continue
-        cells = {inputs[at].name: cell for at, cell in own.items()}
-        merged = {name: cell for name, (last, cell) in spans.items() if line.number <= last and name not in cells}
-        for at, cell in own.items():
-            if corner := merges.get((line.number, at)):
-                spans[inputs[at].name] = corner[0], cell
-        yield _Entry(line, cells | merged, list(merged))
-
-
-def _repeats_header(entry: _Entry, headings: Headings) -> bool:
-    if any(name not in entry.cells for name in headings.required):
-        return False
-    return all(headings.named([cell]) == {name} for name, cell in entry.cells.items())
-
-
-def _row(entry: _Entry, header: GridRow, letters: dict[str, str], origin: Origin, mark: Mark) -> Row:
-    line = entry.line
-    addresses = {name: f"{letters[name]}{line.number}" for name in entry.cells}
-    cells, problems = read_cells(entry.cells, addresses, origin, mark)
-    last = max(line.cells)
-    if header.fields and last > header.fields:
-        message = "this row has more cells than the header; put quotes around any cell that holds a comma or semicolon"
-        problems.append(origin.problem(message, address(line.number, last)))
-    warnings = [
-        origin.problem(f"this {name} is merged with the one above, and counts for each row", at, name, "merged-cell")
-        for name, at in addresses.items()
-        if name in entry.merged
-    ]
-    if line.hidden:
-        warnings.append(hidden_row(origin, next(iter(addresses.values()))))
-    return Row(
-        cells,
-        number=line.number,
-        file=origin.file,
-        sheet=origin.sheet,
-        letters=letters,
-        mark=mark,
-        problems=tuple(problems),
-        warnings=tuple(warnings),
-    )
-
-
-def hidden_row(origin: Origin, cell: str) -> Problem:
-    message = "this row is hidden or filtered out, and still counts; if it should not, delete it"
-    return origin.problem(message, cell, code="hidden-row")
-
-
 def read_labels(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
-    """The row is number 1, and its `letters` hold each value's whole address."""
+    """Read a sheet of labels as one row. Its number is 1, and its `letters` hold each value's whole address."""
     if all(is_blank(cell) for line in grid.lines for cell in line.cells.values()):
         return SheetTable([Row({}, 1, origin.file, origin.sheet)])
     left = _label_column(grid, headings)
@@ -307,25 +361,6 @@ def read_labels(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     return SheetTable([row], frozenset(addresses), problems, warnings)
 
 
-def _last_merged(grid: Grid, line: GridRow, column: int) -> int:
-    """The last column that the cell covers."""
-    return grid.merges.get((line.number, column), (line.number, column))[1]
-
-
-def _stray_cells(grid: Grid, accounted: set[str], headings: Headings, origin: Origin) -> Iterator[Problem]:
-    """One warning for each column with cells that are no label, value or help."""
-    helps = {column.help for column in headings.columns}
-    for column, lines in by_column([line for line in grid.lines if not is_remark(line, {})]).items():
-        texts = {address(line.number, column): line.cells[column].text for line in lines}
-        if not helps.isdisjoint(texts.values()):
-            # Another version may word some of the help differently, so its place beside a label is what counts.
-            lines = [line for line in lines if not headings.named(line.cells.values())]
-        places = (address(line.number, column) for line in lines)
-        stray = [at for at in places if at not in accounted and not headings.is_silenced(texts[at])]
-        if stray:
-            yield unread_block(origin, texts[stray[0]], stray[0], stray[-1])
-
-
 def _label_column(grid: Grid, headings: Headings) -> int:
     named: dict[int, set[str]] = defaultdict(set)
     for line in grid.lines:
@@ -333,8 +368,8 @@ def _label_column(grid: Grid, headings: Headings) -> int:
             if column := headings.find(cell.text):
                 named[at].add(column.name)
     if not named:
-        names = join_with_and(headings.required or [headings.columns[0].name])
-        raise Unreadable(f"no labels were found; put labels such as {names} in one column and their values in the next")
+        way_out = f"put labels such as {headings.examples} in one column and their values in the next"
+        raise Unreadable(f"no labels were found; {way_out}")
     return max(sorted(named), key=lambda at: (len(named[at].intersection(headings.required)), len(named[at])))
 
 
@@ -344,3 +379,22 @@ def _value_column(labelled: list[GridRow], left: int, headings: Headings) -> int
     texts = [line.cells[nearest].text for line in labelled if nearest in line.cells]
     is_help = any(column.help in text for column in headings.columns if column.help for text in texts)
     return left + 1 if is_help else nearest
+
+
+def _last_merged(grid: Grid, line: GridRow, column: int) -> int:
+    """The last column that the cell covers."""
+    return grid.merges.get((line.number, column), (line.number, column))[1]
+
+
+def _stray_cells(grid: Grid, accounted: set[str], headings: Headings, origin: Origin) -> Iterator[Problem]:
+    """One warning for each column with cells that are no label, value or help."""
+    helps = {column.help for column in headings.columns}
+    for column, lines in _by_column([line for line in grid.lines if not _is_remark(line, {})]).items():
+        texts = {address(line.number, column): line.cells[column].text for line in lines}
+        if not helps.isdisjoint(texts.values()):
+            # Another version may word some of the help differently, so its place beside a label is what counts.
+            lines = [line for line in lines if not headings.named(line.cells.values())]
+        places = (address(line.number, column) for line in lines)
+        stray = [at for at in places if at not in accounted and not headings.is_silenced(texts[at])]
+        if stray:
+            yield unread_block(origin, texts[stray[0]], stray[0], stray[-1])

@@ -30,13 +30,12 @@ from loe.rules.text import join_with_and, name_key, parse_name, plural, unknown
 from loe.rules.units import Kind, parse_advancement
 from loe.workbooks.layout import CASTINGS, MAGES
 from loe.workbooks.read.months import coming_turn, coming_week, recent_week
-from loe.workbooks.read.roster.context import RosterReading, RowValues, line, one_of, parse_figure
+from loe.workbooks.read.roster.context import RosterReading, RowValues, choice_parser, parse_figure, row_values
 from loe.workbooks.read.roster.garrisons import position_cells, read_position
 from loe.workbooks.read.roster.units import find_unit
 
-WAIVED = "waived"
+_WAIVED = "waived"
 """The option that marks a casting which the moderator let past a limit."""
-
 _SPELL, _ENCHANTMENT, _SUMMONING = Form
 _FORMS_WITH = {
     "AoE": (_SPELL,),
@@ -49,17 +48,62 @@ _FORMS_WITH = {
     "Arrives": (_SUMMONING,),
 } | dict.fromkeys(("Batch", "ML", "Capabilities", "Price", "Jams", "dormant"), (_ENCHANTMENT,))
 _STATES_WITH = {"Ready": State.PREPARING, "Started": State.PREPARING, "Until": State.ACTIVE, "Arrives": State.ACTIVE}
-_parse_form = one_of("kind", Form)
-_parse_state = one_of("state", State)
-_parse_option = one_of("option", ("doomsday", "year", "store", "dormant", WAIVED), stored="store")
+_parse_form = choice_parser("kind", Form)
+_parse_state = choice_parser("state", State)
+_parse_option = choice_parser("option", ("doomsday", "year", "store", "dormant", _WAIVED), stored="store")
+_GIVEN_NAME = re.compile(r" no\. (\d{1,9})$")
+_parse_count = partial(parse_whole, least=1, most=limits.CASTINGS)
 
 
-def parse_options(text: str) -> set[str]:
+def read_castings(reading: RosterReading) -> None:
+    """Add the sheet's castings to the power. Enchantments that name no batch are placed after the others."""
+    power = reading.power
+    loads = _BatchLoads()
+    unplaced: list[tuple[Cells, Unit, list[Casting]]] = []
+    total = 0
+    for cells in reading.rows(CASTINGS, "a casting"):
+        if total > limits.CASTINGS:
+            continue
+        options = cells.get("Options", _parse_options, set[str]())
+        casting = _casting(reading, cells, options)
+        casters = _casters(reading, cells)
+        batches = list(cells.get("Batch", parse_batches, ()))
+        count = cells.number("Count", _parse_count, len(batches) or 1)
+        if len(batches) not in (0, 1, count):
+            cells.fault("Batch", f"this names {plural(len(batches), 'batch')} but Count is {count}; make them agree")
+        if (total := total + count) > limits.CASTINGS:
+            cells.fault("Count", f"a power holds at most {limits.CASTINGS:,} castings; list fewer", "over-limit")
+        if not casting:
+            continue
+        made = [
+            replace(casting, number=power.next_casting(), mage=mage, batch=batch)
+            for _, mage, batch in zip(range(count), cycle([m.name for m in casters] or [""]), cycle(batches or [0]))
+        ]
+        if casting.state is State.PREPARING:
+            made = list(_in_preparation(reading, cells, made, casters))
+        if not reading.is_faultless(CASTINGS, cells):
+            continue
+        for each in made:
+            power.put(each)
+        if unit := _enchanted_unit(power, casting):
+            if batches:
+                loads.load(cells, unit, made, waived=_WAIVED in options)
+            elif _WAIVED not in options:
+                unplaced.append((cells, unit, made))
+    for cells, unit, made in unplaced:
+        for each in loads.place(cells, unit, made):
+            power.put(each)
+        reading.problems += cells.problems
+    given = (int(found[1]) for casting in power.castings.values() if (found := _GIVEN_NAME.search(casting.name)))
+    power.castings_made = max([power.castings_made, *given])
+
+
+def _parse_options(text: str) -> set[str]:
     return {_parse_option(word) for word in re.split(r"[,;+ ]+", text) if word}
 
 
-def read_casting(reading: RosterReading, cells: Cells, options: set[str]) -> Casting | None:
-    """Without its number, mage, batch and time of preparation. None if the row does not say what it is."""
+def _casting(reading: RosterReading, cells: Cells, options: set[str]) -> Casting | None:
+    """Read a casting without its number, mage, batch and times. Return None if the row does not say what it is."""
     name = cells.get("Name", parse_name, "")
     magic = cells.get("Magic", partial(parse_magic, categories=reading.rules.categories), Magic())
     form = cells.get("Kind", _parse_form, None) if cells.has("Kind") else _SPELL
@@ -104,10 +148,10 @@ def _check_what_applies(cells: Cells, casting: Casting, options: set[str]) -> No
 
     for word, forms in _FORMS_WITH.items():
         if casting.form not in forms and (word in options or cells.has(word)):
-            message = (
-                f"{word} is only for {join_with_and(f'{form}s' for form in forms)}; remove it, or correct the Kind"
+            kinds = join_with_and(f"{form}s" for form in forms)
+            misfit(
+                "Options" if word in options else word, f"{word} is only for {kinds}; remove it, or correct the Kind"
             )
-            misfit("Options" if word in options else word, message)
     for column, state in _STATES_WITH.items():
         if casting.state is not state and cells.has(column):
             misfit(column, f"{column} is only for a casting that is {state}; clear it, or correct the State")
@@ -159,7 +203,7 @@ def _parse_jams(text: str, categories: Categories) -> tuple[str, ...]:
 
 
 def _summoning(reading: RosterReading, cells: Cells, casting: Casting, options: set[str]) -> Casting:
-    """One that came from another power names a being that the Units sheet lacks, and so has to state its Rank."""
+    """Read a summoning. One from another power names a being that Units lacks, and so must state its Rank."""
     cells.require("Unit", by="a summoning")
     name = cells.row.cells.get("Unit", "")
     rank = Rank.POSTULANT
@@ -171,7 +215,7 @@ def _summoning(reading: RosterReading, cells: Cells, casting: Casting, options: 
         name = unit.name
         rank = required_rank(unit.design.base_cost, unit.design.advancement, reading.rules)
     share = cells.number("Quantity", parse_positive, ONE)
-    if share > 1 and WAIVED not in options:
+    if share > 1 and _WAIVED not in options:
         message = (
             f"one summoning calls at most one batch, not {format_number(share)}; put the number of summonings in Count"
         )
@@ -181,8 +225,114 @@ def _summoning(reading: RosterReading, cells: Cells, casting: Casting, options: 
     return replace(casting, unit=name, share=share, rank=cells.get("Rank", parse_rank, rank))
 
 
-def casting_line(casting: Casting, *, waived: bool) -> RowValues:
-    """Without its Count and Batch."""
+def _casters(reading: RosterReading, cells: Cells) -> list[Mage]:
+    """Return the mages that the row names. A circle's castings go to its members in turn."""
+    name = cells.get("Mage", parse_name, "")
+    power = reading.power
+    members = power.members(name) if name else []
+    if name and not members and not reading.was_faulty(MAGES, name):
+        cells.fault("Mage", unknown("mage", name, power.mage_names()), "unknown-mage")
+    return [mage for mage in members if mage.status == "active"] or members
+
+
+def _in_preparation(
+    reading: RosterReading, cells: Cells, castings: list[Casting], casters: list[Mage]
+) -> Iterator[Casting]:
+    """Give each casting its times. With no dates, the work starts as soon as its mage is free."""
+    power = reading.power
+    now = first_week(reading.turn)
+    started = cells.get("Started", partial(recent_week, now=reading.turn), None)
+    ready = cells.get("Ready", partial(coming_week, now=reading.turn), None)
+    cells.require("Mage", by="a casting in preparation")
+    if ready is not None and ready < now:
+        cells.fault("Ready", f"{show_week(ready)} has passed; give a time to come, or change the State")
+    elif ready is not None and started is not None and started > ready:
+        cells.fault("Started", "this is later than Ready; correct one of them")
+    if casters and casters[0].status != "active":
+        message = f"{casters[0].name} is {casters[0].status} and prepares nothing; name another mage, or delete the row"
+        cells.fault("Mage", message, "mage-unavailable")
+    for casting in castings if casters else ():
+        mage = power.mages[name_key(casting.mage)]
+        usual = summoning_weeks(casting.level) if casting.form is _SUMMONING else spell_weeks(casting.level)
+        weeks = at_speed(usual, mage.speed)
+        if started is not None:
+            starts = started
+        else:
+            starts = max(now, mage.busy_until) if ready is None else max(0, ready - weeks)
+        ends = max(now, starts + weeks) if ready is None else ready
+        if reading.rules.one_preparation_at_a_time and ends > max(now, mage.busy_until):
+            power.put(replace(mage, busy_until=ends))
+        label = f"{show_turn(reading.turn)}; adopted; copy={casting.number}" if casting.then is State.ACTIVE else ""
+        yield replace(casting, starts=starts, ready=ends, label=label)
+
+
+def _enchanted_unit(power: Power, casting: Casting) -> Unit | None:
+    """Return the unit on one of whose batches the casting must sit. Summoned beings are no batches."""
+    unit = power.units.get(name_key(casting.unit))
+    if not unit or casting.form is not Form.ENCHANTMENT or casting.then is State.STORED:
+        return None
+    return None if unit.design.kind is Kind.SUMMONED and not unit.batches else unit
+
+
+class _BatchLoads:
+    """The capabilities that each batch of each unit carries so far."""
+
+    def __init__(self) -> None:
+        self.carried: dict[str, Counter[int]] = defaultdict(Counter)
+        self.heaps: dict[str, list[tuple[int, int]]] = {}
+        """Each unit's batches as (load, number), from when the first of its castings is placed."""
+
+    def load(self, cells: Cells, unit: Unit, castings: list[Casting], *, waived: bool = False) -> None:
+        """Count castings against the batches that they name, noting a fault if one is absent or overloaded."""
+        carried = self.carried[unit.name]
+        for casting in castings:
+            carried[casting.batch] += casting.capabilities
+        if missing := [casting.batch for casting in castings if casting.batch not in unit.batches]:
+            has = show_batches({number: batch.share for number, batch in unit.batches.items()}) or "none"
+            cells.fault("Batch", f"{unit.name} has no batch {missing[0]}; it has {has}", "enchantment-limit")
+        elif not waived and (over := [c.batch for c in castings if carried[c.batch] > MOST_PER_BATCH]):
+            message = (
+                f"batch {over[0]} of {unit.name} would carry {carried[over[0]]}, past the limit of {MOST_PER_BATCH}; "
+                f"remove one, or add the option {_WAIVED} if the moderator allowed it"
+            )
+            cells.fault("Batch" if cells.has("Batch") else "Unit", message, "enchantment-limit")
+
+    def place(self, cells: Cells, unit: Unit, castings: list[Casting]) -> list[Casting]:
+        """Puts each on a batch of its own: those that carry the fewest, lowest number first.
+
+        Castings that name their batches are all loaded before this.
+        """
+        carried = self.carried[unit.name]
+        if unit.name not in self.heaps:
+            self.heaps[unit.name] = sorted((carried[number], number) for number in unit.batches)
+        if len(heap := self.heaps[unit.name]) < len(castings):
+            message = f"this is for {plural(len(castings), 'batch')} and {unit.name} has {len(heap)}; correct one"
+            cells.fault("Count" if cells.has("Count") else "Unit", message, "enchantment-limit")
+            return []
+        placed = [replace(casting, batch=heapq.heappop(heap)[1]) for casting in castings]
+        self.load(cells, unit, placed)
+        for casting in placed:
+            heapq.heappush(heap, (carried[casting.batch], casting.batch))
+        return placed
+
+
+def casting_lines(power: Power) -> list[RowValues]:
+    """Return the rows of Castings, oldest first. Neighbours that differ at most in their batch share a row."""
+    carried: Counter[tuple[str, int]] = Counter()
+    runs: list[tuple[RowValues, list[int]]] = []
+    for _, casting in sorted(power.castings.items()):
+        carried[casting.unit, casting.batch] += casting.capabilities
+        over = carried[casting.unit, casting.batch] > MOST_PER_BATCH or not casting.batch
+        cells = _casting_cells(casting, waived=over and _enchanted_unit(power, casting) is not None)
+        if runs and runs[-1][0] == cells and _continues(runs[-1][1], casting.batch):
+            runs[-1][1].append(casting.batch)
+        else:
+            runs.append((cells, [casting.batch]))
+    return [cells | _count_and_batch(batches) for cells, batches in runs]
+
+
+def _casting_cells(casting: Casting, *, waived: bool) -> RowValues:
+    """Return a casting's row, without its Count and Batch."""
     spell = casting.form is _SPELL
     enchantment = casting.form is _ENCHANTMENT
     preparing = casting.state is State.PREPARING
@@ -192,10 +342,10 @@ def casting_line(casting: Casting, *, waived: bool) -> RowValues:
         "year": casting.year,
         "store": preparing and stored,
         "dormant": preparing and casting.then is State.DORMANT,
-        WAIVED: waived or casting.share > 1,
+        _WAIVED: waived or casting.share > 1,
     }
     usual_free = free_classes(casting.magic, 0, doomsday=casting.doomsday)
-    return line(
+    return row_values(
         {
             "Name": casting.name,
             "Kind": casting.form,
@@ -222,167 +372,12 @@ def casting_line(casting: Casting, *, waived: bool) -> RowValues:
     )
 
 
-_GIVEN_NAME = re.compile(r" no\. (\d{1,9})$")
-_parse_count = partial(parse_whole, least=1, most=limits.CASTINGS)
-
-
-def read_castings(reading: RosterReading) -> None:
-    power = reading.power
-    army = _Army()
-    unplaced: list[tuple[Cells, Unit, list[Casting]]] = []
-    total = 0
-    for cells in reading.rows(CASTINGS, "a casting"):
-        if total > limits.CASTINGS:
-            continue
-        options = cells.get("Options", parse_options, set[str]())
-        casting = read_casting(reading, cells, options)
-        crew = _crew(reading, cells)
-        batches = list(cells.get("Batch", parse_batches, ()))
-        count = cells.number("Count", _parse_count, len(batches) or 1)
-        if len(batches) not in (0, 1, count):
-            cells.fault("Batch", f"this names {plural(len(batches), 'batch')} but Count is {count}; make them agree")
-        if (total := total + count) > limits.CASTINGS:
-            cells.fault("Count", f"a power holds at most {limits.CASTINGS:,} castings; list fewer", "over-limit")
-        if not casting:
-            continue
-        made = [
-            replace(casting, number=power.next_casting(), mage=mage, batch=batch)
-            for _, mage, batch in zip(range(count), cycle([m.name for m in crew] or [""]), cycle(batches or [0]))
-        ]
-        if casting.state is State.PREPARING:
-            made = list(_in_preparation(reading, cells, made, crew))
-        if not reading.is_sound(CASTINGS, cells):
-            continue
-        for each in made:
-            power.put(each)
-        if unit := _enchanted(power, casting):
-            if batches:
-                army.load(cells, unit, made, waived=WAIVED in options)
-            elif WAIVED not in options:
-                unplaced.append((cells, unit, made))
-    for cells, unit, made in unplaced:
-        for each in army.place(cells, unit, made):
-            power.put(each)
-        reading.problems += cells.problems
-    given = (int(found[1]) for casting in power.castings.values() if (found := _GIVEN_NAME.search(casting.name)))
-    power.castings_made = max([power.castings_made, *given])
-
-
-def _crew(reading: RosterReading, cells: Cells) -> list[Mage]:
-    """A circle's castings go to its members in turn."""
-    name = cells.get("Mage", parse_name, "")
-    power = reading.power
-    members = power.members(name) if name else []
-    if name and not members and not reading.was_faulty(MAGES, name):
-        cells.fault("Mage", unknown("mage", name, power.mage_names()), "unknown-mage")
-    return [mage for mage in members if mage.status == "active"] or members
-
-
-def _in_preparation(
-    reading: RosterReading, cells: Cells, castings: list[Casting], crew: list[Mage]
-) -> Iterator[Casting]:
-    """With no dates, the work starts as soon as its mage is free."""
-    power = reading.power
-    now = first_week(reading.turn)
-    started = cells.get("Started", partial(recent_week, now=reading.turn), None)
-    ready = cells.get("Ready", partial(coming_week, now=reading.turn), None)
-    cells.require("Mage", by="a casting in preparation")
-    if ready is not None and ready < now:
-        cells.fault("Ready", f"{show_week(ready)} has passed; give a time to come, or change the State")
-    elif ready is not None and started is not None and started > ready:
-        cells.fault("Started", "this is later than Ready; correct one of them")
-    if crew and crew[0].status != "active":
-        message = f"{crew[0].name} is {crew[0].status} and prepares nothing; name another mage, or delete the row"
-        cells.fault("Mage", message, "mage-unavailable")
-    for casting in castings if crew else ():
-        mage = power.mages[name_key(casting.mage)]
-        weeks = at_speed(
-            (summoning_weeks if casting.form is Form.SUMMONING else spell_weeks)(casting.level), mage.speed
-        )
-        if started is not None:
-            starts = started
-        else:
-            starts = max(now, mage.busy_until) if ready is None else max(0, ready - weeks)
-        ends = max(now, starts + weeks) if ready is None else ready
-        if reading.rules.one_preparation_at_a_time and ends > max(now, mage.busy_until):
-            power.put(replace(mage, busy_until=ends))
-        label = f"{show_turn(reading.turn)}; adopted; copy={casting.number}" if casting.then is State.ACTIVE else ""
-        yield replace(casting, starts=starts, ready=ends, label=label)
-
-
-def _enchanted(power: Power, casting: Casting) -> Unit | None:
-    """The unit on one of whose batches the casting has to sit. Summoned beings are no batches."""
-    unit = power.units.get(name_key(casting.unit))
-    if not unit or casting.form is not Form.ENCHANTMENT or casting.then is State.STORED:
-        return None
-    return None if unit.design.kind is Kind.SUMMONED and not unit.batches else unit
-
-
-class _Army:
-    """The capabilities that each batch of each unit carries so far."""
-
-    def __init__(self) -> None:
-        self.carried: dict[str, Counter[int]] = defaultdict(Counter)
-        self.heaps: dict[str, list[tuple[int, int]]] = {}
-        """Each unit's batches as (load, number), from when the first of its castings is placed."""
-
-    def load(self, cells: Cells, unit: Unit, castings: list[Casting], *, waived: bool = False) -> None:
-        carried = self.carried[unit.name]
-        for casting in castings:
-            carried[casting.batch] += casting.capabilities
-        if missing := [casting.batch for casting in castings if casting.batch not in unit.batches]:
-            has = show_batches({number: batch.share for number, batch in unit.batches.items()}) or "none"
-            cells.fault("Batch", f"{unit.name} has no batch {missing[0]}; it has {has}", "enchantment-limit")
-        elif not waived and (over := [c.batch for c in castings if carried[c.batch] > MOST_PER_BATCH]):
-            message = (
-                f"batch {over[0]} of {unit.name} would carry {carried[over[0]]}, past the limit of {MOST_PER_BATCH}; "
-                f"remove one, or add the option {WAIVED} if the moderator allowed it"
-            )
-            cells.fault("Batch" if cells.has("Batch") else "Unit", message, "enchantment-limit")
-
-    def place(self, cells: Cells, unit: Unit, castings: list[Casting]) -> list[Casting]:
-        """Puts each on a batch of its own: those that carry the fewest, lowest number first.
-
-        Castings that name their batches are all loaded before this.
-        """
-        carried = self.carried[unit.name]
-        if unit.name not in self.heaps:
-            self.heaps[unit.name] = sorted((carried[number], number) for number in unit.batches)
-        if len(heap := self.heaps[unit.name]) < len(castings):
-            message = f"this is for {plural(len(castings), 'batch')} and {unit.name} has {len(heap)}; correct one"
-            cells.fault("Count" if cells.has("Count") else "Unit", message, "enchantment-limit")
-            return []
-        placed = [replace(casting, batch=heapq.heappop(heap)[1]) for casting in castings]
-        self.load(cells, unit, placed)
-        for casting in placed:
-            heapq.heappush(heap, (carried[casting.batch], casting.batch))
-        return placed
-
-
-def casting_lines(power: Power) -> list[RowValues]:
-    """Oldest first. Neighbours that differ in nothing, or only in being on the next batch, share a row."""
-    carried: Counter[tuple[str, int]] = Counter()
-    runs: list[tuple[RowValues, list[int]]] = []
-    for _, casting in sorted(power.castings.items()):
-        carried[casting.unit, casting.batch] += casting.capabilities
-        over = carried[casting.unit, casting.batch] > MOST_PER_BATCH or not casting.batch
-        cells = casting_line(casting, waived=over and _enchanted(power, casting) is not None)
-        if runs and runs[-1][0] == cells and _continues(runs[-1][1], casting.batch):
-            runs[-1][1].append(casting.batch)
-        else:
-            runs.append((cells, [casting.batch]))
-    return [cells | _extent(batches) for cells, batches in runs]
-
-
 def _continues(batches: list[int], batch: int) -> bool:
-    first = batches[0]
-    last = batches[-1]
+    first, last = batches[0], batches[-1]
     return first == last == batch or (first > 0 and batch == last + 1 == first + len(batches))
 
 
-def _extent(batches: list[int]) -> RowValues:
-    first = batches[0]
-    last = batches[-1]
-    return line(
-        {"Count": len(batches) if batches[1:] else None, "Batch": f"#{first}-{last}" if last > first else first or None}
-    )
+def _count_and_batch(batches: list[int]) -> RowValues:
+    first, last = batches[0], batches[-1]
+    batch = f"#{first}-{last}" if last > first else first or None
+    return row_values({"Count": len(batches) if batches[1:] else None, "Batch": batch})

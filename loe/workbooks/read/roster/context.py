@@ -1,9 +1,10 @@
-"""A power being put together from its sheets, with every fault met on the way."""
+"""What the readers and writers of a power's sheets share."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import TypeAlias, TypeVar
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.power import Power
 from loe.rules.house import HouseRules
+from loe.rules.magic import Skill, parse_skill
 from loe.rules.numbers import SCALE, Mark, format_number, parse_decimal, parse_non_negative, round_up
 from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
@@ -20,43 +22,16 @@ from loe.workbooks.read.spreadsheet import Spreadsheet
 
 RowValues: TypeAlias = dict[str, str | int | Decimal]
 """One row to write, by column name. A blank cell is left out."""
-
-
-def line(cells: Mapping[str, str | int | Decimal | Fraction | None]) -> RowValues:
-    """None and empty text are blanks. A number that no decimal holds, such as 1/3, is written as text."""
-    return {column: _cell(value) for column, value in cells.items() if value is not None and value != ""}
-
-
-def _cell(value: str | int | Decimal | Fraction) -> str | int | Decimal:
-    if isinstance(value, str):
-        return str(value)
-    if isinstance(value, int):
-        return value
-    number = Fraction(value)
-    if number.denominator == 1:
-        return number.numerator
-    return format_number(number) if SCALE % number.denominator else round_up(number)
-
-
 T = TypeVar("T")
 D = TypeVar("D")
 S = TypeVar("S", bound=Struct)
 
 
-class _Amendment(Cells):
-    """A row of an update. A blank leaves a value as it is, so `none` stands for a blank where one is allowed."""
-
-    def __init__(self, row: Row, sheet: Sheet) -> None:
-        super().__init__(row)
-        optional = (column.name for column in sheet.columns if not column.required)
-        self._cleared = {name for name in optional if name_key(row.cells.get(name, "")) == "none"}
-
-    def get(self, column: str, parse: Callable[[str], T], default: D) -> T | D:
-        return default if column in self._cleared else super().get(column, parse, default)
-
-
 class RosterReading:
-    """A row with a fault adds nothing to the power. For an update, `before` is the power that the rows amend."""
+    """A power being put together from its sheets, with every fault met on the way.
+
+    A row with a fault adds nothing to the power. For an update, `before` is the power that the rows amend.
+    """
 
     def __init__(self, book: Spreadsheet, rules: HouseRules, turn: int, before: Power | None = None) -> None:
         self.book = book
@@ -74,8 +49,10 @@ class RosterReading:
         self.warnings: list[Problem] = []
 
     def table(self, sheet: Sheet) -> list[Row]:
-        if not self.book.has(sheet.name) or not (table := self.book.table(sheet)):
+        """Return a sheet's rows, noting its columns and the faults of the sheet as a whole."""
+        if not self.book.has(sheet.name):
             return []
+        table = self.book.named_table(sheet)
         self.columns[sheet.name] = table.columns
         self.problems += table.problems
         self.warnings += table.warnings
@@ -84,34 +61,37 @@ class RosterReading:
         return table.rows
 
     def rows(self, sheet: Sheet, what: str) -> Iterator[Cells]:
-        """Each row, with its required cells checked. The faults that the caller notes in it are collected too.
+        """Yield each row with its required cells checked, and collect the faults that the caller notes in it.
 
         Of an update's rows only the name is required here; `require_of_new` asks for the rest.
         """
         name, *others = sheet.columns
-        read = (
-            replace(sheet, columns=(name, *(replace(c, required=False) for c in others))) if self.is_update else sheet
-        )
+        lenient = replace(sheet, columns=(name, *(replace(column, required=False) for column in others)))
+        read = lenient if self.is_update else sheet
         rows = self.table(read)
-        required = [c.name for c in read.columns if c.required and c.name in self.columns.get(sheet.name, ())]
+        required = [column for column in read.required if column in self.columns.get(sheet.name, ())]
         for row in rows:
-            cells = _Amendment(row, sheet) if self.is_update else Cells(row)
+            cells = _UpdateCells(row, sheet) if self.is_update else Cells(row)
             cells.require(*required, by=what)
             yield cells
-            self.problems += cells.problems
+            self.problems += dict.fromkeys(cells.problems)
             self.warnings += row.warnings
 
     def require_of_new(self, sheet: Sheet, cells: Cells, what: str) -> None:
+        """In an update, require the remaining cells of a row that describes something new."""
         if self.is_update:
-            cells.require(
-                *(c.name for c in sheet.columns[1:] if c.required), by=f"{what} that {self.before.name} lacks"
-            )
+            cells.require(*sheet.required[1:], by=f"{what} that {self.before.name} lacks")
 
-    def is_sound(self, sheet: Sheet, cells: Cells) -> bool:
+    def skill(self, cells: Cells) -> Skill:
+        """Read the levels in a row's Magic."""
+        return cells.get("Magic", partial(parse_skill, categories=self.rules.categories), Skill())
+
+    def is_faultless(self, sheet: Sheet, cells: Cells) -> bool:
+        """Whether the row and its sheet have no fault so far."""
         return not cells.problems and sheet.name not in self.broken
 
-    def claim(self, sheet: Sheet, cells: Cells, column: str, names: Iterable[str]) -> None:
-        """Gives the names to this row, unless another row of the sheet has one of them."""
+    def claim_names(self, sheet: Sheet, cells: Cells, column: str, names: Iterable[str]) -> None:
+        """Give the names to this row, or note a fault if another row of the sheet has one of them."""
         taken = self.named[sheet.name]
         for name in filter(None, names):
             if (first := taken.setdefault(name_key(name), cells.row)) is not cells.row:
@@ -123,22 +103,51 @@ class RosterReading:
         return sheet.name in self.broken or name_key(name) in self.named[sheet.name]
 
     def warn(self, row: Row, column: str, code: str, message: str) -> None:
+        """Add a warning at the row's cell in that column."""
         self.warnings.append(row.locate(Problem(code, message, column)))
 
 
-def amended(was: S | None, stated: S, cells: Cells, fields: Mapping[str, str]) -> S:
-    """The record as it was, with those fields taken from `stated` whose columns the row fills."""
+class _UpdateCells(Cells):
+    """A row of an update. A blank leaves a value as it is, so `none` stands for a blank where one is allowed."""
+
+    def __init__(self, row: Row, sheet: Sheet) -> None:
+        super().__init__(row)
+        self._cleared = {name for name, text in row.cells.items() if name_key(text) == "none"} - set(sheet.required)
+
+    def get(self, column: str, parse: Callable[[str], T], default: D) -> T | D:
+        return default if column in self._cleared else super().get(column, parse, default)
+
+
+def apply_update(was: S | None, stated: S, cells: Cells, fields: Mapping[str, str]) -> S:
+    """Return the record as it was, with those fields taken from `stated` whose columns the row fills."""
     if was is None:
         return stated
     return replace(was, **{name: getattr(stated, name) for name, column in fields.items() if cells.has(column)})
 
 
-def one_of(what: str, choices: Iterable[T], **synonyms: T) -> Callable[[str], T]:
+def choice_parser(what: str, choices: Iterable[T], **synonyms: T) -> Callable[[str], T]:
+    """Return a parser for one of the choices or their synonyms. `what` names the value in a refusal."""
     known = {str(choice): choice for choice in choices}
     return lambda text: synonyms[name_key(text)] if name_key(text) in synonyms else choose(what, text, known)
 
 
 def parse_figure(text: str, mark: Mark) -> Decimal:
-    """An amount of 0 or more."""
+    """Read an amount of 0 or more."""
     parse_non_negative(text, mark)
     return parse_decimal(text, mark)
+
+
+def row_values(cells: Mapping[str, str | int | Decimal | Fraction | None]) -> RowValues:
+    """Return a row to write, without None and empty text. A number that no decimal holds, such as 1/3, is text."""
+    return {column: _cell(value) for column, value in cells.items() if value is not None and value != ""}
+
+
+def _cell(value: str | int | Decimal | Fraction) -> str | int | Decimal:
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, int):
+        return value
+    number = Fraction(value)
+    if number.denominator == 1:
+        return number.numerator
+    return format_number(number) if SCALE % number.denominator else round_up(number)

@@ -17,11 +17,11 @@ from loe.rules.rows import Cells
 from loe.rules.text import parse_name
 from loe.rules.units import Design
 from loe.workbooks.read.months import coming_turn
-from loe.workbooks.read.roster.context import RowValues, line
+from loe.workbooks.read.roster.context import RowValues, row_values
 
 
 def read_position(cells: Cells, now: int) -> str | Journey:
-    """The row's Place or, if it has an Arrives, the road to that place."""
+    """Read the row's Place or, if it has an Arrives, the journey to that place."""
     place = cells.get("Place", parse_name, "")
     due = cells.get("Arrives", partial(coming_turn, now=now), None)
     if due is None:
@@ -31,13 +31,14 @@ def read_position(cells: Cells, now: int) -> str | Journey:
 
 
 def position_cells(position: str | Journey) -> RowValues:
+    """Return the cells that `read_position` reads back."""
     if isinstance(position, Journey):
         return {"Place": position.to, "Arrives": show_turn(position.due)}
     return {"Place": position}
 
 
 def check_same_design(cells: Cells, first: Unit, stated: Design, row: int) -> None:
-    """A later row of a design may leave its figures blank, but may not contradict them."""
+    """Note a fault wherever a later row of a design contradicts the first. It may leave figures blank."""
     differing = (
         column
         for name, column in DESIGN_FIELDS.items()
@@ -49,7 +50,7 @@ def check_same_design(cells: Cells, first: Unit, stated: Design, row: int) -> No
 
 
 def read_garrison(unit: Unit, cells: Cells, position: str | Journey) -> dict[int, Batch]:
-    """The row's batches. Unless it gives their numbers, they are numbered on from those that the unit has."""
+    """Read the row's batches. Unless it gives their numbers, they follow on from those that the unit has."""
     count = cells.number("Batches", parse_non_negative, None)
     shares = cells.get("Batch numbers", parse_batches, None)
     if len(unit.batches) + (len(shares) if shares else count or 0) > limits.BATCHES:
@@ -60,22 +61,16 @@ def read_garrison(unit: Unit, cells: Cells, position: str | Journey) -> dict[int
         shares = {number: batch.share for number, batch in more.items() if number not in unit.batches}
     elif count is not None and count != sum(shares.values()):
         listed = format_number(sum(shares.values()))
-        cells.fault(
-            "Batch numbers",
-            f"these come to {listed} and Batches says {format_number(count)}; make them agree, or clear this",
-        )
+        message = f"these come to {listed} and Batches says {format_number(count)}; make them agree, or clear this"
+        cells.fault("Batch numbers", message)
     elif twice := {number: share for number, share in shares.items() if number in unit.batches}:
         message = f"an earlier row of {unit.name} has {show_batches(twice)}; a batch is in one place, so correct one"
         cells.fault("Batch numbers", message)
     return {number: unit.placed(Batch(share), position) for number, share in shares.items()}
 
 
-def with_garrison(unit: Unit, batches: dict[int, Batch]) -> Unit:
-    return replace(unit, batches=dict(sorted((unit.batches | batches).items())))
-
-
 def garrison_lines(unit: Unit) -> Iterator[tuple[Unit, RowValues]]:
-    """For each row, the unit with only that row's batches, and its cells. The home comes first, even if empty."""
+    """Yield for each row the unit with only that row's batches, and the cells. Home comes first, even if empty."""
     at_places = garrisons(unit)
     home = next((place for place in at_places if same_place(place, unit.place)), unit.place)
     rows: dict[str | Journey, dict[int, Fraction]] = {unit.place: at_places.pop(home, {})}
@@ -84,7 +79,7 @@ def garrison_lines(unit: Unit) -> Iterator[tuple[Unit, RowValues]]:
     for position, shares in rows.items():
         garrison = replace(unit, batches={number: unit.batches[number] for number in shares})
         numbers = show_batches(shares) if len(rows) > 1 or not _are_in_order(shares) else None
-        yield garrison, line({"Batches": garrison.owned, "Batch numbers": numbers, **position_cells(position)})
+        yield garrison, row_values({"Batches": garrison.owned, "Batch numbers": numbers, **position_cells(position)})
 
 
 def _are_in_order(shares: dict[int, Fraction]) -> bool:

@@ -16,22 +16,30 @@ from loe.modules.protocol import Memory
 from loe.rules import limits
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import first_week, show_week
-from loe.rules.magic import Skill, parse_skill, show_magic
+from loe.rules.magic import show_magic
 from loe.rules.numbers import parse_positive, parse_whole
 from loe.rules.ranks import Rank, parse_rank
 from loe.rules.rows import Cells
 from loe.rules.text import name_key, parse_name
 from loe.workbooks.layout import MAGES
-from loe.workbooks.read.roster.context import RosterReading, RowValues, amended, line, one_of, parse_figure
+from loe.workbooks.read.roster.context import (
+    RosterReading,
+    RowValues,
+    apply_update,
+    choice_parser,
+    parse_figure,
+    row_values,
+)
 from loe.workbooks.read.roster.garrisons import position_cells, read_position
 
 _STATUSES: tuple[Literal["active", "captive", "dead"], ...] = ("active", "captive", "dead")
-_parse_status = one_of("status", _STATUSES)
+_parse_status = choice_parser("status", _STATUSES)
 _parse_count = partial(parse_whole, least=1, most=limits.CIRCLE)
 _AMENDED = {name: column for name, column in MAGE_FIELDS.items() if name != "module"}
 
 
 def read_mages(reading: RosterReading) -> None:
+    """Add the sheet's mages to the power. A row with a Count is a circle of that many."""
     circles: dict[str, str] = {}
     sizes: Counter[str] = Counter()
     total = 0
@@ -49,67 +57,32 @@ def read_mages(reading: RosterReading) -> None:
         if count and mage.circle and name_key(mage.circle) != name_key(mage.name):
             cells.fault("Circle", "a row with a Count is a circle of its own; clear the Circle or the Count")
         circle = mage.name if count else mage.circle
-        names = _members(mage.name, count) if count else known or [mage.name]
+        names = _member_names(mage.name, count) if count else known or [mage.name]
         if len(names[-1]) > limits.NAME_LENGTH:
             cells.fault("Name", f"with a member's number, this name passes {limits.NAME_LENGTH} characters; shorten it")
         if circle and not count and name_key(circle) == name_key(mage.name):
             cells.fault("Circle", f"{circle} names both the mage and her circle; rename one of them")
         if circle and name_key(circle) not in circles:
-            reading.claim(MAGES, cells, "Name" if count else "Circle", [circle])
-        reading.claim(MAGES, cells, "Name", names)
+            reading.claim_names(MAGES, cells, "Name" if count else "Circle", [circle])
+        reading.claim_names(MAGES, cells, "Name", names)
         if circle:
             circle = circles.setdefault(name_key(circle), circle)
             sizes[circle] += len(names)
             if sizes[circle] - len(names) <= limits.CIRCLE < sizes[circle]:
                 cells.fault("Circle", f"a circle has at most {limits.CIRCLE:,} members; split it", "over-limit")
-        mages = _as_amended(reading, cells, [replace(mage, name=name, circle=circle) for name in names])
-        for each in mages if reading.is_sound(MAGES, cells) else ():
+        mages = _updated_mages(reading, cells, [replace(mage, name=name, circle=circle) for name in names])
+        for each in mages if reading.is_faultless(MAGES, cells) else ():
             reading.power.put(each)
     point_out_smaller_circles(reading, reading.before)
 
 
-def point_out_smaller_circles(reading: RosterReading, power: Power) -> None:
-    """A higher Count adds members, but a lower one does not say who is gone or how."""
-    for key, row in reading.named[MAGES.name].items():
-        stated = reading.power.members(key)
-        if "Count" not in row.cells or not stated or key in reading.power.mages:
-            continue
-        living = [mage for mage in power.members(key) if mage.status != "dead"]
-        if len(stated) < len(living):
-            circle = living[0].circle
-            event = f'loe event "{power.name}" {KILL.name} "{len(living) - len(stated)} {circle}"'
-            message = f"{circle} still has {len(living)} members; to lower its Count, the moderator uses {event}"
-            reading.warn(row, "Count", "ledger-stands", message)
-
-
-def _as_amended(reading: RosterReading, cells: Cells, stated: list[Mage]) -> list[Mage]:
-    """One row's mages, each with what the row leaves blank as it was."""
-    recruit = _recruit(reading.before.members(stated[0].circle)) if cells.has("Count") else None
-    before = [reading.before.mages.get(name_key(m.name)) or (recruit and replace(recruit, name=m.name)) for m in stated]
-    if not all(before):
-        reading.require_of_new(MAGES, cells, "a mage")
-    mages = [_with_module(cells, amended(was, mage, cells, _AMENDED)) for was, mage in zip(before, stated, strict=True)]
-    cells.problems = list(dict.fromkeys(cells.problems))
-    return mages
-
-
-def _recruit(circle: list[Mage]) -> Mage | None:
-    """What a higher Count adds to that circle, if its members are all alike."""
-    fresh = [replace(mage, name="", memory={}, status="active", busy_until=0) for mage in circle if mage.circle]
-    return fresh[0] if fresh and all(mage == fresh[0] for mage in fresh) else None
-
-
-def _members(circle: str, count: int) -> list[str]:
-    return [f"{circle} {number}" for number in range(1, count + 1)]
-
-
 def _mage(reading: RosterReading, cells: Cells) -> Mage:
-    """Without her module."""
+    """Read a row's mage, without her module."""
     position = read_position(cells, reading.turn)
     return Mage(
         cells.get("Name", parse_name, ""),
         cells.get("Rank", parse_rank, Rank.POSTULANT),
-        cells.get("Magic", partial(parse_skill, categories=reading.rules.categories), Skill()),
+        reading.skill(cells),
         circle=cells.get("Circle", parse_name, ""),
         upkeep=cells.number("Upkeep", parse_figure, ZERO),
         free_aoe=cells.number("Free AoE", parse_whole, 0),
@@ -120,8 +93,29 @@ def _mage(reading: RosterReading, cells: Cells) -> Mage:
     )
 
 
+def _member_names(circle: str, count: int) -> list[str]:
+    return [f"{circle} {number}" for number in range(1, count + 1)]
+
+
+def _updated_mages(reading: RosterReading, cells: Cells, stated: list[Mage]) -> list[Mage]:
+    """Return one row's mages, each keeping what the row leaves blank."""
+    recruit = _new_member(reading.before.members(stated[0].circle)) if cells.has("Count") else None
+    before = [reading.before.mages.get(name_key(m.name)) or (recruit and replace(recruit, name=m.name)) for m in stated]
+    if not all(before):
+        reading.require_of_new(MAGES, cells, "a mage")
+    return [
+        _with_module(cells, apply_update(was, mage, cells, _AMENDED)) for was, mage in zip(before, stated, strict=True)
+    ]
+
+
+def _new_member(circle: list[Mage]) -> Mage | None:
+    """Return the mage that a higher Count adds to that circle, if its members are all alike."""
+    fresh = [replace(mage, name="", memory={}, status="active", busy_until=0) for mage in circle if mage.circle]
+    return fresh[0] if fresh and all(mage == fresh[0] for mage in fresh) else None
+
+
 def _with_module(cells: Cells, mage: Mage) -> Mage:
-    """Settings that the row leaves blank stay as they are, unless it names another module."""
+    """Give the mage the row's module. Settings left blank stay as they are, unless it names another module."""
     held = mage.module
     typed = name_key(cells.row.cells.get("Module", ""))
     if typed == "none" or not (held or cells.has("Module")):
@@ -136,26 +130,45 @@ def _with_module(cells: Cells, mage: Mage) -> Mage:
     return replace(mage, module=Attachment(module, settings), memory=memory)
 
 
+def point_out_smaller_circles(reading: RosterReading, power: Power) -> None:
+    """Warn of each circle whose Count was lowered, which does not say who is gone or how."""
+    for key, row in reading.named[MAGES.name].items():
+        stated = reading.power.members(key)
+        if "Count" not in row.cells or not stated or key in reading.power.mages:
+            continue
+        living = [mage for mage in power.members(key) if mage.status != "dead"]
+        if len(stated) < len(living):
+            circle = living[0].circle
+            event = f'loe event "{power.name}" {KILL.name} "{len(living) - len(stated)} {circle}"'
+            message = f"{circle} still has {len(living)} members; to lower its Count, the moderator uses {event}"
+            reading.warn(row, "Count", "ledger-stands", message)
+
+
 def mage_lines(power: Power, situation: Situation) -> list[RowValues]:
+    """Return the rows of the Mages sheet. A circle whose members are alike is one row."""
     groups: dict[str, list[Mage]] = {}
     for mage in power.mages.values():
         groups.setdefault(mage.circle or mage.name, []).append(mage)
     lines: list[RowValues] = []
     for mages in groups.values():
         first = mages[0]
-        numbered = [mage.name for mage in mages] == _members(first.circle, len(mages))
+        numbered = [mage.name for mage in mages] == _member_names(first.circle, len(mages))
         if numbered and all(replace(m, name=first.name, busy_until=first.busy_until) == first for m in mages):
-            lines.append(line({"Name": first.circle, "Count": len(mages)}) | _line(mages, situation))
+            lines.append(row_values({"Name": first.circle, "Count": len(mages)}) | _shared_cells(mages, situation))
         else:
-            lines += [line({"Name": mage.name, "Circle": mage.circle}) | _line([mage], situation) for mage in mages]
+            lines += [
+                row_values({"Name": mage.name, "Circle": mage.circle}) | _shared_cells([mage], situation)
+                for mage in mages
+            ]
     return lines
 
 
-def _line(alike: list[Mage], situation: Situation) -> RowValues:
+def _shared_cells(alike: list[Mage], situation: Situation) -> RowValues:
     mage = alike[0]
     week = first_week(situation.turn)
     module = mage.module
-    return line(
+    condition = describe_memory(module, mage.memory, week, mage.rank.value, situation.rules) if module else ""
+    return row_values(
         {
             "Rank": str(mage.rank),
             "Magic": show_magic(mage.magic),
@@ -168,15 +181,13 @@ def _line(alike: list[Mage], situation: Situation) -> RowValues:
             "Status": None if mage.status == "active" else mage.status,
             "Module memory": show_pairs(mage.memory),
             "Free": _when_free(alike, week) if mage.status == "active" else None,
-            "Condition": describe_memory(module, mage.memory, week, mage.rank.value, situation.rules)
-            if module
-            else None,
+            "Condition": condition,
         }
     )
 
 
 def _when_free(mages: list[Mage], now: int) -> str:
-    """`now`, `from Y1 M5`, or for a circle `2 now, 1 from Y1 M5`."""
+    """Return `now`, `from Y1 M5`, or for a circle `2 now, 1 from Y1 M5`."""
     counts = Counter(sorted(max(now, mage.busy_until) for mage in mages))
     times = {"now" if week == now else f"from {show_week(week)}": count for week, count in counts.items()}
     return ", ".join(when if len(times) == 1 else f"{count} {when}" for when, count in times.items())

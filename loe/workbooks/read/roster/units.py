@@ -1,4 +1,4 @@
-"""The Units and Builds sheets."""
+"""The Units and Builds sheets: a power's designs, its batches of each, and those being built."""
 
 import re
 from contextlib import suppress
@@ -34,48 +34,18 @@ from loe.rules.units import (
 )
 from loe.workbooks.layout import BUILDS, UNITS
 from loe.workbooks.read.months import coming_turn
-from loe.workbooks.read.roster.context import RosterReading, RowValues, amended, line, one_of, parse_figure
-from loe.workbooks.read.roster.garrisons import (
-    check_same_design,
-    garrison_lines,
-    read_garrison,
-    read_position,
-    with_garrison,
+from loe.workbooks.read.roster.context import (
+    RosterReading,
+    RowValues,
+    apply_update,
+    choice_parser,
+    parse_figure,
+    row_values,
 )
-
-
-def parse_cost(text: str, mark: Mark = "") -> Fraction:
-    """Reads `20` and `20 PP`."""
-    return parse_non_negative(re.sub(r"(?i)pp$", "", text), mark)
-
-
-def check_stated_costs(reading: RosterReading, cells: Cells, unit: Unit) -> None:
-    """A total that is wrong only because its batch cost is wrong gets no warning of its own."""
-    each = cells.number("Batch cost", parse_cost, None)
-    together = cells.number("Total cost", parse_cost, None)
-    if cells.problems:
-        return
-    quote = quote_artifice(unit.design)
-    price = quote.cost.get(PP, ZERO)
-    if each is not None and round_up(each) != price:
-        message = (
-            f"{unit.name}: {format_number(each)} PP a batch is stated, "
-            f"where the formula gives {format_number(price)}: {quote.working[0]}"
-        )
-        reading.warn(cells.row, "Batch cost", "cost-differs", message)
-    total = quote_artifice(unit.design, unit.owned).cost.get(PP, ZERO)
-    if together is not None and round_up(together) != total and (each is None or each * unit.owned != together):
-        batches = plural(format_number(unit.owned), "batch")
-        message = (
-            f"{unit.name}: {format_number(together)} PP is stated for {batches}, "
-            f"where the formula gives {format_number(total)}"
-        )
-        reading.warn(cells.row, "Total cost", "cost-differs", message)
-
+from loe.workbooks.read.roster.garrisons import check_same_design, garrison_lines, read_garrison, read_position
 
 MOST_BATCHES = 10 * limits.BATCHES
 """Of all units together."""
-
 _NONE = Fraction(0)
 _TYPES: tuple[Literal["", "infantry", "vehicle"], ...] = ("", "infantry", "vehicle")
 _WEAPONS: tuple[Literal["", "IUU", "EU"], ...] = ("", "IUU", "EU")
@@ -87,12 +57,13 @@ KIND_WORDS = {
     **dict.fromkeys(("summon", "summons", "summoning"), Kind.SUMMONED),
 }
 TYPE_WORDS = _TYPES[1:]
-_parse_kind = one_of("kind", Kind, **KIND_WORDS)
-_parse_type = one_of("type", TYPE_WORDS)
-_parse_ranged = one_of("ranged upkeep", _WEAPONS[1:], no=_WEAPONS[0], none=_WEAPONS[0])
+_parse_kind = choice_parser("kind", Kind, **KIND_WORDS)
+_parse_type = choice_parser("type", TYPE_WORDS)
+_parse_ranged = choice_parser("ranged upkeep", _WEAPONS[1:], no=_WEAPONS[0], none=_WEAPONS[0])
 
 
 def read_units(reading: RosterReading) -> None:
+    """Add the sheet's units to the power. A design's second row, at another place, is one more garrison."""
     units: dict[str, Unit] = {}
     positions: set[tuple[str, str]] = set()
     held = 0
@@ -109,54 +80,19 @@ def read_units(reading: RosterReading) -> None:
             continue
         batches = read_garrison(unit, cells, position)
         if not reading.is_update:
-            _check_parts(cells, "Batches", sum((batch.share for batch in batches.values()), _NONE))
+            _check_fineness(cells, "Batches", sum((batch.share for batch in batches.values()), _NONE))
         held += len(batches)
         if held > MOST_BATCHES:
             message = f"a power has at most {MOST_BATCHES:,} batches in all; lower the figures"
             cells.fault("Batches", message, "over-limit")
-        check_stated_costs(reading, cells, replace(unit, batches=batches))
-        cells.problems = list(dict.fromkeys(cells.problems))
-        units[key] = with_garrison(unit, batches)
-        if reading.is_sound(UNITS, cells):
+        _check_stated_costs(reading, cells, replace(unit, batches=batches))
+        units[key] = replace(unit, batches=dict(sorted((unit.batches | batches).items())))
+        if reading.is_faultless(UNITS, cells):
             reading.power.put(units[key])
 
 
-def _check_parts(cells: Cells, column: str, count: Fraction) -> None:
-    try:
-        check_fineness(count)
-    except Unreadable as error:
-        cells.fault(column, str(error), "over-limit")
-
-
-def _first_row(reading: RosterReading, cells: Cells, position: str | Journey) -> Unit:
-    """The unit with no batches yet. In an update, what the row leaves blank stays as it was."""
-    design = _design(cells, reading.rules.categories)
-    home = position if isinstance(position, str) else ""
-    unit = Unit(cells.get("Name", parse_name, ""), design, home)
-    if was := reading.before.units.get(name_key(unit.name)):
-        if not design.named and design.capabilities == was.design.capabilities:
-            design = replace(design, named=was.design.named)
-        unit = Unit(
-            was.name, amended(was.design, design, cells, DESIGN_FIELDS), home if cells.has("Place") else was.place
-        )
-    else:
-        _point_out_misspelt_garrison(reading, cells, unit.name)
-        reading.require_of_new(UNITS, cells, "a unit")
-    reading.claim(UNITS, cells, "Name", [unit.name])
-    return unit
-
-
-def _point_out_misspelt_garrison(reading: RosterReading, cells: Cells, name: str) -> None:
-    """A row with a place and no figures was probably meant as one more garrison of an earlier design."""
-    if cells.has("Base cost") or not cells.has("Place"):
-        return
-    earlier = (row.cells.get("Name", "") for row in reading.named[UNITS.name].values())
-    if (meant := nearest(name, earlier)) and name_key(meant) != name_key(name):
-        cells.fault("Name", f"{name} is read as a new design; if these are more of {meant}, spell the two alike")
-
-
 def _further_row(reading: RosterReading, cells: Cells, unit: Unit) -> Unit:
-    """Another garrison of a design, which need not repeat its figures."""
+    """Check another garrison of a design, which need not repeat its figures."""
     cells.problems = [problem for problem in cells.problems if cells.has(problem.column)]
     first_row = reading.named[UNITS.name][name_key(unit.name)].number
     cells.require("Place", by=f"{unit.name} is in row {first_row} already, so this row")
@@ -187,7 +123,7 @@ def _design(cells: Cells, categories: Categories) -> Design:
 
 
 def _capabilities(cells: Cells) -> tuple[int, tuple[Capability, ...]]:
-    """The cell holds either a count or a list of names."""
+    """Read the count of capabilities, and their names if the cell lists those."""
     typed = name_key(cells.row.cells.get("Capabilities", ""))
     if typed == "none":
         return 0, ()
@@ -206,7 +142,65 @@ def _parse_schools(text: str, categories: Categories) -> tuple[str, ...]:
     return tuple(dict.fromkeys(school(word) for word in re.split(r"(?i)[,;+/&]| and ", text) if word.strip()))
 
 
+def _first_row(reading: RosterReading, cells: Cells, position: str | Journey) -> Unit:
+    """Read a design's first row, as a unit with no batches yet. In an update, what is blank stays as it was."""
+    design = _design(cells, reading.rules.categories)
+    home = position if isinstance(position, str) else ""
+    unit = Unit(cells.get("Name", parse_name, ""), design, home)
+    if was := reading.before.units.get(name_key(unit.name)):
+        if not design.named and design.capabilities == was.design.capabilities:
+            design = replace(design, named=was.design.named)
+        design = apply_update(was.design, design, cells, DESIGN_FIELDS)
+        unit = Unit(was.name, design, home if cells.has("Place") else was.place)
+    else:
+        _point_out_misspelt_garrison(reading, cells, unit.name)
+        reading.require_of_new(UNITS, cells, "a unit")
+    reading.claim_names(UNITS, cells, "Name", [unit.name])
+    return unit
+
+
+def _point_out_misspelt_garrison(reading: RosterReading, cells: Cells, name: str) -> None:
+    """Refuse a row with a place and no figures whose name is nearly that of an earlier design."""
+    if cells.has("Base cost") or not cells.has("Place"):
+        return
+    earlier = (row.cells.get("Name", "") for row in reading.named[UNITS.name].values())
+    if (meant := nearest(name, earlier)) and name_key(meant) != name_key(name):
+        cells.fault("Name", f"{name} is read as a new design; if these are more of {meant}, spell the two alike")
+
+
+def _check_fineness(cells: Cells, column: str, count: Fraction) -> None:
+    try:
+        check_fineness(count)
+    except Unreadable as error:
+        cells.fault(column, str(error), "over-limit")
+
+
+def _check_stated_costs(reading: RosterReading, cells: Cells, unit: Unit) -> None:
+    """Warn of a stated cost that differs from the formula's. A total that follows from it is let be."""
+    each = cells.number("Batch cost", parse_cost, None)
+    together = cells.number("Total cost", parse_cost, None)
+    if cells.problems:
+        return
+    quote = quote_artifice(unit.design)
+    price = quote.cost.get(PP, ZERO)
+    if each is not None and round_up(each) != price:
+        message = (
+            f"{unit.name}: {format_number(each)} PP a batch is stated, "
+            f"where the formula gives {format_number(price)}: {quote.working[0]}"
+        )
+        reading.warn(cells.row, "Batch cost", "cost-differs", message)
+    total = quote_artifice(unit.design, unit.owned).cost.get(PP, ZERO)
+    if together is not None and round_up(together) != total and (each is None or each * unit.owned != together):
+        batches = plural(format_number(unit.owned), "batch")
+        message = (
+            f"{unit.name}: {format_number(together)} PP is stated for {batches}, "
+            f"where the formula gives {format_number(total)}"
+        )
+        reading.warn(cells.row, "Total cost", "cost-differs", message)
+
+
 def remark_on_designs(reading: RosterReading) -> None:
+    """Warn of designs that are allowed, but probably not what was meant."""
     categories = reading.rules.categories
     for key, unit in reading.power.units.items():
         row = reading.named[UNITS.name][key]
@@ -228,27 +222,18 @@ def remark_on_designs(reading: RosterReading) -> None:
             reading.warn(row, "Capabilities", "upkeep-unknown", message)
 
 
-def find_unit(reading: RosterReading, cells: Cells) -> Unit | None:
-    """The unit that the row's Unit column names."""
-    name = cells.get("Unit", parse_name, "")
-    units = reading.power.units
-    if name and name_key(name) not in units and not reading.was_faulty(UNITS, name):
-        cells.fault("Unit", unknown("unit", name, (unit.name for unit in units.values())), "unknown-unit")
-    return units.get(name_key(name))
-
-
 def read_builds(reading: RosterReading) -> None:
+    """Add the sheet's builds to the power."""
     total = Fraction(sum(len(unit.batches) for unit in reading.power.units.values()))
     for cells in reading.rows(BUILDS, "a build"):
         unit = find_unit(reading, cells)
         batches = cells.number("Quantity", parse_positive, ONE)
-        _check_parts(cells, "Quantity", batches)
+        _check_fineness(cells, "Quantity", batches)
         due = cells.get("Due", partial(coming_turn, now=reading.turn), 0)
         if (owed := cells.number("Owed", parse_figure, ZERO)) and not reading.power.allowance:
             message = (
-                f"this build owes {format_number(owed)} PP and the power has no Artificing allowance, "
-                "so it waits until "
-                "Research is allotted in M1; if there is an allowance, give it on the Power sheet"
+                f"this build owes {format_number(owed)} PP and the power has no Artificing allowance, so it waits "
+                "until Research is allotted in M1; if there is an allowance, give it on the Power sheet"
             )
             reading.warn(cells.row, "Owed", "no-allowance", message)
         if batches > limits.QUANTITY:
@@ -258,11 +243,26 @@ def read_builds(reading: RosterReading) -> None:
             message = f"a power has at most {MOST_BATCHES:,} batches in all, with those being built; list fewer"
             cells.fault("Quantity", message, "over-limit")
         place = cells.get("Place", parse_name, "")
-        if unit and reading.is_sound(BUILDS, cells):
+        if unit and reading.is_faultless(BUILDS, cells):
             reading.power.builds.append(Build(unit.name, batches, due, owed, cause=cells.row.where, place=place))
 
 
+def find_unit(reading: RosterReading, cells: Cells) -> Unit | None:
+    """The unit that the row's Unit column names."""
+    name = cells.get("Unit", parse_name, "")
+    units = reading.power.units
+    if name and name_key(name) not in units and not reading.was_faulty(UNITS, name):
+        cells.fault("Unit", unknown("unit", name, (unit.name for unit in units.values())), "unknown-unit")
+    return units.get(name_key(name))
+
+
+def parse_cost(text: str, mark: Mark = "") -> Fraction:
+    """Read `20` or `20 PP`."""
+    return parse_non_negative(re.sub(r"(?i)pp$", "", text), mark)
+
+
 def unit_lines(power: Power, rules: HouseRules) -> list[RowValues]:
+    """Return the rows of the Units sheet, one for each garrison."""
     return [
         _design_line(garrison, rules) | cells
         for unit in power.units.values()
@@ -275,7 +275,7 @@ def _design_line(unit: Unit, rules: HouseRules) -> RowValues:
     design = unit.design
     upkeep = {name: round_up(figure * owned) for name, figure in upkeep_per_batch(design).items()}
     period = {"yearly": "a year", "monthly": "a month", "off": "(not charged)"}[rules.unit_upkeep]
-    return line(
+    return row_values(
         {
             "Name": unit.name,
             "Kind": design.kind,
@@ -297,16 +297,17 @@ def _design_line(unit: Unit, rules: HouseRules) -> RowValues:
 
 
 def build_lines(power: Power) -> list[RowValues]:
+    """Return the rows of the Builds sheet."""
     return [
-        line(
+        row_values(
             {
-                "Unit": b.unit,
-                "Quantity": b.batches,
-                "Due": show_turn(b.due),
-                "Owed": b.owed,
-                "Place": b.place,
-                "Ordered": b.cause,
+                "Unit": build.unit,
+                "Quantity": build.batches,
+                "Due": show_turn(build.due),
+                "Owed": build.owed,
+                "Place": build.place,
+                "Ordered": build.cause,
             }
         )
-        for b in power.builds
+        for build in power.builds
     ]
