@@ -12,15 +12,14 @@ from msgspec import DecodeError, Struct
 from msgspec.structs import replace
 
 from loe import __version__
-from loe.engine.model.codec import decode, encode
+from loe.engine.model.codec import FORMAT, decode, encode
+from loe.engine.old_formats import read_stored
 from loe.reports.data import PowerView
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
 SHEET_NAME = "loe state"
-VERSION = 2
-"""It has more fields than 1, which is read as it is."""
 
 _CHUNK = 30_000
 _LEAD = "~"
@@ -41,7 +40,7 @@ def pack(power_view: PowerView) -> list[str]:
     state = encode(replace(power_view, version=__version__))
     text = b64encode(zlib.compress(state)).decode()
     chunks = (_LEAD + text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
-    return [f"loe state, version {VERSION}, checksum {sha256(state).hexdigest()}", *chunks]
+    return [f"loe state, version {FORMAT}, checksum {sha256(state).hexdigest()}", *chunks]
 
 
 def unpack(book: Spreadsheet) -> PowerView:
@@ -60,7 +59,7 @@ def unpack(book: Spreadsheet) -> PowerView:
     first, *chunks = [row[0] for row in rows] or [""]
     if not (heading := _HEADING.fullmatch(first)):
         raise edited
-    if int(heading[1]) > VERSION:
+    if int(heading[1]) > FORMAT:
         raise foreign
     try:
         deflated = b64decode("".join(chunk.removeprefix(_LEAD) for chunk in chunks))
@@ -72,7 +71,7 @@ def unpack(book: Spreadsheet) -> PowerView:
     version = ""
     try:
         version = decode(state, _Versioned).version
-        return decode(state, PowerView)
+        return read_stored(state, PowerView, int(heading[1]))
     except DecodeError:
         if _is_newer(version):
             raise refusal(f"{_newer(version)}, and cannot be read; {_UPDATE}") from None

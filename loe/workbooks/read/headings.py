@@ -103,16 +103,15 @@ class Headings:
                 claims[column].append(at)
             elif at in filled and any(column.name not in present for column in self.candidates(cell.text)):
                 problems.append(origin.problem(self._which(cell.text, origin), at))
-        matched = {}
+        matched: dict[str, Column] = {}
         for column, addresses in claims.items():
+            if column.shown:
+                matched |= dict.fromkeys(addresses, column)
+                continue
             in_use = [at for at in addresses if at in filled] or addresses[:1]
             first, *others = [at for at in in_use if heading_key(cells[at].text) in self._firm] or in_use
             matched[first] = column
-            for at in others:
-                if column.shown:
-                    matched[at] = column
-                else:
-                    problems.append(_twice(column, cells, (first, at), origin, what))
+            problems += [_twice(column, cells, (first, at), origin, what) for at in others]
         return matched, problems
 
     def _which(self, text: str, origin: Origin) -> str:
