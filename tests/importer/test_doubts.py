@@ -9,13 +9,7 @@ from loe.rules.problems import Refused
 from loe.rules.units import Kind
 from loe.workbooks.read.column_mappings import parse_maps
 from loe.workbooks.read.spreadsheet import open_spreadsheet
-from tests.support.layouts import MAGES, UNITS, book, read
-
-
-def sound(text, **options):
-    roster, notes = read(text, power="Karsk", **options)
-    assert [str(problem) for problem in roster.problems] == []
-    return roster.power, [warning for warning in roster.warnings if warning.code != "upkeep-unknown"], notes
+from tests.support.layouts import MAGES, UNITS, book, read, sound
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,7 @@
 
 import pytest
 
-from tests.importer.test_doubts import sound
-from tests.importer.test_set_apart import HEADER, statuses
-from tests.support.layouts import book, read
+from tests.support.layouts import HEADER, book, read, sound, statuses
 
 SPANNED = {
     "wiki": """{|

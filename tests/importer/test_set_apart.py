@@ -4,22 +4,7 @@ import pytest
 
 from loe.rules.problems import Refused
 from loe.workbooks.read.column_mappings import parse_maps
-from tests.support.layouts import UNITS, book, read
-
-LIVING = "Mages\nOlenka, Master, Mental 3\n"
-ASH = "Ash, Adept, Mental 2\n"
-ARMY = "Army\n2x Pikes (TL2, base 1)\n"
-HEADER = ["Name", "Rank", "Magic"]
-
-
-def imported(content, *maps):
-    roster = read(content, power="Karsk", mapping=parse_maps(maps))[0]
-    assert [str(problem) for problem in roster.problems] == []
-    return roster
-
-
-def statuses(roster):
-    return {mage.name: mage.status for mage in roster.power.mages.values()}
+from tests.support.layouts import ARMY, ASH, HEADER, LIVING, UNITS, book, imported, read, statuses
 
 
 @pytest.mark.parametrize("heading", ["Dead mages", "## Dead", "[b]Killed in action:[/b]", "Mages (deceased)"])

@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.importer.test_set_apart import ARMY, ASH, HEADER, LIVING, imported, statuses
-from tests.support.layouts import UNITS, book, read
+from tests.support.layouts import ARMY, ASH, HEADER, LIVING, UNITS, book, imported, read, statuses
 
 GONE = "Gone to the gods"
 OLENKA_ROW = ["Olenka", "Master", "Mental 3"]

@@ -3,8 +3,7 @@
 import pytest
 
 from loe.reports.profile import profile_of
-from tests.importer.test_doubts import sound
-from tests.support.layouts import MAGES, book, read, turned
+from tests.support.layouts import MAGES, book, read, sound, turned
 
 
 def figures(power, name):

@@ -6,6 +6,7 @@ import openpyxl
 
 from loe.importer.power_file import read_recast, recast
 from loe.rules.house import HouseRules
+from loe.workbooks.read.column_mappings import parse_maps
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 
 
@@ -31,6 +32,28 @@ def read(content, name="karsk.txt", power="", mapping=None):
     return read_recast(sheets, HouseRules(), 0), sheets.notes
 
 
+def sound(content, **options):
+    """The power, the warnings and the notes, of a file that has no problem."""
+    roster, notes = read(content, power="Karsk", **options)
+    assert [str(problem) for problem in roster.problems] == []
+    return roster.power, [warning for warning in roster.warnings if warning.code != "upkeep-unknown"], notes
+
+
+def imported(content, *maps):
+    """The roster of a file that has no problem, given those mappings."""
+    roster = read(content, power="Karsk", mapping=parse_maps(maps))[0]
+    assert [str(problem) for problem in roster.problems] == []
+    return roster
+
+
+def statuses(roster):
+    return {mage.name: mage.status for mage in roster.power.mages.values()}
+
+
+LIVING = "Mages\nOlenka, Master, Mental 3\n"
+ASH = "Ash, Adept, Mental 2\n"
+ARMY = "Army\n2x Pikes (TL2, base 1)\n"
+HEADER = ["Name", "Rank", "Magic"]
 BUDGET = [["Resource", "Stockpile", "Annual income", "Income/month"], ["Ether", 50, 90], ["PP", 20, None, 15]]
 ACROSS = [[None, "Ether", "PP"], ["Balance", 50, 20], ["Income per year", 90, "-"], ["Monthly income", None, 15]]
 MAGES = [
