@@ -62,7 +62,7 @@ from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.catalogue import Catalogue
 from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, refuse_if
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.text import name_key, parse_name, tidy
 from loe.workbooks.read.column_mappings import Maps, parse_maps
 
@@ -212,7 +212,7 @@ class Campaign(CampaignReader):
             return restated_month(month, corrections_of(uow, month.turn))
 
         running = Problem(
-            "busy", "another turn is being run right now, so wait for it to finish", remedy=Step.SEE_STATUS
+            "busy", "another turn is being run right now, so wait for it to finish", remedy=WayOut.SEE_STATUS
         )
         with exclusively(self.folder / ".turn-lock", running), WorkbookPool(self._cores) as pool:
             # After a crash the same command is typed again, and must not play a month that nobody has a form for.
@@ -226,7 +226,7 @@ class Campaign(CampaignReader):
                 if not self._publish or all(problem.code != "ruling-open" for problem in refusal.problems):
                     raise
                 book = self._dry_run(files, expected, names, again=again).files.moderator
-                waiting = Problem("ruling-open", "the turn waits", remedy=Step.ANSWER_QUESTIONS, subject=str(book))
+                waiting = Problem("ruling-open", "the turn waits", remedy=WayOut.ANSWER_QUESTIONS, subject=str(book))
                 raise Refused(*refusal.problems, waiting) from None
 
     def _dry_run(

@@ -22,7 +22,7 @@ from loe.ledger.journal import Journal
 from loe.ledger.schema import REVISION
 from loe.modules.dice import commitment
 from loe.rules.problems import Problem, Refused
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 
 # Each of these holds the settings to be, and takes their name once the database is in place.
 _CREATING = ".founding"
@@ -60,7 +60,7 @@ class Folder:
     def _check_files(self) -> None:
         present = {file.name for file in self.path.glob("*")}
         if RESTORING in present:
-            raise Refused(Problem("restoring", "a restore has not finished", remedy=Step.FINISH_RESTORE))
+            raise Refused(Problem("restoring", "a restore has not finished", remedy=WayOut.FINISH_RESTORE))
         if DATABASE not in present or _CREATING in present:
             read_settings(self.path)
         for name in (DATABASE, SETTINGS):

@@ -36,7 +36,7 @@ from loe.reports.markup import Markup
 from loe.rules.amounts import total
 from loe.rules.calendar import month_of, year_of, year_start
 from loe.rules.problems import Problem, Refused
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 
 _WORDS = b"as loe wrote it"
 _SIZE_BYTES = 2
@@ -183,7 +183,7 @@ def publish(
                 published.workbooks[power.name] = written
     except BrokenExecutor:
         message = "a process that was writing workbooks was stopped"
-        published.failures.append(Problem("not-written", message, remedy=Step.EXPORT))
+        published.failures.append(Problem("not-written", message, remedy=WayOut.EXPORT))
     if not out:
         _write_news(folder.news, pending.news, published)
     return published
@@ -219,6 +219,6 @@ def write_file(path: Path, data: bytes, published: Published) -> Path | None:
         with writing(path), drafting(path) as draft:
             draft.write_bytes(data)
     except Refused as refusal:
-        published.failures += (problem.with_remedy(Step.EXPORT) for problem in refusal.problems)
+        published.failures += (problem.with_remedy(WayOut.EXPORT) for problem in refusal.problems)
         return None
     return path

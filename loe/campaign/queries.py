@@ -45,7 +45,7 @@ from loe.reports.forces import Forces
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.catalogue import Catalogue
 from loe.rules.problems import Problem, Refused
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.text import name_key, tidy
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 P = ParamSpec("P")
 
-UNPUBLISHED = Problem("not-written", "the last change may not have reached the workbooks", remedy=Step.EXPORT)
+UNPUBLISHED = Problem("not-written", "the last change may not have reached the workbooks", remedy=WayOut.EXPORT)
 
 
 class Outcome(Struct, Generic[T], frozen=True):

@@ -15,7 +15,7 @@ from msgspec import Struct
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.ranks import parse_rank
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.text import join_with_and, name_key, unknown
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def read_settings(folder: Path) -> CampaignSettings:
         content = tomllib.loads((folder / FILE).read_text(encoding="utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
         message = f"{folder.resolve()} is not a campaign"
-        raise Refused(Problem("no-campaign", message, remedy=Step.NAME_CAMPAIGN)) from None
+        raise Refused(Problem("no-campaign", message, remedy=WayOut.NAME_CAMPAIGN)) from None
     except (OSError, ValueError) as error:
         raise Refused(Problem("unreadable", f"{error}; correct it and save it as UTF-8", file=FILE)) from None
     stray = [f"'{key}' is not in its place; house rules go under [rules]" for key in content.keys() - {"name", "rules"}]

@@ -21,7 +21,7 @@ from loe.modules.results import Table, Tables
 from loe.reports.data import Stamp
 from loe.reports.player_sheets import OwnWork
 from loe.rules.problems import Problem, Refused, Unreadable
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 
 
 class UnitOfWork:
@@ -62,7 +62,7 @@ class UnitOfWork:
         except Unreadable as error:
             raise Refused(Problem("unknown-power", str(error))) from None
 
-    def warn(self, code: str, message: str, file: str = "", remedy: Step | None = None) -> None:
+    def warn(self, code: str, message: str, file: str = "", remedy: WayOut | None = None) -> None:
         """Add a warning to the use case's outcome."""
         self.warnings.append(Problem(code, message, file=file, remedy=remedy))
 

@@ -31,6 +31,17 @@ def _plain(value: object) -> object:
     raise NotImplementedError(type(value))
 
 
+def _with_messages(value: object) -> object:
+    """The same data, with each problem's remedy worded into its message."""
+    if isinstance(value, Problem):
+        return Problem(value.code, value.message, value.column, value.file, value.sheet, value.cell)
+    if isinstance(value, dict):
+        return {key: _with_messages(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_messages(each) for each in value]
+    return value
+
+
 def _in_ascii(document: str) -> str:
     """The same JSON, which PowerShell cannot garble by reading it in another code page."""
     return re.sub(r"[^\x00-\x7f]+", lambda found: json.dumps(found[0]).strip('"'), document)
@@ -40,7 +51,7 @@ def emit(as_json: bool, data: Mapping[str, Any], lines: "Iterable[str | Document
     """Print the answer: `data` as JSON, or else the lines and reports. Colours are for a terminal alone."""
     if as_json:
         encoder = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number")
-        typer.echo(_in_ascii(encoder.encode({"problems": [], **data}).decode()))
+        typer.echo(_in_ascii(encoder.encode(_with_messages({"problems": [], **data})).decode()))
     else:
         for line in lines:
             typer.echo(line if isinstance(line, str) else line.as_text(coloured=True))

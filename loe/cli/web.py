@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import typer
 
 from loe.cli.arguments import Json, Options
-from loe.cli.output import emit
+from loe.cli.output import campaign, emit
 from loe.rules.problems import Problem, Refused, Unreadable
 
 _HOST = "127.0.0.1"
@@ -27,7 +27,7 @@ def serve(
             '(or, from its git address: pip install "loe[web] @ git+ADDRESS")'
         )
         raise Refused(Problem("no-web-extra", message))
-    from loe.web.server import serve as run
+    from loe.web.app import serve as run
 
     def announce(url: str, setup: str) -> None:
         serving = f"Serving at {url}; stop with Ctrl+C."
@@ -50,12 +50,8 @@ def links(
     as_json: Json = False,
 ) -> None:
     """Show each power's private link to the web pages, and the moderator's."""
-    from loe.campaign.folder import Folder
-    from loe.campaign.services.links import issue
-
     base = _address(base_url)
-    with Folder(Options.folder).unit_of_work(write=True) as uow:
-        issued = issue(uow, replace)
+    issued = campaign().links(replace)
     powers = {name: base + path for name, path in issued.powers.items()}
     lines = [f"The old link of {replace} no longer works."] if replace else []
     lines += [f"{name}: {url}" for name, url in powers.items()]

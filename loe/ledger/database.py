@@ -13,7 +13,7 @@ from sqlalchemy.exc import DBAPIError
 
 from loe.ledger.schema import REVISION
 from loe.rules.problems import Problem, Refused
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.shipped import shipped
 
 DATABASE = "campaign.sqlite"
@@ -106,7 +106,7 @@ def newer_version() -> Refused:
 
 def damaged(cause: str, file: str = "") -> Refused:
     """The refusal of a damaged campaign."""
-    return Refused(Problem("damaged", cause, file=file, remedy=Step.RESTORE))
+    return Refused(Problem("damaged", cause, file=file, remedy=WayOut.RESTORE))
 
 
 def _error_code(error: BaseException | None) -> int:

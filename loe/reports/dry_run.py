@@ -1,6 +1,6 @@
 """The moderator's view of a dry run: its releases, warnings and balances, and an overview of the month."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 
 from msgspec import Struct
@@ -25,6 +25,7 @@ from loe.reports.document import (
 from loe.reports.wording import joined, released
 from loe.rules.amounts import ETHER, GEODES, show_amounts
 from loe.rules.calendar import show_turn, turn_of
+from loe.rules.problems import Problem
 from loe.rules.text import join_with_and, plural
 
 _MONTH = ReportColumn("Month", width=10)
@@ -82,21 +83,21 @@ def _prospects(release: Release) -> str:
     return joined(str(release) if known else "", f"{release.module}: {release.risk}" if release.odds else "")
 
 
-def warnings_table(data: ModeratorData) -> ReportTable:
-    """The dry run's warnings and then last month's, each once."""
-    warnings = [(show_turn(data.world.turn), "", str(problem)) for problem in data.warnings]
+def warnings_table(data: ModeratorData, word: Callable[[Problem], str] = str) -> ReportTable:
+    """The dry run's warnings and then last month's, each once. A page gives its own way to `word` them."""
+    warnings = [(show_turn(data.world.turn), "", word(problem)) for problem in data.warnings]
     for month in filter(None, (data.preview, data.last)):
-        warnings += [(show_turn(month.turn), power, text) for power, text in _warnings(month)]
+        warnings += [(show_turn(month.turn), power, word(problem)) for power, problem in _warnings(month)]
     rows = [ReportRow(cells) for cells in dict.fromkeys(warnings)]
     return ReportTable((_MONTH, _POWER, ReportColumn("Warning", width=110)), rows, reads_as_list=True)
 
 
-def _warnings(month: Month) -> Iterator[tuple[str, str]]:
+def _warnings(month: Month) -> Iterator[tuple[str, Problem]]:
     """Each after its power's name, if it concerns just one."""
-    yield from (("", str(problem)) for problem in month.warnings)
+    yield from (("", problem) for problem in month.warnings)
     for report in month.reports.values():
-        yield from ((report.name, notice.text) for notice in report.notices if notice.code)
-        yield from ((report.name, str(problem)) for result in report.results for problem in result.warnings)
+        yield from ((report.name, Problem(notice.code, notice.text)) for notice in report.notices if notice.code)
+        yield from ((report.name, problem) for result in report.results for problem in result.warnings)
 
 
 def balances_table(data: ModeratorData) -> ReportTable:

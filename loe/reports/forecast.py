@@ -245,8 +245,7 @@ def _setbacks(months: Sequence[MonthPreview]) -> Iterable[Setback]:
 
 def _as_warnings(setback: Setback) -> Iterable[Problem]:
     return (
-        replace(problem, code=HELD_IN_DOUBT, message=f"it {setback.fate}: {problem.message}")
-        for problem in setback.result.problems
+        problem.with_cause(f"it {setback.fate}: {problem.cause}", HELD_IN_DOUBT) for problem in setback.result.problems
     )
 
 

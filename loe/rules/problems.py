@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
-from loe.rules.remedies import Remedy, as_command
+from loe.rules.remedies import Remedy, as_command, on_a_page
 
 
 class Problem(Struct, frozen=True, omit_defaults=True):
@@ -45,6 +45,12 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     def with_remedy(self, remedy: Remedy | None, subject: str = "") -> "Problem":
         """The same problem, with that way out."""
         return replace(self, remedy=remedy, subject=subject)
+
+    def for_page(self, *, takes_mapping: bool = False) -> "Problem":
+        """The same problem with its remedy worded for a page, which offers a mapping only if it has a field for one."""
+        advice = on_a_page(self.remedy, takes_mapping=takes_mapping) if self.remedy else ""
+        cause = f"{self.cause}; {advice}" if advice else self.cause
+        return replace(self, message=cause, remedy=None)
 
     def __str__(self) -> str:
         return f"{self.where}: {self.message}" if self.where else self.message

@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias
 from msgspec import Struct
 
 
-class Step(StrEnum):
-    """Something to do about a problem. Problems are stored, so a step keeps its name."""
+class WayOut(StrEnum):
+    """Something to do about a problem. Problems are stored, so each keeps its name."""
 
     ADD_TO_ORDERS = auto()
     ADJUST = auto()
@@ -65,11 +65,11 @@ class Remap(Struct, frozen=True):
         return f"or add {', or '.join(choices)}"
 
 
-Remedy: TypeAlias = Step | Remap
+Remedy: TypeAlias = WayOut | Remap
 
 
-class StepWording(NamedTuple):
-    """How the command line and a page put a step, and which of the moderator's pages it is taken on, if another."""
+class WayOutWording(NamedTuple):
+    """How the command line and a page put a way out, and which of the moderator's pages it is taken on, if another."""
 
     command: str
     page: str
@@ -77,78 +77,86 @@ class StepWording(NamedTuple):
 
 
 WORDINGS = {
-    Step.ADD_TO_ORDERS: StepWording("to keep them, use submit --add", "add them again if you want them"),
-    Step.ADJUST: StepWording("to correct that, use loe adjust", "to correct that, adjust the balance", "/corrections"),
-    Step.ALLOW_MISSING: StepWording("wait, use loe pass, or add --allow-missing", "wait, or tick the box below"),
-    Step.ANSWER_QUESTIONS: StepWording(
+    WayOut.ADD_TO_ORDERS: WayOutWording("to keep them, use submit --add", "add them again if you want them"),
+    WayOut.ADJUST: WayOutWording(
+        "to correct that, use loe adjust", "to correct that, adjust the balance", "/corrections"
+    ),
+    WayOut.ALLOW_MISSING: WayOutWording("wait, use loe pass, or add --allow-missing", "wait, or tick the box below"),
+    WayOut.ANSWER_QUESTIONS: WayOutWording(
         "answer on the Rulings sheet of {subject}, save it, and add it to this command's files",
         "answer on the Rulings page",
         "/rulings",
     ),
-    Step.APPLY_WORKBOOK: StepWording(
+    WayOut.APPLY_WORKBOOK: WayOutWording(
         "read it with loe apply, or name it among the files of loe turn",
         "it belongs on the moderator's Rulings page",
         "/rulings",
     ),
-    Step.AUDIT: StepWording("run loe audit", "the moderator should run the audit", "/audit"),
-    Step.CHOOSE_BACKUP: StepWording("choose a zip made by loe backup", "choose a backup that loe made"),
-    Step.CHOOSE_FILE: StepWording("add --file with one of them", "say which file"),
-    Step.CHOOSE_POWER: StepWording("or use submit --power NAME", "or choose its power"),
-    Step.CLEAR_NAME: StepWording("or leave out --power", "or clear the name beside the preview"),
-    Step.DISCARD_LATER: StepWording(
+    WayOut.AUDIT: WayOutWording("run loe audit", "the moderator should run the audit", "/audit"),
+    WayOut.CHOOSE_BACKUP: WayOutWording("choose a zip made by loe backup", "choose a backup that loe made"),
+    WayOut.CHOOSE_FILE: WayOutWording("add --file with one of them", "say which file"),
+    WayOut.CHOOSE_POWER: WayOutWording("or use submit --power NAME", "or choose its power"),
+    WayOut.CLEAR_NAME: WayOutWording("or leave out --power", "or clear the name beside the preview"),
+    WayOut.DISCARD_LATER: WayOutWording(
         "add --discard-later to take it back too, and enter it again afterwards",
         "tick the box below to take it back too, and enter it again afterwards",
     ),
-    Step.ENTER_EVENT: StepWording("use loe event {subject}", "use the Events page", "/events"),
-    Step.EXPORT: StepWording("write the workbooks again with loe export", "download the workbooks from these pages"),
-    Step.FINISH_RESTORE: StepWording(
+    WayOut.ENTER_EVENT: WayOutWording("use loe event {subject}", "use the Events page", "/events"),
+    WayOut.EXPORT: WayOutWording(
+        "write the workbooks again with loe export", "download the workbooks from these pages"
+    ),
+    WayOut.FINISH_RESTORE: WayOutWording(
         "if it was interrupted, run the same loe restore again",
         "if it was interrupted, the host must restore the same backup again",
     ),
-    Step.GIVE_EACH_WORKBOOK: StepWording(
+    WayOut.GIVE_EACH_WORKBOOK: WayOutWording(
         "give --against once for each workbook that asked for its orders",
         "choose each workbook that asked for its orders",
     ),
-    Step.GIVE_NAME: StepWording("or add --power NAME", "or type its name beside the preview"),
-    Step.IMPORT_AS_NEW: StepWording("a new one needs no --update", "a new one is not an update"),
-    Step.IMPORT_CATALOGUE: StepWording(
+    WayOut.GIVE_NAME: WayOutWording("or add --power NAME", "or type its name beside the preview"),
+    WayOut.IMPORT_AS_NEW: WayOutWording("a new one needs no --update", "a new one is not an update"),
+    WayOut.IMPORT_CATALOGUE: WayOutWording(
         "the moderator imports one first, with loe catalogue", "the moderator can import one first", "/catalogue"
     ),
-    Step.IMPORT_POWERS: StepWording("add some with loe import", "import some on the Powers page", "/powers"),
-    Step.NAME_CAMPAIGN: StepWording(
+    WayOut.IMPORT_POWERS: WayOutWording("add some with loe import", "import some on the Powers page", "/powers"),
+    WayOut.NAME_CAMPAIGN: WayOutWording(
         "name one with loe -C DIR, or start one with loe init DIR", "the host must serve a campaign's folder"
     ),
-    Step.REPLACE_CAMPAIGN: StepWording(
+    WayOut.REPLACE_CAMPAIGN: WayOutWording(
         "restore over the campaign itself, with --replace", "restore on that campaign's own Backups page"
     ),
-    Step.REPLACE_LINKS: StepWording(
+    WayOut.REPLACE_LINKS: WayOutWording(
         "replace those with loe links --replace", "replace those on the Links page", "/links"
     ),
-    Step.REPLACE_ORDERS: StepWording(
+    WayOut.REPLACE_ORDERS: WayOutWording(
         "if the file is the whole month's orders, submit it without --add",
         "if the file is the whole month's orders, send it without adding",
     ),
-    Step.RESTORE: StepWording(
+    WayOut.RESTORE: WayOutWording(
         "bring back a backup with loe restore FILE --replace", "the moderator can bring back a backup", "/backups"
     ),
-    Step.RESTORE_LARGE: StepWording("bring it back with loe restore", "the host can restore it on the server itself"),
-    Step.RUN_AGAIN: StepWording(
+    WayOut.RESTORE_LARGE: WayOutWording(
+        "bring it back with loe restore", "the host can restore it on the server itself"
+    ),
+    WayOut.RUN_AGAIN: WayOutWording(
         "to run the same orders again, add --again",
         "to run the same orders again, tick the box under the file and send it once more",
     ),
-    Step.SEE_DRY_RUN: StepWording(
+    WayOut.SEE_DRY_RUN: WayOutWording(
         "use the one that loe turn --dry-run gives", "use the one from the Rulings page", "/rulings"
     ),
-    Step.SEE_STATUS: StepWording("see loe status", "look again"),
-    Step.SET_ASIDE: StepWording("to set them aside, add --set-aside", "to stop them, set them aside"),
-    Step.SUBMIT: StepWording(
+    WayOut.SEE_STATUS: WayOutWording("see loe status", "look again"),
+    WayOut.SET_ASIDE: WayOutWording("to set them aside, add --set-aside", "to stop them, set them aside"),
+    WayOut.SUBMIT: WayOutWording(
         "give this same file to loe submit or loe turn", "hand this same file in on the Orders page", "/orders"
     ),
-    Step.TAKE_AS_IT_IS: StepWording(
+    WayOut.TAKE_AS_IT_IS: WayOutWording(
         "or have the moderator take it as it is with --again", "or have the moderator take it as it is"
     ),
-    Step.UPDATE_POWER: StepWording("use loe import --update", "import its file as an update", "/powers"),
-    Step.UPGRADE: StepWording("install the version that the moderator has", "ask the moderator for a newer check page"),
+    WayOut.UPDATE_POWER: WayOutWording("use loe import --update", "import its file as an update", "/powers"),
+    WayOut.UPGRADE: WayOutWording(
+        "install the version that the moderator has", "ask the moderator for a newer check page"
+    ),
 }
 """`{subject}` stands for the problem's subject."""
 
@@ -158,3 +166,10 @@ def as_command(remedy: Remedy, subject: str = "") -> str:
     if isinstance(remedy, Remap):
         return remedy.worded('--map "{}"')
     return WORDINGS[remedy].command.format(subject=subject)
+
+
+def on_a_page(remedy: Remedy, *, takes_mapping: bool) -> str:
+    """The remedy in a page's terms, or nothing if it is a mapping and the page has no field for one."""
+    if isinstance(remedy, Remap):
+        return remedy.worded("the mapping “{}”") if takes_mapping else ""
+    return WORDINGS[remedy].page

@@ -1,13 +1,16 @@
-"""The application: its routes, the news, the headers on every answer, and the pages for what goes wrong."""
+"""The server and its application: the routes, the news, the headers on every answer, and the error pages."""
 
 import mimetypes
 import re
+import socket
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import quote
 
+import uvicorn
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -37,6 +40,26 @@ _NOT_FOUND = (
     "there is no such page; if a private link brought you here, copy all of it or ask the moderator for a new one"
 )
 router = APIRouter()
+
+
+def serve(folder: Path, host: str, port: int, announce: Callable[[str, str], None]) -> None:
+    """Serve the folder until interrupted. Every private address holds a secret, so no request is logged.
+
+    `announce` is given the site's address and, if the folder is empty, the one at which to set a campaign up.
+    """
+    app = create_app(folder)
+    config = uvicorn.Config(app, access_log=False, log_level="warning", ws="none", server_header=False)
+    is_ipv6 = ":" in host
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if is_ipv6 else socket.AF_INET)
+    except OSError as error:
+        message = f"cannot listen on {host}, port {port}: {error.strerror}; choose another port or host"
+        raise Refused(Problem("cannot-listen", message)) from None
+    with listener, suppress(KeyboardInterrupt):
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        url = f"http://{f'[{host}]' if is_ipv6 else host}:{listener.getsockname()[1]}"
+        announce(url, url + app.state.setup.path if app.state.site.is_vacant else "")
+        uvicorn.Server(config).run([listener])
 
 
 def create_app(folder: Path) -> FastAPI:

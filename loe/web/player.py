@@ -30,7 +30,7 @@ def _page_version(form: PostedForm) -> PageVersion:
 
 
 def _receipt(stored: StoredOrders, what: str, row: int = 0) -> Done:
-    """The page opens at the `row`. It lists the file's own warnings for as long as the file counts."""
+    """What to say once orders are stored. It leaves out the file's own warnings, which the page lists anyway."""
     orders = plural(len(stored.sent.rows), "order")
     return Done(
         text=f"{what}: {orders} stored for {show_turn(stored.turn)}. Receipt {stored.sent.digest[:12]}.",
@@ -42,6 +42,7 @@ def _receipt(stored: StoredOrders, what: str, row: int = 0) -> Done:
 
 @router.get("")
 def this_month(visit: Visiting) -> Response:
+    """Show the open month's orders and their check."""
     view = visit.player.orders()
     removal = visit.link.removal
     removed = ""
@@ -58,11 +59,14 @@ def this_month(visit: Visiting) -> Response:
 
 @router.get("/workbook")
 def workbook(visit: Visiting) -> Response:
+    """Download the power's workbook."""
     return download(visit.player.workbook(), XLSX)
 
 
 @router.post("/upload")
 def upload(visit: Visiting, form: Posted) -> Response:
+    """Store a file of orders."""
+
     def act() -> Done:
         stored = visit.player.upload(form.chosen("your workbook"), _page_version(form), again=bool(form.text("again")))
         return _receipt(stored, f"Received {stored.sent.name}")
@@ -72,6 +76,8 @@ def upload(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/post")
 def send_post(visit: Visiting, form: Posted) -> Response:
+    """Store pasted orders."""
+
     def act() -> Done:
         stored = visit.player.post(form.text("text"), _page_version(form), add=bool(form.text("add")))
         return _receipt(stored, "Received your post")
@@ -81,7 +87,7 @@ def send_post(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/order")
 def order_form(visit: Visiting, row: str = "", to: str = "") -> Response:
-    """Blank, or filled from that row, from a spell that was tried, or from what was typed and refused."""
+    """Show the order form: blank, or filled from that row, a spell that was tried, or what was refused."""
     view = visit.player.orders()
     if view.is_retired and not visit.problems:
         return visit.lead_to("")
@@ -102,6 +108,7 @@ def order_form(visit: Visiting, row: str = "", to: str = "") -> Response:
 
 @router.post("/order")
 def save_order(visit: Visiting, form: Posted) -> Response:
+    """Add or change an order."""
     changing = "" if form.text("add") else form.text("row")
     cells = {column.name: form.text(column.name) for column in COLUMNS}
 
@@ -125,6 +132,8 @@ def save_order(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/move")
 def move_order(visit: Visiting, form: Posted) -> Response:
+    """Move an order to another row."""
+
     def act() -> Done:
         edit = Edit(row=parse_whole(form.text("row"), least=1), to=parse_whole(form.text("to"), least=1))
         stored = visit.player.edit(edit, _page_version(form))
@@ -135,6 +144,8 @@ def move_order(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/remove")
 def remove_order(visit: Visiting, form: Posted) -> Response:
+    """Remove an order."""
+
     def act() -> Done:
         row = parse_whole(form.text("row"), least=1)
         stored = visit.player.edit(Edit(row), _page_version(form))
@@ -146,6 +157,8 @@ def remove_order(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/put-back")
 def put_back(visit: Visiting, form: Posted) -> Response:
+    """Restore the order that was just removed."""
+
     def act() -> Done:
         row = visit.player.put_back(visit.link.removal, _page_version(form))
         visit.link.removal = None
@@ -156,11 +169,14 @@ def put_back(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/confirm")
 def confirm_orders(visit: Visiting, form: Posted) -> Response:
+    """Send the orders as they stand."""
     return visit.change(form, lambda: _receipt(visit.player.edit(Edit(), _page_version(form)), "Sent"), "")
 
 
 @router.post("/figures")
 def confirm_figures(visit: Visiting, form: Posted) -> Response:
+    """Confirm the year's income and upkeep."""
+
     def act() -> Done:
         visit.player.confirm_figures(_page_version(form))
         return Done(f"Your income and upkeep are confirmed for year {year_of(form.turn)}.")
@@ -170,7 +186,7 @@ def confirm_figures(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/budget")
 def budget(visit: Visiting, year: str = "") -> Response:
-    """The open year, unless another is chosen."""
+    """Show the budget of the open year, or of the chosen one."""
     view = visit.player.books(parse_whole(year) if year else None)
     data = view.subject.data
     is_open = view.subject.year == year_of(view.turn)
@@ -188,7 +204,7 @@ def budget(visit: Visiting, year: str = "") -> Response:
 def statement(
     visit: Visiting, year: str = "", month: str = "", resource: str = "", account: str = "", source: str = ""
 ) -> Response:
-    """The year of the last month run, unless another is chosen."""
+    """Show the entries of the last month's year, or of the chosen one."""
     view = visit.player.books(parse_whole(year) if year else None, last_run=True)
     chosen = parse_whole(month, least=1, most=MONTHS_PER_YEAR) if month else None
     first, last = (parse_turn(f"Y{view.subject.year} M{each}") for each in (chosen or 1, chosen or MONTHS_PER_YEAR))
@@ -208,12 +224,14 @@ def statement(
 
 @router.get("/plan")
 def plan(visit: Visiting) -> Response:
+    """Show the forecast of the months to come."""
     view = visit.player.data()
     return visit.page("player/plan.html", view, forecast=forecast_of(view.subject.power_view, view.subject.submission))
 
 
 @router.get("/calendar")
 def calendar(visit: Visiting) -> Response:
+    """Show what each mage is doing when."""
     view = visit.player.data()
     forecast = forecast_of(view.subject.power_view, view.subject.submission)
     return visit.page("player/calendar.html", view, calendar=calendar_of(forecast))
@@ -221,11 +239,13 @@ def calendar(visit: Visiting) -> Response:
 
 @router.get("/forces")
 def forces(visit: Visiting) -> Response:
+    """Show the power's forces."""
     return visit.page("forces.html", visit.player.forces(), layout="player/base.html")
 
 
 @router.get("/results")
 def results(visit: Visiting, month: ChosenMonth) -> Response:
+    """Show the power's results of a month."""
     view = visit.player.results(month)
     report = view.subject.content
     rows = {result.id: result.row for result in report.results} if report else {}
@@ -235,6 +255,7 @@ def results(visit: Visiting, month: ChosenMonth) -> Response:
 
 @router.get("/spell")
 def spell(visit: Visiting, mage: str = "", magic: str = "", aoe: str = "", doomsday: str = "") -> Response:
+    """Show what a spell would cost and risk."""
     view = visit.player.orders()
     if view.is_retired:
         return visit.lead_to("")

@@ -9,7 +9,7 @@ import pytest
 from loe.campaign import Campaign, Refused, Upload
 from loe.campaign.folder import Folder
 from loe.rules.calendar import show_turn
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from scripts.forms import workbook
 from scripts.make_fixtures import FIXTURES
 
@@ -258,7 +258,7 @@ def test_either_of_two_rows_from_files_of_one_name_can_be_named(play):
     play.turn()
     with pytest.raises(Refused) as refusal:
         play.void(2)
-    assert refusal.value.problems[0].remedy is Step.CHOOSE_FILE
+    assert refusal.value.problems[0].remedy is WayOut.CHOOSE_FILE
     names = re.findall(r"'(A\.xlsx[^']*)'", str(refusal.value))
     assert len(set(names)) == 2
     for name in names:

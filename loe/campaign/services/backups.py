@@ -33,20 +33,20 @@ from loe.ledger.database import DATABASE, Database, revision_of
 from loe.ledger.schema import REVISION
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.text import join_with_and
 
 _UNREAD = Problem(
     "replaced-unread",
     "the campaign that was here could not be read whole, so any month played since the backup will roll the same dice "
     "again, and links replaced since may work again",
-    remedy=Step.REPLACE_LINKS,
+    remedy=WayOut.REPLACE_LINKS,
 )
 SAME_SECRETS = Problem(
     "same-secrets",
     "if any month was played after this backup, it will roll the same dice again, which players have seen, "
     "unless it replaces the campaign that played them",
-    remedy=Step.REPLACE_CAMPAIGN,
+    remedy=WayOut.REPLACE_CAMPAIGN,
 )
 
 
@@ -77,7 +77,7 @@ def restore(backup: Path | Upload, path: Path, *, replace: bool, most_bytes: int
         present = {file.name for file in path.iterdir()} - LEFT_BY_THE_SYSTEM if path.exists() else set()
         if present and RESTORING not in present and not (replace and present.intersection(BACKED_UP)):
             message = f"{path} is not empty; name a new folder, unless it holds the campaign to be replaced"
-            raise Refused(Problem("exists", message, remedy=Step.REPLACE_CAMPAIGN))
+            raise Refused(Problem("exists", message, remedy=WayOut.REPLACE_CAMPAIGN))
         with TemporaryDirectory() as scratch:
             _unpack(backup, Path(scratch), most_bytes)
             restored = _audit(Path(scratch), f"nothing was restored from {backup.name}; choose an earlier backup")
@@ -101,7 +101,9 @@ def _unpack(backup: Path | Upload, folder: Path, most_bytes: int) -> None:
     try:
         file = BytesIO(backup.data) if isinstance(backup, Upload) else backup.open("rb")
     except OSError as error:
-        raise Refused(Problem("unreadable", str(error.strerror), file=str(backup), remedy=Step.CHOOSE_BACKUP)) from None
+        raise Refused(
+            Problem("unreadable", str(error.strerror), file=str(backup), remedy=WayOut.CHOOSE_BACKUP)
+        ) from None
     try:
         with file, zipfile.ZipFile(file) as archive:
             if most_bytes:
@@ -111,7 +113,7 @@ def _unpack(backup: Path | Upload, folder: Path, most_bytes: int) -> None:
         if isinstance(error, OSError) and error.errno not in (errno.EINVAL, None):
             raise  # The disk's fault, where those two are the zip's.
         raise Refused(
-            Problem("unreadable", "this is not a whole backup", file=backup.name, remedy=Step.CHOOSE_BACKUP)
+            Problem("unreadable", "this is not a whole backup", file=backup.name, remedy=WayOut.CHOOSE_BACKUP)
         ) from None
 
 
@@ -125,7 +127,7 @@ def _check_size(archive: zipfile.ZipFile, most_bytes: int, name: str) -> None:
         raise zipfile.BadZipFile("backups use no other compression")
     if sum(part.file_size for part in parts) > most_bytes:
         message = f"it unpacks to over {most_bytes // 10**6} MB, the most for an upload"
-        raise Refused(Problem("over-limit", message, file=name, remedy=Step.RESTORE_LARGE))
+        raise Refused(Problem("over-limit", message, file=name, remedy=WayOut.RESTORE_LARGE))
 
 
 def _take_over(restored: Folder, replaced: Database) -> list[Problem]:

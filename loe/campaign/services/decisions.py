@@ -20,7 +20,7 @@ from loe.engine.model.questions import VERDICTS, Answer, Question, Ruling
 from loe.engine.model.world import Place, World
 from loe.rules.amounts import Amounts, show_amounts
 from loe.rules.problems import Problem, Refused, refuse_if
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, nearest, plural, unknown
 
@@ -212,7 +212,7 @@ def _check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions
                 problems.append(command.problem("unreadable", message, "How many"))
         elif not _QUESTION_ID.fullmatch(command.question):
             message = f"'{command.question}' is not the id of a question"
-            problems.append(command.problem("unknown-question", message, "Question").with_remedy(Step.SEE_DRY_RUN))
+            problems.append(command.problem("unknown-question", message, "Question").with_remedy(WayOut.SEE_DRY_RUN))
         else:
             message = (
                 f"question {command.question} does not arise, so this ruling is kept in case it does: either its "

@@ -29,7 +29,7 @@ from loe.rules.calendar import year_of
 from loe.rules.catalogue import Catalogue
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused, refuse_if
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.text import join_with_and, name_key, nearest, unknown
 from loe.workbooks.layout import TABLE
 from loe.workbooks.read.catalogue import CatalogueSheet, read_catalogue
@@ -66,7 +66,7 @@ def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = 
     for header in (each.header for each in read):
         if uow.world.find(header.name):
             message = f"{header.name} has joined already; if this file is its orders, hand it in as orders"
-            problems.append(header.row.locate(Problem("duplicate-name", message, "Name", remedy=Step.UPDATE_POWER)))
+            problems.append(header.row.locate(Problem("duplicate-name", message, "Name", remedy=WayOut.UPDATE_POWER)))
     refuse_if(problems or ([] if read else [Problem("no-files", "there was no workbook to import; name at least one")]))
 
     for each in read:
@@ -167,7 +167,7 @@ def _power_to_update(uow: UnitOfWork, header: Header) -> Power | None:
         return power
     message = unknown("power", header.name, (p.name for p in uow.world.playing))
     raise Refused(
-        *header.problems, header.row.locate(Problem("unknown-power", message, "Name", remedy=Step.IMPORT_AS_NEW))
+        *header.problems, header.row.locate(Problem("unknown-power", message, "Name", remedy=WayOut.IMPORT_AS_NEW))
     )
 
 

@@ -15,7 +15,7 @@ from loe.reports.player_sheets import OwnWork
 from loe.rules import limits
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Row
 from loe.rules.sheet_names import READ_ME
 from loe.rules.text import tidy
@@ -165,13 +165,13 @@ def _named_owner(uow: UnitOfWork, header: Header, named: str, kind: str) -> Powe
 def _stated_owner(uow: UnitOfWork, file: Opened, header: Header, kind: str) -> Power:
     if file.is_moderators:
         message = "this is a moderator's workbook"
-        raise Refused(Problem("unknown-power", message, file=file.name, remedy=Step.APPLY_WORKBOOK))
+        raise Refused(Problem("unknown-power", message, file=file.name, remedy=WayOut.APPLY_WORKBOOK))
     if not header.name:
         addition = (
             f"a line such as 'Vael, {show_turn(uow.world.turn)}'" if kind == "post" else "a Power sheet with a Name"
         )
         message = f"it does not say whose orders these are; give it {addition}"
-        raise Refused(Problem("unknown-power", message, file=file.name, remedy=Step.CHOOSE_POWER))
+        raise Refused(Problem("unknown-power", message, file=file.name, remedy=WayOut.CHOOSE_POWER))
     try:
         return uow.world.power(uow.situation.full_name(header.name) or header.name)
     except Unreadable as error:
@@ -188,7 +188,7 @@ def _check_not_last_months(uow: UnitOfWork, file: Opened, owner: Power) -> list[
         return []
     last = show_turn(uow.world.turn - 1)
     message = f"this is byte for byte the file that ran in {last}"
-    return [Problem("wrong-turn", message, file=file.name, remedy=Step.RUN_AGAIN)]
+    return [Problem("wrong-turn", message, file=file.name, remedy=WayOut.RUN_AGAIN)]
 
 
 def check_turn(uow: UnitOfWork, row: Row, turn: int | None, kind: str = "workbook") -> list[Problem]:
@@ -208,7 +208,7 @@ def check_stamp(uow: UnitOfWork, row: Row, stamp: Stamp | None, *, again: bool =
         return [row.locate(Problem("wrong-turn", message, "Ledger"))]
     if stamp and not again and (uow.journal.is_undone(stamp.entry) or not is_known(uow, stamp)):
         message = "this workbook is from a run that was undone; copy its rows into the current workbook"
-        return [row.locate(Problem("superseded", message, "Ledger", remedy=Step.TAKE_AS_IT_IS))]
+        return [row.locate(Problem("superseded", message, "Ledger", remedy=WayOut.TAKE_AS_IT_IS))]
     return []
 
 

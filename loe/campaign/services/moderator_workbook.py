@@ -22,7 +22,7 @@ from loe.rules.amounts import Amounts, parse_amounts
 from loe.rules.calendar import parse_turn
 from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, refuse_if
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells, Row
 from loe.rules.text import name_key, parse_name
 from loe.workbooks.layout import BATTLES, DRY_RUN, EVENTS_SHEET, HAPPENED, MODERATOR, MODERATOR_SHEETS, PLACES, RULINGS
@@ -124,7 +124,7 @@ def _read_sheets(uow: UnitOfWork, file: Opened, problems: list[Problem]) -> dict
             uow.warnings += table.warnings
     if not sheets:
         message = "this is not a moderator's workbook"
-        raise Refused(Problem("unreadable", message, file=file.name, remedy=Step.SEE_DRY_RUN))
+        raise Refused(Problem("unreadable", message, file=file.name, remedy=WayOut.SEE_DRY_RUN))
     uow.warnings += file.book.near_misses(sheet.name for sheet in MODERATOR_SHEETS)
     return sheets
 

@@ -43,18 +43,20 @@ class Receipt(Struct, frozen=True):
 
 
 def power_view(uow: UnitOfWork, power: Power) -> PowerView:
-    """All that the power may know. Rulings are left out: they are keyed by question and not by power."""
+    """All that the power may know. Rulings are left out, since they are not kept by power."""
     places = {key: uow.world.places[key] for key in sorted(power.whereabouts & uow.world.places.keys())}
     return PowerView(for_player(power), replace(uow.situation, rulings={}), places)
 
 
 def check_orders(uow: UnitOfWork, power: Power) -> MonthPreview:
+    """Plan the power's open month with the orders that it has sent."""
     view = replace(power_view(uow, power), situation=uow.situation)
     corrections = corrections_of(uow, uow.world.turn).get(power.id)
     return check_month(view, uow.world.submission(power), corrections=corrections).month
 
 
 def receipt(uow: UnitOfWork, taken: StoredFile) -> Receipt:
+    """The private receipt for a file that has been stored."""
     power = taken.power
     sent = taken.sent
     submission = uow.world.submission(power)
@@ -76,7 +78,7 @@ def receipt(uow: UnitOfWork, taken: StoredFile) -> Receipt:
 def thread_receipt(
     uow: UnitOfWork, power: Power, sent: OrderFile | None, sentences: Mapping[str, str] | None = None
 ) -> Document | None:
-    """None unless it is a post that still counts."""
+    """The receipt to paste into the forum's thread, if the file is a post that still counts."""
     submission = uow.world.submission(power)
     if sent and sent.is_post and sent in submission.files:
         return public_receipt(power, submission, uow.situation, sent, sentences or {})

@@ -19,7 +19,7 @@ from loe.engine.orders.actions import action_named
 from loe.engine.phases.month import Month, settle_phase, unanswered
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Row
 from loe.rules.text import choose, name_key, nearest, plural
 from loe.workbooks.read.column_mappings import uses
@@ -32,7 +32,7 @@ _ONLY_STANDING = "Unless its orders come in, only its standing ones will run."
 def run_turn(uow: UnitOfWork, *, allow_missing: bool) -> Month:
     """Run the open month, unless a power's orders or a ruling is missing."""
     if not uow.world.playing:
-        raise Refused(Problem("no-powers", "no power is in play", remedy=Step.IMPORT_POWERS))
+        raise Refused(Problem("no-powers", "no power is in play", remedy=WayOut.IMPORT_POWERS))
     missing = [] if allow_missing else list(absentees(uow.world))
     uow.warnings += rules_changed_since_last_month(uow)
     month = uow.perform(Turn(uow.world.turn))
@@ -56,14 +56,14 @@ def expect_turn(uow: UnitOfWork, turn: int | None) -> None:
     """Refuse unless that month, if one is given, is the open one."""
     if turn not in (None, uow.world.turn):
         message = f"the open turn is {show_turn(uow.world.turn)}, not {show_turn(turn or 0)}"
-        raise Refused(Problem("wrong-turn", message, remedy=Step.SEE_STATUS))
+        raise Refused(Problem("wrong-turn", message, remedy=WayOut.SEE_STATUS))
 
 
 def absentees(world: World) -> Iterator[Problem]:
     """A problem for each power that the month still waits for."""
     for power in world.missing:
         message = f"{power.name} has sent no orders for {show_turn(world.turn)}"
-        yield Problem("missing-orders", message, remedy=Step.ALLOW_MISSING)
+        yield Problem("missing-orders", message, remedy=WayOut.ALLOW_MISSING)
 
 
 def hand_in(
@@ -160,7 +160,7 @@ def pass_power(uow: UnitOfWork, power: Power, reason: str, *, set_aside: bool) -
         return f"What {power.name} has sent is set aside. {_ONLY_STANDING}{played}"
     if has_sent:
         message = f"a pass does not stop the orders that {power.name} has sent"
-        uow.warn("orders-stand", message, remedy=Step.SET_ASIDE)
+        uow.warn("orders-stand", message, remedy=WayOut.SET_ASIDE)
         return f"The orders of {power.name} are in, and they stand: {plural(len(sent.rows(power)), 'order')} will run."
     return f"This month will not wait for {power.name}. {_ONLY_STANDING}"
 

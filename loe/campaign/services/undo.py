@@ -10,7 +10,7 @@ from loe.engine.model.records import Entry, EntryKind, Line
 from loe.engine.model.world import World
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.text import join_with_and
 
 
@@ -26,7 +26,7 @@ def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | N
     lost = [seal for seal in later if seal.act != "undo" and not uow.act_of(seal).survives_undo]
     if not discard_later:
         refuse_if(
-            Problem("later-acts", f"this would lose entry {s.number}, {s.memo}", remedy=Step.DISCARD_LATER)
+            Problem("later-acts", f"this would lose entry {s.number}, {s.memo}", remedy=WayOut.DISCARD_LATER)
             for s in lost
         )
     for seal in lost:

@@ -33,7 +33,7 @@ from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import month_of, show_turn, year_start
 from loe.rules.numbers import round_up
 from loe.rules.problems import Problem, Refused
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.text import join_with_and, name_key, nearest
 
 
@@ -183,7 +183,7 @@ def _find(report: Report, row: int, file: str) -> Result:
     where = f"row {row} of {report.name}'s orders for {show_turn(report.turn)}"
     if accepted:
         files = join_with_and((f"'{name}' ({result.summary})" for name, result in accepted.items()), "or")
-        raise Refused(Problem("unknown-order", f"several files have a {where}: {files}", remedy=Step.CHOOSE_FILE))
+        raise Refused(Problem("unknown-order", f"several files have a {where}: {files}", remedy=WayOut.CHOOSE_FILE))
     if not found:
         message = f"{where} does not exist; see that month's Results sheet"
     elif (status := next(iter(found.values())).status) in (Status.RULING, Status.SCHEDULED):
@@ -266,7 +266,7 @@ def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
     if record.next_month < world.turn:
         uow.warn("months-stand", "the months run since stand as they were played, and no income is moved")
     for sentence in income:
-        uow.warn("months-stand", sentence, remedy=Step.ADJUST)
+        uow.warn("months-stand", sentence, remedy=WayOut.ADJUST)
     done = [f"Taken back, for {world.powers[record.power].name}: {record.told}"]
     for power in uow.world.powers.values():
         told = power.log.notices[told_before[power.id] :]

@@ -12,7 +12,7 @@ from loe.rules import limits
 from loe.rules.assets import Asset, by_place, show_assets
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Unreadable
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.text import choose, join_with_and, name_key, parse_name, unknown
 
 _AT_A_PLACE = re.compile(r"(?:all |all assets |assets |everything )?at (.+)", re.IGNORECASE)
@@ -59,7 +59,7 @@ def grant_assets(context: EventContext) -> str:
     count, place = _detail(context)
     if not item.can_be_held:
         context.stop(
-            "Subject", f"{item.name} is never held; promote the mage, or change the power itself", Step.UPDATE_POWER
+            "Subject", f"{item.name} is never held; promote the mage, or change the power itself", WayOut.UPDATE_POWER
         )
     asset = Asset(item.name, count or 1, known_places(context.power).get(name_key(place), place))
     _check_room(context, context.power, asset.count, column="Detail")

@@ -28,7 +28,7 @@ from loe.engine.model.world import World
 from loe.rules.house import HouseRules
 from loe.rules.numbers import Mark
 from loe.rules.problems import Unreadable
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells
 from loe.rules.text import ShortNames, choose, name_key
 
@@ -74,7 +74,7 @@ class EventContext:
         """Tell a second power what it has taken from this one."""
         receiver.tell(f"Taken from {self.power.name}: {what}. ({self.cells.text('Reason')})")
 
-    def stop(self, column: str, message: str, remedy: Step | None = None) -> NoReturn:
+    def stop(self, column: str, message: str, remedy: WayOut | None = None) -> NoReturn:
         """Halt the event with a fault in that column."""
         self.cells.fault(column, message, remedy=remedy)
         raise EventHalted

@@ -5,7 +5,7 @@ from loe.engine.model.records import EntryKind
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.quote import Account
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.text import name_key, parse_name, unknown
 
 
@@ -26,7 +26,7 @@ def _read_amounts(context: EventContext) -> Amounts:
     for name in amounts:
         if name_key(name) not in resources:
             message = unknown("resource", name, (resource.name for resource in resources.values()))
-            context.cells.fault("Detail", f"{message} (an update adds a new one)", remedy=Step.UPDATE_POWER)
+            context.cells.fault("Detail", f"{message} (an update adds a new one)", remedy=WayOut.UPDATE_POWER)
     if context.cells.problems:
         raise EventHalted
     return amounts

@@ -14,7 +14,7 @@ from loe.engine.model.submission import OrderFile, Submission
 from loe.engine.orders.actions import summarise
 from loe.engine.orders.identity import OrderMatcher, pair_off
 from loe.rules.problems import Problem
-from loe.rules.remedies import Step
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Row
 from loe.rules.text import name_key, plural
 
@@ -87,7 +87,7 @@ class Resending:
     def _warn_of_dropped(self, after: Submission) -> None:
         standing = [*after.rows(self._power), *self._played()]
         if dropped := self._meanings(after).lacking(self._before.rows(self._power), standing):
-            self._warn("replaced", f"this drops {_named(dropped, 'sent earlier')}", Step.ADD_TO_ORDERS)
+            self._warn("replaced", f"this drops {_named(dropped, 'sent earlier')}", WayOut.ADD_TO_ORDERS)
 
     def _warn_of_revived(self, after: Submission, post: OrderFile) -> None:
         others = [*self._before.rows(self._power), *post.rows, *self._played()]
@@ -103,12 +103,12 @@ class Resending:
     def _warn_of_left_out(self, added: OrderFile, kept: Submission) -> None:
         if left_out := self._meanings(kept).lacking(kept.rows(self._power), added.rows):
             message = f"adding keeps {_named(left_out, 'that this file leaves out or changes')}"
-            self._warn("still-ordered", message, Step.REPLACE_ORDERS)
+            self._warn("still-ordered", message, WayOut.REPLACE_ORDERS)
 
     def _played(self) -> list[Row]:
         return [result.row for result in self._power.log.results]
 
-    def _warn(self, code: str, message: str, remedy: Step | None = None) -> None:
+    def _warn(self, code: str, message: str, remedy: WayOut | None = None) -> None:
         self.warnings.append(Problem(code, message, file=self._file, remedy=remedy))
 
 

@@ -1,16 +1,17 @@
 """The moderator's month: who is ready, handing orders in, rulings, the preview, running it and undoing it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
+from msgspec.structs import replace
 
 from loe.campaign import Campaign, queries
 from loe.campaign.api import Outcome
 from loe.campaign.player_api import POST
 from loe.campaign.publication import moderator_data
-from loe.campaign.services.receipts import private_receipt
+from loe.campaign.services.receipts import Receipt, private_receipt
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Question
 from loe.reports.dry_run import releases_table, warnings_table
@@ -35,11 +36,13 @@ router = APIRouter()
 
 @router.get("")
 def this_month(visit: Visiting) -> Response:
+    """Show who is ready, and what the month waits for."""
     return visit.page("moderator/month.html", visit.campaign.page(moderator_data))
 
 
 @router.post("/deadline")
 def deadline(visit: Visiting, form: Posted) -> Response:
+    """Set the month's deadline."""
     told = "The deadline is set."
     return visit.decide(
         form, lambda campaign: campaign.set_deadline(form.text("deadline")), told=told, retry=this_month
@@ -48,12 +51,15 @@ def deadline(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/announce")
 def announce(visit: Visiting, form: Posted) -> Response:
+    """Add a line to the month's news."""
     told = "It will be in the news when the month is run."
     return visit.decide(form, lambda campaign: campaign.announce(form.text("news")), told=told, retry=this_month)
 
 
 @router.post("/pass")
 def pass_power(visit: Visiting, form: Posted) -> Response:
+    """Let the month run without waiting for a power."""
+
     def act() -> Done:
         campaign = visit.campaign.during(form.turn)
         outcome = campaign.pass_power(form.text("power"), form.text("reason"), set_aside=bool(form.text("set_aside")))
@@ -64,36 +70,50 @@ def pass_power(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/withdraw-pass")
 def withdraw_pass(visit: Visiting, form: Posted) -> Response:
+    """Take back a pass."""
     told = "The pass is taken back."
     return visit.decide(form, lambda campaign: campaign.withdraw_pass(form.text("power")), told=told, retry=this_month)
 
 
 @router.post("/withdraw-deadline")
 def withdraw_deadline(visit: Visiting, form: Posted) -> Response:
+    """Remove the deadline."""
     told = "There is no deadline now."
     return visit.decide(form, Campaign.withdraw_deadline, told=told, retry=this_month)
 
 
 @router.post("/withdraw-news")
 def withdraw_news(visit: Visiting, form: Posted) -> Response:
+    """Take a line out of the news."""
     told = "It is out of this month's news."
     return visit.decide(form, lambda campaign: campaign.withdraw_news(form.text("line")), told=told, retry=this_month)
 
 
 @router.get("/preview")
 def preview(visit: Visiting) -> Response:
+    """Show the dry run."""
     view = visit.campaign.page(moderator_data)
     soon = releases_table(view.subject)
-    return visit.page("moderator/preview.html", view, soon=soon, warnings=warnings_table(view.subject))
+    warnings = warnings_table(view.subject, word=lambda problem: str(problem.for_page()))
+    return visit.page("moderator/preview.html", view, soon=soon, warnings=warnings)
 
 
 @router.get("/orders")
 def orders(visit: Visiting) -> Response:
-    return visit.page("moderator/orders.html", visit.campaign.page(queries.world), private_receipt=private_receipt)
+    """Show the form for handing in players' orders."""
+    return visit.page("moderator/orders.html", visit.campaign.page(queries.world), private_receipt=_receipt_text)
+
+
+def _receipt_text(receipt: Receipt, receipts: Iterable[Receipt]) -> str:
+    """The private receipt, to be pasted into a message to the player."""
+    worded = (replace(each, warnings=tuple(map(Problem.for_page, each.warnings))) for each in receipts)
+    return private_receipt(receipt, worded).as_text()
 
 
 @router.post("/orders")
 def hand_in(visit: Visiting, form: PostedInBulk) -> Response:
+    """Store players' files and posts, and show their receipts."""
+
     def act() -> Done:
         files = form.files_or_text(POST)
         if not files:
@@ -113,7 +133,7 @@ def hand_in(visit: Visiting, form: PostedInBulk) -> Response:
 
 
 class RulingFields(NamedTuple):
-    """One question's fields."""
+    """One question's fields. All questions share one form, so that saving loses nothing that was typed."""
 
     answer: str = ""
     reason: str = ""
@@ -122,10 +142,11 @@ class RulingFields(NamedTuple):
 
     @property
     def version(self) -> str:
-        """The form carries that of what it showed, so an entry left alone never replaces a later ruling."""
+        """A digest of what the form showed, so that an entry left alone never replaces a later ruling."""
         return fingerprint(*self)
 
     def store(self, campaign: Campaign, question: str) -> Outcome[list[str]]:
+        """Store the fields as the answer to that question."""
         if not self.answer and not self.price:
             raise Refused(Problem("unreadable", "a ruling needs its answer; choose one"))
         return campaign.rule(question, self.answer, self.reason, price=self.price, count=self.castings, prefilled=True)
@@ -144,7 +165,7 @@ def _shown(question: Question) -> RulingFields:
 
 
 def _changed_rulings(form: PostedForm) -> Iterator[tuple[str, RulingFields]]:
-    """By the id of its question. Each question's fields end alike, as in `question-2` and `answer-2`."""
+    """The entries that were changed, by question. One question's fields end alike: `question-2`, `answer-2`."""
     for name, question in form.fields.items():
         if name.startswith("question"):
             ending = name.removeprefix("question")
@@ -155,11 +176,13 @@ def _changed_rulings(form: PostedForm) -> Iterator[tuple[str, RulingFields]]:
 
 @router.get("/rulings")
 def rulings(visit: Visiting) -> Response:
+    """Show the month's questions."""
     return visit.page("moderator/rulings.html", visit.campaign.page(moderator_data), shown=_shown)
 
 
 @router.post("/rulings")
 def rule(visit: Visiting, form: PostedInBulk) -> Response:
+    """Store each answer that is sound, and show the others again."""
     unsaved: dict[str, tuple[RulingFields, Sequence[Problem]]] = {}
 
     def act() -> Done:
@@ -188,6 +211,7 @@ def rule(visit: Visiting, form: PostedInBulk) -> Response:
 
 @router.post("/apply")
 def apply_workbook(visit: Visiting, form: Posted) -> Response:
+    """Apply the moderator's workbook."""
     return visit.decide(
         form,
         lambda campaign: campaign.apply(form.chosen("your workbook"), again=bool(form.text("again"))),
@@ -199,7 +223,7 @@ def apply_workbook(visit: Visiting, form: Posted) -> Response:
 
 
 def _confirm(visit: Visit, what: str, month: int | None) -> Response:
-    """Its address names the month that was open, so that Back and Reload never offer to do the same to the next."""
+    """Ask before a run or an undo. The address names the open month, so that Back never offers the next one."""
     view = visit.campaign.page(moderator_data)
     if month is None:
         return visit.lead_to(f"/{what}?{urlencode({'month': show_turn(view.turn)})}")
@@ -212,11 +236,13 @@ def _confirm(visit: Visit, what: str, month: int | None) -> Response:
 
 @router.get("/run")
 def confirm_run(visit: Visiting, month: ChosenMonth) -> Response:
+    """Ask before running the month."""
     return _confirm(visit, "run", month)
 
 
 @router.post("/run")
 def run(visit: Visiting, form: Posted) -> Response:
+    """Run the month."""
     told = f"{show_turn(form.turn)} has been run."
     allow_missing = bool(form.text("allow_missing"))
 
@@ -231,11 +257,14 @@ def run(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/undo")
 def confirm_undo(visit: Visiting, month: ChosenMonth) -> Response:
+    """Ask before undoing the last month."""
     return _confirm(visit, "undo", month)
 
 
 @router.post("/undo")
 def undo(visit: Visiting, form: Posted) -> Response:
+    """Undo the last month."""
+
     def take_back(campaign: Campaign) -> Outcome[str]:
         return campaign.undo(form.text("reason"), discard_later=bool(form.text("discard_later")))
 
@@ -248,9 +277,11 @@ def undo(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/results")
 def results(visit: Visiting, month: ChosenMonth) -> Response:
+    """Show every power's results of a month."""
     return visit.page("moderator/results.html", visit.campaign.page(queries.past_results, month))
 
 
 @router.get("/workbooks")
 def workbooks(visit: Visiting) -> Response:
+    """Download everybody's workbooks."""
     return download(visit.campaign.downloads.workbooks(), "application/zip")

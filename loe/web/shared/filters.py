@@ -16,13 +16,13 @@ from loe.modules.dice import commitment
 from loe.reports.budget import Flow
 from loe.reports.corrections import current_notices
 from loe.reports.forecast import label_of
-from loe.reports.wording import cost_of, released, sentence
+from loe.reports.wording import capitalised, cost_of, released, sentence
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import month_of, show_duration, show_turn, year_of
 from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
-from loe.rules.remedies import WORDINGS, Remap, Step
+from loe.rules.remedies import WORDINGS, WayOut
 from loe.rules.text import join_with_and, plural
 
 _ON_A_PAGE = {
@@ -65,18 +65,14 @@ def advice(page: Context, problem: Problem) -> Markup:
 
     A page sets `takes_mapping` if it has a field for mappings, and `moderators_home` if it may link to those pages.
     """
-    cause = problem.cause
+    wording = WORDINGS[problem.remedy] if isinstance(problem.remedy, WayOut) else None
+    if wording and wording.link and (home := page.get("moderators_home")):
+        link = Markup('<a href="{}">{}</a>').format(home + wording.link, wording.page)
+        return Markup("{}; {}.").format(capitalised(problem.cause), link)
+    cause = problem.for_page(takes_mapping=page.get("takes_mapping", False)).cause
     for command, here in (_ON_A_PAGE | (_WITH_MAPPINGS if page.get("takes_mapping") else _WITHOUT_MAPPINGS)).items():
         cause = re.sub(command, here, cause)
-    if isinstance(problem.remedy, Remap) and page.get("takes_mapping"):
-        cause += f"; {problem.remedy.worded('the mapping “{}”')}"
-    if not isinstance(problem.remedy, Step):
-        return escape(sentence(cause))
-    wording = WORDINGS[problem.remedy]
-    if not (wording.link and (home := page.get("moderators_home"))):
-        return escape(sentence(f"{cause}; {wording.page}"))
-    opening = sentence(cause).removesuffix(".")
-    return Markup('{}; <a href="{}">{}</a>.').format(opening, home + wording.link, wording.page)
+    return escape(sentence(cause))
 
 
 @pass_context
@@ -89,11 +85,12 @@ def explained(page: Context, problem: Problem) -> Markup:
 
 
 def worth_a_chart(flows: Iterable[Flow]) -> list[Flow]:
+    """The first resources that ever have a balance."""
     return [flow for flow in flows if any(flow.closings)][:_MOST_CHARTS]
 
 
 def by_odds(releases: Iterable[Release]) -> list[list[Release]]:
-    """Together, those that share a name, a mage, a place and the odds."""
+    """Group the releases that share a name, a mage, a place and the odds."""
     alike = defaultdict(list)
     for release in releases:
         casting = release.casting
