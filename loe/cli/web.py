@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import typer
 
-from loe.cli.arguments import Json, Options
-from loe.cli.output import campaign, emit
+from loe.cli.arguments import Json, Options, campaign
+from loe.cli.output import emit
 from loe.rules.problems import Problem, Refused, Unreadable
 
 _HOST = "127.0.0.1"

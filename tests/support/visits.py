@@ -11,10 +11,13 @@ from urllib.parse import urljoin
 from fastapi.testclient import TestClient
 
 from loe.campaign import Campaign, Upload
+from loe.cli import COMMANDS
 from loe.web.app import create_app
 from scripts.forms import workbook
 from tests.support.play import run_loe
 
+_COMMANDS = "|".join(name for group in COMMANDS.values() for name in group)
+COMMAND_LINE = re.compile(rf"\bloe (-C|{_COMMANDS})\b|(?<![\w-])--[a-z]")
 MAGES = {"Vael": "Ysolde", "Oshkai": "Zephrine"}
 
 
@@ -66,10 +69,18 @@ class Tab:
         return self.client.post(url, data=hidden | fields, files={"file": file} if file else None)
 
 
+def check_advice(response):
+    """No page that any test opens may name a command or a flag."""
+    if response.headers.get("content-type", "").startswith("text/html"):
+        response.read()
+        assert not COMMAND_LINE.search(response.text), response.text
+
+
 class Site:
     def __init__(self, folder):
         self.folder, self.game, self.app = folder, Campaign(folder, publish=False), create_app(folder)
         self.client = TestClient(self.app)
+        self.client.event_hooks["response"].append(check_advice)
         self.read_links()
 
     def read_links(self, *options):
