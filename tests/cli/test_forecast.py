@@ -9,6 +9,7 @@ import pytest
 
 from scripts.forms import filled
 from tests.reports.test_forecast import BUDGET
+from tests.support.formula_engines import by_ironcalc
 from tests.support.harness import MAGES, UNITS
 from tests.support.office import convert, needs_office
 from tests.support.play import Game, codes, run_loe
@@ -115,8 +116,9 @@ def test_the_receipt_for_the_thread_tells_nothing_of_a_shortage(tmp_path):
 def test_the_workbook_counts_submitted_orders_and_names_the_one_left_out(sent_back):
     book = openpyxl.load_workbook(sent_back, data_only=True)
     closing = next(row for row in book["Year"].values if row[0] == "Closing")
-    assert closing[1:7] == (30, 33, 36, 39, 42, 43)
-    for sheet in ("Summary", "Year", "Calendar"):
+    assert closing[1:5] == (30, 33, 36, None)
+    assert by_ironcalc(sent_back).closings("Ether")[:4] == [30, 33, 36, -11]
+    for sheet in ("Summary", "Calendar"):
         assert "will be refused in Y1 M4, 11 Ether short" in str(list(book[sheet].values))
     assert "preparing Blast" in str(list(book["Calendar"].values))
 

@@ -1,4 +1,4 @@
-"""Three spreadsheet engines that share no code. Each works out an Orders sheet afresh."""
+"""Three spreadsheet engines that share no code. Each works out a workbook's Orders sheet and its open year afresh."""
 
 import formualizer
 import ironcalc
@@ -6,9 +6,29 @@ import ironcalc
 from tests.support.office import convert, read_only
 
 
+class Shown(list):
+    """The rows of Orders, by header. `year` has the open year's cells from M1 to its total, by resource and label."""
+
+    def __init__(self, orders, year):
+        header, *rows = orders
+        super().__init__({name: _plain(value) for name, value in zip(header, row, strict=False)} for row in rows)
+        title, note, _, *lines = ([_plain(value) for value in line] or [""] for line in year)
+        self.headline, self.note = title[1], note[1]
+        self.year = {}
+        for (label, *figures), (above, *_) in zip(lines, [[""], *lines], strict=False):
+            if label and not above:
+                resource = label
+            elif label:
+                self.year[resource, label] = figures
+
+    def closings(self, resource):
+        return self.year[resource, "Closing"][:12]
+
+
 def shown(path):
-    """The rows of the Orders sheet, with the values that are saved in the file."""
-    return _by_header(read_only(path, data_only=True)["Orders"].values)
+    """With the values that are saved in the file."""
+    book = read_only(path, data_only=True)
+    return Shown(book["Orders"].values, book[_open_year(book)].values)
 
 
 def by_libreoffice(paths, folder):
@@ -18,25 +38,28 @@ def by_libreoffice(paths, folder):
 def by_ironcalc(path):
     model = ironcalc.load_from_xlsx(str(path), "en", "UTC", "en")
     model.evaluate()
-    sheet = [each["name"] for each in model.get_worksheets_properties()].index("Orders")
-    return _cell_by_cell(path, lambda row, column: model.get_cell_value(sheet, row, column))
+    names = [each["name"] for each in model.get_worksheets_properties()]
+    return _cell_by_cell(path, lambda sheet, row, column: model.get_cell_value(names.index(sheet), row, column))
 
 
 def by_formualizer(path):
     book = formualizer.load_workbook(str(path))
     book.evaluate_all()
-    return _cell_by_cell(path, lambda row, column: book.get_value("Orders", row, column))
+    return _cell_by_cell(path, book.get_value)
 
 
 def _cell_by_cell(path, value):
-    sheet = read_only(path)["Orders"]
-    columns = range(1, sheet.max_column + 1)
-    return _by_header([value(row, column) for column in columns] for row in range(1, sheet.max_row + 1))
+    book = read_only(path)
+
+    def cells(name):
+        columns = range(1, book[name].max_column + 1)
+        return ([value(name, row, column) for column in columns] for row in range(1, book[name].max_row + 1))
+
+    return Shown(cells("Orders"), cells(_open_year(book)))
 
 
-def _by_header(lines):
-    header, *rows = lines
-    return [{name: _plain(value) for name, value in zip(header, row, strict=False)} for row in rows]
+def _open_year(book):
+    return "Next year" if "Next year" in book.sheetnames else "Year"
 
 
 def _plain(value):

@@ -7,25 +7,26 @@ from unittest.mock import patch
 import pytest
 from msgspec.structs import replace
 
+from loe.engine.model.batches import with_batches
 from loe.engine.model.holdings import Batch, Build, Casting, Form, Mage, Resource, State, Unit
 from loe.engine.model.power import Power, Spell
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import OrderFile, Submission
+from loe.engine.orders.queue import read_orders, run_order
+from loe.engine.phases.opening import open_month
 from loe.engine.phases.plan import plan
 from loe.engine.preview import preview_month
-from loe.reports.data import PowerView
+from loe.reports.data import PowerView, Stamp, WorkbookData
+from loe.rules import limits
 from loe.rules.assets import Asset
-from loe.rules.calendar import year_end
+from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.house import HouseRules
-from loe.rules.quote import Account
 from loe.rules.ranks import Rank
 from loe.rules.rows import Row
 from loe.rules.text import name_key, tidy
 from loe.rules.units import Design, Kind
-from loe.workbooks.layout import ESTIMATES, SPELLBOOK
-from loe.workbooks.write import order_form
-from loe.workbooks.write.builder import Tab, WorkbookBuilder
-from loe.workbooks.write.listings import write_form
+from loe.workbooks.layout import ESTIMATES
+from loe.workbooks.write import order_form, power_workbook
 from tests.engine.test_assets import catalogue_of
 
 pytestmark = pytest.mark.slow
@@ -41,7 +42,6 @@ MAGES = ("Ysolde", "Y*", "Y?olde", "Éowyn ~", "=1+1", "Brann", "Pip")
 
 COSTS = {"Ether cost": "Ether", "Geode cost": "Geodes", "PP cost": "PP"}
 LEFT = {"Ether left": "Ether", "Geodes left": "Geodes", "PP left": "PP"}
-BY_M12 = {column.name: column.name.split()[0] for column in ESTIMATES if column.name.endswith(" by M12")}
 OK = "OK as far as checked"
 
 
@@ -131,14 +131,13 @@ def submitted(orders):
 
 
 def write(path, power, situation, orders, *, sent=False):
-    """Unless they were `sent`, the formulas are made with no sight of the orders, and no figure is saved."""
-    builder = WorkbookBuilder("Vael")
-    sheet = builder.add("Orders", Tab.INPUT)
-    write_form(builder, SPELLBOOK, [{"Name": s.name, "Magic": s.magic} for s in power.spellbook.values()], Tab.INPUT)
-    with patch.object(order_form, "retyped", return_value=orders):
-        submission = submitted(orders) if sent else None
-        order_form.write_order_form(builder, sheet, PowerView(power, situation), submission, last_month=len(orders))
-    path.write_bytes(builder.close())
+    """Unless they were `sent`, the workbook is made with no sight of the orders, as if they were typed into it."""
+    view = PowerView(power, situation)
+    submission = submitted(orders) if sent else None
+    data = WorkbookData(view, Stamp("c", 1, "0"), "0", situation.turn, dict(power.balances), submission=submission)
+    cells = [row.cells for row in submission.rows(power)] if sent else orders
+    with patch.object(order_form, "retyped", return_value=cells), patch.object(order_form, "_FEWEST_ROWS", len(orders)):
+        path.write_bytes(power_workbook(data))
     return path
 
 
@@ -152,30 +151,96 @@ def play_the_year(power, situation, orders):
         yield month
 
 
-def played_balances(power, situation, orders):
-    """By the form's column: this month's after its orders, and M12's before anything expires."""
+def balances_left(power, situation, orders):
+    """This month's after its orders, by the form's column."""
     now = power.copy()
     plan(now, submitted(orders), situation)
-    *_, m12 = play_the_year(power, situation, orders)
-    expired = {p.resource: p.amount for e in m12.entries for p in e.postings if p.account is Account.EXPIRED}
-    balances = {column: now.balance(name) for column, name in LEFT.items()}
-    return balances | {column: m12.power.balance(name) + expired.get(name, 0) for column, name in BY_M12.items()}
+    return {column: now.balance(name) for column, name in LEFT.items()}
 
 
-def bears_out(balance, shown, within=0):
-    """Whether the true balance is what the cell claims: that figure, or on the side of it that its mark allows."""
-    mark, _, figure = str(shown).rpartition(" ")
-    above = balance - Decimal(figure)
-    return (above <= within or mark in ("≥", "≈")) and (above >= -within or mark in ("≤", "≈"))
+def misfits(sheet, power, situation, orders, within=0):
+    """The closing balances on the grid that the months then played do not give."""
+    figures = [
+        (name, month.report.turn, sheet.closings(name)[month.report.turn % 12], month.power.balance(name))
+        for month in play_the_year(power, situation, orders)
+        for name in LEFT.values()
+    ]
+    return [
+        (name, turn, shown, true) for name, turn, shown, true in figures if abs(Decimal(str(shown)) - true) > within
+    ]
+
+
+def changed_by_recalculation(saved, sheet):
+    """The saved values that are neither blank nor what the formulas give."""
+    pairs = [(saved.headline, sheet.headline, "headline"), (saved.note, sheet.note, "note")]
+    for row, other in zip(saved, sheet, strict=False):
+        pairs += [(row[column.name], other[column.name], typed(row)) for column in ESTIMATES]
+    pairs += [(*pair, key) for key, line in saved.year.items() for pair in zip(line, sheet.year[key], strict=False)]
+    return [(before, after, where) for before, after, where in pairs if before not in ("", after)]
+
+
+def with_plenty(power, situation, orders):
+    """What the engine makes of each order, given a free mage and plenty of everything: the form's cells, if any.
+
+    The power keeps what an order stores or builds, so that a later one can charge or enchant it.
+    """
+    power = power.copy()
+    open_month(power, situation)
+    for row in submitted(orders).rows(power):
+        order = next(read_orders(power, [row], situation)).context.order
+        turn = max(situation.turn, order.month or 0)
+        _give_plenty(power, order)
+        cells = {name: text for name, text in row.cells.items() if name not in ("Month", "Repeat")}
+        [(context, action)] = read_orders(power, [replace(row, cells=cells)], replace(situation, turn=turn))
+        before = power.castings_made
+        unit = name_key(order.unit) if order.magic else None
+        carried = [casting for casting in power.castings.values() if casting.batch and name_key(casting.unit) == unit]
+        for casting in carried:
+            power.drop(casting.number)
+        result = run_order(context, action)
+        for casting in carried:
+            power.put(casting)
+        for build in power.builds:
+            power.put(with_batches(power.units[name_key(build.unit)], build.batches, build.origin, build.place))
+        made = [casting for number, casting in power.castings.items() if number > before]
+        yield _figures(power, order, action, result, made, turn) if result.accepted else {}
+
+
+def _figures(power, order, action, result, made, turn):
+    turns = [turn, *(turn_of(casting.ready) for casting in made)]
+    turns += [each.due for each in (*power.builds, *power.purchases)]
+    if "Delivery" in action.columns and order.delivery is not None:
+        turns.append(order.delivery)
+    cells = {column: float(result.cost.get(name, 0)) for column, name in COSTS.items()}
+    cells["Ready"] = show_turn(max(turns)) if action.estimate.ready else ""
+    if made and all(casting.state is State.ACTIVE for casting in made):
+        cells["Ends"] = show_turn(max(casting.last_month for casting in made))
+    return cells
+
+
+def _give_plenty(power, order):
+    power.balances = dict.fromkeys(power.balances, Decimal(limits.NUMBER))
+    power.allowance, power.log.allowance_used = Decimal(limits.NUMBER), Decimal(0)
+    power.builds, power.purchases = [], []
+    power.log.majors.clear()
+    for mage in power.members(order.mage):
+        power.put(replace(mage, busy_until=0))
+    for casting in list(power.named(order.name, State.PREPARING)):
+        power.put(replace(casting, state=casting.then))
 
 
 def differences(sheets, others):
+    others = list(others)
     return [
         (column.name, other[column.name], typed(row))
         for sheet, other_sheet in zip(sheets, others, strict=True)
         for row, other in zip(sheet, other_sheet, strict=False)
         for column in ESTIMATES
         if row[column.name] != other[column.name]
+    ] + [
+        (sheet.headline, other.headline, sheet.note, other.note)
+        for sheet, other in zip(sheets, others, strict=True)
+        if (sheet.headline, sheet.note, sheet.year) != (other.headline, other.note, other.year)
     ]
 
 

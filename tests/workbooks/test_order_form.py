@@ -10,11 +10,12 @@ from openpyxl import load_workbook
 from openpyxl.formula import Tokenizer
 
 from loe.engine.orders.actions import ACTIONS
-from loe.workbooks.layout import ESTIMATES, ORDERS
+from loe.workbooks.layout import ORDERS
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from loe.workbooks.write import template
 from scripts.forms import workbook
 from tests.support.formula_engines import by_formualizer, shown
+from tests.support.order_forms import changed_by_recalculation, situation_at, vael, write
 from tests.workbooks.test_writing import BLAST, Game, opened, spend
 
 pytestmark = pytest.mark.slow
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.slow
 EVERYWHERE = {"AND", "CHOOSE", "IF", "IFERROR", "ISERROR", "ISNUMBER", "ISTEXT", "NA", "OR", "ROW"}
 EVERYWHERE |= {"INT", "MAX", "MIN", "MOD", "ROUND", "ROUNDUP"}
 EVERYWHERE |= {"FIND", "LEFT", "LEN", "LOWER", "MID", "REPT", "SUBSTITUTE", "TRIM"}
-TAKE_A_RANGE = {"COUNTIF", "COUNTIFS", "INDEX", "MATCH", "MAX", "MIN", "ROWS", "SUM", "SUMIF", "SUMIFS"}
+TAKE_A_RANGE = {"COUNTA", "COUNTIF", "COUNTIFS", "INDEX", "MATCH", "MAX", "MIN", "ROWS", "SUM", "SUMIF", "SUMIFS"}
 """With these, all in Excel since 2007, in LibreOffice and in Google Sheets."""
 
 
@@ -106,7 +107,7 @@ def test_every_header_has_its_help(book):
 def test_the_usual_columns_the_verdict_and_the_costs_fit_on_a_laptop_s_screen(book):
     sheet = book["Orders"]
     header = [cell.value for cell in sheet[1]]
-    last = header.index("Ether by M12") + 1
+    last = header.index("Ether left") + 1
     assert {"Action", "Mage", "Magic", "Amount", "Month", "Repeat", "Check", "PP cost", "Ready"} < set(header[:last])
     spans = [span for span in sheet.column_dimensions.values() if span.min <= last]
     pixels = sum(7 * span.width * (min(span.max, last) - span.min + 1) for span in spans)
@@ -134,11 +135,10 @@ def recalculated(data, folder):
 def test_the_figures_saved_beside_standing_orders_are_what_a_spreadsheet_works_out(data, tmp_path):
     saved = shown(BytesIO(data))
     worked_out = recalculated(data, tmp_path)
-    for column in ESTIMATES:
-        assert [row[column.name] for row in saved[:3]] == [row[column.name] for row in worked_out[:3]]
-    for rows in (saved, worked_out):
-        assert [row["Ether left"] for row in rows[:6]] == [38, 33, 33, 33, 32, ""]
-        assert rows[3]["Check"].startswith("?")
+    assert changed_by_recalculation(saved, worked_out) == []
+    assert ([row["Ether cost"] for row in saved[:3]], saved.closings("Ether")[1]) == ([3, 5, 0], 32)
+    assert [row["Ether left"] for row in worked_out[:6]] == [38, 33, 33, 33, 32, ""]
+    assert worked_out[3]["Check"].startswith("?")
 
 
 @pytest.mark.slow
@@ -163,14 +163,13 @@ def test_the_estimates_follow_when_rows_are_deleted_and_inserted(data, tmp_path)
 def test_of_an_action_with_no_formula_the_sheet_says_that_it_cannot_price_it(monkeypatch, tmp_path):
     unpriced = replace(ACTIONS["spend"], estimate=None)
     monkeypatch.setitem(ACTIONS, "spend", unpriced)
-    monkeypatch.setattr("loe.engine.orders.queue.find_action", lambda word: unpriced)
-    data = Game().run(spend("5 Ether", Repeat="monthly")).workbook()
-    for row in (shown(BytesIO(data))[0], recalculated(data, tmp_path)[0]):
-        assert (row["Check"], row["Ether cost"]) == ("? The sheet cannot price this", "?")
+    [row, *_] = by_formualizer(write(tmp_path / "form.xlsx", vael(), situation_at(), [spend("5 Ether")]))
+    assert (row["Check"], row["Ether cost"]) == ("? The sheet cannot price this", "?")
 
 
 def test_the_estimates_of_an_older_form_are_still_known_and_not_read():
     older = ("Check", "Ether cost", "Geode cost", "PP cost", "Weeks", "Ether left", "Geodes left", "PP left")
+    older += ("Ether by M12", "Geodes by M12", "PP by M12")
     data = workbook(Orders=[spend("1 Ether") | dict.fromkeys(older, 7)])
     table = open_spreadsheet("Vael.xlsx", data).table(ORDERS)
     assert [row.cells for row in table.rows] == [spend("1 Ether")]

@@ -1,6 +1,7 @@
 """Three spreadsheet engines recalculate generated order forms, and agree with each other and with loe."""
 
 import random
+import re
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -11,22 +12,21 @@ from loe.engine.model.holdings import Resource
 from loe.engine.orders.actions import ACTIONS, find_action
 from loe.engine.phases.plan import plan
 from loe.rules.rows import Row
-from loe.workbooks.layout import ESTIMATES
 from tests.support.formula_engines import by_formualizer, by_ironcalc, by_libreoffice, shown
 from tests.support.office import needs_office
 from tests.support.order_forms import (
-    BY_M12,
     COSTS,
     HOUSES,
     LEFT,
     ODDITIES,
     OK,
-    bears_out,
+    balances_left,
+    changed_by_recalculation,
     differences,
     entangled,
+    misfits,
     order,
     play_the_year,
-    played_balances,
     purchase,
     situation_at,
     submitted,
@@ -34,53 +34,54 @@ from tests.support.order_forms import (
     vael,
     well_formed,
     with_assets,
+    with_plenty,
     write,
 )
 
 pytestmark = pytest.mark.slow
 
 BY_HAND = (
-    (order("prepare", "Ysolde", "D4", AoE="I", Quantity=2, Name="Sparks"), OK, 2, "Y1 M1", 297.5, 325),
-    (order("charge", "Ysolde", Name="sparks", AoE="III", Quantity=2), OK, 4, "", 293.5, 321),
-    (order("prepare", "Ysolde", "Fireball", AoE="II"), OK, 1, "Y1 M1", 292.5, 320),
-    (order("charge", "Ysolde", Name="Fireball", AoE="III"), OK, 1, "", 291.5, 319),
-    (order("charge", "Ysolde", Name="Fireball", AoE="V", Month="M4"), OK, 2, "", 291.5, 317),
-    (order("cast", "Gone", "D1"), "Refused: the mage is dead or captive", 0, "", 291.5, 317),
-    (order("cast", "Brann", "D4"), "Refused: lacks the magic", 1, "", 291.5, 317),
-    (order("dispel", Name="Ward"), "Free; not checked", 0, "", 291.5, 317),
-    (order("cast", "Choir", "D4", Quantity=9, Month="M3"), OK, 9, "Y1 M3", 291.5, 308),
-    (order("cast", "Choir", "D4", Quantity=13, Month="M5"), OK, 13, "Y1 M6", 291.5, 295),
-    (order("prepare", "Ysolde", "D5 + Move 3", AoE="II", Options="doomsday", Month="M6"), OK, 16, "Y1 M10", 291.5, 279),
-    (order("spend", Amount="2 Ether", Repeat="monthly"), OK, 2, "", 289.5, 255),
-    (order("spend", Amount="1,5 ether", Month="M10", Repeat=5), OK, 1.5, "", 289.5, 250.5),
-    (order("spend", Amount="9 Ether", Month="Y2 M1"), OK, 9, "", 289.5, 250.5),
-    (order("enchant", "Ysolde", "Mental 3", Unit="Guard", Target="#2-4"), OK, 12, "Y1 M1", 277.5, 238.5),
-    (order("enchant", "Ysolde", "Mental 3", Place="Keep"), "? The sheet cannot price this", "?", "", 277.5, "≤ 238.5"),
-    (order("cast", "Y", "D1"), "? Cannot find the Mage", "?", "", 277.5, "≤ 238.5"),
-    (order("cast", "Toiler", "D4"), "? The mage is busy then", 1, "Y1 M1", 276.5, "≤ 237.5"),
-    (order("Spell", "Brann", "D3", AoE="II", Month="March"), OK, 1, "Y1 M3", 276.5, "≤ 236.5"),
+    (order("prepare", "Ysolde", "D4", AoE="I", Quantity=2, Name="Sparks"), OK, 2, "Y1 M1", 297.5),
+    (order("charge", "Ysolde", Name="sparks", AoE="III", Quantity=2), OK, 4, "", 293.5),
+    (order("prepare", "Ysolde", "Fireball", AoE="II"), OK, 1, "Y1 M1", 292.5),
+    (order("charge", "Ysolde", Name="Fireball", AoE="III"), OK, 1, "", 291.5),
+    (order("charge", "Ysolde", Name="Fireball", AoE="V", Month="M4"), OK, 2, "", 291.5),
+    (order("cast", "Gone", "D1"), "Refused: the mage is dead or captive", 0, "", 291.5),
+    (order("cast", "Brann", "D4"), "Refused: lacks the magic", 1, "", 291.5),
+    (order("dispel", Name="Ward"), "Free; not checked", 0, "", 291.5),
+    (order("cast", "Choir", "D4", Quantity=9, Month="M3"), OK, 9, "Y1 M3", 291.5),
+    (order("cast", "Choir", "D4", Quantity=13, Month="M5"), OK, 13, "Y1 M6", 291.5),
+    (order("prepare", "Ysolde", "D5 + Move 3", AoE="II", Options="doomsday", Month="M6"), OK, 16, "Y1 M10", 291.5),
+    (order("spend", Amount="2 Ether", Repeat="monthly"), OK, 2, "", 289.5),
+    (order("spend", Amount="1,5 ether", Month="M10", Repeat=5), OK, 1.5, "", 289.5),
+    (order("spend", Amount="9 Ether", Month="Y2 M1"), OK, 9, "", 289.5),
+    (order("enchant", "Ysolde", "Mental 3", Unit="Guard", Target="#2-4"), OK, 12, "Y1 M1", 277.5),
+    (order("enchant", "Ysolde", "Mental 3", Place="Keep"), "? The sheet cannot price this", "?", "", 277.5),
+    (order("cast", "Y", "D1"), "? Cannot find the Mage", "?", "", 277.5),
+    (order("cast", "Toiler", "D4"), "? The mage is busy then", 1, "Y1 M1", 276.5),
+    (order("Spell", "Brann", "D3", AoE="II", Month="March"), OK, 1, "Y1 M3", 276.5),
 )
-"""Each with its Check, Ether cost, Ready, Ether left and Ether by M12.
+"""Each with its Check, Ether cost, Ready and Ether left.
 
 M1 opens with 303 + 2.5 − 3 of upkeep for a mage − 3 for the Golems, and each later month adds 2.5.
 """
 SHORTAGES = (
     (
         (order("spend", Amount="4 Ether", Repeat=3), "Short of Ether in M3"),
-        (order("spend", Amount="5 Ether", Month="M2"), OK),
-        (order("spend", Amount="2 Geodes", Month="M3"), OK),
-        (order("spend", Amount="2 Ether"), OK),
+        (order("spend", Amount="5 Ether", Month="M2"), "Short of Ether in M3"),
+        (order("spend", Amount="2 Geodes", Month="M3"), "Short of Geodes in M4"),
+        (order("spend", Amount="2 Ether"), "Short of Ether in M3"),
         (order("spend", Amount="4 Ether", Month="M5"), OK),
         (order("spend", Amount="40 Geodes", Month="M4"), "Short of Geodes in M4"),
     ),
     (
-        (order("spend", Amount="2 Ether", Repeat="monthly"), "Short of Ether in M2"),
-        (order("spend", Amount="11 Ether"), OK),
+        (order("spend", Amount="2 Ether", Repeat="monthly"), "Short of Ether in M1"),
+        (order("spend", Amount="11 Ether"), "Short of Ether in M1"),
         (order("spend", Amount="7 Ether"), "Short of Ether"),
     ),
     (
         (order("spend", Amount="35 Ether", Month="M11"), "Short of Ether in M11"),
-        (order("spend", Amount="6 Ether"), "Short of Ether by M12"),
+        (order("spend", Amount="6 Ether"), "Short of Ether in M11"),
     ),
 )
 """M1 opens with 13 Ether and 27.5 Geodes, and each later month adds 2.5 of both.
@@ -88,10 +89,10 @@ SHORTAGES = (
 The first plan ends M1 to M5 with 7, 0.5, −1, 1.5 and 0 Ether, and M4 with −7 Geodes. It ends the year in credit.
 """
 BATTLE = (
-    (order("spend", Amount="5 Ether", Note="first"), "Played"),
-    (order("cast", "Pip", "D5"), "Played"),
-    (order("cast", "Y*", "Fireball", AoE="III", Phase="Dawn"), "Played"),
-    (order("spend", Amount="5 Ether"), OK),
+    order("spend", Amount="5 Ether", Note="first"),
+    order("cast", "Pip", "D5"),
+    order("cast", "Y*", "Fireball", AoE="III", Phase="Dawn"),
+    order("spend", Amount="5 Ether"),
 )
 
 
@@ -117,7 +118,7 @@ def sound_plan(dice, power, situation):
 def generated():
     yield Form("by hand", vael(303), situation_at(), [cells for cells, *_ in BY_HAND])
     power = vael()
-    orders = [cells for cells, _ in BATTLE]
+    orders = list(BATTLE)
     plan(power, submitted(orders[:3]), situation_at())
     yield Form("battle", power, replace(situation_at(), settled=("Dawn",)), orders)
     for shortage in SHORTAGES:
@@ -151,7 +152,10 @@ def forms():
 @pytest.fixture(scope="module")
 def files(forms, tmp_path_factory):
     folder = tmp_path_factory.mktemp("forms")
-    return [write(folder / f"{number}.xlsx", *form[1:]) for number, form in enumerate(forms)]
+    return [
+        write(folder / f"{number}.xlsx", *form[1:], sent=form.kind in ("battle", "carried"))
+        for number, form in enumerate(forms)
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -160,14 +164,14 @@ def sheets(files):
 
 
 @pytest.fixture(scope="module")
-def rows(forms, sheets, tmp_path_factory):
-    """For each order: its kind of form, its row as recalculated, and the figures that loe's engine saves beside it."""
-    path = tmp_path_factory.mktemp("saved") / "sent.xlsx"
+def rows(forms, sheets):
+    """For each order: its kind of form, its row as recalculated, and what loe's engine makes of it."""
     found = []
     for form, sheet in zip(forms, sheets, strict=True):
-        filled = [(cells, row) for cells, row in zip(form.orders, sheet, strict=False) if cells]
-        saved = shown(write(path, form.power, form.situation, [cells for cells, _ in filled], sent=True))
-        found += [(form.kind, row, loe) for (_, row), loe in zip(filled, saved, strict=False)]
+        filled = [row for cells, row in zip(form.orders, sheet, strict=False) if cells]
+        results = next(play_the_year(*form[1:])).report.results
+        for row, ideal, result in zip(filled, with_plenty(*form[1:]), results, strict=True):
+            found.append((form.kind, row, ideal | {"is refused": not ideal or bool(result.problems)}))
     return found
 
 
@@ -180,10 +184,12 @@ def test_formualizer_agrees_with_ironcalc_on_every_row(files, sheets):
     assert differences(sheets, map(by_formualizer, files)) == []
 
 
-def test_a_plan_worked_by_hand(rows):
-    columns = ("Check", "Ether cost", "Ready", "Ether left", "Ether by M12")
+def test_a_plan_worked_by_hand(rows, sheets):
+    columns = ("Check", "Ether cost", "Ready", "Ether left")
     found = [[row[column] for column in columns] for kind, row, _ in rows if kind == "by hand"]
     assert found == [expected for _, *expected in BY_HAND]
+    assert sheets[0].closings("Ether")[11] == 236.5
+    assert re.findall(r"row ([\d, ]+) of", sheets[0].note) == ["7, 8, 17, 18", "19"]
 
 
 def test_played_orders_are_not_charged_again(rows):
@@ -193,55 +199,63 @@ def test_played_orders_are_not_charged_again(rows):
     assert [row["Check"] for kind, row, _ in rows if kind == "carried"] == ["Played"]
 
 
-def test_a_month_that_is_overdrawn_is_named_on_the_rows_that_spend_in_it(rows):
+def test_a_month_that_is_overdrawn_is_named_on_the_rows_that_spend_in_it_or_before(rows, forms, sheets):
     expected = [check for shortage in SHORTAGES for _, check in shortage]
     assert [row["Check"] for kind, row, _ in rows if kind == "shortage"] == expected
-    saved = [loe["Check"] for kind, _, loe in rows if kind == "shortage"]
-    assert saved[: len(SHORTAGES[0])] == [check for _, check in SHORTAGES[0]]
+    sheet = sheets[[form.kind for form in forms].index("shortage")]
+    assert sheet.closings("Ether")[:5] == [7, 0.5, -1, 1.5, 0]
+    assert sheet.headline == "Something runs short in Y1 M3: Ether falls to -1."
 
 
 def test_a_plan_that_loe_can_pay_for_is_never_called_short(rows):
     assert [typed(row) for kind, row, _ in rows if kind == "sound" and row["Check"].startswith("Short")] == []
 
 
-def test_every_price_and_ready_month_is_loes(rows):
+def test_every_price_and_every_month_of_readiness_or_ending_is_loes(rows):
     """When an artifice is ready turns on the other rows, so it is compared only where none is refused."""
     compared = [
         (column, loe[column], typed(row))
         for _, row, loe in rows
-        for column in (*COSTS, "Ready")
-        if row[column] not in ("", "?") and loe[column] != ""
+        for column in (*COSTS, "Ready", "Ends")
+        if row[column] not in ("", "?") and loe.get(column, "") != ""
         if column != "Ready" or find_action(row["Action"]).name != "artifice"
     ]
     assert len(compared) > 700
+    assert sum(column == "Ends" for column, _, _ in compared) > 10
     assert [(column, figure, row) for column, figure, row in compared if row[column] != figure] == []
 
 
 def test_the_sheet_refuses_only_what_loe_does(rows):
     refused = [(row, loe) for _, row, loe in rows if row["Check"].startswith("Refused")]
     assert len(refused) > 50
-    assert [typed(row) for row, loe in refused if not loe["Check"].startswith(("Refused", "?"))] == []
+    assert [typed(row) for row, loe in refused if not loe["is refused"]] == []
 
 
 def test_nineteen_in_twenty_orders_that_loe_can_price_are_priced_and_no_balance_is_ever_blank(rows):
-    priced = [row for kind, row, loe in rows if kind in ("well formed", "sound") and loe["Ether cost"] != ""]
+    priced = [row for kind, row, loe in rows if kind in ("well formed", "sound") and "Ether cost" in loe]
     assert sum(row["Ether cost"] == "?" for row in priced) <= len(priced) / 20
-    assert all(str(row[column])[-1].isdigit() for _, row, _ in rows for column in (*LEFT, *BY_M12))
+    assert all(str(row[column])[-1].isdigit() for _, row, _ in rows for column in LEFT)
 
 
 def test_where_no_row_is_refused_the_balances_are_those_of_the_months_then_played(forms, sheets):
-    for form, sheet in zip(forms, sheets, strict=True):
-        for count in range(1, len(form.orders) + 1) if form.kind == "sound" else ():
-            row = sheet[count - 1]
-            for column, balance in played_balances(form.power, form.situation, form.orders[:count]).items():
-                assert bears_out(balance, row[column]), (column, balance, typed(row))
+    sound = [(form, sheet) for form, sheet in zip(forms, sheets, strict=True) if form.kind == "sound"]
+    assert sum(len(form.orders) for form, _ in sound) > 40
+    for form, sheet in sound:
+        assert misfits(sheet, *form[1:]) == []
+        for count, row in enumerate(sheet[: len(form.orders)], 1):
+            left = balances_left(form.power, form.situation, form.orders[:count])
+            assert {column: Decimal(str(row[column])) for column in LEFT} == left, typed(row)
 
 
-def test_there_too_the_saved_figures_are_what_the_formulas_give(rows):
-    sound = [(row, loe) for kind, row, loe in rows if kind == "sound"]
-    assert len(sound) > 40
-    for row, loe in sound:
-        assert [loe[column.name] for column in ESTIMATES[1:]] == [row[column.name] for column in ESTIMATES[1:]], row
+def test_recalculating_a_workbook_as_it_was_sent_changes_no_saved_value(forms, tmp_path):
+    """However odd its orders. Where they all go through, the year is saved whole."""
+    saved_whole = 0
+    for form in forms:
+        path = write(tmp_path / "sent.xlsx", *form[1:], sent=True)
+        saved, sheet = shown(path), by_ironcalc(path)
+        assert changed_by_recalculation(saved, sheet) == [], form.kind
+        saved_whole += saved.closings("Ether")[11] != ""
+    assert saved_whole >= 2
 
 
 def test_the_generated_orders_reach_every_action_that_costs_something(rows):
@@ -250,5 +264,5 @@ def test_the_generated_orders_reach_every_action_that_costs_something(rows):
         for name, action in ACTIONS.items()
         if action.estimate and {action.estimate.ether, action.estimate.pp, action.estimate.instalments} != {"0"}
     }
-    paid = {find_action(row["Action"]).name for _, row, loe in rows if any(loe[column] for column in COSTS)}
+    paid = {find_action(row["Action"]).name for _, row, loe in rows if any(map(loe.get, COSTS))}
     assert paid == costly

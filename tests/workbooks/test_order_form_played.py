@@ -1,4 +1,4 @@
-"""After a settled phase, the form takes a row for played exactly when the engine does."""
+"""After a settled phase, the form does not charge again for the rows that it was filled in with."""
 
 import openpyxl
 import pytest
@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from loe.engine.orders.queue import line_up
 from loe.engine.phases.plan import plan
 from loe.workbooks.layout import ESTIMATES
-from loe.workbooks.order_form.balances import BY_M12
 from tests.support.formula_engines import by_formualizer, by_ironcalc, by_libreoffice
 from tests.support.office import needs_office
 from tests.support.order_forms import differences, order, submitted, vael, write
@@ -45,7 +44,7 @@ EDITED = (
     ENCHANT | {"Capabilities": 2},
     BUILD | {"Delivery": "M4"},
 )
-FORMS = ((*PLAYED[:-1], REWORDED[-1]), (*REWORDED, SPEND, CAST), (*EDITED, *REWORDED))
+FORMS = (PLAYED, (*REWORDED, SPEND, CAST), (*EDITED, *REWORDED))
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +57,7 @@ def mid_month():
 @pytest.fixture(scope="module")
 def files(mid_month, tmp_path_factory):
     folder = tmp_path_factory.mktemp("played")
-    return [write(folder / f"{number}.xlsx", *mid_month, orders) for number, orders in enumerate(FORMS)]
+    return [write(folder / f"{number}.xlsx", *mid_month, orders, sent=True) for number, orders in enumerate(FORMS)]
 
 
 @pytest.fixture(scope="module")
@@ -83,6 +82,19 @@ def test_a_row_that_was_sent_again_in_words_that_only_loe_reads_is_played(mid_mo
     assert by_ironcalc(path)[0]["Check"] == "Played"
 
 
+def test_a_played_row_that_is_edited_or_copied_is_a_new_order(mid_month, tmp_path):
+    book = openpyxl.load_workbook(write(tmp_path / "sent.xlsx", *mid_month, PLAYED, sent=True))
+    sheet = book["Orders"]
+    columns = {cell.value: cell.column for cell in sheet[1]}
+    for row, cells in {3: {"Amount": "7 Ether"}, len(PLAYED) + 2: GIVE}.items():
+        for name, text in cells.items():
+            sheet.cell(row, columns[name], text)
+    book.save(tmp_path / "edited.xlsx")
+    rows = by_formualizer(tmp_path / "edited.xlsx")[: len(PLAYED) + 1]
+    assert [number for number, row in enumerate(rows, 2) if row["Check"] != "Played"] == [3, len(PLAYED) + 2]
+    assert rows[-1]["Ether left"] == float(mid_month[0].balance("Ether")) - 7
+
+
 @needs_office
 def test_the_three_engines_agree(files, sheets, tmp_path):
     assert differences(sheets, by_libreoffice(files, tmp_path)) == []
@@ -90,8 +102,8 @@ def test_the_three_engines_agree(files, sheets, tmp_path):
 
 
 def test_the_heaviest_form_has_at_most_sixty_formulas_a_row_and_each_fits_in_excel(files):
-    """It has played orders, and income or upkeep in every resource. There is room to show each by M12."""
+    """It has played orders, and income or upkeep in every resource."""
     book = openpyxl.load_workbook(files[0])
     steps = [cell.value for cell in book["Workings"][2] if cell.data_type == "f"]
-    assert len(steps) + len({*(column.name for column in ESTIMATES), *BY_M12.values()}) <= 60
+    assert len(steps) + len(ESTIMATES) <= 60
     assert max(map(len, steps)) <= 8192

@@ -8,10 +8,10 @@ import pytest
 from loe.campaign import Campaign
 from loe.engine.preview import preview_month
 from loe.rules.house import HouseRules
-from loe.workbooks.layout import ESTIMATES
 from scripts.forms import filled, workbook
 from tests.support.formula_engines import shown
 from tests.support.office import convert, needs_office, read_only
+from tests.support.order_forms import changed_by_recalculation
 from tests.support.powers import VAEL, cell, edited, sent_out
 
 pytestmark = pytest.mark.slow
@@ -75,13 +75,11 @@ def test_played_orders_are_not_charged_again_and_the_saved_figures_are_the_formu
     game.run("submit", game.orders("Vael", ORDERS.replace("Spark        ", "Destruction 1").replace("Bram", "Zoë")))
     game.run("settle", "Dawn")
     path = reissued(game, tmp_path)
-    saved, worked_out = (
-        [{column.name: row[column.name] for column in ESTIMATES} for row in shown(each)[:5]]
-        for each in (path, *convert([path], "xlsx", tmp_path / "out"))
-    )
-    assert saved == worked_out
+    saved, worked_out = (shown(each) for each in (path, *convert([path], "xlsx", tmp_path / "out")))
+    assert changed_by_recalculation(saved, worked_out) == []
+    saved, worked_out = saved[:5], worked_out[:5]
     assert [row["Check"] for row in saved] == ["Played", "Played", "OK as far as checked", "OK as far as checked", ""]
-    assert [row["Ether left"] for row in saved] == [952.5, 952.5, 951.5, 944.5, ""]
+    assert [row["Ether left"] for row in worked_out] == [952.5, 952.5, 951.5, 944.5, ""]
 
 
 def test_figures_keep_their_meaning_without_the_decimal_mark_of_their_file(game, joined, tmp_path):

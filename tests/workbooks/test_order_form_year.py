@@ -1,9 +1,10 @@
-"""The form follows instalments, upkeep and income through the year, and marks a balance that it cannot be sure of."""
+"""The form follows instalments, upkeep and income through the year, and says what it cannot count."""
 
 import random
 from decimal import Decimal
 from fractions import Fraction as F
 
+import openpyxl
 import pytest
 from msgspec.structs import replace
 
@@ -12,18 +13,17 @@ from loe.rules.assets import Asset
 from loe.rules.calendar import show_turn, year_end
 from loe.rules.house import HouseRules
 from loe.rules.units import Design, Kind
-from loe.workbooks.layout import ESTIMATES
 from tests.engine.test_assets import catalogue_of
 from tests.support.formula_engines import by_formualizer, by_ironcalc, by_libreoffice, shown
 from tests.support.office import needs_office
 from tests.support.order_forms import (
-    BY_M12,
     OK,
-    bears_out,
+    balances_left,
+    changed_by_recalculation,
     differences,
+    misfits,
     order,
     play_the_year,
-    played_balances,
     situation_at,
     typed,
     vael,
@@ -131,7 +131,9 @@ def sheets(files):
 @pytest.fixture
 def worked_out(tmp_path):
     def rows(power, situation, *orders):
-        return by_ironcalc(write(tmp_path / "form.xlsx", power, situation, orders))[: len(orders)]
+        sheet = by_ironcalc(write(tmp_path / "form.xlsx", power, situation, orders))
+        del sheet[len(orders) :]
+        return sheet
 
     return rows
 
@@ -145,14 +147,23 @@ def test_formualizer_agrees_with_ironcalc(files, sheets):
     assert differences(sheets, map(by_formualizer, files)) == []
 
 
-def test_every_balance_is_that_of_the_months_then_played_or_is_marked_on_the_right_side(plans, sheets):
+def test_every_balance_is_that_of_the_months_then_played(plans, sheets):
+    """But for the upkeep of batches that wait for instalments, of which the grid warns."""
     exact = 0
     for (power, situation, orders, _), sheet in zip(plans, sheets, strict=True):
+        wrong = misfits(sheet, power, situation, orders, ROUNDING)
+        exact += not wrong
+        assert not wrong or ({name for name, *_ in wrong} == {"Ether"} and "instalments delay" in sheet.note), wrong
         for count, row in enumerate(sheet[: len(orders)], 1):
-            exact += not isinstance(row["Ether by M12"], str)
-            for column, balance in played_balances(power, situation, orders[:count]).items():
-                assert bears_out(balance, row[column], ROUNDING), (column, balance, typed(row))
-    assert exact > 60
+            for column, balance in balances_left(power, situation, orders[:count]).items():
+                assert abs(Decimal(str(row[column])) - balance) <= ROUNDING, (column, balance, typed(row))
+    assert exact >= 4
+
+
+def test_with_no_artificing_every_balance_is_exact(plans, worked_out):
+    for power, situation, orders, _ in plans:
+        power, orders = replace(power, builds=[]), [cells for cells in orders if cells["Action"] != "artifice"]
+        assert misfits(worked_out(power, situation, *orders), power, situation, orders, ROUNDING) == []
 
 
 def test_an_artifice_is_ready_when_loe_delivers_it(plans, sheets):
@@ -184,17 +195,10 @@ def test_a_plan_that_loe_can_pay_for_is_not_called_short_and_one_that_it_cannot_
             assert any(check.startswith(("Short", "? No ")) for check in checks), orders
 
 
-def test_the_saved_figures_are_what_the_formulas_give(plans, sheets, tmp_path):
-    for (power, situation, orders, _), sheet in zip(plans, sheets, strict=True):
-        saved = shown(write(tmp_path / "sent.xlsx", power, situation, orders, sent=True))
-        for row, loe in zip(sheet[: len(orders)], saved, strict=False):
-            for column in (column.name for column in ESTIMATES[1:]):
-                if column in BY_M12 and loe[column] != row[column]:
-                    (mark, _, figure), other = str(loe[column]).rpartition(" "), str(row[column]).rpartition(" ")
-                    assert mark == other[0], (column, loe[column], typed(row))
-                    assert abs(Decimal(figure) - Decimal(other[2])) <= ROUNDING, (column, loe[column], typed(row))
-                else:
-                    assert loe[column] == row[column], (column, typed(row))
+def test_the_saved_figures_are_what_the_formulas_give(plans, tmp_path):
+    for power, situation, orders, _ in plans:
+        path = write(tmp_path / "sent.xlsx", power, situation, orders, sent=True)
+        assert changed_by_recalculation(shown(path), by_ironcalc(path)) == []
 
 
 @pytest.mark.parametrize(
@@ -206,13 +210,13 @@ def test_the_saved_figures_are_what_the_formulas_give(plans, sheets, tmp_path):
         (MONTHLY, order("build", Unit="Guard", Delivery="M4"), 100 - 1.5 * 8),
         (ON_ARRIVAL, order("build", Unit="Guard", Delivery="M5"), 100 - 1.5 * 8 / 12),
         (HouseRules(), order("build", Unit="Guard", Delivery="M4"), 100),
-        (MONTHLY, order("trade", Amount="8 Ether", Target="Korr", For="1 Geode"), "≥ 92"),
-        (MONTHLY, order("spend", Amount="1/3 Ether"), "≤ 100"),
+        (MONTHLY, order("trade", Amount="8 Ether", Target="Korr", For="1 Geode"), 92),
+        (MONTHLY, order("spend", Amount="1/3 Ether"), 100),
         (MONTHLY, order("spend", Amount="1/3 Ether", Month="Y2 M1"), 100),
     ],
 )
 def test_what_one_row_does_to_the_year_s_ether(worked_out, rules, cells, ether):
-    assert worked_out(realm(), at(rules=rules), cells)[0]["Ether by M12"] == ether
+    assert worked_out(realm(), at(rules=rules), cells).closings("Ether")[11] == ether
 
 
 def test_instalments_use_up_later_months_pp_and_allowance(worked_out):
@@ -232,10 +236,9 @@ def test_instalments_use_up_later_months_pp_and_allowance(worked_out):
 def test_a_row_that_a_purchase_may_change_is_flagged_wherever_it_stands(worked_out):
     spell = order("cast", "Ysolde", "D4", AoE="III")
     rows = worked_out(realm(), at(), spell | {"Month": "M2"}, spell | {"Month": "M3"}, order("buy", Name="Forge"))
-    assert [(row["Check"], row["Ether by M12"]) for row in rows[:2]] == [
-        (OK, 97),
-        ("? A new asset may change this", "≈ 94"),
-    ]
+    assert [row["Check"] for row in rows[:2]] == [OK, "? A new asset may change this"]
+    assert rows.closings("Ether")[:3] == [100, 97, 94]
+    assert rows.note.startswith("Counted, but in doubt: row 3 ")
 
     bought = replace(realm(), purchases=[Purchase(Asset("Forge"), 2)])
     assert worked_out(bought, at(), spell | {"Repeat": 3})[0]["Check"] == "? A new asset may change this"
@@ -252,3 +255,50 @@ def test_a_row_that_training_may_allow_is_not_called_refused(worked_out):
     assert refusals(realm(), at(), orders[::2]) == set()
     checks = [row["Check"] for row in worked_out(realm(), at(), *orders)[1:]]
     assert checks == ["Refused: lacks the magic", "? Refused, unless a purchase helps"]
+
+
+def test_a_row_that_breaks_a_later_order_says_so_and_the_month_shows_the_shortfall(worked_out):
+    held = order("spend", Amount="100 Ether", Month="M9")
+    sheet = worked_out(realm(), at(), held)
+    assert (sheet[0]["Check"], sheet.closings("Ether")[7:9]) == (OK, [100, 0])
+    assert sheet.headline == "Nothing runs short up to the end of Y1 M12. Ether is lowest in M9, at 0."
+
+    sheet = worked_out(realm(), at(), held, order("spend", Amount="3 Ether", Month="M5"))
+    assert [row["Check"] for row in sheet] == ["Short of Ether in M9"] * 2
+    assert sheet.closings("Ether")[3:9] == [100, 97, 97, 97, 97, -3]
+    assert sheet.year["Ether", "Orders"][4] == -3
+
+
+def test_the_what_if_line_moves_the_balances_and_the_verdicts(tmp_path):
+    path = write(tmp_path / "form.xlsx", realm(), at(), [order("spend", Amount="90 Ether", Month="M9")])
+    book = openpyxl.load_workbook(path)
+    next(row for row in book["Year"].rows if row[0].value == "What if")[6].value = -15
+    book.save(path)
+    sheet = by_formualizer(path)
+    assert (sheet.closings("Ether")[4:9], sheet[0]["Check"]) == ([100, 85, 85, 85, -5], "Short of Ether in M9")
+
+
+def test_what_expires_each_month_is_lost_after_the_orders(worked_out):
+    sheet = worked_out(realm(pp_expires="month"), at(), order("spend", Amount="4 PP", Month="M2"))
+    assert (sheet.year["PP", "Expired"][:3], sheet.closings("PP")) == ([-12, -2, -6], [0] * 12)
+
+
+@pytest.mark.parametrize(
+    ("cells", "ends"),
+    [
+        (order("enchant", "Ysolde", "Mental 3", Unit="Pikes", Month="M4"), "Y1 M6"),
+        (order("enchant", "Ysolde", "Mental 3", Unit="Pikes", Options="year"), "Y1 M12"),
+        (order("enchant", "Ysolde", "Mental 3", Unit="Pikes", Options="dormant"), ""),
+        (order("cast", "Ysolde", "Mental 3"), ""),
+    ],
+)
+def test_a_row_shows_when_its_casting_ends(worked_out, cells, ends):
+    assert worked_out(realm(), at(), cells)[0]["Ends"] == ends
+
+
+def test_orders_below_the_grey_cells_are_said_to_be_left_out(tmp_path):
+    path = write(tmp_path / "form.xlsx", realm(), at(), [])
+    book = openpyxl.load_workbook(path)
+    book["Orders"]["A400"] = "spend"
+    book.save(path)
+    assert by_formualizer(path).note.startswith("Not counted: the orders below the grey cells.")

@@ -35,6 +35,7 @@ from loe.workbooks.read.proofs import read_dice, read_figures, read_seals
 from loe.workbooks.read.roster.sheets import read_roster
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from loe.workbooks.write import moderator_workbook, power_workbook, template
+from tests.support.formula_engines import by_ironcalc
 from tests.support.office import convert, needs_office
 
 REFEREE = GameConfig(seed="seed")
@@ -114,13 +115,15 @@ def words(data, sheet):
 
 def budget(data, sheet="Year"):
     """By resource and line, the twelve months and the year."""
-    blocks = {}
+    blocks, block = {}, None
     for label, *figures in rows(data, sheet)[3:]:
         if label == "At each month's end":
             continue
-        if label and not any(figure is not None for figure in figures):
+        if not label:
+            block = None
+        elif block is None:
             block = blocks[label] = {}
-        elif label:
+        else:
             block[label] = figures
     return blocks
 
@@ -135,15 +138,31 @@ def test_the_budget_shows_each_month_run_by_kind_of_spending():
         "Spells": [-1, None],
         "Area of effect": [-2, None],
         "Other spending": [None, -1.25],
+        "Orders": [None, None],
+        "What if": [None, None],
         "Closing": [46, 45.75],
     }
-    assert [figures[-1] for figures in ether.values()] == [10, 52, -2, -2, -1, -2, -1.25, 55.75]
+    assert [figures[-1] for figures in ether.values()] == [10, 52, -2, -2, -1, -2, -1.25, 0, 0, 55.75]
 
 
-def test_the_budget_leaves_out_empty_resources_but_never_ether_or_geodes():
+def test_the_budget_leaves_out_empty_resources_but_never_one_that_follows_the_orders():
     poor = power()
     poor.balances["Geodes"] = Decimal(0)
-    assert list(budget(Game(poor).workbook())) == ["Ether", "Geodes"]
+    assert list(budget(Game(poor).workbook())) == ["Ether", "Geodes", "PP"]
+
+
+def tabs(data):
+    return [sheet.title for sheet in opened(data) if sheet.sheet_state == "visible"]
+
+
+@pytest.mark.parametrize("months", [0, 1, 12])
+def test_a_power_with_no_war_catalogue_or_dice_sees_at_most_ten_tabs(months):
+    stored = {"Action": "prepare", "Mage": "Ysolde", "Magic": "Destruction 1", "Name": "Ember", "Repeat": "monthly"}
+    data = (Game().run(stored, months=months) if months else Game()).workbook()
+    assert len(tabs(data)) <= 10
+    assert {"Summary", "Orders", "Year", "Budget", "Mages", "Units"} <= set(tabs(data))
+    assert ("Power" in tabs(data)) == (months != 1)
+    assert {"Claims", "Seals"} <= set(opened(data).sheetnames) - set(tabs(data))
 
 
 def test_months_not_yet_run_are_marked_as_a_forecast():
@@ -152,11 +171,13 @@ def test_months_not_yet_run_are_marked_as_a_forecast():
 
 
 @pytest.mark.slow
-def test_the_forecast_runs_standing_orders_and_names_the_first_month_that_runs_short():
+def test_the_forecast_runs_standing_orders_and_names_the_first_month_that_runs_short(tmp_path):
     data = Game().run(spend("11 Ether", Repeat="monthly")).workbook()
-    assert budget(data)["Ether"]["Closing"][:5] == [38, 28, 18, 8, 9]
-    for sheet in ("Summary", "Year"):
-        assert "runs short in Y1 M5: you cannot afford to spend 11 Ether" in words(data, sheet)
+    assert budget(data)["Ether"]["Closing"][:5] == [38, 28, 18, 8, None]
+    assert "runs short in Y1 M5: you cannot afford to spend 11 Ether" in words(data, "Summary")
+    (tmp_path / "Vael.xlsx").write_bytes(data)
+    sheet = by_ironcalc(tmp_path / "Vael.xlsx")
+    assert (sheet.closings("Ether")[4], sheet.headline) == (-2, "Something runs short in Y1 M5: Ether falls to -2.")
 
 
 @pytest.mark.slow
@@ -238,7 +259,7 @@ def test_a_printed_budget_breaks_only_between_resources(others):
     width, height = 842 - 2 * 0.4 * 72, 595 - 2 * 0.7 * 72
     body = height / width * (170 + 13 * 72) * 0.75
     starts = [0, *(each.id for each in sheet.row_breaks.brk)]
-    assert all(sheet.cell(start + 1, 1).value.startswith("Ore") for start in starts[1:])
+    assert all(sheet.cell(start + 1, 1).value.startswith(("PP", "Ore")) for start in starts[1:])
     for start, end in zip(starts, [*starts[1:], len(heights) + 1], strict=True):
         assert sum(heights[start : end - 1]) + (heights[2] if start else 0) <= body
 
@@ -304,7 +325,9 @@ def test_sheets_that_are_read_back_have_their_columns_and_no_formulas():
         book = opened(data, values=False)
         for spec in (spec for spec in specs if spec is not layout.ORDERS and spec.name in book):
             sheet = book[spec.name]
-            assert [cell.value for cell in sheet["A" if spec.labelled else 1]] == [c.name for c in spec.columns]
+            is_blank = "Read me" in book and spec in (layout.MAGES, layout.UNITS)
+            headers = [column.name for column in spec.columns if not (is_blank and column.shown)]
+            assert [cell.value for cell in sheet["A" if spec.labelled else 1]] == headers
             assert all(cell.data_type != "f" for row in sheet.iter_rows() for cell in row)
 
 

@@ -1,7 +1,7 @@
 """How an action is priced on the order form: spreadsheet formulas, written as plain text.
 
 A name in square brackets is a quantity of the row, such as `[level]`, `[mage.rank]` or `[option.year]`.
-`loe/workbooks/estimates/` defines them all. Use only scalar functions that every spreadsheet has. A price that comes
+`loe/workbooks/order_form/` defines them all. Use only scalar functions that every spreadsheet has. A price that comes
 out as an error, say through `NA()`, makes the form say that it cannot price the row.
 """
 
@@ -15,7 +15,7 @@ from loe.rules.effects.cost_factor import Priced
 class FormCheck(NamedTuple):
     """What the form says of a row for which the formula `when` is true.
 
-    Signs are tried in turn, and one that cannot be worked out ends the search, so put such a one last.
+    Checks are tried in turn, and one that cannot be worked out ends the search, so put such a one last.
     """
 
     when: str
@@ -23,6 +23,8 @@ class FormCheck(NamedTuple):
 
 
 class Estimate(Struct, frozen=True, kw_only=True):
+    """The formulas by which the form prices one action, and follows what it makes."""
+
     ether: str = "0"
     geodes: str = "0"
     pp: str = "0"
@@ -38,6 +40,8 @@ class Estimate(Struct, frozen=True, kw_only=True):
     """The preparation of one casting. The quantity `[weeks]` is this at the mage's speed."""
     ready: str = ""
     """How many months after its own all of it is ready. Empty if it makes nothing."""
+    ends: str = "NA()"
+    """The last month in which what it makes is in effect, if the order alone decides that."""
     stores: str = "0"
     """How many spells it stores under the row's name, which a later row may charge."""
     covers: str = "0"
@@ -48,8 +52,6 @@ class Estimate(Struct, frozen=True, kw_only=True):
     """How many batches of the row's Unit it adds when it is ready, whose upkeep then counts; or takes, if below 0."""
     assets: str = ""
     """How many of the row's item it adds when it is ready, whose income and upkeep then count."""
-    may_be_repaid: str = "FALSE"
-    """Whether its price may come back, or something else for it. The year's balances are then the least to expect."""
     counts_batches: bool = False
     """Whether batches listed in Target stand for a blank Quantity."""
     faults: tuple[FormCheck, ...] = ()
@@ -59,6 +61,7 @@ class Estimate(Struct, frozen=True, kw_only=True):
 
     @property
     def is_changed_by_assets(self) -> bool:
+        """Whether an asset can change its price."""
         return self.factor is not None or self.applies_its_factor
 
 

@@ -43,8 +43,8 @@ _DECIMAL_MARK = "MID(1/2,2,1)"
 """The spreadsheet's own, which turning text into a number depends on."""
 
 
-def reading() -> Iterator[Quantity]:
-    """The first step is 0 beside an empty row."""
+def cell_steps() -> Iterator[Quantity]:
+    """Read an order's cells. The first step is 0 beside an empty row."""
     is_empty = 'TRIM([@Action]&[@Mage]&[@Magic]&[@Unit]&[@Name]&[@Amount])=""'
     action = f"INDEX([verb.value:],{position('verb', '[@Action]')})"
     yield Step("action", f"IF({is_empty},0,{action})")
@@ -60,24 +60,25 @@ def reading() -> Iterator[Quantity]:
     yield Shorthand("ml", word_position("ml", 'IF([@ML]="",[highest],[@ML])&""'))
     yield Shorthand("capabilities", 'IF(TRIM([@Capabilities])="",1,0+TRIM([@Capabilities]))')
     yield from _amount()
-    yield Step("month", look_up("month", "[@Month]"))
+    yield Step("month", f"IF([is_as_sent],[sent.month],{look_up('month', '[@Month]')})")
     yield Shorthand("delivery", look_up("month", "[@Delivery]"))
-    yield Shorthand("repeat", look_up("repeat", "[@Repeat]"))
+    yield Shorthand("repeat", f"IF([is_as_sent],[sent.runs],{look_up('repeat', '[@Repeat]')})")
+    yield from _named()
 
 
 def _part(text: str, number: int, parts: range) -> str:
-    """Of a text whose parts have a gap of spaces between them. The last takes all the rest, and so fails on more."""
+    """Cut one part from a text that `_spread` gave. The last takes all the rest, and so fails on more."""
     length = _GAP * 10 if number == parts[-1] else _GAP
     return f"TRIM(MID({text},{(number - 1) * _GAP + 1},{length}))"
 
 
 def _spread(text: str) -> str:
-    """With a gap of spaces for each |."""
+    """Put a gap of spaces for each |, so that each part is at a known position."""
     return f'SUBSTITUTE({text},"|",REPT(" ",{_GAP}))'
 
 
 def _magic() -> Iterator[Quantity]:
-    """`Destruction 4 + Move 3` is cut after each digit, and `destruction4` and `move3` are looked up."""
+    """Read the Magic. `Destruction 4 + Move 3` is cut after each digit, and `destruction4` and `move3` looked up."""
     name = swap("TRIM([@Magic])", {wildcard: f"~{wildcard}" for wildcard in "~*?"})
     spell = f"INDEX({SPELLBOOK.name}!B$2:B${limits.ROWS},MATCH({name},{SPELLBOOK.name}!A$2:A${limits.ROWS},0))"
     words = folded(f'IFERROR({spell}&"",[@Magic]&"")')
@@ -102,12 +103,12 @@ def _number(text: str) -> str:
 
 
 def _has_three_places(text: str) -> str:
-    """As in 1,500, which could be read two ways."""
+    """Tell a figure such as 1,500, which could be read two ways."""
     return f'MID({text}&" ",FIND(".",{text}&".")+4,1)=" "'
 
 
 def _quantity() -> Iterator[Quantity]:
-    """A spreadsheet left to itself would take 1/2 for a date. `count` is the castings or batches, made whole."""
+    """Read the Quantity, in which a spreadsheet would take 1/2 for a date. `count` is that, made whole."""
     typed = "[quantity_text]"
     is_blank = 'TRIM([@Quantity])=""'
     yield Shorthand("quantity_text", swap("TRIM([@Quantity])", {",": ".", " ": "_", "-": "_"}))
@@ -128,7 +129,7 @@ def _quantity() -> Iterator[Quantity]:
 
 
 def _amount() -> Iterator[Quantity]:
-    """Each term has a figure, and the position of its resource."""
+    """Read the Amount. Each term has a figure, and the number of its resource."""
     between = dict.fromkeys((", ", ";", "+", " and "), "|")
     no_dates = {",": ".", "/": "_", "-": "_"}
     yield Step("amounts", _spread(swap(folded("[@Amount]"), between | no_dates)))
@@ -143,8 +144,8 @@ def _amount() -> Iterator[Quantity]:
         yield Shorthand(f"amount.{resource}", "+".join(f"[figure{n}]*([resource{n}]={number})" for n in RESOURCES))
 
 
-def naming() -> Iterator[Quantity]:
-    """What is known of the item or stored spell that a row names, from the ledger and from the rows above."""
+def _named() -> Iterator[Quantity]:
+    """Find the item or stored spell that a row names, in what the power has and in the rows above."""
     yield Step("name", key_formula('IF([@Name]="",[@Magic],[@Name])&""'))
     yield Shorthand("item", "MATCH([name],[item.key:],0)")
     yield Shorthand("stored", "IFERROR(MATCH([name],[stored.key:],0),1)")

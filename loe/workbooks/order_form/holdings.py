@@ -1,15 +1,19 @@
-"""The lookup tables of what a power has: its mages, its units and its stored spells."""
+"""The lookup tables of what one power has or can buy. Every figure comes from calling the rules."""
 
 from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 
+from loe.engine.model.assets import count_with_purchases
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.rules.amounts import ETHER, GEODES, PP
+from loe.rules import limits
+from loe.rules.amounts import ETHER, GEODES, PP, ZERO
 from loe.rules.artificing import check_artificer, quote_artifice
 from loe.rules.assets import Benefits
-from loe.rules.calendar import WEEKS_PER_MONTH, turn_of
+from loe.rules.calendar import MONTHS_PER_YEAR, WEEKS_PER_MONTH, turn_of
+from loe.rules.catalogue import Item, Needs
 from loe.rules.effects.places import free_aoe_at, speed_at
 from loe.rules.enchantments import check_enchantable
 from loe.rules.house import HouseRules
@@ -19,16 +23,18 @@ from loe.rules.ranks import Rank
 from loe.rules.requirements import required_rank
 from loe.rules.spells import quote_charge
 from loe.rules.summonings import quote_summoning
-from loe.rules.units import Design, Kind, quote_build
-from loe.workbooks.order_form.closings import FOLLOWED
-from loe.workbooks.order_form.flows import batch_upkeep
+from loe.rules.text import name_key
+from loe.rules.units import Design, Kind, new_batch_costs, quote_build, upkeep_per_batch
 from loe.workbooks.order_form.notation import UNKNOWN, Table, Value
 
+FOLLOWED = (ETHER, GEODES, PP)
+"""The resources that follow the orders as they are typed."""
 _MANY = Fraction(10**12)
 """Batches enough that the rounding of their price does not show in the price of one."""
 
 
-def holdings(power: Power, situation: Situation) -> dict[str, Table]:
+def holding_tables(power: Power, situation: Situation) -> dict[str, Table]:
+    """Return the tables of a power's mages, units and stored spells, and of the catalogue's items."""
     benefits = power.benefits(situation.catalogue)
     nobody = Mage("", min(Rank), {})
     nothing = Unit("", Design(Kind.TECHNOLOGICAL, Fraction(0), Fraction(0)))
@@ -38,22 +44,23 @@ def holdings(power: Power, situation: Situation) -> dict[str, Table]:
         "mage": {name: _mages(members, situation.rules, benefits) for name, members in mages.items()},
         "unit": {unit.name: _unit(unit, power, situation.rules) for unit in (nothing, *power.units.values())},
         "stored": _stored_spells(power),
+        "item": {item.name: _item(item, power) for item in (Item(""), *situation.catalogue.values())},
     }
 
 
 def term_code(category: int, level: int) -> str:
-    """What a mage's `holds` has in it if she can cast at that level in the category at that position."""
+    """Return what a mage's `holds` has in it if she can cast at that level in the category at that position."""
     return f"({category}:{level})"
 
 
 def _agreed(values: Iterable[Value]) -> Value:
-    """The one value that they all have, or else one that no formula can use."""
+    """Return the one value that they all have, or else one that no formula can use."""
     distinct = set(values)
     return distinct.pop() if len(distinct) == 1 else UNKNOWN
 
 
 def _mages(members: Sequence[Mage], rules: HouseRules, benefits: Benefits) -> dict[str, Value]:
-    """A mage or a circle. A circle has the best rank and magic of any member, so a fault in it holds for them all."""
+    """Describe a mage or a circle. A circle has its members' best rank and magic, so its faults hold for them all."""
     active = [mage for mage in members if mage.status == "active"]
     crew = active or members
     are_alike = all((mage.rank, mage.magic) == (crew[0].rank, crew[0].magic) for mage in crew)
@@ -88,7 +95,7 @@ def _unit(unit: Unit, power: Power, rules: HouseRules) -> dict[str, Value]:
 
 
 def _making(design: Design, rules: HouseRules) -> dict[str, Value]:
-    """The price and time of one batch, by the one order that can make it."""
+    """Return the price and time of one batch, by the one order that can make it."""
     if design.kind is Kind.SUMMONED:
         return {"being": Fraction(quote_summoning(0, design, rules, share=_MANY).charges[-1].amount) / _MANY}
     if design.kind is not Kind.ARTIFICED:
@@ -109,7 +116,7 @@ def _for_one(quote: Quote, resource: str) -> Fraction:
 
 
 def _stored_spells(power: Power) -> Table:
-    """With those that will be stored when they are ready."""
+    """List the stored spells by name, with those that will be stored when they are ready."""
     by_name: dict[str, list[Casting]] = {}
     for casting in power.castings.values():
         fate = casting.then if casting.state is State.PREPARING else casting.state
@@ -120,10 +127,50 @@ def _stored_spells(power: Power) -> Table:
 
 
 def _stored_spell(spells: Collection[Casting]) -> dict[str, Value]:
-    """`covered` is the highest class that costs nothing more, and `rate` the Ether for each class above it."""
+    """Describe the spells of one name: the highest class that is `covered`, and the `rate` for each above it."""
     one_class = (quote_charge(spell.level, 0, 1, 0, doomsday=spell.doomsday) for spell in spells)
     return {
         "copies": len(spells),
         "covered": _agreed(max(spell.aoe, spell.free) for spell in spells),
         "rate": _agreed(quote.cost[ETHER] for quote in one_class),
     }
+
+
+def _item(item: Item, power: Power) -> dict[str, Value]:
+    """Describe an item of the catalogue, as this power could buy it.
+
+    `room` is how many more its Limit allows. A plain item asks nothing that the form cannot check. One that
+    `costs_more` has a part of its price in a resource that the form does not follow.
+    """
+    price = item.price or {}
+    return {
+        "is_for_sale": item.price is not None,
+        **{resource.lower(): price.get(resource, ZERO) for resource in FOLLOWED},
+        **{f"{resource.lower()}_flow": asset_flow(resource, item) for resource in FOLLOWED},
+        "costs_more": any(resource not in FOLLOWED for resource in price),
+        "months": item.months,
+        "is_held": item.can_be_held,
+        "room": limits.ASSETS if item.limit is None else item.limit - count_with_purchases(power, item.name),
+        "changes_prices": bool(item.effects) and item.can_be_held,
+        "changes_mages": bool(item.effects) and not item.can_be_held,
+        "is_plain": item.can_be_held and item.needs == Needs(),
+    }
+
+
+def pays_on_arrival(rules: HouseRules) -> bool:
+    """Tell whether new batches pay at once for the rest of the year. Those that leave then get nothing back."""
+    return rules.unit_upkeep == "yearly" and rules.upkeep_on_arrival
+
+
+def batch_upkeep(resource: str, design: Design, power: Power, rules: HouseRules) -> Fraction:
+    """Return what one new batch costs for each month that is left of this year."""
+    if not new_batch_costs(resource, design, rules) or name_key(resource) not in power.resources:
+        return Fraction(0)
+    return upkeep_per_batch(design)[resource] / (MONTHS_PER_YEAR if pays_on_arrival(rules) else 1)
+
+
+def asset_flow(resource: str, item: Item) -> Decimal:
+    """Return an item's monthly income less its upkeep. Its yearly figures first count in the next M1."""
+    if not item.can_be_held:
+        return ZERO
+    return item.monthly_income.get(resource, ZERO) - item.monthly_upkeep.get(resource, ZERO)

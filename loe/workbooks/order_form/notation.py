@@ -7,9 +7,10 @@
     [level#]       that step, for every row
     [mage.rank]    a column of the lookup table `mage`, at the position that the step `mage` found
     [mage.rank:]   that whole column
-    [closing.pp@7] that column, in the row whose key is 7
+    [months.pp@7]  that column, in the row whose key is 7
     [row]          this row's number
     [@Magic]       the row's cell on the Orders sheet
+    [@Magic#]      that whole column, with its header
 
 A step that fails gives the text "?". Arithmetic on it fails in turn, but a comparison, MAX or MIN does not.
 """
@@ -53,76 +54,76 @@ Quantity: TypeAlias = Step | Shorthand
 
 
 def first(*cases: tuple[str, str], otherwise: str = '""') -> str:
-    """The result of the first (condition, result) that holds. Nothing after it is worked out."""
+    """Give the result of the first (condition, result) that holds. Nothing after it is worked out."""
     opened = "".join(f"IF({condition},{result}," for condition, result in cases)
     return f"{opened}{otherwise}{')' * len(cases)}"
 
 
 def quoted(text: str) -> str:
-    """For our own words. A player's go in a table, never in a formula."""
+    """Write loe's own words into a formula. A player's words go in a table instead."""
     return f'"{text}"'
 
 
 def swap(text: str, replacements: dict[str, str]) -> str:
+    """Make each replacement in a text, in turn."""
     for old, new in replacements.items():
         text = f'SUBSTITUTE({text},"{old}","{new}")'
     return text
 
 
 def trimmed(text: str) -> str:
+    """Take the spare spaces out of a text, no-break spaces included."""
     spaced = swap(text, {"\N{NO-BREAK SPACE}": " "})
     return f"TRIM({spaced})"
 
 
 def folded(text: str) -> str:
+    """Trim a text and put it in lower case."""
     return f"LOWER({trimmed(text)})"
 
 
 @lru_cache(maxsize=4096)
 def key_of(text: str) -> str:
-    """The text as a lookup table holds it. After the colon, no key is empty or passes for a number or a comparison."""
+    """Return a text as a lookup table holds it. With the colon, no key passes for a number or a comparison."""
     return f":{text.lower().translate(_TAMED)}"
 
 
 def key_formula(text: str) -> str:
-    """As `key_of`, for a spreadsheet to work out. Its lookups take no notice of capitals."""
+    """Do in a formula what `key_of` does. A spreadsheet's lookups take no notice of capitals."""
     return f'":"&{swap(trimmed(text), _WILDCARDS)}'
 
 
 def position(table: str, text: str) -> str:
-    """Of the table's row for that text. It fails if there is none."""
+    """Find the table's row for a text. It fails if there is none."""
     return f"MATCH({key_formula(text)},[{table}.key:],0)"
 
 
 def word_position(table: str, text: str) -> str:
-    """A shorter formula than `position`, for a table of loe's own words, in which no key has a wildcard."""
+    """Find a row of a table of loe's own words. No key has a wildcard, so this is shorter than `position`."""
     tame = swap(text, {"*": "×", "?": "¿"})
     return f'MATCH(":"&TRIM({tame}),[{table}.key:],0)'
 
 
 def look_up(table: str, text: str) -> str:
-    """In a table of loe's own words, whose one column is `value`."""
+    """Give the `value` of a word, in a table of loe's own words."""
     return f"INDEX([{table}.value:],{word_position(table, text)})"
 
 
-def in_month(column: str, turn: int) -> str:
-    """A cell of the table of months."""
-    return f"[closing.{column}@{turn}]"
-
-
-def so_far(step: str) -> str:
-    """Its sum over this month's rows, down to this one."""
-    return f'SUMIF([now*],"<="&[row],[{step}*])'
-
-
 def figure(amount: Decimal) -> str:
+    """Write an amount into a formula."""
     return f"({amount:f})"
 
 
 def exact(amount: str) -> str:
-    """A sum of amounts, without the noise of binary fractions."""
+    """Round a sum of amounts, to be rid of the noise of binary fractions."""
     return f"ROUND({amount},{PLACES})"
 
 
 def rounded_up(price: str) -> str:
+    """Round a price up to four places, as the rules do."""
     return f"ROUNDUP(ROUND(({price})*{SCALE},5),0)/{SCALE}"
+
+
+def so_far(step: str) -> str:
+    """Sum a step over the open month's rows, down to this one."""
+    return f'SUMIF([now*],"<="&[row],[{step}*])'

@@ -9,6 +9,7 @@ from loe.engine.orders.action import Action
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.estimate import Estimate, FormCheck
 from loe.rules import limits
+from loe.rules.calendar import MONTHS_PER_YEAR
 from loe.rules.text import join_with_and
 from loe.workbooks.order_form.cells import READ_BY
 from loe.workbooks.order_form.notation import Quantity, Shorthand, Step, Table, Value, first, quoted, rounded_up
@@ -22,51 +23,58 @@ _PRICES = ("ether", "geodes", "pp", "instalments")
 
 
 def action_table() -> Table:
-    """The first row is for an order with no Action."""
+    """Describe each action. The first row is for an order with no Action."""
     table = {name: _action_row(action) for name, action in ACTIONS.items()}
     blank: dict[str, Value] = dict.fromkeys(next(iter(table.values())), 0)
     return {"": blank | {"needs": "Needs Action", "options": ""}} | table
 
 
 def action_spellings() -> Table:
-    """Each name and alias, with its action's position in `action_table`."""
+    """List each name and alias, with its action's position in `action_table`."""
     spellings = [("",), *((action.name, *action.aliases) for action in ACTIONS.values())]
     return {word: {"value": position} for position, words in enumerate(spellings, 1) for word in words}
 
 
 def _action_row(action: Action) -> dict[str, Value]:
-    """`options` has every way to list the action's options, with nothing between them."""
+    """Describe one action. `options` has every way to list its options, with nothing between them."""
     lists = ("".join(chosen) for n in range(_MOST_OPTIONS + 1) for chosen in permutations(action.options, n))
     estimate = action.estimate or Estimate(ether="NA()")
     return {
         "needs": f"Needs {', '.join(join_with_and(choice, 'or') for choice in action.choices)}",
         "options": f"|{'|'.join(lists)}|",
         "takes_batches": estimate.counts_batches,
-        "is_free": all(getattr(estimate, price) == "0" for price in _PRICES),
         "has_factor": estimate.is_changed_by_assets,
-        "has_flows": bool(estimate.batches or estimate.assets),
+        "buys": bool(estimate.assets),
         "is_priced": action.estimate is not None,
     }
 
 
-def pricing() -> Iterator[Quantity]:
-    """`unread` says why a row has no price, and `fault` why it is left out of the balances."""
+def price_steps() -> Iterator[Quantity]:
+    """Price a row. `unread` says why it has no price, and `fault` why it is left out of the balances.
+
+    A row that is as it was sent takes loe's price, and is not judged again.
+    """
     yield Shorthand("rounds", "IF(OR([count]=1,[power.one_at_a_time]=0),1,ROUNDUP([count]/[mage.size],0))")
-    yield Step("unread", _unread())
+    yield Step("unread", f'IF([is_as_sent],"",{_unread()})')
     weeks = declared(attrgetter("weeks"), "0")
     yield Shorthand("weeks", f"ROUNDUP(ROUND({weeks}/[mage.speed],9),0)")
     for name in _PRICES:
-        price = declared(partial(_price, name), "0")
-        yield Step(name, f'IF([unread]="",{rounded_up(price)},NA())')
-    faults = declared(lambda estimate: _signs(estimate.faults, lead=REFUSED, otherwise=""), quoted(""))
-    is_unpriced = f"ISERROR({'+'.join(f'[{name}]' for name in _PRICES)})"
-    fault = first(('[unread]<>""', "[unread]"), (is_unpriced, quoted(CANNOT_PRICE)), otherwise=faults)
+        price = rounded_up(declared(partial(_price, name), "0"))
+        yield Step(name, first(("[is_as_sent]", f"[sent.{name}]"), ('[unread]=""', price), otherwise="NA()"))
+    fault = first(
+        ("[is_as_sent]", quoted("")),
+        ('[unread]<>""', "[unread]"),
+        (f"ISERROR({'+'.join(f'[{name}]' for name in _PRICES)})", quoted(CANNOT_PRICE)),
+        otherwise=declared(lambda estimate: _first_check(estimate.faults, lead=REFUSED, otherwise=""), quoted("")),
+    )
     yield Step("fault", fault, failed=quoted(""))
     yield Shorthand("runs", '[fault]=""')
-    doubts = declared(lambda estimate: _signs(estimate.doubts, lead="", otherwise=FINE), quoted(FINE))
+    doubts = declared(lambda estimate: _first_check(estimate.doubts, lead="", otherwise=FINE), quoted(FINE))
     yield Shorthand("doubt", f"IFERROR({doubts},{quoted(FINE)})")
     months = declared(lambda estimate: estimate.ready or "NA()", "NA()")
     yield Step("ready", f"MAX([month]+{months},[paid_off])")
+    yield Shorthand("its_m12", f"[ready]-MOD([ready],{MONTHS_PER_YEAR})+{MONTHS_PER_YEAR - 1}")
+    yield Step("ends", declared(attrgetter("ends"), "NA()"))
     for name in ("stores", "covers", "rate", "allowance"):
         effect = declared(attrgetter(name), "0")
         yield Step(name, f"IF(AND([runs],[played]=0),{effect},0)")
@@ -77,19 +85,19 @@ def _price(name: str, estimate: Estimate) -> str:
     return f"({price})*[power.{estimate.factor}]" if estimate.factor and price != "0" else price
 
 
-def _signs(signs: Sequence[FormCheck], *, lead: str, otherwise: str) -> str:
-    """The words of the first that holds."""
-    return first(*((sign.when, quoted(f"{lead}{sign.words}")) for sign in signs), otherwise=quoted(otherwise))
+def _first_check(checks: Sequence[FormCheck], *, lead: str, otherwise: str) -> str:
+    """Give the words of the first check that holds."""
+    return first(*((check.when, quoted(f"{lead}{check.words}")) for check in checks), otherwise=quoted(otherwise))
 
 
 def declared(part: Callable[[Estimate], str], otherwise: str) -> str:
-    """That part of the Estimate of the row's action."""
+    """Give that part of the Estimate of the row's action."""
     formulas = {name: part(action.estimate) for name, action in ACTIONS.items() if action.estimate}
     return _by_action(formulas, otherwise)
 
 
 def _by_action(formulas: Mapping[str, str], otherwise: str) -> str:
-    """Each action's own formula. One that several share is written once."""
+    """Choose the formula of the row's action. One that several share is written once."""
     listed = [formulas.get(name, otherwise) for name in ("", *ACTIONS)]
     distinct = list(dict.fromkeys(listed))
     numbers = ",".join(str(distinct.index(formula) + 1) for formula in listed)

@@ -10,8 +10,6 @@ from loe.rules.sheet_names import WORKINGS
 from loe.workbooks.layout import ORDERS
 from loe.workbooks.order_form.notation import UNKNOWN, Quantity, Shorthand, Step, Table, Value, key_of, quoted
 
-NAME = WORKINGS
-
 _REFERENCE = re.compile(r"\[([^\]]+)\]")
 _ROW_ON_ORDERS = "ROW()-ROW($A$1)+1"
 """Counted from the header, in case rows are inserted above it."""
@@ -20,8 +18,9 @@ _ORDER_ROWS = 9999
 
 
 class Workings:
-    """Row n reads row n of the Orders sheet by position, so deleting, sorting or moving orders breaks no reference.
+    """Lays out steps and tables on the hidden sheet, and turns the notation's names into references.
 
+    Row n reads row n of the Orders sheet by position, so deleting, sorting or moving orders breaks no reference.
     The first step is 0 beside an empty row, and the others are then skipped.
     """
 
@@ -47,33 +46,37 @@ class Workings:
 
     @property
     def header(self) -> list[Value]:
+        """Row 1: each step's name, or the value that it has above the first order."""
         return [step.name if step.opening is None else step.opening for step in self._steps]
 
     @property
     def formulas(self) -> list[str]:
-        """Those of row 2, to be filled down to `last_row`. The `lookups` come after that."""
+        """Row 2, to be filled down to `last_row`. The `lookups` come after that."""
         return [self._formula(step) for step in self._steps]
 
     def add_list(self, names: Sequence[str]) -> str:
-        """Gives the source for a dropdown of them."""
+        """Add names below the tables, and return the source for a dropdown of them."""
         top = self.last_row + len(self.lookups) + 1
         self.lookups += ([name] for name in names or [""])
-        return f"={NAME}!$A${top}:$A${self.last_row + len(self.lookups)}"
+        return f"={WORKINGS}!$A${top}:$A${self.last_row + len(self.lookups)}"
 
     def shown(self, formula: str) -> str:
-        """For the Orders sheet. It is the same in every row, so it can be sorted, moved or copied."""
-        gated = f'IFERROR(IF([{self._steps[0].name}]=0,"",{formula}),{quoted(UNKNOWN)})'
-        return _REFERENCE.sub(lambda reference: self._from_orders(reference[1]), gated)
+        """Resolve a formula for the Orders sheet. It is the same in every row, so rows can be sorted or copied."""
+        return self.from_outside(f'IFERROR(IF([{self._steps[0].name}]=0,"",{formula}),{quoted(UNKNOWN)})')
 
-    def _from_orders(self, name: str) -> str:
+    def from_outside(self, formula: str) -> str:
+        """Resolve a formula for a cell of another sheet."""
+        return _REFERENCE.sub(lambda reference: self._address_from_outside(reference[1]), formula)
+
+    def _address_from_outside(self, name: str) -> str:
         if name == "row":
             return _ROW_ON_ORDERS
         if name in self._shorthands:
-            return f"({_REFERENCE.sub(lambda reference: self._from_orders(reference[1]), self._shorthands[name])})"
+            return f"({self.from_outside(self._shorthands[name])})"
         if "." in name:
-            return f"{NAME}!${self._in_a_table(name)}"
+            return f"{WORKINGS}!${self._in_a_table(name)}"
         letter = self._letters[name.rstrip("*#")]
-        column = f"{NAME}!${letter}$1:${letter}${self.last_row}"
+        column = f"{WORKINGS}!${letter}$1:${letter}${self.last_row}"
         return column if name.endswith(("*", "#")) else f"INDEX({column},{_ROW_ON_ORDERS})"
 
     def _place(self, name: str, table: Table, top: int) -> None:
@@ -83,7 +86,7 @@ class Workings:
             self._ranges[f"{name}.{column}"] = f"{letter}${top}:{letter}${top + len(table) - 1}"
 
     def _lay_out(self, name: str, table: Table) -> None:
-        """Under the last table, below a header."""
+        """Add a table under the last one, below a header."""
         columns = list(next(iter(table.values())))
         self.lookups.append([f"{name}.{column}" for column in ("key", *columns)])
         for key, row in table.items():
@@ -113,8 +116,9 @@ class Workings:
         if name == "row":
             return "ROW()"
         if name.startswith("@"):
-            letter = self._inputs[name[1:]]
-            return f"INDEX({ORDERS.name}!{letter}$1:{letter}${_ORDER_ROWS},ROW())"
+            letter = self._inputs[name.strip("@#")]
+            column = f"{ORDERS.name}!{letter}$1:{letter}${_ORDER_ROWS}"
+            return column if name.endswith("#") else f"INDEX({column},ROW())"
         if "." in name:
             return self._in_a_table(name)
         letter = self._letters[name.rstrip("^:*#")]
@@ -124,7 +128,7 @@ class Workings:
         return addresses.get(name[-1], f"{letter}2")
 
     def _in_a_table(self, name: str) -> str:
-        """A table with no quantity of its name has just one row."""
+        """Locate a cell or a column of a table. One with no quantity of its name has just one row."""
         name, _, key = name.partition("@")
         column = self._ranges[name.removesuffix(":")]
         table = name.partition(".")[0]

@@ -1,6 +1,7 @@
 """What the player sees of the order form: headers, help, dropdowns, the orders so far and the estimates beside them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from itertools import chain, repeat
 
 from xlsxwriter.format import Format
@@ -9,22 +10,19 @@ from xlsxwriter.worksheet import Worksheet
 
 from loe.engine.model.battles import phases_of
 from loe.engine.model.power import Power
-from loe.engine.model.submission import Submission
 from loe.engine.orders.actions import ACTIONS
 from loe.formats.grid import Formula
-from loe.reports.data import PowerView
 from loe.rules import limits
 from loe.rules.rows import Row
+from loe.rules.sheet_names import WORKINGS
 from loe.workbooks.decimal_marks import respelled
 from loe.workbooks.layout import ORDERS, SPELLBOOK
 from loe.workbooks.layout.spec import Column
-from loe.workbooks.order_form import balances, workings
-from loe.workbooks.order_form.assembly import quantities, tables
-from loe.workbooks.order_form.closings import closings_without_orders
-from loe.workbooks.order_form.flows import Flows
-from loe.workbooks.order_form.later_months import SHORT
+from loe.workbooks.order_form.balances import COSTS, shown_formulas
+from loe.workbooks.order_form.form import OrderForm
+from loe.workbooks.order_form.months import SHORT, YearCells
 from loe.workbooks.order_form.prices import REFUSED
-from loe.workbooks.order_form.saved import Saved, before_orders, form_rows, saved_values
+from loe.workbooks.order_form.workings import Workings
 from loe.workbooks.write.builder import WorkbookBuilder, put
 from loe.workbooks.write.style import HEADER, INK, PALE, PAPER, RED, RULE, Style
 
@@ -33,6 +31,7 @@ _LOST = Formula("NA()", "#N/A")
 
 
 def retyped(rows: Sequence[Row]) -> Iterator[dict[str, str | Formula]]:
+    """Yield orders that were sent as cells that loe will read in the same way when they come back."""
     for row, cells in zip(rows, respelled(rows), strict=True):
         yield {**cells, **{problem.column or "Note": _LOST for problem in row.problems}}
 
@@ -61,15 +60,13 @@ _WIDTHS = {
     "Geode cost": 6,
     "PP cost": 5,
     "Ready": 7,
+    "Ends": 7,
     "Ether left": 6,
-    "Ether by M12": 7,
     "Geodes left": 7,
-    "Geodes by M12": 7,
     "PP left": 5,
-    "PP by M12": 7,
     "Target": 11,
 }
-"""The columns of a printed page, in order. Those up to `Ether by M12` fit on a laptop's screen. The rest follow."""
+"""The columns of a printed page, in order. Those up to `Ether left` fit on a laptop's screen. The rest follow."""
 _FIGURES = ("Capabilities", "ML")
 """The input columns that are not text, which is what keeps 1/2 and 1-3 from turning into dates."""
 _CHECK_HELP = (
@@ -77,85 +74,60 @@ _CHECK_HELP = (
     "Not checked: other resources, calendars, phases, ranges, room on batches, what is stored, and other powers. "
     "loe check or the check page tells you those.\n"
     "A row that is refused, or has ? for its cost, is left out of the balances.\n"
-    "A balance by M12 that is not exact is marked: ≥ at least, ≤ at most, ≈ either way.\n"
+    "The year's budget shows each month's balance with all these rows.\n"
     "A row that you insert is counted; copy these grey cells into it to see its figures. Rows below the grey cells "
     "are still orders."
 )
 
 
 def form_columns(*, with_estimates: bool = True) -> list[Column]:
-    """From the left."""
+    """Return the Orders sheet's columns, from the left."""
     by_name = {column.name: column for column in ORDERS.columns if with_estimates or not column.shown}
     return [by_name[name] for name in dict.fromkeys([*_WIDTHS, *by_name]) if name in by_name]
 
 
+def write_blank_form(builder: WorkbookBuilder, sheet: Worksheet) -> None:
+    """Write the template's Orders sheet, which has no estimates. The Spellbook sheet must be in the book."""
+    _write_frame(sheet, builder.style, form_columns(with_estimates=False), spells=0, lists={})
+
+
 def write_order_form(
-    builder: WorkbookBuilder,
-    sheet: Worksheet,
-    power_view: PowerView | None,
-    submission: Submission | None = None,
-    last_month: int = 0,
+    builder: WorkbookBuilder, sheet: Worksheet, form: OrderForm, year: YearCells, last_month: int
+) -> Workings:
+    """Write a power's Orders sheet and its workings. `last_month` is how many orders it gave for the last month."""
+    columns = form_columns()
+    rows = min(_MOST_ROWS, max(_FEWEST_ROWS, max(last_month, len(form.rows)) + _SPARE_ROWS))
+    typed = list(retyped(form.rows))
+    workings = form.workings(year, [column.name for column in columns], typed, rows + _ROWS_TO_INSERT)
+    lists = {column: workings.add_list(names) for column, names in _names(form.opened).items()}
+    if phases := phases_of(form.situation.battles):
+        lists["Phase"] = workings.add_list(phases)
+    _write_workings(builder, workings)
+
+    formulas = {column: workings.shown(formula) for column, formula in shown_formulas(form.months).items()}
+    _write_rows(sheet, builder.style, columns, typed, form.saved_cells(), formulas=formulas, estimated=rows)
+    _colour_estimates(sheet, builder.style, columns, rows + _ROWS_TO_INSERT)
+    _write_frame(sheet, builder.style, columns, spells=len(form.opened.spellbook), lists=lists)
+    return workings
+
+
+def _write_frame(
+    sheet: Worksheet, style: Style, columns: Sequence[Column], *, spells: int, lists: Mapping[str, str]
 ) -> None:
-    """With no power_view the form is blank and has no estimates. The Spellbook sheet must be in the book.
-
-    `submission` is what the power has sent for this month, and `last_month` how many orders it gave for the last.
-    """
-    columns = form_columns(with_estimates=power_view is not None)
-    sources: dict[str, str | list[str]] = {column.name: list(column.choices) for column in columns if column.choices}
-    spells = len(power_view.power.spellbook) if power_view else 0
-    sources["Magic"] = f"={SPELLBOOK.name}!$A$2:$A${spells + _NEW_SPELLS}"
-    sources["Repeat"] = ["monthly"]
-
-    _write_header(sheet, builder.style, columns)
-    if power_view:
-        sources |= _write_estimated(builder, sheet, columns, power_view, submission or Submission(), last_month)
+    """Write the header and the dropdowns. `lists` are the sources of those that offer the power's own names."""
+    _write_header(sheet, style, columns)
     sheet.print_area(0, 0, max(_FEWEST_ROWS, sheet.dim_rowmax), sum(column.name in _WIDTHS for column in columns) - 1)
+    sources = {"Magic": f"={SPELLBOOK.name}!$A$2:$A${spells + _NEW_SPELLS}", "Repeat": ["monthly"], **lists}
     for at, column in enumerate(columns):
-        if source := sources.get(column.name):
+        if source := sources.get(column.name, list(column.choices)):
             sheet.data_validation(1, at, limits.ROWS, at, {"validate": "list", "source": source, "show_error": False})
 
 
-def _write_estimated(
-    builder: WorkbookBuilder,
-    sheet: Worksheet,
-    columns: Sequence[Column],
-    power_view: PowerView,
-    submission: Submission,
-    last_month: int,
-) -> dict[str, str]:
-    """Writes the rows and their workings, and gives the sources of the dropdowns that those hold."""
-    situation = power_view.situation
-    orders = form_rows(power_view.power, submission)
-    rows = min(_MOST_ROWS, max(_FEWEST_ROWS, max(last_month, len(orders)) + _SPARE_ROWS))
-    opened = before_orders(power_view.power, submission, situation)
-    closings = closings_without_orders(opened, situation)
-    typed = list(retyped(orders))
-    saved = saved_values(opened, submission, situation, closings)
-    played = [cells for cells, values in zip(typed, saved, strict=False) if values["Check"] == balances.PLAYED]
-
-    flows = Flows(opened, situation)
-    hidden = workings.Workings(
-        quantities(opened, situation, closings, flows),
-        tables=tables(opened, situation, closings, flows, played),
-        columns=[column.name for column in columns],
-        rows=rows + _ROWS_TO_INSERT,
-    )
-    sources = {column: hidden.add_list(names) for column, names in _names(opened).items()}
-    if phases := phases_of(situation.battles):
-        sources["Phase"] = hidden.add_list(phases)
-    _write_workings(builder, hidden)
-
-    formulas = {column: hidden.shown(formula) for column, formula in balances.shown(situation).items()}
-    _write_rows(sheet, builder.style, columns, typed, saved, formulas=formulas, estimated=rows)
-    _colour_estimates(sheet, builder.style, columns, rows + _ROWS_TO_INSERT)
-    return sources
-
-
-def _write_workings(builder: WorkbookBuilder, hidden: workings.Workings) -> None:
-    sheet = builder.add_bulk(workings.NAME, None)
-    sheet.append(hidden.header)
-    sheet.fill_down(hidden.formulas, rows=hidden.last_row - 1)
-    for values in hidden.lookups:
+def _write_workings(builder: WorkbookBuilder, workings: Workings) -> None:
+    sheet = builder.add_bulk(WORKINGS, None)
+    sheet.append(workings.header)
+    sheet.fill_down(workings.formulas, rows=workings.last_row - 1)
+    for values in workings.lookups:
         sheet.append(values)
 
 
@@ -168,7 +140,7 @@ def _names(power: Power) -> dict[str, list[str]]:
 
 
 def _write_header(sheet: Worksheet, style: Style, columns: Sequence[Column]) -> None:
-    """Help is in notes, since a validation's message holds only 255 characters."""
+    """Write the headers. Their help is in notes, since a validation's message holds only 255 characters."""
     sheet.set_row(0, 33)
     for at, column in enumerate(columns):
         put(sheet, 0, at, column.name, _header_look(style, column))
@@ -200,7 +172,7 @@ def _write_rows(
     style: Style,
     columns: Sequence[Column],
     orders: Sequence[Mapping[str, str | Formula]],
-    saved: Iterable[Saved],
+    saved: Iterable[Mapping[str, str | Decimal]],
     *,
     formulas: Mapping[str, str],
     estimated: int,
@@ -213,7 +185,9 @@ def _write_rows(
     looks = {name: _estimate_look(style, name) for name in formulas}
     for row, values in zip(range(1, estimated + 1), chain(saved, repeat({})), strict=False):
         for name, text in formulas.items():
-            put(sheet, row, places[name], Formula(text, values.get(name)), looks[name])
+            figure = values.get(name)
+            cell = Formula(text, float(figure) if isinstance(figure, Decimal) else figure)
+            put(sheet, row, places[name], cell, looks[name])
 
 
 def _side(name: str) -> dict[str, object]:
@@ -227,18 +201,18 @@ def _header_look(style: Style, column: Column) -> Format:
 
 
 def _input_look(style: Style, name: str) -> Format:
-    """The narrow columns wrap, so that nothing typed is out of sight."""
+    """Return an input column's format. The narrow ones wrap, so that nothing typed is out of sight."""
     look = {"bg_color": PAPER, "border": 1, "border_color": RULE, "valign": "top", "text_wrap": name in _WIDTHS}
     return style.format(**look, align="left", font_size=10, num_format="General" if name in _FIGURES else "@")
 
 
 def _estimate_look(style: Style, name: str) -> Format:
     look = {"bg_color": PALE, "border": 1, "border_color": RULE, "valign": "top", "shrink": True, "font_size": 10}
-    return style.format(**look, **_side(name), font_color=INK, bold=name in balances.COSTS.values())
+    return style.format(**look, **_side(name), font_color=INK, bold=name in COSTS.values())
 
 
 def _colour_estimates(sheet: Worksheet, style: Style, columns: Sequence[Column], rows: int) -> None:
-    """Red for a refusal or a shortage, amber for a doubt. A refused price is struck out, and a figure of 0 is pale."""
+    """Colour a refusal or a shortage red, and a doubt amber. A refused price is struck out, and a 0 is pale."""
     shown = {column.name: at for at, column in enumerate(columns) if column.shown}
     check = shown["Check"]
     letter = xl_col_to_name(check)
@@ -255,6 +229,6 @@ def _colour_estimates(sheet: Worksheet, style: Style, columns: Sequence[Column],
     is_unpaid = f"AND({verdict_starts(REFUSED)},{xl_col_to_name(check + 1)}2>0)"
     colour(check + 1, shown["PP cost"], is_unpaid, style.format(font_color=RED, font_strikeout=True))
     figures = (1, check + 1, rows, max(shown.values()))
-    colour(check + 1, max(shown.values()), f'ISNUMBER(FIND("-",{xl_col_to_name(check + 1)}2))', style.bad)
+    colour(check + 1, max(shown.values()), f"{xl_col_to_name(check + 1)}2<0", style.bad)
     pale = style.format(font_color="#98A2B3")
     sheet.conditional_format(*figures, {"type": "cell", "criteria": "==", "value": 0, "format": pale})

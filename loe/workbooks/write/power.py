@@ -1,6 +1,6 @@
 """A power's workbook: last month's report, the year's budget, what it has, and the next order form."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 from xlsxwriter.worksheet import Worksheet
@@ -9,17 +9,18 @@ from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.proposals import apply_change
 from loe.engine.model.submission import Submission
-from loe.reports.budget import budgets
+from loe.reports.budget import Accounts, budgets
 from loe.reports.data import PowerView, WorkbookData
 from loe.reports.forces import enchanted, forces_of
-from loe.reports.forecast import forecast_of
+from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.spell_trial import risks_of
-from loe.rules.calendar import show_turn
+from loe.rules.calendar import month_of, show_turn
 from loe.rules.magic import show_magic
+from loe.rules.rows import Row
 from loe.rules.sheet_names import BUDGETS, LEFT_OUT, MAY_BE_LEFT_OUT
 from loe.rules.text import name_key
 from loe.workbooks import embedded_state, layout
-from loe.workbooks.order_form.saved import form_rows
+from loe.workbooks.order_form.form import OrderForm
 from loe.workbooks.player_sheets.formulas import budget_labels
 from loe.workbooks.read.roster.context import RowValues
 from loe.workbooks.read.roster.garrisons import garrison_lines
@@ -40,8 +41,15 @@ from loe.workbooks.write.report_sheets import (
 )
 from loe.workbooks.write.year import YearSheet
 
+_MOST_TABS = 10
+"""That a power sees, apart from those for war, the catalogue and dice, and its own."""
+_EVERYDAY_TABS = ("Summary", "Orders", *BUDGETS, "Results", "Power", "Budget", "Mages", "Units", "Spellbook")
+_SPARE_TABS = ("Builds", "Castings", "Calendar", "Statement", "Claims")
+"""Those that make room for the others, first to last."""
+
 
 def power_workbook(data: WorkbookData) -> bytes:
+    """Write a power's workbook for the open month."""
     power_view, report = data.power_view, data.report
     power, turn = power_view.power, power_view.situation.turn
     builder = WorkbookBuilder(f"{power.name}, {show_turn(turn)}")
@@ -54,9 +62,9 @@ def power_workbook(data: WorkbookData) -> bytes:
     write_summary(builder, data, forecast)
     orders = builder.add(layout.ORDERS.name, Tab.INPUT)
     own_cells = CellWriter(builder.style)
-    for name, budget in zip(BUDGETS, budgets(data, forecast), strict=False):
-        year = YearSheet(builder, name, budget, turn)
-        year.write(forecast)
+    form = OrderForm(forecast, sent)
+    years = _year_sheets(builder, data, forecast, form)
+    for name, year in years.items():
         own_cells.note_rows(name, budget_labels(year.first_column))
     write_results(builder, data)
     write_statement(builder, data)
@@ -76,15 +84,52 @@ def power_workbook(data: WorkbookData) -> bytes:
         write_dice(builder, report)
     write_seals(builder, data)
 
-    write_order_form(builder, orders, power_view, sent, len(report.results) if report else 0)
+    *finished, open_year = years.values()
+    open_year.write(write_order_form(builder, orders, form, open_year, len(report.results) if report else 0))
+    for year in finished:
+        year.write()
+    for name in _hidden_tabs(builder.names, data, stated):
+        builder.book.get_worksheet_by_name(name).hide()
     hidden = builder.add_bulk(embedded_state.SHEET_NAME, None)
     _note_roster(own_cells, roster)
-    _write_own_work(builder, orders, data, own_cells)
+    _write_own_work(builder, orders, data, form.rows, own_cells)
     heading, *chunks = embedded_state.pack(power_view)
     hidden.append([heading, LEFT_OUT, *(name for name in MAY_BE_LEFT_OUT if name not in builder.names)])
     for chunk in chunks:
         hidden.append([chunk])
     return builder.close()
+
+
+def _year_sheets(
+    builder: WorkbookBuilder, data: WorkbookData, forecast: Forecast, form: OrderForm
+) -> dict[str, YearSheet]:
+    """Add a sheet for the open year, which follows the form, after one for the finished year if M12 has just run."""
+    entries = [*(line.entry for line in data.lines), *form.idle]
+    idle = Accounts(entries, data.since, data.brought_forward, Forecast(data.power_view)).by_month()[-1]
+    turn = data.power_view.situation.turn
+    return {
+        name: YearSheet(builder, name, budget, turn, (form, idle) if turn in budget.turns else None)
+        for name, budget in zip(BUDGETS, budgets(data, forecast), strict=False)
+    }
+
+
+def _hidden_tabs(names: Sequence[str], data: WorkbookData, power: Power) -> set[str]:
+    """Return the sheets that the player has no use for this month. They stay in the file, for programs to read."""
+    situation = data.power_view.situation
+    batches = [batch for unit in power.units.values() for batch in unit.batches.values()]
+    is_marching = any(batch.journey for batch in batches) or any(mage.journey for mage in power.mages.values())
+    has_use = {
+        "Power": month_of(situation.turn) == 1 or not data.report,
+        "Claims": bool(power.claims),
+        "Forces": bool(situation.battles) or is_marching or len({batch.place for batch in batches}) > 1,
+        "Seals": "Dice" in names or any(mage.module for mage in power.mages.values()),
+    }
+    hidden = {name for name in names if not has_use.get(name, True)}
+    shown = [name for name in names if name in (*_EVERYDAY_TABS, *_SPARE_TABS) and name not in hidden]
+    spare = [name for name in _SPARE_TABS if name in shown]
+    if not power.spellbook:
+        spare.insert(0, "Spellbook")
+    return hidden.union(spare[: max(0, len(shown) - _MOST_TABS)])
 
 
 def _note_roster(writer: CellWriter, roster: Mapping[str, list[RowValues]]) -> None:
@@ -96,12 +141,13 @@ def _note_roster(writer: CellWriter, roster: Mapping[str, list[RowValues]]) -> N
             writer.note_rows(spec.name, dict(enumerate(names, 2)))
 
 
-def _write_own_work(builder: WorkbookBuilder, orders: Worksheet, data: WorkbookData, writer: CellWriter) -> None:
+def _write_own_work(
+    builder: WorkbookBuilder, orders: Worksheet, data: WorkbookData, rows: Sequence[Row], writer: CellWriter
+) -> None:
     own = data.own_work.columns
     headings = [column.name for column in form_columns()]
     writer.note_columns(layout.ORDERS.name, [*headings, *(own.headings if own else ())])
     if own:
-        rows = form_rows(data.power_view.power, data.submission or Submission())
         write_own_columns(orders, own, len(headings), rows, data.power_view, writer)
     write_own_sheets(builder, data.own_work, writer)
 

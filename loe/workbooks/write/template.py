@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from loe.engine.orders.action import Action
 from loe.engine.orders.actions import ACTIONS
 from loe.rules.amounts import ALWAYS
 from loe.rules.text import join_with_and
 from loe.workbooks import layout
+from loe.workbooks.layout.spec import Sheet
 from loe.workbooks.write.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.write.listings import write_form, write_labels
-from loe.workbooks.write.order_form import write_order_form
+from loe.workbooks.write.order_form import write_blank_form
 from loe.workbooks.write.page import Page
 
 _EXAMPLES: dict[str, Sequence[Sequence[Value]]] = {
@@ -30,6 +33,7 @@ _EXAMPLES: dict[str, Sequence[Sequence[Value]]] = {
         ("Pikemen", "technological", 1, "TL2", 6),
     ),
 }
+_FOR_LATER = (layout.SPELLBOOK, layout.ASSETS, layout.CASTINGS, layout.BUILDS, layout.CLAIMS)
 _STEPS = (
     "Type your power's Name on the Power sheet. Nothing else is required.",
     "Fill in Budget, Mages and Units. Cream cells are for typing in; select any header to see what goes under it.",
@@ -40,17 +44,23 @@ _STEPS = (
 
 
 def template() -> bytes:
+    """Write the template, with the sheets that every power needs first."""
     builder = WorkbookBuilder("Lords of Ether")
     _read_me(Page(builder, "Read me", (16, 18, 28, 16, 16, 14)))
     write_labels(builder, layout.POWER, {}, Tab.INPUT)
     write_form(builder, layout.BUDGET, [{"Resource": name} for name in ALWAYS], Tab.INPUT)
     for spec in (layout.MAGES, layout.UNITS):
-        write_form(builder, spec, (), Tab.INPUT)
+        write_form(builder, _to_fill_in(spec), (), Tab.INPUT)
     orders = builder.add(layout.ORDERS.name, Tab.INPUT)
-    for spec in (layout.SPELLBOOK, layout.ASSETS, layout.CASTINGS, layout.BUILDS, layout.CLAIMS):
+    for spec in _FOR_LATER:
         write_form(builder, spec, (), Tab.REFERENCE)
-    write_order_form(builder, orders, None)
+    write_blank_form(builder, orders)
     return builder.close()
+
+
+def _to_fill_in(spec: Sheet) -> Sheet:
+    """Leave out the columns that loe fills in."""
+    return replace(spec, columns=tuple(column for column in spec.columns if not column.shown))
 
 
 def _read_me(page: Page) -> None:
@@ -58,20 +68,20 @@ def _read_me(page: Page) -> None:
     page.heading("Getting started")
     for number, step in enumerate(_STEPS, 1):
         page.say(f"Step {number}", step)
-    page.heading("The sheets (most powers can leave the grey tabs empty)")
-    for spec in layout.POWER_SHEETS:
-        page.point_to(spec.name, spec.help)
     examples = {**_EXAMPLES, layout.ORDERS.name: _example_orders()}
     for sheet, (header, *rows) in examples.items():
         page.heading(f"Example rows for {sheet}")
         page.table(list(map(str, header)), rows)
+    page.heading("The grey tabs, which a new power can leave empty")
+    for spec in _FOR_LATER:
+        page.point_to(spec.name, spec.help)
     page.heading("The actions")
     for action in ACTIONS.values():
         page.say(action.name, f"{action.help}\n{_columns(action)}")
 
 
 def _example_orders() -> list[list[str]]:
-    """A header, and then the rows."""
+    """Return a header, and then an example row for each action that has one."""
     rows = [{"Action": action.name, **action.example} for action in ACTIONS.values() if action.example]
     header = dict.fromkeys(column for row in rows for column in row)
     return [[*header], *([row.get(column, "") for column in header] for row in rows)]

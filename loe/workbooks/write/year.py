@@ -1,6 +1,6 @@
-"""The Year sheet: twelve months by resource, with charts of Ether and geodes."""
+"""The Year sheet: twelve months by resource. In the open year, its grid follows the Orders sheet as that is typed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
 from string import ascii_uppercase
@@ -13,57 +13,22 @@ from xlsxwriter.format import Format
 from loe.formats.grid import Formula
 from loe.formats.xlsx_bulk import Cell
 from loe.reports.budget import Budget, BudgetLine, Flow
-from loe.reports.calendar import Heading
-from loe.reports.forecast import RUNS_SHORT, Forecast, all_clear, left_out, outlook
 from loe.rules.amounts import ETHER, GEODES, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, show_turn, year_of, year_start
-from loe.rules.numbers import PLACES, format_number
-from loe.workbooks.write.builder import LINE_HEIGHT, Tab, WorkbookBuilder, height_of
-from loe.workbooks.write.style import ALARM, CAUTION, INK, MUTED, PALE, RULE
+from loe.rules.numbers import format_number
+from loe.rules.text import join_with_and
+from loe.workbooks.order_form.form import PAID_LINES, WHAT_IF_LINE, LiveFigure, OrderForm
+from loe.workbooks.order_form.holdings import FOLLOWED
+from loe.workbooks.order_form.notation import exact
+from loe.workbooks.order_form.workings import Workings
+from loe.workbooks.write.builder import LINE_HEIGHT, Tab, WorkbookBuilder
+from loe.workbooks.write.style import CAUTION, INK, MUTED, PALE, PAPER, RULE
 
-CHART_PIXELS = 100
+_CHART_PIXELS = 100
 _LONGEST_LABEL = 4
 """LibreOffice breaks a longer one across two lines."""
-BARS = {ETHER: (INK, "#A9BEDD"), GEODES: ("#7A4FA3", "#D3BFE6")}
+_BARS = {ETHER: (INK, "#A9BEDD"), GEODES: ("#7A4FA3", "#D3BFE6")}
 """The resources that have a chart, each with its colours for months run and for the forecast."""
-
-
-def closings_chart(
-    book: Workbook,
-    resource: str,
-    closings: Sequence[Decimal],
-    *,
-    sheet: str,
-    row: int,
-    first_forecast: int,
-    month_pixels: int,
-) -> Chart:
-    """The `closings` end with M12, and stand in that row of that sheet."""
-    run, ahead = BARS[resource]
-    months = range(1, MONTHS_PER_YEAR + 1)
-    before_joining = [""] * (MONTHS_PER_YEAR - len(closings))
-    labels_fit = all(len(format_number(figure)) <= _LONGEST_LABEL for figure in closings)
-    chart = book.add_chart({"type": "column"})
-    series = {
-        "name": resource,
-        "values": [sheet, row, 1, row, MONTHS_PER_YEAR],
-        "values_data": [*before_joining, *map(float, closings)],
-        "fill": {"color": run},
-        "points": [{"fill": {"color": ahead}} if month >= first_forecast else None for month in months],
-        "data_labels": {"value": True, "font": {"size": 9, "color": MUTED}} if labels_fit else None,
-        "gap": 25,
-    }
-    chart.add_series(series)
-    chart.set_title({"none": True})
-    chart.set_legend({"none": True})
-    chart.set_x_axis({"label_position": "none", "major_tick_mark": "none", "line": {"color": RULE}})
-    floor = None if min(closings) < 0 else 0
-    chart.set_y_axis({"visible": False, "major_gridlines": {"visible": False}, "min": floor})
-    chart.set_chartarea({"border": {"none": True}, "fill": {"none": True}})
-    chart.set_plotarea({"layout": {"x": 0.001, "y": 0.16, "width": 0.998, "height": 0.8}, "fill": {"none": True}})
-    chart.set_size({"width": month_pixels * MONTHS_PER_YEAR, "height": CHART_PIXELS})
-    return chart
-
 
 _HEADER = 2
 _TOTAL = MONTHS_PER_YEAR + 1
@@ -72,9 +37,9 @@ _WIDEST_LABEL_PIXELS = 320
 _MONTH_PIXELS = 72
 _LETTER_PIXELS = 7
 _POINTS_PER_PIXEL = 0.75
-_HEAD_POINTS = (34, 20, 32)
+_HEAD_POINTS = (34, 34, 32)
 _BAND_POINTS = 22
-_CHART_POINTS = CHART_PIXELS * _POINTS_PER_PIXEL
+_CHART_POINTS = _CHART_PIXELS * _POINTS_PER_PIXEL
 _LONGEST = 999
 _PAGE_SHAPE = 0.61
 """The height of a printed page's body over its width, with a little to spare."""
@@ -83,38 +48,78 @@ _HAIRLINE = {"bottom": 1, "bottom_color": PALE}
 _SOURCE = {"font_size": 9, "font_color": MUTED, "bold": False}
 _BLANK_IF_ZERO = "General;-General;"
 
+_RUNS_SHORT = "Something runs short in "
+_SIGNS = "What comes in is positive, and what goes out is negative."
+_WHAT_FOLLOWS = (
+    f"{join_with_and(FOLLOWED)} follow your Orders and the {WHAT_IF_LINE} lines, which are never submitted. "
+    "Other resources are as last sent. Dice, events and gifts to come are not counted."
+)
+
 
 class _Block(NamedTuple):
-    """One resource, and the rows of its name and its balances. An empty row follows it."""
+    """One resource's part of the sheet. An empty row follows it."""
 
     flow: Flow
+    """The ledger's figures, and then the forecast's."""
     lines: list[BudgetLine]
+    """The figures that are written as they are."""
+    live: Mapping[str, Mapping[int, LiveFigure]]
+    """What formulas add to those, by label and month. Empty if the resource does not follow the orders."""
     top: int
-    opening: int
-    closing: int
+
+    @property
+    def opening(self) -> int:
+        """The row of the opening balances."""
+        return self.top + (2 if self.flow.resource in _BARS else 1)
+
+    @property
+    def closing(self) -> int:
+        """The row of the closing balances."""
+        return self.opening + len(_labels(self.lines)) + 1
 
     @property
     def points(self) -> float:
-        chart = _CHART_POINTS if self.flow.resource in BARS else 0
+        """Its height."""
+        chart = _CHART_POINTS if self.flow.resource in _BARS else 0
         return _BAND_POINTS + chart + (self.closing - self.opening + 1) * LINE_HEIGHT
+
+    def added_up(self, column: int, *, without: Sequence[str] = (), sheet: str = "") -> str:
+        """Give the sum of the opening balance and the lines in a column, but for those with certain labels."""
+        rows = [self.opening]
+        row = self.opening + 1
+        for line in self.lines:
+            if line.label not in without:
+                rows.append(row)
+            row += 1 + len(line.parts)
+        return exact(f"SUM({','.join(sheet + _cell(row, column) for row in rows)})")
 
 
 class YearSheet:
-    """A month's column is its number. Months from `open_turn` on are the forecast."""
+    """One year's budget. A month's column is its number, and the months from `open_turn` on are the forecast.
 
-    def __init__(self, builder: WorkbookBuilder, name: str, budget: Budget, open_turn: int) -> None:
+    Given the order `form` and the budget as it would be with no orders, the resources that the form follows are live.
+    """
+
+    def __init__(
+        self,
+        builder: WorkbookBuilder,
+        name: str,
+        budget: Budget,
+        open_turn: int,
+        live: tuple[OrderForm, Budget] | None = None,
+    ) -> None:
         self._book = builder.book
         self._style = builder.style
         self._rows = builder.add_bulk(name, Tab.REPORT)
         self._sheet = self._rows.sheet
-        self._budget = budget
+        self._turns = budget.turns
         self._open_turn = open_turn
-        self._blocks = list(_blocks(budget))
-        self._months = [month_of(turn) for turn in budget.turns]
+        self._unsure_from = live[0].unsure_from if live else budget.turns.stop
+        self._blocks = {block.flow.resource: block for block in _blocks(budget, live)}
         self._first_forecast = open_turn - year_start(budget.turns[0]) + 1
         figures = (figure for flow in budget.flows for figure in (flow.opening, *flow.closings))
         self._month_pixels = max(_MONTH_PIXELS, 8 * max(len(f"{figure.normalize():f}") for figure in figures) + 8)
-        labels = (label for block in self._blocks for label in _labels(block.lines))
+        labels = (label for block in self._blocks.values() for label in _labels(block.lines))
         needed = (max(map(len, labels), default=0) + 2) * _LETTER_PIXELS
         self._label_pixels = min(max(_LABEL_PIXELS, needed), _WIDEST_LABEL_PIXELS)
 
@@ -122,23 +127,29 @@ class YearSheet:
     def first_column(self) -> dict[int, str]:
         """The labels of the resources' rows, by row number."""
         labels = {}
-        for block in self._blocks:
+        for block in self._blocks.values():
             labels[block.top + 1] = block.flow.resource
             labels.update(enumerate(["Opening", *_labels(block.lines), "Closing"], block.opening + 1))
         return labels
 
-    def write(self, forecast: Forecast) -> None:
-        has_forecast = self._is_forecast(_TOTAL) and bool(forecast.months)
+    def closing(self, resource: str, turn: int) -> str:
+        """Give that month's closing balance, for a formula on another sheet."""
+        return f"'{self._sheet.name}'!{_cell(self._blocks[resource].closing, month_of(turn))}"
+
+    def before_orders(self, resource: str, turn: int) -> str:
+        """Give that month's balance before its orders and instalments are paid, for a formula on another sheet."""
+        return self._blocks[resource].added_up(month_of(turn), without=PAID_LINES, sheet=f"'{self._sheet.name}'!")
+
+    def write(self, workings: Workings | None = None) -> None:
+        """Write the sheet. A live one needs the `workings` that its formulas draw on."""
         self._lay_out()
-        self._title(forecast if has_forecast else None)
-        self._header(has_forecast=has_forecast)
-        for block in self._blocks:
-            if block is not self._blocks[0]:
+        self._head(workings)
+        for block in self._blocks.values():
+            if block.top > _HEADER + 1:
                 self._rows.append([])
-            self._block(block)
-        if has_forecast:
-            self._first_falls(forecast)
-            self._setbacks(forecast)
+            self._block(block, workings)
+        if workings:
+            self._first_shortages()
 
     def _lay_out(self) -> None:
         sheet = self._sheet
@@ -151,41 +162,33 @@ class YearSheet:
         sheet.set_h_pagebreaks(list(self._page_breaks()))
 
     def _page_breaks(self) -> Iterator[int]:
-        """A resource is printed on one page."""
+        """Yield the rows that start a printed page, so that no resource is split."""
         page = (self._label_pixels + _TOTAL * self._month_pixels) * _POINTS_PER_PIXEL * _PAGE_SHAPE
         used = float(sum(_HEAD_POINTS))
-        for block in self._blocks:
-            if block is not self._blocks[0] and used + block.points > page:
+        for block in self._blocks.values():
+            if block.top > _HEADER + 1 and used + block.points > page:
                 yield block.top
                 used = _HEAD_POINTS[_HEADER]
             used += block.points + LINE_HEIGHT
 
-    def _title(self, forecast: Forecast | None) -> None:
-        """The headline beside it follows the closing balances, by way of the hidden row of first falls."""
-        title = f"Year {year_of(self._budget.turns[0])} budget"
-        title_look = self._style.format(bold=True, font_size=16, font_color=INK, valign="vcenter")
-        if not forecast:
-            self._rows.append([title], [title_look], _HEAD_POINTS[0])
-            return
-        hidden = self._blocks[-1].closing + 1
-        fall = f"${ascii_uppercase[MONTHS_PER_YEAR]}${hidden + 1}"
-        rest = _cell(hidden, _TOTAL)
-        orders = left_out(forecast)
-        formula = f"{fall}&{rest}" if orders else f'IF({fall}="",{rest},TRIM({fall}))'
-        look = self._style.format(valign="vcenter", text_wrap=True, **(ALARM if orders else {"font_color": INK}))
-        self._across([title, Formula(formula, outlook(forecast).text)], [title_look, look], _HEAD_POINTS[0])
-        self._sheet.conditional_format(
-            0, 1, 0, 1, {"type": "formula", "criteria": f'={fall}<>""', "format": self._style.bad}
-        )
-
-    def _header(self, *, has_forecast: bool) -> None:
+    def _head(self, workings: Workings | None) -> None:
+        """Write the title and the headline, what the grid does not count, and the months' names."""
         style = self._style
-        note = "What comes in is positive, and what goes out is negative."
-        if has_forecast:
-            note += " Months in italics, and pale bars, are a forecast."
-        self._rows.append(["", note], [None, style.format(font_color=MUTED, valign="top")], _HEAD_POINTS[1])
+        title = f"Year {year_of(self._turns[0])} budget"
+        title_look = style.format(bold=True, font_size=16, font_color=INK, valign="vcenter")
+        text = {"valign": "vcenter", "text_wrap": True}
+        headline: Cell = ""
+        note: Cell = _SIGNS
+        if workings:
+            headline = self._headline()
+            caveats = workings.from_outside("[plan.caveats]")
+            note = Formula(f'{caveats}&"{_WHAT_FOLLOWS}"', _WHAT_FOLLOWS if self._is_all_sure else None)
+            self._colour(0, 1, 1, f'LEFT($B$1,{len(_RUNS_SHORT)})="{_RUNS_SHORT}"', style.bad)
+            self._colour(1, 1, 1, f"LEN($B$2)>{len(_WHAT_FOLLOWS)}", style.format(**CAUTION))
+        self._across([title, headline], [title_look, style.format(**text, font_color=INK, bold=True)], _HEAD_POINTS[0])
+        self._across(["", note], [None, style.format(**text, font_color=MUTED, font_size=10)], _HEAD_POINTS[1])
 
-        header = {"bold": True, "align": "center", "valign": "vcenter", "text_wrap": True}
+        header = {"bold": True, "align": "center", **text}
         run = style.format(**header, bg_color=INK, font_color="#FFFFFF")
         ahead = style.format(**header, bg_color="#DCE6F5", **_FORECAST)
         names = [""]
@@ -196,111 +199,122 @@ class YearSheet:
             looks.append(ahead if self._is_forecast(column) else run)
         self._rows.append(names, looks, _HEAD_POINTS[_HEADER])
 
-    def _first_falls(self, forecast: Forecast) -> None:
-        """A hidden row. Each month's cell names the first balance that has fallen below zero so far."""
+    def _headline(self) -> Formula:
+        """Name the first month that falls short or, if none does, the one in which Ether is lowest."""
+        shortage = _cell(max(block.closing for block in self._blocks.values()) + 1, MONTHS_PER_YEAR)
+        ahead = self._months_ahead(self._blocks[ETHER].closing)
+        first = month_of(self._open_turn)
+        lead = f"Nothing runs short up to the end of {show_turn(self._turns[-1])}. {ETHER} is lowest in M"
+        all_clear = f'"{lead}"&(MATCH(MIN({ahead}),{ahead},0)+{first - 1})&", at "&MIN({ahead})&"."'
+        saved = None
+        if self._is_all_sure:
+            closings = self._blocks[ETHER].flow.closings[self._open_turn - self._turns[0] :]
+            lowest = f"{lead}{closings.index(min(closings)) + first}, at {format_number(min(closings))}."
+            saved = self._saved_shortage(self._turns[-1]) or lowest
+        return Formula(f'IF({shortage}="",{all_clear},{shortage})', saved)
+
+    def _first_shortages(self) -> None:
+        """Write a hidden row, in which each month's cell names the first balances that have fallen below zero."""
         row = self._rows.last_row + 1
         cells: list[Cell] = [""] * _TOTAL
         so_far = '""'
-        said = ""
-        for at, turn in enumerate(self._budget.turns):
-            if turn < self._open_turn:
-                continue
+        for turn in range(self._open_turn, self._turns.stop):
             column = month_of(turn)
-            lead = f"{RUNS_SHORT}{show_turn(turn)}: "
-            closings = [_cell(block.closing, column) for block in self._blocks]
+            closings = {block.top: _cell(block.closing, column) for block in self._blocks.values()}
             falls = "&".join(
-                f'IF({cell}<0,"; "&{_cell(block.top, 0)}&" falls to "&{cell},"")'
-                for block, cell in zip(self._blocks, closings, strict=True)
+                f'IF({cell}<0,"; "&{_cell(top, 0)}&" falls to "&{cell},"")' for top, cell in closings.items()
             )
-            this_month = f'IF(MIN({",".join(closings)})<0,"{lead}"&MID({falls},3,{_LONGEST})&". ","")'
-            below_zero = (flow for flow in self._budget.flows if flow.closings[at] < 0)
-            fallen = [f"{flow.resource} falls to {format_number(flow.closings[at])}" for flow in below_zero]
-            if fallen and not said:
-                said = f"{lead}{'; '.join(fallen)}. "
-            cells[column] = Formula(f'IF({so_far}="",{this_month},{so_far})', said)
-            so_far = f"${ascii_uppercase[column]}${row + 1}"
-        self._rows.append([*cells, left_out(forecast) or all_clear(forecast)], height=1, hidden=True)
+            words = f'"{_RUNS_SHORT}{show_turn(turn)}: "&MID({falls},3,{_LONGEST})&"."'
+            this_month = f'IF(MIN({",".join(closings.values())})<0,{words},"")'
+            cells[column] = Formula(f'IF({so_far}="",{this_month},{so_far})')
+            so_far = _cell(row, column)
+        self._rows.append(cells, height=1, hidden=True)
 
-    def _setbacks(self, forecast: Forecast) -> None:
-        if not forecast.setbacks:
-            return
-        self._rows.append([])
-        self._band(Heading.LEFT_OUT)
-        look = self._style.format(valign="vcenter", text_wrap=True, **_HAIRLINE, **CAUTION)
-        for setback in forecast.setbacks:
-            text = str(setback)
-            height = height_of([text], [_TOTAL * self._month_pixels // _LETTER_PIXELS], padding=4)
-            self._across([setback.label, text], [look, look], height)
+    def _saved_shortage(self, last: int) -> str:
+        for turn in range(self._open_turn, last + 1):
+            closings = {name: block.flow.closings[turn - self._turns[0]] for name, block in self._blocks.items()}
+            if falls := [f"{name} falls to {format_number(left)}" for name, left in closings.items() if left < 0]:
+                return f"{_RUNS_SHORT}{show_turn(turn)}: {'; '.join(falls)}."
+        return ""
 
-    def _band(self, text: str) -> None:
-        look = self._style.format(bold=True, font_size=12, font_color=INK, bottom=2, bottom_color=INK)
-        self._across([text], [look], _BAND_POINTS)
+    def _block(self, block: _Block, workings: Workings | None) -> None:
+        flow = block.flow
+        closings = [
+            None if block.live and turn >= self._unsure_from else figure
+            for turn, figure in zip(self._turns, flow.closings, strict=True)
+        ]
+        band = self._style.format(bold=True, font_size=12, font_color=INK, bottom=2, bottom_color=INK)
+        self._across([flow.resource], [band], _BAND_POINTS)
+        if flow.resource in _BARS:
+            self._chart(block, closings)
 
-    def _across(self, cells: Sequence[Cell], looks: Sequence[Format], height: float) -> None:
-        """The last of the cells runs to the sheet's edge."""
+        months = [month_of(turn) for turn in self._turns]
+        carried = [_formula(_cell(block.closing, month), left) for month, left in zip(months, closings, strict=True)]
+        whole_year = _formula(_cell(block.opening, months[0]), flow.opening)
+        self._figures("Opening", [flow.opening, *carried[:-1], whole_year], self._plain_looks)
+        for line in block.lines:
+            self._line(line, self._cells(block, line, workings), self._looks_of(line), indent=1)
+            for part in line.parts:
+                self._line(part, [figure or "" for figure in part.figures], self._source_looks, indent=2, **_SOURCE)
+        sums = zip((*months, _TOTAL), (*closings, closings[-1]), strict=True)
+        self._figures("Closing", [_formula(block.added_up(month), left) for month, left in sums], self._closing_looks)
+
+        first = _cell(block.closing, 1)
+        self._colour(block.closing, 1, _TOTAL, f"AND(ISNUMBER({first}),{first}<0)", self._style.bad)
+        if block.live:
+            ahead = self._months_ahead(block.closing)
+            month = month_of(self._open_turn)
+            is_lowest = f"AND({_cell(block.closing, month)}=MIN({ahead}),MIN({ahead})<MAX({ahead}))"
+            self._colour(block.closing, month, MONTHS_PER_YEAR, is_lowest, self._lowest_look)
+
+    def _cells(self, block: _Block, line: BudgetLine, workings: Workings | None) -> list[Cell]:
+        """Return a line's cell for each month. One with parts is their sum, and they follow it."""
+        row = self._rows.last_row + 1
+        cells: list[Cell] = []
+        for turn, figure in zip(self._turns, line.figures, strict=True):
+            month = month_of(turn)
+            if line.parts:
+                parts = f"{_cell(row + 1, month)}:{_cell(row + len(line.parts), month)}"
+                cells.append(_formula(exact(f"SUM({parts})"), figure))
+            elif workings and (live := block.live.get(line.label, {}).get(turn)):
+                text = workings.from_outside(live.formula).format(rest=block.added_up(month, without=[line.label]))
+                saved = None if live.saved is None else figure + live.saved
+                cells.append(_formula(exact(f"{figure:f}+{text}") if figure else text, saved))
+            else:
+                cells.append(figure or "")
+        return cells
+
+    def _line(self, line: BudgetLine, cells: Sequence[Cell], looks: Sequence[Format], **label_look: Any) -> None:
+        row = self._rows.last_row + 1
+        figures = [cell.saved if isinstance(cell, Formula) else cell or 0 for cell in cells]
+        saved = None if None in figures else sum((Decimal(str(figure)) for figure in figures), ZERO)
+        whole_year = _formula(exact(f"SUM({_cell(row, 1)}:{_cell(row, MONTHS_PER_YEAR)})"), saved)
+        label = self._style.format(align="left", **_HAIRLINE, **label_look)
+        self._figures(line.label, [*cells, whole_year], [label, *looks[1:]])
+
+    def _figures(self, label: str, figures: Sequence[Cell], looks: Sequence[Format]) -> None:
+        """Write the months' figures and then the year's. Months before the power joined are left empty."""
+        self._rows.append([label, *[""] * (month_of(self._turns[0]) - 1), *figures], looks)
+
+    def _across(self, cells: Sequence[Cell], looks: Sequence[Format | None], height: float) -> None:
+        """Write a row whose last cell runs to the sheet's edge."""
         more = _TOTAL + 1 - len(cells)
         self._rows.append([*cells, *[""] * more], [*looks, *[looks[-1]] * more], height)
         self._rows.merge(len(cells) - 1, _TOTAL)
 
-    def _block(self, block: _Block) -> None:
-        flow = block.flow
-        first, *later = self._months
-        self._band(flow.resource)
-        if flow.resource in BARS:
-            self._chart(block)
+    def _colour(self, row: int, first: int, last: int, condition: str, look: Format) -> None:
+        rule = {"type": "formula", "criteria": f"={condition}", "format": look, "stop_if_true": True}
+        self._sheet.conditional_format(row, first, row, last, rule)
 
-        carried = [
-            Formula(_cell(block.closing, month - 1), float(figure))
-            for month, figure in zip(later, flow.closings, strict=False)
-        ]
-        whole_year = Formula(_cell(block.opening, first), float(flow.opening))
-        self._figures("Opening", [flow.opening, *carried, whole_year], self._plain_looks)
-
-        added = [block.opening]
-        for line in block.lines:
-            added.append(self._rows.last_row + 1)
-            self._line(line, self._plain_looks, indent=1)
-            for part in line.parts:
-                self._line(part, self._source_looks, indent=2, **_SOURCE)
-
-        closings = [
-            _sum(",".join(_cell(row, column) for row in added), figure)
-            for column, figure in zip((*self._months, _TOTAL), (*flow.closings, flow.closings[-1]), strict=True)
-        ]
-        self._figures("Closing", closings, self._closing_looks)
-        arrears = {"type": "cell", "criteria": "<", "value": 0, "format": self._style.bad}
-        self._sheet.conditional_format(block.closing, 1, block.closing, _TOTAL, arrears)
-
-    def _line(self, line: BudgetLine, looks: list[Format], **label_look: Any) -> None:
-        """A line with parts is their sum, and they follow it."""
-        row = self._rows.last_row + 1
-        months: list[Cell] = [figure or "" for figure in line.figures]
-        month_looks = looks[1:_TOTAL]
-        if line.parts:
-            months = [
-                _sum(f"{_cell(row + 1, month)}:{_cell(row + len(line.parts), month)}", figure)
-                for month, figure in zip(self._months, line.figures, strict=True)
-            ]
-            month_looks = self._subtotal_looks[1:_TOTAL]
-        whole_year = _sum(f"{_cell(row, 1)}:{_cell(row, MONTHS_PER_YEAR)}", sum(line.figures, ZERO))
-        label = self._style.format(align="left", **_HAIRLINE, **label_look)
-        self._figures(line.label, [*months, whole_year], [label, *month_looks, looks[_TOTAL]])
-
-    def _figures(self, label: str, figures: Sequence[Cell], looks: Sequence[Format]) -> None:
-        """Those of the budget's months and then the year's. Months before the power joined are left empty."""
-        self._rows.append([label, *[""] * (self._months[0] - 1), *figures], looks)
-
-    def _chart(self, block: _Block) -> None:
-        """XlsxWriter must know the row's height, to find where the chart ends."""
+    def _chart(self, block: _Block, closings: Sequence[Decimal | None]) -> None:
         resource = block.flow.resource
-        self._rows.append(
-            ["At each month's end"], [self._style.format(font_color=MUTED, valign="vcenter")], _CHART_POINTS
-        )
-        self._sheet.set_row_pixels(self._rows.last_row, CHART_PIXELS)
-        chart = closings_chart(
+        label = self._style.format(font_color=MUTED, valign="vcenter")
+        self._rows.append(["At each month's end"], [label], _CHART_POINTS)
+        self._sheet.set_row_pixels(self._rows.last_row, _CHART_PIXELS)  # XlsxWriter finds the chart's end from this.
+        chart = _closings_chart(
             self._book,
             resource,
-            block.flow.closings,
+            closings,
             sheet=self._sheet.name,
             row=block.closing,
             first_forecast=self._first_forecast,
@@ -308,27 +322,45 @@ class YearSheet:
         )
         self._sheet.insert_chart(self._rows.last_row, 1, chart, {"description": f"{resource} at each month's end"})
 
+    def _months_ahead(self, row: int) -> str:
+        """Give the range of a row's cells from the open month to M12."""
+        return f"${ascii_uppercase[month_of(self._open_turn)]}${row + 1}:${ascii_uppercase[MONTHS_PER_YEAR]}${row + 1}"
+
+    @property
+    def _is_all_sure(self) -> bool:
+        return self._unsure_from not in self._turns
+
+    def _is_forecast(self, column: int) -> bool:
+        return min(column, MONTHS_PER_YEAR) >= self._first_forecast
+
+    def _looks_of(self, line: BudgetLine) -> list[Format]:
+        if line.label != WHAT_IF_LINE:
+            return self._line_looks
+        typed = self._style.format(bg_color=PAPER, border=1, border_color=RULE, align="center")
+        return [typed if self._is_forecast(at) and at < _TOTAL else look for at, look in enumerate(self._line_looks)]
+
     @cached_property
     def _plain_looks(self) -> list[Format]:
         return self._looks(**_HAIRLINE)
+
+    @cached_property
+    def _line_looks(self) -> list[Format]:
+        return self._looks(**_HAIRLINE, num_format=_BLANK_IF_ZERO)
 
     @cached_property
     def _source_looks(self) -> list[Format]:
         return self._looks(**_HAIRLINE, **_SOURCE)
 
     @cached_property
-    def _subtotal_looks(self) -> list[Format]:
-        return self._looks(**_HAIRLINE, num_format=_BLANK_IF_ZERO)
-
-    @cached_property
     def _closing_looks(self) -> list[Format]:
         return self._looks(bold=True, bg_color=PALE, top=1, top_color=RULE)
 
-    def _is_forecast(self, column: int) -> bool:
-        return min(column, MONTHS_PER_YEAR) >= self._first_forecast
+    @cached_property
+    def _lowest_look(self) -> Format:
+        return self._style.format(bg_color="#FFD98A", font_color=INK)
 
     def _looks(self, **properties: Any) -> list[Format]:
-        """A format for each column."""
+        """Return a format for each column."""
         style = self._style
         centred = properties | {"align": "center"}
         run = style.format(**centred)
@@ -338,14 +370,21 @@ class YearSheet:
         return [style.format(**properties), *months, style.format(**total)]
 
 
-def _blocks(budget: Budget) -> Iterator[_Block]:
+def _blocks(budget: Budget, live: tuple[OrderForm, Budget] | None) -> Iterator[_Block]:
+    """Lay out the resources, with those that follow the orders first."""
+    nothing = [ZERO] * len(budget.turns)
+    unused = {resource: Flow(resource, ZERO, {}, nothing) for resource in FOLLOWED if live}
     top = _HEADER + 1
-    for flow in budget.flows:
-        lines = flow.lines
-        opening = top + (2 if flow.resource in BARS else 1)
-        closing = opening + len(_labels(lines)) + 1
-        yield _Block(flow, lines, top=top, opening=opening, closing=closing)
-        top = closing + 2
+    for resource, flow in (unused | {flow.resource: flow for flow in budget.flows}).items():
+        block = _Block(flow, flow.lines, {}, top)
+        if live and resource in FOLLOWED:
+            form, idle = live
+            lines = {line.label: line for each in idle.flows if each.resource == resource for line in each.lines}
+            live_lines = form.live_lines(resource)
+            last = [lines.pop(label, BudgetLine(label, nothing)) for label in live_lines]
+            block = _Block(flow, [*lines.values(), *last], live_lines, top)
+        yield block
+        top = block.closing + 2
 
 
 def _labels(lines: Sequence[BudgetLine]) -> list[str]:
@@ -356,6 +395,41 @@ def _cell(row: int, column: int) -> str:
     return f"{ascii_uppercase[column]}{row + 1}"
 
 
-def _sum(cells: str, figure: Decimal) -> Formula:
-    """Rounded, or a spreadsheet would show 0.3 − 0.1 − 0.2 as -2.8E-17."""
-    return Formula(f"ROUND(SUM({cells}),{PLACES})", float(figure))
+def _formula(text: str, saved: Decimal | None) -> Formula:
+    return Formula(text, None if saved is None else float(saved))
+
+
+def _closings_chart(
+    book: Workbook,
+    resource: str,
+    closings: Sequence[Decimal | None],
+    *,
+    sheet: str,
+    row: int,
+    first_forecast: int,
+    month_pixels: int,
+) -> Chart:
+    """Draw the bars of the closing balances that stand in that row of that sheet, and end with M12."""
+    run, ahead = _BARS[resource]
+    months = range(1, MONTHS_PER_YEAR + 1)
+    before_joining = [""] * (MONTHS_PER_YEAR - len(closings))
+    labels_fit = all(len(format_number(figure)) <= _LONGEST_LABEL for figure in closings if figure is not None)
+    chart = book.add_chart({"type": "column"})
+    series = {
+        "name": resource,
+        "values": [sheet, row, 1, row, MONTHS_PER_YEAR],
+        "values_data": [*before_joining, *("" if figure is None else float(figure) for figure in closings)],
+        "fill": {"color": run},
+        "points": [{"fill": {"color": ahead}} if month >= first_forecast else None for month in months],
+        "data_labels": {"value": True, "font": {"size": 9, "color": MUTED}} if labels_fit else None,
+        "gap": 25,
+    }
+    chart.add_series(series)
+    chart.set_title({"none": True})
+    chart.set_legend({"none": True})
+    chart.set_x_axis({"label_position": "none", "major_tick_mark": "none", "line": {"color": RULE}})
+    chart.set_y_axis({"visible": False, "major_gridlines": {"visible": False}})
+    chart.set_chartarea({"border": {"none": True}, "fill": {"none": True}})
+    chart.set_plotarea({"layout": {"x": 0.001, "y": 0.16, "width": 0.998, "height": 0.8}, "fill": {"none": True}})
+    chart.set_size({"width": month_pixels * MONTHS_PER_YEAR, "height": _CHART_PIXELS})
+    return chart

@@ -61,7 +61,7 @@ def test_the_year_sheet_sets_each_item_under_its_total(mined):
     path = Campaign(mined.folder).books.workbook("Vael")
     rows = [(row[0], row[13]) for row in openpyxl.load_workbook(path, data_only=True)["Year"].values]
     first = rows.index(("Opening", 50))
-    assert rows[first + 1 : first + 6] == [
+    assert [row for row in rows[first + 1 : first + 9] if row[1]] == [
         ("Income", 18),
         ("from Shrine", 18),
         ("Upkeep", -6),

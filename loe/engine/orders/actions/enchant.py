@@ -27,7 +27,7 @@ from loe.rules.amounts import ETHER, ZERO
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.effects.lasting_enchantments import lasting_working, makes_enchantments_last
-from loe.rules.enchantments import check_enchantable, extension_buys_nothing
+from loe.rules.enchantments import MONTHS_ACTIVE, check_enchantable, extension_buys_nothing
 from loe.rules.magic import check_skill, parse_categories
 from loe.rules.numbers import format_number, round_up
 from loe.rules.preparation import spell_weeks
@@ -135,11 +135,14 @@ def _jammed_categories(context: OrderContext) -> tuple[str, ...]:
 
 _BASE = "[unit.base_cost]*[ml.level]*IF([power.base_per_capability]=1,[capabilities],1)"
 _FOR_A_BATCH = f"MAX(0,{_BASE}+[capabilities]*([ml.level]-[unit.advancement]))"
+_USUAL_END = f"MIN([ready]+{MONTHS_ACTIVE - 1},[its_m12]+{MONTHS_ACTIVE}*[power.enchantments_cross])"
+_LAST_MONTH = f"IF([power.enchantments_last]=1,MAX([its_m12],{_USUAL_END}),IF([option.year],[its_m12],{_USUAL_END}))"
 _ESTIMATE = Estimate(
     ether=f"IF([has_unit],[count]*{_FOR_A_BATCH}*IF([option.year],[power.enchantment_year],1),NA())",
     factor=Priced.ENCHANTMENTS,
     weeks="[level.weeks]",
     ready=CASTINGS_READY,
+    ends=f"IF(OR([option.store],[option.dormant]),NA(),{_LAST_MONTH})",
     counts_batches=True,
     faults=(
         MAGE_IS_GONE,

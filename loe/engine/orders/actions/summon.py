@@ -84,7 +84,7 @@ _ESTIMATE = Estimate(
     weeks=f"IF([option.bargain],{BARGAIN_WEEKS},[level.summoning_weeks])",
     factor=Priced.SUMMONINGS,
     ready="INT([weeks]/4)",
-    may_be_repaid="[option.bargain]",
+    ends="IF([option.store],NA(),IF([option.year],[its_m12],[ready]))",
     faults=(
         MAGE_IS_GONE,
         FormCheck(f'[unit.kind]<>"{Kind.SUMMONED}"', "not a summoned unit"),

@@ -32,7 +32,5 @@ TRADE = Action(
     column_help={"Target": "The power to trade with.", "Place": "Where the batches are handed over."},
     traits=frozenset({Trait.TARGETS_A_POWER}),
     void=VoidRule(draws_on=Supply.BATCHES),
-    estimate=replace(
-        COSTS_ITS_AMOUNT, may_be_repaid="TRUE", doubts=(FormCheck("TRUE", "? Counted as paid, with no return"),)
-    ),
+    estimate=replace(COSTS_ITS_AMOUNT, doubts=(FormCheck("TRUE", "? Counted as paid, with no return"),)),
 )

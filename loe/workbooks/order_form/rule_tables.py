@@ -1,4 +1,4 @@
-"""The tables that the formulas look things up in. Every figure comes from calling the rules.
+"""The lookup tables of the rules and of spellings. Every figure comes from calling the rules.
 
 Where a formula may find nothing typed, its table begins with a row for that.
 """
@@ -28,8 +28,7 @@ from loe.rules.spells import free_classes, high_magic, quote_spell
 from loe.rules.summonings import quote_summoning
 from loe.rules.units import Design, Kind
 from loe.workbooks.order_form.cells import CATEGORIES
-from loe.workbooks.order_form.holdings import holdings, term_code
-from loe.workbooks.order_form.items import item_table
+from loe.workbooks.order_form.holdings import term_code
 from loe.workbooks.order_form.notation import Table, Value
 from loe.workbooks.order_form.prices import action_spellings, action_table
 
@@ -39,23 +38,21 @@ _MONTHS_AHEAD = 2 * MONTHS_PER_YEAR
 _ONE = Fraction(1)
 
 
-def lookups(power: Power, situation: Situation) -> dict[str, Table]:
-    """`power` is as the month's opening leaves it."""
+def rule_tables(power: Power, situation: Situation) -> dict[str, Table]:
+    """Return the tables by name. `power` is as the month's opening leaves it."""
     return {
         "action": action_table(),
         "verb": action_spellings(),
         "power": {"": _power(power, situation)},
-        "item": item_table(power, situation),
         "month": _values(_months(power, situation.turn)),
-        "resource": _values(resource_numbers(power).items()),
-        **holdings(power, situation),
+        "resource": _values(_resource_numbers(power).items()),
         **_rulebook(encode(situation.rules)),
     }
 
 
 @lru_cache(maxsize=1)
 def _rulebook(house_rules: bytes) -> dict[str, Table]:
-    """The tables that are the same for every power. The rules come encoded, so that they can be the cache's key."""
+    """Return the tables that are the same for every power. The rules come encoded, to be the cache's key."""
     rules = decode(house_rules, HouseRules)
     return {
         "term": _term_table(rules),
@@ -77,7 +74,7 @@ def _readable(texts: Iterable[str], parse: Callable[[str], T]) -> Iterator[tuple
 
 
 def _power(power: Power, situation: Situation) -> dict[str, Value]:
-    """The figures that hold for every order of this power."""
+    """Return the figures that hold for every order of this power."""
     rules = situation.rules
     benefits = power.benefits(situation.catalogue)
     pays_for_the_year = not makes_enchantments_last(benefits)
@@ -89,13 +86,15 @@ def _power(power: Power, situation: Situation) -> dict[str, Value]:
         "one_at_a_time": rules.one_preparation_at_a_time,
         "base_per_capability": rules.enchantment_formula == "whole-per-capability",
         "beings_cost_ether": rules.summoned_being_currency == ETHER,
+        "enchantments_last": not pays_for_the_year,
+        "enchantments_cross": rules.enchantments_cross_new_year,
         "enchantment_year": enchantment(year=pays_for_the_year).cost[ETHER] / enchantment().cost[ETHER],
         "summoning_year": summoning(year=True).cost[ETHER] / summoning().cost[ETHER],
     }
 
 
-def terms(rules: HouseRules) -> dict[str, tuple[str, int]]:
-    """Each category and level, by its spellings: the name, an alias or the first letters, and then the level."""
+def _terms(rules: HouseRules) -> dict[str, tuple[str, int]]:
+    """Return each category and level by its spellings: the name, an alias or the first letters, then the level."""
     starts = [name[:length] for name in rules.categories for length in (1, 2, 3, 4, 5, len(name))]
     aliases = [alias for aliases in rules.categories.values() for alias in aliases]
     return {
@@ -107,7 +106,7 @@ def terms(rules: HouseRules) -> dict[str, tuple[str, int]]:
 
 def _term_table(rules: HouseRules) -> Table:
     table: Table = {"": {"level": 0, "free_classes": 0, "code": ","}}
-    for spelling, (category, level) in terms(rules).items():
+    for spelling, (category, level) in _terms(rules).items():
         table[spelling] = {
             "level": level,
             "free_classes": free_classes({category: level}, 0, doomsday=False),
@@ -147,7 +146,7 @@ def _areas() -> Iterator[tuple[str, int]]:
 
 
 def _repeats() -> Iterator[tuple[str, int]]:
-    """Nothing after M12 is counted, so a year will do for `monthly`."""
+    """List the spellings of Repeat. Nothing after M12 is counted, so a year will do for `monthly`."""
     yield "", 1
     yield "monthly", MONTHS_PER_YEAR
     yield "every month", MONTHS_PER_YEAR
@@ -156,7 +155,7 @@ def _repeats() -> Iterator[tuple[str, int]]:
 
 
 def _months(power: Power, now: int) -> Iterator[tuple[str, int]]:
-    """The months to come, and any further off that a standing order names."""
+    """List the spellings of the months to come, and any further off that a standing order names."""
     yield "", now
     for turn in range(now, now + _MONTHS_AHEAD + 1):
         yield show_turn(turn), turn
@@ -169,7 +168,7 @@ def _months(power: Power, now: int) -> Iterator[tuple[str, int]]:
     yield from ((text, turn) for text, turn in _readable(named, partial(parse_turn, now=now)) if turn >= now)
 
 
-def resource_numbers(power: Power) -> dict[str, int]:
-    """Numbered from 1, those that every power has coming first."""
+def _resource_numbers(power: Power) -> dict[str, int]:
+    """Number the power's resources from 1, starting with those that every power has."""
     names = list(dict.fromkeys((*ALWAYS, *(resource.name for resource in power.resources.values()))))
     return {name: number for number, name in enumerate(names, 1)} | {"geode": names.index(GEODES) + 1}
