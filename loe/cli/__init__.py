@@ -1,4 +1,7 @@
-"""The `loe` command: parse, call, present. It has no rules of its own."""
+"""The `loe` command: parse, call, present. It has no rules of its own.
+
+`COMMANDS` says which file has each command. `arguments` holds what they are all given, and `output` how they answer.
+"""
 
 import atexit
 import gc

@@ -1,1 +1,5 @@
-"""Reports as values, which the workbooks, the pages and the terminal all present."""
+"""What loe tells its users, with one file to a report. Nothing here reads or writes a file.
+
+Start with `document`, the one model that the terminal, the pages, the workbooks and posts all render. `data` is what
+the reports are made from.
+"""

@@ -1,4 +1,4 @@
-"""What those on the field saw: attacks, then the effects fired against them, then the losses.
+"""The report of a battle as those on the field saw it: attacks, the answers to them, and the losses.
 
 It is public, so it leaves out costs, balances, notes, reasons and the names of castings.
 """
@@ -26,7 +26,7 @@ from loe.rules.magic import show_magic
 from loe.rules.text import name_key
 
 _MOST_WITH_DICE = 4
-"""Of the castings on one line."""
+"""A line that stands for more castings than this leaves out their dice."""
 _NO_CASTING = "No casting was released."
 
 
@@ -44,7 +44,10 @@ class Fighting(Struct, frozen=True, kw_only=True):
 
 
 def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Document:
-    """A rehearsal tells no outcomes. A declared phase ends with the battle's losses so far."""
+    """The public report of one phase. A declared one ends with its battle's losses so far.
+
+    A rehearsal tells no outcomes.
+    """
     items = list(_castings(fighting, phase, rehearsal=rehearsal)) or [_NO_CASTING]
     battle = battle_of(fighting.battles, phase)
     spellings = battle.phases if battle else (each.phase for report in fighting.reports for each in report.releases)
@@ -56,6 +59,7 @@ def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Do
 
 
 def battle_post(fighting: Fighting, battle: Battle) -> Document:
+    """The public report of a whole battle, phase by phase and then its losses."""
     items = []
     for phase in battle.phases:
         is_over = name_key(phase) in map(name_key, fighting.settled)
@@ -66,7 +70,7 @@ def battle_post(fighting: Fighting, battle: Battle) -> Document:
 
 
 def _losses(fighting: Fighting, battle: Battle, label: str) -> Iterator[str]:
-    """Any that were entered after its month are told apart."""
+    """A line for each power's losses. Those entered after the battle's month are told apart."""
     for heading, events in ((label, fighting.events), ("Later losses", fighting.later_events)):
         losses = defaultdict[int, list[str]](list)
         for event in events:
@@ -130,7 +134,7 @@ def _fates(releases: Sequence[Release]) -> str:
 
 
 def _fate(release: Release) -> str:
-    """The module's own account is for the player alone: it tells what the mage has left."""
+    """What came of a release. A module's own account is left out, since it tells what the mage has left."""
     is_told = release.rolls or release.fails
     text = f"The {release.module} roll: {meaning(release.module, release.outcome)}." if is_told else ""
     return str(replace(release, text=text))

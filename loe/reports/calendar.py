@@ -15,6 +15,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.orders.columns import MONTHLY, parse_repeat
 from loe.reports.forecast import Forecast, held_until, label_of, order_key
+from loe.reports.wording import batches_of, joined
 from loe.rules.calendar import MONTHS_PER_YEAR, first_week, show_turn, show_week, turn_of, year_end
 from loe.rules.numbers import format_number
 from loe.rules.text import join_with_and, name_key, plural
@@ -24,6 +25,8 @@ _MOST_NAMES = 12
 
 
 class Heading(StrEnum):
+    """The sections of a calendar."""
+
     WORK = "Mages' work"
     EFFECTS = "Enchantments, summonings and stored spells"
     BUILDS = "Builds"
@@ -48,13 +51,14 @@ class Period(Struct, frozen=True):
 
 
 class Calendar(Struct, frozen=True):
-    """Work is listed mage by mage, and all else soonest first. Empty sections are left out."""
+    """The rows under each heading that has any. Work is listed mage by mage, and all else soonest first."""
 
     turns: range
     sections: dict[Heading, list[Period]]
 
 
 def calendar_of(forecast: Forecast) -> Calendar:
+    """Lay a forecast out over the twelve months from the open one."""
     now = forecast.power_view.situation.turn
     turns = range(now, now + MONTHS_PER_YEAR)
     if not forecast.months:
@@ -75,7 +79,7 @@ def _soonest_first(periods: Iterable[Period]) -> list[Period]:
 
 
 def _work(forecast: Forecast) -> Iterator[Period]:
-    """One order's castings share a row, whoever of a circle does them and however often it repeats."""
+    """A row for each order's castings, whoever of a circle does them and however often it repeats."""
     power = forecast.power_view.power
     under_way = [casting for casting in power.castings.values() if casting.state is State.PREPARING]
     begun = [casting for month in forecast.months for casting in month.power.trace.begun]
@@ -139,7 +143,7 @@ class _Stay(Struct):
 
 
 def _effects(forecast: Forecast) -> Iterator[Period]:
-    """What is stored now and stays so is left to the list of castings."""
+    """A row for each enchantment, summoning and stored spell, but for what is stored now and stays so."""
     held = forecast.power_view.power.castings
     now = forecast.power_view.situation.turn
     stays = {(number, casting.state): _Stay(casting, now, now - 1) for number, casting in held.items()}
@@ -159,7 +163,7 @@ def _effects(forecast: Forecast) -> Iterator[Period]:
             alike[period, _position(stay, forecast)].append(stay.casting)
     for (period, position), castings in alike.items():
         batches = show_batches({casting.batch: ONE for casting in castings if casting.batch})
-        yield replace(period, who=names(castings), what=" ".join(filter(None, (period.what, batches, position))))
+        yield replace(period, who=names(castings), what=joined(period.what, batches, position))
 
 
 def _position(stay: _Stay, forecast: Forecast) -> str:
@@ -205,7 +209,7 @@ def _ending(stay: _Stay, forecast: Forecast) -> tuple[int, str, str]:
 
 
 def _builds(forecast: Forecast) -> Iterator[Period]:
-    """A build that is paid by instalments may arrive after it is due."""
+    """A row for each build. One that is paid by instalments may arrive after it is due."""
     now = forecast.power_view.situation.turn
     states = [(now - 1, forecast.power_view.power), *((month.report.turn, month.power) for month in forecast.months)]
     firsts: dict[object, int] = {}
@@ -220,7 +224,7 @@ def _builds(forecast: Forecast) -> Iterator[Period]:
 
     end = forecast.months[-1].report.turn
     for key, (seen, build) in latest.items():
-        what = plural(format_number(build.batches), "batch")
+        what = batches_of(build.batches)
         due = max(build.due, seen + 1)
         when = f"due in {show_turn(due)}"
         if seen == end and build.owed:
@@ -229,11 +233,15 @@ def _builds(forecast: Forecast) -> Iterator[Period]:
         yield Period(who=build.unit, what=what, when=when, first=firsts[key], last=due, mark="due")
 
 
+def _states(forecast: Forecast) -> Iterator[tuple[int, Power]]:
+    """The power as it is now, and at the end of each month of the forecast."""
+    yield forecast.power_view.situation.turn, forecast.power_view.power
+    yield from ((month.report.turn, month.power) for month in forecast.months)
+
+
 def _purchases(forecast: Forecast) -> Iterator[Period]:
-    now = forecast.power_view.situation.turn
-    states = [(now, forecast.power_view.power), *((month.report.turn, month.power) for month in forecast.months)]
     firsts: dict[tuple[str, str, int], tuple[int, Purchase]] = {}
-    for turn, power in states:
+    for turn, power in _states(forecast):
         for purchase in power.purchases:
             firsts.setdefault((purchase.asset.origin, str(purchase), purchase.due), (turn, purchase))
     for first, purchase in firsts.values():
@@ -242,10 +250,8 @@ def _purchases(forecast: Forecast) -> Iterator[Period]:
 
 
 def _journeys(forecast: Forecast) -> Iterator[Period]:
-    now = forecast.power_view.situation.turn
-    states = [(now, forecast.power_view.power), *((month.report.turn, month.power) for month in forecast.months)]
     first_seen: dict[tuple[str, Journey], int] = {}
-    for turn, power in states:
+    for turn, power in _states(forecast):
         for traveller in _travellers(power):
             first_seen.setdefault(traveller, turn)
     parties = defaultdict[tuple[Journey, int], list[str]](list)
@@ -278,7 +284,7 @@ def _later_orders(forecast: Forecast, edge: int) -> Iterator[Period]:
         key = order_key(result)
         if turns := sorted(set(runs[key])):
             period = _running(result, turns, goes_on=key in standing)
-            yield _drawn_on(period, standing[key], edge) if key in standing else period
+            yield _extended(period, standing[key], edge) if key in standing else period
         elif (turn := held_until(result)) > end:
             when = f"held for {show_turn(turn)}, after this forecast"
             yield Period(label_of(result.row), result.summary, when, first=turn, last=turn, mark="held")
@@ -295,8 +301,8 @@ def _running(result: Result, turns: list[int], *, goes_on: bool) -> Period:
     return Period(label_of(result.row), result.summary, when, first=first, last=last, mark="runs")
 
 
-def _drawn_on(period: Period, latest: Result, edge: int) -> Period:
-    """If the order ran in the forecast's last month, its bar goes on for its other repeats, up to the `edge`."""
+def _extended(period: Period, latest: Result, edge: int) -> Period:
+    """Extend a repeating order's bar past the forecast's last month, for its other repeats, up to the `edge`."""
     if not latest.accepted:
         return period
     repeats = parse_repeat(latest.row.cells.get("Repeat", "monthly"))

@@ -32,6 +32,7 @@ class Stamp(Struct, frozen=True):
 
 
 def parse_stamp(text: str) -> Stamp:
+    """Read a workbook's Ledger cell."""
     if not (parts := _STAMP.fullmatch(text.lower())):
         raise Unreadable("the Ledger cell has been edited; copy it from the workbook as it was sent, or clear it")
     return Stamp(parts[1], int(parts[2]), parts[3])
@@ -51,8 +52,9 @@ class PowerView(Struct, frozen=True):
 
 
 class WorkbookData(Struct, frozen=True):
-    """`lines` are the power's entries from the turn `since` on, and `brought_forward` its balances before them.
+    """All that one power's workbook is made from.
 
+    `lines` are its entries from the turn `since` on, and `brought_forward` its balances before them.
     `since` is M1 of the year of the last month run, so the workbook that asks for M1's orders has the whole old year.
     """
 
@@ -67,11 +69,12 @@ class WorkbookData(Struct, frozen=True):
     submission: Submission | None = None
     """What it has sent for the open turn already, which its order form starts from."""
     corrections: Corrections | None = None
-    """Those of the open month."""
+    """The corrections made in the open month."""
     own_work: OwnWork = field(default_factory=OwnWork)
 
     @property
     def so_far(self) -> Report:
+        """What has happened to the power in the open month."""
         return month_so_far(self.power_view.power, self.power_view.situation.turn, self.corrections)
 
 

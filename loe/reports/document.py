@@ -80,9 +80,11 @@ class ColumnKind(StrEnum):
 
     TEXT = "text"
     SERIAL = "serial"
-    """Numbers that name something, such as a row or an entry."""
+    """Numbers that name something, such as an entry."""
+    PRICE = "price"
+    """A cost in words, such as `4 Ether, 2 PP`, which a page sets apart."""
     FIGURE = "figure"
-    """Amounts, which are an alarm below zero."""
+    """Numbers. One below zero is shown as an alarm."""
     CHANGE = "change"
     """Amounts that come in or go out."""
     DETAIL = "detail"
@@ -103,7 +105,7 @@ class ReportColumn(Struct, frozen=True):
     @property
     def is_numeric(self) -> bool:
         """Whether it is set to the right."""
-        return self.kind not in (ColumnKind.TEXT, ColumnKind.DETAIL)
+        return self.kind in (ColumnKind.SERIAL, ColumnKind.FIGURE, ColumnKind.CHANGE)
 
 
 class RowKind(StrEnum):

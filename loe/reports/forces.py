@@ -343,7 +343,7 @@ FORCES_COLUMNS = (
     ReportColumn("How many", width=24, help="With the numbers of the batches."),
     ReportColumn("What", width=62),
     ReportColumn("Details", ColumnKind.DETAIL, 50, "Enchantments and free slots, and what a mage can still release."),
-    ReportColumn("Cost", width=22, help="At the rules' prices, with enchantments. Mages have none."),
+    ReportColumn("Cost", ColumnKind.PRICE, width=22, help="At the rules' prices, with enchantments. Mages have none."),
 )
 
 

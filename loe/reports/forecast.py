@@ -41,16 +41,18 @@ class Setback(Struct, frozen=True):
 
     @property
     def is_refusal(self) -> bool:
+        """Whether it will be refused, rather than wait for a ruling."""
         return self.result.status is Status.REFUSED
 
     @property
     def when(self) -> str:
+        """Its months, as in `Y1 M8 and 2 later months`."""
         first, *later = self.turns
         return f"{show_turn(first)} and {plural(len(later), 'later month')}" if later else show_turn(first)
 
     @property
     def fate(self) -> str:
-        """As in `will be refused in Y1 M8, 4 Ether short`."""
+        """What becomes of it, as in `will be refused in Y1 M8, 4 Ether short`."""
         if not self.is_refusal:
             return f"needs the moderator's ruling in {self.when}, and is not counted"
         short = f"{show_amounts(self.short)} short" if self.short else ""
@@ -58,12 +60,14 @@ class Setback(Struct, frozen=True):
 
     @property
     def causes(self) -> list[str]:
+        """Why it is refused, or what the moderator must rule on."""
         if self.is_refusal:
             return [problem.message for problem in self.result.problems]
         return [question.facts for question in self.result.questions]
 
     @property
     def label(self) -> str:
+        """Where it was typed, as in `Row 4`."""
         return label_of(self.result.row)
 
     def __str__(self) -> str:
@@ -83,6 +87,7 @@ class Forecast(Struct, frozen=True, dict=True):
 
     @property
     def this_year(self) -> tuple[MonthPreview, ...]:
+        """The months up to the end of the open year."""
         now = self.power_view.situation.turn
         return self.months[: year_end(now) - now + 1]
 
@@ -140,13 +145,15 @@ class Forecast(Struct, frozen=True, dict=True):
 
 
 class Checked(NamedTuple):
+    """The open month as it will go, and a forecast if one was asked for."""
+
     month: MonthPreview
     """With its odds, and with a warning on each held or repeating order that will be refused."""
     forecast: Forecast | None
 
 
 def forecast_of(view: PowerView, submission: Submission | None = None) -> Forecast:
-    """To the year's end or to the month of the last held order, whichever is later."""
+    """Play a power's orders ahead, to the year's end or the month of its last held order, whichever is later."""
     if view.power.retired:
         return Forecast(view)
     try:
@@ -159,7 +166,10 @@ def forecast_of(view: PowerView, submission: Submission | None = None) -> Foreca
 def check_month(
     view: PowerView, submission: Submission, through: int | None = None, corrections: Corrections | None = None
 ) -> Checked:
-    """The warnings look as far ahead as `forecast_of` does, however soon `through` is."""
+    """Check the open month, and forecast `through` a later one if that is given.
+
+    The warnings look as far ahead as `forecast_of` does, however soon `through` is.
+    """
     first = preview_month(view.power, submission, view.situation, view.places)
     now = view.situation.turn
     horizon = _horizon(first) if first.power.standing else now
@@ -190,6 +200,7 @@ def _play_on(view: PowerView, first: MonthPreview, last: int) -> Forecast:
 
 
 def parse_through(text: str, now: int) -> int:
+    """Read the last month of a forecast, which must be neither past nor too far ahead."""
     turn = parse_turn(text, now)
     furthest = now + limits.FORECAST_MONTHS - 1
     if turn < now:
@@ -207,18 +218,19 @@ def held_until(result: Result) -> int:
 
 
 def order_key(result: Result) -> Hashable:
-    """The same for an order in every month of a forecast. One line of a post may hold several orders."""
+    """A key that is the same for an order in every month of a forecast. One line of a post may hold several orders."""
     row = result.row
     cells = result.again or row.cells
     return row.file, row.number, *(text for column, text in cells.items() if column not in _CHANGE_BY_THE_MONTH)
 
 
 def label_of(row: Row) -> str:
+    """Where an order was typed, as in `Row 4` or `Line 7`."""
     return f"{'Line' if row.is_line else 'Row'} {row.number}"
 
 
 def _horizon(first: MonthPreview) -> int:
-    """A held order that repeats is followed to the end of the year in which it starts."""
+    """The last month to forecast. A held order that repeats is followed to the end of the year in which it starts."""
     now = first.report.turn
     last = year_end(now)
     for result in first.report.results:
@@ -229,7 +241,7 @@ def _horizon(first: MonthPreview) -> int:
 
 
 def _setbacks(months: Sequence[MonthPreview]) -> Iterable[Setback]:
-    """An order that fails for the same reason in several later months is one setback."""
+    """The orders that are left out. One that fails for the same reason in several later months is one setback."""
     found: dict[object, Setback] = {}
     for month in months:
         for result in month.report.results:
@@ -257,6 +269,7 @@ RUNS_SHORT = "Something runs short in "
 
 
 def outlook(forecast: Forecast) -> Paragraph:
+    """Say whether the plan goes through, with an alarm if it does not."""
     if warning := first_shortage(forecast):
         return Paragraph("Forecast", warning, Tone.ALARM)
     return Paragraph("Forecast", all_clear(forecast))
@@ -268,12 +281,13 @@ def first_shortage(forecast: Forecast) -> str:
 
 
 def all_clear(forecast: Forecast) -> str:
+    """Say that nothing runs short this year."""
     last = show_turn(forecast.this_year[-1].report.turn)
     return f"On income, upkeep and your orders so far, nothing runs short up to the end of {last}."
 
 
 def left_out(forecast: Forecast) -> str:
-    """Of the orders that the figures leave out, the first that is refused, and how many there are."""
+    """Name the first order that the figures leave out, a refused one before others, and count the rest."""
     if not forecast.setbacks:
         return forecast.stopped
     first = min(forecast.setbacks, key=lambda setback: not setback.is_refusal)
@@ -282,7 +296,8 @@ def left_out(forecast: Forecast) -> str:
     if first.short:
         text = f"{RUNS_SHORT}{show_turn(first.turns[0])}: you cannot afford to {summary}."
     more = len(forecast.setbacks) - 1
-    return joined(text, f"The figures leave out that and {plural(more, 'more order')}." * bool(more), forecast.stopped)
+    others = f"The figures leave out that and {plural(more, 'more order')}." if more else ""
+    return joined(text, others, forecast.stopped)
 
 
 def _arrears(forecast: Forecast) -> str:

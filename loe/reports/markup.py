@@ -127,9 +127,11 @@ class TerminalWriter(TextWriter):
     """Plain text with a terminal's codes for bold and for colours."""
 
     def text(self, text: str, tone: Tone = Tone.PLAIN) -> str:
+        """One line of text, in its tone's colour."""
         return f"\x1b[{_COLOUR_CODES[tone]}m{_one_line(text)}\x1b[0m" if tone in _COLOUR_CODES else _one_line(text)
 
     def label(self, text: str, tone: Tone = Tone.PLAIN) -> str:
+        """The words that lead a paragraph, in bold."""
         return f"\x1b[1m{self.text(text, tone)}\x1b[0m"
 
 

@@ -12,7 +12,10 @@ from loe.rules.text import join_with_and
 
 
 class OrdersPost(Struct, frozen=True):
-    """All of a month's orders. A post keeps the standing ones unless it cancels them, and a workbook does not."""
+    """A month's orders as a post.
+
+    A post keeps the standing orders unless it cancels them, so one that stands in for a workbook must cancel them.
+    """
 
     power: str
     turn: int
@@ -20,7 +23,7 @@ class OrdersPost(Struct, frozen=True):
     replaces_standing: bool
 
     def render(self, markup: str = Markup.MARKDOWN) -> str:
-        """The orders are in a code block, where no forum changes them."""
+        """The text to post, with the orders in a code block, where no forum changes them."""
         opening, closing = ("[code]", "[/code]") if markup == Markup.BBCODE else ("```", "```")
         cancels = ["cancel standing orders"] if self.replaces_standing else []
         heading = f"{self.power}, {show_turn(self.turn)}"

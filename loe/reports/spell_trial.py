@@ -32,6 +32,7 @@ _MOST_OUTCOMES = 4
 
 
 def risks_of(view: PowerView, mages: Iterable[Mage]) -> list[str]:
+    """Describe each mage's risk, for the Mages sheet."""
     sustained = defaultdict[str, list[Casting]](list)
     for casting in view.power.castings.values():
         if casting.state is State.ACTIVE:
@@ -40,7 +41,7 @@ def risks_of(view: PowerView, mages: Iterable[Mage]) -> list[str]:
 
 
 def _risk(view: PowerView, mage: Mage, sustained: list[Casting]) -> str:
-    """Her module's figures, and her odds with her strongest single category, now and where she is."""
+    """The figures of a mage's module, and the odds of her strongest spell with no area where she is now."""
     if not mage.module or mage.status != "active" or not mage.magic:
         return ""
     scene = _strongest_spell(view, mage, sustained)
@@ -77,11 +78,11 @@ def _likeliest(risk: Risk) -> str:
 
 
 _TRIAL = "a trial"
-"""Stands where a file's name would."""
+"""Placeholder file name for the order that is tried."""
 
 
 class SpellTrial(Struct, frozen=True):
-    """`result` is what the order would get. The price and the risk are given even if that is a refusal."""
+    """A spell's price and risk, which are given even if the `result` that its order would get is a refusal."""
 
     result: Result
     quote: Quote
@@ -91,7 +92,7 @@ class SpellTrial(Struct, frozen=True):
 
 
 def try_spell(view: PowerView, submission: Submission, cells: dict[str, str]) -> SpellTrial:
-    """Refused if it cannot even be priced."""
+    """Try a spell below the orders that have been sent. It is refused only if it cannot even be priced."""
     row = Row({"Action": CAST.name, **cells}, file=_TRIAL)
     rows = (*submission.rows(view.power), row)
     with_trial = submission.with_only(OrderFile(_TRIAL, "", rows))

@@ -172,6 +172,6 @@ def history_table(history: ResourceHistory, *, latest_first: bool = False) -> Re
         month = show_turn(move.entry.turn)
         cause = move.entry.cause.removeprefix(f"{month}, ").removeprefix(month)
         what = f"{move.what}  [{cause}]" if cause else move.what
-        rows.append(ReportRow([str(move.number), month, move.amount, move.balance, what, move.entry.working]))
+        rows.append(ReportRow([move.number, month, move.amount, move.balance, what, move.entry.working]))
     rows.append(ReportRow(["", "", "", history.closing, "closing balance"], RowKind.TOTAL))
     return ReportTable(_COLUMNS, rows[::-1] if latest_first else rows)

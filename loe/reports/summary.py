@@ -33,12 +33,13 @@ from loe.rules.quote import Account
 from loe.rules.text import join_with_and, plural
 
 _MOST_LINES = 12
-"""Of orders that went well, and of releases. The Results sheet has them all."""
+"""How many orders that went well are listed, and how many releases. The Results sheet has them all."""
 _NEED_ATTENTION = (Status.REFUSED, Status.RULING, Status.VOIDED)
 _STATUS_LABELS = {Status.RULING: "awaiting a ruling", Status.SCHEDULED: "held for later"}
 
 
 def summary_of(data: WorkbookData, forecast: Forecast) -> Document:
+    """A power's month: its outlook, its balances, what to do next and what happened."""
     power = data.power_view.power
     turn = data.power_view.situation.turn
     subtitle = "This power has retired." if power.retired else f"This workbook takes your orders for {show_turn(turn)}."
@@ -164,7 +165,7 @@ def _months(data: WorkbookData) -> Iterator[Section]:
 
 
 def _happenings(report: Report) -> Iterator[Block]:
-    """Whatever needs attention comes first, and is never cut short."""
+    """A month's orders, notices and releases. What needs attention comes first, and is never cut short."""
     yield from _troubled_orders(report.results)
     yield from _notices(report.notices)
     yield from _other_orders(report.results)
@@ -197,7 +198,7 @@ def _other_orders(results: Iterable[Result]) -> Iterator[Block]:
 
 
 def _releases(releases: Iterable[Release]) -> Iterator[Block]:
-    """Like castings that came to the same share a line, whoever released them."""
+    """A line for each set of like castings that came to the same, whoever released them."""
     alike = defaultdict[tuple[object, ...], list[Release]](list)
     for release in sorted(releases, key=lambda release: (not release.spoiled, not _is_eventful(release))):
         casting = release.casting
@@ -229,7 +230,7 @@ def _tone(release: Release) -> Tone:
 
 
 def _is_eventful(release: Release) -> bool:
-    """Whether its dice gave more than a plain success. So they may have, if its module is no longer installed."""
+    """Whether its dice gave more than a plain success, which is assumed if its module is no longer installed."""
     try:
         return bool(release.outcome) and meaning(release.module, release.outcome) != "works"
     except Refused:
@@ -237,7 +238,7 @@ def _is_eventful(release: Release) -> bool:
 
 
 def _how_many_to_show(lines: Sequence[object]) -> int:
-    """A line that points to the rest must save more than the one that it takes."""
+    """All the lines, unless a line that points to the rest would stand for at least two."""
     return len(lines) if len(lines) <= _MOST_LINES + 1 else _MOST_LINES
 
 

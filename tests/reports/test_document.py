@@ -49,7 +49,7 @@ def as_html(document):
 
 def as_cells(document):
     builder = WorkbookBuilder("Report")
-    Page(builder, "Report", (20, 20, 20)).document(document)
+    Page(builder, "Report", (20, 20, 20, 20)).document(document)
     sheet = openpyxl.load_workbook(io.BytesIO(builder.close()))["Report"]
     return [[cell for cell in row if cell.value is not None] for row in sheet.iter_rows()]
 
@@ -155,3 +155,23 @@ def test_no_part_is_too_long_however_long_the_text(word):
     parts = report.parts()
     assert all(0 < len(part.encode("utf-16-le")) <= 4000 for part in parts)
     assert "".join(parts).count(word.strip()) == report.render().count(word.strip())
+
+
+def test_a_table_of_phrases_is_a_list_everywhere_but_on_a_sheet():
+    columns = [ReportColumn("Who"), ReportColumn("How many"), COLUMNS[2], ReportColumn("Cost", ColumnKind.PRICE)]
+    table = ReportTable(columns, [ReportRow(["Guard", "2 batches", "<worn>", "4 PP"])], reads_as_list=True)
+    report = Document("Forces", [table])
+    assert report.as_text() == "Forces\n  Guard: 2 batches; 4 PP\n    <worn>"
+    assert re.sub(r"<.*?>", " ", as_html(report)).split() == ["Guard:", "2", "batches", "4", "PP", "&lt;worn&gt;"]
+    assert ["Guard", "2 batches", "<worn>", "4 PP"] in [[cell.value for cell in row] for row in as_cells(report)]
+
+
+def test_changes_are_signed_and_a_table_may_bring_its_own_headers():
+    rows = [
+        ReportRow(["Ether", "M1"], RowKind.HEADER),
+        ReportRow(["Income", 4], RowKind.CHANGE),
+        ReportRow(["from wells", 4], RowKind.PART),
+        ReportRow(["PP", "M1"], RowKind.HEADER),
+    ]
+    lines = Document("", [ReportTable(COLUMNS[:2], rows)]).as_text().splitlines()
+    assert lines == ["Ether         M1", "Income        +4", "  from wells  +4", "", "PP            M1"]

@@ -51,7 +51,7 @@ class Style:
 
 
 def prepare_for_print(sheet: Worksheet, *, landscape: bool = True) -> None:
-    """One page wide, with the sheet's name and the page number at the foot."""
+    """Make a sheet print one page wide, with its name and the page number at the foot."""
     if landscape:
         sheet.set_landscape()
     sheet.set_paper(_A4)
