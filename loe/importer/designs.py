@@ -8,6 +8,7 @@ from loe.importer.vocabulary import LEVEL
 from loe.rules.amounts import ETHER, INDUSTRY, WEALTH, split_terms
 from loe.rules.numbers import format_number, parse_non_negative
 from loe.rules.problems import Unreadable
+from loe.rules.remedies import Remap
 from loe.rules.text import name_key, plural
 from loe.rules.units import Kind, parse_capabilities
 from loe.workbooks.read.cells import UNREAD
@@ -102,8 +103,8 @@ def _place_cost(draft: RowDraft) -> None:
         return
     if not draft.has("Base cost"):
         label = cost.fact.label
-        message = f"'{label}' could be Base cost or Batch cost; give the base cost, or add --map \"{label}=Base cost\""
-        draft.fault(cost.fact, message, "Base cost")
+        message = f"'{label}' could be Base cost or Batch cost; give the base cost"
+        draft.fault(cost.fact, message, "Base cost", Remap(label, ("Base cost",)))
     else:
         draft.put("Total cost" if draft.has("Batch cost") else "Batch cost", cost.text, cost.fact)
 

@@ -12,6 +12,7 @@ from loe.importer.vocabulary import HeaderVocabulary, without_symbols
 from loe.rules import limits
 from loe.rules.numbers import Mark
 from loe.rules.problems import Problem
+from loe.rules.remedies import Remap
 from loe.rules.rows import Row
 from loe.rules.text import tidy
 from loe.workbooks.read.cells import UNREAD, quoted
@@ -43,9 +44,9 @@ class SourceCell(Struct, frozen=True):
         """The text, tidied."""
         return tidy(self.cell.text)
 
-    def problem(self, message: str, code: str = "unreadable", column: str = "") -> Problem:
+    def problem(self, message: str, code: str = "unreadable", column: str = "", remedy: Remap | None = None) -> Problem:
         """Return a problem located at this cell."""
-        return self.origin.problem(message, self.address, column, code)
+        return self.origin.problem(message, self.address, column, code).with_remedy(remedy)
 
     def with_text(self, text: str) -> "SourceCell":
         """Return the same place in the file, holding other text."""
@@ -119,13 +120,14 @@ class PowerFindings(Struct):
         """Warn that a cell or a line is not read, or just that `text` of it."""
         text = text or source.text
         message = f"'{quoted(text)}' is not read; if it should count, reword it"
-        if label := _LABEL.match(text):
-            message += f' or add --map "{label[1]}=COLUMN"'
-        self.warnings.append(source.problem(message, UNREAD, text[: limits.NAME_LENGTH]))
+        remedy = Remap(label[1], ("COLUMN",)) if (label := _LABEL.match(text)) else None
+        self.warnings.append(source.problem(message, UNREAD, text[: limits.NAME_LENGTH], remedy))
 
-    def list_skipped(self, source: SourceCell, why: str) -> None:
+    def list_skipped(self, source: SourceCell, why: str, remedy: Remap | None = None) -> None:
         """Warn that a line is left out on purpose. `why` ends the sentence that begins with its text."""
-        self.warnings.append(source.problem(f"'{source.text[: limits.NAME_LENGTH]}' {why}", "skipped-row"))
+        self.warnings.append(
+            source.problem(f"'{source.text[: limits.NAME_LENGTH]}' {why}", "skipped-row", remedy=remedy)
+        )
 
     def accept_heading(self, heading: SourceCell) -> None:
         """Withdraw what was said of a line before it was known for a heading."""

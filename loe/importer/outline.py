@@ -19,6 +19,8 @@ from loe.importer.prose import may_be_heading
 from loe.importer.tables import Strips
 from loe.importer.vocabulary import FIGURE, LEVEL, HeaderVocabulary, is_rank, without_symbols
 from loe.rules import limits
+from loe.rules.problems import Problem
+from loe.rules.remedies import Remap
 from loe.rules.text import join_with_and, name_key
 from loe.workbooks.layout import BUDGET, MAGES, POWER, UNITS
 from loe.workbooks.read.cells import quoted
@@ -34,6 +36,7 @@ _PLAIN_WORD = re.compile(
     r"|armed|national|known|list|roster|order|overview|summary|stats|statistics|data|sheet\d*|money|econ|magical|user|regular|coven"
     r"|land|ground|sea|naval|air|cavalry|artillery|ship|construct|summon|garrison|stationed|total|yearly|monthly"
 )
+_UNKNOWN_HEADING = "unknown-heading"
 _IDLE_WORDS = re.compile(r"\b(?:the|our|my|and|or|in action|in battle|list|purchases|additions)\b|[\W\d_]")
 _LONG_WORD = re.compile(r"[^\W\d]{4,}")
 
@@ -288,7 +291,7 @@ def _set_apart(scope: HeadingScope, standing: Standing, findings: PowerFindings)
     if findings.title and findings.title.position == scope.heading.position:
         findings.title = None
     if doubt := _doubt(scope, standing, findings.vocabulary):
-        findings.problems.append(scope.heading.problem(doubt))
+        findings.problems.append(doubt)
     elif standing is not Standing.LEFT_OUT:
         for record in scope.records:
             record.facts.append(Fact("Status", text_cell(standing.value), record.sources[0]))
@@ -300,39 +303,38 @@ def _set_apart(scope: HeadingScope, standing: Standing, findings: PowerFindings)
             findings.notes.append(f"What is under '{text}' is left out.")
             return
         for record in scope.records:
-            way_out = f'if it should count, move it or add --map "{text}={record.sheet}"'
-            findings.list_skipped(record.sources[0], f"is under '{text}', so it is not read; {way_out}")
+            why = f"is under '{text}', so it is not read; if it should count, move it"
+            findings.list_skipped(record.sources[0], why, Remap(text, (record.sheet,)))
 
 
-def _doubt(scope: HeadingScope, standing: Standing, vocabulary: HeaderVocabulary) -> str:
-    """Return why the heading cannot be acted on, with the way out; or nothing."""
-    text = scope.heading.text
+def _doubt(scope: HeadingScope, standing: Standing, vocabulary: HeaderVocabulary) -> Problem | None:
+    """Return why the heading cannot be acted on, if it cannot."""
+    heading, text = scope.heading, scope.heading.text
     sheets = {record.sheet for record in scope.records}
-    live = f'--map "{text}={scope.records[0].sheet}" if the power has them now'
     end = scope.unclear_end
-    if end and end.position == scope.heading.position:
-        return f"'{text}' could be a name or a heading; put it on a line of its own, or give another name"
+    if end and end.position == heading.position:
+        message = f"'{text}' could be a name or a heading; put it on a line of its own, or give another name"
+        return heading.problem(message)
     if end and vocabulary.section(end.text):
-        return f"it is not clear where '{text}' ends; delete it and what it covers, or add {live}"
+        message = f"it is not clear where '{text}' ends; delete it and what it covers"
+        return heading.problem(message, remedy=Remap(text, (scope.records[0].sheet,)))
     if end:
-        ends = f'--map "{end.text}={scope.records[-1].sheet}"'
-        return f"'{end.text}' in {end.address} may end '{text}'; add {ends} if it does, or else delete it"
+        message = f"'{end.text}' in {end.address} may end '{text}'; delete it if it does not"
+        return heading.problem(message, remedy=Remap(end.text, (scope.records[-1].sheet,)))
     if standing is Standing.LEFT_OUT and (len(sheets) == 1 or vocabulary.mapped(text) == ""):
-        return ""
+        return None
     if standing in (Standing.DEAD, Standing.CAPTIVE) and sheets == {MAGES.name}:
-        return ""
-    ways = [live, *_maps_to_set_apart(text, sheets)]
-    if len(sheets) > 1:
-        ways.append(f"a heading such as {UNITS.name} where '{text}' ends")
-    return f"what is under '{text}' may not be in play; add {join_with_and(ways, 'or')}"
+        return None
+    way_out = f"add a heading such as {UNITS.name} where it ends" if len(sheets) > 1 else "reword it if it is"
+    message = f"what is under '{text}' may not be in play; {way_out}"
+    return heading.problem(message, remedy=_meanings(text, scope.records))
 
 
-def _maps_to_set_apart(heading: str, sheets: set[str]) -> list[str]:
-    """Return the `--map` options that would set apart records of those sheets."""
-    ways = [f'--map "{heading}=" to leave them out']
-    if sheets == {MAGES.name}:
-        ways.insert(0, f'--map "{heading}=captive" or "{heading}=dead" for its own mages who are so')
-    return ways
+def _meanings(heading: str, records: list[ParsedRecord]) -> Remap:
+    """Return what a heading over those records could mean: that the power has them, has lost them, or neither."""
+    are_mages = all(record.sheet == MAGES.name for record in records)
+    lost = (Standing.CAPTIVE.value, Standing.DEAD.value) if are_mages else ()
+    return Remap(heading, (records[0].sheet, *lost, ""))
 
 
 def point_out_headings(findings: PowerFindings, power: str, *, is_only_tab: bool) -> None:
@@ -345,7 +347,7 @@ def point_out_headings(findings: PowerFindings, power: str, *, is_only_tab: bool
         heading = headed.heading
         if headed.sheet or not (heading.address in harmless or _is_understood(headed, findings, power)):
             findings.accept_heading(heading)
-            findings.warnings.append(heading.problem(_unknown_heading_message(headed, findings), "unknown-heading"))
+            findings.warnings.append(_unknown_heading(headed, findings))
 
 
 def _is_understood(headed: HeadedRecords, findings: PowerFindings, power: str) -> bool:
@@ -369,25 +371,24 @@ def _is_plain(word: str, vocabulary: HeaderVocabulary) -> bool:
     )
 
 
-def _unknown_heading_message(headed: HeadedRecords, findings: PowerFindings) -> str:
+def _unknown_heading(headed: HeadedRecords, findings: PowerFindings) -> Problem:
     text = headed.heading.text
     records = headed.records
     taken = f"{_names(records, findings)} ({_extent(records)})"
     if headed.sheet:
-        return (
+        message = (
             f"'{text}' is a heading for {headed.sheet.lower()} only, so the power is taken to have {taken}; "
             "give these a heading of their own, or delete them"
         )
+        return headed.heading.problem(message, _UNKNOWN_HEADING)
     what, where = ("", "under") if headed.heading.address else ("the tab name ", "on")
     cause = f"{what}'{quoted(text)}' is not understood or read"
     taken = f"what is {where} it: {taken}"
+    message = f"{cause}, and the power is taken to have {taken}; if it has not, delete them"
     if len(text) > limits.NAME_LENGTH:
-        return f"{cause}, and the power is taken to have {taken}; if it has not, delete them"
-    ways = join_with_and(_maps_to_set_apart(text, {record.sheet for record in records}), "or")
-    return (
-        f"{cause}, and the power is taken to have {taken}; if it has, ignore this or add "
-        f'--map "{text}={records[0].sheet}"; if not, add {ways}, or use an event if it has joined already'
-    )
+        return headed.heading.problem(message, _UNKNOWN_HEADING)
+    message += " (with an event, if it has joined already)"
+    return headed.heading.problem(message, _UNKNOWN_HEADING, remedy=_meanings(text, records))
 
 
 def _names(records: list[ParsedRecord], findings: PowerFindings) -> str:

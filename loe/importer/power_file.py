@@ -24,6 +24,7 @@ from loe.rules.house import HouseRules
 from loe.rules.magic import Categories
 from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.remedies import Remap, WayOut
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, tidy
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, UNITS
@@ -103,8 +104,8 @@ def _named(table: SheetTable, name: str, title: SourceCell | None, file: str) ->
             message = f"the {column} is {other.cells[column]} here and {row.cells[column]} on an earlier tab; keep one"
             problems.append(other.locate(Problem("unreadable", message, column)))
     if stated and name and name_key(stated) != name_key(name):
-        message = f"this file is for {stated}, not {name}; correct the name here, or leave out --power"
-        problems.append(row.locate(Problem("unknown-power", message, "Name")))
+        message = f"this file is for {stated}, not {name}; correct the name here"
+        problems.append(row.locate(Problem("unknown-power", message, "Name", remedy=WayOut.CLEAR_NAME)))
     elif name and not stated:
         row = replace(row, cells=row.cells | {"Name": name})
         problems = [problem for problem in problems if problem.column != "Name"]
@@ -181,8 +182,8 @@ def _with_unread_headers(problem: Problem, file: RecastFile) -> Problem:
     if not headers:
         return problem
     named = join_with_and([f"'{quoted(header)}'" for header in headers[:_MOST_HEADERS]], "or")
-    way_out = f'or if it is under {named}, say so, as in --map "{quoted(headers[0])}={problem.column}"'
-    return replace(problem, message=f"{problem.message}, {way_out}")
+    cause = f"{problem.cause}, or if it is under {named}, rename that"
+    return problem.with_cause(cause).with_remedy(Remap(quoted(headers[0]), (problem.column,)))
 
 
 def check_new_power(book: Spreadsheet, rules: HouseRules) -> PowerCheck | None:

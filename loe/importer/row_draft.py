@@ -6,6 +6,7 @@ from typing import NamedTuple
 from loe.importer.findings import Fact, ParsedRecord, PowerFindings
 from loe.rules.numbers import Mark
 from loe.rules.problems import Problem
+from loe.rules.remedies import Remap
 from loe.rules.rows import Row
 from loe.rules.text import name_key, tidy
 from loe.workbooks.read.cells import hidden_row, read_cells, unread
@@ -79,9 +80,9 @@ class RowDraft:
         self._check_agreed(column, values)
         return values[0] if values else None
 
-    def fault(self, fact: Fact, message: str, column: str = "") -> None:
+    def fault(self, fact: Fact, message: str, column: str = "", remedy: Remap | None = None) -> None:
         """Refuse the row, pointing at the fact."""
-        self._faults.append(fact.source.problem(message, column=column))
+        self._faults.append(fact.source.problem(message, column=column, remedy=remedy))
 
     def warn(self, fact: Fact, message: str, code: str) -> None:
         """Warn about the row by its name, pointing at the fact."""

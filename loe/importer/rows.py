@@ -11,6 +11,7 @@ from loe.importer.row_draft import RowDraft
 from loe.importer.vocabulary import COUNTS, HeaderVocabulary, is_rank, parses, standard_resource, take_period
 from loe.rules.amounts import resource_name
 from loe.rules.ranks import parse_rank
+from loe.rules.remedies import Remap
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, UNITS
@@ -120,9 +121,8 @@ def _complete_resource(draft: RowDraft) -> None:
                 draft.put(f"{period} {role.lower()}", figure, value.fact)
                 continue
             message = f"this {role.lower()} could be yearly or monthly; write '{figure} a year' or '{figure} a month'"
-            if value.fact.header:
-                message += f', or say which, as in --map "{value.fact.label}=Yearly {role.lower()}"'
-            draft.fault(value.fact, message)
+            remedy = Remap(value.fact.label, (f"Yearly {role.lower()}",)) if value.fact.header else None
+            draft.fault(value.fact, message, remedy=remedy)
 
 
 def _take_count_from_name(draft: RowDraft) -> None:

@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from loe.importer.findings import Fact, ParsedRecord, PowerFindings, SourceCell
 from loe.importer.vocabulary import DASHES, FIGURE, LEVEL, RESOURCE, TOTAL, HeaderVocabulary, is_rank
+from loe.rules.remedies import Remap
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, SPELLBOOK, UNITS
 from loe.workbooks.read.cells import totals_row
 
@@ -226,8 +227,8 @@ def add_records(table: FoundTable, findings: PowerFindings) -> None:
     for at, header in table.header.items():
         label = header.text
         if table.columns.get(at) == "Count" and not vocabulary.is_mapped(label) and _is_numbering(table, at):
-            way_out = f'say which, with --map "{label}=Count" or "{label}="'
-            findings.problems.append(header.problem(f"'{label}' could count or only number the rows; {way_out}"))
+            message = f"'{label}' could count or only number the rows; rename it to Count, or delete it"
+            findings.problems.append(header.problem(message, remedy=Remap(label, ("Count", ""))))
         is_listed_later = at != table.key and any(at in strip for strip in table.body.values())
         if FIGURE.search(label) and not is_listed_later and not vocabulary.column(table.sheet, label):
             findings.list_unread(header)

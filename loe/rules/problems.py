@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct
-from msgspec.structs import force_setattr, replace
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from loe.rules.remedies import Remedy, as_command, on_a_page
 
@@ -16,7 +16,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     """
 
     code: str
-    message: str
+    cause: str = field(name="message")
     column: str = ""
     file: str = ""
     sheet: str = ""
@@ -24,14 +24,10 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     remedy: Remedy | None = None
     subject: str = ""
 
-    def __post_init__(self) -> None:
-        if self.remedy:
-            force_setattr(self, "message", f"{self.cause}; {as_command(self.remedy, self.subject)}")
-
     @property
-    def cause(self) -> str:
-        """The message without the remedy, which a page words in its own way."""
-        return self.message.removesuffix(f"; {as_command(self.remedy, self.subject)}") if self.remedy else self.message
+    def message(self) -> str:
+        """The cause and the remedy, as the command line words them. A page words the remedy in its own way."""
+        return f"{self.cause}; {as_command(self.remedy, self.subject)}" if self.remedy else self.cause
 
     @property
     def where(self) -> str:
@@ -40,7 +36,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
 
     def with_cause(self, cause: str, code: str = "") -> "Problem":
         """The problem at the same place and with the same remedy, in other words and perhaps under another code."""
-        return replace(self, message=cause, code=code or self.code)
+        return replace(self, cause=cause, code=code or self.code)
 
     def with_remedy(self, remedy: Remedy | None, subject: str = "") -> "Problem":
         """The same problem, with that way out."""
@@ -50,7 +46,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
         """The same problem with its remedy worded for a page, which offers a mapping only if it has a field for one."""
         advice = on_a_page(self.remedy, takes_mapping=takes_mapping) if self.remedy else ""
         cause = f"{self.cause}; {advice}" if advice else self.cause
-        return replace(self, message=cause, remedy=None)
+        return replace(self, cause=cause, remedy=None)
 
     def __str__(self) -> str:
         return f"{self.where}: {self.message}" if self.where else self.message

@@ -7,6 +7,7 @@ from loe.engine.model.records import Release
 from loe.modules.dice import commitment, derive
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, plural
 from loe.workbooks.layout import DICE
@@ -135,8 +136,8 @@ def check_promise(
             "Secret",
             "unvouched-secret",
             f"secret {number} of {len(revealed)} gave {uses[seal.secret]} of these dice and is not promised in "
-            f"{files}; the month was undone, so give --against once for each workbook that asked for its orders",
-        )
+            f"{files}; the month was undone",
+        ).with_remedy(WayOut.GIVE_EACH_WORKBOOK)
         for number, seal in unvouched.items()
         if uses[seal.secret]
     ]

@@ -17,6 +17,7 @@ from loe.engine.old_formats import read_stored
 from loe.reports.data import PowerView
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused
+from loe.rules.remedies import WayOut
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
 SHEET_NAME = "loe state"
@@ -26,7 +27,6 @@ _LEAD = "~"
 """Starts each chunk, so that no spreadsheet takes one for a formula or a number."""
 _HEADING = re.compile(r"loe state, version (\d{1,9}), checksum ([0-9a-f]{64})")
 _WAY_OUT = "copy your orders into the workbook as the moderator sent it, or submit this file unchecked"
-_UPDATE = "install the version that the moderator has"
 
 
 class _Versioned(Struct):
@@ -46,8 +46,8 @@ def pack(power_view: PowerView) -> list[str]:
 def unpack(book: Spreadsheet) -> PowerView:
     """Read the state back. It is refused if the sheet is missing, edited, or from a version that cannot be read."""
 
-    def refusal(message: str) -> Refused:
-        return Refused(Problem("no-state", message, file=book.name))
+    def refusal(message: str, remedy: WayOut | None = None) -> Refused:
+        return Refused(Problem("no-state", message, file=book.name, remedy=remedy))
 
     if (rows := book.texts(SHEET_NAME)) is None:
         needed = "the power's state and the house rules, which a check needs"
@@ -55,7 +55,7 @@ def unpack(book: Spreadsheet) -> PowerView:
             raise refusal(f"a CSV file or a post lacks {needed}; give a post after its workbook, or {_WAY_OUT}")
         raise refusal(f"this workbook lacks the hidden sheet '{SHEET_NAME}' with {needed}; {_WAY_OUT}")
     edited = refusal(f"the hidden sheet '{SHEET_NAME}' has been edited, so the power's state is lost; {_WAY_OUT}")
-    foreign = refusal(f"another version of loe wrote this workbook; {_UPDATE}")
+    foreign = refusal("another version of loe wrote this workbook", WayOut.UPGRADE)
     first, *chunks = [row[0] for row in rows] or [""]
     if not (heading := _HEADING.fullmatch(first)):
         raise edited
@@ -74,7 +74,7 @@ def unpack(book: Spreadsheet) -> PowerView:
         return read_stored(state, PowerView, int(heading[1]))
     except DecodeError:
         if _is_newer(version):
-            raise refusal(f"{_newer(version)}, and cannot be read; {_UPDATE}") from None
+            raise refusal(f"{_newer(version)}, and cannot be read", WayOut.UPGRADE) from None
         raise foreign from None
 
 
@@ -82,8 +82,8 @@ def check_version(power_view: PowerView, file: str) -> list[Problem]:
     """A warning if the workbook is newer than this loe."""
     if not _is_newer(power_view.version):
         return []
-    message = f"{_newer(power_view.version)}, so the turn may differ from this check; {_UPDATE}"
-    return [Problem("newer-workbook", message, file=file)]
+    message = f"{_newer(power_view.version)}, so the turn may differ from this check"
+    return [Problem("newer-workbook", message, file=file, remedy=WayOut.UPGRADE)]
 
 
 def _is_newer(version: str) -> bool:

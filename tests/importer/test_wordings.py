@@ -3,6 +3,7 @@
 import pytest
 
 from loe.reports.profile import profile_of
+from loe.rules.remedies import Remap
 from tests.support.layouts import MAGES, book, read, sound, turned
 
 
@@ -150,5 +151,5 @@ def test_two_counts_with_one_place_are_refused():
 def test_a_refusal_names_the_unknown_header_that_may_hold_what_is_lacking():
     text = "## Mages\n|Name|Standing|Magic|\n|-|-|-|\n|Ash|Master|Mental 3|"
     (problem,) = read(text, power="Karsk")[0].problems
-    assert """if it is under 'Standing', say so, as in --map "Standing=Rank\"""" in problem.message
+    assert problem.remedy == Remap("Standing", ("Rank",))
     assert sound(text, mapping={"Standing": "Rank"})[0].mages["ash"].name == "Ash"

@@ -1,10 +1,19 @@
 """Advice that fits the page that it is on."""
 
+import ast
+from pathlib import Path
+
 import pytest
 
+import loe
+from loe.rules.problems import Problem
+from loe.rules.remedies import WORDINGS, Remap, WayOut
+from loe.web.shared.templates import TEMPLATES
 from tests.support.check_page import CheckTab
-from tests.support.visits import spend, words
+from tests.support.visits import COMMAND_LINE, routes, spend, words
 
+PACKAGE = Path(loe.__file__).parent
+NEVER_ON_A_PAGE = ("cli/", "rules/remedies.py", "workbooks/write/", "workbooks/marked_copy.py")
 POWER = """# Fen
 Ether: 10
 
@@ -25,7 +34,7 @@ UNITS = """
 @pytest.mark.parametrize(
     ("text", "way_out"),
     [
-        (POWER, "if it should count, rename it, and otherwise ignore this."),
+        (POWER, "if it should count, rename it."),
         (POWER + UNITS, "rename it to Count, or delete it."),
     ],
     ids=["unread", "doubtful"],
@@ -60,3 +69,51 @@ def test_a_rule_saved_on_its_page_is_reported_without_doubting_it(site):
     page = site.read("moderator", "/preview")
     assert "moves_need_a_ruling was false, and is now true" in page
     assert "did not mean" not in page
+
+
+def texts_of(path):
+    """The strings in a module, but for its docstrings."""
+    nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    constants = (node for node in nodes if isinstance(node, ast.Constant) and node not in docstrings)
+    return [node.value for node in constants if isinstance(node.value, str)]
+
+
+def shown(problem, **page):
+    return TEMPLATES.from_string("{{ problem|advice }}").render(problem=problem, **page)
+
+
+def test_no_text_that_a_page_could_show_names_a_command_or_a_flag():
+    modules = [
+        path for path in PACKAGE.rglob("*.py") if not path.relative_to(PACKAGE).as_posix().startswith(NEVER_ON_A_PAGE)
+    ]
+    found = [(path.name, text) for path in modules for text in texts_of(path) if COMMAND_LINE.search(text)]
+    assert len(modules) > 100
+    assert found == []
+
+
+def test_no_template_names_a_command_or_shows_a_problem_as_the_terminal_does():
+    templates = {path.name: path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.html")}
+    assert "base.html" in templates
+    assert [name for name, text in templates.items() if COMMAND_LINE.search(text) or ".message" in text] == []
+
+
+@pytest.mark.parametrize("remedy", [*WayOut, Remap("Tea", ("Note", ""))], ids=str)
+def test_every_remedy_is_worded_for_both_and_never_as_a_command_on_a_page(remedy):
+    problem = Problem("unreadable", "it went wrong", remedy=remedy)
+    assert problem.message.startswith("it went wrong; ")
+    assert not COMMAND_LINE.search(shown(problem, takes_mapping=True))
+
+
+def test_a_remedy_is_a_flag_in_the_terminal_and_a_link_for_the_moderator_alone():
+    problem = Problem("months-stand", "<Vael> keeps 12 Ether", remedy=WayOut.ADJUST)
+    assert str(problem) == "<Vael> keeps 12 Ether; to correct that, use loe adjust"
+    assert shown(problem) == "&lt;Vael&gt; keeps 12 Ether; to correct that, adjust the balance."
+    assert shown(problem, moderators_home="m/key") == (
+        '&lt;Vael&gt; keeps 12 Ether; <a href="m/key/corrections">to correct that, adjust the balance</a>.'
+    )
+
+
+def test_every_link_of_a_remedy_leads_to_a_page(site):
+    pages = {path.removeprefix("/m/{secret}") for _, path in routes(site, "m", "get")}
+    assert {wording.link for wording in WORDINGS.values()} <= pages

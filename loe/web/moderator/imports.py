@@ -1,6 +1,5 @@
 """What the game is played with: importing powers, the catalogue and result tables, and the house rules."""
 
-import re
 import secrets
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, NamedTuple, NoReturn
@@ -13,6 +12,7 @@ from loe.campaign.services.house_rules import rule_form
 from loe.modules.table_import import table_names
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused
+from loe.rules.remedies import Remap
 from loe.rules.text import join_with_and, plural
 from loe.web.visits import (
     XLSX,
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 router = APIRouter()
 
-_MAPPABLE = re.compile(r'--map "(?!YOURS=)([^"=]+)=')
 _OURS = {sheet.name: [column.name for column in sheet.columns if not column.shown] for sheet in POWER_SHEETS}
 _GONE = Problem("changed", "those files are no longer held: they have been imported, or must be chosen again")
 
@@ -81,9 +80,10 @@ def _preview(visit: Visit, draft: PendingImport) -> Response:
     except Refused as refusal:
         visit.problems = refusal.problems
         outcome = Outcome([])
-    messages = (problem.message for problem in (*visit.problems, *outcome.warnings))
+    remedies = (problem.remedy for problem in (*visit.problems, *outcome.warnings))
+    names = (remedy.theirs for remedy in remedies if isinstance(remedy, Remap))
     mapped = {line.rpartition("=")[0] for line in draft.maps}
-    theirs = dict.fromkeys(name for message in messages for name in _MAPPABLE.findall(message) if name not in mapped)
+    theirs = dict.fromkeys(name for name in names if name and name not in mapped)
     return visit.page("moderator/import.html", view, outcome=outcome, theirs=theirs, ours=_OURS)
 
 

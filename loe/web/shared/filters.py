@@ -25,37 +25,6 @@ from loe.rules.problems import Problem
 from loe.rules.remedies import WORDINGS, WayOut
 from loe.rules.text import join_with_and, plural
 
-_ON_A_PAGE = {
-    "install the version that the moderator has": "ask the moderator for a newer check page",
-    "give --against once for each": "choose each",
-    "add --again": "tick the box under the file and send it once more",
-    "add --discard-later to take it back too": "tick the box below to take it back too",
-    "to keep them, use submit --add": "add them again if you want them",
-    "use loe pass, or add --allow-missing": "or tick the box below",
-    "^answer on the Rulings sheet of .*": "answer on the Rulings page",
-    "change it with import --update, or use submit for orders": "mark it as an update, or hand it in as orders",
-    r"\(a new one needs no --update\)": "(a new one is not an update)",
-    "import --update": "an update",
-    "use submit --power NAME": "choose its power",
-    "add --power NAME": "type its name beside the preview",
-    "leave out --power": "clear the name beside the preview",
-    "take it as it is with --again": "take it as it is",
-    "submit it without --add": "send it without adding",
-    "add some with loe import": "import some on the Powers page",
-    "read it with loe apply, or name it among the files of loe turn": "it belongs on the moderator's Rulings page",
-    "give this same file to loe submit or loe turn": "hand this same file in on the Orders page",
-    "fill in the one that loe turn --dry-run writes": "fill in the one from this page",
-    "imports one with loe catalogue": "can import one",
-    "see loe status": "look again",
-    "choose a zip made by loe backup": "choose a backup that loe made",
-    "replace those with loe links --replace": "replace those on the Links page",
-}
-"""Advice for the command line, and what to do here instead."""
-_WITH_MAPPINGS = {r'--map "([^"]*)"': r"the mapping “\1”"}
-_WITHOUT_MAPPINGS = {
-    r'say which, with --map "[^"]*=Count" or "[^"]*"': "rename it to Count, or delete it",
-    r',? or (add|say|leave)[\w ,]* --map "[^"]*"': "",
-}
 _MOST_CHARTS = 2
 
 
@@ -69,10 +38,7 @@ def advice(page: Context, problem: Problem) -> Markup:
     if wording and wording.link and (home := page.get("moderators_home")):
         link = Markup('<a href="{}">{}</a>').format(home + wording.link, wording.page)
         return Markup("{}; {}.").format(capitalised(problem.cause), link)
-    cause = problem.for_page(takes_mapping=page.get("takes_mapping", False)).cause
-    for command, here in (_ON_A_PAGE | (_WITH_MAPPINGS if page.get("takes_mapping") else _WITHOUT_MAPPINGS)).items():
-        cause = re.sub(command, here, cause)
-    return escape(sentence(cause))
+    return escape(sentence(problem.for_page(takes_mapping=page.get("takes_mapping", False)).cause))
 
 
 @pass_context

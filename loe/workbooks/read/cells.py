@@ -9,7 +9,7 @@ from loe.rules import limits
 from loe.rules.numbers import Mark
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.text import tidy
-from loe.workbooks.read.headings import heading_key
+from loe.workbooks.read.headings import heading_key, remap
 
 NOTE = "Note"
 _BATCH_COLUMNS = ("Target", "Batch", "Batch numbers", "Detail")
@@ -93,9 +93,7 @@ def unread(origin: Origin, what: Literal["sheet", "column", "label"], text: str,
     name = tidy(text[: 2 * _QUOTED_LENGTH])
     fate = f"is not read, though loe keeps {what}s of your own" if origin.keeps_own else "is not read"
     message = f"the {what} '{quoted(text)}' {fate}; if it should count, rename it"
-    if origin.takes_mapping:
-        message += f' or add --map "{name}={what.upper()}", and otherwise ignore this or add --map "{name}="'
-    return origin.problem(message, cell, name, UNREAD)
+    return origin.problem(message, cell, name, UNREAD).with_remedy(remap(origin, name, what.upper(), ""))
 
 
 def unread_block(origin: Origin, text: str, first: str, last: str, *, is_title: bool = False) -> Problem:

@@ -40,7 +40,7 @@ def parse_maps(maps: Maps, schools: Iterable[str] | None = None) -> dict[str, st
                 raise Unreadable(f'{theirs} is mapped twice; keep one, or give each its sheet, as in "Units!{theirs}"')
             mapping[theirs] = ours
         except Unreadable as error:
-            problems.append(Problem(_CODE, f'--map "{quoted(text)}": {error}'))
+            problems.append(Problem(_CODE, f'the mapping "{quoted(text)}": {error}'))
     refuse_if(problems)
     return mapping
 
@@ -91,7 +91,10 @@ def uses(book: Spreadsheet, theirs: str) -> bool:
 def unused_maps(mapping: Mapping[str, str], books: Sequence[Spreadsheet]) -> list[Problem]:
     """Return a problem for each mapped name that no file has: it is a slip, and what was meant would go unread."""
     return [
-        Problem(_CODE, f"--map \"{theirs}={ours}\": no file given has a header or sheet '{theirs}'; check its spelling")
+        Problem(
+            _CODE,
+            f"the mapping \"{theirs}={ours}\": no file given has a header or sheet '{theirs}'; check its spelling",
+        )
         for theirs, ours in mapping.items()
         if not any(uses(book, theirs) for book in books)
     ]

@@ -8,6 +8,7 @@ from functools import lru_cache
 from loe.formats.grid import Cell, Origin, is_report
 from loe.rules import limits
 from loe.rules.problems import Problem
+from loe.rules.remedies import Remap
 from loe.rules.sheet_names import OTHER_NAMES, READ_ME, STATE
 from loe.rules.text import join_with_and, name_key, nearest, tidy
 from loe.workbooks.layout.spec import Column, Sheet
@@ -102,7 +103,7 @@ class Headings:
             if column := self.find(cell.text):
                 claims[column].append(at)
             elif at in filled and any(column.name not in present for column in self.candidates(cell.text)):
-                problems.append(origin.problem(self._which(cell.text, origin), at))
+                problems.append(self._which(cell.text, origin, at))
         matched: dict[str, Column] = {}
         for column, addresses in claims.items():
             if column.shown:
@@ -114,12 +115,10 @@ class Headings:
             problems += [_twice(column, cells, (first, at), origin, what) for at in others]
         return matched, problems
 
-    def _which(self, text: str, origin: Origin) -> str:
+    def _which(self, text: str, origin: Origin, cell: str) -> Problem:
         names = [column.name for column in self.candidates(text)]
         message = f"'{tidy(text)}' could be {join_with_and(names, 'or')}; rename it to the one that you mean"
-        if origin.takes_mapping:
-            message += f', or say which, as in --map "{tidy(text)}={names[0]}"'
-        return message
+        return origin.problem(message, cell).with_remedy(remap(origin, tidy(text), names[0]))
 
     def missing(self, cells: dict[str, Cell], origin: Origin, what: str) -> list[Problem]:
         """A problem for each required heading that is absent: at its misspelling, if there is one."""
@@ -129,9 +128,8 @@ class Headings:
         for name in (name for name in self.required if name not in present):
             at = near.get(name) or next(iter(cells))
             way_out = f"if you meant it by '{tidy(cells[at].text)}', rename that" if name in near else "add it"
-            if origin.takes_mapping and name not in near:
-                way_out += f', or say which it is with --map "YOURS={name}"'
-            problems.append(origin.problem(f"this sheet has no {name} {what}; {way_out}", at, name))
+            problem = origin.problem(f"this sheet has no {name} {what}; {way_out}", at, name)
+            problems.append(problem.with_remedy(None if name in near else remap(origin, "", name)))
         return problems
 
     def near_misses(self, cells: dict[str, Cell], origin: Origin, what: str) -> list[Problem]:
@@ -145,12 +143,16 @@ class Headings:
         ]
 
 
+def remap(origin: Origin, theirs: str, *ours: str) -> Remap | None:
+    """Return the remedy of reading `theirs` as one of `ours`, if mappings apply to that sheet."""
+    return Remap(theirs, ours) if origin.takes_mapping else None
+
+
 def _twice(column: Column, cells: dict[str, Cell], addresses: tuple[str, str], origin: Origin, what: str) -> Problem:
     message = f"two {what}s are named {column.name}, at {join_with_and(addresses)}; rename or delete one"
     spellings = [tidy(cells[at].text) for at in addresses if heading_key(cells[at].text) != heading_key(column.name)]
-    if spellings and origin.takes_mapping:
-        message += f', or leave one out with --map "{spellings[-1]}="'
-    return origin.problem(message, addresses[1], column.name)
+    remedy = remap(origin, spellings[-1], "") if spellings else None
+    return origin.problem(message, addresses[1], column.name).with_remedy(remedy)
 
 
 _PROPER_NAMES = {heading_key(name): name for name in OTHER_NAMES}

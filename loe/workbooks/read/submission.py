@@ -20,6 +20,7 @@ from loe.rules.calendar import parse_turn
 from loe.rules.catalogue import Catalogue
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused
+from loe.rules.remedies import Remap
 from loe.rules.rows import Cells, Row
 from loe.rules.text import name_key, parse_name, parse_yes_no, plural, tidy
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
@@ -71,11 +72,9 @@ def read_submission(
     """Return the submission and its warnings. `baseline` is the power when the workbook was written."""
     warnings = [*book.unread_sheets(), *_unread_records(book)]
     if not (orders := book.table(ORDERS)):
-        message = (
-            "this workbook has no Orders sheet; add one (an empty one is a pass), or correct its name, "
-            'or say which it is with --map "YOURS=Orders"'
-        )
-        raise Refused(Problem("unreadable", message, file=book.name), *(w for w in warnings if "Orders," in w.message))
+        message = "this workbook has no Orders sheet; add one (an empty one is a pass), or correct its name"
+        missing = Problem("unreadable", message, file=book.name, remedy=Remap("", (ORDERS.name,)))
+        raise Refused(missing, *(w for w in warnings if "Orders," in w.cause))
     if orders.problems:
         raise Refused(*orders.problems, *orders.warnings)
     warnings += orders.warnings
@@ -100,10 +99,7 @@ def read_submission(
         confirms=confirms,
         claims=claims_to_keep(reading),
     )
-    ignored = [
-        replace(p, code="ledger-stands", message=f"not read, so the ledger stands: {p.message}")
-        for p in reading.problems
-    ]
+    ignored = [p.with_cause(f"not read, so the ledger stands: {p.cause}", "ledger-stands") for p in reading.problems]
     if book.written_by_loe:
         ignored += _edits_to_records(book, baseline or power, situation.catalogue)
     return submission, [

@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from loe.formats.grid import TITLE_ROWS, Cell, Grid, GridRow, Merges, Origin, address, check_length, letter
 from loe.rules import limits
 from loe.rules.numbers import Mark, parse_number
-from loe.rules.problems import Problem, Unreadable
+from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.text import name_key, tidy
 from loe.workbooks.layout.spec import Column
@@ -26,7 +26,7 @@ from loe.workbooks.read.cells import (
     unread,
     unread_block,
 )
-from loe.workbooks.read.headings import Headings
+from loe.workbooks.read.headings import Headings, remap
 
 _Verdict: TypeAlias = Literal["data", "totals", "doubtful"]
 _TOTALS_LABEL = re.compile(r"(?:grand |sub[- ]?)?(?:totals?|sum)\b[ :]*(.*)")
@@ -71,9 +71,7 @@ def read_table(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
         message = (
             f"no header row was found; above the rows, add one that names the columns, such as {headings.examples}"
         )
-        if origin.takes_mapping:
-            message += ', or say what yours are with --map "YOURS=COLUMN"'
-        raise Unreadable(message)
+        raise Refused(origin.problem(message).with_remedy(remap(origin, "", "COLUMN")))
     header = grid.lines[start]
     titles = {address(header.number, at): cell for at, cell in header.cells.items()}
     named = {at: column for at, cell in header.cells.items() if (column := headings.find(cell.text))}

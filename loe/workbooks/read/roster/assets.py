@@ -16,6 +16,7 @@ from loe.rules.catalogue import Catalogue, Item, find_item
 from loe.rules.magic import show_magic
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells
 from loe.rules.text import name_key, parse_name, unknown
 from loe.workbooks.layout import ASSETS
@@ -89,8 +90,8 @@ def point_out_other_assets(reading: RosterReading, catalogue: Catalogue) -> None
 
 def no_catalogue(origin: Origin) -> Problem:
     """Return the warning for a tab of assets in a campaign that has no catalogue."""
-    message = "assets are not read where there is no catalogue; the moderator imports one first, with loe catalogue"
-    return origin.problem(message, code="no-catalogue")
+    message = "assets are not read where there is no catalogue"
+    return origin.problem(message, code="no-catalogue").with_remedy(WayOut.IMPORT_CATALOGUE)
 
 
 def asset_lines(power: Power, catalogue: Catalogue) -> list[RowValues]:

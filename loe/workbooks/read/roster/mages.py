@@ -18,7 +18,9 @@ from loe.rules.amounts import ZERO
 from loe.rules.calendar import first_week, show_week
 from loe.rules.magic import show_magic
 from loe.rules.numbers import parse_positive, parse_whole
+from loe.rules.problems import Problem
 from loe.rules.ranks import Rank, parse_rank
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells
 from loe.rules.text import name_key, parse_name
 from loe.workbooks.layout import MAGES
@@ -139,9 +141,10 @@ def point_out_smaller_circles(reading: RosterReading, power: Power) -> None:
         living = [mage for mage in power.members(key) if mage.status != "dead"]
         if len(stated) < len(living):
             circle = living[0].circle
-            event = f'loe event "{power.name}" {KILL.name} "{len(living) - len(stated)} {circle}"'
-            message = f"{circle} still has {len(living)} members; to lower its Count, the moderator uses {event}"
-            reading.warn(row, "Count", "ledger-stands", message)
+            event = f'"{power.name}" {KILL.name} "{len(living) - len(stated)} {circle}"'
+            message = f"{circle} still has {len(living)} members; to lower its Count, the moderator enters an event"
+            warning = Problem("ledger-stands", message, "Count", remedy=WayOut.ENTER_EVENT, subject=event)
+            reading.warnings.append(row.locate(warning))
 
 
 def mage_lines(power: Power, situation: Situation) -> list[RowValues]:

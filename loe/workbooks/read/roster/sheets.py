@@ -20,6 +20,7 @@ from loe.rules.house import HouseRules
 from loe.rules.magic import parse_magic
 from loe.rules.numbers import Mark, format_number, parse_decimal
 from loe.rules.problems import Problem, Unreadable
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells, Row
 from loe.rules.text import name_key, parse_name, plural
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, CLAIMS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
@@ -78,8 +79,10 @@ def read_roster(
             way_out = "type it beside the label Name on the Power sheet"
             if not row.sheet:
                 way_out = "the file has no Power sheet and no title, so put the name at its top"
-            message = f"the power has no name; {way_out}, or add --power NAME"
-            reading.problems.append(row.locate(Problem("unreadable", message, "Name", book.name)))
+            message = f"the power has no name; {way_out}"
+            reading.problems.append(
+                row.locate(Problem("unreadable", message, "Name", book.name, remedy=WayOut.GIVE_NAME))
+            )
         power.name = cells.get("Name", parse_name, "")
         read_levels(reading, cells)
     read_holdings(reading)
@@ -125,9 +128,9 @@ def _read_standing_orders(reading: RosterReading) -> None:
         where = f"in rows {left[0].number} to {left[-1].number} are" if left[1:] else f"in row {left[0].number} is"
         message = (
             f"{plural(len(left), 'order')} {where} not submitted yet, since an import keeps only those that are held "
-            "or repeat; give this same file to loe submit or loe turn"
+            "or repeat"
         )
-        reading.warn(left[0], "Action", "not-submitted", message)
+        reading.warnings.append(left[0].locate(Problem("not-submitted", message, "Action", remedy=WayOut.SUBMIT)))
 
 
 def _is_standing(order: Cells) -> bool:
