@@ -37,5 +37,5 @@ def test_last_months_report_is_there_to_post(site):
 def test_a_move_not_yet_played_is_shown_to_the_moderator_and_to_its_own_player(site):
     site.send("Vael", {"Action": "move", "Mage": "Ysolde", "Place": "Ford"})
     for who in ("moderator", "Vael"):
-        assert "not yet played, so not counted below Vael : Ysolde" in site.read(who, "/forces")
+        assert "not yet played, so not counted below Vael: Ysolde" in site.read(who, "/forces")
     assert "Ysolde" not in site.read("Oshkai", "/forces")
