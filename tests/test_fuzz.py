@@ -33,7 +33,7 @@ from loe.workbooks.read.roster.sheets import cells_of, read_roster
 from loe.workbooks.read.spreadsheet import Spreadsheet
 from loe.workbooks.read.submission import read_submission
 from scripts.forms import rows
-from tests.engine.test_assets import catalogue_of
+from tests.support.catalogue import catalogue_of
 from tests.support.powers import VAEL
 
 pytestmark = pytest.mark.slow

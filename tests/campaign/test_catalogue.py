@@ -7,7 +7,7 @@ from loe.campaign import Campaign, Upload
 from loe.rules.assets import Asset, by_place
 from loe.rules.problems import Refused
 from scripts.forms import workbook
-from tests.engine.test_assets import CATALOGUE
+from tests.support.catalogue import CATALOGUE
 
 BUDGET = "| Resource | Balance |\n| PP | 50 |"
 ASSETS = "| Name | Count | Place | Due |\n| well | 2 | Spire | |\n| Laborium | | | M3 |"

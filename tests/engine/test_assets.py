@@ -14,28 +14,11 @@ from loe.engine.model.world import World
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.rules.assets import counts
 from loe.rules.calendar import show_turn
-from loe.rules.house import HouseRules
 from loe.rules.problems import Refused
 from loe.rules.ranks import Rank
-from loe.workbooks.read.catalogue import read_catalogue
-from loe.workbooks.read.spreadsheet import open_spreadsheet
+from tests.support.catalogue import catalogue_of
 from tests.support.harness import Play, costs, fates, warned
 
-CATALOGUE = """\
-Name,Price,Months,Monthly income,Yearly upkeep,Effect,Needs,Limit
-Well,10 PP,2,3 Ether,1 PP,,,4
-Spring,1 PP,,1 Gold,,,,
-Laborium,5 PP,,,,preparation speed 2,,
-Chamber,5 PP,,,,free AoE 1,,
-Durable,,,,,enchantments last the year,,
-Pact,free,,,,"summonings cost 75%, spells cost 50%",,
-Forge,free,,,,"artificing costs 50%, units cost 75%, enchantments cost 150%",,
-Tower,1 PP,,,,,"Well, Creation 5, Oracle",
-Trial,5 Research,3,,,rank Master,Destruction 4,
-Summit,5 Research,1,,,rank Archmage,Master,
-Study,2 Research,1,,,Destruction +1,,
-Novice,3 PP,1,,,new mage Adept,,
-"""
 MAGES = """
     | Name  | Rank   | Magic                     | Count | Place | Upkeep |
     | Orla  | Oracle | D5, Move 5, Me5, Cr5, Tr5 |       | Spire |        |
@@ -43,12 +26,6 @@ MAGES = """
     | Adair | Adept  | D4                        |       | Spire |        |
     | Choir | Adept  | D3                        | 2     | Ford  | 1      |
 """
-
-
-def catalogue_of(text=CATALOGUE):
-    sheet = read_catalogue(open_spreadsheet("catalogue.csv", text.encode()), HouseRules().categories)
-    assert not sheet.problems
-    return sheet.catalogue
 
 
 def game(*granted, start="Y1 M1", **more):

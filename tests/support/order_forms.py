@@ -27,7 +27,7 @@ from loe.rules.text import name_key, tidy
 from loe.rules.units import Design, Kind
 from loe.workbooks.layout import ESTIMATES
 from loe.workbooks.write import order_form, power_workbook
-from tests.engine.test_assets import catalogue_of
+from tests.support.catalogue import catalogue_of
 
 pytestmark = pytest.mark.slow
 

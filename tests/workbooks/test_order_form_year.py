@@ -13,7 +13,7 @@ from loe.rules.assets import Asset
 from loe.rules.calendar import show_turn, year_end
 from loe.rules.house import HouseRules
 from loe.rules.units import Design, Kind
-from tests.engine.test_assets import catalogue_of
+from tests.support.catalogue import catalogue_of
 from tests.support.formula_engines import by_formualizer, by_ironcalc, by_libreoffice, shown
 from tests.support.office import needs_office
 from tests.support.order_forms import (
