@@ -12,14 +12,28 @@ from loe.reports.forecast import Checked, Forecast, check_month, parse_through
 from loe.reports.profile import PowerCheck
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.workbooks.audit.claims import compare_own_budget
+from loe.workbooks.audit.findings import Comparison
+from loe.workbooks.audit.statement import StatementSheet
 from loe.workbooks.check import Check, File, check_workbook, open_file, open_workbook
 from loe.workbooks.embedded_state import unpack
 from loe.workbooks.layout import SEALS
 from loe.workbooks.read.column_mappings import Maps, parse_maps, unused_maps
-from loe.workbooks.read.proofs import read_dice, read_reported_dice, read_seals
+from loe.workbooks.read.proofs import SealedSecret, read_dice, read_reported_dice, read_seals
 from loe.workbooks.read.spreadsheet import Spreadsheet, read_bytes, refusing
 
-__all__ = ["Check", "Forecast", "PowerCheck", "Verification", "check", "check_power", "mark", "template", "verify"]
+__all__ = [
+    "Check",
+    "Forecast",
+    "PowerCheck",
+    "Verification",
+    "audit",
+    "check",
+    "check_power",
+    "mark",
+    "template",
+    "verify",
+]
 
 
 class Verification(Struct, frozen=True):
@@ -31,9 +45,12 @@ class Verification(Struct, frozen=True):
     labels: dict[str, list[int]]
     problems: list[Problem]
     warnings: list[Problem]
+    corrections: list[str]
+    """The Statement's entries that put something right, from the last month run on."""
 
     @property
     def dice(self) -> int:
+        """How many dice were checked."""
         return sum(map(len, self.labels.values()))
 
 
@@ -76,6 +93,21 @@ def check_power(path: File, *, mapping: Maps = (), rules: HouseRules | None = No
     return checked
 
 
+def audit(budget: File, workbook: File) -> Comparison:
+    """Set a budget, as its player keeps it, beside the Statement of the power's workbook, which covers one year."""
+    sent, _ = open_file(workbook)
+    view = unpack(sent)
+    turn = view.situation.turn
+    sheet = StatementSheet(sent, turn)
+    refuse_if(sheet.faults(view.power))
+    book, _ = open_file(budget)
+    found = Comparison(book.name, view.power.name)
+    titles = book.own_sheets if book.written_by_loe else book.sheet_names or [""]
+    compare_own_budget(found, book, sheet.history(view.power), turn, titles)
+    found.finish()
+    return found
+
+
 def template(path: Path) -> None:
     """Writes a blank power workbook, never over another file."""
     from loe.workbooks import write
@@ -103,8 +135,9 @@ def mark(path: Path, check: Check, out: Path) -> None:
 
 
 def verify(path: File, *against: File) -> Verification:
-    """Derives every die again. `against` is the earlier workbook, which asked for the orders behind these dice.
+    """Derive every die again, and add up the Statement.
 
+    `against` is the earlier workbook, which asked for the orders behind these dice, and whose months must be unchanged.
     If the month was undone, each of its secrets was promised by a workbook of its own.
     """
     from loe.workbooks import dice_check
@@ -115,22 +148,34 @@ def verify(path: File, *against: File) -> Verification:
     problems = [*unread_seals, *unread_dice, *dice_check.check_seals(seals), *dice_check.check_dice(dice, seals)]
     problems = problems or list(dice_check.check_complete(dice, read_reported_dice(book)))
     warnings = []
+    view = None
     try:
-        problems = problems or list(dice_check.check_counts(dice, unpack(book).dice, book.name))
+        view = unpack(book)
+        problems = problems or list(dice_check.check_counts(dice, view.dice, book.name))
     except Refused:
-        message = "its hidden sheet cannot be read, so dice that were deleted from both Results and Dice would not show"
+        message = "its hidden sheet cannot be read, so deleted dice and the Statement's last rows would not be missed"
         warnings.append(Problem("no-state", message, file=book.name))
+    sheet = _statement(book, seals)
+    problems += sheet.faults(view.power if view else None)
     if against:
-        earlier = [(other.name, *read_seals(other)) for other in map(_sealed, against)]
+        others = list(map(_sealed, against))
+        earlier = [(other.name, *read_seals(other)) for other in others]
         unread = [problem for _, _, faults in earlier for problem in faults]
         problems += unread or dice_check.check_promise(dice, seals, [(file, promised) for file, promised, _ in earlier])
         if not problems:
+            for other, (_, promised, _) in zip(others, earlier, strict=True):
+                problems += sheet.changes_since(_statement(other, promised))
             last, _, _ = earlier[-1]
             warnings += dice_check.check_ordered(dice, _ordered_releases(against[-1]), last)
     labels: dict[str, list[int]] = {}
     for die in dice:
         labels.setdefault(die.label, []).append(die.face)
-    return Verification(labels, problems, warnings)
+    return Verification(labels, problems, warnings, sheet.corrections(since=sheet.statement.until - 1))
+
+
+def _statement(book: Spreadsheet, seals: list[SealedSecret]) -> StatementSheet:
+    """A workbook's last seal is that of the month that it asks orders for."""
+    return StatementSheet(book, max((seal.turn for seal in seals), default=0))
 
 
 def _ordered_releases(path: File) -> tuple[Release, ...]:

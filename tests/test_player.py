@@ -91,7 +91,7 @@ def claimed(books, tmp_path):
 def test_a_check_warns_of_a_claim_that_differs_from_the_workbooks_statement(claimed, loe):
     wrong, early = loe("check", claimed)["warnings"]
     assert (codes([wrong, early]), places([wrong])) == (["claim-differs", "not-compared"], [("Claims", "C3")])
-    assert "3 too few. That would come of leaving out entry" in wrong["message"]
+    assert "3 Wealth too few. A guess at the cause: leaving out entry" in wrong["message"]
     assert "+3: monthly income" in wrong["message"]
 
 
@@ -202,7 +202,7 @@ def test_honest_dice_are_verified(books, loe):
 
 
 def test_a_workbook_with_no_dice_yet_has_nothing_to_fault(books, loe):
-    assert loe("verify", books[0]) == {"problems": [], "warnings": [], "dice": 0, "labels": {}}
+    assert loe("verify", books[0]) == {"problems": [], "warnings": [], "dice": 0, "labels": {}, "corrections": []}
 
 
 @pytest.mark.parametrize(

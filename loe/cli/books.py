@@ -31,11 +31,12 @@ from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account
-from loe.rules.text import join_with_and, plural
+from loe.rules.text import join_with_and
 
 if TYPE_CHECKING:
     from loe.campaign.books import Comparison, GeodeTrail
     from loe.campaign.books.budgets import Budgets
+    from loe.workbooks.audit.findings import PairedLine
 
 
 class Format(StrEnum):
@@ -45,7 +46,6 @@ class Format(StrEnum):
     BEANCOUNT = "beancount"
 
 
-_DIFFERENCES_SHOWN = 20
 _ENDINGS = (*Format, "journal", "bean")
 _FOR_THE_MODERATOR = (
     "an audit needs the campaign's ledger, so the moderator runs it, with loe -C DIR audit FILE; as a player, use "
@@ -55,12 +55,15 @@ _FOR_THE_MODERATOR = (
 
 def audit(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="A workbook of any month, to set beside the ledger.")
+        Path | None, typer.Argument(metavar="[FILE]", help="A workbook of any month, or a player's own budget.")
     ] = None,
+    power: Annotated[str, typer.Option(metavar="NAME", help="Whose budget it is, if the file does not say.")] = "",
     replay: Annotated[bool, typer.Option("--replay", help="Also play every act again from its inputs.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Check every hash, sum and snapshot in the books. With a workbook, find where its figures differ."""
+    """Check every hash, sum and snapshot in the books. With a file, find where its figures differ."""
+    if power and not file:
+        raise typer.BadParameter("--power needs the FILE that holds that power's budget")
     try:
         with progress_bar() as progress:
             game = campaign(progress)
@@ -71,14 +74,18 @@ def audit(
         raise
     replayed = f", and {found.replayed:,} acts play again to the same result" if found.replayed else ""
     clean = f"The books are sound: {found.entries:,} entries and {found.documents:,} documents{replayed}."
-    lines = [*(problem_lines(found.problems) or [clean]), *problem_lines(found.warnings, "warning")]
+    lines: list[str | Document] = [
+        *(problem_lines(found.problems) or [clean]),
+        *problem_lines(found.warnings, "warning"),
+    ]
     data = asdict(found)
     if file:
         try:
-            compared = game.books.compare(file)
+            compared = game.books.compare(file, power=power)
         except Refused as refusal:
             raise Refused(*found.problems, *refusal.problems) from None
-        lines += _comparison_lines(compared, sound=not found.problems)
+        lines += ["", compared.document(is_sound=not found.problems), ""]
+        lines += [*problem_lines(compared.faults), *problem_lines(compared.warnings, "warning")]
         data |= {
             "problems": found.problems + compared.problems,
             "warnings": found.warnings + compared.warnings,
@@ -228,34 +235,18 @@ def _geodes_json(trail: "GeodeTrail") -> dict[str, Any]:
 
 def _comparison_json(compared: "Comparison") -> dict[str, Any]:
     differences = [
-        date_json(d.turn)
-        | {"entries": d.entries, "stated": numbers(d.stated), "ledger": numbers(d.ledger), "problem": d.problem}
-        for d in compared.differences
+        date_json(each.turn)
+        | {"entries": each.entries, "stated": numbers(each.stated), "ledger": numbers(each.ledger)}
+        | {"problem": each.problem, "guesses": each.guesses, "lines": list(map(_line_json, each.lines))}
+        for each in compared.differences
     ]
     fields = {name: getattr(compared, name) for name in ("file", "power", "stamp", "entry", "compared")}
     return fields | {"differences": differences}
 
 
-def _comparison_lines(compared: "Comparison", *, sound: bool) -> Iterator[str]:
-    """A stamp proves nothing unless the chain under it is `sound`."""
-    if compared.stamp == "holds" and sound:
-        yield f"Nothing up to entry {compared.entry} has changed since {compared.file} was written."
-    elif compared.stamp == "none":
-        yield f"{compared.file} has no Ledger stamp, so it says nothing about the chain."
-    yield from problem_lines(compared.faults)
-    yield from problem_lines(compared.warnings, "warning")
-    counts = join_with_and(f"{n} on {sheet}" for sheet, n in compared.compared.items())
-    if not compared.differences:
-        if counts:
-            yield f"The figures compared agree with the ledger: {counts}."
-        return
-    first = compared.differences[0]
-    preposition = "at" if len(first.entries) == 1 else "at or after"
-    at = f", {preposition} entry {first.entries[0]}" if first.entries else ""
-    yield f"The figures of {compared.power} first differ from the ledger's in {show_turn(first.turn)}{at}."
-    yield from problem_lines(difference.problem for difference in compared.differences[:_DIFFERENCES_SHOWN])
-    if more := len(compared.differences[_DIFFERENCES_SHOWN:]):
-        yield f"And {plural(more, 'later difference')}; --json lists them all."
+def _line_json(line: "PairedLine") -> dict[str, Any]:
+    figures = numbers({"stated": line.stated, "ledger": line.ledger})
+    return {"label": line.figure and line.figure.label, **figures, "entries": [move.number for move in line.moves]}
 
 
 def _move_json(move: BalanceChange) -> dict[str, Any]:

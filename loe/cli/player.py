@@ -111,7 +111,7 @@ def verify(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Derive every die in your workbook again from its revealed secret."""
+    """Derive every die in your workbook again from its revealed secret, and add up its Statement."""
     from loe import player
 
     verified = player.verify(file, *against or ())
@@ -119,6 +119,7 @@ def verify(
     data = {
         "dice": verified.dice,
         "labels": verified.labels,
+        "corrections": verified.corrections,
         "problems": verified.problems,
         "warnings": verified.warnings,
     }
@@ -128,6 +129,8 @@ def verify(
 
 
 def _assurance(verified: "Verification", *, promised: bool) -> Iterator[str]:
+    yield "The Statement adds up, and its earlier months are unchanged." if promised else "The Statement adds up."
+    yield from (f"  A correction of {correction}" for correction in verified.corrections)
     if not verified.dice:
         yield "This workbook lists no dice."
         return

@@ -15,6 +15,8 @@ OWN_TEXT = 2_000_000
 """Sheets, filled or merged cells, and characters of one power's own that come back in its next workbook."""
 OWN_LOOKS = 1_000
 OWN_NAMES = 500
+BUDGET_LINES = 500
+"""Figures of one resource in one month of a player's own budget."""
 MARKUP = 300_000
 """Lines, marks and the runs of words between them, in one post or page."""
 TEXT_LENGTH = 2_000

@@ -32,6 +32,7 @@ class WayOut(StrEnum):
     IMPORT_CATALOGUE = auto()
     IMPORT_POWERS = auto()
     NAME_CAMPAIGN = auto()
+    NAME_OWNER = auto()
     REPLACE_CAMPAIGN = auto()
     REPLACE_LINKS = auto()
     REPLACE_ORDERS = auto()
@@ -122,6 +123,7 @@ WORDINGS = {
     WayOut.NAME_CAMPAIGN: WayOutWording(
         "name one with loe -C DIR, or start one with loe init DIR", "the host must serve a campaign's folder"
     ),
+    WayOut.NAME_OWNER: WayOutWording("add --power NAME", "choose its power"),
     WayOut.REPLACE_CAMPAIGN: WayOutWording(
         "restore over the campaign itself, with --replace", "restore on that campaign's own Backups page"
     ),

@@ -161,7 +161,17 @@ def test_dice_are_verified_against_the_earlier_workbook(site, tab):
         face.value = 2 if face.value == 1 else 1
 
     page = tab.send("/dice", {"rolled": ("forged.xlsx", changed(later, forge))})
-    assert "The dice are not verified" in page and "follow from the secret" not in page
+    assert "The workbook is not verified" in page and "follow from the secret" not in page
+
+
+def test_a_players_own_budget_is_audited_against_the_statement(site, tab):
+    site.send("Vael", spend(7))
+    site.game.turn(allow_missing=True)
+    tab.drop(latest(site))
+    tab.go("/budget")
+    page = tab.send("/budget", {"budget": ("mine.csv", b"Ether,M1\nOpening,100\n<b>Feast,-5\nClosing,95\n")})
+    assert "Y1 M1, at B3" in page and "<b>Feast" in page
+    assert "no months were found" in tab.send("/budget", {"budget": ("mine.csv", b"Ether,5\n")})
 
 
 @pytest.mark.parametrize(("balance", "told"), [(93, "1 figure. There is no difference"), (95, "95")])

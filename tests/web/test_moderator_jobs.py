@@ -215,6 +215,9 @@ def test_an_audit_replays_and_sets_a_workbook_beside_the_ledger(site):
     assert re.search("books are sound: .* play again to the same result.* agree with the ledger", answer)
     forged = workbook("Vael", Budget=[{"Resource": "Ether", "Balance": 150}])
     assert "does not agree" in words(moderator(site, "/audit").post("audit", file=("Vael.xlsx", forged)))
+    own = ("mine.csv", b"Month,Ether\nM1,99\n")
+    assert "Y1 M1, at B2" in words(moderator(site, "/audit").post("audit", file=own, power="Vael"))
+    assert "choose its power" in words(moderator(site, "/audit").post("audit", file=own))
 
 
 def test_a_backup_is_downloaded_and_gone_back_to(site):

@@ -59,14 +59,14 @@ class Books:
         with self._folder.unit_of_work() as uow:
             return geode_trail(uow)
 
-    def compare(self, file: File) -> Comparison:
-        """Sets a workbook's stamp and figures beside the ledger's. `Campaign.audit` checks the ledger itself."""
+    def compare(self, file: File, *, power: str = "") -> Comparison:
+        """Set a workbook, or a `power`'s own budget, beside the ledger. `Campaign.audit` checks the ledger itself."""
         from loe.campaign.books.workbook_audit import compare
         from loe.workbooks.read.spreadsheet import open_spreadsheet
 
         book = open_spreadsheet(*load(file))
         with self._folder.unit_of_work() as uow:
-            return compare(uow, book)
+            return compare(uow, book, power)
 
     def export(self, format: str, out: Path | str | None = None, *, power: str = "", undone: bool = False) -> Path:
         """Writes the ledger as csv, ledger or beancount: to the file or folder `out`, or else under `exports`."""

@@ -10,12 +10,12 @@ from loe.campaign.books.postings import named_lines
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line, SourceKind
+from loe.reports.statement import BalanceChange
 from loe.rules.amounts import GEODES, ZERO, total
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.quote import Account
-from loe.workbooks.audit.findings import BalanceChange
 
 _BETWEEN_POWERS = (Account.GIFTS, Account.TRADES)
 

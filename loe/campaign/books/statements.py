@@ -2,28 +2,24 @@
 
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
-from loe.reports.statement import BalanceChange, Statement, statement_of
+from loe.reports.statement import Statement, statement_of
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.workbooks.audit.findings import own_resource
 
 
-def _whole_statement(uow: UnitOfWork, power: Power) -> Statement:
+def whole_statement(uow: UnitOfWork, power: Power) -> Statement:
+    """Return every entry of the power's that stands."""
     lines = list(uow.journal.lines(power=power.id))
     now = uow.world.turn
     joined = next((line.entry.turn for line in lines if line.entry.change), now)
     return statement_of(power.name, lines, dict.fromkeys(power.balances, ZERO), joined, now)
 
 
-def history(uow: UnitOfWork, power: Power) -> dict[str, list[BalanceChange]]:
-    """Every move that stands, oldest first, for each of the power's resources."""
-    return {section.resource: section.moves for section in _whole_statement(uow, power).sections}
-
-
 def statement(uow: UnitOfWork, power: Power, resource: str, since: str, until: str) -> Statement:
     """A statement for the months and the resource as they were typed. Each that is left blank means all."""
-    whole = _whole_statement(uow, power)
+    whole = whole_statement(uow, power)
     now = whole.until
     try:
         name = own_resource(power, resource) if resource else ""

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from loe.campaign.books.statements import history
+from loe.campaign.books.statements import whole_statement
 from loe.campaign.services.intake import is_known
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
@@ -19,118 +19,27 @@ from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn, year_start
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells, Row
 from loe.rules.text import name_key
-from loe.workbooks.audit.claims import compare_claims
+from loe.workbooks.audit.claims import compare_own_budget
 from loe.workbooks.audit.costs import CLAIMED_COST, compare_costs
-from loe.workbooks.audit.findings import BalanceChange, Comparison, Difference, balance_after, cite, own_resource
+from loe.workbooks.audit.findings import Comparison, Difference, PowerHistory, amount_of, cite, own_resource
 from loe.workbooks.layout import BUDGET, CLAIMS, MODERATOR, ORDERS, POWER, STATEMENT
 from loe.workbooks.read.proofs import Balance, StatementRow, read_figures
 from loe.workbooks.read.spreadsheet import Spreadsheet
 from loe.workbooks.read.submission import Header, read_header, read_submission
 
 
-class WrittenAt(NamedTuple):
+class _WrittenAt(NamedTuple):
     """The open turn, and the last entry that a workbook could know of."""
 
     turn: int
     entry: int
 
 
-def compare_budget(
-    found: Comparison,
-    power: Power,
-    moves: dict[str, list[BalanceChange]],
-    moment: WrittenAt,
-    balances: Sequence[Balance],
-) -> None:
-    for stated in balances:
-        try:
-            name = own_resource(power, stated.resource)
-        except Unreadable as error:
-            if stated.balance:
-                found.faults.append(stated.row.locate(Problem("unreadable", str(error), "Resource")))
-            continue
-        found.count(stated.row)
-        known = [move for move in moves[name] if move.number <= moment.entry]
-        if stated.balance == (held := balance_after(known)):
-            continue
-        message = (
-            f"{format_number(stated.balance)} {name} here for {show_turn(moment.turn)}, "
-            f"and {format_number(held)} in the ledger"
-        )
-        last = next((move for move in reversed(known) if move.balance == stated.balance), None)
-        if unseen := [move for move in known if last and move.number > last.number][:1]:
-            message += f"; it was {format_number(stated.balance)} until {cite(unseen[0])}"
-        elif known:
-            message += f", which last changed with {cite(known[-1])}"
-        found.differences.append(
-            Difference(
-                unseen[0].entry.turn if unseen else moment.turn,
-                tuple(move.number for move in unseen),
-                {name: stated.balance},
-                {name: held},
-                stated.row.locate(Problem("budget-differs", message, "Balance")),
-            )
-        )
-
-
-def compare_statement(
-    found: Comparison,
-    power: Power,
-    moves: dict[str, list[BalanceChange]],
-    moment: WrittenAt,
-    rows: Sequence[StatementRow],
-    *,
-    whole: bool,
-) -> None:
-    """A wrong running balance is named where it starts. Missing rows are sought only if the sheet was read `whole`."""
-    unmatched = {(move.number, name_key(name)): (name, move) for name in moves for move in moves[name]}
-    dates = sorted((move.number, move.entry.turn) for _, move in unmatched.values()) or [(0, moment.turn)]
-    real = set(unmatched)
-    drift = defaultdict[str, Decimal](Decimal)
-
-    def differs(
-        row: Row, column: str, message: str, *, entry: int, name: str, stated: Decimal, ledger: Decimal
-    ) -> None:
-        problem = row.locate(Problem("statement-differs", message, column, found.file, STATEMENT.name))
-        _, turn = dates[min(bisect_left(dates, (entry,)), len(dates) - 1)]
-        found.differences.append(
-            Difference(turn, (entry,), stated={name: stated}, ledger={name: ledger}, problem=problem)
-        )
-
-    for stated in sorted(rows, key=lambda stated: stated.entry):
-        row = stated.row
-        found.count(row)
-        key = (stated.entry, name_key(stated.resource))
-        number = stated.entry
-        if key not in unmatched:
-            message = f"the books of {power.name} have no entry {number} that moves {stated.resource}"
-            message = f"entry {number} is here twice" if key in real else message
-            differs(row, "Entry", message, entry=number, name=stated.resource, stated=stated.amount, ledger=ZERO)
-            continue
-        name, move = unmatched.pop(key)
-        off = ZERO if stated.balance is None else stated.balance - move.balance
-        if stated.amount != move.amount:
-            message = f"{format_number(stated.amount)} {name} here; the ledger has {cite(move)}"
-            differs(row, "Amount", message, entry=number, name=name, stated=stated.amount, ledger=move.amount)
-        elif off and off != drift[name]:
-            message = (
-                f"{format_number(move.balance + off)} {name} here, and {format_number(move.balance)} in the ledger, "
-                f"after {cite(move)}"
-            )
-            differs(row, "Balance", message, entry=number, name=name, stated=move.balance + off, ledger=move.balance)
-        drift[name] = off
-
-    known = (turn for number, turn in dates if number <= moment.entry)
-    since = first_month_shown(known, year_start(moment.turn - 1))
-    for name, move in unmatched.values() if whole else ():
-        if move.entry.turn >= since and move.number <= moment.entry:
-            message = f"there is no {name} row for {cite(move)}"
-            differs(Row({}), "", message, entry=move.number, name=name, stated=ZERO, ledger=move.amount)
-
-
-def compare(uow: UnitOfWork, book: Spreadsheet) -> Comparison:
+def compare(uow: UnitOfWork, book: Spreadsheet, name: str) -> Comparison:
+    """Audit a workbook, or a budget in its player's own layout. `name` is the power's, if the file does not say."""
     found = Comparison(book.name)
     if not book.has(POWER.name) and book.has(MODERATOR.name) and (table := book.table(MODERATOR)):
         cells = Cells(table.rows[0])
@@ -140,14 +49,18 @@ def compare(uow: UnitOfWork, book: Spreadsheet) -> Comparison:
         _check_stamp(uow, found, cells.row, stamp)
         return found
 
-    header = read_header(book)
-    refuse_if(header.problems)
-    _check_stamp(uow, found, header.row, header.stamp)
-    if found.stamp != "foreign":
-        _compare_figures(uow, found, book, header, _owner(uow, found, header))
-    if found.stamp == "none" and not found.compared and not found.faults:
-        message = "there is nothing here to set beside the ledger; add a Claims sheet with Month, Resource and Balance"
-        found.faults.append(Problem("nothing-to-audit", message, file=book.name))
+    if book.has(POWER.name) and (book.written_by_loe or not name):
+        header = read_header(book)
+        refuse_if(header.problems)
+        _check_stamp(uow, found, header.row, header.stamp)
+        if found.stamp != "foreign":
+            _compare_workbook(uow, found, book, header, _owner(uow, found, header, name))
+    elif name:
+        history = _history(uow, found, uow.power(name, retired_too=True))
+        compare_own_budget(found, book, history, uow.world.turn, book.sheet_names or [""])
+    else:
+        raise _nobodys(book.name)
+    found.finish()
     return found
 
 
@@ -182,28 +95,40 @@ def _check_stamp(uow: UnitOfWork, found: Comparison, row: Row, stamp: Stamp | No
     found.faults.append(row.locate(Problem(code, message, "Ledger")))
 
 
-def _owner(uow: UnitOfWork, found: Comparison, header: Header) -> Power:
+def _nobodys(file: str) -> Refused:
+    message = "it does not say whose figures these are"
+    return Refused(Problem("unknown-power", message, file=file, remedy=WayOut.NAME_OWNER))
+
+
+def _owner(uow: UnitOfWork, found: Comparison, header: Header, name: str) -> Power:
     if not header.name:
-        message = "it does not say whose figures these are; use a workbook that has a Power sheet with a Name"
-        raise Refused(Problem("unknown-power", message, file=found.file))
+        raise _nobodys(found.file)
     found.warnings += map(header.row.locate, uow.situation.short_name_warnings(header.name))
     try:
-        return uow.world.power(uow.situation.full_name(header.name) or header.name, retired_too=True)
+        power = uow.world.power(uow.situation.full_name(header.name) or header.name, retired_too=True)
     except Unreadable as error:
         raise Refused(*found.faults, header.row.locate(Problem("unknown-power", str(error), "Name"))) from None
+    if name and uow.power(name, retired_too=True).id != power.id:
+        raise Refused(
+            header.row.locate(Problem("unknown-power", f"this workbook is {power.name}'s, not {name}'s", "Name"))
+        )
+    return power
 
 
-def _compare_figures(uow: UnitOfWork, found: Comparison, book: Spreadsheet, header: Header, power: Power) -> None:
-    book = book.mapped(power.mapping)
-
+def _history(uow: UnitOfWork, found: Comparison, power: Power) -> PowerHistory:
     @cache
     def results(turn: int) -> Sequence[Result] | None:
         return report.results if (report := uow.report(turn, power.id)) else None
 
-    turn = uow.world.turn if header.turn is None else header.turn
-    figures = read_figures(book, turn)
-    moves = history(uow, power)
     found.power = power.name
+    return PowerHistory("the ledger", power, whole_statement(uow, power), results)
+
+
+def _compare_workbook(uow: UnitOfWork, found: Comparison, book: Spreadsheet, header: Header, power: Power) -> None:
+    book = book.mapped(power.mapping)
+    turn = uow.world.turn if header.turn is None else header.turn
+    figures = read_figures(book)
+    history = _history(uow, found, power)
     found.faults += figures.problems
     found.warnings += book.near_misses(sheet.name for sheet in (BUDGET, STATEMENT, CLAIMS, ORDERS))
     if turn > uow.world.turn and not header.stamp:
@@ -213,12 +138,11 @@ def _compare_figures(uow: UnitOfWork, found: Comparison, book: Spreadsheet, head
         moment = _moment(uow, found, turn)
         if book.has(STATEMENT.name):
             whole = not any(problem.sheet.casefold() == STATEMENT.name.casefold() for problem in figures.problems)
-            compare_statement(found, power, moves, moment, figures.statement, whole=whole)
-        compare_budget(found, power, moves, moment, figures.balances)
+            _compare_statement(found, history, moment, figures.statement, whole=whole)
+        _compare_budget(found, history, moment, figures.balances)
     if turn <= uow.world.turn:
         _compare_costs(uow, found, power, book, turn)
-    compare_claims(found, power, moves, figures.claims, results, {})
-    found.differences.sort(key=lambda each: (each.turn, each.entries[:1] or (uow.journal.head + 1,)))
+    compare_own_budget(found, book, history, turn, book.own_sheets)
 
 
 def _compare_costs(uow: UnitOfWork, found: Comparison, power: Power, book: Spreadsheet, turn: int) -> None:
@@ -243,14 +167,101 @@ def _results(uow: UnitOfWork, power: Power, book: Spreadsheet, turn: int) -> Seq
     return preview_month(power, submission, uow.situation, None).report.results
 
 
-def _moment(uow: UnitOfWork, found: Comparison, turn: int) -> WrittenAt:
+def _moment(uow: UnitOfWork, found: Comparison, turn: int) -> _WrittenAt:
     """When the workbook was written; for one with no stamp, just before its month's income."""
     journal = uow.journal
     if found.stamp == "holds":
-        return WrittenAt(uow.world_at(found.entry).turn, found.entry)
+        return _WrittenAt(uow.world_at(found.entry).turn, found.entry)
     if found.stamp == "differs":
-        return WrittenAt(turn, found.entry)
+        return _WrittenAt(turn, found.entry)
     played = (s.number for s in journal.seals(turn=turn) if s.act in ("turn", "settle"))
     opening = next((number for number in played if not journal.is_undone(number)), 0)
     before = journal.seal_at(opening - 1)
-    return WrittenAt(turn, before.number if before else journal.head if turn == uow.world.turn else 0)
+    return _WrittenAt(turn, before.number if before else journal.head if turn == uow.world.turn else 0)
+
+
+def _compare_budget(found: Comparison, history: PowerHistory, moment: _WrittenAt, balances: Sequence[Balance]) -> None:
+    """Set the Budget sheet's balances beside those that the ledger had when the workbook was written."""
+    for stated in balances:
+        try:
+            name = own_resource(history.power, stated.resource)
+        except Unreadable as error:
+            if stated.balance:
+                found.faults.append(stated.row.locate(Problem("unreadable", str(error), "Resource")))
+            continue
+        found.count(stated.row)
+        known = [move for move in history.section(name).moves if move.number <= moment.entry]
+        if stated.balance == (held := amount_of(known)):
+            continue
+        message = (
+            f"{format_number(stated.balance)} {name} here for {show_turn(moment.turn)}, "
+            f"and {format_number(held)} in the ledger"
+        )
+        last = next((move for move in reversed(known) if move.balance == stated.balance), None)
+        if unseen := [move for move in known if last and move.number > last.number][:1]:
+            message += f"; it was {format_number(stated.balance)} until {cite(unseen[0])}"
+        elif known:
+            message += f", which last changed with {cite(known[-1])}"
+        found.differences.append(
+            Difference(
+                unseen[0].entry.turn if unseen else moment.turn,
+                tuple(move.number for move in unseen),
+                {name: stated.balance},
+                {name: held},
+                stated.row.locate(Problem("budget-differs", message, "Balance")),
+            )
+        )
+
+
+def _compare_statement(
+    found: Comparison,
+    history: PowerHistory,
+    moment: _WrittenAt,
+    rows: Sequence[StatementRow],
+    *,
+    whole: bool,
+) -> None:
+    """Set each row of the Statement beside its entry, and look for missing rows if the sheet was read `whole`."""
+    unmatched = {(move.number, name_key(name)): (name, move) for name, move in history.statement.in_ledger_order()}
+    dates = sorted((move.number, move.entry.turn) for _, move in unmatched.values()) or [(0, moment.turn)]
+    real = set(unmatched)
+    drift = defaultdict[str, Decimal](Decimal)
+
+    def differs(
+        row: Row, column: str, message: str, *, entry: int, name: str, stated: Decimal, ledger: Decimal
+    ) -> None:
+        problem = row.locate(Problem("statement-differs", message, column, found.file, STATEMENT.name))
+        _, turn = dates[min(bisect_left(dates, (entry,)), len(dates) - 1)]
+        found.differences.append(
+            Difference(turn, (entry,), stated={name: stated}, ledger={name: ledger}, problem=problem)
+        )
+
+    for stated in sorted(rows, key=lambda stated: stated.entry):
+        row = stated.row
+        found.count(row)
+        key = (stated.entry, name_key(stated.resource))
+        number = stated.entry
+        if key not in unmatched:
+            message = f"the books of {history.power.name} have no entry {number} that moves {stated.resource}"
+            message = f"entry {number} is here twice" if key in real else message
+            differs(row, "Entry", message, entry=number, name=stated.resource, stated=stated.amount, ledger=ZERO)
+            continue
+        name, move = unmatched.pop(key)
+        off = ZERO if stated.balance is None else stated.balance - move.balance
+        if stated.amount != move.amount:
+            message = f"{format_number(stated.amount)} {name} here; the ledger has {cite(move)}"
+            differs(row, "Amount", message, entry=number, name=name, stated=stated.amount, ledger=move.amount)
+        elif off and off != drift[name]:
+            message = (
+                f"{format_number(move.balance + off)} {name} here, and {format_number(move.balance)} in the ledger, "
+                f"after {cite(move)}"
+            )
+            differs(row, "Balance", message, entry=number, name=name, stated=move.balance + off, ledger=move.balance)
+        drift[name] = off
+
+    known = (turn for number, turn in dates if number <= moment.entry)
+    since = first_month_shown(known, year_start(moment.turn - 1))
+    for name, move in unmatched.values() if whole else ():
+        if move.entry.turn >= since and move.number <= moment.entry:
+            message = f"there is no {name} row for {cite(move)}"
+            differs(Row({}), "", message, entry=move.number, name=name, stated=ZERO, ledger=move.amount)

@@ -81,6 +81,7 @@ class CheckSite:
             "/download": self._download,
             "/dice": self._verify,
             "/power": self._check_power,
+            "/budget": self._audit,
         }
 
     def get(self, address: str) -> Reply:
@@ -160,6 +161,12 @@ class CheckSite:
         result = {"verification": verified, "is_promised": bool(earlier)}
         return NextPage("/dice", Done(f"Checked the dice in {file.name}.", verified.warnings, result=result))
 
+    def _audit(self, form: FormData) -> NextPage:
+        compared = player.audit(form.file("budget") or self._draft.file, self._draft.file)
+        if not compared.compared:
+            raise Refused(*compared.faults, *compared.warnings)
+        return NextPage("/budget", Done(f"Audited {compared.file}.", result=compared))
+
     def _check_power(self, form: FormData) -> NextPage:
         file = form.file() or NamedFile("Your power.txt", (form.text("text") or " ").encode())
         if not self._read_power(file):
@@ -210,6 +217,8 @@ class CheckSite:
                 return "player/order.html", _order_form(draft, dict(parse_qsl(parts.query)), typed)
             case "/calendar" if draft.check.forecast:
                 return "player/calendar.html", {"calendar": calendar_of(draft.check.forecast)}
+            case "/budget":
+                return "check/budget.html", {}
             case "/send":
                 return "check/send.html", _post_to_send(draft)
         return "check/orders.html", {}

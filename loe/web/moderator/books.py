@@ -52,7 +52,7 @@ def audit_page(visit: Visiting) -> Response:
 
 @router.post("/audit")
 def audit(visit: Visiting, form: Posted) -> Response:
-    """Audit the ledger, and compare a workbook with it if one is sent."""
+    """Audit the ledger, and compare a workbook or a budget with it if one is sent."""
 
     def act() -> Done:
         campaign = visit.campaign
@@ -60,7 +60,8 @@ def audit(visit: Visiting, form: Posted) -> Response:
         refuse_if(found.problems)
         replayed = f", and {found.replayed:,} acts play again to the same result" if found.replayed else ""
         told = f"The books are sound: {found.entries:,} entries and {found.documents:,} documents{replayed}."
-        return Done(told, found.warnings, result=campaign.books.compare(form.file) if form.file else None)
+        compared = campaign.books.compare(form.file, power=form.text("power")) if form.file else None
+        return Done(told, found.warnings, result=compared)
 
     return visit.change(form, act, "/audit")
 

@@ -1,221 +1,287 @@
-"""A player's own balances beside the ledger's or the Statement's, and the likeliest slip behind each difference."""
+"""A player's own budget beside the ledger or the Statement: where it differs, and guesses at why."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from itertools import zip_longest
 from typing import NamedTuple
 
 from loe.engine.model.power import Power
-from loe.engine.model.records import Entry, Result, Status
-from loe.engine.old_formats import price_inputs
-from loe.rules.amounts import ZERO, Amounts, show_amounts
-from loe.rules.calendar import show_turn, year_start
+from loe.engine.model.records import Result, Status
+from loe.reports.statement import BalanceChange
+from loe.rules.amounts import ZERO, show_amounts
+from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Account
 from loe.rules.rows import Cells, Row
 from loe.rules.text import join_with_and
 from loe.workbooks.audit.costs import claimed_cost, compare_costs, mispricings
-from loe.workbooks.audit.findings import BalanceChange, Comparison, Difference, cite, own_resource
-from loe.workbooks.layout import STATEMENT
-from loe.workbooks.read.proofs import Claim, read_brought_forward, read_claims, read_statement
+from loe.workbooks.audit.findings import (
+    Comparison,
+    Difference,
+    PairedLine,
+    PowerHistory,
+    amount_of,
+    cite,
+    own_resource,
+)
+from loe.workbooks.audit.lines import pair_lines
+from loe.workbooks.audit.statement import StatementSheet
+from loe.workbooks.layout import CLAIMS
+from loe.workbooks.read.own_budget import BALANCE, Claim, OwnBudget, OwnFigure
+from loe.workbooks.read.proofs import read_claims
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
 _SHOWN = 5
 """The most entries that one message cites."""
 
 
-class _Slip(NamedTuple):
-    """A mistake that would put a balance out by just the difference."""
+class _Period(NamedTuple):
+    """The months from one claim to the next, with the balances at each end, as the player and the ledger have them.
+
+    `carried` is how far out the claim before it was.
+    """
+
+    claim: Claim
+    turns: range
+    moves: list[BalanceChange]
+    opening: PairedLine
+    closing: PairedLine
+    carried: Decimal
+
+    @property
+    def gap(self) -> Decimal:
+        """How much too high the player's balance became within it."""
+        return self.closing.excess - self.opening.excess
+
+
+class _Guess(NamedTuple):
+    """A mistake that would put a balance out by just the gap."""
 
     text: str
-    turn: int
-    entries: tuple[int, ...]
+    moves: tuple[BalanceChange, ...] = ()
 
 
-def compare_claims(
-    found: Comparison,
-    power: Power,
-    moves: Mapping[str, list[BalanceChange]],
-    claims: Sequence[Claim],
-    results: Callable[[int], Sequence[Result] | None],
-    opening: Amounts,
-) -> None:
-    """A difference is named in the month in which it appears or changes, and not while it is only carried forward.
+def compare_own_figures(
+    book: Spreadsheet, power: Power, turn: int, orders: Sequence[Row], results: Sequence[Result]
+) -> Comparison:
+    """Check a workbook's Claimed costs against the `results` of its `orders`, and its Claims against its Statement.
 
-    `results` gives a month's orders, or None if the power has not played it. `opening` was held before the `moves`.
+    Claims from before the Statement's first month are left to the moderator's audit.
     """
-    by_resource = defaultdict[str, list[Claim]](list)
+    found = Comparison(book.name)
+    compare_costs(found, power, orders, results, turn)
+    if claims := list(read_claims(book, turn, [])):
+        sheet = StatementSheet(book, turn)
+        if sheet.faults(power):
+            found.skip(
+                claims[0].row, BALANCE, "the Statement sheet is missing or edited; the moderator can audit these"
+            )
+        else:
+            compare_claims(
+                found, sheet.history(power), [claim for claim in claims if claim.turn >= sheet.statement.since]
+            )
+    return found
+
+
+def compare_own_budget(
+    found: Comparison, book: Spreadsheet, history: PowerHistory, turn: int, titles: Iterable[str]
+) -> None:
+    """Compare the Claims sheet, and each of those sheets that holds a budget in the player's own layout.
+
+    `turn` is the month that the file is for. A sheet that holds none is a fault only if nothing else could be compared.
+    """
+    others = [title for title in titles if title not in book.titles_of(CLAIMS.name)]
+    budgets = [OwnBudget(book, title, history.power.balances, turn) for title in others]
+    claims = [*read_claims(book, turn, found.faults), *(c for budget in budgets for c in budget.claims)]
+    compare_claims(found, history, claims)
+    for budget in budgets:
+        found.warnings += budget.warnings
+        (found.warnings if found.compared and not budget.claims else found.faults).extend(budget.faults)
+
+
+def compare_claims(found: Comparison, history: PowerHistory, claims: Iterable[Claim]) -> None:
+    """Name each difference in the month in which it appears, and not while it is only carried forward."""
+    series = defaultdict[tuple[str, str], list[Claim]](list)
+    unplayed = defaultdict[str, list[Claim]](list)
     for claim in sorted(claims, key=lambda claim: claim.turn):
         try:
-            name = own_resource(power, claim.resource)
+            name = own_resource(history.power, claim.resource)
         except Unreadable as error:
             found.faults.append(claim.row.locate(Problem("unreadable", str(error), "Resource")))
             continue
-        if results(claim.turn) is None:
-            found.skip(claim.row, "Month", f"{power.name} has not played {show_turn(claim.turn)}")
+        if history.results(claim.turn) is None:
+            unplayed[claim.row.sheet].append(claim)
         else:
             found.count(claim.row)
-            by_resource[name].append(claim)
-    for name, own in by_resource.items():
-        found.differences += _differences(
-            power, name, opening=opening.get(name, ZERO), moves=moves[name], claims=own, results=results
-        )
+            series[claim.row.sheet, name].append(claim)
+    for skipped in unplayed.values():
+        months = [show_turn(turn) for turn in dict.fromkeys(claim.turn for claim in skipped)]
+        found.skip(skipped[0].row, "Month", f"{history.name} does not cover {_some(months)}")
+    for (_, name), own in series.items():
+        found.differences += _differences(history, name, list(_periods(history, name, own)))
 
 
-def _differences(
-    power: Power,
-    name: str,
-    opening: Decimal,
-    moves: list[BalanceChange],
-    claims: list[Claim],
-    results: Callable[[int], Sequence[Result] | None],
-) -> Iterator[Difference]:
+def _periods(history: PowerHistory, name: str, claims: list[Claim]) -> Iterator[_Period]:
+    section = history.section(name)
+    moves = section.moves
     turns = [move.entry.turn for move in moves]
-    since = min([*turns[:1], claims[0].turn])
-    start = 0
+    since = claims[0].turn if claims[0].lines else min([*turns[:1], claims[0].turn])
     carried = ZERO
     for claim in claims:
-        end = bisect_right(turns, claim.turn)
-        held = moves[end - 1].balance if end else opening
-        off = claim.balance - held
-        if off and off != carried:
-            between = moves[start:end]
-            orders = [(turn, result) for turn in range(since, claim.turn + 1) for result in results(turn) or ()]
-            gap = off - carried
-            slips = list(_misjudged(power, name, gap, between, orders)) or _miscounted(name, gap, between)
-            beyond = f", or {_out_by(gap)} beyond the earlier difference" if carried else ""
-            message = (
-                f"{format_number(claim.balance)} {name} claimed after {show_turn(claim.turn)}, "
-                f"and the ledger has {format_number(held)}: "
-                f"{_out_by(off)}{beyond}. "
-                f"{_explanation(name, slips, between, orders if gap < 0 else ())}"
-            )
-            entries = [n for slip in slips for n in slip.entries] if slips else [move.number for move in between]
-            yield Difference(
-                slips[0].turn if len(slips) == 1 else claim.turn,
-                tuple(dict.fromkeys(entries)),
-                {name: claim.balance},
-                {name: held},
-                claim.row.locate(Problem("claim-differs", message, "Balance")),
-            )
+        since = claim.turn if claim.opening else since
+        start, end = bisect_left(turns, since), bisect_right(turns, claim.turn)
+        within = moves[start:end]
+        if claim.lines or claim.opening:
+            within = [move for move in within if all(p.account is not Account.OPENING for p in move.postings(name))]
+        held = moves[end - 1].balance if end else section.opening
+        before = held - amount_of(within)
+        opening = claim.opening or OwnFigure("Opening", before + carried, Row({}))
+        closing = claim.closing or OwnFigure("Closing", opening.amount + amount_of(claim.lines), Row({}))
+        months = range(since, claim.turn + 1)
+        yield _Period(claim, months, within, PairedLine(opening, before), PairedLine(closing, held), carried)
         since = claim.turn + 1
-        start = end
-        carried = off
+        carried = closing.amount - held
+
+
+def _differences(history: PowerHistory, name: str, periods: list[_Period]) -> Iterator[Difference]:
+    """An entry that is counted in the month beside its own is one slip, though it puts two months out."""
+    is_made_up = False
+    for period, following in zip_longest(periods, periods[1:]):
+        claim = period.claim
+        if claim.opening and period.opening.excess not in (0, period.carried):
+            message = f"{name} at the start of {show_turn(claim.turn)} {_beside(period.opening, history)}."
+            problem = claim.opening.row.locate(Problem("claim-differs", message, BALANCE))
+            yield Difference(claim.turn, (), {name: claim.opening.amount}, {name: period.opening.ledger}, problem)
+        if is_made_up or not period.gap or not (period.closing.excess or claim.lines):
+            is_made_up = False
+            continue
+        is_signed = period.opening.stated + amount_of(claim.lines) == period.closing.stated
+        lines = pair_lines(claim.lines, period.moves, is_signed=is_signed)
+        suspects = [move for line in lines if line.excess for move in line.moves]
+        orders = [(turn, result) for turn in period.turns for result in history.results(turn) or ()]
+        shifted = list(_shifted(period, following, suspects)) if following else []
+        is_made_up = bool(shifted)
+        guesses = (
+            shifted
+            or list(_misjudged(history, name, period.gap, suspects, orders))
+            or _miscounted(name, period.gap, suspects)
+            or list(_begun_early(period, history.section(name).moves))
+            or list(_pairs_left_out(period.gap, suspects))
+        )
+        refused = [_order(turn, result) for turn, result in orders if result.status is Status.REFUSED]
+        yield _difference(history, name, period, lines, guesses, refused if period.gap < 0 else [])
+
+
+def _difference(
+    history: PowerHistory,
+    name: str,
+    period: _Period,
+    lines: list[PairedLine],
+    guesses: list[_Guess],
+    refused: list[str],
+) -> Difference:
+    """Word a difference, at the first of the month's lines that differs or else at its closing balance."""
+    claim = period.claim
+    wrong = [line for line in lines if line.excess]
+    first = next((line for line in wrong if line.figure), period.closing)
+    assert first.figure
+    what = f"{name} after" if first is period.closing else f"'{first.figure.label}' in"
+    gap = f"{format_number(abs(period.gap))} {name} too {'many' if period.gap > 0 else 'few'}"
+    beyond = ", beyond the earlier difference" if period.opening.excess else ""
+    message = f"{what} {show_turn(claim.turn)} {_beside(first, history)}. That leaves {gap}{beyond}."
+    suspects = [move for line in wrong for move in line.moves]
+    if guesses:
+        message += f" A guess at the cause: {_some([guess.text for guess in guesses], 'or')}."
+    elif suspects:
+        message += f" No usual slip fits; see {_some([cite(move) for move in suspects])}."
+    elif claim.lines and not wrong:
+        message += " Its lines agree, so look at how they are added up."
+    if refused:
+        message += f" Nothing was paid for {_some(refused)}."
+    cited = [move for guess in guesses for move in guess.moves] if guesses else suspects
+    return Difference(
+        turn=min(claim.turn, cited[0].entry.turn) if len(guesses) == 1 and cited else claim.turn,
+        entries=tuple(dict.fromkeys(move.number for move in cited)),
+        stated={name: period.closing.stated},
+        ledger={name: period.closing.ledger},
+        problem=(first.figure.row if first.figure.row.number else claim.row).locate(
+            Problem("claim-differs", message, BALANCE)
+        ),
+        lines=(period.opening, *(line for line in lines if line.stated or line.moves), period.closing),
+        guesses=tuple(guess.text for guess in guesses),
+    )
+
+
+def _beside(line: PairedLine, history: PowerHistory) -> str:
+    return f"is {format_number(line.stated)} here, and {format_number(line.ledger)} in {history.name}"
+
+
+def _shifted(period: _Period, following: _Period, suspects: list[BalanceChange]) -> Iterator[_Guess]:
+    """Guess at entries counted in the wrong month, if the next one is out by as much the other way."""
+    if following.gap == -period.gap and following.claim.turn == period.claim.turn + 1:
+        made_up = f", as {show_turn(following.claim.turn)} is out by as much the other way"
+        for moves, amount, when in ((suspects, -period.gap, "late"), (following.moves, period.gap, "early")):
+            yield from (
+                _Guess(f"counting {cite(m)} a month {when}{made_up}", (m,)) for m in moves if m.amount == amount
+            )
+
+
+def _begun_early(period: _Period, moves: list[BalanceChange]) -> Iterator[_Guess]:
+    """Guess at an income or an upkeep that begins only in the next month."""
+    known = {move.entry.memo for move in period.moves}
+    for move in moves:
+        if (move.entry.turn, move.amount) == (period.claim.turn + 1, period.gap) and move.entry.memo not in known:
+            yield _Guess(f"starting {cite(move)} a month early", (move,))
 
 
 def _misjudged(
-    power: Power, name: str, gap: Decimal, moves: list[BalanceChange], orders: list[tuple[int, Result]]
-) -> Iterator[_Slip]:
-    """The orders whose Claimed cost, as it was sent in, was out by the gap."""
+    history: PowerHistory, name: str, gap: Decimal, moves: list[BalanceChange], orders: list[tuple[int, Result]]
+) -> Iterator[_Guess]:
+    """Guess at the orders whose Claimed cost, as it was sent in, was out by the gap."""
     for turn, result in orders:
-        claimed = claimed_cost(Cells(result.row), power)
+        claimed = claimed_cost(Cells(result.row), history.power)
         if claimed is not None and result.cost.get(name, ZERO) - claimed.get(name, ZERO) == gap:
-            paid = next((move for move in moves if move.entry.order == result.id), None)
-            order = cite(paid) if paid else f"{_order(turn, result)}, which cost no {name}"
-            yield _Slip(
-                f"counting the claimed {show_amounts(claimed)} for {order}", turn, (paid.number,) if paid else ()
-            )
+            paid = tuple(move for move in moves if move.entry.order == result.id)[:1]
+            order = cite(paid[0]) if paid else f"{_order(turn, result)}, which cost no {name}"
+            yield _Guess(f"counting the claimed {show_amounts(claimed)} for {order}", paid)
 
 
-def _miscounted(name: str, gap: Decimal, moves: list[BalanceChange]) -> list[_Slip]:
-    """Each rule whose misreading fits the gap, and the simplest slip on one entry that does; failing those, on two."""
+def _miscounted(name: str, gap: Decimal, moves: list[BalanceChange]) -> list[_Guess]:
+    """Guess at each rule whose misreading fits the gap, and at the simplest slip on one entry that does."""
     mispriced = [
-        _slip(f"{mispricing.words} {cite(move)}", move)
+        _Guess(f"{mispricing.words} {cite(move)}", (move,))
         for move in moves
         for mispricing in mispricings(move, name)
         if mispricing.price and -move.amount - mispricing.price == gap
     ]
-    miscopied = (
-        [_slip(f"leaving out {cite(move)}", move) for move in moves if move.amount == -gap]
-        or [_slip(f"counting twice {cite(move)}", move) for move in moves if move.amount == gap]
-        or list(_parts_left_out(name, gap, moves))
-        or [_slip(f"the wrong sign on {cite(move)}", move) for move in moves if 2 * move.amount == -gap]
+    parts = ((move, posting) for move in moves for posting in move.postings(name))
+    return mispriced + (
+        [_Guess(f"leaving out {cite(move)}", (move,)) for move in moves if move.amount == -gap]
+        or [_Guess(f"counting twice {cite(move)}", (move,)) for move in moves if move.amount == gap]
+        or [
+            _Guess(f"leaving out the {format_number(abs(gap))} for {part.account} in {cite(move)}", (move,))
+            for move, part in parts
+            if part.amount == gap
+        ]
+        or [_Guess(f"the wrong sign on {cite(move)}", (move,)) for move in moves if 2 * move.amount == -gap]
     )
-    return mispriced + miscopied or list(_pairs_left_out(gap, moves))
 
 
-def _parts_left_out(name: str, gap: Decimal, moves: list[BalanceChange]) -> Iterator[_Slip]:
-    for move in moves:
-        for posting in move.entry.postings:
-            if posting.account is not Account.HOLDINGS and posting.resource == name and posting.amount == gap:
-                yield _slip(f"leaving out the {format_number(abs(gap))} for {posting.account} in {cite(move)}", move)
-
-
-def _pairs_left_out(gap: Decimal, moves: list[BalanceChange]) -> Iterator[_Slip]:
+def _pairs_left_out(gap: Decimal, moves: list[BalanceChange]) -> Iterator[_Guess]:
     earlier: dict[Decimal, BalanceChange] = {}
     for move in moves:
         if other := earlier.get(-gap - move.amount):
-            yield _slip(f"leaving out both {cite(other)} and {cite(move)}", other, move)
+            yield _Guess(f"leaving out both {cite(other)} and {cite(move)}", (other, move))
         earlier[move.amount] = move
-
-
-def _slip(text: str, *cited: BalanceChange) -> _Slip:
-    return _Slip(text, cited[0].entry.turn, tuple(move.number for move in cited))
-
-
-def _explanation(
-    name: str, slips: list[_Slip], moves: list[BalanceChange], orders: Sequence[tuple[int, Result]]
-) -> str:
-    if slips:
-        text = f"That would come of {_some([slip.text for slip in slips], 'or')}."
-    elif moves:
-        text = f"No simple slip fits; it lies among {_some([cite(move) for move in moves], 'and')}."
-    else:
-        text = f"No entry moved {name} in that time."
-    if refused := [_order(turn, result) for turn, result in orders if result.status is Status.REFUSED]:
-        text += f" Nothing was paid for {_some(refused, 'and')}."
-    return text
 
 
 def _order(turn: int, result: Result) -> str:
     return f"the {result.status} order in {show_turn(turn)} row {result.row.number} ({result.summary})"
 
 
-def _out_by(gap: Decimal) -> str:
-    return f"{format_number(abs(gap))} too {'many' if gap > 0 else 'few'}"
-
-
-def _some(texts: list[str], last: str) -> str:
+def _some(texts: Sequence[str], last: str = "and") -> str:
     more = len(texts) - _SHOWN
     return join_with_and([*texts[:_SHOWN], f"{more} more"] if more > 0 else texts, last)
-
-
-def compare_own_figures(
-    book: Spreadsheet, power: Power, turn: int, orders: Sequence[Row], results: Sequence[Result]
-) -> Comparison:
-    """`results` are the check of the workbook's `orders`, for the open `turn`."""
-    found = Comparison(book.name)
-    compare_costs(found, power, orders, results, turn)
-    _compare_claims(found, book, power, turn)
-    return found
-
-
-def _compare_claims(found: Comparison, book: Spreadsheet, power: Power, turn: int) -> None:
-    """Claims from before the Statement's first month are left to the moderator's audit."""
-    claims = list(read_claims(book, turn, []))
-    if claims:
-        since = min(read_brought_forward(book), default=year_start(turn - 1))
-        claims = [claim for claim in claims if claim.turn >= since]
-    if not claims:
-        return
-    if (moves := _moves(book, power)) is None:
-        found.skip(claims[0].row, "Balance", "the Statement sheet is missing or edited; the moderator can audit these")
-        return
-    opening = {name: own[0].balance - own[0].amount if own else power.balance(name) for name, own in moves.items()}
-    compare_claims(found, power, moves, claims, lambda month: () if month < turn else None, opening)
-
-
-def _moves(book: Spreadsheet, power: Power) -> dict[str, list[BalanceChange]] | None:
-    """By resource, oldest first. None unless they lead, row by row, to the balances that the workbook carries."""
-    faults: list[Problem] = []
-    moves: dict[str, list[BalanceChange]] = {name: [] for name in power.balances}
-    left = dict(power.balances)
-    for row in sorted(read_statement(book, faults), key=lambda row: -row.entry):
-        if row.resource not in left or row.balance != left[row.resource] or row.turn is None:
-            return None
-        entry = Entry(power.id, row.turn, memo=row.what, postings=(), inputs=price_inputs(row.working))
-        moves[row.resource].append(BalanceChange(row.entry, entry, row.amount, left[row.resource]))
-        left[row.resource] -= row.amount
-    return None if faults or not book.has(STATEMENT.name) else {name: own[::-1] for name, own in moves.items()}

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result, Status
+from loe.reports.statement import BalanceChange
 from loe.rules.amounts import ETHER, Amounts, show_amounts, split_terms, total
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import Mark, parse_decimal, parse_non_negative, round_up
 from loe.rules.problems import Problem
+from loe.rules.quote import Account
 from loe.rules.rows import Cells, Row
 from loe.rules.text import name_key
-from loe.workbooks.audit.findings import BalanceChange, Comparison, Difference, own_resource
+from loe.workbooks.audit.findings import Comparison, Difference, own_resource
 
 
 class Mispricing(NamedTuple):
@@ -42,6 +44,8 @@ def mispricings(move: BalanceChange, resource: str) -> Iterator[Mispricing]:
         before, after = inputs.classes
         if before == 0:
             prices["taking a free class, which doomsday never has, in"] = paid - paid / after
+    if any(part.account is Account.AREA for part in move.postings(resource)):
+        prices["taking a free class that the mage does not have, in"] = paid - 1
     for words, price in prices.items():
         yield Mispricing(words, round_up(price))
 
@@ -51,7 +55,7 @@ _FREE = ("0", "nothing", "none", "free")
 
 
 def claimed_cost(cells: Cells, power: Power) -> Amounts | None:
-    """None if the cell is blank, or if it cannot be read, which is then noted."""
+    """Read an order's Claimed cost. None if the cell is blank, or if it cannot be read, which is then noted."""
 
     def parse(text: str, mark: Mark) -> Amounts:
         terms = [] if name_key(text) in _FREE else split_terms(text)
@@ -72,7 +76,10 @@ def compare_costs(
     *,
     run: bool = False,
 ) -> None:
-    """`results` are the turn's if it has been `run`, else a check's. `entries` has each paid order's first entry."""
+    """Set each row's Claimed cost beside what that order cost, or will cost.
+
+    `results` are the turn's if it has been `run`, else a check's. `entries` has each paid order's first entry.
+    """
     by_words = defaultdict[object, deque[Result]](deque)
     for result in results:
         by_words[_words(result.row)].append(result)

@@ -1,32 +1,95 @@
-"""What comes of setting a workbook beside the ledger."""
+"""What comes of setting a player's figures beside the ledger's, and the report of it."""
 
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
 from loe.engine.model.power import Power
-from loe.reports.statement import BalanceChange as BalanceChange
+from loe.engine.model.records import Result
+from loe.reports.document import (
+    Block,
+    ColumnKind,
+    Document,
+    Paragraph,
+    ReportColumn,
+    ReportRow,
+    ReportTable,
+    RowKind,
+    Section,
+    Tone,
+    Toned,
+)
+from loe.reports.statement import BalanceChange, ResourceHistory, Statement
 from loe.rules.amounts import ZERO, Amounts, resource_name
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.rows import Row
-from loe.rules.text import choose
+from loe.rules.text import choose, join_with_and, plural
+from loe.workbooks.read.own_budget import BALANCE, OwnFigure
+
+_DIFFERENCES_SHOWN = 24
+_COLUMNS = (
+    ReportColumn("Line"),
+    ReportColumn("Cell"),
+    ReportColumn("Here", ColumnKind.CHANGE),
+    ReportColumn("Ledger", ColumnKind.CHANGE),
+    ReportColumn(""),
+    ReportColumn("Entries", ColumnKind.DETAIL),
+)
+
+
+class PowerHistory(NamedTuple):
+    """What a player's figures are set beside. `results` gives a month's orders, or None if it does not cover it."""
+
+    name: str
+    power: Power
+    statement: Statement
+    results: Callable[[int], Sequence[Result] | None]
+
+    def section(self, resource: str) -> ResourceHistory:
+        """Return the history of one of the power's resources, which is empty if it never moved."""
+        own = (each for each in self.statement.sections if each.resource == resource)
+        return next(own, ResourceHistory(resource, ZERO, [], ZERO))
+
+
+class PairedLine(Struct, frozen=True):
+    """A figure of the player's beside the ledger's, and the entries behind that. With no `figure`, it was left out."""
+
+    figure: OwnFigure | None
+    ledger: Decimal
+    moves: tuple[BalanceChange, ...] = ()
+
+    @property
+    def stated(self) -> Decimal:
+        """The player's amount."""
+        return self.figure.amount if self.figure else ZERO
+
+    @property
+    def excess(self) -> Decimal:
+        """How much too high that is."""
+        return self.stated - self.ledger
 
 
 class Difference(Struct, frozen=True):
-    """One figure on which the two part. `entries` are those that explain it or, failing that, those it lies among."""
+    """One figure on which the two part. `entries` are those that may explain it or, failing that, those it lies among.
+
+    In a budget, `lines` run from the month's opening balance to its closing one.
+    """
 
     turn: int
     entries: tuple[int, ...]
     stated: Amounts
     ledger: Amounts
     problem: Problem
+    lines: tuple[PairedLine, ...] = ()
+    guesses: tuple[str, ...] = ()
 
 
 class Comparison(Struct):
-    """`differences` are in the order of the game, and `faults` are what kept something from being compared."""
+    """An audit of one file. `differences` are in the order of the game; `faults` kept something from being compared."""
 
     file: str
     power: str = ""
@@ -42,25 +105,84 @@ class Comparison(Struct):
 
     @property
     def problems(self) -> list[Problem]:
+        """The faults and then the differences."""
         return [*self.faults, *(difference.problem for difference in self.differences)]
 
     def count(self, row: Row) -> None:
-        self.compared[row.sheet] = self.compared.get(row.sheet, 0) + 1
+        """Note that a figure in that row was compared."""
+        sheet = row.sheet or row.file
+        self.compared[sheet] = self.compared.get(sheet, 0) + 1
 
     def skip(self, row: Row, column: str, why: str) -> None:
+        """Warn that a cell was not compared."""
         self.warnings.append(row.locate(Problem("not-compared", f"not compared: {why}", column)))
 
+    def finish(self) -> None:
+        """Put the differences in the order of the game, and fail a file that proved nothing."""
+        if self.stamp == "none" and not self.compared and not self.faults:
+            message = "there is nothing here to set beside the ledger; give a budget of months that have been played"
+            self.faults.append(Problem("nothing-to-audit", message, file=self.file))
+        self.differences.sort(key=lambda each: (each.turn, not each.entries, each.entries[:1]))
 
-def balance_after(moves: list[BalanceChange]) -> Decimal:
-    return moves[-1].balance if moves else ZERO
+    def document(self, *, is_sound: bool = True) -> Document:
+        """Report the verdict and each difference. A stamp proves nothing unless the chain under it `is_sound`."""
+        blocks: list[Block] = []
+        if self.stamp == "holds" and is_sound:
+            blocks.append(Paragraph("", f"Nothing up to entry {self.entry} has changed since it was written."))
+        if self.differences:
+            first = self.differences[0]
+            where = f"in {show_turn(first.turn)}, at {_place(first.problem)}"
+            count = plural(len(self.differences), "difference")
+            blocks.append(
+                Paragraph(count, f"The figures of {self.power} first differ from the ledger's {where}.", Tone.ALARM)
+            )
+        elif self.compared:
+            counts = join_with_and(f"{count} on {sheet}" for sheet, count in self.compared.items())
+            blocks.append(Paragraph("", f"The figures compared agree with the ledger: {counts}."))
+        blocks += map(_section, self.differences[:_DIFFERENCES_SHOWN])
+        if more := len(self.differences[_DIFFERENCES_SHOWN:]):
+            blocks.append(Paragraph("", f"Mend these and audit again to see {plural(more, 'later difference')}."))
+        return Document(f"Audit of {self.file}", blocks)
+
+
+def _place(problem: Problem) -> str:
+    return "!".join(filter(None, (problem.sheet, problem.cell)))
+
+
+def _section(difference: Difference) -> Section:
+    problem = difference.problem
+    blocks: list[Block] = [Paragraph("", problem.cause)]
+    if difference.lines:
+        opening, *lines, closing = difference.lines
+        rows = [_row(opening, RowKind.TOTAL), *map(_row, lines), _row(closing, RowKind.TOTAL)]
+        blocks.append(ReportTable(_COLUMNS, rows))
+    return Section(f"{show_turn(difference.turn)}, {_place(problem)}", blocks)
+
+
+def _row(line: PairedLine, kind: RowKind = RowKind.PLAIN) -> ReportRow:
+    """Only a line that differs has its entries listed, with their working."""
+    if not line.figure:
+        return ReportRow([f"entry {line.moves[0].number}: {line.moves[0].what}", "", "", line.ledger])
+    label, amount, row = line.figure
+    cell = row.locate(Problem("", "", BALANCE)).cell
+    if kind is RowKind.TOTAL:
+        return ReportRow([label, cell, format_number(amount), format_number(line.ledger)], kind)
+    entries = "\n".join(text for move in line.moves for text in (cite(move), move.entry.working) if text)
+    verdict: list[Toned | str] = [Toned("differs", Tone.ALARM), entries] if line.excess else []
+    return ReportRow([label, cell, amount, line.ledger, *verdict])
+
+
+def amount_of(things: Iterable[BalanceChange | OwnFigure]) -> Decimal:
+    """Add up some entries, or some of a player's figures."""
+    return sum((each.amount for each in things), ZERO)
 
 
 def own_resource(power: Power, text: str) -> str:
-    """In the spelling of the power's budget."""
+    """Return a resource as the power's budget spells it, or raise `Unreadable`."""
     return choose("resource", resource_name(text), {name: name for name in power.balances})
 
 
 def cite(move: BalanceChange) -> str:
-    """As in `entry 12 (Y1 M2, -3: cast Sunfall)`."""
+    """Name an entry, as in `entry 12 (Y1 M2, -3: cast Sunfall)`."""
     signed = f"+{format_number(move.amount)}" if move.amount > 0 else format_number(move.amount)
     return f"entry {move.number} ({show_turn(move.entry.turn)}, {signed}: {move.entry.memo})"

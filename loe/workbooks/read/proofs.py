@@ -13,10 +13,12 @@ from loe.rules.amounts import ZERO, resource_name
 from loe.rules.calendar import parse_turn
 from loe.rules.numbers import parse_decimal, parse_whole
 from loe.rules.problems import Problem, Unreadable
+from loe.rules.quote import Account
 from loe.rules.rows import Cells, Row
 from loe.workbooks.layout import BUDGET, CLAIMS, DICE, RESULTS, SEALS, STATEMENT
 from loe.workbooks.layout.spec import Sheet
 from loe.workbooks.read.months import last_run_turn
+from loe.workbooks.read.own_budget import Claim, OwnFigure
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
 SEE_DICE = "To check them, see casting"
@@ -26,6 +28,8 @@ _parse_ordinal = partial(parse_whole, least=1)
 
 
 class Balance(Struct, frozen=True):
+    """A balance on the Budget sheet."""
+
     resource: str
     balance: Decimal
     row: Row
@@ -39,30 +43,23 @@ class StatementRow(Struct, frozen=True):
     amount: Decimal
     balance: Decimal | None
     turn: int | None
+    accounts: list[Account]
     what: str
     working: str
     row: Row
 
 
-class Claim(Struct, frozen=True):
-    """The player's own figure for a balance after that turn's closing."""
-
-    turn: int
-    resource: str
-    balance: Decimal
-    row: Row
-
-
 class Figures(Struct, frozen=True):
-    """A row with a fault is in `problems` and nowhere else."""
+    """The figures that loe wrote into a workbook. A row with a fault is in `problems` and nowhere else."""
 
     balances: list[Balance]
     statement: list[StatementRow]
-    claims: list[Claim]
     problems: list[Problem]
 
 
 class Die(Struct, frozen=True):
+    """A row of the Dice sheet."""
+
     position: int
     purpose: str
     sides: int
@@ -73,7 +70,7 @@ class Die(Struct, frozen=True):
 
 
 class SealedSecret(Struct, frozen=True):
-    """`secret` is empty until the month has been run."""
+    """A row of the Seals sheet. `secret` is empty until the month has been run."""
 
     turn: int
     commitment: str
@@ -81,8 +78,8 @@ class SealedSecret(Struct, frozen=True):
     row: Row
 
 
-def read_figures(book: Spreadsheet, turn: int) -> Figures:
-    """Of a workbook for that turn. Resources have the sheet's spelling, and a blank Balance claims nothing."""
+def read_figures(book: Spreadsheet) -> Figures:
+    """Read a workbook's Budget and Statement. A blank Balance claims nothing."""
     balances: list[Balance] = []
     problems: list[Problem] = []
     for cells in _rows(book, BUDGET, problems, only=("Resource", "Balance")):
@@ -91,12 +88,11 @@ def read_figures(book: Spreadsheet, turn: int) -> Figures:
         if balance is not None and not cells.problems:
             balances.append(Balance(resource, balance, cells.row))
     statement = list(read_statement(book, problems))
-    claims = list(read_claims(book, turn, problems))
-    return Figures(balances=balances, statement=statement, claims=claims, problems=problems)
+    return Figures(balances=balances, statement=statement, problems=problems)
 
 
 def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[StatementRow]:
-    """A row with no Entry moves nothing."""
+    """Yield the Statement's rows that move something, and add its faults to `problems`."""
     only = ("Entry", "Month", "Resource", "Amount", "Balance")
     for cells in _rows(book, STATEMENT, problems, only, unless_blank=("Entry", "Amount")):
         movement = StatementRow(
@@ -105,6 +101,7 @@ def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[State
             amount=cells.number("Amount", parse_decimal, ZERO),
             balance=cells.number("Balance", parse_decimal, None),
             turn=cells.get("Month", parse_turn, None),
+            accounts=[account for account in Account if account in _whole_text(cells, "Kind").split(", ")],
             what=_whole_text(cells, "What"),
             working=_whole_text(cells, "Working"),
             row=cells.row,
@@ -113,23 +110,24 @@ def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[State
             yield movement
 
 
-def read_brought_forward(book: Spreadsheet) -> Iterator[int]:
-    """The month of each balance that the Statement brings forward."""
+def read_brought_forward(book: Spreadsheet) -> Iterator[Claim]:
+    """Yield each balance that the Statement brings forward, as the opening of its month."""
     for cells in _rows(book, STATEMENT, []):
         if not cells.has("Entry") and (turn := cells.get("Month", parse_turn, None)) is not None:
-            yield turn
+            yield Claim(turn, cells.get("Resource", resource_name, ""), opening=_balance(cells))
 
 
 def read_claims(book: Spreadsheet, turn: int, problems: list[Problem]) -> Iterator[Claim]:
+    """Read the Claims sheet of a workbook for that turn: a budget that has only closing balances."""
     for cells in _rows(book, CLAIMS, problems, unless_blank=("Balance",)):
-        claim = Claim(
-            turn=cells.get("Month", partial(last_run_turn, now=turn), 0),
-            resource=cells.get("Resource", resource_name, ""),
-            balance=cells.number("Balance", parse_decimal, ZERO),
-            row=cells.row,
-        )
+        month = cells.get("Month", partial(last_run_turn, now=turn), 0)
+        claim = Claim(month, cells.get("Resource", resource_name, ""), closing=_balance(cells))
         if not cells.problems:
             yield claim
+
+
+def _balance(cells: Cells) -> OwnFigure:
+    return OwnFigure("Balance", cells.number("Balance", parse_decimal, ZERO), cells.row)
 
 
 def show_dice(dice: Iterable[Die | Roll]) -> list[str]:
@@ -147,6 +145,7 @@ def read_reported_dice(book: Spreadsheet) -> Iterator[tuple[str, Row]]:
 
 
 def read_dice(book: Spreadsheet) -> tuple[list[Die], list[Problem]]:
+    """Read the Dice sheet, with its faults."""
     dice: list[Die] = []
     problems: list[Problem] = []
     for cells in _rows(book, DICE, problems):
@@ -165,6 +164,7 @@ def read_dice(book: Spreadsheet) -> tuple[list[Die], list[Problem]]:
 
 
 def read_seals(book: Spreadsheet) -> tuple[list[SealedSecret], list[Problem]]:
+    """Read the Seals sheet, with its faults."""
     seals: list[SealedSecret] = []
     problems: list[Problem] = []
     for cells in _rows(book, SEALS, problems):

@@ -152,9 +152,9 @@ def test_right_claims_agree(three_months):
 @pytest.mark.parametrize(
     ("balances", "month", "words", "slip"),
     [
-        ((40.5, 45.5, 57.5), 2, ["give"], "4 too many. That would come of leaving out entry"),
+        ((40.5, 45.5, 57.5), 2, ["give"], "4 Ether too many. A guess at the cause: leaving out entry"),
         ((None, None, 57.5), 2, ["give"], "leaving out entry"),
-        ((40.5, 37.5, 49.5), 2, ["give"], "4 too few. That would come of counting twice"),
+        ((40.5, 37.5, 49.5), 2, ["give"], "4 Ether too few. A guess at the cause: counting twice"),
         ((40.5, 49.5), 2, ["give"], "the wrong sign"),
         ((42.5,), 1, ["Destruction 4"], "leaving out the 2 for area of effect"),
         ((45,), 1, ["Destruction 4", "spend"], "leaving out both"),
@@ -200,7 +200,10 @@ def test_claims_that_cannot_be_compared_are_all_listed(three_months):
 
 def test_a_workbook_with_nothing_to_compare_does_not_pass(three_months):
     answer = three_months.run("audit", three_months.file(workbook("Vael", Claim=[{"Month": "Y1 M1"}])), exits=1)
-    assert (codes(answer["problems"]), codes(answer["warnings"])) == (["nothing-to-audit"], ["unknown-sheet"])
+    assert (codes(answer["problems"]), codes(answer["warnings"])) == (["no-budget"], ["unknown-sheet"])
+    assert codes(three_months.run("audit", three_months.file(workbook("Vael")), exits=1)["problems"]) == [
+        "nothing-to-audit"
+    ]
 
 
 # Claimed costs
