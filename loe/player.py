@@ -98,7 +98,7 @@ def audit(budget: File, workbook: File) -> Comparison:
     sent, _ = open_file(workbook)
     view = unpack(sent)
     turn = view.situation.turn
-    sheet = StatementSheet(sent, turn)
+    sheet = StatementSheet(sent, turn, view.prices)
     refuse_if(sheet.faults(view.power))
     book, _ = open_file(budget)
     found = Comparison(book.name, view.power.name)
@@ -175,7 +175,7 @@ def verify(path: File, *against: File) -> Verification:
 
 def _statement(book: Spreadsheet, seals: list[SealedSecret]) -> StatementSheet:
     """A workbook's last seal is that of the month that it asks orders for."""
-    return StatementSheet(book, max((seal.turn for seal in seals), default=0))
+    return StatementSheet(book, max((seal.turn for seal in seals), default=0), prices={})
 
 
 def _ordered_releases(path: File) -> tuple[Release, ...]:

@@ -20,7 +20,7 @@ from msgspec.structs import replace
 
 from loe.campaign.folder import Folder, drafting, writing
 from loe.campaign.services.house_rules import rules_changed_since_last_month
-from loe.campaign.services.past_months import corrections_of, lately_corrected, month_now, news_now
+from loe.campaign.services.past_months import corrections_of, lately_corrected, month_now, news_now, stamp_after
 from loe.campaign.services.receipts import power_view
 from loe.campaign.services.turn import changed_dice
 from loe.campaign.unit_of_work import UnitOfWork
@@ -36,6 +36,7 @@ from loe.reports.markup import Markup
 from loe.rules.amounts import total
 from loe.rules.calendar import month_of, year_of, year_start
 from loe.rules.problems import Problem, Refused
+from loe.rules.quote import PriceInputs
 from loe.rules.remedies import WayOut
 
 _WORDS = b"as loe wrote it"
@@ -101,6 +102,7 @@ def _data_of_powers(uow: UnitOfWork, powers: Sequence[Power], last: Month | None
     world = uow.world
     since = year_start(last.turn if last else world.turn)
     corrections = corrections_of(uow, world.turn)
+    news_stamp = stamp_after(uow, world.turn - 1)
     lines = defaultdict[int, list[Line]](list)
     for line in uow.journal.lines(since=since, power=powers[0].id if len(powers) == 1 else None):
         lines[line.entry.power].append(line)
@@ -109,8 +111,9 @@ def _data_of_powers(uow: UnitOfWork, powers: Sequence[Power], last: Month | None
         moved = ((name, -amount) for line in lines[power.id] for name, amount in line.entry.change.items())
         report = last.reports.get(power.id) if last else None
         view = power_view(uow, power)
+        prices = {line.number: line.entry.inputs for line in lines[power.id] if line.entry.inputs != PriceInputs()}
         return WorkbookData(
-            power_view=replace(view, dice=report.dice_counts if report else {}),
+            power_view=replace(view, dice=report.dice_counts if report else {}, prices=prices),
             stamp=uow.stamp,
             commitment=world.commitment(uow.journal.seed, power.id),
             since=since,
@@ -120,6 +123,7 @@ def _data_of_powers(uow: UnitOfWork, powers: Sequence[Power], last: Month | None
             submission=world.inbox.submissions.get(power.id),
             corrections=corrections.get(power.id),
             own_work=uow.own_work(power),
+            news_stamp=news_stamp,
         )
 
     return [data_of(power) for power in powers]

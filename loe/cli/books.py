@@ -187,10 +187,10 @@ def restore(
     as_json: Json = False,
 ) -> None:
     """Bring a campaign back from a backup, after auditing it."""
-    from loe.campaign.services.backups import restore as restore_backup
+    from loe.campaign import Campaign
 
     folder = folder or Options.folder
-    kept, warnings = restore_backup(file, folder, replace=replace)
+    kept, warnings = Campaign.restore(file, folder, replace=replace)
     lines = [f"Restored {folder}. Write its workbooks with: loe -C {folder} export"]
     if kept:
         lines.append(f"The campaign that was there is in {kept}.")

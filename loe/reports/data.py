@@ -16,6 +16,7 @@ from loe.reports.player_sheets import OwnWork
 from loe.rules.amounts import Amounts
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Unreadable
+from loe.rules.quote import PriceInputs
 
 _STAMP = re.compile(r"campaign ([0-9a-f]+), entry (\d{1,12}), hash ([0-9a-f]{64})")
 
@@ -47,6 +48,8 @@ class PowerView(Struct, frozen=True):
     """Only those where it has a mage or a unit."""
     dice: dict[str, int] = field(default_factory=dict)
     """In a workbook, how many dice were rolled last month under each label, so that `verify` misses none."""
+    prices: dict[int, PriceInputs] = field(default_factory=dict)
+    """In a workbook, what went into the prices on its Statement, by entry, so that an audit can guess at a slip."""
     version: str = ""
     """In a workbook, that of the loe that wrote it."""
 
@@ -71,6 +74,8 @@ class WorkbookData(Struct, frozen=True):
     corrections: Corrections | None = None
     """The corrections made in the open month."""
     own_work: OwnWork = field(default_factory=OwnWork)
+    news_stamp: Stamp | None = None
+    """The one that last month's news carries."""
 
     @property
     def so_far(self) -> Report:

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from loe.engine.model.world import World
-from loe.reports.document import Bullets, Document
+from loe.reports.data import Stamp
+from loe.reports.document import Bullets, Document, Paragraph, Tone
 from loe.reports.markup import Markup
 from loe.rules.calendar import show_turn
-from loe.rules.text import join_with_and
+from loe.rules.text import join_with_and, plural
 
 
 class OrdersPost(Struct, frozen=True):
@@ -30,12 +31,14 @@ class OrdersPost(Struct, frozen=True):
         return "\n".join([heading, opening, *cancels, *self.sentences, closing, ""])
 
 
-def news_post(campaign: str, turn: int, news: Iterable[str], after: World) -> Document:
+def news_post(campaign: str, turn: int, news: Iterable[str], after: World, stamp: Stamp, corrections: int) -> Document:
     """A month's news, which has only what every power may know.
 
-    That is who plays, who came or went, what was noticed or announced.
+    That is who plays, who came or went, what was noticed or announced, and the ledger's `stamp` for all to compare.
     """
     items = list(dict.fromkeys(news)) or ["Nothing of public note happened."]
     items.append(f"In play: {join_with_and(power.name for power in after.playing) or 'nobody'}.")
     items.append(f"Orders are open for {show_turn(after.turn)}.")
-    return Document(f"{campaign}: the news of {show_turn(turn)}", [Bullets.of(items)])
+    made = f"{plural(corrections or 'No', 'correction')} this month."
+    proof = Paragraph("Ledger", f"{stamp}. Your workbook's Summary must give the same. {made}", Tone.QUIET)
+    return Document(f"{campaign}: the news of {show_turn(turn)}", [Bullets.of(items), proof])

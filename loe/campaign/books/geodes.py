@@ -16,6 +16,7 @@ from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.quote import Account
+from loe.rules.remedies import WayOut
 
 _BETWEEN_POWERS = (Account.GIFTS, Account.TRADES)
 
@@ -83,11 +84,8 @@ class GeodeTrail(Struct, frozen=True):
         """A problem if the entries and the holdings disagree."""
         remaining = self.entered - self.left
         found = self.held + self.in_transit
-        message = (
-            f"the entries leave {format_number(remaining)} Geodes and the powers have {format_number(found)}; "
-            "run loe audit"
-        )
-        return [] if remaining == found else [Problem("balance-differs", message)]
+        message = f"the entries leave {format_number(remaining)} Geodes and the powers have {format_number(found)}"
+        return [] if remaining == found else [Problem("balance-differs", message, remedy=WayOut.AUDIT)]
 
 
 def geode_trail(uow: UnitOfWork) -> GeodeTrail:

@@ -11,16 +11,21 @@ from loe.engine.acts import ApplyEvents, Void, VoidEvent
 from loe.engine.events import find_event
 from loe.engine.events.command import EventCommand
 from loe.engine.events.overrule import OVERRULE, find_outcome, find_rolled
+from loe.engine.events.powers import ADD, REMOVE
 from loe.engine.model.event_records import event_id
 from loe.engine.model.records import Release, Report
 from loe.engine.phases.month import Month
 from loe.ledger.journal import Seal
 from loe.modules.attached import outcomes
 from loe.reports.corrections import Corrections, OverruledRoll, VoidedOrder, restated_month
+from loe.reports.data import Stamp
 from loe.reports.document import Document
 from loe.reports.posts import news_post
 from loe.rules.problems import Unreadable
 from loe.rules.rows import Row
+
+_CORRECTING_ACTS = ("void", "void-event", "undo", "update")
+_CORRECTING_EVENTS = (ADD.name, REMOVE.name, OVERRULE.name)
 
 
 def month_now(uow: UnitOfWork, turn: int, powers: Collection[int] | None = None) -> Month | None:
@@ -46,10 +51,28 @@ def news_now(uow: UnitOfWork, turn: int) -> Document | None:
     """The public news of a month that has been run."""
     run = uow.journal.run_of(turn)
     month = month_now(uow, turn, powers=())
-    if not run or not month:
+    stamp = stamp_after(uow, turn)
+    if not run or not month or not stamp:
         return None
     after = uow.world if run.number == uow.journal.head else uow.world_at(run.number)
-    return news_post(uow.settings.name, turn, month.news, after)
+    return news_post(uow.settings.name, turn, month.news, after, stamp, _count_corrections(uow, run))
+
+
+def stamp_after(uow: UnitOfWork, turn: int) -> Stamp | None:
+    """The head of the ledger's chain just after that month was run, if it has been."""
+    run = uow.journal.run_of(turn)
+    return Stamp(uow.journal.identity, run.number, uow.journal.hash_of(run.number) or "") if run else None
+
+
+def _count_corrections(uow: UnitOfWork, run: Seal) -> int:
+    """Count the voids, undos, updates, adjustments and overrulings between the month before and that run."""
+    before = uow.journal.run_of(run.turn - 1)
+    seals = (
+        seal for act in _CORRECTING_ACTS for seal in uow.journal.seals(act=act, after=before.number if before else 0)
+    )
+    month = uow.month(run.turn, ())
+    events = [record for record in month.events if record.event in _CORRECTING_EVENTS] if month else []
+    return sum(seal.number < run.number for seal in seals) + len(events)
 
 
 def lately_corrected(uow: UnitOfWork) -> set[int]:

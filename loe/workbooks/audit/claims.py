@@ -1,7 +1,7 @@
 """A player's own budget beside the ledger or the Statement: where it differs, and guesses at why."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import zip_longest
@@ -74,7 +74,7 @@ def compare_own_figures(
     found = Comparison(book.name)
     compare_costs(found, power, orders, results, turn)
     if claims := list(read_claims(book, turn, [])):
-        sheet = StatementSheet(book, turn)
+        sheet = StatementSheet(book, turn, prices={})
         if sheet.faults(power):
             found.skip(
                 claims[0].row, BALANCE, "the Statement sheet is missing or edited; the moderator can audit these"
@@ -148,6 +148,8 @@ def _periods(history: PowerHistory, name: str, claims: list[Claim]) -> Iterator[
 
 def _differences(history: PowerHistory, name: str, periods: list[_Period]) -> Iterator[Difference]:
     """An entry that is counted in the month beside its own is one slip, though it puts two months out."""
+    seen = Counter((line.label, abs(line.amount)) for period in periods for line in period.claim.lines)
+    usual = {label: amount for (label, amount), months in seen.items() if 2 * months > len(periods)}
     is_made_up = False
     for period, following in zip_longest(periods, periods[1:]):
         claim = period.claim
@@ -159,7 +161,7 @@ def _differences(history: PowerHistory, name: str, periods: list[_Period]) -> It
             is_made_up = False
             continue
         is_signed = period.opening.stated + amount_of(claim.lines) == period.closing.stated
-        lines = pair_lines(claim.lines, period.moves, is_signed=is_signed)
+        lines = pair_lines(claim.lines, period.moves, usual, is_signed=is_signed)
         suspects = [move for line in lines if line.excess for move in line.moves]
         orders = [(turn, result) for turn in period.turns for result in history.results(turn) or ()]
         shifted = list(_shifted(period, following, suspects)) if following else []

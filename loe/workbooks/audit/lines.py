@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import combinations
 
@@ -17,12 +17,14 @@ _MOST_COMBINED = 12
 _STEM = re.compile(r"\b(?!the\b|and\b|for\b)[^\W\d]{3,4}")
 
 
-def pair_lines(lines: Sequence[OwnFigure], moves: Sequence[BalanceChange], *, is_signed: bool) -> list[PairedLine]:
+def pair_lines(
+    lines: Sequence[OwnFigure], moves: Sequence[BalanceChange], usual: Mapping[str, Decimal], *, is_signed: bool
+) -> list[PairedLine]:
     """Give each entry to the line that it belongs to, or to a line of its own if there is none.
 
     A line first takes the entries that share words with its label, if they add up to its figure; else any that do.
-    Entries that are left go by their words, to a line that has none if they can.
-    Unless the month `is_signed`, a cost may be written above zero.
+    An entry that is left goes to a blank line whose `usual` figure is its own, or else by its words, if possible to a
+    line that has none. Unless the month `is_signed`, a cost may be written above zero.
     """
     labels = {at: _stems(line.label) for at, line in enumerate(lines)}
     named = {move.number: _likeliest(move, labels) for move in moves}
@@ -49,7 +51,8 @@ def pair_lines(lines: Sequence[OwnFigure], moves: Sequence[BalanceChange], *, is
 
     strays = []
     for move in left:
-        homes = (_likeliest(move, unmatched), named[move.number], *(unmatched if len(unmatched) == 1 else ()))
+        blank = (at for at, line in enumerate(lines) if not line.amount and usual.get(line.label) == abs(move.amount))
+        homes = (*blank, _likeliest(move, unmatched), named[move.number], *(unmatched if len(unmatched) == 1 else ()))
         home = next((at for at in homes if at is not None), None)
         if home is None:
             strays.append(PairedLine(None, move.amount, (move,)))

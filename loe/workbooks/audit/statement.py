@@ -1,17 +1,16 @@
 """What a player can prove from workbooks alone: that a Statement adds up, and that earlier months are unchanged."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry
-from loe.engine.old_formats import price_inputs
 from loe.reports.statement import BalanceChange, ResourceHistory, Statement
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import year_start
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
-from loe.rules.quote import Account, Posting
+from loe.rules.quote import Account, Posting, PriceInputs
 from loe.workbooks.audit.findings import PowerHistory, cite
 from loe.workbooks.layout import STATEMENT
 from loe.workbooks.read.proofs import StatementRow, read_brought_forward, read_statement
@@ -21,9 +20,12 @@ _ASK = "ask the moderator for the workbook as loe wrote it"
 
 
 class StatementSheet:
-    """The Statement of a workbook for the turn `now`, with its balances added up again from its amounts."""
+    """The Statement of a workbook for the turn `now`, with its balances added up again from its amounts.
 
-    def __init__(self, book: Spreadsheet, now: int) -> None:
+    `prices` are what went into its entries' prices, if the workbook's hidden state is at hand.
+    """
+
+    def __init__(self, book: Spreadsheet, now: int, prices: Mapping[int, PriceInputs]) -> None:
         self.file = book.name
         self._problems: list[Problem] = []
         forward = list(read_brought_forward(book))
@@ -33,7 +35,7 @@ class StatementSheet:
         excess: dict[str, Decimal] = {}
         for row in sorted(read_statement(book, self._problems), key=lambda row: row.entry):
             balance = balances[row.resource] = balances.get(row.resource, ZERO) + row.amount
-            move = BalanceChange(row.entry, _entry(row, now), row.amount, balance)
+            move = BalanceChange(row.entry, _entry(row, now, prices.get(row.entry, PriceInputs())), row.amount, balance)
             moves.setdefault(row.resource, []).append(move)
             off = ZERO if row.balance is None else row.balance - balance
             if off not in (0, excess.get(row.resource)):
@@ -100,8 +102,8 @@ class StatementSheet:
         return Problem("statement-differs", message, file=self.file, sheet=STATEMENT.name)
 
 
-def _entry(row: StatementRow, now: int) -> Entry:
+def _entry(row: StatementRow, now: int, inputs: PriceInputs) -> Entry:
     """Rebuild as much of an entry as its row shows. That does not include how a price is split between accounts."""
     part = -row.amount if len(row.accounts) == 1 else ZERO
     postings = tuple(Posting(account, row.resource, part) for account in row.accounts)
-    return Entry(0, now if row.turn is None else row.turn, row.what, postings, inputs=price_inputs(row.working))
+    return Entry(0, now if row.turn is None else row.turn, row.what, postings, inputs=inputs)

@@ -25,7 +25,7 @@ STATEMENT = Sheet(
         Column("Resource", "What moved.", required=True, width=10),
         Column("Amount", "In, or out if negative.", required=True, width=9),
         Column("Balance", "Of that resource, afterwards.", width=9),
-        Column("Kind", "The budget line that it counts towards.", width=22, shown=True),
+        Column("Kind", "The budget line that it counts towards.", width=22),
         Column("What", "The order or event.", width=48),
         Column("Cause", "The file and row, or the moderator's reason.", width=40, shown=True),
         Column("Working", "How the figure was reached.", width=60, shown=True),

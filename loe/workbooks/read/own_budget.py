@@ -89,7 +89,9 @@ class OwnBudget:
         self._now = now
         self._figures = defaultdict[str, dict[int, list[OwnFigure]]](dict)
         self._unread: dict[str, Problem] = {}
+        self._block = 0
         self._closed: dict[tuple[str, int], int] = {}
+        """For each resource and month, the block of rows that gave its closing balance."""
 
         grid = book.grid(title)
         cells = [
@@ -117,13 +119,14 @@ class OwnBudget:
         numeric = [at for at, column in columns.items() if at != axis and _holds_figures(column, months)]
         above = defaultdict[int, list[str]](list)
         headings: dict[int, _Heading] = {}
-        turn = top = -1
+        turn = -1
         for row, cells in _turned(columns).items():
             texts = {at: cell.text for at, cell in cells.items() if at != axis and not _is_figure(cell)}
             if row in months:
-                if top < 0 or (above and parse_turn(months[row], turn) <= turn):
+                if not headings or (above and parse_turn(months[row], turn) <= turn):
                     headings = self._headings(columns, above, headings)
-                    turn, top = -1, row
+                    turn = -1
+                    self._block += 1
                 beside = [f"{headings[at].label} {cell.text}" for at, cell in cells.items() if at < axis]
                 turn = self._turn(months[row], turn, [*(text for own in above.values() for text in own), *beside])
                 above.clear()
@@ -133,14 +136,14 @@ class OwnBudget:
                 continue
             elif any(_TOTAL.fullmatch(_key(cell.text)) for cell in cells.values()):
                 continue
-            elif top < 0 or axis in cells or not texts:
+            elif not headings or axis in cells or not texts:
                 self._skip(self._row(row, min(cells)), cells[min(cells)].text, "is beside no month")
                 continue
             words = {at: text for at, text in texts.items() if not _ASIDE.fullmatch(_key(headings[at].label))}
             filled = cells.keys() - {axis} - (texts.keys() - numeric)
             for at in sorted({*numeric, *filled}) if filled else ():
                 beside = [text for left, text in words.items() if left < at and left not in numeric]
-                self._read_cell(cells.get(at), self._row(row, at), turn, top, self._described(headings[at], beside))
+                self._read_cell(cells.get(at), self._row(row, at), turn, self._described(headings[at], beside))
 
     def _headings(
         self, columns: _Cells, above: dict[int, list[str]], earlier: dict[int, _Heading]
@@ -164,7 +167,7 @@ class OwnBudget:
         for text in words:
             if self._named_in(text) and not self._without_resource(text):
                 resource = self._named_in(text)
-            elif _AMOUNT.fullmatch(self._without_resource(heading.label)):
+            elif _AMOUNT.fullmatch(self._without_resource(heading.label)) and not self._is_turned:
                 label = tidy(text)
         return _Heading(resource, label)
 
@@ -185,8 +188,8 @@ class OwnBudget:
             return turn + MONTHS_PER_YEAR
         return turn
 
-    def _read_cell(self, cell: Cell | None, row: Row, turn: int, top: int, heading: _Heading) -> None:
-        """Keep a figure. A blank in a line is 0, since it may be the very slip. `top` tells one block from another."""
+    def _read_cell(self, cell: Cell | None, row: Row, turn: int, heading: _Heading) -> None:
+        """Keep a figure. A blank in a line is 0, since it may be the very slip."""
         resource, label = heading
         bare = self._bare(label)
         if not cell and _COMMON.fullmatch(bare):
@@ -198,7 +201,7 @@ class OwnBudget:
         texts, problems = read_cells({BALANCE: cell} if cell else {}, row.letters, self._origin, self._mark)
         cells = Cells(Row(texts, row.number, row.file, row.sheet, row.letters, problems=tuple(problems)))
         amount = cells.get(BALANCE, lambda text: parse_number(without_resource(text, resource), self._mark), 0)
-        if _CLOSING.fullmatch(bare) and self._closed.setdefault((resource, turn), top) != top:
+        if _CLOSING.fullmatch(bare) and self._closed.setdefault((resource, turn), self._block) != self._block:
             cells.fault(BALANCE, f"{resource} in {show_turn(turn)} is here twice; name each table's year or resource")
         self.faults += cells.problems
         if not cells.problems:
@@ -269,7 +272,7 @@ def _turned(cells: _Cells) -> _Cells:
 
 def _tables(columns: _Cells) -> Iterator[tuple[int, _Cells]]:
     """Yield each column of months with the columns that go with it: its figures, and any text just before it."""
-    enough = min(2, _most_months(columns)) or 1
+    enough = min(2, _most_months(columns)[0]) or 1
     axis = 0
     table: _Cells = {}
     texts: _Cells = {}
@@ -304,8 +307,14 @@ def _months(column: dict[int, Cell]) -> dict[int, str]:
     return months
 
 
-def _most_months(columns: _Cells) -> int:
-    return max((len(_months(column)) for column in columns.values()), default=0)
+def _most_months(columns: _Cells) -> tuple[int, bool]:
+    """Score the best column of months: by how many it has, and then by its having no other figures."""
+    found = ((_months(column), column) for column in columns.values())
+    scores = (
+        (len(set(months.values())), not any(_is_figure(column[row]) for row in column.keys() - months))
+        for months, column in found
+    )
+    return max(scores, default=(0, False))
 
 
 def _holds_figures(column: dict[int, Cell], months: dict[int, str]) -> bool:

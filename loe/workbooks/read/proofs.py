@@ -45,7 +45,6 @@ class StatementRow(Struct, frozen=True):
     turn: int | None
     accounts: list[Account]
     what: str
-    working: str
     row: Row
 
 
@@ -103,7 +102,6 @@ def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[State
             turn=cells.get("Month", parse_turn, None),
             accounts=[account for account in Account if account in _whole_text(cells, "Kind").split(", ")],
             what=_whole_text(cells, "What"),
-            working=_whole_text(cells, "Working"),
             row=cells.row,
         )
         if not cells.problems:

@@ -41,6 +41,8 @@ def write_summary(builder: WorkbookBuilder, data: WorkbookData, forecast: Foreca
         page.link("Check page", address)
     page.say("Tabs", _TABS, Tone.QUIET)
     page.say("Ledger", str(data.stamp), Tone.QUIET)
+    if data.news_stamp and data.news_stamp != data.stamp:
+        page.say("Ledger in the news", str(data.news_stamp), Tone.QUIET)
 
 
 CALENDAR = Sheet(

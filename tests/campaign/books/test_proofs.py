@@ -67,3 +67,22 @@ def test_a_correction_passes_and_is_named(played):
     verified = player.verify(written(played, 5), earlier)
     [correction] = verified.corrections
     assert (verified.problems, "Y1 M4, +2" in correction) == ([], True)
+
+
+def summary_of(path):
+    return {row[0]: row[1] for row in openpyxl.load_workbook(path)["Summary"].iter_rows(max_col=2, values_only=True)}
+
+
+def test_the_news_has_every_workbooks_stamp_and_the_months_corrections(played):
+    def news(month):
+        return (played.folder / "news" / f"Y1-M{month:02}.md").read_text(encoding="utf-8")
+
+    stamp = summary_of(written(played, 4))["Ledger"]
+    assert stamp == summary_of(written(played, 4).with_name("Korr-Y1-M04.xlsx"))["Ledger"]
+    assert (stamp in news(3), "No corrections" in news(3)) == (True, True)
+
+    played.run("adjust", "Vael", "--add", "2 Ether", "--reason", "found")
+    played.run("void", "Vael", "--turn", "Y1 M2", "--row", "2", "--reason", "slip")
+    assert summary_of(written(played, 4))["Ledger in the news"] == stamp
+    played.turn()
+    assert (summary_of(written(played, 5))["Ledger"] in news(4), "2 corrections" in news(4)) == (True, True)
