@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from loe.engine.model.records import Release
 from loe.engine.model.submission import Submission
@@ -45,7 +45,7 @@ class Verification(Struct, frozen=True):
     labels: dict[str, list[int]]
     problems: list[Problem]
     warnings: list[Problem]
-    corrections: list[str]
+    corrections: list[str] = field(default_factory=list)
     """The Statement's entries that put something right, from the last month run on."""
 
     @property

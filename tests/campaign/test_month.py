@@ -1,5 +1,6 @@
 """An ordinary month: receipts, the turn, the news, house rules and exit statuses."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -66,9 +67,10 @@ def test_the_news_holds_only_what_every_power_may_know(table):
     items = ["A comet is seen.", "In play: Osk and Vael.", "Orders are open for Y1 M3."]
     bbcode = "\n".join(["[b]game: the news of Y1 M2[/b]", "[list]", *(f"[*]{item}" for item in items), "[/list]\n"])
     markdown = "\n".join(["## game: the news of Y1 M2\n", *(f"- {item}" for item in items), ""])
-    assert table.run("news")["text"] == bbcode
-    assert table.run("news", "--format", "markdown")["text"] == markdown
-    assert {Path(path).read_text("utf-8") for path in month["news"]} == {bbcode, markdown}
+    texts = [table.run("news")["text"], table.run("news", "--format", "markdown")["text"]]
+    stamp = r"\s*\S*Ledger\S*: campaign \w+, entry \d+, hash \w+\. [\w' ]+\. No corrections this month\.\n"
+    assert re.fullmatch(re.escape(bbcode) + stamp, texts[0]) and re.fullmatch(re.escape(markdown) + stamp, texts[1])
+    assert {Path(path).read_text("utf-8") for path in month["news"]} == set(texts)
     assert "Vael has joined the game." in table.run("news", "--turn", "Y1 M1")["items"]
 
 

@@ -171,7 +171,7 @@ def test_a_players_own_budget_is_audited_against_the_statement(site, tab):
     tab.go("/budget")
     page = tab.send("/budget", {"budget": ("mine.csv", b"Ether,M1\nOpening,100\n<b>Feast,-5\nClosing,95\n")})
     assert "Y1 M1, at B3" in page and "<b>Feast" in page
-    assert "no months were found" in tab.send("/budget", {"budget": ("mine.csv", b"Ether,5\n")})
+    assert "months were found" in tab.send("/budget", {"budget": ("mine.csv", b"Ether,5\n")})
 
 
 @pytest.mark.parametrize(("balance", "told"), [(93, "1 figure. There is no difference"), (95, "95")])

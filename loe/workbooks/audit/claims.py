@@ -1,7 +1,7 @@
 """A player's own budget beside the ledger or the Statement: where it differs, and guesses at why."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import zip_longest
@@ -27,7 +27,7 @@ from loe.workbooks.audit.findings import (
     cite,
     own_resource,
 )
-from loe.workbooks.audit.lines import pair_lines
+from loe.workbooks.audit.lines import pair_lines, regulars
 from loe.workbooks.audit.statement import StatementSheet
 from loe.workbooks.layout import CLAIMS
 from loe.workbooks.read.own_budget import BALANCE, Claim, OwnBudget, OwnFigure
@@ -148,8 +148,7 @@ def _periods(history: PowerHistory, name: str, claims: list[Claim]) -> Iterator[
 
 def _differences(history: PowerHistory, name: str, periods: list[_Period]) -> Iterator[Difference]:
     """An entry that is counted in the month beside its own is one slip, though it puts two months out."""
-    seen = Counter((line.label, abs(line.amount)) for period in periods for line in period.claim.lines)
-    usual = {label: amount for (label, amount), months in seen.items() if 2 * months > len(periods)}
+    regular = regulars([(period.claim.lines, period.moves) for period in periods])
     is_made_up = False
     for period, following in zip_longest(periods, periods[1:]):
         claim = period.claim
@@ -161,7 +160,7 @@ def _differences(history: PowerHistory, name: str, periods: list[_Period]) -> It
             is_made_up = False
             continue
         is_signed = period.opening.stated + amount_of(claim.lines) == period.closing.stated
-        lines = pair_lines(claim.lines, period.moves, usual, is_signed=is_signed)
+        lines = pair_lines(claim.lines, period.moves, regular, is_signed=is_signed)
         suspects = [move for line in lines if line.excess for move in line.moves]
         orders = [(turn, result) for turn in period.turns for result in history.results(turn) or ()]
         shifted = list(_shifted(period, following, suspects)) if following else []

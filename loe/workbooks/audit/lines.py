@@ -1,8 +1,8 @@
 """Sets a month's lines, under a player's own labels, beside the ledger's entries."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence
 from decimal import Decimal
 from itertools import combinations
 
@@ -18,13 +18,17 @@ _STEM = re.compile(r"\b(?!the\b|and\b|for\b)[^\W\d]{3,4}")
 
 
 def pair_lines(
-    lines: Sequence[OwnFigure], moves: Sequence[BalanceChange], usual: Mapping[str, Decimal], *, is_signed: bool
+    lines: Sequence[OwnFigure],
+    moves: Sequence[BalanceChange],
+    regular: Container[tuple[str, Decimal]],
+    *,
+    is_signed: bool,
 ) -> list[PairedLine]:
     """Give each entry to the line that it belongs to, or to a line of its own if there is none.
 
     A line first takes the entries that share words with its label, if they add up to its figure; else any that do.
-    An entry that is left goes to a blank line whose `usual` figure is its own, or else by its words, if possible to a
-    line that has none. Unless the month `is_signed`, a cost may be written above zero.
+    An entry that is left goes to a blank line if both are `regular` at its amount, or else by its words, if possible
+    to a line that has none. Unless the month `is_signed`, a cost may be written above zero.
     """
     labels = {at: _stems(line.label) for at, line in enumerate(lines)}
     named = {move.number: _likeliest(move, labels) for move in moves}
@@ -51,8 +55,10 @@ def pair_lines(
 
     strays = []
     for move in left:
-        blank = (at for at, line in enumerate(lines) if not line.amount and usual.get(line.label) == abs(move.amount))
-        homes = (*blank, _likeliest(move, unmatched), named[move.number], *(unmatched if len(unmatched) == 1 else ()))
+        size = abs(move.amount)
+        blank = [at for at, line in enumerate(lines) if not line.amount and (line.label, size) in regular]
+        usual = blank if (move.entry.memo, size) in regular else []
+        homes = [*usual, _likeliest(move, unmatched), named[move.number], *(unmatched if len(unmatched) == 1 else ())]
         home = next((at for at in homes if at is not None), None)
         if home is None:
             strays.append(PairedLine(None, move.amount, (move,)))
@@ -64,6 +70,13 @@ def pair_lines(
         is_cost = not is_signed and amount_of(own) < 0 < line.amount
         paired.append(PairedLine(line._replace(amount=-line.amount) if is_cost else line, amount_of(own), own))
     return paired + strays
+
+
+def regulars(months: Sequence[tuple[Iterable[OwnFigure], Iterable[BalanceChange]]]) -> set[tuple[str, Decimal]]:
+    """Return each label and each memo that has the same amount in most months, with that amount."""
+    seen = Counter((line.label, abs(line.amount)) for lines, _ in months for line in lines)
+    seen.update((move.entry.memo, abs(move.amount)) for _, moves in months for move in moves)
+    return {key for key, count in seen.items() if 2 * count > len(months)}
 
 
 def _likeliest(move: BalanceChange, labels: dict[int, set[str]]) -> int | None:
