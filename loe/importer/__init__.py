@@ -5,9 +5,9 @@ Every layout is turned into the rows of loe's own sheets, so that `workbooks.rea
     tabs        chooses which tabs of a file to search
     search      makes rows of cells of a tab or a text, and runs the next three over them
     tables      finds the tables
-    lines       reads the rest a line at a time, with `phrases` and `prose`
-    outline     applies headings such as `Dead mages`; `marks` points out signs such as a dagger
-    rows        turns the records that were found into rows, working out what they leave unsaid
+    lines       reads the rest a line at a time, with `phrases`, `budget_lines` and `prose`
+    outline     applies headings such as `Dead mages`, and points out those that are not understood
+    rows        turns the records that were found into rows, with `row_draft` and `designs`
 
 `findings` has the records that pass between these steps, and `vocabulary` the words that all of them know.
 """

@@ -12,6 +12,8 @@ from loe.workbooks.layout import BUDGET
 _BRACKETED_PERIOD = re.compile(rf"\(({PERIOD})\)", re.IGNORECASE)
 _SPACED_STROKE = re.compile(r" / (?=(?:year|yr|month|mo|turn)\b)", re.IGNORECASE)
 _CUTS = re.compile(rf"{SEPARATOR}| and | (?=\+)| (?=[-−–]\d)(?<=[\d] )")
+_RUN_ON = re.compile(rf"(\d {RESOURCE.pattern}) (?=\d[\d.,]* {RESOURCE.pattern})", re.IGNORECASE)
+_IDLE_WORDS = re.compile(r"^(?:we )?(?:have|got|start with)\b| (?:is|are)(?= \d)| to start(?: with)?$", re.IGNORECASE)
 _MINUS = ("-", "−", "–")
 _ASSET = re.compile(
     r"(?:(?P<before>\d+) ?[x×]? )?(?P<name>.+?)(?:(?: ?[x×:|] ?| \(x?)(?P<after>\d+)\)?)?"
@@ -47,6 +49,7 @@ def read_budget_line(
 ) -> StatedFigures | None:
     """Read a line of a budget, or return None. With `any_name`, it may start with an unknown resource."""
     text = _SPACED_STROKE.sub("/", _BRACKETED_PERIOD.sub(r" \1", text))
+    text = _RUN_ON.sub(r"\1, ", _IDLE_WORDS.sub("", text))
     phrases = [phrase for part in _CUTS.split(text) if (phrase := part.strip())]
     line = StatedFigures()
     context = heading
@@ -71,7 +74,18 @@ def read_budget_line(
             return None
         else:
             line.unknown.append(phrase)
+    _share_last_period(line, text)
     return line if phrases else None
+
+
+def _share_last_period(line: StatedFigures, text: str) -> None:
+    """Give a list of incomes or upkeeps the period at its end, if the line names no other."""
+    period, rest = take_period(text)
+    if period and text.rstrip(".").startswith(rest.rstrip(" .")):
+        line.figures = [
+            (resource, f"{period} {column.lower()}" if column in ("Income", "Upkeep") else column, figure)
+            for resource, column, figure in line.figures
+        ]
 
 
 def _read_phrase(phrase: str, vocabulary: HeaderVocabulary) -> tuple[str, FigureLabel, str]:

@@ -1,20 +1,28 @@
 """Works out what a player's description of a unit leaves unsaid: its Kind, its level, and heads or batches."""
 
 import re
+from collections.abc import Set
+from contextlib import suppress
 from fractions import Fraction
 
 from loe.importer.row_draft import DraftValue, RowDraft
-from loe.importer.vocabulary import LEVEL
+from loe.importer.vocabulary import LEVEL, design_column
 from loe.rules.amounts import ETHER, INDUSTRY, WEALTH, split_terms
 from loe.rules.numbers import format_number, parse_non_negative
 from loe.rules.problems import Unreadable
 from loe.rules.remedies import Remap
 from loe.rules.text import name_key, plural
-from loe.rules.units import Kind, parse_capabilities
+from loe.rules.units import Capability, Kind, parse_capabilities
 from loe.workbooks.read.cells import UNREAD
-from loe.workbooks.read.roster.units import KIND_WORDS, TYPE_WORDS, parse_cost
+from loe.workbooks.read.roster.units import KIND_WORDS, parse_cost
 
-_KINDS = {("TL",): Kind.TECHNOLOGICAL, ("ML",): Kind.ARTIFICED, ("ML", "TL"): Kind.TECHNOMAGICAL}
+_KINDS = {
+    (): tuple(Kind),
+    ("TL",): (Kind.TECHNOLOGICAL, Kind.TECHNOMAGICAL),
+    ("ML",): (Kind.ARTIFICED, Kind.SUMMONED),
+    ("ML", "TL"): (Kind.TECHNOMAGICAL,),
+}
+"""By the scales of a design's levels, the kinds that it may be. It is the first unless a heading says otherwise."""
 _UPKEEP_COLUMNS = {
     **dict.fromkeys(("wu", name_key(WEALTH)), "WU"),
     **dict.fromkeys(("iuu", "iu", "ind", name_key(INDUSTRY)), "IUU"),
@@ -26,11 +34,15 @@ _LEVEL_AFTER_NAME = re.compile(rf" \({LEVEL.pattern}\)$", re.IGNORECASE)
 _BETWEEN_LEVELS = " /+,&"
 
 
-def complete_design(draft: RowDraft) -> None:
-    """Turn the loose columns of a design into those of the Units sheet."""
+def complete_design(draft: RowDraft, known: Set[str]) -> None:
+    """Turn a design's loose columns into those of the Units sheet. Nothing is assumed of one that is `known`."""
     _split_type(draft)
-    _work_out_level(draft)
+    scales = _work_out_level(draft)
+    is_new = name_key(draft.text("Name")) not in known
+    _work_out_kind(draft, scales, is_new=is_new)
     _place_cost(draft)
+    if is_new:
+        _work_out_base_cost(draft)
     _split_upkeep(draft)
     _work_out_batches(draft)
     _check_total_upkeep(draft)
@@ -39,21 +51,15 @@ def complete_design(draft: RowDraft) -> None:
 def _split_type(draft: RowDraft) -> None:
     """Sort the words of a Type, under which players also put the Kind and types of their own, such as cavalry."""
     for value in draft.take_all("Type"):
-        unknown = []
-        for word in value.text.split():
-            if name_key(word) in KIND_WORDS:
-                draft.put("Kind", KIND_WORDS[name_key(word)], value.fact)
-            elif name_key(word) in TYPE_WORDS:
-                draft.put("Type", word, value.fact)
-            else:
-                unknown.append(word)
-        if unknown:
-            message = f"the type '{' '.join(unknown)}' is not read; loe knows infantry and vehicle"
-            draft.warn(value.fact, message, UNREAD)
+        words = name_key(value.text).split()
+        for word in filter(design_column, words):
+            draft.put(design_column(word), KIND_WORDS.get(word) or word.removesuffix("s"), value.fact)
+        if unknown := " ".join(word for word in words if not design_column(word)):
+            draft.warn(value.fact, f"the type '{unknown}' is not read; loe knows infantry and vehicle", UNREAD)
 
 
-def _work_out_level(draft: RowDraft) -> None:
-    """Take the highest level stated, or else the highest capability's. TL and ML also give the Kind."""
+def _work_out_level(draft: RowDraft) -> tuple[str, ...]:
+    """Take the highest level stated, or else the highest capability's. Return the scales that were used, TL or ML."""
     stated = draft.take_all("Advancement")
     for name in draft.take_all("Name"):
         level = _LEVEL_AFTER_NAME.search(name.text)
@@ -72,12 +78,40 @@ def _work_out_level(draft: RowDraft) -> None:
     levels = [(scale, level, value) for scale, level, value in levels if level or len(levels) == 1]
     if len({(scale, level) for scale, level, _ in levels}) > len({scale for scale, _, _ in levels}):
         draft.fault(levels[-1][2].fact, "this design has two levels; keep only one", "Advancement")
-    added = _capability_levels(draft)
-    if known := levels or (added if not draft.has("Advancement") else []):
-        _, highest, value = max(known, key=lambda found: found[1])
+    listed = draft.value("Capabilities")
+    added = [(each.scale, each.level, listed) for each in _capabilities(draft) if each.scale and listed]
+    if found := levels or (added if not draft.has("Advancement") else []):
+        _, highest, value = max(found, key=lambda each: each[1])
         draft.put("Advancement", format_number(highest), value.fact)
-    if (scales := tuple(sorted({scale for scale, _, _ in levels + added}))) and not draft.has("Kind"):
-        draft.put("Kind", _KINDS[scales], (levels + added)[0][2].fact)
+    return tuple(sorted({scale for scale, _, _ in levels + added}))
+
+
+def _work_out_kind(draft: RowDraft, scales: tuple[str, ...], *, is_new: bool) -> None:
+    """Take the Kind from the heading or the scales. With neither it is technological, unless its cell is left blank."""
+    record, level = draft.record, draft.value("Advancement")
+    if not level or draft.has("Kind"):
+        return
+    if record.kind in _KINDS[scales][1:] or (record.kind and not scales):
+        draft.put("Kind", str(record.kind), level.fact)
+        draft.note(f"it is taken to be {record.kind}, as its heading says")
+    elif scales or (is_new and "Kind" not in record.columns):
+        draft.put("Kind", _KINDS[scales][0], level.fact)
+        if not scales:
+            message = (
+                f"with no Kind it is taken to be technological; if it is artificed, give its level as ML{level.text}"
+            )
+            draft.warn(level.fact, message, "kind-assumed")
+
+
+def _work_out_base_cost(draft: RowDraft) -> None:
+    """With only a batch's cost, work the formula backwards."""
+    each, level = draft.value("Batch cost"), _stated(draft, "Advancement")
+    if each and level and not draft.has("Base cost"):
+        named = sum(capability.count for capability in _capabilities(draft))
+        added = _stated(draft, "Capabilities") or named
+        if (base := _stated(draft, "Batch cost") / level - added) > 0:
+            draft.put("Base cost", format_number(base), each.fact)
+            draft.note(f"its base cost is taken to be {format_number(base)}, from the cost of a batch")
 
 
 def _figure(draft: RowDraft, value: DraftValue, text: str) -> Fraction:
@@ -88,13 +122,10 @@ def _figure(draft: RowDraft, value: DraftValue, text: str) -> Fraction:
         return Fraction(0)
 
 
-def _capability_levels(draft: RowDraft) -> list[tuple[str, Fraction, DraftValue]]:
-    value = draft.value("Capabilities")
-    try:
-        named = parse_capabilities(draft.text("Capabilities"))
-    except Unreadable:
-        return []
-    return [(each.scale, each.level, value) for each in named if each.scale and value]
+def _capabilities(draft: RowDraft) -> tuple[Capability, ...]:
+    with suppress(Unreadable):
+        return parse_capabilities(draft.text("Capabilities"))
+    return ()
 
 
 def _place_cost(draft: RowDraft) -> None:

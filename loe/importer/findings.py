@@ -15,6 +15,7 @@ from loe.rules.problems import Problem
 from loe.rules.remedies import Remap
 from loe.rules.rows import Row
 from loe.rules.text import tidy
+from loe.rules.units import Kind
 from loe.workbooks.read.cells import UNREAD, quoted
 
 UnreadHeaders: TypeAlias = dict[tuple[str, str, str], list[str]]
@@ -36,6 +37,8 @@ class SourceCell(Struct, frozen=True):
     hidden: bool = False
     level: int = 0
     """A heading's, from 1, where the markup gives it."""
+    width: int = 0
+    """In a text, how many cells its line has."""
     position: tuple[int, int] = (0, 0)
     """Its row and column in the search. Lines that a `<br>` parts share an address, but never a position."""
 
@@ -68,6 +71,10 @@ class ParsedRecord(Struct):
     sheet: str
     sources: list[SourceCell] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
+    columns: set[str] = field(default_factory=set)
+    """Those that its table has, or that its lines fill."""
+    kind: Kind | None = None
+    """What a heading such as `Summons` says of a design."""
 
     def add(self, source: SourceCell, facts: Iterable[tuple[str, str]]) -> "ParsedRecord":
         """Add a line and the labelled values that were read from it."""
@@ -107,6 +114,8 @@ class PowerFindings(Struct):
     heading_notes: dict[str, str] = field(default_factory=dict)
     """By address, a note on each heading that may have been meant as a name."""
     unread_headers: UnreadHeaders = field(default_factory=dict)
+    death_marks: dict[int, str] = field(default_factory=dict)
+    """By line or row, a sign such as a dagger."""
 
     def values(self, record: ParsedRecord, column: str) -> list[str]:
         """Return what a record gives for a column, under whatever labels."""
@@ -116,18 +125,16 @@ class PowerFindings(Struct):
         """Add a record that is whole in one line."""
         self.records.append(ParsedRecord(sheet).add(source, facts))
 
-    def list_unread(self, source: SourceCell, text: str = "") -> None:
+    def list_unread(self, source: SourceCell, text: str = "", way_out: str = "reword it") -> None:
         """Warn that a cell or a line is not read, or just that `text` of it."""
         text = text or source.text
-        message = f"'{quoted(text)}' is not read; if it should count, reword it"
+        message = f"'{quoted(text)}' is not read; if it should count, {way_out}"
         remedy = Remap(label[1], ("COLUMN",)) if (label := _LABEL.match(text)) else None
         self.warnings.append(source.problem(message, UNREAD, text[: limits.NAME_LENGTH], remedy))
 
     def list_skipped(self, source: SourceCell, why: str, remedy: Remap | None = None) -> None:
         """Warn that a line is left out on purpose. `why` ends the sentence that begins with its text."""
-        self.warnings.append(
-            source.problem(f"'{source.text[: limits.NAME_LENGTH]}' {why}", "skipped-row", remedy=remedy)
-        )
+        self.warnings.append(source.problem(f"'{quoted(source.text)}' {why}", "skipped-row", remedy=remedy))
 
     def accept_heading(self, heading: SourceCell) -> None:
         """Withdraw what was said of a line before it was known for a heading."""

@@ -1,6 +1,7 @@
 """Reads all that is in no table, a line at a time: headings, a title, figures, descriptions and story."""
 
 import re
+from collections import deque
 
 from msgspec.structs import replace
 
@@ -16,17 +17,18 @@ from loe.importer.vocabulary import (
     FIGURE,
     RESOURCE,
     TOTAL,
+    design_column,
     is_rank,
     take_period,
     without_symbols,
 )
 from loe.rules import limits
-from loe.rules.amounts import PP
 from loe.rules.text import name_key
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
 
 _UPKEEP_UNITS = ("wu", "iuu", "eu")
 _IDLE_UNIT = re.compile(r"levels?|points?")
+_SAY_MORE = "give a mage's rank and magic, or a unit's base cost and level"
 _LABELLED = re.compile(r"([^:|]{1,100}?) ?[:|][ :|]*(.*)")
 _DESIGN_COLUMNS = frozenset({"Base cost", "Advancement", "TL", "ML", "Kind"})
 _REQUIRED = {MAGES.name: frozenset({"Rank", "Magic"}), UNITS.name: frozenset({"Base cost"})}
@@ -42,14 +44,16 @@ class LineReader:
         self._section = section
         self._budget_heading = FigureLabel()
         self._current: ParsedRecord | None = None
-        self._columns: set[str] = set()
-        """The columns that the current record has."""
         self._name: SourceCell | None = None
         """A line of nothing but a name, which the next line may describe."""
         self._name_label: SourceCell | None = None
         """An opening `Name:` line, which is the power's unless the next line describes a mage or a unit."""
         self._is_opening = not section
         """Nothing has come yet but the title and story."""
+
+    @property
+    def _columns(self) -> set[str]:
+        return self._current.columns if self._current else set()
 
     def read_rows(self, rows: Strips) -> None:
         """Add the rows' records to the findings. An empty row stands where a table was taken out."""
@@ -86,8 +90,7 @@ class LineReader:
             is_unit = (bool(period) and not rest) or name_key(rest) in _UPKEEP_UNITS or says_nothing
         if not is_unit or not FIGURE.fullmatch(figure):
             return ""
-        is_implied = self._vocabulary.column(UNITS.name, label) == "Base cost" and name_key(unit) == name_key(PP)
-        return figure if is_implied or says_nothing else f"{figure} {unit}"
+        return figure if says_nothing else f"{figure} {unit}"
 
     def _is_note(self, label: str, last: str) -> bool:
         """Whether the cell after a label and its value says nothing of a mage or a unit."""
@@ -102,10 +105,12 @@ class LineReader:
         source = source.with_text(text)
         if not text or is_story(source, self._vocabulary):
             return
-        if len(text) > limits.TEXT_LENGTH:
+        if len(text) > limits.TEXT_LENGTH or "{{" in text:
             self._findings.list_unread(source)
         elif (section := self._vocabulary.section(text)) and not self._is_whole(text):
             self._start_section(section)
+        elif self._heads_designs(source):
+            self._close()
         elif not self._read_labelled(source):
             self._read_data(source)
 
@@ -122,6 +127,11 @@ class LineReader:
     def _finish(self) -> None:
         self._drop_name()
         self._end_record()
+
+    def _heads_designs(self, source: SourceCell) -> bool:
+        """Whether it is a heading such as `Summons` or `Artificed:`, and not a word about the design above it."""
+        is_marked = source.text.endswith((":", "s")) or source.level or (source.stands_out and not self._name)
+        return bool(is_marked) and design_column(source.text.rstrip(":")) == "Kind"
 
     def _is_whole(self, text: str) -> bool:
         """Whether it says all that a mage or a design must have. So `Fleet (TL2, base 1)` is no heading."""
@@ -237,7 +247,8 @@ class LineReader:
         elif found.name:
             self._findings.list_unread(source)
         elif self._name and self._is_name_wanted() and not (found.has("Count") and found.has("Rank")):
-            self._start_named(self._name, source, found)
+            name, self._name = self._name, None
+            self._add(self._start_record(name, Description(name.text)), source, found)
         elif "Rank" in columns and (found.has("Count") or not self._current or self._columns & {"Rank", "Base cost"}):
             self._start_record(source, found)
         elif self._current:
@@ -306,13 +317,6 @@ class LineReader:
         columns = self._columns_of(found)
         return "Rank" in columns or bool(columns & _DESIGN_COLUMNS)
 
-    def _start_named(self, name: SourceCell, source: SourceCell, found: Description) -> None:
-        """Start a record whose name is on the line before its description."""
-        self._name = None
-        if name is self._findings.title:
-            self._findings.title = None
-        self._add(self._start_record(name, Description(name.text)), source, found)
-
     def _start_record(self, source: SourceCell, found: Description) -> ParsedRecord:
         self._close()
         self._current = ParsedRecord("", facts=[Fact("Name", Cell("text", found.name), source)] if found.name else [])
@@ -321,29 +325,40 @@ class LineReader:
 
     def _add(self, record: ParsedRecord, source: SourceCell, found: Description) -> None:
         record.add(source, found.facts)
-        self._columns |= self._columns_of(found)
+        record.columns |= self._columns_of(found)
         for phrase in found.unknown:
             self._findings.list_unread(source, phrase)
 
     def _end_record(self) -> None:
-        """Give the open record its sheet, by what was said of it. If nothing tells, list its lines."""
-        record = self._current
+        """Keep the open record if it is a mage, a unit or a spell. If not, list its start and read the rest anew."""
+        record, self._current = self._current, None
         if record is None:
             return
-        is_described = bool(self._columns - {"Name", "Count", "Batches"})
-        if "Rank" in self._columns and "Base cost" not in self._columns:
-            record.sheet = MAGES.name
-        elif self._columns & _DESIGN_COLUMNS:
-            record.sheet = UNITS.name
-        elif is_described and self._section in (MAGES.name, UNITS.name, SPELLBOOK.name):
-            record.sheet = self._section
+        record.sheet = self._sheet_of(record)
         if record.sheet:
             self._findings.records.append(record)
-        else:
-            for source in record.sources:
-                self._findings.list_unread(source)
-        self._current = None
-        self._columns = set()
+            if record.sources[0] is self._findings.title:
+                self._findings.title = None
+            return
+        lines = deque(record.sources)
+        if lines[0].text == record.facts[0].cell.text and len(lines) > 1:
+            self._dispose_of_name(lines.popleft())
+        self._findings.list_unread(lines.popleft(), way_out=_SAY_MORE)
+        rest = {number: {1: line} for number, line in enumerate(lines, 1)}
+        LineReader(self._findings, self._section).read_rows({0: {}} | rest)
+
+    def _sheet_of(self, record: ParsedRecord) -> str:
+        """Return the sheet that a record belongs on. One fact alone, as in `Tech: Physics 4`, makes nothing new."""
+        columns = record.columns
+        is_known = name_key(record.facts[0].cell.text) in self._vocabulary.known
+        if len(columns - {"Name", "Kind", "Type"}) < 2 and not is_known and self._section != SPELLBOOK.name:
+            return ""
+        if "Rank" in columns and "Base cost" not in columns:
+            return MAGES.name
+        if columns & _DESIGN_COLUMNS:
+            return UNITS.name
+        is_listed = self._section in (MAGES.name, UNITS.name, SPELLBOOK.name)
+        return self._section if is_listed and columns - {"Name", "Count", "Batches"} else ""
 
     def _note_unused_heading(self, below: SourceCell) -> None:
         """Note a heading over a line with a name of its own, in case the heading was the name meant."""
@@ -353,12 +368,16 @@ class LineReader:
             self._findings.heading_notes[heading.address] = note
 
     def _drop_name(self) -> None:
-        """Dispose of a kept name that nothing described."""
-        if self._name and self._name is self._name_label:
-            self._findings.add(POWER.name, self._name, ("Name", self._name.text))
-        elif self._name and self._name is not self._findings.title and not self._name.stands_out:
-            self._list_if_data(self._name)
+        if self._name:
+            self._dispose_of_name(self._name)
         self._name = None
+
+    def _dispose_of_name(self, name: SourceCell) -> None:
+        """Take a name that turned out to be no record's for the power's, a heading, or a line that is not read."""
+        if name is self._name_label:
+            self._findings.add(POWER.name, name, ("Name", name.text))
+        elif name is not self._findings.title and not name.stands_out:
+            self._list_if_data(name)
 
     def _list_if_data(self, source: SourceCell) -> None:
         """List a few words that may be a mage or a unit. Outside a list, and with no figure, they are story."""

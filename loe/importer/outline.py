@@ -17,14 +17,15 @@ from loe.formats.grid import text_cell
 from loe.importer.findings import Fact, HeadedRecords, ParsedRecord, PowerFindings, SourceCell
 from loe.importer.prose import may_be_heading
 from loe.importer.tables import Strips
-from loe.importer.vocabulary import FIGURE, LEVEL, HeaderVocabulary, is_rank, without_symbols
+from loe.importer.vocabulary import FIGURE, LEVEL, HeaderVocabulary, design_column, is_rank, without_symbols
 from loe.rules import limits
 from loe.rules.problems import Problem
 from loe.rules.remedies import Remap
 from loe.rules.text import join_with_and, name_key
 from loe.workbooks.layout import BUDGET, MAGES, POWER, UNITS
-from loe.workbooks.read.cells import quoted
-from loe.workbooks.read.roster.units import KIND_WORDS, TYPE_WORDS
+from loe.workbooks.read.cells import UNREAD, quoted
+from loe.workbooks.read.roster.units import KIND_WORDS
+from loe.workbooks.read.spreadsheet import Spreadsheet
 
 _BOLD = 7
 _PLAIN = 8
@@ -36,6 +37,8 @@ _PLAIN_WORD = re.compile(
     r"|armed|national|known|list|roster|order|overview|summary|stats|statistics|data|sheet\d*|money|econ|magical|user|regular|coven"
     r"|land|ground|sea|naval|air|cavalry|artillery|ship|construct|summon|garrison|stationed|total|yearly|monthly"
 )
+DEATH_MARK = re.compile("[†✝✞☠💀⚰🪦❌]")
+_REMARK = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
 _UNKNOWN_HEADING = "unknown-heading"
 _IDLE_WORDS = re.compile(r"\b(?:the|our|my|and|or|in action|in battle|list|purchases|additions)\b|[\W\d_]")
 _LONG_WORD = re.compile(r"[^\W\d]{4,}")
@@ -281,6 +284,9 @@ def apply_headings(scopes: Iterable[HeadingScope], findings: PowerFindings) -> N
     for headed in others:
         if live := [record for record in headed.records if id(record) not in settled]:
             findings.headed.append(replace(headed, records=live))
+            kinds = {KIND_WORDS.get(word) for word in _ANY_WORD.findall(name_key(headed.heading.text))} - {None}
+            for record in live if len(kinds) == 1 else ():
+                (record.kind,) = kinds
 
 
 def _set_apart(scope: HeadingScope, standing: Standing, findings: PowerFindings) -> None:
@@ -363,10 +369,7 @@ def _is_understood(headed: HeadedRecords, findings: PowerFindings, power: str) -
 
 def _is_plain(word: str, vocabulary: HeaderVocabulary) -> bool:
     return is_rank(word) or any(
-        _PLAIN_WORD.fullmatch(form)
-        or form in (*KIND_WORDS, *TYPE_WORDS)
-        or vocabulary.section(form)
-        or vocabulary.is_heading(form)
+        _PLAIN_WORD.fullmatch(form) or design_column(form) or vocabulary.section(form) or vocabulary.is_heading(form)
         for form in (word, word.removesuffix("s"), f"{word}s")
     )
 
@@ -385,10 +388,8 @@ def _unknown_heading(headed: HeadedRecords, findings: PowerFindings) -> Problem:
     cause = f"{what}'{quoted(text)}' is not understood or read"
     taken = f"what is {where} it: {taken}"
     message = f"{cause}, and the power is taken to have {taken}; if it has not, delete them"
-    if len(text) > limits.NAME_LENGTH:
-        return headed.heading.problem(message, _UNKNOWN_HEADING)
-    message += " (with an event, if it has joined already)"
-    return headed.heading.problem(message, _UNKNOWN_HEADING, remedy=_meanings(text, records))
+    remedy = _meanings(text, records) if len(text) <= limits.NAME_LENGTH else None
+    return headed.heading.problem(message, _UNKNOWN_HEADING, remedy=remedy)
 
 
 def _names(records: list[ParsedRecord], findings: PowerFindings) -> str:
@@ -409,3 +410,18 @@ def _extent(records: list[ParsedRecord]) -> str:
     last = max(source.number for source in sources)
     unit = "line" if sources[0].address.startswith("line") else "row"
     return f"{unit} {first}" if first == last else f"{unit}s {first} to {last}"
+
+
+def point_out_signs(book: Spreadsheet, tabs: list[PowerFindings], vocabulary: HeaderVocabulary) -> Iterator[Problem]:
+    """Warn of each mage or unit with no Status that has a sign in its name or its row, as in `Sella †` or `(dead)`."""
+    marks = {(tab.origin.sheet, number): mark for tab in tabs for number, mark in tab.death_marks.items()}
+    for sheet, way_out in ((MAGES, "give the Status dead or captive"), (UNITS, "delete it")):
+        for row in book.named_table(sheet).rows:
+            name = row.cells.get("Name", "")
+            signs = [remark for remark in _REMARK.findall(name) if heading_meaning(remark, vocabulary)]
+            signs += DEATH_MARK.findall(name + marks.get((row.sheet, row.number), ""))
+            if signs and "Status" not in row.cells:
+                message = (
+                    f"'{signs[0]}' is not understood, so '{quoted(name)}' is taken to be in play; if not, {way_out}"
+                )
+                yield replace(row.locate(Problem(UNREAD, message, "Name")), column=name)

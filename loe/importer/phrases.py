@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct, field
 
-from loe.importer.vocabulary import FIGURE, LEVEL, HeaderVocabulary, is_rank
+from loe.importer.vocabulary import FIGURE, LEVEL, HeaderVocabulary, design_column, is_rank
 from loe.rules.ranks import RANKS
 from loe.rules.text import name_key, nearest
 from loe.workbooks.layout import MAGES, UNITS
-from loe.workbooks.read.roster.units import KIND_WORDS, TYPE_WORDS
 
-SEPARATOR = r"[;|()\[\]:=·•→]|(?<!\d),|,(?!\d)|(?<= )[-–—/]+(?= )|—|\.(?=$| (?=[^\W\d]))(?<=[\d)]\.)"
+_ABBREVIATIONS = r"[^\W\d]|St|Dr|Mr|Mrs|Ms|Lt|Capt|Col|Gen|Prof|Fr|Mk|No|Adv|Lvl|Lv|Dest|Mov|Transmog"
+_FULL_STOP = "".join(rf"(?<!\b{word})" for word in _ABBREVIATIONS.split("|")) + r"\.(?= |$)"
+SEPARATOR = rf"[;|()\[\]:=·•→]|(?<!\d),|,(?!\d)|(?<= )[-–—/]+(?= )|—|{_FULL_STOP}"
 _NUMBER = r"\d+(?:[.,/]\d+)*"
 _CAPABILITY = (
     rf"\+ ?\d+ ?(?=\d*[^\W\d])[^,;|()\[\]+:]{{1,100}}?"
@@ -30,7 +31,9 @@ _BATCH_SIZE = re.compile(rf"({_NUMBER})(?: men| heads)? ?(?:/|per|a|to a) ?batch
 _AMOUNT = re.compile(rf"{_NUMBER} ?(?:WU|IUU|EU|Ind|Industry|Wealth|Ether)\b.*", re.IGNORECASE)
 _ETHER_EACH = re.compile(rf"{_NUMBER} (?:Ether|EU)(?: each| upkeep| a year| per year|/yr|/year)+", re.IGNORECASE)
 _CAPABILITY_LAST = re.compile(r"[^\W\d].* \+\d+")
-_JOINING_WORDS = re.compile(r"^(?:(?:and|with|&|\+|(?-i:an?|at))(?: |$))+|(?: (?:and|with|&|\+))$", re.IGNORECASE)
+_JOINING_WORDS = re.compile(
+    r"^(?:(?:and|with|we have|&|\+|(?-i:an?|at))(?: |$))+|(?: (?:and|with|&|\+))$", re.IGNORECASE
+)
 _BEFORE_A_PLACE = re.compile(
     r"(?<!\S)(?:(?P<plain>@ ?|(?i:(?:stationed|based|garrisoned|located) (?:at|in)) )|at |in )(?=[^\W\d])"
 )
@@ -39,6 +42,8 @@ _COUNT_IN_WORDS = re.compile(
     rf"(?<![\w-])(?a:({'|'.join(_SMALL_NUMBERS)})) (?=batch(?:es)?\b|(?:{'|'.join(RANKS)})s?\b)", re.IGNORECASE
 )
 """Only before a rank or `batches`, since `Seven Sisters` is a name."""
+_NO_VALUE = ","
+"""Follows a word that could be a label, where a comma or a bracket shows that it is none."""
 _STATUSES = ("dead", "captive")
 _LISTS = ("Capabilities", "Schools", "Module settings")
 _ONCE_PER_RECORD = re.compile(rf"\b(?:base|(?:{'|'.join(RANKS)})s?)\b", re.IGNORECASE)
@@ -59,8 +64,7 @@ class Description(Struct):
 
     def take_name_for_type(self) -> None:
         """Take words such as `Artificed infantry` for the design's type. `Line Infantry` stays a name."""
-        is_type = all(name_key(word) in KIND_WORDS or name_key(word) in TYPE_WORDS for word in self.name.split())
-        if self.name and is_type and not self.name.istitle() and not self.has("Count"):
+        if _is_design(self.name) and not self.name.istitle() and not self.has("Count"):
             self.facts.append(("Type", self.name))
             self.name = ""
 
@@ -74,7 +78,8 @@ class PhraseReader:
         school = rf"(?:{vocabulary.schools})\b"
         magic = rf"\b(?:(?:level|lvl) ?{level} {school}|{school}[ :]*(?:level |lvl |lv )?(?:{level}|\({level}\)))"
         self._magic = re.compile(magic, re.IGNORECASE)
-        self._cuts = re.compile(rf"({_CAPABILITY}|{magic}|\b[TM]L ?{_NUMBER}\b)|{SEPARATOR}", re.IGNORECASE)
+        whole = rf"{_CAPABILITY}|{magic}|\b(?:[TM]L|base(?: cost)?) ?{_NUMBER}(?: ?pp)?\b(?! ?(?:each|per|a batch))"
+        self._cuts = re.compile(rf"({whole})|({SEPARATOR})", re.IGNORECASE)
 
     def describe(self, text: str) -> Description:
         """Return all that a line says."""
@@ -84,9 +89,9 @@ class PhraseReader:
             phrase = phrases.popleft()
             if self._vocabulary.is_silenced(phrase):
                 break
-            if phrases and self._vocabulary.is_label(phrase) and not is_rank(phrase):
+            if phrases and phrases[0] != _NO_VALUE and self._vocabulary.is_label(phrase) and not is_rank(phrase):
                 found.facts.append((phrase, self._value(phrase, phrases.popleft(), phrases)))
-            elif not self._take(found, phrase, phrases):
+            elif phrase != _NO_VALUE and not self._take(found, phrase, phrases):
                 self._take_name(found, phrase)
         self._find_rank_in_name(found)
         return found
@@ -95,8 +100,13 @@ class PhraseReader:
         text = _TOTAL_LAST.sub(r"total \1", _PER_BATCH.sub(" ", text))
         text = _WITH.sub("with ", text)
         text = _COUNT_IN_WORDS.sub(lambda word: f"{_SMALL_NUMBERS.index(name_key(word[1])) + 1} ", text)
-        parts = (phrase for part in self._cuts.split(text) if part for phrase in self._phrases_in(part.strip()))
-        return [part for part in parts if part.strip(".")]
+        phrases: list[str] = []
+        for index, part in enumerate(self._cuts.split(text)):
+            if part and index % 3 != 2:  # Each cut gives the text before it, a whole phrase and a separator.
+                phrases += (phrase for phrase in self._phrases_in(part.strip()) if phrase.strip("."))
+            elif part and part in ",;)]." and phrases and self._vocabulary.is_label(phrases[-1]):
+                phrases.append(_NO_VALUE)
+        return phrases
 
     def _phrases_in(self, part: str) -> list[str]:
         """Split off a place, as in `2 batches at Ford`, as a label and its value. `Men at Arms` is a name."""
@@ -126,7 +136,7 @@ class PhraseReader:
         elif column in _LISTS and not FIGURE.fullmatch(first):
             while rest and not self._vocabulary.is_label(rest[0]) and not any(map(str.isdigit, rest[0])):
                 parts.append(rest.popleft())
-        return ", ".join(parts)
+        return ", ".join(part for part in parts if part != _NO_VALUE)
 
     def _take(self, found: Description, phrase: str, rest: deque[str]) -> bool:
         """Add the phrase's facts, or return False. What follows a count is put back, to be read next."""
@@ -177,11 +187,12 @@ class PhraseReader:
             return "Status"
         if is_rank(phrase) and not found.has("Rank"):
             return "Rank"
-        if found.name or not found.has("Count"):
-            if name_key(phrase) in KIND_WORDS:
-                return "Kind"
-            if found.name and name_key(phrase) in TYPE_WORDS:
-                return "Type"
+        if design_column(phrase) == "Kind" and (found.name or not found.has("Count")):
+            return "Kind"
+        if found.name and _is_design(phrase):
+            return "Type"
+        if found.has("Capabilities") and phrase.title() in self._vocabulary.categories:
+            return "Schools"
         if _CAPABILITY_LAST.fullmatch(phrase):
             return "Capabilities"
         return "Magic" if found.name and self._is_misspelt_magic(phrase) else ""
@@ -214,6 +225,10 @@ class PhraseReader:
             found.facts.append(("Rank", last))
 
 
+def _is_design(words: str) -> bool:
+    return bool(words) and all(map(design_column, words.split()))
+
+
 def _is_place(words: str) -> bool:
     return words.istitle() and not any(map(str.isdigit, words)) and not is_rank(words.split()[0])
 
@@ -221,8 +236,9 @@ def _is_place(words: str) -> bool:
 def _is_remark(batches: re.Match[str]) -> bool:
     """Whether the words after `6 batches` name nothing, as `remaining` does and `of pikes` does not."""
     words = batches[3]
-    is_design = name_key(words) in KIND_WORDS or name_key(words) in TYPE_WORDS
-    return words[:1].islower() and not is_design and not any(map(str.isdigit, words)) and " of " not in batches[0]
+    return (
+        words[:1].islower() and not _is_design(words) and not any(map(str.isdigit, words)) and " of " not in batches[0]
+    )
 
 
 def split_records(text: str, phrases: PhraseReader, is_whole: Callable[[str], bool]) -> Iterator[str]:

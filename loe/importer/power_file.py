@@ -1,6 +1,6 @@
 """Reads a power from a file in any layout: `recast` gives the file loe's own sheets, and `read_recast` reads them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from pathlib import PurePath
 
 from msgspec import Struct, field
@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from loe.engine.model.power import Power
 from loe.formats.grid import Origin
 from loe.importer.findings import PowerFindings, SourceCell
-from loe.importer.marks import signs_in_names
-from loe.importer.outline import point_out_headings
+from loe.importer.outline import point_out_headings, point_out_signs
 from loe.importer.tabs import SEARCHED_SHEETS, search_tabs, search_text_file
 from loe.importer.vocabulary import HeaderVocabulary
 from loe.reports.budget import first_year
@@ -55,11 +54,17 @@ class RecastFile(Struct, frozen=True):
         return [note for tab in self.tabs for note in (*tab.heading_notes.values(), *tab.notes)]
 
 
-def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue: Catalogue | None = None) -> RecastFile:
+def recast(
+    book: Spreadsheet,
+    categories: Categories,
+    name: str = "",
+    catalogue: Catalogue | None = None,
+    known: Set[str] = frozenset(),
+) -> RecastFile:
     """Turn a file in any layout into loe's own sheets. `name` is the power's, for a file with none or only a title."""
     if book.written_by_loe:
         return RecastFile(book.with_tables({POWER.name: _named(book.named_table(POWER), name, None, book.name)}))
-    vocabulary = HeaderVocabulary(categories, book.mapping, catalogue)
+    vocabulary = HeaderVocabulary(categories, book.mapping, catalogue or {}, known)
     asset_tabs = [] if catalogue else book.titles_of(ASSETS.name)
     if asset_tabs:
         book = book.with_own(ASSETS)
@@ -90,7 +95,7 @@ def recast(book: Spreadsheet, categories: Categories, name: str = "", catalogue:
         if (rows := list(map(_with_plain_place, table.rows))) != table.rows:
             tables[sheet.name] = replace(table, rows=rows)
     book = book.with_tables(tables)
-    return RecastFile(book, tabs, [*warnings, *signs_in_names(book, vocabulary)])
+    return RecastFile(book, tabs, [*warnings, *point_out_signs(book, tabs, vocabulary)])
 
 
 def _named(table: SheetTable, name: str, title: SourceCell | None, file: str) -> SheetTable:

@@ -29,7 +29,7 @@ class RowDraft:
         vocabulary = findings.vocabulary
         self.mark = mark
         self.unread_headers: list[str] = []
-        self._thing = record
+        self.record = record
         self._findings = findings
         self._values: dict[str, list[DraftValue]] = defaultdict(list)
         self._faults: list[Problem] = []
@@ -37,7 +37,11 @@ class RowDraft:
             if column := vocabulary.column(record.sheet, fact.label):
                 texts, faults = read_cells({column: fact.cell}, {column: fact.source.address}, fact.source.origin, mark)
                 self._faults += faults
-                if texts:
+                if "{{" in fact.cell.text:
+                    self.fault(
+                        fact, "this holds a wiki template, which loe cannot show; type what it stands for", column
+                    )
+                elif texts:
                     self.put(column, texts[column], fact)
             elif not vocabulary.is_silenced(fact.label, record.sheet):
                 self._list_unread(fact)
@@ -94,7 +98,7 @@ class RowDraft:
 
     def row(self) -> Row:
         """Return the finished row, with each cell's own address."""
-        first = self._thing.sources[0]
+        first = self.record.sources[0]
         cells = {}
         for column, values in self._values.items():
             if column not in _JOINED_BY:

@@ -1,10 +1,14 @@
 """Turns the records that were found into rows of loe's own sheets."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from string import ascii_uppercase
+from typing import TypeAlias
 
+from msgspec.structs import replace
+
+from loe.engine.model.proposals import DESIGN_FIELDS
 from loe.importer.designs import complete_design
 from loe.importer.findings import ParsedRecord, PowerFindings
 from loe.importer.row_draft import RowDraft
@@ -17,12 +21,16 @@ from loe.rules.text import name_key
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, UNITS
 from loe.workbooks.read.cells import decimal_mark
 
+_Namesakes: TypeAlias = dict[tuple[str, str], list[set[tuple[str, str]]]]
+"""By sheet and name, the figures of each different record that has wanted that name."""
+
 _UPKEEP_WORDS = frozenset({"ether", "eu", "each", "upkeep", "apiece"})
 _COUNTED_NAMES = (
     re.compile(r"(?P<count>\d+) ?[x×] (?P<name>.+)"),
     re.compile(r"(?P<name>.+) [x×] ?(?P<count>\d+)"),
     re.compile(r"(?P<name>.+) \((?:[x×] ?)?(?P<count>\d+)[x×]?\)"),
 )
+_PAIRED = COUNTS | {"Place"}
 _TOTALS = frozenset({"Total cost", "Total upkeep"})
 """They would be compared with each garrison, so a design that has one stays whole."""
 
@@ -31,7 +39,7 @@ def rows_of(findings: PowerFindings) -> dict[str, list[Row]]:
     """Return the records as rows, by sheet. What cannot go into a row joins the findings' problems and warnings."""
     vocabulary = findings.vocabulary
     mark = decimal_mark(((fact.label, fact.cell) for each in findings.records for fact in each.facts), findings.mark)
-    nameless: Counter[str] = Counter()
+    namesakes: _Namesakes = defaultdict(list)
     rows: dict[str, list[Row]] = defaultdict(list)
     for record in (garrison for whole in _merged(findings.records) for garrison in _each_garrison(whole, vocabulary)):
         draft = RowDraft(record, mark, findings)
@@ -42,11 +50,12 @@ def rows_of(findings: PowerFindings) -> dict[str, list[Row]]:
                 _complete_resource(draft)
             case MAGES.name:
                 _take_count_from_name(draft)
-                _complete_mage(draft, nameless)
+                _complete_mage(draft, namesakes)
                 _gather_schools(draft, vocabulary)
             case UNITS.name:
                 _take_count_from_name(draft)
-                complete_design(draft)
+                complete_design(draft, vocabulary.known)
+                _tell_designs_apart(draft, namesakes)
             case ASSETS.name:
                 for name in draft.take_all("Name")[:1]:
                     draft.put("Name", vocabulary.item(name.text) or name.text, name.fact)
@@ -66,40 +75,28 @@ def _merged(records: Iterable[ParsedRecord]) -> list[ParsedRecord]:
             key = POWER.name
         elif record.sheet == BUDGET.name:
             name = next((fact.cell.text for fact in record.facts if fact.label == "Resource"), "")
-            key = (
-                (BUDGET.name, name_key(resource_name(standard_resource(name))))
-                if parses(resource_name, name)
-                else number
-            )
-        whole = merged.setdefault(key, ParsedRecord(record.sheet))
+            if parses(resource_name, name):
+                key = (BUDGET.name, name_key(resource_name(standard_resource(name))))
+        whole = merged.get(key) or replace(record, sources=[], facts=[])
         whole.sources += record.sources
         whole.facts += record.facts
+        merged[key] = whole
     return list(merged.values())
 
 
 def _each_garrison(record: ParsedRecord, vocabulary: HeaderVocabulary) -> list[ParsedRecord]:
     """Return a design once for each place, as the Units sheet has it, if its counts and places come in pairs."""
-    if record.sheet != UNITS.name:
+    facts = [(fact, vocabulary.column(record.sheet, fact.label)) for fact in record.facts]
+    is_place = [column == "Place" for _, column in facts if column in _PAIRED]
+    pairs = len(is_place) // 2
+    is_paired = pairs > 1 and is_place in ([False, True] * pairs, [True, False] * pairs)
+    if record.sheet != UNITS.name or not is_paired or any(column in _TOTALS for _, column in facts):
         return [record]
-    columns = [vocabulary.column(UNITS.name, fact.label) for fact in record.facts]
-    if not _TOTALS.isdisjoint(columns):
-        return [record]
-    design = []
-    paired = []
-    is_place = []
-    for fact, column in zip(record.facts, columns, strict=True):
-        if column == "Place" or column in COUNTS:
-            paired.append(fact)
-            is_place.append(column == "Place")
-        else:
-            design.append(fact)
-    pairs = len(paired) // 2
-    if pairs < 2 or is_place not in ([False, True] * pairs, [True, False] * pairs):
-        return [record]
-    first, *others = (paired[start : start + 2] for start in range(0, len(paired), 2))
+    design = [fact for fact, column in facts if column not in _PAIRED]
+    paired = [fact for fact, column in facts if column in _PAIRED]
     return [
-        ParsedRecord(UNITS.name, record.sources, design + first),
-        *(ParsedRecord(UNITS.name, [pair[0].source], design + pair) for pair in others),
+        replace(record, sources=[paired[at].source] if at else record.sources, facts=design + paired[at : at + 2])
+        for at in range(0, len(paired), 2)
     ]
 
 
@@ -136,7 +133,7 @@ def _take_count_from_name(draft: RowDraft) -> None:
         draft.note(f"the {parts['count']} in '{name.text}' is taken for a count")
 
 
-def _complete_mage(draft: RowDraft, nameless: Counter[str]) -> None:
+def _complete_mage(draft: RowDraft, namesakes: _Namesakes) -> None:
     if draft.text("Count") == "1":
         draft.take("Count")
     if upkeep := draft.take("Upkeep"):
@@ -146,12 +143,31 @@ def _complete_mage(draft: RowDraft, nameless: Counter[str]) -> None:
     rank = draft.value("Rank")
     if rank and is_rank(rank.text) and not draft.has("Name"):
         name = f"{parse_rank(rank.text)}s" if draft.has("Count") else str(parse_rank(rank.text))
-        earlier = nameless[name]
-        nameless[name] += 1
-        if 0 < earlier < len(ascii_uppercase):
-            name = f"{name} {ascii_uppercase[earlier]}"
-        draft.put("Name", name, rank.fact)
+        earlier = namesakes[MAGES.name, name]
+        draft.put("Name", _lettered(name, len(earlier)), rank.fact)
+        earlier.append(set())
         draft.note(f"no name is given in {rank.fact.source.address}, so the rank is the name")
+
+
+def _tell_designs_apart(draft: RowDraft, namesakes: _Namesakes) -> None:
+    """Add a letter to the name of a second design that has it. One more garrison may leave figures out."""
+    name = draft.value("Name")
+    if not name or not all(map(draft.has, UNITS.required)):
+        return
+    figures = {(column, name_key(draft.text(column))) for column in DESIGN_FIELDS.values() if draft.has(column)}
+    designs = namesakes[UNITS.name, name_key(name.text)][: len(ascii_uppercase)]
+    same = (at for at, design in enumerate(designs) if figures == design or (figures < design and draft.has("Place")))
+    number = next(same, len(designs))
+    if number == len(designs):
+        namesakes[UNITS.name, name_key(name.text)].append(figures)
+    if number:
+        draft.take_all("Name")
+        draft.put("Name", _lettered(name.text, number), name.fact)
+        draft.note(f"{name.fact.source.address} has another design called {name.text}, so it is given a letter")
+
+
+def _lettered(name: str, number: int) -> str:
+    return f"{name} {ascii_uppercase[number]}" if 0 < number < len(ascii_uppercase) else name
 
 
 def count_in_name(name: str) -> re.Match[str] | None:

@@ -11,14 +11,14 @@ from loe.formats.grid import Grid, Origin, address, text_cell
 from loe.formats.markup import TextLine, read_markup
 from loe.importer.findings import PowerFindings, SourceCell
 from loe.importer.lines import LineReader
-from loe.importer.marks import death_marks, point_out_marks, refuse_struck_names
-from loe.importer.outline import Outline, apply_headings
+from loe.importer.outline import DEATH_MARK, Outline, apply_headings
 from loe.importer.phrases import PhraseReader
 from loe.importer.prose import is_story
 from loe.importer.rows import rows_of
 from loe.importer.tables import Strips, add_records, find_tables
 from loe.importer.vocabulary import HeaderVocabulary
 from loe.rules import limits
+from loe.workbooks.layout import MAGES
 from loe.workbooks.read.cells import is_blank
 from loe.workbooks.read.posts import titled_lines
 
@@ -67,14 +67,14 @@ def _search(rows: Strips, findings: PowerFindings, *, is_text: bool = False) -> 
     rows = {n: {at: replace(source, position=(n, at)) for at, source in row.items()} for n, row in rows.items()}
     section = findings.vocabulary.section(findings.origin.sheet)
     outline = Outline(rows, {} if is_text else _lane_of_each_column(rows), findings)
-    marks = death_marks(rows)
+    signs = ((cell.number, DEATH_MARK.search(cell.cell.text)) for row in rows.values() for cell in row.values())
+    findings.death_marks = {number: sign[0] for number, sign in signs if sign}  # Reading the rows drops emoji.
     for table in find_tables(rows, findings.vocabulary, section):
         findings.has_table = True
         add_records(table, findings)
     for lane in [rows] if is_text else _lanes(rows):
         LineReader(findings, section).read_rows(lane)
     apply_headings(outline.scopes(), findings)
-    point_out_marks(findings, marks)
     findings.rows = rows_of(findings)
 
 
@@ -131,10 +131,14 @@ def search_text(text: str, origin: Origin, vocabulary: HeaderVocabulary) -> Powe
                 partly_struck.add(source.address)
                 findings.list_skipped(source.with_text(line.struck_words), _STRUCK)
             cells = line.cells or line.text.split("|", limits.COLUMNS)
-            row = {at: source.with_text(cell.strip()) for at, cell in enumerate(cells, 1) if cell.strip()}
-            rows[position] = row
+            source = replace(source, width=len(cells))
+            rows[position] = {at: source.with_text(cell.strip()) for at, cell in enumerate(cells, 1) if cell.strip()}
     _search(rows, findings, is_text=True)
-    refuse_struck_names(findings, partly_struck)
+    for record in findings.records:
+        first = record.sources[0]
+        if record.sheet == MAGES.name and first.address in partly_struck and not findings.values(record, "Name"):
+            message = "this mage's name may be what is struck through; strike out the whole line, or type it plainly"
+            findings.problems.append(first.problem(message))
     return findings
 
 
@@ -148,7 +152,7 @@ def _columns_as_bars(text: str) -> str:
 
 def _tabs_as_bars(line: re.Match[str]) -> str:
     """Rewrite a row that was pasted from a spreadsheet, whose first cell may be empty."""
-    cells = line[0].rstrip().split("\t")
+    cells = line[0].split("\t")
     return " | ".join(cells) if cells[0] else _framed(cells)
 
 

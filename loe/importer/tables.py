@@ -234,11 +234,15 @@ def add_records(table: FoundTable, findings: PowerFindings) -> None:
             findings.list_unread(header)
     for remarks in table.remarks:
         findings.list_unread(remarks[min(remarks)], " | ".join(remarks[at].text for at in sorted(remarks)))
+    width = max(header.position[1] for header in table.header.values())
     for strip in table.body.values():
         record = _record(table, strip, findings)
         first = record.sources[0]
         if not TOTAL.fullmatch(first.text):
             findings.records.append(record)
+            if 0 < first.width < width and FIGURE.fullmatch(record.sources[-1].text):
+                message = "this row is shorter than its header, so its last cells are taken to be blank; check that"
+                findings.warnings.append(first.problem(message, "short-row"))
         elif totals := [fact for fact in record.facts if vocabulary.column(UNITS.name, fact.label) == "Total cost"]:
             findings.army_totals += totals
         elif table.sheet != BUDGET.name or len(strip) > 1:
@@ -254,7 +258,7 @@ def _is_numbering(table: FoundTable, at: int) -> bool:
 
 
 def _record(table: FoundTable, strip: Strip, findings: PowerFindings) -> ParsedRecord:
-    record = ParsedRecord(table.sheet, [strip[at] for at in sorted(strip)])
+    record = ParsedRecord(table.sheet, [strip[at] for at in sorted(strip)], columns=set(table.columns.values()))
     for at, source in sorted(strip.items()):
         header = table.header.get(at)
         label = table.columns[at] if at == table.key else header and header.text

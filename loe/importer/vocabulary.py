@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
+from contextlib import suppress
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from loe.rules.text import name_key
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
 from loe.workbooks.layout.spec import Column, Sheet
 from loe.workbooks.read.headings import Headings, heading_key
+from loe.workbooks.read.roster.units import KIND_WORDS, TYPE_WORDS
 
 _EVERY = r"(?:/ ?|\b(?:per|an?|each|every) )"
 PERIOD = (
@@ -62,14 +64,20 @@ _SECTIONS = {
     POWER.name: "magic advancement advancements",
 }
 _SECTION_OF = {word: sheet for sheet, words in _SECTIONS.items() for word in words.split()}
+_SYNONYMS = {"pp": "cost", "each": "per batch", "lvl": "level", "adv": "advancement", "saved": "stockpile"}
+_IDLE_WORDS = re.compile(r"\b(?:starting|current|up|(?:qty|quantity|number|no|count)(?=\W+(?:of )?batches)|of)\b")
 _FILLERS = re.compile("the|our|my|and|of|order|starting|standing|armed|national|list|roster|known|unit")
 
 
 class HeaderVocabulary:
     """Says what a header, a label or a heading means, given the power's mapping and the campaign's rules."""
 
-    def __init__(self, categories: Categories, mapping: Mapping[str, str], catalogue: Catalogue | None = None) -> None:
-        self.catalogue = catalogue or {}
+    def __init__(
+        self, categories: Categories, mapping: Mapping[str, str], catalogue: Catalogue, known: Set[str]
+    ) -> None:
+        self.catalogue = catalogue
+        self.known = known
+        """In an update, the name keys of the mages and units that need not be described in full."""
         self.tables = (BUDGET, MAGES, UNITS, SPELLBOOK, *([ASSETS] if catalogue else []))
         """The sheets that a table may be one of."""
         self.categories = categories
@@ -85,24 +93,27 @@ class HeaderVocabulary:
         """The column that a label names on that sheet, or nothing. On Mages, a category is a column too."""
         if column := self._headings[sheet].find(label):
             return column.name
-        if sheet == BUDGET.name:
-            return self._flow(label)
+        if len(label) > limits.NAME_LENGTH:
+            return ""
+        if sheet in (BUDGET.name, UNITS.name) and not self.is_mapped(label):
+            return self._reworded(sheet, label)
         name = self._mapping.get(_key(label), label).strip(" .:")
-        is_short = _SHORTEST_SCHOOL <= len(name) <= limits.NAME_LENGTH
-        if sheet in (MAGES.name, POWER.name) and is_short and self._starts_like_a_school(name):
-            try:
+        if sheet in (MAGES.name, POWER.name) and len(name) >= _SHORTEST_SCHOOL and self._starts_like_a_school(name):
+            with suppress(Unreadable):
                 return parse_category(name, self.categories)
-            except Unreadable:
-                return ""
         return ""
 
-    def _flow(self, label: str) -> str:
-        """Any word for an income or an upkeep, with any way to say its period: `Gain / yr`, `Costs (monthly)`."""
-        if len(label) > limits.NAME_LENGTH or self.is_mapped(label):
+    def _reworded(self, sheet: str, label: str) -> str:
+        """Find a column by a label's period and its words in their usual form, as for `Gain / yr` or `Base PP`."""
+        period, rest = take_period(label) if sheet == BUDGET.name else ("", label)
+        words = re.findall(r"\w+", _IDLE_WORDS.sub(" ", name_key(rest).replace("/", " per ")))
+        usual = " ".join(dict.fromkeys(_SYNONYMS.get(word, word) for word in words))
+        column = self._headings[sheet].find(usual)
+        if not column or column.name in ("Name", "Resource") or RESOURCE.fullmatch(rest):
             return ""
-        period, rest = take_period(label)
-        role = self._headings[BUDGET.name].find(rest) if period else None
-        return f"{period} {role.name.lower()}" if role and role.name in ("Income", "Upkeep") else ""
+        if period:
+            return f"{period} {column.name.lower()}" if column.name in ("Income", "Upkeep") else ""
+        return column.name
 
     def is_label(self, text: str) -> bool:
         """Whether it names a column of a mage or a unit."""
@@ -186,6 +197,12 @@ def without_symbols(text: str) -> str:
 def standard_resource(resource: str) -> str:
     """Return PP for its name in full, and any other name as it is."""
     return PP if name_key(resource) == "production points" else resource
+
+
+def design_column(word: str) -> str:
+    """Return `Kind` for a word such as `artificed`, `Type` for one such as `vehicles`, and otherwise nothing."""
+    key = name_key(word)
+    return "Kind" if key in KIND_WORDS else "Type" if key.removesuffix("s") in TYPE_WORDS else ""
 
 
 def is_rank(text: str) -> bool:

@@ -21,7 +21,7 @@ Categories: TypeAlias = Mapping[str, Sequence[str]]
 Magic: TypeAlias = dict[str, int]
 """The whole levels that a casting uses, by category."""
 Skill: TypeAlias = dict[str, Fraction]
-"""The levels that a mage or a power holds: 3.5 allows level 3."""
+"""The levels that a mage or a power holds: 3.5 allows level 3, and 5.99 is the most."""
 
 _LEVEL = r"(?P<level>\d+(?:[.,]\d+)?[\u00bc-\u00be]?)"
 _NAME = r"[^\W\d][^\d+,;/&]*"
@@ -80,7 +80,7 @@ def parse_skill(text: str, categories: Categories) -> Skill:
         if category in skill:
             raise Unreadable(f"{category} is there twice; give it once, at one level")
         skill[category] = parse_number(term["level"], ".")
-        if skill[category] > HIGHEST_LEVEL:
+        if skill[category] >= HIGHEST_LEVEL + 1:
             raise Unreadable(f"{category} {term['level']} is too high; a category goes up to level {HIGHEST_LEVEL}")
         rest = rest[term.end() :]
     if rest or not skill:

@@ -101,7 +101,6 @@ def test_data_is_listed_and_story_is_not():
         ("Ash, Master, Destrucion 4, Mental 2", 1, "did you mean Destruction?"),
         ("3x Masters", 1, "needs its Magic"),
         ("3x Pikes (TL2)", 1, "needs its Base cost"),
-        ("3x Pikes (base 1, level 2)", 1, "needs its Kind"),
         ("3x Pikes (TL2, cost 2)", 1, "could be Base cost or Batch cost"),
         ("3x Pikes (TL2, base 1)\nBase cost: 2", 2, "2 here and 1 in line 1"),
         ("10x Pikes (TL2, base 1)\nBatch cost: 2\nTotal cost: 6", 1, "could be heads or batches"),

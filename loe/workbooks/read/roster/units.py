@@ -46,6 +46,7 @@ from loe.workbooks.read.roster.garrisons import check_same_design, garrison_line
 
 MOST_BATCHES = 10 * limits.BATCHES
 """Of all units together."""
+_PP = re.compile(r" ?pp(?: each|(?: per | a | ?/ ?)batch)?$", re.IGNORECASE)
 _NONE = Fraction(0)
 _TYPES: tuple[Literal["", "infantry", "vehicle"], ...] = ("", "infantry", "vehicle")
 _WEAPONS: tuple[Literal["", "IUU", "EU"], ...] = ("", "IUU", "EU")
@@ -106,7 +107,7 @@ def _design(cells: Cells, categories: Categories) -> Design:
     count, named = _capabilities(cells)
     return Design(
         cells.get("Kind", _parse_kind, Kind.TECHNOLOGICAL),
-        cells.number("Base cost", parse_positive, ONE),
+        cells.number("Base cost", lambda text, mark: parse_positive(_PP.sub("", text), mark), ONE),
         cells.number("Advancement", parse_advancement, ONE),
         capabilities=count,
         type=cells.get("Type", _parse_type, _TYPES[0]),
@@ -258,7 +259,7 @@ def find_unit(reading: RosterReading, cells: Cells) -> Unit | None:
 
 def parse_cost(text: str, mark: Mark = "") -> Fraction:
     """Read `20` or `20 PP`."""
-    return parse_non_negative(re.sub(r"(?i)pp$", "", text), mark)
+    return parse_non_negative(_PP.sub("", text), mark)
 
 
 def unit_lines(power: Power, rules: HouseRules) -> list[RowValues]:
