@@ -118,7 +118,7 @@ def template(path: Path) -> None:
 
 def mark(path: Path, check: Check, out: Path) -> None:
     """Writes a copy of the workbook with each problem and warning on its cell, never over another file."""
-    from loe.workbooks.marked_copy import marked
+    from loe.formats.marked_copy import marked
 
     ending = path.suffix.lower()
     if ending not in (".xlsx", ".xlsm"):

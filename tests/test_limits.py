@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from loe.formats.marked_copy import MOST_MERGED
 from loe.rules import limits
-from loe.workbooks.marked_copy import MOST_MERGED
 from loe.workbooks.read.roster.units import MOST_BATCHES
 from scripts.forms import workbook
 from tests.support.powers import VAEL, sent_out

@@ -30,6 +30,7 @@ _SCIENTIFIC = re.compile(r"-?\d(?:[.,]\d+)?E[-+]\d\d", re.ASCII)
 
 
 def decode(data: bytes) -> str:
+    """Return the text of a file in UTF-8, UTF-16 or Windows-1252."""
     # All of the file must decode, but only its start is scored: exotic names make UTF-8 score worse than its mojibake.
     match = from_bytes(data, steps=1, chunk_size=16, threshold=1.0, cp_isolation=_ENCODINGS).best()
     if match is None or "\0" in (text := str(match)):
@@ -38,7 +39,7 @@ def decode(data: bytes) -> str:
 
 
 def read_grid(text: str, is_heading: Callable[[str], object]) -> Grid:
-    """Split at the separator that the file declares, or else at the one that reveals the most headings."""
+    """Return the cells, split at the separator that the file declares or else the one that gives most headings."""
     if declared := _DECLARED.match(text):
         separator = declared[1]
         text = text[declared.end() :]

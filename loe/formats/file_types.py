@@ -1,5 +1,6 @@
 """Which kind of file some bytes are, and what to say when they are not what their name promises."""
 
+import re
 from pathlib import PurePath
 from typing import Protocol
 
@@ -16,6 +17,11 @@ _SUFFIXES = {
     "csv": (".csv", ".tsv", ".txt", ".md", ".wiki", ".bbcode"),
 }
 _SAVE = "open it in your spreadsheet and save it as .xlsx"
+_DOCUMENT = (
+    "this is a word processor's document, which loe cannot read; save it as plain text (.txt), or paste its text"
+)
+_KIND = re.compile(rb"<(?:(?P<ods>office:spreadsheet)|(?P<document>office:text|w:document)|(?:\w+:)?workbook)[\s>]")
+"""The element of a zip's main part that says what it is."""
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _OTHER_FILES = {
@@ -35,9 +41,11 @@ class Sheets(Protocol):
 
     def grid(self, name: str) -> Grid: ...
 
+    def has_formulas(self, name: str) -> bool: ...
+
 
 def unpack(name: str, data: bytes) -> Sheets | str:
-    """A workbook's sheets, or the text of a CSV file."""
+    """Return a workbook's sheets, or the text of a CSV file."""
     if name.startswith(("~$", ".~lock.")):
         raise Unreadable("this is the lock file of a workbook that is open; use the workbook itself")
     if not data:
@@ -60,21 +68,26 @@ def unpack(name: str, data: bytes) -> Sheets | str:
 
 
 def _workbook(name: str, archive: ZipParts) -> Sheets:
-    if "mimetype" in archive and b"opendocument.spreadsheet" in archive.read("mimetype"):
-        from loe.formats.ods import Ods
+    from loe.formats.xlsx import Xlsx, main_part
 
-        _check_name(name, "ods")
-        return Ods(archive)
+    if "META-INF/manifest.xml" in archive and b"encryption-data" in archive.read("META-INF/manifest.xml"):
+        raise Unreadable(LOCKED)
     if "xl/workbook.bin" in archive:
         raise Unreadable(f"this is a binary Excel workbook (.xlsb), which loe cannot read; {_SAVE}")
     if "Index/Document.iwa" in archive:
         raise Unreadable("this is an Apple Numbers file, which loe cannot read; export it to Excel (.xlsx)")
-    if any(part.startswith("xl/") for part in archive.namelist()):
-        from loe.formats.xlsx import Xlsx
+    main = "content.xml" if "content.xml" in archive else main_part(archive)
+    kind = _KIND.search(archive.read(main)) if main else None
+    if not kind:
+        raise Unreadable("this is a zip archive or a document, not a spreadsheet; use the workbook itself")
+    if kind["document"]:
+        raise Unreadable(_DOCUMENT)
+    _check_name(name, "ods" if kind["ods"] else "xlsx")
+    if kind["ods"]:
+        from loe.formats.ods import Ods
 
-        _check_name(name, "xlsx")
-        return Xlsx(archive)
-    raise Unreadable("this is a zip archive or a document, not a spreadsheet; use the workbook itself")
+        return Ods(archive)
+    return Xlsx(archive)
 
 
 def _check_name(name: str, kind: str) -> None:

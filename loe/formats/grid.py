@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -16,6 +17,8 @@ from loe.rules.problems import Problem, Unreadable
 from loe.rules.sheet_names import WRITTEN_SHEETS
 from loe.rules.text import name_key
 
+EPOCH = datetime(1899, 12, 30)
+"""The day from which spreadsheets usually count dates."""
 TITLE_ROWS = 50
 """How many filled rows are searched for the header."""
 TOO_WIDE = f"this sheet has over {limits.COLUMNS} filled columns, the most that loe reads; delete some"
@@ -37,7 +40,7 @@ Merges: TypeAlias = dict[tuple[int, int], tuple[int, int]]
 
 
 class Cell(Struct, frozen=True):
-    """`unsaved` is a formula that was saved without its value."""
+    """What one cell holds. `unsaved` is a formula that was saved without its value."""
 
     kind: Literal["text", "number", "date", "error", "unsaved"]
     text: str = ""
@@ -62,7 +65,7 @@ class GridRow(Struct, frozen=True):
 
 
 class Grid(Struct, frozen=True):
-    """`mark` is the decimal mark that the form of the file implies."""
+    """A sheet's filled rows. `mark` is the decimal mark that the form of the file implies."""
 
     lines: list[GridRow]
     merges: Merges = field(default_factory=dict)
@@ -84,17 +87,19 @@ class Origin(Struct, frozen=True):
 
 
 def is_report(sheet: str) -> bool:
+    """Whether loe itself fills in the sheet of that name."""
     return name_key(sheet) in _REPORTS
 
 
 def check_length(rows: int, sheet: str) -> None:
+    """Raise Unreadable if the sheet has more rows than loe reads."""
     most = limits.REPORT_ROWS if is_report(sheet) else limits.ROWS
     if rows > most:
         raise Unreadable(f"this sheet has over {most:,} filled rows, the most that loe reads; delete some")
 
 
 def filled(lines: Iterable[GridRow], sheet: str = "") -> list[GridRow]:
-    """The lines that hold anything. Reading stops as soon as there are too many or one is too wide."""
+    """Return the lines that hold anything. Reading stops as soon as there are too many or one is too wide."""
     kept = []
     for line in lines:
         if line.cells:
@@ -106,7 +111,7 @@ def filled(lines: Iterable[GridRow], sheet: str = "") -> list[GridRow]:
 
 
 def text_cell(text: str) -> Cell:
-    """An error that was pasted as a value, or saved as CSV, is still an error."""
+    """Return the cell for a text. An error that was pasted as a value, or saved as CSV, is still an error."""
     return Cell("error" if _ERROR.fullmatch(text) else "text", text)
 
 
@@ -116,7 +121,7 @@ def truth_cell(truth: bool) -> Cell:
 
 @lru_cache(maxsize=4096)
 def number_cell(number: float) -> Cell:
-    """The number that the spreadsheet meant, spelled with a decimal point or as a fraction."""
+    """Return the cell for the number that the spreadsheet meant, spelled with a decimal point or as a fraction."""
     if isinstance(number, int):
         return Cell("number", str(number))
     if not math.isfinite(number):
@@ -127,12 +132,16 @@ def number_cell(number: float) -> Cell:
 
 
 def dated_cell(days: float, shown: str) -> Cell:
-    """A cell that is formatted as a date. It holds a count of days, and a small one was typed as a number."""
+    """Return the cell for a count of days that is formatted as a date. A small one was typed as a number."""
     return number_cell(days) if abs(days) <= _LARGEST_DATED_NUMBER else Cell("date", shown)
 
 
+def days_since(epoch: datetime, moment: datetime) -> float:
+    return (moment.replace(tzinfo=None) - epoch) / timedelta(days=1)
+
+
 def struck_share(parts: Iterable[tuple[str, bool]]) -> Struck:
-    """Of a cell's runs of text, each with whether it is struck through."""
+    """Return how much of a text is struck through, given its pieces and whether each is."""
     states = {is_struck for text, is_struck in parts if text.strip()}
     if True not in states:
         return ""
@@ -140,23 +149,29 @@ def struck_share(parts: Iterable[tuple[str, bool]]) -> Struck:
 
 
 def letter(column: int) -> str:
-    """A for 1, AA for 27."""
+    """Return a column's letters: A for 1, AA for 27."""
     before, last = divmod(column - 1, 26)
     return (letter(before) if before > 0 else "") + chr(ord("A") + last)
 
 
 @lru_cache(maxsize=1024)
 def column_number(letters: str) -> int:
-    """1 for A, 27 for AA, and 0 for no letters."""
+    """Return a column's number: 1 for A, 27 for AA, and 0 for no letters."""
     if not _LETTERS.fullmatch(letters):
         raise ValueError(f"{letters} is no column")
     return sum((ord(each) - ord("A") + 1) * 26**place for place, each in enumerate(reversed(letters.upper())))
 
 
 def position(address: str) -> tuple[int, int]:
-    """The row and the column of `B7`. Either is 0 if it is not given."""
+    """Return the row and the column of an address such as `B7`. Either is 0 if it is not given."""
     letters = address.rstrip("0123456789")
     return int(address.removeprefix(letters) or 0), column_number(letters.replace("$", ""))
+
+
+def bounds(cells: str) -> tuple[int, int, int, int]:
+    """Return the top, left, bottom and right of a range such as `B7:C9`, or of one cell."""
+    corners = [position(corner) for corner in cells.split(":")]
+    return *corners[0], *corners[-1]
 
 
 def address(row: int, column: int) -> str:

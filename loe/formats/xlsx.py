@@ -1,32 +1,33 @@
-"""Sheets of an xlsx file, read from its XML.
+"""The sheets of an xlsx file, as grids.
 
-openpyxl's `load_workbook` is not used. In full it builds every cell of every sheet, the order form's thousands of
-formulas included; read-only, it shows neither hidden rows nor merges; and either way it needs a second pass to tell an
-uncalculated formula from a blank. The manual's page on performance has what that would add to a turn.
-Importing openpyxl takes as long as reading ten workbooks, so it waits until there is a date to spell.
+openpyxl's `load_workbook` would take ten times as long, since it builds every cell of every sheet. Read-only, it shows
+neither hidden rows nor merges. Importing it takes as long as reading ten workbooks, so that waits until it is needed.
 """
 
 import posixpath
 import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element
 
 from msgspec.structs import replace
 
 from loe.formats.archive import ZipParts, elements
 from loe.formats.grid import (
+    EPOCH,
     Cell,
     Grid,
     GridRow,
     Merges,
+    bounds,
     column_number,
     dated_cell,
     filled,
     number_cell,
-    position,
     struck_share,
     text_cell,
     truth_cell,
@@ -45,13 +46,13 @@ YES = ("1", "true")
 _EMPTY_CELL = re.compile(rb'<c r="[^<>]*/>(?=<c r=|</row>)')
 _EMPTY_ROW = re.compile(rb'<row r="[^<>]*(?:/>|></row>)(?=<row r=|</sheetData>)')
 """Formatting alone is most of what LibreOffice saves, and is quicker to cut out than to parse."""
+_FORMULA_TAG = re.compile(rb"<(?:\w+:)?f[ >]")
 _DATE_FORMATS = frozenset((*range(14, 23), *range(27, 37), *range(45, 48), *range(50, 59)))
 _TIME_FORMATS = frozenset((*range(18, 22), 45, 46))
 """Of the formats that a file gives by number alone (ECMA-376, part 1, 18.8.30)."""
 _DATE_CODE = re.compile(r"(?<!_)[dmhys]", re.IGNORECASE)
 _CODED = re.compile("_x([0-9A-Fa-f]{4})_")
 _NEEDS_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-EPOCH = datetime(1899, 12, 30)
 _MAC_EPOCH = datetime(1904, 1, 1)
 _NOT_CODES = re.compile(r'"[^"]*"|\[(?!hh?\]|mm?\]|ss?\])[^\]]*\]|\\.')
 
@@ -60,6 +61,8 @@ _Runs: TypeAlias = list[tuple[str, bool | None]]
 
 
 class Relation(NamedTuple):
+    """A part that another points to, and what it is to that one."""
+
     kind: str
     part: str
 
@@ -74,39 +77,39 @@ _PLAIN = _Style()
 
 
 class Xlsx:
+    """An xlsx file. `main` names its workbook part, and `epoch` is the day from which it counts dates."""
+
     def __init__(self, archive: ZipParts) -> None:
-        main = next(each.part for each in relations_of(archive, "").values() if each.kind == "officeDocument")
-        workbook = fromstring(archive.read(main))
-        if not workbook.tag.startswith(NS):
-            raise Unreadable("this is a Strict Open XML file; save it again as an ordinary Excel Workbook (.xlsx)")
-        relations = relations_of(archive, main)
-        tabs = [(tab.attrib["name"], relations[tab.attrib[_RELATION_ID]]) for tab in workbook.iter(NS + "sheet")]
-        self.names = [name for name, relation in tabs if relation.kind == "worksheet"]
-        self.workbook = workbook
-        self._shared_cells: dict[tuple[int, bool], Cell | None] = {}
         self.archive = archive
-        self.sheet_parts = {name: relation.part for name, relation in tabs}
-        self._parts = {relation.kind: relation.part for relation in relations.values()}
-        self.epoch = _MAC_EPOCH if _is_set(workbook, "workbookPr", "date1904") else EPOCH
+        self.main = main_part(archive)
+        self.workbook = archive.tree(self.main)
+        if not self.workbook.tag.startswith(NS):
+            raise Unreadable("this is a Strict Open XML file; save it again as an ordinary Excel Workbook (.xlsx)")
+        relations = relations_of(archive, self.main)
+        self.parts = {relation.kind: relation.part for relation in relations.values()}
+        tabs = [(tab, relations[tab.attrib[_RELATION_ID]]) for tab in self.workbook.iter(NS + "sheet")]
+        self.names = [tab.attrib["name"] for tab, relation in tabs if relation.kind == "worksheet"]
+        self.sheet_parts = {tab.attrib["name"]: relation.part for tab, relation in tabs}
+        self.hidden = {tab.attrib["name"] for tab, _ in tabs if tab.get("state", "visible") != "visible"}
+        self.epoch = _MAC_EPOCH if _is_set(self.workbook, "workbookPr", "date1904") else EPOCH
         # Programs that cannot calculate ask for it on loading, and save 0 for each formula meanwhile.
-        self._never_calculated = _is_set(workbook, "calcPr", "fullCalcOnLoad")
+        self.never_calculated = _is_set(self.workbook, "calcPr", "fullCalcOnLoad")
+        self._shared_cells: dict[tuple[int, bool], Cell | None] = {}
 
     def grid(self, name: str) -> Grid:
         merges: Merges = {}
         xml = _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", self.archive.read(self.sheet_parts[name])))
-        return Grid(filled(self._lines(xml, merges), name), merges)
+        return Grid(_uncovered(filled(self._lines(xml, merges), name), merges), merges)
 
-    def addresses(self, name: str) -> list[str]:
-        """Of the sheet's cells that hold a value or a formula, even one that gives nothing."""
-        rows = elements(self.archive.read(self.sheet_parts[name]), _ROW)
-        return [cell.attrib["r"] for row in rows for cell in row.iterfind(f"{_CELL}[@r]") if len(cell)]
+    def has_formulas(self, name: str) -> bool:
+        return bool(_FORMULA_TAG.search(self.archive.read(self.sheet_parts[name])))
 
     def part(self, kind: str) -> Element:
-        """The workbook's styles, theme or the like. Empty if it has none."""
-        return fromstring(self.archive.read(self._parts[kind])) if kind in self._parts else Element(kind)
+        """Return the workbook's styles, theme or the like. Empty if it has none."""
+        return self.archive.tree(self.parts[kind]) if kind in self.parts else Element(kind)
 
     def text(self, element: Element) -> str:
-        """Of a cell that holds text."""
+        """Return the text of a cell's element."""
         cell = self._cell(element)
         return cell.text if cell else ""
 
@@ -114,9 +117,9 @@ class Xlsx:
         number = 0
         for element in elements(xml, _ROW, _MERGE):
             if element.tag == _MERGE:
-                corners = [position(corner) for corner in element.attrib["ref"].split(":")]
-                if all(map(all, corners)):
-                    merges[corners[0]] = corners[-1]
+                top, left, bottom, right = bounds(element.attrib["ref"])
+                if top and left and bottom and right:
+                    merges[top, left] = (bottom, right)
                 continue
             number = int(float(element.get("r", number + 1)))
             hidden = element.get("hidden") in YES or element.get("ht") == "0"
@@ -146,7 +149,7 @@ class Xlsx:
         return replace(cell, struck="all") if cell and style.is_struck else cell
 
     def is_date(self, element: Element) -> bool:
-        """Whether a cell is formatted as one."""
+        """Whether a cell's element is formatted as a date."""
         return self._styles.get(int(element.get("s") or 0), _PLAIN).is_date
 
     def _shared(self, index: int, style: _Style) -> Cell | None:
@@ -166,7 +169,7 @@ class Xlsx:
         if kind == "d":
             return Cell("date", value.removesuffix("T00:00:00"))
         number = int(value) if value.lstrip("-").isdigit() else float(value)
-        if number == 0 and is_formula and self._never_calculated:
+        if number == 0 and is_formula and self.never_calculated:
             return Cell("unsaved")
         if style.is_time:
             return Cell("date", self._moment(number))
@@ -202,14 +205,47 @@ class Xlsx:
 
 
 def relations_of(archive: ZipParts, part: str) -> dict[str, Relation]:
-    """By id, the parts that this part points to. Those of the whole file belong to the part with no name."""
+    """Return, by id, the parts that this part points to. The whole file's belong to the part with no name."""
     folder, name = posixpath.split(part)
     listing = posixpath.join(folder, "_rels", f"{name}.rels")
     relations = {}
-    for element in fromstring(archive.read(listing)) if listing in archive else ():
-        target = posixpath.normpath(posixpath.join(folder, element.attrib["Target"])).lstrip("/")
+    for element in archive.tree(listing) if listing in archive else ():
+        target = posixpath.normpath(posixpath.join(folder, element.attrib["Target"].replace("\\", "/"))).lstrip("/")
         relations[element.attrib["Id"]] = Relation(posixpath.basename(element.attrib["Type"]), target)
     return relations
+
+
+def main_part(archive: ZipParts) -> str:
+    """Return the name of an Office file's main part, such as its workbook. Empty if the zip is no Office file."""
+    return next((each.part for each in relations_of(archive, "").values() if each.kind == "officeDocument"), "")
+
+
+def _uncovered(lines: list[GridRow], merges: Merges) -> list[GridRow]:
+    """Return the lines without the values that lie out of sight under a merged cell."""
+    if not merges:
+        return lines
+    cells = {line.number: line.cells for line in lines}
+    rows_by_column = defaultdict(list)
+    for number in sorted(cells):
+        for column in cells[number]:
+            rows_by_column[column].append(number)
+    columns = sorted(rows_by_column)
+    for (top, left), (bottom, right) in merges.items():
+        for column in columns[bisect_left(columns, left) : bisect_right(columns, right)]:
+            rows = rows_by_column[column]
+            covered = slice(bisect_left(rows, top + 1 if column == left else top), bisect_right(rows, bottom))
+            for number in rows[covered]:
+                del cells[number][column]
+            del rows[covered]
+    return [line for line in lines if line.cells]
+
+
+def _unescape_text(text: str) -> str:
+    """Undo `escape_text`. The codes are UTF-16's, so an emoji takes two, and half of one becomes U+FFFD."""
+    if "_x" not in text:
+        return text
+    units = _CODED.sub(lambda code: chr(int(code[1], 16)), text)
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def escape_text(text: str) -> str:
@@ -245,6 +281,6 @@ def _text(runs: _Runs, style: _Style) -> Cell | None:
     text = "".join(piece for piece, _ in runs)
     if not text:
         return None
-    cell = text_cell(_CODED.sub(lambda code: chr(int(code[1], 16)), text))
+    cell = text_cell(_unescape_text(text))
     struck = struck_share((piece, style.is_struck if own is None else own) for piece, own in runs)
     return replace(cell, struck=struck) if struck else cell

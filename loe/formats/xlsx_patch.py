@@ -1,28 +1,25 @@
-"""Changing some cells of an xlsx file. Every other sheet of it is kept to the byte.
+"""Changes to some cells of an xlsx file. Every other sheet of it is kept to the byte.
 
 openpyxl would drop charts and the value of every formula, and ElementTree renames the prefixes that Excel refers to.
 """
 
 import re
 from collections.abc import Collection, Iterable
-from io import BytesIO
 from xml.dom.minidom import Element, parseString
-from zipfile import ZIP_DEFLATED, ZipFile
 
+from loe.formats.archive import rewritten
 from loe.formats.grid import address, column_number
-from loe.formats.xlsx import Xlsx
+from loe.formats.xlsx import Xlsx, escape_text
 from loe.rules.problems import Unreadable
 
-_CALCULATION_CHAIN = "xl/calcChain.xml"
-"""Excel's list of the cells with formulas. It makes a new one, but calls a wrong one damage."""
-_CHAIN_ENTRY = re.compile(rb'<(?:Override|Relationship) [^<>]*calcChain\.xml"[^<>]*/>')
+_CHAIN_ENTRY = re.compile(rb"<(?:Override|Relationship) [^<>]*calcChain[^<>]*/>")
+"""Excel's list of the cells with formulas is left out. It makes a new one, but calls a wrong one damage."""
 _CALCULATED_BY = re.compile(rb'(<(?:\w+:)?calcPr [^<>]*?calcId=")\d+')
 _SAVED_VALUE = re.compile(rb"(</f>|<f [^<>]*/>)<v>[^<]*</v>")
-_LOOKS_ESCAPED = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 
 class SheetPatch:
-    """Rows and columns are numbered from 1."""
+    """Changes to the cells of one sheet. Rows and columns count from 1."""
 
     def __init__(self, source: Xlsx, title: str) -> None:
         self._source = source
@@ -32,7 +29,7 @@ class SheetPatch:
         self._rows = {int(row.getAttribute("r")): row for row in _children(self._data, "row")}
 
     def write(self, row: int, column: int, text: str) -> None:
-        """The cell keeps its look."""
+        """Set a cell's text, keeping its look."""
         cell = self._new("c")
         if old := self._cells(row).get(column):
             if any(formula.hasAttribute("ref") for formula in _children(old, "f")):
@@ -45,11 +42,11 @@ class SheetPatch:
         if text:
             cell.setAttribute("t", "inlineStr")
             words = cell.appendChild(self._new("is")).appendChild(self._new("t"))
-            words.appendChild(self._document.createTextNode(_LOOKS_ESCAPED.sub("_x005F_", text)))
+            words.appendChild(self._document.createTextNode(escape_text(text)))
         self.put(row, column, cell)
 
     def take_values(self, row: int, columns: Collection[int]) -> dict[int, Element]:
-        """Takes out the row's filled cells in these columns, to be `put` elsewhere. Formulas stay."""
+        """Take out the row's filled cells in these columns, to be `put` elsewhere. Formulas stay."""
         cells = {column: cell for column, cell in self._cells(row).items() if column in columns}
         values = {column: cell for column, cell in cells.items() if cell.hasChildNodes() and not _children(cell, "f")}
         for column in values:
@@ -57,6 +54,7 @@ class SheetPatch:
         return values
 
     def put(self, row: int, column: int, cell: Element) -> None:
+        """Set a cell to one that `take_values` gave."""
         if row not in self._rows:
             line = self._new("row")
             line.setAttribute("r", str(row))
@@ -73,31 +71,24 @@ class SheetPatch:
             line.insertBefore(cell, _following(cells, column))
 
     def outdate(self, columns: Collection[int]) -> None:
-        """Drops the saved values of the formulas in these columns, so that they are worked out when it is opened."""
+        """Drop the saved values of the formulas in these columns, so that they are worked out when it is opened."""
         cells = (cell for row in self._rows for column, cell in self._cells(row).items() if column in columns)
         for cell in cells:
             for value in _children(cell, "v") if _children(cell, "f") else ():
                 cell.removeChild(value)
 
     def save(self, outdated_sheets: Iterable[str] = ()) -> bytes:
-        """Excel works out every formula again if it finds that an older Excel did so last."""
-        archive = self._source.archive
-        outdated = {self._source.sheet_parts[title] for title in outdated_sheets}
-        output = BytesIO()
-        with ZipFile(output, "w", ZIP_DEFLATED) as copy:
-            for part in archive.namelist():
-                content = archive.read(part)
-                if part == self._part:
-                    content = self._document.toxml(encoding="UTF-8")
-                elif part in outdated:
-                    content = _SAVED_VALUE.sub(rb"\1", content)
-                elif part.endswith(("[Content_Types].xml", "workbook.xml.rels")):
-                    content = _CHAIN_ENTRY.sub(b"", content)
-                elif part.endswith("workbook.xml"):
-                    content = _CALCULATED_BY.sub(rb"\g<1>0", content)
-                if part != _CALCULATION_CHAIN:
-                    copy.writestr(part, content)
-        return output.getvalue()
+        """Return the changed file. Excel works out every formula again if it finds that an older Excel did so last."""
+        source = self._source
+        read = source.archive.read
+        outdated = (source.sheet_parts[title] for title in outdated_sheets)
+        listings = (part for part in source.archive.namelist() if part.lower().endswith((".rels", "_types].xml")))
+        changes: dict[str, bytes | None] = {part: _SAVED_VALUE.sub(rb"\1", read(part)) for part in outdated}
+        changes |= {part: _CHAIN_ENTRY.sub(b"", read(part)) for part in listings}
+        changes[source.parts.get("calcChain", "xl/calcChain.xml")] = None
+        changes[source.main] = _CALCULATED_BY.sub(rb"\g<1>0", read(source.main))
+        changes[self._part] = self._document.toxml(encoding="UTF-8")
+        return rewritten(source.archive, changes)
 
     def _cells(self, row: int) -> dict[int, Element]:
         cells = _children(self._rows[row], "c") if row in self._rows else []

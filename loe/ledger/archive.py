@@ -18,10 +18,11 @@ from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import Inbox, World
 from loe.engine.old_formats import read_stored
+from loe.formats.styled import StyledSheet
 from loe.ledger.chain import digest_of
 from loe.ledger.database import damaged, newer_version
 from loe.ledger.schema import documents
-from loe.reports.player_sheets import OwnSheet, OwnWork
+from loe.reports.player_sheets import OwnWork
 from loe.rules.problems import Refused
 from loe.rules.rows import Row
 
@@ -145,7 +146,7 @@ class Archive:
     def own_work(self, digest: str) -> OwnWork:
         """Reads a player's own sheets."""
         stored = self.get(digest, _OwnWork)
-        return replace(stored.rest, sheets=tuple(self.get(sheet, OwnSheet) for sheet in stored.sheets))
+        return replace(stored.rest, sheets=tuple(self.get(sheet, StyledSheet) for sheet in stored.sheets))
 
     def waiting_events(self, snapshot: str) -> dict[str, Row]:
         """Reads the events that waited for the open month's orders in a snapshot, without reading any power."""

@@ -16,6 +16,8 @@ OTHER_NAMES = {
 
 STATE = "loe state"
 WORKINGS = "Workings"
+NOTICE = "loe notice"
+"""Only in a workbook that could not be written with its player's own sheets."""
 READ_ME = "Read me"
 BUDGETS = ("Year", "Next year")
 
@@ -31,6 +33,7 @@ WRITTEN_SHEETS = (
     "Seals",
     WORKINGS,
     STATE,
+    NOTICE,
 )
 """The sheets that loe fills in, in any version. Nobody is warned that they are not read, so never take a name out."""
 MAY_BE_LEFT_OUT = (*WRITTEN_SHEETS, "Assets")

@@ -13,7 +13,7 @@ from tests.support.check_page import CheckTab
 from tests.support.visits import COMMAND_LINE, routes, spend, words
 
 PACKAGE = Path(loe.__file__).parent
-NEVER_ON_A_PAGE = ("cli/", "rules/remedies.py", "workbooks/write/", "workbooks/marked_copy.py")
+NEVER_ON_A_PAGE = ("cli/", "rules/remedies.py", "workbooks/write/", "formats/marked_copy.py")
 TERMINAL_ONLY = {"--to <", "--power ", "to waive it: loe rule ", " waive --reason ...", "; run loe audit"}
 """Parts of what `loe event --help`, `loe cost`, `loe turn --dry-run` and `loe geodes` print."""
 POWER = """# Fen

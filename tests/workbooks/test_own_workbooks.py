@@ -8,8 +8,8 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
 from loe.campaign import Campaign
+from loe.formats.marked_copy import marked
 from loe.rules import limits
-from loe.workbooks.marked_copy import marked
 from scripts.forms import filled, workbook
 from tests.support.play import Game, run_loe
 from tests.support.powers import sent_out

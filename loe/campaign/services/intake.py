@@ -20,7 +20,7 @@ from loe.rules.rows import Row
 from loe.rules.sheet_names import READ_ME
 from loe.rules.text import tidy
 from loe.workbooks.layout import ASSETS, MAGES, MODERATOR_SHEETS, ORDERS, POWER, SPELLBOOK, UNITS
-from loe.workbooks.player_sheets.retention import own_work_after
+from loe.workbooks.player_sheets import own_work_after
 from loe.workbooks.read.cells import UNREAD, subject
 from loe.workbooks.read.column_mappings import uses, without_repeats
 from loe.workbooks.read.headings import heading_key

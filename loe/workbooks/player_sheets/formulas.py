@@ -1,162 +1,160 @@
-"""A formula as its references and the text between them, and whether it is harmless enough to keep."""
+"""A player's formula, checked to be one that Excel allows and that stays inside the workbook."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import lru_cache
+from typing import NamedTuple
 
-from msgspec.structs import replace
-from openpyxl.utils import FORMULAE
+from msgspec import Struct
+from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
 
-from loe.formats.grid import column_number, letter
-from loe.reports.player_sheets import CellReference, Corner, Parts
+from loe.formats.excel_functions import FUNCTIONS
+from loe.formats.styled import CellReference, Parts
 from loe.rules.problems import Unreadable
-from loe.rules.text import name_key
+from loe.rules.text import plural
+from loe.workbooks.player_sheets.references import reference_to, utf16_length
 
-LAST_ROW = 1_048_576
-LAST_COLUMN = 16_384
-STRING = r'"(?:[^"]|"")*"?'
-
-_LETTERS = r"\$?[A-Za-z]{1,3}"
-_DIGITS = r"\$?[1-9][0-9]{0,6}"
-_TOKEN = re.compile(
-    rf"""{STRING}
-    | (?<![\w.\]$#!])
-      (?: (?: '(?P<quoted>(?:[^']|''){{1,200}})' | (?P<plain>[\w.]+) ) ! )?
-      (?P<range> {_LETTERS}{_DIGITS}(?::{_LETTERS}{_DIGITS})? | {_LETTERS}:{_LETTERS} | {_DIGITS}:{_DIGITS} )
-      (?![\w.(\[!])""",
-    re.VERBOSE,
-)
-_CORNER = re.compile(r"(?:(\$?)([A-Za-z]+))?(?:(\$?)(\d+))?")
-_BROKEN = "#REF!"
-
-
-def parse(text: str) -> Parts:
-    parts: list[str | CellReference] = []
-    done = 0
-    for token in _TOKEN.finditer(text):
-        if not token["range"]:
-            continue
-        sheet = token["plain"] or (token["quoted"] or "").replace("''", "'")
-        reference = CellReference(sheet, tuple(map(corner_at, token["range"].split(":"))))
-        if all(corner.column <= LAST_COLUMN and corner.row <= LAST_ROW for corner in reference.corners):
-            parts += (text[done : token.start()], reference)
-            done = token.end()
-    return tuple(part for part in (*parts, text[done:]) if part)
-
-
-def corner_at(address: str) -> Corner:
-    found = _CORNER.fullmatch(address)
-    if not found:
-        raise ValueError(address)
-    column_sign, letters, row_sign, digits = found.groups("")
-    return Corner(int(digits or 0), column_number(letters.upper()), bool(row_sign), bool(column_sign))
-
-
-def spell(parts: Parts) -> str:
-    return "".join(part if isinstance(part, str) else _spell_reference(part) for part in parts)
-
-
-def _spell_reference(reference: CellReference) -> str:
-    cells = ":".join(map(_spell_corner, reference.corners))
-    quoted = reference.sheet.replace("'", "''")
-    return f"'{quoted}'!{cells}" if quoted else cells
-
-
-def _spell_corner(corner: Corner) -> str:
-    column = f"${letter(corner.column)}" if corner.fixed_column else letter(corner.column)
-    row = f"${corner.row}" if corner.fixed_row else str(corner.row)
-    return (column if corner.column else "") + (row if corner.row else "")
-
-
-def references(parts: Parts) -> Iterator[CellReference]:
-    return (part for part in parts if isinstance(part, CellReference))
-
-
-def with_references(parts: Parts, change: Callable[[CellReference], CellReference | str]) -> Parts:
-    return tuple(part if isinstance(part, str) else change(part) for part in parts)
-
-
-def copied(parts: Parts, down: int, across: int = 0) -> Parts:
-    """As it reads when it is copied to another cell."""
-    return with_references(parts, lambda reference: moved(reference, down, across, fixed_too=False))
-
-
-def moved(reference: CellReference, down: int, across: int, *, fixed_too: bool = True) -> CellReference | str:
-    """An error if it would leave the sheet."""
-    corners = []
-    for corner in reference.corners:
-        row = corner.row + down if corner.row and (fixed_too or not corner.fixed_row) else corner.row
-        column = corner.column + across if corner.column and (fixed_too or not corner.fixed_column) else corner.column
-        if (corner.row and row < 1) or (corner.column and not 1 <= column <= LAST_COLUMN):
-            return _BROKEN
-        label = corner.label if row == corner.row else ""
-        corners.append(replace(corner, row=min(row, LAST_ROW), column=column, label=label))
-    return replace(reference, corners=tuple(corners))
-
-
-def budget_labels(first_column: Mapping[int, str]) -> dict[int, str]:
-    """What the rows of a Year sheet are called. Each resource has the same lines, so its name goes before theirs."""
-    labels = {}
-    resource = ""
-    for row, text in sorted(first_column.items()):
-        if text == "Opening":
-            top = row - 2 if row - 2 in first_column else row - 1  # A chart's row may lie between.
-            resource = first_column.get(top, "")
-            labels[top] = name_key(resource)
-        if resource:
-            labels[row] = name_key(f"{resource}: {text}")
-        if text == "Closing":
-            resource = ""
-    return labels
-
-
-NEWER_FUNCTIONS = frozenset(
-    """
-    ARABIC BASE BINOM.DIST BINOM.DIST.RANGE BINOM.INV BITAND BITOR BITXOR BYCOL BYROW CEILING.MATH CEILING.PRECISE
-    CHOOSECOLS CHOOSEROWS COMBINA CONCAT DAYS DECIMAL DROP EXPAND FILTER FLOOR.MATH FLOOR.PRECISE FORECAST.LINEAR
-    FORMULATEXT HSTACK HYPGEOM.DIST IFNA IFS ISFORMULA ISOWEEKNUM LAMBDA LET MAKEARRAY MAP MAXIFS MINIFS MODE.MULT
-    MODE.SNGL NORM.DIST NORM.INV NORM.S.DIST NORM.S.INV NUMBERVALUE PERCENTILE.EXC PERCENTILE.INC POISSON.DIST
-    QUARTILE.EXC QUARTILE.INC RANDARRAY RANK.AVG RANK.EQ REDUCE SCAN SEQUENCE SHEET SHEETS SORT SORTBY STDEV.P STDEV.S
-    SWITCH TAKE TEXTAFTER TEXTBEFORE TEXTJOIN TEXTSPLIT TOCOL TOROW UNICHAR UNICODE UNIQUE VAR.P VAR.S VSTACK WRAPCOLS
-    WRAPROWS XLOOKUP XMATCH XOR AGGREGATE ANCHORARRAY SINGLE
-    """.split()  # noqa: SIM905
-)
-"""Than the standard of 2006. An xlsx file writes `_xlfn.` before them."""
-
-_REACHING_OUT = {"CALL", "CELL", "HYPERLINK", "INDIRECT", "INFO", "REGISTER.ID", "RTD", "SQL.REQUEST"}
-_FUNCTIONS = NEWER_FUNCTIONS.union(name for name in FORMULAE if not name.startswith("CUBE")) - _REACHING_OUT
+_LONGEST_FORMULA = 8_192
+_LONGEST_TEXT = 255
+_DEEPEST_NESTING = 64
 _PREFIX = re.compile(r"^(?:_XLFN\.|_XLWS\.|_XLETA\.)+")
 _VARIABLE = "_XLPM."
-_VETTED_TOKEN = re.compile(
-    rf"""{STRING} | \#(?:REF!|N/A|DIV/0!|VALUE!|NAME\?|NUM!|NULL!) | [0-9.]+(?:[Ee][+-]?[0-9]+)?
-    | [-+*/^&=<>%(),;:{{}}\s] | (?P<word>[^\W\d][\w.]*) (?P<call>\s*\()? | (?P<other>.)""",
-    re.VERBOSE,
-)
+_WORD = re.compile(r"[^\W\d][\w.]*")
+_SECOND_ARGUMENTS = {"IF": "TRUE", "ROUND": "0", "ROUNDDOWN": "0", "ROUNDUP": "0"}
+"""What other spreadsheets assume where it is left out. Excel needs it said."""
+_MALFORMED = "it is incomplete, or is not written as Excel needs it"
 
 
-def vet(parts: Parts, names: Collection[str]) -> None:
-    """Unreadable, with the cause, unless all but its references stays inside the workbook. `names` are in capitals."""
-    for name in names_in(parts):
-        if name not in names:
-            raise Unreadable(f"it uses the name {name}, which loe does not keep")
+class ParsedFormula(NamedTuple):
+    """A formula's parts, and in capitals the workbook's names that it uses."""
+
+    parts: Parts
+    names: set[str]
 
 
-def names_in(parts: Parts) -> Iterator[str]:
-    return (name for part in parts if isinstance(part, str) for name in _names_in(part))
+class _Bracket(Struct):
+    """An open bracket, with the function that it belongs to, if any."""
+
+    function: str = ""
+    arguments: int = 1
 
 
-@lru_cache(maxsize=4096)
-def _names_in(text: str) -> tuple[str, ...]:
-    names = []
-    for token in _VETTED_TOKEN.finditer(text):
-        if token["other"] or (token["word"] and text.startswith(("[", "|", "!"), token.end("word"))):
-            raise Unreadable("it refers to another file, a program, a table or a sheet that is not here")
-        word = (token["word"] or "").upper()
-        bare = _PREFIX.sub("", word)
-        if not word or word.startswith(_VARIABLE) or word in ("TRUE", "FALSE"):
-            continue
-        if not token["call"] and bare == word:
-            names.append(word)
-        elif bare not in _FUNCTIONS:
-            raise Unreadable(f"{bare} could reach outside the workbook")
-    return tuple(names)
+def parse_formula(text: str) -> ParsedFormula:
+    """Pick the references out of a formula without its `=`. Unreadable, with the cause, if it may not be kept."""
+    if len(text) > _LONGEST_FORMULA:
+        raise Unreadable(f"it has over {_LONGEST_FORMULA:,} characters")
+    try:
+        tokens = Tokenizer(f"={text}").items
+    except (TokenizerError, IndexError):
+        raise Unreadable(_MALFORMED) from None
+    parser = _Parser()
+    for token in tokens:
+        parser.take(token)
+    return parser.finish()
+
+
+class _Parser:
+    """Follows a formula's tokens. Values and operators must take turns, and each call must suit its function."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str | CellReference] = []
+        self._names: set[str] = set()
+        self._brackets: list[_Bracket] = []
+        self._last: Token | None = None
+
+    def take(self, token: Token) -> None:
+        if token.type == Token.WSPACE:
+            self._pieces.append(token.value)
+            return
+        if token.subtype == Token.RANGE or (token.type, token.subtype) == (Token.FUNC, Token.OPEN):
+            self._take_words(token)
+        elif token.subtype == Token.TEXT and utf16_length(token.value[1:-1].replace('""', '"')) > _LONGEST_TEXT:
+            raise Unreadable(f"Excel allows no text of over {_LONGEST_TEXT} characters in a formula")
+        else:
+            self._take_sign(token)
+            self._pieces.append(token.value)
+        if not self._may_follow(token):
+            raise Unreadable(_MALFORMED)
+        self._last = token
+
+    def finish(self) -> ParsedFormula:
+        if self._brackets or not self._is_after_value():
+            raise Unreadable(_MALFORMED)
+        parts: list[str | CellReference] = []
+        for piece in self._pieces:
+            if parts and isinstance(piece, str) and isinstance(parts[-1], str):
+                parts[-1] += piece
+            else:
+                parts.append(piece)
+        return ParsedFormula(tuple(parts), self._names)
+
+    def _is_after_value(self) -> bool:
+        last = self._last
+        return last is not None and (last.type in (Token.OPERAND, Token.OP_POST) or last.subtype == Token.CLOSE)
+
+    def _may_follow(self, token: Token) -> bool:
+        """A function's argument may be empty. A range may go on from a call, as in `INDEX(A:A,2):B9`."""
+        if token.type in (Token.OP_IN, Token.OP_POST) or token.value.startswith(":"):
+            return self._is_after_value()
+        if token.type == Token.SEP or token.subtype == Token.CLOSE:
+            opens_argument = self._last and (self._last.type in (Token.FUNC, Token.SEP))
+            is_in_call = token.type == Token.FUNC or (token.type == Token.SEP and self._brackets[-1].function)
+            return self._is_after_value() or bool(opens_argument and is_in_call)
+        return not self._is_after_value()
+
+    def _take_sign(self, token: Token) -> None:
+        if token.subtype == Token.OPEN:
+            self._open("")
+        elif token.subtype == Token.CLOSE:
+            self._close(self._brackets.pop())
+        elif token.value in ",;":
+            if not self._brackets or (token.value == ";" and self._brackets[-1].function):
+                raise Unreadable(_MALFORMED)
+            self._brackets[-1].arguments += 1
+
+    def _open(self, function: str) -> None:
+        self._brackets.append(_Bracket(function))
+        if len(self._brackets) > _DEEPEST_NESTING:
+            raise Unreadable(f"Excel allows no more than {_DEEPEST_NESTING} brackets inside one another")
+
+    def _close(self, bracket: _Bracket) -> None:
+        name = bracket.function
+        given = 0 if self._last and self._last.subtype == Token.OPEN else bracket.arguments
+        if given == 1 and name in _SECOND_ARGUMENTS:
+            self._pieces.append(f",{_SECOND_ARGUMENTS[name]}")
+        elif name in FUNCTIONS and given not in FUNCTIONS[name]:
+            raise Unreadable(f"Excel does not allow {name} with {plural(given, 'argument')}")
+
+    def _take_words(self, token: Token) -> None:
+        """Take a reference, a name or the start of a call, or several that colons join into a range."""
+        if reference := reference_to(token.value):
+            self._pieces.append(reference)
+            return
+        *words, last = token.value.split(":")
+        if not last or not all(words[1:]):
+            raise Unreadable(_MALFORMED)
+        for word in words:
+            self._pieces += (word and self._word(word), ":")
+        if token.type == Token.FUNC:
+            self._open(_function(last.removesuffix("(")))
+        self._pieces.append(last if token.type == Token.FUNC else self._word(last))
+
+    def _word(self, word: str) -> str | CellReference:
+        if reference := reference_to(word):
+            return reference
+        if word.endswith("#REF!"):
+            return "#REF!"
+        key = word.upper()
+        if not _WORD.fullmatch(word) or _PREFIX.match(key):
+            _function(word)
+        elif not key.startswith(_VARIABLE) and key not in ("TRUE", "FALSE"):
+            self._names.add(key)
+        return word
+
+
+def _function(word: str) -> str:
+    """Return a function's plain name. Unreadable unless it is known to stay inside the workbook."""
+    if not _WORD.fullmatch(word):
+        raise Unreadable("it refers to another file, a program, a table or a sheet that is not here")
+    name = _PREFIX.sub("", word.upper())
+    if name not in FUNCTIONS and not name.startswith(_VARIABLE):
+        raise Unreadable(f"{name} could reach outside the workbook")
+    return name

@@ -1,4 +1,4 @@
-"""All of a player's own sheets and columns in one file."""
+"""The reader of a player's own sheets, columns and formulas in one file."""
 
 import re
 from collections import defaultdict
@@ -12,38 +12,222 @@ from msgspec.structs import replace
 
 from loe.formats.grid import Origin, address
 from loe.formats.ods import Ods
+from loe.formats.ods_styled import StyledOds
+from loe.formats.styled import LAST_ROW, Collector, Parts, Quota, StyledCell, StyledSheet, StyledWorkbook
 from loe.formats.xlsx import Xlsx
-from loe.reports.player_sheets import Beside, Fill, OwnCell, OwnColumns, OwnSheet, OwnWork, Parts
+from loe.formats.xlsx_styled import StyledXlsx
+from loe.reports.player_sheets import Beside, Fill, OwnColumns, OwnWork
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.sheet_names import OTHER_NAMES, READ_ME, WRITTEN_SHEETS
 from loe.rules.text import join_with_and, plural, tidy
-from loe.workbooks.layout import ORDERS
-from loe.workbooks.player_sheets.anchors import Anchors
-from loe.workbooks.player_sheets.collector import Collector, OwnWorkbook, Quota
-from loe.workbooks.player_sheets.formulas import (
-    LAST_ROW,
-    copied,
-    names_in,
-    parse,
-    references,
-    spell,
-    vet,
-    with_references,
-)
-from loe.workbooks.player_sheets.ods import OdsSource
-from loe.workbooks.player_sheets.xlsx import XlsxSource
+from loe.workbooks.layout import CLAIMS, ORDERS
+from loe.workbooks.layout.spec import Sheet
+from loe.workbooks.player_sheets.anchors import Anchors, claim_rows
+from loe.workbooks.player_sheets.formulas import parse_formula
+from loe.workbooks.player_sheets.references import LONGEST_TITLE, copied, cut_title, spell, with_references
 from loe.workbooks.read.headings import Headings, heading_key
 from loe.workbooks.read.spreadsheet import Spreadsheet, refusing
 from loe.workbooks.read.table import SheetTable
 
 _FAR_DOWN = LAST_ROW // 2
 """Formulas are compared as they would read in this row."""
+_TAKEN = frozenset(map(heading_key, (*OTHER_NAMES, *WRITTEN_SHEETS, READ_ME, "History")))
+"""Excel keeps History for itself."""
+_NOT_IN_A_TITLE = re.compile(r"[\[\]:*?/\\]")
+_NAME = re.compile(r"(?!_xl|auto_|[a-z]{1,3}\d+$|[rc]$|r\d*c\d*$)[^\W\d][\w.]{0,254}", re.IGNORECASE)
+"""Not one that Excel acts on, or takes for a cell."""
 
 
-def own_columns(sheet: OwnSheet, headings: Mapping[int, str], table: SheetTable, turn: int) -> OwnColumns:
-    """`sheet` has the cells of the columns in `headings`, where they were in the file."""
+class OwnWorkReader:
+    """Reads one file. `warnings` gathers whatever will not come back as it is."""
+
+    def __init__(self, book: Spreadsheet, turn: int) -> None:
+        self.warnings: list[Problem] = []
+        self._book = book
+        self._turn = turn
+        self._quota = Quota()
+        self._names: dict[str, Parts] = {}
+        self._name_keys: set[str] = set()
+
+    def read(self, kept: OwnWork, *, replaces: bool) -> OwnWork:
+        """Return what is now kept. Unless the file `replaces` the `kept`, it only adds to that."""
+        book = self._book
+        try:
+            with refusing(Origin(book.name)):
+                source = _styled(book)
+                defined = source.names()
+        except Refused:
+            self._warn("", "its formatting is damaged, so loe keeps what it had of your own; save it again")
+            return kept
+        sheets = self._sheets(source)
+        headings = self._own_headings()
+        anchors = Anchors(book, {title: sheet.name for title, sheet in sheets.items()}, headings)
+        self._keep_names(defined, anchors)
+        claims = self._claims(source, anchors)
+        work = OwnWork(
+            sheets=tuple(self._tied(sheet, title, anchors) for title, sheet in sheets.items()),
+            columns=self._columns(source, headings, anchors),
+            names=self._names,
+            claims=(() if replaces else kept.claims) if claims is None else claims,
+        )
+        return work if replaces else self._added(work, kept)
+
+    def _sheets(self, source: StyledWorkbook) -> dict[str, StyledSheet]:
+        """Return the player's sheets, by their titles in the file."""
+        titles = self._book.own_sheets
+        sheets: dict[str, StyledSheet] = {}
+        for title in titles[: limits.OWN_SHEETS]:
+            sheet = self._collect(source, title)
+            if sheet and (sheet.cells or self._book.written_by_loe):
+                others = [*(other for other in titles if other != title), *(each.name for each in sheets.values())]
+                sheet.name = _free_title(title, others)
+                sheets[title] = sheet
+                if sheet.name != tidy(title):
+                    self._warn(title, f"this sheet cannot keep its name, so it comes back as '{sheet.name}'")
+        if left := titles[limits.OWN_SHEETS :]:
+            most = f"loe keeps at most {limits.OWN_SHEETS} sheets of your own"
+            self._warn(left[0], f"{most}, so from this one on they do not come back; keep them in another file")
+        return sheets
+
+    def _own_headings(self) -> dict[int, str]:
+        """Return the headings of the player's columns on Orders. One that loe might come to read is renamed."""
+        known = Headings(ORDERS, self._book.mapping, written_by_loe=True)
+        headings: dict[int, str] = {}
+        for number, (column, text) in enumerate(self._book.own_columns(ORDERS).items(), 1):
+            heading = f"My {text}" if known.candidates(text) else text
+            headings[column] = heading if heading and heading not in headings.values() else f"{heading}#{number}"
+        return headings
+
+    def _columns(self, source: StyledWorkbook, headings: Mapping[int, str], anchors: Anchors) -> OwnColumns | None:
+        if not headings or not (table := self._book.table(ORDERS)):
+            return None
+        title = self._title_of(ORDERS, table)
+        if not (sheet := self._collect(source, title, frozenset(headings))):
+            return None
+        sheet = self._tied(sheet, title, anchors)
+        for at, cell in enumerate(sheet.cells):
+            if cell.row == table.header and headings[cell.column].startswith(f"My {tidy(str(cell.value))}"):
+                sheet.cells[at] = replace(cell, value=f"My {cell.value}")
+        return _own_columns(sheet, headings, table, self._turn)
+
+    def _claims(self, source: StyledWorkbook, anchors: Anchors) -> tuple[StyledCell, ...] | None:
+        """Return the formulas on Claims, each where it will be written. None if the file claims nothing."""
+        table = self._book.table(CLAIMS)
+        if not table or not table.rows or table.problems:
+            return None
+        title = self._title_of(CLAIMS, table)
+        rows = claim_rows(table)
+        columns = {column.name: at for at, column in enumerate(CLAIMS.columns, 1)}
+        sheet = self._collect(source, title, frozenset(table.headings)) or StyledSheet(title)
+        sheet.cells = [cell for cell in sheet.cells if cell.formula and cell.row in rows]
+        return tuple(
+            StyledCell(rows[cell.row], columns[table.headings[cell.column]], formula=cell.formula)
+            for cell in self._tied(sheet, title, anchors, fate="its result").cells
+            if cell.formula
+        )
+
+    def _title_of(self, sheet: Sheet, table: SheetTable) -> str:
+        """Return the title of the sheet that a table was read from. Of several that could be it, only one has rows."""
+        titles = self._book.titles_of(sheet.name)
+        return next((title for title in titles if table.rows and tidy(title) == table.rows[0].sheet), titles[0])
+
+    def _collect(self, source: StyledWorkbook, title: str, only: frozenset[int] | None = None) -> StyledSheet | None:
+        quota = copy(self._quota)
+        collector = Collector(title, quota, only)
+        try:
+            with refusing(Origin(self._book.name)):
+                source.collect(title, collector)
+        except Refused as refusal:
+            what = "your own columns and formulas here do not" if only else "this sheet does not"
+            self._warn(title, f"{what} come back, so keep a copy: {refusal.problems[0].cause}")
+            return None
+        self._quota = quota
+        if collector.lost and not only:
+            self._warn(title, f"this sheet comes back without its {join_with_and(sorted(collector.lost))}")
+        return collector.sheet
+
+    def _keep_names(self, defined: Mapping[str, str], anchors: Anchors) -> None:
+        """Each is tried twice, so that it may use one that is listed after it."""
+        for name in 2 * [name for name in defined if _NAME.fullmatch(name)][: limits.OWN_NAMES]:
+            if name.upper() not in self._name_keys:
+                with suppress(Unreadable):
+                    self._names[name], _ = self._checked(defined[name], "", anchors)
+                    self._name_keys.add(name.upper())
+
+    def _checked(self, text: str, home: str, anchors: Anchors) -> tuple[Parts, bool]:
+        """Return a formula's parts, and whether it looks beyond the player's own cells on its sheet. Or Unreadable."""
+        parts, names = parse_formula(text)
+        if unknown := names - self._name_keys:
+            raise Unreadable(f"it uses the name {min(unknown)}, which loe does not keep")
+        parts = with_references(parts, partial(anchors.tie, home=home))
+        return parts, bool(names) or any(part.sheet or part.headings for part in parts if not isinstance(part, str))
+
+    def _tied(self, sheet: StyledSheet, title: str, anchors: Anchors, fate: str = "text") -> StyledSheet:
+        """Return the sheet with its formulas checked and tied. One that fails becomes text, with a warning.
+
+        Saved results are kept only on a sheet that refers to no other. Elsewhere they would be last month's.
+        """
+        failed = defaultdict(list)
+        is_dependent = False
+        cells = []
+        for cell in sheet.cells:
+            if formula := cell.formula:
+                text = spell(formula.parts)
+                try:
+                    parts, looks_elsewhere = self._checked(text, title, anchors)
+                    cell = replace(cell, formula=replace(formula, parts=parts))
+                    is_dependent = is_dependent or looks_elsewhere
+                except Unreadable as error:
+                    failed[str(error)].append(address(cell.row, cell.column))
+                    cell = replace(cell, value=f"={text}", formula=None)
+            cells.append(cell)
+        for cause, (first, *others) in failed.items():
+            more = f" (and {plural(len(others), 'other')})" if others else ""
+            self._warn(title, f"this formula{more} comes back as {fate}, since {cause}", first)
+        if is_dependent:
+            cells = [replace(cell, value="") if cell.formula else cell for cell in cells]
+        return replace(sheet, cells=cells)
+
+    def _added(self, work: OwnWork, kept: OwnWork) -> OwnWork:
+        """Return both together. A new sheet takes the place of one with its name."""
+        sheets = {sheet.name.casefold(): sheet for sheet in (*kept.sheets, *work.sheets)}
+        quota = Quota()
+        with suppress(Unreadable):
+            for sheet in sheets.values():
+                for cell in sheet.cells:
+                    quota.take_cell(cell)
+            if len(sheets) <= limits.OWN_SHEETS:
+                names = {name.upper(): (name, parts) for name, parts in (kept.names | work.names).items()}
+                newest = list(names.values())[-limits.OWN_NAMES :]
+                return OwnWork(tuple(sheets.values()), work.columns or kept.columns, dict(newest), work.claims)
+        self._warn("", "with those that loe has, your own sheets here are too much to keep; delete some of either")
+        return kept
+
+    def _warn(self, title: str, message: str, cell: str = "") -> None:
+        self.warnings.append(Origin(self._book.name, tidy(title)).problem(message, cell, code="not-kept"))
+
+
+def _styled(book: Spreadsheet) -> StyledWorkbook:
+    if isinstance(book.content, Ods):
+        return StyledOds(book.content)
+    assert isinstance(book.content, Xlsx)
+    return StyledXlsx(book.content)
+
+
+def _free_title(title: str, others: Iterable[str]) -> str:
+    """Return a name for the sheet that Excel allows and that no other sheet has."""
+    taken = {other.casefold() for other in others}
+    plain = cut_title(tidy(_NOT_IN_A_TITLE.sub(" ", title))) or "Sheet"
+    if heading_key(plain) in _TAKEN:
+        plain = cut_title(f"My {plain}")
+    numbered = (f"{cut_title(plain, LONGEST_TITLE - 4)} {number}" for number in count(2))
+    return plain if plain.casefold() not in taken else next(name for name in numbered if name.casefold() not in taken)
+
+
+def _own_columns(sheet: StyledSheet, headings: Mapping[int, str], table: SheetTable, turn: int) -> OwnColumns:
+    """Sort the cells of the player's columns into formulas filled down, cells beside an order, and the rest."""
     numbers = {column: number for number, column in enumerate(headings, 1)}
     above = table.header - 1
     orders = {row.number - above: Row(row.cells, mark=row.mark) for row in table.rows}
@@ -63,206 +247,25 @@ def own_columns(sheet: OwnSheet, headings: Mapping[int, str], table: SheetTable,
         for cell in (cell for cell in cells if cell.row not in in_fill):
             starts_a_running_total = cell.formula and filled and cell.row == filled[0].row - 1
             is_array = cell.formula and cell.formula.size not in (None, (1, 1))
-            is_empty = not cell.formula and cell.value == ""
-            if cell.row in orders and not (starts_a_running_total or is_array or is_empty):
+            if cell.row in orders and cell.is_filled and not (starts_a_running_total or is_array):
                 beside[cell.row].append(cell)
             else:
                 fixed.append(cell)
     bands = {numbers[column]: band for column, band in sheet.columns.items()}
     return OwnColumns(
         headings=tuple(headings.values()),
-        sheet=OwnSheet(sheet.name, fixed, sheet.looks, columns=bands),
+        sheet=StyledSheet(sheet.name, fixed, sheet.looks, columns=bands),
         fills=tuple(fills),
         orders=tuple(Beside(order, tuple(beside.get(row, ()))) for row, order in orders.items()) if beside else (),
         turn=turn if beside else 0,
     )
 
 
-def _filled_down(cells: Sequence[OwnCell], *, only_order: bool) -> list[OwnCell]:
-    """The most cells that hold copies of one formula. One is enough if there is only one order to fill it down."""
-    copies: defaultdict[Parts, list[OwnCell]] = defaultdict(list)
+def _filled_down(cells: Sequence[StyledCell], *, only_order: bool) -> list[StyledCell]:
+    """Return the most cells that hold copies of one formula. One is enough if there is only one order."""
+    copies: defaultdict[Parts, list[StyledCell]] = defaultdict(list)
     for cell in cells:
         if cell.row > 1 and cell.formula and cell.formula.size in (None, (1, 1)):
             copies[copied(cell.formula.parts, _FAR_DOWN - cell.row)].append(cell)
-    most: list[OwnCell] = max(copies.values(), key=len, default=[])
+    most: list[StyledCell] = max(copies.values(), key=len, default=[])
     return most if len(most) > 1 or (only_order and most and most[0].row == 2) else []
-
-
-NOT_KEPT = "not-kept"
-
-_TAKEN = frozenset(map(heading_key, (*OTHER_NAMES, *WRITTEN_SHEETS, READ_ME, "History")))
-"""Excel keeps History for itself."""
-_NOT_IN_A_TITLE = re.compile(r"[\[\]:*?/\\]")
-_LONGEST_TITLE = 31
-_LONGEST_FORMULA = 8_192
-_NAME = re.compile(r"(?!_xl|auto_|[a-z]{1,3}\d+$|[rc]$|r\d*c\d*$)[^\W\d][\w.]{0,254}", re.IGNORECASE)
-"""Not one that Excel acts on, or takes for a cell."""
-
-
-class OwnReader:
-    """`read` leaves in `warnings` whatever will not come back as it is."""
-
-    def __init__(self, book: Spreadsheet, turn: int) -> None:
-        self.warnings: list[Problem] = []
-        self._book = book
-        self._turn = turn
-        self._room = Quota()
-
-    def read(self, kept: OwnWork, *, replaces: bool) -> OwnWork:
-        """Unless the file `replaces` what is kept, it only adds to that."""
-        book = self._book
-        try:
-            with refusing(Origin(book.name)):
-                source = _source(book)
-                defined = source.names()
-        except Refused:
-            self._warn("", "its formatting is damaged, so loe keeps what it had of your own; save it again")
-            return kept
-        sheets = self._sheets(source)
-        headings = self._own_headings()
-        title = _orders_title(book) if headings else ""
-        on_orders = self._collect(source, title, frozenset(headings)) if headings else None
-
-        anchors = Anchors(book, {title: sheet.name for title, sheet in sheets.items()}, headings)
-        names = _names(defined, anchors)
-        work = OwnWork(tuple(self._tied(sheet, title, anchors, names) for title, sheet in sheets.items()), None, names)
-        if on_orders and (table := book.table(ORDERS)):
-            on_orders = _headed(self._tied(on_orders, title, anchors, names), headings, table.header)
-            work = replace(work, columns=own_columns(on_orders, headings, table, self._turn))
-        return work if replaces else self._added(work, kept)
-
-    def _sheets(self, source: OwnWorkbook) -> dict[str, OwnSheet]:
-        """By their titles in the file."""
-        titles = self._book.own_sheets
-        sheets: dict[str, OwnSheet] = {}
-        for title in titles[: limits.OWN_SHEETS]:
-            sheet = self._collect(source, title)
-            if sheet and (sheet.cells or self._book.written_by_loe):
-                others = [*(other for other in titles if other != title), *(each.name for each in sheets.values())]
-                sheet.name = _free_title(title, others)
-                sheets[title] = sheet
-                if sheet.name != tidy(title):
-                    self._warn(title, f"this sheet cannot keep its name, so it comes back as '{sheet.name}'")
-        if left := titles[limits.OWN_SHEETS :]:
-            most = f"loe keeps at most {limits.OWN_SHEETS} sheets of your own"
-            self._warn(left[0], f"{most}, so from this one on they do not come back; keep them in another file")
-        return sheets
-
-    def _own_headings(self) -> dict[int, str]:
-        """One that loe would read, once its own column of that name was empty, is renamed."""
-        known = Headings(ORDERS, self._book.mapping, written_by_loe=True)
-        headings: dict[int, str] = {}
-        for number, (column, text) in enumerate(self._book.own_columns(ORDERS).items(), 1):
-            heading = f"My {text}" if known.candidates(text) else text
-            headings[column] = heading if heading and heading not in headings.values() else f"{heading}#{number}"
-        return headings
-
-    def _collect(self, source: OwnWorkbook, title: str, only: frozenset[int] | None = None) -> OwnSheet | None:
-        room = copy(self._room)
-        collector = Collector(title, room, only)
-        try:
-            with refusing(Origin(self._book.name)):
-                source.collect(title, collector)
-        except Refused as refusal:
-            what = "your own columns here do not" if only else "this sheet does not"
-            self._warn(title, f"{what} come back, so keep a copy: {refusal.problems[0].message}")
-            return None
-        self._room = room
-        if collector.lost and not only:
-            self._warn(title, f"this sheet comes back without its {join_with_and(sorted(collector.lost))}")
-        return collector.sheet
-
-    def _tied(self, sheet: OwnSheet, title: str, anchors: Anchors, names: Mapping[str, Parts]) -> OwnSheet:
-        """Saved results are kept only on a sheet that refers to no other. Elsewhere they would be last month's."""
-        known = {name.upper() for name in names}
-        as_text = defaultdict(list)
-        cells = []
-        for cell in sheet.cells:
-            try:
-                if formula := cell.formula:
-                    cell = replace(cell, formula=replace(formula, parts=_sound(formula.parts, title, anchors, known)))
-            except Unreadable as error:
-                as_text[str(error)].append(address(cell.row, cell.column))
-                cell = replace(cell, value=f"={spell(formula.parts)}" if formula else "", formula=None)
-            cells.append(cell)
-        for cause, (first, *others) in as_text.items():
-            more = f" (and {plural(len(others), 'other')})" if others else ""
-            self._warn(title, f"this formula{more} comes back as text, since {cause}", first)
-        if any(_looks_elsewhere(cell.formula.parts) for cell in cells if cell.formula):
-            cells = [replace(cell, value="") if cell.formula else cell for cell in cells]
-        return replace(sheet, cells=cells)
-
-    def _added(self, work: OwnWork, kept: OwnWork) -> OwnWork:
-        """A sheet takes the place of one with its name."""
-        sheets = {sheet.name.casefold(): sheet for sheet in (*kept.sheets, *work.sheets)}
-        room = Quota()
-        with suppress(Unreadable):
-            for sheet in sheets.values():
-                for cell in sheet.cells:
-                    room.take_cell(cell)
-            if len(sheets) <= limits.OWN_SHEETS:
-                names = {name.upper(): (name, parts) for name, parts in (kept.names | work.names).items()}
-                newest = list(names.values())[-limits.OWN_NAMES :]
-                return OwnWork(tuple(sheets.values()), work.columns or kept.columns, dict(newest))
-        self._warn("", "with those that loe has, your own sheets here are too much to keep; delete some of either")
-        return kept
-
-    def _warn(self, title: str, message: str, cell: str = "") -> None:
-        self.warnings.append(Origin(self._book.name, tidy(title)).problem(message, cell, code=NOT_KEPT))
-
-
-def _source(book: Spreadsheet) -> OwnWorkbook:
-    if isinstance(book.content, Ods):
-        return OdsSource(book.content)
-    assert isinstance(book.content, Xlsx)
-    return XlsxSource(book.content)
-
-
-def _orders_title(book: Spreadsheet) -> str:
-    """Of several that could be the Orders sheet, only one has orders."""
-    table = book.table(ORDERS)
-    titles = book.titles_of(ORDERS.name)
-    return next((title for title in titles if table and table.rows and tidy(title) == table.rows[0].sheet), titles[0])
-
-
-def _sound(parts: Parts, home: str, anchors: Anchors, names: set[str]) -> Parts:
-    vet(parts, names)
-    if len(spell(parts)) > _LONGEST_FORMULA:
-        raise Unreadable(f"it has over {_LONGEST_FORMULA:,} characters")
-    return with_references(parts, partial(anchors.tie, home=home))
-
-
-def _names(defined: Mapping[str, str], anchors: Anchors) -> dict[str, Parts]:
-    """Each is tried twice, so that it may use one that is listed after it."""
-    names: dict[str, Parts] = {}
-    known: set[str] = set()
-    for name in 2 * [name for name in defined if _NAME.fullmatch(name)][: limits.OWN_NAMES]:
-        with suppress(Unreadable):
-            if name.upper() not in known:
-                names[name] = _sound(parse(defined[name]), "", anchors, known)
-                known.add(name.upper())
-    return names
-
-
-def _looks_elsewhere(parts: Parts) -> bool:
-    return any(reference.sheet or reference.headings for reference in references(parts)) or any(names_in(parts))
-
-
-def _headed(sheet: OwnSheet, headings: Mapping[int, str], header: int) -> OwnSheet:
-    """With the new name of any column that was renamed."""
-
-    def renamed(cell: OwnCell) -> OwnCell:
-        is_renamed = cell.row == header and headings[cell.column].startswith(f"My {tidy(str(cell.value))}")
-        return replace(cell, value=f"My {cell.value}") if is_renamed else cell
-
-    return replace(sheet, cells=list(map(renamed, sheet.cells)))
-
-
-def _free_title(title: str, others: Iterable[str]) -> str:
-    """One that Excel allows and that no other sheet has."""
-    taken = {other.casefold() for other in others}
-    plain = tidy(_NOT_IN_A_TITLE.sub(" ", title))[:_LONGEST_TITLE].strip("' ") or "Sheet"
-    if heading_key(plain) in _TAKEN:
-        plain = f"My {plain}"[:_LONGEST_TITLE].strip("' ")
-    numbered = (f"{plain[: _LONGEST_TITLE - 4]} {number}" for number in count(2))
-    return plain if plain.casefold() not in taken else next(name for name in numbered if name.casefold() not in taken)

@@ -90,7 +90,7 @@ def put(sheet: Worksheet, row: int, column: int, value: Value | Formula, look: F
         sheet.write_blank(row, column, None, look)
 
 
-def height_of(values: Iterable[Value], widths: Iterable[int], padding: int = 0) -> int:
+def height_of(values: Iterable[Value | Formula], widths: Iterable[int], padding: int = 0) -> int:
     """The height of a row that shows all its wrapped text. Spreadsheets do not reliably work this out on opening."""
     lines = 1
     for text, width in zip(values, widths, strict=False):

@@ -6,6 +6,7 @@ from math import ceil
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
+from loe.formats.grid import Formula
 from loe.reports.document import (
     Block,
     Bullets,
@@ -144,7 +145,7 @@ def _listing_for(builder: WorkbookBuilder, name: str, columns: Sequence[ReportCo
 def write_form(
     builder: WorkbookBuilder,
     spec: Sheet,
-    rows: Iterable[Mapping[str, Value]],
+    rows: Iterable[Mapping[str, Value | Formula]],
     tab: Tab,
     *,
     editable: bool = True,

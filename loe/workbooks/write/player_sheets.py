@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,21 +12,26 @@ from xlsxwriter.worksheet import Worksheet
 
 from loe.engine.orders.identity import OrderMatcher
 from loe.engine.orders.order import MONTHLY
+from loe.formats.grid import Formula
+from loe.formats.styled import LAST_COLUMN, Band, CellReference, Look, Parts, StyledCell, StyledSheet
 from loe.reports.data import PowerView
-from loe.reports.player_sheets import Band, Beside, CellReference, Look, OwnCell, OwnColumns, OwnSheet, OwnWork, Parts
+from loe.reports.player_sheets import Beside, OwnColumns, OwnWork
 from loe.rules.rows import Row
 from loe.rules.text import name_key
-from loe.workbooks.player_sheets.formulas import copied, moved, spell, with_references
+from loe.workbooks.layout import CLAIMS
+from loe.workbooks.player_sheets.references import copied, cut_title, spell, with_references
 from loe.workbooks.write.builder import Tab, WorkbookBuilder
 from loe.workbooks.write.style import Style
 
+_FIRST_ROW = 2
 
-class Gone(Exception):
+
+class _Gone(Exception):
     """A reference's row or column is no longer there, or its columns are no longer side by side."""
 
 
 class CellWriter:
-    """It must be told where things are before it writes. `cited` gathers the sheets that formulas refer to."""
+    """Writes a player's cells, once told where loe's rows and columns are. `cited` gathers the sheets referred to."""
 
     def __init__(self, style: Style) -> None:
         self.cited: set[str] = set()
@@ -46,12 +52,12 @@ class CellWriter:
         cells = self.format(look) if look else None
         sheet.set_column(column - 1, column - 1, band.size or None, cells, {"hidden": band.hidden})
 
-    def write(self, sheet: Worksheet, cell: OwnCell, look: Look) -> None:
+    def write(self, sheet: Worksheet, cell: StyledCell, look: Look) -> None:
         place = (cell.row - 1, cell.column - 1)
         if cell.formula:
             try:
                 self._write_formula(sheet, cell, self.format(look))
-            except Gone:
+            except _Gone:
                 self.write(sheet, replace(cell, value=f"={spell(cell.formula.parts)}", formula=None), look)
         elif isinstance(cell.value, bool):
             sheet.write_boolean(*place, cell.value, self.format(look))
@@ -63,9 +69,9 @@ class CellWriter:
         else:
             sheet.write_blank(*place, None, self.format(look))
 
-    def _write_formula(self, sheet: Worksheet, cell: OwnCell, look: Format) -> None:
+    def _write_formula(self, sheet: Worksheet, cell: StyledCell, look: Format) -> None:
         assert cell.formula
-        text = self.spell(cell.formula.parts, sheet.name)
+        text = f"={self.spell(cell.formula.parts, sheet.name)}"
         top = cell.row - 1
         left = cell.column - 1
         if not cell.formula.size:
@@ -79,11 +85,12 @@ class CellWriter:
             sheet.write_blank(top + down, left + across, None, look)
 
     def spell(self, parts: Parts, home: str) -> str:
-        return f"={spell(with_references(parts, partial(self._placed, home=home)))}"
+        """Return a formula of the sheet `home`, without its `=`, pointed at where things now are."""
+        return spell(with_references(parts, partial(self._placed, home=home)))
 
-    def _placed(self, reference: CellReference, home: str) -> CellReference | str:
+    def _placed(self, reference: CellReference, home: str) -> CellReference:
         sheet = reference.sheet or home
-        self.cited.add(sheet)
+        self.cited.add(cut_title(sheet))
         columns = self._columns.get(sheet, {})
         rows = self._rows.get(sheet, {})
         try:
@@ -91,31 +98,31 @@ class CellWriter:
             shifts = {columns[heading] - column for column, heading in was if heading}
             corners = tuple(replace(each, row=rows[each.label]) if each.label else each for each in reference.corners)
         except KeyError:
-            raise Gone from None
+            raise _Gone from None
         if len(shifts) > 1:
-            raise Gone
-        return moved(replace(reference, corners=corners), down=0, across=sum(shifts))
-
-
-_FIRST_ROW = 2
+            raise _Gone
+        corners = tuple(replace(each, column=each.column + sum(shifts)) if each.column else each for each in corners)
+        if shifts and not all(1 <= each.column <= LAST_COLUMN for each in corners):
+            raise _Gone
+        return CellReference(cut_title(reference.sheet), corners)
 
 
 def write_own_columns(
     sheet: Worksheet, own: OwnColumns, after: int, orders: Sequence[Row], view: PowerView, writer: CellWriter
 ) -> None:
-    """`after` is how many columns loe has, and `orders` are the rows that the form is filled in with."""
+    """Write the player's columns `after` that many of loe's, each cell beside its order if that is among `orders`."""
     looks = own.sheet.looks
     for column, band in own.sheet.columns.items():
         writer.set_column(sheet, after + column, band, looks[band.look])
 
-    cells = {(cell.row, cell.column): cell for cell in own.sheet.cells if not _is_filled(cell)}
+    cells = {(cell.row, cell.column): cell for cell in own.sheet.cells if not cell.is_filled}
     for fill in own.fills:
         for row in range(fill.first.row, max(fill.last_row, len(orders) + 1) + 1):
             cells[row, fill.first.column] = _copy(fill.first, row)
     following = {
         (row, cell.column): _copy(cell, row) for row, beside in _paired(own, orders, view) for cell in beside.cells
     }
-    staying = {(cell.row, cell.column): cell for cell in own.sheet.cells if _is_filled(cell)}
+    staying = {(cell.row, cell.column): cell for cell in own.sheet.cells if cell.is_filled}
     cells |= staying | following
     taken = staying.keys() | following.keys()
     for row, column in sorted(staying.keys() & following.keys()):
@@ -130,11 +137,7 @@ def write_own_columns(
         writer.write(sheet, replace(cell, column=after + cell.column), looks[cell.look])
 
 
-def _is_filled(cell: OwnCell) -> bool:
-    return bool(cell.formula) or cell.value != ""
-
-
-def _copy(cell: OwnCell, row: int) -> OwnCell:
+def _copy(cell: StyledCell, row: int) -> StyledCell:
     if not cell.formula:
         return replace(cell, row=row)
     formula = replace(cell.formula, parts=copied(cell.formula.parts, row - cell.row))
@@ -142,7 +145,7 @@ def _copy(cell: OwnCell, row: int) -> OwnCell:
 
 
 def _paired(own: OwnColumns, orders: Sequence[Row], view: PowerView) -> Iterator[tuple[int, Beside]]:
-    """Each row of the form that holds an order as it was typed. Of equal orders, one that is due then comes first."""
+    """Yield each row of the form with the cells typed beside its order. Of equal orders, one due then comes first."""
     if not own.orders:
         return
     now = view.situation.turn
@@ -162,14 +165,27 @@ def _paired(own: OwnColumns, orders: Sequence[Row], view: PowerView) -> Iterator
             yield row, own.orders[equals.popleft()]
 
 
+def with_formulas(
+    claims: Sequence[Mapping[str, str]], work: OwnWork, writer: CellWriter
+) -> list[dict[str, str | Formula]]:
+    """Return the rows of Claims with the player's formulas. Each shows its last result until it is worked out."""
+    rows = {number: dict[str, str | Formula](claim) for number, claim in enumerate(claims, _FIRST_ROW)}
+    for cell in work.claims:
+        if cell.formula and (row := rows.get(cell.row)):
+            name = CLAIMS.columns[cell.column - 1].name
+            with suppress(_Gone):
+                row[name] = Formula(writer.spell(cell.formula.parts, CLAIMS.name), str(row.get(name, "")))
+    return list(rows.values())
+
+
 def write_own_sheets(builder: WorkbookBuilder, work: OwnWork, writer: CellWriter) -> None:
-    """A sheet that their formulas refer to, and that is left out this month, is added empty and hidden."""
+    """Write the player's sheets and names. A report that they refer to but that is left out is added, empty."""
     for own in work.sheets:
-        _write_sheet(builder.add(own.name, Tab.OWN), own, writer)
+        _write_sheet(builder.add(cut_title(own.name), Tab.OWN), own, writer)
     for name, parts in work.names.items():
         try:
-            builder.book.define_name(name, writer.spell(parts, home=""))
-        except Gone:
+            builder.book.define_name(name, "=" + writer.spell(parts, home=""))
+        except _Gone:
             builder.book.define_name(name, "=#REF!")
     present = {name.casefold() for name in builder.names}
     for name in sorted(writer.cited):
@@ -177,7 +193,7 @@ def write_own_sheets(builder: WorkbookBuilder, work: OwnWork, writer: CellWriter
             builder.add(name, None)
 
 
-def _write_sheet(sheet: Worksheet, own: OwnSheet, writer: CellWriter) -> None:
+def _write_sheet(sheet: Worksheet, own: StyledSheet, writer: CellWriter) -> None:
     if own.hidden:
         sheet.hide()
     if any(own.frozen):

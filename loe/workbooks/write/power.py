@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
-from xlsxwriter.worksheet import Worksheet
 
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
@@ -11,24 +10,26 @@ from loe.engine.model.proposals import apply_change
 from loe.engine.model.submission import Submission
 from loe.reports.budget import Accounts, budgets
 from loe.reports.data import PowerView, WorkbookData
+from loe.reports.document import Tone
 from loe.reports.forces import enchanted, forces_of
 from loe.reports.forecast import Forecast, forecast_of
+from loe.reports.player_sheets import OwnWork
 from loe.reports.spell_trial import risks_of
 from loe.rules.calendar import month_of, show_turn
 from loe.rules.magic import show_magic
-from loe.rules.rows import Row
-from loe.rules.sheet_names import BUDGETS, LEFT_OUT, MAY_BE_LEFT_OUT
+from loe.rules.sheet_names import BUDGETS, LEFT_OUT, MAY_BE_LEFT_OUT, NOTICE
 from loe.rules.text import name_key
 from loe.workbooks import embedded_state, layout
 from loe.workbooks.order_form.form import OrderForm
-from loe.workbooks.player_sheets.formulas import budget_labels
+from loe.workbooks.player_sheets.references import budget_labels
 from loe.workbooks.read.roster.context import RowValues
 from loe.workbooks.read.roster.garrisons import garrison_lines
 from loe.workbooks.read.roster.sheets import cells_of
 from loe.workbooks.write.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.write.listings import write_form, write_labels
 from loe.workbooks.write.order_form import form_columns, write_order_form
-from loe.workbooks.write.player_sheets import CellWriter, write_own_columns, write_own_sheets
+from loe.workbooks.write.page import Page
+from loe.workbooks.write.player_sheets import CellWriter, with_formulas, write_own_columns, write_own_sheets
 from loe.workbooks.write.report_sheets import (
     write_calendar,
     write_catalogue,
@@ -49,7 +50,16 @@ _SPARE_TABS = ("Builds", "Castings", "Calendar", "Statement", "Claims")
 
 
 def power_workbook(data: WorkbookData) -> bytes:
-    """Write a power's workbook for the open month."""
+    """Write a power's workbook for the open month. If its player's own sheets cannot be written, it says so instead."""
+    try:
+        return _workbook(data)
+    except Exception:  # Own sheets hold whatever a player's file did, and XlsxWriter raises many kinds.
+        if data.own_work == OwnWork():
+            raise
+        return _workbook(replace(data, own_work=OwnWork()), with_notice=True)
+
+
+def _workbook(data: WorkbookData, *, with_notice: bool = False) -> bytes:
     power_view, report = data.power_view, data.report
     power, turn = power_view.power, power_view.situation.turn
     builder = WorkbookBuilder(f"{power.name}, {show_turn(turn)}")
@@ -59,6 +69,8 @@ def power_workbook(data: WorkbookData) -> bytes:
     roster = cells_of(stated, power_view.situation)
     _add_forces(roster, replace(power_view, power=stated))
 
+    if with_notice:
+        _write_notice(builder)
     write_summary(builder, data, forecast)
     orders = builder.add(layout.ORDERS.name, Tab.INPUT)
     own_cells = CellWriter(builder.style)
@@ -79,7 +91,8 @@ def power_workbook(data: WorkbookData) -> bytes:
         if roster[spec.name]:
             write_form(builder, spec, roster[spec.name], Tab.ROSTER, editable=False)
     write_form(builder, layout.SPELLBOOK, roster[layout.SPELLBOOK.name], Tab.INPUT)
-    write_form(builder, layout.CLAIMS, stated.claims, Tab.INPUT)
+    _note_layout(own_cells, roster, data.own_work)
+    write_form(builder, layout.CLAIMS, with_formulas(stated.claims, data.own_work, own_cells), Tab.INPUT)
     if report and any(release.rolls for release in report.releases):
         write_dice(builder, report)
     write_seals(builder, data)
@@ -91,8 +104,9 @@ def power_workbook(data: WorkbookData) -> bytes:
     for name in _hidden_tabs(builder.names, data, stated):
         builder.book.get_worksheet_by_name(name).hide()
     hidden = builder.add_bulk(embedded_state.SHEET_NAME, None)
-    _note_roster(own_cells, roster)
-    _write_own_work(builder, orders, data, form.rows, own_cells)
+    if own_columns := data.own_work.columns:
+        write_own_columns(orders, own_columns, len(form_columns()), form.rows, power_view, own_cells)
+    write_own_sheets(builder, data.own_work, own_cells)
     heading, *chunks = embedded_state.pack(power_view)
     hidden.append([heading, LEFT_OUT, *(name for name in MAY_BE_LEFT_OUT if name not in builder.names)])
     for chunk in chunks:
@@ -132,24 +146,23 @@ def _hidden_tabs(names: Sequence[str], data: WorkbookData, power: Power) -> set[
     return hidden.union(spare[: max(0, len(shown) - _MOST_TABS)])
 
 
-def _note_roster(writer: CellWriter, roster: Mapping[str, list[RowValues]]) -> None:
+def _write_notice(builder: WorkbookBuilder) -> None:
+    page = Page(builder, NOTICE, (16, 90), Tab.OWN)
+    page.title("Your own sheets and columns are missing", "loe could not write them. All else here is as usual.")
+    page.say("To keep them", "Leave this sheet here. Your last workbook has them too.", Tone.CAUTION)
+    page.say("To start afresh", "Delete this sheet, and copy in those that you want. loe then forgets the others.")
+
+
+def _note_layout(writer: CellWriter, roster: Mapping[str, list[RowValues]], own: OwnWork) -> None:
+    """Tell the writer of the player's formulas where this month's rows and columns are."""
     writer.note_rows(layout.POWER.name, {row: column.name for row, column in enumerate(layout.POWER.columns, 1)})
     for spec in layout.POWER_SHEETS:
         writer.note_columns(spec.name, (column.name for column in spec.columns))
         if spec.name in roster:
             names = (str(cells.get(spec.columns[0].name, "")) for cells in roster[spec.name])
             writer.note_rows(spec.name, dict(enumerate(names, 2)))
-
-
-def _write_own_work(
-    builder: WorkbookBuilder, orders: Worksheet, data: WorkbookData, rows: Sequence[Row], writer: CellWriter
-) -> None:
-    own = data.own_work.columns
-    headings = [column.name for column in form_columns()]
-    writer.note_columns(layout.ORDERS.name, [*headings, *(own.headings if own else ())])
-    if own:
-        write_own_columns(orders, own, len(headings), rows, data.power_view, writer)
-    write_own_sheets(builder, data.own_work, writer)
+    own_headings = own.columns.headings if own.columns else ()
+    writer.note_columns(layout.ORDERS.name, [*(column.name for column in form_columns()), *own_headings])
 
 
 def _as_sent(power: Power, sent: Submission, turn: int) -> Power:
