@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from loe.campaign import Campaign, Refused
 from loe.campaign.folder import Folder
 from loe.campaign.services import undo
+from loe.campaign.services.replay import first_difference
 from loe.campaign.unit_of_work import take_entries
 from loe.engine.acts import Turn
 from loe.engine.model.records import EntryKind
@@ -17,6 +18,7 @@ from loe.engine.model.world import GameConfig
 from loe.ledger.audit import MOST_FAULTS, Findings
 from loe.ledger.chain import GENESIS, entry_hash
 from loe.ledger.schema import entries
+from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting
 from tests.support.play import codes
 
@@ -240,3 +242,9 @@ def test_a_replay_catches_a_forged_undo(played, monkeypatch):
         patch.setattr(undo, "reversals", relabelled)
         Campaign(played.folder, publish=False).undo(discard_later=True)
     assert "undo of Y1 M2" in first_problem(played, "--replay")["message"]
+
+
+def test_a_reworded_problem_is_no_difference_but_another_code_is():
+    kept = Problem("cannot-afford", "too dear")
+    assert first_difference(kept, Problem("cannot-afford", "it costs too much")) == ""
+    assert first_difference(kept, Problem("denied", "too dear")) == "code was cannot-afford, and is now denied"

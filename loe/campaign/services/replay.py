@@ -33,7 +33,7 @@ _WORDING: dict[type, set[str]] = {
     EventRecord: {"told", "public", "news"},
     Month: {"news"},
     Notice: {"text"},
-    Problem: {"message", "remedy", "subject"},
+    Problem: {"cause", "remedy", "subject"},
     Question: {"facts"},
     Release: {"text", "news"},
     Result: {"summary", "remarks", "working"},
