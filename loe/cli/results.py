@@ -39,6 +39,7 @@ def _order_json(power: str, result: Result, sentences: Mapping[str, str]) -> dic
         "row": result.row.number,
         "order": result.summary,
         **({"sentence": sentences[result.id]} if result.id in sentences else {}),
+        **({"suggestion": result.row.suggestion, "left_out": result.row.left_out} if result.row.suggestion else {}),
         "status": result.status,
         "cost": numbers(result.cost),
         "returned": result.returned,

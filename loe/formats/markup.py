@@ -49,7 +49,7 @@ class Merges:
 
 _STYLES: tuple[Span, ...] = ("bold", "italic", "struck", "comment")
 _BLOCKS: tuple[Span, ...] = ("quote", "code", "heading", "list")
-_LIST_MARK = re.compile(r"[*•·◦▪‣]+ ?|-# |[-–—]+ |[-–—](?=[^\W\d])|\+ (?!\d)|\(?\d{1,4}[.)] |\[[ xX]\] ")
+_LIST_MARK = re.compile(r"[*•·◦▪‣]+ ?|-# |[-–—]+ |[-–—](?=[^\W\d]|\[)|\+ (?!\d)|\(?\d{1,4}[.)] |\[[ xX]\] ")
 _WIKI_LIST_MARK = re.compile(r"[#*:;]+ |[#:;]+(?!\d)")
 _WIKI_SIGN = re.compile(r"^(?:==+[^=\n]{1,200}==|\{\|)", re.MULTILINE)
 _HASHES = re.compile(r"(#{1,6}) ")
@@ -70,6 +70,10 @@ class TextLine(Struct, frozen=True):
     """All of it is bold or underlined."""
     italic: bool = False
     item: bool = False
+    mark: str = ""
+    """An item's list marks, as they were typed."""
+    depth: int = 0
+    """More for a line that is indented further, or is in an inner list."""
     quoted: bool = False
     code: bool = False
     spoilers: tuple[str, ...] = ()
@@ -128,6 +132,7 @@ class _LineBuilder:
         self._pieces: list[_Piece] = []
         self._number = 0
         self._is_item = False
+        self._indent = 0
         self._has_cells = False
         self._attributes: list[str] = []
 
@@ -138,6 +143,8 @@ class _LineBuilder:
         self._last_seen = token.line
         if token.kind == "words":
             self._add_words(token.text.replace("|", LITERAL_BAR) if self._has_cells else token.text, token.line)
+        elif token.kind == "indent":
+            self._indent = len(token.text.expandtabs())
         elif token.kind == "start":
             self._start(token)
         elif token.kind == "end":
@@ -234,6 +241,7 @@ class _LineBuilder:
             bold=self._is_all("bold"),
             italic=self._is_all("italic"),
             item=self._is_item,
+            depth=self._indent + self._depth["list"],
             quoted=self._depth["quote"] > 0,
             code=self._depth["code"] > 0,
             spoilers=tuple(filter(None, self._spoilers)),
@@ -285,7 +293,9 @@ class _LineBuilder:
             line = replace(line, heading=len(hashes[1]))
             text = text[hashes.end() :].rstrip("# ")
         elif (unmarked := self._without_list_marks(text)) != text:
-            line = replace(line, item=True, comment=line.comment or unmarked.startswith("//"))
+            mark = text.removesuffix(unmarked).strip()
+            depth = line.depth + max(1, len(mark) - len(mark.lstrip("*#:")))
+            line = replace(line, item=True, mark=mark, depth=depth, comment=line.comment or unmarked.startswith("//"))
             text = unmarked
         shown = _shown(text)
         return replace(line, text=shown) if shown else None

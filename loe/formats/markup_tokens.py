@@ -26,6 +26,7 @@ Span: TypeAlias = Literal[
     "cell",
     "plain",
 ]
+TokenKind: TypeAlias = Literal["words", "start", "end", "break", "item", "indent"]
 
 LITERAL_BAR = "\0"
 """Stands for an escaped `|` until a line has been split into cells."""
@@ -46,7 +47,8 @@ _TAGS: dict[Span, str] = {
     "row": "tr",
     "cell": "td th",
     "plain": "url a color colour size font center centre left right align justify indent tab floatleft floatright "
-    "background highlight sub sup span div p big small nowiki noparse icode user mention nation region thead tbody",
+    "background highlight sub sup span div p big small nowiki noparse icode user mention nation region thead tbody "
+    "plain ispoiler",
 }
 _SPANS = {tag: span for span, tags in _TAGS.items() for tag in tags.split()}
 _DELIMITERS: dict[str, Span] = {
@@ -62,19 +64,21 @@ _DELIMITERS: dict[str, Span] = {
     "`": "plain",
     "```": "code",
 }
+_CODE_ENDS = {"[code": "[/code]", "```": "```"}
 _OVER_LINES = ("~~", "```")
 _MARK = re.compile(
     r"""\\(?P<escaped>[\\*_~`|\[\]<>\#.'-])
     | \[\[(?P<page>[^\[\]]{1,300})\]\]
     | \[(?P<link>[^\[\]]{1,300})\]\(https?://[^()\s\[]{1,500}\)
-    | (?P<tag>\[/?(?:[a-z][a-z0-9]{0,11}|\*)(?:[= ][^\[\]]{0,300})?\] | </?[a-z][a-z0-9]{0,11}(?:[ /][^<>]{0,300})?>)
+    | (?P<tag>\[/?(?:[a-z][a-z0-9]{0,11}|\*)(?:="[^"]{0,300}"|[= ][^\[\]]{0,300})?\]
+             | </?[a-z][a-z0-9]{0,11}(?:[ /][^<>]{0,300})?>)
     | (?P<comment><!--|-->)
     | (?P<entity>&\#?\w{2,8};)
     | (?P<delimiter>```|`|~~|\*{1,3}|_{1,2}|'{5}|'{2,3})""",
     re.VERBOSE | re.IGNORECASE,
 )
 _TAG = re.compile(r".(/?)([a-z0-9]+|\*)[= /]*(?:title=)?(.*).", re.IGNORECASE)
-_FILLED_LINE = re.compile(r"\S[^\n]*")
+_FILLED_LINE = re.compile(r"^[^\S\n]*+\S[^\n]*", re.MULTILINE)
 _QUOTE = re.compile(r">+ ?")
 _FENCE = re.compile(r"(?:```|~~~)[`~]*[\w+-]*")
 _BARS = re.compile(r"\|+")
@@ -88,7 +92,7 @@ _UNSHOWN_PAGES = ("category:", "file:", "image:")
 class Token(Struct):
     """`text` is the words, or a mark as it was spelled. `title` is a spoiler's, or a cell's attributes."""
 
-    kind: Literal["words", "start", "end", "break", "item"]
+    kind: TokenKind
     line: int
     text: str = ""
     span: Span = "plain"
@@ -122,6 +126,8 @@ class _Scanner:
         self._open_delimiters: dict[str, Token] = {}
         self._in_wiki_table = False
         self._in_template = False
+        self._code_end = ""
+        """Within a code block, the only mark that counts."""
 
     def finish(self) -> list[Token]:
         """A span that hides its lines must end, or it would take the rest of the text with it unnoticed."""
@@ -137,6 +143,9 @@ class _Scanner:
 
     def scan_line(self, number: int, line: str) -> None:
         self._number = number
+        if line[0].isspace():
+            self._add("indent", line.removesuffix(line.lstrip()))
+            line = line.lstrip()
         if line.startswith(">>> "):  # Discord quotes the rest of the message.
             self._add("start", span="quote")
         if quote := _QUOTE.match(line):
@@ -153,9 +162,7 @@ class _Scanner:
                 start.kind = "words"
         self._add("break")
 
-    def _add(
-        self, kind: Literal["words", "start", "end", "break", "item"], text: str = "", span: Span = "plain"
-    ) -> Token:
+    def _add(self, kind: TokenKind, text: str = "", span: Span = "plain") -> Token:
         if len(self._tokens) >= limits.MARKUP:
             raise Unreadable(f"this text has over {limits.MARKUP:,} lines and marks, the most that loe reads; cut it")
         token = Token(kind, self._number, text, span)
@@ -165,6 +172,8 @@ class _Scanner:
     def _scan_block(self, line: str) -> None:
         if _FENCE.fullmatch(line):  # The word after a fence names a language.
             self._scan_words("```")
+        elif self._code_end:
+            self._scan_words(line)
         elif line.startswith("{|"):
             self._in_wiki_table = True
             self._add("start", span="table")
@@ -204,13 +213,23 @@ class _Scanner:
 
     def _scan_words(self, line: str) -> None:
         position = 0
-        for mark in _MARK.finditer(line):
+        while mark := self._next_mark(line, position):
             if mark.start() > position:
                 self._add("words", line[position : mark.start()])
             position = mark.end()
             self._scan_mark(mark)
         if position < len(line):
             self._add("words", line[position:])
+
+    def _next_mark(self, line: str, position: int) -> re.Match[str] | None:
+        """Code is literal."""
+        if not self._code_end:
+            mark = _MARK.search(line, position)
+            self._code_end = _CODE_ENDS.get(mark[0][:5].lower(), "") if mark else ""
+            return mark
+        if end := re.compile(re.escape(self._code_end), re.IGNORECASE).search(line, position):
+            self._code_end = ""
+        return _MARK.match(line, end.start()) if end else None
 
     def _scan_mark(self, mark: re.Match[str]) -> None:
         if mark["escaped"]:
@@ -256,6 +275,8 @@ class _Scanner:
         if self._open_tags[span]:
             self._open_tags[span].pop()
             self._add("end", span=span)
+        elif span == "quote":
+            raise Unreadable(f"line {self._number} closes a quote that nothing opened; copy all of it, or none")
 
     def _scan_delimiter(self, match: re.Match[str]) -> None:
         """A lone star or underscore marks only at a word's edge, so `2*3` and `a_b` keep theirs."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from loe.engine.orders.sentences.verbs import verbs_for
+from loe.engine.orders.sentences.verbs import names_an_action
 from loe.formats.grid import Grid, Origin, address, text_cell
 from loe.formats.markup import TextLine, read_markup
 from loe.importer.findings import PowerFindings, SourceCell
@@ -20,7 +20,7 @@ from loe.importer.vocabulary import HeaderVocabulary
 from loe.rules import limits
 from loe.workbooks.layout import MAGES
 from loe.workbooks.read.cells import is_blank
-from loe.workbooks.read.posts import titled_lines
+from loe.workbooks.read.post_outline import lines_under_orders
 
 _STRUCK = "is struck through, so it is not read; if it should count, type it plainly"
 _QUOTED = "is quoted, so it is not read; if it should count, type it plainly"
@@ -109,7 +109,7 @@ def search_text(text: str, origin: Origin, vocabulary: HeaderVocabulary) -> Powe
     partly_struck = set()
     phrases = PhraseReader(vocabulary)
     lines = list(read_markup(_columns_as_bars(text)))
-    orders = set(filter(_has_a_verb, titled_lines(lines, titles=(), is_order=_has_a_verb)))
+    orders = set(filter(_has_a_verb, lines_under_orders(lines, _has_a_verb)))
     for line in lines:
         source = _line_source(line, origin)
         if line in orders:
@@ -179,7 +179,7 @@ def _aligned(lines: list[str]) -> Iterator[str]:
 
 
 def _has_a_verb(line: TextLine) -> bool:
-    return any(map(verbs_for, line.text.split()))
+    return names_an_action(line.text)
 
 
 def _line_source(line: TextLine, origin: Origin) -> SourceCell:

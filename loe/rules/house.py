@@ -71,6 +71,10 @@ class HouseRules(Struct, frozen=True, forbid_unknown_fields=True):
     categories: Annotated[
         dict[str, tuple[str, ...]], Meta(description="The magical categories, each with its aliases.")
     ] = field(default_factory=_categories)
+    verbs: Annotated[
+        dict[str, tuple[str, ...]],
+        Meta(description='Further verbs that your players use in posts, by action, as in move = ["portal", "warp"].'),
+    ] = field(default_factory=dict)
     rank_for_magic_level: Annotated[
         dict[int, str],
         Meta(description="The lowest rank that may enchant at this ML or above, or summon a being this advanced."),

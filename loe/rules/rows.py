@@ -31,6 +31,10 @@ class Row(Struct, frozen=True, omit_defaults=True):
     mark: Mark = ""
     problems: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()
+    suggestion: str = ""
+    """For a line that was not understood, the full sentence of the likeliest order."""
+    left_out: tuple[str, ...] = ()
+    """The line's words that the suggestion leaves out."""
 
     @property
     def is_line(self) -> bool:

@@ -32,16 +32,16 @@ def warned(reply):
 @pytest.mark.parametrize(
     ("text", "expected", "warnings"),
     [
-        ("spend 1 Ether\n\n2. **spend** 2 Ether\nA story.", {1: 1, 3: 2, 4: "refused"}, []),
+        ("spend 1 Ether\n\n2. **spend** 2 Ether\nA story.", {1: 1, 3: 2}, [("skipped-row", "line 4")]),
         ("A story.\n```\nspend 1 Ether\n```\nThe end.", {3: 1}, []),
         ("[spoiler=Lore]Old tales[/spoiler]\n[spoiler=My orders]\n[*]spend 1 Ether\n[/spoiler]", {3: 1}, []),
         ("A story.\n## Orders\nspend 1 Ether\n## Notes\nA story.", {3: 1}, []),
-        ("== Orders ==\n=== Magic ===\n# spend 1 Ether", {3: 1}, [("skipped-row", "line 2")]),
+        ("== Orders ==\n=== Magic ===\n# spend 1 Ether", {3: 1}, []),
         ("A story.\n[b]Orders[/b]\nspend 1 Ether\n[b]spend 2 Ether[/b]\nspend 3 Ether", {3: 1, 4: 2, 5: 3}, []),
         ("A story.\nOsk (our ally)\nOrders:\nspend 1 Ether", {4: 1}, []),
         ("A story.\nOrders:\nspend 1 Ether", {3: 1}, []),
-        ("## Orders\n```\nspend 1 Ether\n```\nThanks!", {3: 1}, [("skipped-row", "line 5")]),
-        ("spend 9 Ether\n[code]spend 1 Ether[/code]", {2: 1}, [("skipped-row", "line 1")]),
+        ("## Orders\n```\nspend 1 Ether\n```\nThanks!", {3: 1}, []),
+        ("spend 9 Ether\n[code]spend 1 Ether[/code]", {1: "refused", 2: 1}, []),
         ("[quote=Osk]\n[code]spend 9 Ether[/code]\n[/quote]\n> spend 8 Ether\nspend 1 Ether", {5: 1}, []),
         ("~~spend 9 Ether~~\n// spend 8 Ether\nspend 1 Ether", {3: 1}, [("struck-through", "line 1")]),
         ("spend [s]9[/s] 1 Ether", {1: 1}, [("struck-through", "line 1")]),
@@ -196,9 +196,9 @@ def test_the_receipt_for_the_thread_tells_nothing_that_the_post_does_not(table):
         "spend 2 Ether",
         "spend 900 Ether",
         "spend 7 Ether, 3 PP",
-        "use Sunfal",
+        "use Hush",
         "cast Movement 1 by Isolde",
-        "[x y",
+        "spend [x y",
     ]
     reply = vael(table, "\n".join(lines), "--format", "markdown")
     title, _, *items = reply["public_receipts"]["Vael"].splitlines()
@@ -207,9 +207,9 @@ def test_the_receipt_for_the_thread_tells_nothing_that_the_post_does_not(table):
         "- Line 1: spend 2 Ether: accepted, 2 Ether",
         "- Line 2: spend 900 Ether: refused (the private receipt says why)",
         "- Line 3: spend 7 Ether, 3 PP: ordered already",
-        "- Line 4: use 'Sunfal': refused (the private receipt says why)",
+        "- Line 4: use 'Hush': refused (the private receipt says why)",
         "- Line 5: cast Movement 1 by Isolde: refused (the private receipt says why)",
-        "- Line 6: \\[x y: not understood (the private receipt says why)",
+        "- Line 6: spend \\[x y: not understood (the private receipt says why)",
     ]
 
 

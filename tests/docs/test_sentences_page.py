@@ -1,18 +1,15 @@
-"""The page on sentences says what the reader does."""
+"""The page of example orders says what the reader does."""
 
 import re
+from pathlib import Path
 
 import pytest
 
 from loe.engine.orders.sentences import sentence
-from scripts.sentence_reference import PAGE, reference
-from tests.engine.test_sentences import READER
+from tests.support.sentences import READER
 
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "sentences.md"
 EXAMPLES = re.findall(r"^\| `(.+)` \| `(.+)` \|$", PAGE.read_text(encoding="utf-8"), re.MULTILINE)
-
-
-def test_the_table_of_phrases_is_current():
-    assert PAGE.read_text(encoding="utf-8") == reference(), "run python -m scripts.sentence_reference"
 
 
 def test_the_page_has_examples():

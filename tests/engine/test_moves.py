@@ -154,10 +154,10 @@ def test_batches_can_be_given_and_the_gift_voided(war):
         ("3 Guard march to Ford", {"Unit": "Guard", "Quantity": "3", "Place": "Ford"}),
         ("move all Guard to Ford from Y1 M4", {"Unit": "Guard", "Place": "Ford", "Month": "Y1 M4"}),
         ("Ysolde marches to Ford", {"Mage": "Ysolde", "Place": "Ford"}),
-        ("march Guard #1-3 to Karth", {"Unit": "Guard", "Target": "#1-3", "Place": "Karth"}),
+        ("march Guard #1-3 to Tarn", {"Unit": "Guard", "Target": "#1-3", "Place": "Tarn"}),
         (
             "move 2 batches of Guard at Home to the Old Keep",
-            {"Unit": "Guard", "Quantity": "2", "From": "Home", "Place": "the Old Keep"},
+            {"Unit": "Guard", "Quantity": "2", "From": "Home", "Place": "Old Keep"},
         ),
         (
             "move 2 Choir to Ford, arriving Y1 M3",

@@ -3,36 +3,18 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from loe.engine.model.power import Spell
-from loe.engine.model.situation import Situation
 from loe.engine.model.submission import OrderFile, Submission
 from loe.engine.orders.actions import ACTIONS, summarise
-from loe.engine.orders.order import COLUMNS, OPTIONS, read_order
+from loe.engine.orders.order import COLUMNS, OPTIONS, UNREAD, read_order
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.preview import preview_month
+from loe.rules.house import HouseRules
 from loe.rules.rows import Cells, Row
 from loe.rules.text import tidy
-from tests.support.harness import Play, sent
-
-MAGES = """
-    | Name            | Rank     | Magic       | Count | Place       |
-    | Ysolde          | Oracle   | D5, Move 4  |       | Stonebridge |
-    | Corvane         | Archmage | Tr4, Cr4    |       |             |
-    | Ember Choir     | Adept    | D3, Move 2  | 3     |             |
-    | The Heron Queen | Master   | D3          |       |             |
-"""
-UNITS = """
-    | Name           | Kind          | Base cost | Advancement | Batches |
-    | Spire Guard    | technological | 1         | 2           | 4       |
-    | Golems         | artificed     | 1         | 3           |         |
-    | Men at Arms    | technological | 1         | 1           | 2       |
-    | Imps           | summoned      | 1         | 2           |         |
-"""
-POWER = Play(Mages=MAGES, Units=UNITS).power()
-POWER.spellbook = {"sunfall": Spell("Sunfall", "Destruction 4 + Movement 3")}
-SITUATION = Situation(1, powers={"Vael": POWER.id, "Oshkai": POWER.id + 1})
-READER = SentenceReader(POWER, SITUATION)
+from tests.support.harness import sent
+from tests.support.sentences import POWER, READER, SITUATION
 
 
 def cells(order):
@@ -80,10 +62,10 @@ WRITTEN = {
         "cast | Mage=Ysolde | Magic=Sunfall | Quantity=2 | Place=Stonebridge"
     ),
     "Ember Choir 2 is casting Destruction III x2 on the enemy fleet in round 1": (
-        "cast | Mage=Ember Choir 2 | Magic=Destruction III | Quantity=2 | Target=the enemy fleet | Phase=round 1"
+        "cast | Mage=Ember Choir 2 | Magic=Destruction 3 | Quantity=2 | Target=the enemy fleet | Phase=round 1"
     ),
     "Heron Queen casts Level 3 Destruction (500 people) in March": (
-        "cast | Mage=The Heron Queen | Magic=Level 3 Destruction | AoE=500 people | Month=March"
+        "cast | Mage=The Heron Queen | Magic=Destruction 3 | AoE=500 people | Month=March"
     ),
     "ysolde casts destruction 4 - class iii - doomsday (6 Ether)": (
         "cast | Mage=ysolde | Magic=destruction 4 | AoE=iii | Options=doomsday | Claimed cost=6 Ether"
@@ -100,10 +82,28 @@ WRITTEN = {
     "send 5 Ether to Oshkai": "give | Amount=5 Ether | Target=Oshkai",
     "send 2 Spire Guard to Northgate": "move | Quantity=2 | Unit=Spire Guard | Place=Northgate",
     "recruit 2 Spire Guard, ready by March": "build | Quantity=2 | Unit=Spire Guard | Delivery=March",
-    "move Choir to Northgate": "move | Mage=Choir | Place=Northgate",
+    "move Choir to Northgate": "move | Mage=Ember Choir | Place=Northgate",
     "Ysolde casts D3 during Assault": "cast | Mage=Ysolde | Magic=D3 | Phase=Assault",
     'Ysolde casts D3 in "secret"': "cast | Mage=Ysolde | Magic=D3 | Phase=secret",
     "dispel \u2018Ysolde\u2019s Wrath\u2019": "dispel | Name=Ysolde\u2019s Wrath",
+    "Spend 20 Research on Artificing": "allot | Amount=20 Research",
+    "pay 20 PP for a Ley Tap": "buy | Name=Ley Tap | Claimed cost=20 PP",
+    "build a Ley Tap": "buy | Name=Ley Tap",
+    "build two Golems": "artifice | Unit=Golems | Quantity=2",
+    "give Oshkai 5 Ether for 2 Geodes": "trade | Target=Oshkai | Amount=5 Ether | For=2 Geodes",
+    "Corvane enchants 1 batch of Guard with Tr3 for 3 months": (
+        "enchant | Mage=Corvane | Quantity=1 | Unit=Spire Guard | Magic=Tr3"
+    ),
+    "Ysolde casts Ashfall": "use | Mage=Ysolde | Name=Ashfall",
+    "Oracle Ysolde unleashes her ring upon Stonebridge": "use | Mage=Ysolde | Name=Ashfall | Place=Stonebridge",
+    "Ysolde hands the Ruby Ring to Corvane": "give | Name=Ashfall | Target=Corvane",
+    "Corvane -> Northgate": "move | Mage=Corvane | Place=Northgate",
+    "twenty-five ether to oshkai pls": "give | Amount=25 ether | Target=oshkai",
+    "move a Spire Guard to Northgate": "move | Unit=Spire Guard | Quantity=1 | Place=Northgate",
+    "disband all Spire Guard": "disband | Unit=Spire Guard | Quantity=4",
+    "Build 4 Spire Guard (4 x 2 = 8 PP)": "build | Unit=Spire Guard | Quantity=4 | Claimed cost=8 PP",
+    "give 5 Ether to Oshkai if they sign": "give | Amount=5 Ether | Target=Oshkai | If=they sign",
+    "Unless Oshkai backs down, Ysolde casts D3": "cast | Mage=Ysolde | Magic=D3 | If=Unless Oshkai backs down",
 }
 
 
@@ -113,63 +113,100 @@ def test_an_order_is_read_as_players_write_it(line, order):
     assert (row.cells, row.problems, row.warnings) == (cells(order), (), ())
 
 
-@pytest.mark.parametrize(
-    ("ending", "taken"),
-    [
-        ("in secret", "'secret' was taken for the name of a Phase"),
-        ("in Northgate", "'Northgate' was taken for the name of a Phase"),
-        ("at Oshkai", "'Oshkai' was taken for the name of a Place"),
-        ("at will", "'will' was taken for the name of a Place"),
-        ("on purpose", "'purpose' was taken for the name of a Target"),
-    ],
-)
-def test_words_that_may_be_no_name_are_pointed_out(ending, taken):
-    warnings = played(f"Ysolde casts D3 {ending}").warnings
-    assert [warning.code for warning in warnings if taken in warning.message] == ["guessed-name"]
+def test_one_line_may_move_several_things():
+    rows = READER.rows("Ysolde, Corvane and 2 Spire Guard march to Northgate")
+    moved = ("Mage=Ysolde", "Mage=Corvane", "Unit=Spire Guard | Quantity=2")
+    assert [row.cells for row in rows] == [cells(f"move | {each} | Place=Northgate") for each in moved]
+
+
+def test_a_campaign_adds_verbs_of_its_own():
+    reader = SentenceReader(POWER, replace(SITUATION, rules=HouseRules(verbs={"disband": ("pension off",)})))
+    assert reader.read("Vael pensions off 2 Spire Guard").cells == cells("disband | Unit=Spire Guard | Quantity=2")
+
+
+CAST = "cast D3 by Ysolde"
+GIFT = "give 5 Ether to Oshkai"
 
 
 @pytest.mark.parametrize(
-    ("line", "named"),
+    ("line", "suggestion", "left_out"),
     [
-        (
-            "Corvane casts Destruction 2 twice as hard",
-            "'as hard' is not understood after 'Corvane casts Destruction 2 twice'",
-        ),
-        ("give 5 Ether to Oshkai tomorrow", "'tomorrow'"),
-        ("give 5 Ether to oshkai soon", "'soon'"),
-        ("give 5 Ether to Oshkai if they agree", "'if they agree'"),
-        ("Never give 5 Ether to Oshkai", "'Never'"),
-        ("She would give 50 Ether to Oshkai", "'She would'"),
-        ("give 5 Ether to Oshkai?", "'?'"),
-        ("Ysolde casts D3 at the ford doomsdy", "'doomsdy'"),
-        ("Ysolde casts D3 at Karsk Ford harder", "'harder'"),
-        ("Ysolde casts D3 next month", "'next month'"),
-        ("Ysolde casts D3 (2)", "'2)'"),
-        ("Ysolde casts D3 by Corvane", "second Mage"),
-        ("give 5 Ether to Oshkai and spend 2 Ether", "'spend 2 Ether'"),
-        ("cast D3 by Ysolde and Corvane", "'Corvane'"),
-        ("spend 1 PP \U0001f469\u200d\U0001f680", "is not understood after 'spend 1 PP'"),
-        ("Ysolde casts D3 in Febuary", "'in Febuary'"),
-        ("spend 5 Ether on roads forever", "'forever'"),
-        ("spend 5 Ether on Roads M3", "'M3'"),
-        ("spend 5 Ether for March", "'for March'"),
-        ("pay 5 Ether to Oshkai for the horses", "begin it with give or spend"),
-        ("send 2 Spire Guard to Oshkai", "two ways"),
-        ("Ysolde csat D3", "did you mean cast?"),
-        ("quiet month from me", "has no action"),
-        ("cast " * 600, "at most 500 words"),
+        ("With a sigh, Ysolde casts D3", CAST, ("With", "sigh")),
+        ("Ysolde casts D3 twice as hard", "cast D3 × 2 by Ysolde", ("as hard",)),
+        ("Ysolde casts D3 at Karsk Ford harder", f"{CAST} at Karsk Ford", ("harder",)),
+        ("Ysolde casts D3 (2)", CAST, ("2",)),
+        ("Ysolde casts D3 in secret", CAST, ("in secret",)),
+        ("Ysolde casts D3 at will", CAST, ("at will",)),
+        ("Ysolde casts D3 in Northgate", f"{CAST} at Northgate", ()),
+        ("Ysolde casts D3 at the ford doomsdy", "cast D3 (doomsday) by Ysolde at the ford", ()),
+        ("Ysolde casts D3 in Febuary", f"{CAST}, held until february", ()),
+        ("Ysolde csat D3", CAST, ()),
+        ("Ysold casts D3", CAST, ()),
+        ("Ysolde: D3", CAST, ()),
+        ("Ysolde casts Sunfal", "cast Sunfall by Ysolde", ()),
+        ("Corvane enchants 2 Spire Gard with Tr3", "enchant Tr3 Spire Guard × 2 by Corvane", ()),
+        ("enchant Tr3 by Ember Choir 2 Spire Guard", "enchant Tr3 Spire Guard by Ember Choir 2", ()),
+        ("move Corvane to stonebrige", "move Corvane to Stonebridge", ()),
+        ("use the Ruby Ring", "use 'Ashfall' by Ysolde", ()),
+        ("Corvane summons Imps", "summon Transmogrification 2 Imps by Corvane", ()),
+        ("give 5 Ethr to Oshkai", "give 5 Ether to Oshkai", ()),
+        ("pay 5 Ether to Oshkai for the horses", GIFT, ("for", "horses")),
+        ("give 5 Ether to Oshkai once they sign", f"{GIFT}; If: once they sign", ()),
+        ("buy 2 Geodes from Oshkai for 5 Ether", "trade 5 Ether to Oshkai for 2 Geodes", ()),
+        ("send 2 Spire Guard to Oshkai", "give Spire Guard × 2 to Oshkai", ()),
+        ("spend 5 Ether on roads forever", "spend 5 Ether; Note: roads", ("forever",)),
+        ("spend 5 Ether on walls for Stonebridge", "spend 5 Ether; Note: walls for Stonebridge", ()),
+        ("Ysolde casts D3 \U0001f469", CAST, ("\U0001f469",)),
     ],
 )
-def test_what_is_not_understood_refuses_its_line_and_is_named(line, named):
-    [problem] = READER.read(line).problems
-    assert problem.code == "unreadable"
-    assert named in problem.message
+def test_a_line_in_doubt_does_not_run_and_gets_a_suggestion_that_does(line, suggestion, left_out):
+    row = READER.read(line)
+    assert ([problem.code for problem in row.problems], row.cells) == (["unreadable"], {UNREAD: line})
+    assert (row.suggestion, row.left_out) == (suggestion, left_out)
+    assert not READER.read(suggestion).problems
 
 
-def test_two_readings_refuse_the_line_and_are_both_given():
-    [problem] = READER.read("enchant Tr3 by Ember Choir 2 Spire Guard").problems
-    assert "'Mage: Ember Choir 2'" in problem.message
-    assert "'Mage: Ember Choir; Quantity: 2'" in problem.message
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"Never {GIFT}",
+        f"don't {GIFT}",
+        f"{GIFT}, actually no",
+        f"{GIFT} (cancelled)",
+        f"{GIFT}?",
+        f"shall we {GIFT}",
+        "Will Ysolde cast D3",
+        f"She would {GIFT}",
+        f"maybe {GIFT}",
+        f"{GIFT} tomorrow",
+        "Ysolde casts D3 next month",
+        "We gave 5 Ether to Oshkai",
+        "I have cast D3 with Ysolde",
+        "Last month Ysolde cast D3",
+        "Oshkai gives 5 Ether",
+        "take 5 Ether from Oshkai",
+        "Ysolde or Corvane casts D3",
+        "cast D3 by Ysolde and Corvane",
+        f"{GIFT} and spend 2 Ether",
+        "build 2 Spire Guard and 3 Men at Arms",
+        "build a few Spire Guard",
+        "We have 4 Spire Guard at Stonebridge",
+        "sorry missed last month!!",
+        "Recall all units",
+        "quiet month from me",
+        pytest.param("cast " * 600, id="too long"),
+    ],
+)
+def test_what_is_no_single_order_neither_runs_nor_gets_a_suggestion(line):
+    row = READER.read(line)
+    assert ([problem.code for problem in row.problems], row.suggestion) == (["unreadable"], "")
+
+
+def test_the_message_names_the_doubt_and_the_suggestion():
+    [problem] = READER.read("Ysolde casts D3 angrily").problems
+    assert problem.message == (
+        f"'Ysolde casts D3 angrily' has words that are not understood: 'angrily'; if you mean '{CAST}', send that"
+    )
 
 
 def played(line):
@@ -181,12 +218,7 @@ def played(line):
 @pytest.mark.parametrize(
     ("line", "advice"),
     [
-        ("Ysold casts Destruction 3", "did you mean Ysolde?"),
-        ("cast Destruction 3 by Ember Chior", "did you mean Ember Choir?"),
-        ("Corvane enchants 2 Spire Gard with Tr3", "did you mean Spire Guard?"),
-        ("Ysolde casts Destrction 3 + Move 2", "did you mean Destruction?"),
-        ("Ysolde casts Sunfal", "did you mean Sunfall?"),
-        ("give 5 Ethr to Oshkai", "did you mean Ether?"),
+        ("Drusk casts Destruction 3", "no mage 'Drusk'"),
         ("give -5 Ether to Oshkai", "not above zero"),
         ("Ysolde casts D3 class VII", "'VII' is not an area"),
         ("Ysolde casts D3 in Y1 M1", "Y1 M1 has passed"),
@@ -205,6 +237,12 @@ def test_an_order_with_every_column_reads_back():
     assert READER.read(sentence(order, READER)).cells == order
 
 
+def test_an_order_with_a_condition_waits_for_the_moderator():
+    result = played("spend 1 Ether if they sign")
+    [question] = result.questions
+    assert (result.status, question.topic, question.answers) == ("ruling", "condition", ("approve", "deny", "defer"))
+
+
 def test_a_refused_line_is_shown_as_it_was_typed_with_one_problem():
     result = played("Ysolde casts D3 with gusto and verve")
     assert (result.summary, len(result.problems)) == ("Ysolde casts D3 with gusto and verve", 1)
@@ -215,8 +253,8 @@ def test_a_refused_line_is_shown_as_it_was_typed_with_one_problem():
     [
         ("cast | Mage=Ysolde | Magic=Destruction 4 | AoE=III", "cast Destruction 4 class III by Ysolde"),
         (
-            "prepare | Mage=Ysolde | Magic=Sunfall | Vessel=a ruby | Repeat=monthly | Note=for the war",
-            "prepare Sunfall by Ysolde, kept in a ruby, repeat monthly; Note: for the war",
+            "prepare | Mage=Ysolde | Magic=Sunfall | Vessel=an opal | Repeat=monthly | Note=for the war",
+            "prepare Sunfall by Ysolde, kept in an opal, repeat monthly; Note: for the war",
         ),
         ("cast | Mage=Ysolde | Magic=D4 | Place=ford by night", 'cast D4 by Ysolde at "ford by night"'),
         ('spend | Amount=1 PP | Note=say "no"; go', 'spend 1 PP; Note: "say ""no""; go"'),
@@ -236,7 +274,7 @@ USUAL = {
     "Options": list(OPTIONS),
     "Name": ["Dawn", "Wrath of the Sun", "Ysolde's Gift"],
     "Amount": ["5 Ether", "5 Ether, 1 Geode"],
-    "Target": ["Oshkai", "#1-3", "enemy fleet"],
+    "Target": ["Oshkai", "#1-3", "the enemy fleet"],
     "Phase": ["round 1", "Assault"],
     "Place": ["Stonebridge", "the ford"],
     "For": ["3 Geodes, 1 Hush"],
@@ -304,7 +342,8 @@ def test_a_summary_reads_back_too(order):
 @pytest.mark.slow
 @settings(max_examples=300)
 @given(st.sampled_from(["", *ACTIONS]), st.lists(AWKWARD, max_size=5))
-def test_any_line_gives_cells_or_a_problem_with_a_way_out(verb, pieces):
+def test_any_line_gives_an_order_or_a_problem_and_any_suggestion_reads(verb, pieces):
     row = READER.read(" ".join((verb, *pieces)))
     assert all("; " in problem.message for problem in row.problems)
     assert row.problems or row.cells.keys() <= COLUMNS.keys()
+    assert not row.suggestion or not READER.read(row.suggestion).problems

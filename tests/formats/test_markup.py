@@ -48,7 +48,11 @@ from loe.rules.problems import Unreadable
 def test_a_line_says_what_it_was(marked, text, flags):
     (line,) = read_markup(marked)
     assert line.text == text
-    assert {name for name in line.__struct_fields__ if getattr(line, name)} == {"number", "text", *flags}
+    assert {name for name in line.__struct_fields__ if getattr(line, name)} - {"mark", "depth"} == {
+        "number",
+        "text",
+        *flags,
+    }
 
 
 def test_two_exclamation_marks_part_cells_only_in_a_wikis_line_of_headings():
@@ -65,8 +69,7 @@ def test_lines_keep_their_numbers_and_a_quote_ends_with_its_line():
     assert [(line.number, line.text, line.quoted, line.code, line.after_gap) for line in lines] == [
         (1, "theirs", True, False, False),
         (2, "mine", False, False, False),
-        (5, "one", False, True, True),
-        (5, "two", False, True, False),
+        (5, "one<br>two", False, True, True),
         (8, "last", False, False, False),
     ]
 

@@ -30,6 +30,7 @@ ANSWERS = {
     "bargain": (Answer.APPROVE, Answer.DENY, Answer.MAGE_LOST, Answer.DEFER),
     "range": (Answer.APPROVE, Answer.DENY, Answer.DEFER),
     "move": (Answer.APPROVE, Answer.DENY, Answer.DEFER),
+    "condition": (Answer.APPROVE, Answer.DENY, Answer.DEFER),
     "summoned being": (Answer.APPROVE, Answer.PRICE, Answer.DENY, Answer.DEFER),
     "unpriced enchantment": (Answer.PRICE, Answer.DENY, Answer.DEFER),
     "proposal": (Answer.APPROVE, Answer.DENY, Answer.DEFER),

@@ -10,6 +10,7 @@ from loe.engine.model.records import Result
 from loe.engine.orders.columns import OwnPhrases
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import Estimate
+from loe.engine.orders.speech import Idiom
 from loe.engine.orders.void_rule import VoidRule
 
 AIMING = ("Target", "Phase", "Range", "Place")
@@ -35,19 +36,15 @@ class Action(Struct, frozen=True, kw_only=True):
     needs: tuple[str | tuple[str, ...], ...]
     """Columns that must be filled; of a tuple, at least one."""
     takes: tuple[str, ...] = ()
-    expects: tuple[str, ...] = ()
-    """Of those that it takes, the columns that a sentence most likely means, as it would if they were needed."""
     options: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     """Other words that players put in the Action column for it."""
-    shared_verbs: Mapping[str, str] = field(default_factory=dict)
-    """Verbs with several meanings, each with the column that a sentence must give for it to mean this action."""
     column_help: Mapping[str, str] = field(default_factory=dict)
     """What a column holds for this action, where the column's own help is too general."""
     phrases: OwnPhrases = field(default_factory=dict)
     """Its own wordings, which no other column may then use in its sentences."""
-    also_reads: OwnPhrases = field(default_factory=dict)
-    """Further wordings for its sentences, which are never written."""
+    idiom: Idiom = field(default_factory=Idiom)
+    """Its everyday verbs, and how else players say it."""
     example: Mapping[str, str] = field(default_factory=dict)
     """The other cells of a row for the template to show. Only a few actions need one."""
     traits: frozenset[Trait] = frozenset()
@@ -61,11 +58,6 @@ class Action(Struct, frozen=True, kw_only=True):
     def choices(self) -> list[tuple[str, ...]]:
         """What it needs, as groups of columns of which at least one must be filled."""
         return [(need,) if isinstance(need, str) else need for need in self.needs]
-
-    @property
-    def likely_choices(self) -> list[tuple[str, ...]]:
-        """The same, with the columns that it expects."""
-        return [*self.choices, *((column,) for column in self.expects)]
 
     @property
     def columns(self) -> frozenset[str]:

@@ -14,13 +14,13 @@ from msgspec.structs import fields
 
 from loe.engine.model.power import Spell
 from loe.engine.model.situation import Situation
-from loe.engine.orders import columns, speech
+from loe.engine.orders import columns
 from loe.engine.orders.columns import MONTHLY, OPTIONS, OrderColumn, OwnPhrases, ParseContext, numeric, plain
-from loe.engine.orders.speech import Speech
+from loe.engine.orders.speech import Sense, Speech
 from loe.rules import limits
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
 from loe.rules.area import CLASSES, parse_aoe
-from loe.rules.calendar import MONTH_NAMES, show_turn
+from loe.rules.calendar import show_turn
 from loe.rules.magic import Magic
 from loe.rules.numbers import format_number, parse_whole
 from loe.rules.ranks import RANGES, Range, parse_range
@@ -57,7 +57,7 @@ class Order(Struct, frozen=True):
             "A mage, a circle, or one member of a circle.",
             phrase="by {}",
             speech=Speech(
-                phrases=("cast by {}",), hints=("with {}", "using {}", "via {}"), names=speech.mages, subject=True
+                Sense.MAGE | Sense.NEW, "cast by", hints="{}, with, using, via, ({}), for, from", looked_up=True
             ),
             aliases=("Caster", "Mages", "Casters", "Cast by", "Who"),
         ),
@@ -68,7 +68,12 @@ class Order(Struct, frozen=True):
             "Magic",
             "The categories and levels used, as in Destruction 4 + Movement 3; or a name from the Spellbook.",
             phrase="{}",
-            speech=Speech(hints=("with {}", "using {}", "of {}", "spell {}"), names=speech.spells, shape=speech.LEVELS),
+            speech=Speech(
+                Sense.MAGIC | Sense.SPELL | Sense.NEW,
+                hints="with, using, of, spell, at, via, ({})",
+                guesses="in",
+                looked_up=True,
+            ),
             aliases=("Spell", "Magic used", "Categories", "Schools"),
             width=24,
             parse=columns.read_magic,
@@ -83,9 +88,7 @@ class Order(Struct, frozen=True):
             "A spell's area: III, 3, 500 people or cruiser. Blank is class 0.",
             phrase="class {}",
             speech=Speech(
-                phrases=("with AoE {}", "at AoE {}", "at class {}", "to class {}", "to AoE {}"),
-                hints=("({})", "over {}", "covering {}", "on {}", "on a {}"),
-                open=False,
+                Sense.AREA | Sense.SIZE, "{}, with, at, to, up to, ->", hints="({}), over, covering, on, in, until, of"
             ),
             aliases=("Area of Effect", "Area", "AoE class", "Class"),
             width=6,
@@ -102,7 +105,9 @@ class Order(Struct, frozen=True):
             "Unit",
             "The unit to enchant, summon, artifice, build, move, disband, give or trade.",
             phrase="{}",
-            speech=Speech(hints=("on {}", "onto {}", "of {}", "with {}"), names=speech.units),
+            speech=Speech(
+                Sense.UNIT | Sense.NEW, hints="on, onto, upon, of, with, ->", guesses="for, to", looked_up=True
+            ),
             aliases=("Units", "Design"),
         ),
     ] = ""
@@ -113,11 +118,15 @@ class Order(Struct, frozen=True):
             "How many castings or batches; for a summoning, the share of a batch. Blank is 1.",
             phrase="× {}",
             speech=Speech(
-                phrases=("x {}", "{} x", "{} ×", "{} times", "{} batches", "{} batch", "{} castings", "{} copies"),
-                words=speech.QUANTITIES,
-                shape=speech.NUMBER,
-                open=False,
-                counts=True,
+                Sense.NUMBER | Sense.COUNT,
+                "{}, all {}, all {} batches, {} x, {} times, {} batches, {} batch, x {} batches, x {} batch, "
+                "{} castings, {} copies",
+                words={
+                    "1": "once, a batch",
+                    "2": "twice",
+                    "3": "thrice",
+                    "1/2": "half a batch, a half batch, half batch",
+                },
             ),
             aliases=("Qty", "Count", "How many", "Times", "Batches"),
             width=9,
@@ -133,12 +142,7 @@ class Order(Struct, frozen=True):
             "Options",
             f"With commas between them: {', '.join(OPTIONS)}.",
             phrase="({})",
-            speech=Speech(
-                hints=("{}", "as {}", "with {}", "using {}"),
-                words={"for a year": "year", "for the year": "year"},
-                open=False,
-                several=True,
-            ),
+            speech=Speech(Sense.NOTHING, words=columns.SPOKEN_OPTIONS),
             aliases=("Option", "Flags"),
             width=11,
             choices=OPTIONS,
@@ -154,9 +158,7 @@ class Order(Struct, frozen=True):
             "A name for a new casting, the name of one that exists, or an item of the catalogue.",
             phrase="'{}'",
             speech=Speech(
-                phrases=("named {}", "called {}"),
-                hints=("{}", "as {}", "with {}", "using {}"),
-                names=speech.castings_and_items,
+                Sense.CASTING | Sense.SPELL | Sense.NEW, "named, called", hints="{}, as, with, using", looked_up=True
             ),
             aliases=("Spell name", "Casting name", "Casting"),
             mechanical=False,
@@ -168,7 +170,7 @@ class Order(Struct, frozen=True):
             "Amount",
             "Resources, as in 5 Ether, 2 Geodes.",
             phrase="{}",
-            speech=Speech(hints=("for {}", "with {}", "paying {}"), names=speech.resources, counted=True),
+            speech=Speech(Sense.AMOUNT, hints="with, paying, of", guesses="for, in exchange for, in return for"),
             aliases=("Resources",),
             parse=numeric(parse_amounts),
             show=show_amounts,
@@ -181,12 +183,9 @@ class Order(Struct, frozen=True):
             "A power or mage to give to, batch numbers to enchant, or what a spell is aimed at.",
             phrase="to {}",
             speech=Speech(
-                phrases=("on {}", "against {}", "targeting {}", "aimed at {}"),
-                hints=("{}", "with {}"),
-                names=speech.powers_and_mages,
-                shape=speech.BATCHES,
-                unchecked=True,
-                any_name=True,
+                Sense.POWER | Sense.MAGE | Sense.PLACE | Sense.BATCHES | Sense.NEW,
+                "on, against, targeting, aimed at, vs, vs., versus",
+                hints="{}, with, at, upon, ->, @, to @",
             ),
             aliases=("To", "Recipient", "Targets"),
             width=12,
@@ -200,9 +199,7 @@ class Order(Struct, frozen=True):
             "How many an enchantment adds. Blank is 1.",
             phrase="adding {} capabilities",
             speech=Speech(
-                phrases=("adding {} capability", "with {} capabilities", "{} capabilities", "{} capability"),
-                shape=speech.NUMBER,
-                open=False,
+                Sense.NUMBER, "adding {} capability, with {} capabilities, {} capabilities, {} capability, +, with +"
             ),
             aliases=("Caps", "Capability"),
             width=12,
@@ -216,7 +213,7 @@ class Order(Struct, frozen=True):
             "ML",
             "An enchantment's magic level. Blank is the highest level in its Magic.",
             phrase="ML {}",
-            speech=Speech(phrases=("at ML {}",), shape=speech.NUMBER, open=False),
+            speech=Speech(Sense.NUMBER, "at ML"),
             aliases=("Magic level",),
             width=5,
             parse=numeric(parse_advancement),
@@ -232,13 +229,7 @@ class Order(Struct, frozen=True):
             "it is one of their phases.",
             phrase="in {}",
             speech=Speech(
-                phrases=("during {}",),
-                hints=("{}", "at {}"),
-                names=speech.phases,
-                shape=r"(?:phase|round) \d+",
-                unchecked=True,
-                unlike=MONTH_NAMES,
-                loose_phrase=True,
+                Sense.PHASE | Sense.NEW, "during, in phase, {} phase, in {} phase, during {} phase", hints="{}, at, for"
             ),
             aliases=("Battle phase",),
             width=10,
@@ -251,7 +242,7 @@ class Order(Struct, frozen=True):
             "Range",
             "How far a casting is sent. Beyond the mage's range it needs a ruling.",
             phrase="range {}",
-            speech=Speech(phrases=("at range {}", "at {} range", "{} range"), open=False),
+            speech=Speech(Sense.RANGE, "at range, at {} range, {} range"),
             aliases=("Distance",),
             width=10,
             choices=tuple(RANGES),
@@ -265,7 +256,7 @@ class Order(Struct, frozen=True):
             "From",
             "The place that a move starts from, if the unit or circle is in several.",
             phrase="from {}",
-            speech=Speech(names=speech.places),
+            speech=Speech(Sense.PLACE | Sense.NEW, "out of"),
             aliases=("From place", "Origin"),
             width=12,
         ),
@@ -276,7 +267,12 @@ class Order(Struct, frozen=True):
             "Place",
             "Where it happens, if not where the mage is; where a move goes or new batches arrive.",
             phrase="at {}",
-            speech=Speech(hints=("{}", "in {}"), names=speech.places, unchecked=True),
+            speech=Speech(
+                Sense.PLACE | Sense.NEW,
+                "@, over, upon, ->",
+                hints="{}, in, on, to, ({})",
+                guesses="near, around, across, into, above",
+            ),
             aliases=("Location", "Where", "Destination"),
             width=12,
         ),
@@ -287,7 +283,7 @@ class Order(Struct, frozen=True):
             "Vessel",
             "What a stored casting is kept in. Blank is the mage herself.",
             phrase="kept in {}",
-            speech=Speech(phrases=("into {}",), unchecked=True),
+            speech=Speech(Sense.VESSEL | Sense.NEW, "stored in, held in, sealed in, it in", hints="in, into, inside"),
             aliases=("Stored in", "Container"),
             width=12,
             mechanical=False,
@@ -300,7 +296,9 @@ class Order(Struct, frozen=True):
             "For",
             "What a trade asks in return, as in 3 Geodes, 1 Sunfall.",
             phrase="for {}",
-            speech=Speech(phrases=("in exchange for {}", "in return for {}"), names=speech.goods, counted=True),
+            speech=Speech(
+                Sense.GOODS, "in exchange for, in return for, against, <->, <=>", hints="{} in return, {} in exchange"
+            ),
             aliases=("In return", "In exchange for"),
             parse=numeric(columns.parse_wanted),
             show=columns.show_wanted,
@@ -313,10 +311,9 @@ class Order(Struct, frozen=True):
             "The month in which a build's batches or a move's travellers arrive, as in Y1 M6.",
             phrase="due {}",
             speech=Speech(
-                phrases=("due in {}", "arriving {}", "arriving in {}", "ready by {}", "ready in {}"),
-                hints=("by {}", "in {}", "for {}"),
-                shape=speech.MONTH,
-                open=False,
+                Sense.MONTH,
+                "due in, due by, arriving, arriving in, arriving by, arrives in, arrive in, ready, ready by, ready in",
+                hints="by, in, for",
             ),
             aliases=("Due", "Delivery month"),
             width=9,
@@ -331,9 +328,7 @@ class Order(Struct, frozen=True):
             "Month",
             "Holds the order until that month, as in Y1 M6.",
             phrase="held until {}",
-            speech=Speech(
-                phrases=("hold until {}",), hints=("in {}", "from {}", "starting {}"), shape=speech.MONTH, open=False
-            ),
+            speech=Speech(Sense.MONTH, "hold until", hints="in, from, starting, starting in, on", guesses="{}, for"),
             aliases=("Hold until",),
             width=8,
             parse=columns.read_month,
@@ -349,9 +344,10 @@ class Order(Struct, frozen=True):
             "monthly, or for how many months it runs in all.",
             phrase="repeat {}",
             speech=Speech(
-                phrases=("for {} months", "repeat for {}", "repeating {}"),
-                words=speech.EVERY_MONTH,
-                open=False,
+                Sense.NUMBER,
+                "repeat for, repeating, repeat {} months, repeat for {} months, every month for {} months, "
+                "monthly for {} months",
+                words={"monthly": columns.EVERY_MONTH},
             ),
             aliases=("Repeats", "Recurring"),
             width=9,
@@ -362,6 +358,19 @@ class Order(Struct, frozen=True):
         ),
     ] = 1
     """For how many months it runs, this one included; or MONTHLY."""
+    condition: Annotated[
+        str,
+        OrderColumn(
+            "If",
+            "What must be so for the order to run, as in: they sign. The moderator judges it.",
+            speech=Speech(Sense.CONDITION, "{}", prose=True),
+            aliases=("Condition", "Only if"),
+            parse=plain(str),
+            any_action=True,
+            mechanical=False,
+            summarised=False,
+        ),
+    ] = ""
     claimed_cost: Annotated[
         str,
         OrderColumn(
@@ -369,7 +378,10 @@ class Order(Struct, frozen=True):
             "What you make the cost, as in 3 Ether. A check or an audit compares it.",
             phrase="costing {}",
             speech=Speech(
-                phrases=("cost {}", "costs {}", "= {}"), hints=("({})", "for {}"), names=speech.resources, counted=True
+                Sense.AMOUNT,
+                "cost, costs, =, total, at a cost of, for a total of",
+                hints="({}), [{}], for",
+                guesses="{}, {} each, at {} each, {} total, {} / month, {} per month, {} a month, {} upkeep, upkeep {}",
             ),
             aliases=("Expected cost", "My cost"),
             width=10,
@@ -384,7 +396,7 @@ class Order(Struct, frozen=True):
         OrderColumn(
             "Note",
             "For you and the moderator. It changes nothing.",
-            speech=Speech(prose=True, unlike=MONTH_NAMES),
+            speech=Speech(guesses="{}, ({})", prose=True),
             aliases=("Notes", "Comment", "Comments", "Remarks"),
             width=30,
             parse=None,

@@ -19,6 +19,7 @@ from loe.engine.orders.identity import OrderMatcher
 from loe.engine.orders.lookups import find_mages, find_unit
 from loe.engine.orders.names import FullNames, PlaceNames
 from loe.engine.orders.order import COLUMNS, MONTHLY, Order, read_order
+from loe.engine.orders.rulings import ask
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
@@ -174,6 +175,8 @@ def run_order(context: OrderContext, action: Action | None) -> Result:
         return context.result(again=_hold(context, month))
     with suppress(Halt):
         _check_phase(context)
+        if context.order.condition:
+            ask(context, "condition", f"to run only on this condition: {context.order.condition}")
         action.carry_out(context)
     return context.result(again=_repeat(context))
 

@@ -78,6 +78,7 @@ def _verdict(months: Months) -> str:
         *(_warning_of(hazard, months.turns) for hazard in months.hazards),
         ("[sent.was_left_out]=1", quoted(WAS_LEFT_OUT)),
         ("[is_as_sent]", quoted(FINE)),
+        ('TRIM([@If])<>""', quoted("? Needs a ruling")),
         ("AND([action.has_factor]=1,[last]>=[plan.changes_prices])", quoted(MAY_BE_REPRICED)),
         otherwise="[doubt]",
     )

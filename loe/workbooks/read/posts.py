@@ -1,8 +1,11 @@
 """Orders as a player posts them on a forum or in a chat."""
 
+import csv
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from enum import StrEnum
+from functools import cache, partial
 from itertools import groupby, islice
 from pathlib import PurePath
 from typing import NamedTuple
@@ -15,71 +18,32 @@ from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Cancel, OrderFile, Submission
 from loe.engine.orders.cancelling import Canceller
 from loe.engine.orders.order import UNREAD
-from loe.engine.orders.sentences import SentenceReader
+from loe.engine.orders.sentences import SentenceReader, sentence
+from loe.engine.orders.sentences.objections import RETRACTIONS
+from loe.engine.orders.sentences.phrases import opens_a_phrase
+from loe.engine.orders.sentences.reader import unread
 from loe.formats.grid import TITLE_ROWS, Grid, GridRow, Origin, text_cell
 from loe.formats.markup import TextLine, has_table_rule, read_markup
 from loe.rules import limits
 from loe.rules.calendar import parse_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.rows import Row
-from loe.rules.text import name_key, nearest
+from loe.rules.text import name_key, nearest, tidy
 from loe.workbooks.layout import ORDERS
 from loe.workbooks.read.cells import quoted
 from loe.workbooks.read.headings import Headings
+from loe.workbooks.read.post_outline import (
+    Setting,
+    is_wary,
+    said_by,
+    settings,
+    speaks_of_orders,
+    with_quotations_marked,
+    words_of,
+)
 from loe.workbooks.read.spreadsheet import Spreadsheet, refusing
 from loe.workbooks.read.submission import Header
 from loe.workbooks.read.table import read_table
-
-_NAMES_ORDERS = re.compile(r"\borders\b", re.IGNORECASE)
-_ONLY_ORDERS = re.compile(r"\W*(?:(?:my|our|the) )?orders\W*", re.IGNORECASE)
-_MOST_TITLE_WORDS = 8
-_MOST_HEADING_WORDS = 4
-
-
-def titled_lines(
-    lines: Iterable[TextLine], titles: Container[TextLine], is_order: Callable[[TextLine], bool]
-) -> Iterator[TextLine]:
-    """Those in a spoiler titled Orders, or from an Orders heading to the next heading that is not below it.
-
-    `titles` are the lines that name the power or the month.
-    """
-    title: TextLine | None = None
-    has_body = False
-    for line in lines:
-        if is_orders_title(line, titles) and not is_order(line):
-            title = line
-            has_body = False
-        elif title and has_body and line not in titles and _ends(title, line) and not is_order(line):
-            title = None
-        elif line not in titles:
-            has_body = True
-        if title or any(map(_NAMES_ORDERS.search, line.spoilers)):
-            yield line
-
-
-def is_orders_title(line: TextLine, titles: Container[TextLine]) -> bool:
-    if line.table or line.struck or not _NAMES_ORDERS.search(line.text):
-        return False
-    is_set_off = bool(line.heading) or _is_bold_line(line) or line.text.endswith(":")
-    is_short = line in titles or len(line.text.split()) <= _MOST_TITLE_WORDS
-    return bool(_ONLY_ORDERS.fullmatch(line.text)) or (is_set_off and is_short)
-
-
-def is_heading(line: TextLine) -> bool:
-    return bool(line.heading) or (_is_bold_line(line) and len(line.text.split()) <= _MOST_HEADING_WORDS)
-
-
-def _is_bold_line(line: TextLine) -> bool:
-    return line.bold and not line.item and not line.table
-
-
-def _ends(title: TextLine, line: TextLine) -> bool:
-    if line.code:
-        return False
-    if title.heading:
-        return 0 < line.heading <= title.heading
-    return is_heading(line)
-
 
 _SEPARATORS = re.compile(r"[,;\t|]")
 _FILLED_LINE = re.compile(r"\S[^\r\n]*")
@@ -100,6 +64,8 @@ class PostedText(Struct, frozen=True):
     lines: list[TextLine]
     titles: frozenset[TextLine]
     header: Header
+    quoted: list[TextLine]
+    """The others."""
 
 
 class _Title(NamedTuple):
@@ -109,14 +75,16 @@ class _Title(NamedTuple):
 
 def open_post(book: Spreadsheet, situation: Situation) -> PostedText | None:
     """None if the file is a workbook or a CSV file."""
-    if book.text is None or not _is_post(book, book.text):
+    if (text := _text_of_post(book, situation)) is None:
         return None
     with refusing(Origin(book.name)):
-        if not book.text.strip("\ufeff \t\r\n"):
+        if not text.strip("\ufeff \t\r\n"):
             raise Unreadable("this post is empty; paste its text again")
-        lines = [line for line in read_markup(book.text) if not (line.quoted or line.comment)]
+        shown = with_quotations_marked(read_markup(text))
+    lines = [line for line in shown if not (line.quoted or line.comment)]
+    others = [line for line in shown if line.quoted or line.comment]
     titles = {line: title for line in lines if (title := _title(line, situation, is_first=line is lines[0]))}
-    return PostedText(lines, frozenset(titles), _header(titles, book.name, situation))
+    return PostedText(lines, frozenset(titles), _header(titles, book.name, situation), others)
 
 
 def line_row(file: str, number: int) -> Row:
@@ -124,15 +92,22 @@ def line_row(file: str, number: int) -> Row:
     return Row({}, number, file, letters={"Action": f"line {number}"})
 
 
-def _is_post(book: Spreadsheet, text: str) -> bool:
-    ending = PurePath(book.name).suffix.lower()
-    if ending in (".csv", ".tsv"):
-        return False
-    if ending == ".md" or has_table_rule(text):
-        return True
+def _text_of_post(book: Spreadsheet, situation: Situation) -> str | None:
+    """Text with a header row is CSV; but under a line that names a power or a month, it is a table in a post."""
+    text, ending = book.text, PurePath(book.name).suffix.lower()
+    if text is None or ending in (".csv", ".tsv"):
+        return None
     headings = Headings(ORDERS, book.mapping)
-    top = islice(_FILLED_LINE.finditer(text), TITLE_ROWS)
-    return not any(_is_header_row(line[0], headings) for line in top)
+    top = list(islice(_FILLED_LINE.finditer(text), TITLE_ROWS))
+    header = next((line for line in top if _is_header_row(line[0], headings)), None)
+    if header is None or ending == ".md" or has_table_rule(text):
+        return text
+    above = (TextLine(0, tidy(line[0])) for line in top[: top.index(header)])
+    if not any(_title(line, situation, is_first=True) for line in above):
+        return None
+    separator = _SEPARATORS.search(header[0])
+    rows = csv.reader(text[header.start() :].splitlines(), delimiter=separator[0] if separator else "\t")
+    return text[: header.start()] + "\n".join(f"| {' | '.join(map(tidy, row))} |" if row else "" for row in rows)
 
 
 def _is_header_row(line: str, headings: Headings) -> bool:
@@ -201,111 +176,255 @@ def _disagreement(what: str, by_line: dict[int, str] | dict[int, int], file: str
 
 
 _CANCEL = re.compile(r"cancel\b[: ]*", re.IGNORECASE)
+_EDIT = re.compile(r"\W*(?:edit(?:ed)?|eta|update|correction|p\.?s)\b[\d .:,\])-]*", re.IGNORECASE)
+_NO_ORDERS = re.compile(
+    r"(?:(?:i|we) have )?(?:no (?:new )?orders|nothing|(?:(?:i|we) )?pass(?:ing)?)"
+    r"(?: (?:from|for) (?:me|us))?(?: (?:for )?this (?:month|turn))?(?: (?:from|for) (?:me|us))?\W*",
+    re.IGNORECASE,
+)
+_COMMENT = re.compile(r'(?P<order>(?:[^"]|"[^"]*")*?) //(?P<comment>.*)')
+_OPEN_END = re.compile(r"(?:[,+&(]|\b(?:and|at|by|for|from|in|of|on|the|to|with))$")
 _ROW_NUMBER = re.compile(r"\d+")
+_MOST_CONTINUATIONS = 8
+
+
+class LineKind(StrEnum):
+    """What a line of a post was read as."""
+
+    ORDER = "order"
+    CANCEL = "cancel"
+    UNREAD = "unread"
+    STORY = "story"
+    NO_ORDERS = "no orders"
+
+
+class PostLine(Struct, frozen=True):
+    """One line of a post, with any that continue it, and its reading."""
+
+    number: int
+    said: str
+    """The player's own words, without markup."""
+    kind: LineKind
+    rows: tuple[Row, ...] = ()
+    """Its orders. An unread line has one row, with the problem, any `suggestion` and the words `left_out`."""
+    cancelled: str = ""
+    """What follows the word cancel."""
+
+
+class PostReading(NamedTuple):
+    """Every line of a post that shows anything, in order, and what is to be pointed out."""
+
+    lines: list[PostLine]
+    warnings: list[Problem]
+
+
+def read_lines(book: Spreadsheet, post: PostedText, power: Power, situation: Situation) -> PostReading:
+    """Read each line of the post. The power should have the Spellbook that the orders will run with."""
+    reader = _PostReader(book, power, situation)
+    lines = [*reader.read(post), *(PostLine(line.number, line.text, LineKind.STORY) for line in post.quoted)]
+    if sum(len(line.rows) for line in lines) > limits.ROWS:
+        message = f"this post has over {limits.ROWS:,} orders, the most that loe reads; delete some"
+        raise Refused(Problem("unreadable", message, file=book.name))
+    if all(line.kind is LineKind.STORY for line in lines):
+        message = "no orders were found in this post; if it has some, take them out of any quotation and send it again"
+        reader.warnings.append(Problem("empty-orders", message, file=book.name))
+    return PostReading(sorted(lines, key=lambda line: line.number), reader.warnings)
 
 
 def read_post(
     book: Spreadsheet, post: PostedText, digest: str, power: Power, situation: Situation, earlier: Submission
 ) -> tuple[OrderFile, list[Problem]]:
-    """The post's orders and its warnings. `earlier` is what it is added to, in which it may cancel orders."""
-    reading = _PostReading(book, earlier.with_spellbook(power), situation, earlier)
-    reading.read(post)
-    if len(reading.rows) > limits.ROWS:
-        message = f"this post has over {limits.ROWS:,} orders, the most that loe reads; delete some"
-        raise Refused(Problem("unreadable", message, file=book.name))
-    if not reading.rows and not reading.cancels:
-        message = "no orders were found in this post; if it has some, take them out of any quotation and send it again"
-        reading.warnings.append(Problem("empty-orders", message, file=book.name))
-    return OrderFile(
-        book.name, digest, tuple(reading.rows), is_post=True, cancels=tuple(reading.cancels)
-    ), reading.warnings
+    """Return the post's orders and its warnings. `earlier` is what it is added to, in which it may cancel orders."""
+    power = earlier.with_spellbook(power)
+    lines, warnings = read_lines(book, post, power, situation)
+    canceller = Canceller(power, situation, earlier, SentenceReader(power, situation))
+    rows: list[Row] = []
+    cancels = []
+    for line in lines:
+        rows += line.rows
+        if line.kind is LineKind.CANCEL:
+            text = line.said[: limits.TEXT_LENGTH]
+            try:
+                cancels.append(Cancel(line.number, text, canceller.cancel(line.cancelled)))
+            except Unreadable as error:
+                problem = Problem("unknown-order", str(error), "Action")
+                rows.append(replace(line_row(book.name, line.number), cells={UNREAD: text}, problems=(problem,)))
+    return OrderFile(book.name, digest, tuple(rows), is_post=True, cancels=tuple(cancels)), warnings
 
 
-class _PostReading:
-    def __init__(self, book: Spreadsheet, power: Power, situation: Situation, earlier: Submission) -> None:
-        self.rows: list[Row] = []
-        self.cancels: list[Cancel] = []
+class _PostReader:
+    def __init__(self, book: Spreadsheet, power: Power, situation: Situation) -> None:
         self.warnings: list[Problem] = []
         self._file = book.name
         self._headings = Headings(ORDERS, book.mapping)
         self._sentences = SentenceReader(power, situation)
-        self._canceller = Canceller(power, situation, earlier, self._sentences)
+        self._parse = cache(self._sentences.parse)
+        self._said_by = cache(partial(said_by, power=power.name, now=situation.turn))
 
-    def read(self, post: PostedText) -> None:
-        titled = set(titled_lines(post.lines, post.titles, self._is_order))
+    def read(self, post: PostedText) -> Iterator[PostLine]:
+        """The orders are those in code blocks or under a title that says so. With neither, they may be anywhere."""
+        placed = list(settings(list(self._joined(post)), post.titles, self._is_order))
         has_code = any(line.code for line in post.lines)
-        for table, group in groupby(post.lines, key=lambda line: line.table):
-            lines = [line for line in group if line not in post.titles]
-            if table:
-                is_marked = lines[0].code or lines[0] in titled
-                self._read_table(lines, is_inside=is_marked or not (has_code or titled))
-                continue
-            for line in lines:
-                is_title = is_orders_title(line, post.titles)
-                if line.code or (not has_code and (line in titled or not titled)):
-                    self._read_line(line, may_be_story=is_title or is_heading(line), is_title=is_title)
-                elif line in titled:
-                    self._read_line(line, may_be_story=True, is_title=is_title)
-                elif not line.struck and self._is_order(line):
-                    self._warn_of_outsider(line)
+        is_marked = has_code or any(setting.is_under_orders for setting in placed)
 
-    def _read_line(self, line: TextLine, *, may_be_story: bool, is_title: bool) -> None:
-        """A heading, or a remark beside a code block, is an order only if it reads as one."""
-        if line.struck:
-            self._warn(line, "struck-through", f"'{quoted(line.text)}' is struck through, so it is not run")
-            return
-        if may_be_story and not self._is_order(line):
-            if not is_title:
-                self._warn(
-                    line, "skipped-row", f"'{quoted(line.text)}' was taken for a heading or a remark, and is not run"
-                )
-            return
-        self._warn_of_struck_words(line)
-        if cancel := _CANCEL.match(line.text):
-            self._cancel(line, line.text[cancel.end() :])
-        else:
-            self._add(line.number, self._sentences.read(line.text))
+        def is_inside(setting: Setting) -> bool:
+            return setting.line.code or setting.is_under_orders or not is_marked
+
+        for table, group in groupby(placed, key=lambda setting: setting.line.table):
+            among = list(group)
+            if table and any(self._is_header_row(setting.line) for setting in among):
+                yield from self._read_table(among, is_inside=is_inside(among[0]))
+                continue
+            for setting in among:
+                is_listed = setting.is_under_orders and not has_code and not self._around(setting)
+                is_listed |= setting.line.code
+                yield self._read_line(setting, setting.line.text, is_inside=is_inside(setting), is_listed=is_listed)
 
     def _is_order(self, line: TextLine) -> bool:
-        return bool(_CANCEL.match(line.text)) or "Action" in self._sentences.read(line.text).cells
+        """Whether it is an order, or an attempt at one, and more than a heading such as `Move to Ford:`."""
+        if _CANCEL.match(line.text) or _NO_ORDERS.fullmatch(line.text):
+            return True
+        parse = self._parse(line.text)
+        is_heading = line.text.endswith(":") or (not self._said_by(line.text) and not parse.left_out)
+        is_heading |= bool(parse.objection) and speaks_of_orders(line.text)
+        if is_heading or not parse.orders or "Action" not in parse.orders[0]:
+            return False
+        return len(parse.orders[0].keys() - {"If"}) > 1 and (parse.is_verb_sure or not parse.objection)
 
-    def _cancel(self, line: TextLine, what: str) -> None:
-        text = line.text[: limits.TEXT_LENGTH]
-        try:
-            self.cancels.append(Cancel(line.number, text, self._canceller.cancel(what)))
-        except Unreadable as error:
-            self._add(line.number, Row({UNREAD: text}, problems=(Problem("unknown-order", str(error), "Action"),)))
+    def _joined(self, post: PostedText) -> Iterator[TextLine]:
+        """Each line, with the text of those that continue it."""
+        lines, at = post.lines, 0
+        while at < len(lines):
+            line, last = lines[at], min(at + _MOST_CONTINUATIONS, len(lines))
+            at += 1
+            while at < last and post.titles.isdisjoint((line, lines[at])):
+                later = lines[at]
+                heads_more = at + 1 < len(lines) and not lines[at + 1].after_gap
+                if not self._continues(line, later, heads_more=heads_more):
+                    break
+                line = replace(line, text=f"{line.text} {'+ ' if later.mark == '+' != line.mark else ''}{later.text}")
+                if heads_more and is_wary(later.text) and later.text[0].isupper() and not later.text.endswith("."):
+                    break  # It may as well be meant for the lines below, so it counts for both.
+                at += 1
+            yield line
 
-    def _read_table(self, lines: Sequence[TextLine], *, is_inside: bool) -> None:
-        """A table with a header is a sheet. The rows of any other are sentences."""
-        if not any(len(self._headings.named(map(text_cell, line.cells))) >= min(2, len(line.cells)) for line in lines):
-            for line in lines if is_inside else ():
-                self._read_line(line, may_be_story=False, is_title=False)
-            return
+    def _continues(self, line: TextLine, later: TextLine, *, heads_more: bool) -> bool:
+        is_apart = any(each.table or each.heading or each.struck or each.text.endswith(":") for each in (line, later))
+        if is_apart or later.code != line.code or (later.bold and heads_more) or _EDIT.match(later.text):
+            return False
+        is_begun = self._is_order(line) or (self._parse(line.text).is_verb_sure and ":" in line.text)
+        if not is_begun or not self._said_by(later.text):
+            return False
+        if is_wary(later.text) and not (self._is_order(later) and self._parse(later.text).is_verb_sure):
+            return not (later.after_gap and heads_more)
+        if (
+            later.after_gap
+            or (later.item and later.depth <= line.depth and later.mark != "+")
+            or later.mark == "+" == line.mark
+        ):
+            return False
+        reads_whole = self._parse(f"{line.text} {later.text}").is_sure
+        if self._is_order(later):
+            return reads_whole and not self._parse(later.text).is_verb_sure
+        is_attached = later.depth > line.depth or not later.text[0].isupper() or _OPEN_END.search(line.text)
+        return bool(is_attached) or (reads_whole and (not heads_more or opens_a_phrase(later.text)))
+
+    def _read_line(self, setting: Setting, text: str, *, is_inside: bool, is_listed: bool) -> PostLine:
+        line = setting.line
+        story = PostLine(line.number, text, LineKind.STORY)
+        if line.struck and is_inside:
+            self._warn(line, "struck-through", f"'{quoted(line.text)}' is struck through, so it is not run")
+        if edit := not line.struck and _EDIT.match(text):
+            return self._line(line, text, self._held_back(text, text[edit.end() :], "is an afterthought"))
+        if setting.is_frame or line.struck or not (self._said_by(text) or self._parse(text).orders):
+            return story
         if not is_inside:
-            if any(set(self._headings.required) <= self._headings.named(map(text_cell, line.cells)) for line in lines):
-                self._warn_of_outsider(lines[0])
-            return
+            rows = self._held_back(text, text, "is outside the orders")
+            return self._line(line, text, rows) if rows[0].suggestion or _CANCEL.match(text) else story
+        self._warn_of_struck_words(line)
+        if _NO_ORDERS.fullmatch(text):
+            return replace(story, kind=LineKind.NO_ORDERS)
+        if (cancel := _CANCEL.match(text)) and not self._around(setting):
+            return replace(story, kind=LineKind.CANCEL, cancelled=text[cancel.end() :])
+        rows = self._rows(setting, text)
+        is_meant = is_listed or line.item or cancel or rows[0].suggestion or self._parse(text).is_verb_sure
+        if UNREAD in rows[0].cells and not is_meant:
+            self._warn(line, "skipped-row", f"'{quoted(text)}' was taken for story, and is not run")
+            return story
+        return self._line(line, text, rows)
+
+    def _around(self, setting: Setting) -> list[str]:
+        """What stands around the line and is not harmless."""
+        unticked = ["[ ]"] if "[ ]" in setting.line.mark else []
+        return [*filter(None, map(self._said_by, (*setting.over, *setting.in_doubt))), *unticked]
+
+    def _rows(self, setting: Setting, text: str) -> tuple[Row, ...]:
+        """The line's orders, read with all that stands over it."""
+        commented = _COMMENT.fullmatch(text)
+        order = commented["order"] if commented and not is_wary(commented["comment"]) else text
+        over = [*filter(None, map(self._said_by, setting.over))]
+        whole = ", ".join((*over, order))
+        if setting.over and not self._parse(whole).is_verb_sure:
+            headed = ", ".join(
+                (*filter(None, map(self._said_by, setting.over[:-1])), setting.over[-1].rstrip(":"), order)
+            )
+            whole = headed if self._parse(headed).is_sure else whole
+        around = self._around(setting)
+        why = f"stands under '{quoted(around[-1])}', which is not understood" if around else ""
+        if len(around) > len(over):
+            return self._held_back(text, whole, why, around[len(over) :])
+        rows = self._sentences.rows_of(self._parse(whole), text)
+        if over and UNREAD in rows[0].cells and not rows[0].suggestion and not self._parse(whole).objection:
+            return self._held_back(text, order, why, over)
+        return rows
+
+    def _held_back(self, text: str, order: str, why: str, left_out: Sequence[str] = ()) -> tuple[Row, ...]:
+        """An unread row, which suggests the order that it would otherwise be."""
+        first, *others = self._sentences.rows_of(self._parse(order), order)
+        is_whole = not others and not self._parse(order).has_stranger and len(first.cells) > 1
+        suggestion = sentence(first.cells, self._sentences) if is_whole else first.suggestion
+        is_taken_back = any(not RETRACTIONS.isdisjoint(words_of(each)) for each in left_out)
+        return (unread(text, why, "" if is_taken_back else suggestion, (*left_out, *first.left_out)),)
+
+    def _is_header_row(self, line: TextLine) -> bool:
+        return len(self._headings.named(map(text_cell, line.cells))) >= min(2, len(line.cells))
+
+    def _read_table(self, placed: Sequence[Setting], *, is_inside: bool) -> Iterator[PostLine]:
+        """A table with a header is a sheet, unless something stands over it that its rows must be read with."""
+        lines = [setting.line for setting in placed]
+        rows: dict[int, Row] = {}
+        required = set(self._headings.required)
+        if is_inside or any(required <= self._headings.named(map(text_cell, line.cells)) for line in lines):
+            rows = self._table_rows(lines)
+        for setting in placed:
+            line = setting.line
+            self._warn_of_struck_words(line)
+            if (row := rows.get(line.number)) is None:
+                yield PostLine(line.number, line.text, LineKind.STORY)
+            elif is_inside and not self._around(setting):
+                yield self._line(line, line.text, (row,))
+            else:
+                yield self._read_line(
+                    setting, sentence(row.cells, self._sentences), is_inside=is_inside, is_listed=True
+                )
+
+    def _table_rows(self, lines: Sequence[TextLine]) -> dict[int, Row]:
         origin = Origin(self._file, takes_mapping=True)
         try:
             table = read_table(Grid([_grid_row(line) for line in lines]), self._headings, origin)
-        except Unreadable as error:
-            raise Refused(origin.problem(str(error), f"line {lines[0].number}")) from None
+        except Refused as refusal:
+            raise Refused(*(replace(each, cell=f"line {lines[0].number}") for each in refusal.problems)) from None
         refuse_if(_at_lines(table.problems))
         self.warnings += _at_lines(table.warnings)
-        for line in lines:
-            self._warn_of_struck_words(line)
-        for row in table.rows:
-            self._add(row.number, replace(row, problems=_at_lines(row.problems), warnings=_at_lines(row.warnings)))
+        return {
+            row.number: replace(row, problems=_at_lines(row.problems), warnings=_at_lines(row.warnings))
+            for row in table.rows
+        }
 
-    def _add(self, number: int, row: Row) -> None:
-        place = line_row(self._file, number)
-        self.rows.append(replace(row, number=number, file=place.file, letters=place.letters))
-
-    def _warn_of_outsider(self, line: TextLine) -> None:
-        self._warn(
-            line, "skipped-row", f"'{quoted(line.text)}' is outside the orders, so it is not run; move it in to run it"
-        )
+    def _line(self, line: TextLine, said: str, rows: Sequence[Row]) -> PostLine:
+        place = line_row(self._file, line.number)
+        placed = tuple(replace(row, number=place.number, file=place.file, letters=place.letters) for row in rows)
+        return PostLine(line.number, said, LineKind.UNREAD if UNREAD in rows[0].cells else LineKind.ORDER, placed)
 
     def _warn_of_struck_words(self, line: TextLine) -> None:
         if line.struck_words:

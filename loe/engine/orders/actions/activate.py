@@ -9,6 +9,7 @@ from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept, check_room_for_castings
 from loe.engine.orders.lookups import casting_count, find_mages
 from loe.engine.orders.schedule import assign
+from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.stored_castings import release, take
 from loe.engine.orders.void_rule import VoidContext, VoidRule
 
@@ -39,6 +40,13 @@ def _lay_dormant_again(void: VoidContext, before: Casting, now: Casting | None) 
 ACTIVATE = Action(
     name="activate",
     aliases=("activation",),
+    idiom=Idiom(
+        verbs="wake, wake up, awaken, trigger, turn on, switch on, enable, use, set off",
+        loose_verbs="start, fire, ignite, light, release, unleash, rouse, cast, turn, switch, pop, invoke",
+        idle="dormant, enchantment",
+        reads={"Name": "on"},
+        wants={"Name": Sense.DORMANT},
+    ),
     carry_out=activate,
     help="Start a dormant enchantment's time.",
     needs=("Name",),

@@ -8,6 +8,7 @@ from loe.engine.orders.estimate import Estimate, FormCheck
 from loe.engine.orders.gate import accept
 from loe.engine.orders.instalments import pay_instalments
 from loe.engine.orders.payment import stated_amount, stated_price
+from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.void_rule import Supply, VoidContext, VoidRule
 from loe.rules.amounts import RESEARCH, ZERO
 from loe.rules.calendar import month_of
@@ -44,6 +45,15 @@ _ESTIMATE = Estimate(
 ALLOT = Action(
     name="allot",
     aliases=("allotment", "allocate"),
+    idiom=Idiom(
+        verbs="artificing, assign, devote, dedicate, commit, earmark, allowance, set aside",
+        loose_verbs=(
+            "artifice, spend, put, invest, pay, give, use, sink, pour, go, convert, direct, move, send, set, fund, "
+            "budget"
+        ),
+        idle="to, on, in, into, for, toward, towards, as, for the year, this year, for this year",
+        wants={"Amount": Sense.RESEARCH},
+    ),
     carry_out=allot,
     help="In M1, spend Research for a monthly artificing allowance of PP.",
     needs=("Amount",),

@@ -13,6 +13,7 @@ from loe.engine.orders.instalments import instalment, payable, quote_draft
 from loe.engine.orders.lookups import find_unit
 from loe.engine.orders.payment import cannot_afford
 from loe.engine.orders.preparation import own_price
+from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.amounts import PP, ZERO
 from loe.rules.artificing import check_artificer, quote_artifice
@@ -105,6 +106,16 @@ _ESTIMATE = Estimate(
 ARTIFICE = Action(
     name="artifice",
     aliases=("artificing",),
+    idiom=Idiom(
+        verbs="build, make, craft, construct, forge, produce, create, manufacture, assemble, fabricate, commission",
+        loose_verbs=(
+            "order, start, begin, work on, queue, buy, recruit, raise, get, add, lay down, shape, carve, "
+            "construction, production"
+        ),
+        idle="more",
+        wants={"Unit": Sense.ARTIFICED},
+        implied=True,
+    ),
     carry_out=artifice,
     help="Build batches of an artificed design, paid by instalments.",
     needs=("Unit",),

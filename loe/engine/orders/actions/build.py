@@ -14,6 +14,7 @@ from loe.engine.orders.instalments import charge_on_arrival, quote_draft
 from loe.engine.orders.lookups import find_unit
 from loe.engine.orders.payment import stated_amount, stated_price
 from loe.engine.orders.preparation import own_price
+from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.amounts import PP, ZERO, Amounts, show_amounts
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
@@ -92,12 +93,24 @@ _ESTIMATE = replace(
 BUILD = Action(
     name="build",
     aliases=("building",),
-    shared_verbs={"recruit": "Unit"},
+    idiom=Idiom(
+        verbs=(
+            "recruit, construct, produce, train, raise, muster, make, manufacture, commission, levy, hire, enlist, "
+            "buy, purchase, lay down, conscript, assemble"
+        ),
+        loose_verbs=(
+            "order, start, begin, queue, get, add, create, draft, field, launch, spend, pay, need, roll out, form, "
+            "equip, construction, recruitment, production, procure, procurement"
+        ),
+        idle="more",
+        reads={"Repeat": FOR_MONTHS, "Amount": "for", "Delivery": "in"},
+        wants={"Unit": Sense.ORDINARY},
+        implied=True,
+    ),
     carry_out=build,
     help="Buy ordinary units at the formula's price, or at a total Amount that you state.",
     needs=("Unit",),
     takes=("Quantity", "Amount", "Delivery", "Place"),
-    expects=("Amount", "Delivery"),
     column_help={
         "Amount": "Your own total price. Blank is the formula's.",
         "Delivery": "The month in which they arrive. It is needed unless a house rule gives the time.",

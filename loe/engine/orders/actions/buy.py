@@ -14,6 +14,7 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import PART_CASTING, Estimate, FormCheck
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_catalogue_item, find_mages
+from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.void_rule import VoidContext, VoidRule
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
@@ -238,7 +239,14 @@ _ESTIMATE = Estimate(
 BUY = Action(
     name="buy",
     aliases=("purchase", "buying"),
-    shared_verbs={"recruit": "Name"},
+    idiom=Idiom(
+        verbs=(
+            "build, construct, recruit, acquire, hire, erect, found, establish, commission, train, pay, spend, invest"
+        ),
+        loose_verbs="order, get, make, raise, open, add, start, begin, set up, dig, take, learn, study, promote",
+        reads={"Name": "for, on, in, as", "Claimed cost": "{}"},
+        wants={"Name": Sense.ITEM},
+    ),
     carry_out=buy,
     help="Buy an item of the moderator's catalogue: a building, a trait, training or a new mage.",
     needs=("Name",),

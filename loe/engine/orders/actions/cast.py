@@ -24,6 +24,7 @@ from loe.engine.orders.gate import accept, check_room_for_castings
 from loe.engine.orders.lookups import casting_count
 from loe.engine.orders.preparation import begin, new_casting, own_price
 from loe.engine.orders.schedule import assign, qualified
+from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.area import check_area
 from loe.rules.assets import WithAssets
 from loe.rules.effects.cost_factor import Priced
@@ -93,6 +94,14 @@ _ESTIMATE = Estimate(
 CAST = Action(
     name="cast",
     aliases=("spell", "casting"),
+    idiom=Idiom(
+        verbs="prepare and cast, unleash, hurl, invoke, conjure, channel, weave, call down, throw, fire, fire off",
+        loose_verbs="use, release, make, do, perform, work, launch, loose, send, drop, hit, strike, blast, attack, lay",
+        idle="magic, it",
+        reads={"Repeat": FOR_MONTHS},
+        wants={"Vessel": Sense.NEW},
+        implied=True,
+    ),
     carry_out=cast,
     help="Prepare a spell and release it when it is ready.",
     needs=("Mage", "Magic"),
@@ -107,6 +116,13 @@ PREPARE = replace(
     CAST,
     name="prepare",
     aliases=("preparation",),
+    idiom=Idiom(
+        verbs="prep, ready, store, memorize, memorise, prepare and store, stockpile",
+        loose_verbs="prepare to cast, bank, save, work on, study, inscribe, seal, bind, put, imbue, load, make, craft",
+        idle="magic, it, for later, for later use, store, store it, stores it, stored, to store",
+        reads={"Vessel": "into"},
+        wants={"Vessel": Sense.VESSEL | Sense.NEW},
+    ),
     carry_out=partial(cast, store=True),
     help="Prepare a spell and store it for later.",
     example={},

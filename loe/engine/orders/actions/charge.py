@@ -13,6 +13,7 @@ from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count
 from loe.engine.orders.preparation import own_price
 from loe.engine.orders.schedule import qualified
+from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import check_user, point_to_the_others, take
 from loe.engine.orders.void_rule import VoidContext, VoidRule
 from loe.rules.area import CLASSES, check_area
@@ -76,6 +77,13 @@ _ESTIMATE = Estimate(
 CHARGE = Action(
     name="charge",
     aliases=("charging",),
+    idiom=Idiom(
+        verbs="charge up, recharge, overcharge, boost, power up, top up, pump up, widen, enlarge",
+        loose_verbs="raise, increase, upgrade, bump, pump, expand, pour, feed, add, bring, take, put, empower, extend",
+        idle="stored, prepared, up, it",
+        reads={"Name": KEPT_IN},
+        wants={"Name": Sense.STORED | Sense.IN_VESSEL},
+    ),
     carry_out=charge,
     help="Raise a stored spell's class of area.",
     needs=("Mage", "Name", "AoE"),

@@ -9,6 +9,7 @@ from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_mages, find_other_power, find_unit
 from loe.engine.orders.schedule import qualified
+from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.engine.orders.stored_castings import check_user, is_for_a_batch, take
 from loe.engine.orders.void_rule import VoidContext, VoidRule, store_again
 from loe.rules.text import name_key
@@ -93,6 +94,15 @@ def _has_fired(power: Power, result: Result) -> bool:
 COUNTER = Action(
     name="counter",
     aliases=("countermagic", "counterspell"),
+    idiom=Idiom(
+        verbs="counter magic, counter-spell, counter-magic, countercast",
+        loose_verbs=(
+            "watch, guard, block, oppose, ward, defend, stand ready, stand guard, intercept, negate, disrupt, make"
+        ),
+        idle="magic, any, anything, castings, casting, on watch",
+        reads={"Repeat": FOR_MONTHS, "Target": "{} magic, {} spells, {} castings, from"},
+        wants={"Target": Sense.POWER},
+    ),
     carry_out=counter,
     help="Watch a phase, a place or a power. A Name, or a technological Unit, makes it an opposed effect.",
     needs=("Mage", ("Phase", "Place", "Target")),

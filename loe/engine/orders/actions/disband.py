@@ -12,6 +12,7 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_unit, named_batches
+from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.transfers import batches_to_part_with, parts_of
 from loe.engine.orders.void_rule import Supply, VoidRule
 
@@ -42,6 +43,18 @@ def _named_shares(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
 
 DISBAND = Action(
     name="disband",
+    idiom=Idiom(
+        verbs=(
+            "dismiss, scrap, retire, demobilize, demobilise, decommission, scuttle, stand down, dissolve, "
+            "discharge, dismantle, get rid of, muster out"
+        ),
+        loose_verbs=(
+            "remove, delete, drop, cut, destroy, fire, sack, release, break up, send home, mothball, lay off, "
+            "let go, axe, disbandment, demobilization, demobilisation"
+        ),
+        reads={"Place": "from"},
+        wants={"Target": Sense.BATCHES},
+    ),
     carry_out=disband,
     help="Remove batches of a unit.",
     needs=("Unit",),

@@ -8,6 +8,7 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count, find_mages
+from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import take
 from loe.engine.orders.void_rule import VoidContext, VoidRule
 from loe.rules.text import join_with_and
@@ -36,6 +37,16 @@ def _bring_back(void: VoidContext, before: Casting, now: Casting | None) -> Cast
 
 DISPEL = Action(
     name="dispel",
+    idiom=Idiom(
+        verbs="dismiss, unmake, banish, unsummon, discard, dissolve, unravel, disenchant, get rid of",
+        loose_verbs=(
+            "end, drop, remove, destroy, scrap, dump, abandon, lift, undo, erase, clear, empty, delete, let go, "
+            "disband, fade, lapse, expire, dissipate, terminate"
+        ),
+        idle="stored, prepared, dormant, active, enchantment, casting, summoning",
+        reads={"Name": f"{KEPT_IN}, on"},
+        wants={"Name": Sense.CASTING | Sense.IN_VESSEL},
+    ),
     carry_out=dispel,
     help="End a casting or abandon its preparation.",
     needs=("Name",),

@@ -22,6 +22,7 @@ from loe.engine.orders.lookups import casting_count, find_unit
 from loe.engine.orders.preparation import begin, new_casting, own_price
 from loe.engine.orders.rulings import ask, ruled_price
 from loe.engine.orders.schedule import Booking, assign, qualified, warn_if_apart
+from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.calendar import show_turn, turn_of
@@ -159,6 +160,13 @@ _ESTIMATE = Estimate(
 ENCHANT = Action(
     name="enchant",
     aliases=("enchantment", "enchanting"),
+    idiom=Idiom(
+        verbs="imbue, ench, buff, ensorcel, ensorcell, infuse, bespell",
+        loose_verbs="make, cast, lay, put, place, give, grant, add, apply, weave, work, bless, ward, empower, upgrade",
+        idle="for 3 months, 3 months",
+        wants={"Target": Sense.BATCHES},
+        implied=True,
+    ),
     carry_out=enchant,
     help="Enchant batches of a unit for three months, or a place at the moderator's price.",
     needs=("Mage", "Magic", ("Unit", "Place")),

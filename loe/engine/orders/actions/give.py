@@ -9,6 +9,7 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count
+from loe.engine.orders.speech import FOR_MONTHS, KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import take
 from loe.engine.orders.transfers import set_aside
 from loe.engine.orders.void_rule import Supply, VoidContext, VoidRule
@@ -62,7 +63,19 @@ def _hand_back(void: VoidContext, before: Casting, now: Casting | None) -> Casti
 GIVE = Action(
     name="give",
     aliases=("gift",),
-    shared_verbs={"send": "Amount", "pay": "Target"},
+    idiom=Idiom(
+        verbs="send, pay, transfer, hand, hand over, donate, grant, pass, ship, deliver, present, cede, wire, remit",
+        loose_verbs=(
+            "lend, loan, offer, get, receive, take, go, return, repay, entrust, bestow, forward, move, provide, "
+            "dispatch, disburse, payment, tribute"
+        ),
+        idle="as a gift, as tribute, as aid, over, stored",
+        reads={"Repeat": FOR_MONTHS, "Name": KEPT_IN, "Target": "->"},
+        wants={"Name": Sense.STORED | Sense.IN_VESSEL, "Target": Sense.POWER | Sense.MAGE},
+        sure_with=("Amount", "Name"),
+        implied=True,
+        directed=True,
+    ),
     carry_out=give,
     help="Send resources, stored castings or batches to another power, or hand castings to one of your mages.",
     needs=("Target", ("Amount", "Name", "Unit")),

@@ -25,6 +25,7 @@ from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_mages, find_unit, named_batches
 from loe.engine.orders.rulings import ask
+from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.stored_castings import take
 from loe.engine.orders.void_rule import Supply, VoidContext, VoidRule
 from loe.rules.calendar import show_turn
@@ -209,7 +210,24 @@ def _send_back(void: VoidContext, march: March, travellers: Iterable[T], source:
 MOVE = Action(
     name="move",
     aliases=("march", "travel"),
-    shared_verbs={"send": "Place"},
+    idiom=Idiom(
+        verbs=(
+            "send, go, relocate, redeploy, deploy, transfer, head, ride, sail, fly, walk, journey, proceed, "
+            "advance, withdraw, retreat, return, recall, dispatch, shift, reposition, fall back, "
+            "pull back, set out, set off, set sail, depart, leave, mv"
+        ),
+        loose_verbs=(
+            "take, bring, put, station, post, garrison, order, report, reinforce, ship, transport, pull, push, "
+            "rush, hurry, get, arrive, make, run, roll, drive, steam, reassign, "
+            "relocation, redeployment, deployment, movement"
+        ),
+        idle="back, over, up, down, off, out",
+        reads={"Place": "for, towards, toward, ->", "From": "{}, in, leaves, leave"},
+        wants={"Target": Sense.BATCHES, "Name": Sense.UNDER_WAY},
+        several=("Mage", "Unit", "Name", "Quantity", "Target"),
+        implied=True,
+        directed=True,
+    ),
     carry_out=move,
     help="Send a mage, a circle, batches or summoned beings to a Place: at once, or by a Delivery month.",
     needs=(("Mage", "Unit", "Name"), "Place"),
@@ -222,8 +240,8 @@ MOVE = Action(
         "Delivery": "The month in which they arrive. Blank is at once.",
     },
     phrases={
-        "Mage": ("{}", "all {}"),
-        "Unit": ("{}", "all {}"),
+        "Mage": ("{}",),
+        "Unit": ("{}",),
         "Target": ("numbered {}",),
         "From": ("from {}", "at {}"),
         "Place": ("to {}", "into {}"),

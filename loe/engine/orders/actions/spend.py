@@ -5,6 +5,7 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
 from loe.engine.orders.gate import accept
 from loe.engine.orders.payment import stated_amount, stated_price
+from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.quote import Account
 
 
@@ -18,11 +19,19 @@ def spend(context: OrderContext) -> None:
 SPEND = Action(
     name="spend",
     aliases=("spending",),
-    shared_verbs={"pay": "Amount"},
+    idiom=Idiom(
+        verbs="pay, invest, expend, pay out",
+        loose_verbs=(
+            "put, use, burn, fund, devote, allocate, dedicate, commit, pour, sink, blow, throw, drop, go, "
+            "set aside, lavish, disburse, expenditure, payment, appropriate, budget, donate"
+        ),
+        reads={"Repeat": FOR_MONTHS, "Note": "on, for, in, into, to, towards, toward, ->"},
+        wants={"Note": Sense.PROSE | Sense.NEW},
+        implied=True,
+    ),
     carry_out=spend,
     help="Pay for anything outside the magic rules; say what in the Note.",
     needs=("Amount",),
-    also_reads={"Note": ("on {}", "for {}")},
     example={"Amount": "5 PP"},
     estimate=COSTS_ITS_AMOUNT,
 )

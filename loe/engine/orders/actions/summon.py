@@ -13,6 +13,7 @@ from loe.engine.orders.lookups import find_unit
 from loe.engine.orders.preparation import begin, new_casting, own_price
 from loe.engine.orders.rulings import ask
 from loe.engine.orders.schedule import assign, qualified
+from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.magic import check_skill
@@ -99,6 +100,13 @@ _ESTIMATE = Estimate(
 SUMMON = Action(
     name="summon",
     aliases=("summoning",),
+    idiom=Idiom(
+        verbs="conjure, conjure up, call up, call forth, summon up, summon forth, evoke",
+        loose_verbs="call, raise, invoke, bring, make, cast, bind, create, recruit, get",
+        reads={"Repeat": FOR_MONTHS},
+        wants={"Unit": Sense.SUMMONED},
+        implied=True,
+    ),
     carry_out=summon,
     help="Call up to one batch of beings, for a month or to the year's end.",
     needs=("Mage", "Magic", "Unit"),

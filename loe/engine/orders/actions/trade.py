@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from loe.engine.orders.action import Action, Trait
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, FormCheck
+from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.engine.orders.transfers import set_aside
 from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.quote import Account
@@ -23,6 +24,19 @@ def trade(context: OrderContext) -> None:
 
 TRADE = Action(
     name="trade",
+    idiom=Idiom(
+        verbs="swap, exchange, sell, barter, offer, give, send, pay, transfer",
+        loose_verbs="buy, purchase, deal, propose, hand, ship, deliver, accept, get, receive",
+        idle="stored",
+        reads={
+            "Repeat": FOR_MONTHS,
+            "Amount": "out:, give:, offer:, {} out",
+            "For": "buy, buys, purchase, {} from, {} in, we get, we receive, in:, get:, "
+            "receive:, get, receive, for their, against their",
+        },
+        wants={"Name": Sense.STORED | Sense.IN_VESSEL, "Target": Sense.POWER},
+        implied=True,
+    ),
     carry_out=trade,
     help=(
         "Offer resources, castings or batches for what you list in For. The other power must order the mirror of it."

@@ -14,6 +14,7 @@ from loe.engine.orders.gate import FREE, accept, check_room_for_castings
 from loe.engine.orders.lookups import casting_count, find_unit
 from loe.engine.orders.rulings import ruled_price
 from loe.engine.orders.schedule import assign, qualified
+from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import check_user, in_reach, is_for_a_batch, point_to_the_others, release, take
 from loe.engine.orders.void_rule import VoidRule, store_again
 from loe.rules.amounts import ETHER, ZERO
@@ -108,6 +109,17 @@ def _check_no_dearer(context: OrderContext, casting: Casting, unit: Unit, mage: 
 
 USE = Action(
     name="use",
+    idiom=Idiom(
+        verbs=(
+            "cast, release, unleash, fire, fire off, trigger, discharge, expend, invoke, activate, set off, "
+            "let loose, pop"
+        ),
+        loose_verbs="loose, launch, hurl, throw, spend, burn, break, crack, open, draw, wield, deploy, drop, empty",
+        idle="stored, prepared, ready, it",
+        reads={"Name": KEPT_IN},
+        wants={"Name": Sense.STORED | Sense.IN_VESSEL},
+        implied=True,
+    ),
     carry_out=use,
     help="Release a stored casting, at its charged class or a lower one.",
     needs=("Mage", "Name"),

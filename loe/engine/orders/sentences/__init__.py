@@ -1,6 +1,10 @@
-"""Orders as lines of text. The wording comes from the table of columns and from each action's declaration."""
+"""Orders as lines of text. Start at `reader.py`.
 
-from loe.engine.orders.sentences.reader import SentenceReader, read_sentence
-from loe.engine.orders.sentences.writer import sentence
+A line is cut into `words`. The `lexicon` finds the power's names among them, and `mentions` its figures and other
+values. `verbs` say which actions are worth trying, and for each of those the columns' wordings make `phrases`. The
+`parser` chooses the phrases that account for the line best, and `objections` says when a line is no order at all.
+"""
 
-__all__ = ["SentenceReader", "read_sentence", "sentence"]
+from loe.engine.orders.sentences.reader import SentenceReader, sentence
+
+__all__ = ["SentenceReader", "sentence"]

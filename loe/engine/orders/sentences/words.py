@@ -1,52 +1,128 @@
-"""A line of text as words, numbers, marks and quotations."""
+"""A line of text as words, numbers, marks and quotations; and the small words that any order may have."""
 
 import re
+from collections.abc import Callable, Iterator
 
+from loe.engine.orders.speech import listed
 from loe.rules.text import plain_key
 
+
+def word_set(words: str) -> frozenset[str]:
+    """Make a set of the words between the spaces."""
+    return frozenset(words.split())
+
+
+ARTICLES = word_set("the a an my our his her its")
+BREAKS = word_set(", ; . : ! ? | ( ) [ ] - …")
+"""The marks that end a clause."""
+IDLE = listed(
+    "the, a, an, my, our, his, her, its, own, new, please, pls, plz, kindly, thanks, thx, ty, thank you, cheers, ok, "
+    "okay, lol, also, now, hereby, immediately, right away, at once, asap, this month, this turn, for this month, "
+    "for this turn, order, orders, spell, spells, mage, mages, unit, units, batch of, batches of, free, no cost, "
+    "at no cost, for free, no refund, already paid, ( edited )"
+)
+"""Wordings that change no order."""
+OPENINGS = listed(
+    "i, we, will, shall, is, are, am, be, to, i'll, we'll, i'm, we're, im, ill, let's, lets, let, have, want, "
+    "want to, want that, wanna, gonna, going to, would like to, i'd like to, we'd like to, like to, begin, begins, "
+    "start, starts, must, then, next, finally, first, and, so, goes ahead and, go ahead and, tell, it is ordered that"
+)
+"""Those that change no order if they come before its verb."""
+IFS = listed(
+    "if, only if, but only if, unless, provided, providing, assuming, in case, only in case, in the event, as long as, "
+    "so long as, on condition, on the condition, subject to, contingent on, conditional on, depending on, only when, "
+    "only once, only after, as soon as"
+)
+WHENS = listed("when, whenever, once, after, until, should, pending, upon receipt, on receipt, the moment")
+"""Wordings that may begin a condition, or only a piece of story."""
+
+_UNITS = "one two three four five six seven eight nine"
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBERS = {word: number for number, word in enumerate(f"{_UNITS} {_TEENS}".split(), 1)}
+_NUMBERS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
+_GROUPS = {"hundred": 100, "thousand": 1_000, "dozen": 12, "pair": 2, "couple": 2, "single": 1}
+_MARKS = {"×": "x", "&": "and", "w/": "with", "\u2212": "-", "--": "-", "...": "…", "→": "->", "⇒": "->", ">": "->"}
 _TOKEN = re.compile(
-    r"""
+    rf"""
     (?<!\w)(?P<quotation>
         "(?:[^"]|"")*+"
       | [\u201c\u201e\u00ab][^\u201c\u201d\u201e\u00ab\u00bb"]*+[\u201c\u201d\u00bb"]
       | ['\u2018](?:[^'\u2018\u2019]|(?<=\w)['\u2019](?=\w))*+['\u2019]
     )
+    | \b(?P<number>
+        (?:a|{_UNITS.replace(" ", "|")})\ (?:{"|".join(_GROUPS)})
+      | (?:{_TENS.replace(" ", "|")})[ -](?:{_UNITS.replace(" ", "|")})
+      | {"|".join(_NUMBERS)}
+    )(?![\w'-])(?:\ \(\d+\))?
+    | (?P<arrow>[-=\u2013\u2014]{{1,3}}>|>>) | <[-=]> | w/ | -- | \.\.\.
     | (?:\d+|(?<![\w.])(?=\.\d))(?:[.,/]\d+)*
-    | [^\W\d]+(?:['\u2019-][^\W\d]+)*
+    | [^\W\d]+(?:['\u2019-][^\W\d]+)*(?:(?<=s)['\u2019](?!\w))?
     | \S
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.IGNORECASE,
 )
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|y|(?<!s)s|(?<=[sxzh])es|m[ae]n)$")
+_SPOKEN = re.compile(r".(?:.*,|\S+ \S+ .*[.!?]).")
 
 
 class Words:
-    """A position is the number of words before it. A quotation is one word, and `2x` is two."""
+    """A line's words. A position is the number of words before it. A quotation is one word, and `2x` is two.
 
-    def __init__(self, line: str) -> None:
+    `keys` are the words in one spelling: folded, with numbers as figures, and with slips mended by `respell`.
+    """
+
+    def __init__(self, line: str, respell: Callable[[str], str] = str) -> None:
         self.line = line
-        self._tokens = list(_TOKEN.finditer(line))
-        self.keys = tuple(plain_key(token[0]) or token[0] for token in self._tokens)
+        self._tokens = list(_tokens(line))
+        typed = [_key(token) for token in self._tokens]
+        self.keys = tuple(map(respell, typed))
+        self.slips = frozenset(position for position, key in enumerate(typed) if key != self.keys[position])
 
     def __len__(self) -> int:
         return len(self._tokens)
 
     def text(self, start: int, end: int) -> str:
-        """As it was typed."""
+        """Return those words as they were typed."""
         return self.line[self._tokens[start].start() : self._tokens[end - 1].end()] if start < end else ""
 
+    def value(self, start: int, end: int) -> str:
+        """Return those words for a cell: as typed, but with numbers as figures and slips mended."""
+        pieces = []
+        for at in range(start, end):
+            is_respelt = at in self.slips or self._tokens[at]["number"]
+            pieces.append(" " if at > start and self.is_gap(at) else "")
+            pieces.append(self.keys[at] if is_respelt else self._tokens[at][0])
+        return "".join(pieces)
+
     def key(self, position: int) -> str:
-        """The word there, folded; empty past either end."""
+        """Return the key there, which is empty past either end."""
         return self.keys[position] if 0 <= position < len(self.keys) else ""
 
     def has(self, position: int, keys: tuple[str, ...]) -> bool:
+        """Say whether those words start there."""
         return self.keys[position : position + len(keys)] == keys
 
     def is_gap(self, position: int) -> bool:
-        """Whether white space, or an end of the line, is there."""
+        """Say whether white space, or an end of the line, is there."""
         return not 0 < position < len(self.keys) or self._tokens[position - 1].end() < self._tokens[position].start()
 
+    def is_capital(self, position: int) -> bool:
+        """Say whether the word there begins with a letter that is not a small one."""
+        initial = self._tokens[position][0][0]
+        return initial.isalpha() and not initial.islower()
+
+    def is_bracketed(self, position: int) -> bool:
+        """Say whether the word there is between brackets."""
+        brackets = (key for key in reversed(self.keys[:position]) if key in ("(", "[", ")", "]"))
+        return next(brackets, "") in ("(", "[")
+
+    def clause_end(self, position: int) -> int:
+        """Return where the clause that has reached this position ends."""
+        return next((at for at in range(position, len(self)) if self.keys[at] in BREAKS), len(self))
+
     def quotation(self, position: int) -> str | None:
-        """What is between the quotation marks, if the word is a quotation."""
+        """Return what is between the quotation marks, if the word is a quotation."""
         quoted = self._tokens[position]["quotation"] if position < len(self.keys) else None
         if not quoted:
             return None
@@ -54,6 +130,29 @@ class Words:
         return inside.replace('""', '"') if quoted.startswith('"') else inside
 
 
+def _tokens(line: str) -> Iterator[re.Match[str]]:
+    """What a character says is no name, so its words count one by one."""
+    position = 0
+    while token := _TOKEN.search(line, position):
+        if token["quotation"] and _SPOKEN.fullmatch(token[0]) and not line.endswith(": ", 0, token.start()):
+            token = _TOKEN.match(line, token.start(), token.start() + 1) or token
+        yield token
+        position = token.end()
+
+
+def _key(token: re.Match[str]) -> str:
+    key = plain_key(token[0]) or token[0]
+    if token["number"]:
+        parts = re.split("[ -]", plain_key(token["number"]))
+        return str((sum(_NUMBERS.get(part, 0) for part in parts) or 1) * _GROUPS.get(parts[-1], 1))
+    return "->" if token["arrow"] else _MARKS.get(key, key)
+
+
+def stem(key: str) -> str:
+    """Take the ending off a plural or a possessive, so that it matches the plain word."""
+    return _ENDING.sub("", key.removesuffix("'s").removesuffix("'"))
+
+
 def quote(text: str) -> str:
-    """Any text as one word. A quotation mark within it is doubled."""
+    """Make any text one word. A quotation mark within it is doubled."""
     return '"{}"'.format(text.replace('"', '""'))
