@@ -85,7 +85,8 @@ def audit(
         except Refused as refusal:
             raise Refused(*found.problems, *refusal.problems) from None
         lines += ["", compared.document(is_sound=not found.problems), ""]
-        lines += [*problem_lines(compared.faults), *problem_lines(compared.warnings, "warning")]
+        first = [difference.problem for difference in compared.differences[:1]]
+        lines += [*problem_lines(compared.warnings, "warning"), *problem_lines([*compared.faults, *first])]
         data |= {
             "problems": found.problems + compared.problems,
             "warnings": found.warnings + compared.warnings,

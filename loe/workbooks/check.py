@@ -95,7 +95,7 @@ def check_workbook(
     preview, forecast = play(power_view, submission)
     if forecast and forecast.stopped:
         warnings.append(Problem("over-limit", forecast.stopped))
-    figures = compare_own_figures(book, power, situation.turn, own_rows, preview.report.results)
+    figures = compare_own_figures(book, power_view, own_rows, preview.report.results)
     return Check(
         power=power.name,
         turn=situation.turn,

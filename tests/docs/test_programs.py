@@ -11,7 +11,6 @@ import pytest
 
 from loe import player
 from loe.campaign import Campaign, Problem, Refused, Upload
-from scripts.forms import workbook
 from tests.support.guides import DOCS, follow
 from tests.support.office import needs
 from tests.support.play import Game, run_loe
@@ -97,9 +96,7 @@ def test_the_json_has_the_keys_that_the_page_names(ether):
 
 
 def test_the_commands_of_the_books_print_what_the_page_shows(demo_copy, monkeypatch, capsys):
-    geodes = {2: 10, 3: 13, 4: 13, 5: 13, 6: 5, 7: 5}
-    claims = [{"Month": f"Y1 M{month}", "Resource": "Geodes", "Balance": held} for month, held in geodes.items()]
-    (demo_copy / "mine.xlsx").write_bytes(workbook("Vael", Claims=claims))
+    (demo_copy / "mine.csv").write_text(example("books.md", "csv"), encoding="utf-8")
     follow("books.md", demo_copy, monkeypatch, capsys)
 
 

@@ -43,7 +43,7 @@ LAYOUTS = {
     "down, with month names and decimal commas": """
         Ether;;;;;
         Month;Start;Tithes;Geode polish;End of month;Due
-        Jan;40,0;5;3;42,0;M5
+        Jan;40,0;5;3 Ether;42,0;M5
         February;42,0;5;4 Ether;43,0;M7
         Total;;10;7;;
     """,
@@ -135,6 +135,16 @@ def test_all_that_was_not_understood_is_listed_at_its_cell():
     """)
     assert [fault.cell for fault in budget.faults] == ["C3", "D3"]
     assert [warning.cell for warning in budget.warnings] == ["B2", "A4"]
+
+
+def test_a_cash_book_may_describe_its_amounts_on_their_right():
+    [claim] = read("Turn,Ether,What\n1.0,5,Tithes\n,-3,Spells\n,-1,Wards").claims
+    assert (claim.closing, lines(claim)) == (None, {"Tithes": 5, "Spells": 3, "Wards": 1})
+
+
+def test_a_blank_opening_does_not_make_the_next_line_one():
+    first, *_ = read("Ether,M1,M2,M3\nOpening,,45,50\nTithes,5,5,5\nClosing,45,50,55").claims
+    assert (first.opening, lines(first)) == (None, {"Tithes": 5})
 
 
 def test_a_month_in_two_tables_is_not_guessed_at():

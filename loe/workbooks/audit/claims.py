@@ -7,8 +7,8 @@ from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
 
-from loe.engine.model.power import Power
 from loe.engine.model.records import Result, Status
+from loe.reports.data import PowerView
 from loe.reports.statement import BalanceChange
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import show_turn
@@ -65,16 +65,17 @@ class _Guess(NamedTuple):
 
 
 def compare_own_figures(
-    book: Spreadsheet, power: Power, turn: int, orders: Sequence[Row], results: Sequence[Result]
+    book: Spreadsheet, view: PowerView, orders: Sequence[Row], results: Sequence[Result]
 ) -> Comparison:
     """Check a workbook's Claimed costs against the `results` of its `orders`, and its Claims against its Statement.
 
     Claims from before the Statement's first month are left to the moderator's audit.
     """
+    power, turn = view.power, view.situation.turn
     found = Comparison(book.name)
     compare_costs(found, power, orders, results, turn)
     if claims := list(read_claims(book, turn, [])):
-        sheet = StatementSheet(book, turn, prices={})
+        sheet = StatementSheet(book, turn, view.prices)
         if sheet.faults(power):
             found.skip(
                 claims[0].row, BALANCE, "the Statement sheet is missing or edited; the moderator can audit these"
@@ -190,7 +191,7 @@ def _difference(
     first = next((line for line in wrong if line.figure), period.closing)
     assert first.figure
     what = f"{name} after" if first is period.closing else f"'{first.figure.label}' in"
-    gap = f"{format_number(abs(period.gap))} {name} too {'many' if period.gap > 0 else 'few'}"
+    gap = f"{show_amounts({name: abs(period.gap)})} too {'many' if period.gap > 0 else 'few'}"
     beyond = ", beyond the earlier difference" if period.opening.excess else ""
     message = f"{what} {show_turn(claim.turn)} {_beside(first, history)}. That leaves {gap}{beyond}."
     suspects = [move for line in wrong for move in line.moves]

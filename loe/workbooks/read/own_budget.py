@@ -38,7 +38,7 @@ _COMMON = re.compile("|".join(kind.pattern for kind in (_OPENING, _CLOSING, _AMO
 """Labels that any budget has, unlike the names of a player's own lines."""
 _ASIDE = re.compile(r"notes?|comments?|remarks?|due|ready|until|ends")
 _YEAR = re.compile(r"\by(?:ear)? ?([1-9]\d{0,3})\b")
-_FIGURE = re.compile(r"[-+\u2212(]* ?[.,]?[\d\u00bc-\u00be][\d.,/' \u00bc-\u00be]*\)?|-")
+_FIGURE = re.compile(r"[-+\u2212(]* ?[.,]?[\d\u00bc-\u00be][\d.,/' \u00bc-\u00be]*[-)]?(?i: ?(?:ether|geodes?|pp))?|-")
 
 _Cells: TypeAlias = dict[int, dict[int, Cell]]
 """Filled cells in order, by column and then by row, or the other way about."""
@@ -116,7 +116,8 @@ class OwnBudget:
     def _read_table(self, axis: int, columns: _Cells) -> None:
         """Read the rows of the months in the column `axis`. Headings may come again wherever the months start again."""
         months = _months(columns[axis])
-        numeric = [at for at, column in columns.items() if at != axis and _holds_figures(column, months)]
+        numeric = {at for at, column in columns.items() if at != axis and _holds_figures(column, months)}
+        is_cash_book = any(len(columns[at]) > 2 * len(set(months.values())) + 1 for at in numeric)
         above = defaultdict[int, list[str]](list)
         headings: dict[int, _Heading] = {}
         turn = -1
@@ -139,10 +140,10 @@ class OwnBudget:
             elif not headings or axis in cells or not texts:
                 self._skip(self._row(row, min(cells)), cells[min(cells)].text, "is beside no month")
                 continue
-            words = {at: text for at, text in texts.items() if not _ASIDE.fullmatch(_key(headings[at].label))}
+            words = [at for at in texts if at not in numeric and not _ASIDE.fullmatch(_key(headings[at].label))]
             filled = cells.keys() - {axis} - (texts.keys() - numeric)
-            for at in sorted({*numeric, *filled}) if filled else ():
-                beside = [text for left, text in words.items() if left < at and left not in numeric]
+            for at in sorted(numeric | filled) if filled else ():
+                beside = [texts[other] for other in words if other < at or is_cash_book]
                 self._read_cell(cells.get(at), self._row(row, at), turn, self._described(headings[at], beside))
 
     def _headings(
@@ -183,7 +184,7 @@ class OwnBudget:
                 )
                 self.warnings.append(self._origin.problem(message, code="year-assumed"))
         turn = parse_turn(month, (self._year - 1) * MONTHS_PER_YEAR)
-        if not year and turn < last - MONTHS_PER_YEAR // 2:
+        if not year and turn < last - MONTHS_PER_YEAR // 2 and self._year < limits.YEAR:
             self._year += 1
             return turn + MONTHS_PER_YEAR
         return turn
@@ -211,9 +212,11 @@ class OwnBudget:
         """Sort each month's figures into balances and lines: by their labels, or else by how the months link up."""
         every = [figure for figures in by_turn.values() for figure in figures]
         links = [(old[-1].amount, new) for old, new in pairwise(by_turn.values()) if old[-1].amount and len(new) > 1]
+        labels = {self._bare(figure.label) for figure in every}
         is_carried = _mostly([new[0].amount == held for held, new in links])
         is_summed = _mostly([held + sum(figure.amount for figure in new[:-1]) == new[-1].amount for held, new in links])
-        is_named = any(_CLOSING.fullmatch(self._bare(label)) for label in {figure.label for figure in every})
+        is_named = any(map(_CLOSING.fullmatch, labels))
+        opens_unnamed = is_carried and not any(map(_OPENING.fullmatch, labels))
         if not (is_named or is_carried or is_summed or any(figure.amount < 0 for figure in every)):
             self._refuse(f"no balances of {resource} were found; label them Closing, or write what goes out below zero")
             return
@@ -226,7 +229,7 @@ class OwnBudget:
                 bare = self._bare(figure.label)
                 if _CLOSING.fullmatch(bare) or (figure is figures[-1] and not is_named and (is_carried or is_summed)):
                     claim.closing = figure
-                elif _OPENING.fullmatch(bare) or (figure is figures[0] and is_carried):
+                elif _OPENING.fullmatch(bare) or (figure is figures[0] and opens_unnamed):
                     claim.opening = claim.opening or figure
                 elif not _TOTAL.fullmatch(bare):
                     claim.lines.append(figure)
@@ -297,7 +300,7 @@ def _months(column: dict[int, Cell]) -> dict[int, str]:
     for row, cell in column.items():
         if _is_figure(cell) and not takes_numbers:
             continue
-        key = _key(cell.text)
+        key = _key(cell.text.removesuffix(".0"))
         if _ASIDE.fullmatch(key) and not months:
             return {}
         takes_numbers |= key in ("month", "turn")
