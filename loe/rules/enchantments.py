@@ -6,11 +6,10 @@ from loe.rules.amounts import ETHER
 from loe.rules.calendar import year_end
 from loe.rules.house import HouseRules
 from loe.rules.numbers import format_number, round_up
-from loe.rules.preparation import spell_weeks
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting, PriceInputs, Quote
-from loe.rules.ranks import Rank
-from loe.rules.requirements import check_rank
+from loe.rules.ranks import Rank, check_rank
+from loe.rules.spells import spell_weeks
 from loe.rules.units import Design, Kind
 
 MONTHS_ACTIVE = 3

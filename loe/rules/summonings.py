@@ -6,12 +6,10 @@ from loe.rules.amounts import ETHER
 from loe.rules.calendar import year_end
 from loe.rules.house import HouseRules
 from loe.rules.numbers import format_number, round_up
-from loe.rules.preparation import summoning_weeks
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting, Quote
-from loe.rules.ranks import Rank
-from loe.rules.requirements import check_rank
-from loe.rules.spells import high_magic
+from loe.rules.ranks import Rank, check_rank
+from loe.rules.spells import high_magic, summoning_weeks
 from loe.rules.units import Design
 
 

@@ -4,9 +4,8 @@ import pytest
 
 from loe.rules.area import check_area
 from loe.rules.house import HouseRules
-from loe.rules.preparation import check_bargain
-from loe.rules.ranks import parse_rank, reach
-from loe.rules.requirements import required_rank
+from loe.rules.ranks import parse_rank, reach, required_rank
+from loe.rules.spells import check_bargain
 
 TABLE = [
     (["Postulant"], 0, "Melee", "Melee"),

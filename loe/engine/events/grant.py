@@ -15,7 +15,7 @@ from loe.rules import limits
 from loe.rules.area import parse_aoe
 from loe.rules.magic import parse_magic
 from loe.rules.problems import Unreadable
-from loe.rules.requirements import required_rank
+from loe.rules.ranks import required_rank
 from loe.rules.text import choose, parse_name, unknown
 from loe.rules.units import Kind
 

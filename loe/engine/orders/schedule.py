@@ -16,9 +16,9 @@ from loe.engine.orders.lookups import find_mages
 from loe.engine.orders.rulings import ask
 from loe.rules.calendar import first_week, show_duration, show_turn, show_week, turn_of
 from loe.rules.effects.places import speed_at
-from loe.rules.preparation import at_speed
 from loe.rules.problems import Problem
 from loe.rules.ranks import reach
+from loe.rules.spells import at_speed
 from loe.rules.text import name_key, plural
 
 _APART = "mage-elsewhere"

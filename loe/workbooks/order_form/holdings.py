@@ -19,8 +19,7 @@ from loe.rules.enchantments import check_enchantable
 from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL
 from loe.rules.quote import Quote
-from loe.rules.ranks import Rank
-from loe.rules.requirements import required_rank
+from loe.rules.ranks import Rank, required_rank
 from loe.rules.spells import quote_charge
 from loe.rules.summonings import quote_summoning
 from loe.rules.text import name_key

@@ -21,10 +21,9 @@ from loe.rules.enchantments import quote_enchantment
 from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL, parse_category
 from loe.rules.numbers import format_number
-from loe.rules.preparation import spell_weeks, summoning_weeks
 from loe.rules.problems import Unreadable
-from loe.rules.requirements import required_rank
-from loe.rules.spells import free_classes, high_magic, quote_spell
+from loe.rules.ranks import required_rank
+from loe.rules.spells import free_classes, high_magic, quote_spell, spell_weeks, summoning_weeks
 from loe.rules.summonings import quote_summoning
 from loe.rules.units import Design, Kind
 from loe.workbooks.order_form.cells import CATEGORIES

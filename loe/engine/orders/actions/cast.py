@@ -30,10 +30,9 @@ from loe.rules.assets import WithAssets
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.effects.places import free_aoe_at, free_aoe_working
 from loe.rules.magic import check_skill
-from loe.rules.preparation import spell_weeks
 from loe.rules.problems import Problem
 from loe.rules.quote import Posting, Quote
-from loe.rules.spells import free_classes, quote_spell
+from loe.rules.spells import free_classes, quote_spell, spell_weeks
 
 
 def cast(context: OrderContext, *, store: bool = False) -> None:

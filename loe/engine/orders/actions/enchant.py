@@ -31,10 +31,10 @@ from loe.rules.effects.lasting_enchantments import lasting_working, makes_enchan
 from loe.rules.enchantments import MONTHS_ACTIVE, check_enchantable, extension_buys_nothing
 from loe.rules.magic import check_skill, parse_categories
 from loe.rules.numbers import format_number, round_up
-from loe.rules.preparation import spell_weeks
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Account, Quote
-from loe.rules.requirements import check_rank, required_rank
+from loe.rules.ranks import check_rank, required_rank
+from loe.rules.spells import spell_weeks
 
 _NO_BASE_COST = Fraction(0)
 

@@ -17,10 +17,10 @@ from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.magic import check_skill
-from loe.rules.preparation import BARGAIN_WEEKS, check_bargain
 from loe.rules.problems import Problem
 from loe.rules.quote import Quote
-from loe.rules.requirements import check_rank, required_rank
+from loe.rules.ranks import check_rank, required_rank
+from loe.rules.spells import BARGAIN_WEEKS, check_bargain
 from loe.rules.summonings import quote_summoning
 from loe.rules.units import Kind
 

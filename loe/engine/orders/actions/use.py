@@ -22,7 +22,7 @@ from loe.rules.area import CLASSES
 from loe.rules.enchantments import check_enchantable
 from loe.rules.numbers import format_number
 from loe.rules.quote import Account
-from loe.rules.requirements import check_rank
+from loe.rules.ranks import check_rank
 
 
 def use(context: OrderContext) -> None:

@@ -20,11 +20,9 @@ from loe.rules.calendar import first_week, show_turn, show_week
 from loe.rules.enchantments import MOST_PER_BATCH, last_active_month, quote_enchantment
 from loe.rules.magic import Categories, Magic, parse_category, parse_magic, show_magic
 from loe.rules.numbers import format_number, parse_positive, parse_whole
-from loe.rules.preparation import at_speed, spell_weeks, summoning_weeks
-from loe.rules.ranks import Rank, parse_rank
-from loe.rules.requirements import required_rank
+from loe.rules.ranks import Rank, parse_rank, required_rank
 from loe.rules.rows import Cells
-from loe.rules.spells import free_classes
+from loe.rules.spells import at_speed, free_classes, spell_weeks, summoning_weeks
 from loe.rules.summonings import last_month_present
 from loe.rules.text import join_with_and, name_key, parse_name, plural, unknown
 from loe.rules.units import Kind, parse_advancement
