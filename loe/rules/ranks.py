@@ -46,6 +46,7 @@ RANKS = {str(rank): rank for rank in Rank} | {
 }
 _PLURAL_RANKS = {f"{name.lower()}s": rank for name, rank in RANKS.items()} | {"archmagi": Rank.ARCHMAGE}
 RANGES = {str(distance): distance for distance in Range}
+RANK_ABOVE_BASE_COST = {1: Rank.ARCHMAGE, 5: Rank.ORACLE}
 
 _REACH = {  # offensive, detection
     Rank.POSTULANT: (Range.MELEE, Range.MELEE),
@@ -72,9 +73,6 @@ def parse_rank(text: str) -> Rank:
 def parse_range(text: str) -> Range:
     """Read a band of distance."""
     return choose("range", text, RANGES)
-
-
-RANK_ABOVE_BASE_COST = {1: Rank.ARCHMAGE, 5: Rank.ORACLE}
 
 
 def required_rank(base_cost: Fraction, magic_level: Fraction, rules: HouseRules) -> Rank:

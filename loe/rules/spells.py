@@ -18,6 +18,7 @@ from loe.rules.quote import Account, Posting, PriceInputs, Quote
 from loe.rules.ranks import Rank
 from loe.rules.text import plural
 
+FREE_LEVELS = 3
 BARGAIN_WEEKS = 1
 BARGAIN_LEVEL = 5
 
@@ -45,9 +46,6 @@ def check_bargain(who: str, held: Skill) -> list[Problem]:
         return []
     message = f"a bargain needs Movement 5 or Mental 5, which {who} lacks; remove the option and prepare in full"
     return [Problem("lacks-magic", message, "Options")]
-
-
-FREE_LEVELS = 3
 
 
 def high_magic(level: int) -> int:
