@@ -87,6 +87,11 @@ def write_a_wrong_seal(monkeypatch):
     monkeypatch.setattr("loe.workbooks.write.report_sheets.commitment", lambda secret: "0" * 64)
 
 
+def count_a_sheets_name_in_characters(monkeypatch):
+    for module in ("player_sheets.reader", "write.player_sheets"):
+        monkeypatch.setattr(f"loe.workbooks.{module}.cut_title", lambda title, length=31: title[:length].strip("' "))
+
+
 @pytest.mark.parametrize(
     ("name", "plant", "finding"),
     [
@@ -96,6 +101,7 @@ def write_a_wrong_seal(monkeypatch):
         ("odds", roll_an_outcome_with_no_odds, "gave no chance"),
         ("stories", overstate_costs_in_json, "does not say '100"),
         ("reading", write_a_wrong_seal, "loe verify finds fault"),
+        ("odd-files", count_a_sheets_name_in_characters, "lacks some of its player's sheets"),
     ],
 )
 def test_each_law_catches_a_planted_fault(tmp_path, monkeypatch, name, plant, finding):

@@ -183,7 +183,9 @@ def publish(
             progress("Writing workbooks", done, len(pending.powers))
             power = data.power_view.power
             path = (out or folder.workbooks / month_tag(world.turn)) / names[power.id]
-            if written := write_workbook(path, next(books), published):
+            if isinstance(book := next(books), Problem):
+                published.failures.append(book)
+            elif written := write_workbook(path, book, published):
                 published.workbooks[power.name] = written
     except BrokenExecutor:
         message = "a process that was writing workbooks was stopped"

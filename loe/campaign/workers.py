@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from loe.engine.model.codec import decode, encode
 from loe.reports.data import WorkbookData
+from loe.rules.problems import Problem
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -49,7 +50,7 @@ class WorkbookPool:
             for _ in range(workers):
                 self._pool.submit(int)
 
-    def workbooks(self, powers: Sequence[WorkbookData]) -> Iterator[bytes]:
+    def workbooks(self, powers: Sequence[WorkbookData]) -> Iterator[bytes | Problem]:
         """Each power's workbook, in order. Workers begin at once, before the first is asked for."""
         self.warm_up(len(powers))
         if not self._pool:
@@ -64,10 +65,10 @@ class _Sharing:
         self._pool = pool
         self._workers = workers
         self._waiting = deque(powers)
-        self._jobs: deque[Future[bytes]] = deque()
+        self._jobs: deque[Future[bytes | Problem]] = deque()
         self._hand_out()
 
-    def workbooks(self) -> Iterator[bytes]:
+    def workbooks(self) -> Iterator[bytes | Problem]:
         written_here = []
         while self._jobs:
             if self._waiting and not self._jobs[0].done():
@@ -83,13 +84,18 @@ class _Sharing:
             self._jobs.append(self._pool.submit(_workbook_from_json, encode(self._waiting.popleft())))
 
 
-def _workbook(data: WorkbookData) -> bytes:
+def _workbook(data: WorkbookData) -> bytes | Problem:
+    """Write one power's workbook, or say why not. No fault in it may keep the other powers from theirs."""
     from loe.workbooks.write import power_workbook
 
-    return power_workbook(data)
+    try:
+        return power_workbook(data)
+    except Exception as error:
+        name = data.power_view.power.name
+        return Problem("not-written", f"a fault in loe kept {name}'s workbook from being written: {error!r}")
 
 
-def _workbook_from_json(data: bytes) -> bytes:
+def _workbook_from_json(data: bytes) -> bytes | Problem:
     """Write a workbook in a worker. JSON is quicker than pickling, and keeps defaults out of the hidden state."""
     return _workbook(decode(data, WorkbookData))
 

@@ -13,6 +13,8 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from loe.campaign.folder import Folder
 from loe.rules import limits
+from loe.rules.sheet_names import NOTICE
+from loe.workbooks.write import power_workbook
 from scripts.forms import workbook
 from tests.support.layouts import book as own_workbook
 from tests.support.office import convert, needs_office
@@ -267,3 +269,56 @@ def test_an_edit_to_the_assets_that_loe_wrote_is_overruled_aloud(table):
     assert "the ledger stands" not in table.say("submit", saved(table, sent))
     sent["Assets"]["B2"] = 5
     assert "the ledger stands" in table.say("submit", saved(table, sent))
+
+
+def test_a_long_name_is_cut_as_excel_counts_it(table):
+    book = opened(table)
+    add_sheet(book, "LONG", A1=7)
+    add_sheet(book, "Plan", A1="='LONG'!A1")
+    book.save(output := BytesIO())
+    file = table.file(rewritten(output.getvalue(), {b"LONG": "🐉 Dragon army upkeep plan for year two".encode()}))
+    book = play(table, file)
+    cut = "🐉 Dragon army upkeep plan for"
+    assert (book[cut]["A1"].value, book["Plan"]["A1"].value) == (7, f"='{cut}'!A1")
+
+
+def test_a_formula_that_excel_would_refuse_comes_back_as_text(table):
+    book = opened(table)
+    add_sheet(book, "Plan", A1="=B1+", A2="=ROUND(B1)")
+    file = saved(table, book)
+    assert cells(w for w in table.run("check", file)["warnings"] if w["code"] == "not-kept") == ["Plan!A1"]
+    plan = play(table, file)["Plan"]
+    assert [(cell.data_type, cell.value) for cell in plan["A"]] == [("s", "=B1+"), ("f", "=ROUND(B1,0)")]
+
+
+def test_a_formula_on_claims_is_kept_with_its_result(table):
+    book = play(table, table.form("Vael"))
+    claims = book["Claims"]
+    for row, balance in ((3, 40), (5, "=C3+4")):
+        for at, value in enumerate(["Y1 M1", "Ether", balance], 1):
+            claims.cell(row, at, value)
+    book.save(output := BytesIO())
+    play(table, table.file(rewritten(output.getvalue(), {b"<f>C3+4</f><v />": b"<f>C3+4</f><v>44</v>"})))
+    assert [cell.value for cell in play(table, table.form("Vael"))["Claims"]["C"][1:]] == ["40", "=C2+4"]
+    assert float(openpyxl.load_workbook(table.form("Vael"), data_only=True)["Claims"]["C3"].value) == 44
+
+
+def test_a_workbook_is_written_without_own_sheets_that_cannot_be_and_they_are_not_forgotten(table, monkeypatch):
+    book = opened(table)
+    add_sheet(book, "Plan", A1="secret march")
+    with monkeypatch.context() as patch:
+        patch.setattr("loe.workbooks.write.player_sheets._write_sheet", None)
+        book = play(table, saved(table, book))
+    assert (book.sheetnames[0], "Plan" in book, table.form("Osk").exists()) == (NOTICE, False, True)
+    book = play(table, table.form("Vael"))
+    assert (NOTICE in book, book["Plan"]["A1"].value) == (False, "secret march")
+
+
+def test_a_workbook_that_cannot_be_written_at_all_keeps_no_other_power_from_its_own(table, monkeypatch):
+    def fail_for_vael(data):
+        assert data.power_view.power.name != "Vael"
+        return power_workbook(data)
+
+    monkeypatch.setattr("loe.workbooks.write.power_workbook", fail_for_vael)
+    assert "not-written" in codes(table.run("turn", table.orders("Vael", []), table.orders("Osk", []))["warnings"])
+    assert (table.form("Vael").exists(), table.form("Osk").exists()) == (False, True)

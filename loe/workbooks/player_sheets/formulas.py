@@ -18,6 +18,7 @@ _DEEPEST_NESTING = 64
 _PREFIX = re.compile(r"^(?:_XLFN\.|_XLWS\.|_XLETA\.)+")
 _VARIABLE = "_XLPM."
 _WORD = re.compile(r"[^\W\d][\w.]*")
+_NUMBER = re.compile(r"[0-9.]+(?:[Ee][+-]?[0-9]+)?")
 _SECOND_ARGUMENTS = {"IF": "TRUE", "ROUND": "0", "ROUNDDOWN": "0", "ROUNDUP": "0"}
 """What other spreadsheets assume where it is left out. Excel needs it said."""
 _MALFORMED = "it is incomplete, or is not written as Excel needs it"
@@ -59,12 +60,16 @@ class _Parser:
         self._names: set[str] = set()
         self._brackets: list[_Bracket] = []
         self._last: Token | None = None
+        self._array: list[Token] | None = None
+        """What has been read of a constant such as `{1,2;3,4}` that is not yet closed."""
 
     def take(self, token: Token) -> None:
         if token.type == Token.WSPACE:
             self._pieces.append(token.value)
             return
-        if token.subtype == Token.RANGE or (token.type, token.subtype) == (Token.FUNC, Token.OPEN):
+        self._check_array(token)
+        is_word = token.subtype == Token.RANGE or (token.subtype == Token.NUMBER and not _NUMBER.fullmatch(token.value))
+        if is_word or (token.type, token.subtype) == (Token.FUNC, Token.OPEN):
             self._take_words(token)
         elif token.subtype == Token.TEXT and utf16_length(token.value[1:-1].replace('""', '"')) > _LONGEST_TEXT:
             raise Unreadable(f"Excel allows no text of over {_LONGEST_TEXT} characters in a formula")
@@ -100,13 +105,27 @@ class _Parser:
             return self._is_after_value() or bool(opens_argument and is_in_call)
         return not self._is_after_value()
 
+    def _check_array(self, token: Token) -> None:
+        """An array holds only plain values, in rows of one length."""
+        if self._array is None:
+            self._array = [] if token.value == "{" else None
+        elif token.value == "}":
+            separators = "".join(each.value for each in self._array if each.type == Token.SEP)
+            self._array = None
+            if len(set(separators.split(";"))) > 1:
+                raise Unreadable(_MALFORMED)
+        elif token.type in (Token.OPERAND, Token.OP_PRE, Token.SEP) and token.subtype != Token.RANGE:
+            self._array.append(token)
+        else:
+            raise Unreadable(_MALFORMED)
+
     def _take_sign(self, token: Token) -> None:
         if token.subtype == Token.OPEN:
             self._open("")
         elif token.subtype == Token.CLOSE:
             self._close(self._brackets.pop())
         elif token.value in ",;":
-            if not self._brackets or (token.value == ";" and self._brackets[-1].function):
+            if not self._brackets or (token.value == ";" and self._array is None):
                 raise Unreadable(_MALFORMED)
             self._brackets[-1].arguments += 1
 

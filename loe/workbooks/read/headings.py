@@ -207,7 +207,8 @@ class TabTitles:
     def own(self, left_out: Collection[str]) -> list[str]:
         """Return the titles of the player's own tabs. One named like a sheet that loe `left_out` is among them."""
         own = {*self.unknown(OTHER_NAMES), *self._silenced, *(title for name in left_out for title in self.of(name))}
-        return [title for title in self.distinct if title in own]
+        keys = set(map(name_key, own))
+        return [title for title in dict.fromkeys(self.all) if name_key(title) in keys]
 
     def misspellings(self, known: Collection[str]) -> dict[str, str]:
         """Map each unknown title that resembles a known but absent sheet to that sheet's name."""

@@ -14,6 +14,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from loe.formats.grid import Formula
+from loe.formats.xlsx import escape_text
 from loe.formats.xlsx_bulk import BulkSheet, with_rows
 from loe.workbooks.write.style import GOLD, INK, Style, prepare_for_print
 
@@ -81,7 +82,8 @@ class WorkbookBuilder:
 def put(sheet: Worksheet, row: int, column: int, value: Value | Formula, look: Format | None = None) -> None:
     """Write one cell. Text stays text, whatever it looks like. With no `look`, the cell takes its column's."""
     if isinstance(value, Formula):
-        sheet.write_formula(row, column, value.text, look, "" if value.saved is None else value.saved)
+        saved = "" if value.saved is None else value.saved  # XlsxWriter does not escape this text, as it does others.
+        sheet.write_formula(row, column, value.text, look, escape_text(saved) if isinstance(saved, str) else saved)
     elif not isinstance(value, str):
         sheet.write_number(row, column, float(value), look)
     elif value:

@@ -20,7 +20,7 @@ from loe.rules.rows import Row
 from loe.rules.text import name_key
 from loe.workbooks.layout import CLAIMS
 from loe.workbooks.player_sheets.references import copied, cut_title, spell, with_references
-from loe.workbooks.write.builder import Tab, WorkbookBuilder
+from loe.workbooks.write.builder import Tab, WorkbookBuilder, put
 from loe.workbooks.write.style import Style
 
 _FIRST_ROW = 2
@@ -71,11 +71,11 @@ class CellWriter:
 
     def _write_formula(self, sheet: Worksheet, cell: StyledCell, look: Format) -> None:
         assert cell.formula
-        text = f"={self.spell(cell.formula.parts, sheet.name)}"
+        text = "=" + self.spell(cell.formula.parts, sheet.name)  # Or `{1,2}` would lose its braces.
         top = cell.row - 1
         left = cell.column - 1
         if not cell.formula.size:
-            sheet.write_formula(top, left, text, look, cell.value)
+            put(sheet, top, left, Formula(text, cell.value), look)
             return
         height, width = cell.formula.size
         write = sheet.write_dynamic_array_formula if cell.formula.spills else sheet.write_array_formula
