@@ -400,7 +400,7 @@ def test_the_template_s_examples_import_and_their_orders_run():
     for title, *rest in page:
         if title.startswith("Example rows for "):
             header, lines = next(page), examples.setdefault(title.split()[-1], [])
-        elif title == "The actions":
+        elif title.startswith("The grey tabs"):
             break
         elif examples:
             lines.append({name: str(cell) for name, cell in zip(header, (title, *rest), strict=True) if cell})
