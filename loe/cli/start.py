@@ -59,7 +59,7 @@ def import_powers(
         bool,
         typer.Option(
             "--update",
-            help="Change existing powers: mages, designs and income, never balances or batches. Blanks are ignored.",
+            help="Replace a power that has not played yet. Later, change its mages, designs and income.",
         ),
     ] = False,
     power: Annotated[str, typer.Option(metavar="NAME", help="The power's name, if its file does not give it.")] = "",

@@ -24,7 +24,7 @@ from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.catalogue import Catalogue
 from loe.rules.problems import refuse_if
-from loe.rules.quote import Account
+from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, plural
 
@@ -56,7 +56,7 @@ class CreateCampaign(_Act, frozen=True, tag="found"):
 
 
 class Join(_Act, frozen=True, tag="join"):
-    """Brings imported powers into the game, each with the name of its file."""
+    """Brings imported powers into the game, each with the name of its file. One with an id replaces that power."""
 
     powers: tuple[Power, ...]
     files: tuple[str, ...]
@@ -65,11 +65,18 @@ class Join(_Act, frozen=True, tag="join"):
     def apply(self, world: World, config: GameConfig) -> None:
         for stated, file in zip(self.powers, self.files, strict=True):
             power = stated.copy()
-            world.joined += 1
-            power.id = world.joined
             power.confirmed = year_of(world.turn)
             power.balances = dict.fromkeys(stated.balances, ZERO)
             cause = f"{file}: {self.reason}"
+            if old := world.powers.get(stated.id):
+                opened = [Posting(Account.OPENING, name, amount) for name, amount in old.balances.items()]
+                old.pay(world.turn, opened, "opening balances replaced", cause, kind=EntryKind.OPENING)
+                power.unposted, power.mapping, power.told_unread = old.unposted, old.mapping, old.told_unread
+                power.log.notices = [notice for notice in old.log.notices if notice.kind is NoticeKind.BATTLE]
+            else:
+                world.joined += 1
+                power.id = world.joined
+                world.news.append(f"{power.name} has joined the game.")
             power.receive(
                 world.turn, Account.OPENING, stated.balances, "opening balances", cause, kind=EntryKind.OPENING
             )
@@ -77,7 +84,6 @@ class Join(_Act, frozen=True, tag="join"):
             if month_of(world.turn) != 1 and any(resource.yearly_income for resource in power.resources.values()):
                 power.tell("Yearly income waits for M1; until then the Balance must do.", "joined-mid-year")
             world.powers[power.id] = power
-            world.news.append(f"{power.name} has joined the game.")
 
     def __str__(self) -> str:
         return f"import of {join_with_and(power.name for power in self.powers)}"

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from msgspec import Struct, field
 
 from loe.engine.model.power import Power
-from loe.engine.model.records import Entry, Source, SourceKind
+from loe.engine.model.records import Entry, EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.reports.data import PowerView, WorkbookData
 from loe.reports.document import (
@@ -20,7 +20,7 @@ from loe.reports.document import (
     RowKind,
 )
 from loe.reports.forecast import Forecast, forecast_of
-from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts
+from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, total
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, year_of, year_start
 from loe.rules.house import HouseRules
 from loe.rules.quote import Account
@@ -90,16 +90,11 @@ class Accounts:
         self._entries = list(entries)
         self._first = since
         self._opening = brought_forward
-        if self._starts_with_joining():
+        while self._entries and self._entries[0].kind is EntryKind.OPENING and not any(brought_forward.values()):
             joining = self._entries.pop(0)
             self._first = joining.turn
-            self._opening = joining.change
+            self._opening = total([*self._opening.items(), *joining.change.items()])
         self._entries += (entry for month in forecast.this_year for entry in month.entries)
-
-    def _starts_with_joining(self) -> bool:
-        if not self._entries or any(self._opening.values()):
-            return False
-        return self._entries[0].postings[-1].account is Account.OPENING
 
     @property
     def years(self) -> range:

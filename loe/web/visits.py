@@ -130,7 +130,7 @@ class LinkState:
         """The order that was removed last."""
         self.notices: dict[str, Banner] = {}
         """Those that have not been shown yet, by id."""
-        self.held = deque[tuple[str, Sequence[Upload]]](maxlen=3)
+        self.held = deque[tuple[str, list[Upload]]](maxlen=3)
         """Files that are being previewed, each lot under its id."""
 
     def keep(self, notice: Banner) -> str:

@@ -180,6 +180,8 @@ class Moderator:
         self._umpire.require("place", place)
 
     def _update(self, power: Power) -> None:
+        if not any(power.id in month.reports for month in self._session.months.values()):
+            return  # These few edits would replace a power that has not played yet.
         file = as_workbook(self._session.unused_name("update"), edits(self._chance, power), power.name)
         self._umpire.require("import --update", partial(self._campaign.import_powers, [file], update=True))
 

@@ -67,7 +67,8 @@ def test_an_answer_that_another_does_away_with_is_named(table):
 @pytest.mark.parametrize("command", [("submit",), ("import", "--update")])
 def test_a_lower_count_names_the_event_that_removes_members(table, command):
     mages = [{"Name": "Choir", "Rank": "Adept", "Magic": "Destruction 2", "Count": 1}]
-    answer = table.run(*command, table.file(workbook("Vael", "Y1 M1", Mages=mages, Orders=[spend(1)])))
+    table.turn()
+    answer = table.run(*command, table.file(workbook("Vael", "Y1 M2", Mages=mages, Orders=[spend(1)])))
     [message] = messages(answer, "ledger-stands")
     assert 'loe event "Vael" kill "1 Choir"' in message
 

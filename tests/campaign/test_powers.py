@@ -18,6 +18,7 @@ UPDATE = {
 
 
 def test_an_update_shows_and_applies_differences_but_never_a_balance_a_count_or_a_removal(table):
+    table.turn()
     file = table.file(workbook("Vael", **UPDATE))
     shown = table.run("import", file, "--update", "--dry-run")["powers"]["Vael"]["changes"]
     assert len(shown) == 4

@@ -57,6 +57,8 @@ def set_up_and_import(her):
     her.go("Players")
     her.send("Preview", Or_paste_one=VAEL)
     page.get_by_label("Read “Wage” as").select_option("Wage=Upkeep")
+    text = page.get_by_label("can be mended here")
+    text.fill(f"{text.input_value()}\n\nGeodes: 0")
     her.send("Preview again")
     expect(page.get_by_text("The mages' upkeep is 4 Ether a year")).to_be_visible()
     her.send("Import Vael", "Vael has joined")

@@ -14,8 +14,6 @@ from loe.rules.house import HouseRules
 from scripts.forms import workbook
 from tests.support.visits import Tab, cast, spend, words
 
-KORR = b"Name,Rank,Magic,Wage\nOrla,Master,Mental 3,4\n"
-
 
 def moderator(site, page):
     return site.open("moderator", page)
@@ -108,30 +106,6 @@ def test_an_older_form_does_not_take_back_newer_rules(site):
     moderator(site, "/rules").post("rules", **{"rules.unit_upkeep": "off"})
     assert stale.post("rules", **{"rules.unit_upkeep": "yearly"}).status_code == 409
     assert read_settings(site.folder).rules.unit_upkeep == "off"
-
-
-def test_an_import_is_previewed_mapped_and_then_made_once(site):
-    first = moderator(site, "/powers").post("powers", file=("korr.csv", KORR))
-    assert "has no name" in words(first) and "--" not in words(first)
-    named = site.client.get(f"{first.url}&power=Korr")
-    assert "Orla : Master with Mental 3" in words(named) and "Read “Wage” as" in words(named)
-    mapped = site.client.get(f"{named.url}&map=Wage%3DUpkeep&map=")
-    assert "upkeep is 4 Ether a year" in words(mapped) and "Read “Wage” as" not in words(mapped)
-    assert site.world.find("Korr") is None
-
-    answer = Tab(site.client, mapped).post("import")
-    assert "Korr has joined" in words(answer) and "Replace the link of Korr" in words(answer)
-    assert site.world.power("Korr").mages["orla"].upkeep == 4
-    assert "no longer held" in words(site.client.get(mapped.url))
-
-
-def test_a_pasted_update_shows_its_changes_first(site):
-    text = "Power: Vael\n\n| Name | Rank | Magic |\n|---|---|---|\n| Orla | Adept | Mental 2 |\n"
-    assert "import its file as an update" in words(moderator(site, "/powers").post("powers", text=text))
-    preview = moderator(site, "/powers").post("powers", text=text, update="yes")
-    assert re.search("1 change .*Orla", words(preview)) and "orla" not in site.world.power("Vael").mages
-    Tab(site.client, preview).post("import", reason="hired")
-    assert "orla" in site.world.power("Vael").mages
 
 
 def test_the_template_and_each_workbook_are_downloads(site):

@@ -1,4 +1,4 @@
-"""The moderator's update, in which a blank means "as it is"."""
+"""The moderator's update of a power that has played, in which a blank means "as it is"."""
 
 import pytest
 
@@ -19,6 +19,7 @@ MAGES = """
 def joined(folder):
     game = Game(folder / "game")
     game.join("Vael", **VAEL | {"Mages": MAGES})
+    game.turn()
     return game
 
 

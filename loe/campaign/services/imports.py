@@ -20,6 +20,7 @@ from loe.engine.acts import ImportCatalogue, ImportTable, Join, Update
 from loe.engine.model.places import where_batches_are
 from loe.engine.model.power import Power
 from loe.engine.model.proposals import differences, is_redeployed
+from loe.engine.model.situation import Situation
 from loe.engine.model.world import World
 from loe.importer.power_file import read_recast, recast
 from loe.modules.table_import import Table, table_from_foundry, table_from_rows, warn_if_unreached
@@ -27,14 +28,16 @@ from loe.reports.profile import PowerProfile, profile_of
 from loe.rules.amounts import ALWAYS, Amounts
 from loe.rules.calendar import year_of
 from loe.rules.catalogue import Catalogue
+from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.remedies import WayOut
 from loe.rules.text import join_with_and, name_key, nearest, unknown
-from loe.workbooks.layout import TABLE
+from loe.workbooks.layout import POWER_SHEETS, TABLE
 from loe.workbooks.read.catalogue import CatalogueSheet, read_catalogue
 from loe.workbooks.read.column_mappings import Maps, parse_maps, unused_maps
-from loe.workbooks.read.roster.sheets import Roster
+from loe.workbooks.read.roster.context import RowValues
+from loe.workbooks.read.roster.sheets import Roster, cells_of
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from loe.workbooks.read.submission import Header, read_header
 
@@ -56,22 +59,33 @@ class _PowerFile(Struct, frozen=True):
     header: Header
     roster: Roster
     notes: list[str]
+    before: Power | None
+    """The power that it updates."""
+    is_whole: bool
+    """It gives all of the power, which is new or has not played yet."""
 
 
 def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()) -> list[Imported]:
     """Add a new power from each file."""
     mapping = parse_maps(maps, uow.settings.rules.categories)
     problems: list[Problem] = []
-    read = _read(uow, files, name, mapping, problems, whole=True)
+    read = _read(uow, files, name, mapping, problems, is_update=False)
     for header in (each.header for each in read):
         if uow.world.find(header.name):
             message = f"{header.name} has joined already; if this file is its orders, hand it in as orders"
             problems.append(header.row.locate(Problem("duplicate-name", message, "Name", remedy=WayOut.UPDATE_POWER)))
     refuse_if(problems or ([] if read else [Problem("no-files", "there was no workbook to import; name at least one")]))
+    return _join(uow, read, mapping, reason)
 
+
+def _join(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], reason: str) -> list[Imported]:
+    """Bring each file's power into the game, in place of the one that it updates, if any."""
+    powers = []
     for each in read:
         uow.keep_file(each.file.name, each.file.data)
-    uow.perform(Join(tuple(each.roster.power for each in read), tuple(each.file.name for each in read), reason))
+        stated, before = each.roster.power, each.before
+        powers.append(replace(stated, id=before.id, name=before.name) if before else stated)
+    uow.perform(Join(tuple(powers), tuple(each.file.name for each in read), reason))
     imported = []
     own_sheets = PlayerSheetStore(uow)
     for each in read:
@@ -80,7 +94,11 @@ def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = 
         uow.warnings += own_sheets.take(power, each.file.book, joins=True)
         uow.warnings += [Problem(n.code, n.text, file=each.file.name) for n in power.log.notices if n.code]
         profile = profile_of(each.roster.power, each.notes, each.roster.warnings)
-        imported.append(Imported(power.name, profile.starting_army, profile=profile))
+        changes = tuple(_replaced_rows(each.before, power, uow.situation)) if each.before else ()
+        if each.before and ((each.before.mages and not power.mages) or (each.before.units and not power.units)):
+            message = f"{power.name} has not played yet, so this file replaces it whole; what the file lacks is gone"
+            uow.warn("replaces-power", message, each.file.name)
+        imported.append(Imported(power.name, profile.starting_army, changes, profile))
     own_sheets.store()
     return imported
 
@@ -88,11 +106,18 @@ def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = 
 def update_powers(
     uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()
 ) -> list[Imported]:
-    """Change each file's power to match it, in all but what only play changes, such as balances."""
+    """Change each file's power to match it. One that has not played yet is replaced whole."""
     mapping = parse_maps(maps, uow.settings.rules.categories)
     problems: list[Problem] = []
-    read = _read(uow, files, name, mapping, problems, whole=False)
+    read = _read(uow, files, name, mapping, problems, is_update=True)
     refuse_if(problems)
+    whole = [each for each in read if each.is_whole]
+    replaced = _join(uow, whole, mapping, reason) if whole else []
+    return replaced + _amend(uow, [each for each in read if not each.is_whole], mapping, reason)
+
+
+def _amend(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], reason: str) -> list[Imported]:
+    """Change each power to match its file, in all but what only play changes, such as balances."""
     powers = [uow.power(each.header.name, retired_too=True) for each in read]
     changes = {}
     confirmed = []
@@ -125,7 +150,7 @@ def _read(
     mapping: Mapping[str, str],
     problems: list[Problem],
     *,
-    whole: bool,
+    is_update: bool,
 ) -> list[_PowerFile]:
     """The files that name a power. Every file's faults are added to `problems`."""
     opened = open_files(files, problems)
@@ -134,30 +159,78 @@ def _read(
     read: dict[str, _PowerFile] = {}
     for file in opened:
         with collecting(problems):
-            each = _read_file(uow, file, name, mapping, whole=whole)
+            each = _read_file(uow, file, name, mapping, is_update=is_update)
             header = each.header
             found = [*header.problems, *check_turn(uow, header.row, header.turn), *each.roster.problems]
             if earlier := read.get(name_key(header.name)):
                 message = f"{earlier.file.name} is also for {header.name}; give one file for each power"
                 found.append(header.row.locate(Problem("duplicate-name", message, "Name")))
+            if found and each.before and each.is_whole:
+                message = f"{each.before.name} has not played yet, so an update replaces it, and must give all of it"
+                found.append(Problem("replaces-power", message, file=file.name))
             problems += dict.fromkeys(found)
             if header.name:
                 read[name_key(header.name)] = each
     return list(read.values())
 
 
-def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, str], *, whole: bool) -> _PowerFile:
-    """Read one power's file. An update is read again with that power's mappings, once it is known whose it is."""
-    rules = uow.settings.rules
+def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, str], *, is_update: bool) -> _PowerFile:
+    """Read one power's file. An update is read again with that power's own names, once it is known whose it is."""
+    world, rules = uow.world, uow.settings.rules
     book = file.book.mapped(mapping)
-    sheets = recast(book, rules.categories, name, uow.world.catalogue)
-    header = read_header(sheets.book, uow.world.turn)
-    before = None if whole else _power_to_update(uow, header)
-    if before and before.mapping:
-        sheets = recast(book.mapped(before.mapping), rules.categories, name, uow.world.catalogue)
-        header = read_header(sheets.book, uow.world.turn)
-    roster = read_recast(sheets, rules, uow.world.turn, whole=whole, before=before, catalogue=uow.world.catalogue)
-    return _PowerFile(file, header, roster, sheets.notes)
+    sheets = recast(book, rules.categories, name, world.catalogue, _names(world.powers.values() if is_update else ()))
+    before = _power_to_update(uow, read_header(sheets.book, world.turn)) if is_update else None
+    amended = before if before and _has_played(uow, before) else None
+    if before:
+        known = _names([amended] if amended else [])
+        sheets = recast(book.mapped(before.mapping), rules.categories, name, world.catalogue, known)
+    is_whole = not is_update or (before is not None and amended is None)
+    roster = read_recast(sheets, rules, world.turn, whole=is_whole, before=amended, catalogue=world.catalogue)
+    return _PowerFile(
+        file, read_header(sheets.book, world.turn), roster, sheets.notes, before and before.copy(), is_whole
+    )
+
+
+def _names(powers: Iterable[Power]) -> set[str]:
+    """The name keys of the powers' mages, circles and units."""
+    return {key for power in powers for key in (*power.mages, *map(name_key, power.mage_names()), *power.units)}
+
+
+def _has_played(uow: UnitOfWork, power: Power) -> bool:
+    """Whether a month, a battle phase or an event has made the power more than its file said."""
+    world = uow.world
+    last_run = uow.journal.run_of(world.turn - 1)
+    is_touched = any(effect.before.id == power.id for event in world.events for effect in event.effects)
+    return is_touched or bool(world.settled) or bool(last_run and power.id in uow.world_at(last_run.number).powers)
+
+
+def _replaced_rows(before: Power, after: Power, situation: Situation) -> Iterator[str]:
+    """Say which rows of a power's sheets were added, removed or changed."""
+    old_sheets, new_sheets = cells_of(before, situation), cells_of(after, situation)
+    if before.magic != after.magic:
+        yield f"Power: Magic {show_magic(before.magic) or 'blank'} → {show_magic(after.magic) or 'blank'}"
+    for sheet in (sheet for sheet in POWER_SHEETS if sheet.name in old_sheets):
+        key, *columns = (column.name for column in sheet.columns if not column.shown)
+        old, new = (_by_name(sheets[sheet.name], key, columns) for sheets in (old_sheets, new_sheets))
+        for name in old | new:
+            was, now = old.get(name), new.get(name)
+            if not was or not now:
+                yield f"{sheet.name}, {name}: {'removed' if was else 'added'}"
+            elif edits := [
+                f"{column} {was[column]} → {now[column]}" for column in columns if was[column] != now[column]
+            ]:
+                yield f"{sheet.name}, {name}: {'; '.join(edits)}"
+
+
+def _by_name(rows: list[RowValues], key: str, columns: list[str]) -> dict[str, dict[str, str]]:
+    """Each name's cells as text. Those of its several rows, such as a design's garrisons, are joined."""
+    grouped: dict[str, list[RowValues]] = {}
+    for row in rows:
+        grouped.setdefault(str(row[key]), []).append(row)
+    return {
+        name: {column: ", ".join(str(row.get(column, "blank")) for row in own) for column in columns}
+        for name, own in grouped.items()
+    }
 
 
 def _power_to_update(uow: UnitOfWork, header: Header) -> Power | None:

@@ -1,8 +1,9 @@
 """What the game is played with: importing powers, the catalogue and result tables, and the house rules."""
 
 import secrets
-from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, NamedTuple, NoReturn
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Response
 
@@ -25,6 +26,7 @@ from loe.web.visits import (
     lines_of,
 )
 from loe.workbooks.layout import POWER_SHEETS
+from loe.workbooks.read.spreadsheet import open_spreadsheet
 
 if TYPE_CHECKING:
     from loe.campaign.services.imports import Imported
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
 router = APIRouter()
 
 _OURS = {sheet.name: [column.name for column in sheet.columns if not column.shown] for sheet in POWER_SHEETS}
+_MOST_MENDED = 200_000
+"""Bytes of text. A longer file is mended where it was made."""
 _GONE = Problem("changed", "those files are no longer held: they have been imported, or must be chosen again")
 
 
@@ -39,20 +43,27 @@ class PendingImport(NamedTuple):
     """An import whose files are held while its preview is read and its names are mapped."""
 
     id: str
-    files: Sequence[Upload]
+    files: list[Upload]
     update: bool
     power: str
     maps: list[str]
+    reason: str
 
-    def run(self, campaign: Campaign, *, reason: str = "", dry_run: bool = False) -> "Outcome[list[Imported]]":
+    @property
+    def address(self) -> str:
+        """The page of its preview."""
+        query = {"draft": self.id, "update": "yes" if self.update else "", "power": self.power, "reason": self.reason}
+        return f"/powers?{urlencode(query | {'map': self.maps}, doseq=True)}"
+
+    def run(self, campaign: Campaign, *, dry_run: bool = False) -> "Outcome[list[Imported]]":
         """Make the import, or try it."""
         return campaign.import_powers(
-            self.files, update=self.update, power=self.power, mapping=self.maps, reason=reason, dry_run=dry_run
+            self.files, update=self.update, power=self.power, mapping=self.maps, reason=self.reason, dry_run=dry_run
         )
 
 
-def _held(visit: Visit, id: str) -> Sequence[Upload]:
-    return dict(tuple(visit.link.held)).get(id, ())
+def _held(visit: Visit, id: str) -> list[Upload]:
+    return dict(tuple(visit.link.held)).get(id, [])
 
 
 @router.get("/powers")
@@ -61,13 +72,12 @@ def powers(
     draft: str = "",
     update: str = "",
     power: str = "",
+    reason: str = "",
     maps: Annotated[list[str] | None, Query(alias="map")] = None,
 ) -> Response:
     """Show the powers, or the preview of a pending import."""
     if files := _held(visit, draft):
-        return _preview(
-            visit, PendingImport(draft, files, update=bool(update), power=power, maps=lines_of(*maps or ()))
-        )
+        return _preview(visit, PendingImport(draft, files, bool(update), power, lines_of(*maps or ()), reason))
     if draft:
         visit.problems = [_GONE]
     return visit.page("moderator/powers.html", visit.campaign.page(queries.world))
@@ -81,10 +91,19 @@ def _preview(visit: Visit, draft: PendingImport) -> Response:
         visit.problems = refusal.problems
         outcome = Outcome([])
     remedies = (problem.remedy for problem in (*visit.problems, *outcome.warnings))
-    names = (remedy.theirs for remedy in remedies if isinstance(remedy, Remap))
-    mapped = {line.rpartition("=")[0] for line in draft.maps}
-    theirs = dict.fromkeys(name for name in names if name and name not in mapped)
-    return visit.page("moderator/import.html", view, outcome=outcome, theirs=theirs, ours=_OURS)
+    mapped = {"", *(line.rpartition("=")[0] for line in draft.maps)}
+    remaps = {each.theirs: each for each in remedies if isinstance(each, Remap) and each.theirs not in mapped}
+    likely = {name: [ours for ours in remap.ours if ours and not ours.isupper()] for name, remap in remaps.items()}
+    texts = {number: text for number, file in enumerate(draft.files) if (text := _text_of(file))}
+    return visit.page("moderator/import.html", view, outcome=outcome, theirs=likely, ours=_OURS, texts=texts)
+
+
+def _text_of(file: Upload) -> str:
+    """The text of a file that can be mended in the preview, or nothing."""
+    with suppress(Refused):
+        if len(file.data) <= _MOST_MENDED:
+            return open_spreadsheet(*file).text or ""
+    return ""
 
 
 @router.post("/powers")
@@ -103,20 +122,23 @@ def _ask_for_a_file() -> NoReturn:
 
 
 @router.post("/import")
-def import_powers(visit: Visiting, form: Posted) -> Response:
-    """Make the import that was previewed."""
+def import_powers(visit: Visiting, form: PostedInBulk) -> Response:
+    """Keep the text and the choices as the preview's form has them, and make the import or preview it again."""
+    id = form.text("draft")
+    held = _held(visit, id)
+    for number, file in enumerate(held):
+        text = form.fields.get(f"text-{number}")
+        if text is not None and text.splitlines() != _text_of(file).splitlines():
+            held[number] = Upload(file.name, text.encode())
+    maps = lines_of(*(value for name, value in form.fields.items() if name.partition("-")[0] == "map"))
+    draft = PendingImport(id, held, bool(form.text("update")), form.text("power"), maps, form.text("reason"))
+    if form.text("preview"):
+        return visit.lead_to(draft.address)
 
     def act() -> Done:
-        draft = PendingImport(
-            id=form.text("draft"),
-            files=_held(visit, form.text("draft")),
-            update=bool(form.text("update")),
-            power=form.text("power"),
-            maps=lines_of(form.text("map")),
-        )
         if not draft.files:
             raise Refused(_GONE)
-        outcome = draft.run(visit.campaign.during(form.turn), reason=form.text("reason"))
+        outcome = draft.run(visit.campaign.during(form.turn))
         visit.link.held.remove((draft.id, draft.files))
         if draft.update:
             changes = [f"{each.power}: {change}" for each in outcome.value for change in each.changes]
@@ -126,7 +148,11 @@ def import_powers(visit: Visiting, form: Posted) -> Response:
         told = f"{join_with_and(names)} {'has' if len(names) == 1 else 'have'} joined. Send each player their own link."
         return Done(told, outcome.warnings)
 
-    return visit.change(form, act, "/powers" if form.text("update") else "/links")
+    def retry(visit: Visit) -> Response:
+        visit.typed = {}  # The draft has it all, with the choices among its mappings.
+        return _preview(visit, draft) if held else powers(visit)
+
+    return visit.change(form, act, "/powers" if draft.update else "/links", retry)
 
 
 @router.get("/template")
