@@ -86,6 +86,15 @@ _WIKI_CELL_BREAKS = {"|": re.compile(r"\|\|"), "!": re.compile(r"\|\||!!")}
 """By the line's first character: `!!` parts cells only in a line of headings."""
 _WIKI_ATTRIBUTES = re.compile(r" ?[a-z-]{1,20} ?=[^|\[]{0,300}\|")
 _WIKI_SWITCH = re.compile(r"__(?:(?:NO|FORCE)?TOC|NOEDITSECTION)__")
+_FOOTNOTE = re.compile(
+    r"[<\[]sup[>\]]\[?(?:\d{1,3}|[a-z*†‡])\]?[<\[]/sup[>\]](?![/⁄])"
+    r"|\{\{(?:cn|fact|citation needed|efn|sfn)(?:\|[^{}]{0,300})?\}\}",
+    re.IGNORECASE,
+)
+_LIST_TEMPLATE = re.compile(
+    r"\{\{(?:ubl|unbulleted list|bulleted list|plainlist|flatlist|hlist|nowrap) ?\|([^{}]{0,2000})\}\}", re.IGNORECASE
+)
+_ARGUMENT = re.compile(r"(?:\[\[[^\[\]]*\]\]|[^|])+")
 _UNSHOWN_PAGES = ("category:", "file:", "image:")
 
 
@@ -170,6 +179,8 @@ class _Scanner:
         return token
 
     def _scan_block(self, line: str) -> None:
+        if not self._code_end and "[code" not in line.lower():
+            line = _LIST_TEMPLATE.sub(_list_items, _FOOTNOTE.sub("", line))
         if _FENCE.fullmatch(line):  # The word after a fence names a language.
             self._scan_words("```")
         elif self._code_end:
@@ -298,3 +309,8 @@ class _Scanner:
 def _is_prose(tag: str, name: str, argument: str) -> bool:
     """Whether brackets hold words that only start like a tag, as `[a second time]` does."""
     return bool(argument) and "=" not in tag and name not in ("spoiler", "quote")
+
+
+def _list_items(template: re.Match[str]) -> str:
+    """Return the items of a wiki's list template one to a line, without its named settings."""
+    return "<br>".join(item for item in _ARGUMENT.findall(template[1]) if not _WIKI_ATTRIBUTES.match(f"{item}|"))

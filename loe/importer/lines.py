@@ -351,7 +351,12 @@ class LineReader:
         """Return the sheet that a record belongs on. One fact alone, as in `Tech: Physics 4`, makes nothing new."""
         columns = record.columns
         is_known = name_key(record.facts[0].cell.text) in self._vocabulary.known
-        if len(columns - {"Name", "Kind", "Type"}) < 2 and not is_known and self._section != SPELLBOOK.name:
+        telling = (
+            columns
+            - {"Name", "Kind", "Type"}
+            - (set() if "Rank" in columns or self._section == MAGES.name else {"Magic"})
+        )
+        if len(telling) < 2 and not is_known and self._section != SPELLBOOK.name:
             return ""
         if "Rank" in columns and "Base cost" not in columns:
             return MAGES.name

@@ -78,7 +78,7 @@ class PhraseReader:
         school = rf"(?:{vocabulary.schools})\b"
         magic = rf"\b(?:(?:level|lvl) ?{level} {school}|{school}[ :]*(?:level |lvl |lv )?(?:{level}|\({level}\)))"
         self._magic = re.compile(magic, re.IGNORECASE)
-        whole = rf"{_CAPABILITY}|{magic}|\b(?:[TM]L|base(?: cost)?) ?{_NUMBER}(?: ?pp)?\b(?! ?(?:each|per|a batch))"
+        whole = rf"{_CAPABILITY}|{magic}|\b(?:[TM]L|base(?: cost)?) ?{_NUMBER}(?: ?pp(?: per batch| each)?)?\b"
         self._cuts = re.compile(rf"({whole})|({SEPARATOR})", re.IGNORECASE)
 
     def describe(self, text: str) -> Description:

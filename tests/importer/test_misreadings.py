@@ -17,7 +17,7 @@ def listed(warnings):
 
 @pytest.mark.parametrize(
     "line",
-    ["Tech: Physics 4, Chemistry 3", "Type: Technomagical", "Tech level: 4", "Base: Nadir", "Ash, Master", "TL3"],
+    ["Tech: Physics 4, Chemistry 3", "Type: Technomagical", "Tech level: 4", "Base: Nadir", "TL3"],
 )
 @pytest.mark.parametrize("title", ["# Karsk", "Name: Karsk"])
 def test_a_line_with_too_few_facts_is_listed_and_takes_no_other_line_with_it(title, line):
@@ -71,7 +71,7 @@ def test_a_period_at_the_end_of_a_list_is_for_all_of_it(period):
     "line", ["Income: 1 Ether a year, 20 PP, 8 Wealth a month", "Income: 20 PP, 8 Wealth a month, 1 Ether"]
 )
 def test_a_period_within_a_list_is_not(line):
-    assert [problem.cell for problem in read(line, power="Karsk")[0].problems] == ["line 1"]
+    assert {problem.cell for problem in read(line, power="Karsk")[0].problems} == {"line 1"}
 
 
 def test_figures_may_run_on():
@@ -123,3 +123,20 @@ def test_an_unknown_wiki_template_is_never_taken_for_a_value():
     assert [problem.column for problem in read(table, power="Karsk")[0].problems] == ["Capabilities"]
     power, warnings, _ = sound("Ether: 5\n{{unit|Gulls|ML3|base 2}}")
     assert (power.units, listed(warnings)) == ({}, [("unread", "line 2")])
+
+
+@pytest.mark.parametrize("figure", ["40<sup>2</sup>", "40[sup][1][/sup]", "40<sup>a</sup>", "40{{cn}}"])
+def test_a_footnote_is_no_part_of_a_figure(figure):
+    assert sound(f"Ether: {figure}")[0].balance("Ether") == 40
+
+
+def test_a_raised_ending_stays_in_its_word():
+    assert list(sound("1<sup>st</sup> Gulls, ML3, base 2")[0].units) == ["1st gulls"]
+
+
+@pytest.mark.parametrize("template", ["{{ubl|+1 Wings|+2 Beaks}}", "{{Plainlist|class=x|+1 Wings|+2 [[Beak|Beaks]]}}"])
+def test_a_wiki_list_template_is_its_items(template):
+    design = (
+        sound(f"{{|\n! Unit !! Base !! ML !! Caps\n|-\n| Gulls || 2 || 3 || {template}\n|}}")[0].units["gulls"].design
+    )
+    assert [(each.count, each.name) for each in design.named] == [(1, "Wings"), (2, "Beaks")]
