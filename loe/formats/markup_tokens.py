@@ -87,7 +87,7 @@ _WIKI_CELL_BREAKS = {"|": re.compile(r"\|\|"), "!": re.compile(r"\|\||!!")}
 _WIKI_ATTRIBUTES = re.compile(r" ?[a-z-]{1,20} ?=[^|\[]{0,300}\|")
 _WIKI_SWITCH = re.compile(r"__(?:(?:NO|FORCE)?TOC|NOEDITSECTION)__")
 _FOOTNOTE = re.compile(
-    r"[<\[]sup[>\]]\[?(?:\d{1,3}|[a-z*†‡])\]?[<\[]/sup[>\]](?![/⁄])"
+    r"[<\[]sup[>\]]\[?(?:\d{1,3}|[a-z*†‡])\]?[<\[]/sup[>\]](?![/\u2044])"
     r"|\{\{(?:cn|fact|citation needed|efn|sfn)(?:\|[^{}]{0,300})?\}\}",
     re.IGNORECASE,
 )
