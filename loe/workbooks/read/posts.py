@@ -175,7 +175,7 @@ def _disagreement(what: str, by_line: dict[int, str] | dict[int, int], file: str
     return [line_row(file, number).locate(Problem("unreadable", message)) for number in others]
 
 
-_CANCEL = re.compile(r"cancel\b[: ]*", re.IGNORECASE)
+_CANCEL = re.compile(r"cancel\b(?! (?:that|this|it|the above)\W*$)[: ]*", re.IGNORECASE)
 _EDIT = re.compile(r"\W*(?:edit(?:ed)?|eta|update|correction|p\.?s)\b[\d .:,\])-]*", re.IGNORECASE)
 _NO_ORDERS = re.compile(
     r"(?:(?:i|we) have )?(?:no (?:new )?orders|nothing|(?:(?:i|we) )?pass(?:ing)?)"
@@ -310,7 +310,13 @@ class _PostReader:
 
     def _continues(self, line: TextLine, later: TextLine, *, heads_more: bool) -> bool:
         is_apart = any(each.table or each.heading or each.struck or each.text.endswith(":") for each in (line, later))
-        if is_apart or later.code != line.code or (later.bold and heads_more) or _EDIT.match(later.text):
+        if (
+            is_apart
+            or later.code != line.code
+            or (later.bold and heads_more)
+            or _EDIT.match(later.text)
+            or _CANCEL.match(later.text)
+        ):
             return False
         is_begun = self._is_order(line) or (self._parse(line.text).is_verb_sure and ":" in line.text)
         if not is_begun or not self._said_by(later.text):

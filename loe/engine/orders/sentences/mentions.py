@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from loe.engine.orders.sentences.lexicon import Lexicon, Mention
@@ -185,7 +185,8 @@ class Mentions:
         if not words.is_gap(end) and words.key(end)[0].isalnum():
             return None
         borrowed = [key for key in keys if self._lexicon.has_word(key) and "'" not in key]
-        swallows = len(borrowed) == len(keys) or not LANDMARKS.issuperset(borrowed)
+        is_magic = any(self.at(at, Sense.MAGIC) for at in own)
+        swallows = is_magic or len(borrowed) == len(keys) or not LANDMARKS.issuperset(borrowed)
         is_faint = len(small) == len(own) and LANDMARKS.isdisjoint(keys)
         text = words.text(own[0] if not small and words.text(start, own[0]) == "the" else start, end)
         return Mention(start, end, Sense.NEW, text, not swallows, swallows or (is_faint and not is_marked), is_faint)
@@ -233,8 +234,10 @@ class Mentions:
                 value = f"{term.value}{' and' if words.key(term.end) == 'and' else ','} {tail.value}"
                 is_exact, is_doubtful = term.is_exact and tail.is_exact, term.is_doubtful or tail.is_doubtful
                 lists[term.start].append(Mention(term.start, tail.end, term.sense, value, is_exact, is_doubtful))
-        for mentions in lists.values():
-            yield from mentions
+        for mention in chain.from_iterable(lists.values()):
+            yield mention
+            if mention.sense is Sense.AMOUNT and name_key(mention.value.partition(" ")[2]) == name_key(RESEARCH):
+                yield mention._replace(sense=Sense.RESEARCH)
 
     def _terms(self) -> Iterator[Mention]:
         """One is inexact if it counts something unknown, or less than nothing."""
@@ -251,8 +254,6 @@ class Mentions:
                     yield term
                     if is_new or name.sense is Sense.RESOURCE:
                         yield term._replace(sense=Sense.AMOUNT)
-                    if name_key(name.value) == name_key(RESEARCH):
-                        yield term._replace(sense=Sense.RESEARCH)
                     if start < number.start and name.sense is Sense.RESOURCE:
                         yield Mention(number.start, name.end, Sense.AMOUNT, value[1:], is_doubtful=True)
         for name in resources:

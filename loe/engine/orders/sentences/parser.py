@@ -27,6 +27,8 @@ from loe.rules.text import name_key
 _MOST_DRAFTS = 12
 _MOST_ACTIONS = 8
 _MOST_UNREAD_WITHOUT_VERB = 3
+_LONG_WORD = 7
+"""A shorter word is one letter away from too many others for its slips to be worth mending."""
 _TOWARDS = frozenset({"to", "->"})
 _NAMED_TWICE = ("Mage", "Magic", "Unit", "Name", "Target", "Place", "AoE", "Repeat")
 """The columns that a line may give twice over, if it gives the same."""
@@ -59,6 +61,8 @@ class Parse(NamedTuple):
     is_verb_sure: bool = False
     has_stranger: bool = False
     objection: str = ""
+    is_literal: bool = False
+    """Whether the line is nothing but headers and quotations, which are taken to the letter."""
 
     @property
     def is_sure(self) -> bool:
@@ -91,7 +95,9 @@ class Parser:
         self._verbs = verbs_with(situation.rules.verbs)
         self._magic = MagicFinder(situation.rules.categories)
         self._reserved = _reserved()
-        spelt = self._magic.words.union(self._verbs.words(Fit.OWN), OPTIONS, MONTH_NAMES, ("batches", "monthly"))
+        spelt = self._magic.words.union(self._verbs.words(Fit.OWN))
+        others = (*self._verbs.words(Fit.EVERYDAY), *OPTIONS, *MONTH_NAMES, "batches", "monthly")
+        spelt |= {word for word in others if len(word) >= _LONG_WORD}
         self.lexicon = Lexicon(power, situation, _small_words().union(wordings_for("")), spelt)
 
     def _respell(self, key: str) -> str:
@@ -113,7 +119,7 @@ class Parser:
             left_out=tuple(words.text(*run) for run in _runs(best.left_out)),
             doubted=tuple(words.text(*run) for run in best.doubted),
             rival=next((each.cells for each in rivals), None),
-            is_verb_sure=_is_verb_sure(best),
+            is_verb_sure=_is_verb_sure(best) and not (best.verb and verb.start in words.slips),
             has_stranger=best.has_stranger,
             objection=objection(words, mentions, verb, best.left_out),
         )
@@ -188,6 +194,8 @@ class _Search:
             if not is_fact and (column not in _NAMED_TWICE or name_key(cells[column]) != name_key(value)):
                 return None
             value = cells[column]
+        if (draft.has_stranger or phrase.is_stranger) and (draft.left_out or phrase.is_left_out):
+            return None
         return Draft(
             {**cells, column: value} if column and value else cells,
             draft.cost + phrase.cost,
@@ -221,7 +229,7 @@ class _Search:
             return draft._replace(cost=draft.cost + 3 * Cost.UNMET_NEED) if is_whole else None
         unmet = sum(draft.cells.keys().isdisjoint(choice) for choice in self._action.choices)
         subjects = sum(column in draft.cells for column in self._action.idiom.several[:3])
-        is_loose = draft.left_out or not draft.verb or draft.verb.fit > Fit.EVERYDAY
+        is_loose = not draft.verb or draft.verb.fit > Fit.EVERYDAY
         if (draft.earlier and not subjects) or (draft.has_stranger and is_loose):
             return None
         is_thin = unmet or len(draft.cells) < 2 or len(draft.left_out) > _MOST_UNREAD_WITHOUT_VERB
@@ -229,6 +237,8 @@ class _Search:
         if not draft.verb and (is_thin or is_aimless or not self._action.idiom.implied):
             return None
         cost = (draft.verb.fit if draft.verb else Fit.NONE) + unmet + Cost.UNMET_NEED * (unmet > 0 or subjects > 1)
+        if draft.has_stranger and draft.verb and draft.verb.fit is not Fit.OWN:
+            cost += Cost.THING_LEFT_OUT
         return draft._replace(cells={"Action": self._action.name, **draft.cells}, cost=draft.cost + cost)
 
 

@@ -186,7 +186,14 @@ class PhraseFinder:
             yield Phrase(first, cost=Cost.SLIGHT if self._words.keys[start] in ("a", "an") else Cost.NONE)
         elif wording.value is not None:
             is_option = column.name == "Options"
-            if self._action and (wording.value in self._action.options if is_option else column.name in self._taken):
+            is_a_rate = (
+                column.name == "Repeat" and self._words.is_bracketed(start) and start - 1 in self._mentions.known
+            )
+            if (
+                self._action
+                and not is_a_rate
+                and (wording.value in self._action.options if is_option else column.name in self._taken)
+            ):
                 yield Phrase(first, column.name, wording.value, Cost.NEW_NAME if is_option else Cost.SLIGHT)
         elif column.name == "Action" and self._action:
             yield Phrase(first)
@@ -273,7 +280,8 @@ class PhraseFinder:
         if (column.speech.looked_up and (is_needed or column.name != "Name")) or self._is_a_power(column):
             is_subject = column.name == "Mage" and 0 <= self._verb.start - name.end <= 1
             is_placed = is_cued or is_subject or (is_needed and column.name != "Mage" and name.start > self._verb.start)
-            is_name = is_quoted or (name.is_exact and (is_cued or not name.is_faint))
+            has_known = column.name not in ("Mage", "Target") and self._mentions.of(column.speech.senses & ~_NAMES)
+            is_name = is_quoted or (name.is_exact and not has_known and (is_cued or not name.is_faint))
             cost: int = Cost.MISFIT if is_quoted and is_cued else Cost.STRANGER
             is_likely = is_placed and is_name and wording.cue is not Cue.GUESS
             return Phrase(0, column.name, name.value, cost, is_stranger=True) if is_likely else None

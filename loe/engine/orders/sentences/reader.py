@@ -27,6 +27,8 @@ LONGEST_LINE = 5 * limits.TEXT_LENGTH
 MOST_WORDS = 500
 _AS_BLANK = ("Capabilities", "1")
 _MOST_QUOTED = 120
+_LITERAL_CELL = re.compile(rf'({"|".join(COLUMNS)}): "((?:[^"]|"")++)"')
+_LITERAL_LINE = re.compile(rf"{_LITERAL_CELL.pattern}(?:; {_LITERAL_CELL.pattern})*")
 _NEEDS_NO_QUOTES = re.compile(r"\w+(?:(?:[ ./'-]|, | \+ )\w+)*")
 
 
@@ -43,6 +45,9 @@ class SentenceReader:
         line = tidy(text)
         if len(line) > LONGEST_LINE or (len(line) > MOST_WORDS and len(Words(line)) > MOST_WORDS):
             return Parse(objection=f"has over {MOST_WORDS} words or {LONGEST_LINE:,} characters")
+        if _LITERAL_LINE.fullmatch(line):
+            cells = {column: text.replace('""', '"') for column, text in _LITERAL_CELL.findall(line)}
+            return Parse((cells,), is_verb_sure=True, is_literal=True)
         return self._parser.parse(line)
 
     def read(self, text: str) -> Row:
@@ -61,8 +66,8 @@ class SentenceReader:
         """Do the same for a line that has been parsed."""
         if parse.objection or not parse.orders:
             return (unread(text, parse.objection or "has no action"),)
-        orders = [self._with_whole_count(cells) for cells in parse.orders]
-        assumed = {} if text.startswith('Action: "') else self._assumptions(orders[0])
+        orders = [cells if parse.is_literal else self._with_whole_count(cells) for cells in parse.orders]
+        assumed = {} if parse.is_literal else self._assumptions(orders[0])
         if parse.is_sure and not assumed:
             return tuple(Row({column: cells[column] for column in COLUMNS if column in cells}) for cells in orders)
         cells = {column: value for column, value in {**orders[0], **assumed}.items() if (column, value) != _AS_BLANK}
