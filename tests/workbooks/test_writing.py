@@ -160,8 +160,7 @@ def test_a_power_with_no_war_catalogue_or_dice_sees_at_most_ten_tabs(months):
     stored = {"Action": "prepare", "Mage": "Ysolde", "Magic": "Destruction 1", "Name": "Ember", "Repeat": "monthly"}
     data = (Game().run(stored, months=months) if months else Game()).workbook()
     assert len(tabs(data)) <= 10
-    assert {"Summary", "Orders", "Year", "Budget", "Mages", "Units"} <= set(tabs(data))
-    assert ("Power" in tabs(data)) == (months != 1)
+    assert {"Summary", "Orders", "Year", "Power", "Budget", "Mages", "Units"} <= set(tabs(data))
     assert {"Claims", "Seals"} <= set(opened(data).sheetnames) - set(tabs(data))
 
 

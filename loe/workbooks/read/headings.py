@@ -200,8 +200,8 @@ class TabTitles:
     def unknown(self, known: Collection[str]) -> list[str]:
         """Return the titles that are none of the known sheets, not loe's own, and not silenced."""
         familiar = self._silenced.union(*map(self.of, (*known, READ_ME)))
-        # A player may delete the hidden sheet, and the reports are loe's all the same.
-        has_reports = self.written_by_loe or bool(self.of("Seals"))
+        # A player may delete the hidden sheets, and the reports are loe's all the same.
+        has_reports = self.written_by_loe or all(map(self.of, ("Summary", "Year", "Power")))
         return [title for title in self.distinct if title not in familiar and not (has_reports and is_report(title))]
 
     def own(self, left_out: Collection[str]) -> list[str]:

@@ -15,7 +15,7 @@ from loe.reports.forces import enchanted, forces_of
 from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.player_sheets import OwnWork
 from loe.reports.spell_trial import risks_of
-from loe.rules.calendar import month_of, show_turn
+from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
 from loe.rules.sheet_names import BUDGETS, LEFT_OUT, MAY_BE_LEFT_OUT, NOTICE
 from loe.rules.text import name_key
@@ -45,7 +45,7 @@ from loe.workbooks.write.year import YearSheet
 _MOST_TABS = 10
 """That a power sees, apart from those for war, the catalogue and dice, and its own."""
 _EVERYDAY_TABS = ("Summary", "Orders", *BUDGETS, "Results", "Power", "Budget", "Mages", "Units", "Spellbook")
-_SPARE_TABS = ("Builds", "Castings", "Calendar", "Statement", "Claims")
+_SPARE_TABS = ("Builds", "Castings", "Statement", "Calendar", "Claims")
 """Those that make room for the others, first to last."""
 
 
@@ -133,7 +133,6 @@ def _hidden_tabs(names: Sequence[str], data: WorkbookData, power: Power) -> set[
     batches = [batch for unit in power.units.values() for batch in unit.batches.values()]
     is_marching = any(batch.journey for batch in batches) or any(mage.journey for mage in power.mages.values())
     has_use = {
-        "Power": month_of(situation.turn) == 1 or not data.report,
         "Claims": bool(power.claims),
         "Forces": bool(situation.battles) or is_marching or len({batch.place for batch in batches}) > 1,
         "Seals": "Dice" in names or any(mage.module for mage in power.mages.values()),
