@@ -318,7 +318,7 @@ def phases(uow: UnitOfWork, chosen: str) -> Phases:
     named = {name_key(result.row.cells["Phase"]): result.row.cells["Phase"] for result in results if _fights(result)}
     settled = set(map(name_key, uow.world.settled))
     declared = {name_key(phase): phase for phase in phases_of(uow.situation.battles)}
-    unsettled = {key: phase for key, phase in (declared | named).items() if key in named and key not in settled}
+    unsettled = {key: phase for key, phase in (declared or named).items() if key not in settled}
     reports = [phase_post(fighting_now(uow), phase) for phase in reversed(uow.world.settled)]
     if not (phase := unsettled.get(name_key(chosen))):
         return Phases(list(unsettled.values()), reports)

@@ -116,7 +116,8 @@ def settle(
     report = post.render(markup)
     asked = (f"Question {q.id} ({' | '.join(q.answers)}), {q.power}: {q.facts}" for q in questions if q.is_open)
     lines = ["A dry run: nothing was changed.", *post.items, *asked] if dry_run else [report]
-    answer(as_json, outcome, {"report": report, "questions": [question_json(q) for q in questions]}, lines)
+    data = {"report": report, "questions": [question_json(q) for q in questions]}
+    answer(as_json, outcome, data, lines, warnings_first=True)
 
 
 def news(

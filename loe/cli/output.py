@@ -57,12 +57,21 @@ def emit(as_json: bool, data: Mapping[str, Any], lines: "Iterable[str | Document
             typer.echo(line if isinstance(line, str) else line.as_text(coloured=True))
 
 
-def answer(as_json: bool, outcome: "Outcome[Any]", data: Mapping[str, Any], lines: "Iterable[str | Document]") -> None:
+def answer(
+    as_json: bool,
+    outcome: "Outcome[Any]",
+    data: Mapping[str, Any],
+    lines: "Iterable[str | Document]",
+    *,
+    warnings_first: bool = False,
+) -> None:
     """Print the answer to a use case, with its warnings and the files that it wrote."""
     files = outcome.files
     written = {"workbooks": files.workbooks, "moderator": files.moderator, "news": files.news}
     data = {"warnings": outcome.warnings, **data, **{kind: paths for kind, paths in written.items() if paths}}
-    emit(as_json, data, chain(lines, problem_lines(outcome.warnings, "warning"), _file_lines(files)))
+    warnings = problem_lines(outcome.warnings, "warning")
+    parts = (warnings, lines) if warnings_first else (lines, warnings)
+    emit(as_json, data, chain(*parts, _file_lines(files)))
 
 
 def _file_lines(files: "Published") -> Iterator[str]:

@@ -14,7 +14,7 @@ from loe.engine.events.battle_losses import battle_behind
 from loe.engine.model.battles import Battle, battle_of
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.holdings import Casting, Form
-from loe.engine.model.records import Release, Report
+from loe.engine.model.records import Release, Report, Status
 from loe.engine.orders.action import Trait
 from loe.engine.orders.actions import action_named
 from loe.modules.attached import meaning
@@ -28,6 +28,7 @@ from loe.rules.text import name_key
 _MOST_WITH_DICE = 4
 """A line that stands for more castings than this leaves out their dice."""
 _NO_CASTING = "No casting was released."
+_VOID = "The moderator has since declared this void."
 
 
 class Fighting(Struct, frozen=True, kw_only=True):
@@ -83,15 +84,17 @@ def _losses(fighting: Fighting, battle: Battle, label: str) -> Iterator[str]:
 
 def _castings(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Iterator[str]:
     """One line for the castings of a power that looked alike."""
-    alike = defaultdict[tuple[bool, str, str], list[Release]](list)
+    alike = defaultdict[tuple[bool, bool, str, str], list[Release]](list)
     for report in fighting.reports:
         counters = {result.id for result in report.results if _watches(result.action)}
+        voided = {result.id for result in report.results if result.status is Status.VOIDED}
         for release in report.releases:
             if name_key(release.phase) == name_key(phase) and turn_of(release.week) >= fighting.turn:
-                alike[release.order in counters, report.name, _seen(release.casting)].append(release)
-    for (is_answer, power, seen), releases in sorted(alike.items(), key=lambda item: item[0][0]):
+                order = release.order
+                alike[order in counters, order in voided, report.name, _seen(release.casting)].append(release)
+    for (is_answer, is_void, power, seen), releases in sorted(alike.items(), key=lambda item: item[0][0]):
         line = f"{power}: {_who(releases, is_answer=is_answer)} {seen}{_times(releases)}."
-        yield line if rehearsal else f"{line} {_fates(releases)}"
+        yield line if rehearsal else f"{line} {_VOID if is_void else _fates(releases)}"
 
 
 def _watches(name: str) -> bool:

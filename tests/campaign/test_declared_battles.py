@@ -287,3 +287,11 @@ def test_the_summary_gives_a_circles_like_releases_one_line(table):
     [(label, text)] = [row[:2] for row in rows if "It took effect" in str(row[1])]
     assert label == "30 releases"
     assert "by Host 1 and 29 others" in text
+
+
+def test_the_report_marks_a_casting_that_was_voided(table):
+    declare(table, "Dawn")
+    table.turn(Vael=[spark("Dawn", mage="Ysolde")])
+    table.run("void", "Vael", "--turn", "Y1 M1", "--row", 2, "--reason", "She was elsewhere")
+    casting, _ = table.run("battle", "The Ford", "--report")["items"]
+    assert casting.endswith("class II). The moderator has since declared this void.")

@@ -141,7 +141,7 @@ def test_a_phase_is_rehearsed_ruled_on_and_settled_with_its_report(site):
     moderator(site, "/rulings").post("rulings", answer="weakened", reason="evenly matched")
     answer = rehearsal.post("settle")
     assert "[b]Y1 M1, Dawn[/b]" in answer.text and site.world.settled == ["Dawn"]
-    assert "No order names a phase that is still to be settled" in words(site.client.get(rehearsal.response.url))
+    assert "No phase is still to be settled" in words(site.client.get(rehearsal.response.url))
 
 
 def test_a_void_shows_what_it_would_do_and_a_balance_is_adjusted(site):

@@ -39,3 +39,12 @@ def test_a_move_not_yet_played_is_shown_to_the_moderator_and_to_its_own_player(s
     for who in ("moderator", "Vael"):
         assert "not yet played, so not counted below Vael: Ysolde" in site.read(who, "/forces")
     assert "Ysolde" not in site.read("Oshkai", "/forces")
+
+
+def test_a_phase_in_which_nobody_casts_is_settled_on_the_page_and_then_the_next(site):
+    site.game.battle("The Ford", place="Ford", phases="Skirmish, Assault")
+    site.send("Vael", cast(Phase="Assault"))
+    for phase in ("Skirmish", "Assault"):
+        assert f"Settle {phase}…" in site.read("moderator", "/settle")
+        site.open("moderator", f"/settle?phase={phase}").post("settle")
+    assert site.world.settled == ["Skirmish", "Assault"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
+from loe.campaign.services.dice import changed_dice
 from loe.campaign.services.house_rules import lost_categories, rules_changed_since_last_month
 from loe.campaign.services.intake import File, collecting, open_files
 from loe.campaign.services.moderator_workbook import apply_workbook
@@ -12,7 +13,6 @@ from loe.engine.acts import Announce, Decide, Settle, Turn
 from loe.engine.model.battles import PhaseLabels, similar_phases
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
-from loe.engine.model.records import Report
 from loe.engine.model.world import GameConfig, World
 from loe.engine.orders.action import Trait
 from loe.engine.orders.actions import action_named
@@ -46,6 +46,7 @@ def run_turn(uow: UnitOfWork, *, allow_missing: bool) -> Month:
 def settle(uow: UnitOfWork, phase: str) -> list[Question]:
     """Settle one battle phase. A rehearsal returns its questions; a real settling is refused while any is open."""
     uow.warnings += rules_changed_since_last_month(uow)
+    uow.warnings += changed_dice(uow)
     if uow.rehearsal:
         return settle_phase(uow.world, GameConfig(uow.settings.rules), phase)
     uow.perform(Settle(phase))
@@ -123,30 +124,6 @@ def _phases_spelt_two_ways(world: World) -> Iterator[Problem]:
 def _watches(row: Row) -> bool:
     action = action_named(row.cells.get("Action", ""))
     return action is not None and Trait.WATCHES in action.traits
-
-
-def changed_dice(uow: UnitOfWork, month: Month) -> Iterator[Problem]:
-    """The orders that do not roll as they did in the run of that month that was last undone.
-
-    A player has seen those dice, and could escape a bad roll by changing or dropping its order.
-    """
-    undone = [seal for seal in uow.journal.seals(act="turn", turn=month.turn) if uow.journal.is_undone(seal.number)]
-    if not undone:
-        return
-    for id, before in uow.month_of(undone[-1], month.reports).reports.items():
-        now = month.reports[id]
-        for order in _rolling_only_in(now, before):
-            yield Problem("dice-changed", f"{now.name}: {order} has other dice than before the undo")
-        for order in _rolling_only_in(before, now):
-            yield Problem("dice-dropped", f"{now.name}: the dice that {order} rolled before the undo no longer count")
-
-
-def _rolling_only_in(report: Report, other: Report) -> list[str]:
-    """The orders with a roll that the other report lacks."""
-    labels = {release.casting.label for release in other.releases if release.module}
-    orders = {result.id: f"row {result.row.number} ({result.summary})" for result in report.results}
-    rolls = (release for release in report.releases if release.module and release.casting.label not in labels)
-    return list(dict.fromkeys(orders.get(release.order, release.casting.name) for release in rolls))
 
 
 def pass_power(uow: UnitOfWork, power: Power, reason: str, *, set_aside: bool) -> str:
