@@ -5,19 +5,20 @@ from io import BytesIO
 import openpyxl
 import pytest
 
+from loe.formats.delimited import decode
 from loe.formats.marked_copy import marked
 from loe.formats.ods_styled import StyledOds
 from loe.formats.styled import Collector, Quota
 from loe.formats.xlsx_styled import StyledXlsx
 from loe.rules.problems import Refused
 from loe.workbooks.read.spreadsheet import open_spreadsheet
+from loe.workbooks.write.builder import WorkbookBuilder, put
 from tests.support.saved_files import (
     CAST,
     CLEAN,
     GIVE,
     HEADER,
     cells,
-    csv,
     ods,
     ods_cell,
     ods_row,
@@ -110,8 +111,16 @@ def test_an_emoji_may_be_written_as_two_codes(coded, text):
     assert read(xlsx([HEADER, ["cast", coded]])).rows[0].cells["Mage"] == text
 
 
-def test_a_name_in_windows_1252_is_not_taken_for_another_script():
-    assert cells(csv("Action,Mage\r\ncast,Éowyn\r\n", "cp1252")) == [{"Action": "cast", "Mage": "Éowyn"}]
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_a_name_in_windows_1252_is_not_taken_for_another_script(end):
+    text = f"Orders\nÉowyn casts Destruction 3{end}"
+    assert decode(text.encode("cp1252")) == text
+
+
+def test_text_that_looks_like_xml_is_written_as_text():
+    builder = WorkbookBuilder("Test")
+    put(builder.add("Plan", None), 0, 0, "<r>a & b</r>")
+    assert open_spreadsheet("Test.xlsx", builder.close()).texts("Plan") == [["<r>a & b</r>"]]
 
 
 @pytest.mark.parametrize("code", ['General" PP"', "0.##", "000", "#,##0.00;[Red]-#,##0.00"])

@@ -1,4 +1,4 @@
-"""The rows that loe writes itself, and the sheets that it leaves out."""
+"""The rows that loe writes itself."""
 
 from decimal import Decimal
 from io import BytesIO
@@ -9,7 +9,6 @@ from openpyxl.utils.escape import unescape
 
 from loe.formats.grid import Formula
 from loe.workbooks.write.builder import Tab, WorkbookBuilder
-from tests.workbooks.test_writing import BLAST, Game, opened
 
 
 def written(fill):
@@ -58,14 +57,3 @@ def test_a_formula_keeps_its_saved_value_and_cells_can_be_merged_or_hidden():
     assert (sheet["A1"].value, sheet["B1"].value) == (2, "<{")
     assert [str(cells) for cells in sheet.merged_cells] == ["B1:C1"]
     assert sheet.row_dimensions[2].hidden
-
-
-@pytest.mark.slow
-def test_a_report_with_nothing_in_it_is_left_out_and_the_sheets_for_typing_in_stay():
-    reports = {"Results", "Calendar", "Castings", "Builds"}
-    newcomer = set(opened(Game().workbook()).sheetnames)
-    assert not newcomer & reports
-    assert {"Orders", "Power", "Budget", "Mages", "Units", "Spellbook", "Claims"} <= newcomer
-
-    slow = BLAST | {"Magic": "Destruction 4 + Movement 3", "AoE": "I"}
-    assert set(opened(Game().run(slow).workbook()).sheetnames) & reports == {"Results", "Calendar", "Castings"}

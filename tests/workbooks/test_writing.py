@@ -435,3 +435,14 @@ def test_the_bar_of_a_repeating_order_goes_on_into_the_next_year(repeat, months)
     view = PowerView(game.world.powers[1], game.world.situation(REFEREE.rules))
     [bar] = calendar_of(forecast_of(view, game.world.inbox.submissions[1])).sections[Heading.HELD]
     assert (bar.first, bar.last) == (9, 9 + months - 1)
+
+
+@pytest.mark.slow
+def test_a_report_with_nothing_in_it_is_left_out_and_the_sheets_for_typing_in_stay():
+    reports = {"Results", "Calendar", "Castings", "Builds"}
+    newcomer = set(opened(Game().workbook()).sheetnames)
+    assert not newcomer & reports
+    assert {"Orders", "Power", "Budget", "Mages", "Units", "Spellbook", "Claims"} <= newcomer
+
+    slow = BLAST | {"Magic": "Destruction 4 + Movement 3", "AoE": "I"}
+    assert set(opened(Game().run(slow).workbook()).sheetnames) & reports == {"Results", "Calendar", "Castings"}
