@@ -31,7 +31,8 @@ _IDLE_UNIT = re.compile(r"levels?|points?")
 _SAY_MORE = "give a mage's rank and magic, or a unit's base cost and level"
 _LABELLED = re.compile(r"([^:|]{1,100}?) ?[:|][ :|]*(.*)")
 _DESIGN_COLUMNS = frozenset({"Base cost", "Advancement", "TL", "ML", "Kind"})
-_REQUIRED = {MAGES.name: frozenset({"Rank", "Magic"}), UNITS.name: frozenset({"Base cost"})}
+_LISTS = (MAGES.name, UNITS.name, SPELLBOOK.name)
+"""The sheets whose records may run over several lines."""
 
 
 class LineReader:
@@ -147,7 +148,8 @@ class LineReader:
         is_free = not (self._current or self._name) or not self._vocabulary.is_label(label)
         if self._vocabulary.is_silenced(label):
             return True
-        if self._current and self._is_its_total(label):
+        is_in_design = self._current and len(self._current.sources) > 1 and "Total cost" not in self._columns
+        if is_in_design and name_key(label) == "total":  # Any other total is the army's.
             self._read_description(source, self._phrases.describe(f"Total cost: {value}"))
         elif TOTAL.fullmatch(label) and self._section != BUDGET.name:
             self._findings.army_totals.append(Fact(label, Cell("text", value), source))
@@ -166,27 +168,17 @@ class LineReader:
             return False
         return True
 
-    def _is_its_total(self, label: str) -> bool:
-        """Whether the label is a plain `Total` under a unit of several lines. Any other is the army's."""
-        is_open = self._current is not None and len(self._current.sources) > 1 and "Total cost" not in self._columns
-        return is_open and name_key(label) == "total"
-
     def _read_data(self, source: SourceCell) -> None:
-        if self._section not in (MAGES.name, UNITS.name, SPELLBOOK.name) and self._read_assets(source):
+        if self._section not in _LISTS and (assets := read_asset_line(source.text, self._vocabulary)):
+            self._close()
+            for cells in assets:
+                self._findings.add(ASSETS.name, source, *cells.items())
             return
         for text in split_records(source.text, self._phrases, self._is_whole):
             part = source.with_text(text)
             described = self._phrases.describe(text)
             if not self._read_figures(part, described):
                 self._read_description(part, described)
-
-    def _read_assets(self, source: SourceCell) -> bool:
-        assets = read_asset_line(source.text, self._vocabulary)
-        if assets:
-            self._close()
-        for cells in assets:
-            self._findings.add(ASSETS.name, source, *cells.items())
-        return bool(assets)
 
     def _read_figures(self, source: SourceCell, described: Description) -> bool:
         """Read a line of the budget, or return False."""
@@ -197,9 +189,8 @@ class LineReader:
             return False
         if self._current and self._section in (MAGES.name, UNITS.name):
             return False
-        line = read_budget_line(
-            source.text, self._vocabulary, self._budget_heading, any_name=self._section == BUDGET.name
-        )
+        any_name = self._section == BUDGET.name
+        line = read_budget_line(source.text, self._vocabulary, self._budget_heading, any_name=any_name)
         if line is None or TOTAL.fullmatch(line.figures[0][0] if line.figures else ""):
             return False
         if not line.figures and line.unknown:
@@ -234,6 +225,8 @@ class LineReader:
         if found.name and ("Name" in columns or (is_counted and not is_identified and self._is_remark(found.name))):
             found.unknown.append(found.name)
             found.name = ""
+        is_listed_magic = found.has("Magic") and self._section in (MAGES.name, SPELLBOOK.name)
+        is_between_records = not self._current or _is_complete(self._columns)
         may_be_title = self._is_opening and not (self._findings.title or self._name_label or is_identified)
         if may_be_title and (title := title_in(source)):
             self._findings.title = self._name = source.with_text(title)
@@ -241,12 +234,16 @@ class LineReader:
             self._findings.list_unread(source)
         elif not found.facts:
             self._read_bare(source, found)
-        elif "Name" in columns or (found.name and (is_identified or is_counted or self._is_listed_magic(found))):
+        elif "Name" in columns or (found.name and (is_identified or is_counted or is_listed_magic)):
             self._note_unused_heading(source)
             self._start_record(source, found)
         elif found.name:
             self._findings.list_unread(source)
-        elif self._name and self._is_name_wanted() and not (found.has("Count") and found.has("Rank")):
+        elif (
+            self._name
+            and (self._name.stands_out or is_between_records)
+            and not (found.has("Count") and found.has("Rank"))
+        ):
             name, self._name = self._name, None
             self._add(self._start_record(name, Description(name.text)), source, found)
         elif "Rank" in columns and (found.has("Count") or not self._current or self._columns & {"Rank", "Base cost"}):
@@ -289,15 +286,6 @@ class LineReader:
             return False
         return words[0].islower() and above[:1].isupper()
 
-    def _is_listed_magic(self, found: Description) -> bool:
-        return found.has("Magic") and self._section in (MAGES.name, SPELLBOOK.name)
-
-    def _is_name_wanted(self) -> bool:
-        """Whether the bare line above is a new name. Within an incomplete record it is only a remark."""
-        if not self._current or (self._name and self._name.stands_out):
-            return True
-        return _is_complete(self._columns)
-
     def _columns_of(self, found: Description) -> set[str]:
         """Return the columns that a line fills. `Type: Master` is a Rank, and `Type: infantry` is not."""
         columns = set()
@@ -314,8 +302,7 @@ class LineReader:
 
     def _is_identified(self, found: Description) -> bool:
         """Whether the line has a fact that only a mage or a design would have."""
-        columns = self._columns_of(found)
-        return "Rank" in columns or bool(columns & _DESIGN_COLUMNS)
+        return not self._columns_of(found).isdisjoint({"Rank", *_DESIGN_COLUMNS})
 
     def _start_record(self, source: SourceCell, found: Description) -> ParsedRecord:
         self._close()
@@ -349,21 +336,19 @@ class LineReader:
 
     def _sheet_of(self, record: ParsedRecord) -> str:
         """Return the sheet that a record belongs on. One fact alone, as in `Tech: Physics 4`, makes nothing new."""
-        columns = record.columns
-        is_known = name_key(record.facts[0].cell.text) in self._vocabulary.known
-        telling = (
-            columns
-            - {"Name", "Kind", "Type"}
-            - (set() if "Rank" in columns or self._section == MAGES.name else {"Magic"})
-        )
-        if len(telling) < 2 and not is_known and self._section != SPELLBOOK.name:
-            return ""
+        columns = record.columns - {"Name"}
+        sheet = self._section if columns - COUNTS else ""
         if "Rank" in columns and "Base cost" not in columns:
-            return MAGES.name
-        if columns & _DESIGN_COLUMNS:
-            return UNITS.name
-        is_listed = self._section in (MAGES.name, UNITS.name, SPELLBOOK.name)
-        return self._section if is_listed and columns - {"Name", "Count", "Batches"} else ""
+            sheet = MAGES.name
+        elif columns & _DESIGN_COLUMNS:
+            sheet = UNITS.name
+        if sheet == UNITS.name:
+            has_figure = any(FIGURE.search(fact.cell.text) for fact in record.facts)
+            columns = columns - {"Kind", "Type", "Magic"} if has_figure else set()
+        is_enough = (
+            len(columns) > 1 or sheet == SPELLBOOK.name or name_key(record.facts[0].cell.text) in self._vocabulary.known
+        )
+        return sheet if is_enough and sheet in _LISTS else ""
 
     def _note_unused_heading(self, below: SourceCell) -> None:
         """Note a heading over a line with a name of its own, in case the heading was the name meant."""
@@ -391,4 +376,4 @@ class LineReader:
 
 
 def _is_complete(columns: set[str]) -> bool:
-    return any(required <= columns for required in _REQUIRED.values())
+    return "Base cost" in columns or {"Rank", "Magic"} <= columns

@@ -22,7 +22,7 @@ from loe.rules import limits
 from loe.rules.problems import Problem
 from loe.rules.remedies import Remap
 from loe.rules.text import join_with_and, name_key
-from loe.workbooks.layout import BUDGET, MAGES, POWER, UNITS
+from loe.workbooks.layout import MAGES, POWER, UNITS
 from loe.workbooks.read.cells import UNREAD, quoted
 from loe.workbooks.read.roster.units import KIND_WORDS
 from loe.workbooks.read.spreadsheet import Spreadsheet
@@ -169,7 +169,10 @@ class Outline:
                 for scope in open_scopes[lane]:
                     scope.take(item)
             elif item.position in used:
-                new = self._set_apart_by_name(item) or self._section_in(item)
+                # `Dead` may have been taken for the next mage's name, while `The Fallen` is a name.
+                meaning = heading_meaning(item.text, self._vocabulary)
+                is_certain = meaning and meaning.standing is not Standing.DOUBTFUL
+                new = HeadingScope(item, meaning) if is_certain else self._section_in(item)
                 if not new and item.position in starting_at:
                     scopes += self._after_label(item, starting_at[item.position])
             else:
@@ -191,9 +194,8 @@ class Outline:
 
         A heading in the margin belongs to the nearest list on its right.
         """
-        placed = [
-            (row, self._lanes.get(at, 0), record) for record in records for row, at in [record.sources[0].position]
-        ]
+        starts = ((*record.sources[0].position, record) for record in records)
+        placed = [(row, self._lanes.get(at, 0), record) for row, at, record in starts]
         lanes = sorted({lane for _, lane, _ in placed})
         items: list[tuple[int, int, SourceCell | ParsedRecord]] = []
         for (row, lane), source in self._lone.items():
@@ -212,11 +214,6 @@ class Outline:
         if section or not may_be_heading(line) or is_within:
             return section
         return self._scope_over(line, [])
-
-    def _set_apart_by_name(self, line: SourceCell) -> HeadingScope | None:
-        """Return the scope of a `Dead` that was taken for the next mage's name. `The Fallen` is a name."""
-        meaning = heading_meaning(line.text, self._vocabulary)
-        return HeadingScope(line, meaning) if meaning and meaning.standing is not Standing.DOUBTFUL else None
 
     def _section_in(self, line: SourceCell) -> HeadingScope | None:
         """Return the scope that `Army` opens, alone or as in `Army: 2x Pikes`."""
@@ -347,11 +344,10 @@ def point_out_headings(findings: PowerFindings, power: str, *, is_only_tab: bool
     """Warn of each heading that is not understood. The name of a workbook's only tab says nothing."""
     title = findings.title
     harmless = {title.address} if title and name_key(power) in name_key(title.text) else set()
-    if is_only_tab:
-        harmless.add("")
     for headed in findings.headed:
         heading = headed.heading
-        if headed.sheet or not (heading.address in harmless or _is_understood(headed, findings, power)):
+        is_harmless = heading.address in harmless or (is_only_tab and not heading.address)
+        if headed.sheet or not (is_harmless or _is_understood(headed, findings, power)):
             findings.accept_heading(heading)
             findings.warnings.append(_unknown_heading(headed, findings))
 
@@ -377,7 +373,7 @@ def _is_plain(word: str, vocabulary: HeaderVocabulary) -> bool:
 def _unknown_heading(headed: HeadedRecords, findings: PowerFindings) -> Problem:
     text = headed.heading.text
     records = headed.records
-    taken = f"{_names(records, findings)} ({_extent(records)})"
+    taken = _listing(records, findings)
     if headed.sheet:
         message = (
             f"'{text}' is a heading for {headed.sheet.lower()} only, so the power is taken to have {taken}; "
@@ -392,24 +388,20 @@ def _unknown_heading(headed: HeadedRecords, findings: PowerFindings) -> Problem:
     return headed.heading.problem(message, _UNKNOWN_HEADING, remedy=remedy)
 
 
-def _names(records: list[ParsedRecord], findings: PowerFindings) -> str:
+def _listing(records: list[ParsedRecord], findings: PowerFindings) -> str:
+    """Name the records and say where they are, as in `Ash and Elm (lines 4 to 6)`."""
     names = list(dict.fromkeys(quoted(_name(record, findings)) for record in records))
-    more = len(names) - _MOST_NAMED
-    return join_with_and([*names[:_MOST_NAMED], f"{more} more"] if more > 0 else names)
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
+    numbers = sorted({source.number for record in records for source in record.sources})
+    unit = "line" if records[0].sources[0].width else "row"
+    extent = f"{unit}s {numbers[0]} to {numbers[-1]}" if numbers[1:] else f"{unit} {numbers[0]}"
+    return f"{join_with_and(names)} ({extent})"
 
 
 def _name(record: ParsedRecord, findings: PowerFindings) -> str:
-    names = findings.values(record, "Resource" if record.sheet == BUDGET.name else "Name")
-    ranks = findings.values(record, "Rank") if record.sheet == MAGES.name else []
-    return (names or ranks or [record.sources[0].text])[0]
-
-
-def _extent(records: list[ParsedRecord]) -> str:
-    sources = [source for record in records for source in record.sources]
-    first = min(source.number for source in sources)
-    last = max(source.number for source in sources)
-    unit = "line" if sources[0].address.startswith("line") else "row"
-    return f"{unit} {first}" if first == last else f"{unit}s {first} to {last}"
+    names = (name for column in ("Resource", "Name", "Rank") for name in findings.values(record, column))
+    return next(names, record.sources[0].text)
 
 
 def point_out_signs(book: Spreadsheet, tabs: list[PowerFindings], vocabulary: HeaderVocabulary) -> Iterator[Problem]:
@@ -421,7 +413,5 @@ def point_out_signs(book: Spreadsheet, tabs: list[PowerFindings], vocabulary: He
             signs = [remark for remark in _REMARK.findall(name) if heading_meaning(remark, vocabulary)]
             signs += DEATH_MARK.findall(name + marks.get((row.sheet, row.number), ""))
             if signs and "Status" not in row.cells:
-                message = (
-                    f"'{signs[0]}' is not understood, so '{quoted(name)}' is taken to be in play; if not, {way_out}"
-                )
-                yield replace(row.locate(Problem(UNREAD, message, "Name")), column=name)
+                cause = f"'{signs[0]}' is not understood, so '{quoted(name)}' is taken to be in play"
+                yield replace(row.locate(Problem(UNREAD, f"{cause}; if not, {way_out}", "Name")), column=name)

@@ -238,7 +238,7 @@ def add_records(table: FoundTable, findings: PowerFindings) -> None:
     for strip in table.body.values():
         record = _record(table, strip, findings)
         first = record.sources[0]
-        if not TOTAL.fullmatch(first.text):
+        if not TOTAL.fullmatch(first.text) and not (table.key in strip and TOTAL.fullmatch(strip[table.key].text)):
             findings.records.append(record)
             if 0 < first.width < width and FIGURE.fullmatch(record.sources[-1].text):
                 message = "this row is shorter than its header, so its last cells are taken to be blank; check that"

@@ -6,6 +6,7 @@ from loe.importer.power_file import check_new_power
 from loe.reports.profile import profile_of
 from loe.rules.house import HouseRules
 from loe.rules.problems import Refused
+from loe.rules.remedies import Remap
 from loe.rules.units import Kind
 from loe.workbooks.read.column_mappings import parse_maps
 from loe.workbooks.read.spreadsheet import open_spreadsheet
@@ -114,15 +115,16 @@ def test_a_doubt_is_refused_at_its_line(text, line, words):
 
 
 def test_a_text_with_no_power_in_it():
-    with pytest.raises(Refused, match="no budget, mages or units were found"):
+    with pytest.raises(Refused) as refusal:
         read("cast Destruction 4\ngive 5 Ether to Vael")
+    assert refusal.value.problems[0].code == "no-power"
 
 
 def test_a_column_that_numbers_the_rows_is_not_taken_for_a_count():
     numbered = [["#", *MAGES[0][:3]], [1, *MAGES[1]], [2, *MAGES[2][:3]]]
     data = book(Sheet={"A1": numbered})
     (problem,) = read(data, power="Karsk")[0].problems
-    assert (problem.cell, '--map "#=Count"' in problem.message) == ("A1", True)
+    assert (problem.cell, problem.remedy) == ("A1", Remap("#", ("Count", "")))
     assert list(sound(data, mapping={"#": ""})[0].mages) == ["olenka", "embers"]
 
 
@@ -174,7 +176,7 @@ def test_a_header_can_be_mapped_to_a_school():
 
 def test_production_is_not_silently_a_resource_beside_pp():
     [warning] = sound("| Resource | Balance |\n| Ether | 5 |\n| Production | 40 |")[1]
-    assert "if you meant PP" in warning.message
+    assert (warning.code, warning.cell) == ("unknown-resource", "line 3")
 
 
 def test_a_part_of_a_batch_is_no_finer_than_in_an_order():

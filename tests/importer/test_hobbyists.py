@@ -72,7 +72,7 @@ def test_a_status_needs_no_header():
 )
 def test_a_sign_of_death_is_pointed_out(content):
     (warning,) = sound(content)[1]
-    assert "taken to be in play" in warning.message
+    assert (warning.code, warning.column.split()[0]) == ("unread", "Pell")
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,14 @@ def listed(warnings):
 
 @pytest.mark.parametrize(
     "line",
-    ["Tech: Physics 4, Chemistry 3", "Type: Technomagical", "Tech level: 4", "Base: Nadir", "TL3"],
+    [
+        "Tech: Physics 4, Chemistry 3",
+        "Type: Technomagical",
+        "Tech level: 4",
+        "Base: Nadir",
+        "Unit | Base cost | Advancement | Batches | Place",
+        "TL3",
+    ],
 )
 @pytest.mark.parametrize("title", ["# Karsk", "Name: Karsk"])
 def test_a_line_with_too_few_facts_is_listed_and_takes_no_other_line_with_it(title, line):
@@ -140,3 +147,8 @@ def test_a_wiki_list_template_is_its_items(template):
         sound(f"{{|\n! Unit !! Base !! ML !! Caps\n|-\n| Gulls || 2 || 3 || {template}\n|}}")[0].units["gulls"].design
     )
     assert [(each.count, each.name) for each in design.named] == [(1, "Wings"), (2, "Beaks")]
+
+
+def test_a_row_of_totals_is_known_wherever_the_names_stand():
+    rows = [["TL", "Batches", "Unit", "Base"], [2, 15, "Pikes", 1], [None, 15, "TOTAL"]]
+    assert list(sound(book(Sheet1={"A1": rows}))[0].units) == ["pikes"]

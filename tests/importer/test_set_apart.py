@@ -3,6 +3,7 @@
 import pytest
 
 from loe.rules.problems import Refused
+from loe.rules.remedies import Remap
 from loe.workbooks.read.column_mappings import parse_maps
 from tests.support.layouts import ARMY, ASH, HEADER, LIVING, UNITS, book, imported, read, statuses
 
@@ -45,17 +46,17 @@ def test_a_tab_s_name_is_a_heading():
 @pytest.mark.parametrize(
     ("text", "way_out"),
     [
-        (f"Captured\n{ASH}", '--map "Captured=captive"'),
-        (f"Dead\n{ASH}", '"Dead=dead"'),
-        ("Dead\n2x Skeletons (ML2, base 1)", '--map "Dead=Units"'),
-        (f"Dead mages\n{ASH}## Northern school\nTemur, Adept, Mental 1", '--map "Northern school=Mages"'),
-        (f"Wishlist\n{ARMY}", "not clear where 'Wishlist' ends"),
-        (f"Dead: {ASH}", "a line of its own"),
+        (f"Captured\n{ASH}", Remap("Captured", ("Mages", "captive", "dead", ""))),
+        (f"Dead\n{ASH}", Remap("Dead", ("Mages", "captive", "dead", ""))),
+        ("Dead\n2x Skeletons (ML2, base 1)", Remap("Dead", ("Units", ""))),
+        (f"Dead mages\n{ASH}## Northern school\nTemur, Adept, Mental 1", Remap("Northern school", ("Mages",))),
+        (f"Wishlist\n{ARMY}", Remap("Wishlist", ("Units",))),
+        (f"Dead: {ASH}", None),
     ],
 )
 def test_a_doubtful_heading_is_refused(text, way_out):
     (problem,) = read(LIVING + text, power="Karsk")[0].problems
-    assert (problem.cell, way_out in problem.message) == ("line 3", True)
+    assert (problem.cell, problem.remedy) == ("line 3", way_out)
 
 
 @pytest.mark.parametrize(
@@ -92,4 +93,4 @@ def test_a_map_may_name_a_school_of_the_campaign():
 def test_the_first_orders_on_a_powers_page_add_no_mage(section):
     roster = imported(LIVING + section.format("Adepts cast Mental 3 every month"))
     assert statuses(roster) == {"Olenka": "active"}
-    assert any("is an order" in warning.message for warning in roster.warnings)
+    assert [(warning.code, warning.cell) for warning in roster.warnings] == [("skipped-row", "line 4")]

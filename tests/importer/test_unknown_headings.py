@@ -2,6 +2,7 @@
 
 import pytest
 
+from loe.rules.remedies import Remap
 from tests.support.layouts import ARMY, ASH, HEADER, LIVING, UNITS, book, imported, read, statuses
 
 GONE = "Gone to the gods"
@@ -33,9 +34,8 @@ def doubts(roster):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_the_heading_is_named_with_what_was_taken_and_a_way_out_that_works(layout):
     (warning,) = doubts(imported(LAYOUTS[layout]))
-    assert GONE in warning.message
     assert ": Ash (" in warning.message
-    assert "=dead" in warning.message
+    assert (warning.remedy.theirs.rstrip(":"), warning.remedy.ours) == (GONE, ("Mages", "captive", "dead", ""))
     for ours, status in (("dead", "dead"), ("Mages", "active"), ("", None)):
         roster = imported(LAYOUTS[layout], f"{GONE}={ours}")
         assert (statuses(roster).get("Ash"), statuses(roster)["Olenka"], doubts(roster)) == (status, "active", [])
@@ -67,7 +67,7 @@ def test_a_heading_for_units_does_not_pass_over_a_mage():
 def test_a_word_that_sets_things_apart_refuses_any_heading_but_a_name(heading):
     text = f"{ARMY}{heading}\n5x Dragons (ML5, base 9)"
     (problem,) = read(text, power="Karsk")[0].problems
-    assert (problem.cell, "may not be in play" in problem.message) == ("line 3", True)
+    assert (problem.cell, problem.remedy) == ("line 3", Remap(heading.strip("# "), ("Units", "")))
     assert list(imported(text, f"{heading.strip('# ')}=").power.units) == ["pikes"]
 
 

@@ -12,6 +12,18 @@ _LEVELS = "as in Destruction 4 + Movement 3"
 _COUNT_ALIASES = ("#", "Qty", "Quantity", "Number")
 _PLACE_ALIASES = ("Location", "Where", "Stationed", "Stationed at", "Based at")
 
+
+def _yearly(flow: str) -> list[str]:
+    return [
+        f"Annual {flow.lower()}",
+        *(flow + end for end in (" per year", "/yr", " (yearly)", " (year)", " (annual)")),
+    ]
+
+
+def _monthly(flow: str) -> list[str]:
+    return [flow + end for end in (" per month", "/mo", " (monthly)", " (month)")]
+
+
 POWER = Sheet(
     "Power",
     "Who this workbook belongs to, and for which month.",
@@ -67,43 +79,14 @@ BUDGET = Sheet(
                 "Amount",
             ),
         ),
-        Column(
-            "Yearly income",
-            "Received in M1.",
-            aliases=(
-                "Annual income",
-                "Income per year",
-                "Income/yr",
-                "Income (yearly)",
-                "Income (year)",
-                "Income (annual)",
-                "Per year",
-                "Income",
-            ),
-        ),
-        Column(
-            "Monthly income",
-            "Received every month.",
-            aliases=("Income per month", "Income/mo", "Income (monthly)", "Income (month)", "Per month", "Income"),
-        ),
+        Column("Yearly income", "Received in M1.", aliases=(*_yearly("Income"), "Per year", "Income")),
+        Column("Monthly income", "Received every month.", aliases=(*_monthly("Income"), "Per month", "Income")),
         Column(
             "Yearly upkeep",
             "Paid in M1, on top of the upkeep of mages and units.",
-            aliases=(
-                "Annual upkeep",
-                "Upkeep per year",
-                "Upkeep/yr",
-                "Upkeep (yearly)",
-                "Upkeep (year)",
-                "Upkeep (annual)",
-                "Upkeep",
-            ),
+            aliases=(*_yearly("Upkeep"), "Upkeep"),
         ),
-        Column(
-            "Monthly upkeep",
-            "Paid every month.",
-            aliases=("Upkeep per month", "Upkeep/mo", "Upkeep (monthly)", "Upkeep (month)", "Upkeep"),
-        ),
+        Column("Monthly upkeep", "Paid every month.", aliases=(*_monthly("Upkeep"), "Upkeep")),
         Column(
             "Expires",
             "When an unspent balance is lost. Blank is never.",
