@@ -1,9 +1,6 @@
 """A workbook's audit: first its stamp against the chain, then its figures against the entries."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Sequence
-from decimal import Decimal
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -14,19 +11,18 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.preview import preview_month
 from loe.reports.data import Stamp, parse_stamp
-from loe.reports.statement import first_month_shown
-from loe.rules.amounts import ZERO
-from loe.rules.calendar import show_turn, year_start
+from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells, Row
-from loe.rules.text import name_key
 from loe.workbooks.audit.claims import compare_own_budget
 from loe.workbooks.audit.costs import CLAIMED_COST, compare_costs
 from loe.workbooks.audit.findings import Comparison, Difference, PowerHistory, amount_of, cite, own_resource
+from loe.workbooks.audit.statement import StatementSheet
 from loe.workbooks.layout import BUDGET, CLAIMS, MODERATOR, ORDERS, POWER, STATEMENT
-from loe.workbooks.read.proofs import Balance, StatementRow, read_figures
+from loe.workbooks.read.own_budget import OwnFigure
+from loe.workbooks.read.proofs import read_balances
 from loe.workbooks.read.spreadsheet import Spreadsheet
 from loe.workbooks.read.submission import Header, read_header, read_submission
 
@@ -127,9 +123,7 @@ def _history(uow: UnitOfWork, found: Comparison, power: Power) -> PowerHistory:
 def _compare_workbook(uow: UnitOfWork, found: Comparison, book: Spreadsheet, header: Header, power: Power) -> None:
     book = book.mapped(power.mapping)
     turn = uow.world.turn if header.turn is None else header.turn
-    figures = read_figures(book)
     history = _history(uow, found, power)
-    found.faults += figures.problems
     found.warnings += book.near_misses(sheet.name for sheet in (BUDGET, STATEMENT, CLAIMS, ORDERS))
     if turn > uow.world.turn and not header.stamp:
         message = f"{show_turn(turn)} has not come yet; the open turn is {show_turn(uow.world.turn)}"
@@ -137,9 +131,12 @@ def _compare_workbook(uow: UnitOfWork, found: Comparison, book: Spreadsheet, hea
     elif found.stamp != "superseded":
         moment = _moment(uow, found, turn)
         if book.has(STATEMENT.name):
-            whole = not any(problem.sheet.casefold() == STATEMENT.name.casefold() for problem in figures.problems)
-            _compare_statement(found, history, moment, figures.statement, whole=whole)
-        _compare_budget(found, history, moment, figures.balances)
+            sheet = StatementSheet(book, moment.turn, prices={})
+            found.faults += sheet.unread
+            found.compared[STATEMENT.name] = len(sheet.statement.in_ledger_order())
+            wrong = list(sheet.differences(history.statement, history.name, moment.entry))
+            found.differences += wrong if wrong or sheet.unread else sheet.wrong_sums
+        _compare_budget(found, history, moment, read_balances(book, found.faults))
     if turn <= uow.world.turn:
         _compare_costs(uow, found, power, book, turn)
     compare_own_budget(found, book, history, turn, book.own_sheets)
@@ -180,88 +177,36 @@ def _moment(uow: UnitOfWork, found: Comparison, turn: int) -> _WrittenAt:
     return _WrittenAt(turn, before.number if before else journal.head if turn == uow.world.turn else 0)
 
 
-def _compare_budget(found: Comparison, history: PowerHistory, moment: _WrittenAt, balances: Sequence[Balance]) -> None:
+def _compare_budget(
+    found: Comparison, history: PowerHistory, moment: _WrittenAt, balances: Iterable[OwnFigure]
+) -> None:
     """Set the Budget sheet's balances beside those that the ledger had when the workbook was written."""
     for stated in balances:
         try:
-            name = own_resource(history.power, stated.resource)
+            name = own_resource(history.power, stated.label)
         except Unreadable as error:
-            if stated.balance:
+            if stated.amount:
                 found.faults.append(stated.row.locate(Problem("unreadable", str(error), "Resource")))
             continue
         found.count(stated.row)
         known = [move for move in history.section(name).moves if move.number <= moment.entry]
-        if stated.balance == (held := amount_of(known)):
+        if stated.amount == (held := amount_of(known)):
             continue
         message = (
-            f"{format_number(stated.balance)} {name} here for {show_turn(moment.turn)}, "
+            f"{format_number(stated.amount)} {name} here for {show_turn(moment.turn)}, "
             f"and {format_number(held)} in the ledger"
         )
-        last = next((move for move in reversed(known) if move.balance == stated.balance), None)
+        last = next((move for move in reversed(known) if move.balance == stated.amount), None)
         if unseen := [move for move in known if last and move.number > last.number][:1]:
-            message += f"; it was {format_number(stated.balance)} until {cite(unseen[0])}"
+            message += f"; it was {format_number(stated.amount)} until {cite(unseen[0])}"
         elif known:
             message += f", which last changed with {cite(known[-1])}"
         found.differences.append(
             Difference(
                 unseen[0].entry.turn if unseen else moment.turn,
                 tuple(move.number for move in unseen),
-                {name: stated.balance},
+                {name: stated.amount},
                 {name: held},
                 stated.row.locate(Problem("budget-differs", message, "Balance")),
             )
         )
-
-
-def _compare_statement(
-    found: Comparison,
-    history: PowerHistory,
-    moment: _WrittenAt,
-    rows: Sequence[StatementRow],
-    *,
-    whole: bool,
-) -> None:
-    """Set each row of the Statement beside its entry, and look for missing rows if the sheet was read `whole`."""
-    unmatched = {(move.number, name_key(name)): (name, move) for name, move in history.statement.in_ledger_order()}
-    dates = sorted((move.number, move.entry.turn) for _, move in unmatched.values()) or [(0, moment.turn)]
-    real = set(unmatched)
-    drift = defaultdict[str, Decimal](Decimal)
-
-    def differs(
-        row: Row, column: str, message: str, *, entry: int, name: str, stated: Decimal, ledger: Decimal
-    ) -> None:
-        problem = row.locate(Problem("statement-differs", message, column, found.file, STATEMENT.name))
-        _, turn = dates[min(bisect_left(dates, (entry,)), len(dates) - 1)]
-        found.differences.append(
-            Difference(turn, (entry,), stated={name: stated}, ledger={name: ledger}, problem=problem)
-        )
-
-    for stated in sorted(rows, key=lambda stated: stated.entry):
-        row = stated.row
-        found.count(row)
-        key = (stated.entry, name_key(stated.resource))
-        number = stated.entry
-        if key not in unmatched:
-            message = f"the books of {history.power.name} have no entry {number} that moves {stated.resource}"
-            message = f"entry {number} is here twice" if key in real else message
-            differs(row, "Entry", message, entry=number, name=stated.resource, stated=stated.amount, ledger=ZERO)
-            continue
-        name, move = unmatched.pop(key)
-        off = ZERO if stated.balance is None else stated.balance - move.balance
-        if stated.amount != move.amount:
-            message = f"{format_number(stated.amount)} {name} here; the ledger has {cite(move)}"
-            differs(row, "Amount", message, entry=number, name=name, stated=stated.amount, ledger=move.amount)
-        elif off and off != drift[name]:
-            message = (
-                f"{format_number(move.balance + off)} {name} here, and {format_number(move.balance)} in the ledger, "
-                f"after {cite(move)}"
-            )
-            differs(row, "Balance", message, entry=number, name=name, stated=move.balance + off, ledger=move.balance)
-        drift[name] = off
-
-    known = (turn for number, turn in dates if number <= moment.entry)
-    since = first_month_shown(known, year_start(moment.turn - 1))
-    for name, move in unmatched.values() if whole else ():
-        if move.entry.turn >= since and move.number <= moment.entry:
-            message = f"there is no {name} row for {cite(move)}"
-            differs(Row({}), "", message, entry=move.number, name=name, stated=ZERO, ledger=move.amount)

@@ -1,17 +1,18 @@
-"""What a player can prove from workbooks alone: that a Statement adds up, and that earlier months are unchanged."""
+"""A workbook's Statement, added up again and set beside the ledger or an earlier workbook."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry
 from loe.reports.statement import BalanceChange, ResourceHistory, Statement
 from loe.rules.amounts import ZERO
-from loe.rules.calendar import year_start
+from loe.rules.calendar import show_turn, year_start
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting, PriceInputs
-from loe.workbooks.audit.findings import PowerHistory, cite
+from loe.rules.text import name_key
+from loe.workbooks.audit.findings import Difference, PowerHistory, cite
 from loe.workbooks.layout import STATEMENT
 from loe.workbooks.read.proofs import StatementRow, read_brought_forward, read_statement
 from loe.workbooks.read.spreadsheet import Spreadsheet
@@ -22,37 +23,39 @@ _ASK = "ask the moderator for the workbook as loe wrote it"
 class StatementSheet:
     """The Statement of a workbook for the turn `now`, with its balances added up again from its amounts.
 
-    `prices` are what went into its entries' prices, if the workbook's hidden state is at hand.
+    `prices` are what went into its entries' prices, if the workbook's hidden state is at hand. `unread` are the faults
+    of rows that could not be read, and `wrong_sums` has each row at which the balances stop following the amounts.
     """
 
     def __init__(self, book: Spreadsheet, now: int, prices: Mapping[int, PriceInputs]) -> None:
         self.file = book.name
-        self._problems: list[Problem] = []
+        self.unread: list[Problem] = []
+        self.wrong_sums: list[Difference] = []
+        self._rows = sorted(read_statement(book, now, self.unread), key=lambda row: row.entry)
         forward = list(read_brought_forward(book))
         opening = {claim.resource: claim.opening.amount for claim in forward if claim.opening}
         moves: dict[str, list[BalanceChange]] = {name: [] for name in opening}
         balances = dict(opening)
         excess: dict[str, Decimal] = {}
-        for row in sorted(read_statement(book, self._problems), key=lambda row: row.entry):
-            balance = balances[row.resource] = balances.get(row.resource, ZERO) + row.amount
-            move = BalanceChange(row.entry, _entry(row, now, prices.get(row.entry, PriceInputs())), row.amount, balance)
-            moves.setdefault(row.resource, []).append(move)
-            off = ZERO if row.balance is None else row.balance - balance
-            if off not in (0, excess.get(row.resource)):
-                sums = (
-                    f"the amounts come to {format_number(balance)} {row.resource}, not {format_number(balance + off)}"
-                )
-                message = f"{sums}, so this row was changed or one before it is missing; {_ASK}"
-                self._problems.append(row.row.locate(Problem("statement-differs", message, "Amount")))
-            excess[row.resource] = off
+        for row in self._rows:
+            name = row.resource
+            balance = balances[name] = balances.get(name, ZERO) + row.amount
+            entry = _entry(row, prices.get(row.entry, PriceInputs()))
+            moves.setdefault(name, []).append(BalanceChange(row.entry, entry, row.amount, balance))
+            stated = balance if row.balance is None else row.balance
+            if stated - balance not in (0, excess.get(name)):
+                message = f"{format_number(stated)} {name} here, and the amounts come to {format_number(balance)}"
+                problem = row.row.locate(self._problem(f"{message}; {_ASK}", "Balance"))
+                self.wrong_sums.append(Difference(row.turn, (row.entry,), {name: stated}, {name: balance}, problem))
+            excess[name] = stated - balance
         sections = [ResourceHistory(n, opening.get(n, ZERO), own, balances.get(n, ZERO)) for n, own in moves.items()]
         since = min((claim.turn for claim in forward), default=year_start(max(now - 1, 0)))
         self.statement = Statement("", since, now, sections)
 
     def faults(self, power: Power | None) -> list[Problem]:
         """List the rows that do not add up or, if all do, the sums that are not what the workbook's `power` holds."""
-        if self._problems or not power:
-            return self._problems
+        if self.unread or self.wrong_sums or not power:
+            return self.unread or [each.problem for each in self.wrong_sums]
         sums = {each.resource: each.closing for each in self.statement.sections}
         return [
             self._problem(
@@ -76,34 +79,45 @@ class StatementSheet:
             if move.entry.turn >= since and any(p.account is Account.CORRECTIONS for p in move.postings(resource))
         ]
 
-    def changes_since(self, earlier: "StatementSheet") -> Iterator[Problem]:
-        """Yield each way in which this differs from an earlier workbook's Statement, in the time that both cover."""
-        old, new = (sheet._by_entry(self.statement.since) for sheet in (earlier, self))
-        last = max((number for number, _ in old), default=0)
-        added = {key for key, move in new.items() if key[0] <= last or move.entry.turn < earlier.statement.until}
+    def changes_since(self, earlier: "StatementSheet") -> list[Problem]:
+        """List the ways in which this differs from an earlier workbook's Statement, in the time that both cover."""
+        last = max((row.entry for row in earlier._rows), default=0)
+        old = [row for row in self._rows if row.entry <= last or row.turn < earlier.statement.until]
         why = "unless the moderator has undone that month, the past was rewritten"
-        for key in sorted(old.keys() | added):
-            was, now = old.get(key), new.get(key)
-            if not (was and now and (was.entry.turn, was.amount) == (now.entry.turn, now.amount)):
-                there, here = (cite(move) if move else "nothing" for move in (was, now))
-                yield self._problem(f"for {key[1]}, {earlier.file} has {there} where this has {here}; {why}")
-        before = earlier.statement.between(self.statement.since, self.statement.since).sections
-        held = {each.resource: each.opening for each in before}
-        for each in self.statement.sections if earlier.statement.until >= self.statement.since else ():
-            if each.opening != (was_held := held.get(each.resource, ZERO)):
-                forward = f"it brings {format_number(each.opening)} {each.resource} forward"
-                yield self._problem(f"{forward}, and {earlier.file} has {format_number(was_held)}; {why}")
+        changes = self.differences(earlier.statement, earlier.file, last, old)
+        return [each.problem.with_cause(f"{each.problem.cause}; {why}") for each in changes]
 
-    def _by_entry(self, since: int) -> dict[tuple[int, str], BalanceChange]:
-        moves = self.statement.in_ledger_order()
-        return {(move.number, resource): move for resource, move in moves if move.entry.turn >= since}
+    def differences(
+        self, record: Statement, source: str, last: int, rows: Iterable[StatementRow] | None = None
+    ) -> Iterator[Difference]:
+        """Set the rows, by default all, beside the `record` of the `source`. It must show the entries up to `last`."""
+        since = self.statement.since
+        unseen = {(move.number, name_key(name)): (name, move) for name, move in record.in_ledger_order()}
+        for row in self._rows if rows is None else rows:
+            name, move = unseen.pop((row.entry, name_key(row.resource)), (row.resource, None))
+            if not move or (move.entry.turn, move.amount) != (row.turn, row.amount):
+                truth = cite(move) if move else f"no entry {row.entry} to go with this row"
+                message = f"{format_number(row.amount)} {name} here for {show_turn(row.turn)}; {source} has {truth}"
+                problem = row.row.locate(self._problem(message, "Amount" if move else "Entry"))
+                amounts = {name: row.amount}, {name: move.amount if move else ZERO}
+                yield Difference(row.turn, (row.entry,), *amounts, problem)
+        for name, move in () if self.unread else unseen.values():
+            if move.entry.turn >= since and move.number <= last:
+                problem = self._problem(f"there is no {name} row for {cite(move)}, which {source} has")
+                yield Difference(move.entry.turn, (move.number,), {name: ZERO}, {name: move.amount}, problem)
+        held = {each.resource: each.opening for each in record.between(since, since).sections}
+        for each in self.statement.sections if record.until >= since else ():
+            name = each.resource
+            if each.opening != (was := held.get(name, ZERO)):
+                message = f"it brings {format_number(each.opening)} {name} forward; {source} has {format_number(was)}"
+                yield Difference(since, (), {name: each.opening}, {name: was}, self._problem(message))
 
-    def _problem(self, message: str) -> Problem:
-        return Problem("statement-differs", message, file=self.file, sheet=STATEMENT.name)
+    def _problem(self, message: str, column: str = "") -> Problem:
+        return Problem("statement-differs", message, column, self.file, STATEMENT.name)
 
 
-def _entry(row: StatementRow, now: int, inputs: PriceInputs) -> Entry:
+def _entry(row: StatementRow, inputs: PriceInputs) -> Entry:
     """Rebuild as much of an entry as its row shows. That does not include how a price is split between accounts."""
     part = -row.amount if len(row.accounts) == 1 else ZERO
     postings = tuple(Posting(account, row.resource, part) for account in row.accounts)
-    return Entry(0, now if row.turn is None else row.turn, row.what, postings, inputs=inputs)
+    return Entry(0, row.turn, row.what, postings, inputs=inputs)

@@ -27,33 +27,17 @@ SEE_DICE = "To check them, see casting"
 _parse_ordinal = partial(parse_whole, least=1)
 
 
-class Balance(Struct, frozen=True):
-    """A balance on the Budget sheet."""
-
-    resource: str
-    balance: Decimal
-    row: Row
-
-
 class StatementRow(Struct, frozen=True):
-    """A row of the Statement. `balance` and `turn` are None where their cells are blank."""
+    """A row of the Statement. `balance` is None if its cell is blank."""
 
     entry: int
     resource: str
     amount: Decimal
     balance: Decimal | None
-    turn: int | None
+    turn: int
     accounts: list[Account]
     what: str
     row: Row
-
-
-class Figures(Struct, frozen=True):
-    """The figures that loe wrote into a workbook. A row with a fault is in `problems` and nowhere else."""
-
-    balances: list[Balance]
-    statement: list[StatementRow]
-    problems: list[Problem]
 
 
 class Die(Struct, frozen=True):
@@ -77,21 +61,17 @@ class SealedSecret(Struct, frozen=True):
     row: Row
 
 
-def read_figures(book: Spreadsheet) -> Figures:
-    """Read a workbook's Budget and Statement. A blank Balance claims nothing."""
-    balances: list[Balance] = []
-    problems: list[Problem] = []
+def read_balances(book: Spreadsheet, problems: list[Problem]) -> Iterator[OwnFigure]:
+    """Yield the Budget sheet's balances, each labelled with its resource, and add its faults to `problems`."""
     for cells in _rows(book, BUDGET, problems, only=("Resource", "Balance")):
         resource = cells.get("Resource", resource_name, "")
         balance = cells.number("Balance", parse_decimal, None)
         if balance is not None and not cells.problems:
-            balances.append(Balance(resource, balance, cells.row))
-    statement = list(read_statement(book, problems))
-    return Figures(balances=balances, statement=statement, problems=problems)
+            yield OwnFigure(resource, balance, cells.row)
 
 
-def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[StatementRow]:
-    """Yield the Statement's rows that move something, and add its faults to `problems`."""
+def read_statement(book: Spreadsheet, now: int, problems: list[Problem]) -> Iterator[StatementRow]:
+    """Yield the Statement's rows that move something. A blank Month is `now`."""
     only = ("Entry", "Month", "Resource", "Amount", "Balance")
     for cells in _rows(book, STATEMENT, problems, only, unless_blank=("Entry", "Amount")):
         movement = StatementRow(
@@ -99,7 +79,7 @@ def read_statement(book: Spreadsheet, problems: list[Problem]) -> Iterator[State
             resource=cells.get("Resource", resource_name, ""),
             amount=cells.number("Amount", parse_decimal, ZERO),
             balance=cells.number("Balance", parse_decimal, None),
-            turn=cells.get("Month", parse_turn, None),
+            turn=cells.get("Month", parse_turn, now),
             accounts=[account for account in Account if account in _whole_text(cells, "Kind").split(", ")],
             what=_whole_text(cells, "What"),
             row=cells.row,

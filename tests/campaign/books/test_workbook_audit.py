@@ -112,7 +112,7 @@ def test_a_changed_running_balance_is_named(played):
     number = entry(played, "give")
     book = edited(played, "Statement", lambda rows: setattr(row_of(rows, number)["Balance"], "value", 50))
     [(month, entries, message)] = differences(played, book)
-    assert (month, entries, "50 Ether here, and 41.5 in the ledger" in message) == (2, [number], True)
+    assert (month, entries, "50 Ether here, and the amounts come to 41.5" in message) == (2, [number], True)
 
 
 @pytest.mark.slow
