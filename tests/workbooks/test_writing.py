@@ -31,7 +31,7 @@ from loe.rules.ranks import Rank
 from loe.rules.rows import Row
 from loe.rules.units import Design, Kind
 from loe.workbooks import layout
-from loe.workbooks.read.proofs import read_dice, read_figures, read_seals
+from loe.workbooks.read.proofs import read_balances, read_dice, read_seals, read_statement
 from loe.workbooks.read.roster.sheets import read_roster
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from loe.workbooks.write import moderator_workbook, power_workbook, template
@@ -211,7 +211,8 @@ def test_the_statement_traces_each_movement_from_the_balance_brought_forward():
     assert [row[3:5] for row in ether] == [(None, 60), (40, 100), (1, 101), (-2, 99), (-3, 96)]
     assert ether[-1][5] == "spells, area of effect"
     assert ether[-1][7] == "Y2 M1, Vael.xlsx Orders row 2"
-    assert not read_figures(open_spreadsheet("Vael.xlsx", data), 13).problems
+    book, problems = open_spreadsheet("Vael.xlsx", data), []
+    assert list(read_balances(book, problems)) and list(read_statement(book, 13, problems)) and not problems
 
 
 @pytest.mark.slow
