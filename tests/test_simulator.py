@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_a_short_campaign_exercises_the_whole_game(tmp_path):
-    tally = simulate(tmp_path, seed=1, months=12, rows=24)
+    tally = simulate(tmp_path, seed=1, months=14, rows=24)
     assert unexercised(tally) == []
     for command in (
         "undo",
@@ -57,8 +57,8 @@ def know_orders_only_by_their_words(monkeypatch):
     monkeypatch.setattr("loe.engine.orders.resending.pair_off", lambda new, old: {})
 
 
-def refund_and_take_nothing_back(monkeypatch):
-    monkeypatch.setattr("loe.engine.corrections.orders.remove_what_it_made", lambda context: ())
+def keep_the_upkeep_and_income_since(monkeypatch):
+    monkeypatch.setattr("loe.campaign.services.restatement._opening_differences", lambda *_: ())
 
 
 def jam_what_is_settled(monkeypatch):
@@ -96,7 +96,7 @@ def count_a_sheets_name_in_characters(monkeypatch):
     ("name", "plant", "finding"),
     [
         ("resending", know_orders_only_by_their_words, "sending again"),
-        ("voiding", refund_and_take_nothing_back, "holds more after its voids"),
+        ("voiding", keep_the_upkeep_and_income_since, "not its twin"),
         ("phases", jam_what_is_settled, "settling changed"),
         ("odds", roll_an_outcome_with_no_odds, "gave no chance"),
         ("stories", overstate_costs_in_json, "does not say '100"),

@@ -5,8 +5,9 @@ from typing import ClassVar, TypeAlias
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.engine.corrections.events import take_back
-from loe.engine.corrections.orders import void
+from loe.engine.corrections.books import Adjustment, Restatement, reversal_of
+from loe.engine.corrections.events import take_back, undo_event
+from loe.engine.corrections.orders import undo_orders, void
 from loe.engine.events import apply_event
 from loe.engine.events.command import EventCommand
 from loe.engine.model.assets import respell
@@ -23,6 +24,7 @@ from loe.engine.phases.month import Month, run_month, settle_phase
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.catalogue import Catalogue
+from loe.rules.house import HouseRules
 from loe.rules.problems import refuse_if
 from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
@@ -221,9 +223,21 @@ class VoidEvent(_Act, frozen=True, tag="void-event"):
     record: EventRecord
     lines: tuple[Line, ...]
     reason: str
+    restatement: Restatement = Restatement()
 
     def apply(self, world: World, config: GameConfig) -> None:
-        take_back(world, config.rules, self.record, self.lines, self.reason)
+        take_back(world, config.rules, self.record, self.lines, self.restatement, self.reason)
+
+    def undo_in(self, past: World, rules: HouseRules) -> None:
+        """Puts back what the event changed in an earlier state of the world, if it had happened by then."""
+        if self.record.turn < past.turn or any(each.id == self.record.id for each in past.events):
+            undo_event(past, rules, self.record)
+
+    @property
+    def adjustments(self) -> list[Adjustment]:
+        """All that it does to balances, each dated to the month that it puts right."""
+        reversals = (replace(reversal_of(line), closing=self.record.next_month) for line in self.lines)
+        return [*reversals, *self.restatement.adjustments]
 
     def __str__(self) -> str:
         return f"void of event {self.record.id}: {self.reason}"
@@ -351,12 +365,26 @@ class Void(_Act, frozen=True, tag="void"):
     lines: tuple[Line, ...]
     reason: str
     sequels: dict[int, Aftermath] = field(default_factory=dict)
+    restatement: Restatement = Restatement()
 
     def apply(self, world: World, config: GameConfig) -> None:
-        for id, result in self.results.items():
-            sequel = self.sequels.get(id, Aftermath())
-            context = VoidContext(world=world, rules=config.rules, owner=world.powers[id], result=result, sequel=sequel)
-            void(context, self.lines, self.reason)
+        void(self._sides(world, config.rules), self.lines, self.restatement, self.reason)
+
+    def undo_in(self, past: World, rules: HouseRules) -> None:
+        """Takes back what the order did in an earlier state of the world, if its month had been run by then."""
+        if self.turn < past.turn:
+            undo_orders(self._sides(past, rules))
+
+    @property
+    def adjustments(self) -> list[Adjustment]:
+        """All that it does to balances, each dated to the month that it puts right."""
+        return [*map(reversal_of, self.lines), *self.restatement.adjustments]
+
+    def _sides(self, world: World, rules: HouseRules) -> list[VoidContext]:
+        return [
+            VoidContext(world, rules, world.powers[id], result, self.sequels.get(id, Aftermath()))
+            for id, result in self.results.items()
+        ]
 
     def __str__(self) -> str:
         rows = join_with_and(result.row.where for result in self.results.values())

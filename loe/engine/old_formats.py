@@ -21,6 +21,7 @@ from msgspec.structs import replace
 from loe.engine.model.codec import FORMAT, decode, encode
 from loe.engine.model.records import Entry, EntryKind, Notice, NoticeKind, Release, Result, Source, SourceKind
 from loe.engine.model.world import World
+from loe.engine.orders.void_rule import Aftermath
 from loe.engine.phases.plan import plan
 from loe.rules.area import CLASSES
 from loe.rules.calendar import parse_turn
@@ -193,7 +194,13 @@ def _convert_release(release: Json) -> None:
         release["text"] = release["text"].replace("spell is cast.", "spell survives it.")
 
 
+def _convert_aftermath(aftermath: Json) -> None:
+    aftermath.pop("upkeep", None)
+    aftermath.pop("expired", None)
+
+
 _CONVERSIONS: dict[type, Callable[[Json], None]] = {
+    Aftermath: _convert_aftermath,
     Entry: _convert_entry,
     Notice: _convert_notice,
     Release: _convert_release,

@@ -181,7 +181,8 @@ def forces_of(powers: Sequence[Power], situation: Situation, previews: Iterable[
     positions: dict[tuple[str, int], Position] = {}
     for power in powers:
         opened = power.copy()
-        open_month(opened, situation)
+        if not power.retired:
+            open_month(opened, situation)
         for where, side in _Muster(opened, situation).sides():
             place = where if isinstance(where, str) else ""
             position = Position(place, journey=where if isinstance(where, Journey) else None)

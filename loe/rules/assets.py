@@ -19,6 +19,11 @@ class Asset(Struct, frozen=True, omit_defaults=True):
     place: str = ""
     origin: str = ""
 
+    @property
+    def lot(self) -> tuple[str, str, str]:
+        """Its item, place and origin. Assets that share these are interchangeable."""
+        return name_key(self.name), name_key(self.place), self.origin
+
     def __str__(self) -> str:
         count = f" × {self.count}" if self.count > 1 else ""
         place = f" at {self.place}" if self.place else ""

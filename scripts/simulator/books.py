@@ -26,9 +26,8 @@ _NEW_POSTINGS = """
     SELECT number, power, turn, memo, order_id, reverses, account, resource, units
     FROM entries JOIN postings ON entry = number WHERE number > ? ORDER BY number, position
 """
-_MAY_OVERDRAW = {"upkeep", "corrections"}
-_EXPIRED_REFUND = "returned by a void, and expired"
-"""It takes back only what the void has just returned, even from a power in arrears."""
+_MAY_OVERDRAW = {"upkeep", "corrections", "expired"}
+"""A correction expires what it has just returned, even from a power in arrears."""
 
 
 class Leg(NamedTuple):
@@ -102,7 +101,7 @@ class Books:
             elif leg.account in ("income", "upkeep"):
                 self._posted.setdefault((leg.power, leg.turn), Counter())[leg.account, leg.resource] += leg.units
         assert not nonzero(sums), f"entry {entry[0].entry} does not sum to zero"
-        if entry[0].reverses or entry[0].memo == _EXPIRED_REFUND:
+        if entry[0].reverses:
             return
         for leg in entry:
             if leg.units > 0 and leg.account not in {"holdings", *_MAY_OVERDRAW}:

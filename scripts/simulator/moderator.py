@@ -44,7 +44,7 @@ class Moderator:
             self._void_event: 4,
             self._set_place: 3,
             self._update: 2,
-            self._retire: 1 if self._tally["event", "retire"] else 4,
+            self._retire_or_return: 1 if self._tally["event", "return"] else 6,
         }
         for _ in range(self._chance.randint(0, 4)):
             act = self._chance.weighted(weights)
@@ -135,8 +135,12 @@ class Moderator:
         new_name = self._session.unused_name("Crown")
         return Target(self._chance, power, last_releases=releases, unused_name=new_name, rival=rival.name)
 
-    def _retire(self, power: Power) -> None:
-        if len(self._session.world.playing) > 2:
+    def _retire_or_return(self, power: Power) -> None:
+        """If one has retired already, something befalls it and it returns."""
+        if retired := [each for each in self._session.world.all_powers if each.retired]:
+            self._enter_asset_event(retired[0])
+            self._enter({"Power": retired[0].name, "Event": "return", "Subject": "", "Detail": ""})
+        elif len(self._session.world.playing) > 2:
             self._enter({"Power": power.name, "Event": "retire", "Subject": "", "Detail": ""})
 
     def _enter(self, event: Cells) -> None:

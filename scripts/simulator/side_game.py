@@ -1,19 +1,23 @@
-"""A few months between two powers, with orders that build on each other. It can be played again without some of them.
+"""A few months between two powers, with orders and events that build on each other. It can be played without some.
 
-No die, event or ruling stops an order in it, and no mage waits for her earlier work. So a power's holdings follow from
-its orders alone.
+No die or ruling stops an order in it, and no mage waits for her earlier work. So a power's holdings follow from the
+orders and events alone.
 """
 
+from collections import Counter
 from collections.abc import Callable, Container, Iterator
+from decimal import Decimal
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from loe.campaign import Campaign
-from loe.engine.model.records import Result
+from loe.campaign import Campaign, Refused
+from loe.engine.model.event_records import EventRecord
+from loe.engine.model.records import Report, Result
 from loe.engine.model.world import World
 from loe.rules.calendar import month_of, show_turn
-from scripts.simulator.catalogue import catalogue_file
+from scripts.simulator.catalogue import catalogue_file, catalogue_of
 from scripts.simulator.chance import Chance
+from scripts.simulator.events import EVENTS, Target, asset_event
 from scripts.simulator.files import as_csv, as_workbook
 from scripts.simulator.orders import CHOICES, buying, choose, economy, trade_between
 from scripts.simulator.orders.player import Player
@@ -21,7 +25,7 @@ from scripts.simulator.powers import Cells, house_rules, power_sheets
 from scripts.simulator.twins import answer_mildly
 
 _POWERS = ("Vael", "Korr")
-_MONTHS = 3
+_MONTHS = 4
 _ROWS = 7
 _LIKELIER: dict[Callable[[Player], Cells], float] = {
     economy.build: 3,
@@ -31,27 +35,52 @@ _LIKELIER: dict[Callable[[Player], Cells], float] = {
     buying.train: 2,
     buying.recruit: 1,
 }
+_EVENTS = (
+    "kill",
+    "capture",
+    "free",
+    "move",
+    "lose",
+    "lose",
+    "gain",
+    "transfer",
+    "transfer",
+    "add",
+    "remove",
+    "destroy",
+)
+_REASON = "so the story goes"
 
 
 class Given(NamedTuple):
-    """Where an order was first given."""
+    """Where an order or an event was first given. Events before the orders have rows below 0, and those after, 99."""
 
     turn: int
-    power: str
     row: int
+    power: str
 
     def __str__(self) -> str:
         return f"{self.power}, {show_turn(self.turn)} row {self.row}"
 
 
 class Played(NamedTuple):
-    result: Result
-    effect: tuple[object, ...]
+    cells: Cells
+    outcome: Result | EventRecord | None
+    """None for an event that could not happen."""
+    effect: list[object]
     """All that it did, without the numbers that castings and batches happen to have."""
+
+    @property
+    def stands(self) -> bool:
+        return self.outcome.accepted if isinstance(self.outcome, Result) else self.outcome is not None
+
+
+Story: TypeAlias = dict[Given, Played]
+_AFTER_ORDERS = 99
 
 
 def found_side_game(folder: Path, chance: Chance) -> Campaign:
-    start = f"Y1 M{chance.choice((1, 5, 11, 12))}"
+    start = f"Y1 M{chance.choice((1, 5, 10, 11, 12))}"
     rules = [rule for rule in house_rules(chance) if not rule.startswith("one_preparation_at_a_time")]
     Campaign.create(folder, start=start, rules=[*rules, "one_preparation_at_a_time=false"], seed="side game")
     campaign = Campaign(folder, publish=False)
@@ -60,27 +89,37 @@ def found_side_game(folder: Path, chance: Chance) -> Campaign:
     for name in _POWERS:
         sheets = power_sheets(chance, size=3)
         for mage in sheets["Mages"]:
-            mage |= {"Module": "", "Module settings": "", "Preparation speed": "4", "Count": ""}
+            mage |= {
+                "Module": "",
+                "Module settings": "",
+                "Preparation speed": "4",
+                "Count": "2" if "Count" in mage else "",
+            }
         files.append(as_workbook(name, sheets, name))
     campaign.import_powers(files)
     return campaign
 
 
-def play_at_random(campaign: Campaign, chance: Chance) -> dict[Given, Played]:
-    """Gives the accepted orders."""
-    played: dict[Given, Played] = {}
+def play_at_random(campaign: Campaign, chance: Chance) -> Story:
+    """Gives the orders that were accepted and the events that happened."""
+    story: Story = {}
     for _ in range(_MONTHS):
-        played |= _play_month(campaign, _random_month(chance, campaign.status().value))
-    return {given: each for given, each in played.items() if each.result.accepted}
+        _play_month(campaign, _random_month(chance, campaign.status().value), story)
+    return {given: played for given, played in story.items() if played.stands}
 
 
-def play_without(campaign: Campaign, orders: dict[Given, Played], left_out: Container[Given]) -> dict[Given, Played]:
-    played: dict[Given, Played] = {}
+def play_without(campaign: Campaign, story: Story, left_out: Container[Given]) -> Story:
+    again: Story = {}
     first = campaign.status().value.turn
     for turn in range(first, first + _MONTHS):
-        kept = (given for given in orders if given.turn == turn and given not in left_out)
-        played |= _play_month(campaign, {given: orders[given].result.row.cells for given in kept})
-    return played
+        kept = {given: played.cells for given, played in story.items() if given.turn == turn and given not in left_out}
+        _play_month(campaign, kept, again)
+    return again
+
+
+def play_idly(campaign: Campaign) -> None:
+    """One more month, with no orders."""
+    _play_month(campaign, {}, {})
 
 
 def _random_month(chance: Chance, world: World) -> dict[Given, Cells]:
@@ -91,8 +130,25 @@ def _random_month(chance: Chance, world: World) -> dict[Given, Cells]:
         rows = list(_random_orders(player))
         if trade:
             rows.append(trade[player.power.id])
-        orders |= {Given(world.turn, player.power.name, row): cells for row, cells in enumerate(rows, 2)}
+        orders |= {Given(world.turn, row, player.power.name): cells for row, cells in enumerate(rows, 2)}
+    for row in (-2, -1, _AFTER_ORDERS):
+        power, rival = chance.sample(world.playing, 2)
+        if chance.happens(0.7):
+            orders[Given(world.turn, row, power.name)] = _random_event(Target(chance, power, (), "", rival.name), world)
     return orders
+
+
+def _random_event(target: Target, world: World) -> Cells:
+    """Only what changes who or what is kept, or a balance. A mage in training is the likeliest to be lost."""
+    chance = target.chance
+    trainees = [purchase.trainee for purchase in target.power.purchases if purchase.trainee]
+    if trainees and chance.happens(0.5):
+        return {"Event": chance.choice(("kill", "capture")), "Subject": chance.choice(trainees), "Detail": ""}
+    if chance.happens(0.4):
+        return asset_event(target, catalogue_of(world))
+    name = chance.choice(_EVENTS)
+    subject, detail = EVENTS[name](target)
+    return {"Event": name, "Subject": subject, "Detail": detail, "To": target.rival if name == "transfer" else ""}
 
 
 def _random_orders(player: Player) -> Iterator[Cells]:
@@ -107,18 +163,68 @@ def _random_orders(player: Player) -> Iterator[Cells]:
         yield order
 
 
-def _play_month(campaign: Campaign, orders: dict[Given, Cells]) -> dict[Given, Played]:
+def _play_month(campaign: Campaign, month: dict[Given, Cells], story: Story) -> None:
+    """Adds what happens to the story, with what each build of an earlier month still owes."""
+    orders = {given: cells for given, cells in month.items() if "Action" in cells}
+    events = {given: _enter(campaign, given, cells) for given, cells in month.items() if given not in orders}
     for power in _POWERS:
         rows = [cells for given, cells in orders.items() if given.power == power]
         campaign.submit([as_csv("orders", rows)], power=power, again=True)
     answer_mildly(campaign)
-    month = campaign.turn().value
-    played = {}
-    for report in month.reports.values():
+    run = campaign.turn().value
+    world = campaign.status().value
+    for report in run.reports.values():
         own = [given for given in orders if given.power == report.name]
         for given, result in zip(own, report.results, strict=True):
-            took = sorted((casting.name, casting.state, casting.aoe) for casting in result.took)
-            released = sum(release.order == result.id for release in report.releases)
-            effect = (result.status, result.cost, took, result.batches, released, bool(result.partner))
-            played[given] = Played(result, effect)
-    return played
+            story[given] = Played(result.row.cells, result, _effect_of_order(result, report))
+    for given, id in events.items():
+        record = next((record for record in run.events if record.id == id), None)
+        story[given] = Played(month[given], record, _effect_of_event(record, world) if record else [])
+    owed = debts(world)
+    for played in story.values():
+        if isinstance(played.outcome, Result) and played.outcome.id in owed:
+            played.effect.append(owed[played.outcome.id])
+
+
+def debts(world: World) -> dict[str, Decimal]:
+    """What each build still owes, by its order."""
+    return {build.origin: build.owed for power in world.playing for build in power.builds}
+
+
+def _enter(campaign: Campaign, given: Given, cells: Cells) -> str:
+    """Gives the event's id, or nothing if it is refused."""
+    words = (given.power, cells["Event"], cells["Subject"], cells["Detail"])
+    try:
+        done = campaign.event(*words, to=cells.get("To", ""), reason=_REASON, after_orders=given.row == _AFTER_ORDERS)
+    except Refused:
+        return ""
+    [id] = done.events
+    return id
+
+
+def _effect_of_order(result: Result, report: Report) -> list[object]:
+    took = sorted((casting.name, casting.state, casting.aoe) for casting in result.took)
+    released = sum(release.order == result.id for release in report.releases)
+    batches = sorted((batch.origin, batch.share) for batch in result.took_batches.values())
+    trained = result.remarks if result.action == "buy" else ""
+    return [result.status, result.cost, took, batches, released, bool(result.partner), result.relied_on, trained]
+
+
+def _effect_of_event(record: EventRecord, world: World) -> list[object]:
+    effect: list[object] = []
+    for diff in record.effects:
+        recruits = {gain.mage: gain.origin for gain in world.powers[diff.after.id].gains if gain.recruited}
+        change = Counter[object]()
+        for side, sign in ((diff.before, -1), (diff.after, 1)):
+            assets = (*side.assets, *(purchase.asset for purchase in side.purchases))
+            for asset in assets:
+                change[asset.name, asset.place, asset.origin] += sign * asset.count
+            for unit in side.units.values():
+                for batch in unit.batches.values():
+                    change[unit.name, batch.origin, batch.share] += sign
+            for mage in side.mages.values():
+                change[mage.name, recruits.get(mage.name), mage.status] += sign
+            for casting in side.castings.values():
+                change[casting.name] += sign
+        effect.append({thing: count for thing, count in change.items() if count})
+    return effect

@@ -37,12 +37,12 @@ def test_a_void_takes_back_only_the_income_that_did_not_expire(campaign):
     assert campaign.audit(replay=True).problems == []
 
 
-def test_taking_back_a_grant_says_what_it_has_paid(campaign):
+def test_taking_back_a_grant_takes_back_what_it_has_paid(campaign):
     [id] = campaign.event("Vael", "grant", "Well", "2", reason="a find").events
     for _ in range(2):
         campaign.turn(allow_missing=True)
-    warnings = campaign.void_event(id, "a slip").warnings
-    assert any("Vael keeps 12 Ether" in warning.message for warning in warnings)
+    assert "12 Ether taken back" in campaign.void_event(id, "a slip").value[-1]
+    assert campaign.power_view("Vael").power.balance("Ether") == 0
 
 
 def test_the_news_of_an_older_month_is_written_again(table):

@@ -154,8 +154,8 @@ def test_granted_castings_can_be_used(war):
     assert [(order["status"], order["cost"]) for order in orders] == [("done", {})] * 2
 
 
-def test_the_events_that_are_taken_back_here_are_all_but_the_one_that_needs_dice():
-    assert set(EVENTS) - {event[0] for event in EVERY_KIND} == {"overrule"}
+def test_the_events_that_are_taken_back_here_are_all_but_those_that_need_dice_or_a_retired_power():
+    assert set(EVENTS) - {event[0] for event in EVERY_KIND} == {"overrule", "return"}
 
 
 @pytest.mark.parametrize("event", EVERY_KIND, ids=" ".join)
@@ -181,9 +181,9 @@ def test_a_mage_killed_after_orders_gets_back_her_doomsday_spell_months_later(wa
     assert war.run("audit", "--replay")["problems"] == []
 
 
-def test_lost_batches_come_back_with_new_numbers_if_theirs_have_been_given_out(war):
+def test_lost_batches_come_back_with_new_numbers_if_the_moderator_has_given_theirs_out(war):
     id = enter(war, "lose", "Guard", "#9-10")
-    enter(war, "gain", "Guard", "3 batches at Keep")
+    enter(war, "gain", "Guard", "#9-11 at Keep")
     assert "#9 is now #12 and #10 is now #13" in str(take_back(war, id))
     vael = world(war).power("Vael")
     unit = vael.units["guard"]
@@ -254,7 +254,16 @@ def test_a_captured_design_that_has_been_used_and_a_retirement_that_has_cost_a_m
     there_and_back = [{"Action": "move", "Unit": "Guard", "Place": place} for place in ("Keep", "Home")]
     war.turn(**{KARTH: there_and_back})
     assert "ordered move Guard to Keep" in take_back(war, capture, exits=1)["problems"][0]["message"]
-    assert "run without Vael" in take_back(war, retirement, exits=1)["problems"][0]["message"]
+    assert "played without Vael" in take_back(war, retirement, exits=1)["problems"][0]["message"]
+
+
+def test_only_a_retired_power_returns_and_that_can_be_taken_back(war):
+    war.event("Vael", "return", exits=1)
+    enter(war, "retire")
+    war.event("Vael", "retire", exits=1)
+    before = state(war)
+    take_back(war, enter(war, "return"))
+    assert state(war) == before
 
 
 def test_a_preparation_that_would_have_ended_is_ready_at_the_next_opening(tmp_path):

@@ -1,4 +1,4 @@
-"""Once an order and all that relied on it are voided, in any order, the power holds no more than without them."""
+"""Voiding an order and all that relied on it, in any order, leaves a power as it would be without them."""
 
 import re
 import zipfile
@@ -136,12 +136,13 @@ def test_voiding_a_counter_returns_the_effect_only_if_it_fired_it(play, answer, 
     assert len(play.stored()) == left
 
 
-def test_the_upkeep_paid_for_a_voided_builds_batches_is_named(tmp_path):
+def test_the_upkeep_paid_for_a_voided_builds_batches_is_returned(tmp_path):
     play = Game(tmp_path / "game", start="Y1 M12")
     play.turn(Vael=[BUILD | {"Delivery": "Y1 M12"}])
     play.turn()
     [told] = play.void(2, "Y1 M12").effects
-    assert "upkeep of 6 Wealth" in told  # 2 batches at 3 WU
+    assert play.power().balance("Wealth") == 30 - 4 * 3
+    assert "6 PP, 6 Wealth returned (counting the income, upkeep and expiry since)" in told
 
 
 @pytest.mark.parametrize(("upkeep", "charges"), [("off", 0), ("yearly", 1), ("monthly", 2)])
@@ -232,9 +233,8 @@ def test_a_month_without_its_year_is_the_last_one_run(play):
 
 def test_a_refund_carries_nothing_past_its_expiry(play):
     play.turn(Vael=[{"Action": "spend", "Amount": "4 Labour, 5 Ether"}])
-    [told] = play.void(2).effects
+    play.void(2)
     assert (play.power().balance("Labour"), play.power().balance("Ether")) == (0, 50)
-    assert "4 Labour of that expired" in told
 
 
 def test_an_older_build_that_an_allowance_paid_for_relied_on_it(tmp_path):

@@ -170,7 +170,7 @@ def _orders_left_out(world: World) -> Iterator[Problem]:
 def forces(uow: UnitOfWork, place: str = "") -> Forces:
     """Every power's forces, at each place or at that one. They are for the moderator alone."""
     month, _ = uow.preview()
-    found = forces_of(uow.world.playing, uow.situation, month.reports.values())
+    found = forces_of(uow.world.all_powers, uow.situation, month.reports.values())
     if not place:
         return found
     known = uow.world.known_places()

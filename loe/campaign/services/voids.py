@@ -2,26 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from decimal import Decimal
-from fractions import Fraction
 
 from msgspec import Struct
 
+from loe.campaign.services.restatement import RESTATED, perform_restated
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Decide, Void, VoidEvent
 from loe.engine.corrections.events import refuse
 from loe.engine.corrections.orders import relied_on, share_a_casting
-from loe.engine.corrections.refunds import expired_income
 from loe.engine.events.command import EventCommand
 from loe.engine.model.event_records import EventRecord, PowerDiff, event_id, turn_of_event
 from loe.engine.model.records import (
-    EntryKind,
     Line,
     NoticeKind,
     Report,
     Result,
-    Source,
-    SourceKind,
     Status,
     turn_of_order,
 )
@@ -29,9 +24,7 @@ from loe.engine.model.world import World
 from loe.engine.old_formats import with_batches_taken
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.void_rule import Aftermath, Supply
-from loe.rules.amounts import show_amounts, total
-from loe.rules.calendar import month_of, show_turn, year_start
-from loe.rules.numbers import round_up
+from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut
 from loe.rules.text import join_with_and, name_key, nearest
@@ -59,7 +52,7 @@ def void_order(uow: UnitOfWork, name: str, turn: int, row: int, reason: str, fil
     sides += [
         (report, other) for report in month.reports.values() for other in report.results if other.id == result.partner
     ]
-    lines = list(uow.journal.lines(since=year_start(turn)))
+    lines = (line for line in uow.journal.lines(since=turn) if line.entry.kind not in RESTATED)
     later = list(_reports_after(uow, turn))
     orders = [_PastOrder(uow, report, side, later) for report, side in sides]
     dependents = tuple(dependent for order in orders for dependent in order.dependents())
@@ -69,11 +62,11 @@ def void_order(uow: UnitOfWork, name: str, turn: int, row: int, reason: str, fil
         results={order.power: order.result() for order in orders},
         lines=tuple(line for line in lines if line.entry.order in ids),
         reason=reason,
-        sequels={order.power: order.sequel(lines) for order in orders},
+        sequels={order.power: order.sequel() for order in orders},
     )
 
     told = {id: len(each.log.notices) for id, each in uow.world.powers.items()}
-    uow.perform(act)
+    perform_restated(uow, act, since=turn)
     effects = (
         f"{each.name}: {notice.text}"
         for id, each in uow.world.powers.items()
@@ -127,14 +120,12 @@ class _PastOrder:
             if other.id not in self._uow.world.powers[report.power].voided:
                 yield f"{report.name}, {show_turn(report.turn)} row {other.row.number}: {other.summary}"
 
-    def sequel(self, lines: Sequence[Line]) -> Aftermath:
+    def sequel(self) -> Aftermath:
         reports = [report for report in (self._report, *self._later) if report.power == self.power]
         releases = (release for report in reports for release in report.releases if release.order == self._result.id)
         return Aftermath(
             released=tuple(release.casting.number for release in releases),
             voided_since=self._voided_since(),
-            upkeep=total(self._upkeep(lines)) if self._supplies is Supply.BATCHES else {},
-            expired=expired_income(self._uow.world, self._result.id, lines),
         )
 
     def _voided_since(self) -> tuple[Result, ...]:
@@ -155,22 +146,6 @@ class _PastOrder:
             report = self._uow.report(turn_of_order(id), self.power)
             if report:
                 yield from ((report, other) for other in report.results if other.id == id)
-
-    def _upkeep(self, lines: Sequence[Line]) -> Iterator[tuple[str, Decimal]]:
-        """Its batches' share of each charge for their unit."""
-        key = name_key(self._result.unit)
-        upkeep = (
-            self.power,
-            EntryKind.UPKEEP,
-            Source(SourceKind.UNIT, self._uow.world.powers[self.power].units[key].name),
-        )
-        for line in lines:
-            if (line.entry.power, line.entry.kind, line.entry.source) != upkeep or line.entry.turn < self._report.turn:
-                continue
-            unit = self._uow.world_at(line.number).powers[self.power].units[key]
-            built = sum(batch.share for batch in unit.batches.values() if batch.origin == self._result.id)
-            for resource, change in line.entry.change.items():
-                yield resource, round_up(Fraction(-change) * built / unit.owned)
 
 
 def _find(report: Report, row: int, file: str) -> Result:
@@ -207,45 +182,6 @@ def by_file(results: Sequence[Result]) -> dict[str, Result]:
     return labelled
 
 
-def income_left(uow: UnitOfWork, record: EventRecord) -> Iterator[str]:
-    """A sentence for each power that is better or worse off for it, by today's catalogue."""
-    for effect in record.effects:
-        name = uow.world.powers[effect.after.id].name
-        net = total(_flows(uow, effect, _openings(uow, record, effect)))
-        if gained := {resource: amount for resource, amount in net.items() if amount > 0}:
-            yield f"{name} keeps {show_amounts(gained)} that it would not have without the event"
-        if missed := {resource: -amount for resource, amount in net.items() if amount < 0}:
-            yield f"{name} is not paid the {show_amounts(missed)} that the event has cost it"
-
-
-def _openings(uow: UnitOfWork, record: EventRecord, effect: PowerDiff) -> range:
-    """The months that have opened since the event."""
-    first = record.turn + 1 if effect.had_opened else record.next_month
-    is_open = uow.world.powers[effect.after.id].log.opened
-    return range(first, uow.world.turn + 1 if is_open else uow.world.turn)
-
-
-def _flows(uow: UnitOfWork, effect: PowerDiff, openings: range) -> Iterator[tuple[str, Decimal]]:
-    added: Counter[str] = Counter()
-    for asset in effect.after.assets:
-        added[name_key(asset.name)] += asset.count
-    for asset in effect.before.assets:
-        added[name_key(asset.name)] -= asset.count
-    months = len(openings)
-    years = sum(month_of(turn) == 1 for turn in openings)
-    for key, count in added.items():
-        if not (item := uow.world.catalogue.get(key)):
-            continue
-        flows = (
-            (item.monthly_income, months),
-            (item.yearly_income, years),
-            (item.monthly_upkeep, -months),
-            (item.yearly_upkeep, -years),
-        )
-        for amounts, times in flows:
-            yield from ((resource, amount * times * count) for resource, amount in amounts.items())
-
-
 def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
     """Take back an event, or withdraw one that still waits for the orders. Return what was done."""
     world = uow.world
@@ -257,16 +193,12 @@ def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
 
     record = find_record(uow, id)
     for effect in record.effects:
-        if effect.after.retired and record.next_month < world.turn:
-            refuse(record, f"a month has been run without {effect.after.name}")
+        power = world.powers[effect.after.id]
+        if effect.after.retired != effect.before.retired and (record.next_month < world.turn or power.log.opened):
+            refuse(record, f"a month has been played {'without' if effect.after.retired else 'with'} {power.name}")
         _refuse_if_an_order_needed_it(uow, record, effect)
-    income = list(income_left(uow, record))
     told_before = {power.id: len(power.log.notices) for power in world.powers.values()}
-    uow.perform(VoidEvent(record, lines=tuple(_lines_of(uow, record)), reason=reason))
-    if record.next_month < world.turn:
-        uow.warn("months-stand", "the months run since stand as they were played, and no income is moved")
-    for sentence in income:
-        uow.warn("months-stand", sentence, remedy=WayOut.ADJUST)
+    perform_restated(uow, VoidEvent(record, tuple(_lines_of(uow, record)), reason), since=record.turn)
     done = [f"Taken back, for {world.powers[record.power].name}: {record.told}"]
     for power in uow.world.powers.values():
         told = power.log.notices[told_before[power.id] :]

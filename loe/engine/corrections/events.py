@@ -1,23 +1,27 @@
 """Taking back an event of any kind, from the record of what it changed."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence, Set
+from functools import partial
 from typing import NoReturn
 
 from msgspec.structs import replace
 
-from loe.engine.corrections.refunds import charge_missed_upkeep, reverse
+from loe.engine.corrections.books import Restatement, describe_change, put_right
+from loe.engine.corrections.leftovers import remove_voided
 from loe.engine.events import EVENTS
+from loe.engine.model.assets import add_assets, take_assets
 from loe.engine.model.batches import loads
 from loe.engine.model.castings import has_lapsed, went_with_its_mage
-from loe.engine.model.diff import Overtaken, reverted
+from loe.engine.model.diff import Path, reverted
 from loe.engine.model.event_records import EventRecord, PowerDiff
 from loe.engine.model.holdings import Casting, Mage, State
-from loe.engine.model.places import arrive_overdue
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line, NoticeKind
 from loe.engine.model.world import World
-from loe.rules.amounts import ZERO, show_amounts
+from loe.rules.amounts import ZERO, Amounts, total
+from loe.rules.assets import Asset
 from loe.rules.calendar import first_week
 from loe.rules.enchantments import MOST_PER_BATCH
 from loe.rules.house import HouseRules
@@ -26,34 +30,97 @@ from loe.rules.problems import Problem, Refused
 from loe.rules.text import join_with_and, name_key
 
 
-def take_back(world: World, rules: HouseRules, record: EventRecord, lines: Sequence[Line], reason: str) -> None:
-    """Undo an event and reverse its ledger `lines`; or refuse, if anything that it touched has changed since."""
-    for recorded in record.effects:
-        now = world.powers[recorded.before.id]
-        effect, new_numbers = _renumbered(recorded, now)
-        before, after = (
-            _drop_expired(each, effect, now, record, world.turn, rules) for each in (effect.before, effect.after)
-        )
-        try:
-            power = reverted(now.copy(), before=before, after=after)
-        except Overtaken as overtaken:
-            refuse(record, f"{_name_at(overtaken.path, now, effect)} has changed since")
+def take_back(
+    world: World, rules: HouseRules, record: EventRecord, lines: Sequence[Line], restatement: Restatement, reason: str
+) -> None:
+    """Undo an event and put the books right; or refuse, if anything that it touched has changed since."""
+    was = dict(world.powers)
+    balances = {id: dict(power.balances) for id, power in was.items()}
+    phrases, conflicts = undo_event(world, rules, record)
+    for conflict in conflicts:
+        refuse(record, f"{conflict} has changed since")
+    for effect in record.effects:
+        power, now = world.powers[effect.after.id], was[effect.after.id]
         _resume_work(world.turn, rules, power, now, record)
-        for fault in _obstacles(world, power, now):
-            refuse(record, fault)
-        arrive_overdue(power, world.turn)
-        _reverse_entries(world.turn, power, record, effect, lines, reason)
+        for obstacle in _obstacles(world, power, now):
+            refuse(record, obstacle)
         _tell(power, record, effect, reason)
-        for sentence in new_numbers:
-            power.tell(sentence)
-        since = record.turn + 1 if effect.had_opened else record.next_month
-        cause = f"the taking back of event {record.id}"
-        if missed := charge_missed_upkeep(power, now, rules, since=since, turn=world.turn, cause=cause):
-            power.tell(f"{show_amounts(missed)} charged for the upkeep missed by what came back.")
-        world.powers[power.id] = power
+    own = {effect.after.id for effect in record.effects}
+    put_right(world, lines, restatement, lambda power: reason if power.id in own else "an event was taken back")
+    for effect in record.effects:
+        _refuse_if_spent(world.powers[effect.after.id], balances[effect.after.id], record, effect)
+    for id, power in world.powers.items():
+        if told := join_with_and([*describe_change(balances[id], power, restatement), *phrases[id]]):
+            power.tell(f"With an event taken back: {told}.")
     world.news = [line for line in world.news if line not in record.news]
     world.events = [each for each in world.events if each.id != record.id]
     world.voided_events.append(record.id)
+
+
+def undo_event(world: World, rules: HouseRules, record: EventRecord) -> tuple[defaultdict[int, list[str]], list[str]]:
+    """Put back what the event changed, less what has expired or been voided since.
+
+    Returns phrases for each power on what is not just as it was, and the names of what had changed again.
+    """
+    conflicts = []
+    new_numbers = {}
+    for recorded in record.effects:
+        now = world.powers[recorded.before.id]
+        effect, new_numbers[now.id] = _renumbered(recorded, now)
+        effect = replace(effect, after=_drop_voided(effect.after, world.voided_orders))
+        before, after = (
+            _drop_expired(replace(side, assets=(), purchases=[]), effect, now, record, world.turn, rules)
+            for side in (effect.before, effect.after)
+        )
+        paths: list[Path] = []
+        power = world.powers[now.id] = reverted(now.copy(), before=before, after=after, conflicts=paths)
+        for key in after.units.keys() & power.units.keys():
+            power.put(power.units[key])
+        conflicts += [*(_name_at(path, effect) for path in paths), *_revert_assets(power, effect)]
+    phrases = remove_voided(world)
+    for id, changes in new_numbers.items():
+        phrases[id] += changes
+    return phrases, conflicts
+
+
+def _drop_voided(side: Power, voided: Set[str]) -> Power:
+    """Remove from what the event gave all that a void has taken away since."""
+    units = {
+        key: replace(unit, batches={n: batch for n, batch in unit.batches.items() if batch.origin not in voided})
+        for key, unit in side.units.items()
+    }
+    assets = tuple(asset for asset in side.assets if asset.origin not in voided)
+    purchases = [purchase for purchase in side.purchases if purchase.asset.origin not in voided]
+    return replace(side, units=units, assets=assets, purchases=purchases)
+
+
+def _revert_assets(power: Power, effect: PowerDiff) -> list[str]:
+    """Return the assets that the event took, and take those that it gave. Return the names of any that are gone.
+
+    Assets of one item, place and origin are interchangeable, so only their counts matter.
+    """
+    before, after = effect.before, effect.after
+    gained = Counter[tuple[str, str, str]]()
+    for side, sign in ((after, 1), (before, -1)):
+        for asset in side.assets:
+            gained[asset.lot] += sign * asset.count
+    for purchase in (each for each in after.purchases if each not in before.purchases):
+        if purchase in power.purchases:
+            power.purchases.remove(purchase)
+        else:
+            gained[purchase.asset.lot] += purchase.asset.count
+    power.purchases += [each for each in before.purchases if each not in after.purchases]
+    add_assets(power, [replace(asset, count=-gained[asset.lot]) for asset in before.assets if gained[asset.lot] < 0])
+    gone = []
+    for lot, asset in {each.lot: each for each in (*after.assets, *(p.asset for p in after.purchases))}.items():
+        taken = take_assets(power, partial(_is_of_lot, lot), max(0, gained[lot]))
+        if sum(each.count for each in taken) < gained[lot]:
+            gone.append(f"{power.name}'s {asset.name}")
+    return gone
+
+
+def _is_of_lot(lot: tuple[str, str, str], asset: Asset) -> bool:
+    return asset.lot == lot
 
 
 def refuse(record: EventRecord, cause: str) -> NoReturn:
@@ -63,29 +130,29 @@ def refuse(record: EventRecord, cause: str) -> NoReturn:
 
 
 def _renumbered(effect: PowerDiff, now: Power) -> tuple[PowerDiff, list[str]]:
-    """Give new numbers to lost batches whose own have been given out again, with a sentence on each unit."""
+    """Give new numbers to lost batches whose own the moderator has given out again, with a phrase on each unit."""
     units = dict(effect.before.units)
     new_numbers: dict[tuple[str, int], int] = {}
-    sentences = []
+    phrases = []
     for key, unit in effect.before.units.items():
         left = effect.after.units[key].batches
         held = now.units[key].batches if key in now.units else {}
         reused = [number for number in unit.batches if number not in left and number in held]
         if not reused:
             continue
-        fresh = dict(zip(reused, itertools.count(max(*held, *unit.batches) + 1), strict=False))
+        fresh = dict(zip(reused, itertools.count(max(now.units[key].highest_number, *unit.batches) + 1), strict=False))
         batches = {fresh.get(number, number): batch for number, batch in unit.batches.items()}
         units[key] = replace(unit, batches=batches)
         new_numbers |= {(key, old): new for old, new in fresh.items()}
         changes = join_with_and(f"#{old} is now #{new}" for old, new in fresh.items())
-        sentences.append(f"Of the batches of {unit.name} that came back, {changes}.")
+        phrases.append(f"of the batches of {unit.name} that came back, {changes}")
     castings = {
         number: replace(casting, batch=new_numbers.get((name_key(casting.unit), casting.batch), casting.batch))
         for number, casting in effect.before.castings.items()
         if number not in effect.after.castings
     }
     before = replace(effect.before, units=units, castings=effect.before.castings | castings)
-    return replace(effect, before=before), sentences
+    return replace(effect, before=before), phrases
 
 
 def _drop_expired(
@@ -135,44 +202,29 @@ def _refuse_if_at_other_work(now: Power, record: EventRecord, mage: Mage, work: 
             refuse(record, f"{mage.name} has begun {other.name} since")
 
 
-def _name_at(path: tuple[object, ...], now: Power, effect: PowerDiff) -> str:
+def _name_at(path: Path, effect: PowerDiff) -> str:
     """Return the name of the thing that a path into the power leads to."""
     match path:
         case ("units", str(key), "batches", number, *_):
-            return f"batch {number} of {now.units[key].name}"
-        case ("units", str(key), *_):
-            return effect.after.units[key].name
-        case ("mages", str(key), *_):
-            return effect.after.mages[key].name
-        case ("castings", int(number), *_):
-            return (effect.after.castings | effect.before.castings)[number].name
-        case ("assets" | "purchases", *_):
-            return f"what {now.name} holds or is buying"
+            return f"batch {number} of {effect.after.units[key].name}"
+        case ("units" | "mages" | "castings" as kind, key, *_):
+            return str((getattr(effect.before, kind) | getattr(effect.after, kind))[key].name)
         case ("log", *_):
-            return f"what {now.name} had set aside"
-    return now.name
+            return f"what {effect.after.name} had set aside"
+    return effect.after.name
 
 
 def _obstacles(world: World, power: Power, now: Power) -> Iterator[str]:
     """Yield each reason why the power could not be as taking the event back would leave it."""
-    voided = {order for each in world.powers.values() for order in each.voided}
     for asset in (*power.assets, *(purchase.asset for purchase in power.purchases)):
         item = world.catalogue.get(name_key(asset.name))
         if not item or (asset in power.assets and not item.can_be_held):
             yield f"the catalogue no longer has {asset.name} to be held"
-        if asset.origin in voided:
-            yield f"the order that bought {asset.name} has been voided"
     for build in power.builds:
         if name_key(build.unit) not in power.units:
             yield f"more of {build.unit} are being built"
-    for key, unit in power.units.items():
-        held = now.units[key].batches
-        if any(batch.origin in voided for number, batch in unit.batches.items() if batch != held.get(number)):
-            yield f"the order that brought those batches of {unit.name} has been voided"
     for casting in power.castings.values():
         comes_back = casting.number not in now.castings
-        if comes_back and (casting.origin in voided or casting.via in voided):
-            yield f"the order that brought {casting.name} has been voided"
         if went_with_its_mage(power, casting) and (comes_back or not went_with_its_mage(now, casting)):
             yield f"{casting.name} needs {casting.mage}, who would be {power.mages[name_key(casting.mage)].status}"
         if casting.batch:
@@ -187,17 +239,11 @@ def _batch_obstacles(power: Power, casting: Casting, *, comes_back: bool, now: P
         yield f"batch {casting.batch} of {unit.name} has no room left for {casting.name}"
 
 
-def _reverse_entries(
-    turn: int, power: Power, record: EventRecord, effect: PowerDiff, lines: Sequence[Line], reason: str
-) -> None:
-    """Reverse the event's entries, unless what it gave has been spent."""
-    for line in lines:
-        if line.entry.power != power.id:
-            continue
-        for name, amount in line.entry.change.items():
-            if amount > ZERO and power.balance(name) < min(amount, effect.balances[name]):
-                refuse(record, f"{power.name} has only {format_number(power.balance(name))} {name} left")
-        reverse(power, turn, line, reason)
+def _refuse_if_spent(power: Power, held: Amounts, record: EventRecord, effect: PowerDiff) -> None:
+    """Refuse to take what the event added back into arrears. `held` are the balances before the correction."""
+    for name, amount in total(term for entry in effect.entries for term in entry.change.items()).items():
+        if amount > ZERO and power.balance(name) < min(ZERO, held[name]) and held[name] < effect.balances[name]:
+            refuse(record, f"{power.name} has only {format_number(held[name])} {name} left")
 
 
 def _tell(power: Power, record: EventRecord, effect: PowerDiff, reason: str) -> None:

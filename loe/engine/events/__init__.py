@@ -5,6 +5,7 @@ Start at `apply_event`. To add an event, write its handler and its `Event`, and 
 
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
+from functools import partial
 
 from loe.engine.events.assets import DESTROY
 from loe.engine.events.batches import GAIN, LOSE
@@ -15,7 +16,7 @@ from loe.engine.events.grant import GRANT
 from loe.engine.events.mages import CAPTURE, CLEANSE, FREE, KILL, PROMOTE
 from loe.engine.events.move import MOVE
 from loe.engine.events.overrule import OVERRULE
-from loe.engine.events.powers import ADD, REMOVE, RENAME, RETIRE, TELL
+from loe.engine.events.powers import ADD, REMOVE, RENAME, RETIRE, RETURN, TELL
 from loe.engine.events.transfer import TRANSFER
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.parcels import parcels_at_hand
@@ -29,7 +30,7 @@ from loe.rules.text import choose
 _ON_MAGES = (KILL, CAPTURE, FREE, PROMOTE)
 _ON_HOLDINGS = (MOVE, LOSE, GAIN, TRANSFER, GRANT, DESTROY)
 _ON_MAGIC = (END, OVERRULE, CLEANSE)
-_ON_POWERS = (ADD, REMOVE, TELL, RENAME, RETIRE)
+_ON_POWERS = (ADD, REMOVE, TELL, RENAME, RETIRE, RETURN)
 EVENTS = {event.name: event for event in (*_ON_MAGES, *_ON_HOLDINGS, *_ON_MAGIC, *_ON_POWERS)}
 WHEN = tuple(when.value for when in When)
 
@@ -48,7 +49,7 @@ def apply_event(
     """
     cells = Cells(row)
     cells.require("Power", "Event", by="an event")
-    power = cells.get("Power", world.power, None)
+    power = cells.get("Power", partial(world.power, retired_too=True), None)
     event = cells.get("Event", find_event, None)
     reason = cells.text("Reason")
     if not reason and not (event and event.is_private_word):

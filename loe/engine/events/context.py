@@ -211,9 +211,10 @@ def diff_of(before: Power, after: Power) -> PowerDiff:
 
 
 def _holdings(power: Power) -> Power:
-    """Return a copy without the balances and notices, which only a new entry or notice can take back."""
+    """Return a copy without what is never put back as it was: balances, notices and the numbers given out."""
     twin = power.copy()
-    return replace(twin, balances={}, unposted=[], log=replace(twin.log, notices=[]))
+    units = {key: replace(unit, last_number=0) for key, unit in twin.units.items()}
+    return replace(twin, units=units, balances={}, unposted=[], log=replace(twin.log, notices=[]))
 
 
 def with_full_mage_name(power: Power, subject: str, *, only_mages: bool) -> str:

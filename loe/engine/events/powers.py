@@ -1,6 +1,7 @@
-"""Events that befall a power as a whole: `add`, `remove`, `tell`, `rename` and `retire`."""
+"""Events that befall a power as a whole: `add`, `remove`, `tell`, `rename`, `retire` and `return`."""
 
 from loe.engine.events.context import Event, EventContext, EventHalted
+from loe.engine.model.assets import finish_overdue
 from loe.engine.model.records import EntryKind
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
 from loe.rules.calendar import show_turn
@@ -81,6 +82,8 @@ RENAME = Event(
 
 def _retire(context: EventContext) -> str:
     power = context.power
+    if power.retired:
+        context.stop("Power", f"{power.name} has retired already; name a power that is in play")
     if power.log.opened and not context.is_after_orders:
         context.stop("When", f"{power.name} has fought this month already; retire it after orders")
     power.retired = True
@@ -88,4 +91,17 @@ def _retire(context: EventContext) -> str:
     return f"{power.name} retired in {show_turn(context.turn)}"
 
 
-RETIRE = Event(name="retire", handler=_retire, help="The power leaves the game. Its books are kept.")
+RETIRE = Event(name="retire", handler=_retire, help="The power gives no more orders. Its forces and books stay.")
+
+
+def _return(context: EventContext) -> str:
+    power = context.power
+    if not power.retired:
+        context.stop("Power", f"{power.name} is in play; name a power that has retired")
+    power.retired = False
+    finish_overdue(power, context.turn + 1 if context.is_after_orders else context.turn)
+    context.world.news.append(f"{power.name} has returned to the game.")
+    return f"{power.name} returned in {show_turn(context.turn)}"
+
+
+RETURN = Event(name="return", handler=_return, help="A retired power plays again, with no back pay.")

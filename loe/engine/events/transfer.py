@@ -37,16 +37,16 @@ def _transfer(context: EventContext) -> str:
 
 
 def _transfer_batches(context: EventContext, receiver: Power) -> str:
-    """Pass batches on. They stay where they are, and their enchantments end, as in a gift."""
+    """Pass batches on. They keep their place and their origin, and their enchantments end, as in a gift."""
     unit = context.unit()
     shares = context.batches(unit)
-    by_place: dict[str, dict[int, Batch]] = {}
+    alike: dict[tuple[str, str], dict[int, Batch]] = {}
     for number, share in shares.items():
         batch = unit.batches[number]
-        by_place.setdefault(unit.place_of(batch), {})[number] = replace(batch, share=share)
+        alike.setdefault((unit.place_of(batch), batch.origin), {})[number] = replace(batch, share=share)
     parcels = [
-        Parcel(order="", to=receiver.id, unit=replace(unit, batches=batches), place=place)
-        for place, batches in by_place.items()
+        Parcel(order=origin, to=receiver.id, unit=replace(unit, batches=batches), place=place)
+        for (place, origin), batches in alike.items()
     ]
     _check_room(context, receiver, parcels)
 

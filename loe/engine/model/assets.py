@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Purchase
+from loe.engine.model.places import arrive
 from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
@@ -36,7 +37,7 @@ def add_assets(power: Power, added: Iterable[Asset]) -> None:
     """Gives the power more assets. Those that differ only in their count become one."""
     merged: dict[tuple[str, str, str], Asset] = {}
     for asset in (*power.assets, *added):
-        key = (name_key(asset.name), name_key(asset.place), asset.origin)
+        key = asset.lot
         merged[key] = replace(merged[key], count=merged[key].count + asset.count) if key in merged else asset
     power.assets = tuple(merged.values())
 
@@ -75,6 +76,15 @@ def complete(power: Power, purchase: Purchase) -> str:
     return f"{purchase.asset}: now held."
 
 
+def finish_overdue(power: Power, open_turn: int) -> None:
+    """Complete the purchases and journeys that missed the opening at which they were due, and tell the power."""
+    opened = open_turn if power.log.opened else open_turn - 1
+    for purchase in take_purchases(power, lambda purchase: purchase.due <= opened):
+        power.tell(complete(power, purchase))
+    for sentence in arrive(power, opened):
+        power.tell(sentence)
+
+
 def with_purchases_due(power: Power, turn: int) -> Power:
     """A copy of the power with what the month's opening will bring, for a quote that is asked before it."""
     power = power.copy()
@@ -103,7 +113,7 @@ class _AssetGroup(NamedTuple):
 
 
 def post_assets(power: Power, situation: Situation) -> None:
-    """Posts the assets' income and upkeep. Each order's assets have entries of their own, for its void to reverse."""
+    """Posts the income and upkeep of its assets. What an order bought has entries of its own, which name it."""
     turn = situation.turn
     cause = f"{show_turn(turn)}, Assets sheet"
     new_year = month_of(turn) == 1

@@ -70,7 +70,7 @@ def _show_run(run: list[int], share: Fraction) -> str:
 
 def with_batches(unit: Unit, count: Fraction, origin: str = "", place: str = "") -> Unit:
     """The unit with that many more batches, numbered on from its highest. With no place they are at its home."""
-    first = max(unit.batches, default=0) + 1
+    first = unit.highest_number + 1
     added = {first + n: unit.placed(Batch(min(ONE, count - n), origin), place) for n in range(math.ceil(count))}
     return replace(unit, batches=unit.batches | added)
 
@@ -145,7 +145,7 @@ def return_batches(power: Power, away: Unit) -> dict[int, int]:
     unit = power.units[name_key(away.name)]
     batches = dict(unit.batches)
     numbers = {}
-    fresh = itertools.count(max(max(batches, default=0), *away.batches) + 1)
+    fresh = itertools.count(max(unit.highest_number, *away.batches) + 1)
     for number, batch in away.batches.items():
         here = batches.get(number)
         if here and replace(here, share=batch.share) == batch and here.share + batch.share <= 1:

@@ -4,21 +4,18 @@ It works on any struct, field by field and through dictionaries key by key, so i
 """
 
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 from msgspec import Struct
-from msgspec.structs import fields, replace
+from msgspec.structs import asdict, fields, replace
 
 T = TypeVar("T")
 
 _ABSENT: Any = object()
 
 
-class Overtaken(Exception):
-    """Raised when something that a change touched has changed again. `path` leads to it, by fields and keys."""
-
-    def __init__(self, path: tuple[object, ...]) -> None:
-        self.path = path
+Path: TypeAlias = tuple[object, ...]
+"""The fields and keys that lead to something within a value."""
 
 
 def differing(before: T, after: T) -> tuple[T, T]:
@@ -56,36 +53,38 @@ def _required(kind: Any) -> list[str]:
     return [field.name for field in fields(kind) if field.required]
 
 
-def reverted(now: T, *, before: T, after: T, path: tuple[object, ...] = ()) -> T:
-    """`now` with each difference between `before` and `after` taken back. Raises Overtaken, having changed nothing."""
+def reverted(now: T, *, before: T, after: T, conflicts: list[Path], path: Path = ()) -> T:
+    """Returns `now` with each difference between `before` and `after` taken back.
+
+    What has changed again since is taken back all the same, unless it is gone, and its path is added to `conflicts`.
+    """
     if before == after:
         return now
+    result: Any
     if isinstance(now, dict) and isinstance(before, dict) and isinstance(after, dict):
-        result: Any = _reverted_entries(now, before, after, path)
+        entries = now | _reverted_entries(now, before, after, conflicts, path)
+        keys = sorted(entries) if all(isinstance(key, int) for key in entries) else entries
+        result = {key: entries[key] for key in keys if entries[key] is not _ABSENT}
     elif isinstance(now, Struct) and type(now) is type(before) is type(after):
-        values = {
-            name: reverted(
-                getattr(now, name), before=getattr(before, name), after=getattr(after, name), path=(*path, name)
-            )
-            for name in now.__struct_fields__
-        }
-        result = replace(now, **values)
-    elif now == after:
-        result = before
+        was, became = cast(Struct, before), cast(Struct, after)
+        result = replace(now, **_reverted_entries(asdict(now), asdict(was), asdict(became), conflicts, path))
     else:
-        raise Overtaken(path)
-    value: T = result
-    return value
+        if now != after:
+            conflicts.append(path)
+        result = now if now is _ABSENT and after is not _ABSENT else before
+    return cast(T, result)
 
 
 def _reverted_entries(
-    now: dict[Any, Any], before: dict[Any, Any], after: dict[Any, Any], path: tuple[object, ...]
+    now: dict[Any, Any], before: dict[Any, Any], after: dict[Any, Any], conflicts: list[Path], path: Path
 ) -> dict[Any, Any]:
-    """Reverts a dictionary key by key. Numbered keys are kept in order."""
-    entries = dict(now)
-    for key in before | after:
-        entries[key] = reverted(
-            now.get(key, _ABSENT), before=before.get(key, _ABSENT), after=after.get(key, _ABSENT), path=(*path, key)
+    return {
+        key: reverted(
+            now.get(key, _ABSENT),
+            before=before.get(key, _ABSENT),
+            after=after.get(key, _ABSENT),
+            conflicts=conflicts,
+            path=(*path, key),
         )
-    keys = sorted(entries) if all(isinstance(key, int) for key in entries) else entries
-    return {key: entries[key] for key in keys if entries[key] is not _ABSENT}
+        for key in before | after
+    }

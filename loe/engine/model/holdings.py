@@ -84,7 +84,14 @@ class Unit(Struct, frozen=True, omit_defaults=True):
     place: str = ""
     """Its home: where batches are until they are sent elsewhere, and new ones arrive if their order has no Place."""
     batches: dict[int, Batch] = field(default_factory=dict)
-    """By number. A batch keeps its number for life."""
+    """By number. A batch keeps its number for life, and no other is given it afterwards."""
+    last_number: int = 0
+    """The highest number given out, once that batch is gone. `Power.put` keeps it."""
+
+    @property
+    def highest_number(self) -> int:
+        """The highest number that any of its batches has ever had."""
+        return max(self.last_number, max(self.batches, default=0))
 
     @property
     def owned(self) -> Fraction:

@@ -167,9 +167,3 @@ def arrive(power: Power, turn: int) -> Iterator[str]:
             arrivals.setdefault(being.journey.to, []).append(being.name)
     for place, names in arrivals.items():
         yield f"Arrived at {place}: {join_with_and(dict.fromkeys(names))}."
-
-
-def arrive_overdue(power: Power, open_turn: int) -> None:
-    """Ends the journeys that a correction has brought back after the opening at which they were due."""
-    for sentence in arrive(power, open_turn if power.log.opened else open_turn - 1):
-        power.tell(sentence)

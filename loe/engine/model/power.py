@@ -91,6 +91,8 @@ class Power(Struct, omit_defaults=True, dict=True):
     """By casting number, the latest."""
     awaited: dict[str, Result] = field(default_factory=dict)
     """Voided gifts and trades, by id, each with the batches that have not come back yet."""
+    dismissed: list[str] = field(default_factory=list)
+    """The folded names of recruits whose orders were voided, which no later recruit is given."""
     retired: bool = False
     mapping: dict[str, str] = field(default_factory=dict)
     """From its own names for columns and sheets to loe's, or to nothing for one that is ignored."""
@@ -203,7 +205,9 @@ class Power(Struct, omit_defaults=True, dict=True):
                 self._forget_what_changes_with(thing)
                 self.mages[name_key(thing.name)] = thing
             case Unit():
-                self.units[name_key(thing.name)] = thing
+                highest = self.units.get(name_key(thing.name), thing).highest_number
+                last_number = highest if highest > max(thing.batches, default=0) else 0
+                self.units[name_key(thing.name)] = replace(thing, last_number=last_number)
             case Resource():
                 self.resources[name_key(thing.name)] = thing
                 self.balances.setdefault(thing.name, ZERO)
@@ -220,6 +224,7 @@ class Power(Struct, omit_defaults=True, dict=True):
     def drop_mage(self, mage: Mage) -> None:
         """Removes a mage altogether."""
         del self.mages[name_key(mage.name)]
+        self.dismissed.append(name_key(mage.name))
         self._forget_mages()
 
     def drop(self, number: int) -> None:

@@ -68,7 +68,8 @@ def recruit(power: Power, purchase: Purchase) -> str:
     members = [mage for mage in power.members(purchase.mage) if mage.circle]
     model = next((mage for mage in members if mage.status == "active"), members[0] if members else None)
     circle = model.circle if model else purchase.mage
-    free_names = (name for name in (f"{circle} {n}" for n in count(1)) if name_key(name) not in power.mages)
+    used = {*power.mages, *power.dismissed}
+    free_names = (name for name in (f"{circle} {n}" for n in count(1)) if name_key(name) not in used)
     ranks = [effect.rank for effect in purchase.effects if isinstance(effect, NewMage)] * purchase.asset.count
     joined = []
     for rank, name in zip(ranks, free_names, strict=False):
@@ -89,9 +90,9 @@ def release_trainee(power: Power, purchase: Purchase) -> None:
         power.put(replace(mage, busy_until=preparation_ends(power).get(mage.name, 0)))
 
 
-def take_back_gains(power: Power, turn: int, order: str) -> Iterator[str]:
-    """Undoes what that order did to mages, and says what that was."""
-    for gain in [gain for gain in power.gains if gain.origin == order]:
+def take_back_gains(power: Power, turn: int, order: str, only: str = "") -> Iterator[str]:
+    """Undoes what that order did to mages, or to `only` the one of that name, and says what that was."""
+    for gain in [gain for gain in power.gains if gain.origin == order and only in ("", gain.mage)]:
         position = power.gains.index(gain)
         del power.gains[position]
         mage = power.mages.get(name_key(gain.mage))

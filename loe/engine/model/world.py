@@ -96,9 +96,19 @@ class World(Struct, omit_defaults=True):
         return self.inboxes.setdefault(self.turn, Inbox())
 
     @property
+    def all_powers(self) -> list[Power]:
+        """Retired ones too. They are in order of name, so that nothing depends on who was imported first."""
+        return sorted(self.powers.values(), key=lambda power: name_key(power.name))
+
+    @property
     def playing(self) -> list[Power]:
-        """The powers in play, by name, so that nothing depends on who was imported or submitted first."""
-        return sorted((power for power in self.powers.values() if not power.retired), key=lambda p: name_key(p.name))
+        """The powers that have not retired."""
+        return [power for power in self.all_powers if not power.retired]
+
+    @property
+    def voided_orders(self) -> set[str]:
+        """The ids of every power's void orders."""
+        return {order for power in self.powers.values() for order in power.voided}
 
     @property
     def missing(self) -> list[Power]:
@@ -115,7 +125,7 @@ class World(Struct, omit_defaults=True):
         """By folded name, every place that a power, a battle or a weave names. It is for the moderator alone."""
         known = {key: place.name for key, place in self.places.items()}
         known |= {name_key(battle.place): battle.place for battle in self.battles}
-        for power in self.playing:
+        for power in self.all_powers:
             known |= known_places(power)
         return known
 

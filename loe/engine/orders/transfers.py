@@ -57,6 +57,7 @@ def set_aside(context: OrderContext, account: Account, *, wanted: dict[str, Frac
     if unit:
         context.took_batches = parts_of(unit, shares)
         enchantments = tuple(shrink(power, unit, shares))
+        context.took = list(enchantments)
         offered = replace(unit, batches=context.took_batches)
         parcel = replace(parcel, unit=offered, enchantments=enchantments, place=order.place)
     for casting in (*parcel.castings, *parcel.enchantments):

@@ -7,14 +7,14 @@ it took. A rule covers the rest.
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 
-from msgspec import Struct, field
+from msgspec import Struct
 
+from loe.engine.model.batches import has_room
 from loe.engine.model.castings import has_lapsed, went_with_its_mage
-from loe.engine.model.holdings import Casting
+from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.model.world import World
-from loe.rules.amounts import Amounts
 from loe.rules.calendar import year_of
 from loe.rules.house import HouseRules
 
@@ -33,13 +33,9 @@ class Aftermath(Struct, frozen=True, omit_defaults=True):
     """The numbers of the castings that it released."""
     voided_since: tuple[Result, ...] = ()
     """Orders that had changed its castings before it took them, and have been voided since. The latest first."""
-    upkeep: Amounts = field(default_factory=dict)
-    """What has been paid to keep the batches that it built."""
-    expired: dict[int, Amounts] = field(default_factory=dict)
-    """By power, what it brought in that has expired unspent."""
 
 
-class VoidContext(Struct, frozen=True, kw_only=True):
+class VoidContext(Struct, frozen=True):
     """An order while it is being voided."""
 
     world: World
@@ -53,17 +49,20 @@ class VoidContext(Struct, frozen=True, kw_only=True):
         """Whether the order is voided in the year in which it ran."""
         return year_of(self.result.turn) == year_of(self.world.turn)
 
-    def is_voided(self, order: str) -> bool:
-        """Return whether that order is void, whichever power gave it."""
-        return any(order in power.voided for power in self.world.powers.values())
-
     def can_come_back(self, casting: Casting) -> bool:
         """Return whether a casting would still be there: not voided, lapsed, or lost with its mage."""
-        if self.is_voided(casting.origin) or self.is_voided(casting.via):
+        if any(casting.origin in each.voided or casting.via in each.voided for each in self.world.powers.values()):
             return False
         if has_lapsed(casting, self.rules, since=self.result.turn, turn=self.world.turn):
             return False
         return not went_with_its_mage(self.owner, casting)
+
+
+def bring_back(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+    """Restore the casting if it would still be there, and its batch has room. Abandoned work stays abandoned."""
+    if now or before.state is State.PREPARING or not void.can_come_back(before):
+        return now
+    return before if not before.batch or has_room(void.owner, before) else None
 
 
 def store_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:

@@ -35,12 +35,16 @@ FIRST_ORDER_ROW = 2
 
 
 def close_month(world: World, rules: HouseRules) -> None:
-    """Closes the open month for every power. Deliveries come after the expiry, and so escape it."""
+    """Closes the open month. Deliveries come after the expiry, and so escape it.
+
+    A retired power's castings run out like any other's, but its books stand still.
+    """
     turn = world.turn
     powers = world.playing
     settle_exchanges(powers, turn)
-    for power in powers:
+    for power in world.all_powers:
         _end_effects(power, turn)
+    for power in powers:
         _expire_resources(power, turn)
     for sender in powers:
         for parcel in sender.log.parcels:
@@ -49,9 +53,10 @@ def close_month(world: World, rules: HouseRules) -> None:
                 _warn_of_escaped_expiry(sender, parcel, turn, f"for {receiver.name} left before")
                 _warn_of_escaped_expiry(receiver, parcel, turn, f"from {sender.name} arrived after")
         sender.log.parcels = []
-    for power in powers:
-        if turn == year_end(turn):
+    if turn == year_end(turn):
+        for power in world.all_powers:
             _turn_the_year(power, turn, rules)
+    for power in powers:
         _warn_of_arrears(power)
 
 
@@ -62,7 +67,9 @@ def _end_effects(power: Power, turn: int) -> None:
 
 
 def _expire_resources(power: Power, turn: int) -> None:
-    charges = [Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in _expiring(power, turn)]
+    charges = [
+        Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in expiring_resources(power, turn)
+    ]
     power.pay(turn, charges, "unspent and expired", f"{show_turn(turn)}, Budget sheet", kind=EntryKind.EXPIRY)
 
 
@@ -73,14 +80,15 @@ def _warn_of_arrears(power: Power) -> None:
         power.tell(text, code="arrears")
 
 
-def _expiring(power: Power, turn: int) -> list[str]:
+def expiring_resources(power: Power, turn: int) -> list[str]:
+    """Returns the names of the power's resources that expire at that month's closing."""
     periods = ("month", "year") if turn == year_end(turn) else ("month",)
     return [resource.name for resource in power.resources.values() if resource.expires in periods]
 
 
 def _warn_of_escaped_expiry(power: Power, parcel: Parcel, turn: int, moved: str) -> None:
     """Warns a power whose own resource expires that a parcel escaped that. The other may not know its budget."""
-    expiring = set(map(name_key, _expiring(power, turn)))
+    expiring = set(map(name_key, expiring_resources(power, turn)))
     if escaped := [name for name in parcel.amounts if name_key(name) in expiring]:
         power.tell(f"The {join_with_and(escaped)} {moved} this month's expiry, and so escaped it.", "escapes-expiry")
 

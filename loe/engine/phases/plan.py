@@ -20,16 +20,21 @@ from loe.rules.rows import Row
 from loe.rules.text import name_key
 
 
+def begin_month(power: Power, submission: Submission, situation: Situation) -> list[Question]:
+    """Makes the power's approved edits, and opens its month. Returns what it had to ask."""
+    questions = list(_apply_proposals(power, submission, situation))
+    _take_other_sheets(power, submission, situation)
+    open_month(power, situation)
+    return questions
+
+
 def plan(power: Power, submission: Submission, situation: Situation, through: str = "") -> list[Question]:
     """Plays the month on `power` up to its closing, or up to the order with the id `through`.
 
     Orders that a settled battle has played already stand, and are not played again. An order that is held for a later
     month is passed over on the way to `through`, so it can still be changed. Returns what it had to ask.
     """
-    questions = list(_apply_proposals(power, submission, situation))
-    _take_other_sheets(power, submission, situation)
-    open_month(power, situation)
-
+    questions = begin_month(power, submission, situation)
     rows = submission.rows(power)
     queue = line_up(power, rows, situation)
     if through:

@@ -1,24 +1,24 @@
 """`buy` orders an item of the moderator's catalogue, if the power and its mages meet its needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from msgspec.structs import replace
 
-from loe.engine.model.assets import complete, count_with_purchases, held, take_assets, take_purchases
+from loe.engine.model.assets import complete, count_with_purchases, held
 from loe.engine.model.holdings import Mage, Purchase
 from loe.engine.model.records import Status
-from loe.engine.model.training import obstacle_to, preparation_ends, release_trainee, take_back_gains, training_ends
+from loe.engine.model.training import obstacle_to, preparation_ends, take_back_gains, training_ends
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import PART_CASTING, Estimate, FormCheck
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_catalogue_item, find_mages
 from loe.engine.orders.speech import Idiom, Sense
-from loe.engine.orders.void_rule import VoidContext, VoidRule
+from loe.engine.orders.void_rule import VoidRule
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
-from loe.rules.assets import Asset, show_assets
+from loe.rules.assets import Asset
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of
 from loe.rules.catalogue import Item
 from loe.rules.effects.training import NewMage
@@ -203,22 +203,6 @@ def _price(context: OrderContext, item: Item, count: int) -> Quote:
     return replace(price, working=tuple(working))
 
 
-def _take_back(void: VoidContext) -> Iterator[str]:
-    """Remove what the order bought, from whichever power has it now."""
-    order = void.result.id
-    for power in void.world.powers.values():
-        cancelled = take_purchases(power, lambda purchase: purchase.asset.origin == order)
-        for purchase in cancelled:
-            release_trainee(power, purchase)
-        removed = take_assets(power, lambda asset: asset.origin == order)
-        if power is void.owner:
-            yield from (f"{purchase} cancelled" for purchase in cancelled)
-            yield from (f"{asset} removed" for asset in removed)
-        elif gone := [*removed, *(purchase.asset for purchase in cancelled)]:
-            power.tell(f"An order of {void.owner.name} was voided, which takes back {show_assets(gone)}.")
-    yield from take_back_gains(void.owner, void.world.turn, order)
-
-
 _ESTIMATE = Estimate(
     ether="[count]*[item.ether]",
     geodes="[count]*[item.geodes]",
@@ -258,6 +242,6 @@ BUY = Action(
         "Place": "Where it stands.",
     },
     phrases={"Mage": ("for {}",)},
-    void=VoidRule(undo=_take_back),
+    void=VoidRule(undo=lambda void: take_back_gains(void.owner, void.world.turn, void.result.id)),
     estimate=_ESTIMATE,
 )

@@ -1,8 +1,7 @@
 """`dispel` ends a casting of the power's own, in whatever state."""
 
-from loe.engine.model.batches import has_room
 from loe.engine.model.castings import names, remove
-from loe.engine.model.holdings import Casting, State
+from loe.engine.model.holdings import State
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
@@ -10,7 +9,7 @@ from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count, find_mages
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import take
-from loe.engine.orders.void_rule import VoidContext, VoidRule
+from loe.engine.orders.void_rule import VoidRule, bring_back
 from loe.rules.text import join_with_and
 
 
@@ -26,13 +25,6 @@ def dispel(context: OrderContext) -> None:
         remove(context.power, context.turn, casting)
     states = join_with_and(dict.fromkeys(casting.state for casting in ended))
     context.outcome += f"{names(ended)} ({states}): dispelled."
-
-
-def _bring_back(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
-    """Restore the casting if it would still be there, and its batch has room. Abandoned work stays abandoned."""
-    if now or before.state is State.PREPARING or not void.can_come_back(before):
-        return now
-    return before if not before.batch or has_room(void.owner, before) else None
 
 
 DISPEL = Action(
@@ -51,6 +43,6 @@ DISPEL = Action(
     help="End a casting or abandon its preparation.",
     needs=("Name",),
     takes=("Mage", "Quantity"),
-    void=VoidRule(restore=_bring_back, uses_up=True),
+    void=VoidRule(restore=bring_back, uses_up=True),
     estimate=COSTS_NOTHING,
 )

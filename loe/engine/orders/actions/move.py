@@ -187,7 +187,7 @@ def _march_back(void: VoidContext) -> Iterator[str]:
         send_batches(power, unit, still, source)
         back += len(still)
     for name, source in march.mages.items():
-        back += _send_back(void, march, [power.mages[name_key(name)]], source)
+        back += _send_back(void, march, [mage] if (mage := power.mages.get(name_key(name))) else [], source)
     for number, source in march.beings.items():
         back += _send_back(void, march, [power.castings[number]] if number in power.castings else [], source)
     sent = len(march.batches) + len(march.mages) + len(march.beings)

@@ -1,0 +1,116 @@
+"""What the months since an order or an event would have brought in and cost without it.
+
+No order is played again. Each month's opening is worked out twice, on the world as the ledger has it then: once with
+the correction made and once without. The differences are carried through each closing, to see what would have expired.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from loe.campaign.unit_of_work import UnitOfWork
+from loe.engine.acts import Void, VoidEvent
+from loe.engine.corrections.books import Adjustment, Restatement, net_changes
+from loe.engine.model.holdings import Purchase
+from loe.engine.model.power import Power
+from loe.engine.model.records import EntryKind, Source
+from loe.engine.model.world import World
+from loe.engine.phases.closing import expiring_resources
+from loe.engine.phases.plan import begin_month
+from loe.ledger.journal import Seal
+from loe.rules.amounts import ZERO, total
+from loe.rules.calendar import show_turn
+from loe.rules.house import HouseRules
+from loe.rules.quote import Account
+from loe.rules.text import name_key
+
+RESTATED = (EntryKind.INCOME, EntryKind.UPKEEP)
+"""The entries that are put right here, and so are not reversed with an order."""
+_AT_OR_AFTER_EXPIRY = (EntryKind.EXPIRY, EntryKind.DELIVERY, EntryKind.CORRECTION)
+
+
+def perform_restated(uow: UnitOfWork, act: Void | VoidEvent, since: int) -> None:
+    """Make the correction, with its restatement of the months from `since` on."""
+    corrections = [(seal.number, uow.act_of(seal)) for seal in _seals(uow, since, "void", "void-event")]
+    adjustments: list[Adjustment] = []
+    missed = defaultdict[int, list[Purchase]](list)
+    undue = defaultdict[int, list[Purchase]](list)
+    for seal in _seals(uow, since, "settle", "turn"):
+        made_since = [each for at, each in corrections if at > seal.number and isinstance(each, Void | VoidEvent)]
+        rules = uow.archive.get(uow.record_at(seal.number).rules, HouseRules)
+        actual = uow.world_at(seal.number - 1)
+        after = uow.world_at(seal.number)
+        for correction in made_since:
+            correction.undo_in(actual, rules)
+        twin = actual.copy()
+        act.undo_in(twin, rules)
+
+        for power in actual.playing:
+            corrected = twin.powers[power.id]
+            if corrected == power or power.log.opened or not (seal.act == "turn" or after.powers[power.id].log.opened):
+                continue
+            trainings, corrected_trainings = _trainings_due(power, seal.turn), _trainings_due(corrected, seal.turn)
+            missed[power.id] += [each for each, takes in corrected_trainings if takes and (each, False) in trainings]
+            undue[power.id] += [each for each, takes in trainings if takes and (each, False) in corrected_trainings]
+            adjustments += _opening_differences(actual, twin, power.id, rules)
+        if seal.act == "turn":
+            earlier = [each for correction in made_since for each in correction.adjustments]
+            closed = [after.powers[power.id] for power in actual.playing]
+            adjustments += _expiry_differences(uow, seal, closed, earlier, own=[*act.adjustments, *adjustments])
+    uow.perform(replace(act, restatement=Restatement(tuple(adjustments), dict(missed), dict(undue))))
+
+
+def _seals(uow: UnitOfWork, since: int, *acts: str) -> list[Seal]:
+    """Return the seals of those acts from that month on, oldest first, unless they have been undone."""
+    seals = (seal for act in acts for seal in uow.journal.seals(act=act))
+    return sorted(seal for seal in seals if seal.turn >= since and not uow.journal.is_undone(seal.number))
+
+
+def _trainings_due(power: Power, turn: int) -> list[tuple[Purchase, bool]]:
+    """Return each training that ends at this opening, and whether its mage is in service to take it."""
+    serving = {key for key, mage in power.mages.items() if mage.status == "active"}
+    return [(each, name_key(each.trainee) in serving) for each in power.purchases if each.trainee and each.due <= turn]
+
+
+def _opening_differences(actual: World, twin: World, id: int, rules: HouseRules) -> Iterator[Adjustment]:
+    """Open the power's month in both worlds, and yield each difference in its income or upkeep."""
+    terms = defaultdict[tuple[EntryKind, Source], list[tuple[str, Decimal]]](list)
+    for world, sign in ((twin, 1), (actual, -1)):
+        power = world.powers[id]
+        begin_month(power, world.submission(power), world.situation(rules))
+        for entry in power.unposted:
+            if entry.kind in RESTATED and entry.source:
+                terms[entry.kind, entry.source] += ((name, sign * amount) for name, amount in entry.change.items())
+    for (kind, source), amounts in terms.items():
+        if change := total(amounts):
+            yield Adjustment(
+                id, actual.turn, change, f"put right for {show_turn(actual.turn)}: {kind} {source.label(kind)}"
+            )
+
+
+def _expiry_differences(
+    uow: UnitOfWork, run: Seal, closed: Sequence[Power], earlier: Sequence[Adjustment], own: Sequence[Adjustment]
+) -> Iterator[Adjustment]:
+    """Yield how much more or less would have expired at that run's closing.
+
+    `earlier` are the adjustments of the corrections made since then, and `own` are this one's so far.
+    """
+    turn = run.turn
+    already = net_changes(each for each in earlier if each.closing <= turn)
+    further = net_changes(each for each in own if each.closing <= turn)
+    for power in closed:
+        names = [name for name in expiring_resources(power, turn) if name in further[power.id]]
+        if not names:
+            continue
+        previous = uow.journal.seal_at(run.number - 1)
+        lines = uow.journal.lines(power=power.id, until=turn, after=previous.number if previous else 0)
+        late_entries = (line.entry for line in lines if line.entry.kind in _AT_OR_AFTER_EXPIRY)
+        late = total(term for entry in late_entries for term in entry.change.items())
+        unspent = {
+            name: power.balance(name) - late.get(name, ZERO) + already[power.id].get(name, ZERO) for name in names
+        }
+        spared = ((name, max(ZERO, held) - max(ZERO, held + further[power.id][name])) for name, held in unspent.items())
+        if change := total(spared):
+            yield Adjustment(power.id, turn + 1, change, f"put right for {show_turn(turn)}: expiry", Account.EXPIRED)
