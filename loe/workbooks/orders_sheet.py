@@ -10,8 +10,8 @@ from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.sheet_names import WORKINGS
 from loe.rules.text import tidy
-from loe.workbooks.decimal_marks import respelled
 from loe.workbooks.layout import ORDERS
+from loe.workbooks.read.cells import respelled
 from loe.workbooks.read.spreadsheet import Spreadsheet, open_spreadsheet, refusing
 from loe.workbooks.read.table import SheetTable
 from loe.workbooks.row_edits import COLUMNS

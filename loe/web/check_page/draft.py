@@ -13,9 +13,9 @@ from loe.reports.posts import OrdersPost
 from loe.rules.problems import Problem, refuse_if
 from loe.rules.rows import Row
 from loe.workbooks.check import Check, OpenWorkbook, check_workbook, open_file, open_workbook
-from loe.workbooks.decimal_marks import respelled
 from loe.workbooks.layout import ORDERS
 from loe.workbooks.orders_sheet import OrdersSheet
+from loe.workbooks.read.cells import respelled
 from loe.workbooks.row_edits import Edit, edited, renumbered
 
 

@@ -1,19 +1,24 @@
 """Turns a grid's cells into the text of a row, and words the warnings for what is filled in but not read."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Literal
 
 from loe.formats.grid import Cell, Origin, is_report
 from loe.rules import limits
-from loe.rules.numbers import Mark
+from loe.rules.numbers import Mark, format_number, parse_number
 from loe.rules.problems import Problem, Unreadable
+from loe.rules.rows import Row
 from loe.rules.text import tidy
 from loe.workbooks.read.headings import heading_key, remap
 
 NOTE = "Note"
 _BATCH_COLUMNS = ("Target", "Batch", "Batch numbers", "Detail")
 _LIST_COLUMNS = ("Capabilities", "Schools", "Effect", "Needs")
+_WITH_FIGURES = ("Quantity", "Capabilities", "ML", "Amount", "For")
+_SEPARATED_FIGURE = re.compile(r"\d+(?:[.,]\d+)+")
 _FIGURE = re.compile(r"\s*[-+\u2212]?(\d*[.,][\d.,]*\d)(?:\s*[^\W\d]+)?\s*")
 _ONLY_WITH: dict[Mark, re.Pattern[str]] = {
     ".": re.compile(r"\d*\.\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?"),
@@ -86,6 +91,28 @@ def decimal_mark(cells: Iterable[tuple[str, Cell]], implied: Mark) -> Mark:
 def unambiguous_figure(figure: str) -> str:
     """Give three decimal places a fourth, or 1.125 would be read as 1125 among decimal commas."""
     return f"{figure}0" if len(figure.partition(".")[2]) == len("000") else figure
+
+
+def respelled(rows: Sequence[Row]) -> Iterator[dict[str, str]]:
+    """Yield each row's cells as typed, but for a figure such as 1,500 whose meaning would change."""
+    mark = decimal_mark(((name, Cell("text", text)) for row in rows for name, text in row.cells.items()), "")
+    for row in rows:
+        respell = partial(_respell, was=row.mark, now=mark)
+        figures = {
+            name: _SEPARATED_FIGURE.sub(respell, text) for name, text in row.cells.items() if name in _WITH_FIGURES
+        }
+        yield row.cells | figures
+
+
+def _respell(figure: re.Match[str], was: Mark, now: Mark) -> str:
+    try:
+        number = parse_number(figure[0], was)
+    except Unreadable:
+        return figure[0]
+    with suppress(Unreadable):
+        if parse_number(figure[0], now) == number:
+            return figure[0]
+    return unambiguous_figure(format_number(number)).replace(".", now or ".")
 
 
 def unread(origin: Origin, what: Literal["sheet", "column", "label"], text: str, cell: str = "") -> Problem:

@@ -15,7 +15,6 @@ from loe.formats.grid import Formula
 from loe.rules import limits
 from loe.rules.rows import Row
 from loe.rules.sheet_names import WORKINGS
-from loe.workbooks.decimal_marks import respelled
 from loe.workbooks.layout import ORDERS, SPELLBOOK
 from loe.workbooks.layout.spec import Column
 from loe.workbooks.order_form.balances import COSTS, shown_formulas
@@ -23,6 +22,7 @@ from loe.workbooks.order_form.form import OrderForm
 from loe.workbooks.order_form.months import SHORT, YearCells
 from loe.workbooks.order_form.prices import REFUSED
 from loe.workbooks.order_form.workings import Workings
+from loe.workbooks.read.cells import respelled
 from loe.workbooks.write.builder import WorkbookBuilder, put
 from loe.workbooks.write.style import HEADER, INK, PALE, PAPER, RED, RULE, Style
 
