@@ -56,9 +56,10 @@ def places(problems):
 
 
 def without_hidden_sheets(data):
-    """Their tabs are cut out, which is far quicker than loading the workbook."""
+    """The two that are always hidden. Their tabs are cut out, which is far quicker than loading the workbook."""
     contents = parts(data)
-    contents["xl/workbook.xml"], cut = re.subn(rb'<sheet [^>]*state="\w*idden"[^>]*>', b"", contents["xl/workbook.xml"])
+    tabs = rb'<sheet name="(Workings|loe state)"[^>]*>'
+    contents["xl/workbook.xml"], cut = re.subn(tabs, b"", contents["xl/workbook.xml"])
     assert cut
     return zipped(contents)
 
