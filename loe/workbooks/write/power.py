@@ -146,7 +146,7 @@ def _hidden_tabs(names: Sequence[str], data: WorkbookData, power: Power) -> set[
 
 
 def _write_notice(builder: WorkbookBuilder) -> None:
-    page = Page(builder, NOTICE, (16, 90), Tab.OWN)
+    page = Page(builder, NOTICE, (16, 45, 45), Tab.OWN)
     page.title("Your own sheets and columns are missing", "loe could not write them. All else here is as usual.")
     page.say("To keep them", "Leave this sheet here. Your last workbook has them too.", Tone.CAUTION)
     page.say("To start afresh", "Delete this sheet, and copy in those that you want. loe then forgets the others.")
