@@ -13,8 +13,8 @@ from loe.engine.preview import preview_month
 from loe.rules.house import HouseRules
 from loe.rules.rows import Cells, Row
 from loe.rules.text import tidy
-from tests.support.harness import sent
-from tests.support.sentences import POWER, READER, SITUATION
+from tests.support.harness import Play, sent
+from tests.support.sentences import MAGES, POWER, READER, SITUATION, UNITS
 
 
 def cells(order):
@@ -241,6 +241,20 @@ def test_an_order_with_a_condition_waits_for_the_moderator():
     result = played("spend 1 Ether if they sign")
     [question] = result.questions
     assert (result.status, question.topic, question.answers) == ("ruling", "condition", ("approve", "deny", "defer"))
+
+
+@pytest.mark.parametrize(("place", "problems"), [("Stonebrige", ["unknown-place"]), ('"Stonebrige"', [])])
+def test_a_place_like_a_known_one_needs_quotation_marks_on_a_sheet_too(place, problems):
+    order = {"Action": "move", "Mage": "Corvane", "Place": place}
+    assert [problem.code for problem in played(sentence(order, READER)).problems] == problems
+    assert bool(READER.read(f"move Corvane to {place}").problems) == bool(problems)
+
+
+def test_a_summoning_is_named_for_its_beings_and_is_dispelled_by_that_name():
+    game = Play(Mages=MAGES, Units=UNITS)
+    game.month("summon | Mage=Ysolde | Magic=Move 2 | Unit=Imps | Options=year")
+    row = SentenceReader(game.power(), SITUATION).read("dispel imps")
+    assert row.cells == cells("dispel | Name=Imps no. 1")
 
 
 def test_a_refused_line_is_shown_as_it_was_typed_with_one_problem():

@@ -34,11 +34,11 @@ def test_an_action_may_be_given_as_the_name_of_what_it_makes(order, action):
         ("Choir 2", "Ember Choir 2", "Ember Choir 2"),
     ],
 )
-def test_a_word_that_only_one_mage_has_names_her_with_a_warning(typed, name, caster):
+def test_a_word_that_only_one_mage_has_names_her_with_no_warning(typed, name, caster):
     play = Play(Mages=MAGES)
     [result] = play.month(f"cast | Mage={typed} | Magic=D3")
     assert play.casters() == [caster]
-    assert [warning.message for warning in result.warnings] == [f"'{typed}' was taken to mean {name}"]
+    assert (result.row.cells["Mage"], result.warnings) == (name, ())
 
 
 @pytest.mark.parametrize("typed", ["Mother", "2", "the", "Olen"])
@@ -53,5 +53,5 @@ def test_a_word_that_only_one_power_has_names_it_as_the_receiver_but_not_as_a_sp
         "give | Amount=5 Ether | Target=Free",
         "cast | Mage=Orla | Magic=D3 | Target=Karsk",
     )
-    assert (warned(gift), fates([doubtful]), warned(spell)) == (["short-name"], ["unknown-power"], [])
+    assert (warned(gift), fates([doubtful]), warned(spell)) == ([], ["unknown-power"], [])
     assert play.balance(of="Free City of Karsk") == 105

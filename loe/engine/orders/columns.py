@@ -35,6 +35,7 @@ EVERY_MONTH = (
     "/ month, every turn, each turn, per turn, / turn, until further notice, from now on"
 )
 MONTHLY = -1
+_QUOTED = re.compile("[\"'\u2018\u201c].+[\"'\u2019\u201d]")
 
 
 class ParseContext(Struct, frozen=True):
@@ -124,6 +125,16 @@ def _known_magic(text: str, *categories: tuple[str, tuple[str, ...]]) -> Magic:
 
 def show_sorted_magic(magic: Magic) -> str:
     return show_magic(dict(sorted(magic.items())))
+
+
+def is_quoted(text: str) -> bool:
+    """Say whether a cell is in quotation marks, which insist on a new name."""
+    return bool(_QUOTED.fullmatch(text))
+
+
+def parse_place(text: str) -> str:
+    """Read a place's name, with or without quotation marks."""
+    return parse_name(text[1:-1] if is_quoted(text) else text)
 
 
 def parse_quantity(text: str, mark: Mark) -> Fraction:

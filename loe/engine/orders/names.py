@@ -8,6 +8,7 @@ from loe.engine.model.places import known_places, similar_place
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.action import Action, Trait
+from loe.engine.orders.columns import is_quoted
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.lookups import proposed_names
 from loe.rules.rows import Row
@@ -53,26 +54,31 @@ class FullNames:
         return ShortNames([*self._situation.powers, *self._situation.retired])
 
 
-class PlaceNames:
-    """Checks the spelling of places in one power's orders.
+def places_known_to(power: Power, situation: Situation) -> dict[str, str]:
+    """Return, by folded name, the power's own places and those of declared battles. No other power's are among them."""
+    return {name_key(battle.place): battle.place for battle in situation.battles} | known_places(power)
 
-    A new place needs no declaring, so a slip is only pointed out. Other powers' places are never compared.
-    """
+
+class PlaceNames:
+    """Checks the spelling of places in one power's orders. A new place needs no declaring."""
 
     def __init__(self, power: Power, situation: Situation) -> None:
         self._power = power
-        self._battles = situation.battles
+        self._situation = situation
 
     def check(self, context: OrderContext) -> None:
-        """Gives the order's Place its known spelling, and warns of a place that nearly matches a known one."""
+        """Give the order's Place its known spelling. One that nearly matches a known one must be in quotation marks."""
         order = context.order
-        for column in ("From", "Place"):
-            typed = order.value(column)
-            if typed and (guess := similar_place(typed, self._known)):
-                context.warn("unknown-place", f"'{typed}' is a new place to you; did you mean {guess}?", column)
-            elif typed and column == "Place":
-                context.order = replace(order, place=self._known.setdefault(name_key(typed), typed))
+        if order.source and (guess := similar_place(order.source, self._known)):
+            context.fault("unknown-place", f"you have nothing at '{order.source}'; did you mean {guess}?", "From")
+        if not order.place:
+            return
+        if not is_quoted(context.row.cells["Place"]) and (guess := similar_place(order.place, self._known)):
+            message = f"no place '{order.place}'; did you mean {guess}? If it is a new one, put it in quotation marks"
+            context.fault("unknown-place", message, "Place")
+        else:
+            context.order = replace(order, place=self._known.setdefault(name_key(order.place), order.place))
 
     @cached_property
     def _known(self) -> dict[str, str]:
-        return {name_key(battle.place): battle.place for battle in self._battles} | known_places(self._power)
+        return places_known_to(self._power, self._situation)

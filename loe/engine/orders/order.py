@@ -265,15 +265,18 @@ class Order(Struct, frozen=True):
         str,
         OrderColumn(
             "Place",
-            "Where it happens, if not where the mage is; where a move goes or new batches arrive.",
+            "Where it happens, if not where the mage is; where a move goes or new batches arrive. "
+            "Put a new place in quotation marks if it is like one that you know.",
             phrase="at {}",
             speech=Speech(
                 Sense.PLACE | Sense.NEW,
                 "@, over, upon, ->",
                 hints="{}, in, on, to, ({})",
-                guesses="near, around, across, into, above",
+                guesses="at, near, around, across, into, above",
             ),
             aliases=("Location", "Where", "Destination"),
+            parse=plain(columns.parse_place),
+            kept_as_typed=True,
             width=12,
         ),
     ] = ""
@@ -296,9 +299,7 @@ class Order(Struct, frozen=True):
             "For",
             "What a trade asks in return, as in 3 Geodes, 1 Sunfall.",
             phrase="for {}",
-            speech=Speech(
-                Sense.GOODS, "in exchange for, in return for, against, <->, <=>", hints="{} in return, {} in exchange"
-            ),
+            speech=Speech(Sense.GOODS, "in exchange for, in return for, against, <->, <=>"),
             aliases=("In return", "In exchange for"),
             parse=numeric(columns.parse_wanted),
             show=columns.show_wanted,
@@ -378,7 +379,7 @@ class Order(Struct, frozen=True):
             "What you make the cost, as in 3 Ether. A check or an audit compares it.",
             phrase="costing {}",
             speech=Speech(
-                Sense.AMOUNT,
+                Sense.AMOUNT | Sense.WORKING,
                 "cost, costs, =, total, at a cost of, for a total of",
                 hints="({}), [{}], for",
                 guesses="{}, {} each, at {} each, {} total, {} / month, {} per month, {} a month, {} upkeep, upkeep {}",
@@ -396,7 +397,7 @@ class Order(Struct, frozen=True):
         OrderColumn(
             "Note",
             "For you and the moderator. It changes nothing.",
-            speech=Speech(guesses="{}, ({})", prose=True),
+            speech=Speech(guesses="{}, ({}), to", prose=True),
             aliases=("Notes", "Comment", "Comments", "Remarks"),
             width=30,
             parse=None,

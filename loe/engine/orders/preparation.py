@@ -10,6 +10,7 @@ from loe.engine.model.records import Status
 from loe.engine.model.tally import Tally
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.schedule import Booking, book
+from loe.rules import limits
 from loe.rules.assets import Benefits, show_assets
 from loe.rules.calendar import show_duration, turn_of
 from loe.rules.effects.cost_factor import Priced, factors_on, with_factors
@@ -60,7 +61,9 @@ def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> Non
     """Book the accepted work, and finish what is ready this month."""
     power = context.power
     _, first = work[0]
-    name = first.name or f"{show_magic(context.order.magic)} no. {power.castings_made + 1}"
+    what = first.unit if first.form is Form.SUMMONING else show_magic(context.order.magic)
+    number = f" no. {power.castings_made + 1}"
+    name = first.name or what[: limits.NAME_LENGTH - len(number)] + number
     made = []
     for booking, casting in work:
         book(context, booking)

@@ -21,9 +21,8 @@ from loe.engine.orders.names import FullNames, PlaceNames
 from loe.engine.orders.order import COLUMNS, MONTHLY, Order, read_order
 from loe.engine.orders.rulings import ask
 from loe.rules.calendar import show_turn
-from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
-from loe.rules.text import join_with_and, name_key, plural, taken_as, unknown
+from loe.rules.text import join_with_and, name_key, plural, unknown
 
 
 class ReadOrder(NamedTuple):
@@ -69,10 +68,7 @@ def _in_sheet_order(row: Row) -> dict[str, str]:
 def _with_full_names(row: Row, full_names: FullNames) -> Row:
     action = action_named(row.cells.get("Action", ""))
     completed = full_names.of(row, action) if action else {}
-    if not completed:
-        return row
-    warnings = [Problem("short-name", taken_as(row.cells[column], name), column) for column, name in completed.items()]
-    return replace(row, cells=row.cells | completed, warnings=(*row.warnings, *warnings))
+    return replace(row, cells=row.cells | completed) if completed else row
 
 
 def is_held(order: Order, situation: Situation) -> bool:

@@ -4,13 +4,17 @@ Wordings are listed with commas between them. `{}` stands for the value, and may
 """
 
 from collections.abc import Mapping
-from enum import IntFlag, auto
+from enum import IntEnum, auto
 
 from msgspec import Struct, field
 
 
-class Sense(IntFlag):
-    """What some words of a sentence can stand for."""
+class Sense(IntEnum):
+    """What some words of a sentence can stand for. Each is a bit, so that several make a plain, quick integer."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[int]) -> int:
+        return 1 << count
 
     NOTHING = 0
 
@@ -52,7 +56,7 @@ class Sense(IntFlag):
     GOODS = auto()
     """Counts of anything that can be traded."""
     WORKING = auto()
-    """A player's sum, which ends in an amount."""
+    """An amount that ends a player's sum, or has a minus before it."""
 
     # Other text
     NEW = auto()
@@ -65,7 +69,7 @@ class Sense(IntFlag):
 class Speech(Struct, frozen=True):
     """How else a sentence may give a column, besides its phrase and `Header: value`."""
 
-    senses: Sense = Sense.NEW
+    senses: int = Sense.NEW
     """What its value may be."""
     phrases: str = ""
     """Other wordings that are as good as its phrase."""
@@ -92,7 +96,7 @@ class Idiom(Struct, frozen=True):
     """Wordings that add nothing to this action, as `to artificing` adds nothing to `allot`."""
     reads: Mapping[str, str] = field(default_factory=dict)
     """By column, wordings that only this action has."""
-    wants: Mapping[str, Sense] = field(default_factory=dict)
+    wants: Mapping[str, int] = field(default_factory=dict)
     """By column, what suits this action: `artifice` wants an artificed unit."""
     sure_with: tuple[str, ...] = ()
     """Columns of which the sentence must give one, for anything but the action's own name to be sure."""

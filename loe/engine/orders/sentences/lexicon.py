@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from loe.engine.model.battles import phases_of
 from loe.engine.model.holdings import Casting, State
-from loe.engine.model.places import known_places
+from loe.engine.model.places import similar_place
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
+from loe.engine.orders.names import places_known_to
 from loe.engine.orders.sentences.words import ARTICLES, Words, stem
 from loe.engine.orders.speech import Sense
 from loe.rules.amounts import ALWAYS, PP, RESEARCH, WEALTH
@@ -53,6 +54,7 @@ class Lexicon:
     def __init__(self, power: Power, situation: Situation, common: frozenset[str], spelt: frozenset[str]) -> None:
         """`common` words are never slips or names by themselves. Slips are mended in names and in `spelt` words."""
         self.power = power
+        self._places = places_known_to(power, situation)
         self._common = common
         self._spelt = set(spelt)
         self._whole: defaultdict[tuple[str, ...], list[_Thing]] = defaultdict(list)
@@ -118,9 +120,9 @@ class Lexicon:
 
     def _unrivalled(self, run: tuple[str, ...]) -> list[_Thing]:
         if run not in self._only:
-            groups: defaultdict[Sense, list[_Thing]] = defaultdict(list)
+            groups: defaultdict[int, list[_Thing]] = defaultdict(list)
             for thing in sorted({*self._parts.get(run, ()), *self._whole.get(run, ())}):
-                groups[next((rivals for rivals in _RIVALS if thing.sense in rivals), thing.sense)].append(thing)
+                groups[next((rivals for rivals in _RIVALS if thing.sense & rivals), thing.sense)].append(thing)
             alone = (group for group in groups.values() if len({name_key(thing.name) for thing in group}) == 1)
             self._only[run] = [thing for group in alone for thing in group]
         return self._only[run]
@@ -144,6 +146,10 @@ class Lexicon:
             for variant in _less_a_letter(word) if len(word) >= _SHORT_WORD else ():
                 found[variant].append(word)
         return found
+
+    def place_like(self, name: str) -> str | None:
+        """Return the known place that a new one may be a slip for."""
+        return similar_place(name, self._places)
 
     def facts_of(self, name: str) -> set[str]:
         """Return, folded, what a line may say of that casting or spell without adding to it: its mage, its magic."""
@@ -173,7 +179,7 @@ def _things(power: Power, situation: Situation) -> Iterator[_Thing]:
         Sense.SPELL: [spell.name for spell in power.spellbook.values()],
         Sense.VESSEL: [casting.vessel for casting in power.castings.values()],
         Sense.ITEM: [item.name for item in situation.catalogue.values()],
-        Sense.PLACE: [*known_places(power).values(), *(battle.place for battle in situation.battles)],
+        Sense.PLACE: list(places_known_to(power, situation).values()),
         Sense.POWER: [*(name for name, id in situation.powers.items() if id != power.id), *situation.retired],
         Sense.OWN_POWER: [power.name],
         Sense.PHASE: list(phases_of(situation.battles)),

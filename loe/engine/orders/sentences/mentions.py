@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -28,22 +29,26 @@ _SHAPES = (
     (Sense.NUMBER, _NUMBER),
     (Sense.AREA, rf"(?:{_AREA} (?:[:=.] |of |level |size )?)+(?:\w+ -> )?{_CLASS}(?: (?:of )?{_AREA})?"),
     (Sense.AREA, rf"{_CLASS} (?:aoe|area of effect)"),
-    (Sense.SIZE, rf"(?:up to )?\d[\d,. ]{{0,14}} (?:people|persons?)|{'|'.join(SIZES)}|(?<=\( )(?:i+|iv|v)"),
+    (
+        Sense.SIZE,
+        rf"(?:up to )?\d[\d,. ]{{0,14}} (?:people|persons?)|{'|'.join(SIZES)}|(?:(?<=\( )|(?<=to ))(?:i+|iv|v)",
+    ),
     (Sense.MONTH, rf"(?:{_YEAR} (?:[,/-] )?)?(?:m|month|turn) \d+(?: (?:[,/-] |of )?{_YEAR})?"),
     (Sense.MONTH, rf"(?:{_YEAR} )?(?:{'|'.join(f'{name}|{name[:3]}' for name in MONTH_NAMES)})(?: {_YEAR})?"),
     (Sense.RANGE, "|".join(RANGES).lower()),
     (Sense.BATCHES, r"(?:# |batch(?:es)? (?:# )?|\d+ - )\d[\d,/]*(?: (?:[-,] (?:# )?|# )\d[\d,/]*| \( [\d/]+ \))*"),
     (Sense.PHASE, rf"(?:phase|round) \d+|(?<=\bin )(?:{_PHASES.replace(' ', '|')})(?! [^\W\d]{{4}})"),
-    (Sense.WORKING, r"(?:[\d.,/]+ (?:[^\W\d]+ )?[-+x*/] ){0,9}[\d.,/]+ (?:[^\W\d]+ )?="),
 )
 _PATTERNS = [(sense, re.compile(rf"(?<!\S)(?:{shape})(?!\S)")) for sense, shape in _SHAPES]
+_WORKING = re.compile(r"(?<!\S)(?:(?:[\d.,/]+ (?:[^\W\d]+ )?[-+x*/] ){0,9}[\d.,/]+ (?:[^\W\d]+ )?=|-)(?!\S)")
 _PLAIN_MAGIC = re.compile(r"\w+ ?[\d.]+(?:(?: ?[+,/] ?| and | )\w+ ?[\d.]+)*")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5"}
 
 LANDMARKS = word_set(
     "north south east west upper lower old new great little fort port gate pass point bay ford bridge keep castle "
     "tower hill hills wood woods forest river lake sea isle island coast valley vale marsh fen fens field fields "
-    "plain plains mountain mountains ridge road harbour harbor city town camp border crossing reach hollow peak moor"
+    "plain plains mountain mountains ridge road harbour harbor city town camp border crossing reach hollow peak moor "
+    "front capital frontier walls gates army armies fleet troops forces host"
 )
 """Words that many places have, so that one of them makes no two names alike."""
 _COUNTED = Sense.UNIT | Sense.CASTING | Sense.SPELL | Sense.ITEM | Sense.MAGE | Sense.IN_VESSEL | Sense.MAGIC
@@ -52,8 +57,11 @@ _BEFORE_NAME = ARTICLES | word_set("of more new additional extra x batch batches
 _WHOLE_COUNTS = {"a": "1", "an": "1", "another": "1", "both": "2", "all": "all", "every": "all"}
 _PEOPLE = word_set("they he she it we i their them")
 _MOST_NAME_WORDS = 8
+_REACH = 3
+"""How far past the last word a mention may be looked for."""
 _MOST_SMALL_WORDS = 2
 _IFS, _WHENS = ([Words(wording).keys for wording in wordings] for wordings in (IFS, WHENS))
+_CONDITION_STARTS = {keys[0] for keys in _IFS + _WHENS}
 
 
 class MagicFinder:
@@ -88,31 +96,53 @@ class Mentions:
 
     def __init__(self, words: Words, lexicon: Lexicon, magic: MagicFinder, reserved: Reserved) -> None:
         self._words = words
-        self._lexicon = lexicon
+        self.lexicon = lexicon
         self._reserved = reserved
         self._keys = " ".join(key.replace(" ", "_") for key in words.keys)
         self._positions = {at: n for n, at in enumerate(accumulate((len(key) + 1 for key in words.keys), initial=0))}
-        self._found: defaultdict[int, list[Mention]] = defaultdict(list)
-        self.names = list(lexicon.mentions(words))
-        self._add(iter(self.names))
-        self._add(self._magic(magic))
-        self.known = {at for mention in self.of(~Sense.OWN_POWER) if not mention.is_faint for at in _span(mention)}
+        self._found: list[list[Mention]] = [[] for _ in range(len(words) + _REACH)]
+        self.senses = [0] * len(self._found)
+        """Those that start at each position."""
+        self.all_senses = 0
+        self.known: set[int] = set()
         """The positions of the words that plainly name something."""
-        for finder in (self._shapes, self._new_names, self._counts, self._lists, self._conditions):
-            self._add(finder())
+        self.names = list(lexicon.mentions(words))
+        self._add((*self.names, *self._magic(magic)))
+        self.known.update(at for name in self.of(~Sense.OWN_POWER) if not name.is_faint for at in _span(name))
+        for finder in (self._shapes, self._new_names, self._counts, self._lists, self._workings, self._conditions):
+            self._add(list(finder()))
 
-    def _add(self, mentions: Iterator[Mention]) -> None:
-        for mention in list(mentions):
+    def _add(self, mentions: Sequence[Mention]) -> None:
+        for mention in mentions:
             self._found[mention.start].append(mention)
+            self.senses[mention.start] |= mention.sense
+            self.all_senses |= mention.sense
 
-    def at(self, start: int, senses: Sense) -> list[Mention]:
+    def at(self, start: int, senses: int) -> list[Mention]:
         """Return those of some senses that start there."""
-        wanted = senses.value
-        return [mention for mention in self._found.get(start, ()) if mention.sense.value & wanted]
+        return [each for each in self._found[start] if each.sense & senses] if self.senses[start] & senses else []
 
-    def of(self, senses: Sense) -> list[Mention]:
+    def of(self, senses: int) -> list[Mention]:
         """Return all those of some senses, from left to right."""
-        return [mention for start in sorted(self._found) for mention in self.at(start, senses)]
+        return (
+            [each for found in self._found for each in found if each.sense & senses] if self.all_senses & senses else []
+        )
+
+    @cached_property
+    def facts(self) -> set[str]:
+        """What the line may say of its castings without adding to the order, folded."""
+        castings = {
+            casting.value
+            for casting in self.of(Sense.CASTING | Sense.IN_VESSEL | Sense.SPELL)
+            if not casting.is_doubtful
+        }
+        return {fact for name in castings for fact in self.lexicon.facts_of(name)}
+
+    def is_inside_a_name(self, position: int) -> bool:
+        """Say whether a word is part of a longer name, and so no verb: the last in `Harrow Pass`."""
+        if position and self._words.keys[position] in LANDMARKS:
+            return any(name.is_exact and name.end > position for name in self.at(position - 1, Sense.NEW | Sense.PLACE))
+        return any(name.start <= position < name.end and name.end > name.start + 1 for name in self.names)
 
     def _place_of(self, match: re.Match[str], group: str | int = 0) -> tuple[int, int]:
         return self._positions[match.start(group)], self._positions[match.end(group) + 1]
@@ -184,12 +214,14 @@ class Mentions:
             return None
         if not words.is_gap(end) and words.key(end)[0].isalnum():
             return None
-        borrowed = [key for key in keys if self._lexicon.has_word(key) and "'" not in key]
+        borrowed = [key for key in keys if self.lexicon.has_word(key) and "'" not in key]
         is_magic = any(self.at(at, Sense.MAGIC) for at in own)
         swallows = is_magic or len(borrowed) == len(keys) or not LANDMARKS.issuperset(borrowed)
         is_faint = len(small) == len(own) and LANDMARKS.isdisjoint(keys)
         text = words.text(own[0] if not small and words.text(start, own[0]) == "the" else start, end)
-        return Mention(start, end, Sense.NEW, text, not swallows, swallows or (is_faint and not is_marked), is_faint)
+        return Mention(
+            start, end, Sense.NEW, text, not swallows, swallows or (bool(small) and not has_landmark), is_faint
+        )
 
     def _name_after(self, position: int) -> int:
         while self._words.key(position) in _BEFORE_NAME and not self.at(position, _COUNTED | Sense.RESOURCE):
@@ -265,22 +297,30 @@ class Mentions:
             value = f"{numbers[0].value} {resources[0].value}"
             yield numbers[0]._replace(sense=Sense.AMOUNT, value=value, is_doubtful=True)
 
+    def _workings(self) -> Iterator[Mention]:
+        for working in _WORKING.finditer(self._keys) if self.all_senses & Sense.AMOUNT else ():
+            start, end = self._place_of(working)
+            for amount in (each for each in self.at(end, Sense.AMOUNT) if each.is_exact):
+                yield amount._replace(start=start, sense=Sense.WORKING, is_doubtful=False)
+
     def _conditions(self) -> Iterator[Mention]:
         """Each runs to the end of its clause or, where no comma sets it off, up to a name or a figure."""
         words = self._words
         starts = [
             (start, opening)
-            for opening in (*_IFS, *_WHENS)
-            for start in range(len(words) if opening[0] in words.keys else 0)
+            for start, key in enumerate(words.keys)
+            for opening in (_IFS + _WHENS if key in _CONDITION_STARTS else ())
             if words.has(start, opening) and words.key(start - 1) != "as"
         ]
         for start, opening in sorted(starts)[:_MOST_NAME_WORDS]:
             first = start + len(opening)
             end = words.clause_end(first)
-            is_about_someone = any(key in _PEOPLE or self._lexicon.has_word(key) for key in words.keys[first:end])
+            is_about_someone = any(key in _PEOPLE or self.lexicon.has_word(key) for key in words.keys[first:end])
             is_story = opening == ("after",) and start == 0 and not is_about_someone
-            is_modal = opening == ("should",) and not (words.key(first) in ARTICLES | _PEOPLE or first in self.known)
-            for last in range(first + 1, end + 1) if not is_story and not is_modal else ():
+            is_modal = opening in (("should",), ("were",)) and not (
+                words.key(first) in ARTICLES | _PEOPLE or first in self.known
+            )
+            for last in range(min(first + 1, max(end, start + 2)), end + 1) if not is_story and not is_modal else ():
                 if last == end or start == 0:
                     text = words.text(first if opening == ("if",) else start, last)
                     yield Mention(start, last, Sense.CONDITION, text, last == end, opening in _WHENS or last < end)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from loe.engine.orders.sentences.mentions import Mentions
 from loe.engine.orders.sentences.verbs import Fit, Verb
-from loe.engine.orders.sentences.words import BREAKS, Words, word_set
+from loe.engine.orders.sentences.words import ARTICLES, BREAKS, Words, word_set
 from loe.engine.orders.speech import Sense
 
 RETRACTIONS = word_set(
@@ -24,15 +24,17 @@ NEGATIONS = word_set(
 _UNREAL = word_set(
     "would could can may did does was were had how what why who where which whether they their enemy enemies you "
     "plan plans planning planned hope hopes hoping wish meant wanted threaten threatens refuse refuses declines "
-    "stop stops halt cease ceases avoid skip forget forgot delay hold without instead rather reminder"
+    "stop stops halt cease ceases avoid skip forget forgot delay hold without instead rather reminder "
+    "demands asks says said claims suggests proposes requests expects insists heard think thought "
+    "tried fails failed unable pretends dreams promise promises promised remind used someone costs"
 )
 """Words that make something else of the verb that they stand before."""
 _STATES = word_set(
     "is are has have had know knows keep keeps hold holds save saves stay stays remain remains cost costs owe owes "
-    "need needs own owns carries ask asks demand demands thanks total left balance income upkeep available"
+    "need needs own owns carries ask asks demand demands thanks total left balance income upkeep available -"
 )
 """Words that make a line with no verb a statement."""
-_VAGUE = word_set("some few many several half most about around roughly approximately approx rest remaining enough")
+_VAGUE = word_set("some few many several half most about around roughly approximately approx rest remaining enough k")
 _ASKING = word_set("will shall should is are am do does can could would may")
 _OF_THE_ORDER = word_set("this that order yet sure process run actually happening final official")
 _TIMES = word_set("month months turn year time week round")
@@ -60,14 +62,20 @@ def objection(words: Words, mentions: Mentions, verb: Verb, left_out: Collection
     ):
         return "asks a question"
     verb_clause = _clause(words, verb.start)
+    is_a_topic = verb.start <= 1 and (words.key(0).endswith("ing") or words.key(0) == "to") and 0 not in mentions.known
     counted = {name.start for name in mentions.of(Sense.UNIT | Sense.RESOURCE)}
     for at in left_out:
         key, following = words.keys[at], words.key(at + 1)
-        is_before_verb = at in verb_clause and (at < verb.start or verb.fit is Fit.NONE)
+        is_before_verb = at in verb_clause and (at < verb.start or verb.fit is Fit.NONE or is_a_topic)
+        is_excepted = key in ("without", "except") or (key == "from" and mentions.at(at + 1, Sense.PLACE))
+        if is_excepted and at + 1 < len(words) and at + 1 not in left_out and following not in ARTICLES:
+            return f"has a '{key}' that is not understood"
         if key in NEGATIONS and (is_before_verb or _denies(words, at, left_out)):
             return f"has a '{key}' in it"
         is_other_time = key in ("last", "next", "other") and following in _TIMES
-        is_tale = verb.fit is Fit.NONE and (key in _STATES or key.endswith("ed"))
+        is_tale = (verb.fit is Fit.NONE or (is_a_topic and at in verb_clause)) and (
+            key in _STATES or key.endswith("ed")
+        )
         is_vague = key in _VAGUE and (following[:1].isdigit() or not counted.isdisjoint((at + 1, at + 2)))
         if key in RETRACTIONS or is_other_time or is_tale or is_vague or (key in _UNREAL and is_before_verb):
             return f"may not be meant as an order, to judge by '{words.text(at, at + 1 + is_other_time)}'"
@@ -107,6 +115,7 @@ def _of_another_power(words: Words, mentions: Mentions, verb: Verb, left_out: Co
         is_receiver |= not {"to", "with", "for", "of", "against"}.isdisjoint(words.keys[clause.start : power.start])
         is_subject = power.start in clause and power.end <= verb.start and not is_receiver
         is_giver = words.key(power.start - 1) == "from" and power.start - 1 in left_out
-        if is_giver or (is_subject and not any(power.end <= at < verb.start for at in own)):
+        is_acting = power.start == clause.start and power.end in left_out and "'" not in words.keys[power.end - 1]
+        if is_giver or (is_subject and (is_acting or not any(power.end <= at < verb.start for at in own))):
             return "tells what another power does"
     return ""

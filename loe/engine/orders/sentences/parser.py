@@ -1,12 +1,15 @@
 """The likeliest order in a line, and how sure it is.
 
 For each action that the line could be, the words are gone through from left to right. Each is part of a phrase, or is
-left out at a cost, and only the cheapest few drafts are carried on. So time grows as the line does.
+left out at a cost, and only the cheapest few drafts go on from each word. So time grows as the line does.
 """
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
-from itertools import groupby
+from functools import cache, lru_cache
+from heapq import heapify, heappop, heappush
+from itertools import count, groupby
 from typing import NamedTuple
 
 from loe.engine.model.power import Power
@@ -14,18 +17,21 @@ from loe.engine.model.situation import Situation
 from loe.engine.orders.action import Action
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.columns import OPTIONS
+from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.lexicon import Lexicon
 from loe.engine.orders.sentences.mentions import LANDMARKS, MagicFinder, Mentions, Reserved
 from loe.engine.orders.sentences.objections import NEGATIONS, UNSAFE, objection
-from loe.engine.orders.sentences.phrases import Cost, Cue, Phrase, PhraseFinder, ScannedLine, wordings_for
+from loe.engine.orders.sentences.phrases import Cost, Phrase, PhraseFinder
 from loe.engine.orders.sentences.verbs import Fit, Verb, verbs_with
+from loe.engine.orders.sentences.wordings import Cue, wordings_for
 from loe.engine.orders.sentences.words import ARTICLES, IFS, WHENS, Words
 from loe.engine.orders.speech import Sense
 from loe.rules.calendar import MONTH_NAMES
 from loe.rules.text import name_key
 
-_MOST_DRAFTS = 12
-_MOST_ACTIONS = 8
+_MOST_DRAFTS = 10
+_NO_VERB = Verb("", Fit.NONE, 0, 0)
+_NO_ACTION = 3 * Cost.UNMET_NEED
 _MOST_UNREAD_WITHOUT_VERB = 3
 _LONG_WORD = 7
 """A shorter word is one letter away from too many others for its slips to be worth mending."""
@@ -83,7 +89,7 @@ def _small_words() -> frozenset[str]:
 def _reserved() -> Reserved:
     """A capital makes a name of any word but one that opens a column's wording or a condition, or denies."""
     wordings = (each for group in wordings_for("").values() for each in group if each.column and each.before)
-    cues = {each.before[0] for each in wordings if each.cue is Cue.PHRASE and len(each.before) == 1}
+    cues = {each.before[0] for each in wordings if each.cue in (Cue.PHRASE, Cue.WHOLE) and len(each.before) == 1}
     always = NEGATIONS.union(cues, MONTH_NAMES, ARTICLES, ("if", "unless", "when", "and", "or", "next", "please"))
     return Reserved(always, (always | _small_words()) - LANDMARKS - {"enemy"})
 
@@ -107,74 +113,123 @@ class Parser:
         """Return the line's cheapest reading."""
         words = Words(line, self._respell)
         mentions = Mentions(words, self.lexicon, self._magic, self._reserved)
-        ranked = sorted(self._readings(words, mentions), key=lambda draft: draft.cost)
+        ranked = _cheapest(list(self._attempts(words, mentions)))
         if not ranked:
             return Parse()
         best = ranked[0]
-        rivals = (each for each in ranked if each.cost == best.cost and _differ(each, best))
-        verb = best.verb or Verb("", Fit.NONE, 0, 0)
+        verb = best.verb or _NO_VERB
         shared = {column: value for column, value in best.cells.items() if column not in _several(best)}
         return Parse(
             orders=(*(shared | dict(each) for each in best.earlier), best.cells),
             left_out=tuple(words.text(*run) for run in _runs(best.left_out)),
             doubted=tuple(words.text(*run) for run in best.doubted),
-            rival=next((each.cells for each in rivals), None),
+            rival=next((each.cells for each in ranked[1:] if _is_rival(each, best)), None),
             is_verb_sure=_is_verb_sure(best) and not (best.verb and verb.start in words.slips),
             has_stranger=best.has_stranger,
             objection=objection(words, mentions, verb, best.left_out),
         )
 
-    def _readings(self, words: Words, mentions: Mentions) -> Iterator[Draft]:
-        """Of each action that has a verb here; failing a sure verb, of those that can do without one too."""
-        new_names = (name for name in mentions.of(Sense.NEW) if name.is_exact and not name.is_faint)
-        named = mentions.known.union(name.end - 1 for name in new_names if words.key(name.end - 1) in LANDMARKS)
-        found = sorted(self._verbs.found_in(words), key=lambda verb: (verb.start in named, verb.fit))
-        in_names = {at for name in mentions.names if name.end > name.start + 1 for at in range(name.start, name.end)}
-        found = [verb for verb in found if verb.start not in in_names | (named - mentions.known - {0})]
-        verbs = {name: [verb for verb in found if verb.action == name] for name in (verb.action for verb in found)}
-        names = list(verbs)[:_MOST_ACTIONS]
-        if all(verb.fit > Fit.EVERYDAY or verb.start in mentions.known | words.slips for verb in found):
-            names += [name for name, action in ACTIONS.items() if action.idiom.implied and mentions.known]
-        castings = mentions.of(Sense.CASTING | Sense.IN_VESSEL | Sense.SPELL)
-        facts = {fact for name in {casting.value for casting in castings} for fact in self.lexicon.facts_of(name)}
-        weighty = mentions.known.union(verb.start for verb in found[:1] if verb.fit <= Fit.EVERYDAY)
-        line = ScannedLine(words, mentions, facts, weighty)
-        for name in (name for name in ACTIONS if name in names):
-            yield from _Search(line, ACTIONS[name], verbs.get(name, [])).readings()
+    def _attempts(self, words: Words, mentions: Mentions) -> Iterator["_Attempt"]:
+        """One for each action that the verbs allow; failing a sure verb, for those that can do without one too."""
+        named = mentions.known | words.slips
+        found = [verb for verb in self._verbs.found_in(words) if not mentions.is_inside_a_name(verb.start)]
+        found.sort(key=lambda verb: (verb.start in mentions.known, verb.fit))
+        sure = [verb for verb in found if verb.fit <= Fit.EVERYDAY and verb.start not in named]
+        weighty = mentions.known.union(verb.start for verb in sure[:1])
+        is_named = any(verb.fit is Fit.OWN for verb in sure)
+        for name, action in ACTIONS.items():
+            verbs = [verb for verb in found if verb.action == name]
+            is_called = verbs and verbs[0].fit <= (Fit.OWN if is_named else Fit.EVERYDAY)
+            is_possible = verbs or (action.idiom.implied and not sure)
+            if is_called or (is_possible and _has_its_things(name, mentions.all_senses)):
+                yield _Attempt(words, mentions, weighty, action, verbs)
         if ":" in words.keys:
-            yield from _Search(line, None, []).readings()
+            yield _Attempt(words, mentions, weighty, None, [])
 
 
-class _Search:
+@lru_cache(maxsize=4_096)
+def _has_its_things(name: str, senses: int) -> bool:
+    """Whether a line with those senses has what the action needs, but for what may be new or assumed."""
+    action = ACTIONS[name]
+    excused = {"Mage"} | ({"Magic"} if "Unit" in action.needs else set())
+    return all(
+        (len(choice) == 1 and choice[0] in excused)
+        or any(senses & action.idiom.wants.get(each, COLUMNS[each].speech.senses & ~Sense.NEW) for each in choice)
+        or choice[-1] == "Place"
+        for choice in action.choices
+    )
+
+
+def _cheapest(attempts: Sequence["_Attempt"]) -> list[Draft]:
+    """The best reading and those near it. The cheapest draft of any attempt is always the one that is carried on."""
+    arrivals = count()
+    waiting = [(each.least_cost, 0, next(arrivals), each, 0, Draft({})) for each in attempts]
+    heapify(waiting)
+    readings: list[tuple[int, int, Draft]] = []
+    limit = math.inf
+    while waiting and waiting[0][0] <= limit:
+        *_, attempt, position, draft = heappop(waiting)
+        if position < attempt.length:
+            for end, longer in attempt.steps(position, draft):
+                if (cost := attempt.least_cost + longer.cost) <= limit:
+                    heappush(waiting, (cost, len(longer.doubted), next(arrivals), attempt, end, longer))
+        elif reading := attempt.finished(draft):
+            readings.append((reading.cost, attempts.index(attempt), reading))
+            limit = min(limit, reading.cost + _margin(reading))
+    return [reading for *_, reading in sorted(readings, key=lambda each: each[:2])]
+
+
+def _margin(reading: Draft) -> int:
+    """How much dearer another action's reading may be, and still be a rival. An action's own name allows none."""
+    is_settled = reading.left_out or (reading.verb and reading.verb.fit is Fit.OWN)
+    return Cost.NONE if is_settled else Cost.MISFIT
+
+
+def _is_rival(other: Draft, best: Draft) -> bool:
+    def said(draft: Draft) -> object:
+        return {"Quantity": "1"} | {column: name_key(value) for column, value in draft.cells.items()}, draft.earlier
+
+    is_clean = other.verb and other.verb.fit is not Fit.OWN and not (other.left_out or other.doubted)
+    margin = _margin(best) if is_clean and other.cells["Action"] != best.cells.get("Action") else Cost.NONE
+    return other.cost <= best.cost + margin and said(other) != said(best)
+
+
+class _Attempt:
     """A line read as an order of one action or, with None, as headers and values alone."""
 
-    def __init__(self, line: ScannedLine, action: Action | None, verbs: Sequence[Verb]) -> None:
-        self._words, self._mentions, self._facts, self._weighty = line
+    def __init__(
+        self, words: Words, mentions: Mentions, weighty: set[int], action: Action | None, verbs: Sequence[Verb]
+    ) -> None:
+        """`weighty` are the positions of the words that an order is unlikely to leave out."""
+        self._words = words
+        self._mentions = mentions
+        self._weighty = weighty
         self._action = action
         self._verbs = verbs
-        self._finder = PhraseFinder(line, action, verbs[0] if verbs else Verb("", Fit.NONE, 0, 0))
-        self._drafts: list[dict[object, Draft]] = [{} for _ in range(len(line.words) + 1)]
+        self._finder = PhraseFinder(words, mentions, action, verbs[0] if verbs else _NO_VERB)
+        self._phrases: dict[int, list[Phrase]] = {}
+        self._seen: defaultdict[int, set[object]] = defaultdict(set)
+        self.length = len(words)
+        self.least_cost = min((*(verb.fit for verb in verbs), Fit.NONE)) if action else _NO_ACTION
 
-    def readings(self) -> Iterator[Draft]:
-        self._keep(0, Draft({}))
-        for position in range(len(self._words)):
-            drafts = sorted(self._drafts[position].values(), key=lambda draft: draft.cost)[:_MOST_DRAFTS]
-            phrases = [*self._finder.at(position), Phrase(position + 1, cost=self._loss(position), is_left_out=True)]
-            for draft in drafts:
-                for phrase in phrases:
-                    self._keep(phrase.end, self._with_phrase(draft, phrase, position))
-                for verb in self._verbs:
-                    if verb.start == position:
-                        self._keep(verb.end, self._with_verb(draft, verb))
-                self._keep(position + 1, self._with_another(draft, position))
-        return filter(None, map(self._finished, self._drafts[-1].values()))
-
-    def _keep(self, position: int, draft: Draft | None) -> None:
-        if draft:
-            key = (frozenset(draft.cells.items()), draft.verb and draft.verb.fit, len(draft.earlier))
-            kept = self._drafts[position].get(key)
-            if kept is None or (draft.cost, len(draft.doubted)) < (kept.cost, len(kept.doubted)):
-                self._drafts[position][key] = draft
+    def steps(self, position: int, draft: Draft) -> Iterator[tuple[int, Draft]]:
+        """Yield each way to carry a draft on, with where it then ends, unless a cheaper one has said the same."""
+        seen = self._seen[position]
+        key = (frozenset(draft.cells.items()), draft.verb and draft.verb.fit, len(draft.earlier))
+        if key in seen or len(seen) >= _MOST_DRAFTS:
+            return
+        seen.add(key)
+        if position not in self._phrases:
+            left_out = Phrase(position + 1, cost=self._loss(position), is_left_out=True)
+            self._phrases[position] = [*self._finder.at(position), left_out]
+        for phrase in self._phrases[position]:
+            if longer := self._with_phrase(draft, phrase, position):
+                yield phrase.end, longer
+        for verb in self._verbs:
+            if verb.start == position and (verb.fit is not Fit.PAST or verb is self._verbs[0]):
+                yield verb.end, self._with_verb(draft, verb)
+        if self._words.keys[position] in (",", "and", "+") and (longer := self._with_another(draft)):
+            yield position + 1, longer
 
     def _loss(self, position: int) -> int:
         """What it costs to leave that word out."""
@@ -190,7 +245,7 @@ class _Search:
         elif column in cells and column == "Capabilities" and (cells[column] + value).isdecimal():
             value = str(int(cells[column][:9]) + int(value[:9]))
         elif column in cells:
-            is_fact = column == "Magic" and name_key(value) in self._facts
+            is_fact = column == "Magic" and name_key(value) in self._mentions.facts
             if not is_fact and (column not in _NAMED_TWICE or name_key(cells[column]) != name_key(value)):
                 return None
             value = cells[column]
@@ -213,30 +268,30 @@ class _Search:
             draft = draft._replace(cost=draft.cost + Cost.MISFIT, doubted=(*draft.doubted, (verb.start, verb.end)))
         return draft if draft.verb and draft.verb.fit <= verb.fit else draft._replace(verb=verb)
 
-    def _with_another(self, draft: Draft, position: int) -> Draft | None:
-        """Set aside what has been named so far, if the word there can bring in the next of a list."""
+    def _with_another(self, draft: Draft) -> Draft | None:
+        """Set aside what has been named so far, for the next of a list."""
         several = self._action.idiom.several if self._action else ()
         named = {column: value for column, value in draft.cells.items() if column in several}
-        if self._words.keys[position] not in (",", "and", "+") or named.keys() != draft.cells.keys():
-            return None
-        if named.keys() <= {"Quantity", "Target"}:
+        if named.keys() != draft.cells.keys() or named.keys() <= {"Quantity", "Target"}:
             return None
         return draft._replace(cells={}, earlier=(*draft.earlier, named), cost=draft.cost + Cost.SLIGHT)
 
-    def _finished(self, draft: Draft) -> Draft | None:
+    def finished(self, draft: Draft) -> Draft | None:
+        """Return the reading that a draft of the whole line is, with all its costs. None if it is too thin."""
         if not self._action:
             is_whole = draft.cells and not draft.left_out
-            return draft._replace(cost=draft.cost + 3 * Cost.UNMET_NEED) if is_whole else None
+            return draft._replace(cost=draft.cost + _NO_ACTION) if is_whole else None
         unmet = sum(draft.cells.keys().isdisjoint(choice) for choice in self._action.choices)
         subjects = sum(column in draft.cells for column in self._action.idiom.several[:3])
         is_loose = not draft.verb or draft.verb.fit > Fit.EVERYDAY
-        if (draft.earlier and not subjects) or (draft.has_stranger and is_loose):
+        if (draft.earlier and not subjects) or (is_loose and (draft.has_stranger or subjects > 1)):
             return None
         is_thin = unmet or len(draft.cells) < 2 or len(draft.left_out) > _MOST_UNREAD_WITHOUT_VERB
         is_aimless = self._action.idiom.directed and _TOWARDS.isdisjoint(self._words.keys)
         if not draft.verb and (is_thin or is_aimless or not self._action.idiom.implied):
             return None
-        cost = (draft.verb.fit if draft.verb else Fit.NONE) + unmet + Cost.UNMET_NEED * (unmet > 0 or subjects > 1)
+        cost = draft.verb.fit if draft.verb else Fit.NONE + (not self._action.idiom.directed)
+        cost += unmet + (Cost.UNMET_NEED if unmet or subjects > 1 else Cost.NONE)
         if draft.has_stranger and draft.verb and draft.verb.fit is not Fit.OWN:
             cost += Cost.THING_LEFT_OUT
         return draft._replace(cells={"Action": self._action.name, **draft.cells}, cost=draft.cost + cost)
@@ -244,14 +299,6 @@ class _Search:
 
 def _several(draft: Draft) -> tuple[str, ...]:
     return ACTIONS[draft.cells["Action"]].idiom.several if draft.earlier else ()
-
-
-def _differ(one: Draft, other: Draft) -> bool:
-    def said(draft: Draft) -> object:
-        cells = {column: name_key(value) for column, value in draft.cells.items()}
-        return {"Quantity": "1", **cells}, draft.earlier
-
-    return said(one) != said(other)
 
 
 def _is_verb_sure(draft: Draft) -> bool:

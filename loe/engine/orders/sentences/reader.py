@@ -12,7 +12,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.actions import ACTIONS, action_named
 from loe.engine.orders.actions.cast import PREPARE
-from loe.engine.orders.columns import ParseContext, read_magic
+from loe.engine.orders.columns import ParseContext, is_quoted, read_magic
 from loe.engine.orders.order import COLUMNS, IN_SPOKEN_ORDER, UNREAD
 from loe.engine.orders.sentences.parser import Cells, Parse, Parser
 from loe.engine.orders.sentences.words import Words, quote
@@ -99,6 +99,8 @@ class SentenceReader:
             assumed["Magic"] = self._magic_to_summon(cells)
         if is_released and "Vessel" in cells:
             assumed["Options"] = ", ".join(filter(None, (cells.get("Options"), "store")))
+        if "Place" in cells and not is_quoted(cells["Place"]):
+            assumed["Place"] = self._parser.lexicon.place_like(cells["Place"]) or ""
         if "Mage" in missing:
             assumed["Mage"] = self._only_mage({**cells, **assumed})
         return {column: value for column, value in assumed.items() if value}
@@ -153,7 +155,7 @@ def _doubt(parse: Parse, assumed: Cells) -> str:
         return f"leaves a doubt about {_short(join_with_and(map(repr, parse.doubted)))}"
     if parse.rival:
         return f"can be read two ways, the other being '{_short(_headed(parse.rival))}'"
-    return f"does not give its {join_with_and(assumed)}" if assumed else "does not say plainly which order it is"
+    return f"leaves a doubt about its {join_with_and(assumed)}" if assumed else "does not say plainly which order it is"
 
 
 def _short(text: str) -> str:

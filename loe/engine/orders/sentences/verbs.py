@@ -14,6 +14,7 @@ _PAST = {
     "build": "built", "buy": "bought", "give": "gave given", "go": "went gone", "lay": "laid", "lend": "lent",
     "make": "made", "pay": "paid", "ride": "rode", "fly": "flew", "sell": "sold", "send": "sent", "spend": "spent",
     "take": "took taken", "throw": "threw thrown", "weave": "wove woven", "leave": "left", "bring": "brought",
+    "break": "broke broken", "wake": "woke woken", "stand": "stood", "draw": "drew drawn", "get": "got",
 }  # fmt: skip
 _PASSIVE = word_set("is are be being get gets")
 
@@ -71,7 +72,11 @@ class Verbs:
             for action, fit, is_past, rest in self._forms.get(plain_key(words.quotation(start) or key), ()):
                 end = start + 1 + len(rest)
                 if tuple(map(stem, words.keys[start + 1 : end])) == rest:
-                    is_tale = is_past and _PASSIVE.isdisjoint(words.keys[max(start - 2, 0) : start])
+                    is_tale = (
+                        is_past
+                        and _PASSIVE.isdisjoint(words.keys[max(start - 2, 0) : start])
+                        and words.keys[0] != "have"
+                    )
                     yield Verb(action, Fit.PAST if is_tale else fit, start, end)
 
 

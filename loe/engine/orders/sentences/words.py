@@ -33,7 +33,11 @@ IFS = listed(
     "so long as, on condition, on the condition, subject to, contingent on, conditional on, depending on, only when, "
     "only once, only after, as soon as"
 )
-WHENS = listed("when, whenever, once, after, until, should, pending, upon receipt, on receipt, the moment")
+WHENS = listed(
+    "when, whenever, once, after, until, should, pending, upon receipt, on receipt, the moment, "
+    "were, before they, upon delivery, on delivery, upon payment, on my signal, on demand, at the first sign, "
+    "as a last resort, in response, as needed, weather permitting"
+)
 """Wordings that may begin a condition, or only a piece of story."""
 
 _UNITS = "one two three four five six seven eight nine"
