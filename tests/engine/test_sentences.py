@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from loe.engine.model.submission import OrderFile, Submission
+from loe.engine.orders.action import Trait
 from loe.engine.orders.actions import ACTIONS, summarise
 from loe.engine.orders.order import COLUMNS, OPTIONS, UNREAD, read_order
 from loe.engine.orders.sentences import SentenceReader, sentence
@@ -140,6 +141,7 @@ GIFT = "give 5 Ether to Oshkai"
         ("Ysolde casts D3 in Northgate", f"{CAST} at Northgate", ()),
         ("Ysolde casts D3 at the ford doomsdy", "cast D3 (doomsday) by Ysolde at the ford", ()),
         ("Ysolde casts D3 in Febuary", f"{CAST}, held until february", ()),
+        ("Ysolde casts D3 at the GM's pleasure", f'{CAST} at "the GM\'s pleasure"', ()),
         ("Ysolde csat D3", CAST, ()),
         ("Ysold casts D3", CAST, ()),
         ("Ysolde: D3", CAST, ()),
@@ -193,6 +195,11 @@ def test_a_line_in_doubt_does_not_run_and_gets_a_suggestion_that_does(line, sugg
         "We have 4 Spire Guard at Stonebridge",
         "sorry missed last month!!",
         "Recall all units",
+        "Ysolde used to cast D3",
+        "It costs 2 Ether to cast D3 with Ysolde",
+        "Building 2 Spire Guard is too dear",
+        "Oshkai demands that we give them 5 Ether",
+        "Withdraw Ysolde from Stonebridge",
         "quiet month from me",
         pytest.param("cast " * 600, id="too long"),
     ],
@@ -329,6 +336,8 @@ def usual_orders(draw):
     columns = [draw(st.sampled_from(choice)) for choice in action.choices]
     columns += [column for column in action.takes if draw(st.booleans())]
     values = {column: draw(st.sampled_from(USUAL[column])) for column in columns if column in USUAL}
+    if "Target" in values and Trait.TARGETS_A_POWER in action.traits:
+        values["Target"] = "Oshkai"
     return {"Action": action.name} | values
 
 

@@ -46,10 +46,9 @@ ALLOT = Action(
     name="allot",
     aliases=("allotment", "allocate"),
     idiom=Idiom(
-        verbs="artificing, assign, devote, dedicate, commit, earmark, allowance, set aside",
+        verbs="artificing, artifice, assign, devote, dedicate, commit, earmark, allowance, set aside",
         loose_verbs=(
-            "artifice, spend, put, invest, pay, give, use, sink, pour, go, convert, direct, move, send, set, fund, "
-            "budget"
+            "spend, put, invest, pay, give, use, sink, pour, go, convert, direct, move, send, set, fund, budget"
         ),
         idle="to, on, in, into, for, toward, towards, as, for the year, this year, for this year",
         wants={"Amount": Sense.RESEARCH},

@@ -32,7 +32,8 @@ DISPEL = Action(
     idiom=Idiom(
         verbs="dismiss, unmake, banish, unsummon, discard, dissolve, unravel, disenchant, get rid of",
         loose_verbs=(
-            "end, drop, remove, destroy, scrap, dump, abandon, lift, undo, erase, clear, empty, delete, let go, "
+            "end, stop, cancel, drop, remove, destroy, scrap, dump, abandon, lift, undo, erase, clear, empty, "
+            "delete, let go, "
             "disband, fade, lapse, expire, dissipate, terminate"
         ),
         idle="stored, prepared, dormant, active, enchantment, casting, summoning",

@@ -22,10 +22,11 @@ SPEND = Action(
     idiom=Idiom(
         verbs="pay, invest, expend, pay out",
         loose_verbs=(
-            "put, use, burn, fund, devote, allocate, dedicate, commit, pour, sink, blow, throw, drop, go, "
+            "buy, purchase, build, hire, hold, host, put, use, burn, fund, devote, allocate, dedicate, commit, "
+            "pour, sink, blow, throw, drop, go, "
             "set aside, lavish, disburse, expenditure, payment, appropriate, budget, donate"
         ),
-        reads={"Repeat": FOR_MONTHS, "Note": "on, for, in, into, to, towards, toward, ->"},
+        reads={"Repeat": FOR_MONTHS, "Note": "on, for, in, into, towards, toward, ->"},
         wants={"Note": Sense.PROSE | Sense.NEW},
         implied=True,
     ),

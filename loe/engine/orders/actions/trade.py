@@ -31,7 +31,7 @@ TRADE = Action(
         reads={
             "Repeat": FOR_MONTHS,
             "Amount": "out:, give:, offer:, {} out",
-            "For": "buy, buys, purchase, {} from, {} in, we get, we receive, in:, get:, "
+            "For": "buy, buys, purchase, {} from, we get, we receive, in:, get:, "
             "receive:, get, receive, for their, against their",
         },
         wants={"Name": Sense.STORED | Sense.IN_VESSEL, "Target": Sense.POWER},
