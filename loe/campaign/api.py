@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
+from msgspec.structs import replace
+
 from loe.campaign.folder import create_folder
 from loe.campaign.player_api import PlayerApi
 from loe.campaign.publication import (
@@ -319,15 +321,16 @@ class Campaign(CampaignReader):
         *,
         price: str = "",
         count: int | str = "",
+        delivery: str = "",
         prefilled: bool = False,
     ) -> Outcome[list[str]]:
         """Answer one of the month's questions.
 
-        With a price, the answer may be left empty. `prefilled` is for a form that showed the ruling in force.
+        With a price or a delivery, the answer may be empty. `prefilled` is for a form that showed the ruling in force.
         """
         command = RulingCommand(
             question=name_key(question),
-            answer=parse_argument(parse_answer, answer) if tidy(answer) else Answer.PRICE,
+            answer=Answer.APPROVE if (price or delivery) and not tidy(answer) else parse_argument(parse_answer, answer),
             price=parse_argument(parse_amounts, price) if tidy(price) else {},
             count=parse_argument(parse_count, str(count)) if tidy(str(count)) else None,
             reason=_words(reason, what="a ruling needs its Reason"),
@@ -335,7 +338,8 @@ class Campaign(CampaignReader):
 
         def rule(uow: UnitOfWork) -> list[str]:
             shown = uow.world.inbox.rulings if prefilled else {}
-            return decide(uow, Decisions(rulings=[command.without_leftovers(shown)]))
+            month = parse_argument(partial(parse_turn, now=uow.world.turn), delivery) if tidy(delivery) else None
+            return decide(uow, Decisions(rulings=[replace(command, delivery=month).without_leftovers(shown)]))
 
         return self._run(rule)
 

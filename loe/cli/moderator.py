@@ -41,7 +41,7 @@ def rule(
         str,
         typer.Argument(
             metavar="ANSWER",
-            help="approve, deny, defer, price, mage-lost, waive, countered, weakened or no-effect.",
+            help="approve, deny, defer, price, delivery, mage-lost, waive, countered, weakened or no-effect.",
         ),
     ],
     reason: Reason,
@@ -49,10 +49,11 @@ def rule(
     count: Annotated[
         str, typer.Option(metavar="N", help="With a counter's verdict: how many castings it holds for, if not all.")
     ] = "",
+    delivery: Annotated[str, typer.Option(metavar="MONTH", help='With the answer delivery: as in "Y1 M6".')] = "",
     as_json: Json = False,
 ) -> None:
     """Answer a question, or waive a refusal."""
-    _done(as_json, campaign().rule(question, ruling, reason, price=price, count=count))
+    _done(as_json, campaign().rule(question, ruling, reason, price=price, count=count, delivery=delivery))
 
 
 def event(

@@ -37,7 +37,7 @@ def test_work_on_a_batch_that_is_offered_and_returned_keeps_its_mage_busy():
 
 def test_builds_cannot_pass_the_limit_of_batches():
     order = "build | Unit=Pikes | Quantity=1000 | Amount=1 PP | Delivery=M3"
-    assert fates(Play().month(*[order] * 10)) == ["started"] * 9 + ["over-limit"]
+    assert fates(Play().approved(*[order] * 10)) == ["started"] * 9 + ["over-limit"]
 
 
 def test_a_stored_counter_that_fires_before_the_battle_is_not_asked_about_in_it():

@@ -3,7 +3,6 @@
 import pytest
 
 from loe.engine.acts import Decide
-from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Answer, Ruling
 from loe.rules import limits
 from tests.support.harness import REASON, Play
@@ -49,19 +48,6 @@ def test_each_stored_effect_stops_one_casting_of_a_row(rivals):
     rivals.month()
     assert verdicts(rivals) == ["countered", "countered", "", "", ""]
     assert rivals.castings("Korr") == []
-
-
-def test_rulings_that_version_0_1_stored_for_single_castings_still_apply(rivals):
-    rivals.send(WATCH, by="Korr")
-    reports = rivals.dry_run(VOLLEY).reports
-    ids = [f"q{fingerprint(reports[2].results[0].id, 1, r.casting.label)[:8]}" for r in reports[1].releases]
-    rule(rivals, ids[0], "weakened")
-    rule(rivals, ids[3], "countered")
-    [rest] = rivals.questions()
-    assert rest.castings == 3
-    rivals.rule(rest, "no effect")
-    rivals.month()
-    assert verdicts(rivals) == ["weakened", "no effect", "no effect", "countered", "no effect"]
 
 
 @pytest.mark.parametrize(("extra", "questions"), [(0, limits.COUNTER_PAIRS), (1, 2)])

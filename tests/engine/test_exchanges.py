@@ -95,18 +95,18 @@ def test_returned_batches_come_back_with_their_numbers_and_enchantments(rivals):
 
 
 def test_a_batch_built_while_another_is_set_aside_gets_a_number_of_its_own(rivals):
-    rivals.month("trade | Target=Korr | Unit=Pikes | For=1 Ether", "build | Unit=Pikes | Amount=1 PP | Delivery=M1")
+    rivals.month("trade | Target=Korr | Unit=Pikes | For=1 Ether", "build | Unit=Pikes | Delivery=M1")
     assert rivals.batches("Pikes") == {1: 1, 2: 1, 3: 1, 4: 1}
 
 
-def test_build_pays_the_players_own_price_marks_it_so_and_delivers_in_the_month_stated(play):
+def test_build_pays_the_players_own_price_and_delivers_in_the_month_stated(play):
     [result] = play.month("build | Unit=Pikes | Quantity=2 | Amount=9 PP | Delivery=M3")
-    assert (result.status, result.cost, warned(result)) == ("started", {"PP": 9}, ["stated-price"])
+    assert (result.status, result.cost, warned(result)) == ("started", {"PP": 9}, [])
     assert play.monthly(2, lambda: len(play.batches("Pikes"))) == [3, 5]
 
 
 def test_a_build_for_this_month_is_there_for_the_rows_below(play):
-    assert fates(play.month("build | Unit=Pikes | Amount=1 PP | Delivery=M1", f"{EDGE} | Quantity=4")) == ["done"] * 2
+    assert fates(play.month("build | Unit=Pikes | Delivery=M1", f"{EDGE} | Quantity=4")) == ["done"] * 2
 
 
 @pytest.mark.parametrize("unit", ["Golems", "Imps"])

@@ -118,7 +118,7 @@ def test_a_power_holds_at_most_10_000_castings(play):
 
 def test_a_unit_has_at_most_10_000_batches_counting_those_being_built(play):
     order = "build | Unit=Pikes | Quantity=1000 | Amount=1 PP | Delivery=M9"
-    assert fates(play.month(*[order] * 10))[-2:] == ["started", "over-limit"]
+    assert fates(play.approved(*[order] * 10))[-2:] == ["started", "over-limit"]
 
 
 def test_a_suggestion_never_shows_another_powers_names(play):

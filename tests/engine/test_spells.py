@@ -71,11 +71,11 @@ def test_a_casting_with_no_name_is_given_one_that_orders_can_use(play):
     assert fates(play.month(f"use | Mage=Pip | Name={second}")) == ["done"]
 
 
-def test_a_spell_on_a_unit_whose_batches_are_full_is_warned_of(play):
+def test_a_spell_on_a_unit_whose_batches_are_full_waits_for_a_ruling(play):
     spell = "cast | Mage=Pip | Magic=D1 | Target=Golems"
     fill = "enchant | Mage=Orla | Magic=D3 | Unit=Golems | Capabilities=2"
     results = play.month(fill, spell, fill, spell)
-    assert [warned(results[1]), warned(results[3]), fates(results)[3]] == [[], ["third-casting"], "done"]
+    assert fates(results) == ["done", "done", "done", "ruling"]
 
 
 def test_a_campaign_can_name_its_own_categories():

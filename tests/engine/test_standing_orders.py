@@ -67,5 +67,5 @@ def test_a_later_submission_replaces_an_earlier(play):
 
 
 def test_each_repeat_of_a_build_is_delivered_a_month_later(play):
-    play.send("build | Unit=Pikes | Amount=1 PP | Delivery=M2 | Repeat=3")
+    play.send("build | Unit=Pikes | Delivery=M2 | Repeat=3")
     assert play.monthly(5, lambda: len(play.batches("Pikes"))) == [3, 4, 5, 6, 6]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.harness import costs, fates, warned
+from tests.support.harness import costs, fates
 
 BOLT = "prepare | Mage=Ysolde | Magic=D3 | Name=Bolt"
 SLOW_BOLT = "prepare | Mage=Ysolde | Magic=D5 | Name=Bolt"
@@ -119,14 +119,14 @@ def test_only_spells_are_charged(play):
     assert fates(results)[1:] == ["not-applicable"] * 2
 
 
-def test_charging_after_that_mages_battle_order_is_pointed_out(play):
+def test_charging_after_that_mages_battle_order_waits_for_a_ruling(play):
     results = play.month(
         BOLT,
         "cast | Mage=Ysolde | Magic=D1 | Phase=1",
         "charge | Mage=Maren | Name=Bolt | AoE=I",
         "charge | Mage=Ysolde | Name=Bolt | AoE=II",
     )
-    assert [(r.status, warned(r)) for r in results[2:]] == [("done", []), ("done", ["charge-after-battle"])]
+    assert fates(results[2:]) == ["done", "ruling"]
 
 
 def test_dispelling_needs_no_particular_magic_and_refunds_nothing(play):

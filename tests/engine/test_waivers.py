@@ -1,8 +1,5 @@
 """A waiver lifts what the moderator saw, and no more."""
 
-from loe.engine.acts import Decide
-from loe.engine.model.codec import fingerprint
-from loe.engine.model.questions import Answer, Ruling
 from tests.support.harness import REASON, Play, fates
 
 TOO_WIDE = "cast | Mage=Adair | Magic=D3 | AoE=IV | Phase=Dawn"
@@ -25,14 +22,6 @@ def test_the_later_fault_can_be_waived_too():
     _, later = play.dry_run(ANOTHER_MAJOR, TOO_WIDE).questions
     play.rule(later, "waive")
     assert fates(play.month()) == ["done", "done"]
-
-
-def test_a_waiver_stored_by_the_first_release_still_applies():
-    play = Play()
-    [result] = play.dry_run(TOO_WIDE).reports[1].results
-    old_id = f"q{fingerprint(1, result.id.split('-')[2], 'refusal')[:8]}"
-    play.perform(Decide({old_id: Ruling(Answer.WAIVE, REASON)}))
-    assert fates(play.month()) == ["done"]
 
 
 def test_the_player_is_told_why_a_refusal_was_not_waived():

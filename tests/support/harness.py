@@ -171,6 +171,12 @@ class Play:
         self.rule(self.dry_run(*orders).questions[0], answer, price)
         return self.month()
 
+    def approved(self, *orders):
+        """Runs the month with every question approved."""
+        for question in self.questions(*orders):
+            self.rule(question, "approve")
+        return self.month()
+
     def event(self, kind, subject="", detail="", *, power="Vael", to="", when="", reason=REASON):
         cells = {"Power": power, "Event": kind, "Subject": subject, "Detail": detail, "When": when, "Reason": reason}
         cells["To"] = to

@@ -19,6 +19,7 @@ from loe.engine.model.holdings import Resource
 from loe.engine.model.questions import VERDICTS, Answer, Question, Ruling
 from loe.engine.model.world import Place, World
 from loe.rules.amounts import Amounts, show_amounts
+from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.remedies import WayOut
 from loe.rules.rows import Row
@@ -36,14 +37,17 @@ class RulingCommand(Struct, frozen=True, kw_only=True):
     reason: str
     price: Amounts = field(default_factory=dict)
     count: int | None = None
+    delivery: int | None = None
     source: Row = Row({})
     """The row that it was read from, at whose cells its faults are shown."""
 
     @property
     def ruling(self) -> Ruling:
-        """The ruling to store. To approve at a price is to set that price."""
-        priced = self.answer is Answer.APPROVE and self.price
-        return Ruling(Answer.PRICE if priced else self.answer, self.reason, price=self.price, count=self.count)
+        """The ruling to store. To approve at a price, or for a month, is to set that."""
+        answer = self.answer
+        if answer is Answer.APPROVE and (self.price or self.delivery is not None):
+            answer = Answer.PRICE if self.price else Answer.DELIVERY
+        return Ruling(answer, self.reason, price=self.price, count=self.count, delivery=self.delivery)
 
     def without_leftovers(self, shown: Mapping[str, Ruling]) -> Self:
         """Drop the figures that a form filled in from the ruling `shown`, if the answer has changed."""
@@ -52,7 +56,8 @@ class RulingCommand(Struct, frozen=True, kw_only=True):
             return self
         price = {} if self.price == old.price else self.price
         count = None if self.count == old.count and self.answer not in VERDICTS else self.count
-        return replace(self, price=price, count=count)
+        delivery = None if self.delivery == old.delivery else self.delivery
+        return replace(self, price=price, count=count, delivery=delivery)
 
     def problem(self, code: str, message: str, column: str) -> Problem:
         """A problem at that column of the row that gave the answer."""
@@ -170,6 +175,9 @@ def _coherent(commands: Iterable[RulingCommand], problems: list[Problem]) -> lis
         if command.count and command.answer not in VERDICTS:
             message = f"only {join_with_and(reversed(VERDICTS))} say how many; clear it, or change the answer"
             problems.append(command.problem("unreadable", message, "How many"))
+        elif (command.delivery is None) == (command.ruling.answer is Answer.DELIVERY):
+            message = "the answer delivery, and no other, takes a Delivery such as Y1 M6; change one of the two"
+            problems.append(command.problem("unreadable", message, "Delivery"))
         elif bool(command.price) == (command.ruling.answer is Answer.PRICE):
             latest[command.question] = command
         else:
@@ -203,6 +211,9 @@ def _check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions
         answer = command.ruling.answer
         question = asked.get(command.question)
         problems += _check_price(uow.world, command, question)
+        if command.delivery is not None and command.delivery < uow.world.turn:
+            message = f"{show_turn(command.delivery)} has passed; give {show_turn(uow.world.turn)} or later"
+            problems.append(command.problem("unreadable", message, "Delivery"))
         if question:
             if answer not in question.answers:
                 message = f"{answer} does not answer a {question.topic}; choose {join_with_and(question.answers, 'or')}"
@@ -255,4 +266,5 @@ def _lapsed_rulings(
 def _describe_ruling(question: str, ruling: Ruling) -> str:
     answer = show_amounts(ruling.price) if ruling.price else ruling.answer
     count = f", for {plural(ruling.count, 'casting')}" if ruling.count else ""
-    return f"Question {question}: {answer}{count}. ({ruling.reason})"
+    month = "" if ruling.delivery is None else f" in {show_turn(ruling.delivery)}"
+    return f"Question {question}: {answer}{count}{month}. ({ruling.reason})"

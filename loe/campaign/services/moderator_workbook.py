@@ -194,16 +194,17 @@ def _read_places(
 def _read_rulings(rows: Iterable[Row], written_from: World, problems: list[Problem]) -> Iterator[RulingCommand]:
     for row in rows:
         cells = Cells(row)
-        if not any(map(cells.has, ("Answer", "Price", "How many"))):
+        if not any(map(cells.has, ("Answer", "Price", "How many", "Delivery"))):
             continue
-        if not cells.has("Price"):
+        if not cells.has("Price") and not cells.has("Delivery"):
             cells.require("Answer", by="a ruling")
         cells.require("Question", "Reason", by="a ruling")
         command = RulingCommand(
             question=name_key(cells.text("Question")),
             price=cells.number("Price", parse_amounts, Amounts()),
             count=cells.number("How many", parse_count, None),
-            answer=cells.get("Answer", parse_answer, Answer.PRICE),
+            delivery=cells.get("Delivery", partial(parse_turn, now=written_from.turn), None),
+            answer=cells.get("Answer", parse_answer, Answer.APPROVE),
             reason=cells.text("Reason"),
             source=row,
         )

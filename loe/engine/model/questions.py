@@ -16,6 +16,7 @@ class Answer(StrEnum):
     DENY = "deny"
     DEFER = "defer"
     PRICE = "price"
+    DELIVERY = "delivery"
     MAGE_LOST = "mage lost"
     WAIVE = "waive"
     COUNTERED = "countered"
@@ -26,14 +27,15 @@ class Answer(StrEnum):
 VERDICTS = (Answer.NO_EFFECT, Answer.WEAKENED, Answer.COUNTERED)
 """What can come of a counter that is tried, the weakest first."""
 
+_YES_OR_NO = (Answer.APPROVE, Answer.DENY, Answer.DEFER)
+
 ANSWERS = {
+    **dict.fromkeys(("range", "distance", "move", "condition", "late charge", "third casting"), _YES_OR_NO),
+    **dict.fromkeys(("design", "recruit", "site", "transfer", "proposal"), _YES_OR_NO),
+    **dict.fromkeys(("price", "summoned being"), (Answer.APPROVE, Answer.PRICE, Answer.DENY, Answer.DEFER)),
+    "delivery": (Answer.DELIVERY, Answer.DENY, Answer.DEFER),
     "bargain": (Answer.APPROVE, Answer.DENY, Answer.MAGE_LOST, Answer.DEFER),
-    "range": (Answer.APPROVE, Answer.DENY, Answer.DEFER),
-    "move": (Answer.APPROVE, Answer.DENY, Answer.DEFER),
-    "condition": (Answer.APPROVE, Answer.DENY, Answer.DEFER),
-    "summoned being": (Answer.APPROVE, Answer.PRICE, Answer.DENY, Answer.DEFER),
     "unpriced enchantment": (Answer.PRICE, Answer.DENY, Answer.DEFER),
-    "proposal": (Answer.APPROVE, Answer.DENY, Answer.DEFER),
     "counter": (Answer.COUNTERED, Answer.WEAKENED, Answer.NO_EFFECT, Answer.DENY, Answer.DEFER),
     "refusal": (Answer.WAIVE, Answer.DENY),
 }
@@ -60,6 +62,8 @@ class Ruling(Struct, frozen=True, omit_defaults=True):
     price: Amounts = field(default_factory=dict)
     count: int | None = None
     """How many of the castings a verdict holds for; None is all."""
+    delivery: int | None = None
+    """The month in which a build arrives."""
 
 
 class Question(Struct, frozen=True, omit_defaults=True):

@@ -23,8 +23,6 @@ class Trait(Enum):
     """Its Target is the name of a power, and not free text."""
     WATCHES = auto()
     """It waits for other powers' castings."""
-    OWN_PRICE = auto()
-    """The player states a price that the moderator should look at."""
 
 
 class Action(Struct, frozen=True, kw_only=True):

@@ -16,10 +16,19 @@ from loe.rules.quote import Account, Quote
 
 
 def ask(context: OrderContext, topic: str, facts: str) -> Question:
-    """Put a question to the moderator, which holds the order up unless it is refused anyway."""
+    """Put a question to the moderator, which holds the order up unless it is refused anyway.
+
+    Whatever rests on the player's word alone comes here. An order asks once on each topic.
+    """
     question = _question(context, _question_id(context, topic), topic, facts)
-    context.questions.append(question)
+    if not has_asked(context, topic):
+        context.questions.append(question)
     return question
+
+
+def has_asked(context: OrderContext, topic: str) -> bool:
+    """Return whether the order has put a question on that topic."""
+    return any(question.topic == topic for question in context.questions)
 
 
 def _question_id(context: OrderContext, topic: str) -> str:
@@ -45,12 +54,12 @@ def apply_waiver(context: OrderContext) -> None:
     for refusal, lifted in list(_waivers(context, faults)):
         context.questions.append(refusal)
         context.problems = [problem for problem in context.problems if problem not in lifted]
-        causes = "; ".join(problem.message.partition(";")[0] for problem in lifted)
         assert refusal.ruling
-        context.warn("waived", f"the moderator let it through although {causes} ({refusal.ruling.reason})")
+        causes = "; ".join(problem.cause for problem in lifted)
+        context.warn("waived", f"the moderator waived this refusal ({refusal.ruling.reason}): {causes}")
 
     if left := [problem for problem in faults if problem in context.problems]:
-        refusal = _refusal(context, left, id=_refusal_id(context, left))
+        refusal = _refusal(context, left)
         context.questions.append(refusal)
         if refusal.ruling and refusal.answer is Answer.DENY:
             context.warn("not-waived", f"the moderator let the refusal stand ({refusal.ruling.reason})")
@@ -60,26 +69,18 @@ def _waivers(context: OrderContext, faults: list[Problem]) -> Iterator[tuple[Que
     """Each waiver that has been given for some of these faults, with those faults."""
     if not faults or not context.situation.rulings:
         return
-    # A stored waiver may be under the id of the order's refusal as a whole, and then lifts every fault.
-    candidates = [(_refusal(context, faults, id=_question_id(context, "refusal")), faults)]
-    codes = sorted({fault.code for fault in faults})
-    for size in range(len(codes), 0, -1):
-        for some in combinations(codes, size):
-            listed = [fault for fault in faults if fault.code in some]
-            candidates.append((_refusal(context, listed, id=_refusal_id(context, listed)), listed))
-
-    left = set(faults)
-    for refusal, listed in candidates:
-        if refusal.answer is Answer.WAIVE and left.intersection(listed):
-            left -= set(listed)
-            yield refusal, listed
+    left = {fault.code for fault in faults}
+    for size in range(len(left), 0, -1):
+        for codes in combinations(sorted({fault.code for fault in faults}), size):
+            listed = [fault for fault in faults if fault.code in codes]
+            refusal = _refusal(context, listed)
+            if refusal.answer is Answer.WAIVE and left.intersection(codes):
+                left -= set(codes)
+                yield refusal, listed
 
 
-def _refusal_id(context: OrderContext, faults: list[Problem]) -> str:
-    return fingerprint(_question_id(context, "refusal"), sorted({fault.code for fault in faults}))
-
-
-def _refusal(context: OrderContext, faults: list[Problem], *, id: str) -> Question:
+def _refusal(context: OrderContext, faults: list[Problem]) -> Question:
+    id = fingerprint(_question_id(context, "refusal"), sorted({fault.code for fault in faults}))
     return _question(context, id, "refusal", facts="; ".join(fault.message for fault in faults))
 
 

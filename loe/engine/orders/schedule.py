@@ -13,15 +13,13 @@ from loe.engine.model.places import same_place, show_position
 from loe.engine.model.training import training_ends
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.lookups import find_mages
-from loe.engine.orders.rulings import ask
+from loe.engine.orders.rulings import ask, has_asked
 from loe.rules.calendar import first_week, show_duration, show_turn, show_week, turn_of
 from loe.rules.effects.places import speed_at
 from loe.rules.problems import Problem
 from loe.rules.ranks import reach
 from loe.rules.spells import at_speed
 from loe.rules.text import name_key, plural
-
-_APART = "mage-elsewhere"
 
 
 class Booking(NamedTuple):
@@ -35,7 +33,7 @@ class Booking(NamedTuple):
 def qualified(context: OrderContext, faults: Callable[[Mage], Sequence[Problem]]) -> list[Mage]:
     """Return the order's mages who have no `faults`. If all have some, note the first one's and return them all."""
     mages = find_mages(context)
-    alike = (list(group) for _, group in groupby(mages, attrgetter("rank", "magic")))
+    alike = (list(group) for _, group in groupby(mages, attrgetter("rank", "magic", "place", "journey")))
     able = [mage for group in alike if not faults(group[0]) for mage in group]
     if not able:
         context.check(faults(mages[0]))
@@ -64,7 +62,7 @@ def assign(
         casters = [booking.mage for booking in bookings]
         _check_range(context, casters)
         _warn_if_off_the_field(context)
-        warn_if_apart(context, casters, place=context.place, what="the casting")
+        ask_if_apart(context, casters, place=context.place, what="the casting")
     return bookings
 
 
@@ -78,20 +76,16 @@ def _warn_if_off_the_field(context: OrderContext) -> None:
             f"{order.phase} is fought at {field}, but this is cast at '{order.place}', out of reach of the jamming and "
             f"counters there; if that is what it is aimed at, make it the Target, as in against {order.place}"
         )
-        context.warn(_APART, message, "Place")
+        context.warn("mage-elsewhere", message, "Place")
 
 
-def warn_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
-    """Warn, once for an order, if a mage is not at the place and no Range says that this is meant."""
-    if not place or context.order.range is not None or any(each.code == _APART for each in context.warnings):
-        return
-    for mage in mages:
-        if mage.journey or (mage.place and not same_place(mage.place, place)):
-            position = show_position(mage.place, mage.journey)
-            context.warn(
-                _APART, f"{mage.name} is {position} but {what} is at {place}; move her, or give a Range", "Mage"
-            )
-            return
+def ask_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
+    """Ask the moderator if a mage is not at the place, since only she knows how far away that is."""
+    away = (mage for mage in mages if mage.journey or (mage.place and not same_place(mage.place, place)))
+    if place and (mage := next(away, None)):
+        facts = f"{mage.name} is {show_position(mage.place, mage.journey)} but {what} is at {place}"
+        if not has_asked(context, "distance") and ask(context, "distance", facts).is_open:
+            context.warn("mage-elsewhere", f"{facts}; move her, or the moderator must rule on it", "Mage")
 
 
 def book(context: OrderContext, booking: Booking) -> None:
@@ -178,7 +172,7 @@ def _check_ready_for_battle(context: OrderContext, bookings: Sequence[Booking]) 
 def _check_range(context: OrderContext, mages: Sequence[Mage]) -> None:
     """Ask the moderator about a range beyond the table, since the game lists exceptions."""
     order = context.order
-    if order.range is None or any(question.topic == "range" for question in context.questions):
+    if order.range is None:
         return
     detection = "detection" in order.options
     weakest = min(mages, key=attrgetter("rank"))

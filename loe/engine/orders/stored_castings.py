@@ -7,8 +7,10 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
+from loe.engine.model.batches import best_first
 from loe.engine.model.castings import finish, is_within
 from loe.engine.model.holdings import Casting, Form, Mage, State
+from loe.engine.model.places import same_place, show_position
 from loe.engine.model.tally import Tally
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.schedule import qualified
@@ -17,14 +19,47 @@ from loe.rules.calendar import show_turn, turn_of
 from loe.rules.magic import check_skill
 from loe.rules.problems import Problem
 from loe.rules.ranks import Rank
-from loe.rules.text import join_with_and, unknown
+from loe.rules.text import join_with_and, name_key, unknown
 
 
 def in_reach(context: OrderContext, *states: State) -> Iterator[Casting]:
-    """Yield the castings of the order's Name, oldest first, except those within a captive."""
+    """Yield the castings of the order's Name, oldest first, except those within a captive.
+
+    One that is within a mage comes last if she is away from the order's own mages, and next to last if from its Place.
+    """
     power = context.power
+    users = {(name_key(mage.place), mage.journey): mage for mage in power.members(context.order.mage)}.values()
+
+    def drawbacks(number: int) -> tuple[bool, ...]:
+        holder = _living_vessel(context, power.castings[number])
+        if not holder or not users:
+            return ()
+        is_off_the_field = bool(context.place) and not same_place(holder.place, context.place)
+        return not any(_are_together(holder, user) for user in users), len(users) > 1 and is_off_the_field
+
     named = power.named(context.order.name, *states)
-    return (casting for casting in named if not is_within(power, casting, "captive"))
+    numbers = (casting.number for casting in named if not is_within(power, casting, "captive"))
+    return (power.castings[number] for number in best_first(numbers, drawbacks))
+
+
+def _living_vessel(context: OrderContext, casting: Casting) -> Mage | None:
+    return context.power.mages[name_key(casting.mage)] if is_within(context.power, casting, "active") else None
+
+
+def _are_together(one: Mage, other: Mage) -> bool:
+    return one.journey == other.journey and same_place(one.place, other.place)
+
+
+def check_reach(context: OrderContext, mage: Mage, castings: Sequence[Casting]) -> list[Problem]:
+    """Return a fault if one of the castings is stored within another mage, who is somewhere else."""
+    for casting in castings:
+        if (holder := _living_vessel(context, casting)) and not _are_together(holder, mage):
+            message = (
+                f"{casting.name} is within {holder.name}, who is {show_position(holder.place, holder.journey)}, and "
+                f"{mage.name} is {show_position(mage.place, mage.journey)}; move one of them first"
+            )
+            return [Problem("out-of-reach", message, "Name")]
+    return []
 
 
 def take(context: OrderContext, count: int, *states: State, to_use: bool = False) -> list[Casting]:

@@ -18,9 +18,6 @@ from loe.engine.phases.watches import ReleaseIndex, Target, Targets, Watchers, d
 from loe.rules import limits
 from loe.rules.calendar import show_turn, turn_of
 
-_MOST_SEARCHED = 20_000
-"""The most pairs of a watch and a casting among which a stored ruling is looked for."""
-
 
 class Meeting(Struct, frozen=True, kw_only=True):
     """One watch against the releases on which its verdict may fall."""
@@ -56,32 +53,20 @@ def _meetings_of(defender: Power, index: ReleaseIndex, situation: Situation) -> 
         if watchers.is_ready(watch)
     ]
     merge = sum(len(targets.rows) for _, targets in covered) > limits.COUNTER_PAIRS
-    search = bool(situation.rulings) and sum(len(targets) for _, targets in covered) <= _MOST_SEARCHED
     for watch, targets in covered:
-        if search:
-            parts = _split_by_rulings(watch, targets, situation, merge=merge)
-        else:
-            parts = [targets] if merge else targets.rows
+        parts = _merged(watch, targets, situation) if merge else targets.rows
         for part in parts:
             if watchers.is_ready(watch) and (meeting := _meet(defender, watchers, watch, part, situation)):
                 yield meeting
 
 
-def _split_by_rulings(watch: Watch, targets: Targets, situation: Situation, *, merge: bool) -> list[Targets]:
-    """Splits the targets into questions. A casting or a row that has a ruling of its own keeps its question."""
-
-    def keeping_ruled(parts: Sequence[Targets]) -> list[Targets]:
-        ruled = []
-        rest: list[Target] = []
-        for part in parts:
-            if situation.ruling(_question_id(watch, part)):
-                ruled.append(part)
-            else:
-                rest += part.members
-        return [*ruled, Targets(rest)] if rest else ruled
-
-    rows = [part for row in targets.rows for part in keeping_ruled(row.singles)]
-    return keeping_ruled(rows) if merge else rows
+def _merged(watch: Watch, targets: Targets, situation: Situation) -> list[Targets]:
+    """Makes one question of all the rows, but for those that have a ruling of their own."""
+    if not situation.rulings or len(targets.rows) > limits.COUNTER_PAIRS:
+        return [targets]
+    ruled = [row for row in targets.rows if situation.ruling(_question_id(watch, row))]
+    rest = [target for row in targets.rows if row not in ruled for target in row.members]
+    return [*ruled, Targets(rest)] if rest else ruled
 
 
 def _question_id(watch: Watch, targets: Targets) -> str:

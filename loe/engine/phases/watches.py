@@ -57,11 +57,6 @@ class Targets:
         return labels[0] if len(labels) == 1 else (fingerprint(labels),)
 
     @cached_property
-    def singles(self) -> list["Targets"]:
-        """One group for each release."""
-        return [Targets([target]) for target in self.members]
-
-    @cached_property
     def rows(self) -> list["Targets"]:
         """One group for each order row. An imported casting has none, and goes by its name."""
         return self._grouped(lambda release: (release.order or release.casting.name, name_key(release.phase)))

@@ -139,6 +139,7 @@ class RulingFields(NamedTuple):
     reason: str = ""
     price: str = ""
     castings: str = ""
+    delivery: str = ""
 
     @property
     def version(self) -> str:
@@ -147,9 +148,17 @@ class RulingFields(NamedTuple):
 
     def store(self, campaign: Campaign, question: str) -> Outcome[list[str]]:
         """Store the fields as the answer to that question."""
-        if not self.answer and not self.price:
+        if not (self.answer or self.price or self.delivery):
             raise Refused(Problem("unreadable", "a ruling needs its answer; choose one"))
-        return campaign.rule(question, self.answer, self.reason, price=self.price, count=self.castings, prefilled=True)
+        return campaign.rule(
+            question,
+            self.answer,
+            self.reason,
+            price=self.price,
+            count=self.castings,
+            delivery=self.delivery,
+            prefilled=True,
+        )
 
 
 def _shown(question: Question) -> RulingFields:
@@ -161,6 +170,7 @@ def _shown(question: Question) -> RulingFields:
         reason=ruling.reason,
         price=show_amounts(ruling.price) if ruling.price else "",
         castings=str(ruling.count or ""),
+        delivery="" if ruling.delivery is None else show_turn(ruling.delivery),
     )
 
 
@@ -169,7 +179,9 @@ def _changed_rulings(form: PostedForm) -> Iterator[tuple[str, RulingFields]]:
     for name, question in form.fields.items():
         if name.startswith("question"):
             ending = name.removeprefix("question")
-            entry = RulingFields(*(form.text(field + ending) for field in ("answer", "reason", "price", "count")))
+            entry = RulingFields(
+                *(form.text(field + ending) for field in ("answer", "reason", "price", "count", "delivery"))
+            )
             if entry.version != form.text(f"shown{ending}"):
                 yield question, entry
 

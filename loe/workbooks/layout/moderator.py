@@ -29,6 +29,7 @@ RULINGS = Sheet(
         Column("Price", "With the answer price: what the whole row costs, as in 6 Ether.", width=12),
         Column("Reason", "Shown to each power that the ruling touches.", width=40),
         Column("How many", "If a counter meets several castings: how many the answer holds for. Blank is all."),
+        Column("Delivery", "With the answer delivery: the month in which a build arrives, as in Y1 M6.", width=10),
     ),
 )
 

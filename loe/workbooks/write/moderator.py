@@ -136,6 +136,7 @@ def _ruling_cells(question: Question) -> dict[str, str]:
         price = show_amounts(ruling.price) if ruling.price else ""
         cells |= {"Answer": ruling.answer.value, "Price": price, "Reason": ruling.reason}
         cells["How many"] = str(ruling.count or "")
+        cells["Delivery"] = "" if ruling.delivery is None else show_turn(ruling.delivery)
     return cells
 
 

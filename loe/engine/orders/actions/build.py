@@ -6,17 +6,18 @@ from loe.engine.model.batches import with_batches
 from loe.engine.model.holdings import ONE, Build
 from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
-from loe.engine.orders.action import Action, Trait
+from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, FormCheck
 from loe.engine.orders.gate import accept, check_room_for_batches
 from loe.engine.orders.instalments import charge_on_arrival, quote_draft
 from loe.engine.orders.lookups import find_unit
-from loe.engine.orders.payment import stated_amount, stated_price
+from loe.engine.orders.payment import stated_price
 from loe.engine.orders.preparation import own_price
+from loe.engine.orders.rulings import ask, ruled_price
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.engine.orders.void_rule import Supply, VoidRule
-from loe.rules.amounts import PP, ZERO, Amounts, show_amounts
+from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.numbers import format_number
@@ -36,18 +37,13 @@ def build(context: OrderContext) -> None:
     check_room_for_batches(context, unit, batches)
     formula = own_price(context, quote_build(unit.design, batches, context.rules), Priced.UNITS)
     due = _due(context, months=formula.weeks // WEEKS_PER_MONTH)
-    price = formula
-    if context.order.amount:
-        amount = stated_amount(context)
-        price = stated_price(context, Account.UNITS, amount, working="the player's own price, for the whole row")
+    price = _price(context, formula)
     draft = quote_draft(power, unit, batches, Account.UNITS)
     is_by_the_batch = price is formula or draft.charges
     inputs = PriceInputs(batches) if is_by_the_batch else PriceInputs()
     accept(context, Quote(price.charges + draft.charges, price.working + draft.working, inputs=inputs))
 
     what = f"{plural(format_number(batches), 'batch')} of {unit.name}"
-    if context.order.amount:
-        _point_out_stated_price(context, what, stated=price.cost, formula=formula.cost)
     work = Build(unit.name, batches, due, origin=context.id, cause=context.cause, place=place)
     if due > context.turn:
         power.builds.append(work)
@@ -63,30 +59,45 @@ def _due(context: OrderContext, *, months: int) -> int:
     delivery = context.order.delivery
     soonest = context.turn + months
     if delivery is None and not context.rules.build_months_per_point:
-        context.stop("unreadable", "build needs its Delivery; fill it in", "Delivery")
+        ruling = ask(context, "delivery", "neither the order nor a house rule says when they arrive").ruling
+        return max(soonest, ruling.delivery or 0) if ruling else soonest
     if delivery is not None and delivery < soonest:
         message = f"by the house rule these are ready in {show_turn(soonest)}; type that or later, or leave it blank"
         context.fault("not-ready", message, "Delivery")
     return soonest if delivery is None else delivery
 
 
-def _point_out_stated_price(context: OrderContext, what: str, *, stated: Amounts, formula: Amounts) -> None:
-    verdict = "not the rules'"
-    if stated.get(PP, ZERO) < formula.get(PP, ZERO):
-        verdict = f"and below the formula's {show_amounts(formula)}"
-    context.warn("stated-price", f"{what} for {show_amounts(stated)} is the player's price, {verdict}", "Amount")
+def _price(context: OrderContext, formula: Quote) -> Quote:
+    """Return the formula's price or the player's own, which needs a ruling if it is less in any resource."""
+    if not context.order.amount:
+        return formula
+    stated = stated_price(
+        context, Account.UNITS, context.order.amount, working="the player's own price, for the whole row"
+    )
+    if any(stated.cost.get(resource, ZERO) < amount for resource, amount in formula.cost.items()):
+        ask(
+            context,
+            "price",
+            f"the player states {show_amounts(stated.cost)}, and the formula gives {show_amounts(formula.cost)}",
+        )
+    return ruled_price(context, stated, Account.UNITS)
 
 
+_FORMULA = f"[unit.pp]*[quantity]*[power.{Priced.UNITS}]"
+_NOBODY_SAYS_WHEN = 'AND(TRIM([@Delivery])="",[power.times_builds]=0)'
 _ESTIMATE = replace(
     COSTS_ITS_AMOUNT,
-    pp=f'IF(TRIM([@Amount])<>"",{COSTS_ITS_AMOUNT.pp},[unit.pp]*[quantity]*[power.{Priced.UNITS}])',
+    pp=f'IF(TRIM([@Amount])<>"",{COSTS_ITS_AMOUNT.pp},{_FORMULA})',
     applies_its_factor=True,
     ready="MAX([unit.months_to_build],[delivery]-[month])",
     batches="[quantity]",
     faults=(
         FormCheck(f'OR([unit.kind]="{Kind.ARTIFICED}",[unit.kind]="{Kind.SUMMONED}")', "not an ordinary unit"),
-        FormCheck('AND(TRIM([@Delivery])="",[power.times_builds]=0)', "needs its Delivery"),
         FormCheck('AND(TRIM([@Delivery])<>"",[delivery]-[month]<[unit.months_to_build])', "Delivery too soon"),
+    ),
+    doubts=(
+        FormCheck(_NOBODY_SAYS_WHEN, "? Needs a ruling"),
+        FormCheck(f'AND(TRIM([@Amount])<>"",[amount.PP]<ROUND({_FORMULA},4))', "? Needs a ruling"),
     ),
 )
 
@@ -112,11 +123,10 @@ BUILD = Action(
     needs=("Unit",),
     takes=("Quantity", "Amount", "Delivery", "Place"),
     column_help={
-        "Amount": "Your own total price. Blank is the formula's.",
-        "Delivery": "The month in which they arrive. It is needed unless a house rule gives the time.",
+        "Amount": "Your own total price. Blank is the formula's; less needs a ruling.",
+        "Delivery": "The month in which they arrive. If blank, a house rule or the moderator says.",
         "Place": "Where the batches arrive.",
     },
-    traits=frozenset({Trait.OWN_PRICE}),
     void=VoidRule(supplies=Supply.BATCHES),
     estimate=_ESTIMATE,
 )

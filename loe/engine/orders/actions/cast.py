@@ -9,7 +9,7 @@ from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.enchantment_slots import warn_if_target_is_full
+from loe.engine.orders.enchantment_slots import ask_if_target_is_full
 from loe.engine.orders.estimate import (
     CASTINGS_READY,
     CLASS_TOO_HIGH,
@@ -57,7 +57,7 @@ def cast(context: OrderContext, *, store: bool = False) -> None:
     major = counts_as_major(spell_of(min(unlike, key=lambda mage: free_aoe(mage).value)), context.rules)
     bookings = assign(context, mages, count=count, weeks=spell_weeks(spell.level), major=major, released=released)
     if released:
-        warn_if_target_is_full(context)
+        ask_if_target_is_full(context)
     accept(context, _price(context, spell, Counter(free_aoe(booking.mage) for booking in bookings)))
     begin(context, [(booking, spell_of(booking.mage)) for booking in bookings])
 

@@ -12,9 +12,10 @@ from loe.engine.orders.estimate import CLASS_TOO_HIGH, MAGE_IS_GONE, PART_CASTIN
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count
 from loe.engine.orders.preparation import own_price
+from loe.engine.orders.rulings import ask
 from loe.engine.orders.schedule import qualified
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
-from loe.engine.orders.stored_castings import check_user, point_to_the_others, take
+from loe.engine.orders.stored_castings import check_reach, check_user, point_to_the_others, take
 from loe.engine.orders.void_rule import VoidContext, VoidRule
 from loe.rules.area import CLASSES, check_area
 from loe.rules.effects.cost_factor import Priced
@@ -37,10 +38,12 @@ def charge(context: OrderContext) -> None:
             context.stop("not-applicable", message, "AoE")
 
     uncharged = [replace(casting, aoe=0) for casting in stored]
-    mages = qualified(context, lambda mage: check_user(mage, uncharged) + check_area(aoe, mage.rank))
+    mages = qualified(
+        context,
+        lambda mage: check_user(mage, uncharged) + check_area(aoe, mage.rank) + check_reach(context, mage, stored),
+    )
     if all(mage.name in context.power.log.fought for mage in mages):
-        message = f"{order.mage} charges after a battle order, but charging must come first"
-        context.warn("charge-after-battle", message, "Mage")
+        ask(context, "late charge", f"{order.mage} has a battle order above it, and charging must come first")
     accept(context, own_price(context, _price(stored, aoe), Priced.SPELLS))
 
     context.took = stored

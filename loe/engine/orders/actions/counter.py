@@ -10,7 +10,7 @@ from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_mages, find_other_power, find_unit
 from loe.engine.orders.schedule import qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
-from loe.engine.orders.stored_castings import check_user, is_for_a_batch, take
+from loe.engine.orders.stored_castings import check_reach, check_user, is_for_a_batch, take
 from loe.engine.orders.void_rule import VoidContext, VoidRule, store_again
 from loe.rules.text import name_key
 from loe.rules.units import Kind
@@ -31,7 +31,7 @@ def counter(context: OrderContext) -> None:
         effect = _lasting_effect(context)
         if not effect:
             stored = effect = _stored_effect(context)
-            mages = qualified(context, lambda mage: check_user(mage, [stored]))
+            mages = qualified(context, lambda mage: check_user(mage, [stored]) + check_reach(context, mage, [stored]))
             context.took = [stored]
     elif "trigger" in order.options:
         message = "a trigger fires an opposed effect; give its Name, or use Repeat instead"

@@ -10,7 +10,7 @@ from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import casting_count
 from loe.engine.orders.speech import FOR_MONTHS, KEPT_IN, Idiom, Sense
-from loe.engine.orders.stored_castings import take
+from loe.engine.orders.stored_castings import check_reach, take
 from loe.engine.orders.transfers import set_aside
 from loe.engine.orders.void_rule import Supply, VoidContext, VoidRule
 from loe.rules.quote import Account
@@ -46,6 +46,7 @@ def _hand_over(context: OrderContext) -> None:
     if not holder:
         context.stop("mage-unavailable", f"{order.target} is dead or a captive; choose another mage", "Target")
     stored = take(context, casting_count(context), State.STORED)
+    context.check(check_reach(context, holder, stored))
     accept(context)
 
     context.took = stored

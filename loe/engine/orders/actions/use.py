@@ -8,14 +8,22 @@ from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.enchantment_slots import batch_count, place_on, price_on, warn_if_lapsing, warn_if_target_is_full
+from loe.engine.orders.enchantment_slots import ask_if_target_is_full, batch_count, place_on, price_on, warn_if_lapsing
 from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import FREE, accept, check_room_for_castings
 from loe.engine.orders.lookups import casting_count, find_unit
 from loe.engine.orders.rulings import ruled_price
 from loe.engine.orders.schedule import assign, qualified
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
-from loe.engine.orders.stored_castings import check_user, in_reach, is_for_a_batch, point_to_the_others, release, take
+from loe.engine.orders.stored_castings import (
+    check_reach,
+    check_user,
+    in_reach,
+    is_for_a_batch,
+    point_to_the_others,
+    release,
+    take,
+)
 from loe.engine.orders.void_rule import VoidRule, store_again
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.area import CLASSES
@@ -41,7 +49,7 @@ def use(context: OrderContext) -> None:
     check_room_for_castings(context, 0 if dormant else count)
     bookings = assign(
         context,
-        qualified(context, lambda mage: check_user(mage, stored)),
+        qualified(context, lambda mage: check_user(mage, stored) + check_reach(context, mage, stored)),
         count=count,
         major=any(counts_as_major(casting, context.rules) for casting in castings),
         released=not dormant,
@@ -50,7 +58,7 @@ def use(context: OrderContext) -> None:
     if on_batches:
         castings = _fit(context, castings, mages)
     else:
-        warn_if_target_is_full(context)
+        ask_if_target_is_full(context)
         if order.unit and stored[0].form is not Form.SPELL:
             context.warn("ignored", f"{order.name} does not go on a unit, so this was ignored", "Unit")
     if dormant:
