@@ -14,12 +14,14 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, Report
 from loe.engine.model.situation import Situation
 from loe.engine.model.world import GameConfig, World
+from loe.engine.old_formats import rename_rulings
 from loe.engine.phases.month import Month, run_month
 from loe.ledger.archive import Archive, Record
 from loe.ledger.journal import Journal, Seal
 from loe.modules.results import Table, Tables
 from loe.reports.data import Stamp
 from loe.reports.player_sheets import OwnWork
+from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.remedies import WayOut
 
@@ -116,7 +118,10 @@ class UnitOfWork:
 
     def world_at(self, entry: int) -> World:
         """The world as it was at that entry."""
-        return self.archive.world(self.record_at(entry).snapshot)
+        record = self.record_at(entry)
+        world = self.archive.world(record.snapshot)
+        rename_rulings(world, self.archive.get(record.rules, HouseRules), record.version)
+        return world
 
     def act_of(self, seal: Seal) -> Act:
         """The act that a seal closes."""

@@ -18,10 +18,13 @@ from zipfile import BadZipFile, ZipFile
 from msgspec import inspect, json
 from msgspec.structs import replace
 
-from loe.engine.model.codec import FORMAT, decode, encode
+from loe.engine.model.codec import FORMAT, decode, encode, fingerprint
+from loe.engine.model.power import Power
+from loe.engine.model.questions import Answer, Question, Ruling
 from loe.engine.model.records import Entry, EntryKind, Notice, NoticeKind, Release, Result, Source, SourceKind
 from loe.engine.model.world import World
 from loe.engine.orders.void_rule import Aftermath
+from loe.engine.phases.contest import meetings
 from loe.engine.phases.plan import plan
 from loe.rules.area import CLASSES
 from loe.rules.calendar import parse_turn
@@ -223,6 +226,55 @@ def with_batches_taken(result: Result, before: World, power: int, rules: HouseRu
     plan(owner, before.submission(owner), before.situation(rules), result.id)
     again = next((played for played in owner.log.results if played.id == result.id), result)
     return replace(result, took_batches=again.took_batches)
+
+
+_ONCE_UNASKED = ("price", "distance", "late charge", "third casting", "design", "recruit", "site", "transfer")
+
+
+def approve_what_was_not_asked(world: World, rules: HouseRules, version: str) -> None:
+    """For a replay, approves the open month's questions on topics that the version which ran it never raised."""
+    while version.startswith(("0.1.", "0.2.", "0.3.")):
+        _, questions = _planned(world, rules)
+        unasked = [question.id for question in questions if question.is_open and question.topic in _ONCE_UNASKED]
+        if not unasked:
+            break
+        world.inbox.rulings |= dict.fromkeys(unasked, Ruling(Answer.APPROVE, "it needed no ruling then"))
+
+
+def rename_rulings(world: World, rules: HouseRules, version: str) -> None:
+    """Copies the open month's rulings to today's ids, if version 0.1 stored them.
+
+    It had one id for any refusal of an order, and one for each casting that a counter met. A row whose castings had
+    different verdicts is asked about again.
+    """
+    while version.startswith("0.1.") and (rulings := world.inbox.rulings):
+        powers, _ = _planned(world, rules)
+        old_keys = {
+            question.id: [fingerprint(power.id, result.id.split("-")[2], "refusal")]
+            for power in powers
+            for result in power.log.results
+            for question in result.questions
+            if question.topic == "refusal"
+        }
+        situation = world.situation(rules)
+        for met in meetings(powers, situation):
+            labels = ((target.caster.id, target.release.casting.label) for target in met.targets.members)
+            old_keys[met.question.id] = [fingerprint(met.watch.order, *label) for label in labels]
+        given = {id: list(map(situation.ruling, keys)) for id, keys in old_keys.items() if id not in rulings}
+        agreed = {
+            id: old[0]
+            for id, old in given.items()
+            if old[0] and all(each and each.answer is old[0].answer for each in old)
+        }
+        if not agreed:
+            break
+        rulings |= agreed
+
+
+def _planned(world: World, rules: HouseRules) -> tuple[list[Power], list[Question]]:
+    powers = [power.copy() for power in world.playing]
+    situation = world.situation(rules)
+    return powers, [question for power in powers for question in plan(power, world.submission(power), situation)]
 
 
 def is_untouched_old_workbook(workbook: bytes) -> bool:

@@ -265,7 +265,7 @@ def test_a_printed_budget_breaks_only_between_resources(others):
 
 
 def test_the_calendar_marks_the_month_in_which_a_build_is_due():
-    order = {"Action": "build", "Unit": "Pikemen", "Amount": "1 Ether", "Delivery": "M5"}
+    order = {"Action": "build", "Unit": "Pikemen", "Delivery": "M5"}
     header, *body = rows(Game().run(order).workbook(), "Calendar")
     [build] = [row for row in body if row[0] == "Pikemen"]
     assert header[build.index("due")] == "Y1 M5"
@@ -355,11 +355,11 @@ def test_saved_totals_are_what_a_spreadsheet_recalculates(tmp_path):
 
 
 def test_the_moderator_sees_who_is_missing_and_the_balances_after_the_dry_run():
-    build = {"Action": "build", "Unit": "Pikemen", "Amount": "5 Ether", "Delivery": "M5"}
+    build = {"Action": "build", "Unit": "Pikemen", "Amount": "5 Ether, 2 PP", "Delivery": "M5"}
     data = Game(power(), power("Orm")).send(BLAST, build).briefing(Problem("stale", "a file is stale"))
     assert "Orders missing | Orm." in words(data, "Overview")
     assert "Vael | 2 submitted | 10 | 41 | 8 | 8" in words(data, "Overview")
-    assert "5 Ether (the player's own price)" in words(data, "Dry run")
+    assert "5 Ether, 2 PP" in words(data, "Dry run")
     assert "a file is stale" in words(data, "Warnings")
 
 
@@ -375,14 +375,14 @@ def test_the_moderator_sees_doomsday_first_and_odds_in_place_of_dice():
 
 def test_the_moderator_s_sheets_come_filled_with_what_is_waiting():
     game = Game().send(BLAST | {"Mage": "Ysolde", "Magic": "Mental 1"})
-    [(question, *_, answer, _, _, _)] = rows(game.briefing(), "Rulings")[1:]
+    [(question, *_, answer, _, _, _, _)] = rows(game.briefing(), "Rulings")[1:]
     assert answer is None
     event = {"Power": "Vael", "Event": "lose", "Subject": "Pikemen", "Detail": "1/2", "When": "after orders"}
     game.world.inbox.rulings[question] = Ruling(Answer.WAIVE, "a scroll")
     game.world.inbox.events["key"] = Row(event | {"Reason": "an ambush"})
     game.world.places["harrow"] = Place("Harrow", jams=("Mental", "Movement"))
     data = game.briefing()
-    assert rows(data, "Rulings")[1][-4:] == ("waive", None, "a scroll", None)
+    assert rows(data, "Rulings")[1][-5:] == ("waive", None, "a scroll", None, None)
     assert [v.formula1 for v in opened(data)["Rulings"].data_validations.dataValidation if v.type] == ['"waive,deny"']
     assert rows(data, "Events")[1:] == [(*event.values(), "an ambush", None, "e1-key", None)]
     assert rows(data, "Places")[1:] == [("Harrow", "stable", "Mental, Movement", None)]

@@ -14,12 +14,13 @@ from msgspec.structs import asdict
 from loe import __version__
 from loe.campaign.services.undo import reversals, rewound
 from loe.campaign.unit_of_work import UnitOfWork, take_entries
-from loe.engine.acts import Undo
+from loe.engine.acts import Settle, Turn, Undo
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.holdings import Build
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Entry, Line, Notice, Release, Result
 from loe.engine.model.world import GameConfig, World
+from loe.engine.old_formats import approve_what_was_not_asked
 from loe.engine.phases.month import Month
 from loe.ledger.audit import Findings
 from loe.ledger.journal import Seal
@@ -84,6 +85,8 @@ def _differences(uow: UnitOfWork, world: World, seal: Seal, kept: list[Line], st
     else:
         standing += kept
         config = GameConfig(uow.archive.get(record.rules, HouseRules), uow.tables_of(world), uow.journal.seed)
+        if isinstance(act, Turn | Settle):
+            approve_what_was_not_asked(world, config.rules, record.version)
         month = act.apply(world, config)
         entries = take_entries(world)
         if month and (where := first_difference(uow.month_of(seal), month)):

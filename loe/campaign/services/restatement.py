@@ -17,7 +17,6 @@ from loe.engine.model.holdings import Purchase
 from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Source
 from loe.engine.model.world import World
-from loe.engine.phases.closing import expiring_resources
 from loe.engine.phases.plan import begin_month
 from loe.ledger.journal import Seal
 from loe.rules.amounts import ZERO, total
@@ -101,7 +100,7 @@ def _expiry_differences(
     already = net_changes(each for each in earlier if each.closing <= turn)
     further = net_changes(each for each in own if each.closing <= turn)
     for power in closed:
-        names = [name for name in expiring_resources(power, turn) if name in further[power.id]]
+        names = [name for name in power.expiring(turn) if name in further[power.id]]
         if not names:
             continue
         previous = uow.journal.seal_at(run.number - 1)

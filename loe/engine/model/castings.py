@@ -1,7 +1,8 @@
 """The life of a casting: prepared, then stored, laid dormant or released, and at last ended or lost."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Literal
 
@@ -12,8 +13,9 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Release
 from loe.engine.model.situation import Situation
 from loe.engine.model.tally import Fate, Tally, counted_names
-from loe.rules.calendar import first_week, year_of
+from loe.rules.calendar import first_week, show_turn, turn_of, year_of
 from loe.rules.effects.lasting_enchantments import last_month_with
+from loe.rules.effects.places import speed_at
 from loe.rules.house import HouseRules
 from loe.rules.spells import is_major
 from loe.rules.summonings import last_month_present
@@ -32,7 +34,7 @@ def finish(
 ) -> Casting:
     """Stores a ready casting, lays it dormant or releases it, as it was ordered. A released spell is gone at once."""
     week = max(casting.ready, first_week(situation.turn))
-    casting = replace(casting, state=casting.then, starts=0, ready=0)
+    casting = replace(casting, state=casting.then, starts=0, ready=0, work=Fraction(0))
     if casting.state is State.ACTIVE:
         if casting.form is Form.ENCHANTMENT:
             benefits = power.benefits(situation.catalogue)
@@ -56,6 +58,32 @@ def finish(
     else:
         power.put(casting)
     return casting
+
+
+def slow_unaided_work(power: Power, situation: Situation) -> Iterator[str]:
+    """Puts back the work of each mage who has left the asset that sped it up, and says when it is now ready."""
+    now = first_week(situation.turn)
+    benefits = power.benefits(situation.catalogue)
+    delays: dict[str, int] = {}
+    slowed: dict[str, int] = {}
+    for casting in [each for each in power.castings.values() if each.state is State.PREPARING and each.ready > now]:
+        if not casting.work and casting.mage not in delays:
+            continue
+        mage = power.mages[name_key(casting.mage)]
+        starts = max(now, casting.starts)
+        weeks = casting.ready - starts
+        left = casting.work * weeks / (casting.ready - casting.starts or 1)
+        weeks = max(weeks, math.ceil(left / speed_at(benefits, mage.place, mage.speed).value))
+        starts += delays.get(mage.name, 0)
+        if starts + weeks == casting.ready:
+            continue
+        power.put(replace(casting, starts=starts, ready=starts + weeks, work=left))
+        slowed[casting.name] = turn_of(starts + weeks)
+        if situation.rules.one_preparation_at_a_time:
+            delays[mage.name] = starts + weeks - casting.ready
+            power.put(replace(mage, busy_until=max(mage.busy_until, starts + weeks)))
+    for name, month in slowed.items():
+        yield f"{name} is no longer sped up, and will be ready in {show_turn(month)}."
 
 
 def remove(power: Power, turn: int, casting: Casting) -> None:

@@ -37,6 +37,8 @@ class Resource(Struct, frozen=True, omit_defaults=True):
     yearly_upkeep: Decimal = ZERO
     monthly_upkeep: Decimal = ZERO
     expires: Literal["never", "month", "year"] = "never"
+    came_as_gift: bool = False
+    """Whether the row is there only because another power sent some. Its units are then charged nothing in it."""
 
 
 class Journey(Struct, frozen=True):
@@ -87,6 +89,8 @@ class Unit(Struct, frozen=True, omit_defaults=True):
     """By number. A batch keeps its number for life, and no other is given it afterwards."""
     last_number: int = 0
     """The highest number given out, once that batch is gone. `Power.put` keeps it."""
+    is_foreign: bool = False
+    """Whether the design came from another power, and the moderator has yet to let this one make it."""
 
     @property
     def highest_number(self) -> int:
@@ -169,6 +173,8 @@ class Casting(Struct, frozen=True, omit_defaults=True):
     """What its dice are derived from."""
     journey: Journey | None = None
     """Of summoned beings."""
+    work: Fraction = Fraction(0)
+    """If an asset speeds up its preparation, the weeks that this would take at speed 1."""
 
     @property
     def level(self) -> int:

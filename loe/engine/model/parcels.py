@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import return_batches, shrink, with_batches
 from loe.engine.model.castings import names, went_with_its_mage
-from loe.engine.model.holdings import Casting, Form, Unit
+from loe.engine.model.holdings import Casting, Form, State, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Parcel
 from loe.rules import limits
@@ -143,17 +143,28 @@ def deliver(sender: Power, receiver: Power, parcel: Parcel, turn: int) -> None:
 def hand_over(sender: Power, receiver: Power, parcel: Parcel, vessel: str = "") -> None:
     """Gives the receiver a parcel's castings and batches. With no `vessel`, each casting comes in one of its own."""
     for casting in parcel.castings:
-        received = _in_new_hands(casting, receiver.next_casting(), sender, parcel)
+        received = _in_new_hands(casting, sender, receiver, parcel)
         receiver.put(replace(received, vessel=vessel or received.vessel))
     if parcel.unit:
         unit = _matching_unit(receiver, parcel.unit, sender)
         receiver.put(with_batches(unit, parcel.unit.owned, origin=parcel.order, place=parcel.place))
 
 
-def _in_new_hands(casting: Casting, number: int, sender: Power, parcel: Parcel) -> Casting:
+def _in_new_hands(casting: Casting, sender: Power, receiver: Power, parcel: Parcel) -> Casting:
+    """A summoning brings the design of its beings. A casting is kept apart from a different one of its name."""
+    number = receiver.next_casting()
     unit = casting.unit if casting.form is Form.SUMMONING else ""
+    if beings := sender.units.get(name_key(unit)):
+        receiver.put(matching := _matching_unit(receiver, beings, sender))
+        unit = matching.name
+    own = next(receiver.named(casting.name, *State), casting)
+    name = (
+        casting.name
+        if (own.form, own.magic) == (casting.form, casting.magic)
+        else f"{casting.name[:60]} ({sender.name[:30]})"
+    )
     vessel = f"vessel {number} from {sender.name}"[: limits.NAME_LENGTH]
-    return replace(casting, number=number, mage="", vessel=vessel, unit=unit, via=parcel.order)
+    return replace(casting, number=number, name=name, mage="", vessel=vessel, unit=unit, via=parcel.order)
 
 
 def _matching_unit(receiver: Power, unit: Unit, sender: Power) -> Unit:
@@ -165,5 +176,5 @@ def _matching_unit(receiver: Power, unit: Unit, sender: Power) -> Unit:
             suffix = f" {n}" if n > 1 else ""
             yield f"{unit.name[:60]} ({sender.name[:30]}{suffix})"
 
-    owned = (receiver.units.get(name_key(name), Unit(name, unit.design)) for name in candidates())
+    owned = (receiver.units.get(name_key(name), Unit(name, unit.design, is_foreign=True)) for name in candidates())
     return next(mine for mine in owned if mine.design == unit.design)

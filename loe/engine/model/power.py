@@ -14,6 +14,7 @@ from loe.engine.model.records import Entry, EntryKind, Log, Notice, NoticeKind, 
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, total
 from loe.rules.assets import Asset, Benefits
+from loe.rules.calendar import year_end
 from loe.rules.catalogue import Catalogue, benefits_from
 from loe.rules.magic import Skill
 from loe.rules.problems import Problem, Refused
@@ -93,6 +94,8 @@ class Power(Struct, omit_defaults=True, dict=True):
     """Voided gifts and trades, by id, each with the batches that have not come back yet."""
     dismissed: list[str] = field(default_factory=list)
     """The folded names of recruits whose orders were voided, which no later recruit is given."""
+    unasked: list[str] = field(default_factory=list)
+    """The gifts of batches that arrived at the last closing, if upkeep is due this month. They pay at its closing."""
     retired: bool = False
     mapping: dict[str, str] = field(default_factory=dict)
     """From its own names for columns and sheets to loe's, or to nothing for one that is ignored."""
@@ -164,6 +167,16 @@ class Power(Struct, omit_defaults=True, dict=True):
     def balance(self, resource: str) -> Decimal:
         """How much it holds of a resource, spelled as on its budget."""
         return self.balances.get(resource, ZERO)
+
+    def is_charged_in(self, resource: str) -> bool:
+        """Whether its units' upkeep or Draft is taken in that resource: only if its own budget has a row for it."""
+        row = self.resources.get(name_key(resource))
+        return row is not None and not row.came_as_gift
+
+    def expiring(self, turn: int) -> list[str]:
+        """The names of its resources that expire at that month's closing."""
+        periods = ("month", "year") if turn == year_end(turn) else ("month",)
+        return [resource.name for resource in self.resources.values() if resource.expires in periods]
 
     def members(self, name: str) -> list[Mage]:
         """The mage of that name, or everyone in the circle of that name."""
@@ -259,9 +272,13 @@ class Power(Struct, omit_defaults=True, dict=True):
         self, turn: int, account: Account, amounts: Amounts, memo: str, cause: str, **details: Unpack[_Details]
     ) -> None:
         """Moves the amounts from an account to the power's holdings. A resource with no row on the budget gets one."""
-        for name in amounts:
-            if name_key(name) not in self.resources:
-                self.put(Resource(name))
+        is_gift = details["kind"] is EntryKind.DELIVERY
+        is_own = details["kind"] in (EntryKind.INCOME, EntryKind.UPKEEP)
+        for name, amount in amounts.items():
+            if not (row := self.resources.get(name_key(name))):
+                self.put(Resource(name, came_as_gift=is_gift))
+            elif row.came_as_gift and is_own and amount:
+                self.put(replace(row, came_as_gift=False))
         charges = [Posting(account, self.resources[name_key(name)].name, -amount) for name, amount in amounts.items()]
         self.pay(turn, charges, memo, cause, **details)
 

@@ -140,7 +140,7 @@ def apply_change(power: Power, turn: int, change: Change) -> None:
     power.magic = change.magic or power.magic
     new: Resource | Mage | Unit
     for new in change.resources:
-        power.put(merged(power.resources.get(name_key(new.name)), new))
+        power.put(replace(merged(power.resources.get(name_key(new.name)), new), came_as_gift=False))
         confirm_figures(power, turn)
     for new in change.mages:
         mage = merged(before := power.mages.get(name_key(new.name)), new)

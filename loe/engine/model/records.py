@@ -27,7 +27,7 @@ class EntryKind(StrEnum):
     INCOME = "income"
     UPKEEP = "upkeep"
     ARRIVAL_UPKEEP = "arrival upkeep"
-    """What new batches pay for the rest of their first year."""
+    """What new batches pay for the rest of their first year, or those just given pay at the closing."""
     PAYMENT = "payment"
     """An order's price, or what it set aside as a gift or an offer."""
     INSTALMENT = "instalment"

@@ -7,13 +7,15 @@ order changes nothing.
 import math
 from fractions import Fraction
 
+from msgspec.structs import replace
+
 from loe.engine.model.batches import check_fineness
 from loe.engine.model.holdings import Unit
 from loe.engine.model.questions import Answer
 from loe.engine.model.records import Status
 from loe.engine.orders.context import Halt, OrderContext
 from loe.engine.orders.payment import check_funds, pay
-from loe.engine.orders.rulings import apply_waiver, hear_rulings
+from loe.engine.orders.rulings import apply_waiver, ask, hear_rulings
 from loe.rules import limits
 from loe.rules.problems import Unreadable
 from loe.rules.quote import Quote
@@ -21,11 +23,13 @@ from loe.rules.quote import Quote
 FREE = Quote()
 
 
-def accept(context: OrderContext, quote: Quote = FREE, *, envoy: str = "") -> None:
+def accept(context: OrderContext, quote: Quote = FREE, *, envoy: str = "", makes: Unit | None = None) -> None:
     """Pay the price; or halt, with nothing changed, if there is a fault, a question or too little to pay with.
 
-    The `envoy` is the mage whom a ruling of "mage lost" would mean.
+    The `envoy` is the mage whom a ruling of "mage lost" would mean. `makes` is the design that it builds or summons.
     """
+    if makes and makes.is_foreign:
+        ask(context, "design", f"the design of {makes.name} is another power's, and has never been made by this one")
     context.check(quote.problems)
     apply_waiver(context)
     check_funds(context, quote)
@@ -37,6 +41,8 @@ def accept(context: OrderContext, quote: Quote = FREE, *, envoy: str = "") -> No
     hear_rulings(context, quote, envoy=envoy)
     context.status = Status.DONE
     pay(context, quote)
+    if makes and makes.is_foreign:
+        context.power.put(replace(makes, is_foreign=False))
 
 
 def check_room_for_castings(context: OrderContext, count: int) -> None:

@@ -20,7 +20,7 @@ from loe.rules.units import upkeep_per_batch
 
 def quote_draft(power: Power, unit: Unit, batches: Fraction, account: Account) -> Quote:
     """Return the Draft that the batches take: none, unless the power's budget has a row for it."""
-    if not unit.design.draft or name_key(DRAFT) not in power.resources:
+    if not unit.design.draft or not power.is_charged_in(DRAFT):
         return Quote()
     draft = round_up(unit.design.draft * batches)
     working = (
@@ -71,7 +71,7 @@ def charge_on_arrival(power: Power, situation: Situation, build: Build) -> None:
         return
     months = year_end(situation.turn) - situation.turn + 1
     yearly = upkeep_per_batch(power.units[name_key(build.unit)].design)
-    charged = {name: figure for name, figure in yearly.items() if name_key(name) in power.resources}
+    charged = {name: figure for name, figure in yearly.items() if power.is_charged_in(name)}
     share = build.batches * Fraction(months, MONTHS_PER_YEAR)
     rates = ", ".join(f"{format_number(figure)} {name}" for name, figure in charged.items())
     power.pay(

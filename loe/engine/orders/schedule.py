@@ -28,6 +28,8 @@ class Booking(NamedTuple):
     mage: Mage
     starts: int
     ends: int
+    work: int
+    """The weeks that it would take at speed 1, if an asset speeds it up."""
 
 
 def qualified(context: OrderContext, faults: Callable[[Mage], Sequence[Problem]]) -> list[Mage]:
@@ -126,7 +128,7 @@ def _share_out(
         speed = speed_at(context.benefits, mage.place, mage.speed)
         context.rely_on(speed.assets if weeks else ())
         ends = starts + at_speed(weeks, speed.value)
-        bookings.append(Booking(mage, starts, ends))
+        bookings.append(Booking(mage, starts, ends, work=weeks if speed.assets else 0))
         if not one_each:
             heapq.heappush(queue, entry(number, castings=castings + 1, free=ends if takes_turns else free))
     return bookings

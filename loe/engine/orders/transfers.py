@@ -11,10 +11,11 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.gate import accept, check_batch_parts
 from loe.engine.orders.lookups import casting_count, find_other_power, find_unit
 from loe.engine.orders.payment import stated_amount, stated_price
+from loe.engine.orders.rulings import ask
 from loe.engine.orders.stored_castings import take
 from loe.rules.numbers import format_number
 from loe.rules.quote import Account
-from loe.rules.text import plural
+from loe.rules.text import join_with_and, plural
 
 
 def batches_to_part_with(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
@@ -50,6 +51,8 @@ def set_aside(context: OrderContext, account: Account, *, wanted: dict[str, Frac
     castings = take(context, casting_count(context), State.STORED) if order.name else []
     shares = batches_to_part_with(context, unit) if unit else {}
     amounts = stated_amount(context)
+    if expiring := [name for name in amounts if name in power.expiring(context.turn)]:
+        ask(context, "transfer", f"unspent {join_with_and(expiring)} would expire this month, and this gets round that")
     accept(context, stated_price(context, account, amounts))
 
     context.took = castings

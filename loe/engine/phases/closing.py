@@ -6,13 +6,12 @@ from msgspec.structs import replace
 
 from loe.engine.model.castings import lapses_with_the_year, names, remove_all
 from loe.engine.model.holdings import State
-from loe.engine.model.parcels import deliver
+from loe.engine.model.parcels import contents, deliver
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer
 from loe.engine.model.records import (
     EntryKind,
     Log,
-    Parcel,
     Report,
     Result,
     Status,
@@ -22,13 +21,13 @@ from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.contest import carried_releases
 from loe.engine.phases.exchange import settle_exchanges
+from loe.engine.phases.opening import charge_unit_upkeep
 from loe.modules.attached import recovered
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import first_week, show_turn, year_end
 from loe.rules.house import HouseRules
 from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
-from loe.rules.text import join_with_and, name_key
 
 FIRST_ORDER_ROW = 2
 """Where the order form's rows start, below its header."""
@@ -41,7 +40,10 @@ def close_month(world: World, rules: HouseRules) -> None:
     """
     turn = world.turn
     powers = world.playing
-    settle_exchanges(powers, turn)
+    for power in powers:
+        while power.unasked:
+            charge_unit_upkeep(power, turn, gift=power.unasked.pop(0))
+    settle_exchanges(powers, world.situation(rules))
     for power in world.all_powers:
         _end_effects(power, turn)
     for power in powers:
@@ -50,8 +52,12 @@ def close_month(world: World, rules: HouseRules) -> None:
         for parcel in sender.log.parcels:
             if receiver := world.powers.get(parcel.to):
                 deliver(sender, receiver, parcel, turn)
-                _warn_of_escaped_expiry(sender, parcel, turn, f"for {receiver.name} left before")
-                _warn_of_escaped_expiry(receiver, parcel, turn, f"from {sender.name} arrived after")
+                if parcel.unit and not parcel.wanted and rules.units_pay_upkeep(turn + 1):
+                    receiver.unasked.append(parcel.order)
+                    text = (
+                        f"Upkeep for {contents(parcel)} is charged at the end of next month, unless you disband them."
+                    )
+                    receiver.tell(text, code="gift-upkeep")
         sender.log.parcels = []
     if turn == year_end(turn):
         for power in world.all_powers:
@@ -67,9 +73,7 @@ def _end_effects(power: Power, turn: int) -> None:
 
 
 def _expire_resources(power: Power, turn: int) -> None:
-    charges = [
-        Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in expiring_resources(power, turn)
-    ]
+    charges = [Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in power.expiring(turn)]
     power.pay(turn, charges, "unspent and expired", f"{show_turn(turn)}, Budget sheet", kind=EntryKind.EXPIRY)
 
 
@@ -78,19 +82,6 @@ def _warn_of_arrears(power: Power) -> None:
     if arrears:
         text = f"In arrears by {show_amounts(arrears)}: nothing can be bought with it until it recovers."
         power.tell(text, code="arrears")
-
-
-def expiring_resources(power: Power, turn: int) -> list[str]:
-    """Returns the names of the power's resources that expire at that month's closing."""
-    periods = ("month", "year") if turn == year_end(turn) else ("month",)
-    return [resource.name for resource in power.resources.values() if resource.expires in periods]
-
-
-def _warn_of_escaped_expiry(power: Power, parcel: Parcel, turn: int, moved: str) -> None:
-    """Warns a power whose own resource expires that a parcel escaped that. The other may not know its budget."""
-    expiring = set(map(name_key, expiring_resources(power, turn)))
-    if escaped := [name for name in parcel.amounts if name_key(name) in expiring]:
-        power.tell(f"The {join_with_and(escaped)} {moved} this month's expiry, and so escaped it.", "escapes-expiry")
 
 
 def _turn_the_year(power: Power, turn: int, rules: HouseRules) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 
 from msgspec.structs import replace
@@ -10,31 +11,38 @@ from loe.engine.model.castings import abandon
 from loe.engine.model.parcels import Room, contents, unpack
 from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Parcel
+from loe.engine.model.situation import Situation
+from loe.rules.amounts import DRAFT, INDUSTRY, WEALTH
 from loe.rules.calendar import show_turn
+from loe.rules.magic import parse_magic
+from loe.rules.problems import Unreadable
 from loe.rules.quote import Account
 from loe.rules.text import name_key
+from loe.rules.units import Kind
 
 _MADE = "The trade was made."
 _UNMATCHED = "No trade matched it, so the offer came back."
 _UNDELIVERABLE = "It could not be delivered, so it came back."
 
 
-def settle_exchanges(powers: Sequence[Power], turn: int) -> None:
+def settle_exchanges(powers: Sequence[Power], situation: Situation) -> None:
     """Matches the trades. An offer that nobody mirrors goes back, as does whatever its receiver has no room for."""
-    partners = _match_trades(powers)
+    partners = _match_trades(powers, situation)
     undeliverable = set(_without_room(powers, partners))
     for power in powers:
         if power.log.parcels:
-            _conclude_parcels(power, partners, undeliverable, turn)
+            _conclude_parcels(power, partners, undeliverable, situation.turn)
 
 
-def _match_trades(powers: Sequence[Power]) -> dict[str, Parcel]:
+def _match_trades(powers: Sequence[Power], situation: Situation) -> dict[str, Parcel]:
     """By order, the other power's offer that mirrors it."""
     waiting: dict[object, deque[Parcel]] = {}
     partners = {}
+    by_id = {power.id: power for power in powers}
     for power in powers:
         for parcel in power.log.parcels:
-            if not parcel.wanted:
+            receiver = by_id.get(parcel.to)
+            if not parcel.wanted or not receiver or _passes_for_another_thing(parcel, power, receiver, situation):
                 continue
             offered = frozenset(_offered(parcel).items())
             wanted = frozenset(parcel.wanted.items())
@@ -45,6 +53,26 @@ def _match_trades(powers: Sequence[Power]) -> dict[str, Parcel]:
             else:
                 waiting.setdefault((power.id, parcel.to, offered, wanted), deque()).append(parcel)
     return partners
+
+
+def _passes_for_another_thing(parcel: Parcel, sender: Power, receiver: Power, situation: Situation) -> bool:
+    """Whether the offer has something under a name by which its receiver would be asking for something else.
+
+    A name means a resource if it can, then batches or an asset, then a spell in the receiver's Spellbook.
+    """
+    resources = {*map(name_key, (WEALTH, INDUSTRY, DRAFT)), *sender.resources, *receiver.resources}
+    if parcel.unit:
+        return name_key(parcel.unit.name) in resources
+    if not parcel.castings:
+        return False
+    name = name_key(parcel.castings[0].name)
+    units = (power.units[name] for power in (sender, receiver) if name in power.units)
+    if name in resources or name in situation.catalogue or any(unit.design.kind is not Kind.SUMMONED for unit in units):
+        return True
+    with suppress(KeyError, Unreadable):
+        magic = parse_magic(receiver.spellbook[name].magic, situation.rules.categories)
+        return any(casting.magic != magic for casting in parcel.castings)
+    return False
 
 
 def _offered(parcel: Parcel) -> dict[str, Fraction]:

@@ -1,11 +1,12 @@
 """The opening of a month: purchases, income, upkeep, instalments, builds, arrivals and finished preparations."""
 
 from decimal import Decimal
+from fractions import Fraction
 from functools import partial
 
 from loe.engine.model.assets import complete, post_assets, take_purchases
 from loe.engine.model.batches import with_batches
-from loe.engine.model.castings import finish
+from loe.engine.model.castings import finish, slow_unaided_work
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.places import arrive
 from loe.engine.model.power import Power
@@ -38,10 +39,12 @@ def open_month(power: Power, situation: Situation) -> None:
     if new_year:
         _charge_mage_upkeep(power, situation.turn)
     if situation.rules.units_pay_upkeep(situation.turn):
-        _charge_unit_upkeep(power, situation.turn)
+        charge_unit_upkeep(power, situation.turn)
     pay_instalments(power, situation)
     _deliver_builds(power, situation)
     for sentence in arrive(power, situation.turn):
+        power.tell(sentence)
+    for sentence in slow_unaided_work(power, situation):
         power.tell(sentence)
     _finish_preparations(power, situation)
 
@@ -70,16 +73,22 @@ def _charge_mage_upkeep(power: Power, turn: int) -> None:
     power.pay(turn, [charge], "mages' upkeep", cause, kind=EntryKind.UPKEEP, source=source, working=working)
 
 
-def _charge_unit_upkeep(power: Power, turn: int) -> None:
-    """Charges the units' upkeep. What is due in a resource that the budget has no row for is only shown."""
+def charge_unit_upkeep(power: Power, turn: int, gift: str = "") -> None:
+    """Charges the upkeep of the batches that came by that gift, or else of all that have not just come as one.
+
+    What is due in a resource that the budget has no row for is only shown.
+    """
     uncharged: list[tuple[str, Decimal]] = []
-    for unit in power.units.values():
+    gifts = {gift} if gift else set(power.unasked)
+    set_aside = [parcel.unit for parcel in power.log.parcels if parcel.unit]
+    for unit in (*power.units.values(), *set_aside):
         per_batch = upkeep_per_batch(unit.design)
-        batches = unit.owned
+        given = Fraction(sum(batch.share for batch in unit.batches.values() if batch.origin in gifts))
+        batches = given if gift else unit.owned - given
         charges = []
         for name, figure in per_batch.items():
             owed = round_up(figure * batches)
-            if name_key(name) in power.resources:
+            if power.is_charged_in(name):
                 charges.append(Posting(Account.UPKEEP, name, owed))
             else:
                 uncharged.append((name, owed))
@@ -90,7 +99,8 @@ def _charge_unit_upkeep(power: Power, turn: int) -> None:
             memo=f"upkeep of {unit.name}",
             cause=f"{show_turn(turn)}, Units sheet",
             working=f"{plural(format_number(batches), 'batch')} × ({rates})",
-            kind=EntryKind.UPKEEP,
+            kind=EntryKind.ARRIVAL_UPKEEP if gift else EntryKind.UPKEEP,
+            order=gift,
             source=Source(SourceKind.UNIT, unit.name),
             inputs=PriceInputs(batches),
         )

@@ -67,7 +67,7 @@ DRY_RUN = Sheet(
         Column("Row", "", width=6, shown=True),
         Column("Order", "", width=44),
         Column("Status", "", width=12, shown=True),
-        Column("Cost", "A build is at the player's own price, which loe cannot check.", width=22, shown=True),
+        Column("Cost", "What it costs.", width=22, shown=True),
         Column("Outcome", "", width=54, shown=True),
         Column("Note", "The player's.", width=30, shown=True),
         Column("Tell", "A private word on this order, for that power's next report.", width=36),

@@ -22,7 +22,6 @@ from loe.rules.quote import Quote
 from loe.rules.ranks import Rank, required_rank
 from loe.rules.spells import quote_charge
 from loe.rules.summonings import quote_summoning
-from loe.rules.text import name_key
 from loe.rules.units import Design, Kind, new_batch_costs, quote_build, upkeep_per_batch
 from loe.workbooks.order_form.notation import UNKNOWN, Table, Value
 
@@ -163,7 +162,7 @@ def pays_on_arrival(rules: HouseRules) -> bool:
 
 def batch_upkeep(resource: str, design: Design, power: Power, rules: HouseRules) -> Fraction:
     """Return what one new batch costs for each month that is left of this year."""
-    if not new_batch_costs(resource, design, rules) or name_key(resource) not in power.resources:
+    if not new_batch_costs(resource, design, rules) or not power.is_charged_in(resource):
         return Fraction(0)
     return upkeep_per_batch(design)[resource] / (MONTHS_PER_YEAR if pays_on_arrival(rules) else 1)
 

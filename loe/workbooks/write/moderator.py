@@ -55,7 +55,7 @@ def moderator_workbook(data: ModeratorData) -> bytes:
         offer(events, (1, 0, limits.ROWS, 0), f"={_OVERVIEW}!{xl_range_abs(powers[0], 0, powers[-1], 0)}")
     write_form(builder, layout.BATTLES, map(_battle_cells, world.battles), Tab.INPUT)
     write_form(builder, layout.PLACES, map(_place_cells, world.places.values()), Tab.INPUT)
-    write_forces(builder, forces_of(world.playing, world.situation(data.rules), data.preview.reports.values()))
+    write_forces(builder, forces_of(world.all_powers, world.situation(data.rules), data.preview.reports.values()))
     write_listing(builder, "Releases", releases_table(data), "Nothing will be released this month or next.")
     _write_dry_run(builder, data)
     write_listing(builder, "Warnings", warnings, "There are no warnings.")
@@ -96,15 +96,12 @@ def _write_dry_run(builder: WorkbookBuilder, data: ModeratorData) -> None:
     to_fill_in = table.style.format(**CELL, num_format="@", bg_color=PAPER)
     for report in data.preview.reports.values():
         for result in report.results:
-            cost = cost_of(result)
-            if result.action == "build" and result.cost:
-                cost = f"{cost} (the player's own price)"
             table.add(
                 report.name,
                 result.row.number or "",
                 result.summary,
                 result.status.value,
-                cost,
+                cost_of(result),
                 faults(result.problems) or result.outcome,
                 result.row.cells.get("Note", ""),
                 looks={"Status": looks[result.status], "Tell": to_fill_in},

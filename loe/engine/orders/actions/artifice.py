@@ -41,7 +41,7 @@ def artifice(context: OrderContext) -> None:
     draft = quote_draft(power, unit, batches, Account.ARTIFICING)
     charges = (*others, *instalment(paid, context.rules), *draft.charges)
     working = (*quote.working, *draft.working, f"paid now: {format_number(paid)} of {format_number(price)} PP")
-    accept(context, Quote(charges, working, inputs=PriceInputs(batches)))
+    accept(context, Quote(charges, working, inputs=PriceInputs(batches)), makes=unit)
 
     power.log.allowance_used += paid
     due = context.turn + quote.weeks // WEEKS_PER_MONTH

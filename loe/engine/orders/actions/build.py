@@ -22,7 +22,7 @@ from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.numbers import format_number
 from loe.rules.quote import Account, PriceInputs, Quote
-from loe.rules.text import plural
+from loe.rules.text import name_key, plural
 from loe.rules.units import Kind, quote_build
 
 
@@ -41,7 +41,7 @@ def build(context: OrderContext) -> None:
     draft = quote_draft(power, unit, batches, Account.UNITS)
     is_by_the_batch = price is formula or draft.charges
     inputs = PriceInputs(batches) if is_by_the_batch else PriceInputs()
-    accept(context, Quote(price.charges + draft.charges, price.working + draft.working, inputs=inputs))
+    accept(context, Quote(price.charges + draft.charges, price.working + draft.working, inputs=inputs), makes=unit)
 
     what = f"{plural(format_number(batches), 'batch')} of {unit.name}"
     work = Build(unit.name, batches, due, origin=context.id, cause=context.cause, place=place)
@@ -49,7 +49,7 @@ def build(context: OrderContext) -> None:
         power.builds.append(work)
         context.status = Status.STARTED
     else:
-        power.put(with_batches(unit, batches, context.id, place))
+        power.put(with_batches(power.units[name_key(unit.name)], batches, context.id, place))
         charge_on_arrival(power, context.situation, work)
     context.outcome += f"{what} due{at_place(place)} in {show_turn(due)}."
 

@@ -14,6 +14,7 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import PART_CASTING, Estimate, FormCheck
 from loe.engine.orders.gate import accept
 from loe.engine.orders.lookups import find_catalogue_item, find_mages
+from loe.engine.orders.rulings import ask
 from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.void_rule import VoidRule
 from loe.rules import limits
@@ -21,8 +22,9 @@ from loe.rules.amounts import show_amounts
 from loe.rules.assets import Asset
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of
 from loe.rules.catalogue import Item
+from loe.rules.effects.places import FreeArea, PreparationSpeed
 from loe.rules.effects.training import NewMage
-from loe.rules.magic import Skill
+from loe.rules.magic import Skill, check_skill, show_magic
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting, Quote
@@ -133,7 +135,7 @@ def _choose_circle(context: OrderContext, item: Item, recruits: int) -> str:
         way_out = f"name her circle, {members[0].circle}" if members[0].circle else "name a circle, old or new"
         context.stop("not-applicable", f"{members[0].name} is one mage; {way_out}", "Mage")
     _check_room_for_mages(context, members, recruits)
-    _point_out_new_magic(context)
+    _ask_about_magic(context, members)
     if members:
         return members[0].circle
     circles = [mage.circle for mage in power.mages.values() if mage.circle]
@@ -152,12 +154,24 @@ def _check_room_for_mages(context: OrderContext, members: Sequence[Mage], recrui
         context.stop("over-limit", message, "Quantity")
 
 
-def _point_out_new_magic(context: OrderContext) -> None:
-    """Warn of a recruit's levels that are beyond the power's, since the player chooses them."""
-    skill = context.power.skill
-    beyond = [f"{name} {level}" for name, level in context.order.magic.items() if level > skill.get(name, 0)]
-    if beyond:
-        context.warn("new-magic", f"a recruit with {join_with_and(beyond)} is beyond the power's own levels", "Magic")
+def _ask_about_magic(context: OrderContext, members: Sequence[Mage]) -> None:
+    """Ask the moderator about a recruit's levels, unless every living member of her circle has as much."""
+    magic = context.order.magic
+    living = [mage for mage in members if mage.status != "dead"]
+    if not living or any(check_skill(mage.name, mage.magic, magic) for mage in living):
+        circle = "more than her circle has" if living else "in a circle with no other member"
+        ask(context, "recruit", f"the player gives her {show_magic(magic)}, {circle}")
+
+
+def _ask_about_site(context: OrderContext, item: Item) -> None:
+    """Ask the moderator if what helps the mages at its place has none, and so would help them all."""
+    is_local = any(isinstance(effect, FreeArea | PreparationSpeed) for effect in item.effects)
+    if (
+        is_local
+        and not context.order.place
+        and any(mage.place or mage.journey for mage in context.power.mages.values())
+    ):
+        ask(context, "site", f"with no Place, {item.name} would help the power's mages wherever they are")
 
 
 def _count(context: OrderContext) -> int:
@@ -173,6 +187,7 @@ def _purchases(context: OrderContext, item: Item, count: int) -> list[Purchase]:
     if item.can_be_held:
         _ignore(context, item, "Mage", "Magic")
         _check_needs_of_power(context, item)
+        _ask_about_site(context, item)
         return [purchase]
 
     purchase = replace(purchase, effects=item.effects)

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from loe.engine.model.batches import show_batches
-from loe.engine.model.castings import names
+from loe.engine.model.castings import names, slow_unaided_work
 from loe.engine.model.holdings import Casting, Journey, Mage, State, Unit
 from loe.engine.model.places import (
     same_place,
@@ -59,6 +59,7 @@ def _move_mages(context: OrderContext) -> None:
     march = March(to=_destination(context), mages={mage.name: mage.place for mage in mages})
     _set_out(context, march, mages[0].name if len(mages) == 1 else f"{len(mages)} {mages[0].circle}")
     send(context.power, mages, march.to)
+    context.outcome = " ".join([context.outcome, *slow_unaided_work(context.power, context.situation)])
 
 
 def _named_beings(context: OrderContext) -> list[Casting]:

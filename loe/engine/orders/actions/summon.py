@@ -60,7 +60,7 @@ def summon(context: OrderContext) -> None:
     if bargain:
         _bargain(context, quote, booking.mage, unit)
     else:
-        accept(context, quote)
+        accept(context, quote, makes=unit)
     begin(context, [(booking, casting)])
 
 
@@ -68,7 +68,7 @@ def _bargain(context: OrderContext, quote: Quote, envoy: Mage, unit: Unit) -> No
     """Accept the order if the moderator approves. She may rule that it cost the mage her life."""
     ask(context, "bargain", f"{envoy.name} ({envoy.rank}) travels to bargain with {unit.name}; it is paid if approved")
     try:
-        accept(context, quote, envoy=envoy.name)
+        accept(context, quote, envoy=envoy.name, makes=unit)
     except Halt:
         if any(question.answer is Answer.MAGE_LOST for question in context.questions):
             gone = lose_mages(context.power, context.turn, [envoy], "dead")

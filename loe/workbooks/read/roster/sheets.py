@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loe.engine.model.holdings import Resource
 from loe.engine.model.power import Power, Spell
@@ -158,7 +159,7 @@ def _read_budget(reading: RosterReading) -> None:
             field: cells.number(column, _with_resource_name(name, parse_figure), ZERO)
             for field, column in _FLOWS.items()
         }
-        resource = Resource(name, **flows, expires=cells.get("Expires", _parse_expiry, _PERIODS[0]))
+        resource = replace(Resource(name, expires=cells.get("Expires", _parse_expiry, _PERIODS[0])), **flows)
         resource = apply_update(reading.before.resources.get(name_key(resource.name)), resource, cells, RESOURCE_FIELDS)
         balance = cells.number("Balance", _with_resource_name(name, parse_decimal), ZERO)
         reading.claim_names(BUDGET, cells, "Resource", [resource.name])
