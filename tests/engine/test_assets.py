@@ -177,7 +177,7 @@ def test_a_mage_who_is_freed_during_her_training_still_prepares_nothing():
 
 def test_a_recruit_joins_the_circle_and_a_void_removes_her():
     play = game()
-    play.month("buy | Name=Novice | Mage=Choir | Magic=Mental 2")
+    play.approved("buy | Name=Novice | Mage=Choir | Magic=Mental 2")
     play.month("prepare | Mage=Choir 3 | Magic=Mental 2")
     recruit = play.power().mages["choir 3"]
     assert (recruit.rank, recruit.magic, recruit.place, recruit.upkeep) == (Rank.ADEPT, {"Mental": 2}, "Ford", 1)
@@ -221,7 +221,7 @@ def test_a_void_takes_back_the_asset_and_its_income_from_whoever_has_it():
 
 def test_a_void_names_the_orders_that_used_an_effect():
     play = game()
-    results = play.month("buy | Name=Laborium", "cast | Mage=Orla | Magic=D5", "cast | Mage=Far | Magic=D2")
+    results = play.approved("buy | Name=Laborium", "cast | Mage=Orla | Magic=D5", "cast | Mage=Far | Magic=D2")
     assert [other for _, other in relied_on(results[0], play.report(), [])] == [results[1]]
 
 

@@ -24,15 +24,9 @@ def test_gifts_arrive_at_the_closing_so_neither_power_can_spend_them_that_month(
     assert fates(results) == fates(rivals.report("Korr").results) == ["done", "cannot-afford"]
 
 
-def test_a_gift_arrives_after_expiry_and_is_pointed_out(play):
+def test_a_gift_arrives_after_expiry(play):
     play.join("Korr", Budget=PERISHABLE).month("give | Target=Korr | Amount=5 Ether")
-    assert (play.balance(of="Korr"), play.flags("Korr"), play.flags()) == (5, ["escapes-expiry"], [])
-
-
-def test_a_gift_that_escapes_the_givers_expiry_is_pointed_out_without_telling_the_receiver():
-    play = Play(Budget=PERISHABLE).join("Korr")
-    play.month("give | Target=Korr | Amount=5 Ether")
-    assert (play.flags(), play.flags("Korr")) == (["escapes-expiry"], [])
+    assert play.balance(of="Korr") == 5
 
 
 def test_a_gift_adds_the_row_that_the_receiver_lacks():

@@ -12,7 +12,7 @@ from tests.support.harness import Play
 def test_each_entry_knows_what_it_is_and_where_its_income_or_upkeep_comes_from():
     budget = "| Resource | Balance | Monthly income | Expires |\n| Ether | 0 | 9 | month |"
     play = Play(Budget=budget, Mages="| Name | Rank | Magic | Upkeep |\n| Pip | Adept | D1 | 2 |").join("Osk")
-    play.month("give | Amount=1 Ether | Target=Osk", "trade | Amount=1 Ether | Target=Osk | For=1 Geode")
+    play.approved("give | Amount=1 Ether | Target=Osk", "trade | Amount=1 Ether | Target=Osk | For=1 Geode")
     assert [(line.entry.kind, line.entry.source) for line in play.lines] == [
         (EntryKind.OPENING, None),
         (EntryKind.INCOME, Source(SourceKind.BUDGET)),

@@ -109,6 +109,7 @@ def test_a_void_of_an_old_gift_takes_back_only_what_has_not_expired(tmp_path, mo
     budget = [{"Resource": "Labour", "Monthly income": 10, "Expires": "month"}]
     campaign.import_powers([Upload(f"{name}.xlsx", workbook(name, Budget=budget)) for name in ("Vael", "Ond")])
     send("Vael", Action="give", Amount="4 Labour", Target="Ond")
+    campaign.rule(campaign.turn(dry_run=True).value.questions[0].id, "approve", "a fair gift")
     campaign.turn(allow_missing=True)
     if spent:
         send("Ond", Action="spend", Amount=f"{spent} Labour")

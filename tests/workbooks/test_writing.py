@@ -81,6 +81,11 @@ class Game:
         self.world.inbox.submissions[1] = Submission(OrderFile("Vael.xlsx", "digest", rows))
         return self
 
+    def approve(self):
+        questions = Turn(self.world.turn).apply(self.world.copy(), REFEREE).questions
+        self.world.inbox.rulings |= {question.id: Ruling(Answer.APPROVE, "a bargain") for question in questions}
+        return self
+
     def run(self, *orders, months=1):
         for _ in range(months):
             self.last = self.send(*orders).act(Turn(self.world.turn))
@@ -265,8 +270,8 @@ def test_a_printed_budget_breaks_only_between_resources(others):
 
 
 def test_the_calendar_marks_the_month_in_which_a_build_is_due():
-    order = {"Action": "build", "Unit": "Pikemen", "Delivery": "M5"}
-    header, *body = rows(Game().run(order).workbook(), "Calendar")
+    order = {"Action": "build", "Unit": "Pikemen", "Amount": "1 Ether", "Delivery": "M5"}
+    header, *body = rows(Game().send(order).approve().run(order).workbook(), "Calendar")
     [build] = [row for row in body if row[0] == "Pikemen"]
     assert header[build.index("due")] == "Y1 M5"
 
@@ -355,11 +360,11 @@ def test_saved_totals_are_what_a_spreadsheet_recalculates(tmp_path):
 
 
 def test_the_moderator_sees_who_is_missing_and_the_balances_after_the_dry_run():
-    build = {"Action": "build", "Unit": "Pikemen", "Amount": "5 Ether, 2 PP", "Delivery": "M5"}
-    data = Game(power(), power("Orm")).send(BLAST, build).briefing(Problem("stale", "a file is stale"))
+    build = {"Action": "build", "Unit": "Pikemen", "Amount": "5 Ether", "Delivery": "M5"}
+    data = Game(power(), power("Orm")).send(BLAST, build).approve().briefing(Problem("stale", "a file is stale"))
     assert "Orders missing | Orm." in words(data, "Overview")
     assert "Vael | 2 submitted | 10 | 41 | 8 | 8" in words(data, "Overview")
-    assert "5 Ether, 2 PP" in words(data, "Dry run")
+    assert "5 Ether" in words(data, "Dry run")
     assert "a file is stale" in words(data, "Warnings")
 
 

@@ -1,6 +1,7 @@
 """Starting a spell, an enchantment or a summoning, with the effects that the power's assets have on it."""
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 
 from msgspec.structs import replace
 
@@ -74,6 +75,7 @@ def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> Non
             mage=booking.mage.name,
             starts=booking.starts,
             ready=booking.ends,
+            work=Fraction(booking.work),
             label=context.dice_label(casting) if casting.then is State.ACTIVE else "",
         )
         power.trace.begun.append(casting)
