@@ -1,14 +1,22 @@
-"""What reading through openpyxl's `load_workbook` would add to a turn: `python -m scripts.bench_reading`."""
+"""How long a post takes to read, and what openpyxl would add to a turn: `python -m scripts.bench_reading`."""
 
 import tempfile
 import time
 import warnings
 from collections.abc import Callable
+from fractions import Fraction
+from itertools import cycle, product
 from pathlib import Path
 
 from openpyxl import load_workbook
 
 from loe.campaign import Campaign
+from loe.engine.model.holdings import Mage, Unit
+from loe.engine.model.power import Power, Spell
+from loe.engine.model.situation import Situation
+from loe.engine.orders.sentences import SentenceReader
+from loe.rules.ranks import Rank
+from loe.rules.units import Design, Kind
 from loe.workbooks.layout import BUDGET, CLAIMS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.generator import Size, grow, send_orders
@@ -16,6 +24,14 @@ from scripts.office import recalculate
 
 SIZE = Size(powers=3)
 MONTHS = 11
+SYLLABLES = ("bar kel mor tan vex sul dro fen", "ath ior und esk ola imp ary ost", "en ar is um ok ya el on")
+LINES = (
+    "{mage} casts {spell}, AoE III at Home",
+    "move 2 {unit} to Northgate",
+    "{mage} enchants {unit} with Destruction 3 for a year",
+    "give 5 Ether to Osk every month",
+    "With a sigh, {mage} raises her hand and casts {spell} on Osk",
+)
 READ_BY_A_TURN = (POWER, BUDGET, MAGES, UNITS, SPELLBOOK, CLAIMS, ORDERS)
 
 
@@ -39,7 +55,28 @@ def read_with_openpyxl(files: list[Path]) -> None:
             load_workbook(file, data_only=True, rich_text=True)
 
 
+def large_power() -> Power:
+    """One with 200 mages, 150 units and 150 spells."""
+    names = ["".join(parts).title() for parts in product(*map(str.split, SYLLABLES))]
+    power = Power(1, "Vael")
+    for name in names[:200]:
+        power.put(Mage(name, Rank.ORACLE, {"Destruction": Fraction(5)}, place="Home"))
+    for name in names[200:350]:
+        power.put(Unit(f"{name} Guard", Design(Kind.TECHNOLOGICAL, Fraction(1), Fraction(2)), "Home"))
+    power.spellbook = {name.lower(): Spell(name, "Destruction 4") for name in names[350:500]}
+    return power
+
+
+def read_long_post(power: Power) -> None:
+    reader = SentenceReader(power, Situation(0, powers={"Vael": 1, "Osk": 2}))
+    things = zip(*(cycle(each.values()) for each in (power.mages, power.units, power.spellbook)), strict=False)
+    for line, (mage, unit, spell) in zip(LINES * 100, things, strict=False):
+        reader.read(line.format(mage=mage.name, unit=unit.name, spell=spell.name))
+
+
 def main() -> None:
+    power = large_power()
+    print(f"500 lines for a power of 500 names are read in {processor_seconds(lambda: read_long_post(power)):.2f} s.")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         typed = send_orders(grow(folder / "game", SIZE, MONTHS), SIZE, folder / "typed")

@@ -90,6 +90,11 @@ def _faults(name: str, value: object) -> Iterator[str]:
         rules = msgspec.convert({name: value}, HouseRules, str_keys=True)
         for rank in rules.rank_for_magic_level.values():
             parse_rank(rank)
+        if rules.verbs:
+            from loe.engine.orders.actions import ACTIONS
+
+            for action in rules.verbs.keys() - ACTIONS.keys():
+                raise Unreadable(unknown("action", action, ACTIONS))
     except msgspec.ValidationError:
         yield _wrong_value(name, value)
     except Unreadable as error:

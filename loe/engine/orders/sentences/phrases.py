@@ -215,7 +215,12 @@ class PhraseFinder:
         is_loose_phase = column == "Phase" and wording.before == ("in",) and not is_quoted
         is_sure = wording.cue is Cue.PHRASE or (is_quoted and column in self._needed)
         is_sure &= not is_loose_phase and (not name.is_doubtful or (name.is_exact and (is_note or column == "Vessel")))
-        cost = (Cost.SLIGHT if is_quoted else Cost.NEW_NAME) if is_sure else Cost.STRANGER + is_loose_phase
+        cost = (
+            (Cost.SLIGHT if is_quoted else Cost.NEW_NAME)
+            if is_sure
+            else Cost.STRANGER + (wording.cue is not Cue.PHRASE)
+        )
+        cost += Cost.NEW_NAME if is_loose_phase else Cost.NONE
         cost += Cost.NONE if name.is_exact else Cost.MISFIT
         cost -= self._wants_a_vessel(column) and self._words.key(name.end - 1) not in LANDMARKS
         stays_quoted = is_quoted and column == "Place" and self._mentions.lexicon.place_like(name.value)
