@@ -88,6 +88,11 @@ def speaks_of_orders(text: str) -> bool:
     return not _OF_ORDERS.isdisjoint(words_of(text))
 
 
+def is_part_of_the_page(text: str) -> bool:
+    """Say whether a forum, a chat or a mail program wrote the line."""
+    return any(form.fullmatch(name_key(text)) for form in (_SPEAKER, _FURNITURE, _QUOTE_START))
+
+
 def is_wary(text: str) -> bool:
     """Say whether a line that is no order may put a condition on its neighbours, or take them back."""
     words = words_of(text)

@@ -34,6 +34,7 @@ from loe.workbooks.read.cells import quoted
 from loe.workbooks.read.headings import Headings
 from loe.workbooks.read.post_outline import (
     Setting,
+    is_part_of_the_page,
     is_wary,
     said_by,
     settings,
@@ -175,7 +176,10 @@ def _disagreement(what: str, by_line: dict[int, str] | dict[int, int], file: str
     return [line_row(file, number).locate(Problem("unreadable", message)) for number in others]
 
 
-_CANCEL = re.compile(r"cancel\b(?! (?:that|this|it|the above)\W*$)[: ]*", re.IGNORECASE)
+_CANCEL = re.compile(
+    r"cancel\b(?! (?:that|this|it|the above)\W*$| (?:\w+ )?(?:stored|dormant|active) )[: ]*", re.IGNORECASE
+)
+"""Not `cancel that`, which is about the line above, nor `cancel the stored spell`, which is `dispel`."""
 _EDIT = re.compile(r"\W*(?:edit(?:ed)?|eta|update|correction|p\.?s)\b[\d .:,\])-]*", re.IGNORECASE)
 _NO_ORDERS = re.compile(
     r"(?:(?:i|we) have )?(?:no (?:new )?orders|nothing|(?:(?:i|we) )?pass(?:ing)?)"
@@ -282,7 +286,7 @@ class _PostReader:
 
     def _is_order(self, line: TextLine) -> bool:
         """Whether it is an order, or an attempt at one, and more than a heading such as `Move to Ford:`."""
-        if _CANCEL.match(line.text) or _NO_ORDERS.fullmatch(line.text):
+        if _is_command(line.text):
             return True
         parse = self._parse(line.text)
         is_heading = line.text.endswith(":") or (not self._said_by(line.text) and not parse.left_out)
@@ -310,24 +314,16 @@ class _PostReader:
 
     def _continues(self, line: TextLine, later: TextLine, *, heads_more: bool) -> bool:
         is_apart = any(each.table or each.heading or each.struck or each.text.endswith(":") for each in (line, later))
-        if (
-            is_apart
-            or later.code != line.code
-            or (later.bold and heads_more)
-            or _EDIT.match(later.text)
-            or _CANCEL.match(later.text)
-        ):
+        is_apart |= later.code != line.code or (later.bold and heads_more) or is_part_of_the_page(later.text)
+        if is_apart or _EDIT.match(later.text) or _is_command(later.text):
             return False
         is_begun = self._is_order(line) or (self._parse(line.text).is_verb_sure and ":" in line.text)
         if not is_begun or not self._said_by(later.text):
             return False
         if is_wary(later.text) and not (self._is_order(later) and self._parse(later.text).is_verb_sure):
             return not (later.after_gap and heads_more)
-        if (
-            later.after_gap
-            or (later.item and later.depth <= line.depth and later.mark != "+")
-            or later.mark == "+" == line.mark
-        ):
+        is_next_item = later.item and later.depth <= line.depth and (later.mark != "+" or line.mark == "+")
+        if later.after_gap or is_next_item:
             return False
         reads_whole = self._parse(f"{line.text} {later.text}").is_sure
         if self._is_order(later):
@@ -439,6 +435,11 @@ class _PostReader:
 
     def _warn(self, line: TextLine, code: str, message: str) -> None:
         self.warnings.append(line_row(self._file, line.number).locate(Problem(code, message)))
+
+
+def _is_command(text: str) -> bool:
+    """Whether a line speaks of the month's orders, as `cancel` and `No orders this month` do."""
+    return bool(_CANCEL.match(text) or _NO_ORDERS.fullmatch(text))
 
 
 def _grid_row(line: TextLine) -> GridRow:

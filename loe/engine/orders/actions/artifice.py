@@ -112,7 +112,7 @@ ARTIFICE = Action(
             "order, start, begin, work on, queue, buy, recruit, raise, get, add, lay down, shape, carve, "
             "construction, production"
         ),
-        idle="more",
+        idle="more, no geodes, without geodes",
         wants={"Unit": Sense.ARTIFICED},
         implied=True,
     ),

@@ -94,11 +94,14 @@ CAST = Action(
     name="cast",
     aliases=("spell", "casting"),
     idiom=Idiom(
-        verbs="prepare and cast, unleash, hurl, invoke, conjure, channel, weave, call down, throw, fire, fire off",
-        loose_verbs="use, release, make, do, perform, work, launch, loose, send, drop, hit, strike, blast, attack, lay",
+        verbs="prepare and cast, hurl, channel, weave, call down, throw",
+        loose_verbs=(
+            "unleash, invoke, conjure, fire, use, release, make, do, perform, work, launch, loose, send, drop, "
+            "hit, strike, blast, attack, lay"
+        ),
         idle="magic, it",
         reads={"Repeat": FOR_MONTHS},
-        wants={"Vessel": Sense.NEW},
+        wants={"Vessel": Sense.NEW, "Unit": Sense.ORDINARY | Sense.ARTIFICED},
         implied=True,
     ),
     carry_out=cast,

@@ -85,7 +85,7 @@ CHARGE = Action(
         loose_verbs="raise, increase, upgrade, bump, pump, expand, pour, feed, add, bring, take, put, empower, extend",
         idle="stored, prepared, up, it",
         reads={"Name": KEPT_IN},
-        wants={"Name": Sense.STORED | Sense.IN_VESSEL},
+        wants={"AoE": Sense.AREA | Sense.SIZE | Sense.NUMBER, "Name": Sense.STORED | Sense.IN_VESSEL},
     ),
     carry_out=charge,
     help="Raise a stored spell's class of area.",

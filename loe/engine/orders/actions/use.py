@@ -119,11 +119,12 @@ USE = Action(
     name="use",
     idiom=Idiom(
         verbs=(
-            "cast, release, unleash, fire, fire off, trigger, discharge, expend, invoke, activate, set off, "
+            "cast, utilise, utilize, employ, release, unleash, fire, fire off, trigger, discharge, expend, "
+            "invoke, activate, set off, "
             "let loose, pop"
         ),
         loose_verbs="loose, launch, hurl, throw, spend, burn, break, crack, open, draw, wield, deploy, drop, empty",
-        idle="stored, prepared, ready, it",
+        idle="stored, prepared, it",
         reads={"Name": KEPT_IN},
         wants={"Name": Sense.STORED | Sense.IN_VESSEL},
         implied=True,
