@@ -3,15 +3,18 @@
     python -m scripts.crashes [--most N] [--disk DIR] [SCENARIO...]
 
 A command runs in a forked child, which counts its SQL statements, its file operations and the system calls by which
-SQLite changes a file, and sends itself SIGKILL at the chosen one. The product has no hook for any of this.
+SQLite changes a file, and sends itself or its workers SIGKILL at the chosen one.
+The product has no hook for any of this.
 """
 
 import _sqlite3
 import argparse
 import ctypes
 import json
+import multiprocessing
 import os
 import resource
+import secrets
 import shutil
 import signal
 import sqlite3
@@ -213,15 +216,35 @@ class Trial:
 
     def kill_at(self, number: int) -> str:
         """Says whether that left the campaign as before, as after, or refusing to be used until a restore ends."""
+        ended = self._run_until(number, lambda: os.kill(os.getpid(), signal.SIGKILL))
+        assert ended.status == -signal.SIGKILL
+        return self._judge()
+
+    def kill_workers_at(self, number: int) -> str:
+        """The command itself lives on, as when the system is short of memory, and must finish without them."""
+
+        def kill_workers() -> None:
+            workers = multiprocessing.active_children()
+            assert workers, "no worker was running"
+            for worker in workers:
+                worker.kill()
+
+        return self._judge(self._run_until(number, kill_workers))
+
+    @property
+    def commit(self) -> int:
+        """The number of the first step after the last change to the database."""
+        return max(number for number, step in enumerate(self.steps) if step.startswith("sqlite")) + 1
+
+    def _run_until(self, number: int, blow: Callable[[], None]) -> Ended:
         steps = count()
 
         def step(_: str) -> None:
             if next(steps) == number:
-                os.kill(os.getpid(), signal.SIGKILL)
+                blow()
 
         self._reset()
-        assert self._run(partial(watch, self.root, step)).status == -signal.SIGKILL
-        return self._judge()
+        return self._run(partial(watch, self.root, step))
 
     def limit_files_to(self, size: int) -> str:
         self._reset()
@@ -243,6 +266,8 @@ class Trial:
     def _run(self, prepare: Callable[[], object] = lambda: None) -> Ended:
         def prepare_child() -> None:
             tempfile.tempdir = str(self.root / "temporary")
+            if self.scenario == "restore":
+                secrets.token_hex = lambda nbytes=None: "the same new dice in every run"
             prepare()
 
         return run(self.command, prepare_child)
@@ -295,11 +320,12 @@ def _members(path: Path) -> dict[str, int]:
         return {member.filename: member.CRC for member in archive.infolist() if "docProps" not in member.filename}
 
 
-def spread(steps: Sequence[str], most: int) -> list[int]:
-    """The numbers of up to `most` steps of each kind, evenly spaced from its first to its last."""
+def spread(steps: Sequence[str], commit: int, most: int) -> list[int]:
+    """The numbers of up to `most` steps of each kind before the commit and as many after it, evenly spaced."""
     chosen: set[int] = set()
-    for kind in set(steps):
-        numbers = [number for number, step in enumerate(steps) if step == kind]
+    kinds = [(step, number < commit) for number, step in enumerate(steps)]
+    for kind in set(kinds):
+        numbers = [number for number, each in enumerate(kinds) if each == kind]
         chosen.update(numbers[round(n * (len(numbers) - 1) / max(1, most - 1))] for n in range(most))
     return sorted(chosen)
 
@@ -317,14 +343,16 @@ def main() -> None:
             trial = Trial(scenario, Path(root), Path(disk) if options.disk else None)
             if options.disk:
                 sizes = [kilobytes << 10 for kilobytes in (0, 8, 32, 64, 128, 192, 256, 384, 512, 1024)]
-                verdicts, kinds = Counter(map(trial.leave_free, sizes)), Counter({"full disks": len(sizes)})
-            else:
-                numbers = spread(trial.steps, 3 if scenario == "turn-with-workers" else options.most)
-                verdicts, kinds = (
-                    Counter(map(trial.kill_at, numbers)),
-                    Counter(trial.steps[n].split()[0] for n in numbers),
-                )
-            print(f"{scenario}: {verdicts.total()} runs, at {dict(kinds)}, left {dict(verdicts)}", flush=True)
+                _tell(f"{scenario}, full disks", map(trial.leave_free, sizes))
+                continue
+            _tell(scenario, map(trial.kill_at, spread(trial.steps, trial.commit, options.most)))
+            if scenario == "turn-with-workers":
+                _tell("its workers alone", map(trial.kill_workers_at, (trial.commit - 1, trial.commit + 1)))
+
+
+def _tell(name: str, verdicts: Iterator[str]) -> None:
+    counts = Counter(verdicts)
+    print(f"{name}: {counts.total()} runs left {dict(counts)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -74,6 +74,10 @@ def jam_what_is_settled(monkeypatch):
     monkeypatch.setattr(Settle, "apply", settle)
 
 
+def open_the_month_only_for_those_who_cast(monkeypatch):
+    monkeypatch.setattr("loe.engine.phases.month.begin_month", lambda *arguments: [])
+
+
 def roll_an_outcome_with_no_odds(monkeypatch):
     resolve = resolution.resolve
     monkeypatch.setattr(resolution, "resolve", lambda *arguments: replace(resolve(*arguments), outcome="calamity"))
@@ -98,6 +102,7 @@ def count_a_sheets_name_in_characters(monkeypatch):
         ("resending", know_orders_only_by_their_words, "sending again"),
         ("voiding", keep_the_upkeep_and_income_since, "not its twin"),
         ("phases", jam_what_is_settled, "settling changed"),
+        ("phases", open_the_month_only_for_those_who_cast, "settling changed"),
         ("odds", roll_an_outcome_with_no_odds, "gave no chance"),
         ("stories", overstate_costs_in_json, "does not say '100"),
         ("reading", write_a_wrong_seal, "loe verify finds fault"),

@@ -353,11 +353,15 @@ class Campaign(CampaignReader):
         reason: str,
         to: str = "",
         after_orders: bool = False,
+        battle: str = "",
     ) -> Outcome[list[str]]:
-        """Enter an event, whose id is in the outcome's `events`. `to` is the second power, if it has one."""
+        """Enter an event, whose id is in the outcome's `events`. `to` is the second power, if it has one.
+
+        A loss's `battle` is the battle or phase whose public report lists it, or "private".
+        """
         when = When.AFTER_ORDERS if after_orders else None
         command = EventCommand(
-            power=power, event=event, subject=subject, detail=detail, to=to, reason=reason, when=when
+            power=power, event=event, subject=subject, detail=detail, to=to, reason=reason, when=when, battle=battle
         )
         return self._decide(Decisions(events=[command]))
 
@@ -433,11 +437,21 @@ class Campaign(CampaignReader):
         return back_up(self._folder, Path(out) if out else None)
 
     @staticmethod
-    def restore(backup: Path | Upload, folder: Path, *, replace: bool = False, most_bytes: int = 0) -> "Restored":
-        """Audit a backup, and put it into an empty folder or, with `replace`, in place of the campaign there."""
+    def restore(
+        backup: Path | Upload, folder: Path, *, replace: bool = False, keep_dice: bool = False, most_bytes: int = 0
+    ) -> "Restored":
+        """Audit a backup, put it into an empty folder or with `replace` over a campaign, and write its workbooks.
+
+        Its dice get new secrets, unless `keep_dice`, which is for handing over a game that has not been played on.
+        """
         from loe.campaign.services.backups import restore
 
-        return restore(backup, folder, replace=replace, most_bytes=most_bytes)
+        restored = restore(backup, folder, replace=replace, keep_dice=keep_dice, most_bytes=most_bytes)
+        try:
+            Campaign(folder).export()
+        except Refused as refusal:
+            restored.warnings.extend(refusal.problems)
+        return restored
 
     def _decide(self, decisions: Decisions) -> Outcome[list[str]]:
         return self._run(lambda uow: decide(uow, decisions))

@@ -243,6 +243,8 @@ class MonthEvents(Struct, frozen=True):
     world: World
     charted: list[str]
     last_month: list[EventRecord]
+    battles: list[str]
+    """The battles and phases to which a loss can belong."""
 
 
 def month_events(uow: UnitOfWork) -> MonthEvents:
@@ -250,7 +252,9 @@ def month_events(uow: UnitOfWork) -> MonthEvents:
     seals = uow.journal.seals(act="chart", turn=uow.world.turn)
     charted = [seal.memo for seal in seals if not uow.journal.is_undone(seal.number)]
     last = month_now(uow, uow.world.turn - 1, powers=())
-    return MonthEvents(uow.world, charted, last.events if last else [])
+    names = [name for battle in uow.world.battles for name in (battle.name, *battle.phases)]
+    names += [battle.name for battle in (last.battles if last else ())]
+    return MonthEvents(uow.world, charted, last.events if last else [], list(dict.fromkeys(names)))
 
 
 class Loss(Struct, frozen=True, kw_only=True):

@@ -6,16 +6,14 @@ import os
 import signal
 from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import suppress
 from importlib import import_module
 from threading import Thread
-from typing import TYPE_CHECKING
 
 from loe.engine.model.codec import decode, encode
 from loe.reports.data import WorkbookData
 from loe.rules.problems import Problem
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
 
 POWERS_PER_WORKER = 4
 """With fewer, a worker takes longer to start than it saves."""
@@ -59,29 +57,37 @@ class WorkbookPool:
 
 
 class _Sharing:
-    """The workers are given powers from the front of the list. Rather than wait, this process takes from the back."""
+    """The workers are given powers from the front of the list. Rather than wait, this process takes from the back.
 
-    def __init__(self, pool: "Executor", powers: Sequence[WorkbookData], workers: int) -> None:
+    If a worker dies, this process writes whatever is left.
+    """
+
+    def __init__(self, pool: Executor, powers: Sequence[WorkbookData], workers: int) -> None:
         self._pool = pool
         self._workers = workers
         self._waiting = deque(powers)
-        self._jobs: deque[Future[bytes | Problem]] = deque()
+        self._jobs: deque[tuple[WorkbookData, Future[bytes | Problem]]] = deque()
         self._hand_out()
 
     def workbooks(self) -> Iterator[bytes | Problem]:
         written_here = []
         while self._jobs:
-            if self._waiting and not self._jobs[0].done():
+            data, job = self._jobs[0]
+            if self._waiting and not job.done():
                 written_here.append(_workbook(self._waiting.pop()))
             else:
-                yield self._jobs.popleft().result()
+                self._jobs.popleft()
+                yield _workbook(data) if job.exception() else job.result()
                 self._hand_out()
+        yield from map(_workbook, self._waiting)
         yield from reversed(written_here)
 
     def _hand_out(self) -> None:
         """Give the workers more to do: fewer near the end, or this process would sit waiting for them."""
-        while self._waiting and len(self._jobs) < self._workers * min(_JOBS_PER_WORKER, len(self._waiting)):
-            self._jobs.append(self._pool.submit(_workbook_from_json, encode(self._waiting.popleft())))
+        with suppress(BrokenExecutor):
+            while self._waiting and len(self._jobs) < self._workers * min(_JOBS_PER_WORKER, len(self._waiting)):
+                job = self._pool.submit(_workbook_from_json, encode(self._waiting[0]))
+                self._jobs.append((self._waiting.popleft(), job))
 
 
 def _workbook(data: WorkbookData) -> bytes | Problem:

@@ -185,14 +185,17 @@ def restore(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace the campaign there, keeping it under backups/.")
     ] = False,
+    keep_dice: Annotated[
+        bool, typer.Option("--keep-dice", help="To hand a game over: only if nothing was played after the backup.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Bring a campaign back from a backup, after auditing it."""
+    """Bring a campaign back from a backup, after auditing it. It gets new dice and new workbooks."""
     from loe.campaign import Campaign
 
     folder = folder or Options.folder
-    kept, warnings = Campaign.restore(file, folder, replace=replace)
-    lines = [f"Restored {folder}. Write its workbooks with: loe -C {folder} export"]
+    kept, warnings = Campaign.restore(file, folder, replace=replace, keep_dice=keep_dice)
+    lines = [f"Restored {folder}."]
     if kept:
         lines.append(f"The campaign that was there is in {kept}.")
     lines += problem_lines(warnings, "warning")

@@ -8,6 +8,7 @@ import typer
 from loe.cli.arguments import Again, Json, Reason, campaign
 from loe.cli.output import answer, date_json, progress_bar
 from loe.engine.events import EVENTS
+from loe.engine.events.command import PRIVATE
 from loe.rules.calendar import parse_turn
 from loe.rules.text import choose, join_with_and
 
@@ -65,6 +66,10 @@ def event(
     after_orders: Annotated[
         bool, typer.Option("--after-orders", help="When the month is run, after its orders; and not now.")
     ] = False,
+    battle: Annotated[
+        str, typer.Option(metavar="NAME", help="List this loss in the public report of that battle or phase.")
+    ] = "",
+    private: Annotated[bool, typer.Option("--private", help="Keep this loss out of every battle's report.")] = False,
     withdraw: Annotated[
         bool, typer.Option("--withdraw", help="Take back this event, if it still waits for after the orders.")
     ] = False,
@@ -76,10 +81,14 @@ def event(
         cells.insert(0, "")
     if len(cells) > 2:
         raise typer.BadParameter("too many words; put quotes round a name that has spaces")
+    if battle and private:
+        raise typer.BadParameter("give --battle or --private, not both")
     if withdraw:
         _done(as_json, campaign().withdraw_event(power, kind, *cells, to=to))
     else:
-        _done(as_json, campaign().event(power, kind, *cells, reason=reason, to=to, after_orders=after_orders))
+        battle = PRIVATE if private else battle
+        outcome = campaign().event(power, kind, *cells, reason=reason, to=to, after_orders=after_orders, battle=battle)
+        _done(as_json, outcome)
 
 
 event.__doc__ = "\n\n".join(

@@ -20,7 +20,7 @@ from loe.engine.model.records import EntryKind, Line, NoticeKind, Release, Repor
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Inbox, Place, World
 from loe.engine.orders.void_rule import Aftermath, VoidContext
-from loe.engine.phases.month import Month, run_month, settle_phase
+from loe.engine.phases.month import Month, open_for_latecomers, run_month, settle_phase
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.catalogue import Catalogue
@@ -200,6 +200,7 @@ class ApplyEvents(_Act, frozen=True, tag="happen"):
     """One for each row. Without them the events leave no record, and cannot be voided."""
 
     def apply(self, world: World, config: GameConfig) -> None:
+        open_for_latecomers(world, config.rules)
         problems = []
         for row, id in self.rows_with_ids:
             power = world.find(row.cells.get("Power", ""))
@@ -400,14 +401,17 @@ class SeenSecrets(Struct, frozen=True, kw_only=True):
 
 
 class RetireSecrets(_Act, frozen=True, tag="retire-secrets"):
-    """After a restore, gives new secrets to the months whose dice players saw in the campaign that it replaced."""
+    """After a restore, puts the secrets in `seen` out of use. A `salt` makes all that are still to come new as well."""
 
     survives_undo = True
     seen: tuple[SeenSecrets, ...]
+    salt: str = ""
 
     def apply(self, world: World, config: GameConfig) -> None:
         for seen in self.seen:
             world.expose(seen.turn, seen.power, seen.total)
+        if self.salt:
+            world.reseed(self.salt)
 
     def __str__(self) -> str:
         return "new dice secrets after a restore"
@@ -429,15 +433,18 @@ class Undo(_Act, frozen=True, tag="undo"):
             inbox.passes = {id: reason for id, reason in inbox.passes.items() if id in then.powers}
             inbox.set_aside = {id: sent for id, sent in inbox.set_aside.items() if id in then.powers}
         world = replace(then, inboxes=inboxes, joined=now.joined, tables=now.tables, exposed=dict(now.exposed))
+        world.reseedings = now.reseedings
         world.own_work = {id: digest for id, digest in now.own_work.items() if id in then.powers}
         for id in world.powers.keys() & now.powers.keys():
             world.powers[id].mapping = dict(now.powers[id].mapping)
             world.powers[id].told_unread = now.powers[id].told_unread
         for id, report in reports.items():
-            newest = len(report.secrets) - 1
             world.expose(world.turn, id, len(report.secrets))
-            world.spent_secrets(id)[newest] = [
-                release.casting.label for release in report.releases if release.module and release.secret == newest
+            # Only the last run's orders keep their dice: one that is brought back from an earlier run has been seen.
+            rolled = [release for release in report.releases if release.module]
+            world.spent_secrets(id)[:] = [
+                [release.casting.label for release in rolled if release.secret == secret]
+                for secret in range(len(world.spent_secrets(id)))
             ]
             world.powers[id].tell(
                 f"{show_turn(self.turn)} was undone; earlier workbooks for later months are void. ({self.reason})"

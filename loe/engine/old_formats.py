@@ -8,7 +8,7 @@ Those formats kept many facts only as words. The patterns here are the words of 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 from io import BytesIO
@@ -18,18 +18,22 @@ from zipfile import BadZipFile, ZipFile
 from msgspec import inspect, json
 from msgspec.structs import replace
 
+from loe.engine.model.battles import Battle, BattlePhase, battle_of
 from loe.engine.model.codec import FORMAT, decode, encode, fingerprint
+from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer, Question, Ruling
 from loe.engine.model.records import Entry, EntryKind, Notice, NoticeKind, Release, Result, Source, SourceKind
 from loe.engine.model.world import World
 from loe.engine.orders.void_rule import Aftermath
 from loe.engine.phases.contest import meetings
+from loe.engine.phases.month import Month
 from loe.engine.phases.plan import plan
 from loe.rules.area import CLASSES
 from loe.rules.calendar import parse_turn
 from loe.rules.house import HouseRules
 from loe.rules.quote import Account, PriceInputs
+from loe.rules.text import name_key
 
 T = TypeVar("T")
 Json: TypeAlias = dict[str, Any]
@@ -202,9 +206,19 @@ def _convert_aftermath(aftermath: Json) -> None:
     aftermath.pop("expired", None)
 
 
+_RELEASE_NEWS = re.compile(r"(?:Word spreads of an? \w+ chaos surge|.+ released a doomsday spell)(?: at .+)?\.")
+
+
+def _convert_month(month: Json) -> None:
+    """Take the news of releases out, since it is now worded from the reports."""
+    month["news"] = [line for line in month.get("news", ()) if not _RELEASE_NEWS.fullmatch(line)]
+    month["newsmakers"] = None
+
+
 _CONVERSIONS: dict[type, Callable[[Json], None]] = {
     Aftermath: _convert_aftermath,
     Entry: _convert_entry,
+    Month: _convert_month,
     Notice: _convert_notice,
     Release: _convert_release,
     Result: _convert_result,
@@ -275,6 +289,25 @@ def _planned(world: World, rules: HouseRules) -> tuple[list[Power], list[Questio
     powers = [power.copy() for power in world.playing]
     situation = world.situation(rules)
     return powers, [question for power in powers for question in plan(power, world.submission(power), situation)]
+
+
+def with_battle(loss: EventRecord, turn: int, battles: Sequence[Battle]) -> EventRecord:
+    """Gives a loss that was stored with no Battle the one of that month whose report has always listed it, if any.
+
+    That was the last one fought at the loss's only place, unless its Reason began with `Private:`.
+    """
+    if not loss.is_loss or "Battle" in loss.cells or name_key(loss.cells.get("Reason", "")).startswith("private:"):
+        return loss
+    near = [battle for battle in battles if {name_key(battle.place)} == set(map(name_key, loss.places))]
+    if loss.turn > turn and (loss.next_month > turn + 1 or loss.settled):
+        return loss
+    if near and loss.next_month > turn:
+        return replace(loss, battle=BattlePhase(turn, near[-1].name))
+    for settled in map(name_key, reversed(loss.settled)):
+        if battle := battle_of(near, settled):
+            phase = next(phase for phase in battle.phases if name_key(phase) == settled)
+            return replace(loss, battle=BattlePhase(turn, battle.name, phase))
+    return loss
 
 
 def is_untouched_old_workbook(workbook: bytes) -> bool:

@@ -10,7 +10,6 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.engine.events.battle_losses import battle_behind
 from loe.engine.model.battles import Battle, battle_of
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.holdings import Casting, Form
@@ -32,20 +31,19 @@ _VOID = "The moderator has since declared this void."
 
 
 class Fighting(Struct, frozen=True, kw_only=True):
-    """A month's battles, as far as they have been fought. `events` are those that stand."""
+    """A month's battles, as far as they have been fought."""
 
     turn: int
     battles: Sequence[Battle]
     reports: Sequence[Report]
-    events: Sequence[EventRecord]
+    losses: Sequence[EventRecord]
+    """Those that belong to the battles, entered in that month or the next."""
     settled: Collection[str]
     """The phases that are over."""
-    later_events: Sequence[EventRecord] = ()
-    """Those of the next month."""
 
 
 def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Document:
-    """The public report of one phase. A declared one ends with its battle's losses so far.
+    """The public report of one phase. A declared one ends with its own losses.
 
     A rehearsal tells no outcomes.
     """
@@ -56,7 +54,7 @@ def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Do
     title = f"{show_turn(fighting.turn)}, {label}"
     if not battle:
         return Document(title, [Bullets.of(items)])
-    return Document(f"{title}, at {battle.place}", [Bullets.of([*items, *_losses(fighting, battle, "Losses so far")])])
+    return Document(f"{title}, at {battle.place}", [Bullets.of([*items, *_losses(fighting, battle, label)])])
 
 
 def battle_post(fighting: Fighting, battle: Battle) -> Document:
@@ -66,20 +64,20 @@ def battle_post(fighting: Fighting, battle: Battle) -> Document:
         is_over = name_key(phase) in map(name_key, fighting.settled)
         lines = (list(_castings(fighting, phase)) or [_NO_CASTING]) if is_over else ["It has yet to be fought."]
         items += [f"{phase}. {line}" for line in lines]
-    items += list(_losses(fighting, battle, "Losses")) or ["No losses."]
+    items += list(_losses(fighting, battle)) or ["No losses."]
     return Document(f"{show_turn(fighting.turn)}, {battle.name}, at {battle.place}", [Bullets.of(items)])
 
 
-def _losses(fighting: Fighting, battle: Battle, label: str) -> Iterator[str]:
-    """A line for each power's losses. Those entered after the battle's month are told apart."""
-    for heading, events in ((label, fighting.events), ("Later losses", fighting.later_events)):
-        losses = defaultdict[int, list[str]](list)
-        for event in events:
-            if battle_behind(event, fighting.turn, fighting.battles) == battle:
-                losses[event.power].append(event.public)
+def _losses(fighting: Fighting, battle: Battle, phase: str = "") -> Iterator[str]:
+    """A line for each power's losses in the battle, or in that phase. Those entered after its month are told apart."""
+    losses = defaultdict[tuple[str, int], list[str]](list)
+    for loss in fighting.losses:
+        if loss.battle and loss.battle.battle == battle.name and phase in ("", loss.battle.phase):
+            losses["Later losses" if loss.turn > fighting.turn else "Losses", loss.power].append(loss.public)
+    for heading in ("Losses", "Later losses"):
         for report in fighting.reports:
-            if report.power in losses:
-                yield f"{heading} for {report.name}: {'; '.join(losses[report.power])}."
+            if told := losses.get((heading, report.power)):
+                yield f"{heading} for {report.name}: {'; '.join(told)}."
 
 
 def _castings(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Iterator[str]:

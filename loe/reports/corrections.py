@@ -5,15 +5,16 @@ report is restated here, once, on its way out of the ledger or the engine.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting
+from loe.engine.model.places import at_place
 from loe.engine.model.power import Power
 from loe.engine.model.records import Notice, NoticeKind, Release, Report, Result, Status
-from loe.engine.phases.month import Month, doomsday_news
+from loe.engine.phases.month import Month, public_releases
 from loe.engine.preview import MonthPreview
 from loe.reports.wording import joined
 from loe.rules.calendar import show_turn
@@ -58,11 +59,10 @@ def _key(release: Release) -> str:
 
 
 def restated_month(month: Month, corrections: Mapping[int, Corrections]) -> Month:
-    """`corrections` are by power. Only the news of the powers whose reports it holds can be marked."""
+    """Restate the reports that the month holds, and add the news of their releases. `corrections` are by power."""
     news = list(month.news)
     for id, report in month.reports.items():
-        if id in corrections:
-            _mark_news(news, report, corrections[id])
+        news += _news_of(report, corrections.get(id, Corrections()))
     reports = {id: restated(report, corrections.get(id)) for id, report in month.reports.items()}
     return replace(month, reports=reports, news=news)
 
@@ -139,21 +139,18 @@ def _lost(releases: Sequence[Release]) -> list[Casting]:
     return [release.casting for release in releases if release.spoiled]
 
 
-def _mark_news(news: list[str], report: Report, corrections: Corrections) -> None:
-    """The mark names no power and gives no reason, since the news is public."""
-    for release in report.releases:
+def _news_of(report: Report, corrections: Corrections) -> Iterator[str]:
+    """The public lines on a power's releases. The mark of a correction names no power and gives no reason."""
+    for release in public_releases(report):
+        mark = ""
         if release.order in corrections.voided:
             mark = "The moderator has since voided the order behind this."
         elif corrections.overruling_of(release):
             mark = "The moderator has since overruled this."
-        else:
-            continue
-        lines = [release.rumour] if release.news else []
+        if release.news:
+            yield joined(release.rumour, mark)
         if release.casting.doomsday:
-            lines.append(doomsday_news(report.name, release))
-        for line in lines:
-            if line in news:
-                news[news.index(line)] = f"{line} {mark}"
+            yield joined(f"{report.name} released a doomsday spell{at_place(release.casting.place)}.", mark)
 
 
 def current_notices(notices: Sequence[Notice]) -> list[Notice]:

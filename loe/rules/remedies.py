@@ -34,7 +34,6 @@ class WayOut(StrEnum):
     NAME_CAMPAIGN = auto()
     NAME_OWNER = auto()
     REPLACE_CAMPAIGN = auto()
-    REPLACE_LINKS = auto()
     REPLACE_ORDERS = auto()
     RESTORE = auto()
     RESTORE_LARGE = auto()
@@ -126,9 +125,6 @@ WORDINGS = {
     WayOut.NAME_OWNER: WayOutWording("add --power NAME", "choose its power"),
     WayOut.REPLACE_CAMPAIGN: WayOutWording(
         "restore over the campaign itself, with --replace", "restore on that campaign's own Backups page"
-    ),
-    WayOut.REPLACE_LINKS: WayOutWording(
-        "replace those with loe links --replace", "replace those on the Links page", "/links"
     ),
     WayOut.REPLACE_ORDERS: WayOutWording(
         "if the file is the whole month's orders, submit it without --add",

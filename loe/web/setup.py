@@ -111,4 +111,5 @@ def start(visit: SettingUp, form: Posted) -> Response:
 @router.post("/restore")
 def restore(visit: SettingUp, form: Posted) -> Response:
     """Restore a campaign from a backup."""
-    return visit.finish(form, lambda: visit.site.restore(form.chosen("a backup")), then="/links")
+    keep_dice = bool(form.text("keep_dice"))
+    return visit.finish(form, lambda: visit.site.restore(form.chosen("a backup"), keep_dice=keep_dice), then="/links")

@@ -64,9 +64,10 @@ class Site:
         self._campaign = self._campaign or Campaign(self.path)
         return self._campaign
 
-    def restore(self, backup: Upload, *, replace: bool = False) -> list[Problem]:
+    def restore(self, backup: Upload, *, replace: bool = False, keep_dice: bool = False) -> list[Problem]:
         """Put an uploaded backup into the folder, and return warnings."""
-        return Campaign.restore(backup, self.path, replace=replace, most_bytes=guards.UNPACKED_BACKUP_BYTES).warnings
+        most = guards.UNPACKED_BACKUP_BYTES
+        return Campaign.restore(backup, self.path, replace=replace, keep_dice=keep_dice, most_bytes=most).warnings
 
 
 class PostedForm(NamedTuple):

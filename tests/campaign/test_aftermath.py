@@ -75,11 +75,6 @@ def test_a_post_s_cancel_is_not_called_an_omission(table):
     assert "not among" not in said
 
 
-def test_a_restore_into_a_new_folder_warns_of_its_dice(table, tmp_path):
-    table.run("backup", tmp_path / "copy.zip")
-    assert codes(table.run("restore", tmp_path / "copy.zip", tmp_path / "new")["warnings"]) == ["same-secrets"]
-
-
 def test_verify_speaks_of_one_die_in_the_singular(table, monkeypatch):
     monkeypatch.setattr("loe.player.verify", lambda *_, **__: Verification({"a label": [7]}, [], []))
     assert "1 die checked: it follows" in table.say("verify", table.form("Vael"))

@@ -11,6 +11,14 @@ PHASES = "Ford dusk, Ford dawn"
 """Against the alphabet, which orders phases that nobody has declared."""
 
 
+@pytest.fixture
+def table(table):
+    """Vael's mages stand at the Ford."""
+    for mage in "Ysolde", "Choir":
+        table.event("Vael", "move", mage, "Ford")
+    return table
+
+
 def declare(table, phases=PHASES, name="The Ford", place="Ford", exits=0):
     return table.run("battle", name, "--place", place, "--phases", phases, exits=exits)
 
@@ -58,12 +66,12 @@ def test_a_sentence_names_a_declared_phase_or_its_place(table):
     ]
 
 
-def test_a_casting_in_a_battle_meets_the_jamming_there_and_a_mage_elsewhere_is_pointed_out(table):
+def test_a_casting_in_a_battle_meets_the_jamming_there_unless_it_is_cast_elsewhere(table):
     table.run("place", "Ford", "--jamming", "all", "--reason", "A dead zone")
     declare(table)
-    month = table.turn(Vael=[spark("Ford dawn"), spark("Ford dusk", Place="Spire")])
+    table.event("Vael", "move", "Choir 2", "Spire")
+    month = table.turn(Vael=[spark("Ford dawn"), spark("Ford dusk", mage="Choir 2", Place="Spire")])
     assert [release["jammed"] for release in month["releases"]] == [True, False]
-    assert [codes(order["warnings"]) for order in month["orders"]] == [["mage-elsewhere"], []]
 
 
 def test_a_casting_aimed_at_an_enemy_as_if_at_a_place_is_told_that_it_leaves_the_battle(table):
@@ -105,8 +113,8 @@ def test_a_battle_is_changed_or_withdrawn_until_it_is_fought(table):
 
 def test_declaring_points_out_a_misspelt_place_and_orders_that_it_will_refuse(table):
     table.submit(Vael=[spark("Dawn")])
-    place, orders = declare(table, place="Spyre")["warnings"]
-    assert "did you mean Spire?" in place["message"]
+    place, orders = declare(table, place="Forde")["warnings"]
+    assert "did you mean Ford?" in place["message"]
     assert "Vael has orders for Dawn" in orders["message"]
 
 
@@ -153,7 +161,7 @@ def test_the_report_gives_like_castings_one_line_and_ends_with_the_losses_there(
     table.submit(Korr=[volley])
     table.run("settle", "Ford dusk")
     table.event("Korr", "lose", "Pikes", "2 batches at Ford")
-    table.event("Korr", "lose", "Pikes", "#4")
+    table.event("Korr", "lose", "Pikes", "#4", "--private")
     [slip] = table.event("Korr", "kill", "Host 1")["events"]
     table.run("void", "--event", slip["id"], "--reason", "A slip")
 
@@ -172,77 +180,6 @@ def test_the_report_gives_like_castings_one_line_and_ends_with_the_losses_there(
     table.turn()
     assert table.run("battle", "The Ford", "--report", "--turn", "Y1 M1")["items"] == afterwards
     assert table.run("audit", "--replay")["problems"] == []
-
-
-def test_each_loss_is_reported_with_the_battle_that_it_followed(table):
-    table.join(
-        "Korr",
-        Mages=[{"Name": "Orla", "Rank": "Adept", "Magic": "Destruction 1", "Place": "Ford"}],
-        Units=[{"Name": "Pikes", "Kind": "technological", "Base cost": 1, "Advancement": 1, "Batches": 20}],
-        Castings=[{"Name": "Zap", "State": "stored", "Magic": "Destruction 1", "Mage": "Orla", "Vessel": "Urn"}],
-    )
-    table.event("Korr", "move", "Pikes", "Ford")
-    declare(table, "Dawn", name="First")
-    declare(table, "Dusk", name="Second")
-    table.event("Korr", "lose", "Pikes", "2 batches")
-    table.run("settle", "Dawn")
-    table.event("Korr", "lose", "Pikes", "3 batches")
-    table.event("Korr", "transfer", "Urn", "--to", "Vael", "--after-orders")
-    table.turn()
-    table.event("Korr", "kill", "Orla")
-    table.event("Korr", "lose", "Pikes", "4 batches", "--after-orders")
-    for _ in range(2):
-        assert table.run("battle", "First", "--report", "--turn", "Y1 M1")["items"][1:] == [
-            "Losses for Korr: 3 batches of Pikes lost.",
-        ]
-        assert table.run("battle", "Second", "--report", "--turn", "Y1 M1")["items"][1:] == [
-            "Losses for Korr: a vessel taken by Vael.",
-            "Later losses for Korr: Orla killed.",
-        ]
-        table.turn()
-
-
-@pytest.fixture
-def garrisoned(table):
-    pikes = {"Name": "Pikes", "Kind": "technological", "Base cost": 1, "Advancement": 1, "Batches": 12}
-    table.join("Korr", Units=[pikes])
-    table.event("Korr", "move", "Pikes", "#1-8 to Ford")
-    table.event("Korr", "move", "Pikes", "#9-10 to Keep")
-    return table
-
-
-def losses(table):
-    return table.run("battle", "The Ford", "--report")["items"][1:]
-
-
-def test_the_moderator_is_told_what_the_report_will_show_and_can_keep_a_loss_private(garrisoned):
-    table = garrisoned
-    declare(table, "Dawn")
-    [waiting] = table.event("Korr", "lose", "Pikes", "2 batches at Ford", "--after-orders")["warnings"]
-    assert "report of The Ford will show this (Korr: 2 batches of Pikes lost)" in waiting["message"]
-    table.turn()
-    assert table.run("event", "Korr", "lose", "Pikes", "#1-3", "--reason", "private: fever")["warnings"] == []
-    assert table.event("Korr", "lose", "Pikes", "#9")["warnings"] == []
-    assert codes(table.event("Korr", "lose", "Pikes", "#4")["warnings"]) == ["loss-reported"]
-    assert losses(table) == [
-        "Losses for Korr: 2 batches of Pikes lost.",
-        "Later losses for Korr: 1 batch of Pikes lost.",
-    ]
-
-
-def test_a_loss_before_the_fighting_or_partly_elsewhere_is_not_made_public(garrisoned):
-    table = garrisoned
-    declare(table, "Dawn")
-    answers = [table.event("Korr", "lose", "Pikes", "#1")]
-    table.run("settle", "Dawn")
-    answers += [table.event("Korr", "lose", "Pikes", batches) for batches in ("#2, #9", "#3, #12")]
-    assert [codes(answer["warnings"]) for answer in answers] == [["loss-unreported"]] * 3
-    assert losses(table) == ["No losses."]
-
-
-def test_declaring_a_battle_tells_of_the_waiting_losses_that_it_makes_public(garrisoned):
-    assert garrisoned.event("Korr", "lose", "Pikes", "#1", "--after-orders")["warnings"] == []
-    assert codes(declare(garrisoned)["warnings"]) == ["loss-reported"]
 
 
 def test_battles_and_doomsday_releases_are_news_and_an_undo_keeps_the_battle(table):

@@ -138,26 +138,12 @@ def test_a_restore_keeps_the_current_links(table):
     assert table.run("links")["powers"] == new["powers"] != old["powers"]
 
 
-def secrets_of_next_month(table):
-    reports = Campaign(table.folder, publish=False).turn(allow_missing=True).value.reports
-    return {report.secrets[-1] for report in reports.values()}
-
-
-def test_a_restore_gives_new_secrets_to_the_months_that_were_revealed(table):
-    backup = table.run("backup")["backup"]
-    seen = set()
-    for _ in range(3):
-        fresh = secrets_of_next_month(table) | secrets_of_next_month(table)
-        assert len(fresh) == 4 and not fresh & seen
-        seen |= fresh
-        assert "Y1 M1 and Y1 M2" in messages(table.run("restore", backup, "--replace"), "new-secrets")[0]
-    assert table.run("audit", "--replay")["problems"] == []
-
-
-def test_a_restore_over_a_damaged_campaign_says_what_it_could_not_keep(table):
+def test_a_restore_over_a_damaged_campaign_lets_no_old_link_work_again(table):
+    old = table.run("links")["powers"]
     backup = table.run("backup")["backup"]
     (table.folder / "campaign.sqlite").write_bytes(b"not a database" * 100)
-    assert codes(table.run("restore", backup, "--replace")["warnings"]) == ["replaced-unread"]
+    assert codes(table.run("restore", backup, "--replace")["warnings"]) == ["new-secrets", "new-links"]
+    assert not set(old.values()) & set(table.run("links")["powers"].values())
 
 
 def test_a_stale_waiting_event_is_named_and_stops_no_other(table):

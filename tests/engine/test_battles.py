@@ -2,7 +2,9 @@
 
 import pytest
 
+from loe.engine.acts import ImportCatalogue
 from loe.rules.problems import Refused
+from tests.support.catalogue import catalogue_of
 from tests.support.harness import Play, costs, fates
 
 MAJOR = "cast | Mage=Orla | Magic=D1 | AoE=II"
@@ -180,3 +182,25 @@ def test_a_settled_verdict_stands_though_the_ruling_is_changed_afterwards(rivals
     rivals.rule(question, "countered")
     rivals.month()
     assert [release.verdict for release in rivals.report().releases] == ["weakened"]
+
+
+@pytest.mark.parametrize(("loser", "winner"), [("Vael", "Osk"), ("Osk", "Vael")])
+def test_a_settled_phase_opens_the_month_for_every_power_so_that_spoils_pay_once(play, loser, winner):
+    """Two Wells give 6 Ether a month. Only Vael casts, for nothing."""
+    play.join("Osk").perform(ImportCatalogue(catalogue_of()))
+    play.event("grant", "Well", "2", power=loser)
+    play.send("cast | Mage=Orla | Magic=D1 | Phase=Dawn")
+    play.settle("Dawn")
+    play.event("transfer", "Well", "2", power=loser, to=winner)
+    play.month()
+    assert (play.balance(of=loser), play.balance(of=winner)) == (106, 100)
+
+
+def test_spoils_pay_once_though_their_winner_joined_after_the_phase(play):
+    play.perform(ImportCatalogue(catalogue_of()))
+    play.event("grant", "Well", "2")
+    play.send("cast | Mage=Orla | Magic=D1 | Phase=Dawn")
+    play.settle("Dawn")
+    play.join("Osk").event("transfer", "Well", "2", to="Osk")
+    play.month()
+    assert (play.balance(), play.balance(of="Osk")) == (106, 100)

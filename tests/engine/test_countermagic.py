@@ -48,6 +48,18 @@ def test_a_casting_with_no_place_is_released_where_its_mage_is(rivals):
     assert len(rivals.questions("cast | Mage=Pip | Magic=D1")) == 1
 
 
+@pytest.mark.parametrize("is_settled", [False, True])
+def test_a_watcher_is_told_once_that_she_could_not_counter_and_not_what_it_was(rivals, is_settled):
+    rivals.send("counter | Mage=Pip | Phase=1", by="Korr")
+    rivals.send("cast | Mage=Orla | Magic=Me2 | Name=Hush | Phase=1 | Quantity=2")
+    if is_settled:
+        rivals.settle("1")
+    rivals.month()
+    assert rivals.flags("Korr") == ["cannot-counter"]
+    assert "Pip could not counter 2 castings of Vael" in rivals.told("Korr")
+    assert "Hush" not in rivals.told("Korr")
+
+
 def test_a_watch_lasts_one_month(rivals):
     rivals.send("counter | Mage=Maren | Phase=1", by="Korr")
     rivals.month()

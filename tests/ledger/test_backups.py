@@ -17,9 +17,9 @@ def ether(loe, folder):
     return loe("-C", folder, "status")["powers"]["Vael"]["balances"]["Ether"]
 
 
-def test_a_restored_campaign_rolls_the_same_dice(played, loe, tmp_path):
-    loe("restore", played.run("backup")["backup"], twin := tmp_path / "new" / "twin")
-    assert codes(loe("-C", twin, "status")["warnings"]) == ["not-written"]
+def test_a_campaign_that_is_handed_over_rolls_the_same_dice(played, loe, tmp_path):
+    loe("restore", played.run("backup")["backup"], twin := tmp_path / "new" / "twin", "--keep-dice")
+    assert codes(loe("-C", twin, "status")["warnings"]) == []
     games = [Campaign(folder, publish=False) for folder in (played.folder, twin)]
     first, second = (game.turn(allow_missing=True).value for game in games)
     assert first == second
@@ -33,7 +33,7 @@ def test_a_replaced_campaign_is_kept_with_its_workbooks(played, loe):
     kept = Path(played.run("restore", backup, "--replace")["replaced"])
     assert (ether(loe, played.folder), ether(loe, kept)) == (before, before + 7)
     assert list(kept.glob("workbooks/*/Vael*"))
-    assert not (played.folder / "workbooks").exists()
+    assert len(list(played.folder.glob("workbooks/*/Vael*"))) == 1
 
 
 def test_nothing_that_is_not_a_campaign_is_replaced(played, loe, tmp_path):

@@ -1,5 +1,6 @@
 """A short run of scripts/crashes.py, which holds the checks."""
 
+import os
 import sys
 import zipfile
 
@@ -55,3 +56,9 @@ def test_the_trial_itself_notices_a_half_written_workbook(tmp_path, monkeypatch)
     trial = Trial("import", tmp_path, powers=1)
     with pytest.raises(zipfile.BadZipFile):
         trial.kill_at(last(trial, "file opened"))
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="with one core there are no workers")
+def test_a_turn_whose_workers_are_killed_writes_every_workbook_itself(tmp_path):
+    trial = Trial("turn-with-workers", tmp_path)
+    assert trial.kill_workers_at(trial.commit) == "after"

@@ -83,9 +83,9 @@ def test_a_folder_that_holds_other_things_is_not_offered(tmp_path):
     assert [problem.code for problem in refusal.value.problems] == ["no-campaign"]
 
 
-def test_a_backup_is_restored_with_its_links(empty, site, tmp_path):
+def test_a_backup_that_is_handed_over_keeps_its_links(empty, site, tmp_path):
     backup = site.game.backup(tmp_path / "saved.zip").read_bytes()
-    answer = empty.open().post("restore", file=("../saved.zip", backup))
+    answer = empty.open().post("restore", file=("../saved.zip", backup), keep_dice="yes")
     assert str(answer.url) == site.links["moderator"] + "/links"
     assert empty.client.get(site.links["Vael"]).status_code == 200
     assert Campaign(empty.folder).audit() == site.game.audit()

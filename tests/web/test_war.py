@@ -1,6 +1,6 @@
 """The Forces and Battles pages."""
 
-from tests.support.visits import cast, words
+from tests.support.visits import Tab, cast, words
 
 
 def test_the_moderator_sees_both_sides_and_a_player_only_her_own(site):
@@ -48,3 +48,12 @@ def test_a_phase_in_which_nobody_casts_is_settled_on_the_page_and_then_the_next(
         assert f"Settle {phase}…" in site.read("moderator", "/settle")
         site.open("moderator", f"/settle?phase={phase}").post("settle")
     assert site.world.settled == ["Skirmish", "Assault"]
+
+
+def test_a_loss_is_given_its_battle_on_the_page_and_keeps_it_through_the_confirmation(site):
+    site.game.battle("The Ford", place="Ford", phases="Dawn")
+    page = site.open("moderator", "/events")
+    assert all(f">{name}</option>" in page.response.text for name in ("private", "The Ford", "Dawn"))
+    asked = page.post("events", power="Vael", event="kill", subject="Ysolde", reason="An arrow", battle="Dawn")
+    Tab(site.client, asked).post("events", when="now")
+    assert "Losses for Vael: Ysolde killed." in site.read("moderator", "/battles")

@@ -1,10 +1,10 @@
 """Making a backup, which is one zip of the settings and the database, and restoring one. Both audit it first."""
 
 import errno
+import secrets
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from io import BytesIO
@@ -27,26 +27,17 @@ from loe.campaign.services.intake import Upload
 from loe.campaign.settings import FILE as SETTINGS
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import RetireSecrets, SeenSecrets
-from loe.engine.model.world import World
 from loe.ledger.audit import audit_books
 from loe.ledger.database import DATABASE, Database, revision_of
 from loe.ledger.schema import REVISION
-from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut
-from loe.rules.text import join_with_and
 
-_UNREAD = Problem(
-    "replaced-unread",
-    "the campaign that was here could not be read whole, so any month played since the backup will roll the same dice "
-    "again, and links replaced since may work again",
-    remedy=WayOut.REPLACE_LINKS,
+_NEW_LINKS = Problem(
+    "new-links", "every web link is new, since one may have been replaced after the backup; send them out"
 )
-SAME_SECRETS = Problem(
-    "same-secrets",
-    "if any month was played after this backup, it will roll the same dice again, which players have seen, "
-    "unless it replaces the campaign that played them",
-    remedy=WayOut.REPLACE_CAMPAIGN,
+_NEW_SECRETS = Problem(
+    "new-secrets", "there will be new dice, since players may have seen the old ones; send out the new workbooks"
 )
 
 
@@ -71,8 +62,13 @@ class Restored(NamedTuple):
     warnings: list[Problem]
 
 
-def restore(backup: Path | Upload, path: Path, *, replace: bool, most_bytes: int = 0) -> Restored:
-    """Audits the backup and only then puts it in place. `most_bytes` limits what it may unpack to."""
+def restore(
+    backup: Path | Upload, path: Path, *, replace: bool, keep_dice: bool = False, most_bytes: int = 0
+) -> Restored:
+    """Audit the backup, give it new dice unless they are to be kept, and only then put it in place.
+
+    `most_bytes` limits what it may unpack to.
+    """
     with writing(path):
         present = {file.name for file in path.iterdir()} - LEFT_BY_THE_SYSTEM if path.exists() else set()
         if present and RESTORING not in present and not (replace and present.intersection(BACKED_UP)):
@@ -81,8 +77,8 @@ def restore(backup: Path | Upload, path: Path, *, replace: bool, most_bytes: int
         with TemporaryDirectory() as scratch:
             _unpack(backup, Path(scratch), most_bytes)
             restored = _audit(Path(scratch), f"nothing was restored from {backup.name}; choose an earlier backup")
-            is_replacing = replace and DATABASE in present
-            warnings = _take_over(restored, Database(path / DATABASE)) if is_replacing else [SAME_SECRETS]
+            has_links = replace and DATABASE in present and _adopt_links(restored, Database(path / DATABASE))
+            warnings = [] if keep_dice else _renew_secrets(restored, links_too=not has_links)
             kept = path / restored.backups.name / dated("replaced") if present.intersection(BACKED_UP) else None
             (kept or path).mkdir(parents=True, exist_ok=True)
             _install(restored, path, kept)
@@ -130,52 +126,31 @@ def _check_size(archive: zipfile.ZipFile, most_bytes: int, name: str) -> None:
         raise Refused(Problem("over-limit", message, file=name, remedy=WayOut.RESTORE_LARGE))
 
 
-def _take_over(restored: Folder, replaced: Database) -> list[Problem]:
-    """Carry the replaced campaign's links over, retire the secrets that it revealed, and return warnings.
-
-    It may be damaged, which is the usual reason for a restore.
-    """
+def _adopt_links(restored: Folder, replaced: Database) -> bool:
+    """Carry the links in use over, if the replaced campaign is the same one and is not too damaged to read."""
     with restored.unit_of_work(write=True) as uow:
         try:
             with replaced.transaction(write=False) as connection:
                 if revision_of(connection) < REVISION:
-                    return [_UNREAD]
+                    return False
                 other = UnitOfWork(connection, uow.settings, rehearsal=True)
                 if other.journal.identity != uow.journal.identity:
-                    return [SAME_SECRETS]
+                    return False
                 links.adopt(uow, other)
-                world = other.world
         except Refused as refusal:
             if refusal.problems[0].code == "busy":
                 raise
-            return [_UNREAD]
-        _retire_secrets(uow, world)
-        return uow.warnings
+            return False
+    return True
 
 
-def _retire_secrets(uow: UnitOfWork, replaced: World) -> None:
-    world = uow.world
-    seen = [
-        each for each in _secrets_seen(world, replaced) if each.total > len(world.exposed_in(each.turn, each.power))
-    ]
-    if not seen:
-        return
-    uow.perform(RetireSecrets(tuple(seen)))
-    to_come = sorted({each.turn for each in seen if each.turn >= world.turn})
-    if to_come:
-        months = join_with_and(map(show_turn, to_come))
-        uow.warn("new-secrets", f"{months} will roll new dice, since players have seen the old ones")
-
-
-def _secrets_seen(restored: World, replaced: World) -> Iterator[SeenSecrets]:
-    """The secrets that players know of: a month that was run gave them out, and a settled phase showed their dice."""
-    rolled = set(range(restored.turn, replaced.turn))
-    if replaced.settled and (replaced.turn, replaced.settled) != (restored.turn, restored.settled):
-        rolled.add(replaced.turn)
-    for turn in sorted(rolled | replaced.exposed_turns):
-        for power in range(1, replaced.joined + 1):
-            earlier = len(replaced.exposed_in(turn, power))
-            yield SeenSecrets(turn=turn, power=power, total=earlier + 1 if turn in rolled else earlier)
+def _renew_secrets(restored: Folder, *, links_too: bool) -> list[Problem]:
+    """Make new every dice secret from the open month on. That month's old one is kept, for a settled phase's dice."""
+    with restored.unit_of_work(write=True) as uow:
+        world = uow.world
+        seen = (SeenSecrets(turn=world.turn, power=id, total=len(world.spent_secrets(id)) + 1) for id in world.powers)
+        uow.perform(RetireSecrets(tuple(seen), salt=secrets.token_hex(16)))
+        return [_NEW_SECRETS, _NEW_LINKS] if links_too and links.revoke_all(uow) else [_NEW_SECRETS]
 
 
 def _install(restored: Folder, path: Path, kept: Path | None) -> None:

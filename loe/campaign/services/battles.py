@@ -1,6 +1,5 @@
 """Declaring and withdrawing battles, and reading the forces in each place and the reports of what was fought."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
@@ -8,11 +7,11 @@ from msgspec import Struct
 from loe.campaign.services.past_months import corrections_of, month_now
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import DeclareBattles
-from loe.engine.events.battle_losses import PRIVATE, LeftOut, battle_behind, battles_near
 from loe.engine.model.battles import Battle, battle_of, phases_of
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.places import same_place, similar_place
 from loe.engine.model.world import World
+from loe.engine.old_formats import with_battle
 from loe.reports.battle_report import Fighting, battle_post
 from loe.reports.corrections import month_so_far
 from loe.reports.document import Document
@@ -22,39 +21,6 @@ from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, unknown
-
-_WAYS_IN = {
-    LeftOut.TOO_EARLY: "enter it after orders, or once a phase is settled",
-    LeftOut.SCATTERED: "enter what was lost there by itself",
-}
-
-
-def report_warnings(uow: UnitOfWork, events: Iterable[EventRecord]) -> Iterator[Problem]:
-    """Warn of each battle's report that gains losses, and of each loss at a battle's place that it leaves out."""
-    losses = [event for event in events if event.is_loss]
-    if not losses:
-        return
-    world = uow.world
-    last = uow.month(world.turn - 1, powers=())
-    months = [(world.turn, world.battles), (world.turn - 1, last.battles if last else ())]
-    shown = defaultdict[Battle, list[str]](list)
-    for loss in losses:
-        told = f"{world.powers[loss.power].name}: {loss.public}"
-        for turn, battles in months:
-            match battle_behind(loss, turn, battles):
-                case Battle() as battle:
-                    shown[battle].append(told)
-                case LeftOut() as why:
-                    yield _left_out(told, battles_near(loss, battles)[0], why)
-    for battle, lines in shown.items():
-        way_out = f"to keep a loss out, enter it instead with a Reason that begins '{PRIVATE}'"
-        message = f"the public report of {battle.name} will show this ({'; '.join(lines)}); {way_out}"
-        yield Problem("loss-reported", message)
-
-
-def _left_out(told: str, battle: Battle, why: LeftOut) -> Problem:
-    fact = f"the report of {battle.name} leaves this out ({told}), since {why.value}"
-    return Problem("loss-unreported", f"{fact}; if it belongs there, {_WAYS_IN[why]}")
 
 
 class BattleCommand(Struct, frozen=True, kw_only=True):
@@ -88,9 +54,6 @@ def declare(uow: UnitOfWork, commands: Sequence[BattleCommand]) -> list[str]:
     done = list(act.changes(uow.world).values())
     uow.perform(act)
     uow.warnings += _orders_left_out(uow.world)
-    if uow.world.inbox.events:
-        month, _ = uow.preview()
-        uow.warnings += report_warnings(uow, month.events[len(uow.world.events) :])
     return done
 
 
@@ -188,7 +151,7 @@ def fighting_now(uow: UnitOfWork) -> Fighting:
         turn=world.turn,
         battles=world.battles,
         reports=[month_so_far(power, world.turn, corrections.get(power.id)) for power in powers],
-        events=[event for event in world.events if event.id not in world.voided_events],
+        losses=_losses(world, world.events, world.turn, world.battles),
         settled=world.settled,
     )
 
@@ -199,22 +162,20 @@ def fighting_in(uow: UnitOfWork, turn: int) -> Fighting | None:
         return fighting_now(uow)
     if not (month := month_now(uow, turn)):
         return None
+    following = uow.month(turn + 1, powers=()) or uow.world
     return Fighting(
         turn=turn,
         battles=month.battles,
         reports=list(month.reports.values()),
-        events=[event for event in month.events if event.id not in uow.world.voided_events],
+        losses=_losses(uow.world, [*month.events, *following.events], turn, month.battles),
         settled=phases_of(month.battles),
-        later_events=_events_of_the_next_month(uow, turn),
     )
 
 
-def _events_of_the_next_month(uow: UnitOfWork, turn: int) -> list[EventRecord]:
-    """The events of the month after, less those that have been taken back."""
-    world = uow.world
-    following = uow.month(turn + 1, powers=()) if turn + 1 < world.turn else None
-    events = following.events if following else world.events
-    return [event for event in events if event.id not in world.voided_events]
+def _losses(world: World, events: Iterable[EventRecord], turn: int, battles: Sequence[Battle]) -> list[EventRecord]:
+    """Of those events, the losses that stand and belong to that month's battles."""
+    standing = (with_battle(event, turn, battles) for event in events if event.id not in world.voided_events)
+    return [event for event in standing if event.public and event.battle and event.battle.turn == turn]
 
 
 def battle_report(uow: UnitOfWork, name: str, turn: int | None = None) -> Document:

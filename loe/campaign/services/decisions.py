@@ -8,7 +8,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.campaign.services import battles, events
-from loe.campaign.services.battles import BattleCommand, report_warnings
+from loe.campaign.services.battle_losses import report_warnings
+from loe.campaign.services.battles import BattleCommand
 from loe.campaign.services.intake import collecting
 from loe.campaign.services.voids import void_event
 from loe.campaign.unit_of_work import UnitOfWork
@@ -113,20 +114,24 @@ def decide(uow: UnitOfWork, decisions: Decisions) -> list[str]:
     if immediate := events.not_yet_applied(uow, decisions.events, decisions.workbook):
         with collecting(problems):
             done += events.apply_events(uow, immediate)
-    done += _store_for_the_month(uow, decisions, problems)
+    with collecting(problems):
+        done += _store_for_the_month(uow, decisions, problems)
     refuse_if(problems)
     return done
 
 
 def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[Problem]) -> list[str]:
     """Stores the rulings and the waiting events, and tries them on a dry run."""
-    waiting = events.changes_to_waiting(uow, decisions.events, decisions.workbook, decisions.listed)
     commands = _coherent(decisions.rulings, problems)
     changed = _changed_rulings(uow, commands)
+    asked_before = uow.preview()[0].questions if changed and uow.world.inbox.rulings else []
+    if changed:
+        uow.perform(Decide(rulings=changed))
+    # The rulings decide who casts, and so to which battle a loss belongs.
+    if waiting := events.changes_to_waiting(uow, decisions.events, decisions.workbook, decisions.listed):
+        uow.perform(Decide(events=waiting))
     if not changed and not waiting:
         return []
-    asked_before = uow.preview()[0].questions if changed and uow.world.inbox.rulings else []
-    uow.perform(Decide(rulings=changed, events=waiting))
     month, _ = uow.preview()
     problems += [fault for key in waiting for fault in month.dropped_events.get(key, ())]
     if waiting:
@@ -135,7 +140,7 @@ def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[P
         uow.warnings += month.warnings
         records = [record for record in month.events if record.id in entered]
         uow.warnings += events.doubtful_destinations(uow.world, records)
-        uow.warnings += report_warnings(uow, records)
+        uow.warnings += report_warnings(uow.world, records)
     problems += _check_rulings(uow, commands, month.questions)
     uow.warnings += _lapsed_rulings(asked_before, month.questions, changed)
     return [

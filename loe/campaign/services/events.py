@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 
 from msgspec.structs import replace
 
-from loe.campaign.services.battles import report_warnings
+from loe.campaign.services.battle_losses import report_warnings, with_battles
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ApplyEvents, Decide
 from loe.engine.events import EVENTS
@@ -72,13 +72,13 @@ def apply_events(uow: UnitOfWork, commands: Mapping[str, EventCommand]) -> list[
             uow.warnings.append(command.to_row().locate(Problem("before-orders", message, "When")))
 
     before = uow.world.copy()
-    rows = tuple(command.to_row() for command in commands.values())
+    rows = with_battles(uow, {key: command.to_row() for key, command in commands.items()}, waiting=False)
     ids = new_ids(uow.world, commands.values())
-    uow.perform(ApplyEvents(rows, keys=tuple(commands), recalled=past_rolls, ids=ids))
+    uow.perform(ApplyEvents(tuple(rows.values()), keys=tuple(commands), recalled=past_rolls, ids=ids))
     uow.entered |= zip(ids, map(str, commands.values()), strict=True)
     records = uow.world.events[len(before.events) :]
     uow.warnings += doubtful_destinations(before, records)
-    uow.warnings += report_warnings(uow, records)
+    uow.warnings += report_warnings(uow.world, records)
     told = []
     for power in uow.world.powers.values():
         was = before.powers[power.id]
@@ -128,6 +128,7 @@ def changes_to_waiting(
             seen[words] += 1
         entered[command.key(seen[words])] = command.to_row()
 
+    entered = with_battles(uow, entered, waiting=True)
     changes: dict[str, Row | None] = {
         key: row for key, row in entered.items() if key not in waiting or waiting[key].cells != row.cells
     }

@@ -65,6 +65,11 @@ def adopt(uow: UnitOfWork, other: UnitOfWork) -> None:
             uow.connection.execute(insert(links).values(power=holder, secret=secret))
 
 
+def revoke_all(uow: UnitOfWork) -> bool:
+    """Ends every link, so that new ones are issued when next asked for. Returns whether there were any."""
+    return uow.connection.execute(delete(links)).rowcount > 0
+
+
 def _paths(uow: UnitOfWork) -> dict[int, str]:
     return {holder: path_of(holder, secret) for holder, secret in _secrets(uow).items()}
 

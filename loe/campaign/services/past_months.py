@@ -31,14 +31,11 @@ _CORRECTING_EVENTS = (ADD.name, REMOVE.name, OVERRULE.name)
 def month_now(uow: UnitOfWork, turn: int, powers: Collection[int] | None = None) -> Month | None:
     """A month that has been run, with the reports of those powers or of all."""
     corrections = corrections_of(uow, turn)
-    month = uow.month(turn, None if powers is None else {*powers, *corrections})
+    month = uow.month(turn, powers)
     if not month:
         return None
     standing = [record for record in month.events if record.id not in uow.world.voided_events]
-    month = restated_month(replace(month, events=standing), corrections)
-    if powers is None:
-        return month
-    return replace(month, reports={id: month.reports[id] for id in powers if id in month.reports})
+    return restated_month(replace(month, events=standing), corrections)
 
 
 def report_now(uow: UnitOfWork, turn: int, power: int) -> Report | None:
@@ -50,7 +47,7 @@ def report_now(uow: UnitOfWork, turn: int, power: int) -> Report | None:
 def news_now(uow: UnitOfWork, turn: int) -> Document | None:
     """The public news of a month that has been run."""
     run = uow.journal.run_of(turn)
-    month = month_now(uow, turn, powers=())
+    month = month_now(uow, turn, uow.month_of(run, ()).newsmakers) if run else None
     stamp = stamp_after(uow, turn)
     if not run or not month or not stamp:
         return None

@@ -32,7 +32,7 @@ _WORDING: dict[type, set[str]] = {
     Build: {"cause"},
     Entry: {"memo", "cause", "working"},
     EventRecord: {"told", "public", "news"},
-    Month: {"news"},
+    Month: {"news", "newsmakers"},
     Notice: {"text"},
     Problem: {"cause", "remedy", "subject"},
     Question: {"facts"},

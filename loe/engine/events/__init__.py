@@ -9,7 +9,7 @@ from functools import partial
 
 from loe.engine.events.assets import DESTROY
 from loe.engine.events.batches import GAIN, LOSE
-from loe.engine.events.command import When, read_when
+from loe.engine.events.command import PRIVATE, When, read_when
 from loe.engine.events.context import Event, EventContext, EventHalted, diff_of
 from loe.engine.events.end import END
 from loe.engine.events.grant import GRANT
@@ -18,14 +18,16 @@ from loe.engine.events.move import MOVE
 from loe.engine.events.overrule import OVERRULE
 from loe.engine.events.powers import ADD, REMOVE, RENAME, RETIRE, RETURN, TELL
 from loe.engine.events.transfer import TRANSFER
+from loe.engine.model.battles import BattlePhase, battle_named
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.parcels import parcels_at_hand
 from loe.engine.model.records import Release
 from loe.engine.model.world import World
+from loe.rules.calendar import parse_turn
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
-from loe.rules.text import choose
+from loe.rules.text import choose, name_key
 
 _ON_MAGES = (KILL, CAPTURE, FREE, PROMOTE)
 _ON_HOLDINGS = (MOVE, LOSE, GAIN, TRANSFER, GRANT, DESTROY)
@@ -91,12 +93,28 @@ def _run_and_record(event: Event, context: EventContext, id: str) -> EventRecord
         places=tuple(dict.fromkeys(context.seen.places)) if any(context.seen.places) else (),
         destination=context.seen.destination,
         effects=tuple(map(diff_of, copies, touched)),
+        battle=_battle_of_loss(context),
         news=tuple(world.news[old_news:]),
         settled=tuple(world.settled),
     )
 
 
+def _battle_of_loss(context: EventContext) -> BattlePhase | None:
+    """What the row's Battle names: the open month's, unless it has a Month. One withdrawn since counts as none."""
+    world = context.world
+    name = context.cells.text("Battle")
+    if context.cells.has("Month"):
+        return BattlePhase(parse_turn(context.cells.text("Month")), name)
+    if name_key(name) == PRIVATE or not (battle := battle_named(world.battles, name)):
+        return None
+    phases = {name_key(phase): phase for phase in battle.phases}
+    over = [] if context.is_after_orders else [key for key in map(name_key, world.settled) if key in phases]
+    return BattlePhase(world.turn, battle.name, phases.get(name_key(name)) or (phases[over[-1]] if over else ""))
+
+
 def _check_cells(event: Event, cells: Cells) -> None:
+    if cells.has("Battle") and not event.is_loss:
+        cells.fault("Battle", f"{event.name} is no loss, so it takes no Battle; clear it")
     for column, held in event.cells.items():
         required = held and not held.startswith("(")
         if required and not cells.has(column):

@@ -13,6 +13,9 @@ from loe.engine.model.world import World
 from loe.rules.rows import Cells, Row
 from loe.rules.text import choose, name_key, tidy
 
+PRIVATE = "private"
+"""In the Battle of a loss that belongs to none."""
+
 
 class When(StrEnum):
     """Whether an event happens at once, or when the month is run."""
@@ -37,6 +40,8 @@ class EventCommand(Struct, frozen=True, kw_only=True):
     reason: str = ""
     when: When | None = None
     """None if the moderator did not say, which means now."""
+    battle: str = ""
+    """For a loss: its battle, one phase of it, or `PRIVATE`. Empty if the moderator did not say."""
     source: Row | None = None
     """The row that it was read from, at whose cells its faults are shown."""
 
@@ -51,6 +56,7 @@ class EventCommand(Struct, frozen=True, kw_only=True):
             to=row.cells.get("To", ""),
             reason=row.cells.get("Reason", ""),
             when=read_when(Cells(row)),
+            battle=row.cells.get("Battle", ""),
             source=row,
         )
 
@@ -66,6 +72,7 @@ class EventCommand(Struct, frozen=True, kw_only=True):
             "To": self.to,
             "Reason": self.reason,
             "When": self.when or "",
+            "Battle": self.battle,
         }
         return Row({column: tidy(text) for column, text in cells.items() if tidy(text)})
 

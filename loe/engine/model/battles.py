@@ -1,7 +1,7 @@
 """The battles that the moderator has declared, and the labels of their phases."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from msgspec import Struct
@@ -28,6 +28,14 @@ class Battle(Struct, frozen=True):
         return f"{self.name}, at {self.place}: {', then '.join(self.phases)}"
 
 
+class BattlePhase(Struct, frozen=True):
+    """The battle to which a loss belongs. With no `phase`, the loss came at the battle's end."""
+
+    turn: int
+    battle: str
+    phase: str = ""
+
+
 def phases_of(battles: Iterable[Battle]) -> list[str]:
     """The phases of all those battles, in the order in which they are fought."""
     return [phase for battle in battles for phase in battle.phases]
@@ -36,6 +44,11 @@ def phases_of(battles: Iterable[Battle]) -> list[str]:
 def battle_of(battles: Iterable[Battle], phase: str) -> Battle | None:
     """The battle that has that phase, if there is one."""
     return next((battle for battle in battles if name_key(phase) in map(name_key, battle.phases)), None)
+
+
+def battle_named(battles: Sequence[Battle], name: str) -> Battle | None:
+    """The battle that has that name or, failing that, that phase."""
+    return next((battle for battle in battles if name_key(battle.name) == name_key(name)), battle_of(battles, name))
 
 
 def parse_phases(text: str) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct, field
 
+from loe.engine.model.battles import BattlePhase
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, Notice
 from loe.rules.amounts import Amounts
@@ -58,6 +59,8 @@ class EventRecord(Struct, frozen=True, omit_defaults=True):
     destination: str = ""
     """Where it put something."""
     effects: tuple[PowerDiff, ...] = ()
+    battle: BattlePhase | None = None
+    """The one in whose public report a loss is listed."""
     news: tuple[str, ...] = ()
     settled: tuple[str, ...] = ()
     """The battle phases that were over by then, in the order in which they were settled."""

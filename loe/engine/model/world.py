@@ -55,6 +55,20 @@ class GameConfig(Struct, frozen=True):
     seed: str = ""
 
 
+class Reseeding(Struct, frozen=True):
+    """A new start for the dice, after a restore: players may have seen any that the old seed gave from then on."""
+
+    salt: str
+    turn: int
+    exposed: dict[str, int]
+    """For each power's month, how many secrets were out by then."""
+
+    def covers(self, turn: int, power: int, generation: int) -> bool:
+        """Whether that secret comes from the salt. One that was out, or that a past month was run with, stays."""
+        kept = self.exposed.get(f"{turn}:{power}", 0)
+        return generation > kept if turn < self.turn else generation >= kept
+
+
 class World(Struct, omit_defaults=True):
     """A campaign's whole state. `turn` is the open month."""
 
@@ -77,6 +91,7 @@ class World(Struct, omit_defaults=True):
     """The digests of each power's file and post last month, with a space between."""
     exposed: dict[str, list[list[str]]] = field(default_factory=dict)
     """For each power's month that was undone, the dice labels rolled under each secret that is now out."""
+    reseedings: tuple[Reseeding, ...] = ()
     tables: dict[str, str] = field(default_factory=dict)
     """The digest of each imported result table."""
     own_work: dict[int, str] = field(default_factory=dict)
@@ -163,25 +178,24 @@ class World(Struct, omit_defaults=True):
 
     def spent_secrets(self, power: int) -> list[list[str]]:
         """The dice labels rolled under each of the power's secrets for the open month that an undo made public."""
-        return self.exposed_in(self.turn, power)
-
-    def exposed_in(self, turn: int, power: int) -> list[list[str]]:
-        """The same as `spent_secrets`, for any month."""
-        return self.exposed.get(f"{turn}:{power}", [])
+        return self.exposed.get(f"{self.turn}:{power}", [])
 
     def expose(self, turn: int, power: int, secrets: int) -> None:
         """Notes that so many of the power's secrets for that month are public, so that it rolls with the next."""
-        out = self.exposed_in(turn, power)
+        out = self.exposed.get(f"{turn}:{power}", [])
         self.exposed[f"{turn}:{power}"] = [*out, *([] for _ in range(len(out), secrets))]
 
-    @property
-    def exposed_turns(self) -> set[int]:
-        """The months in which some power's dice secret is public."""
-        return {int(key.partition(":")[0]) for key in self.exposed}
+    def reseed(self, salt: str) -> None:
+        """Makes every secret new that is neither out nor rolled with."""
+        self.reseedings += (Reseeding(salt, self.turn, {key: len(out) for key, out in self.exposed.items()}),)
 
     def secrets(self, seed: str, power: int) -> tuple[str, ...]:
         """The power's dice secrets for the open month: any that an undo made public, then the one in use."""
-        return tuple(turn_secret(seed, power, self.turn, n) for n in range(len(self.spent_secrets(power)) + 1))
+        secrets = []
+        for generation in range(len(self.spent_secrets(power)) + 1):
+            salts = (each.salt for each in self.reseedings if each.covers(self.turn, power, generation))
+            secrets.append(turn_secret("".join((seed, *salts)), power, self.turn, generation))
+        return tuple(secrets)
 
     def commitment(self, seed: str, power: int) -> str:
         """The hash that promises the power's dice secret for the open month."""

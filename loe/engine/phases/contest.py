@@ -17,6 +17,7 @@ from loe.engine.model.world import World
 from loe.engine.phases.watches import ReleaseIndex, Target, Targets, Watchers, describe_mage
 from loe.rules import limits
 from loe.rules.calendar import show_turn, turn_of
+from loe.rules.text import plural
 
 
 class Meeting(Struct, frozen=True, kw_only=True):
@@ -43,6 +44,28 @@ def meetings_with(met: Sequence[Meeting], keys: Container[tuple[int, int]]) -> l
     shared = {meeting.targets for meeting in met}
     left = {targets: Targets(target for target in targets.members if target.key in keys) for targets in shared}
     return [replace(meeting, targets=left[meeting.targets]) for meeting in met if left[meeting.targets]]
+
+
+def tell_of_unopposed(planned: World, world: World, keys: Container[tuple[int, int]] | None = None) -> None:
+    """Tells each watch of the castings that none of its mages can counter: among `keys`, or else all.
+
+    `planned` has every order played, and `world` is told. The castings' names and categories stay secret.
+    """
+    defenders = [power for power in planned.playing if power.log.watches]
+    index = ReleaseIndex(planned.playing if defenders else (), planned.turn)
+    for defender in defenders:
+        watchers = Watchers(defender)
+        passing: dict[Targets, list[str]] = {}
+        for watch in filter(watchers.is_ready, defender.log.watches):
+            targets = index.covered_by(watch, defender, watchers.skills(watch), able=False)
+            passing.setdefault(targets, []).extend(watch.mages)
+        for targets, mages in passing.items():
+            due = Targets(target for target in targets.members if keys is None or target.key in keys)
+            for some in due.by_caster:
+                what = f"{plural(len(some), 'casting')} of {some.members[0].caster.name}"
+                who = mages[0] if len(set(mages)) == 1 else "Your mages on watch"
+                text = f"{who} could not counter {what}: that takes level 1 in each of a casting's categories."
+                world.powers[defender.id].tell(text, "cannot-counter")
 
 
 def _meetings_of(defender: Power, index: ReleaseIndex, situation: Situation) -> Iterator[Meeting]:

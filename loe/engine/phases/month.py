@@ -8,15 +8,23 @@ from loe.engine.events import apply_event
 from loe.engine.events.command import EventCommand
 from loe.engine.model.battles import Battle, battle_of, phases_of
 from loe.engine.model.event_records import EventRecord, event_id
-from loe.engine.model.places import at_place
 from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import Release, Report
 from loe.engine.model.world import GameConfig, World
 from loe.engine.phases.closing import close_month, file_report
-from loe.engine.phases.contest import Meeting, carried_watches, deferred_releases, judge, meetings, meetings_with
-from loe.engine.phases.plan import plan
+from loe.engine.phases.contest import (
+    Meeting,
+    carried_watches,
+    deferred_releases,
+    judge,
+    meetings,
+    meetings_with,
+    tell_of_unopposed,
+)
+from loe.engine.phases.plan import begin_month, plan
 from loe.engine.phases.resolution import Scope, resolve_releases, resolve_scope, scope_of_phase
 from loe.rules.calendar import show_turn, turn_of
+from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, unknown
@@ -29,6 +37,8 @@ class Month(Struct, frozen=True):
     reports: dict[int, Report] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     news: list[str] = field(default_factory=list)
+    newsmakers: tuple[int, ...] | None = ()
+    """The powers whose releases are news too, or None if any may be. Those lines are worded from their reports."""
     warnings: list[Problem] = field(default_factory=list)
     dropped_events: dict[str, list[Problem]] = field(default_factory=dict)
     """By key, the faults of each waiting event that could not happen."""
@@ -48,9 +58,10 @@ def run_month(world: World, config: GameConfig) -> Month:
     questions = [question for power in powers for question in plan(power, world.submission(power), situation)]
     met = meetings(powers, situation)
     questions += [meeting.question for meeting in met]
+    tell_of_unopposed(world, world)
     judge(world, met, situation)
     resolve_releases(world, config, held=deferred_releases(met))
-    world.news += war_news(world)
+    world.news += _battle_news(world)
     close_month(world, config.rules)
     faults = {key: apply_event(world, config.rules, row, id=event_id(turn, key)) for key, row in inbox.events.items()}
     dropped = {key: problems for key, problems in faults.items() if problems}
@@ -69,6 +80,7 @@ def run_month(world: World, config: GameConfig) -> Month:
         reports=reports,
         questions=questions,
         news=world.news,
+        newsmakers=tuple(id for id, report in reports.items() if public_releases(report)),
         warnings=warnings,
         dropped_events=dropped,
         battles=inbox.battles,
@@ -78,22 +90,18 @@ def run_month(world: World, config: GameConfig) -> Month:
     return month
 
 
-def war_news(world: World) -> Iterator[str]:
-    """The public news of each battle, and of each doomsday spell released this month."""
+def _battle_news(world: World) -> Iterator[str]:
     battles = world.battles
     for battle in battles:
         yield f"A battle was fought at {battle.place}: {battle.name}."
     if undeclared := [phase for phase in world.settled if not battle_of(battles, phase)]:
         yield f"A battle was fought: {join_with_and(undeclared)}."
-    for power in world.playing:
-        for release in power.log.releases:
-            if release.casting.doomsday and turn_of(release.week) >= world.turn:
-                yield doomsday_news(power.name, release)
 
 
-def doomsday_news(power: str, release: Release) -> str:
-    """The line of public news for a doomsday release."""
-    return f"{power} released a doomsday spell{at_place(release.casting.place)}."
+def public_releases(report: Report) -> list[Release]:
+    """The month's releases that everyone hears of: doomsday spells, and those whose dice made news."""
+    this_month = (release for release in report.releases if turn_of(release.week) >= report.turn)
+    return [release for release in this_month if release.news or release.casting.doomsday]
 
 
 def _dropped_event_warning(event: Row, fault: Problem) -> Problem:
@@ -126,7 +134,7 @@ def unanswered(questions: list[Question]) -> list[Problem]:
 
 
 def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]:
-    """Plays each power that fights in the phase as far as its last order there, then resolves the phase for good."""
+    """Opens the month, plays each fighting power as far as its last order in the phase, and resolves that for good."""
     situation = world.situation(config.rules)
     if name_key(phase) in map(name_key, world.settled):
         raise Refused(Problem("phase-settled", f"{phase} is settled already; name the next phase"))
@@ -134,18 +142,31 @@ def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]
     trial = _rehearse(world, config, phase)
     questions = []
     for power in world.playing:
-        if power.id in trial.last_orders:
-            questions += plan(power, world.submission(power), situation, through=trial.last_orders[power.id])
+        if last := trial.last_orders.get(power.id):
+            questions += plan(power, world.submission(power), situation, through=last)
+        else:
+            questions += begin_month(power, world.submission(power), situation)
     met = trial.meetings
     questions += [meeting.question for meeting in met]
     if config.seed:
         refuse_if(unanswered(questions))
         deferred = (meeting.question.id for meeting in met if meeting.question.answer is Answer.DEFER)
         refuse_if(Problem("ruling-open", f"a settled phase cannot defer a counter; answer {id}") for id in deferred)
+    tell_of_unopposed(trial.world, world, trial.scope.due)
     judge(world, met, situation)
     world.settled.append(phase)
     resolve_scope(world, config, trial.scope, planned=trial.world)
     return questions
+
+
+def open_for_latecomers(world: World, rules: HouseRules) -> None:
+    """Once a phase has opened the month, opens it for any power that came into play since.
+
+    Otherwise what changes hands would bring its income and upkeep to both powers, or to neither.
+    """
+    for power in world.playing if world.settled else ():
+        if not power.log.opened:
+            begin_month(power, world.submission(power), world.situation(rules))
 
 
 class _Rehearsal(Struct, frozen=True):
@@ -171,8 +192,7 @@ def _rehearse(world: World, config: GameConfig, phase: str) -> _Rehearsal:
     met = meetings_with(met, scope.due)
     needed = {order for _, order in scope.orders} | {meeting.watch.order for meeting in met}
 
-    # A release from the opening has no row, so its power is played as far as its first.
-    last_orders = {id: next((r.id for r in trial.powers[id].log.results), "") for id, _ in scope.orders}
+    last_orders = {}
     for power in trial.playing:
         for result in power.log.results:
             if result.id in needed or name_key(result.row.cells.get("Phase", "")) == name_key(phase):

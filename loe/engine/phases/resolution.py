@@ -209,7 +209,7 @@ class Roller:
             self._power.put(replace(mage, memory=result.memory))
         for flag in result.flags:
             self._power.tell(f"{mage.name}, releasing {casting.name}: {flag}", MODULE_ADVICE)
-        release = replace(
+        return replace(
             release,
             rolls=tuple(dice.rolls),
             secret=secret,
@@ -218,9 +218,6 @@ class Roller:
             text=result.text,
             news=result.news,
         )
-        if release.news:
-            self._world.news.append(release.rumour)
-        return release
 
     def _scene(self, release: Release, mage: Mage) -> Scene:
         casting = release.casting

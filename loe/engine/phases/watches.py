@@ -132,17 +132,18 @@ class ReleaseIndex:
                     for feature in _features(target):
                         self._having[feature].append(target)
 
-    def covered_by(self, watch: Watch, defender: Power, skills: Skills) -> Targets:
-        """The releases that a watch may meet. One that was carried over meets only the watches carried with it.
+    def covered_by(self, watch: Watch, defender: Power, skills: Skills, *, able: bool = True) -> Targets:
+        """The releases that a watch may meet or, if not `able`, those that pass it for want of skill.
 
-        Standard countermagic needs level 1 in every category of the casting; an opposed effect needs none.
+        Standard countermagic needs level 1 in every category of the casting; an opposed effect needs none. A release
+        that was carried over meets only the watches carried with it.
         """
         if watch.only:
-            return Targets(self._carried[key] for key in watch.only if key in self._carried)
+            return Targets(self._carried[key] for key in watch.only if able and key in self._carried)
         named = {"caster": watch.target, "phase": name_key(watch.phase), "place": name_key(watch.place)}
         wanted = frozenset(feature for feature in named.items() if feature[1])
         needed = None if watch.means else skills
-        key = (defender.id, wanted, needed)
+        key = (defender.id, wanted, needed, able)
         if key not in self._covered:
             fewest = min((self._having[feature] for feature in wanted), key=len)
             self._covered[key] = Targets(
@@ -150,7 +151,7 @@ class ReleaseIndex:
                 for target in fewest
                 if target.caster is not defender
                 and wanted.issubset(_features(target))
-                and (needed is None or any(skill.issuperset(target.release.casting.magic) for skill in needed))
+                and able == (needed is None or any(skill.issuperset(target.release.casting.magic) for skill in needed))
             )
         return self._covered[key]
 

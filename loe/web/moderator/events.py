@@ -10,8 +10,7 @@ from loe.campaign import Campaign, queries
 from loe.campaign.api import Outcome
 from loe.campaign.services.battles import forces
 from loe.engine.events import EVENTS
-from loe.engine.events.battle_losses import PRIVATE
-from loe.engine.events.command import EventCommand
+from loe.engine.events.command import PRIVATE, EventCommand
 from loe.modules.attached import WEAVES
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
@@ -26,7 +25,7 @@ from loe.web.visits import (
 
 router = APIRouter()
 
-_EVENT_FIELDS = ("power", "event", "subject", "detail", "to", "reason")
+_EVENT_FIELDS = ("power", "event", "subject", "detail", "to", "reason", "battle")
 
 
 class _Confirmation(NamedTuple):
@@ -36,8 +35,8 @@ class _Confirmation(NamedTuple):
 
 
 def _command(fields: Mapping[str, str]) -> EventCommand:
-    power, event, subject, detail, to, reason = (fields.get(name, "") for name in _EVENT_FIELDS)
-    return EventCommand(power=power, event=event, subject=subject, detail=detail, to=to, reason=reason)
+    power, event, subject, detail, to, reason, battle = (fields.get(name, "") for name in _EVENT_FIELDS)
+    return EventCommand(power=power, event=event, subject=subject, detail=detail, to=to, reason=reason, battle=battle)
 
 
 def _confirmation(visit: Visit, fields: Mapping[str, str]) -> _Confirmation | None:
@@ -73,7 +72,8 @@ def event(visit: Visiting, form: Posted) -> Response:
         return visit.lead_to(f"/events?{urlencode(query)}")
 
     def enter(campaign: Campaign) -> Outcome[list[str]]:
-        return campaign.event(power, kind, subject, detail, reason=reason, to=form.text("to"), after_orders=later)
+        to, battle = form.text("to"), form.text("battle")
+        return campaign.event(power, kind, subject, detail, reason=reason, to=to, after_orders=later, battle=battle)
 
     told = "The event will happen after the month's orders." if later else "The event has happened."
     return visit.decide(form, enter, told=told, then="/events", retry=events, in_full=True)

@@ -1,7 +1,7 @@
 """The sheets that the moderator fills in."""
 
 from loe.engine.events import EVENTS, WHEN
-from loe.engine.events.battle_losses import PRIVATE
+from loe.engine.events.command import PRIVATE
 from loe.engine.model.questions import Answer
 from loe.modules.attached import WEAVES
 from loe.workbooks.layout.spec import Column, Sheet
@@ -47,10 +47,14 @@ EVENTS_SHEET = Sheet(
             "Losses in a phase that is not yet settled come after orders.",
             choices=tuple(WHEN),
         ),
-        Column(
-            "Reason", f"Shown to that power. Begin it with {PRIVATE} to keep a loss out of a battle's report.", width=44
-        ),
+        Column("Reason", "Shown to that power.", width=44),
         Column("To", "The second power, for an event that has one."),
+        Column(
+            "Battle",
+            f"For a loss: the battle or phase whose public report lists it, or {PRIVATE}. "
+            "Blank is the battle in which that power cast or was a target.",
+            width=18,
+        ),
         Column("Id", "loe gives each event one. Leave it as it is.", width=12),
         Column("Take back", "To take back an event that has an Id, say why here.", width=24),
     ),

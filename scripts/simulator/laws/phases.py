@@ -1,54 +1,99 @@
-"""A month run whole equals the month settled phase by phase."""
+"""A month run whole equals the month settled phase by phase, whenever the spoils change hands."""
 
+from loe.campaign import Campaign
 from loe.engine.model.battles import phases_of
 from loe.engine.model.records import Report
+from loe.engine.model.world import World
+from loe.engine.phases.month import Month
 from scripts.simulator.laws.law import Broken, Case, Law
-from scripts.simulator.powers import PHASES
-from scripts.simulator.twins import copy_of, difference
+from scripts.simulator.powers import PHASES, PLACES
+from scripts.simulator.session import REASON
+from scripts.simulator.twins import answer_mildly, copy_of, difference
+from scripts.simulator.umpire import verdicts
+
+_SPOILS = "Province"
+"""It has an income, and no order can buy it or depend on it."""
 
 
 class PhaseByPhase(Law):
-    """A twin settles the phases that the game left to the turn."""
+    """Two twins play the month. One settles each phase and enters its losses; the other enters them after orders."""
 
     name = "phases"
     share = 0.15
 
     def check(self, case: Case) -> None:
-        phases = _phases_left(case)
-        if not phases or not _can_be_settled(case):
+        with copy_of(case.unplayed) as whole:
+            if not (phases := _phases_left(whole, case)):
+                case.tally[self.name, "months left out"] += 1
+                return
+            losses = _stake(whole, case, len(phases))
+            _answer_for_good(whole)
+            with copy_of(whole) as twin:
+                for phase, (loser, winner) in zip(phases, losses, strict=True):
+                    answer_mildly(twin)
+                    twin.settle(phase)
+                    for game in (whole, twin):
+                        later = game is whole
+                        game.event(
+                            loser, "transfer", _SPOILS, "1 at Spoils", to=winner, reason=REASON, after_orders=later
+                        )
+                answer_mildly(twin)
+                month, twins = (game.turn(allow_missing=True).value for game in (whole, twin))
+                found = difference(month, twins) or _other_holdings(whole.status().value, twin.status().value)
+        if found and _may_differ(month, twins):
             case.tally[self.name, "months left out"] += 1
-            return
-        with copy_of(case.unplayed) as twin:
-            for phase in phases:
-                twin.settle(phase)
-            month = twin.turn(allow_missing=True).value
-            after = twin.status().value
-        story = f"The twin settled {', '.join(phases)} before its turn."
-        if found := difference(case.month, month):
-            raise Broken("settling changed the month", story, *found)
-        for id, power in case.after.powers.items():
-            theirs = after.powers[id]
-            for part in ("mages", "castings", "units", "builds"):
-                if getattr(power, part) != getattr(theirs, part):
-                    raise Broken(f"settling changed the {part} that {power.name} is left with", story)
-        case.tally[self.name, "months"] += 1
-        case.tally[self.name, "phases settled"] += len(phases)
+        elif found:
+            raise Broken("settling changed the month", f"The twin settled {', '.join(phases)} before its turn.", *found)
+        else:
+            case.tally[self.name, "months"] += 1
+            case.tally[self.name, "phases settled"] += len(phases)
 
 
-def _phases_left(case: Case) -> list[str]:
-    named = {result.row.cells.get("Phase") for report in case.month.reports.values() for result in report.results}
-    phases = phases_of(case.before.battles) or [phase for phase in PHASES if phase in named]
-    return [phase for phase in phases if phase not in case.before.settled]
-
-
-def _can_be_settled(case: Case) -> bool:
-    """A settled phase defers no counter, and the moderator settles phases in the order in which the rows name them."""
-    if any(question.topic == "counter" and question.answer == "defer" for question in case.month.questions):
-        return False
-    if tuple(case.before.settled) != PHASES[: len(case.before.settled)]:
-        return False
+def _phases_left(game: Campaign, case: Case) -> list[str]:
+    """The phases still to be settled. Unless the rows give them one clear order, a battle is declared for them."""
+    world = case.before
     reports = case.month.reports.values()
-    return all(_is_in_battle_order(report) and not _awaits_an_outcome(report) for report in reports)
+    named = {result.row.cells.get("Phase") for report in reports for result in report.results}
+    phases = phases_of(world.battles) or [phase for phase in PHASES if phase in named]
+    left = [phase for phase in phases if phase not in world.settled]
+    if left and (world.battles or all(map(_is_in_battle_order, reports))):
+        return left
+    if left := left or [phase for phase in PHASES if phase not in world.settled]:
+        game.battle("The last stand", place=case.chance.choice(PLACES), phases=left)
+    return left
+
+
+def _stake(game: Campaign, case: Case, count: int) -> list[tuple[str, str]]:
+    """Chooses each phase's loser and winner, and gives the loser something to lose."""
+    leaving = {row.cells["Power"] for row in case.before.inbox.events.values() if row.cells["Event"] == "retire"}
+    names = [power.name for power in case.before.playing if power.name not in leaving]
+    pairs = [case.chance.sample(names, 2) for _ in range(count)]
+    for loser, _ in pairs:
+        game.event(loser, "grant", _SPOILS, "1 at Spoils", reason=REASON)
+    return [(loser, winner) for loser, winner in pairs]
+
+
+def _answer_for_good(game: Campaign) -> None:
+    """A settled phase defers no counter."""
+    for question in game.turn(dry_run=True).value.questions:
+        if question.topic == "counter" and question.answer == "defer":
+            game.rule(question.id, "no effect", REASON)
+    answer_mildly(game)
+
+
+def _other_holdings(world: World, twins: World) -> list[str]:
+    return [
+        f"{power.name} is left with other {part}"
+        for id, power in world.powers.items()
+        for part in ("mages", "castings", "units", "builds")
+        if getattr(power, part) != getattr(twins.powers[id], part)
+    ]
+
+
+def _may_differ(month: Month, twins: Month) -> bool:
+    """Whether some power's orders fared differently, and one of them waited on what a phase did."""
+    pairs = ((report, twins.reports[id]) for id, report in month.reports.items())
+    return any(verdicts(ours) != verdicts(theirs) and _awaits_an_outcome(ours) for ours, theirs in pairs)
 
 
 def _is_in_battle_order(report: Report) -> bool:
