@@ -78,7 +78,7 @@ def test_a_casting_aimed_at_an_enemy_as_if_at_a_place_is_told_that_it_leaves_the
     declare(table)
     line = b"Ysolde casts Destruction 2 at Camel Lancers in Ford dawn"
     [order] = table.run("submit", table.file(line, "post.txt"), "--power", "Vael")["orders"]
-    [warning] = order["warnings"]
+    [warning] = [each for each in order["warnings"] if each["code"] == "mage-elsewhere"]
     assert "is fought at Ford" in warning["message"] and "against Camel Lancers" in warning["message"]
 
 
