@@ -84,6 +84,13 @@ def _file_lines(files: "Published") -> Iterator[str]:
         yield f"Wrote {files.moderator} for you"
 
 
+def post_lines(post: "Document", markup: str) -> Iterator[str]:
+    """A post to copy. If it takes several messages, each comes under a line that numbers it."""
+    messages = post.messages(markup)
+    for number, message in enumerate(messages, 1):
+        yield f"----- Part {number} of {len(messages)} -----\n{message}\n" if len(messages) > 1 else message
+
+
 def date_json(turn: int) -> dict[str, Any]:
     """A turn as its year and month."""
     return {"year": year_of(turn), "month": month_of(turn)}

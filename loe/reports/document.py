@@ -230,6 +230,10 @@ class Document(Struct, frozen=True):
         """The Markdown in parts that each fit one message of a chat."""
         return cut_into_parts(self._passages(WRITERS[Markup.MARKDOWN]), limit)
 
+    def messages(self, markup: str) -> list[str]:
+        """What to post, one after another: the whole text or, for Markdown, its `parts`."""
+        return self.parts() if markup == Markup.MARKDOWN else [self.render(markup)]
+
     def _passages(self, writer: TextWriter) -> Iterator[Passage]:
         subtitle = [Paragraph("", self.subtitle, Tone.QUIET)] if self.subtitle else []
         blocks = [*subtitle, *self.blocks]

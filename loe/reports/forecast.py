@@ -1,6 +1,6 @@
 """A power's plan, played ahead, and whether it goes through."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
@@ -93,11 +93,13 @@ class Forecast(Struct, frozen=True, dict=True):
 
     @property
     def balances(self) -> dict[str, list[Decimal]]:
-        """Each resource at the end of each month, but for those that stay at nothing."""
+        """Each resource at the end of each month, but for those that stay at nothing. Those that run short lead."""
         closings = [month.report.balances for month in self.months]
         names = dict.fromkeys(name for balances in closings for name in balances)
-        figures = {name: [balances.get(name, ZERO) for balances in closings] for name in names}
-        return {name: row for name, row in figures.items() if any(row) or name in (ETHER, GEODES)}
+        short = dict.fromkeys(name for balances in closings for name, left in balances.items() if left < 0)
+        short |= dict.fromkeys(name for setback in self.setbacks for name in setback.short)
+        figures = {name: [balances.get(name, ZERO) for balances in closings] for name in (*short, *names)}
+        return {name: row for name, row in figures.items() if any(row) or name in (ETHER, GEODES, *short)}
 
     @property
     def later_orders(self) -> list[list[Result]]:
@@ -265,44 +267,41 @@ def _why_stopped(turn: int, refusal: Refused) -> str:
     return f"The forecast stops before {show_turn(turn)}: {refusal}."
 
 
-RUNS_SHORT = "Something runs short in "
-
-
 def outlook(forecast: Forecast) -> Paragraph:
     """Say whether the plan goes through, with an alarm if it does not."""
     if warning := first_shortage(forecast):
         return Paragraph("Forecast", warning, Tone.ALARM)
-    return Paragraph("Forecast", all_clear(forecast))
+    until = f"the end of {show_turn(forecast.months[-1].report.turn)}"
+    return Paragraph("Forecast", f"On income, upkeep and your orders so far, nothing runs short up to {until}.")
 
 
 def first_shortage(forecast: Forecast) -> str:
-    """The first balance below zero, and the first order that is left out. Empty if there is neither."""
-    return joined(_arrears(forecast), left_out(forecast))
+    """The first shortage in any of the forecast's months, and then what it leaves out. Empty if all goes through."""
+    _, shortage = min([*_arrears(forecast), *_unpaid(forecast)], key=lambda each: each[0], default=(0, ""))
+    return joined(shortage, _left_out(forecast), forecast.stopped)
 
 
-def all_clear(forecast: Forecast) -> str:
-    """Say that nothing runs short this year."""
-    last = show_turn(forecast.this_year[-1].report.turn)
-    return f"On income, upkeep and your orders so far, nothing runs short up to the end of {last}."
+def _arrears(forecast: Forecast) -> Iterator[tuple[int, str]]:
+    for report in (month.report for month in forecast.months):
+        if falls := [f"{name} falls to {format_number(left)}" for name, left in report.balances.items() if left < 0]:
+            yield _shortage(report.turn, "; ".join(falls))
 
 
-def left_out(forecast: Forecast) -> str:
+def _unpaid(forecast: Forecast) -> Iterator[tuple[int, str]]:
+    for setback in forecast.setbacks:
+        if setback.short:
+            yield _shortage(setback.turns[0], f"you cannot afford to {setback.result.summary}")
+
+
+def _shortage(turn: int, what: str) -> tuple[int, str]:
+    return turn, f"Something runs short in {show_turn(turn)}: {what}."
+
+
+def _left_out(forecast: Forecast) -> str:
     """Name the first order that the figures leave out, a refused one before others, and count the rest."""
     if not forecast.setbacks:
-        return forecast.stopped
+        return ""
     first = min(forecast.setbacks, key=lambda setback: not setback.is_refusal)
-    summary = first.result.summary
-    text = f"{first.label} {first.fate}: {summary}."
-    if first.short:
-        text = f"{RUNS_SHORT}{show_turn(first.turns[0])}: you cannot afford to {summary}."
     more = len(forecast.setbacks) - 1
     others = f"The figures leave out that and {plural(more, 'more order')}." if more else ""
-    return joined(text, others, forecast.stopped)
-
-
-def _arrears(forecast: Forecast) -> str:
-    for month in forecast.this_year:
-        falls = [f"{name} falls to {format_number(left)}" for name, left in month.report.balances.items() if left < 0]
-        if falls:
-            return f"{RUNS_SHORT}{show_turn(month.report.turn)}: {'; '.join(falls)}."
-    return ""
+    return joined(f"{first.label} {first.fate}: {first.result.summary}.", others)

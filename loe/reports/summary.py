@@ -63,15 +63,16 @@ def summary_of(data: WorkbookData, forecast: Forecast) -> Document:
 def _at_a_glance(data: WorkbookData, forecast: Forecast) -> Iterator[Paragraph]:
     power = data.power_view.power
     turn = data.power_view.situation.turn
+    if forecast.months:
+        yield outlook(forecast)
     if report := data.report:
         refused = any(result.status is Status.REFUSED for result in report.results)
         yield Paragraph("Orders", _tally(report.results), Tone.CAUTION if refused else Tone.PLAIN)
     if arrears := {name: -balance for name, balance in power.balances.items() if balance < 0}:
         text = f"You owe {show_amounts(arrears)}. A resource in arrears buys nothing until it recovers."
         yield Paragraph("Arrears", text, Tone.ALARM)
-    if forecast.months:
-        yield outlook(forecast)
-    yield from _setbacks(forecast)
+    for setback in forecast.setbacks:
+        yield Paragraph(f"Orders {setback.label.lower()}", str(setback), Tone.CAUTION)
     if power.allowance:
         monthly = f"{format_number(power.allowance)} PP a month for artificing, until {show_turn(year_end(turn))}."
         left = f"This month {format_number(power.allowance_left)} PP of it is left." if power.log.opened else ""
@@ -83,11 +84,6 @@ def _at_a_glance(data: WorkbookData, forecast: Forecast) -> Iterator[Paragraph]:
         yield Paragraph("Deferred order", f"{order} It waits, unpaid, for the moderator's ruling.")
     for change in power.proposals:
         yield Paragraph("Deferred proposal", f"{sentence(change.text)} It waits for the moderator's ruling.")
-
-
-def _setbacks(forecast: Forecast) -> Iterator[Paragraph]:
-    for setback in forecast.setbacks:
-        yield Paragraph(f"Orders {setback.label.lower()}", str(setback), Tone.CAUTION)
 
 
 def _tally(results: Sequence[Result]) -> str:

@@ -3,13 +3,14 @@
 from fractions import Fraction
 
 from loe.rules.amounts import ETHER
-from loe.rules.calendar import year_end
+from loe.rules.calendar import show_turn, year_end
 from loe.rules.house import HouseRules
 from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting, PriceInputs, Quote
 from loe.rules.ranks import Rank, check_rank
 from loe.rules.spells import spell_weeks
+from loe.rules.text import plural
 from loe.rules.units import Design, Kind
 
 MONTHS_ACTIVE = 3
@@ -88,6 +89,12 @@ def last_active_month(released: int, rules: HouseRules, *, year: bool) -> int:
     return last if rules.enchantments_cross_new_year else min(last, year_end(released))
 
 
-def extension_buys_nothing(released: int) -> bool:
-    """Whether an enchantment released in that turn would reach the year's end anyway."""
-    return released + MONTHS_ACTIVE > year_end(released)
+def check_extension(released: int, rules: HouseRules) -> list[Problem]:
+    """Warn if the option year would not lengthen an enchantment that is released in that turn."""
+    usual = last_active_month(released, rules, year=False)
+    sooner = usual - year_end(released)
+    if sooner < 0:
+        return []
+    ends = f"ends it {plural(sooner, 'month')} sooner" if sooner else "adds no time"
+    message = f"the option year costs double and {ends}: without it, it lasts to the end of {show_turn(usual)}"
+    return [Problem("extension-wasted", message, "Options")]

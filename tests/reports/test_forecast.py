@@ -7,7 +7,7 @@ import pytest
 from loe.reports.calendar import Heading, calendar_of
 from loe.reports.data import PowerView
 from loe.reports.forces import enchanted
-from loe.reports.forecast import check_month, forecast_of
+from loe.reports.forecast import check_month, forecast_of, outlook
 from loe.reports.spell_trial import risks_of
 from loe.rules.calendar import show_turn
 from tests.support.harness import Play
@@ -164,3 +164,26 @@ def test_a_mage_s_risk_gives_her_module_s_figures(module, figures):
     play = Play(Mages=f"| Name | Rank | Magic | Module |\n| Wren | Master | D5, Me2 | {module} |")
     [risk] = risks_of(view_of(play), play.power().mages.values())
     assert [figure for figure in figures if figure not in risk] == []
+
+
+def test_the_first_shortage_in_any_month_leads_the_plan_and_its_column_comes_first():
+    """Wealth is 5 until the new year's upkeep of 8. The order that fails for another cause is told of second."""
+    budget = """
+        | Resource | Balance | Yearly upkeep |
+        | Ether    | 20      |               |
+        | Wealth   | 5       | 8             |
+    """
+    _, forecast = checked(Play("Y1 M11", Budget=budget), "cast | Mage=Pip | Magic=D4 | Month=M12", through=13)
+    assert outlook(forecast).text.startswith("Something runs short in Y2 M1: Wealth falls to -3. Row 2 will be refused")
+    assert next(iter(forecast.balances.items())) == ("Wealth", [5, 5, -3, -3])
+
+
+@pytest.mark.parametrize("allots", [False, True])
+def test_a_part_paid_build_is_warned_of_in_m12_and_in_an_m1_with_no_allotment(allots):
+    play = Play(Budget=BUDGET)
+    play.month("allot | Amount=1 Research", "artifice | Unit=Golems | Quantity=20")
+    warned_in = []
+    for turn in range(1, 14):
+        play.month(*(["allot | Amount=1 Research"] if allots and turn == 12 else []))
+        warned_in += [show_turn(turn)] if "build-stalled" in play.flags() else []
+    assert warned_in == (["Y1 M12"] if allots else ["Y1 M12", "Y2 M1"])

@@ -23,11 +23,12 @@ from loe.engine.phases.contest import carried_releases
 from loe.engine.phases.exchange import settle_exchanges
 from loe.engine.phases.opening import charge_unit_upkeep
 from loe.modules.attached import recovered
-from loe.rules.amounts import ZERO, show_amounts
-from loe.rules.calendar import first_week, show_turn, year_end
+from loe.rules.amounts import PP, ZERO, show_amounts
+from loe.rules.calendar import first_week, show_turn, year_end, year_start
 from loe.rules.house import HouseRules
 from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
+from loe.rules.text import join_with_and
 
 FIRST_ORDER_ROW = 2
 """Where the order form's rows start, below its header."""
@@ -64,6 +65,7 @@ def close_month(world: World, rules: HouseRules) -> None:
             _turn_the_year(power, turn, rules)
     for power in powers:
         _warn_of_arrears(power)
+        _warn_of_stalled_builds(power, turn)
 
 
 def _end_effects(power: Power, turn: int) -> None:
@@ -75,6 +77,19 @@ def _end_effects(power: Power, turn: int) -> None:
 def _expire_resources(power: Power, turn: int) -> None:
     charges = [Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in power.expiring(turn)]
     power.pay(turn, charges, "unspent and expired", f"{show_turn(turn)}, Budget sheet", kind=EntryKind.EXPIRY)
+
+
+def _warn_of_stalled_builds(power: Power, turn: int) -> None:
+    """Warns when M12 ends the allowance that builds are paid from, and again if M1 brings no new one."""
+    owing = dict.fromkeys(build.unit for build in power.builds if build.owed)
+    if owing and not power.allowance and turn in (year_start(turn), year_end(turn)):
+        owed = show_amounts({PP: sum((build.owed for build in power.builds), ZERO)})
+        text = (
+            f"The building of {join_with_and(owing)} stalls for a year, with {owed} owed, "
+            "without an allotment of Research "
+            f"in {show_turn(year_start(turn + 1))}. Nothing arrives until it is paid for."
+        )
+        power.tell(text, code="build-stalled")
 
 
 def _warn_of_arrears(power: Power) -> None:

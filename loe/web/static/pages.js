@@ -13,6 +13,12 @@ function checkSize(input) {
   input.setCustomValidity(input.files[0]?.size > Number(input.dataset.mostBytes) ? input.dataset.tooLarge : "");
 }
 
+// Unlike the Clipboard API, this works on pages that are served over plain HTTP.
+function copy(box, status) {
+  box.select();
+  status.textContent = document.execCommand("copy") ? "Copied." : "It is selected: copy it with your keyboard.";
+}
+
 // The check page calls this again whenever it draws a page.
 function enhance() {
   // Show only the fields that the chosen action or event uses. A filled one stays, since it will be sent.
@@ -30,6 +36,11 @@ function enhance() {
   });
 
   each(".drop input", (input) => input.addEventListener("change", () => checkSize(input)));
+
+  each("[data-copies]", (line) => {
+    line.hidden = false;
+    line.querySelector("button").onclick = () => copy(line.previousElementSibling, line.querySelector("span"));
+  });
 
   // Only the browser knows the address at which the pages are reached.
   each("a.address", (link) => (link.textContent = link.href));

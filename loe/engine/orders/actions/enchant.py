@@ -25,10 +25,10 @@ from loe.engine.orders.schedule import Booking, ask_if_apart, assign, qualified
 from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.amounts import ETHER, ZERO
-from loe.rules.calendar import show_turn, turn_of
+from loe.rules.calendar import turn_of
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.effects.lasting_enchantments import lasting_working, makes_enchantments_last
-from loe.rules.enchantments import MONTHS_ACTIVE, check_enchantable, extension_buys_nothing
+from loe.rules.enchantments import MONTHS_ACTIVE, check_enchantable, check_extension
 from loe.rules.magic import check_skill, parse_categories
 from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem, Unreadable
@@ -117,9 +117,9 @@ def _bookings(context: OrderContext, casting: Casting, base_cost: Fraction, coun
         released=casting.then is State.ACTIVE,
     )
     ready = turn_of(max(booking.ends for booking in bookings))
-    if casting.year and casting.then is not State.STORED and extension_buys_nothing(ready):
-        message = f"from {show_turn(ready)} three months already reach the year's end, so the option year buys nothing"
-        context.warn("extension-wasted", message, "Options")
+    if casting.year and casting.then is not State.STORED:
+        for waste in check_extension(ready, context.rules):
+            context.warn(waste.code, waste.cause, waste.column)
     if casting.then is State.DORMANT:
         warn_if_lapsing(context, ready)
     return bookings
