@@ -84,8 +84,8 @@ def test_summoned_beings_move(war, cell):
 def test_only_a_place_that_the_power_knows_is_suggested(war):
     war.join("Karth", Mages=MAGES.replace("Home", "Hidden Vale"), Units=UNITS)
     near, secret = war.month("move | Mage=Ysolde | Place=Homme", "move | Mage=Choir | Place=Hidden Val")
-    assert fates([near, secret]) == ["done", "done"]
-    assert "did you mean Home?" in near.warnings[0].message
+    assert fates([near, secret]) == ["unknown-place", "done"]
+    assert "did you mean Home?" in near.problems[0].message
     assert warned(secret) == []
 
 

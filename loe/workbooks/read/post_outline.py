@@ -213,11 +213,12 @@ def _setting(line: TextLine, frames: Sequence[Frame]) -> Setting:
     named = [at for at, frame in enumerate(around) if _NAMES_ORDERS.search(frame.text) and frame.level < _PLAIN]
     first = named[0] if named else 0
     doubted = [f for f in around[:first] if f.level == _QUOTATION or is_wary(f.text) or "orders" in words_of(f.text)]
+    doubted += [frame for frame in around[first:] if frame.is_distant or frame.level == _QUOTATION]
     return Setting(
         line,
         is_frame=False,
-        over=tuple(frame.text for frame in around[first:] if not frame.is_distant),
-        in_doubt=tuple(frame.text for frame in (*doubted, *(f for f in around[first:] if f.is_distant))),
+        over=tuple(frame.text for frame in around[first:] if frame not in doubted),
+        in_doubt=tuple(frame.text for frame in doubted),
         is_under_orders=bool(named),
     )
 

@@ -110,7 +110,8 @@ BUILD = Action(
             "buy, purchase, lay down, conscript, assemble"
         ),
         loose_verbs=(
-            "order, start, begin, queue, get, add, create, draft, field, launch, spend, pay, need, roll out, form, "
+            "increase, expand, order, start, begin, queue, get, add, create, draft, field, launch, spend, pay, "
+            "need, roll out, form, "
             "equip, construction, recruitment, production, procure, procurement"
         ),
         idle="more",

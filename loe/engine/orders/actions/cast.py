@@ -121,7 +121,10 @@ PREPARE = replace(
     idiom=Idiom(
         verbs="prep, ready, store, memorize, memorise, prepare and store, stockpile",
         loose_verbs="prepare to cast, bank, save, work on, study, inscribe, seal, bind, put, imbue, load, make, craft",
-        idle="magic, it, for later, for later use, store, store it, stores it, stored, to store",
+        idle=(
+            "magic, it, for later, for later use, for use later, to be used later, for future use, for next month, "
+            "just in case, store, store it, stores it, stored, to store"
+        ),
         reads={"Vessel": "into"},
         wants={"Vessel": Sense.VESSEL | Sense.NEW},
     ),

@@ -49,7 +49,8 @@ DISBAND = Action(
             "discharge, dismantle, get rid of, muster out"
         ),
         loose_verbs=(
-            "remove, delete, drop, cut, destroy, fire, sack, release, break up, send home, mothball, lay off, "
+            "kill, reduce, cull, shrink, downsize, sell off, remove, delete, drop, cut, destroy, fire, sack, "
+            "release, break up, send home, mothball, lay off, "
             "let go, axe, disbandment, demobilization, demobilisation"
         ),
         reads={"Place": "from"},

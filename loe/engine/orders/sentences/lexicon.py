@@ -11,7 +11,7 @@ from loe.engine.model.places import similar_place
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.names import places_known_to
-from loe.engine.orders.sentences.words import ARTICLES, Words, stem
+from loe.engine.orders.sentences.words import ARTICLES, BREAKS, Words, stem
 from loe.engine.orders.speech import Sense
 from loe.rules.amounts import ALWAYS, PP, RESEARCH, WEALTH
 from loe.rules.text import name_key
@@ -63,6 +63,8 @@ class Lexicon:
         self._openings: set[tuple[str, ...]] = set()
         for thing in dict.fromkeys(_things(power, situation)):
             self._add(thing)
+            if "-" in thing.called:
+                self._add(thing._replace(called=thing.called.replace("-", " ")))
         self._stems = set(map(stem, self._spelt))
         self.respell = lru_cache(maxsize=4_096)(self._respell)
 
@@ -82,13 +84,21 @@ class Lexicon:
                 if not is_circles and thing.sense is not Sense.RESOURCE and self._is_telling(keys[start:end]):
                     self._parts[stems[start:end]].add(thing)
 
-    def _is_telling(self, keys: tuple[str, ...]) -> bool:
-        has_own_word = any(key[0].isalpha() and len(key) > 1 and key not in self._common for key in keys)
+    @staticmethod
+    def _is_telling(keys: tuple[str, ...]) -> bool:
+        has_own_word = any(key[0].isalpha() and len(key) > 1 for key in keys)
         return has_own_word and keys[0][0].isalpha() and _JOINING.isdisjoint((keys[0], keys[-1]))
+
+    def _stands_out(self, words: Words, run: range, thing: _Thing) -> bool:
+        """Common words are part of a name only with a capital; and at a sentence's start, only of a mage's."""
+        if any(words.keys[at] not in self._common for at in run):
+            return True
+        is_first = words.key(run.start - 1) in ("", *BREAKS)
+        return words.text(run.start, run.start + 1).istitle() and (thing.sense is Sense.MAGE or not is_first)
 
     def has_word(self, key: str) -> bool:
         """Say whether any name has that word."""
-        return (stem(key),) in self._parts or (stem(key),) in self._whole
+        return (key not in self._common and (stem(key),) in self._parts) or (stem(key),) in self._whole
 
     def mentions(self, words: Words) -> Iterator[Mention]:
         """Yield every name in the line: whole, or in any part that no rival has and no longer name covers."""
@@ -114,7 +124,7 @@ class Lexicon:
                 for thing in whole:
                     yield _mention(start, end, thing, typed)._replace(is_faint=is_faint and start in words.slips), True
                 for thing in self._unrivalled(run):
-                    if thing not in whole:
+                    if thing not in whole and self._stands_out(words, range(start, end), thing):
                         yield _mention(start, end, thing, typed)._replace(is_faint=is_faint), False
                 end += 1
 

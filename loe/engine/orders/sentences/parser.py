@@ -20,7 +20,7 @@ from loe.engine.orders.columns import OPTIONS
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.lexicon import Lexicon
 from loe.engine.orders.sentences.mentions import LANDMARKS, MagicFinder, Mentions, Reserved
-from loe.engine.orders.sentences.objections import NEGATIONS, UNSAFE, objection
+from loe.engine.orders.sentences.objections import NEGATIONS, UNSAFE, Objector
 from loe.engine.orders.sentences.phrases import Cost, Phrase, PhraseFinder
 from loe.engine.orders.sentences.verbs import Fit, Verb, verbs_with
 from loe.engine.orders.sentences.wordings import Cue, wordings_for
@@ -32,9 +32,11 @@ from loe.rules.text import name_key
 _MOST_DRAFTS = 10
 _NO_VERB = Verb("", Fit.NONE, 0, 0)
 _NO_ACTION = 3 * Cost.UNMET_NEED
-_MOST_UNREAD_WITHOUT_VERB = 3
+_MOST_UNREAD_WITHOUT_VERB = 4
 _LONG_WORD = 7
 """A shorter word is one letter away from too many others for its slips to be worth mending."""
+_ASSUMED = frozenset({("Mage",), ("Magic",)})
+"""The needs that a suggestion may supply."""
 _TOWARDS = frozenset({"to", "->"})
 _NAMED_TWICE = ("Mage", "Magic", "Unit", "Name", "Target", "Place", "AoE", "Repeat")
 """The columns that a line may give twice over, if it gives the same."""
@@ -90,7 +92,9 @@ def _reserved() -> Reserved:
     """A capital makes a name of any word but one that opens a column's wording or a condition, or denies."""
     wordings = (each for group in wordings_for("").values() for each in group if each.column and each.before)
     cues = {each.before[0] for each in wordings if each.cue in (Cue.PHRASE, Cue.WHOLE) and len(each.before) == 1}
-    always = NEGATIONS.union(cues, MONTH_NAMES, ARTICLES, ("if", "unless", "when", "and", "or", "next", "please"))
+    always = NEGATIONS.union(
+        cues, MONTH_NAMES, ARTICLES, ("if", "unless", "when", "and", "or", "next", "please", "immediately", "now")
+    )
     return Reserved(always, (always | _small_words()) - LANDMARKS - {"enemy"})
 
 
@@ -126,7 +130,7 @@ class Parser:
             rival=next((each.cells for each in ranked[1:] if _is_rival(each, best)), None),
             is_verb_sure=_is_verb_sure(best) and not (best.verb and verb.start in words.slips),
             has_stranger=best.has_stranger,
-            objection=objection(words, mentions, verb, best.left_out),
+            objection=Objector(words, mentions, verb, best.left_out).objection(),
         )
 
     def _attempts(self, words: Words, mentions: Mentions) -> Iterator["_Attempt"]:
@@ -278,23 +282,29 @@ class _Attempt:
 
     def finished(self, draft: Draft) -> Draft | None:
         """Return the reading that a draft of the whole line is, with all its costs. None if it is too thin."""
-        if not self._action:
-            is_whole = draft.cells and not draft.left_out
-            return draft._replace(cost=draft.cost + _NO_ACTION) if is_whole else None
-        unmet = sum(draft.cells.keys().isdisjoint(choice) for choice in self._action.choices)
-        subjects = sum(column in draft.cells for column in self._action.idiom.several[:3])
-        is_loose = not draft.verb or draft.verb.fit > Fit.EVERYDAY
-        if (draft.earlier and not subjects) or (is_loose and (draft.has_stranger or subjects > 1)):
+        action, cells = self._action, draft.cells
+        if not action:
+            return draft._replace(cost=draft.cost + _NO_ACTION) if cells and not draft.left_out else None
+        unmet = [choice for choice in action.choices if cells.keys().isdisjoint(choice)]
+        subjects = len(cells.keys() & action.choices[0]) if action.idiom.several else 1
+        fit = draft.verb.fit if draft.verb else Fit.NONE
+        is_faulty = draft.has_stranger or subjects > 1
+        if (draft.earlier and not subjects) or (is_faulty and (fit > Fit.EVERYDAY or draft.left_out)):
             return None
-        is_thin = unmet or len(draft.cells) < 2 or len(draft.left_out) > _MOST_UNREAD_WITHOUT_VERB
-        is_aimless = self._action.idiom.directed and _TOWARDS.isdisjoint(self._words.keys)
-        if not draft.verb and (is_thin or is_aimless or not self._action.idiom.implied):
+        if not draft.verb and (unmet or not self._needs_no_verb(action, draft)):
             return None
-        cost = draft.verb.fit if draft.verb else Fit.NONE + (not self._action.idiom.directed)
-        cost += unmet + (Cost.UNMET_NEED if unmet or subjects > 1 else Cost.NONE)
-        if draft.has_stranger and draft.verb and draft.verb.fit is not Fit.OWN:
-            cost += Cost.THING_LEFT_OUT
-        return draft._replace(cells={"Action": self._action.name, **draft.cells}, cost=draft.cost + cost)
+        cost = fit + len(unmet) + (not draft.verb and not action.idiom.directed)
+        cost += Cost.UNMET_NEED if unmet or subjects > 1 else Cost.NONE
+        cost += Cost.THING_LEFT_OUT if draft.has_stranger and fit is not Fit.OWN else Cost.NONE
+        cost += _NO_ACTION if draft.left_out and not _ASSUMED.issuperset(unmet) else Cost.NONE
+        return draft._replace(cells={"Action": action.name, **cells}, cost=draft.cost + cost)
+
+    def _needs_no_verb(self, action: Action, draft: Draft) -> bool:
+        """An action with one need is a weak guess, since an unknown verb could as well mean its opposite."""
+        unread = sum(self._words.keys[at].isalnum() for at in draft.left_out)
+        is_aimless = action.idiom.directed and _TOWARDS.isdisjoint(self._words.keys)
+        most = _MOST_UNREAD_WITHOUT_VERB if len(action.needs) > 1 else 0
+        return action.idiom.implied and len(draft.cells) > 1 and unread <= most and not is_aimless
 
 
 def _several(draft: Draft) -> tuple[str, ...]:

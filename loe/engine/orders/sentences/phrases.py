@@ -210,7 +210,8 @@ class PhraseFinder:
             return Phrase(name.end, column, name.value, cost, is_doubtful=True) if is_place else None
         if not name.is_exact and self._verb.fit > Fit.EVERYDAY:
             return None
-        if not (is_wanted or is_quoted or is_note) and self._is_story(wording, name):
+        is_asked_for = is_wanted and (name.start > self._verb.start or not name.is_faint)
+        if not (is_asked_for or is_quoted or is_note) and self._is_story(wording, name):
             return None
         is_loose_phase = column == "Phase" and wording.before == ("in",) and not is_quoted
         is_sure = wording.cue is Cue.PHRASE or (is_quoted and column in self._needed)

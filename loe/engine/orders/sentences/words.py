@@ -24,7 +24,7 @@ IDLE = listed(
 """Wordings that change no order."""
 OPENINGS = listed(
     "i, we, will, shall, is, are, am, be, to, i'll, we'll, i'm, we're, im, ill, let's, lets, let, have, want, "
-    "want to, want that, wanna, gonna, going to, would like to, i'd like to, we'd like to, like to, begin, begins, "
+    "want to, want that, wanna, gonna, going to, would like, i'd like, we'd like, would like that, begin, begins, "
     "start, starts, must, then, next, finally, first, and, so, goes ahead and, go ahead and, tell, it is ordered that"
 )
 """Those that change no order if they come before its verb."""
