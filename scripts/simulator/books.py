@@ -96,6 +96,8 @@ class Books:
                 self.artificed[leg.power] += leg.units
             elif leg.account in ("gifts", "trades"):
                 self._in_transit[leg.account, leg.resource] += leg.units
+            elif leg.account == "upkeep" and leg.order and leg.memo.removeprefix("undo: ").startswith("upkeep of "):
+                pass  # For batches that were given. The law of grasping checks it.
             elif leg.account == "upkeep" and leg.order and "upkeep of " in leg.memo:
                 self.on_arrival[leg.power, leg.resource] += leg.units
             elif leg.account in ("income", "upkeep"):
@@ -154,16 +156,17 @@ def _income_and_upkeep(before: Power, after: Power, turn: int, rules: HouseRules
     if rules.unit_upkeep == "off" or (rules.unit_upkeep == "yearly" and not new_year):
         return due
     for key, unit in before.units.items():
-        owned = sum(batch.share for batch in unit.batches.values())
+        owned = sum(batch.share for batch in unit.batches.values() if batch.origin not in before.unasked)
         for resource, figure in upkeep_of_a_batch(before, after.units[key].design).items():
             due["upkeep", resource] += units(figure * owned)
     return due
 
 
 def upkeep_of_a_batch(power: Power, design: Design) -> dict[str, Fraction]:
-    """In the resources that the power has a row for."""
+    """In the resources that the power has a row for, unless only another power's gift made it."""
     each = {"Wealth": 1, "Ether": 1} if design.type == "vehicle" else {"Wealth": design.wu, "Ether": design.eu}
-    return {name: Fraction(figure) for name, figure in each.items() if figure and name.lower() in power.resources}
+    own = [row.name for row in power.resources.values() if not row.came_as_gift]
+    return {name: Fraction(figure) for name, figure in each.items() if figure and name in own}
 
 
 def _of_assets(estate: Estate) -> Figures:

@@ -24,7 +24,7 @@ from scripts.simulator.rulebook.armies import without_notices
 from scripts.simulator.session import REASON, Session
 from scripts.simulator.tally import Tally
 
-_LIKELIER = {"approve": 3, "price": 3, "waive": 3}
+_LIKELIER = {"approve": 3, "price": 3, "delivery": 3, "waive": 3}
 
 
 class Moderator:
@@ -108,10 +108,11 @@ class Moderator:
             return [each for each in questions if each.is_open or (each.answer == "defer" and not may_defer)]
 
         questions = ask()
+        turn = self._session.world.turn
         refusals = [question for question in questions if may_waive and question.topic == "refusal"]
         chosen = self._chance.some(refusals, 0.15) + unanswered(questions)
         while chosen:
-            self._rule([ruling(self._chance, question, self._tally, may_defer=may_defer) for question in chosen])
+            self._rule([ruling(self._chance, question, self._tally, turn, may_defer=may_defer) for question in chosen])
             chosen = unanswered(ask())
 
     def _rule(self, rulings: list[Cells]) -> None:
@@ -119,7 +120,14 @@ class Moderator:
             self._umpire.require("apply", partial(self._campaign.apply, self._workbook(Rulings=rulings)))
             return
         [row] = rulings
-        rule = partial(self._campaign.rule, row["Question"], row["Answer"], row["Reason"], price=row["Price"])
+        rule = partial(
+            self._campaign.rule,
+            row["Question"],
+            row["Answer"],
+            row["Reason"],
+            price=row["Price"],
+            delivery=row["Delivery"],
+        )
         self._umpire.require("rule", rule)
 
     def _enter_event(self, power: Power) -> None:
@@ -223,11 +231,12 @@ def phases_to_settle(world: World, through: str) -> list[str]:
     return [phase for phase in phases if phase not in world.settled]
 
 
-def ruling(chance: Chance, question: Question, tally: Tally, *, may_defer: bool) -> Cells:
+def ruling(chance: Chance, question: Question, tally: Tally, turn: int = 0, *, may_defer: bool) -> Cells:
     """First of all an answer that has not been given yet. It is counted in the tally."""
     answers = [str(answer) for answer in question.answers if may_defer or answer != "defer"]
     unseen = [answer for answer in answers if not tally["answer", answer]]
     answer = chance.weighted({answer: _LIKELIER.get(answer, 1) for answer in unseen or answers})
     tally["answer", answer] += 1
     price = f"{chance.randint(1, 9)} Ether" if answer == "price" else ""
-    return {"Question": question.id, "Answer": answer, "Price": price, "Reason": "so ruled"}
+    delivery = show_turn(turn + chance.randint(0, 2)) if answer == "delivery" else ""
+    return {"Question": question.id, "Answer": answer, "Price": price, "Delivery": delivery, "Reason": "so ruled"}

@@ -12,6 +12,7 @@ from loe.campaign import Campaign
 from loe.engine.model.records import Report
 from loe.engine.phases.month import Month
 from loe.rules.amounts import show_amounts
+from loe.rules.calendar import show_turn
 from scripts.simulator.files import as_workbook
 from scripts.simulator.powers import Cells
 
@@ -30,9 +31,14 @@ def answer_mildly(campaign: Campaign) -> None:
     while waiting := [question for question in campaign.turn(dry_run=True).value.questions if question.is_open]:
         rulings: list[Cells] = []
         for question in waiting:
-            answer = next(answer for answer in ("approve", "no effect", "price") if answer in question.answers)
+            answer = next(
+                answer for answer in ("approve", "no effect", "price", "delivery") if answer in question.answers
+            )
             price = "3 Ether" if answer == "price" else ""
-            rulings.append({"Question": question.id, "Answer": answer, "Price": price, "Reason": "so ruled"})
+            delivery = show_turn(campaign.status().value.turn + 1) if answer == "delivery" else ""
+            rulings.append(
+                {"Question": question.id, "Answer": answer, "Price": price, "Delivery": delivery, "Reason": "so ruled"}
+            )
         campaign.apply(as_workbook("moderator", {"Rulings": rulings}))
 
 

@@ -38,7 +38,8 @@ def faults_of_casting(order: Typed, result: Result, casting: Casting) -> Iterato
     if mage and casting.state == "preparing":
         weeks = casting.ready - casting.starts
         allowed = {math.ceil(_weeks(order, result) / _speed(order, mage, place)) for place in order.places(mage)}
-        if weeks not in allowed:
+        is_slowed = len(order.places(mage)) > 1 and min(allowed) <= weeks <= max(allowed)
+        if weeks not in allowed and not is_slowed:
             yield f"it takes {weeks} weeks, and the rules give {allowed}"
     is_released_at_once = casting.state == casting.then == "active" and not order.has_option("store", "dormant")
     if result.action == "enchant" and is_released_at_once and casting.last_month != _last_month(order):

@@ -69,7 +69,11 @@ def _faults_of_price(order: Typed, result: Result) -> Iterator[str]:
 
 
 def _faults_of_delivery(order: Typed, result: Result) -> Iterator[str]:
-    if not order.rules.build_months_per_point and "Delivery" not in order.cells:
+    if (
+        not order.rules.build_months_per_point
+        and "Delivery" not in order.cells
+        and not any(question.answer == "delivery" for question in result.questions)
+    ):
         yield "nothing says when it arrives"
     if order.rules.build_months_per_point and result.status != "started":
         yield "the house rule gives every build some time"
