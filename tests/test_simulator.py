@@ -1,4 +1,6 @@
 import math
+from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -8,6 +10,7 @@ from loe.engine.orders import preparation
 from loe.engine.orders.actions import cast
 from loe.engine.phases import opening, resolution
 from loe.modules.dice import SecretDice
+from scripts.simulator.chance import Chance
 from scripts.simulator.laws import LAWS
 from scripts.simulator.laws.law import Broken
 from scripts.simulator.run import simulate
@@ -113,6 +116,25 @@ def test_each_law_catches_a_planted_fault(tmp_path, monkeypatch, name, plant, fi
     plant(monkeypatch)
     with pytest.raises(Broken, match=finding):
         try_law(name, tmp_path, months=6)
+
+
+@pytest.mark.parametrize(
+    ("target", "fault", "finding"),
+    [
+        ("phases.exchange._passes_for_another_thing", lambda *_: False, "he asked for"),
+        ("model.power.Power.is_charged_in", lambda power, name: name.lower() in power.resources, "would have been"),
+        ("orders.actions.build.ask", lambda *_: SimpleNamespace(ruling=None), "less than the formula"),
+        ("orders.actions.buy.ask", lambda *_: None, "more magic than her circle"),
+        ("orders.gate.ask", lambda *_: None, "design is another power's"),
+        ("orders.actions.use.check_reach", lambda *_: [], "within a mage who is elsewhere"),
+        ("orders.actions.move.slow_unaided_work", lambda *_: [], "prepared faster"),
+    ],
+)
+def test_the_grasping_player_finds_each_planted_loophole(monkeypatch, target, fault, finding):
+    monkeypatch.setattr(f"loe.engine.{target}", fault)
+    with pytest.raises(Broken, match=finding):
+        for seed in range(12):
+            LAWS["grasping"]().check(SimpleNamespace(chance=Chance(seed), tally=Counter()))
 
 
 def test_loaded_dice_do_not_match_the_odds(tmp_path, monkeypatch):
