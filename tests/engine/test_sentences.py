@@ -98,6 +98,8 @@ WRITTEN = {
     "Ysolde casts Ashfall": "use | Mage=Ysolde | Name=Ashfall",
     "Oracle Ysolde unleashes her ring upon Stonebridge": "use | Mage=Ysolde | Name=Ashfall | Place=Stonebridge",
     "Ysolde hands the Ruby Ring to Corvane": "give | Name=Ashfall | Target=Corvane",
+    "Ysolde casts D3 on Stonebridge": "cast | Mage=Ysolde | Magic=D3 | Place=Stonebridge",
+    "Ysolde casts D3 on Harrow Pass": "cast | Mage=Ysolde | Magic=D3 | Place=Harrow Pass",
     "Corvane -> Northgate": "move | Mage=Corvane | Place=Northgate",
     "twenty-five ether to oshkai pls": "give | Amount=25 ether | Target=oshkai",
     "move a Spire Guard to Northgate": "move | Unit=Spire Guard | Quantity=1 | Place=Northgate",

@@ -183,7 +183,7 @@ class Order(Struct, frozen=True):
             "A power or mage to give to, batch numbers to enchant, or what a spell is aimed at.",
             phrase="to {}",
             speech=Speech(
-                Sense.POWER | Sense.MAGE | Sense.PLACE | Sense.BATCHES | Sense.NEW,
+                Sense.POWER | Sense.MAGE | Sense.BATCHES | Sense.NEW,
                 "on, against, targeting, aimed at, vs, vs., versus",
                 hints="{}, with, at, upon, ->, @, to @",
             ),
@@ -272,7 +272,7 @@ class Order(Struct, frozen=True):
                 Sense.PLACE | Sense.NEW,
                 "@, over, upon, ->",
                 hints="{}, in, on, to, ({})",
-                guesses="at, near, around, across, into, above",
+                guesses="at, against, targeting, aimed at, near, around, across, into, above",
             ),
             aliases=("Location", "Where", "Destination"),
             parse=plain(columns.parse_place),

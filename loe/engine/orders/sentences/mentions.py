@@ -44,13 +44,15 @@ _WORKING = re.compile(r"(?<!\S)(?:(?:[\d.,/]+ (?:[^\W\d]+ )?[-+x*/] ){0,9}[\d.,/
 _PLAIN_MAGIC = re.compile(r"\w+ ?[\d.]+(?:(?: ?[+,/] ?| and | )\w+ ?[\d.]+)*")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5"}
 
-LANDMARKS = word_set(
+PLACE_WORDS = word_set(
     "north south east west upper lower old new great little fort port gate pass point bay ford bridge keep castle "
     "tower hill hills wood woods forest river lake sea isle island coast valley vale marsh fen fens field fields "
     "plain plains mountain mountains ridge road harbour harbor city town camp border crossing reach hollow peak moor "
-    "front capital frontier walls gates army armies fleet troops forces host"
+    "front capital frontier walls gates"
 )
-"""Words that many places have, so that one of them makes no two names alike."""
+FORCE_WORDS = word_set("army armies fleet troops forces host raiders rebels invaders garrison")
+LANDMARKS = PLACE_WORDS | FORCE_WORDS
+"""Words that many places or forces have, so that one of them makes no two names alike."""
 _COUNTED = Sense.UNIT | Sense.CASTING | Sense.SPELL | Sense.ITEM | Sense.MAGE | Sense.IN_VESSEL | Sense.MAGIC
 _TRADED = Sense.RESOURCE | Sense.UNIT | Sense.CASTING | Sense.SPELL | Sense.NEW
 _BEFORE_NAME = ARTICLES | word_set("of more new additional extra x batch batches points point worth members")
@@ -293,7 +295,7 @@ class Mentions:
             for number in self.at(after, Sense.NUMBER):
                 value = f"{number.value} {name.value}"
                 yield Mention(name.start, number.end, Sense.AMOUNT, value, is_doubtful=after == name.end)
-        if len(numbers) == len(resources) == 1:
+        if len(numbers) == len(resources) == 1 and not self.all_senses & Sense.UNIT:
             value = f"{numbers[0].value} {resources[0].value}"
             yield numbers[0]._replace(sense=Sense.AMOUNT, value=value, is_doubtful=True)
 

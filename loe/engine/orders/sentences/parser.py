@@ -296,7 +296,8 @@ class _Attempt:
         cost = fit + len(unmet) + (not draft.verb and not action.idiom.directed)
         cost += Cost.UNMET_NEED if unmet or subjects > 1 else Cost.NONE
         cost += Cost.THING_LEFT_OUT if draft.has_stranger and fit is not Fit.OWN else Cost.NONE
-        cost += _NO_ACTION if draft.left_out and not _ASSUMED.issuperset(unmet) else Cost.NONE
+        if not _ASSUMED.issuperset(unmet):
+            cost += _NO_ACTION if draft.left_out else Cost.NONE if fit is Fit.OWN else Cost.GUESS
         return draft._replace(cells={"Action": action.name, **cells}, cost=draft.cost + cost)
 
     def _needs_no_verb(self, action: Action, draft: Draft) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from loe.engine.orders.action import Action
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.lexicon import Mention
-from loe.engine.orders.sentences.mentions import LANDMARKS, Mentions
+from loe.engine.orders.sentences.mentions import FORCE_WORDS, LANDMARKS, PLACE_WORDS, Mentions
 from loe.engine.orders.sentences.objections import UNSAFE
 from loe.engine.orders.sentences.verbs import Fit, Verb
 from loe.engine.orders.sentences.wordings import Cue, Wording, is_header_at, wordings_at, wordings_for
@@ -156,7 +156,9 @@ class PhraseFinder:
         cost += column == "Mage" and wording.is_bare and mention.start > self._verb.start
         if is_misfit:
             cost += Cost.MISFIT if self._verb.fit is Fit.OWN else Cost.THING_LEFT_OUT
-            is_doubtful |= self._verb.fit is not Fit.OWN or (wording.is_bare and not is_needed)
+            is_doubtful |= self._verb.fit is not Fit.OWN
+        if is_misfit and wording.is_bare and not is_needed:
+            cost, is_doubtful = cost + Cost.NEW_NAME, True
         return Phrase(mention.end, column, mention.value, cost, is_doubtful, is_stranger)
 
     def _is_suspect(self, wording: Wording, mention: Mention) -> bool:
@@ -213,8 +215,16 @@ class PhraseFinder:
         is_asked_for = is_wanted and (name.start > self._verb.start or not name.is_faint)
         if not (is_asked_for or is_quoted or is_note) and self._is_story(wording, name):
             return None
+        keys = self._words.keys[name.start : name.end]
+        is_a_force = not FORCE_WORDS.isdisjoint(keys)
+        is_a_place = not is_a_force and not PLACE_WORDS.isdisjoint(keys)
+        if column == "Target" and not (is_quoted or is_a_force) and (is_a_place or wording.before == ("on",)):
+            return None  # As a Target, a place would escape the rules of distance.
+        if column == "Place" and is_a_force and not is_wanted:
+            return None
         is_loose_phase = column == "Phase" and wording.before == ("in",) and not is_quoted
         is_sure = wording.cue is Cue.PHRASE or (is_quoted and column in self._needed)
+        is_sure |= column == "Place" and is_a_place and wording.before in (("in",), ("on",))
         is_sure &= not is_loose_phase and (not name.is_doubtful or (name.is_exact and (is_note or column == "Vessel")))
         cost = (
             (Cost.SLIGHT if is_quoted else Cost.NEW_NAME)
