@@ -8,7 +8,7 @@ from loe.engine.model.records import Release
 from loe.engine.model.submission import Submission
 from loe.formats.grid import Origin
 from loe.reports.data import PowerView
-from loe.reports.forecast import Checked, Forecast, check_month, parse_through
+from loe.reports.forecast import Checked, Forecast, check_month, forecast_of, parse_through
 from loe.reports.profile import PowerCheck
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
@@ -30,6 +30,7 @@ __all__ = [
     "audit",
     "check",
     "check_power",
+    "forecast",
     "mark",
     "template",
     "verify",
@@ -67,6 +68,12 @@ def check(path: File, post: File | None = None, *, mapping: Maps = (), through: 
         return check_month(view, submission, _last_month(through, view.situation.turn) if through else None)
 
     return check_workbook(open_workbook(path, names), post, play, names)
+
+
+def forecast(path: File) -> Forecast:
+    """Plays the workbook's orders to the year's end. Its report and its budget are made from this."""
+    workbook = open_workbook(path, names={})
+    return forecast_of(workbook.power_view, check_workbook(workbook, None, check_month, names={}).submission)
 
 
 def _last_month(text: str, now: int) -> int:

@@ -10,10 +10,9 @@ import typer
 from msgspec.structs import asdict
 
 from loe.cli.arguments import Json, Options, campaign
-from loe.cli.output import answer, date_json, emit, numbers, problem_lines, progress_bar
-from loe.reports.budget import Flow, budget_table
+from loe.cli.output import answer, date_json, emit, numbers, post_lines, problem_lines, progress_bar
+from loe.reports.budget import Flow, PowerBudget, recap_budget
 from loe.reports.document import (
-    Block,
     Bullets,
     ColumnKind,
     Document,
@@ -23,9 +22,11 @@ from loe.reports.document import (
     ReportTable,
     RowKind,
     Section,
-    Tone,
 )
+from loe.reports.forecast import Forecast
+from loe.reports.markup import Markup
 from loe.reports.statement import BalanceChange, ResourceHistory, Statement, history_table, statement_document
+from loe.reports.summary import month_report
 from loe.rules.amounts import GEODES, ZERO
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
@@ -35,7 +36,6 @@ from loe.rules.text import join_with_and
 
 if TYPE_CHECKING:
     from loe.campaign.books import Comparison, GeodeTrail
-    from loe.campaign.books.budgets import Budgets
     from loe.workbooks.audit.findings import PairedLine
 
 
@@ -45,6 +45,8 @@ class Format(StrEnum):
     LEDGER = "ledger"
     BEANCOUNT = "beancount"
 
+
+OwnWorkbook = Annotated[Path | None, typer.Option(help="Your workbook, in place of a campaign.")]
 
 _ENDINGS = (*Format, "journal", "bean")
 _FOR_THE_MODERATOR = (
@@ -116,16 +118,51 @@ def budget(
     ] = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="Write it as CSV, under exports.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="PATH", help="Write it as CSV, to this file or folder.")] = None,
+    markup: Annotated[Markup | None, typer.Option("--format", help="Print it to post, in this markup.")] = None,
+    workbook: OwnWorkbook = None,
     as_json: Json = False,
 ) -> None:
     """Show a year's budget by month, or all years side by side, with income and upkeep by source."""
-    books = campaign().books
+    if (as_csv or out) and (markup or workbook):
+        raise typer.BadParameter("--csv and --out go with neither --format nor --workbook")
     if as_csv or out:
-        path = books.export_budgets(out, power=power, year=year)
+        path = campaign().books.export_budgets(out, power=power, year=year)
         emit(as_json, {"file": path}, [f"Wrote {path}"])
+        return
+    if workbook:
+        own = recap_budget(_forecast_in(workbook, power), year)
+        chosen, budgets = own.year, [own]
     else:
-        budgets = books.budgets(power=power, year=year)
-        emit(as_json, _budgets_json(budgets) if as_json else {}, [_budgets_document(budgets)])
+        found = campaign().books.budgets(power=power, year=year)
+        chosen, budgets = found.year, found.powers
+    data: dict[str, Any] = {"year": chosen, "powers": {each.power: _budget_json(each) for each in budgets}}
+    documents = [each.document() for each in budgets] or [Document("", [Paragraph("", "No power has joined yet.")])]
+    if markup:
+        data["messages"] = [message for each in documents for message in each.messages(markup)]
+        emit(as_json, data, (line for each in documents for line in post_lines(each, markup)))
+    else:
+        emit(as_json, data, ["\n\n".join(each.as_text(coloured=True) for each in documents)])
+
+
+def report(
+    power: Annotated[str, typer.Argument(metavar="[POWER]", help="Whose.")] = "",
+    markup: Annotated[Markup, typer.Option("--format", help="The forum's markup.")] = Markup.BBCODE,
+    workbook: OwnWorkbook = None,
+    as_json: Json = False,
+) -> None:
+    """Print a power's private month, to post: its results, its balances and what is coming."""
+    if not (power or workbook):
+        raise typer.BadParameter("give a POWER, or else --workbook")
+    post = month_report(_forecast_in(workbook, power)) if workbook else campaign().books.report(power)
+    emit(as_json, {"title": post.title, "messages": post.messages(markup)}, post_lines(post, markup))
+
+
+def _forecast_in(workbook: Path, power: str) -> Forecast:
+    from loe import player
+
+    if power:
+        raise typer.BadParameter("a workbook says whose it is; leave out POWER")
+    return player.forecast(workbook)
 
 
 def geodes(as_json: Json = False) -> None:
@@ -260,16 +297,12 @@ def _move_json(move: BalanceChange) -> dict[str, Any]:
     return {"entry": move.number, **date_json(entry.turn), **figures, **words}
 
 
-def _budgets_json(budgets: "Budgets") -> dict[str, Any]:
-    powers = {
-        budget.power: {
-            "forecast_from": None if budget.forecast_from is None else date_json(budget.forecast_from),
-            "stopped": budget.stopped,
-            "resources": {flow.resource: _flow_json(flow, budget.periods) for flow in budget.flows},
-        }
-        for budget in budgets.powers
+def _budget_json(budget: PowerBudget) -> dict[str, Any]:
+    return {
+        "forecast_from": None if budget.forecast_from is None else date_json(budget.forecast_from),
+        "stopped": budget.stopped,
+        "resources": {flow.resource: _flow_json(flow, budget.periods) for flow in budget.flows},
     }
-    return {"year": budgets.year, "powers": powers}
 
 
 def _flow_json(flow: Flow, periods: Sequence[str]) -> dict[str, Any]:
@@ -286,17 +319,6 @@ def _flow_json(flow: Flow, periods: Sequence[str]) -> dict[str, Any]:
         ],
         "closing": by_period(flow.closings),
     }
-
-
-def _budgets_document(budgets: "Budgets") -> Document:
-    sections: list[Block] = []
-    for budget in budgets.powers:
-        period = f"year {budgets.year}" if budgets.year else "all years"
-        forecast = "" if budget.forecast_from is None else f" (a forecast from {show_turn(budget.forecast_from)} on)"
-        stopped = [Paragraph("", budget.stopped, Tone.CAUTION)] if budget.stopped else []
-        table = budget_table(budget.flows, budget.periods, "Year" if budgets.year else "All")
-        sections.append(Section(f"{budget.power}, {period}{forecast}", [*stopped, table]))
-    return Document("", sections or [Paragraph("", "No power has joined yet.")])
 
 
 def _geodes_document(trail: "GeodeTrail") -> Document:

@@ -1,5 +1,6 @@
 """A power's yearly budgets as figures: what the ledger holds so far, and a forecast for the rest."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -7,23 +8,20 @@ from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.reports.data import PowerView, WorkbookData
-from loe.reports.document import (
-    ColumnKind,
-    ReportColumn,
-    ReportRow,
-    ReportTable,
-    RowKind,
-)
+from loe.reports.document import ColumnKind, Document, Paragraph, ReportColumn, ReportRow, ReportTable, RowKind, Tone
 from loe.reports.forecast import Forecast, forecast_of
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, total
-from loe.rules.calendar import MONTHS_PER_YEAR, month_of, year_of, year_start
+from loe.rules.calendar import MONTHS_PER_YEAR, month_of, show_turn, year_of, year_start
 from loe.rules.house import HouseRules
-from loe.rules.quote import Account
+from loe.rules.problems import Problem, Refused
+from loe.rules.quote import Account, Posting
+from loe.rules.text import plain_key
 
 
 class BudgetLine(NamedTuple):
@@ -71,6 +69,27 @@ class Budget(Struct, frozen=True):
     flows: list[Flow]
 
 
+class PowerBudget(Struct, frozen=True):
+    """One power's budget. Each flow has a figure for each of `periods`: the months of a `year`, or else years."""
+
+    power: str
+    year: int | None
+    periods: list[str]
+    flows: list[Flow]
+    forecast_from: int | None
+    """The first turn that has not been run, if the figures reach it."""
+    stopped: str = ""
+    """Why the forecast ends early."""
+
+    def document(self) -> Document:
+        """Each resource's accounts under a header of its own, with a column for each period and one for them all."""
+        period = f"year {self.year}" if self.year else "all years"
+        forecast = "" if self.forecast_from is None else f" (a forecast from {show_turn(self.forecast_from)} on)"
+        stopped = [Paragraph("", self.stopped, Tone.CAUTION)] if self.stopped else []
+        columns = [ReportColumn(name, ColumnKind.FIGURE) for name in (*self.periods, "Year" if self.year else "All")]
+        return Document(f"{self.power}, {period}{forecast}", [*stopped, _table(self.flows, columns)])
+
+
 class _Gain(NamedTuple):
     account: Account
     is_incoming: bool
@@ -87,6 +106,7 @@ class Accounts:
     def __init__(self, entries: Iterable[Entry], since: int, brought_forward: Amounts, forecast: Forecast) -> None:
         self._power = forecast.power_view.power
         self._now = forecast.power_view.situation.turn
+        self._stopped = forecast.stopped
         self._entries = list(entries)
         self._first = since
         self._opening = brought_forward
@@ -113,10 +133,19 @@ class Accounts:
             years.append(Budget(turns, _worth_showing(flows)))
         return years
 
-    def by_year(self) -> list[Flow]:
-        """Return flows that have a figure for each of `years`."""
-        moved = self._gains(period_of=year_of)
-        return _worth_showing(_flow(resource, self._opening, gains, self.years) for resource, gains in moved.items())
+    def budget(self, year: int | None) -> PowerBudget:
+        """Return one of `years` by month or, for None, all of them side by side."""
+        if year is None:
+            moved = self._gains(period_of=year_of).items()
+            flows = _worth_showing(_flow(resource, self._opening, gains, self.years) for resource, gains in moved)
+            periods = [f"Y{each}" for each in self.years]
+        else:
+            budget = self.by_month()[self.years.index(year)]
+            flows = budget.flows
+            periods = [f"M{month_of(turn)}" for turn in budget.turns]
+        if year in (None, self.years[-1]) and not self._power.retired:
+            return PowerBudget(self._power.name, year, periods, flows, self._now, self._stopped)
+        return PowerBudget(self._power.name, year, periods, flows, forecast_from=None)
 
     def _gains(self, period_of: Callable[[int], int]) -> dict[str, _Gains]:
         known = (ETHER, GEODES, *self._power.balances, *self._opening)
@@ -134,6 +163,42 @@ class Accounts:
 def budgets(data: WorkbookData, forecast: Forecast) -> list[Budget]:
     """Return a workbook's budgets: for the year of the last month run, and the new year if that month was M12."""
     return Accounts((line.entry for line in data.lines), data.since, data.brought_forward, forecast).by_month()
+
+
+def recap_budget(forecast: Forecast, year: int | str | None = None) -> PowerBudget:
+    """Return a budget from the recap in the forecast's view: by default that of the open year."""
+    past = forecast.power_view.past()
+    accounts = Accounts(past.entries, past.since, past.brought_forward, forecast)
+    return accounts.budget(read_year(year, accounts.years, whose="this workbook"))
+
+
+def condensed(entries: Iterable[Entry]) -> list[Entry]:
+    """Return fewer entries, with no words, that give the same budget."""
+    sums = defaultdict[Entry, dict[tuple[Account, str, bool], Decimal]](dict)
+    for entry in entries:
+        alike = sums[Entry(entry.power, entry.turn, "", (), kind=entry.kind, source=entry.source)]
+        for posting in entry.postings:
+            line = (posting.account, posting.resource, posting.amount < 0)
+            alike[line] = alike.get(line, ZERO) + posting.amount
+    return [
+        replace(entry, postings=tuple(Posting(account, name, amount) for (account, name, _), amount in lines.items()))
+        for entry, lines in sums.items()
+    ]
+
+
+def read_year(year: int | str | None, years: range, *, whose: str) -> int | None:
+    """Read which of those years is asked for: by default the last, and None for `all`."""
+    if year is None:
+        return years[-1]
+    text = plain_key(str(year))
+    if text == "all":
+        return None
+    if not (parts := re.fullmatch(r"(?:y(?:ear)? ?)?([0-9]{1,9})", text)):
+        raise Refused(Problem("unreadable", f"'{year}' is not a year; type one as in Y{years[-1]}, or all"))
+    if int(parts[1]) not in years:
+        span = f"Y{years[0]} to Y{years[-1]}" if len(years) > 1 else f"Y{years[0]}"
+        raise Refused(Problem("wrong-turn", f"{whose} has no budget for Y{int(parts[1])}; ask for {span}"))
+    return int(parts[1])
 
 
 def first_year(power: Power, rules: HouseRules, turn: int) -> Budget:

@@ -1,7 +1,7 @@
 """A forecast by the calendar: who works on what, what ends or arrives when, and what becomes of each later order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from enum import StrEnum
 
 from msgspec import Struct
@@ -14,6 +14,7 @@ from loe.engine.model.places import on_the_road, show_position
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.orders.columns import MONTHLY, parse_repeat
+from loe.reports.document import Paragraph, Section, list_section
 from loe.reports.forecast import Forecast, held_until, label_of, order_key
 from loe.reports.wording import batches_of, joined
 from loe.rules.calendar import MONTHS_PER_YEAR, first_week, show_turn, show_week, turn_of, year_end
@@ -72,6 +73,13 @@ def calendar_of(forecast: Forecast) -> Calendar:
         Heading.LEFT_OUT: list(_left_out(forecast)),
     }
     return Calendar(turns, {heading: periods for heading, periods in found.items() if periods})
+
+
+def calendar_sections(forecast: Forecast, *, without: Container[Heading]) -> Iterator[Section]:
+    """The calendar as lists, for a reader who cannot be shown its bars."""
+    for heading, periods in calendar_of(forecast).sections.items():
+        if heading not in without:
+            yield from list_section(heading, (Paragraph(each.who, f"{each.what}; {each.when}") for each in periods))
 
 
 def _soonest_first(periods: Iterable[Period]) -> list[Period]:

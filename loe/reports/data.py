@@ -6,16 +6,17 @@ from msgspec import Struct, field
 
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
-from loe.engine.model.records import Line, Report
+from loe.engine.model.records import Entry, Line, Report
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import Place, World
 from loe.engine.phases.month import Month
 from loe.reports.corrections import Corrections, month_so_far
+from loe.reports.document import Paragraph
 from loe.reports.player_sheets import OwnWork
 from loe.rules.amounts import Amounts
 from loe.rules.house import HouseRules
-from loe.rules.problems import Problem, Unreadable
+from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.quote import PriceInputs
 
 _STAMP = re.compile(r"campaign ([0-9a-f]+), entry (\d{1,12}), hash ([0-9a-f]{64})")
@@ -39,6 +40,19 @@ def parse_stamp(text: str) -> Stamp:
     return Stamp(parts[1], int(parts[2]), parts[3])
 
 
+class Recap(Struct, frozen=True):
+    """What a power's report and budget tell of the past, in a form small enough for its workbook to carry."""
+
+    since: int
+    brought_forward: Amounts
+    entries: list[Entry]
+    """Those from the turn `since` on. Like ones of a month are added together, and have no words."""
+    changes: dict[str, Amounts]
+    """The balances before the last month run, and how they have changed, under the names of their columns."""
+    happenings: dict[str, list[Paragraph]]
+    """The results and notices, under their headings."""
+
+
 class PowerView(Struct, frozen=True):
     """What a power's open month is planned from. Its workbook carries a copy, for the player's own check."""
 
@@ -52,6 +66,14 @@ class PowerView(Struct, frozen=True):
     """In a workbook, what went into the prices on its Statement, by entry, so that an audit can guess at a slip."""
     version: str = ""
     """In a workbook, that of the loe that wrote it."""
+    recap: Recap | None = None
+
+    def past(self) -> Recap:
+        """Its `recap`, which an older workbook lacks."""
+        if not self.recap:
+            message = "this workbook is too old to carry its own results and books; ask the moderator for it again"
+            raise Refused(Problem("no-state", message))
+        return self.recap
 
 
 class WorkbookData(Struct, frozen=True):

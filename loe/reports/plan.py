@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from loe.reports.calendar import Heading, calendar_of
+from loe.reports.calendar import Heading, calendar_sections
 from loe.reports.document import (
     Block,
     ColumnKind,
@@ -37,7 +37,7 @@ def plan_document(forecast: Forecast, *, with_calendar: bool = False) -> Documen
         *list_section("Later orders", _later_orders(forecast)),
     ]
     if with_calendar:
-        blocks += _calendar(forecast)
+        blocks += calendar_sections(forecast, without=(Heading.HELD, Heading.LEFT_OUT))
     last = show_turn(forecast.months[-1].report.turn)
     return Document("Forecast", blocks, f"To {last}, if no die, event or other power intervenes.")
 
@@ -59,9 +59,3 @@ def _later_orders(forecast: Forecast) -> Iterator[Paragraph]:
             yield Paragraph(
                 months, first.summary, details=[joined(label_of(first.row), cost, separator=", "), *warnings]
             )
-
-
-def _calendar(forecast: Forecast) -> Iterator[Section]:
-    for heading, periods in calendar_of(forecast).sections.items():
-        if heading not in (Heading.HELD, Heading.LEFT_OUT):
-            yield from list_section(heading, (Paragraph(each.who, f"{each.what}; {each.when}") for each in periods))

@@ -1,18 +1,22 @@
-"""A power's month in plain words, which its workbook opens on."""
+"""A power's month in plain words, for the sheet that its workbook opens on and as a report to post."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from loe.engine.model.power import Power
-from loe.engine.model.records import Notice, Release, Report, Result, Status
+from loe.engine.model.records import Entry, Notice, Release, Report, Result, Status
 from loe.engine.orders.actions import summarise
 from loe.modules.attached import meaning
+from loe.reports.budget import condensed
+from loe.reports.calendar import Heading, calendar_sections
 from loe.reports.corrections import current_notices
-from loe.reports.data import WorkbookData
+from loe.reports.data import PowerView, Recap, WorkbookData
 from loe.reports.document import (
     Block,
+    Bullets,
     ColumnKind,
     Document,
     Paragraph,
@@ -22,8 +26,9 @@ from loe.reports.document import (
     ReportTable,
     Section,
     Tone,
+    list_section,
 )
-from loe.reports.forecast import Forecast, outlook
+from loe.reports.forecast import Forecast, forecast_of, outlook
 from loe.reports.wording import cost_of, faults, joined, released, sentence, some_names
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, year_end, year_of
@@ -43,31 +48,51 @@ def summary_of(data: WorkbookData, forecast: Forecast) -> Document:
     power = data.power_view.power
     turn = data.power_view.situation.turn
     subtitle = "This power has retired." if power.retired else f"This workbook takes your orders for {show_turn(turn)}."
+    glance = list(_at_a_glance(forecast))
     if data.report:
         subtitle = f"The report for {show_turn(data.report.turn)}. {subtitle}"
-    sections = [
-        Section("At a glance", list(_at_a_glance(data, forecast))),
-        Section("Balances", [_balances(data, forecast)]),
-    ]
+        glance.append(_tally(data.report.results))
+    balances = _balances(forecast, _changes(data), (line.entry for line in data.lines))
+    sections = [Section("At a glance", glance), Section("Balances", [balances])]
     if not power.retired:
-        sections.append(
-            Section(
-                "What to do next",
-                list(_next_steps(power, turn, has_sent=bool(data.submission and data.submission.is_sent))),
-            )
-        )
-    sections += _months(data)
+        has_sent = bool(data.submission and data.submission.is_sent)
+        sections.append(Section("What to do next", list(_next_steps(power, turn, has_sent=has_sent))))
+    sections += (Section(heading, lines) for heading, lines in _months(data, _MOST_LINES))
     return Document(power.name, sections, subtitle)
 
 
-def _at_a_glance(data: WorkbookData, forecast: Forecast) -> Iterator[Paragraph]:
-    power = data.power_view.power
-    turn = data.power_view.situation.turn
+def with_recap(data: WorkbookData) -> PowerView:
+    """The power's view, with all of its past that `month_report` and `recap_budget` need."""
+    months = _months(data, most=sys.maxsize)
+    happenings = {heading: [line for line in lines if isinstance(line, Paragraph)] for heading, lines in months}
+    entries = condensed(line.entry for line in data.lines)
+    return replace(data.power_view, recap=Recap(data.since, data.brought_forward, entries, _changes(data), happenings))
+
+
+def forecast_with_recap(data: WorkbookData) -> Forecast:
+    """The orders that the power has sent, played ahead from that view."""
+    return forecast_of(with_recap(data), data.submission)
+
+
+def month_report(forecast: Forecast) -> Document:
+    """A power's private month to post: its outlook, all of its results, its balances and what is coming."""
+    view = forecast.power_view
+    past = view.past()
+    coming = list(calendar_sections(forecast, without=[Heading.LEFT_OUT]))
+    sections = [
+        *list_section("At a glance", _at_a_glance(forecast)),
+        *(Section(heading, [Bullets(lines)]) for heading, lines in past.happenings.items()),
+        Section("Balances", [_balances(forecast, past.changes, past.entries)]),
+        *([Section("What is coming", coming)] if coming else []),
+    ]
+    return Document(f"{view.power.name}, as {show_turn(view.situation.turn)} opens", sections, "A private report.")
+
+
+def _at_a_glance(forecast: Forecast) -> Iterator[Paragraph]:
+    power = forecast.power_view.power
+    turn = forecast.power_view.situation.turn
     if forecast.months:
         yield outlook(forecast)
-    if report := data.report:
-        refused = any(result.status is Status.REFUSED for result in report.results)
-        yield Paragraph("Orders", _tally(report.results), Tone.CAUTION if refused else Tone.PLAIN)
     if arrears := {name: -balance for name, balance in power.balances.items() if balance < 0}:
         text = f"You owe {show_amounts(arrears)}. A resource in arrears buys nothing until it recovers."
         yield Paragraph("Arrears", text, Tone.ALARM)
@@ -86,28 +111,27 @@ def _at_a_glance(data: WorkbookData, forecast: Forecast) -> Iterator[Paragraph]:
         yield Paragraph("Deferred proposal", f"{sentence(change.text)} It waits for the moderator's ruling.")
 
 
-def _tally(results: Sequence[Result]) -> str:
+def _tally(results: Sequence[Result]) -> Paragraph:
     if not results:
-        return "No orders were run."
+        return Paragraph("Orders", "No orders were run.")
     counts = Counter(result.status for result in results)
     statuses = join_with_and(
         f"{counts[status]} {_STATUS_LABELS.get(status, status)}" for status in Status if counts[status]
     )
     cost = total(item for result in results if result.accepted for item in result.spent.items())
     they = "It" if len(results) == 1 else "They"
-    return f"{plural(len(results), 'order')}: {statuses}. {they} cost {show_amounts(cost)}."
+    text = f"{plural(len(results), 'order')}: {statuses}. {they} cost {show_amounts(cost)}."
+    return Paragraph("Orders", text, Tone.CAUTION if counts[Status.REFUSED] else Tone.PLAIN)
 
 
-def _balances(data: WorkbookData, forecast: Forecast) -> ReportTable:
-    power = data.power_view.power
-    report = data.report
-    columns = _last_months_columns(data, report) if report else {}
-    columns["Now"] = power.balances
+def _balances(forecast: Forecast, changes: dict[str, Amounts], past: Iterable[Entry]) -> ReportTable:
+    power = forecast.power_view.power
+    columns = changes | {"Now": power.balances}
     if forecast.months:
         last = forecast.this_year[-1].report
         columns[f"{show_turn(last.turn)} forecast"] = last.balances
 
-    entries = [line.entry for line in data.lines if not report or line.entry.turn >= report.turn]
+    entries = [entry for entry in past if entry.turn >= forecast.power_view.situation.turn - 1]
     entries += [entry for month in forecast.this_year for entry in month.entries]
     in_use = {ETHER, GEODES, *(posting.resource for entry in entries for posting in entry.postings)}
     rows = []
@@ -118,7 +142,9 @@ def _balances(data: WorkbookData, forecast: Forecast) -> ReportTable:
     return ReportTable([ReportColumn("Resource"), *(ReportColumn(name, ColumnKind.FIGURE) for name in columns)], rows)
 
 
-def _last_months_columns(data: WorkbookData, report: Report) -> dict[str, Amounts]:
+def _changes(data: WorkbookData) -> dict[str, Amounts]:
+    if not (report := data.report):
+        return {}
     entries = (line.entry for line in data.lines if line.entry.turn == report.turn)
     played = (entry for entry in entries if all(posting.account is not Account.OPENING for posting in entry.postings))
     moved = total(item for entry in played for item in entry.change.items())
@@ -145,27 +171,25 @@ def _next_steps(power: Power, turn: int, *, has_sent: bool) -> Iterator[Referenc
     yield Reference("Orders", text)
 
 
-def _months(data: WorkbookData) -> Iterator[Section]:
-    """The open month so far, and then the last one run."""
+def _months(data: WorkbookData, most: int) -> Iterator[tuple[str, list[Block]]]:
+    """The open month so far, and then the last one run, each with its heading."""
     so_far = data.so_far
     report = data.report
     if data.power_view.power.log.opened:
         battle = Paragraph("Battle", "A battle has been settled this month. These results stand when the month is run.")
-        heading = f"{show_turn(so_far.turn)} so far"
-        yield Section(heading, [battle, *_happenings(so_far)])
+        yield f"{show_turn(so_far.turn)} so far", [battle, *_happenings(so_far, most)]
     elif so_far.notices:
-        heading = f"Since {show_turn(report.turn)} was run" if report else "So far"
-        yield Section(heading, list(_notices(so_far.notices)))
-    if report and (blocks := list(_happenings(report))):
-        yield Section(f"What happened in {show_turn(report.turn)}", blocks)
+        yield f"Since {show_turn(report.turn)} was run" if report else "So far", list(_notices(so_far.notices))
+    if report and (blocks := list(_happenings(report, most))):
+        yield f"What happened in {show_turn(report.turn)}", blocks
 
 
-def _happenings(report: Report) -> Iterator[Block]:
+def _happenings(report: Report, most: int) -> Iterator[Block]:
     """A month's orders, notices and releases. What needs attention comes first, and is never cut short."""
     yield from _troubled_orders(report.results)
     yield from _notices(report.notices)
-    yield from _other_orders(report.results)
-    yield from _releases(report.releases)
+    yield from _other_orders(report.results, most)
+    yield from _releases(report.releases, most)
 
 
 def _troubled_orders(results: Iterable[Result]) -> Iterator[Paragraph]:
@@ -184,23 +208,23 @@ def _notices(notices: Sequence[Notice]) -> Iterator[Paragraph]:
         yield Paragraph("Warning" if notice.code else "News", notice.text, tone)
 
 
-def _other_orders(results: Iterable[Result]) -> Iterator[Block]:
+def _other_orders(results: Iterable[Result], most: int) -> Iterator[Block]:
     others = [result for result in results if result.status not in _NEED_ATTENTION]
-    shown = _how_many_to_show(others)
+    shown = _how_many_to_show(others, most)
     for result in others[:shown]:
         yield Paragraph(_label(result), _told(result))
     if more := len(others) - shown:
         yield Reference("Results", f"{plural(more, 'more order')} went through.")
 
 
-def _releases(releases: Iterable[Release]) -> Iterator[Block]:
+def _releases(releases: Iterable[Release], most: int) -> Iterator[Block]:
     """A line for each set of like castings that came to the same, whoever released them."""
     alike = defaultdict[tuple[object, ...], list[Release]](list)
     for release in sorted(releases, key=lambda release: (not release.spoiled, not _is_eventful(release))):
         casting = release.casting
         alike[str(casting), casting.target, casting.place, _fate(release)].append(release)
     groups = list(alike.values())
-    shown = _how_many_to_show(groups)
+    shown = _how_many_to_show(groups, most)
     yield from map(_like_releases, groups[:shown])
     if more := sum(map(len, groups[shown:])):
         yield Reference("Results", f"What came of {plural(more, 'more release')}.")
@@ -233,9 +257,9 @@ def _is_eventful(release: Release) -> bool:
         return True
 
 
-def _how_many_to_show(lines: Sequence[object]) -> int:
+def _how_many_to_show(lines: Sequence[object], most: int) -> int:
     """All the lines, unless a line that points to the rest would stand for at least two."""
-    return len(lines) if len(lines) <= _MOST_LINES + 1 else _MOST_LINES
+    return len(lines) if len(lines) <= most + 1 else most
 
 
 def _label(result: Result, what: str = "") -> str:

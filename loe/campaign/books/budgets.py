@@ -1,6 +1,5 @@
 """Budgets for an auditor: any year by month, or all years side by side."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -12,32 +11,17 @@ from loe.campaign.services.receipts import power_view
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry
-from loe.reports.budget import Accounts, Flow
+from loe.reports.budget import Accounts, Flow, PowerBudget, read_year
 from loe.reports.forecast import Forecast, forecast_of
 from loe.rules.amounts import ZERO
-from loe.rules.calendar import MONTHS_PER_YEAR, month_of, show_turn, year_of, year_start
-from loe.rules.problems import Problem, Refused
-from loe.rules.text import plain_key
+from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of, year_start
 
 if TYPE_CHECKING:
     import pandas
 
-ALL_YEARS = "all"
 WHOLE_YEAR = "Year"
 LABELS = ("power", "resource", "account", "kind", "name", "forecast_from")
 """The columns of the frame and of the CSV file, before those of the figures."""
-
-
-class PowerBudget(Struct, frozen=True):
-    """One power's budget. Each flow has a figure for each of `periods`: months such as `M3`, or years such as `Y2`."""
-
-    power: str
-    periods: list[str]
-    flows: list[Flow]
-    forecast_from: int | None
-    """The first turn that has not been run, if the figures reach it."""
-    stopped: str = ""
-    """Why the forecast ends early."""
 
 
 class Budgets(Struct, frozen=True):
@@ -79,7 +63,7 @@ def budgets_of(uow: UnitOfWork, name: str, year: int | str | None) -> Budgets:
     powers = [named] if named else list(uow.world.powers.values())
     starts = {power.id: year_start(entries[power.id][0].turn if entries[power.id] else now) for power in powers}
     years = range(year_of(min(starts.values(), default=now)), year_of(now) + 1)
-    wanted = _read_year(year, years, whose=named.name if named else "the campaign")
+    wanted = read_year(year, years, whose=named.name if named else "the campaign")
 
     found = [
         _budget(uow, power, entries[power.id], starts[power.id], wanted)
@@ -87,41 +71,14 @@ def budgets_of(uow: UnitOfWork, name: str, year: int | str | None) -> Budgets:
         if wanted is None or year_of(starts[power.id]) <= wanted
     ]
     months = [f"M{month}" for month in range(1, MONTHS_PER_YEAR + 1)]
-    return Budgets(wanted, months if wanted else _year_names(years), found)
-
-
-def _read_year(year: int | str | None, years: range, *, whose: str) -> int | None:
-    if year is None:
-        return years[-1]
-    text = plain_key(str(year))
-    if text == ALL_YEARS:
-        return None
-    if not (parts := re.fullmatch(r"(?:y(?:ear)? ?)?([0-9]{1,9})", text)):
-        raise Refused(Problem("unreadable", f"'{year}' is not a year; type one as in Y{years[-1]}, or {ALL_YEARS}"))
-    if int(parts[1]) not in years:
-        span = f"Y{years[0]} to Y{years[-1]}" if len(years) > 1 else f"Y{years[0]}"
-        raise Refused(Problem("wrong-turn", f"{whose} has no budget for Y{int(parts[1])}; ask for {span}"))
-    return int(parts[1])
+    return Budgets(wanted, months if wanted else [f"Y{each}" for each in years], found)
 
 
 def _budget(uow: UnitOfWork, power: Power, entries: Sequence[Entry], since: int, year: int | None) -> PowerBudget:
-    now = uow.world.turn
     view = power_view(uow, power)
-    looks_ahead = year in (None, year_of(now)) and not power.retired
-    forecast = forecast_of(view, uow.world.inbox.submissions.get(power.id)) if looks_ahead else Forecast(view)
-    accounts = Accounts(entries, since, {}, forecast)
-    if year is None:
-        periods = _year_names(accounts.years)
-        flows = accounts.by_year()
-    else:
-        budget = accounts.by_month()[accounts.years.index(year)]
-        periods = [f"M{month_of(turn)}" for turn in budget.turns]
-        flows = budget.flows
-    return PowerBudget(power.name, periods, flows, forecast_from=now if looks_ahead else None, stopped=forecast.stopped)
-
-
-def _year_names(years: range) -> list[str]:
-    return [f"Y{year}" for year in years]
+    looks_ahead = year in (None, year_of(uow.world.turn))
+    forecast = forecast_of(view, uow.world.submission(power)) if looks_ahead else Forecast(view)
+    return Accounts(entries, since, {}, forecast).budget(year)
 
 
 def _lines(flow: Flow) -> Iterator[tuple[tuple[str, str, str], list[Decimal], Decimal]]:

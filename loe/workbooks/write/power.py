@@ -15,6 +15,7 @@ from loe.reports.forces import enchanted, forces_of
 from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.player_sheets import OwnWork
 from loe.reports.spell_trial import risks_of
+from loe.reports.summary import with_recap
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
 from loe.rules.sheet_names import BUDGETS, LEFT_OUT, MAY_BE_LEFT_OUT, NOTICE
@@ -107,7 +108,7 @@ def _workbook(data: WorkbookData, *, with_notice: bool = False) -> bytes:
     if own_columns := data.own_work.columns:
         write_own_columns(orders, own_columns, len(form_columns()), form.rows, power_view, own_cells)
     write_own_sheets(builder, data.own_work, own_cells)
-    heading, *chunks = embedded_state.pack(power_view)
+    heading, *chunks = embedded_state.pack(with_recap(data))
     hidden.append([heading, LEFT_OUT, *(name for name in MAY_BE_LEFT_OUT if name not in builder.names)])
     for chunk in chunks:
         hidden.append([chunk])
