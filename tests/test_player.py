@@ -143,7 +143,7 @@ def test_a_workbook_at_odds_with_its_hidden_state_is_not_checked(books, loe, she
 
 def test_a_csv_file_cannot_be_checked(tmp_path, loe):
     (file := tmp_path / "orders.csv").write_text("Action,Mage\n")
-    assert "or a post lacks the power's state" in loe("check", file, exits=1)["problems"][0]["message"]
+    assert "a CSV file or a post" in loe("check", file, exits=1)["problems"][0]["message"]
 
 
 def marks(path):

@@ -114,6 +114,8 @@ def _wrong_value(name: str, value: object) -> str:
         choices = "true or false"
     elif schema.get("type") == "string":
         choices = "an address that starts with https://, or nothing"
+    elif schema.get("type") == "number":
+        choices = f"a number from {schema['minimum']} to {schema['maximum']}"
     else:
         choices = f"a table such as {inline(rule_values(HouseRules())[name])}"
     return f"{name} cannot be {inline(value)}; use {choices}"

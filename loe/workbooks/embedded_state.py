@@ -18,6 +18,8 @@ from loe.reports.data import PowerView
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut
+from loe.rules.sheet_names import READ_ME
+from loe.workbooks.layout import POWER
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
 SHEET_NAME = "loe state"
@@ -26,7 +28,7 @@ _CHUNK = 30_000
 _LEAD = "~"
 """Starts each chunk, so that no spreadsheet takes one for a formula or a number."""
 _HEADING = re.compile(r"loe state, version (\d{1,9}), checksum ([0-9a-f]{64})")
-_WAY_OUT = "copy your orders into the workbook as the moderator sent it, or submit this file unchecked"
+_WAY_OUT = "copy your orders into a fresh copy of that workbook, or send this file unchecked"
 
 
 class _Versioned(Struct):
@@ -50,11 +52,8 @@ def unpack(book: Spreadsheet) -> PowerView:
         return Refused(Problem("no-state", message, file=book.name, remedy=remedy))
 
     if (rows := book.texts(SHEET_NAME)) is None:
-        needed = "the power's state and the house rules, which a check needs"
-        if book.is_csv:
-            raise refusal(f"a CSV file or a post lacks {needed}; give a post after its workbook, or {_WAY_OUT}")
-        raise refusal(f"this workbook lacks the hidden sheet '{SHEET_NAME}' with {needed}; {_WAY_OUT}")
-    edited = refusal(f"the hidden sheet '{SHEET_NAME}' has been edited, so the power's state is lost; {_WAY_OUT}")
+        raise refusal(_what_it_is_instead(book))
+    edited = refusal(f"the hidden sheet '{SHEET_NAME}' has been edited, so the power's books are lost; {_WAY_OUT}")
     foreign = refusal("another version of loe wrote this workbook", WayOut.UPGRADE)
     first, *chunks = [row[0] for row in rows] or [""]
     if not (heading := _HEADING.fullmatch(first)):
@@ -76,6 +75,18 @@ def unpack(book: Spreadsheet) -> PowerView:
         if _is_newer(version):
             raise refusal(f"{_newer(version)}, and cannot be read", WayOut.UPGRADE) from None
         raise foreign from None
+
+
+def _what_it_is_instead(book: Spreadsheet) -> str:
+    """Name a file that has no state for what it is, and say what to check in its place."""
+    wanted = "the workbook that the moderator sent you"
+    if book.is_csv:
+        return f"this is a CSV file or a post, which is checked beside {wanted}; give that first"
+    if book.is_moderators:
+        return "this is the moderator's own workbook, which holds no power's orders; give a power's workbook"
+    if book.has(POWER.name) and book.has(READ_ME):
+        return f"this is the template for a new power; fill in its Budget, Mages and Units first, or give {wanted}"
+    return f"this is not {wanted}, or its hidden sheet '{SHEET_NAME}' has been deleted; {_WAY_OUT}"
 
 
 def check_version(power_view: PowerView, file: str) -> list[Problem]:

@@ -29,6 +29,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import RetireSecrets, SeenSecrets
 from loe.ledger.audit import audit_books
 from loe.ledger.database import DATABASE, Database, revision_of
+from loe.ledger.journal import Seal
 from loe.ledger.schema import REVISION
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut
@@ -75,14 +76,41 @@ def restore(
             message = f"{path} is not empty; name a new folder, unless it holds the campaign to be replaced"
             raise Refused(Problem("exists", message, remedy=WayOut.REPLACE_CAMPAIGN))
         with TemporaryDirectory() as scratch:
-            _unpack(backup, Path(scratch), most_bytes)
-            restored = _audit(Path(scratch), f"nothing was restored from {backup.name}; choose an earlier backup")
+            restored = _unpacked(backup, Path(scratch), most_bytes)
             has_links = replace and DATABASE in present and _adopt_links(restored, Database(path / DATABASE))
             warnings = [] if keep_dice else _renew_secrets(restored, links_too=not has_links)
             kept = path / restored.backups.name / dated("replaced") if present.intersection(BACKED_UP) else None
             (kept or path).mkdir(parents=True, exist_ok=True)
             _install(restored, path, kept)
     return Restored(kept, warnings)
+
+
+class RestorePreview(NamedTuple):
+    """A backup's campaign and open month, and what restoring it would take out of the game."""
+
+    campaign: str
+    turn: int
+    lost: list[Seal] | None
+    """What has been done since it was made. None if it is another campaign's, so that all is lost."""
+    changes_rules: bool
+
+
+def preview_restore(present: UnitOfWork, backup: Upload, most_bytes: int) -> RestorePreview:
+    """Audit a backup, and set it beside the present campaign."""
+    with TemporaryDirectory() as scratch, _unpacked(backup, Path(scratch), most_bytes).unit_of_work() as saved:
+        ours, theirs = present.journal, saved.journal
+        lost = None
+        if ours.identity == theirs.identity:
+            shared = set(theirs.seals())
+            lost = [seal for seal in ours.seals() if seal not in shared]
+        return RestorePreview(
+            saved.settings.name, saved.world.turn, lost, saved.settings.rules != present.settings.rules
+        )
+
+
+def _unpacked(backup: Path | Upload, scratch: Path, most_bytes: int) -> Folder:
+    _unpack(backup, scratch, most_bytes)
+    return _audit(scratch, f"nothing was restored from {backup.name}; choose an earlier backup")
 
 
 def _audit(path: Path, otherwise: str) -> Folder:

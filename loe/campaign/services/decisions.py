@@ -143,8 +143,9 @@ def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[P
         uow.warnings += report_warnings(uow.world, records)
     problems += _check_rulings(uow, commands, month.questions)
     uow.warnings += _lapsed_rulings(asked_before, month.questions, changed)
+    asked = {question.id: f"{question.power}, {question.topic}" for question in month.questions}
     return [
-        *(_describe_ruling(question, ruling) for question, ruling in changed.items()),
+        *(_describe_ruling(asked.get(id, f"Question {id}"), ruling) for id, ruling in changed.items()),
         *map(events.describe_waiting, waiting.values()),
     ]
 
@@ -262,7 +263,7 @@ def _lapsed_rulings(
     for question in before:
         if question.answer and question.id not in still_asked and question.id not in given:
             message = (
-                f"your answer to {question.id}, {question.answer}, no longer applies, since this ruling settles "
+                f"your answer to {question.power}, {question.answer}, no longer applies, since this ruling settles "
                 f"that question: {question.facts}"
             )
             yield Problem("ruling-lapsed", message)
@@ -272,4 +273,4 @@ def _describe_ruling(question: str, ruling: Ruling) -> str:
     answer = show_amounts(ruling.price) if ruling.price else ruling.answer
     count = f", for {plural(ruling.count, 'casting')}" if ruling.count else ""
     month = "" if ruling.delivery is None else f" in {show_turn(ruling.delivery)}"
-    return f"Question {question}: {answer}{count}{month}. ({ruling.reason})"
+    return f"{question}: {answer}{count}{month}. ({ruling.reason})"

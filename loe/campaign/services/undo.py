@@ -1,6 +1,7 @@
 """Undoing the latest turn. No entry changes: new entries point to those that they reverse."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -8,6 +9,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Undo
 from loe.engine.model.records import Entry, EntryKind, Line
 from loe.engine.model.world import World
+from loe.ledger.journal import Seal
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.remedies import WayOut
@@ -22,16 +24,15 @@ def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | N
         raise Refused(Problem("nothing-to-undo", "no turn has been run, so there is none to undo"))
     if expected not in (None, turn):
         raise Refused(Problem("wrong-turn", f"the latest turn is now {show_turn(turn)}; look again before undoing it"))
-    later = [seal for seal in journal.seals(after=run.number) if not journal.is_undone(seal.number)]
-    lost = [seal for seal in later if seal.act != "undo" and not uow.act_of(seal).survives_undo]
+    lost = _lost_with(uow, run)
     if not discard_later:
         refuse_if(
-            Problem("later-acts", f"this would lose entry {s.number}, {s.memo}", remedy=WayOut.DISCARD_LATER)
-            for s in lost
+            Problem("later-acts", f"this would also take back: {seal.memo}", remedy=WayOut.DISCARD_LATER)
+            for seal in lost
         )
     for seal in lost:
         uow.warn("discarded", f"taken back with the turn: {seal.memo}")
-    if early := [power.name for power in uow.world.playing if uow.world.submission(power).is_sent]:
+    if early := _early(uow.world):
         message = (
             f"the orders that {join_with_and(early)} sent for {show_turn(turn + 1)} are kept, "
             "with the standing orders that "
@@ -46,6 +47,39 @@ def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | N
     uow.world = rewound(uow, act, uow.world)
     uow.store(act, turn, entries)
     return turn
+
+
+def _lost_with(uow: UnitOfWork, run: Seal) -> list[Seal]:
+    later = (seal for seal in uow.journal.seals(after=run.number) if not uow.journal.is_undone(seal.number))
+    return [seal for seal in later if seal.act != "undo" and not uow.act_of(seal).survives_undo]
+
+
+def _early(world: World) -> list[str]:
+    return [power.name for power in world.playing if world.submission(power).is_sent]
+
+
+class UndoPreview(NamedTuple):
+    """What an undo would take back besides the turn, and what it would leave."""
+
+    lost: list[str]
+    """What has been done since the turn."""
+    leaving: list[str]
+    """The powers that have joined since."""
+    early: list[str]
+    """The powers whose orders for the open month are kept."""
+    reopened: World
+
+
+def preview_undo(uow: UnitOfWork) -> UndoPreview | None:
+    """Try undoing the latest turn, if there is one."""
+    now = uow.world
+    if not (run := uow.journal.run_of(now.turn - 1)):
+        return None
+    before = uow.journal.seal_at(run.number - 1)
+    assert before, "a campaign is founded before its first turn"
+    reopened = uow.world_at(before.number)
+    leaving = [power.name for id, power in now.powers.items() if id not in reopened.powers]
+    return UndoPreview([seal.memo for seal in _lost_with(uow, run)], leaving, _early(now), reopened)
 
 
 def rewound(uow: UnitOfWork, act: Undo, now: World) -> World:

@@ -44,7 +44,7 @@ class Action(Struct, frozen=True, kw_only=True):
     idiom: Idiom = field(default_factory=Idiom)
     """Its everyday verbs, and how else players say it."""
     example: Mapping[str, str] = field(default_factory=dict)
-    """The other cells of a row for the template to show. Only a few actions need one."""
+    """The other cells of a typical row, for the order form and the template to show."""
     traits: frozenset[Trait] = frozenset()
     void: VoidRule = VoidRule()
     estimate: Estimate | None = None

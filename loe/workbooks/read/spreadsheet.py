@@ -13,6 +13,7 @@ from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.sheet_names import ADDED_SINCE_RELEASE, LEFT_OUT, MAY_BE_LEFT_OUT, OTHER_NAMES, STATE
 from loe.rules.text import join_with_and, name_key, tidy
+from loe.workbooks.layout import MODERATOR_SHEETS, POWER
 from loe.workbooks.layout.spec import Sheet
 from loe.workbooks.read.cells import is_blank, unread
 from loe.workbooks.read.headings import Headings, TabTitles, heading_key, misspelling_message
@@ -82,6 +83,11 @@ class Spreadsheet:
     def written_by_loe(self) -> bool:
         """Whether it has the hidden sheet that loe adds to its workbooks."""
         return self._titles.written_by_loe
+
+    @property
+    def is_moderators(self) -> bool:
+        """Whether it is the moderator's workbook."""
+        return not self.has(POWER.name) and any(self.has(sheet.name) for sheet in MODERATOR_SHEETS)
 
     @property
     def own_sheets(self) -> list[str]:

@@ -81,8 +81,8 @@ def _read_me(page: Page) -> None:
 
 
 def _example_orders() -> list[list[str]]:
-    """Return a header, and then an example row for each action that has one."""
-    rows = [{"Action": action.name, **action.example} for action in ACTIONS.values() if action.example]
+    """Return a header, and then an example row for each of a few common actions."""
+    rows = [{"Action": name, **ACTIONS[name].example} for name in ("cast", "enchant", "spend")]
     header = dict.fromkeys(column for row in rows for column in row)
     return [[*header], *([row.get(column, "") for column in header] for row in rows)]
 

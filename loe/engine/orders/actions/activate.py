@@ -50,6 +50,7 @@ ACTIVATE = Action(
     carry_out=activate,
     help="Start a dormant enchantment's time.",
     needs=("Name",),
+    example={"Name": "Mirror Mail"},
     takes=("Mage", "Quantity"),
     void=VoidRule(restore=_lay_dormant_again),
     estimate=COSTS_NOTHING,

@@ -56,6 +56,7 @@ ALLOT = Action(
     carry_out=allot,
     help="In M1, spend Research for a monthly artificing allowance of PP.",
     needs=("Amount",),
+    example={"Amount": "4 Research"},
     void=VoidRule(undo=_lower_allowance, supplies=Supply.ALLOWANCE),
     estimate=_ESTIMATE,
 )

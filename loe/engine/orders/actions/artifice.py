@@ -119,6 +119,7 @@ ARTIFICE = Action(
     carry_out=artifice,
     help="Build batches of an artificed design, paid by instalments.",
     needs=("Unit",),
+    example={"Unit": "Golems", "Quantity": "2"},
     takes=("Quantity", "Place"),
     column_help={"Place": "Where the batches arrive."},
     options=("geodes",),

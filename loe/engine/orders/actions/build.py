@@ -122,6 +122,8 @@ BUILD = Action(
     carry_out=build,
     help="Buy ordinary units at the formula's price, or at a total Amount that you state.",
     needs=("Unit",),
+    phrases={"Amount": ("for {}",)},
+    example={"Unit": "Pikemen", "Quantity": "2", "Delivery": "M6"},
     takes=("Quantity", "Amount", "Delivery", "Place"),
     column_help={
         "Amount": "Your own total price. Blank is the formula's; less needs a ruling.",

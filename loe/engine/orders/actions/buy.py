@@ -249,6 +249,7 @@ BUY = Action(
     carry_out=buy,
     help="Buy an item of the moderator's catalogue: a building, a trait, training or a new mage.",
     needs=("Name",),
+    example={"Name": "Mine", "Place": "Ford"},
     takes=("Quantity", "Place", "Mage", "Magic"),
     column_help={
         "Name": "The item, as the catalogue calls it.",

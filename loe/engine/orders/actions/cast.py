@@ -130,6 +130,6 @@ PREPARE = replace(
     ),
     carry_out=partial(cast, store=True),
     help="Prepare a spell and store it for later.",
-    example={},
+    example={"Mage": "Ysolde", "Magic": "Destruction 4", "AoE": "III", "Name": "Sunfall"},
     estimate=replace(_ESTIMATE, stores="[count]"),
 )

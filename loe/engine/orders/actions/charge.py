@@ -90,6 +90,7 @@ CHARGE = Action(
     carry_out=charge,
     help="Raise a stored spell's class of area.",
     needs=("Mage", "Name", "AoE"),
+    example={"Mage": "Ysolde", "Name": "Sunfall", "AoE": "IV"},
     takes=("Quantity",),
     void=VoidRule(restore=lower_again),
     estimate=_ESTIMATE,

@@ -106,6 +106,7 @@ COUNTER = Action(
     carry_out=counter,
     help="Watch a phase, a place or a power. A Name, or a technological Unit, makes it an opposed effect.",
     needs=("Mage", ("Phase", "Place", "Target")),
+    example={"Mage": "Ysolde", "Place": "Ford"},
     takes=("Name", "Unit"),
     options=("trigger",),
     column_help={"Target": "The power whose castings to watch for."},

@@ -59,6 +59,7 @@ DISBAND = Action(
     carry_out=disband,
     help="Remove batches of a unit.",
     needs=("Unit",),
+    example={"Unit": "Pikemen", "Quantity": "1"},
     takes=("Quantity", "Target", "Place"),
     column_help={"Target": "The batches to remove, as in #1-3.", "Place": "The batches there go first."},
     void=VoidRule(uses_up=True, draws_on=Supply.BATCHES),

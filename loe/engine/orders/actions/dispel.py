@@ -43,6 +43,7 @@ DISPEL = Action(
     carry_out=dispel,
     help="End a casting or abandon its preparation.",
     needs=("Name",),
+    example={"Name": "Sunfall"},
     takes=("Mage", "Quantity"),
     void=VoidRule(restore=bring_back, uses_up=True),
     estimate=COSTS_NOTHING,

@@ -80,6 +80,7 @@ GIVE = Action(
     carry_out=give,
     help="Send resources, stored castings or batches to another power, or hand castings to one of your mages.",
     needs=("Target", ("Amount", "Name", "Unit")),
+    example={"Amount": "4 Ether", "Target": "Oshkai"},
     takes=("Quantity", "Vessel", "Place"),
     column_help={
         "Target": "The power to send it to, or your own mage who takes the castings.",

@@ -232,6 +232,7 @@ MOVE = Action(
     carry_out=move,
     help="Send a mage, a circle, batches or summoned beings to a Place: at once, or by a Delivery month.",
     needs=(("Mage", "Unit", "Name"), "Place"),
+    example={"Unit": "Pikemen", "Quantity": "2", "Place": "Ford"},
     takes=("Quantity", "From", "Target", "Delivery"),
     column_help={
         "Name": "The summoning that moves.",

@@ -110,6 +110,7 @@ SUMMON = Action(
     carry_out=summon,
     help="Call up to one batch of beings, for a month or to the year's end.",
     needs=("Mage", "Magic", "Unit"),
+    example={"Mage": "Ysolde", "Magic": "Creation 2", "Unit": "Hounds"},
     takes=("Quantity", "Name", "Vessel", *AIMING),
     options=("year", "store", "bargain"),
     column_help={"Target": "What it is aimed at."},

@@ -42,6 +42,7 @@ TRADE = Action(
         "Offer resources, castings or batches for what you list in For. The other power must order the mirror of it."
     ),
     needs=("Target", ("Amount", "Name", "Unit"), "For"),
+    example={"Amount": "8 Ether", "Target": "Oshkai", "For": "3 Geodes"},
     takes=("Quantity", "Place"),
     column_help={"Target": "The power to trade with.", "Place": "Where the batches are handed over."},
     traits=frozenset({Trait.TARGETS_A_POWER}),

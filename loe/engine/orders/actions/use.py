@@ -132,6 +132,7 @@ USE = Action(
     carry_out=use,
     help="Release a stored casting, at its charged class or a lower one.",
     needs=("Mage", "Name"),
+    example={"Mage": "Ysolde", "Name": "Sunfall"},
     takes=("AoE", "Quantity", "Unit", *AIMING),
     options=("dormant", "detection"),
     column_help={"Target": "What it is aimed at; for an enchantment, the batches, as in #1-3."},
