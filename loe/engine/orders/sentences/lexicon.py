@@ -183,6 +183,11 @@ def _mention(start: int, end: int, thing: _Thing, typed: str) -> Mention:
     return Mention(start, end, thing.sense, value, is_exact, thing.is_doubtful)
 
 
+def names_of(power: Power, situation: Situation, senses: int) -> list[str]:
+    """Return the names of the things of some senses that the power knows."""
+    return list(dict.fromkeys(thing.name for thing in _things(power, situation) if thing.sense & senses))
+
+
 def _things(power: Power, situation: Situation) -> Iterator[_Thing]:
     names = {
         Sense.MAGE: [name for mage in power.mages.values() for name in (mage.circle, mage.name)],

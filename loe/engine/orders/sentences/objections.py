@@ -48,6 +48,7 @@ _TIMES = word_set("month months turn year time week round")
 RETRACTIONS = _TAKING_BACK | _PUTTING_OFF | {"or", "either"}
 UNSAFE = RETRACTIONS | NEGATIONS | _UNREAL | _TIMES
 UNSAFE |= word_set("last next every per monthly but only again double triple each max always forever permanent")
+UNSAFE |= word_set("secret purpose earnest advance person")
 """Words that could change an order, and so are never taken for a slip, a Note or part of a name."""
 _SHORT_CLAUSE = 4
 

@@ -257,7 +257,9 @@ class PhraseFinder:
             is_set_off = words.key(name.end) in BREAKS or name.end in self._mentions.known
             return not (is_set_off and wording.cue is Cue.PHRASE and words.is_capital(name.end - 1))
         if wording.cue is not Cue.PHRASE:
-            return name.is_faint and not (words.key(name.start) in ARTICLES and self._wants_a_vessel(wording.column))
+            is_a_thing = words.key(name.start) in ARTICLES
+            is_a_town = wording.column == "Place" and wording.before in (("in",), ("on",)) and name.end == len(words)
+            return name.is_faint and not (self._wants_a_vessel(wording.column) if is_a_thing else is_a_town)
         return name.is_faint and wording.before in (("in",), ("to",))
 
     def _after_header(self, wording: Wording, start: int) -> Iterator[Phrase]:
@@ -272,7 +274,8 @@ class PhraseFinder:
         for known in () if is_prose else self._values(wording._replace(senses=wording.senses & ~_NAMES), start):
             yield Phrase(known.end, column, known.value, not known.is_exact, known.is_doubtful)
         is_hedged = column != "If" and any(mentions.at(at, Sense.CONDITION) for at in range(start, end))
-        is_mixed = not is_prose and end > start + 1 and not mentions.known.isdisjoint(range(start, end))
+        is_one_name = end == start + 1 or any(name.end == end for name in mentions.at(start, Sense.PLACE | Sense.UNIT))
+        is_mixed = not (is_prose or is_one_name or mentions.known.isdisjoint(range(start, end)))
         cost = Cost.STRANGER + Cost.GUESS if is_hedged or is_mixed else Cost.NONE if is_prose else Cost.STRANGER
         yield Phrase(end, column, words.text(start, end), cost, is_hedged or is_mixed)
 
