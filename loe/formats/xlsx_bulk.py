@@ -1,49 +1,39 @@
 """Fast writing of the sheets that hold most of a workbook's cells (ECMA-376, part 1, 18.3.1).
 
-XlsxWriter writes all the rest, and these rows are then put into its file. It takes several times as long over a cell,
-and cannot store a column's formula just once, as a spreadsheet does when one is filled down. This relies on the XML
-that XlsxWriter writes, which is why its version has an upper bound.
+XlsxWriter takes several times as long over a cell, and cannot store a column's formula just once, as a spreadsheet
+does when one is filled down. This relies on its private methods, which is why its version has an upper bound.
 """
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from html import escape
-from io import BytesIO
 from itertools import repeat
-from zipfile import ZipFile
 
 from xlsxwriter.format import Format
-from xlsxwriter.utility import xl_col_to_name, xl_range
+from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
-from loe.formats.archive import rewritten
 from loe.formats.grid import Formula
 from loe.formats.xlsx import escape_text
 
 _LONGEST_TEXT = 32_767
-_SHEET_DATA = re.compile(r"<sheetData>.*</sheetData>", re.DOTALL)
-_STYLE = re.compile(r'<c r="\w+"( s="\d+")?')
-_DIMENSION = re.compile(r'<dimension ref="[^"]*"/>')
 _BLANK = "/>"
 
 Cell = str | int | float | Decimal | Fraction | Formula
 
 
-class BulkSheet:
-    """A sheet that is written a row at a time. Widths, panes, validations and the like are set on its `sheet`."""
+class BulkSheet(Worksheet):  # type: ignore[misc]
+    """A sheet whose cells are written a row at a time. Its widths, panes and the like are set as on any other."""
 
-    def __init__(self, sheet: Worksheet) -> None:
-        self.sheet = sheet
+    def __init__(self) -> None:
+        super().__init__()
         self.last_row = -1
         self._rows: list[str] = []
-        self._merged: list[str] = []
         self._letters: list[str] = []
-        self._looks: dict[Format | None, str] = {None: ""}
-        """Until XlsxWriter has numbered the formats, each is a field to be filled in, which no escaped text can be."""
-        self._row_looks: dict[tuple[Format | None, ...], list[str]] = {}
+        self._styles: dict[Format | None, str] = {None: ""}
+        self._row_styles: dict[tuple[Format | None, ...], list[str]] = {}
 
     def append(
         self,
@@ -56,9 +46,9 @@ class BulkSheet:
         """Add a row. Text stays text, whatever it looks like."""
         self.last_row += 1
         number = str(self.last_row + 1)
-        fields = self._fields(tuple(looks)) if looks else repeat("")
+        styles = self._styles_of(tuple(looks)) if looks else repeat("")
         cells = []
-        for letter, value, look in zip(self._first_letters(len(values)), values, fields, strict=False):
+        for letter, value, look in zip(self._first_letters(len(values)), values, styles, strict=False):
             content = _text(value) if isinstance(value, str) else _figure(value)
             if look or content != _BLANK:
                 cells.append(f'<c r="{letter}{number}"{look}{content}')
@@ -66,9 +56,9 @@ class BulkSheet:
         hiding = ' hidden="1"' if hidden else ""
         self._rows.append(f'<row r="{number}"{size}{hiding}>{"".join(cells)}</row>')
 
-    def merge(self, first: int, last: int) -> None:
-        """Merge those columns of the last row. Not for a sheet with a filter, which the file must list first."""
-        self._merged.append(f'<mergeCell ref="{xl_range(self.last_row, first, self.last_row, last)}"/>')
+    def merge_last(self, first: int, last: int) -> None:
+        """Merge those columns of the last row."""
+        self.merge.append([self.last_row, first, self.last_row, last])
 
     def fill_down(self, formulas: Sequence[str], rows: int) -> None:
         """Add rows that each hold a copy of the first one's formulas, for a spreadsheet to work out on opening."""
@@ -84,20 +74,12 @@ class BulkSheet:
         self._rows.append(f'<row r="{first}">{written}</row>')
         self._rows += (f'<row r="#">{shared}</row>'.replace("#", str(row)) for row in range(first + 1, last + 1))
 
-    def list_formats(self) -> None:
-        """Give XlsxWriter one cell in each format, so that its XML shows the number that each format got."""
-        for row, look in enumerate(self._looks):
-            self.sheet.write_number(row, 0, 0, look)
+    def _write_dimension(self) -> None:
+        self._xml_empty_tag("dimension", [("ref", f"A1:{self._letters[-1]}{self.last_row + 1}")])
 
-    def into(self, xml: str) -> str:
-        """Return XlsxWriter's XML for the sheet, with these rows in place of the list of formats."""
-        before, after = _SHEET_DATA.split(xml)
-        styles = _STYLE.findall(xml)
-        assert len(styles) == len(self._looks), "a cell was written past the BulkSheet"
-        extent = f'<dimension ref="A1:{self._letters[-1]}{self.last_row + 1}"/>'
-        rows = "".join(self._rows).format(*styles)
-        merged = f"<mergeCells>{''.join(self._merged)}</mergeCells>" if self._merged else ""
-        return f"{_DIMENSION.sub(extent, before)}<sheetData>{rows}</sheetData>{merged}{after}"
+    def _write_sheet_data(self) -> None:
+        assert not self.table, "a cell was written past the BulkSheet"
+        self.fh.write(f"<sheetData>{''.join(self._rows)}</sheetData>")
 
     def _first_letters(self, count: int) -> list[str]:
         """Return the letters of at least that many columns."""
@@ -105,14 +87,29 @@ class BulkSheet:
             self._letters = [xl_col_to_name(at) for at in range(count)]
         return self._letters
 
-    def _fields(self, looks: tuple[Format | None, ...]) -> list[str]:
-        if looks not in self._row_looks:
-            self._row_looks[looks] = [self._looks.setdefault(look, f"{{{len(self._looks)}}}") for look in looks]
-        return self._row_looks[looks]
+    def _styles_of(self, looks: tuple[Format | None, ...]) -> list[str]:
+        """Return each format's XML attribute."""
+        if looks not in self._row_styles:
+            self._styles |= {
+                look: f' s="{look._get_xf_index()}"' for look in looks if look and look not in self._styles
+            }
+            self._row_styles[looks] = [self._styles[look] for look in looks]
+        return self._row_styles[looks]
+
+
+def repeat_formula(sheet: Worksheet, column: int, saved: Sequence[str | float]) -> None:
+    """Copy the formula in a column's second row, letter for letter, into one more row for each saved value.
+
+    XlsxWriter would search every copy for the names of new functions, which is a fifth of a workbook's time.
+    """
+    first = sheet.table[1][column]
+    for row, value in enumerate(saved, 2):
+        sheet.table[row][column] = first._replace(value=escape_text(value) if isinstance(value, str) else value)
+    sheet._check_dimensions(len(saved) + 1, column)
 
 
 def _xml(text: str) -> str:
-    return escape(text, quote=False).replace("{", "&#123;").replace("}", "&#125;")
+    return escape(text, quote=False)
 
 
 def _coded(text: str) -> str:
@@ -134,10 +131,3 @@ def _figure(value: int | float | Decimal | Fraction | Formula) -> str:
     if isinstance(value.saved, str):
         return f' t="str"><f>{_xml(value.text)}</f><v>{_coded(value.saved)}</v></c>'
     return f"><f>{_xml(value.text)}</f><v>{value.saved:.16G}</v></c>"
-
-
-def with_rows(workbook: bytes, sheets: Mapping[int, BulkSheet]) -> bytes:
-    """Return XlsxWriter's file with the rows of these sheets put in. Their keys are their places in it, from 1."""
-    by_part = {f"xl/worksheets/sheet{number}.xml": sheet for number, sheet in sheets.items()}
-    with ZipFile(BytesIO(workbook)) as archive:
-        return rewritten(archive, {part: sheet.into(archive.read(part).decode()) for part, sheet in by_part.items()})

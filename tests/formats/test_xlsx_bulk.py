@@ -51,7 +51,7 @@ def test_a_formula_keeps_its_saved_value_and_cells_can_be_merged_or_hidden():
     builder = WorkbookBuilder("Test")
     rows = builder.add_bulk("Rows", Tab.REPORT)
     rows.append([Formula("1+1", 2.0), Formula('"<"&"{"', "<{"), ""])
-    rows.merge(1, 2)
+    rows.merge_last(1, 2)
     rows.append(["unseen"], hidden=True)
     sheet = openpyxl.load_workbook(BytesIO(builder.close()), data_only=True)["Rows"]
     assert (sheet["A1"].value, sheet["B1"].value) == (2, "<{")

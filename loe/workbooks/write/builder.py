@@ -15,7 +15,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from loe.formats.grid import Formula
 from loe.formats.xlsx import escape_text
-from loe.formats.xlsx_bulk import BulkSheet, with_rows
+from loe.formats.xlsx_bulk import BulkSheet
 from loe.workbooks.write.style import GOLD, INK, Style, prepare_for_print
 
 Value: TypeAlias = str | int | Decimal
@@ -42,7 +42,6 @@ class WorkbookBuilder:
 
     def __init__(self, title: str) -> None:
         self._file = BytesIO()
-        self._bulk: dict[int, BulkSheet] = {}
         self._header = _print_header(title)
         self.book = Workbook(self._file, {"in_memory": True})
         self.book.set_properties({"title": title, "author": "loe", "created": _CREATED})
@@ -57,26 +56,27 @@ class WorkbookBuilder:
     def add(self, name: str, tab: Tab | None, *, landscape: bool = True) -> Worksheet:
         """Add a sheet that is written cell by cell. With no tab it is hidden."""
         sheet = self.book.add_worksheet(name)
+        self._set_up(sheet, tab, landscape=landscape)
+        return sheet
+
+    def add_bulk(self, name: str, tab: Tab | None) -> BulkSheet:
+        """Add a sheet that is written row by row, which is much quicker. With no tab it is hidden."""
+        sheet: BulkSheet = self.book.add_worksheet(name, BulkSheet)
+        self._set_up(sheet, tab, landscape=True)
+        return sheet
+
+    def close(self) -> bytes:
+        """Finish the workbook and return its file."""
+        self.book.close()
+        return self._file.getvalue()
+
+    def _set_up(self, sheet: Worksheet, tab: Tab | None, *, landscape: bool) -> None:
         if tab:
             sheet.set_tab_color(tab.value)
             sheet.set_header(self._header)
             prepare_for_print(sheet, landscape=landscape)
         else:
             sheet.hide()
-        return sheet
-
-    def add_bulk(self, name: str, tab: Tab | None) -> BulkSheet:
-        """Add a sheet that is written row by row, which is much quicker. With no tab it is hidden."""
-        bulk = BulkSheet(self.add(name, tab))
-        self._bulk[len(self.book.worksheets())] = bulk
-        return bulk
-
-    def close(self) -> bytes:
-        """Finish the workbook and return its file."""
-        for bulk in self._bulk.values():
-            bulk.list_formats()
-        self.book.close()
-        return with_rows(self._file.getvalue(), self._bulk)
 
 
 def put(sheet: Worksheet, row: int, column: int, value: Value | Formula, look: Format | None = None) -> None:

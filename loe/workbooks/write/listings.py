@@ -56,7 +56,7 @@ class Listing:
         figures: Collection[str] = (),
     ) -> None:
         self.style = builder.style
-        self._rows = builder.add_bulk(spec.name, tab)
+        self._sheet = builder.add_bulk(spec.name, tab)
         self._filtered = filtered
         margin = _FILTER_BUTTON if filtered else 0
         self._names = [column.name for column in spec.columns]
@@ -64,19 +64,19 @@ class Listing:
         sides = dict.fromkeys(centred, _CENTRED) | dict.fromkeys(figures, FIGURE)
         self._looks = [self.style.format(**CELL | sides.get(name, {})) for name in self._names]
 
-        sheet = self._rows.sheet
+        sheet = self._sheet
         for at, width in enumerate(self._widths):
             sheet.set_column(at, at, width)
         sheet.hide_gridlines(2)
         header = [self.style.format(**HEADER, **sides.get(name, _INDENTED)) for name in self._names]
-        self._rows.append(self._names, header, _header_height(spec, margin))
+        self._sheet.append(self._names, header, _header_height(spec, margin))
         _fix_header(sheet, spec)
 
     def add(self, *values: Value, looks: Mapping[str, Format] | None = None) -> None:
         """Adds a row. `looks` holds, by column name, the formats of cells that stand out."""
         formats = list(map(looks.get, self._names, self._looks)) if looks else self._looks
         blanks = [""] * (len(self._names) - len(values))
-        self._rows.append([*values, *blanks], formats, height_of(values, self._widths, _PADDING))
+        self._sheet.append([*values, *blanks], formats, height_of(values, self._widths, _PADDING))
 
     def add_rows(self, table: ReportTable) -> None:
         """Adds the rows of a report's table, with each cell in the colours of its tone."""
@@ -96,14 +96,14 @@ class Listing:
 
     def finish(self, if_empty: str = "") -> None:
         """Adds the filters or, if there are no rows, says so."""
-        if not self._rows.last_row:
+        if not self._sheet.last_row:
             self._across(if_empty, self.style.format(italic=True, font_color=MUTED, valign="vcenter", indent=1))
         elif self._filtered:
-            self._rows.sheet.autofilter(0, 0, self._rows.last_row, len(self._names) - 1)
+            self._sheet.autofilter(0, 0, self._sheet.last_row, len(self._names) - 1)
 
     def _across(self, text: str, look: Format) -> None:
         columns = len(self._names)
-        self._rows.append([text, *[""] * (columns - 1)], [look] * columns, _BAND_HEIGHT)
+        self._sheet.append([text, *[""] * (columns - 1)], [look] * columns, _BAND_HEIGHT)
 
 
 def write_listing(builder: WorkbookBuilder, name: str, table: ReportTable, if_empty: str) -> None:
@@ -152,11 +152,10 @@ def write_form(
     dropdowns: bool = True,
 ) -> Worksheet:
     """Write a table that will be read back, and so holds nothing but its header and literal values."""
-    table = builder.add_bulk(spec.name, tab)
-    sheet = table.sheet
+    sheet = builder.add_bulk(spec.name, tab)
     style = builder.style
     header = [style.header_shown if column.shown else style.header for column in spec.columns]
-    table.append([column.name for column in spec.columns], header, _header_height(spec))
+    sheet.append([column.name for column in spec.columns], header, _header_height(spec))
     _fix_header(sheet, spec)
     widths = [_width(column) for column in spec.columns]
     looks = [_look(style, column, editable=editable) for column in spec.columns]
@@ -168,7 +167,7 @@ def write_form(
     for cells in rows:
         values = [cells.get(column.name, "") for column in spec.columns]
         height = height_of(values, widths)
-        table.append(values, looks, height if height > LINE_HEIGHT else None)
+        sheet.append(values, looks, height if height > LINE_HEIGHT else None)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     return sheet
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name
@@ -12,6 +12,7 @@ from loe.engine.model.battles import phases_of
 from loe.engine.model.power import Power
 from loe.engine.orders.actions import ACTIONS
 from loe.formats.grid import Formula
+from loe.formats.xlsx_bulk import repeat_formula
 from loe.rules import limits
 from loe.rules.rows import Row
 from loe.rules.sheet_names import WORKINGS
@@ -181,13 +182,14 @@ def _write_rows(
     places = {column.name: at for at, column in enumerate(columns)}
     for row, cells in enumerate(orders, 1):
         for name, at in places.items():
-            put(sheet, row, at, cells.get(name, ""))
-    looks = {name: _estimate_look(style, name) for name in formulas}
-    for row, values in zip(range(1, estimated + 1), chain(saved, repeat({})), strict=False):
-        for name, text in formulas.items():
-            figure = values.get(name)
-            cell = Formula(text, float(figure) if isinstance(figure, Decimal) else figure)
-            put(sheet, row, places[name], cell, looks[name])
+            if name in cells:
+                put(sheet, row, at, cells[name])
+    rows = list(islice(chain(saved, repeat({})), estimated))
+    for name, text in formulas.items():
+        figures = (values.get(name, "") for values in rows)
+        first, *rest = (float(figure) if isinstance(figure, Decimal) else figure for figure in figures)
+        put(sheet, 1, places[name], Formula(text, first), _estimate_look(style, name))
+        repeat_formula(sheet, places[name], rest)
 
 
 def _side(name: str) -> dict[str, object]:

@@ -110,8 +110,7 @@ class YearSheet:
     ) -> None:
         self._book = builder.book
         self._style = builder.style
-        self._rows = builder.add_bulk(name, Tab.REPORT)
-        self._sheet = self._rows.sheet
+        self._sheet = builder.add_bulk(name, Tab.REPORT)
         self._turns = budget.turns
         self._open_turn = open_turn
         self._unsure_from = live[0].unsure_from if live else budget.turns.stop
@@ -146,7 +145,7 @@ class YearSheet:
         self._head(workings)
         for block in self._blocks.values():
             if block.top > _HEADER + 1:
-                self._rows.append([])
+                self._sheet.append([])
             self._block(block, workings)
         if workings:
             self._first_shortages()
@@ -197,7 +196,7 @@ class YearSheet:
             name = "Year" if column == _TOTAL else f"M{column}"
             names.append(f"{name}\nforecast" if self._is_forecast(column) else name)
             looks.append(ahead if self._is_forecast(column) else run)
-        self._rows.append(names, looks, _HEAD_POINTS[_HEADER])
+        self._sheet.append(names, looks, _HEAD_POINTS[_HEADER])
 
     def _headline(self) -> Formula:
         """Name the first month that falls short or, if none does, the one in which Ether is lowest."""
@@ -215,7 +214,7 @@ class YearSheet:
 
     def _first_shortages(self) -> None:
         """Write a hidden row, in which each month's cell names the first balances that have fallen below zero."""
-        row = self._rows.last_row + 1
+        row = self._sheet.last_row + 1
         cells: list[Cell] = [""] * _TOTAL
         so_far = '""'
         for turn in range(self._open_turn, self._turns.stop):
@@ -228,7 +227,7 @@ class YearSheet:
             this_month = f'IF(MIN({",".join(closings.values())})<0,{words},"")'
             cells[column] = Formula(f'IF({so_far}="",{this_month},{so_far})')
             so_far = _cell(row, column)
-        self._rows.append(cells, height=1, hidden=True)
+        self._sheet.append(cells, height=1, hidden=True)
 
     def _saved_shortage(self, last: int) -> str:
         for turn in range(self._open_turn, last + 1):
@@ -269,7 +268,7 @@ class YearSheet:
 
     def _cells(self, block: _Block, line: BudgetLine, workings: Workings | None) -> list[Cell]:
         """Return a line's cell for each month. One with parts is their sum, and they follow it."""
-        row = self._rows.last_row + 1
+        row = self._sheet.last_row + 1
         cells: list[Cell] = []
         for turn, figure in zip(self._turns, line.figures, strict=True):
             month = month_of(turn)
@@ -285,7 +284,7 @@ class YearSheet:
         return cells
 
     def _line(self, line: BudgetLine, cells: Sequence[Cell], looks: Sequence[Format], **label_look: Any) -> None:
-        row = self._rows.last_row + 1
+        row = self._sheet.last_row + 1
         figures = [cell.saved if isinstance(cell, Formula) else cell or 0 for cell in cells]
         saved = None if None in figures else sum((Decimal(str(figure)) for figure in figures), ZERO)
         whole_year = _formula(exact(f"SUM({_cell(row, 1)}:{_cell(row, MONTHS_PER_YEAR)})"), saved)
@@ -294,13 +293,13 @@ class YearSheet:
 
     def _figures(self, label: str, figures: Sequence[Cell], looks: Sequence[Format]) -> None:
         """Write the months' figures and then the year's. Months before the power joined are left empty."""
-        self._rows.append([label, *[""] * (month_of(self._turns[0]) - 1), *figures], looks)
+        self._sheet.append([label, *[""] * (month_of(self._turns[0]) - 1), *figures], looks)
 
     def _across(self, cells: Sequence[Cell], looks: Sequence[Format | None], height: float) -> None:
         """Write a row whose last cell runs to the sheet's edge."""
         more = _TOTAL + 1 - len(cells)
-        self._rows.append([*cells, *[""] * more], [*looks, *[looks[-1]] * more], height)
-        self._rows.merge(len(cells) - 1, _TOTAL)
+        self._sheet.append([*cells, *[""] * more], [*looks, *[looks[-1]] * more], height)
+        self._sheet.merge_last(len(cells) - 1, _TOTAL)
 
     def _colour(self, row: int, first: int, last: int, condition: str, look: Format) -> None:
         rule = {"type": "formula", "criteria": f"={condition}", "format": look, "stop_if_true": True}
@@ -309,8 +308,8 @@ class YearSheet:
     def _chart(self, block: _Block, closings: Sequence[Decimal | None]) -> None:
         resource = block.flow.resource
         label = self._style.format(font_color=MUTED, valign="vcenter")
-        self._rows.append(["At each month's end"], [label], _CHART_POINTS)
-        self._sheet.set_row_pixels(self._rows.last_row, _CHART_PIXELS)  # XlsxWriter finds the chart's end from this.
+        self._sheet.append(["At each month's end"], [label], _CHART_POINTS)
+        self._sheet.set_row_pixels(self._sheet.last_row, _CHART_PIXELS)  # XlsxWriter finds the chart's end from this.
         chart = _closings_chart(
             self._book,
             resource,
@@ -320,7 +319,7 @@ class YearSheet:
             first_forecast=self._first_forecast,
             month_pixels=self._month_pixels,
         )
-        self._sheet.insert_chart(self._rows.last_row, 1, chart, {"description": f"{resource} at each month's end"})
+        self._sheet.insert_chart(self._sheet.last_row, 1, chart, {"description": f"{resource} at each month's end"})
 
     def _months_ahead(self, row: int) -> str:
         """Give the range of a row's cells from the open month to M12."""
