@@ -120,10 +120,12 @@ USE = Action(
     idiom=Idiom(
         verbs=(
             "cast, utilise, utilize, employ, release, unleash, fire, fire off, trigger, discharge, expend, "
-            "invoke, activate, set off, "
+            "invoke, set off, "
             "let loose, pop"
         ),
-        loose_verbs="loose, launch, hurl, throw, spend, burn, break, crack, open, draw, wield, deploy, drop, empty",
+        loose_verbs=(
+            "activate, loose, launch, hurl, throw, spend, burn, break, crack, open, draw, wield, deploy, drop, empty"
+        ),
         idle="stored, prepared, it",
         reads={"Name": KEPT_IN},
         wants={"Name": Sense.STORED | Sense.IN_VESSEL},

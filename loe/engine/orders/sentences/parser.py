@@ -157,9 +157,9 @@ def _has_its_things(name: str, senses: int) -> bool:
     action = ACTIONS[name]
     excused = {"Mage"} | ({"Magic"} if "Unit" in action.needs else set())
     return all(
-        (len(choice) == 1 and choice[0] in excused)
+        excused.issuperset(choice)
+        or "Place" in choice
         or any(senses & action.idiom.wants.get(each, COLUMNS[each].speech.senses & ~Sense.NEW) for each in choice)
-        or choice[-1] == "Place"
         for choice in action.choices
     )
 

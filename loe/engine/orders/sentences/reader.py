@@ -130,7 +130,7 @@ class SentenceReader:
         return able.pop() if len(able) == 1 else ""
 
     def reads_back(self, line: str, cells: Cells) -> bool:
-        """Say whether the line gives just those cells, but for any that it lacks."""
+        """Say whether the line is sure to give just those cells."""
         parse = self.parse(line)
         return parse.is_sure and parse.orders == (cells,)
 
