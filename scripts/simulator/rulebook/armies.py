@@ -1,5 +1,6 @@
 """That no batch is lost, doubled or in two places, and that an event taken back leaves no trace."""
 
+from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 
@@ -38,5 +39,13 @@ def batches_by_events(records: Iterable[EventRecord]) -> Fraction | None:
 
 
 def without_notices(world: World) -> object:
-    powers = [replace(power, log=replace(power.log, notices=[])) for power in world.powers.values()]
+    """Nor the order of assets and purchases, since those that come back go to the end of the list."""
+    powers = [
+        (
+            replace(p, log=replace(p.log, notices=[]), assets=(), purchases=[]),
+            Counter(p.assets),
+            Counter(map(repr, p.purchases)),
+        )
+        for p in world.powers.values()
+    ]
     return powers, world.news, world.events, world.inbox.events

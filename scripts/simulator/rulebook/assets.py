@@ -44,8 +44,12 @@ class Estate:
         self.is_opening = is_opening
         self.held = held_by(power)
         self.coming = coming_to(power, catalogue)
+        if is_opening:
+            self.deliver(turn)
+
+    def deliver(self, turn: int) -> None:
         for name, place, due in list(self.coming):
-            if is_opening and due <= turn:
+            if due <= turn:
                 self.held[name, place] += self.coming.pop((name, place, due))
 
     def take_in(self, result: Result) -> None:
@@ -101,7 +105,7 @@ class Estate:
 
 
 def estates_of(before: World, after: World) -> dict[int, Estate]:
-    """For one step. A turn opens every power's month, and a settled phase only those of the powers in it."""
+    """For one step. A turn or a settled phase opens every power's month, and a later event that of any newcomer."""
     catalogue = catalogue_of(before)
     opened = {power.id for power in before.playing if after.turn > before.turn or after.powers[power.id].log.opened}
     return {id: Estate(power, catalogue, before.turn, is_opening=id in opened) for id, power in before.powers.items()}
@@ -123,6 +127,8 @@ def _take_in_event(estates: Mapping[int, Estate], record: EventRecord, world: Wo
     estate = estates[record.power]
     subject = record.cells.get("Subject", "")
     detail = record.cells.get("Detail", "")
+    if record.event == "return":
+        estate.deliver(record.next_month - 1)
     if subject not in estate.catalogue and not subject.startswith("all at "):
         return
     if record.event == "grant":
