@@ -63,22 +63,22 @@ def assign(
     if released:
         casters = [booking.mage for booking in bookings]
         _check_range(context, casters)
-        _warn_if_off_the_field(context)
+        _ask_if_off_the_field(context)
         ask_if_apart(context, casters, place=context.place, what="the casting")
     return bookings
 
 
-def _warn_if_off_the_field(context: OrderContext) -> None:
-    """Warn if a Place takes a casting out of its battle, as in `casts at the Lancers`."""
+def _ask_if_off_the_field(context: OrderContext) -> None:
+    """Ask the moderator if a Place takes a casting out of its battle, as in `casts at the Lancers`."""
     order = context.order
     field = context.situation.place_of_phase(order.phase)
-    is_elsewhere = bool(field and order.place) and not same_place(order.place, field)
-    if is_elsewhere and order.range is None and name_key(order.place) not in context.power.whereabouts:
-        message = (
+    if field and order.place and not same_place(order.place, field):
+        facts = (
             f"{order.phase} is fought at {field}, but this is cast at '{order.place}', out of reach of the jamming and "
-            f"counters there; if that is what it is aimed at, make it the Target, as in against {order.place}"
+            "counters there"
         )
-        context.warn("mage-elsewhere", message, "Place")
+        way_out = f"if that is what it is aimed at, make it the Target, as in against {order.place}"
+        _ask_about_distance(context, facts, way_out, "Place")
 
 
 def ask_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
@@ -86,8 +86,12 @@ def ask_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, wh
     away = (mage for mage in mages if mage.journey or (mage.place and not same_place(mage.place, place)))
     if place and (mage := next(away, None)):
         facts = f"{mage.name} is {show_position(mage.place, mage.journey)} but {what} is at {place}"
-        if not has_asked(context, "distance") and ask(context, "distance", facts).is_open:
-            context.warn("mage-elsewhere", f"{facts}; move her, or the moderator must rule on it", "Mage")
+        _ask_about_distance(context, facts, "move her, or the moderator must rule on it", "Mage")
+
+
+def _ask_about_distance(context: OrderContext, facts: str, way_out: str, column: str) -> None:
+    if not has_asked(context, "distance") and ask(context, "distance", facts).is_open:
+        context.warn("mage-elsewhere", f"{facts}; {way_out}", column)
 
 
 def book(context: OrderContext, booking: Booking) -> None:
