@@ -55,9 +55,10 @@ def test_spells_do_not_pass_in_a_trade_for_anything_else_of_their_name(rivals, n
     assert (rivals.balance(), rivals.balance(of="Korr")) == ((150, 50) if is_made else (100, 100))
 
 
-def test_a_given_spell_is_kept_apart_from_a_different_one_of_its_name(rivals):
+@pytest.mark.parametrize("spell", ["Magic=D1", "Magic=D3 | AoE=V"])
+def test_a_given_spell_is_kept_apart_from_a_different_one_of_its_name(rivals, spell):
     rivals.send("prepare | Mage=Orla | Magic=D3 | Name=Bolt", by="Korr")
-    rivals.month("prepare | Mage=Pip | Magic=D1 | Name=Bolt", "give | Target=Korr | Name=Bolt")
+    rivals.month(f"prepare | Mage=Orla | {spell} | Name=Bolt", "give | Target=Korr | Name=Bolt")
     assert rivals.castings("Korr") == ["Bolt stored", "Bolt (Vael) stored"]
 
 

@@ -158,11 +158,8 @@ def _in_new_hands(casting: Casting, sender: Power, receiver: Power, parcel: Parc
         receiver.put(matching := _matching_unit(receiver, beings, sender))
         unit = matching.name
     own = next(receiver.named(casting.name, *State), casting)
-    name = (
-        casting.name
-        if (own.form, own.magic) == (casting.form, casting.magic)
-        else f"{casting.name[:60]} ({sender.name[:30]})"
-    )
+    is_alike = (own.description, own.rank) == (casting.description, casting.rank)
+    name = casting.name if is_alike else f"{casting.name[:60]} ({sender.name[:30]})"
     vessel = f"vessel {number} from {sender.name}"[: limits.NAME_LENGTH]
     return replace(casting, number=number, name=name, mage="", vessel=vessel, unit=unit, via=parcel.order)
 
