@@ -70,7 +70,10 @@ def test_a_casting_in_a_battle_meets_the_jamming_there_unless_it_is_cast_elsewhe
     table.run("place", "Ford", "--jamming", "all", "--reason", "A dead zone")
     declare(table)
     table.event("Vael", "move", "Choir 2", "Spire")
-    month = table.turn(Vael=[spark("Ford dawn"), spark("Ford dusk", mage="Choir 2", Place="Spire")])
+    table.submit(Vael=[spark("Ford dawn"), spark("Ford dusk", mage="Choir 2", Place="Spire")])
+    for question in table.run("turn", "--dry-run")["questions"]:
+        table.run("rule", question["id"], "approve", "--reason", "Within sight")
+    month = table.turn()
     assert [release["jammed"] for release in month["releases"]] == [True, False]
 
 
