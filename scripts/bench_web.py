@@ -90,7 +90,7 @@ def measure(scratch: Path, players: int = PLAYERS, rounds: int = 9) -> Figures:
             answers = list(pool.map(upload_at_once, crowd))
         all_answered = time.perf_counter() - start
         world = game.status().value
-        stored = [orders.digest if (orders := world.submission(world.power(name)).orders) else "" for name in links]
+        stored = [files[0].digest if (files := world.submission(world.power(name)).files) else "" for name in links]
         lost = sum(digest != player.digest for digest, player in zip(stored, crowd, strict=True))
 
         first = crowd[0]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from loe.campaign import Campaign
 from loe.engine.model.questions import Answer, Ruling
-from loe.engine.model.submission import OrderFile, Submission
+from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig
 from loe.engine.phases.month import run_month
 from loe.engine.phases.plan import plan
@@ -51,7 +51,7 @@ def ordered_month(under_way, seed):
     world = world.copy()
     for id, orders in month_of_orders(random, world, 25).items():
         rows = tuple(Row(cells, number) for number, cells in enumerate(orders, 2))
-        world.inbox.submissions[id] = Submission(OrderFile("orders.csv", "", rows))
+        world.inbox.submissions[id] = Submission.of(rows)
     for question in run_month(world.copy(), GameConfig(rules)).questions:
         if random.random() < 0.5:
             cells = ruling(random, question, Counter(), may_defer=True)
@@ -113,7 +113,7 @@ def test_a_check_gives_the_balances_too_if_no_other_power_acts(under_way, seed):
     world, config = ordered_month(under_way, seed)
     power, *others = world.playing
     for other in others:
-        world.inbox.submissions[other.id], other.deferred = Submission(OrderFile("pass.csv", "", ())), []
+        world.inbox.submissions[other.id], other.deferred = Submission.of(()), []
     check = preview_month(power, world.submission(power), world.situation(config.rules), world.places)
     assert check.report.balances == run_month(world, config).reports[power.id].balances
 

@@ -57,7 +57,7 @@ def test_a_short_campaign_keeps_the_law(tmp_path, name):
 
 
 def know_orders_only_by_their_words(monkeypatch):
-    monkeypatch.setattr("loe.engine.orders.resending.pair_off", lambda new, old: {})
+    monkeypatch.setattr("loe.engine.orders.arrivals.pair_off", lambda new, old: {})
 
 
 def keep_the_upkeep_and_income_since(monkeypatch):

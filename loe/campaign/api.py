@@ -28,8 +28,8 @@ from loe.campaign.services.intake import File, Upload, open_files, parse_argumen
 from loe.campaign.services.links import Links, issue, renew
 from loe.campaign.services.moderator_workbook import apply_workbook
 from loe.campaign.services.past_months import corrections_of
-from loe.campaign.services.receipts import Receipt, receipt
-from loe.campaign.services.submissions import take_orders
+from loe.campaign.services.receipts import Receipt, receipt, shown_list
+from loe.campaign.services.submissions import edit_orders, take_orders
 from loe.campaign.services.turn import (
     absentees,
     expect_turn,
@@ -37,6 +37,7 @@ from loe.campaign.services.turn import (
     pass_power,
     run_turn,
     settle,
+    unread_lines,
     withdraw_deadline,
     withdraw_news,
     withdraw_pass,
@@ -51,6 +52,8 @@ from loe.engine.events.command import EventCommand, When
 from loe.engine.events.powers import ADD, REMOVE, TELL
 from loe.engine.model.battles import parse_phases
 from loe.engine.model.questions import Answer, Question, parse_answer, parse_count
+from loe.engine.orders.arrivals import Intent, Merge
+from loe.engine.orders.order_list import Edit
 from loe.engine.phases.month import Month, unanswered
 from loe.ledger.database import exclusively
 from loe.modules.attached import parse_weave
@@ -58,6 +61,7 @@ from loe.modules.results import Table
 from loe.reports.battle_report import phase_post
 from loe.reports.corrections import restated_month
 from loe.reports.document import Document
+from loe.reports.order_list import ShownList
 from loe.rules import limits
 from loe.rules.amounts import parse_amounts
 from loe.rules.calendar import parse_turn, show_turn
@@ -172,22 +176,40 @@ class Campaign(CampaignReader):
         power: str = "",
         again: bool = False,
         add: bool = False,
+        replace: bool = False,
+        answers: Mapping[str, Merge] | None = None,
         mapping: Maps = (),
         turn: str = "",
     ) -> list[Receipt]:
-        """Stores workbooks or posts for the open turn, and checks them. With `add`, they replace nothing.
+        """Stores workbooks or posts for the open turn, and checks them.
 
+        With `add` they replace nothing, and with `replace` a post replaces the earlier posts. A page gives `answers`
+        instead, and so is asked before any order is dropped.
         `mapping` takes a player's own names for columns and sheets to loe's, and is remembered for that power.
         With `turn`, they are refused unless that month is the open one.
         """
+        if add and replace:
+            raise Refused(Problem("not-applicable", "orders cannot both add and replace; choose one"))
+        merge = Merge.ADD if add else Merge.REPLACE if replace else None
+        intent = Intent(merge, asks_first=answers is not None, answers=answers or {})
         names = parse_maps(mapping)
         with self._folder.unit_of_work(write=True) as uow:
             expect_turn(uow, _turn(turn) if turn else None)
             problems: list[Problem] = []
             opened = open_files(files, problems)
-            taken = take_orders(uow, opened, problems, power, again=again, add=add, mapping=names)
+            taken = take_orders(uow, opened, problems, intent, power, again=again, mapping=names)
             refuse_if(problems)
             return [receipt(uow, each) for each in taken]
+
+    def orders(self, power: str = "") -> list[ShownList]:
+        """That power's list of orders, or the list of each power that has an unread line."""
+        with self._folder.unit_of_work() as uow:
+            waiting = (each for each in uow.world.playing if uow.world.submission(each).unread)
+            return [shown_list(uow, each) for each in ([uow.power(power)] if power else waiting)]
+
+    def edit_orders(self, power: str, edit: Edit) -> Outcome[None]:
+        """Make one edit to a power's list. An order that it rewords is still cited in the player's own words."""
+        return self._run(lambda uow: edit_orders(uow, uow.power(power), edit, by_moderator=True))
 
     def turn(
         self,
@@ -195,6 +217,7 @@ class Campaign(CampaignReader):
         *,
         dry_run: bool = False,
         allow_missing: bool = False,
+        allow_unread: bool = False,
         turn: str = "",
         again: bool = False,
         mapping: Maps = (),
@@ -210,7 +233,7 @@ class Campaign(CampaignReader):
             self._progress("Reading orders", 0, 1)
             pool.warm_up(len(uow.world.playing) if self._publish else 0)
             hand_in(uow, files, again=again, mapping=names)
-            month = run_turn(uow, allow_missing=allow_missing)
+            month = run_turn(uow, allow_missing=allow_missing, allow_unread=allow_unread)
             return restated_month(month, corrections_of(uow, month.turn))
 
         running = Problem(
@@ -241,7 +264,12 @@ class Campaign(CampaignReader):
             written = Published()
         if self._publish:
             write_moderators_workbook(self._folder.moderator, data, written)
-        waiting = [*absentees(data.world), *unanswered(data.preview.questions), *data.preview.warnings]
+        waiting = [
+            *absentees(data.world),
+            *unread_lines(data.world),
+            *unanswered(data.preview.questions),
+            *data.preview.warnings,
+        ]
         return Outcome(data.preview, [*data.warnings, *waiting, *written.failures], written)
 
     def battle(self, name: str, *, place: str = "", phases: str | Iterable[str] = ()) -> Outcome[list[str]]:
@@ -260,12 +288,15 @@ class Campaign(CampaignReader):
         return self._decide(Decisions(battles=[command]))
 
     def settle(
-        self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False
+        self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False, allow_unread: bool = False
     ) -> Outcome[tuple[Document, list[Question]]]:
         """Adds the battle files and resolves one phase for good. Gives its report and, in a dry run, its questions."""
 
         def fight(uow: UnitOfWork) -> tuple[Document, list[Question]]:
             hand_in(uow, files, again=False, add=True)
+            unread = [] if allow_unread else list(unread_lines(uow.world))
+            refuse_if(() if dry_run else unread)
+            uow.warnings += unread
             data = moderator_data(uow) if dry_run and self._publish else None
             if data:
                 write_moderators_workbook(self._folder.moderator, data, written)

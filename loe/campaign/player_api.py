@@ -10,72 +10,38 @@ from msgspec.structs import replace
 from loe.campaign.folder import Folder
 from loe.campaign.publication import workbook_data
 from loe.campaign.queries import PageData, PastMonth, page_data, past_month, past_news
-from loe.campaign.services.intake import Upload, open_files
+from loe.campaign.services.intake import Upload, open_files, ran_last_month
 from loe.campaign.services.links import linked_power
-from loe.campaign.services.order_edits import (
-    Edit,
-    PageVersion,
-    Removal,
-    StoredOrders,
-    amend,
-    confirm_figures,
-    editable,
-    put_back,
-    upload,
-    version,
-    wording,
-)
 from loe.campaign.services.past_months import report_now
-from loe.campaign.services.receipts import check_orders, power_view, thread_receipt
+from loe.campaign.services.receipts import check_orders, power_view, shown_list, thread_receipt
+from loe.campaign.services.submissions import StoredFile, confirm_figures, edit_orders, take_orders
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.engine.model.power import Power, Spell
+from loe.engine.model.power import Power
 from loe.engine.model.records import Report
-from loe.engine.model.submission import Submission
+from loe.engine.orders.arrivals import Intent, Merge
+from loe.engine.orders.order_list import Edit
 from loe.engine.orders.sentences import SentenceReader, sentence
-from loe.engine.preview import MonthPreview
 from loe.reports.data import PowerView, WorkbookData
 from loe.reports.document import Document
 from loe.reports.forces import Forces, forces_of
-from loe.reports.receipts import sentences_of
+from loe.reports.order_list import ShownList
 from loe.rules.amounts import total
-from loe.rules.calendar import MONTHS_PER_YEAR, year_of, year_start
+from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of, year_start
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
-from loe.workbooks.audit.costs import compare_costs
-from loe.workbooks.audit.findings import Comparison
+from loe.workbooks.read.submission import POST
 
 T = TypeVar("T")
-POST = "post.txt"
-"""Placeholder file name for pasted orders."""
 
 
 class OpenMonth(Struct, frozen=True):
-    """A power's open month: the `rows` that it may edit, and the check of all that will run, unless it has retired."""
+    """A power's open month. It has no list if it has retired."""
 
     power_view: PowerView
-    submission: Submission
-    rows: tuple[Row, ...]
-    version: str
-    passed: str
-    check: MonthPreview | None
-    public_receipt: Document | None
+    listed: ShownList | None = None
+    passed: str = ""
+    public_receipt: Document | None = None
     """Of the latest post."""
-
-    @property
-    def spellbook(self) -> dict[str, Spell]:
-        """The power's spells, as these orders leave them."""
-        return (self.check or self.power_view).power.spellbook
-
-    @property
-    def sentences(self) -> Mapping[str, str]:
-        """Each order in full, by the id of its result."""
-        return sentences_of(self.check, self.power_view.situation) if self.check else {}
-
-    def find(self, number: str, shown: str) -> Row | None:
-        """The order that a page showed: wherever it has moved to, or else the one that has its number now."""
-        unchanged = [row for row in self.rows if wording(row) == shown]
-        in_place = (row for row in unchanged or self.rows if str(row.number) == number)
-        return next(in_place, unchanged[0] if unchanged else None)
 
 
 class YearBooks(Struct, frozen=True):
@@ -97,15 +63,14 @@ class PlayerApi:
         """The open month's orders and their check."""
 
         def read(uow: UnitOfWork, power: Power) -> OpenMonth:
-            sent = uow.world.submission(power)
+            if power.retired:
+                return OpenMonth(power_view(uow, power))
+            posts = uow.world.submission(power).posts
             return OpenMonth(
-                power_view=power_view(uow, power),
-                submission=sent,
-                rows=editable(sent, power),
-                version=version(sent, power),
+                power_view(uow, power),
+                shown_list(uow, power),
                 passed=uow.world.inbox.passes.get(power.id, ""),
-                check=None if power.retired else _with_claimed_costs(check_orders(uow, power), power),
-                public_receipt=None if power.retired else thread_receipt(uow, power, sent.latest_post),
+                public_receipt=thread_receipt(uow, power, posts[-1]) if posts else None,
             )
 
         return self._page(read)
@@ -163,32 +128,45 @@ class PlayerApi:
 
         return Downloads(self._folder).power_workbook(self._id)
 
-    def upload(self, file: Upload, shown: PageVersion, *, again: bool = False, add: bool = False) -> StoredOrders:
-        """Store a file of orders for the open month."""
+    def upload(self, file: Upload, turn: int, answers: Mapping[str, Merge], *, again: bool = False) -> StoredFile:
+        """Store a file or a post for that month. Raises `Undecided` before it drops an order, until that is answered.
+
+        `again` lets last month's file run once more, and excuses nothing else. Pasted orders never need it.
+        """
         problems: list[Problem] = []
-        opened = open_files([file], problems)
+        files = open_files([file], problems)
         refuse_if(problems)
         with self._folder.unit_of_work(write=True) as uow:
-            return upload(uow, linked_power(uow, self._id), opened[0], shown, again=again, add=add)
+            power = self._ordering(uow, turn)
+            if files[0].is_moderators:
+                message = f"this is a moderator's workbook; send the workbook of {power.name}"
+                raise Refused(Problem("wrong-power", message, file=files[0].name))
+            again = (again or file.name == POST) and ran_last_month(uow, files[0], power)
+            taken = take_orders(uow, files, problems, Intent(asks_first=True, answers=answers), power.name, again=again)
+            refuse_if(problems)
+            return taken[0]
 
-    def post(self, text: str, shown: PageVersion, *, add: bool = False) -> StoredOrders:
-        """Store pasted orders. They are meant for this month, even if they are the same as last month's."""
-        return self.upload(Upload(POST, (text or " ").encode()), shown, again=True, add=add)
-
-    def edit(self, edit: Edit, shown: PageVersion) -> StoredOrders:
-        """Add, change, move or remove one order."""
+    def edit(self, edit: Edit, turn: int) -> list[Problem]:
+        """Make one edit to that month's list, and return its warnings."""
         with self._folder.unit_of_work(write=True) as uow:
-            return amend(uow, linked_power(uow, self._id), edit, shown)
+            edit_orders(uow, self._ordering(uow, turn), edit)
+            return uow.warnings
 
-    def put_back(self, removal: Removal | None, shown: PageVersion) -> int:
-        """Restore the order that was just removed, and return its row."""
-        with self._folder.unit_of_work(write=True) as uow:
-            return put_back(uow, linked_power(uow, self._id), removal, shown)
-
-    def confirm_figures(self, shown: PageVersion) -> None:
+    def confirm_figures(self, turn: int) -> None:
         """Confirm that the power's income and upkeep still hold this year."""
         with self._folder.unit_of_work(write=True) as uow:
-            confirm_figures(uow, linked_power(uow, self._id), shown)
+            confirm_figures(uow, self._ordering(uow, turn))
+
+    def _ordering(self, uow: UnitOfWork, turn: int) -> Power:
+        """The power, if it may give orders for the month that its page showed."""
+        power, now = linked_power(uow, self._id), uow.world.turn
+        if power.retired:
+            raise Refused(Problem("unknown-power", f"{power.name} has retired, and gives no more orders"))
+        if turn != now:
+            then = show_turn(turn)
+            fate = f"too late: {then} has been run" if turn < now else f"{then} is not open, since a turn was undone"
+            raise Refused(Problem("wrong-turn", f"{fate}; the open turn is {show_turn(now)}, so send orders for that"))
+        return power
 
     def _page(self, read: Callable[[UnitOfWork, Power], T]) -> PageData[T]:
         with self._folder.unit_of_work() as uow:
@@ -196,16 +174,6 @@ class PlayerApi:
             page = page_data(uow, read(uow, power), power.name)
             commitment = uow.world.commitment(uow.journal.seed, power.id)
             return replace(page, commitment=commitment, is_retired=bool(power.retired))
-
-
-def _with_claimed_costs(check: MonthPreview, power: Power) -> MonthPreview:
-    """Each order whose Claimed cost is not what it will cost has a warning."""
-    results = []
-    for result in check.report.results:
-        found = Comparison(result.row.file)
-        compare_costs(found, power, [result.row], [result], check.report.turn)
-        results.append(replace(result, warnings=(*result.warnings, *found.problems, *found.warnings)))
-    return replace(check, report=replace(check.report, results=tuple(results)))
 
 
 def _report(uow: UnitOfWork, power: Power, turn: int) -> Report | None:

@@ -314,6 +314,7 @@ class Phases(Struct, frozen=True):
     rehearsal: Document | None = None
     questions: list[Question] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    world: World | None = None
 
 
 def phases(uow: UnitOfWork, chosen: str) -> Phases:
@@ -329,7 +330,7 @@ def phases(uow: UnitOfWork, chosen: str) -> Phases:
     hand_in(uow, (), again=False)
     questions = settle(uow, phase)
     rehearsal = phase_post(fighting_now(uow), phase, rehearsal=True)
-    return Phases(list(unsettled.values()), reports, phase, rehearsal, questions, uow.warnings)
+    return Phases(list(unsettled.values()), reports, phase, rehearsal, questions, uow.warnings, uow.world)
 
 
 def _fights(result: Result) -> bool:

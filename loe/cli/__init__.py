@@ -31,7 +31,8 @@ COMMANDS = {
         "table": "start.table",
     },
     "Each month": {
-        "submit": "month.submit",
+        "submit": "orders.submit",
+        "orders": "orders.orders",
         "settle": "month.settle",
         "turn": "month.turn",
         "status": "month.status",

@@ -18,50 +18,8 @@ from loe.rules.assets import by_place, counts
 from loe.rules.calendar import show_turn
 from loe.rules.units import Design, show_capabilities
 
+AllowUnread = Annotated[bool, typer.Option("--allow-unread", help="Go on without lines that were not understood.")]
 Format = Annotated[Markup, typer.Option("--format", help="The forum's markup.")]
-
-
-def submit(
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="Orders as xlsx, ods or CSV, or a post as .txt or .md; - is stdin."),
-    ],
-    power: Annotated[str, typer.Option(help="Whose they are, for a file that does not say.")] = "",
-    add: Annotated[
-        bool, typer.Option("--add", help="Add them to what the power has sent, as for battle orders.")
-    ] = False,
-    again: Again = False,
-    maps: Map = None,
-    markup: Format = Markup.BBCODE,
-    as_json: Json = False,
-) -> None:
-    """Take orders for the open turn, and print a receipt to send back.
-
-    A later file replaces all that came before it, and a later post replaces the earlier post.
-    """
-    from loe.campaign.services.receipts import private_receipt
-
-    game = campaign()
-    receipts = game.submit(files, power=power, again=again, add=add, mapping=maps or ())
-    latest = {receipt.power: receipt for receipt in receipts}
-    private = {name: private_receipt(last, receipts) for name, last in latest.items()}
-    public = {
-        name: "\n".join(each.public.render(markup) for each in receipts if each.power == name and each.public)
-        for name, last in latest.items()
-        if last.public
-    }
-    data = month_json(
-        receipts[0].turn if receipts else game.status().value.turn,
-        reports=[receipt.prospect.report for receipt in latest.values()],
-        questions=[question for receipt in latest.values() for question in receipt.prospect.questions],
-        warnings=[warning for receipt in receipts for warning in receipt.warnings],
-        sentences={id: text for receipt in latest.values() for id, text in receipt.sentences.items()},
-    )
-    data["receipts"] = {name: receipt.as_text() for name, receipt in private.items()}
-    data["public_receipts"] = public
-    lines = [f"{receipt.as_text(coloured=True)}\n" for receipt in private.values()]
-    lines += [f"Private receipts show balances. This one is safe to post:\n\n{text}" for text in public.values()]
-    emit(as_json, data, lines)
 
 
 def turn(
@@ -75,6 +33,7 @@ def turn(
     allow_missing: Annotated[
         bool, typer.Option("--allow-missing", help="Go on without powers that sent nothing.")
     ] = False,
+    allow_unread: AllowUnread = False,
     only: Annotated[str, typer.Option("--turn", metavar='"Y1 M3"', help="Only if this is the open turn.")] = "",
     again: Again = False,
     maps: Map = None,
@@ -83,7 +42,13 @@ def turn(
     """Submit the files, if any, run the month, and write every power's workbook."""
     with progress_bar() as progress:
         outcome = campaign(progress).turn(
-            files or (), dry_run=dry_run, allow_missing=allow_missing, turn=only, again=again, mapping=maps or ()
+            files or (),
+            dry_run=dry_run,
+            allow_missing=allow_missing,
+            allow_unread=allow_unread,
+            turn=only,
+            again=again,
+            mapping=maps or (),
         )
     month = outcome.value
     if as_json:
@@ -106,12 +71,13 @@ def settle(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Change nothing: list its questions and write your workbook.")
     ] = False,
+    allow_unread: AllowUnread = False,
     markup: Format = Markup.BBCODE,
     as_json: Json = False,
 ) -> None:
     """Resolve one battle phase before the month is run, and print a report to post. What it settles stands."""
     with progress_bar() as progress:
-        outcome = campaign(progress).settle(phase, files or (), dry_run=dry_run)
+        outcome = campaign(progress).settle(phase, files or (), dry_run=dry_run, allow_unread=allow_unread)
     post, questions = outcome.value
     report = post.render(markup)
     asked = (f"Question {q.id} ({' | '.join(q.answers)}), {q.power}: {q.facts}" for q in questions if q.is_open)
@@ -150,6 +116,7 @@ def status(as_json: Json = False) -> None:
 def _power_json(world: World, power: Power) -> dict[str, Any]:
     return {
         "submitted": world.submission(power).is_sent,
+        "unread": len(world.submission(power).unread),
         "balances": numbers(power.balances),
         "allowance": numbers({"PP": power.allowance}),
         "units": {unit.name: unit.owned for unit in power.units.values()},

@@ -35,6 +35,8 @@ def month_json(
 def _order_json(power: str, result: Result, sentences: Mapping[str, str]) -> dict[str, Any]:
     return {
         "power": power,
+        "number": result.number or None,
+        "said": result.row.said or result.summary,
         "file": result.row.file,
         "row": result.row.number,
         "order": result.summary,

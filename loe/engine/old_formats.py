@@ -8,7 +8,8 @@ Those formats kept many facts only as words. The patterns here are the words of 
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 from io import BytesIO
@@ -24,6 +25,7 @@ from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer, Question, Ruling
 from loe.engine.model.records import Entry, EntryKind, Notice, NoticeKind, Release, Result, Source, SourceKind
+from loe.engine.model.submission import Channel, ListedOrder, OrderFile, Submission, numbered
 from loe.engine.model.world import World
 from loe.engine.orders.void_rule import Aftermath
 from loe.engine.phases.contest import meetings
@@ -33,6 +35,7 @@ from loe.rules.area import CLASSES
 from loe.rules.calendar import parse_turn
 from loe.rules.house import HouseRules
 from loe.rules.quote import Account, PriceInputs
+from loe.rules.rows import Row
 from loe.rules.text import name_key
 
 T = TypeVar("T")
@@ -215,6 +218,66 @@ def _convert_month(month: Json) -> None:
     month["newsmakers"] = None
 
 
+# Orders
+
+
+def _convert_submission(stored: Json) -> None:
+    """The orders were layers over the standing ones, which only `with_lists` has."""
+    layers = {name: stored.pop(name) for name in ("orders", "post", "battles") if stored.get(name)}
+    main = [layers[name] for name in ("orders", "post") if name in layers]
+    files = [*main, *(file | {"is_added": True} for file in layers.get("battles", ()))]
+    files = [{name: file[name] for name in OrderFile.__struct_fields__ if name in file} for file in files]
+    digests = [file["digest"] for file in files]
+    found = {"files": files, "digests": digests, "is_sent": bool(main), "unconverted": layers}
+    stored.update((name, value) for name, value in found.items() if value)
+
+
+def with_lists(world: World) -> World:
+    """Gives each submission that is still stored as layers the list that would have run."""
+    for turn, inbox in world.inboxes.items():
+        for submissions in (inbox.submissions, inbox.set_aside):
+            for id, sent in submissions.items():
+                if sent.unconverted:
+                    standing = world.powers[id].standing if turn == world.turn else []
+                    submissions[id] = replace(sent, orders=_flattened(sent.unconverted, standing))
+    return world
+
+
+def _flattened(layers: Json, standing: Sequence[Row]) -> tuple[ListedOrder, ...]:
+    """The file or the standing orders, then the post, then what was added. Only a post undid a cancel."""
+    orders = [(_wording(order.row), order) for order in numbered(standing, Channel.STANDING)]
+    if "orders" in layers:
+        orders = _worded(layers["orders"])
+    cancelled: list[str] = []
+    for file in filter(None, (layers.get("post"), *layers.get("battles", ()))):
+        cancels = [wording for cancel in file.get("cancels", ()) for wording in cancel["wordings"]]
+        cancelled += cancels
+        orders = _without(orders, cancels)
+        given = [wording for wording, _ in orders]
+        orders += _without(_worded(file), given if file.get("is_post") else given + cancelled)
+    return tuple(replace(order, number=number) for number, (_, order) in enumerate(orders, 1))
+
+
+def _worded(file: Json) -> list[tuple[str, ListedOrder]]:
+    """Each order, after a digest of the words in which it was first given."""
+    orders = numbered(decode(encode(file["rows"]), list[Row]), Channel.POST if file.get("is_post") else Channel.FILE)
+    return [(file.get("repeats", {}).get(str(at)) or _wording(order.row), order) for at, order in enumerate(orders)]
+
+
+def _wording(row: Row) -> str:
+    return fingerprint(sorted((column, name_key(text)) for column, text in row.cells.items() if column != "Note"))
+
+
+def _without(orders: Iterable[tuple[str, ListedOrder]], wordings: Iterable[str]) -> list[tuple[str, ListedOrder]]:
+    unwanted = Counter(wordings)
+    kept = []
+    for wording, order in orders:
+        unwanted[wording] -= 1
+        if unwanted[wording] < 0:
+            kept.append((wording, order))
+    return kept
+
+
 _CONVERSIONS: dict[type, Callable[[Json], None]] = {
     Aftermath: _convert_aftermath,
     Entry: _convert_entry,
@@ -222,6 +285,7 @@ _CONVERSIONS: dict[type, Callable[[Json], None]] = {
     Notice: _convert_notice,
     Release: _convert_release,
     Result: _convert_result,
+    Submission: _convert_submission,
 }
 """By today's type, what reshapes an old object of it in place. A field that had its default value is absent."""
 

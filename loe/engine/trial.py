@@ -12,7 +12,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer, Ruling
 from loe.engine.model.records import Log, Release, Result, Status
 from loe.engine.model.situation import Situation
-from loe.engine.model.submission import OrderFile, Submission
+from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.plan import plan
 from loe.engine.phases.resolution import resolve_releases
@@ -68,7 +68,7 @@ def try_order(
     if orders is not None:
         plan(booked, orders, situation)
     soonest_free = find_mage(booked, cells["Mage"])
-    submission = Submission(OrderFile("", "", (Row(cells),)))
+    submission = Submission.of([Row(cells)])
     rulings: dict[str, Ruling] = {}
     results = []
     for _ in range(_MOST_TRIES):

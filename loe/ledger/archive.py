@@ -17,7 +17,7 @@ from loe.engine.model.codec import FORMAT, decode, encode
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import Inbox, World
-from loe.engine.old_formats import read_stored
+from loe.engine.old_formats import read_stored, with_lists
 from loe.formats.styled import StyledSheet
 from loe.ledger.chain import digest_of
 from loe.ledger.database import damaged, newer_version
@@ -136,7 +136,7 @@ class Archive:
         world.powers = {id: self.get(digest, Power) for id, digest in snapshot.powers.items()}
         for turn, submissions in snapshot.submissions.items():
             world.inboxes[turn].submissions = {id: self.get(digest, Submission) for id, digest in submissions.items()}
-        return world
+        return with_lists(world)
 
     def put_own_work(self, work: OwnWork, power: str) -> str:
         """Stores a player's own sheets, each as a document, so that only those that have changed take room."""

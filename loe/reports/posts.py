@@ -24,11 +24,16 @@ class OrdersPost(Struct, frozen=True):
     replaces_standing: bool
 
     def render(self, markup: str = Markup.MARKDOWN) -> str:
-        """The text to post, with the orders in a code block, where no forum changes them."""
-        opening, closing = ("[code]", "[/code]") if markup == Markup.BBCODE else ("```", "```")
+        """The text to post, with the orders in a kind of code block that none of them would close."""
+        fences = [("[code]", "[/code]"), ("```", "```")]
+        if markup != Markup.BBCODE:
+            fences.reverse()
+        text = "\n".join(self.sentences)
+        opening, closing = next((fence for fence in fences if fence[1] not in text.lower()), fences[0])
         cancels = ["cancel standing orders"] if self.replaces_standing else []
         heading = f"{self.power}, {show_turn(self.turn)}"
-        return "\n".join([heading, opening, *cancels, *self.sentences, closing, ""])
+        lines = [*cancels, *self.sentences] or ["No orders this month"]
+        return "\n".join([heading, opening, *lines, closing, ""])
 
 
 def news_post(campaign: str, turn: int, news: Iterable[str], after: World, stamp: Stamp, corrections: int) -> Document:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.records import Result
-from loe.engine.model.submission import OrderFile, Submission
+from loe.engine.model.submission import Submission
 from loe.engine.model.world import Place
 from loe.engine.orders.actions.cast import CAST
 from loe.engine.preview import preview_month
@@ -95,7 +95,7 @@ def try_spell(view: PowerView, submission: Submission, cells: dict[str, str]) ->
     """Try a spell below the orders that have been sent. It is refused only if it cannot even be priced."""
     row = Row({"Action": CAST.name, **cells}, file=_TRIAL)
     rows = (*submission.rows(view.power), row)
-    with_trial = submission.with_only(OrderFile(_TRIAL, "", rows))
+    with_trial = submission.with_rows(rows)
     month = preview_month(view.power, with_trial, view.situation, view.places)
     report = month.report
     result = next(result for result in reversed(report.results) if result.row.cells == row.cells)

@@ -45,7 +45,9 @@ def _month(world: World) -> Iterator[str]:
 def _orders(world: World, power: Power) -> str:
     submission = world.submission(power)
     if submission.is_sent:
-        return f"{plural(len(submission.rows(power)), 'order')} in"
+        unread = len(submission.unread)
+        waiting = plural(unread, "unread line") if unread else ""
+        return joined(f"{plural(len(submission.rows(power)) - unread, 'order')} in", waiting, separator=", ")
     return "passed" if power.id in world.inbox.passes else "no orders yet"
 
 

@@ -12,9 +12,11 @@ from msgspec import Struct
 class WayOut(StrEnum):
     """Something to do about a problem. Problems are stored, so each keeps its name."""
 
+    ADD_OR_REPLACE = auto()
     ADD_TO_ORDERS = auto()
     ADJUST = auto()
     ALLOW_MISSING = auto()
+    ALLOW_UNREAD = auto()
     ANSWER_QUESTIONS = auto()
     APPLY_WORKBOOK = auto()
     AUDIT = auto()
@@ -77,11 +79,17 @@ class WayOutWording(NamedTuple):
 
 
 WORDINGS = {
-    WayOut.ADD_TO_ORDERS: WayOutWording("to keep them, use submit --add", "add them again if you want them"),
+    WayOut.ADD_OR_REPLACE: WayOutWording("submit it with --add or --replace", "choose which below"),
+    WayOut.ADD_TO_ORDERS: WayOutWording(
+        "to keep them, use loe orders POWER --back, and then submit --add", "to keep them, take the edit back"
+    ),
     WayOut.ADJUST: WayOutWording(
         "to correct that, use loe adjust", "to correct that, adjust the balance", "/corrections"
     ),
     WayOut.ALLOW_MISSING: WayOutWording("wait, use loe pass, or add --allow-missing", "wait, or tick the box below"),
+    WayOut.ALLOW_UNREAD: WayOutWording(
+        "answer it with loe orders, or add --allow-unread", "answer it on that power's list of orders", "/orders"
+    ),
     WayOut.ANSWER_QUESTIONS: WayOutWording(
         "answer on the Rulings sheet of {subject}, save it, and add it to this command's files",
         "answer on the Rulings page",

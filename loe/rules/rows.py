@@ -13,6 +13,8 @@ from loe.rules.remedies import Remedy
 
 T = TypeVar("T")
 D = TypeVar("D")
+UNREAD_LINE = "Line"
+"""The one cell of a row that holds a line which was not understood."""
 
 
 class Row(Struct, frozen=True, omit_defaults=True):
@@ -35,6 +37,22 @@ class Row(Struct, frozen=True, omit_defaults=True):
     """For a line that was not understood, the full sentence of the likeliest order."""
     left_out: tuple[str, ...] = ()
     """The line's words that the suggestion leaves out."""
+
+    said: str = ""
+    """The player's own words, for an order that was given as a line of text."""
+    is_reworded: bool = False
+    """Whether the moderator put the order in other words than those."""
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether it is a line that was not understood."""
+        return UNREAD_LINE in self.cells
+
+    @property
+    def citation(self) -> str:
+        """The row's place with the player's own words, as a statement cites them."""
+        cited = f"{self.where}: “{self.said}”" if self.said else self.where
+        return f"{cited}, reworded by the moderator" if self.is_reworded else cited
 
     @property
     def is_line(self) -> bool:

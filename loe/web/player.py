@@ -1,9 +1,12 @@
 """A power's pages: its orders and the ways to give them, its books, and its reports."""
 
+from collections.abc import Callable, Sequence
+
 from fastapi import APIRouter, Response
 
-from loe.campaign.services.order_edits import PageVersion, StoredOrders, wording
-from loe.engine.orders.actions import ACTIONS
+from loe.campaign.api import Upload
+from loe.engine.orders.arrivals import Merge
+from loe.engine.orders.order_list import Verb
 from loe.reports.budget import budgets
 from loe.reports.calendar import calendar_of
 from loe.reports.forecast import Forecast, first_shortage, forecast_of
@@ -12,49 +15,26 @@ from loe.reports.statement import workbook_statement
 from loe.reports.wording import sentence
 from loe.rules import limits
 from loe.rules.area import CLASSES, people_covered
-from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, show_turn, year_of
+from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, year_of
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Refused
-from loe.rules.text import plural, tidy
+from loe.rules.text import tidy
 from loe.web.guards import TOO_LARGE
 from loe.web.shared.chart import bar_chart
-from loe.web.shared.fields import order_fields
+from loe.web.shared.fields import LIST_VERBS, edit_of, order_form
+from loe.web.shared.templates import edited
 from loe.web.visits import XLSX, ChosenMonth, Done, Posted, PostedForm, Visit, Visiting, download
-from loe.workbooks.row_edits import COLUMNS, FORM, Edit
+from loe.workbooks.read.submission import POST
 
 router = APIRouter(prefix="/p/{secret}")
 
 
-def _page_version(form: PostedForm) -> PageVersion:
-    return PageVersion(form.turn, form.text("version"))
-
-
-def _receipt(stored: StoredOrders, what: str, row: int = 0) -> Done:
-    """What to say once orders are stored. It leaves out the file's own warnings, which the page lists anyway."""
-    orders = plural(len(stored.sent.rows), "order")
-    return Done(
-        text=f"{what}: {orders} stored for {show_turn(stored.turn)}. Receipt {stored.sent.digest[:12]}.",
-        warnings=[warning for warning in stored.warnings if warning not in stored.sent.warnings],
-        anchor=f"row-{row}" if row else "",
-        lines=stored.notes,
-    )
-
-
 @router.get("")
 def this_month(visit: Visiting) -> Response:
-    """Show the open month's orders and their check."""
+    """Show the open month's list of orders and its check."""
     view = visit.player.orders()
-    removal = visit.link.removal
-    removed = ""
-    if removal and removal.left == PageVersion(view.turn, view.subject.version):
-        [removed] = visit.player.in_full([removal.row])
-    return visit.page(
-        "player/month.html",
-        view,
-        limit={"bytes": limits.FILE_BYTES, "too_large": sentence(TOO_LARGE)},
-        form_name=FORM,
-        removed=removed,
-    )
+    limit = {"bytes": limits.FILE_BYTES, "too_large": sentence(TOO_LARGE)}
+    return visit.page("player/month.html", view, listed=view.subject.listed, limit=limit)
 
 
 @router.get("/workbook")
@@ -66,111 +46,53 @@ def workbook(visit: Visiting) -> Response:
 @router.post("/upload")
 def upload(visit: Visiting, form: Posted) -> Response:
     """Store a file of orders."""
-
-    def act() -> Done:
-        stored = visit.player.upload(form.chosen("your workbook"), _page_version(form), again=bool(form.text("again")))
-        return _receipt(stored, f"Received {stored.sent.name}")
-
-    return visit.change(form, act, "")
+    return _send(visit, form, lambda: [form.chosen("your workbook")])
 
 
 @router.post("/post")
 def send_post(visit: Visiting, form: Posted) -> Response:
     """Store pasted orders."""
+    return _send(visit, form, lambda: [Upload(POST, (form.text("text") or " ").encode())])
 
-    def act() -> Done:
-        stored = visit.player.post(form.text("text"), _page_version(form), add=bool(form.text("add")))
-        return _receipt(stored, "Received your post")
 
-    return visit.change(form, act, "", this_month)
+def _send(visit: Visit, form: PostedForm, chosen: Callable[[], Sequence[Upload]]) -> Response:
+    def act(files: Sequence[Upload], answers: dict[str, Merge]) -> Done:
+        stored = visit.player.upload(files[0], form.turn, answers, again=bool(form.text("again")))
+        file = stored.sent
+        told = f"Received {'your post' if file.is_post else file.name}. Receipt {file.digest[:12]}."
+        if not stored.has_changed_list:
+            return Done(f"{told} Your list is as it was.", stored.warnings)
+        return Done(told, [warning for warning in stored.warnings if warning not in file.warnings])
+
+    return visit.send_orders(form, chosen, act, "", this_month)
 
 
 @router.get("/order")
-def order_form(visit: Visiting, row: str = "", to: str = "") -> Response:
-    """Show the order form: blank, or filled from that row, a spell that was tried, or what was refused."""
+def show_order(visit: Visiting) -> Response:
+    """Show the order form: blank, or filled from an order, a spell that was tried, or what was refused."""
     view = visit.player.orders()
-    if view.is_retired and not visit.problems:
-        return visit.lead_to("")
-    orders = view.subject
-    old = orders.find(row, visit.typed.get("was", ""))
-    below = orders.find(to, "")
-    cells = visit.typed or (old.cells if old else visit.request.query_params)
-    return visit.page(
-        "player/order.html",
-        view,
-        old=old,
-        was=old and wording(old),
-        to=below.number if below else 0,
-        fields=order_fields(orders.power_view, orders.spellbook, cells),
-        actions=ACTIONS,
-    )
+    if not view.subject.listed:
+        return this_month(visit) if visit.problems else visit.lead_to("")
+    is_late = bool(visit.problems) and visit.problems[0].code == "wrong-turn"
+    asked = {} if is_late or visit.typed.get("add") else visit.typed or visit.request.query_params
+    values = order_form(view.subject.power_view, view.subject.listed, asked, visit.typed)
+    return visit.page("player/order.html", view, **values)
 
 
-@router.post("/order")
-def save_order(visit: Visiting, form: Posted) -> Response:
-    """Add or change an order."""
-    changing = "" if form.text("add") else form.text("row")
-    cells = {column.name: form.text(column.name) for column in COLUMNS}
+def _editing(verb: Verb | None, retry: Callable[[Visit], Response]) -> Callable[[Visit, PostedForm], Response]:
+    def edit_list(visit: Visiting, form: Posted) -> Response:
+        def act() -> Done:
+            edit = edit_of(form.fields, verb)
+            return edited(edit, visit.player.edit(edit, form.turn))
 
-    def act() -> Done:
-        edit = Edit(row=parse_whole(changing or "0"), cells=cells, to=parse_whole(form.text("to") or "0"))
-        stored = visit.player.edit(edit, _page_version(form))
-        return _receipt(stored, f"{'Changed' if edit.row else 'Added'} row {stored.row}", stored.row)
+        return visit.change(form, act, "", retry)
 
-    def retry(visit: Visit) -> Response:
-        code = visit.problems[0].code
-        if code == "unknown-power":
-            return this_month(visit)
-        if not changing:
-            visit.typed = cells
-        if code == "wrong-turn":
-            return order_form(visit)
-        return order_form(visit, row=changing, to=form.text("to"))
-
-    return visit.change(form, act, "", retry)
+    return edit_list
 
 
-@router.post("/move")
-def move_order(visit: Visiting, form: Posted) -> Response:
-    """Move an order to another row."""
-
-    def act() -> Done:
-        edit = Edit(row=parse_whole(form.text("row"), least=1), to=parse_whole(form.text("to"), least=1))
-        stored = visit.player.edit(edit, _page_version(form))
-        return _receipt(stored, f"Moved it to row {stored.row}", stored.row)
-
-    return visit.change(form, act, "")
-
-
-@router.post("/remove")
-def remove_order(visit: Visiting, form: Posted) -> Response:
-    """Remove an order."""
-
-    def act() -> Done:
-        row = parse_whole(form.text("row"), least=1)
-        stored = visit.player.edit(Edit(row), _page_version(form))
-        visit.link.removal = stored.removal
-        return _receipt(stored, f"Removed row {row}")
-
-    return visit.change(form, act, "")
-
-
-@router.post("/put-back")
-def put_back(visit: Visiting, form: Posted) -> Response:
-    """Restore the order that was just removed."""
-
-    def act() -> Done:
-        row = visit.player.put_back(visit.link.removal, _page_version(form))
-        visit.link.removal = None
-        return Done(f"Row {row} is back.", anchor=f"row-{row}")
-
-    return visit.change(form, act, "")
-
-
-@router.post("/confirm")
-def confirm_orders(visit: Visiting, form: Posted) -> Response:
-    """Send the orders as they stand."""
-    return visit.change(form, lambda: _receipt(visit.player.edit(Edit(), _page_version(form)), "Sent"), "")
+router.post("/order")(_editing(None, show_order))
+for _verb in LIST_VERBS:
+    router.post(f"/{_verb}")(_editing(_verb, this_month))
 
 
 @router.post("/figures")
@@ -178,7 +100,7 @@ def confirm_figures(visit: Visiting, form: Posted) -> Response:
     """Confirm the year's income and upkeep."""
 
     def act() -> Done:
-        visit.player.confirm_figures(_page_version(form))
+        visit.player.confirm_figures(form.turn)
         return Done(f"Your income and upkeep are confirmed for year {year_of(form.turn)}.")
 
     return visit.change(form, act, "")
@@ -257,7 +179,7 @@ def results(visit: Visiting, month: ChosenMonth) -> Response:
 def spell(visit: Visiting, mage: str = "", magic: str = "", aoe: str = "", doomsday: str = "") -> Response:
     """Show what a spell would cost and risk."""
     view = visit.player.orders()
-    if view.is_retired:
+    if not (listed := view.subject.listed):
         return visit.lead_to("")
     options = "doomsday" if doomsday else ""
     visit.typed = {"Mage": tidy(mage), "Magic": tidy(magic), "AoE": tidy(aoe), "Options": options}
@@ -265,7 +187,7 @@ def spell(visit: Visiting, mage: str = "", magic: str = "", aoe: str = "", dooms
     trial = None
     if "Mage" in cells and "Magic" in cells:
         try:
-            trial = try_spell(view.subject.power_view, view.subject.submission, cells)
+            trial = try_spell(view.subject.power_view, listed.submission, cells)
         except Refused as refusal:
             visit.problems = refusal.problems
     classes = {name: people_covered(number) for number, name in enumerate(CLASSES)}

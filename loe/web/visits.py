@@ -19,10 +19,11 @@ from loe.campaign.folder import is_vacant
 from loe.campaign.player_api import PlayerApi
 from loe.campaign.queries import PageData
 from loe.campaign.services.links import MODERATOR, NoSuchLink, path_of
-from loe.campaign.services.order_edits import Removal
+from loe.engine.orders.arrivals import Merge, Undecided
 from loe.rules.calendar import parse_turn
 from loe.rules.problems import Problem, Refused
 from loe.web import guards
+from loe.web.shared.fields import Asking, answers_of
 from loe.web.shared.templates import TEMPLATES
 from loe.web.shared.templates import Done as Done
 
@@ -127,8 +128,6 @@ class LinkState:
         self.posts = guards.RateLimiter(*CHANGES)
         self.busy = Lock()
         self.latest: PostedChange | None = None
-        self.removal: Removal | None = None
-        """The order that was removed last."""
         self.notices: dict[str, Banner] = {}
         """Those that have not been shown yet, by id."""
         self.held = deque[tuple[str, list[Upload]]](maxlen=3)
@@ -164,6 +163,7 @@ class Visit:
         self.notice = self.link.take_notice(request)
         self.problems = self.notice.problems
         self.typed = self.notice.typed or {}
+        self.asking: Asking | None = None
 
     @property
     def player(self) -> PlayerApi:
@@ -183,6 +183,7 @@ class Visit:
             done=self.notice.done,
             problems=self.problems,
             typed=self.typed,
+            asking=self.asking,
             **context,
         )
 
@@ -222,6 +223,36 @@ class Visit:
             return Done(told, outcome.warnings, lines=outcome.value if in_full else ())
 
         return self.change(form, act, then, retry)
+
+    def send_orders(
+        self,
+        form: PostedForm,
+        files: Callable[[], Sequence[Upload]],
+        act: Callable[[Sequence[Upload], dict[str, Merge]], Done],
+        then: str,
+        retry: Callable[["Visit"], Response],
+    ) -> Response:
+        """Act on files of orders. If the sender must choose, they are held while the page `retry` asks."""
+        asking: list[Asking] = []
+
+        def attempt() -> Done:
+            held = form.text("held")
+            sent = dict(tuple(self.link.held)).get(held) if held else files()
+            if sent is None:
+                raise Refused(Problem("changed", "those orders are no longer held; send them again"))
+            try:
+                return act(sent, answers_of(form.fields))
+            except Undecided as undecided:
+                self.link.held.append((held := secrets.token_hex(4), list(sent)))
+                asking.append(Asking(self.request.scope["path"].rpartition("/")[2], held, undecided.choices))
+                raise
+
+        def ask(visit: Visit) -> Response:
+            if asking:
+                visit.problems, visit.asking = (), asking[0]
+            return retry(visit)
+
+        return self.change(form, attempt, then, ask)
 
     def retry(self) -> Response:
         """Show the refused form again."""

@@ -1,19 +1,22 @@
 """Checks a workbook's orders, and a post beside it, against the state that the workbook carries."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from loe.engine.model.submission import Submission
-from loe.engine.orders.resending import Resending
+from loe.engine.orders.arrivals import Arrival, Intent, receive
+from loe.engine.orders.order_list import OrderList
 from loe.engine.preview import MonthPreview
 from loe.reports.data import PowerView
 from loe.reports.forecast import Checked, Forecast
+from loe.reports.order_list import change_notes
 from loe.reports.player_sheets import OwnWork
-from loe.reports.receipts import post_notes, sentences_of
+from loe.reports.receipts import sentences_of
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import name_key
@@ -23,7 +26,7 @@ from loe.workbooks.player_sheets import own_work_after
 from loe.workbooks.read.column_mappings import unused_maps, without_repeats
 from loe.workbooks.read.posts import open_post, read_post
 from loe.workbooks.read.spreadsheet import Spreadsheet, open_spreadsheet, read_bytes
-from loe.workbooks.read.submission import Header, read_header, read_submission
+from loe.workbooks.read.submission import POST, Header, read_header, read_submission
 
 File: TypeAlias = Path | tuple[str, bytes]
 """A file on the disk, or its name and its bytes."""
@@ -39,7 +42,7 @@ class Check(Struct, frozen=True):
     sentences: Mapping[str, str] = field(default_factory=dict)
     """Each order in full, by the id of its result."""
     notes: tuple[str, ...] = ()
-    """What a post cancels, and which of the workbook's orders it keeps."""
+    """What a post does to the workbook's orders."""
     forecast: Forecast | None = None
     """The months up to `through`, if that was given."""
     submission: Submission = field(default_factory=Submission)
@@ -54,6 +57,10 @@ class OpenWorkbook(NamedTuple):
     book: Spreadsheet
     digest: str
     power_view: PowerView
+
+    def listed(self, submission: Submission) -> OrderList:
+        """That list of the power's orders, ready to be edited."""
+        return OrderList(self.power_view.power, self.power_view.situation, submission)
 
 
 def open_file(file: File) -> tuple[Spreadsheet, str]:
@@ -76,52 +83,65 @@ def check_workbook(
     names: Mapping[str, str],
 ) -> Check:
     """Try the orders. `play` decides how far the forecast goes; `names` are as given to `open_workbook`."""
-    book, digest, power_view = workbook
-    power = power_view.power
-    situation = power_view.situation
     posted = open_file(post) if post else None
-    refuse_if(unused_maps(names, [book, posted[0]] if posted else [book]))
-    header = read_header(book, situation.turn)
+    refuse_if(unused_maps(names, [workbook.book, posted[0]] if posted else [workbook.book]))
+    submission = read_own_orders(workbook, names)
+    if not posted:
+        return check_list(workbook, submission, play, submission.warnings)
+    after, file, remarks = receive_post(workbook, submission, *posted, Intent())
+    warnings = list(dict.fromkeys((*after.warnings, *file.warnings, *remarks)))
+    notes = () if after == submission else change_notes(workbook.listed(after))
+    return replace(check_list(workbook, after, play, warnings), notes=notes)
+
+
+def read_own_orders(workbook: OpenWorkbook, names: Mapping[str, str]) -> Submission:
+    """Return the list that the workbook would make, with the warnings that the power has not had before."""
+    book, digest, power_view = workbook
+    header = read_header(book, power_view.situation.turn)
     refuse_if(header.problems + _disagreements(header, power_view, "workbook"))
-    submission, warnings = read_submission(book, digest, power, situation)
-    warnings += own_work_after(book, situation.turn, OwnWork())[1]
-    own_rows = submission.rows(power)
-    if posted:
-        post_book, post_digest = posted
-        submission, remarks = _with_post(submission, post_book.mapped(book.mapping), post_digest, power_view)
-        warnings = [*(warning for warning in warnings if warning.code != "empty-orders"), *remarks]
-    if not names:
-        warnings = without_repeats(warnings, power)
+    sent, warnings = read_submission(book, digest, power_view.power, power_view.situation)
+    warnings += own_work_after(book, power_view.situation.turn, OwnWork())[1]
+    sent = sent.with_warnings(warnings if names else without_repeats(warnings, power_view.power))
+    return receive(workbook.listed(Submission()), sent, Intent()).submission
+
+
+def receive_post(workbook: OpenWorkbook, onto: Submission, book: Spreadsheet, digest: str, intent: Intent) -> Arrival:
+    """Take a post, or pasted cells, onto a list of the workbook's power."""
+    power_view = workbook.power_view
+    power, situation = power_view.power, power_view.situation
+    book = book.mapped(workbook.book.mapping)
+    if post := open_post(book, situation):
+        refuse_if(post.header.problems + _disagreements(post.header, power_view, "post"))
+        sent, warnings = read_post(book, post, digest, onto.with_spellbook(power), situation)
+    elif book.name == POST:
+        sent, warnings = read_submission(book, digest, power, situation)
+    else:
+        message = "this is a workbook or a CSV file, not a post; give a post as .txt or .md, or check one file alone"
+        raise Refused(Problem("unreadable", message, file=book.name))
+    return receive(workbook.listed(onto), sent.with_warnings(without_repeats(warnings, power)), intent)
+
+
+def check_list(
+    workbook: OpenWorkbook,
+    submission: Submission,
+    play: Callable[[PowerView, Submission], Checked],
+    warnings: Iterable[Problem],
+) -> Check:
+    """Play a list of the workbook's power, and compare the player's own figures."""
+    book, _, power_view = workbook
     preview, forecast = play(power_view, submission)
-    if forecast and forecast.stopped:
-        warnings.append(Problem("over-limit", forecast.stopped))
-    figures = compare_own_figures(book, power_view, own_rows, preview.report.results)
+    stopped = [Problem("over-limit", forecast.stopped)] if forecast and forecast.stopped else []
+    figures = compare_own_figures(book, power_view, submission.rows(power_view.power), preview.report.results)
     return Check(
-        power=power.name,
-        turn=situation.turn,
+        power=power_view.power.name,
+        turn=power_view.situation.turn,
         prospect=preview,
-        warnings=[*check_version(power_view, book.name), *warnings, *figures.problems, *figures.warnings],
-        sentences=sentences_of(preview, situation),
-        notes=post_notes(power, submission, submission.post) if submission.post else (),
+        warnings=[*check_version(power_view, book.name), *warnings, *stopped, *figures.problems, *figures.warnings],
+        sentences=sentences_of(preview, power_view.situation),
         forecast=forecast,
         submission=submission,
         compared=figures.compared,
     )
-
-
-def _with_post(
-    submission: Submission, book: Spreadsheet, digest: str, power_view: PowerView
-) -> tuple[Submission, list[Problem]]:
-    power = power_view.power
-    situation = power_view.situation
-    post = open_post(book, situation)
-    if post is None:
-        message = "this is a workbook or a CSV file, not a post; give a post as .txt or .md, or check one file alone"
-        raise Refused(Problem("unreadable", message, file=book.name))
-    refuse_if(post.header.problems + _disagreements(post.header, power_view, "post"))
-    sent, warnings = read_post(book, post, digest, power, situation, submission)
-    resending = Resending(power, situation, submission, book.name)
-    return resending.with_post(sent), [*warnings, *resending.warnings]
 
 
 def _disagreements(header: Header, power_view: PowerView, kind: str) -> list[Problem]:

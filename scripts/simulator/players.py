@@ -74,7 +74,7 @@ class Players:
         return as_csv("orders", orders)
 
     def _submit(self, power: Power, file: Upload, *, add: bool = False) -> None:
-        submit = partial(self._campaign.submit, [file], power=power.name, add=add, again=True)
+        submit = partial(self._campaign.submit, [file], power=power.name, add=add, replace=not add, again=True)
         self._umpire.require("submit battle orders" if add else "submit", submit)
         self._session.tally["sent as", file.name.rpartition(".")[2]] += 1
         if self._chance.happens(0.03):

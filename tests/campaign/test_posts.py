@@ -111,20 +111,20 @@ def test_part_of_a_name_will_do_if_only_one_power_has_it(table):
     assert codes(post(table, "// nothing", "--power", "Hegemony", exits=1)["problems"]) == ["unknown-power"]
 
 
-def test_a_post_replaces_the_earlier_post_unless_it_is_added(table):
+def test_a_post_names_what_it_replaces_and_adds_nothing_twice(table):
     vael(table, "spend 1 Ether")
-    assert "spend 1 Ether" in vael(table, "spend 2 Ether")["warnings"][0]["message"]
+    assert "spend 1 Ether" in vael(table, "spend 2 Ether", "--replace")["warnings"][0]["message"]
     vael(table, "spend 4 Ether\nspend 2.0 ether", "--add")
     assert table.turn()["balances"]["Vael"]["Ether"] == 40 - 2 - 4
 
 
 def test_a_post_keeps_standing_orders_and_a_workbooks_and_says_so(table):
     table.turn(Vael=[spend(1) | {"Repeat": "monthly"}])
-    assert "keeps 1 standing order" in vael(table, "spend 2 Ether")["receipts"]["Vael"]
+    assert "Kept 1 order unchanged" in vael(table, "spend 2 Ether")["receipts"]["Vael"]
     assert table.turn()["balances"]["Vael"]["Ether"] == 40 - 1 - 1 - 2
     book = table.orders("Vael", [spend(4)])
     reply = table.run("submit", table.file(b"Vael, Y1 M3\nspend 8 Ether", "post.md"), book)
-    assert f"keeps 1 order from {book.name}" in reply["receipts"]["Vael"]
+    assert [order["file"] for order in reply["orders"]] == [book.name, "post.md"]
     assert table.turn()["balances"]["Vael"]["Ether"] == 36 - 4 - 8
 
 
@@ -153,15 +153,16 @@ def test_cancel_reaches_what_was_sent_but_not_what_was_played(table):
     table.run("settle", "Dawn")
     reply = vael(table, f"cancel {spark}\ncancel spend 3 Ether\ncancel Nothing", "--add")
     assert [codes(order["problems"]) for order in reply["orders"]] == [[], ["unknown-order"], ["unknown-order"]]
-    assert table.turn()["balances"]["Vael"]["Ether"] == 40 - 1
+    assert table.run("turn", "--allow-missing", "--allow-unread")["balances"]["Vael"]["Ether"] == 40 - 1
 
 
-def test_a_cancelled_order_does_not_come_back_with_an_added_workbook(table):
+def test_a_receipt_names_a_cancelled_order_that_an_added_workbook_gives_again(table):
     standing = spend(3) | {"Repeat": "monthly"}
     table.turn(Vael=[standing])
     vael(table, "cancel standing orders")
-    assert codes(table.run("submit", "--add", table.orders("Vael", [standing, spend(1)]))["warnings"])[0] == "replaced"
-    assert table.turn()["balances"]["Vael"]["Ether"] == 37 - 1
+    reply = table.run("submit", "--add", table.orders("Vael", [standing, spend(1)]))
+    assert reply["changes"]["Vael"] == ["Added 2 orders."]
+    assert table.turn()["balances"]["Vael"]["Ether"] == 37 - 3 - 1
 
 
 def test_a_post_counts_as_sent_and_is_not_run_again_by_mistake(table):
@@ -208,7 +209,7 @@ def test_the_receipt_for_the_thread_tells_nothing_that_the_post_does_not(table):
         "- Line 2: spend 900 Ether: refused (the private receipt says why)",
         "- Line 3: spend 7 Ether, 3 PP: ordered already",
         "- Line 4: use 'Hush': refused (the private receipt says why)",
-        "- Line 5: cast Movement 1 by Isolde: refused (the private receipt says why)",
+        "- Line 5: cast Movement 1 by Isolde: not understood (the private receipt says why)",
         "- Line 6: spend \\[x y: not understood (the private receipt says why)",
     ]
 
@@ -255,11 +256,12 @@ def test_any_post_gets_a_receipt_or_a_refusal(tmp_path):
     for _ in range(150):
         text = "".join(dice.choices(parts, k=dice.randint(1, 16)))
         try:
-            [receipt] = game.submit([Upload("post.md", text.encode())], power="Vael", add=dice.random() < 0.3)
+            add = dice.random() < 0.3
+            [receipt] = game.submit([Upload("post.md", text.encode())], power="Vael", add=add, replace=not add)
         except Refused as refusal:
             assert refusal.problems[0].code == "unreadable", text
         else:
-            assert receipt.public.items, text
+            assert receipt.notes, text
 
 
 def test_a_receipt_says_that_its_balances_count_an_offer_as_returned(table):
@@ -268,15 +270,12 @@ def test_a_receipt_says_that_its_balances_count_an_offer_as_returned(table):
     )
 
 
-@pytest.mark.parametrize(
-    ("second", "is_back"), [("spend 1 Ether", True), ("cancel standing orders\nspend 1 Ether", False)]
-)
-def test_a_post_that_undoes_an_earlier_cancel_names_what_comes_back(table, second, is_back):
+@pytest.mark.parametrize("second", ["spend 1 Ether", "cancel standing orders\nspend 1 Ether"])
+def test_a_cancel_stands_when_its_post_is_replaced(table, second):
     table.turn(Vael=[spend(3) | {"Repeat": "monthly"}])
     vael(table, "cancel standing orders")
-    said = [warning["message"] for warning in vael(table, second)["warnings"] if warning["code"] == "replaced"]
-    assert ["brings back" in message and "spend 3 Ether" in message for message in said] == [True] * is_back
-    assert table.turn()["balances"]["Vael"]["Ether"] == 37 - 1 - 3 * is_back
+    vael(table, second, "--replace")
+    assert table.turn()["balances"]["Vael"]["Ether"] == 37 - 1
 
 
 DAWN = "cast Destruction 2 class II by Ysolde in Dawn"
@@ -286,8 +285,8 @@ DAWN = "cast Destruction 2 class II by Ysolde in Dawn"
     ("later", "flags", "spent"),
     [
         (f"spend 7 Ether, month Y1 M2\n{DAWN}", [], 7),
-        (f"spend 5 Ether, month Y1 M2\n{DAWN}", [], 5),
-        (DAWN, [], 0),
+        (f"spend 5 Ether, month Y1 M2\n{DAWN}", ["--replace"], 5),
+        (DAWN, ["--replace"], 0),
         ("cancel spend 7 Ether", ["--add"], 0),
     ],
 )

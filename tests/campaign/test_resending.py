@@ -101,7 +101,7 @@ def test_a_whole_file_replaces_what_was_added_and_posted_and_names_it(table):
     add(table, spend(20))
     table.run("submit", table.file(b"Vael\nspend 5 Ether", "post.txt"))
     [warning] = send(table, spend(1), spend(10))["warnings"]
-    assert "(spend 5 Ether; spend 20 Ether)" in warning["message"]
+    assert "(spend 20 Ether; spend 5 Ether)" in warning["message"]
     assert spent(table) == 11
 
 

@@ -6,7 +6,6 @@ from fractions import Fraction
 import pytest
 from msgspec.structs import replace
 
-from loe.engine.model.submission import Submission
 from loe.engine.phases.month import run_month
 from loe.modules.attached import outcomes
 from loe.reports.data import PowerView
@@ -47,7 +46,7 @@ def test_the_fifth_casting_of_three_energy_from_a_reserve_of_fourteen_is_a_certa
 
 
 def test_a_trial_spell_comes_after_the_months_orders(play):
-    orders = Submission(sent("Vael.xlsx", ["cast | Mage=Rhea | Magic=D3 | Quantity=4"]))
+    orders = sent("Vael.xlsx", ["cast | Mage=Rhea | Magic=D3 | Quantity=4"])
     power = play.power()
     situation = play.world.situation(play.config.rules)
     trial = try_spell(PowerView(power, situation), orders, {"Mage": "Rhea", "Magic": "Destruction 3"})

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from loe.engine.model.submission import OrderFile, Submission
+from loe.engine.model.submission import Submission
 from loe.engine.orders.action import Trait
 from loe.engine.orders.actions import ACTIONS, summarise
 from loe.engine.orders.order import COLUMNS, OPTIONS, UNREAD, read_order
@@ -219,8 +219,8 @@ def test_the_message_names_the_doubt_and_the_suggestion():
 
 
 def played(line):
-    orders = OrderFile("post", line, (READER.read(line),))
-    [result] = preview_month(POWER, Submission(orders), SITUATION, {}).report.results
+    orders = Submission.of([READER.read(line)])
+    [result] = preview_month(POWER, orders, SITUATION, {}).report.results
     return result
 
 

@@ -3,12 +3,14 @@
 from functools import cache
 from string import ascii_uppercase
 
+from msgspec.structs import replace
+
 from loe.engine.acts import ApplyEvents, Decide, Join, SetPlace, Submit, Void
 from loe.engine.events.command import EventCommand, new_ids
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Answer, Ruling
 from loe.engine.model.records import Line
-from loe.engine.model.submission import OrderFile, Submission
+from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.month import run_month, settle_phase
 from loe.rules.amounts import parse_amounts
@@ -59,7 +61,7 @@ def sent(name, orders):
     lines = ([part.strip() for part in order.split("|")] for order in orders)
     cells = ({"Action": action} | dict(cell.split("=", 1) for cell in rest) for action, *rest in lines)
     rows = tuple(Row(row, number, name, "Orders", LETTERS) for number, row in enumerate(cells, 2))
-    return OrderFile(name, repr(orders), rows)
+    return Submission.of(rows)
 
 
 def fates(results):
@@ -114,12 +116,12 @@ class Play:
     # The players
 
     def send(self, *orders, by="Vael", **more):
-        self.perform(Submit({self.power(by).id: Submission(sent(f"{by}.xlsx", orders), **more)}))
+        self.perform(Submit({self.power(by).id: replace(sent(f"{by}.xlsx", orders), **more)}))
 
     def add_battle(self, *orders, by="Vael"):
         before = self.world.submission(self.power(by))
-        battles = (*before.battles, sent("battle.csv", orders))
-        self.perform(Submit({self.power(by).id: Submission(before.orders, battles)}))
+        rows = [*before.rows(self.power(by)), *sent("battle.csv", orders).rows(self.power(by))]
+        self.perform(Submit({self.power(by).id: before.with_rows(rows)}))
 
     # The months
 

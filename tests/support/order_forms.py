@@ -11,7 +11,7 @@ from loe.engine.model.batches import with_batches
 from loe.engine.model.holdings import Batch, Build, Casting, Form, Mage, Resource, State, Unit
 from loe.engine.model.power import Power, Spell
 from loe.engine.model.situation import Situation
-from loe.engine.model.submission import OrderFile, Submission
+from loe.engine.model.submission import Submission
 from loe.engine.orders.queue import read_orders, run_order
 from loe.engine.phases.opening import open_month
 from loe.engine.phases.plan import plan
@@ -127,7 +127,7 @@ def purchase(dice):
 
 def submitted(orders):
     rows = [Row({c: text for c, v in cells.items() if (text := tidy(str(v)))}, n) for n, cells in enumerate(orders, 2)]
-    return Submission(OrderFile("orders", "", tuple(row for row in rows if row.cells)))
+    return Submission.of(row for row in rows if row.cells)
 
 
 def write(path, power, situation, orders, *, sent=False):

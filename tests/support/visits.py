@@ -68,6 +68,22 @@ class Tab:
         url, hidden = self.form(action, containing)
         return self.client.post(url, data=hidden | fields, files={"file": file} if file else None)
 
+    def press(self, verb, containing="", /, **fields):
+        """A button that sends a form of the list to an address of its own."""
+        url, hidden = self.form("remove", containing)
+        return self.client.post(url.replace("/remove", f"/{verb}"), data=hidden | fields)
+
+    def choose(self, merge):
+        """Answer whether a file adds or replaces."""
+        action, name = re.search(
+            r'card choice.*?action="[^"]*/(\w+)".*?name="(merge-\w+)"', self.response.text, re.DOTALL
+        ).groups()
+        return self.post(action, "merge-", **{name: merge})
+
+    @property
+    def listed(self):
+        return [unescape(text) for text in re.findall(r'<strong class="what">([^<]*)', self.response.text)]
+
 
 def check_advice(response):
     """No page that any test opens may name a command or a flag."""
@@ -101,7 +117,9 @@ class Site:
         return words(self.open(who, page).response)
 
     def send(self, power, *orders, **sheets):
-        return self.open(power).post("upload", file=("orders.xlsx", workbook(power, Orders=orders, **sheets)))
+        """Upload a workbook, and let it replace whatever it leaves out."""
+        page = self.open(power).post("upload", file=("orders.xlsx", workbook(power, Orders=orders, **sheets)))
+        return Tab(self.client, page).choose("replace") if 'name="merge-' in page.text else page
 
     @property
     def world(self):
@@ -109,8 +127,8 @@ class Site:
 
     def stored(self, power):
         world = self.world
-        orders = world.submission(world.power(power)).orders
-        return [row.cells for row in orders.rows] if orders else None
+        sent = world.submission(world.power(power))
+        return [row.cells for row in sent.rows(world.power(power))] if sent.is_sent else None
 
     def ether(self, power):
         return self.world.power(power).balance("Ether")

@@ -132,7 +132,7 @@ def test_a_month_by_keyboard_alone_at_a_phones_width(browser, links, loe, folder
         fill("combobox", "Amount", amount)
         follow("button", "Save and check")
     expect(page.locator(".order .status")).to_have_text(["accepted", "refused"])
-    follow("button", "Remove row 3")
+    follow("button", "Remove order 2")
     expect(page.locator(".order .status")).to_have_text(["accepted"])
 
     page.goto(links["moderator"])

@@ -75,7 +75,7 @@ def test_back_gives_a_form_with_its_fields_and_the_orders_as_they_are(browser, a
     page.get_by_label("Action").select_option("spend")
     page.get_by_label("Amount").fill("7 Ether")
     page.get_by_role("button", name="Save and check").click()
-    expect(page.get_by_role("status")).to_contain_text("Added row 2")
+    expect(page.get_by_role("status")).to_contain_text("The list is changed")
     page.reload()
     expect(page.get_by_role("status")).to_have_count(0)
 

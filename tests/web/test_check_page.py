@@ -1,5 +1,6 @@
 """The check page's Python side, as its worker calls it."""
 
+import re
 import subprocess
 import sys
 from io import BytesIO
@@ -52,16 +53,16 @@ def test_a_workbook_shows_its_statuses_costs_odds_and_plan(site, tab):
 def test_rows_are_added_changed_moved_and_removed_and_the_plan_follows(site, tab):
     tab.drop(filled(latest(site), Orders=[spend(60), spend(50)]))
     assert tab.orders == ["spend 60 Ether: accepted", "spend 50 Ether: refused"]
-    assert "Y1 M12 50 0" in tab.send("/move", row="3", to="2")
+    assert "Y1 M12 50 0" in tab.send("/move", row="2", to="1")
     assert tab.orders == ["spend 50 Ether: accepted", "spend 60 Ether: refused"]
-    tab.go("/order?row=3")
+    tab.go("/order?row=1")
     assert 'value="60 Ether"' in tab.answer["html"]
-    assert "Y1 M12 40 0" in tab.send("/order", row="3", **spend(10))
-    assert "It goes above row 2" in tab.go("/order?to=2")
+    assert "Y1 M12 40 0" in tab.send("/order", row="1", **spend(10))
+    assert "It goes above order 2" in tab.go("/order?to=2")
     assert "Y1 M12 39 0" in tab.send("/order", to="2", **spend(1))
-    assert "Y1 M12 89 0" in tab.send("/remove", row="3")
+    assert "Y1 M12 89 0" in tab.send("/remove", row="2")
     assert tab.orders == ["spend 1 Ether: accepted", "spend 10 Ether: accepted"]
-    assert "Y1 M12 39 0" in tab.send("/undo")
+    assert "Y1 M12 39 0" in tab.send("/back")
     assert tab.answer["has_unsaved_work"]
 
     site.game.submit([Upload("Vael.xlsx", tab.download())])
@@ -92,8 +93,8 @@ def test_the_file_keeps_the_other_sheets_and_each_note_stays_with_its_order(site
 
     before = changed(filled(latest(site), Orders=[spend(1), spend(2)]), add_own_work)
     tab.drop(before)
-    tab.send("/move", row="3", to="2")
-    assert "Added row 5" in tab.send("/order", **spend(3, note="=1+1 _x0041_ <b>"))
+    tab.send("/move", row="2", to="1")
+    assert "Added order 3" in tab.send("/order", **spend(3, note="=1+1 _x0041_ <b>"))
     after = tab.download()
 
     with ZipFile(BytesIO(before)) as old, ZipFile(BytesIO(after)) as new:
@@ -126,8 +127,8 @@ def test_a_column_that_the_sheet_lacks_is_added(site, tab):
 
 def test_a_cell_that_cannot_be_read_is_not_dropped_on_the_way_out(site, tab):
     tab.drop(filled(latest(site), Orders=[spend(1), spend(2) | {"Month": "#REF!"}]))
-    tab.send("/remove", row="2")
-    assert "row 2 cannot be read" in tab.go("/send")
+    tab.send("/remove", row="1")
+    assert "Order 2 cannot be read" in tab.go("/send")
     assert tab.posts() == []
 
 
@@ -137,12 +138,30 @@ def test_a_post_beside_standing_orders_is_taken_away_as_just_what_was_shown(site
     Campaign(site.folder, publish=False).turn(allow_missing=True)
     tab.drop(latest(site))
     tab.send("/post", text="cancel spend 1 Ether\nspend 4 Ether")
-    assert tab.orders == ["spend 2 Ether: accepted", "spend 4 Ether: accepted"]
+    assert tab.orders == ["spend 2 Ether, repeat monthly: accepted", "spend 4 Ether: accepted"]
     sent = Upload("Vael.xlsx", tab.download())
     if way != "file":
         sent = Upload("post.txt", tab.posts()[way == "Discord"].encode())
     site.game.submit([sent])
     assert amounts(site) == ["2 Ether", "4 Ether"]
+
+
+@pytest.mark.parametrize("way", ["forum", "Discord"])
+def test_a_post_that_is_taken_away_runs_nothing_refused_and_is_not_cut_short(site, tab, way):
+    tab.drop(filled(latest(site), Orders=[spend(1, note="a [/code] b"), spend(2) | {"Action": "burn up"}, spend(3)]))
+    site.game.submit([Upload("post.txt", tab.posts()[way == "Discord"].encode())])
+    assert amounts(site) == ["1 Ether", "3 Ether"]
+
+
+def test_a_later_post_is_asked_about_and_another_workbook_can_be_taken_back(site, tab):
+    tab.drop(latest(site))
+    tab.send("/post", text="spend 1 Ether")
+    assert "spend 2 Ether changed" in tab.send("/post", text="spend 2 Ether")
+    [choice] = set(re.findall(r'name="(merge-\w+)"', tab.answer["html"]))
+    tab.send("/post", held="yes", **{choice: "add"})
+    tab.drop(filled(latest(site), Orders=[spend(9)]))
+    tab.send("/back")
+    assert tab.orders == ["spend 1 Ether: accepted", "spend 2 Ether: accepted"]
 
 
 def test_dice_are_verified_against_the_earlier_workbook(site, tab):

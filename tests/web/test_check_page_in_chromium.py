@@ -82,13 +82,13 @@ def test_it_gives_the_same_check_as_loe_check_and_its_file_is_accepted(site, loe
         press("Check the post")
         assert_shows(page, check(typed, post))
 
-        press("Move row 5 up")
-        press("Insert above row 2", "link")
+        press("Move order 4 up")
+        press("Insert above order 1", "link")
         page.get_by_label("Action").select_option("spend")
         expect(page.get_by_label("Mage", exact=True)).to_be_hidden()
         page.get_by_label("Amount").fill("9 Ether")
         press("Save and check")
-        press("Remove row 6")
+        press("Remove order 3")
         press("Take away", "link")
         with page.expect_download() as saving:
             press("Save the workbook")

@@ -37,6 +37,7 @@ def test_every_page_is_reached_by_the_navigation(site):
     paths = [path for path, verbs in site.app.openapi()["paths"].items() if path.startswith("/m/") and "get" in verbs]
     others = {path.removeprefix("/m/{secret}") for path in paths} - {url.removeprefix(home) for url in seen}
     assert others == {
+        "/list",
         "/refused",
         "/run",
         "/undo",
@@ -118,7 +119,7 @@ def test_the_template_and_each_workbook_are_downloads(site):
 def test_a_post_on_a_players_behalf_gets_both_receipts(site):
     answer = moderator(site, "/orders").post("orders", power="Vael", text="spend 3 Ether\nspend 900 Ether")
     private, _, public = words(answer).partition("Receipt for the thread")
-    assert "1 order would be refused" in private and "After the month: 97 Ether" in private
+    assert "1 order would be refused" in private and "97 Ether" in private
     assert "[b]Receipt for Vael, Y1 M1" in public and "97 Ether" not in public
 
 

@@ -13,8 +13,8 @@ SEER = {"Name": "Sibyl", "Rank": "Master", "Magic": "Mental 4 + Destruction 4", 
 @pytest.mark.parametrize(
     ("meanwhile", "told", "button", "left"),
     [
-        ((1, 2), "still there, in row 2", {}, (9, 2)),
-        ((2, 1), "still there, in row 3", {}, (2, 9)),
+        ((1, 2), "is still there", {}, (9, 2)),
+        ((2, 1), "is still there", {}, (2, 9)),
         ((5,), "now reads: spend 5 Ether", {}, (9,)),
         ((5,), "Add as a new order", {"add": "yes"}, (5, 9)),
         ((), "is gone. Saving adds this", {}, (9,)),
@@ -23,7 +23,7 @@ SEER = {"Name": "Sibyl", "Rank": "Master", "Magic": "Mental 4 + Destruction 4", 
 )
 def test_a_stale_change_saved_again_never_adds_an_order_unannounced(site, meanwhile, told, button, left):
     site.send("Vael", spend(1))
-    stale = site.open("Vael", "/order?row=2")
+    stale = site.open("Vael", "/order?row=1")
     site.send("Vael", *map(spend, meanwhile))
     refusal = stale.post("order", **spend(9))
     assert refusal.status_code == 409 and told in words(refusal)
@@ -33,13 +33,13 @@ def test_a_stale_change_saved_again_never_adds_an_order_unannounced(site, meanwh
 
 def test_a_late_change_says_that_saving_adds_it_to_the_next_month(site):
     site.send("Vael", spend(1) | {"Repeat": "3"})
-    late = site.open("Vael", "/order?row=2")
+    late = site.open("Vael", "/order?row=1")
     site.game.turn(allow_missing=True)
     assert "Saving adds this as a new order for Y1 M2" in words(late.post("order", **spend(9)))
 
 
-def test_the_list_numbers_from_two_and_shows_when_each_order_runs(site):
-    assert "Added row 2" in words(site.open("Vael", "/order").post("order", **spend(1), Month="Y1 M4", Repeat="3"))
+def test_the_list_shows_when_each_order_runs(site):
+    assert "Added 1 order" in words(site.open("Vael", "/order").post("order", **spend(1), Month="Y1 M4", Repeat="3"))
     page = words(site.open("Vael", "/order").post("order", **cast(Name="Daze")))
     assert (
         re.search("spend 1 Ether, held [a-z]+ Y1 M4, repeat 3", page)

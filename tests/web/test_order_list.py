@@ -1,9 +1,7 @@
 """The list of a month's orders: rearranging it, and what it says of each order and of the file."""
 
 import re
-from io import BytesIO
 
-import openpyxl
 import pytest
 
 from scripts.forms import workbook
@@ -14,30 +12,29 @@ def amounts(site):
     return [int(cells["Amount"].split()[0]) for cells in site.stored("Vael")]
 
 
-def move(tab, row, to):
-    """Up and Down are buttons of the row's form, with an address of their own."""
-    url, form = tab.form("remove", f'name="row" value="{row}"')
-    assert f'/move" name="to" value="{to}" aria-label="Move row {row} ' in tab.response.text
-    return tab.client.post(url.replace("/remove", "/move"), data=form | {"to": to})
+def move(tab, number, to):
+    """Up and Down are buttons of the order's form, with an address of their own."""
+    assert f'/move" name="to" value="{to}" aria-label="Move order {number} ' in tab.response.text
+    return tab.press("move", f"Remove order {number}", to=to)
 
 
 def replaced(answer):
-    return re.findall(r"(?:lacks|It replaces): (.*?)(?:; give it again|</p>)", answer.text)
+    return re.findall(r"(?:Dropped order \d+: |it was: )(.*?)\)?</p>", answer.text)
 
 
 def test_an_order_that_is_refused_for_its_place_is_accepted_once_moved_up(site):
     site.send("Vael", spend(60), spend(50))
-    page = words(move(site.open("Vael"), 3, to=2))
+    page = words(move(site.open("Vael"), 2, to=1))
     assert amounts(site) == [50, 60]
-    assert re.search("Moved it to row 2.* 2 spend 50 Ether accepted .* 3 spend 60 Ether refused", page)
-    move(site.open("Vael"), 2, to=3)
+    assert re.search("new sequence.* 2 spend 50 Ether accepted .* 1 spend 60 Ether refused", page)
+    move(site.open("Vael"), 2, to=1)
     assert amounts(site) == [60, 50]
 
 
 def test_an_order_is_inserted_above_a_row_even_after_a_slip(site):
     site.send("Vael", spend(1), spend(3))
-    refusal = site.open("Vael", "/order?to=3").post("order", Amount="2 Ether")
-    assert "Added row 3" in words(Tab(site.client, refusal).post("order", **spend(2)))
+    refusal = site.open("Vael", "/order?to=2").post("order", Amount="2 Ether")
+    assert "Added order 3" in words(Tab(site.client, refusal).post("order", **spend(2)))
     assert amounts(site) == [1, 2, 3]
 
 
@@ -45,45 +42,41 @@ def test_a_stale_page_moves_nothing(site):
     site.send("Vael", spend(1), spend(2))
     stale = site.open("Vael")
     site.send("Vael", spend(3), spend(4))
-    assert move(stale, 3, to=2).status_code == 409
+    assert move(stale, 2, to=1).status_code == 409
     assert amounts(site) == [3, 4]
 
 
-def test_the_row_numbers_are_those_of_the_downloaded_sheet(site):
+def test_an_order_keeps_its_number_when_another_is_removed(site):
     site.send("Vael", spend(1), spend(2), spend(3))
-    page = words(site.open("Vael").post("remove", "Remove row 3"))
-    sheet = openpyxl.load_workbook(BytesIO(site.client.get(site.links["Vael"] + "/workbook").content))["Orders"]
-    on_sheet = [
-        (str(cell.row), cell.value) for row in sheet["A2:N5"] for cell in row if cell.value in ("1 Ether", "3 Ether")
-    ]
-    assert re.findall(r"(\d) spend (\d Ether) accepted", page) == on_sheet == [("2", "1 Ether"), ("3", "3 Ether")]
+    page = words(site.open("Vael").post("remove", "Remove order 2"))
+    assert re.findall(r"(\d) spend (\d) Ether accepted", page) == [("1", "1"), ("3", "3")]
 
 
 def test_a_removed_order_is_put_back_exactly_as_it_was(site):
     site.open("Vael").post(
         "upload", file=("o.csv", b"Action;Amount\nspend;0,5 Ether\nspend;1,500 Ether\nspend;2 Ether\n")
     )
-    before = site.world.inbox.submissions
-    site.open("Vael").post("remove", "Remove row 3")
-    assert "You removed: spend 1,500 Ether" in site.read("Vael")
-    assert "Put it back" not in words(site.open("Vael").post("put-back"))
-    assert site.world.inbox.submissions == before
+    before = site.world.inbox.submissions[1].orders
+    site.open("Vael").post("remove", "Remove order 2")
+    restarted = Site(site.folder)
+    assert "Dropped order 2: spend 1,500 Ether" in restarted.read("Vael")
+    restarted.open("Vael").post("back")
+    assert site.world.inbox.submissions[1].orders == before
 
 
 def test_putting_back_a_standing_order_leaves_the_month_unsent(site):
     site.send("Vael", spend(1) | {"Repeat": "monthly"})
     site.game.turn(allow_missing=True)
     site.open("Vael").post("remove")
-    assert re.search("not sent yet.*spend 1 Ether", words(site.open("Vael").post("put-back")))
+    assert re.search("not sent yet.*spend 1 Ether", words(site.open("Vael").post("back")))
 
 
 def test_putting_back_never_loses_a_later_change(site):
     site.send("Vael", spend(1), spend(2))
-    site.open("Vael").post("remove", "Remove row 2")
+    site.open("Vael").post("remove", "Remove order 1")
     stale = site.open("Vael")
     site.open("Vael", "/order").post("order", **spend(3))
-    assert "Put it back" not in site.read("Vael")
-    assert stale.post("put-back").status_code == 409
+    assert stale.post("back").status_code == 409
     assert amounts(site) == [2, 3]
 
 
@@ -99,7 +92,7 @@ def test_putting_back_never_loses_a_later_change(site):
 )
 def test_the_earlier_file_sent_again_names_what_was_typed_since(site, typed, named):
     site.send("Vael", cast(), spend(1))
-    site.open("Vael", "/order?row=2").post("order", **cast(**typed))
+    site.open("Vael", "/order?row=1").post("order", **cast(**typed))
     [lost] = replaced(site.send("Vael", cast(), spend(1)))
     assert lost.startswith("cast Mental 3")
     assert named in lost
@@ -113,13 +106,38 @@ def test_a_file_names_the_standing_orders_posts_and_proposals_that_it_replaces(s
     assert replaced(answer) == ["spend 1 Ether, repeat monthly", "spend 2 Ether"]
     answer = site.send("Vael", {"Action": "Spend", "Amount": "3 ether"})
     assert replaced(answer) == []
-    assert "The file replaces your proposal" in words(answer)
+    assert "withdraws the earlier proposal" in words(answer)
+
+
+def test_a_file_that_would_drop_an_order_asks_first_and_a_double_click_acts_once(site):
+    site.send("Vael", spend(1), spend(2))
+    asked = Tab(site.client, site.open("Vael").post("upload", file=("o.xlsx", workbook("Vael", Orders=[spend(1)]))))
+    assert "spend 2 Ether dropped" in words(asked.response)
+    assert amounts(site) == [1, 2]
+    asked.choose("replace")
+    assert replaced(asked.choose("replace")) == ["spend 2 Ether"]
+    site.open("Vael").post("back")
+    assert amounts(site) == [1, 2]
+
+
+def test_an_answer_does_not_cover_an_order_that_came_after_the_question(site):
+    site.send("Vael", spend(1))
+    asked = Tab(site.client, site.open("Vael").post("upload", file=("o.xlsx", workbook("Vael", Orders=[]))))
+    site.open("Vael", "/order").post("order", **spend(2))
+    assert "spend 2 Ether dropped" in words(asked.choose("replace"))
+    assert amounts(site) == [1, 2]
+
+
+def test_the_form_adds_an_order_that_is_there_already_and_says_so(site):
+    site.open("Vael").post("post", text="cast Destruction 3 class II by Ysolde")
+    assert "on the list twice" in words(site.open("Vael", "/order").post("order", **cast(Magic="D3", AoE="2")))
+    assert len(site.stored("Vael")) == 2
 
 
 def test_a_wrong_claimed_cost_is_pointed_out_however_it_came(site):
     page = words(site.send("Vael", cast(**{"Claimed cost": "2 Ether"}), spend(4) | {"Claimed cost": "5 Ether"}))
     assert re.findall(r"(\d) Ether claimed, but this order will cost (\d) Ether", page) == [("5", "4")]
-    site.open("Vael", "/order?row=2").post("order", **cast(**{"Claimed cost": "3 Ether"}))
+    site.open("Vael", "/order?row=1").post("order", **cast(**{"Claimed cost": "3 Ether"}))
     assert "3 Ether claimed, but this order will cost 2 Ether" in site.read("Vael")
 
 

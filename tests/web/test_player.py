@@ -22,7 +22,7 @@ def test_an_upload_shows_each_rows_status_cost_working_and_odds_with_a_receipt(s
     assert "Vael-Y1-M01.xlsx" in book.headers["Content-Disposition"]
     data = filled(book.content, Orders=[cast(), cast("Ysold")])
     page = words(site.open("Vael").post("upload", file=("mine.xlsx", data)))
-    assert f"2 orders stored for Y1 M1. Receipt {hashlib.sha256(data).hexdigest()[:12]}" in page
+    assert f"Received mine.xlsx. Receipt {hashlib.sha256(data).hexdigest()[:12]}" in page
     assert re.search(
         r"by Ysolde accepted 2 Ether .* class II: 2 .* Risk of each isil outcome .*%.* by Ysold refused", page
     )
@@ -63,7 +63,7 @@ def test_the_form_keeps_the_proposals_the_spellbook_and_the_battle_orders(site):
     income = [{"Resource": "Ether", "Monthly income": 5}]
     site.send("Vael", spend(1), spend(2), Budget=income, Spellbook=[{"Name": "Daze", "Magic": "Mental 3"}])
     site.game.submit([Upload("battle.xlsx", workbook("Vael", Orders=[spend(9) | {"Phase": "Dawn"}]))], add=True)
-    site.open("Vael").post("remove", "Remove row 2")
+    site.open("Vael").post("remove", "Remove order 1")
     site.open("Vael", "/order?row=2").post("order", **spend(7))
     page = words(site.open("Vael", "/order").post("order", **cast(Magic="Daze")))
     assert "Your proposals" in page and "Ether 100 82" in page
@@ -77,7 +77,7 @@ def test_the_form_keeps_the_proposals_the_spellbook_and_the_battle_orders(site):
 
 def test_a_changed_row_keeps_the_decimal_mark_of_its_file(site):
     site.open("Vael").post("upload", file=("o.csv", b"Action;Amount\nspend;1,500 Ether\nspend;0,5 Ether\n"))
-    site.open("Vael", "/order?row=2").post("order", **spend("1,500", "now with a note"))
+    site.open("Vael", "/order?row=1").post("order", **spend("1,500", "now with a note"))
     site.game.turn(allow_missing=True)
     assert site.ether("Vael") == 98
 
@@ -99,7 +99,7 @@ def test_two_tabs_may_both_add_and_a_double_click_adds_once(site):
 
 def test_a_stale_tab_cannot_remove_or_change_a_row_that_it_has_not_seen(site):
     site.send("Vael", spend(1))
-    listing, form = site.open("Vael"), site.open("Vael", "/order?row=2")
+    listing, form = site.open("Vael"), site.open("Vael", "/order?row=1")
     site.send("Vael", spend(2))
     assert listing.post("remove").status_code == 409
     answer = form.post("order", **spend(3))
@@ -107,12 +107,10 @@ def test_a_stale_tab_cannot_remove_or_change_a_row_that_it_has_not_seen(site):
     assert amounts(site) == ["2 Ether"]
 
 
-def test_a_file_names_the_orders_that_it_replaces_unseen(site):
+def test_a_pass_from_a_stale_tab_is_refused(site):
     stale = site.open("Vael")
-    site.send("Vael", spend(1), spend(5))
-    assert re.findall("lacks: (.*?);", words(stale.post("upload", file=CSV))) == ["spend 1 Ether"]
-    site.open("Vael", "/order").post("order", **spend(8))
-    assert re.findall("lacks: (.*?);", words(site.send("Vael", spend(6)))) == ["spend 8 Ether"]
+    site.send("Vael", spend(1))
+    assert stale.post("confirm").status_code == 409
 
 
 def test_whatever_comes_from_a_page_of_a_month_that_has_run_is_late(site):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.visits import spend, words
+from tests.support.visits import Tab, spend, words
 
 
 def paste(site, text, **fields):
@@ -14,14 +14,30 @@ def paste(site, text, **fields):
 def test_a_post_joins_the_workbooks_orders_and_gets_a_receipt_for_the_thread(site):
     site.send("Vael", spend(7))
     page = paste(site, "A story.\r\n```\r\nspend 2 Ether\r\nspend 900 Ether\r\n```")
-    assert "The post keeps 1 order from orders.xlsx" in words(page)
+    assert "Kept 1 order unchanged" in words(page)
     for receipt in re.findall(r"<textarea readonly[^>]*>(.*?)</textarea>", page.text, re.DOTALL) or [""]:
         assert "Line 3: spend 2 Ether: accepted, 2 Ether" in receipt
         assert "91" not in receipt.partition("\n")[2]
         assert "7 Ether" not in receipt
-    paste(site, "spend 4 Ether", add="yes")
+    Tab(site.client, paste(site, "spend 4 Ether")).choose("add")
     site.game.turn(allow_missing=True)
     assert site.ether("Vael") == 100 - 7 - 2 - 4
+
+
+def test_pasted_cells_are_added_to_the_standing_orders(site):
+    site.send("Vael", spend(1) | {"Repeat": "monthly"})
+    site.game.turn(allow_missing=True)
+    assert Tab(site.client, paste(site, "Action\tAmount\nspend\t2 Ether")).listed == [
+        "spend 1 Ether, repeat monthly",
+        "spend 2 Ether",
+    ]
+
+
+def test_a_suggestion_is_shown_with_its_price_and_taken_in_one_click(site):
+    page = Tab(site.client, paste(site, "A story.\n```\nspend 2 Ehter\n```"))
+    assert "Did you mean spend 2 Ether ? It would cost 2 Ether" in words(page.response)
+    assert re.search(r'class="story">.*?A story', page.response.text, re.DOTALL)
+    assert Tab(site.client, page.press("accept", "Accept for line 3")).listed == ["spend 2 Ether"]
 
 
 def test_a_post_alone_counts_as_sent_and_may_be_the_same_next_month(site):
@@ -42,8 +58,8 @@ def test_a_refused_post_stays_in_the_box_as_text(site, title):
 
 def test_a_posts_line_is_told_from_a_row_of_the_same_number(site):
     site.open("Vael", "/order").post("order", Action="spend", Amount="1 Ether")
-    site.open("Vael").post("post", text="spend 2 Ether\nspend 3 Ether")
+    site.open("Vael").post("post", text="spend 3 Ether")
     site.game.turn(allow_missing=True)
     for page in (site.read("Vael", "/results"), site.read("moderator", "/corrections")):
-        assert "line 2 spend 3 Ether" in page
-        assert "2 spend 1 Ether" in page and "line 2 spend 1 Ether" not in page
+        assert "line 1 spend 3 Ether" in page
+        assert "1 spend 1 Ether" in page and "line 1 spend 1 Ether" not in page

@@ -16,7 +16,7 @@ from loe.engine.model.holdings import Mage, Resource, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer, Ruling
 from loe.engine.model.records import Line
-from loe.engine.model.submission import OrderFile, Submission
+from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.month import run_month
 from loe.modules.attached import Attachment
@@ -78,7 +78,7 @@ class Game:
 
     def send(self, *orders):
         rows = tuple(Row(cells, n, "Vael.xlsx", "Orders") for n, cells in enumerate(orders, 2))
-        self.world.inbox.submissions[1] = Submission(OrderFile("Vael.xlsx", "digest", rows))
+        self.world.inbox.submissions[1] = Submission.of(rows)
         return self
 
     def approve(self):

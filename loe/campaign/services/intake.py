@@ -108,7 +108,7 @@ def identify(uow: UnitOfWork, file: Opened, named: str, *, again: bool) -> Ident
     owner = _named_owner(uow, header, named, kind) if named else _stated_owner(uow, file, header, kind)
     if owner.spellbook or owner.standing or uow.world.submission(owner).is_sent:
         _refuse_blank_template(file.book)
-    if file.digest not in (sent.digest for sent in uow.world.submission(owner).files):
+    if file.digest not in uow.world.submission(owner).digests:
         refuse_if(
             check_turn(uow, header.row, header.turn, kind) or check_stamp(uow, header.row, header.stamp, again=again)
         )

@@ -11,18 +11,20 @@ from loe.campaign.services.submissions import StoredFile
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.submission import OrderFile
+from loe.engine.orders.order_list import OrderList
 from loe.engine.preview import MonthPreview, for_player
 from loe.reports.data import PowerView
 from loe.reports.document import Document
 from loe.reports.forecast import check_month
-from loe.reports.receipts import (
-    post_notes,
-    public_receipt,
-    sentences_of,
-)
+from loe.reports.order_list import ShownList, change_notes
+from loe.reports.receipts import public_receipt, sentences_of
 from loe.reports.results import check_document
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
+from loe.workbooks.audit.costs import compare_costs
+from loe.workbooks.audit.findings import Comparison
+
+_UNCHANGED = "The list of orders is as it was."
 
 
 class Receipt(Struct, frozen=True):
@@ -37,7 +39,7 @@ class Receipt(Struct, frozen=True):
     sentences: Mapping[str, str] = field(default_factory=dict)
     """Each order in full, by the id of its result."""
     notes: tuple[str, ...] = ()
-    """What a post cancels, and which other orders it keeps."""
+    """What it did to the list: the orders that it added, changed and dropped."""
     public: Document | None = None
     """For a post: the receipt that is safe to paste into its thread."""
 
@@ -55,6 +57,18 @@ def check_orders(uow: UnitOfWork, power: Power) -> MonthPreview:
     return check_month(view, uow.world.submission(power), corrections=corrections).month
 
 
+def shown_list(uow: UnitOfWork, power: Power) -> ShownList:
+    """The power's list of orders with its check, in which an order whose Claimed cost is wrong has a warning."""
+    check = check_orders(uow, power)
+    results = []
+    for result in check.report.results:
+        found = Comparison(result.row.file)
+        compare_costs(found, power, [result.row], [result], check.report.turn)
+        results.append(replace(result, warnings=(*result.warnings, *found.problems, *found.warnings)))
+    current = OrderList(for_player(power), uow.situation, uow.world.submission(power))
+    return ShownList(current, replace(check, report=replace(check.report, results=tuple(results))))
+
+
 def receipt(uow: UnitOfWork, taken: StoredFile) -> Receipt:
     """The private receipt for a file that has been stored."""
     power = taken.power
@@ -70,19 +84,20 @@ def receipt(uow: UnitOfWork, taken: StoredFile) -> Receipt:
         prospect=preview,
         warnings=(*rules_changed_since_last_month(uow), *taken.warnings),
         sentences=sentences,
-        notes=post_notes(power, submission, sent) if sent.is_post else (),
+        notes=change_notes(OrderList(power, uow.situation, submission)) if taken.has_changed_list else (_UNCHANGED,),
         public=thread_receipt(uow, power, sent, sentences),
     )
 
 
 def thread_receipt(
-    uow: UnitOfWork, power: Power, sent: OrderFile | None, sentences: Mapping[str, str] | None = None
+    uow: UnitOfWork, power: Power, sent: OrderFile, sentences: Mapping[str, str] | None = None
 ) -> Document | None:
     """The receipt to paste into the forum's thread, if the file is a post that still counts."""
     submission = uow.world.submission(power)
-    if sent and sent.is_post and sent in submission.files:
-        return public_receipt(power, submission, uow.situation, sent, sentences or {})
-    return None
+    is_replaced = sent not in submission.files and any(line.orders for line in sent.lines)
+    if not sent.lines or is_replaced:
+        return None
+    return public_receipt(power, submission, uow.situation, sent, sentences or {})
 
 
 def private_receipt(receipt: Receipt, receipts: Iterable[Receipt]) -> Document:

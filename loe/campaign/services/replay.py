@@ -20,7 +20,7 @@ from loe.engine.model.holdings import Build
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Entry, Line, Notice, Release, Result
 from loe.engine.model.world import GameConfig, World
-from loe.engine.old_formats import approve_what_was_not_asked
+from loe.engine.old_formats import approve_what_was_not_asked, with_lists
 from loe.engine.phases.month import Month
 from loe.ledger.audit import Findings
 from loe.ledger.journal import Seal
@@ -37,7 +37,7 @@ _WORDING: dict[type, set[str]] = {
     Problem: {"cause", "remedy", "subject"},
     Question: {"facts"},
     Release: {"text", "news"},
-    Result: {"summary", "remarks", "working"},
+    Result: {"number", "summary", "remarks", "working"},
     World: {"news"},
 }
 """By type, the fields that only put facts into words."""
@@ -93,7 +93,7 @@ def _differences(uow: UnitOfWork, world: World, seal: Seal, kept: list[Line], st
             yield f"set of results ({where})"
     if where := first_difference([line.entry for line in kept], entries):
         yield f"set of entries ({where})"
-    stored = uow.archive.world(record.snapshot)
+    stored, world = uow.archive.world(record.snapshot), with_lists(world)
     if where := first_difference(stored.inbox, world.inbox, "inbox") or first_difference(stored, world):
         yield f"snapshot ({where})"
 

@@ -1,4 +1,4 @@
-"""Taking players' orders for the open turn. A file goes one way: it is opened, identified, read and stored."""
+"""Every way onto a power's list of orders: files and posts, which are opened, identified and read, and single edits."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,8 +9,9 @@ from loe.campaign.services.intake import Identified, Opened, PlayerSheetStore, c
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Submit
 from loe.engine.model.power import Power
-from loe.engine.model.submission import OrderFile, Submission
-from loe.engine.orders.resending import Resending, without_posts
+from loe.engine.model.submission import ListChanges, OrderFile, Submission
+from loe.engine.orders.arrivals import Choice, Intent, Merge, Undecided, receive
+from loe.engine.orders.order_list import Edit, OrderList, Verb
 from loe.rules.problems import Problem
 from loe.workbooks.read.column_mappings import unused_maps
 from loe.workbooks.read.posts import read_post
@@ -24,22 +25,24 @@ class StoredFile(Struct, frozen=True):
 
     power: Power
     sent: OrderFile
-    warnings: tuple[Problem, ...] = ()
+    warnings: tuple[Problem, ...]
+    has_changed_list: bool
 
 
 def take_orders(
     uow: UnitOfWork,
     files: Sequence[Opened],
     problems: list[Problem],
+    intent: Intent,
     power: str = "",
     *,
     again: bool = False,
-    add: bool = False,
     mapping: Mapping[str, str] | None = None,
 ) -> list[StoredFile]:
     """Stores the files' orders, or adds their problems to the list.
 
     Posts are read last, so that a power's post and its workbook both count in whichever order they are given.
+    Raises `Undecided` if all that is lacking is the sender's choice.
     """
     mapping = mapping or {}
     if not problems:
@@ -50,47 +53,73 @@ def take_orders(
             mapped = file._replace(book=file.book.mapped(mapping))
             identified.append(identify(uow, mapped, power, again=again))
     identified.sort(key=lambda each: each.post is not None)
+    add = intent.merge is Merge.ADD
     if not add:
-        _warn_of_doubles(uow, identified)
+        _warn_of_doubles(uow, [each for each in identified if not each.post])
 
     submissions: dict[int, Submission] = {}
     taken: list[StoredFile] = []
+    choices: list[Choice] = []
     keeper = PlayerSheetStore(uow)
     for each in identified:
+        owner = each.owner
         with collecting(problems):
-            before = submissions.get(each.owner.id) or uow.world.submission(each.owner)
-            new, warnings = _read(uow, each, before if add else without_posts(before))
-            warnings = remember(uow, each.owner, each.file.book, mapping, warnings)
-            warnings += keeper.take(each.owner, each.file.book, add=add)
-            new = _with_warnings(new, [*each.warnings, *warnings], before)
-            resending = Resending(each.owner, uow.situation, before, each.file.name)
-            after = submissions[each.owner.id] = _combined(resending, new, add=add)
-            sent = next(sent for sent in reversed(after.files) if sent.digest == each.file.digest)
-            taken.append(StoredFile(each.owner, sent, (*each.warnings, *warnings, *resending.warnings)))
+            before = submissions.get(owner.id) or uow.world.submission(owner)
+            new, read = _read(uow, each, before)
+            warnings = [*each.warnings, *remember(uow, owner, each.file.book, mapping, read)]
+            warnings += keeper.take(owner, each.file.book, add=add or new.files[0].is_post)
+            new = new.with_warnings(_to_keep(warnings, () if mapping else before.files, each.file.digest))
+            try:
+                after, sent, remarks = receive(OrderList(owner, uow.situation, before), new, intent)
+            except Undecided as undecided:
+                choices += undecided.choices
+                continue
+            submissions[owner.id] = after
+            taken.append(StoredFile(owner, sent, (*warnings, *remarks), after != uow.world.submission(owner)))
 
+    if choices and not problems:
+        raise Undecided(*choices)
+    problems += Undecided(*choices).problems
     if not problems:
         _store(uow, files, submissions)
         keeper.store()
     return taken
 
 
-def _warn_of_doubles(uow: UnitOfWork, identified: Sequence[Identified]) -> None:
+def edit_orders(uow: UnitOfWork, power: Power, edit: Edit, *, by_moderator: bool = False) -> None:
+    """Make one edit to the power's list, and store it."""
+    before = uow.world.submission(power)
+    earlier = None
+    if edit.verb is Verb.BACK and before.previous:
+        world = uow.world_at(before.previous)
+        world.turn = uow.world.turn
+        earlier = world.submission(power)
+    current = OrderList(power, uow.situation, before)
+    after = current.edit(edit, earlier, by_moderator=by_moderator)
+    uow.warnings += current.warnings
+    uow.perform(Submit({power.id: replace(after, previous=uow.journal.head) if earlier is None else after}))
+
+
+def confirm_figures(uow: UnitOfWork, power: Power) -> None:
+    """Say that income and upkeep hold for the new year. It sends no orders, and changes none."""
+    if not (before := uow.world.submission(power)).confirms:
+        uow.perform(
+            Submit({power.id: replace(before, confirms=True, previous=uow.journal.head, changes=ListChanges())})
+        )
+
+
+def _warn_of_doubles(uow: UnitOfWork, files: Sequence[Identified]) -> None:
     seen = set()
-    for each in identified:
-        kind = "post" if each.post else "file"
-        if (each.owner.id, kind) in seen:
-            uow.warn(
-                "replaced", f"it replaces the earlier {kind} for {each.owner.name} in this command", each.file.name
-            )
-        seen.add((each.owner.id, kind))
+    for each in files:
+        if each.owner.id in seen:
+            uow.warn("replaced", f"it replaces the earlier file for {each.owner.name} in this command", each.file.name)
+        seen.add(each.owner.id)
 
 
-def _read(uow: UnitOfWork, each: Identified, kept: Submission) -> tuple[Submission, list[Problem]]:
-    """`kept` is what a post would be added to."""
+def _read(uow: UnitOfWork, each: Identified, before: Submission) -> tuple[Submission, list[Problem]]:
     file = each.file
     if each.post:
-        post, warnings = read_post(file.book, each.post, file.digest, each.owner, uow.situation, kept)
-        return Submission(post=post), warnings
+        return read_post(file.book, each.post, file.digest, before.with_spellbook(each.owner), uow.situation)
     return read_submission(file.book, file.digest, each.owner, uow.situation, _baseline(uow, each))
 
 
@@ -102,25 +131,21 @@ def _baseline(uow: UnitOfWork, each: Identified) -> Power | None:
     return None
 
 
-def _with_warnings(new: Submission, warnings: Sequence[Problem], before: Submission) -> Submission:
+def _to_keep(warnings: Sequence[Problem], earlier: Sequence[OrderFile], digest: str) -> list[Problem]:
     """Some warnings are given only once, so a file that is sent again keeps those that it had."""
-    sent = new.post or new.orders
-    assert sent
-    earlier = (each.warnings for each in before.files if each.digest == sent.digest and each.rows == sent.rows)
-    sent = replace(sent, warnings=next(earlier, tuple(warnings[:_MOST_WARNINGS_KEPT])))
-    return replace(new, post=sent) if new.post else replace(new, orders=sent)
+    had = (warning for file in earlier if file.digest == digest for warning in file.warnings)
+    return list(dict.fromkeys((*had, *warnings)))[:_MOST_WARNINGS_KEPT]
 
 
-def _combined(resending: Resending, new: Submission, *, add: bool) -> Submission:
-    if add:
-        return resending.with_added(new)
-    if new.post:
-        return resending.with_post(new.post)
-    return resending.with_whole_file(new)
-
-
-def _store(uow: UnitOfWork, files: Sequence[Opened], submissions: dict[int, Submission]) -> None:
-    if any(new != uow.world.inbox.submissions.get(id) for id, new in submissions.items()):
+def _store(uow: UnitOfWork, files: Sequence[Opened], submissions: Mapping[int, Submission]) -> None:
+    """All that one command sends for a power is one edit."""
+    changed = {}
+    for id, after in submissions.items():
+        power = uow.world.powers[id]
+        if after != (before := uow.world.submission(power)):
+            whole = OrderList(power, uow.situation, before).finished(after.listed(power), after)
+            changed[id] = replace(whole, previous=uow.journal.head)
+    if changed:
         for file in files:
             uow.keep_file(file.name, file.data)
-        uow.perform(Submit(submissions))
+        uow.perform(Submit(changed))

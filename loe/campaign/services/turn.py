@@ -15,7 +15,8 @@ from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
 from loe.engine.model.world import GameConfig, World
 from loe.engine.orders.action import Trait
-from loe.engine.orders.actions import action_named
+from loe.engine.orders.actions import action_named, summarise
+from loe.engine.orders.arrivals import Intent, Merge
 from loe.engine.phases.month import Month, settle_phase, unanswered
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
@@ -29,11 +30,12 @@ _MOST_PHASES_COMPARED = 20
 _ONLY_STANDING = "Unless its orders come in, only its standing ones will run."
 
 
-def run_turn(uow: UnitOfWork, *, allow_missing: bool) -> Month:
-    """Run the open month, unless a power's orders or a ruling is missing."""
+def run_turn(uow: UnitOfWork, *, allow_missing: bool, allow_unread: bool) -> Month:
+    """Run the open month, unless it lacks a power's orders, a ruling or the answer to an unread line."""
     if not uow.world.playing:
         raise Refused(Problem("no-powers", "no power is in play", remedy=WayOut.IMPORT_POWERS))
     missing = [] if allow_missing else list(absentees(uow.world))
+    missing += () if allow_unread else unread_lines(uow.world)
     uow.warnings += rules_changed_since_last_month(uow)
     month = uow.perform(Turn(uow.world.turn))
     assert month
@@ -67,20 +69,29 @@ def absentees(world: World) -> Iterator[Problem]:
         yield Problem("missing-orders", message, remedy=WayOut.ALLOW_MISSING)
 
 
+def unread_lines(world: World) -> Iterator[Problem]:
+    """A problem for each line of a post that was not understood, and that the month waits to have answered."""
+    for power in world.playing:
+        for order in world.submission(power).unread:
+            message = f"order {order.number} of {power.name} was not understood: {summarise(order.row.cells)}"
+            yield order.row.locate(Problem("unread-lines", message, remedy=WayOut.ALLOW_UNREAD))
+
+
 def hand_in(
     uow: UnitOfWork, files: Iterable[File], *, again: bool, add: bool = False, mapping: Mapping[str, str] | None = None
 ) -> None:
     """Store the players' files, and then apply the moderator's workbook, which is checked against their orders.
 
-    A file that was submitted already is left alone, and so does not replace what was added after it, unless a mapping
-    changes how it is read.
+    A file that was submitted this month is left alone, unless it still counts and a mapping changes how it is read.
     """
     problems = list(lost_categories(uow))
     opened = open_files(files, problems)
-    stored = {sent.digest for each in uow.world.inbox.submissions.values() for sent in each.main_files}
-    stored -= {file.digest for file in opened if any(uses(file.book, theirs) for theirs in mapping or {})}
+    inbox = uow.world.inbox
+    remapped = {file.digest for file in opened if any(uses(file.book, theirs) for theirs in mapping or {})}
+    stored = {digest for each in (*inbox.submissions.values(), *inbox.set_aside.values()) for digest in each.digests}
+    stored -= remapped & {file.digest for each in inbox.submissions.values() for file in each.files}
     players = [file for file in opened if not file.is_moderators and file.digest not in stored]
-    for taken in take_orders(uow, players, problems, again=again, add=add, mapping=mapping):
+    for taken in take_orders(uow, players, problems, Intent(Merge.ADD if add else None), again=again, mapping=mapping):
         uow.warnings += taken.warnings
     for file in (file for file in opened if file.is_moderators):
         with collecting(problems):
@@ -129,13 +140,12 @@ def _watches(row: Row) -> bool:
 def pass_power(uow: UnitOfWork, power: Power, reason: str, *, set_aside: bool) -> str:
     """Let the month run without waiting for the power, and return a sentence on what will run for it."""
     sent = uow.world.submission(power)
-    has_sent = sent.is_sent or bool(sent.battles)
-    setting_aside = (power.id,) if has_sent and set_aside else ()
+    setting_aside = (power.id,) if sent.is_sent and set_aside else ()
     uow.perform(Decide(passes={power.id: reason}, set_aside=setting_aside))
     if setting_aside:
         played = " What a settled phase has played stands." if power.log.results else ""
         return f"What {power.name} has sent is set aside. {_ONLY_STANDING}{played}"
-    if has_sent:
+    if sent.is_sent:
         message = f"a pass does not stop the orders that {power.name} has sent"
         uow.warn("orders-stand", message, remedy=WayOut.SET_ASIDE)
         return f"The orders of {power.name} are in, and they stand: {plural(len(sent.rows(power)), 'order')} will run."

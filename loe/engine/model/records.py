@@ -229,6 +229,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     march: March | None = None
     relied_on: tuple[str, ...] = ()
     """The orders that bought the assets, training or mages of which it made use."""
+    number: int = 0
+    """Its number on the month's list. One that the moderator carried over has none."""
 
     @property
     def outcome(self) -> str:

@@ -1,10 +1,10 @@
-"""What a player has sent for one month."""
+"""A power's one list of orders for a month, with the files and posts that it came from."""
 
-from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from enum import StrEnum
+from typing import Any, Self
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.engine.model.codec import fingerprint
@@ -14,102 +14,137 @@ from loe.rules.rows import Row
 from loe.rules.text import name_key
 
 
-class Worded(NamedTuple):
-    """A row, with a digest of the words in which its order was first given."""
+class Channel(StrEnum):
+    """The way by which an order came onto the list."""
 
-    wording: str
+    STANDING = "standing"
+    FILE = "file"
+    POST = "post"
+    FORM = "form"
+
+
+class ListedOrder(Struct, frozen=True, omit_defaults=True):
+    """One order on the list. Its number lasts the month, and its row says where it was given and in what words."""
+
+    number: int
     row: Row
+    channel: Channel = Channel.FILE
 
 
-class Cancel(Struct, frozen=True):
-    """A post's `cancel` line, and the wordings of the orders that it takes back."""
+class LineKind(StrEnum):
+    """What a line of a post was read as."""
 
-    line: int
-    text: str
-    wordings: tuple[str, ...]
+    ORDER = "order"
+    CANCEL = "cancel"
+    UNREAD = "unread"
+    STORY = "story"
+    NO_ORDERS = "no orders"
+
+
+class PostLine(Struct, frozen=True, omit_defaults=True):
+    """One line of a post, with any that continue it, and its reading."""
+
+    number: int
+    said: str
+    """The player's own words, without markup."""
+    kind: LineKind
+    rows: tuple[Row, ...] = ()
+    """Its orders, until they are on the list. An unread line has one row, with the problem and any suggestion."""
+    cancelled: str = ""
+    """What follows the word cancel."""
+    orders: tuple[int, ...] = ()
+    """The numbers of the orders that it gave, repeated or cancelled."""
 
 
 class OrderFile(Struct, frozen=True, omit_defaults=True):
-    """One file of orders, or one post."""
+    """A file or a post that was sent."""
 
     name: str
     digest: str
-    rows: tuple[Row, ...]
     is_post: bool = False
-    cancels: tuple[Cancel, ...] = ()
-    repeats: dict[int, str] = field(default_factory=dict)
-    """From the index of each row that repeats another file's order, to that order's wording."""
+    is_added: bool = False
+    """Whether it was sent as an addition, as battle orders are."""
+    lines: tuple[PostLine, ...] = ()
     warnings: tuple[Problem, ...] = ()
     """What was pointed out when it was read."""
 
-    @property
-    def phases(self) -> set[str]:
-        return {name_key(row.cells["Phase"]) for row in self.rows if "Phase" in row.cells}
 
-    @property
-    def worded(self) -> list[Worded]:
-        return [Worded(self.repeats.get(index) or _wording(row), row) for index, row in enumerate(self.rows)]
+class ListChanges(Struct, frozen=True, omit_defaults=True):
+    """What one edit did to the list. Orders that it changed or dropped are given as they were."""
+
+    added: tuple[int, ...] = ()
+    changed: tuple[ListedOrder, ...] = ()
+    dropped: tuple[ListedOrder, ...] = ()
+    is_reordered: bool = False
 
 
 class Submission(Struct, frozen=True, omit_defaults=True):
-    """With no `orders`, the standing ones run. With no `spellbook` or `claims`, the last ones stand."""
+    """A power's list of orders, and what came on its workbook's other sheets.
 
-    orders: OrderFile | None = None
-    battles: tuple[OrderFile, ...] = ()
-    """The files and posts that were added, as battle orders are."""
+    With no `orders`, the list is still the standing orders. With no `spellbook` or `claims`, the last ones stand.
+    """
+
+    orders: tuple[ListedOrder, ...] | None = None
+    files: tuple[OrderFile, ...] = ()
+    """Those that no later one has replaced."""
+    is_sent: bool = False
     spellbook: tuple[Spell, ...] | None = None
     proposals: tuple[Change, ...] = ()
     confirms: bool = False
     """Whether the player says that the Budget sheet's figures hold for the new year."""
     claims: tuple[dict[str, str], ...] | None = None
-    post: OrderFile | None = None
+    changes: ListChanges = ListChanges()
+    """What the last edit did."""
+    previous: int = 0
+    """Where the list is kept as it was before that edit, such as a ledger entry. 0 if there has been no edit."""
+    digests: tuple[str, ...] = ()
+    """Of every file that has been sent this month."""
+    last_number: int = 0
+    """The highest that any order has had, so that none is used twice."""
+    unconverted: dict[str, Any] | None = None
+    """For `old_formats` alone. Any edit clears it."""
 
-    @property
-    def main_files(self) -> tuple[OrderFile, ...]:
-        """The month's file and its post, without what was added."""
-        return tuple(sent for sent in (self.orders, self.post) if sent)
+    @classmethod
+    def of(cls, rows: Iterable[Row]) -> Self:
+        """A list of just those rows."""
+        return cls(numbered(rows, Channel.FILE), is_sent=True)
 
-    @property
-    def files(self) -> tuple[OrderFile, ...]:
-        return (*self.main_files, *self.battles)
-
-    @property
-    def latest_post(self) -> OrderFile | None:
-        return next((sent for sent in reversed(self.files) if sent.is_post), None)
-
-    @property
-    def is_sent(self) -> bool:
-        """Whether the month's orders are in. Battle orders alone are not the month's."""
-        return bool(self.main_files)
+    def listed(self, power: Power) -> tuple[ListedOrder, ...]:
+        """The list, from the top down."""
+        return numbered(power.standing, Channel.STANDING) if self.orders is None else self.orders
 
     def rows(self, power: Power) -> list[Row]:
-        """All that will run, in order."""
-        if not self.post and not self.battles:
-            return list(self.orders.rows if self.orders else power.standing)
-        return [order.row for order in self.worded(power)]
+        """The rows that will run."""
+        return [order.row for order in self.listed(power)]
 
-    def worded(self, power: Power) -> list[Worded]:
-        """The month's file or the standing orders, then the post, then what was added.
+    @property
+    def unread(self) -> list[ListedOrder]:
+        """The lines of posts that were not understood, and that nobody has answered."""
+        return [order for order in self.orders or () if order.row.is_unread]
 
-        No order is there twice, and only a post can give again what a post has cancelled.
-        """
-        orders = (self.orders or OrderFile("", "", tuple(power.standing))).worded
-        cancelled: list[str] = []
-        for sent in filter(None, (self.post, *self.battles)):
-            cancels = [wording for cancel in sent.cancels for wording in cancel.wordings]
-            cancelled += cancels
-            orders = _without(orders, cancels)
-            given = [order.wording for order in orders]
-            orders += _without(sent.worded, given if sent.is_post else given + cancelled)
-        return orders
+    @property
+    def posts(self) -> list[OrderFile]:
+        """The files that are posts, the latest last."""
+        return [file for file in self.files if file.is_post]
 
-    def with_only(self, orders: OrderFile) -> "Submission":
-        """These in the place of every order that was sent. What came on the other sheets stays."""
-        return replace(self, orders=orders, post=None, battles=())
+    @property
+    def warnings(self) -> list[Problem]:
+        """What was pointed out when its files were read, and still holds."""
+        found = (warning for file in self.files for warning in file.warnings)
+        return [warning for warning in found if warning.code != "empty-orders" or not self.orders]
 
-    def without_cancels(self) -> "Submission":
-        post = replace(self.post, cancels=()) if self.post else None
-        return replace(self, post=post, battles=tuple(replace(sent, cancels=()) for sent in self.battles))
+    @property
+    def version(self) -> str:
+        """A digest that any edit changes, by which a page says which list it showed."""
+        return fingerprint(self.orders, self.previous)
+
+    def with_rows(self, rows: Iterable[Row]) -> Self:
+        """The same other sheets with those orders, for a trial."""
+        return replace(self, orders=numbered(rows, Channel.FILE))
+
+    def with_warnings(self, warnings: Iterable[Problem]) -> Self:
+        """A file that has just been read, with what is to be pointed out about it."""
+        return replace(self, files=(replace(self.files[0], warnings=tuple(warnings)),))
 
     def with_spellbook(self, power: Power) -> Power:
         """The power, for reading these orders: it has the Spellbook that came with them."""
@@ -118,17 +153,6 @@ class Submission(Struct, frozen=True, omit_defaults=True):
         return replace(power, spellbook={name_key(spell.name): spell for spell in self.spellbook})
 
 
-def _without(orders: Iterable[Worded], wordings: Iterable[str]) -> list[Worded]:
-    """Each wording takes out one order."""
-    unwanted = Counter(wordings)
-    kept = []
-    for order in orders:
-        if unwanted[order.wording]:
-            unwanted[order.wording] -= 1
-        else:
-            kept.append(order)
-    return kept
-
-
-def _wording(row: Row) -> str:
-    return fingerprint(sorted((column, name_key(text)) for column, text in row.cells.items() if column != "Note"))
+def numbered(rows: Iterable[Row], channel: Channel) -> tuple[ListedOrder, ...]:
+    """The rows as a list, numbered from 1."""
+    return tuple(ListedOrder(number, row, channel) for number, row in enumerate(rows, 1))

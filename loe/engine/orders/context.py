@@ -37,7 +37,7 @@ class OrderContext:
         self.order = order
         self.key = key
         self.id = order_id(power.id, situation.turn, key)
-        self.cause = f"{show_turn(situation.turn)}, {row.where}"
+        self.cause = f"{show_turn(situation.turn)}, {row.citation}"
         self.summary = summary
 
         self.status = Status.REFUSED

@@ -113,7 +113,9 @@ def _dropped_event_warning(event: Row, fault: Problem) -> Problem:
 def _open_next_month(world: World) -> None:
     submissions = world.inboxes.pop(world.turn).submissions
     world.last_files = {
-        id: " ".join(file.digest for file in sent.main_files) for id, sent in submissions.items() if sent.is_sent
+        id: " ".join(file.digest for file in sent.files if not file.is_added)
+        for id, sent in submissions.items()
+        if sent.is_sent
     }
     world.turn += 1
     world.settled = []

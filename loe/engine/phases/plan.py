@@ -6,6 +6,8 @@ so none of them can disagree with another.
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.proposals import apply_change
@@ -32,11 +34,14 @@ def plan(power: Power, submission: Submission, situation: Situation, through: st
     """Plays the month on `power` up to its closing, or up to the order with the id `through`.
 
     Orders that a settled battle has played already stand, and are not played again. An order that is held for a later
-    month is passed over on the way to `through`, so it can still be changed. Returns what it had to ask.
+    month, or unread, is passed over on the way to `through`, so it can still be changed.
+    Returns what it had to ask.
     """
     questions = begin_month(power, submission, situation)
     rows = submission.rows(power)
     queue = line_up(power, rows, situation)
+    listed = zip(reversed(queue), reversed(submission.listed(power)), strict=False)
+    numbers = {queued.id: order.number for queued, order in listed}
     if through:
         ids = [queued.id for queued in queue]
         queue = queue[: ids.index(through) + 1] if through in ids else []
@@ -44,11 +49,11 @@ def plan(power: Power, submission: Submission, situation: Situation, through: st
         if queued.order:
             result = run_order(queued.order.context, queued.order.action)
             questions += result.questions
-            if not (through and result.is_held):
-                power.log.results.append(result)
+            if not (through and (result.is_held or result.row.is_unread)):
+                power.log.results.append(replace(result, number=numbers.get(queued.id, 0)))
     if not through:
         _restore_order_of_held(power, queue)
-        _warn_of_cancelled(power, submission, rows, situation)
+        _warn_of_cancelled(power, rows, situation)
     return questions
 
 
@@ -96,14 +101,8 @@ def _take_other_sheets(power: Power, submission: Submission, situation: Situatio
         power.confirmed = max(power.confirmed, year_of(situation.turn))
 
 
-def _warn_of_cancelled(power: Power, submission: Submission, rows: Sequence[Row], situation: Situation) -> None:
-    cancelled = not_among(power, power.standing, rows, situation)
-    if not cancelled:
-        return
-    sent = submission.without_cancels().rows(power)
-    left_out = {order.context.id for order in not_among(power, power.standing, sent, situation)}
-    for context, _ in cancelled:
-        why = "Cancelled, as it is not among the orders sent" if context.id in left_out else "Cancelled by a post"
+def _warn_of_cancelled(power: Power, rows: Sequence[Row], situation: Situation) -> None:
+    for context, _ in not_among(power, power.standing, rows, situation):
         month = context.order.month
         held = "" if month is None else f", held until {show_turn(month)}"
-        power.tell(f"{why}: {context.summary}{held}.", "standing-cancelled")
+        power.tell(f"Cancelled, as it is no longer among the orders: {context.summary}{held}.", "standing-cancelled")

@@ -1,29 +1,27 @@
 """The check page's own pages and forms. Its addresses are the part after the #, as in `/order?row=3`."""
 
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from msgspec import Struct, field, json
+from msgspec.structs import replace
 
 from loe import __version__, player
-from loe.engine.orders.actions import ACTIONS
-from loe.engine.preview import MonthPreview
+from loe.engine.model.submission import Submission
+from loe.engine.orders.arrivals import Intent, Undecided
+from loe.engine.orders.order_list import Verb
 from loe.reports.calendar import calendar_of
-from loe.reports.data import PowerView
+from loe.reports.forecast import check_plan
+from loe.reports.order_list import ShownList
 from loe.reports.profile import PowerCheck
-from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
-from loe.web.check_page.draft import NamedFile, OrdersDraft
-from loe.web.shared.fields import order_fields
-from loe.web.shared.templates import TEMPLATES, Done
-from loe.workbooks.check import open_file
-from loe.workbooks.row_edits import COLUMNS, Edit
-
-POST = "post.txt"
-"""Placeholder file name for pasted orders."""
-_UNDO_STEPS = 20
+from loe.web.check_page.own_workbook import NamedFile, OwnWorkbook
+from loe.web.shared.fields import LIST_VERBS, Asking, answers_of, edit_of, order_form
+from loe.web.shared.templates import TEMPLATES, Done, edited
+from loe.workbooks.check import Check, check_list, open_file, receive_post
+from loe.workbooks.read.submission import POST
 
 
 class FormData(NamedTuple):
@@ -36,10 +34,6 @@ class FormData(NamedTuple):
         """A field's text, or nothing."""
         return self.fields.get(name, "")
 
-    def number(self, name: str) -> int:
-        """A field's whole number, or 0."""
-        return parse_whole(self.text(name) or "0")
-
     def file(self, name: str = "file") -> NamedFile | None:
         """The first file that was chosen in a field."""
         return next(iter(self.files.get(name, ())), None)
@@ -51,6 +45,7 @@ class NextPage(NamedTuple):
     address: str = ""
     done: Done | None = None
     download: NamedFile | None = None
+    asking: Asking | None = None
 
 
 class Reply(NamedTuple):
@@ -63,21 +58,34 @@ class Reply(NamedTuple):
     has_unsaved_work: bool
 
 
+class CheckedList(NamedTuple):
+    """A list of orders for the open workbook, with its check."""
+
+    workbook: OwnWorkbook
+    check: Check
+    listed: ShownList
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether the orders differ from the file's."""
+        return self.listed.submission.orders != self.workbook.first.orders
+
+
 class CheckSite:
     """All that one browser tab holds. `root` is the way from its page to the folder that has `static`."""
 
     def __init__(self, root: str = "") -> None:
         self._root = root
-        self._drafts = deque[OrdersDraft](maxlen=_UNDO_STEPS + 1)
-        self._saved: OrdersDraft | None = None
+        self._history: list[CheckedList] = []
+        """Every list so far. A list's `previous` counts from 1."""
+        self._saved: CheckedList | None = None
+        self._held: NamedFile | None = None
         self._power: PowerCheck | None = None
         self._actions: dict[str, Callable[[FormData], NextPage]] = {
             "/open": self._open,
             "/post": self._post,
-            "/order": self._save_order,
-            "/move": self._move,
-            "/remove": self._remove,
-            "/undo": self._undo,
+            "/order": partial(self._edit, None),
+            **{f"/{verb}": partial(self._edit, verb) for verb in LIST_VERBS},
             "/download": self._download,
             "/dice": self._verify,
             "/power": self._check_power,
@@ -96,62 +104,71 @@ class CheckSite:
             return self._show(NextPage(address), form.fields, refusal.problems)
 
     @property
-    def _draft(self) -> OrdersDraft:
-        return self._drafts[-1]
+    def _now(self) -> CheckedList:
+        return self._history[-1]
+
+    def _keep(self, workbook: OwnWorkbook, submission: Submission) -> None:
+        check = check_list(workbook.opened, submission, check_plan, submission.warnings)
+        self._history.append(
+            CheckedList(workbook, check, ShownList(workbook.opened.listed(submission), check.prospect))
+        )
+
+    def _keep_edit(self, workbook: OwnWorkbook, submission: Submission) -> None:
+        self._keep(workbook, replace(submission, previous=len(self._history)))
 
     def _open(self, form: FormData) -> NextPage:
         file = form.file()
         if not file:
             raise Refused(Problem("unreadable", "no file was chosen; choose your workbook"))
         book, _ = open_file(file)
-        if book.text is not None and self._drafts:
-            self._drafts.append(self._draft.with_post(file))
-            return NextPage(done=Done(f"Checked {file.name} as a post.", lines=self._draft.check.notes))
+        if book.text is not None and self._history:
+            return self._receive(file, form)
         if self._read_power(file):
             return NextPage("/power")
         if book.text is not None:
             message = "a post or a CSV file is checked beside your workbook; drop that here first"
             raise Refused(Problem("no-state", message, file=file.name))
-        self._drafts.append(OrdersDraft.open(file))
+        workbook = OwnWorkbook(file)
+        self._keep_edit(workbook, workbook.first)
         return NextPage(done=Done(f"Checked {file.name}."))
 
     def _post(self, form: FormData) -> NextPage:
-        text = form.text("text")
-        post = NamedFile(POST, text.encode()) if text.strip() else None
-        self._drafts.append(self._draft.with_post(post))
-        return NextPage(done=Done("Checked your post." if post else "There is no post.", lines=self._draft.check.notes))
+        pasted = NamedFile(POST, (form.text("text") or " ").encode())
+        return self._receive(self._held if form.text("held") and self._held else pasted, form)
 
-    def _save_order(self, form: FormData) -> NextPage:
-        cells = {column.name: form.text(column.name) for column in COLUMNS}
-        edit = Edit(form.number("row"), cells, form.number("to"))
-        self._edit(edit)
-        number = edit.row or edit.to or self._draft.rows[-1].number
-        return NextPage(done=Done(f"{'Changed' if edit.row else 'Added'} row {number}.", anchor=f"row-{number}"))
+    def _receive(self, post: NamedFile, form: FormData) -> NextPage:
+        workbook, _, listed = self._now
+        intent = Intent(asks_first=True, answers=answers_of(form.fields))
+        try:
+            after, file, warnings = receive_post(workbook.opened, listed.submission, *open_file(post), intent)
+        except Undecided as undecided:
+            self._held = post
+            return NextPage(asking=Asking("post", "yes", undecided.choices))
+        if after == listed.submission:
+            return NextPage(done=Done("Checked your post. Your list is as it was.", [*file.warnings, *warnings]))
+        self._keep_edit(workbook, after)
+        return NextPage(done=Done("Checked your post.", warnings))
 
-    def _move(self, form: FormData) -> NextPage:
-        edit = Edit(form.number("row"), to=form.number("to"))
-        self._edit(edit)
-        return NextPage(done=Done(f"Moved row {edit.row} to row {edit.to}.", anchor=f"row-{edit.to}"))
-
-    def _remove(self, form: FormData) -> NextPage:
-        edit = Edit(form.number("row"))
-        self._edit(edit)
-        return NextPage(done=Done(f"Removed row {edit.row}."))
-
-    def _edit(self, edit: Edit) -> None:
-        self._drafts.append(self._draft.with_edit(edit))
-
-    def _undo(self, _: FormData) -> NextPage:
-        self._drafts.pop()
-        return NextPage(done=Done("Your last change is undone."))
+    def _edit(self, verb: Verb | None, form: FormData) -> NextPage:
+        workbook, _, listed = self._now
+        edit, previous = edit_of(form.fields, verb), listed.submission.previous
+        current = workbook.opened.listed(listed.submission)
+        earlier = self._history[previous - 1] if previous and verb is Verb.BACK else None
+        if not earlier:
+            self._keep_edit(workbook, current.edit(edit))
+        elif earlier.workbook is workbook:
+            self._keep(workbook, current.edit(edit, earlier.listed.submission))
+        else:
+            self._history.append(earlier)
+        return NextPage(done=edited(edit, current.warnings))
 
     def _download(self, _: FormData) -> NextPage:
-        file = self._draft.as_workbook()
-        self._saved = self._draft
+        file = self._now.workbook.with_list(self._now.listed.submission)
+        self._saved = self._now
         return NextPage("/send", Done(f"Your browser is saving {file.name}. Send that file to the moderator."), file)
 
     def _verify(self, form: FormData) -> NextPage:
-        file = form.file("rolled") or (self._draft.file if self._drafts else None)
+        file = form.file("rolled") or (self._now.workbook.file if self._history else None)
         if not file:
             raise Refused(Problem("unreadable", "no file was chosen; choose the workbook that has the dice"))
         earlier = form.files.get("earlier", ())
@@ -162,7 +179,7 @@ class CheckSite:
         return NextPage("/dice", Done(f"Checked the dice in {file.name}.", verified.warnings, result=result))
 
     def _audit(self, form: FormData) -> NextPage:
-        compared = player.audit(form.file("budget") or self._draft.file, self._draft.file)
+        compared = player.audit(form.file("budget") or self._now.workbook.file, self._now.workbook.file)
         if not compared.compared:
             raise Refused(*compared.faults, *compared.warnings)
         return NextPage("/budget", Done(f"Audited {compared.file}.", result=compared))
@@ -176,17 +193,18 @@ class CheckSite:
 
     def _read_power(self, file: NamedFile) -> bool:
         """Check a new power, by the house rules of any open workbook. Returns whether the file holds one."""
-        rules = self._draft.power_view.situation.rules if self._drafts else None
+        rules = self._now.workbook.power_view.situation.rules if self._history else None
         self._power = None  # A refusal must not leave the last power on show.
         self._power = player.check_power(file, rules=rules)
         return self._power is not None
 
     def _show(self, outcome: NextPage, typed: Mapping[str, str], problems: Sequence[Problem] = ()) -> Reply:
         done = outcome.done
-        draft = self._draft if self._drafts else None
-        template, context = self._page(outcome.address, draft, typed)
-        if draft:
-            context |= {"draft": draft, "view": _view_of(draft)}
+        now = self._now if self._history else None
+        typed = {} if done and outcome.address == "" else typed
+        template, context = self._page(outcome.address, now, typed)
+        if now:
+            context |= {"now": now, "listed": now.listed, "view": now.check}
         html = TEMPLATES.get_template(template).render(
             context,
             layout="check/base.html",
@@ -194,15 +212,15 @@ class CheckSite:
             home="#",
             token="",
             loe_version=__version__,
-            can_undo=len(self._drafts) > 1,
+            asking=outcome.asking,
             done=done,
             problems=problems,
             typed=typed,
         )
-        has_unsaved_work = draft is not None and draft.is_changed and draft is not self._saved
+        has_unsaved_work = now is not None and now.is_changed and now is not self._saved
         return Reply(html, outcome.address, done.anchor if done else "", outcome.download, has_unsaved_work)
 
-    def _page(self, address: str, draft: OrdersDraft | None, typed: Mapping[str, str]) -> tuple[str, dict[str, object]]:
+    def _page(self, address: str, now: CheckedList | None, typed: Mapping[str, str]) -> tuple[str, dict[str, object]]:
         """A template and its values. Any address that leads nowhere gives the first page."""
         parts = urlsplit(address)
         match parts.path:
@@ -210,57 +228,28 @@ class CheckSite:
                 return "check/dice.html", {}
             case "/power":
                 return "check/power.html", {"checked": self._power}
-        if not draft:
+        if not now:
             return "check/start.html", {}
         match parts.path:
             case "/order":
-                return "player/order.html", _order_form(draft, dict(parse_qsl(parts.query)), typed)
-            case "/calendar" if draft.check.forecast:
-                return "player/calendar.html", {"calendar": calendar_of(draft.check.forecast)}
+                return "player/order.html", order_form(
+                    now.workbook.power_view, now.listed, dict(parse_qsl(parts.query)), typed
+                )
+            case "/calendar" if now.check.forecast:
+                return "player/calendar.html", {"calendar": calendar_of(now.check.forecast)}
             case "/budget":
                 return "check/budget.html", {}
             case "/send":
-                return "check/send.html", _post_to_send(draft)
+                return "check/send.html", _post_to_send(now)
         return "check/orders.html", {}
 
 
-def _post_to_send(draft: OrdersDraft) -> dict[str, object]:
+def _post_to_send(now: CheckedList) -> dict[str, object]:
+    refused = {result.number for result in now.listed.refused}
     try:
-        return {"post": draft.as_post(), "hindrances": ()}
+        return {"post": now.workbook.as_post(now.listed.submission, refused), "hindrances": ()}
     except Refused as refusal:
         return {"post": None, "hindrances": refusal.problems}
-
-
-class _Subject(NamedTuple):
-    power_view: PowerView
-    check: MonthPreview
-    version: str = ""
-    """No other page can change these orders, so a form need not say which it showed."""
-
-
-class _View(NamedTuple):
-    power: str
-    turn: int
-    subject: _Subject
-
-
-def _view_of(draft: OrdersDraft) -> _View:
-    return _View(draft.check.power, draft.check.turn, _Subject(draft.power_view, draft.check.prospect))
-
-
-def _order_form(draft: OrdersDraft, asked: Mapping[str, str], typed: Mapping[str, str]) -> dict[str, object]:
-    """The order form's values: blank, or from the row that was `asked` for, or from what was `typed` and refused."""
-    rows = {str(row.number): row for row in draft.rows}
-    old = rows.get(asked.get("row", ""))
-    below = rows.get(asked.get("to", ""))
-    cells = typed or (old.cells if old else {})
-    return {
-        "old": old,
-        "was": "",
-        "to": below.number if below else 0,
-        "fields": order_fields(draft.power_view, draft.check.prospect.power.spellbook, cells),
-        "actions": ACTIONS,
-    }
 
 
 class _Request(Struct):

@@ -168,7 +168,7 @@ def settle(visit: Visiting, form: Posted) -> Response:
     phase = form.text("phase")
     return visit.decide(
         form,
-        lambda campaign: campaign.settle(phase),
+        lambda campaign: campaign.settle(phase, allow_unread=bool(form.text("allow_unread"))),
         told=f"{phase} is settled. Its report is ready to post.",
         then="/settle",
         retry=lambda visit: phases(visit, phase),

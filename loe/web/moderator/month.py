@@ -1,24 +1,21 @@
-"""The moderator's month: who is ready, handing orders in, rulings, the preview, running it and undoing it."""
+"""The moderator's month: who is ready, rulings, the preview, running it and undoing it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
-from msgspec.structs import replace
 
 from loe.campaign import Campaign, queries
 from loe.campaign.api import Outcome
-from loe.campaign.player_api import POST
 from loe.campaign.publication import moderator_data
-from loe.campaign.services.receipts import Receipt, private_receipt
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Question
 from loe.reports.dry_run import releases_table, warnings_table
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
-from loe.rules.text import join_with_and, plural
+from loe.rules.text import plural
 from loe.web.visits import (
     ChosenMonth,
     Done,
@@ -28,7 +25,6 @@ from loe.web.visits import (
     Visit,
     Visiting,
     download,
-    lines_of,
 )
 
 router = APIRouter()
@@ -96,40 +92,6 @@ def preview(visit: Visiting) -> Response:
     soon = releases_table(view.subject)
     warnings = warnings_table(view.subject, word=lambda problem: str(problem.for_page()))
     return visit.page("moderator/preview.html", view, soon=soon, warnings=warnings)
-
-
-@router.get("/orders")
-def orders(visit: Visiting) -> Response:
-    """Show the form for handing in players' orders."""
-    return visit.page("moderator/orders.html", visit.campaign.page(queries.world), private_receipt=_receipt_text)
-
-
-def _receipt_text(receipt: Receipt, receipts: Iterable[Receipt]) -> str:
-    """The private receipt, to be pasted into a message to the player."""
-    worded = (replace(each, warnings=tuple(map(Problem.for_page, each.warnings))) for each in receipts)
-    return private_receipt(receipt, worded).as_text()
-
-
-@router.post("/orders")
-def hand_in(visit: Visiting, form: PostedInBulk) -> Response:
-    """Store players' files and posts, and show their receipts."""
-
-    def act() -> Done:
-        files = form.files_or_text(POST)
-        if not files:
-            raise Refused(Problem("no-files", "nothing came with the form; choose a file, or paste a post"))
-        receipts = visit.campaign.submit(
-            files,
-            power=form.text("power"),
-            again=bool(form.text("again")),
-            add=bool(form.text("add")),
-            mapping=lines_of(form.text("map")),
-            turn=show_turn(form.turn),
-        )
-        powers = dict.fromkeys(receipt.power for receipt in receipts)
-        return Done(f"The orders of {join_with_and(powers)} are stored.", result=receipts)
-
-    return visit.change(form, act, "/orders", orders)
 
 
 class RulingFields(NamedTuple):
@@ -256,14 +218,18 @@ def confirm_run(visit: Visiting, month: ChosenMonth) -> Response:
 def run(visit: Visiting, form: Posted) -> Response:
     """Run the month."""
     told = f"{show_turn(form.turn)} has been run."
-    allow_missing = bool(form.text("allow_missing"))
+    allow_missing, allow_unread = bool(form.text("allow_missing")), bool(form.text("allow_unread"))
 
     # A stale page is not offered the next month's button in place of its own.
     def retry(visit: Visit) -> Response:
         return this_month(visit) if visit.problems[0].code == "wrong-turn" else confirm_run(visit, form.turn)
 
     return visit.decide(
-        form, lambda campaign: campaign.turn(allow_missing=allow_missing), told=told, then="/results", retry=retry
+        form,
+        lambda campaign: campaign.turn(allow_missing=allow_missing, allow_unread=allow_unread),
+        told=told,
+        then="/results",
+        retry=retry,
     )
 
 

@@ -1,14 +1,22 @@
-"""The order form's fields, made from the Orders sheet's columns and the actions' own descriptions."""
+"""The forms that edit a list of orders: the order form's fields, and what a filled-in form asks for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from loe.engine.model.battles import phases_of
+from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Spell
 from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.arrivals import Choice, Merge
+from loe.engine.orders.order_list import Edit, Verb
 from loe.reports.data import PowerView
-from loe.workbooks.row_edits import COLUMNS
+from loe.reports.order_list import ShownList
+from loe.rules.numbers import parse_whole
+from loe.workbooks.layout import ORDERS
 
+COLUMNS = tuple(column for column in ORDERS.columns if not column.shown)
+LIST_VERBS = (Verb.RETYPE, Verb.ACCEPT, Verb.REMOVE, Verb.MOVE, Verb.CONFIRM, Verb.BACK)
+"""The edits that the list's own buttons make, each at the address of its name."""
 _TUCKED_AWAY = ("Month", "Repeat", "Claimed cost", "Note")
 
 
@@ -23,7 +31,45 @@ class Field(NamedTuple):
     helps: dict[str, str]
 
 
-def order_fields(power_view: PowerView, spellbook: Mapping[str, Spell], cells: Mapping[str, str]) -> list[Field]:
+class Asking(NamedTuple):
+    """The choices that a page puts to the sender, the `action` that takes the answer, and the id of the held files."""
+
+    action: str
+    held: str
+    choices: Sequence[Choice]
+
+
+def edit_of(typed: Mapping[str, str], verb: Verb | None = None) -> Edit:
+    """The edit that a form asks for. With no `verb` it is the order form, which adds or changes."""
+    number, to = (parse_whole(typed[name]) if typed.get(name) else None for name in ("row", "to"))
+    verb = verb or (Verb.ADD if number is None or typed.get("add") else Verb.CHANGE)
+    cells = {column.name: typed.get(column.name, "") for column in COLUMNS}
+    return Edit(verb, None if verb is Verb.ADD else number, typed.get("words", ""), cells, to, typed.get("version", ""))
+
+
+def answers_of(typed: Mapping[str, str]) -> dict[str, Merge]:
+    """What the sender has answered to each choice, by its id."""
+    given = {name.removeprefix("merge-"): text for name, text in typed.items() if name.startswith("merge-")}
+    return {id: Merge(text) for id, text in given.items() if text in tuple(Merge)}
+
+
+def order_form(
+    power_view: PowerView, listed: ShownList, asked: Mapping[str, str], typed: Mapping[str, str]
+) -> dict[str, object]:
+    """The order form's values: what was `typed` and refused, or else the order or the cells that are `asked` for."""
+    editable = {str(number): listed.orders[number] for number in listed.editable}
+    old, below = (editable.get(asked.get(name, "")) for name in ("row", "to"))
+    return {
+        "listed": listed,
+        "old": old,
+        "was": old and fingerprint(old.row.cells),
+        "to": below.number if below else 0,
+        "fields": _order_fields(power_view, listed.check.power.spellbook, typed or (old.row.cells if old else asked)),
+        "actions": ACTIONS,
+    }
+
+
+def _order_fields(power_view: PowerView, spellbook: Mapping[str, Spell], cells: Mapping[str, str]) -> list[Field]:
     """The order form's fields, filled from `cells`, with suggestions from what the power has."""
     power = power_view.power
     situation = power_view.situation

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from loe.engine.orders.order_list import Edit, Verb
 from loe.reports.budget import budget_table, year_table
 from loe.reports.forces import forces_document
+from loe.reports.order_list import order_changes
 from loe.reports.plan import plan_document
 from loe.reports.profile import power_check_document, profile_document
 from loe.reports.statement import statement_document
@@ -22,6 +24,7 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters |= FILTERS
+TEMPLATES.globals["order_changes"] = order_changes
 _REPORTS = (
     budget_table,
     forces_document,
@@ -43,3 +46,9 @@ class Done(NamedTuple):
     lines: Sequence[str] = ()
     result: object = None
     """Whatever else that page shows of the change, such as its receipts."""
+
+
+def edited(edit: Edit, warnings: Sequence[Problem]) -> Done:
+    """What to say of an edit to a list of orders. The list itself shows the difference."""
+    told = {Verb.CONFIRM: "Sent.", Verb.BACK: "The last edit is taken back."}.get(edit.verb, "The list is changed.")
+    return Done(told, warnings, anchor=f"order-{edit.number}" if edit.verb in (Verb.CHANGE, Verb.MOVE) else "")

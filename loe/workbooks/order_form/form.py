@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from loe.engine.model.submission import OrderFile, Submission
-from loe.engine.orders.order import UNREAD
+from loe.engine.model.submission import Submission
 from loe.engine.phases.plan import plan
 from loe.reports.forecast import Forecast
 from loe.rules.amounts import PP, ZERO
@@ -57,10 +56,10 @@ class OrderForm:
     def __init__(self, forecast: Forecast, submission: Submission) -> None:
         view = forecast.power_view
         self.situation = view.situation
-        self.rows = [row for row in submission.rows(view.power) if UNREAD not in row.cells]
+        self.rows = [row for row in submission.rows(view.power) if not row.is_unread]
         self.opened = view.power.copy()
         self.opened.unposted.clear()
-        plan(self.opened, submission.with_only(OrderFile("", "", ())), self.situation)
+        plan(self.opened, submission.with_rows(()), self.situation)
         self.months = Months(self.opened, self.situation)
         self.idle = [] if view.power.retired else idle_entries(self.opened, self.situation)
         has_flows = bool(self.months.flows.resources)

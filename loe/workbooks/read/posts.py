@@ -4,7 +4,6 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from enum import StrEnum
 from functools import cache, partial
 from itertools import groupby, islice
 from pathlib import PurePath
@@ -15,9 +14,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.model.submission import Cancel, OrderFile, Submission
-from loe.engine.orders.cancelling import Canceller
-from loe.engine.orders.order import UNREAD
+from loe.engine.model.submission import LineKind, OrderFile, PostLine, Submission
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.orders.sentences.objections import RETRACTIONS
 from loe.engine.orders.sentences.phrases import opens_a_phrase
@@ -192,29 +189,6 @@ _ROW_NUMBER = re.compile(r"\d+")
 _MOST_CONTINUATIONS = 8
 
 
-class LineKind(StrEnum):
-    """What a line of a post was read as."""
-
-    ORDER = "order"
-    CANCEL = "cancel"
-    UNREAD = "unread"
-    STORY = "story"
-    NO_ORDERS = "no orders"
-
-
-class PostLine(Struct, frozen=True):
-    """One line of a post, with any that continue it, and its reading."""
-
-    number: int
-    said: str
-    """The player's own words, without markup."""
-    kind: LineKind
-    rows: tuple[Row, ...] = ()
-    """Its orders. An unread line has one row, with the problem, any `suggestion` and the words `left_out`."""
-    cancelled: str = ""
-    """What follows the word cancel."""
-
-
 class PostReading(NamedTuple):
     """Every line of a post that shows anything, in order, and what is to be pointed out."""
 
@@ -236,24 +210,13 @@ def read_lines(book: Spreadsheet, post: PostedText, power: Power, situation: Sit
 
 
 def read_post(
-    book: Spreadsheet, post: PostedText, digest: str, power: Power, situation: Situation, earlier: Submission
-) -> tuple[OrderFile, list[Problem]]:
-    """Return the post's orders and its warnings. `earlier` is what it is added to, in which it may cancel orders."""
-    power = earlier.with_spellbook(power)
-    lines, warnings = read_lines(book, post, power, situation)
-    canceller = Canceller(power, situation, earlier, SentenceReader(power, situation))
-    rows: list[Row] = []
-    cancels = []
-    for line in lines:
-        rows += line.rows
-        if line.kind is LineKind.CANCEL:
-            text = line.said[: limits.TEXT_LENGTH]
-            try:
-                cancels.append(Cancel(line.number, text, canceller.cancel(line.cancelled)))
-            except Unreadable as error:
-                problem = Problem("unknown-order", str(error), "Action")
-                rows.append(replace(line_row(book.name, line.number), cells={UNREAD: text}, problems=(problem,)))
-    return OrderFile(book.name, digest, tuple(rows), is_post=True, cancels=tuple(cancels)), warnings
+    book: Spreadsheet, post: PostedText, digest: str, power: Power, situation: Situation
+) -> tuple[Submission, list[Problem]]:
+    """Return the post's orders, each with the player's own words, and its warnings."""
+    read, warnings = read_lines(book, post, power, situation)
+    lines = tuple(replace(line, said=line.said[: limits.TEXT_LENGTH]) for line in read)
+    sent = Submission.of(replace(row, said=line.said) for line in lines for row in line.rows)
+    return replace(sent, files=(OrderFile(book.name, digest, is_post=True, lines=lines),)), warnings
 
 
 class _PostReader:
@@ -350,7 +313,7 @@ class _PostReader:
             return replace(story, kind=LineKind.CANCEL, cancelled=text[cancel.end() :])
         rows = self._rows(setting, text)
         is_meant = is_listed or line.item or cancel or rows[0].suggestion or self._parse(text).is_verb_sure
-        if UNREAD in rows[0].cells and not is_meant:
+        if rows[0].is_unread and not is_meant:
             self._warn(line, "skipped-row", f"'{quoted(text)}' was taken for story, and is not run")
             return story
         return self._line(line, text, rows)
@@ -376,7 +339,7 @@ class _PostReader:
         if len(around) > len(over):
             return self._held_back(text, whole, why, around[len(over) :])
         rows = self._sentences.rows_of(self._parse(whole), text)
-        if over and UNREAD in rows[0].cells and not rows[0].suggestion and not self._parse(whole).objection:
+        if over and rows[0].is_unread and not rows[0].suggestion and not self._parse(whole).objection:
             return self._held_back(text, order, why, over)
         return rows
 
@@ -426,7 +389,7 @@ class _PostReader:
     def _line(self, line: TextLine, said: str, rows: Sequence[Row]) -> PostLine:
         place = line_row(self._file, line.number)
         placed = tuple(replace(row, number=place.number, file=place.file, letters=place.letters) for row in rows)
-        return PostLine(line.number, said, LineKind.UNREAD if UNREAD in rows[0].cells else LineKind.ORDER, placed)
+        return PostLine(line.number, said, LineKind.UNREAD if rows[0].is_unread else LineKind.ORDER, placed)
 
     def _warn_of_struck_words(self, line: TextLine) -> None:
         if line.struck_words:

@@ -13,7 +13,7 @@ from loe.engine.model.places import deployment, is_all_at_home, where_batches_ar
 from loe.engine.model.power import Power, Spell
 from loe.engine.model.proposals import differences, is_redeployed
 from loe.engine.model.situation import Situation
-from loe.engine.model.submission import OrderFile, Submission
+from loe.engine.model.submission import Channel, OrderFile, Submission, numbered
 from loe.formats.grid import Cell, number_cell
 from loe.reports.data import Stamp, parse_stamp
 from loe.rules.calendar import parse_turn
@@ -34,6 +34,8 @@ from loe.workbooks.read.roster.sheets import claims_to_keep, read_holdings, read
 from loe.workbooks.read.roster.units import build_lines
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
+POST = "post.txt"
+"""Placeholder file name for pasted orders. Cells that are pasted under it count as a post."""
 _WAY_OUT = "the ledger stands, and only an order or the moderator can change it"
 S = TypeVar("S", bound=Struct)
 _PROPOSING = ("Magic", "Artificing allowance")
@@ -93,7 +95,8 @@ def read_submission(
     stated = _rebased(reading.power, baseline, power) if baseline else reading.power
     describes_power = any(sheet.name in reading.columns for sheet in (BUDGET, MAGES, UNITS))
     submission = Submission(
-        OrderFile(book.name, digest, tuple(orders.rows)),
+        numbered(orders.rows, Channel.FILE),
+        files=(OrderFile(book.name, digest, is_post=book.name == POST),),
         spellbook=_spellbook(reading, power),
         proposals=tuple(differences(power, stated, reading.columns)) if describes_power else (),
         confirms=confirms,

@@ -1,9 +1,10 @@
-"""Respelling, resending or reordering files changes nothing that was played."""
+"""Sending orders again in other words, or making edits and taking them back, does not change the month."""
 
 from collections.abc import Callable
 
 from loe.campaign import Campaign, Refused, Upload
 from loe.engine.model.power import Power
+from loe.engine.orders.order_list import Edit, Verb
 from scripts.simulator.files import as_csv, as_post, as_workbook
 from scripts.simulator.laws.law import Broken, Case, Law
 from scripts.simulator.powers import Cells
@@ -54,7 +55,7 @@ class _Sender:
 
     def ways(self) -> list[Callable[[], None]]:
         """A whole file would withdraw what the first proposed, and a line that was not understood has no cells."""
-        ways: list[Callable[[], None]] = [self.add_again, self.post_again]
+        ways: list[Callable[[], None]] = [self.add_again, self.post_again, self.replace_and_take_back]
         is_readable = not any(row.problems for row in self._submission.rows(self._power))
         if is_readable and not self._submission.proposals and not self._submission.confirms:
             ways += [self.replace_whole, self.replace_additions]
@@ -71,6 +72,15 @@ class _Sender:
         if orders := self._some_orders()[:_MOST_POSTED]:
             situation = self._case.before.situation(self._case.rules)
             self._submit(as_post("again", orders, self._power, situation), add=True)
+
+    def replace_and_take_back(self) -> None:
+        """replaced its list with an order to spend 20 Ether, removed that, and took both edits back."""
+        name = self._power.name
+        self._submit(as_csv("orders", [{"Action": "spend", "Amount": "20 Ether", "Note": "a slip"}]))
+        [listed] = self._twin.orders(name)
+        removals = [Edit(Verb.REMOVE, number) for number in list(listed.editable)[-1:]]
+        for edit in (*removals, *[Edit(Verb.BACK)] * (len(removals) + 1)):
+            self._twin.edit_orders(name, edit)
 
     def replace_whole(self) -> None:
         """sent all of its orders in one file, respelled."""
