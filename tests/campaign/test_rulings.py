@@ -58,6 +58,20 @@ def test_a_range_beyond_the_mages_is_the_moderators_to_allow(table):
     assert table.turn()["orders"][0]["cost"] == {"Ether": 2 - 1}
 
 
+def test_the_moderator_gives_a_builds_month_by_command(table):
+    table.submit(Vael=[{"Action": "build", "Unit": "Guard"}])
+    assert codes(rule(table, "delivery", exits=1)["problems"]) == ["unreadable"]
+    rule(table, "delivery", "--delivery", "M3")
+    assert "due in Y1 M3" in table.turn()["orders"][0]["outcome"]
+
+
+def test_the_moderator_gives_a_builds_month_in_her_workbook(table):
+    table.submit(Vael=[{"Action": "build", "Unit": "Guard"}])
+    edit = ("Rulings", "delivery", {"Delivery": "Y1 M4", "Reason": "The yards are full"})
+    month = table.run("turn", table.fill(table.briefing(), edit), "--allow-missing")
+    assert "due in Y1 M4" in month["orders"][0]["outcome"]
+
+
 def test_a_refusal_stops_nothing_and_can_be_waived(table):
     table.submit(Osk=[{"Action": "cast", "Mage": "Nuala", "Magic": "Destruction 3", "AoE": "IV"}])
     [refusal] = table.questions()
