@@ -35,7 +35,7 @@ import psutil
 from sqlalchemy import Engine, event
 
 from loe.campaign import Campaign
-from loe.campaign.workers import POWERS_PER_WORKER
+from loe.campaign.workers import JOBS_PER_CORE
 from loe.cli import main as loe
 from loe.ledger.chain import GENESIS, entry_hash
 from loe.ledger.database import DATABASE, Database, migrate
@@ -176,7 +176,7 @@ def as_first_released(path: Path) -> None:
 
 def set_up(scenario: str, folder: Path, inputs: Path, powers: int) -> list[object]:
     """Makes the campaign as it is before the scenario's command, and returns that command."""
-    size = Size(2 * POWERS_PER_WORKER if scenario == "turn-with-workers" else powers, orders=12, modules=True)
+    size = Size(2 * JOBS_PER_CORE if scenario == "turn-with-workers" else powers, orders=12, modules=True)
     if scenario == "init":
         folder.mkdir()
         return ["init", folder]

@@ -1,6 +1,5 @@
 """Seeded campaigns of any size, for the benchmarks. Every power is as busy in year 10 as in year 1."""
 
-import sys
 from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
@@ -154,15 +153,3 @@ def send_orders(game: Campaign, size: Size, folder: Path) -> list[Path]:
     for name, path in paths.items():
         path.write_bytes(filled(path.read_bytes(), Orders=orders_for(name, turn, size)))
     return list(paths.values())
-
-
-def main() -> None:
-    """`python -m scripts.generator FOLDER MONTHS POWERS ORDERS MODULES SEED ASSETS` makes game/ and typed/ there."""
-    home = Path(sys.argv[1])
-    months, powers, orders, modules, seed, assets = map(int, sys.argv[2:])
-    size = Size(powers=powers, orders=orders, modules=bool(modules), seed=seed, assets=assets)
-    send_orders(grow(home / "game", size, months), size, home / "typed")
-
-
-if __name__ == "__main__":
-    main()

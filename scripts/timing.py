@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
@@ -22,8 +22,8 @@ class Work(NamedTuple):
     prepare: Callable[[], object] = lambda: None
 
 
-def command(*words: object, succeeds: bool = True, env: Mapping[str, str] | None = None) -> Callable[[], object]:
-    return lambda: subprocess.run([*map(str, words)], stdout=subprocess.DEVNULL, check=succeeds, env=env)
+def command(*words: object, succeeds: bool = True) -> Callable[[], object]:
+    return lambda: subprocess.run([*map(str, words)], stdout=subprocess.DEVNULL, check=succeeds)
 
 
 def processor_time() -> float:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from loe.campaign.folder import create_folder
 from loe.campaign.player_api import PlayerApi
 from loe.campaign.publication import (
+    WRITER,
     Progress,
     Published,
     moderator_data,
@@ -46,7 +47,7 @@ from loe.campaign.services.undo import undo
 from loe.campaign.services.voids import Voided, void_event, void_order
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.campaign.workers import WorkbookPool
+from loe.campaign.workers import Workers
 from loe.engine.acts import Announce, Decide
 from loe.engine.events.command import EventCommand, When
 from loe.engine.events.powers import ADD, REMOVE, TELL
@@ -85,15 +86,14 @@ class Campaign(CampaignReader):
     """A campaign, as programs, the command line and the pages use it. Months are text: "Y1 M3".
 
     With `publish` off, nothing writes a workbook until `export` is called. With several `cores`, worker processes
-    write them, and these import the calling script: it needs the usual `if __name__ == "__main__"` guard.
+    share large jobs, and these import the calling script: it needs the usual `if __name__ == "__main__"` guard.
     """
 
     def __init__(
         self, folder: Path | str = ".", *, publish: bool = True, progress: Progress | None = None, cores: int = 1
     ) -> None:
-        super().__init__(folder, progress=progress)
+        super().__init__(folder, progress=progress, cores=cores)
         self._publish = publish
-        self._cores = cores
         self._expected_turn: int | None = None
 
     @classmethod
@@ -193,10 +193,11 @@ class Campaign(CampaignReader):
         merge = Merge.ADD if add else Merge.REPLACE if replace else None
         intent = Intent(merge, asks_first=answers is not None, answers=answers or {})
         names = parse_maps(mapping)
+        problems: list[Problem] = []
+        with Workers(self._cores) as workers:
+            opened = open_files(files, problems, workers)
         with self._folder.unit_of_work(write=True) as uow:
             expect_turn(uow, _turn(turn) if turn else None)
-            problems: list[Problem] = []
-            opened = open_files(files, problems)
             taken = take_orders(uow, opened, problems, intent, power, again=again, mapping=names)
             refuse_if(problems)
             return [receipt(uow, each) for each in taken]
@@ -231,20 +232,20 @@ class Campaign(CampaignReader):
         def run(uow: UnitOfWork) -> Month:
             expect_turn(uow, expected)
             self._progress("Reading orders", 0, 1)
-            pool.warm_up(len(uow.world.playing) if self._publish else 0)
-            hand_in(uow, files, again=again, mapping=names)
+            hand_in(uow, files, again=again, mapping=names, workers=workers)
+            workers.prepare(len(uow.world.playing) if self._publish else 0, WRITER)
             month = run_turn(uow, allow_missing=allow_missing, allow_unread=allow_unread)
             return restated_month(month, corrections_of(uow, month.turn))
 
         running = Problem(
             "busy", "another turn is being run right now, so wait for it to finish", remedy=WayOut.SEE_STATUS
         )
-        with exclusively(self.folder / ".turn-lock", running), WorkbookPool(self._cores) as pool:
+        with exclusively(self.folder / ".turn-lock", running), Workers(self._cores) as workers:
             # After a crash the same command is typed again, and must not play a month that nobody has a form for.
             behind = [UNPUBLISHED] if self._publish and self._folder.unpublished.exists() else []
             refuse_if(behind if allow_missing else ())
             try:
-                return self._run(run, pool=pool)
+                return self._run(run, workers=workers)
             except Refused as refusal:
                 if behind:
                     raise Refused(*refusal.problems, *behind) from None
@@ -454,8 +455,8 @@ class Campaign(CampaignReader):
         """Writes the workbooks again: into `out`, or where a turn puts them."""
         with self._folder.unit_of_work() as uow:
             pending = pending_files(uow, uow.world.playing)
-        with WorkbookPool(self._cores) as pool:
-            written = publish(self._folder, pending, self._progress, Path(out) if out else None, pool)
+        with Workers(self._cores) as workers:
+            written = publish(self._folder, pending, self._progress, Path(out) if out else None, workers)
         refuse_if(written.failures)
         if not out:
             self._folder.unpublished.unlink(missing_ok=True)
@@ -494,26 +495,27 @@ class Campaign(CampaignReader):
         return self._run(perform)
 
     def _run(
-        self, use_case: Callable[[UnitOfWork], T], *, dry_run: bool = False, pool: WorkbookPool | None = None
+        self, use_case: Callable[[UnitOfWork], T], *, dry_run: bool = False, workers: Workers | None = None
     ) -> Outcome[T]:
         """Make a change in one transaction, and then write the workbooks that it has put out of date."""
-        with self._folder.unit_of_work(write=not dry_run) as uow:
-            expect_turn(uow, self._expected_turn)
-            before = uow.world.copy()
-            uow.warnings += changed_rules(uow, since=uow.journal.seal_at(uow.journal.head))
-            value = use_case(uow)
-            uow.warnings = list(dict.fromkeys(uow.warnings))
-            everyone = uow.world.turn != before.turn or self._folder.unpublished.exists()
-            touched = [
-                p for p in uow.world.powers.values() if p != before.powers.get(p.id) or (everyone and not p.retired)
-            ]
-            if dry_run or not touched or not self._publish:
-                return Outcome(value, uow.warnings, events=uow.entered)
-            pending = pending_files(uow, touched, value if isinstance(value, Month) else None)
-            with suppress(OSError):
-                self._folder.unpublished.touch()
-        with pool or WorkbookPool(self._cores) as pool:
-            written = publish(self._folder, pending, self._progress, pool=pool)
+        with workers or Workers(self._cores) as workers:
+            with self._folder.unit_of_work(write=not dry_run) as uow:
+                expect_turn(uow, self._expected_turn)
+                before = uow.world.copy()
+                uow.warnings += changed_rules(uow, since=uow.journal.seal_at(uow.journal.head))
+                value = use_case(uow)
+                uow.warnings = list(dict.fromkeys(uow.warnings))
+                everyone = uow.world.turn != before.turn or self._folder.unpublished.exists()
+                touched = [
+                    p for p in uow.world.powers.values() if p != before.powers.get(p.id) or (everyone and not p.retired)
+                ]
+                if dry_run or not touched or not self._publish:
+                    return Outcome(value, uow.warnings, events=uow.entered)
+                workers.prepare(len(touched), WRITER)
+                pending = pending_files(uow, touched, value if isinstance(value, Month) else None)
+                with suppress(OSError):
+                    self._folder.unpublished.touch()
+            written = publish(self._folder, pending, self._progress, workers=workers)
         if not written.failures:
             self._folder.unpublished.unlink(missing_ok=True)
         return Outcome(value, uow.warnings + written.failures, written, events=uow.entered)

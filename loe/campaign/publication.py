@@ -8,7 +8,6 @@ Each workbook ends in a zip comment with the SHA-256 of the rest, which shows wh
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from hashlib import sha256
 from itertools import count
@@ -24,7 +23,7 @@ from loe.campaign.services.house_rules import rules_changed_since_last_month
 from loe.campaign.services.past_months import corrections_of, lately_corrected, month_now, news_now, stamp_after
 from loe.campaign.services.receipts import power_view
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.campaign.workers import WorkbookPool
+from loe.campaign.workers import Workers
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line
 from loe.engine.old_formats import is_untouched_old_workbook
@@ -39,6 +38,8 @@ from loe.rules.problems import Problem, Refused
 from loe.rules.quote import PriceInputs
 from loe.rules.remedies import WayOut
 
+WRITER = "loe.workbooks.write"
+"""The module that workers need in order to `publish`."""
 _WORDS = b"as loe wrote it"
 _SIZE_BYTES = 2
 """A zip ends in the size of its comment, and then the comment."""
@@ -169,27 +170,25 @@ def file_names(powers: Iterable[Power], turn: int) -> dict[int, str]:
 
 
 def publish(
-    folder: Folder, pending: PendingFiles, progress: Progress, out: Path | None = None, pool: WorkbookPool | None = None
+    folder: Folder, pending: PendingFiles, progress: Progress, out: Path | None = None, workers: Workers | None = None
 ) -> Published:
     """Write the pending files into the campaign's folder, or only the powers' workbooks into `out`."""
+    from loe.workbooks.write import workbook_or_fault
+
     world = pending.moderator.world
     published = Published()
     names = file_names(world.powers.values(), world.turn)
-    try:
-        books = (pool or WorkbookPool()).workbooks(pending.powers)
-        if not out:
-            write_moderators_workbook(folder.moderator, pending.moderator, published)
-        for done, data in enumerate(pending.powers):
-            progress("Writing workbooks", done, len(pending.powers))
-            power = data.power_view.power
-            path = (out or folder.workbooks / month_tag(world.turn)) / names[power.id]
-            if isinstance(book := next(books), Problem):
-                published.failures.append(book)
-            elif written := write_workbook(path, book, published):
-                published.workbooks[power.name] = written
-    except BrokenExecutor:
-        message = "a process that was writing workbooks was stopped"
-        published.failures.append(Problem("not-written", message, remedy=WayOut.EXPORT))
+    books = (workers or Workers()).map(workbook_or_fault, pending.powers)
+    if not out:
+        write_moderators_workbook(folder.moderator, pending.moderator, published)
+    for done, data in enumerate(pending.powers):
+        progress("Writing workbooks", done, len(pending.powers))
+        power = data.power_view.power
+        path = (out or folder.workbooks / month_tag(world.turn)) / names[power.id]
+        if isinstance(book := next(books), Problem):
+            published.failures.append(book)
+        elif written := write_workbook(path, book, published):
+            published.workbooks[power.name] = written
     if not out:
         _write_news(folder.news, pending.news, published)
     return published

@@ -28,6 +28,7 @@ from loe.campaign.services.turn import (
 )
 from loe.campaign.services.voids import Voided, by_file, void_order
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.campaign.workers import Workers
 from loe.engine.events.command import EventCommand
 from loe.engine.model.battles import Battle, phases_of
 from loe.engine.model.event_records import EventRecord
@@ -94,8 +95,9 @@ class PastMonth(Struct, Generic[T], frozen=True):
 class CampaignReader:
     """All that can be asked of a campaign. Each method reads it at one moment, in one transaction."""
 
-    def __init__(self, folder: Path | str = ".", *, progress: Progress | None = None) -> None:
+    def __init__(self, folder: Path | str = ".", *, progress: Progress | None = None, cores: int = 1) -> None:
         self._folder = Folder(Path(folder))
+        self._cores = cores
         self._progress: Progress = progress or (lambda what, done, total: None)
 
     @property
@@ -158,11 +160,12 @@ class CampaignReader:
         """Check the ledger and its documents. With `replay`, also play every act again and compare."""
         with self._folder.unit_of_work() as uow:
             findings = audit_books(uow.connection)
-            if replay and not findings.problems:
-                from loe.campaign.services.replay import replay as play_again
+        if replay and not findings.problems:
+            from loe.campaign.services.replay import replay as play_again
 
-                play_again(uow, findings, self._progress)
-            return findings
+            with Workers(self._cores) as workers:
+                play_again(self._folder, findings, workers, self._progress)
+        return findings
 
     def ledger(self, *, undone: bool = False) -> "pandas.DataFrame":
         """Every posting as a row; with `undone`, also those that an undo took back, and their reversals."""

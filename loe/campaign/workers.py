@@ -1,117 +1,114 @@
-"""Writing workbooks, which is most of a turn's work, on several cores."""
+"""Sharing like jobs among several cores: reading files, writing workbooks and replaying acts."""
 
 import atexit
 import gc
 import os
 import signal
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 from importlib import import_module
 from threading import Thread
+from typing import Generic, Self, TypeVar
 
 from loe.engine.model.codec import decode, encode
-from loe.reports.data import WorkbookData
-from loe.rules.problems import Problem
 
-POWERS_PER_WORKER = 4
+J = TypeVar("J")
+R = TypeVar("R")
+
+JOBS_PER_CORE = 4
 """With fewer, a worker takes longer to start than it saves."""
-_JOBS_PER_WORKER = 3
-"""Enough to keep one busy while this process writes a workbook."""
+_JOBS_IN_HAND = 3
+"""Enough to keep a worker busy while this process does a job of its own."""
 
 
-class WorkbookPool:
-    """Worker processes that share the writing of workbooks with this one. They are spawned on every system."""
+class Workers:
+    """Processes that share jobs with this one. They are spawned on every system, and only for enough jobs."""
 
     def __init__(self, cores: int = 1) -> None:
         self._cores = cores
-        self._workers = 0
+        self._count = 0
         self._pool: Executor | None = None
 
-    def __enter__(self) -> "WorkbookPool":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    def warm_up(self, powers: int) -> None:
-        """Starts the workers ahead of time, so that they import their libraries while the month is being played."""
-        workers = min(self._cores, powers // POWERS_PER_WORKER) - 1
-        if not self._pool and workers > 0:
+    def start(self, jobs: int) -> bool:
+        """Start as many workers as that many jobs are worth, and return whether there are any."""
+        if not self._pool and (count := min(self._cores, jobs // JOBS_PER_CORE) - 1) > 0:
             from concurrent.futures import ProcessPoolExecutor
             from multiprocessing import get_context
 
-            self._workers = workers
-            self._pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
-            for _ in range(workers):
-                self._pool.submit(int)
+            self._count = count
+            self._pool = ProcessPoolExecutor(count, get_context("spawn"), _set_up)
+        return bool(self._pool)
 
-    def workbooks(self, powers: Sequence[WorkbookData]) -> Iterator[bytes | Problem]:
-        """Each power's workbook, in order. Workers begin at once, before the first is asked for."""
-        self.warm_up(len(powers))
-        if not self._pool:
-            return map(_workbook, powers)
-        return _Sharing(self._pool, powers, self._workers).workbooks()
+    def prepare(self, jobs: int, module: str) -> None:
+        """Have the workers import the module that some coming jobs need, while this process does something else."""
+        if self.start(jobs) and self._pool:
+            with suppress(BrokenExecutor):
+                for _ in range(self._count):
+                    self._pool.submit(_import, module)
+
+    def map(self, work: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:
+        """Each job's result, in order. Workers begin at once, before the first result is asked for."""
+        if self.start(len(jobs)) and self._pool:
+            return _SharedJobs(self._pool, self._count, work, jobs).results()
+        return map(work, jobs)
 
 
-class _Sharing:
-    """The workers are given powers from the front of the list. Rather than wait, this process takes from the back.
+class _SharedJobs(Generic[J, R]):
+    """Rather than wait for a worker, this process does the next job itself. So too any job that a worker fails at."""
 
-    If a worker dies, this process writes whatever is left.
-    """
-
-    def __init__(self, pool: Executor, powers: Sequence[WorkbookData], workers: int) -> None:
+    def __init__(self, pool: Executor, workers: int, work: Callable[[J], R], jobs: Sequence[J]) -> None:
         self._pool = pool
         self._workers = workers
-        self._waiting = deque(powers)
-        self._jobs: deque[tuple[WorkbookData, Future[bytes | Problem]]] = deque()
+        self._work = work
+        self._waiting = deque(jobs)
+        self._begun: deque[tuple[J, Future[R]]] = deque()
         self._hand_out()
 
-    def workbooks(self) -> Iterator[bytes | Problem]:
-        written_here = []
-        while self._jobs:
-            data, job = self._jobs[0]
-            if self._waiting and not job.done():
-                written_here.append(_workbook(self._waiting.pop()))
+    def results(self) -> Iterator[R]:
+        while self._begun or self._waiting:
+            if self._begun and (self._begun[0][1].done() or not self._waiting):
+                job, future = self._begun.popleft()
+                yield self._work(job) if future.exception() else future.result()
             else:
-                self._jobs.popleft()
-                yield _workbook(data) if job.exception() else job.result()
-                self._hand_out()
-        yield from map(_workbook, self._waiting)
-        yield from reversed(written_here)
+                job, future = self._waiting.popleft(), Future[R]()
+                future.set_result(self._work(job))
+                self._begun.append((job, future))
+            self._hand_out()
 
     def _hand_out(self) -> None:
         """Give the workers more to do: fewer near the end, or this process would sit waiting for them."""
+        in_hand = sum(not future.done() for _, future in self._begun)
         with suppress(BrokenExecutor):
-            while self._waiting and len(self._jobs) < self._workers * min(_JOBS_PER_WORKER, len(self._waiting)):
-                job = self._pool.submit(_workbook_from_json, encode(self._waiting[0]))
-                self._jobs.append((self._waiting.popleft(), job))
+            while in_hand < self._workers * min(_JOBS_IN_HAND, len(self._waiting)):
+                job = self._waiting[0]
+                self._begun.append((job, self._pool.submit(_work_on, self._work, type(job), encode(job))))
+                self._waiting.popleft()
+                in_hand += 1
 
 
-def _workbook(data: WorkbookData) -> bytes | Problem:
-    """Write one power's workbook, or say why not. No fault in it may keep the other powers from theirs."""
-    from loe.workbooks.write import power_workbook
-
-    try:
-        return power_workbook(data)
-    except Exception as error:
-        name = data.power_view.power.name
-        return Problem("not-written", f"a fault in loe kept {name}'s workbook from being written: {error!r}")
+def _work_on(work: Callable[[J], R], kind: type[J], job: bytes) -> R:
+    """Jobs travel as JSON, which is quicker than pickling and keeps defaults out of a workbook's hidden state."""
+    return work(decode(job, kind))
 
 
-def _workbook_from_json(data: bytes) -> bytes | Problem:
-    """Write a workbook in a worker. JSON is quicker than pickling, and keeps defaults out of the hidden state."""
-    return _workbook(decode(data, WorkbookData))
+def _import(module: str) -> None:
+    import_module(module)
 
 
-def _start_worker() -> None:
+def _set_up() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_die_with_parent, daemon=True).start()
-    import_module("loe.workbooks.write")
 
 
 def _die_with_parent() -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from loe.modules.table_import import Tables
 
 MOST_CORES = 3
-"""Each worker that writes workbooks holds about 100 MB."""
+"""Each worker holds about 100 MB."""
 
 _WILDCARDS = frozenset("*?")
 """No name on Windows can hold these. Square brackets are part of a name."""

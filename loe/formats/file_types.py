@@ -1,8 +1,9 @@
 """Which kind of file some bytes are, and what to say when they are not what their name promises."""
 
 import re
+from contextlib import suppress
 from pathlib import PurePath
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from loe.formats.archive import LOCKED, ZipParts
 from loe.formats.grid import Grid
@@ -42,6 +43,24 @@ class Sheets(Protocol):
     def grid(self, name: str) -> Grid: ...
 
     def has_formulas(self, name: str) -> bool: ...
+
+
+class SheetsWanted(NamedTuple):
+    """A file, and the titles of the sheets to parse in it."""
+
+    name: str
+    data: bytes
+    titles: tuple[str, ...]
+
+
+def parse_ahead(wanted: SheetsWanted) -> dict[str, Grid]:
+    """Return the grids of a workbook's sheets. A fault ends the list, and is found again when that sheet is read."""
+    grids = {}
+    with suppress(Exception):
+        if not isinstance(sheets := unpack(wanted.name, wanted.data), str):
+            for title in wanted.titles:
+                grids[title] = sheets.grid(title)
+    return grids
 
 
 def unpack(name: str, data: bytes) -> Sheets | str:

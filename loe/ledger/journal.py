@@ -150,9 +150,10 @@ class Journal:
         since: int | None = None,
         until: int | None = None,
         after: int = 0,
+        before: int | None = None,
         undone: bool = False,
     ) -> Iterator[Line]:
-        """The entries that move resources, in order. `since` and `until` are turns; `after` is an entry's number."""
+        """The entries that move resources, in order. `since` and `until` are turns; `after` and `before`, entries."""
         c = entries.c
         p = postings.c
         query = select(
@@ -166,6 +167,8 @@ class Journal:
             after = max(after, first - 1 if first else self.head)
         if until is not None:
             query = query.where(c.turn + 0 <= until)
+        if before is not None:
+            query = query.where(c.number < before)
         if power is not None:
             query = query.where(c.power == power)
         rows = tuples(self._connection, query.where(c.number > after).order_by(c.number, p.position))

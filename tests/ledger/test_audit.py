@@ -198,6 +198,18 @@ def test_only_a_replay_catches_a_forgery_whose_hashes_are_in_order(played, alter
     assert naming in problem["message"]
 
 
+@pytest.mark.slow
+def test_a_replay_that_is_shared_among_workers_finds_the_same_and_counts_every_act(played, monkeypatch):
+    forge_turn(played, pay_a_geode)
+    alone = Campaign(played.folder).audit(replay=True)
+    monkeypatch.setattr("loe.campaign.services.replay.ENTRIES_PER_STRETCH", 1)
+    shown = []
+    game = Campaign(played.folder, cores=2, progress=lambda what, done, total: shown.append((done, total)))
+    assert game.audit(replay=True) == alone
+    acts = played.rows("SELECT count(*) - 1 FROM entries WHERE act != ''")[0][0]
+    assert shown == [(done, acts) for done in range(1, acts + 1)]
+
+
 def test_a_replay_only_warns_where_another_version_ran_the_turn(played, monkeypatch):
     monkeypatch.setattr("loe.campaign.unit_of_work.__version__", "0.0.1")
     forge_turn(played, pay_a_geode)

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.campaign.workers import Workers
 from loe.engine.acts import KeepOwnWork, Remember
 from loe.engine.model.power import Power
+from loe.formats.file_types import SheetsWanted, parse_ahead
 from loe.ledger.chain import digest_of
 from loe.reports.data import Stamp
 from loe.reports.player_sheets import OwnWork
@@ -17,7 +19,7 @@ from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.remedies import WayOut
 from loe.rules.rows import Row
-from loe.rules.sheet_names import READ_ME
+from loe.rules.sheet_names import OTHER_NAMES, READ_ME, STATE
 from loe.rules.text import tidy
 from loe.workbooks.layout import ASSETS, MAGES, MODERATOR_SHEETS, ORDERS, POWER, SPELLBOOK, UNITS
 from loe.workbooks.player_sheets import own_work_after
@@ -30,6 +32,7 @@ from loe.workbooks.read.spreadsheet import Spreadsheet, open_spreadsheet, read_b
 from loe.workbooks.read.submission import Header, read_header, with_own_records
 
 _LONGEST_NAME = 200
+_USUAL_SHEETS = (*OTHER_NAMES, STATE)
 T = TypeVar("T")
 
 
@@ -75,7 +78,7 @@ def load(file: File) -> Upload:
     return load(Upload(Path(file).name, read_bytes(Path(file))))
 
 
-def open_files(files: Iterable[File], problems: list[Problem]) -> list[Opened]:
+def open_files(files: Iterable[File], problems: list[Problem], workers: Workers | None = None) -> list[Opened]:
     """Open each file, adding faults to `problems`. Office's lock files and second copies are skipped."""
     opened: dict[str, Opened] = {}
     for file in files:
@@ -84,7 +87,19 @@ def open_files(files: Iterable[File], problems: list[Problem]) -> list[Opened]:
                 name, data = load(file)
                 digest = digest_of(data)
                 opened[digest] = opened.get(digest) or Opened(name, data, digest, open_spreadsheet(name, data))
+    if workers and workers.start(len(opened)):
+        _parse_together(list(opened.values()), workers)
     return list(opened.values())
+
+
+def _parse_together(files: list[Opened], workers: Workers) -> None:
+    """Parse the sheets that a turn reads, which is most of the work of taking a file."""
+    wanted = [
+        SheetsWanted(file.name, file.data, tuple(title for title in file.book.sheet_names if title in _USUAL_SHEETS))
+        for file in files
+    ]
+    for file, grids in zip(files, workers.map(parse_ahead, wanted), strict=True):
+        file.book.grids |= grids
 
 
 class Identified(NamedTuple):

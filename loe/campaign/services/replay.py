@@ -3,17 +3,20 @@
 It compares facts and not words, so a message that a later version has reworded is no difference.
 """
 
-from bisect import bisect_right
+import os
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from loe import __version__
+from loe.campaign.folder import Folder
 from loe.campaign.services.undo import reversals, rewound
 from loe.campaign.unit_of_work import UnitOfWork, take_entries
+from loe.campaign.workers import Workers
 from loe.engine.acts import Settle, Turn, Undo
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.holdings import Build
@@ -23,10 +26,13 @@ from loe.engine.model.world import GameConfig, World
 from loe.engine.old_formats import approve_what_was_not_asked, with_lists
 from loe.engine.phases.month import Month
 from loe.ledger.audit import Findings
-from loe.ledger.journal import Seal
+from loe.ledger.journal import Journal, Seal
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused
 from loe.rules.text import join_with_and
+
+ENTRIES_PER_STRETCH = 1_000
+"""About a month of a large campaign."""
 
 _WORDING: dict[type, set[str]] = {
     Build: {"cause"},
@@ -43,47 +49,70 @@ _WORDING: dict[type, set[str]] = {
 """By type, the fields that only put facts into words."""
 
 
-def replay(uow: UnitOfWork, findings: Findings, progress: Callable[[str, int, int], None]) -> None:
+class _Stretch(Struct, frozen=True):
+    """The acts that follow the first of these seals. Each starts from a snapshot, so any process can play it."""
+
+    folder: bytes
+    seals: list[Seal]
+
+
+class _Difference(NamedTuple):
+    seal: Seal
+    version: str
+    """Of the loe that ran the act."""
+    what: str
+
+
+def replay(folder: Folder, findings: Findings, workers: Workers, progress: Callable[[str, int, int], None]) -> None:
     """Notes each act whose facts come out differently.
 
     Where another version of loe ran the act, a difference is only a warning.
     """
-    seals = uow.journal.seals()
-    lines = uow.journal.lines(undone=True)
-    line = next(lines, None)
-    standing: list[Line] = []
-    for done, (before, seal) in enumerate(pairwise(seals)):
-        progress("Replaying", done, len(seals))
-        kept = []
-        while line and line.number < seal.number:
-            kept.append(line)
-            line = next(lines, None)
-        try:
-            differing = join_with_and(_differences(uow, uow.world_at(before.number), seal, kept, standing))
-        except Refused as refusal:
-            differing = f"outcome ({refusal})"
-        findings.replayed += 1
-        if differing:
-            version = uow.archive.record(seal.record).version
-            message = f"played again, entry {seal.number} ({seal.memo}) gives a different {differing}"
+    with folder.unit_of_work() as uow:
+        seals = uow.journal.seals()
+    stretches = [_Stretch(os.fsencode(folder.path), each) for each in _in_stretches(seals)]
+    for stretch, differences in zip(stretches, workers.map(_play_stretch, stretches), strict=True):
+        findings.replayed += len(stretch.seals) - 1
+        progress("Replaying", findings.replayed, len(seals) - 1)
+        for seal, version, what in differences:
+            message = f"played again, entry {seal.number} ({seal.memo}) gives a different {what}"
             if version == __version__:
                 findings.fault("replay-differs", message)
             else:
                 findings.warnings.append(Problem("replay-differs", f"{message}; loe {version} ran it"))
 
 
-def _differences(uow: UnitOfWork, world: World, seal: Seal, kept: list[Line], standing: list[Line]) -> Iterator[str]:
-    """`standing` holds the entries so far that no undo has taken back, and is brought up to date."""
+def _in_stretches(seals: list[Seal]) -> Iterator[list[Seal]]:
+    """Each stretch begins with the seal that ends the one before."""
+    start = 0
+    for end, seal in enumerate(seals[1:], 1):
+        if seal.number - seals[start].number >= ENTRIES_PER_STRETCH or seal == seals[-1]:
+            yield seals[start : end + 1]
+            start = end
+
+
+def _play_stretch(stretch: _Stretch) -> list[_Difference]:
+    found = []
+    with Folder(Path(os.fsdecode(stretch.folder))).unit_of_work() as uow:
+        for before, seal in pairwise(stretch.seals):
+            try:
+                differing = join_with_and(_differences(uow, before, seal))
+            except Refused as refusal:
+                differing = f"outcome ({refusal})"
+            if differing:
+                found.append(_Difference(seal, uow.archive.record(seal.record).version, differing))
+    return found
+
+
+def _differences(uow: UnitOfWork, before: Seal, seal: Seal) -> Iterator[str]:
+    world = uow.world_at(before.number)
+    kept = list(uow.journal.lines(after=before.number, before=seal.number, undone=True))
     act = uow.act_of(seal)
     record = uow.archive.record(seal.record)
     if isinstance(act, Undo):
-        first = bisect_right(standing, act.back_to, key=lambda line: line.number)
-        undone = standing[first:]
-        del standing[first:]
         world = rewound(uow, act, world)
-        entries = reversals(undone, act)
+        entries = reversals(_standing(uow.journal, act.back_to, before.number), act)
     else:
-        standing += kept
         config = GameConfig(uow.archive.get(record.rules, HouseRules), uow.tables_of(world), uow.journal.seed)
         if isinstance(act, Turn | Settle):
             approve_what_was_not_asked(world, config.rules, record.version)
@@ -96,6 +125,14 @@ def _differences(uow: UnitOfWork, world: World, seal: Seal, kept: list[Line], st
     stored, world = uow.archive.world(record.snapshot), with_lists(world)
     if where := first_difference(stored.inbox, world.inbox, "inbox") or first_difference(stored, world):
         yield f"snapshot ({where})"
+
+
+def _standing(journal: Journal, after: int, last: int) -> Iterator[Line]:
+    """The entries between two seals that no undo had taken back by the second."""
+    undos = [undo for undo in journal.seals(act="undo", after=after) if undo.number <= last]
+    for line in journal.lines(after=after, before=last, undone=True):
+        if not any(undo.back_to < line.number < undo.number for undo in undos):
+            yield line
 
 
 def first_difference(kept: Any, now: Any, path: str = "") -> str:

@@ -9,6 +9,7 @@ from loe.campaign.services.intake import File, collecting, open_files
 from loe.campaign.services.moderator_workbook import apply_workbook
 from loe.campaign.services.submissions import take_orders
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.campaign.workers import Workers
 from loe.engine.acts import Announce, Decide, Settle, Turn
 from loe.engine.model.battles import PhaseLabels, similar_phases
 from loe.engine.model.power import Power
@@ -78,14 +79,20 @@ def unread_lines(world: World) -> Iterator[Problem]:
 
 
 def hand_in(
-    uow: UnitOfWork, files: Iterable[File], *, again: bool, add: bool = False, mapping: Mapping[str, str] | None = None
+    uow: UnitOfWork,
+    files: Iterable[File],
+    *,
+    again: bool,
+    add: bool = False,
+    mapping: Mapping[str, str] | None = None,
+    workers: Workers | None = None,
 ) -> None:
     """Store the players' files, and then apply the moderator's workbook, which is checked against their orders.
 
     A file that was submitted this month is left alone, unless it still counts and a mapping changes how it is read.
     """
     problems = list(lost_categories(uow))
-    opened = open_files(files, problems)
+    opened = open_files(files, problems, workers)
     inbox = uow.world.inbox
     remapped = {file.digest for file in opened if any(uses(file.book, theirs) for theirs in mapping or {})}
     stored = {digest for each in (*inbox.submissions.values(), *inbox.set_aside.values()) for digest in each.digests}

@@ -39,7 +39,8 @@ class Spreadsheet:
         self.mapping = {heading_key(theirs): ours for theirs, ours in (mapping or {}).items()}
         self.content = content
         self._titles = TabTitles([] if isinstance(content, str) else content.names, self.mapping)
-        self._grids: dict[str, Grid] = {}
+        self.grids: dict[str, Grid] = {}
+        """The sheets that have been parsed so far, by title."""
         self._tables: dict[tuple[Sheet, str], SheetTable] = {}
         self._given: Mapping[str, SheetTable] = {}
 
@@ -164,10 +165,10 @@ class Spreadsheet:
 
             with refusing(Origin(self.name)):
                 return read_grid(self.content, is_heading)
-        if title not in self._grids:
+        if title not in self.grids:
             with refusing(Origin(self.name, tidy(title))):
-                self._grids[title] = self.content.grid(title)
-        return self._grids[title]
+                self.grids[title] = self.content.grid(title)
+        return self.grids[title]
 
     def texts(self, sheet_name: str) -> list[list[str]] | None:
         """A sheet's filled rows from column A on, untidied and uncut. Refused if the sheet is damaged."""

@@ -1,0 +1,38 @@
+"""Jobs that are shared out between processes."""
+
+from io import BytesIO
+from zipfile import ZipFile
+
+from loe.campaign import Upload
+from loe.campaign.folder import Folder
+from loe.campaign.publication import pending_files
+from loe.campaign.services.intake import open_files
+from loe.campaign.workers import JOBS_PER_CORE, Workers
+from loe.formats.archive import rewritten
+from loe.workbooks.layout import ORDERS
+from loe.workbooks.write import workbook_or_fault
+from scripts.forms import workbook
+from tests.support.table import spend
+
+
+def test_each_power_gets_its_own_workbook_whoever_writes_it(table):
+    table.join("Tarn", Mages=[{"Name": "Bram", "Rank": "Adept", "Magic": "Destruction 2", "Module": "residue"}])
+    table.submit(Tarn=[{"Action": "cast", "Mage": "Bram", "Magic": "Destruction 1", "Name": "Zap", "Phase": "dawn"}])
+    table.run("settle", "dawn")
+    table.event("Tarn", "overrule", "Zap", "calamity")
+    with Folder(table.folder).unit_of_work() as uow:
+        powers = pending_files(uow, uow.world.playing).powers
+    assert any(data.corrections for data in powers)
+    alone = list(map(workbook_or_fault, powers))
+    with Workers(cores=2) as workers:
+        assert list(workers.map(workbook_or_fault, powers * JOBS_PER_CORE)) == alone * JOBS_PER_CORE
+
+
+def test_files_that_workers_parse_give_their_own_rows_and_a_damaged_sheet_is_still_refused():
+    files = [Upload(f"{n}.xlsx", workbook("Vael", Orders=[spend(n)])) for n in range(1, 2 * JOBS_PER_CORE + 1)]
+    with ZipFile(BytesIO(files[0].data)) as whole:
+        files[0] = Upload("cut.xlsx", rewritten(whole, {"xl/worksheets/sheet2.xml": "<worksheet"}))
+    with Workers(cores=2) as workers:
+        cut, *sound = open_files(files, [], workers)
+    assert [file.book.grids["Orders"].lines[1].cells[2].text for file in sound] == [f"{n} Ether" for n in range(2, 9)]
+    assert "damaged" in cut.book.table(ORDERS).problems[0].message
