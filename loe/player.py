@@ -15,7 +15,7 @@ from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.workbooks.audit.claims import compare_own_budget
 from loe.workbooks.audit.findings import Comparison
 from loe.workbooks.audit.statement import StatementSheet
-from loe.workbooks.check import Check, File, check_workbook, open_file, open_workbook
+from loe.workbooks.check import Check, File, check_workbook, open_file, open_workbook, read_own_orders
 from loe.workbooks.embedded_state import unpack
 from loe.workbooks.layout import SEALS
 from loe.workbooks.read.column_mappings import Maps, parse_maps, unused_maps
@@ -73,7 +73,7 @@ def check(path: File, post: File | None = None, *, mapping: Maps = (), through: 
 def forecast(path: File) -> Forecast:
     """Plays the workbook's orders to the year's end. Its report and its budget are made from this."""
     workbook = open_workbook(path, names={})
-    return forecast_of(workbook.power_view, check_workbook(workbook, None, check_month, names={}).submission)
+    return forecast_of(workbook.power_view, read_own_orders(workbook, names={}))
 
 
 def _last_month(text: str, now: int) -> int:

@@ -56,6 +56,7 @@ COMMANDS = {
         "audit": "books.audit",
         "statement": "books.statement",
         "budget": "books.budget",
+        "report": "books.report",
         "geodes": "books.geodes",
         "export": "books.export",
         "backup": "books.backup",

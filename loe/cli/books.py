@@ -153,7 +153,7 @@ def report(
     """Print a power's private month, to post: its results, its balances and what is coming."""
     if not (power or workbook):
         raise typer.BadParameter("give a POWER, or else --workbook")
-    post = month_report(_forecast_in(workbook, power)) if workbook else campaign().books.report(power)
+    post = month_report(_forecast_in(workbook, power) if workbook else campaign().books.forecast(power))
     emit(as_json, {"title": post.title, "messages": post.messages(markup)}, post_lines(post, markup))
 
 

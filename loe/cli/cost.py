@@ -10,11 +10,11 @@ import typer
 from msgspec.structs import replace
 
 from loe.cli.arguments import Json, campaign, house_rules
-from loe.cli.output import emit, numbers, problem_lines
+from loe.cli.output import date_json, emit, numbers, problem_lines
 from loe.rules.amounts import show_amounts
 from loe.rules.area import parse_aoe
 from loe.rules.artificing import quote_artifice, quote_starting_army
-from loe.rules.calendar import show_duration
+from loe.rules.calendar import show_duration, turn_of
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.enchantments import check_capabilities, check_enchantable, quote_enchantment
 from loe.rules.house import HouseRules
@@ -30,8 +30,9 @@ from loe.rules.text import join_with_and
 from loe.rules.units import Design, Kind, check_kind, parse_advancement, quote_build
 
 if TYPE_CHECKING:
-    from loe.reports.data import PowerView
-    from loe.reports.quotes import MageQuote, Owner
+    from loe.reports.casters import Caster, Casters
+    from loe.reports.document import Document
+    from loe.reports.quotes import Owner
 
 MagicText = Annotated[
     str, typer.Option(metavar="M", help='As in "Destruction 4 + Movement 3"; with --mage, or a Spellbook name.')
@@ -47,6 +48,7 @@ MageName = Annotated[str, typer.Option(help="One of your mages or circles: shows
 UnitName = Annotated[str, typer.Option(help="One of your units, in place of its figures.")]
 PowerName = Annotated[str, typer.Option(help="Whose mage, unit, Spellbook and assets are meant.")]
 Workbook = Annotated[Path | None, typer.Option(help="Your workbook, for its mages, units, Spellbook and assets.")]
+By = Annotated[str, typer.Option(metavar="MONTH", help="A month to have it by: shows the last in which to order it.")]
 
 _ONE = Fraction(1)
 
@@ -62,11 +64,12 @@ def spell(
     unit: Annotated[str, typer.Option(help="One of your units, which it is cast on.")] = "",
     power: PowerName = "",
     workbook: Workbook = None,
+    by: By = "",
     as_json: Json = False,
 ) -> None:
     """A spell: High Magic and area, or doomsday."""
     _forbid_beside("--mage", mage, rank=rank, free_aoe=free_aoe)
-    owner = _owner(mage, unit, power, workbook)
+    owner = _owner(mage, unit, power, workbook, by)
     rules = owner.rules if owner else house_rules()
     given = _given(magic=magic, aoe=aoe, quantity=quantity, rank=rank, free_aoe=free_aoe)
     used = _magic(given, owner, rules)
@@ -76,17 +79,16 @@ def spell(
     mage_rank = given.get("rank", parse_rank, None)
     _refuse_faults(given, "magic")
 
-    hers = owner.cast(used, area, count, doomsday=doomsday) if owner and mage else None
+    casters = owner.cast(used, area, count, doomsday=doomsday) if owner else None
     level = casting_level(used)
-    free_area = free_classes(used, hers.trial.mage.free_aoe if hers else free, doomsday=doomsday)
+    free_area = free_classes(
+        used, casters.named.now.mage.free_aoe if casters and casters.named else free, doomsday=doomsday
+    )
     major = is_major(level, area, free_area, rules, doomsday=doomsday)
-    facts = {"level": level, "major": major}
-    more = [f"  a {'major' if major else 'minor'} casting"]
-    if hers:
-        _present_for_mage(hers, as_json, facts, more)
-    else:
-        quote = quote_spell(used, area, mage_rank, free, doomsday=doomsday).times(count)
-        _present(_with_factors(owner, quote, Priced.SPELLS), as_json, facts, more)
+    quote = _with_factors(
+        owner, quote_spell(used, area, mage_rank, free, doomsday=doomsday).times(count), Priced.SPELLS
+    )
+    _present(quote, as_json, casters, {"level": level, "major": major}, f"a {'major' if major else 'minor'} casting")
 
 
 def enchantment(
@@ -104,6 +106,7 @@ def enchantment(
     unit: UnitName = "",
     power: PowerName = "",
     workbook: Workbook = None,
+    by: By = "",
     as_json: Json = False,
 ) -> None:
     """An enchantment on batches of a unit."""
@@ -111,7 +114,7 @@ def enchantment(
     _forbid_beside("--unit", unit, base=base, advancement=advancement)
     _require_without("--unit", unit, base=base, advancement=advancement)
     _require_without("--magic", magic, ml=ml)
-    owner = _owner(mage, unit, power, workbook)
+    owner = _owner(mage, unit, power, workbook, by)
     rules = owner.rules if owner else house_rules()
     given = _given(
         base=base, advancement=advancement, ml=ml, magic=magic, capabilities=capabilities, quantity=quantity, rank=rank
@@ -130,9 +133,7 @@ def enchantment(
 
     if owner and owner.design:
         design = owner.design
-    if owner and mage:
-        _present_for_mage(owner.enchant(design, used, magic_level, added, batches, year=year), as_json)
-        return
+    casters = owner.enchant(design, used, magic_level, added, batches, year=year) if owner else None
     lasting = owner.lasting_working if owner else []
     quote = quote_enchantment(
         design.base_cost,
@@ -147,7 +148,9 @@ def enchantment(
     )
     quote = _with_factors(owner, quote, Priced.ENCHANTMENTS)
     quote = replace(quote, working=(*quote.working, *lasting))
-    _present(_with_problems(quote, check_enchantable(unit, design)), as_json, warnings=check_capabilities(added))
+    _present(
+        _with_problems(quote, check_enchantable(unit, design)), as_json, casters, warnings=check_capabilities(added)
+    )
 
 
 def summoning(
@@ -163,13 +166,14 @@ def summoning(
     unit: UnitName = "",
     power: PowerName = "",
     workbook: Workbook = None,
+    by: By = "",
     as_json: Json = False,
 ) -> None:
     """A summoning of up to one batch of beings."""
     _forbid_beside("--mage", mage, rank=rank)
     _forbid_beside("--unit", unit, base=base, advancement=advancement, capabilities=capabilities)
     _require_without("--unit", unit, base=base, advancement=advancement)
-    owner = _owner(mage, unit, power, workbook)
+    owner = _owner(mage, unit, power, workbook, by)
     rules = owner.rules if owner else house_rules()
     given = _given(
         magic=magic, base=base, advancement=advancement, capabilities=capabilities, quantity=quantity, rank=rank
@@ -182,12 +186,10 @@ def summoning(
 
     if owner and owner.design:
         being = owner.design
-    if owner and mage:
-        _present_for_mage(owner.summon(being, used, share, year=year, bargain=bargain), as_json)
-        return
+    casters = owner.summon(being, used, share, year=year, bargain=bargain) if owner else None
     quote = quote_summoning(casting_level(used), being, rules, share=share, rank=mage_rank, year=year, bargain=bargain)
     quote = _with_factors(owner, quote, Priced.SUMMONINGS)
-    _present(_with_problems(quote, check_kind(unit, being, Kind.SUMMONED)), as_json)
+    _present(_with_problems(quote, check_kind(unit, being, Kind.SUMMONED)), as_json, casters)
 
 
 def artifice(
@@ -249,49 +251,49 @@ def build(
         design = owner.design
     quote = _with_factors(owner, quote_build(design, batches, rules), Priced.UNITS)
     problems = check_kind(unit, design, Kind.TECHNOLOGICAL)
-    more = [] if rules.build_months_per_point else ["  the rules give it no time: the order's Delivery says when"]
-    _present(_with_problems(quote, problems), as_json, more=more)
+    note = "" if rules.build_months_per_point else "the rules give it no time: the order's Delivery says when"
+    _present(_with_problems(quote, problems), as_json, note=note)
 
 
 def _present(
     quote: Quote,
     as_json: bool,
+    casters: "Casters | None" = None,
     facts: Mapping[str, Any] | None = None,
-    more: Sequence[str] = (),
+    note: str = "",
     warnings: Sequence[Problem] = (),
 ) -> None:
-    """`facts` are further keys of the JSON, and `more` further lines."""
-    data = {
-        "cost": numbers(quote.cost),
-        "weeks": quote.weeks,
-        "working": quote.working,
-        "problems": quote.problems,
-        "warnings": warnings,
-    }
-    lines = [
+    """Print a quote, or a named mage's in its place. `facts` are further keys of the JSON; `note` ends the working."""
+    notes = [note] if note else []
+    lines: list[str | Document] = [
         f"It costs {show_amounts(quote.cost)} and takes {show_duration(quote.weeks)}.",
-        *(f"  {line}" for line in quote.working),
-        *more,
+        *(f"  {line}" for line in (*quote.working, *notes)),
         *problem_lines(quote.problems),
         *problem_lines(warnings, "warning"),
     ]
-    emit(as_json, {**data, **(facts or {})}, lines)
+    data = dict(facts or {})
+    if casters and casters.named:
+        quote, warnings, lines = casters.named.now.quote, casters.named.now.warnings, []
+        data["risk"] = _caster_json(casters.named)["risk"]
+    if casters:
+        data["mages"] = [_caster_json(caster) for caster in casters.able]
+        lines.append(casters.document(notes))
+    data |= {"cost": numbers(quote.cost), "weeks": quote.weeks, "working": quote.working}
+    emit(as_json, data | {"problems": quote.problems, "warnings": warnings}, lines)
     if quote.problems:
         raise typer.Exit(1)
 
 
-def _present_for_mage(
-    hers: "MageQuote", as_json: bool, facts: Mapping[str, Any] | None = None, more: Sequence[str] = ()
-) -> None:
-    from loe.cli.dice import bar_chart
-
-    trial = hers.trial
-    odds = {}
-    lines = [f"{trial.mage.name} has no module, and runs no risk."]
-    if trial.risk:
-        odds = {outcome: str(chance) for outcome, chance in trial.risk.odds.items()}
-        lines = [f"The risk for {trial.mage.name}:", *bar_chart(trial.risk.in_words), hers.surroundings]
-    _present(trial.quote, as_json, {**(facts or {}), "risk": odds}, [*more, *lines], trial.warnings)
+def _caster_json(caster: "Caster") -> dict[str, Any]:
+    soonest, latest = caster.soonest, caster.latest
+    return {
+        "mage": caster.name,
+        "cost": numbers(caster.now.quote.cost),
+        "risk": {outcome: str(chance) for outcome, chance in caster.risk.odds.items()} if caster.risk else {},
+        "order_in": soonest and date_json(soonest.turn),
+        "ready": soonest and date_json(turn_of(soonest.ready)),
+        "order_by": latest and date_json(latest.turn),
+    }
 
 
 def _with_factors(owner: "Owner | None", quote: Quote, kind: Priced) -> Quote:
@@ -314,27 +316,22 @@ def _flag(name: str) -> str:
     return f"--{name.lower().replace('_', '-')}"
 
 
-def _owner(mage: str, unit: str, power: str, workbook: Path | None) -> "Owner | None":
+def _owner(mage: str, unit: str, power: str, workbook: Path | None, by: str = "") -> "Owner | None":
     if not (mage or unit or power or workbook):
+        if by:
+            raise typer.BadParameter("--by needs your mages; add --workbook or, in a campaign, --power")
         return None
     from loe.reports.quotes import Owner, owner_of
 
     if workbook:
-        return Owner(_view_in(workbook), mage=mage, unit=unit)
+        from loe.workbooks.check import open_workbook, read_own_orders
+
+        own = open_workbook(workbook, names={})
+        return Owner(own.power_view, read_own_orders(own, names={}), mage=mage, unit=unit, by=by)
     game = campaign()
-    view = game.power_view(power or owner_of(game.status().value.playing, mage=mage, unit=unit))
-    return Owner(view, mage=mage, unit=unit)
-
-
-def _view_in(workbook: Path) -> "PowerView":
-    from loe.workbooks.embedded_state import unpack
-    from loe.workbooks.read.spreadsheet import open_spreadsheet, read_bytes
-    from loe.workbooks.read.submission import read_spells
-
-    book = open_spreadsheet(workbook.name, read_bytes(workbook))
-    view = unpack(book)
-    view.power.spellbook = read_spells(book, view.power, view.situation)
-    return view
+    world = game.status().value
+    view = game.power_view(power or owner_of(world.playing, mage=mage, unit=unit))
+    return Owner(view, world.submission(view.power), mage=mage, unit=unit, by=by)
 
 
 def _magic(given: Cells, owner: "Owner | None", rules: HouseRules) -> Magic:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from loe.cli.arguments import Again, Json, Map, campaign
-from loe.cli.output import answer, date_json, emit, numbers, progress_bar
+from loe.cli.output import answer, date_json, emit, numbers, post_lines, progress_bar
 from loe.cli.results import month_json, question_json
 from loe.engine.model.holdings import Purchase
 from loe.engine.model.power import Power
@@ -94,7 +94,7 @@ def news(
     """Print a month's public news, to post on the forum."""
     post = campaign().news(only)
     text = post.render(markup)
-    emit(as_json, {"title": post.title, "items": post.items, "text": text}, [text])
+    emit(as_json, {"title": post.title, "items": post.items, "text": text}, post_lines(post, markup))
 
 
 def status(as_json: Json = False) -> None:

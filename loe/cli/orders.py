@@ -10,7 +10,6 @@ from loe.cli.month import Format
 from loe.cli.output import emit, numbers, problem_lines
 from loe.cli.results import month_json
 from loe.engine.orders.order_list import Edit, Verb
-from loe.reports.document import Document
 from loe.reports.markup import Markup
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
@@ -41,7 +40,7 @@ def submit(
     latest = {receipt.power: receipt for receipt in receipts}
     private = {name: private_receipt(last, receipts) for name, last in latest.items()}
     public = {
-        name: [part for each in receipts if each.power == name and each.public for part in _parts(each.public, markup)]
+        name: [part for each in receipts if each.power == name and each.public for part in each.public.messages(markup)]
         for name, last in latest.items()
         if last.public
     }
@@ -61,10 +60,6 @@ def submit(
         lines.append(f"Private receipts show balances. This one is safe to post:\n\n{first}")
         lines += [f"And in another message:\n\n{part}" for part in others]
     emit(as_json, data, lines)
-
-
-def _parts(receipt: Document, markup: Markup) -> list[str]:
-    return receipt.parts() if markup is Markup.MARKDOWN else [receipt.render(markup)]
 
 
 def orders(

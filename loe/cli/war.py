@@ -6,7 +6,7 @@ import typer
 
 from loe.cli.arguments import Json, campaign
 from loe.cli.month import Format
-from loe.cli.output import answer, emit, numbers, progress_bar
+from loe.cli.output import answer, emit, numbers, post_lines, progress_bar
 from loe.reports.forces import Forces, Side, forces_document, route
 from loe.reports.markup import Markup
 from loe.rules.calendar import show_turn
@@ -74,7 +74,7 @@ def battle(
     if report:
         post = campaign().battle_report(name, turn=only)
         text = post.render(markup)
-        emit(as_json, {"title": post.title, "items": post.items, "report": text}, [text])
+        emit(as_json, {"title": post.title, "items": post.items, "report": text}, post_lines(post, markup))
         return
     with progress_bar() as progress:
         game = campaign(progress)

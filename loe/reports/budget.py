@@ -160,9 +160,9 @@ class Accounts:
         return moved
 
 
-def budgets(data: WorkbookData, forecast: Forecast) -> list[Budget]:
-    """Return a workbook's budgets: for the year of the last month run, and the new year if that month was M12."""
-    return Accounts((line.entry for line in data.lines), data.since, data.brought_forward, forecast).by_month()
+def accounts_of(data: WorkbookData, forecast: Forecast) -> Accounts:
+    """Return a workbook's accounts: for the year of the last month run, and the new year if that month was M12."""
+    return Accounts((line.entry for line in data.lines), data.since, data.brought_forward, forecast)
 
 
 def recap_budget(forecast: Forecast, year: int | str | None = None) -> PowerBudget:
@@ -241,11 +241,6 @@ def _by_line(gains: _Gains, periods: range) -> Iterator[tuple[str, dict[Source |
 
 def _added(rows: Iterable[list[Decimal]], periods: range) -> list[Decimal]:
     return [sum(column, ZERO) for column in zip([ZERO] * len(periods), *rows, strict=True)]
-
-
-def budget_table(flows: Sequence[Flow], periods: Sequence[str], whole: str) -> ReportTable:
-    """Each resource's accounts under a header of its own: a column for each period, and one named `whole` for all."""
-    return _table(flows, [ReportColumn(name, ColumnKind.FIGURE) for name in (*periods, whole)])
 
 
 def year_table(budget: Budget, now: int) -> ReportTable:

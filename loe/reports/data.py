@@ -19,6 +19,10 @@ from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.quote import PriceInputs
 
+NO_RECAP = Problem(
+    "no-state", "this workbook is too old to carry its results and books; ask the moderator for a new one"
+)
+
 _STAMP = re.compile(r"campaign ([0-9a-f]+), entry (\d{1,12}), hash ([0-9a-f]{64})")
 
 
@@ -71,8 +75,7 @@ class PowerView(Struct, frozen=True):
     def past(self) -> Recap:
         """Its `recap`, which an older workbook lacks."""
         if not self.recap:
-            message = "this workbook is too old to carry its own results and books; ask the moderator for it again"
-            raise Refused(Problem("no-state", message))
+            raise Refused(NO_RECAP)
         return self.recap
 
 

@@ -1,21 +1,18 @@
 """A quote for a power's own mage or unit."""
 
-import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from loe.engine.model.assets import with_purchases_due
 from loe.engine.model.batches import with_batches
 from loe.engine.model.holdings import Unit
 from loe.engine.model.power import Power
+from loe.engine.model.submission import Submission
 from loe.engine.orders.actions.cast import CAST
 from loe.engine.orders.actions.enchant import ENCHANT
 from loe.engine.orders.actions.summon import SUMMON
 from loe.engine.orders.order import read_order
-from loe.engine.trial import Trial, find_mage, surroundings, try_order
+from loe.reports.casters import Casters, find_casters
 from loe.reports.data import PowerView
 from loe.rules import limits
 from loe.rules.area import CLASSES
@@ -32,20 +29,16 @@ from loe.rules.units import Design
 _UNNAMED = "the unit"
 
 
-class MageQuote(NamedTuple):
-    """An order as it would go for a named mage, and a sentence on where her risk is worked out."""
-
-    trial: Trial
-    surroundings: str
-
-
 class Owner:
-    """The power whose mage or unit is named. A mage's quote comes from running her order."""
+    """The power whose workbook, mage or unit is named. What its mages would do comes from running their orders."""
 
-    def __init__(self, view: PowerView, *, mage: str, unit: str) -> None:
-        self._view = replace(view, power=with_purchases_due(view.power, view.situation.turn))
-        self._benefits = self._view.power.benefits(view.situation.catalogue)
+    def __init__(self, view: PowerView, orders: Submission, *, mage: str, unit: str, by: str) -> None:
+        self._view = view
+        self._orders = orders
+        self._power = with_purchases_due(orders.with_spellbook(view.power), view.situation.turn)
+        self._benefits = self._power.benefits(view.situation.catalogue)
         self._mage = mage
+        self._by = by
         self._unit = _unit_named(view.power, unit) if unit else None
         self.rules = view.situation.rules
         self.design = self._unit.design if self._unit else None
@@ -53,7 +46,7 @@ class Owner:
     def parse_magic(self, text: str) -> Magic:
         """Read magic as an order's is read, so that it may be a name from the Spellbook."""
         cells = Cells(Row({"Magic": text}))
-        order = read_order(cells, CAST.name, self._view.power.spellbook, self._view.situation)
+        order = read_order(cells, CAST.name, self._power.spellbook, self._view.situation)
         if cells.problems:
             raise Unreadable(cells.problems[0].message)
         return order.magic
@@ -69,26 +62,21 @@ class Owner:
 
     def check_artificer(self, design: Design) -> list[Problem]:
         """Object if none of its mages can artifice the design."""
-        power = self._view.power
+        power = self._power
         return check_artificer(power.name, power.skill, design, self.rules.categories)
 
-    def cast(self, magic: Magic, aoe: int, count: int, *, doomsday: bool) -> MageQuote:
-        """Quote a spell for the mage."""
+    def cast(self, magic: Magic, aoe: int, count: int, *, doomsday: bool) -> Casters:
+        """Try a spell on its mages."""
         cells = {"Action": CAST.name, "Magic": show_magic(magic), "AoE": CLASSES[aoe], "Quantity": str(count)}
         return self._try(cells, self._unit, doomsday=doomsday)
 
     def enchant(
         self, design: Design, magic: Magic, magic_level: Fraction, capabilities: int, batches: int, *, year: bool
-    ) -> MageQuote:
-        """Quote an enchantment for the mage, in her strongest category if no magic is given.
-
-        Batches that are not built yet are priced too.
-        """
-        skill = find_mage(self._view.power, self._mage).magic
-        strongest = max(skill, key=skill.__getitem__)
+    ) -> Casters:
+        """Try an enchantment on its mages. Batches that are not built yet are priced too."""
         cells = {
             "Action": ENCHANT.name,
-            "Magic": show_magic(magic or {strongest: math.ceil(magic_level)}),
+            "Magic": show_magic(magic) if magic else "",
             "ML": str(magic_level),
             "Capabilities": str(capabilities),
             "Quantity": str(batches),
@@ -97,20 +85,17 @@ class Owner:
         lacking = min(batches, limits.QUANTITY) - len(unit.batches)
         return self._try(cells, with_batches(unit, Fraction(max(0, lacking))), year=year)
 
-    def summon(self, being: Design, magic: Magic, share: Fraction, *, year: bool, bargain: bool) -> MageQuote:
-        """Quote a summoning for the mage."""
+    def summon(self, being: Design, magic: Magic, share: Fraction, *, year: bool, bargain: bool) -> Casters:
+        """Try a summoning on its mages."""
         cells = {"Action": SUMMON.name, "Magic": show_magic(magic), "Quantity": str(share)}
         return self._try(cells, self._unit or Unit(_UNNAMED, being), year=year, bargain=bargain)
 
-    def _try(self, cells: dict[str, str], unit: Unit | None, **options: bool) -> MageQuote:
-        view = self._view
-        power = view.power.copy()
-        cells = cells | {"Mage": self._mage, "Options": ", ".join(name for name, is_on in options.items() if is_on)}
-        if unit:
-            power.put(unit)
-            cells["Unit"] = unit.name
-        trial = try_order(power, view.situation, view.places, {name: text for name, text in cells.items() if text})
-        return MageQuote(trial, surroundings(view.places, trial.mage))
+    def _try(self, cells: dict[str, str], unit: Unit | None, **options: bool) -> Casters:
+        chosen = ", ".join(name for name, is_on in options.items() if is_on)
+        cells = cells | {"Mage": self._mage, "Unit": unit.name if unit else "", "Options": chosen}
+        return find_casters(
+            self._view, self._orders, {name: text for name, text in cells.items() if text}, self._by, unit
+        )
 
 
 def owner_of(playing: Sequence[Power], *, mage: str, unit: str) -> str:

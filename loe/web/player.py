@@ -7,21 +7,19 @@ from fastapi import APIRouter, Response
 from loe.campaign.api import Upload
 from loe.engine.orders.arrivals import Merge
 from loe.engine.orders.order_list import Verb
-from loe.reports.budget import budgets
+from loe.reports.budget import accounts_of
 from loe.reports.calendar import calendar_of
 from loe.reports.forecast import Forecast, first_shortage, forecast_of
-from loe.reports.spell_trial import try_spell
 from loe.reports.statement import workbook_statement
+from loe.reports.summary import forecast_with_recap
 from loe.reports.wording import sentence
 from loe.rules import limits
-from loe.rules.area import CLASSES, people_covered
 from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, year_of
 from loe.rules.numbers import parse_whole
-from loe.rules.problems import Refused
 from loe.rules.text import tidy
 from loe.web.guards import TOO_LARGE
 from loe.web.shared.chart import bar_chart
-from loe.web.shared.fields import LIST_VERBS, edit_of, order_form
+from loe.web.shared.fields import LIST_VERBS, edit_of, order_form, spell_form
 from loe.web.shared.templates import edited
 from loe.web.visits import XLSX, ChosenMonth, Done, Posted, PostedForm, Visit, Visiting, download
 from loe.workbooks.read.submission import POST
@@ -113,10 +111,12 @@ def budget(visit: Visiting, year: str = "") -> Response:
     data = view.subject.data
     is_open = view.subject.year == year_of(view.turn)
     forecast = forecast_of(data.power_view, data.submission) if is_open else Forecast(data.power_view)
+    accounts = accounts_of(data, forecast)
     return visit.page(
         "player/budget.html",
         view,
-        year=budgets(data, forecast)[0],
+        year=accounts.by_month()[0],
+        to_post=accounts.budget(view.subject.year).document(),
         short=first_shortage(forecast),
         chart=bar_chart,
     )
@@ -176,19 +176,17 @@ def results(visit: Visiting, month: ChosenMonth) -> Response:
 
 
 @router.get("/spell")
-def spell(visit: Visiting, mage: str = "", magic: str = "", aoe: str = "", doomsday: str = "") -> Response:
-    """Show what a spell would cost and risk."""
+def spell(visit: Visiting) -> Response:
+    """Show who can cast a spell, at what price and risk, and by when."""
     view = visit.player.orders()
     if not (listed := view.subject.listed):
         return visit.lead_to("")
-    options = "doomsday" if doomsday else ""
-    visit.typed = {"Mage": tidy(mage), "Magic": tidy(magic), "AoE": tidy(aoe), "Options": options}
-    cells = {column: text for column, text in visit.typed.items() if text}
-    trial = None
-    if "Mage" in cells and "Magic" in cells:
-        try:
-            trial = try_spell(view.subject.power_view, listed.submission, cells)
-        except Refused as refusal:
-            visit.problems = refusal.problems
-    classes = {name: people_covered(number) for number, name in enumerate(CLASSES)}
-    return visit.page("player/spell.html", view, trial=trial, classes=classes)
+    values, visit.problems = spell_form(view.subject.power_view, listed.submission, visit.request.query_params)
+    return visit.page("player/spell.html", view, **values)
+
+
+@router.get("/report")
+def report(visit: Visiting) -> Response:
+    """Show the power's private month and its budget, to post."""
+    view = visit.player.data()
+    return visit.page("report.html", view, forecast=forecast_with_recap(view.subject))

@@ -169,3 +169,10 @@ def test_a_named_unit_costs_what_its_figures_do(game, named, figures):
 def test_a_mage_who_cannot_do_it_is_told_so_with_the_price(game):
     answer = game.run("cost", "enchantment", "--magic", "D4", "--unit", "Pikes", "--mage", "Pip", exits=1)
     assert (answer["cost"], codes(answer["problems"])) == ({"Ether": 6}, ["lacks-magic", "rank-too-low"])
+
+
+def test_with_no_mage_a_quote_lists_who_can_and_the_last_month_to_order(planned):
+    """It takes a month. Ysolde has Blast to prepare in M6, and an order below that could not start."""
+    answer = run_loe("cost", "spell", "--magic", "D5", "--by", "M7", "--workbook", planned)
+    months = {each["mage"]: each["order_by"]["month"] for each in answer["mages"]}
+    assert (answer["cost"], months) == ({"Ether": 2}, {"Swift": 7, "Orla": 6, "Choir": 6, "Ysolde": 5})

@@ -11,9 +11,9 @@ from loe.campaign.books.statements import statement
 from loe.campaign.folder import Folder
 from loe.campaign.publication import workbook_data
 from loe.campaign.services.intake import File, load
-from loe.reports.document import Document
+from loe.reports.forecast import Forecast
 from loe.reports.statement import Statement
-from loe.reports.summary import forecast_with_recap, month_report
+from loe.reports.summary import forecast_with_recap
 from loe.workbooks.audit.findings import Comparison
 
 if TYPE_CHECKING:
@@ -49,10 +49,10 @@ class Books:
         with self._folder.unit_of_work() as uow:
             return budgets_of(uow, power, year)
 
-    def report(self, power: str) -> Document:
-        """A power's private month, to post: its results, its balances and what is coming."""
+    def forecast(self, power: str) -> Forecast:
+        """A power's orders played ahead, with the recap of its past from which its report is made."""
         with self._folder.unit_of_work() as uow:
-            return month_report(forecast_with_recap(workbook_data(uow, uow.power(power, retired_too=True))))
+            return forecast_with_recap(workbook_data(uow, uow.power(power, retired_too=True)))
 
     def budget_frame(self, *, power: str = "", year: int | str | None = None) -> "pandas.DataFrame":
         """Return a pandas frame with one row for each line of those budgets, whose figures are exact Decimals."""

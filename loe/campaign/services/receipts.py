@@ -12,6 +12,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.submission import OrderFile
 from loe.engine.orders.order_list import OrderList
+from loe.engine.phases.plan import plan
 from loe.engine.preview import MonthPreview, for_player
 from loe.reports.data import PowerView
 from loe.reports.document import Document
@@ -45,9 +46,14 @@ class Receipt(Struct, frozen=True):
 
 
 def power_view(uow: UnitOfWork, power: Power) -> PowerView:
-    """All that the power may know. Rulings are left out, since they are not kept by power."""
+    """All that the power may know. Of the rulings, it has those that its own orders and proposals ask for."""
     places = {key: uow.world.places[key] for key in sorted(power.whereabouts & uow.world.places.keys())}
-    return PowerView(for_player(power), replace(uow.situation, rulings={}), places)
+    situation = uow.situation
+    asked = (
+        plan(power.copy(), uow.world.submission(power), situation) if situation.rulings and not power.retired else []
+    )
+    rulings = {question.id: question.ruling for question in asked if question.ruling}
+    return PowerView(for_player(power), replace(situation, rulings=rulings), places)
 
 
 def check_orders(uow: UnitOfWork, power: Power) -> MonthPreview:

@@ -100,7 +100,9 @@ async function requestOf(form, button) {
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  ask(() => requestOf(event.target, event.submitter));
+  const form = event.target;
+  if (form.method === "get") location.hash = `${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`;
+  else ask(() => requestOf(form, event.submitter));
 });
 document.addEventListener("change", ({ target }) => target.matches(".drop input") && target.form.requestSubmit());
 // A file that is dropped where no field takes it would replace this page.

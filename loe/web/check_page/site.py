@@ -13,12 +13,13 @@ from loe.engine.model.submission import Submission
 from loe.engine.orders.arrivals import Intent, Undecided
 from loe.engine.orders.order_list import Verb
 from loe.reports.calendar import calendar_of
+from loe.reports.data import NO_RECAP
 from loe.reports.forecast import check_plan
 from loe.reports.order_list import ShownList
 from loe.reports.profile import PowerCheck
 from loe.rules.problems import Problem, Refused
 from loe.web.check_page.own_workbook import NamedFile, OwnWorkbook
-from loe.web.shared.fields import LIST_VERBS, Asking, answers_of, edit_of, order_form
+from loe.web.shared.fields import LIST_VERBS, Asking, answers_of, edit_of, order_form, spell_form
 from loe.web.shared.templates import TEMPLATES, Done, edited
 from loe.workbooks.check import Check, check_list, open_file, receive_post
 from loe.workbooks.read.submission import POST
@@ -206,7 +207,7 @@ class CheckSite:
         if now:
             context |= {"now": now, "listed": now.listed, "view": now.check}
         html = TEMPLATES.get_template(template).render(
-            context,
+            {"problems": problems} | context,
             layout="check/base.html",
             root=self._root,
             home="#",
@@ -214,7 +215,6 @@ class CheckSite:
             loe_version=__version__,
             asking=outcome.asking,
             done=done,
-            problems=problems,
             typed=typed,
         )
         has_unsaved_work = now is not None and now.is_changed and now is not self._saved
@@ -237,6 +237,14 @@ class CheckSite:
                 )
             case "/calendar" if now.check.forecast:
                 return "player/calendar.html", {"calendar": calendar_of(now.check.forecast)}
+            case "/spell":
+                asked = dict(parse_qsl(parts.query))
+                values, problems = spell_form(now.workbook.power_view, now.listed.submission, asked)
+                return "player/spell.html", values | {"problems": problems}
+            case "/report" if now.workbook.power_view.recap:
+                return "report.html", {"forecast": now.check.forecast}
+            case "/report":
+                return "check/orders.html", {"problems": [NO_RECAP]}
             case "/budget":
                 return "check/budget.html", {}
             case "/send":

@@ -24,6 +24,16 @@ def budgets(visit: Visiting, power: str = "", year: str = "") -> Response:
     return visit.page("moderator/budgets.html", visit.campaign.page(queries.chosen_budget, power, year))
 
 
+@router.get("/report")
+def report(visit: Visiting, power: str = "") -> Response:
+    """Show one power's private month, to post: by default the first power's."""
+    view = visit.campaign.page(queries.power_names)
+    if not view.subject:
+        return visit.lead_to("/powers")
+    forecast = visit.campaign.books.forecast(power or view.subject[0])
+    return visit.page("moderator/report.html", view, layout="moderator/base.html", forecast=forecast)
+
+
 @router.get("/budgets-file")
 def download_budgets(visit: Visiting, power: str = "", year: str = "") -> Response:
     """Download budgets as CSV."""

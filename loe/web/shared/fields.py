@@ -6,12 +6,18 @@ from typing import NamedTuple
 from loe.engine.model.battles import phases_of
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Spell
+from loe.engine.model.submission import Submission
 from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.actions.cast import CAST
 from loe.engine.orders.arrivals import Choice, Merge
 from loe.engine.orders.order_list import Edit, Verb
+from loe.reports.casters import find_casters
 from loe.reports.data import PowerView
 from loe.reports.order_list import ShownList
+from loe.rules.area import CLASSES, people_covered
 from loe.rules.numbers import parse_whole
+from loe.rules.problems import Problem, Refused
+from loe.rules.text import tidy
 from loe.workbooks.layout import ORDERS
 
 COLUMNS = tuple(column for column in ORDERS.columns if not column.shown)
@@ -118,3 +124,19 @@ def _actions_using(column: str) -> list[str]:
     if column == "Options":
         return [name for name, action in ACTIONS.items() if action.options]
     return [name for name, action in ACTIONS.items() if column in action.columns]
+
+
+def spell_form(
+    view: PowerView, orders: Submission, asked: Mapping[str, str]
+) -> tuple[dict[str, object], Sequence[Problem]]:
+    """The values of Try a spell, with the answer to whatever was `asked`, and the faults of that."""
+    cells = {column: tidy(asked.get(column.lower(), "")) for column in ("Mage", "Magic", "AoE")}
+    cells["Options"] = "doomsday" if asked.get("doomsday") else ""
+    by = tidy(asked.get("by", ""))
+    classes = {name: people_covered(number) for number, name in enumerate(CLASSES)}
+    values = {"power": orders.with_spellbook(view.power), "cells": cells, "by": by, "classes": classes, "casters": None}
+    order = {"Action": CAST.name} | {column: text for column, text in cells.items() if text}
+    try:
+        return values | {"casters": find_casters(view, orders, order, by)} if cells["Magic"] else values, ()
+    except Refused as refusal:
+        return values, refusal.problems

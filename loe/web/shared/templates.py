@@ -6,12 +6,13 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from loe.engine.orders.order_list import Edit, Verb
-from loe.reports.budget import budget_table, year_table
+from loe.reports.budget import recap_budget, year_table
 from loe.reports.forces import forces_document
 from loe.reports.order_list import order_changes
 from loe.reports.plan import plan_document
 from loe.reports.profile import power_check_document, profile_document
 from loe.reports.statement import statement_document
+from loe.reports.summary import month_report
 from loe.rules.problems import Problem
 from loe.web.shared.filters import FILTERS
 
@@ -26,11 +27,12 @@ TEMPLATES = Environment(
 TEMPLATES.filters |= FILTERS
 TEMPLATES.globals["order_changes"] = order_changes
 _REPORTS = (
-    budget_table,
     forces_document,
+    month_report,
     plan_document,
     power_check_document,
     profile_document,
+    recap_budget,
     statement_document,
     year_table,
 )

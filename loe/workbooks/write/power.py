@@ -8,13 +8,13 @@ from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.proposals import apply_change
 from loe.engine.model.submission import Submission
-from loe.reports.budget import Accounts, budgets
+from loe.reports.budget import Accounts, accounts_of
 from loe.reports.data import PowerView, WorkbookData
 from loe.reports.document import Tone
 from loe.reports.forces import enchanted, forces_of
 from loe.reports.forecast import Forecast, forecast_of
+from loe.reports.mage_risks import risks_of
 from loe.reports.player_sheets import OwnWork
-from loe.reports.spell_trial import risks_of
 from loe.reports.summary import with_recap
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
@@ -124,7 +124,7 @@ def _year_sheets(
     turn = data.power_view.situation.turn
     return {
         name: YearSheet(builder, name, budget, turn, (form, idle) if turn in budget.turns else None)
-        for name, budget in zip(BUDGETS, budgets(data, forecast), strict=False)
+        for name, budget in zip(BUDGETS, accounts_of(data, forecast).by_month(), strict=False)
     }
 
 

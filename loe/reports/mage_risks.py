@@ -1,20 +1,13 @@
-"""What a casting would cost and risk, for a player to weigh before ordering it."""
+"""What each mage risks where she is, for the Mages sheet."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 
-from msgspec import Struct
-
 from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State
-from loe.engine.model.records import Result
-from loe.engine.model.submission import Submission
 from loe.engine.model.world import Place
-from loe.engine.orders.actions.cast import CAST
-from loe.engine.preview import preview_month
-from loe.engine.trial import surroundings, try_order
 from loe.modules.attached import describe_limits, odds
 from loe.modules.chances import percent
 from loe.modules.protocol import Scene
@@ -24,8 +17,6 @@ from loe.reports.wording import joined
 from loe.rules.calendar import first_week
 from loe.rules.magic import show_magic
 from loe.rules.problems import Refused
-from loe.rules.quote import Quote
-from loe.rules.rows import Row
 from loe.rules.text import name_key
 
 _MOST_OUTCOMES = 4
@@ -75,41 +66,3 @@ def _likeliest(risk: Risk) -> str:
         rest = sum((chance for _, chance in chances[_MOST_OUTCOMES - 1 :]), Fraction(0))
         chances[_MOST_OUTCOMES - 1 :] = [("other results", rest)]
     return ", ".join(f"{words} {percent(chance)}" for words, chance in chances)
-
-
-_TRIAL = "a trial"
-"""Placeholder file name for the order that is tried."""
-
-
-class SpellTrial(Struct, frozen=True):
-    """A spell's price and risk, which are given even if the `result` that its order would get is a refusal."""
-
-    result: Result
-    quote: Quote
-    mage: Mage
-    risk: Risk | None
-    surroundings: str
-
-
-def try_spell(view: PowerView, submission: Submission, cells: dict[str, str]) -> SpellTrial:
-    """Try a spell below the orders that have been sent. It is refused only if it cannot even be priced."""
-    row = Row({"Action": CAST.name, **cells}, file=_TRIAL)
-    rows = (*submission.rows(view.power), row)
-    with_trial = submission.with_rows(rows)
-    month = preview_month(view.power, with_trial, view.situation, view.places)
-    report = month.report
-    result = next(result for result in reversed(report.results) if result.row.cells == row.cells)
-    if unreadable := [problem for problem in result.problems if problem.code.startswith(("unreadable", "unknown"))]:
-        raise Refused(*unreadable)
-
-    casters = (casting.mage for casting in month.power.trace.begun if casting.origin == result.id)
-    by_caster = row.cells | {"Mage": next(casters, cells["Mage"])}
-    trial = try_order(submission.with_spellbook(view.power), view.situation, view.places, by_caster, submission)
-    risks = (release.risk for release in report.releases if release.order == result.id and release.odds)
-    return SpellTrial(
-        result=result,
-        quote=trial.quote,
-        mage=trial.mage,
-        risk=next(risks, trial.risk),
-        surroundings=surroundings(view.places, trial.mage),
-    )
