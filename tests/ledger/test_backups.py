@@ -72,7 +72,7 @@ def test_a_backup_leaves_out_an_act_that_is_under_way(played, tmp_path):
     with Folder(played.folder).unit_of_work(write=True) as uow:
         uow.perform(Announce("Not yet."))
         backup = Campaign(played.folder).backup()
-    restore(backup, tmp_path / "new", replace=False)
+    restore(backup, tmp_path / "new", replace=False, keep_dice=True)
     assert Campaign(tmp_path / "new").audit().entries == played.run("audit")["entries"] - 1
 
 
