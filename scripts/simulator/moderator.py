@@ -81,6 +81,8 @@ class Moderator:
         self._umpire.require("catalogue", partial(self._campaign.import_catalogue, catalogue_file(self._chance)))
 
     def settle(self, phase: str) -> None:
+        for power in self._session.world.missing if self._session.world.turn % 12 == 0 else ():
+            self._umpire.require("pass", partial(self._campaign.pass_power, power.name, REASON))
         rehearse = partial(self._campaign.settle, phase, dry_run=True)
         self._answer(lambda: self._umpire.require("settle dry run", rehearse).value[1], may_defer=False, may_waive=True)
         self._umpire.require("settle", partial(self._campaign.settle, phase))

@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 
 from scripts.forms import filled
-from tests.support.play import codes, run_loe
-from tests.support.table import read, words
+from tests.support.play import Game, codes, run_loe
+from tests.support.table import OSK, read, words
 
 PHASES = "Ford dusk, Ford dawn"
 """Against the alphabet, which orders phases that nobody has declared."""
@@ -235,3 +235,13 @@ def test_the_report_marks_a_casting_that_was_voided(table):
     table.run("void", "Vael", "--turn", "Y1 M1", "--row", 2, "--reason", "She was elsewhere")
     casting, _ = table.run("battle", "The Ford", "--report")["items"]
     assert casting.endswith("class II). The moderator has since declared this void.")
+
+
+def test_settling_does_not_open_a_year_for_a_power_whose_figures_may_still_come(tmp_path):
+    game = Game(tmp_path / "game", "--start", "Y1 M12")
+    game.join("Osk", **OSK)
+    game.turn()
+    declare(game, "Dawn")
+    assert codes(game.run("settle", "Dawn", exits=1)["problems"]) == ["missing-orders"]
+    game.run("pass", "Osk", "--reason", "Away")
+    game.run("settle", "Dawn")

@@ -90,7 +90,7 @@ def test_a_counter_in_a_misspelt_phase_is_pointed_out_to_the_moderator_alone(gam
     game.run("submit", game.orders("Vael", [BOLT | {"Phase": "Salt dawn"}]))
     receipt = game.run("submit", game.orders("Oshkai", [{"Action": "counter", "Mage": "Adair", "Phase": "Salt dwan"}]))
     assert "salt dawn" not in str(receipt).lower()
-    assert "'salt dawn'" in message(game.run("turn", "--dry-run")["warnings"], "unknown-phase")
+    assert "'salt dawn'" in message(game.run("turn", "--dry-run")["warnings"], "similar-phase").lower()
 
 
 def test_a_battle_file_sent_without_add_names_the_orders_that_it_drops(game):

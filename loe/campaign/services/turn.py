@@ -1,7 +1,6 @@
 """The open month: handing files in, running it or settling one phase, and its passes, deadline and news."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
 
 from loe.campaign.services.dice import changed_dice
 from loe.campaign.services.house_rules import lost_categories, rules_changed_since_last_month
@@ -15,19 +14,15 @@ from loe.engine.model.battles import PhaseLabels, similar_phases
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
 from loe.engine.model.world import GameConfig, World
-from loe.engine.orders.action import Trait
-from loe.engine.orders.actions import action_named, summarise
+from loe.engine.orders.actions import summarise
 from loe.engine.orders.arrivals import Intent, Merge
 from loe.engine.phases.month import Month, settle_phase, unanswered
-from loe.rules.calendar import show_turn
+from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.remedies import WayOut
-from loe.rules.rows import Row
-from loe.rules.text import choose, name_key, nearest, plural
+from loe.rules.text import choose, name_key, plural
 from loe.workbooks.read.column_mappings import uses
 
-_MOST_PHASES_COMPARED = 20
-"""For each power, since each comparison is slow."""
 _ONLY_STANDING = "Unless its orders come in, only its standing ones will run."
 
 
@@ -52,8 +47,17 @@ def settle(uow: UnitOfWork, phase: str) -> list[Question]:
     uow.warnings += changed_dice(uow)
     if uow.rehearsal:
         return settle_phase(uow.world, GameConfig(uow.settings.rules), phase)
+    refuse_if(_unconfirmed(uow.world))
     uow.perform(Settle(phase))
     return []
+
+
+def _unconfirmed(world: World) -> Iterator[Problem]:
+    """A problem for each power whose new yearly figures would come too late, if a settling opened the year now."""
+    for power in world.missing if month_of(world.turn) == 1 else ():
+        if not power.log.opened and power.confirmed < year_of(world.turn):
+            fact = f"settling pays every power's yearly income, and {power.name} has not confirmed its figures"
+            yield Problem("missing-orders", f"{fact}; take in its workbook first, or pass it")
 
 
 def expect_turn(uow: UnitOfWork, turn: int | None) -> None:
@@ -105,25 +109,7 @@ def hand_in(
             apply_workbook(uow, file, again=again)
     refuse_if(problems)
     if not uow.world.battles:
-        uow.warnings += _misspelt_phases(uow.world)
         uow.warnings += _phases_spelt_two_ways(uow.world)
-
-
-def _misspelt_phases(world: World) -> Iterator[Problem]:
-    """For the moderator alone: a counter in a phase that no other power names, beside one that reads much like it."""
-    rows = {
-        power.id: [row for row in world.submission(power).rows(power) if "Phase" in row.cells]
-        for power in world.playing
-    }
-    phases = {id: dict.fromkeys(name_key(row.cells["Phase"]) for row in own) for id, own in rows.items()}
-    for id, own in rows.items():
-        others = {phase: None for other, named in phases.items() if other != id for phase in named}
-        alone = (row for row in own if _watches(row) and name_key(row.cells["Phase"]) not in others)
-        for row in islice(alone, _MOST_PHASES_COMPARED):
-            phase = row.cells["Phase"]
-            if guess := nearest(phase, others, cutoff=0.8):
-                message = f"no other power fights in '{phase}', so this counter meets nothing; was '{guess}' meant?"
-                yield row.locate(Problem("unknown-phase", message, "Phase"))
 
 
 def _phases_spelt_two_ways(world: World) -> Iterator[Problem]:
@@ -137,11 +123,6 @@ def _phases_spelt_two_ways(world: World) -> Iterator[Problem]:
             other = labels.add(row.cells["Phase"])
             if other and name_key(other) not in rows:
                 yield row.locate(Problem("similar-phase", similar_phases(row.cells["Phase"], other), "Phase"))
-
-
-def _watches(row: Row) -> bool:
-    action = action_named(row.cells.get("Action", ""))
-    return action is not None and Trait.WATCHES in action.traits
 
 
 def pass_power(uow: UnitOfWork, power: Power, reason: str, *, set_aside: bool) -> str:

@@ -27,6 +27,8 @@ class PhaseByPhase(Law):
                 case.tally[self.name, "months left out"] += 1
                 return
             losses = _stake(whole, case, len(phases))
+            for power in case.before.missing:
+                whole.pass_power(power.name, REASON)
             _answer_for_good(whole)
             with copy_of(whole) as twin:
                 for phase, (loser, winner) in zip(phases, losses, strict=True):
