@@ -8,18 +8,18 @@ from msgspec.structs import replace
 from loe.engine.model.submission import Submission
 from loe.engine.orders.action import Trait
 from loe.engine.orders.actions import ACTIONS, summarise
-from loe.engine.orders.order import COLUMNS, OPTIONS, UNREAD, read_order
+from loe.engine.orders.order import COLUMNS, OPTIONS, read_order
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.preview import preview_month
 from loe.rules.house import HouseRules
-from loe.rules.rows import Cells, Row
+from loe.rules.rows import UNREAD_LINE, Cells, Row
 from loe.rules.text import tidy
 from tests.support.harness import Play, sent
 from tests.support.sentences import MAGES, POWER, READER, SITUATION, UNITS
 
 
 def cells(order):
-    return sent("", [order]).rows[0].cells
+    return sent("", [order]).orders[0].row.cells
 
 
 WRITTEN = {
@@ -165,7 +165,7 @@ GIFT = "give 5 Ether to Oshkai"
 )
 def test_a_line_in_doubt_does_not_run_and_gets_a_suggestion_that_does(line, suggestion, left_out):
     row = READER.read(line)
-    assert ([problem.code for problem in row.problems], row.cells) == (["unreadable"], {UNREAD: line})
+    assert ([problem.code for problem in row.problems], row.cells) == (["unreadable"], {UNREAD_LINE: line})
     assert (row.suggestion, row.left_out) == (suggestion, left_out)
     assert not READER.read(suggestion).problems
 

@@ -24,14 +24,11 @@ from loe.rules.calendar import show_turn
 from loe.rules.magic import Magic
 from loe.rules.numbers import format_number, parse_whole
 from loe.rules.ranks import RANGES, Range, parse_range
-from loe.rules.rows import Cells
+from loe.rules.rows import UNREAD_LINE, Cells
 from loe.rules.text import name_key
 from loe.rules.units import parse_advancement
 
-__all__ = ["COLUMNS", "IN_SPOKEN_ORDER", "MONTHLY", "OPTIONS", "UNREAD", "Order", "describe", "read_order"]
-
-UNREAD = "Line"
-"""The only cell of a row whose sentence could not be read, which holds that sentence."""
+__all__ = ["COLUMNS", "IN_SPOKEN_ORDER", "MONTHLY", "OPTIONS", "Order", "describe", "read_order"]
 
 
 class Order(Struct, frozen=True):
@@ -450,8 +447,8 @@ IN_SPOKEN_ORDER = _starting_with(
 
 def describe(cells: Mapping[str, str], own_phrases: OwnPhrases) -> str:
     """An order's summary: `cast Destruction 4 class III by Ysolde`. It leaves some columns out; a sentence has all."""
-    if UNREAD in cells:
-        return cells[UNREAD]
+    if UNREAD_LINE in cells:
+        return cells[UNREAD_LINE]
     phrases = [cells.get("Action", "(no action)")]
     for column in IN_SPOKEN_ORDER:
         if column.summarised and column.name in cells:

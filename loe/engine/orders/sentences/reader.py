@@ -13,14 +13,14 @@ from loe.engine.model.situation import Situation
 from loe.engine.orders.actions import ACTIONS, action_named
 from loe.engine.orders.actions.cast import PREPARE
 from loe.engine.orders.columns import ParseContext, is_quoted, read_magic
-from loe.engine.orders.order import COLUMNS, IN_SPOKEN_ORDER, UNREAD
+from loe.engine.orders.order import COLUMNS, IN_SPOKEN_ORDER
 from loe.engine.orders.sentences.parser import Cells, Parse, Parser
 from loe.engine.orders.sentences.words import Words, quote
 from loe.rules import limits
 from loe.rules.magic import check_skill
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Unreadable
-from loe.rules.rows import Row
+from loe.rules.rows import UNREAD_LINE, Row
 from loe.rules.text import join_with_and, name_key, tidy
 
 LONGEST_LINE = 5 * limits.TEXT_LENGTH
@@ -144,7 +144,7 @@ def unread(text: str, why: str, suggestion: str = "", left_out: Iterable[str] = 
     line = tidy(text)
     way_out = f"if you mean '{suggestion}', send that" if suggestion else "write it as one plain order, or take it out"
     problem = Problem("unreadable", f"'{_short(line)}' {why}; {way_out}", "Action")
-    cells = {UNREAD: line[: limits.TEXT_LENGTH]}
+    cells = {UNREAD_LINE: line[: limits.TEXT_LENGTH]}
     return Row(cells, problems=(problem,), suggestion=suggestion, left_out=tuple(left_out) if suggestion else ())
 
 
@@ -168,8 +168,8 @@ def sentence(cells: Mapping[str, str], reader: SentenceReader | None = None) -> 
     It is tried on the `reader`, and what would be misread goes in quotation marks or after its header. Pass the power's
     own: without one, a name that means two things to that power may not read back.
     """
-    if UNREAD in cells:
-        return cells[UNREAD]
+    if UNREAD_LINE in cells:
+        return cells[UNREAD_LINE]
     reader = reader or SentenceReader(Power(0, ""), Situation(0))
     given = {column.name: cells[column.name] for column in IN_SPOKEN_ORDER if cells.get(column.name)}
     if not (action := action_named(given.get("Action", ""))):
