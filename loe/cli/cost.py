@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,13 +13,13 @@ from msgspec.structs import replace
 from loe.cli.arguments import Json, campaign, house_rules
 from loe.cli.output import date_json, emit, numbers, problem_lines
 from loe.rules.amounts import show_amounts
-from loe.rules.area import parse_aoe
+from loe.rules.area import CLASSES, parse_aoe
 from loe.rules.artificing import quote_artifice, quote_starting_army
 from loe.rules.calendar import show_duration, turn_of
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.enchantments import check_capabilities, check_enchantable, quote_enchantment
 from loe.rules.house import HouseRules
-from loe.rules.magic import HIGHEST_LEVEL, Magic, casting_level, parse_magic
+from loe.rules.magic import HIGHEST_LEVEL, Magic, casting_level, parse_magic, show_magic
 from loe.rules.numbers import Mark, parse_positive, parse_whole
 from loe.rules.problems import Problem, Unreadable, refuse_if
 from loe.rules.quote import Quote
@@ -74,20 +75,19 @@ def spell(
     given = _given(magic=magic, aoe=aoe, quantity=quantity, rank=rank, free_aoe=free_aoe)
     used = _magic(given, owner, rules)
     area = given.get("aoe", parse_aoe, 0)
-    count = given.get("quantity", _parse_count, 1)
+    count = given.get("quantity", partial(parse_whole, least=1), 1)
     free = given.number("free_aoe", parse_whole, 0)
     mage_rank = given.get("rank", parse_rank, None)
     _refuse_faults(given, "magic")
 
-    casters = owner.cast(used, area, count, doomsday=doomsday) if owner else None
+    order = {"Action": "cast", "Magic": show_magic(used), "AoE": CLASSES[area], "Quantity": str(count)}
+    casters = owner.casters(order, doomsday=doomsday) if owner else None
+    if casters and casters.named:
+        free = casters.named.now.mage.free_aoe
     level = casting_level(used)
-    free_area = free_classes(
-        used, casters.named.now.mage.free_aoe if casters and casters.named else free, doomsday=doomsday
-    )
-    major = is_major(level, area, free_area, rules, doomsday=doomsday)
-    quote = _with_factors(
-        owner, quote_spell(used, area, mage_rank, free, doomsday=doomsday).times(count), Priced.SPELLS
-    )
+    major = is_major(level, area, free_classes(used, free, doomsday=doomsday), rules, doomsday=doomsday)
+    quote = quote_spell(used, area, mage_rank, free, doomsday=doomsday).times(count)
+    quote = _with_factors(owner, quote, Priced.SPELLS)
     _present(quote, as_json, casters, {"level": level, "major": major}, f"a {'major' if major else 'minor'} casting")
 
 
@@ -121,7 +121,7 @@ def enchantment(
     )
     used = _magic(given, owner, rules)
     magic_level = given.number("ml", _parse_magic_level, Fraction(max(used.values(), default=1)))
-    added = given.get("capabilities", lambda text: parse_whole(text, least=1), 1)
+    added = given.get("capabilities", partial(parse_whole, least=1), 1)
     batches = math.ceil(given.number("quantity", parse_positive, _ONE))
     design = Design(
         Kind.TECHNOMAGICAL,
@@ -133,7 +133,9 @@ def enchantment(
 
     if owner and owner.design:
         design = owner.design
-    casters = owner.enchant(design, used, magic_level, added, batches, year=year) if owner else None
+    order = {"Action": "enchant", "Magic": show_magic(used) if used else "", "ML": str(magic_level)}
+    order |= {"Capabilities": str(added), "Quantity": str(batches)}
+    casters = owner.casters(order, design, batches, year=year) if owner else None
     lasting = owner.lasting_working if owner else []
     quote = quote_enchantment(
         design.base_cost,
@@ -147,10 +149,8 @@ def enchantment(
         year=year and not lasting,
     )
     quote = _with_factors(owner, quote, Priced.ENCHANTMENTS)
-    quote = replace(quote, working=(*quote.working, *lasting))
-    _present(
-        _with_problems(quote, check_enchantable(unit, design)), as_json, casters, warnings=check_capabilities(added)
-    )
+    quote = _with_problems(replace(quote, working=(*quote.working, *lasting)), check_enchantable(unit, design))
+    _present(quote, as_json, casters, warnings=check_capabilities(added))
 
 
 def summoning(
@@ -186,7 +186,8 @@ def summoning(
 
     if owner and owner.design:
         being = owner.design
-    casters = owner.summon(being, used, share, year=year, bargain=bargain) if owner else None
+    order = {"Action": "summon", "Magic": show_magic(used), "Quantity": str(share)}
+    casters = owner.casters(order, being, year=year, bargain=bargain) if owner else None
     quote = quote_summoning(casting_level(used), being, rules, share=share, rank=mage_rank, year=year, bargain=bargain)
     quote = _with_factors(owner, quote, Priced.SUMMONINGS)
     _present(_with_problems(quote, check_kind(unit, being, Kind.SUMMONED)), as_json, casters)
@@ -340,10 +341,6 @@ def _magic(given: Cells, owner: "Owner | None", rules: HouseRules) -> Magic:
 
 def _with_problems(quote: Quote, problems: Sequence[Problem]) -> Quote:
     return replace(quote, problems=(*problems, *quote.problems))
-
-
-def _parse_count(text: str) -> int:
-    return parse_whole(text, least=1)
 
 
 def _given(**options: str | None) -> Cells:

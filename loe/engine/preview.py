@@ -101,13 +101,6 @@ def _warn_of_short_stays(power: Power, turn: int) -> None:
         power.tell(text, "ends-at-once")
 
 
-def forecast(power: Power, situation: Situation, through: int) -> Iterator[MonthPreview]:
-    """Each month from the open one to `through`, from income, upkeep, instalments and standing orders."""
-    month = preview_month(power, Submission(), situation, None)
-    yield month
-    yield from months_after(month, situation, through)
-
-
 def months_after(month: MonthPreview, situation: Situation, through: int) -> Iterator[MonthPreview]:
     """The months that follow if the player sends nothing more."""
     for turn in range(month.report.turn + 1, through + 1):

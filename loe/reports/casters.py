@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -38,6 +39,7 @@ from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.text import name_key
 
 _BAR_WIDTH = 20
+_TRAITS = attrgetter("rank", "magic", "module", "place", "speed", "free_aoe")
 
 
 class Caster(Struct, frozen=True):
@@ -67,6 +69,9 @@ class Casters(Struct, frozen=True):
         return Document("", [*hers, Section("Who can do it", list(self._table()))])
 
     def _table(self) -> Iterator[Block]:
+        if len(teams(self.power_view.power)) > limits.CASTERS:
+            text = f"Only the {limits.CASTERS} mages and circles of highest rank were tried. Name any other to try her."
+            yield Paragraph("", text, Tone.CAUTION)
         if not self.able:
             yield Paragraph("", "None of your mages can do this as one order.", Tone.CAUTION)
             return
@@ -114,7 +119,8 @@ def find_casters(
 
     named = caster(cells["Mage"]) if "Mage" in cells else None
     able = []
-    for name in _teams(view.power):
+    serving = teams(view.power)
+    for name in sorted(serving, key=lambda name: -serving[name].rank.value)[: limits.CASTERS]:
         try:
             each = named if named and named.name == name else caster(name)
         except Refused as refusal:
@@ -126,15 +132,17 @@ def find_casters(
     return Casters(view, named, able, last)
 
 
-def _teams(power: Power) -> Iterator[str]:
-    """The names of those in service. A circle stands for its members if only their names and calendars differ."""
+def teams(power: Power) -> dict[str, Mage]:
+    """Those in service, by name. A circle stands for its members if only their names and calendars differ."""
     circles = defaultdict[str, list[Mage]](list)
     for mage in power.mages.values():
         if mage.status == "active":
             circles[mage.circle or mage.name].append(mage)
+    found: dict[str, Mage] = {}
     for circle, mages in circles.items():
-        first, *others = ((each.rank, each.magic, each.module, each.place, each.speed, each.free_aoe) for each in mages)
-        yield from [circle] if all(other == first for other in others) else (mage.name for mage in mages)
+        is_alike = all(_TRAITS(mage) == _TRAITS(mages[0]) for mage in mages)
+        found |= {circle: mages[0]} if is_alike else {mage.name: mage for mage in mages}
+    return found
 
 
 def _order_for(power: Power, name: str, cells: dict[str, str]) -> dict[str, str]:

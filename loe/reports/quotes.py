@@ -9,17 +9,14 @@ from loe.engine.model.holdings import Unit
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.engine.orders.actions.cast import CAST
-from loe.engine.orders.actions.enchant import ENCHANT
-from loe.engine.orders.actions.summon import SUMMON
 from loe.engine.orders.order import read_order
 from loe.reports.casters import Casters, find_casters
 from loe.reports.data import PowerView
 from loe.rules import limits
-from loe.rules.area import CLASSES
 from loe.rules.artificing import check_artificer
 from loe.rules.effects.cost_factor import Priced, with_factors
 from loe.rules.effects.lasting_enchantments import lasting_working
-from loe.rules.magic import Magic, show_magic
+from loe.rules.magic import Magic
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Quote
 from loe.rules.rows import Cells, Row
@@ -65,37 +62,17 @@ class Owner:
         power = self._power
         return check_artificer(power.name, power.skill, design, self.rules.categories)
 
-    def cast(self, magic: Magic, aoe: int, count: int, *, doomsday: bool) -> Casters:
-        """Try a spell on its mages."""
-        cells = {"Action": CAST.name, "Magic": show_magic(magic), "AoE": CLASSES[aoe], "Quantity": str(count)}
-        return self._try(cells, self._unit, doomsday=doomsday)
-
-    def enchant(
-        self, design: Design, magic: Magic, magic_level: Fraction, capabilities: int, batches: int, *, year: bool
+    def casters(
+        self, cells: dict[str, str], design: Design | None = None, batches: int = 0, **options: bool
     ) -> Casters:
-        """Try an enchantment on its mages. Batches that are not built yet are priced too."""
-        cells = {
-            "Action": ENCHANT.name,
-            "Magic": show_magic(magic) if magic else "",
-            "ML": str(magic_level),
-            "Capabilities": str(capabilities),
-            "Quantity": str(batches),
-        }
-        unit = self._unit or Unit(_UNNAMED, design)
-        lacking = min(batches, limits.QUANTITY) - len(unit.batches)
-        return self._try(cells, with_batches(unit, Fraction(max(0, lacking))), year=year)
-
-    def summon(self, being: Design, magic: Magic, share: Fraction, *, year: bool, bargain: bool) -> Casters:
-        """Try a summoning on its mages."""
-        cells = {"Action": SUMMON.name, "Magic": show_magic(magic), "Quantity": str(share)}
-        return self._try(cells, self._unit or Unit(_UNNAMED, being), year=year, bargain=bargain)
-
-    def _try(self, cells: dict[str, str], unit: Unit | None, **options: bool) -> Casters:
+        """Try an order on its mages: for the named unit, or one of that `design`, as if it had that many `batches`."""
+        unit = self._unit or (Unit(_UNNAMED, design) if design else None)
+        if unit:
+            unit = with_batches(unit, Fraction(max(0, min(batches, limits.QUANTITY) - len(unit.batches))))
         chosen = ", ".join(name for name, is_on in options.items() if is_on)
         cells = cells | {"Mage": self._mage, "Unit": unit.name if unit else "", "Options": chosen}
-        return find_casters(
-            self._view, self._orders, {name: text for name, text in cells.items() if text}, self._by, unit
-        )
+        order = {name: text for name, text in cells.items() if text}
+        return find_casters(self._view, self._orders, order, self._by, unit)
 
 
 def owner_of(playing: Sequence[Power], *, mage: str, unit: str) -> str:

@@ -28,6 +28,8 @@ AMOUNT = 10**14
 QUANTITY = 1_000
 """Castings or batches in one order."""
 CIRCLE = 1_000
+CASTERS = 50
+"""Mages and circles on whom one quote tries its casting."""
 MAGES = 5_000
 """In one power, counting each member of a circle."""
 CASTINGS = 10_000

@@ -59,3 +59,11 @@ def test_the_balance_does_not_count_and_a_past_month_is_refused():
     assert dates(casters(play)["Orla"]) == ("Y1 M3", "Y1 M4", None)
     with pytest.raises(Refused, match="Y1 M2 is past"):
         casters(play, by="M2")
+
+
+def test_past_the_limit_the_highest_ranks_are_tried():
+    adepts = "".join(f"| Mage x{number} | Adept | D3 |\n" for number in range(50))
+    able = casters(
+        Play(Mages=f"| Name | Rank | Magic |\n{adepts}| Orla | Oracle | D3 |"), {"Action": "cast", "Magic": "D3"}
+    )
+    assert len(able) == 50 and "Orla" in able
