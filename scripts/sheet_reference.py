@@ -8,7 +8,7 @@ from loe.engine.orders.actions import ACTIONS
 from loe.rules.sheet_names import OTHER_NAMES
 from loe.rules.text import join_with_and
 from loe.workbooks import layout
-from loe.workbooks.layout.spec import Column, Sheet
+from loe.workbooks.layout import Column, Sheet
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference" / "sheets.md"
 

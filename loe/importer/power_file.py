@@ -26,8 +26,7 @@ from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.remedies import Remap, WayOut
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, tidy
-from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, UNITS
-from loe.workbooks.layout.spec import Sheet
+from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, UNITS, Sheet
 from loe.workbooks.read.cells import UNREAD, quoted
 from loe.workbooks.read.headings import heading_key, proper_sheet_name
 from loe.workbooks.read.roster.assets import no_catalogue

@@ -13,8 +13,7 @@ from loe.rules.problems import Refused
 from loe.rules.rows import Cells, Row
 from loe.rules.sheet_names import READ_ME
 from loe.rules.text import name_key, tidy
-from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
-from loe.workbooks.layout.spec import Sheet
+from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS, Sheet
 from loe.workbooks.read.cells import UNREAD
 from loe.workbooks.read.headings import heading_key, proper_sheet_name
 from loe.workbooks.read.spreadsheet import Spreadsheet, refusing

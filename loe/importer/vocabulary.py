@@ -15,8 +15,7 @@ from loe.rules.magic import Categories, parse_category, parse_skill
 from loe.rules.problems import Unreadable
 from loe.rules.ranks import RANKS, parse_rank
 from loe.rules.text import name_key
-from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
-from loe.workbooks.layout.spec import Column, Sheet
+from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS, Column, Sheet
 from loe.workbooks.read.headings import Headings, heading_key
 from loe.workbooks.read.roster.units import KIND_WORDS, TYPE_WORDS
 

@@ -6,7 +6,7 @@ import zipfile
 import openpyxl
 import xlsxwriter
 
-from loe.workbooks.layout.spec import Column, Sheet
+from loe.workbooks.layout import Column, Sheet
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 
 ORDERS = Sheet(

@@ -22,8 +22,7 @@ from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.sheet_names import OTHER_NAMES, READ_ME, WRITTEN_SHEETS
 from loe.rules.text import join_with_and, plural, tidy
-from loe.workbooks.layout import CLAIMS, ORDERS
-from loe.workbooks.layout.spec import Sheet
+from loe.workbooks.layout import CLAIMS, ORDERS, Sheet
 from loe.workbooks.player_sheets.anchors import Anchors, claim_rows
 from loe.workbooks.player_sheets.formulas import parse_formula
 from loe.workbooks.player_sheets.references import LONGEST_TITLE, copied, cut_title, spell, with_references

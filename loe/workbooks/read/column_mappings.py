@@ -8,8 +8,7 @@ from loe.rules import limits
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Unreadable, refuse_if
 from loe.rules.text import join_with_and, name_key, tidy, unknown
-from loe.workbooks.layout import POWER_SHEETS
-from loe.workbooks.layout.spec import Sheet
+from loe.workbooks.layout import POWER_SHEETS, Sheet
 from loe.workbooks.read.cells import UNREAD, quoted, subject
 from loe.workbooks.read.headings import Headings, heading_key, proper_sheet_name
 from loe.workbooks.read.spreadsheet import Spreadsheet

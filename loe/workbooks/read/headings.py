@@ -11,7 +11,7 @@ from loe.rules.problems import Problem
 from loe.rules.remedies import Remap
 from loe.rules.sheet_names import OTHER_NAMES, READ_ME, STATE
 from loe.rules.text import join_with_and, name_key, nearest, tidy
-from loe.workbooks.layout.spec import Column, Sheet
+from loe.workbooks.layout import Column, Sheet
 
 _DECORATION = str.maketrans({"/": "per"} | dict.fromkeys(" _-:*.?()[]`", ""))
 _NEAR = 0.75

@@ -15,8 +15,7 @@ from loe.rules.numbers import parse_decimal, parse_whole
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Account
 from loe.rules.rows import Cells, Row
-from loe.workbooks.layout import BUDGET, CLAIMS, DICE, RESULTS, SEALS, STATEMENT
-from loe.workbooks.layout.spec import Sheet
+from loe.workbooks.layout import BUDGET, CLAIMS, DICE, RESULTS, SEALS, STATEMENT, Sheet
 from loe.workbooks.read.months import last_run_turn
 from loe.workbooks.read.own_budget import Claim, OwnFigure
 from loe.workbooks.read.spreadsheet import Spreadsheet

@@ -13,8 +13,7 @@ from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.sheet_names import ADDED_SINCE_RELEASE, LEFT_OUT, MAY_BE_LEFT_OUT, OTHER_NAMES, STATE
 from loe.rules.text import join_with_and, name_key, tidy
-from loe.workbooks.layout import MODERATOR_SHEETS, POWER
-from loe.workbooks.layout.spec import Sheet
+from loe.workbooks.layout import MODERATOR_SHEETS, POWER, Sheet
 from loe.workbooks.read.cells import is_blank, unread
 from loe.workbooks.read.headings import Headings, TabTitles, heading_key, misspelling_message
 from loe.workbooks.read.table import SheetTable, read_labels, read_table

@@ -23,8 +23,7 @@ from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import Remap
 from loe.rules.rows import Cells, Row
 from loe.rules.text import name_key, parse_name, parse_yes_no, plural, tidy
-from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
-from loe.workbooks.layout.spec import Sheet
+from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS, Sheet
 from loe.workbooks.read.cells import UNREAD
 from loe.workbooks.read.roster.assets import asset_lines
 from loe.workbooks.read.roster.castings import casting_lines

@@ -15,7 +15,7 @@ from loe.rules.numbers import Mark, parse_number
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.text import name_key, tidy
-from loe.workbooks.layout.spec import Column
+from loe.workbooks.layout import Column
 from loe.workbooks.read.cells import (
     NOTE,
     decimal_mark,

@@ -19,7 +19,7 @@ from loe.reports.document import (
 )
 from loe.reports.wording import joined
 from loe.rules import limits
-from loe.workbooks.layout.spec import Column, Sheet
+from loe.workbooks.layout import Column, Sheet
 from loe.workbooks.write.builder import LINE_HEIGHT, Tab, Value, WorkbookBuilder, height_of, put
 from loe.workbooks.write.style import CELL, HEADER, INK, MUTED, PALE, PAPER, RULE, TONE_COLOURS, Style
 

@@ -19,8 +19,7 @@ from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.text import plural
 from loe.workbooks import layout
-from loe.workbooks.layout import DRY_RUN
-from loe.workbooks.layout.spec import Column, Sheet
+from loe.workbooks.layout import DRY_RUN, Column, Sheet
 from loe.workbooks.write.builder import Tab, WorkbookBuilder
 from loe.workbooks.write.listings import Listing, offer, write_form, write_labels, write_listing
 from loe.workbooks.write.page import Page

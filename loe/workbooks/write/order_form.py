@@ -16,8 +16,7 @@ from loe.formats.xlsx_bulk import repeat_formula
 from loe.rules import limits
 from loe.rules.rows import Row
 from loe.rules.sheet_names import WORKINGS
-from loe.workbooks.layout import ORDERS, SPELLBOOK
-from loe.workbooks.layout.spec import Column
+from loe.workbooks.layout import ORDERS, SPELLBOOK, Column
 from loe.workbooks.order_form.balances import COSTS, shown_formulas
 from loe.workbooks.order_form.form import OrderForm
 from loe.workbooks.order_form.months import SHORT, YearCells

@@ -15,8 +15,7 @@ from loe.reports.wording import cost_of, faults, joined, released
 from loe.rules.calendar import show_turn
 from loe.rules.catalogue import Catalogue
 from loe.workbooks import layout
-from loe.workbooks.layout import CATALOGUE
-from loe.workbooks.layout.spec import Column, Sheet
+from loe.workbooks.layout import CATALOGUE, Column, Sheet
 from loe.workbooks.read.catalogue import catalogue_lines
 from loe.workbooks.read.proofs import SEE_DICE, show_dice
 from loe.workbooks.write.builder import Tab, WorkbookBuilder

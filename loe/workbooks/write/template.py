@@ -9,7 +9,7 @@ from loe.engine.orders.actions import ACTIONS
 from loe.rules.amounts import ALWAYS
 from loe.rules.text import join_with_and
 from loe.workbooks import layout
-from loe.workbooks.layout.spec import Sheet
+from loe.workbooks.layout import Sheet
 from loe.workbooks.write.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.write.listings import write_form, write_labels
 from loe.workbooks.write.order_form import write_blank_form

@@ -17,7 +17,7 @@ from loe.rules.numbers import SCALE, Mark, format_number, parse_decimal, parse_n
 from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
 from loe.rules.text import choose, name_key
-from loe.workbooks.layout.spec import Sheet
+from loe.workbooks.layout import Sheet
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
 RowValues: TypeAlias = dict[str, str | int | Decimal]

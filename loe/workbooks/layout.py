@@ -1,11 +1,75 @@
-"""The sheets that describe a power, and the moderator's catalogue."""
+"""The sheets that loe reads. These descriptions drive the readers, the writers, the template and the manual."""
 
+from msgspec import Struct
+
+from loe.engine.events import EVENTS, WHEN
+from loe.engine.events.command import PRIVATE
 from loe.engine.model.holdings import Form, State
+from loe.engine.model.questions import Answer
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.columns import OrderColumn
+from loe.engine.orders.order import COLUMNS
+from loe.modules.attached import WEAVES
 from loe.rules.area import CLASSES
 from loe.rules.effects import EXAMPLES
 from loe.rules.ranks import RANKS
 from loe.rules.units import Kind
-from loe.workbooks.layout.spec import Column, Sheet
+
+
+class Column(Struct, frozen=True):
+    """A column, or a label on a labelled sheet.
+
+    A `shown` column is written for information or as a formula. Its header is recognised and its cells are never read.
+    `aliases` are other spellings of the header. One that two columns share makes loe ask which is meant.
+    """
+
+    name: str
+    help: str
+    required: bool = False
+    width: int = 14
+    choices: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    shown: bool = False
+
+
+class Sheet(Struct, frozen=True):
+    """A table under a header row or, if `labelled`, labels in one column with their values in the next."""
+
+    name: str
+    help: str
+    columns: tuple[Column, ...]
+    labelled: bool = False
+
+    @property
+    def required(self) -> list[str]:
+        """The names of the columns that every row must fill."""
+        return [column.name for column in self.columns if column.required]
+
+
+_THIS_MONTH = "After this month's income and upkeep, and this month's rows down to this one."
+ESTIMATES = (
+    Column("Check", "What the sheet sees wrong with this row. A ? means that it cannot tell.", shown=True),
+    Column("Ether cost", "For one month in which it runs. The turn's own figure is the one that counts.", shown=True),
+    Column("Geode cost", "For one month in which it runs.", shown=True),
+    Column("PP cost", "For one month in which it runs. Of a price paid by instalments, the whole.", shown=True),
+    Column("Ready", "The earliest month when all of it is ready, if its mage is free.", aliases=("Weeks",), shown=True),
+    Column("Ends", "The last month of an enchantment or a summoning that is released when it is ready.", shown=True),
+    Column("Ether left", _THIS_MONTH, aliases=("Ether by M12",), shown=True),
+    Column("Geodes left", _THIS_MONTH, aliases=("Geodes by M12",), shown=True),
+    Column("PP left", _THIS_MONTH, aliases=("PP by M12",), shown=True),
+)
+
+
+def _order_column(column: OrderColumn) -> Column:
+    choices = tuple(ACTIONS) if column.name == "Action" else column.choices
+    return Column(column.name, column.help, column.required, column.width, choices, column.aliases)
+
+
+ORDERS = Sheet(
+    "Orders",
+    "One order to a row, run from top to bottom. An empty sheet is a pass.",
+    (*map(_order_column, COLUMNS.values()), *ESTIMATES),
+)
 
 _YES_NO = ("yes", "no")
 _LEVELS = "as in Destruction 4 + Movement 3"
@@ -13,15 +77,18 @@ _COUNT_ALIASES = ("#", "Qty", "Quantity", "Number")
 _PLACE_ALIASES = ("Location", "Where", "Stationed", "Stationed at", "Based at")
 
 
+_STOCK = ("Stockpile", "Stockpiled", "Stored", "Stock", "Treasury", "Current", "Reserve", "Reserves", "Amount")
+_HELD = ("In hand", "On hand", "Current balance", "Starting balance", "Opening balance", "Starting", "Start")
+_MAGE_UPKEEP = ("Ether upkeep", "Yearly upkeep", "Annual upkeep", "Upkeep per year", "Upkeep each", "Upkeep (Ether)")
+
+
 def _yearly(flow: str) -> list[str]:
-    return [
-        f"Annual {flow.lower()}",
-        *(flow + end for end in (" per year", "/yr", " (yearly)", " (year)", " (annual)")),
-    ]
+    endings = (" per year", "/yr", " (yearly)", " (year)", " (annual)")
+    return [f"Annual {flow.lower()}", *(flow + ending for ending in endings)]
 
 
 def _monthly(flow: str) -> list[str]:
-    return [flow + end for end in (" per month", "/mo", " (monthly)", " (month)")]
+    return [flow + ending for ending in (" per month", "/mo", " (monthly)", " (month)")]
 
 
 POWER = Sheet(
@@ -57,28 +124,7 @@ BUDGET = Sheet(
     "Income and upkeep. Ether, Geodes, PP and Research always exist; add a row for any other resource.",
     (
         Column("Resource", "Its name.", required=True, aliases=("Resources", "Resource name", "Currency")),
-        Column(
-            "Balance",
-            "What is held before the open turn's income.",
-            aliases=(
-                "Stockpile",
-                "Stockpiled",
-                "Stored",
-                "Stock",
-                "Treasury",
-                "Current",
-                "Reserve",
-                "Reserves",
-                "In hand",
-                "On hand",
-                "Current balance",
-                "Starting balance",
-                "Opening balance",
-                "Starting",
-                "Start",
-                "Amount",
-            ),
-        ),
+        Column("Balance", "What is held before the open turn's income.", aliases=(*_STOCK, *_HELD)),
         Column("Yearly income", "Received in M1.", aliases=(*_yearly("Income"), "Per year", "Income")),
         Column("Monthly income", "Received every month.", aliases=(*_monthly("Income"), "Per month", "Income")),
         Column(
@@ -121,19 +167,7 @@ MAGES = Sheet(
             width=8,
             aliases=(*_COUNT_ALIASES, "No.", "How many"),
         ),
-        Column(
-            "Upkeep",
-            "Ether a year, for each member.",
-            width=9,
-            aliases=(
-                "Ether upkeep",
-                "Yearly upkeep",
-                "Annual upkeep",
-                "Upkeep per year",
-                "Upkeep each",
-                "Upkeep (Ether)",
-            ),
-        ),
+        Column("Upkeep", "Ether a year, for each member.", width=9, aliases=_MAGE_UPKEEP),
         Column("Free AoE", "Free classes of area, from a casting chamber say.", width=9),
         Column("Preparation speed", "Divides her preparation time. Blank is 1.", width=12, aliases=("Prep speed",)),
         Column("Place", "Where she is.", aliases=_PLACE_ALIASES),
@@ -363,3 +397,174 @@ ASSETS = Sheet(
         Column("Each gives", "What the catalogue says that one of them does.", width=50, shown=True),
     ),
 )
+
+RESULTS = Sheet(
+    "Results",
+    "What came of each order and each release, with the working behind every cost.",
+    (
+        Column("Row", "Its row on the Orders sheet that you sent.", width=6),
+        Column("Order", "What was ordered, or released.", width=38),
+        Column("Status", "Done, started, refused, scheduled for later, or waiting for a ruling.", width=12),
+        Column("Cost", "A refused order costs nothing.", width=20),
+        Column("Outcome", "What came of it.", width=52),
+        Column("Working", "How the cost was reached, or the dice that were rolled.", width=44),
+        Column("Problems and warnings", "Each names its cell in the file that you sent.", width=40),
+    ),
+)
+
+STATEMENT = Sheet(
+    "Statement",
+    "Every movement this year, with its cause and the balance after it.",
+    (
+        Column("Entry", "Its number in the ledger.", required=True, width=7),
+        Column("Month", "The turn.", width=9),
+        Column("Resource", "What moved.", required=True, width=10),
+        Column("Amount", "In, or out if negative.", required=True, width=9),
+        Column("Balance", "Of that resource, afterwards.", width=9),
+        Column("Kind", "The budget line that it counts towards.", width=22),
+        Column("What", "The order or event.", width=48),
+        Column("Cause", "The file and row, or the moderator's reason.", width=40, shown=True),
+        Column("Working", "How the figure was reached.", width=60, shown=True),
+    ),
+)
+
+DICE = Sheet(
+    "Dice",
+    "Every die rolled last month, with all that is needed to derive it again.",
+    (
+        Column("Casting", "Its number and name.", width=26, shown=True),
+        Column("Die", "Its position among that casting's dice.", required=True, width=5),
+        Column("Purpose", "What it was for.", required=True, width=28),
+        Column("Sides", "Its size.", required=True, width=6),
+        Column("Face", "What it showed.", required=True, width=6),
+        Column("Label", "The order's mechanical fields.", required=True, width=70),
+        Column(
+            "Secret",
+            "The month's secret, whose SHA-256 was in the workbook that asked for the orders.",
+            required=True,
+            width=66,
+        ),
+    ),
+)
+
+SEALS = Sheet(
+    "Seals",
+    "The secrets behind your dice, committed to before you order and revealed after.",
+    (
+        Column("Month", "The turn whose dice it gives.", required=True, width=9),
+        Column("Commitment", "The SHA-256 of the secret.", required=True, width=66),
+        Column("Secret", "Blank until that month has been run.", width=66),
+    ),
+)
+
+MODERATOR = Sheet(
+    "Moderator",
+    "Which month this workbook is for.",
+    (
+        Column("Turn", "It must be the open turn.", required=True),
+        Column("Ledger", "The campaign and the ledger entry that this workbook was written from."),
+    ),
+    labelled=True,
+)
+
+RULINGS = Sheet(
+    "Rulings",
+    "Give each open question an Answer and a Reason. A refusal stands unless you waive it.",
+    (
+        Column("Question", "Its id. Leave it as it is.", required=True, width=12),
+        Column("Power", "Whose it is.", shown=True),
+        Column("Topic", "What kind of question it is.", shown=True),
+        Column("Facts", "What the engine knows.", width=70, shown=True),
+        Column("Choices", "The answers that it takes.", width=24, shown=True),
+        Column("Answer", "Your ruling.", required=True, width=12, choices=tuple(map(str, Answer))),
+        Column("Price", "With the answer price: what the whole row costs, as in 6 Ether.", width=12),
+        Column("Reason", "Shown to each power that the ruling touches.", width=40),
+        Column("How many", "If a counter meets several castings: how many the answer holds for. Blank is all."),
+        Column("Delivery", "With the answer delivery: the month in which a build arrives, as in Y1 M6.", width=10),
+    ),
+)
+
+EVENTS_SHEET = Sheet(
+    "Events",
+    "What happened in the story, one event to a row.",
+    (
+        Column("Power", "Whom it happened to.", required=True),
+        Column("Event", "What happened.", required=True, width=10, choices=tuple(EVENTS)),
+        Column("Subject", "The mage, unit, vessel or casting.", width=20),
+        Column("Detail", "The rank, place, batches, amount or outcome.", width=22),
+        Column(
+            "When",
+            "Blank is now, before any orders not yet played. "
+            "Losses in a phase that is not yet settled come after orders.",
+            choices=tuple(WHEN),
+        ),
+        Column("Reason", "Shown to that power.", width=44),
+        Column("To", "The second power, for an event that has one."),
+        Column(
+            "Battle",
+            f"For a loss: the battle or phase whose public report lists it, or {PRIVATE}. "
+            "Blank is the battle in which that power cast or was a target.",
+            width=18,
+        ),
+        Column("Id", "loe gives each event one. Leave it as it is.", width=12),
+        Column("Take back", "To take back an event that has an Id, say why here.", width=24),
+    ),
+)
+
+HAPPENED = "happened"
+"""In the When of an event that is listed only so that it can be taken back."""
+
+DRY_RUN = Sheet(
+    "Dry run",
+    "Every order handed in so far, with the status and cost that the turn will give it.",
+    (
+        Column("Power", "", width=22),
+        Column("Row", "", width=6, shown=True),
+        Column("Order", "", width=44),
+        Column("Status", "", width=12, shown=True),
+        Column("Cost", "What it costs.", width=22, shown=True),
+        Column("Outcome", "", width=54, shown=True),
+        Column("Note", "The player's.", width=30, shown=True),
+        Column("Tell", "A private word on this order, for that power's next report.", width=36),
+    ),
+)
+
+BATTLES = Sheet(
+    "Battles",
+    "This month's battles, which every power is told of. Delete a row to withdraw one.",
+    (
+        Column("Battle", "Its name.", required=True, width=24),
+        Column("Place", "Where it is fought.", required=True, width=20),
+        Column(
+            "Phases",
+            "In the order in which they are fought, with commas between. Any other Phase is then refused.",
+            required=True,
+            width=50,
+        ),
+    ),
+)
+
+PLACES = Sheet(
+    "Places",
+    "Each place's weave and jamming. A place that is not listed is stable and clear.",
+    (
+        Column("Place", "Its name, as the sheets and orders spell it.", required=True, width=20),
+        Column("Weave", "For Aethyr surges. Blank is stable.", choices=tuple(WEAVES)),
+        Column("Jamming", "all, or the categories that are jammed there. Blank is none.", width=30),
+        Column("Reason", "Why it changed.", width=44),
+    ),
+)
+
+TABLE = Sheet(
+    "Table",
+    "A module's result table.",
+    (
+        Column("Roll", "7, 1-33 or 29+.", aliases=("Range", "d100", "d30", "3d6")),
+        Column("From", "In place of Roll: the lowest."),
+        Column("To", "And the highest."),
+        Column("Result", "What happens.", required=True, aliases=("Text", "Effect")),
+    ),
+)
+
+POWER_SHEETS = (POWER, BUDGET, MAGES, UNITS, ASSETS, CASTINGS, BUILDS, SPELLBOOK, ORDERS, CLAIMS)
+MODERATOR_SHEETS = (MODERATOR, RULINGS, EVENTS_SHEET, BATTLES, PLACES)
