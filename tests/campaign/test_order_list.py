@@ -159,11 +159,11 @@ def test_a_bad_edit_changes_nothing(table, edit, code):
     assert listed(table) == before
 
 
-def test_a_long_receipt_for_discord_comes_in_parts(table):
-    lines = "\n".join(f"spend {number} Ether; Note: {'for the feast ' * 8}" for number in range(1, 23))
+def test_a_long_receipt_for_discord_comes_in_parts_and_calls_nobody(table):
+    lines = "\n".join(f"spend {number} Ether; Note: @everyone {'for the feast ' * 8}" for number in range(1, 23))
     parts = post(table, lines, "--format", "markdown")["public_receipt_parts"]["Vael"]
     assert max(map(len, parts)) <= 2_000
-    assert "".join(parts).count("Line ") == 22
+    assert "".join(parts).count("Line ") == "".join(parts).count("@\u200beveryone") == 22
 
 
 def test_the_layers_of_an_old_format_become_the_list_that_would_have_run():
