@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from loe import player
+from tests.support.formula_engines import by_ironcalc
 from tests.support.play import Game, codes, run_loe
 
 pytestmark = pytest.mark.slow
@@ -68,4 +69,5 @@ def test_an_approved_ruling_is_counted_for_its_own_power_and_hidden_from_others(
     for source in (game.run("budget", "Vael"), run_loe("budget", "--workbook", vael)):
         assert source["powers"]["Vael"]["resources"]["Ether"]["closing"]["M1"] == 2
     assert "runs short in Y1 M3" in str(list(openpyxl.load_workbook(vael)["Summary"].values))
+    assert by_ironcalc(vael).closings("Ether")[:3] == [2, 2, -3]
     assert not player.forecast(korr).power_view.situation.rulings

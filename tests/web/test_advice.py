@@ -1,6 +1,7 @@
 """Advice that fits the page that it is on."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -97,7 +98,9 @@ def test_no_text_that_a_page_could_show_names_a_command_or_a_flag():
 def test_no_template_names_a_command_or_shows_a_problem_as_the_terminal_does():
     templates = {path.name: path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.html")}
     assert "base.html" in templates
-    assert [name for name, text in templates.items() if COMMAND_LINE.search(text) or ".message" in text] == []
+    assert [
+        name for name, text in templates.items() if COMMAND_LINE.search(text) or re.search(r"\.message\b", text)
+    ] == []
 
 
 @pytest.mark.parametrize("remedy", [*WayOut, Remap("Tea", ("Note", ""))], ids=str)
