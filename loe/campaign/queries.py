@@ -15,13 +15,15 @@ from loe.campaign.folder import Folder
 from loe.campaign.publication import (
     Progress,
     Published,
+    moderator_data,
+    workbook_data,
 )
 from loe.campaign.services.battles import battle_report, fighting_in, fighting_now, forces
 from loe.campaign.services.decisions import Decisions, decide
 from loe.campaign.services.intake import parse_past_turn
 from loe.campaign.services.links import holder_of
 from loe.campaign.services.past_months import month_now, news_now
-from loe.campaign.services.receipts import power_view
+from loe.campaign.services.receipts import power_view, shown_list
 from loe.campaign.services.turn import (
     hand_in,
     settle,
@@ -29,6 +31,7 @@ from loe.campaign.services.turn import (
 from loe.campaign.services.voids import Voided, by_file, void_order
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import Workers
+from loe.engine.acts import DeclareBattles
 from loe.engine.events.command import EventCommand
 from loe.engine.model.battles import Battle, phases_of
 from loe.engine.model.event_records import EventRecord
@@ -40,9 +43,10 @@ from loe.engine.phases.month import Month
 from loe.ledger.audit import Findings, audit_books
 from loe.modules.results import Tables
 from loe.reports.battle_report import battle_post, phase_post
-from loe.reports.data import PowerView
+from loe.reports.data import ModeratorData, PowerView
 from loe.reports.document import Document
 from loe.reports.forces import Forces
+from loe.reports.order_list import ShownList
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.catalogue import Catalogue
 from loe.rules.problems import Problem, Refused
@@ -216,6 +220,25 @@ def past_results(uow: UnitOfWork, turn: int | None) -> PastMonth[Month]:
     return past_month(uow, turn, partial(month_now, uow))
 
 
+class Overview(Struct, frozen=True):
+    """The open month's dry run, the lists that have unread lines, and what there is to post of the last month."""
+
+    data: ModeratorData
+    unread: list[ShownList]
+    post: Document | None
+
+
+def overview(uow: UnitOfWork, power: str) -> Overview:
+    """The moderator's month, with that power's report to post or else the news."""
+    from loe.reports.summary import forecast_with_recap, month_report
+
+    world = uow.world
+    unread = [shown_list(uow, each) for each in world.playing if world.submission(each).unread]
+    reader = world.find(power) if power else None
+    post = month_report(forecast_with_recap(workbook_data(uow, reader))) if reader else news_now(uow, world.turn - 1)
+    return Overview(moderator_data(uow), unread, post)
+
+
 def power_names(uow: UnitOfWork) -> list[str]:
     """The names of all powers, retired ones too."""
     return [power.name for power in uow.world.powers.values()]
@@ -270,8 +293,9 @@ class Loss(Struct, frozen=True, kw_only=True):
     stopped: list[tuple[str, Result]]
     """The orders that are accepted now and would not be, each with its power's name."""
     warnings: list[Problem]
-    events_so_far: int
-    """In the open month, before this one."""
+    settled: list[str]
+    moment: str
+    """It changes with each event and month, so that a confirmation is good only once."""
 
 
 def loss_from(uow: UnitOfWork, command: EventCommand) -> Loss | None:
@@ -284,7 +308,14 @@ def loss_from(uow: UnitOfWork, command: EventCommand) -> Loss | None:
         return None
     still_accepted = _accepted_orders(uow)
     stopped = [order for id, order in accepted.items() if id not in still_accepted]
-    return Loss(told=told, leaving=leaving, stopped=stopped, warnings=uow.warnings, events_so_far=len(before.events))
+    return Loss(
+        told=told,
+        leaving=leaving,
+        stopped=stopped,
+        warnings=uow.warnings,
+        settled=before.settled,
+        moment=f"{before.turn}.{len(before.events)}",
+    )
 
 
 def _accepted_orders(uow: UnitOfWork) -> dict[str, tuple[str, Result]]:
@@ -292,48 +323,73 @@ def _accepted_orders(uow: UnitOfWork) -> dict[str, tuple[str, Result]]:
     return {result.id: (report.name, result) for report in reports for result in report.results if result.accepted}
 
 
-class MonthBattles(Struct, frozen=True):
-    """The open month's battles, the places to suggest, and the reports of those battles and of last month's."""
+class War(Struct, frozen=True, kw_only=True):
+    """The open month's battles, and the `reports` of the month `turn`, the likeliest to be wanted first."""
 
     battles: tuple[Battle, ...]
     places: list[str]
-    reports: list[Document]
-
-
-def month_battles(uow: UnitOfWork) -> MonthBattles:
-    """The battles of the open month and the last."""
-    now = uow.world.turn
-    months = filter(None, (fighting_in(uow, turn) for turn in (now, now - 1)))
-    reports = [battle_post(month, battle) for month in months for battle in month.battles]
-    return MonthBattles(uow.world.battles, places=sorted(uow.world.known_places().values()), reports=reports)
-
-
-class Phases(Struct, frozen=True):
-    """The battle phases that can be settled, the reports of those that are, and a rehearsal of the `chosen` one."""
-
     unsettled: list[str]
+    declared: dict[int, list[str]]
+    """The names of every month's battles, the latest month first."""
+    turn: int
     reports: list[Document]
-    chosen: str = ""
-    rehearsal: Document | None = None
-    questions: list[Question] = field(default_factory=list)
-    warnings: list[Problem] = field(default_factory=list)
-    world: World | None = None
 
 
-def phases(uow: UnitOfWork, chosen: str) -> Phases:
-    """The month's battle phases and, if one is `chosen`, a rehearsal of settling it."""
-    results = (result for report in uow.preview()[0].reports.values() for result in report.results)
-    named = {name_key(result.row.cells["Phase"]): result.row.cells["Phase"] for result in results if _fights(result)}
-    settled = set(map(name_key, uow.world.settled))
-    declared = {name_key(phase): phase for phase in phases_of(uow.situation.battles)}
-    unsettled = {key: phase for key, phase in (declared or named).items() if key not in settled}
-    reports = [phase_post(fighting_now(uow), phase) for phase in reversed(uow.world.settled)]
-    if not (phase := unsettled.get(name_key(chosen))):
-        return Phases(list(unsettled.values()), reports)
+def war(uow: UnitOfWork, turn: int | None) -> War:
+    """The battles of all months, with the reports of that month or else of the latest that has any."""
+    world = uow.world
+    acts = {seal.turn: uow.act_of(seal) for seal in uow.journal.seals(act="declare") if seal.turn <= world.turn}
+    declared = {
+        month: [battle.name for battle in act.battles]
+        for month, act in sorted(acts.items(), reverse=True)
+        if isinstance(act, DeclareBattles) and act.battles
+    }
+    if turn is None:
+        turn = world.turn if world.settled else next(iter(declared), world.turn)
+    reports = []
+    if fighting := fighting_in(uow, turn):
+        wholes = [battle_post(fighting, battle) for battle in fighting.battles]
+        parts = [phase_post(fighting, phase) for phase in fighting.settled]
+        reports = [*reversed(parts), *wholes] if turn == world.turn else [*wholes, *parts]
+    return War(
+        battles=world.battles,
+        places=sorted(world.known_places().values()),
+        unsettled=list(_unsettled(uow).values()),
+        declared=declared,
+        turn=turn,
+        reports=reports,
+    )
+
+
+class Rehearsal(Struct, frozen=True):
+    """What settling a phase would do, and the questions that it waits for."""
+
+    phase: str
+    report: Document
+    questions: list[Question]
+    warnings: list[Problem]
+    world: World
+
+
+def rehearsal(uow: UnitOfWork, chosen: str) -> Rehearsal | None:
+    """Try settling a phase, unless there is none of that name to settle."""
+    if not (phase := _unsettled(uow).get(name_key(chosen))):
+        return None
     hand_in(uow, (), again=False)
     questions = settle(uow, phase)
-    rehearsal = phase_post(fighting_now(uow), phase, rehearsal=True)
-    return Phases(list(unsettled.values()), reports, phase, rehearsal, questions, uow.warnings, uow.world)
+    return Rehearsal(phase, phase_post(fighting_now(uow), phase, rehearsal=True), questions, uow.warnings, uow.world)
+
+
+def _unsettled(uow: UnitOfWork) -> dict[str, str]:
+    """By key, the phases still to be fought: the declared ones, or else those that orders name."""
+    phases = phases_of(uow.situation.battles) or [
+        result.row.cells["Phase"]
+        for report in uow.preview()[0].reports.values()
+        for result in report.results
+        if _fights(result)
+    ]
+    settled = set(map(name_key, uow.world.settled))
+    return {name_key(phase): phase for phase in phases if name_key(phase) not in settled}
 
 
 def _fights(result: Result) -> bool:

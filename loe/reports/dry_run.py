@@ -57,8 +57,8 @@ def _upcoming_releases(data: ModeratorData) -> list[_UpcomingRelease]:
     return sorted(this_month + later, key=lambda each: (not each.casting.doomsday, each.turn))
 
 
-def releases_table(data: ModeratorData) -> ReportTable:
-    """What will be released this month and next, doomsday first."""
+def releases_table(data: ModeratorData, power: str = "") -> ReportTable:
+    """What will be released this month and next: any doomsday, and then all else or that one power's."""
     columns = (
         _MONTH,
         _POWER,
@@ -70,7 +70,7 @@ def releases_table(data: ModeratorData) -> ReportTable:
     )
     rows = []
     for each in _upcoming_releases(data):
-        if each.turn <= data.world.turn + 1:
+        if each.turn <= data.world.turn + 1 and (each.casting.doomsday or power in ("", each.power)):
             casting = Toned(released(each.casting), Tone.ALARM if each.casting.doomsday else Tone.PLAIN)
             known = (each.release.phase, _prospects(each.release)) if each.release else ()
             rows.append(ReportRow([show_turn(each.turn), each.power, casting, *known]))
@@ -83,11 +83,15 @@ def _prospects(release: Release) -> str:
     return joined(str(release) if known else "", f"{release.module}: {release.risk}" if release.odds else "")
 
 
-def warnings_table(data: ModeratorData, word: Callable[[Problem], str] = str) -> ReportTable:
-    """The dry run's warnings and then last month's, each once. A page gives its own way to `word` them."""
+def warnings_table(data: ModeratorData, power: str = "", word: Callable[[Problem], str] = str) -> ReportTable:
+    """The dry run's warnings and then last month's, each once, less those of others than `power`.
+
+    A page gives its own way to `word` them.
+    """
     warnings = [(show_turn(data.world.turn), "", word(problem)) for problem in data.warnings]
     for month in filter(None, (data.preview, data.last)):
-        warnings += [(show_turn(month.turn), power, word(problem)) for power, problem in _warnings(month)]
+        found = ((whose, problem) for whose, problem in _warnings(month) if not power or whose in ("", power))
+        warnings += [(show_turn(month.turn), whose, word(problem)) for whose, problem in found]
     rows = [ReportRow(cells) for cells in dict.fromkeys(warnings)]
     return ReportTable((_MONTH, _POWER, ReportColumn("Warning", width=110)), rows, reads_as_list=True)
 

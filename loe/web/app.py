@@ -20,7 +20,7 @@ from loe.campaign.services.links import NoSuchLink
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.web import moderator, player, setup
 from loe.web.moderator.links import OwnLink
-from loe.web.visits import REFUSED, ChosenMonth, LinkState, Site, Visiting, render, root_of, see_other, status_of
+from loe.web.visits import ChosenMonth, LinkState, Site, Visiting, render, root_of, see_other, status_of
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -84,27 +84,20 @@ def create_app(folder: Path) -> FastAPI:
 def public_news(request: Request, month: ChosenMonth) -> Response:
     """The front page, which anyone may read."""
     view = request.app.state.site.campaign.page(past_news, month)
-    return render(request, "news.html", view=view, layout="base.html", here="./")
+    return render(request, "news.html", view=view, layout="base.html")
 
 
 @router.get("/p/{secret}/news")
 def players_news(visit: Visiting, month: ChosenMonth) -> Response:
     """The news under a power's link, so that its tabs stay at hand."""
-    return visit.page("news.html", visit.player.news(month), layout="player/base.html", here="news")
+    return visit.page("news.html", visit.player.news(month), layout="player/base.html")
 
 
 @router.get("/m/{secret}/news")
 def moderators_news(visit: Visiting, month: ChosenMonth) -> Response:
     """The news under the moderator's link."""
     view = visit.campaign.page(past_news, month)
-    return visit.page("moderator/news.html", view, layout="moderator/base.html", here="news")
-
-
-@router.get("/p/{secret}" + REFUSED)
-@router.get("/m/{secret}" + REFUSED)
-def refused(visit: Visiting) -> Response:
-    """Show a refused form again, with what was typed."""
-    return visit.retry()
+    return visit.page("moderator/news.html", view, layout="moderator/base.html")
 
 
 async def _add_headers(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:

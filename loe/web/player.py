@@ -55,14 +55,14 @@ def send_post(visit: Visiting, form: Posted) -> Response:
 
 def _send(visit: Visit, form: PostedForm, chosen: Callable[[], Sequence[Upload]]) -> Response:
     def act(files: Sequence[Upload], answers: dict[str, Merge]) -> Done:
-        stored = visit.player.upload(files[0], form.turn, answers, again=bool(form.text("again")))
+        stored = visit.player.upload(files[0], form.turn, answers, again=form.has("again"))
         file = stored.sent
         told = f"Received {'your post' if file.is_post else file.name}. Receipt {file.digest[:12]}."
         if not stored.has_changed_list:
             return Done(f"{told} Your list is as it was.", stored.warnings)
         return Done(told, [warning for warning in stored.warnings if warning not in file.warnings])
 
-    return visit.send_orders(form, chosen, act, "", this_month)
+    return visit.send_orders(form, chosen, act)
 
 
 @router.get("/order")
@@ -77,20 +77,20 @@ def show_order(visit: Visiting) -> Response:
     return visit.page("player/order.html", view, **values)
 
 
-def _editing(verb: Verb | None, retry: Callable[[Visit], Response]) -> Callable[[Visit, PostedForm], Response]:
+def _editing(verb: Verb | None) -> Callable[[Visit, PostedForm], Response]:
     def edit_list(visit: Visiting, form: Posted) -> Response:
         def act() -> Done:
             edit = edit_of(form.fields, verb)
             return edited(edit, visit.player.edit(edit, form.turn))
 
-        return visit.change(form, act, "", retry)
+        return visit.change(form, act, "")
 
     return edit_list
 
 
-router.post("/order")(_editing(None, show_order))
+router.post("/order")(_editing(None))
 for _verb in LIST_VERBS:
-    router.post(f"/{_verb}")(_editing(_verb, this_month))
+    router.post(f"/{_verb}")(_editing(_verb))
 
 
 @router.post("/figures")
@@ -101,7 +101,7 @@ def confirm_figures(visit: Visiting, form: Posted) -> Response:
         visit.player.confirm_figures(form.turn)
         return Done(f"Your income and upkeep are confirmed for year {year_of(form.turn)}.")
 
-    return visit.change(form, act, "")
+    return visit.change(form, act)
 
 
 @router.get("/budget")

@@ -1,16 +1,16 @@
 """One request to the site: whose link it came through, what it posts, and how it is answered."""
 
 import secrets
-from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from http import HTTPStatus
 from pathlib import Path
 from threading import Lock
-from typing import Annotated, Any, NamedTuple
-from urllib.parse import quote
+from typing import Annotated, Any, NamedTuple, TypeVar
+from urllib.parse import quote, urlencode
 
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
+from msgspec.structs import replace
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
@@ -27,13 +27,15 @@ from loe.web.shared.fields import Asking, answers_of
 from loe.web.shared.templates import TEMPLATES
 from loe.web.shared.templates import Done as Done
 
+T = TypeVar("T")
+
 UPLOADS = (30, 300)
 CHANGES = (120, 60)
 """How many a link may make, in how many seconds."""
-REFUSED = "/refused"
-"""The page that shows a refused form again."""
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+GONE = Problem("changed", "what you sent is no longer held: it has been used, or must be sent again")
 _MOST_NOTICES = 5
+_MOST_HELD = 3
 _STATUSES = {
     "wrong-turn": HTTPStatus.CONFLICT,
     "changed": HTTPStatus.CONFLICT,
@@ -97,6 +99,20 @@ class PostedForm(NamedTuple):
         """A field's text, or nothing."""
         return self.fields.get(name, "")
 
+    def has(self, name: str) -> bool:
+        """Whether a box was ticked, or a field filled in."""
+        return bool(self.text(name))
+
+    def in_own_terms(self, problem: Problem) -> Problem:
+        """The problem without the name of its column, unless that is in a file or is a field of this form."""
+        is_shown = problem.file or problem.column.casefold() in map(str.casefold, self.fields)
+        return problem if is_shown else replace(problem, column="")
+
+    @property
+    def page(self) -> str:
+        """The page that the form was on."""
+        return quote(self.text("page"), safe="/?&=%+")
+
     @property
     def turn(self) -> int:
         """The open turn, as the form's page showed it."""
@@ -109,7 +125,7 @@ class Banner(NamedTuple):
     done: Done | None = None
     problems: Sequence[Problem] = ()
     typed: dict[str, str] | None = None
-    retry: Callable[["Visit"], Response] | None = None
+    asking: Asking | None = None
 
 
 class PostedChange(NamedTuple):
@@ -130,20 +146,34 @@ class LinkState:
         self.latest: PostedChange | None = None
         self.notices: dict[str, Banner] = {}
         """Those that have not been shown yet, by id."""
-        self.held = deque[tuple[str, list[Upload]]](maxlen=3)
-        """Files that are being previewed, each lot under its id."""
+        self.held: dict[str, list[Upload]] = {}
+        """Files that wait for a choice or a confirmation, each lot under its id."""
+
+    def hold(self, files: Sequence[Upload]) -> str:
+        """Keep some files in place of the oldest, and return their id."""
+        return _keep(self.held, list(files), _MOST_HELD)
+
+    def files(self, id: str) -> list[Upload]:
+        """The files that are held under that id, or a refusal."""
+        if files := self.held.get(id):
+            return files
+        raise Refused(GONE)
 
     def keep(self, notice: Banner) -> str:
         """Keep a banner, and return the id under which the next page finds it."""
-        id = secrets.token_hex(4)
-        self.notices[id] = notice
-        for unseen in list(self.notices)[:-_MOST_NOTICES]:
-            self.notices.pop(unseen, None)
-        return id
+        return _keep(self.notices, notice, _MOST_NOTICES)
 
     def take_notice(self, request: Request) -> Banner:
         """Remove and return the banner that the address names."""
         return self.notices.pop(request.query_params.get("done", ""), Banner())
+
+
+def _keep(latest: dict[str, T], value: T, most: int) -> str:
+    id = secrets.token_hex(4)
+    latest[id] = value
+    for old in list(latest)[:-most]:
+        latest.pop(old, None)
+    return id
 
 
 class Visit:
@@ -163,7 +193,8 @@ class Visit:
         self.notice = self.link.take_notice(request)
         self.problems = self.notice.problems
         self.typed = self.notice.typed or {}
-        self.asking: Asking | None = None
+        query = urlencode([(name, value) for name, value in request.query_params.multi_items() if name != "done"])
+        self.address = request.scope["path"].removeprefix(path) + (f"?{query}" if query else "")
 
     @property
     def player(self) -> PlayerApi:
@@ -183,80 +214,43 @@ class Visit:
             done=self.notice.done,
             problems=self.problems,
             typed=self.typed,
-            asking=self.asking,
+            asking=self.notice.asking,
+            address=self.address,
             **context,
         )
 
-    def change(
-        self, form: PostedForm, act: Callable[[], Done], then: str, retry: Callable[["Visit"], Response] | None = None
-    ) -> Response:
-        """Acts and leads on to `then`. A refusal leads there too, or to `retry` with all that was typed.
+    def change(self, form: PostedForm, act: Callable[[], Done], then: str | None = None, back: str = "") -> Response:
+        """Act, and lead on to `then` or else to the form's own page. A refusal leads back to that page, or to `back`.
 
         A form is never answered with a page, so Reload and Back have nothing to send again.
         """
         try:
             done = self._once(form, act)
         except Refused as refusal:
-            notice = Banner(problems=refusal.problems, typed=form.fields if retry else None, retry=retry)
-            return self._lead_with(notice, REFUSED if retry else then)
-        return self._lead_with(Banner(done=done), then, anchor=done.anchor)
+            return self.refuse(form, refusal.problems, back)
+        return self._lead_with(Banner(done=done), form.page if then is None else then, anchor=done.anchor)
 
-    def decide(
-        self,
-        form: PostedForm,
-        use_case: Callable[[Campaign], Outcome[Any]],
-        *,
-        told: str,
-        then: str = "",
-        retry: Callable[["Visit"], Response],
-        in_full: bool = False,
-    ) -> Response:
-        """Make a change in the month that the form was for, and say `told` on the page `then`.
-
-        `in_full` also shows the lines in which the use case tells what it did. If there are none, it did nothing.
-        """
-
-        def act() -> Done:
-            outcome = use_case(self.campaign.during(form.turn))
-            if in_full and not outcome.value:
-                return Done("It was like that already, so nothing changed.", outcome.warnings)
-            return Done(told, outcome.warnings, lines=outcome.value if in_full else ())
-
-        return self.change(form, act, then, retry)
+    def refuse(self, form: PostedForm, problems: Sequence[Problem], back: str = "") -> Response:
+        """Show the form again, with all that was typed and what is wrong with it."""
+        notice = Banner(problems=[form.in_own_terms(problem) for problem in problems], typed=form.fields)
+        return self._lead_with(notice, back or form.page)
 
     def send_orders(
         self,
         form: PostedForm,
         files: Callable[[], Sequence[Upload]],
         act: Callable[[Sequence[Upload], dict[str, Merge]], Done],
-        then: str,
-        retry: Callable[["Visit"], Response],
     ) -> Response:
-        """Act on files of orders. If the sender must choose, they are held while the page `retry` asks."""
-        asking: list[Asking] = []
-
-        def attempt() -> Done:
-            held = form.text("held")
-            sent = dict(tuple(self.link.held)).get(held) if held else files()
-            if sent is None:
-                raise Refused(Problem("changed", "those orders are no longer held; send them again"))
-            try:
-                return act(sent, answers_of(form.fields))
-            except Undecided as undecided:
-                self.link.held.append((held := secrets.token_hex(4), list(sent)))
-                asking.append(Asking(self.request.scope["path"].rpartition("/")[2], held, undecided.choices))
-                raise
-
-        def ask(visit: Visit) -> Response:
-            if asking:
-                visit.problems, visit.asking = (), asking[0]
-            return retry(visit)
-
-        return self.change(form, attempt, then, ask)
-
-    def retry(self) -> Response:
-        """Show the refused form again."""
-        return self.notice.retry(self) if self.notice.retry else self.lead_to("")
+        """Act on files of orders. If the sender must choose, they are held while the form's page asks."""
+        try:
+            sent = self.link.files(form.text("held")) if form.has("held") else files()
+            done = self._once(form, lambda: act(sent, answers_of(form.fields)))
+        except Undecided as undecided:
+            asking = Asking(self.address.removeprefix("/"), self.link.hold(sent), undecided.choices)
+            return self._lead_with(Banner(typed=form.fields, asking=asking), form.page)
+        except Refused as refusal:
+            return self.refuse(form, refusal.problems)
+        return self._lead_with(Banner(done=done), form.page)
 
     def lead_to(self, page: str) -> Response:
         """Redirect to another page of this link."""
@@ -307,6 +301,30 @@ def _posted(allowed: guards.FormLimits) -> Callable[[Visit], Awaitable[PostedFor
 
 Posted = Annotated[PostedForm, Depends(_posted(guards.ONE_FILE))]
 PostedInBulk = Annotated[PostedForm, Depends(_posted(guards.IN_BULK))]
+PostedBackup = Annotated[PostedForm, Depends(_posted(guards.BACKUP))]
+
+
+class ModeratorRouter(APIRouter):
+    """Routes under the moderator's link."""
+
+    def change(
+        self, path: str, *, then: str | None = None, allowed: guards.FormLimits = guards.ONE_FILE
+    ) -> Callable[[Callable[[Campaign, PostedForm], Done]], None]:
+        """Decorate what a form does. It is given the campaign during the month that the form's page showed."""
+
+        def add(act: Callable[[Campaign, PostedForm], Done]) -> None:
+            @self.post(path, name=act.__name__)
+            def route(visit: Visiting, form: Annotated[PostedForm, Depends(_posted(allowed))]) -> Response:
+                return visit.change(form, lambda: act(visit.campaign.during(form.turn), form), then)
+
+        return add
+
+
+def told(text: str, outcome: Outcome[Any]) -> Done:
+    """What to say of a change. A use case that gives a line for each thing that it did may have done nothing."""
+    if outcome.value == []:
+        return Done("It was like that already, so nothing changed.", outcome.warnings)
+    return Done(text, outcome.warnings, lines=outcome.value if isinstance(outcome.value, list) else ())
 
 
 def download(file: Upload, media_type: str) -> Response:

@@ -108,6 +108,10 @@ class CheckSite:
     def _now(self) -> CheckedList:
         return self._history[-1]
 
+    @property
+    def _has_unsaved_work(self) -> bool:
+        return bool(self._history) and self._now.is_changed and self._now is not self._saved
+
     def _keep(self, workbook: OwnWorkbook, submission: Submission) -> None:
         check = check_list(workbook.opened, submission, check_plan, submission.warnings)
         self._history.append(
@@ -126,12 +130,12 @@ class CheckSite:
             return self._receive(file, form)
         if self._read_power(file):
             return NextPage("/power")
-        if book.text is not None:
-            message = "a post or a CSV file is checked beside your workbook; drop that here first"
-            raise Refused(Problem("no-state", message, file=file.name))
         workbook = OwnWorkbook(file)
+        told = f"Checked {file.name}."
+        if self._has_unsaved_work:
+            told += f" Your changes to {self._now.workbook.file.name} are kept: Take it back returns to them."
         self._keep_edit(workbook, workbook.first)
-        return NextPage(done=Done(f"Checked {file.name}."))
+        return NextPage(done=Done(told))
 
     def _post(self, form: FormData) -> NextPage:
         pasted = NamedFile(POST, (form.text("text") or " ").encode())
@@ -187,6 +191,7 @@ class CheckSite:
 
     def _check_power(self, form: FormData) -> NextPage:
         file = form.file() or NamedFile("Your power.txt", (form.text("text") or " ").encode())
+        self._power = None  # A refusal must not leave the last power on show.
         if not self._read_power(file):
             message = "no new power was found in it; give a file or a text with its budget, its mages or its units"
             raise Refused(Problem("unreadable", message, file=file.name))
@@ -195,9 +200,9 @@ class CheckSite:
     def _read_power(self, file: NamedFile) -> bool:
         """Check a new power, by the house rules of any open workbook. Returns whether the file holds one."""
         rules = self._now.workbook.power_view.situation.rules if self._history else None
-        self._power = None  # A refusal must not leave the last power on show.
-        self._power = player.check_power(file, rules=rules)
-        return self._power is not None
+        checked = player.check_power(file, rules=rules)
+        self._power = checked or self._power
+        return checked is not None
 
     def _show(self, outcome: NextPage, typed: Mapping[str, str], problems: Sequence[Problem] = ()) -> Reply:
         done = outcome.done
@@ -212,13 +217,13 @@ class CheckSite:
             root=self._root,
             home="#",
             token="",
+            address=outcome.address,
             loe_version=__version__,
             asking=outcome.asking,
             done=done,
             typed=typed,
         )
-        has_unsaved_work = now is not None and now.is_changed and now is not self._saved
-        return Reply(html, outcome.address, done.anchor if done else "", outcome.download, has_unsaved_work)
+        return Reply(html, outcome.address, done.anchor if done else "", outcome.download, self._has_unsaved_work)
 
     def _page(self, address: str, now: CheckedList | None, typed: Mapping[str, str]) -> tuple[str, dict[str, object]]:
         """A template and its values. Any address that leads nowhere gives the first page."""

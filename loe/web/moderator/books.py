@@ -2,20 +2,16 @@
 
 from functools import partial
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
-from loe.campaign import queries
-from loe.rules.problems import Problem, Refused, refuse_if
-from loe.web.moderator.links import PostedBackup, change_own_link
-from loe.web.visits import (
-    Done,
-    Posted,
-    Visit,
-    Visiting,
-    download,
-)
+from loe.campaign import Campaign, queries
+from loe.campaign.services.backups import preview_restore
+from loe.rules.problems import refuse_if
+from loe.web import guards
+from loe.web.moderator.links import PostedRenewal, change_own_link
+from loe.web.visits import Done, ModeratorRouter, PostedBackup, PostedForm, Visit, Visiting, download
 
-router = APIRouter()
+router = ModeratorRouter()
 
 
 @router.get("/budgets")
@@ -60,20 +56,15 @@ def audit_page(visit: Visiting) -> Response:
     return visit.page("moderator/audit.html", visit.campaign.page(queries.world))
 
 
-@router.post("/audit")
-def audit(visit: Visiting, form: Posted) -> Response:
+@router.change("/audit")
+def audit(campaign: Campaign, form: PostedForm) -> Done:
     """Audit the ledger, and compare a workbook or a budget with it if one is sent."""
-
-    def act() -> Done:
-        campaign = visit.campaign
-        found = campaign.audit(replay=bool(form.text("replay")))
-        refuse_if(found.problems)
-        replayed = f", and {found.replayed:,} acts play again to the same result" if found.replayed else ""
-        told = f"The books are sound: {found.entries:,} entries and {found.documents:,} documents{replayed}."
-        compared = campaign.books.compare(form.file, power=form.text("power")) if form.file else None
-        return Done(told, found.warnings, result=compared)
-
-    return visit.change(form, act, "/audit")
+    found = campaign.audit(replay=form.has("replay"))
+    refuse_if(found.problems)
+    replayed = f", and {found.replayed:,} acts play again to the same result" if found.replayed else ""
+    sound = f"The books are sound: {found.entries:,} entries and {found.documents:,} documents{replayed}."
+    compared = campaign.books.compare(form.file, power=form.text("power")) if form.file else None
+    return Done(sound, found.warnings, result=compared)
 
 
 @router.get("/backups")
@@ -88,14 +79,27 @@ def backup(visit: Visiting) -> Response:
     return download(visit.campaign.downloads.written_by(visit.campaign.backup), "application/zip")
 
 
+@router.post("/backups")
+def try_backup(visit: Visiting, form: PostedBackup) -> Response:
+    """Hold a backup, and say what restoring it would do."""
+
+    def act() -> Done:
+        backup = form.chosen("a backup")
+        preview = visit.campaign.page(preview_restore, backup, guards.UNPACKED_BACKUP_BYTES).subject
+        return Done("The backup is sound. Nothing has changed yet.", result=(visit.link.hold([backup]), preview))
+
+    return visit.change(form, act)
+
+
 @router.post("/restore")
-def restore(request: Request, secret: str, form: PostedBackup) -> Response:
-    """Restore a backup over this campaign. That of another campaign brings its own links, and ends this one."""
+def restore(request: Request, secret: str, form: PostedRenewal) -> Response:
+    """Restore the held backup over this campaign. That of another campaign brings its own links, and ends this one."""
 
     def act(visit: Visit) -> Done:
-        if not form.text("replace"):
-            raise Refused(Problem("exists", "a backup replaces this campaign; tick the box to say that you mean it"))
-        warnings = visit.site.restore(form.chosen("a backup"), replace=True)
+        warnings = visit.site.restore(
+            visit.link.files(form.text("held"))[0], replace=True, keep_dice=form.has("keep_dice")
+        )
+        visit.link.held.clear()
         return Done("The backup is restored. The campaign that was here is kept in its backups folder.", warnings)
 
     return change_own_link(request, secret, form, act)

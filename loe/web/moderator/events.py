@@ -1,63 +1,45 @@
 """What the moderator makes happen or takes back: events, places, battles, voids and adjustments."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Response
+from fastapi import Response
+from msgspec import convert
 
 from loe.campaign import Campaign, queries
-from loe.campaign.api import Outcome
+from loe.campaign.queries import Loss, PageData
 from loe.campaign.services.battles import forces
 from loe.engine.events import EVENTS
 from loe.engine.events.command import PRIVATE, EventCommand
 from loe.modules.attached import WEAVES
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
-from loe.rules.text import tidy
-from loe.web.visits import (
-    ChosenMonth,
-    Done,
-    Posted,
-    Visit,
-    Visiting,
-)
+from loe.rules.text import join_with_and, name_key
+from loe.web.moderator.rulings import ruling_fields
+from loe.web.visits import ChosenMonth, Done, ModeratorRouter, Posted, PostedForm, Visit, Visiting, told
 
-router = APIRouter()
-
-_EVENT_FIELDS = ("power", "event", "subject", "detail", "to", "reason", "battle")
+router = ModeratorRouter()
 
 
-class _Confirmation(NamedTuple):
-    page: Response
-    mark: str
-    """It changes with each event and month."""
+def _event_fields(typed: Mapping[str, str]) -> dict[str, str]:
+    return {name: typed.get(name, "") for name in ("power", "event", "subject", "detail", "to", "reason", "battle")}
 
 
-def _command(fields: Mapping[str, str]) -> EventCommand:
-    power, event, subject, detail, to, reason, battle = (fields.get(name, "") for name in _EVENT_FIELDS)
-    return EventCommand(power=power, event=event, subject=subject, detail=detail, to=to, reason=reason, battle=battle)
-
-
-def _confirmation(visit: Visit, fields: Mapping[str, str]) -> _Confirmation | None:
-    """The page that asks before an event takes something away. A faulty event has none: entering it says why."""
-    command = _command(fields)
+def _loss(visit: Visit, fields: Mapping[str, str]) -> PageData[Loss | None] | None:
+    """Try an event for what it takes away. A faulty one takes nothing: entering it says why."""
     try:
-        view = visit.campaign.page(queries.loss_from, command)
+        return visit.campaign.page(queries.loss_from, convert(fields, EventCommand))
     except Refused:
         return None
-    if not view.subject:
-        return None
-    shown = {name: fields.get(name, "") for name in _EVENT_FIELDS}
-    page = visit.page("moderator/loss.html", view, command=command, fields=shown)
-    return _Confirmation(page, mark=f"{view.turn}.{view.subject.events_so_far}")
 
 
 @router.get("/events")
 def events(visit: Visiting, confirm: str = "") -> Response:
     """Show the month's events and places, or the confirmation of a loss that has yet to happen."""
-    if confirm and (asked := _confirmation(visit, visit.request.query_params)) and asked.mark == confirm:
-        return asked.page
+    fields = _event_fields(visit.request.query_params)
+    if confirm and (view := _loss(visit, fields)) and view.subject and view.subject.moment == confirm:
+        return visit.page("moderator/loss.html", view, fields=fields)
+    visit.typed = visit.typed or ({} if confirm else fields)
     story = visit.campaign.page(queries.month_events)
     return visit.page("moderator/events.html", story, events=EVENTS, weaves=WEAVES, private=PRIVATE)
 
@@ -65,63 +47,36 @@ def events(visit: Visiting, confirm: str = "") -> Response:
 @router.post("/events")
 def event(visit: Visiting, form: Posted) -> Response:
     """Enter an event, after a confirmation if it takes something away."""
-    power, kind, subject, detail, reason = map(form.text, ("power", "event", "subject", "detail", "reason"))
+    fields = _event_fields(form.fields)
     later = form.text("when") == "after orders"
-    if not later and not form.text("confirmed") and (asked := _confirmation(visit, form.fields)):
-        query = {name: form.text(name) for name in _EVENT_FIELDS} | {"confirm": asked.mark}
-        return visit.lead_to(f"/events?{urlencode(query)}")
+    if not later and not form.has("confirmed") and (view := _loss(visit, fields)) and view.subject:
+        return visit.lead_to(f"/events?{urlencode(fields | {'confirm': view.subject.moment})}")
 
-    def enter(campaign: Campaign) -> Outcome[list[str]]:
-        to, battle = form.text("to"), form.text("battle")
-        return campaign.event(power, kind, subject, detail, reason=reason, to=to, after_orders=later, battle=battle)
+    def act() -> Done:
+        outcome = visit.campaign.during(form.turn).event(**fields, after_orders=later)
+        return told("The event will happen after the month's orders." if later else "The event has happened.", outcome)
 
-    told = "The event will happen after the month's orders." if later else "The event has happened."
-    return visit.decide(form, enter, told=told, then="/events", retry=events, in_full=True)
+    return visit.change(form, act, "/events")
 
 
-@router.post("/withdraw")
-def withdraw(visit: Visiting, form: Posted) -> Response:
+@router.change("/withdraw")
+def withdraw(campaign: Campaign, form: PostedForm) -> Done:
     """Take back an event that waits for the orders."""
     cells = map(form.text, ("Power", "Event", "Subject", "Detail"))
-
-    def take_back(campaign: Campaign) -> Outcome[list[str]]:
-        return campaign.withdraw_event(*cells, to=form.text("To"))
-
-    return visit.decide(form, take_back, told="It is withdrawn.", then="/events", retry=events)
+    return told("It will not happen.", campaign.withdraw_event(*cells, to=form.text("To")))
 
 
-@router.post("/void-event")
-def void_event(visit: Visiting, form: Posted) -> Response:
+@router.change("/void-event")
+def void_event(campaign: Campaign, form: PostedForm) -> Done:
     """Take back an event that has happened."""
-
-    def take_back(campaign: Campaign) -> Outcome[list[str]]:
-        return campaign.void_event(form.text("id"), form.text("because"))
-
-    return visit.decide(form, take_back, told="The event is taken back.", then="/events", retry=events, in_full=True)
+    return told("The event is taken back.", campaign.void_event(form.text("id"), form.text("because")))
 
 
-@router.post("/tell")
-def tell(visit: Visiting, form: Posted) -> Response:
-    """Put a private word into a power's next report."""
-
-    def enter(campaign: Campaign) -> Outcome[list[str]]:
-        return campaign.tell(form.text("whom"), form.text("word"), about=form.text("about"))
-
-    page = "/results" if form.text("from") == "results" else "/preview"
-    return visit.decide(
-        form, enter, told="It will be in that power's next report.", then=page, retry=events, in_full=True
-    )
-
-
-@router.post("/places")
-def place(visit: Visiting, form: Posted) -> Response:
+@router.change("/places")
+def place(campaign: Campaign, form: PostedForm) -> Done:
     """Set a place's weave and jamming."""
     name, weave, jamming, reason = map(form.text, ("place", "weave", "jamming", "why"))
-
-    def set_place(campaign: Campaign) -> Outcome[list[str]]:
-        return campaign.place(name, weave=weave, jamming=jamming, reason=reason)
-
-    return visit.decide(form, set_place, told="The place is recorded.", then="/events", retry=events, in_full=True)
+    return told("The place is recorded.", campaign.place(name, weave=weave, jamming=jamming, reason=reason))
 
 
 @router.get("/forces")
@@ -131,88 +86,66 @@ def all_forces(visit: Visiting) -> Response:
 
 
 @router.get("/battles")
-def battles(visit: Visiting) -> Response:
-    """Show the month's battles and their reports."""
-    return visit.page("moderator/battles.html", visit.campaign.page(queries.month_battles))
+def battles(visit: Visiting, month: ChosenMonth, report: str = "") -> Response:
+    """Show the open month's battles and phases, and one report of any month."""
+    return visit.page("moderator/battles.html", visit.campaign.page(queries.war, month), title=report)
 
 
-@router.post("/battles")
-def declare_battle(visit: Visiting, form: Posted) -> Response:
-    """Declare or change a battle."""
+@router.change("/battles")
+def declare_battle(campaign: Campaign, form: PostedForm) -> Done:
+    """Declare a battle or, if the form says that it means to, change one."""
+    name = form.text("battle")
+    for old in () if form.has("change") else campaign.status().value.battles:
+        if name_key(old.name) == name_key(name):
+            declared = f"{old.name} is declared already, at {old.place}, with {join_with_and(old.phases)}"
+            raise Refused(Problem("exists", f"{declared}; choose another name, or tick the box to change it"))
+    return told("The battle is recorded.", campaign.battle(name, place=form.text("place"), phases=form.text("phases")))
 
-    def declare(campaign: Campaign) -> Outcome[list[str]]:
-        return campaign.battle(form.text("battle"), place=form.text("place"), phases=form.text("phases"))
 
-    return visit.decide(form, declare, told="The battle is recorded.", then="/battles", retry=battles, in_full=True)
-
-
-@router.post("/withdraw-battle")
-def withdraw_battle(visit: Visiting, form: Posted) -> Response:
+@router.change("/withdraw-battle")
+def withdraw_battle(campaign: Campaign, form: PostedForm) -> Done:
     """Take back the declaration of a battle."""
-
-    def take_back(campaign: Campaign) -> Outcome[list[str]]:
-        return campaign.withdraw_battle(form.text("battle"))
-
-    return visit.decide(form, take_back, told="The battle is withdrawn.", then="/battles", retry=battles)
+    return told("The battle is withdrawn.", campaign.withdraw_battle(form.text("withdrawn")))
 
 
 @router.get("/settle")
-def phases(visit: Visiting, phase: str = "") -> Response:
-    """Show the phases that can be settled, with a rehearsal of the chosen one."""
-    return visit.page("moderator/settle.html", visit.campaign.page(queries.phases, phase))
+def confirm_settle(visit: Visiting, phase: str = "") -> Response:
+    """Show a rehearsal of settling a phase, with the questions that it waits for."""
+    view = visit.campaign.page(queries.rehearsal, phase)
+    if not view.subject:
+        return battles(visit, month=None) if visit.problems else visit.lead_to("/battles")
+    return visit.page("moderator/settle.html", view, shown=ruling_fields)
 
 
-@router.post("/settle")
-def settle(visit: Visiting, form: Posted) -> Response:
+@router.change("/settle", then="/battles")
+def settle(campaign: Campaign, form: PostedForm) -> Done:
     """Settle one phase for good."""
     phase = form.text("phase")
-    return visit.decide(
-        form,
-        lambda campaign: campaign.settle(phase, allow_unread=bool(form.text("allow_unread"))),
-        told=f"{phase} is settled. Its report is ready to post.",
-        then="/settle",
-        retry=lambda visit: phases(visit, phase),
-    )
+    outcome = campaign.settle(phase, allow_unread=form.has("allow_unread"))
+    return told(f"{phase} is settled. Its report is ready to post.", outcome)
 
 
 @router.get("/corrections")
-def corrections(visit: Visiting, month: ChosenMonth, order: str = "") -> Response:
-    """Show a past month's orders, with what voiding the chosen one would do."""
-    return visit.page("moderator/corrections.html", visit.campaign.page(queries.void_preview, month, order))
-
-
-@router.post("/void")
-def void(visit: Visiting, form: Posted) -> Response:
-    """Void an order."""
-
-    def act() -> Done:
-        campaign = visit.campaign.during(form.turn)
-        row = parse_whole(form.text("row"))
-        outcome = campaign.void(
-            form.text("power"), form.text("month"), row, form.text("reason"), file=form.text("sent")
-        )
-        relied = (f"This relied on it, and stands until it is voided too: {each}" for each in outcome.value.dependents)
-        return Done("The order is void.", outcome.warnings, lines=[*outcome.value.effects, *relied])
-
-    return visit.change(form, act, "/corrections")
-
-
-@router.post("/adjust")
-def adjust(visit: Visiting, form: Posted) -> Response:
-    """Add to a power's balances, or remove from them."""
-
-    def enter(campaign: Campaign) -> Outcome[list[str]]:
-        add = tidy(form.text("add"))
-        remove = tidy(form.text("remove"))
-        if not add and not remove:
-            raise Refused(Problem("unreadable", "say what to add or to remove, as in 5 Ether"))
-        return campaign.adjust(form.text("power"), add=add, remove=remove, reason=form.text("why"))
-
-    return visit.decide(
-        form,
-        enter,
-        told="The balance is adjusted.",
-        then="/corrections",
-        retry=lambda visit: corrections(visit, month=None),
-        in_full=True,
+def corrections(visit: Visiting, month: ChosenMonth, power: str = "", order: str = "") -> Response:
+    """Show one power's orders of a past month, or what voiding the chosen one would do."""
+    return visit.page(
+        "moderator/corrections.html", visit.campaign.page(queries.void_preview, month, order), power=power
     )
+
+
+@router.change("/void")
+def void(campaign: Campaign, form: PostedForm) -> Done:
+    """Void an order."""
+    row = parse_whole(form.text("row"))
+    outcome = campaign.void(form.text("owner"), form.text("month"), row, form.text("reason"), file=form.text("sent"))
+    relied = (f"This relied on it, and stands until it is voided too: {each}" for each in outcome.value.dependents)
+    return Done("The order is void.", outcome.warnings, lines=[*outcome.value.effects, *relied])
+
+
+@router.change("/adjust")
+def adjust(campaign: Campaign, form: PostedForm) -> Done:
+    """Add to a power's balances, or remove from them."""
+    power, add, remove, reason = (form.text(name).strip() for name in ("power", "add", "remove", "why"))
+    if not add and not remove:
+        raise Refused(Problem("unreadable", "say what to add or to remove, as in 5 Ether"))
+    return told("The balance is adjusted.", campaign.adjust(power, add=add, remove=remove, reason=reason))

@@ -1,11 +1,10 @@
 """What the game is played with: importing powers, the catalogue and result tables, and the house rules."""
 
-import secrets
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 
 from loe.campaign import Campaign, queries
 from loe.campaign.api import Outcome, Upload
@@ -15,10 +14,13 @@ from loe.rules import limits
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import Remap
 from loe.rules.text import join_with_and, plural
+from loe.web import guards
 from loe.web.visits import (
+    GONE,
     XLSX,
     Done,
-    Posted,
+    ModeratorRouter,
+    PostedForm,
     PostedInBulk,
     Visit,
     Visiting,
@@ -31,12 +33,11 @@ from loe.workbooks.read.spreadsheet import open_spreadsheet
 if TYPE_CHECKING:
     from loe.campaign.services.imports import Imported
 
-router = APIRouter()
+router = ModeratorRouter()
 
 _OURS = {sheet.name: [column.name for column in sheet.columns if not column.shown] for sheet in POWER_SHEETS}
 _MOST_MENDED = 200_000
 """Bytes of text. A longer file is mended where it was made."""
-_GONE = Problem("changed", "those files are no longer held: they have been imported, or must be chosen again")
 
 
 class PendingImport(NamedTuple):
@@ -62,10 +63,6 @@ class PendingImport(NamedTuple):
         )
 
 
-def _held(visit: Visit, id: str) -> list[Upload]:
-    return dict(tuple(visit.link.held)).get(id, [])
-
-
 @router.get("/powers")
 def powers(
     visit: Visiting,
@@ -76,15 +73,16 @@ def powers(
     maps: Annotated[list[str] | None, Query(alias="map")] = None,
 ) -> Response:
     """Show the powers, or the preview of a pending import."""
-    if files := _held(visit, draft):
+    if files := visit.link.held.get(draft):
         return _preview(visit, PendingImport(draft, files, bool(update), power, lines_of(*maps or ()), reason))
     if draft:
-        visit.problems = [_GONE]
+        visit.problems = [GONE]
     return visit.page("moderator/powers.html", visit.campaign.page(queries.world))
 
 
 def _preview(visit: Visit, draft: PendingImport) -> Response:
     view = visit.campaign.page(lambda uow: draft)
+    visit.typed = {}  # The draft has it all, with the choices among its mappings.
     try:
         outcome = draft.run(visit.campaign.during(view.turn), dry_run=True)
     except Refused as refusal:
@@ -111,35 +109,31 @@ def hold_files(visit: Visiting, form: PostedInBulk) -> Response:
     """Keep the files of an import, and lead to its preview."""
     files = form.files_or_text("pasted.txt")
     if not files:
-        return visit.change(form, _ask_for_a_file, "/powers")
-    id = secrets.token_hex(4)
-    visit.link.held.append((id, files))
-    return visit.lead_to(f"/powers?draft={id}{'&update=yes' if form.text('update') else ''}")
-
-
-def _ask_for_a_file() -> NoReturn:
-    raise Refused(Problem("no-files", "nothing came with the form; choose a file, or paste a power's text"))
+        return visit.refuse(
+            form, [Problem("no-files", "nothing came with the form; choose a file, or paste a power's text")]
+        )
+    return visit.lead_to(f"/powers?draft={visit.link.hold(files)}{'&update=yes' if form.has('update') else ''}")
 
 
 @router.post("/import")
 def import_powers(visit: Visiting, form: PostedInBulk) -> Response:
     """Keep the text and the choices as the preview's form has them, and make the import or preview it again."""
     id = form.text("draft")
-    held = _held(visit, id)
+    held = visit.link.held.get(id, [])
     for number, file in enumerate(held):
         text = form.fields.get(f"text-{number}")
         if text is not None and text.splitlines() != _text_of(file).splitlines():
             held[number] = Upload(file.name, text.encode())
     maps = lines_of(*(value for name, value in form.fields.items() if name.partition("-")[0] == "map"))
-    draft = PendingImport(id, held, bool(form.text("update")), form.text("power"), maps, form.text("reason"))
+    draft = PendingImport(id, held, form.has("update"), form.text("power"), maps, form.text("reason"))
     if form.text("preview"):
         return visit.lead_to(draft.address)
 
     def act() -> Done:
         if not draft.files:
-            raise Refused(_GONE)
+            raise Refused(GONE)
         outcome = draft.run(visit.campaign.during(form.turn))
-        visit.link.held.remove((draft.id, draft.files))
+        del visit.link.held[id]
         if draft.update:
             changes = [f"{each.power}: {change}" for each in outcome.value for change in each.changes]
             return Done("The update is made." if changes else "It changed nothing.", outcome.warnings, lines=changes)
@@ -148,11 +142,7 @@ def import_powers(visit: Visiting, form: PostedInBulk) -> Response:
         told = f"{join_with_and(names)} {'has' if len(names) == 1 else 'have'} joined. Send each player their own link."
         return Done(told, outcome.warnings)
 
-    def retry(visit: Visit) -> Response:
-        visit.typed = {}  # The draft has it all, with the choices among its mappings.
-        return _preview(visit, draft) if held else powers(visit)
-
-    return visit.change(form, act, "/powers" if draft.update else "/links", retry)
+    return visit.change(form, act, "/powers" if draft.update else "/links", back=draft.address if held else "/powers")
 
 
 @router.get("/template")
@@ -180,20 +170,14 @@ def catalogue_sheet(visit: Visiting) -> Response:
     return download(visit.campaign.downloads.catalogue(), XLSX)
 
 
-@router.post("/catalogue")
-def import_catalogue(visit: Visiting, form: Posted) -> Response:
+@router.change("/catalogue")
+def import_catalogue(campaign: Campaign, form: PostedForm) -> Done:
     """Import a catalogue, or try it."""
-
-    def act() -> Done:
-        campaign = visit.campaign.during(form.turn)
-        is_trial = bool(form.text("dry_run"))
-        outcome = campaign.import_catalogue(form.chosen("your catalogue"), dry_run=is_trial)
-        count = plural(len(outcome.value), "item")
-        if is_trial:
-            return Done(f"It would have {count}. Nothing has changed yet.", outcome.warnings, result=outcome.value)
-        return Done(f"The catalogue has {count}.", outcome.warnings)
-
-    return visit.change(form, act, "/catalogue")
+    outcome = campaign.import_catalogue(form.chosen("your catalogue"), dry_run=form.has("dry_run"))
+    count = plural(len(outcome.value), "item")
+    if form.has("dry_run"):
+        return Done(f"It would have {count}. Nothing has changed yet.", outcome.warnings, result=outcome.value)
+    return Done(f"The catalogue has {count}.", outcome.warnings)
 
 
 @router.get("/tables")
@@ -203,38 +187,25 @@ def tables(visit: Visiting) -> Response:
     return visit.page("moderator/tables.html", view, wanted=table_names(), upwards=limits.NUMBER)
 
 
-@router.post("/tables")
-def import_table(visit: Visiting, form: Posted) -> Response:
+@router.change("/tables")
+def import_table(campaign: Campaign, form: PostedForm) -> Done:
     """Import a result table."""
-
-    def act() -> Done:
-        campaign = visit.campaign.during(form.turn)
-        outcome = campaign.import_table(form.text("name"), form.chosen("a table"))
-        table = outcome.value
-        return Done(f"Imported {table.name}, with {plural(len(table.entries), 'result')}.", outcome.warnings)
-
-    return visit.change(form, act, "/tables", tables)
+    outcome = campaign.import_table(form.text("name"), form.chosen("a table"))
+    table = outcome.value
+    return Done(f"Imported {table.name}, with {plural(len(table.entries), 'result')}.", outcome.warnings)
 
 
 @router.get("/rules")
 def house_rules(visit: Visiting) -> Response:
     """Show the form of house rules."""
+    if any(problem.code == "changed" for problem in visit.problems):
+        visit.typed = {}  # Filled in again, an older form would take back whatever was changed since.
     return visit.page("moderator/house_rules.html", visit.campaign.page(rule_form))
 
 
-@router.post("/rules")
-def save_rules(visit: Visiting, form: PostedInBulk) -> Response:
+@router.change("/rules", allowed=guards.IN_BULK)
+def save_rules(campaign: Campaign, form: PostedForm) -> Done:
     """Save the house rules."""
-
-    def act() -> Done:
-        changes = visit.campaign.change_rules(form.fields)
-        told = "The change counts from now on." if changes else "The rules were like that already, so nothing changed."
-        return Done(told, lines=changes)
-
-    # Filled in again, an older form would take back whatever was changed since.
-    def retry(visit: Visit) -> Response:
-        if visit.problems[0].code == "changed":
-            visit.typed = {}
-        return house_rules(visit)
-
-    return visit.change(form, act, "/rules", retry)
+    if changes := campaign.change_rules(form.fields):
+        return Done("The change counts from now on.", lines=changes)
+    return Done("The rules were like that already, so nothing changed.")

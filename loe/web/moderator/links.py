@@ -4,18 +4,30 @@ The second half of a double click on such a form comes through a link that is go
 """
 
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from threading import Lock
 from time import monotonic
 from typing import Annotated, NamedTuple
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import Depends, Request, Response
 
+from loe.campaign import Campaign
 from loe.campaign.services.links import power_links
 from loe.web import guards
-from loe.web.visits import Banner, Done, LinkState, Posted, PostedForm, Visit, Visiting, read_form, root_of, see_other
+from loe.web.visits import (
+    Banner,
+    Done,
+    LinkState,
+    ModeratorRouter,
+    PostedForm,
+    Visit,
+    Visiting,
+    read_form,
+    root_of,
+    see_other,
+)
 
-router = APIRouter()
+router = ModeratorRouter()
 
 REPEAT_SECONDS = 60
 
@@ -26,15 +38,11 @@ def links(visit: Visiting) -> Response:
     return visit.page("moderator/links.html", visit.campaign.page(power_links))
 
 
-@router.post("/links")
-def renew_link(visit: Visiting, form: Posted) -> Response:
+@router.change("/links")
+def renew_link(campaign: Campaign, form: PostedForm) -> Done:
     """Replace a power's link."""
-
-    def act() -> Done:
-        visit.campaign.renew_link(form.text("power"))
-        return Done(f"{form.text('power')} has a new link, and any earlier one no longer works.")
-
-    return visit.change(form, act, "/links", links)
+    campaign.renew_link(form.text("power"))
+    return Done(f"{form.text('power')} has a new link, and any earlier one no longer works.")
 
 
 class Replacement(NamedTuple):
@@ -73,15 +81,11 @@ def _link(request: Request, secret: str) -> LinkState:
         return (own.just_replaced(secret) or Visit(request, secret)).link
 
 
-def _posted(allowed: guards.FormLimits) -> Callable[[Request, str, LinkState], Awaitable[PostedForm]]:
-    async def read(request: Request, secret: str, link: Annotated[LinkState, Depends(_link)]) -> PostedForm:
-        return await read_form(request, secret, link, allowed)
-
-    return read
+async def _posted(request: Request, secret: str, link: Annotated[LinkState, Depends(_link)]) -> PostedForm:
+    return await read_form(request, secret, link, guards.ONE_FILE)
 
 
-PostedRenewal = Annotated[PostedForm, Depends(_posted(guards.ONE_FILE))]
-PostedBackup = Annotated[PostedForm, Depends(_posted(guards.BACKUP))]
+PostedRenewal = Annotated[PostedForm, Depends(_posted)]
 
 
 def change_own_link(request: Request, secret: str, form: PostedForm, act: Callable[[Visit], Done]) -> Response:

@@ -1,12 +1,11 @@
 """The moderator's work on orders: handing in players' files and posts, and mending a power's list."""
 
 from collections.abc import Callable, Iterable, Sequence
-from urllib.parse import urlencode
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 from msgspec.structs import replace
 
-from loe.campaign import Upload, queries
+from loe.campaign import Campaign, Upload, queries
 from loe.campaign.services.receipts import Receipt, private_receipt, shown_list
 from loe.engine.orders.arrivals import Merge
 from loe.engine.orders.order_list import Verb
@@ -16,10 +15,10 @@ from loe.rules.problems import Problem, Refused
 from loe.rules.text import join_with_and
 from loe.web.shared.fields import LIST_VERBS, edit_of
 from loe.web.shared.templates import edited
-from loe.web.visits import Done, Posted, PostedForm, PostedInBulk, Visit, Visiting, lines_of
+from loe.web.visits import Done, ModeratorRouter, PostedForm, PostedInBulk, Visiting, lines_of
 from loe.workbooks.read.submission import POST
 
-router = APIRouter()
+router = ModeratorRouter()
 
 
 @router.get("/orders")
@@ -43,8 +42,8 @@ def hand_in(visit: Visiting, form: PostedInBulk) -> Response:
         receipts = visit.campaign.submit(
             files,
             power=form.text("power"),
-            again=bool(form.text("again")),
-            add=bool(form.text("add")),
+            again=form.has("again"),
+            add=form.has("add"),
             answers=answers,
             mapping=lines_of(form.text("map")),
             turn=show_turn(form.turn),
@@ -52,7 +51,7 @@ def hand_in(visit: Visiting, form: PostedInBulk) -> Response:
         powers = dict.fromkeys(receipt.power for receipt in receipts)
         return Done(f"The orders of {join_with_and(powers)} are stored.", result=receipts)
 
-    return visit.send_orders(form, lambda: form.files_or_text(POST), act, "/orders", orders)
+    return visit.send_orders(form, lambda: form.files_or_text(POST), act)
 
 
 @router.get("/list")
@@ -64,18 +63,13 @@ def power_list(visit: Visiting, power: str = "") -> Response:
     return visit.page("moderator/list.html", view, listed=view.subject)
 
 
-def _editing(verb: Verb) -> Callable[[Visit, PostedForm], Response]:
-    def edit_list(visit: Visiting, form: Posted) -> Response:
-        power = form.text("power")
-
-        def act() -> Done:
-            edit = edit_of(form.fields, verb)
-            return edited(edit, visit.campaign.during(form.turn).edit_orders(power, edit).warnings)
-
-        return visit.change(form, act, f"/list?{urlencode({'power': power})}", lambda again: power_list(again, power))
+def _editing(verb: Verb) -> Callable[[Campaign, PostedForm], Done]:
+    def edit_list(campaign: Campaign, form: PostedForm) -> Done:
+        edit = edit_of(form.fields, verb)
+        return edited(edit, campaign.edit_orders(form.text("power"), edit).warnings)
 
     return edit_list
 
 
 for _verb in LIST_VERBS:
-    router.post(f"/{_verb}")(_editing(_verb))
+    router.change(f"/{_verb}")(_editing(_verb))

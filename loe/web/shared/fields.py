@@ -1,16 +1,21 @@
 """The forms that edit a list of orders: the order form's fields, and what a filled-in form asks for."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
-from loe.engine.model.battles import phases_of
+from msgspec.structs import replace
+
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Spell
 from loe.engine.model.submission import Submission
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.actions.cast import CAST
 from loe.engine.orders.arrivals import Choice, Merge
+from loe.engine.orders.order import COLUMNS as ORDER_COLUMNS
 from loe.engine.orders.order_list import Edit, Verb
+from loe.engine.orders.sentences.lexicon import names_of
 from loe.reports.casters import find_casters
 from loe.reports.data import PowerView
 from loe.reports.order_list import ShownList
@@ -19,20 +24,25 @@ from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
 from loe.rules.text import tidy
 from loe.workbooks.layout import ORDERS
+from loe.workbooks.layout.spec import Column
 
 COLUMNS = tuple(column for column in ORDERS.columns if not column.shown)
 LIST_VERBS = (Verb.RETYPE, Verb.ACCEPT, Verb.REMOVE, Verb.MOVE, Verb.CONFIRM, Verb.BACK)
 """The edits that the list's own buttons make, each at the address of its name."""
 _TUCKED_AWAY = ("Month", "Repeat", "Claimed cost", "Note")
+_USUAL = {"Repeat": ("monthly",)}
 
 
 class Field(NamedTuple):
-    """One field of the order form, with the `actions` that use it. `helps` replace `help` for their actions."""
+    """One field of the order form, with the `actions` that use it.
+
+    `helps` replace `help` for their actions. Each lot of `suggestions` comes with the actions that it fits.
+    """
 
     name: str
     help: str
     value: str
-    suggestions: list[str]
+    suggestions: dict[tuple[str, ...], list[str]]
     actions: list[str]
     helps: dict[str, str]
 
@@ -77,25 +87,24 @@ def order_form(
 
 def _order_fields(power_view: PowerView, spellbook: Mapping[str, Spell], cells: Mapping[str, str]) -> list[Field]:
     """The order form's fields, filled from `cells`, with suggestions from what the power has."""
-    power = power_view.power
-    situation = power_view.situation
-    others = [name for name, id in situation.powers.items() if id != power.id]
-    for_sale = [item.name for item in situation.catalogue.values() if item.price is not None]
-    own = {
-        "Mage": power.mage_names(),
-        "Magic": [spell.name for spell in spellbook.values()],
-        "Unit": [unit.name for unit in power.units.values()],
-        "Name": list(dict.fromkeys((*(casting.name for casting in power.castings.values()), *for_sale))),
-        "Target": others,
-        "Phase": phases_of(situation.battles),
-        "Repeat": ["monthly"],
-    }
+    power = replace(power_view.power, spellbook=dict(spellbook))
+    names = cache(partial(names_of, power, power_view.situation))
+
+    def suggestions(column: Column) -> dict[tuple[str, ...], list[str]]:
+        fitting = defaultdict[tuple[str, ...], list[str]](list)
+        usual = ORDER_COLUMNS[column.name].speech.senses
+        for name in _actions_using(column.name) or ACTIONS:
+            action = ACTIONS[name]
+            choices = action.options if column.name == "Options" else column.choices or _USUAL.get(column.name, ())
+            fitting[(*choices, *names(action.idiom.wants.get(column.name, usual)))].append(name)
+        return fitting
+
     return [
         Field(
             name=column.name,
             help=column.help,
             value=cells.get(column.name, ""),
-            suggestions=own.get(column.name, list(column.choices)),
+            suggestions=suggestions(column),
             actions=_actions_using(column.name),
             helps=_helps(column.name),
         )

@@ -46,6 +46,8 @@ class Done(NamedTuple):
     warnings: Sequence[Problem] = ()
     anchor: str = ""
     lines: Sequence[str] = ()
+    caveat: str = ""
+    """What did not go well, if the change was made only in part."""
     result: object = None
     """Whatever else that page shows of the change, such as its receipts."""
 

@@ -2,6 +2,12 @@
 
 const each = (selector, act, within = document) => within.querySelectorAll(selector).forEach(act);
 
+// It lasts until the tab is closed. A browser that blocks storage refuses even to give it.
+let remembered = {};
+try {
+  remembered = sessionStorage;
+} catch {}
+
 function follow(control, update) {
   control.addEventListener("change", update);
   // After Back, the browser fills the form in again only once this script has run.
@@ -19,20 +25,44 @@ function copy(box, status) {
   status.textContent = document.execCommand("copy") ? "Copied." : "It is selected: copy it with your keyboard.";
 }
 
+// Pasted text outlives a change of page, until it is sent. If it is refused or asked about, it comes back with the page.
+function keepDraft(box) {
+  const key = box.form.action;
+  const keep = () => (remembered[key] = box.value);
+  box.value ||= remembered[key] ?? "";
+  keep();
+  box.addEventListener("input", keep);
+  each("form", (form) => {
+    if (form === box.form || (form.elements.held && form.action === key)) form.addEventListener("submit", () => delete remembered[key]);
+  });
+}
+
 // The check page calls this again whenever it draws a page.
 function enhance() {
-  // Show only the fields that the chosen action or event uses. A filled one stays, since it will be sent.
+  // Show and send only the fields that the chosen action or event uses. An order's own cells stay until it changes.
   each("[data-chooses]", (select) =>
     follow(select, () =>
       each("[data-for]", (part) => {
+        const control = part.querySelector("input, select");
         const isUsed = select.value && part.dataset.for.split(" ").includes(select.value);
-        part.hidden = !isUsed && !part.querySelector("input")?.value;
+        part.hidden = !isUsed && !(control?.defaultValue && select.selectedOptions[0].defaultSelected);
+        if (control) control.disabled = part.hidden;
       }, select.form)));
 
-  // Suggest the chosen action's own options, or the chosen power's own mages, units and castings.
-  each("[data-suggests]", (select) => {
-    const input = document.getElementById(select.dataset.suggests);
-    follow(select, () => input.setAttribute("list", `${input.id}-${select.selectedIndex}`));
+  // Suggest what fits the chosen action, or the chosen power's own mages, units and castings.
+  each("[data-suggests-by]", (input) => {
+    const select = input.form.elements[input.dataset.suggestsBy];
+    const lists = [...input.parentElement.querySelectorAll("datalist")];
+    const fitting = () => lists.find((list) => list.dataset.fits.split("\t").includes(select.value));
+    follow(select, () => input.setAttribute("list", fitting()?.id ?? ""));
+  });
+
+  each("textarea[name=text]", keepDraft);
+
+  // The markup that was copied last is the likeliest to be wanted again.
+  each("[data-markup]", (details) => {
+    details.open = details.dataset.markup === remembered.markup;
+    details.onclick = () => (remembered.markup = details.dataset.markup);
   });
 
   each(".drop input", (input) => input.addEventListener("change", () => checkSize(input)));
