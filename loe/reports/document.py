@@ -44,6 +44,8 @@ class Paragraph(Struct, frozen=True):
     text: str
     tone: Tone = Tone.PLAIN
     details: Sequence[str | Toned] = ()
+    query: Mapping[str, object] | None = None
+    """What it is about, for a page to link to."""
 
     @property
     def detail_lines(self) -> list[Toned]:

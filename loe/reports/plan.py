@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from loe.engine.model.records import Result
 from loe.reports.calendar import Heading, calendar_sections
 from loe.reports.document import (
     Block,
@@ -18,7 +19,7 @@ from loe.reports.document import (
     Toned,
     list_section,
 )
-from loe.reports.forecast import Forecast, label_of, outlook
+from loe.reports.forecast import Forecast, label_of, order_key, outlook
 from loe.reports.wording import cost_of, joined, sentence
 from loe.rules.calendar import show_turn
 
@@ -28,7 +29,10 @@ def plan_document(forecast: Forecast, *, with_calendar: bool = False) -> Documen
     verdict = outlook(forecast)
     tone = Tone.GOOD if verdict.tone is Tone.PLAIN else verdict.tone
     setbacks = (
-        Paragraph(each.label, str(each), Tone.ALARM if each.is_refusal else Tone.CAUTION) for each in forecast.setbacks
+        Paragraph(
+            each.label, str(each), Tone.ALARM if each.is_refusal else Tone.CAUTION, query=_listed(forecast, each.result)
+        )
+        for each in forecast.setbacks
     )
     blocks: list[Block] = [
         replace(verdict, label="", tone=tone),
@@ -56,6 +60,11 @@ def _later_orders(forecast: Forecast) -> Iterator[Paragraph]:
             months = f"{show_turn(first.turn)} to {show_turn(later[-1].turn)}" if later else show_turn(first.turn)
             cost = f"{cost_of(first)} a month" if later and cost_of(first) else cost_of(first)
             warnings = (Toned(sentence(warning.message), Tone.CAUTION) for warning in first.warnings)
-            yield Paragraph(
-                months, first.summary, details=[joined(label_of(first.row), cost, separator=", "), *warnings]
-            )
+            details: list[str | Toned] = [joined(label_of(first.row), cost, separator=", "), *warnings]
+            yield Paragraph(months, first.summary, details=details, query=_listed(forecast, first))
+
+
+def _listed(forecast: Forecast, result: Result) -> dict[str, int] | None:
+    """The number on the open month's list of the order that has this result, now or in a later month."""
+    now = forecast.months[0].report.results
+    return next(({"row": each.number} for each in now if each.number and order_key(each) == order_key(result)), None)

@@ -23,6 +23,15 @@ class OrdersPost(Struct, frozen=True):
     sentences: tuple[str, ...]
     replaces_standing: bool
 
+    @property
+    def title(self) -> str:
+        """Whose orders they are, and for when."""
+        return f"{self.power}, {show_turn(self.turn)}"
+
+    def messages(self, markup: str) -> list[str]:
+        """The one text to post, since orders that are cut into parts are read as several posts."""
+        return [self.render(markup)]
+
     def render(self, markup: str = Markup.MARKDOWN) -> str:
         """The text to post, with the orders in a kind of code block that none of them would close."""
         fences = [("[code]", "[/code]"), ("```", "```")]
@@ -31,9 +40,8 @@ class OrdersPost(Struct, frozen=True):
         text = "\n".join(self.sentences)
         opening, closing = next((fence for fence in fences if fence[1] not in text.lower()), fences[0])
         cancels = ["cancel standing orders"] if self.replaces_standing else []
-        heading = f"{self.power}, {show_turn(self.turn)}"
         lines = [*cancels, *self.sentences] or ["No orders this month"]
-        return "\n".join([heading, opening, *lines, closing, ""])
+        return "\n".join([self.title, opening, *lines, closing, ""])
 
 
 def news_post(campaign: str, turn: int, news: Iterable[str], after: World, stamp: Stamp, corrections: int) -> Document:

@@ -146,10 +146,11 @@ def traced(lines: Iterable[Line]) -> Iterator[Line]:
         yield Line(line.number, entry)
 
 
-def statement_document(statement: Statement, *, latest_first: bool = False) -> Document:
-    """A table for each resource."""
+def statement_document(statement: Statement, *, latest_first: bool = False, open_turn: int | None = None) -> Document:
+    """A table for each resource. An order's entries before the `open_turn` point to its result."""
     sections: list[Block] = [
-        Section(each.resource, [history_table(each, latest_first=latest_first)]) for each in statement.sections
+        Section(each.resource, [history_table(each, latest_first=latest_first, open_turn=open_turn)])
+        for each in statement.sections
     ]
     title = f"{statement.power}, {show_turn(statement.since)} to {show_turn(statement.until)}"
     return Document(title, sections or [Paragraph("", "Nothing was held or moved in that time.")])
@@ -165,13 +166,15 @@ _COLUMNS = (
 )
 
 
-def history_table(history: ResourceHistory, *, latest_first: bool = False) -> ReportTable:
+def history_table(history: ResourceHistory, *, latest_first: bool = False, open_turn: int | None = None) -> ReportTable:
     """One resource's changes between its opening and closing balances, each with its cause and its working."""
     rows = [ReportRow(["", "", "", history.opening, "brought forward"])] if history.opening else []
     for move in history.moves:
         month = show_turn(move.entry.turn)
         cause = move.entry.cause.removeprefix(f"{month}, ").removeprefix(month)
         what = f"{move.what}  [{cause}]" if cause else move.what
-        rows.append(ReportRow([move.number, month, move.amount, move.balance, what, move.entry.working]))
+        is_run = move.entry.order and open_turn is not None and move.entry.turn < open_turn
+        result = {"month": month, "order": move.entry.order} if is_run else None
+        rows.append(ReportRow([move.number, month, move.amount, move.balance, what, move.entry.working], query=result))
     rows.append(ReportRow(["", "", "", history.closing, "closing balance"], RowKind.TOTAL))
     return ReportTable(_COLUMNS, rows[::-1] if latest_first else rows)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from html import unescape
+from types import SimpleNamespace
 from urllib.parse import urljoin
 
 from fastapi.testclient import TestClient
@@ -64,6 +65,15 @@ class Tab:
                 return urljoin(str(self.response.url), target), {name: unescape(value) for name, value in hidden}
         raise AssertionError(f"no form for {action} in: {words(self.response)}")
 
+    def follow(self, text):
+        """Open the first link that starts with that text."""
+        address = re.findall(rf'<a [^>]*href="([^"]*)"[^>]*>{text}', self.response.text)[0]
+        return Tab(self.client, self.client.get(urljoin(str(self.response.url), unescape(address))))
+
+    def part(self, id):
+        """The words of the list with that id."""
+        return words(SimpleNamespace(text=re.search(rf'id="{id}">(.*?)</ul>', self.response.text, re.DOTALL)[1]))
+
     def post(self, action, containing="", /, file=None, **fields):
         url, hidden = self.form(action, containing)
         return self.client.post(url, data=hidden | fields, files={"file": file} if file else None)
@@ -107,6 +117,10 @@ class Site:
         response = self.client.get(self.links[who] + page)
         assert response.status_code == 200, words(response)
         return Tab(self.client, response)
+
+    def check_backup(self, data):
+        """The page that asks before a restore."""
+        return Tab(self.client, self.open("moderator", "/backups").post("backups", file=("saved.zip", data)))
 
     def join(self, power, *mages):
         budget = [{"Resource": "Ether", "Balance": 100}]

@@ -53,16 +53,13 @@ def test_a_month_from_a_players_link_to_the_new_workbook(browser, links):
     expect(player.locator(".order .status")).to_have_text(["accepted", "needs a ruling"])
 
     moderator.goto(links["moderator"])
-    moderator.get_by_role("link", name="1 question to answer").click()
     moderator.get_by_label("approve").check()
     moderator.get_by_label("Reason").fill("by the relay")
     moderator.get_by_role("button", name="Save the rulings").click()
     expect(moderator.get_by_role("status")).to_contain_text("approve")
-    moderator.get_by_role("link", name="This month").click()
-    moderator.get_by_role("link", name="Run Y1 M1").click()
-    moderator.get_by_label("Run without them").check()
+    moderator.get_by_label("Run without new orders").check()
     moderator.get_by_role("button", name="Run Y1 M1").dblclick()
-    expect(moderator.get_by_role("status")).to_contain_text("Y1 M1 has been run")
+    expect(moderator.locator(".notice")).to_contain_text("Y1 M1 has been run")
 
     player.get_by_role("link", name="Results").click()
     expect(player.locator(".order .status")).to_have_text(["done", "done"])
@@ -136,8 +133,7 @@ def test_a_month_by_keyboard_alone_at_a_phones_width(browser, links, loe, folder
     expect(page.locator(".order .status")).to_have_text(["accepted"])
 
     page.goto(links["moderator"])
-    follow("link", "Run Y1 M1…")
-    fill("checkbox", "Run without them; only their standing orders will run", " ")
+    fill("checkbox", "Run without new orders from Oshkai", " ")
     follow("button", "Run Y1 M1")
     assert loe("-C", folder, "status")["powers"]["Vael"]["balances"]["Ether"] == 93
     page.close()

@@ -45,7 +45,7 @@ class Moderator:
         with self.page.expect_navigation():
             form.get_by_role("button", name=button, exact=True).click()
         if told:
-            expect(self.page.get_by_role("status")).to_contain_text(told)
+            expect(self.page.locator(".notice")).to_contain_text(told)
 
 
 def set_up_and_import(her):
@@ -82,10 +82,9 @@ def fight(her, player):
     player.get_by_role("button", name="Send the post").click()
     expect(player.locator(".order .status")).to_have_text(["accepted"])
 
-    her.go("War", "Settle a phase", "Settle Dawn…", "Go to the rulings")
+    her.go("War", "Battles", "Settle Dawn…")
     page.get_by_label("weakened").check()
     her.send("Save the rulings", "1 ruling stored", Reason="evenly matched")
-    her.go("War", "Settle a phase", "Settle Dawn…")
     her.send("Settle Dawn", "Dawn is settled")
     assert "Ysolde releases a spell (Mental 3, class II)" in page.get_by_label("BBCode").input_value()
 
@@ -114,10 +113,10 @@ def test_from_an_empty_folder_through_an_import_a_battle_and_a_turn(browser, tmp
         her.page.goto(printed["setup"].replace(printed["url"], base))
         player.goto(set_up_and_import(her))
         fight(her, player)
-        her.go("This month", "Run Y1 M1…")
+        her.go("This month")
         her.send("Run Y1 M1", "Y1 M1 has been run")
         her.page.go_back()
-        expect(her.page.get_by_role("heading", level=1)).to_have_text("The month has changed")
+        expect(her.page.get_by_role("heading", level=1)).to_have_text("0 of 2 powers ready")
         player.get_by_role("link", name="Results").click()
         expect(player.get_by_role("main")).to_contain_text("Zephrine was killed")
 
@@ -126,7 +125,7 @@ def test_from_an_empty_folder_through_an_import_a_battle_and_a_turn(browser, tmp
             her.go("Download a backup")
         backup = {"name": "saved.zip", "mimeType": "", "buffer": Path(download.value.path()).read_bytes()}
         her.page.get_by_label("The backup").set_input_files(backup)
-        her.page.get_by_label("Replace The Coast").check()
+        her.send("Check the backup", "Nothing has changed yet")
         her.send("Restore the backup", "The backup is restored")
         her.go("Safekeeping", "Audit")
         her.page.get_by_label("Also play").check()

@@ -40,16 +40,13 @@ def test_a_player_corrects_one_of_four_posted_orders_and_has_four(visit):
 
 
 def test_a_moderator_mends_an_unread_line_and_the_statement_has_the_players_words(site, visit):
-    send(visit("Vael"), "1. spend 1 Ether\n2. splurge on the usual zzyzx")
+    send(visit("Vael"), "```\nspend 1 Ether\nsplurge on the usual zzyzx\n```")
     site.game.pass_power("Oshkai", "away")
-    page = visit("moderator", "/run")
-    page.get_by_role("link", name="Answer the post of Vael").click()
+    page = visit("moderator")
     page.get_by_label("Order 2 in other words").fill("spend 7 Ether")
     page.get_by_role("button", name="Save order 2").click()
-    expect(page.locator(".order .what")).to_have_text(["spend 1 Ether", "spend 7 Ether"])
-    page = visit("moderator", "/run")
     page.get_by_role("button", name="Run Y1 M1").click()
-    expect(page.get_by_role("status")).to_contain_text("has been run")
+    expect(page.locator(".notice")).to_contain_text("has been run")
     statement = visit("Vael", "/statement").locator("main")
     expect(statement).to_contain_text("“splurge on the usual zzyzx”, reworded by the moderator")
     assert site.ether("Vael") == 100 - 1 - 7

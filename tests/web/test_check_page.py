@@ -215,7 +215,7 @@ def test_a_new_power_is_priced_from_a_file_or_a_text(tab):
     [
         ("a.xlsx", b"%PDF-1.7", "a PDF"),
         ("a.xlsx", b"", "empty"),
-        ("post.txt", b"spend 1 Ether", "drop that here first"),
+        ("post.txt", b"spend 1 Ether", "give that first"),
     ],
 )
 def test_a_file_that_is_no_workbook_is_explained(tab, name, data, cause):

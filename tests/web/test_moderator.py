@@ -15,22 +15,23 @@ def twice_at_once(click):
 
 def test_the_moderator_sees_who_has_submitted_and_can_pass_the_rest(site):
     site.send("Vael", cast())
-    assert re.search("1 of 2 powers ready Oshkai waiting .* Vael sent 1 order", site.read("moderator"))
+    assert re.search("1 of 2 powers ready .*Oshkai waiting .* Vael 1 order sent", site.read("moderator"))
     assert re.search(r"by Ysolde accepted 2 Ether .* Risk of each isil outcome", site.read("moderator", "/preview"))
-    assert "Oshkai has sent no orders" in words(site.open("moderator", "/run").post("run"))
+    assert "Oshkai has sent no orders" in words(site.open("moderator").post("run"))
     site.open("moderator").post("pass", reason="on holiday")
     assert "on holiday" in site.read("Oshkai")
-    assert "Y1 M1 has been run" in words(site.open("moderator", "/run").post("run"))
+    assert "Y1 M1 has been run" in words(site.open("moderator").post("run"))
     assert site.ether("Vael") == 98
 
 
 def test_an_open_question_stops_the_turn_until_it_is_answered(site):
-    run = site.open("moderator", "/run")
+    run = site.open("moderator")
     site.send("Vael", cast(Range="intersystem"))
     assert "needs a ruling" in site.read("Vael")
     refusal = words(run.post("run", allow_missing="yes"))
     assert "1 question to answer" in refusal and str(site.folder) not in refusal
-    assert site.open("moderator", "/rulings").post("rulings", answer="approve").status_code == 422
+    assert not re.search(r"\bq[0-9a-f]{8}\b", refusal)
+    assert "Not stored" in words(site.open("moderator", "/rulings").post("rulings", answer="approve"))
     site.open("moderator", "/rulings").post("rulings", answer="approve", reason="by the relay")
     run.post("run", allow_missing="yes")
     assert site.ether("Vael") == 98
@@ -45,7 +46,7 @@ def test_a_refusal_can_be_waived(site):
 
 def test_a_double_click_on_run_plays_one_month_and_on_undo_takes_back_one(site):
     site.game.turn(allow_missing=True)
-    run, stale_run = site.open("moderator", "/run"), site.open("moderator", "/run")
+    run, stale_run = site.open("moderator"), site.open("moderator")
     for answer in twice_at_once(lambda: run.post("run", allow_missing="yes")):
         assert "Y1 M2 has been run" in words(answer)
     assert stale_run.post("run", allow_missing="yes").status_code == 409
@@ -58,7 +59,7 @@ def test_a_double_click_on_run_plays_one_month_and_on_undo_takes_back_one(site):
     assert site.world.turn == 1
 
 
-def test_an_undo_names_what_it_would_lose_and_asks_again(site):
+def test_an_undo_names_what_it_would_lose_and_needs_a_tick_for_it(site):
     site.game.turn(allow_missing=True)
     site.game.adjust("Vael", add="5 Ether", reason="tribute")
     undo = site.open("moderator", "/undo")

@@ -12,16 +12,11 @@ from loe.campaign import Campaign
 from loe.campaign.settings import read_settings
 from loe.rules.house import HouseRules
 from scripts.forms import workbook
-from tests.support.visits import Tab, cast, spend, words
+from tests.support.visits import cast, spend, words
 
 
 def moderator(site, page):
     return site.open("moderator", page)
-
-
-def follow(site, response, text):
-    [address] = re.findall(rf'<a [^>]*href="([^"]*)"[^>]*>{text}', response.text)
-    return Tab(site.client, site.client.get(urljoin(str(response.url), unescape(address))))
 
 
 def test_every_page_is_reached_by_the_navigation(site):
@@ -38,8 +33,7 @@ def test_every_page_is_reached_by_the_navigation(site):
     others = {path.removeprefix("/m/{secret}") for path in paths} - {url.removeprefix(home) for url in seen}
     assert others == {
         "/list",
-        "/refused",
-        "/run",
+        "/settle",
         "/undo",
         "/backup",
         "/budgets-file",
@@ -136,19 +130,19 @@ def test_several_files_are_handed_in_at_once_and_only_for_the_month_shown(site):
 def test_a_phase_is_rehearsed_ruled_on_and_settled_with_its_report(site):
     site.send("Vael", cast(Phase="Dawn", Place="Ford"))
     site.send("Oshkai", {"Action": "counter", "Mage": "Zephrine", "Place": "Ford", "Phase": "Dawn"})
-    rehearsal = follow(site, moderator(site, "/settle").response, "Settle Dawn")
+    rehearsal = moderator(site, "/battles").follow("Settle Dawn")
     assert "1 question to answer" in words(rehearsal.response)
     assert rehearsal.post("settle").status_code == 422 and site.world.settled == []
-    moderator(site, "/rulings").post("rulings", answer="weakened", reason="evenly matched")
+    assert "Settle Dawn?" in words(rehearsal.post("rulings", answer="weakened", reason="evenly matched"))
     answer = rehearsal.post("settle")
     assert "[b]Y1 M1, Dawn[/b]" in answer.text and site.world.settled == ["Dawn"]
-    assert "No phase is still to be settled" in words(site.client.get(rehearsal.response.url))
+    assert "Settle Dawn" not in words(site.client.get(rehearsal.response.url))
 
 
 def test_a_void_shows_what_it_would_do_and_a_balance_is_adjusted(site):
     site.send("Vael", spend(7))
     site.game.turn(allow_missing=True)
-    asked = follow(site, moderator(site, "/corrections").response, "Void…")
+    asked = moderator(site, "/corrections").follow("Void…")
     assert re.search("What will happen Vael: .*7 Ether", words(asked.response)) and site.ether("Vael") == 93
     asked.post("void", reason="a slip")
     assert site.ether("Vael") == 100
@@ -196,17 +190,20 @@ def test_an_audit_replays_and_sets_a_workbook_beside_the_ledger(site):
 
 
 def test_a_backup_is_downloaded_and_gone_back_to(site):
-    backup = ("saved.zip", moderator(site, "/backup").response.content)
+    backup = moderator(site, "/backup").response.content
     site.send("Vael", spend(7))
     site.game.turn(allow_missing=True)
-    assert moderator(site, "/backups").post("restore", file=backup).status_code == 422
-    answer = moderator(site, "/backups").post("restore", file=backup, replace="yes")
+    asked = site.check_backup(backup)
+    assert asked.part("lost").count("Y1 M1: ") == 2 and site.ether("Vael") == 93
+    assert "Vael" in asked.part("lost") and "import" not in asked.part("lost")
+    answer = asked.post("restore")
     assert "Y1 M1 is open" in words(answer) and "new dice" in words(answer)
     assert site.ether("Vael") == 100 and "Y1 M1 is open" in site.read("Vael")
 
 
 def test_the_backup_of_another_campaign_leads_to_its_own_link(site, tmp_path):
     backup = Campaign.create(tmp_path / "other", name="Elsewhere").backup().read_bytes()
-    answer = moderator(site, "/backups").post("restore", file=("other.zip", backup), replace="yes")
+    answer = (asked := site.check_backup(backup)).post("restore")
+    assert "All of The Test Realms leaves" in asked.part("lost")
     assert "Elsewhere Moderator" in words(answer)
     assert site.client.get(site.links["moderator"]).status_code == 404

@@ -34,12 +34,12 @@ def test_the_form_cannot_be_repeated_later(site, monkeypatch):
 
 
 def test_a_double_click_on_restoring_another_campaign_arrives_at_its_link(site, tmp_path):
-    backup = ("other.zip", Campaign.create(tmp_path / "other", name="Elsewhere").backup().read_bytes())
-    tab = site.open("moderator", "/backups")
-    other = site.open("moderator", "/backups")
-    answers = [tab.post("restore", file=backup, replace="yes") for _ in range(2)]
+    backup = Campaign.create(tmp_path / "other", name="Elsewhere").backup().read_bytes()
+    tab = site.check_backup(backup)
+    other = site.check_backup(backup)
+    answers = [tab.post("restore") for _ in range(2)]
     site.read_links()
     for answer in answers:
         assert "The backup is restored" in answer.text
         assert str(answer.url).startswith(site.links["moderator"])
-    assert other.post("restore", file=backup, replace="yes").status_code == 404
+    assert other.post("restore").status_code == 404

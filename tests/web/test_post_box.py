@@ -43,7 +43,7 @@ def test_a_suggestion_is_shown_with_its_price_and_taken_in_one_click(site):
 def test_a_post_alone_counts_as_sent_and_may_be_the_same_next_month(site):
     for _ in range(2):
         paste(site, "spend 2 Ether")
-        assert "1 order from post.txt" in site.read("moderator")
+        assert "Vael 1 order sent From a post" in site.read("moderator")
         site.game.turn(allow_missing=True)
     assert site.ether("Vael") == 96
 

@@ -28,10 +28,10 @@ def test_a_refused_form_is_not_sent_again_and_reloads_as_the_present_page(site):
 
 
 def test_the_moderators_banners_and_refusals_are_shown_once_too(site):
-    refusal = site.open("moderator", "/run").post("run")
+    refusal = site.open("moderator").post("run")
     assert "Nothing was changed" in words(refusal)
     assert "Nothing was changed" not in words(reloaded(site, refusal))
-    run = site.open("moderator", "/run").post("run", allow_missing="yes")
+    run = site.open("moderator").post("run", allow_missing="yes")
     assert "Y1 M1 has been run" in words(run)
     site.game.undo()
     assert "Y1 M1 has been run" not in words(reloaded(site, run))
@@ -54,5 +54,5 @@ def test_a_link_works_with_a_slash_at_its_end(site, who, typed, page):
 
 
 def test_a_wrong_link_is_still_not_found(site):
-    for ending in ("/", "/upload", "/refused"):
+    for ending in ("/", "/upload"):
         assert site.client.get(site.links["Vael"][:-1] + ending).status_code == 404

@@ -45,7 +45,7 @@ def test_a_phase_in_which_nobody_casts_is_settled_on_the_page_and_then_the_next(
     site.game.battle("The Ford", place="Ford", phases="Skirmish, Assault")
     site.send("Vael", cast(Phase="Assault"))
     for phase in ("Skirmish", "Assault"):
-        assert f"Settle {phase}…" in site.read("moderator", "/settle")
+        assert f"Settle {phase}…" in site.read("moderator", "/battles")
         site.open("moderator", f"/settle?phase={phase}").post("settle")
     assert site.world.settled == ["Skirmish", "Assault"]
 

@@ -1,6 +1,5 @@
 """The moderator's month: who is ready, the preview, running it, its results and undoing it."""
 
-from collections import Counter
 from urllib.parse import urlencode
 
 from fastapi import Response
@@ -103,9 +102,11 @@ def _is_troubled(result: Result) -> bool:
 
 
 def _troubles(month: Month) -> dict[str, int]:
-    """How many of each power's orders are refused, doubted or waiting for a ruling, the most first."""
-    counts = Counter({report.name: sum(map(_is_troubled, report.results)) for report in month.reports.values()})
-    return dict(counts.most_common())
+    """How many of each power's orders are refused, doubted or wait for a ruling: the most first, then the busiest."""
+    sizes = {
+        report.name: (sum(map(_is_troubled, report.results)), len(report.results)) for report in month.reports.values()
+    }
+    return {name: sizes[name][0] for name in sorted(sizes, key=sizes.__getitem__, reverse=True)}
 
 
 def _problems_first(month: Month, power: str) -> Report | None:

@@ -23,8 +23,7 @@ from loe.rules.area import CLASSES, people_covered
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
 from loe.rules.text import tidy
-from loe.workbooks.layout import ORDERS
-from loe.workbooks.layout.spec import Column
+from loe.workbooks.layout import ORDERS, Column
 
 COLUMNS = tuple(column for column in ORDERS.columns if not column.shown)
 LIST_VERBS = (Verb.RETYPE, Verb.ACCEPT, Verb.REMOVE, Verb.MOVE, Verb.CONFIRM, Verb.BACK)
