@@ -195,7 +195,7 @@ def test_a_backup_is_downloaded_and_gone_back_to(site):
     site.game.turn(allow_missing=True)
     asked = site.check_backup(backup)
     assert asked.part("lost").count("Y1 M1: ") == 2 and site.ether("Vael") == 93
-    assert "Vael" in asked.part("lost") and "import" not in asked.part("lost")
+    assert "the turn Y1 M1" in asked.part("lost") and "import" not in asked.part("lost")
     answer = asked.post("restore")
     assert "Y1 M1 is open" in words(answer) and "new dice" in words(answer)
     assert site.ether("Vael") == 100 and "Y1 M1 is open" in site.read("Vael")
