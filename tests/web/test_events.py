@@ -30,7 +30,9 @@ def test_last_months_event_can_be_taken_back(site):
 
 def test_a_word_beside_an_order_reaches_only_its_power_as_text(site):
     site.send("Vael", cast())
-    site.open("moderator", "/preview").post("tell", about="cast Mental 3 class II by Ysolde", word="<b>Nine</b> batches")
+    site.open("moderator", "/preview").post(
+        "tell", about="cast Mental 3 class II by Ysolde", word="<b>Nine</b> batches"
+    )
     site.game.turn(allow_missing=True)
     assert "on cast Mental 3 class II by Ysolde: <b>Nine</b> batches" in site.read("Vael", "/results")
     assert "Nine" not in site.read("Oshkai", "/results")
