@@ -97,7 +97,8 @@ def _drop_voided(side: Power, voided: Set[str]) -> Power:
 def _revert_assets(power: Power, effect: PowerDiff) -> list[str]:
     """Return the assets that the event took, and take those that it gave. Return the names of any that are gone.
 
-    Assets of one item, place and origin are interchangeable, so only their counts matter.
+    Assets of one item, place and origin are interchangeable, so only their counts matter. What comes back takes its
+    old position, since an event takes the newest first.
     """
     before, after = effect.before, effect.after
     gained = Counter[tuple[str, str, str]]()
@@ -110,7 +111,10 @@ def _revert_assets(power: Power, effect: PowerDiff) -> list[str]:
         else:
             gained[purchase.asset.lot] += purchase.asset.count
     power.purchases += [each for each in before.purchases if each not in after.purchases]
+    power.purchases.sort(key=lambda each: [*before.purchases, each].index(each))
     add_assets(power, [replace(asset, count=-gained[asset.lot]) for asset in before.assets if gained[asset.lot] < 0])
+    positions = {asset.lot: position for position, asset in enumerate(before.assets)}
+    power.assets = tuple(sorted(power.assets, key=lambda asset: positions.get(asset.lot, len(positions))))
     gone = []
     for lot, asset in {each.lot: each for each in (*after.assets, *(p.asset for p in after.purchases))}.items():
         taken = take_assets(power, partial(_is_of_lot, lot), max(0, gained[lot]))

@@ -83,7 +83,7 @@ def _run_and_record(event: Event, context: EventContext, id: str) -> EventRecord
     return EventRecord(
         id=id,
         turn=world.turn,
-        next_month=world.turn + 1 if context.is_after_orders else world.turn,
+        next_month=context.next_month,
         power=power.id,
         event=event.name,
         cells=context.cells.row.cells,

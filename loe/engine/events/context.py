@@ -70,6 +70,11 @@ class EventContext:
         """Whether the event happens at the month's end."""
         return read_when(self.cells) is When.AFTER_ORDERS
 
+    @property
+    def next_month(self) -> int:
+        """The first month that will be run after the event."""
+        return self.turn + 1 if self.is_after_orders else self.turn
+
     def tell_receiver(self, receiver: Power, what: str) -> None:
         """Tell a second power what it has taken from this one."""
         receiver.tell(f"Taken from {self.power.name}: {what}. ({self.cells.text('Reason')})")

@@ -63,8 +63,7 @@ def _can_return(context: EventContext, release: Release, casting: Casting) -> bo
     power = context.power
     if casting.form is Form.SPELL or release.verdict == "countered" or casting.number in power.castings:
         return False
-    next_played = context.turn + 1 if context.is_after_orders else context.turn
-    if has_lapsed(casting, context.rules, since=context.turn, turn=next_played):
+    if has_lapsed(casting, context.rules, since=context.turn, turn=context.next_month):
         return False
     if any(order in power.voided for order in (release.order, casting.origin, casting.via)):
         return False

@@ -1,10 +1,13 @@
 """Events that befall a power as a whole: `add`, `remove`, `tell`, `rename`, `retire` and `return`."""
 
+from msgspec.structs import replace
+
 from loe.engine.events.context import Event, EventContext, EventHalted
 from loe.engine.model.assets import finish_overdue
+from loe.engine.model.holdings import State
 from loe.engine.model.records import EntryKind
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
-from loe.rules.calendar import show_turn
+from loe.rules.calendar import first_week, show_turn
 from loe.rules.quote import Account
 from loe.rules.remedies import WayOut
 from loe.rules.text import name_key, parse_name, unknown
@@ -95,11 +98,15 @@ RETIRE = Event(name="retire", handler=_retire, help="The power gives no more ord
 
 
 def _return(context: EventContext) -> str:
+    """Bring the power back. What fell due while it was away is there now, or ready at its next opening."""
     power = context.power
     if not power.retired:
         context.stop("Power", f"{power.name} is in play; name a power that has retired")
     power.retired = False
-    finish_overdue(power, context.turn + 1 if context.is_after_orders else context.turn)
+    finish_overdue(power, context.next_month)
+    for casting in list(power.castings.values()):
+        if casting.state is State.PREPARING:
+            power.put(replace(casting, ready=max(casting.ready, first_week(context.next_month))))
     context.world.news.append(f"{power.name} has returned to the game.")
     return f"{power.name} returned in {show_turn(context.turn)}"
 
