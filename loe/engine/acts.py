@@ -372,8 +372,9 @@ class Void(_Act, frozen=True, tag="void"):
         void(self._sides(world, config.rules), self.lines, self.restatement, self.reason)
 
     def undo_in(self, past: World, rules: HouseRules) -> None:
-        """Takes back what the order did in an earlier state of the world, if its month had been run by then."""
-        if self.turn < past.turn:
+        """Takes back what the order did in an earlier state of the world, if it had been played by then."""
+        played = (result.id for id in self.results for result in past.powers[id].log.results)
+        if self.turn < past.turn or {result.id for result in self.results.values()} <= set(played):
             undo_orders(self._sides(past, rules))
 
     @property

@@ -156,6 +156,18 @@ def test_a_gift_that_was_passed_on_comes_back_with_its_upkeep(game, voids):
     assert (game.guards(), game.held("Wealth")) == ([6] * 3, [24] * 3)
 
 
+@pytest.mark.parametrize(
+    ("voids", "guards"), [(["Osk"], [4, 8, 6]), (["Osk", "Vael"], [6] * 3), (["Vael", "Osk"], [6] * 3)]
+)
+def test_a_gift_that_was_disbanded_before_its_first_upkeep_pays_it_on_coming_back(game, voids, guards):
+    game.turn()
+    game.turn(Vael=[give("Osk")])
+    game.turn(Osk=[{"Action": "disband", "Unit": "Guard", "Target": "#7-8"}])
+    for power in voids:
+        game.void({"Vael": "Y1 M12", "Osk": "Y2 M1"}[power], power=power)
+    assert (game.guards(), game.held("Wealth")) == (guards, [30 - count for count in guards])
+
+
 def test_a_voided_build_takes_its_batches_and_their_upkeep_from_their_captor(game):
     game.turn(Vael=[{"Action": "build", "Unit": "Guard", "Quantity": 2, "Delivery": "Y1 M11"}])
     game.event("Vael", "transfer", "Guard", "#7-8", to="Osk")

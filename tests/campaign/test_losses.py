@@ -3,12 +3,12 @@
 from fractions import Fraction
 
 import pytest
-from msgspec.structs import replace
 
 from loe.campaign import Campaign
 from loe.engine.events import EVENTS
 from loe.engine.model.places import where_batches_are
 from loe.modules.attached import outcomes
+from scripts.simulator.rulebook.armies import without_notices
 from tests.support.play import codes
 from tests.support.table import Table, read, words
 
@@ -76,8 +76,7 @@ def world(game):
 
 def state(game):
     """All but what the powers have been told."""
-    now = world(game)
-    return [replace(power, log=replace(power.log, notices=[])) for power in now.powers.values()], now.news
+    return without_notices(world(game))[:2]
 
 
 def guard(game, of="Vael"):

@@ -73,7 +73,10 @@ def essence(power, turn):
     return {
         **{part: getattr(power, part) for part in ("name", "magic", "resources", "balances", "allowance", "spellbook")},
         "mages": {key: replace(m, busy_until=max(m.busy_until, first_week(turn))) for key, m in power.mages.items()},
-        "units": [replace(u, batches={n: Batch(b.share) for n, b in u.batches.items()}) for u in power.units.values()],
+        "units": [
+            replace(u, last_number=0, batches={n: Batch(b.share) for n, b in u.batches.items()})
+            for u in power.units.values()
+        ],
         "castings": castings,
         "builds": [replace(build, origin="", cause="") for build in power.builds],
         "standing": [row.cells for row in power.standing],

@@ -74,8 +74,8 @@ def undo_event(world: World, rules: HouseRules, record: EventRecord) -> tuple[de
         )
         paths: list[Path] = []
         power = world.powers[now.id] = reverted(now.copy(), before=before, after=after, conflicts=paths)
-        for key in after.units.keys() & power.units.keys():
-            power.put(power.units[key])
+        for key in after.units.keys() & power.units.keys() & now.units.keys():
+            power.put(replace(power.units[key], last_number=now.units[key].highest_number))
         conflicts += [*(_name_at(path, effect) for path in paths), *_revert_assets(power, effect)]
     phrases = remove_voided(world)
     for id, changes in new_numbers.items():
@@ -162,7 +162,7 @@ def _renumbered(effect: PowerDiff, now: Power) -> tuple[PowerDiff, list[str]]:
 def _drop_expired(
     part: Power, effect: PowerDiff, now: Power, record: EventRecord, turn: int, rules: HouseRules
 ) -> Power:
-    """Remove from one side of the effect what has expired since, so that it is not seen as a conflict."""
+    """Remove from one side of the effect what has expired or been counted on since, so that it is no conflict."""
 
     def is_over(casting: Casting) -> bool:
         if casting.number in effect.after.castings:
@@ -170,6 +170,11 @@ def _drop_expired(
         return has_lapsed(casting, rules, since=record.next_month, turn=turn)
 
     part = replace(part, castings={number: each for number, each in part.castings.items() if not is_over(each)})
+    numbered = {
+        key: replace(part.units[key], last_number=now.units[key].last_number)
+        for key in part.units.keys() & now.units.keys()
+    }
+    part = replace(part, units=part.units | numbered)
     if record.turn < turn:
         rested = {
             key: replace(mage, busy_until=0) for key, mage in part.mages.items() if mage.busy_until <= first_week(turn)

@@ -218,7 +218,7 @@ class Power(Struct, omit_defaults=True, dict=True):
                 self._forget_what_changes_with(thing)
                 self.mages[name_key(thing.name)] = thing
             case Unit():
-                highest = self.units.get(name_key(thing.name), thing).highest_number
+                highest = max(self.units.get(name_key(thing.name), thing).highest_number, thing.last_number)
                 last_number = highest if highest > max(thing.batches, default=0) else 0
                 self.units[name_key(thing.name)] = replace(thing, last_number=last_number)
             case Resource():

@@ -52,12 +52,12 @@ OwnPhrases: TypeAlias = Mapping[str, tuple[str, ...]]
 
 
 def plain(parse: Callable[[str], object]) -> Parser:
-    """A column's parser, from one that needs only the text."""
+    """Make a column's parser from one that needs only the text."""
     return lambda text, _: parse(text)
 
 
 def numeric(parse: Callable[[str, Mark], object]) -> Parser:
-    """A column's parser, from one that needs the file's decimal mark."""
+    """Make a column's parser from one that needs the file's decimal mark."""
     return lambda text, reading: parse(text, reading.mark)
 
 
@@ -98,14 +98,16 @@ class OrderColumn(Struct, frozen=True):
     """Whether the summary, which is stored as the ledger's memo, mentions it."""
 
     def phrase_among(self, own: OwnPhrases) -> str:
+        """Return the action's own phrase for this column if it has one, and else the column's."""
         return own[self.name][0] if self.name in own else self.phrase
 
     def refusal(self, value: object, action: str) -> str:
-        """Why an action that does not take this column is refused for having the value; empty if it is not."""
+        """Return why an action that does not take this column is refused for the value; empty if it is not."""
         return "" if value in self.harmless else self.misplaced.format(action)
 
 
 def read_magic(text: str, reading: ParseContext) -> Magic:
+    """Read categories and levels, or the name of a spell in the Spellbook."""
     spell = reading.spellbook.get(name_key(text))
     try:
         return dict(_known_magic(spell.magic if spell else text, *reading.situation.rules.categories.items()))
@@ -119,11 +121,12 @@ def read_magic(text: str, reading: ParseContext) -> Magic:
 
 @lru_cache(maxsize=1024)
 def _known_magic(text: str, *categories: tuple[str, tuple[str, ...]]) -> Magic:
-    """Players cast the same few spells over and over."""
+    """Parse magic, with a cache, as players cast the same few spells over and over."""
     return parse_magic(text, dict(categories))
 
 
 def show_sorted_magic(magic: Magic) -> str:
+    """Write magic with its categories in alphabetical order, so that it has one spelling."""
     return show_magic(dict(sorted(magic.items())))
 
 
@@ -138,17 +141,20 @@ def parse_place(text: str) -> str:
 
 
 def parse_quantity(text: str, mark: Mark) -> Fraction:
+    """Read a Quantity: a positive figure within the limit."""
     if (quantity := parse_positive(text, mark)) > limits.QUANTITY:
         raise Unreadable(f"one order takes a Quantity of at most {limits.QUANTITY:,}; split it over several rows")
     return quantity
 
 
 def parse_options(text: str) -> tuple[str, ...]:
+    """Read a list of options, and return them sorted."""
     known = {option: option for option in OPTIONS} | {"geode": "geodes", "stored": "store"}
     return tuple(sorted({choose("option", word, known) for word in re.split(r"[,;+ ]+", text) if word}))
 
 
 def parse_wanted(text: str, mark: Mark) -> dict[str, Fraction]:
+    """Read what a trade asks for, as counts by name."""
     wanted: dict[str, Fraction] = {}
     for figure, name in split_terms(text):
         wanted[name] = wanted.get(name, 0) + parse_positive(figure, mark)
@@ -156,10 +162,12 @@ def parse_wanted(text: str, mark: Mark) -> dict[str, Fraction]:
 
 
 def show_wanted(wanted: Mapping[str, Fraction]) -> str:
+    """Write what a trade asks for."""
     return ", ".join(f"{format_number(count)} {name}" for name, count in wanted.items())
 
 
 def read_month(text: str, reading: ParseContext) -> int:
+    """Read a month that has not passed."""
     now = reading.situation.turn
     if (turn := parse_turn(text, now)) < now:
         later = now + (turn - now) % MONTHS_PER_YEAR
@@ -168,6 +176,7 @@ def read_month(text: str, reading: ParseContext) -> int:
 
 
 def parse_repeat(text: str) -> int:
+    """Read a number of months, or `monthly`."""
     if name_key(text) in ("monthly", "every month"):
         return MONTHLY
     try:

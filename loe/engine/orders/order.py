@@ -32,7 +32,7 @@ __all__ = ["COLUMNS", "IN_SPOKEN_ORDER", "MONTHLY", "OPTIONS", "Order", "describ
 
 
 class Order(Struct, frozen=True):
-    """A blank or unreadable cell leaves its field at the default."""
+    """One order, with a field for each column. A blank or unreadable cell leaves its field at the default."""
 
     action: Annotated[
         str,
@@ -409,11 +409,11 @@ class Order(Struct, frozen=True):
     """The Spellbook's name for the magic, if the order cites one."""
 
     def value(self, column: str) -> Any:
-        """The field that holds the column of that name."""
+        """Return the field that holds the column of that name."""
         return getattr(self, _FIELDS[column])
 
     def cells(self) -> dict[str, str]:
-        """What it orders, in one spelling: without when it runs, and without the player's notes."""
+        """Return what it orders, in one spelling: without when it runs, and without the player's notes."""
         return {
             column.name: column.show(self.value(column.name))
             for column in _IN_STORED_ORDER
@@ -446,7 +446,7 @@ IN_SPOKEN_ORDER = _starting_with(
 
 
 def describe(cells: Mapping[str, str], own_phrases: OwnPhrases) -> str:
-    """An order's summary: `cast Destruction 4 class III by Ysolde`. It leaves some columns out; a sentence has all."""
+    """Return an order's summary, as in `cast Destruction 4 class III by Ysolde`. It leaves some columns out."""
     if UNREAD_LINE in cells:
         return cells[UNREAD_LINE]
     phrases = [cells.get("Action", "(no action)")]
@@ -463,7 +463,7 @@ def _summary_phrase(column: OrderColumn, text: str, phrase: str) -> str:
 
 
 def read_order(cells: Cells, action: str, spellbook: Mapping[str, Spell], situation: Situation) -> Order:
-    """The row's cells as values. Each cell that cannot be read adds a fault to `cells`."""
+    """Parse the row's cells. Each one that cannot be read adds a fault to `cells`."""
     reading = ParseContext(spellbook, situation, cells.row.mark)
     typed = cells.row.cells
     values = {

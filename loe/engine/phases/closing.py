@@ -42,8 +42,7 @@ def close_month(world: World, rules: HouseRules) -> None:
     turn = world.turn
     powers = world.playing
     for power in powers:
-        while power.unasked:
-            charge_unit_upkeep(power, turn, gift=power.unasked.pop(0))
+        charge_gift_upkeep(power, turn)
     settle_exchanges(powers, world.situation(rules))
     for power in world.all_powers:
         _end_effects(power, turn)
@@ -66,6 +65,12 @@ def close_month(world: World, rules: HouseRules) -> None:
     for power in powers:
         _warn_of_arrears(power)
         _warn_of_stalled_builds(power, turn)
+
+
+def charge_gift_upkeep(power: Power, turn: int) -> None:
+    """Charges for the batches that came as gifts last month, now that the power has had a month to refuse them."""
+    while power.unasked:
+        charge_unit_upkeep(power, turn, gift=power.unasked.pop(0))
 
 
 def _end_effects(power: Power, turn: int) -> None:

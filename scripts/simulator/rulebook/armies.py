@@ -1,6 +1,5 @@
 """That no batch is lost, doubled or in two places, and that an event taken back leaves no trace."""
 
-from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 
@@ -38,14 +37,10 @@ def batches_by_events(records: Iterable[EventRecord]) -> Fraction | None:
     return gained
 
 
-def without_notices(world: World) -> object:
-    """Nor the order of assets and purchases, since those that come back go to the end of the list."""
-    powers = [
-        (
-            replace(p, log=replace(p.log, notices=[]), assets=(), purchases=[]),
-            Counter(p.assets),
-            Counter(map(repr, p.purchases)),
-        )
-        for p in world.powers.values()
-    ]
+def without_notices(world: World) -> tuple[object, ...]:
+    """Nor the batch numbers that have been given out, which are never given again."""
+    powers = [power.copy() for power in world.powers.values()]
+    for power in powers:
+        power.log.notices = []
+        power.units = {key: replace(unit, last_number=0) for key, unit in power.units.items()}
     return powers, world.news, world.events, world.inbox.events

@@ -26,6 +26,7 @@ from loe.rules.units import Kind, upkeep_is_incomplete
 
 
 def artifice(context: OrderContext) -> None:
+    """Start a build of an artificed design, and pay its first instalment."""
     power = context.power
     unit = find_unit(context)
     batches = context.order.quantity or ONE
@@ -56,7 +57,7 @@ def artifice(context: OrderContext) -> None:
 
 
 def _check_artisans(context: OrderContext) -> None:
-    """A power that lists no mages builds by the levels on its Power sheet."""
+    """Note a fault if every mage is lost. A power that lists none builds by the levels on its Power sheet."""
     power = context.power
     if power.mages and not power.mage_names():
         message = "artificing needs an artisan, and every mage is dead or a captive; free or recruit one"

@@ -27,6 +27,7 @@ from loe.rules.units import Kind, quote_build
 
 
 def build(context: OrderContext) -> None:
+    """Pay for the batches, which arrive at once or in their Delivery month."""
     power = context.power
     unit = find_unit(context)
     batches = context.order.quantity or ONE
@@ -55,7 +56,7 @@ def build(context: OrderContext) -> None:
 
 
 def _due(context: OrderContext, *, months: int) -> int:
-    """`months` is the house rule's time, or 0 if there is none."""
+    """Return the month of arrival. `months` is the house rule's time, or 0 if there is none."""
     delivery = context.order.delivery
     soonest = context.turn + months
     if delivery is None and not context.rules.build_months_per_point:

@@ -36,6 +36,7 @@ from loe.rules.spells import free_classes, quote_spell, spell_weeks
 
 
 def cast(context: OrderContext, *, store: bool = False) -> None:
+    """Share the spells among the mages who can cast them, pay, and begin their preparation."""
     order = context.order
     count = casting_count(context)
     spell = new_casting(context, Form.SPELL, store=store)

@@ -24,6 +24,7 @@ from loe.rules.spells import quote_charge
 
 
 def charge(context: OrderContext) -> None:
+    """Pay for the classes between each spell's present area and the order's."""
     order = context.order
     aoe = order.aoe or 0
     if order.phase:
@@ -61,7 +62,7 @@ def _price(spells: Sequence[Casting], aoe: int) -> Quote:
     return Quote(charges, tuple(working), inputs=quotes[0].inputs)
 
 
-def lower_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
+def _lower_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
     if now and now.state is State.STORED:
         return replace(now, aoe=min(now.aoe, before.aoe))
     return now
@@ -92,6 +93,6 @@ CHARGE = Action(
     needs=("Mage", "Name", "AoE"),
     example={"Mage": "Ysolde", "Name": "Sunfall", "AoE": "IV"},
     takes=("Quantity",),
-    void=VoidRule(restore=lower_again),
+    void=VoidRule(restore=_lower_again),
     estimate=_ESTIMATE,
 )
