@@ -36,6 +36,7 @@ from loe.rules.calendar import parse_turn
 from loe.rules.house import HouseRules
 from loe.rules.quote import Account, PriceInputs
 from loe.rules.rows import Row
+from loe.rules.sheet_names import LEFT_OUT
 from loe.rules.text import name_key
 
 T = TypeVar("T")
@@ -382,3 +383,8 @@ def is_untouched_old_workbook(workbook: bytes) -> bool:
         return b"<AppVersion>12.0000</AppVersion>" in ZipFile(BytesIO(workbook)).read("docProps/app.xml")
     except (BadZipFile, KeyError):
         return False
+
+
+def with_left_out(heading: list[str]) -> list[str]:
+    """Gives the first row of a workbook's hidden state its list of sheets left out, which version 0.1 did not write."""
+    return heading if LEFT_OUT in heading else [LEFT_OUT, "Forces", "Catalogue", "Assets"]

@@ -40,5 +40,3 @@ MAY_BE_LEFT_OUT = (*WRITTEN_SHEETS, "Assets")
 """Where loe wrote a workbook without one of these, a sheet of that name is the player's own."""
 LEFT_OUT = "left out:"
 """In the first row of the hidden state, it leads the names of those that this workbook was written without."""
-ADDED_SINCE_RELEASE = ("Forces", "Catalogue", "Assets")
-"""Version 0.1 wrote no such list, and none of these."""

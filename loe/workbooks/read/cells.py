@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from typing import Literal
 
@@ -105,14 +106,17 @@ def respelled(rows: Sequence[Row]) -> Iterator[dict[str, str]]:
 
 
 def _respell(figure: re.Match[str], was: Mark, now: Mark) -> str:
-    try:
-        number = parse_number(figure[0], was)
-    except Unreadable:
+    number = number_in(figure[0], was)
+    if number is None or number == number_in(figure[0], now):
         return figure[0]
-    with suppress(Unreadable):
-        if parse_number(figure[0], now) == number:
-            return figure[0]
     return unambiguous_figure(format_number(number)).replace(".", now or ".")
+
+
+def number_in(text: str, mark: Mark) -> Fraction | None:
+    """Return the number that the text is, or None."""
+    with suppress(Unreadable):
+        return parse_number(text, mark)
+    return None
 
 
 def unread(origin: Origin, what: Literal["sheet", "column", "label"], text: str, cell: str = "") -> Problem:

@@ -89,14 +89,9 @@ def uses(book: Spreadsheet, theirs: str) -> bool:
 
 def unused_maps(mapping: Mapping[str, str], books: Sequence[Spreadsheet]) -> list[Problem]:
     """Return a problem for each mapped name that no file has: it is a slip, and what was meant would go unread."""
-    return [
-        Problem(
-            _CODE,
-            f"the mapping \"{theirs}={ours}\": no file given has a header or sheet '{theirs}'; check its spelling",
-        )
-        for theirs, ours in mapping.items()
-        if not any(uses(book, theirs) for book in books)
-    ]
+    absent = {theirs: ours for theirs, ours in mapping.items() if not any(uses(book, theirs) for book in books)}
+    message = "the mapping \"{0}={1}\": no file given has a header or sheet '{0}'; check its spelling"
+    return [Problem(_CODE, message.format(theirs, ours)) for theirs, ours in absent.items()]
 
 
 def without_repeats(warnings: Iterable[Problem], power: Power) -> list[Problem]:

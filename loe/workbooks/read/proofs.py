@@ -1,7 +1,7 @@
 """What a workbook offers as proof: figures to set beside the ledger's, and dice with the seals behind them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from decimal import Decimal
 from functools import partial
 from itertools import groupby
@@ -72,7 +72,7 @@ def read_balances(book: Spreadsheet, problems: list[Problem]) -> Iterator[OwnFig
 def read_statement(book: Spreadsheet, now: int, problems: list[Problem]) -> Iterator[StatementRow]:
     """Yield the Statement's rows that move something. A blank Month is `now`."""
     only = ("Entry", "Month", "Resource", "Amount", "Balance")
-    for cells in _rows(book, STATEMENT, problems, only, unless_blank=("Entry", "Amount")):
+    for cells in _rows(book, STATEMENT, problems, only, filling=("Entry", "Amount")):
         movement = StatementRow(
             entry=cells.number("Entry", _parse_ordinal, 0),
             resource=cells.get("Resource", resource_name, ""),
@@ -96,7 +96,7 @@ def read_brought_forward(book: Spreadsheet) -> Iterator[Claim]:
 
 def read_claims(book: Spreadsheet, turn: int, problems: list[Problem]) -> Iterator[Claim]:
     """Read the Claims sheet of a workbook for that turn: a budget that has only closing balances."""
-    for cells in _rows(book, CLAIMS, problems, unless_blank=("Balance",)):
+    for cells in _rows(book, CLAIMS, problems, filling=("Balance",)):
         month = cells.get("Month", partial(last_run_turn, now=turn), 0)
         claim = Claim(month, cells.get("Resource", resource_name, ""), closing=_balance(cells))
         if not cells.problems:
@@ -126,17 +126,11 @@ def read_dice(book: Spreadsheet) -> tuple[list[Die], list[Problem]]:
     dice: list[Die] = []
     problems: list[Problem] = []
     for cells in _rows(book, DICE, problems):
-        die = Die(
-            position=cells.number("Die", _parse_ordinal, 0),
-            purpose=cells.text("Purpose"),
-            sides=cells.number("Sides", _parse_ordinal, 0),
-            face=cells.number("Face", _parse_ordinal, 0),
-            label=_whole_text(cells, "Label"),
-            secret=cells.get("Secret", _parse_digest, ""),
-            row=cells.row,
-        )
+        position, sides, face = (cells.number(column, _parse_ordinal, 0) for column in ("Die", "Sides", "Face"))
+        purpose = cells.text("Purpose")
+        secret = cells.get("Secret", _parse_digest, "")
         if not cells.problems:
-            dice.append(die)
+            dice.append(Die(position, purpose, sides, face, _whole_text(cells, "Label"), secret, cells.row))
     return dice, problems
 
 
@@ -145,14 +139,10 @@ def read_seals(book: Spreadsheet) -> tuple[list[SealedSecret], list[Problem]]:
     seals: list[SealedSecret] = []
     problems: list[Problem] = []
     for cells in _rows(book, SEALS, problems):
-        seal = SealedSecret(
-            turn=cells.get("Month", parse_turn, 0),
-            commitment=cells.get("Commitment", _parse_digest, ""),
-            secret=cells.get("Secret", _parse_digest, ""),
-            row=cells.row,
-        )
+        turn = cells.get("Month", parse_turn, 0)
+        commitment, secret = (cells.get(column, _parse_digest, "") for column in ("Commitment", "Secret"))
         if not cells.problems:
-            seals.append(seal)
+            seals.append(SealedSecret(turn, commitment, secret, cells.row))
     return seals, problems
 
 
@@ -168,24 +158,14 @@ def _parse_digest(text: str) -> str:
 
 
 def _rows(
-    book: Spreadsheet,
-    sheet: Sheet,
-    problems: list[Problem],
-    only: tuple[str, ...] = (),
-    unless_blank: tuple[str, ...] = (),
+    book: Spreadsheet, sheet: Sheet, problems: list[Problem], only: Container[str] = (), filling: tuple[str, ...] = ()
 ) -> Iterator[Cells]:
-    """Each row's cells, whose faults then go to `problems`: in `only` those columns, if any are named."""
-    table = book.table(sheet) if book.has(sheet.name) else None
-    if table is None:
-        return
-    if table.problems:
-        problems += table.problems
-        return
-    for row in table.rows:
-        cells = Cells(row)
-        if unless_blank and not any(map(cells.has, unless_blank)):
-            continue
-        cells.problems = [problem for problem in cells.problems if not only or problem.column in only]
-        cells.require(*(column.name for column in sheet.columns if column.required))
-        yield cells
-        problems += cells.problems
+    """Yield each row, or each `filling` one of those columns. Its faults, or `only` some columns', go to `problems`."""
+    table = book.named_table(sheet)
+    problems += table.problems
+    for cells in map(Cells, () if table.problems else table.rows):
+        if not filling or any(map(cells.has, filling)):
+            cells.problems = [problem for problem in cells.problems if not only or problem.column in only]
+            cells.require(*sheet.required)
+            yield cells
+            problems += cells.problems

@@ -1,25 +1,30 @@
 """Opens a file that someone sent, and gives the tables in it."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import copy
 from pathlib import Path
 
+from loe.engine.old_formats import with_left_out
 from loe.formats.file_types import STANDARD_INPUT, Sheets, unpack
 from loe.formats.grid import Cell, Grid, Origin, is_report
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
-from loe.rules.sheet_names import ADDED_SINCE_RELEASE, LEFT_OUT, MAY_BE_LEFT_OUT, OTHER_NAMES, STATE
+from loe.rules.sheet_names import MAY_BE_LEFT_OUT, OTHER_NAMES, READ_ME, STATE
 from loe.rules.text import join_with_and, name_key, tidy
 from loe.workbooks.layout import MODERATOR_SHEETS, POWER, Sheet
 from loe.workbooks.read.cells import is_blank, unread
-from loe.workbooks.read.headings import Headings, TabTitles, heading_key, misspelling_message
+from loe.workbooks.read.headings import Headings, heading_key, misspelling_message, proper_sheet_name, resembled
 from loe.workbooks.read.table import SheetTable, read_labels, read_table
 
 _MOST_OPENED = 30
 """Sheets that are opened only to see what they hold. Any more are taken to be filled."""
+_PROPER_NAMES = frozenset(map(heading_key, OTHER_NAMES))
+_LEFT_OUT_IF_EMPTY = ("assets", "castings", "builds")
+"""loe may write none of these, so in its workbooks a tab with one of their other names is the player's own."""
 _DAMAGED = "this file is damaged or cut short; save, send or download it again"
 _TOO_BIG = (
     f"this file is over {limits.FILE_BYTES // 10**6} MB, the most that loe reads; delete pictures or spare sheets"
@@ -32,16 +37,44 @@ class Spreadsheet:
     `mapping` takes a player's own names for sheets, columns and labels to loe's, or to nothing.
     """
 
-    def __init__(self, name: str, content: Sheets | str, mapping: Mapping[str, str] | None = None) -> None:
+    def __init__(self, name: str, content: Sheets | str) -> None:
         self.name = name
-        self.is_csv = isinstance(content, str)
-        self.mapping = {heading_key(theirs): ours for theirs, ours in (mapping or {}).items()}
         self.content = content
-        self._titles = TabTitles([] if isinstance(content, str) else content.names, self.mapping)
+        self.text = content if isinstance(content, str) else None
+        """All of a text file; None for a workbook."""
+        self.is_csv = self.text is not None
+        self._titles = [] if isinstance(content, str) else content.names
+        self.sheet_names = list({name_key(title): title for title in reversed(self._titles)}.values())[::-1]
+        """The titles of the tabs, in order. Of two that differ only in letter case, the first."""
+        self.written_by_loe = name_key(STATE) in map(name_key, self._titles)
         self.grids: dict[str, Grid] = {}
         """The sheets that have been parsed so far, by title."""
-        self._tables: dict[tuple[Sheet, str], SheetTable] = {}
         self._given: Mapping[str, SheetTable] = {}
+        self._lacking: set[str] = set()
+        self._map({})
+
+    def _map(self, mapping: dict[str, str]) -> None:
+        """Settle which tab is which sheet. The mapping comes first, except for the proper names that loe wrote."""
+        self.mapping = mapping
+        self._tables: dict[tuple[Sheet, str], SheetTable] = {}
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._ignored: list[str] = []
+        unmapped = []
+        for title in self._titles:
+            key = heading_key(title)
+            is_loes = self.written_by_loe and (key in _PROPER_NAMES or is_report(title))
+            ours = None if is_loes else mapping.get(key)
+            if ours == "":
+                self._ignored.append(title)
+            elif name := proper_sheet_name(ours or ""):
+                self._by_name[name_key(name)].append(title)
+            else:
+                self._by_name[name_key(title)].append(title)
+                unmapped.append(title)
+        taken = set(self._by_name).union(_LEFT_OUT_IF_EMPTY if self.written_by_loe else ())
+        for title in unmapped:
+            if (name := proper_sheet_name(title)) and name_key(name) not in taken:
+                self._by_name[name_key(name)].append(title)
 
     def mapped(self, mapping: Mapping[str, str]) -> "Spreadsheet":
         """Return the same file, read with these names too. Those that it has already come first."""
@@ -49,9 +82,7 @@ class Spreadsheet:
         if added.keys() <= self.mapping.keys():
             return self
         twin = copy(self)
-        twin.mapping = added | self.mapping
-        twin._tables = {}
-        twin._titles = TabTitles(self._titles.all, twin.mapping, self._titles.lacking)
+        twin._map(added | self.mapping)
         return twin
 
     def with_own(self, sheet: Sheet) -> "Spreadsheet":
@@ -60,7 +91,7 @@ class Spreadsheet:
         if not (table.rows or table.problems or table.warnings):
             return self
         twin = copy(self)
-        twin._titles = TabTitles(self._titles.all, self.mapping, (*self._titles.lacking, sheet.name))
+        twin._lacking = self._lacking | {sheet.name}
         return twin
 
     def with_tables(self, tables: Mapping[str, SheetTable]) -> "Spreadsheet":
@@ -70,34 +101,27 @@ class Spreadsheet:
         return twin
 
     @property
-    def text(self) -> str | None:
-        """All of a text file; None for a workbook."""
-        return self.content if isinstance(self.content, str) else None
-
-    @property
-    def sheet_names(self) -> list[str]:
-        """The titles of the tabs, in order."""
-        return self._titles.distinct
-
-    @property
-    def written_by_loe(self) -> bool:
-        """Whether it has the hidden sheet that loe adds to its workbooks."""
-        return self._titles.written_by_loe
-
-    @property
     def is_moderators(self) -> bool:
         """Whether it is the moderator's workbook."""
         return not self.has(POWER.name) and any(self.has(sheet.name) for sheet in MODERATOR_SHEETS)
 
     @property
     def own_sheets(self) -> list[str]:
-        """The titles of the tabs that loe neither reads nor wrote."""
-        try:
-            state = self.texts(STATE) or [[]]
-        except Refused:
-            state = [[]]
-        left_out = state[0][1:] if LEFT_OUT in state[0] or not state[0] else ADDED_SINCE_RELEASE
-        return self._titles.own(left_out=[name for name in left_out if name in MAY_BE_LEFT_OUT])
+        """The titles of the tabs that loe neither reads nor wrote, or that are named like a sheet that it left out."""
+        own = [*self._unknown(OTHER_NAMES), *self._ignored]
+        with suppress(Refused):
+            for heading in (self.texts(STATE) or [])[:1]:
+                left_out = set(with_left_out(heading)).intersection(MAY_BE_LEFT_OUT)
+                own += (title for name in left_out for title in self.titles_of(name))
+        keys = set(map(name_key, own))
+        return [title for title in dict.fromkeys(self._titles) if name_key(title) in keys]
+
+    def _unknown(self, known: Collection[str]) -> list[str]:
+        """Return the titles that are none of the known sheets, not loe's own, and not to be ignored."""
+        familiar = set(self._ignored).union(*map(self.titles_of, (*known, READ_ME)))
+        # A player may delete the hidden sheets, and the reports are loe's all the same.
+        has_reports = self.written_by_loe or all(map(self.titles_of, ("Summary", "Year", "Power")))
+        return [title for title in self.sheet_names if title not in familiar and not (has_reports and is_report(title))]
 
     def own_columns(self, sheet: Sheet) -> dict[int, str]:
         """Return the headings of the columns that loe neither reads nor wrote, by where they stand."""
@@ -106,11 +130,11 @@ class Spreadsheet:
 
     def titles_of(self, sheet_name: str) -> list[str]:
         """Return the titles of the tabs that could be the sheet of that name."""
-        return self._titles.of(sheet_name)
+        return [] if sheet_name in self._lacking else self._by_name.get(name_key(sheet_name), [])
 
     def has(self, sheet_name: str) -> bool:
         """Whether there is a sheet of that name. The one sheet of a CSV file has no name."""
-        return sheet_name in self._given or bool(self._titles.of(sheet_name))
+        return sheet_name in self._given or bool(self.titles_of(sheet_name))
 
     def table(self, sheet: Sheet) -> SheetTable | None:
         """Return a sheet's rows and faults, or None if it is absent. A CSV file is whichever sheet is asked for."""
@@ -118,7 +142,7 @@ class Spreadsheet:
             return self._given[sheet.name]
         if self.is_csv:
             return self._table(sheet, "")
-        titles = self._titles.of(sheet.name)
+        titles = self.titles_of(sheet.name)
         if not titles:
             return None
         tables = {title: self._table(sheet, title) for title in titles}
@@ -131,28 +155,26 @@ class Spreadsheet:
         else:
             return tables[(filled or titles)[0]]
         origin = Origin(self.name, tidy(titles[0]))
-        return _faulty(sheet, origin, [origin.problem(message)])
+        return _faulty(sheet, origin, origin.problem(message))
 
     def named_table(self, sheet: Sheet) -> SheetTable:
         """Return the table of the sheet with that name, or an empty one. Unlike `table`, it is never a CSV file."""
         return (self.table(sheet) if self.has(sheet.name) else None) or SheetTable()
 
     def _table(self, sheet: Sheet, title: str) -> SheetTable:
-        if (sheet, title) not in self._tables:
-            self._tables[sheet, title] = self._read_table(sheet, title)
-        return self._tables[sheet, title]
-
-    def _read_table(self, sheet: Sheet, title: str) -> SheetTable:
+        if table := self._tables.get((sheet, title)):
+            return table
         keeps_own = sheet.name == "Orders" and not self.is_csv
         origin = Origin(self.name, tidy(title), takes_mapping=sheet.name in OTHER_NAMES, keeps_own=keeps_own)
         headings = Headings(sheet, self.mapping, written_by_loe=self.written_by_loe)
         read = read_labels if sheet.labelled else read_table
         try:
-            return read(self.grid(title, headings.candidates), headings, origin)
+            table = read(self.grid(title, headings.candidates), headings, origin)
         except Unreadable as error:
-            return _faulty(sheet, origin, [origin.problem(str(error))])
+            table = _faulty(sheet, origin, origin.problem(str(error)))
         except Refused as refusal:
-            return _faulty(sheet, origin, list(refusal.problems))
+            table = _faulty(sheet, origin, *refusal.problems)
+        return self._tables.setdefault((sheet, title), table)
 
     def grid(self, title: str = "", is_heading: Callable[[str], object] = bool) -> Grid:
         """The filled cells of the sheet with exactly this one of the `sheet_names`. Refused if it is damaged.
@@ -176,21 +198,25 @@ class Spreadsheet:
         blank = Cell("text")
         return [
             [line.cells.get(at, blank).text for at in range(1, min(max(line.cells), limits.COLUMNS) + 1)]
-            for line in self.grid(self._titles.of(sheet_name)[0]).lines
+            for line in self.grid(self.titles_of(sheet_name)[0]).lines
         ]
 
     def near_misses(self, known_sheet_names: Iterable[str]) -> list[Problem]:
         """A warning for each unknown sheet whose name resembles that of a known one which is absent."""
+        known = list(known_sheet_names)
+        absent = [name for name in known if not self.titles_of(name) and name not in self._lacking]
         return [
             Origin(self.name, tidy(title)).problem(misspelling_message("sheet", title, name), code="unknown-sheet")
-            for title, name in self._titles.misspellings(list(known_sheet_names)).items()
+            for title in self._unknown(known)
+            if (name := resembled(title, absent))
         ]
 
     def unread_sheets(self, *, kept: bool = True) -> list[Problem]:
         """Return a warning for each tab of a power's workbook that is misspelt, or filled in and not read."""
-        misspellings = self._titles.misspellings(OTHER_NAMES)
-        unknown = [title for title in self._titles.unknown(OTHER_NAMES) if title not in misspellings]
-        return self.near_misses(OTHER_NAMES) + [
+        warnings = self.near_misses(OTHER_NAMES)
+        misspelt = {warning.sheet for warning in warnings}
+        unknown = (title for title in self._unknown(OTHER_NAMES) if tidy(title) not in misspelt)
+        return warnings + [
             unread(Origin(self.name, tidy(title), takes_mapping=True, keeps_own=kept), "sheet", title)
             for count, title in enumerate(unknown)
             if count >= _MOST_OPENED or self._is_filled(title)
@@ -217,9 +243,9 @@ class Spreadsheet:
         return False
 
 
-def _faulty(sheet: Sheet, origin: Origin, problems: list[Problem]) -> SheetTable:
+def _faulty(sheet: Sheet, origin: Origin, *problems: Problem) -> SheetTable:
     rows = [Row({}, 1, origin.file, origin.sheet)] if sheet.labelled else []
-    return SheetTable(rows, problems=problems)
+    return SheetTable(rows, problems=list(problems))
 
 
 def open_spreadsheet(name: str, data: bytes) -> Spreadsheet:

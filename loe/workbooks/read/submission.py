@@ -71,14 +71,13 @@ def read_submission(
     book: Spreadsheet, digest: str, power: Power, situation: Situation, baseline: Power | None = None
 ) -> tuple[Submission, list[Problem]]:
     """Return the submission and its warnings. `baseline` is the power when the workbook was written."""
-    warnings = [*book.unread_sheets(), *_unread_records(book)]
     if not (orders := book.table(ORDERS)):
         message = "this workbook has no Orders sheet; add one (an empty one is a pass), or correct its name"
         missing = Problem("unreadable", message, file=book.name, remedy=Remap("", (ORDERS.name,)))
-        raise Refused(missing, *(w for w in warnings if "Orders," in w.cause))
+        raise Refused(missing, *book.near_misses([ORDERS.name]))
     if orders.problems:
         raise Refused(*orders.problems, *orders.warnings)
-    warnings += orders.warnings
+    warnings = [*book.unread_sheets(), *_unread_records(book), *orders.warnings]
     if not orders.rows:
         message = f"there are no orders here, so {power.name} passes; if you meant to give some, send the right file"
         warnings.append(Problem("empty-orders", message, file=book.name, sheet="" if book.is_csv else ORDERS.name))
@@ -101,15 +100,11 @@ def read_submission(
         confirms=confirms,
         claims=claims_to_keep(reading),
     )
-    ignored = [p.with_cause(f"not read, so the ledger stands: {p.cause}", "ledger-stands") for p in reading.problems]
+    warnings += reading.warnings
+    warnings += (p.with_cause(f"not read, so the ledger stands: {p.cause}", "ledger-stands") for p in reading.problems)
     if book.written_by_loe:
-        ignored += _edits_to_records(book, baseline or power, situation.catalogue)
-    return submission, [
-        *warnings,
-        *reading.warnings,
-        *ignored,
-        *dict.fromkeys(_overruled_edits(reading, stated, power)),
-    ]
+        warnings += _edits_to_records(book, baseline or power, situation.catalogue)
+    return submission, [*warnings, *dict.fromkeys(_overruled_edits(reading, stated, power))]
 
 
 def _unread_records(book: Spreadsheet) -> Iterator[Problem]:

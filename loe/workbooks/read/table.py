@@ -2,16 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from fractions import Fraction
 from itertools import chain, pairwise
-from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
 
 from loe.formats.grid import TITLE_ROWS, Cell, Grid, GridRow, Merges, Origin, address, check_length, letter
 from loe.rules import limits
-from loe.rules.numbers import Mark, parse_number
+from loe.rules.numbers import Mark
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.text import name_key, tidy
@@ -21,6 +20,7 @@ from loe.workbooks.read.cells import (
     decimal_mark,
     hidden_row,
     is_blank,
+    number_in,
     read_cells,
     totals_row,
     unread,
@@ -28,7 +28,6 @@ from loe.workbooks.read.cells import (
 )
 from loe.workbooks.read.headings import Headings, remap
 
-_Verdict: TypeAlias = Literal["data", "totals", "doubtful"]
 _TOTALS_LABEL = re.compile(r"(?:grand |sub[- ]?)?(?:totals?|sum)\b[ :]*(.*)")
 _FIGURE = re.compile(r"([-+\u2212]?\d[\d.,/ ]*)[^\W\d]*")
 _OPENINGS = ("//", "```", "~~~")
@@ -66,36 +65,40 @@ def read_table(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     """Read the rows under the header, skipping remarks, totals and what is struck out."""
     start = _find_header(grid.lines, headings)
     if start is None:
-        if all(_is_remark(line, {}) for line in grid.lines):
+        if all(map(_is_remark, grid.lines)):
             return SheetTable()
-        message = (
-            f"no header row was found; above the rows, add one that names the columns, such as {headings.examples}"
-        )
-        raise Refused(origin.problem(message).with_remedy(remap(origin, "", "COLUMN")))
+        way_out = f"above the rows, add one that names the columns, such as {headings.examples}"
+        raise Refused(origin.problem(f"no header row was found; {way_out}").with_remedy(remap(origin, "", "COLUMN")))
     header = grid.lines[start]
     titles = {address(header.number, at): cell for at, cell in header.cells.items()}
     named = {at: column for at, cell in header.cells.items() if (column := headings.find(cell.text))}
-    body = [line for line in grid.lines[start + 1 :] if not _is_remark(line, named)]
+    notes = {at for at, column in named.items() if column.name == NOTE}
+    body = [line for line in grid.lines[start + 1 :] if not _is_remark(line, notes)]
 
     filled = _by_column(body).keys()
-    matched, problems = headings.match(titles, origin, "column", {address(header.number, at) for at in filled})
+    matched, problems = headings.match(titles, origin, {address(header.number, at) for at in filled})
     columns = {at: named[at] for at in sorted(named) if address(header.number, at) in matched}
     inputs = {at: column for at, column in columns.items() if not column.shown}
     letters = {column.name: letter(at) for at, column in columns.items()}
     shown = columns.keys() - inputs.keys()
     if filled - shown:
-        problems += headings.missing(titles, origin, "column")
+        problems += headings.missing(titles, origin)
 
-    misspellings = headings.near_misses(titles, origin, "column")
-    warnings = misspellings + _above_header(grid.lines[:start], inputs, headings, origin)
+    misspellings = headings.near_misses(titles, origin)
+    warnings = [*misspellings, *_above(grid.lines[:start], inputs, headings, origin)]
     entries = list(_body_rows(body, inputs, grid.merges))
-    kept, mark = _data_rows(entries, headings, origin, grid.mark, warnings)
+    standing = list(_standing(entries, headings, origin, warnings))
+    mark = decimal_mark((item for entry in standing for item in entry.cells.items()), grid.mark)
+    kept, doubtful = _without_totals(standing, headings.required, mark)
+    warnings += (totals_row(origin, entry.address) for entry in doubtful)
     check_length(len(kept), origin.sheet)
 
+    # A player's own sheet may happen to have an `Ether cost`, so shown columns are loe's only if most are there.
+    has_estimates = headings.written_by_loe or 2 * len(shown) > sum(column.shown for column in headings.columns)
+    familiar = {at: column.name for at, column in (columns if has_estimates else inputs).items()}
     skipped = {entry.line.number for entry in entries} - {entry.line.number for entry in kept}
     counted = [line for line in body if line.number not in skipped]
     named_already = {fault.cell for fault in (*misspellings, *problems)}
-    familiar = _familiar_columns(columns, headings)
     warnings += [w for w in _unread_columns(header, counted, familiar, headings, origin) if w.cell not in named_already]
     rows = [_row(entry, header, letters, origin, mark) for entry in kept]
     others = sorted((filled | header.cells.keys()) - familiar.keys())
@@ -122,14 +125,14 @@ def _find_header(lines: list[GridRow], headings: Headings) -> int | None:
     return best
 
 
-def _is_remark(line: GridRow, columns: dict[int, Column]) -> bool:
-    """Whether a line is a `// comment`, a code fence or a Markdown `|---|`. A Note may start in any way."""
+def _is_remark(line: GridRow, notes: Container[int] = ()) -> bool:
+    """Whether a line is a `// comment`, a code fence or a Markdown `|---|`. `notes` may start in any way."""
     texts = {at: cell.text.strip() for at, cell in sorted(line.cells.items()) if not is_blank(cell)}
     if not texts:
         return True
     at, first = next(iter(texts.items()))
     if first.startswith(_OPENINGS):
-        return at not in columns or columns[at].name != NOTE
+        return at not in notes
     return all(_RULE.fullmatch(text) for text in texts.values()) and any(len(text) > 1 for text in texts.values())
 
 
@@ -143,16 +146,20 @@ def _by_column(lines: list[GridRow]) -> dict[int, list[GridRow]]:
     return dict(sorted(filling.items()))
 
 
-def _above_header(lines: list[GridRow], inputs: dict[int, Column], headings: Headings, origin: Origin) -> list[Problem]:
-    warnings = []
-    titles = []
+def _above(lines: list[GridRow], inputs: dict[int, Column], headings: Headings, origin: Origin) -> Iterator[Problem]:
+    """Warn of each row of data above the header, and once of all else."""
+    titles: list[tuple[int, int, str]] = []
     for line in lines:
         if _looks_like_data(line, inputs):
             message = "this row is above the header, so it is not read; if it should be, move it below"
-            warnings.append(origin.problem(message, address(line.number, min(line.cells)), code="skipped-row"))
-        elif not _is_remark(line, {}):
-            titles.append(line)
-    return warnings + _unread_titles(titles, headings, origin)
+            yield origin.problem(message, address(line.number, min(line.cells)), code="skipped-row")
+        elif not _is_remark(line):
+            texts = {at: cell.text for at, cell in line.cells.items() if not is_blank(cell)}
+            titles += ((line.number, at, text) for at, text in texts.items() if not headings.is_silenced(text))
+    if titles:
+        rows, columns, words = zip(*titles, strict=True)
+        first, last = address(min(rows), min(columns)), address(max(rows), max(columns))
+        yield unread_block(origin, words[0], first, last, is_title=True)
 
 
 def _looks_like_data(line: GridRow, inputs: dict[int, Column]) -> bool:
@@ -163,22 +170,6 @@ def _looks_like_data(line: GridRow, inputs: dict[int, Column]) -> bool:
     if choices := {at: column.choices for at, column in required.items() if column.choices}:
         return any(name_key(line.cells[at].text) in map(name_key, words) for at, words in choices.items())
     return any(line.cells[at].text.isdigit() for at in inputs.keys() & line.cells.keys())
-
-
-def _unread_titles(lines: list[GridRow], headings: Headings, origin: Origin) -> list[Problem]:
-    """One warning for all that is above the header."""
-    cells = [
-        (line.number, at, cell.text)
-        for line in lines
-        for at, cell in line.cells.items()
-        if not is_blank(cell) and not headings.is_silenced(cell.text)
-    ]
-    if not cells:
-        return []
-    rows, columns, texts = zip(*cells, strict=True)
-    first = address(min(rows), min(columns))
-    last = address(max(rows), max(columns))
-    return [unread_block(origin, texts[0], first, last, is_title=True)]
 
 
 def _body_rows(lines: list[GridRow], inputs: dict[int, Column], merges: Merges) -> Iterator[_BodyRow]:
@@ -196,65 +187,64 @@ def _body_rows(lines: list[GridRow], inputs: dict[int, Column], merges: Merges) 
         yield _BodyRow(line, cells | merged, list(merged))
 
 
-def _data_rows(
-    entries: list[_BodyRow], headings: Headings, origin: Origin, implied: Mark, warnings: list[Problem]
-) -> tuple[list[_BodyRow], Mark]:
-    """Return all but repeated headers, totals and what is struck out; and the decimal mark of their figures."""
-    standing = []
-    for entry in entries:
-        if _is_struck_out({name: cell for name, cell in entry.cells.items() if name not in entry.merged}):
+def _standing(rows: list[_BodyRow], headings: Headings, origin: Origin, warnings: list[Problem]) -> Iterator[_BodyRow]:
+    """Yield all but repeated headers and what is struck through, beside which a Note may say why."""
+    for row in rows:
+        own = {name: cell for name, cell in row.cells.items() if name not in row.merged}
+        deciding = [cell for name, cell in own.items() if name != NOTE] or own.values()
+        is_header = all(headings.named([cell]) == {name} for name, cell in row.cells.items())
+        if all(cell.struck == "all" for cell in deciding):
             message = "this row is struck through, so it does not count; if it should, take the line off"
-            warnings.append(origin.problem(message, entry.address, code="struck-through"))
-        elif not _repeats_header(entry, headings):
-            standing.append(entry)
-    mark = decimal_mark((item for entry in standing for item in entry.cells.items()), implied)
-    totals = _TotalsDetector(headings.required, mark)
-    kept = []
-    for entry in standing:
-        verdict = totals.judge(entry.cells, entry.line.cells[min(entry.line.cells)])
-        if verdict == "data":
-            kept.append(entry)
-        elif verdict == "doubtful":
-            warnings.append(totals_row(origin, entry.address))
-    return kept, mark
+            warnings.append(origin.problem(message, row.address, code="struck-through"))
+        elif not is_header or any(name not in row.cells for name in headings.required):
+            yield row
 
 
-def _is_struck_out(cells: dict[str, Cell]) -> bool:
-    """Whether all of a row is struck through. A Note beside it may say why."""
-    deciding = [cell for name, cell in cells.items() if name != NOTE] or list(cells.values())
-    return all(cell.struck == "all" for cell in deciding)
+def _without_totals(rows: list[_BodyRow], required: list[str], mark: Mark) -> tuple[list[_BodyRow], list[_BodyRow]]:
+    """Return the rows of data, and those taken for totals that may be data. Sums are made only when they are needed."""
+    kept: list[_BodyRow] = []
+    doubtful = []
+    sums = defaultdict[str, Fraction](Fraction)
+    summed = 0
+    for row in rows:
+        first = row.line.cells[min(row.line.cells)]
+        label = _TOTALS_LABEL.fullmatch(name_key(first.text[: limits.NAME_LENGTH]))
+        may_be_totals = kept and (label or (len(kept) > 1 and row.cells.keys().isdisjoint(required)))
+        rest = (
+            {name: cell for name, cell in row.cells.items() if not (label and cell is first)} if may_be_totals else {}
+        )
+        figures = {name: _figure(cell, mark) for name, cell in rest.items() if cell.kind != "unsaved"}
+        if not may_be_totals or None in figures.values():
+            kept.append(row)
+            continue
+        for name, cell in (item for above in kept[summed:] for item in above.cells.items()):
+            sums[name] += round(_figure(cell, mark) or Fraction(), 8)
+        summed = len(kept)
+        adds_up = all(figure == sums[name] for name, figure in figures.items())
+        is_named_totals = label and not label[1]
+        if not (is_named_totals or (figures and adds_up)):
+            kept.append(row)
+        elif not (is_named_totals and adds_up):
+            doubtful.append(row)
+    return kept, doubtful
 
 
-def _repeats_header(entry: _BodyRow, headings: Headings) -> bool:
-    if any(name not in entry.cells for name in headings.required):
-        return False
-    return all(headings.named([cell]) == {name} for name, cell in entry.cells.items())
-
-
-def _familiar_columns(columns: dict[int, Column], headings: Headings) -> dict[int, str]:
-    """Return the names of the columns that are read or that loe filled in.
-
-    A player's own sheet may happen to have an `Ether cost`, so shown columns count only if most are there.
-    """
-    present = sum(column.shown for column in columns.values())
-    has_estimates = headings.written_by_loe or 2 * present > sum(column.shown for column in headings.columns)
-    return {at: column.name for at, column in columns.items() if has_estimates or not column.shown}
+def _figure(cell: Cell, mark: Mark) -> Fraction | None:
+    found = _FIGURE.fullmatch(cell.text) if len(cell.text) <= limits.NAME_LENGTH else None
+    return number_in(found[1], "." if cell.kind == "number" else mark) if found else None
 
 
 def _unread_columns(
     header: GridRow, body: list[GridRow], familiar: dict[int, str], headings: Headings, origin: Origin
-) -> list[Problem]:
+) -> Iterator[Problem]:
     """A warning for each column of the body that is filled, and is neither read nor loe's own."""
-    warnings = []
     for at, lines in _by_column(body).items():
         title = header.cells.get(at)
         if title is None or is_blank(title):
-            text = lines[0].cells[at].text
-            if not headings.is_silenced(text):
-                warnings.append(unread_block(origin, text, address(lines[0].number, at), address(lines[-1].number, at)))
+            if not headings.is_silenced(text := lines[0].cells[at].text):
+                yield unread_block(origin, text, address(lines[0].number, at), address(lines[-1].number, at))
         elif at not in familiar and not headings.is_silenced(title.text):
-            warnings.append(unread(origin, "column", title.text, address(header.number, at)))
-    return warnings
+            yield unread(origin, "column", title.text, address(header.number, at))
 
 
 def _row(entry: _BodyRow, header: GridRow, letters: dict[str, str], origin: Origin, mark: Mark) -> Row:
@@ -275,53 +265,6 @@ def _row(entry: _BodyRow, header: GridRow, letters: dict[str, str], origin: Orig
     return Row(cells, line.number, origin.file, origin.sheet, letters, mark, tuple(problems), tuple(warnings))
 
 
-class _TotalsDetector:
-    """Tells rows of totals from data, by comparing each row with the sums of those above it."""
-
-    def __init__(self, required: list[str], mark: Mark) -> None:
-        self._required = required
-        self._mark = mark
-        self._unsummed: list[dict[str, Cell]] = []
-        self._sums: dict[str, Fraction] = defaultdict(Fraction)
-        self._rows = 0
-
-    def judge(self, cells: dict[str, Cell], first: Cell) -> _Verdict:
-        """Judge the next row, whose leftmost cell is `first`. A doubtful row is skipped with a warning."""
-        verdict = self._verdict(cells, first) if self._rows else "data"
-        if verdict == "data":
-            self._unsummed.append(cells)
-            self._rows += 1
-        return verdict
-
-    def _verdict(self, cells: dict[str, Cell], first: Cell) -> _Verdict:
-        label = _TOTALS_LABEL.fullmatch(name_key(first.text[: limits.NAME_LENGTH]))
-        if not label and (self._rows < 2 or any(name in cells for name in self._required)):
-            return "data"
-        rest = {name: cell for name, cell in cells.items() if not (label and cell is first)}
-        figures = {name: self._figure(cell) for name, cell in rest.items() if cell.kind != "unsaved"}
-        if None in figures.values():
-            return "data"
-        adds_up = all(figure == self._sum(name) for name, figure in figures.items())
-        if label and not label[1]:
-            return "totals" if adds_up else "doubtful"
-        return "doubtful" if figures and adds_up else "data"
-
-    def _sum(self, name: str) -> Fraction:
-        while self._unsummed:
-            for column, cell in self._unsummed.pop().items():
-                self._sums[column] += round(self._figure(cell) or Fraction(), 8)
-        return self._sums[name]
-
-    def _figure(self, cell: Cell) -> Fraction | None:
-        found = _FIGURE.fullmatch(cell.text) if len(cell.text) <= limits.NAME_LENGTH else None
-        if not found:
-            return None
-        try:
-            return parse_number(found[1], "." if cell.kind == "number" else self._mark)
-        except Unreadable:
-            return None
-
-
 def read_labels(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     """Read a sheet of labels as one row. Its number is 1, and its `letters` hold each value's whole address."""
     if all(is_blank(cell) for line in grid.lines for cell in line.cells.values()):
@@ -330,9 +273,10 @@ def read_labels(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     lines = {address(line.number, left): line for line in grid.lines if left in line.cells}
     labels = {at: line.cells[left] for at, line in lines.items()}
     right = _value_column([line for line in lines.values() if headings.find(line.cells[left].text)], left, headings)
-    places = {at: max(right, _last_merged(grid, line, left) + 1) for at, line in lines.items()}
+    merged_to = {address(*first): last for first, (_, last) in grid.merges.items()}
+    places = {at: max(right, merged_to.get(at, left) + 1) for at in lines}
     values = {at: cell for at, line in lines.items() if (cell := line.cells.get(places[at])) and not is_blank(cell)}
-    matched, problems = headings.match(labels, origin, "label", values.keys())
+    matched, problems = headings.match(labels, origin, values.keys())
 
     addresses = {column.name: address(lines[at].number, places[at]) for at, column in matched.items()}
     given = {at: column.name for at, column in matched.items() if at in values and not column.shown}
@@ -344,9 +288,9 @@ def read_labels(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     mark = decimal_mark(cells.items(), grid.mark)
     texts, faults = read_cells(cells, addresses, origin, mark)
     row = Row(texts, 1, origin.file, origin.sheet, addresses, mark, tuple(faults), hidden)
-    problems += headings.missing(labels, origin, "label")
+    problems += headings.missing(labels, origin)
 
-    warnings = headings.near_misses(labels, origin, "label")
+    warnings = headings.near_misses(labels, origin)
     named_already = {fault.cell for fault in (*warnings, *problems)}
     warnings += [
         unread(origin, "label", labels[at].text, at)
@@ -379,15 +323,10 @@ def _value_column(labelled: list[GridRow], left: int, headings: Headings) -> int
     return left + 1 if is_help else nearest
 
 
-def _last_merged(grid: Grid, line: GridRow, column: int) -> int:
-    """The last column that the cell covers."""
-    return grid.merges.get((line.number, column), (line.number, column))[1]
-
-
 def _stray_cells(grid: Grid, accounted: set[str], headings: Headings, origin: Origin) -> Iterator[Problem]:
     """One warning for each column with cells that are no label, value or help."""
     helps = {column.help for column in headings.columns}
-    for column, lines in _by_column([line for line in grid.lines if not _is_remark(line, {})]).items():
+    for column, lines in _by_column([line for line in grid.lines if not _is_remark(line)]).items():
         texts = {address(line.number, column): line.cells[column].text for line in lines}
         if not helps.isdisjoint(texts.values()):
             # Another version may word some of the help differently, so its place beside a label is what counts.
