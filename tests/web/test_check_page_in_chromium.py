@@ -32,7 +32,7 @@ def assert_shows(page, checked):
     for element, order in zip(shown, checked["orders"], strict=True):
         status = element.locator(".status").inner_text()
         assert STATUSES.get(status, status) == order["status"]
-        assert element.locator(".number").inner_text().split()[-1] == str(order["row"])
+        assert element.locator(".number").inner_text() == str(order["number"])
         costs = [f"{amount} {resource}" for resource, amount in order["cost"].items()]
         assert element.locator(".cost").all_inner_texts() == costs
         assert element.locator(".problem").count() == len(order["problems"])

@@ -24,7 +24,7 @@ def test_an_upload_shows_each_rows_status_cost_working_and_odds_with_a_receipt(s
     page = words(site.open("Vael").post("upload", file=("mine.xlsx", data)))
     assert f"Received mine.xlsx. Receipt {hashlib.sha256(data).hexdigest()[:12]}" in page
     assert re.search(
-        r"by Ysolde accepted 2 Ether .* class II: 2 .* Risk of each isil outcome .*%.* by Ysold refused", page
+        r"by Ysolde accepted 2 Ether .* class II: 2 .* Risk of each isil outcome .*%.*Ysold\W* refused", page
     )
     assert "did you mean Ysolde? (cell B3)" in page
     assert "Ether 100 98" in page
