@@ -31,7 +31,7 @@ from loe.rules.text import join_with_and
 from loe.rules.units import Design, Kind, check_kind, parse_advancement, quote_build
 
 if TYPE_CHECKING:
-    from loe.reports.casters import Caster, Casters
+    from loe.reports.casters import Candidate, Casters
     from loe.reports.document import Document
     from loe.reports.quotes import Owner
 
@@ -285,7 +285,7 @@ def _present(
         raise typer.Exit(1)
 
 
-def _caster_json(caster: "Caster") -> dict[str, Any]:
+def _caster_json(caster: "Candidate") -> dict[str, Any]:
     soonest, latest = caster.soonest, caster.latest
     return {
         "mage": caster.name,

@@ -42,7 +42,7 @@ _BAR_WIDTH = 20
 _TRAITS = attrgetter("rank", "magic", "module", "place", "speed", "free_aoe")
 
 
-class Caster(Struct, frozen=True):
+class Candidate(Struct, frozen=True):
     """A mage or circle with the casting as an order of the open month, and the `soonest` and `latest` that would do.
 
     Those two are None if no month would, and `latest` also if no month was given to have it by.
@@ -59,8 +59,8 @@ class Casters(Struct, frozen=True):
     """All who are `able` to do a casting, the soonest ready first, and whoever its order `named`, able or not."""
 
     power_view: PowerView
-    named: Caster | None
-    able: list[Caster]
+    named: Candidate | None
+    able: list[Candidate]
     by: int | None
 
     def document(self, notes: Sequence[str] = ()) -> Document:
@@ -83,7 +83,7 @@ class Casters(Struct, frozen=True):
             "", "These months fit around your other orders. They do not allow for your balance.", Tone.QUIET
         )
 
-    def _cells(self, caster: Caster) -> Iterator[str | Toned]:
+    def _cells(self, caster: Candidate) -> Iterator[str | Toned]:
         yield caster.name
         yield show_amounts(caster.now.quote.cost)
         yield show_turn(caster.soonest.turn) if caster.soonest else Toned("never free", Tone.CAUTION)
@@ -107,15 +107,15 @@ def find_casters(
         raise Refused(Problem("unreadable", f"the month to have it by: {error}")) from None
     bench = TrialBench(view.power, view.situation, orders, unit)
 
-    def caster(name: str) -> Caster:
+    def caster(name: str) -> Candidate:
         order = _order_for(view.power, name, cells)
         trial = bench.trial(order)
         risk = bench.risk(trial, view.places)
         if trial.quote.problems:
-            return Caster(name, trial, risk)
+            return Candidate(name, trial, risk)
         soonest = bench.first_free(order, range(now, now + limits.FORECAST_MONTHS))
         latest = bench.first_free(order, range(last, now - 1, -1), by=last) if last is not None else None
-        return Caster(name, trial, risk, soonest, latest)
+        return Candidate(name, trial, risk, soonest, latest)
 
     named = caster(cells["Mage"]) if "Mage" in cells else None
     able = []
@@ -163,7 +163,7 @@ def _price(trial: Trial, notes: Sequence[str]) -> Iterator[Paragraph]:
     yield Paragraph("As one more order, below those that you have", fate, tone, details)
 
 
-def _risk(caster: Caster, view: PowerView) -> Block:
+def _risk(caster: Candidate, view: PowerView) -> Block:
     mage = caster.now.mage
     if not caster.risk:
         return Paragraph("", f"{mage.name} has no module, and runs no risk.")

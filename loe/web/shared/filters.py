@@ -2,18 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from jinja2 import pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
-from loe.engine.model.holdings import Mage
 from loe.engine.model.records import Release
 from loe.engine.orders.actions import summarise
 from loe.modules.chances import percent
 from loe.modules.dice import commitment
 from loe.reports.budget import Flow
+from loe.reports.casters import teams
 from loe.reports.corrections import current_notices
 from loe.reports.forecast import label_of
 from loe.reports.wording import capitalised, cost_of, released, sentence
@@ -64,21 +64,10 @@ def by_odds(releases: Iterable[Release]) -> list[list[Release]]:
     return list(alike.values())
 
 
-def by_skill(mages: Iterable[Mage]) -> Iterator[tuple[str, Mage]]:
-    """A name for each mage or circle, with one who stands for it. If a circle's members differ, they are named."""
-    circles = defaultdict[str, dict[tuple[object, str], list[Mage]]](dict)
-    for mage in mages:
-        circles[mage.circle or mage.name].setdefault((mage.rank, show_magic(mage.magic)), []).append(mage)
-    for circle, kinds in circles.items():
-        for alike in kinds.values():
-            yield circle if len(kinds) == 1 else join_with_and(mage.name for mage in alike), alike[0]
-
-
 FILTERS: dict[str, Callable[..., object]] = {
     "advice": advice,
     "amounts": show_amounts,
     "by_odds": by_odds,
-    "by_skill": by_skill,
     "commitment": commitment,
     "cost": cost_of,
     "current": current_notices,
@@ -94,6 +83,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "plural": plural,
     "released": released,
     "sentence": sentence,
+    "teams": teams,
     "turn": show_turn,
     "worth_a_chart": worth_a_chart,
     "year": year_of,
