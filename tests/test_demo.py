@@ -78,7 +78,6 @@ def test_the_moderator_rules_on_a_bargain_a_price_a_range_and_counters(months):
         ("bargain", "approve"),
         ("unpriced enchantment", "price"),
         ("range", "approve"),
-        ("distance", "approve"),
         ("price", "approve"),
         ("counter", "weakened"),
         ("counter", "countered"),

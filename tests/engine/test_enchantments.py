@@ -71,9 +71,9 @@ def test_a_house_rule_adds_ranks_for_magic_levels():
 
 
 @pytest.mark.parametrize(("unit", "warnings"), [("Pikes", ["mage-elsewhere"]), ("Guards", []), ("Scouts", [])])
-def test_a_mage_whom_the_sheets_put_elsewhere_waits_for_a_ruling(unit, warnings):
+def test_a_mage_whom_the_sheets_put_elsewhere_is_pointed_out_and_not_refused(unit, warnings):
     [result] = Play(**PLACED).month(f"enchant | Mage=Orla | Magic=D3 | Unit={unit}")
-    assert (result.status, warned(result)) == ("ruling" if warnings else "done", warnings)
+    assert (result.status, warned(result)) == ("done", warnings)
 
 
 def test_one_casting_covers_one_batch(play):

@@ -109,7 +109,7 @@ def test_a_void_sends_back_only_those_who_have_not_moved_on(war):
 
 
 def test_an_order_with_a_place_prefers_the_batches_and_members_there(war):
-    results = war.approved(
+    results = war.month(
         "move | Unit=Guard | Target=#2-3 | Place=Ford",
         "move | Mage=Choir 3 | Place=Ford",
         "cast | Mage=Choir | Magic=D2 | Place=Ford",
@@ -119,12 +119,12 @@ def test_an_order_with_a_place_prefers_the_batches_and_members_there(war):
     assert war.casters() == ["Choir 3", "Ysolde"]
     assert war.enchanted() == [2]
     assert where(war)["Ford"] == [2]
-    assert [len(result.questions) for result in results[2:]] == [0, 1, 0]
+    assert [warned(result) for result in results[2:]] == [[], ["mage-elsewhere"], []]
 
 
-def test_a_casting_away_from_its_mage_waits_for_a_ruling_whatever_range_it_claims(war):
+def test_a_casting_away_from_its_mage_is_pointed_out_unless_it_has_a_range(war):
     far = "cast | Mage=Ysolde | Magic=D1 | Place=Ford"
-    assert fates(war.month(far, f"{far} | Range=Close")) == ["ruling", "ruling"]
+    assert [warned(result) for result in war.month(far, f"{far} | Range=line of sight")] == [["mage-elsewhere"], []]
 
 
 def test_builds_arrive_at_their_place_or_else_at_home(war):

@@ -11,7 +11,7 @@ from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.lookups import named_batches
 from loe.engine.orders.rulings import ask
-from loe.engine.orders.schedule import ask_if_apart
+from loe.engine.orders.schedule import warn_if_apart
 from loe.rules.calendar import show_turn, year_end
 from loe.rules.enchantments import MOST_PER_BATCH, quote_enchantment
 from loe.rules.quote import Quote
@@ -50,14 +50,14 @@ def place_on(context: OrderContext, castings: Sequence[Casting], unit: Unit, mag
     if unit.design.kind is Kind.SUMMONED:
         _ask_about_beings(context, unit)
         if not unit.batches:
-            ask_if_apart(context, mages, place=unit.place, what=unit.name)
+            warn_if_apart(context, mages, place=unit.place, what=unit.name)
             return [replace(casting, place=place or unit.place) for casting in castings]
 
     chosen = _choose_batches(context, unit, castings, near=place or mages[0].place)
     placed = []
     for casting, number, mage in zip(castings, chosen, mages, strict=True):
         batch_place = unit.place_of(unit.batches[number]) if number else unit.place
-        ask_if_apart(context, [mage], place=batch_place, what=unit.name)
+        warn_if_apart(context, [mage], place=batch_place, what=unit.name)
         placed.append(replace(casting, batch=number, place=place or batch_place))
     carried = loads(context.power, unit)
     for casting in placed:

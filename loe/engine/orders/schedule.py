@@ -13,13 +13,15 @@ from loe.engine.model.places import same_place, show_position
 from loe.engine.model.training import training_ends
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.lookups import find_mages
-from loe.engine.orders.rulings import ask, has_asked
+from loe.engine.orders.rulings import ask
 from loe.rules.calendar import first_week, show_duration, show_turn, show_week, turn_of
 from loe.rules.effects.places import speed_at
 from loe.rules.problems import Problem
 from loe.rules.ranks import reach
 from loe.rules.spells import at_speed
 from loe.rules.text import name_key, plural
+
+_APART = "mage-elsewhere"
 
 
 class Booking(NamedTuple):
@@ -64,7 +66,7 @@ def assign(
         casters = [booking.mage for booking in bookings]
         _check_range(context, casters)
         _ask_if_off_the_field(context)
-        ask_if_apart(context, casters, place=context.place, what="the casting")
+        warn_if_apart(context, casters, place=context.place, what="the casting")
     return bookings
 
 
@@ -77,21 +79,19 @@ def _ask_if_off_the_field(context: OrderContext) -> None:
             f"{order.phase} is fought at {field}, but this is cast at '{order.place}', out of reach of the jamming and "
             "counters there"
         )
-        way_out = f"if that is what it is aimed at, make it the Target, as in against {order.place}"
-        _ask_about_distance(context, facts, way_out, "Place")
+        if ask(context, "distance", facts).is_open:
+            way_out = f"if that is what it is aimed at, make it the Target, as in against {order.place}"
+            context.warn(_APART, f"{facts}; {way_out}", "Place")
 
 
-def ask_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
-    """Ask the moderator if a mage is not at the place, since only she knows how far away that is."""
+def warn_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
+    """Point out, once, a mage who is not at the place. With a Range, the distance is meant."""
+    if not place or context.order.range is not None or any(each.code == _APART for each in context.warnings):
+        return
     away = (mage for mage in mages if mage.journey or (mage.place and not same_place(mage.place, place)))
-    if place and (mage := next(away, None)):
-        facts = f"{mage.name} is {show_position(mage.place, mage.journey)} but {what} is at {place}"
-        _ask_about_distance(context, facts, "move her, or the moderator must rule on it", "Mage")
-
-
-def _ask_about_distance(context: OrderContext, facts: str, way_out: str, column: str) -> None:
-    if not has_asked(context, "distance") and ask(context, "distance", facts).is_open:
-        context.warn("mage-elsewhere", f"{facts}; {way_out}", column)
+    if mage := next(away, None):
+        position = show_position(mage.place, mage.journey)
+        context.warn(_APART, f"{mage.name} is {position} but {what} is at {place}; move her, or give a Range", "Mage")
 
 
 def book(context: OrderContext, booking: Booking) -> None:

@@ -21,7 +21,7 @@ from loe.engine.orders.gate import accept, check_room_for_castings
 from loe.engine.orders.lookups import casting_count, find_unit
 from loe.engine.orders.preparation import begin, new_casting, own_price
 from loe.engine.orders.rulings import ask, ruled_price
-from loe.engine.orders.schedule import Booking, ask_if_apart, assign, qualified
+from loe.engine.orders.schedule import Booking, assign, qualified, warn_if_apart
 from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.amounts import ETHER, ZERO
@@ -91,7 +91,7 @@ def _enchant_place(context: OrderContext, casting: Casting) -> None:
     rank = required_rank(_NO_BASE_COST, casting.magic_level, context.rules)
     casting = replace(casting, place=context.order.place, rank=rank, jams=_jammed_categories(context))
     bookings = _bookings(context, casting, _NO_BASE_COST, count)
-    ask_if_apart(context, [booking.mage for booking in bookings], place=casting.place, what="the enchantment")
+    warn_if_apart(context, [booking.mage for booking in bookings], place=casting.place, what="the enchantment")
     ask(context, "unpriced enchantment", "an enchantment on a place has no printed price; set one for the row")
     quote = ruled_price(context, Quote(), Account.ENCHANTMENTS)
     accept(context, quote)
