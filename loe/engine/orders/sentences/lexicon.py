@@ -48,15 +48,36 @@ class _Thing(NamedTuple):
     is_doubtful: bool = False
 
 
+class Spelling:
+    """Some words that are spelt rightly, and those of them that a slip may stand for."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._words = set(words)
+        self.stems = set(map(stem, self._words))
+
+    def near(self, word: str) -> set[str]:
+        """Return the words that are about one letter away."""
+        return {known for variant in _less_a_letter(word) for known in self._neighbours.get(variant, ())}
+
+    @cached_property
+    def _neighbours(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for word in self._words:
+            for variant in _less_a_letter(word) if len(word) >= _SHORT_WORD else ():
+                found[variant].append(word)
+        return found
+
+
 class Lexicon:
     """One power's names. Of other powers it has only what they are called."""
 
-    def __init__(self, power: Power, situation: Situation, common: frozenset[str], spelt: frozenset[str]) -> None:
+    def __init__(self, power: Power, situation: Situation, common: frozenset[str], spelt: Spelling) -> None:
         """`common` words are never slips or names by themselves. Slips are mended in names and in `spelt` words."""
         self.power = power
         self._places = places_known_to(power, situation)
         self._common = common
-        self._spelt = set(spelt)
+        self._spelt = spelt
+        self._own_words: set[str] = set()
         self._whole: defaultdict[tuple[str, ...], list[_Thing]] = defaultdict(list)
         self._parts: defaultdict[tuple[str, ...], set[_Thing]] = defaultdict(set)
         self._only: dict[tuple[str, ...], list[_Thing]] = {}
@@ -65,12 +86,12 @@ class Lexicon:
             self._add(thing)
             if "-" in thing.called:
                 self._add(thing._replace(called=thing.called.replace("-", " ")))
-        self._stems = set(map(stem, self._spelt))
+        self._names = Spelling(self._own_words)
         self.respell = lru_cache(maxsize=4_096)(self._respell)
 
     def _add(self, thing: _Thing) -> None:
         keys = Words(thing.called).keys
-        self._spelt.update(key for key in keys if key.isalpha())
+        self._own_words.update(key for key in keys if key.isalpha())
         stems = tuple(map(stem, keys))
         self._whole[stems].append(thing)
         mage = self.power.mages.get(name_key(thing.name)) if thing.sense is Sense.MAGE else None
@@ -140,22 +161,16 @@ class Lexicon:
     def _respell(self, key: str) -> str:
         """A known word that is one letter away. A short word has too many neighbours for a wrong letter to count."""
         word = key.removesuffix("'s")
-        if len(word) < _SHORT_WORD - 1 or not word.isalpha() or word in self._common or stem(word) in self._stems:
+        if len(word) < _SHORT_WORD - 1 or not word.isalpha() or word in self._common:
             return key
-        near = {known for variant in _less_a_letter(word) for known in self._neighbours.get(variant, ())}
+        if stem(word) in self._spelt.stems or stem(word) in self._names.stems:
+            return key
+        near = self._spelt.near(word) | self._names.near(word)
         if len(word) <= _SHORT_WORD:
             near = {known for known in near if len(known) > len(word) or sorted(known) == sorted(word)}
         if len(word) <= _SHORT_WORD + 1:
             near = {known for known in near if known[0] == word[0]}
         return min(near, key=lambda known: (sorted(known) != sorted(word), -len(known), known), default=key)
-
-    @cached_property
-    def _neighbours(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for word in self._spelt:
-            for variant in _less_a_letter(word) if len(word) >= _SHORT_WORD else ():
-                found[variant].append(word)
-        return found
 
     def place_like(self, name: str) -> str | None:
         """Return the known place that a new one may be a slip for."""

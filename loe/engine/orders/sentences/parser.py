@@ -18,11 +18,11 @@ from loe.engine.orders.action import Action
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.columns import OPTIONS
 from loe.engine.orders.order import COLUMNS
-from loe.engine.orders.sentences.lexicon import Lexicon
+from loe.engine.orders.sentences.lexicon import Lexicon, Spelling
 from loe.engine.orders.sentences.mentions import LANDMARKS, MagicFinder, Mentions, Reserved
 from loe.engine.orders.sentences.objections import NEGATIONS, UNSAFE, Objector
 from loe.engine.orders.sentences.phrases import Cost, Phrase, PhraseFinder
-from loe.engine.orders.sentences.verbs import Fit, Verb, verbs_with
+from loe.engine.orders.sentences.verbs import Fit, Verb, Verbs, verbs_with
 from loe.engine.orders.sentences.wordings import Cue, wordings_for
 from loe.engine.orders.sentences.words import ARTICLES, IFS, WHENS, Words
 from loe.engine.orders.speech import Sense
@@ -98,6 +98,18 @@ def _reserved() -> Reserved:
     return Reserved(always, (always | _small_words()) - LANDMARKS - {"enemy"})
 
 
+@cache
+def _common_words() -> frozenset[str]:
+    return _small_words().union(wordings_for(""))
+
+
+@lru_cache(maxsize=8)
+def _spelling(verbs: Verbs, categories: frozenset[str]) -> Spelling:
+    """The words whose slips are mended for every power."""
+    others = (*verbs.words(Fit.EVERYDAY), *OPTIONS, *MONTH_NAMES, "batches", "monthly")
+    return Spelling(categories.union(verbs.words(Fit.OWN), (word for word in others if len(word) >= _LONG_WORD)))
+
+
 class Parser:
     """Parses one power's lines."""
 
@@ -105,10 +117,7 @@ class Parser:
         self._verbs = verbs_with(situation.rules.verbs)
         self._magic = MagicFinder(situation.rules.categories)
         self._reserved = _reserved()
-        spelt = self._magic.words.union(self._verbs.words(Fit.OWN))
-        others = (*self._verbs.words(Fit.EVERYDAY), *OPTIONS, *MONTH_NAMES, "batches", "monthly")
-        spelt |= {word for word in others if len(word) >= _LONG_WORD}
-        self.lexicon = Lexicon(power, situation, _small_words().union(wordings_for("")), spelt)
+        self.lexicon = Lexicon(power, situation, _common_words(), _spelling(self._verbs, self._magic.words))
 
     def _respell(self, key: str) -> str:
         return key if key in self._verbs or key in LANDMARKS else self.lexicon.respell(key)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from loe.engine.orders.speech import listed
 from loe.rules.text import plain_key
@@ -152,6 +153,7 @@ def _key(token: re.Match[str]) -> str:
     return "->" if token["arrow"] else _MARKS.get(key, key)
 
 
+@lru_cache(maxsize=16_384)
 def stem(key: str) -> str:
     """Take the ending off a plural or a possessive, so that it matches the plain word."""
     return _ENDING.sub("", key.removesuffix("'s").removesuffix("'"))
