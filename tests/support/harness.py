@@ -10,8 +10,10 @@ from loe.engine.events.command import EventCommand, new_ids
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Answer, Ruling
 from loe.engine.model.records import Line
-from loe.engine.model.submission import Submission
+from loe.engine.model.submission import OrderFile, Submission
 from loe.engine.model.world import GameConfig, Place, World
+from loe.engine.orders.arrivals import Intent, Merge, receive
+from loe.engine.orders.order_list import OrderList
 from loe.engine.phases.month import run_month, settle_phase
 from loe.rules.amounts import parse_amounts
 from loe.rules.calendar import parse_turn, show_turn
@@ -119,9 +121,10 @@ class Play:
         self.perform(Submit({self.power(by).id: replace(sent(f"{by}.xlsx", orders), **more)}))
 
     def add_battle(self, *orders, by="Vael"):
-        before = self.world.submission(self.power(by))
-        rows = [*before.rows(self.power(by)), *sent("battle.csv", orders).rows(self.power(by))]
-        self.perform(Submit({self.power(by).id: before.with_rows(rows)}))
+        power = self.power(by)
+        current = OrderList(power, self.world.situation(self.config.rules), self.world.submission(power))
+        file = replace(sent("battle.csv", orders), files=(OrderFile("battle.csv", repr(orders)),))
+        self.perform(Submit({power.id: receive(current, file, Intent(Merge.ADD)).submission}))
 
     # The months
 
