@@ -116,7 +116,8 @@ def receive_post(workbook: OpenWorkbook, onto: Submission, book: Spreadsheet, di
     elif book.name == POST:
         sent, warnings = read_submission(book, digest, power, situation)
     else:
-        message = "this is a workbook or a CSV file, not a post; give a post as .txt or .md, or check one file alone"
+        kind = "a CSV file; paste its rows as a post" if book.is_csv else "a workbook; check it alone"
+        message = f"only a post is checked beside a workbook, and this is {kind}"
         raise Refused(Problem("unreadable", message, file=book.name))
     return receive(workbook.listed(onto), sent.with_warnings(without_repeats(warnings, power)), intent)
 

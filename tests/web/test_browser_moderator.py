@@ -89,6 +89,8 @@ def fight(her, player):
     assert "Ysolde releases a spell (Mental 3, class II)" in page.get_by_label("BBCode").input_value()
 
     her.go("This month", "Events")
+    page.get_by_label("Event", exact=True).select_option("transfer")
+    page.get_by_label("To", exact=True).select_option("Vael")  # Hidden by the next choice, so it is not sent.
     her.send("Enter the event", Power="Oshkai", Event="kill", Subject="Zephrine", Reason="fell at the ford")
     expect(page.get_by_text("Zephrine was killed")).to_be_visible()
     her.send("Enter it after orders", "will happen after")

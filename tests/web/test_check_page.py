@@ -267,3 +267,47 @@ def test_it_needs_nothing_that_the_build_leaves_out():
     script = "import sys, loe.web.check_page.site, loe.workbooks.dice_check, loe.importer.power_file; "
     loaded = subprocess.check_output([sys.executable, "-c", f"{script}print(*sys.modules)"], text=True).split()
     assert not {"fastapi", "loe.campaign", "rich", "tomlkit", "typer", "xlsxwriter"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("page", "named"), [("/workbook", "the moderator's own workbook"), ("/template", "the template")]
+)
+def test_a_wrong_workbook_is_named_for_what_it_is_and_costs_nothing(site, tab, page, named):
+    tab.drop(latest(site))
+    tab.send("/post", text="spend 1 Ether")
+    tab.send("/power", text="Power: Orm\n\nEther: 5")
+    tab.go("")
+    assert f"This is {named}" in tab.drop(site.client.get(site.links["moderator"] + page).content)
+    assert tab.orders == ["spend 1 Ether: accepted"] and "Orm" in tab.go("/power")
+
+
+def test_the_advice_for_a_csv_file_can_be_followed(site, tab):
+    rows = "Action,Amount\nspend,1 Ether\n"
+    tab.drop(latest(site))
+    assert "a CSV file; paste its rows" in tab.drop(rows.encode(), "orders.csv")
+    tab.send("/post", text=rows)
+    assert tab.orders == ["spend 1 Ether: accepted"]
+
+
+def test_another_workbook_says_that_the_changes_to_the_first_are_kept(site, tab):
+    tab.drop(latest(site))
+    tab.send("/post", text="spend 1 Ether")
+    assert "changes to Vael.xlsx are kept" in tab.drop(
+        site.client.get(site.links["Oshkai"] + "/workbook").content, "O.xlsx"
+    )
+
+
+def test_a_line_of_story_is_dismissed_and_a_refused_order_is_pointed_out_on_the_way_out(site, tab):
+    tab.drop(latest(site))
+    tab.send("/post", text="```\nspend 900 Ether\nSplurge on the usual zzyzx\n```")
+    tab.send("/remove", row="2", version=re.search('name="version" value="([^"]*)"', tab.answer["html"])[1])
+    assert "1 order would be refused" in tab.go("/send")
+    assert tab.answer["html"].count("data-copies") == len(tab.posts()) == 2
+
+
+def test_the_example_of_a_new_power_is_read_without_a_warning(tab):
+    tab.go("/power")
+    example = re.search('id="example">([^<]*)', tab.answer["html"])[1]
+    checked = player.check_power(("example.txt", example.encode()))
+    assert (checked.profile.name, checked.warnings) == ("Vael", [])
+    assert all(name in tab.send("/power", text=example).partition("Check a new")[0] for name in ("Ysolde", "Guard"))

@@ -79,7 +79,13 @@ def test_it_gives_the_same_check_as_loe_check_and_its_file_is_accepted(site, loe
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
         page.get_by_label("Paste one order").fill(post.read_text())
+        press("Calendar", "link")
+        press("Orders", "link")
+        page.get_by_label("another workbook").set_input_files({"name": "x.zip", "mimeType": "", "buffer": b"PK"})
+        page.get_by_text("That did not work").wait_for()
+        expect(page.get_by_label("Paste one order")).to_have_value(post.read_text())
         press("Check the post")
+        expect(page.get_by_label("Paste one order")).to_have_value("")
         assert_shows(page, check(typed, post))
 
         press("Move order 4 up")

@@ -85,6 +85,7 @@ def test_house_rules_are_saved_and_the_file_keeps_its_comments(site):
         ("rules.categories", "Destruction: none", "name = value"),
         ("rules.rank_for_magic_level", '4 = "Mastre"', "Master"),
         ("bridges.wild.base_bonus", "plenty", "plenty"),
+        ("rules.build_months_per_point", "-1", "a number from 0 to 120"),
         ("name", " ", "name"),
     ],
 )
@@ -199,6 +200,8 @@ def test_a_backup_is_downloaded_and_gone_back_to(site):
     answer = asked.post("restore")
     assert "Y1 M1 is open" in words(answer) and "new dice" in words(answer)
     assert site.ether("Vael") == 100 and "Y1 M1 is open" in site.read("Vael")
+    site.open("moderator").post("run", allow_missing="yes")
+    assert site.world.turn == 1
 
 
 def test_the_backup_of_another_campaign_leads_to_its_own_link(site, tmp_path):

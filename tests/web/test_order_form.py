@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 import pytest
 
+from loe.campaign import Upload
+from loe.engine.orders.actions import ACTIONS, summarise
 from tests.support.visits import Tab, cast, spend, words
 
 SEER = {"Name": "Sibyl", "Rank": "Master", "Magic": "Mental 4 + Destruction 4", "Module": "aethyr", "Place": "Keep"}
@@ -72,7 +74,7 @@ def test_the_new_years_figures_are_confirmed_without_sending_orders(site):
 def test_odds_at_an_unknown_place_say_what_they_assume(site):
     site.join("Seers", SEER)
     site.game.place("Ford", weave="rift", reason="torn")
-    page = words(site.send("Seers", cast("Sibyl", Place="Ford")))
+    page = words(site.send("Seers", {"Action": "move", "Mage": "Sibyl", "Place": "Ford"}, cast("Sibyl", Place="Ford")))
     assert re.search("Risk of each aethyr outcome .* at Ford assume a stable weave.* works 100%", page)
     assert "rift" not in page
 
@@ -101,10 +103,44 @@ def test_a_circle_is_listed_once_unless_its_members_differ(site):
     ]
     site.join("Seers", SEER | {"Count": 2}, *choir)
     listed = site.read("Seers", "/spell").partition("Your mages")[2]
-    assert listed.count("Sibyl") == 1 and "Ann Master, of Choir" in listed and "Bea Adept, of Choir" in listed
+    assert listed.count("Sibyl") == 1 and "Ann and Cat Master, of Choir" in listed and "Bea Adept, of Choir" in listed
 
 
 def test_the_downloaded_workbook_keeps_the_orders_typed_in_the_form(site):
     site.open("Vael", "/order").post("order", **spend(4))
     site.open("Vael").post("upload", file=("same.xlsx", site.client.get(site.links["Vael"] + "/workbook").content))
     assert site.stored("Vael") == [{"Action": "spend", "Amount": "4 Ether"}]
+
+
+@pytest.mark.parametrize("action", ACTIONS.values(), ids=list(ACTIONS))
+def test_every_action_has_an_example_with_all_that_it_needs(action):
+    assert action.example.keys() <= action.columns
+    assert all(action.example.keys() & set(choice) for choice in action.choices)
+
+
+def test_the_form_shows_examples_and_suggests_what_fits_each_action(site):
+    site.send("Vael", cast(Name="Daze", Options="store"))
+    site.game.import_catalogue(Upload("items.csv", b"Name,Price\nWell,20 Ether\n"))
+    site.game.turn(allow_missing=True)
+    page = site.open("Vael", "/order").response
+
+    def offered(column, action):
+        lists = re.findall(rf'<datalist id="{column}-\d+" data-fits="([^"]*)">(.*?)</datalist>', page.text)
+        return next(re.findall('value="([^"]*)"', values) for fits, values in lists if action in fits.split())
+
+    assert (offered("Name", "buy"), offered("Name", "use"), offered("Name", "activate")) == (["Well"], ["Daze"], [])
+    assert (offered("Target", "trade"), offered("Target", "disband")) == (["Oshkai"], [])
+    assert words(page).count("For example") == len(ACTIONS)
+
+
+def test_the_plan_links_to_an_order_and_the_statement_to_its_result(site):
+    site.send("Vael", spend(1), spend(900) | {"Month": "Y1 M6"})
+    assert 'value="900 Ether"' in site.open("Vael", "/plan").follow("Change it").response.text
+    site.game.turn(allow_missing=True)
+    [(month, anchor)] = re.findall(r'href="results(\?[^#]*)#([^"]*)"', site.open("Vael", "/statement").response.text)
+    assert re.search(f'id="{anchor}".*?spend 1 Ether', site.open("Vael", f"/results{month}").response.text, re.DOTALL)
+
+
+def test_a_builds_quantity_and_price_do_not_run_together():
+    cells = {"Action": "build", "Unit": "Guard", "Quantity": "4", "Amount": "60 PP"}
+    assert summarise(cells) == "build Guard \N{MULTIPLICATION SIGN} 4 for 60 PP"

@@ -57,3 +57,48 @@ def test_a_loss_is_given_its_battle_on_the_page_and_keeps_it_through_the_confirm
     asked = page.post("events", power="Vael", event="kill", subject="Ysolde", reason="An arrow", battle="Dawn")
     Tab(site.client, asked).post("events", when="now")
     assert "Losses for Vael: Ysolde killed." in site.read("moderator", "/battles")
+
+
+def test_a_name_in_use_is_asked_about_before_its_battle_is_changed(site):
+    site.game.battle("The Ford", place="Ford", phases="Dawn")
+    again = {"battle": "the ford", "place": "Mill", "phases": "Dusk"}
+    asked = site.open("moderator", "/battles").post("battles", "Declare", **again)
+    assert asked.status_code == 422 and 'value="Mill"' in asked.text
+    assert [battle.place for battle in site.world.battles] == ["Ford"]
+    assert 'type="checkbox" name="change"' in asked.text
+    Tab(site.client, asked).post("battles", "Declare", **again, change="yes")
+    assert [(battle.place, battle.phases) for battle in site.world.battles] == [("Mill", ("Dusk",))]
+
+
+def test_an_older_battle_is_listed_and_its_report_opens(site):
+    for name in ("The Ford", "", "", "The Mill"):
+        if name:
+            site.game.battle(name, place="Ford", phases="Dawn")
+        site.game.turn(allow_missing=True)
+    page = site.open("moderator", "/battles")
+    assert "[b]Y1 M4, The Mill" in page.response.text
+    assert "[b]Y1 M1, The Ford" in page.follow("Y1 M1: The Ford").response.text
+
+
+def test_after_a_settled_phase_a_death_is_advised_now(site):
+    site.game.battle("The Ford", place="Ford", phases="Dawn, Dusk")
+    site.send("Vael", cast(Phase="Dawn"), cast(Phase="Dusk"))
+    site.game.settle("Dawn")
+    asked = site.open("moderator", "/events").post(
+        "events", power="Vael", event="kill", subject="Ysolde", reason="fell"
+    )
+    assert "in Dawn, enter it now" in words(asked) and "enter it after orders" not in words(asked)
+    assert 'value="Ysolde"' in Tab(site.client, asked).follow("Go back").response.text
+
+
+def test_an_undo_first_says_that_a_settled_phase_stays_and_a_later_import_goes(site):
+    site.send("Vael", cast(Phase="Dawn"))
+    site.game.settle("Dawn")
+    site.game.event("Oshkai", "kill", "Zephrine", reason="fell")
+    site.game.turn(allow_missing=True)
+    site.join("Korr")
+    page = site.open("moderator", "/undo")
+    assert "Korr" in page.part("lost") and "Korr" not in page.part("kept")
+    assert "Dawn" in page.part("kept") and "Zephrine" in page.part("kept")
+    page.post("undo", reason="a slip", discard_later="yes")
+    assert (site.world.settled, len(site.world.events), site.world.find("Korr")) == (["Dawn"], 1, None)
