@@ -30,7 +30,8 @@ from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER,
 from loe.workbooks.read.cells import UNREAD, quoted
 from loe.workbooks.read.headings import heading_key, proper_sheet_name
 from loe.workbooks.read.roster.assets import no_catalogue
-from loe.workbooks.read.roster.sheets import Roster, read_roster
+from loe.workbooks.read.roster.context import Roster
+from loe.workbooks.read.roster.sheets import read_roster
 from loe.workbooks.read.roster.units import parse_cost
 from loe.workbooks.read.spreadsheet import Spreadsheet
 from loe.workbooks.read.submission import read_header
@@ -151,15 +152,13 @@ def read_recast(
     """Read the power as `read_roster` does, adding all that the search refused or left out."""
     roster = read_roster(file.book, rules, turn, whole=whole, before=before, catalogue=catalogue)
     searched = _titles(file.tabs)
-    warnings = [
-        w for w in roster.warnings if w.cell or w.code not in (UNREAD, "unknown-sheet") or w.sheet not in searched
-    ]
-    warnings += file.warnings
+    of_tabs = [w for w in roster.warnings if not w.cell and w.code in (UNREAD, "unknown-sheet") and w.sheet in searched]
+    roster.warnings = [warning for warning in roster.warnings if warning not in of_tabs] + file.warnings
     if not roster.problems:
-        warnings += _check_army_totals(file, roster.power)
-    problems = [problem for tab in file.tabs for problem in tab.problems]
-    problems += [_with_unread_headers(problem, file) for problem in roster.problems]
-    return replace(roster, problems=problems, warnings=warnings)
+        roster.warnings += _check_army_totals(file, roster.power)
+    found = [problem for tab in file.tabs for problem in tab.problems]
+    roster.problems = found + [_with_unread_headers(problem, file) for problem in roster.problems]
+    return roster
 
 
 def _check_army_totals(file: RecastFile, power: Power) -> Iterator[Problem]:

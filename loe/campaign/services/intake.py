@@ -15,7 +15,7 @@ from loe.ledger.chain import digest_of
 from loe.reports.data import Stamp
 from loe.reports.player_sheets import OwnWork
 from loe.rules import limits
-from loe.rules.calendar import show_turn
+from loe.rules.calendar import last_run_turn, show_turn
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.remedies import WayOut
 from loe.rules.rows import Row
@@ -26,7 +26,6 @@ from loe.workbooks.player_sheets import own_work_after
 from loe.workbooks.read.cells import UNREAD, subject
 from loe.workbooks.read.column_mappings import uses, without_repeats
 from loe.workbooks.read.headings import heading_key
-from loe.workbooks.read.months import last_run_turn
 from loe.workbooks.read.posts import PostedText, open_post
 from loe.workbooks.read.spreadsheet import Spreadsheet, open_spreadsheet, read_bytes, read_standard_input
 from loe.workbooks.read.submission import Header, read_header, with_own_records

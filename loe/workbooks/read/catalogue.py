@@ -12,7 +12,7 @@ from loe.rules import limits
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
 from loe.rules.catalogue import Catalogue, Item, Needs
 from loe.rules.effects import AnyEffect, parse_effect, split_list
-from loe.rules.magic import Categories, Skill, parse_skill
+from loe.rules.magic import Categories, parse_skill
 from loe.rules.numbers import Mark, parse_whole
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.ranks import parse_rank
@@ -134,7 +134,7 @@ def _with_need(needs: Needs, text: str, catalogue: Catalogue, categories: Catego
         rank = parse_rank(plain_key(text).removeprefix("rank "))
         return replace(needs, rank=max(rank, needs.rank or rank))
     with suppress(Unreadable):
-        levels: Skill = parse_skill(text, categories)
+        levels = parse_skill(text, categories)
         higher = {name: level for name, level in levels.items() if level > needs.magic.get(name, 0)}
         return replace(needs, magic=needs.magic | higher)
     guess = nearest(text, (item.name for item in catalogue.values()))
@@ -170,25 +170,19 @@ def _never_held(catalogue: Catalogue, rows: Mapping[str, Row]) -> Iterator[Probl
 
 def catalogue_lines(catalogue: Catalogue) -> list[RowValues]:
     """Return the rows that `read_catalogue` reads back as the same items."""
-    return [
-        row_values(
-            {
-                "Name": item.name,
-                "Price": _show_price(item),
-                "Months": item.months or None,
-                **{flow.capitalize(): show_amounts(amounts) for flow, amounts in item.flows.items()},
-                "Effect": ", ".join(map(str, item.effects)),
-                "Needs": str(item.needs),
-                "Limit": item.limit,
-                "Note": item.note,
-            }
-        )
-        for item in catalogue.values()
-    ]
+    return list(map(_line, catalogue.values()))
 
 
-def _show_price(item: Item) -> str:
-    """Return the price as it is typed, or nothing if the item is not for sale."""
-    if item.price is None:
-        return ""
-    return show_amounts(item.price) if item.price else _FREE
+def _line(item: Item) -> RowValues:
+    price = show_amounts(item.price) if item.price else _FREE
+    cells = {
+        "Name": item.name,
+        "Price": None if item.price is None else price,
+        "Months": item.months or None,
+        **{flow.capitalize(): show_amounts(amounts) for flow, amounts in item.flows.items()},
+        "Effect": ", ".join(map(str, item.effects)),
+        "Needs": str(item.needs),
+        "Limit": item.limit,
+        "Note": item.note,
+    }
+    return row_values(cells)

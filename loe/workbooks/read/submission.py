@@ -27,7 +27,7 @@ from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, ORDERS
 from loe.workbooks.read.cells import UNREAD
 from loe.workbooks.read.roster.assets import asset_lines
 from loe.workbooks.read.roster.castings import casting_lines
-from loe.workbooks.read.roster.context import RosterReading, RowValues
+from loe.workbooks.read.roster.context import Roster, RowValues
 from loe.workbooks.read.roster.mages import point_out_smaller_circles
 from loe.workbooks.read.roster.sheets import claims_to_keep, read_holdings, read_levels, read_spellbook
 from loe.workbooks.read.roster.units import build_lines
@@ -82,29 +82,29 @@ def read_submission(
         message = f"there are no orders here, so {power.name} passes; if you meant to give some, send the right file"
         warnings.append(Problem("empty-orders", message, file=book.name, sheet="" if book.is_csv else ORDERS.name))
 
-    reading = RosterReading(book, situation.rules, situation.turn)
+    roster = Roster(book, situation.rules, situation.turn)
     confirms = False
-    for row in reading.table(POWER):
+    for row in roster.table(POWER):
         confirms = Cells(row).get("Figures confirmed", parse_yes_no, False)
-        reading.named[POWER.name][""] = row
-        read_levels(reading, Cells(replace(row, problems=tuple(p for p in row.problems if p.column in _PROPOSING))))
-    read_holdings(reading)
-    point_out_smaller_circles(reading, baseline or power)
-    stated = _rebased(reading.power, baseline, power) if baseline else reading.power
-    describes_power = any(sheet.name in reading.columns for sheet in (BUDGET, MAGES, UNITS))
+        roster.named[POWER.name][""] = row
+        read_levels(roster, Cells(replace(row, problems=tuple(p for p in row.problems if p.column in _PROPOSING))))
+    read_holdings(roster)
+    point_out_smaller_circles(roster, baseline or power)
+    stated = _rebased(roster.power, baseline, power) if baseline else roster.power
+    describes_power = any(sheet.name in roster.columns for sheet in (BUDGET, MAGES, UNITS))
     submission = Submission(
         numbered(orders.rows, Channel.FILE),
         files=(OrderFile(book.name, digest, is_post=book.name == POST),),
-        spellbook=_spellbook(reading, power),
-        proposals=tuple(differences(power, stated, reading.columns)) if describes_power else (),
+        spellbook=_spellbook(roster, power),
+        proposals=tuple(differences(power, stated, roster.columns)) if describes_power else (),
         confirms=confirms,
-        claims=claims_to_keep(reading),
+        claims=claims_to_keep(roster),
     )
-    warnings += reading.warnings
-    warnings += (p.with_cause(f"not read, so the ledger stands: {p.cause}", "ledger-stands") for p in reading.problems)
+    warnings += roster.warnings
+    warnings += (p.with_cause(f"not read, so the ledger stands: {p.cause}", "ledger-stands") for p in roster.problems)
     if book.written_by_loe:
         warnings += _edits_to_records(book, baseline or power, situation.catalogue)
-    return submission, [*warnings, *dict.fromkeys(_overruled_edits(reading, stated, power))]
+    return submission, [*warnings, *dict.fromkeys(_overruled_edits(roster, stated, power))]
 
 
 def _unread_records(book: Spreadsheet) -> Iterator[Problem]:
@@ -151,12 +151,12 @@ def _merged_by_key(stated: Mapping[str, S], baseline: Mapping[str, S], current: 
     }
 
 
-def _spellbook(reading: RosterReading, power: Power) -> tuple[Spell, ...] | None:
+def _spellbook(roster: Roster, power: Power) -> tuple[Spell, ...] | None:
     """Return the spells, or None if the sheet is absent or unreadable. One whose row has a fault stays as it was."""
-    if SPELLBOOK.name not in reading.columns or SPELLBOOK.name in reading.broken:
+    if SPELLBOOK.name not in roster.columns or SPELLBOOK.name in roster.broken:
         return None
-    spells = power.spellbook | reading.power.spellbook
-    return tuple(spells[key] for key in reading.named[SPELLBOOK.name] if key in spells)
+    spells = power.spellbook | roster.power.spellbook
+    return tuple(spells[key] for key in roster.named[SPELLBOOK.name] if key in spells)
 
 
 def _edits_to_records(book: Spreadsheet, power: Power, catalogue: Catalogue) -> Iterator[Problem]:
@@ -203,10 +203,10 @@ def _cell_keys(cells: Mapping[str, object], columns: list[str]) -> tuple[str, ..
     return tuple(name_key(_as_read(cells.get(column, "")).text) for column in columns)
 
 
-def _overruled_edits(reading: RosterReading, stated: Power, power: Power) -> Iterator[Problem]:
+def _overruled_edits(roster: Roster, stated: Power, power: Power) -> Iterator[Problem]:
     """Yield a warning for each edit to a figure that only orders and events can change."""
     for sheet, key, column, truth in _ledger_differences(stated, power):
-        row = reading.named[sheet].get(key)
+        row = roster.named[sheet].get(key)
         if row and (column in row.cells or (column == "Status" and column in row.letters)):
             cause = f"the ledger has {truth} for this {column}, and the ledger stands"
             yield row.locate(Problem("ledger-stands", f"{cause}; ask the moderator if it is wrong", column))
@@ -232,9 +232,9 @@ def _ledger_differences(stated: Power, power: Power) -> Iterator[tuple[str, str,
 
 def read_spells(book: Spreadsheet, power: Power, situation: Situation) -> dict[str, Spell]:
     """Return the power's spellbook as it would be once this workbook was sent."""
-    reading = RosterReading(book.mapped(power.mapping), situation.rules, situation.turn)
-    read_spellbook(reading)
-    spells = _spellbook(reading, power)
+    roster = Roster(book.mapped(power.mapping), situation.rules, situation.turn)
+    read_spellbook(roster)
+    spells = _spellbook(roster, power)
     return power.spellbook if spells is None else {name_key(spell.name): spell for spell in spells}
 
 

@@ -24,8 +24,8 @@ from loe.workbooks import embedded_state, layout
 from loe.workbooks.order_form.form import OrderForm
 from loe.workbooks.player_sheets.references import budget_labels
 from loe.workbooks.read.roster.context import RowValues
-from loe.workbooks.read.roster.garrisons import garrison_lines
 from loe.workbooks.read.roster.sheets import cells_of
+from loe.workbooks.read.roster.units import garrison_lines
 from loe.workbooks.write.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.write.listings import write_form, write_labels
 from loe.workbooks.write.order_form import form_columns, write_order_form

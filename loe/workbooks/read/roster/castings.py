@@ -16,7 +16,7 @@ from loe.engine.model.power import Power
 from loe.rules import limits
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.area import CLASSES, parse_aoe
-from loe.rules.calendar import first_week, show_turn, show_week
+from loe.rules.calendar import coming_turn, coming_week, first_week, recent_week, show_turn, show_week
 from loe.rules.enchantments import MOST_PER_BATCH, last_active_month, quote_enchantment
 from loe.rules.magic import Categories, Magic, parse_category, parse_magic, show_magic
 from loe.rules.numbers import format_number, parse_positive, parse_whole
@@ -27,9 +27,15 @@ from loe.rules.summonings import last_month_present
 from loe.rules.text import join_with_and, name_key, parse_name, plural, unknown
 from loe.rules.units import Kind, parse_advancement
 from loe.workbooks.layout import CASTINGS, MAGES
-from loe.workbooks.read.months import coming_turn, coming_week, recent_week
-from loe.workbooks.read.roster.context import RosterReading, RowValues, choice_parser, parse_figure, row_values
-from loe.workbooks.read.roster.garrisons import position_cells, read_position
+from loe.workbooks.read.roster.context import (
+    Roster,
+    RowValues,
+    choice_parser,
+    parse_figure,
+    position_cells,
+    read_position,
+    row_values,
+)
 from loe.workbooks.read.roster.units import find_unit
 
 _WAIVED = "waived"
@@ -53,18 +59,18 @@ _GIVEN_NAME = re.compile(r" no\. (\d{1,9})$")
 _parse_count = partial(parse_whole, least=1, most=limits.CASTINGS)
 
 
-def read_castings(reading: RosterReading) -> None:
+def read_castings(roster: Roster) -> None:
     """Add the sheet's castings to the power. Enchantments that name no batch are placed after the others."""
-    power = reading.power
+    power = roster.power
     loads = _BatchLoads()
     unplaced: list[tuple[Cells, Unit, list[Casting]]] = []
     total = 0
-    for cells in reading.rows(CASTINGS, "a casting"):
+    for cells in roster.rows(CASTINGS, "a casting"):
         if total > limits.CASTINGS:
             continue
         options = cells.get("Options", _parse_options, set[str]())
-        casting = _casting(reading, cells, options)
-        casters = _casters(reading, cells)
+        casting = _casting(roster, cells, options)
+        casters = _casters(roster, cells)
         batches = list(cells.get("Batch", parse_batches, ()))
         count = cells.number("Count", _parse_count, len(batches) or 1)
         if len(batches) not in (0, 1, count):
@@ -78,8 +84,8 @@ def read_castings(reading: RosterReading) -> None:
             for _, mage, batch in zip(range(count), cycle([m.name for m in casters] or [""]), cycle(batches or [0]))
         ]
         if casting.state is State.PREPARING:
-            made = list(_in_preparation(reading, cells, made, casters))
-        if not reading.is_faultless(CASTINGS, cells):
+            made = list(_in_preparation(roster, cells, made, casters))
+        if not roster.is_faultless(CASTINGS, cells):
             continue
         for each in made:
             power.put(each)
@@ -91,7 +97,7 @@ def read_castings(reading: RosterReading) -> None:
     for cells, unit, made in unplaced:
         for each in loads.place(cells, unit, made):
             power.put(each)
-        reading.problems += cells.problems
+        roster.problems += cells.problems
     given = (int(found[1]) for casting in power.castings.values() if (found := _GIVEN_NAME.search(casting.name)))
     power.castings_made = max([power.castings_made, *given])
 
@@ -100,10 +106,10 @@ def _parse_options(text: str) -> set[str]:
     return {_parse_option(word) for word in re.split(r"[,;+ ]+", text) if word}
 
 
-def _casting(reading: RosterReading, cells: Cells, options: set[str]) -> Casting | None:
+def _casting(roster: Roster, cells: Cells, options: set[str]) -> Casting | None:
     """Read a casting without its number, mage, batch and times. Return None if the row does not say what it is."""
     name = cells.get("Name", parse_name, "")
-    magic = cells.get("Magic", partial(parse_magic, categories=reading.rules.categories), Magic())
+    magic = cells.get("Magic", partial(parse_magic, categories=roster.rules.categories), Magic())
     form = cells.get("Kind", _parse_form, None) if cells.has("Kind") else _SPELL
     state = cells.get("State", _parse_state, None)
     if not form or not state:
@@ -127,29 +133,26 @@ def _casting(reading: RosterReading, cells: Cells, options: set[str]) -> Casting
         free = cells.number("Free AoE", parse_whole, free_classes(magic, 0, doomsday=casting.doomsday))
         return replace(casting, aoe=cells.get("AoE", parse_aoe, 0), free=free)
     if form is _ENCHANTMENT:
-        casting = _enchantment(reading, cells, casting)
-        last = partial(last_active_month, rules=reading.rules)
+        casting = _enchantment(roster, cells, casting)
+        last = last_active_month(roster.turn, rules=roster.rules, year=casting.year)
     else:
-        casting = _summoning(reading, cells, casting, options)
-        last = partial(last_month_present)
+        casting = _summoning(roster, cells, casting, options)
+        last = last_month_present(roster.turn, year=casting.year)
     if state is not State.ACTIVE:
         return casting
-    until = cells.get("Until", partial(coming_turn, now=reading.turn), last(reading.turn, year=casting.year))
-    if until < reading.turn:
+    until = cells.get("Until", partial(coming_turn, now=roster.turn), last)
+    if until < roster.turn:
         cells.fault("Until", f"{show_turn(until)} has passed; delete the row, or give its last month as one to come")
     return replace(casting, last_month=until)
 
 
 def _check_what_applies(cells: Cells, casting: Casting, options: set[str]) -> None:
-    def misfit(column: str, message: str) -> None:
-        cells.fault(column, message, "not-applicable")
-
+    misfit = partial(cells.fault, code="not-applicable")
     for word, forms in _FORMS_WITH.items():
         if casting.form not in forms and (word in options or cells.has(word)):
             kinds = join_with_and(f"{form}s" for form in forms)
-            misfit(
-                "Options" if word in options else word, f"{word} is only for {kinds}; remove it, or correct the Kind"
-            )
+            column = "Options" if word in options else word
+            misfit(column, f"{word} is only for {kinds}; remove it, or correct the Kind")
     for column, state in _STATES_WITH.items():
         if casting.state is not state and cells.has(column):
             misfit(column, f"{column} is only for a casting that is {state}; clear it, or correct the State")
@@ -164,9 +167,9 @@ def _check_what_applies(cells: Cells, casting: Casting, options: set[str]) -> No
         misfit("Vessel", "only a stored casting has a vessel; clear it, or add the option store to one in preparation")
 
 
-def _enchantment(reading: RosterReading, cells: Cells, casting: Casting) -> Casting:
-    rules = reading.rules
-    unit = find_unit(reading, cells)
+def _enchantment(roster: Roster, cells: Cells, casting: Casting) -> Casting:
+    rules = roster.rules
+    unit = find_unit(roster, cells)
     stored = casting.then is State.STORED
     level = cells.number("ML", parse_advancement, Fraction(max(casting.magic.values(), default=1)))
     added = cells.number("Capabilities", partial(parse_whole, least=1, most=limits.QUANTITY), 1)
@@ -200,47 +203,43 @@ def _parse_jams(text: str, categories: Categories) -> tuple[str, ...]:
     return tuple(parse_category(word, categories) for word in re.split(r"[,;+]| and ", text) if word.strip())
 
 
-def _summoning(reading: RosterReading, cells: Cells, casting: Casting, options: set[str]) -> Casting:
+def _summoning(roster: Roster, cells: Cells, casting: Casting, options: set[str]) -> Casting:
     """Read a summoning. One from another power names a being that Units lacks, and so must state its Rank."""
     cells.require("Unit", by="a summoning")
     name = cells.row.cells.get("Unit", "")
     rank = Rank.POSTULANT
-    if name and cells.has("Rank") and name_key(name) not in reading.power.units:
+    if name and cells.has("Rank") and name_key(name) not in roster.power.units:
         message = f"{name} is not on the Units sheet, so it is taken for another power's being"
-        reading.warn(cells.row, "Unit", "unknown-unit", message)
+        roster.warn(cells.row, "Unit", "unknown-unit", message)
         name = cells.get("Unit", parse_name, "")
-    elif unit := find_unit(reading, cells):
+    elif unit := find_unit(roster, cells):
         name = unit.name
-        rank = required_rank(unit.design.base_cost, unit.design.advancement, reading.rules)
+        rank = required_rank(unit.design.base_cost, unit.design.advancement, roster.rules)
     share = cells.number("Quantity", parse_positive, ONE)
     if share > 1 and _WAIVED not in options:
-        message = (
-            f"one summoning calls at most one batch, not {format_number(share)}; put the number of summonings in Count"
-        )
-        cells.fault("Quantity", message, "over-one-batch")
-    if cells.has("Arrives") and isinstance(road := read_position(cells, reading.turn), Journey):
+        cause = f"one summoning calls at most one batch, not {format_number(share)}"
+        cells.fault("Quantity", f"{cause}; put the number of summonings in Count", "over-one-batch")
+    if cells.has("Arrives") and isinstance(road := read_position(cells, roster.turn), Journey):
         casting = replace(casting, place="", journey=road)
     return replace(casting, unit=name, share=share, rank=cells.get("Rank", parse_rank, rank))
 
 
-def _casters(reading: RosterReading, cells: Cells) -> list[Mage]:
+def _casters(roster: Roster, cells: Cells) -> list[Mage]:
     """Return the mages that the row names. A circle's castings go to its members in turn."""
     name = cells.get("Mage", parse_name, "")
-    power = reading.power
+    power = roster.power
     members = power.members(name) if name else []
-    if name and not members and not reading.was_faulty(MAGES, name):
+    if name and not members and not roster.was_faulty(MAGES, name):
         cells.fault("Mage", unknown("mage", name, power.mage_names()), "unknown-mage")
     return [mage for mage in members if mage.status == "active"] or members
 
 
-def _in_preparation(
-    reading: RosterReading, cells: Cells, castings: list[Casting], casters: list[Mage]
-) -> Iterator[Casting]:
+def _in_preparation(roster: Roster, cells: Cells, castings: list[Casting], casters: list[Mage]) -> Iterator[Casting]:
     """Give each casting its times. With no dates, the work starts as soon as its mage is free."""
-    power = reading.power
-    now = first_week(reading.turn)
-    started = cells.get("Started", partial(recent_week, now=reading.turn), None)
-    ready = cells.get("Ready", partial(coming_week, now=reading.turn), None)
+    power = roster.power
+    now = first_week(roster.turn)
+    started = cells.get("Started", partial(recent_week, now=roster.turn), None)
+    ready = cells.get("Ready", partial(coming_week, now=roster.turn), None)
     cells.require("Mage", by="a casting in preparation")
     if ready is not None and ready < now:
         cells.fault("Ready", f"{show_week(ready)} has passed; give a time to come, or change the State")
@@ -258,9 +257,9 @@ def _in_preparation(
         else:
             starts = max(now, mage.busy_until) if ready is None else max(0, ready - weeks)
         ends = max(now, starts + weeks) if ready is None else ready
-        if reading.rules.one_preparation_at_a_time and ends > max(now, mage.busy_until):
+        if roster.rules.one_preparation_at_a_time and ends > max(now, mage.busy_until):
             power.put(replace(mage, busy_until=ends))
-        label = f"{show_turn(reading.turn)}; adopted; copy={casting.number}" if casting.then is State.ACTIVE else ""
+        label = f"{show_turn(roster.turn)}; adopted; copy={casting.number}" if casting.then is State.ACTIVE else ""
         yield replace(casting, starts=starts, ready=ends, label=label)
 
 
@@ -296,7 +295,7 @@ class _BatchLoads:
             cells.fault("Batch" if cells.has("Batch") else "Unit", message, "enchantment-limit")
 
     def place(self, cells: Cells, unit: Unit, castings: list[Casting]) -> list[Casting]:
-        """Puts each on a batch of its own: those that carry the fewest, lowest number first.
+        """Put each on a batch of its own: those that carry the fewest, lowest number first.
 
         Castings that name their batches are all loaded before this.
         """
@@ -343,31 +342,30 @@ def _casting_cells(casting: Casting, *, waived: bool) -> RowValues:
         _WAIVED: waived or casting.share > 1,
     }
     usual_free = free_classes(casting.magic, 0, doomsday=casting.doomsday)
-    return row_values(
-        {
-            "Name": casting.name,
-            "Kind": casting.form,
-            "State": casting.state,
-            "Magic": show_magic(casting.magic),
-            "AoE": CLASSES[casting.aoe] if spell else None,
-            "Mage": casting.mage,
-            "Vessel": casting.vessel,
-            "Unit": casting.unit,
-            "Ready": show_week(casting.ready) if preparing else None,
-            "Until": show_turn(casting.last_month) if casting.state is State.ACTIVE else None,
-            "Options": ", ".join(option for option, chosen in options.items() if chosen),
-            "ML": casting.magic_level if enchantment else None,
-            "Capabilities": casting.capabilities or None,
-            "Quantity": casting.share if casting.form is _SUMMONING else None,
-            "Free AoE": casting.free if spell and casting.free != usual_free else None,
-            "Rank": None if spell else str(casting.rank),
-            "Price": casting.price if casting.price or (enchantment and stored) else None,
-            "Started": show_week(casting.starts) if preparing else None,
-            **position_cells(casting.journey or casting.place),
-            "Target": casting.target,
-            "Jams": ", ".join(casting.jams),
-        }
-    )
+    cells = {
+        "Name": casting.name,
+        "Kind": casting.form,
+        "State": casting.state,
+        "Magic": show_magic(casting.magic),
+        "AoE": CLASSES[casting.aoe] if spell else None,
+        "Mage": casting.mage,
+        "Vessel": casting.vessel,
+        "Unit": casting.unit,
+        "Ready": show_week(casting.ready) if preparing else None,
+        "Until": show_turn(casting.last_month) if casting.state is State.ACTIVE else None,
+        "Options": ", ".join(option for option, chosen in options.items() if chosen),
+        "ML": casting.magic_level if enchantment else None,
+        "Capabilities": casting.capabilities or None,
+        "Quantity": casting.share if casting.form is _SUMMONING else None,
+        "Free AoE": casting.free if spell and casting.free != usual_free else None,
+        "Rank": None if spell else casting.rank,
+        "Price": casting.price if casting.price or (enchantment and stored) else None,
+        "Started": show_week(casting.starts) if preparing else None,
+        **position_cells(casting.journey or casting.place),
+        "Target": casting.target,
+        "Jams": ", ".join(casting.jams),
+    }
+    return row_values(cells)
 
 
 def _continues(batches: list[int], batch: int) -> bool:

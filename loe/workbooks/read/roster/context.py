@@ -10,13 +10,15 @@ from typing import TypeAlias, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from loe.engine.model.holdings import Journey
 from loe.engine.model.power import Power
+from loe.rules.calendar import coming_turn, show_turn
 from loe.rules.house import HouseRules
 from loe.rules.magic import Skill, parse_skill
 from loe.rules.numbers import SCALE, Mark, format_number, parse_decimal, parse_non_negative, round_up
 from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
-from loe.rules.text import choose, name_key
+from loe.rules.text import choose, name_key, parse_name
 from loe.workbooks.layout import Sheet
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
@@ -27,8 +29,8 @@ D = TypeVar("D")
 S = TypeVar("S", bound=Struct)
 
 
-class RosterReading:
-    """A power being put together from its sheets, with every fault met on the way.
+class Roster:
+    """A power as its sheets state it, with the id 0, and every fault met in reading them.
 
     A row with a fault adds nothing to the power. For an update, `before` is the power that the rows amend.
     """
@@ -41,6 +43,7 @@ class RosterReading:
         self.before = before or Power(0, "")
         self.power = Power(0, "")
         self.columns: dict[str, frozenset[str]] = {}
+        """By sheet, the columns that the file has."""
         self.named: dict[str, dict[str, Row]] = defaultdict(dict)
         """By sheet and folded name, the row that gave each name."""
         self.broken: set[str] = set()
@@ -137,16 +140,31 @@ def parse_figure(text: str, mark: Mark) -> Decimal:
     return parse_decimal(text, mark)
 
 
-def row_values(cells: Mapping[str, str | int | Decimal | Fraction | None]) -> RowValues:
+def read_position(cells: Cells, now: int) -> str | Journey:
+    """Read the row's Place or, if it has an Arrives, the journey to that place."""
+    place = cells.get("Place", parse_name, "")
+    due = cells.get("Arrives", partial(coming_turn, now=now), None)
+    if due is None:
+        return place
+    cells.require("Place", by="a row with an Arrives")
+    return Journey(place, due)
+
+
+def position_cells(position: str | Journey) -> RowValues:
+    """Return the cells that `read_position` reads back."""
+    if isinstance(position, Journey):
+        return {"Place": position.to, "Arrives": show_turn(position.due)}
+    return {"Place": position}
+
+
+def row_values(cells: Mapping[str, object]) -> RowValues:
     """Return a row to write, without None and empty text. A number that no decimal holds, such as 1/3, is text."""
     return {column: _cell(value) for column, value in cells.items() if value is not None and value != ""}
 
 
-def _cell(value: str | int | Decimal | Fraction) -> str | int | Decimal:
-    if isinstance(value, str):
-        return str(value)
-    if isinstance(value, int):
-        return value
+def _cell(value: object) -> str | int | Decimal:
+    if not isinstance(value, Decimal | Fraction):
+        return value if type(value) is int else str(value)
     number = Fraction(value)
     if number.denominator == 1:
         return number.numerator

@@ -25,14 +25,15 @@ from loe.rules.rows import Cells
 from loe.rules.text import name_key, parse_name
 from loe.workbooks.layout import MAGES
 from loe.workbooks.read.roster.context import (
-    RosterReading,
+    Roster,
     RowValues,
     apply_update,
     choice_parser,
     parse_figure,
+    position_cells,
+    read_position,
     row_values,
 )
-from loe.workbooks.read.roster.garrisons import position_cells, read_position
 
 _STATUSES: tuple[Literal["active", "captive", "dead"], ...] = ("active", "captive", "dead")
 _parse_status = choice_parser("status", _STATUSES)
@@ -40,15 +41,15 @@ _parse_count = partial(parse_whole, least=1, most=limits.CIRCLE)
 _AMENDED = {name: column for name, column in MAGE_FIELDS.items() if name != "module"}
 
 
-def read_mages(reading: RosterReading) -> None:
+def read_mages(roster: Roster) -> None:
     """Add the sheet's mages to the power. A row with a Count is a circle of that many."""
     circles: dict[str, str] = {}
     sizes: Counter[str] = Counter()
     total = 0
-    for cells in reading.rows(MAGES, "a mage"):
-        mage = _mage(reading, cells)
+    for cells in roster.rows(MAGES, "a mage"):
+        mage = _mage(roster, cells)
         count = cells.number("Count", _parse_count, 0)
-        known = [] if count else [member.name for member in reading.before.members(mage.name)]
+        known = [] if count else [member.name for member in roster.before.members(mage.name)]
         size = count or len(known) or 1
         if total <= limits.MAGES < total + size:
             message = f"a power has at most {limits.MAGES:,} mages, counting each member of a circle; list fewer"
@@ -65,26 +66,26 @@ def read_mages(reading: RosterReading) -> None:
         if circle and not count and name_key(circle) == name_key(mage.name):
             cells.fault("Circle", f"{circle} names both the mage and her circle; rename one of them")
         if circle and name_key(circle) not in circles:
-            reading.claim_names(MAGES, cells, "Name" if count else "Circle", [circle])
-        reading.claim_names(MAGES, cells, "Name", names)
+            roster.claim_names(MAGES, cells, "Name" if count else "Circle", [circle])
+        roster.claim_names(MAGES, cells, "Name", names)
         if circle:
             circle = circles.setdefault(name_key(circle), circle)
             sizes[circle] += len(names)
             if sizes[circle] - len(names) <= limits.CIRCLE < sizes[circle]:
                 cells.fault("Circle", f"a circle has at most {limits.CIRCLE:,} members; split it", "over-limit")
-        mages = _updated_mages(reading, cells, [replace(mage, name=name, circle=circle) for name in names])
-        for each in mages if reading.is_faultless(MAGES, cells) else ():
-            reading.power.put(each)
-    point_out_smaller_circles(reading, reading.before)
+        mages = _updated_mages(roster, cells, [replace(mage, name=name, circle=circle) for name in names])
+        for each in mages if roster.is_faultless(MAGES, cells) else ():
+            roster.power.put(each)
+    point_out_smaller_circles(roster, roster.before)
 
 
-def _mage(reading: RosterReading, cells: Cells) -> Mage:
+def _mage(roster: Roster, cells: Cells) -> Mage:
     """Read a row's mage, without her module."""
-    position = read_position(cells, reading.turn)
+    position = read_position(cells, roster.turn)
     return Mage(
         cells.get("Name", parse_name, ""),
         cells.get("Rank", parse_rank, Rank.POSTULANT),
-        reading.skill(cells),
+        roster.skill(cells),
         circle=cells.get("Circle", parse_name, ""),
         upkeep=cells.number("Upkeep", parse_figure, ZERO),
         free_aoe=cells.number("Free AoE", parse_whole, 0),
@@ -99,15 +100,14 @@ def _member_names(circle: str, count: int) -> list[str]:
     return [f"{circle} {number}" for number in range(1, count + 1)]
 
 
-def _updated_mages(reading: RosterReading, cells: Cells, stated: list[Mage]) -> list[Mage]:
+def _updated_mages(roster: Roster, cells: Cells, stated: list[Mage]) -> list[Mage]:
     """Return one row's mages, each keeping what the row leaves blank."""
-    recruit = _new_member(reading.before.members(stated[0].circle)) if cells.has("Count") else None
-    before = [reading.before.mages.get(name_key(m.name)) or (recruit and replace(recruit, name=m.name)) for m in stated]
+    recruit = _new_member(roster.before.members(stated[0].circle)) if cells.has("Count") else None
+    before = [roster.before.mages.get(name_key(m.name)) or (recruit and replace(recruit, name=m.name)) for m in stated]
     if not all(before):
-        reading.require_of_new(MAGES, cells, "a mage")
-    return [
-        _with_module(cells, apply_update(was, mage, cells, _AMENDED)) for was, mage in zip(before, stated, strict=True)
-    ]
+        roster.require_of_new(MAGES, cells, "a mage")
+    amended = (apply_update(was, mage, cells, _AMENDED) for was, mage in zip(before, stated, strict=True))
+    return [_with_module(cells, mage) for mage in amended]
 
 
 def _new_member(circle: list[Mage]) -> Mage | None:
@@ -132,11 +132,11 @@ def _with_module(cells: Cells, mage: Mage) -> Mage:
     return replace(mage, module=Attachment(module, settings), memory=memory)
 
 
-def point_out_smaller_circles(reading: RosterReading, power: Power) -> None:
+def point_out_smaller_circles(roster: Roster, power: Power) -> None:
     """Warn of each circle whose Count was lowered, which does not say who is gone or how."""
-    for key, row in reading.named[MAGES.name].items():
-        stated = reading.power.members(key)
-        if "Count" not in row.cells or not stated or key in reading.power.mages:
+    for key, row in roster.named[MAGES.name].items():
+        stated = roster.power.members(key)
+        if "Count" not in row.cells or not stated or key in roster.power.mages:
             continue
         living = [mage for mage in power.members(key) if mage.status != "dead"]
         if len(stated) < len(living):
@@ -144,7 +144,7 @@ def point_out_smaller_circles(reading: RosterReading, power: Power) -> None:
             event = f'"{power.name}" {KILL.name} "{len(living) - len(stated)} {circle}"'
             message = f"{circle} still has {len(living)} members; to lower its Count, the moderator enters an event"
             warning = Problem("ledger-stands", message, "Count", remedy=WayOut.ENTER_EVENT, subject=event)
-            reading.warnings.append(row.locate(warning))
+            roster.warnings.append(row.locate(warning))
 
 
 def mage_lines(power: Power, situation: Situation) -> list[RowValues]:
@@ -157,36 +157,31 @@ def mage_lines(power: Power, situation: Situation) -> list[RowValues]:
         first = mages[0]
         numbered = [mage.name for mage in mages] == _member_names(first.circle, len(mages))
         if numbered and all(replace(m, name=first.name, busy_until=first.busy_until) == first for m in mages):
-            lines.append(row_values({"Name": first.circle, "Count": len(mages)}) | _shared_cells(mages, situation))
+            lines.append(_line({"Name": first.circle, "Count": len(mages)}, mages, situation))
         else:
-            lines += [
-                row_values({"Name": mage.name, "Circle": mage.circle}) | _shared_cells([mage], situation)
-                for mage in mages
-            ]
+            lines += (_line({"Name": mage.name, "Circle": mage.circle}, [mage], situation) for mage in mages)
     return lines
 
 
-def _shared_cells(alike: list[Mage], situation: Situation) -> RowValues:
+def _line(names: RowValues, alike: list[Mage], situation: Situation) -> RowValues:
     mage = alike[0]
     week = first_week(situation.turn)
     module = mage.module
-    condition = describe_memory(module, mage.memory, week, mage.rank.value, situation.rules) if module else ""
-    return row_values(
-        {
-            "Rank": str(mage.rank),
-            "Magic": show_magic(mage.magic),
-            "Upkeep": mage.upkeep or None,
-            "Free AoE": mage.free_aoe or None,
-            "Preparation speed": None if mage.speed == 1 else mage.speed,
-            **position_cells(mage.journey or mage.place),
-            "Module": module.module if module else None,
-            "Module settings": show_pairs(module.settings) if module else None,
-            "Status": None if mage.status == "active" else mage.status,
-            "Module memory": show_pairs(mage.memory),
-            "Free": _when_free(alike, week) if mage.status == "active" else None,
-            "Condition": condition,
-        }
-    )
+    cells = {
+        "Rank": mage.rank,
+        "Magic": show_magic(mage.magic),
+        "Upkeep": mage.upkeep or None,
+        "Free AoE": mage.free_aoe or None,
+        "Preparation speed": None if mage.speed == 1 else mage.speed,
+        **position_cells(mage.journey or mage.place),
+        "Module": module and module.module,
+        "Module settings": module and show_pairs(module.settings),
+        "Status": None if mage.status == "active" else mage.status,
+        "Module memory": show_pairs(mage.memory),
+        "Free": _when_free(alike, week) if mage.status == "active" else None,
+        "Condition": module and describe_memory(module, mage.memory, week, mage.rank.value, situation.rules),
+    }
+    return row_values(names | cells)
 
 
 def _when_free(mages: list[Mage], now: int) -> str:

@@ -6,7 +6,6 @@ from decimal import Decimal
 from functools import partial
 from typing import Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Resource
@@ -15,7 +14,7 @@ from loe.engine.model.proposals import RESOURCE_FIELDS
 from loe.engine.model.situation import Situation
 from loe.rules import limits
 from loe.rules.amounts import ALWAYS, PP, ZERO, resource_name, without_resource
-from loe.rules.calendar import parse_turn, show_turn, year_of
+from loe.rules.calendar import last_run_turn, parse_turn, show_turn, year_of
 from loe.rules.catalogue import Catalogue
 from loe.rules.house import HouseRules
 from loe.rules.magic import parse_magic
@@ -27,17 +26,9 @@ from loe.rules.text import name_key, parse_name, plural
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, CLAIMS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
 from loe.workbooks.read.cells import unambiguous_figure
 from loe.workbooks.read.headings import resembled
-from loe.workbooks.read.months import last_run_turn
 from loe.workbooks.read.roster.assets import asset_lines, point_out_other_assets, read_assets
 from loe.workbooks.read.roster.castings import casting_lines, read_castings
-from loe.workbooks.read.roster.context import (
-    RosterReading,
-    RowValues,
-    apply_update,
-    choice_parser,
-    parse_figure,
-    row_values,
-)
+from loe.workbooks.read.roster.context import Roster, RowValues, apply_update, choice_parser, parse_figure, row_values
 from loe.workbooks.read.roster.mages import mage_lines, read_mages
 from loe.workbooks.read.roster.units import build_lines, read_builds, read_units, remark_on_designs, unit_lines
 from loe.workbooks.read.spreadsheet import Spreadsheet
@@ -46,15 +37,6 @@ _PERIODS: tuple[Literal["never", "month", "year"], ...] = ("never", "month", "ye
 _FLOWS = {field: column for field, column in RESOURCE_FIELDS.items() if field != "expires"}
 _SPELT_OUT = {PP: "production"}
 _parse_expiry = choice_parser("expiry", _PERIODS, no=_PERIODS[0], monthly=_PERIODS[1], yearly=_PERIODS[2])
-
-
-class Roster(Struct, frozen=True):
-    """A power as a workbook states it, with the id 0, and the columns that each of the workbook's sheets has."""
-
-    power: Power
-    columns: dict[str, frozenset[str]]
-    problems: list[Problem]
-    warnings: list[Problem]
 
 
 def read_roster(
@@ -71,174 +53,154 @@ def read_roster(
     Otherwise it holds only what the sheets list, for comparing with a power that is in play: a standard resource that
     the Budget sheet leaves out is not added. Given that power as `before`, a blank cell means as it is there.
     """
-    reading = RosterReading(book, rules, turn, before)
-    power = reading.power
-    reading.warnings += book.unread_sheets(kept=whole)
-    for row in reading.table(POWER) or [Row({}, 0, book.name)]:
+    roster = Roster(book, rules, turn, before)
+    power = roster.power
+    roster.warnings += book.unread_sheets(kept=whole)
+    for row in roster.table(POWER) or [Row({}, 0, book.name)]:
         cells = Cells(row)
-        if not cells.has("Name") and POWER.name not in reading.broken:
+        if not cells.has("Name") and POWER.name not in roster.broken:
             way_out = "type it beside the label Name on the Power sheet"
             if not row.sheet:
                 way_out = "the file has no Power sheet and no title, so put the name at its top"
-            message = f"the power has no name; {way_out}"
-            reading.problems.append(
-                row.locate(Problem("unreadable", message, "Name", book.name, remedy=WayOut.GIVE_NAME))
-            )
+            fault = Problem("unreadable", f"the power has no name; {way_out}", "Name", book.name)
+            roster.problems.append(row.locate(fault).with_remedy(WayOut.GIVE_NAME))
         power.name = cells.get("Name", parse_name, "")
-        read_levels(reading, cells)
-    read_holdings(reading)
-    _remark_on_resources(reading)
-    remark_on_designs(reading)
+        read_levels(roster, cells)
+    read_holdings(roster)
+    _remark_on_resources(roster)
+    remark_on_designs(roster)
     if whole:
         power.confirmed = year_of(turn)
         for name in (name for name in ALWAYS if name_key(name) not in power.resources):
             power.put(Resource(name))
-        read_castings(reading)
-        read_builds(reading)
-        read_assets(reading, catalogue or {})
-        _read_standing_orders(reading)
-        power.claims = claims_to_keep(reading) or ()
-    elif reading.is_update and catalogue:
-        point_out_other_assets(reading, catalogue)
-    if not whole and reading.is_update and "Module settings" in reading.columns.get(MAGES.name, ()):
-        reading.columns[MAGES.name] |= {"Module"}
-    return Roster(power, reading.columns, reading.problems, reading.warnings)
+        read_castings(roster)
+        read_builds(roster)
+        read_assets(roster, catalogue or {})
+        _read_standing_orders(roster)
+        power.claims = claims_to_keep(roster) or ()
+    elif before is not None:
+        point_out_other_assets(roster, catalogue or {})
+        if "Module settings" in roster.columns.get(MAGES.name, ()):
+            roster.columns[MAGES.name] |= {"Module"}
+    return roster
 
 
-def _remark_on_resources(reading: RosterReading) -> None:
+def _remark_on_resources(roster: Roster) -> None:
     """Warn of a resource that resembles an absent standard one, since any name makes a resource."""
-    rows = reading.named[BUDGET.name]
+    rows = roster.named[BUDGET.name]
     absent = [name for name in ALWAYS if name_key(name) not in rows]
-    for resource in reading.power.resources.values():
+    for resource in roster.power.resources.values():
         words = re.findall(r"[^\W_]+", name_key(resource.name))
         hinted = (name for name in absent if _SPELT_OUT.get(name) in words or name_key(name) in words)
-        meant = resembled(resource.name, absent) or next(hinted, None)
-        if meant:
+        if meant := resembled(resource.name, absent) or next(hinted, None):
             message = f"{resource.name} is taken for a resource of its own; if you meant {meant}, rename it"
-            reading.warn(rows[name_key(resource.name)], "Resource", "unknown-resource", message)
+            roster.warn(rows[name_key(resource.name)], "Resource", "unknown-resource", message)
 
 
-def _read_standing_orders(reading: RosterReading) -> None:
-    rows = reading.table(ORDERS)
-    reading.power.standing = [row for row in rows if _is_standing(Cells(row))]
-    for row in reading.power.standing:
+def _read_standing_orders(roster: Roster) -> None:
+    rows = roster.table(ORDERS)
+    roster.power.standing = [row for row in rows if _is_standing(Cells(row))]
+    for row in roster.power.standing:
         cells = Cells(row)
-        cells.get("Month", partial(parse_turn, now=reading.turn), None)
-        reading.problems += [problem for problem in cells.problems if problem.column == "Month"]
+        cells.get("Month", partial(parse_turn, now=roster.turn), None)
+        roster.problems += [problem for problem in cells.problems if problem.column == "Month"]
     if left := [row for row in rows if not _is_standing(Cells(row))]:
         where = f"in rows {left[0].number} to {left[-1].number} are" if left[1:] else f"in row {left[0].number} is"
-        message = (
-            f"{plural(len(left), 'order')} {where} not submitted yet, since an import keeps only those that are held "
-            "or repeat"
-        )
-        reading.warnings.append(left[0].locate(Problem("not-submitted", message, "Action", remedy=WayOut.SUBMIT)))
+        cause = f"{plural(len(left), 'order')} {where} not submitted yet"
+        message = f"{cause}, since an import keeps only those that are held or repeat"
+        roster.warnings.append(left[0].locate(Problem("not-submitted", message, "Action", remedy=WayOut.SUBMIT)))
 
 
 def _is_standing(order: Cells) -> bool:
     return order.has("Month") or order.has("Repeat") or "trigger" in name_key(order.row.cells.get("Options", ""))
 
 
-def read_levels(reading: RosterReading, cells: Cells) -> None:
+def read_levels(roster: Roster, cells: Cells) -> None:
     """Read the Power sheet's Magic and Artificing allowance."""
-    reading.power.magic = reading.skill(cells)
-    reading.power.allowance = cells.number("Artificing allowance", parse_figure, ZERO)
-    reading.problems += cells.problems
-    reading.warnings += cells.row.warnings
+    roster.power.magic = roster.skill(cells)
+    roster.power.allowance = cells.number("Artificing allowance", parse_figure, ZERO)
+    roster.problems += cells.problems
+    roster.warnings += cells.row.warnings
 
 
-def read_holdings(reading: RosterReading) -> None:
+def read_holdings(roster: Roster) -> None:
     """Read the sheets that a player may edit in any month."""
     for read in (_read_budget, read_mages, read_units, read_spellbook):
-        read(reading)
+        read(roster)
 
 
-def _read_budget(reading: RosterReading) -> None:
-    for count, cells in enumerate(reading.rows(BUDGET, "a row of the budget"), 1):
+def _read_budget(roster: Roster) -> None:
+    for count, cells in enumerate(roster.rows(BUDGET, "a row of the budget"), 1):
         name = cells.get("Resource", resource_name, "")
-        flows = {
-            field: cells.number(column, _with_resource_name(name, parse_figure), ZERO)
-            for field, column in _FLOWS.items()
-        }
+        parse_flow = partial(_in_row_of, name, parse_figure)
+        flows = {field: cells.number(column, parse_flow, ZERO) for field, column in _FLOWS.items()}
         resource = replace(Resource(name, expires=cells.get("Expires", _parse_expiry, _PERIODS[0])), **flows)
-        resource = apply_update(reading.before.resources.get(name_key(resource.name)), resource, cells, RESOURCE_FIELDS)
-        balance = cells.number("Balance", _with_resource_name(name, parse_decimal), ZERO)
-        reading.claim_names(BUDGET, cells, "Resource", [resource.name])
+        resource = apply_update(roster.before.resources.get(name_key(resource.name)), resource, cells, RESOURCE_FIELDS)
+        balance = cells.number("Balance", partial(_in_row_of, name, parse_decimal), ZERO)
+        roster.claim_names(BUDGET, cells, "Resource", [resource.name])
         if count == limits.RESOURCES + 1:
             cells.fault("Resource", f"a budget has at most {limits.RESOURCES} resources; delete some", "over-limit")
-        if count <= limits.RESOURCES and reading.is_faultless(BUDGET, cells):
-            reading.power.put(resource)
-            reading.power.balances[resource.name] = balance
+        if count <= limits.RESOURCES and roster.is_faultless(BUDGET, cells):
+            roster.power.put(resource)
+            roster.power.balances[resource.name] = balance
 
 
-def _with_resource_name(resource: str, parse: Callable[[str, Mark], Decimal]) -> Callable[[str, Mark], Decimal]:
-    """Return the parser, made to accept `100 Ether` in Ether's row."""
-    return lambda text, mark: parse(without_resource(text, resource), mark)
+def _in_row_of(resource: str, parse: Callable[[str, Mark], Decimal], text: str, mark: Mark) -> Decimal:
+    """Parse a figure, which in Ether's row may be typed as `100 Ether`."""
+    return parse(without_resource(text, resource), mark)
 
 
-def read_spellbook(reading: RosterReading) -> None:
+def read_spellbook(roster: Roster) -> None:
     """Read the spells. Unreadable Magic is kept as typed, so that an order for it is refused for the real cause."""
-    for cells in reading.rows(SPELLBOOK, "a spell"):
+    for cells in roster.rows(SPELLBOOK, "a spell"):
         spell = Spell(cells.get("Name", parse_name, ""), cells.text("Magic"), cells.text("Note"))
-        reading.claim_names(SPELLBOOK, cells, "Name", [spell.name])
-        if reading.is_faultless(SPELLBOOK, cells):
-            reading.power.spellbook[name_key(spell.name)] = spell
+        roster.claim_names(SPELLBOOK, cells, "Name", [spell.name])
+        if roster.is_faultless(SPELLBOOK, cells):
+            roster.power.spellbook[name_key(spell.name)] = spell
             try:
-                parse_magic(spell.magic, reading.rules.categories)
+                parse_magic(spell.magic, roster.rules.categories)
             except Unreadable as error:
-                reading.warn(cells.row, "Magic", "unreadable-spell", f"{spell.name} cannot be cast as it is: {error}")
+                roster.warn(cells.row, "Magic", "unreadable-spell", f"{spell.name} cannot be cast as it is: {error}")
 
 
-def claims_to_keep(reading: RosterReading) -> tuple[dict[str, str], ...] | None:
+def claims_to_keep(roster: Roster) -> tuple[dict[str, str], ...] | None:
     """Return the rows of Claims, or None if the sheet is absent or unreadable. Faults here are only warnings."""
-    table = reading.book.named_table(CLAIMS)
-    reading.warnings += table.problems + table.warnings
-    if table.problems or not reading.book.has(CLAIMS.name):
+    table = roster.book.named_table(CLAIMS)
+    roster.warnings += table.problems + table.warnings
+    if table.problems or not roster.book.has(CLAIMS.name):
         return None
-    return tuple(cells for row in table.rows if (cells := _claim_cells(reading, row)))
+    return tuple(cells for row in table.rows if (cells := _claim_cells(roster, row)))
 
 
-def _claim_cells(reading: RosterReading, row: Row) -> dict[str, str]:
+def _claim_cells(roster: Roster, row: Row) -> dict[str, str]:
     """Return a claim spelled so as to mean the same in any later workbook. What cannot be read stays as typed."""
     cells = Cells(row)
     kept = dict(row.cells)
     if cells.has("Balance"):
         cells.require("Month", "Resource", by="a claim")
-    if (turn := cells.get("Month", partial(last_run_turn, now=reading.turn), None)) is not None:
+    if (turn := cells.get("Month", partial(last_run_turn, now=roster.turn), None)) is not None:
         kept["Month"] = show_turn(turn)
     if (balance := cells.number("Balance", parse_decimal, None)) is not None:
         kept["Balance"] = unambiguous_figure(format_number(balance))
-    reading.warnings += cells.problems
+    roster.warnings += cells.problems
     return kept
 
 
 def cells_of(power: Power, situation: Situation) -> dict[str, list[RowValues]]:
     """Return, by sheet, the rows that `read_roster` reads back as the same power."""
+    spells = power.spellbook.values()
     return {
-        BUDGET.name: _budget_lines(power),
+        BUDGET.name: [_budget_line(resource, power) for resource in power.resources.values()],
         MAGES.name: mage_lines(power, situation),
         UNITS.name: unit_lines(power, situation.rules),
         CASTINGS.name: casting_lines(power),
         BUILDS.name: build_lines(power),
         ASSETS.name: asset_lines(power, situation.catalogue),
-        SPELLBOOK.name: _spell_lines(power),
+        SPELLBOOK.name: [row_values({"Name": each.name, "Magic": each.magic, "Note": each.note}) for each in spells],
     }
 
 
-def _budget_lines(power: Power) -> list[RowValues]:
-    return [
-        row_values(
-            {
-                "Resource": resource.name,
-                "Balance": power.balance(resource.name),
-                **{column: getattr(resource, field) or None for field, column in _FLOWS.items()},
-                "Expires": None if resource.expires == "never" else resource.expires,
-            }
-        )
-        for resource in power.resources.values()
-    ]
-
-
-def _spell_lines(power: Power) -> list[RowValues]:
-    return [
-        row_values({"Name": spell.name, "Magic": spell.magic, "Note": spell.note}) for spell in power.spellbook.values()
-    ]
+def _budget_line(resource: Resource, power: Power) -> RowValues:
+    flows = {column: getattr(resource, field) or None for field, column in _FLOWS.items()}
+    expires = None if resource.expires == "never" else resource.expires
+    return row_values({"Resource": resource.name, "Balance": power.balance(resource.name), **flows, "Expires": expires})

@@ -1,6 +1,7 @@
-"""The Units and Builds sheets: a power's designs, its batches of each, and those being built."""
+"""The Units and Builds sheets: a power's designs, with a row for the batches at each place, and those being built."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -8,14 +9,15 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import check_fineness
-from loe.engine.model.holdings import ONE, Build, Journey, Unit
+from loe.engine.model.batches import check_fineness, parse_batches, show_batches, with_batches
+from loe.engine.model.holdings import ONE, Batch, Build, Journey, Unit
+from loe.engine.model.places import garrisons, on_the_road, same_place
 from loe.engine.model.power import Power
 from loe.engine.model.proposals import DESIGN_FIELDS
 from loe.rules import limits
 from loe.rules.amounts import PP, ZERO, show_amounts
 from loe.rules.artificing import quote_artifice
-from loe.rules.calendar import show_turn
+from loe.rules.calendar import coming_turn, show_turn
 from loe.rules.house import HouseRules
 from loe.rules.magic import Categories, parse_category
 from loe.rules.numbers import Mark, format_number, parse_non_negative, parse_positive, parse_whole, round_up
@@ -33,16 +35,16 @@ from loe.rules.units import (
     upkeep_per_batch,
 )
 from loe.workbooks.layout import BUILDS, UNITS
-from loe.workbooks.read.months import coming_turn
 from loe.workbooks.read.roster.context import (
-    RosterReading,
+    Roster,
     RowValues,
     apply_update,
     choice_parser,
     parse_figure,
+    position_cells,
+    read_position,
     row_values,
 )
-from loe.workbooks.read.roster.garrisons import check_same_design, garrison_lines, read_garrison, read_position
 
 MOST_BATCHES = 10 * limits.BATCHES
 """Of all units together."""
@@ -63,43 +65,45 @@ _parse_type = choice_parser("type", TYPE_WORDS)
 _parse_ranged = choice_parser("ranged upkeep", _WEAPONS[1:], no=_WEAPONS[0], none=_WEAPONS[0])
 
 
-def read_units(reading: RosterReading) -> None:
+def read_units(roster: Roster) -> None:
     """Add the sheet's units to the power. A design's second row, at another place, is one more garrison."""
     units: dict[str, Unit] = {}
     positions: set[tuple[str, str]] = set()
     held = 0
-    for cells in reading.rows(UNITS, "a unit"):
+    for cells in roster.rows(UNITS, "a unit"):
         key = name_key(cells.get("Name", parse_name, ""))
-        position = read_position(cells, reading.turn)
+        position = read_position(cells, roster.turn)
         whose_and_where = (key, name_key(str(position)))
         if key and key in units and whose_and_where not in positions:
-            unit = _further_row(reading, cells, units[key])
+            unit = _further_row(roster, cells, units[key])
         else:
-            unit = _first_row(reading, cells, position)
+            unit = _first_row(roster, cells, position)
         positions.add(whose_and_where)
         if held > MOST_BATCHES:
             continue
-        batches = read_garrison(unit, cells, position)
-        if not reading.is_update:
+        batches = _garrison(unit, cells, position)
+        if not roster.is_update:
             _check_fineness(cells, "Batches", sum((batch.share for batch in batches.values()), _NONE))
         held += len(batches)
         if held > MOST_BATCHES:
             message = f"a power has at most {MOST_BATCHES:,} batches in all; lower the figures"
             cells.fault("Batches", message, "over-limit")
-        _check_stated_costs(reading, cells, replace(unit, batches=batches))
+        _check_stated_costs(roster, cells, replace(unit, batches=batches))
         units[key] = replace(unit, batches=dict(sorted((unit.batches | batches).items())))
-        if reading.is_faultless(UNITS, cells):
-            reading.power.put(units[key])
+        if roster.is_faultless(UNITS, cells):
+            roster.power.put(units[key])
 
 
-def _further_row(reading: RosterReading, cells: Cells, unit: Unit) -> Unit:
+def _further_row(roster: Roster, cells: Cells, unit: Unit) -> Unit:
     """Check another garrison of a design, which need not repeat its figures."""
     cells.problems = [problem for problem in cells.problems if cells.has(problem.column)]
-    first_row = reading.named[UNITS.name][name_key(unit.name)].number
+    first_row = roster.named[UNITS.name][name_key(unit.name)].number
     cells.require("Place", by=f"{unit.name} is in row {first_row} already, so this row")
-    stated = _design(cells, reading.rules.categories)
-    if not cells.problems:
-        check_same_design(cells, unit, stated, first_row)
+    stated = _design(cells, roster.rules.categories)
+    for name, column in () if cells.problems else DESIGN_FIELDS.items():
+        if cells.has(column) and name != "named" and getattr(stated, name) != getattr(unit.design, name):
+            cause = f"{unit.name} has another {column} in row {first_row}"
+            cells.fault(column, f"{cause}; make them agree, or give this design its own name", "duplicate-name")
     return unit
 
 
@@ -143,30 +147,50 @@ def _parse_schools(text: str, categories: Categories) -> tuple[str, ...]:
     return tuple(dict.fromkeys(school(word) for word in re.split(r"(?i)[,;+/&]| and ", text) if word.strip()))
 
 
-def _first_row(reading: RosterReading, cells: Cells, position: str | Journey) -> Unit:
+def _first_row(roster: Roster, cells: Cells, position: str | Journey) -> Unit:
     """Read a design's first row, as a unit with no batches yet. In an update, what is blank stays as it was."""
-    design = _design(cells, reading.rules.categories)
+    design = _design(cells, roster.rules.categories)
     home = position if isinstance(position, str) else ""
     unit = Unit(cells.get("Name", parse_name, ""), design, home)
-    if was := reading.before.units.get(name_key(unit.name)):
+    if was := roster.before.units.get(name_key(unit.name)):
         if not design.named and design.capabilities == was.design.capabilities:
             design = replace(design, named=was.design.named)
         design = apply_update(was.design, design, cells, DESIGN_FIELDS)
         unit = Unit(was.name, design, home if cells.has("Place") else was.place)
     else:
-        _point_out_misspelt_garrison(reading, cells, unit.name)
-        reading.require_of_new(UNITS, cells, "a unit")
-    reading.claim_names(UNITS, cells, "Name", [unit.name])
+        _point_out_misspelt_garrison(roster, cells, unit.name)
+        roster.require_of_new(UNITS, cells, "a unit")
+    roster.claim_names(UNITS, cells, "Name", [unit.name])
     return unit
 
 
-def _point_out_misspelt_garrison(reading: RosterReading, cells: Cells, name: str) -> None:
+def _point_out_misspelt_garrison(roster: Roster, cells: Cells, name: str) -> None:
     """Refuse a row with a place and no figures whose name is nearly that of an earlier design."""
     if cells.has("Base cost") or not cells.has("Place"):
         return
-    earlier = (row.cells.get("Name", "") for row in reading.named[UNITS.name].values())
+    earlier = (row.cells.get("Name", "") for row in roster.named[UNITS.name].values())
     if (meant := nearest(name, earlier)) and name_key(meant) != name_key(name):
         cells.fault("Name", f"{name} is read as a new design; if these are more of {meant}, spell the two alike")
+
+
+def _garrison(unit: Unit, cells: Cells, position: str | Journey) -> dict[int, Batch]:
+    """Read the row's batches. Unless it gives their numbers, they follow on from those that the unit has."""
+    count = cells.number("Batches", parse_non_negative, None)
+    shares = cells.get("Batch numbers", parse_batches, None)
+    if len(unit.batches) + (len(shares) if shares else count or 0) > limits.BATCHES:
+        cells.fault("Batches", f"a unit has at most {limits.BATCHES:,} batches; lower the figure", "over-limit")
+        return {}
+    if not shares:
+        more = with_batches(unit, count or Fraction(0)).batches
+        shares = {number: batch.share for number, batch in more.items() if number not in unit.batches}
+    elif count is not None and count != sum(shares.values()):
+        listed = format_number(sum(shares.values()))
+        message = f"these come to {listed} and Batches says {format_number(count)}; make them agree, or clear this"
+        cells.fault("Batch numbers", message)
+    elif twice := {number: share for number, share in shares.items() if number in unit.batches}:
+        message = f"an earlier row of {unit.name} has {show_batches(twice)}; a batch is in one place, so correct one"
+        cells.fault("Batch numbers", message)
+    return {number: unit.placed(Batch(share), position) for number, share in shares.items()}
 
 
 def _check_fineness(cells: Cells, column: str, count: Fraction) -> None:
@@ -176,7 +200,7 @@ def _check_fineness(cells: Cells, column: str, count: Fraction) -> None:
         cells.fault(column, str(error), "over-limit")
 
 
-def _check_stated_costs(reading: RosterReading, cells: Cells, unit: Unit) -> None:
+def _check_stated_costs(roster: Roster, cells: Cells, unit: Unit) -> None:
     """Warn of a stated cost that differs from the formula's. A total that follows from it is let be."""
     each = cells.number("Batch cost", parse_cost, None)
     together = cells.number("Total cost", parse_cost, None)
@@ -185,58 +209,52 @@ def _check_stated_costs(reading: RosterReading, cells: Cells, unit: Unit) -> Non
     quote = quote_artifice(unit.design)
     price = quote.cost.get(PP, ZERO)
     if each is not None and round_up(each) != price:
-        message = (
-            f"{unit.name}: {format_number(each)} PP a batch is stated, "
-            f"where the formula gives {format_number(price)}: {quote.working[0]}"
-        )
-        reading.warn(cells.row, "Batch cost", "cost-differs", message)
+        stated = f"{unit.name}: {format_number(each)} PP a batch is stated"
+        message = f"{stated}, where the formula gives {format_number(price)}: {quote.working[0]}"
+        roster.warn(cells.row, "Batch cost", "cost-differs", message)
     total = quote_artifice(unit.design, unit.owned).cost.get(PP, ZERO)
     if together is not None and round_up(together) != total and (each is None or each * unit.owned != together):
-        batches = plural(format_number(unit.owned), "batch")
-        message = (
-            f"{unit.name}: {format_number(together)} PP is stated for {batches}, "
-            f"where the formula gives {format_number(total)}"
-        )
-        reading.warn(cells.row, "Total cost", "cost-differs", message)
+        stated = f"{unit.name}: {format_number(together)} PP is stated for {plural(format_number(unit.owned), 'batch')}"
+        message = f"{stated}, where the formula gives {format_number(total)}"
+        roster.warn(cells.row, "Total cost", "cost-differs", message)
 
 
-def remark_on_designs(reading: RosterReading) -> None:
+def remark_on_designs(roster: Roster) -> None:
     """Warn of designs that are allowed, but probably not what was meant."""
-    categories = reading.rules.categories
-    for key, unit in reading.power.units.items():
-        row = reading.named[UNITS.name][key]
+    categories = roster.rules.categories
+    for key, unit in roster.power.units.items():
+        row = roster.named[UNITS.name][key]
         for school in (school for school in unit.design.schools if school not in categories):
-            guess = nearest(school, categories, cutoff=0.75)
             message = f"{school} is not a magical category, so it counts as a technological school"
-            if guess:
+            if guess := nearest(school, categories, cutoff=0.75):
                 message = f"{message}; did you mean {guess}?"
-            reading.warn(row, "Schools", "technological-school", message)
+            roster.warn(row, "Schools", "technological-school", message)
         if unit.design.kind is Kind.SUMMONED and unit.batches:
             message = "summoned beings are castings and not batches; clear this, and list them on the Castings sheet"
-            reading.warn(row, "Batches", "summoned-batches", message)
+            roster.warn(row, "Batches", "summoned-batches", message)
         if unit.design.kind is Kind.ARTIFICED and name_key(row.cells.get("Advancement", "")).startswith("t"):
             level = format_number(unit.design.advancement)
             message = f"an artificed design has no technological level, so this is taken for ML{level}; check its Kind"
-            reading.warn(row, "Advancement", "artificed-technology", message)
+            roster.warn(row, "Advancement", "artificed-technology", message)
         if upkeep_is_incomplete(unit.design):
             message = f"the capabilities of {unit.name} add upkeep that loe does not know; give its WU, IUU and EU"
-            reading.warn(row, "Capabilities", "upkeep-unknown", message)
+            roster.warn(row, "Capabilities", "upkeep-unknown", message)
 
 
-def read_builds(reading: RosterReading) -> None:
+def read_builds(roster: Roster) -> None:
     """Add the sheet's builds to the power."""
-    total = Fraction(sum(len(unit.batches) for unit in reading.power.units.values()))
-    for cells in reading.rows(BUILDS, "a build"):
-        unit = find_unit(reading, cells)
+    total = Fraction(sum(len(unit.batches) for unit in roster.power.units.values()))
+    for cells in roster.rows(BUILDS, "a build"):
+        unit = find_unit(roster, cells)
         batches = cells.number("Quantity", parse_positive, ONE)
         _check_fineness(cells, "Quantity", batches)
-        due = cells.get("Due", partial(coming_turn, now=reading.turn), 0)
-        if (owed := cells.number("Owed", parse_figure, ZERO)) and not reading.power.allowance:
+        due = cells.get("Due", partial(coming_turn, now=roster.turn), 0)
+        if (owed := cells.number("Owed", parse_figure, ZERO)) and not roster.power.allowance:
             message = (
                 f"this build owes {format_number(owed)} PP and the power has no Artificing allowance, so it waits "
                 "until Research is allotted in M1; if there is an allowance, give it on the Power sheet"
             )
-            reading.warn(cells.row, "Owed", "no-allowance", message)
+            roster.warn(cells.row, "Owed", "no-allowance", message)
         if batches > limits.QUANTITY:
             message = f"one build is at most {limits.QUANTITY:,} batches; split it over several rows"
             cells.fault("Quantity", message, "over-limit")
@@ -244,15 +262,15 @@ def read_builds(reading: RosterReading) -> None:
             message = f"a power has at most {MOST_BATCHES:,} batches in all, with those being built; list fewer"
             cells.fault("Quantity", message, "over-limit")
         place = cells.get("Place", parse_name, "")
-        if unit and reading.is_faultless(BUILDS, cells):
-            reading.power.builds.append(Build(unit.name, batches, due, owed, cause=cells.row.where, place=place))
+        if unit and roster.is_faultless(BUILDS, cells):
+            roster.power.builds.append(Build(unit.name, batches, due, owed, cause=cells.row.where, place=place))
 
 
-def find_unit(reading: RosterReading, cells: Cells) -> Unit | None:
+def find_unit(roster: Roster, cells: Cells) -> Unit | None:
     """The unit that the row's Unit column names."""
     name = cells.get("Unit", parse_name, "")
-    units = reading.power.units
-    if name and name_key(name) not in units and not reading.was_faulty(UNITS, name):
+    units = roster.power.units
+    if name and name_key(name) not in units and not roster.was_faulty(UNITS, name):
         cells.fault("Unit", unknown("unit", name, (unit.name for unit in units.values())), "unknown-unit")
     return units.get(name_key(name))
 
@@ -264,11 +282,23 @@ def parse_cost(text: str, mark: Mark = "") -> Fraction:
 
 def unit_lines(power: Power, rules: HouseRules) -> list[RowValues]:
     """Return the rows of the Units sheet, one for each garrison."""
-    return [
-        _design_line(garrison, rules) | cells
-        for unit in power.units.values()
-        for garrison, cells in garrison_lines(unit)
-    ]
+    rows = (row for unit in power.units.values() for row in garrison_lines(unit))
+    return [_design_line(garrison, rules) | cells for garrison, cells in rows]
+
+
+def garrison_lines(unit: Unit) -> Iterator[tuple[Unit, RowValues]]:
+    """Yield for each row the unit with only that row's batches, and the cells. Home comes first, even if empty."""
+    at_places = garrisons(unit)
+    home = next((place for place in at_places if same_place(place, unit.place)), unit.place)
+    rows: dict[str | Journey, dict[int, Fraction]] = {unit.place: at_places.pop(home, {})}
+    rows.update(at_places.items())
+    rows.update(on_the_road(unit).items())
+    for position, shares in rows.items():
+        garrison = replace(unit, batches={number: unit.batches[number] for number in shares})
+        last = len(shares)
+        are_in_order = all(0 < number <= last and (share == 1 or number == last) for number, share in shares.items())
+        numbers = show_batches(shares) if len(rows) > 1 or not are_in_order else None
+        yield garrison, row_values({"Batches": garrison.owned, "Batch numbers": numbers, **position_cells(position)})
 
 
 def _design_line(unit: Unit, rules: HouseRules) -> RowValues:
@@ -276,39 +306,19 @@ def _design_line(unit: Unit, rules: HouseRules) -> RowValues:
     design = unit.design
     upkeep = {name: round_up(figure * owned) for name, figure in upkeep_per_batch(design).items()}
     period = {"yearly": "a year", "monthly": "a month", "off": "(not charged)"}[rules.unit_upkeep]
-    return row_values(
-        {
-            "Name": unit.name,
-            "Kind": design.kind,
-            "Base cost": design.base_cost,
-            "Advancement": design.advancement,
-            "Capabilities": show_capabilities(design.named) or design.capabilities or None,
-            "Type": design.type,
-            "Schools": ", ".join(design.schools),
-            "Living": "yes" if design.living else None,
-            "Ranged": design.ranged,
-            "WU": design.wu,
-            "IUU": design.iuu,
-            "EU": design.eu,
-            "Draft": design.draft or None,
-            "Batch size": design.batch_size or None,
-            "Total upkeep": f"{show_amounts(upkeep)} {period}" if upkeep and owned else None,
-        }
-    )
+    cells = {column: getattr(design, field) for field, column in DESIGN_FIELDS.items()} | {
+        "Capabilities": show_capabilities(design.named) or design.capabilities or None,
+        "Schools": ", ".join(design.schools),
+        "Living": "yes" if design.living else None,
+        "Draft": design.draft or None,
+        "Batch size": design.batch_size or None,
+        "Total upkeep": f"{show_amounts(upkeep)} {period}" if upkeep and owned else None,
+    }
+    return row_values({"Name": unit.name} | cells)
 
 
 def build_lines(power: Power) -> list[RowValues]:
     """Return the rows of the Builds sheet."""
-    return [
-        row_values(
-            {
-                "Unit": build.unit,
-                "Quantity": build.batches,
-                "Due": show_turn(build.due),
-                "Owed": build.owed,
-                "Place": build.place,
-                "Ordered": build.cause,
-            }
-        )
-        for build in power.builds
-    ]
+    columns = ("Unit", "Quantity", "Due", "Owed", "Place", "Ordered")
+    rows = ((each.unit, each.batches, show_turn(each.due), each.owed, each.place, each.cause) for each in power.builds)
+    return [row_values(dict(zip(columns, row, strict=True))) for row in rows]
