@@ -7,7 +7,7 @@ import pytest
 
 from loe.formats.delimited import decode
 from loe.formats.marked_copy import marked
-from loe.formats.ods_styled import StyledOds
+from loe.formats.ods import StyledOds
 from loe.formats.styled import Collector, Quota
 from loe.formats.xlsx_styled import StyledXlsx
 from loe.rules.problems import Refused

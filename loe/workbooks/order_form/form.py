@@ -1,32 +1,213 @@
-"""One power's order form: its rows, the formulas behind them, and the lines that they give the Year sheet."""
+"""One power's order form: its rows, the formulas behind them, and the lines that they give the Year sheet.
 
-from collections.abc import Iterator, Mapping, Sequence
+The formulas start from the first, and take the second for as long as a row's text is unchanged. That is how they know a
+row as played, or price one that only loe can read. Figures are saved in the file only as far as the formulas are sure
+to give the engine's.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from loe.engine.model.power import Power
+from loe.engine.model.records import Entry, Log, Result
+from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.order import COLUMNS
+from loe.engine.orders.queue import line_up
+from loe.engine.phases.opening import open_month
 from loe.engine.phases.plan import plan
-from loe.reports.forecast import Forecast
-from loe.rules.amounts import PP, ZERO
+from loe.reports.forecast import Forecast, order_key
+from loe.rules.amounts import PP, ZERO, Amounts, total
+from loe.rules.calendar import year_end
+from loe.rules.problems import Refused
 from loe.rules.quote import Account
+from loe.rules.rows import Row
 from loe.rules.text import name_key
-from loe.workbooks.order_form.balances import COSTS, PLAYED, balance_steps, plan_cells
-from loe.workbooks.order_form.cells import cell_steps
-from loe.workbooks.order_form.holdings import FOLLOWED, holding_tables
-from loe.workbooks.order_form.months import Months, YearCells, in_month
-from loe.workbooks.order_form.prices import FINE, price_steps
-from loe.workbooks.order_form.rule_tables import rule_tables
-from loe.workbooks.order_form.sent import (
-    SentRow,
-    booked_to,
-    first_unsure_month,
-    idle_entries,
-    prices_in,
-    sent_rows,
-    sent_steps,
-    sent_table,
-)
-from loe.workbooks.order_form.workings import Workings
+from loe.workbooks.order_form.months import COSTS, PLAYED, Months, YearCells, balance_steps, in_month, plan_cells
+from loe.workbooks.order_form.prices import FINE, cell_steps, price_steps
+from loe.workbooks.order_form.tables import FOLLOWED, holding_tables, rule_tables
+from loe.workbooks.order_form.workings import Quantity, Shorthand, Step, Table, Value, Workings, position
+
+_TELLING = tuple(name for name in COLUMNS if name != "Note")
+_LONGEST_KEY = 250
+"""MATCH and COUNTIF fail on more than 255 characters."""
+
+
+class SentRow(NamedTuple):
+    """A row that loe fills in, with its result in each month in which it comes to be run."""
+
+    row: Row
+    played: Result | None
+    """Its result in the open month, if a settled phase has played it or the moderator carried it over."""
+    runs: Sequence[Result]
+    """Those that are still to come."""
+    price: Amounts | None
+    """Of each of those, without instalments. None if all fail, or the price turns on the other rows."""
+    is_as_sent: bool
+    """Whether the formulas need nothing but that price. If not, they read the row as they read any other."""
+
+    @property
+    def is_left_out(self) -> bool:
+        """Whether the forecast leaves it out in some month."""
+        return not all(result.accepted for result in self.runs)
+
+
+def expires_monthly(power: Power, resource: str) -> bool:
+    """Tell whether what is left of a resource is lost at each month's end."""
+    row = power.resources.get(name_key(resource))
+    return row is not None and row.expires == "month"
+
+
+def idle_entries(opened: Power, situation: Situation) -> list[Entry]:
+    """Return the rest of the year's entries if no order were given, but for expiry and later months' instalments.
+
+    Orders change those two, so formulas work them out.
+    """
+    power = replace(opened, castings={}, unposted=[]).copy()
+    expiring = [resource for resource in FOLLOWED if expires_monthly(power, resource)]
+    with suppress(Refused):
+        for turn in range(situation.turn + 1, year_end(situation.turn) + 1):
+            for resource in expiring:
+                power.balances[resource] = min(ZERO, power.balance(resource))
+            power.log = Log()
+            open_month(power, situation.in_month(turn))
+    return [*opened.unposted, *(entry for entry in power.unposted if not booked_to(Account.ARTIFICING, PP, [entry]))]
+
+
+def booked_to(account: Account, resource: str, entries: Iterable[Entry]) -> Decimal:
+    """Return how much of a resource these entries pay to an account."""
+    postings = (posting for entry in entries for posting in entry.postings)
+    return sum((each.amount for each in postings if each.account is account and each.resource == resource), ZERO)
+
+
+def sent_rows(opened: Power, rows: Sequence[Row], forecast: Forecast, *, has_flows: bool) -> list[SentRow]:
+    """Match each row with its results in the forecast. `has_flows` is whether orders can change income or upkeep."""
+    if not rows or not forecast.months:
+        return [SentRow(row, None, (), None, is_as_sent=False) for row in rows]
+    this_month = {result.id: result for result in forecast.months[0].report.results}
+    played = {result.id for result in opened.log.results if not result.is_held}
+    to_come: defaultdict[Hashable, list[Result]] = defaultdict(list)
+    unsettled = {purchase.asset.origin for purchase in opened.purchases}
+    for result in (result for month in forecast.months for result in month.report.results):
+        if not result.is_held and result.id not in played:
+            to_come[order_key(result)].append(result)
+            unsettled.add(result.id)
+
+    found = []
+    queue = line_up(opened, rows, forecast.power_view.situation)[-len(rows) :]
+    for row, queued in zip(rows, queue, strict=True):
+        result = this_month[queued.id]
+        was_played = result.id in played
+        runs = to_come[order_key(result)] if result.again or not was_played else []
+        runs = runs if result.again else [run for run in runs if run.id == result.id]
+        price = _steady_price(runs, unsettled)
+        is_as_sent = price is not None and not _needs_formulas(result.action, has_flows=has_flows)
+        found.append(SentRow(row, result if was_played else None, runs, price, is_as_sent))
+    return found
+
+
+def _steady_price(runs: Sequence[Result], unsettled: set[str]) -> Amounts | None:
+    """Return the one price of the runs that go through, if it owes nothing to the `unsettled` orders."""
+    accepted = [run for run in runs if run.accepted]
+    prices = [_without_instalments(run) for run in accepted]
+    for run, price in zip(accepted, prices, strict=True):
+        turns_on_others = unsettled.intersection(run.relied_on) or (run.took and price)
+        if run.returned or turns_on_others or price != prices[0]:
+            return None
+    return prices[0] if prices else None
+
+
+def _without_instalments(result: Result) -> Amounts:
+    estimate = ACTIONS[result.action].estimate
+    left_out = PP if estimate and estimate.instalments != "0" else ""
+    return {resource: amount for resource, amount in result.cost.items() if amount and resource != left_out}
+
+
+def _needs_formulas(action: str, *, has_flows: bool) -> bool:
+    """Tell whether the action does more to the budget than pay its price."""
+    estimate = ACTIONS[action].estimate
+    if estimate is None:
+        return False
+    changes_flows = has_flows and bool(estimate.batches or estimate.assets)
+    return changes_flows or estimate.instalments != "0" or estimate.allowance != "0"
+
+
+def first_unsure_month(
+    opened: Power, rows: Sequence[SentRow], idle: Sequence[Entry], forecast: Forecast, *, has_flows: bool
+) -> int:
+    """Return the first month for which the formulas may not give the forecast's figures, or the next year's M1.
+
+    They will if they know each row's price, and if those prices and the instalments are all that the orders change.
+    """
+    limit = forecast.power_view.situation.turn + len(forecast.this_year)
+    for sent in rows:
+        is_in_own_words = sent.row in opened.standing and not has_flows
+        is_known = sent.is_as_sent or (sent.price is not None and is_in_own_words)
+        limit = min([limit, *(run.turn for run in sent.runs if not (is_known and run.accepted))])
+    for month in forecast.this_year:
+        turn = month.report.turn
+        expected = total(_moved(entry for entry in idle if entry.turn == turn))
+        moved = total([*_moved(month.entries), *prices_in(rows, turn).items()])
+        if any(moved.get(resource, ZERO) != expected.get(resource, ZERO) for resource in FOLLOWED):
+            return min(turn, limit)
+    return limit
+
+
+def prices_in(rows: Iterable[SentRow], turn: int) -> Amounts:
+    """Return what the rows cost in that month, without instalments."""
+    prices = (sent.price or {} for sent in rows for run in sent.runs if run.turn == turn)
+    return total(term for price in prices for term in price.items())
+
+
+def _moved(entries: Iterable[Entry]) -> Iterator[tuple[str, Decimal]]:
+    """List what the entries add to the balances, but for expiry and instalments."""
+    for posting in (posting for entry in entries for posting in entry.postings):
+        is_instalment = posting.account is Account.ARTIFICING and posting.resource == PP
+        if posting.account not in (Account.HOLDINGS, Account.EXPIRED) and not is_instalment:
+            yield posting.resource, -posting.amount
+
+
+def sent_table(rows: Iterable[SentRow], cells: Iterable[Mapping[str, object]]) -> Table:
+    """Return the lookup table of the sent rows, by the text that their `cells` have on the sheet."""
+    alike: dict[str, list[SentRow]] = {"": []}
+    for sent, typed in zip(rows, cells, strict=False):
+        text = "|".join(str(typed.get(column, "")) for column in _TELLING)
+        alike.setdefault(text[:_LONGEST_KEY].lower(), []).append(sent)
+    return {text: _table_row(copies) for text, copies in alike.items()}
+
+
+def _table_row(copies: Sequence[SentRow]) -> dict[str, Value]:
+    """Describe the rows that share one text. The last of them is the one that is most likely still to be played."""
+    last = copies[-1] if copies else SentRow(Row({}), None, (), None, is_as_sent=False)
+    results = [last.played, *last.runs] if last.played else last.runs
+    return {
+        "played": sum(sent.played is not None for sent in copies),
+        "was_left_out": any(sent.is_left_out for sent in copies),
+        "is_priced": last.is_as_sent and all(sent.is_as_sent for sent in copies if sent.runs),
+        "is_over": bool(last.played) and not last.runs,
+        "month": results[0].turn if results else 0,
+        "runs": len(results),
+        "instalments": 0,
+        **{resource.lower(): (last.price or {}).get(resource, ZERO) for resource in FOLLOWED},
+    }
+
+
+def sent_steps(*, any_sent: bool) -> Iterator[Quantity]:
+    """Find a row in the table of sent rows. `played` is 1 for as many rows with its text as were played."""
+    if not any_sent:
+        yield from (Shorthand("played", "0"), Shorthand("is_as_sent", "FALSE"))
+        return
+    text = '&"|"&'.join(f"TRIM([@{column}])" for column in _TELLING)
+    yield Step("sent", position("sent", f"LEFT({text},{_LONGEST_KEY})"), failed="1")
+    yield Step("played", "IF([sent.played]=0,0,IF(COUNTIF([sent:],[sent])<[sent.played],1,0))")
+    yield Shorthand("is_as_sent", "[sent.is_priced]+[played]*[sent.is_over]>0")
+
 
 FLOWS_LINE = "New income and upkeep"
 ORDERS_LINE = "Orders"

@@ -17,9 +17,8 @@ from loe.rules import limits
 from loe.rules.rows import Row
 from loe.rules.sheet_names import WORKINGS
 from loe.workbooks.layout import ORDERS, SPELLBOOK, Column
-from loe.workbooks.order_form.balances import COSTS, shown_formulas
 from loe.workbooks.order_form.form import OrderForm
-from loe.workbooks.order_form.months import SHORT, YearCells
+from loe.workbooks.order_form.months import COSTS, SHORT, YearCells, shown_formulas
 from loe.workbooks.order_form.prices import REFUSED
 from loe.workbooks.order_form.workings import Workings
 from loe.workbooks.read.cells import respelled

@@ -18,9 +18,8 @@ from loe.rules.calendar import MONTHS_PER_YEAR, month_of, show_turn, year_of, ye
 from loe.rules.numbers import format_number
 from loe.rules.text import join_with_and
 from loe.workbooks.order_form.form import PAID_LINES, WHAT_IF_LINE, LiveFigure, OrderForm
-from loe.workbooks.order_form.holdings import FOLLOWED
-from loe.workbooks.order_form.notation import exact
-from loe.workbooks.order_form.workings import Workings
+from loe.workbooks.order_form.tables import FOLLOWED
+from loe.workbooks.order_form.workings import Workings, exact
 from loe.workbooks.write.builder import LINE_HEIGHT, Tab, WorkbookBuilder
 from loe.workbooks.write.style import CAUTION, INK, MUTED, PALE, PAPER, RULE
 
