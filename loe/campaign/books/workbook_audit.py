@@ -16,8 +16,7 @@ from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells, Row
-from loe.workbooks.audit.claims import compare_own_budget
-from loe.workbooks.audit.costs import CLAIMED_COST, compare_costs
+from loe.workbooks.audit.claims import CLAIMED_COST, compare_costs, compare_own_budget
 from loe.workbooks.audit.findings import Comparison, Difference, PowerHistory, amount_of, cite, own_resource
 from loe.workbooks.audit.statement import StatementSheet
 from loe.workbooks.layout import BUDGET, CLAIMS, MODERATOR, ORDERS, POWER, STATEMENT

@@ -22,7 +22,7 @@ from loe.reports.receipts import public_receipt, sentences_of
 from loe.reports.results import check_document
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
-from loe.workbooks.audit.costs import compare_costs
+from loe.workbooks.audit.claims import compare_costs
 from loe.workbooks.audit.findings import Comparison
 
 _UNCHANGED = "The list of orders is as it was."
