@@ -57,6 +57,42 @@ _DEEPEST_STYLE = 20
 _EXCELS_LEAP_DAY = 60
 """Excel counts a 29 February 1900, so its numbers up to here stand for a day later than the standard's."""
 
+_LOST = {
+    b"<draw:frame": "charts and pictures",
+    b"<office:annotation": "comments",
+    b"<calcext:conditional-format": "conditional formats",
+    b"table:content-validation-name=": "dropdowns",
+    b"<text:a ": "links",
+}
+_SHEET_NAME = r"\$?(?:'(?:[^']|''){1,200}'|[^\s.'\[\]#:]{0,200})"
+_CELL = r"[$A-Z0-9]+"
+_TOKEN = re.compile(
+    rf""" "(?:[^"]|"")*"?
+    | \[ (?P<sheet>{_SHEET_NAME}) \. (?P<first>{_CELL}) (?: : (?:(?P=sheet))? \. (?P<last>{_CELL}) )? \]
+    | (?<![\w.]) (?:COM\.MICROSOFT\.)? (?P<function>[A-Z][A-Z0-9.]*) \( | (?P<array>\{{[^{{}}"]*\}}) | ;""",
+    re.VERBOSE,
+)
+_DURATION = re.compile(r"PT(\d+)H(\d+)M([\d.]+)S")
+_COLOUR = re.compile(r"#[0-9A-Fa-f]{6}")
+_LENGTH = re.compile(r"(\d+(?:\.\d+)?)(cm|mm|in|pt)")
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
+_POINTS_PER_CHARACTER = 5.6
+_ACROSS = {"start": "left", "left": "left", "center": "center", "end": "right", "right": "right"}
+_DOWN = {"top": "top", "middle": "vcenter"}
+_MOST_DIGITS = 15
+_PLAIN_CODES = {"number": "General", "text-content": "@", "fraction": "# ?/?", "scientific-number": "0.00E+00"}
+_DATE_CODES = {
+    "year": ("yy", "yyyy"),
+    "month": ("m", "mm"),
+    "day": ("d", "dd"),
+    "day-of-week": ("ddd", "dddd"),
+    "hours": ("h", "hh"),
+    "minutes": ("m", "mm"),
+    "seconds": ("s", "ss"),
+    "am-pm": ("AM/PM", "AM/PM"),
+}
+"""Short and long."""
+
 
 class Ods:
     """An ods file. `epoch` is the day from which it counts dates."""
@@ -76,7 +112,7 @@ class Ods:
 
     def grid(self, name: str) -> Grid:
         merges: Merges = {}
-        return Grid(filled(self._lines(OdsSheet(self.sheet_xml(name)), merges), name), merges)
+        return Grid(filled(self._lines(_OdsSheet(self.sheet_xml(name)), merges), name), merges)
 
     def has_formulas(self, name: str) -> bool:
         return b" table:formula=" in self.sheet_xml(name)
@@ -103,7 +139,7 @@ class Ods:
         parts = [self._archive.read("styles.xml")] if "styles.xml" in self._archive else []
         parts.append(self._document(self._xml[: self._xml.index(b"<office:body")].partition(self._root)[2]))
         styles = (each for part in parts for each in fromstring(part).iter() if each.tag.endswith("style"))
-        return {name: style for style in styles if (name := settings_of(style).get("name"))}
+        return {name: style for style in styles if (name := _settings_of(style).get("name"))}
 
     def _style(self, name: str) -> dict[str, str]:
         """Return a style's settings with those that it inherits. `struck` stands for the two that may say so."""
@@ -111,20 +147,20 @@ class Ods:
         for _ in range(_DEEPEST_STYLE):
             if (style := self.styles.get(name)) is None:
                 break
-            for own in map(settings_of, (style, *style)):
+            for own in map(_settings_of, (style, *style)):
                 if lines := [own[setting] for setting in _LINE_THROUGH if setting in own]:
                     own["struck"] = "no" if "none" in lines else "yes"
                 settings = own | settings
-            name = settings_of(style).get("parent-style-name", "")
+            name = _settings_of(style).get("parent-style-name", "")
         return settings
 
     def _document(self, body: bytes) -> bytes:
         return self._root + body + b"</office:document-content>"
 
-    def _lines(self, sheet: "OdsSheet", merges: Merges) -> Iterator[GridRow]:
+    def _lines(self, sheet: "_OdsSheet", merges: Merges) -> Iterator[GridRow]:
         for rows, row in sheet.rows():
             cells: dict[int, Cell] = {}
-            for columns, element in cells_of(row):
+            for columns, element in _cells_of(row):
                 if not (cell := self._cell(element)):
                     continue
                 if len(cells) + len(columns) > limits.COLUMNS:
@@ -133,10 +169,10 @@ class Ods:
                     is_struck = self.style(sheet.style_of(element, row, column)).get("struck") == "yes"
                     runs = (run for text in element.findall(_TEXT + "p") for run in self._runs(text, is_struck))
                     cells[column] = replace(cell, struck=struck_share(runs))
-                if (last := merged_to(element, rows[0], columns[0])) != (rows[0], columns[0]):
+                if (last := _merged_to(element, rows[0], columns[0])) != (rows[0], columns[0]):
                     merges[rows[0], columns[0]] = last
             if cells:
-                yield from (GridRow(number, cells, is_hidden(row)) for number in rows)
+                yield from (GridRow(number, cells, _is_hidden(row)) for number in rows)
 
     def _runs(self, element: Element, is_struck: bool) -> Iterator[tuple[str, bool]]:
         """Yield the pieces of a text, each with whether it is struck through."""
@@ -148,7 +184,7 @@ class Ods:
             yield child.tail or "", is_struck
 
     def _cell(self, element: Element) -> Cell | None:
-        text = text_of(element)
+        text = _text_of(element)
         if element.get(_CALC_TYPE) == "error":
             return Cell("error", text)
         match element.get(OFFICE + "value-type"):
@@ -171,7 +207,7 @@ class Ods:
         return text_cell(text) if text else None
 
 
-class OdsSheet:
+class _OdsSheet:
     """Walks through one sheet. An element may stand for many equal rows or columns, so each comes with its range."""
 
     def __init__(self, xml: bytes) -> None:
@@ -201,7 +237,7 @@ class OdsSheet:
         return self.columns[index][1].get(default, "") if index < len(self.columns) else ""
 
 
-def cells_of(row: Element) -> Iterator[tuple[range, Element]]:
+def _cells_of(row: Element) -> Iterator[tuple[range, Element]]:
     """Yield a row's cells with their columns. What a merge covers is left out, as it is out of sight."""
     column = 1
     for element in row:
@@ -210,21 +246,21 @@ def cells_of(row: Element) -> Iterator[tuple[range, Element]]:
             yield columns, element
 
 
-def merged_to(cell: Element, row: int, column: int) -> tuple[int, int]:
+def _merged_to(cell: Element, row: int, column: int) -> tuple[int, int]:
     """Return the last row and column that the cell at this place spans."""
     return row + _count(cell, "number-rows-spanned") - 1, column + _count(cell, "number-columns-spanned") - 1
 
 
-def is_hidden(row_or_column: Element) -> bool:
+def _is_hidden(row_or_column: Element) -> bool:
     return row_or_column.get(TABLE + "visibility", "visible") != "visible"
 
 
-def settings_of(element: Element) -> dict[str, str]:
+def _settings_of(element: Element) -> dict[str, str]:
     """Return an element's attributes, without their namespaces."""
     return {name.rpartition("}")[2]: value for name, value in element.attrib.items()}
 
 
-def text_of(cell: Element) -> str:
+def _text_of(cell: Element) -> str:
     return "\n".join(map(_text, cell.iterfind(_TEXT + "p")))
 
 
@@ -242,45 +278,8 @@ def _count(element: Element, attribute: str) -> int:
     return max(1, int(element.get(TABLE + attribute, 1)))
 
 
-_LOST = {
-    b"<draw:frame": "charts and pictures",
-    b"<office:annotation": "comments",
-    b"<calcext:conditional-format": "conditional formats",
-    b"table:content-validation-name=": "dropdowns",
-    b"<text:a ": "links",
-}
-_SHEET = r"\$?(?:'(?:[^']|''){1,200}'|[^\s.'\[\]#:]{0,200})"
-_CELL = r"[$A-Z0-9]+"
-_TOKEN = re.compile(
-    rf""" "(?:[^"]|"")*"?
-    | \[ (?P<sheet>{_SHEET}) \. (?P<first>{_CELL}) (?: : (?:(?P=sheet))? \. (?P<last>{_CELL}) )? \]
-    | (?<![\w.]) (?:COM\.MICROSOFT\.)? (?P<function>[A-Z][A-Z0-9.]*) \( | (?P<array>\{{[^{{}}"]*\}}) | ;""",
-    re.VERBOSE,
-)
-_DURATION = re.compile(r"PT(\d+)H(\d+)M([\d.]+)S")
-_COLOUR = re.compile(r"#[0-9A-Fa-f]{6}")
-_LENGTH = re.compile(r"(\d+(?:\.\d+)?)(cm|mm|in|pt)")
-_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
-_POINTS_PER_CHARACTER = 5.6
-_ACROSS = {"start": "left", "left": "left", "center": "center", "end": "right", "right": "right"}
-_DOWN = {"top": "top", "middle": "vcenter"}
-_MOST_DIGITS = 15
-_PLAIN_CODES = {"number": "General", "text-content": "@", "fraction": "# ?/?", "scientific-number": "0.00E+00"}
-_DATE_CODES = {
-    "year": ("yy", "yyyy"),
-    "month": ("m", "mm"),
-    "day": ("d", "dd"),
-    "day-of-week": ("ddd", "dddd"),
-    "hours": ("h", "hh"),
-    "minutes": ("m", "mm"),
-    "seconds": ("s", "ss"),
-    "am-pm": ("AM/PM", "AM/PM"),
-}
-"""Short and long."""
-
-
 class StyledOds:
-    """The `StyledWorkbook` of an ods file."""
+    """An ods file, from which sheets are read as `StyledXlsx` reads them."""
 
     def __init__(self, file: Ods) -> None:
         self._file = file
@@ -290,34 +289,34 @@ class StyledOds:
         defined = elements(self._file.after_sheets(), TABLE + "named-range", TABLE + "named-expression")
         return {
             settings["name"]: _in_excel(settings.get("expression") or f"[{settings['cell-range-address']}]")
-            for settings in map(settings_of, defined)
+            for settings in map(_settings_of, defined)
         }
 
     def collect(self, title: str, into: Collector) -> None:
         xml = self._file.sheet_xml(title)
         into.lost |= {what for mark, what in _LOST.items() if mark in xml}
-        sheet = OdsSheet(xml)
+        sheet = _OdsSheet(xml)
         for rows, row in sheet.rows():
             style = self._file.style(row.get(TABLE + "style-name", ""))
             is_set = style.get("use-optimal-row-height") == "false" and len(rows) == 1
-            into.set_row(rows[0], _points(style.get("row-height", "")) if is_set else 0, hidden=is_hidden(row))
-            for columns, cell in cells_of(row):
+            into.set_row(rows[0], _points(style.get("row-height", "")) if is_set else 0, hidden=_is_hidden(row))
+            for columns, cell in _cells_of(row):
                 is_filled = len(cell) or TABLE + "formula" in cell.attrib
                 bottom, right = (LAST_ROW, LAST_COLUMN) if is_filled else (LAST_FORMATTED_ROW, LAST_FORMATTED_COLUMN)
-                if (last := merged_to(cell, rows[0], columns[0])) != (rows[0], columns[0]):
+                if (last := _merged_to(cell, rows[0], columns[0])) != (rows[0], columns[0]):
                     into.merge(rows[0], columns[0], *last)
                 if rows[0] <= bottom and (wanted := list(filter(into.wants, _up_to(columns, right)))):
-                    value, formula = self._value(cell), _formula(settings_of(cell))
+                    value, formula = self._value(cell), _formula(_settings_of(cell))
                     for number, column in product(_up_to(rows, bottom), wanted):
                         look = self._look(sheet.style_of(cell, row, column))
                         into.add(StyledCell(number, column, value, formula=formula), look)
         for columns, element in sheet.columns:
             width = _points(self._file.style(element.get(TABLE + "style-name", "")).get("column-width", ""))
-            into.set_columns(columns[0], columns[-1], width / _POINTS_PER_CHARACTER, {}, hidden=is_hidden(element))
+            into.set_columns(columns[0], columns[-1], width / _POINTS_PER_CHARACTER, {}, hidden=_is_hidden(element))
         into.sheet.hidden = self._file.style(sheet.style).get("display") == "false"
 
     def _value(self, cell: Element) -> str | float | bool:
-        settings = settings_of(cell)
+        settings = _settings_of(cell)
         if "date-value" in settings:
             return self._file.days(settings["date-value"]) + days_since(EPOCH, self._file.epoch)
         if "boolean-value" in settings:
@@ -327,7 +326,7 @@ class StyledOds:
             return (hours + minutes / 60 + seconds / 3600) / 24
         if "value" in settings and math.isfinite(number := float(settings["value"])):
             return number
-        return settings.get("string-value") or text_of(cell)
+        return settings.get("string-value") or _text_of(cell)
 
     def _read_look(self, name: str) -> Look:
         style = self._file.style(name)
@@ -354,7 +353,7 @@ class StyledOds:
         if (style := self._file.styles.get(name)) is None:
             return ""
         for condition in style.findall("{*}map")[:1]:
-            style = self._file.styles.get(settings_of(condition).get("apply-style-name", ""), style)
+            style = self._file.styles.get(_settings_of(condition).get("apply-style-name", ""), style)
         code = "".join(_code(part, is_percentage=style.tag.endswith("percentage-style")) for part in style)
         return "" if code == "General" else code
 
@@ -376,7 +375,7 @@ def _colour(setting: str) -> str:
 def _code(part: Element, *, is_percentage: bool) -> str:
     """Return Excel's code for one part of a number format. A bare `%` multiplies by 100."""
     kind = part.tag.rpartition("}")[2]
-    settings = settings_of(part)
+    settings = _settings_of(part)
     if kind in _DATE_CODES:
         code = _DATE_CODES[kind][settings.get("style") == "long"]
         return f"mm{code}" if settings.get("textual") == "true" else code

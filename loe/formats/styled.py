@@ -1,6 +1,6 @@
 """A sheet with its formulas and formatting, in the same shape whatever the file's format. Cells count from 1."""
 
-from typing import Protocol, TypeAlias
+from typing import TypeAlias
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -163,13 +163,3 @@ class Collector:
                 raise Unreadable(f"loe keeps at most {limits.OWN_LOOKS:,} different cell formats on a sheet")
             self.sheet.looks.append(look)
         return number
-
-
-class StyledWorkbook(Protocol):
-    """An xlsx or ods file, from which sheets are read with their formulas and formatting."""
-
-    def collect(self, title: str, into: Collector) -> None:
-        """Give the collector all that the sheet has."""
-
-    def names(self) -> dict[str, str]:
-        """Return the named ranges and formulas that hold for the whole workbook, in Excel's spelling."""

@@ -30,7 +30,7 @@ _LOCAL_FORMATS = (14, 22)
 
 
 class StyledXlsx:
-    """The `StyledWorkbook` of an xlsx file."""
+    """An xlsx file, from which sheets are read with their formulas and formatting."""
 
     def __init__(self, file: Xlsx) -> None:
         self._file = file
@@ -39,11 +39,13 @@ class StyledXlsx:
         self._shared: dict[str | None, Translator] = {}
 
     def names(self) -> dict[str, str]:
+        """Return the named ranges and formulas that hold for the whole workbook."""
         defined = list(self._file.workbook.iter(NS + "definedName"))
         local = {each.attrib["name"] for each in defined if "localSheetId" in each.attrib}
         return {each.attrib["name"]: each.text or "" for each in defined if each.attrib["name"] not in local}
 
     def collect(self, title: str, into: Collector) -> None:
+        """Give the collector all that the sheet has."""
         archive = self._file.archive
         part = self._file.sheet_parts[title]
         into.sheet.hidden = title in self._file.hidden

@@ -35,6 +35,22 @@ CHART = {
 }
 """By the highest total that gives each."""
 CATASTROPHE = "catastrophic-failure"
+FAILURES = ("fizzle", "isil-concussion", CATASTROPHE)
+MEANINGS = {
+    "no-break": "works",
+    "incapacitated": "lost to an earlier break",
+    "fizzle": "lost in a fizzle",
+    "misdirection": "works on a random target",
+    "misshapen": "works in parts on random targets",
+    "burnout": "works on a random target with burnout",
+    "isil-surge": "works on a random target with an Isil Surge",
+    "backlash": "works on the caster",
+    "physical-overload": "works on a random target and may stun the caster",
+    "isil-concussion": "lost with the caster knocked out",
+    "wild-force": "works and repeats out of control",
+    CATASTROPHE: "lost in a catastrophe",
+}
+DOUBLES = frozenset({*range(11, 100, 11), 100})
 COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 LINGERING = {
     "burnout": "−10 to Casting tests",
@@ -202,24 +218,6 @@ def _catastrophe(spell: Break, dice: Dice, tables: Tables) -> BreakEffects:
     name = table_key(f"isil-{sphere}")
     roll = dice.roll(tables[name].highest if name in tables else 100, "catastrophic table")
     return BreakEffects(f"Catastrophic table for {sphere or 'its sphere'}, {roll}.{quote_entry(tables, name, roll)}")
-
-
-FAILURES = ("fizzle", "isil-concussion", CATASTROPHE)
-MEANINGS = {
-    "no-break": "works",
-    "incapacitated": "lost to an earlier break",
-    "fizzle": "lost in a fizzle",
-    "misdirection": "works on a random target",
-    "misshapen": "works in parts on random targets",
-    "burnout": "works on a random target with burnout",
-    "isil-surge": "works on a random target with an Isil Surge",
-    "backlash": "works on the caster",
-    "physical-overload": "works on a random target and may stun the caster",
-    "isil-concussion": "lost with the caster knocked out",
-    "wild-force": "works and repeats out of control",
-    CATASTROPHE: "lost in a catastrophe",
-}
-DOUBLES = frozenset({*range(11, 100, 11), 100})
 
 
 class Settings(Struct, frozen=True):

@@ -35,40 +35,39 @@ from loe.workbooks.read.own_budget import BALANCE, Claim, OwnBudget, OwnFigure
 from loe.workbooks.read.proofs import read_claims
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
-
-class Mispricing(NamedTuple):
-    """`words` lead up to the entry, and `price` is what would have been counted for it."""
-
-    words: str
-    price: Decimal
-
-
-def mispricings(move: BalanceChange, resource: str) -> Iterator[Mispricing]:
-    """What a player would have counted for a payment, under each usual misreading of its rule."""
-    paid = -Fraction(move.amount)
-    if paid <= 0:
-        return
-    inputs = move.entry.inputs
-    prices = {}
-    if inputs.batches > 1:
-        prices["counting one batch too few in"] = paid - paid / inputs.batches
-        prices["counting one batch too many in"] = paid + paid / inputs.batches
-    if resource == ETHER and inputs.level_gap:
-        times = inputs.capabilities * inputs.batches * (2 if inputs.doubled else 1)
-        prices["leaving out the ML − TL term in"] = paid - inputs.level_gap * times
-    if resource == ETHER and (level := inputs.doomsday_level):
-        prices[f"counting 1 Ether for each class of doomsday, and not {level}, in"] = paid / level
-        before, after = inputs.classes
-        if before == 0:
-            prices["taking a free class, which doomsday never has, in"] = paid - paid / after
-    if any(part.account is Account.AREA for part in move.postings(resource)):
-        prices["taking a free class that the mage does not have, in"] = paid - 1
-    for words, price in prices.items():
-        yield Mispricing(words, round_up(price))
-
-
 CLAIMED_COST = "Claimed cost"
 _FREE = ("0", "nothing", "none", "free")
+_MOST_COMBINED = 12
+"""Entries among which sums of two to four are tried."""
+_STEM = re.compile(r"\b(?!the\b|and\b|for\b)[^\W\d]{3,4}")
+_SHOWN = 5
+"""The most entries that one message cites."""
+
+
+class _Period(NamedTuple):
+    """The months from one claim to the next, with the balances at each end, as the player and the ledger have them.
+
+    `carried` is how far out the claim before it was.
+    """
+
+    claim: Claim
+    turns: range
+    moves: list[BalanceChange]
+    opening: PairedLine
+    closing: PairedLine
+    carried: Decimal
+
+    @property
+    def gap(self) -> Decimal:
+        """How much too high the player's balance became within it."""
+        return self.closing.excess - self.opening.excess
+
+
+class _Guess(NamedTuple):
+    """A mistake that would put a balance out by just the gap."""
+
+    text: str
+    moves: tuple[BalanceChange, ...] = ()
 
 
 def claimed_cost(cells: Cells, power: Power) -> Amounts | None:
@@ -141,12 +140,7 @@ def _truth(result: Result | None, turn: int, entry: int, *, run: bool) -> str:
     return f"{cost} ({'; '.join(result.working)})" if result.working else cost
 
 
-_MOST_COMBINED = 12
-"""Entries among which sums of two to four are tried."""
-_STEM = re.compile(r"\b(?!the\b|and\b|for\b)[^\W\d]{3,4}")
-
-
-def pair_lines(
+def _pair_lines(
     lines: Sequence[OwnFigure],
     moves: Sequence[BalanceChange],
     regular: Container[tuple[str, Decimal]],
@@ -201,7 +195,7 @@ def pair_lines(
     return paired + strays
 
 
-def regulars(months: Sequence[tuple[Iterable[OwnFigure], Iterable[BalanceChange]]]) -> set[tuple[str, Decimal]]:
+def _regulars(months: Sequence[tuple[Iterable[OwnFigure], Iterable[BalanceChange]]]) -> set[tuple[str, Decimal]]:
     """Return each label and each memo that has the same amount in most months, with that amount."""
     seen = Counter((line.label, abs(line.amount)) for lines, _ in months for line in lines)
     seen.update((move.entry.memo, abs(move.amount)) for _, moves in months for move in moves)
@@ -228,36 +222,6 @@ def _sums(moves: Sequence[BalanceChange]) -> dict[Decimal, tuple[BalanceChange, 
         for group in (*combinations(alike, 1), *some, tuple(alike)):
             sums.setdefault(amount_of(group), group)
     return sums
-
-
-_SHOWN = 5
-"""The most entries that one message cites."""
-
-
-class _Period(NamedTuple):
-    """The months from one claim to the next, with the balances at each end, as the player and the ledger have them.
-
-    `carried` is how far out the claim before it was.
-    """
-
-    claim: Claim
-    turns: range
-    moves: list[BalanceChange]
-    opening: PairedLine
-    closing: PairedLine
-    carried: Decimal
-
-    @property
-    def gap(self) -> Decimal:
-        """How much too high the player's balance became within it."""
-        return self.closing.excess - self.opening.excess
-
-
-class _Guess(NamedTuple):
-    """A mistake that would put a balance out by just the gap."""
-
-    text: str
-    moves: tuple[BalanceChange, ...] = ()
 
 
 def compare_own_figures(
@@ -345,7 +309,7 @@ def _periods(history: PowerHistory, name: str, claims: list[Claim]) -> Iterator[
 
 def _differences(history: PowerHistory, name: str, periods: list[_Period]) -> Iterator[Difference]:
     """An entry that is counted in the month beside its own is one slip, though it puts two months out."""
-    regular = regulars([(period.claim.lines, period.moves) for period in periods])
+    regular = _regulars([(period.claim.lines, period.moves) for period in periods])
     is_made_up = False
     for period, following in zip_longest(periods, periods[1:]):
         claim = period.claim
@@ -357,7 +321,7 @@ def _differences(history: PowerHistory, name: str, periods: list[_Period]) -> It
             is_made_up = False
             continue
         is_signed = period.opening.stated + amount_of(claim.lines) == period.closing.stated
-        lines = pair_lines(claim.lines, period.moves, regular, is_signed=is_signed)
+        lines = _pair_lines(claim.lines, period.moves, regular, is_signed=is_signed)
         suspects = [move for line in lines if line.excess for move in line.moves]
         orders = [(turn, result) for turn in period.turns for result in history.results(turn) or ()]
         shifted = list(_shifted(period, following, suspects)) if following else []
@@ -450,10 +414,10 @@ def _misjudged(
 def _miscounted(name: str, gap: Decimal, moves: list[BalanceChange]) -> list[_Guess]:
     """Guess at each rule whose misreading fits the gap, and at the simplest slip on one entry that does."""
     mispriced = [
-        _Guess(f"{mispricing.words} {cite(move)}", (move,))
+        _Guess(f"{words} {cite(move)}", (move,))
         for move in moves
-        for mispricing in mispricings(move, name)
-        if mispricing.price and -move.amount - mispricing.price == gap
+        for words, price in _mispricings(move, name).items()
+        if price and -move.amount - price == gap
     ]
     parts = ((move, posting) for move in moves for posting in move.postings(name))
     return mispriced + (
@@ -466,6 +430,29 @@ def _miscounted(name: str, gap: Decimal, moves: list[BalanceChange]) -> list[_Gu
         ]
         or [_Guess(f"the wrong sign on {cite(move)}", (move,)) for move in moves if 2 * move.amount == -gap]
     )
+
+
+def _mispricings(move: BalanceChange, resource: str) -> dict[str, Decimal]:
+    """Return what a player would have counted for a payment, by the words for each usual misreading of its rule."""
+    paid = -Fraction(move.amount)
+    if paid <= 0:
+        return {}
+    inputs = move.entry.inputs
+    prices = {}
+    if inputs.batches > 1:
+        prices["counting one batch too few in"] = paid - paid / inputs.batches
+        prices["counting one batch too many in"] = paid + paid / inputs.batches
+    if resource == ETHER and inputs.level_gap:
+        times = inputs.capabilities * inputs.batches * (2 if inputs.doubled else 1)
+        prices["leaving out the ML − TL term in"] = paid - inputs.level_gap * times
+    if resource == ETHER and (level := inputs.doomsday_level):
+        prices[f"counting 1 Ether for each class of doomsday, and not {level}, in"] = paid / level
+        before, after = inputs.classes
+        if before == 0:
+            prices["taking a free class, which doomsday never has, in"] = paid - paid / after
+    if any(part.account is Account.AREA for part in move.postings(resource)):
+        prices["taking a free class that the mage does not have, in"] = paid - 1
+    return {words: round_up(price) for words, price in prices.items()}
 
 
 def _pairs_left_out(gap: Decimal, moves: list[BalanceChange]) -> Iterator[_Guess]:

@@ -1,8 +1,8 @@
 """What comes of setting a player's figures beside the ledger's, and the report of it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct, field
 
@@ -23,13 +23,17 @@ from loe.reports.document import (
 )
 from loe.reports.statement import BalanceChange, ResourceHistory, Statement
 from loe.rules.amounts import ZERO, Amounts, resource_name
-from loe.rules.calendar import show_turn
+from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.rows import Row
 from loe.rules.text import choose, join_with_and, plural
 from loe.workbooks.read.own_budget import BALANCE, OwnFigure
 
+if TYPE_CHECKING:
+    import pandas
+
+_FRAME_COLUMNS = ("year", "month", "resource", "line", "sheet", "cell", "stated", "ledger", "entries")
 _DIFFERENCES_SHOWN = 24
 _COLUMNS = (
     ReportColumn("Line"),
@@ -61,6 +65,16 @@ class PairedLine(Struct, frozen=True):
     figure: OwnFigure | None
     ledger: Decimal
     moves: tuple[BalanceChange, ...] = ()
+
+    @property
+    def label(self) -> str:
+        """What the player calls it, or else the entry that was left out."""
+        return self.figure.label if self.figure else f"entry {self.moves[0].number}: {self.moves[0].what}"
+
+    @property
+    def cell(self) -> str:
+        """Where the player's figure is."""
+        return self.figure.row.locate(Problem("", "", BALANCE)).cell if self.figure else ""
 
     @property
     def stated(self) -> Decimal:
@@ -124,6 +138,12 @@ class Comparison(Struct):
             self.faults.append(Problem("nothing-to-audit", message, file=self.file))
         self.differences.sort(key=lambda each: (each.turn, not each.entries, each.entries[:1]))
 
+    def frame(self) -> "pandas.DataFrame":
+        """Return a pandas frame with one row for each line of each difference, whose figures are exact Decimals."""
+        import pandas
+
+        return pandas.DataFrame([row for each in self.differences for row in _frame_rows(each)], columns=_FRAME_COLUMNS)
+
     def document(self, *, is_sound: bool = True) -> Document:
         """Report the verdict and each difference. A stamp proves nothing unless the chain under it `is_sound`."""
         blocks: list[Block] = []
@@ -145,6 +165,19 @@ class Comparison(Struct):
         return Document(f"Audit of {self.file}", blocks)
 
 
+def _frame_rows(difference: Difference) -> Iterator[tuple[object, ...]]:
+    """A difference that has no lines, such as a Claimed cost, is one row for each resource."""
+    when = year_of(difference.turn), month_of(difference.turn)
+    problem = difference.problem
+    for name in difference.stated | difference.ledger:
+        if not difference.lines:
+            amounts = difference.stated.get(name, ZERO), difference.ledger.get(name, ZERO)
+            yield *when, name, problem.column, problem.sheet, problem.cell, *amounts, difference.entries
+        for line in difference.lines:
+            entries = tuple(move.number for move in line.moves)
+            yield *when, name, line.label, problem.sheet, line.cell, line.stated, line.ledger, entries
+
+
 def _place(problem: Problem) -> str:
     return "!".join(filter(None, (problem.sheet, problem.cell)))
 
@@ -162,14 +195,12 @@ def _section(difference: Difference) -> Section:
 def _row(line: PairedLine, kind: RowKind = RowKind.PLAIN) -> ReportRow:
     """Only a line that differs has its entries listed, with their working."""
     if not line.figure:
-        return ReportRow([f"entry {line.moves[0].number}: {line.moves[0].what}", "", "", line.ledger])
-    label, amount, row = line.figure
-    cell = row.locate(Problem("", "", BALANCE)).cell
+        return ReportRow([line.label, "", "", line.ledger])
     if kind is RowKind.TOTAL:
-        return ReportRow([label, cell, format_number(amount), format_number(line.ledger)], kind)
+        return ReportRow([line.label, line.cell, format_number(line.stated), format_number(line.ledger)], kind)
     entries = "\n".join(text for move in line.moves for text in (cite(move), move.entry.working) if text)
     verdict: list[Toned | str] = [Toned("differs", Tone.ALARM), entries] if line.excess else []
-    return ReportRow([label, cell, amount, line.ledger, *verdict])
+    return ReportRow([line.label, line.cell, line.stated, line.ledger, *verdict])
 
 
 def amount_of(things: Iterable[BalanceChange | OwnFigure]) -> Decimal:

@@ -1,8 +1,8 @@
 """One power's order form: its rows, the formulas behind them, and the lines that they give the Year sheet.
 
-The formulas start from the first, and take the second for as long as a row's text is unchanged. That is how they know a
-row as played, or price one that only loe can read. Figures are saved in the file only as far as the formulas are sure
-to give the engine's.
+The formulas start from the engine's year with no orders. For a row that loe fills in, they take the engine's result for
+as long as its text is unchanged: that is how they know it as played, or price one that only loe can read. Figures are
+saved in the file only as far as the formulas are sure to give the engine's.
 """
 
 from collections import defaultdict
@@ -18,6 +18,7 @@ from loe.engine.model.records import Entry, Log, Result
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.estimate import Estimate
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.queue import line_up
 from loe.engine.phases.opening import open_month
@@ -28,11 +29,18 @@ from loe.rules.calendar import year_end
 from loe.rules.problems import Refused
 from loe.rules.quote import Account
 from loe.rules.rows import Row
-from loe.rules.text import name_key
-from loe.workbooks.order_form.months import COSTS, PLAYED, Months, YearCells, balance_steps, in_month, plan_cells
+from loe.workbooks.order_form.months import COSTS, PLAYED, Months, YearCells, expiry, in_month
 from loe.workbooks.order_form.prices import FINE, cell_steps, price_steps
-from loe.workbooks.order_form.tables import FOLLOWED, holding_tables, rule_tables
-from loe.workbooks.order_form.workings import Quantity, Shorthand, Step, Table, Value, Workings, position
+from loe.workbooks.order_form.tables import FOLLOWED, lookup_tables
+from loe.workbooks.order_form.workings import Quantity, Shorthand, Step, Value, Workings, position
+
+FLOWS_LINE = "New income and upkeep"
+ORDERS_LINE = "Orders"
+INSTALMENTS_LINE = Account.ARTIFICING.capitalize()
+WHAT_IF_LINE = "What if"
+EXPIRED_LINE = Account.EXPIRED.capitalize()
+PAID_LINES = (ORDERS_LINE, INSTALMENTS_LINE, EXPIRED_LINE)
+"""The grid's lines that come after a month's income and upkeep."""
 
 _TELLING = tuple(name for name in COLUMNS if name != "Note")
 _LONGEST_KEY = 250
@@ -43,179 +51,14 @@ class SentRow(NamedTuple):
     """A row that loe fills in, with its result in each month in which it comes to be run."""
 
     row: Row
-    played: Result | None
+    played: Result | None = None
     """Its result in the open month, if a settled phase has played it or the moderator carried it over."""
-    runs: Sequence[Result]
+    runs: Sequence[Result] = ()
     """Those that are still to come."""
-    price: Amounts | None
+    price: Amounts | None = None
     """Of each of those, without instalments. None if all fail, or the price turns on the other rows."""
-    is_as_sent: bool
+    is_as_sent: bool = False
     """Whether the formulas need nothing but that price. If not, they read the row as they read any other."""
-
-    @property
-    def is_left_out(self) -> bool:
-        """Whether the forecast leaves it out in some month."""
-        return not all(result.accepted for result in self.runs)
-
-
-def expires_monthly(power: Power, resource: str) -> bool:
-    """Tell whether what is left of a resource is lost at each month's end."""
-    row = power.resources.get(name_key(resource))
-    return row is not None and row.expires == "month"
-
-
-def idle_entries(opened: Power, situation: Situation) -> list[Entry]:
-    """Return the rest of the year's entries if no order were given, but for expiry and later months' instalments.
-
-    Orders change those two, so formulas work them out.
-    """
-    power = replace(opened, castings={}, unposted=[]).copy()
-    expiring = [resource for resource in FOLLOWED if expires_monthly(power, resource)]
-    with suppress(Refused):
-        for turn in range(situation.turn + 1, year_end(situation.turn) + 1):
-            for resource in expiring:
-                power.balances[resource] = min(ZERO, power.balance(resource))
-            power.log = Log()
-            open_month(power, situation.in_month(turn))
-    return [*opened.unposted, *(entry for entry in power.unposted if not booked_to(Account.ARTIFICING, PP, [entry]))]
-
-
-def booked_to(account: Account, resource: str, entries: Iterable[Entry]) -> Decimal:
-    """Return how much of a resource these entries pay to an account."""
-    postings = (posting for entry in entries for posting in entry.postings)
-    return sum((each.amount for each in postings if each.account is account and each.resource == resource), ZERO)
-
-
-def sent_rows(opened: Power, rows: Sequence[Row], forecast: Forecast, *, has_flows: bool) -> list[SentRow]:
-    """Match each row with its results in the forecast. `has_flows` is whether orders can change income or upkeep."""
-    if not rows or not forecast.months:
-        return [SentRow(row, None, (), None, is_as_sent=False) for row in rows]
-    this_month = {result.id: result for result in forecast.months[0].report.results}
-    played = {result.id for result in opened.log.results if not result.is_held}
-    to_come: defaultdict[Hashable, list[Result]] = defaultdict(list)
-    unsettled = {purchase.asset.origin for purchase in opened.purchases}
-    for result in (result for month in forecast.months for result in month.report.results):
-        if not result.is_held and result.id not in played:
-            to_come[order_key(result)].append(result)
-            unsettled.add(result.id)
-
-    found = []
-    queue = line_up(opened, rows, forecast.power_view.situation)[-len(rows) :]
-    for row, queued in zip(rows, queue, strict=True):
-        result = this_month[queued.id]
-        was_played = result.id in played
-        runs = to_come[order_key(result)] if result.again or not was_played else []
-        runs = runs if result.again else [run for run in runs if run.id == result.id]
-        price = _steady_price(runs, unsettled)
-        is_as_sent = price is not None and not _needs_formulas(result.action, has_flows=has_flows)
-        found.append(SentRow(row, result if was_played else None, runs, price, is_as_sent))
-    return found
-
-
-def _steady_price(runs: Sequence[Result], unsettled: set[str]) -> Amounts | None:
-    """Return the one price of the runs that go through, if it owes nothing to the `unsettled` orders."""
-    accepted = [run for run in runs if run.accepted]
-    prices = [_without_instalments(run) for run in accepted]
-    for run, price in zip(accepted, prices, strict=True):
-        turns_on_others = unsettled.intersection(run.relied_on) or (run.took and price)
-        if run.returned or turns_on_others or price != prices[0]:
-            return None
-    return prices[0] if prices else None
-
-
-def _without_instalments(result: Result) -> Amounts:
-    estimate = ACTIONS[result.action].estimate
-    left_out = PP if estimate and estimate.instalments != "0" else ""
-    return {resource: amount for resource, amount in result.cost.items() if amount and resource != left_out}
-
-
-def _needs_formulas(action: str, *, has_flows: bool) -> bool:
-    """Tell whether the action does more to the budget than pay its price."""
-    estimate = ACTIONS[action].estimate
-    if estimate is None:
-        return False
-    changes_flows = has_flows and bool(estimate.batches or estimate.assets)
-    return changes_flows or estimate.instalments != "0" or estimate.allowance != "0"
-
-
-def first_unsure_month(
-    opened: Power, rows: Sequence[SentRow], idle: Sequence[Entry], forecast: Forecast, *, has_flows: bool
-) -> int:
-    """Return the first month for which the formulas may not give the forecast's figures, or the next year's M1.
-
-    They will if they know each row's price, and if those prices and the instalments are all that the orders change.
-    """
-    limit = forecast.power_view.situation.turn + len(forecast.this_year)
-    for sent in rows:
-        is_in_own_words = sent.row in opened.standing and not has_flows
-        is_known = sent.is_as_sent or (sent.price is not None and is_in_own_words)
-        limit = min([limit, *(run.turn for run in sent.runs if not (is_known and run.accepted))])
-    for month in forecast.this_year:
-        turn = month.report.turn
-        expected = total(_moved(entry for entry in idle if entry.turn == turn))
-        moved = total([*_moved(month.entries), *prices_in(rows, turn).items()])
-        if any(moved.get(resource, ZERO) != expected.get(resource, ZERO) for resource in FOLLOWED):
-            return min(turn, limit)
-    return limit
-
-
-def prices_in(rows: Iterable[SentRow], turn: int) -> Amounts:
-    """Return what the rows cost in that month, without instalments."""
-    prices = (sent.price or {} for sent in rows for run in sent.runs if run.turn == turn)
-    return total(term for price in prices for term in price.items())
-
-
-def _moved(entries: Iterable[Entry]) -> Iterator[tuple[str, Decimal]]:
-    """List what the entries add to the balances, but for expiry and instalments."""
-    for posting in (posting for entry in entries for posting in entry.postings):
-        is_instalment = posting.account is Account.ARTIFICING and posting.resource == PP
-        if posting.account not in (Account.HOLDINGS, Account.EXPIRED) and not is_instalment:
-            yield posting.resource, -posting.amount
-
-
-def sent_table(rows: Iterable[SentRow], cells: Iterable[Mapping[str, object]]) -> Table:
-    """Return the lookup table of the sent rows, by the text that their `cells` have on the sheet."""
-    alike: dict[str, list[SentRow]] = {"": []}
-    for sent, typed in zip(rows, cells, strict=False):
-        text = "|".join(str(typed.get(column, "")) for column in _TELLING)
-        alike.setdefault(text[:_LONGEST_KEY].lower(), []).append(sent)
-    return {text: _table_row(copies) for text, copies in alike.items()}
-
-
-def _table_row(copies: Sequence[SentRow]) -> dict[str, Value]:
-    """Describe the rows that share one text. The last of them is the one that is most likely still to be played."""
-    last = copies[-1] if copies else SentRow(Row({}), None, (), None, is_as_sent=False)
-    results = [last.played, *last.runs] if last.played else last.runs
-    return {
-        "played": sum(sent.played is not None for sent in copies),
-        "was_left_out": any(sent.is_left_out for sent in copies),
-        "is_priced": last.is_as_sent and all(sent.is_as_sent for sent in copies if sent.runs),
-        "is_over": bool(last.played) and not last.runs,
-        "month": results[0].turn if results else 0,
-        "runs": len(results),
-        "instalments": 0,
-        **{resource.lower(): (last.price or {}).get(resource, ZERO) for resource in FOLLOWED},
-    }
-
-
-def sent_steps(*, any_sent: bool) -> Iterator[Quantity]:
-    """Find a row in the table of sent rows. `played` is 1 for as many rows with its text as were played."""
-    if not any_sent:
-        yield from (Shorthand("played", "0"), Shorthand("is_as_sent", "FALSE"))
-        return
-    text = '&"|"&'.join(f"TRIM([@{column}])" for column in _TELLING)
-    yield Step("sent", position("sent", f"LEFT({text},{_LONGEST_KEY})"), failed="1")
-    yield Step("played", "IF([sent.played]=0,0,IF(COUNTIF([sent:],[sent])<[sent.played],1,0))")
-    yield Shorthand("is_as_sent", "[sent.is_priced]+[played]*[sent.is_over]>0")
-
-
-FLOWS_LINE = "New income and upkeep"
-ORDERS_LINE = "Orders"
-INSTALMENTS_LINE = Account.ARTIFICING.capitalize()
-WHAT_IF_LINE = "What if"
-EXPIRED_LINE = Account.EXPIRED.capitalize()
-PAID_LINES = (ORDERS_LINE, INSTALMENTS_LINE, EXPIRED_LINE)
-"""The grid's lines that come after a month's income and upkeep."""
 
 
 class LiveFigure(NamedTuple):
@@ -242,32 +85,27 @@ class OrderForm:
         self.opened.unposted.clear()
         plan(self.opened, submission.with_rows(()), self.situation)
         self.months = Months(self.opened, self.situation)
-        self.idle = [] if view.power.retired else idle_entries(self.opened, self.situation)
-        has_flows = bool(self.months.flows.resources)
+        self.idle = [] if view.power.retired else _idle_entries(self.opened, self.situation)
         self._forecast = forecast
-        self._sent = sent_rows(self.opened, self.rows, forecast, has_flows=has_flows)
-        self.unsure_from = first_unsure_month(self.opened, self._sent, self.idle, forecast, has_flows=has_flows)
+        self._has_flows = bool(self.months.flows.resources)
+        self._sent = list(self._sent_rows()) if self.rows and forecast.months else list(map(SentRow, self.rows))
+        self.unsure_from = self._first_unsure_month()
 
     def workings(
         self, year: YearCells, columns: Sequence[str], cells: Sequence[Mapping[str, object]], rows: int
     ) -> Workings:
         """Lay out the hidden sheet for an Orders sheet with those `columns`, filled in with those `cells`."""
-        power = self.opened
         gate, *read = cell_steps()
-        steps = (
-            gate,
-            *sent_steps(any_sent=bool(self.rows)),
-            *read,
-            *price_steps(),
-            *self.months.steps(),
-            *balance_steps(power, self.months),
-        )
+        steps = (gate, *_sent_steps(any_sent=bool(self.rows)), *read, *price_steps(), *self.months.steps())
+        alike: dict[str, list[SentRow]] = {"": []}
+        for sent, typed in zip(self._sent, cells, strict=False):
+            text = "|".join(str(typed.get(column, "")) for column in _TELLING)
+            alike.setdefault(text[:_LONGEST_KEY].lower(), []).append(sent)
         tables = {
-            **rule_tables(power, self.situation),
-            **holding_tables(power, self.situation),
-            "sent": sent_table(self._sent, cells),
+            **lookup_tables(self.opened, self.situation),
+            "sent": {text: _table_row(copies) for text, copies in alike.items()},
             "months": self.months.table(year),
-            "plan": {"": plan_cells(power, self.situation, self.months)},
+            "plan": {"": self.months.plan_cells()},
         }
         return Workings(steps, tables, columns, rows)
 
@@ -287,29 +125,149 @@ class OrderForm:
         entries = [entry for month in self._forecast.this_year if month.report.turn == turn for entry in month.entries]
         if resource in self.months.flows.resources:
             yield FLOWS_LINE, in_month(f"{name}_gained", turn), ZERO
-        yield ORDERS_LINE, f"-{in_month(f'{name}_spent', turn)}", -prices_in(self._sent, turn).get(resource, ZERO)
+        yield ORDERS_LINE, f"-{in_month(f'{name}_spent', turn)}", -self._prices_in(turn).get(resource, ZERO)
         if resource == PP and self.months.draws_pp:
-            at_opening = booked_to(Account.ARTIFICING, PP, (entry for entry in self.idle if entry.turn == turn))
-            paid = booked_to(Account.ARTIFICING, PP, entries) - at_opening
+            at_opening = _booked_to(Account.ARTIFICING, PP, (entry for entry in self.idle if entry.turn == turn))
+            paid = _booked_to(Account.ARTIFICING, PP, entries) - at_opening
             yield INSTALMENTS_LINE, f"-{in_month('paid', turn)}", -paid
         yield WHAT_IF_LINE, "", ZERO
-        row = self.opened.resources.get(name_key(resource))
-        if row and (row.expires == "month" or (row.expires == "year" and turn == self.months.turns[-1])):
-            yield EXPIRED_LINE, "-MAX(0,{rest})", -booked_to(Account.EXPIRED, resource, entries)
+        expires = expiry(self.opened, resource)
+        if expires == "month" or (expires == "year" and turn == self.months.turns[-1]):
+            yield EXPIRED_LINE, "-MAX(0,{rest})", -_booked_to(Account.EXPIRED, resource, entries)
 
-    def saved_cells(self) -> Iterator[dict[str, str | Decimal]]:
+    def saved_cells(self) -> Iterator[Mapping[str, str | Decimal]]:
         """Yield the engine's figures for the grey cells beside each row, where the formulas are sure to agree."""
         balances = (month.report.balances for month in self._forecast.this_year)
         is_sound = self.unsure_from not in self.months.turns and all(
             closing.get(resource, ZERO) >= 0 for closing in balances for resource in FOLLOWED
         )
-        return (_saved_beside(sent, is_sound=is_sound) for sent in self._sent)
+        for sent in self._sent:
+            if sent.played:
+                yield {"Check": PLAYED}
+            elif sent.is_as_sent and sent.price is not None:
+                costs = {column: sent.price.get(resource, ZERO) for resource, column in COSTS.items()}
+                yield {**costs, "Check": FINE} if is_sound else costs
+            else:
+                yield {}
+
+    def _sent_rows(self) -> Iterator[SentRow]:
+        """Match each row with its results in the forecast."""
+        months = self._forecast.months
+        this_month = {result.id: result for result in months[0].report.results}
+        played = {result.id for result in self.opened.log.results if not result.is_held}
+        to_come: defaultdict[Hashable, list[Result]] = defaultdict(list)
+        unsettled = {purchase.asset.origin for purchase in self.opened.purchases}
+        for result in (result for month in months for result in month.report.results):
+            if not result.is_held and result.id not in played:
+                to_come[order_key(result)].append(result)
+                unsettled.add(result.id)
+
+        queue = line_up(self.opened, self.rows, self.situation)[-len(self.rows) :]
+        for row, queued in zip(self.rows, queue, strict=True):
+            result = this_month[queued.id]
+            runs = [run for run in to_come[order_key(result)] if result.again or run.id == result.id]
+            price = _steady_price(runs, unsettled)
+            is_as_sent = price is not None and not self._needs_formulas(result.action)
+            yield SentRow(row, result if result.id in played else None, runs, price, is_as_sent)
+
+    def _needs_formulas(self, action: str) -> bool:
+        """Tell whether the action does more to the budget than pay its price."""
+        estimate = ACTIONS[action].estimate or Estimate()
+        changes_flows = self._has_flows and bool(estimate.batches or estimate.assets)
+        return changes_flows or estimate.instalments != "0" or estimate.allowance != "0"
+
+    def _first_unsure_month(self) -> int:
+        """Return the first month for which the formulas may not give the forecast's figures, or the next year's M1.
+
+        They will if they know each row's price, and the orders change nothing but those prices and the instalments.
+        """
+        limit = self.situation.turn + len(self._forecast.this_year)
+        for sent in self._sent:
+            is_in_own_words = sent.row in self.opened.standing and not self._has_flows
+            is_known = sent.is_as_sent or (sent.price is not None and is_in_own_words)
+            limit = min([limit, *(run.turn for run in sent.runs if not (is_known and run.accepted))])
+        for month in self._forecast.this_year:
+            turn = month.report.turn
+            expected = total(_moved(entry for entry in self.idle if entry.turn == turn))
+            moved = total([*_moved(month.entries), *self._prices_in(turn).items()])
+            if any(moved.get(resource, ZERO) != expected.get(resource, ZERO) for resource in FOLLOWED):
+                return min(turn, limit)
+        return limit
+
+    def _prices_in(self, turn: int) -> Amounts:
+        """Return what the rows cost in that month, without instalments."""
+        prices = (sent.price or {} for sent in self._sent for run in sent.runs if run.turn == turn)
+        return total(term for price in prices for term in price.items())
 
 
-def _saved_beside(sent: SentRow, *, is_sound: bool) -> dict[str, str | Decimal]:
-    if sent.played:
-        return {"Check": PLAYED}
-    if not sent.is_as_sent or sent.price is None:
-        return {}
-    costs: dict[str, str | Decimal] = {column: sent.price.get(resource, ZERO) for resource, column in COSTS.items()}
-    return costs | {"Check": FINE} if is_sound else costs
+def _idle_entries(opened: Power, situation: Situation) -> list[Entry]:
+    """Return the rest of the year's entries if no order were given, but for expiry and later months' instalments.
+
+    Orders change those two, so formulas work them out.
+    """
+    power = replace(opened, castings={}, unposted=[]).copy()
+    expiring = [resource for resource in FOLLOWED if expiry(power, resource) == "month"]
+    with suppress(Refused):
+        for turn in range(situation.turn + 1, year_end(situation.turn) + 1):
+            for resource in expiring:
+                power.balances[resource] = min(ZERO, power.balance(resource))
+            power.log = Log()
+            open_month(power, situation.in_month(turn))
+    return [*opened.unposted, *(entry for entry in power.unposted if not _booked_to(Account.ARTIFICING, PP, [entry]))]
+
+
+def _booked_to(account: Account, resource: str, entries: Iterable[Entry]) -> Decimal:
+    """Return how much of a resource these entries pay to an account."""
+    postings = (posting for entry in entries for posting in entry.postings)
+    return sum((each.amount for each in postings if each.account is account and each.resource == resource), ZERO)
+
+
+def _steady_price(runs: Sequence[Result], unsettled: set[str]) -> Amounts | None:
+    """Return the one price of the runs that go through, if it owes nothing to the `unsettled` orders."""
+    accepted = [run for run in runs if run.accepted]
+    prices = [_without_instalments(run) for run in accepted]
+    for run, price in zip(accepted, prices, strict=True):
+        turns_on_others = unsettled.intersection(run.relied_on) or (run.took and price)
+        if run.returned or turns_on_others or price != prices[0]:
+            return None
+    return prices[0] if prices else None
+
+
+def _without_instalments(result: Result) -> Amounts:
+    left_out = PP if (ACTIONS[result.action].estimate or Estimate()).instalments != "0" else ""
+    return {resource: amount for resource, amount in result.cost.items() if amount and resource != left_out}
+
+
+def _moved(entries: Iterable[Entry]) -> Iterator[tuple[str, Decimal]]:
+    """List what the entries add to the balances, but for expiry and instalments."""
+    for posting in (posting for entry in entries for posting in entry.postings):
+        is_instalment = posting.account is Account.ARTIFICING and posting.resource == PP
+        if posting.account not in (Account.HOLDINGS, Account.EXPIRED) and not is_instalment:
+            yield posting.resource, -posting.amount
+
+
+def _table_row(copies: Sequence[SentRow]) -> dict[str, Value]:
+    """Describe the rows that share one text. The last of them is the one that is most likely still to be played."""
+    last = copies[-1] if copies else SentRow(Row({}))
+    results = [last.played, *last.runs] if last.played else last.runs
+    return {
+        "played": sum(sent.played is not None for sent in copies),
+        "was_left_out": any(not run.accepted for sent in copies for run in sent.runs),
+        "is_priced": last.is_as_sent and all(sent.is_as_sent for sent in copies if sent.runs),
+        "is_over": bool(last.played) and not last.runs,
+        "month": results[0].turn if results else 0,
+        "runs": len(results),
+        "instalments": 0,
+        **{resource.lower(): (last.price or {}).get(resource, ZERO) for resource in FOLLOWED},
+    }
+
+
+def _sent_steps(*, any_sent: bool) -> Iterator[Quantity]:
+    """Find a row in the table of sent rows. `played` is 1 for as many rows with its text as were played."""
+    if not any_sent:
+        yield from (Shorthand("played", "0"), Shorthand("is_as_sent", "FALSE"))
+        return
+    text = '&"|"&'.join(f"TRIM([@{column}])" for column in _TELLING)
+    yield Step("sent", position("sent", f"LEFT({text},{_LONGEST_KEY})"), failed="1")
+    yield Step("played", "IF([sent.played]=0,0,IF(COUNTIF([sent:],[sent])<[sent.played],1,0))")
+    yield Shorthand("is_as_sent", "[sent.is_priced]+[played]*[sent.is_over]>0")

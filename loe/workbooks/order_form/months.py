@@ -16,7 +16,6 @@ from loe.formats.grid import Formula
 from loe.rules.amounts import ETHER, GEODES, PP, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, year_end
 from loe.rules.text import name_key
-from loe.workbooks.order_form.form import expires_monthly
 from loe.workbooks.order_form.prices import FINE, REFUSED, declared
 from loe.workbooks.order_form.tables import FOLLOWED, asset_flow, batch_upkeep, pays_on_arrival
 from loe.workbooks.order_form.workings import (
@@ -36,6 +35,19 @@ from loe.workbooks.order_form.workings import (
 
 SHORT = "Short of "
 NO_INSTALMENT = f"{SHORT}PP or allowance"
+PLAYED = "Played"
+WAS_LEFT_OUT = "? Left out as sent: see Summary"
+MAY_BE_REPRICED = "? A new asset may change this"
+MAY_BE_ALLOWED = "? Refused, unless a purchase helps"
+
+COSTS = {ETHER: "Ether cost", GEODES: "Geode cost", PP: "PP cost"}
+LEFT = {resource: f"{resource} left" for resource in FOLLOWED}
+"""The columns of the Orders sheet for each resource."""
+
+_NEVER = 10**6
+"""A month later than any that a row can name."""
+_CHANGES = ("changes_prices", "changes_mages")
+"""What a purchase can do that the formulas do not follow."""
 _HAIR = "0.00001"
 """Less than any amount, and more than the noise of binary fractions."""
 
@@ -48,6 +60,12 @@ class YearCells(Protocol):
 
     def before_orders(self, resource: str, turn: int) -> str:
         """Give that month's balance before its orders and instalments are paid."""
+
+
+def expiry(power: Power, resource: str) -> str:
+    """Return when what is left of a resource is lost: `month`, `year` or `never`."""
+    row = power.resources.get(name_key(resource))
+    return row.expires if row else "never"
 
 
 def in_month(column: str, turn: int) -> str:
@@ -68,7 +86,6 @@ class Flows:
     """
 
     def __init__(self, power: Power, situation: Situation) -> None:
-        self._m12 = year_end(situation.turn)
         self._on_arrival = pays_on_arrival(situation.rules)
         for_sale = [item for item in situation.catalogue.values() if item.price is not None]
         self.resources = [
@@ -115,7 +132,7 @@ class Flows:
         if not self._on_arrival or resource not in self.resources:
             return "0"
         arriving = self._sum(resource, turn, ',[unit#],">1"' + (',[now#],"<="&[row]' if so_far else ""))
-        return rounded_up(f"{arriving}*{self._m12 - turn + 1}")
+        return rounded_up(f"{arriving}*{year_end(turn) - turn + 1}")
 
     def _sum(self, resource: str, turn: int, criteria: str) -> str:
         return f'SUMIFS([{resource.lower()}_flow#],[starts#],"<={turn}",[stops#],">={turn}"{criteria})'
@@ -142,9 +159,10 @@ class Months:
         self.draws_pp = situation.rules.artificing_draws_pp
         self.turns = range(situation.turn, year_end(situation.turn) + 1)
         self._power = power
-        self._now = situation.turn
+        self._catalogue = situation.catalogue
+        self._now, self._m12 = self.turns[0], self.turns[-1]
         self._owed: Decimal = sum((build.owed for build in power.builds), ZERO)
-        self.hazards = (
+        self._hazards = (
             *(self._shortage(resource) for resource in FOLLOWED),
             Hazard("instalment", NO_INSTALMENT, "[instalments]>0", self._older_builds_take_all),
             Hazard(
@@ -158,7 +176,7 @@ class Months:
 
     def _shortage(self, resource: str) -> Hazard:
         name = resource.lower()
-        is_kept = not expires_monthly(self._power, resource)
+        is_kept = expiry(self._power, resource) != "month"
         return Hazard(name, f"{SHORT}{resource}", f"[{name}]>0", lambda turn: f"{in_month(name, turn)}<0", is_kept)
 
     def _older_builds_take_all(self, turn: int) -> str:
@@ -172,6 +190,7 @@ class Months:
         yield from self.flows.steps()
         yield self._paid_so_far()
         yield from self._queue()
+        yield from self._balances()
 
     def _paid_so_far(self) -> Step:
         """Give this month's instalments down to the row: as far as what is owed, the allowance and the PP go."""
@@ -191,13 +210,12 @@ class Months:
         def of_its_month(column: str) -> str:
             return f"INDEX([months.{column}:],[month]-{self._now}+1)"
 
-        m12 = self.turns[-1]
         ahead = f'{of_its_month("due_before")}+SUMIFS([instalments*],[first*],"<="&[month],[last*],">="&[month])'
         yield Shorthand("builds_above", 'COUNTIFS([instalments:],">0",[first:],">=0")')
         yield Shorthand("queue", f"{ahead}-{_HAIR}")
-        yield Shorthand("queues", f"IF([runs],AND([instalments]>0,[first]=[month],[month]<={m12}),FALSE)")
+        yield Shorthand("queues", f"IF([runs],AND([instalments]>0,[first]=[month],[month]<={self._m12}),FALSE)")
         yield Shorthand("paid_off", f'IF([queues],{self._now}+COUNTIF([months.paid_so_far:],"<"&ROUND([queue],5)),0)')
-        yield Shorthand("is_left_owing", f"[paid_off]>{m12}")
+        yield Shorthand("is_left_owing", f"[paid_off]>{self._m12}")
         gets_nothing = f"[queue]-[instalments]+2*{_HAIR}>{of_its_month('paid_so_far')}"
         yield Shorthand("gets_no_instalment", f"IF([queues],{gets_nothing},FALSE)")
 
@@ -208,7 +226,7 @@ class Months:
             row = table[str(turn)] = self._instalment_cells(turn, year)
             for resource in FOLLOWED:
                 row |= self._resource_cells(resource, turn, year)
-            for hazard in self.hazards:
+            for hazard in self._hazards:
                 later = in_month(f"next_{hazard.name}", turn + 1) if turn + 1 in self.turns else turn + 1
                 row[f"next_{hazard.name}"] = Formula(f"IF({hazard.happens_in(turn)},{turn},{later})")
         return table
@@ -247,48 +265,72 @@ class Months:
             "is_starved": Formula(f"IF({payable}-{paid}>{_HAIR},1,0)") if self.draws_pp else 0,
         }
 
+    def _balances(self) -> Iterator[Quantity]:
+        """Give the balances down to each row, its verdict, and the lists of rows that are left out or in doubt."""
+        for resource in FOLLOWED:
+            name = resource.lower()
+            arriving = self.flows.on_arrival(resource, self._now, so_far=True)
+            left = f"{figure(self._power.balance(resource))}-{so_far(name)}+{arriving}"
+            yield Shorthand(f"left.{name}", exact(f"{left}-[paid]" if resource == PP and self.draws_pp else left))
+        for change in _CHANGES:
+            yield Step(change, f'IF(AND([runs],[action.buys]*[item.{change}]=1),[first]+[item.months],"")', '""', '""')
+        yield Step("verdict", self._verdict(), empty='""')
+        is_this_year = f"IFERROR(0+[month],0)<={self._m12}"
+        yield _listed("left_out", f'AND([fault]<>"",{is_this_year})')
+        yield _listed("in_doubt", f'AND([runs],LEFT([verdict],1)="{UNKNOWN}",{is_this_year})')
 
-def _still_owed(turn: int) -> str:
-    """Give the instalments that are owed at that month's end."""
-    return exact(f"{in_month('due_before', turn)}+{in_month('new', turn)}-{in_month('paid_so_far', turn)}")
+    def _verdict(self) -> str:
+        is_now = '[now]<>""'
+        is_refused = f"AND(LEFT([fault],{len(REFUSED)})={quoted(REFUSED)},[mage]>1)"
+        may_be_allowed = f"IF({is_refused},[month]+[repeat]>MIN([plan.changes_prices],[plan.changes_mages]),FALSE)"
+        short_now = (
+            (
+                f"IF(AND({is_now},[{resource.lower()}]>0),[left.{resource.lower()}]<0,FALSE)",
+                quoted(f"{SHORT}{resource}"),
+            )
+            for resource in FOLLOWED
+        )
+        return first(
+            ("[played]=1", quoted(PLAYED)),
+            ('[fault]<>""', f"IF({may_be_allowed},{quoted(MAY_BE_ALLOWED)},[fault])"),
+            *short_now,
+            (f"AND({is_now},[instalments]>0,[paid]=[paid^])", quoted(NO_INSTALMENT)),
+            (f"IF([month]>{self._now},[gets_no_instalment],FALSE)", _in_that_month(NO_INSTALMENT, "[month]")),
+            *(self._warning_of(hazard) for hazard in self._hazards),
+            ("[sent.was_left_out]=1", quoted(WAS_LEFT_OUT)),
+            ("[is_as_sent]", quoted(FINE)),
+            ('TRIM([@If])<>""', quoted("? Needs a ruling")),
+            ("AND([action.has_factor]=1,[last]>=[plan.changes_prices])", quoted(MAY_BE_REPRICED)),
+            otherwise="[doubt]",
+        )
 
+    def _warning_of(self, hazard: Hazard) -> tuple[str, str]:
+        """Give the condition and the words of a hazard's warning. This month's rows are followed one by one."""
+        start = "[first]" if hazard.builds_up else f"MAX([first],{self._now + 1})"
+        last = str(self._m12) if hazard.builds_up else f"MIN([last],{self._m12})"
+        turn = f"INDEX([months.next_{hazard.name}:],{start}-{self._now}+1)"
+        return f"IF(AND({hazard.rows},{start}<={last}),{turn}<={last},FALSE)", _in_that_month(hazard.words, turn)
 
-def _builds_compete(turn: int) -> str:
-    return f'IF({_still_owed(turn)}>0,COUNTIFS([instalments#],">0",{_running_in(turn)})>1,FALSE)'
+    def plan_cells(self) -> dict[str, Value]:
+        """Return what turns on all the rows: when purchases first change prices or mages, and the `caveats`."""
+        coming = dict.fromkeys(_CHANGES, _NEVER)
+        for purchase in self._power.purchases:
+            if (item := self._catalogue.get(name_key(purchase.asset.name))) and item.effects:
+                change = "changes_prices" if item.can_be_held else "changes_mages"
+                coming[change] = min(coming[change], purchase.due)
+        cells: dict[str, Value] = {change: Formula(f"MIN({turn},[{change}#])") for change, turn in coming.items()}
+        return cells | {"caveats": Formula("&".join(self._caveats()))}
 
-
-def _a_new_build_wants_more(turn: int) -> str:
-    return f"AND({in_month('new', turn)}>0,{in_month('is_starved', turn)}=1)"
-
-
-PLAYED = "Played"
-WAS_LEFT_OUT = "? Left out as sent: see Summary"
-MAY_BE_REPRICED = "? A new asset may change this"
-MAY_BE_ALLOWED = "? Refused, unless a purchase helps"
-
-COSTS = {ETHER: "Ether cost", GEODES: "Geode cost", PP: "PP cost"}
-LEFT = {resource: f"{resource} left" for resource in FOLLOWED}
-"""The columns of the Orders sheet for each resource."""
-
-_NEVER = 10**6
-"""A month later than any that a row can name."""
-_CHANGES = ("changes_prices", "changes_mages")
-"""What a purchase can do that the formulas do not follow."""
-
-
-def balance_steps(power: Power, months: Months) -> Iterator[Quantity]:
-    """Give the balances down to each row, its verdict, and the lists of rows that are left out or in doubt."""
-    for resource in FOLLOWED:
-        name = resource.lower()
-        arriving = months.flows.on_arrival(resource, months.turns[0], so_far=True)
-        left = f"{figure(power.balance(resource))}-{so_far(name)}+{arriving}"
-        yield Shorthand(f"left.{name}", exact(f"{left}-[paid]" if resource == PP and months.draws_pp else left))
-    for change in _CHANGES:
-        yield Step(change, f'IF(AND([runs],[action.buys]*[item.{change}]=1),[first]+[item.months],"")', '""', '""')
-    yield Step("verdict", _verdict(months), empty='""')
-    is_this_year = f"IFERROR(0+[month],0)<={months.turns[-1]}"
-    yield _listed("left_out", f'AND([fault]<>"",{is_this_year})')
-    yield _listed("in_doubt", f'AND([runs],LEFT([verdict],1)="{UNKNOWN}",{is_this_year})')
+    def _caveats(self) -> Iterator[str]:
+        """Word each way in which the grid may be wrong, if it applies."""
+        for step, lead in (("left_out", "Not counted"), ("in_doubt", "Counted, but in doubt")):
+            rows = f"MID(INDEX([{step}#],ROWS([{step}#])),4,200)"
+            yield f'IF({rows}="","","{lead}: row "&{rows}&" of Orders (see Check). ")'
+        is_beyond = "COUNTA([@Action#])>ROWS([action#])-COUNTIF([action#],0)"
+        yield f'IF({is_beyond},"Not counted: the orders below the grey cells. ","")'
+        if self.flows.resources:
+            is_owed = "MAX([months.due_before:])+MAX([months.new:])>0"
+            yield f'IF({is_owed},"If instalments delay new batches, their upkeep may start in another month. ","")'
 
 
 def _listed(name: str, condition: str) -> Step:
@@ -297,63 +339,8 @@ def _listed(name: str, condition: str) -> Step:
     return Step(name, f'{above}&IF({condition},", "&[row],"")', empty=above, failed=above, opening=" ")
 
 
-def _verdict(months: Months) -> str:
-    now = months.turns[0]
-    is_now = '[now]<>""'
-    is_refused = f"AND(LEFT([fault],{len(REFUSED)})={quoted(REFUSED)},[mage]>1)"
-    may_be_allowed = f"IF({is_refused},[month]+[repeat]>MIN([plan.changes_prices],[plan.changes_mages]),FALSE)"
-    short_now = (
-        (f"IF(AND({is_now},[{resource.lower()}]>0),[left.{resource.lower()}]<0,FALSE)", quoted(f"{SHORT}{resource}"))
-        for resource in FOLLOWED
-    )
-    return first(
-        ("[played]=1", quoted(PLAYED)),
-        ('[fault]<>""', f"IF({may_be_allowed},{quoted(MAY_BE_ALLOWED)},[fault])"),
-        *short_now,
-        (f"AND({is_now},[instalments]>0,[paid]=[paid^])", quoted(NO_INSTALMENT)),
-        (f"IF([month]>{now},[gets_no_instalment],FALSE)", _in_that_month(NO_INSTALMENT, "[month]")),
-        *(_warning_of(hazard, months.turns) for hazard in months.hazards),
-        ("[sent.was_left_out]=1", quoted(WAS_LEFT_OUT)),
-        ("[is_as_sent]", quoted(FINE)),
-        ('TRIM([@If])<>""', quoted("? Needs a ruling")),
-        ("AND([action.has_factor]=1,[last]>=[plan.changes_prices])", quoted(MAY_BE_REPRICED)),
-        otherwise="[doubt]",
-    )
-
-
-def _warning_of(hazard: Hazard, turns: range) -> tuple[str, str]:
-    """Give the condition on which a hazard concerns a row, and the words. This month's rows are followed one by one."""
-    start = "[first]" if hazard.builds_up else f"MAX([first],{turns[0] + 1})"
-    last = str(turns[-1]) if hazard.builds_up else f"MIN([last],{turns[-1]})"
-    turn = f"INDEX([months.next_{hazard.name}:],{start}-{turns[0]}+1)"
-    return f"IF(AND({hazard.rows},{start}<={last}),{turn}<={last},FALSE)", _in_that_month(hazard.words, turn)
-
-
 def _in_that_month(words: str, turn: str) -> str:
     return f"{quoted(f'{words} in M')}&(MOD({turn},{MONTHS_PER_YEAR})+1)"
-
-
-def plan_cells(power: Power, situation: Situation, months: Months) -> dict[str, Value]:
-    """Return the figures that turn on all the rows: when purchases first change prices or mages, and the `caveats`."""
-    coming = dict.fromkeys(_CHANGES, _NEVER)
-    for purchase in power.purchases:
-        if (item := situation.catalogue.get(name_key(purchase.asset.name))) and item.effects:
-            change = "changes_prices" if item.can_be_held else "changes_mages"
-            coming[change] = min(coming[change], purchase.due)
-    cells: dict[str, Value] = {change: Formula(f"MIN({turn},[{change}#])") for change, turn in coming.items()}
-    return cells | {"caveats": Formula("&".join(_caveats(months)))}
-
-
-def _caveats(months: Months) -> Iterator[str]:
-    """Word each way in which the grid may be wrong, if it applies."""
-    for step, lead in (("left_out", "Not counted"), ("in_doubt", "Counted, but in doubt")):
-        rows = f"MID(INDEX([{step}#],ROWS([{step}#])),4,200)"
-        yield f'IF({rows}="","","{lead}: row "&{rows}&" of Orders (see Check). ")'
-    is_beyond = "COUNTA([@Action#])>ROWS([action#])-COUNTIF([action#],0)"
-    yield f'IF({is_beyond},"Not counted: the orders below the grey cells. ","")'
-    if months.flows.resources:
-        is_owed = "MAX([months.due_before:])+MAX([months.new:])>0"
-        yield f'IF({is_owed},"If instalments delay new batches, their upkeep may start in another month. ","")'
 
 
 def shown_formulas(months: Months) -> dict[str, str]:
@@ -371,3 +358,16 @@ def shown_formulas(months: Months) -> dict[str, str]:
         "Ends": month("ends"),
         **{column: f"[left.{resource.lower()}]" for resource, column in LEFT.items()},
     }
+
+
+def _still_owed(turn: int) -> str:
+    """Give the instalments that are owed at that month's end."""
+    return exact(f"{in_month('due_before', turn)}+{in_month('new', turn)}-{in_month('paid_so_far', turn)}")
+
+
+def _builds_compete(turn: int) -> str:
+    return f'IF({_still_owed(turn)}>0,COUNTIFS([instalments#],">0",{_running_in(turn)})>1,FALSE)'
+
+
+def _a_new_build_wants_more(turn: int) -> str:
+    return f"AND({in_month('new', turn)}>0,{in_month('is_starved', turn)}=1)"

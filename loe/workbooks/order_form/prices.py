@@ -32,6 +32,10 @@ from loe.workbooks.order_form.workings import (
     word_position,
 )
 
+FINE = "OK as far as checked"
+REFUSED = "Refused: "
+CANNOT_PRICE = "? The sheet cannot price this"
+
 CATEGORIES = range(1, 5)
 """The terms that are read in one Magic."""
 RESOURCES = range(1, 4)
@@ -50,6 +54,8 @@ READ_BY = {
 }
 """For each column, a quantity that is a number only if its cell could be read."""
 
+_MOST_OPTIONS = 3
+_PRICES = ("ether", "geodes", "pp", "instalments")
 _GAP = 99
 _DECIMAL_MARK = "MID(1/2,2,1)"
 """The spreadsheet's own, which turning text into a number depends on."""
@@ -166,14 +172,6 @@ def _named() -> Iterator[Quantity]:
     yield Shorthand("named.sources", '([stored]>1)+COUNTIFS([name:],[name],[stores:],">0")')
     yield Shorthand("named.charges", 'COUNTIFS([name:],[name],[stores:],0,[covers:],">0")')
     yield Shorthand("named.rate", "[stored.rate]+SUMIF([name:],[name],[rate:])")
-
-
-FINE = "OK as far as checked"
-REFUSED = "Refused: "
-CANNOT_PRICE = "? The sheet cannot price this"
-
-_MOST_OPTIONS = 3
-_PRICES = ("ether", "geodes", "pp", "instalments")
 
 
 def action_table() -> Table:

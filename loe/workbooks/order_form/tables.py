@@ -47,28 +47,149 @@ from loe.rules.units import Design, Kind, new_batch_costs, quote_build, upkeep_p
 from loe.workbooks.order_form.prices import CATEGORIES, action_spellings, action_table
 from loe.workbooks.order_form.workings import UNKNOWN, Table, Value
 
+T = TypeVar("T")
+
 FOLLOWED = (ETHER, GEODES, PP)
 """The resources that follow the orders as they are typed."""
 _MANY = Fraction(10**12)
 """Batches enough that the rounding of their price does not show in the price of one."""
+_MONTHS_AHEAD = 2 * MONTHS_PER_YEAR
+_ONE = Fraction(1)
 
 
-def holding_tables(power: Power, situation: Situation) -> dict[str, Table]:
-    """Return the tables of a power's mages, units and stored spells, and of the catalogue's items."""
+def lookup_tables(power: Power, situation: Situation) -> dict[str, Table]:
+    """Return the tables by name. `power` is as the month's opening leaves it."""
+    rules = situation.rules
     benefits = power.benefits(situation.catalogue)
-    nobody = Mage("", min(Rank), {})
     nothing = Unit("", Design(Kind.TECHNOLOGICAL, Fraction(0), Fraction(0)))
     names = dict.fromkeys(name for mage in power.mages.values() for name in (mage.circle, mage.name) if name)
-    mages = {"": [nobody]} | {name: power.members(name) for name in names}
+    mages = {"": [Mage("", min(Rank), {})]} | {name: power.members(name) for name in names}
+    resources = dict.fromkeys((*ALWAYS, *(resource.name for resource in power.resources.values())))
+    numbers = {name: number for number, name in enumerate(resources, 1)}
     return {
-        "mage": {name: _mages(members, situation.rules, benefits) for name, members in mages.items()},
-        "unit": {unit.name: _unit(unit, power, situation.rules) for unit in (nothing, *power.units.values())},
+        "action": action_table(),
+        "verb": action_spellings(),
+        "power": {"": _power(benefits, rules)},
+        "month": _values(_months(power, situation.turn)),
+        "resource": _values([*numbers.items(), ("geode", numbers[GEODES])]),
+        **_rulebook(encode(rules)),
+        "mage": {name: _mages(members, rules, benefits) for name, members in mages.items()},
+        "unit": {unit.name: _unit(unit, power, rules) for unit in (nothing, *power.units.values())},
         "stored": _stored_spells(power),
         "item": {item.name: _item(item, power) for item in (Item(""), *situation.catalogue.values())},
     }
 
 
-def term_code(category: int, level: int) -> str:
+@lru_cache(maxsize=1)
+def _rulebook(house_rules: bytes) -> dict[str, Table]:
+    """Return the tables that are the same for every power. The rules come encoded, to be the cache's key."""
+    rules = decode(house_rules, HouseRules)
+    return {
+        "term": _term_table(rules),
+        "level": {str(level): _level(level, rules) for level in range(1, HIGHEST_LEVEL * len(CATEGORIES) + 1)},
+        "ml": _magic_levels(rules),
+        "area": _values(_areas()),
+        "repeat": _values(_repeats()),
+    }
+
+
+def _values(pairs: Iterable[tuple[str, Value]]) -> Table:
+    return {text.lower(): {"value": value} for text, value in pairs}
+
+
+def _readable(texts: Iterable[str], parse: Callable[[str], T]) -> Iterator[tuple[str, T]]:
+    for text in texts:
+        with suppress(Unreadable):
+            yield text.lower(), parse(text)
+
+
+def _power(benefits: Benefits, rules: HouseRules) -> dict[str, Value]:
+    """Return the figures that hold for every order of this power."""
+    pays_for_the_year = not makes_enchantments_last(benefits)
+    enchantment = partial(quote_enchantment, _ONE, _ONE, _ONE, rules, level=1)
+    summoning = partial(quote_summoning, 1, Design(Kind.SUMMONED, _ONE, _ONE), rules)
+    return {
+        **{str(kind): factor_on(benefits, kind) for kind in Priced},
+        "times_builds": rules.build_months_per_point > 0,
+        "one_at_a_time": rules.one_preparation_at_a_time,
+        "base_per_capability": rules.enchantment_formula == "whole-per-capability",
+        "beings_cost_ether": rules.summoned_being_currency == ETHER,
+        "enchantments_last": not pays_for_the_year,
+        "enchantments_cross": rules.enchantments_cross_new_year,
+        "enchantment_year": enchantment(year=pays_for_the_year).cost[ETHER] / enchantment().cost[ETHER],
+        "summoning_year": summoning(year=True).cost[ETHER] / summoning().cost[ETHER],
+    }
+
+
+def _term_table(rules: HouseRules) -> Table:
+    """List each category and level by its spellings: the name, an alias or the first letters, then the level."""
+    starts = [name[:length] for name in rules.categories for length in (1, 2, 3, 4, 5, len(name))]
+    aliases = [alias for aliases in rules.categories.values() for alias in aliases]
+    table: Table = {"": {"level": 0, "free_classes": 0, "code": ","}}
+    for word, category in _readable(starts + aliases, lambda word: parse_category(word, rules.categories)):
+        for level in range(1, HIGHEST_LEVEL + 1):
+            table[f"{word.replace(' ', '')}{level}"] = {
+                "level": level,
+                "free_classes": free_classes({category: level}, 0, doomsday=False),
+                "code": _term_code(list(rules.categories).index(category), level),
+            }
+    return table
+
+
+def _level(level: int, rules: HouseRules) -> dict[str, Value]:
+    no_being = Design(Kind.SUMMONED, Fraction(0), Fraction(0))
+    doomsday = quote_spell({"": level}, 1, doomsday=True).cost
+    return {
+        "doomsday_geodes": doomsday[GEODES],
+        "doomsday_ether": doomsday[ETHER],
+        "high_magic": high_magic(level),
+        "weeks": spell_weeks(level),
+        "summoning_ether": quote_summoning(level, no_being, rules).cost[ETHER],
+        "summoning_weeks": summoning_weeks(level),
+    }
+
+
+def _magic_levels(rules: HouseRules) -> Table:
+    table: Table = {}
+    for halves in range(2 * HIGHEST_LEVEL + 1):
+        level = Fraction(halves, 2)
+        for spelling in (format_number(level), format_number(level).replace(".", ","), f"ml{format_number(level)}"):
+            table[spelling] = {"level": level, "rank": int(required_rank(Fraction(0), level, rules))}
+    return table
+
+
+def _areas() -> Iterator[tuple[str, int]]:
+    classes = (*CLASSES, *map(str, range(len(CLASSES))))
+    heads = (times * people_covered(aoe) for aoe in range(len(CLASSES)) for times in (1, 2, 5))
+    crowds = (spelling for count in heads for spelling in (f"{count} people", f"{count:,} people"))
+    yield "", 0
+    yield from _readable((*classes, *(f"class {name}" for name in classes), *SIZES, *crowds), parse_aoe)
+
+
+def _repeats() -> Iterator[tuple[str, int]]:
+    """List the spellings of Repeat. Nothing after M12 is counted, so a year will do for `monthly`."""
+    yield "", 1
+    yield "monthly", MONTHS_PER_YEAR
+    yield "every month", MONTHS_PER_YEAR
+    yield from ((str(months), months) for months in range(1, _MONTHS_AHEAD + 1))
+    yield from ((f"{months} months", months) for months in range(2, MONTHS_PER_YEAR + 1))
+
+
+def _months(power: Power, now: int) -> Iterator[tuple[str, int]]:
+    """List the spellings of the months to come, and any further off that a standing order names."""
+    yield "", now
+    for turn in range(now, now + _MONTHS_AHEAD + 1):
+        yield show_turn(turn), turn
+    for turn in range(now, year_end(now) + 1):
+        month = month_of(turn)
+        name = MONTH_NAMES[month - 1]
+        for spelling in (show_turn(turn).replace(" ", ""), f"M{month}", str(month), name, name[:3]):
+            yield spelling, turn
+    named = (row.cells.get(column, "") for row in power.standing for column in ("Month", "Delivery"))
+    yield from ((text, turn) for text, turn in _readable(named, partial(parse_turn, now=now)) if turn >= now)
+
+
+def _term_code(category: int, level: int) -> str:
     """Return what a mage's `holds` has in it if she can cast at that level in the category at that position."""
     return f"({category}:{level})"
 
@@ -86,7 +207,7 @@ def _mages(members: Sequence[Mage], rules: HouseRules, benefits: Benefits) -> di
     are_alike = all((mage.rank, mage.magic) == (crew[0].rank, crew[0].magic) for mage in crew)
     kinds = crew[:1] if are_alike else crew
     best = (int(max(mage.magic.get(category, 0) for mage in kinds)) for category in rules.categories)
-    codes = (term_code(at, n) for at, top in enumerate(best) for n in range(1, min(top, HIGHEST_LEVEL) + 1))
+    codes = (_term_code(at, n) for at, top in enumerate(best) for n in range(1, min(top, HIGHEST_LEVEL) + 1))
     return {
         "active": len(active),
         "size": len(crew) if are_alike else UNKNOWN,
@@ -194,145 +315,3 @@ def asset_flow(resource: str, item: Item) -> Decimal:
     if not item.can_be_held:
         return ZERO
     return item.monthly_income.get(resource, ZERO) - item.monthly_upkeep.get(resource, ZERO)
-
-
-T = TypeVar("T")
-
-_MONTHS_AHEAD = 2 * MONTHS_PER_YEAR
-_ONE = Fraction(1)
-
-
-def rule_tables(power: Power, situation: Situation) -> dict[str, Table]:
-    """Return the tables by name. `power` is as the month's opening leaves it."""
-    return {
-        "action": action_table(),
-        "verb": action_spellings(),
-        "power": {"": _power(power, situation)},
-        "month": _values(_months(power, situation.turn)),
-        "resource": _values(_resource_numbers(power).items()),
-        **_rulebook(encode(situation.rules)),
-    }
-
-
-@lru_cache(maxsize=1)
-def _rulebook(house_rules: bytes) -> dict[str, Table]:
-    """Return the tables that are the same for every power. The rules come encoded, to be the cache's key."""
-    rules = decode(house_rules, HouseRules)
-    return {
-        "term": _term_table(rules),
-        "level": {str(level): _level(level, rules) for level in range(1, HIGHEST_LEVEL * len(CATEGORIES) + 1)},
-        "ml": _magic_levels(rules),
-        "area": _values(_areas()),
-        "repeat": _values(_repeats()),
-    }
-
-
-def _values(pairs: Iterable[tuple[str, Value]]) -> Table:
-    return {text.lower(): {"value": value} for text, value in pairs}
-
-
-def _readable(texts: Iterable[str], parse: Callable[[str], T]) -> Iterator[tuple[str, T]]:
-    for text in texts:
-        with suppress(Unreadable):
-            yield text.lower(), parse(text)
-
-
-def _power(power: Power, situation: Situation) -> dict[str, Value]:
-    """Return the figures that hold for every order of this power."""
-    rules = situation.rules
-    benefits = power.benefits(situation.catalogue)
-    pays_for_the_year = not makes_enchantments_last(benefits)
-    enchantment = partial(quote_enchantment, _ONE, _ONE, _ONE, rules, level=1)
-    summoning = partial(quote_summoning, 1, Design(Kind.SUMMONED, _ONE, _ONE), rules)
-    return {
-        **{str(kind): factor_on(benefits, kind) for kind in Priced},
-        "times_builds": rules.build_months_per_point > 0,
-        "one_at_a_time": rules.one_preparation_at_a_time,
-        "base_per_capability": rules.enchantment_formula == "whole-per-capability",
-        "beings_cost_ether": rules.summoned_being_currency == ETHER,
-        "enchantments_last": not pays_for_the_year,
-        "enchantments_cross": rules.enchantments_cross_new_year,
-        "enchantment_year": enchantment(year=pays_for_the_year).cost[ETHER] / enchantment().cost[ETHER],
-        "summoning_year": summoning(year=True).cost[ETHER] / summoning().cost[ETHER],
-    }
-
-
-def _terms(rules: HouseRules) -> dict[str, tuple[str, int]]:
-    """Return each category and level by its spellings: the name, an alias or the first letters, then the level."""
-    starts = [name[:length] for name in rules.categories for length in (1, 2, 3, 4, 5, len(name))]
-    aliases = [alias for aliases in rules.categories.values() for alias in aliases]
-    return {
-        f"{word.replace(' ', '')}{level}": (category, level)
-        for word, category in _readable(starts + aliases, lambda word: parse_category(word, rules.categories))
-        for level in range(1, HIGHEST_LEVEL + 1)
-    }
-
-
-def _term_table(rules: HouseRules) -> Table:
-    table: Table = {"": {"level": 0, "free_classes": 0, "code": ","}}
-    for spelling, (category, level) in _terms(rules).items():
-        table[spelling] = {
-            "level": level,
-            "free_classes": free_classes({category: level}, 0, doomsday=False),
-            "code": term_code(list(rules.categories).index(category), level),
-        }
-    return table
-
-
-def _level(level: int, rules: HouseRules) -> dict[str, Value]:
-    no_being = Design(Kind.SUMMONED, Fraction(0), Fraction(0))
-    doomsday = quote_spell({"": level}, 1, doomsday=True).cost
-    return {
-        "doomsday_geodes": doomsday[GEODES],
-        "doomsday_ether": doomsday[ETHER],
-        "high_magic": high_magic(level),
-        "weeks": spell_weeks(level),
-        "summoning_ether": quote_summoning(level, no_being, rules).cost[ETHER],
-        "summoning_weeks": summoning_weeks(level),
-    }
-
-
-def _magic_levels(rules: HouseRules) -> Table:
-    table: Table = {}
-    for halves in range(2 * HIGHEST_LEVEL + 1):
-        level = Fraction(halves, 2)
-        for spelling in (format_number(level), format_number(level).replace(".", ","), f"ml{format_number(level)}"):
-            table[spelling] = {"level": level, "rank": int(required_rank(Fraction(0), level, rules))}
-    return table
-
-
-def _areas() -> Iterator[tuple[str, int]]:
-    classes = (*CLASSES, *map(str, range(len(CLASSES))))
-    heads = (times * people_covered(aoe) for aoe in range(len(CLASSES)) for times in (1, 2, 5))
-    crowds = (spelling for count in heads for spelling in (f"{count} people", f"{count:,} people"))
-    yield "", 0
-    yield from _readable((*classes, *(f"class {name}" for name in classes), *SIZES, *crowds), parse_aoe)
-
-
-def _repeats() -> Iterator[tuple[str, int]]:
-    """List the spellings of Repeat. Nothing after M12 is counted, so a year will do for `monthly`."""
-    yield "", 1
-    yield "monthly", MONTHS_PER_YEAR
-    yield "every month", MONTHS_PER_YEAR
-    yield from ((str(months), months) for months in range(1, _MONTHS_AHEAD + 1))
-    yield from ((f"{months} months", months) for months in range(2, MONTHS_PER_YEAR + 1))
-
-
-def _months(power: Power, now: int) -> Iterator[tuple[str, int]]:
-    """List the spellings of the months to come, and any further off that a standing order names."""
-    yield "", now
-    for turn in range(now, now + _MONTHS_AHEAD + 1):
-        yield show_turn(turn), turn
-    for turn in range(now, year_end(now) + 1):
-        month = month_of(turn)
-        name = MONTH_NAMES[month - 1]
-        for spelling in (show_turn(turn).replace(" ", ""), f"M{month}", str(month), name, name[:3]):
-            yield spelling, turn
-    named = (row.cells.get(column, "") for row in power.standing for column in ("Month", "Delivery"))
-    yield from ((text, turn) for text, turn in _readable(named, partial(parse_turn, now=now)) if turn >= now)
-
-
-def _resource_numbers(power: Power) -> dict[str, int]:
-    """Number the power's resources from 1, starting with those that every power has."""
-    names = list(dict.fromkeys((*ALWAYS, *(resource.name for resource in power.resources.values()))))
-    return {name: number for number, name in enumerate(names, 1)} | {"geode": names.index(GEODES) + 1}

@@ -1,5 +1,7 @@
 """The hidden sheet, with a row of steps for each row of Orders and lookup tables below, and its formulas' notation.
 
+In a formula, a name in square brackets stands for a reference:
+
     [level]        that step or shorthand, for this row
     [level^]       that step, for the row above
     [level:]       that step, for all the rows above
@@ -19,7 +21,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeAlias
 
 from xlsxwriter.utility import xl_col_to_name
@@ -37,6 +39,11 @@ UNKNOWN = "?"
 _WILDCARDS = {"~": "¬", "*": "×", "?": "¿"}
 """MATCH, COUNTIF and SUMIF take the first of each pair for a pattern, so a key has the second in its place."""
 _TAMED = str.maketrans(_WILDCARDS)
+_REFERENCE = re.compile(r"\[([^\]]+)\]")
+_ROW_ON_ORDERS = "ROW()-ROW($A$1)+1"
+"""Counted from the header, in case rows are inserted above it."""
+_ORDER_ROWS = 9999
+"""Not every spreadsheet can take a cell from a whole column beyond its last filled row."""
 
 
 class Step(NamedTuple):
@@ -135,13 +142,6 @@ def so_far(step: str) -> str:
     return f'SUMIF([now*],"<="&[row],[{step}*])'
 
 
-_REFERENCE = re.compile(r"\[([^\]]+)\]")
-_ROW_ON_ORDERS = "ROW()-ROW($A$1)+1"
-"""Counted from the header, in case rows are inserted above it."""
-_ORDER_ROWS = 9999
-"""Not every spreadsheet can take a cell from a whole column beyond its last filled row."""
-
-
 class Workings:
     """Lays out steps and tables on the hidden sheet, and turns the notation's names into references.
 
@@ -158,16 +158,18 @@ class Workings:
         self._letters = {step.name: xl_col_to_name(at) for at, step in enumerate(self._steps)}
         self._inputs = {name: xl_col_to_name(at) for at, name in enumerate(columns)}
         self.last_row = rows + 1
-        self.lookups: list[Sequence[Value]] = []
-        self._ranges: dict[str, str] = {}
-        self._tops: dict[str, tuple[int, list[str]]] = {}
-        self._addresses: dict[str, str] = {}
-        top = self.last_row + 2
+        self.lookups: list[list[Value]] = []
+        self._tables = tables
+        self._tops: dict[str, int] = {}
+        self._address = cache(self._located)
         for name, table in tables.items():
-            self._place(name, table, top)
-            top += len(table) + 1
-        for name, table in tables.items():
-            self._lay_out(name, table)
+            headings = list(next(iter(table.values())))
+            self.lookups.append([f"{name}.{heading}" for heading in ("key", *headings)])
+            self._tops[name] = self.last_row + len(self.lookups) + 1
+            self.lookups += ([key_of(key), *(row[heading] for heading in headings)] for key, row in table.items())
+        for cells in self.lookups:
+            if Formula in map(type, cells):
+                cells[:] = [Formula(self._resolved(c.text)) if isinstance(c, Formula) else c for c in cells]
 
     @property
     def header(self) -> list[Value]:
@@ -204,22 +206,6 @@ class Workings:
         column = f"{WORKINGS}!${letter}$1:${letter}${self.last_row}"
         return column if name.endswith(("*", "#")) else f"INDEX({column},{_ROW_ON_ORDERS})"
 
-    def _place(self, name: str, table: Table, top: int) -> None:
-        self._tops[name] = (top, list(table))
-        for at, column in enumerate(("key", *next(iter(table.values())))):
-            letter = xl_col_to_name(at)
-            self._ranges[f"{name}.{column}"] = f"{letter}${top}:{letter}${top + len(table) - 1}"
-
-    def _lay_out(self, name: str, table: Table) -> None:
-        """Add a table under the last one, below a header."""
-        columns = list(next(iter(table.values())))
-        self.lookups.append([f"{name}.{column}" for column in ("key", *columns)])
-        for key, row in table.items():
-            cells = [row[column] for column in columns]
-            if Formula in map(type, cells):
-                cells = [Formula(self._resolved(c.text)) if isinstance(c, Formula) else c for c in cells]
-            self.lookups.append([key_of(key), *cells])
-
     def _formula(self, step: Step) -> str:
         gate = self._steps[0]
         formula = f"IFERROR({step.formula},{step.failed})"
@@ -229,11 +215,6 @@ class Workings:
         parts = _REFERENCE.split(formula)
         parts[1::2] = map(self._address, parts[1::2])
         return "".join(parts)
-
-    def _address(self, name: str) -> str:
-        if name not in self._addresses:
-            self._addresses[name] = self._located(name)
-        return self._addresses[name]
 
     def _located(self, name: str) -> str:
         if name in self._shorthands:
@@ -255,13 +236,14 @@ class Workings:
     def _in_a_table(self, name: str) -> str:
         """Locate a cell or a column of a table. One with no quantity of its name has just one row."""
         name, _, key = name.partition("@")
-        column = self._ranges[name.removesuffix(":")]
-        table = name.partition(".")[0]
-        if name.endswith(":"):
+        table, _, heading = name.partition(".")
+        rows, top = self._tables[table], self._tops[table]
+        letter = xl_col_to_name(["key", *next(iter(rows.values()))].index(heading.removesuffix(":")))
+        column = f"{letter}${top}:{letter}${top + len(rows) - 1}"
+        if heading.endswith(":"):
             return column
         if key:
-            top, keys = self._tops[table]
-            return f"{column.partition('$')[0]}${top + keys.index(key)}"
+            return f"{letter}${top + list(rows).index(key)}"
         if table in self._letters or table in self._shorthands:
             return f"INDEX({column},{self._address(table)})"
-        return column.partition(":")[0]
+        return f"{letter}${top}"

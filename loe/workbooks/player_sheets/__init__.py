@@ -1,7 +1,7 @@
 """A player's own sheets, columns and formulas, read from each file so that the next workbook can give them back.
 
-Start at `own_work_after`. `reader` gathers them, `formulas` checks each formula, and `anchors` ties its references to
-what they point at. `loe.workbooks.write.player_sheets` writes them.
+Start at `own_work_after`. `reader` gathers them, `formulas` checks each formula, and `references` moves and spells
+what it points at. `loe.workbooks.write.player_sheets` writes them.
 """
 
 from msgspec.structs import replace

@@ -7,13 +7,14 @@ from contextlib import suppress
 from copy import copy
 from functools import partial
 from itertools import count
+from typing import TypeAlias
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.formats.grid import Origin, address
 from loe.formats.ods import Ods, StyledOds
-from loe.formats.styled import LAST_ROW, CellReference, Collector, Parts, Quota, StyledCell, StyledSheet, StyledWorkbook
+from loe.formats.styled import LAST_ROW, CellReference, Collector, Parts, Quota, StyledCell, StyledSheet
 from loe.formats.xlsx import Xlsx
 from loe.formats.xlsx_styled import StyledXlsx
 from loe.reports.player_sheets import Beside, Fill, OwnColumns, OwnWork
@@ -36,7 +37,16 @@ from loe.workbooks.read.headings import Headings, heading_key
 from loe.workbooks.read.spreadsheet import Spreadsheet, refusing
 from loe.workbooks.read.table import SheetTable
 
+_FAR_DOWN = LAST_ROW // 2
+"""Formulas are compared as they would read in this row."""
+_TAKEN = frozenset(map(heading_key, (*OTHER_NAMES, *WRITTEN_SHEETS, READ_ME, "History")))
+"""Excel keeps History for itself."""
+_NOT_IN_A_TITLE = re.compile(r"[\[\]:*?/\\]")
+_NAME = re.compile(r"(?!_xl|auto_|[a-z]{1,3}\d+$|[rc]$|r\d*c\d*$)[^\W\d][\w.]{0,254}", re.IGNORECASE)
+"""Not one that Excel acts on, or takes for a cell."""
 _NAMED_ROWS = ("Budget", "Mages", "Units", "Spellbook")
+
+_Source: TypeAlias = StyledOds | StyledXlsx
 
 
 class _SheetMap(Struct, frozen=True):
@@ -53,13 +63,16 @@ class _SheetMap(Struct, frozen=True):
         return self.new_rows.get(row) or max(1, row - self.header + 1)
 
 
-def claim_rows(table: SheetTable) -> dict[int, int]:
+def _claim_rows(table: SheetTable) -> dict[int, int]:
     """Return the row in which each row of Claims comes back, since gaps are closed."""
     return {row.number: number for number, row in enumerate((row for row in table.rows if row.cells), 2)}
 
 
-class Anchors:
-    """Ties one file's references. `kept` takes the titles of the player's sheets to their new names."""
+class _Anchors:
+    """Ties references to what their rows and columns are called, since loe lays its sheets out afresh each month.
+
+    `kept` takes the titles of the player's sheets to their new names.
+    """
 
     def __init__(self, book: Spreadsheet, kept: Mapping[str, str], own_headings: Mapping[int, str]) -> None:
         self._book = book
@@ -100,19 +113,10 @@ class Anchors:
         key = spec.columns[0].name
         named = table.rows if spec.name in _NAMED_ROWS else []
         labels = {row.number: name_key(row.cells[key]) for row in named if key in row.cells}
-        return _SheetMap(spec.name, headings, labels, table.header or 1, claim_rows(table) if spec is CLAIMS else {})
+        return _SheetMap(spec.name, headings, labels, table.header or 1, _claim_rows(table) if spec is CLAIMS else {})
 
     def _first_column(self, title: str) -> dict[int, str]:
         return {line.number: tidy(line.cells[1].text) for line in self._book.grid(title).lines if 1 in line.cells}
-
-
-_FAR_DOWN = LAST_ROW // 2
-"""Formulas are compared as they would read in this row."""
-_TAKEN = frozenset(map(heading_key, (*OTHER_NAMES, *WRITTEN_SHEETS, READ_ME, "History")))
-"""Excel keeps History for itself."""
-_NOT_IN_A_TITLE = re.compile(r"[\[\]:*?/\\]")
-_NAME = re.compile(r"(?!_xl|auto_|[a-z]{1,3}\d+$|[rc]$|r\d*c\d*$)[^\W\d][\w.]{0,254}", re.IGNORECASE)
-"""Not one that Excel acts on, or takes for a cell."""
 
 
 class OwnWorkReader:
@@ -138,7 +142,7 @@ class OwnWorkReader:
             return kept
         sheets = self._sheets(source)
         headings = self._own_headings()
-        anchors = Anchors(book, {title: sheet.name for title, sheet in sheets.items()}, headings)
+        anchors = _Anchors(book, {title: sheet.name for title, sheet in sheets.items()}, headings)
         self._keep_names(defined, anchors)
         claims = self._claims(source, anchors)
         work = OwnWork(
@@ -149,7 +153,7 @@ class OwnWorkReader:
         )
         return work if replaces else self._added(work, kept)
 
-    def _sheets(self, source: StyledWorkbook) -> dict[str, StyledSheet]:
+    def _sheets(self, source: _Source) -> dict[str, StyledSheet]:
         """Return the player's sheets, by their titles in the file."""
         titles = self._book.own_sheets
         sheets: dict[str, StyledSheet] = {}
@@ -175,7 +179,7 @@ class OwnWorkReader:
             headings[column] = heading if heading and heading not in headings.values() else f"{heading}#{number}"
         return headings
 
-    def _columns(self, source: StyledWorkbook, headings: Mapping[int, str], anchors: Anchors) -> OwnColumns | None:
+    def _columns(self, source: _Source, headings: Mapping[int, str], anchors: _Anchors) -> OwnColumns | None:
         if not headings or not (table := self._book.table(ORDERS)):
             return None
         title = self._title_of(ORDERS, table)
@@ -187,13 +191,13 @@ class OwnWorkReader:
                 sheet.cells[at] = replace(cell, value=f"My {cell.value}")
         return _own_columns(sheet, headings, table, self._turn)
 
-    def _claims(self, source: StyledWorkbook, anchors: Anchors) -> tuple[StyledCell, ...] | None:
+    def _claims(self, source: _Source, anchors: _Anchors) -> tuple[StyledCell, ...] | None:
         """Return the formulas on Claims, each where it will be written. None if the file claims nothing."""
         table = self._book.table(CLAIMS)
         if not table or not table.rows or table.problems:
             return None
         title = self._title_of(CLAIMS, table)
-        rows = claim_rows(table)
+        rows = _claim_rows(table)
         columns = {column.name: at for at, column in enumerate(CLAIMS.columns, 1)}
         sheet = self._collect(source, title, frozenset(table.headings)) or StyledSheet(title)
         sheet.cells = [cell for cell in sheet.cells if cell.formula and cell.row in rows]
@@ -208,7 +212,7 @@ class OwnWorkReader:
         titles = self._book.titles_of(sheet.name)
         return next((title for title in titles if table.rows and tidy(title) == table.rows[0].sheet), titles[0])
 
-    def _collect(self, source: StyledWorkbook, title: str, only: frozenset[int] | None = None) -> StyledSheet | None:
+    def _collect(self, source: _Source, title: str, only: frozenset[int] | None = None) -> StyledSheet | None:
         quota = copy(self._quota)
         collector = Collector(title, quota, only)
         try:
@@ -223,7 +227,7 @@ class OwnWorkReader:
             self._warn(title, f"this sheet comes back without its {join_with_and(sorted(collector.lost))}")
         return collector.sheet
 
-    def _keep_names(self, defined: Mapping[str, str], anchors: Anchors) -> None:
+    def _keep_names(self, defined: Mapping[str, str], anchors: _Anchors) -> None:
         """Each is tried twice, so that it may use one that is listed after it."""
         for name in 2 * [name for name in defined if _NAME.fullmatch(name)][: limits.OWN_NAMES]:
             if name.upper() not in self._name_keys:
@@ -231,7 +235,7 @@ class OwnWorkReader:
                     self._names[name], _ = self._checked(defined[name], "", anchors)
                     self._name_keys.add(name.upper())
 
-    def _checked(self, text: str, home: str, anchors: Anchors) -> tuple[Parts, bool]:
+    def _checked(self, text: str, home: str, anchors: _Anchors) -> tuple[Parts, bool]:
         """Return a formula's parts, and whether it looks beyond the player's own cells on its sheet. Or Unreadable."""
         parts, names = parse_formula(text)
         if unknown := names - self._name_keys:
@@ -239,7 +243,7 @@ class OwnWorkReader:
         parts = with_references(parts, partial(anchors.tie, home=home))
         return parts, bool(names) or any(part.sheet or part.headings for part in parts if not isinstance(part, str))
 
-    def _tied(self, sheet: StyledSheet, title: str, anchors: Anchors, fate: str = "text") -> StyledSheet:
+    def _tied(self, sheet: StyledSheet, title: str, anchors: _Anchors, fate: str = "text") -> StyledSheet:
         """Return the sheet with its formulas checked and tied. One that fails becomes text, with a warning.
 
         Saved results are kept only on a sheet that refers to no other. Elsewhere they would be last month's.
@@ -284,7 +288,7 @@ class OwnWorkReader:
         self.warnings.append(Origin(self._book.name, tidy(title)).problem(message, cell, code="not-kept"))
 
 
-def _styled(book: Spreadsheet) -> StyledWorkbook:
+def _styled(book: Spreadsheet) -> _Source:
     if isinstance(book.content, Ods):
         return StyledOds(book.content)
     assert isinstance(book.content, Xlsx)

@@ -94,6 +94,21 @@ def test_the_months_lines_stand_beside_the_ledgers(game, tmp_path):
     assert codes(game.run("audit", tmp_path / name, exits=1)["problems"]) == ["unknown-power"]
 
 
+def test_a_comparison_gives_its_lines_as_a_frame(game):
+    assert audit(game, budget(RIGHT)).frame().empty
+    frame = audit(game, budget(RIGHT | {"Enchants": [0, 0, -6, 0, -8, 0, 0, 0]}, opening=90)).frame()
+    assert set(zip(frame.year, frame.resource, strict=True)) == {(1, "Ether")}
+    assert frame[["month", "line", "cell", "stated", "ledger"]].to_numpy().tolist() == [
+        [1, "Balance", "B2", 90, 100],
+        [3, "Opening", "D2", 92, 102],
+        [3, "Tithes", "D3", 5, 5],
+        [3, "Wards", "D4", -1, -1],
+        [3, "Enchants", "D6", -6, -8],
+        [3, "Closing", "D9", 90, 98],
+    ]
+    assert list(map(len, frame.entries)) == [0, 0, 1, 1, 1, 0]
+
+
 def test_a_payment_counted_a_month_early_is_one_slip(game):
     [difference] = audit(game, budget(RIGHT | {"Feasts": [0, 0, 0, 0, 0, -9, 0, 0]})).differences
     assert (difference.problem.cell, "a month early" in difference.guesses[0]) == ("G8", True)
