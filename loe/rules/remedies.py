@@ -14,7 +14,6 @@ class WayOut(StrEnum):
 
     ADD_OR_REPLACE = auto()
     ADD_TO_ORDERS = auto()
-    ADJUST = auto()
     ALLOW_MISSING = auto()
     ALLOW_UNREAD = auto()
     ANSWER_QUESTIONS = auto()
@@ -82,9 +81,6 @@ WORDINGS = {
     WayOut.ADD_OR_REPLACE: WayOutWording("submit it with --add or --replace", "choose which below"),
     WayOut.ADD_TO_ORDERS: WayOutWording(
         "to keep them, use loe orders POWER --back, and then submit --add", "to keep them, take the edit back"
-    ),
-    WayOut.ADJUST: WayOutWording(
-        "to correct that, use loe adjust", "to correct that, adjust the balance", "/corrections"
     ),
     WayOut.ALLOW_MISSING: WayOutWording("wait, use loe pass, or add --allow-missing", "wait, or tick the box below"),
     WayOut.ALLOW_UNREAD: WayOutWording(

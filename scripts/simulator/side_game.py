@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from loe.campaign import Campaign, Refused
 from loe.engine.model.event_records import EventRecord
-from loe.engine.model.records import Report, Result
+from loe.engine.model.records import Result
 from loe.engine.model.world import World
 from loe.rules.calendar import month_of, show_turn
 from scripts.simulator.catalogue import catalogue_file, catalogue_of
@@ -164,7 +164,7 @@ def _random_orders(player: Player) -> Iterator[Cells]:
 
 
 def _play_month(campaign: Campaign, month: dict[Given, Cells], story: Story) -> None:
-    """Adds what happens to the story, with what each build of an earlier month still owes."""
+    """Adds what happens to the story. Each order's effect gains how long its releases last, and what it still owes."""
     orders = {given: cells for given, cells in month.items() if "Action" in cells}
     events = {given: _enter(campaign, given, cells) for given, cells in month.items() if given not in orders}
     for power in _POWERS:
@@ -176,14 +176,17 @@ def _play_month(campaign: Campaign, month: dict[Given, Cells], story: Story) -> 
     for report in run.reports.values():
         own = [given for given in orders if given.power == report.name]
         for given, result in zip(own, report.results, strict=True):
-            story[given] = Played(result.row.cells, result, _effect_of_order(result, report))
+            story[given] = Played(result.row.cells, result, _effect_of_order(result))
     for given, id in events.items():
         record = next((record for record in run.events if record.id == id), None)
         story[given] = Played(month[given], record, _effect_of_event(record, world) if record else [])
     owed = debts(world)
+    releases = [release for report in run.reports.values() for release in report.releases]
     for played in story.values():
-        if isinstance(played.outcome, Result) and played.outcome.id in owed:
-            played.effect.append(owed[played.outcome.id])
+        if isinstance(played.outcome, Result):
+            id = played.outcome.id
+            played.effect.extend(release.casting.last_month for release in releases if release.order == id)
+            played.effect.extend([owed[id]] if id in owed else [])
 
 
 def debts(world: World) -> dict[str, Decimal]:
@@ -202,12 +205,11 @@ def _enter(campaign: Campaign, given: Given, cells: Cells) -> str:
     return id
 
 
-def _effect_of_order(result: Result, report: Report) -> list[object]:
+def _effect_of_order(result: Result) -> list[object]:
     took = sorted((casting.name, casting.state, casting.aoe) for casting in result.took)
-    released = sum(release.order == result.id for release in report.releases)
     batches = sorted((batch.origin, batch.share) for batch in result.took_batches.values())
     trained = result.remarks if result.action == "buy" else ""
-    return [result.status, result.cost, took, batches, released, bool(result.partner), result.relied_on, trained]
+    return [result.status, result.cost, took, batches, bool(result.partner), result.relied_on, trained]
 
 
 def _effect_of_event(record: EventRecord, world: World) -> list[object]:

@@ -111,11 +111,11 @@ def test_every_remedy_is_worded_for_both_and_never_as_a_command_on_a_page(remedy
 
 
 def test_a_remedy_is_a_flag_in_the_terminal_and_a_link_for_the_moderator_alone():
-    problem = Problem("months-stand", "<Vael> keeps 12 Ether", remedy=WayOut.ADJUST)
-    assert str(problem) == "<Vael> keeps 12 Ether; to correct that, use loe adjust"
-    assert shown(problem) == "&lt;Vael&gt; keeps 12 Ether; to correct that, adjust the balance."
+    problem = Problem("unreadable", "<Vael> has no Salt", remedy=WayOut.UPDATE_POWER)
+    assert str(problem) == "<Vael> has no Salt; use loe import --update"
+    assert shown(problem) == "&lt;Vael&gt; has no Salt; import its file as an update."
     assert shown(problem, moderators_home="m/key") == (
-        '&lt;Vael&gt; keeps 12 Ether; <a href="m/key/corrections">to correct that, adjust the balance</a>.'
+        '&lt;Vael&gt; has no Salt; <a href="m/key/powers">import its file as an update</a>.'
     )
 
 

@@ -11,6 +11,7 @@ from loe.engine.model.holdings import Batch, Form, State
 from loe.rules.calendar import first_week, show_turn
 from loe.rules.problems import Refused
 from scripts.forms import workbook
+from scripts.simulator.twins import answer_mildly
 from tests.support.powers import VAEL, without_hidden_sheets
 
 pytestmark = pytest.mark.slow
@@ -92,7 +93,9 @@ def played(folder, seed):
     game.import_powers([Upload(f"{name}.xlsx", workbook(name, power=allowance, **VAEL)) for name in ("Vael", "Orm")])
     for turn in range(start, start + chance.randint(1, 5)):
         orders = {name: [random_order(chance, turn) for _ in range(12)] for name in ("Vael", "Orm")}
-        game.turn([Upload(f"{name}.xlsx", workbook(name, Orders=rows)) for name, rows in orders.items()])
+        game.submit([Upload(f"{name}.xlsx", workbook(name, Orders=rows)) for name, rows in orders.items()])
+        answer_mildly(game)
+        game.turn()
         for _ in range(3):
             with suppress(Refused):
                 game.event("Vael", *random_event(chance), reason="the story")

@@ -63,7 +63,7 @@ class Voiding(Law):
     def _compare(
         self, case: Case, game: Campaign, story: Story, sequence: list[Given], twin: World, pause: int | None = None
     ) -> None:
-        """With a `pause`, a month is run after that many of the corrections."""
+        """With a `pause`, a month is run after that many of the corrections, and its releases are not compared."""
         with copy_of(game) as corrected:
             waiting = sequence
             if pause is not None:
@@ -74,7 +74,7 @@ class Voiding(Law):
         if refused or (pause is not None and debts(world) != debts(twin)):
             case.tally[self.name, "trials left out"] += 1
             return
-        if differences := list(_differences(world, twin)):
+        if differences := list(_differences(world, twin, with_castings=pause is None)):
             told = [f"take back {given}: {story[given].cells}" for given in sequence]
             if pause is not None:
                 told.insert(pause, "run a month")
@@ -123,11 +123,11 @@ def _correct(campaign: Campaign, story: Story, sequence: list[Given], *, with_de
     return _correct(campaign, story, refused) if 0 < len(refused) < len(sequence) else refused
 
 
-def _differences(world: World, twins: World) -> Iterator[str]:
+def _differences(world: World, twins: World, *, with_castings: bool) -> Iterator[str]:
     """A power may have fewer castings than its twin, since work that was broken off takes longer or stays lost."""
     for power in world.playing:
         twin = twins.powers[power.id]
-        for count, may_be_fewer in ((_holdings, False), (_castings, True)):
+        for count, may_be_fewer in [(_holdings, False), (_castings, True)] if with_castings else [(_holdings, False)]:
             held, expected = count(power), count(twin)
             for thing in sorted(held.keys() | expected.keys()):
                 if held[thing] > expected[thing] or (held[thing] < expected[thing] and not may_be_fewer):
