@@ -2,12 +2,12 @@
 
 Every layout is turned into the rows of loe's own sheets, so that `workbooks.read.roster` alone says what a power is:
 
-    tabs        chooses which tabs of a file to search
-    search      makes rows of cells of a tab or a text, and runs the next three over them
+    power_file  chooses which tabs of a file to search, and gathers what is found in them
+    search      makes rows of cells of a tab or a text, and runs the next four over them
     tables      finds the tables
-    lines       reads the rest a line at a time, with `phrases`, `budget_lines` and `prose`
+    lines       reads the rest a line at a time, with `phrases`
     outline     applies headings such as `Dead mages`, and points out those that are not understood
-    rows        turns the records that were found into rows, with `row_draft` and `designs`
+    rows        turns the records that were found into rows
 
 `findings` has the records that pass between these steps, and `vocabulary` the words that all of them know.
 """

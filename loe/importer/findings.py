@@ -64,6 +64,15 @@ class Fact(Struct, frozen=True):
     source: SourceCell
     header: SourceCell | None = None
 
+    @property
+    def text(self) -> str:
+        """The value."""
+        return self.cell.text
+
+    def with_text(self, text: str) -> "Fact":
+        """Return the same place in the file, with another value."""
+        return Fact(self.label, Cell("text", text), self.source, self.header)
+
 
 class ParsedRecord(Struct):
     """One row to be: the power itself, a resource, a mage, a unit or a spell."""
@@ -119,7 +128,7 @@ class PowerFindings(Struct):
 
     def values(self, record: ParsedRecord, column: str) -> list[str]:
         """Return what a record gives for a column, under whatever labels."""
-        return [tidy(f.cell.text) for f in record.facts if self.vocabulary.column(record.sheet, f.label) == column]
+        return [tidy(fact.text) for fact in record.facts if self.vocabulary.column(record.sheet, fact.label) == column]
 
     def add(self, sheet: str, source: SourceCell, *facts: tuple[str, str]) -> None:
         """Add a record that is whole in one line."""

@@ -6,10 +6,19 @@ from collections import deque
 from msgspec.structs import replace
 
 from loe.formats.grid import Cell
-from loe.importer.budget_lines import FigureLabel, read_asset_line, read_budget_line
 from loe.importer.findings import Fact, ParsedRecord, PowerFindings, SourceCell
-from loe.importer.phrases import Description, PhraseReader, split_records
-from loe.importer.prose import is_clause, is_prose, is_story, title_in
+from loe.importer.phrases import (
+    Description,
+    FigureLabel,
+    PhraseReader,
+    is_clause,
+    is_prose,
+    is_story,
+    read_asset_line,
+    read_budget_line,
+    split_records,
+    title_in,
+)
 from loe.importer.tables import Strips
 from loe.importer.vocabulary import (
     COUNTS,
@@ -226,6 +235,7 @@ class LineReader:
             found.unknown.append(found.name)
             found.name = ""
         is_listed_magic = found.has("Magic") and self._section in (MAGES.name, SPELLBOOK.name)
+        is_circle = found.has("Count") and found.has("Rank")
         is_between_records = not self._current or _is_complete(self._columns)
         may_be_title = self._is_opening and not (self._findings.title or self._name_label or is_identified)
         if may_be_title and (title := title_in(source)):
@@ -235,15 +245,13 @@ class LineReader:
         elif not found.facts:
             self._read_bare(source, found)
         elif "Name" in columns or (found.name and (is_identified or is_counted or is_listed_magic)):
-            self._note_unused_heading(source)
+            if self._name and self._name.stands_out and self._section in (MAGES.name, UNITS.name):
+                note = f"'{self._name.text}' is taken for a heading, as {source.address} has its own name."
+                self._findings.heading_notes[self._name.address] = note
             self._start_record(source, found)
         elif found.name:
             self._findings.list_unread(source)
-        elif (
-            self._name
-            and (self._name.stands_out or is_between_records)
-            and not (found.has("Count") and found.has("Rank"))
-        ):
+        elif self._name and (self._name.stands_out or is_between_records) and not is_circle:
             name, self._name = self._name, None
             self._add(self._start_record(name, Description(name.text)), source, found)
         elif "Rank" in columns and (found.has("Count") or not self._current or self._columns & {"Rank", "Base cost"}):
@@ -328,7 +336,7 @@ class LineReader:
                 self._findings.title = None
             return
         lines = deque(record.sources)
-        if lines[0].text == record.facts[0].cell.text and len(lines) > 1:
+        if lines[0].text == record.facts[0].text and len(lines) > 1:
             self._dispose_of_name(lines.popleft())
         self._findings.list_unread(lines.popleft(), way_out=_SAY_MORE)
         rest = {number: {1: line} for number, line in enumerate(lines, 1)}
@@ -343,19 +351,11 @@ class LineReader:
         elif columns & _DESIGN_COLUMNS:
             sheet = UNITS.name
         if sheet == UNITS.name:
-            has_figure = any(FIGURE.search(fact.cell.text) for fact in record.facts)
+            has_figure = any(FIGURE.search(fact.text) for fact in record.facts)
             columns = columns - {"Kind", "Type", "Magic"} if has_figure else set()
-        is_enough = (
-            len(columns) > 1 or sheet == SPELLBOOK.name or name_key(record.facts[0].cell.text) in self._vocabulary.known
-        )
+        is_known = name_key(record.facts[0].text) in self._vocabulary.known
+        is_enough = len(columns) > 1 or sheet == SPELLBOOK.name or is_known
         return sheet if is_enough and sheet in _LISTS else ""
-
-    def _note_unused_heading(self, below: SourceCell) -> None:
-        """Note a heading over a line with a name of its own, in case the heading was the name meant."""
-        heading = self._name
-        if heading and heading.stands_out and self._section in (MAGES.name, UNITS.name):
-            note = f"'{heading.text}' is taken for a heading, as {below.address} has its own name."
-            self._findings.heading_notes[heading.address] = note
 
     def _drop_name(self) -> None:
         if self._name:

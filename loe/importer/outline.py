@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from loe.formats.grid import text_cell
 from loe.importer.findings import Fact, HeadedRecords, ParsedRecord, PowerFindings, SourceCell
-from loe.importer.prose import may_be_heading
+from loe.importer.phrases import may_be_heading
 from loe.importer.tables import Strips
 from loe.importer.vocabulary import FIGURE, LEVEL, HeaderVocabulary, design_column, is_rank, without_symbols
 from loe.rules import limits
@@ -140,8 +140,12 @@ class Outline:
         return [scope for scope in scopes if scope.records and scope.heading.text]
 
     def _scope_over(self, heading: SourceCell, records: list[ParsedRecord]) -> HeadingScope:
-        meaning = heading_meaning(heading.text, self._vocabulary) or _hinted_meaning(heading.text, self._vocabulary)
-        return HeadingScope(heading, meaning, records)
+        """One word of `Enemy forces seen` puts it in doubt, unless it is capitalised as a name."""
+        text = heading.text
+        is_name = all(word[0].isupper() for word in _LONG_WORD.findall(text)) or len(text) > limits.NAME_LENGTH
+        is_hinted = not is_name and not self._vocabulary.is_mapped(text) and _standings_in(text)
+        hint = HeadingMeaning(Standing.DOUBTFUL) if is_hinted else None
+        return HeadingScope(heading, heading_meaning(text, self._vocabulary) or hint, records)
 
     def _under_headers(self, records: list[ParsedRecord]) -> Iterator[HeadingScope]:
         """Yield a scope for each table that has the player's own words where `Name` would be."""
@@ -235,14 +239,6 @@ class Outline:
         heading = scope.heading
         is_marked = heading.stands_out or heading.text.endswith(":") or self._vocabulary.is_mapped(heading.text)
         return scope.meaning == HeadingMeaning(Standing.DEAD) and not is_marked
-
-
-def _hinted_meaning(text: str, vocabulary: HeaderVocabulary) -> HeadingMeaning | None:
-    """Doubt a heading such as `Enemy forces seen` for one of its words, unless it is capitalised as a name."""
-    is_name = all(word[0].isupper() for word in _LONG_WORD.findall(text))
-    if is_name or len(text) > limits.NAME_LENGTH or vocabulary.is_mapped(text) or not _standings_in(text):
-        return None
-    return HeadingMeaning(Standing.DOUBTFUL)
 
 
 def _standings_in(text: str) -> list[Standing]:
@@ -375,15 +371,11 @@ def _unknown_heading(headed: HeadedRecords, findings: PowerFindings) -> Problem:
     records = headed.records
     taken = _listing(records, findings)
     if headed.sheet:
-        message = (
-            f"'{text}' is a heading for {headed.sheet.lower()} only, so the power is taken to have {taken}; "
-            "give these a heading of their own, or delete them"
-        )
-        return headed.heading.problem(message, _UNKNOWN_HEADING)
+        cause = f"'{text}' is a heading for {headed.sheet.lower()} only, so the power is taken to have {taken}"
+        return headed.heading.problem(f"{cause}; give these a heading of their own, or delete them", _UNKNOWN_HEADING)
     what, where = ("", "under") if headed.heading.address else ("the tab name ", "on")
     cause = f"{what}'{quoted(text)}' is not understood or read"
-    taken = f"what is {where} it: {taken}"
-    message = f"{cause}, and the power is taken to have {taken}; if it has not, delete them"
+    message = f"{cause}, and the power is taken to have what is {where} it: {taken}; if it has not, delete them"
     remedy = _meanings(text, records) if len(text) <= limits.NAME_LENGTH else None
     return headed.heading.problem(message, _UNKNOWN_HEADING, remedy=remedy)
 

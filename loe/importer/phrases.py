@@ -1,4 +1,4 @@
-"""Cuts one line about a mage or a unit into phrases, and says what each phrase is."""
+"""Says what one line of text holds: the phrases of a mage or a unit, a budget's figures, assets, a title or story."""
 
 import re
 from collections import deque
@@ -6,14 +6,26 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct, field
 
-from loe.importer.vocabulary import FIGURE, LEVEL, HeaderVocabulary, design_column, is_rank
+from loe.importer.findings import SourceCell
+from loe.importer.vocabulary import (
+    FIGURE,
+    LEVEL,
+    PERIOD,
+    RESOURCE,
+    HeaderVocabulary,
+    design_column,
+    is_rank,
+    take_period,
+)
+from loe.rules import limits
+from loe.rules.effects import split_list
 from loe.rules.ranks import RANKS
 from loe.rules.text import name_key, nearest
-from loe.workbooks.layout import MAGES, UNITS
+from loe.workbooks.layout import BUDGET, MAGES, UNITS
 
 _ABBREVIATIONS = r"[^\W\d]|St|Dr|Mr|Mrs|Ms|Lt|Capt|Col|Gen|Prof|Fr|Mk|No|Adv|Lvl|Lv|Dest|Mov|Transmog"
 _FULL_STOP = "".join(rf"(?<!\b{word})" for word in _ABBREVIATIONS.split("|")) + r"\.(?= |$)"
-SEPARATOR = rf"[;|()\[\]:=·•→]|(?<!\d),|,(?!\d)|(?<= )[-–—/]+(?= )|—|{_FULL_STOP}"
+_SEPARATOR = rf"[;|()\[\]:=·•→]|(?<!\d),|,(?!\d)|(?<= )[-–—/]+(?= )|—|{_FULL_STOP}"
 _NUMBER = r"\d+(?:[.,/]\d+)*"
 _CAPABILITY = (
     rf"\+ ?\d+ ?(?=\d*[^\W\d])[^,;|()\[\]+:]{{1,100}}?"
@@ -49,6 +61,35 @@ _LISTS = ("Capabilities", "Schools", "Module settings")
 _ONCE_PER_RECORD = re.compile(rf"\b(?:base|(?:{'|'.join(RANKS)})s?)\b", re.IGNORECASE)
 _BRACKETS_OR_CUT = re.compile(r"\([^()]*\)|(?P<cut>[,;] (?:and )?| (?:and|&) )")
 _MOST_CUTS = 40
+_BRACKETED_PERIOD = re.compile(rf"\(({PERIOD})\)", re.IGNORECASE)
+_SPACED_STROKE = re.compile(r" / (?=(?:year|yr|month|mo|turn)\b)", re.IGNORECASE)
+_BUDGET_CUTS = re.compile(rf"{_SEPARATOR}| and | (?=\+)| (?=[-−–]\d)(?<=[\d] )")
+_RUN_ON = re.compile(rf"(\d {RESOURCE.pattern}) (?=\d[\d.,]* {RESOURCE.pattern})", re.IGNORECASE)
+_IDLE_WORDS = re.compile(r"^(?:we )?(?:have|got|start with)\b| (?:is|are)(?= \d)| to start(?: with)?$", re.IGNORECASE)
+_MINUS = ("-", "−", "–")
+_ASSET = re.compile(
+    r"(?:(?P<before>\d+) ?[x×]? )?(?P<name>.+?)(?:(?: ?[x×:|] ?| \(x?)(?P<after>\d+)\)?)?"
+    r"(?: (?:at|in|\||-) (?P<place>.+?)| \((?:at |in )?(?P<bracketed>[^()]+)\))?\.?",
+    re.IGNORECASE,
+)
+_SENTENCE_WORDS = 5
+_PARAGRAPH_WORDS = 12
+_TITLE_WORDS = 8
+_PARTICLES = frozenset({"of", "the", "and", "de", "von"})
+_DIGIT = re.compile(r"\d")
+_SENTENCE_END = re.compile(r"[.!?…][\"'”’»]?$")
+_STORY_LABEL = re.compile(r"[^ :]+(?: [^ :]+){0,2}:")
+_GAME_WORD = re.compile(
+    rf"\b(?:(?:{'|'.join(RANKS)}|mage)s?|batch(?:es)?|base|cost|upkeep|income|\d+ ?x)\b|\+\d", re.IGNORECASE
+)
+_LIKE_DATA = re.compile(r"^[-+−]?\d(?!\d*(?:st|nd|rd|th)\b)|[:=].*\d|[:,] ")
+_LEAD_IN = re.compile(r"^(?:these|those)\b|\b(?:the following|below)\b", re.IGNORECASE)
+_TITLE_CUTS = re.compile(r"[:|(),]| [-–—] ")
+_NOT_A_TITLE = re.compile(
+    r"(?:history|overview|background|lore|intro(?:duction)?|description|geography|culture|government|notes?|summary"
+    r"|about|contents|order of battle|orbat|oob|budget|(?:power|nation|faction|character)? ?(?:sheet|profile)"
+    r"|application|(?:year|y|turn) ?\d+.*|\d+)"
+)
 
 
 class Description(Struct):
@@ -79,7 +120,7 @@ class PhraseReader:
         magic = rf"\b(?:(?:level|lvl) ?{level} {school}|{school}[ :]*(?:level |lvl |lv )?(?:{level}|\({level}\)))"
         self._magic = re.compile(magic, re.IGNORECASE)
         whole = rf"{_CAPABILITY}|{magic}|\b(?:[TM]L|base(?: cost)?) ?{_NUMBER}(?: ?pp(?: per batch| each)?)?\b"
-        self._cuts = re.compile(rf"({whole})|({SEPARATOR})", re.IGNORECASE)
+        self._cuts = re.compile(rf"({whole})|({_SEPARATOR})", re.IGNORECASE)
 
     def describe(self, text: str) -> Description:
         """Return all that a line says."""
@@ -113,7 +154,8 @@ class PhraseReader:
         if word := _BEFORE_A_PLACE.search(part):
             before = _JOINING_WORDS.sub("", part[: word.start()].strip())
             place = part[word.end() :].removesuffix(".")
-            if _is_place(place) and (word["plain"] or self._is_count(before) or (not before and word[0] == "at ")):
+            is_place = place.istitle() and not any(map(str.isdigit, place)) and not is_rank(place.split()[0])
+            if is_place and (word["plain"] or self._is_count(before) or (not before and word[0] == "at ")):
                 return [before, "Place", place]
         return [_JOINING_WORDS.sub("", part).strip()]
 
@@ -229,16 +271,11 @@ def _is_design(words: str) -> bool:
     return bool(words) and all(map(design_column, words.split()))
 
 
-def _is_place(words: str) -> bool:
-    return words.istitle() and not any(map(str.isdigit, words)) and not is_rank(words.split()[0])
-
-
 def _is_remark(batches: re.Match[str]) -> bool:
     """Whether the words after `6 batches` name nothing, as `remaining` does and `of pikes` does not."""
     words = batches[3]
-    return (
-        words[:1].islower() and not _is_design(words) and not any(map(str.isdigit, words)) and " of " not in batches[0]
-    )
+    is_plain = words[:1].islower() and not any(map(str.isdigit, words))
+    return is_plain and not _is_design(words) and " of " not in batches[0]
 
 
 def split_records(text: str, phrases: PhraseReader, is_whole: Callable[[str], bool]) -> Iterator[str]:
@@ -255,3 +292,165 @@ def split_records(text: str, phrases: PhraseReader, is_whole: Callable[[str], bo
             yield text[start : cut.start()]
             start = cut.end()
     yield text[start:]
+
+
+class FigureLabel(Struct, frozen=True):
+    """What a figure is of: any of its resource, its role (Balance, Income or Upkeep) and its period."""
+
+    resource: str = ""
+    role: str = ""
+    period: str = ""
+
+    def over(self, earlier: "FigureLabel") -> "FigureLabel":
+        """Return this label, with its blanks filled from an earlier one."""
+        return FigureLabel(self.resource or earlier.resource, self.role or earlier.role, self.period or earlier.period)
+
+
+class StatedFigures(Struct):
+    """What a line of a budget says."""
+
+    figures: list[tuple[str, str, str]] = field(default_factory=list)
+    """Each is a resource, a column and a value."""
+    unknown: list[str] = field(default_factory=list)
+    meaning: FigureLabel = FigureLabel()
+    """What a line with no figures says of the lines under it."""
+
+
+def read_budget_line(
+    text: str, vocabulary: HeaderVocabulary, heading: FigureLabel, *, any_name: bool
+) -> StatedFigures | None:
+    """Read a line of a budget, or return None. With `any_name`, it may start with an unknown resource."""
+    text = _SPACED_STROKE.sub("/", _BRACKETED_PERIOD.sub(r" \1", text))
+    text = _RUN_ON.sub(r"\1, ", _IDLE_WORDS.sub("", text))
+    phrases = [phrase for part in _BUDGET_CUTS.split(text) if (phrase := part.strip())]
+    line = StatedFigures()
+    context = heading
+    for index, phrase in enumerate(phrases):
+        figure, meaning, rest = _read_phrase(phrase, vocabulary)
+        if rest and index == 0:
+            if not any_name or meaning.resource or not (figure or FIGURE.match("".join(phrases[1:2]))):
+                return None
+            meaning = FigureLabel(rest, meaning.role, meaning.period)
+        elif rest:
+            line.unknown.append(phrase)
+            context = context if figure else FigureLabel()
+            continue
+        if not figure:
+            starts_again = meaning.resource and line.figures and line.meaning.resource
+            context = meaning.over(heading if starts_again else context)
+            line.meaning = meaning.over(line.meaning)
+        elif resource := meaning.resource or context.resource:
+            line.figures.append((resource, *_column(figure, meaning, context)))
+            context = FigureLabel(resource, context.role, context.period)
+        elif index == 0:
+            return None
+        else:
+            line.unknown.append(phrase)
+    period, rest = take_period(text)
+    if period and text.rstrip(".").startswith(rest.rstrip(" .")):  # A period at the line's end is for all of its list.
+        flows = {role: f"{period} {role.lower()}" for role in ("Income", "Upkeep")}
+        line.figures = [(resource, flows.get(column, column), figure) for resource, column, figure in line.figures]
+    return line if phrases else None
+
+
+def _read_phrase(phrase: str, vocabulary: HeaderVocabulary) -> tuple[str, FigureLabel, str]:
+    """Return a phrase's figure, what it says of that figure, and the words that are left."""
+    figure = FIGURE.search(phrase)
+    words = FIGURE.sub(" ", phrase, count=1)
+    resource = RESOURCE.search(words)
+    words = RESOURCE.sub(" ", words, count=1).strip()
+    period, rest = take_period(words)
+    column = vocabulary.column(BUDGET.name, words) if rest else ""
+    if not column:
+        words = rest
+        column = vocabulary.column(BUDGET.name, words)
+    if column in ("Resource", "Expires"):
+        column = ""
+    if " " in column:
+        period, column = column.title().split()
+    meaning = FigureLabel(resource[0] if resource else "", column, period)
+    return figure[0].strip() if figure else "", meaning, "" if column else words.strip(" .")
+
+
+def _column(figure: str, own: FigureLabel, context: FigureLabel) -> tuple[str, str]:
+    """Return a figure's column and value. With no period it stays `Income` or `Upkeep`, and is refused later."""
+    period = own.period or context.period
+    role = own.role or context.role
+    if figure.startswith(_MINUS) and (role == "Upkeep" or (period and not own.role)):
+        role = "Upkeep"
+        figure = figure[1:]
+    elif not own.role and role != "Upkeep" and (period or figure.startswith("+")):
+        role = "Income"
+    if role in ("", "Balance"):
+        return "Balance", figure
+    return f"{period} {role.lower()}" if period else role, figure
+
+
+def read_asset_line(text: str, vocabulary: HeaderVocabulary) -> list[dict[str, str]]:
+    """Return the cells of each asset in a line, or nothing unless the whole line is assets."""
+    if not vocabulary.catalogue:
+        return []
+    assets = [_asset(part, vocabulary) for part in ([text] if vocabulary.item(text) else split_list(text))]
+    return assets if all(assets) else []
+
+
+def _asset(text: str, vocabulary: HeaderVocabulary) -> dict[str, str]:
+    if name := vocabulary.item(text):
+        return {"Name": name}
+    parts = _ASSET.fullmatch(text)
+    if not parts or (parts["before"] and parts["after"]) or not (name := vocabulary.item(parts["name"])):
+        return {}
+    cells = {"Name": name, "Count": parts["before"] or parts["after"], "Place": parts["place"] or parts["bracketed"]}
+    return {column: value for column, value in cells.items() if value}
+
+
+def is_prose(text: str) -> bool:
+    """Whether the text runs on as sentences do, mostly in words that start with small letters."""
+    words = text.split()
+    least = _SENTENCE_WORDS if _SENTENCE_END.search(text) else _PARAGRAPH_WORDS
+    return len(words) >= least and sum(word[0].islower() for word in words) * 2 >= len(words)
+
+
+def is_story(source: SourceCell, vocabulary: HeaderVocabulary) -> bool:
+    """Whether a line is prose or italics that can be skipped: it lacks a figure or a word of the game."""
+    text = source.text
+    if not _DIGIT.search(text):
+        label = _STORY_LABEL.match(text)
+        is_labelled = bool(label and vocabulary.is_label(label[0]))
+        is_sentence = bool(_SENTENCE_END.search(text)) and " " in text and not _GAME_WORD.search(text)
+        return not is_labelled and (is_prose(text) or is_sentence or (source.italic and not _GAME_WORD.search(text)))
+    if not (is_prose(text) or source.italic):
+        return False
+    school = re.search(rf"\b(?:{vocabulary.schools})\W+\d", text, re.IGNORECASE)
+    return not (school or _GAME_WORD.search(text) or RESOURCE.search(text) or LEVEL.search(text))
+
+
+def may_be_heading(source: SourceCell) -> bool:
+    """Whether a line stands out, leads in to a list, or is a few words that are no sentence or figure."""
+    text = source.text
+    if text.endswith(":") or source.level or (len(text) <= limits.NAME_LENGTH and _LEAD_IN.search(text)):
+        return True
+    if is_prose(text) or (_SENTENCE_END.search(text) and not source.stands_out):
+        return False
+    return source.stands_out or (any(map(str.isalpha, text)) and not _LIKE_DATA.search(text))
+
+
+def is_clause(name: str, line: str) -> bool:
+    """Whether a supposed name is part of a sentence, as in `We field 12 batches of Pikes, at TL2.`"""
+    small = [word for word in name.split()[1:] if not word[0].isupper() and word not in _PARTICLES]
+    return len(small) > 1 and bool(is_prose(line) or _SENTENCE_END.search(line) or _DIGIT.search(name))
+
+
+def title_in(source: SourceCell) -> str:
+    """Return the name in a line such as `Teln Varra: Order of Battle`, or nothing if it is no title."""
+    if len(source.text) > limits.NAME_LENGTH:
+        return ""
+    parts = [part.strip() for part in _TITLE_CUTS.split(source.text) if part.strip()]
+    names = [part for part in parts if not _NOT_A_TITLE.fullmatch(name_key(part))]
+    if len(names) != 1 or not any(map(str.isalpha, names[0])):
+        return ""
+    if any(map(str.isdecimal, parts)) and not source.stands_out:
+        return ""  # It is a label and its figure, as in `Gold: 40`.
+    words = names[0].split()
+    is_capitalised = sum(not word[0].islower() for word in words) * 2 > len(words)
+    return names[0] if len(words) <= _TITLE_WORDS and (source.stands_out or is_capitalised) else ""

@@ -1,6 +1,7 @@
 """Reads a power from a file in any layout: `recast` gives the file loe's own sheets, and `read_recast` reads them."""
 
 from collections.abc import Iterator, Set
+from contextlib import suppress
 from pathlib import PurePath
 
 from msgspec import Struct, field
@@ -10,7 +11,8 @@ from loe.engine.model.power import Power
 from loe.formats.grid import Origin
 from loe.importer.findings import PowerFindings, SourceCell
 from loe.importer.outline import point_out_headings, point_out_signs
-from loe.importer.tabs import SEARCHED_SHEETS, search_tabs, search_text_file
+from loe.importer.rows import count_in_name
+from loe.importer.search import search_grid, search_text
 from loe.importer.vocabulary import HeaderVocabulary
 from loe.reports.budget import first_year
 from loe.reports.profile import PowerCheck, profile_of
@@ -22,23 +24,28 @@ from loe.rules.catalogue import Catalogue
 from loe.rules.house import HouseRules
 from loe.rules.magic import Categories
 from loe.rules.numbers import format_number, round_up
-from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.problems import Problem, Refused, parsed, refuse_if
 from loe.rules.remedies import Remap, WayOut
-from loe.rules.rows import Row
+from loe.rules.rows import Cells, Row
+from loe.rules.sheet_names import READ_ME
 from loe.rules.text import join_with_and, name_key, tidy
-from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, UNITS, Sheet
+from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, SPELLBOOK, UNITS, Sheet
 from loe.workbooks.read.cells import UNREAD, quoted
 from loe.workbooks.read.headings import heading_key, proper_sheet_name
 from loe.workbooks.read.roster.assets import no_catalogue
 from loe.workbooks.read.roster.context import Roster
 from loe.workbooks.read.roster.sheets import read_roster
 from loe.workbooks.read.roster.units import parse_cost
-from loe.workbooks.read.spreadsheet import Spreadsheet
+from loe.workbooks.read.spreadsheet import Spreadsheet, refusing
 from loe.workbooks.read.submission import read_header
 from loe.workbooks.read.table import SheetTable
 
 _MOST_HEADERS = 5
 _FIRST_TURN = parse_turn("Y1 M1")
+_SEARCHED_SHEETS = {sheet.name: sheet for sheet in (POWER, BUDGET, MAGES, UNITS, SPELLBOOK, ASSETS)}
+"""The sheets whose records are found in any layout."""
+_MOST_TABS = 30
+"""Any more are listed as unread."""
 
 
 class RecastFile(Struct, frozen=True):
@@ -68,9 +75,9 @@ def recast(
     asset_tabs = [] if catalogue else book.titles_of(ASSETS.name)
     if asset_tabs:
         book = book.with_own(ASSETS)
-    tabs = [search_text_file(book, vocabulary)] if book.is_csv else list(search_tabs(book, vocabulary))
+    tabs = [_search_text_file(book, vocabulary)] if book.is_csv else list(_search_tabs(book, vocabulary))
     title = next((tab.title for tab in tabs if tab.title), None)
-    is_only_tab = sum(bool(tab.rows) for tab in tabs) == 1 and not any(map(book.has, SEARCHED_SHEETS))
+    is_only_tab = sum(bool(tab.rows) for tab in tabs) == 1 and not any(map(book.has, _SEARCHED_SHEETS))
     tabs = [tab for tab in tabs if tab.rows or tab.has_inactive or book.is_csv or tab.title is title]
     if asset_tabs and not book.has(ASSETS.name):
         origins = [Origin(book.name, tidy(each)) for each in asset_tabs if tidy(each) not in _titles(tabs)]
@@ -78,7 +85,7 @@ def recast(
 
     replaced = {proper_sheet_name(book.mapping.get(heading_key(each), each)) for each in _titles(tabs)}
     tables = {}
-    for sheet in SEARCHED_SHEETS.values():
+    for sheet in _SEARCHED_SHEETS.values():
         found = [row for tab in tabs for row in tab.rows.get(sheet.name, [])]
         if found or sheet.name in replaced or sheet is POWER:
             own = SheetTable() if sheet.name in replaced else book.named_table(sheet)
@@ -96,6 +103,90 @@ def recast(
             tables[sheet.name] = replace(table, rows=rows)
     book = book.with_tables(tables)
     return RecastFile(book, tabs, [*warnings, *point_out_signs(book, tabs, vocabulary)])
+
+
+def _search_text_file(book: Spreadsheet, vocabulary: HeaderVocabulary) -> PowerFindings:
+    """Search a file of text. It is CSV if its name says so, or if only that reading finds a table."""
+    origin = Origin(book.name, takes_mapping=True)
+    if PurePath(book.name).suffix.lower() in (".csv", ".tsv"):
+        return search_grid(book.grid(is_heading=vocabulary.is_heading), origin, vocabulary)
+    with refusing(origin):
+        findings = search_text(book.text or "", origin, vocabulary)
+    if not findings.has_table:
+        with suppress(Refused):
+            grid = book.grid(is_heading=vocabulary.is_heading)
+            has_header = any(sum(vocabulary.is_heading(c.text) for c in line.cells.values()) > 1 for line in grid.lines)
+            if has_header and (as_csv := search_grid(grid, origin, vocabulary)).has_table:
+                return as_csv
+    return findings
+
+
+def _search_tabs(book: Spreadsheet, vocabulary: HeaderVocabulary) -> Iterator[PowerFindings]:
+    """Search the tabs of a workbook, and yield those that are better read so than as one of loe's sheets."""
+    is_template = book.has(POWER.name)
+    misspelt = {warning.sheet for warning in book.near_misses(_SEARCHED_SHEETS)} if is_template else set()
+    for title in book.sheet_names[:_MOST_TABS]:
+        meant = book.mapping.get(heading_key(title), title)
+        name = proper_sheet_name(meant)
+        sheet = _SEARCHED_SHEETS.get(name or "")
+        if not meant or name_key(title) == name_key(READ_ME) or tidy(title) in misspelt or (name and not sheet):
+            continue
+        own = book.table(sheet) if sheet else None
+        if sheet and own and _is_plain(own, sheet, vocabulary):
+            continue
+        try:
+            findings = search_grid(book.grid(title), Origin(book.name, tidy(title), takes_mapping=True), vocabulary)
+        except Refused:  # A damaged tab is reported by the sheet's own reader, or listed as unread.
+            continue
+        if sheet and own:
+            is_wanted = _is_better(findings, own, sheet)
+        elif is_template:
+            # Beside loe's own sheets, another list of the same things may be a draft or an old copy.
+            tables = (book.named_table(_SEARCHED_SHEETS[found]) for found in findings.rows)
+            is_wanted = bool(findings.rows) and not any(table.rows for table in tables)
+        else:
+            is_wanted = bool(findings.rows) or sheet is not ASSETS  # The first line of Assets is no power's title.
+        if is_wanted:
+            yield findings
+
+
+def _is_plain(table: SheetTable, sheet: Sheet, vocabulary: HeaderVocabulary) -> bool:
+    """Whether the sheet's own reader takes all of a tab, so that no search could find more."""
+    is_whole = not table.problems and not table.warnings and len(_complete(table.rows, sheet)) == len(table.rows)
+    may_count_heads = any(row.cells.keys() & {"Batch size", "Total cost"} for row in table.rows)
+    lists_others = sheet is ASSETS and not all(vocabulary.item(row.cells.get("Name", "")) for row in table.rows)
+    return is_whole and not (may_count_heads or lists_others or _counted_names(table.rows))
+
+
+def _is_better(findings: PowerFindings, own: SheetTable, sheet: Sheet) -> bool:
+    """Whether the search found more in a tab than the sheet's `own` reader did."""
+    if findings.has_inactive or findings.rows.keys() - {sheet.name, POWER.name}:
+        return True
+    if sheet is POWER:
+        return False
+    headers = [fact.header for record in findings.records for fact in record.facts if fact.header]
+    own_rows = {row.number for row in own.rows}
+    faulty = own_rows - {row.number for row in _complete(own.rows, sheet)}
+    headings = {headed.heading.number for headed in findings.headed}
+    if any(header.number in own_rows for header in headers) or (faulty and faulty <= headings):
+        return True  # The own reader took headers or headings for rows.
+    rows = findings.rows.get(sheet.name, [])
+    complete = 0 if own.problems else len(_complete(own.rows, sheet))
+    if len(_complete(rows, sheet)) != complete:
+        return len(_complete(rows, sheet)) > complete
+    read = {header.address for header in headers} - {warning.cell for warning in findings.warnings}
+    reads_more = any(warning.code == UNREAD and warning.cell in read for warning in own.warnings)
+    counts_heads = [row.cells.get("Batches") for row in rows] != [row.cells.get("Batches") for row in own.rows]
+    finds_counts = _counted_names(rows) < _counted_names(own.rows)
+    return reads_more or finds_counts or (counts_heads and bool(complete and findings.notes))
+
+
+def _complete(rows: list[Row], sheet: Sheet) -> list[Row]:
+    return [row for row in rows if all(map(Cells(row).has, sheet.required))]
+
+
+def _counted_names(rows: list[Row]) -> int:
+    return sum(count_in_name(row.cells.get("Name", "")) is not None for row in rows)
 
 
 def _named(table: SheetTable, name: str, title: SourceCell | None, file: str) -> SheetTable:
@@ -164,17 +255,12 @@ def read_recast(
 def _check_army_totals(file: RecastFile, power: Power) -> Iterator[Problem]:
     price = sum((quote_artifice(unit.design, unit.owned).cost.get(PP, ZERO) for unit in power.units.values()), ZERO)
     for total in (total for tab in file.tabs for total in tab.army_totals):
-        try:
-            stated = round_up(parse_cost(total.cell.text))
-        except Unreadable:
+        if (stated := parsed(parse_cost, total.text)) is None:
             message = f"this total is not read; if it is the army's, type it as {format_number(price)} PP"
             yield total.source.problem(message, UNREAD)
-            continue
-        if stated != price:
-            message = (
-                f"a total of {format_number(stated)} PP is stated, "
-                f"where the formula gives {format_number(price)} for the whole army"
-            )
+        elif round_up(stated) != price:
+            formula = f"the formula gives {format_number(price)} for the whole army"
+            message = f"a total of {format_number(round_up(stated))} PP is stated, where {formula}"
             yield total.source.problem(message, "cost-differs")
 
 

@@ -12,10 +12,9 @@ from loe.formats.markup import TextLine, read_markup
 from loe.importer.findings import PowerFindings, SourceCell
 from loe.importer.lines import LineReader
 from loe.importer.outline import DEATH_MARK, Outline, apply_headings
-from loe.importer.phrases import PhraseReader
-from loe.importer.prose import is_story
+from loe.importer.phrases import PhraseReader, is_story
 from loe.importer.rows import rows_of
-from loe.importer.tables import Strips, add_records, find_tables
+from loe.importer.tables import Strips, add_records, find_tables, runs
 from loe.importer.vocabulary import HeaderVocabulary
 from loe.rules import limits
 from loe.workbooks.layout import MAGES
@@ -80,10 +79,7 @@ def _search(rows: Strips, findings: PowerFindings, *, is_text: bool = False) -> 
 
 def _lane_of_each_column(rows: Strips) -> dict[int, int]:
     """Map each filled column to the first of its lane: the neighbouring columns up to an empty one."""
-    lane_of: dict[int, int] = {}
-    for at in sorted({at for row in rows.values() for at in row}):
-        lane_of[at] = lane_of.get(at - 1, at)
-    return lane_of
+    return {at: run[0] for run in runs({at for row in rows.values() for at in row}) for at in run}
 
 
 def _lanes(rows: Strips) -> Iterator[Strips]:
@@ -111,7 +107,9 @@ def search_text(text: str, origin: Origin, vocabulary: HeaderVocabulary) -> Powe
     lines = list(read_markup(_columns_as_bars(text)))
     orders = set(filter(_has_a_verb, lines_under_orders(lines, _has_a_verb)))
     for line in lines:
-        source = _line_source(line, origin)
+        cell, stands_out = text_cell(line.text), bool(line.heading or line.bold)
+        where = f"line {line.number}"
+        source = SourceCell(cell, origin, where, line.number, stands_out, line.italic, level=line.heading)
         if line in orders:
             findings.list_skipped(source, "is an order; submit it once the power has joined")
             continue
@@ -180,9 +178,3 @@ def _aligned(lines: list[str]) -> Iterator[str]:
 
 def _has_a_verb(line: TextLine) -> bool:
     return names_an_action(line.text)
-
-
-def _line_source(line: TextLine, origin: Origin) -> SourceCell:
-    stands_out = bool(line.heading or line.bold)
-    where = f"line {line.number}"
-    return SourceCell(text_cell(line.text), origin, where, line.number, stands_out, line.italic, level=line.heading)

@@ -1,8 +1,8 @@
 """Finds the tables in a grid or a text: stacked or side by side, with their records running down or across."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
 from typing import TypeAlias
 
 from msgspec import Struct, field
@@ -48,11 +48,9 @@ def find_tables(rows: Strips, vocabulary: HeaderVocabulary, section: str) -> lis
         for at, source in row.items() if len(row) > 1 else ():
             columns[at][number] = source
     across = _Scan(dict(columns), vocabulary, section, across=True).tables()
-    for table in across:
-        for strip in (table.header, *table.body.values(), *table.remarks):
-            for source in strip.values():
-                number, at = source.position
-                del rows[number][at]
+    for strip in (strip for table in across for strip in (table.header, *table.body.values(), *table.remarks)):
+        for number, at in (source.position for source in strip.values()):
+            del rows[number][at]
     return down + across
 
 
@@ -131,7 +129,7 @@ class _Scan:
         """Split a strip into possible headers: at each header for names, and at a gap unless more headers follow."""
         group: Strip = {}
         has_key = False
-        for run in _runs(strip):
+        for run in ({at: strip[at] for at in stretch} for stretch in runs(strip)):
             if group and not (self._carries_on(run, has_key=has_key) or self._is_spaced_budget(group, run, below)):
                 yield group
                 group = {}
@@ -167,8 +165,9 @@ class _Scan:
         key_name = "Resource" if sheet == BUDGET.name else "Name"
         key = next((at for at, name in columns.items() if name == key_name), None)
         is_named = key is not None
-        if key is None:
-            key = _unheaded_key(header, columns, below)
+        if key is None and below:  # The names are in the first column, under a blank or an unknown word.
+            unknown = (at for at in (min(header) - 1, min(header)) if at not in columns and at in below[0])
+            key = next((at for at in unknown if not FIGURE.fullmatch(below[0][at].text)), None)
         if key is not None:
             columns[key] = key_name
         table = FoundTable(sheet, header, columns, key, number)
@@ -200,25 +199,10 @@ class _Scan:
         return any(map(is_rank, ranks)) or any(map(self._vocabulary.is_magic, magic))
 
 
-def _runs(strip: Strip) -> Iterator[Strip]:
-    """Yield each stretch of neighbouring cells."""
-    run: Strip = {}
-    for at in sorted(strip):
-        if run and at - 1 not in run:
-            yield run
-            run = {}
-        run[at] = strip[at]
-    if run:
-        yield run
-
-
-def _unheaded_key(header: Strip, columns: dict[int, str], below: list[Strip]) -> int | None:
-    """Return where the names are if no header says: in the first column, under a blank or unknown word."""
-    first = min(header)
-    for at in (first - 1, first):
-        if at not in columns and below and at in below[0] and not FIGURE.fullmatch(below[0][at].text):
-            return at
-    return None
+def runs(positions: Iterable[int]) -> list[list[int]]:
+    """Return each stretch of neighbouring positions."""
+    stretches = groupby(enumerate(sorted(positions)), lambda each: each[1] - each[0])
+    return [[at for _, at in stretch] for _, stretch in stretches]
 
 
 def add_records(table: FoundTable, findings: PowerFindings) -> None:

@@ -2,17 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Set
-from contextlib import suppress
+from collections.abc import Mapping, Set
 from functools import lru_cache
 
 from msgspec.structs import replace
 
 from loe.rules import limits
-from loe.rules.amounts import ALWAYS, DRAFT, INDUSTRY, PP, WEALTH
+from loe.rules.amounts import ALWAYS, DRAFT, INDUSTRY, WEALTH
 from loe.rules.catalogue import Catalogue
 from loe.rules.magic import Categories, parse_category, parse_skill
-from loe.rules.problems import Unreadable
+from loe.rules.problems import parsed
 from loe.rules.ranks import RANKS, parse_rank
 from loe.rules.text import name_key
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS, Column, Sheet
@@ -36,6 +35,7 @@ COUNTS = frozenset({"Batches", "Count", "Heads"})
 """The columns that say how many there are."""
 _BRACKETED = re.compile(r"\([^)]*\)?")
 _SHORTEST_SCHOOL = 3
+_LONGEST = 2 * limits.NAME_LENGTH
 _FIRST_LETTERS = re.compile(r"[^\W\d]{1,3}")
 _RANK_STARTS = tuple(name_key(name)[:-1] for name in RANKS)
 _LOOSE_COLUMNS = {
@@ -98,8 +98,7 @@ class HeaderVocabulary:
             return self._reworded(sheet, label)
         name = self._mapping.get(_key(label), label).strip(" .:")
         if sheet in (MAGES.name, POWER.name) and len(name) >= _SHORTEST_SCHOOL and self._starts_like_a_school(name):
-            with suppress(Unreadable):
-                return parse_category(name, self.categories)
+            return parsed(parse_category, name, self.categories) or ""
         return ""
 
     def _reworded(self, sheet: str, label: str) -> str:
@@ -154,12 +153,12 @@ class HeaderVocabulary:
 
     def is_magic(self, text: str) -> bool:
         """Whether it is a list of magical categories with their levels."""
-        return self._starts_like_a_school(text) and parses(lambda typed: parse_skill(typed, self.categories), text)
+        return self._starts_like_a_school(text) and parsed(parse_skill, text, self.categories) is not None
 
     def _starts_like_a_school(self, text: str) -> bool:
         """A quick test before parsing, since a parser that fails spends long on a suggestion."""
         start = _FIRST_LETTERS.match(name_key(text))
-        return bool(start and start[0] in self._school_starts)
+        return bool(start and start[0] in self._school_starts) and len(text) <= _LONGEST
 
 
 def _key(text: str) -> str:
@@ -193,11 +192,6 @@ def without_symbols(text: str) -> str:
     return " ".join(_EMOJI_NAME.sub(" ", text).split())
 
 
-def standard_resource(resource: str) -> str:
-    """Return PP for its name in full, and any other name as it is."""
-    return PP if name_key(resource) == "production points" else resource
-
-
 def design_column(word: str) -> str:
     """Return `Kind` for a word such as `artificed`, `Type` for one such as `vehicles`, and otherwise nothing."""
     key = name_key(word)
@@ -206,15 +200,4 @@ def design_column(word: str) -> str:
 
 def is_rank(text: str) -> bool:
     """Whether the text is a mage's rank, singular or plural."""
-    return name_key(text).startswith(_RANK_STARTS) and parses(parse_rank, text)
-
-
-def parses(parse: Callable[[str], object], text: str) -> bool:
-    """Whether the parser accepts the text."""
-    if len(text) > limits.NAME_LENGTH * 2:
-        return False
-    try:
-        parse(text)
-    except Unreadable:
-        return False
-    return True
+    return len(text) <= _LONGEST and name_key(text).startswith(_RANK_STARTS) and parsed(parse_rank, text) is not None

@@ -1,11 +1,15 @@
 """Faults as values, so that they can be collected and shown together."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import ParamSpec, TypeVar
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.rules.remedies import Remedy, as_command, on_a_page
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Problem(Struct, frozen=True, omit_defaults=True):
@@ -65,6 +69,14 @@ class Refused(Exception):
 
 class Unreadable(ValueError):
     """A piece of text does not say what it has to. Every parser raises this and nothing else."""
+
+
+def parsed(parse: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
+    """Return what the parser makes of its arguments, or None if they are unreadable."""
+    try:
+        return parse(*args, **kwargs)
+    except Unreadable:
+        return None
 
 
 def refuse_if(problems: Iterable[Problem]) -> None:

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from fractions import Fraction
 from functools import partial
 from typing import Literal
 
 from loe.formats.grid import Cell, Origin, is_report
 from loe.rules import limits
 from loe.rules.numbers import Mark, format_number, parse_number
-from loe.rules.problems import Problem, Unreadable
+from loe.rules.problems import Problem, Unreadable, parsed
 from loe.rules.rows import Row
 from loe.rules.text import tidy
 from loe.workbooks.read.headings import heading_key, remap
@@ -106,17 +104,10 @@ def respelled(rows: Sequence[Row]) -> Iterator[dict[str, str]]:
 
 
 def _respell(figure: re.Match[str], was: Mark, now: Mark) -> str:
-    number = number_in(figure[0], was)
-    if number is None or number == number_in(figure[0], now):
+    number = parsed(parse_number, figure[0], was)
+    if number is None or number == parsed(parse_number, figure[0], now):
         return figure[0]
     return unambiguous_figure(format_number(number)).replace(".", now or ".")
-
-
-def number_in(text: str, mark: Mark) -> Fraction | None:
-    """Return the number that the text is, or None."""
-    with suppress(Unreadable):
-        return parse_number(text, mark)
-    return None
 
 
 def unread(origin: Origin, what: Literal["sheet", "column", "label"], text: str, cell: str = "") -> Problem:

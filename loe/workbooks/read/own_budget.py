@@ -7,7 +7,6 @@ figure takes its month from its row, and its resource and its label from the hea
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
@@ -20,7 +19,7 @@ from loe.rules import limits
 from loe.rules.amounts import without_resource
 from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, show_turn, year_of
 from loe.rules.numbers import parse_number, round_up
-from loe.rules.problems import Problem, Unreadable
+from loe.rules.problems import Problem, parsed
 from loe.rules.rows import Cells, Row
 from loe.rules.text import join_with_and, plain_key, tidy
 from loe.workbooks.read.cells import decimal_mark, is_blank, quoted, read_cells
@@ -94,12 +93,9 @@ class OwnBudget:
         """For each resource and month, the block of rows that gave its closing balance."""
 
         grid = book.grid(title)
-        cells = [
-            (line.number, at, cell) for line in grid.lines for at, cell in line.cells.items() if not is_blank(cell)
-        ]
-        self._mark = decimal_mark((("", cell) for _, _, cell in cells), grid.mark)
-        rows = _gathered(cells)
-        columns = _turned(rows)
+        columns = _turned({line.number: line.cells for line in grid.lines})
+        rows = _turned(columns)
+        self._mark = decimal_mark((("", cell) for row in rows.values() for cell in row.values()), grid.mark)
         self._is_turned = _most_months(rows) > _most_months(columns)
         tables = list(_tables(rows if self._is_turned else columns))
         for axis, table in tables:
@@ -179,9 +175,8 @@ class OwnBudget:
         elif not self._year:
             self._year = year_of(max(self._now - 1, 0))
             if self._year > 1:
-                message = (
-                    f"it names no year, so it is read as Y{self._year}; put any other in the sheet's name, as in Y1"
-                )
+                cause = f"it names no year, so it is read as Y{self._year}"
+                message = f"{cause}; put any other in the sheet's name, as in Y1"
                 self.warnings.append(self._origin.problem(message, code="year-assumed"))
         turn = parse_turn(month, (self._year - 1) * MONTHS_PER_YEAR)
         if not year and turn < last - MONTHS_PER_YEAR // 2 and self._year < limits.YEAR:
@@ -262,15 +257,13 @@ class OwnBudget:
         self.faults.append(self._origin.problem(message, code="no-budget"))
 
 
-def _gathered(cells: Iterable[tuple[int, int, Cell]]) -> _Cells:
-    found = defaultdict[int, dict[int, Cell]](dict)
-    for outer, inner, cell in sorted(cells, key=lambda each: each[:2]):
-        found[outer][inner] = cell
-    return dict(found)
-
-
 def _turned(cells: _Cells) -> _Cells:
-    return _gathered((inner, outer, cell) for outer, line in cells.items() for inner, cell in line.items())
+    """Return the filled cells with rows and columns changed about."""
+    turned = defaultdict[int, dict[int, Cell]](dict)
+    for outer, line in sorted(cells.items()):
+        for inner in (inner for inner, cell in line.items() if not is_blank(cell)):
+            turned[inner][outer] = line[inner]
+    return dict(sorted(turned.items()))
 
 
 def _tables(columns: _Cells) -> Iterator[tuple[int, _Cells]]:
@@ -304,8 +297,7 @@ def _months(column: dict[int, Cell]) -> dict[int, str]:
         if _ASIDE.fullmatch(key) and not months:
             return {}
         takes_numbers |= key in ("month", "turn")
-        with suppress(Unreadable):
-            parse_turn(key, 0)
+        if parsed(parse_turn, key, 0) is not None:
             months[row] = key
     return months
 

@@ -10,8 +10,8 @@ from msgspec import Struct, field
 
 from loe.formats.grid import TITLE_ROWS, Cell, Grid, GridRow, Merges, Origin, address, check_length, letter
 from loe.rules import limits
-from loe.rules.numbers import Mark
-from loe.rules.problems import Problem, Refused, Unreadable
+from loe.rules.numbers import Mark, parse_number
+from loe.rules.problems import Problem, Refused, Unreadable, parsed
 from loe.rules.rows import Row
 from loe.rules.text import name_key, tidy
 from loe.workbooks.layout import Column
@@ -20,7 +20,6 @@ from loe.workbooks.read.cells import (
     decimal_mark,
     hidden_row,
     is_blank,
-    number_in,
     read_cells,
     totals_row,
     unread,
@@ -174,17 +173,13 @@ def _looks_like_data(line: GridRow, inputs: dict[int, Column]) -> bool:
 
 def _body_rows(lines: list[GridRow], inputs: dict[int, Column], merges: Merges) -> Iterator[_BodyRow]:
     """Yield the lines with something in a column that is read. A cell merged down several counts in each."""
-    spans: dict[str, tuple[int, Cell]] = {}
+    spans: dict[int, tuple[int, Cell]] = {}
     for line in lines:
-        own = {at: cell for at, cell in line.cells.items() if at in inputs and not is_blank(cell)}
-        if not own:
-            continue
-        cells = {inputs[at].name: cell for at, cell in own.items()}
-        merged = {name: cell for name, (last, cell) in spans.items() if line.number <= last and name not in cells}
-        for at, cell in own.items():
-            if corner := merges.get((line.number, at)):
-                spans[inputs[at].name] = corner[0], cell
-        yield _BodyRow(line, cells | merged, list(merged))
+        if own := {at: cell for at, cell in line.cells.items() if at in inputs and not is_blank(cell)}:
+            merged = {at: cell for at, (last, cell) in spans.items() if line.number <= last and at not in own}
+            spans |= {at: (corner[0], cell) for at, cell in own.items() if (corner := merges.get((line.number, at)))}
+            cells = {inputs[at].name: cell for at, cell in (own | merged).items()}
+            yield _BodyRow(line, cells, [inputs[at].name for at in merged])
 
 
 def _standing(rows: list[_BodyRow], headings: Headings, origin: Origin, warnings: list[Problem]) -> Iterator[_BodyRow]:
@@ -231,7 +226,7 @@ def _without_totals(rows: list[_BodyRow], required: list[str], mark: Mark) -> tu
 
 def _figure(cell: Cell, mark: Mark) -> Fraction | None:
     found = _FIGURE.fullmatch(cell.text) if len(cell.text) <= limits.NAME_LENGTH else None
-    return number_in(found[1], "." if cell.kind == "number" else mark) if found else None
+    return parsed(parse_number, found[1], "." if cell.kind == "number" else mark) if found else None
 
 
 def _unread_columns(

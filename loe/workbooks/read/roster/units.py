@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from typing import Literal
@@ -21,7 +20,7 @@ from loe.rules.calendar import coming_turn, show_turn
 from loe.rules.house import HouseRules
 from loe.rules.magic import Categories, parse_category
 from loe.rules.numbers import Mark, format_number, parse_non_negative, parse_positive, parse_whole, round_up
-from loe.rules.problems import Unreadable
+from loe.rules.problems import Unreadable, parsed
 from loe.rules.rows import Cells
 from loe.rules.text import name_key, nearest, parse_name, parse_yes_no, plural, unknown
 from loe.rules.units import (
@@ -139,12 +138,8 @@ def _capabilities(cells: Cells) -> tuple[int, tuple[Capability, ...]]:
 
 
 def _parse_schools(text: str, categories: Categories) -> tuple[str, ...]:
-    def school(word: str) -> str:
-        with suppress(Unreadable):
-            return parse_category(word, categories)
-        return parse_name(word)
-
-    return tuple(dict.fromkeys(school(word) for word in re.split(r"(?i)[,;+/&]| and ", text) if word.strip()))
+    words = filter(str.strip, re.split(r"(?i)[,;+/&]| and ", text))
+    return tuple(dict.fromkeys(parsed(parse_category, word, categories) or parse_name(word) for word in words))
 
 
 def _first_row(roster: Roster, cells: Cells, position: str | Journey) -> Unit:
