@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import loe
 from loe.campaign import Campaign, Upload
-from scripts import bench_check_page, bench_web
+from scripts import bench_web
 from scripts.forms import workbook
 from scripts.generator import Size, grow, send_orders
 from scripts.office import recalculate
@@ -212,6 +212,8 @@ def forecast(bench: Bench) -> Iterator[Figure]:
 
 def page(bench: Bench) -> Iterator[Figure]:
     """The plan is longest in M1. Chromium's time is not a finished command's, so this goes by the clock."""
+    from scripts import bench_check_page
+
     for month, months in (("M12", TO_M12), ("M1", TO_M12 + 1)):
         file = bench.files(Size(powers=2), months)[0]
         with bench_check_page.editing(file, bench.folder / "check-page") as edit:

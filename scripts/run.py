@@ -4,6 +4,7 @@ python scripts/run.py demo [DIR]
 python scripts/run.py test [PYTEST OPTIONS]
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -35,8 +36,12 @@ def main() -> None:
     if task not in ("demo", "test") or sys.hexversion < 0x030B0000:
         sys.exit(__doc__)
     install("web" if task == "demo" else "web,dev")
+    for package in ("loe", "scripts"):  # An editable install leaves this undone, and the tests start many processes.
+        compileall.compile_dir(ROOT / package, quiet=2)
     environment = os.environ | {"PATH": f"{PYTHON.parent}{os.pathsep}{os.environ.get('PATH', '')}"}
-    module, folder = (["loe", "demo"], None) if task == "demo" else (["pytest", "-n", "auto"], ROOT)
+    module, folder = (
+        (["loe", "demo"], None) if task == "demo" else (["pytest", "-n", "auto", "--dist", "worksteal"], ROOT)
+    )
     sys.exit(subprocess.call([str(PYTHON), "-m", *module, *arguments], cwd=folder, env=environment))
 
 

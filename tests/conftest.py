@@ -1,3 +1,5 @@
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,14 @@ settings.load_profile("seeded")
 
 SLOW_FOLDERS = {Path(__file__).with_name(name) for name in ("campaign", "web")}
 """Nearly every test in these sets up a campaign and writes its workbooks."""
+MEMORY_DISK = Path("/dev/shm")
+ROOM_NEEDED = 2 * 10**9
+
+
+def pytest_configure():
+    """Every commit and every workbook waits for the disk, so the tests' folders are kept in memory if there is room."""
+    if os.access(MEMORY_DISK, os.W_OK) and shutil.disk_usage(MEMORY_DISK).free > ROOM_NEEDED:
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY_DISK))
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,10 +1,20 @@
 from copy import copy
+from pathlib import Path
 from shutil import copytree
 
 import pytest
 
 from scripts.forms import workbook
 from tests.support.table import OSK, VAEL, Table
+
+
+@pytest.fixture(autouse=True)
+def _skip_unread_workbooks(request, monkeypatch):
+    """Most tests here never open a power's workbook, and writing them took half their time."""
+    if request.path.parent == Path(__file__).parent and not request.node.get_closest_marker("workbooks"):
+        monkeypatch.setattr(
+            "loe.workbooks.write.power_workbook", lambda data: b"Add @pytest.mark.workbooks to the test"
+        )
 
 
 @pytest.fixture(scope="session")

@@ -75,6 +75,7 @@ def test_a_post_s_cancel_is_not_called_an_omission(table):
     assert "not among" not in said
 
 
+@pytest.mark.workbooks
 def test_verify_speaks_of_one_die_in_the_singular(table, monkeypatch):
     monkeypatch.setattr("loe.player.verify", lambda *_, **__: Verification({"a label": [7]}, [], []))
     assert "1 die checked: it follows" in table.say("verify", table.form("Vael"))

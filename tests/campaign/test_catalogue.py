@@ -65,6 +65,7 @@ def test_what_is_held_or_being_built_cannot_be_dropped(campaign):
     assert faults(campaign.import_catalogue, csv("Name,Effect\nWell,rank Master\nLaborium,")) == [("B2", "item-held")]
 
 
+@pytest.mark.workbooks
 def test_a_workbook_carries_the_catalogue_and_the_assets(campaign, tmp_path):
     catalogue = campaign.import_catalogue(csv(CATALOGUE)).value
     [book] = campaign.import_powers([vael()]).files.workbooks.values()

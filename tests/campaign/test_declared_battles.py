@@ -32,6 +32,7 @@ def battles(table):
     return [tuple(battle.values()) for battle in table.run("status")["battles"]]
 
 
+@pytest.mark.workbooks
 def test_any_other_phase_is_refused_by_the_turn_and_by_the_players_own_check(table):
     declare(table)
     sent = table.file(filled(table.form("Vael").read_bytes(), Orders=[spark("ford DAWN"), spark("Ford dwan")]))
@@ -43,6 +44,7 @@ def test_any_other_phase_is_refused_by_the_turn_and_by_the_players_own_check(tab
     assert table.turn(Vael=[spark("Skirmish")])["orders"][0]["status"] == "done"
 
 
+@pytest.mark.workbooks
 def test_every_player_is_told_and_offered_the_phases(table):
     declare(table)
     assert "Battle declared: The Ford, at Ford: Ford dusk, then Ford dawn." in words(table.form("Osk"))
@@ -77,6 +79,7 @@ def test_a_casting_in_a_battle_meets_the_jamming_there_unless_it_is_cast_elsewhe
     assert [release["jammed"] for release in month["releases"]] == [True, False]
 
 
+@pytest.mark.workbooks
 def test_a_casting_aimed_at_an_enemy_as_if_at_a_place_is_told_that_it_leaves_the_battle(table):
     declare(table)
     line = b"Ysolde casts Destruction 2 at Camel Lancers in Ford dawn"
@@ -211,6 +214,7 @@ def test_a_settled_phase_is_news_though_no_battle_was_declared(table):
     assert "A battle was fought: Dawn." in table.run("news")["items"]
 
 
+@pytest.mark.workbooks
 def test_the_summary_tells_only_how_each_battle_stands(table):
     declare(table, "Dawn")
     declare(table, "Noon", name="The Feint", place="Spire")
@@ -220,6 +224,7 @@ def test_the_summary_tells_only_how_each_battle_stands(table):
     assert told == ["Battle changed: The Ford, at Ford: Dusk.", "Battle withdrawn: The Feint."]
 
 
+@pytest.mark.workbooks
 def test_the_summary_gives_a_circles_like_releases_one_line(table):
     table.join("Korr", Mages=[{"Name": "Host", "Rank": "Adept", "Magic": "Destruction 1", "Count": 30}])
     table.turn(Korr=[{"Action": "cast", "Mage": "Host", "Magic": "Destruction 1", "Quantity": 30}])

@@ -1,5 +1,7 @@
 """No roll that a player has seen changes untold, or is rolled for a choice made since."""
 
+import pytest
+
 from loe.campaign import Campaign
 from tests.support.play import codes, run_loe
 
@@ -54,6 +56,7 @@ def secrets_of_next_month(folder):
     return {report.secrets[-1] for report in reports.values()}
 
 
+@pytest.mark.workbooks
 def test_every_restore_gives_new_secrets_and_workbooks_for_all_months_to_come(table, tmp_path):
     backup = table.run("backup", tmp_path / "copy.zip")["backup"]
     seen = secrets_of_next_month(table.folder) | secrets_of_next_month(table.folder)
@@ -66,6 +69,7 @@ def test_every_restore_gives_new_secrets_and_workbooks_for_all_months_to_come(ta
     assert table.run("audit", "--replay")["problems"] == []
 
 
+@pytest.mark.workbooks
 def test_dice_rolled_before_a_backup_stand_after_its_restore_and_can_be_verified(table):
     table.submit(Vael=[SPARK])
     first = faces(table.folder)

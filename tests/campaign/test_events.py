@@ -8,6 +8,7 @@ from tests.support.table import read, spend, words
 SPARK = {"Action": "cast", "Mage": "Choir 1", "Magic": "Destruction 2", "Name": "Spark"}
 
 
+@pytest.mark.workbooks
 def test_an_event_is_entered_in_the_ledger_and_told_to_its_power_alone(table):
     before = table.entries()
     done = table.run("event", "Vael", "move", "Choir", "Ford", "--reason", "A forced march")
@@ -116,6 +117,7 @@ def test_a_new_place_that_looks_like_a_slip_is_pointed_out(table):
     assert table.run("place", "Greyford", "--weave", "storm", "--reason", "Equinox")["warnings"] == []
 
 
+@pytest.mark.workbooks
 def test_an_event_that_is_taken_back_later_is_marked_in_its_own_month(table):
     [event] = table.event("Vael", "kill", "Ysolde")["events"]
     table.turn()

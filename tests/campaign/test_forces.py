@@ -86,6 +86,7 @@ def test_what_arrives_or_is_ready_at_this_months_opening_is_there_for_the_fight(
     assert [casting["name"] for casting in korr["castings"]] == ["Blaze", "Gale"]
 
 
+@pytest.mark.workbooks
 def test_beings_on_the_road_are_still_on_it_in_a_campaign_that_imports_the_workbook(war, tmp_path):
     war.turn(Korr=[{"Action": "move", "Name": "Glow", "Place": "Abbey", "Delivery": "Y1 M8"}])
     other = Table(tmp_path / "other", "--start", "Y1 M5")
@@ -120,6 +121,7 @@ def test_the_dead_and_captives_are_left_out_and_a_spent_major_casting_is_told(wa
     assert war.say("forces").count("No major casting left in Dusk\n") == 1
 
 
+@pytest.mark.workbooks
 def test_the_moderators_sheet_has_every_side_and_a_players_only_her_own(war):
     def names(path):
         return {row["Who"] for row in read(path, "Forces")}
@@ -129,6 +131,7 @@ def test_the_moderators_sheet_has_every_side_and_a_players_only_her_own(war):
     assert own == {"Spire", "At no named place", "Vael", "Ysolde", "Choir", "Sunfall", "Guard"}
 
 
+@pytest.mark.workbooks
 def test_a_players_own_sheet_called_forces_in_a_released_workbook_is_still_hers(table):
     book = openpyxl.load_workbook(FIXTURES / "format-1" / "player.xlsx")
     book.create_sheet("Forces")["A1"] = "My levies"

@@ -8,6 +8,8 @@ from scripts.forms import workbook
 from tests.support.play import codes
 from tests.support.table import Table, read
 
+pytestmark = pytest.mark.workbooks
+
 MAGES = "| Name | Rank | Magic | Place |\n| Ysolde | Master | Destruction 4 | Home |"
 UNITS = """
     | Name  | Kind          | Base cost | Advancement | Batches | Place | Batch numbers |

@@ -3,12 +3,16 @@
 import re
 from shutil import copytree
 
+import pytest
+
 from loe.rules.amounts import parse_amounts
 from loe.shipped import shipped
 from scripts.forms import filled, rows
 from tests.support.formula_engines import by_formualizer
 from tests.support.guides import DOCS, follow
 from tests.support.powers import sent_out
+
+pytestmark = pytest.mark.workbooks
 
 AFTER_THE_GUIDE = ("battles", "campaigns", "corrections")
 

@@ -274,6 +274,7 @@ def test_a_preparation_that_would_have_ended_is_ready_at_the_next_opening(tmp_pa
     assert [release["name"] for release in game.turn()["releases"]] == ["Ruin"]
 
 
+@pytest.mark.workbooks
 def test_an_overruling_taken_back_leaves_the_roll_as_it_fell(war):
     war.event("Vael", "free", "Bram")
     [rolled] = war.turn(Vael=[{"Action": "cast", "Mage": "Bram", "Magic": "Destruction 2", "Name": "Spark"}])[
@@ -304,6 +305,7 @@ def test_a_waiting_event_is_withdrawn_by_its_id_and_an_unknown_id_is_refused(war
     assert codes(take_back(war, id, exits=1)["problems"]) == ["unknown-event"]
 
 
+@pytest.mark.workbooks
 def test_a_private_word_reaches_one_power_unless_it_is_taken_back(war):
     war.run("tell", "Karth", "=Ten batches stand at the ford.")
     [slip] = war.run("tell", "Karth", "Meant for Vael.")["events"]

@@ -76,6 +76,7 @@ def test_a_remembered_map_may_be_what_says_whose_the_file_is(game):
     assert cost(game.run("submit", sent(CAST | {"AoE": "III"}))) == CLASS_III
 
 
+@pytest.mark.workbooks
 def test_the_players_check_agrees_with_the_campaign(game):
     def order(book):
         sheet = book["Orders"]
@@ -118,6 +119,7 @@ def test_a_map_of_a_name_that_no_file_has_is_refused(game):
     assert codes(submit(game, BLAST, "--map", "Blats=AoE", exits=1)["problems"]) == ["bad-map"]
 
 
+@pytest.mark.workbooks
 def test_the_workbook_that_loe_wrote_has_nothing_unread(game):
     returned = sent_out(game.turn(Vael=[CAST]))
     assert codes(game.run("submit", returned)["warnings"]) == ["empty-orders"]

@@ -1,5 +1,7 @@
 """Undo and void."""
 
+import pytest
+
 from tests.support.play import codes
 from tests.support.table import BARGAIN, spend
 
@@ -52,6 +54,7 @@ def test_undo_of_a_named_month_takes_back_no_other(table):
     assert codes(table.run("undo", "--turn", "Y1 M2", exits=1)["problems"]) == ["wrong-turn"]
 
 
+@pytest.mark.workbooks
 def test_a_workbook_from_a_run_that_was_undone_is_superseded(table):
     stale = table.fill(table.turn()["workbooks"]["Osk"], Orders=[spend(1)])
     table.run("undo")

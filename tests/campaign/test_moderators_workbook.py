@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.support.play import codes
 from tests.support.table import BARGAIN, cells, read, spend, words
 
@@ -11,6 +13,7 @@ STORM = {"Place": "Spire", "Weave": "storm", "Reason": "Equinox"}
 APPROVE = ("Rulings", "bargain", {"Answer": "approve", "Reason": "They like her"})
 
 
+@pytest.mark.workbooks
 def test_a_month_with_questions_takes_a_dry_run_one_filled_in_workbook_and_the_turn(table):
     files = table.orders("Vael", [BARGAIN]), table.orders("Osk")
     before = table.entries()
@@ -94,6 +97,7 @@ def test_the_next_workbook_shows_what_is_in_force_and_applies_as_nothing(table):
     assert table.run("apply", book)["done"] == []
 
 
+@pytest.mark.workbooks
 def test_clearing_its_row_withdraws_an_event_that_waits(table):
     table.event("Vael", "kill", "Choir 2", "--after-orders")
     book = table.fill(table.briefing(), ("Events", "Choir 2", dict.fromkeys(CASUALTY)))

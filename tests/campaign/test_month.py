@@ -13,6 +13,7 @@ from tests.support.table import BARGAIN, VAEL, Table, spend
 TWO_LONG_SPELLS = [{"Action": "prepare", "Mage": "Ysolde", "Magic": "Destruction 4 + Movement 2"}] * 2
 
 
+@pytest.mark.workbooks
 def test_a_quiet_month_is_one_command_on_the_returned_workbooks(table):
     returned = [table.fill(table.form(name), Orders=[spend(2), spend(99)]) for name in ("Vael", "Osk")]
     month = table.run("turn", *returned)

@@ -15,6 +15,7 @@ ORDERS = [
 ]
 
 
+@pytest.mark.workbooks
 def test_the_check_and_the_dry_run_follow_earlier_castings_and_mark_estimates(game, loe, capsys):
     workbook = game.join("Vael", Mages=MAGES)["workbooks"]["Vael"]
     sent = game.file(filled((game.folder / workbook).read_bytes(), Orders=ORDERS))

@@ -13,6 +13,8 @@ from tests.support.own_sheets import add_sheet, opened, play, saved
 from tests.support.play import codes
 from tests.support.table import OSK, spend
 
+pytestmark = pytest.mark.workbooks
+
 
 @pytest.mark.parametrize("first", ["Crown Jewels", "Ether: 900"])
 def test_with_no_catalogue_an_assets_tab_is_pointed_out_and_kept(table, first):

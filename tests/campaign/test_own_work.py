@@ -22,6 +22,8 @@ from tests.support.own_sheets import add_sheet, opened, play, saved
 from tests.support.play import codes
 from tests.support.table import OSK, cells, spend, words
 
+pytestmark = pytest.mark.workbooks
+
 
 def column(book, heading):
     return next(cell.column_letter for cell in book["Orders"][1] if cell.value == heading)

@@ -118,6 +118,7 @@ def test_a_post_names_what_it_replaces_and_adds_nothing_twice(table):
     assert table.turn()["balances"]["Vael"]["Ether"] == 40 - 2 - 4
 
 
+@pytest.mark.workbooks
 def test_a_post_keeps_standing_orders_and_a_workbooks_and_says_so(table):
     table.turn(Vael=[spend(1) | {"Repeat": "monthly"}])
     assert "Kept 1 order unchanged" in vael(table, "spend 2 Ether")["receipts"]["Vael"]
@@ -172,6 +173,7 @@ def test_a_post_counts_as_sent_and_is_not_run_again_by_mistake(table):
     assert table.run("audit", "--replay")["problems"] == []
 
 
+@pytest.mark.workbooks
 def test_a_workbook_written_after_a_post_holds_its_orders_and_replaces_it(table):
     vael(table, "spend 1 Ether\nA story.")
     table.run("export")
@@ -191,6 +193,7 @@ def test_what_a_receipt_prints_reads_back(table):
     assert codes(vael(table, order["sentence"])["warnings"]) == ["already-ordered"]
 
 
+@pytest.mark.workbooks
 def test_the_receipt_for_the_thread_tells_nothing_that_the_post_does_not(table):
     table.submit(Vael=[{"Action": "spend", "Amount": "3 PP, 7 Ether", "Note": "a secret"}])
     lines = [
@@ -236,6 +239,7 @@ def test_the_receipt_for_the_thread_gives_no_price_that_is_a_balance(table):
     assert "[*]Line 3: artifice Golems × 10: accepted\n" in reply["public_receipts"]["Forge"]
 
 
+@pytest.mark.workbooks
 def test_a_player_checks_a_post_beside_the_workbook(table):
     table.turn(Vael=[spend(1) | {"Repeat": "monthly"}])
     form = table.form("Vael")

@@ -40,6 +40,7 @@ def test_an_import_and_an_update_are_not_taken_for_each_other(table):
     assert codes(table.run("import", stranger, "--update", exits=1)["problems"]) == ["unknown-power"]
 
 
+@pytest.mark.workbooks
 def test_a_players_edits_are_proposals_to_accept_one_by_one(table):
     edits = ("Mages", "Nuala", {"Rank": "Oracle"}), ("Budget", "Ether", {"Monthly income": 2, "Balance": 400})
     receipt = table.run("submit", table.fill(table.form("Osk"), *edits))
@@ -52,12 +53,14 @@ def test_a_players_edits_are_proposals_to_accept_one_by_one(table):
     assert (table.ether("Osk"), table.power("Osk")["mages"]["Nuala"]["rank"]) == (40 + 2, "Master")
 
 
+@pytest.mark.workbooks
 def test_a_workbook_from_before_an_event_does_not_propose_to_reverse_it(table):
     form = table.fill(table.form("Osk"), Orders=[spend(1)])
     table.event("Osk", "promote", "Nuala", "Archmage")
     assert table.run("submit", form)["questions"] == []
 
 
+@pytest.mark.workbooks
 def test_the_workbook_after_m12_asks_for_new_figures_and_m1_warns_of_those_unconfirmed(tmp_path):
     table = Table(tmp_path / "game", "--start", "Y1 M12")
     table.run("import", table.file(workbook("Vael", **VAEL)), table.file(workbook("Osk", **OSK)))
@@ -79,6 +82,7 @@ def test_a_pass_excuses_one_power_for_one_month_and_its_standing_orders_run(tabl
     assert table.run("status")["missing"] == ["Osk", "Vael"]
 
 
+@pytest.mark.workbooks
 def test_a_renamed_power_still_answers_to_its_old_name(table):
     old_form = table.fill(table.form("Osk"), Orders=[spend(1)])
     table.event("Osk", "rename", "Sky League")

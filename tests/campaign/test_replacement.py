@@ -1,5 +1,7 @@
 """Until a power has played, an update replaces it whole."""
 
+import pytest
+
 from loe.campaign import Campaign
 from scripts.forms import workbook
 from tests.support.play import codes
@@ -13,6 +15,7 @@ def update(table, text, **options):
     return table.run("import", "--update", table.file(text, "tarn.txt"), **options)
 
 
+@pytest.mark.workbooks
 def test_balances_batches_and_mages_are_replaced_and_the_books_agree(table):
     table.turn()
     table.run("import", table.file(MISREAD, "tarn.txt"))

@@ -39,6 +39,7 @@ def test_a_respelt_order_that_is_added_runs_once(table, first, again, cost):
     assert spent(table) == cost
 
 
+@pytest.mark.workbooks
 @pytest.mark.parametrize("flags", [(), ("--add",)])
 @pytest.mark.parametrize(("first", "again", "cost"), RESPELLINGS)
 def test_a_played_order_is_not_played_again_in_another_spelling(table, first, again, cost, flags):

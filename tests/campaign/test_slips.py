@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from openpyxl import load_workbook
 
 from scripts.forms import filled, workbook
@@ -27,6 +28,7 @@ def message(problems, code):
     return text
 
 
+@pytest.mark.workbooks
 def test_a_power_to_which_nothing_happens_still_gets_each_months_order_form(game):
     start(game)
     for month in ("M02", "M03", "M04"):
@@ -108,6 +110,7 @@ def test_a_battle_file_with_the_name_of_the_months_file_is_told_apart(game):
     assert [(order["file"], order["row"]) for order in receipt["orders"]] == [("Vael.xlsx", 2), ("Vael.xlsx (2)", 2)]
 
 
+@pytest.mark.workbooks
 def test_a_check_says_when_its_odds_assume_a_weave_that_the_power_cannot_know(game):
     game.join("Vael", Mages=[{"Name": "Ysolde", "Rank": "Master", "Magic": "D4", "Module": "aethyr", "Place": "Home"}])
     game.run("place", "Rift", "--weave", "storm", "--reason", "weather")
@@ -146,21 +149,25 @@ def retyped(game, path, row, **cells):
     return copy
 
 
+@pytest.mark.workbooks
 def test_a_battle_order_is_changed_by_sending_the_mid_month_workbook_back(game):
     file = retyped(game, mid_battle(game), 4, AoE="II")
     assert game.run("turn", file)["balances"]["Vael"]["Ether"] == 20 - 2 - (1 + 1)
 
 
+@pytest.mark.workbooks
 def test_adding_a_whole_workbook_says_which_changed_orders_still_run(game):
     receipt = game.run("submit", "--add", retyped(game, mid_battle(game), 4, AoE="II"))
     assert "cast D4 by Ysolde in dusk" in message(receipt["warnings"], "still-ordered")
 
 
+@pytest.mark.workbooks
 def test_editing_a_row_that_has_been_played_is_pointed_out(game):
     receipt = game.run("submit", retyped(game, mid_battle(game), 2, Amount="3 Ether"))
     assert "spend 2 Ether" in message(receipt["warnings"], "already-played")
 
 
+@pytest.mark.workbooks
 def test_a_battle_file_brings_its_spellbook_with_it(game):
     order = BOLT | {"Magic": "Blast", "Phase": "night"}
     data = filled(mid_battle(game).read_bytes(), Orders=[order], Spellbook=[{"Name": "Blast", "Magic": "D2"}])

@@ -215,6 +215,7 @@ def test_an_expired_price_does_not_pay_for_the_income_that_was_spent(play):
     assert play.power().balance("Labour") == -3
 
 
+@pytest.mark.workbooks
 @pytest.mark.parametrize("months_later", [0, 1])
 def test_a_gift_that_escaped_one_expiry_is_taken_back_unless_it_met_the_next(play, months_later):
     play.turn(Vael=[{"Action": "give", "Amount": "4 Labour", "Target": "Osk"}])

@@ -3,6 +3,8 @@
 from io import BytesIO
 from zipfile import ZipFile
 
+import pytest
+
 from loe.campaign import Upload
 from loe.campaign.folder import Folder
 from loe.campaign.publication import pending_files
@@ -15,6 +17,7 @@ from scripts.forms import workbook
 from tests.support.table import spend
 
 
+@pytest.mark.workbooks
 def test_each_power_gets_its_own_workbook_whoever_writes_it(table):
     table.join("Tarn", Mages=[{"Name": "Bram", "Rank": "Adept", "Magic": "Destruction 2", "Module": "residue"}])
     table.submit(Tarn=[{"Action": "cast", "Mage": "Bram", "Magic": "Destruction 1", "Name": "Zap", "Phase": "dawn"}])
