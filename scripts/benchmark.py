@@ -61,12 +61,17 @@ class Bench:
             growing.rename(game)
         return game
 
-    def files(self, size: Size = STANDARD, months: int = TO_M12) -> list[Path]:
-        """The players' files for its open month: loe's workbooks, filled in and saved by LibreOffice."""
+    def typed(self, size: Size, months: int) -> list[Path]:
+        """The players' files for its open month: loe's workbooks, filled in."""
         game = self.campaign(size, months)
-        if not (sent := game.with_name("sent")).exists():
-            typed = send_orders(Campaign(game), size, game.with_name("typed"))
-            recalculate(typed, "xlsx", sent, self.folder / "office")
+        if not (typed := game.with_name("typed")).exists():
+            send_orders(Campaign(game), size, typed)
+        return sorted(typed.iterdir())
+
+    def files(self, size: Size = STANDARD, months: int = TO_M12) -> list[Path]:
+        """The same, as LibreOffice saves them."""
+        if not (sent := self.campaign(size, months).with_name("sent")).exists():
+            recalculate(self.typed(size, months), "xlsx", sent, self.folder / "office")
         return sorted(sent.iterdir())
 
     def fresh_copy(self, size: Size = STANDARD, months: int = TO_M12) -> Path:
@@ -104,7 +109,7 @@ def battle(bench: Bench) -> Iterator[Figure]:
 
 def uploads(bench: Bench) -> Iterator[Figure]:
     size = Size(powers=40)
-    seconds = bench_web.uploads_at_once(bench.fresh_copy(size, months=1), bench.files(size, months=1))
+    seconds = bench_web.uploads_at_once(bench.fresh_copy(size, months=1), bench.typed(size, months=1))
     yield Figure("40 uploads at once, each to the page with its check", seconds)
 
 

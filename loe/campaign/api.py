@@ -29,7 +29,7 @@ from loe.campaign.services.intake import File, Upload, open_files, parse_argumen
 from loe.campaign.services.links import Links, issue, renew
 from loe.campaign.services.moderator_workbook import apply_workbook
 from loe.campaign.services.past_months import corrections_of
-from loe.campaign.services.receipts import Receipt, receipt, shown_list
+from loe.campaign.services.receipts import Receipt, receipts, shown_list
 from loe.campaign.services.submissions import edit_orders, take_orders
 from loe.campaign.services.turn import (
     absentees,
@@ -194,13 +194,13 @@ class Campaign(CampaignReader):
         intent = Intent(merge, asks_first=answers is not None, answers=answers or {})
         names = parse_maps(mapping)
         problems: list[Problem] = []
-        with Workers(self._cores) as workers:
-            opened = open_files(files, problems, workers)
-        with self._folder.unit_of_work(write=True) as uow:
+        with Workers(self._cores) as workers, self._folder.unit_of_work(write=True) as uow:
             expect_turn(uow, _turn(turn) if turn else None)
+            opened = open_files(files, problems, workers)
+            workers.prepare(len(opened), "loe.reports.receipts")
             taken = take_orders(uow, opened, problems, intent, power, again=again, mapping=names)
             refuse_if(problems)
-            return [receipt(uow, each) for each in taken]
+            return receipts(uow, taken, workers)
 
     def orders(self, power: str = "") -> list[ShownList]:
         """That power's list of orders, or the list of each power that has an unread line."""

@@ -1,8 +1,10 @@
 """What a receipt adds to a check: each order as a sentence, and a form that is safe to post."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from typing import Self
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.engine.model.power import Power
@@ -27,12 +29,27 @@ _FATES = {
 }
 
 
+class OrdersToWrite(Struct, frozen=True):
+    """The cells of a power's orders by the ids of their results, as a job that a worker can take."""
+
+    cells: dict[str, Mapping[str, str]]
+    power: Power
+    situation: Situation
+
+    @classmethod
+    def of(cls, preview: MonthPreview, situation: Situation) -> Self:
+        return cls({result.id: result.row.cells for result in preview.report.results}, preview.power, situation)
+
+    def written(self) -> dict[str, str]:
+        return dict(_Sentences(self))
+
+
 class _Sentences(Mapping[str, str]):
     """Each is written when it is first asked for, since reading it back takes longer than running its order."""
 
-    def __init__(self, results: Iterable[Result], reader: SentenceReader) -> None:
-        self._cells = {result.id: result.row.cells for result in results}
-        self._reader = reader
+    def __init__(self, orders: OrdersToWrite) -> None:
+        self._cells = orders.cells
+        self._reader = SentenceReader(orders.power, orders.situation)
         self._written: dict[str, str] = {}
 
     def __getitem__(self, id: str) -> str:
@@ -49,7 +66,7 @@ class _Sentences(Mapping[str, str]):
 
 def sentences_of(preview: MonthPreview, situation: Situation) -> Mapping[str, str]:
     """Each order in full, by the id of its result. Posted again, it is the same order."""
-    return _Sentences(preview.report.results, SentenceReader(preview.power, situation))
+    return _Sentences(OrdersToWrite.of(preview, situation))
 
 
 def public_receipt(

@@ -1,6 +1,6 @@
 """What a power may know of its open month: the check of its orders, and their receipts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -9,6 +9,7 @@ from loe.campaign.services.house_rules import rules_changed_since_last_month
 from loe.campaign.services.past_months import corrections_of
 from loe.campaign.services.submissions import StoredFile
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.campaign.workers import Workers
 from loe.engine.model.power import Power
 from loe.engine.model.submission import OrderFile
 from loe.engine.orders.order_list import OrderList
@@ -18,7 +19,7 @@ from loe.reports.data import PowerView
 from loe.reports.document import Document
 from loe.reports.forecast import check_month
 from loe.reports.order_list import ShownList, change_notes
-from loe.reports.receipts import public_receipt, sentences_of
+from loe.reports.receipts import OrdersToWrite, public_receipt
 from loe.reports.results import check_document
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
@@ -75,13 +76,17 @@ def shown_list(uow: UnitOfWork, power: Power) -> ShownList:
     return ShownList(current, replace(check, report=replace(check.report, results=tuple(results))))
 
 
-def receipt(uow: UnitOfWork, taken: StoredFile) -> Receipt:
-    """The private receipt for a file that has been stored."""
+def receipts(uow: UnitOfWork, taken: Sequence[StoredFile], workers: Workers) -> list[Receipt]:
+    """The private receipt for each file that has been stored."""
+    previews = [check_orders(uow, each.power) for each in taken]
+    written = workers.map(OrdersToWrite.written, [OrdersToWrite.of(each, uow.situation) for each in previews])
+    return [_receipt(uow, *each) for each in zip(taken, previews, written, strict=True)]
+
+
+def _receipt(uow: UnitOfWork, taken: StoredFile, preview: MonthPreview, sentences: Mapping[str, str]) -> Receipt:
     power = taken.power
     sent = taken.sent
     submission = uow.world.submission(power)
-    preview = check_orders(uow, power)
-    sentences = sentences_of(preview, uow.situation)
     return Receipt(
         power=power.name,
         turn=uow.world.turn,
@@ -106,8 +111,8 @@ def thread_receipt(
     return public_receipt(power, submission, uow.situation, sent, sentences or {})
 
 
-def private_receipt(receipt: Receipt, receipts: Iterable[Receipt]) -> Document:
+def private_receipt(receipt: Receipt, others: Iterable[Receipt]) -> Document:
     """The receipt to send to the player, with the warnings of all of that power's files."""
     title = f"Receipt for {receipt.power}, {show_turn(receipt.turn)}: {receipt.file} (SHA-256 {receipt.digest[:12]})"
-    warnings = [warning for each in receipts if each.power == receipt.power for warning in each.warnings]
+    warnings = [warning for each in others if each.power == receipt.power for warning in each.warnings]
     return check_document(title, receipt.prospect, receipt.sentences, receipt.notes, warnings)
