@@ -5,8 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from loe.modules.attached import Attachment, odds, resolve
-from loe.modules.chances import percent
-from loe.modules.dice import GivenDice
+from loe.modules.dice import GivenDice, percent
 from loe.modules.protocol import Scene
 from loe.rules.house import HouseRules
 from loe.rules.ranks import Rank

@@ -14,9 +14,8 @@ from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.preview import preview_month
 from loe.formats.grid import Grid, GridRow, text_cell
-from loe.modules.attached import parse_memory, parse_settings
+from loe.modules.attached import find_module, module_names, parse_memory, parse_settings
 from loe.modules.inputs import inputs_of
-from loe.modules.registry import find_module, module_names
 from loe.reports.data import parse_stamp
 from loe.rules.amounts import parse_amounts
 from loe.rules.area import parse_aoe

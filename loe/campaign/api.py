@@ -57,7 +57,7 @@ from loe.engine.orders.arrivals import Intent, Merge
 from loe.engine.orders.order_list import Edit
 from loe.engine.phases.month import Month, unanswered
 from loe.ledger.database import exclusively
-from loe.modules.attached import parse_weave
+from loe.modules.protocol import parse_weave
 from loe.modules.results import Table
 from loe.reports.battle_report import phase_post
 from loe.reports.corrections import restated_month

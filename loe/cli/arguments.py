@@ -14,7 +14,7 @@ from loe.rules.problems import Problem, refuse_if
 if TYPE_CHECKING:
     from loe.campaign import Campaign
     from loe.campaign.publication import Progress
-    from loe.modules.table_import import Tables
+    from loe.modules.results import Tables
 
 MOST_CORES = 3
 """Each worker holds about 100 MB."""

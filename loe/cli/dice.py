@@ -10,11 +10,9 @@ import typer
 
 from loe.cli.arguments import Json, campaign_tables, house_rules
 from loe.cli.output import emit
-from loe.modules.attached import Standalone
-from loe.modules.chances import percent
-from loe.modules.dice import GivenDice, RandomDice, Roll
+from loe.modules.attached import Standalone, find_module, parse_module
+from loe.modules.dice import GivenDice, RandomDice, Roll, percent
 from loe.modules.inputs import defaults_of, inputs_of, show_value
-from loe.modules.registry import find_module, parse_module
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem
 

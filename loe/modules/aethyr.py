@@ -8,9 +8,9 @@ from math import comb
 from typing import Annotated, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
-from loe.modules.chances import Odds
-from loe.modules.dice import Dice
+from loe.modules.dice import Dice, Odds
 from loe.modules.inputs import Input, one_of, pairs_of, several, show_value, whole
 from loe.modules.protocol import (
     TROUBLED,
@@ -60,11 +60,8 @@ REACH = {
     "critical": "It spreads up to a mile for hours or more, can change a creature or thing for good, and is noticed.",
     "catastrophic": "It spreads a mile or more, lasts a day or more, can reshape a place for good, and is noticed.",
 }
-
-
 SEVERITIES = ("none", "minor", "moderate", "severe", "critical", "catastrophic")
 MODERATE = 2
-CRITICAL = 4
 CATASTROPHIC = 5
 HIGHEST_HIT = 9
 MATERIALS = {"vial": 1, "pouch": 3, "crate": 6, "stockpile": 9}
@@ -77,13 +74,17 @@ LASTING_MARKS = {"critical": "changes a creature or a thing for good", "catastro
 
 _ONLY_FOR = {"excess": "antimagic", "source": "source", "material": "material", "severity": "named"}
 
-Extra: TypeAlias = Annotated[int, whole("further dice: a ritual circle, joint casters, an old surge's site", 0, 100)]
-Ground: TypeAlias = Annotated[tuple[int, ...], several(whole("each grounder's Nullification Points", 0, 1000))]
-Steer: TypeAlias = Annotated[str, one_of("what whoever caused a surge does about it", ("none", "embrace", "steady"))]
-Ability: TypeAlias = Annotated[int, whole("the Steady check's modifier: spellcasting, else Constitution", -100, 100)]
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """What a mage chooses once, for all of her checks."""
+
+    steer: Annotated[str, one_of("what whoever caused a surge does about it", ("none", "embrace", "steady"))] = "none"
+    ability: Annotated[int, whole("the Steady check's modifier: spellcasting, else Constitution", -100, 100)] = 0
+    ground: Annotated[tuple[int, ...], several(whole("each grounder's Nullification Points", 0, 1000))] = ()
+    extra: Annotated[int, whole("further dice: a ritual circle, joint casters, an old surge's site", 0, 100)] = 0
 
 
-class AethyrCheck(Struct, frozen=True):
+class AethyrCheck(Settings, frozen=True):
     """A surge check in the Aethyr rules' own terms."""
 
     trigger: Annotated[str, one_of("what calls for the check", TRIGGERS)] = "spell"
@@ -95,19 +96,6 @@ class AethyrCheck(Struct, frozen=True):
     weave: Annotated[str, Input("the local weave; join overlaps with +", join_with_and(WEAVES, "or"), parse_weave)] = (
         "stable"
     )
-    extra: Extra = 0
-    ground: Ground = ()
-    steer: Steer = "none"
-    ability: Ability = 0
-
-
-class Settings(Struct, frozen=True):
-    """What a mage chooses once, for all of her checks."""
-
-    steer: Steer = "none"
-    ability: Ability = 0
-    ground: Ground = ()
-    extra: Extra = 0
 
 
 class Bridge(Struct, frozen=True):
@@ -214,10 +202,9 @@ class Aethyr(Module[AethyrCheck, Settings, Bridge, Spent]):
         outcome, text, paid = _surge(_check(scene, caster), dice, tables)
         memory = _after_paying(caster.memory, paid, scene.week)
         flags = [f"a surge was grounded: see that each grounder had {GROUNDING_NEEDS}"] if any(paid) else []
-        if SEVERITIES.index(outcome) < CRITICAL:
-            return Resolution(outcome, text, memory=pairs_of(memory), flags=tuple(flags))
-        news = f"a {outcome} chaos surge"
-        flags.append(f"{news} is noticed: decide who comes looking, and whether it {LASTING_MARKS[outcome]}")
+        news = f"a {outcome} chaos surge" if outcome in LASTING_MARKS else ""
+        if news:
+            flags.append(f"{news} is noticed: decide who comes looking, and whether it {LASTING_MARKS[outcome]}")
         return Resolution(outcome, text, memory=pairs_of(memory), flags=tuple(flags), news=news)
 
     def release_odds(self, scene: Scene, caster: Mage) -> Odds:
@@ -262,11 +249,8 @@ def _after_paying(memory: Spent, paid: list[int], week: int) -> Spent:
 
 
 def _check(scene: Scene, caster: Mage) -> AethyrCheck:
-    own = caster.settings
-    level = min(scene.level, caster.bridge.highest_level)
-    return AethyrCheck(
-        level=level, weave=scene.weave, extra=own.extra, ground=_points(caster), steer=own.steer, ability=own.ability
-    )
+    own = replace(caster.settings, ground=_points(caster))
+    return AethyrCheck(level=min(scene.level, caster.bridge.highest_level), weave=scene.weave, **asdict(own))
 
 
 def _surge(check: AethyrCheck, dice: Dice, tables: Tables) -> tuple[str, str, list[int]]:

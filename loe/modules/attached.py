@@ -1,47 +1,77 @@
-"""How the rest of loe calls a module: attached to a mage, or on its own at its own game's table."""
+"""How the rest of loe finds a module and calls it: attached to a mage, or on its own at its own game's table."""
 
 from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any, cast
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, cast
 
 from msgspec import Struct
 
-from loe.modules.chances import Odds
-from loe.modules.dice import Dice, SecretDice
-from loe.modules.inputs import defaults_of, inputs_of, pairs_of, read, read_values, show_value, split_pairs
-from loe.modules.protocol import WEAVES, Caster, Memory, Resolution, Scene, Sequel, parse_weave
-from loe.modules.registry import find_module, module_names, parse_module
+from loe.modules.dice import Dice, Odds, SecretDice
+from loe.modules.inputs import (
+    defaults_of,
+    inputs_of,
+    pairs_of,
+    parse_choice,
+    read,
+    read_values,
+    show_value,
+    split_pairs,
+)
+from loe.modules.protocol import AnyModule, Caster, Memory, Module, Resolution, Scene, Sequel
 from loe.modules.results import Tables
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable
+from loe.rules.text import join_with_and, name_key
 
-__all__ = [
-    "WEAVES",
-    "Attachment",
-    "Standalone",
-    "bridge_defaults",
-    "bridge_numbers",
-    "check_bridges",
-    "cleanse",
-    "describe_limits",
-    "describe_memory",
-    "meaning",
-    "odds",
-    "outcomes",
-    "parse_memory",
-    "parse_module",
-    "parse_settings",
-    "parse_weave",
-    "recovered",
-    "resolve",
-    "sequels",
-    "show_pairs",
-]
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
+
+BUILT_IN = {"aethyr": "Aethyr", "wild": "Wild", "residue": "Residue", "isil": "Isil"}
+"""Our modules' files, with their classes. Other packages offer theirs in the entry-point group `loe.modules`."""
 TRIALS = 200
 """Releases that are played to estimate the sequels of a module whose dice cannot all be tried."""
+
+
+@cache
+def _offered() -> dict[str, "EntryPoint"]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point for point in entry_points(group="loe.modules")}
+
+
+def module_names() -> list[str]:
+    """List the built-in modules, then the installed ones."""
+    return [*BUILT_IN, *sorted(_offered().keys() - BUILT_IN)]
+
+
+def parse_module(text: str) -> str:
+    """Read a module's name. Installed packages are searched only if it is not a built-in one."""
+    return name_key(text) if name_key(text) in BUILT_IN else parse_choice("module", text, module_names())
+
+
+@cache
+def find_module(name: str) -> AnyModule:
+    """Load a module by its proper name, or raise `Refused` if it is missing or broken."""
+    if name in BUILT_IN:
+        module: AnyModule = getattr(import_module(f"loe.modules.{name}"), BUILT_IN[name])()
+        return module
+    if name not in _offered():
+        choices = join_with_and(module_names(), "or")
+        message = f"the module '{name}' is not installed; install its package, or give the mage one of {choices}"
+        raise Refused(Problem("unknown-module", message))
+    point = _offered()[name]
+    try:
+        module = point.load()()
+        if not isinstance(module, Module):
+            raise TypeError("it is not a subclass of Module")
+    except Exception as error:
+        message = f"the module '{name}' ({point.value}) does not load: {error}; repair or uninstall its package"
+        raise Refused(Problem("unknown-module", message)) from error
+    return module
 
 
 class Attachment(Struct, frozen=True, omit_defaults=True):
@@ -135,15 +165,13 @@ def cleanse(attachment: Attachment, memory: Memory, amount: Fraction) -> Memory:
 
 def bridge_defaults() -> dict[str, dict[str, tuple[int | bool | str, str]]]:
     """Return each module's bridge numbers, each as its default and a comment for campaign.toml."""
-    kinds = {name: find_module(name).bridge for name in module_names()}
-    return {
-        module: {
-            name: (cast(int | bool | str, defaults_of(kind)[name]), f"{spec.meaning[:1].upper()}{spec.meaning[1:]}.")
-            for name, spec in inputs_of(kind).items()
-        }
-        for module, kind in kinds.items()
-        if inputs_of(kind)
-    }
+    numbers: dict[str, dict[str, tuple[int | bool | str, str]]] = {}
+    for module in module_names():
+        kind = find_module(module).bridge
+        for name, spec in inputs_of(kind).items():
+            comment = f"{spec.meaning[:1].upper()}{spec.meaning[1:]}."
+            numbers.setdefault(module, {})[name] = (cast(int | bool | str, defaults_of(kind)[name]), comment)
+    return numbers
 
 
 def bridge_numbers(module: str, rules: HouseRules) -> Any:

@@ -13,8 +13,7 @@ from typing import Annotated, TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.modules.chances import Odds, behind, die_odds
-from loe.modules.dice import Dice
+from loe.modules.dice import Dice, Odds, behind, die_odds
 from loe.modules.inputs import Input, named, one_of, pairs_of, several, whole, yes_no
 from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel, since, week_stamp
 from loe.modules.results import Span, Tables, quote_entry, table_key

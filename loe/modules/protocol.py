@@ -8,8 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from msgspec import Struct
 
-from loe.modules.chances import Odds, enumerate_odds
-from loe.modules.dice import Dice
+from loe.modules.dice import Dice, Odds, enumerate_odds
 from loe.modules.inputs import Input, Nothing, pairs_of, parse_choice, whole
 from loe.modules.results import Span, Tables
 from loe.rules import limits

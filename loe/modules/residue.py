@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 from itertools import product
 from typing import Annotated, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
-from loe.modules.chances import Odds
-from loe.modules.dice import Dice
+from loe.modules.dice import Dice, Odds
 from loe.modules.inputs import amount, pairs_of, whole, yes_no
 from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel, since, week_stamp, weeks_to
 from loe.modules.results import Span, Tables, quote_entry
@@ -30,31 +30,30 @@ NIGHTS_REST = 8
 NOTHING = Fraction(0)
 MOST_RESIDUE = Fraction(limits.NUMBER)
 
-Scarring: TypeAlias = Annotated[int, whole("levels of increased (+) or reduced (−) Veil Scarring", -100, 100)]
-Susceptibility: TypeAlias = Annotated[int, whole("Veil Susceptibility, added to a calamity check", -100, 100)]
-Will: TypeAlias = Annotated[int, whole("the weaver's Will", 0, 100)]
-Meditation: TypeAlias = Annotated[int, whole("Meditation level, if the weaver meditates before sleep", 0, 100)]
-Magery: TypeAlias = Annotated[int, whole("the weaver's own levels of unstable magery", 0, 100)]
-Rate: TypeAlias = Annotated[int | None, whole("the weaver's residue rate, in doublings from 1:1", -3, 3)]
 IncludesReserve: TypeAlias = Annotated[
     bool, yes_no("whether the scarring limit, ER × (3 + scarring), counts the reserve itself")
 ]
 
 
-class Weaving(Struct, frozen=True):
+class _Traits(Struct, frozen=True, kw_only=True):
+    """The inputs that are the same in a roll's terms and in a mage's settings."""
+
+    rate: Annotated[int | None, whole("the weaver's residue rate, in doublings from 1:1", -3, 3)] = None
+    scarring: Annotated[int, whole("levels of increased (+) or reduced (−) Veil Scarring", -100, 100)] = 0
+    susceptibility: Annotated[int, whole("Veil Susceptibility, added to a calamity check", -100, 100)] = 0
+    will: Annotated[int, whole("the weaver's Will", 0, 100)] = 10
+    meditation: Annotated[int, whole("Meditation level, if the weaver meditates before sleep", 0, 100)] = 0
+    magery: Annotated[int, whole("the weaver's own levels of unstable magery", 0, 100)] = 0
+
+
+class Weaving(_Traits, frozen=True):
     """One casting in the Residue rules' own terms."""
 
     er: Annotated[int, whole("the Essence Reserve", 1, 1_000_000)]
     energy: Annotated[int, whole("what this casting or maintenance costs", 0, 1_000_000)] = 0
     spent: Annotated[int, whole("energy spent before it", 0, 1_000_000)] = 0
     residue: Annotated[Fraction, amount("residue held before it")] = NOTHING
-    rate: Rate = None
     spell_rate: Annotated[int, whole("the spell's rate, used only if the weaver has none", -3, 3)] = 0
-    scarring: Scarring = 0
-    susceptibility: Susceptibility = 0
-    will: Will = 10
-    meditation: Meditation = 0
-    magery: Magery = 0
     scarring_includes_reserve: IncludesReserve = False
 
     @property
@@ -85,16 +84,10 @@ class Weaving(Struct, frozen=True):
         return (self.total - self.er) // 5 + self.susceptibility
 
 
-class Settings(Struct, frozen=True):
+class Settings(_Traits, frozen=True):
     """A mage's own traits as a weaver."""
 
     er: Annotated[int | None, whole("an Essence Reserve in place of the rank's", 1, 1_000_000)] = None
-    rate: Rate = None
-    scarring: Scarring = 0
-    susceptibility: Susceptibility = 0
-    will: Will = 10
-    meditation: Meditation = 0
-    magery: Magery = 0
 
 
 class Bridge(Struct, frozen=True):
@@ -231,19 +224,13 @@ def _reserve(caster: Mage) -> int:
 
 
 def _weaving(scene: Scene, caster: Mage) -> Weaving:
-    own = caster.settings
     bridge = caster.bridge
     return Weaving(
-        er=_reserve(caster),
         energy=bridge.energy_per_level * scene.level + bridge.energy_per_class * scene.aoe,
         spent=caster.memory.spent,
         residue=caster.memory.residue,
-        rate=own.rate,
-        scarring=own.scarring,
-        susceptibility=own.susceptibility,
-        will=own.will,
-        magery=own.magery,
         scarring_includes_reserve=bridge.scarring_includes_reserve,
+        **asdict(replace(caster.settings, er=_reserve(caster))),
     )
 
 
@@ -291,11 +278,7 @@ def _held(residue: Fraction, er: int, magery: int, change: str = "") -> str:
     return f"{held}, {consequences(level, magery)}" if level else held
 
 
+@lru_cache(maxsize=256)
 def _ways_over(number: int) -> int:
     """In how many of their 216 falls 3d6 come to more than this."""
-    return _ways_over_within(min(max(number, 2), 18))
-
-
-@cache
-def _ways_over_within(number: int) -> int:
     return sum(sum(faces) > number for faces in product(range(1, 7), repeat=3))

@@ -13,10 +13,9 @@ from typing import NamedTuple, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.modules.attached import Attachment, meaning, odds, outcomes, sequels
-from loe.modules.chances import Odds, percent
+from loe.modules.attached import Attachment, find_module, meaning, odds, outcomes, sequels
+from loe.modules.dice import Odds, percent
 from loe.modules.protocol import Memory, Scene, Sequel
-from loe.modules.registry import find_module
 from loe.rules.house import HouseRules
 
 MOST_CONDITIONS = 32

@@ -7,10 +7,9 @@ from math import prod
 from typing import Annotated, TypeAlias
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from loe.modules.chances import Odds, behind, die_odds
-from loe.modules.dice import Dice
+from loe.modules.dice import Dice, Odds, behind, die_odds
 from loe.modules.inputs import named, one_of, pairs_of, several, whole, yes_no
 from loe.modules.protocol import Caster, Module, Resolution, Scene, since, week_stamp, weeks_to
 from loe.modules.results import Span, Tables, quote_entry
@@ -28,28 +27,27 @@ MEANINGS = {
 ACTIONS = ("cast", "sustain", "concentrate", "invest", "end")
 CRITICAL_MARGIN = 10
 
-Push: TypeAlias = Annotated[bool, yes_no("Push: 1 more Strain, always paid, for a cantrip in 1 AP")]
-Quick: TypeAlias = Annotated[int, whole("the Strain for Quick Cast, always paid", 0, 1000)]
-Stupefied: TypeAlias = Annotated[int, whole("the caster's Stupefied value", 0, 100)]
-Decline: TypeAlias = Annotated[bool, yes_no("whether the caster declines a critical success's surge")]
-MaxStrain: TypeAlias = Annotated[int | None, whole("the caster's maximum Strain, before invested spells", 0, 100_000)]
+
+class _Habits(Struct, frozen=True, kw_only=True):
+    """The inputs that are the same in a roll's terms and in a mage's settings."""
+
+    push: Annotated[bool, yes_no("Push: 1 more Strain, always paid, for a cantrip in 1 AP")] = False
+    quick: Annotated[int, whole("the Strain for Quick Cast, always paid", 0, 1000)] = 0
+    stupefied: Annotated[int, whole("the caster's Stupefied value", 0, 100)] = 0
+    decline: Annotated[bool, yes_no("whether the caster declines a critical success's surge")] = False
+    max_strain: Annotated[int | None, whole("the caster's maximum Strain, before invested spells", 0, 100_000)] = None
 
 
-class WildSpell(Struct, frozen=True):
+class WildSpell(_Habits, frozen=True):
     """An action on a spell, in the Wild Surge rules' own terms."""
 
     action: Annotated[str, one_of("what the caster does", ACTIONS)] = "cast"
     strain: Annotated[int, whole("the spell's Strain: base + delivery + modifiers", -1000, 1000)] = 0
     bonus: Annotated[int, whole("added to the d20", -1000, 1000)] = 0
     cantrip: Annotated[bool, yes_no("a cantrip, whose Strain can be 0")] = False
-    push: Push = False
-    quick: Quick = 0
-    stupefied: Stupefied = 0
     school: Annotated[str, named("the school whose surge table is used")] = ""
     targets: Annotated[int, whole("how many targets the spell has", 0, limits.NUMBER)] = 0
-    decline: Decline = False
     damage: Annotated[tuple[int, ...], several(whole("concentrate: the damage from each source", 0, 10_000))] = ()
-    max_strain: MaxStrain = None
 
     @property
     def always_paid(self) -> int:
@@ -67,15 +65,10 @@ class WildSpell(Struct, frozen=True):
         return 10 + self.total_strain
 
 
-class Settings(Struct, frozen=True):
+class Settings(_Habits, frozen=True):
     """What a mage chooses once, for all of her Channeling checks."""
 
     bonus: Annotated[int, whole("added to the bonus that the mage's rank gives", -1000, 1000)] = 0
-    push: Push = False
-    quick: Quick = 0
-    stupefied: Stupefied = 0
-    decline: Decline = False
-    max_strain: MaxStrain = None
 
 
 class Bridge(Struct, frozen=True):
@@ -210,17 +203,13 @@ class Wild(Module[WildSpell, Settings, Bridge, Strain]):
 
 
 def _spell(scene: Scene, caster: Mage) -> WildSpell:
-    own = caster.settings
     bridge = caster.bridge
+    bonus = bridge.base_bonus + bridge.bonus_per_tier * scene.tier + caster.settings.bonus
     return WildSpell(
         strain=bridge.strain_per_level * scene.level + bridge.strain_per_class * scene.aoe,
-        bonus=bridge.base_bonus + bridge.bonus_per_tier * scene.tier + own.bonus,
-        push=own.push,
-        quick=own.quick,
-        stupefied=own.stupefied,
         school=max(scene.magic, key=scene.magic.__getitem__, default=""),
         targets=min(scene.targets, limits.NUMBER),
-        decline=own.decline,
+        **asdict(replace(caster.settings, bonus=bonus)),
     )
 
 

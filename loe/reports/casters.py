@@ -13,8 +13,8 @@ from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import Place
 from loe.engine.trial import Trial, TrialBench
-from loe.modules.chances import percent
-from loe.modules.registry import find_module
+from loe.modules.attached import find_module
+from loe.modules.dice import percent
 from loe.modules.risk import Risk
 from loe.reports.data import PowerView
 from loe.reports.document import (

@@ -9,7 +9,7 @@ from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.world import Place
 from loe.modules.attached import describe_limits, odds
-from loe.modules.chances import percent
+from loe.modules.dice import percent
 from loe.modules.protocol import Scene
 from loe.modules.risk import Risk
 from loe.reports.data import PowerView

@@ -9,7 +9,7 @@ from loe.engine.model.questions import Answer
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.columns import OrderColumn
 from loe.engine.orders.order import COLUMNS
-from loe.modules.attached import WEAVES
+from loe.modules.protocol import WEAVES
 from loe.rules.area import CLASSES
 from loe.rules.effects import EXAMPLES
 from loe.rules.ranks import RANKS

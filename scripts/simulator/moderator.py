@@ -13,7 +13,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
-from loe.modules.attached import WEAVES
+from loe.modules.protocol import WEAVES
 from loe.rules.calendar import show_turn
 from scripts.simulator.catalogue import catalogue_file, catalogue_of
 from scripts.simulator.chance import Chance

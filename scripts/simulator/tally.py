@@ -12,7 +12,7 @@ from loe.engine.model.records import Status
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.order import OPTIONS
 from loe.engine.phases.month import Month
-from loe.modules.registry import BUILT_IN
+from loe.modules.attached import BUILT_IN
 
 Tally: TypeAlias = Counter[tuple[str, str]]
 """By heading and name."""

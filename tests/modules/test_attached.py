@@ -6,10 +6,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from loe.modules import attached
-from loe.modules.attached import Attachment, parse_memory, parse_module, parse_settings, parse_weave, show_pairs
+from loe.modules.attached import (
+    BUILT_IN,
+    Attachment,
+    find_module,
+    parse_memory,
+    parse_module,
+    parse_settings,
+    show_pairs,
+)
 from loe.modules.dice import SecretDice
-from loe.modules.protocol import Resolution, Scene
-from loe.modules.registry import BUILT_IN, find_module
+from loe.modules.protocol import WEAVES, Resolution, Scene, parse_weave
 from loe.rules.house import HouseRules
 from loe.rules.problems import Refused, Unreadable
 
@@ -93,7 +100,7 @@ SCENES = st.builds(
     major=st.booleans(),
     week=st.integers(0, 2),
     phase=st.sampled_from(["", "Y1 M1, phase 2"]),
-    weave=st.sampled_from(list(attached.WEAVES)),
+    weave=st.sampled_from(list(WEAVES)),
     enchantments=st.sampled_from([(), (4,), (25,) * 5000]),
     targets=st.sampled_from([0, 1, 100_000]),
 )

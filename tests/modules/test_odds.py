@@ -5,11 +5,10 @@ from fractions import Fraction
 import pytest
 
 from loe.modules import attached
-from loe.modules.chances import enumerate_odds, percent
-from loe.modules.dice import Dice
+from loe.modules.attached import find_module
+from loe.modules.dice import Dice, enumerate_odds, percent
 from loe.modules.inputs import read
 from loe.modules.protocol import Scene
-from loe.modules.registry import find_module
 from loe.rules.house import HouseRules
 from loe.rules.problems import Refused
 

@@ -23,7 +23,8 @@ from loe.engine.model.proposals import differences, is_redeployed
 from loe.engine.model.situation import Situation
 from loe.engine.model.world import World
 from loe.importer.power_file import read_recast, recast
-from loe.modules.table_import import Table, table_from_foundry, table_from_rows, warn_if_unreached
+from loe.modules.results import Table
+from loe.modules.table_import import table_from_foundry, table_from_rows, warn_if_unreached
 from loe.reports.profile import PowerProfile, profile_of
 from loe.rules.amounts import ALWAYS, Amounts
 from loe.rules.calendar import year_of

@@ -16,7 +16,7 @@ from loe.engine.events.powers import TELL
 from loe.engine.model.battles import Battle, parse_phases
 from loe.engine.model.questions import Answer, parse_answer, parse_count
 from loe.engine.model.world import World
-from loe.modules.attached import parse_weave
+from loe.modules.protocol import parse_weave
 from loe.reports.data import Stamp, parse_stamp
 from loe.rules.amounts import Amounts, parse_amounts
 from loe.rules.calendar import parse_turn

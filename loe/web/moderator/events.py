@@ -11,7 +11,7 @@ from loe.campaign.queries import Loss, PageData
 from loe.campaign.services.battles import forces
 from loe.engine.events import EVENTS
 from loe.engine.events.command import PRIVATE, EventCommand
-from loe.modules.attached import WEAVES
+from loe.modules.protocol import WEAVES
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
 from loe.rules.text import join_with_and, name_key

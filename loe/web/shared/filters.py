@@ -10,8 +10,7 @@ from markupsafe import Markup, escape
 
 from loe.engine.model.records import Release
 from loe.engine.orders.actions import summarise
-from loe.modules.chances import percent
-from loe.modules.dice import commitment
+from loe.modules.dice import commitment, percent
 from loe.reports.budget import Flow
 from loe.reports.casters import teams
 from loe.reports.corrections import current_notices
