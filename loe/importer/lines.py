@@ -1,7 +1,8 @@
 """Reads all that is in no table, a line at a time: headings, a title, figures, descriptions and story."""
 
 import re
-from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 from msgspec.structs import replace
 
@@ -16,10 +17,8 @@ from loe.importer.phrases import (
     is_story,
     read_asset_line,
     read_budget_line,
-    split_records,
     title_in,
 )
-from loe.importer.tables import Strips
 from loe.importer.vocabulary import (
     COUNTS,
     DASHES,
@@ -32,6 +31,7 @@ from loe.importer.vocabulary import (
     without_symbols,
 )
 from loe.rules import limits
+from loe.rules.ranks import RANKS
 from loe.rules.text import name_key
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
 
@@ -39,6 +39,9 @@ _UPKEEP_UNITS = ("wu", "iuu", "eu")
 _IDLE_UNIT = re.compile(r"levels?|points?")
 _SAY_MORE = "give a mage's rank and magic, or a unit's base cost and level"
 _LABELLED = re.compile(r"([^:|]{1,100}?) ?[:|][ :|]*(.*)")
+_ONCE_PER_RECORD = re.compile(rf"\b(?:base|(?:{'|'.join(RANKS)})s?)\b", re.IGNORECASE)
+_BRACKETS_OR_CUT = re.compile(r"\([^()]*\)|(?P<cut>[,;] (?:and )?| (?:and|&) )")
+_MOST_CUTS = 40
 _DESIGN_COLUMNS = frozenset({"Base cost", "Advancement", "TL", "ML", "Kind"})
 _LISTS = (MAGES.name, UNITS.name, SPELLBOOK.name)
 """The sheets whose records may run over several lines."""
@@ -50,7 +53,7 @@ class LineReader:
     def __init__(self, findings: PowerFindings, section: str) -> None:
         self._findings = findings
         self._vocabulary = findings.vocabulary
-        self._phrases = PhraseReader(findings.vocabulary)
+        self._describe = PhraseReader(findings.vocabulary).describe
         self._section = section
         self._budget_heading = FigureLabel()
         self._current: ParsedRecord | None = None
@@ -65,14 +68,14 @@ class LineReader:
     def _columns(self) -> set[str]:
         return self._current.columns if self._current else set()
 
-    def read_rows(self, rows: Strips) -> None:
+    def read_rows(self, rows: Iterable[list[SourceCell]]) -> None:
         """Add the rows' records to the findings. An empty row stands where a table was taken out."""
-        for row in rows.values():
+        for row in rows:
             if row:
-                self._read(self._as_line([row[at] for at in sorted(row)]))
+                self._read(self._as_line(row))
             else:
                 self._close()
-        self._finish()
+        self._close()
 
     def _as_line(self, row: list[SourceCell]) -> SourceCell:
         """Join a row's cells with bars. After a label and a value, a unit joins the value and a note is listed."""
@@ -107,7 +110,7 @@ class LineReader:
         is_labelled = self._vocabulary.is_label(label) or self._vocabulary.column(POWER.name, label)
         if not is_labelled or self._vocabulary.is_label(last):
             return False
-        found = self._phrases.describe(last)
+        found = self._describe(last)
         return not found.facts or (bool(found.name) and found.has("Count"))
 
     def _read(self, source: SourceCell) -> None:
@@ -115,11 +118,13 @@ class LineReader:
         source = source.with_text(text)
         if not text or is_story(source, self._vocabulary):
             return
+        # `Summons` or `Artificed:` is a heading, while a plain `Artificed` is said of the design above it.
+        is_marked = text.endswith((":", "s")) or source.level or (source.stands_out and not self._name)
         if len(text) > limits.TEXT_LENGTH or "{{" in text:
             self._findings.list_unread(source)
         elif (section := self._vocabulary.section(text)) and not self._is_whole(text):
             self._start_section(section)
-        elif self._heads_designs(source):
+        elif is_marked and design_column(text.rstrip(":")) == "Kind":
             self._close()
         elif not self._read_labelled(source):
             self._read_data(source)
@@ -131,21 +136,13 @@ class LineReader:
 
     def _close(self) -> None:
         """End the open record and the opening of the file, so that no later line adds to it or is a title."""
-        self._finish()
-        self._is_opening = False
-
-    def _finish(self) -> None:
         self._drop_name()
         self._end_record()
-
-    def _heads_designs(self, source: SourceCell) -> bool:
-        """Whether it is a heading such as `Summons` or `Artificed:`, and not a word about the design above it."""
-        is_marked = source.text.endswith((":", "s")) or source.level or (source.stands_out and not self._name)
-        return bool(is_marked) and design_column(source.text.rstrip(":")) == "Kind"
+        self._is_opening = False
 
     def _is_whole(self, text: str) -> bool:
         """Whether it says all that a mage or a design must have. So `Fleet (TL2, base 1)` is no heading."""
-        return _is_complete(self._columns_of(self._phrases.describe(text)))
+        return _is_complete(self._columns_of(self._describe(text)))
 
     def _read_labelled(self, source: SourceCell) -> bool:
         """Read a line whose label is a section's, the power's own, a total's or silenced; or return False."""
@@ -159,15 +156,15 @@ class LineReader:
             return True
         is_in_design = self._current and len(self._current.sources) > 1 and "Total cost" not in self._columns
         if is_in_design and name_key(label) == "total":  # Any other total is the army's.
-            self._read_description(source, self._phrases.describe(f"Total cost: {value}"))
+            self._read_description(source, self._describe(f"Total cost: {value}"))
         elif TOTAL.fullmatch(label) and self._section != BUDGET.name:
             self._findings.army_totals.append(Fact(label, Cell("text", value), source))
         elif column == "Name" and self._vocabulary.is_key(label):
-            if not self._is_opening or "|" in value or self._phrases.describe(value).facts:
+            if not self._is_opening or "|" in value or self._describe(value).facts:
                 return False
             self._drop_name()
             self._name = self._name_label = replace(source.with_text(value), stands_out=True)
-        elif column and (is_free or (self._is_opening and not self._current)) and self._section != MAGES.name:
+        elif column and (is_free or self._is_opening) and self._section != MAGES.name:
             self._findings.add(POWER.name, source, (label, value))
         elif (section := self._vocabulary.section(label)) and not self._vocabulary.is_label(label):
             self._start_section(section)
@@ -183,20 +180,31 @@ class LineReader:
             for cells in assets:
                 self._findings.add(ASSETS.name, source, *cells.items())
             return
-        for text in split_records(source.text, self._phrases, self._is_whole):
+        for text in self._split(source.text):
             part = source.with_text(text)
-            described = self._phrases.describe(text)
+            described = self._describe(text)
             if not self._read_figures(part, described):
                 self._read_description(part, described)
 
+    def _split(self, text: str) -> Iterator[str]:
+        """Yield each mage or unit of a line. It is cut only between two whole ones, before a name or a count."""
+        cuts = [cut for cut in _BRACKETS_OR_CUT.finditer(text) if cut["cut"]]
+        may_be_several = len(_ONCE_PER_RECORD.findall(text)) > 1 and len(cuts) <= _MOST_CUTS
+        start = 0
+        for cut, following in zip_longest(cuts, cuts[1:]) if may_be_several else ():
+            opening = self._describe(text[cut.end() : following.start() if following else None])
+            is_start = opening.name or (opening.has("Count") and opening.has("Rank"))
+            if is_start and self._is_whole(text[start : cut.start()]) and self._is_whole(text[cut.end() :]):
+                yield text[start : cut.start()]
+                start = cut.end()
+        yield text[start:]
+
     def _read_figures(self, source: SourceCell, described: Description) -> bool:
         """Read a line of the budget, or return False."""
-        if self._is_identified(described):
-            return False
         is_within = bool(self._current or self._name) and not self._is_opening
         if is_within and described.facts and not described.name and not RESOURCE.fullmatch(described.facts[0][0]):
             return False
-        if self._current and self._section in (MAGES.name, UNITS.name):
+        if self._is_identified(described) or (self._current and self._section in (MAGES.name, UNITS.name)):
             return False
         any_name = self._section == BUDGET.name
         line = read_budget_line(source.text, self._vocabulary, self._budget_heading, any_name=any_name)
@@ -271,7 +279,7 @@ class LineReader:
         if found.unknown and ":" not in source.text and "|" not in source.text:
             self._list_if_data(source)
             if found.name[:1].isupper() and _is_complete(self._columns):
-                self._finish()  # It may name the next record, whose lines are not this one's.
+                self._close()  # It may name the next record, whose lines are not this one's.
         elif found.unknown or not found.name:
             self._findings.list_unread(source)
         elif self._name and self._name.stands_out and not source.stands_out:
@@ -335,12 +343,12 @@ class LineReader:
             if record.sources[0] is self._findings.title:
                 self._findings.title = None
             return
-        lines = deque(record.sources)
-        if lines[0].text == record.facts[0].text and len(lines) > 1:
-            self._dispose_of_name(lines.popleft())
-        self._findings.list_unread(lines.popleft(), way_out=_SAY_MORE)
-        rest = {number: {1: line} for number, line in enumerate(lines, 1)}
-        LineReader(self._findings, self._section).read_rows({0: {}} | rest)
+        first, *rest = record.sources
+        if first.text == record.facts[0].text and rest:
+            self._dispose_of_name(first)
+            first, *rest = rest
+        self._findings.list_unread(first, way_out=_SAY_MORE)
+        LineReader(self._findings, self._section).read_rows([[], *([line] for line in rest)])
 
     def _sheet_of(self, record: ParsedRecord) -> str:
         """Return the sheet that a record belongs on. One fact alone, as in `Tech: Physics 4`, makes nothing new."""

@@ -6,7 +6,7 @@ words that say nothing of the kind, and a heading with any other word is pointed
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -67,18 +67,18 @@ _STANDING_WORDS = {
 _MAPPED = {standing.value: standing for standing in (Standing.DEAD, Standing.CAPTIVE, Standing.LEFT_OUT)}
 
 
-class HeadingMeaning(NamedTuple):
+class _Meaning(NamedTuple):
     """What a heading such as `Dead mages` says, and of which sheet's records if it names one."""
 
     standing: Standing
     sheet: str = ""
 
 
-class HeadingScope(Struct):
+class _Scope(Struct):
     """A heading and the records under it. One with a `meaning` sets them apart from the power."""
 
     heading: SourceCell
-    meaning: HeadingMeaning | None = None
+    meaning: _Meaning | None = None
     records: list[ParsedRecord] = field(default_factory=list)
     is_section: bool = False
     is_title: bool = False
@@ -100,7 +100,7 @@ class HeadingScope(Struct):
         if self.meaning and self.meaning.sheet in ("", record.sheet):
             self.unclear_end = self.unclear_end or self.passed
 
-    def goes_on_past(self, later: "HeadingScope") -> bool:
+    def goes_on_past(self, later: "_Scope") -> bool:
         """Whether this heading still applies after a later one."""
         if self.is_title or (self.heading.level and later.heading.level):
             return not self.is_title and later.depth > self.depth
@@ -131,23 +131,33 @@ class Outline:
         """By row and lane, each cell or line with nothing beside it."""
         self._rows_of_one = {number for number, row in rows.items() if len(row) == 1}
 
-    def scopes(self) -> list[HeadingScope]:
-        """Return each heading that has records under it. A tab's name that sets records apart does so for all."""
-        origin = self._findings.origin
-        records = [record for record in self._findings.records if record.sheet != POWER.name]
-        tab = self._scope_over(SourceCell(text_cell(origin.sheet), origin, "", 0), records)
+    def apply(self) -> None:
+        """Act on the headings that set records apart, and keep the others for `point_out_headings`."""
+        findings = self._findings
+        records = [record for record in findings.records if record.sheet != POWER.name]
+        tab = self._scope_over(SourceCell(text_cell(findings.origin.sheet), findings.origin, "", 0), records)
         scopes = [tab] if tab.meaning else [tab, *self._under_lines(records), *self._under_headers(records)]
-        return [scope for scope in scopes if scope.records and scope.heading.text]
+        settled: set[int] = set()
+        for scope in scopes:
+            if scope.meaning and (meant := [r for r in scope.records if scope.meaning.sheet in ("", r.sheet)]):
+                settled.update(map(id, meant))
+                _set_apart(replace(scope, records=meant), scope.meaning.standing, findings)
+        for scope in scopes:
+            if scope.heading.text and (live := [record for record in scope.records if id(record) not in settled]):
+                findings.headed.append(HeadedRecords(scope.heading, live, scope.meaning.sheet if scope.meaning else ""))
+                kinds = {KIND_WORDS.get(word) for word in _ANY_WORD.findall(name_key(scope.heading.text))} - {None}
+                for record in live if len(kinds) == 1 else ():
+                    (record.kind,) = kinds
 
-    def _scope_over(self, heading: SourceCell, records: list[ParsedRecord]) -> HeadingScope:
+    def _scope_over(self, heading: SourceCell, records: list[ParsedRecord]) -> _Scope:
         """One word of `Enemy forces seen` puts it in doubt, unless it is capitalised as a name."""
         text = heading.text
         is_name = all(word[0].isupper() for word in _LONG_WORD.findall(text)) or len(text) > limits.NAME_LENGTH
         is_hinted = not is_name and not self._vocabulary.is_mapped(text) and _standings_in(text)
-        hint = HeadingMeaning(Standing.DOUBTFUL) if is_hinted else None
-        return HeadingScope(heading, heading_meaning(text, self._vocabulary) or hint, records)
+        hint = _Meaning(Standing.DOUBTFUL) if is_hinted else None
+        return _Scope(heading, _meaning(text, self._vocabulary) or hint, records)
 
-    def _under_headers(self, records: list[ParsedRecord]) -> Iterator[HeadingScope]:
+    def _under_headers(self, records: list[ParsedRecord]) -> Iterator[_Scope]:
         """Yield a scope for each table that has the player's own words where `Name` would be."""
         headed = defaultdict(list)
         for record in records:
@@ -156,15 +166,15 @@ class Outline:
                     headed[given.header].append(record)
         return (self._scope_over(header, under) for header, under in headed.items())
 
-    def _under_lines(self, records: list[ParsedRecord]) -> list[HeadingScope]:
+    def _under_lines(self, records: list[ParsedRecord]) -> list[_Scope]:
         """Walk down each lane, keeping the headings that are open there."""
         findings = self._findings
         used = {source.position for record in findings.records for source in record.sources}
         used |= {total.source.position for total in findings.army_totals}
         title = findings.title.position if findings.title else None
         starting_at = {record.sources[0].position: record for record in records}
-        scopes: list[HeadingScope] = []
-        open_scopes: dict[int, list[HeadingScope]] = defaultdict(list)
+        scopes: list[_Scope] = []
+        open_scopes: dict[int, list[_Scope]] = defaultdict(list)
         last_used: dict[int, int] = defaultdict(int)
         for row, lane, item in self._in_order(records):
             new = None
@@ -174,9 +184,9 @@ class Outline:
                     scope.take(item)
             elif item.position in used:
                 # `Dead` may have been taken for the next mage's name, while `The Fallen` is a name.
-                meaning = heading_meaning(item.text, self._vocabulary)
+                meaning = _meaning(item.text, self._vocabulary)
                 is_certain = meaning and meaning.standing is not Standing.DOUBTFUL
-                new = HeadingScope(item, meaning) if is_certain else self._section_in(item)
+                new = _Scope(item, meaning) if is_certain else self._section_in(item)
                 if not new and item.position in starting_at:
                     scopes += self._after_label(item, starting_at[item.position])
             else:
@@ -184,7 +194,7 @@ class Outline:
             if new:
                 above = self._lone.get((row - 1, lane))
                 if above and above.position in used and self._may_be_a_remark(new):
-                    new.meaning = HeadingMeaning(Standing.DOUBTFUL)
+                    new.meaning = _Meaning(Standing.DOUBTFUL)
                 open_scopes[lane] = [scope for scope in open_scopes[lane] if scope.goes_on_past(new)]
             for scope in open_scopes[lane]:
                 scope.is_empty = False
@@ -207,19 +217,19 @@ class Outline:
             items.append((row, nearest if row in self._rows_of_one else lane, source))
         return sorted([*items, *placed], key=lambda each: each[0])
 
-    def _scope_under(self, line: SourceCell, *, is_title: bool, is_within: bool) -> HeadingScope | None:
+    def _scope_under(self, line: SourceCell, *, is_title: bool, is_within: bool) -> _Scope | None:
         """Return the scope that an unused line opens. One that `is_within` a record is a remark on that."""
-        meaning = heading_meaning(line.text, self._vocabulary)
+        meaning = _meaning(line.text, self._vocabulary)
         if meaning and not (is_title and meaning.standing is Standing.DOUBTFUL):
-            return HeadingScope(line, meaning)
+            return _Scope(line, meaning)
         if is_title:
-            return HeadingScope(line, is_title=True)
+            return _Scope(line, is_title=True)
         section = self._section_in(line)
         if section or not may_be_heading(line) or is_within:
             return section
         return self._scope_over(line, [])
 
-    def _section_in(self, line: SourceCell) -> HeadingScope | None:
+    def _section_in(self, line: SourceCell) -> _Scope | None:
         """Return the scope that `Army` opens, alone or as in `Army: 2x Pikes`."""
         label = line.text if self._vocabulary.section(line.text) else line.text.partition(":")[0]
         if not self._vocabulary.section(label):
@@ -228,24 +238,24 @@ class Outline:
         scope.is_section = not scope.meaning
         return scope
 
-    def _after_label(self, line: SourceCell, record: ParsedRecord) -> Iterator[HeadingScope]:
+    def _after_label(self, line: SourceCell, record: ParsedRecord) -> Iterator[_Scope]:
         """Yield the scope of a label such as that of `Dead: Ash, Master, Mental 2`, which could also be a name."""
         label, colon, _ = line.text.partition(":")
-        if colon and (meaning := heading_meaning(label, self._vocabulary)):
-            yield HeadingScope(line.with_text(label), HeadingMeaning(meaning.standing), [record], unclear_end=line)
+        if colon and (meaning := _meaning(label, self._vocabulary)):
+            yield _Scope(line.with_text(label), _Meaning(meaning.standing), [record], unclear_end=line)
 
-    def _may_be_a_remark(self, scope: HeadingScope) -> bool:
+    def _may_be_a_remark(self, scope: _Scope) -> bool:
         """Whether it is a plain `Dead`, which may be said of the mage above it."""
         heading = scope.heading
         is_marked = heading.stands_out or heading.text.endswith(":") or self._vocabulary.is_mapped(heading.text)
-        return scope.meaning == HeadingMeaning(Standing.DEAD) and not is_marked
+        return scope.meaning == _Meaning(Standing.DEAD) and not is_marked
 
 
 def _standings_in(text: str) -> list[Standing]:
     return [standing for standing, words in _STANDING_WORDS.items() if words.search(name_key(text))]
 
 
-def heading_meaning(text: str, vocabulary: HeaderVocabulary) -> HeadingMeaning | None:
+def _meaning(text: str, vocabulary: HeaderVocabulary) -> _Meaning | None:
     """Return the meaning of a heading that is mapped, or says only how records stand and what they are."""
     if len(text) > limits.NAME_LENGTH:
         return None
@@ -258,31 +268,13 @@ def heading_meaning(text: str, vocabulary: HeaderVocabulary) -> HeadingMeaning |
         rest = words.sub(" ", rest)
     sheet = vocabulary.section(rest)
     if meant is not None:
-        return HeadingMeaning(_MAPPED[name_key(meant)], sheet) if name_key(meant) in _MAPPED else None
+        return _Meaning(_MAPPED[name_key(meant)], sheet) if name_key(meant) in _MAPPED else None
     if (rest.strip() and not sheet) or FIGURE.match(text) or ":" in text.rstrip(":"):
         return None
-    return HeadingMeaning(standings[0] if len(standings) == 1 else Standing.DOUBTFUL, sheet)
+    return _Meaning(standings[0] if len(standings) == 1 else Standing.DOUBTFUL, sheet)
 
 
-def apply_headings(scopes: Iterable[HeadingScope], findings: PowerFindings) -> None:
-    """Act on the headings that set records apart, and keep the others in the findings for `point_out_headings`."""
-    settled: set[int] = set()
-    others = []
-    for scope in scopes:
-        sheet = scope.meaning.sheet if scope.meaning else ""
-        others.append(HeadedRecords(scope.heading, scope.records, sheet))
-        if scope.meaning and (records := [record for record in scope.records if sheet in ("", record.sheet)]):
-            settled.update(map(id, records))
-            _set_apart(replace(scope, records=records), scope.meaning.standing, findings)
-    for headed in others:
-        if live := [record for record in headed.records if id(record) not in settled]:
-            findings.headed.append(replace(headed, records=live))
-            kinds = {KIND_WORDS.get(word) for word in _ANY_WORD.findall(name_key(headed.heading.text))} - {None}
-            for record in live if len(kinds) == 1 else ():
-                (record.kind,) = kinds
-
-
-def _set_apart(scope: HeadingScope, standing: Standing, findings: PowerFindings) -> None:
+def _set_apart(scope: _Scope, standing: Standing, findings: PowerFindings) -> None:
     """Give each record its status, leave it out, or refuse the heading."""
     text = scope.heading.text
     findings.has_inactive = True
@@ -306,7 +298,7 @@ def _set_apart(scope: HeadingScope, standing: Standing, findings: PowerFindings)
             findings.list_skipped(record.sources[0], why, Remap(text, (record.sheet,)))
 
 
-def _doubt(scope: HeadingScope, standing: Standing, vocabulary: HeaderVocabulary) -> Problem | None:
+def _doubt(scope: _Scope, standing: Standing, vocabulary: HeaderVocabulary) -> Problem | None:
     """Return why the heading cannot be acted on, if it cannot."""
     heading, text = scope.heading, scope.heading.text
     sheets = {record.sheet for record in scope.records}
@@ -326,10 +318,10 @@ def _doubt(scope: HeadingScope, standing: Standing, vocabulary: HeaderVocabulary
         return None
     way_out = f"add a heading such as {UNITS.name} where it ends" if len(sheets) > 1 else "reword it if it is"
     message = f"what is under '{text}' may not be in play; {way_out}"
-    return heading.problem(message, remedy=_meanings(text, scope.records))
+    return heading.problem(message, remedy=_choices(text, scope.records))
 
 
-def _meanings(heading: str, records: list[ParsedRecord]) -> Remap:
+def _choices(heading: str, records: list[ParsedRecord]) -> Remap:
     """Return what a heading over those records could mean: that the power has them, has lost them, or neither."""
     are_mages = all(record.sheet == MAGES.name for record in records)
     lost = (Standing.CAPTIVE.value, Standing.DEAD.value) if are_mages else ()
@@ -368,15 +360,14 @@ def _is_plain(word: str, vocabulary: HeaderVocabulary) -> bool:
 
 def _unknown_heading(headed: HeadedRecords, findings: PowerFindings) -> Problem:
     text = headed.heading.text
-    records = headed.records
-    taken = _listing(records, findings)
+    taken = _listing(headed.records, findings)
     if headed.sheet:
         cause = f"'{text}' is a heading for {headed.sheet.lower()} only, so the power is taken to have {taken}"
         return headed.heading.problem(f"{cause}; give these a heading of their own, or delete them", _UNKNOWN_HEADING)
     what, where = ("", "under") if headed.heading.address else ("the tab name ", "on")
     cause = f"{what}'{quoted(text)}' is not understood or read"
     message = f"{cause}, and the power is taken to have what is {where} it: {taken}; if it has not, delete them"
-    remedy = _meanings(text, records) if len(text) <= limits.NAME_LENGTH else None
+    remedy = _choices(text, headed.records) if len(text) <= limits.NAME_LENGTH else None
     return headed.heading.problem(message, _UNKNOWN_HEADING, remedy=remedy)
 
 
@@ -402,7 +393,7 @@ def point_out_signs(book: Spreadsheet, tabs: list[PowerFindings], vocabulary: He
     for sheet, way_out in ((MAGES, "give the Status dead or captive"), (UNITS, "delete it")):
         for row in book.named_table(sheet).rows:
             name = row.cells.get("Name", "")
-            signs = [remark for remark in _REMARK.findall(name) if heading_meaning(remark, vocabulary)]
+            signs = [remark for remark in _REMARK.findall(name) if _meaning(remark, vocabulary)]
             signs += DEATH_MARK.findall(name + marks.get((row.sheet, row.number), ""))
             if signs and "Status" not in row.cells:
                 cause = f"'{signs[0]}' is not understood, so '{quoted(name)}' is taken to be in play"

@@ -2,7 +2,6 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
 
 from msgspec import Struct, field
 
@@ -58,9 +57,6 @@ _NO_VALUE = ","
 """Follows a word that could be a label, where a comma or a bracket shows that it is none."""
 _STATUSES = ("dead", "captive")
 _LISTS = ("Capabilities", "Schools", "Module settings")
-_ONCE_PER_RECORD = re.compile(rf"\b(?:base|(?:{'|'.join(RANKS)})s?)\b", re.IGNORECASE)
-_BRACKETS_OR_CUT = re.compile(r"\([^()]*\)|(?P<cut>[,;] (?:and )?| (?:and|&) )")
-_MOST_CUTS = 40
 _BRACKETED_PERIOD = re.compile(rf"\(({PERIOD})\)", re.IGNORECASE)
 _SPACED_STROKE = re.compile(r" / (?=(?:year|yr|month|mo|turn)\b)", re.IGNORECASE)
 _BUDGET_CUTS = re.compile(rf"{_SEPARATOR}| and | (?=\+)| (?=[-−–]\d)(?<=[\d] )")
@@ -109,6 +105,14 @@ class Description(Struct):
             self.facts.append(("Type", self.name))
             self.name = ""
 
+    def find_rank_in_name(self) -> None:
+        """Take the rank from a name. `Archmage Velm` becomes Velm, but `Master of Tides` stays whole."""
+        first, _, rest = self.name.partition(" ")
+        ranks = [word for word in (first, self.name.rpartition(" ")[2]) if rest and is_rank(word)]
+        if ranks and self.has("Magic") and not self.has("Rank"):
+            self.facts.append(("Rank", ranks[0]))
+            self.name = rest if is_rank(first) and rest[0].isupper() else self.name
+
 
 class PhraseReader:
     """Reads the phrases of a line about a mage or a unit."""
@@ -134,7 +138,7 @@ class PhraseReader:
                 found.facts.append((phrase, self._value(phrase, phrases.popleft(), phrases)))
             elif phrase != _NO_VALUE and not self._take(found, phrase, phrases):
                 self._take_name(found, phrase)
-        self._find_rank_in_name(found)
+        found.find_rank_in_name()
         return found
 
     def _split(self, text: str) -> list[str]:
@@ -163,8 +167,7 @@ class PhraseReader:
         """Whether it says how many there are and names nothing: `2 batches`, `200 men` or `3 adepts`."""
         if parts := _BATCHES.fullmatch(phrase):
             return bool(parts[1]) and not parts[3]
-        parts = _COUNT_FIRST.fullmatch(phrase)
-        if not parts:
+        if not (parts := _COUNT_FIRST.fullmatch(phrase)):
             return bool(FIGURE.fullmatch(phrase))
         return not parts[2] or is_rank(parts[2]) or self._vocabulary.column(UNITS.name, parts[2]) == "Heads"
 
@@ -254,18 +257,6 @@ class PhraseReader:
         else:
             found.name = phrase
 
-    def _find_rank_in_name(self, found: Description) -> None:
-        """Take the rank from a name. `Archmage Velm` becomes Velm, but `Master of Tides` stays whole."""
-        first, _, rest = found.name.partition(" ")
-        last = found.name.rpartition(" ")[2]
-        if found.has("Rank") or not found.has("Magic") or not rest:
-            return
-        if is_rank(first):
-            found.facts.append(("Rank", first))
-            found.name = rest if rest[0].isupper() else found.name
-        elif is_rank(last):
-            found.facts.append(("Rank", last))
-
 
 def _is_design(words: str) -> bool:
     return bool(words) and all(map(design_column, words.split()))
@@ -276,22 +267,6 @@ def _is_remark(batches: re.Match[str]) -> bool:
     words = batches[3]
     is_plain = words[:1].islower() and not any(map(str.isdigit, words))
     return is_plain and not _is_design(words) and " of " not in batches[0]
-
-
-def split_records(text: str, phrases: PhraseReader, is_whole: Callable[[str], bool]) -> Iterator[str]:
-    """Yield each mage or unit of a line. It is cut only between two whole ones, before a name or a count."""
-    cuts = [cut for cut in _BRACKETS_OR_CUT.finditer(text) if cut["cut"]]
-    if len(_ONCE_PER_RECORD.findall(text)) < 2 or len(cuts) > _MOST_CUTS:
-        cuts = []
-    start = 0
-    for number, cut in enumerate(cuts, 1):
-        end = cuts[number].start() if number < len(cuts) else len(text)
-        opening = phrases.describe(text[cut.end() : end])
-        is_start = bool(opening.name) or (opening.has("Count") and opening.has("Rank"))
-        if is_start and is_whole(text[start : cut.start()]) and is_whole(text[cut.end() :]):
-            yield text[start : cut.start()]
-            start = cut.end()
-    yield text[start:]
 
 
 class FigureLabel(Struct, frozen=True):
@@ -443,11 +418,9 @@ def is_clause(name: str, line: str) -> bool:
 
 def title_in(source: SourceCell) -> str:
     """Return the name in a line such as `Teln Varra: Order of Battle`, or nothing if it is no title."""
-    if len(source.text) > limits.NAME_LENGTH:
-        return ""
     parts = [part.strip() for part in _TITLE_CUTS.split(source.text) if part.strip()]
     names = [part for part in parts if not _NOT_A_TITLE.fullmatch(name_key(part))]
-    if len(names) != 1 or not any(map(str.isalpha, names[0])):
+    if len(source.text) > limits.NAME_LENGTH or len(names) != 1 or not any(map(str.isalpha, names[0])):
         return ""
     if any(map(str.isdecimal, parts)) and not source.stands_out:
         return ""  # It is a label and its figure, as in `Gold: 40`.

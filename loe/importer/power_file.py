@@ -80,10 +80,11 @@ def recast(
     is_only_tab = sum(bool(tab.rows) for tab in tabs) == 1 and not any(map(book.has, _SEARCHED_SHEETS))
     tabs = [tab for tab in tabs if tab.rows or tab.has_inactive or book.is_csv or tab.title is title]
     if asset_tabs and not book.has(ASSETS.name):
-        origins = [Origin(book.name, tidy(each)) for each in asset_tabs if tidy(each) not in _titles(tabs)]
+        searched = {tab.origin.sheet for tab in tabs}
+        origins = [Origin(book.name, tidy(each)) for each in asset_tabs if tidy(each) not in searched]
         tabs += [PowerFindings(origin, vocabulary, warnings=[no_catalogue(origin)]) for origin in origins]
 
-    replaced = {proper_sheet_name(book.mapping.get(heading_key(each), each)) for each in _titles(tabs)}
+    replaced = {proper_sheet_name(book.mapping.get(heading_key(tab.origin.sheet), tab.origin.sheet)) for tab in tabs}
     tables = {}
     for sheet in _SEARCHED_SHEETS.values():
         found = [row for tab in tabs for row in tab.rows.get(sheet.name, [])]
@@ -211,10 +212,6 @@ def _named(table: SheetTable, name: str, title: SourceCell | None, file: str) ->
     return SheetTable([row], table.columns, problems, table.warnings)
 
 
-def _titles(tabs: list[PowerFindings]) -> set[str]:
-    return {tab.origin.sheet for tab in tabs}
-
-
 def _extended(table: SheetTable, found: list[Row], sheet: Sheet, file: str) -> SheetTable:
     """Return the table with the rows that were found after its own."""
     rows = table.rows + found
@@ -242,7 +239,7 @@ def read_recast(
 ) -> Roster:
     """Read the power as `read_roster` does, adding all that the search refused or left out."""
     roster = read_roster(file.book, rules, turn, whole=whole, before=before, catalogue=catalogue)
-    searched = _titles(file.tabs)
+    searched = {tab.origin.sheet for tab in file.tabs}
     of_tabs = [w for w in roster.warnings if not w.cell and w.code in (UNREAD, "unknown-sheet") and w.sheet in searched]
     roster.warnings = [warning for warning in roster.warnings if warning not in of_tabs] + file.warnings
     if not roster.problems:
@@ -284,8 +281,9 @@ def check_new_power(book: Spreadsheet, rules: HouseRules) -> PowerCheck | None:
             return None
         raise
     header = read_header(file.book, _FIRST_TURN)
-    if header.stamp or not _describes_a_power(file.book):
-        return None
+    tables = map(file.book.named_table, (BUDGET, MAGES, UNITS))
+    if header.stamp or not any(table.problems or any(len(row.cells) > 1 for row in table.rows) for table in tables):
+        return None  # The blank template has only the names of the resources.
     if not header.name:
         file = recast(book, rules.categories, PurePath(book.name).stem[: limits.NAME_LENGTH])
         header = read_header(file.book, _FIRST_TURN)
@@ -294,9 +292,3 @@ def check_new_power(book: Spreadsheet, rules: HouseRules) -> PowerCheck | None:
     refuse_if(dict.fromkeys([*header.problems, *roster.problems]))
     profile = profile_of(roster.power, file.notes, roster.warnings)
     return PowerCheck(profile, first_year(roster.power, rules, turn), roster.warnings)
-
-
-def _describes_a_power(book: Spreadsheet) -> bool:
-    """Whether any figure, mage or unit is given. The blank template has only the names of the resources."""
-    tables = map(book.named_table, (BUDGET, MAGES, UNITS))
-    return any(table.problems or any(len(row.cells) > 1 for row in table.rows) for table in tables)

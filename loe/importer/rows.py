@@ -89,23 +89,19 @@ class _Draft:
             findings.list_unread(fact.source, f"{fact.label}: {tidy(fact.text)}")
 
     def has(self, column: str) -> bool:
-        """Whether the column has a value."""
         return column in self.values
 
     def put(self, column: str, fact: Fact, text: str | None = None) -> None:
         """Add a fact to a column, as it is or with other text."""
         self.values[column].append(fact if text is None else fact.with_text(text))
 
-    def value(self, column: str) -> Fact | None:
-        """Return the column's first value, if it has any."""
+    def first(self, column: str) -> Fact | None:
         return self.values[column][0] if self.has(column) else None
 
     def text(self, column: str) -> str:
-        """Return the column's values, joined."""
         return _JOINED_BY.get(column, ", ").join(value.text for value in self.values.get(column, ()))
 
     def take_all(self, column: str) -> list[Fact]:
-        """Remove a column, and return its values."""
         return self.values.pop(column, [])
 
     def take(self, column: str) -> Fact | None:
@@ -115,11 +111,9 @@ class _Draft:
         return values[0] if values else None
 
     def fault(self, fact: Fact, message: str, column: str = "", remedy: Remap | None = None) -> None:
-        """Refuse the row, pointing at the fact."""
         self._faults.append(fact.source.problem(message, column=column, remedy=remedy))
 
     def warn(self, fact: Fact, message: str, code: str) -> None:
-        """Warn about the row by its name, pointing at the fact."""
         self._findings.warnings.append(fact.source.problem(f"{self.text('Name')}: {message}", code))
 
     def note(self, text: str) -> None:
@@ -129,11 +123,10 @@ class _Draft:
     def row(self) -> Row:
         """Return the finished row, with each cell's own address."""
         first = self.record.sources[0]
-        cells = {}
-        for column, values in self.values.items():
-            if column not in _JOINED_BY:
-                self._check_agreed(column, values)
-            cells[column] = self.text(column) if column in _JOINED_BY else values[0].text
+        single = {column: values for column, values in self.values.items() if column not in _JOINED_BY}
+        for column, values in single.items():
+            self._check_agreed(column, values)
+        cells = {column: single[column][0].text if column in single else self.text(column) for column in self.values}
         addresses = {"": first.address} | {name: values[0].source.address for name, values in self.values.items()}
         warnings = (hidden_row(first.origin, first.address),) if first.hidden else ()
         origin = first.origin
@@ -255,7 +248,7 @@ def _complete_mage(draft: _Draft, namesakes: _Namesakes) -> None:
         period, words = take_period(upkeep.text)
         figure = " ".join(word for word in words.split() if name_key(word) not in _UPKEEP_WORDS)
         draft.put("Upkeep", upkeep, upkeep.text if period == "Monthly" or not figure else figure)
-    rank = draft.value("Rank")
+    rank = draft.first("Rank")
     if rank and is_rank(rank.text) and not draft.has("Name"):
         name = f"{parse_rank(rank.text)}s" if draft.has("Count") else str(parse_rank(rank.text))
         earlier = namesakes[MAGES.name, name]
@@ -266,7 +259,7 @@ def _complete_mage(draft: _Draft, namesakes: _Namesakes) -> None:
 
 def _tell_designs_apart(draft: _Draft, namesakes: _Namesakes) -> None:
     """Add a letter to the name of a second design that has it. One more garrison may leave figures out."""
-    name = draft.value("Name")
+    name = draft.first("Name")
     if not name or not all(map(draft.has, UNITS.required)):
         return
     figures = {(column, name_key(draft.text(column))) for column in DESIGN_FIELDS.values() if draft.has(column)}
@@ -284,12 +277,13 @@ def _tell_designs_apart(draft: _Draft, namesakes: _Namesakes) -> None:
 def _complete_design(draft: _Draft, known: Set[str]) -> None:
     """Turn a design's loose columns into those of the Units sheet. Nothing is assumed of one that is `known`."""
     _split_type(draft)
-    scales = _work_out_level(draft)
+    capabilities = parsed(parse_capabilities, draft.text("Capabilities")) or ()
+    scales = _work_out_level(draft, capabilities)
     is_new = name_key(draft.text("Name")) not in known
     _work_out_kind(draft, scales, is_new=is_new)
     _place_cost(draft)
     if is_new:
-        _work_out_base_cost(draft)
+        _work_out_base_cost(draft, named=sum(capability.count for capability in capabilities))
     for value in draft.take_all("Upkeep"):
         for column, figure in _upkeep_figures(draft, value).items():
             draft.put(column, value, figure)
@@ -307,7 +301,7 @@ def _split_type(draft: _Draft) -> None:
             draft.warn(value, f"the type '{unknown}' is not read; loe knows infantry and vehicle", UNREAD)
 
 
-def _work_out_level(draft: _Draft) -> tuple[str, ...]:
+def _work_out_level(draft: _Draft, capabilities: Iterable[Capability]) -> tuple[str, ...]:
     """Take the highest level stated, or else the highest capability's. Return the scales that were used, TL or ML."""
     stated = draft.take_all("Advancement")
     for name in draft.take_all("Name"):
@@ -327,8 +321,8 @@ def _work_out_level(draft: _Draft) -> tuple[str, ...]:
     levels = [(scale, level, value) for scale, level, value in levels if level or len(levels) == 1]
     if len({(scale, level) for scale, level, _ in levels}) > len({scale for scale, _, _ in levels}):
         draft.fault(levels[-1][2], "this design has two levels; keep only one", "Advancement")
-    listed = draft.value("Capabilities")
-    added = [(each.scale, each.level, listed) for each in _capabilities(draft) if each.scale and listed]
+    listed = draft.first("Capabilities")
+    added = [(each.scale, each.level, listed) for each in capabilities if each.scale and listed]
     if found := levels or (added if not draft.has("Advancement") else []):
         _, highest, value = max(found, key=lambda each: each[1])
         draft.put("Advancement", value, format_number(highest))
@@ -337,7 +331,7 @@ def _work_out_level(draft: _Draft) -> tuple[str, ...]:
 
 def _work_out_kind(draft: _Draft, scales: tuple[str, ...], *, is_new: bool) -> None:
     """Take the Kind from the heading or the scales. With neither it is technological, unless its cell is left blank."""
-    record, level = draft.record, draft.value("Advancement")
+    record, level = draft.record, draft.first("Advancement")
     if not level or draft.has("Kind"):
         return
     if record.kind in _KINDS[scales][1:] or (record.kind and not scales):
@@ -350,11 +344,10 @@ def _work_out_kind(draft: _Draft, scales: tuple[str, ...], *, is_new: bool) -> N
             draft.warn(level, f"with no Kind it is taken to be technological; {way_out}", "kind-assumed")
 
 
-def _work_out_base_cost(draft: _Draft) -> None:
-    """With only a batch's cost, work the formula backwards."""
-    each, level = draft.value("Batch cost"), _stated(draft, "Advancement")
+def _work_out_base_cost(draft: _Draft, named: int) -> None:
+    """With only a batch's cost, work the formula backwards. `named` is how many capabilities are listed."""
+    each, level = draft.first("Batch cost"), _stated(draft, "Advancement")
     if each and level and not draft.has("Base cost"):
-        named = sum(capability.count for capability in _capabilities(draft))
         added = _stated(draft, "Capabilities") or named
         if (base := _stated(draft, "Batch cost") / level - added) > 0:
             draft.put("Base cost", each, format_number(base))
@@ -367,10 +360,6 @@ def _figure(draft: _Draft, value: Fact, text: str) -> Fraction:
     except Unreadable as error:
         draft.fault(value, str(error))
         return Fraction(0)
-
-
-def _capabilities(draft: _Draft) -> tuple[Capability, ...]:
-    return parsed(parse_capabilities, draft.text("Capabilities")) or ()
 
 
 def _place_cost(draft: _Draft) -> None:
@@ -433,7 +422,7 @@ def _work_out_batches(draft: _Draft) -> None:
 
 def _stated(draft: _Draft, column: str) -> Fraction:
     """Return a column's figure, or 0 if it is blank or unreadable, which the Units sheet's own reader reports."""
-    value = draft.value(column)
+    value = draft.first(column)
     return (value and parsed(parse_cost, value.text, draft.mark)) or Fraction(0)
 
 

@@ -1,7 +1,6 @@
 """Searches a tab or a text for the records of a power. Both are first laid out as rows of cells."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -11,10 +10,10 @@ from loe.formats.grid import Grid, Origin, address, text_cell
 from loe.formats.markup import TextLine, read_markup
 from loe.importer.findings import PowerFindings, SourceCell
 from loe.importer.lines import LineReader
-from loe.importer.outline import DEATH_MARK, Outline, apply_headings
+from loe.importer.outline import DEATH_MARK, Outline
 from loe.importer.phrases import PhraseReader, is_story
 from loe.importer.rows import rows_of
-from loe.importer.tables import Strips, add_records, find_tables, runs
+from loe.importer.tables import Strips, runs, take_tables
 from loe.importer.vocabulary import HeaderVocabulary
 from loe.rules import limits
 from loe.workbooks.layout import MAGES
@@ -68,12 +67,10 @@ def _search(rows: Strips, findings: PowerFindings, *, is_text: bool = False) -> 
     outline = Outline(rows, {} if is_text else _lane_of_each_column(rows), findings)
     signs = ((cell.number, DEATH_MARK.search(cell.cell.text)) for row in rows.values() for cell in row.values())
     findings.death_marks = {number: sign[0] for number, sign in signs if sign}  # Reading the rows drops emoji.
-    for table in find_tables(rows, findings.vocabulary, section):
-        findings.has_table = True
-        add_records(table, findings)
+    take_tables(rows, findings, section)
     for lane in [rows] if is_text else _lanes(rows):
-        LineReader(findings, section).read_rows(lane)
-    apply_headings(outline.scopes(), findings)
+        LineReader(findings, section).read_rows([row[at] for at in sorted(row)] for _, row in sorted(lane.items()))
+    outline.apply()
     findings.rows = rows_of(findings)
 
 
@@ -82,17 +79,15 @@ def _lane_of_each_column(rows: Strips) -> dict[int, int]:
     return {at: run[0] for run in runs({at for row in rows.values() for at in row}) for at in run}
 
 
-def _lanes(rows: Strips) -> Iterator[Strips]:
-    """Yield the rows of each lane, so that lists which stand side by side are read one after the other."""
+def _lanes(rows: Strips) -> list[Strips]:
+    """Return the rows of each lane, so that lists which stand side by side are read one after the other."""
     lane_of = _lane_of_each_column(rows)
-    lanes: dict[int, Strips] = defaultdict(dict)
-    first_data = next((number for number, row in rows.items() if len(row) != 1), None)
+    opening_ends = [number for number, row in rows.items() if len(row) != 1][:1]
+    lanes: dict[int, Strips] = {start: {number: {} for number in opening_ends} for start in lane_of.values()}
     for number, row in rows.items():
         for at, source in row.items():
             lanes[lane_of[at]].setdefault(number, {})[at] = source
-    for start in sorted(lanes):
-        marked = lanes[start] if first_data is None else {first_data: {}} | lanes[start]
-        yield dict(sorted(marked.items()))
+    return list(lanes.values())
 
 
 def search_text(text: str, origin: Origin, vocabulary: HeaderVocabulary) -> PowerFindings:

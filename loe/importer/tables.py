@@ -20,7 +20,7 @@ _RECORDS_TRIED = 3
 """How many of the strips under a possible header are looked at."""
 
 
-class FoundTable(Struct):
+class _Table(Struct):
     """A table of one sheet's records. `key` is the position of their names, which may have no header."""
 
     sheet: str
@@ -40,8 +40,9 @@ class FoundTable(Struct):
         return range(min(positions), max(positions) + 1)
 
 
-def find_tables(rows: Strips, vocabulary: HeaderVocabulary, section: str) -> list[FoundTable]:
-    """Find the tables, and take their cells out of the rows. `section` is the sheet that the tab is named for."""
+def take_tables(rows: Strips, findings: PowerFindings, section: str) -> None:
+    """Move the tables from the rows to the findings. `section` is the sheet that the tab is named for."""
+    vocabulary = findings.vocabulary
     down = _Scan(rows, vocabulary, section, across=False).tables()
     columns: Strips = defaultdict(dict)
     for number, row in rows.items():
@@ -51,25 +52,26 @@ def find_tables(rows: Strips, vocabulary: HeaderVocabulary, section: str) -> lis
     for strip in (strip for table in across for strip in (table.header, *table.body.values(), *table.remarks)):
         for number, at in (source.position for source in strip.values()):
             del rows[number][at]
-    return down + across
+    for table in down + across:
+        findings.has_table = True
+        _add_records(table, findings)
 
 
-class _Scan:
+class _Scan(Struct):
     """One pass over the strips, in which each open table takes what lies under its header."""
 
-    def __init__(self, strips: Strips, vocabulary: HeaderVocabulary, section: str, *, across: bool) -> None:
-        self._strips = strips
-        self._numbers = sorted(strips)
-        self._vocabulary = vocabulary
-        self._section = section
-        self._across = across
+    strips: Strips
+    vocabulary: HeaderVocabulary
+    section: str
+    across: bool
 
-    def tables(self) -> list[FoundTable]:
-        found: list[FoundTable] = []
-        active: list[FoundTable] = []
-        for index, number in enumerate(self._numbers):
-            strip = self._strips[number]
-            below = [self._strips[n] for n in self._numbers[index + 1 : index + 1 + _RECORDS_TRIED]]
+    def tables(self) -> list[_Table]:
+        found: list[_Table] = []
+        active: list[_Table] = []
+        numbers = sorted(self.strips)
+        for index, number in enumerate(numbers):
+            strip = self.strips[number]
+            below = [self.strips[n] for n in numbers[index + 1 : index + 1 + _RECORDS_TRIED]]
             for table in list(self._headers(strip, below, number)):
                 span = table.span
                 active = [other for other in active if other.span.stop <= span.start or span.stop <= other.span.start]
@@ -79,14 +81,14 @@ class _Scan:
                     del strip[at]
             active = [table for table in active if table.last == number or self._continues(table, strip, number)]
             if len(strip) == 1:
-                self._section = self._vocabulary.section(next(iter(strip.values())).text) or self._section
+                self.section = self.vocabulary.section(next(iter(strip.values())).text) or self.section
         for table in found:
-            while self._across and table.body and self._is_remarks(table, table.body[max(table.body)]):
+            while self.across and table.body and self._is_remarks(table, table.body[max(table.body)]):
                 table.remarks.append(table.body.pop(max(table.body)))
         # Labels down a column with one value each are lines, and are read as such.
-        return [table for table in found if not self._across or len(table.body) > 1]
+        return [table for table in found if not self.across or len(table.body) > 1]
 
-    def _is_remarks(self, table: FoundTable, strip: Strip) -> bool:
+    def _is_remarks(self, table: _Table, strip: Strip) -> bool:
         """Whether nothing in the strip is as a record would have it. A resource with blank figures is a record."""
         if table.sheet != BUDGET.name:
             return not self._fits(table, strip)
@@ -94,7 +96,7 @@ class _Scan:
         is_resource = table.key in strip and RESOURCE.fullmatch(strip[table.key].text)
         return not is_resource and any(map(str.isalpha, "".join(values))) and not any(map(FIGURE.fullmatch, values))
 
-    def _continues(self, table: FoundTable, strip: Strip, number: int) -> bool:
+    def _continues(self, table: _Table, strip: Strip, number: int) -> bool:
         """Take the strip's record, if it has one, and return whether the table is still open.
 
         After a gap, only what looks like a record is one.
@@ -102,11 +104,10 @@ class _Scan:
         span = table.span
         record = {at: source for at, source in strip.items() if at in span}
         if not record:
-            return not self._across
-        is_next = number == table.last + 1
+            return not self.across
         if len(record) == 1 and not self._fits(table, record):
-            return not self._across and not self._vocabulary.section(next(iter(record.values())).text)
-        if not is_next and not self._fits(table, record):
+            return not self.across and not self.vocabulary.section(next(iter(record.values())).text)
+        if number != table.last + 1 and not self._fits(table, record):
             return False
         table.body[number] = record
         table.last = number
@@ -114,52 +115,50 @@ class _Scan:
             del strip[at]
         return True
 
-    def _headers(self, strip: Strip, below: list[Strip], number: int) -> Iterator[FoundTable]:
+    def _headers(self, strip: Strip, below: list[Strip], number: int) -> Iterator[_Table]:
         """Yield a table for each header in the strip, of the sheet that knows most of its columns."""
         if len(strip) == 1 and not (below and min(strip) - 1 in below[0]):
             return
         for header in self._groups(strip, below):
             if any(FIGURE.fullmatch(source.text) for source in header.values()):
                 continue
-            readings = (self._as_header(sheet.name, header, below, number) for sheet in self._vocabulary.tables)
+            readings = (self._as_header(sheet.name, header, below, number) for sheet in self.vocabulary.tables)
             if tables := [table for table in readings if table]:
-                yield max(tables, key=lambda table: (len(table.columns), table.sheet == self._section))
+                yield max(tables, key=lambda table: (len(table.columns), table.sheet == self.section))
 
     def _groups(self, strip: Strip, below: list[Strip]) -> Iterator[Strip]:
         """Split a strip into possible headers: at each header for names, and at a gap unless more headers follow."""
         group: Strip = {}
-        has_key = False
+        keys = {at for at, source in strip.items() if self.vocabulary.is_key(source.text)}
         for run in ({at: strip[at] for at in stretch} for stretch in runs(strip)):
-            if group and not (self._carries_on(run, has_key=has_key) or self._is_spaced_budget(group, run, below)):
+            carries_on = not keys.isdisjoint(group) and keys.isdisjoint(run) and self._is_more_headers(run)
+            if group and not (carries_on or self._is_spaced_budget(group, run, below)):
                 yield group
                 group = {}
-                has_key = False
             for at, source in run.items():
-                is_key = self._vocabulary.is_key(source.text)
-                if is_key and has_key and at - 2 in group and at + 1 in run:
+                if at in keys and not keys.isdisjoint(group) and at - 2 in group and at + 1 in run:
                     yield group
                     group = {}
                 group[at] = source
-                has_key = has_key or is_key
         if group:
             yield group
 
-    def _carries_on(self, run: Strip, *, has_key: bool) -> bool:
+    def _is_more_headers(self, run: Strip) -> bool:
         texts = [source.text for source in run.values()]
-        if self._across or not has_key or any(self._vocabulary.is_key(t) or FIGURE.fullmatch(t) for t in texts):
+        if self.across or any(map(FIGURE.fullmatch, texts)):
             return False
-        return self._vocabulary.is_label(texts[0]) or bool(self._vocabulary.column(BUDGET.name, texts[0]))
+        return self.vocabulary.is_label(texts[0]) or bool(self.vocabulary.column(BUDGET.name, texts[0]))
 
     def _is_spaced_budget(self, group: Strip, run: Strip, below: list[Strip]) -> bool:
         """Whether the gap is only an empty row in a budget that has its resources across."""
         gap = range(max(group) + 1, min(run))
-        if not self._across or len(gap) > 1 or any(gap[0] in strip for strip in below):
+        if not self.across or len(gap) > 1 or any(gap[0] in strip for strip in below):
             return False
-        columns = [self._vocabulary.column(BUDGET.name, source.text) for source in (group[max(group)], run[min(run)])]
+        columns = [self.vocabulary.column(BUDGET.name, source.text) for source in (group[max(group)], run[min(run)])]
         return all(columns) and columns[1] != "Resource"
 
-    def _as_header(self, sheet: str, header: Strip, below: list[Strip], number: int) -> FoundTable | None:
-        columns = {at: name for at, source in header.items() if (name := self._vocabulary.column(sheet, source.text))}
+    def _as_header(self, sheet: str, header: Strip, below: list[Strip], number: int) -> _Table | None:
+        columns = {at: name for at, source in header.items() if (name := self.vocabulary.column(sheet, source.text))}
         if not columns:
             return None
         key_name = "Resource" if sheet == BUDGET.name else "Name"
@@ -170,33 +169,33 @@ class _Scan:
             key = next((at for at in unknown if not FIGURE.fullmatch(below[0][at].text)), None)
         if key is not None:
             columns[key] = key_name
-        table = FoundTable(sheet, header, columns, key, number)
+        table = _Table(sheet, header, columns, key, number)
         if len(set(columns.values())) < 2:
             return None
-        if is_named and sheet in (self._section, BUDGET.name):
+        if is_named and sheet in (self.section, BUDGET.name):
             return table
         if sheet == SPELLBOOK.name:
             return table if "Magic" in columns.values() and "spell" in header[min(header)].text.lower() else None
         if sheet == BUDGET.name and not any(key in strip and RESOURCE.fullmatch(strip[key].text) for strip in below):
             return None
-        if sheet == MAGES.name and "Rank" not in columns.values() and sheet != self._section:
+        if sheet == MAGES.name and "Rank" not in columns.values() and sheet != self.section:
             return None
         return table if any(self._fits(table, strip) for strip in below) else None
 
-    def _fits(self, table: FoundTable, record: Strip) -> bool:
+    def _fits(self, table: _Table, record: Strip) -> bool:
         """Whether some cell holds what only a record of that sheet would hold."""
         cells = [(name, record[at].text) for at, name in table.columns.items() if at in record]
         if table.sheet == BUDGET.name:
             has_figure = any(FIGURE.match(text) for name, text in cells if name != "Resource")
             return has_figure and table.key in record and not FIGURE.fullmatch(record[table.key].text)
         if table.sheet == ASSETS.name:
-            return any(self._vocabulary.item(text) for name, text in cells if name == "Name")
+            return any(self.vocabulary.item(text) for name, text in cells if name == "Name")
         if table.sheet == UNITS.name:
             figures = (text for name, text in cells if name in ("Base cost", "TL", "ML"))
             return any(map(FIGURE.fullmatch, figures)) or any(LEVEL.fullmatch(text) for _, text in cells)
         ranks = (text for name, text in cells if name == "Rank")
         magic = (text for name, text in cells if name == "Magic")
-        return any(map(is_rank, ranks)) or any(map(self._vocabulary.is_magic, magic))
+        return any(map(is_rank, ranks)) or any(map(self.vocabulary.is_magic, magic))
 
 
 def runs(positions: Iterable[int]) -> list[list[int]]:
@@ -205,7 +204,7 @@ def runs(positions: Iterable[int]) -> list[list[int]]:
     return [[at for _, at in stretch] for _, stretch in stretches]
 
 
-def add_records(table: FoundTable, findings: PowerFindings) -> None:
+def _add_records(table: _Table, findings: PowerFindings) -> None:
     """Add a table's records to the findings, and list whatever else it holds."""
     vocabulary = findings.vocabulary
     for at, header in table.header.items():
@@ -233,7 +232,7 @@ def add_records(table: FoundTable, findings: PowerFindings) -> None:
             findings.warnings.append(totals_row(first.origin, first.address))
 
 
-def _is_numbering(table: FoundTable, at: int) -> bool:
+def _is_numbering(table: _Table, at: int) -> bool:
     """Whether a column before the names only counts the records off: 1, 2, 3."""
     figures = [record[at].text for record in table.body.values() if at in record]
     if table.key is None or at > table.key or len(figures) < 2 or figures[0] != "1":
@@ -241,7 +240,7 @@ def _is_numbering(table: FoundTable, at: int) -> bool:
     return all(a.isdecimal() and len(a) < 9 and b == str(int(a) + 1) for a, b in pairwise(figures))
 
 
-def _record(table: FoundTable, strip: Strip, findings: PowerFindings) -> ParsedRecord:
+def _record(table: _Table, strip: Strip, findings: PowerFindings) -> ParsedRecord:
     record = ParsedRecord(table.sheet, [strip[at] for at in sorted(strip)], columns=set(table.columns.values()))
     for at, source in sorted(strip.items()):
         header = table.header.get(at)
