@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
+from typing import TypeAlias
 
 from loe.formats.grid import Cell, Origin
 from loe.rules import limits
@@ -15,12 +16,16 @@ from loe.workbooks.layout import Column, Sheet
 
 _DECORATION = str.maketrans({"/": "per"} | dict.fromkeys(" _-:*.?()[]`", ""))
 _NEAR = 0.75
+_Matching: TypeAlias = tuple[dict[str, Column], list[Problem], list[Problem]]
 
 
 @lru_cache(maxsize=4096)
 def heading_key(text: str) -> str:
     """Return a header without its letter case, spacing and punctuation, so `Income/month` is `Income (per month)`."""
     return name_key(unicodedata.normalize("NFKC", text)).translate(_DECORATION)
+
+
+_SHEET_NAMES = {heading_key(other): name for name, others in OTHER_NAMES.items() for other in (name, *others)}
 
 
 class Headings:
@@ -81,57 +86,50 @@ class Headings:
         """Return the names of the columns that these cells name beyond doubt."""
         return {column.name for cell in cells if (column := self.find(cell.text))}
 
-    def match(
-        self, cells: dict[str, Cell], origin: Origin, filled: Collection[str]
-    ) -> tuple[dict[str, Column], list[Problem]]:
-        """Return the column that each cell heads, by address, and a problem wherever two readings are possible.
+    def match(self, cells: dict[str, Cell], origin: Origin, filled: Collection[str]) -> _Matching:
+        """Return the column that each cell heads, by address; the problems; and a warning for each misspelling.
 
         `filled` are the addresses of those that head anything. Where two name one column, an empty one gives way, and
-        so does another spelling to the proper name.
+        so does another spelling to the proper name. An empty table may lack required columns.
         """
         present = self.named(cells.values())
+        absent = [column.name for column in self.columns if column.name not in present and not column.shown]
         claims: dict[Column, list[str]] = defaultdict(list)
-        problems = []
+        problems, warnings = [], []
         for at, cell in cells.items():
+            names = [column.name for column in self.candidates(cell.text)]
             if column := self.find(cell.text):
                 claims[column].append(at)
-            elif at in filled and any(column.name not in present for column in self.candidates(cell.text)):
+            elif at in filled and not present.issuperset(names):
                 text = tidy(cell.text)
-                names = [column.name for column in self.candidates(cell.text)]
                 message = f"'{text}' could be {join_with_and(names, 'or')}; rename it to the one that you mean"
                 problems.append(origin.problem(message, at).with_remedy(remap(origin, text, names[0])))
-        matched: dict[str, Column] = {}
-        for column, addresses in claims.items():
-            if column.shown:
-                matched |= dict.fromkeys(addresses, column)
-                continue
-            in_use = [at for at in addresses if at in filled] or addresses[:1]
+            elif self.is_unknown(cell.text) and (name := resembled(cell.text, absent)):
+                message = misspelling_message(self._what, cell.text, name)
+                warnings.append(origin.problem(message, at, name, "unknown-column"))
+        matched = {at: column for column, addresses in claims.items() if column.shown for at in addresses}
+        is_in_use = self._what == "label" or any(at not in matched for at in filled)
+        for column in (column for column in claims if not column.shown):
+            in_use = [at for at in claims[column] if at in filled] or claims[column][:1]
             first, *others = [at for at in in_use if heading_key(cells[at].text) in self._firm] or in_use
             matched[first] = column
-            problems += [_twice(column, cells, (first, at), origin, self._what) for at in others]
-        return matched, problems
+            problems += [self._twice(column.name, cells, (first, at), origin) for at in others]
+        if is_in_use:
+            near = {warning.column: warning.cell for warning in warnings}
+            problems += (self._missing(name, cells, near.get(name), origin) for name in self.required if name in absent)
+        return matched, problems, warnings
 
-    def missing(self, cells: dict[str, Cell], origin: Origin) -> list[Problem]:
-        """A problem for each required heading that is absent: at its misspelling, if there is one."""
-        present = self.named(cells.values())
-        near = {warning.column: warning.cell for warning in self.near_misses(cells, origin)}
-        problems = []
-        for name in (name for name in self.required if name not in present):
-            at = near.get(name) or next(iter(cells))
-            way_out = f"if you meant it by '{tidy(cells[at].text)}', rename that" if name in near else "add it"
-            problem = origin.problem(f"this sheet has no {name} {self._what}; {way_out}", at, name)
-            problems.append(problem.with_remedy(None if name in near else remap(origin, "", name)))
-        return problems
+    def _twice(self, name: str, cells: dict[str, Cell], addresses: tuple[str, str], origin: Origin) -> Problem:
+        message = f"two {self._what}s are named {name}, at {join_with_and(addresses)}; rename or delete one"
+        spellings = [tidy(cells[at].text) for at in addresses if heading_key(cells[at].text) != heading_key(name)]
+        remedy = remap(origin, spellings[-1], "") if spellings else None
+        return origin.problem(message, addresses[1], name).with_remedy(remedy)
 
-    def near_misses(self, cells: dict[str, Cell], origin: Origin) -> list[Problem]:
-        """A warning for each unknown heading that resembles one which is absent."""
-        present = self.named(cells.values())
-        absent = [column.name for column in self.columns if column.name not in present and not column.shown]
-        return [
-            origin.problem(misspelling_message(self._what, cell.text, name), at, name, "unknown-column")
-            for at, cell in cells.items()
-            if self.is_unknown(cell.text) and (name := resembled(cell.text, absent))
-        ]
+    def _missing(self, name: str, cells: dict[str, Cell], misspelt: str | None, origin: Origin) -> Problem:
+        way_out = f"if you meant it by '{tidy(cells[misspelt].text)}', rename that" if misspelt else "add it"
+        message = f"this sheet has no {name} {self._what}; {way_out}"
+        problem = origin.problem(message, misspelt or next(iter(cells)), name)
+        return problem if misspelt else problem.with_remedy(remap(origin, "", name))
 
 
 def remap(origin: Origin, theirs: str, *ours: str) -> Remap | None:
@@ -139,27 +137,15 @@ def remap(origin: Origin, theirs: str, *ours: str) -> Remap | None:
     return Remap(theirs, ours) if origin.takes_mapping else None
 
 
-def _twice(column: Column, cells: dict[str, Cell], addresses: tuple[str, str], origin: Origin, what: str) -> Problem:
-    message = f"two {what}s are named {column.name}, at {join_with_and(addresses)}; rename or delete one"
-    spellings = [tidy(cells[at].text) for at in addresses if heading_key(cells[at].text) != heading_key(column.name)]
-    remedy = remap(origin, spellings[-1], "") if spellings else None
-    return origin.problem(message, addresses[1], column.name).with_remedy(remedy)
-
-
 def resembled(text: str, names: Collection[str]) -> str | None:
     """Return the name that the text misspells or adds a remark to, as `Quantity (batches)` does; or None."""
-    if not names or len(text) > limits.NAME_LENGTH:
-        return None
-    stem = name_key(text.partition("(")[0])
-    return nearest(stem, names, _NEAR) if stem else None
+    stem = name_key(text.partition("(")[0]) if len(text) <= limits.NAME_LENGTH else ""
+    return nearest(stem, names, _NEAR) if stem and names else None
 
 
 def misspelling_message(what: str, text: str, name: str) -> str:
     """Say that a sheet, column or label is not read, and which name it resembles."""
     return f"the {what} '{tidy(text)}' is not read; if you meant {name}, rename it"
-
-
-_SHEET_NAMES = {heading_key(other): name for name, others in OTHER_NAMES.items() for other in (name, *others)}
 
 
 def proper_sheet_name(text: str) -> str | None:

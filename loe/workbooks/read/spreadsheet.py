@@ -142,8 +142,7 @@ class Spreadsheet:
             return self._given[sheet.name]
         if self.is_csv:
             return self._table(sheet, "")
-        titles = self.titles_of(sheet.name)
-        if not titles:
+        if not (titles := self.titles_of(sheet.name)):
             return None
         tables = {title: self._table(sheet, title) for title in titles}
         filled = [title for title, table in tables.items() if table.problems or any(row.cells for row in table.rows)]
@@ -223,10 +222,9 @@ class Spreadsheet:
         ]
 
     def _is_filled(self, title: str) -> bool:
-        try:
+        with suppress(Refused):
             return any(not is_blank(cell) for line in self.grid(title).lines for cell in line.cells.values())
-        except Refused:
-            return True
+        return True
 
     def mentions(self, name: str) -> bool:
         """Whether a sheet or a cell has this name."""

@@ -29,7 +29,7 @@ from loe.workbooks.read.roster.assets import asset_lines
 from loe.workbooks.read.roster.castings import casting_lines
 from loe.workbooks.read.roster.context import Roster, RowValues
 from loe.workbooks.read.roster.mages import point_out_smaller_circles
-from loe.workbooks.read.roster.sheets import claims_to_keep, read_holdings, read_levels, read_spellbook
+from loe.workbooks.read.roster.sheets import claims_to_keep, read_holdings, read_levels
 from loe.workbooks.read.roster.units import build_lines
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
@@ -130,9 +130,8 @@ def _rebased(stated: Power, baseline: Power, power: Power) -> Power:
             if has_moved_whole and not is_left_alone:
                 deployed = replace(now, place=unit.place)
             kept.units[key] = replace(deployed, name=now.name, design=_merged(unit.design, was.design, now.design))
-    kept.balances = {
-        name: power.balance(name) if n == baseline.balance(name) else n for name, n in stated.balances.items()
-    }
+    changed = {name: figure for name, figure in stated.balances.items() if figure != baseline.balance(name)}
+    kept.balances = {name: changed.get(name, power.balance(name)) for name in stated.balances}
     return kept
 
 
@@ -228,14 +227,6 @@ def _ledger_differences(stated: Power, power: Power) -> Iterator[tuple[str, str,
             yield UNITS.name, key, "Batches", format_number(owned)
         elif key in power.units and is_redeployed(power.units[key], unit):
             yield UNITS.name, key, "Place", where_batches_are(power.units[key])
-
-
-def read_spells(book: Spreadsheet, power: Power, situation: Situation) -> dict[str, Spell]:
-    """Return the power's spellbook as it would be once this workbook was sent."""
-    roster = Roster(book.mapped(power.mapping), situation.rules, situation.turn)
-    read_spellbook(roster)
-    spells = _spellbook(roster, power)
-    return power.spellbook if spells is None else {name_key(spell.name): spell for spell in spells}
 
 
 def with_own_records(book: Spreadsheet) -> Spreadsheet:

@@ -75,15 +75,11 @@ def read_table(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     body = [line for line in grid.lines[start + 1 :] if not _is_remark(line, notes)]
 
     filled = _by_column(body).keys()
-    matched, problems = headings.match(titles, origin, {address(header.number, at) for at in filled})
+    matched, problems, misspellings = headings.match(titles, origin, {address(header.number, at) for at in filled})
     columns = {at: named[at] for at in sorted(named) if address(header.number, at) in matched}
     inputs = {at: column for at, column in columns.items() if not column.shown}
     letters = {column.name: letter(at) for at, column in columns.items()}
-    shown = columns.keys() - inputs.keys()
-    if filled - shown:
-        problems += headings.missing(titles, origin)
 
-    misspellings = headings.near_misses(titles, origin)
     warnings = [*misspellings, *_above(grid.lines[:start], inputs, headings, origin)]
     entries = list(_body_rows(body, inputs, grid.merges))
     standing = list(_standing(entries, headings, origin, warnings))
@@ -93,7 +89,8 @@ def read_table(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     check_length(len(kept), origin.sheet)
 
     # A player's own sheet may happen to have an `Ether cost`, so shown columns are loe's only if most are there.
-    has_estimates = headings.written_by_loe or 2 * len(shown) > sum(column.shown for column in headings.columns)
+    shown = len(columns) - len(inputs)
+    has_estimates = headings.written_by_loe or 2 * shown > sum(column.shown for column in headings.columns)
     familiar = {at: column.name for at, column in (columns if has_estimates else inputs).items()}
     skipped = {entry.line.number for entry in entries} - {entry.line.number for entry in kept}
     counted = [line for line in body if line.number not in skipped]
@@ -117,10 +114,8 @@ def _find_header(lines: list[GridRow], headings: Headings) -> int | None:
     for index, (named, following) in enumerate(pairwise(chain(namings, [set[str]()]))):
         if named >= required and len(named) > 1 and not following > named:
             return index
-        score = (len(named & required), len(named))
-        if score > best_score:
-            best = index
-            best_score = score
+        if (score := (len(named & required), len(named))) > best_score:
+            best, best_score = index, score
     return best
 
 
@@ -204,12 +199,11 @@ def _without_totals(rows: list[_BodyRow], required: list[str], mark: Mark) -> tu
     for row in rows:
         first = row.line.cells[min(row.line.cells)]
         label = _TOTALS_LABEL.fullmatch(name_key(first.text[: limits.NAME_LENGTH]))
-        may_be_totals = kept and (label or (len(kept) > 1 and row.cells.keys().isdisjoint(required)))
-        rest = (
-            {name: cell for name, cell in row.cells.items() if not (label and cell is first)} if may_be_totals else {}
-        )
-        figures = {name: _figure(cell, mark) for name, cell in rest.items() if cell.kind != "unsaved"}
-        if not may_be_totals or None in figures.values():
+        figures = None
+        if kept and (label or (len(kept) > 1 and row.cells.keys().isdisjoint(required))):
+            rest = {name: cell for name, cell in row.cells.items() if not (label and cell is first)}
+            figures = {name: _figure(cell, mark) for name, cell in rest.items() if cell.kind != "unsaved"}
+        if figures is None or None in figures.values():
             kept.append(row)
             continue
         for name, cell in (item for above in kept[summed:] for item in above.cells.items()):
@@ -271,7 +265,7 @@ def read_labels(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     merged_to = {address(*first): last for first, (_, last) in grid.merges.items()}
     places = {at: max(right, merged_to.get(at, left) + 1) for at in lines}
     values = {at: cell for at, line in lines.items() if (cell := line.cells.get(places[at])) and not is_blank(cell)}
-    matched, problems = headings.match(labels, origin, values.keys())
+    matched, problems, warnings = headings.match(labels, origin, values.keys())
 
     addresses = {column.name: address(lines[at].number, places[at]) for at, column in matched.items()}
     given = {at: column.name for at, column in matched.items() if at in values and not column.shown}
@@ -283,9 +277,7 @@ def read_labels(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     mark = decimal_mark(cells.items(), grid.mark)
     texts, faults = read_cells(cells, addresses, origin, mark)
     row = Row(texts, 1, origin.file, origin.sheet, addresses, mark, tuple(faults), hidden)
-    problems += headings.missing(labels, origin)
 
-    warnings = headings.near_misses(labels, origin)
     named_already = {fault.cell for fault in (*warnings, *problems)}
     warnings += [
         unread(origin, "label", labels[at].text, at)
@@ -327,6 +319,5 @@ def _stray_cells(grid: Grid, accounted: set[str], headings: Headings, origin: Or
             # Another version may word some of the help differently, so its place beside a label is what counts.
             lines = [line for line in lines if not headings.named(line.cells.values())]
         places = (address(line.number, column) for line in lines)
-        stray = [at for at in places if at not in accounted and not headings.is_silenced(texts[at])]
-        if stray:
+        if stray := [at for at in places if at not in accounted and not headings.is_silenced(texts[at])]:
             yield unread_block(origin, texts[stray[0]], stray[0], stray[-1])

@@ -98,21 +98,20 @@ def _remark_on_resources(roster: Roster) -> None:
 
 
 def _read_standing_orders(roster: Roster) -> None:
-    rows = roster.table(ORDERS)
-    roster.power.standing = [row for row in rows if _is_standing(Cells(row))]
-    for row in roster.power.standing:
+    left = []
+    for row in roster.table(ORDERS):
         cells = Cells(row)
-        cells.get("Month", partial(parse_turn, now=roster.turn), None)
-        roster.problems += [problem for problem in cells.problems if problem.column == "Month"]
-    if left := [row for row in rows if not _is_standing(Cells(row))]:
+        if cells.has("Month") or cells.has("Repeat") or "trigger" in name_key(row.cells.get("Options", "")):
+            roster.power.standing.append(row)
+            cells.get("Month", partial(parse_turn, now=roster.turn), None)
+            roster.problems += [problem for problem in cells.problems if problem.column == "Month"]
+        else:
+            left.append(row)
+    if left:
         where = f"in rows {left[0].number} to {left[-1].number} are" if left[1:] else f"in row {left[0].number} is"
         cause = f"{plural(len(left), 'order')} {where} not submitted yet"
         message = f"{cause}, since an import keeps only those that are held or repeat"
         roster.warnings.append(left[0].locate(Problem("not-submitted", message, "Action", remedy=WayOut.SUBMIT)))
-
-
-def _is_standing(order: Cells) -> bool:
-    return order.has("Month") or order.has("Repeat") or "trigger" in name_key(order.row.cells.get("Options", ""))
 
 
 def read_levels(roster: Roster, cells: Cells) -> None:
@@ -125,7 +124,7 @@ def read_levels(roster: Roster, cells: Cells) -> None:
 
 def read_holdings(roster: Roster) -> None:
     """Read the sheets that a player may edit in any month."""
-    for read in (_read_budget, read_mages, read_units, read_spellbook):
+    for read in (_read_budget, read_mages, read_units, _read_spellbook):
         read(roster)
 
 
@@ -150,7 +149,7 @@ def _in_row_of(resource: str, parse: Callable[[str, Mark], Decimal], text: str, 
     return parse(without_resource(text, resource), mark)
 
 
-def read_spellbook(roster: Roster) -> None:
+def _read_spellbook(roster: Roster) -> None:
     """Read the spells. Unreadable Magic is kept as typed, so that an order for it is refused for the real cause."""
     for cells in roster.rows(SPELLBOOK, "a spell"):
         spell = Spell(cells.get("Name", parse_name, ""), cells.text("Magic"), cells.text("Note"))
