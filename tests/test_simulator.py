@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from loe.engine.acts import Settle
-from loe.engine.orders import preparation
+from loe.engine.orders import schedule
 from loe.engine.orders.actions import cast
 from loe.engine.phases import opening, resolution
 from loe.modules.dice import SecretDice
@@ -126,7 +126,7 @@ def test_each_law_catches_a_planted_fault(tmp_path, monkeypatch, name, plant, fi
         ("orders.actions.build.ask", lambda *_: SimpleNamespace(ruling=None), "less than the formula"),
         ("orders.actions.buy.ask", lambda *_: None, "more magic than her circle"),
         ("orders.gate.ask", lambda *_: None, "design is another power's"),
-        ("orders.actions.use.check_reach", lambda *_: [], "within a mage who is elsewhere"),
+        ("orders.stored_castings.check_reach", lambda *_: [], "within a mage who is elsewhere"),
         ("orders.actions.move.slow_unaided_work", lambda *_: [], "prepared faster"),
     ],
 )
@@ -151,7 +151,7 @@ def charge_upkeep_twice(monkeypatch):
 
 
 def forget_the_calendar(monkeypatch):
-    monkeypatch.setattr(preparation, "book", lambda *arguments: None)
+    monkeypatch.setattr(schedule, "book", lambda *arguments: None)
 
 
 def forget_the_area(monkeypatch):
@@ -164,7 +164,7 @@ def forget_the_income_of_assets(monkeypatch):
 
 
 def forget_the_cost_factors(monkeypatch):
-    monkeypatch.setattr("loe.engine.orders.preparation.with_factors", lambda quote, *rest: quote)
+    monkeypatch.setattr("loe.engine.orders.gate.with_factors", lambda quote, *rest: quote)
 
 
 def deliver_no_asset(monkeypatch):

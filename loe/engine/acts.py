@@ -19,7 +19,7 @@ from loe.engine.model.questions import Ruling
 from loe.engine.model.records import EntryKind, Line, NoticeKind, Release, Report, Result
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Inbox, Place, World
-from loe.engine.orders.void_rule import Aftermath, VoidContext
+from loe.engine.orders.action import Aftermath, VoidContext
 from loe.engine.phases.month import Month, open_for_latecomers, run_month, settle_phase
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import month_of, show_turn, year_of

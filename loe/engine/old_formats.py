@@ -27,7 +27,7 @@ from loe.engine.model.questions import Answer, Question, Ruling
 from loe.engine.model.records import Entry, EntryKind, Notice, NoticeKind, Release, Result, Source, SourceKind
 from loe.engine.model.submission import Channel, ListedOrder, OrderFile, Submission, numbered
 from loe.engine.model.world import World
-from loe.engine.orders.void_rule import Aftermath
+from loe.engine.orders.action import Aftermath
 from loe.engine.phases.contest import meetings
 from loe.engine.phases.month import Month
 from loe.engine.phases.plan import plan

@@ -10,7 +10,7 @@ from loe.engine.events import EVENTS
 from loe.engine.model.questions import Answer
 from loe.engine.model.records import Status
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.order import OPTIONS
+from loe.engine.orders.columns import OPTIONS
 from loe.engine.phases.month import Month
 from loe.modules.attached import BUILT_IN
 

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from loe.engine.model.submission import Submission
 from loe.engine.orders.action import Trait
 from loe.engine.orders.actions import ACTIONS, summarise
-from loe.engine.orders.order import COLUMNS, OPTIONS, read_order
+from loe.engine.orders.columns import OPTIONS
+from loe.engine.orders.order import COLUMNS, read_order
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.preview import preview_month
 from loe.rules.house import HouseRules

@@ -11,7 +11,7 @@ HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 
 REGISTRATION = "from loe.engine.orders.actions.bless import BLESS\n\n_REGISTERED = (\n    BLESS,\n"
-COLUMN = '    deity: Annotated[str, OrderColumn("Deity", "Who is asked.", phrase="in the name of {}")] = ""\n'
+COLUMN = '    deity: str = OrderColumn("Deity", "Who is asked.", phrase="in the name of {}").as_field()\n'
 
 
 def edit(path, old, new):
@@ -29,7 +29,7 @@ def test_bless_works_everywhere_after_three_edits(tmp_path):
     orders = tmp_path / "loe" / "engine" / "orders"
     shutil.copy(HERE / "bless.py", orders / "actions")
     edit(orders / "actions" / "__init__.py", "_REGISTERED = (\n", REGISTRATION)
-    edit(orders / "order.py", "    note: Annotated[", f"{COLUMN}    note: Annotated[")
+    edit(orders / "order.py", "    note: str = ", f"{COLUMN}    note: str = ")
 
     command = [sys.executable, "-m", "pytest", "-q", "tests/extending/blessing.py"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

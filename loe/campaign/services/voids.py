@@ -12,18 +12,11 @@ from loe.engine.corrections.events import refuse
 from loe.engine.corrections.orders import relied_on, share_a_casting
 from loe.engine.events.command import EventCommand
 from loe.engine.model.event_records import EventRecord, PowerDiff, event_id, turn_of_event
-from loe.engine.model.records import (
-    Line,
-    NoticeKind,
-    Report,
-    Result,
-    Status,
-    turn_of_order,
-)
+from loe.engine.model.records import Line, NoticeKind, Report, Result, Status, turn_of_order
 from loe.engine.model.world import World
 from loe.engine.old_formats import with_batches_taken
+from loe.engine.orders.action import Aftermath, Supply
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.void_rule import Aftermath, Supply
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut

@@ -1,20 +1,19 @@
 """Clearing away whatever came by an order that is void, from whichever power has it now."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator, Set
 from fractions import Fraction
 
 from msgspec.structs import replace
 
 from loe.engine.model.assets import take_assets, take_purchases
-from loe.engine.model.batches import return_batches, take_batches
+from loe.engine.model.batches import count_batches, return_batches, take_batches, total_share
 from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Batch
 from loe.engine.model.power import Power
 from loe.engine.model.training import release_trainee
 from loe.engine.model.world import World
-from loe.rules.numbers import format_number
-from loe.rules.text import name_key, plural
+from loe.rules.text import name_key
 
 
 def remove_voided(world: World) -> defaultdict[int, list[str]]:
@@ -34,10 +33,10 @@ def remove_voided(world: World) -> defaultdict[int, list[str]]:
             if not gone:
                 continue
             take_batches(power, world.turn, unit, {number: batch.share for number, batch in gone.items()})
-            told[power.id].append(f"{count_batches(gone.values())} of {unit.name} removed")
+            told[power.id].append(f"{count_batches(total_share(gone.values()))} of {unit.name} removed")
             for sender in world.powers.values():
                 for order in [order for order in sender.awaited if any(b.origin == order for b in gone.values())]:
-                    count = _total(batch for batch in gone.values() if batch.origin == order)
+                    count = total_share(batch for batch in gone.values() if batch.origin == order)
                     told[sender.id].append(_return_awaited(sender, order, count))
                     unchecked.append(sender)
     return told
@@ -77,13 +76,4 @@ def restore_batches(power: Power, unit_name: str, batches: dict[int, Batch]) -> 
     """Put the batches back in the unit, and return a phrase that says so."""
     unit = power.units[name_key(unit_name)]
     return_batches(power, replace(unit, batches=batches))
-    return f"{count_batches(batches.values())} of {unit.name} restored"
-
-
-def _total(batches: Iterable[Batch]) -> Fraction:
-    return sum((batch.share for batch in batches), Fraction(0))
-
-
-def count_batches(batches: Iterable[Batch]) -> str:
-    """Return a phrase such as `2 batches`."""
-    return plural(format_number(_total(batches)), "batch")
+    return f"{count_batches(total_share(batches.values()))} of {unit.name} restored"

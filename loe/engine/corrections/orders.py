@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from loe.engine.corrections.books import Restatement, describe_change, put_right
-from loe.engine.corrections.leftovers import count_batches, remove_voided, restore_batches
+from loe.engine.corrections.leftovers import remove_voided, restore_batches
+from loe.engine.model.batches import count_batches, total_share
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting
 from loe.engine.model.records import Line, Report, Result
 from loe.engine.model.world import World
+from loe.engine.orders.action import Aftermath, Supply, VoidContext, bring_back
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.void_rule import Aftermath, Supply, VoidContext, bring_back
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.problems import Problem, Refused
 from loe.rules.text import join_with_and, name_key
@@ -51,7 +52,7 @@ def undo_orders(sides: Sequence[VoidContext]) -> defaultdict[int, list[str]]:
         result = side.result
         phrases += effects[owner.id]
         if awaited := owner.awaited.get(result.id):
-            missing = count_batches(awaited.took_batches.values())
+            missing = count_batches(total_share(awaited.took_batches.values()))
             phrases.append(f"{missing} not restored, since the other power no longer has them")
         if count := given[result.id]:
             phrases.append(_return_given_castings(side, count))

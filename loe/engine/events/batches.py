@@ -5,15 +5,15 @@ from functools import partial
 from msgspec.structs import replace
 
 from loe.engine.events.context import Event, EventContext, with_losses
-from loe.engine.model.batches import show_batches, take_batches, with_batches
+from loe.engine.model.batches import count_batches, show_batches, take_batches, with_batches
 from loe.engine.model.castings import lose_beings
 from loe.engine.model.holdings import Batch, Unit
 from loe.engine.model.places import at_place, known_places
 from loe.engine.model.selection import Which, parse_which
 from loe.rules import limits
-from loe.rules.numbers import Mark, format_number
+from loe.rules.numbers import Mark
 from loe.rules.problems import Unreadable
-from loe.rules.text import name_key, plural
+from loe.rules.text import name_key
 from loe.rules.units import Kind
 
 
@@ -23,12 +23,12 @@ def lose(context: EventContext) -> str:
         name = context.cells.text("Subject")
         beings = context.beings()
         lose_beings(context.power, beings)
-        context.seen.public = f"{plural(format_number(sum(beings.values())), 'batch')} of summoned beings lost"
-        return f"{name} lost {plural(format_number(sum(beings.values())), 'batch')}"
+        context.seen.public = f"{count_batches(sum(beings.values()))} of summoned beings lost"
+        return f"{name} lost {count_batches(sum(beings.values()))}"
     unit = context.unit()
     shares = context.batches(unit)
     lost = take_batches(context.power, context.turn, unit, shares)
-    context.seen.public = f"{plural(format_number(sum(shares.values())), 'batch')} of {unit.name} lost"
+    context.seen.public = f"{count_batches(sum(shares.values()))} of {unit.name} lost"
     return with_losses(f"{unit.name} lost {show_batches(shares)}", lost)
 
 
@@ -55,7 +55,7 @@ def _gain(context: EventContext) -> str:
         larger = replace(unit, batches=dict(sorted((unit.batches | gained).items())))
     context.power.put(larger)
     context.seen.destination = place
-    return f"{unit.name} gained {plural(format_number(larger.owned - unit.owned), 'batch')}{at_place(place)}"
+    return f"{unit.name} gained {count_batches(larger.owned - unit.owned)}{at_place(place)}"
 
 
 def _parse_new_batches(unit: Unit, text: str, mark: Mark) -> Which:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from loe.engine.events.assets import asset_subjects, names_assets, transfer_assets
 from loe.engine.events.context import Event, EventContext, with_losses
-from loe.engine.model.batches import show_batches, take_batches
+from loe.engine.model.batches import count_batches, show_batches, take_batches
 from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Batch, Casting, State, Unit
 from loe.engine.model.parcels import Room, contents, hand_over
@@ -14,8 +14,7 @@ from loe.engine.model.places import at_place
 from loe.engine.model.power import Power
 from loe.engine.model.records import Parcel
 from loe.rules import limits
-from loe.rules.numbers import format_number
-from loe.rules.text import join_with_and, name_key, plural, unknown
+from loe.rules.text import join_with_and, name_key, unknown
 
 
 def _transfer(context: EventContext) -> str:
@@ -57,7 +56,7 @@ def _transfer_batches(context: EventContext, receiver: Power) -> str:
     for key in receiver.units.keys() - known:
         receiver.put(_at_home_in(receiver.units[key], parcels[0].place))
     context.tell_receiver(receiver, join_with_and(f"{contents(parcel)}{at_place(parcel.place)}" for parcel in parcels))
-    count = plural(format_number(sum(shares.values())), "batch")
+    count = count_batches(sum(shares.values()))
     context.seen.public = f"{count} of {unit.name} taken by {receiver.name}"
     return with_losses(f"{unit.name} {show_batches(shares)} passed to {receiver.name}", ended)
 

@@ -22,11 +22,6 @@ from loe.rules.quote import Account
 from loe.rules.text import name_key
 
 
-def held(power: Power, name: str) -> list[Asset]:
-    """The power's assets of that catalogue item."""
-    return [asset for asset in power.assets if name_key(asset.name) == name_key(name)]
-
-
 def count_with_purchases(power: Power, name: str = "") -> int:
     """Counts what the power holds or is building of that item, or of all items if none is named."""
     assets = (*power.assets, *(purchase.asset for purchase in power.purchases))

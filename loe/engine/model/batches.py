@@ -15,7 +15,7 @@ from loe.rules import limits
 from loe.rules.enchantments import MOST_PER_BATCH
 from loe.rules.numbers import format_number, parse_positive
 from loe.rules.problems import Unreadable
-from loe.rules.text import name_key
+from loe.rules.text import name_key, plural
 
 NUMBERED = re.compile(r"#|\bbatch(?:es)?\b|\bno\.")
 _COUNTED = re.compile(r"[\d.,/ -]+batch")
@@ -66,6 +66,16 @@ def show_batches(shares: Mapping[int, Fraction]) -> str:
 def _show_run(run: list[int], share: Fraction) -> str:
     numbers = f"#{run[0]}-{run[-1]}" if len(run) > 1 else f"#{run[0]}"
     return numbers if share == 1 else f"{numbers} ({format_number(share)})"
+
+
+def count_batches(count: Fraction | int) -> str:
+    """Writes a count of batches, as in `2 batches` or `1.5 batches`."""
+    return plural(format_number(count), "batch")
+
+
+def total_share(batches: Iterable[Batch]) -> Fraction:
+    """How many batches those come to, counting parts."""
+    return sum((batch.share for batch in batches), Fraction(0))
 
 
 def with_batches(unit: Unit, count: Fraction, origin: str = "", place: str = "") -> Unit:

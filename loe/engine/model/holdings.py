@@ -187,6 +187,11 @@ class Casting(Struct, frozen=True, omit_defaults=True):
         return self.form is Form.SUMMONING and self.state is State.ACTIVE
 
     @property
+    def is_for_a_batch(self) -> bool:
+        """Whether it is an enchantment for a batch, and not for a place."""
+        return self.form is Form.ENCHANTMENT and not self.place
+
+    @property
     def description(self) -> str:
         """Its form, magic and area, as in `spell, Destruction 4, class III`."""
         form = f"doomsday {self.form}" if self.doomsday else self.form

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import return_batches, shrink, with_batches
+from loe.engine.model.batches import count_batches, return_batches, shrink, with_batches
 from loe.engine.model.castings import names, went_with_its_mage
 from loe.engine.model.holdings import Casting, Form, State, Unit
 from loe.engine.model.power import Power
@@ -16,9 +16,8 @@ from loe.engine.model.records import EntryKind, Parcel
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
-from loe.rules.numbers import format_number
 from loe.rules.quote import Account
-from loe.rules.text import join_with_and, name_key, plural
+from loe.rules.text import join_with_and, name_key
 
 
 def contents(parcel: Parcel) -> str:
@@ -29,7 +28,7 @@ def contents(parcel: Parcel) -> str:
     if parcel.castings:
         things.append(names(parcel.castings))
     if parcel.unit:
-        things.append(f"{plural(format_number(parcel.unit.owned), 'batch')} of {parcel.unit.name}")
+        things.append(f"{count_batches(parcel.unit.owned)} of {parcel.unit.name}")
     return join_with_and(things)
 
 

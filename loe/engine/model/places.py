@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -12,8 +11,6 @@ from loe.engine.model.power import Power
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
 from loe.rules.text import join_with_and, name_key, nearest
-
-Traveller = TypeVar("Traveller", Mage, Casting)
 
 _NEARLY = 0.75
 """How alike two names of places must be for one to be suggested for the other."""
@@ -141,12 +138,11 @@ def send_batches(power: Power, unit: Unit, numbers: Iterable[int], to: str | Jou
             power.put(replace(power.castings[enchantment], place=unit.place_of(batch)))
 
 
-def send(power: Power, travellers: Iterable[Traveller], to: str | Journey) -> None:
+def send(power: Power, travellers: Iterable[Mage | Casting], to: str | Journey) -> None:
     """Puts mages or summoned beings at a place or on a journey."""
+    place, journey = ("", to) if isinstance(to, Journey) else (to, None)
     for each in travellers:
-        power.put(
-            replace(each, place="", journey=to) if isinstance(to, Journey) else replace(each, place=to, journey=None)
-        )
+        power.put(replace(each, place=place, journey=journey))
 
 
 def arrive(power: Power, turn: int) -> Iterator[str]:

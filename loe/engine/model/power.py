@@ -187,6 +187,12 @@ class Power(Struct, omit_defaults=True, dict=True):
         """Everything that an order may put in its Mage column."""
         return self._mage_names.copy()
 
+    def has_proposed(self, name: str) -> bool:
+        """Whether an edit that waits for the moderator has a mage, a circle or a unit of that name."""
+        mages = [name for change in self.proposals for mage in change.mages for name in (mage.name, mage.circle)]
+        units = [unit.name for change in self.proposals for unit in change.units]
+        return name_key(name) in map(name_key, (*mages, *units))
+
     @cached_property
     def _mage_names(self) -> list[str]:
         free = [mage for mage in self.mages.values() if mage.status == "active"]

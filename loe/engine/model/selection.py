@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.engine.model.batches import check_fineness, parse_batches, show_batches, spare_batches
+from loe.engine.model.batches import check_fineness, count_batches, parse_batches, show_batches, spare_batches
 from loe.engine.model.holdings import Casting, Mage, Unit
 from loe.engine.model.places import (
     at_place,
@@ -24,7 +24,7 @@ from loe.engine.model.places import (
 from loe.engine.model.power import Power
 from loe.rules.numbers import Mark, format_number, parse_number, parse_positive
 from loe.rules.problems import Unreadable
-from loe.rules.text import join_with_and, name_key, parse_name, plural, tidy, unknown
+from loe.rules.text import join_with_and, name_key, parse_name, tidy, unknown
 
 _AT = re.compile(r"(?:^| )at (.+)", re.IGNORECASE)
 _ALL = re.compile(r"all(?: (?:the |its )?batches)?")
@@ -121,7 +121,7 @@ def select_batches(power: Power, unit: Unit, which: Which, *, bound_for: str = "
     arrived = batches_at(unit, bound_for) if bound_for else {}
     among = {number: share for number, share in there.items() if number not in arrived}
     if which.count > sum(among.values()):
-        has = f"{unit.name} has {plural(format_number(sum(among.values())), 'batch')}{at_place(which.place)}"
+        has = f"{unit.name} has {count_batches(sum(among.values()))}{at_place(which.place)}"
         in_all = "" if among == held else f" (in all, {where_batches_are(unit)})"
         raise Unreadable(f"{has}{' to move' if arrived else ''}, not {format_number(which.count)}{in_all}; name fewer")
     if bound_for:

@@ -46,20 +46,20 @@ class Situation(Struct, frozen=True, omit_defaults=True, dict=True):
         return self._ids.get(name_key(name))
 
     @cached_property
-    def _names(self) -> dict[int, str]:
-        """Each power's present name comes before its former ones."""
+    def names(self) -> dict[int, str]:
+        """By id, each power's present name, which `powers` has before its former ones."""
         return {id: name for name, id in reversed(self.powers.items())}
 
     @cached_property
     def _short_names(self) -> ShortNames:
-        return ShortNames([*self._names.values(), *self.retired])
+        return ShortNames([*self.names.values(), *self.retired])
 
     def full_name(self, typed: str) -> str | None:
         """The present name of the power in play that is so called, or of the only one with those words in its name."""
         id = self.power_id(typed)
         if id is None and name_key(typed) not in map(name_key, self.retired):
             id = self.power_id(self._short_names.only(typed) or "")
-        return None if id is None else self._names[id]
+        return None if id is None else self.names[id]
 
     def short_name_warnings(self, typed: str) -> list[Problem]:
         """A warning if `typed` is only part of a power's name."""

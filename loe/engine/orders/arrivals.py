@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from enum import StrEnum
 from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from loe.engine.model.codec import fingerprint
+from loe.engine.model.holdings import State
 from loe.engine.model.records import Status
 from loe.engine.model.submission import Channel, LineKind, ListedOrder, OrderFile, Submission
 from loe.engine.orders.actions import summarise
-from loe.engine.orders.cancels import CancelFinder
-from loe.engine.orders.identity import pair_off
+from loe.engine.orders.identity import Meaning, pair_off
 from loe.engine.orders.order_list import OrderList, with_added
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut
@@ -22,6 +23,7 @@ from loe.rules.rows import UNREAD_LINE, Row
 from loe.rules.text import name_key, plural
 
 _MOST_NAMED = 10
+_STANDING = ("standing orders", "standing order", "all standing orders", "my standing orders", "all my standing orders")
 
 
 class Merge(StrEnum):
@@ -201,13 +203,14 @@ class _Merger:
         if not lines:
             return rows
         current = self._current
-        listed = CancelFinder(current, [order.row for order in current.orders])
-        own = CancelFinder(current, rows)
+        listed = _CancelFinder(current, [order.row for order in current.orders])
+        own = _CancelFinder(current, rows)
         played = {at for at, order in enumerate(current.orders) if order.number in current.played}
         made_before = {line.said for post in self._before.posts for line in post.lines if line.kind is LineKind.CANCEL}
+        line_of = attrgetter("number")
         failed = {}
         for line in lines:
-            above = own.take(line.cancelled, barred=range(bisect_left(rows, line.number, key=_line_of), len(rows)))
+            above = own.take(line.cancelled, barred=range(bisect_left(rows, line.number, key=line_of), len(rows)))
             found = listed.take(line.cancelled, barred=played)
             self._cancels[line.number] = tuple(current.orders[at].number for at in found)
             if not (above or found or line.said in made_before):
@@ -217,14 +220,13 @@ class _Merger:
         read = (replace(line, kind=LineKind.UNREAD) if line.number in failed else line for line in self._file.lines)
         self._file = replace(self._file, lines=tuple(read))
         left = [row for at, row in enumerate(rows) if at not in own.taken]
-        return sorted([*left, *failed.values()], key=_line_of)
+        return sorted([*left, *failed.values()], key=line_of)
 
     def _losses(self, after: Submission, expected: Container[int]) -> list[Problem]:
         """Warn of what a file drops or changes unasked, and of played orders that it would drop if it could."""
         warnings = []
-        if lost := [
-            each.row for each in (*after.changes.changed, *after.changes.dropped) if each.number not in expected
-        ]:
+        touched = (*after.changes.changed, *after.changes.dropped)
+        if lost := [order.row for order in touched if order.number not in expected]:
             cause = f"this replaces {_named(lost, 'sent earlier')}"
             warnings.append(self._warning("replaced", cause, None if self._file.is_added else WayOut.ADD_TO_ORDERS))
         current = self._current
@@ -254,10 +256,6 @@ class _Merger:
         return Problem(code, cause, file=self._file.name, remedy=remedy)
 
 
-def _line_of(row: Row) -> int:
-    return row.number
-
-
 def _phases(rows: Iterable[Row]) -> set[str]:
     return {name_key(row.cells["Phase"]) for row in rows if "Phase" in row.cells}
 
@@ -282,3 +280,55 @@ def _unused_name(name: str, taken: Container[str]) -> str:
 
 def _named(rows: Sequence[Row], how: str) -> str:
     return f"{plural(len(rows), 'order')} {how} ({'; '.join(summarise(row.cells) for row in rows[:_MOST_NAMED])})"
+
+
+class _CancelFinder:
+    """Finds the rows that cancels name. Each can be cancelled once, and `taken` has the indexes of those that are."""
+
+    def __init__(self, current: OrderList, rows: Sequence[Row]) -> None:
+        self.taken: set[int] = set()
+        self._current = current
+        self._matcher = current.matcher(current.submission)
+        self._meanings = self._matcher.of_all(rows)
+        self._by_meaning: dict[Meaning, list[int]] = defaultdict(list)
+        self._by_name: dict[str, list[int]] = defaultdict(list)
+        for index, (row, meaning) in enumerate(zip(rows, self._meanings, strict=True)):
+            self._by_meaning[meaning.in_any_month.unnamed].append(index)
+            if name := name_key(row.cells.get("Name", "")) or meaning.spell:
+                self._by_name[name].append(index)
+        standing = list(self._matcher.repeating(rows, current.power.standing))
+        self._by_name |= dict.fromkeys(_STANDING, standing)
+
+    def take(self, what: str, barred: Container[int]) -> list[int]:
+        """Cancel every row of that name, or one row of that sentence, and return their indexes."""
+        left = [index for index in self._find(what) if index not in self.taken and index not in barred]
+        chosen = left if _key(what) in self._by_name else left[:1]
+        self.taken.update(chosen)
+        return chosen
+
+    def why_not(self, what: str, played: Container[int]) -> str:
+        """Say why a cancel found nothing."""
+        found = self._find(what)
+        if any(index in played for index in found):
+            return "that order was played in a settled battle, and stands; ask the moderator to void it"
+        if found:
+            return "that order is cancelled by an earlier line; remove this one"
+        if _key(what) in _STANDING:
+            return "there are no standing orders to cancel; remove this line"
+        if next(self._current.power.named(what.strip("'\"“”. "), *State), None):
+            return "that casting was ordered in an earlier month, and no order for it waits; to be rid of it, dispel it"
+        way_out = "give a casting's name, the order as its receipt prints it, or 'standing orders'"
+        return f"no such order is waiting to be cancelled; {way_out}"
+
+    def _find(self, what: str) -> list[int]:
+        """A sentence may leave out its Repeat and Month, since a standing order's change as the months go by."""
+        if _key(what) in self._by_name:
+            return self._by_name[_key(what)]
+        said = self._matcher.of(self._current.sentences.read(what))
+        alike = self._by_meaning.get(said.in_any_month.unnamed, [])
+        same_spell = [index for index in alike if not said.spell or self._meanings[index].spell in ("", said.spell)]
+        return sorted(same_spell, key=lambda index: self._meanings[index] != said)
+
+
+def _key(what: str) -> str:
+    return name_key(what).strip("'\". ")

@@ -1,5 +1,6 @@
 """What a column of the Orders sheet declares, and the parsers that only orders need."""
 
+import dataclasses
 import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
@@ -96,6 +97,12 @@ class OrderColumn(Struct, frozen=True):
     """Whether it is part of the label from which the order's dice are derived."""
     summarised: bool = True
     """Whether the summary, which is stored as the ledger's memo, mentions it."""
+
+    def as_field(self, blank: object = "") -> Any:
+        """Return the field of `Order` that holds this column, with its value if the cell is blank."""
+        if isinstance(blank, dict):
+            return dataclasses.field(default_factory=dict, metadata={"column": self})
+        return dataclasses.field(default=blank, metadata={"column": self})
 
     def phrase_among(self, own: OwnPhrases) -> str:
         """Return the action's own phrase for this column if it has one, and else the column's."""

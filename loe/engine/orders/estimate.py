@@ -73,8 +73,10 @@ LACKS_MAGIC = FormCheck("[lacks_magic]", "lacks the magic")
 CLASS_TOO_HIGH = FormCheck("[aoe]>[mage.rank]", "class above the mage's rank")
 PART_CASTING = FormCheck("[count]<>[quantity]", "not a whole Quantity")
 MAGE_IS_BUSY = FormCheck("AND([weeks]>0,[mage.free_in]>[month])", "? The mage is busy then")
-
-LEFT_OWING = FormCheck("[is_left_owing]", "? Not paid off by M12")
-
-CASTINGS_READY = "INT([rounds]*[weeks]/4)"
 TOO_MANY_CASTINGS = FormCheck("([rounds]-1)*[weeks]>=4", "too many to start in a month")
+
+
+CASTS = Estimate(
+    weeks="[level.weeks]", ready="INT([rounds]*[weeks]/4)", faults=(MAGE_IS_GONE, LACKS_MAGIC), doubts=(MAGE_IS_BUSY,)
+)
+"""What spells and enchantments have in common."""

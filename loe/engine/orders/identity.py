@@ -1,10 +1,9 @@
 """When two rows are one order: when they mean the same, however each is spelled."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple
-
-from msgspec.structs import replace
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
@@ -14,6 +13,8 @@ from loe.engine.orders.names import FullNames
 from loe.engine.orders.order import COLUMNS, Order, read_order
 from loe.rules.rows import Cells, Row
 from loe.rules.text import name_key
+
+T = TypeVar("T")
 
 _BLANK = Order()
 
@@ -28,9 +29,9 @@ class Meaning(NamedTuple):
     repeat: int = 1
 
     @property
-    def this_month(self) -> "Meaning":
-        """The same without its Repeat."""
-        return self._replace(repeat=1)
+    def unnamed(self) -> "Meaning":
+        """The same without the name of its spell."""
+        return self._replace(spell="")
 
     @property
     def in_any_month(self) -> "Meaning":
@@ -51,15 +52,15 @@ class OrderMatcher:
         action = action_named(row.cells.get("Action", ""))
         if action is None:
             return _words_of(row)
-        cells = Cells(replace(row, cells=row.cells | self._full_names.of(row, action)))
+        cells = Cells(self._full_names.completed(row))
         order = read_order(cells, action.name, self._power.spellbook, self._situation)
         if cells.problems:
             return _words_of(row)
         values = {name: _comparable(order.value(name)) for name in row.cells if _counts(name, order, action)}
         if Trait.TARGETS_A_POWER in action.traits and (power := self._situation.power_id(order.target)):
             values["Target"] = power
-        held_until = order.month if order.month is not None and order.month > self._situation.turn else None
-        return Meaning(frozenset(values.items()), name_key(order.spell), held_until, order.repeat)
+        turn = self._situation.turn
+        return Meaning(frozenset(values.items()), name_key(order.spell), order.held_until(turn), order.repeat)
 
     def of_all(self, rows: Iterable[Row]) -> list[Meaning]:
         """Return what each row means."""
@@ -69,7 +70,8 @@ class OrderMatcher:
         """Map the index of each row that does this month what one of the others does to that one's index."""
         if not rows or not others:
             return {}
-        return pair_off([self.of(row).this_month for row in rows], [self.of(row).this_month for row in others])
+        new, old = ([self.of(row)._replace(repeat=1) for row in some] for some in (rows, others))
+        return pair_off(new, old)
 
     def lacking(self, rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
         """Return those of the rows that are not among the others."""
@@ -105,27 +107,22 @@ def pair_off(new: Sequence[Meaning], old: Sequence[Meaning]) -> dict[int, int]:
 
     A spell's name and the magic that it stands for are one order.
     """
+    whole, unnamed = tuple, attrgetter("unnamed")
+    return paired(dict(enumerate(new)), dict(enumerate(old)), [(whole, whole), (unnamed, whole), (whole, unnamed)])
+
+
+def paired(
+    new: Mapping[int, T], old: Mapping[int, T], ways: Iterable[tuple[Callable[[T], Hashable], Callable[[T], Hashable]]]
+) -> dict[int, int]:
+    """Pair new things with old ones, earliest first. Each way gives a key for the new and one for the old."""
     pairs: dict[int, int] = {}
-
-    def pair_by(old_key: Callable[[Meaning], Meaning], new_key: Callable[[Meaning], Meaning]) -> None:
+    for new_key, old_key in ways:
         used = set(pairs.values())
-        waiting: dict[Meaning, deque[int]] = defaultdict(deque)
-        for index, meaning in enumerate(old):
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for index, each in old.items():
             if index not in used:
-                waiting[old_key(meaning)].append(index)
-        for index, meaning in enumerate(new):
-            if index not in pairs and (twins := waiting.get(new_key(meaning))):
+                waiting[old_key(each)].append(index)
+        for index, each in new.items():
+            if waiting and index not in pairs and (twins := waiting.get(new_key(each))):
                 pairs[index] = twins.popleft()
-
-    pair_by(_as_it_is, _as_it_is)
-    pair_by(_as_it_is, _unnamed)
-    pair_by(_unnamed, _as_it_is)
     return pairs
-
-
-def _as_it_is(meaning: Meaning) -> Meaning:
-    return meaning
-
-
-def _unnamed(meaning: Meaning) -> Meaning:
-    return meaning._replace(spell="")

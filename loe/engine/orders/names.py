@@ -1,5 +1,6 @@
 """The mages, powers and places that an order names, matched to those that its power knows."""
 
+import dataclasses
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -7,10 +8,10 @@ from msgspec.structs import replace
 from loe.engine.model.places import known_places, similar_place
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.action import Action, Trait
+from loe.engine.orders.action import Trait
+from loe.engine.orders.actions import action_named
 from loe.engine.orders.columns import is_quoted
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.lookups import proposed_names
 from loe.rules.rows import Row
 from loe.rules.text import ShortNames, name_key
 
@@ -22,15 +23,17 @@ class FullNames:
         self._power = power
         self._situation = situation
 
-    def of(self, row: Row, action: Action) -> dict[str, str]:
-        """Return the full name, by column, for each cell that holds only part of one."""
+    def completed(self, row: Row) -> Row:
+        """Return the row with a full name in each cell that holds only part of one."""
+        if not (action := action_named(row.cells.get("Action", ""))):
+            return row
         found = {"Mage": self._mage(row.cells.get("Mage", ""))}
         if Trait.TARGETS_A_POWER in action.traits:
             found["Target"] = self._other_power(row.cells.get("Target", ""))
-        return {column: name for column, name in found.items() if name}
+        return replace(row, cells=row.cells | {column: name for column, name in found.items() if name})
 
     def _mage(self, typed: str) -> str | None:
-        if not typed or self._power.members(typed) or name_key(typed) in proposed_names(self._power):
+        if not typed or self._power.members(typed) or self._power.has_proposed(typed):
             return None
         return self._mages_and_circles.only(typed) or self._members.only(typed)
 
@@ -77,7 +80,8 @@ class PlaceNames:
             message = f"no place '{order.place}'; did you mean {guess}? If it is a new one, put it in quotation marks"
             context.fault("unknown-place", message, "Place")
         else:
-            context.order = replace(order, place=self._known.setdefault(name_key(order.place), order.place))
+            place = self._known.setdefault(name_key(order.place), order.place)
+            context.order = dataclasses.replace(order, place=place)
 
     @cached_property
     def _known(self) -> dict[str, str]:

@@ -4,7 +4,6 @@ Each edit is resolved at once, and gives the new list with its difference from t
 that a file or a post makes.
 """
 
-from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
@@ -18,7 +17,7 @@ from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Channel, ListChanges, ListedOrder, Submission
 from loe.engine.orders.actions import action_named, summarise
 from loe.engine.orders.actions.allot import ALLOT
-from loe.engine.orders.identity import OrderMatcher, pair_off
+from loe.engine.orders.identity import OrderMatcher, pair_off, paired
 from loe.engine.orders.queue import line_up
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.rules import limits
@@ -130,42 +129,27 @@ class OrderList:
             raise Refused(Problem("over-limit", f"a month takes at most {limits.ROWS:,} orders; remove some"))
         fresh = count(max(self._last_number, sheets.last_number) + 1)
         listed = tuple(order if order.number else replace(order, number=next(fresh)) for order in orders)
-        return replace(
-            sheets,
-            orders=listed,
-            is_sent=True,
-            changes=self._changes(listed, sheets),
-            digests=tuple(
-                dict.fromkeys((*self.submission.digests, *sheets.digests, *(file.digest for file in sheets.files)))
-            ),
-            last_number=next(fresh) - 1,
-            unconverted=None,
-        )
+        digests = dict.fromkeys((*self.submission.digests, *sheets.digests, *(file.digest for file in sheets.files)))
+        sent = replace(sheets, is_sent=True, digests=tuple(digests), unconverted=None)
+        return replace(sent, orders=listed, last_number=next(fresh) - 1, changes=self._changes(listed, sheets))
 
     def with_old_numbers(self, orders: Sequence[ListedOrder], sheets: Submission) -> list[ListedOrder]:
         """Give a new order the number of a dropped one that it repeats or corrects.
 
         It corrects one that differs only in Month, Repeat or Note, or that had the same action on the same row.
         """
-        matcher, after = self.matcher(sheets), list(orders)
+        matcher = self.matcher(sheets)
         kept = {order.number for order in orders}
-        dropped = [order for order in self.orders if order.number not in kept]
+        dropped = {order.number: order for order in self.orders if order.number not in kept}
+        new = {at: order for at, order in enumerate(orders) if not order.number}
         keys: tuple[Callable[[ListedOrder], Hashable], ...] = (
             lambda order: frozenset(order.row.cells.items()),
             lambda order: matcher.of(order.row),
-            lambda order: matcher.of(order.row).in_any_month._replace(spell=""),
+            lambda order: matcher.of(order.row).in_any_month.unnamed,
             lambda order: (order.channel, order.row.number, name_key(order.row.cells.get("Action", ""))),
         )
-        for key in keys:
-            waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-            for order in dropped:
-                if order.number not in kept:
-                    waiting[key(order)].append(order.number)
-            for at, order in enumerate(after):
-                if waiting and not order.number and (numbers := waiting.get(key(order))):
-                    after[at] = replace(order, number=numbers.popleft())
-                    kept.add(after[at].number)
-        return after
+        numbers = paired(new, dropped, [(key, key) for key in keys])
+        return [replace(order, number=numbers[at]) if at in numbers else order for at, order in enumerate(orders)]
 
     def _changes(self, after: Sequence[ListedOrder], sheets: Submission) -> ListChanges:
         matcher = self.matcher(sheets)

@@ -5,21 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from loe.engine.model.battles import PhaseLabels, battle_of, phases_of, similar_phases
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
-from loe.engine.model.records import Result, Status, order_id
+from loe.engine.model.records import Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.orders.action import Action
-from loe.engine.orders.actions import action_named, find_action, summarise
+from loe.engine.orders.actions import find_action, summarise
+from loe.engine.orders.columns import MONTHLY
 from loe.engine.orders.context import Halt, OrderContext
+from loe.engine.orders.gate import ask
 from loe.engine.orders.identity import OrderMatcher
-from loe.engine.orders.lookups import find_mages, find_unit
 from loe.engine.orders.names import FullNames, PlaceNames
-from loe.engine.orders.order import COLUMNS, MONTHLY, Order, read_order
-from loe.engine.orders.rulings import ask
+from loe.engine.orders.order import COLUMNS, read_order
 from loe.rules.calendar import show_turn
 from loe.rules.rows import Cells, Row
 from loe.rules.text import join_with_and, name_key, plural, unknown
@@ -39,15 +37,17 @@ def read_orders(power: Power, rows: Iterable[Row], situation: Situation) -> Iter
     full_names = FullNames(power, situation)
     place_names = PlaceNames(power, situation)
     phases = PhaseLabels(situation.settled)
-    for typed in rows:
-        row = _with_full_names(typed, full_names)
+    for row in map(full_names.completed, rows):
         cells = Cells(row)
         cells.require("Action", by="an order")
         action = cells.get("Action", find_action, None)
         order = read_order(cells, action.name if action else "", power.spellbook, situation)
 
-        said = _in_sheet_order(row) if cells.problems else order.cells()
-        content = fingerprint([(column, name_key(text)) for column, text in said.items()], is_held(order, situation))
+        # A faulty row goes by its words, in the standard order, so that it has one id in any file's layout.
+        names = (*COLUMNS, *row.cells)
+        said = {name: row.cells[name] for name in names if name in row.cells} if cells.problems else order.cells()
+        is_held = order.held_until(situation.turn) is not None
+        content = fingerprint([(column, name_key(text)) for column, text in said.items()], is_held)
         seen[content] += 1
         summary = summarise(row.cells | {"Action": action.name} if action else row.cells)
         context = OrderContext(power, situation, row, order, key=fingerprint(content, seen[content]), summary=summary)
@@ -58,22 +58,6 @@ def read_orders(power: Power, rows: Iterable[Row], situation: Situation) -> Iter
             _check_columns(context, cells, action)
         context.check(cells.problems)
         yield ReadOrder(context, action)
-
-
-def _in_sheet_order(row: Row) -> dict[str, str]:
-    """Return the cells in the standard order, so that a faulty row has one id in any file's layout."""
-    return {name: row.cells[name] for name in (*COLUMNS, *row.cells) if name in row.cells}
-
-
-def _with_full_names(row: Row, full_names: FullNames) -> Row:
-    action = action_named(row.cells.get("Action", ""))
-    completed = full_names.of(row, action) if action else {}
-    return replace(row, cells=row.cells | completed) if completed else row
-
-
-def is_held(order: Order, situation: Situation) -> bool:
-    """Return whether the order waits for a later month."""
-    return order.month is not None and order.month > situation.turn
 
 
 def _check_columns(context: OrderContext, cells: Cells, action: Action) -> None:
@@ -110,10 +94,17 @@ def line_up(power: Power, rows: Sequence[Row], situation: Situation) -> list[Que
     orders = [*not_among(power, power.deferred, rows, situation), *read_orders(power, rows, situation)]
     played = _played_ids(power, orders, situation)
     taken = {result.id for result in power.log.results}
-    return [
-        Queued(played[index], None) if index in played else _with_own_id(order, taken)
-        for index, order in enumerate(orders)
-    ]
+    queue = []
+    for index, order in enumerate(orders):
+        if index in played:
+            queue.append(Queued(played[index], None))
+            continue
+        # It may read as a played one did before the Spellbook changed.
+        while order.context.id in taken:
+            order.context.key = fingerprint(order.context.key, "again")
+        taken.add(order.context.id)
+        queue.append(Queued(order.context.id, order))
+    return queue
 
 
 def not_among(power: Power, rows: Sequence[Row], sent: Sequence[Row], situation: Situation) -> list[ReadOrder]:
@@ -149,16 +140,6 @@ def _played_ids(power: Power, orders: Sequence[ReadOrder], situation: Situation)
     return played
 
 
-def _with_own_id(order: ReadOrder, taken: set[str]) -> Queued:
-    """Give the order a fresh id if it reads as a played one did before the Spellbook changed."""
-    context = order.context
-    while context.id in taken:
-        context.key = fingerprint(context.key, "again")
-        context.id = order_id(context.power.id, context.turn, context.key)
-    taken.add(context.id)
-    return Queued(context.id, order)
-
-
 HELD_IN_DOUBT = "held-in-doubt"
 
 
@@ -166,8 +147,7 @@ def run_order(context: OrderContext, action: Action | None) -> Result:
     """Carry out, hold or refuse one order, and return what came of it."""
     if context.problems or not action:
         return context.result(again={})
-    month = context.order.month
-    if month is not None and is_held(context.order, context.situation):
+    if (month := context.order.held_until(context.turn)) is not None:
         return context.result(again=_hold(context, month))
     with suppress(Halt):
         _check_phase(context)
@@ -187,23 +167,17 @@ def _check_phase(context: OrderContext) -> None:
 
 
 def _hold(context: OrderContext, month: int) -> dict[str, str]:
+    """Hold the order. An unknown mage or unit brings only a warning, as they may exist by then."""
     context.status = Status.SCHEDULED
     context.outcome = f"Held until {show_turn(month)}; checked and paid then."
-    _warn_of_unknown_names(context)
-    return _next_form(context, context.order.repeat) | {"Month": show_turn(month)}
-
-
-def _warn_of_unknown_names(context: OrderContext) -> None:
-    """Warn of a held order's unknown mage or unit. It is not refused, as they may exist by then."""
-    if context.order.mage:
-        with suppress(Halt):
-            find_mages(context)
-    if context.order.unit:
-        with suppress(Halt):
-            find_unit(context)
+    for name, look_up in ((context.order.mage, context.mages), (context.order.unit, context.unit)):
+        if name:
+            with suppress(Halt):
+                look_up()
     for problem in context.problems:
         context.warn(HELD_IN_DOUBT, f"as things stand it will be refused: {problem.message}", problem.column)
     context.problems.clear()
+    return _next_form(context, context.order.repeat) | {"Month": show_turn(month)}
 
 
 def _repeat(context: OrderContext) -> dict[str, str]:

@@ -1,25 +1,34 @@
-"""Which mage does each casting, and when."""
+"""Starting a spell, an enchantment or a summoning: which mage does each casting, and when."""
 
 import heapq
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import Mage
+from loe.engine.model.batches import loads
+from loe.engine.model.castings import finish
+from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.places import same_place, show_position
+from loe.engine.model.records import Status
+from loe.engine.model.tally import Tally
 from loe.engine.model.training import training_ends
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.lookups import find_mages
-from loe.engine.orders.rulings import ask
+from loe.engine.orders.gate import ask
+from loe.rules import limits
+from loe.rules.assets import show_assets
 from loe.rules.calendar import first_week, show_duration, show_turn, show_week, turn_of
 from loe.rules.effects.places import speed_at
+from loe.rules.enchantments import MOST_PER_BATCH
+from loe.rules.magic import show_magic
+from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.ranks import reach
 from loe.rules.spells import at_speed
-from loe.rules.text import name_key, plural
+from loe.rules.text import join_with_and, name_key, plural
 
 _APART = "mage-elsewhere"
 
@@ -36,7 +45,7 @@ class Booking(NamedTuple):
 
 def qualified(context: OrderContext, faults: Callable[[Mage], Sequence[Problem]]) -> list[Mage]:
     """Return the order's mages who have no `faults`. If all have some, note the first one's and return them all."""
-    mages = find_mages(context)
+    mages = context.mages()
     alike = (list(group) for _, group in groupby(mages, attrgetter("rank", "magic", "place", "journey")))
     able = [mage for group in alike if not faults(group[0]) for mage in group]
     if not able:
@@ -44,24 +53,38 @@ def qualified(context: OrderContext, faults: Callable[[Mage], Sequence[Problem]]
     return able or mages
 
 
+def check_room_for_castings(context: OrderContext, count: int) -> None:
+    """Stop the order if that many more castings would pass the limit."""
+    power = context.power
+    if max(len(power.castings), len(power.log.releases)) + count > limits.CASTINGS:
+        message = f"a power holds, or releases in a month, at most {limits.CASTINGS:,} castings; order fewer"
+        context.stop("over-limit", message, "Quantity")
+
+
 def assign(
     context: OrderContext, mages: Sequence[Mage], *, count: int, weeks: int = 0, major: bool, released: bool
 ) -> list[Booking]:
     """Share the castings out among the mages, and note any fault in the timing or range. It books nothing."""
-    in_battle = released and bool(context.order.phase)
+    order = context.order
+    in_battle = released and bool(order.phase)
     one_each = False
     if in_battle and major:
-        fresh = _without_a_major(context, mages)
-        one_each = len(fresh) >= count
-        if one_each:
+        done = set(context.power.log.majors.get(name_key(order.phase), ()))
+        fresh = [mage for mage in mages if mage.name not in done]
+        if one_each := len(fresh) >= count:
             mages = fresh
         else:
-            _too_few_for_the_phase(context, count, len(fresh))
+            message = (
+                f"a mage releases one major casting a phase: this needs {plural(count, 'mage')} and {order.mage} has "
+                f"{len(fresh)} left in {order.phase}; use other mages or another phase"
+            )
+            context.fault("one-major-per-phase", message, "Phase")
 
     bookings = _share_out(context, mages, count=count, weeks=weeks, one_each=one_each)
     _check_start(context, bookings)
-    if in_battle:
-        _check_ready_for_battle(context, bookings)
+    if in_battle and (ready := turn_of(max(booking.ends for booking in bookings))) > context.turn:
+        message = f"it would be ready in {show_turn(ready)}, too late for this battle; prepare it ahead and use it"
+        context.fault("not-ready", message, "Phase")
     if released:
         casters = [booking.mage for booking in bookings]
         _check_range(context, casters)
@@ -92,6 +115,16 @@ def warn_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, w
     if mage := next(away, None):
         position = show_position(mage.place, mage.journey)
         context.warn(_APART, f"{mage.name} is {position} but {what} is at {place}; move her, or give a Range", "Mage")
+
+
+def ask_if_target_is_full(context: OrderContext) -> None:
+    """Ask the moderator about a casting that is aimed at a unit whose batches can carry no more enchantments."""
+    unit = context.power.units.get(name_key(context.order.unit or context.order.target))
+    if not unit or not unit.batches:
+        return
+    carried = loads(context.power, unit)
+    if all(carried[number] >= MOST_PER_BATCH for number in unit.batches):
+        ask(context, "third casting", f"every batch of {unit.name} carries two castings, and a third usually fails")
 
 
 def book(context: OrderContext, booking: Booking) -> None:
@@ -138,21 +171,6 @@ def _share_out(
     return bookings
 
 
-def _without_a_major(context: OrderContext, mages: Sequence[Mage]) -> list[Mage]:
-    """Return those who have not yet released a major casting in the order's phase."""
-    done = set(context.power.log.majors.get(name_key(context.order.phase), ()))
-    return [mage for mage in mages if mage.name not in done]
-
-
-def _too_few_for_the_phase(context: OrderContext, count: int, fresh: int) -> None:
-    order = context.order
-    message = (
-        f"a mage releases one major casting a phase: this needs {plural(count, 'mage')} and {order.mage} has "
-        f"{fresh} left in {order.phase}; use other mages or another phase"
-    )
-    context.fault("one-major-per-phase", message, "Phase")
-
-
 def _check_start(context: OrderContext, bookings: Sequence[Booking]) -> None:
     late = [booking for booking in bookings if turn_of(booking.starts) > context.turn]
     if not late:
@@ -168,13 +186,6 @@ def _check_start(context: OrderContext, bookings: Sequence[Booking]) -> None:
     context.fault("mage-busy", message, "Mage")
 
 
-def _check_ready_for_battle(context: OrderContext, bookings: Sequence[Booking]) -> None:
-    ready = turn_of(max(booking.ends for booking in bookings))
-    if ready > context.turn:
-        message = f"it would be ready in {show_turn(ready)}, too late for this battle; prepare it ahead and use it"
-        context.fault("not-ready", message, "Phase")
-
-
 def _check_range(context: OrderContext, mages: Sequence[Mage]) -> None:
     """Ask the moderator about a range beyond the table, since the game lists exceptions."""
     order = context.order
@@ -186,3 +197,55 @@ def _check_range(context: OrderContext, mages: Sequence[Mage]) -> None:
     if order.range > limit:
         use = "detection" if detection else "offensive"
         ask(context, "range", f"{order.range} is beyond the {use} range of {weakest.name} ({weakest.rank}), {limit}")
+
+
+def new_casting(context: OrderContext, form: Form, *, store: bool = False) -> Casting:
+    """Return the casting that the order describes, before it has a number or a mage."""
+    order = context.order
+    stored = store or "store" in order.options
+    dormant = "dormant" in order.options
+    if stored and dormant:
+        context.stop("not-applicable", "a casting is stored or dormant, not both; remove one option", "Options")
+    casting = Casting(0, order.name or order.spell, form, order.magic, year="year" in order.options, origin=context.id)
+    if stored:
+        return replace(casting, then=State.STORED, vessel=order.vessel)
+    if order.vessel:
+        context.warn("ignored", "only a stored casting has a vessel; add the option store to keep this one", "Vessel")
+    return replace(casting, then=State.DORMANT if dormant else State.ACTIVE, place=order.place, target=order.target)
+
+
+def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> None:
+    """Book the accepted work, and finish what is ready this month."""
+    power = context.power
+    _, first = work[0]
+    what = first.unit if first.form is Form.SUMMONING else show_magic(context.order.magic)
+    number = f" no. {power.castings_made + 1}"
+    name = first.name or what[: limits.NAME_LENGTH - len(number)] + number
+    made = []
+    for booking, casting in work:
+        book(context, booking)
+        casting = replace(
+            casting,
+            number=power.next_casting(),
+            name=name,
+            mage=booking.mage.name,
+            starts=booking.starts,
+            ready=booking.ends,
+            work=Fraction(booking.work),
+            label=context.dice_label(casting) if casting.then is State.ACTIVE else "",
+        )
+        power.trace.begun.append(casting)
+        if turn_of(booking.ends) > context.turn:
+            context.status = Status.STARTED
+            power.put(casting)
+            made.append(casting)
+        else:
+            made.append(finish(power, context.situation, casting, context.order.phase))
+
+    if weeks := max(booking.ends - booking.starts for booking, _ in work):
+        speeds = (speed_at(context.benefits, booking.mage.place, booking.mage.speed) for booking, _ in work)
+        aided = dict.fromkeys(f"{format_number(speed)} ({show_assets(assets)})" for speed, assets in speeds if assets)
+        speed = f", at speed {join_with_and(aided, 'or')}" if aided else ""
+        working = (*context.paid.working, f"preparation: {show_duration(weeks)}{speed}")
+        context.paid = replace(context.paid, working=working)
+    context.tally = Tally.of(made)

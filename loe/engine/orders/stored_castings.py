@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import best_first
 from loe.engine.model.castings import finish, is_within
-from loe.engine.model.holdings import Casting, Form, Mage, State
+from loe.engine.model.holdings import Casting, Mage, State
 from loe.engine.model.places import same_place, show_position
 from loe.engine.model.tally import Tally
 from loe.engine.orders.context import OrderContext
@@ -83,7 +83,12 @@ def take(context: OrderContext, count: int, *states: State, to_use: bool = False
     if held:
         message = f"only {len(held)} of {name} can be had, not {count}; lower the Quantity"
         context.stop("unknown-casting", message, "Quantity")
-    return _stop_for_name(context, states)
+    wanted = join_with_and(states, "or")
+    if other := next(power.named(name, *State), None):
+        context.stop("unknown-casting", f"{name} is {other.state}, and this order needs one that is {wanted}", "Name")
+    known = (casting.name for casting in power.castings.values() if casting.state in states)
+    what = f"{wanted} casting" if len(states) == 1 else "casting"
+    return context.stop("unknown-casting", unknown(what, name, known), "Name")
 
 
 def _stop_for_preparation(
@@ -103,21 +108,6 @@ def _stop_for_preparation(
     context.stop("not-ready", f"{name} is still being prepared; order this in {ready} or later", "Name")
 
 
-def _stop_for_name(context: OrderContext, states: Sequence[State]) -> NoReturn:
-    name = context.order.name
-    wanted = join_with_and(states, "or")
-    if other := next(context.power.named(name, *State), None):
-        context.stop("unknown-casting", f"{name} is {other.state}, and this order needs one that is {wanted}", "Name")
-    known = (casting.name for casting in context.power.castings.values() if casting.state in states)
-    what = f"{wanted} casting" if len(states) == 1 else "casting"
-    context.stop("unknown-casting", unknown(what, name, known), "Name")
-
-
-def is_for_a_batch(casting: Casting) -> bool:
-    """Return whether it is an enchantment for a batch, and not for a place."""
-    return casting.form is Form.ENCHANTMENT and not casting.place
-
-
 def check_user(mage: Mage, castings: Sequence[Casting]) -> list[Problem]:
     """Return why the mage cannot use the castings. She needs the class that each is charged to, even to use less."""
     problems = []
@@ -133,6 +123,11 @@ def check_user(mage: Mage, castings: Sequence[Casting]) -> list[Problem]:
             message = f"{casting.name} needs the rank of {casting.rank}, not {mage.rank}; use a mage of higher rank"
             problems.append(Problem("rank-too-low", message, "Mage"))
     return problems
+
+
+def able_to_use(context: OrderContext, castings: Sequence[Casting]) -> list[Mage]:
+    """Return the order's mages who can use the castings and have them in reach."""
+    return qualified(context, lambda mage: check_user(mage, castings) + check_reach(context, mage, castings))
 
 
 def point_to_the_others(context: OrderContext, taken: Sequence[Casting]) -> None:

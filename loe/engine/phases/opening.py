@@ -5,20 +5,19 @@ from fractions import Fraction
 from functools import partial
 
 from loe.engine.model.assets import complete, post_assets, take_purchases
-from loe.engine.model.batches import with_batches
+from loe.engine.model.batches import count_batches
 from loe.engine.model.castings import finish, slow_unaided_work
 from loe.engine.model.holdings import Casting, State
-from loe.engine.model.places import arrive
+from loe.engine.model.places import arrive, at_place
 from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Notice, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.engine.model.tally import Tally
-from loe.engine.orders.instalments import charge_on_arrival, pay_instalments
+from loe.engine.orders.builds import deliver_build, pay_instalments
 from loe.rules.amounts import ETHER, ZERO, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, turn_of, year_of
 from loe.rules.numbers import format_number, round_up
 from loe.rules.quote import Account, Posting, PriceInputs
-from loe.rules.text import name_key, plural
 from loe.rules.units import upkeep_per_batch
 
 
@@ -98,7 +97,7 @@ def charge_unit_upkeep(power: Power, turn: int, gift: str = "") -> None:
             charges,
             memo=f"upkeep of {unit.name}",
             cause=f"{show_turn(turn)}, Units sheet",
-            working=f"{plural(format_number(batches), 'batch')} × ({rates})",
+            working=f"{count_batches(batches)} × ({rates})",
             kind=EntryKind.UPKEEP,
             order=gift,
             source=Source(SourceKind.UNIT, unit.name),
@@ -113,10 +112,8 @@ def _deliver_builds(power: Power, situation: Situation) -> None:
     finished = [build for build in power.builds if build.due <= turn and not build.owed]
     power.builds = [build for build in power.builds if build.due > turn or build.owed]
     for build in finished:
-        power.put(with_batches(power.units[name_key(build.unit)], build.batches, build.origin, build.place))
-        charge_on_arrival(power, situation, build)
-        where = f" at {build.place}" if build.place else ""
-        power.tell(f"{plural(format_number(build.batches), 'batch')} of {build.unit} joined the army{where}.")
+        deliver_build(power, situation, build)
+        power.tell(f"{count_batches(build.batches)} of {build.unit} joined the army{at_place(build.place)}.")
 
 
 def _finish_preparations(power: Power, situation: Situation) -> None:

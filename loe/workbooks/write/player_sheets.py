@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
+from loe.engine.orders.columns import MONTHLY
 from loe.engine.orders.identity import OrderMatcher
-from loe.engine.orders.order import MONTHLY
 from loe.formats.grid import Formula
 from loe.formats.styled import LAST_COLUMN, Band, CellReference, Look, Parts, StyledCell, StyledSheet
 from loe.reports.data import PowerView

@@ -3,24 +3,22 @@
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting, State
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import Action, VoidContext, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
-from loe.engine.orders.gate import accept, check_room_for_castings
-from loe.engine.orders.lookups import casting_count, find_mages
-from loe.engine.orders.schedule import assign
+from loe.engine.orders.gate import accept
+from loe.engine.orders.schedule import assign, check_room_for_castings
 from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.stored_castings import release, take
-from loe.engine.orders.void_rule import VoidContext, VoidRule
 
 
 def activate(context: OrderContext) -> None:
     """Start the time of the oldest dormant enchantments of that Name."""
-    dormant = take(context, casting_count(context), State.DORMANT)
+    dormant = take(context, context.count(), State.DORMANT)
     castings = [replace(casting, then=State.ACTIVE) for casting in dormant]
     check_room_for_castings(context, 0)
     if context.order.mage:
-        bookings = assign(context, find_mages(context), count=len(castings), major=True, released=True)
+        bookings = assign(context, context.mages(), count=len(castings), major=True, released=True)
         castings = [
             replace(casting, mage=booking.mage.name) for casting, booking in zip(castings, bookings, strict=True)
         ]

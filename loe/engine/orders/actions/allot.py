@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import Action, Supply, VoidContext, VoidRule
+from loe.engine.orders.builds import pay_instalments
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import Estimate, FormCheck
-from loe.engine.orders.gate import accept
-from loe.engine.orders.instalments import pay_instalments
-from loe.engine.orders.payment import stated_amount, stated_price
+from loe.engine.orders.gate import accept, stated_price
 from loe.engine.orders.speech import Idiom, Sense
-from loe.engine.orders.void_rule import Supply, VoidContext, VoidRule
 from loe.rules.amounts import RESEARCH, ZERO
 from loe.rules.calendar import month_of
 from loe.rules.numbers import format_number
@@ -18,15 +16,15 @@ from loe.rules.quote import Account
 
 def allot(context: OrderContext) -> None:
     """Raise the allowance, and pay from it at once what builds still owe."""
-    amount = stated_amount(context)
-    if list(amount) != [RESEARCH]:
+    price = stated_price(context, Account.ARTIFICING, context.order.amount)
+    if list(price.cost) != [RESEARCH]:
         context.stop("not-applicable", "only Research can be allotted to artificing; type, say, 10 Research", "Amount")
     if month_of(context.turn) != 1:
         message = "Research is allotted in M1 only; wait for it, or ask the moderator to waive this"
         context.fault("not-month-one", message)
-    accept(context, stated_price(context, Account.ARTIFICING, amount))
+    accept(context, price)
 
-    context.power.allowance += amount[RESEARCH]
+    context.power.allowance += price.cost[RESEARCH]
     context.outcome += f"The allowance is {format_number(context.power.allowance)} PP a month until the year's end."
     pay_instalments(context.power, context.situation)
 

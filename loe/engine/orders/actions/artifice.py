@@ -2,39 +2,44 @@
 
 from decimal import Decimal
 
-from loe.engine.model.holdings import ONE, Build, Unit
+from loe.engine.model.batches import count_batches
+from loe.engine.model.holdings import ONE, Build
 from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import Action, Supply, VoidRule
+from loe.engine.orders.builds import check_room_for_batches, instalment, payable, quote_draft
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import LEFT_OWING, Estimate, FormCheck
-from loe.engine.orders.gate import accept, check_room_for_batches
-from loe.engine.orders.instalments import instalment, payable, quote_draft
-from loe.engine.orders.lookups import find_unit
-from loe.engine.orders.payment import cannot_afford
-from loe.engine.orders.preparation import own_price
+from loe.engine.orders.estimate import Estimate, FormCheck
+from loe.engine.orders.gate import accept, cannot_afford, own_price
 from loe.engine.orders.speech import Idiom, Sense
-from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.amounts import PP, ZERO
 from loe.rules.artificing import check_artificer, quote_artifice
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.numbers import format_number
 from loe.rules.quote import Account, PriceInputs, Quote
-from loe.rules.text import plural
 from loe.rules.units import Kind, upkeep_is_incomplete
 
 
 def artifice(context: OrderContext) -> None:
     """Start a build of an artificed design, and pay its first instalment."""
     power = context.power
-    unit = find_unit(context)
+    unit = context.unit()
     batches = context.order.quantity or ONE
-    _check_artisans(context)
-    _check_design(context, unit)
+    design = unit.design
+    # A power that lists no mages builds by the levels on its Power sheet.
+    if power.mages and not power.mage_names():
+        message = "artificing needs an artisan, and every mage is dead or a captive; free or recruit one"
+        context.fault("mage-unavailable", message)
+    if design.kind is not Kind.ARTIFICED:
+        instead = "summon" if design.kind is Kind.SUMMONED else "build"
+        context.fault("not-applicable", f"{unit.name} is {design.kind}, not artificed; use the {instead} order", "Unit")
+    context.check(check_artificer(power.name, power.skill, design, context.rules.categories))
+    if upkeep_is_incomplete(design):
+        context.warn("upkeep-unknown", f"the capabilities of {unit.name} add upkeep; give its WU, IUU and EU", "Unit")
     check_room_for_batches(context, unit, batches)
 
-    quote = quote_artifice(unit.design, batches, geodes="geodes" in context.order.options)
+    quote = quote_artifice(design, batches, geodes="geodes" in context.order.options)
     quote = own_price(context, quote, Priced.ARTIFICING)
     price = quote.cost.get(PP, ZERO)
     paid = _first_instalment(context, price)
@@ -47,31 +52,10 @@ def artifice(context: OrderContext) -> None:
     power.log.allowance_used += paid
     due = context.turn + quote.weeks // WEEKS_PER_MONTH
     place = context.order.place
-    power.builds.append(
-        Build(unit.name, batches, due, owed=price - paid, origin=context.id, cause=context.cause, place=place)
-    )
+    power.builds.append(Build(unit.name, batches, due, price - paid, context.id, context.cause, place))
     context.status = Status.STARTED
     owing = f", once the other {format_number(price - paid)} PP are paid" if price > paid else ""
-    what = f"{plural(format_number(batches), 'batch')} of {unit.name}"
-    context.outcome += f"{what} due{at_place(place)} in {show_turn(due)}{owing}."
-
-
-def _check_artisans(context: OrderContext) -> None:
-    """Note a fault if every mage is lost. A power that lists none builds by the levels on its Power sheet."""
-    power = context.power
-    if power.mages and not power.mage_names():
-        message = "artificing needs an artisan, and every mage is dead or a captive; free or recruit one"
-        context.fault("mage-unavailable", message)
-
-
-def _check_design(context: OrderContext, unit: Unit) -> None:
-    design = unit.design
-    if design.kind is not Kind.ARTIFICED:
-        instead = "summon" if design.kind is Kind.SUMMONED else "build"
-        context.fault("not-applicable", f"{unit.name} is {design.kind}, not artificed; use the {instead} order", "Unit")
-    context.check(check_artificer(context.power.name, context.power.skill, design, context.rules.categories))
-    if upkeep_is_incomplete(design):
-        context.warn("upkeep-unknown", f"the capabilities of {unit.name} add upkeep; give its WU, IUU and EU", "Unit")
+    context.outcome += f"{count_batches(batches)} of {unit.name} due{at_place(place)} in {show_turn(due)}{owing}."
 
 
 def _first_instalment(context: OrderContext, price: Decimal) -> Decimal:
@@ -80,11 +64,8 @@ def _first_instalment(context: OrderContext, price: Decimal) -> Decimal:
     if price and not power.allowance:
         context.fault("no-allowance", "no artificing allowance: allot Research in M1 first")
     elif price and not power.allowance_left:
-        message = (
-            f"no artificing allowance: this month's {format_number(power.allowance)} PP are used up; "
-            "order it next month"
-        )
-        context.fault("no-allowance", message)
+        used_up = f"this month's {format_number(power.allowance)} PP are used up"
+        context.fault("no-allowance", f"no artificing allowance: {used_up}; order it next month")
     elif price and not paid:
         way_out = "get some PP, or ask the moderator to turn off the house rule artificing_draws_pp"
         cannot_afford(context, PP, need="a first instalment needs some PP", way_out=way_out)
@@ -101,7 +82,7 @@ _ESTIMATE = Estimate(
         FormCheck(f'[unit.kind]<>"{Kind.ARTIFICED}"', "not an artificed design"),
         FormCheck("[unit.can_be_artificed]=0", "beyond the power's magic"),
     ),
-    doubts=(LEFT_OWING,),
+    doubts=(FormCheck("[is_left_owing]", "? Not paid off by M12"),),
 )
 
 ARTIFICE = Action(

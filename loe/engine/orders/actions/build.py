@@ -2,34 +2,27 @@
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import with_batches
+from loe.engine.model.batches import count_batches
 from loe.engine.model.holdings import ONE, Build
 from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import Action, Supply, VoidRule
+from loe.engine.orders.builds import check_room_for_batches, deliver_build, quote_draft
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, FormCheck
-from loe.engine.orders.gate import accept, check_room_for_batches
-from loe.engine.orders.instalments import charge_on_arrival, quote_draft
-from loe.engine.orders.lookups import find_unit
-from loe.engine.orders.payment import stated_price
-from loe.engine.orders.preparation import own_price
-from loe.engine.orders.rulings import ask, ruled_price
+from loe.engine.orders.gate import accept, ask, own_price, ruled_price, stated_price
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
-from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.effects.cost_factor import Priced
-from loe.rules.numbers import format_number
 from loe.rules.quote import Account, PriceInputs, Quote
-from loe.rules.text import name_key, plural
 from loe.rules.units import Kind, quote_build
 
 
 def build(context: OrderContext) -> None:
     """Pay for the batches, which arrive at once or in their Delivery month."""
     power = context.power
-    unit = find_unit(context)
+    unit = context.unit()
     batches = context.order.quantity or ONE
     place = context.order.place
     if unit.design.kind in (Kind.ARTIFICED, Kind.SUMMONED):
@@ -44,15 +37,13 @@ def build(context: OrderContext) -> None:
     inputs = PriceInputs(batches) if is_by_the_batch else PriceInputs()
     accept(context, Quote(price.charges + draft.charges, price.working + draft.working, inputs=inputs), makes=unit)
 
-    what = f"{plural(format_number(batches), 'batch')} of {unit.name}"
     work = Build(unit.name, batches, due, origin=context.id, cause=context.cause, place=place)
     if due > context.turn:
         power.builds.append(work)
         context.status = Status.STARTED
     else:
-        power.put(with_batches(power.units[name_key(unit.name)], batches, context.id, place))
-        charge_on_arrival(power, context.situation, work)
-    context.outcome += f"{what} due{at_place(place)} in {show_turn(due)}."
+        deliver_build(power, context.situation, work)
+    context.outcome += f"{count_batches(batches)} of {unit.name} due{at_place(place)} in {show_turn(due)}."
 
 
 def _due(context: OrderContext, *, months: int) -> int:
@@ -72,15 +63,11 @@ def _price(context: OrderContext, formula: Quote) -> Quote:
     """Return the formula's price or the player's own, which needs a ruling if it is less in any resource."""
     if not context.order.amount:
         return formula
-    stated = stated_price(
-        context, Account.UNITS, context.order.amount, working="the player's own price, for the whole row"
-    )
+    working = "the player's own price, for the whole row"
+    stated = stated_price(context, Account.UNITS, context.order.amount, working=working)
     if any(stated.cost.get(resource, ZERO) < amount for resource, amount in formula.cost.items()):
-        ask(
-            context,
-            "price",
-            f"the player states {show_amounts(stated.cost)}, and the formula gives {show_amounts(formula.cost)}",
-        )
+        facts = f"the player states {show_amounts(stated.cost)}, and the formula gives {show_amounts(formula.cost)}"
+        ask(context, "price", facts)
     return ruled_price(context, stated, Account.UNITS)
 
 

@@ -1,27 +1,23 @@
 """`buy` orders an item of the moderator's catalogue, if the power and its mages meet its needs."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 
 from msgspec.structs import replace
 
-from loe.engine.model.assets import complete, count_with_purchases, held
+from loe.engine.model.assets import complete, count_with_purchases
 from loe.engine.model.holdings import Mage, Purchase
 from loe.engine.model.records import Status
 from loe.engine.model.training import obstacle_to, preparation_ends, take_back_gains, training_ends
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import Action, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import PART_CASTING, Estimate, FormCheck
-from loe.engine.orders.gate import accept
-from loe.engine.orders.lookups import find_catalogue_item, find_mages
-from loe.engine.orders.rulings import ask
+from loe.engine.orders.gate import accept, ask
 from loe.engine.orders.speech import Idiom, Sense
-from loe.engine.orders.void_rule import VoidRule
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.assets import Asset
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of
-from loe.rules.catalogue import Item
+from loe.rules.catalogue import Item, find_item
 from loe.rules.effects.places import FreeArea, PreparationSpeed
 from loe.rules.effects.training import NewMage
 from loe.rules.magic import Skill, check_skill, show_magic
@@ -34,12 +30,17 @@ from loe.rules.text import join_with_and, name_key, nearest, plural, unknown
 def buy(context: OrderContext) -> None:
     """Pay for the item, and complete it at once if it takes no time."""
     power = context.power
-    item = find_catalogue_item(context)
-    count = _count(context)
+    with context.reading("Name", "unknown-item"):
+        item = find_item(context.situation.catalogue, context.order.name)
+    count = context.count("items")
     if item.price is None:
         context.fault("not-applicable", f"{item.name} has no price, as only the moderator grants it; ask her", "Name")
     _check_limit(context, item, count)
-    _check_needed_items(context, item)
+    for name in item.needs.items:
+        if assets := [asset for asset in power.assets if name_key(asset.name) == name_key(name)]:
+            context.rely_on(assets[:1])
+        else:
+            context.fault("lacks-asset", f"{item.name} needs {name}; order it once that is held", "Name")
     purchases = _purchases(context, item, count)
     accept(context, _price(context, item, count))
 
@@ -63,14 +64,6 @@ def _check_limit(context: OrderContext, item: Item, count: int) -> None:
         way_out = f"order at most {item.limit - has}" if has < item.limit else "remove this order"
         message = f"the limit for {item.name} is {item.limit}, with {has} held or under way; {way_out}"
         context.fault("at-limit", message, "Name")
-
-
-def _check_needed_items(context: OrderContext, item: Item) -> None:
-    for name in item.needs.items:
-        if assets := held(context.power, name):
-            context.rely_on(assets[:1])
-        else:
-            context.fault("lacks-asset", f"{item.name} needs {name}; order it once that is held", "Name")
 
 
 def _check_needs_of_power(context: OrderContext, item: Item) -> None:
@@ -99,7 +92,7 @@ def _choose_trainees(context: OrderContext, item: Item, count: int) -> list[Mage
         context.stop("unreadable", f"{item.name} trains a mage; name her in Mage", "Mage")
     training = training_ends(context.power)
     preparing = preparation_ends(context.power)
-    mages = find_mages(context)
+    mages = context.mages()
     if len(mages) < count:
         message = f"this trains {plural(count, 'mage')} and {context.order.mage} is only {len(mages)}; train fewer"
         context.stop("not-applicable", message, "Quantity")
@@ -134,8 +127,15 @@ def _choose_circle(context: OrderContext, item: Item, recruits: int) -> str:
     if name_key(name) in power.mages:
         way_out = f"name her circle, {members[0].circle}" if members[0].circle else "name a circle, old or new"
         context.stop("not-applicable", f"{members[0].name} is one mage; {way_out}", "Mage")
-    _check_room_for_mages(context, members, recruits)
-    _ask_about_magic(context, members)
+    coming = recruits + sum(purchase.asset.count for purchase in power.purchases if purchase.magic)
+    if len(members) + coming > limits.CIRCLE or len(power.mages) + coming > limits.MAGES:
+        message = f"a circle has at most {limits.CIRCLE:,} members, and a power {limits.MAGES:,} mages; order fewer"
+        context.stop("over-limit", message, "Quantity")
+
+    living = [mage for mage in members if mage.status != "dead"]
+    if not living or any(check_skill(mage.name, mage.magic, context.order.magic) for mage in living):
+        doubt = "more than her circle has" if living else "in a circle with no other member"
+        ask(context, "recruit", f"the player gives her {show_magic(context.order.magic)}, {doubt}")
     if members:
         return members[0].circle
     circles = [mage.circle for mage in power.mages.values() if mage.circle]
@@ -147,47 +147,15 @@ def _choose_circle(context: OrderContext, item: Item, recruits: int) -> str:
     return name
 
 
-def _check_room_for_mages(context: OrderContext, members: Sequence[Mage], recruits: int) -> None:
-    coming = recruits + sum(purchase.asset.count for purchase in context.power.purchases if purchase.magic)
-    if len(members) + coming > limits.CIRCLE or len(context.power.mages) + coming > limits.MAGES:
-        message = f"a circle has at most {limits.CIRCLE:,} members, and a power {limits.MAGES:,} mages; order fewer"
-        context.stop("over-limit", message, "Quantity")
-
-
-def _ask_about_magic(context: OrderContext, members: Sequence[Mage]) -> None:
-    """Ask the moderator about a recruit's levels, unless every living member of her circle has as much."""
-    magic = context.order.magic
-    living = [mage for mage in members if mage.status != "dead"]
-    if not living or any(check_skill(mage.name, mage.magic, magic) for mage in living):
-        circle = "more than her circle has" if living else "in a circle with no other member"
-        ask(context, "recruit", f"the player gives her {show_magic(magic)}, {circle}")
-
-
-def _ask_about_site(context: OrderContext, item: Item) -> None:
-    """Ask the moderator if what helps the mages at its place has none, and so would help them all."""
-    is_local = any(isinstance(effect, FreeArea | PreparationSpeed) for effect in item.effects)
-    if (
-        is_local
-        and not context.order.place
-        and any(mage.place or mage.journey for mage in context.power.mages.values())
-    ):
-        ask(context, "site", f"with no Place, {item.name} would help the power's mages wherever they are")
-
-
-def _count(context: OrderContext) -> int:
-    quantity = context.order.quantity or Fraction(1)
-    if quantity.denominator != 1:
-        context.stop("unreadable", f"{format_number(quantity)} is not a whole number of items; type one", "Quantity")
-    return int(quantity)
-
-
 def _purchases(context: OrderContext, item: Item, count: int) -> list[Purchase]:
     order = context.order
     purchase = Purchase(Asset(item.name, count, order.place, origin=context.id), due=context.turn + item.months)
     if item.can_be_held:
         _ignore(context, item, "Mage", "Magic")
         _check_needs_of_power(context, item)
-        _ask_about_site(context, item)
+        is_local = any(isinstance(effect, FreeArea | PreparationSpeed) for effect in item.effects)
+        if is_local and not order.place and any(mage.place or mage.journey for mage in context.power.mages.values()):
+            ask(context, "site", f"with no Place, {item.name} would help the power's mages wherever they are")
         return [purchase]
 
     purchase = replace(purchase, effects=item.effects)

@@ -9,21 +9,16 @@ from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.enchantment_slots import ask_if_target_is_full
-from loe.engine.orders.estimate import (
-    CASTINGS_READY,
-    CLASS_TOO_HIGH,
-    LACKS_MAGIC,
-    MAGE_IS_BUSY,
-    MAGE_IS_GONE,
-    PART_CASTING,
-    TOO_MANY_CASTINGS,
-    Estimate,
+from loe.engine.orders.estimate import CASTS, CLASS_TOO_HIGH, PART_CASTING, TOO_MANY_CASTINGS
+from loe.engine.orders.gate import accept, own_price
+from loe.engine.orders.schedule import (
+    ask_if_target_is_full,
+    assign,
+    begin,
+    check_room_for_castings,
+    new_casting,
+    qualified,
 )
-from loe.engine.orders.gate import accept, check_room_for_castings
-from loe.engine.orders.lookups import casting_count
-from loe.engine.orders.preparation import begin, new_casting, own_price
-from loe.engine.orders.schedule import assign, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.area import check_area
 from loe.rules.assets import WithAssets
@@ -38,7 +33,7 @@ from loe.rules.spells import free_classes, quote_spell, spell_weeks
 def cast(context: OrderContext, *, store: bool = False) -> None:
     """Share the spells among the mages who can cast them, pay, and begin their preparation."""
     order = context.order
-    count = casting_count(context)
+    count = context.count()
     spell = new_casting(context, Form.SPELL, store=store)
     spell = replace(spell, aoe=order.aoe or 0, doomsday="doomsday" in order.options)
     released = spell.then is State.ACTIVE
@@ -78,17 +73,15 @@ def _price(context: OrderContext, spell: Casting, castings_by_free_aoe: Counter[
 
 
 _PAID_CLASSES = "IF([aoe]=0,0,MAX(0,[aoe]-[free_classes]))"
-_ESTIMATE = Estimate(
+_ESTIMATE = replace(
+    CASTS,
     ether=f"[count]*IF([option.doomsday],[level.doomsday_ether]*[aoe],[level.high_magic]+{_PAID_CLASSES})",
     geodes="IF([option.doomsday],[count]*[level.doomsday_geodes],0)",
     factor=Priced.SPELLS,
-    weeks="[level.weeks]",
-    ready=CASTINGS_READY,
     stores="IF([option.store],[count],0)",
     covers="IF([option.doomsday],[aoe],MAX([aoe],[free_classes]))",
     rate="IF([option.doomsday],[level.doomsday_ether],1)",
-    faults=(MAGE_IS_GONE, LACKS_MAGIC, CLASS_TOO_HIGH, PART_CASTING, TOO_MANY_CASTINGS),
-    doubts=(MAGE_IS_BUSY,),
+    faults=(*CASTS.faults, CLASS_TOO_HIGH, PART_CASTING, TOO_MANY_CASTINGS),
 )
 
 CAST = Action(

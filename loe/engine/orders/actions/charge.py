@@ -6,17 +6,13 @@ from msgspec.structs import replace
 
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Form, State
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import Action, VoidContext, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import CLASS_TOO_HIGH, MAGE_IS_GONE, PART_CASTING, Estimate, FormCheck
-from loe.engine.orders.gate import accept
-from loe.engine.orders.lookups import casting_count
-from loe.engine.orders.preparation import own_price
-from loe.engine.orders.rulings import ask
+from loe.engine.orders.gate import accept, ask, own_price
 from loe.engine.orders.schedule import qualified
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import check_reach, check_user, point_to_the_others, take
-from loe.engine.orders.void_rule import VoidContext, VoidRule
 from loe.rules.area import CLASSES, check_area
 from loe.rules.effects.cost_factor import Priced
 from loe.rules.quote import Quote
@@ -29,7 +25,7 @@ def charge(context: OrderContext) -> None:
     aoe = order.aoe or 0
     if order.phase:
         context.fault("not-applicable", "charging comes before the battle; clear the Phase and put it above", "Phase")
-    stored = take(context, casting_count(context), State.STORED, to_use=True)
+    stored = take(context, context.count(), State.STORED, to_use=True)
     for casting in stored:
         if casting.form is not Form.SPELL:
             context.stop("not-applicable", f"only spells take an area, and {casting.name} is not one", "Name")

@@ -3,15 +3,12 @@
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result, Status, Watch
-from loe.engine.orders.action import Action, Trait
+from loe.engine.orders.action import Action, Trait, VoidContext, VoidRule, store_again
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
-from loe.engine.orders.lookups import find_mages, find_other_power, find_unit
-from loe.engine.orders.schedule import qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
-from loe.engine.orders.stored_castings import check_reach, check_user, is_for_a_batch, take
-from loe.engine.orders.void_rule import VoidContext, VoidRule, store_again
+from loe.engine.orders.stored_castings import able_to_use, take
 from loe.rules.text import name_key
 from loe.rules.units import Kind
 
@@ -19,20 +16,25 @@ from loe.rules.units import Kind
 def counter(context: OrderContext) -> None:
     """Put the mages on watch, with standard countermagic or an opposed effect."""
     order = context.order
-    target = find_other_power(context) if order.target else 0
-    mages = find_mages(context)
+    target = context.other_power() if order.target else 0
+    mages = context.mages()
     effect = None
     technology = ""
     if order.name and order.unit:
         context.stop("not-applicable", "one counter has one opposed effect; clear the Name or the Unit", "Unit")
     if order.unit:
-        technology = _technology(context)
+        unit = context.unit()
+        technology = unit.name
+        if unit.design.kind not in (Kind.TECHNOLOGICAL, Kind.TECHNOMAGICAL) or not unit.batches:
+            way_out = "put an enchantment's name in Name instead"
+            context.fault("not-applicable", f"{unit.name} is not a technology that the power fields; {way_out}", "Unit")
     elif order.name:
-        effect = _lasting_effect(context)
+        active = context.power.named(order.name, State.ACTIVE)
+        effect = next((casting for casting in active if casting.form is Form.ENCHANTMENT), None)
         if not effect:
-            stored = effect = _stored_effect(context)
-            mages = qualified(context, lambda mage: check_user(mage, [stored]) + check_reach(context, mage, [stored]))
-            context.took = [stored]
+            effect = _stored_effect(context)
+            mages = able_to_use(context, [effect])
+            context.took = [effect]
     elif "trigger" in order.options:
         message = "a trigger fires an opposed effect; give its Name, or use Repeat instead"
         context.stop("not-applicable", message, "Options")
@@ -54,26 +56,13 @@ def counter(context: OrderContext) -> None:
     context.outcome += "On watch; the moderator judges each casting that it meets."
 
 
-def _technology(context: OrderContext) -> str:
-    unit = find_unit(context)
-    if unit.design.kind not in (Kind.TECHNOLOGICAL, Kind.TECHNOMAGICAL) or not unit.batches:
-        message = f"{unit.name} is not a technology that the power fields; put an enchantment's name in Name instead"
-        context.fault("not-applicable", message, "Unit")
-    return unit.name
-
-
-def _lasting_effect(context: OrderContext) -> Casting | None:
-    active = context.power.named(context.order.name, State.ACTIVE)
-    return next((casting for casting in active if casting.form is Form.ENCHANTMENT), None)
-
-
 def _stored_effect(context: OrderContext) -> Casting:
     """Return a stored casting of the order's Name. Each watch takes its own, for as long as there are copies."""
     name = context.order.name
     watching = sum(name_key(watch.means) == name_key(name) for watch in context.power.log.watches)
     held = context.power.count(name, State.STORED)
     effect = take(context, max(1, min(watching + 1, held)), State.STORED, to_use=True)[-1]
-    if is_for_a_batch(effect):
+    if effect.is_for_a_batch:
         message = f"{effect.name} needs a batch to lie on; use it first, and it is then a lasting opposed effect"
         context.stop("not-applicable", message, "Name")
     return effect

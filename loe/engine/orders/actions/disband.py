@@ -4,22 +4,20 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import show_batches, take_batches
+from loe.engine.model.batches import check_fineness, count_batches, show_batches, spare_batches, take_batches
 from loe.engine.model.castings import names
-from loe.engine.model.holdings import Unit
-from loe.engine.orders.action import Action
+from loe.engine.model.holdings import ONE, Batch, Unit
+from loe.engine.orders.action import Action, Supply, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
-from loe.engine.orders.lookups import find_unit, named_batches
 from loe.engine.orders.speech import Idiom, Sense
-from loe.engine.orders.transfers import batches_to_part_with, parts_of
-from loe.engine.orders.void_rule import Supply, VoidRule
+from loe.rules.numbers import format_number
 
 
 def disband(context: OrderContext) -> None:
     """Remove the batches named in Target, or else the Quantity that can best be spared."""
-    unit = find_unit(context)
+    unit = context.unit()
     shares = _named_shares(context, unit) or batches_to_part_with(context, unit)
     accept(context)
 
@@ -31,7 +29,7 @@ def disband(context: OrderContext) -> None:
 
 
 def _named_shares(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
-    named = named_batches(context)
+    named = context.named_batches()
     for number in named:
         if number not in unit.batches:
             message = f"{unit.name} has no batch {number}; see the Units sheet for its numbers"
@@ -39,6 +37,24 @@ def _named_shares(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
     if named and context.order.quantity not in (None, len(named)):
         context.stop("unreadable", "Target and Quantity disagree on how many batches go; clear one of them", "Target")
     return {number: unit.batches[number].share for number in named}
+
+
+def batches_to_part_with(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
+    """Choose the order's Quantity of batches, as shares by number; or stop it if there are too few."""
+    count = context.order.quantity or ONE
+    if count.denominator != 1 and count != unit.owned:
+        with context.reading("Quantity", "over-limit"):
+            check_fineness(count)
+    shares = spare_batches(context.power, unit, count, near=context.order.place)
+    if sum(shares.values()) < count:
+        message = f"{unit.name} has {count_batches(unit.owned)}, not {format_number(count)}; lower the Quantity"
+        context.stop("too-few-batches", message, "Quantity")
+    return shares
+
+
+def parts_of(unit: Unit, shares: dict[int, Fraction]) -> dict[int, Batch]:
+    """Return those shares of the unit's batches, as batches of their own."""
+    return {number: replace(unit.batches[number], share=share) for number, share in shares.items()}
 
 
 DISBAND = Action(

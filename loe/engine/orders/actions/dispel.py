@@ -2,22 +2,20 @@
 
 from loe.engine.model.castings import names, remove
 from loe.engine.model.holdings import State
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import Action, VoidRule, bring_back
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
-from loe.engine.orders.lookups import casting_count, find_mages
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import take
-from loe.engine.orders.void_rule import VoidRule, bring_back
 from loe.rules.text import join_with_and
 
 
 def dispel(context: OrderContext) -> None:
     """End the oldest castings of that Name."""
     if context.order.mage:
-        find_mages(context)
-    ended = take(context, casting_count(context), State.STORED, State.PREPARING, State.DORMANT, State.ACTIVE)
+        context.mages()
+    ended = take(context, context.count(), State.STORED, State.PREPARING, State.DORMANT, State.ACTIVE)
     accept(context)
 
     context.took = ended

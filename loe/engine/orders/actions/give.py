@@ -1,43 +1,66 @@
 """`give` sends things to another power at the closing, or hands stored castings to one of the power's own mages."""
 
+from fractions import Fraction
+
 from msgspec.structs import replace
 
+from loe.engine.model.batches import shrink
 from loe.engine.model.castings import names, went_with_its_mage
 from loe.engine.model.holdings import Casting, State
-from loe.engine.orders.action import Action, Trait
+from loe.engine.model.records import Parcel
+from loe.engine.orders.action import Action, Supply, Trait, VoidContext, VoidRule
+from loe.engine.orders.actions.disband import batches_to_part_with, parts_of
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
-from loe.engine.orders.gate import accept
-from loe.engine.orders.lookups import casting_count
+from loe.engine.orders.gate import accept, ask, stated_price
 from loe.engine.orders.speech import FOR_MONTHS, KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import check_reach, take
-from loe.engine.orders.transfers import set_aside
-from loe.engine.orders.void_rule import Supply, VoidContext, VoidRule
 from loe.rules.quote import Account
-from loe.rules.text import nearest
+from loe.rules.text import join_with_and, nearest
 
 
 def give(context: OrderContext) -> None:
     """Set a gift aside for the power in Target, or hand castings to the mage whom it names."""
     order = context.order
-    could_be_for_a_mage = (
-        order.name and not (order.amount or order.unit) and context.situation.power_id(order.target) is None
-    )
-    if could_be_for_a_mage and context.power.members(order.target):
-        _hand_over(context)
-        return
-    if could_be_for_a_mage:
-        _stop_if_misspelt_mage(context)
+    if order.name and not (order.amount or order.unit) and context.situation.power_id(order.target) is None:
+        if context.power.members(order.target):
+            _hand_over(context)
+            return
+        powers = context.situation.powers
+        if (guess := nearest(order.target, [*powers, *context.power.mage_names()])) and guess not in powers:
+            context.stop("unknown-mage", f"no mage or power '{order.target}'; did you mean {guess}?", "Target")
     set_aside(context, Account.GIFTS, wanted={})
     context.outcome += f"It reaches {order.target} at the month's end."
 
 
-def _stop_if_misspelt_mage(context: OrderContext) -> None:
-    target = context.order.target
-    powers = context.situation.powers
-    guess = nearest(target, [*powers, *context.power.mage_names()])
-    if guess and guess not in powers:
-        context.stop("unknown-mage", f"no mage or power '{target}'; did you mean {guess}?", "Target")
+def set_aside(context: OrderContext, account: Account, *, wanted: dict[str, Fraction]) -> None:
+    """Accept a gift or a trade, and move its amounts, castings and batches into a parcel."""
+    order = context.order
+    power = context.power
+    if order.name and order.unit:
+        context.stop("not-applicable", "one row offers castings or batches, not both; use two rows", "Unit")
+    receiver = context.other_power()
+    unit = context.unit() if order.unit else None
+    if not order.name and not unit and order.quantity not in (None, 1):
+        context.stop("not-applicable", "Quantity counts castings or batches; put the whole sum in Amount", "Quantity")
+    castings = take(context, context.count(), State.STORED) if order.name else []
+    shares = batches_to_part_with(context, unit) if unit else {}
+    price = stated_price(context, account, order.amount)
+    if expiring := [name for name in price.cost if name in power.expiring(context.turn)]:
+        ask(context, "transfer", f"unspent {join_with_and(expiring)} would expire this month, and this gets round that")
+    accept(context, price)
+
+    context.took = castings
+    parcel = Parcel(order=context.id, to=receiver, amounts=price.cost, castings=tuple(castings), wanted=wanted)
+    if unit:
+        context.took_batches = parts_of(unit, shares)
+        enchantments = tuple(shrink(power, unit, shares))
+        context.took = list(enchantments)
+        offered = replace(unit, batches=context.took_batches)
+        parcel = replace(parcel, unit=offered, enchantments=enchantments, place=order.place)
+    for casting in (*parcel.castings, *parcel.enchantments):
+        power.drop(casting.number)
+    power.log.parcels.append(parcel)
 
 
 def _hand_over(context: OrderContext) -> None:
@@ -45,7 +68,7 @@ def _hand_over(context: OrderContext) -> None:
     holder = next((mage for mage in context.power.members(order.target) if mage.status == "active"), None)
     if not holder:
         context.stop("mage-unavailable", f"{order.target} is dead or a captive; choose another mage", "Target")
-    stored = take(context, casting_count(context), State.STORED)
+    stored = take(context, context.count(), State.STORED)
     context.check(check_reach(context, holder, stored))
     accept(context)
 

@@ -1,12 +1,12 @@
 """`move` sends a mage, a circle, batches or summoned beings to a place: at once, or by a Delivery month."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TypeVar
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import show_batches
+from loe.engine.model.batches import count_batches, show_batches
 from loe.engine.model.castings import names, slow_unaided_work
 from loe.engine.model.holdings import Casting, Journey, Mage, State, Unit
 from loe.engine.model.places import (
@@ -19,21 +19,18 @@ from loe.engine.model.places import (
     whole_batches,
 )
 from loe.engine.model.records import March, Status
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import Action, Supply, VoidContext, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
-from loe.engine.orders.gate import accept
-from loe.engine.orders.lookups import find_mages, find_unit, named_batches
-from loe.engine.orders.rulings import ask
+from loe.engine.orders.gate import accept, ask
 from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.stored_castings import take
-from loe.engine.orders.void_rule import Supply, VoidContext, VoidRule
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
-from loe.rules.text import join_with_and, name_key, plural
+from loe.rules.text import join_with_and, name_key
 from loe.rules.units import Kind
 
-T = TypeVar("T", Mage, Casting)
+Traveller = TypeVar("Traveller", Mage, Casting)
 
 
 def move(context: OrderContext) -> None:
@@ -48,27 +45,22 @@ def move(context: OrderContext) -> None:
     if order.mage:
         _move_mages(context)
     elif order.name:
-        _move_beings(context, order.name, _named_beings(context))
+        [first] = take(context, 1, State.ACTIVE)
+        if not (present := [each for each in context.power.named(first.name, State.ACTIVE) if each.is_being]):
+            message = f"{first.name} is an enchantment, which stays with its batch or place; move the Unit instead"
+            context.stop("not-applicable", message, "Name")
+        _move_beings(context, order.name, present)
     else:
-        _move_unit(context, find_unit(context))
+        _move_unit(context, context.unit())
 
 
 def _move_mages(context: OrderContext) -> None:
     name = context.order.mage
-    mages = _choose(context, name, find_mages(context), code="mage-unavailable")
+    mages = _choose(context, name, context.mages(), code="mage-unavailable")
     march = March(to=_destination(context), mages={mage.name: mage.place for mage in mages})
     _set_out(context, march, mages[0].name if len(mages) == 1 else f"{len(mages)} {mages[0].circle}")
     send(context.power, mages, march.to)
     context.outcome = " ".join([context.outcome, *slow_unaided_work(context.power, context.situation)])
-
-
-def _named_beings(context: OrderContext) -> list[Casting]:
-    [first] = take(context, 1, State.ACTIVE)
-    present = [each for each in context.power.named(first.name, State.ACTIVE) if each.is_being]
-    if not present:
-        message = f"{first.name} is an enchantment, which stays with its batch or place; move the Unit instead"
-        context.stop("not-applicable", message, "Name")
-    return present
 
 
 def _move_beings(context: OrderContext, name: str, present: Sequence[Casting]) -> None:
@@ -81,15 +73,12 @@ def _move_beings(context: OrderContext, name: str, present: Sequence[Casting]) -
     send(context.power, beings, march.to)
 
 
-def _choose(context: OrderContext, name: str, everyone: Sequence[T], *, code: str) -> list[T]:
+def _choose(context: OrderContext, name: str, everyone: Sequence[Traveller], *, code: str) -> list[Traveller]:
     """Return the last members or summonings that can go, or with no Quantity all of those."""
     count = context.order.quantity
     if count and count.denominator != 1:
-        context.stop(
-            "unreadable",
-            f"mages and summonings move whole; type a whole number, not {format_number(count)}",
-            "Quantity",
-        )
+        message = f"mages and summonings move whole; type a whole number, not {format_number(count)}"
+        context.stop("unreadable", message, "Quantity")
     able = [each for each in everyone if _can_go(context, each.place, each.journey)]
     if not able or len(able) < (count or 0):
         _stop_for_too_few(context, code, f"{name} has {where_they_are(everyone)}")
@@ -103,11 +92,7 @@ def _move_unit(context: OrderContext, unit: Unit) -> None:
         return
     shares = _choose_batches(context, unit)
     march = March(to=_destination(context), batches={number: unit.place_of(unit.batches[number]) for number in shares})
-    _set_out(
-        context,
-        march,
-        f"{plural(format_number(sum(shares.values())), 'batch')} of {unit.name} ({show_batches(shares)})",
-    )
+    _set_out(context, march, f"{count_batches(sum(shares.values()))} of {unit.name} ({show_batches(shares)})")
     send_batches(context.power, unit, shares, march.to)
 
 
@@ -116,11 +101,10 @@ def _choose_batches(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
     able = {
         n: batch.share for n, batch in unit.batches.items() if _can_go(context, unit.place_of(batch), batch.journey)
     }
-    if named := named_batches(context):
+    if named := context.named_batches():
         if count not in (None, len(named)):
-            context.stop(
-                "unreadable", "Target and Quantity disagree on how many batches go; clear one of them", "Target"
-            )
+            message = "Target and Quantity disagree on how many batches go; clear one of them"
+            context.stop("unreadable", message, "Target")
         for number in (number for number in named if number not in able):
             batch = unit.batches.get(number)
             state = f"is {show_position(unit.place_of(batch), batch.journey)}" if batch else "does not exist"
@@ -131,11 +115,8 @@ def _choose_batches(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
         _stop_for_too_few(context, "too-few-batches", f"{unit.name} has {where_batches_are(unit)}")
     shares = whole_batches(context.power, unit, able, count) if count else able
     if count and sum(shares.values()) != count:
-        message = (
-            f"a batch is never split, and {show_batches(able)} cannot make up {format_number(count)}; "
-            "name them in Target"
-        )
-        context.stop("too-few-batches", message, "Quantity")
+        cause = f"a batch is never split, and {show_batches(able)} cannot make up {format_number(count)}"
+        context.stop("too-few-batches", f"{cause}; name them in Target", "Quantity")
     return shares
 
 
@@ -181,31 +162,20 @@ def _march_back(void: VoidContext) -> Iterator[str]:
     if not march:
         return
     back = 0
-    for source, numbers in _by_source(march.batches).items():
+    for source in dict.fromkeys(march.batches.values()):
         unit = power.units[name_key(void.result.unit)]
-        batches = {number: unit.batches[number] for number in numbers if number in unit.batches}
+        batches = {number: batch for number, batch in unit.batches.items() if march.batches.get(number) == source}
         still = [number for number, batch in batches.items() if march.led_to(unit.place_of(batch), batch.journey)]
         send_batches(power, unit, still, source)
         back += len(still)
-    for name, source in march.mages.items():
-        back += _send_back(void, march, [mage] if (mage := power.mages.get(name_key(name))) else [], source)
-    for number, source in march.beings.items():
-        back += _send_back(void, march, [power.castings[number]] if number in power.castings else [], source)
+    mages = [(power.mages.get(name_key(name)), source) for name, source in march.mages.items()]
+    beings = [(power.castings.get(number), source) for number, source in march.beings.items()]
+    for traveller, source in (*mages, *beings):
+        if traveller and march.led_to(traveller.place, traveller.journey):
+            send(power, [traveller], source)
+            back += 1
     sent = len(march.batches) + len(march.mages) + len(march.beings)
     yield "the move taken back" if back == sent else f"{back} of {sent} sent back, the rest having moved on or gone"
-
-
-def _by_source(sources: dict[int, str]) -> dict[str, list[int]]:
-    numbers: dict[str, list[int]] = {}
-    for number, source in sources.items():
-        numbers.setdefault(source, []).append(number)
-    return numbers
-
-
-def _send_back(void: VoidContext, march: March, travellers: Iterable[T], source: str) -> int:
-    still = [each for each in travellers if march.led_to(each.place, each.journey)]
-    send(void.owner, still, source)
-    return len(still)
 
 
 MOVE = Action(

@@ -3,8 +3,7 @@
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
-from loe.engine.orders.gate import accept
-from loe.engine.orders.payment import stated_amount, stated_price
+from loe.engine.orders.gate import accept, stated_price
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.quote import Account
 
@@ -13,7 +12,7 @@ def spend(context: OrderContext) -> None:
     """Pay the order's Amount."""
     if note := context.row.cells.get("Note"):
         context.summary += f": {note}"
-    accept(context, stated_price(context, Account.SPENDING, stated_amount(context)))
+    accept(context, stated_price(context, Account.SPENDING, context.order.amount))
 
 
 SPEND = Action(

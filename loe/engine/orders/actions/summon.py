@@ -8,11 +8,8 @@ from loe.engine.model.questions import Answer
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.context import Halt, OrderContext
 from loe.engine.orders.estimate import LACKS_MAGIC, MAGE_IS_BUSY, MAGE_IS_GONE, Estimate, FormCheck
-from loe.engine.orders.gate import accept, check_room_for_castings
-from loe.engine.orders.lookups import find_unit
-from loe.engine.orders.preparation import begin, new_casting, own_price
-from loe.engine.orders.rulings import ask
-from loe.engine.orders.schedule import assign, qualified
+from loe.engine.orders.gate import accept, ask, own_price
+from loe.engine.orders.schedule import assign, begin, check_room_for_castings, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.effects.cost_factor import Priced
@@ -27,7 +24,7 @@ from loe.rules.units import Kind
 
 def summon(context: OrderContext) -> None:
     """Begin a summoning, once the moderator has approved any bargain."""
-    unit = find_unit(context)
+    unit = context.unit()
     being = unit.design
     bargain = "bargain" in context.order.options
     if being.kind is not Kind.SUMMONED:

@@ -2,24 +2,20 @@
 
 from msgspec.structs import replace
 
-from loe.engine.orders.action import Action, Trait
+from loe.engine.orders.action import Action, Supply, Trait, VoidRule
+from loe.engine.orders.actions.give import set_aside
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, FormCheck
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
-from loe.engine.orders.transfers import set_aside
-from loe.engine.orders.void_rule import Supply, VoidRule
 from loe.rules.quote import Account
 from loe.rules.text import name_key
 
 
 def trade(context: OrderContext) -> None:
     """Set the offer aside, with what it asks in return."""
-    order = context.order
-    wanted = {name_key(name): count for name, count in order.wanted.items()}
-    set_aside(context, Account.TRADES, wanted=wanted)
-    context.outcome += (
-        f"Set aside: exchanged at the month's end if {order.target} orders the same trade, else returned."
-    )
+    target = context.order.target
+    set_aside(context, Account.TRADES, wanted={name_key(name): count for name, count in context.order.wanted.items()})
+    context.outcome += f"Set aside: exchanged at the month's end if {target} orders the same trade, else returned."
 
 
 TRADE = Action(

@@ -6,25 +6,14 @@ from msgspec.structs import replace
 
 from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
-from loe.engine.orders.action import AIMING, Action
+from loe.engine.orders.action import AIMING, Action, VoidRule, store_again
+from loe.engine.orders.actions.enchant import batch_count, place_on, price_on, warn_if_lapsing
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.enchantment_slots import ask_if_target_is_full, batch_count, place_on, price_on, warn_if_lapsing
 from loe.engine.orders.estimate import COSTS_NOTHING
-from loe.engine.orders.gate import FREE, accept, check_room_for_castings
-from loe.engine.orders.lookups import casting_count, find_unit
-from loe.engine.orders.rulings import ruled_price
-from loe.engine.orders.schedule import assign, qualified
+from loe.engine.orders.gate import FREE, accept, ruled_price
+from loe.engine.orders.schedule import ask_if_target_is_full, assign, check_room_for_castings
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
-from loe.engine.orders.stored_castings import (
-    check_reach,
-    check_user,
-    in_reach,
-    is_for_a_batch,
-    point_to_the_others,
-    release,
-    take,
-)
-from loe.engine.orders.void_rule import VoidRule, store_again
+from loe.engine.orders.stored_castings import able_to_use, in_reach, point_to_the_others, release, take
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.area import CLASSES
 from loe.rules.enchantments import check_enchantable
@@ -37,23 +26,18 @@ def use(context: OrderContext) -> None:
     """Release the oldest stored castings of that Name."""
     order = context.order
     oldest = next(in_reach(context, State.STORED), None)
-    on_batches = oldest is not None and is_for_a_batch(oldest)
-    count = batch_count(context) if on_batches else casting_count(context)
+    on_batches = oldest is not None and oldest.is_for_a_batch
+    count = batch_count(context) if on_batches else context.count()
     stored = take(context, count, State.STORED, to_use=True)
-    if any(is_for_a_batch(casting) != on_batches for casting in stored):
+    if any(casting.is_for_a_batch != on_batches for casting in stored):
         message = f"different kinds of casting are named {order.name}; use one at a time"
         context.stop("not-applicable", message, "Quantity")
 
     dormant = "dormant" in order.options
     castings = [_aimed(context, casting, State.DORMANT if dormant else State.ACTIVE) for casting in stored]
     check_room_for_castings(context, 0 if dormant else count)
-    bookings = assign(
-        context,
-        qualified(context, lambda mage: check_user(mage, stored) + check_reach(context, mage, stored)),
-        count=count,
-        major=any(counts_as_major(casting, context.rules) for casting in castings),
-        released=not dormant,
-    )
+    major = any(counts_as_major(casting, context.rules) for casting in castings)
+    bookings = assign(context, able_to_use(context, stored), count=count, major=major, released=not dormant)
     mages = [booking.mage for booking in bookings]
     if on_batches:
         castings = _fit(context, castings, mages)
@@ -90,7 +74,7 @@ def _fit(context: OrderContext, castings: Sequence[Casting], mages: Sequence[Mag
     first = castings[0]
     if not context.order.unit and not first.unit:
         context.stop("unreadable", f"{first.name} came from another power; say in Unit which unit it goes on", "Unit")
-    unit = find_unit(context, context.order.unit or first.unit)
+    unit = context.unit(first.unit)
     context.check(check_enchantable(unit.name, unit.design))
     for casting, mage in zip(castings, mages, strict=True):
         if not casting.unit:
@@ -109,8 +93,7 @@ def _check_no_dearer(context: OrderContext, casting: Casting, unit: Unit, mage: 
     if price > casting.price:
         message = (
             f"{casting.name} was paid at {format_number(casting.price)} Ether and {unit.name} needs "
-            f"{format_number(price)}; "
-            "choose a unit that is no dearer to enchant"
+            f"{format_number(price)}; choose a unit that is no dearer to enchant"
         )
         context.fault("not-applicable", message, "Unit")
 
