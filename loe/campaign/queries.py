@@ -294,6 +294,8 @@ class Loss(Struct, frozen=True, kw_only=True):
     """The orders that are accepted now and would not be, each with its power's name."""
     warnings: list[Problem]
     settled: list[str]
+    battle: str
+    """The one whose public report would show it."""
     moment: str
     """It changes with each event and month, so that a confirmation is good only once."""
 
@@ -304,7 +306,8 @@ def loss_from(uow: UnitOfWork, command: EventCommand) -> Loss | None:
     accepted = _accepted_orders(uow)
     told = decide(uow, Decisions(events=[command]))
     leaving = [power for power in before.playing if uow.world.powers[power.id].retired]
-    if not leaving and not any(record.is_loss for record in uow.world.events[len(before.events) :]):
+    records = uow.world.events[len(before.events) :]
+    if not leaving and not any(record.is_loss for record in records):
         return None
     still_accepted = _accepted_orders(uow)
     stopped = [order for id, order in accepted.items() if id not in still_accepted]
@@ -314,6 +317,7 @@ def loss_from(uow: UnitOfWork, command: EventCommand) -> Loss | None:
         stopped=stopped,
         warnings=uow.warnings,
         settled=before.settled,
+        battle=next((record.battle.battle for record in records if record.battle and record.public), ""),
         moment=f"{before.turn}.{len(before.events)}",
     )
 

@@ -38,6 +38,7 @@ class WayOut(StrEnum):
     REPLACE_ORDERS = auto()
     RESTORE = auto()
     RESTORE_LARGE = auto()
+    RULE = auto()
     RUN_AGAIN = auto()
     SEE_DRY_RUN = auto()
     SEE_STATUS = auto()
@@ -140,6 +141,7 @@ WORDINGS = {
     WayOut.RESTORE_LARGE: WayOutWording(
         "bring it back with loe restore", "the host can restore it on the server itself"
     ),
+    WayOut.RULE: WayOutWording("answer it with loe rule {subject}", "answer it", "/rulings"),
     WayOut.RUN_AGAIN: WayOutWording(
         "to run the same orders again, add --again",
         "to run the same orders again, tick the box under the file and send it once more",

@@ -30,6 +30,7 @@ def test_an_open_question_stops_the_turn_until_it_is_answered(site):
     assert "needs a ruling" in site.read("Vael")
     refusal = words(run.post("run", allow_missing="yes"))
     assert "1 question to answer" in refusal and str(site.folder) not in refusal
+    assert not re.search(r"\bq[0-9a-f]{8}\b", refusal)
     assert "Not stored" in words(site.open("moderator", "/rulings").post("rulings", answer="approve"))
     site.open("moderator", "/rulings").post("rulings", answer="approve", reason="by the relay")
     run.post("run", allow_missing="yes")

@@ -103,7 +103,7 @@ def test_a_circle_is_listed_once_unless_its_members_differ(site):
     ]
     site.join("Seers", SEER | {"Count": 2}, *choir)
     listed = site.read("Seers", "/spell").partition("Your mages")[2]
-    assert listed.count("Sibyl") == 1 and "Ann and Cat Master, of Choir" in listed and "Bea Adept, of Choir" in listed
+    assert listed.count("Sibyl") == 1 and "Ann Master, of Choir" in listed and "Bea Adept, of Choir" in listed
 
 
 def test_the_downloaded_workbook_keeps_the_orders_typed_in_the_form(site):

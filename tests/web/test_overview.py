@@ -5,6 +5,7 @@ from html import unescape
 
 import pytest
 
+from loe.reports.summary import month_report
 from scripts.generator import Size, grow, send_orders
 from tests.support.visits import Site, Tab, cast, routes, secret, spend, words
 
@@ -27,7 +28,7 @@ def test_a_month_with_an_unread_line_and_a_question_never_leaves_the_overview(si
     assert copied(page.follow("Vael")) == [
         message
         for markup in ("bbcode", "markdown", "wiki")
-        for message in site.game.books.report("Vael").messages(markup)
+        for message in month_report(site.game.books.forecast("Vael")).messages(markup)
     ]
 
 

@@ -96,7 +96,7 @@ def test_an_undo_first_says_that_a_settled_phase_stays_and_a_later_import_goes(s
     site.game.settle("Dawn")
     site.game.event("Oshkai", "kill", "Zephrine", reason="fell")
     site.game.turn(allow_missing=True)
-    site.join("Korr")
+    site.join("Korr", {"Name": "Orla", "Rank": "Adept", "Magic": "Mental 1"})
     page = site.open("moderator", "/undo")
     assert "Korr" in page.part("lost") and "Korr" not in page.part("kept")
     assert "Dawn" in page.part("kept") and "Zephrine" in page.part("kept")

@@ -26,6 +26,7 @@ from loe.engine.phases.resolution import Scope, resolve_releases, resolve_scope,
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, unknown
 
@@ -130,8 +131,8 @@ def unanswered(questions: list[Question]) -> list[Problem]:
     for question in questions:
         if question.is_open:
             choices = " | ".join(question.answers)
-            message = f"{question.power} waits for ruling {question.id} ({choices}): {question.facts}"
-            problems.append(Problem("ruling-open", message))
+            message = f"{question.power} waits for a ruling ({choices}): {question.facts}"
+            problems.append(Problem("ruling-open", message, remedy=WayOut.RULE, subject=question.id))
     return problems
 
 
@@ -153,7 +154,10 @@ def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]
     if config.seed:
         refuse_if(unanswered(questions))
         deferred = (meeting.question.id for meeting in met if meeting.question.answer is Answer.DEFER)
-        refuse_if(Problem("ruling-open", f"a settled phase cannot defer a counter; answer {id}") for id in deferred)
+        refuse_if(
+            Problem("ruling-open", "a settled phase cannot defer a counter", remedy=WayOut.RULE, subject=id)
+            for id in deferred
+        )
     tell_of_unopposed(trial.world, world, trial.scope.due)
     judge(world, met, situation)
     world.settled.append(phase)

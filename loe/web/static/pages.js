@@ -76,6 +76,18 @@ function enhance() {
   each("a.address", (link) => (link.textContent = link.href));
 }
 
+// Sending one form draws the page anew, which would empty the others. Pasted text is kept anyway.
+function askBeforeLosing(event) {
+  const isTyped = (input) => (input.type === "radio" ? input.checked !== input.defaultChecked : input.value !== input.defaultValue);
+  const inputs = [...document.querySelectorAll("form[method=post] input:is(:not([type]), [type=radio]):enabled")];
+  if (!inputs.some((input) => input.form !== event.target && isTyped(input))) return;
+  if (confirm("What you entered in another form on this page has not been sent, and will be lost. Go on?")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+addEventListener("submit", askBeforeLosing, { capture: true });
+
 // A file dropped anywhere on the page is sent at once.
 function onDrag(name, act) {
   document.addEventListener(name, (event) => {
