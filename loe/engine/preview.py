@@ -19,7 +19,7 @@ from loe.engine.phases.closing import close_month, file_report
 from loe.engine.phases.exchange import take_back_offers
 from loe.engine.phases.plan import plan
 from loe.engine.phases.resolution import resolve_releases
-from loe.modules.attached import find_module
+from loe.modules.registry import find_module
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.rows import Row
 from loe.rules.text import name_key
@@ -53,13 +53,14 @@ def preview_month(
     power.unposted.clear()
     world = World(situation.turn, {power.id: power}, places=dict(places or {}))
     world.inbox.battles = situation.battles
+    occupied = set(power.whereabouts)
     questions = plan(power, submission, situation)
     released = frozenset(release.casting.number for release in power.log.releases)
     if places is None:
         power.log.releases.clear()
     else:
         resolve_releases(world, GameConfig(situation.rules))
-        _warn_of_unknown_weaves(power)
+        _warn_of_unknown_weaves(power, occupied)
         _warn_of_short_stays(power, situation.turn)
     for offer in take_back_offers(power, situation.turn):
         text = f"These figures count your offer of {contents(offer)} as returned. If the trade is made, it goes."
@@ -70,11 +71,11 @@ def preview_month(
     return MonthPreview(report, tuple(power.unposted), tuple(questions), power, castings, released)
 
 
-def _warn_of_unknown_weaves(power: Power) -> None:
-    """Warns where the odds assume a weave, since a power knows it only where it has a mage or a unit."""
+def _warn_of_unknown_weaves(power: Power, occupied: set[str]) -> None:
+    """Warns where the odds assume a weave, since a power knows it only where it had forces before the orders."""
     places = (r.casting.place for r in power.log.releases if r.odds and find_module(r.module).feels_weave)
     for place in dict.fromkeys(places):
-        if place and name_key(place) not in power.whereabouts:
+        if place and name_key(place) not in occupied:
             text = f"The odds at {place} assume a stable weave: you have nobody there to tell you otherwise."
             power.tell(text, "weave-unknown")
 

@@ -129,7 +129,7 @@ def _is_of_lot(lot: tuple[str, str, str], asset: Asset) -> bool:
 
 def refuse(record: EventRecord, cause: str) -> NoReturn:
     """Refuse to take the event back, for that cause."""
-    message = f"later play depends on event {record.id}: {cause}; take that back first, or enter a new event instead"
+    message = f"later play depends on this ({record.told}): {cause}; take that back first, or enter a new event instead"
     raise Refused(Problem("relied-on", message))
 
 

@@ -33,7 +33,7 @@ from loe.workbooks.read.roster.sheets import claims_to_keep, read_holdings, read
 from loe.workbooks.read.roster.units import build_lines
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
-POST = "post.txt"
+POST = "post"
 """Placeholder file name for pasted orders. Cells that are pasted under it count as a post."""
 _WAY_OUT = "the ledger stands, and only an order or the moderator can change it"
 S = TypeVar("S", bound=Struct)
