@@ -19,7 +19,7 @@ from loe.engine.phases.closing import close_month, file_report
 from loe.engine.phases.exchange import take_back_offers
 from loe.engine.phases.plan import plan
 from loe.engine.phases.resolution import resolve_releases
-from loe.modules.registry import find_module
+from loe.modules.attached import find_module
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.rows import Row
 from loe.rules.text import name_key
