@@ -40,7 +40,7 @@ def test_a_player_corrects_one_of_four_posted_orders_and_has_four(visit):
 
 
 def test_a_moderator_mends_an_unread_line_and_the_statement_has_the_players_words(site, visit):
-    send(visit("Vael"), "```\nspend 1 Ether\nsplurge on the usual zzyzx\n```")
+    send(visit("Vael"), "1. spend 1 Ether\n2. splurge on the usual zzyzx")
     site.game.pass_power("Oshkai", "away")
     page = visit("moderator")
     page.get_by_label("Order 2 in other words").fill("spend 7 Ether")
