@@ -10,6 +10,8 @@ from loe.formats.grid import Grid
 from loe.rules.problems import Unreadable
 
 STANDARD_INPUT = "standard input"
+PASTED = "post"
+"""What pasted text is called, in place of a file's name."""
 """The name of what is piped in, which has no ending to say what it is."""
 
 _SUFFIXES = {
@@ -77,7 +79,7 @@ def unpack(name: str, data: bytes) -> Sheets | str:
             raise Unreadable(f"this is {what}, not a spreadsheet; save or download the workbook itself as .xlsx")
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _workbook(name, ZipParts(data))
-    if name != STANDARD_INPUT and PurePath(name).suffix.lower() not in _SUFFIXES["csv"]:
+    if name not in (STANDARD_INPUT, PASTED) and PurePath(name).suffix.lower() not in _SUFFIXES["csv"]:
         raise Unreadable(
             "this is not an xlsx or ods workbook; if it is CSV, end its name in .csv, and otherwise save it again"
         )
