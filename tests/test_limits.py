@@ -125,7 +125,7 @@ def test_a_column_merged_to_its_last_row_can_be_checked_but_not_marked(game):
 
 
 def test_the_manual_states_every_limit():
-    page = (ROOT / "docs" / "reference" / "limits.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference" / "problems.md").read_text(encoding="utf-8")
     figures = {name: value for name, value in vars(limits).items() if name.isupper()}
     stated = [f"{n // 10**6} MB" if name.endswith("_BYTES") else f"{n:,}" for name, n in figures.items()]
     assert [

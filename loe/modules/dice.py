@@ -1,6 +1,6 @@
 """Dice, and the exact odds of any code that rolls them.
 
-A turn's dice come from a secret, so that a player can check them; docs/reference/dice.md gives the recipe.
+A turn's dice come from a secret, so that a player can check them; docs/reference/safety.md has the recipe.
 """
 
 import hashlib

@@ -14,13 +14,12 @@ from tests.support.powers import sent_out
 
 pytestmark = pytest.mark.workbooks
 
-AFTER_THE_GUIDE = ("battles", "campaigns", "corrections")
+AFTER_THE_GUIDE = ("campaigns", "corrections")
 
 
 def test_the_moderators_commands_print_what_the_manual_shows(tmp_path, monkeypatch, capsys):
     copytree(shipped("sheets"), tmp_path / "sheets")
     follow("moderator.md", tmp_path, monkeypatch, capsys)
-    follow("reference/importing.md", tmp_path, monkeypatch, capsys)
     for page in AFTER_THE_GUIDE:
         game = copytree(tmp_path / "game", tmp_path / page)
         follow(f"reference/{page}.md", game, monkeypatch, capsys)

@@ -1,4 +1,4 @@
-"""The README's post and receipt, and the page on a player's own file, show what really happens."""
+"""The README's post and receipt, and the imports on the page on files, show what really happens."""
 
 import re
 from shutil import copytree
@@ -11,7 +11,7 @@ from tests.support.guides import DOCS, follow
 
 @pytest.fixture
 def project(tmp_path):
-    copytree(shipped("sheets") / "posts", tmp_path / "sheets" / "posts")
+    copytree(shipped("sheets"), tmp_path / "sheets")
     return tmp_path
 
 
@@ -25,5 +25,5 @@ def test_the_readmes_post_gets_the_receipt_that_it_shows(project, monkeypatch, c
 
 
 @pytest.mark.slow
-def test_the_page_on_a_players_own_file(project, monkeypatch, capsys):
-    follow("reference/powers.md", project, monkeypatch, capsys)
+def test_the_page_on_files_imports_a_wiki_page_and_a_running_game(project, monkeypatch, capsys):
+    follow("reference/files.md", project, monkeypatch, capsys)

@@ -35,9 +35,9 @@ print(json.dumps([
 """
 
 
-def test_the_risk_tables_are_current():
+def test_the_risk_table_is_current():
     page = risk_table.PAGE.read_text(encoding="utf-8")
-    assert page == risk_table.with_current_tables(page), "run python scripts/risk_table.py"
+    assert page == risk_table.with_current_table(page), "run python scripts/risk_table.py"
 
 
 def test_the_manual_gives_every_bridge_number_with_its_default():

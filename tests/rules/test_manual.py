@@ -11,7 +11,6 @@ ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "docs" / "reference"
 RULES = (REFERENCE / "rules.md").read_text(encoding="utf-8")
 PROBLEMS = (REFERENCE / "problems.md").read_text(encoding="utf-8")
-CHAPTER = (REFERENCE / "chapter.md").read_text(encoding="utf-8")
 
 
 def test_every_house_rule_is_listed_with_its_default():
@@ -31,7 +30,7 @@ def test_every_code_that_the_rules_or_the_turn_raise_is_listed():
     assert {code for code in codes if f"`{code}`" not in PROBLEMS} == set()
 
 
-def test_every_file_in_the_table_of_the_chapter_exists():
-    named = re.findall(r"`([\w/]+\.py)`", CHAPTER)
+def test_every_file_that_the_rules_name_exists():
+    named = re.findall(r"`([\w/]+\.py)`", RULES)
     assert named
-    assert [name for name in named if not (ROOT / ("loe" if "/" in name else "tests/engine") / name).exists()] == []
+    assert [name for name in named if not (ROOT / "tests" / "engine" / name).exists()] == []
