@@ -21,8 +21,8 @@ Every order may also have a Month, a Repeat, an If, a Claimed cost and a Note.""
 _COLUMNS = """\
 ## Columns
 
-Select a header in a workbook to see what its column holds. A **bold** column is required. Other names that loe reads are
-in parentheses, and [`--map`](files.md#columns-and-sheets-of-your-own) adds your own."""
+Select a header in a workbook to see what its column holds. A **bold** column is required. Other names that loe reads
+are in parentheses, and [`--map`](files.md#columns-and-sheets-of-your-own) adds your own."""
 
 
 def reference() -> str:

@@ -1,9 +1,11 @@
 import json
+from pathlib import Path
 
 import pytest
 import typer
 from typer.testing import CliRunner
 
+from loe.cli.arguments import Options
 from loe.cli.dice import odds, roll
 
 app = typer.Typer()
@@ -14,6 +16,7 @@ app.command()(odds)
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Options, "folder", Path())  # An earlier test may have given -C.
     return lambda line: CliRunner().invoke(app, line.split(), catch_exceptions=False).stdout
 
 
