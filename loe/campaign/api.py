@@ -50,7 +50,6 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import Workers
 from loe.engine.acts import Announce, Decide
 from loe.engine.events.command import EventCommand, When
-from loe.engine.events.powers import ADD, REMOVE, TELL
 from loe.engine.model.battles import parse_phases
 from loe.engine.model.questions import Answer, Question, parse_answer, parse_count
 from loe.engine.orders.arrivals import Intent, Merge
@@ -399,13 +398,13 @@ class Campaign(CampaignReader):
 
     def tell(self, power: str, text: str, *, about: str = "") -> Outcome[list[str]]:
         """Put a private word into that power's next report."""
-        return self.event(power, TELL.name, about, text, reason="")
+        return self.event(power, "tell", about, text, reason="")
 
     def adjust(self, power: str, *, add: str = "", remove: str = "", reason: str) -> Outcome[list[str]]:
         """Add amounts to a power's balances, or remove them."""
         commands = [
-            EventCommand(power=power, event=event.name, detail=amount, reason=reason)
-            for event, amount in ((ADD, add), (REMOVE, remove))
+            EventCommand(power=power, event=event, detail=amount, reason=reason)
+            for event, amount in (("add", add), ("remove", remove))
             if amount
         ]
         return self._decide(Decisions(events=commands))

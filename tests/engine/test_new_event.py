@@ -5,12 +5,13 @@ from loe.engine.events.context import Event
 from tests.support.harness import REASON
 
 
+@Event("knight", "An honour.", subject="a mage")
 def knight(context):
     return f"{context.mage('active').name} was knighted"
 
 
 def test_a_registered_event_is_read_checked_and_told(play, monkeypatch):
-    monkeypatch.setitem(EVENTS, "knight", Event(name="knight", handler=knight, help="An honour.", subject="a mage"))
+    monkeypatch.setitem(EVENTS, "knight", knight)
     play.event("knight", "Pip")
     play.event("knight", when="after orders")
     play.month()

@@ -12,7 +12,7 @@ from loe.campaign.services.intake import Opened, check_stamp, check_turn, collec
 from loe.campaign.services.voids import find_record
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.events.command import EventCommand
-from loe.engine.events.powers import TELL
+from loe.engine.events.powers import tell
 from loe.engine.model.battles import Battle, parse_phases
 from loe.engine.model.questions import Answer, parse_answer, parse_count
 from loe.engine.model.world import World
@@ -81,7 +81,7 @@ def read_words(uow: UnitOfWork, file: Opened) -> Iterator[EventCommand]:
             sources = {"Power": "Power", "Subject": "Order", "Detail": "Tell"}
             cells = {ours: row.cells[theirs] for ours, theirs in sources.items() if theirs in row.cells}
             letters = {ours: row.letters[theirs] for ours, theirs in sources.items() if theirs in row.letters}
-            told = replace(row, cells=cells | {"Event": TELL.name}, letters=letters, problems=faults, warnings=())
+            told = replace(row, cells=cells | {"Event": tell.name}, letters=letters, problems=faults, warnings=())
             yield EventCommand.from_row(told)
 
 

@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ApplyEvents, Void, VoidEvent
 from loe.engine.events import find_event
+from loe.engine.events.castings import find_outcome, find_rolled, overrule
 from loe.engine.events.command import EventCommand
-from loe.engine.events.overrule import OVERRULE, find_outcome, find_rolled
-from loe.engine.events.powers import ADD, REMOVE
 from loe.engine.model.event_records import event_id
 from loe.engine.model.records import Release, Report
 from loe.engine.phases.month import Month
@@ -25,7 +24,7 @@ from loe.rules.problems import Unreadable
 from loe.rules.rows import Row
 
 _CORRECTING_ACTS = ("void", "void-event", "undo", "update")
-_CORRECTING_EVENTS = (ADD.name, REMOVE.name, OVERRULE.name)
+_CORRECTING_EVENTS = ("add", "remove", "overrule")
 
 
 def month_now(uow: UnitOfWork, turn: int, powers: Collection[int] | None = None) -> Month | None:
@@ -128,7 +127,7 @@ def _overrulings(uow: UnitOfWork, rows: Iterable[tuple[Row, str]]) -> Iterator[t
     """Of those events, each with its id, the overrulings that have not been taken back."""
     for command in (EventCommand.from_row(row) for row, id in rows if id not in uow.world.voided_events):
         with suppress(Unreadable):
-            if find_event(command.event) is OVERRULE:
+            if find_event(command.event) is overrule:
                 yield uow.world.power(command.power, retired_too=True).id, command
 
 

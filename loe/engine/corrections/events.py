@@ -9,14 +9,13 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from loe.engine.corrections.books import Restatement, describe_change, put_right
-from loe.engine.corrections.leftovers import remove_voided
+from loe.engine.corrections.orders import remove_voided
 from loe.engine.events import EVENTS
 from loe.engine.model.assets import add_assets, take_assets
 from loe.engine.model.batches import loads
 from loe.engine.model.castings import has_lapsed, went_with_its_mage
-from loe.engine.model.diff import Path, reverted
-from loe.engine.model.event_records import EventRecord, PowerDiff
-from loe.engine.model.holdings import Casting, Mage, State
+from loe.engine.model.event_records import EventRecord, Path, PowerDiff, reverted
+from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line, NoticeKind
 from loe.engine.model.world import World
@@ -199,16 +198,12 @@ def _resume_work(turn: int, rules: HouseRules, power: Power, now: Power, record:
             power.put(casting)
         if rules.one_preparation_at_a_time:
             mage = power.mages[name_key(name)]
-            _refuse_if_at_other_work(now, record, mage, work)
+            for other in now.castings.values():
+                is_hers = other.state is State.PREPARING and other.mage == mage.name
+                if is_hers and any(each.starts < other.ready and other.starts < each.ready for each in work):
+                    refuse(record, f"{mage.name} has begun {other.name} since")
             if delay:
                 power.put(replace(mage, busy_until=max(mage.busy_until, *(casting.ready for casting in work))))
-
-
-def _refuse_if_at_other_work(now: Power, record: EventRecord, mage: Mage, work: Sequence[Casting]) -> None:
-    for other in now.castings.values():
-        is_hers = other.state is State.PREPARING and other.mage == mage.name
-        if is_hers and any(each.starts < other.ready and other.starts < each.ready for each in work):
-            refuse(record, f"{mage.name} has begun {other.name} since")
 
 
 def _name_at(path: Path, effect: PowerDiff) -> str:
@@ -236,16 +231,13 @@ def _obstacles(world: World, power: Power, now: Power) -> Iterator[str]:
         comes_back = casting.number not in now.castings
         if went_with_its_mage(power, casting) and (comes_back or not went_with_its_mage(now, casting)):
             yield f"{casting.name} needs {casting.mage}, who would be {power.mages[name_key(casting.mage)].status}"
-        if casting.batch:
-            yield from _batch_obstacles(power, casting, comes_back=comes_back, now=now)
-
-
-def _batch_obstacles(power: Power, casting: Casting, *, comes_back: bool, now: Power) -> Iterator[str]:
-    unit = power.units.get(name_key(casting.unit))
-    if not unit or casting.batch not in unit.batches:
-        yield f"{casting.name} would lie on batch {casting.batch} of {casting.unit}, which would be gone"
-    elif comes_back and loads(now, unit).get(casting.batch) and loads(power, unit)[casting.batch] > MOST_PER_BATCH:
-        yield f"batch {casting.batch} of {unit.name} has no room left for {casting.name}"
+        if not casting.batch:
+            continue
+        unit = power.units.get(name_key(casting.unit))
+        if not unit or casting.batch not in unit.batches:
+            yield f"{casting.name} would lie on batch {casting.batch} of {casting.unit}, which would be gone"
+        elif comes_back and loads(now, unit).get(casting.batch) and loads(power, unit)[casting.batch] > MOST_PER_BATCH:
+            yield f"batch {casting.batch} of {unit.name} has no room left for {casting.name}"
 
 
 def _refuse_if_spent(power: Power, held: Amounts, record: EventRecord, effect: PowerDiff) -> None:

@@ -1,25 +1,17 @@
 """Events: what the moderator decides has happened in the story.
 
-Start at `apply_event`. To add an event, write its handler and its `Event`, and list it in `EVENTS`.
+Start at `apply_event`. To add an event, decorate its handler with an `Event`, and list it in `EVENTS`.
 """
 
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
 
-from loe.engine.events.assets import DESTROY
-from loe.engine.events.batches import GAIN, LOSE
+from loe.engine.events import castings, forces, mages, possessions, powers
 from loe.engine.events.command import PRIVATE, When, read_when
-from loe.engine.events.context import Event, EventContext, EventHalted, diff_of
-from loe.engine.events.end import END
-from loe.engine.events.grant import GRANT
-from loe.engine.events.mages import CAPTURE, CLEANSE, FREE, KILL, PROMOTE
-from loe.engine.events.move import MOVE
-from loe.engine.events.overrule import OVERRULE
-from loe.engine.events.powers import ADD, REMOVE, RENAME, RETIRE, RETURN, TELL
-from loe.engine.events.transfer import TRANSFER
+from loe.engine.events.context import Event, EventContext, EventHalted
 from loe.engine.model.battles import BattlePhase, battle_named
-from loe.engine.model.event_records import EventRecord
+from loe.engine.model.event_records import EventRecord, diff_of
 from loe.engine.model.parcels import parcels_at_hand
 from loe.engine.model.records import Release
 from loe.engine.model.world import World
@@ -29,10 +21,10 @@ from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
 from loe.rules.text import choose, name_key
 
-_ON_MAGES = (KILL, CAPTURE, FREE, PROMOTE)
-_ON_HOLDINGS = (MOVE, LOSE, GAIN, TRANSFER, GRANT, DESTROY)
-_ON_MAGIC = (END, OVERRULE, CLEANSE)
-_ON_POWERS = (ADD, REMOVE, TELL, RENAME, RETIRE, RETURN)
+_ON_MAGES = (mages.kill, mages.capture, mages.free, mages.promote)
+_ON_HOLDINGS = (forces.move, forces.lose, forces.gain, possessions.transfer, possessions.grant, possessions.destroy)
+_ON_MAGIC = (castings.end, castings.overrule, mages.cleanse)
+_ON_POWERS = (powers.add, powers.remove, powers.tell, powers.rename, powers.retire, powers.return_to_play)
 EVENTS = {event.name: event for event in (*_ON_MAGES, *_ON_HOLDINGS, *_ON_MAGIC, *_ON_POWERS)}
 WHEN = tuple(when.value for when in When)
 
@@ -53,16 +45,14 @@ def apply_event(
     cells.require("Power", "Event", by="an event")
     power = cells.get("Power", partial(world.power, retired_too=True), None)
     event = cells.get("Event", find_event, None)
-    reason = cells.text("Reason")
-    if not reason and not (event and event.is_private_word):
+    if not cells.text("Reason") and not (event and event.is_private_word):
         cells.require("Reason", by="an event")
     read_when(cells)
     if event:
         _check_cells(event, cells)
     if power and event and not cells.problems:
-        context = EventContext(world=world, rules=rules, power=power, cells=cells, past_rolls=past_rolls)
         with suppress(EventHalted):
-            record = _run_and_record(event, context, id)
+            record = _run_and_record(event, EventContext(world, rules, power, cells, past_rolls), id)
             if id:
                 world.events.append(record)
     return cells.problems
@@ -77,9 +67,8 @@ def _run_and_record(event: Event, context: EventContext, id: str) -> EventRecord
     old_news = len(world.news)
     with parcels_at_hand(power) if event.is_loss else nullcontext():
         told = event.handler(context)
-    reason = context.cells.text("Reason")
     sentence = told if event.is_private_word else f"{told}."
-    power.tell(f"{sentence} ({reason})" if reason else sentence)
+    power.tell(f"{sentence} ({context.reason})" if context.reason else sentence)
     return EventRecord(
         id=id,
         turn=world.turn,
@@ -89,9 +78,9 @@ def _run_and_record(event: Event, context: EventContext, id: str) -> EventRecord
         cells=context.cells.row.cells,
         told=told,
         is_loss=event.is_loss,
-        public=context.seen.public,
-        places=tuple(dict.fromkeys(context.seen.places)) if any(context.seen.places) else (),
-        destination=context.seen.destination,
+        public=context.public,
+        places=tuple(dict.fromkeys(context.places)) if any(context.places) else (),
+        destination=context.destination,
         effects=tuple(map(diff_of, copies, touched)),
         battle=_battle_of_loss(context),
         news=tuple(world.news[old_news:]),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 from itertools import count
-from typing import Self
+from typing import Any, Self
 
 from msgspec import Struct
 
@@ -15,6 +15,8 @@ from loe.rules.text import choose, name_key, tidy
 
 PRIVATE = "private"
 """In the Battle of a loss that belongs to none."""
+_COLUMNS = ("Power", "Event", "Subject", "Detail", "To", "Reason", "When", "Battle")
+"""Each is held by the command's field of the same name."""
 
 
 class When(StrEnum):
@@ -48,33 +50,14 @@ class EventCommand(Struct, frozen=True, kw_only=True):
     @classmethod
     def from_row(cls, row: Row) -> Self:
         """Read a row of the Events sheet or the ledger."""
-        return cls(
-            power=row.cells.get("Power", ""),
-            event=row.cells.get("Event", ""),
-            subject=row.cells.get("Subject", ""),
-            detail=row.cells.get("Detail", ""),
-            to=row.cells.get("To", ""),
-            reason=row.cells.get("Reason", ""),
-            when=read_when(Cells(row)),
-            battle=row.cells.get("Battle", ""),
-            source=row,
-        )
+        texts: dict[str, Any] = {column.lower(): row.cells.get(column, "") for column in _COLUMNS}
+        texts["when"] = read_when(Cells(row))
+        return cls(**texts, source=row)
 
     def to_row(self) -> Row:
         """Return the row that it was read from, or else a new one."""
-        if self.source:
-            return self.source
-        cells = {
-            "Power": self.power,
-            "Event": self.event,
-            "Subject": self.subject,
-            "Detail": self.detail,
-            "To": self.to,
-            "Reason": self.reason,
-            "When": self.when or "",
-            "Battle": self.battle,
-        }
-        return Row({column: tidy(text) for column, text in cells.items() if tidy(text)})
+        cells = {column: tidy(getattr(self, column.lower()) or "") for column in _COLUMNS}
+        return self.source or Row({column: text for column, text in cells.items() if text})
 
     @property
     def waits(self) -> bool:

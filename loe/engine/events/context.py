@@ -2,18 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, NoReturn, TypeVar
-
-from msgspec.structs import replace
+from typing import Literal, NoReturn, Self, TypeVar
 
 from loe.engine.events.command import When, read_when
 from loe.engine.model.castings import names
-from loe.engine.model.diff import differing
-from loe.engine.model.event_records import PowerDiff
 from loe.engine.model.holdings import Casting, Mage, Unit
-from loe.engine.model.places import beings
+from loe.engine.model.places import beings, known_places
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release
 from loe.engine.model.selection import (
@@ -39,45 +35,36 @@ class EventHalted(Exception):
     """The event cannot happen. The faults are on its row's cells."""
 
 
-@dataclass
-class EventScene:
-    """Where an event happened and what onlookers saw, which the handler notes for the event's record."""
-
-    public: str = ""
-    places: list[str] = field(default_factory=list)
-    destination: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
 class EventContext:
     """An event while it happens. A handler reads all that it needs from here, and only then changes the power."""
 
-    world: World
-    rules: HouseRules
-    power: Power
-    cells: Cells
-    past_rolls: Sequence[Release]
-    """The power's rolled releases of last month, if the event needs them."""
-    seen: EventScene = field(default_factory=EventScene)
-
-    @property
-    def turn(self) -> int:
-        """The open month."""
-        return self.world.turn
-
-    @property
-    def is_after_orders(self) -> bool:
-        """Whether the event happens at the month's end."""
-        return read_when(self.cells) is When.AFTER_ORDERS
-
-    @property
-    def next_month(self) -> int:
+    def __init__(self, world: World, rules: HouseRules, power: Power, cells: Cells, past_rolls: Sequence[Release]):
+        self.world = world
+        self.turn = world.turn
+        self.rules = rules
+        self.power = power
+        self.cells = cells
+        self.past_rolls = past_rolls
+        """The power's rolled releases of last month, if the event needs them."""
+        self.reason = cells.text("Reason")
+        self.is_after_orders = read_when(cells) is When.AFTER_ORDERS
+        self.next_month = world.turn + 1 if self.is_after_orders else world.turn
         """The first month that will be run after the event."""
-        return self.turn + 1 if self.is_after_orders else self.turn
 
-    def tell_receiver(self, receiver: Power, what: str) -> None:
-        """Tell a second power what it has taken from this one."""
-        receiver.tell(f"Taken from {self.power.name}: {what}. ({self.cells.text('Reason')})")
+        # What the handler notes for the `EventRecord`.
+        self.public = ""
+        self.places: list[str] = []
+        self.destination = ""
+
+    @property
+    def subject(self) -> str:
+        """The text of the row's Subject."""
+        return self.cells.text("Subject")
+
+    def arrive_at(self, place: str) -> str:
+        """Note where the event puts something, and return that place as the power spells it."""
+        self.destination = known_places(self.power).get(name_key(place), place)
+        return self.destination
 
     def stop(self, column: str, message: str, remedy: WayOut | None = None) -> NoReturn:
         """Halt the event with a fault in that column."""
@@ -104,25 +91,24 @@ class EventContext:
 
     def mages(self, *statuses: str, whole_circle: bool = True, which: Which | None = None) -> list[Mage]:
         """Return the mages that the Subject names. Without `whole_circle`, a circle's bare name is refused."""
-        name = self.cells.text("Subject")
+        name = self.subject
         members = self.power.members(name)
         if len(members) > 1 and not whole_circle:
             self.stop("Subject", f"{name} is a circle; name one member, as in {members[0].name}, or say 2 {name}")
         mages = self.read("Subject", lambda text: select_mages(self.power, text, statuses, which))
-        self.seen.places += (mage.place for mage in mages)
+        self.places += (mage.place for mage in mages)
         return mages
 
     def batches(self, unit: Unit, which: Which | None = None, *, bound_for: str = "") -> dict[int, Fraction]:
         """Return the share of each batch that `which`, or else the Detail, selects."""
         shares = self._select(lambda meant: select_batches(self.power, unit, meant, bound_for=bound_for), which)
-        self.seen.places += (unit.place_of(unit.batches[number]) for number in shares)
+        self.places += (unit.place_of(unit.batches[number]) for number in shares)
         return shares
 
     def beings(self, which: Which | None = None) -> dict[int, Fraction]:
         """Return the selected share of each summoning that the Subject names, by its number."""
-        name = self.cells.text("Subject")
-        shares = self._select(lambda meant: select_beings(name, self._named_beings(), meant), which)
-        self.seen.places += (self.power.castings[number].place for number in shares)
+        shares = self._select(lambda meant: select_beings(self.subject, self._named_beings(), meant), which)
+        self.places += (self.power.castings[number].place for number in shares)
         return shares
 
     def _select(self, select: Callable[[Which], T], which: Which | None) -> T:
@@ -134,20 +120,19 @@ class EventContext:
     @property
     def names_mages(self) -> bool:
         """Whether the Subject is a mage, a circle or a part of one."""
-        name = self.cells.text("Subject")
-        if self.power.members(name):
+        if self.power.members(self.subject):
             return True
-        is_something_else = name_key(name) in self.power.units or self.names_beings
+        is_something_else = name_key(self.subject) in self.power.units or self.names_beings
         return not is_something_else and bool(self.power.members(self.read("Subject", parse_part_of_circle)[0]))
 
     @property
     def names_beings(self) -> bool:
         """Whether the Subject is a summoning that is present, or the unit of one. Batches come first."""
-        unit = self.power.units.get(name_key(self.cells.text("Subject")))
+        unit = self.power.units.get(name_key(self.subject))
         return not (unit and unit.batches) and bool(self._named_beings())
 
     def _named_beings(self) -> list[Casting]:
-        key = name_key(self.cells.text("Subject"))
+        key = name_key(self.subject)
         return [being for being in beings(self.power) if key in (name_key(being.name), name_key(being.unit))]
 
     def unit(self) -> Unit:
@@ -161,13 +146,14 @@ def with_losses(sentence: str, lost: Sequence[Casting]) -> str:
     return f"{sentence}, and {names(lost)} went too" if lost else sentence
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass
 class Event:
-    """One kind of event. The command line, the workbook, the pages and the manual all describe it from this."""
+    """One kind of event. The command line, the workbook, the pages and the manual all describe it from this.
+
+    It decorates its handler, which changes the power and returns what it is told, as a sentence with no full stop.
+    """
 
     name: str
-    handler: Callable[[EventContext], str]
-    """Changes the power, and returns what it is told, as a sentence without its full stop."""
     help: str
     subject: str = ""
     """What the Subject holds: empty if it takes none, and in (parentheses) if it may be left blank."""
@@ -187,6 +173,10 @@ class Event:
     is_private_word: bool = False
     """Whether all that it does is to tell the power something, which needs no reason."""
 
+    def __call__(self, handler: Callable[[EventContext], str]) -> Self:
+        self.handler = handler
+        return self
+
     @property
     def cells(self) -> dict[str, str]:
         """What each of its own columns holds."""
@@ -201,27 +191,6 @@ class Event:
         return " ".join([self.name, *arguments])
 
 
-def diff_of(before: Power, after: Power) -> PowerDiff:
-    """Return what an event changed in one power, so that it can be taken back."""
-    was, became = differing(_holdings(before), _holdings(after))
-    return PowerDiff(
-        before=was,
-        after=became,
-        entries=tuple(after.unposted[len(before.unposted) :]),
-        balances={name: held for name, held in after.balances.items() if held != before.balance(name)},
-        notices=tuple(after.log.notices[len(before.log.notices) :]),
-        played=sum(not result.is_held for result in before.log.results),
-        had_opened=before.log.opened,
-    )
-
-
-def _holdings(power: Power) -> Power:
-    """Return a copy without what is never put back as it was: balances, notices and the numbers given out."""
-    twin = power.copy()
-    units = {key: replace(unit, last_number=0) for key, unit in twin.units.items()}
-    return replace(twin, units=units, balances={}, unposted=[], log=replace(twin.log, notices=[]))
-
-
 def with_full_mage_name(power: Power, subject: str, *, only_mages: bool) -> str:
     """Complete a short name in the Subject, as in `2 Embers`, if it can mean only one mage or circle."""
     try:
@@ -230,16 +199,10 @@ def with_full_mage_name(power: Power, subject: str, *, only_mages: bool) -> str:
         return subject
     if power.members(subject) or power.members(typed):
         return subject
-    if not only_mages and ShortNames(_other_names(power)).having(typed):
+    others = [unit.name for unit in power.units.values()]
+    others += (name for casting in power.castings.values() for name in (casting.name, casting.vessel))
+    others += (asset.name for asset in (*power.assets, *(purchase.asset for purchase in power.purchases)))
+    if not only_mages and ShortNames(others).having(typed):
         return subject
     name = ShortNames(mage.circle or mage.name for mage in power.mages.values()).only(typed)
     return re.sub(re.escape(typed), lambda _: name, subject, count=1, flags=re.IGNORECASE) if name else subject
-
-
-def _other_names(power: Power) -> list[str]:
-    return [
-        *(unit.name for unit in power.units.values()),
-        *(name for casting in power.castings.values() for name in (casting.name, casting.vessel)),
-        *(asset.name for asset in power.assets),
-        *(purchase.asset.name for purchase in power.purchases),
-    ]

@@ -20,40 +20,35 @@ _SOME_MAGES = "a mage, or 3 Choir, or Choir 2-4"
 
 def _lose(context: EventContext, mages: Sequence[Mage], status: Literal["captive", "dead"], verb: str) -> str:
     lost = lose_mages(context.power, context.turn, mages, status)
-    context.seen.public = f"{name_mages(mages, numbered=False)} {verb}"
+    context.public = f"{name_mages(mages, numbered=False)} {verb}"
     were = "were" if len(mages) > 1 else "was"
     return with_losses(f"{name_mages(mages)} {were} {verb}", lost)
 
 
-def _kill(context: EventContext) -> str:
+@Event(
+    "kill",
+    "A mage dies, with her work and the castings stored within her.",
+    subject=_SOME_MAGES,
+    names_mages="always",
+    is_loss=True,
+)
+def kill(context: EventContext) -> str:
     return _lose(context, context.mages("active", "captive", whole_circle=False), "dead", "killed")
 
 
-def _capture(context: EventContext) -> str:
+@Event(
+    "capture",
+    "A mage is taken: her work ends and castings within her are out of reach.",
+    subject=_SOME_MAGES,
+    names_mages="always",
+    is_loss=True,
+)
+def capture(context: EventContext) -> str:
     return _lose(context, context.mages("active", whole_circle=False), "captive", "captured")
 
 
-KILL = Event(
-    name="kill",
-    handler=_kill,
-    help="A mage dies, with her work and the castings stored within her.",
-    subject=_SOME_MAGES,
-    names_mages="always",
-    is_loss=True,
-)
-
-
-CAPTURE = Event(
-    name="capture",
-    handler=_capture,
-    help="A mage is taken: her work ends and castings within her are out of reach.",
-    subject=_SOME_MAGES,
-    names_mages="always",
-    is_loss=True,
-)
-
-
-def _free(context: EventContext) -> str:
+@Event("free", "A captive, or a mage believed dead, returns.", subject=_SOME_MAGES, names_mages="always")
+def free(context: EventContext) -> str:
     mages = context.mages("captive", "dead", whole_circle=False)
     in_training_until = training_ends(context.power)
     for mage in mages:
@@ -62,37 +57,26 @@ def _free(context: EventContext) -> str:
     return f"{name_mages(mages)} {are} back in service"
 
 
-FREE = Event(
-    name="free",
-    handler=_free,
-    help="A captive, or a mage believed dead, returns.",
-    subject=_SOME_MAGES,
+@Event(
+    "promote",
+    "A mage or a circle takes a new rank.",
+    subject="a mage or circle",
     names_mages="always",
+    detail="the rank",
 )
-
-
-def _promote(context: EventContext) -> str:
+def promote(context: EventContext) -> str:
     rank = context.cells.get("Detail", parse_rank, None)
     mages = context.mages("active", "captive")
     if rank is None:
         raise EventHalted
     for mage in mages:
         context.power.put(replace(mage, rank=rank))
-    who = context.cells.text("Subject") if len(mages) > 1 else mages[0].name
+    who = context.subject if len(mages) > 1 else mages[0].name
     return f"{who} now holds the rank of {rank}"
 
 
-PROMOTE = Event(
-    name="promote",
-    handler=_promote,
-    help="A mage or a circle takes a new rank.",
-    subject="a mage or circle",
-    names_mages="always",
-    detail="the rank",
-)
-
-
-def _cleanse(context: EventContext) -> str:
+@Event("cleanse", "An Essence spell clears residue.", subject="a mage", names_mages="always", detail="how much")
+def cleanse(context: EventContext) -> str:
     mage = context.mage("active", "captive")
     amount = context.figure(parse_positive)
 
@@ -103,13 +87,3 @@ def _cleanse(context: EventContext) -> str:
 
     context.power.put(context.read("Subject", cleansed))
     return f"{mage.name} was cleansed of up to {format_number(amount)} residue"
-
-
-CLEANSE = Event(
-    name="cleanse",
-    handler=_cleanse,
-    help="An Essence spell clears residue.",
-    subject="a mage",
-    names_mages="always",
-    detail="how much",
-)

@@ -6,25 +6,24 @@ from loe.engine.events.context import Event, EventContext, EventHalted
 from loe.engine.model.assets import finish_overdue
 from loe.engine.model.holdings import State
 from loe.engine.model.records import EntryKind
-from loe.rules.amounts import Amounts, parse_amounts, show_amounts
+from loe.rules.amounts import parse_amounts, show_amounts
 from loe.rules.calendar import first_week, show_turn
 from loe.rules.quote import Account
 from loe.rules.remedies import WayOut
 from loe.rules.text import name_key, parse_name, unknown
 
 
-def _add(context: EventContext) -> str:
-    amounts = _read_amounts(context)
-    return _correct(context, amounts, f"The moderator added {show_amounts(amounts)}")
+@Event("add", "Resources are added.", detail="5 Ether, 2 Geodes")
+def add(context: EventContext) -> str:
+    return _correct(context, "added", sign=1)
 
 
-def _remove(context: EventContext) -> str:
-    amounts = _read_amounts(context)
-    taken = {name: -amount for name, amount in amounts.items()}
-    return _correct(context, taken, f"The moderator removed {show_amounts(amounts)}")
+@Event("remove", "Resources are removed.", detail="5 Ether, 2 Geodes")
+def remove(context: EventContext) -> str:
+    return _correct(context, "removed", sign=-1)
 
 
-def _read_amounts(context: EventContext) -> Amounts:
+def _correct(context: EventContext, verb: str, *, sign: int) -> str:
     resources = context.power.resources
     amounts = context.figure(parse_amounts)
     for name in amounts:
@@ -33,36 +32,26 @@ def _read_amounts(context: EventContext) -> Amounts:
             context.cells.fault("Detail", f"{message} (an update adds a new one)", remedy=WayOut.UPDATE_POWER)
     if context.cells.problems:
         raise EventHalted
-    return amounts
-
-
-def _correct(context: EventContext, change: Amounts, memo: str) -> str:
-    reason = context.cells.text("Reason")
-    context.power.receive(context.turn, Account.CORRECTIONS, change, memo, reason, kind=EntryKind.CORRECTION)
+    change = {name: sign * amount for name, amount in amounts.items()}
+    memo = f"The moderator {verb} {show_amounts(amounts)}"
+    context.power.receive(context.turn, Account.CORRECTIONS, change, memo, context.reason, kind=EntryKind.CORRECTION)
     return memo
 
 
-ADD = Event(name="add", handler=_add, help="Resources are added.", detail="5 Ether, 2 Geodes")
-REMOVE = Event(name="remove", handler=_remove, help="Resources are removed.", detail="5 Ether, 2 Geodes")
-
-
-def _tell(context: EventContext) -> str:
-    subject = context.cells.text("Subject")
-    about = f", on {subject}" if subject else ""
-    return f"From the moderator{about}: {context.read('Detail', str)}"
-
-
-TELL = Event(
-    name="tell",
-    handler=_tell,
-    help="A private word goes into the power's next report. It needs no Reason.",
+@Event(
+    "tell",
+    "A private word goes into the power's next report. It needs no Reason.",
     subject="(what it is about)",
     detail="the text",
     is_private_word=True,
 )
+def tell(context: EventContext) -> str:
+    about = f", on {context.subject}" if context.subject else ""
+    return f"From the moderator{about}: {context.read('Detail', str)}"
 
 
-def _rename(context: EventContext) -> str:
+@Event("rename", "The power takes a new name; the old one still works in orders.", detail="the new name")
+def rename(context: EventContext) -> str:
     power = context.power
     old = power.name
     new = context.read("Detail", parse_name)
@@ -75,15 +64,8 @@ def _rename(context: EventContext) -> str:
     return f"{old} was renamed {new}"
 
 
-RENAME = Event(
-    name="rename",
-    handler=_rename,
-    help="The power takes a new name; the old one still works in orders.",
-    detail="the new name",
-)
-
-
-def _retire(context: EventContext) -> str:
+@Event("retire", "The power gives no more orders. Its forces and books stay.")
+def retire(context: EventContext) -> str:
     power = context.power
     if power.retired:
         context.stop("Power", f"{power.name} has retired already; name a power that is in play")
@@ -94,10 +76,8 @@ def _retire(context: EventContext) -> str:
     return f"{power.name} retired in {show_turn(context.turn)}"
 
 
-RETIRE = Event(name="retire", handler=_retire, help="The power gives no more orders. Its forces and books stay.")
-
-
-def _return(context: EventContext) -> str:
+@Event("return", "A retired power plays again, with no back pay.")
+def return_to_play(context: EventContext) -> str:
     """Bring the power back. What fell due while it was away is there now, or ready at its next opening."""
     power = context.power
     if not power.retired:
@@ -109,6 +89,3 @@ def _return(context: EventContext) -> str:
             power.put(replace(casting, ready=max(casting.ready, first_week(context.next_month))))
     context.world.news.append(f"{power.name} has returned to the game.")
     return f"{power.name} returned in {show_turn(context.turn)}"
-
-
-RETURN = Event(name="return", handler=_return, help="A retired power plays again, with no back pay.")

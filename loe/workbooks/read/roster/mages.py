@@ -6,7 +6,6 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from loe.engine.events.mages import KILL
 from loe.engine.model.holdings import ONE, Journey, Mage
 from loe.engine.model.power import Power
 from loe.engine.model.proposals import MAGE_FIELDS
@@ -141,7 +140,7 @@ def point_out_smaller_circles(roster: Roster, power: Power) -> None:
         living = [mage for mage in power.members(key) if mage.status != "dead"]
         if len(stated) < len(living):
             circle = living[0].circle
-            event = f'"{power.name}" {KILL.name} "{len(living) - len(stated)} {circle}"'
+            event = f'"{power.name}" kill "{len(living) - len(stated)} {circle}"'
             message = f"{circle} still has {len(living)} members; to lower its Count, the moderator enters an event"
             warning = Problem("ledger-stands", message, "Count", remedy=WayOut.ENTER_EVENT, subject=event)
             roster.warnings.append(row.locate(warning))

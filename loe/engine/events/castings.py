@@ -1,19 +1,80 @@
-"""`overrule`: a module's outcome is replaced, while its dice stand on the record."""
+"""Events that befall a casting: `end`, and `overrule`, after which its dice still stand on the record."""
 
 from collections.abc import Iterable
 from functools import partial
 
 from loe.engine.events.context import Event, EventContext
+from loe.engine.events.forces import lose
 from loe.engine.model.batches import has_room
-from loe.engine.model.castings import has_lapsed
+from loe.engine.model.castings import has_lapsed, names, remove_all
 from loe.engine.model.holdings import Casting, Form, State
+from loe.engine.model.places import same_place
+from loe.engine.model.power import Power
 from loe.engine.model.records import Overruling, Release
+from loe.engine.model.selection import parse_which
 from loe.modules.attached import outcomes
+from loe.rules.numbers import Mark
 from loe.rules.problems import Unreadable
-from loe.rules.text import choose, join_with_and, name_key, unknown
+from loe.rules.text import choose, join_with_and, name_key, plural, unknown
+
+_LASTING = (State.ACTIVE, State.DORMANT)
 
 
-def _overrule(context: EventContext) -> str:
+@Event(
+    "end",
+    "An enchantment or a summoning ends early.",
+    subject="its name",
+    detail="(only on these batches)",
+    is_loss=True,
+)
+def end(context: EventContext) -> str:
+    power = context.power
+    lasting = {casting.name: casting.name for casting in power.castings.values() if casting.state in _LASTING}
+    name = context.read("Subject", lambda text: choose("active or dormant casting", text, lasting))
+    ending = list(power.named(name, *_LASTING))
+    if context.cells.has("Detail") and context.names_beings:
+        return lose.handler(context)
+    if context.cells.has("Detail"):
+        ending = context.figure(partial(_on_batches, power, ending))
+    numbers = {casting.number for casting in ending}
+    ended = remove_all(power, context.turn, lambda casting: casting.number in numbers)
+    return f"{names(ended)} ended early"
+
+
+def _on_batches(power: Power, castings: list[Casting], text: str, mark: Mark) -> list[Casting]:
+    """Return those of the castings that lie on the batches named. A count takes the highest numbers."""
+    which = parse_which(text, mark, bare="number")
+    name = castings[0].name
+    if which.place:
+        castings = [casting for casting in castings if same_place(_place_of(power, casting), which.place)]
+    if which.numbers:
+        castings = [casting for casting in castings if casting.batch in which.numbers]
+    if which.count:
+        batches = sorted({(casting.batch, casting.unit) for casting in castings if casting.batch})
+        if which.count.denominator != 1 or which.count > len(batches):
+            raise Unreadable(f"{name} is on {plural(len(batches), 'batch')}; name a whole number of those")
+        chosen = set(batches[-int(which.count) :])
+        castings = [casting for casting in castings if (casting.batch, casting.unit) in chosen]
+    if not castings:
+        raise Unreadable(f"{name} is on none of those batches; leave Detail blank to end it everywhere")
+    return castings
+
+
+def _place_of(power: Power, casting: Casting) -> str:
+    if not casting.batch:
+        return casting.place
+    unit = power.units[name_key(casting.unit)]
+    return unit.place_of(unit.batches[casting.batch])
+
+
+@Event(
+    "overrule",
+    "A module's outcome is replaced.",
+    subject="the casting's name or number",
+    detail="the outcome",
+    needs_past_rolls=True,
+)
+def overrule(context: EventContext) -> str:
     """Replace the outcome. An enchantment or a summoning ends or returns to match it."""
     power = context.power
     release = context.read("Subject", partial(find_rolled, (*context.past_rolls, *power.log.releases)))
@@ -35,7 +96,7 @@ def _overrule(context: EventContext) -> str:
         power.sort_castings()
         withheld = None
         effect = ", so it takes effect"
-    power.overruled[casting.number] = Overruling(outcome, reason=context.cells.text("Reason"), withheld=withheld)
+    power.overruled[casting.number] = Overruling(outcome, reason=context.reason, withheld=withheld)
     return f"The outcome of {casting.name} was overruled from {before.outcome} to {outcome}{effect}"
 
 
@@ -68,13 +129,3 @@ def _can_return(context: EventContext, release: Release, casting: Casting) -> bo
     if any(order in power.voided for order in (release.order, casting.origin, casting.via)):
         return False
     return not casting.batch or has_room(power, casting)
-
-
-OVERRULE = Event(
-    name="overrule",
-    handler=_overrule,
-    help="A module's outcome is replaced.",
-    subject="the casting's name or number",
-    detail="the outcome",
-    needs_past_rolls=True,
-)

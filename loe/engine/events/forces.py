@@ -1,0 +1,115 @@
+"""Events that befall a power's forces: `lose`, `gain`, and `move`, which takes even those on the road, at once."""
+
+import re
+from functools import partial
+
+from msgspec.structs import replace
+
+from loe.engine.events.context import Event, EventContext, with_losses
+from loe.engine.model.batches import count_batches, show_batches, take_batches, with_batches
+from loe.engine.model.castings import lose_beings, names
+from loe.engine.model.holdings import Batch, Unit
+from loe.engine.model.places import at_place, send, send_batches
+from loe.engine.model.selection import Which, name_mages, parse_which
+from loe.rules import limits
+from loe.rules.numbers import Mark
+from loe.rules.problems import Unreadable
+from loe.rules.text import name_key, parse_name, unknown
+from loe.rules.units import Kind
+
+_WHICH_AND_WHERE = re.compile(r"(?:((?:[\d#.½]|(?:all|at|from|batch|batches)\b).*?) )?to (.+)", re.IGNORECASE)
+_FROM = re.compile(r"\bfrom\b", re.IGNORECASE)
+
+
+@Event(
+    "lose",
+    "Batches are lost, with their enchantments; or some summoned beings are.",
+    subject="a unit or summoning",
+    detail="3 batches at Ford, or batch 2, or #1-3, #4 (1/2), or all",
+    is_loss=True,
+)
+def lose(context: EventContext) -> str:
+    """Remove the batches or summoned beings that the row selects."""
+    if context.names_beings:
+        beings = context.beings()
+        lose_beings(context.power, beings)
+        context.public = f"{count_batches(sum(beings.values()))} of summoned beings lost"
+        return f"{context.subject} lost {count_batches(sum(beings.values()))}"
+    unit = context.unit()
+    shares = context.batches(unit)
+    lost = take_batches(context.power, context.turn, unit, shares)
+    context.public = f"{count_batches(sum(shares.values()))} of {unit.name} lost"
+    return with_losses(f"{unit.name} lost {show_batches(shares)}", lost)
+
+
+@Event("gain", "Batches are gained.", subject="a unit", detail="3 batches at Ford, or #7-9")
+def gain(context: EventContext) -> str:
+    unit = context.unit()
+    which = context.figure(partial(_parse_new_batches, unit))
+    if unit.design.kind is Kind.SUMMONED:
+        context.stop("Subject", f"{unit.name} is summoned, and so has no batches; beings come by a summon order")
+    place = context.arrive_at(which.place)
+    if which.count:
+        larger = with_batches(unit, which.count, place=place)
+    else:
+        gained = {number: unit.placed(Batch(share), place) for number, share in which.numbers.items()}
+        larger = replace(unit, batches=dict(sorted((unit.batches | gained).items())))
+    context.power.put(larger)
+    return f"{unit.name} gained {count_batches(larger.owned - unit.owned)}{at_place(place)}"
+
+
+def _parse_new_batches(unit: Unit, text: str, mark: Mark) -> Which:
+    which = parse_which(text, mark, bare="count")
+    if which.count is None and not which.numbers:
+        raise Unreadable(f"'{text}' does not say how many; type, say, 3 batches, and they are numbered for you")
+    if taken := {number: batch.share for number, batch in unit.batches.items() if number in which.numbers}:
+        raise Unreadable(f"{unit.name} has {show_batches(taken)} already; give a count, and they are numbered for you")
+    if len(unit.batches) + (which.count or len(which.numbers)) > limits.BATCHES:
+        raise Unreadable(f"a unit has at most {limits.BATCHES:,} batches; add fewer")
+    return which
+
+
+@Event(
+    "move",
+    "Mages, batches or summoned beings are at another place, at once.",
+    subject="a mage, circle, unit or summoning",
+    names_mages="sometimes",
+    detail="the place, or #1-8 to Keep, or 3 batches at Ford to Keep",
+)
+def move(context: EventContext) -> str:
+    power = context.power
+    which, typed = context.figure(_parse_move)
+    place = context.arrive_at(typed)
+    name = context.subject
+    if context.names_mages:
+        mages = context.mages("active", "captive", which=which)
+        send(power, mages, place)
+        return f"{name if len(mages) == len(power.members(name)) else name_mages(mages)} moved to {place}"
+    if context.names_beings:
+        shares = context.beings(which)
+        beings = [power.castings[number] for number in shares]
+        if any(shares[being.number] != being.share for being in beings):
+            context.stop("Detail", "a summoning moves whole; name all of it")
+        send(power, beings, place)
+        return f"{names(beings)} moved to {place}"
+    if not (unit := power.units.get(name_key(name))):
+        known = [*power.mage_names(), *(unit.name for unit in power.units.values())]
+        context.stop("Subject", unknown("mage or unit", name, known))
+    if which == Which():
+        # The whole unit is named, so its home moves too.
+        send_batches(power, replace(unit, place=place), unit.batches, place)
+        return f"{unit.name} moved to {place}"
+    shares = context.batches(unit, which, bound_for=place)
+    if any(share != unit.batches[number].share for number, share in shares.items()):
+        context.stop("Detail", "a batch is never split between places; name whole batches")
+    send_batches(power, unit, shares, place)
+    return f"{unit.name} {show_batches(shares)} moved to {place}"
+
+
+def _parse_move(text: str, mark: Mark) -> tuple[Which, str]:
+    """Read `Keep`, `#1-8 to Keep` or `3 batches from Ford to Keep`."""
+    parts = _WHICH_AND_WHERE.fullmatch(text)
+    if not parts:
+        return Which(), parse_name(text)
+    which = _FROM.sub("at", parts[1] or "", count=1)
+    return parse_which(which, mark, bare="count"), parse_name(parts[2])
