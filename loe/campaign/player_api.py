@@ -21,6 +21,7 @@ from loe.engine.model.records import Report
 from loe.engine.orders.arrivals import Intent, Merge
 from loe.engine.orders.order_list import Edit
 from loe.engine.orders.sentences import SentenceReader, sentence
+from loe.formats.file_types import PASTED
 from loe.reports.data import PowerView, WorkbookData
 from loe.reports.document import Document
 from loe.reports.forces import Forces, forces_of
@@ -29,7 +30,6 @@ from loe.rules.amounts import total
 from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of, year_start
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
-from loe.workbooks.read.submission import POST
 
 T = TypeVar("T")
 
@@ -141,7 +141,7 @@ class PlayerApi:
             if files[0].is_moderators:
                 message = f"this is a moderator's workbook; send the workbook of {power.name}"
                 raise Refused(Problem("wrong-power", message, file=files[0].name))
-            again = (again or file.name == POST) and ran_last_month(uow, files[0], power)
+            again = (again or file.name == PASTED) and ran_last_month(uow, files[0], power)
             taken = take_orders(uow, files, problems, Intent(asks_first=True, answers=answers), power.name, again=again)
             refuse_if(problems)
             return taken[0]

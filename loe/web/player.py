@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from loe.campaign.api import Upload
 from loe.engine.orders.arrivals import Merge
 from loe.engine.orders.order_list import Verb
+from loe.formats.file_types import PASTED
 from loe.reports.budget import accounts_of
 from loe.reports.calendar import calendar_of
 from loe.reports.forecast import Forecast, first_shortage, forecast_of
@@ -22,7 +23,6 @@ from loe.web.shared.chart import bar_chart
 from loe.web.shared.fields import LIST_VERBS, edit_of, order_form, spell_form
 from loe.web.shared.templates import edited
 from loe.web.visits import XLSX, ChosenMonth, Done, Posted, PostedForm, Visit, Visiting, download
-from loe.workbooks.read.submission import POST
 
 router = APIRouter(prefix="/p/{secret}")
 
@@ -50,7 +50,7 @@ def upload(visit: Visiting, form: Posted) -> Response:
 @router.post("/post")
 def send_post(visit: Visiting, form: Posted) -> Response:
     """Store pasted orders."""
-    return _send(visit, form, lambda: [Upload(POST, (form.text("text") or " ").encode())])
+    return _send(visit, form, lambda: [Upload(PASTED, (form.text("text") or " ").encode())])
 
 
 def _send(visit: Visit, form: PostedForm, chosen: Callable[[], Sequence[Upload]]) -> Response:

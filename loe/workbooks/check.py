@@ -12,6 +12,7 @@ from loe.engine.model.submission import Submission
 from loe.engine.orders.arrivals import Arrival, Intent, receive
 from loe.engine.orders.order_list import OrderList
 from loe.engine.preview import MonthPreview
+from loe.formats.file_types import PASTED
 from loe.reports.data import PowerView
 from loe.reports.forecast import Checked, Forecast
 from loe.reports.order_list import change_notes
@@ -26,7 +27,7 @@ from loe.workbooks.player_sheets import own_work_after
 from loe.workbooks.read.column_mappings import unused_maps, without_repeats
 from loe.workbooks.read.posts import open_post, read_post
 from loe.workbooks.read.spreadsheet import Spreadsheet, open_spreadsheet, read_bytes
-from loe.workbooks.read.submission import POST, Header, read_header, read_submission
+from loe.workbooks.read.submission import Header, read_header, read_submission
 
 File: TypeAlias = Path | tuple[str, bytes]
 """A file on the disk, or its name and its bytes."""
@@ -113,7 +114,7 @@ def receive_post(workbook: OpenWorkbook, onto: Submission, book: Spreadsheet, di
     if post := open_post(book, situation):
         refuse_if(post.header.problems + _disagreements(post.header, power_view, "post"))
         sent, warnings = read_post(book, post, digest, onto.with_spellbook(power), situation)
-    elif book.name == POST:
+    elif book.name == PASTED:
         sent, warnings = read_submission(book, digest, power, situation)
     else:
         kind = "a CSV file; paste its rows as a post" if book.is_csv else "a workbook; check it alone"

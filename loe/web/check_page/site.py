@@ -12,6 +12,7 @@ from loe import __version__, player
 from loe.engine.model.submission import Submission
 from loe.engine.orders.arrivals import Intent, Undecided
 from loe.engine.orders.order_list import Verb
+from loe.formats.file_types import PASTED
 from loe.reports.calendar import calendar_of
 from loe.reports.data import NO_RECAP
 from loe.reports.forecast import check_plan
@@ -22,7 +23,6 @@ from loe.web.check_page.own_workbook import NamedFile, OwnWorkbook
 from loe.web.shared.fields import LIST_VERBS, Asking, answers_of, edit_of, order_form, spell_form
 from loe.web.shared.templates import TEMPLATES, Done, edited
 from loe.workbooks.check import Check, check_list, open_file, receive_post
-from loe.workbooks.read.submission import POST
 
 
 class FormData(NamedTuple):
@@ -138,7 +138,7 @@ class CheckSite:
         return NextPage(done=Done(told))
 
     def _post(self, form: FormData) -> NextPage:
-        pasted = NamedFile(POST, (form.text("text") or " ").encode())
+        pasted = NamedFile(PASTED, (form.text("text") or " ").encode())
         return self._receive(self._held if form.text("held") and self._held else pasted, form)
 
     def _receive(self, post: NamedFile, form: FormData) -> NextPage:

@@ -9,6 +9,7 @@ from loe.campaign import Campaign, Upload, queries
 from loe.campaign.services.receipts import Receipt, private_receipt, shown_list
 from loe.engine.orders.arrivals import Merge
 from loe.engine.orders.order_list import Verb
+from loe.formats.file_types import PASTED
 from loe.reports.document import Document
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
@@ -16,7 +17,6 @@ from loe.rules.text import join_with_and
 from loe.web.shared.fields import LIST_VERBS, edit_of
 from loe.web.shared.templates import edited
 from loe.web.visits import Done, ModeratorRouter, PostedForm, PostedInBulk, Visiting, lines_of
-from loe.workbooks.read.submission import POST
 
 router = ModeratorRouter()
 
@@ -51,7 +51,7 @@ def hand_in(visit: Visiting, form: PostedInBulk) -> Response:
         powers = dict.fromkeys(receipt.power for receipt in receipts)
         return Done(f"The orders of {join_with_and(powers)} are stored.", result=receipts)
 
-    return visit.send_orders(form, lambda: form.files_or_text(POST), act)
+    return visit.send_orders(form, lambda: form.files_or_text(PASTED), act)
 
 
 @router.get("/list")

@@ -14,6 +14,7 @@ from loe.engine.model.power import Power, Spell
 from loe.engine.model.proposals import differences, is_redeployed
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Channel, OrderFile, Submission, numbered
+from loe.formats.file_types import PASTED
 from loe.formats.grid import Cell, number_cell
 from loe.reports.data import Stamp, parse_stamp
 from loe.rules.calendar import parse_turn
@@ -33,8 +34,6 @@ from loe.workbooks.read.roster.sheets import claims_to_keep, read_holdings, read
 from loe.workbooks.read.roster.units import build_lines
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
-POST = "post"
-"""Placeholder file name for pasted orders. Cells that are pasted under it count as a post."""
 _WAY_OUT = "the ledger stands, and only an order or the moderator can change it"
 S = TypeVar("S", bound=Struct)
 _PROPOSING = ("Magic", "Artificing allowance")
@@ -94,7 +93,7 @@ def read_submission(
     describes_power = any(sheet.name in roster.columns for sheet in (BUDGET, MAGES, UNITS))
     submission = Submission(
         numbered(orders.rows, Channel.FILE),
-        files=(OrderFile(book.name, digest, is_post=book.name == POST),),
+        files=(OrderFile(book.name, digest, is_post=book.name == PASTED),),
         spellbook=_spellbook(roster, power),
         proposals=tuple(differences(power, stated, roster.columns)) if describes_power else (),
         confirms=confirms,
