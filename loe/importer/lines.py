@@ -8,17 +8,7 @@ from msgspec.structs import replace
 
 from loe.formats.grid import Cell
 from loe.importer.findings import Fact, ParsedRecord, PowerFindings, SourceCell
-from loe.importer.phrases import (
-    Description,
-    FigureLabel,
-    PhraseReader,
-    is_clause,
-    is_prose,
-    is_story,
-    read_asset_line,
-    read_budget_line,
-    title_in,
-)
+from loe.importer.phrases import Description, FigureLabel, PhraseReader, is_clause, is_prose, is_story, title_in
 from loe.importer.vocabulary import (
     COUNTS,
     DASHES,
@@ -53,7 +43,7 @@ class LineReader:
     def __init__(self, findings: PowerFindings, section: str) -> None:
         self._findings = findings
         self._vocabulary = findings.vocabulary
-        self._describe = PhraseReader(findings.vocabulary).describe
+        self._phrases = PhraseReader(findings.vocabulary)
         self._section = section
         self._budget_heading = FigureLabel()
         self._current: ParsedRecord | None = None
@@ -110,7 +100,7 @@ class LineReader:
         is_labelled = self._vocabulary.is_label(label) or self._vocabulary.column(POWER.name, label)
         if not is_labelled or self._vocabulary.is_label(last):
             return False
-        found = self._describe(last)
+        found = self._phrases.describe(last)
         return not found.facts or (bool(found.name) and found.has("Count"))
 
     def _read(self, source: SourceCell) -> None:
@@ -142,7 +132,7 @@ class LineReader:
 
     def _is_whole(self, text: str) -> bool:
         """Whether it says all that a mage or a design must have. So `Fleet (TL2, base 1)` is no heading."""
-        return _is_complete(self._columns_of(self._describe(text)))
+        return _is_complete(self._columns_of(self._phrases.describe(text)))
 
     def _read_labelled(self, source: SourceCell) -> bool:
         """Read a line whose label is a section's, the power's own, a total's or silenced; or return False."""
@@ -156,11 +146,11 @@ class LineReader:
             return True
         is_in_design = self._current and len(self._current.sources) > 1 and "Total cost" not in self._columns
         if is_in_design and name_key(label) == "total":  # Any other total is the army's.
-            self._read_description(source, self._describe(f"Total cost: {value}"))
+            self._read_description(source, self._phrases.describe(f"Total cost: {value}"))
         elif TOTAL.fullmatch(label) and self._section != BUDGET.name:
             self._findings.army_totals.append(Fact(label, Cell("text", value), source))
         elif column == "Name" and self._vocabulary.is_key(label):
-            if not self._is_opening or "|" in value or self._describe(value).facts:
+            if not self._is_opening or "|" in value or self._phrases.describe(value).facts:
                 return False
             self._drop_name()
             self._name = self._name_label = replace(source.with_text(value), stands_out=True)
@@ -175,14 +165,14 @@ class LineReader:
         return True
 
     def _read_data(self, source: SourceCell) -> None:
-        if self._section not in _LISTS and (assets := read_asset_line(source.text, self._vocabulary)):
+        if self._section not in _LISTS and (assets := self._phrases.assets(source.text)):
             self._close()
             for cells in assets:
                 self._findings.add(ASSETS.name, source, *cells.items())
             return
         for text in self._split(source.text):
             part = source.with_text(text)
-            described = self._describe(text)
+            described = self._phrases.describe(text)
             if not self._read_figures(part, described):
                 self._read_description(part, described)
 
@@ -192,7 +182,7 @@ class LineReader:
         may_be_several = len(_ONCE_PER_RECORD.findall(text)) > 1 and len(cuts) <= _MOST_CUTS
         start = 0
         for cut, following in zip_longest(cuts, cuts[1:]) if may_be_several else ():
-            opening = self._describe(text[cut.end() : following.start() if following else None])
+            opening = self._phrases.describe(text[cut.end() : following.start() if following else None])
             is_start = opening.name or (opening.has("Count") and opening.has("Rank"))
             if is_start and self._is_whole(text[start : cut.start()]) and self._is_whole(text[cut.end() :]):
                 yield text[start : cut.start()]
@@ -206,8 +196,7 @@ class LineReader:
             return False
         if self._is_identified(described) or (self._current and self._section in (MAGES.name, UNITS.name)):
             return False
-        any_name = self._section == BUDGET.name
-        line = read_budget_line(source.text, self._vocabulary, self._budget_heading, any_name=any_name)
+        line = self._phrases.budget(source.text, self._budget_heading, any_name=self._section == BUDGET.name)
         if line is None or TOTAL.fullmatch(line.figures[0][0] if line.figures else ""):
             return False
         if not line.figures and line.unknown:

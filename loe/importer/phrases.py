@@ -114,8 +114,30 @@ class Description(Struct):
             self.name = rest if is_rank(first) and rest[0].isupper() else self.name
 
 
+class FigureLabel(Struct, frozen=True):
+    """What a figure is of: any of its resource, its role (Balance, Income or Upkeep) and its period."""
+
+    resource: str = ""
+    role: str = ""
+    period: str = ""
+
+    def over(self, earlier: "FigureLabel") -> "FigureLabel":
+        """Return this label, with its blanks filled from an earlier one."""
+        return FigureLabel(self.resource or earlier.resource, self.role or earlier.role, self.period or earlier.period)
+
+
+class StatedFigures(Struct):
+    """What a line of a budget says."""
+
+    figures: list[tuple[str, str, str]] = field(default_factory=list)
+    """Each is a resource, a column and a value."""
+    unknown: list[str] = field(default_factory=list)
+    meaning: FigureLabel = FigureLabel()
+    """What a line with no figures says of the lines under it."""
+
+
 class PhraseReader:
-    """Reads the phrases of a line about a mage or a unit."""
+    """Reads one line as a mage or a unit, as a budget or as assets."""
 
     def __init__(self, vocabulary: HeaderVocabulary) -> None:
         self._vocabulary = vocabulary
@@ -127,7 +149,7 @@ class PhraseReader:
         self._cuts = re.compile(rf"({whole})|({_SEPARATOR})", re.IGNORECASE)
 
     def describe(self, text: str) -> Description:
-        """Return all that a line says."""
+        """Return all that a line says of a mage or a unit."""
         found = Description()
         phrases = deque(self._split(text))
         while phrases:
@@ -257,6 +279,80 @@ class PhraseReader:
         else:
             found.name = phrase
 
+    def budget(self, text: str, heading: FigureLabel, *, any_name: bool) -> StatedFigures | None:
+        """Read a line of a budget, or return None. With `any_name`, it may start with an unknown resource."""
+        text = _SPACED_STROKE.sub("/", _BRACKETED_PERIOD.sub(r" \1", text))
+        text = _RUN_ON.sub(r"\1, ", _IDLE_WORDS.sub("", text))
+        phrases = [phrase for part in _BUDGET_CUTS.split(text) if (phrase := part.strip())]
+        line = StatedFigures()
+        context = heading
+        for index, phrase in enumerate(phrases):
+            figure, meaning, rest = self._figure_in(phrase)
+            if rest and index == 0:
+                if not any_name or meaning.resource or not (figure or FIGURE.match("".join(phrases[1:2]))):
+                    return None
+                meaning = FigureLabel(rest, meaning.role, meaning.period)
+            elif rest:
+                line.unknown.append(phrase)
+                context = context if figure else FigureLabel()
+                continue
+            if not figure:
+                starts_again = meaning.resource and line.figures and line.meaning.resource
+                context = meaning.over(heading if starts_again else context)
+                line.meaning = meaning.over(line.meaning)
+            elif resource := meaning.resource or context.resource:
+                line.figures.append((resource, *_column(figure, meaning, context)))
+                context = FigureLabel(resource, context.role, context.period)
+            elif index == 0:
+                return None
+            else:
+                line.unknown.append(phrase)
+        period, rest = take_period(text)
+        if period and text.rstrip(".").startswith(
+            rest.rstrip(" .")
+        ):  # A period at the line's end is for all of its list.
+            flows = {role: f"{period} {role.lower()}" for role in ("Income", "Upkeep")}
+            line.figures = [(resource, flows.get(column, column), figure) for resource, column, figure in line.figures]
+        return line if phrases else None
+
+    def _figure_in(self, phrase: str) -> tuple[str, FigureLabel, str]:
+        """Return a phrase's figure, what it says of that figure, and the words that are left."""
+        figure = FIGURE.search(phrase)
+        words = FIGURE.sub(" ", phrase, count=1)
+        resource = RESOURCE.search(words)
+        words = RESOURCE.sub(" ", words, count=1).strip()
+        period, rest = take_period(words)
+        column = self._vocabulary.column(BUDGET.name, words) if rest else ""
+        if not column:
+            words = rest
+            column = self._vocabulary.column(BUDGET.name, words)
+        if column in ("Resource", "Expires"):
+            column = ""
+        if " " in column:
+            period, column = column.title().split()
+        meaning = FigureLabel(resource[0] if resource else "", column, period)
+        return figure[0].strip() if figure else "", meaning, "" if column else words.strip(" .")
+
+    def assets(self, text: str) -> list[dict[str, str]]:
+        """Return the cells of each asset in a line, or nothing unless the whole line is assets."""
+        if not self._vocabulary.catalogue:
+            return []
+        assets = [self._asset(part) for part in ([text] if self._vocabulary.item(text) else split_list(text))]
+        return assets if all(assets) else []
+
+    def _asset(self, text: str) -> dict[str, str]:
+        if name := self._vocabulary.item(text):
+            return {"Name": name}
+        parts = _ASSET.fullmatch(text)
+        if not parts or (parts["before"] and parts["after"]) or not (name := self._vocabulary.item(parts["name"])):
+            return {}
+        cells = {
+            "Name": name,
+            "Count": parts["before"] or parts["after"],
+            "Place": parts["place"] or parts["bracketed"],
+        }
+        return {column: value for column, value in cells.items() if value}
+
 
 def _is_design(words: str) -> bool:
     return bool(words) and all(map(design_column, words.split()))
@@ -267,84 +363,6 @@ def _is_remark(batches: re.Match[str]) -> bool:
     words = batches[3]
     is_plain = words[:1].islower() and not any(map(str.isdigit, words))
     return is_plain and not _is_design(words) and " of " not in batches[0]
-
-
-class FigureLabel(Struct, frozen=True):
-    """What a figure is of: any of its resource, its role (Balance, Income or Upkeep) and its period."""
-
-    resource: str = ""
-    role: str = ""
-    period: str = ""
-
-    def over(self, earlier: "FigureLabel") -> "FigureLabel":
-        """Return this label, with its blanks filled from an earlier one."""
-        return FigureLabel(self.resource or earlier.resource, self.role or earlier.role, self.period or earlier.period)
-
-
-class StatedFigures(Struct):
-    """What a line of a budget says."""
-
-    figures: list[tuple[str, str, str]] = field(default_factory=list)
-    """Each is a resource, a column and a value."""
-    unknown: list[str] = field(default_factory=list)
-    meaning: FigureLabel = FigureLabel()
-    """What a line with no figures says of the lines under it."""
-
-
-def read_budget_line(
-    text: str, vocabulary: HeaderVocabulary, heading: FigureLabel, *, any_name: bool
-) -> StatedFigures | None:
-    """Read a line of a budget, or return None. With `any_name`, it may start with an unknown resource."""
-    text = _SPACED_STROKE.sub("/", _BRACKETED_PERIOD.sub(r" \1", text))
-    text = _RUN_ON.sub(r"\1, ", _IDLE_WORDS.sub("", text))
-    phrases = [phrase for part in _BUDGET_CUTS.split(text) if (phrase := part.strip())]
-    line = StatedFigures()
-    context = heading
-    for index, phrase in enumerate(phrases):
-        figure, meaning, rest = _read_phrase(phrase, vocabulary)
-        if rest and index == 0:
-            if not any_name or meaning.resource or not (figure or FIGURE.match("".join(phrases[1:2]))):
-                return None
-            meaning = FigureLabel(rest, meaning.role, meaning.period)
-        elif rest:
-            line.unknown.append(phrase)
-            context = context if figure else FigureLabel()
-            continue
-        if not figure:
-            starts_again = meaning.resource and line.figures and line.meaning.resource
-            context = meaning.over(heading if starts_again else context)
-            line.meaning = meaning.over(line.meaning)
-        elif resource := meaning.resource or context.resource:
-            line.figures.append((resource, *_column(figure, meaning, context)))
-            context = FigureLabel(resource, context.role, context.period)
-        elif index == 0:
-            return None
-        else:
-            line.unknown.append(phrase)
-    period, rest = take_period(text)
-    if period and text.rstrip(".").startswith(rest.rstrip(" .")):  # A period at the line's end is for all of its list.
-        flows = {role: f"{period} {role.lower()}" for role in ("Income", "Upkeep")}
-        line.figures = [(resource, flows.get(column, column), figure) for resource, column, figure in line.figures]
-    return line if phrases else None
-
-
-def _read_phrase(phrase: str, vocabulary: HeaderVocabulary) -> tuple[str, FigureLabel, str]:
-    """Return a phrase's figure, what it says of that figure, and the words that are left."""
-    figure = FIGURE.search(phrase)
-    words = FIGURE.sub(" ", phrase, count=1)
-    resource = RESOURCE.search(words)
-    words = RESOURCE.sub(" ", words, count=1).strip()
-    period, rest = take_period(words)
-    column = vocabulary.column(BUDGET.name, words) if rest else ""
-    if not column:
-        words = rest
-        column = vocabulary.column(BUDGET.name, words)
-    if column in ("Resource", "Expires"):
-        column = ""
-    if " " in column:
-        period, column = column.title().split()
-    meaning = FigureLabel(resource[0] if resource else "", column, period)
-    return figure[0].strip() if figure else "", meaning, "" if column else words.strip(" .")
 
 
 def _column(figure: str, own: FigureLabel, context: FigureLabel) -> tuple[str, str]:
@@ -359,24 +377,6 @@ def _column(figure: str, own: FigureLabel, context: FigureLabel) -> tuple[str, s
     if role in ("", "Balance"):
         return "Balance", figure
     return f"{period} {role.lower()}" if period else role, figure
-
-
-def read_asset_line(text: str, vocabulary: HeaderVocabulary) -> list[dict[str, str]]:
-    """Return the cells of each asset in a line, or nothing unless the whole line is assets."""
-    if not vocabulary.catalogue:
-        return []
-    assets = [_asset(part, vocabulary) for part in ([text] if vocabulary.item(text) else split_list(text))]
-    return assets if all(assets) else []
-
-
-def _asset(text: str, vocabulary: HeaderVocabulary) -> dict[str, str]:
-    if name := vocabulary.item(text):
-        return {"Name": name}
-    parts = _ASSET.fullmatch(text)
-    if not parts or (parts["before"] and parts["after"]) or not (name := vocabulary.item(parts["name"])):
-        return {}
-    cells = {"Name": name, "Count": parts["before"] or parts["after"], "Place": parts["place"] or parts["bracketed"]}
-    return {column: value for column, value in cells.items() if value}
 
 
 def is_prose(text: str) -> bool:

@@ -52,6 +52,7 @@ class RecastFile(Struct, frozen=True):
     """A file whose `book` now has the sheets that `read_roster` takes, and the findings that went into those."""
 
     book: Spreadsheet
+    catalogue: Catalogue | None
     tabs: list[PowerFindings] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
@@ -70,7 +71,8 @@ def recast(
 ) -> RecastFile:
     """Turn a file in any layout into loe's own sheets. `name` is the power's, for a file with none or only a title."""
     if book.written_by_loe:
-        return RecastFile(book.with_tables({POWER.name: _named(book.named_table(POWER), name, None, book.name)}))
+        labels = _named(book.named_table(POWER), name, None, book.name)
+        return RecastFile(book.with_tables({POWER.name: labels}), catalogue)
     vocabulary = HeaderVocabulary(categories, book.mapping, catalogue or {}, known)
     asset_tabs = [] if catalogue else book.titles_of(ASSETS.name)
     if asset_tabs:
@@ -103,7 +105,7 @@ def recast(
         if (rows := list(map(_with_plain_place, table.rows))) != table.rows:
             tables[sheet.name] = replace(table, rows=rows)
     book = book.with_tables(tables)
-    return RecastFile(book, tabs, [*warnings, *point_out_signs(book, tabs, vocabulary)])
+    return RecastFile(book, catalogue, tabs, [*warnings, *point_out_signs(book, tabs, vocabulary)])
 
 
 def _search_text_file(book: Spreadsheet, vocabulary: HeaderVocabulary) -> PowerFindings:
@@ -229,16 +231,10 @@ def _with_plain_place(row: Row) -> Row:
 
 
 def read_recast(
-    file: RecastFile,
-    rules: HouseRules,
-    turn: int,
-    *,
-    whole: bool = True,
-    before: Power | None = None,
-    catalogue: Catalogue | None = None,
+    file: RecastFile, rules: HouseRules, turn: int, *, whole: bool = True, before: Power | None = None
 ) -> Roster:
     """Read the power as `read_roster` does, adding all that the search refused or left out."""
-    roster = read_roster(file.book, rules, turn, whole=whole, before=before, catalogue=catalogue)
+    roster = read_roster(file.book, rules, turn, whole=whole, before=before, catalogue=file.catalogue)
     searched = {tab.origin.sheet for tab in file.tabs}
     of_tabs = [w for w in roster.warnings if not w.cell and w.code in (UNREAD, "unknown-sheet") and w.sheet in searched]
     roster.warnings = [warning for warning in roster.warnings if warning not in of_tabs] + file.warnings

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from itertools import islice
 from typing import TypeVar
@@ -90,6 +90,12 @@ def choose(what: str, word: str, choices: Mapping[str, T]) -> T:
         if plain_key(name) == key:
             return value
     raise Unreadable(unknown(what, word, choices))
+
+
+def choice_parser(what: str, choices: Iterable[T], **synonyms: T) -> Callable[[str], T]:
+    """Return a parser for one of the choices or their synonyms. `what` names the value in a refusal."""
+    known = {str(choice): choice for choice in choices}
+    return lambda text: synonyms[name_key(text)] if name_key(text) in synonyms else choose(what, text, known)
 
 
 def parse_name(text: str) -> str:

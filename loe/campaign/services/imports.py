@@ -186,7 +186,7 @@ def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, s
         known = _names([amended] if amended else [])
         sheets = recast(book.mapped(before.mapping), rules.categories, name, world.catalogue, known)
     is_whole = not is_update or (before is not None and amended is None)
-    roster = read_recast(sheets, rules, world.turn, whole=is_whole, before=amended, catalogue=world.catalogue)
+    roster = read_recast(sheets, rules, world.turn, whole=is_whole, before=amended)
     return _PowerFile(
         file, read_header(sheets.book, world.turn), roster, sheets.notes, before and before.copy(), is_whole
     )

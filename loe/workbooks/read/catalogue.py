@@ -60,8 +60,7 @@ def read_catalogue(book: Spreadsheet, categories: Categories) -> CatalogueSheet:
             catalogue[name_key(item.name)] = item
     for cells in every:
         needs = _needs(cells, catalogue, categories)
-        key = name_key(cells.row.cells.get("Name", ""))
-        if named.get(key) is cells:
+        if named.get(key := name_key(cells.row.cells.get("Name", ""))) is cells:
             catalogue[key] = replace(catalogue[key], needs=needs)
     _check_for_cycles(catalogue, named)
 

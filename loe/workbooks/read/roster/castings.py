@@ -24,18 +24,10 @@ from loe.rules.ranks import Rank, parse_rank, required_rank
 from loe.rules.rows import Cells
 from loe.rules.spells import at_speed, free_classes, spell_weeks, summoning_weeks
 from loe.rules.summonings import last_month_present
-from loe.rules.text import join_with_and, name_key, parse_name, plural, unknown
+from loe.rules.text import choice_parser, join_with_and, name_key, parse_name, plural, unknown
 from loe.rules.units import Kind, parse_advancement
 from loe.workbooks.layout import CASTINGS, MAGES
-from loe.workbooks.read.roster.context import (
-    Roster,
-    RowValues,
-    choice_parser,
-    parse_figure,
-    position_cells,
-    read_position,
-    row_values,
-)
+from loe.workbooks.read.roster.context import Roster, RowValues, parse_figure, position_cells, row_values
 from loe.workbooks.read.roster.units import find_unit
 
 _WAIVED = "waived"
@@ -219,7 +211,7 @@ def _summoning(roster: Roster, cells: Cells, casting: Casting, options: set[str]
     if share > 1 and _WAIVED not in options:
         cause = f"one summoning calls at most one batch, not {format_number(share)}"
         cells.fault("Quantity", f"{cause}; put the number of summonings in Count", "over-one-batch")
-    if cells.has("Arrives") and isinstance(road := read_position(cells, roster.turn), Journey):
+    if cells.has("Arrives") and isinstance(road := roster.position(cells), Journey):
         casting = replace(casting, place="", journey=road)
     return replace(casting, unit=name, share=share, rank=cells.get("Rank", parse_rank, rank))
 
@@ -288,11 +280,9 @@ class _BatchLoads:
             has = show_batches({number: batch.share for number, batch in unit.batches.items()}) or "none"
             cells.fault("Batch", f"{unit.name} has no batch {missing[0]}; it has {has}", "enchantment-limit")
         elif not waived and (over := [c.batch for c in castings if carried[c.batch] > MOST_PER_BATCH]):
-            message = (
-                f"batch {over[0]} of {unit.name} would carry {carried[over[0]]}, past the limit of {MOST_PER_BATCH}; "
-                f"remove one, or add the option {_WAIVED} if the moderator allowed it"
-            )
-            cells.fault("Batch" if cells.has("Batch") else "Unit", message, "enchantment-limit")
+            cause = f"batch {over[0]} of {unit.name} would carry {carried[over[0]]}, past the limit of {MOST_PER_BATCH}"
+            way_out = f"remove one, or add the option {_WAIVED} if the moderator allowed it"
+            cells.fault("Batch" if cells.has("Batch") else "Unit", f"{cause}; {way_out}", "enchantment-limit")
 
     def place(self, cells: Cells, unit: Unit, castings: list[Casting]) -> list[Casting]:
         """Put each on a batch of its own: those that carry the fewest, lowest number first.
@@ -325,7 +315,11 @@ def casting_lines(power: Power) -> list[RowValues]:
             runs[-1][1].append(casting.batch)
         else:
             runs.append((cells, [casting.batch]))
-    return [cells | _count_and_batch(batches) for cells, batches in runs]
+    lines = []
+    for cells, batches in runs:
+        batch = f"#{batches[0]}-{batches[-1]}" if batches[-1] > batches[0] else batches[0] or None
+        lines.append(cells | row_values({"Count": len(batches) if batches[1:] else None, "Batch": batch}))
+    return lines
 
 
 def _casting_cells(casting: Casting, *, waived: bool) -> RowValues:
@@ -371,9 +365,3 @@ def _casting_cells(casting: Casting, *, waived: bool) -> RowValues:
 def _continues(batches: list[int], batch: int) -> bool:
     first, last = batches[0], batches[-1]
     return first == last == batch or (first > 0 and batch == last + 1 == first + len(batches))
-
-
-def _count_and_batch(batches: list[int]) -> RowValues:
-    first, last = batches[0], batches[-1]
-    batch = f"#{first}-{last}" if last > first else first or None
-    return row_values({"Count": len(batches) if batches[1:] else None, "Batch": batch})

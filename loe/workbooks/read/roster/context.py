@@ -18,7 +18,7 @@ from loe.rules.magic import Skill, parse_skill
 from loe.rules.numbers import SCALE, Mark, format_number, parse_decimal, parse_non_negative, round_up
 from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
-from loe.rules.text import choose, name_key, parse_name
+from loe.rules.text import name_key, parse_name
 from loe.workbooks.layout import Sheet
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
@@ -89,6 +89,14 @@ class Roster:
         """Read the levels in a row's Magic."""
         return cells.get("Magic", partial(parse_skill, categories=self.rules.categories), Skill())
 
+    def position(self, cells: Cells) -> str | Journey:
+        """Read the row's Place or, if it has an Arrives, the journey to that place."""
+        place = cells.get("Place", parse_name, "")
+        if (due := cells.get("Arrives", partial(coming_turn, now=self.turn), None)) is None:
+            return place
+        cells.require("Place", by="a row with an Arrives")
+        return Journey(place, due)
+
     def is_faultless(self, sheet: Sheet, cells: Cells) -> bool:
         """Whether the row and its sheet have no fault so far."""
         return not cells.problems and sheet.name not in self.broken
@@ -128,30 +136,14 @@ def apply_update(was: S | None, stated: S, cells: Cells, fields: Mapping[str, st
     return replace(was, **{name: getattr(stated, name) for name, column in fields.items() if cells.has(column)})
 
 
-def choice_parser(what: str, choices: Iterable[T], **synonyms: T) -> Callable[[str], T]:
-    """Return a parser for one of the choices or their synonyms. `what` names the value in a refusal."""
-    known = {str(choice): choice for choice in choices}
-    return lambda text: synonyms[name_key(text)] if name_key(text) in synonyms else choose(what, text, known)
-
-
 def parse_figure(text: str, mark: Mark) -> Decimal:
     """Read an amount of 0 or more."""
     parse_non_negative(text, mark)
     return parse_decimal(text, mark)
 
 
-def read_position(cells: Cells, now: int) -> str | Journey:
-    """Read the row's Place or, if it has an Arrives, the journey to that place."""
-    place = cells.get("Place", parse_name, "")
-    due = cells.get("Arrives", partial(coming_turn, now=now), None)
-    if due is None:
-        return place
-    cells.require("Place", by="a row with an Arrives")
-    return Journey(place, due)
-
-
 def position_cells(position: str | Journey) -> RowValues:
-    """Return the cells that `read_position` reads back."""
+    """Return the cells that `Roster.position` reads back."""
     if isinstance(position, Journey):
         return {"Place": position.to, "Arrives": show_turn(position.due)}
     return {"Place": position}

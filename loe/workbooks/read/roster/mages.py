@@ -21,18 +21,9 @@ from loe.rules.problems import Problem
 from loe.rules.ranks import Rank, parse_rank
 from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells
-from loe.rules.text import name_key, parse_name
+from loe.rules.text import choice_parser, name_key, parse_name
 from loe.workbooks.layout import MAGES
-from loe.workbooks.read.roster.context import (
-    Roster,
-    RowValues,
-    apply_update,
-    choice_parser,
-    parse_figure,
-    position_cells,
-    read_position,
-    row_values,
-)
+from loe.workbooks.read.roster.context import Roster, RowValues, apply_update, parse_figure, position_cells, row_values
 
 _STATUSES: tuple[Literal["active", "captive", "dead"], ...] = ("active", "captive", "dead")
 _parse_status = choice_parser("status", _STATUSES)
@@ -80,7 +71,7 @@ def read_mages(roster: Roster) -> None:
 
 def _mage(roster: Roster, cells: Cells) -> Mage:
     """Read a row's mage, without her module."""
-    position = read_position(cells, roster.turn)
+    position = roster.position(cells)
     return Mage(
         cells.get("Name", parse_name, ""),
         cells.get("Rank", parse_rank, Rank.POSTULANT),

@@ -22,7 +22,7 @@ from loe.rules.magic import Categories, parse_category
 from loe.rules.numbers import Mark, format_number, parse_non_negative, parse_positive, parse_whole, round_up
 from loe.rules.problems import Unreadable, parsed
 from loe.rules.rows import Cells
-from loe.rules.text import name_key, nearest, parse_name, parse_yes_no, plural, unknown
+from loe.rules.text import choice_parser, name_key, nearest, parse_name, parse_yes_no, plural, unknown
 from loe.rules.units import (
     Capability,
     Design,
@@ -34,16 +34,7 @@ from loe.rules.units import (
     upkeep_per_batch,
 )
 from loe.workbooks.layout import BUILDS, UNITS
-from loe.workbooks.read.roster.context import (
-    Roster,
-    RowValues,
-    apply_update,
-    choice_parser,
-    parse_figure,
-    position_cells,
-    read_position,
-    row_values,
-)
+from loe.workbooks.read.roster.context import Roster, RowValues, apply_update, parse_figure, position_cells, row_values
 
 MOST_BATCHES = 10 * limits.BATCHES
 """Of all units together."""
@@ -71,7 +62,7 @@ def read_units(roster: Roster) -> None:
     held = 0
     for cells in roster.rows(UNITS, "a unit"):
         key = name_key(cells.get("Name", parse_name, ""))
-        position = read_position(cells, roster.turn)
+        position = roster.position(cells)
         whose_and_where = (key, name_key(str(position)))
         if key and key in units and whose_and_where not in positions:
             unit = _further_row(roster, cells, units[key])
