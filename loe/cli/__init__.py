@@ -133,7 +133,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    gc.set_threshold(100_000)  # the state has no cycles, and looking for them took a tenth of a turn
+    gc.set_threshold(500_000)  # the state has no cycles, and looking for them took a tenth of a turn
     if arguments is None:
         atexit.register(gc.freeze)  # Otherwise Python searches every object for cycles once more, on its way out.
     words = _folder_first(list(sys.argv[1:] if arguments is None else arguments))

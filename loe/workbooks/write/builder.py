@@ -68,6 +68,7 @@ class WorkbookBuilder:
     def close(self) -> bytes:
         """Finish the workbook and return its file."""
         self.book.close()
+        vars(self.book).clear()  # It and its sheets refer to each other, and would otherwise wait for the collector.
         return self._file.getvalue()
 
     def _set_up(self, sheet: Worksheet, tab: Tab | None, *, landscape: bool) -> None:
