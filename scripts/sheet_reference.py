@@ -1,5 +1,6 @@
 """Writes docs/reference/sheets.md from the descriptions that drive the readers: `python -m scripts.sheet_reference`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from loe.engine.orders.actions import ACTIONS
@@ -40,15 +41,20 @@ def _sheet(sheet: Sheet) -> str:
 
 def _column(column: Column) -> str:
     name = f"**{column.name}**" if column.required else column.name
-    return f"{name} ({', '.join(column.aliases)})" if column.aliases else name
+    if column.aliases:
+        name += f" ({', '.join(column.aliases)})"
+    return f"{name}: {_code(column.choices)}" if column.choices else name
+
+
+def _code(words: Iterable[str]) -> str:
+    return ", ".join(f"`{word}`" for word in words)
 
 
 def _actions() -> str:
     lines = ["| Action | Does | Needs | Takes | Options |", "|---|---|---|---|---|"]
     for name, action in ACTIONS.items():
         needs = "; ".join(join_with_and(choice, "or") for choice in action.choices)
-        options = ", ".join(f"`{option}`" for option in action.options)
-        lines.append(f"| `{name}` | {action.help} | {needs} | {', '.join(action.takes)} | {options} |")
+        lines.append(f"| `{name}` | {action.help} | {needs} | {', '.join(action.takes)} | {_code(action.options)} |")
     return "\n".join(lines)
 
 
