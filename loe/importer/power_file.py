@@ -32,9 +32,8 @@ from loe.rules.text import join_with_and, name_key, tidy
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, SPELLBOOK, UNITS, Sheet
 from loe.workbooks.read.cells import UNREAD, quoted
 from loe.workbooks.read.headings import heading_key, proper_sheet_name
-from loe.workbooks.read.roster.assets import no_catalogue
 from loe.workbooks.read.roster.context import Roster
-from loe.workbooks.read.roster.sheets import read_roster
+from loe.workbooks.read.roster.sheets import no_catalogue, read_roster
 from loe.workbooks.read.roster.units import parse_cost
 from loe.workbooks.read.spreadsheet import Spreadsheet, refusing
 from loe.workbooks.read.submission import read_header

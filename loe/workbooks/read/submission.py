@@ -26,11 +26,10 @@ from loe.rules.rows import Cells, Row
 from loe.rules.text import name_key, parse_name, parse_yes_no, plural, tidy
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS, Sheet
 from loe.workbooks.read.cells import UNREAD
-from loe.workbooks.read.roster.assets import asset_lines
 from loe.workbooks.read.roster.castings import casting_lines
 from loe.workbooks.read.roster.context import Roster, RowValues
 from loe.workbooks.read.roster.mages import point_out_smaller_circles
-from loe.workbooks.read.roster.sheets import claims_to_keep, read_holdings, read_levels
+from loe.workbooks.read.roster.sheets import asset_lines, claims_to_keep, read_holdings, read_levels
 from loe.workbooks.read.roster.units import build_lines
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
@@ -82,9 +81,7 @@ def read_submission(
         warnings.append(Problem("empty-orders", message, file=book.name, sheet="" if book.is_csv else ORDERS.name))
 
     roster = Roster(book, situation.rules, situation.turn)
-    confirms = False
     for row in roster.table(POWER):
-        confirms = Cells(row).get("Figures confirmed", parse_yes_no, False)
         roster.named[POWER.name][""] = row
         read_levels(roster, Cells(replace(row, problems=tuple(p for p in row.problems if p.column in _PROPOSING))))
     read_holdings(roster)
@@ -96,7 +93,7 @@ def read_submission(
         files=(OrderFile(book.name, digest, is_post=book.name == PASTED),),
         spellbook=_spellbook(roster, power),
         proposals=tuple(differences(power, stated, roster.columns)) if describes_power else (),
-        confirms=confirms,
+        confirms=read_header(book).confirms,
         claims=claims_to_keep(roster),
     )
     warnings += roster.warnings
@@ -203,29 +200,25 @@ def _cell_keys(cells: Mapping[str, object], columns: list[str]) -> tuple[str, ..
 
 def _overruled_edits(roster: Roster, stated: Power, power: Power) -> Iterator[Problem]:
     """Yield a warning for each edit to a figure that only orders and events can change."""
-    for sheet, key, column, truth in _ledger_differences(stated, power):
-        row = roster.named[sheet].get(key)
+    edits = []
+    if stated.allowance != power.allowance:
+        edits.append((POWER, "", "Artificing allowance", format_number(power.allowance)))
+    for key, resource in stated.resources.items():
+        if stated.balance(resource.name) != (held := power.balance(power.resources.get(key, resource).name)):
+            edits.append((BUDGET, key, "Balance", format_number(held)))
+    for key, mage in stated.mages.items():
+        if key in power.mages and mage.status != power.mages[key].status:
+            edits.append((MAGES, key, "Status", power.mages[key].status))
+    for key, unit in stated.units.items():
+        if unit.owned != (owned := power.units[key].owned if key in power.units else 0):
+            edits.append((UNITS, key, "Batches", format_number(owned)))
+        elif key in power.units and is_redeployed(power.units[key], unit):
+            edits.append((UNITS, key, "Place", where_batches_are(power.units[key])))
+    for sheet, key, column, truth in edits:
+        row = roster.named[sheet.name].get(key)
         if row and (column in row.cells or (column == "Status" and column in row.letters)):
             cause = f"the ledger has {truth} for this {column}, and the ledger stands"
             yield row.locate(Problem("ledger-stands", f"{cause}; ask the moderator if it is wrong", column))
-
-
-def _ledger_differences(stated: Power, power: Power) -> Iterator[tuple[str, str, str, str]]:
-    """Yield the sheet, the row's key, the column and the ledger's value of each such figure that differs."""
-    if stated.allowance != power.allowance:
-        yield POWER.name, "", "Artificing allowance", format_number(power.allowance)
-    for key, resource in stated.resources.items():
-        held = power.balance(power.resources.get(key, resource).name)
-        if stated.balance(resource.name) != held:
-            yield BUDGET.name, key, "Balance", format_number(held)
-    for key, mage in stated.mages.items():
-        if key in power.mages and mage.status != power.mages[key].status:
-            yield MAGES.name, key, "Status", power.mages[key].status
-    for key, unit in stated.units.items():
-        if unit.owned != (owned := power.units[key].owned if key in power.units else 0):
-            yield UNITS.name, key, "Batches", format_number(owned)
-        elif key in power.units and is_redeployed(power.units[key], unit):
-            yield UNITS.name, key, "Place", where_batches_are(power.units[key])
 
 
 def with_own_records(book: Spreadsheet) -> Spreadsheet:
