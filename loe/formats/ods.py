@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, fromstring
 from msgspec.structs import replace
 
 from loe.formats.archive import ZipParts, elements
-from loe.formats.excel_functions import NEWER_FUNCTIONS
+from loe.formats.formulas import NEWER_FUNCTIONS
 from loe.formats.grid import (
     EPOCH,
     TOO_WIDE,
@@ -52,6 +52,7 @@ _ROOT = re.compile(rb"<office:document-content\s[^<>]*>")
 _SHEET = re.compile(rb"<table:table\s[^<>]*>")
 _SHEET_END = b"</table:table>"
 _NULL_DATE = re.compile(rb'<table:null-date [^<>]*?date-value="([\d-]{10})')
+_WHITE_SPACE = {_TEXT + "s": " ", _TEXT + "tab": "\t", _TEXT + "line-break": "\n"}
 _MOST_SPACES = 100
 _DEEPEST_STYLE = 20
 _EXCELS_LEAP_DAY = 60
@@ -95,7 +96,7 @@ _DATE_CODES = {
 
 
 class Ods:
-    """An ods file. `epoch` is the day from which it counts dates."""
+    """An ods file. Its sheets share one XML part, from which only the sheet asked for is parsed."""
 
     def __init__(self, archive: ZipParts) -> None:
         self._archive = archive
@@ -106,46 +107,76 @@ class Ods:
         self.names = [sheet.get(TABLE + "name", "") for sheet in empty_sheets]
         self._tags = dict(zip(self.names, tags, strict=True))
         null_date = _NULL_DATE.search(self._xml)
-        self.epoch = datetime.fromisoformat(null_date[1].decode()) if null_date else EPOCH
+        self._epoch = datetime.fromisoformat(null_date[1].decode()) if null_date else EPOCH
         self._is_excels = "meta.xml" in archive and b"generator>MicrosoftOffice" in archive.read("meta.xml")
-        self.style = cache(self._style)
+        self._style = cache(self._read_style)
+        self._look = cache(self._read_look)
 
     def grid(self, name: str) -> Grid:
         merges: Merges = {}
-        return Grid(filled(self._lines(_OdsSheet(self.sheet_xml(name)), merges), name), merges)
+        return Grid(filled(self._lines(_OdsSheet(self._sheet_xml(name)), merges), name), merges)
 
     def has_formulas(self, name: str) -> bool:
-        return b" table:formula=" in self.sheet_xml(name)
+        return b" table:formula=" in self._sheet_xml(name)
 
-    def sheet_xml(self, name: str) -> bytes:
+    def defined_names(self) -> dict[str, str]:
+        """Return the named ranges and formulas that hold for the whole workbook, in Excel's spelling."""
+        after_sheets = self._xml.rpartition(_SHEET_END)[2].partition(b"</office:spreadsheet>")[0]
+        defined = elements(self._document(after_sheets), TABLE + "named-range", TABLE + "named-expression")
+        return {
+            settings["name"]: _in_excel(settings.get("expression") or f"[{settings['cell-range-address']}]")
+            for settings in map(_settings_of, defined)
+        }
+
+    def collect(self, title: str, into: Collector) -> None:
+        """Give the collector all that the sheet has."""
+        xml = self._sheet_xml(title)
+        into.lost |= {what for mark, what in _LOST.items() if mark in xml}
+        sheet = _OdsSheet(xml)
+        for rows, row in sheet.rows():
+            style = self._style(row.get(TABLE + "style-name", ""))
+            is_set = style.get("use-optimal-row-height") == "false" and len(rows) == 1
+            into.set_row(rows[0], _points(style.get("row-height", "")) if is_set else 0, hidden=_is_hidden(row))
+            for columns, cell in _cells_of(row):
+                is_filled = len(cell) or TABLE + "formula" in cell.attrib
+                bottom, right = (LAST_ROW, LAST_COLUMN) if is_filled else (LAST_FORMATTED_ROW, LAST_FORMATTED_COLUMN)
+                if (last := _merged_to(cell, rows[0], columns[0])) != (rows[0], columns[0]):
+                    into.merge(rows[0], columns[0], *last)
+                if rows[0] <= bottom and (wanted := list(filter(into.wants, _up_to(columns, right)))):
+                    value, formula = self._value(cell), _formula(_settings_of(cell))
+                    for number, column in product(_up_to(rows, bottom), wanted):
+                        look = self._look(sheet.style_of(cell, row, column))
+                        into.add(StyledCell(number, column, value, formula=formula), look)
+        for columns, element in sheet.columns:
+            width = _points(self._style(element.get(TABLE + "style-name", "")).get("column-width", ""))
+            into.set_columns(columns[0], columns[-1], width / _POINTS_PER_CHARACTER, {}, hidden=_is_hidden(element))
+        into.sheet.hidden = self._style(sheet.style).get("display") == "false"
+
+    def _sheet_xml(self, name: str) -> bytes:
         """Return a document that holds just that sheet."""
         tag = self._tags[name]
         if tag[0].endswith(b"/>"):
             return self._document(tag[0])
         return self._document(self._xml[tag.start() : self._xml.index(_SHEET_END, tag.end())] + _SHEET_END)
 
-    def after_sheets(self) -> bytes:
-        """Return a document of what holds for the whole workbook, such as its named ranges."""
-        return self._document(self._xml.rpartition(_SHEET_END)[2].partition(b"</office:spreadsheet>")[0])
-
-    def days(self, date: str) -> float:
+    def _days(self, date: str) -> float:
         """Return the number that the spreadsheet held for a date in ISO form."""
-        days = days_since(self.epoch, datetime.fromisoformat(date))
-        return days - 1 if self._is_excels and self.epoch == EPOCH and 1 <= days < _EXCELS_LEAP_DAY + 1 else days
+        days = days_since(self._epoch, datetime.fromisoformat(date))
+        return days - 1 if self._is_excels and self._epoch == EPOCH and 1 <= days < _EXCELS_LEAP_DAY + 1 else days
 
     @cached_property
-    def styles(self) -> dict[str, Element]:
+    def _styles(self) -> dict[str, Element]:
         """Every style and number format, by name."""
         parts = [self._archive.read("styles.xml")] if "styles.xml" in self._archive else []
         parts.append(self._document(self._xml[: self._xml.index(b"<office:body")].partition(self._root)[2]))
         styles = (each for part in parts for each in fromstring(part).iter() if each.tag.endswith("style"))
         return {name: style for style in styles if (name := _settings_of(style).get("name"))}
 
-    def _style(self, name: str) -> dict[str, str]:
+    def _read_style(self, name: str) -> dict[str, str]:
         """Return a style's settings with those that it inherits. `struck` stands for the two that may say so."""
         settings: dict[str, str] = {}
         for _ in range(_DEEPEST_STYLE):
-            if (style := self.styles.get(name)) is None:
+            if (style := self._styles.get(name)) is None:
                 break
             for own in map(_settings_of, (style, *style)):
                 if lines := [own[setting] for setting in _LINE_THROUGH if setting in own]:
@@ -166,7 +197,7 @@ class Ods:
                 if len(cells) + len(columns) > limits.COLUMNS:
                     raise Unreadable(TOO_WIDE)
                 for column in columns:
-                    is_struck = self.style(sheet.style_of(element, row, column)).get("struck") == "yes"
+                    is_struck = self._style(sheet.style_of(element, row, column)).get("struck") == "yes"
                     runs = (run for text in element.findall(_TEXT + "p") for run in self._runs(text, is_struck))
                     cells[column] = replace(cell, struck=struck_share(runs))
                 if (last := _merged_to(element, rows[0], columns[0])) != (rows[0], columns[0]):
@@ -176,7 +207,7 @@ class Ods:
 
     def _runs(self, element: Element, is_struck: bool) -> Iterator[tuple[str, bool]]:
         """Yield the pieces of a text, each with whether it is struck through."""
-        if struck := self.style(element.get(_TEXT + "style-name", "")).get("struck"):
+        if struck := self._style(element.get(_TEXT + "style-name", "")).get("struck"):
             is_struck = struck == "yes"
         yield element.text or "", is_struck
         for child in element:
@@ -196,7 +227,7 @@ class Ods:
             case "date":
                 date = element.get(OFFICE + "date-value", text)
                 try:
-                    return dated_cell(self.days(date), date)
+                    return dated_cell(self._days(date), date)
                 except ValueError:
                     return Cell("date", date)
             case "time":
@@ -205,6 +236,48 @@ class Ods:
                 return Cell("unsaved")
         text = element.get(OFFICE + "string-value") or text
         return text_cell(text) if text else None
+
+    def _value(self, cell: Element) -> str | float | bool:
+        settings = _settings_of(cell)
+        if "date-value" in settings:
+            return self._days(settings["date-value"]) + days_since(EPOCH, self._epoch)
+        if "boolean-value" in settings:
+            return settings["boolean-value"] in ("true", "1")
+        if time := _DURATION.fullmatch(settings.get("time-value", "")):
+            hours, minutes, seconds = map(float, time.groups())
+            return (hours + minutes / 60 + seconds / 3600) / 24
+        if "value" in settings and math.isfinite(number := float(settings["value"])):
+            return number
+        return settings.get("string-value") or _text_of(cell)
+
+    def _read_look(self, name: str) -> Look:
+        style = self._style(name)
+        look: Look = {
+            "bold": style.get("font-weight") == "bold",
+            "italic": style.get("font-style") == "italic",
+            "underline": int(style.get("text-underline-style", "none") != "none"),
+            "font_strikeout": style.get("struck") == "yes",
+            "font_size": _points(style.get("font-size", "")),
+            "font_color": _colour(style.get("color", "")),
+            "bg_color": _colour(style.get("background-color", "")),
+            "align": _ACROSS.get(style.get("text-align", ""), ""),
+            "valign": _DOWN.get(style.get("vertical-align", ""), ""),
+            "text_wrap": style.get("wrap-option") == "wrap",
+            "num_format": self._number_format(style.get("data-style-name", "")),
+        }
+        for side in SIDES:
+            line = style.get(f"border-{side}") or style.get("border", "none")
+            look |= {side: int(line != "none"), f"{side}_color": _colour(line)}
+        return {name: value for name, value in look.items() if value}
+
+    def _number_format(self, name: str) -> str:
+        """Return Excel's code. Where figures below 0 have a format of their own, that of the others serves for all."""
+        if (style := self._styles.get(name)) is None:
+            return ""
+        for condition in style.findall("{*}map")[:1]:
+            style = self._styles.get(_settings_of(condition).get("apply-style-name", ""), style)
+        code = "".join(_code(part, is_percentage=style.tag.endswith("percentage-style")) for part in style)
+        return "" if code == "General" else code
 
 
 class _OdsSheet:
@@ -265,97 +338,13 @@ def _text_of(cell: Element) -> str:
 
 
 def _text(element: Element) -> str:
-    if element.tag == _TEXT + "s":
-        return " " * min(int(element.get(_TEXT + "c", 1)), _MOST_SPACES)
-    if element.tag == _TEXT + "tab":
-        return "\t"
-    if element.tag == _TEXT + "line-break":
-        return "\n"
+    if element.tag in _WHITE_SPACE:
+        return _WHITE_SPACE[element.tag] * min(int(element.get(_TEXT + "c", 1)), _MOST_SPACES)
     return (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
 
 
 def _count(element: Element, attribute: str) -> int:
     return max(1, int(element.get(TABLE + attribute, 1)))
-
-
-class StyledOds:
-    """An ods file, from which sheets are read as `StyledXlsx` reads them."""
-
-    def __init__(self, file: Ods) -> None:
-        self._file = file
-        self._look = cache(self._read_look)
-
-    def names(self) -> dict[str, str]:
-        defined = elements(self._file.after_sheets(), TABLE + "named-range", TABLE + "named-expression")
-        return {
-            settings["name"]: _in_excel(settings.get("expression") or f"[{settings['cell-range-address']}]")
-            for settings in map(_settings_of, defined)
-        }
-
-    def collect(self, title: str, into: Collector) -> None:
-        xml = self._file.sheet_xml(title)
-        into.lost |= {what for mark, what in _LOST.items() if mark in xml}
-        sheet = _OdsSheet(xml)
-        for rows, row in sheet.rows():
-            style = self._file.style(row.get(TABLE + "style-name", ""))
-            is_set = style.get("use-optimal-row-height") == "false" and len(rows) == 1
-            into.set_row(rows[0], _points(style.get("row-height", "")) if is_set else 0, hidden=_is_hidden(row))
-            for columns, cell in _cells_of(row):
-                is_filled = len(cell) or TABLE + "formula" in cell.attrib
-                bottom, right = (LAST_ROW, LAST_COLUMN) if is_filled else (LAST_FORMATTED_ROW, LAST_FORMATTED_COLUMN)
-                if (last := _merged_to(cell, rows[0], columns[0])) != (rows[0], columns[0]):
-                    into.merge(rows[0], columns[0], *last)
-                if rows[0] <= bottom and (wanted := list(filter(into.wants, _up_to(columns, right)))):
-                    value, formula = self._value(cell), _formula(_settings_of(cell))
-                    for number, column in product(_up_to(rows, bottom), wanted):
-                        look = self._look(sheet.style_of(cell, row, column))
-                        into.add(StyledCell(number, column, value, formula=formula), look)
-        for columns, element in sheet.columns:
-            width = _points(self._file.style(element.get(TABLE + "style-name", "")).get("column-width", ""))
-            into.set_columns(columns[0], columns[-1], width / _POINTS_PER_CHARACTER, {}, hidden=_is_hidden(element))
-        into.sheet.hidden = self._file.style(sheet.style).get("display") == "false"
-
-    def _value(self, cell: Element) -> str | float | bool:
-        settings = _settings_of(cell)
-        if "date-value" in settings:
-            return self._file.days(settings["date-value"]) + days_since(EPOCH, self._file.epoch)
-        if "boolean-value" in settings:
-            return settings["boolean-value"] in ("true", "1")
-        if time := _DURATION.fullmatch(settings.get("time-value", "")):
-            hours, minutes, seconds = map(float, time.groups())
-            return (hours + minutes / 60 + seconds / 3600) / 24
-        if "value" in settings and math.isfinite(number := float(settings["value"])):
-            return number
-        return settings.get("string-value") or _text_of(cell)
-
-    def _read_look(self, name: str) -> Look:
-        style = self._file.style(name)
-        look: Look = {
-            "bold": style.get("font-weight") == "bold",
-            "italic": style.get("font-style") == "italic",
-            "underline": int(style.get("text-underline-style", "none") != "none"),
-            "font_strikeout": style.get("struck") == "yes",
-            "font_size": _points(style.get("font-size", "")),
-            "font_color": _colour(style.get("color", "")),
-            "bg_color": _colour(style.get("background-color", "")),
-            "align": _ACROSS.get(style.get("text-align", ""), ""),
-            "valign": _DOWN.get(style.get("vertical-align", ""), ""),
-            "text_wrap": style.get("wrap-option") == "wrap",
-            "num_format": self._number_format(style.get("data-style-name", "")),
-        }
-        for side in SIDES:
-            line = style.get(f"border-{side}") or style.get("border", "none")
-            look |= {side: int(line != "none"), f"{side}_color": _colour(line)}
-        return {name: value for name, value in look.items() if value}
-
-    def _number_format(self, name: str) -> str:
-        """Return Excel's code. Where figures below 0 have a format of their own, that of the others serves for all."""
-        if (style := self._file.styles.get(name)) is None:
-            return ""
-        for condition in style.findall("{*}map")[:1]:
-            style = self._file.styles.get(_settings_of(condition).get("apply-style-name", ""), style)
-        code = "".join(_code(part, is_percentage=style.tag.endswith("percentage-style")) for part in style)
-        return "" if code == "General" else code
 
 
 def _up_to(numbers: range, last: int) -> range:

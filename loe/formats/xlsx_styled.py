@@ -38,7 +38,7 @@ class StyledXlsx:
         self._look = cache(self._looks.look)
         self._shared: dict[str | None, Translator] = {}
 
-    def names(self) -> dict[str, str]:
+    def defined_names(self) -> dict[str, str]:
         """Return the named ranges and formulas that hold for the whole workbook."""
         defined = list(self._file.workbook.iter(NS + "definedName"))
         local = {each.attrib["name"] for each in defined if "localSheetId" in each.attrib}

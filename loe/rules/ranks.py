@@ -48,20 +48,10 @@ _PLURAL_RANKS = {f"{name.lower()}s": rank for name, rank in RANKS.items()} | {"a
 RANGES = {str(distance): distance for distance in Range}
 RANK_ABOVE_BASE_COST = {1: Rank.ARCHMAGE, 5: Rank.ORACLE}
 
-_REACH = {  # offensive, detection
-    Rank.POSTULANT: (Range.MELEE, Range.MELEE),
-    Rank.DISCIPLE: (Range.VERY_CLOSE, Range.CLOSE),
-    Rank.ADEPT: (Range.CLOSE, Range.MEDIUM),
-    Rank.MASTER: (Range.MEDIUM, Range.FAR),
-    Rank.ARCHMAGE: (Range.FAR, Range.VERY_FAR),
-    Rank.ORACLE: (Range.VERY_FAR, Range.INTERSYSTEM),
-}
-
 
 def reach(rank: Rank, *, detection: bool) -> Range:
-    """Return the farthest range at which a rank can cast, or detect."""
-    offensive_range, detection_range = _REACH[rank]
-    return detection_range if detection else offensive_range
+    """Return the farthest range at which a rank can cast: its tier's band. All but a Postulant detect one further."""
+    return Range(rank + 1 if detection and rank > Rank.POSTULANT else rank)
 
 
 def parse_rank(text: str) -> Rank:

@@ -7,7 +7,6 @@ import pytest
 
 from loe.formats.delimited import decode
 from loe.formats.marked_copy import marked
-from loe.formats.ods import StyledOds
 from loe.formats.styled import Collector, Quota
 from loe.formats.xlsx_styled import StyledXlsx
 from loe.rules.problems import Refused
@@ -34,7 +33,8 @@ ODS = ods(ods_row(ods_cell("cast"), ods_cell("Zoë"), ods_cell("2")))
 
 
 def styled(data, name="Vael.xlsx"):
-    source = (StyledOds if name.endswith("ods") else StyledXlsx)(open_spreadsheet(name, data).content)
+    content = open_spreadsheet(name, data).content
+    source = content if name.endswith("ods") else StyledXlsx(content)
     source.collect("Orders", collector := Collector("Orders", Quota()))
     return collector
 

@@ -2,10 +2,9 @@
 
 import pytest
 
+from loe.formats.formulas import copied, parse_formula, spell
 from loe.formats.styled import CellReference
 from loe.rules.problems import Unreadable
-from loe.workbooks.player_sheets.formulas import parse_formula
-from loe.workbooks.player_sheets.references import copied, spell
 
 
 @pytest.mark.parametrize(
@@ -56,7 +55,7 @@ def test_a_formula_that_excel_does_not_allow_is_refused(text):
 
 
 def test_references_and_names_are_told_from_text_that_looks_like_them():
-    parts, names = parse_formula('LOG10(B2)&"C3"&Rate')
+    parts, names = parse_formula('LOG10(B2)&"C3"&Rate&_xlfn.BYROW(_xlpm.x,_xleta.SUM)&true')
     assert [type(part) for part in parts] == [str, CellReference, str]
     assert names == {"RATE"}
 

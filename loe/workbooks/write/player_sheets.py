@@ -12,6 +12,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from loe.engine.orders.columns import MONTHLY
 from loe.engine.orders.identity import OrderMatcher
+from loe.formats.formulas import copied, cut_title, spell, with_references
 from loe.formats.grid import Formula
 from loe.formats.styled import LAST_COLUMN, Band, CellReference, Look, Parts, StyledCell, StyledSheet
 from loe.reports.data import PowerView
@@ -19,7 +20,6 @@ from loe.reports.player_sheets import Beside, OwnColumns, OwnWork
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 from loe.workbooks.layout import CLAIMS
-from loe.workbooks.player_sheets.references import copied, cut_title, spell, with_references
 from loe.workbooks.write.builder import Tab, WorkbookBuilder, put
 from loe.workbooks.write.style import Style
 

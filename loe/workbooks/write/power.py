@@ -22,7 +22,7 @@ from loe.rules.sheet_names import BUDGETS, LEFT_OUT, MAY_BE_LEFT_OUT, NOTICE
 from loe.rules.text import name_key
 from loe.workbooks import embedded_state, layout
 from loe.workbooks.order_form.form import OrderForm
-from loe.workbooks.player_sheets.references import budget_labels
+from loe.workbooks.player_sheets import budget_labels
 from loe.workbooks.read.roster.context import RowValues
 from loe.workbooks.read.roster.sheets import cells_of
 from loe.workbooks.read.roster.units import garrison_lines

@@ -1,4 +1,7 @@
-"""The reader of a player's own sheets, columns and formulas in one file."""
+"""A player's own sheets, columns and formulas, read from each file so that the next workbook can give them back.
+
+Start at `own_work_after`. `loe.workbooks.write.player_sheets` writes them.
+"""
 
 import re
 from collections import defaultdict
@@ -7,35 +10,28 @@ from contextlib import suppress
 from copy import copy
 from functools import partial
 from itertools import count
-from typing import TypeAlias
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from loe.formats.formulas import LONGEST_TITLE, copied, cut_title, parse_formula, spell, with_references
 from loe.formats.grid import Origin, address
-from loe.formats.ods import Ods, StyledOds
 from loe.formats.styled import LAST_ROW, CellReference, Collector, Parts, Quota, StyledCell, StyledSheet
-from loe.formats.xlsx import Xlsx
-from loe.formats.xlsx_styled import StyledXlsx
 from loe.reports.player_sheets import Beside, Fill, OwnColumns, OwnWork
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
-from loe.rules.sheet_names import BUDGETS, OTHER_NAMES, READ_ME, WRITTEN_SHEETS
+from loe.rules.sheet_names import BUDGETS, NOTICE, OTHER_NAMES, READ_ME, WRITTEN_SHEETS
 from loe.rules.text import join_with_and, name_key, plural, tidy
 from loe.workbooks.layout import CLAIMS, ORDERS, POWER_SHEETS, Sheet
-from loe.workbooks.player_sheets.formulas import parse_formula
-from loe.workbooks.player_sheets.references import (
-    LONGEST_TITLE,
-    budget_labels,
-    copied,
-    cut_title,
-    spell,
-    with_references,
-)
 from loe.workbooks.read.headings import Headings, heading_key
 from loe.workbooks.read.spreadsheet import Spreadsheet, refusing
 from loe.workbooks.read.table import SheetTable
+
+if TYPE_CHECKING:
+    from loe.formats.ods import Ods
+    from loe.formats.xlsx_styled import StyledXlsx
 
 _FAR_DOWN = LAST_ROW // 2
 """Formulas are compared as they would read in this row."""
@@ -46,7 +42,43 @@ _NAME = re.compile(r"(?!_xl|auto_|[a-z]{1,3}\d+$|[rc]$|r\d*c\d*$)[^\W\d][\w.]{0,
 """Not one that Excel acts on, or takes for a cell."""
 _NAMED_ROWS = ("Budget", "Mages", "Units", "Spellbook")
 
-_Source: TypeAlias = StyledOds | StyledXlsx
+
+def own_work_after(book: Spreadsheet, turn: int, kept: OwnWork, *, add: bool = False) -> tuple[OwnWork, list[Problem]]:
+    """Return what is kept of a player's own work once this file is sent, and warnings of what will not come back.
+
+    Only a workbook that loe wrote with all that was kept can take anything away.
+    """
+    if isinstance(book.content, str):
+        return kept, []
+    replaces = book.written_by_loe and not add and not book.has(NOTICE)
+    has_formulas = _has_claims(book) and any(map(book.content.has_formulas, book.titles_of(CLAIMS.name)))
+    if not book.own_sheets and not book.own_columns(ORDERS) and not has_formulas:
+        if replaces:
+            return OwnWork(), []
+        return replace(kept, claims=()) if _has_claims(book) else kept, []
+    reader = _Reader(book, turn)
+    return reader.read(kept, replaces=replaces), reader.warnings
+
+
+def _has_claims(book: Spreadsheet) -> bool:
+    claims = book.table(CLAIMS)
+    return bool(claims and claims.rows)
+
+
+def budget_labels(first_column: Mapping[int, str]) -> dict[int, str]:
+    """Return what each row of a Year sheet is called. Every resource has the same lines, so its name goes first."""
+    labels = {}
+    resource = ""
+    for row, text in sorted(first_column.items()):
+        if text == "Opening":
+            top = row - 2 if row - 2 in first_column else row - 1  # A chart's row may lie between.
+            resource = first_column.get(top, "")
+            labels[top] = name_key(resource)
+        if resource:
+            labels[row] = name_key(f"{resource}: {text}")
+        if text == "Closing":
+            resource = ""
+    return labels
 
 
 class _SheetMap(Struct, frozen=True):
@@ -119,7 +151,7 @@ class _Anchors:
         return {line.number: tidy(line.cells[1].text) for line in self._book.grid(title).lines if 1 in line.cells}
 
 
-class OwnWorkReader:
+class _Reader:
     """Reads one file. `warnings` gathers whatever will not come back as it is."""
 
     def __init__(self, book: Spreadsheet, turn: int) -> None:
@@ -135,30 +167,30 @@ class OwnWorkReader:
         book = self._book
         try:
             with refusing(Origin(book.name)):
-                source = _styled(book)
-                defined = source.names()
+                self._source = _styled(book)
+                defined = self._source.defined_names()
         except Refused:
             self._warn("", "its formatting is damaged, so loe keeps what it had of your own; save it again")
             return kept
-        sheets = self._sheets(source)
+        sheets = self._sheets()
         headings = self._own_headings()
         anchors = _Anchors(book, {title: sheet.name for title, sheet in sheets.items()}, headings)
         self._keep_names(defined, anchors)
-        claims = self._claims(source, anchors)
+        claims = self._claims(anchors)
         work = OwnWork(
             sheets=tuple(self._tied(sheet, title, anchors) for title, sheet in sheets.items()),
-            columns=self._columns(source, headings, anchors),
+            columns=self._columns(headings, anchors),
             names=self._names,
             claims=(() if replaces else kept.claims) if claims is None else claims,
         )
         return work if replaces else self._added(work, kept)
 
-    def _sheets(self, source: _Source) -> dict[str, StyledSheet]:
+    def _sheets(self) -> dict[str, StyledSheet]:
         """Return the player's sheets, by their titles in the file."""
         titles = self._book.own_sheets
         sheets: dict[str, StyledSheet] = {}
         for title in titles[: limits.OWN_SHEETS]:
-            sheet = self._collect(source, title)
+            sheet = self._collect(title)
             if sheet and (sheet.cells or self._book.written_by_loe):
                 others = [*(other for other in titles if other != title), *(each.name for each in sheets.values())]
                 sheet.name = _free_title(title, others)
@@ -179,11 +211,11 @@ class OwnWorkReader:
             headings[column] = heading if heading and heading not in headings.values() else f"{heading}#{number}"
         return headings
 
-    def _columns(self, source: _Source, headings: Mapping[int, str], anchors: _Anchors) -> OwnColumns | None:
+    def _columns(self, headings: Mapping[int, str], anchors: _Anchors) -> OwnColumns | None:
         if not headings or not (table := self._book.table(ORDERS)):
             return None
         title = self._title_of(ORDERS, table)
-        if not (sheet := self._collect(source, title, frozenset(headings))):
+        if not (sheet := self._collect(title, frozenset(headings))):
             return None
         sheet = self._tied(sheet, title, anchors)
         for at, cell in enumerate(sheet.cells):
@@ -191,7 +223,7 @@ class OwnWorkReader:
                 sheet.cells[at] = replace(cell, value=f"My {cell.value}")
         return _own_columns(sheet, headings, table, self._turn)
 
-    def _claims(self, source: _Source, anchors: _Anchors) -> tuple[StyledCell, ...] | None:
+    def _claims(self, anchors: _Anchors) -> tuple[StyledCell, ...] | None:
         """Return the formulas on Claims, each where it will be written. None if the file claims nothing."""
         table = self._book.table(CLAIMS)
         if not table or not table.rows or table.problems:
@@ -199,7 +231,7 @@ class OwnWorkReader:
         title = self._title_of(CLAIMS, table)
         rows = _claim_rows(table)
         columns = {column.name: at for at, column in enumerate(CLAIMS.columns, 1)}
-        sheet = self._collect(source, title, frozenset(table.headings)) or StyledSheet(title)
+        sheet = self._collect(title, frozenset(table.headings)) or StyledSheet(title)
         sheet.cells = [cell for cell in sheet.cells if cell.formula and cell.row in rows]
         return tuple(
             StyledCell(rows[cell.row], columns[table.headings[cell.column]], formula=cell.formula)
@@ -212,12 +244,12 @@ class OwnWorkReader:
         titles = self._book.titles_of(sheet.name)
         return next((title for title in titles if table.rows and tidy(title) == table.rows[0].sheet), titles[0])
 
-    def _collect(self, source: _Source, title: str, only: frozenset[int] | None = None) -> StyledSheet | None:
+    def _collect(self, title: str, only: frozenset[int] | None = None) -> StyledSheet | None:
         quota = copy(self._quota)
         collector = Collector(title, quota, only)
         try:
             with refusing(Origin(self._book.name)):
-                source.collect(title, collector)
+                self._source.collect(title, collector)
         except Refused as refusal:
             what = "your own columns and formulas here do not" if only else "this sheet does not"
             self._warn(title, f"{what} come back, so keep a copy: {refusal.problems[0].cause}")
@@ -288,11 +320,13 @@ class OwnWorkReader:
         self.warnings.append(Origin(self._book.name, tidy(title)).problem(message, cell, code="not-kept"))
 
 
-def _styled(book: Spreadsheet) -> _Source:
-    if isinstance(book.content, Ods):
-        return StyledOds(book.content)
-    assert isinstance(book.content, Xlsx)
-    return StyledXlsx(book.content)
+def _styled(book: Spreadsheet) -> "Ods | StyledXlsx":
+    from loe.formats.ods import Ods
+    from loe.formats.xlsx import Xlsx
+    from loe.formats.xlsx_styled import StyledXlsx
+
+    assert isinstance(book.content, Ods | Xlsx)
+    return book.content if isinstance(book.content, Ods) else StyledXlsx(book.content)
 
 
 def _free_title(title: str, others: Iterable[str]) -> str:
