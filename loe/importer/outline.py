@@ -95,7 +95,6 @@ class _Scope(Struct):
         return self.heading.level or (_BOLD if self.heading.stands_out else _PLAIN)
 
     def take(self, record: ParsedRecord) -> None:
-        """Put a record under the heading."""
         self.records.append(record)
         if self.meaning and self.meaning.sheet in ("", record.sheet):
             self.unclear_end = self.unclear_end or self.passed

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import TypeAlias
 
 from msgspec import Struct, field
@@ -235,9 +235,8 @@ def _add_records(table: _Table, findings: PowerFindings) -> None:
 def _is_numbering(table: _Table, at: int) -> bool:
     """Whether a column before the names only counts the records off: 1, 2, 3."""
     figures = [record[at].text for record in table.body.values() if at in record]
-    if table.key is None or at > table.key or len(figures) < 2 or figures[0] != "1":
-        return False
-    return all(a.isdecimal() and len(a) < 9 and b == str(int(a) + 1) for a, b in pairwise(figures))
+    counts_off = len(figures) > 1 and figures == [str(number) for number in range(1, len(figures) + 1)]
+    return counts_off and table.key is not None and at < table.key
 
 
 def _record(table: _Table, strip: Strip, findings: PowerFindings) -> ParsedRecord:

@@ -80,8 +80,6 @@ _YES_NO = ("yes", "no")
 _LEVELS = "as in Destruction 4 + Movement 3"
 _COUNT_ALIASES = ("#", "Qty", "Quantity", "Number")
 _PLACE_ALIASES = ("Location", "Where", "Stationed", "Stationed at", "Based at")
-
-
 _STOCK = ("Stockpile", "Stockpiled", "Stored", "Stock", "Treasury", "Current", "Reserve", "Reserves", "Amount")
 _HELD = ("In hand", "On hand", "Current balance", "Starting balance", "Opening balance", "Starting", "Start")
 _MAGE_UPKEEP = ("Ether upkeep", "Yearly upkeep", "Annual upkeep", "Upkeep per year", "Upkeep each", "Upkeep (Ether)")

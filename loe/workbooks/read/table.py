@@ -256,9 +256,13 @@ def _row(entry: _BodyRow, header: GridRow, letters: dict[str, str], origin: Orig
 
 def read_labels(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     """Read a sheet of labels as one row. Its number is 1, and its `letters` hold each value's whole address."""
-    if all(is_blank(cell) for line in grid.lines for cell in line.cells.values()):
+    if not (columns := _by_column(grid.lines)):
         return SheetTable([Row({}, 1, origin.file, origin.sheet)])
-    left = _label_column(grid, headings)
+    named = {at: headings.named(line.cells[at] for line in filling) for at, filling in columns.items()}
+    left = max(named, key=lambda at: (len(named[at].intersection(headings.required)), len(named[at])))
+    if not named[left]:
+        way_out = f"put labels such as {headings.examples} in one column and their values in the next"
+        raise Unreadable(f"no labels were found; {way_out}")
     lines = {address(line.number, left): line for line in grid.lines if left in line.cells}
     labels = {at: line.cells[left] for at, line in lines.items()}
     right = _value_column([line for line in lines.values() if headings.find(line.cells[left].text)], left, headings)
@@ -288,18 +292,6 @@ def read_labels(grid: Grid, headings: Headings, origin: Origin) -> SheetTable:
     accounted |= named_already | {address(lines[at].number, places[at]) for at in values}
     warnings += _stray_cells(grid, accounted, headings, origin)
     return SheetTable([row], frozenset(addresses), problems, warnings)
-
-
-def _label_column(grid: Grid, headings: Headings) -> int:
-    named: dict[int, set[str]] = defaultdict(set)
-    for line in grid.lines:
-        for at, cell in line.cells.items():
-            if column := headings.find(cell.text):
-                named[at].add(column.name)
-    if not named:
-        way_out = f"put labels such as {headings.examples} in one column and their values in the next"
-        raise Unreadable(f"no labels were found; {way_out}")
-    return max(sorted(named), key=lambda at: (len(named[at].intersection(headings.required)), len(named[at])))
 
 
 def _value_column(labelled: list[GridRow], left: int, headings: Headings) -> int:
