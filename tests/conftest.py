@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -27,6 +28,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent in SLOW_FOLDERS:
             item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """Spare the collector the thousands of tests and modules, which all last until the end."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from loe.campaign.publication import Progress
     from loe.modules.results import Tables
 
-MOST_CORES = 3
-"""Each worker holds about 100 MB."""
+CORES = min(os.cpu_count() or 1, 3)
+"""No more are used, since each worker holds about 100 MB."""
 
 _WILDCARDS = frozenset("*?")
 """No name on Windows can hold these. Square brackets are part of a name."""
@@ -47,7 +47,7 @@ def campaign(progress: "Progress | None" = None) -> "Campaign":
     """Open the campaign in the folder that -C names, or else in this one."""
     from loe.campaign import Campaign
 
-    return Campaign(Options.folder, progress=progress, cores=min(os.cpu_count() or 1, MOST_CORES))
+    return Campaign(Options.folder, progress=progress, cores=CORES)
 
 
 def house_rules() -> HouseRules:

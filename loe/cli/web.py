@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import typer
 
-from loe.cli.arguments import Json, Options, campaign
+from loe.cli.arguments import CORES, Json, Options, campaign
 from loe.cli.output import emit
 from loe.rules.problems import Problem, Refused, Unreadable
 
@@ -37,7 +37,7 @@ def serve(
         else:
             emit(as_json, {"url": url}, [serving, f"For the private links, run: loe links --base-url {url}"])
 
-    run(Options.folder, host, port, announce)
+    run(Options.folder, host, port, announce, CORES)
 
 
 def links(

@@ -4,11 +4,12 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from sqlalchemy import Connection, Executable, NullPool, create_engine
+from sqlalchemy import Connection, Engine, Executable, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from loe.ledger.schema import REVISION
@@ -35,42 +36,48 @@ class Database:
         self.path = path
         # Path.as_uri would make a host of a Windows share's server, and SQLite refuses every host.
         self._uri = f"file:{quote(bytes(path.resolve()), safe='')}?mode={'rwc' if create else 'rw'}"
-        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
-
-    def _connect(self) -> sqlite3.Connection:
-        # With isolation_level=None the driver leaves BEGIN to us; otherwise a second writer could slip in.
-        connection = sqlite3.connect(self._uri, uri=True, timeout=PATIENCE_SECONDS, isolation_level=None)
-        try:
-            # Short of these, a power cut can still take back a commit whose workbooks have gone out.
-            connection.executescript("PRAGMA synchronous=EXTRA; PRAGMA fullfsync=ON")
-        except (sqlite3.Error, UnicodeDecodeError) as error:
-            connection.close()
-            # The driver fails to decode SQLite's message where that quotes a damaged schema.
-            raise error if isinstance(error, sqlite3.Error) else sqlite3.DatabaseError("malformed schema") from None
-        return connection
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Connection]:
         """Commits if the block finishes, and rolls back if it does not. A writer excludes other writers."""
-        with _explaining(self.path), self._engine.connect() as connection:
+        with _explaining(self.path), _engine(self._uri).connect() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
             connection.commit()
 
     def copy_to(self, path: Path) -> None:
         """Writes a consistent copy, even while other commands are using the campaign."""
-        with _explaining(self.path), closing(self._connect()) as source, closing(sqlite3.connect(path)) as copy:
+        with _explaining(self.path), closing(_connect(self._uri)) as source, closing(sqlite3.connect(path)) as copy:
             source.executescript("BEGIN; PRAGMA schema_version")
             source.backup(copy)
 
     def become(self, other: "Database", keep: Path | None = None) -> None:
         """Takes the other's content in one commit. Nothing can come between that and the copy saved as `keep`."""
-        with _explaining(self.path), closing(self._connect()) as own, closing(other._connect()) as source:
+        with _explaining(self.path), closing(_connect(self._uri)) as own, closing(_connect(other._uri)) as source:
             own.executescript("BEGIN EXCLUSIVE; PRAGMA locking_mode=EXCLUSIVE; COMMIT")
             if keep:
                 with closing(sqlite3.connect(keep)) as copy:
                     own.backup(copy)
             source.backup(own)
+
+
+@lru_cache(maxsize=8)
+def _engine(uri: str) -> Engine:
+    """It holds no connection, only the statements that it has compiled."""
+    return create_engine("sqlite://", creator=lambda: _connect(uri), poolclass=NullPool)
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    # With isolation_level=None the driver leaves BEGIN to us; otherwise a second writer could slip in.
+    connection = sqlite3.connect(uri, uri=True, timeout=PATIENCE_SECONDS, isolation_level=None)
+    try:
+        # Short of these, a power cut can still take back a commit whose workbooks have gone out.
+        connection.executescript("PRAGMA synchronous=EXTRA; PRAGMA fullfsync=ON")
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        connection.close()
+        # The driver fails to decode SQLite's message where that quotes a damaged schema.
+        raise error if isinstance(error, sqlite3.Error) else sqlite3.DatabaseError("malformed schema") from None
+    return connection
 
 
 def revision_of(connection: Connection) -> str:

@@ -42,12 +42,12 @@ _NOT_FOUND = (
 router = APIRouter()
 
 
-def serve(folder: Path, host: str, port: int, announce: Callable[[str, str], None]) -> None:
+def serve(folder: Path, host: str, port: int, announce: Callable[[str, str], None], cores: int) -> None:
     """Serve the folder until interrupted. Every private address holds a secret, so no request is logged.
 
     `announce` is given the site's address and, if the folder is empty, the one at which to set a campaign up.
     """
-    app = create_app(folder)
+    app = create_app(folder, cores)
     config = uvicorn.Config(app, access_log=False, log_level="warning", ws="none", server_header=False)
     is_ipv6 = ":" in host
     try:
@@ -62,10 +62,10 @@ def serve(folder: Path, host: str, port: int, announce: Callable[[str, str], Non
         uvicorn.Server(config).run([listener])
 
 
-def create_app(folder: Path) -> FastAPI:
+def create_app(folder: Path, cores: int = 1) -> FastAPI:
     """The application that serves the campaign in that folder, or sets one up there."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.state.site = Site(folder)
+    app.state.site = Site(folder, cores)
     app.state.links = defaultdict(LinkState)
     app.state.own_link = OwnLink()
     app.state.setup = setup.Setup()

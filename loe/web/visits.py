@@ -49,9 +49,10 @@ _STATUSES = {
 class Site:
     """The folder that a server serves, which holds a campaign or waits for one to be set up."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, cores: int) -> None:
         self.path = folder
-        self._campaign = None if is_vacant(folder) else Campaign(folder)
+        self._cores = cores
+        self._campaign = None if is_vacant(folder) else Campaign(folder, cores=cores)
 
     @property
     def is_vacant(self) -> bool:
@@ -64,7 +65,7 @@ class Site:
         if self.is_vacant:
             message = "no campaign has been set up here yet; if it is yours, open the address that the server printed"
             raise Refused(Problem("no-campaign", message))
-        self._campaign = self._campaign or Campaign(self.path)
+        self._campaign = self._campaign or Campaign(self.path, cores=self._cores)
         return self._campaign
 
     def restore(self, backup: Upload, *, replace: bool = False, keep_dice: bool = False) -> list[Problem]:
