@@ -121,7 +121,7 @@ def test_each_law_catches_a_planted_fault(tmp_path, monkeypatch, name, plant, fi
 @pytest.mark.parametrize(
     ("target", "fault", "finding"),
     [
-        ("phases.exchange._passes_for_another_thing", lambda *_: False, "he asked for"),
+        ("phases.closing._passes_for_another_thing", lambda *_: False, "he asked for"),
         ("model.power.Power.is_charged_in", lambda power, name: name.lower() in power.resources, "would have been"),
         ("orders.actions.build.ask", lambda *_: SimpleNamespace(ruling=None), "less than the formula"),
         ("orders.actions.buy.ask", lambda *_: None, "more magic than her circle"),

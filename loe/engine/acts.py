@@ -18,7 +18,7 @@ from loe.engine.model.proposals import apply_change, confirm_figures
 from loe.engine.model.questions import Ruling
 from loe.engine.model.records import EntryKind, Line, NoticeKind, Release, Report, Result
 from loe.engine.model.submission import Submission
-from loe.engine.model.world import GameConfig, Inbox, Place, World
+from loe.engine.model.world import GameConfig, Inbox, Place, Reseeding, World
 from loe.engine.orders.action import Aftermath, VoidContext
 from loe.engine.phases.month import Month, open_for_latecomers, run_month, settle_phase
 from loe.rules.amounts import ZERO, show_amounts
@@ -412,7 +412,8 @@ class RetireSecrets(_Act, frozen=True, tag="retire-secrets"):
         for seen in self.seen:
             world.expose(seen.turn, seen.power, seen.total)
         if self.salt:
-            world.reseed(self.salt)
+            exposed = {key: len(out) for key, out in world.exposed.items()}
+            world.reseedings += (Reseeding(self.salt, world.turn, exposed),)
 
     def __str__(self) -> str:
         return "new dice secrets after a restore"

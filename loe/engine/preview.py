@@ -15,8 +15,7 @@ from loe.engine.model.records import Entry, NoticeKind, Report
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Place, World
-from loe.engine.phases.closing import close_month, file_report
-from loe.engine.phases.exchange import take_back_offers
+from loe.engine.phases.closing import close_month, file_report, take_back_offers
 from loe.engine.phases.plan import plan
 from loe.engine.phases.resolution import resolve_releases
 from loe.modules.attached import find_module

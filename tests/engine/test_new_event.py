@@ -5,8 +5,9 @@ from loe.engine.events.context import Event
 from tests.support.harness import REASON
 
 
-@Event("knight", "An honour.", subject="a mage")
+@Event("knight", subject="a mage")
 def knight(context):
+    """An honour."""
     return f"{context.mage('active').name} was knighted"
 
 

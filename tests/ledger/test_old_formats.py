@@ -9,8 +9,7 @@ import pytest
 
 from loe.campaign import Campaign, Upload
 from loe.campaign.folder import Folder
-from loe.engine.model.records import Notice, NoticeKind, Release, Result
-from loe.engine.model.tally import Fate, Tally
+from loe.engine.model.records import Fate, Notice, NoticeKind, Release, Result, Tally
 from loe.engine.old_formats import price_inputs, read_stored
 from loe.ledger.database import DATABASE
 from loe.rules.quote import PriceInputs

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct, field
 
-from loe.engine.model.assets import complete, finish_overdue
+from loe.engine.model.assets import complete, finish_overdue, take_back_gains
 from loe.engine.model.holdings import Purchase
 from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Line
-from loe.engine.model.training import take_back_gains
 from loe.engine.model.world import World
 from loe.rules.amounts import Amounts, show_amounts, total
 from loe.rules.quote import Account

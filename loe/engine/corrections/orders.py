@@ -7,13 +7,12 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from loe.engine.corrections.books import Restatement, describe_change, put_right
-from loe.engine.model.assets import take_assets, take_purchases
+from loe.engine.model.assets import release_trainee, take_assets, take_purchases
 from loe.engine.model.batches import count_batches, return_batches, take_batches, total_share
 from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Batch, Casting
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line, Report, Result
-from loe.engine.model.training import release_trainee
 from loe.engine.model.world import World
 from loe.engine.orders.action import Aftermath, Supply, VoidContext, bring_back
 from loe.engine.orders.actions import ACTIONS

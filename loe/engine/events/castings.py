@@ -20,14 +20,9 @@ from loe.rules.text import choose, join_with_and, name_key, plural, unknown
 _LASTING = (State.ACTIVE, State.DORMANT)
 
 
-@Event(
-    "end",
-    "An enchantment or a summoning ends early.",
-    subject="its name",
-    detail="(only on these batches)",
-    is_loss=True,
-)
+@Event("end", subject="its name", detail="(only on these batches)", is_loss=True)
 def end(context: EventContext) -> str:
+    """An enchantment or a summoning ends early."""
     power = context.power
     lasting = {casting.name: casting.name for casting in power.castings.values() if casting.state in _LASTING}
     name = context.read("Subject", lambda text: choose("active or dormant casting", text, lasting))
@@ -67,15 +62,10 @@ def _place_of(power: Power, casting: Casting) -> str:
     return unit.place_of(unit.batches[casting.batch])
 
 
-@Event(
-    "overrule",
-    "A module's outcome is replaced.",
-    subject="the casting's name or number",
-    detail="the outcome",
-    needs_past_rolls=True,
-)
+@Event("overrule", subject="the casting's name or number", detail="the outcome", needs_past_rolls=True)
 def overrule(context: EventContext) -> str:
-    """Replace the outcome. An enchantment or a summoning ends or returns to match it."""
+    """A module's outcome is replaced."""
+    # An enchantment or a summoning ends or returns to match it.
     power = context.power
     release = context.read("Subject", partial(find_rolled, (*context.past_rolls, *power.log.releases)))
     casting = release.casting

@@ -9,7 +9,7 @@ from typing import Literal, NoReturn, Self, TypeVar
 from loe.engine.events.command import When, read_when
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Mage, Unit
-from loe.engine.model.places import beings, known_places
+from loe.engine.model.places import known_places
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release
 from loe.engine.model.selection import (
@@ -133,7 +133,8 @@ class EventContext:
 
     def _named_beings(self) -> list[Casting]:
         key = name_key(self.subject)
-        return [being for being in beings(self.power) if key in (name_key(being.name), name_key(being.unit))]
+        beings = (casting for casting in self.power.castings.values() if casting.is_being)
+        return [being for being in beings if key in (name_key(being.name), name_key(being.unit))]
 
     def unit(self) -> Unit:
         """Return the unit that the Subject names."""
@@ -151,10 +152,10 @@ class Event:
     """One kind of event. The command line, the workbook, the pages and the manual all describe it from this.
 
     It decorates its handler, which changes the power and returns what it is told, as a sentence with no full stop.
+    The handler's docstring is the event's `help`.
     """
 
     name: str
-    help: str
     subject: str = ""
     """What the Subject holds: empty if it takes none, and in (parentheses) if it may be left blank."""
     names_mages: Literal["always", "sometimes", "never"] = "never"
@@ -175,6 +176,7 @@ class Event:
 
     def __call__(self, handler: Callable[[EventContext], str]) -> Self:
         self.handler = handler
+        self.help = str(handler.__doc__)
         return self
 
     @property

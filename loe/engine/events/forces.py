@@ -23,13 +23,12 @@ _FROM = re.compile(r"\bfrom\b", re.IGNORECASE)
 
 @Event(
     "lose",
-    "Batches are lost, with their enchantments; or some summoned beings are.",
     subject="a unit or summoning",
     detail="3 batches at Ford, or batch 2, or #1-3, #4 (1/2), or all",
     is_loss=True,
 )
 def lose(context: EventContext) -> str:
-    """Remove the batches or summoned beings that the row selects."""
+    """Batches are lost, with their enchantments; or some summoned beings are."""
     if context.names_beings:
         beings = context.beings()
         lose_beings(context.power, beings)
@@ -42,8 +41,9 @@ def lose(context: EventContext) -> str:
     return with_losses(f"{unit.name} lost {show_batches(shares)}", lost)
 
 
-@Event("gain", "Batches are gained.", subject="a unit", detail="3 batches at Ford, or #7-9")
+@Event("gain", subject="a unit", detail="3 batches at Ford, or #7-9")
 def gain(context: EventContext) -> str:
+    """Batches are gained."""
     unit = context.unit()
     which = context.figure(partial(_parse_new_batches, unit))
     if unit.design.kind is Kind.SUMMONED:
@@ -71,12 +71,12 @@ def _parse_new_batches(unit: Unit, text: str, mark: Mark) -> Which:
 
 @Event(
     "move",
-    "Mages, batches or summoned beings are at another place, at once.",
     subject="a mage, circle, unit or summoning",
     names_mages="sometimes",
     detail="the place, or #1-8 to Keep, or 3 batches at Ford to Keep",
 )
 def move(context: EventContext) -> str:
+    """Mages, batches or summoned beings are at another place, at once."""
     power = context.power
     which, typed = context.figure(_parse_move)
     place = context.arrive_at(typed)

@@ -6,10 +6,10 @@ from typing import Literal
 from msgspec.structs import replace
 
 from loe.engine.events.context import Event, EventContext, EventHalted, with_losses
+from loe.engine.model.assets import training_ends
 from loe.engine.model.castings import lose_mages
 from loe.engine.model.holdings import Mage
 from loe.engine.model.selection import name_mages
-from loe.engine.model.training import training_ends
 from loe.modules import attached
 from loe.rules.numbers import format_number, parse_positive
 from loe.rules.problems import Unreadable
@@ -25,30 +25,21 @@ def _lose(context: EventContext, mages: Sequence[Mage], status: Literal["captive
     return with_losses(f"{name_mages(mages)} {were} {verb}", lost)
 
 
-@Event(
-    "kill",
-    "A mage dies, with her work and the castings stored within her.",
-    subject=_SOME_MAGES,
-    names_mages="always",
-    is_loss=True,
-)
+@Event("kill", subject=_SOME_MAGES, names_mages="always", is_loss=True)
 def kill(context: EventContext) -> str:
+    """A mage dies, with her work and the castings stored within her."""
     return _lose(context, context.mages("active", "captive", whole_circle=False), "dead", "killed")
 
 
-@Event(
-    "capture",
-    "A mage is taken: her work ends and castings within her are out of reach.",
-    subject=_SOME_MAGES,
-    names_mages="always",
-    is_loss=True,
-)
+@Event("capture", subject=_SOME_MAGES, names_mages="always", is_loss=True)
 def capture(context: EventContext) -> str:
+    """A mage is taken: her work ends and castings within her are out of reach."""
     return _lose(context, context.mages("active", whole_circle=False), "captive", "captured")
 
 
-@Event("free", "A captive, or a mage believed dead, returns.", subject=_SOME_MAGES, names_mages="always")
+@Event("free", subject=_SOME_MAGES, names_mages="always")
 def free(context: EventContext) -> str:
+    """A captive, or a mage believed dead, returns."""
     mages = context.mages("captive", "dead", whole_circle=False)
     in_training_until = training_ends(context.power)
     for mage in mages:
@@ -57,14 +48,9 @@ def free(context: EventContext) -> str:
     return f"{name_mages(mages)} {are} back in service"
 
 
-@Event(
-    "promote",
-    "A mage or a circle takes a new rank.",
-    subject="a mage or circle",
-    names_mages="always",
-    detail="the rank",
-)
+@Event("promote", subject="a mage or circle", names_mages="always", detail="the rank")
 def promote(context: EventContext) -> str:
+    """A mage or a circle takes a new rank."""
     rank = context.cells.get("Detail", parse_rank, None)
     mages = context.mages("active", "captive")
     if rank is None:
@@ -75,8 +61,9 @@ def promote(context: EventContext) -> str:
     return f"{who} now holds the rank of {rank}"
 
 
-@Event("cleanse", "An Essence spell clears residue.", subject="a mage", names_mages="always", detail="how much")
+@Event("cleanse", subject="a mage", names_mages="always", detail="how much")
 def cleanse(context: EventContext) -> str:
+    """An Essence spell clears residue."""
     mage = context.mage("active", "captive")
     amount = context.figure(parse_positive)
 

@@ -108,14 +108,14 @@ def _describe(assets: list[Asset], purchases: list[Purchase]) -> str:
 
 @Event(
     "destroy",
-    "Assets are destroyed, or a vessel with its castings, or the castings within a mage.",
     subject="an asset, all at Spire, a vessel or a mage",
     names_mages="sometimes",
     detail="(how many of an asset and where: 2 at Spire)",
     is_loss=True,
 )
 def destroy(context: EventContext) -> str:
-    """Destroy assets or a vessel. A mage named as the vessel loses the castings stored within her, and lives."""
+    """Assets are destroyed, or a vessel with its castings, or the castings within a mage."""
+    # A mage named as the vessel loses the castings stored within her, and lives.
     vessels = {vessel: vessel for vessel in map(_vessel_of, context.power.castings.values()) if vessel}
     subject = context.subject
     is_vessel = name_key(subject) in map(name_key, vessels)
@@ -138,13 +138,9 @@ def _vessel_of(casting: Casting) -> str:
     return casting.vessel or (casting.mage if casting.state is State.STORED else "")
 
 
-@Event(
-    "grant",
-    "An asset is found or won; or a stored spell, or with a unit an enchantment or a summoning.",
-    subject="an item, or a name for the casting",
-    detail=f"(2 at Spire; for a casting, {_CASTING})",
-)
+@Event("grant", subject="an item, or a name for the casting", detail=f"(2 at Spire; for a casting, {_CASTING})")
 def grant(context: EventContext) -> str:
+    """An asset is found or won; or a stored spell, or with a unit an enchantment or a summoning."""
     if (item := _named_item(context)) and not _names_magic(context):
         return _grant_assets(context, item)
     if not context.cells.has("Detail"):
@@ -215,13 +211,13 @@ def _for_unit(context: EventContext, casting: Casting, unit: Unit) -> Casting:
 
 @Event(
     "transfer",
-    "Batches pass to another power with their design, a vessel with its castings, or assets.",
     subject="a unit, a vessel, an asset, or all at Spire",
     detail="(which batches or how many, if not all)",
     to="the power that takes it",
     is_loss=True,
 )
 def transfer(context: EventContext) -> str:
+    """Batches pass to another power with their design, a vessel with its castings, or assets."""
     power = context.power
     receiver = context.read("To", context.world.power)
     if receiver is power:

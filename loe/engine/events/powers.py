@@ -13,13 +13,15 @@ from loe.rules.remedies import WayOut
 from loe.rules.text import name_key, parse_name, unknown
 
 
-@Event("add", "Resources are added.", detail="5 Ether, 2 Geodes")
+@Event("add", detail="5 Ether, 2 Geodes")
 def add(context: EventContext) -> str:
+    """Resources are added."""
     return _correct(context, "added", sign=1)
 
 
-@Event("remove", "Resources are removed.", detail="5 Ether, 2 Geodes")
+@Event("remove", detail="5 Ether, 2 Geodes")
 def remove(context: EventContext) -> str:
+    """Resources are removed."""
     return _correct(context, "removed", sign=-1)
 
 
@@ -38,20 +40,16 @@ def _correct(context: EventContext, verb: str, *, sign: int) -> str:
     return memo
 
 
-@Event(
-    "tell",
-    "A private word goes into the power's next report. It needs no Reason.",
-    subject="(what it is about)",
-    detail="the text",
-    is_private_word=True,
-)
+@Event("tell", subject="(what it is about)", detail="the text", is_private_word=True)
 def tell(context: EventContext) -> str:
+    """A private word goes into the power's next report. It needs no Reason."""
     about = f", on {context.subject}" if context.subject else ""
     return f"From the moderator{about}: {context.read('Detail', str)}"
 
 
-@Event("rename", "The power takes a new name; the old one still works in orders.", detail="the new name")
+@Event("rename", detail="the new name")
 def rename(context: EventContext) -> str:
+    """The power takes a new name; the old one still works in orders."""
     power = context.power
     old = power.name
     new = context.read("Detail", parse_name)
@@ -64,8 +62,9 @@ def rename(context: EventContext) -> str:
     return f"{old} was renamed {new}"
 
 
-@Event("retire", "The power gives no more orders. Its forces and books stay.")
+@Event("retire")
 def retire(context: EventContext) -> str:
+    """The power gives no more orders. Its forces and books stay."""
     power = context.power
     if power.retired:
         context.stop("Power", f"{power.name} has retired already; name a power that is in play")
@@ -76,9 +75,10 @@ def retire(context: EventContext) -> str:
     return f"{power.name} retired in {show_turn(context.turn)}"
 
 
-@Event("return", "A retired power plays again, with no back pay.")
+@Event("return")
 def return_to_play(context: EventContext) -> str:
-    """Bring the power back. What fell due while it was away is there now, or ready at its next opening."""
+    """A retired power plays again, with no back pay."""
+    # What fell due while it was away is there now, or ready at its next opening.
     power = context.power
     if not power.retired:
         context.stop("Power", f"{power.name} is in play; name a power that has retired")

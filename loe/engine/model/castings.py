@@ -10,9 +10,8 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.power import Power
-from loe.engine.model.records import Release
+from loe.engine.model.records import Fate, Release, Tally, counted_names
 from loe.engine.model.situation import Situation
-from loe.engine.model.tally import Fate, Tally, counted_names
 from loe.rules.calendar import first_week, show_turn, turn_of, year_of
 from loe.rules.effects.lasting_enchantments import last_month_with
 from loe.rules.effects.places import speed_at

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from decimal import Decimal
+from itertools import chain, count
 
 from msgspec.structs import replace
 
@@ -165,12 +166,7 @@ def _in_new_hands(casting: Casting, sender: Power, receiver: Power, parcel: Parc
 
 def _matching_unit(receiver: Power, unit: Unit, sender: Power) -> Unit:
     """The receiver's unit of that name and design; a different design of that name is kept apart."""
-
-    def candidates() -> Iterator[str]:
-        yield unit.name
-        for n in range(1, len(receiver.units) + 2):
-            suffix = f" {n}" if n > 1 else ""
-            yield f"{unit.name[:60]} ({sender.name[:30]}{suffix})"
-
-    owned = (receiver.units.get(name_key(name), Unit(name, unit.design, is_foreign=True)) for name in candidates())
+    suffixes = (f" {n}" if n > 1 else "" for n in count(1))
+    candidates = chain([unit.name], (f"{unit.name[:60]} ({sender.name[:30]}{suffix})" for suffix in suffixes))
+    owned = (receiver.units.get(name_key(name), Unit(name, unit.design, is_foreign=True)) for name in candidates)
     return next(mine for mine in owned if mine.design == unit.design)

@@ -41,11 +41,6 @@ def batches_at(unit: Unit, place: str) -> dict[int, Fraction]:
     return {number: batch.share for number, batch in unit.batches.items() if same_place(unit.place_of(batch), place)}
 
 
-def beings(power: Power) -> list[Casting]:
-    """The summonings that are present."""
-    return [casting for casting in power.castings.values() if casting.is_being]
-
-
 def same_place(one: str, other: str) -> bool:
     """Whether two spellings name one place."""
     return name_key(one) == name_key(other)
@@ -53,22 +48,20 @@ def same_place(one: str, other: str) -> bool:
 
 def known_places(power: Power) -> dict[str, str]:
     """By folded name, where the power has something or is sending something. It shows nothing of any other power."""
+    places = []
+    for unit in power.units.values():
+        places += [unit.place, *(batch.journey.to if batch.journey else batch.place for batch in unit.batches.values())]
+    places += (each.journey.to if each.journey else each.place for each in _travellers(power))
+    places += (build.place for build in power.builds)
+    places += (asset.place for asset in (*power.assets, *(purchase.asset for purchase in power.purchases)))
     known: dict[str, str] = {}
-    for place in dict.fromkeys(_named_places(power)):
-        if place:
-            known.setdefault(name_key(place), place)
+    for place in filter(None, dict.fromkeys(places)):
+        known.setdefault(name_key(place), place)
     return known
 
 
-def _named_places(power: Power) -> Iterator[str]:
-    for unit in power.units.values():
-        yield unit.place
-        yield from (batch.journey.to if batch.journey else batch.place for batch in unit.batches.values())
-    for travellers in (power.mages, power.castings):
-        yield from (each.journey.to if each.journey else each.place for each in travellers.values())
-    yield from (build.place for build in power.builds)
-    yield from (asset.place for asset in power.assets)
-    yield from (purchase.asset.place for purchase in power.purchases)
+def _travellers(power: Power) -> list[Mage | Casting]:
+    return [*power.mages.values(), *power.castings.values()]
 
 
 def similar_place(place: str, known: Mapping[str, str]) -> str | None:
@@ -153,13 +146,10 @@ def arrive(power: Power, turn: int) -> Iterator[str]:
             if journey.due <= turn:
                 send_batches(power, power.units[key], shares, journey.to)
                 arrivals.setdefault(journey.to, []).append(f"{power.units[key].name} {show_batches(shares)}")
-    for mage in list(power.mages.values()):
-        if mage.journey and mage.journey.due <= turn:
-            send(power, [mage], mage.journey.to)
-            arrivals.setdefault(mage.journey.to, []).append(mage.circle or mage.name)
-    for being in list(power.castings.values()):
-        if being.journey and being.journey.due <= turn:
-            send(power, [being], being.journey.to)
-            arrivals.setdefault(being.journey.to, []).append(being.name)
+    for each in _travellers(power):
+        if each.journey and each.journey.due <= turn:
+            send(power, [each], each.journey.to)
+            circle = each.circle if isinstance(each, Mage) else ""
+            arrivals.setdefault(each.journey.to, []).append(circle or each.name)
     for place, names in arrivals.items():
         yield f"Arrived at {place}: {join_with_and(dict.fromkeys(names))}."

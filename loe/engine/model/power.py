@@ -221,7 +221,9 @@ class Power(Struct, omit_defaults=True, dict=True):
                 self.index.add(thing)
                 self.castings[thing.number] = thing
             case Mage():
-                self._forget_what_changes_with(thing)
+                was = self.mages.get(name_key(thing.name))
+                if not was or (was.circle, was.status, was.magic) != (thing.circle, thing.status, thing.magic):
+                    self._forget_mages()
                 self.mages[name_key(thing.name)] = thing
             case Unit():
                 highest = max(self.units.get(name_key(thing.name), thing).highest_number, thing.last_number)
@@ -230,11 +232,6 @@ class Power(Struct, omit_defaults=True, dict=True):
             case Resource():
                 self.resources[name_key(thing.name)] = thing
                 self.balances.setdefault(thing.name, ZERO)
-
-    def _forget_what_changes_with(self, mage: Mage) -> None:
-        old = self.mages.get(name_key(mage.name))
-        if not old or (old.circle, old.status, old.magic) != (mage.circle, mage.status, mage.magic):
-            self._forget_mages()
 
     def _forget_mages(self) -> None:
         for cached in ("_circles", "_best_magic", "_mage_names"):

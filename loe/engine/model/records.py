@@ -1,22 +1,25 @@
 """The records of a month: entries, notices, results, releases and each power's report."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
+from typing import Literal
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import Batch, Casting, Journey, Mage, State, Unit
+from loe.engine.model.holdings import Batch, Casting, Form, Journey, Mage, State, Unit
 from loe.engine.model.questions import Question
-from loe.engine.model.tally import Tally
 from loe.modules.dice import Roll
 from loe.modules.risk import Risk
 from loe.rules.amounts import ZERO, Amounts, total
+from loe.rules.calendar import show_turn, turn_of
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting, PriceInputs
 from loe.rules.rows import Row
-from loe.rules.text import name_key
+from loe.rules.text import join_with_and, name_key
 
 
 class EntryKind(StrEnum):
@@ -110,6 +113,60 @@ class Line(Struct, frozen=True, array_like=True):
 
     number: int
     entry: Entry
+
+
+class Fate(Struct, frozen=True, array_like=True):
+    """What has become of one casting. `month` is when it will be ready, or the last in which it is active."""
+
+    stage: Literal["preparing", "stored", "dormant", "released", "active", "lost"]
+    month: int = 0
+
+    @classmethod
+    def of(cls, casting: Casting) -> "Fate":
+        """The casting's fate as its state gives it, whatever a counter or the dice may do."""
+        if casting.state is State.PREPARING:
+            return cls("preparing", turn_of(casting.ready))
+        if casting.state is State.ACTIVE:
+            return cls("released") if casting.form is Form.SPELL else cls("active", casting.last_month)
+        return cls("stored" if casting.state is State.STORED else "dormant")
+
+    def __str__(self) -> str:
+        match self.stage:
+            case "preparing":
+                return f"ready in {show_turn(self.month)}"
+            case "active":
+                return f"active until the end of {show_turn(self.month)}"
+            case "lost":
+                return "never took effect"
+            case stage:
+                return stage
+
+
+class Tally(Struct, frozen=True):
+    """How many of some castings have each name and each fate, which a report amends once dice are known."""
+
+    names: dict[str, int]
+    fates: tuple[tuple[Fate, int], ...]
+
+    @classmethod
+    def of(cls, castings: Sequence[Casting]) -> "Tally":
+        """Counts the castings as they stand."""
+        return cls(Counter(casting.name for casting in castings), tuple(Counter(map(Fate.of, castings)).items()))
+
+    def losing(self, castings: Iterable[Casting]) -> "Tally":
+        """The tally with those of its castings counted as lost, since they were countered or failed."""
+        fates = Counter(dict(self.fates))
+        lost = Counter(map(Fate.of, castings)) & fates
+        return replace(self, fates=tuple((fates - lost + Counter({Fate("lost"): lost.total()})).items()))
+
+    def __str__(self) -> str:
+        fates = (f"{count} {fate}" if len(self.fates) > 1 else str(fate) for fate, count in self.fates)
+        return f"{counted_names(self.names)}: {join_with_and(fates)}."
+
+
+def counted_names(counts: Mapping[str, int]) -> str:
+    """Lists names with their counts, as in `Hush × 3 and Gate`."""
+    return join_with_and(name if count == 1 else f"{name} × {count}" for name, count in counts.items())
 
 
 MODULE_ADVICE = "module"

@@ -165,16 +165,8 @@ class World(Struct, omit_defaults=True):
         """What any one power's plan may know of the open month."""
         names = {name: power.id for power in self.playing for name in (power.name, *power.former_names)}
         retired = tuple(name for p in self.powers.values() if p.retired for name in (p.name, *p.former_names))
-        return Situation(
-            self.turn,
-            rules,
-            names,
-            self.inbox.rulings,
-            tuple(self.settled),
-            retired,
-            battles=self.battles,
-            catalogue=self.catalogue,
-        )
+        settled = tuple(self.settled)
+        return Situation(self.turn, rules, names, self.inbox.rulings, settled, retired, self.battles, self.catalogue)
 
     def spent_secrets(self, power: int) -> list[list[str]]:
         """The dice labels rolled under each of the power's secrets for the open month that an undo made public."""
@@ -184,10 +176,6 @@ class World(Struct, omit_defaults=True):
         """Notes that so many of the power's secrets for that month are public, so that it rolls with the next."""
         out = self.exposed.get(f"{turn}:{power}", [])
         self.exposed[f"{turn}:{power}"] = [*out, *([] for _ in range(len(out), secrets))]
-
-    def reseed(self, salt: str) -> None:
-        """Makes every secret new that is neither out nor rolled with."""
-        self.reseedings += (Reseeding(salt, self.turn, {key: len(out) for key, out in self.exposed.items()}),)
 
     def secrets(self, seed: str, power: int) -> tuple[str, ...]:
         """The power's dice secrets for the open month: any that an undo made public, then the one in use."""

@@ -10,9 +10,8 @@ from loe.engine.model.batches import parse_batches
 from loe.engine.model.holdings import ONE, Batch, Casting, Mage, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
-from loe.engine.model.records import March, Result, Status, order_id
+from loe.engine.model.records import March, Result, Status, Tally, order_id
 from loe.engine.model.situation import Situation
-from loe.engine.model.tally import Tally
 from loe.engine.orders.order import COLUMNS, Order
 from loe.rules.assets import Asset, Benefits
 from loe.rules.calendar import show_turn

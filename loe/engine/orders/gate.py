@@ -15,6 +15,7 @@ from loe.engine.model.holdings import Unit
 from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import EntryKind, Status
 from loe.engine.orders.context import Halt, OrderContext
+from loe.rules import limits
 from loe.rules.amounts import Amounts, show_amounts, total
 from loe.rules.effects.cost_factor import Priced, factors_on, with_factors
 from loe.rules.numbers import format_number
@@ -50,6 +51,14 @@ def accept(context: OrderContext, quote: Quote = FREE, *, envoy: str = "", makes
     pay(quote.charges, kind=EntryKind.PAYMENT, working="; ".join(quote.working), inputs=quote.inputs)
     if makes and makes.is_foreign:
         context.power.put(replace(makes, is_foreign=False))
+
+
+def check_room_for_castings(context: OrderContext, count: int) -> None:
+    """Stop the order if that many more castings would pass the limit."""
+    power = context.power
+    if max(len(power.castings), len(power.log.releases)) + count > limits.CASTINGS:
+        message = f"a power holds, or releases in a month, at most {limits.CASTINGS:,} castings; order fewer"
+        context.stop("over-limit", message, "Quantity")
 
 
 def cannot_afford(

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from loe.engine.model.assets import training_ends
 from loe.engine.model.batches import loads
 from loe.engine.model.castings import finish
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.places import same_place, show_position
-from loe.engine.model.records import Status
-from loe.engine.model.tally import Tally
-from loe.engine.model.training import training_ends
+from loe.engine.model.records import Status, Tally
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.gate import ask
 from loe.rules import limits
@@ -51,14 +50,6 @@ def qualified(context: OrderContext, faults: Callable[[Mage], Sequence[Problem]]
     if not able:
         context.check(faults(mages[0]))
     return able or mages
-
-
-def check_room_for_castings(context: OrderContext, count: int) -> None:
-    """Stop the order if that many more castings would pass the limit."""
-    power = context.power
-    if max(len(power.castings), len(power.log.releases)) + count > limits.CASTINGS:
-        message = f"a power holds, or releases in a month, at most {limits.CASTINGS:,} castings; order fewer"
-        context.stop("over-limit", message, "Quantity")
 
 
 def assign(

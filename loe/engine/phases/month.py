@@ -1,7 +1,5 @@
 """A whole month, or one battle phase of it: plan each power, contest, roll and close."""
 
-from collections.abc import Iterator
-
 from msgspec import Struct, field
 
 from loe.engine.events import apply_event
@@ -9,25 +7,16 @@ from loe.engine.events.command import EventCommand
 from loe.engine.model.battles import Battle, battle_of, phases_of
 from loe.engine.model.event_records import EventRecord, event_id
 from loe.engine.model.questions import Answer, Question
-from loe.engine.model.records import Release, Report
+from loe.engine.model.records import Release, Report, Result
 from loe.engine.model.world import GameConfig, World
 from loe.engine.phases.closing import close_month, file_report
-from loe.engine.phases.contest import (
-    Meeting,
-    carried_watches,
-    deferred_releases,
-    judge,
-    meetings,
-    meetings_with,
-    tell_of_unopposed,
-)
+from loe.engine.phases.contest import carried_watches, judge, meetings, meetings_with, tell_of_unopposed
 from loe.engine.phases.plan import begin_month, plan
-from loe.engine.phases.resolution import Scope, resolve_releases, resolve_scope, scope_of_phase
+from loe.engine.phases.resolution import resolve_releases, resolve_scope, scope_of_phase
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.remedies import WayOut
-from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, unknown
 
 
@@ -60,15 +49,18 @@ def run_month(world: World, config: GameConfig) -> Month:
     met = meetings(powers, situation)
     questions += [meeting.question for meeting in met]
     tell_of_unopposed(world, world)
-    judge(world, met, situation)
-    resolve_releases(world, config, held=deferred_releases(met))
-    world.news += _battle_news(world)
+    deferred = judge(world, met, situation)
+    resolve_releases(world, config, held=deferred)
+    world.news += (f"A battle was fought at {battle.place}: {battle.name}." for battle in world.battles)
+    if undeclared := [phase for phase in world.settled if not battle_of(world.battles, phase)]:
+        world.news.append(f"A battle was fought: {join_with_and(undeclared)}.")
     close_month(world, config.rules)
     faults = {key: apply_event(world, config.rules, row, id=event_id(turn, key)) for key, row in inbox.events.items()}
     dropped = {key: problems for key, problems in faults.items() if problems}
-    warnings = [
-        _dropped_event_warning(inbox.events[key], problem) for key, problems in dropped.items() for problem in problems
-    ]
+    warnings: list[Problem] = []
+    for key, problems in dropped.items():
+        words = f"the waiting event '{EventCommand.from_row(inbox.events[key])}' cannot happen, so the turn drops it"
+        warnings += (problem.with_cause(f"{words}: {problem.cause}", "event-dropped") for problem in problems)
 
     reports = {}
     for power in powers:
@@ -91,24 +83,10 @@ def run_month(world: World, config: GameConfig) -> Month:
     return month
 
 
-def _battle_news(world: World) -> Iterator[str]:
-    battles = world.battles
-    for battle in battles:
-        yield f"A battle was fought at {battle.place}: {battle.name}."
-    if undeclared := [phase for phase in world.settled if not battle_of(battles, phase)]:
-        yield f"A battle was fought: {join_with_and(undeclared)}."
-
-
 def public_releases(report: Report) -> list[Release]:
     """The month's releases that everyone hears of: doomsday spells, and those whose dice made news."""
     this_month = (release for release in report.releases if turn_of(release.week) >= report.turn)
     return [release for release in this_month if release.news or release.casting.doomsday]
-
-
-def _dropped_event_warning(event: Row, fault: Problem) -> Problem:
-    words = EventCommand.from_row(event)
-    message = f"the waiting event '{words}' cannot happen, so the turn drops it: {fault.cause}"
-    return fault.with_cause(message, "event-dropped")
 
 
 def _open_next_month(world: World) -> None:
@@ -141,15 +119,32 @@ def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]
     situation = world.situation(config.rules)
     if name_key(phase) in map(name_key, world.settled):
         raise Refused(Problem("phase-settled", f"{phase} is settled already; name the next phase"))
-    _check_phase_is_next(world, phase)
-    trial = _rehearse(world, config, phase)
+    if battle := battle_of(world.battles, phase):
+        first = next(each for each in battle.phases if name_key(each) not in map(name_key, world.settled))
+        if name_key(first) != name_key(phase):
+            raise Refused(Problem("phase-order", f"{first} comes before {phase} in {battle.name}; settle that first"))
+
+    # The whole month is rehearsed on a copy, so that a settling asks nothing that the month's dry run does not list.
+    trial = world.copy()
+    for power in trial.playing:
+        plan(power, trial.submission(power), situation)
+    _check_phase_is_named(trial, phase)
+    met = meetings(trial.playing, situation)
+    judge(trial, met, situation)
+    trial.settled.append(phase)
+    scope = scope_of_phase(trial, phase)
+    met = meetings_with(met, scope.due)
+    needed = {order for _, order in scope.orders} | {meeting.watch.order for meeting in met}
+
+    def is_needed(result: Result) -> bool:
+        return result.id in needed or name_key(result.row.cells.get("Phase", "")) == name_key(phase)
+
     questions = []
     for power in world.playing:
-        if last := trial.last_orders.get(power.id):
-            questions += plan(power, world.submission(power), situation, through=last)
+        if results := list(filter(is_needed, trial.powers[power.id].log.results)):
+            questions += plan(power, world.submission(power), situation, through=results[-1].id)
         else:
             questions += begin_month(power, world.submission(power), situation)
-    met = trial.meetings
     questions += [meeting.question for meeting in met]
     if config.seed:
         refuse_if(unanswered(questions))
@@ -158,10 +153,10 @@ def settle_phase(world: World, config: GameConfig, phase: str) -> list[Question]
             Problem("ruling-open", "a settled phase cannot defer a counter", remedy=WayOut.RULE, subject=id)
             for id in deferred
         )
-    tell_of_unopposed(trial.world, world, trial.scope.due)
+    tell_of_unopposed(trial, world, scope.due)
     judge(world, met, situation)
     world.settled.append(phase)
-    resolve_scope(world, config, trial.scope, planned=trial.world)
+    resolve_scope(world, config, scope, planned=trial)
     return questions
 
 
@@ -173,45 +168,6 @@ def open_for_latecomers(world: World, rules: HouseRules) -> None:
     for power in world.playing if world.settled else ():
         if not power.log.opened:
             begin_month(power, world.submission(power), world.situation(rules))
-
-
-class _Rehearsal(Struct, frozen=True):
-    """What settling a phase has to do: the counters to judge, and by power the last order to play."""
-
-    world: World
-    scope: Scope
-    meetings: list[Meeting]
-    last_orders: dict[int, str]
-
-
-def _rehearse(world: World, config: GameConfig, phase: str) -> _Rehearsal:
-    """Plans the whole month on a copy, so that a settling asks nothing that the month's dry run does not list."""
-    trial = world.copy()
-    situation = trial.situation(config.rules)
-    for power in trial.playing:
-        plan(power, trial.submission(power), situation)
-    _check_phase_is_named(trial, phase)
-    met = meetings(trial.playing, situation)
-    judge(trial, met, situation)
-    trial.settled.append(phase)
-    scope = scope_of_phase(trial, phase)
-    met = meetings_with(met, scope.due)
-    needed = {order for _, order in scope.orders} | {meeting.watch.order for meeting in met}
-
-    last_orders = {}
-    for power in trial.playing:
-        for result in power.log.results:
-            if result.id in needed or name_key(result.row.cells.get("Phase", "")) == name_key(phase):
-                last_orders[power.id] = result.id
-    return _Rehearsal(trial, scope, meetings=met, last_orders=last_orders)
-
-
-def _check_phase_is_next(world: World, phase: str) -> None:
-    if battle := battle_of(world.battles, phase):
-        settled = set(map(name_key, world.settled))
-        first = next(each for each in battle.phases if name_key(each) not in settled)
-        if name_key(first) != name_key(phase):
-            raise Refused(Problem("phase-order", f"{first} comes before {phase} in {battle.name}; settle that first"))
 
 
 def _check_phase_is_named(trial: World, phase: str) -> None:

@@ -10,9 +10,8 @@ from loe.engine.model.castings import finish, slow_unaided_work
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.places import arrive, at_place
 from loe.engine.model.power import Power
-from loe.engine.model.records import EntryKind, Notice, Source, SourceKind
+from loe.engine.model.records import EntryKind, Notice, Source, SourceKind, Tally
 from loe.engine.model.situation import Situation
-from loe.engine.model.tally import Tally
 from loe.engine.orders.builds import deliver_build, pay_instalments
 from loe.rules.amounts import ETHER, ZERO, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, turn_of, year_of
@@ -40,10 +39,12 @@ def open_month(power: Power, situation: Situation) -> None:
     if situation.rules.units_pay_upkeep(situation.turn):
         charge_unit_upkeep(power, situation.turn)
     pay_instalments(power, situation)
-    _deliver_builds(power, situation)
-    for sentence in arrive(power, situation.turn):
-        power.tell(sentence)
-    for sentence in slow_unaided_work(power, situation):
+    finished = [build for build in power.builds if build.due <= situation.turn and not build.owed]
+    power.builds = [build for build in power.builds if build.due > situation.turn or build.owed]
+    for build in finished:
+        deliver_build(power, situation, build)
+        power.tell(f"{count_batches(build.batches)} of {build.unit} joined the army{at_place(build.place)}.")
+    for sentence in (*arrive(power, situation.turn), *slow_unaided_work(power, situation)):
         power.tell(sentence)
     _finish_preparations(power, situation)
 
@@ -84,13 +85,9 @@ def charge_unit_upkeep(power: Power, turn: int, gift: str = "") -> None:
         per_batch = upkeep_per_batch(unit.design)
         given = Fraction(sum(batch.share for batch in unit.batches.values() if batch.origin in gifts))
         batches = given if gift else unit.owned - given
-        charges = []
-        for name, figure in per_batch.items():
-            owed = round_up(figure * batches)
-            if power.is_charged_in(name):
-                charges.append(Posting(Account.UPKEEP, name, owed))
-            else:
-                uncharged.append((name, owed))
+        owed = {name: round_up(figure * batches) for name, figure in per_batch.items()}
+        charges = [Posting(Account.UPKEEP, name, amount) for name, amount in owed.items() if power.is_charged_in(name)]
+        uncharged += ((name, amount) for name, amount in owed.items() if not power.is_charged_in(name))
         rates = ", ".join(f"{format_number(figure)} {name}" for name, figure in per_batch.items())
         power.pay(
             turn,
@@ -105,15 +102,6 @@ def charge_unit_upkeep(power: Power, turn: int, gift: str = "") -> None:
         )
     if shown := total(uncharged):
         power.tell(f"Units' upkeep of {show_amounts(shown)} was not charged: the Budget sheet has no row for it.")
-
-
-def _deliver_builds(power: Power, situation: Situation) -> None:
-    turn = situation.turn
-    finished = [build for build in power.builds if build.due <= turn and not build.owed]
-    power.builds = [build for build in power.builds if build.due > turn or build.owed]
-    for build in finished:
-        deliver_build(power, situation, build)
-        power.tell(f"{count_batches(build.batches)} of {build.unit} joined the army{at_place(build.place)}.")
 
 
 def _finish_preparations(power: Power, situation: Situation) -> None:

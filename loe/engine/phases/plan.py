@@ -18,14 +18,16 @@ from loe.engine.model.submission import Submission
 from loe.engine.orders.queue import Queued, line_up, not_among, run_order
 from loe.engine.phases.opening import open_month
 from loe.rules.calendar import show_turn, year_of
-from loe.rules.rows import Row
-from loe.rules.text import name_key
 
 
 def begin_month(power: Power, submission: Submission, situation: Situation) -> list[Question]:
     """Makes the power's approved edits, and opens its month. Returns what it had to ask."""
     questions = list(_apply_proposals(power, submission, situation))
-    _take_other_sheets(power, submission, situation)
+    power.spellbook = submission.with_spellbook(power).spellbook
+    if submission.claims is not None:
+        power.claims = submission.claims
+    if submission.confirms:
+        power.confirmed = max(power.confirmed, year_of(situation.turn))
     open_month(power, situation)
     return questions
 
@@ -53,7 +55,10 @@ def plan(power: Power, submission: Submission, situation: Situation, through: st
                 power.log.results.append(replace(result, number=numbers.get(queued.id, 0)))
     if not through:
         _restore_order_of_held(power, queue)
-        _warn_of_cancelled(power, rows, situation)
+        for context, _ in not_among(power, power.standing, rows, situation):
+            held = "" if context.order.month is None else f", held until {show_turn(context.order.month)}"
+            text = f"Cancelled, as it is no longer among the orders: {context.summary}{held}."
+            power.tell(text, "standing-cancelled")
     return questions
 
 
@@ -90,19 +95,3 @@ def _apply_proposals(power: Power, submission: Submission, situation: Situation)
             apply_change(power, situation.turn, change)
         power.log.decided.append(id)
         power.tell(f"{'Approved' if approved else 'Not approved'}: {change.text}. ({question.ruling.reason})")
-
-
-def _take_other_sheets(power: Power, submission: Submission, situation: Situation) -> None:
-    if submission.spellbook is not None:
-        power.spellbook = {name_key(spell.name): spell for spell in submission.spellbook}
-    if submission.claims is not None:
-        power.claims = submission.claims
-    if submission.confirms:
-        power.confirmed = max(power.confirmed, year_of(situation.turn))
-
-
-def _warn_of_cancelled(power: Power, rows: Sequence[Row], situation: Situation) -> None:
-    for context, _ in not_among(power, power.standing, rows, situation):
-        month = context.order.month
-        held = "" if month is None else f", held until {show_turn(month)}"
-        power.tell(f"Cancelled, as it is no longer among the orders: {context.summary}{held}.", "standing-cancelled")

@@ -14,8 +14,7 @@ from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import MODULE_ADVICE, Release
 from loe.engine.model.world import GameConfig, World
-from loe.engine.phases.jamming import Jamming
-from loe.engine.phases.timeline import Timeline, own_order, phase_order
+from loe.engine.phases.timeline import Jamming, Timeline, own_order, phase_order
 from loe.modules.attached import Attachment, resolve
 from loe.modules.dice import SecretDice
 from loe.modules.protocol import Scene
@@ -42,7 +41,10 @@ class Scope(Struct, frozen=True):
 def resolve_releases(world: World, config: GameConfig, held: Collection[CastingKey] = ()) -> None:
     """Resolves all that is left of the month. The `held` releases are rolled and jammed too: only verdicts wait."""
     for power in world.playing:
-        _forget_reported_dice(power, world.turn)
+        for position, release in enumerate(power.log.releases):
+            # One that was carried over keeps its outcome, but its dice are in last month's report.
+            if release.rolls and turn_of(release.week) < world.turn:
+                power.log.releases[position] = replace(release, rolls=(), secret=0)
     waiting = {_key(power, each) for power in world.playing for each in power.log.releases if not each.resolved}
     resolve_scope(world, config, Scope(due=waiting, rolled=waiting), planned=world, held=held)
 
@@ -62,7 +64,8 @@ def scope_of_phase(planned: World, phase: str) -> Scope:
         stage = timeline.stage_of(phase)
         so_far = [each for each in power.log.releases if not each.resolved and timeline.moment(each).stage <= stage]
         due = [each for each in so_far if name_key(each.phase) == name_key(phase) or jams_it(each.casting)]
-        mages = {release.casting.mage for release in due if _has_module(power, release.casting.mage)}
+        casters = (power.mages.get(name_key(release.casting.mage)) for release in due)
+        mages = {mage.name for mage in casters if mage and mage.module}
         rolled = [release for release in so_far if release.casting.mage in mages]
         endings = [ending for ending in timeline.endings(power) if ending.stage <= stage and jams_it(ending.casting)]
         scope.due.update(_key(power, release) for release in due)
@@ -95,8 +98,9 @@ def resolve_scope(
         if not is_carried and jamming.covers(power, release):
             power.log.releases[position] = replace(release, jammed=True)
             power.tell(f"{release.casting.name} was weakened by jamming at {release.casting.place}.", "jammed")
-        if release.fails or (release.spoiled and release.resolved):
-            _end(power, release)
+        lasting = power.castings.get(release.casting.number)
+        if lasting and lasting.state is State.ACTIVE and (release.fails or (release.spoiled and release.resolved)):
+            power.drop(lasting.number)
 
 
 def _key(power: Power, release: Release) -> CastingKey:
@@ -106,42 +110,6 @@ def _key(power: Power, release: Release) -> CastingKey:
 def _positions(power: Power, keys: set[CastingKey]) -> list[int]:
     releases = enumerate(power.log.releases)
     return [position for position, release in releases if not release.resolved and _key(power, release) in keys]
-
-
-def _has_module(power: Power, name: str) -> bool:
-    mage = power.mages.get(name_key(name))
-    return mage is not None and mage.module is not None
-
-
-def _end(power: Power, release: Release) -> None:
-    lasting = power.castings.get(release.casting.number)
-    if lasting and lasting.state is State.ACTIVE:
-        power.drop(lasting.number)
-
-
-def _forget_reported_dice(power: Power, turn: int) -> None:
-    """Clears the dice of releases carried over, which keep their outcome. The dice are in last month's report."""
-    for position, release in enumerate(power.log.releases):
-        if release.rolls and turn_of(release.week) < turn:
-            power.log.releases[position] = replace(release, rolls=(), secret=0)
-
-
-class _Sustained:
-    """What one mage keeps up, by number: each enchantment with its level, and each summoning."""
-
-    def __init__(self) -> None:
-        self.enchantments: dict[int, int] = {}
-        self.summonings: set[int] = set()
-
-    def add(self, casting: Casting) -> None:
-        if casting.form is Form.ENCHANTMENT:
-            self.enchantments[casting.number] = casting.level
-        elif casting.form is Form.SUMMONING:
-            self.summonings.add(casting.number)
-
-    def remove(self, casting: Casting) -> None:
-        self.enchantments.pop(casting.number, None)
-        self.summonings.discard(casting.number)
 
 
 class Roller:
@@ -163,7 +131,14 @@ class Roller:
         self._latest_weeks = {release.casting.mage: release.week for release in rolled}
         self._endings = deque(sorted(timeline.endings(power), key=lambda ending: ending.stage))
         self._ends = {ending.casting.number: ending.stage for ending in self._endings}
-        self._sustained = _sustained_so_far(power, ended=(ending.casting for ending in self._endings))
+        self._sustained: defaultdict[tuple[str, Form], dict[int, int]] = defaultdict(dict)
+        """By mage and form, the level of each numbered casting that she keeps up."""
+        active = (casting for casting in power.castings.values() if casting.state is State.ACTIVE)
+        countered = (release.casting for release in power.log.releases if release.spoiled)
+        left_out = {release.casting.number for release in power.log.releases if release.fails or not release.module}
+        for casting in (*active, *(ending.casting for ending in self._endings), *countered):
+            if casting.number not in left_out:
+                self._sustained[casting.mage, casting.form][casting.number] = casting.level
 
     def roll(self, positions: Iterable[int]) -> None:
         """Rolls the releases at those positions in the power's log, in the order in which they happen."""
@@ -173,7 +148,7 @@ class Roller:
             stage = moments[position].stage
             while self._endings and self._endings[0].stage <= stage:
                 ended = self._endings.popleft().casting
-                self._sustained[ended.mage].remove(ended)
+                self._sustained[ended.mage, ended.form].pop(ended.number, None)
             release = releases[position]
             mage = self._power.mages.get(name_key(release.casting.mage))
             if mage and mage.module and not release.module:
@@ -181,7 +156,10 @@ class Roller:
 
     def _release(self, release: Release, mage: Mage, attachment: Attachment, stage: int) -> Release:
         casting = release.casting
-        week = max(_week(release, self._world.turn), self._latest_weeks.get(mage.name, 0))
+        opens = first_week(self._world.turn)
+        # Battles count as fought in the month's last week.
+        week = opens + WEEKS_PER_MONTH - 1 if release.phase else max(release.week, opens)
+        week = max(week, self._latest_weeks.get(mage.name, 0))
         self._latest_weeks[mage.name] = week
         release = replace(release, week=week, module=attachment.module)
         lasts = casting.number not in self._ends or stage < self._ends[casting.number]
@@ -197,7 +175,7 @@ class Roller:
             risk = self._risks.risk(mage.name, mage.memory, step)
             release = replace(release, odds=risk.odds, odds_are_estimates=risk.is_estimate)
         if lasts and not release.fails:
-            self._sustained[mage.name].add(casting)
+            self._sustained[mage.name, casting.form][casting.number] = casting.level
         return release
 
     def _with_dice(self, release: Release, mage: Mage, step: PlannedRelease) -> Release:
@@ -222,7 +200,6 @@ class Roller:
     def _scene(self, release: Release, mage: Mage) -> Scene:
         casting = release.casting
         place = self._world.places.get(name_key(casting.place))
-        sustained = self._sustained[mage.name]
         return Scene(
             magic=casting.magic,
             aoe=casting.aoe,
@@ -231,36 +208,16 @@ class Roller:
             week=release.week,
             phase=f"{show_turn(self._world.turn)} {name_key(release.phase)}" if release.phase else "",
             weave=place.weave if place else "stable",
-            enchantments=tuple(sorted(sustained.enchantments.values())),
-            summonings=len(sustained.summonings),
+            enchantments=tuple(sorted(self._sustained[mage.name, Form.ENCHANTMENT].values())),
+            summonings=len(self._sustained[mage.name, Form.SUMMONING]),
             targets=_targets(casting),
         )
-
-
-def _week(release: Release, turn: int) -> int:
-    """The week in which a release is rolled. Battles count as fought in the month's last."""
-    if release.phase:
-        return first_week(turn) + WEEKS_PER_MONTH - 1
-    return max(release.week, first_week(turn))
 
 
 def _targets(casting: Casting) -> int:
     if casting.target or casting.aoe:
         return people_covered(casting.aoe)
     return 1 if casting.form is Form.ENCHANTMENT else 0
-
-
-def _sustained_so_far(power: Power, ended: Iterable[Casting]) -> defaultdict[str, _Sustained]:
-    """What each mage keeps up, before any release that is still to be rolled or any order that ends something."""
-    releases = power.log.releases
-    active = (casting for casting in power.castings.values() if casting.state is State.ACTIVE)
-    countered = (release.casting for release in releases if release.spoiled)
-    left_out = {release.casting.number for release in releases if release.fails or not release.module}
-    sustained: defaultdict[str, _Sustained] = defaultdict(_Sustained)
-    for casting in (*active, *ended, *countered):
-        if casting.number not in left_out:
-            sustained[casting.mage].add(casting)
-    return sustained
 
 
 def _may_fire(power: Power) -> set[str]:

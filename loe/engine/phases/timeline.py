@@ -1,4 +1,4 @@
-"""When each release happens within its month. The dice and jamming both follow this order.
+"""When each release happens within its month. The dice follow this order, and so do jamming fields.
 
 A power's month falls into stages: before its battles, in a phase, after that phase, in the next, and so on. Settling a
 phase plays a power's rows down to its last one in that phase, so a row outside battle comes before each phase that has
@@ -6,8 +6,10 @@ a row below it. That is why a month run whole gives what it gives phase by phase
 """
 
 import heapq
+import math
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate, pairwise
@@ -145,3 +147,54 @@ def _phase_of(result: Result) -> str:
     """An order's folded phase. Empty if it came too late for it, or names one that is not declared."""
     is_outside = any(problem.code in ("phase-settled", "unknown-phase") for problem in result.problems)
     return "" if is_outside else name_key(result.row.cells.get("Phase", ""))
+
+
+class _Field(NamedTuple):
+    enchantment: tuple[int, int] | None = None
+    """Its power and its number. The moderator's fields have none."""
+    starts: Moment = Moment(BEFORE_BATTLES)
+    ends: float = math.inf
+    """The stage in which it is ended."""
+
+
+class Jamming:
+    """All the fields of a month, once the dice of those that are resolved have been rolled.
+
+    A field works from its own release, if its dice and any counter let it, until it is ended.
+    """
+
+    def __init__(self, world: World, timelines: Mapping[int, Timeline]) -> None:
+        self._timelines = timelines
+        self._fields: defaultdict[tuple[str, str], list[_Field]] = defaultdict(list)
+        for key, place in world.places.items():
+            for category in place.jams:
+                self._fields[key, category].append(_Field())
+        for power in world.playing:
+            for casting, field in self._fields_of(power):
+                for category in casting.jams:
+                    self._fields[name_key(casting.place), category].append(field)
+
+    def covers(self, power: Power, release: Release) -> bool:
+        """Whether a field jams the release. A field does not jam its own release."""
+        casting = release.casting
+        moment = self._timelines[power.id].moment(release)
+        return any(
+            field.enchantment != (power.id, casting.number) and field.starts <= moment and moment.stage < field.ends
+            for category in casting.magic
+            for field in self._fields.get((name_key(casting.place), category), ())
+        )
+
+    def _fields_of(self, power: Power) -> Iterator[tuple[Casting, _Field]]:
+        timeline = self._timelines[power.id]
+        releases = {release.casting.number: release for release in power.log.releases}
+        lasting = [(casting, math.inf) for casting in power.castings.values() if casting.state is State.ACTIVE]
+        ended = [(ending.casting, ending.stage) for ending in timeline.endings(power)]
+        for casting, ends in (*lasting, *ended):
+            if not casting.jams:
+                continue
+            field = _Field(enchantment=(power.id, casting.number), ends=ends)
+            release = releases.get(casting.number)
+            if release is None:
+                yield casting, field
+            elif release.resolved and not release.spoiled:
+                yield casting, field._replace(starts=timeline.moment(release))

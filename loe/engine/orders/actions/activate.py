@@ -6,8 +6,8 @@ from loe.engine.model.holdings import Casting, State
 from loe.engine.orders.action import Action, VoidContext, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
-from loe.engine.orders.gate import accept
-from loe.engine.orders.schedule import assign, check_room_for_castings
+from loe.engine.orders.gate import accept, check_room_for_castings
+from loe.engine.orders.schedule import assign
 from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.stored_castings import release, take
 

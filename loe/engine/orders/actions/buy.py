@@ -4,10 +4,16 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from loe.engine.model.assets import complete, count_with_purchases
+from loe.engine.model.assets import (
+    complete,
+    count_with_purchases,
+    obstacle_to,
+    preparation_ends,
+    take_back_gains,
+    training_ends,
+)
 from loe.engine.model.holdings import Mage, Purchase
 from loe.engine.model.records import Status
-from loe.engine.model.training import obstacle_to, preparation_ends, take_back_gains, training_ends
 from loe.engine.orders.action import Action, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import PART_CASTING, Estimate, FormCheck

@@ -10,15 +10,8 @@ from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import CASTS, CLASS_TOO_HIGH, PART_CASTING, TOO_MANY_CASTINGS
-from loe.engine.orders.gate import accept, own_price
-from loe.engine.orders.schedule import (
-    ask_if_target_is_full,
-    assign,
-    begin,
-    check_room_for_castings,
-    new_casting,
-    qualified,
-)
+from loe.engine.orders.gate import accept, check_room_for_castings, own_price
+from loe.engine.orders.schedule import ask_if_target_is_full, assign, begin, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.area import check_area
 from loe.rules.assets import WithAssets

@@ -12,16 +12,8 @@ from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.action import AIMING, Action, Supply, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import CASTS, TOO_MANY_CASTINGS, FormCheck
-from loe.engine.orders.gate import accept, ask, own_price, ruled_price
-from loe.engine.orders.schedule import (
-    Booking,
-    assign,
-    begin,
-    check_room_for_castings,
-    new_casting,
-    qualified,
-    warn_if_apart,
-)
+from loe.engine.orders.gate import accept, ask, check_room_for_castings, own_price, ruled_price
+from loe.engine.orders.schedule import Booking, assign, begin, new_casting, qualified, warn_if_apart
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.calendar import show_turn, turn_of, year_end

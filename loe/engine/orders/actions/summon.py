@@ -8,8 +8,8 @@ from loe.engine.model.questions import Answer
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.context import Halt, OrderContext
 from loe.engine.orders.estimate import LACKS_MAGIC, MAGE_IS_BUSY, MAGE_IS_GONE, Estimate, FormCheck
-from loe.engine.orders.gate import accept, ask, own_price
-from loe.engine.orders.schedule import assign, begin, check_room_for_castings, new_casting, qualified
+from loe.engine.orders.gate import accept, ask, check_room_for_castings, own_price
+from loe.engine.orders.schedule import assign, begin, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.effects.cost_factor import Priced

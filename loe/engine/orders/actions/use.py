@@ -10,8 +10,8 @@ from loe.engine.orders.action import AIMING, Action, VoidRule, store_again
 from loe.engine.orders.actions.enchant import batch_count, place_on, price_on, warn_if_lapsing
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
-from loe.engine.orders.gate import FREE, accept, ruled_price
-from loe.engine.orders.schedule import ask_if_target_is_full, assign, check_room_for_castings
+from loe.engine.orders.gate import FREE, accept, check_room_for_castings, ruled_price
+from loe.engine.orders.schedule import ask_if_target_is_full, assign
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import able_to_use, in_reach, point_to_the_others, release, take
 from loe.rules.amounts import ETHER, ZERO
