@@ -101,6 +101,8 @@ def test_an_added_allotment_runs_before_the_standing_order_that_needs_it(table):
     table.turn(Vael=[spend(1) | {"Repeat": "monthly"}])
     post(table, "spend 2 Ether\nallot 5 Research")
     assert list(listed(table).values()) == ["allot 5 Research", "spend 1 Ether, repeat monthly", "spend 2 Ether"]
+    post(table, "spend 3 Ether\nallot 5 Research", "--replace")
+    assert list(listed(table).values()) == ["allot 5 Research", "spend 1 Ether, repeat monthly", "spend 3 Ether"]
 
 
 def test_the_turn_and_a_settling_wait_for_an_unread_line(table):

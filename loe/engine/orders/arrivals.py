@@ -16,7 +16,7 @@ from loe.engine.model.records import Status
 from loe.engine.model.submission import Channel, LineKind, ListedOrder, OrderFile, Submission
 from loe.engine.orders.actions import summarise
 from loe.engine.orders.identity import Meaning, pair_off
-from loe.engine.orders.order_list import OrderList, with_added
+from loe.engine.orders.order_list import OrderList, goes_first, with_added
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut
 from loe.rules.rows import UNREAD_LINE, Row
@@ -165,7 +165,8 @@ class _Merger:
         name = again.name if again else _unused_name(self._file.name, {file.name for file in others})
         channel = Channel.POST if self._file.is_post else Channel.FILE
         rows = (replace(row, file=name) for at, row in enumerate(self._rows) if at not in repeats)
-        place = next((at for at, order in enumerate(self._left) if order.number in replacing), None)
+        in_place = (order for order in self._left if not (order.number in replacing and goes_first(order)))
+        place = next((at for at, order in enumerate(in_place) if order.number in replacing), None)
         orders = with_added(kept, [ListedOrder(0, row, channel) for row in rows], place)
 
         is_new = [not order.number for order in orders]

@@ -216,7 +216,7 @@ class OrderList:
                 said = old.row.said or sentence(old.row.cells) if keeps_words or by_moderator else read.said
                 row = replace(read, number=place.number, file=place.file, sheet=place.sheet, letters=place.letters)
                 new = ListedOrder(0 if nth else old.number, replace(row, said=said, is_reworded=by_moderator), channel)
-                (first if old.row.is_unread and _goes_first(new) else orders).append(new)
+                (first if old.row.is_unread and goes_first(new) else orders).append(new)
         return [*first, *orders]
 
     def _warn_if_listed(self, row: Row) -> None:
@@ -229,11 +229,12 @@ def with_added(orders: Iterable[ListedOrder], new: Sequence[ListedOrder], at: in
     """Put new orders at an index or last, but an allotment at the top, since the others may need its allowance."""
     after = list(orders)
     at = len(after) if at is None else at
-    after[at:at] = [order for order in new if not _goes_first(order)]
-    return [*filter(_goes_first, new), *after]
+    after[at:at] = [order for order in new if not goes_first(order)]
+    return [*filter(goes_first, new), *after]
 
 
-def _goes_first(order: ListedOrder) -> bool:
+def goes_first(order: ListedOrder) -> bool:
+    """Tell whether an order is put at the top of the list when it is added."""
     return action_named(order.row.cells.get("Action", "")) is ALLOT
 
 
