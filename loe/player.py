@@ -11,7 +11,7 @@ from loe.reports.data import PowerView
 from loe.reports.forecast import Checked, Forecast, check_month, forecast_of, parse_through
 from loe.reports.profile import PowerCheck
 from loe.rules.house import HouseRules
-from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.problems import Problem, Refused, refuse_if
 from loe.workbooks.audit.claims import compare_own_budget
 from loe.workbooks.audit.findings import Comparison
 from loe.workbooks.audit.statement import StatementSheet
@@ -21,20 +21,6 @@ from loe.workbooks.layout import SEALS
 from loe.workbooks.read.column_mappings import Maps, parse_maps, unused_maps
 from loe.workbooks.read.proofs import SealedSecret, read_dice, read_reported_dice, read_seals
 from loe.workbooks.read.spreadsheet import Spreadsheet, read_bytes, refusing
-
-__all__ = [
-    "Check",
-    "Forecast",
-    "PowerCheck",
-    "Verification",
-    "audit",
-    "check",
-    "check_power",
-    "forecast",
-    "mark",
-    "template",
-    "verify",
-]
 
 
 class Verification(Struct, frozen=True):
@@ -65,7 +51,8 @@ def check(path: File, post: File | None = None, *, mapping: Maps = (), through: 
     names = parse_maps(mapping)
 
     def play(view: PowerView, submission: Submission) -> Checked:
-        return check_month(view, submission, _last_month(through, view.situation.turn) if through else None)
+        last = parse_through(through, view.situation.turn, "the last month to check") if through else None
+        return check_month(view, submission, last)
 
     return check_workbook(open_workbook(path, names), post, play, names)
 
@@ -74,13 +61,6 @@ def forecast(path: File) -> Forecast:
     """Plays the workbook's orders to the year's end. Its report and its budget are made from this."""
     workbook = open_workbook(path, names={})
     return forecast_of(workbook.power_view, read_own_orders(workbook, names={}))
-
-
-def _last_month(text: str, now: int) -> int:
-    try:
-        return parse_through(text, now)
-    except Unreadable as error:
-        raise Refused(Problem("unreadable", f"the last month to check: {error}")) from None
 
 
 def check_power(path: File, *, mapping: Maps = (), rules: HouseRules | None = None) -> PowerCheck | None:

@@ -14,7 +14,7 @@ from loe.reports.calendar import Heading, calendar_of
 from loe.reports.document import Document
 from loe.reports.forecast import Forecast, Setback
 from loe.reports.plan import plan_document
-from loe.reports.profile import power_check_document
+from loe.reports.profile import PowerCheck, power_check_document
 from loe.reports.results import check_document
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn
@@ -22,7 +22,7 @@ from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account
 
 if TYPE_CHECKING:
-    from loe.player import PowerCheck, Verification
+    from loe.player import Verification
 
 
 _CALENDAR_KEYS = {
@@ -85,7 +85,7 @@ def check(
         raise typer.Exit(1)
 
 
-def _show_power(checked: "PowerCheck", *, as_json: bool) -> None:
+def _show_power(checked: PowerCheck, *, as_json: bool) -> None:
     years = {}
     for flow in checked.first_year.flows:
         income = sum(flow.accounts.get(Account.INCOME, ()), ZERO)

@@ -15,7 +15,7 @@ from loe.engine.model.event_records import EventRecord
 from loe.engine.model.holdings import Casting, Form
 from loe.engine.model.records import Release, Report, Status
 from loe.engine.orders.action import Trait
-from loe.engine.orders.actions import action_named
+from loe.engine.orders.actions import ACTIONS
 from loe.modules.attached import meaning
 from loe.reports.document import Bullets, Document
 from loe.reports.wording import some_names
@@ -82,22 +82,19 @@ def _losses(fighting: Fighting, battle: Battle, phase: str = "") -> Iterator[str
 
 def _castings(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Iterator[str]:
     """One line for the castings of a power that looked alike."""
+    watching = {name for name, action in ACTIONS.items() if Trait.WATCHES in action.traits}
     alike = defaultdict[tuple[bool, bool, str, str], list[Release]](list)
     for report in fighting.reports:
-        counters = {result.id for result in report.results if _watches(result.action)}
+        counters = {result.id for result in report.results if result.action in watching}
         voided = {result.id for result in report.results if result.status is Status.VOIDED}
         for release in report.releases:
             if name_key(release.phase) == name_key(phase) and turn_of(release.week) >= fighting.turn:
                 order = release.order
                 alike[order in counters, order in voided, report.name, _seen(release.casting)].append(release)
     for (is_answer, is_void, power, seen), releases in sorted(alike.items(), key=lambda item: item[0][0]):
-        line = f"{power}: {_who(releases, is_answer=is_answer)} {seen}{_times(releases)}."
+        times = f", {len(releases)} times" if len(releases) > 1 else ""
+        line = f"{power}: {_who(releases, is_answer=is_answer)} {seen}{times}."
         yield line if rehearsal else f"{line} {_VOID if is_void else _fates(releases)}"
-
-
-def _watches(name: str) -> bool:
-    action = action_named(name)
-    return action is not None and Trait.WATCHES in action.traits
 
 
 def _who(releases: Iterable[Release], *, is_answer: bool) -> str:
@@ -105,10 +102,6 @@ def _who(releases: Iterable[Release], *, is_answer: bool) -> str:
     if len(mages) == 1:
         return f"{mages[0]} {'answers with' if is_answer else 'releases'}"
     return f"{some_names(mages)} {'answer with' if is_answer else 'release'}"
-
-
-def _times(releases: Sequence[Release]) -> str:
-    return f", {len(releases)} times" if len(releases) > 1 else ""
 
 
 def _seen(casting: Casting) -> str:

@@ -14,7 +14,17 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.reports.data import PowerView, WorkbookData
-from loe.reports.document import ColumnKind, Document, Paragraph, ReportColumn, ReportRow, ReportTable, RowKind, Tone
+from loe.reports.document import (
+    ColumnKind,
+    Document,
+    Paragraph,
+    ReportColumn,
+    ReportRow,
+    ReportTable,
+    RowKind,
+    Tone,
+    figure_columns,
+)
 from loe.reports.forecast import Forecast, forecast_of
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, total
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, show_turn, year_of, year_start
@@ -86,7 +96,7 @@ class PowerBudget(Struct, frozen=True):
         period = f"year {self.year}" if self.year else "all years"
         forecast = "" if self.forecast_from is None else f" (a forecast from {show_turn(self.forecast_from)} on)"
         stopped = [Paragraph("", self.stopped, Tone.CAUTION)] if self.stopped else []
-        columns = [ReportColumn(name, ColumnKind.FIGURE) for name in (*self.periods, "Year" if self.year else "All")]
+        columns = figure_columns(*self.periods, "Year" if self.year else "All")
         return Document(f"{self.power}, {period}{forecast}", [*stopped, _table(self.flows, columns)])
 
 
@@ -247,10 +257,8 @@ def year_table(budget: Budget, now: int) -> ReportTable:
     """A year's budget, in which each figure from before the turn `now` leads to its entries."""
 
     def column(name: str, last: int, **query: int) -> ReportColumn:
-        is_run = last < now
-        return ReportColumn(
-            name, ColumnKind.FIGURE, is_forecast=not is_run, query={"year": year_of(last), **query} if is_run else None
-        )
+        entries = {"year": year_of(last), **query} if last < now else None
+        return ReportColumn(name, ColumnKind.FIGURE, is_forecast=not entries, query=entries)
 
     months = [column(f"M{month_of(turn)}", turn, month=month_of(turn)) for turn in budget.turns]
     return _table(budget.flows, [*months, column("Year", budget.turns[-1])])

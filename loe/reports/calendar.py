@@ -1,7 +1,7 @@
 """A forecast by the calendar: who works on what, what ends or arrives when, and what becomes of each later order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -49,6 +49,12 @@ class Period(Struct, frozen=True):
     last: int = -1
     mark: str = ""
     everyone: tuple[str, ...] = ()
+
+    def of(self, names: Sequence[str]) -> "Period":
+        """The same row for all of those, of whom only so many are named."""
+        if (more := len(names) - _MOST_NAMES) <= 1:
+            return replace(self, who=join_with_and(names))
+        return replace(self, who=join_with_and([*names[:_MOST_NAMES], f"{more} more"]), everyone=tuple(names))
 
 
 class Calendar(Struct, frozen=True):
@@ -106,7 +112,7 @@ def _work(forecast: Forecast) -> Iterator[Period]:
     trainees = {purchase.trainee for month in forecast.months for purchase in month.power.purchases}
     yield from _idle(forecast, busy={casting.mage for casting in timed} | trainees)
     if captives := [mage.name for mage in power.mages.values() if mage.status == "captive"]:
-        yield _of_several(captives, what="held captive", when="until freed")
+        yield Period("", what="held captive", when="until freed").of(captives)
 
 
 def _preparation(castings: list[Casting], abandoned: int | None) -> Period:
@@ -118,11 +124,11 @@ def _preparation(castings: list[Casting], abandoned: int | None) -> Period:
     ready = max(casting.ready for casting in castings)
     if abandoned is not None:
         when = f"from {show_week(starts)}, given up in {show_turn(abandoned)}"
-        return _of_several(who, what, when, first=turn_of(starts), last=abandoned, mark="given up")
+        return Period("", what, when, first=turn_of(starts), last=abandoned, mark="given up").of(who)
     when = f"from {show_week(starts)}, ready in {show_week(ready)}"
     if times > 1:
         when = f"{times} times from {show_week(starts)}, the last ready in {show_week(ready)}"
-    return _of_several(who, what, when, first=turn_of(starts), last=turn_of(ready), mark="ready")
+    return Period("", what, when, first=turn_of(starts), last=turn_of(ready), mark="ready").of(who)
 
 
 def _abandoned_in(forecast: Forecast, casting: Casting) -> int | None:
@@ -139,7 +145,7 @@ def _idle(forecast: Forecast, busy: set[str]) -> Iterator[Period]:
     for week, mages in free_from.items():
         is_free = week <= first_week(forecast.power_view.situation.turn)
         when = "free now" if is_free else f"free from {show_week(week)}"
-        yield _of_several(mages, what="nothing in preparation", when=when)
+        yield Period("", what="nothing in preparation", when=when).of(mages)
 
 
 class _Stay(Struct):
@@ -267,7 +273,7 @@ def _journeys(forecast: Forecast) -> Iterator[Period]:
         parties[journey, turn].append(name)
     for (journey, first), party in parties.items():
         when = f"there in {show_turn(journey.due)}"
-        yield _of_several(party, f"on the road to {journey.to}", when, first=first, last=journey.due, mark="there")
+        yield Period("", f"on the road to {journey.to}", when, first=first, last=journey.due, mark="there").of(party)
 
 
 def _travellers(power: Power) -> Iterator[tuple[str, Journey]]:
@@ -291,31 +297,24 @@ def _later_orders(forecast: Forecast, edge: int) -> Iterator[Period]:
             continue
         key = order_key(result)
         if turns := sorted(set(runs[key])):
-            period = _running(result, turns, goes_on=key in standing)
-            yield _extended(period, standing[key], edge) if key in standing else period
+            yield _running(result, turns, standing.get(key), edge)
         elif (turn := held_until(result)) > end:
             when = f"held for {show_turn(turn)}, after this forecast"
             yield Period(label_of(result.row), result.summary, when, first=turn, last=turn, mark="held")
 
 
-def _running(result: Result, turns: list[int], *, goes_on: bool) -> Period:
-    first = turns[0]
-    last = turns[-1]
+def _running(result: Result, turns: list[int], standing: Result | None, edge: int) -> Period:
+    """The bar of an order that is still `standing` after the forecast goes on for its repeats, up to the `edge`."""
+    first, last = turns[0], turns[-1]
     when = f"runs in {show_turn(first)}"
     if last > first:
         when = f"runs in {plural(len(turns), 'month')} from {show_turn(first)} to {show_turn(last)}"
-    if goes_on:
+    if standing:
         when = f"{when}, and still stands after the forecast"
+    if standing and standing.accepted:
+        repeats = parse_repeat(standing.row.cells.get("Repeat", "monthly"))
+        last = max(last, edge if repeats == MONTHLY else min(edge, standing.turn + repeats - 1))
     return Period(label_of(result.row), result.summary, when, first=first, last=last, mark="runs")
-
-
-def _extended(period: Period, latest: Result, edge: int) -> Period:
-    """Extend a repeating order's bar past the forecast's last month, for its other repeats, up to the `edge`."""
-    if not latest.accepted:
-        return period
-    repeats = parse_repeat(latest.row.cells.get("Repeat", "monthly"))
-    last = edge if repeats == MONTHLY else min(edge, latest.turn + repeats - 1)
-    return replace(period, last=max(period.last, last))
 
 
 def _left_out(forecast: Forecast) -> Iterator[Period]:
@@ -324,12 +323,3 @@ def _left_out(forecast: Forecast) -> Iterator[Period]:
         what = f"{setback.result.summary}: {'; '.join(setback.causes)}"
         mark = "refused" if setback.is_refusal else "ruling"
         yield Period(setback.label, what, setback.fate, first=turn, last=turn, mark=mark)
-
-
-def _of_several(who: list[str], what: str, when: str, *, first: int = 0, last: int = -1, mark: str = "") -> Period:
-    more = len(who) - _MOST_NAMES
-    if more <= 1:
-        return Period(join_with_and(who), what, when, first, last, mark)
-    return Period(
-        join_with_and([*who[:_MOST_NAMES], f"{more} more"]), what, when, first, last, mark, everyone=tuple(who)
-    )

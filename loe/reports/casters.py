@@ -23,11 +23,11 @@ from loe.reports.document import (
     Document,
     Paragraph,
     ReportColumn,
-    ReportRow,
     ReportTable,
     Section,
     Tone,
     Toned,
+    figure_columns,
 )
 from loe.reports.forecast import parse_through
 from loe.reports.wording import sentence
@@ -35,7 +35,7 @@ from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_duration, show_turn, show_week
 from loe.rules.magic import show_magic
-from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.problems import Refused, refuse_if
 from loe.rules.text import name_key
 
 _BAR_WIDTH = 20
@@ -76,12 +76,10 @@ class Casters(Struct, frozen=True):
             yield Paragraph("", "None of your mages can do this as one order.", Tone.CAUTION)
             return
         deadline = [] if self.by is None else [f"For {show_turn(self.by)}, order by"]
-        columns = [ReportColumn(name, ColumnKind.FIGURE) for name in ("Price", "Order in", "Ready in", *deadline)]
-        rows = [ReportRow(list(self._cells(caster))) for caster in self.able]
-        yield ReportTable([ReportColumn("Mage"), *columns, ReportColumn("Risk", ColumnKind.DETAIL)], rows)
-        yield Paragraph(
-            "", "These months fit around your other orders. They do not allow for your balance.", Tone.QUIET
-        )
+        figures = figure_columns("Price", "Order in", "Ready in", *deadline)
+        yield ReportTable.of(["Mage", *figures, ReportColumn("Risk", ColumnKind.DETAIL)], map(self._cells, self.able))
+        caveat = "These months fit around your other orders. They do not allow for your balance."
+        yield Paragraph("", caveat, Tone.QUIET)
 
     def _cells(self, caster: Candidate) -> Iterator[str | Toned]:
         yield caster.name
@@ -101,10 +99,7 @@ def find_casters(
     `by` is a month to have it by. With no Magic, each mage takes her strongest category at the order's ML.
     """
     now = view.situation.turn
-    try:
-        last = parse_through(by, now) if by else None
-    except Unreadable as error:
-        raise Refused(Problem("unreadable", f"the month to have it by: {error}")) from None
+    last = parse_through(by, now, "the month to have it by") if by else None
     bench = TrialBench(view.power, view.situation, orders, unit)
 
     def caster(name: str) -> Candidate:
@@ -172,10 +167,8 @@ def _risk(caster: Candidate, view: PowerView) -> Block:
         weave = view.places.get(name_key(mage.place), Place(mage.place)).weave
         where = f"at {mage.place}, where {mage.name} is" if mage.place else f"with no place given for {mage.name}"
         setting = f"Worked out {where}: the weave is {weave}. In another weave the risk may differ."
-    chance = ReportColumn("Estimate" if caster.risk.is_estimate else "Chance", ColumnKind.FIGURE)
+    chance = figure_columns("Estimate" if caster.risk.is_estimate else "Chance")
     odds = caster.risk.in_words.items()
-    rows = [ReportRow([words, percent(share), "█" * math.ceil(share * _BAR_WIDTH)]) for words, share in odds]
-    table = ReportTable([ReportColumn("Outcome"), chance, ReportColumn("")], rows)
-    return Section(
-        f"Risk of each {caster.risk.module} outcome for {mage.name}", [table, Paragraph("", setting, Tone.QUIET)]
-    )
+    rows = ([words, percent(share), "█" * math.ceil(share * _BAR_WIDTH)] for words, share in odds)
+    blocks: list[Block] = [ReportTable.of(["Outcome", *chance, ""], rows), Paragraph("", setting, Tone.QUIET)]
+    return Section(f"Risk of each {caster.risk.module} outcome for {mage.name}", blocks)

@@ -6,6 +6,7 @@ report is restated here, once, on its way out of the ledger or the engine.
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -88,6 +89,7 @@ def month_so_far(power: Power, turn: int, corrections: Corrections | None) -> Re
 
 
 def restated(report: Report, corrections: Corrections | None = None) -> Report:
+    """The report with its counters, dice and corrections carried into its results and notices."""
     corrections = corrections or Corrections()
     releases = tuple(_release(release, corrections) for release in report.releases)
     by_order = defaultdict[str, list[Release]](list)
@@ -96,9 +98,8 @@ def restated(report: Report, corrections: Corrections | None = None) -> Report:
     results = tuple(_result(result, by_order.pop(result.id, []), corrections) for result in report.results)
 
     prepared_earlier = defaultdict[str, list[Release]](list)
-    for some in by_order.values():
-        for release in some:
-            prepared_earlier[release.casting.name].append(release)
+    for release in chain.from_iterable(by_order.values()):
+        prepared_earlier[release.casting.name].append(release)
     notices = tuple(_notice(notice, prepared_earlier, corrections) for notice in report.notices)
     return replace(report, notices=notices, results=results, releases=releases)
 
@@ -156,8 +157,4 @@ def _news_of(report: Report, corrections: Corrections) -> Iterator[str]:
 def current_notices(notices: Sequence[Notice]) -> list[Notice]:
     """Drops each notice about a battle that a later one has changed or withdrawn."""
     last = {notice.subject: at for at, notice in enumerate(notices) if notice.kind is NoticeKind.BATTLE}
-    return [
-        notice
-        for at, notice in enumerate(notices)
-        if notice.kind is not NoticeKind.BATTLE or last[notice.subject] == at
-    ]
+    return [each for at, each in enumerate(notices) if each.kind is not NoticeKind.BATTLE or last[each.subject] == at]

@@ -26,14 +26,8 @@ from loe.reports.markup import (
     cut_into_parts,
 )
 from loe.reports.markup import Tone as Tone
+from loe.reports.markup import Toned as Toned
 from loe.rules.numbers import format_number
-
-
-class Toned(Struct, frozen=True):
-    """A cell or a line that has a tone of its own."""
-
-    text: str
-    tone: Tone
 
 
 class Paragraph(Struct, frozen=True):
@@ -69,9 +63,9 @@ class Bullets(Struct, frozen=True):
     items: Sequence[Paragraph]
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "Bullets":
-        """A list of sentences that have no labels."""
-        return cls([Paragraph("", text) for text in texts])
+    def of(cls, items: Iterable[Paragraph | str]) -> "Bullets":
+        """A list in which a sentence that has no label may be given as its text."""
+        return cls([Paragraph("", item) if isinstance(item, str) else item for item in items])
 
 
 CellValue: TypeAlias = str | Toned | int | Decimal
@@ -110,6 +104,11 @@ class ReportColumn(Struct, frozen=True):
         return self.kind in (ColumnKind.SERIAL, ColumnKind.FIGURE, ColumnKind.CHANGE)
 
 
+def figure_columns(*names: str) -> list[ReportColumn]:
+    """A column of numbers for each name."""
+    return [ReportColumn(name, ColumnKind.FIGURE) for name in names]
+
+
 class RowKind(StrEnum):
     """What a table's row is to the rows around it."""
 
@@ -144,6 +143,14 @@ class ReportTable(Struct, frozen=True):
     rows: Sequence[ReportRow]
     reads_as_list: bool = False
     """Its cells are phrases, so that everywhere but on a sheet each row is an item of a list."""
+
+    @classmethod
+    def of(
+        cls, columns: Iterable[ReportColumn | str], rows: Iterable[Iterable[CellValue]], *, reads_as_list: bool = False
+    ) -> "ReportTable":
+        """A table of plain rows, in which a column of text may be given as its name."""
+        typed = [ReportColumn(column) if isinstance(column, str) else column for column in columns]
+        return cls(typed, [ReportRow(list(cells)) for cells in rows], reads_as_list)
 
     @property
     def has_header(self) -> bool:
@@ -202,8 +209,8 @@ Block: TypeAlias = Paragraph | Reference | Bullets | ReportTable | Section
 
 def list_section(heading: str, items: Iterable[Paragraph | str]) -> list[Section]:
     """A section that lists the items, or no section if there are none."""
-    paragraphs = [Paragraph("", item) if isinstance(item, str) else item for item in items]
-    return [Section(heading, [Bullets(paragraphs)])] if paragraphs else []
+    bullets = Bullets.of(items)
+    return [Section(heading, [bullets])] if bullets.items else []
 
 
 class Document(Struct, frozen=True):
@@ -257,10 +264,8 @@ def _passages(blocks: Iterable[Block], writer: TextWriter, depth: int) -> Iterat
             case ReportTable(reads_as_list=True):
                 yield from _passages([block.as_list()], writer, depth)
             case ReportTable():
-                names = (
-                    [ReportRow([column.name for column in block.columns], RowKind.HEADER)] if block.has_header else []
-                )
-                rows = [_text_row(block, row) for row in (*names, *block.rows)]
+                header = ReportRow([column.name for column in block.columns], RowKind.HEADER)
+                rows = [_text_row(block, row) for row in ([header, *block.rows] if block.has_header else block.rows)]
                 yield writer.table(rows, [column.is_numeric for column in block.main_columns], depth)
 
 
@@ -272,8 +277,7 @@ def _lines(paragraph: Paragraph, writer: TextWriter) -> list[str]:
 
 
 def _text_row(table: ReportTable, row: ReportRow) -> TextRow:
-    cells = [(cell.text, cell.tone) for cell in table.main_cells(row)]
+    cells = table.main_cells(row)
     if row.kind is RowKind.HEADER:
         return TextRow(cells, is_header=True, is_bold=True)
-    details = [(line.text, line.tone) for line in table.details(row)]
-    return TextRow(cells, details, is_bold=row.kind is RowKind.TOTAL, is_indented=row.kind is RowKind.PART)
+    return TextRow(cells, table.details(row), is_bold=row.kind is RowKind.TOTAL, is_indented=row.kind is RowKind.PART)

@@ -16,11 +16,11 @@ from loe.reports.document import (
     Document,
     Paragraph,
     ReportColumn,
-    ReportRow,
     ReportTable,
     Section,
     Tone,
     Toned,
+    figure_columns,
 )
 from loe.reports.wording import joined, released
 from loe.rules.amounts import ETHER, GEODES, show_amounts
@@ -59,22 +59,16 @@ def _upcoming_releases(data: ModeratorData) -> list[_UpcomingRelease]:
 
 def releases_table(data: ModeratorData, power: str = "") -> ReportTable:
     """What will be released this month and next: any doomsday, and then all else or that one power's."""
-    columns = (
-        _MONTH,
-        _POWER,
-        ReportColumn(
-            "Casting", width=60, help="Next month's are those in preparation once this month's orders have run."
-        ),
-        ReportColumn("Phase"),
-        ReportColumn("Odds", ColumnKind.DETAIL, width=60, help="From the mage's module. A dry run never rolls."),
-    )
-    rows = []
+    note = "Next month's are those in preparation once this month's orders have run."
+    odds = ReportColumn("Odds", ColumnKind.DETAIL, width=60, help="From the mage's module. A dry run never rolls.")
+    columns = (_MONTH, _POWER, ReportColumn("Casting", width=60, help=note), "Phase", odds)
+    rows: list[list[str | Toned]] = []
     for each in _upcoming_releases(data):
         if each.turn <= data.world.turn + 1 and (each.casting.doomsday or power in ("", each.power)):
             casting = Toned(released(each.casting), Tone.ALARM if each.casting.doomsday else Tone.PLAIN)
             known = (each.release.phase, _prospects(each.release)) if each.release else ()
-            rows.append(ReportRow([show_turn(each.turn), each.power, casting, *known]))
-    return ReportTable(columns, rows, reads_as_list=True)
+            rows.append([show_turn(each.turn), each.power, casting, *known])
+    return ReportTable.of(columns, rows, reads_as_list=True)
 
 
 def _prospects(release: Release) -> str:
@@ -92,8 +86,8 @@ def warnings_table(data: ModeratorData, power: str = "", word: Callable[[Problem
     for month in filter(None, (data.preview, data.last)):
         found = ((whose, problem) for whose, problem in _warnings(month) if not power or whose in ("", power))
         warnings += [(show_turn(month.turn), whose, word(problem)) for whose, problem in found]
-    rows = [ReportRow(cells) for cells in dict.fromkeys(warnings)]
-    return ReportTable((_MONTH, _POWER, ReportColumn("Warning", width=110)), rows, reads_as_list=True)
+    columns = (_MONTH, _POWER, ReportColumn("Warning", width=110))
+    return ReportTable.of(columns, dict.fromkeys(warnings), reads_as_list=True)
 
 
 def _warnings(month: Month) -> Iterator[tuple[str, Problem]]:
@@ -106,28 +100,21 @@ def _warnings(month: Month) -> Iterator[tuple[str, Problem]]:
 
 def balances_table(data: ModeratorData) -> ReportTable:
     """Every resource of every power, now and after the dry run."""
-    columns = (
-        _POWER,
-        ReportColumn("Resource"),
-        ReportColumn("Now", ColumnKind.FIGURE),
-        ReportColumn("Change", ColumnKind.CHANGE),
-        ReportColumn("After", ColumnKind.FIGURE, help="After the dry run."),
-    )
-    rows = [
-        ReportRow([power.name, resource, power.balance(resource), after - power.balance(resource), after])
+    after = ReportColumn("After", ColumnKind.FIGURE, help="After the dry run.")
+    rows = (
+        (power.name, resource, power.balance(resource), left - power.balance(resource), left)
         for power in data.world.playing
-        for resource, after in data.ahead.powers[power.id].balances.items()
-    ]
-    return ReportTable(columns, rows)
+        for resource, left in data.ahead.powers[power.id].balances.items()
+    )
+    change = ReportColumn("Change", ColumnKind.CHANGE)
+    return ReportTable.of([_POWER, "Resource", *figure_columns("Now"), change, after], rows)
 
 
 def overview_of(data: ModeratorData) -> Document:
     """The open month at a glance, which the moderator's workbook opens on."""
-    figures = (
-        ReportColumn(name, ColumnKind.FIGURE) for name in ("Ether now", "Ether after", "Geodes now", "Geodes after")
-    )
-    columns = [ReportColumn("Power"), ReportColumn("Orders"), *figures, ReportColumn("Arrears after")]
-    powers = ReportTable(columns, [ReportRow(_row_of(power, data)) for power in data.world.playing])
+    figures = figure_columns("Ether now", "Ether after", "Geodes now", "Geodes after")
+    rows = (_row_of(power, data) for power in data.world.playing)
+    powers = ReportTable.of(["Power", "Orders", *figures, "Arrears after"], rows)
     sections = [
         Section("Before the month can be run", list(_readiness(data))),
         Section("Powers, now and after the dry run", [powers]),
@@ -155,15 +142,8 @@ def _readiness(data: ModeratorData) -> Iterator[Paragraph]:
 def _row_of(power: Power, data: ModeratorData) -> tuple[str | Decimal, ...]:
     after = data.ahead.powers[power.id]
     arrears = {name: -balance for name, balance in after.balances.items() if balance < 0}
-    return (
-        power.name,
-        _orders_of(power, data),
-        power.balance(ETHER),
-        after.balance(ETHER),
-        power.balance(GEODES),
-        after.balance(GEODES),
-        show_amounts(arrears) if arrears else "",
-    )
+    figures = (each.balance(resource) for resource in (ETHER, GEODES) for each in (power, after))
+    return power.name, _orders_of(power, data), *figures, show_amounts(arrears) if arrears else ""
 
 
 def _orders_of(power: Power, data: ModeratorData) -> str:

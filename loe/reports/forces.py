@@ -19,17 +19,7 @@ from loe.engine.model.situation import Situation
 from loe.engine.orders.actions.move import MOVE
 from loe.engine.orders.stored_castings import check_user
 from loe.engine.phases.opening import open_month
-from loe.reports.document import (
-    Block,
-    ColumnKind,
-    Document,
-    Paragraph,
-    ReportColumn,
-    ReportRow,
-    ReportTable,
-    Section,
-    list_section,
-)
+from loe.reports.document import ColumnKind, Document, Paragraph, ReportColumn, ReportTable, Section, list_section
 from loe.reports.wording import batches_of, capitalised, joined, sentence
 from loe.rules.amounts import ETHER, Amounts, show_amounts, total
 from loe.rules.artificing import quote_artifice
@@ -244,9 +234,7 @@ class _Muster:
         return self._sides.values()
 
     def _side(self, where: _Where) -> Side:
-        if _key(where) not in self._sides:
-            self._sides[_key(where)] = (where, Side(self._power.name))
-        return self._sides[_key(where)][1]
+        return self._sides.setdefault(_key(where), (where, Side(self._power.name)))[1]
 
     def _price(self, casting: Casting) -> Amounts:
         """An army's enchantments are mostly alike, so each kind is priced once."""
@@ -351,12 +339,10 @@ FORCES_COLUMNS = (
 def forces_document(forces: Forces) -> Document:
     """A section for each position, and in it a table for each side."""
     moves = (Paragraph(move.power, route(move)) for move in forces.moves)
-    blocks: list[Block] = [*list_section("Moves that are ordered but not yet played, so not counted below", moves)]
-    for position in forces.positions:
-        blocks.append(Section(_heading(position), [_side_section(side) for side in position.sides]))
-    if not forces.positions:
-        blocks.append(Paragraph("", "There are no forces."))
-    return Document("", blocks)
+    unplayed = list_section("Moves that are ordered but not yet played, so not counted below", moves)
+    positions = [Section(_heading(each), list(map(_side_section, each.sides))) for each in forces.positions]
+    nothing = [] if positions else [Paragraph("", "There are no forces.")]
+    return Document("", [*unplayed, *positions, *nothing])
 
 
 def _heading(position: Position) -> str:
@@ -383,76 +369,52 @@ def _cost_in_all(side: Side) -> str:
 
 
 def _side_section(side: Side) -> Section:
-    rows = [
-        *map(_troops, side.troops),
-        *map(_beings, side.beings),
-        *map(_mages, side.mages),
-        *map(_castings, side.castings),
-    ]
+    rows = [*map(_troops, side.troops), *map(_beings, side.beings), *map(_mages, side.mages)]
+    rows += map(_castings, side.castings)
     heading = joined(side.power, _cost_in_all(side), separator=": ")
-    return Section(heading, [ReportTable(FORCES_COLUMNS, rows, reads_as_list=True)])
+    return Section(heading, [ReportTable.of(FORCES_COLUMNS, rows, reads_as_list=True)])
 
 
-def _row(*, name: str, how_many: str, what: str, details: list[str], cost: Amounts | None = None) -> ReportRow:
-    return ReportRow([name, how_many, what, "\n".join(details), show_amounts(cost) if cost else ""])
+def _cost(cost: Amounts) -> str:
+    return show_amounts(cost) if cost else ""
 
 
-def _troops(troops: Troops) -> ReportRow:
+def _troops(troops: Troops) -> list[str]:
     design = troops.unit.design
+    how_many = f"{batches_of(troops.count, design.batch_size)} ({show_batches(troops.batches)})"
     level = "ML" if design.kind is Kind.ARTIFICED else "TL"
     added = show_capabilities(design.named) or (f"{design.capabilities} added" if design.capabilities else "")
     figures = f"{design.kind}, base {format_number(design.base_cost)}, {level}{format_number(design.advancement)}"
-    slots = troops.enchanted.free_slots
-    return _row(
-        name=troops.unit.name,
-        how_many=f"{batches_of(troops.count, design.batch_size)} ({show_batches(troops.batches)})",
-        what=joined(figures, added, separator=", "),
-        details=[*troops.enchanted.enchantments.splitlines(), f"Free slots: {'; '.join(slots.splitlines())}"],
-        cost=troops.cost,
-    )
+    slots = "; ".join(troops.enchanted.free_slots.splitlines())
+    details = joined(troops.enchanted.enchantments, f"Free slots: {slots}", separator="\n")
+    return [troops.unit.name, how_many, joined(figures, added, separator=", "), details, _cost(troops.cost)]
 
 
-def _beings(group: Castings) -> ReportRow:
+def _beings(group: Castings) -> list[str]:
     casting = group.casting
-    return _row(
-        name=casting.unit,
-        how_many=batches_of(casting.share * group.count),
-        what=f"summoned as {casting.name}",
-        details=[f"Present until the end of {show_turn(casting.last_month)}"],
-        cost=group.cost,
+    how_many = batches_of(casting.share * group.count)
+    stay = f"Present until the end of {show_turn(casting.last_month)}"
+    return [casting.unit, how_many, f"summoned as {casting.name}", stay, _cost(group.cost)]
+
+
+def _mages(group: Mages) -> list[str]:
+    mage, count = group.mage, len(group.names)
+    details = joined(
+        join_with_and(group.names) if 1 < count <= _MOST_NAMED else "",
+        f"Can use {join_with_and(group.can_use)}" if group.can_use else "",
+        f"No major casting left in {join_with_and(group.spent_in)}" if group.spent_in else "",
+        f"Busy until {show_week(mage.busy_until)}" if mage.busy_until else "",
+        separator="\n",
     )
+    name = mage.name if count == 1 else mage.circle
+    return [name, plural(count, "mage"), f"{mage.rank}, {show_magic(mage.magic)}", details, ""]
 
 
-def _mages(group: Mages) -> ReportRow:
-    mage = group.mage
-    is_alone = len(group.names) == 1
-    details = []
-    if not is_alone and len(group.names) <= _MOST_NAMED:
-        details.append(join_with_and(group.names))
-    if group.can_use:
-        details.append(f"Can use {join_with_and(group.can_use)}")
-    if group.spent_in:
-        details.append(f"No major casting left in {join_with_and(group.spent_in)}")
-    if mage.busy_until:
-        details.append(f"Busy until {show_week(mage.busy_until)}")
-    return _row(
-        name=mage.name if is_alone else mage.circle,
-        how_many=plural(len(group.names), "mage"),
-        what=f"{mage.rank}, {show_magic(mage.magic)}",
-        details=details,
-    )
-
-
-def _castings(group: Castings) -> ReportRow:
+def _castings(group: Castings) -> list[str]:
     casting = group.casting
     if casting.state is State.STORED:
         state = f"Stored in {casting.vessel}" if casting.vessel else f"Stored within {casting.mage}"
     else:
         state = capitalised(state_of(casting))
-    return _row(
-        name=casting.name,
-        how_many=plural(group.count, "casting"),
-        what=casting.description,
-        details=[state, *([f"Jams {join_with_and(casting.jams)}"] if casting.jams else [])],
-        cost=group.cost,
-    )
+    details = f"{state}\nJams {join_with_and(casting.jams)}" if casting.jams else state
+    return [casting.name, plural(group.count, "casting"), casting.description, details, _cost(group.cost)]

@@ -1,8 +1,9 @@
 """A power's plan, played ahead, and whether it goes through."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -24,6 +25,7 @@ from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row
 from loe.rules.text import plural
 
+RUNS_SHORT = "Something runs short in "
 _NOTHING_SENT = Submission()
 _CHANGE_BY_THE_MONTH = ("Month", "Repeat", "Delivery")
 
@@ -136,7 +138,11 @@ class Forecast(Struct, frozen=True, dict=True):
             return result
         now = self.months[0].report.turn
         coming = [setback for setback in self._refusals.get(order_key(result), ()) if setback.turns[0] > now]
-        found = [warning for setback in coming for warning in _as_warnings(setback)]
+        found = [
+            problem.with_cause(f"it {setback.fate}: {problem.cause}", HELD_IN_DOUBT)
+            for setback in coming
+            for problem in setback.result.problems
+        ]
         if held_until(result) - now >= limits.FORECAST_MONTHS:
             message = f"it is not checked, since loe looks at most {limits.FORECAST_MONTHS} months ahead"
             found.append(result.row.locate(Problem(HELD_IN_DOUBT, message, "Month")))
@@ -201,15 +207,18 @@ def _play_on(view: PowerView, first: MonthPreview, last: int) -> Forecast:
     return Forecast(view, tuple(months), tuple(_setbacks(months)), stopped)
 
 
-def parse_through(text: str, now: int) -> int:
-    """Read the last month of a forecast, which must be neither past nor too far ahead."""
-    turn = parse_turn(text, now)
+def parse_through(text: str, now: int, what: str) -> int:
+    """Read the last month of a forecast, which must be neither past nor too far ahead. A fault starts with `what`."""
     furthest = now + limits.FORECAST_MONTHS - 1
-    if turn < now:
-        raise Unreadable(f"{show_turn(turn)} is past; give {show_turn(now)} or a later month, with its year")
-    if turn > furthest:
-        limit = f"a forecast covers at most {limits.FORECAST_MONTHS} months"
-        raise Unreadable(f"{limit}; give {show_turn(furthest)} or an earlier month")
+    try:
+        turn = parse_turn(text, now)
+        if turn < now:
+            raise Unreadable(f"{show_turn(turn)} is past; give {show_turn(now)} or a later month, with its year")
+        if turn > furthest:
+            limit = f"a forecast covers at most {limits.FORECAST_MONTHS} months"
+            raise Unreadable(f"{limit}; give {show_turn(furthest)} or an earlier month")
+    except Unreadable as error:
+        raise Refused(Problem("unreadable", f"{what}: {error}")) from None
     return turn
 
 
@@ -257,12 +266,6 @@ def _setbacks(months: Sequence[MonthPreview]) -> Iterable[Setback]:
     return found.values()
 
 
-def _as_warnings(setback: Setback) -> Iterable[Problem]:
-    return (
-        problem.with_cause(f"it {setback.fate}: {problem.cause}", HELD_IN_DOUBT) for problem in setback.result.problems
-    )
-
-
 def _why_stopped(turn: int, refusal: Refused) -> str:
     return f"The forecast stops before {show_turn(turn)}: {refusal}."
 
@@ -277,24 +280,22 @@ def outlook(forecast: Forecast) -> Paragraph:
 
 def first_shortage(forecast: Forecast) -> str:
     """The first shortage in any of the forecast's months, and then what it leaves out. Empty if all goes through."""
-    _, shortage = min([*_arrears(forecast), *_unpaid(forecast)], key=lambda each: each[0], default=(0, ""))
-    return joined(shortage, _left_out(forecast), forecast.stopped)
+    arrears = [(month.report.turn, falls(month.report.balances)) for month in forecast.months]
+    unpaid = [
+        (each.turns[0], f"you cannot afford to {each.result.summary}") for each in forecast.setbacks if each.short
+    ]
+    turn, what = min((each for each in arrears + unpaid if each[1]), key=itemgetter(0), default=(0, ""))
+    return joined(shortage(turn, what) if what else "", _left_out(forecast), forecast.stopped)
 
 
-def _arrears(forecast: Forecast) -> Iterator[tuple[int, str]]:
-    for report in (month.report for month in forecast.months):
-        if falls := [f"{name} falls to {format_number(left)}" for name, left in report.balances.items() if left < 0]:
-            yield _shortage(report.turn, "; ".join(falls))
+def falls(balances: Amounts) -> str:
+    """Name the balances that are below zero."""
+    return "; ".join(f"{name} falls to {format_number(left)}" for name, left in balances.items() if left < 0)
 
 
-def _unpaid(forecast: Forecast) -> Iterator[tuple[int, str]]:
-    for setback in forecast.setbacks:
-        if setback.short:
-            yield _shortage(setback.turns[0], f"you cannot afford to {setback.result.summary}")
-
-
-def _shortage(turn: int, what: str) -> tuple[int, str]:
-    return turn, f"Something runs short in {show_turn(turn)}: {what}."
+def shortage(turn: int, what: str) -> str:
+    """Say what runs short in that month."""
+    return f"{RUNS_SHORT}{show_turn(turn)}: {what}."
 
 
 def _left_out(forecast: Forecast) -> str:

@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from msgspec import Struct
+
 DISCORD_LIMIT = 2000
 """The most characters in one message."""
 
@@ -37,11 +39,18 @@ class Tone(StrEnum):
 _COLOUR_CODES = {Tone.ALARM: 31, Tone.GOOD: 32, Tone.CAUTION: 33, Tone.BUSY: 36}
 
 
+class Toned(Struct, frozen=True):
+    """A cell or a line that has a tone of its own."""
+
+    text: str
+    tone: Tone
+
+
 class TextRow(NamedTuple):
     """A table's row, with the lines that go beneath it."""
 
-    cells: Sequence[tuple[str, Tone]]
-    details: Sequence[tuple[str, Tone]] = ()
+    cells: Sequence[Toned]
+    details: Sequence[Toned] = ()
     is_header: bool = False
     is_bold: bool = False
     is_indented: bool = False
@@ -49,7 +58,7 @@ class TextRow(NamedTuple):
     @property
     def texts(self) -> list[str]:
         """Its cells as plain text."""
-        first, *others = (_one_line(text) for text, _ in self.cells)
+        first, *others = (_one_line(cell.text) for cell in self.cells)
         return [f"  {first}" if self.is_indented else first, *others]
 
 
@@ -71,13 +80,15 @@ class Passage(NamedTuple):
 class TextWriter:
     """Sets a report as plain text, indented under its headings. Each markup overrides what it does otherwise."""
 
+    bold = "{}"
+
     def text(self, text: str, tone: Tone = Tone.PLAIN) -> str:
         """One line of text, made safe."""
         return _one_line(text)
 
     def label(self, text: str, tone: Tone = Tone.PLAIN) -> str:
         """The words that lead a paragraph."""
-        return self.text(text, tone)
+        return self.bold.format(self.text(text, tone))
 
     def heading(self, text: str, depth: int) -> str:
         """A heading under `depth` others."""
@@ -102,18 +113,17 @@ class TextWriter:
         pieces: list[str] = []
         for row in rows:
             gap = [""] if row.is_header and pieces else []
-            details = (beneath + self.text(text, tone) for text, tone in row.details)
-            pieces.append(
-                textwrap.indent("\n".join([*gap, self._lined_up(row, widths, numeric), *details]), "  " * depth)
-            )
+            details = (beneath + self.text(line.text, line.tone) for line in row.details)
+            lines = [*gap, self._lined_up(row, widths, numeric), *details]
+            pieces.append(textwrap.indent("\n".join(lines), "  " * depth))
         headers = 1 if sum(row.is_header for row in rows) == 1 else 0
         return Passage(pieces[headers:], opening=pieces[:headers], closing=[""])
 
     def _lined_up(self, row: TextRow, widths: Sequence[int], numeric: Sequence[bool]) -> str:
         style = self.label if row.is_bold else self.text
         cells = []
-        for text, (_, tone), width, is_numeric in zip(row.texts, row.cells, widths, numeric, strict=True):
-            shown = style(text, tone) if text else ""
+        for text, cell, width, is_numeric in zip(row.texts, row.cells, widths, numeric, strict=True):
+            shown = style(text, cell.tone) if text else ""
             padding = " " * (width - _width(text))
             cells.append(padding + shown if is_numeric else shown + padding)
         return "  ".join(cells).rstrip()
@@ -126,23 +136,20 @@ class TextWriter:
 class TerminalWriter(TextWriter):
     """Plain text with a terminal's codes for bold and for colours."""
 
+    bold = "\x1b[1m{}\x1b[0m"
+
     def text(self, text: str, tone: Tone = Tone.PLAIN) -> str:
         """One line of text, in its tone's colour."""
         return f"\x1b[{_COLOUR_CODES[tone]}m{_one_line(text)}\x1b[0m" if tone in _COLOUR_CODES else _one_line(text)
-
-    def label(self, text: str, tone: Tone = Tone.PLAIN) -> str:
-        """The words that lead a paragraph, in bold."""
-        return f"\x1b[1m{self.text(text, tone)}\x1b[0m"
 
 
 class _BBCode(TextWriter):
     """A table goes in a code block, since many forums have no tag for one."""
 
+    bold = "[b]{}[/b]"
+
     def text(self, text: str, tone: Tone = Tone.PLAIN) -> str:
         return _without_brackets(_one_line(text))
-
-    def label(self, text: str, tone: Tone = Tone.PLAIN) -> str:
-        return f"[b]{self.text(text)}[/b]"
 
     def heading(self, text: str, depth: int) -> str:
         return f"\n[u]{self.label(text)}[/u]" if depth else self.label(text)
@@ -161,12 +168,11 @@ class _BBCode(TextWriter):
 class _Markdown(TextWriter):
     """A table goes in a code block, since Discord draws none."""
 
+    bold = "**{}**"
+
     def text(self, text: str, tone: Tone = Tone.PLAIN) -> str:
         escaped = re.sub(r"[\\`*_\[\]<>&|~#]", r"\\\g<0>", _one_line(text).strip())
         return _without_pings(re.sub(r"^(?=[-+=])|^\d+(?=[.)](?: |$))", r"\g<0>\\", escaped))
-
-    def label(self, text: str, tone: Tone = Tone.PLAIN) -> str:
-        return f"**{self.text(text)}**"
 
     def heading(self, text: str, depth: int) -> str:
         """Discord has no heading below the third level."""
@@ -192,13 +198,12 @@ class _Markdown(TextWriter):
 class _Wikitext(TextWriter):
     """MediaWiki's markup."""
 
+    bold = "'''{}'''"
+
     def text(self, text: str, tone: Tone = Tone.PLAIN) -> str:
         text = _one_line(text)
         could_be_markup = re.search(r"[\[\]{}|<>&=~!]|''|__|\w:\S|^[ *#:;']|^--|'$", text)
         return f"<nowiki>{html.escape(text, quote=False)}</nowiki>" if could_be_markup else text
-
-    def label(self, text: str, tone: Tone = Tone.PLAIN) -> str:
-        return f"'''{self.text(text)}'''"
 
     def heading(self, text: str, depth: int) -> str:
         marks = "=" * (depth + 2)
@@ -215,14 +220,14 @@ class _Wikitext(TextWriter):
 
     def _row(self, row: TextRow, numeric: Sequence[bool]) -> str:
         if row.is_header:
-            return "|-\n! " + " !! ".join(self.text(text) for text, _ in row.cells)
+            return "|-\n! " + " !! ".join(self.text(text) for text in row.texts)
         style = self.label if row.is_bold else self.text
-        cells = [style(text) if text else "" for text, _ in row.cells]
+        cells = [style(cell.text) if cell.text else "" for cell in row.cells]
         cells[0] = f"&emsp;{cells[0]}" if row.is_indented else cells[0]
         sides = ('align="right" | ' if is_numeric else "" for is_numeric in numeric)
         lines = ["|-", "| " + " || ".join(side + cell for side, cell in zip(sides, cells, strict=True))]
         if row.details:
-            details = "<br>".join(self.text(text) for text, _ in row.details)
+            details = "<br>".join(self.text(line.text) for line in row.details)
             lines += ["|-", f'| colspan="{len(cells)}" | <small>{details}</small>']
         return "\n".join(lines)
 

@@ -7,16 +7,13 @@ from msgspec.structs import replace
 from loe.engine.model.records import Result
 from loe.reports.calendar import Heading, calendar_sections
 from loe.reports.document import (
-    Block,
-    ColumnKind,
     Document,
     Paragraph,
-    ReportColumn,
-    ReportRow,
     ReportTable,
     Section,
     Tone,
     Toned,
+    figure_columns,
     list_section,
 )
 from loe.reports.forecast import Forecast, label_of, order_key, outlook
@@ -34,23 +31,18 @@ def plan_document(forecast: Forecast, *, with_calendar: bool = False) -> Documen
         )
         for each in forecast.setbacks
     )
-    blocks: list[Block] = [
+    balances = forecast.balances
+    months = [show_turn(month.report.turn) for month in forecast.months]
+    table = ReportTable.of(["Month", *figure_columns(*balances)], zip(months, *balances.values(), strict=True))
+    blocks: list[Paragraph | Section] = [
         replace(verdict, label="", tone=tone),
-        Section("Balances at each month's end", [_balances(forecast)]),
+        Section("Balances at each month's end", [table]),
         *list_section(Heading.LEFT_OUT, setbacks),
         *list_section("Later orders", _later_orders(forecast)),
     ]
     if with_calendar:
         blocks += calendar_sections(forecast, without=(Heading.HELD, Heading.LEFT_OUT))
-    last = show_turn(forecast.months[-1].report.turn)
-    return Document("Forecast", blocks, f"To {last}, if no die, event or other power intervenes.")
-
-
-def _balances(forecast: Forecast) -> ReportTable:
-    balances = forecast.balances
-    months = [show_turn(month.report.turn) for month in forecast.months]
-    columns = [ReportColumn("Month"), *(ReportColumn(name, ColumnKind.FIGURE) for name in balances)]
-    return ReportTable(columns, [ReportRow(cells) for cells in zip(months, *balances.values(), strict=True)])
+    return Document("Forecast", blocks, f"To {months[-1]}, if no die, event or other power intervenes.")
 
 
 def _later_orders(forecast: Forecast) -> Iterator[Paragraph]:

@@ -4,23 +4,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
+from operator import attrgetter
 
 from msgspec import Struct, field
 from msgspec.structs import astuple
 
-from loe.engine.model.holdings import Mage, Resource, Unit
+from loe.engine.model.holdings import Mage, Unit
 from loe.engine.model.places import garrisons, known_places
 from loe.engine.model.power import Power
 from loe.reports.budget import Budget
 from loe.reports.document import (
-    ColumnKind,
     Document,
     Paragraph,
-    ReportColumn,
-    ReportRow,
     ReportTable,
     Section,
     Tone,
+    figure_columns,
     list_section,
 )
 from loe.reports.wording import batches_of, joined
@@ -35,6 +34,7 @@ from loe.rules.quote import Account
 from loe.rules.text import name_key, plural
 from loe.rules.units import Kind, show_capabilities, upkeep_per_batch
 
+_FLOWS = attrgetter("yearly_income", "monthly_income", "yearly_upkeep", "monthly_upkeep")
 _SKIPPED = ("unread", "skipped-row", "unknown-column", "unknown-sheet")
 
 
@@ -119,9 +119,12 @@ def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Probl
         for unit in power.units.values()
         for resource, figure in upkeep_per_batch(unit.design).items()
     )
+    resources = [
+        ResourceProfile(each.name, power.balance(each.name), *_FLOWS(each)) for each in power.resources.values()
+    ]
     return PowerProfile(
         name=power.name,
-        resources=[_resource(power, resource) for resource in power.resources.values()],
+        resources=resources,
         mages=_mages(power.mages.values()),
         units=units,
         army_price=sum((unit.total_price for unit in units), ZERO),
@@ -135,22 +138,8 @@ def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Probl
     )
 
 
-def _resource(power: Power, resource: Resource) -> ResourceProfile:
-    return ResourceProfile(
-        name=resource.name,
-        balance=power.balance(resource.name),
-        yearly_income=resource.yearly_income,
-        monthly_income=resource.monthly_income,
-        yearly_upkeep=resource.yearly_upkeep,
-        monthly_upkeep=resource.monthly_upkeep,
-    )
-
-
 def _mages(mages: Iterable[Mage]) -> list[MageProfile]:
-    alike: dict[tuple[str, str, str, Decimal], int] = {}
-    for mage in mages:
-        key = (mage.circle or mage.name, str(mage.rank), show_magic(mage.magic), mage.upkeep)
-        alike[key] = alike.get(key, 0) + 1
+    alike = Counter((mage.circle or mage.name, str(mage.rank), show_magic(mage.magic), mage.upkeep) for mage in mages)
     return [MageProfile(name, count, rank, magic, upkeep) for (name, rank, magic, upkeep), count in alike.items()]
 
 
@@ -197,11 +186,11 @@ def _starting_army(power: Power) -> Amounts:
 
 def profile_document(profile: PowerProfile) -> Document:
     """A power's budget, mages, units and the rest, as they were read."""
-    columns = _figure_columns("Balance", "Yearly income", "Monthly income", "Yearly upkeep", "Monthly upkeep")
-    rows = [ReportRow(astuple(resource)) for resource in profile.resources if any(astuple(resource)[1:])]
+    columns = figure_columns("Balance", "Yearly income", "Monthly income", "Yearly upkeep", "Monthly upkeep")
+    rows = [astuple(resource) for resource in profile.resources if any(astuple(resource)[1:])]
     none = [Paragraph("", "None.", Tone.QUIET)]
     sections = [
-        Section("Budget", [ReportTable(columns, rows)] if rows else none),
+        Section("Budget", [ReportTable.of(["Resource", *columns], rows)] if rows else none),
         *list_section("Mages", [_mage_item(mage) for mage in profile.mages] or none),
         *list_section("Units", [_unit_item(unit) for unit in profile.units] or none),
         *list_section("Assets", map(str, profile.assets)),
@@ -214,19 +203,15 @@ def profile_document(profile: PowerProfile) -> Document:
 
 def power_check_document(checked: PowerCheck) -> Document:
     """A new power's profile, and then its first year."""
-    rows = []
+    rows: list[list[str | Decimal]] = []
     for flow in checked.first_year.flows:
         income = sum(flow.accounts.get(Account.INCOME, ()), ZERO)
         closing = flow.closings[-1]
         spent = flow.opening + income - closing
-        rows.append(ReportRow([flow.resource, flow.opening, income, spent, closing, min(flow.opening, *flow.closings)]))
-    year = ReportTable(_figure_columns("Opening", "In", "Out", "Closing", "Lowest"), rows)
+        rows.append([flow.resource, flow.opening, income, spent, closing, min(flow.opening, *flow.closings)])
+    year = ReportTable.of(["Resource", *figure_columns("Opening", "In", "Out", "Closing", "Lowest")], rows)
     profile = profile_document(checked.profile)
     return Document(profile.title, [*profile.blocks, Section("The first year, with no orders", [year])])
-
-
-def _figure_columns(*names: str) -> list[ReportColumn]:
-    return [ReportColumn("Resource"), *(ReportColumn(name, ColumnKind.FIGURE) for name in names)]
 
 
 def _mage_item(mage: MageProfile) -> Paragraph:

@@ -3,17 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from loe.engine.model.records import NoticeKind, Report, Result
+from loe.engine.model.records import NoticeKind, Report
 from loe.engine.phases.month import Month
 from loe.engine.preview import MonthPreview
-from loe.reports.document import (
-    Bullets,
-    Document,
-    Paragraph,
-    Section,
-    Tone,
-    Toned,
-)
+from loe.reports.document import Bullets, Document, Paragraph, Section, Tone, Toned
 from loe.reports.wording import cost_of, joined
 from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import show_turn
@@ -51,9 +44,7 @@ def dry_run_document(month: Month) -> Document:
 
 def month_document(month: Month) -> Document:
     """A line for each power in a month that was run, with whatever went wrong beneath it."""
-    return Document(
-        f"Ran {show_turn(month.turn)}.", [Bullets([_in_brief(report) for report in month.reports.values()])]
-    )
+    return Document(f"Ran {show_turn(month.turn)}.", [Bullets.of(map(_in_brief, month.reports.values()))])
 
 
 def _in_brief(report: Report) -> Paragraph:
@@ -72,24 +63,19 @@ def _in_full(report: Report, sentences: Mapping[str, str], *, with_waivers: bool
         where = f"{result.row.file} {unit}" if several_files else unit.capitalize()
         fate = joined(result.status, cost_of(result), separator=", ")
         details: list[str | Toned] = [*result.working, result.outcome, *_faults(result.problems, result.warnings)]
-        details += _waivers(result) if with_waivers else ()
-        yield Paragraph(
-            f"{where} {result.row.number}", f"{sentences.get(result.id, result.summary)}: {fate}", details=details
-        )
+        if with_waivers and not result.accepted:
+            refusals = (question for question in result.questions if question.topic == "refusal")
+            details += (f"to waive it: loe rule {question.id} waive --reason ..." for question in refusals)
+        order = sentences.get(result.id, result.summary)
+        yield Paragraph(f"{where} {result.row.number}", f"{order}: {fate}", details=details)
     if not report.results:
         yield Paragraph("", "No orders.")
     for release in report.releases:
         if release.odds:
-            yield Paragraph(
-                f"Risk of {release.casting.name} by {release.casting.mage} ({release.module})", str(release.risk)
-            )
+            casting = release.casting
+            yield Paragraph(f"Risk of {casting.name} by {casting.mage} ({release.module})", str(release.risk))
     yield Paragraph("After the month", show_amounts(report.balances))
     yield from (Paragraph("", notice.text) for notice in report.notices if notice.kind is NoticeKind.OFFER)
-
-
-def _waivers(result: Result) -> list[str]:
-    refusals = (question for question in result.questions if question.topic == "refusal" and not result.accepted)
-    return [f"to waive it: loe rule {question.id} waive --reason ..." for question in refusals]
 
 
 def _faults(problems: Iterable[Problem], warnings: Iterable[Problem], label: str = "problem") -> list[Toned]:

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from loe.engine.model.records import Entry, EntryKind, Line
 from loe.reports.data import WorkbookData
 from loe.reports.document import (
-    Block,
     ColumnKind,
     Document,
     Paragraph,
@@ -72,9 +71,8 @@ class Statement(Struct, frozen=True):
             opening = before[-1].balance if before else whole.opening
             within = [move for move in whole.moves if since <= move.entry.turn <= until]
             if whole.resource == resource if resource else opening or within:
-                sections.append(
-                    ResourceHistory(whole.resource, opening, within, within[-1].balance if within else opening)
-                )
+                closing = within[-1].balance if within else opening
+                sections.append(ResourceHistory(whole.resource, opening, within, closing))
         return Statement(self.power, since, until, sections)
 
     def of_account(self, account: str, source: str = "") -> "Statement":
@@ -148,7 +146,7 @@ def traced(lines: Iterable[Line]) -> Iterator[Line]:
 
 def statement_document(statement: Statement, *, latest_first: bool = False, open_turn: int | None = None) -> Document:
     """A table for each resource. An order's entries before the `open_turn` point to its result."""
-    sections: list[Block] = [
+    sections = [
         Section(each.resource, [history_table(each, latest_first=latest_first, open_turn=open_turn)])
         for each in statement.sections
     ]

@@ -8,12 +8,7 @@ from loe.engine.model.castings import whereabouts
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
 from loe.engine.model.world import World
-from loe.reports.document import (
-    Bullets,
-    Document,
-    Paragraph,
-    Section,
-)
+from loe.reports.document import Bullets, Document, Paragraph, Section
 from loe.reports.wording import batches_of, joined
 from loe.rules.amounts import show_amounts
 from loe.rules.assets import show_assets
@@ -26,7 +21,7 @@ from loe.rules.units import show_capabilities
 def status_document(world: World) -> Document:
     """The open month, and then a section for each power in play. It is for the moderator alone."""
     powers = (
-        Section(f"{power.name} ({_orders(world, power)})", [Bullets(list(_holdings(power)))]) for power in world.playing
+        Section(f"{power.name} ({_orders(world, power)})", [Bullets.of(_holdings(power))]) for power in world.playing
     )
     return Document("", [Bullets.of(_month(world)), *powers])
 
@@ -51,8 +46,8 @@ def _orders(world: World, power: Power) -> str:
     return "passed" if power.id in world.inbox.passes else "no orders yet"
 
 
-def _holdings(power: Power) -> Iterator[Paragraph]:
-    yield Paragraph("", show_amounts(power.balances))
+def _holdings(power: Power) -> Iterator[Paragraph | str]:
+    yield show_amounts(power.balances)
     for unit in power.units.values():
         if unit.batches:
             batches = batches_of(unit.owned, unit.design.batch_size)
@@ -61,10 +56,6 @@ def _holdings(power: Power) -> Iterator[Paragraph]:
         yield Paragraph("assets", show_assets(power.assets))
     if held := Counter(casting.state for casting in power.castings.values() if casting.state is not State.PREPARING):
         yield Paragraph("castings", join_with_and(f"{count} {state}" for state, count in held.items()))
-    yield from (Paragraph("", text) for text in _under_way(power))
-
-
-def _under_way(power: Power) -> Iterator[str]:
     yield from (f"buying {purchase}: due in {show_turn(purchase.due)}." for purchase in power.purchases)
     by_name = defaultdict[str, list[Casting]](list)
     for casting in power.castings.values():

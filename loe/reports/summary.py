@@ -3,6 +3,7 @@
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 
 from msgspec.structs import replace
 
@@ -17,15 +18,13 @@ from loe.reports.data import PowerView, Recap, WorkbookData
 from loe.reports.document import (
     Block,
     Bullets,
-    ColumnKind,
     Document,
     Paragraph,
     Reference,
-    ReportColumn,
-    ReportRow,
     ReportTable,
     Section,
     Tone,
+    figure_columns,
     list_section,
 )
 from loe.reports.forecast import Forecast, forecast_of, outlook
@@ -134,12 +133,12 @@ def _balances(forecast: Forecast, changes: dict[str, Amounts], past: Iterable[En
     entries = [entry for entry in past if entry.turn >= forecast.power_view.situation.turn - 1]
     entries += [entry for month in forecast.this_year for entry in month.entries]
     in_use = {ETHER, GEODES, *(posting.resource for entry in entries for posting in entry.postings)}
-    rows = []
+    rows: list[tuple[str | Decimal, ...]] = []
     for name in dict.fromkeys((ETHER, GEODES, *power.balances)):
         figures = [amounts.get(name, ZERO) for amounts in columns.values()]
         if any(figures) or name in in_use:
-            rows.append(ReportRow([name, *figures]))
-    return ReportTable([ReportColumn("Resource"), *(ReportColumn(name, ColumnKind.FIGURE) for name in columns)], rows)
+            rows.append((name, *figures))
+    return ReportTable.of(["Resource", *figure_columns(*columns)], rows)
 
 
 def _changes(data: WorkbookData) -> dict[str, Amounts]:
@@ -186,20 +185,16 @@ def _months(data: WorkbookData, most: int) -> Iterator[tuple[str, list[Block]]]:
 
 def _happenings(report: Report, most: int) -> Iterator[Block]:
     """A month's orders, notices and releases. What needs attention comes first, and is never cut short."""
-    yield from _troubled_orders(report.results)
-    yield from _notices(report.notices)
-    yield from _other_orders(report.results, most)
-    yield from _releases(report.releases, most)
-
-
-def _troubled_orders(results: Iterable[Result]) -> Iterator[Paragraph]:
-    for result in results:
+    for result in report.results:
         if result.status is Status.REFUSED:
             yield Paragraph(_label(result), f"{sentence(result.summary)}\n{faults(result.problems)}", Tone.ALARM)
         elif result.status in _NEED_ATTENTION:
             yield Paragraph(_label(result), _told(result), Tone.CAUTION)
         if result.warnings:
             yield Paragraph(_label(result, "warning"), faults(result.warnings), Tone.CAUTION)
+    yield from _notices(report.notices)
+    yield from _other_orders(report.results, most)
+    yield from _releases(report.releases, most)
 
 
 def _notices(notices: Sequence[Notice]) -> Iterator[Paragraph]:
@@ -211,8 +206,7 @@ def _notices(notices: Sequence[Notice]) -> Iterator[Paragraph]:
 def _other_orders(results: Iterable[Result], most: int) -> Iterator[Block]:
     others = [result for result in results if result.status not in _NEED_ATTENTION]
     shown = _how_many_to_show(others, most)
-    for result in others[:shown]:
-        yield Paragraph(_label(result), _told(result))
+    yield from (Paragraph(_label(result), _told(result)) for result in others[:shown])
     if more := len(others) - shown:
         yield Reference("Results", f"{plural(more, 'more order')} went through.")
 

@@ -1,6 +1,6 @@
 """Sheets written from their descriptions: reports to read, and forms to fill in."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from math import ceil
 
 from xlsxwriter.format import Format
@@ -10,12 +10,13 @@ from loe.formats.grid import Formula
 from loe.reports.document import (
     Block,
     Bullets,
-    Document,
     Paragraph,
     ReportColumn,
+    ReportRow,
     ReportTable,
     Section,
     Tone,
+    Toned,
 )
 from loe.reports.wording import joined
 from loe.rules import limits
@@ -72,72 +73,62 @@ class Listing:
         self._sheet.append(self._names, header, _header_height(spec, margin))
         _fix_header(sheet, spec)
 
-    def add(self, *values: Value, looks: Mapping[str, Format] | None = None) -> None:
-        """Adds a row. `looks` holds, by column name, the formats of cells that stand out."""
-        formats = list(map(looks.get, self._names, self._looks)) if looks else self._looks
-        blanks = [""] * (len(self._names) - len(values))
-        self._sheet.append([*values, *blanks], formats, height_of(values, self._widths, _PADDING))
+    def add(self, *cells: Value | Toned, looks: Mapping[str, Format] | None = None) -> None:
+        """Adds a row, with a toned cell in its colours. `looks` holds, by column name, other formats that stand out."""
+        formats = list(map(looks.get, self._names, self._looks)) if looks else list(self._looks)
+        values: list[Value] = [""] * len(formats)
+        for at, cell in enumerate(cells):
+            if isinstance(cell, Toned):
+                formats[at] = self.style.format(**CELL, bold=True, **TONE_COLOURS[cell.tone])
+            values[at] = cell.text if isinstance(cell, Toned) else cell
+        self._sheet.append(values, formats, height_of(values, self._widths, _PADDING))
 
-    def add_rows(self, table: ReportTable) -> None:
-        """Adds the rows of a report's table, with each cell in the colours of its tone."""
-        for row in table.rows:
-            looks = {}
-            for column, cell in zip(table.main_columns, table.main_cells(row), strict=True):
-                if cell.tone is not Tone.PLAIN:
-                    side = FIGURE if column.is_numeric else {"bold": True}
-                    looks[column.name] = self.style.format(**CELL | side | TONE_COLOURS[cell.tone])
-            self.add(*row.values, looks=looks)
+    def add_blocks(self, blocks: Iterable[Block], depth: int = 0) -> None:
+        """Adds a report whose tables all have this one's columns, with its headings as bands across it."""
+        for block in blocks:
+            match block:
+                case Section():
+                    subheading = self.style.format(**CELL | {"text_wrap": False}, bold=True, font_color=INK)
+                    self.band(block.heading, subheading if depth else None)
+                    self.add_blocks(block.blocks, depth + 1)
+                case Bullets():
+                    self.add_blocks(block.items, depth)
+                case Paragraph():
+                    text = joined(block.label, block.text, separator=": ")
+                    self.band(text, self.style.format(indent=1, valign="vcenter"))
+                case ReportTable():
+                    for row in block.rows:
+                        self.add(*row.values, looks=dict(self._toned_looks(block, row)))
+
+    def _toned_looks(self, table: ReportTable, row: ReportRow) -> Iterator[tuple[str, Format]]:
+        for column, cell in zip(table.main_columns, table.main_cells(row), strict=True):
+            if cell.tone is not Tone.PLAIN:
+                side = FIGURE if column.is_numeric else {"bold": True}
+                yield column.name, self.style.format(**CELL | side | TONE_COLOURS[cell.tone])
 
     def band(self, text: str, look: Format | None = None) -> None:
         """Adds a line of text across the table, which looks like a heading unless a `look` is given."""
-        self._across(
-            text, look or self.style.format(bold=True, bg_color=PALE, font_color=INK, valign="vcenter", indent=1)
-        )
+        look = look or self.style.format(bold=True, bg_color=PALE, font_color=INK, valign="vcenter", indent=1)
+        columns = len(self._names)
+        self._sheet.append([text, *[""] * (columns - 1)], [look] * columns, _BAND_HEIGHT)
 
     def finish(self, if_empty: str = "") -> None:
         """Adds the filters or, if there are no rows, says so."""
         if not self._sheet.last_row:
-            self._across(if_empty, self.style.format(italic=True, font_color=MUTED, valign="vcenter", indent=1))
+            self.band(if_empty, self.style.format(italic=True, font_color=MUTED, valign="vcenter", indent=1))
         elif self._filtered:
             self._sheet.autofilter(0, 0, self._sheet.last_row, len(self._names) - 1)
-
-    def _across(self, text: str, look: Format) -> None:
-        columns = len(self._names)
-        self._sheet.append([text, *[""] * (columns - 1)], [look] * columns, _BAND_HEIGHT)
 
 
 def write_listing(builder: WorkbookBuilder, name: str, table: ReportTable, if_empty: str) -> None:
     """Render a report's table as a sheet of its own, with filters."""
-    listing = _listing_for(builder, name, table.columns, filtered=True)
-    listing.add_rows(table)
+    listing = listing_for(builder, name, table.columns, filtered=True)
+    listing.add_blocks([table])
     listing.finish(if_empty)
 
 
-def write_banded(builder: WorkbookBuilder, name: str, columns: Sequence[ReportColumn], document: Document) -> None:
-    """Render a report whose tables all have these columns as one table, with its headings as bands across it."""
-    listing = _listing_for(builder, name, columns, filtered=False)
-    subheading = builder.style.format(**CELL | {"text_wrap": False}, bold=True, font_color=INK)
-
-    def add(blocks: Iterable[Block], depth: int) -> None:
-        for block in blocks:
-            match block:
-                case Section():
-                    listing.band(block.heading, subheading if depth else None)
-                    add(block.blocks, depth + 1)
-                case Bullets():
-                    add(block.items, depth)
-                case Paragraph():
-                    listing.band(
-                        joined(block.label, block.text, separator=": "),
-                        builder.style.format(indent=1, valign="vcenter"),
-                    )
-                case ReportTable():
-                    listing.add_rows(block)
-
-    add(document.blocks, 0)
-
-
-def _listing_for(builder: WorkbookBuilder, name: str, columns: Sequence[ReportColumn], *, filtered: bool) -> Listing:
+def listing_for(builder: WorkbookBuilder, name: str, columns: Sequence[ReportColumn], *, filtered: bool) -> Listing:
+    """Start a sheet that has a report's columns."""
     spec = Sheet(name, "", tuple(Column(column.name, column.help, width=column.width) for column in columns))
     return Listing(builder, spec, filtered=filtered, figures=[column.name for column in columns if column.is_numeric])
 

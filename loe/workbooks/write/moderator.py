@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from loe.engine.events import EVENTS
-from loe.engine.model.battles import Battle
 from loe.engine.model.event_records import event_id
 from loe.engine.model.questions import Question
-from loe.engine.model.world import Place
 from loe.reports.data import ModeratorData
 from loe.reports.document import Tone
 from loe.reports.dry_run import balances_table, overview_of, releases_table, warnings_table
 from loe.reports.forces import forces_of
-from loe.reports.wording import cost_of, faults
+from loe.reports.wording import faults
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
@@ -23,8 +21,8 @@ from loe.workbooks.layout import DRY_RUN, Column, Sheet
 from loe.workbooks.write.builder import Tab, WorkbookBuilder
 from loe.workbooks.write.listings import Listing, offer, write_form, write_labels, write_listing
 from loe.workbooks.write.page import Page
-from loe.workbooks.write.report_sheets import write_catalogue, write_forces
-from loe.workbooks.write.style import CELL, PAPER, STATUS_COLOURS
+from loe.workbooks.write.report_sheets import result_cells, write_catalogue, write_forces
+from loe.workbooks.write.style import CELL, PAPER
 
 _OVERVIEW = "Overview"
 _WIDTHS = (24, 24, 12, 12, 13, 13, 20)
@@ -52,8 +50,10 @@ def moderator_workbook(data: ModeratorData) -> bytes:
     events = write_form(builder, layout.EVENTS_SHEET, _event_cells(data), Tab.INPUT)
     if powers:
         offer(events, (1, 0, limits.ROWS, 0), f"={_OVERVIEW}!{xl_range_abs(powers[0], 0, powers[-1], 0)}")
-    write_form(builder, layout.BATTLES, map(_battle_cells, world.battles), Tab.INPUT)
-    write_form(builder, layout.PLACES, map(_place_cells, world.places.values()), Tab.INPUT)
+    battles = ({"Battle": each.name, "Place": each.place, "Phases": ", ".join(each.phases)} for each in world.battles)
+    write_form(builder, layout.BATTLES, battles, Tab.INPUT)
+    places = ({"Place": at.name, "Weave": at.weave, "Jamming": ", ".join(at.jams)} for at in world.places.values())
+    write_form(builder, layout.PLACES, places, Tab.INPUT)
     write_forces(builder, forces_of(world.all_powers, world.situation(data.rules), data.preview.reports.values()))
     write_listing(builder, "Releases", releases_table(data), "Nothing will be released this month or next.")
     _write_dry_run(builder, data)
@@ -72,11 +72,6 @@ def _write_overview(builder: WorkbookBuilder, data: ModeratorData, warnings: int
     """Returns the rows whose first cells name the powers in play."""
     page = Page(builder, _OVERVIEW, _WIDTHS)
     page.document(overview_of(data))
-    _contents(page, data, warnings)
-    return page.last_table
-
-
-def _contents(page: Page, data: ModeratorData, warnings: int) -> None:
     page.heading("To fill in")
     for spec in (layout.RULINGS, layout.EVENTS_SHEET, layout.PLACES):
         page.point_to(spec.name, spec.help)
@@ -87,24 +82,16 @@ def _contents(page: Page, data: ModeratorData, warnings: int) -> None:
     page.point_to("Warnings", f"{plural(warnings, 'warning')} from the dry run and last month.")
     page.point_to(_GUIDE.name, _GUIDE.help)
     page.say("Ledger", str(data.stamp), Tone.QUIET)
+    return page.last_table
 
 
 def _write_dry_run(builder: WorkbookBuilder, data: ModeratorData) -> None:
     table = Listing(builder, DRY_RUN, filtered=True, centred=["Row"])
-    looks = {status: table.style.format(**CELL, bold=True, **colours) for status, colours in STATUS_COLOURS.items()}
-    to_fill_in = table.style.format(**CELL, num_format="@", bg_color=PAPER)
+    to_fill_in = {"Tell": table.style.format(**CELL, num_format="@", bg_color=PAPER)}
     for report in data.preview.reports.values():
         for result in report.results:
-            table.add(
-                report.name,
-                result.row.number or "",
-                result.summary,
-                result.status.value,
-                cost_of(result),
-                faults(result.problems) or result.outcome,
-                result.row.cells.get("Note", ""),
-                looks={"Status": looks[result.status], "Tell": to_fill_in},
-            )
+            said = faults(result.problems) or result.outcome
+            table.add(report.name, *result_cells(result), said, result.row.cells.get("Note", ""), looks=to_fill_in)
     table.finish("No orders have been handed in.")
 
 
@@ -143,11 +130,3 @@ def _event_cells(data: ModeratorData) -> Iterator[dict[str, str]]:
         yield record.cells | {"When": layout.HAPPENED, "Id": record.id}
     for key, row in world.inbox.events.items():
         yield row.cells | {"Id": event_id(world.turn, key)}
-
-
-def _battle_cells(battle: Battle) -> dict[str, str]:
-    return {"Battle": battle.name, "Place": battle.place, "Phases": ", ".join(battle.phases)}
-
-
-def _place_cells(place: Place) -> dict[str, str]:
-    return {"Place": place.name, "Weave": place.weave, "Jamming": ", ".join(place.jams)}

@@ -52,19 +52,14 @@ class Page:
                     self.heading(block.heading)
                     self.blocks(block.blocks)
                 case Paragraph():
-                    self.say(
-                        block.label, "\n".join((block.text, *(line.text for line in block.detail_lines))), block.tone
-                    )
+                    lines = (block.text, *(line.text for line in block.detail_lines))
+                    self.say(block.label, "\n".join(lines), block.tone)
                 case Reference():
                     self.point_to(block.sheet, block.text)
                 case Bullets():
                     self.blocks(block.items)
                 case ReportTable():
-                    figures = [at for at, column in enumerate(block.columns) if column.is_numeric]
-                    self.table(
-                        [column.name for column in block.columns], (row.values for row in block.rows), figures=figures
-                    )
-                    self.last_table = range(self.row - len(block.rows), self.row)
+                    self._table(block)
 
     def say(self, label: str, text: str, tone: Tone = Tone.PLAIN) -> None:
         """Adds a sentence after its label."""
@@ -85,11 +80,13 @@ class Page:
         self._sentence(label, address, look)
         self.sheet.write_url(row, 1, address, look, address)
 
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[Value]], *, figures: Collection[int] = ()) -> None:
-        """Adds a table. The columns in `figures` are set to the right, and are red below zero."""
-        self._table_row(header, figures, bold=True, bg_color=PALE, font_color=INK)
-        for values in rows:
-            self._table_row(values, figures)
+    def _table(self, table: ReportTable) -> None:
+        """Columns of numbers are set to the right, and are red below zero."""
+        figures = [at for at, column in enumerate(table.columns) if column.is_numeric]
+        self._table_row([column.name for column in table.columns], figures, bold=True, bg_color=PALE, font_color=INK)
+        for row in table.rows:
+            self._table_row(row.values, figures)
+        self.last_table = range(self.row - len(table.rows), self.row)
 
     def _table_row(self, values: Sequence[Value], figures: Collection[int], **properties: Any) -> None:
         for at, value in enumerate([*values, *[""] * (len(self._widths) - len(values))]):

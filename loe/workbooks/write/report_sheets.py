@@ -6,7 +6,7 @@ from loe.engine.model.records import Release, Report, Result
 from loe.modules.dice import commitment
 from loe.reports.calendar import Heading, calendar_of
 from loe.reports.data import WorkbookData
-from loe.reports.document import Tone
+from loe.reports.document import Tone, Toned
 from loe.reports.forces import FORCES_COLUMNS, Forces, forces_document
 from loe.reports.forecast import Forecast
 from loe.reports.statement import first_month_shown, workbook_statement
@@ -19,9 +19,9 @@ from loe.workbooks.layout import CATALOGUE, Column, Sheet
 from loe.workbooks.read.catalogue import catalogue_lines
 from loe.workbooks.read.proofs import SEE_DICE, show_dice
 from loe.workbooks.write.builder import Tab, WorkbookBuilder
-from loe.workbooks.write.listings import Listing, write_banded, write_form
+from loe.workbooks.write.listings import Listing, listing_for, write_form
 from loe.workbooks.write.page import Page
-from loe.workbooks.write.style import ALARM, CELL, STATUS_COLOURS
+from loe.workbooks.write.style import STATUS_TONES
 
 _WIDTHS = (20, 17, 17, 17, 17, 17)
 _TABS = (
@@ -44,11 +44,7 @@ def write_summary(builder: WorkbookBuilder, data: WorkbookData, forecast: Foreca
         page.say("Ledger in the news", str(data.news_stamp), Tone.QUIET)
 
 
-CALENDAR = Sheet(
-    "Calendar",
-    "Your mages' work, and what ends or arrives when.",
-    (Column("Who or what", "", width=24), Column("Doing", "", width=46), Column("When", "", width=30)),
-)
+_CALENDAR = (Column("Who or what", "", width=24), Column("Doing", "", width=46), Column("When", "", width=30))
 _COLOURS = {
     Heading.WORK: "#C9D8EE",
     Heading.EFFECTS: "#E2D5EF",
@@ -65,8 +61,8 @@ def write_calendar(builder: WorkbookBuilder, forecast: Forecast) -> None:
     if not any(period.mark for periods in calendar.sections.values() for period in periods):
         return
     months = {turn: show_turn(turn) for turn in calendar.turns}
-    columns = CALENDAR.columns + tuple(Column(month, "", width=9) for month in months.values())
-    table = Listing(builder, Sheet(CALENDAR.name, CALENDAR.help, columns), centred=months.values())
+    columns = _CALENDAR + tuple(Column(month, "", width=9) for month in months.values())
+    table = Listing(builder, Sheet("Calendar", "", columns), centred=months.values())
     for section, periods in calendar.sections.items():
         table.band(section.value)
         bar = builder.style.format(
@@ -80,7 +76,7 @@ def write_calendar(builder: WorkbookBuilder, forecast: Forecast) -> None:
 
 def write_forces(builder: WorkbookBuilder, forces: Forces) -> None:
     """Write what is at each place as the month's orders begin."""
-    write_banded(builder, "Forces", FORCES_COLUMNS, forces_document(forces))
+    listing_for(builder, "Forces", FORCES_COLUMNS, filtered=False).add_blocks(forces_document(forces).blocks)
 
 
 def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
@@ -104,33 +100,29 @@ def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
 def _orders(table: Listing, heading: str, results: Sequence[Result]) -> None:
     if results:
         table.band(heading)
-    looks = {status: table.style.format(**CELL, bold=True, **colours) for status, colours in STATUS_COLOURS.items()}
     for result in results:
-        warnings = faults(result.warnings)
-        table.add(
-            result.row.number or "",
-            result.summary,
-            result.status.value,
-            cost_of(result),
-            result.outcome,
-            "\n".join(result.working),
-            joined(faults(result.problems), f"Warning: {warnings}" if warnings else "", separator="\n"),
-            looks={"Status": looks[result.status]},
-        )
+        warnings = f"Warning: {faults(result.warnings)}" if result.warnings else ""
+        problems = joined(faults(result.problems), warnings, separator="\n")
+        table.add(*result_cells(result), result.outcome, "\n".join(result.working), problems)
+
+
+def result_cells(result: Result) -> tuple[int | str, str, Toned, str]:
+    """An order's Row, Order, Status and Cost."""
+    status = Toned(result.status.value, STATUS_TONES[result.status])
+    return result.row.number or "", result.summary, status, cost_of(result)
 
 
 def _releases(table: Listing, heading: str, releases: Sequence[Release], *, dice_are_listed: bool) -> None:
     """A settled battle's dice are not on the Dice sheet, since their secret is not out until the month is run."""
     if releases:
         table.band(heading)
-    spoiled = {"Status": table.style.format(**CELL, bold=True, **ALARM)}
     for release in releases:
-        status = "failed" if release.spoiled else "released" if release.resolved else "waiting"
+        status = "released" if release.resolved else "waiting"
         dice = show_dice(release.rolls)
         if dice and dice_are_listed:
             dice.append(f"{SEE_DICE} {release.casting.number} on the Dice sheet.")
-        looks = spoiled if release.spoiled else None
-        table.add("", released(release.casting), status, "", str(release), "\n".join(dice), looks=looks)
+        fate = Toned("failed", Tone.ALARM) if release.spoiled else status
+        table.add("", released(release.casting), fate, "", str(release), "\n".join(dice))
 
 
 def write_dice(builder: WorkbookBuilder, report: Report) -> None:
@@ -138,11 +130,9 @@ def write_dice(builder: WorkbookBuilder, report: Report) -> None:
     table = Listing(builder, layout.DICE, Tab.REFERENCE, centred=["Die", "Sides", "Face"])
     for release in report.releases:
         casting = release.casting
-        name = f"{casting.number} {casting.name}"
         for position, roll in enumerate(release.rolls, 1):
-            table.add(
-                name, position, roll.purpose, roll.sides, roll.face, casting.label, report.secrets[release.secret]
-            )
+            die = (position, roll.purpose, roll.sides, roll.face)
+            table.add(f"{casting.number} {casting.name}", *die, casting.label, report.secrets[release.secret])
 
 
 def write_seals(builder: WorkbookBuilder, data: WorkbookData) -> None:
@@ -162,19 +152,16 @@ def write_statement(builder: WorkbookBuilder, data: WorkbookData) -> None:
     if not statement.sections:
         return
     table = Listing(builder, layout.STATEMENT, filtered=True, centred=["Entry"], figures=["Amount", "Balance"])
-    note = (
-        "" if since == data.since else ": earlier months are in earlier workbooks, since this one has no room for them"
-    )
+    cut = ": earlier months are in earlier workbooks, since this one has no room for them"
+    note = "" if since == data.since else cut
     for section in statement.sections:
         if section.opening:
             table.add("", show_turn(since), section.resource, "", section.opening, "", f"brought forward{note}")
     for resource, move in statement.in_ledger_order():
         entry = move.entry
         accounts = ", ".join(dict.fromkeys(posting.account for posting in move.postings(resource)))
-        figures = (move.amount, move.balance)
-        table.add(
-            move.number, show_turn(entry.turn), resource, *figures, accounts, move.what, entry.cause, entry.working
-        )
+        figures = (resource, move.amount, move.balance)
+        table.add(move.number, show_turn(entry.turn), *figures, accounts, move.what, entry.cause, entry.working)
     table.finish()
 
 

@@ -38,7 +38,6 @@ class Style:
         self.header = self.format(**HEADER)
         self.header_shown = self.format(**_HEADER, bg_color="#D9DEE6", font_color=INK)
         self.input = self.format(**_INPUT)
-        self.input_text = self.format(**_INPUT, num_format="@")
         self.bad = self.format(bg_color=BLUSH, font_color=RED)
         self.doubtful = self.format(bg_color="#FFE9B3")
 
@@ -72,11 +71,11 @@ TONE_COLOURS: dict[Tone, dict[str, str]] = {
     Tone.CAUTION: CAUTION,
     Tone.ALARM: ALARM,
 }
-STATUS_COLOURS = {
-    Status.DONE: {"font_color": "#1E6B34"},
-    Status.STARTED: {"font_color": "#1558B0"},
-    Status.REFUSED: ALARM,
-    Status.RULING: CAUTION,
-    Status.SCHEDULED: QUIET,
-    Status.VOIDED: CAUTION,
+STATUS_TONES = {
+    Status.DONE: Tone.GOOD,
+    Status.STARTED: Tone.BUSY,
+    Status.REFUSED: Tone.ALARM,
+    Status.RULING: Tone.CAUTION,
+    Status.SCHEDULED: Tone.QUIET,
+    Status.VOIDED: Tone.CAUTION,
 }

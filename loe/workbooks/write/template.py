@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from loe.engine.orders.action import Action
 from loe.engine.orders.actions import ACTIONS
+from loe.reports.document import ReportTable
 from loe.rules.amounts import ALWAYS
 from loe.rules.text import join_with_and
 from loe.workbooks import layout
@@ -71,7 +72,7 @@ def _read_me(page: Page) -> None:
     examples = {**_EXAMPLES, layout.ORDERS.name: _example_orders()}
     for sheet, (header, *rows) in examples.items():
         page.heading(f"Example rows for {sheet}")
-        page.table(list(map(str, header)), rows)
+        page.blocks([ReportTable.of(map(str, header), rows)])
     page.heading("The grey tabs, which a new power can leave empty")
     for spec in _FOR_LATER:
         page.point_to(spec.name, spec.help)

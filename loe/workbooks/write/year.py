@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import cached_property
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from xlsxwriter import Workbook
-from xlsxwriter.chart import Chart
 from xlsxwriter.format import Format
 
 from loe.formats.grid import Formula
 from loe.formats.xlsx_bulk import Cell
 from loe.reports.budget import Budget, BudgetLine, Flow
+from loe.reports.forecast import RUNS_SHORT, falls, shortage
 from loe.rules.amounts import ETHER, GEODES, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, show_turn, year_of, year_start
 from loe.rules.numbers import format_number
@@ -47,7 +45,6 @@ _HAIRLINE = {"bottom": 1, "bottom_color": PALE}
 _SOURCE = {"font_size": 9, "font_color": MUTED, "bold": False}
 _BLANK_IF_ZERO = "General;-General;"
 
-_RUNS_SHORT = "Something runs short in "
 _SIGNS = "What comes in is positive, and what goes out is negative."
 _WHAT_FOLLOWS = (
     f"{join_with_and(FOLLOWED)} follow your Orders and the {WHAT_IF_LINE} lines, which are never submitted. "
@@ -120,6 +117,10 @@ class YearSheet:
         labels = (label for block in self._blocks.values() for label in _labels(block.lines))
         needed = (max(map(len, labels), default=0) + 2) * _LETTER_PIXELS
         self._label_pixels = min(max(_LABEL_PIXELS, needed), _WIDEST_LABEL_PIXELS)
+        self._plain_looks = self._looks(**_HAIRLINE)
+        self._line_looks = self._looks(**_HAIRLINE, num_format=_BLANK_IF_ZERO)
+        self._source_looks = self._looks(**_HAIRLINE, **_SOURCE)
+        self._closing_looks = self._looks(bold=True, bg_color=PALE, top=1, top_color=RULE)
 
     @property
     def first_column(self) -> dict[int, str]:
@@ -181,7 +182,7 @@ class YearSheet:
             headline = self._headline()
             caveats = workings.from_outside("[plan.caveats]")
             note = Formula(f'{caveats}&"{_WHAT_FOLLOWS}"', _WHAT_FOLLOWS if self._is_all_sure else None)
-            self._colour(0, 1, 1, f'LEFT($B$1,{len(_RUNS_SHORT)})="{_RUNS_SHORT}"', style.bad)
+            self._colour(0, 1, 1, f'LEFT($B$1,{len(RUNS_SHORT)})="{RUNS_SHORT}"', style.bad)
             self._colour(1, 1, 1, f"LEN($B$2)>{len(_WHAT_FOLLOWS)}", style.format(**CAUTION))
         self._across([title, headline], [title_look, style.format(**text, font_color=INK, bold=True)], _HEAD_POINTS[0])
         self._across(["", note], [None, style.format(**text, font_color=MUTED, font_size=10)], _HEAD_POINTS[1])
@@ -199,7 +200,7 @@ class YearSheet:
 
     def _headline(self) -> Formula:
         """Name the first month that falls short or, if none does, the one in which Ether is lowest."""
-        shortage = _cell(max(block.closing for block in self._blocks.values()) + 1, MONTHS_PER_YEAR)
+        found = _cell(max(block.closing for block in self._blocks.values()) + 1, MONTHS_PER_YEAR)
         ahead = self._months_ahead(self._blocks[ETHER].closing)
         first = month_of(self._open_turn)
         lead = f"Nothing runs short up to the end of {show_turn(self._turns[-1])}. {ETHER} is lowest in M"
@@ -208,8 +209,8 @@ class YearSheet:
         if self._is_all_sure:
             closings = self._blocks[ETHER].flow.closings[self._open_turn - self._turns[0] :]
             lowest = f"{lead}{closings.index(min(closings)) + first}, at {format_number(min(closings))}."
-            saved = self._saved_shortage(self._turns[-1]) or lowest
-        return Formula(f'IF({shortage}="",{all_clear},{shortage})', saved)
+            saved = self._saved_shortage() or lowest
+        return Formula(f'IF({found}="",{all_clear},{found})', saved)
 
     def _first_shortages(self) -> None:
         """Write a hidden row, in which each month's cell names the first balances that have fallen below zero."""
@@ -219,20 +220,20 @@ class YearSheet:
         for turn in range(self._open_turn, self._turns.stop):
             column = month_of(turn)
             closings = {block.top: _cell(block.closing, column) for block in self._blocks.values()}
-            falls = "&".join(
+            below = "&".join(
                 f'IF({cell}<0,"; "&{_cell(top, 0)}&" falls to "&{cell},"")' for top, cell in closings.items()
             )
-            words = f'"{_RUNS_SHORT}{show_turn(turn)}: "&MID({falls},3,{_LONGEST})&"."'
+            words = f'"{RUNS_SHORT}{show_turn(turn)}: "&MID({below},3,{_LONGEST})&"."'
             this_month = f'IF(MIN({",".join(closings.values())})<0,{words},"")'
             cells[column] = Formula(f'IF({so_far}="",{this_month},{so_far})')
             so_far = _cell(row, column)
         self._sheet.append(cells, height=1, hidden=True)
 
-    def _saved_shortage(self, last: int) -> str:
-        for turn in range(self._open_turn, last + 1):
+    def _saved_shortage(self) -> str:
+        for turn in range(self._open_turn, self._turns.stop):
             closings = {name: block.flow.closings[turn - self._turns[0]] for name, block in self._blocks.items()}
-            if falls := [f"{name} falls to {format_number(left)}" for name, left in closings.items() if left < 0]:
-                return f"{_RUNS_SHORT}{show_turn(turn)}: {'; '.join(falls)}."
+            if what := falls(closings):
+                return shortage(turn, what)
         return ""
 
     def _block(self, block: _Block, workings: Workings | None) -> None:
@@ -263,7 +264,8 @@ class YearSheet:
             ahead = self._months_ahead(block.closing)
             month = month_of(self._open_turn)
             is_lowest = f"AND({_cell(block.closing, month)}=MIN({ahead}),MIN({ahead})<MAX({ahead}))"
-            self._colour(block.closing, month, MONTHS_PER_YEAR, is_lowest, self._lowest_look)
+            amber = self._style.format(bg_color="#FFD98A", font_color=INK)
+            self._colour(block.closing, month, MONTHS_PER_YEAR, is_lowest, amber)
 
     def _cells(self, block: _Block, line: BudgetLine, workings: Workings | None) -> list[Cell]:
         """Return a line's cell for each month. One with parts is their sum, and they follow it."""
@@ -309,15 +311,27 @@ class YearSheet:
         label = self._style.format(font_color=MUTED, valign="vcenter")
         self._sheet.append(["At each month's end"], [label], _CHART_POINTS)
         self._sheet.set_row_pixels(self._sheet.last_row, _CHART_PIXELS)  # XlsxWriter finds the chart's end from this.
-        chart = _closings_chart(
-            self._book,
-            resource,
-            closings,
-            sheet=self._sheet.name,
-            row=block.closing,
-            first_forecast=self._first_forecast,
-            month_pixels=self._month_pixels,
-        )
+        run, ahead = _BARS[resource]
+        before_joining = [""] * (MONTHS_PER_YEAR - len(closings))
+        labels_fit = all(len(format_number(figure)) <= _LONGEST_LABEL for figure in closings if figure is not None)
+        series = {
+            "name": resource,
+            "values": [self._sheet.name, block.closing, 1, block.closing, MONTHS_PER_YEAR],
+            "values_data": [*before_joining, *("" if figure is None else float(figure) for figure in closings)],
+            "fill": {"color": run},
+            "points": [{"fill": {"color": ahead}} if self._is_forecast(month) else None for month in range(1, _TOTAL)],
+            "data_labels": {"value": True, "font": {"size": 9, "color": MUTED}} if labels_fit else None,
+            "gap": 25,
+        }
+        chart = self._book.add_chart({"type": "column"})
+        chart.add_series(series)
+        chart.set_title({"none": True})
+        chart.set_legend({"none": True})
+        chart.set_x_axis({"label_position": "none", "major_tick_mark": "none", "line": {"color": RULE}})
+        chart.set_y_axis({"visible": False, "major_gridlines": {"visible": False}})
+        chart.set_chartarea({"border": {"none": True}, "fill": {"none": True}})
+        chart.set_plotarea({"layout": {"x": 0.001, "y": 0.16, "width": 0.998, "height": 0.8}, "fill": {"none": True}})
+        chart.set_size({"width": self._month_pixels * MONTHS_PER_YEAR, "height": _CHART_PIXELS})
         self._sheet.insert_chart(self._sheet.last_row, 1, chart, {"description": f"{resource} at each month's end"})
 
     def _months_ahead(self, row: int) -> str:
@@ -336,26 +350,6 @@ class YearSheet:
             return self._line_looks
         typed = self._style.format(bg_color=PAPER, border=1, border_color=RULE, align="center")
         return [typed if self._is_forecast(at) and at < _TOTAL else look for at, look in enumerate(self._line_looks)]
-
-    @cached_property
-    def _plain_looks(self) -> list[Format]:
-        return self._looks(**_HAIRLINE)
-
-    @cached_property
-    def _line_looks(self) -> list[Format]:
-        return self._looks(**_HAIRLINE, num_format=_BLANK_IF_ZERO)
-
-    @cached_property
-    def _source_looks(self) -> list[Format]:
-        return self._looks(**_HAIRLINE, **_SOURCE)
-
-    @cached_property
-    def _closing_looks(self) -> list[Format]:
-        return self._looks(bold=True, bg_color=PALE, top=1, top_color=RULE)
-
-    @cached_property
-    def _lowest_look(self) -> Format:
-        return self._style.format(bg_color="#FFD98A", font_color=INK)
 
     def _looks(self, **properties: Any) -> list[Format]:
         """Return a format for each column."""
@@ -395,39 +389,3 @@ def _cell(row: int, column: int) -> str:
 
 def _formula(text: str, saved: Decimal | None) -> Formula:
     return Formula(text, None if saved is None else float(saved))
-
-
-def _closings_chart(
-    book: Workbook,
-    resource: str,
-    closings: Sequence[Decimal | None],
-    *,
-    sheet: str,
-    row: int,
-    first_forecast: int,
-    month_pixels: int,
-) -> Chart:
-    """Draw the bars of the closing balances that stand in that row of that sheet, and end with M12."""
-    run, ahead = _BARS[resource]
-    months = range(1, MONTHS_PER_YEAR + 1)
-    before_joining = [""] * (MONTHS_PER_YEAR - len(closings))
-    labels_fit = all(len(format_number(figure)) <= _LONGEST_LABEL for figure in closings if figure is not None)
-    chart = book.add_chart({"type": "column"})
-    series = {
-        "name": resource,
-        "values": [sheet, row, 1, row, MONTHS_PER_YEAR],
-        "values_data": [*before_joining, *("" if figure is None else float(figure) for figure in closings)],
-        "fill": {"color": run},
-        "points": [{"fill": {"color": ahead}} if month >= first_forecast else None for month in months],
-        "data_labels": {"value": True, "font": {"size": 9, "color": MUTED}} if labels_fit else None,
-        "gap": 25,
-    }
-    chart.add_series(series)
-    chart.set_title({"none": True})
-    chart.set_legend({"none": True})
-    chart.set_x_axis({"label_position": "none", "major_tick_mark": "none", "line": {"color": RULE}})
-    chart.set_y_axis({"visible": False, "major_gridlines": {"visible": False}})
-    chart.set_chartarea({"border": {"none": True}, "fill": {"none": True}})
-    chart.set_plotarea({"layout": {"x": 0.001, "y": 0.16, "width": 0.998, "height": 0.8}, "fill": {"none": True}})
-    chart.set_size({"width": month_pixels * MONTHS_PER_YEAR, "height": _CHART_PIXELS})
-    return chart
