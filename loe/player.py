@@ -18,9 +18,8 @@ from loe.workbooks.audit.statement import StatementSheet
 from loe.workbooks.check import Check, File, check_workbook, open_file, open_workbook, read_own_orders
 from loe.workbooks.embedded_state import unpack
 from loe.workbooks.layout import SEALS
-from loe.workbooks.read.column_mappings import Maps, parse_maps, unused_maps
 from loe.workbooks.read.proofs import SealedSecret, read_dice, read_reported_dice, read_seals
-from loe.workbooks.read.spreadsheet import Spreadsheet, read_bytes, refusing
+from loe.workbooks.read.spreadsheet import Maps, Spreadsheet, parse_maps, read_bytes, refusing, unused_maps
 
 
 class Verification(Struct, frozen=True):

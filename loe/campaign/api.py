@@ -70,7 +70,7 @@ from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.remedies import WayOut
 from loe.rules.text import name_key, parse_name, tidy
-from loe.workbooks.read.column_mappings import Maps, parse_maps
+from loe.workbooks.read.spreadsheet import Maps, parse_maps
 
 if TYPE_CHECKING:
     from loe.campaign.services.backups import Restored

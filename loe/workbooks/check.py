@@ -24,9 +24,8 @@ from loe.rules.text import name_key
 from loe.workbooks.audit.claims import compare_own_figures
 from loe.workbooks.embedded_state import check_version, unpack
 from loe.workbooks.player_sheets import own_work_after
-from loe.workbooks.read.column_mappings import unused_maps, without_repeats
 from loe.workbooks.read.posts import open_post, read_post
-from loe.workbooks.read.spreadsheet import Spreadsheet, open_spreadsheet, read_bytes
+from loe.workbooks.read.spreadsheet import Spreadsheet, open_spreadsheet, read_bytes, unused_maps, without_repeats
 from loe.workbooks.read.submission import Header, read_header, read_submission
 
 File: TypeAlias = Path | tuple[str, bytes]

@@ -4,7 +4,7 @@ import pytest
 
 from loe.campaign import Campaign
 from loe.rules.problems import Refused
-from loe.workbooks.read.column_mappings import parse_maps
+from loe.workbooks.read.spreadsheet import parse_maps
 from scripts.forms import workbook
 from tests.support.play import Game, codes, run_loe
 from tests.support.powers import cell, edited, sent_out

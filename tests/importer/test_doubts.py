@@ -8,8 +8,7 @@ from loe.rules.house import HouseRules
 from loe.rules.problems import Refused
 from loe.rules.remedies import Remap
 from loe.rules.units import Kind
-from loe.workbooks.read.column_mappings import parse_maps
-from loe.workbooks.read.spreadsheet import open_spreadsheet
+from loe.workbooks.read.spreadsheet import open_spreadsheet, parse_maps
 from tests.support.layouts import MAGES, UNITS, book, read, sound
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from loe.rules.problems import Refused
 from loe.rules.remedies import Remap
-from loe.workbooks.read.column_mappings import parse_maps
+from loe.workbooks.read.spreadsheet import parse_maps
 from tests.support.layouts import ARMY, ASH, HEADER, LIVING, UNITS, book, imported, read, statuses
 
 

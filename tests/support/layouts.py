@@ -6,8 +6,7 @@ import openpyxl
 
 from loe.importer.power_file import read_recast, recast
 from loe.rules.house import HouseRules
-from loe.workbooks.read.column_mappings import parse_maps
-from loe.workbooks.read.spreadsheet import open_spreadsheet
+from loe.workbooks.read.spreadsheet import open_spreadsheet, parse_maps
 
 
 def book(**tabs):

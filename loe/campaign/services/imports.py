@@ -36,10 +36,9 @@ from loe.rules.remedies import WayOut
 from loe.rules.text import join_with_and, name_key, nearest, unknown
 from loe.workbooks.layout import POWER_SHEETS, TABLE
 from loe.workbooks.read.catalogue import CatalogueSheet, read_catalogue
-from loe.workbooks.read.column_mappings import Maps, parse_maps, unused_maps
 from loe.workbooks.read.roster.context import Roster, RowValues
 from loe.workbooks.read.roster.sheets import cells_of
-from loe.workbooks.read.spreadsheet import open_spreadsheet
+from loe.workbooks.read.spreadsheet import Maps, open_spreadsheet, parse_maps, unused_maps
 from loe.workbooks.read.submission import Header, read_header
 
 

@@ -24,10 +24,15 @@ from loe.rules.text import tidy
 from loe.workbooks.layout import ASSETS, MAGES, MODERATOR_SHEETS, ORDERS, POWER, SPELLBOOK, UNITS
 from loe.workbooks.player_sheets import own_work_after
 from loe.workbooks.read.cells import UNREAD, subject
-from loe.workbooks.read.column_mappings import uses, without_repeats
 from loe.workbooks.read.headings import heading_key
 from loe.workbooks.read.posts import PostedText, open_post
-from loe.workbooks.read.spreadsheet import Spreadsheet, open_spreadsheet, read_bytes, read_standard_input
+from loe.workbooks.read.spreadsheet import (
+    Spreadsheet,
+    open_spreadsheet,
+    read_bytes,
+    read_standard_input,
+    without_repeats,
+)
 from loe.workbooks.read.submission import Header, read_header, with_own_records
 
 _LONGEST_NAME = 200
@@ -238,7 +243,7 @@ def remember(
 
     Whoever gives a map is told again of all that is unread, so as to see whether it took.
     """
-    used = {heading_key(theirs): ours for theirs, ours in mapping.items() if uses(book, theirs)}
+    used = {heading_key(theirs): ours for theirs, ours in mapping.items() if book.mentions(theirs)}
     changed = {theirs: ours for theirs, ours in used.items() if power.mapping.get(theirs) != ours}
     found = list(warnings)
     fresh = without_repeats(found, power)

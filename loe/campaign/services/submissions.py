@@ -13,8 +13,8 @@ from loe.engine.model.submission import ListChanges, OrderFile, Submission
 from loe.engine.orders.arrivals import Choice, Intent, Merge, Undecided, receive
 from loe.engine.orders.order_list import Edit, OrderList, Verb
 from loe.rules.problems import Problem
-from loe.workbooks.read.column_mappings import unused_maps
 from loe.workbooks.read.posts import read_post
+from loe.workbooks.read.spreadsheet import unused_maps
 from loe.workbooks.read.submission import read_submission
 
 _MOST_WARNINGS_KEPT = 100

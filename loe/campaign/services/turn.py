@@ -21,7 +21,6 @@ from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.remedies import WayOut
 from loe.rules.text import choose, name_key, plural
-from loe.workbooks.read.column_mappings import uses
 
 _ONLY_STANDING = "Unless its orders come in, only its standing ones will run."
 
@@ -98,7 +97,7 @@ def hand_in(
     problems = list(lost_categories(uow))
     opened = open_files(files, problems, workers)
     inbox = uow.world.inbox
-    remapped = {file.digest for file in opened if any(uses(file.book, theirs) for theirs in mapping or {})}
+    remapped = {file.digest for file in opened if any(file.book.mentions(theirs) for theirs in mapping or {})}
     stored = {digest for each in (*inbox.submissions.values(), *inbox.set_aside.values()) for digest in each.digests}
     stored -= remapped & {file.digest for each in inbox.submissions.values() for file in each.files}
     players = [file for file in opened if not file.is_moderators and file.digest not in stored]

@@ -1,22 +1,25 @@
-"""Opens a file that someone sent, and gives the tables in it."""
+"""Opens a file that someone sent, and gives the tables in it, under any names that `--map "Theirs=Ours"` explains."""
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from copy import copy
 from pathlib import Path
+from typing import TypeAlias
 
+from loe.engine.model.power import Power
 from loe.engine.old_formats import with_left_out
 from loe.formats.file_types import STANDARD_INPUT, Sheets, unpack
 from loe.formats.grid import Cell, Grid, Origin, is_report
 from loe.rules import limits
-from loe.rules.problems import Problem, Refused, Unreadable
+from loe.rules.house import HouseRules
+from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.rows import Row
 from loe.rules.sheet_names import MAY_BE_LEFT_OUT, OTHER_NAMES, READ_ME, STATE
-from loe.rules.text import join_with_and, name_key, tidy
-from loe.workbooks.layout import MODERATOR_SHEETS, POWER, Sheet
-from loe.workbooks.read.cells import is_blank, unread
+from loe.rules.text import join_with_and, name_key, tidy, unknown
+from loe.workbooks.layout import MODERATOR_SHEETS, POWER, POWER_SHEETS, Sheet
+from loe.workbooks.read.cells import UNREAD, is_blank, quoted, subject, unread
 from loe.workbooks.read.headings import Headings, heading_key, misspelling_message, proper_sheet_name, resembled
 from loe.workbooks.read.table import SheetTable, read_labels, read_table
 
@@ -29,6 +32,12 @@ _DAMAGED = "this file is damaged or cut short; save, send or download it again"
 _TOO_BIG = (
     f"this file is over {limits.FILE_BYTES // 10**6} MB, the most that loe reads; delete pictures or spare sheets"
 )
+Maps: TypeAlias = Iterable[str] | Mapping[str, str]
+"""Each as `Theirs=Ours`, or a dict from theirs to ours. With nothing for ours, theirs is ignored."""
+
+_BAD_MAP = "bad-map"
+_STATUSES = ("captive", "dead")
+"""A heading over mages may be mapped to one of these, as a column of theirs may be to a school."""
 
 
 class Spreadsheet:
@@ -226,9 +235,9 @@ class Spreadsheet:
             return any(not is_blank(cell) for line in self.grid(title).lines for cell in line.cells.values())
         return True
 
-    def mentions(self, name: str) -> bool:
-        """Whether a sheet or a cell has this name."""
-        key = heading_key(name)
+    def mentions(self, theirs: str) -> bool:
+        """Whether a tab or a cell has this name from a mapping."""
+        key = heading_key(_sheet_and_header(theirs)[1])
         if isinstance(self.content, str):
             return any(key in heading_key(line[: limits.TEXT_LENGTH]) for line in self.content.splitlines())
         if key in map(heading_key, self.sheet_names):
@@ -286,3 +295,77 @@ def refusing(origin: Origin) -> Iterator[None]:
         raise Refused(origin.problem(str(error))) from None
     except Exception as error:  # zipfile, zlib, expat and openpyxl each raise their own many kinds on damaged bytes.
         raise Refused(origin.problem(_DAMAGED)) from error
+
+
+def parse_maps(maps: Maps, schools: Iterable[str] | None = None) -> dict[str, str]:
+    """Return a dict from their names to ours, or refuse with every fault. `schools` are the campaign's."""
+    words = {*map(name_key, HouseRules().categories if schools is None else schools), *_STATUSES}
+    if isinstance(maps, Mapping):
+        texts = [f"{theirs}={ours}" for theirs, ours in maps.items()]
+    else:
+        texts = [maps] if isinstance(maps, str) else list(maps)
+    mapping = {}
+    meanings: dict[str, str] = {}
+    problems = []
+    for text in texts:
+        try:
+            theirs, ours = _parse_map(text, words)
+            earlier = meanings.setdefault(heading_key(theirs), ours)
+            if heading_key(earlier) != heading_key(ours):
+                raise Unreadable(f'{theirs} is mapped twice; keep one, or give each its sheet, as in "Units!{theirs}"')
+            mapping[theirs] = ours
+        except Unreadable as error:
+            problems.append(Problem(_BAD_MAP, f'the mapping "{quoted(text)}": {error}'))
+    refuse_if(problems)
+    return mapping
+
+
+def _parse_map(text: str, words: Set[str]) -> tuple[str, str]:
+    left, equals, right = text.rpartition("=")
+    theirs = tidy(left)
+    ours = tidy(right)
+    if not equals or not heading_key(theirs):
+        raise Unreadable('write it as "Their header=Our column", or as "Their header=" to ignore that column')
+    if len(theirs) > limits.NAME_LENGTH:
+        raise Unreadable(f"a name has at most {limits.NAME_LENGTH} characters; shorten it in the file")
+    sheet, header = _sheet_and_header(theirs)
+    if sheet:
+        theirs = f"{sheet.name}!{header}"
+    if ours and (sheet or name_key(ours) not in words):
+        _check_ours(ours, sheet)
+    return theirs, ours
+
+
+def _sheet_and_header(theirs: str) -> tuple[Sheet | None, str]:
+    """Return the sheet and the header of `Units!Lvl`. The sheet is None if it names none."""
+    title, _, header = theirs.partition("!")
+    sheet = next((sheet for sheet in POWER_SHEETS if sheet.name == proper_sheet_name(title)), None)
+    return (sheet, header.strip()) if sheet and header.strip() else (None, theirs)
+
+
+def _check_ours(ours: str, only: Sheet | None) -> None:
+    sheets = [only] if only else POWER_SHEETS
+    readings = [[column for column in Headings(sheet).candidates(ours) if not column.shown] for sheet in sheets]
+    if any(len(columns) == 1 for columns in readings) or (proper_sheet_name(ours) and not only):
+        return
+    if doubtful := next(filter(None, readings), None):
+        either = join_with_and((column.name for column in doubtful), "or")
+        raise Unreadable(f"{ours} could be {either}; name one of them")
+    columns = [column for sheet in sheets for column in sheet.columns if not column.shown]
+    names = [column.name for column in columns] + [alias for column in columns for alias in column.aliases]
+    if only:
+        raise Unreadable(unknown(f"{only.name} column", ours, names))
+    raise Unreadable(unknown("column or sheet", ours, [*(sheet.name for sheet in sheets), *names]))
+
+
+def unused_maps(mapping: Mapping[str, str], books: Sequence[Spreadsheet]) -> list[Problem]:
+    """Return a problem for each mapped name that no file has: it is a slip, and what was meant would go unread."""
+    absent = {theirs: ours for theirs, ours in mapping.items() if not any(book.mentions(theirs) for book in books)}
+    message = "the mapping \"{0}={1}\": no file given has a header or sheet '{0}'; check its spelling"
+    return [Problem(_BAD_MAP, message.format(theirs, ours)) for theirs, ours in absent.items()]
+
+
+def without_repeats(warnings: Iterable[Problem], power: Power) -> list[Problem]:
+    """Return the warnings without each `unread` that the power has been given before."""
+    told = set(power.told_unread)
+    return [warning for warning in warnings if warning.code != UNREAD or subject(warning) not in told]
