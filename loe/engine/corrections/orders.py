@@ -1,13 +1,13 @@
 """Voiding an order of an earlier month, clearing away all that came by it, and finding the orders that relied on it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
 
 from msgspec.structs import replace
 
 from loe.engine.corrections.books import Restatement, describe_change, put_right
-from loe.engine.model.assets import release_trainee, take_assets, take_purchases
+from loe.engine.model.assets import preparation_ends, take_assets, take_purchases
 from loe.engine.model.batches import count_batches, return_batches, take_batches, total_share
 from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Batch, Casting
@@ -16,7 +16,7 @@ from loe.engine.model.records import Line, Report, Result
 from loe.engine.model.world import World
 from loe.engine.orders.action import Aftermath, Supply, VoidContext, bring_back
 from loe.engine.orders.actions import ACTIONS
-from loe.rules.calendar import show_turn, year_of
+from loe.rules.calendar import first_week, show_turn, year_of
 from loe.rules.problems import Problem, Refused
 from loe.rules.text import join_with_and, name_key
 
@@ -91,9 +91,7 @@ def _refuse_if_set_aside(world: World, owner: int, result: Result) -> None:
         taken = {casting.number for casting in result.took} if power.id == owner else set()
         for parcel in power.log.parcels:
             castings = (*parcel.castings, *parcel.enchantments)
-            origins = {order for casting in castings for order in (casting.origin, casting.via)}
-            if parcel.unit:
-                origins |= {batch.origin for batch in parcel.unit.batches.values()}
+            origins = _origins(castings, parcel.unit.batches if parcel.unit else {})
             if result.id in origins or any(casting.number in taken for casting in castings):
                 message = f"what it made is in a pending gift or trade of {power.name}; void it after this month's turn"
                 raise Refused(Problem("set-aside", message))
@@ -142,15 +140,15 @@ def relied_on(result: Result, own: Report, later: Sequence[Report]) -> Iterator[
     rest_of_its_month = replace(own, results=own.results[ids.index(result.id) + 1 :])
     for report in (rest_of_its_month, *later):
         for other in report.results:
-            same_power = report.power == own.power
-            if other.accepted and (_took_what_it_made(other, result) or (same_power and _drew_on(other, result))):
+            origins = _origins(other.took, other.took_batches).union(other.relied_on)
+            if other.accepted and (result.id in origins or (report.power == own.power and _drew_on(other, result))):
                 yield report, other
 
 
-def _took_what_it_made(other: Result, result: Result) -> bool:
-    origins = {order for casting in other.took for order in (casting.origin, casting.via)}
-    origins |= {batch.origin for batch in other.took_batches.values()}
-    return result.id in origins or result.id in other.relied_on
+def _origins(castings: Iterable[Casting], batches: Mapping[int, Batch]) -> set[str]:
+    """Return the ids of the orders by which those castings and batches came."""
+    origins = {order for casting in castings for order in (casting.origin, casting.via)}
+    return origins | {batch.origin for batch in batches.values()}
 
 
 def _drew_on(other: Result, result: Result) -> bool:
@@ -200,7 +198,9 @@ def _remove_works(power: Power, turn: int, voided: Set[str]) -> Iterator[str]:
         power.builds = [build for build in power.builds if build.origin not in voided]
         yield "the build cancelled"
     for purchase in take_purchases(power, lambda purchase: purchase.asset.origin in voided):
-        release_trainee(power, purchase)
+        trainee = power.mages.get(name_key(purchase.trainee))
+        if trainee and trainee.busy_until == first_week(purchase.due):
+            power.put(replace(trainee, busy_until=preparation_ends(power).get(trainee.name, 0)))
         yield f"{purchase} cancelled"
     yield from (f"{asset} removed" for asset in take_assets(power, lambda asset: asset.origin in voided))
     if castings := remove_all(power, turn, lambda casting: casting.origin in voided or casting.via in voided):

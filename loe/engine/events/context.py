@@ -1,4 +1,4 @@
-"""What an event's handler works with: its definition, its row, and the record of what it changes."""
+"""What an event's handler works with: its definition, its row, and what that row names."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -38,7 +38,9 @@ class EventHalted(Exception):
 class EventContext:
     """An event while it happens. A handler reads all that it needs from here, and only then changes the power."""
 
-    def __init__(self, world: World, rules: HouseRules, power: Power, cells: Cells, past_rolls: Sequence[Release]):
+    def __init__(
+        self, world: World, rules: HouseRules, power: Power, cells: Cells, past_rolls: Sequence[Release]
+    ) -> None:
         self.world = world
         self.turn = world.turn
         self.rules = rules

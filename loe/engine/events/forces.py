@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from loe.engine.events.context import Event, EventContext, with_losses
 from loe.engine.model.batches import count_batches, show_batches, take_batches, with_batches
-from loe.engine.model.castings import lose_beings, names
+from loe.engine.model.castings import names
 from loe.engine.model.holdings import Batch, Unit
 from loe.engine.model.places import at_place, send, send_batches
 from loe.engine.model.selection import Which, name_mages, parse_which
@@ -31,7 +31,12 @@ def lose(context: EventContext) -> str:
     """Batches are lost, with their enchantments; or some summoned beings are."""
     if context.names_beings:
         beings = context.beings()
-        lose_beings(context.power, beings)
+        for number, share in beings.items():
+            being = context.power.castings[number]
+            if share < being.share:
+                context.power.put(replace(being, share=being.share - share))
+            else:
+                context.power.drop(number)
         context.public = f"{count_batches(sum(beings.values()))} of summoned beings lost"
         return f"{context.subject} lost {count_batches(sum(beings.values()))}"
     unit = context.unit()

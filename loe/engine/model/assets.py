@@ -151,13 +151,6 @@ def preparation_ends(power: Power) -> dict[str, int]:
     return ends
 
 
-def obstacle_to(effects: Iterable[AnyEffect], mage: Mage) -> str:
-    """Why the mage cannot take that training. Empty if she can."""
-    ability = Ability(mage.rank, mage.magic)
-    obstacles = (effect.obstacle(ability) for effect in effects if isinstance(effect, Training))
-    return next((f"{mage.name} {obstacle}" for obstacle in obstacles if obstacle), "")
-
-
 def _taught(mage: Mage, effects: Iterable[AnyEffect]) -> Mage:
     ability = Ability(mage.rank, mage.magic)
     for effect in effects:
@@ -198,13 +191,6 @@ def _recruit(power: Power, purchase: Purchase) -> str:
             power.gains.append(Gain(purchase.asset.origin, name, recruited=True))
         joined.append(name)
     return f"{join_with_and(joined)} joined {circle}, with {show_magic(purchase.magic)}."
-
-
-def release_trainee(power: Power, purchase: Purchase) -> None:
-    """Frees the mage of a training that has been cancelled."""
-    mage = power.mages.get(name_key(purchase.trainee))
-    if mage and mage.busy_until == first_week(purchase.due):
-        power.put(replace(mage, busy_until=preparation_ends(power).get(mage.name, 0)))
 
 
 def take_back_gains(power: Power, turn: int, order: str, only: str = "") -> Iterator[str]:

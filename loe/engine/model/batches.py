@@ -60,12 +60,11 @@ def show_batches(shares: Mapping[int, Fraction]) -> str:
             runs[-1].append(number)
         else:
             runs.append([number])
-    return ", ".join(_show_run(run, shares[run[0]]) for run in runs)
-
-
-def _show_run(run: list[int], share: Fraction) -> str:
-    numbers = f"#{run[0]}-{run[-1]}" if len(run) > 1 else f"#{run[0]}"
-    return numbers if share == 1 else f"{numbers} ({format_number(share)})"
+    phrases = []
+    for first, *others in runs:
+        numbers = f"#{first}-{others[-1]}" if others else f"#{first}"
+        phrases.append(numbers if shares[first] == 1 else f"{numbers} ({format_number(shares[first])})")
+    return ", ".join(phrases)
 
 
 def count_batches(count: Fraction | int) -> str:

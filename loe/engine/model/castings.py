@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Literal
 
@@ -133,16 +133,6 @@ def lose_mages(power: Power, turn: int, mages: Sequence[Mage], status: Literal["
         power.put(replace(mage, status=status, busy_until=0))
     lost = {mage.name for mage in mages}
     return remove_all(power, turn, lambda casting: casting.mage in lost and went_with_its_mage(power, casting))
-
-
-def lose_beings(power: Power, shares: Mapping[int, Fraction]) -> None:
-    """Takes that share of a batch from each numbered summoning, which ends if nothing is left of it."""
-    for number, share in shares.items():
-        being = power.castings[number]
-        if share < being.share:
-            power.put(replace(being, share=being.share - share))
-        else:
-            power.drop(number)
 
 
 def went_with_its_mage(power: Power, casting: Casting) -> bool:

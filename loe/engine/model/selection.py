@@ -181,13 +181,18 @@ def select_mages(power: Power, text: str, statuses: Sequence[str], narrowed: Whi
     if not members:
         known = (name for mage in power.mages.values() for name in (mage.circle, mage.name) if name)
         raise Unreadable(unknown("mage", text, known))
-    if which.numbers:
-        members = [_member(power, members[0].circle or name, number, statuses) for number in which.numbers]
-    found = [mage for mage in members if mage.status in statuses]
-    if not found:
-        raise _wrong_status(name, members[0], statuses)
 
-    everyone = found
+    def having_status(called: str, some: Sequence[Mage]) -> list[Mage]:
+        if fitting := [mage for mage in some if mage.status in statuses]:
+            return fitting
+        raise Unreadable(f"{called} is {some[0].status}; this is for a mage who is {join_with_and(statuses, 'or')}")
+
+    circle = members[0].circle or name
+    everyone = [] if which.numbers else having_status(name, members)
+    for number in which.numbers:
+        if not (member := power.mages.get(name_key(f"{circle} {number}"))):
+            raise Unreadable(f"{circle} has no member {number}; see the Mages sheet")
+        everyone += having_status(member.name, [member])
     found = [mage for mage in everyone if not which.place or same_place(mage.place, which.place)]
     needed = int(which.count or len(which.numbers) or 1)
     if len(found) < needed:
@@ -196,19 +201,6 @@ def select_mages(power: Power, text: str, statuses: Sequence[str], narrowed: Whi
         way_out = "name fewer" if found else _way_out(which.place, (mage.place for mage in everyone))
         raise Unreadable(f"{has}{in_all}; {way_out}")
     return found[-needed:] if which.count else found
-
-
-def _member(power: Power, circle: str, number: int, statuses: Sequence[str]) -> Mage:
-    mage = power.mages.get(name_key(f"{circle} {number}"))
-    if not mage:
-        raise Unreadable(f"{circle} has no member {number}; see the Mages sheet")
-    if mage.status not in statuses:
-        raise _wrong_status(mage.name, mage, statuses)
-    return mage
-
-
-def _wrong_status(name: str, mage: Mage, statuses: Sequence[str]) -> Unreadable:
-    return Unreadable(f"{name} is {mage.status}; this is for a mage who is {join_with_and(statuses, 'or')}")
 
 
 def name_mages(mages: Sequence[Mage], *, numbered: bool = True) -> str:

@@ -46,6 +46,7 @@ def close_month(world: World, rules: HouseRules) -> None:
     undeliverable = set(_without_room(powers, partners))
     for power in powers:
         _conclude_parcels(power, partners, undeliverable, turn)
+
     for power in world.all_powers:
         if ended := remove_all(power, turn, lambda each: each.state is State.ACTIVE and each.last_month <= turn):
             power.tell(f"Ended with the month: {names(ended)}.")
@@ -53,10 +54,12 @@ def close_month(world: World, rules: HouseRules) -> None:
         unspent = [Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in power.expiring(turn)]
         power.pay(turn, unspent, "unspent and expired", f"{show_turn(turn)}, Budget sheet", kind=EntryKind.EXPIRY)
     _deliver_parcels(world, rules)
-    for power in world.all_powers if turn == year_end(turn) else ():
-        if lapsed := remove_all(power, turn, lambda casting: lapses_with_the_year(casting, rules)):
-            power.tell(f"Lapsed with the year: {names(lapsed)}.")
-        power.allowance = ZERO
+    if turn == year_end(turn):
+        for power in world.all_powers:
+            if lapsed := remove_all(power, turn, lambda casting: lapses_with_the_year(casting, rules)):
+                power.tell(f"Lapsed with the year: {names(lapsed)}.")
+            power.allowance = ZERO
+
     for power in powers:
         if arrears := {name: -balance for name, balance in power.balances.items() if balance < 0}:
             text = f"In arrears by {show_amounts(arrears)}: nothing can be bought with it until it recovers."
@@ -112,8 +115,16 @@ def file_report(
     power.deferred = [_deferred_row(row, turn, carried_files) for row in deferred]
     _rest_mages(power, first_week(turn + 1), rules)
     power.log = Log(releases=carried_releases(power, turn), watches=list(watches))
-    records = tuple(log.notices), tuple(log.results), tuple(log.releases)
-    return Report(power.id, power.name, turn, dict(power.balances), *records, secrets)
+    return Report(
+        power=power.id,
+        name=power.name,
+        turn=turn,
+        balances=dict(power.balances),
+        notices=tuple(log.notices),
+        results=tuple(log.results),
+        releases=tuple(log.releases),
+        secrets=secrets,
+    )
 
 
 def _rest_mages(power: Power, week: int, rules: HouseRules) -> None:

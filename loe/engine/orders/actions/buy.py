@@ -4,14 +4,7 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from loe.engine.model.assets import (
-    complete,
-    count_with_purchases,
-    obstacle_to,
-    preparation_ends,
-    take_back_gains,
-    training_ends,
-)
+from loe.engine.model.assets import complete, count_with_purchases, preparation_ends, take_back_gains, training_ends
 from loe.engine.model.holdings import Mage, Purchase
 from loe.engine.model.records import Status
 from loe.engine.orders.action import Action, VoidRule
@@ -21,7 +14,7 @@ from loe.engine.orders.gate import accept, ask
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
-from loe.rules.assets import Asset
+from loe.rules.assets import Ability, Asset, Training
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of
 from loe.rules.catalogue import Item, find_item
 from loe.rules.effects.places import FreeArea, PreparationSpeed
@@ -108,8 +101,10 @@ def _choose_trainees(context: OrderContext, item: Item, count: int) -> list[Mage
         if item.needs.rank is not None and mage.rank < item.needs.rank:
             message = f"{item.name} needs the rank of {item.needs.rank}, not {mage.rank}; name a mage of higher rank"
             found.append(Problem("rank-too-low", message, "Mage"))
-        if obstacle := obstacle_to(item.effects, mage):
-            found.append(Problem("not-applicable", f"{obstacle}; name another mage", "Mage"))
+        ability = Ability(mage.rank, mage.magic)
+        obstacles = (effect.obstacle(ability) for effect in item.effects if isinstance(effect, Training))
+        if obstacle := next(filter(None, obstacles), ""):
+            found.append(Problem("not-applicable", f"{mage.name} {obstacle}; name another mage", "Mage"))
         free = max(mage.busy_until, training.get(mage.name, 0), preparing.get(mage.name, 0))
         if turn_of(free) > context.turn:
             message = f"{mage.name} is busy until {show_week(free)}; use another mage or a later month"
