@@ -5,10 +5,9 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from loe.engine.model.castings import whereabouts
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.power import Power
-from loe.engine.model.records import Release, Status
+from loe.engine.model.records import Release, Status, Tally
 from loe.engine.phases.month import Month
 from loe.reports.data import ModeratorData
 from loe.reports.document import (
@@ -167,7 +166,7 @@ def _doomsday(data: ModeratorData) -> Iterator[Paragraph]:
 def _beings(data: ModeratorData) -> Iterator[Paragraph]:
     """Each once, as the dry run leaves it."""
     beings = {
-        (power.id, casting.number): Paragraph(power.name, f"{casting.unit}, from {whereabouts([casting])}")
+        (power.id, casting.number): Paragraph(power.name, f"{casting.unit}, from {Tally.of([casting])}")
         for world in (data.world, data.ahead)
         for power in world.playing
         for casting in power.castings.values()

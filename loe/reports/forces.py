@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import loads, show_batches
 from loe.engine.model.battles import Battle, phases_of
-from loe.engine.model.castings import is_within, state_of
+from loe.engine.model.castings import is_within
 from loe.engine.model.holdings import ONE, Casting, Form, Journey, Mage, State, Unit
 from loe.engine.model.places import garrisons, on_the_road, show_position
 from loe.engine.model.power import Power
-from loe.engine.model.records import Report, Result, Status
+from loe.engine.model.records import Fate, Report, Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.orders.actions.move import MOVE
 from loe.engine.orders.stored_castings import check_user
@@ -415,6 +415,6 @@ def _castings(group: Castings) -> list[str]:
     if casting.state is State.STORED:
         state = f"Stored in {casting.vessel}" if casting.vessel else f"Stored within {casting.mage}"
     else:
-        state = capitalised(state_of(casting))
+        state = capitalised(str(Fate.of(casting)))
     details = f"{state}\nJams {join_with_and(casting.jams)}" if casting.jams else state
     return [casting.name, plural(group.count, "casting"), casting.description, details, _cost(group.cost)]

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from loe.engine.acts import ApplyEvents
-from loe.engine.model.castings import whereabouts
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
+from loe.engine.model.records import Tally
 from loe.engine.model.world import World
 from loe.reports.document import Bullets, Document, Paragraph, Section
 from loe.reports.wording import batches_of, joined
@@ -61,7 +61,7 @@ def _holdings(power: Power) -> Iterator[Paragraph | str]:
     for casting in power.castings.values():
         if casting.state is State.PREPARING:
             by_name[casting.name].append(casting)
-    yield from (f"preparing {whereabouts(castings)}" for castings in by_name.values())
+    yield from (f"preparing {Tally.of(castings)}" for castings in by_name.values())
     for build in power.builds:
         owed = f", {format_number(build.owed)} PP owed" if build.owed else ""
         yield f"building {batches_of(build.batches)} of {build.unit}: due in {show_turn(build.due)}{owed}."

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.power import Power
-from loe.engine.model.records import Fate, Release, Tally, counted_names
+from loe.engine.model.records import Release, counted_names
 from loe.engine.model.situation import Situation
 from loe.rules.calendar import first_week, show_turn, turn_of, year_of
 from loe.rules.effects.lasting_enchantments import last_month_with
@@ -115,16 +115,6 @@ def is_within(power: Power, casting: Casting, status: str) -> bool:
 def names(castings: Sequence[Casting]) -> str:
     """Lists the castings by name, as in `Hush × 3 and Gate`."""
     return counted_names(Counter(casting.name for casting in castings))
-
-
-def state_of(casting: Casting) -> str:
-    """Words for what has become of a casting, as in `ready in Y1 M4`."""
-    return str(Fate.of(casting))
-
-
-def whereabouts(castings: Sequence[Casting]) -> str:
-    """A sentence on what has become of some castings."""
-    return str(Tally.of(castings))
 
 
 def lose_mages(power: Power, turn: int, mages: Sequence[Mage], status: Literal["captive", "dead"]) -> list[Casting]:
