@@ -52,7 +52,7 @@ def own_work_after(book: Spreadsheet, turn: int, kept: OwnWork, *, add: bool = F
         return kept, []
     replaces = book.written_by_loe and not add and not book.has(NOTICE)
     has_formulas = _has_claims(book) and any(map(book.content.has_formulas, book.titles_of(CLAIMS.name)))
-    if not book.own_sheets and not book.own_columns(ORDERS) and not has_formulas:
+    if not book.own_sheets and not book.named_table(ORDERS).own and not has_formulas:
         if replaces:
             return OwnWork(), []
         return replace(kept, claims=()) if _has_claims(book) else kept, []
@@ -206,7 +206,7 @@ class _Reader:
         """Return the headings of the player's columns on Orders. One that loe might come to read is renamed."""
         known = Headings(ORDERS, self._book.mapping, written_by_loe=True)
         headings: dict[int, str] = {}
-        for number, (column, text) in enumerate(self._book.own_columns(ORDERS).items(), 1):
+        for number, (column, text) in enumerate(self._book.named_table(ORDERS).own.items(), 1):
             heading = f"My {text}" if known.candidates(text) else text
             headings[column] = heading if heading and heading not in headings.values() else f"{heading}#{number}"
         return headings

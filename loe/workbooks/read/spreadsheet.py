@@ -132,11 +132,6 @@ class Spreadsheet:
         has_reports = self.written_by_loe or all(map(self.titles_of, ("Summary", "Year", "Power")))
         return [title for title in self.sheet_names if title not in familiar and not (has_reports and is_report(title))]
 
-    def own_columns(self, sheet: Sheet) -> dict[int, str]:
-        """Return the headings of the columns that loe neither reads nor wrote, by where they stand."""
-        table = self.table(sheet)
-        return table.own if table else {}
-
     def titles_of(self, sheet_name: str) -> list[str]:
         """Return the titles of the tabs that could be the sheet of that name."""
         return [] if sheet_name in self._lacking else self._by_name.get(name_key(sheet_name), [])
