@@ -17,7 +17,7 @@ from packaging.utils import canonicalize_name
 from loe.campaign import Campaign
 from loe.campaign.publication import Published, write_workbook
 from loe.cli.arguments import with_paths_expanded
-from loe.cli.output import emit
+from loe.cli.output import Options, emit
 from loe.rules.problems import Refused
 from loe.web.app import create_app
 from scripts.forms import filled, workbook
@@ -52,8 +52,9 @@ def test_every_wildcard_that_matches_nothing_or_too_much_says_so(files):
     }
 
 
-def test_json_survives_any_code_page(capsys):
-    emit(True, {"text": "2 × é 🔥"}, ())
+def test_json_survives_any_code_page(capsys, monkeypatch):
+    monkeypatch.setattr(Options, "as_json", True)
+    emit({"text": "2 × é 🔥"}, ())
     assert capsys.readouterr().out.strip() == r'{"problems":[],"text":"2 \u00d7 \u00e9 \ud83d\udd25"}'
 
 

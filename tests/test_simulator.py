@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
+from loe.cli.output import pick
 from loe.engine.acts import Settle
 from loe.engine.orders import schedule
 from loe.engine.orders.actions import cast
@@ -87,7 +88,11 @@ def roll_an_outcome_with_no_odds(monkeypatch):
 
 
 def overstate_costs_in_json(monkeypatch):
-    monkeypatch.setattr("loe.cli.results.numbers", lambda amounts: {name: n + 1000 for name, n in amounts.items()})
+    def overstated(source, *names, **renamed):
+        picked = pick(source, *names, **renamed)
+        return picked | ({"cost": {name: n + 1000 for name, n in source.cost.items()}} if "cost" in picked else {})
+
+    monkeypatch.setattr("loe.cli.results.pick", overstated)
 
 
 def write_a_wrong_seal(monkeypatch):

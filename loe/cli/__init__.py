@@ -8,16 +8,18 @@ import gc
 import io
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import wraps
 from importlib import import_module
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from loe import __version__
-from loe.cli.arguments import Options, from_home, with_paths_expanded
-from loe.cli.output import emit, problem_lines
+from loe.cli.arguments import from_home, with_paths_expanded
+from loe.cli.output import PROGRESS, Options, emit, problem_lines
 from loe.rules.problems import Problem, Refused, Unreadable
 
 # Each command is `module.function`, and is imported only if it is the one being run.
@@ -71,6 +73,7 @@ COMMANDS = {
     },
     "Web pages": {"serve": "web.serve", "links": "web.links"},
 }
+_Json = Annotated[bool, typer.Option("--json", help="Answer with one JSON object and nothing else.")]
 
 
 def _show_version(wanted: bool) -> None:
@@ -89,17 +92,19 @@ def _before(
     Options.folder = from_home(folder)
 
 
-def _refusing(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows a refusal's problems and exits with 1."""
+def _as_command(function: Callable[..., None]) -> Callable[..., None]:
+    """Give a function what every command has: `--json`, expanded paths, and a refusal's problems with exit status 1."""
 
-    @wraps(command)
-    def run(**arguments: Any) -> None:
+    @wraps(function)
+    def run(as_json: bool, **arguments: Any) -> None:
+        Options.as_json = as_json
         try:
-            command(**with_paths_expanded(arguments))
+            with closing(PROGRESS):
+                function(**with_paths_expanded(arguments))
         except (Refused, Unreadable) as error:
             problems = error.problems if isinstance(error, Refused) else (Problem("unreadable", str(error)),)
-            if arguments["as_json"]:
-                emit(True, {"problems": problems}, ())
+            if as_json:
+                emit({"problems": problems})
             else:
                 typer.echo("\n".join(problem_lines(problems)), err=True)
             raise typer.Exit(1) from None
@@ -107,6 +112,8 @@ def _refusing(command: Callable[..., None]) -> Callable[..., None]:
             typer.echo("Stopped. A change is made whole or not at all; loe status shows which.", err=True)
             raise
 
+    json = Parameter("as_json", Parameter.KEYWORD_ONLY, default=False, annotation=_Json)
+    vars(run)["__signature__"] = Signature([*signature(function).parameters.values(), json])
     return run
 
 
@@ -118,13 +125,12 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
         module, attribute = path.split(".")
         command = getattr(source := import_module(f"loe.cli.{module}"), attribute)
         if callable(command):
-            app.command(name, rich_help_panel=panel)(_refusing(command))
+            app.command(name, rich_help_panel=panel)(_as_command(command))
         else:
-            app.add_typer(
-                group := typer.Typer(no_args_is_help=True), name=name, help=source.__doc__, rich_help_panel=panel
-            )
+            group = typer.Typer(no_args_is_help=True)
+            app.add_typer(group, name=name, help=source.__doc__, rich_help_panel=panel)
             for subcommand in [each for each in command if each.__name__ in arguments] or command:
-                group.command()(_refusing(subcommand))
+                group.command()(_as_command(subcommand))
     return app
 
 

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Option
 
+from loe.cli.output import PROGRESS, Options
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, refuse_if
 
 if TYPE_CHECKING:
     from loe.campaign import Campaign
-    from loe.campaign.publication import Progress
     from loe.modules.results import Tables
 
 CORES = min(os.cpu_count() or 1, 3)
@@ -22,14 +22,13 @@ CORES = min(os.cpu_count() or 1, 3)
 _WILDCARDS = frozenset("*?")
 """No name on Windows can hold these. Square brackets are part of a name."""
 
-Json = Annotated[bool, typer.Option("--json", help="Answer with one JSON object and nothing else.")]
-Reason = Annotated[str, typer.Option(help="Why. It goes into the ledger and the power's workbook.")]
+Reason = Annotated[str, Option(help="Why. It goes into the ledger and the power's workbook.")]
 Again = Annotated[
-    bool, typer.Option("--again", help="Accept last month's file once more, or a workbook from a run that was undone.")
+    bool, Option("--again", help="Accept last month's file once more, or a workbook from a run that was undone.")
 ]
 Map = Annotated[
     list[str] | None,
-    typer.Option(
+    Option(
         "--map",
         metavar='"THEIRS=OURS"',
         help="Read a column or sheet with the player's own name as one of loe's. With nothing after the =, ignore it.",
@@ -37,17 +36,11 @@ Map = Annotated[
 ]
 
 
-class Options:
-    """What was given before the command's name."""
-
-    folder = Path()
-
-
-def campaign(progress: "Progress | None" = None) -> "Campaign":
+def campaign() -> "Campaign":
     """Open the campaign in the folder that -C names, or else in this one."""
     from loe.campaign import Campaign
 
-    return Campaign(Options.folder, progress=progress, cores=CORES)
+    return Campaign(Options.folder, progress=PROGRESS.update, cores=CORES)
 
 
 def house_rules() -> HouseRules:

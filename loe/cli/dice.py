@@ -6,10 +6,10 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from loe.cli.arguments import Json, campaign_tables, house_rules
-from loe.cli.output import emit
+from loe.cli.arguments import campaign_tables, house_rules
+from loe.cli.output import emit, pick
 from loe.modules.attached import Standalone, find_module, parse_module
 from loe.modules.dice import GivenDice, RandomDice, Roll, percent
 from loe.modules.inputs import defaults_of, inputs_of, show_value
@@ -20,21 +20,17 @@ BAR_WIDTH = 30
 LONGEST_DENOMINATOR = 10**12
 
 ModuleName = Annotated[
-    str, typer.Argument(metavar="MODULE", help="aethyr, wild, residue, isil, or one that another package adds.")
+    str, Argument(metavar="MODULE", help="aethyr, wild, residue, isil, or one that another package adds.")
 ]
-Pairs = Annotated[
-    list[str] | None, typer.Argument(metavar="NAME=VALUE", help="The module's inputs; --inputs lists them.")
-]
-Explain = Annotated[bool, typer.Option("--inputs", help="List the module's inputs, with their values, and stop.")]
+Pairs = Annotated[list[str] | None, Argument(metavar="NAME=VALUE", help="The module's inputs; --inputs lists them.")]
+Explain = Annotated[bool, Option("--inputs", help="List the module's inputs, with their values, and stop.")]
 Faces = Annotated[
     str | None,
-    typer.Option("--dice", metavar="5,7,9", help="Your own dice, in order. If one is missing, loe says which to roll."),
+    Option("--dice", metavar="5,7,9", help="Your own dice, in order. If one is missing, loe says which to roll."),
 ]
 
 
-def roll(
-    module: ModuleName, pairs: Pairs = None, faces: Faces = None, explain: Explain = False, as_json: Json = False
-) -> None:
+def roll(module: ModuleName, pairs: Pairs = None, faces: Faces = None, explain: Explain = False) -> None:
     """Resolve one casting in a module's own game terms. No campaign is needed.
 
     loe roll aethyr level=5 weave=storm steer=steady ability=3
@@ -47,25 +43,22 @@ def roll(
     """
     name = parse_module(module)
     if explain:
-        _list_inputs(name, as_json)
+        _list_inputs(name)
         return
     dice = RandomDice() if faces is None else GivenDice(_parse_faces(faces))
     result = Standalone(name, pairs or [], house_rules()).roll(campaign_tables(), dice)
     warnings = []
     if isinstance(dice, GivenDice) and dice.unused:
         warnings.append(Problem("unused-dice", f"these dice were not needed: {', '.join(map(str, dice.unused))}"))
-    data = {
-        "outcome": result.outcome,
-        "fails": result.fails,
-        "text": result.text,
+    data = pick(result, "outcome", "fails", "text") | {
         "dice": [die.face for die in dice.rolls],
-        "rolls": [{"purpose": die.purpose, "sides": die.sides, "face": die.face} for die in dice.rolls],
-        "warnings": [{"code": warning.code, "message": warning.message} for warning in warnings],
+        "rolls": [pick(die, "purpose", "sides", "face") for die in dice.rolls],
+        "warnings": [pick(warning, "code", "message") for warning in warnings],
     }
-    emit(as_json, data, [result.text, *_dice_lines(dice.rolls), *(f"Warning: {warning}" for warning in warnings)])
+    emit(data, [result.text, *_dice_lines(dice.rolls), *(f"Warning: {warning}" for warning in warnings)])
 
 
-def odds(module: ModuleName, pairs: Pairs = None, explain: Explain = False, as_json: Json = False) -> None:
+def odds(module: ModuleName, pairs: Pairs = None, explain: Explain = False) -> None:
     """Show the exact odds of each outcome, in a module's own game terms. No campaign is needed.
 
     loe odds aethyr level=5 weave=storm ground=3/5 steer=embrace
@@ -76,13 +69,13 @@ def odds(module: ModuleName, pairs: Pairs = None, explain: Explain = False, as_j
     """
     name = parse_module(module)
     if explain:
-        _list_inputs(name, as_json)
+        _list_inputs(name)
         return
     check = Standalone(name, pairs or [], house_rules())
     chances = check.odds()
     words = check.meanings()
     data = {"outcomes": {outcome: str(chance) for outcome, chance in chances.items()}}
-    emit(as_json, data, bar_chart({words[outcome]: chance for outcome, chance in chances.items()}))
+    emit(data, bar_chart({words[outcome]: chance for outcome, chance in chances.items()}))
 
 
 def bar_chart(odds: dict[str, Fraction]) -> list[str]:
@@ -106,7 +99,7 @@ def _dice_lines(rolls: list[Roll]) -> list[str]:
     return [f"  {heading}: {', '.join(str(die.face) for die in dice)}" for heading, dice in groups]
 
 
-def _list_inputs(module: str, as_json: bool) -> None:
+def _list_inputs(module: str) -> None:
     system = find_module(module)
     inputs = inputs_of(system.terms)
     defaults = defaults_of(system.terms)
@@ -121,4 +114,4 @@ def _list_inputs(module: str, as_json: bool) -> None:
             note = "; required"
         text = f"  {name:<{width}}  {spec.meaning} ({spec.values}{note})"
         lines += textwrap.wrap(text, 100, subsequent_indent=" " * (width + 4))
-    emit(as_json, {"inputs": data}, lines)
+    emit({"inputs": data}, lines)

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, BadParameter, Option
 
-from loe.cli.arguments import Again, Json, Reason, campaign
-from loe.cli.output import answer, date_json, progress_bar
+from loe.cli.arguments import Again, Reason, campaign
+from loe.cli.output import answer, date_json, pick
 from loe.engine.events import EVENTS
 from loe.engine.events.command import PRIVATE
 from loe.rules.calendar import parse_turn
@@ -15,80 +15,71 @@ from loe.rules.text import choose, join_with_and
 if TYPE_CHECKING:
     from loe.campaign.api import Outcome
 
-PowerName = Annotated[str, typer.Argument(metavar="POWER", help="The power's name.")]
+PowerName = Annotated[str, Argument(metavar="POWER", help="The power's name.")]
 
 
-def _done(as_json: bool, outcome: "Outcome[list[str]]") -> None:
+def _done(outcome: "Outcome[list[str]]") -> None:
     lines = outcome.value or ["Nothing was changed: all of that is in force already."]
     ids = [f"Event {id}: {words}" for id, words in outcome.events.items()]
     events = [{"id": id, "event": words} for id, words in outcome.events.items()]
-    answer(as_json, outcome, {"done": outcome.value, "events": events}, [*lines, *ids])
+    answer(outcome, {"done": outcome.value, "events": events}, [*lines, *ids])
 
 
-def apply(
-    file: Annotated[Path, typer.Argument(help="The moderator's workbook, filled in.")],
-    again: Again = False,
-    as_json: Json = False,
-) -> None:
+def apply(file: Annotated[Path, Argument(help="The moderator's workbook, filled in.")], again: Again = False) -> None:
     """Read the Rulings, Events and Places of your workbook: all of it or none. A second time changes nothing."""
-    with progress_bar() as progress:
-        outcome = campaign(progress).apply(file, again=again)
-    _done(as_json, outcome)
+    _done(campaign().apply(file, again=again))
 
 
 def rule(
-    question: Annotated[str, typer.Argument(help="Its id, from loe turn --dry-run.")],
+    question: Annotated[str, Argument(help="Its id, from loe turn --dry-run.")],
     ruling: Annotated[
         str,
-        typer.Argument(
+        Argument(
             metavar="ANSWER",
             help="approve, deny, defer, price, delivery, mage-lost, waive, countered, weakened or no-effect.",
         ),
     ],
     reason: Reason,
-    price: Annotated[str, typer.Option(help='With the answer price: as in "6 Ether".')] = "",
+    price: Annotated[str, Option(help='With the answer price: as in "6 Ether".')] = "",
     count: Annotated[
-        str, typer.Option(metavar="N", help="With a counter's verdict: how many castings it holds for, if not all.")
+        str, Option(metavar="N", help="With a counter's verdict: how many castings it holds for, if not all.")
     ] = "",
-    delivery: Annotated[str, typer.Option(metavar="MONTH", help='With the answer delivery: as in "Y1 M6".')] = "",
-    as_json: Json = False,
+    delivery: Annotated[str, Option(metavar="MONTH", help='With the answer delivery: as in "Y1 M6".')] = "",
 ) -> None:
     """Answer a question, or waive a refusal."""
-    _done(as_json, campaign().rule(question, ruling, reason, price=price, count=count, delivery=delivery))
+    _done(campaign().rule(question, ruling, reason, price=price, count=count, delivery=delivery))
 
 
 def event(
     power: PowerName,
-    kind: Annotated[str, typer.Argument(metavar="EVENT", help="One of those listed above.")],
+    kind: Annotated[str, Argument(metavar="EVENT", help="One of those listed above.")],
     reason: Reason,
-    words: Annotated[list[str] | None, typer.Argument(metavar="[SUBJECT] [DETAIL]", help="As the event needs.")] = None,
-    to: Annotated[str, typer.Option(metavar="POWER", help="The second power, for an event that has one.")] = "",
+    words: Annotated[list[str] | None, Argument(metavar="[SUBJECT] [DETAIL]", help="As the event needs.")] = None,
+    to: Annotated[str, Option(metavar="POWER", help="The second power, for an event that has one.")] = "",
     after_orders: Annotated[
-        bool, typer.Option("--after-orders", help="When the month is run, after its orders; and not now.")
+        bool, Option("--after-orders", help="When the month is run, after its orders; and not now.")
     ] = False,
     battle: Annotated[
-        str, typer.Option(metavar="NAME", help="List this loss in the public report of that battle or phase.")
+        str, Option(metavar="NAME", help="List this loss in the public report of that battle or phase.")
     ] = "",
-    private: Annotated[bool, typer.Option("--private", help="Keep this loss out of every battle's report.")] = False,
+    private: Annotated[bool, Option("--private", help="Keep this loss out of every battle's report.")] = False,
     withdraw: Annotated[
-        bool, typer.Option("--withdraw", help="Take back this event, if it still waits for after the orders.")
+        bool, Option("--withdraw", help="Take back this event, if it still waits for after the orders.")
     ] = False,
-    as_json: Json = False,
 ) -> None:
     cells = list(words or ())
     subject = choose("event", kind, EVENTS).subject
     if not subject or (subject.startswith("(") and len(cells) == 1):
         cells.insert(0, "")
     if len(cells) > 2:
-        raise typer.BadParameter("too many words; put quotes round a name that has spaces")
+        raise BadParameter("too many words; put quotes round a name that has spaces")
     if battle and private:
-        raise typer.BadParameter("give --battle or --private, not both")
+        raise BadParameter("give --battle or --private, not both")
     if withdraw:
-        _done(as_json, campaign().withdraw_event(power, kind, *cells, to=to))
+        _done(campaign().withdraw_event(power, kind, *cells, to=to))
     else:
         battle = PRIVATE if private else battle
-        outcome = campaign().event(power, kind, *cells, reason=reason, to=to, after_orders=after_orders, battle=battle)
-        _done(as_json, outcome)
+        _done(campaign().event(power, kind, *cells, reason=reason, to=to, after_orders=after_orders, battle=battle))
 
 
 event.__doc__ = "\n\n".join(
@@ -98,125 +89,111 @@ event.__doc__ = "\n\n".join(
 
 def tell(
     power: PowerName,
-    text: Annotated[str, typer.Argument(help="What only that power may know.")],
-    about: Annotated[str, typer.Option(help="The order or the matter that it answers.")] = "",
-    as_json: Json = False,
+    text: Annotated[str, Argument(help="What only that power may know.")],
+    about: Annotated[str, Option(help="The order or the matter that it answers.")] = "",
 ) -> None:
     """Put a private word in one power's next report, such as what its scrying saw."""
-    _done(as_json, campaign().tell(power, text, about=about))
+    _done(campaign().tell(power, text, about=about))
 
 
 def place(
-    name: Annotated[str, typer.Argument(help="As the sheets and orders spell it.")],
+    name: Annotated[str, Argument(help="As the sheets and orders spell it.")],
     reason: Reason,
-    weave: Annotated[
-        str, typer.Option(help="stable, unstable, node, storm, overcharged, distorted, rift or scarcity.")
-    ] = "",
-    jamming: Annotated[str, typer.Option(help='all, none, or categories: "Mental, Movement".')] = "",
-    as_json: Json = False,
+    weave: Annotated[str, Option(help="stable, unstable, node, storm, overcharged, distorted, rift or scarcity.")] = "",
+    jamming: Annotated[str, Option(help='all, none, or categories: "Mental, Movement".')] = "",
 ) -> None:
     """Set a place's weave and jamming."""
     if not weave and not jamming:
-        raise typer.BadParameter("give --weave or --jamming")
-    _done(as_json, campaign().place(name, weave=weave, jamming=jamming, reason=reason))
+        raise BadParameter("give --weave or --jamming")
+    _done(campaign().place(name, weave=weave, jamming=jamming, reason=reason))
 
 
 def pass_power(
     power: PowerName,
     reason: Reason = "",
-    set_aside: Annotated[bool, typer.Option("--set-aside", help="Do not run the orders that it has sent.")] = False,
-    withdraw: Annotated[
-        bool, typer.Option("--withdraw", help="Take the pass back, and with it any setting aside.")
-    ] = False,
-    as_json: Json = False,
+    set_aside: Annotated[bool, Option("--set-aside", help="Do not run the orders that it has sent.")] = False,
+    withdraw: Annotated[bool, Option("--withdraw", help="Take the pass back, and with it any setting aside.")] = False,
 ) -> None:
     """Let this month run without waiting for one power, and without excusing the others."""
     if withdraw and set_aside:
-        raise typer.BadParameter("give --set-aside or --withdraw, not both")
+        raise BadParameter("give --set-aside or --withdraw, not both")
     if not withdraw and not reason:
-        raise typer.BadParameter("a pass needs its --reason")
+        raise BadParameter("a pass needs its --reason")
     game = campaign()
     outcome = game.withdraw_pass(power) if withdraw else game.pass_power(power, reason, set_aside=set_aside)
-    answer(as_json, outcome, {"done": [outcome.value]}, [outcome.value])
+    answer(outcome, {"done": [outcome.value]}, [outcome.value])
 
 
 def announce(
-    text: Annotated[str, typer.Argument(help="What every power may know.")],
-    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take this line out of the news again.")] = False,
-    as_json: Json = False,
+    text: Annotated[str, Argument(help="What every power may know.")],
+    withdraw: Annotated[bool, Option("--withdraw", help="Take this line out of the news again.")] = False,
 ) -> None:
     """Add a line of plain text, without markup, to the open month's public news."""
     if withdraw:
-        answer(as_json, campaign().withdraw_news(text), {}, ["It is out of this month's news."])
+        answer(campaign().withdraw_news(text), {}, ["It is out of this month's news."])
     else:
-        answer(as_json, campaign().announce(text), {}, ["It will be in this month's news."])
+        answer(campaign().announce(text), {}, ["It will be in this month's news."])
 
 
 def deadline(
-    text: Annotated[str, typer.Argument(help='As in "Sunday 20:00 UTC".')] = "",
-    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take the deadline back.")] = False,
-    as_json: Json = False,
+    text: Annotated[str, Argument(help='As in "Sunday 20:00 UTC".')] = "",
+    withdraw: Annotated[bool, Option("--withdraw", help="Take the deadline back.")] = False,
 ) -> None:
     """Tell players when the open turn will be run. Orders are taken until it is."""
     if withdraw:
-        answer(as_json, campaign().withdraw_deadline(), {"deadline": ""}, ["There is no deadline now."])
+        answer(campaign().withdraw_deadline(), {"deadline": ""}, ["There is no deadline now."])
     elif text:
-        answer(as_json, campaign().set_deadline(text), {"deadline": text}, [f"The deadline is {text}."])
+        answer(campaign().set_deadline(text), {"deadline": text}, [f"The deadline is {text}."])
     else:
-        raise typer.BadParameter("give the deadline, or --withdraw")
+        raise BadParameter("give the deadline, or --withdraw")
 
 
 def adjust(
     power: PowerName,
     reason: Reason,
-    add: Annotated[str, typer.Option(metavar="AMOUNT", help='As in "5 Ether, 2 Geodes".')] = "",
-    remove: Annotated[str, typer.Option(metavar="AMOUNT", help="It may put the power in arrears.")] = "",
-    as_json: Json = False,
+    add: Annotated[str, Option(metavar="AMOUNT", help='As in "5 Ether, 2 Geodes".')] = "",
+    remove: Annotated[str, Option(metavar="AMOUNT", help="It may put the power in arrears.")] = "",
 ) -> None:
     """Correct a power's balances, now, with a new ledger entry."""
     if not add and not remove:
-        raise typer.BadParameter("give --add or --remove")
-    _done(as_json, campaign().adjust(power, add=add, remove=remove, reason=reason))
+        raise BadParameter("give --add or --remove")
+    _done(campaign().adjust(power, add=add, remove=remove, reason=reason))
 
 
 def void(
     reason: Reason,
-    power: Annotated[str, typer.Argument(metavar="[POWER]", help="Whose order it is.")] = "",
-    turn: Annotated[str, typer.Option(metavar='"Y1 M3"', help="The month in which the order ran.")] = "",
-    row: Annotated[int | None, typer.Option(help="Its row on that month's Orders sheet.")] = None,
-    event_id: Annotated[str, typer.Option("--event", metavar="ID", help="An event, in place of an order.")] = "",
-    file: Annotated[str, typer.Option(help="Which file, if the power sent several that month.")] = "",
-    as_json: Json = False,
+    power: Annotated[str, Argument(metavar="[POWER]", help="Whose order it is.")] = "",
+    turn: Annotated[str, Option(metavar='"Y1 M3"', help="The month in which the order ran.")] = "",
+    row: Annotated[int | None, Option(help="Its row on that month's Orders sheet.")] = None,
+    event_id: Annotated[str, Option("--event", metavar="ID", help="An event, in place of an order.")] = "",
+    file: Annotated[str, Option(help="Which file, if the power sent several that month.")] = "",
 ) -> None:
     """Take back one order of an earlier month, with its cost and what remains of its effect; or one event."""
     if event_id and (power or turn or row is not None or file):
-        raise typer.BadParameter("an event needs only its --event and a --reason")
+        raise BadParameter("an event needs only its --event and a --reason")
     if event_id:
-        _done(as_json, campaign().void_event(event_id, reason))
+        _done(campaign().void_event(event_id, reason))
         return
     if not power or not turn or row is None:
-        raise typer.BadParameter("give an order's POWER, --turn and --row, or an event's id in --event")
+        raise BadParameter("give an order's POWER, --turn and --row, or an event's id in --event")
     outcome = campaign().void(power, turn, row, reason, file=file)
     voided = outcome.value
     lines = [*voided.effects, *(f"This relied on it, and still stands: {order}" for order in voided.dependents)]
-    answer(as_json, outcome, {"effects": voided.effects, "dependents": voided.dependents}, lines)
+    answer(outcome, pick(voided, "effects", "dependents"), lines)
 
 
 def undo(
     reason: Reason = "",
     discard_later: Annotated[
-        bool, typer.Option("--discard-later", help="Take back your acts since that turn too, and list them.")
+        bool, Option("--discard-later", help="Take back your acts since that turn too, and list them.")
     ] = False,
-    only: Annotated[str, typer.Option("--turn", metavar='"Y1 M3"', help="Only if this is the latest turn.")] = "",
-    as_json: Json = False,
+    only: Annotated[str, Option("--turn", metavar='"Y1 M3"', help="Only if this is the latest turn.")] = "",
 ) -> None:
     """Take back the latest turn. Its submissions and rulings are kept, so one fix and one turn finish the job."""
-    with progress_bar() as progress:
-        outcome = campaign(progress).undo(reason, discard_later=discard_later, turn=only)
+    outcome = campaign().undo(reason, discard_later=discard_later, turn=only)
     lines = [f"{outcome.value} is open again, with its orders and rulings. Make the fix, then run loe turn."]
     lines.append("The workbooks and news written for later months are superseded. Send out those written now.")
     if missing := campaign().status().value.missing:
-        lines.append(
-            f"As before, {join_with_and(power.name for power in missing)} sent no orders: add --allow-missing."
-        )
-    answer(as_json, outcome, date_json(parse_turn(outcome.value)), lines)
+        names = join_with_and(power.name for power in missing)
+        lines.append(f"As before, {names} sent no orders: add --allow-missing.")
+    answer(outcome, date_json(parse_turn(outcome.value)), lines)

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from loe.cli.arguments import Again, Json, Map, campaign
+from loe.cli.arguments import Again, Map, campaign
 from loe.cli.month import Format
-from loe.cli.output import emit, numbers, problem_lines
+from loe.cli.output import emit, problem_lines
 from loe.cli.results import month_json
 from loe.engine.orders.order_list import Edit, Verb
 from loe.reports.markup import Markup
@@ -18,15 +18,14 @@ from loe.rules.problems import Problem, Refused
 def submit(
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="Orders as xlsx, ods or CSV, or a post as .txt or .md; - is stdin."),
+        Argument(metavar="FILE...", help="Orders as xlsx, ods or CSV, or a post as .txt or .md; - is stdin."),
     ],
-    power: Annotated[str, typer.Option(help="Whose they are, for a file that does not say.")] = "",
-    add: Annotated[bool, typer.Option("--add", help="Add them to the power's list, as for battle orders.")] = False,
-    replace: Annotated[bool, typer.Option("--replace", help="Put this post in the place of earlier posts.")] = False,
+    power: Annotated[str, Option(help="Whose they are, for a file that does not say.")] = "",
+    add: Annotated[bool, Option("--add", help="Add them to the power's list, as for battle orders.")] = False,
+    replace: Annotated[bool, Option("--replace", help="Put this post in the place of earlier posts.")] = False,
     again: Again = False,
     maps: Map = None,
     markup: Format = Markup.BBCODE,
-    as_json: Json = False,
 ) -> None:
     """Take orders for the open turn, and print a receipt to send back.
 
@@ -59,18 +58,17 @@ def submit(
     for first, *others in public.values():
         lines.append(f"Private receipts show balances. This one is safe to post:\n\n{first}")
         lines += [f"And in another message:\n\n{part}" for part in others]
-    emit(as_json, data, lines)
+    emit(data, lines)
 
 
 def orders(
-    power: Annotated[str, typer.Argument(help="Whose list. Without it, every power's unread lines.")] = "",
+    power: Annotated[str, Argument(help="Whose list. Without it, every power's unread lines.")] = "",
     retype: Annotated[
-        tuple[int, str] | None, typer.Option("--set", metavar="N TEXT", help="Put that sentence in order N's place.")
+        tuple[int, str] | None, Option("--set", metavar="N TEXT", help="Put that sentence in order N's place.")
     ] = None,
-    accept: Annotated[str, typer.Option(metavar="N|all", help="Take the suggestion for an unread line.")] = "",
-    remove: Annotated[int | None, typer.Option(metavar="N", help="Remove order N.")] = None,
-    back: Annotated[bool, typer.Option("--back", help="Take back the last edit, file or post.")] = False,
-    as_json: Json = False,
+    accept: Annotated[str, Option(metavar="N|all", help="Take the suggestion for an unread line.")] = "",
+    remove: Annotated[int | None, Option(metavar="N", help="Remove order N.")] = None,
+    back: Annotated[bool, Option("--back", help="Take back the last edit, file or post.")] = False,
 ) -> None:
     """Show a power's list of orders for the open turn, or make one edit to it."""
     edits = [Edit(Verb.RETYPE, *retype)] if retype else []
@@ -92,10 +90,10 @@ def orders(
     shown = [(listed, result) for listed in lists for result in listed.check.report.results]
     for order, (listed, result) in zip(data["orders"], shown, strict=True):
         if offer := listed.suggested.get(result.number):
-            order["suggestion_cost"] = numbers(offer.cost)
+            order["suggestion_cost"] = offer.cost
     data["orders"] = [
         order for order, (_, result) in zip(data["orders"], shown, strict=True) if power or result.row.is_unread
     ]
     data["changes"] = {listed.power.name: listed.changes for listed in lists}
     documents = [listed.document(unread_only=not power) for listed in lists]
-    emit(as_json, data, [*documents, *problem_lines(warnings, "warning")] or ["No line is unread."])
+    emit(data, [*documents, *problem_lines(warnings, "warning")] or ["No line is unread."])

@@ -4,7 +4,6 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
@@ -18,12 +17,62 @@ from loe.rules.calendar import month_of, year_of
 from loe.rules.problems import Problem
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from loe.campaign.api import Outcome
-    from loe.campaign.publication import Progress, Published
+    from loe.campaign.publication import Published
     from loe.reports.document import Document
 
 
+class Options:
+    """What every command may be given."""
+
+    folder = Path()
+    as_json = False
+
+
+class ProgressBar:
+    """A bar on a terminal, from the first news of progress until it is closed. Elsewhere it does nothing."""
+
+    _bar: "Progress | None" = None
+
+    def update(self, what: str, done: int, total: int) -> None:
+        """Show what is being done, and how much of it is finished."""
+        if not self._bar and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self._bar = Progress(console=Console(stderr=True), transient=True)
+            self._bar.start()
+            self._bar.add_task(what)
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], description=what, completed=done, total=total)
+
+    def close(self) -> None:
+        """Take the bar off the screen."""
+        if self._bar:
+            self._bar.stop()
+        self._bar = None
+
+
+PROGRESS = ProgressBar()
+
+
 def _plain(value: object) -> object:
+    """The same data, with whole numbers whole and each problem's remedy worded into its message."""
+    match value:
+        case dict():
+            return {key: _plain(each) for key, each in value.items()}
+        case list() | tuple():
+            return [_plain(each) for each in value]
+        case Decimal():
+            return Decimal(f"{value.normalize():f}")
+        case Problem():
+            return Problem(value.code, value.message, value.column, value.file, value.sheet, value.cell)
+    return value
+
+
+def _encodable(value: object) -> object:
     if isinstance(value, Fraction):
         return int(value) if value.denominator == 1 else float(value)
     if isinstance(value, Path):
@@ -31,47 +80,31 @@ def _plain(value: object) -> object:
     raise NotImplementedError(type(value))
 
 
-def _with_messages(value: object) -> object:
-    """The same data, with each problem's remedy worded into its message."""
-    if isinstance(value, Problem):
-        return Problem(value.code, value.message, value.column, value.file, value.sheet, value.cell)
-    if isinstance(value, dict):
-        return {key: _with_messages(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_with_messages(each) for each in value]
-    return value
+def emit(data: Mapping[str, Any], lines: "Iterable[str | Document]" = (), *, has_failed: bool = False) -> None:
+    """Print the answer: `data` as JSON, or else the lines and reports. Colours are for a terminal alone.
 
-
-def _in_ascii(document: str) -> str:
-    """The same JSON, which PowerShell cannot garble by reading it in another code page."""
-    return re.sub(r"[^\x00-\x7f]+", lambda found: json.dumps(found[0]).strip('"'), document)
-
-
-def emit(as_json: bool, data: Mapping[str, Any], lines: "Iterable[str | Document]") -> None:
-    """Print the answer: `data` as JSON, or else the lines and reports. Colours are for a terminal alone."""
-    if as_json:
-        encoder = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number")
-        typer.echo(_in_ascii(encoder.encode(_with_messages({"problems": [], **data})).decode()))
+    The JSON is in ASCII, which PowerShell cannot garble by reading it in another code page.
+    """
+    PROGRESS.close()
+    if Options.as_json:
+        encoder = msgspec.json.Encoder(enc_hook=_encodable, decimal_format="number")
+        text = encoder.encode(_plain({"problems": [], **data})).decode()
+        typer.echo(re.sub(r"[^\x00-\x7f]+", lambda found: json.dumps(found[0]).strip('"'), text))
     else:
         for line in lines:
             typer.echo(line if isinstance(line, str) else line.as_text(coloured=True))
+    if has_failed:
+        raise typer.Exit(1)
 
 
 def answer(
-    as_json: bool,
-    outcome: "Outcome[Any]",
-    data: Mapping[str, Any],
-    lines: "Iterable[str | Document]",
-    *,
-    warnings_first: bool = False,
+    outcome: "Outcome[Any]", data: Mapping[str, Any], lines: "Iterable[str | Document]", *, warnings_first: bool = False
 ) -> None:
     """Print the answer to a use case, with its warnings and the files that it wrote."""
-    files = outcome.files
-    written = {"workbooks": files.workbooks, "moderator": files.moderator, "news": files.news}
-    data = {"warnings": outcome.warnings, **data, **{kind: paths for kind, paths in written.items() if paths}}
+    written = {kind: paths for kind, paths in pick(outcome.files, "workbooks", "moderator", "news").items() if paths}
     warnings = problem_lines(outcome.warnings, "warning")
     parts = (warnings, lines) if warnings_first else (lines, warnings)
-    emit(as_json, data, chain(*parts, _file_lines(files)))
+    emit({"warnings": outcome.warnings, **data, **written}, chain(*parts, _file_lines(outcome.files)))
 
 
 def _file_lines(files: "Published") -> Iterator[str]:
@@ -96,26 +129,12 @@ def date_json(turn: int) -> dict[str, Any]:
     return {"year": year_of(turn), "month": month_of(turn)}
 
 
-def numbers(amounts: Mapping[str, Decimal]) -> dict[str, Decimal]:
-    """Amounts for JSON, without trailing zeros so that whole ones are whole."""
-    return {name: Decimal(f"{amount.normalize():f}") for name, amount in amounts.items()}
+def pick(source: object, *names: str, **renamed: str) -> dict[str, Any]:
+    """Some attributes for JSON: `names` under their own names, and `renamed` ones under those keywords."""
+    return {name: getattr(source, name) for name in names} | {key: getattr(source, at) for key, at in renamed.items()}
 
 
 def problem_lines(problems: Iterable[Problem], label: str = "problem") -> list[str]:
     """A line for each problem, after a coloured label."""
     colour = "yellow" if label == "warning" else "red"
     return [f"{typer.style(label, fg=colour)}: {problem}" for problem in problems]
-
-
-@contextmanager
-def progress_bar() -> Iterator["Progress"]:
-    """Draws a bar on a terminal and does nothing elsewhere."""
-    if not sys.stderr.isatty():
-        yield lambda what, done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    with Bar(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Starting", total=None)
-        yield lambda what, done, total: bar.update(task, description=what, completed=done, total=total)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, Option
 
-from loe.cli.arguments import Json, Map, house_rules
-from loe.cli.output import date_json, emit, numbers, problem_lines
+from loe.cli.arguments import Map, house_rules
+from loe.cli.output import Options, date_json, emit, pick, problem_lines
 from loe.cli.results import month_json
 from loe.engine.preview import MonthPreview
 from loe.reports.calendar import Heading, calendar_of
@@ -31,30 +31,27 @@ _CALENDAR_KEYS = {
     Heading.BUILDS: "builds",
     Heading.JOURNEYS: "journeys",
 }
-Workbook = Annotated[Path, typer.Argument(help="Your workbook, as xlsx or ods.")]
+Workbook = Annotated[Path, Argument(help="Your workbook, as xlsx or ods.")]
 
 
-def template(file: Annotated[Path, typer.Argument(help="A new xlsx file.")], as_json: Json = False) -> None:
+def template(file: Annotated[Path, Argument(help="A new xlsx file.")]) -> None:
     """Write a blank power workbook that explains itself."""
     from loe import player
 
     player.template(file)
-    emit(as_json, {"workbook": file}, [f"Wrote {file}. Fill it in, starting from its first sheet."])
+    emit({"workbook": file}, [f"Wrote {file}. Fill it in, starting from its first sheet."])
 
 
 def check(
-    file: Annotated[Path, typer.Argument(help="Your workbook, or a new power in any layout. - is standard input.")],
+    file: Annotated[Path, Argument(help="Your workbook, or a new power in any layout. - is standard input.")],
     post: Annotated[
-        Path | None, typer.Argument(help="A post of orders to check with it: .txt, .md or - (standard input).")
+        Path | None, Argument(help="A post of orders to check with it: .txt, .md or - (standard input).")
     ] = None,
-    mark: Annotated[
-        Path | None, typer.Option(metavar="COPY", help="Write a copy with the problems on their cells.")
-    ] = None,
+    mark: Annotated[Path | None, Option(metavar="COPY", help="Write a copy with the problems on their cells.")] = None,
     through: Annotated[
-        str, typer.Option(metavar='"Y1 M12"', help="Play ahead to that month, with held and repeating orders.")
+        str, Option(metavar='"Y1 M12"', help="Play ahead to that month, with held and repeating orders.")
     ] = "",
     maps: Map = None,
-    as_json: Json = False,
 ) -> None:
     """Show what the orders in your workbook would do or, for a new power's file, what its designs cost."""
     from loe import player
@@ -64,7 +61,7 @@ def check(
         if mark or through:
             flag = "--mark" if mark else "--through"
             raise Refused(Problem("not-applicable", f"{flag} is only for a workbook of orders; leave it out"))
-        _show_power(designed, as_json=as_json)
+        _show_power(designed)
         return
     checked = player.check(given, _standard_input() if str(post) == "-" else post, mapping=maps or (), through=through)
     report = checked.prospect.report
@@ -73,28 +70,25 @@ def check(
         check_document(title, checked.prospect, checked.sentences, checked.notes, checked.warnings)
     ]
     data = month_json(checked.turn, [report], checked.prospect.questions, checked.warnings, checked.sentences)
-    if checked.forecast and as_json:
+    if checked.forecast and Options.as_json:
         data |= _forecast_json(checked.forecast)
     elif checked.forecast:
         lines += ["", plan_document(checked.forecast, with_calendar=True)]
     if mark:
         player.mark(file, checked, mark)
         lines.append(f"Wrote {mark}")
-    emit(as_json, data, lines)
-    if any(result.problems for result in report.results):
-        raise typer.Exit(1)
+    emit(data, lines, has_failed=any(result.problems for result in report.results))
 
 
-def _show_power(checked: PowerCheck, *, as_json: bool) -> None:
+def _show_power(checked: PowerCheck) -> None:
     years = {}
     for flow in checked.first_year.flows:
         income = sum(flow.accounts.get(Account.INCOME, ()), ZERO)
         upkeep = ZERO - sum(flow.accounts.get(Account.UPKEEP, ()), ZERO)
         figures = {"opening": flow.opening, "income": income, "upkeep": upkeep, "closing": flow.closings[-1]}
-        years[flow.resource] = numbers(figures)
+        years[flow.resource] = figures
     data = {"profile": checked.profile, "first_year": years, "warnings": checked.warnings}
-    lines: list[str | Document] = [power_check_document(checked), *problem_lines(checked.warnings, "warning")]
-    emit(as_json, data, lines)
+    emit(data, [power_check_document(checked), *problem_lines(checked.warnings, "warning")])
 
 
 def _standard_input() -> tuple[str, bytes]:
@@ -107,25 +101,16 @@ def verify(
     file: Workbook,
     against: Annotated[
         list[Path] | None,
-        typer.Option(metavar="EARLIER", help="The workbook that asked for those orders. After an undo, give each."),
+        Option(metavar="EARLIER", help="The workbook that asked for those orders. After an undo, give each."),
     ] = None,
-    as_json: Json = False,
 ) -> None:
     """Derive every die in your workbook again from its revealed secret, and add up its Statement."""
     from loe import player
 
     verified = player.verify(file, *against or ())
     lines = problem_lines(verified.problems) or _assurance(verified, promised=bool(against))
-    data = {
-        "dice": verified.dice,
-        "labels": verified.labels,
-        "corrections": verified.corrections,
-        "problems": verified.problems,
-        "warnings": verified.warnings,
-    }
-    emit(as_json, data, [*lines, *problem_lines(verified.warnings, "warning")])
-    if verified.problems:
-        raise typer.Exit(1)
+    data = pick(verified, "dice", "labels", "corrections", "problems", "warnings")
+    emit(data, [*lines, *problem_lines(verified.warnings, "warning")], has_failed=bool(verified.problems))
 
 
 def _assurance(verified: "Verification", *, promised: bool) -> Iterator[str]:
@@ -147,7 +132,7 @@ def _forecast_json(forecast: Forecast) -> dict[str, Any]:
     sections = calendar_of(forecast).sections
     calendar = {
         key: [
-            {"who": period.who, "what": period.what, "when": period.when}
+            pick(period, "who", "what", "when")
             | ({"first": date_json(period.first), "last": date_json(period.last)} if period.mark else {})
             for period in sections.get(heading, ())
         ]
@@ -163,18 +148,10 @@ def _forecast_json(forecast: Forecast) -> dict[str, Any]:
 def _month_json(month: MonthPreview) -> dict[str, Any]:
     checked = month_json(month.report.turn, [month.report], questions=(), warnings=())
     for order, result in zip(checked["orders"], month.report.results, strict=True):
-        order["short"] = numbers(month.power.trace.shortfalls.get(result.id, {}))
+        order["short"] = month.power.trace.shortfalls.get(result.id, {})
     return {key: checked[key] for key in ("year", "month", "orders", "balances")}
 
 
 def _setback_json(setback: Setback) -> dict[str, Any]:
-    result = setback.result
-    return {
-        "file": result.row.file,
-        "row": result.row.number,
-        "order": result.summary,
-        "status": result.status,
-        "months": [date_json(turn) for turn in setback.turns],
-        "causes": setback.causes,
-        "short": numbers(setback.short),
-    }
+    order = pick(setback.result.row, "file", row="number") | pick(setback.result, "status", order="summary")
+    return order | pick(setback, "causes", "short") | {"months": [date_json(turn) for turn in setback.turns]}

@@ -2,23 +2,20 @@
 
 from typing import Annotated, Any
 
-import typer
+from typer import Argument, BadParameter, Option
 
-from loe.cli.arguments import Json, campaign
+from loe.cli.arguments import campaign
 from loe.cli.month import Format
-from loe.cli.output import answer, emit, numbers, post_lines, progress_bar
+from loe.cli.output import Options, answer, emit, pick, post_lines
 from loe.reports.forces import Forces, Side, forces_document, route
 from loe.reports.markup import Markup
 from loe.rules.calendar import show_turn
 
 
-def forces(
-    place: Annotated[str, typer.Argument(help="Only this place, and those on the road to it.")] = "",
-    as_json: Json = False,
-) -> None:
+def forces(place: Annotated[str, Argument(help="Only this place, and those on the road to it.")] = "") -> None:
     """Show each side at each place, with the places where powers meet first. Keep it from the players."""
     found = campaign().forces(place)
-    emit(as_json, _forces_json(found) if as_json else {}, [forces_document(found)])
+    emit(_forces_json(found) if Options.as_json else {}, [forces_document(found)])
 
 
 def _forces_json(found: Forces) -> dict[str, Any]:
@@ -44,40 +41,31 @@ def _side_json(side: Side) -> dict[str, Any]:
             for name in group.names
         ],
         "castings": [
-            {"name": group.casting.name, "state": group.casting.state, "kind": group.casting.form, "count": group.count}
-            for group in side.castings
+            pick(each.casting, "name", "state", kind="form") | {"count": each.count} for each in side.castings
         ],
-        "beings": [
-            {"name": group.casting.name, "unit": group.casting.unit, "batches": group.casting.share * group.count}
-            for group in side.beings
-        ],
+        "beings": [pick(b.casting, "name", "unit") | {"batches": b.casting.share * b.count} for b in side.beings],
         "batches": {troops.unit.name: list(troops.batches) for troops in side.troops},
-        "cost": numbers(side.cost),
+        "cost": side.cost,
     }
 
 
 def battle(
-    name: Annotated[str, typer.Argument(help="The battle's name.")],
-    place: Annotated[str, typer.Option(help="Where it is fought.")] = "",
-    phases: Annotated[str, typer.Option(help='In the order in which they are fought: "Ford dawn, Ford dusk".')] = "",
-    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take it back, if it has not been fought.")] = False,
-    report: Annotated[bool, typer.Option("--report", help="Print its report, with the losses, to post.")] = False,
-    only: Annotated[
-        str, typer.Option("--turn", metavar='"Y1 M3"', help="With --report: the battle of that month.")
-    ] = "",
+    name: Annotated[str, Argument(help="The battle's name.")],
+    place: Annotated[str, Option(help="Where it is fought.")] = "",
+    phases: Annotated[str, Option(help='In the order in which they are fought: "Ford dawn, Ford dusk".')] = "",
+    withdraw: Annotated[bool, Option("--withdraw", help="Take it back, if it has not been fought.")] = False,
+    report: Annotated[bool, Option("--report", help="Print its report, with the losses, to post.")] = False,
+    only: Annotated[str, Option("--turn", metavar='"Y1 M3"', help="With --report: the battle of that month.")] = "",
     markup: Format = Markup.BBCODE,
-    as_json: Json = False,
 ) -> None:
     """Declare a battle for the open month, change it, or print its report."""
     if [bool(place or phases), withdraw, report].count(True) != 1 or (only and not report):
-        raise typer.BadParameter("give --place and --phases, or --withdraw, or --report with or without --turn")
+        raise BadParameter("give --place and --phases, or --withdraw, or --report with or without --turn")
     if report:
         post = campaign().battle_report(name, turn=only)
-        text = post.render(markup)
-        emit(as_json, {"title": post.title, "items": post.items, "report": text}, post_lines(post, markup))
+        emit(pick(post, "title", "items") | {"report": post.render(markup)}, post_lines(post, markup))
         return
-    with progress_bar() as progress:
-        game = campaign(progress)
-        outcome = game.withdraw_battle(name) if withdraw else game.battle(name, place=place, phases=phases)
+    game = campaign()
+    outcome = game.withdraw_battle(name) if withdraw else game.battle(name, place=place, phases=phases)
     lines = outcome.value or ["Nothing was changed: the battle is declared like that already."]
-    answer(as_json, outcome, {"done": outcome.value}, lines)
+    answer(outcome, {"done": outcome.value}, lines)

@@ -4,10 +4,10 @@ from importlib.util import find_spec
 from typing import Annotated
 from urllib.parse import urlsplit
 
-import typer
+from typer import Option
 
-from loe.cli.arguments import CORES, Json, Options, campaign
-from loe.cli.output import emit
+from loe.cli.arguments import CORES, campaign
+from loe.cli.output import Options, emit
 from loe.rules.problems import Problem, Refused, Unreadable
 
 _HOST = "127.0.0.1"
@@ -16,9 +16,8 @@ _WEB_EXTRA = ("fastapi", "jinja2", "python_multipart", "uvicorn")
 
 
 def serve(
-    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = _PORT,
-    host: Annotated[str, typer.Option(metavar="H", help="The address to listen on.")] = _HOST,
-    as_json: Json = False,
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = _PORT,
+    host: Annotated[str, Option(metavar="H", help="The address to listen on.")] = _HOST,
 ) -> None:
     """Serve the campaign's web pages, for its players and its moderator. In an empty folder, set one up."""
     if not all(map(find_spec, _WEB_EXTRA)):
@@ -33,21 +32,18 @@ def serve(
         serving = f"Serving at {url}; stop with Ctrl+C."
         if setup:
             invitation = "There is no campaign here yet. To set one up, open this address, and keep it to yourself:"
-            emit(as_json, {"url": url, "setup": setup}, [serving, invitation, setup])
+            emit({"url": url, "setup": setup}, [serving, invitation, setup])
         else:
-            emit(as_json, {"url": url}, [serving, f"For the private links, run: loe links --base-url {url}"])
+            emit({"url": url}, [serving, f"For the private links, run: loe links --base-url {url}"])
 
     run(Options.folder, host, port, announce, CORES)
 
 
 def links(
     base_url: Annotated[
-        str, typer.Option(metavar="URL", help="The address at which players reach the pages.")
+        str, Option(metavar="URL", help="The address at which players reach the pages.")
     ] = f"http://{_HOST}:{_PORT}",
-    replace: Annotated[
-        str, typer.Option(metavar="POWER|moderator", help="Make a new link for one that has leaked.")
-    ] = "",
-    as_json: Json = False,
+    replace: Annotated[str, Option(metavar="POWER|moderator", help="Make a new link for one that has leaked.")] = "",
 ) -> None:
     """Show each power's private link to the web pages, and the moderator's."""
     base = _address(base_url)
@@ -56,7 +52,7 @@ def links(
     lines = [f"The old link of {replace} no longer works."] if replace else []
     lines += [f"{name}: {url}" for name, url in powers.items()]
     lines += [f"\nYours, as the moderator: {base}{issued.moderator}", "Send each player only their own, in private."]
-    emit(as_json, {"powers": powers, "moderator": base + issued.moderator}, lines)
+    emit({"powers": powers, "moderator": base + issued.moderator}, lines)
 
 
 def _address(text: str) -> str:

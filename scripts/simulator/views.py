@@ -10,7 +10,7 @@ from typing import Any
 
 from loe.campaign import Campaign
 from loe.cli import main
-from loe.cli.arguments import Options
+from loe.cli.output import Options
 
 
 def ask(campaign: Campaign, *arguments: str) -> Any:

@@ -1,23 +1,20 @@
 import json
-from pathlib import Path
 
 import pytest
-import typer
-from typer.testing import CliRunner
 
-from loe.cli.arguments import Options
-from loe.cli.dice import odds, roll
-
-app = typer.Typer()
-app.command()(roll)
-app.command()(odds)
+from loe.cli import main
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
+def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Options, "folder", Path())  # An earlier test may have given -C.
-    return lambda line: CliRunner().invoke(app, line.split(), catch_exceptions=False).stdout
+
+    def printed(line):
+        with pytest.raises(SystemExit):
+            main(line.split())
+        return capsys.readouterr().out
+
+    return printed
 
 
 def test_roll_lists_every_die_drawn_and_warns_of_spare_ones(run):
