@@ -66,7 +66,9 @@ def run(site, **orders):
 
 
 def sheet(site, name):
-    book = openpyxl.load_workbook(BytesIO(site.open("Vael", "/workbook").response.content), data_only=True)
+    book = openpyxl.load_workbook(
+        BytesIO(site.open("Vael", "/workbook").response.content), read_only=True, data_only=True
+    )
     cells = (cell for row in book[name].iter_rows(values_only=True) for cell in row if cell is not None)
     return " ".join(f"{cell:g}" if isinstance(cell, float) else str(cell) for cell in cells)
 

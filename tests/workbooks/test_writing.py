@@ -36,7 +36,7 @@ from loe.workbooks.read.roster.sheets import read_roster
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from loe.workbooks.write import moderator_workbook, power_workbook, template
 from tests.support.formula_engines import by_ironcalc
-from tests.support.office import convert, needs_office
+from tests.support.office import convert, needs_office, read_only
 
 REFEREE = GameConfig(seed="seed")
 STAMP = Stamp("ab12", 7, "f" * 64)
@@ -111,7 +111,7 @@ def opened(data, *, values=True):
 
 
 def rows(data, sheet):
-    return list(openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)[sheet].values)
+    return list(read_only(BytesIO(data), data_only=True)[sheet].values)
 
 
 def words(data, sheet):
@@ -157,7 +157,7 @@ def test_the_budget_leaves_out_empty_resources_but_never_one_that_follows_the_or
 
 
 def tabs(data):
-    return [sheet.title for sheet in opened(data) if sheet.sheet_state == "visible"]
+    return [sheet.title for sheet in read_only(BytesIO(data)) if sheet.sheet_state == "visible"]
 
 
 @pytest.mark.parametrize("months", [0, 1, 12])
@@ -166,7 +166,7 @@ def test_a_power_with_no_war_catalogue_or_dice_sees_at_most_ten_tabs(months):
     data = (Game().run(stored, months=months) if months else Game()).workbook()
     assert len(tabs(data)) <= 10
     assert {"Summary", "Orders", "Year", "Power", "Budget", "Mages", "Units"} <= set(tabs(data))
-    assert {"Claims", "Seals"} <= set(opened(data).sheetnames) - set(tabs(data))
+    assert {"Claims", "Seals"} <= set(read_only(BytesIO(data)).sheetnames) - set(tabs(data))
 
 
 def test_months_not_yet_run_are_marked_as_a_forecast():
@@ -301,7 +301,7 @@ def test_a_settled_battle_is_shown_and_counted_once_but_its_secret_is_kept():
     assert "Spark" in words(data, "Results")
     assert budget(data)["Ether"]["Closing"][0] == 10 + 41 - 2 - 1
     [secret] = game.world.secrets(REFEREE.seed, 1)
-    assert all(secret not in words(data, sheet) for sheet in opened(data).sheetnames)
+    assert all(secret not in words(data, sheet) for sheet in read_only(BytesIO(data)).sheetnames)
 
 
 @pytest.mark.slow
@@ -347,7 +347,7 @@ def test_the_same_month_gives_the_same_bytes():
 @needs_office
 def test_saved_totals_are_what_a_spreadsheet_recalculates(tmp_path):
     data = Game(turn=2).run(BLAST, spend("0.1 Ether"), spend("0.2 Geodes", Repeat="monthly")).run(months=9).workbook()
-    year = f"xl/worksheets/sheet{opened(data).sheetnames.index('Year') + 1}.xml"
+    year = f"xl/worksheets/sheet{read_only(BytesIO(data)).sheetnames.index('Year') + 1}.xml"
     planted = tmp_path / "planted.xlsx"
     with zipfile.ZipFile(BytesIO(data)) as source, zipfile.ZipFile(planted, "w") as copy:
         for name in source.namelist():
@@ -446,9 +446,13 @@ def test_the_bar_of_a_repeating_order_goes_on_into_the_next_year(repeat, months)
 @pytest.mark.slow
 def test_a_report_with_nothing_in_it_is_left_out_and_the_sheets_for_typing_in_stay():
     reports = {"Results", "Calendar", "Castings", "Builds"}
-    newcomer = set(opened(Game().workbook()).sheetnames)
+    newcomer = set(read_only(BytesIO(Game().workbook())).sheetnames)
     assert not newcomer & reports
     assert {"Orders", "Power", "Budget", "Mages", "Units", "Spellbook", "Claims"} <= newcomer
 
     slow = BLAST | {"Magic": "Destruction 4 + Movement 3", "AoE": "I"}
-    assert set(opened(Game().run(slow).workbook()).sheetnames) & reports == {"Results", "Calendar", "Castings"}
+    assert set(read_only(BytesIO(Game().run(slow).workbook())).sheetnames) & reports == {
+        "Results",
+        "Calendar",
+        "Castings",
+    }
