@@ -389,7 +389,7 @@ def test_the_moderator_s_sheets_come_filled_with_what_is_waiting():
     data = game.briefing()
     assert rows(data, "Rulings")[1][-5:] == ("waive", None, "a scroll", None, None)
     assert [v.formula1 for v in opened(data)["Rulings"].data_validations.dataValidation if v.type] == ['"waive,deny"']
-    assert rows(data, "Events")[1:] == [(*event.values(), "an ambush", None, "e1-key", None)]
+    assert rows(data, "Events")[1:] == [(*event.values(), "an ambush", None, None, "e1-key", None)]
     assert rows(data, "Places")[1:] == [("Harrow", "stable", "Mental, Movement", None)]
 
 
