@@ -12,7 +12,7 @@ from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
 from loe.engine.model.world import World
-from loe.engine.phases.month import Month
+from loe.engine.phases.month import Month, open_for_latecomers
 from loe.modules.protocol import WEAVES
 from loe.rules.calendar import show_turn
 from scripts.simulator.catalogue import catalogue_file, catalogue_of
@@ -168,7 +168,10 @@ class Moderator:
         if done and done.events and self._chance.happens(0.25):
             [id] = done.events
             self._umpire.require("void event at once", partial(self._campaign.void_event, id, REASON))
-            assert without_notices(self._session.world) == without_notices(before), "an event taken back left a trace"
+            worlds = before.copy(), self._session.world.copy()
+            for world in worlds:  # A power that joined after a settled phase has its month opened before any event.
+                open_for_latecomers(world, self._umpire.rules)
+            assert without_notices(worlds[0]) == without_notices(worlds[1]), "an event taken back left a trace"
             self._tally["event taken back", event["Event"]] += 1
 
     def _void_event(self, _: Power) -> None:

@@ -7,6 +7,7 @@ from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from scripts.simulator.laws.law import Broken, Case, Law
 from scripts.simulator.powers import PHASES, PLACES
+from scripts.simulator.rulebook.armies import without_notices
 from scripts.simulator.session import REASON
 from scripts.simulator.twins import answer_mildly, copy_of, difference
 from scripts.simulator.umpire import verdicts
@@ -86,9 +87,9 @@ def _answer_for_good(game: Campaign) -> None:
 def _other_holdings(world: World, twins: World) -> list[str]:
     return [
         f"{power.name} is left with other {part}"
-        for id, power in world.powers.items()
+        for power, twin in zip(without_notices(world)[0], without_notices(twins)[0], strict=True)
         for part in ("mages", "castings", "units", "builds")
-        if getattr(power, part) != getattr(twins.powers[id], part)
+        if getattr(power, part) != getattr(twin, part)
     ]
 
 

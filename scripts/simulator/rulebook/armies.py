@@ -37,7 +37,7 @@ def batches_by_events(records: Iterable[EventRecord]) -> Fraction | None:
     return gained
 
 
-def without_notices(world: World) -> tuple[object, ...]:
+def without_notices(world: World) -> tuple[list[Power], object, object, object]:
     """Nor the batch numbers that have been given out, which are never given again."""
     powers = [power.copy() for power in world.powers.values()]
     for power in powers:

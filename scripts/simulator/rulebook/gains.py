@@ -69,9 +69,6 @@ def _of_reach(result: Result, report: Report, places: dict[str, object]) -> Iter
     for casting in result.took if result.action == "use" else ():
         if casting.number in users and not casting.vessel and places[casting.mage] != places[users[casting.number]]:
             yield "the spell is within a mage who is elsewhere"
-    place = result.row.cells.get("Place")
-    if place and result.action != "counter" and any(places[user] not in ("", place) for user in users.values()):
-        yield "its mage is elsewhere"
 
 
 def _of_speed(power: Power, report: Report, estate: Estate) -> Iterator[str]:
