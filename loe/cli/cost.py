@@ -14,9 +14,8 @@ from loe.cli.arguments import campaign, house_rules
 from loe.cli.output import date_json, emit, pick, problem_lines
 from loe.rules.amounts import show_amounts
 from loe.rules.area import CLASSES, parse_aoe
-from loe.rules.artificing import quote_artifice, quote_starting_army
 from loe.rules.calendar import show_duration, turn_of
-from loe.rules.effects.cost_factor import Priced
+from loe.rules.catalogue import Priced
 from loe.rules.enchantments import check_capabilities, check_enchantable, quote_enchantment
 from loe.rules.magic import HIGHEST_LEVEL, Magic, casting_level, parse_magic, show_magic
 from loe.rules.numbers import Mark, parse_positive, parse_whole
@@ -27,7 +26,15 @@ from loe.rules.rows import Cells, Row
 from loe.rules.spells import free_classes, is_major, quote_spell
 from loe.rules.summonings import quote_summoning
 from loe.rules.text import join_with_and
-from loe.rules.units import Design, Kind, check_kind, parse_advancement, quote_build
+from loe.rules.units import (
+    Design,
+    Kind,
+    check_kind,
+    parse_advancement,
+    quote_artifice,
+    quote_build,
+    quote_starting_army,
+)
 
 if TYPE_CHECKING:
     from loe.reports.casters import Candidate, Casters

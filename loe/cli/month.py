@@ -13,8 +13,8 @@ from loe.engine.model.world import World
 from loe.reports.markup import Markup
 from loe.reports.results import dry_run_document, month_document
 from loe.reports.status import status_document
-from loe.rules.assets import by_place, counts
 from loe.rules.calendar import show_turn
+from loe.rules.catalogue import by_place, counts
 from loe.rules.units import Design, show_capabilities
 
 AllowUnread = Annotated[bool, Option("--allow-unread", help="Go on without lines that were not understood.")]

@@ -21,7 +21,7 @@ from loe.engine.preview import MonthPreview, months_after, preview_month
 from loe.modules.risk import Risk
 from loe.rules import limits
 from loe.rules.calendar import first_week, turn_of
-from loe.rules.effects.places import free_aoe_at
+from loe.rules.catalogue import free_aoe_at
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account, Quote
 from loe.rules.rows import Row

@@ -17,7 +17,7 @@ from loe.importer.vocabulary import (
     take_period,
 )
 from loe.rules import limits
-from loe.rules.effects import split_list
+from loe.rules.catalogue import split_list
 from loe.rules.ranks import RANKS
 from loe.rules.text import name_key, nearest
 from loe.workbooks.layout import BUDGET, MAGES, UNITS

@@ -18,7 +18,6 @@ from loe.reports.budget import first_year
 from loe.reports.profile import PowerCheck, profile_of
 from loe.rules import limits
 from loe.rules.amounts import PP, ZERO
-from loe.rules.artificing import quote_artifice
 from loe.rules.calendar import parse_turn
 from loe.rules.catalogue import Catalogue
 from loe.rules.house import HouseRules
@@ -29,6 +28,7 @@ from loe.rules.remedies import Remap, WayOut
 from loe.rules.rows import Cells, Row
 from loe.rules.sheet_names import READ_ME
 from loe.rules.text import join_with_and, name_key, tidy
+from loe.rules.units import quote_artifice
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, SPELLBOOK, UNITS, Sheet
 from loe.workbooks.read.cells import UNREAD, quoted
 from loe.workbooks.read.headings import heading_key, proper_sheet_name

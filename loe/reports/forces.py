@@ -22,7 +22,6 @@ from loe.engine.phases.opening import open_month
 from loe.reports.document import ColumnKind, Document, Paragraph, ReportColumn, ReportTable, Section, list_section
 from loe.reports.wording import batches_of, capitalised, joined, sentence
 from loe.rules.amounts import ETHER, Amounts, show_amounts, total
-from loe.rules.artificing import quote_artifice
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of, year_end
 from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable, quote_enchantment
 from loe.rules.house import HouseRules
@@ -31,7 +30,7 @@ from loe.rules.numbers import format_number
 from loe.rules.spells import quote_charge, quote_spell
 from loe.rules.summonings import quote_summoning
 from loe.rules.text import join_with_and, name_key, plural
-from loe.rules.units import Kind, quote_build, show_capabilities
+from loe.rules.units import Kind, quote_artifice, quote_build, show_capabilities
 
 
 class Enchanted(Struct, frozen=True):

@@ -13,15 +13,13 @@ from loe.engine.orders.order import read_order
 from loe.reports.casters import Casters, find_casters
 from loe.reports.data import PowerView
 from loe.rules import limits
-from loe.rules.artificing import check_artificer
-from loe.rules.effects.cost_factor import Priced, with_factors
-from loe.rules.effects.lasting_enchantments import lasting_working
+from loe.rules.catalogue import Priced, lasting_working, with_factors
 from loe.rules.magic import Magic
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Quote
 from loe.rules.rows import Cells, Row
 from loe.rules.text import join_with_and, name_key, unknown
-from loe.rules.units import Design
+from loe.rules.units import Design, check_artificer
 
 _UNNAMED = "the unit"
 

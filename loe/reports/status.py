@@ -11,8 +11,8 @@ from loe.engine.model.world import World
 from loe.reports.document import Bullets, Document, Paragraph, Section
 from loe.reports.wording import batches_of, joined
 from loe.rules.amounts import show_amounts
-from loe.rules.assets import show_assets
 from loe.rules.calendar import show_turn
+from loe.rules.catalogue import show_assets
 from loe.rules.numbers import format_number
 from loe.rules.text import join_with_and, plural
 from loe.rules.units import show_capabilities

@@ -1,6 +1,7 @@
-"""Unit designs: their capabilities, their upkeep and the price of building them.
+"""Unit designs: their capabilities, their upkeep and the price of building or artificing them.
 
-An ordinary batch costs (base cost + capabilities) × advancement in PP. Only a house rule gives it a building time.
+A batch costs (base cost + capabilities) × advancement in PP. Artificing takes 5 months a point, or 3 with geodes.
+Only a house rule gives an ordinary batch a building time.
 """
 
 import math
@@ -11,13 +12,18 @@ from typing import Literal
 
 from msgspec import Struct
 
-from loe.rules.amounts import ETHER, INDUSTRY, PP, WEALTH
+from loe.rules.amounts import ETHER, GEODES, INDUSTRY, PP, WEALTH
 from loe.rules.calendar import WEEKS_PER_MONTH
 from loe.rules.house import HouseRules
+from loe.rules.magic import CREATION, TRANSMOGRIFICATION, Categories, Skill, check_skill
 from loe.rules.numbers import Mark, format_number, parse_non_negative, parse_whole, round_up
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Account, Posting, Quote
-from loe.rules.text import name_key, parse_name, plural
+from loe.rules.text import join_with_and, name_key, parse_name, plural
+
+MONTHS_PER_POINT = 5
+MONTHS_PER_POINT_WITH_GEODES = 3
+LEVEL_NEEDED = 3
 
 _BETWEEN = re.compile(r"[;,](?!\d)| (?:and |& )?(?=\+ ?\d+ ?x? ?[^\W\d])")
 _LEVEL = re.compile(r"[ (]+([TM]L) ?(\d+(?:[.,]\d+)?)\)?$", re.IGNORECASE)
@@ -130,25 +136,71 @@ def new_batch_costs(resource: str, design: Design, rules: HouseRules) -> bool:
     return pays_at_once and resource in upkeep_per_batch(design)
 
 
-def quote_build(design: Design, batches: Fraction, rules: HouseRules) -> Quote:
-    """Price and time ordinary batches, which are built side by side."""
-    points = design.base_cost + design.capabilities
-    exact = points * design.advancement * batches
-    price = round_up(exact)
-    size = f"(base {format_number(design.base_cost)} + {design.capabilities} added)"
-    working = [
-        f"{size} × level {format_number(design.advancement)} × {plural(format_number(batches), 'batch')} = "
-        f"{format_number(price)} PP"
-    ]
-    rate = Fraction(str(rules.build_months_per_point))
-    months = math.ceil(points * rate)
-    if rate:
-        working.append(f"{size} × {format_number(rate)} = {plural(months, 'month')}")
-    return Quote((Posting(Account.UNITS, PP, price),), tuple(working), months * WEEKS_PER_MONTH, exact=(exact,))
-
-
 def check_kind(name: str, design: Design, kind: Kind) -> list[Problem]:
     """Object to a design of another kind. A technomagical one is built as a technological one is."""
     if design.kind is kind or (design.kind, kind) == (Kind.TECHNOMAGICAL, Kind.TECHNOLOGICAL):
         return []
     return [Problem("not-applicable", f"{name} is {design.kind}, not {kind}", "Unit")]
+
+
+def _quote_batches(design: Design, batches: Fraction, account: Account, scale: str, rate: Fraction) -> Quote:
+    """Price batches that are built side by side, in `rate` months for each point. `scale` names their advancement."""
+    points = design.base_cost + design.capabilities
+    exact = points * design.advancement * batches
+    price = round_up(exact)
+    months = math.ceil(points * rate)
+    size = f"(base {format_number(design.base_cost)} + {design.capabilities} added)"
+    count = plural(format_number(batches), "batch")
+    working = [f"{size} × {scale} {format_number(design.advancement)} × {count} = {format_number(price)} PP"]
+    if rate:
+        working.append(f"{size} × {format_number(rate)} = {plural(months, 'month')}")
+    return Quote((Posting(account, PP, price),), tuple(working), months * WEEKS_PER_MONTH, exact=(exact,))
+
+
+def quote_build(design: Design, batches: Fraction, rules: HouseRules) -> Quote:
+    """Price and time ordinary batches."""
+    return _quote_batches(design, batches, Account.UNITS, "level", Fraction(str(rules.build_months_per_point)))
+
+
+def quote_artifice(design: Design, batches: Fraction = Fraction(1), *, geodes: bool = False) -> Quote:
+    """Price and time an artificed design, whose advancement is its magic level."""
+    rate = MONTHS_PER_POINT_WITH_GEODES if geodes else MONTHS_PER_POINT
+    quote = _quote_batches(design, batches, Account.ARTIFICING, "ML", Fraction(rate))
+    if not geodes:
+        return quote
+    exact = design.base_cost * batches
+    spent = round_up(exact)
+    size = f"base {format_number(design.base_cost)} × {plural(format_number(batches), 'batch')}"
+    price, time = quote.working
+    working = (price, f"{size} = {plural(format_number(spent), 'Geode')}", time)
+    charges = (*quote.charges, Posting(Account.ARTIFICING, GEODES, spent))
+    return Quote(charges, working, quote.weeks, exact=(*quote.exact, exact))
+
+
+def quote_starting_army(design: Design, batches: Fraction, highest_level: Fraction) -> Quote:
+    """Price artificed units at game start, when the ML is the power's highest level and there is no wait."""
+    quote = quote_artifice(Design(design.kind, design.base_cost, highest_level, design.capabilities), batches)
+    return Quote(quote.charges, quote.working[:1])
+
+
+def highest_level(skill: Skill) -> Fraction:
+    """Return the highest level held in any category."""
+    return max(skill.values(), default=Fraction(0))
+
+
+def check_artificer(who: str, skill: Skill, design: Design, categories: Categories) -> list[Problem]:
+    """List the reasons why a power with this magic cannot artifice the design."""
+    magical = [school for school in design.schools if school in categories]
+    craft = CREATION if design.living else TRANSMOGRIFICATION
+    needed = dict.fromkeys([craft, *magical], LEVEL_NEEDED)
+    problems = check_skill(who, skill, needed, "Unit", "choose another design, or have the power's Magic updated")
+    if technological := [school for school in design.schools if school not in categories]:
+        message = f"artificing cannot use a technological school ({join_with_and(technological)}); change the design"
+        problems.append(Problem("not-applicable", message, "Unit"))
+    if design.advancement > highest_level(skill):
+        message = (
+            f"the design is ML {format_number(design.advancement)} and the highest magic of {who} is level "
+            f"{format_number(highest_level(skill))}; choose a simpler design"
+        )
+        problems.append(Problem("ml-too-high", message, "Unit"))
+    return problems

@@ -11,7 +11,7 @@ from loe.engine.orders.columns import OrderColumn
 from loe.engine.orders.order import COLUMNS
 from loe.modules.protocol import WEAVES
 from loe.rules.area import CLASSES
-from loe.rules.effects import EXAMPLES
+from loe.rules.catalogue import EXAMPLES
 from loe.rules.ranks import RANKS
 from loe.rules.units import Kind
 

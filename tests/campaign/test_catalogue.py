@@ -4,7 +4,7 @@ import pytest
 
 from loe import player
 from loe.campaign import Campaign, Upload
-from loe.rules.assets import Asset, by_place
+from loe.rules.catalogue import Asset, by_place
 from loe.rules.problems import Refused
 from scripts.forms import workbook
 from tests.support.catalogue import CATALOGUE

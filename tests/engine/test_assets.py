@@ -12,8 +12,8 @@ from loe.engine.model.records import EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.engine.model.world import World
 from loe.engine.orders.sentences import SentenceReader, sentence
-from loe.rules.assets import counts
 from loe.rules.calendar import show_turn
+from loe.rules.catalogue import counts
 from loe.rules.problems import Refused
 from loe.rules.ranks import Rank
 from tests.support.catalogue import catalogue_of

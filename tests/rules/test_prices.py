@@ -5,12 +5,11 @@ from fractions import Fraction
 
 import pytest
 
-from loe.rules.artificing import quote_artifice, quote_starting_army
 from loe.rules.enchantments import quote_enchantment
 from loe.rules.house import HouseRules
 from loe.rules.spells import at_speed, is_major, quote_charge, quote_spell, spell_weeks, summoning_weeks
 from loe.rules.summonings import quote_summoning
-from loe.rules.units import Design, Kind, upkeep_is_incomplete, upkeep_per_batch
+from loe.rules.units import Design, Kind, quote_artifice, quote_starting_army, upkeep_is_incomplete, upkeep_per_batch
 
 RULES = HouseRules()
 

@@ -18,8 +18,8 @@ from loe.engine.phases.plan import plan
 from loe.engine.preview import preview_month
 from loe.reports.data import PowerView, Stamp, WorkbookData
 from loe.rules import limits
-from loe.rules.assets import Asset
 from loe.rules.calendar import show_turn, turn_of, year_end
+from loe.rules.catalogue import Asset
 from loe.rules.house import HouseRules
 from loe.rules.ranks import Rank
 from loe.rules.rows import Row

@@ -9,8 +9,8 @@ import pytest
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Batch, Build, Purchase, Resource, Unit
-from loe.rules.assets import Asset
 from loe.rules.calendar import show_turn, year_end
+from loe.rules.catalogue import Asset
 from loe.rules.house import HouseRules
 from loe.rules.units import Design, Kind
 from tests.support.catalogue import catalogue_of

@@ -20,8 +20,8 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Line, NoticeKind
 from loe.engine.model.world import World
 from loe.rules.amounts import ZERO, Amounts, total
-from loe.rules.assets import Asset
 from loe.rules.calendar import first_week
+from loe.rules.catalogue import Asset
 from loe.rules.enchantments import MOST_PER_BATCH
 from loe.rules.house import HouseRules
 from loe.rules.numbers import format_number

@@ -19,8 +19,7 @@ from loe.engine.model.records import Parcel
 from loe.engine.model.selection import select_mages
 from loe.rules import limits
 from loe.rules.area import parse_aoe
-from loe.rules.assets import Asset, by_place, show_assets
-from loe.rules.catalogue import Item
+from loe.rules.catalogue import Asset, Item, by_place, show_assets
 from loe.rules.magic import parse_magic
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Unreadable

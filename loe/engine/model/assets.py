@@ -15,11 +15,8 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.rules.amounts import Amounts, show_amounts
-from loe.rules.assets import Ability, Asset, Training
 from loe.rules.calendar import first_week, month_of, show_turn
-from loe.rules.catalogue import Catalogue
-from loe.rules.effects import AnyEffect
-from loe.rules.effects.training import NewMage
+from loe.rules.catalogue import Ability, AnyEffect, Asset, Catalogue, NewMage, Training
 from loe.rules.magic import show_magic
 from loe.rules.quote import Account
 from loe.rules.text import join_with_and, name_key

@@ -13,8 +13,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Release, counted_names
 from loe.engine.model.situation import Situation
 from loe.rules.calendar import first_week, show_turn, turn_of, year_of
-from loe.rules.effects.lasting_enchantments import last_month_with
-from loe.rules.effects.places import speed_at
+from loe.rules.catalogue import last_month_with, speed_at
 from loe.rules.house import HouseRules
 from loe.rules.spells import is_major
 from loe.rules.summonings import last_month_present

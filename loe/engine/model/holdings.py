@@ -18,8 +18,7 @@ from loe.modules.attached import Attachment
 from loe.modules.protocol import Memory
 from loe.rules.amounts import ZERO
 from loe.rules.area import CLASSES
-from loe.rules.assets import Asset, Training
-from loe.rules.effects import AnyEffect
+from loe.rules.catalogue import AnyEffect, Asset, Training
 from loe.rules.magic import Magic, Skill, casting_level, show_magic
 from loe.rules.ranks import Rank
 from loe.rules.text import name_key

@@ -13,9 +13,8 @@ from loe.engine.model.holdings import Build, Casting, CastingIndex, Gain, Mage, 
 from loe.engine.model.records import Entry, EntryKind, Log, Notice, NoticeKind, Overruling, Result, Source, Trace
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, total
-from loe.rules.assets import Asset, Benefits
 from loe.rules.calendar import year_end
-from loe.rules.catalogue import Catalogue, benefits_from
+from loe.rules.catalogue import Asset, Benefits, Catalogue, benefits_from
 from loe.rules.magic import Skill
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account, Posting, PriceInputs

@@ -13,8 +13,8 @@ from loe.engine.model.questions import Question
 from loe.engine.model.records import March, Result, Status, Tally, order_id
 from loe.engine.model.situation import Situation
 from loe.engine.orders.order import COLUMNS, Order
-from loe.rules.assets import Asset, Benefits
 from loe.rules.calendar import show_turn
+from loe.rules.catalogue import Asset, Benefits
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Quote

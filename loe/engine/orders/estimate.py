@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from loe.rules.effects.cost_factor import Priced
+from loe.rules.catalogue import Priced
 
 
 class FormCheck(NamedTuple):

@@ -17,7 +17,7 @@ from loe.engine.model.records import EntryKind, Status
 from loe.engine.orders.context import Halt, OrderContext
 from loe.rules import limits
 from loe.rules.amounts import Amounts, show_amounts, total
-from loe.rules.effects.cost_factor import Priced, factors_on, with_factors
+from loe.rules.catalogue import Priced, factors_on, with_factors
 from loe.rules.numbers import format_number
 from loe.rules.quote import Account, Posting, Quote
 from loe.rules.text import name_key, unknown

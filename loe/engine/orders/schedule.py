@@ -18,9 +18,8 @@ from loe.engine.model.records import Status, Tally
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.gate import ask
 from loe.rules import limits
-from loe.rules.assets import show_assets
 from loe.rules.calendar import first_week, show_duration, show_turn, show_week, turn_of
-from loe.rules.effects.places import speed_at
+from loe.rules.catalogue import show_assets, speed_at
 from loe.rules.enchantments import MOST_PER_BATCH
 from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number

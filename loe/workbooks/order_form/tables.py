@@ -18,8 +18,6 @@ from loe.engine.model.situation import Situation
 from loe.rules import limits
 from loe.rules.amounts import ALWAYS, ETHER, GEODES, PP, ZERO
 from loe.rules.area import CLASSES, SIZES, parse_aoe, people_covered
-from loe.rules.artificing import check_artificer, quote_artifice
-from loe.rules.assets import Benefits
 from loe.rules.calendar import (
     MONTH_NAMES,
     MONTHS_PER_YEAR,
@@ -30,10 +28,7 @@ from loe.rules.calendar import (
     turn_of,
     year_end,
 )
-from loe.rules.catalogue import Item, Needs
-from loe.rules.effects.cost_factor import Priced, factor_on
-from loe.rules.effects.lasting_enchantments import makes_enchantments_last
-from loe.rules.effects.places import free_aoe_at, speed_at
+from loe.rules.catalogue import Benefits, Item, Needs, Priced, factor_on, free_aoe_at, makes_enchantments_last, speed_at
 from loe.rules.enchantments import check_enchantable, quote_enchantment
 from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL, parse_category
@@ -43,7 +38,15 @@ from loe.rules.quote import Quote
 from loe.rules.ranks import Rank, required_rank
 from loe.rules.spells import free_classes, high_magic, quote_charge, quote_spell, spell_weeks, summoning_weeks
 from loe.rules.summonings import quote_summoning
-from loe.rules.units import Design, Kind, new_batch_costs, quote_build, upkeep_per_batch
+from loe.rules.units import (
+    Design,
+    Kind,
+    check_artificer,
+    new_batch_costs,
+    quote_artifice,
+    quote_build,
+    upkeep_per_batch,
+)
 from loe.workbooks.order_form.prices import CATEGORIES, action_spellings, action_table
 from loe.workbooks.order_form.workings import UNKNOWN, Table, Value
 

@@ -10,8 +10,7 @@ from msgspec.structs import replace
 
 from loe.rules import limits
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
-from loe.rules.catalogue import Catalogue, Item, Needs
-from loe.rules.effects import AnyEffect, parse_effect, split_list
+from loe.rules.catalogue import AnyEffect, Catalogue, Item, Needs, parse_effect, split_list
 from loe.rules.magic import Categories, parse_skill
 from loe.rules.numbers import Mark, parse_whole
 from loe.rules.problems import Problem, Unreadable

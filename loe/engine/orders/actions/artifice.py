@@ -13,12 +13,11 @@ from loe.engine.orders.estimate import Estimate, FormCheck
 from loe.engine.orders.gate import accept, cannot_afford, own_price
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.amounts import PP, ZERO
-from loe.rules.artificing import check_artificer, quote_artifice
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
-from loe.rules.effects.cost_factor import Priced
+from loe.rules.catalogue import Priced
 from loe.rules.numbers import format_number
 from loe.rules.quote import Account, PriceInputs, Quote
-from loe.rules.units import Kind, upkeep_is_incomplete
+from loe.rules.units import Kind, check_artificer, quote_artifice, upkeep_is_incomplete
 
 
 def artifice(context: OrderContext) -> None:

@@ -14,7 +14,7 @@ from loe.engine.orders.gate import accept, ask, own_price, ruled_price, stated_p
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
-from loe.rules.effects.cost_factor import Priced
+from loe.rules.catalogue import Priced
 from loe.rules.quote import Account, PriceInputs, Quote
 from loe.rules.units import Kind, quote_build
 

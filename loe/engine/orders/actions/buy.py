@@ -14,11 +14,8 @@ from loe.engine.orders.gate import accept, ask
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
-from loe.rules.assets import Ability, Asset, Training
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of
-from loe.rules.catalogue import Item, find_item
-from loe.rules.effects.places import FreeArea, PreparationSpeed
-from loe.rules.effects.training import NewMage
+from loe.rules.catalogue import Ability, Asset, FreeArea, Item, NewMage, PreparationSpeed, Training, find_item
 from loe.rules.magic import Skill, check_skill, show_magic
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem

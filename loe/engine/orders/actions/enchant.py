@@ -17,8 +17,7 @@ from loe.engine.orders.schedule import Booking, assign, begin, new_casting, qual
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.calendar import show_turn, turn_of, year_end
-from loe.rules.effects.cost_factor import Priced
-from loe.rules.effects.lasting_enchantments import lasting_working, makes_enchantments_last
+from loe.rules.catalogue import Priced, lasting_working, makes_enchantments_last
 from loe.rules.enchantments import MONTHS_ACTIVE, MOST_PER_BATCH, check_enchantable, check_extension, quote_enchantment
 from loe.rules.magic import check_skill, parse_categories
 from loe.rules.numbers import format_number, round_up

@@ -12,7 +12,7 @@ from loe.engine.orders.gate import accept, ask, check_room_for_castings, own_pri
 from loe.engine.orders.schedule import assign, begin, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.calendar import show_turn, turn_of, year_end
-from loe.rules.effects.cost_factor import Priced
+from loe.rules.catalogue import Priced
 from loe.rules.magic import check_skill
 from loe.rules.problems import Problem
 from loe.rules.quote import Quote

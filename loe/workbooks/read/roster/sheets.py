@@ -17,9 +17,8 @@ from loe.engine.model.situation import Situation
 from loe.formats.grid import Origin
 from loe.rules import limits
 from loe.rules.amounts import ALWAYS, PP, ZERO, resource_name, without_resource
-from loe.rules.assets import Asset, by_place
 from loe.rules.calendar import first_week, last_run_turn, parse_turn, show_turn, year_of
-from loe.rules.catalogue import Catalogue, Item, find_item
+from loe.rules.catalogue import Asset, Catalogue, Item, by_place, find_item
 from loe.rules.house import HouseRules
 from loe.rules.magic import parse_magic, show_magic
 from loe.rules.numbers import Mark, format_number, parse_decimal, parse_whole

@@ -15,7 +15,6 @@ from loe.engine.model.power import Power
 from loe.engine.model.proposals import DESIGN_FIELDS
 from loe.rules import limits
 from loe.rules.amounts import PP, ZERO, show_amounts
-from loe.rules.artificing import quote_artifice
 from loe.rules.calendar import coming_turn, show_turn
 from loe.rules.house import HouseRules
 from loe.rules.magic import Categories, parse_category
@@ -29,6 +28,7 @@ from loe.rules.units import (
     Kind,
     parse_advancement,
     parse_capabilities,
+    quote_artifice,
     show_capabilities,
     upkeep_is_incomplete,
     upkeep_per_batch,
