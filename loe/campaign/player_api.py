@@ -138,7 +138,7 @@ class PlayerApi:
         refuse_if(problems)
         with self._folder.unit_of_work(write=True) as uow:
             power = self._ordering(uow, turn)
-            if files[0].is_moderators:
+            if files[0].book.is_moderators:
                 message = f"this is a moderator's workbook; send the workbook of {power.name}"
                 raise Refused(Problem("wrong-power", message, file=files[0].name))
             again = (again or file.name == PASTED) and ran_last_month(uow, files[0], power)

@@ -55,7 +55,7 @@ def test_a_moderator_mends_an_unread_line_and_the_statement_has_the_players_word
 def test_sending_one_form_asks_before_it_empties_another_and_keeps_a_pasted_post(site, visit):
     page = visit("moderator")
     page.get_by_label("Deadline").fill("Sunday")
-    page.get_by_label("For this month").fill("Comets")
+    page.locator("#news").fill("Comets")
     page.once("dialog", lambda dialog: dialog.dismiss())
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_label("Deadline")).to_have_value("Sunday")
@@ -63,6 +63,6 @@ def test_sending_one_form_asks_before_it_empties_another_and_keeps_a_pasted_post
 
     page = visit("Vael")
     page.locator("#post-text").fill("spend 1 Ether")
-    page.get_by_role("button", name="Confirm the figures").click()
+    page.get_by_role("button", name="Pass this month").click()
     expect(page.locator(".notice")).to_be_visible()
     expect(page.locator("#post-text")).to_have_value("spend 1 Ether")

@@ -76,7 +76,7 @@ def sheet(site, name):
 def accounts(site, month=None):
     """Every account of Vael's last month. Given the month as it was run, the terminal's and JSON's too."""
     told = [sheet(site, "Results"), sheet(site, "Summary"), site.read("Vael", "/results")]
-    told.append(site.read("moderator", "/results"))
+    told.append(site.read("moderator", "/results?power=Vael"))
     if month:
         report = month.reports[site.world.power("Vael").id]
         told += [

@@ -21,7 +21,7 @@ from loe.rules.remedies import WayOut
 from loe.rules.rows import Row
 from loe.rules.sheet_names import OTHER_NAMES, READ_ME, STATE
 from loe.rules.text import tidy
-from loe.workbooks.layout import ASSETS, MAGES, MODERATOR_SHEETS, ORDERS, POWER, SPELLBOOK, UNITS
+from loe.workbooks.layout import ASSETS, MAGES, ORDERS, SPELLBOOK, UNITS
 from loe.workbooks.player_sheets import own_work_after
 from loe.workbooks.read.cells import UNREAD, subject
 from loe.workbooks.read.headings import heading_key
@@ -57,11 +57,6 @@ class Opened(NamedTuple):
     data: bytes
     digest: str
     book: Spreadsheet
-
-    @property
-    def is_moderators(self) -> bool:
-        """Whether it is the moderator's workbook."""
-        return not self.book.has(POWER.name) and any(self.book.has(sheet.name) for sheet in MODERATOR_SHEETS)
 
 
 @contextmanager
@@ -182,7 +177,7 @@ def _named_owner(uow: UnitOfWork, header: Header, named: str, kind: str) -> Powe
 
 
 def _stated_owner(uow: UnitOfWork, file: Opened, header: Header, kind: str) -> Power:
-    if file.is_moderators:
+    if file.book.is_moderators:
         message = "this is a moderator's workbook"
         raise Refused(Problem("unknown-power", message, file=file.name, remedy=WayOut.APPLY_WORKBOOK))
     if not header.name:

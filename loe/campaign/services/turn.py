@@ -100,10 +100,10 @@ def hand_in(
     remapped = {file.digest for file in opened if any(file.book.mentions(theirs) for theirs in mapping or {})}
     stored = {digest for each in (*inbox.submissions.values(), *inbox.set_aside.values()) for digest in each.digests}
     stored -= remapped & {file.digest for each in inbox.submissions.values() for file in each.files}
-    players = [file for file in opened if not file.is_moderators and file.digest not in stored]
+    players = [file for file in opened if not file.book.is_moderators and file.digest not in stored]
     for taken in take_orders(uow, players, problems, Intent(Merge.ADD if add else None), again=again, mapping=mapping):
         uow.warnings += taken.warnings
-    for file in (file for file in opened if file.is_moderators):
+    for file in (file for file in opened if file.book.is_moderators):
         with collecting(problems):
             apply_workbook(uow, file, again=again)
     refuse_if(problems)

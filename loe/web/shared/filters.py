@@ -17,7 +17,7 @@ from loe.reports.corrections import current_notices
 from loe.reports.forecast import label_of
 from loe.reports.wording import capitalised, cost_of, released, sentence
 from loe.rules.amounts import show_amounts
-from loe.rules.calendar import month_of, show_duration, show_turn, year_of
+from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
@@ -71,7 +71,6 @@ FILTERS: dict[str, Callable[..., object]] = {
     "cost": cost_of,
     "current": current_notices,
     "described": summarise,
-    "duration": show_duration,
     "explained": explained,
     "figure": format_number,
     "label": label_of,
