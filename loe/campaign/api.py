@@ -9,18 +9,12 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from msgspec.structs import replace
 
+from loe.campaign import publication
 from loe.campaign.folder import create_folder
 from loe.campaign.player_api import PlayerApi
-from loe.campaign.publication import (
-    WRITER,
-    Progress,
-    Published,
-    moderator_data,
-    pending_files,
-    publish,
-    write_moderators_workbook,
-)
+from loe.campaign.publication import WRITER, Progress, Published, moderator_data, pending_files, publish
 from loe.campaign.queries import UNPUBLISHED, CampaignReader, Outcome
+from loe.campaign.services import turn as open_month
 from loe.campaign.services.battles import BattleCommand, fighting_now
 from loe.campaign.services.decisions import Decisions, PlaceCommand, RulingCommand, decide
 from loe.campaign.services.events import withdraw_event
@@ -31,18 +25,7 @@ from loe.campaign.services.moderator_workbook import apply_workbook
 from loe.campaign.services.past_months import corrections_of
 from loe.campaign.services.receipts import Receipt, receipts, shown_list
 from loe.campaign.services.submissions import edit_orders, take_orders
-from loe.campaign.services.turn import (
-    absentees,
-    expect_turn,
-    hand_in,
-    pass_power,
-    run_turn,
-    settle,
-    unread_lines,
-    withdraw_deadline,
-    withdraw_news,
-    withdraw_pass,
-)
+from loe.campaign.services.turn import absentees, expect_turn, hand_in, run_turn, settle, unread_lines
 from loe.campaign.services.undo import undo
 from loe.campaign.services.voids import Voided, void_event, void_order
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
@@ -79,6 +62,7 @@ if TYPE_CHECKING:
 __all__ = ["Campaign", "Outcome", "Upload"]
 
 T = TypeVar("T")
+_RUNNING = Problem("busy", "another turn is being run right now, so wait for it to finish", remedy=WayOut.SEE_STATUS)
 
 
 class Campaign(CampaignReader):
@@ -133,11 +117,11 @@ class Campaign(CampaignReader):
 
         `power` names one whose file does not name it.
         """
-        from loe.campaign.services.imports import add_powers, update_powers
+        from loe.campaign.services.imports import import_powers
 
-        take = update_powers if update else add_powers
         why = tidy(reason) or "imported by the moderator"
-        return self._run(lambda uow: take(uow, files, why, tidy(power), mapping), dry_run=dry_run)
+        take = partial(import_powers, files=files, reason=why, name=tidy(power), maps=mapping, is_update=update)
+        return self._run(take, dry_run=dry_run)
 
     def import_table(self, name: str, file: File) -> Outcome[Table]:
         """Store a result table under that name."""
@@ -236,10 +220,7 @@ class Campaign(CampaignReader):
             month = run_turn(uow, allow_missing=allow_missing, allow_unread=allow_unread)
             return restated_month(month, corrections_of(uow, month.turn))
 
-        running = Problem(
-            "busy", "another turn is being run right now, so wait for it to finish", remedy=WayOut.SEE_STATUS
-        )
-        with exclusively(self.folder / ".turn-lock", running), Workers(self._cores) as workers:
+        with exclusively(self.folder / ".turn-lock", _RUNNING), Workers(self._cores) as workers:
             # After a crash the same command is typed again, and must not play a month that nobody has a form for.
             behind = [UNPUBLISHED] if self._publish and self._folder.unpublished.exists() else []
             refuse_if(behind if allow_missing else ())
@@ -263,14 +244,10 @@ class Campaign(CampaignReader):
             data = moderator_data(uow)
             written = Published()
         if self._publish:
-            write_moderators_workbook(self._folder.moderator, data, written)
-        waiting = [
-            *absentees(data.world),
-            *unread_lines(data.world),
-            *unanswered(data.preview.questions),
-            *data.preview.warnings,
-        ]
-        return Outcome(data.preview, [*data.warnings, *waiting, *written.failures], written)
+            publication.write_moderators_workbook(self._folder.moderator, data, written)
+        world, month = data.world, data.preview
+        waiting = [*absentees(world), *unread_lines(world), *unanswered(month.questions), *month.warnings]
+        return Outcome(month, [*data.warnings, *waiting, *written.failures], written)
 
     def battle(self, name: str, *, place: str = "", phases: str | Iterable[str] = ()) -> Outcome[list[str]]:
         """Declares a battle for the open month. In one that is declared already, what is not given stays as it is."""
@@ -284,8 +261,7 @@ class Campaign(CampaignReader):
 
     def withdraw_battle(self, name: str) -> Outcome[list[str]]:
         """Take back the declaration of a battle that has not begun."""
-        command = BattleCommand(name=parse_argument(parse_name, name), withdraw=True)
-        return self._decide(Decisions(battles=[command]))
+        return self._decide(Decisions(battles=[BattleCommand(name=parse_argument(parse_name, name), withdraw=True)]))
 
     def settle(
         self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False, allow_unread: bool = False
@@ -297,9 +273,8 @@ class Campaign(CampaignReader):
             unread = [] if allow_unread else list(unread_lines(uow.world))
             refuse_if(() if dry_run else unread)
             uow.warnings += unread
-            data = moderator_data(uow) if dry_run and self._publish else None
-            if data:
-                write_moderators_workbook(self._folder.moderator, data, written)
+            if dry_run and self._publish:
+                publication.write_moderators_workbook(self._folder.moderator, moderator_data(uow), written)
             questions = settle(uow, tidy(phase))
             return phase_post(fighting_now(uow), tidy(phase), rehearsal=dry_run), questions
 
@@ -309,11 +284,11 @@ class Campaign(CampaignReader):
 
     def pass_power(self, power: str, reason: str, *, set_aside: bool = False) -> Outcome[str]:
         """Lets the open month run without waiting for that power. Orders that it has sent stand, unless `set_aside`."""
-        return self._run(lambda uow: pass_power(uow, uow.power(power), _words(reason), set_aside=set_aside))
+        return self._run(lambda uow: open_month.pass_power(uow, uow.power(power), _words(reason), set_aside=set_aside))
 
     def withdraw_pass(self, power: str) -> Outcome[str]:
         """Have the open month wait for that power again."""
-        return self._run(lambda uow: withdraw_pass(uow, uow.power(power)))
+        return self._run(lambda uow: open_month.withdraw_pass(uow, uow.power(power)))
 
     def announce(self, text: str) -> Outcome[None]:
         """Adds a line to the open month's public news."""
@@ -321,7 +296,7 @@ class Campaign(CampaignReader):
 
     def withdraw_news(self, text: str) -> Outcome[None]:
         """Take a line out of the open month's public news."""
-        return self._run(lambda uow: withdraw_news(uow, _words(text)))
+        return self._run(lambda uow: open_month.withdraw_news(uow, _words(text)))
 
     def set_deadline(self, text: str) -> Outcome[None]:
         """Show players when the open month's orders are due. It is not enforced."""
@@ -329,7 +304,7 @@ class Campaign(CampaignReader):
 
     def withdraw_deadline(self) -> Outcome[None]:
         """Remove the open month's deadline."""
-        return self._run(withdraw_deadline)
+        return self._run(open_month.withdraw_deadline)
 
     # The moderator's decisions
 

@@ -12,22 +12,14 @@ from typing import TYPE_CHECKING, Concatenate, Generic, ParamSpec, TypeVar
 from msgspec import Struct, field
 
 from loe.campaign.folder import Folder
-from loe.campaign.publication import (
-    Progress,
-    Published,
-    moderator_data,
-    workbook_data,
-)
+from loe.campaign.publication import Progress, Published, moderator_data, workbook_data
 from loe.campaign.services.battles import battle_report, fighting_in, fighting_now, forces
 from loe.campaign.services.decisions import Decisions, decide
 from loe.campaign.services.intake import parse_past_turn
 from loe.campaign.services.links import holder_of
 from loe.campaign.services.past_months import month_now, news_now
 from loe.campaign.services.receipts import power_view, shown_list
-from loe.campaign.services.turn import (
-    hand_in,
-    settle,
-)
+from loe.campaign.services.turn import hand_in, settle
 from loe.campaign.services.voids import Voided, by_file, void_order
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import Workers
@@ -188,15 +180,12 @@ class CampaignReader:
 
 def page_data(uow: UnitOfWork, subject: T, power: str = "") -> PageData[T]:
     """Put a page's subject under the campaign's heading."""
-    world = uow.world
-    return PageData(
-        campaign=uow.settings.name, turn=world.turn, deadline=world.inbox.deadline, subject=subject, power=power
-    )
+    return PageData(uow.settings.name, uow.world.turn, uow.world.inbox.deadline, subject, power)
 
 
 def past_month(uow: UnitOfWork, turn: int | None, read: Callable[[int], T | None]) -> PastMonth[T]:
     """Read that month or, by default, the latest. A month that has not been run is refused."""
-    turns = [seal.turn for seal in uow.journal.seals(act="turn") if not uow.journal.is_undone(seal.number)]
+    turns = [seal.turn for seal in uow.journal.standing("turn")]
     if turn is not None and turn not in turns:
         raise Refused(Problem("not-run", f"{show_turn(turn)} has not been run; choose a month that has"))
     if not turns:
@@ -275,8 +264,7 @@ class MonthEvents(Struct, frozen=True):
 
 def month_events(uow: UnitOfWork) -> MonthEvents:
     """The events and changes to places of the open month, and last month's events."""
-    seals = uow.journal.seals(act="chart", turn=uow.world.turn)
-    charted = [seal.memo for seal in seals if not uow.journal.is_undone(seal.number)]
+    charted = [seal.memo for seal in uow.journal.standing("chart", turn=uow.world.turn)]
     last = month_now(uow, uow.world.turn - 1, powers=())
     names = [name for battle in uow.world.battles for name in (battle.name, *battle.phases)]
     names += [battle.name for battle in (last.battles if last else ())]
@@ -342,7 +330,7 @@ class War(Struct, frozen=True, kw_only=True):
 def war(uow: UnitOfWork, turn: int | None) -> War:
     """The battles of all months, with the reports of that month or else of the latest that has any."""
     world = uow.world
-    acts = {seal.turn: uow.act_of(seal) for seal in uow.journal.seals(act="declare") if seal.turn <= world.turn}
+    acts = {seal.turn: uow.act_of(seal) for seal in uow.journal.seals("declare") if seal.turn <= world.turn}
     declared = {
         month: [battle.name for battle in act.battles]
         for month, act in sorted(acts.items(), reverse=True)
@@ -390,14 +378,10 @@ def _unsettled(uow: UnitOfWork) -> dict[str, str]:
         result.row.cells["Phase"]
         for report in uow.preview()[0].reports.values()
         for result in report.results
-        if _fights(result)
+        if "Phase" in result.row.cells and result.status != "scheduled"
     ]
     settled = set(map(name_key, uow.world.settled))
     return {name_key(phase): phase for phase in phases if name_key(phase) not in settled}
-
-
-def _fights(result: Result) -> bool:
-    return "Phase" in result.row.cells and result.status != "scheduled"
 
 
 class PastOrder(Struct, frozen=True):

@@ -11,7 +11,7 @@ from loe import __version__
 from loe.campaign.settings import CampaignSettings
 from loe.engine.acts import Act, Forward, Undo
 from loe.engine.model.power import Power
-from loe.engine.model.records import Entry, Report
+from loe.engine.model.records import Entry, NoticeKind, Report
 from loe.engine.model.situation import Situation
 from loe.engine.model.world import GameConfig, World
 from loe.engine.old_formats import rename_rulings
@@ -95,9 +95,16 @@ class UnitOfWork:
             reports={id: put(report, f"the results of {report.name}") for id, report in reports.items()},
         )
         back_to = act.back_to if isinstance(act, Undo) else 0
-        self.journal.append(
-            entries, turn=turn, memo=str(act), act=act.kind, record=self.archive.put_record(record), back_to=back_to
-        )
+        self.journal.append(entries, turn, str(act), act.kind, self.archive.put_record(record), back_to)
+
+    def notices_since(self, before: World, without: NoticeKind | None = None) -> list[str]:
+        """What each power has been told since the world was like that, after its name."""
+        return [
+            f"{power.name}: {notice.text}"
+            for id, power in self.world.powers.items()
+            for notice in power.log.notices[len(before.powers[id].log.notices) :]
+            if without is None or notice.kind is not without
+        ]
 
     def keep_file(self, name: str, data: bytes) -> None:
         """Store a file with the next act, which vouches for it. If there is none, it is not stored."""

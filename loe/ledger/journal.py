@@ -85,15 +85,8 @@ class Journal:
         for entry in moves:
             sums = total((posting.resource, posting.amount) for posting in entry.postings)
             assert not sums, "an entry's postings must sum to zero"
-            columns = _Columns(
-                turn=entry.turn,
-                power=entry.power,
-                memo=entry.memo,
-                cause=entry.cause,
-                working=entry.working,
-                order_id=entry.order,
-                reverses=entry.reverses,
-            )
+            words = (entry.memo, entry.cause, entry.working)
+            columns = _Columns(entry.turn, entry.power, *words, order_id=entry.order, reverses=entry.reverses)
             legs = [(each.account.value, each.resource, to_units(each.amount)) for each in entry.postings]
             link(columns, legs, facts=encode((entry.kind, entry.source, entry.inputs)).decode())
         link(_Columns(turn=turn, memo=memo, reverses=back_to, act=act, record=record), legs=[])
@@ -108,14 +101,18 @@ class Journal:
         found: str | None = self._connection.scalar(select(entries.c.hash).where(entries.c.number == number))
         return found
 
-    def seals(self, *, act: str = "", turn: int | None = None, after: int = 0) -> list[Seal]:
-        """The seals of that kind of act, in that turn or after that entry: oldest first, undone or not."""
-        conditions = [entries.c.act == act if act else entries.c.act > ""]
+    def seals(self, *acts: str, turn: int | None = None, after: int = 0) -> list[Seal]:
+        """The seals of those kinds of act, in that turn or after that entry: oldest first, undone or not."""
+        conditions = [entries.c.act.in_(acts) if acts else entries.c.act > ""]
         if after:
             conditions.append(entries.c.number > after)
         if turn is not None:
             conditions.append(entries.c.turn == turn)
         return sorted(self._seals(*conditions))
+
+    def standing(self, *acts: str, turn: int | None = None, after: int = 0) -> list[Seal]:
+        """Those of the `seals` that no undo has taken back."""
+        return [seal for seal in self.seals(*acts, turn=turn, after=after) if not self.is_undone(seal.number)]
 
     def seal_at(self, number: int) -> Seal | None:
         """The latest seal at or before that entry."""
@@ -129,13 +126,13 @@ class Journal:
 
     def run_of(self, turn: int) -> Seal | None:
         """The seal of that turn's run, unless it has been undone."""
-        return next((seal for seal in self.seals(act="turn", turn=turn) if not self.is_undone(seal.number)), None)
+        return next(iter(self.standing("turn", turn=turn)), None)
 
     @cached_property
     def _undone(self) -> list[int]:
         """Where stretches of undone entries start and stop, in turn. A later undo may swallow earlier ones."""
         bounds: list[int] = []
-        for undo in self.seals(act="undo"):
+        for undo in self.seals("undo"):
             bounds[bisect_right(bounds, undo.back_to) :] = [undo.back_to + 1, undo.number]
         return bounds
 

@@ -4,16 +4,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loe.campaign.books.budgets import Budgets, budgets_of
-from loe.campaign.books.exports import export_budgets, export_ledger, export_workbook
+from loe.campaign.books.exports import export_budgets, export_ledger
 from loe.campaign.books.geodes import GeodeTrail, geode_trail
 from loe.campaign.books.postings import posting_frame
 from loe.campaign.books.statements import statement
 from loe.campaign.folder import Folder
-from loe.campaign.publication import workbook_data
+from loe.campaign.publication import pending_files, publish, workbook_data
 from loe.campaign.services.intake import File, load
 from loe.reports.forecast import Forecast
 from loe.reports.statement import Statement
 from loe.reports.summary import forecast_with_recap
+from loe.rules.problems import refuse_if
 from loe.workbooks.audit.findings import Comparison
 
 if TYPE_CHECKING:
@@ -82,4 +83,9 @@ class Books:
 
     def workbook(self, power: str, out: Path | str | None = None) -> Path:
         """Writes one power's workbook again: into the folder `out`, or where a turn puts it."""
-        return export_workbook(self._folder, power, Path(out) if out else None)
+        with self._folder.unit_of_work() as uow:
+            owner = uow.power(power, retired_too=True)
+            pending = pending_files(uow, [owner])
+        written = publish(self._folder, pending, lambda what, done, total: None, Path(out) if out else None)
+        refuse_if(written.failures)
+        return written.workbooks[owner.name]

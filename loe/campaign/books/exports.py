@@ -9,11 +9,11 @@ from loe.campaign.books.budgets import LABELS, budgets_of
 from loe.campaign.books.journals import HEADING, Beancount, Dialect, JournalWriter, Ledger
 from loe.campaign.books.postings import PostingRow, csv_heading, posting_rows, write_csv
 from loe.campaign.folder import Folder, drafting, writing
-from loe.campaign.publication import file_names, month_tag, pending_files, publish
+from loe.campaign.publication import file_names, month_tag
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.ledger.database import DATABASE
-from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.problems import Problem, Refused
 from loe.rules.text import unknown
 
 _DIALECTS: dict[str, Dialect] = {"ledger": Ledger(), "beancount": Beancount()}
@@ -29,7 +29,7 @@ def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, u
     with folder.unit_of_work() as uow:
         power = uow.power(name, retired_too=True) if name else None
         path = _path(folder, out, _file_name(uow, power, "ledger", format))
-        with writing(path), _replacing(_unclaimed(folder, path)) as file:
+        with _exporting(folder, path) as file:
             if format == "csv":
                 write_csv(file, PostingRow._fields, posting_rows(uow, power, undone=undone))
             else:
@@ -44,19 +44,9 @@ def export_budgets(folder: Folder, out: Path | None, name: str, year: int | str 
         power = uow.power(name, retired_too=True) if name else None
         subject = f"budget-for-Y{budgets.year}" if budgets.year else "budget-by-year"
         path = _path(folder, out, _file_name(uow, power, subject, "csv"))
-    with writing(path), _replacing(_unclaimed(folder, path)) as file:
+    with _exporting(folder, path) as file:
         write_csv(file, budgets.columns, budgets.rows())
     return path
-
-
-def export_workbook(folder: Folder, name: str, out: Path | None) -> Path:
-    """Write one power's workbook again."""
-    with folder.unit_of_work() as uow:
-        power = uow.power(name, retired_too=True)
-        pending = pending_files(uow, [power])
-    written = publish(folder, pending, lambda what, done, total: None, out)
-    refuse_if(written.failures)
-    return written.workbooks[power.name]
 
 
 def _file_name(uow: UnitOfWork, power: Power | None, subject: str, ending: str) -> str:
@@ -72,16 +62,19 @@ def _path(folder: Folder, out: Path | None, file_name: str) -> Path:
         return out if out and not out.is_dir() else (out or folder.path / "exports") / file_name
 
 
-def _unclaimed(folder: Folder, path: Path) -> Path:
-    """Resolve the path, and refuse it if it is one of the campaign's own files or any other that is no export."""
-    target = path.resolve()
-    if target.parent == folder.path.resolve() and target.name.casefold().startswith((DATABASE, ".")):
-        message = "that name belongs to one of the campaign's own files; choose another"
-    elif target.exists() and not _is_export(target):
-        message = "this file exists and is not an earlier export, so it was left alone; choose another name"
-    else:
-        return target
-    raise Refused(Problem("file-exists", message, file=str(path)))
+@contextmanager
+def _exporting(folder: Folder, path: Path) -> Iterator[TextIO]:
+    """Open a draft for that path, unless it is one of the campaign's own files or any other that is no export."""
+    with writing(path):
+        target = path.resolve()
+        if target.parent == folder.path.resolve() and target.name.casefold().startswith((DATABASE, ".")):
+            message = "that name belongs to one of the campaign's own files; choose another"
+            raise Refused(Problem("file-exists", message, file=str(path)))
+        if target.exists() and not _is_export(target):
+            message = "this file exists and is not an earlier export, so it was left alone; choose another name"
+            raise Refused(Problem("file-exists", message, file=str(path)))
+        with drafting(target) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
 
 
 def _is_export(path: Path) -> bool:
@@ -90,9 +83,3 @@ def _is_export(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(max(map(len, _HEADINGS)))
     return not start or start.startswith(_HEADINGS)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[TextIO]:
-    with drafting(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        yield file

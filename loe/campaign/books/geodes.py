@@ -1,7 +1,7 @@
 """Where every geode in the game came from and went."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from decimal import Decimal
 
 from msgspec import Struct, field
@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from loe.campaign.books.postings import named_lines
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
-from loe.engine.model.records import Line, SourceKind
+from loe.engine.model.records import SourceKind
 from loe.reports.statement import BalanceChange
 from loe.rules.amounts import GEODES, ZERO, total
 from loe.rules.calendar import show_turn
@@ -67,17 +67,17 @@ class GeodeTrail(Struct, frozen=True):
     @property
     def entered(self) -> Decimal:
         """All the geodes that have come into the game."""
-        return _sum(self.sources.values())
+        return sum(self.sources.values(), ZERO)
 
     @property
     def left(self) -> Decimal:
         """All the geodes that have gone out of the game."""
-        return _sum(self.sinks.values())
+        return sum(self.sinks.values(), ZERO)
 
     @property
     def held(self) -> Decimal:
         """All the geodes that the powers hold now."""
-        return _sum(holding.held for holding in self.powers.values())
+        return sum((holding.held for holding in self.powers.values()), ZERO)
 
     @property
     def problems(self) -> list[Problem]:
@@ -110,7 +110,8 @@ def geode_trail(uow: UnitOfWork) -> GeodeTrail:
                 continue
             holding.gains[account.value] = holding.gains.get(account, ZERO) + gain
             if account is Account.ASSETS:
-                investments.append(_investment(name, line, -gain, whereabouts))
+                now = "; ".join(whereabouts.get(entry.order, ["nothing is left of it"]))
+                investments.append(Investment(entry.turn, name, -gain, entry.memo, line.number, now))
             elif entry.source and entry.source.kind is SourceKind.ASSET:
                 yields.append((entry.source.name, gain))
             if account not in _BETWEEN_POWERS:
@@ -120,22 +121,13 @@ def geode_trail(uow: UnitOfWork) -> GeodeTrail:
             else:
                 sender, number = sent.pop(entry.order, (name, 0))
                 if sender != name:
-                    transfers.append(
-                        Transfer(
-                            turn=entry.turn,
-                            sender=sender,
-                            receiver=name,
-                            amount=gain,
-                            account=account,
-                            entries=(number, line.number),
-                        )
-                    )
+                    transfers.append(Transfer(entry.turn, sender, name, gain, account, (number, line.number)))
     return GeodeTrail(
         sources=total((account, gain) for account, gain in outside if gain > 0),
         sinks=total((account, -gain) for account, gain in outside if gain < 0),
         transfers=transfers,
         powers=holdings,
-        in_transit=_sum(parcel.amounts.get(GEODES, ZERO) for power in powers for parcel in power.log.parcels),
+        in_transit=sum((parcel.amounts.get(GEODES, ZERO) for power in powers for parcel in power.log.parcels), ZERO),
         investments=investments,
         yields=total(yields),
     )
@@ -154,13 +146,3 @@ def _whereabouts(powers: Iterable[Power]) -> dict[str, list[str]]:
         for order in power.voided:
             found[order].append("the order was voided")
     return dict(found)
-
-
-def _investment(power: str, line: Line, amount: Decimal, whereabouts: Mapping[str, list[str]]) -> Investment:
-    entry = line.entry
-    now = "; ".join(whereabouts.get(entry.order, ["nothing is left of it"]))
-    return Investment(turn=entry.turn, power=power, amount=amount, order=entry.memo, entry=line.number, now=now)
-
-
-def _sum(amounts: Iterable[Decimal]) -> Decimal:
-    return sum(amounts, ZERO)

@@ -131,9 +131,8 @@ class Beancount:
     def assertions(self, date: str, title: str, balances: Iterable[Leg]) -> Iterator[str]:
         """Assert balances with `~ 0`, without which Beancount would let the last decimal place be wrong."""
         yield f"; {title}"
-        yield from (
-            f"{date} balance {leg.account:<32}  {format_number(leg.amount)} ~ 0 {leg.commodity}" for leg in balances
-        )
+        for account, amount, commodity in balances:
+            yield f"{date} balance {account:<32}  {format_number(amount)} ~ 0 {commodity}"
 
     def declarations(self, date: str, accounts: dict[str, str], commodities: dict[str, str]) -> Iterator[str]:
         for directive, symbols in (("open", accounts), ("commodity", commodities)):
@@ -208,7 +207,7 @@ class JournalWriter:
     def _body(self) -> Iterator[Iterable[str]]:
         uow = self._uow
         journal = uow.journal
-        runs = deque(seal for seal in journal.seals(act="turn") if not journal.is_undone(seal.number))
+        runs = deque(journal.standing("turn"))
 
         def closings(before: int) -> Iterator[Iterable[str]]:
             while runs and runs[0].number < before:

@@ -78,7 +78,7 @@ def _check_stamp(uow: UnitOfWork, found: Comparison, row: Row, stamp: Stamp | No
         )
     elif journal.is_undone(stamp.entry):
         found.stamp = "superseded"
-        undo = next(seal for seal in journal.seals(act="undo", after=stamp.entry) if seal.back_to < stamp.entry)
+        undo = next(seal for seal in journal.seals("undo", after=stamp.entry) if seal.back_to < stamp.entry)
         code = "superseded"
         message = (
             f"this workbook is from a run that entry {undo.number} took back ({undo.memo}), so its Budget and "
@@ -104,9 +104,8 @@ def _owner(uow: UnitOfWork, found: Comparison, header: Header, name: str) -> Pow
     except Unreadable as error:
         raise Refused(*found.faults, header.row.locate(Problem("unknown-power", str(error), "Name"))) from None
     if name and uow.power(name, retired_too=True).id != power.id:
-        raise Refused(
-            header.row.locate(Problem("unknown-power", f"this workbook is {power.name}'s, not {name}'s", "Name"))
-        )
+        message = f"this workbook is {power.name}'s, not {name}'s"
+        raise Refused(header.row.locate(Problem("unknown-power", message, "Name")))
     return power
 
 
@@ -170,8 +169,7 @@ def _moment(uow: UnitOfWork, found: Comparison, turn: int) -> _WrittenAt:
         return _WrittenAt(uow.world_at(found.entry).turn, found.entry)
     if found.stamp == "differs":
         return _WrittenAt(turn, found.entry)
-    played = (s.number for s in journal.seals(turn=turn) if s.act in ("turn", "settle"))
-    opening = next((number for number in played if not journal.is_undone(number)), 0)
+    opening = next((seal.number for seal in journal.standing("turn", "settle", turn=turn)), 0)
     before = journal.seal_at(opening - 1)
     return _WrittenAt(turn, before.number if before else journal.head if turn == uow.world.turn else 0)
 
@@ -191,21 +189,14 @@ def _compare_budget(
         known = [move for move in history.section(name).moves if move.number <= moment.entry]
         if stated.amount == (held := amount_of(known)):
             continue
-        message = (
-            f"{format_number(stated.amount)} {name} here for {show_turn(moment.turn)}, "
-            f"and {format_number(held)} in the ledger"
-        )
+        figure = format_number(stated.amount)
+        message = f"{figure} {name} here for {show_turn(moment.turn)}, and {format_number(held)} in the ledger"
         last = next((move for move in reversed(known) if move.balance == stated.amount), None)
         if unseen := [move for move in known if last and move.number > last.number][:1]:
-            message += f"; it was {format_number(stated.amount)} until {cite(unseen[0])}"
+            message += f"; it was {figure} until {cite(unseen[0])}"
         elif known:
             message += f", which last changed with {cite(known[-1])}"
-        found.differences.append(
-            Difference(
-                unseen[0].entry.turn if unseen else moment.turn,
-                tuple(move.number for move in unseen),
-                {name: stated.amount},
-                {name: held},
-                stated.row.locate(Problem("budget-differs", message, "Balance")),
-            )
-        )
+        turn = unseen[0].entry.turn if unseen else moment.turn
+        entries = tuple(move.number for move in unseen)
+        problem = stated.row.locate(Problem("budget-differs", message, "Balance"))
+        found.differences.append(Difference(turn, entries, {name: stated.amount}, {name: held}, problem))

@@ -12,16 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from loe.campaign.folder import (
-    BACKED_UP,
-    LEFT_BY_THE_SYSTEM,
-    RESTORING,
-    Folder,
-    dated,
-    flush,
-    write_backup,
-    writing,
-)
+from loe.campaign.folder import BACKED_UP, LEFT_BY_THE_SYSTEM, RESTORING, Folder, dated, flush, write_backup, writing
 from loe.campaign.services import links
 from loe.campaign.services.intake import Upload
 from loe.campaign.settings import FILE as SETTINGS

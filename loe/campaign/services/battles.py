@@ -40,8 +40,7 @@ def declare(uow: UnitOfWork, commands: Sequence[BattleCommand]) -> list[str]:
     after = dict(before)
     problems: list[Problem] = []
     for command in commands:
-        faults = list(_change(uow, after, command))
-        problems += map(command.source.locate, faults)
+        problems += map(command.source.locate, _change(uow, after, command))
     for command in commands:
         if battle := after.get(name_key(command.name)):
             problems += map(command.source.locate, _shared_phases(battle, list(after.values())))
@@ -71,9 +70,8 @@ def _change(uow: UnitOfWork, battles: dict[str, Battle], command: BattleCommand)
     if command.withdraw:
         battle = find_battle(list(battles.values()), command.name)
         if fought := _fought(uow.world, battle):
-            yield Problem(
-                "phase-settled", f"{battle.name} cannot be withdrawn: {join_with_and(fought)} has been played"
-            )
+            played = f"{join_with_and(fought)} has been played"
+            yield Problem("phase-settled", f"{battle.name} cannot be withdrawn: {played}")
         del battles[key]
         return
     if not old and not (command.place and command.phases):
@@ -124,10 +122,8 @@ def _orders_left_out(world: World) -> Iterator[Problem]:
         named = {name_key(row.cells["Phase"]): row.cells["Phase"] for row in rows if "Phase" in row.cells}
         others = [phase for key, phase in named.items() if key not in declared and phase not in world.settled]
         if others:
-            message = (
-                f"{power.name} has orders for {join_with_and(others)}, which will be refused unless you declare that"
-            )
-            yield Problem("unknown-phase", message)
+            fact = f"{power.name} has orders for {join_with_and(others)}"
+            yield Problem("unknown-phase", f"{fact}, which will be refused unless you declare that")
 
 
 def forces(uow: UnitOfWork, place: str = "") -> Forces:

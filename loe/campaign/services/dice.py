@@ -44,7 +44,7 @@ def _last_undone_rolls(uow: UnitOfWork, turn: int) -> list[Seal]:
     """That month's last undone run, and any settling that was undone after it."""
     seals: list[Seal] = []
     for act in ("turn", "settle"):
-        later = uow.journal.seals(act=act, turn=turn, after=seals[-1].number if seals else 0)
+        later = uow.journal.seals(act, turn=turn, after=seals[-1].number if seals else 0)
         seals += [seal for seal in later if uow.journal.is_undone(seal.number)][-1:]
     return seals
 

@@ -14,8 +14,6 @@ from loe.engine.events.context import with_full_mage_name
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.places import known_places, similar_place
-from loe.engine.model.power import Power
-from loe.engine.model.records import Release
 from loe.engine.model.world import World
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.problems import Problem, Refused
@@ -65,9 +63,10 @@ def apply_events(uow: UnitOfWork, commands: Mapping[str, EventCommand]) -> list[
         power = uow.world.find(command.power)
         if not event or not power:
             continue
-        if event.needs_past_rolls and (rolls := _last_months_rolls(uow, power)) is not None:
-            past_rolls[power.id] = rolls
-        if event.is_loss and command.when is None and _has_unplayed_orders(uow, power):
+        if event.needs_past_rolls and (report := uow.report(uow.world.turn - 1, power.id)):
+            past_rolls[power.id] = tuple(release for release in report.releases if release.outcome)
+        is_early_loss = event.is_loss and command.when is None and not uow.world.settled
+        if is_early_loss and len(uow.world.submission(power).rows(power)) > len(power.log.results):
             message = f"this comes before the month's orders of {power.name}; a loss in their course is 'after orders'"
             uow.warnings.append(command.to_row().locate(Problem("before-orders", message, "When")))
 
@@ -79,14 +78,12 @@ def apply_events(uow: UnitOfWork, commands: Mapping[str, EventCommand]) -> list[
     records = uow.world.events[len(before.events) :]
     uow.warnings += doubtful_destinations(before, records)
     uow.warnings += report_warnings(uow.world, records)
-    told = []
     for power in uow.world.powers.values():
         was = before.powers[power.id]
-        told += [f"{power.name}: {notice.text}" for notice in power.log.notices[len(was.log.notices) :]]
         owed = {name: -balance for name, balance in power.balances.items() if balance < min(ZERO, was.balance(name))}
         if owed:
             uow.warn("arrears", f"this leaves {power.name} in arrears by {show_amounts(owed)}")
-    return told
+    return uow.notices_since(before)
 
 
 def doubtful_destinations(world: World, records: Iterable[EventRecord]) -> Iterator[Problem]:
@@ -98,15 +95,6 @@ def doubtful_destinations(world: World, records: Iterable[EventRecord]) -> Itera
     for place in destinations:
         if guess := similar_place(place, known):
             yield Problem("unknown-place", f"'{place}' is a new place; did you mean {guess}?")
-
-
-def _last_months_rolls(uow: UnitOfWork, power: Power) -> tuple[Release, ...] | None:
-    report = uow.report(uow.world.turn - 1, power.id)
-    return tuple(release for release in report.releases if release.outcome) if report else None
-
-
-def _has_unplayed_orders(uow: UnitOfWork, power: Power) -> bool:
-    return not uow.world.settled and len(uow.world.submission(power).rows(power)) > len(power.log.results)
 
 
 def changes_to_waiting(

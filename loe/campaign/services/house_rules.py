@@ -33,13 +33,9 @@ _YES_OR_NO = ("yes", "no")
 
 def changed_rules(uow: UnitOfWork, since: Seal | None) -> Iterator[Problem]:
     """Warn of each house rule that differs from what it was when that act was stored."""
-    if not since:
-        return
-    before = uow.archive.get(uow.archive.record(since.record).rules, HouseRules)
-    if before == uow.settings.rules:
-        return
-    for change in _rule_changes(before, uow.settings.rules):
-        yield Problem("rules-changed", f"the house rule {change}", file=SETTINGS)
+    if since and (before := uow.archive.get(uow.archive.record(since.record).rules, HouseRules)) != uow.settings.rules:
+        for change in _rule_changes(before, uow.settings.rules):
+            yield Problem("rules-changed", f"the house rule {change}", file=SETTINGS)
 
 
 def rules_changed_since_last_month(uow: UnitOfWork) -> Iterator[Problem]:

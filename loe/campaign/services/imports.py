@@ -65,17 +65,44 @@ class _PowerFile(Struct, frozen=True):
     """It gives all of the power, which is new or has not played yet."""
 
 
-def add_powers(uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()) -> list[Imported]:
-    """Add a new power from each file."""
+def import_powers(
+    uow: UnitOfWork, files: Iterable[File], reason: str, name: str, maps: Maps, *, is_update: bool
+) -> list[Imported]:
+    """Add a power from each file, or update it to match. One that has not played yet is replaced whole."""
     mapping = parse_maps(maps, uow.settings.rules.categories)
     problems: list[Problem] = []
-    read = _read(uow, files, name, mapping, problems, is_update=False)
-    for header in (each.header for each in read):
-        if uow.world.find(header.name):
+    opened = open_files(files, problems)
+    if not problems:
+        problems += unused_maps(mapping, [file.book for file in opened])
+    read: dict[str, _PowerFile] = {}
+    for file in opened:
+        with collecting(problems):
+            each = _read_file(uow, file, name, mapping, is_update=is_update)
+            problems += dict.fromkeys(_faults(uow, each, read.get(name_key(each.header.name))))
+            if each.header.name:
+                read[name_key(each.header.name)] = each
+    for header in (each.header for each in read.values()):
+        if not is_update and uow.world.find(header.name):
             message = f"{header.name} has joined already; if this file is its orders, hand it in as orders"
             problems.append(header.row.locate(Problem("duplicate-name", message, "Name", remedy=WayOut.UPDATE_POWER)))
-    refuse_if(problems or ([] if read else [Problem("no-files", "there was no workbook to import; name at least one")]))
-    return _join(uow, read, mapping, reason)
+    refuse_if(problems)
+    if not read and not is_update:
+        raise Refused(Problem("no-files", "there was no workbook to import; name at least one"))
+    whole = [each for each in read.values() if each.is_whole]
+    joined = _join(uow, whole, mapping, reason) if whole else []
+    return joined + _amend(uow, [each for each in read.values() if not each.is_whole], mapping, reason)
+
+
+def _faults(uow: UnitOfWork, each: _PowerFile, earlier: _PowerFile | None) -> list[Problem]:
+    header = each.header
+    found = [*header.problems, *check_turn(uow, header.row, header.turn), *each.roster.problems]
+    if earlier:
+        message = f"{earlier.file.name} is also for {header.name}; give one file for each power"
+        found.append(header.row.locate(Problem("duplicate-name", message, "Name")))
+    if found and each.before and each.is_whole:
+        message = f"{each.before.name} has not played yet, so an update replaces it, and must give all of it"
+        found.append(Problem("replaces-power", message, file=each.file.name))
+    return found
 
 
 def _join(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], reason: str) -> list[Imported]:
@@ -101,19 +128,6 @@ def _join(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], r
         imported.append(Imported(power.name, profile.starting_army, changes, profile))
     own_sheets.store()
     return imported
-
-
-def update_powers(
-    uow: UnitOfWork, files: Iterable[File], reason: str, name: str = "", maps: Maps = ()
-) -> list[Imported]:
-    """Change each file's power to match it. One that has not played yet is replaced whole."""
-    mapping = parse_maps(maps, uow.settings.rules.categories)
-    problems: list[Problem] = []
-    read = _read(uow, files, name, mapping, problems, is_update=True)
-    refuse_if(problems)
-    whole = [each for each in read if each.is_whole]
-    replaced = _join(uow, whole, mapping, reason) if whole else []
-    return replaced + _amend(uow, [each for each in read if not each.is_whole], mapping, reason)
 
 
 def _amend(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], reason: str) -> list[Imported]:
@@ -143,37 +157,6 @@ def _amend(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], 
     ]
 
 
-def _read(
-    uow: UnitOfWork,
-    files: Iterable[File],
-    name: str,
-    mapping: Mapping[str, str],
-    problems: list[Problem],
-    *,
-    is_update: bool,
-) -> list[_PowerFile]:
-    """The files that name a power. Every file's faults are added to `problems`."""
-    opened = open_files(files, problems)
-    if not problems:
-        problems += unused_maps(mapping, [file.book for file in opened])
-    read: dict[str, _PowerFile] = {}
-    for file in opened:
-        with collecting(problems):
-            each = _read_file(uow, file, name, mapping, is_update=is_update)
-            header = each.header
-            found = [*header.problems, *check_turn(uow, header.row, header.turn), *each.roster.problems]
-            if earlier := read.get(name_key(header.name)):
-                message = f"{earlier.file.name} is also for {header.name}; give one file for each power"
-                found.append(header.row.locate(Problem("duplicate-name", message, "Name")))
-            if found and each.before and each.is_whole:
-                message = f"{each.before.name} has not played yet, so an update replaces it, and must give all of it"
-                found.append(Problem("replaces-power", message, file=file.name))
-            problems += dict.fromkeys(found)
-            if header.name:
-                read[name_key(header.name)] = each
-    return list(read.values())
-
-
 def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, str], *, is_update: bool) -> _PowerFile:
     """Read one power's file. An update is read again with that power's own names, once it is known whose it is."""
     world, rules = uow.world, uow.settings.rules
@@ -186,9 +169,8 @@ def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, s
         sheets = recast(book.mapped(before.mapping), rules.categories, name, world.catalogue, known)
     is_whole = not is_update or (before is not None and amended is None)
     roster = read_recast(sheets, rules, world.turn, whole=is_whole, before=amended)
-    return _PowerFile(
-        file, read_header(sheets.book, world.turn), roster, sheets.notes, before and before.copy(), is_whole
-    )
+    header = read_header(sheets.book, world.turn)
+    return _PowerFile(file, header, roster, sheets.notes, before and before.copy(), is_whole)
 
 
 def _names(powers: Iterable[Power]) -> set[str]:
@@ -239,9 +221,8 @@ def _power_to_update(uow: UnitOfWork, header: Header) -> Power | None:
     if power or not header.name:
         return power
     message = unknown("power", header.name, (p.name for p in uow.world.playing))
-    raise Refused(
-        *header.problems, header.row.locate(Problem("unknown-power", message, "Name", remedy=WayOut.IMPORT_AS_NEW))
-    )
+    problem = Problem("unknown-power", message, "Name", remedy=WayOut.IMPORT_AS_NEW)
+    raise Refused(*header.problems, header.row.locate(problem))
 
 
 def _left_alone(power: Power, roster: Roster) -> Iterator[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.campaign.services.battles import BattleCommand
@@ -28,48 +27,41 @@ from loe.rules.text import name_key, parse_name
 from loe.workbooks.layout import BATTLES, DRY_RUN, EVENTS_SHEET, HAPPENED, MODERATOR, MODERATOR_SHEETS, PLACES, RULINGS
 
 
-class EventRows(Struct, frozen=True):
-    """What the Events sheet asks for."""
+def _read_events(
+    uow: UnitOfWork, rows: Iterable[Row], problems: list[Problem]
+) -> tuple[list[EventCommand], dict[str, Row]]:
+    """Read the Events sheet as commands and, by event id, the rows that ask for a take-back.
 
-    commands: list[EventCommand] = field(default_factory=list)
-    taken_back: dict[str, Row] = field(default_factory=dict)
-    """By event id, the row that asks for it."""
-
-
-def read_events(uow: UnitOfWork, rows: Iterable[Row], problems: list[Problem]) -> EventRows:
-    """Read the Events sheet. A waiting event that is cleared or marked Take back is left out, which withdraws it."""
-    read = EventRows()
+    A waiting event that is cleared or marked Take back is left out, which withdraws it.
+    """
+    commands, taken_back = [], {}
     for row in rows:
-        if row.cells.keys() == {"Id"}:
-            continue
+        id = name_key(row.cells.get("Id", ""))
         if name_key(row.cells.get("When", "")) == HAPPENED:
-            with collecting(problems):
-                _read_happened(uow, row, read)
-        elif "Take back" not in row.cells:
+            if id not in uow.world.voided_events:
+                problems += map(row.locate, faults := _check_happened(uow, id, row))
+                if "Take back" in row.cells and not faults:
+                    taken_back[id] = row
+        elif "Take back" not in row.cells and row.cells.keys() != {"Id"}:
             cells = {column: text for column, text in row.cells.items() if column != "Id"}
-            read.commands.append(EventCommand.from_row(replace(row, cells=cells)))
+            commands.append(EventCommand.from_row(replace(row, cells=cells)))
         elif "Id" not in row.cells:
             message = "only an event that has an Id can be taken back; clear this, or delete the row"
             problems.append(row.locate(Problem("unknown-event", message, "Take back")))
-    return read
+    return commands, taken_back
 
 
-def _read_happened(uow: UnitOfWork, row: Row, read: EventRows) -> None:
-    id = name_key(row.cells.get("Id", ""))
-    if id in uow.world.voided_events:
-        return
+def _check_happened(uow: UnitOfWork, id: str, row: Row) -> list[Problem]:
     try:
         record = find_record(uow, id)
     except Refused as refusal:
-        raise Refused(*(row.locate(replace(problem, column="Id")) for problem in refusal.problems)) from None
-    if EventCommand.from_row(row).key() != EventCommand.from_row(Row(record.cells)).key():
-        message = f"event {id} has happened and cannot be edited; use Take back, or for a new event clear When and Id"
-        raise Refused(row.locate(Problem("unreadable", message, "When")))
-    if "Take back" in row.cells:
-        read.taken_back[id] = row
+        return [replace(problem, column="Id") for problem in refusal.problems]
+    is_edited = EventCommand.from_row(row).key() != EventCommand.from_row(Row(record.cells)).key()
+    message = f"event {id} has happened and cannot be edited; use Take back, or for a new event clear When and Id"
+    return [Problem("unreadable", message, "When")] if is_edited else []
 
 
-def read_words(uow: UnitOfWork, file: Opened) -> Iterator[EventCommand]:
+def _read_words(uow: UnitOfWork, file: Opened) -> Iterator[EventCommand]:
     """Read the Tell column of the Dry run sheet as private words."""
     table = None if file.book.is_csv else file.book.table(DRY_RUN)
     if not table or "Tell" not in table.columns:
@@ -97,12 +89,12 @@ def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> lis
     uow.warnings += [warning for row in (*(battle_rows or ()), *event_rows, *place_rows) for warning in row.warnings]
 
     entered_here = (key for key, row in uow.world.inbox.events.items() if row.file == file.name)
-    events = read_events(uow, event_rows, problems)
+    events, taken_back = _read_events(uow, event_rows, problems)
     decisions = Decisions(
         battles=[] if battle_rows is None else list(_read_battles(uow, battle_rows, written_from, problems)),
         places=list(_read_places(uow, place_rows, written_from, problems)),
-        events=[*events.commands, *read_words(uow, file)],
-        taken_back=events.taken_back,
+        events=[*events, *_read_words(uow, file)],
+        taken_back=taken_back,
         rulings=list(_read_rulings(sheets.get(RULINGS.name, []), written_from, problems)),
         workbook=str(stamp or "workbook"),
         listed=frozenset((*entered_here, *written_from.inbox.events)),

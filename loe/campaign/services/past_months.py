@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
@@ -25,6 +26,7 @@ from loe.rules.rows import Row
 
 _CORRECTING_ACTS = ("void", "void-event", "undo", "update")
 _CORRECTING_EVENTS = ("add", "remove", "overrule")
+_Overruling: TypeAlias = tuple[int, EventCommand, Sequence[Release]]
 
 
 def month_now(uow: UnitOfWork, turn: int, powers: Collection[int] | None = None) -> Month | None:
@@ -63,9 +65,7 @@ def stamp_after(uow: UnitOfWork, turn: int) -> Stamp | None:
 def _count_corrections(uow: UnitOfWork, run: Seal) -> int:
     """Count the voids, undos, updates, adjustments and overrulings between the month before and that run."""
     before = uow.journal.run_of(run.turn - 1)
-    seals = (
-        seal for act in _CORRECTING_ACTS for seal in uow.journal.seals(act=act, after=before.number if before else 0)
-    )
+    seals = uow.journal.seals(*_CORRECTING_ACTS, after=before.number if before else 0)
     month = uow.month(run.turn, ())
     events = [record for record in month.events if record.event in _CORRECTING_EVENTS] if month else []
     return sum(seal.number < run.number for seal in seals) + len(events)
@@ -73,7 +73,7 @@ def _count_corrections(uow: UnitOfWork, run: Seal) -> int:
 
 def lately_corrected(uow: UnitOfWork) -> set[int]:
     """The months with an order voided since the last one opened, also where an undo has taken that back."""
-    seals = (seal for seal in uow.journal.seals(act="void") if seal.turn >= uow.world.turn - 1)
+    seals = (seal for seal in uow.journal.seals("void") if seal.turn >= uow.world.turn - 1)
     return {act.turn for act in map(uow.act_of, seals) if isinstance(act, Void)}
 
 
@@ -81,17 +81,14 @@ def corrections_of(uow: UnitOfWork, turn: int) -> dict[int, Corrections]:
     """The voids, take-backs and overrulings that may bear on a month, open or run, by power."""
     found = defaultdict[int, Corrections](Corrections)
     run = uow.journal.run_of(turn)
-    for seal in _standing(uow, uow.journal.seals(act="void", after=run.number) if run else ()):
-        act = uow.act_of(seal)
-        assert isinstance(act, Void)
-        for power, result in act.results.items():
-            found[power].voided[result.id] = VoidedOrder(seal.turn, act.reason)
-
-    for seal in _standing(uow, uow.journal.seals(act="void-event", after=run.number) if run else ()):
-        act = uow.act_of(seal)
-        assert isinstance(act, VoidEvent)
-        for diff in act.record.effects if act.record.turn == turn else ():
-            found[diff.before.id].withdrawn.update(notice.text for notice in diff.notices)
+    for seal in uow.journal.standing("void", "void-event", after=run.number) if run else ():
+        match uow.act_of(seal):
+            case Void() as void:
+                for power, result in void.results.items():
+                    found[power].voided[result.id] = VoidedOrder(seal.turn, void.reason)
+            case VoidEvent(record=record) if record.turn == turn:
+                for diff in record.effects:
+                    found[diff.before.id].withdrawn.update(notice.text for notice in diff.notices)
 
     for power, command, rolled in (*_at_once(uow, turn), *_after_orders(uow, turn, run), *_at_once(uow, turn + 1)):
         with suppress(Unreadable):  # One that waited for the orders may have found no such roll.
@@ -102,9 +99,9 @@ def corrections_of(uow: UnitOfWork, turn: int) -> dict[int, Corrections]:
     return dict(found)
 
 
-def _at_once(uow: UnitOfWork, turn: int) -> Iterator[tuple[int, EventCommand, Sequence[Release]]]:
+def _at_once(uow: UnitOfWork, turn: int) -> Iterator[_Overruling]:
     """The overrulings made while that month was open, each with its power and the rolls that it could name."""
-    for seal in _standing(uow, uow.journal.seals(act="happen", turn=turn)):
+    for seal in uow.journal.standing("happen", turn=turn):
         act = uow.act_of(seal)
         assert isinstance(act, ApplyEvents)
         for id, command in _overrulings(uow, act.rows_with_ids):
@@ -112,9 +109,7 @@ def _at_once(uow: UnitOfWork, turn: int) -> Iterator[tuple[int, EventCommand, Se
             yield id, command, (*act.recalled.get(id, ()), *(power.log.releases if power else ()))
 
 
-def _after_orders(
-    uow: UnitOfWork, turn: int, run: Seal | None
-) -> Iterator[tuple[int, EventCommand, Sequence[Release]]]:
+def _after_orders(uow: UnitOfWork, turn: int, run: Seal | None) -> Iterator[_Overruling]:
     if not run:
         return
     waiting = uow.archive.waiting_events(uow.record_at(run.number - 1).snapshot)
@@ -129,7 +124,3 @@ def _overrulings(uow: UnitOfWork, rows: Iterable[tuple[Row, str]]) -> Iterator[t
         with suppress(Unreadable):
             if find_event(command.event) is overrule:
                 yield uow.world.power(command.power, retired_too=True).id, command
-
-
-def _standing(uow: UnitOfWork, seals: Iterable[Seal]) -> Iterator[Seal]:
-    return (seal for seal in seals if not uow.journal.is_undone(seal.number))

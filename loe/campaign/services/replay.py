@@ -129,7 +129,7 @@ def _differences(uow: UnitOfWork, before: Seal, seal: Seal) -> Iterator[str]:
 
 def _standing(journal: Journal, after: int, last: int) -> Iterator[Line]:
     """The entries between two seals that no undo had taken back by the second."""
-    undos = [undo for undo in journal.seals(act="undo", after=after) if undo.number <= last]
+    undos = [undo for undo in journal.seals("undo", after=after) if undo.number <= last]
     for line in journal.lines(after=after, before=last, undone=True):
         if not any(undo.back_to < line.number < undo.number for undo in undos):
             yield line

@@ -36,11 +36,12 @@ _AT_OR_AFTER_EXPIRY = (EntryKind.EXPIRY, EntryKind.DELIVERY, EntryKind.CORRECTIO
 
 def perform_restated(uow: UnitOfWork, act: Correction, since: int) -> None:
     """Make the correction, with its restatement of the months from `since` on."""
-    corrections = [(seal.number, uow.act_of(seal)) for seal in _seals(uow, since, "void", "void-event")]
+    seals = [seal for seal in uow.journal.standing("void", "void-event", "settle", "turn") if seal.turn >= since]
+    corrections = [(seal.number, uow.act_of(seal)) for seal in seals if seal.act in ("void", "void-event")]
     adjustments: list[Adjustment] = []
     missed = defaultdict[int, list[Purchase]](list)
     undue = defaultdict[int, list[Purchase]](list)
-    for seal in _seals(uow, since, "settle", "turn"):
+    for seal in (seal for seal in seals if seal.act in ("settle", "turn")):
         turn = seal.turn
         made_since = [each for at, each in corrections if at > seal.number and isinstance(each, Correction)]
         rules = uow.archive.get(uow.record_at(seal.number).rules, HouseRules)
@@ -89,12 +90,6 @@ def _at_closing(before: World, rules: HouseRules) -> World:
         unpack(power, power.log.parcels)
         power.log.parcels = []
     return world
-
-
-def _seals(uow: UnitOfWork, since: int, *acts: str) -> list[Seal]:
-    """Return the seals of those acts from that month on, oldest first, unless they have been undone."""
-    seals = (seal for act in acts for seal in uow.journal.seals(act=act))
-    return sorted(seal for seal in seals if seal.turn >= since and not uow.journal.is_undone(seal.number))
 
 
 def _trainings_due(power: Power, turn: int) -> list[tuple[Purchase, bool]]:

@@ -34,9 +34,8 @@ def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | N
         uow.warn("discarded", f"taken back with the turn: {seal.memo}")
     if early := _early(uow.world):
         message = (
-            f"the orders that {join_with_and(early)} sent for {show_turn(turn + 1)} are kept, "
-            "with the standing orders that "
-            "they held; if the month comes out differently, have them look again"
+            f"the orders that {join_with_and(early)} sent for {show_turn(turn + 1)} are kept, with the standing orders "
+            "that they held; if the month comes out differently, have them look again"
         )
         uow.warn("orders-kept", message)
 
@@ -50,7 +49,7 @@ def undo(uow: UnitOfWork, reason: str, *, discard_later: bool, expected: int | N
 
 
 def _lost_with(uow: UnitOfWork, run: Seal) -> list[Seal]:
-    later = (seal for seal in uow.journal.seals(after=run.number) if not uow.journal.is_undone(seal.number))
+    later = uow.journal.standing(after=run.number)
     return [seal for seal in later if seal.act != "undo" and not uow.act_of(seal).survives_undo]
 
 
@@ -75,33 +74,29 @@ def preview_undo(uow: UnitOfWork) -> UndoPreview | None:
     now = uow.world
     if not (run := uow.journal.run_of(now.turn - 1)):
         return None
-    before = uow.journal.seal_at(run.number - 1)
-    assert before, "a campaign is founded before its first turn"
-    reopened = uow.world_at(before.number)
+    reopened = uow.world_at(run.number - 1)
     leaving = [power.name for id, power in now.powers.items() if id not in reopened.powers]
     return UndoPreview([seal.memo for seal in _lost_with(uow, run)], leaving, _early(now), reopened)
 
 
 def rewound(uow: UnitOfWork, act: Undo, now: World) -> World:
     """Return the world as the undo leaves it."""
-    run = next(seal for seal in uow.journal.seals(act="turn", turn=act.turn, after=act.back_to))
+    run = uow.journal.seals("turn", turn=act.turn, after=act.back_to)[0]
     return act.rewind(now, uow.world_at(act.back_to), uow.month_of(run).reports)
 
 
 def reversals(lines: Iterable[Line], act: Undo) -> list[Entry]:
     """Return the opposite of each entry, the latest first."""
-
-    def reversal(line: Line) -> Entry:
-        entry = line.entry
-        return Entry(
-            entry.power,
-            entry.turn,
-            memo=f"undo: {entry.memo}",
-            postings=tuple(replace(posting, amount=-posting.amount) for posting in entry.postings),
+    return [
+        Entry(
+            line.entry.power,
+            line.entry.turn,
+            memo=f"undo: {line.entry.memo}",
+            postings=tuple(replace(posting, amount=-posting.amount) for posting in line.entry.postings),
             cause=act.reason,
-            order=entry.order,
+            order=line.entry.order,
             reverses=line.number,
             kind=EntryKind.REVERSAL,
         )
-
-    return [reversal(line) for line in lines][::-1]
+        for line in reversed(list(lines))
+    ]

@@ -42,9 +42,7 @@ def void_order(uow: UnitOfWork, name: str, turn: int, row: int, reason: str, fil
         raise Refused(Problem("already-void", f"that order ({result.summary}) has been voided already"))
 
     sides = [(month.reports[power.id], result)]
-    sides += [
-        (report, other) for report in month.reports.values() for other in report.results if other.id == result.partner
-    ]
+    sides += [(each, other) for each in month.reports.values() for other in each.results if other.id == result.partner]
     lines = (line for line in uow.journal.lines(since=turn) if line.entry.kind not in RESTATED)
     later = list(_reports_after(uow, turn))
     orders = [_PastOrder(uow, report, side, later) for report, side in sides]
@@ -58,14 +56,9 @@ def void_order(uow: UnitOfWork, name: str, turn: int, row: int, reason: str, fil
         sequels={order.power: order.sequel() for order in orders},
     )
 
-    told = {id: len(each.log.notices) for id, each in uow.world.powers.items()}
+    before = uow.world.copy()
     perform_restated(uow, act, since=turn)
-    effects = (
-        f"{each.name}: {notice.text}"
-        for id, each in uow.world.powers.items()
-        for notice in each.log.notices[told[id] :]
-    )
-    return Voided(tuple(effects), dependents)
+    return Voided(tuple(uow.notices_since(before)), dependents)
 
 
 def _reports_after(uow: UnitOfWork, turn: int) -> Iterator[Report]:
@@ -92,14 +85,10 @@ class _PastOrder:
 
     def _world_before(self) -> World:
         """Return the world just before the turn, or the settled phase, that played the order."""
-        journal = self._uow.journal
-        seals = [seal for act in ("settle", "turn") for seal in journal.seals(act=act, turn=self._report.turn)]
-        worlds = (self._uow.world_at(seal.number - 1) for seal in reversed(seals) if not journal.is_undone(seal.number))
-        return next(
-            world
-            for world in worlds
-            if all(played.id != self._result.id for played in world.powers[self.power].log.results)
-        )
+        seals = self._uow.journal.standing("settle", "turn", turn=self._report.turn)
+        worlds = (self._uow.world_at(seal.number - 1) for seal in reversed(seals))
+        id = self._result.id
+        return next(world for world in worlds if all(each.id != id for each in world.powers[self.power].log.results))
 
     def result(self) -> Result:
         return with_batches_taken(self._result, self._before, self.power, self._uow.settings.rules)
@@ -116,10 +105,8 @@ class _PastOrder:
     def sequel(self) -> Aftermath:
         reports = [report for report in (self._report, *self._later) if report.power == self.power]
         releases = (release for report in reports for release in report.releases if release.order == self._result.id)
-        return Aftermath(
-            released=tuple(release.casting.number for release in releases),
-            voided_since=self._voided_since(),
-        )
+        released = tuple(release.casting.number for release in releases)
+        return Aftermath(released=released, voided_since=self._voided_since())
 
     def _voided_since(self) -> tuple[Result, ...]:
         voided_then = set(self._before.powers[self.power].voided)
@@ -190,13 +177,10 @@ def void_event(uow: UnitOfWork, id: str, reason: str) -> list[str]:
         if effect.after.retired != effect.before.retired and (record.next_month < world.turn or power.log.opened):
             refuse(record, f"a month has been played {'without' if effect.after.retired else 'with'} {power.name}")
         _refuse_if_an_order_needed_it(uow, record, effect)
-    told_before = {power.id: len(power.log.notices) for power in world.powers.values()}
+    before = world.copy()
     perform_restated(uow, VoidEvent(record, tuple(_lines_of(uow, record)), reason), since=record.turn)
-    done = [f"Taken back, for {world.powers[record.power].name}: {record.told}"]
-    for power in uow.world.powers.values():
-        told = power.log.notices[told_before[power.id] :]
-        done += [f"{power.name}: {notice.text}" for notice in told if notice.kind is not NoticeKind.TAKEN_BACK]
-    return done
+    told = uow.notices_since(before, without=NoticeKind.TAKEN_BACK)
+    return [f"Taken back, for {world.powers[record.power].name}: {record.told}", *told]
 
 
 def find_record(uow: UnitOfWork, id: str) -> EventRecord:
