@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from loe.engine.orders.sentences.verbs import names_an_action
+from loe.engine.orders.sentences.wordings import names_an_action
 from loe.formats.grid import Grid, Origin, address, text_cell
 from loe.formats.markup import TextLine, read_markup
 from loe.importer.findings import PowerFindings, SourceCell
@@ -18,7 +18,7 @@ from loe.importer.vocabulary import HeaderVocabulary
 from loe.rules import limits
 from loe.workbooks.layout import MAGES
 from loe.workbooks.read.cells import is_blank
-from loe.workbooks.read.post_outline import lines_under_orders
+from loe.workbooks.read.post_outline import settings
 
 _STRUCK = "is struck through, so it is not read; if it should count, type it plainly"
 _QUOTED = "is quoted, so it is not read; if it should count, type it plainly"
@@ -100,7 +100,7 @@ def search_text(text: str, origin: Origin, vocabulary: HeaderVocabulary) -> Powe
     partly_struck = set()
     phrases = PhraseReader(vocabulary)
     lines = list(read_markup(_columns_as_bars(text)))
-    orders = set(filter(_has_a_verb, lines_under_orders(lines, _has_a_verb)))
+    orders = {each.line for each in settings(lines, (), _has_a_verb) if each.is_under_orders and _has_a_verb(each.line)}
     for line in lines:
         cell, stands_out = text_cell(line.text), bool(line.heading or line.bold)
         where = f"line {line.number}"

@@ -81,7 +81,7 @@ class ShownList:
     @cached_property
     def suggested(self) -> Mapping[int, Result]:
         """By number, what would come of each suggestion if all were accepted."""
-        numbers = {order.number for order in self.submission.unread if order.row.suggestion}
+        numbers = {order.number for order in self._current.orders if order.row.suggestion}
         if not numbers:
             return {}
         accepted = self._current.edit(Edit(Verb.ACCEPT))

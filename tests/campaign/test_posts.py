@@ -99,7 +99,6 @@ def test_part_of_a_name_will_do_if_only_one_power_has_it(table):
     table.join("Karsk Hegemony")
     table.join("Sable Hegemony")
     for reply in (
-        post(table, "Karsk, Y1 M1"),
         post(table, "// nothing", "--power", "karsk"),
         table.run("submit", table.orders("Karsk")),
         table.run("audit", table.orders("Karsk"), exits=1),
@@ -108,6 +107,8 @@ def test_part_of_a_name_will_do_if_only_one_power_has_it(table):
     ):
         [warning] = [warning for warning in reply["warnings"] if warning["code"] == "short-name"]
         assert "Karsk Hegemony" in warning["message"]
+    titled = post(table, "Karsk, Y1 M1\nNo orders")
+    assert (list(titled["receipts"]), warned(titled)) == (["Karsk Hegemony"], [])
     assert codes(post(table, "// nothing", "--power", "Hegemony", exits=1)["problems"]) == ["unknown-power"]
 
 

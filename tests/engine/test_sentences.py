@@ -107,6 +107,10 @@ WRITTEN = {
     "disband all Spire Guard": "disband | Unit=Spire Guard | Quantity=4",
     "Build 4 Spire Guard (4 x 2 = 8 PP)": "build | Unit=Spire Guard | Quantity=4 | Claimed cost=8 PP",
     "give 5 Ether to Oshkai if they sign": "give | Amount=5 Ether | Target=Oshkai | If=they sign",
+    "Corvane enchants Tr3 on 2 Spire Guard": "enchant | Mage=Corvane | Magic=Tr3 | Quantity=2 | Unit=Spire Guard",
+    "Ysolde casts D3 in the fifth month": "cast | Mage=Ysolde | Magic=D3 | Month=month 5",
+    '"give","5 Ether","Oshkai"': "give | Amount=5 Ether | Target=Oshkai",
+    "disband 2 spireguard": "disband | Unit=Spire Guard | Quantity=2",
     "Unless Oshkai backs down, Ysolde casts D3": "cast | Mage=Ysolde | Magic=D3 | If=Unless Oshkai backs down",
 }
 
@@ -161,6 +165,13 @@ GIFT = "give 5 Ether to Oshkai"
         ("send 2 Spire Guard to Oshkai", "give Spire Guard × 2 to Oshkai", ()),
         ("spend 5 Ether on roads forever", "spend 5 Ether; Note: roads", ("forever",)),
         ("spend 5 Ether on walls for Stonebridge", "spend 5 Ether; Note: walls for Stonebridge", ()),
+        ("Ysolde casts D3 - 16 E", CAST, ("- 16 E",)),
+        ("Build 2 Spire Guard, 4 -> 6", "build Spire Guard × 2", ("4 -> 6",)),
+        ("-5 Ether: gift to Oshkai", GIFT, ("-",)),
+        ("Corvane: Tr3 on 2 Spire Guard", "enchant Tr3 Spire Guard × 2 by Corvane", ()),
+        ("cast Ysolde D3 II Gull Point", "cast D3 class II by Ysolde at Gull Point", ()),
+        ("Corvane rides to Yarkand on his grey mare", "move Corvane to Yarkand", ("on", "grey mare")),
+        ("move corvane to port enis", 'move corvane to "port enis"', ()),
         ("Ysolde casts D3 \U0001f469", CAST, ("\U0001f469",)),
     ],
 )
@@ -204,6 +215,12 @@ def test_a_line_in_doubt_does_not_run_and_gets_a_suggestion_that_does(line, sugg
         "Oshkai demands that we give them 5 Ether",
         "Withdraw Ysolde from Stonebridge",
         "quiet month from me",
+        "Corvane wrote: build 2 Spire Guard",
+        "Oshkai, please give us 5 Ether",
+        "Ysolde is too tired to cast D3",
+        "Next year, build 2 Spire Guard",
+        "move 2 of 4 Spire Guard to Northgate",
+        "Ysolde casts D3 with the biggest area",
         pytest.param("cast " * 600, id="too long"),
     ],
 )
@@ -282,7 +299,7 @@ def test_a_refused_line_is_shown_as_it_was_typed_with_one_problem():
         ),
         ("cast | Mage=Ysolde | Magic=D4 | Place=ford by night", 'cast D4 by Ysolde at "ford by night"'),
         ('spend | Amount=1 PP | Note=say "no"; go', 'spend 1 PP; Note: "say ""no""; go"'),
-        ("frolic | Mage=Ysolde", "Action: frolic; Mage: Ysolde"),
+        ("frolic | Mage=Ysolde", 'Action: "frolic"; Mage: "Ysolde"'),
     ],
 )
 def test_a_sentence_gives_every_cell_and_quotes_only_what_it_must(order, line):

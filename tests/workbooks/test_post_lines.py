@@ -4,7 +4,7 @@ import pytest
 
 from loe.engine.orders.sentences import sentence
 from loe.rules.problems import Refused
-from loe.workbooks.read.posts import open_post, read_lines
+from loe.workbooks.read.posts import open_post, read_post
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from tests.support.sentences import POWER, READER, SITUATION
 
@@ -17,9 +17,14 @@ def opened(text):
     return book, open_post(book, SITUATION)
 
 
+def lines_of(text):
+    submission, _ = read_post(*opened(text), "digest", POWER, SITUATION)
+    return submission.files[0].lines
+
+
 def readings(text):
     """Each order's sentence; for an unread line, a question mark and any suggestion."""
-    lines = read_lines(*opened(text), POWER, SITUATION).lines
+    lines = lines_of(text)
     rows = (row for line in lines for row in line.rows)
     return [f"?{row.suggestion}" if row.problems else sentence(row.cells, READER) for row in rows]
 
@@ -61,6 +66,16 @@ def readings(text):
             ['spend 1 PP; Note: "mage[s] *old* R&amp;D <left>"'],
         ),
         ("Old orders (ignore):\n| Action | Amount |\n|---|---|\n| spend | 1 PP |", ["?"]),
+        (f"Spoiler: Last turn\n{SPELL}\n\nSpoiler: This turn\n{GIFT}", [f"?{SPELL}", GIFT]),
+        (f"Back from my sister's. Here's my turn:\n\n1. {GIFT}", [GIFT]),
+        (f"[7:15 PM] salt: {GIFT}\n[7:16 PM] salt: {SPELL}", [GIFT, SPELL]),
+        (f"[7:15 PM] salt: {GIFT}\n[7:16 PM] anna: thanks", [f"?{GIFT}"]),
+        (f"#4 {GIFT}", [GIFT]),
+        ("Give 5 Ether to Oshkai. Ysolde casts D4.", [GIFT, SPELL]),
+        ("The ford froze early that year. Give 5 Ether to Oshkai. Ysolde casts D4.", [f"?{GIFT}", f"?{SPELL}"]),
+        ("Give 5 Ether to Oshkai. Ysolde casts D4. Only joking.", ["?"]),
+        (f"Ysolde casts D4\nClass II\n{GIFT}", ["cast D4 class II by Ysolde", GIFT]),
+        ("Mage: Ysolde\nMagic: D4\nAction: cast\nAction: give\nAmount: 5 Ether\nTo: Oshkai", [SPELL, GIFT]),
         ("Ysolde watched the ford.\nCorvane rode to Stonebridge.", []),
     ],
 )
@@ -70,7 +85,7 @@ def test_an_order_runs_only_if_what_stands_around_it_is_understood(text, expecte
 
 def test_every_line_is_given_with_its_number_its_words_and_its_kind():
     text = f"The thaw came late.\n> theirs\n\n- **{GIFT}**\n- spend 1 PP wisely\ncancel Sunfall\nNo orders this month."
-    lines = read_lines(*opened(text), POWER, SITUATION).lines
+    lines = lines_of(text)
     assert [(line.number, line.said, line.kind) for line in lines] == [
         (1, "The thaw came late.", "story"),
         (2, "theirs", "story"),

@@ -27,13 +27,15 @@ SPOKEN_OPTIONS["dormant"] += ", left dormant, leave it dormant, keep it dormant,
 SPOKEN_OPTIONS["geodes"] += ", geode, with a geode, using a geode, with 1 geode, using 1 geode, use geodes"
 SPOKEN_OPTIONS["bargain"] += ", by bargain, via bargain, by bargaining"
 SPOKEN_OPTIONS["year"] += (
+    ", yr, 1 year, during 1 year, for a full year"
     ", for a year, for the year, for 1 year, all year, year-long, yearlong, for the whole year, for the full year, "
     "for the rest of the year, rest of year, until end of year, until the end of the year, until year end, "
     "until year's end, until the year's end, till end of year, till year end, to year end, to the end of the year"
 )
 EVERY_MONTH = (
     "monthly, repeat monthly, repeating monthly, every month, repeat every month, each month, a month, per month, "
-    "/ month, every turn, each turn, per turn, / turn, until further notice, from now on"
+    "/ month, every turn, each turn, per turn, / turn, until further notice, from now on, all months, "
+    "all the months, every months, recurring, standing order, as a standing order, ongoing, / mo"
 )
 MONTHLY = -1
 _QUOTED = re.compile("[\"'\u2018\u201c].+[\"'\u2019\u201d]")

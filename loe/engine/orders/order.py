@@ -238,7 +238,7 @@ class Order:
         "For",
         "What a trade asks in return, as in 3 Geodes, 1 Sunfall.",
         phrase="for {}",
-        speech=Speech(Sense.GOODS, "in exchange for, in return for, against, <->, <=>"),
+        speech=Speech(Sense.GOODS, "in exchange for, in return for, against, <->, <=>, {} in return", guesses="{}"),
         aliases=("In return", "In exchange for"),
         parse=numeric(columns.parse_wanted),
         show=columns.show_wanted,
@@ -303,10 +303,7 @@ class Order:
         "What you make the cost, as in 3 Ether. A check or an audit compares it.",
         phrase="costing {}",
         speech=Speech(
-            Sense.AMOUNT | Sense.WORKING,
-            "cost, costs, =, total, at a cost of, for a total of",
-            hints="({}), [{}], for",
-            guesses="{}, {} each, at {} each, {} total, {} / month, {} per month, {} a month, {} upkeep, upkeep {}",
+            Sense.AMOUNT, "cost, costs, =, total, at a cost of, for a total of", hints="({}), [{}], (-{}), [-{}], for"
         ),
         aliases=("Expected cost", "My cost"),
         width=10,
@@ -318,7 +315,7 @@ class Order:
     note: str = OrderColumn(
         "Note",
         "For you and the moderator. It changes nothing.",
-        speech=Speech(guesses="{}, ({}), to", prose=True),
+        speech=Speech(Sense.NOTHING, guesses="{}, ({}), to", prose=True),
         aliases=("Notes", "Comment", "Comments", "Remarks"),
         width=30,
         parse=None,

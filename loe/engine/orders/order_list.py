@@ -12,12 +12,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from loe.engine.model.places import similar_place
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Channel, ListChanges, ListedOrder, Submission
 from loe.engine.orders.actions import action_named, summarise
 from loe.engine.orders.actions.allot import ALLOT
+from loe.engine.orders.columns import is_quoted
 from loe.engine.orders.identity import OrderMatcher, pair_off, paired
+from loe.engine.orders.names import places_known_to
 from loe.engine.orders.queue import line_up
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.rules import limits
@@ -76,6 +79,10 @@ class OrderList:
         return SentenceReader(self.submission.with_spellbook(self.power), self.situation)
 
     @cached_property
+    def _places(self) -> dict[str, str]:
+        return places_known_to(self.power, self.situation)
+
+    @cached_property
     def played(self) -> set[int]:
         """The numbers of the orders that a settled battle has played."""
         return {self.orders[index].number for index in self.played_among(self.orders, self.submission).values()}
@@ -128,7 +135,7 @@ class OrderList:
         if len(orders) > limits.ROWS:
             raise Refused(Problem("over-limit", f"a month takes at most {limits.ROWS:,} orders; remove some"))
         fresh = count(max(self._last_number, sheets.last_number) + 1)
-        listed = tuple(order if order.number else replace(order, number=next(fresh)) for order in orders)
+        listed = tuple(order if order.number else self._numbered(order, next(fresh)) for order in orders)
         digests = dict.fromkeys((*self.submission.digests, *sheets.digests, *(file.digest for file in sheets.files)))
         sent = replace(sheets, is_sent=True, digests=tuple(digests), unconverted=None)
         return replace(sent, orders=listed, last_number=next(fresh) - 1, changes=self._changes(listed, sheets))
@@ -185,6 +192,13 @@ class OrderList:
             if order.number == number:
                 return index
         raise Refused(Problem("unknown-order", f"the list has no order {number}; give a number that it shows"))
+
+    def _numbered(self, order: ListedOrder, number: int) -> ListedOrder:
+        """A new order whose Place is like a known one is also given the suggestion of that one."""
+        row, place = order.row, order.row.cells.get("Place", "")
+        if place and not is_quoted(place) and (meant := similar_place(place, self._places)):
+            row = replace(row, suggestion=sentence(row.cells | {"Place": meant}, self.sentences))
+        return replace(order, number=number, row=row)
 
     def _suggesting(self, number: int | None) -> list[int]:
         among = range(len(self.orders)) if number is None else [self._index(number)]

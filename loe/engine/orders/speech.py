@@ -38,6 +38,7 @@ class Sense(IntEnum):
     OWN_POWER = auto()
     PHASE = auto()
     RESOURCE = auto()
+    NAMED = MAGE | UNIT | SPELL | CASTING | IN_VESSEL | VESSEL | ITEM | PLACE | POWER | OWN_POWER | RESOURCE
 
     # Values
     MAGIC = auto()
@@ -55,8 +56,8 @@ class Sense(IntEnum):
     """An amount of that alone."""
     GOODS = auto()
     """Counts of anything that can be traded."""
-    WORKING = auto()
-    """An amount that ends a player's sum, or has a minus before it."""
+    SUM = auto()
+    """A player's own bookkeeping, which no column takes."""
 
     # Other text
     NEW = auto()
@@ -98,6 +99,8 @@ class Idiom(Struct, frozen=True):
     """By column, wordings that only this action has."""
     wants: Mapping[str, int] = field(default_factory=dict)
     """By column, what suits this action: `artifice` wants an artificed unit."""
+    rare: tuple[str, ...] = ()
+    """Columns that make another action the likelier, if that has use for them."""
     sure_with: tuple[str, ...] = ()
     """Columns of which the sentence must give one, for anything but the action's own name to be sure."""
     implied: bool = False

@@ -2,12 +2,11 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from itertools import groupby, islice
+from itertools import groupby, islice, zip_longest
 from pathlib import PurePath
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,9 +15,10 @@ from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import LineKind, OrderFile, PostLine, Submission
 from loe.engine.orders.sentences import SentenceReader, sentence
-from loe.engine.orders.sentences.objections import RETRACTIONS
-from loe.engine.orders.sentences.phrases import opens_a_phrase
 from loe.engine.orders.sentences.reader import unread
+from loe.engine.orders.sentences.vocabulary import NEGATIONS, POINTERS, RETRACTIONS
+from loe.engine.orders.sentences.wordings import is_header_at, small_words
+from loe.engine.orders.sentences.words import Words
 from loe.formats.grid import TITLE_ROWS, Grid, GridRow, Origin, text_cell
 from loe.formats.markup import TextLine, has_table_rule, read_markup
 from loe.rules import limits
@@ -27,18 +27,10 @@ from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.rows import Row
 from loe.rules.text import name_key, nearest, tidy
 from loe.workbooks.layout import ORDERS
+from loe.workbooks.read import post_outline
 from loe.workbooks.read.cells import quoted
 from loe.workbooks.read.headings import Headings
-from loe.workbooks.read.post_outline import (
-    Setting,
-    is_part_of_the_page,
-    is_wary,
-    said_by,
-    settings,
-    speaks_of_orders,
-    with_quotations_marked,
-    words_of,
-)
+from loe.workbooks.read.post_outline import SENTENCE_END, Setting, is_wary, words_of
 from loe.workbooks.read.spreadsheet import Spreadsheet, refusing
 from loe.workbooks.read.submission import Header
 from loe.workbooks.read.table import read_table
@@ -48,11 +40,9 @@ _FILLED_LINE = re.compile(r"\S[^\r\n]*")
 _LONGEST_TITLE = limits.NAME_LENGTH + 50
 _MOST_MONTH_WORDS = 4
 _PUNCTUATION = " ,;:.|/()[]-–—·"
-_LABEL = re.compile(r"^(?:power|nation|turn|date) ?: ?", re.IGNORECASE)
-_ORDERS_WORD = re.compile(r"(?:['’]s? )?\borders\b(?: (?:for|of|from)\b)?|\bturn\b", re.IGNORECASE)
+_LABEL = re.compile(r"(?i)^(?:power|nation|turn|date) ?:|(?:['’]s? )?\borders(?: for| of| from)?\b|\bturn\b(?: #?\d+)?")
+"""What a title may have besides the power and the month, such as `Orders for`; or a remark, such as `(second try)`."""
 _REMARK = re.compile(r" \((?:[^\W\d]+ ?){1,3}+\)$")
-"""Such as (fixed) or (second try)."""
-_TURN_COUNT = re.compile(r"\bturn #?\d+\b", re.IGNORECASE)
 _YEAR = re.compile(r"\by(?:ear)? ?\d", re.IGNORECASE)
 
 
@@ -66,11 +56,6 @@ class PostedText(Struct, frozen=True):
     """The others."""
 
 
-class _Title(NamedTuple):
-    name: str = ""
-    turn: int | None = None
-
-
 def open_post(book: Spreadsheet, situation: Situation) -> PostedText | None:
     """None if the file is a workbook or a CSV file."""
     if (text := _text_of_post(book, situation)) is None:
@@ -78,14 +63,14 @@ def open_post(book: Spreadsheet, situation: Situation) -> PostedText | None:
     with refusing(Origin(book.name)):
         if not text.strip("\ufeff \t\r\n"):
             raise Unreadable("this post is empty; paste its text again")
-        shown = with_quotations_marked(read_markup(text))
+        shown = post_outline.as_posted(read_markup(text))
     lines = [line for line in shown if not (line.quoted or line.comment)]
     others = [line for line in shown if line.quoted or line.comment]
     titles = {line: title for line in lines if (title := _title(line, situation, is_first=line is lines[0]))}
-    return PostedText(lines, frozenset(titles), _header(titles, book.name, situation), others)
+    return PostedText(lines, frozenset(titles), _header(titles, book.name), others)
 
 
-def line_row(file: str, number: int) -> Row:
+def _line_row(file: str, number: int) -> Row:
     """An empty row that places its problems at that line."""
     return Row({}, number, file, letters={"Action": f"line {number}"})
 
@@ -114,70 +99,49 @@ def _is_header_row(line: str, headings: Headings) -> bool:
     return len(named) > 1 or name_key(fields[0]) in map(name_key, headings.required)
 
 
-def _title(line: TextLine, situation: Situation, *, is_first: bool) -> _Title | None:
+def _title(line: TextLine, situation: Situation, *, is_first: bool) -> tuple[str, int | None] | None:
     """`Vael, Y1 M3`, either way round; or one of the two alone, where it can mean nothing else."""
     if line.struck or line.table or len(line.text) > _LONGEST_TITLE:
         return None
-    unlabelled = _LABEL.sub("", line.text)
-    wordings = (unlabelled, _REMARK.sub("", unlabelled), _TURN_COUNT.sub(" ", unlabelled))
-    for text in dict.fromkeys(text for each in wordings for text in (each, _ORDERS_WORD.sub(" ", each))):
-        for name, turn in _divisions(text, situation.turn):
-            if _is_power(name, situation) if name else _YEAR.search(text):
-                return _Title(name, turn)
-        name = text.strip(_PUNCTUATION)
-        is_labelled = text not in (line.text, _REMARK.sub("", line.text))
-        if (is_first or is_labelled) and situation.power_id(name) is not None:
-            return _Title(name)
+    for text in dict.fromkeys((line.text, _LABEL.sub(" ", _REMARK.sub("", line.text)))):
+        words = text.replace(",", ", ").split()
+        for count in range(min(len(words), _MOST_MONTH_WORDS), 0, -1):
+            for month, rest in ((words[-count:], words[:-count]), (words[:count], words[count:])):
+                typed, name = " ".join(month).strip(_PUNCTUATION), " ".join(rest).strip(_PUNCTUATION)
+                with suppress(Unreadable):
+                    turn = parse_turn(typed, situation.turn)
+                    if not typed.isdigit() and (known := _power(name, situation) if name else _YEAR.search(text)):
+                        return name and str(known), turn
+        if (is_first or _LABEL.search(line.text)) and situation.power_id(name := text.strip(_PUNCTUATION)) is not None:
+            return name, None
     return None
 
 
-def _divisions(text: str, now: int) -> Iterator[tuple[str, int]]:
-    """Each way of reading the text's last or first words as a month, with the other words. The longest is first."""
-    words = text.replace(",", ", ").split()
-    for count in range(min(len(words), _MOST_MONTH_WORDS), 0, -1):
-        for month, rest in ((words[-count:], words[:-count]), (words[:count], words[count:])):
-            typed = " ".join(month).strip(_PUNCTUATION)
-            if not typed.isdigit():
-                with suppress(Unreadable):
-                    yield " ".join(rest).strip(_PUNCTUATION), parse_turn(typed, now)
+def _power(name: str, situation: Situation) -> str:
+    """The power's full name. A misspelt one is given back, so that it is refused and not taken for story."""
+    as_long = [other for other in (*situation.powers, *situation.retired) if other.count(" ") == name.count(" ")]
+    return situation.full_name(name) or (name if nearest(name, as_long, cutoff=0.75) else "")
 
 
-def _is_power(name: str, situation: Situation) -> bool:
-    """A misspelt name counts, so that it is refused and not taken for story."""
-    if situation.full_name(name):
-        return True
-    known = (*situation.powers, *situation.retired)
-    as_long = [other for other in known if other.count(" ") == name.count(" ")]
-    return nearest(name, as_long, cutoff=0.75) is not None
-
-
-def _header(titles: dict[TextLine, _Title], file: str, situation: Situation) -> Header:
-    names = {line.number: title.name for line, title in titles.items() if title.name}
-    turns = {line.number: title.turn for line, title in titles.items() if title.turn is not None}
-    powers = {number: situation.full_name(name) or name_key(name) for number, name in names.items()}
+def _header(titles: Mapping[TextLine, tuple[str, int | None]], file: str) -> Header:
+    names = {line.number: name for line, (name, _) in titles.items() if name}
+    turns = {line.number: turn for line, (_, turn) in titles.items() if turn is not None}
+    problems = []
+    for what, said in (("power", names), ("month", turns)):
+        for number in (number for number in said if name_key(str(said[number])) != name_key(str(said[min(said)]))):
+            message = f"this line names another {what} than line {min(said)}; remove one, or send each post by itself"
+            problems.append(_line_row(file, number).locate(Problem("unreadable", message)))
     letters = {column: f"line {min(said)}" for column, said in (("Name", names), ("Turn", turns)) if said}
-    return Header(
-        name=next(iter(names.values()), ""),
-        turn=next(iter(turns.values()), None),
-        stamp=None,
-        confirms=False,
-        row=Row({}, min([*names, *turns], default=0), file, letters=letters),
-        problems=[*_disagreement("power", powers, file), *_disagreement("month", turns, file)],
-    )
-
-
-def _disagreement(what: str, by_line: dict[int, str] | dict[int, int], file: str) -> list[Problem]:
-    first = min(by_line, default=0)
-    message = f"this line names another {what} than line {first} does; remove one, or send each post by itself"
-    others = [number for number, said in by_line.items() if said != by_line[first]]
-    return [line_row(file, number).locate(Problem("unreadable", message)) for number in others]
+    row = Row({}, min([*names, *turns], default=0), file, letters=letters)
+    name, turn = next(iter(names.values()), ""), next(iter(turns.values()), None)
+    return Header(name=name, turn=turn, stamp=None, confirms=False, row=row, problems=problems)
 
 
 _CANCEL = re.compile(
     r"cancel\b(?! (?:that|this|it|the above)\W*$| (?:\w+ )?(?:stored|dormant|active) )[: ]*", re.IGNORECASE
 )
 """Not `cancel that`, which is about the line above, nor `cancel the stored spell`, which is `dispel`."""
-_EDIT = re.compile(r"\W*(?:edit(?:ed)?|eta|update|correction|p\.?s)\b[\d .:,\])-]*", re.IGNORECASE)
+_EDIT = re.compile(r"\W*(?:edit(?:ed)?|eta|update|correction|p\.?s)\b[\d .:,\])-]*+(?=.)", re.IGNORECASE)
 _NO_ORDERS = re.compile(
     r"(?:(?:i|we) have )?(?:no (?:new )?orders|nothing|(?:(?:i|we) )?pass(?:ing)?)"
     r"(?: (?:from|for) (?:me|us))?(?: (?:for )?this (?:month|turn))?(?: (?:from|for) (?:me|us))?\W*",
@@ -189,34 +153,24 @@ _ROW_NUMBER = re.compile(r"\d+")
 _MOST_CONTINUATIONS = 8
 
 
-class PostReading(NamedTuple):
-    """Every line of a post that shows anything, in order, and what is to be pointed out."""
+def read_post(
+    book: Spreadsheet, post: PostedText, digest: str, power: Power, situation: Situation
+) -> tuple[Submission, list[Problem]]:
+    """Return the post's orders, each with the player's own words, and its warnings.
 
-    lines: list[PostLine]
-    warnings: list[Problem]
-
-
-def read_lines(book: Spreadsheet, post: PostedText, power: Power, situation: Situation) -> PostReading:
-    """Read each line of the post. The power should have the Spellbook that the orders will run with."""
+    The power should have the Spellbook that the orders will run with.
+    """
     reader = _PostReader(book, power, situation)
-    lines = [*reader.read(post), *(PostLine(line.number, line.text, LineKind.STORY) for line in post.quoted)]
+    read = (*reader.read(post), *(reader.line(line) for line in post.quoted))
+    lines = tuple(sorted(read, key=lambda line: line.number))
     if sum(len(line.rows) for line in lines) > limits.ROWS:
         message = f"this post has over {limits.ROWS:,} orders, the most that loe reads; delete some"
         raise Refused(Problem("unreadable", message, file=book.name))
     if all(line.kind is LineKind.STORY for line in lines):
         message = "no orders were found in this post; if it has some, take them out of any quotation and send it again"
         reader.warnings.append(Problem("empty-orders", message, file=book.name))
-    return PostReading(sorted(lines, key=lambda line: line.number), reader.warnings)
-
-
-def read_post(
-    book: Spreadsheet, post: PostedText, digest: str, power: Power, situation: Situation
-) -> tuple[Submission, list[Problem]]:
-    """Return the post's orders, each with the player's own words, and its warnings."""
-    read, warnings = read_lines(book, post, power, situation)
-    lines = tuple(replace(line, said=line.said[: limits.TEXT_LENGTH]) for line in read)
     sent = Submission.of(replace(row, said=line.said) for line in lines for row in line.rows)
-    return replace(sent, files=(OrderFile(book.name, digest, is_post=True, lines=lines),)), warnings
+    return replace(sent, files=(OrderFile(book.name, digest, is_post=True, lines=lines),)), reader.warnings
 
 
 class _PostReader:
@@ -225,155 +179,129 @@ class _PostReader:
         self._file = book.name
         self._headings = Headings(ORDERS, book.mapping)
         self._sentences = SentenceReader(power, situation)
-        self._parse = cache(self._sentences.parse)
-        self._said_by = cache(partial(said_by, power=power.name, now=situation.turn))
+        self._parse, self._suggestion = self._sentences.parse, self._sentences.suggestion
+        self._said_by = cache(partial(post_outline.said_by, power=power.name, now=situation.turn))
 
     def read(self, post: PostedText) -> Iterator[PostLine]:
         """The orders are those in code blocks or under a title that says so. With neither, they may be anywhere."""
-        placed = list(settings(list(self._joined(post)), post.titles, self._is_order))
+        placed = list(post_outline.settings(self._joined(post), post.titles, lambda line: self._is_order(line.text)))
         has_code = any(line.code for line in post.lines)
         is_marked = has_code or any(setting.is_under_orders for setting in placed)
-
-        def is_inside(setting: Setting) -> bool:
-            return setting.line.code or setting.is_under_orders or not is_marked
-
         for table, group in groupby(placed, key=lambda setting: setting.line.table):
-            among = list(group)
-            if table and any(self._is_header_row(setting.line) for setting in among):
-                yield from self._read_table(among, is_inside=is_inside(among[0]))
-                continue
+            among = [each._replace(is_inside=each.line.code or each.is_under_orders or not is_marked) for each in group]
+            rows = self._table_rows(among) if table else None
             for setting in among:
-                is_listed = setting.is_under_orders and not has_code and not self._around(setting)
-                is_listed |= setting.line.code
-                yield self._read_line(setting, setting.line.text, is_inside=is_inside(setting), is_listed=is_listed)
+                line = setting.line
+                if setting.is_inside and (struck := line.text if line.struck and rows is None else line.struck_words):
+                    self._warn(line, "struck-through", f"'{quoted(struck)}' is struck through, so it is left out")
+                if rows is None:
+                    is_listed = setting.is_under_orders and not (has_code or self._around(setting))
+                    yield self._read_line(setting, line.text, is_listed=is_listed or line.code or line.item)
+                elif (row := rows.get(line.number)) and (self._around(setting) or not setting.is_inside):
+                    yield self._read_line(setting, sentence(row.cells, self._sentences), is_listed=True)
+                else:
+                    yield self.line(line, *filter(None, [row]))
 
-    def _is_order(self, line: TextLine) -> bool:
+    def _is_order(self, text: str) -> bool:
         """Whether it is an order, or an attempt at one, and more than a heading such as `Move to Ford:`."""
-        if _is_command(line.text):
-            return True
-        parse = self._parse(line.text)
-        is_heading = line.text.endswith(":") or (not self._said_by(line.text) and not parse.left_out)
-        is_heading |= bool(parse.objection) and speaks_of_orders(line.text)
-        if is_heading or not parse.orders or "Action" not in parse.orders[0]:
-            return False
-        return len(parse.orders[0].keys() - {"If"}) > 1 and (parse.is_verb_sure or not parse.objection)
+        parse = self._parse(text)
+        is_heading = text.endswith(":") or (not self._said_by(text) and not parse.left_out)
+        is_heading |= bool(parse.objection) and not POINTERS.isdisjoint(words_of(text))
+        has_things = bool(parse.orders and parse.orders[0].keys() - {"Action", "If"})
+        return _is_command(text) or (has_things and not is_heading and (parse.is_verb_sure or not parse.objection))
 
-    def _joined(self, post: PostedText) -> Iterator[TextLine]:
+    def _joined(self, post: PostedText) -> list[TextLine]:
         """Each line, with the text of those that continue it."""
-        lines, at = post.lines, 0
-        while at < len(lines):
-            line, last = lines[at], min(at + _MOST_CONTINUATIONS, len(lines))
-            at += 1
-            while at < last and post.titles.isdisjoint((line, lines[at])):
-                later = lines[at]
-                heads_more = at + 1 < len(lines) and not lines[at + 1].after_gap
-                if not self._continues(line, later, heads_more=heads_more):
-                    break
-                line = replace(line, text=f"{line.text} {'+ ' if later.mark == '+' != line.mark else ''}{later.text}")
-                if heads_more and is_wary(later.text) and later.text[0].isupper() and not later.text.endswith("."):
-                    break  # It may as well be meant for the lines below, so it counts for both.
-                at += 1
-            yield line
+        joined: list[TextLine] = []
+        run = 0
+        for line, following in zip_longest(post.lines, post.lines[1:]):
+            heads_more = bool(following and not following.after_gap)
+            is_free = joined and run < _MOST_CONTINUATIONS and post.titles.isdisjoint((joined[-1], line))
+            run = run + 1 if is_free and self._continues(joined[-1], line, heads_more=heads_more) else 0
+            if run:
+                plus = "+ " if line.mark == "+" != joined[-1].mark else ""
+                joined[-1] = replace(joined[-1], text=f"{joined[-1].text} {plus}{line.text}")
+            # A warning may as well be meant for the lines below, so it counts for both.
+            if not run or (heads_more and is_wary(line.text) and line.text[0].isupper() and line.text[-1] != "."):
+                joined.append(line)
+        return joined
 
     def _continues(self, line: TextLine, later: TextLine, *, heads_more: bool) -> bool:
         is_apart = any(each.table or each.heading or each.struck or each.text.endswith(":") for each in (line, later))
-        is_apart |= later.code != line.code or (later.bold and heads_more) or is_part_of_the_page(later.text)
-        if is_apart or _EDIT.match(later.text) or _is_command(later.text):
+        is_apart |= later.code != line.code or (later.bold and heads_more) or post_outline.is_of_the_page(later.text)
+        is_apart |= self._is_order(later.text) and self._parse(later.text).is_verb_sure
+        if is_apart or not self._said_by(later.text) or _EDIT.match(later.text) or _is_command(later.text):
             return False
-        is_begun = self._is_order(line) or (self._parse(line.text).is_verb_sure and ":" in line.text)
-        if not is_begun or not self._said_by(later.text):
+        if all(is_header_at(Words(each.text), 0) for each in (line, later)) and not later.after_gap:
+            return later.text.partition(":")[0] + ":" not in line.text
+        if not self._is_order(line.text):
             return False
-        if is_wary(later.text) and not (self._is_order(later) and self._parse(later.text).is_verb_sure):
+        if is_wary(later.text):
             return not (later.after_gap and heads_more)
-        is_next_item = later.item and later.depth <= line.depth and (later.mark != "+" or line.mark == "+")
-        if later.after_gap or is_next_item:
+        if later.after_gap or (later.item and later.depth <= line.depth and (later.mark != "+" or line.mark == "+")):
             return False
-        reads_whole = self._parse(f"{line.text} {later.text}").is_sure
-        if self._is_order(later):
-            return reads_whole and not self._parse(later.text).is_verb_sure
         is_attached = later.depth > line.depth or not later.text[0].isupper() or _OPEN_END.search(line.text)
-        return bool(is_attached) or (reads_whole and (not heads_more or opens_a_phrase(later.text)))
+        whole = self._parse(f"{line.text} {later.text}")
+        is_a_label = heads_more and ":" not in later.text and small_words().isdisjoint(words_of(later.text)[:1])
+        return (whole.is_sure and not is_a_label) or (bool(is_attached) and not self._is_order(later.text))
 
-    def _read_line(self, setting: Setting, text: str, *, is_inside: bool, is_listed: bool) -> PostLine:
-        line = setting.line
-        story = PostLine(line.number, text, LineKind.STORY)
-        if line.struck and is_inside:
-            self._warn(line, "struck-through", f"'{quoted(line.text)}' is struck through, so it is not run")
+    def _read_line(self, setting: Setting, text: str, *, is_listed: bool) -> PostLine:
+        line, cancel = replace(setting.line, text=text), _CANCEL.match(text)
         if edit := not line.struck and _EDIT.match(text):
-            return self._line(line, text, self._held_back(text, text[edit.end() :], "is an afterthought"))
-        if setting.is_frame or line.struck or not (self._said_by(text) or self._parse(text).orders):
-            return story
-        if not is_inside:
-            rows = self._held_back(text, text, "is outside the orders")
-            return self._line(line, text, rows) if rows[0].suggestion or _CANCEL.match(text) else story
-        self._warn_of_struck_words(line)
+            return self.line(line, unread(text, "is an afterthought", self._suggestion(text[edit.end() :])))
+        if setting.over is None or line.struck or not (self._said_by(text) or self._parse(text).orders):
+            return self.line(line)
+        if not setting.is_inside:
+            row = unread(text, "is outside the orders", self._suggestion(text), self._parse(text).left_out)
+            return self.line(line, row) if row.suggestion or cancel else self.line(line)
         if _NO_ORDERS.fullmatch(text):
-            return replace(story, kind=LineKind.NO_ORDERS)
-        if (cancel := _CANCEL.match(text)) and not self._around(setting):
-            return replace(story, kind=LineKind.CANCEL, cancelled=text[cancel.end() :])
-        rows = self._rows(setting, text)
-        is_meant = is_listed or line.item or cancel or rows[0].suggestion or self._parse(text).is_verb_sure
-        if rows[0].is_unread and not is_meant:
+            return replace(self.line(line), kind=LineKind.NO_ORDERS)
+        if cancel and not self._around(setting):
+            return replace(self.line(line), kind=LineKind.CANCEL, cancelled=text[cancel.end() :])
+        commented = _COMMENT.fullmatch(text)
+        order = commented["order"] if commented and not is_wary(commented["comment"]) else text
+        rows = [row for part, story in self._parts(order) for row in self._rows(setting, part, story)]
+        is_meant = is_listed or cancel or self._parse(order).is_verb_sure
+        if not is_meant and all(row.is_unread and not row.suggestion for row in rows):
             self._warn(line, "skipped-row", f"'{quoted(text)}' was taken for story, and is not run")
-            return story
-        return self._line(line, text, rows)
+            return self.line(line)
+        return self.line(line, *rows)
 
     def _around(self, setting: Setting) -> list[str]:
         """What stands around the line and is not harmless."""
-        unticked = ["[ ]"] if "[ ]" in setting.line.mark else []
-        return [*filter(None, map(self._said_by, (*setting.over, *setting.in_doubt))), *unticked]
+        return [*filter(None, map(self._said_by, setting.over or ())), *re.findall(r"\[ \]", setting.line.mark)]
 
-    def _rows(self, setting: Setting, text: str) -> tuple[Row, ...]:
-        """The line's orders, read with all that stands over it."""
-        commented = _COMMENT.fullmatch(text)
-        order = commented["order"] if commented and not is_wary(commented["comment"]) else text
-        over = [*filter(None, map(self._said_by, setting.over))]
-        whole = ", ".join((*over, order))
-        if setting.over and not self._parse(whole).is_verb_sure:
-            headed = ", ".join(
-                (*filter(None, map(self._said_by, setting.over[:-1])), setting.over[-1].rstrip(":"), order)
-            )
-            whole = headed if self._parse(headed).is_sure else whole
-        around = self._around(setting)
-        why = f"stands under '{quoted(around[-1])}', which is not understood" if around else ""
-        if len(around) > len(over):
-            return self._held_back(text, whole, why, around[len(over) :])
-        rows = self._sentences.rows_of(self._parse(whole), text)
-        if over and rows[0].is_unread and not rows[0].suggestion and not self._parse(whole).objection:
-            return self._held_back(text, order, why, over)
-        return rows
+    def _parts(self, text: str) -> list[tuple[str, list[str]]]:
+        """A paragraph that is not one order, as each of its sentences that is, with the story that it also has."""
+        sentences = SENTENCE_END.split(text)
+        orders = [each for each in sentences if self._parse(each).is_sure or self._suggestion(each)]
+        story = [each for each in sentences if each not in orders and self._said_by(each)]
+        is_one = not orders[1:] and (not orders or self._suggestion(text))
+        is_one = is_one or len(sentences) == 1 or self._parse(text).is_sure or any(map(is_wary, story))
+        return [(text, [])] if is_one else [(order, story) for order in orders]
 
-    def _held_back(self, text: str, order: str, why: str, left_out: Sequence[str] = ()) -> tuple[Row, ...]:
-        """An unread row, which suggests the order that it would otherwise be."""
-        first, *others = self._sentences.rows_of(self._parse(order), order)
-        is_whole = not others and not self._parse(order).has_stranger and len(first.cells) > 1
-        suggestion = sentence(first.cells, self._sentences) if is_whole else first.suggestion
-        is_taken_back = any(not RETRACTIONS.isdisjoint(words_of(each)) for each in left_out)
-        return (unread(text, why, "" if is_taken_back else suggestion, (*left_out, *first.left_out)),)
+    def _rows(self, setting: Setting, text: str, story: Sequence[str]) -> Sequence[Row]:
+        """An order runs if it is sure when read with what stands over it. The last heading may be its verb."""
+        around, last = self._around(setting), (setting.over or ("",))[-1].rstrip(":")
+        wholes = [", ".join((*around, text)), ", ".join((*around, last, text))]
+        whole = next((whole for whole in wholes if self._parse(whole).is_sure and "[ ]" not in around), None)
+        if not story and (whole or not around):
+            return self._sentences.rows(whole or text)
+        why = f"stands {'under' if around else 'among'} '{quoted([*story, *around][-1])}', which is not understood"
+        if any(cells.keys() & {"If", "Month"} for cells in self._parse(wholes[0]).orders):
+            return [unread(text, why, self._suggestion(wholes[0]), (*story, *self._parse(wholes[0]).left_out))]
+        is_taken_back = not (NEGATIONS | RETRACTIONS).isdisjoint(words_of(" ".join(around)))
+        suggestion = "" if is_taken_back else self._suggestion(text) or self._suggestion(wholes[0])
+        return [unread(text, why, suggestion, (*story, *around, *self._parse(text).left_out))]
 
-    def _is_header_row(self, line: TextLine) -> bool:
-        return len(self._headings.named(map(text_cell, line.cells))) >= min(2, len(line.cells))
-
-    def _read_table(self, placed: Sequence[Setting], *, is_inside: bool) -> Iterator[PostLine]:
-        """A table with a header is a sheet, unless something stands over it that its rows must be read with."""
+    def _table_rows(self, placed: Sequence[Setting]) -> dict[int, Row] | None:
+        """A table with a header is a sheet. None if it has no header, so that its rows are lines like any other."""
         lines = [setting.line for setting in placed]
-        rows: dict[int, Row] = {}
-        required = set(self._headings.required)
-        if is_inside or any(required <= self._headings.named(map(text_cell, line.cells)) for line in lines):
-            rows = self._table_rows(lines)
-        for setting in placed:
-            line = setting.line
-            self._warn_of_struck_words(line)
-            if (row := rows.get(line.number)) is None:
-                yield PostLine(line.number, line.text, LineKind.STORY)
-            elif is_inside and not self._around(setting):
-                yield self._line(line, line.text, (row,))
-            else:
-                yield self._read_line(
-                    setting, sentence(row.cells, self._sentences), is_inside=is_inside, is_listed=True
-                )
-
-    def _table_rows(self, lines: Sequence[TextLine]) -> dict[int, Row]:
+        named = [self._headings.named(map(text_cell, line.cells)) for line in lines]
+        if all(len(headers) < min(2, len(line.cells)) for headers, line in zip(named, lines, strict=True)):
+            return None
+        if not placed[0].is_inside and not any(headers.issuperset(self._headings.required) for headers in named):
+            return {}
         origin = Origin(self._file, takes_mapping=True)
         try:
             table = read_table(Grid([_grid_row(line) for line in lines]), self._headings, origin)
@@ -386,18 +314,15 @@ class _PostReader:
             for row in table.rows
         }
 
-    def _line(self, line: TextLine, said: str, rows: Sequence[Row]) -> PostLine:
-        place = line_row(self._file, line.number)
+    def line(self, line: TextLine, *rows: Row) -> PostLine:
+        """Return the line with its rows. With none, it is story."""
+        place = _line_row(self._file, line.number)
         placed = tuple(replace(row, number=place.number, file=place.file, letters=place.letters) for row in rows)
-        return PostLine(line.number, said, LineKind.UNREAD if rows[0].is_unread else LineKind.ORDER, placed)
-
-    def _warn_of_struck_words(self, line: TextLine) -> None:
-        if line.struck_words:
-            message = f"'{quoted(line.struck_words)}' is struck through, so the line was read without it"
-            self._warn(line, "struck-through", message)
+        kind = LineKind.UNREAD if any(row.is_unread for row in rows) else LineKind.ORDER if rows else LineKind.STORY
+        return PostLine(line.number, line.text[: limits.TEXT_LENGTH], kind, placed)
 
     def _warn(self, line: TextLine, code: str, message: str) -> None:
-        self.warnings.append(line_row(self._file, line.number).locate(Problem(code, message)))
+        self.warnings.append(_line_row(self._file, line.number).locate(Problem(code, message)))
 
 
 def _is_command(text: str) -> bool:

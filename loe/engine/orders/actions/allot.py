@@ -48,7 +48,7 @@ ALLOT = Action(
         loose_verbs=(
             "spend, put, invest, pay, give, use, sink, pour, go, convert, direct, move, send, set, fund, budget"
         ),
-        idle="to, on, in, into, for, toward, towards, as, for the year, this year, for this year",
+        idle="artificing, artificers, to, on, in, into, for, toward, towards, as, for the year, this year",
         wants={"Amount": Sense.RESEARCH},
     ),
     carry_out=allot,

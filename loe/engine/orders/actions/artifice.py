@@ -91,7 +91,7 @@ ARTIFICE = Action(
         verbs="build, make, craft, construct, forge, produce, create, manufacture, assemble, fabricate, commission",
         loose_verbs=(
             "order, start, begin, work on, queue, buy, recruit, raise, get, add, lay down, shape, carve, "
-            "construction, production"
+            "fashion, construction, production"
         ),
         idle="more, no geodes, without geodes",
         wants={"Unit": Sense.ARTIFICED},

@@ -99,7 +99,7 @@ BUILD = Action(
         ),
         loose_verbs=(
             "increase, expand, order, start, begin, queue, get, add, create, draft, field, launch, spend, pay, "
-            "need, roll out, form, "
+            "need, gimme, roll out, form, "
             "equip, construction, recruitment, production, procure, procurement"
         ),
         idle="more",

@@ -87,6 +87,7 @@ CAST = Action(
         idle="magic, it",
         reads={"Repeat": FOR_MONTHS},
         wants={"Vessel": Sense.NEW, "Unit": Sense.ORDINARY | Sense.ARTIFICED},
+        rare=("Unit",),
         implied=True,
     ),
     carry_out=cast,

@@ -67,7 +67,7 @@ DISBAND = Action(
         loose_verbs=(
             "kill, reduce, cull, shrink, downsize, sell off, remove, delete, drop, cut, destroy, fire, sack, "
             "release, break up, send home, mothball, lay off, "
-            "let go, axe, disbandment, demobilization, demobilisation"
+            "let go, axe, disb, disbandment, demobilization, demobilisation"
         ),
         reads={"Place": "from"},
         wants={"Target": Sense.BATCHES},

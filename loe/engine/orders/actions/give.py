@@ -91,7 +91,7 @@ GIVE = Action(
         verbs="send, pay, transfer, hand, hand over, donate, grant, pass, ship, deliver, present, cede, wire, remit",
         loose_verbs=(
             "lend, loan, offer, get, receive, take, go, return, repay, entrust, bestow, forward, move, provide, "
-            "dispatch, disburse, payment, tribute"
+            "bear, carry, dispatch, disburse, payment, tribute"
         ),
         idle="as a gift, as tribute, as aid, over, stored",
         reads={"Repeat": FOR_MONTHS, "Name": KEPT_IN, "Target": "->"},

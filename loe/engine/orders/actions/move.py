@@ -193,7 +193,7 @@ MOVE = Action(
             "relocation, redeployment, deployment, movement"
         ),
         idle="back, over, up, down, off, out",
-        reads={"Place": "for, towards, toward, ->", "From": "{}, in, leaves, leave"},
+        reads={"Place": "for, towards, toward, until, ->", "From": "{}, in, leaves, leave"},
         wants={"Target": Sense.BATCHES, "Name": Sense.UNDER_WAY},
         several=("Mage", "Unit", "Name", "Quantity", "Target"),
         implied=True,

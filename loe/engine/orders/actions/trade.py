@@ -21,14 +21,14 @@ def trade(context: OrderContext) -> None:
 TRADE = Action(
     name="trade",
     idiom=Idiom(
-        verbs="swap, exchange, sell, barter, offer, give, send, pay, transfer",
+        verbs="swap, exchange, change, sell, barter, offer, give, send, pay, transfer",
         loose_verbs="buy, purchase, deal, propose, hand, ship, deliver, accept, get, receive",
         idle="stored",
         reads={
             "Repeat": FOR_MONTHS,
             "Amount": "out:, give:, offer:, {} out",
             "For": "buy, buys, purchase, {} from, we get, we receive, in:, get:, "
-            "receive:, get, receive, for their, against their",
+            "{} in, ask, ask {} in return, receive:, get, receive, for their, against their",
         },
         wants={"Name": Sense.STORED | Sense.IN_VESSEL, "Target": Sense.POWER},
         implied=True,

@@ -1,20 +1,24 @@
 """The things that one power knows by name, and how a line may call them: in the plural, in part, or with a slip."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
 from loe.engine.model.battles import phases_of
-from loe.engine.model.holdings import Casting, State
-from loe.engine.model.places import similar_place
+from loe.engine.model.holdings import State
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.names import places_known_to
-from loe.engine.orders.sentences.words import ARTICLES, BREAKS, Words, stem
+from loe.engine.orders.sentences.vocabulary import ARTICLES, BREAKS, LANDMARKS
+from loe.engine.orders.sentences.wordings import small_words, verbs_with, wordings_for
+from loe.engine.orders.sentences.words import Words, stem
 from loe.engine.orders.speech import Sense
 from loe.rules.amounts import ALWAYS, PP, RESEARCH, WEALTH
-from loe.rules.text import name_key
+from loe.rules.magic import Categories
+from loe.rules.text import name_key, plain_key
 from loe.rules.units import Kind
 
 _UNITS = {Kind.ARTIFICED: Sense.ARTIFICED, Kind.SUMMONED: Sense.SUMMONED}
@@ -23,6 +27,7 @@ _RESOURCES = {"RP": RESEARCH, "research points": RESEARCH, "production points": 
 _RIVALS = (Sense.UNIT, Sense.CASTING | Sense.SPELL, Sense.POWER | Sense.OWN_POWER)
 """Senses between which part of a name must choose. Any other has only its own kind for rivals."""
 _JOINING = ARTICLES | {"of", "and", "at", "in", "no", ".", "+"}
+_LEVEL = r"(?:level|lvl|lv|l|rank|tier)(?: \.)?"
 _SHORT_WORD = 4
 
 
@@ -48,148 +53,124 @@ class _Thing(NamedTuple):
     is_doubtful: bool = False
 
 
-class Spelling:
-    """Some words that are spelt rightly, and those of them that a slip may stand for."""
-
-    def __init__(self, words: Iterable[str]) -> None:
-        self._words = set(words)
-        self.stems = set(map(stem, self._words))
-
-    def near(self, word: str) -> set[str]:
-        """Return the words that are about one letter away."""
-        return {known for variant in _less_a_letter(word) for known in self._neighbours.get(variant, ())}
-
-    @cached_property
-    def _neighbours(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for word in self._words:
-            for variant in _less_a_letter(word) if len(word) >= _SHORT_WORD else ():
-                found[variant].append(word)
-        return found
-
-
 class Lexicon:
     """One power's names. Of other powers it has only what they are called."""
 
-    def __init__(self, power: Power, situation: Situation, common: frozenset[str], spelt: Spelling) -> None:
-        """`common` words are never slips or names by themselves. Slips are mended in names and in `spelt` words."""
-        self.power = power
-        self._places = places_known_to(power, situation)
-        self._common = common
-        self._spelt = spelt
-        self._own_words: set[str] = set()
+    def __init__(self, power: Power, situation: Situation) -> None:
+        rules = situation.rules
+        self.verbs = verbs_with(tuple((action, tuple(verbs)) for action, verbs in rules.verbs.items()))
+        self.magic = _magic_pattern(rules.categories)
+        self._common = small_words().union(wordings_for(""))
         self._whole: defaultdict[tuple[str, ...], list[_Thing]] = defaultdict(list)
         self._parts: defaultdict[tuple[str, ...], set[_Thing]] = defaultdict(set)
-        self._only: dict[tuple[str, ...], list[_Thing]] = {}
-        self._openings: set[tuple[str, ...]] = set()
+        own_words = set(name_key(" ".join(rules.categories)).split())
         for thing in dict.fromkeys(_things(power, situation)):
-            self._add(thing)
-            if "-" in thing.called:
-                self._add(thing._replace(called=thing.called.replace("-", " ")))
-        self._names = Spelling(self._own_words)
+            mage = power.mages.get(name_key(thing.name)) if thing.sense is Sense.MAGE else None
+            title = (str(mage.rank).lower(),) if mage and not mage.circle else ()
+            for keys in {
+                Words(called).keys
+                for called in {thing.called, thing.called.replace("-", " "), thing.called.replace(" ", "")}
+            }:
+                own_words.update(filter(str.isalpha, keys))
+                self._whole[tuple(map(stem, keys))].append(thing)
+                self._add_parts(thing, title + keys, is_a_member=bool(mage and mage.circle))
+        self.facts = defaultdict(set, {key: {name_key(spell.magic)} for key, spell in power.spellbook.items()})
+        """What a line may say of each casting or spell without adding to the order, folded: its mage, its magic."""
+        for casting in power.castings.values():
+            self.facts[name_key(casting.name)].update(map(name_key, (casting.mage, casting.unit, casting.vessel)))
+        self._spellings = (self.verbs.spelt, frozenset(own_words))
         self.respell = lru_cache(maxsize=4_096)(self._respell)
+        self._unrivalled = lru_cache(maxsize=4_096)(self._only_ones)
 
-    def _add(self, thing: _Thing) -> None:
-        keys = Words(thing.called).keys
-        self._own_words.update(key for key in keys if key.isalpha())
+    def _add_parts(self, thing: _Thing, keys: tuple[str, ...], *, is_a_member: bool) -> None:
+        """Every run of the name's words is a key, but only one that tells it from its circle and from story has it."""
         stems = tuple(map(stem, keys))
-        self._whole[stems].append(thing)
-        mage = self.power.mages.get(name_key(thing.name)) if thing.sense is Sense.MAGE else None
-        if mage and not mage.circle:
-            keys = (str(mage.rank).lower(), *keys)
-            stems = (stem(keys[0]), *stems)
-        for start in range(len(keys)):
-            for end in range(start + 1, len(keys) + 1):
-                self._openings.add(stems[start:end])
-                is_circles = mage and mage.circle and end < len(keys)
-                if not is_circles and thing.sense is not Sense.RESOURCE and self._is_telling(keys[start:end]):
-                    self._parts[stems[start:end]].add(thing)
-
-    @staticmethod
-    def _is_telling(keys: tuple[str, ...]) -> bool:
-        has_own_word = any(key[0].isalpha() and len(key) > 1 for key in keys)
-        return has_own_word and keys[0][0].isalpha() and _JOINING.isdisjoint((keys[0], keys[-1]))
-
-    def _stands_out(self, words: Words, run: range, thing: _Thing) -> bool:
-        """Common words are part of a name only with a capital; and at a sentence's start, only of a mage's."""
-        if any(words.keys[at] not in self._common for at in run):
-            return True
-        is_first = words.key(run.start - 1) in ("", *BREAKS)
-        return words.text(run.start, run.start + 1).istitle() and (thing.sense is Sense.MAGE or not is_first)
+        for start, end in combinations(range(len(keys) + 1), 2):
+            things = self._parts[stems[start:end]]
+            is_telling = keys[start][0].isalpha() and any(key[0].isalpha() and key[1:] for key in keys[start:end])
+            is_telling &= _JOINING.isdisjoint((keys[start], keys[end - 1])) and thing.sense is not Sense.RESOURCE
+            if is_telling and (end == len(keys) or not is_a_member):
+                things.add(thing)
 
     def has_word(self, key: str) -> bool:
         """Say whether any name has that word."""
-        return (key not in self._common and (stem(key),) in self._parts) or (stem(key),) in self._whole
+        return (key not in self._common and bool(self._parts.get((stem(key),)))) or (stem(key),) in self._whole
 
     def mentions(self, words: Words) -> Iterator[Mention]:
         """Yield every name in the line: whole, or in any part that no rival has and no longer name covers."""
-        first = reached = 0
-        for mention, is_whole in sorted(self._matches(words), key=lambda match: (match[0].start, -match[0].end)):
-            if mention.end > reached:
-                first, reached = mention.start, mention.end
-            if is_whole or (mention.start, mention.end) == (first, reached):
-                yield mention
-
-    def _matches(self, words: Words) -> Iterator[tuple[Mention, bool]]:
-        stems = tuple(map(stem, words.keys))
+        stems, reached = tuple(map(stem, words.keys)), 0
         for start in range(len(words)):
             if quoted := words.quotation(start):
-                for thing in self._whole.get(tuple(map(stem, Words(quoted).keys)), ()):
-                    if name_key(quoted) == name_key(thing.called):
-                        yield _mention(start, start + 1, thing, quoted), True
-            end = start + 1
-            while end <= len(words) and (run := stems[start:end]) in self._openings:
-                typed = words.text(start, end)
-                whole = self._whole.get(run, [])
-                is_faint = end == start + 1 and not words.is_capital(start)
-                for thing in whole:
-                    yield _mention(start, end, thing, typed)._replace(is_faint=is_faint and start in words.slips), True
-                for thing in self._unrivalled(run):
-                    if thing not in whole and self._stands_out(words, range(start, end), thing):
-                        yield _mention(start, end, thing, typed)._replace(is_faint=is_faint), False
-                end += 1
+                things = self._whole.get(tuple(map(stem, Words(quoted).keys)), [])
+                mentions = (_mention(start, start + 1, thing, quoted) for thing in things)
+                yield from (mention for mention in mentions if mention.is_exact)
+            last = start
+            while last < len(words) and stems[start : last + 1] in self._parts:
+                last += 1
+            for end in range(last, start, -1):
+                whole = self._whole.get(stems[start:end], [])
+                parts = self._unrivalled(stems[start:end]) if end > reached else []
+                for thing in whole + [each for each in parts if self._stands_out(words, start, end, each)]:
+                    is_faint = end == start + 1 and not words.is_capital(start)
+                    is_faint &= start in words.slips or thing not in whole
+                    yield _mention(start, end, thing, words.text(start, end))._replace(is_faint=is_faint)
+                    reached = max(reached, end)
 
-    def _unrivalled(self, run: tuple[str, ...]) -> list[_Thing]:
-        if run not in self._only:
-            groups: defaultdict[int, list[_Thing]] = defaultdict(list)
-            for thing in sorted({*self._parts.get(run, ()), *self._whole.get(run, ())}):
-                groups[next((rivals for rivals in _RIVALS if thing.sense & rivals), thing.sense)].append(thing)
-            alone = (group for group in groups.values() if len({name_key(thing.name) for thing in group}) == 1)
-            self._only[run] = [thing for group in alone for thing in group]
-        return self._only[run]
+    def _only_ones(self, run: tuple[str, ...]) -> list[_Thing]:
+        whole = self._whole.get(run, [])
+        groups: defaultdict[int, list[_Thing]] = defaultdict(list)
+        for thing in sorted(self._parts[run].union(whole)):
+            groups[next((rivals for rivals in _RIVALS if thing.sense & rivals), thing.sense)].append(thing)
+        alone = (group for group in groups.values() if len({name_key(thing.name) for thing in group}) == 1)
+        return [thing for group in alone for thing in group if thing not in whole]
+
+    def _stands_out(self, words: Words, start: int, end: int, thing: _Thing) -> bool:
+        """Common words are part of a name only with a capital; and at a sentence's start, only of a mage's."""
+        is_first = words.key(start - 1) in ("", *BREAKS)
+        is_a_title = words.text(start, start + 1).istitle() and (thing.sense is Sense.MAGE or not is_first)
+        return is_a_title or not self._common.issuperset(words.keys[start:end])
 
     def _respell(self, key: str) -> str:
         """A known word that is one letter away. A short word has too many neighbours for a wrong letter to count."""
         word = key.removesuffix("'s")
-        if len(word) < _SHORT_WORD - 1 or not word.isalpha() or word in self._common:
+        is_known = word in self._common or word in self.verbs.forms or word in LANDMARKS or (stem(word),) in self._parts
+        if is_known or len(word) < _SHORT_WORD - 1 or not word.isalpha():
             return key
-        if stem(word) in self._spelt.stems or stem(word) in self._names.stems:
-            return key
-        near = self._spelt.near(word) | self._names.near(word)
+        indexes = list(map(_by_slips, self._spellings))
+        near = {known for index in indexes for variant in _less_a_letter(word) for known in index.get(variant, ())}
         if len(word) <= _SHORT_WORD:
             near = {known for known in near if len(known) > len(word) or sorted(known) == sorted(word)}
         if len(word) <= _SHORT_WORD + 1:
             near = {known for known in near if known[0] == word[0]}
+        if stem(word) in map(stem, near):
+            return key
         return min(near, key=lambda known: (sorted(known) != sorted(word), -len(known), known), default=key)
 
-    def place_like(self, name: str) -> str | None:
-        """Return the known place that a new one may be a slip for."""
-        return similar_place(name, self._places)
 
-    def facts_of(self, name: str) -> set[str]:
-        """Return, folded, what a line may say of that casting or spell without adding to it: its mage, its magic."""
-        facts = {fact for casting in self.castings(name) for fact in (casting.mage, casting.unit, casting.vessel)}
-        if spell := self.power.spellbook.get(name_key(name)):
-            facts.add(spell.magic)
-        return set(map(name_key, facts))
-
-    def castings(self, name: str) -> list[Casting]:
-        """Return the casting that an order of that name would take in each state: the oldest."""
-        return [casting for state in State if (casting := next(self.power.named(name, state), None))]
+def _magic_pattern(categories: Categories) -> re.Pattern[str]:
+    """What finds one of a campaign's categories with its level: `Move 3`, `D4`, `a level 4 Destruction`."""
+    names = {plain_key(name) for category, aliases in categories.items() for name in (category, *aliases)}
+    starts = [plain_key(name)[:length] for name in categories for length in range(1, len(name))]
+    spellings = {*names, *(start for start in starts if starts.count(start) == 1 and start != "me")}
+    category = "|".join(map(re.escape, sorted(spellings, key=lambda spelling: (-len(spelling), spelling))))
+    level = r"(?:\d+(?:\.\d+)?|i{1,3}|iv|v)"
+    return re.compile(
+        rf"(?<!\S)(?:(?P<category>{category})(?: magic| spell)?(?: [:.(-])?(?: (?:at |of )?{_LEVEL})? "
+        rf"(?P<level>{level})|{_LEVEL} (?P<first>{level}) (?:spell )?(?:of )?(?P<last>{category}))(?!\S)"
+    )
 
 
-def _less_a_letter(word: str) -> Iterable[str]:
+def _less_a_letter(word: str) -> tuple[str, ...]:
     return (word, *(word[:at] + word[at + 1 :] for at in range(len(word))))
+
+
+@lru_cache(maxsize=16)
+def _by_slips(words: frozenset[str]) -> dict[str, list[str]]:
+    index = defaultdict(list)
+    for word in words:
+        for variant in _less_a_letter(word) if len(word) >= _SHORT_WORD else ():
+            index[variant].append(word)
+    return index
 
 
 def _mention(start: int, end: int, thing: _Thing, typed: str) -> Mention:
@@ -218,6 +199,7 @@ def _things(power: Power, situation: Situation) -> Iterator[_Thing]:
     for sense, each in names.items():
         yield from (_Thing(sense, name, name) for name in each if name)
     yield from (_Thing(Sense.RESOURCE, name, called) for called, name in _RESOURCES.items())
+    yield from (_Thing(Sense.RESOURCE, name, name[0], is_doubtful=True) for name in (*ALWAYS, WEALTH))
     for unit in power.units.values():
         yield _Thing(_UNITS.get(unit.design.kind, Sense.ORDINARY), unit.name, unit.name)
     oldest: dict[str, str] = {}

@@ -6,16 +6,21 @@ A line runs only if every word is accounted for and one order fits. Otherwise it
 import math
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import lru_cache
 
-from loe.engine.model.holdings import Mage
+from loe.engine.model.places import similar_place
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.actions import ACTIONS, action_named
-from loe.engine.orders.actions.cast import PREPARE
 from loe.engine.orders.columns import ParseContext, is_quoted, read_magic
+from loe.engine.orders.names import places_known_to
 from loe.engine.orders.order import COLUMNS, IN_SPOKEN_ORDER
-from loe.engine.orders.sentences.parser import Cells, Parse, Parser
-from loe.engine.orders.sentences.words import Words, quote
+from loe.engine.orders.sentences import parser
+from loe.engine.orders.sentences.lexicon import Lexicon
+from loe.engine.orders.sentences.mentions import Mentions
+from loe.engine.orders.sentences.parser import Cells, Parse
+from loe.engine.orders.sentences.words import Words
 from loe.rules import limits
 from loe.rules.magic import check_skill
 from loe.rules.numbers import format_number
@@ -23,12 +28,13 @@ from loe.rules.problems import Problem, Unreadable
 from loe.rules.rows import UNREAD_LINE, Row
 from loe.rules.text import join_with_and, name_key, tidy
 
-LONGEST_LINE = 5 * limits.TEXT_LENGTH
-MOST_WORDS = 500
-_AS_BLANK = ("Capabilities", "1")
+_LONGEST_LINE = 5 * limits.TEXT_LENGTH
+_MOST_WORDS = 500
 _MOST_QUOTED = 120
 _LITERAL_CELL = re.compile(rf'({"|".join(COLUMNS)}): "((?:[^"]|"")++)"')
 _LITERAL_LINE = re.compile(rf"{_LITERAL_CELL.pattern}(?:; {_LITERAL_CELL.pattern})*")
+"""Nothing but headers and quotations, which are taken to the letter."""
+_QUOTED_FIELDS = re.compile(r'"[^"]*"(?:[,;] ?(?:"[^"]*"|\d*+))++')
 _NEEDS_NO_QUOTES = re.compile(r"\w+(?:(?:[ ./'-]|, | \+ )\w+)*")
 
 
@@ -38,17 +44,25 @@ class SentenceReader:
     def __init__(self, power: Power, situation: Situation) -> None:
         self._power = power
         self._situation = situation
-        self._parser = Parser(power, situation)
+        self._places = places_known_to(power, situation)
+        self._lexicon = Lexicon(power, situation)
+        self.parse = lru_cache(maxsize=4_096)(self._parse)
 
-    def parse(self, text: str) -> Parse:
-        """Return the likeliest reading of a line that has no markup or list mark, however doubtful."""
+    def _parse(self, text: str) -> Parse:
+        """The likeliest reading of a line that has no markup or list mark, however doubtful, and made whole."""
         line = tidy(text)
-        if len(line) > LONGEST_LINE or (len(line) > MOST_WORDS and len(Words(line)) > MOST_WORDS):
-            return Parse(objection=f"has over {MOST_WORDS} words or {LONGEST_LINE:,} characters")
+        if len(line) > _LONGEST_LINE or (len(line) > _MOST_WORDS and len(Words(line)) > _MOST_WORDS):
+            return Parse(objection=f"has over {_MOST_WORDS} words or {_LONGEST_LINE:,} characters")
         if _LITERAL_LINE.fullmatch(line):
             cells = {column: text.replace('""', '"') for column, text in _LITERAL_CELL.findall(line)}
-            return Parse((cells,), is_verb_sure=True, is_literal=True)
-        return self._parser.parse(line)
+            return Parse((cells,), is_verb_sure=True)
+        parse = parser.parse(Mentions(line.replace('"', "") if _QUOTED_FIELDS.fullmatch(line) else line, self._lexicon))
+        if not parse.orders:
+            return parse
+        first, *others = (self._spelt_out(dict(cells), line) for cells in parse.orders)
+        assumed = {column: value for column, value in self._assumptions(first).items() if value}
+        doubted = (*parse.doubted, *(f"its {column}" for column in assumed))
+        return parse._replace(orders=(first | assumed, *others), doubted=doubted)
 
     def read(self, text: str) -> Row:
         """Return the row of a line that is to be one order. See `rows`."""
@@ -60,83 +74,64 @@ class SentenceReader:
 
         What is wrong with a value, or missing and not to be guessed, is left for the engine to say.
         """
-        return self.rows_of(self.parse(text), text)
+        parse = self.parse(text)
+        if parse.is_sure:
+            return tuple(Row({name: cells[name] for name in COLUMNS if name in cells}) for cells in parse.orders)
+        return (unread(text, _doubt(parse), self.suggestion(text), parse.left_out),)
 
-    def rows_of(self, parse: Parse, text: str) -> tuple[Row, ...]:
-        """Do the same for a line that has been parsed."""
-        if parse.objection or not parse.orders:
-            return (unread(text, parse.objection or "has no action"),)
-        orders = [cells if parse.is_literal else self._with_whole_count(cells) for cells in parse.orders]
-        assumed = {} if parse.is_literal else self._assumptions(orders[0])
-        if parse.is_sure and not assumed:
-            return tuple(Row({column: cells[column] for column in COLUMNS if column in cells}) for cells in orders)
-        cells = {column: value for column, value in {**orders[0], **assumed}.items() if (column, value) != _AS_BLANK}
-        needs = ACTIONS[cells["Action"]].choices if cells.get("Action") in ACTIONS else [()]
-        is_whole = len(orders) == 1 and not parse.has_stranger and all(cells.keys() & choice for choice in needs)
-        suggestion = sentence(cells, self) if is_whole else ""
-        return (unread(text, _doubt(parse, assumed), suggestion, parse.left_out),)
+    def suggestion(self, text: str) -> str:
+        """Return the sentence of the likeliest order, if that is one whole order."""
+        parse = self.parse(text)
+        if parse.objection or parse.has_stranger or len(parse.orders) != 1:
+            return ""
+        cells = {column: value for column, value in parse.orders[0].items() if (column, value) != ("Capabilities", "1")}
+        action = ACTIONS.get(cells.get("Action", ""))
+        is_whole = action and all(cells.keys() & choice for choice in action.choices)
+        return sentence(cells, self) if is_whole else ""
 
-    def _with_whole_count(self, cells: Cells) -> Cells:
-        """`all` is what a move does with no Quantity, and for any other order, as many as the power has."""
-        if cells.get("Quantity") != "all" or cells.get("Action") not in ACTIONS:
-            return cells
-        others = {column: value for column, value in cells.items() if column != "Quantity"}
-        unit = self._power.units.get(name_key(cells.get("Unit", "")))
-        count = unit.owned if unit else len(self._power.members(cells.get("Mage", "")))
-        if ACTIONS[cells["Action"]].idiom.several:
-            return others
-        return others | {"Quantity": format_number(count)} if count else cells
+    def _spelt_out(self, cells: dict[str, str], line: str) -> dict[str, str]:
+        """A place keeps the quotation marks that tell it from a known one. `all` is a number, or for a move, blank."""
+        place = cells.get("Place", "")
+        if similar_place(place, self._places) and re.search(f"[\"'\u2018\u201c]{re.escape(place)}", line):
+            cells["Place"] = f'"{place}"'
+        if cells.get("Quantity") == "all":
+            unit = self._power.units.get(name_key(cells.get("Unit", "")))
+            count = unit.owned if unit else len(self._power.members(cells.get("Mage", "")))
+            if ACTIONS[cells["Action"]].idiom.several:
+                del cells["Quantity"]
+            elif count:
+                cells["Quantity"] = format_number(count)
+        return cells
 
     def _assumptions(self, cells: Cells) -> dict[str, str]:
         """What the order needs and does not say, where the power has only one likely answer."""
-        action = ACTIONS.get(cells.get("Action", ""))
-        missing = [need for need in action.needs if need not in cells] if action else []
-        is_released = (
-            action and "store" in action.options and "store" not in cells.get("Options", "") and action is not PREPARE
-        )
-        assumed = {}
-        if "Magic" in missing:
+        action, options, assumed = ACTIONS[cells["Action"]], cells.get("Options", ""), {}
+        if action.name == "summon" and "Magic" not in cells:
             assumed["Magic"] = self._magic_to_summon(cells)
-        if is_released and "Vessel" in cells:
-            assumed["Options"] = ", ".join(filter(None, (cells.get("Options"), "store")))
+        if "Vessel" in cells and "store" in action.options and "store" not in options and action.name != "prepare":
+            assumed["Options"] = ", ".join(filter(None, (options, "store")))
         if "Place" in cells and not is_quoted(cells["Place"]):
-            assumed["Place"] = self._parser.lexicon.place_like(cells["Place"]) or ""
-        if "Mage" in missing:
+            assumed["Place"] = similar_place(cells["Place"], self._places) or ""
+        if "Mage" in action.needs and "Mage" not in cells:
             assumed["Mage"] = self._only_mage({**cells, **assumed})
-        return {column: value for column, value in assumed.items() if value}
+        return assumed
 
     def _magic_to_summon(self, cells: Cells) -> str:
-        unit = self._power.units.get(name_key(cells.get("Unit", "")))
-        if not unit or cells["Action"] != "summon":
+        if not (unit := self._power.units.get(name_key(cells.get("Unit", "")))):
             return ""
         skill = next((mage.magic for mage in self._power.members(cells.get("Mage", ""))), self._power.skill)
         level = max(1, math.ceil(unit.design.advancement))
-        schools = [school for school in (*unit.design.schools, *skill) if skill.get(school, 0) >= level]
-        return f"{schools[0]} {level}" if schools else ""
+        return next((f"{each} {level}" for each in (*unit.design.schools, *skill) if skill.get(each, 0) >= level), "")
 
     def _only_mage(self, cells: Cells) -> str:
         """Whoever holds the casting, or the only one who can do the magic."""
-        if "Magic" not in cells:
-            return next((casting.mage for casting in self._parser.lexicon.castings(cells.get("Name", ""))), "")
-        try:
-            magic = read_magic(cells["Magic"], ParseContext(self._power.spellbook, self._situation))
-        except Unreadable:
-            return ""
-
-        def is_able(mage: Mage) -> bool:
-            return mage.status == "active" and not check_skill(mage.name, mage.magic, magic)
-
-        able = {mage.circle or mage.name for mage in self._power.mages.values() if is_able(mage)}
-        return able.pop() if len(able) == 1 else ""
-
-    def reads_back(self, line: str, cells: Cells) -> bool:
-        """Say whether the line is sure to give just those cells."""
-        parse = self.parse(line)
-        return parse.is_sure and parse.orders == (cells,)
-
-    def assumes(self, cells: Cells) -> bool:
-        """Say whether a sentence of those cells would be offered with more in it."""
-        return bool(self._assumptions(cells)) or cells.get("Quantity") == "all"
+        power, name = self._power, name_key(cells.get("Name", ""))
+        able = [casting.mage for casting in power.castings.values() if name_key(casting.name) == name][:1]
+        with suppress(Unreadable, KeyError):
+            magic = read_magic(cells["Magic"], ParseContext(power.spellbook, self._situation))
+            active = (mage for mage in power.mages.values() if mage.status == "active")
+            able = [mage.circle or mage.name for mage in active if not check_skill(mage.name, mage.magic, magic)]
+        return able[0] if len(set(able)) == 1 else ""
 
 
 def unread(text: str, why: str, suggestion: str = "", left_out: Iterable[str] = ()) -> Row:
@@ -148,14 +143,12 @@ def unread(text: str, why: str, suggestion: str = "", left_out: Iterable[str] = 
     return Row(cells, problems=(problem,), suggestion=suggestion, left_out=tuple(left_out) if suggestion else ())
 
 
-def _doubt(parse: Parse, assumed: Cells) -> str:
+def _doubt(parse: Parse) -> str:
+    if parse.objection or not parse.orders:
+        return parse.objection or "has no action"
     if parse.left_out:
         return f"has words that are not understood: {_short(', '.join(map(repr, parse.left_out)))}"
-    if parse.doubted:
-        return f"leaves a doubt about {_short(join_with_and(map(repr, parse.doubted)))}"
-    if parse.rival:
-        return f"can be read two ways, the other being '{_short(_headed(parse.rival))}'"
-    return f"leaves a doubt about its {join_with_and(assumed)}" if assumed else "does not say plainly which order it is"
+    return f"leaves a doubt about {_short(join_with_and(parse.doubted)) or 'which order it is'}"
 
 
 def _short(text: str) -> str:
@@ -170,42 +163,44 @@ def sentence(cells: Mapping[str, str], reader: SentenceReader | None = None) -> 
     """
     if UNREAD_LINE in cells:
         return cells[UNREAD_LINE]
-    reader = reader or SentenceReader(Power(0, ""), Situation(0))
+    parse = (reader or SentenceReader(Power(0, ""), Situation(0))).parse
     given = {column.name: cells[column.name] for column in IN_SPOKEN_ORDER if cells.get(column.name)}
+
     if not (action := action_named(given.get("Action", ""))):
-        return _headed(given, quoted=not reader.reads_back(_headed(given), given))
-    given.pop("Action")
-    to_the_letter = _headed({"Action": action.name, **given}, quoted=True)
-    if reader.assumes({"Action": action.name, **given}):
-        return to_the_letter
+        return _headed(given, quoted=True)
 
-    def reads_back(phrases: Cells, *, quoted: bool = False) -> bool:
-        return reader.reads_back(_line(action.name, phrases, given, quoted=quoted), {"Action": action.name, **given})
+    def reads_back(line: str) -> bool:
+        return parse(line).is_sure and parse(line).orders == (given,)
 
-    templates = {name: COLUMNS[name].phrase_among(action.phrases) for name in given}
-    phrases = {name: templates[name].format(text) for name, text in given.items() if templates[name]}
-    if not reads_back(phrases):
-        plain, phrases = phrases, {}
-        for name in plain:
-            tried = (plain[name], templates[name].replace("'", "").format(quote(given[name])))
-            phrases |= next(({name: each} for each in tried if reads_back(phrases | {name: each}, quoted=True)), {})
-        if not reads_back(phrases):
-            is_enough = reads_back(phrases, quoted=True)
-            return _line(action.name, phrases, given, quoted=True) if is_enough else to_the_letter
-    return _line(action.name, phrases, given)
+    given["Action"] = action.name
+    templates = {name: template for name in given if (template := COLUMNS[name].phrase_among(action.phrases))}
+    phrases = {name: template.format(given[name]) for name, template in templates.items()}
+    if reads_back(line := _line(given, phrases)):
+        return line
+    plain, phrases = phrases, {}
+    for name, template in templates.items():
+        tried = ({name: plain[name]}, {name: template.replace("'", "").format(_quote(given[name]))})
+        phrases |= next((each for each in tried if reads_back(_line(given, phrases | each, quoted=True))), {})
+    lines = (_line(given, phrases), _line(given, phrases, quoted=True))
+    return next(filter(reads_back, lines), _headed(given, quoted=True))
 
 
-def _line(verb: str, phrases: Cells, cells: Cells, *, quoted: bool = False) -> str:
+def _line(cells: Cells, phrases: Cells, *, quoted: bool = False) -> str:
     """The summary's phrases, the others after commas, and then each cell that has no phrase after its header."""
-    summary = " ".join((verb, *(phrase for name, phrase in phrases.items() if COLUMNS[name].summarised)))
+    summary = " ".join((cells["Action"], *(phrase for name, phrase in phrases.items() if COLUMNS[name].summarised)))
     spoken = ", ".join((summary, *(phrase for name, phrase in phrases.items() if not COLUMNS[name].summarised)))
-    rest = {name: text for name, text in cells.items() if name not in phrases}
+    rest = {name: text for name, text in cells.items() if name not in (*phrases, "Action")}
     return f"{spoken}; {_headed(rest, quoted=quoted)}" if rest else spoken
 
 
 def _headed(cells: Cells, *, quoted: bool = False) -> str:
-    texts = {column: cells[column] for column in COLUMNS if column in cells}
     return "; ".join(
-        f"{name}: {text if not quoted and _NEEDS_NO_QUOTES.fullmatch(text) else quote(text)}"
-        for name, text in texts.items()
+        f"{name}: {cells[name] if not quoted and _NEEDS_NO_QUOTES.fullmatch(cells[name]) else _quote(cells[name])}"
+        for name in COLUMNS
+        if name in cells
     )
+
+
+def _quote(text: str) -> str:
+    """Make any text one word. A quotation mark within it is doubled."""
+    return '"{}"'.format(text.replace('"', '""'))

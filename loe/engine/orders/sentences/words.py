@@ -1,45 +1,11 @@
-"""A line of text as words, numbers, marks and quotations; and the small words that any order may have."""
+"""A line of text as words, numbers, marks and quotations."""
 
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from loe.engine.orders.speech import listed
+from loe.engine.orders.sentences.vocabulary import BREAKS
 from loe.rules.text import plain_key
-
-
-def word_set(words: str) -> frozenset[str]:
-    """Make a set of the words between the spaces."""
-    return frozenset(words.split())
-
-
-ARTICLES = word_set("the a an my our his her its")
-BREAKS = word_set(", ; . : ! ? | ( ) [ ] - …")
-"""The marks that end a clause."""
-IDLE = listed(
-    "the, a, an, my, our, his, her, its, own, new, please, pls, plz, kindly, thanks, thx, ty, thank you, cheers, ok, "
-    "okay, lol, also, now, hereby, immediately, right away, at once, asap, this month, this turn, for this month, "
-    "for this turn, order, orders, spell, spells, mage, mages, unit, units, batch of, batches of, free, no cost, "
-    "at no cost, for free, no refund, already paid, ( edited )"
-)
-"""Wordings that change no order."""
-OPENINGS = listed(
-    "i, we, will, shall, is, are, am, be, to, i'll, we'll, i'm, we're, im, ill, let's, lets, let, have, want, "
-    "want to, want that, wanna, gonna, going to, would like, i'd like, we'd like, would like that, begin, begins, "
-    "start, starts, must, then, next, finally, first, and, so, goes ahead and, go ahead and, tell, it is ordered that"
-)
-"""Those that change no order if they come before its verb."""
-IFS = listed(
-    "if, only if, but only if, unless, provided, providing, assuming, in case, only in case, in the event, as long as, "
-    "so long as, on condition, on the condition, subject to, contingent on, conditional on, depending on, only when, "
-    "only once, only after, as soon as"
-)
-WHENS = listed(
-    "when, whenever, once, after, until, should, pending, upon receipt, on receipt, the moment, "
-    "were, before they, upon delivery, on delivery, upon payment, on my signal, on demand, at the first sign, "
-    "as a last resort, in response, as needed, weather permitting"
-)
-"""Wordings that may begin a condition, or only a piece of story."""
 
 _UNITS = "one two three four five six seven eight nine"
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
@@ -117,11 +83,6 @@ class Words:
         initial = self._tokens[position][0][0]
         return initial.isalpha() and not initial.islower()
 
-    def is_bracketed(self, position: int) -> bool:
-        """Say whether the word there is between brackets."""
-        brackets = (key for key in reversed(self.keys[:position]) if key in ("(", "[", ")", "]"))
-        return next(brackets, "") in ("(", "[")
-
     def clause_end(self, position: int) -> int:
         """Return where the clause that has reached this position ends."""
         return next((at for at in range(position, len(self)) if self.keys[at] in BREAKS), len(self))
@@ -157,8 +118,3 @@ def _key(token: re.Match[str]) -> str:
 def stem(key: str) -> str:
     """Take the ending off a plural or a possessive, so that it matches the plain word."""
     return _ENDING.sub("", key.removesuffix("'s").removesuffix("'"))
-
-
-def quote(text: str) -> str:
-    """Make any text one word. A quotation mark within it is doubled."""
-    return '"{}"'.format(text.replace('"', '""'))
