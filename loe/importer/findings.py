@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.formats.grid import Cell, Origin
-from loe.importer.vocabulary import HeaderVocabulary, without_symbols
+from loe.importer.vocabulary import Vocabulary, without_symbols
 from loe.rules import limits
 from loe.rules.numbers import Mark
 from loe.rules.problems import Problem
@@ -104,7 +104,7 @@ class PowerFindings(Struct):
     """All that has been found in one tab or text. Each step of the import adds to it."""
 
     origin: Origin
-    vocabulary: HeaderVocabulary
+    vocabulary: Vocabulary
     mark: Mark = ""
     has_table: bool = False
     has_inactive: bool = False

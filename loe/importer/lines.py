@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from loe.formats.grid import Cell
 from loe.importer.findings import Fact, ParsedRecord, PowerFindings, SourceCell
-from loe.importer.phrases import Description, FigureLabel, PhraseReader, is_clause, is_prose, is_story, title_in
+from loe.importer.phrases import Description, FigureLabel, PhraseReader, is_clause, is_prose, title_in
 from loe.importer.vocabulary import (
     COUNTS,
     DASHES,
@@ -106,7 +106,7 @@ class LineReader:
     def _read(self, source: SourceCell) -> None:
         text = without_symbols(source.text)
         source = source.with_text(text)
-        if not text or is_story(source, self._vocabulary):
+        if not text or self._phrases.is_story(source):
             return
         # `Summons` or `Artificed:` is a heading, while a plain `Artificed` is said of the design above it.
         is_marked = text.endswith((":", "s")) or source.level or (source.stands_out and not self._name)

@@ -17,7 +17,7 @@ from loe.formats.grid import text_cell
 from loe.importer.findings import Fact, HeadedRecords, ParsedRecord, PowerFindings, SourceCell
 from loe.importer.phrases import may_be_heading
 from loe.importer.tables import Strips
-from loe.importer.vocabulary import FIGURE, LEVEL, HeaderVocabulary, design_column, is_rank, without_symbols
+from loe.importer.vocabulary import FIGURE, LEVEL, Vocabulary, design_column, is_rank, without_symbols
 from loe.rules import limits
 from loe.rules.problems import Problem
 from loe.rules.remedies import Remap
@@ -254,7 +254,7 @@ def _standings_in(text: str) -> list[Standing]:
     return [standing for standing, words in _STANDING_WORDS.items() if words.search(name_key(text))]
 
 
-def _meaning(text: str, vocabulary: HeaderVocabulary) -> _Meaning | None:
+def _meaning(text: str, vocabulary: Vocabulary) -> _Meaning | None:
     """Return the meaning of a heading that is mapped, or says only how records stand and what they are."""
     if len(text) > limits.NAME_LENGTH:
         return None
@@ -297,7 +297,7 @@ def _set_apart(scope: _Scope, standing: Standing, findings: PowerFindings) -> No
             findings.list_skipped(record.sources[0], why, Remap(text, (record.sheet,)))
 
 
-def _doubt(scope: _Scope, standing: Standing, vocabulary: HeaderVocabulary) -> Problem | None:
+def _doubt(scope: _Scope, standing: Standing, vocabulary: Vocabulary) -> Problem | None:
     """Return why the heading cannot be acted on, if it cannot."""
     heading, text = scope.heading, scope.heading.text
     sheets = {record.sheet for record in scope.records}
@@ -350,7 +350,7 @@ def _is_understood(headed: HeadedRecords, findings: PowerFindings, power: str) -
     return all(word in own or _is_plain(word, vocabulary) for word in _ANY_WORD.findall(name_key(LEVEL.sub(" ", text))))
 
 
-def _is_plain(word: str, vocabulary: HeaderVocabulary) -> bool:
+def _is_plain(word: str, vocabulary: Vocabulary) -> bool:
     return is_rank(word) or any(
         _PLAIN_WORD.fullmatch(form) or design_column(form) or vocabulary.section(form) or vocabulary.is_heading(form)
         for form in (word, word.removesuffix("s"), f"{word}s")
@@ -386,7 +386,7 @@ def _name(record: ParsedRecord, findings: PowerFindings) -> str:
     return next(names, record.sources[0].text)
 
 
-def point_out_signs(book: Spreadsheet, tabs: list[PowerFindings], vocabulary: HeaderVocabulary) -> Iterator[Problem]:
+def point_out_signs(book: Spreadsheet, tabs: list[PowerFindings], vocabulary: Vocabulary) -> Iterator[Problem]:
     """Warn of each mage or unit with no Status that has a sign in its name or its row, as in `Sella †` or `(dead)`."""
     marks = {(tab.origin.sheet, number): mark for tab in tabs for number, mark in tab.death_marks.items()}
     for sheet, way_out in ((MAGES, "give the Status dead or captive"), (UNITS, "delete it")):

@@ -6,16 +6,7 @@ from collections import deque
 from msgspec import Struct, field
 
 from loe.importer.findings import SourceCell
-from loe.importer.vocabulary import (
-    FIGURE,
-    LEVEL,
-    PERIOD,
-    RESOURCE,
-    HeaderVocabulary,
-    design_column,
-    is_rank,
-    take_period,
-)
+from loe.importer.vocabulary import FIGURE, LEVEL, PERIOD, RESOURCE, Vocabulary, design_column, is_rank, take_period
 from loe.rules import limits
 from loe.rules.catalogue import split_list
 from loe.rules.ranks import RANKS
@@ -139,7 +130,7 @@ class StatedFigures(Struct):
 class PhraseReader:
     """Reads one line as a mage or a unit, as a budget or as assets."""
 
-    def __init__(self, vocabulary: HeaderVocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         level = r"(?:\d+(?:[.,]\d+)?|(?-i:IV|V|I{1,3}))\b"
         school = rf"(?:{vocabulary.schools})\b"
@@ -353,6 +344,21 @@ class PhraseReader:
         }
         return {column: value for column, value in cells.items() if value}
 
+    def is_story(self, source: SourceCell) -> bool:
+        """Whether a line is prose or italics that can be skipped: it lacks a figure or a word of the game."""
+        text = source.text
+        if not _DIGIT.search(text):
+            label = _STORY_LABEL.match(text)
+            is_labelled = bool(label and self._vocabulary.is_label(label[0]))
+            is_sentence = bool(_SENTENCE_END.search(text)) and " " in text and not _GAME_WORD.search(text)
+            return not is_labelled and (
+                is_prose(text) or is_sentence or (source.italic and not _GAME_WORD.search(text))
+            )
+        if not (is_prose(text) or source.italic):
+            return False
+        school = re.search(rf"\b(?:{self._vocabulary.schools})\W+\d", text, re.IGNORECASE)
+        return not (school or _GAME_WORD.search(text) or RESOURCE.search(text) or LEVEL.search(text))
+
 
 def _is_design(words: str) -> bool:
     return bool(words) and all(map(design_column, words.split()))
@@ -384,20 +390,6 @@ def is_prose(text: str) -> bool:
     words = text.split()
     least = _SENTENCE_WORDS if _SENTENCE_END.search(text) else _PARAGRAPH_WORDS
     return len(words) >= least and sum(word[0].islower() for word in words) * 2 >= len(words)
-
-
-def is_story(source: SourceCell, vocabulary: HeaderVocabulary) -> bool:
-    """Whether a line is prose or italics that can be skipped: it lacks a figure or a word of the game."""
-    text = source.text
-    if not _DIGIT.search(text):
-        label = _STORY_LABEL.match(text)
-        is_labelled = bool(label and vocabulary.is_label(label[0]))
-        is_sentence = bool(_SENTENCE_END.search(text)) and " " in text and not _GAME_WORD.search(text)
-        return not is_labelled and (is_prose(text) or is_sentence or (source.italic and not _GAME_WORD.search(text)))
-    if not (is_prose(text) or source.italic):
-        return False
-    school = re.search(rf"\b(?:{vocabulary.schools})\W+\d", text, re.IGNORECASE)
-    return not (school or _GAME_WORD.search(text) or RESOURCE.search(text) or LEVEL.search(text))
 
 
 def may_be_heading(source: SourceCell) -> bool:

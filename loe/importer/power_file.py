@@ -13,7 +13,7 @@ from loe.importer.findings import PowerFindings, SourceCell
 from loe.importer.outline import point_out_headings, point_out_signs
 from loe.importer.rows import count_in_name
 from loe.importer.search import search_grid, search_text
-from loe.importer.vocabulary import HeaderVocabulary
+from loe.importer.vocabulary import Vocabulary
 from loe.reports.budget import first_year
 from loe.reports.profile import PowerCheck, profile_of
 from loe.rules import limits
@@ -72,7 +72,7 @@ def recast(
     if book.written_by_loe:
         labels = _named(book.named_table(POWER), name, None, book.name)
         return RecastFile(book.with_tables({POWER.name: labels}), catalogue)
-    vocabulary = HeaderVocabulary(categories, book.mapping, catalogue or {}, known)
+    vocabulary = Vocabulary(categories, book.mapping, catalogue or {}, known)
     asset_tabs = [] if catalogue else book.titles_of(ASSETS.name)
     if asset_tabs:
         book = book.with_own(ASSETS)
@@ -107,7 +107,7 @@ def recast(
     return RecastFile(book, catalogue, tabs, [*warnings, *point_out_signs(book, tabs, vocabulary)])
 
 
-def _search_text_file(book: Spreadsheet, vocabulary: HeaderVocabulary) -> PowerFindings:
+def _search_text_file(book: Spreadsheet, vocabulary: Vocabulary) -> PowerFindings:
     """Search a file of text. It is CSV if its name says so, or if only that reading finds a table."""
     origin = Origin(book.name, takes_mapping=True)
     if PurePath(book.name).suffix.lower() in (".csv", ".tsv"):
@@ -123,7 +123,7 @@ def _search_text_file(book: Spreadsheet, vocabulary: HeaderVocabulary) -> PowerF
     return findings
 
 
-def _search_tabs(book: Spreadsheet, vocabulary: HeaderVocabulary) -> Iterator[PowerFindings]:
+def _search_tabs(book: Spreadsheet, vocabulary: Vocabulary) -> Iterator[PowerFindings]:
     """Search the tabs of a workbook, and yield those that are better read so than as one of loe's sheets."""
     is_template = book.has(POWER.name)
     misspelt = {warning.sheet for warning in book.near_misses(_SEARCHED_SHEETS)} if is_template else set()
@@ -152,7 +152,7 @@ def _search_tabs(book: Spreadsheet, vocabulary: HeaderVocabulary) -> Iterator[Po
             yield findings
 
 
-def _is_plain(table: SheetTable, sheet: Sheet, vocabulary: HeaderVocabulary) -> bool:
+def _is_plain(table: SheetTable, sheet: Sheet, vocabulary: Vocabulary) -> bool:
     """Whether the sheet's own reader takes all of a tab, so that no search could find more."""
     is_whole = not table.problems and not table.warnings and len(_complete(table.rows, sheet)) == len(table.rows)
     may_count_heads = any(row.cells.keys() & {"Batch size", "Total cost"} for row in table.rows)

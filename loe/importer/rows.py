@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.proposals import DESIGN_FIELDS
 from loe.importer.findings import Fact, ParsedRecord, PowerFindings
-from loe.importer.vocabulary import COUNTS, LEVEL, HeaderVocabulary, design_column, is_rank, take_period
+from loe.importer.vocabulary import COUNTS, LEVEL, Vocabulary, design_column, is_rank, take_period
 from loe.rules.amounts import ETHER, INDUSTRY, PP, WEALTH, resource_name, split_terms
 from loe.rules.numbers import Mark, format_number, parse_non_negative
 from loe.rules.problems import Problem, Unreadable, parsed
@@ -188,7 +188,7 @@ def _merged(records: Iterable[ParsedRecord]) -> list[ParsedRecord]:
     return list(merged.values())
 
 
-def _each_garrison(record: ParsedRecord, vocabulary: HeaderVocabulary) -> list[ParsedRecord]:
+def _each_garrison(record: ParsedRecord, vocabulary: Vocabulary) -> list[ParsedRecord]:
     """Return a design once for each place, as the Units sheet has it, if its counts and places come in pairs."""
     facts = [(fact, vocabulary.column(record.sheet, fact.label)) for fact in record.facts]
     is_place = [column == "Place" for _, column in facts if column in _PAIRED]
@@ -204,7 +204,7 @@ def _each_garrison(record: ParsedRecord, vocabulary: HeaderVocabulary) -> list[P
     ]
 
 
-def _gather_schools(draft: _Draft, vocabulary: HeaderVocabulary) -> None:
+def _gather_schools(draft: _Draft, vocabulary: Vocabulary) -> None:
     """Join a column for each school into one Magic, leaving out levels of 0."""
     for school in [column for column in draft.values if column in vocabulary.categories]:
         level = draft.take(school)

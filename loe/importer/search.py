@@ -11,10 +11,10 @@ from loe.formats.markup import TextLine, read_markup
 from loe.importer.findings import PowerFindings, SourceCell
 from loe.importer.lines import LineReader
 from loe.importer.outline import DEATH_MARK, Outline
-from loe.importer.phrases import PhraseReader, is_story
+from loe.importer.phrases import PhraseReader
 from loe.importer.rows import rows_of
 from loe.importer.tables import Strips, runs, take_tables
-from loe.importer.vocabulary import HeaderVocabulary
+from loe.importer.vocabulary import Vocabulary
 from loe.rules import limits
 from loe.workbooks.layout import MAGES
 from loe.workbooks.read.cells import is_blank
@@ -28,7 +28,7 @@ _CODE_MARK = re.compile(r"(```|\[/?code\]|</?pre>)", re.IGNORECASE)
 _CELL = re.compile(r"\S+(?: \S+)*")
 
 
-def search_grid(grid: Grid, origin: Origin, vocabulary: HeaderVocabulary) -> PowerFindings:
+def search_grid(grid: Grid, origin: Origin, vocabulary: Vocabulary) -> PowerFindings:
     """Return all that can be found in one tab of a workbook, or in a CSV file."""
     findings = PowerFindings(origin, vocabulary, grid.mark)
     rows: Strips = {}
@@ -90,7 +90,7 @@ def _lanes(rows: Strips) -> list[Strips]:
     return list(lanes.values())
 
 
-def search_text(text: str, origin: Origin, vocabulary: HeaderVocabulary) -> PowerFindings:
+def search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> PowerFindings:
     """Return all that can be found in a page or a post. A line with bars or tabs in it is a row of cells."""
     findings = PowerFindings(origin, vocabulary)
     rows: Strips = {}
@@ -115,7 +115,7 @@ def search_text(text: str, origin: Origin, vocabulary: HeaderVocabulary) -> Powe
         position += 2 if line.after_gap or line.table != table else 1
         table = line.table
         if line.struck or line.quoted:
-            if not is_story(source, vocabulary):
+            if not phrases.is_story(source):
                 findings.list_skipped(source, _STRUCK if line.struck else _QUOTED)
                 if line.struck and not line.table and phrases.describe(line.text[: limits.NAME_LENGTH]).name:
                     rows[position] = {}  # The lines under it are not those of the record above it.

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct, field
 
 from loe.importer.findings import Fact, ParsedRecord, PowerFindings, SourceCell
-from loe.importer.vocabulary import DASHES, FIGURE, LEVEL, RESOURCE, TOTAL, HeaderVocabulary, is_rank
+from loe.importer.vocabulary import DASHES, FIGURE, LEVEL, RESOURCE, TOTAL, Vocabulary, is_rank
 from loe.rules.remedies import Remap
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, SPELLBOOK, UNITS
 from loe.workbooks.read.cells import totals_row
@@ -61,7 +61,7 @@ class _Scan(Struct):
     """One pass over the strips, in which each open table takes what lies under its header."""
 
     strips: Strips
-    vocabulary: HeaderVocabulary
+    vocabulary: Vocabulary
     section: str
     across: bool
 

@@ -68,7 +68,7 @@ _IDLE_WORDS = re.compile(r"\b(?:starting|current|up|(?:qty|quantity|number|no|co
 _FILLERS = re.compile("the|our|my|and|of|order|starting|standing|armed|national|list|roster|known|unit")
 
 
-class HeaderVocabulary:
+class Vocabulary:
     """Says what a header, a label or a heading means, given the power's mapping and the campaign's rules."""
 
     def __init__(
