@@ -2,8 +2,7 @@
 
 Every layout is turned into the rows of loe's own sheets, so that `workbooks.read.roster` alone says what a power is:
 
-    power_file  chooses which tabs of a file to search, and gathers what is found in them
-    search      makes rows of cells of a tab or a text, and runs the next four over them
+    power_file  makes rows of cells of each tab or text that is worth searching, and runs the next four over them
     tables      finds the tables
     lines       reads the rest a line at a time, with `phrases`
     outline     applies headings such as `Dead mages`, and points out those that are not understood
