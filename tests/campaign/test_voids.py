@@ -218,8 +218,10 @@ def test_an_expired_price_does_not_pay_for_the_income_that_was_spent(play):
 @pytest.mark.workbooks
 @pytest.mark.parametrize("months_later", [0, 1])
 def test_a_gift_that_escaped_one_expiry_is_taken_back_unless_it_met_the_next(play, months_later):
-    play.turn(Vael=[{"Action": "give", "Amount": "4 Labour", "Target": "Osk"}])
-    for _ in range(months_later):
+    play.submit(Vael=[{"Action": "give", "Amount": "4 Labour", "Target": "Osk"}])
+    [question] = play.campaign.turn(dry_run=True).value.questions
+    play.campaign.rule(question.id, "approve", "sent by barge")
+    for _ in range(1 + months_later):
         play.turn()
     play.void(2)
     assert (play.power().balance("Labour"), play.power("Osk").balance("Labour")) == (0, 0)

@@ -85,7 +85,7 @@ def test_geodes_set_aside_in_a_settled_battle_are_in_transit(played):
     played.run("submit", played.file(workbook("Vael", Orders=orders)))
     played.run("settle", "Gate")
     trail = played.run("geodes")
-    assert (trail["held"], trail["in_transit"], len(trail["transfers"])) == (11, 1, 2)
+    assert (trail["held"], trail["in_transit"], len(trail["transfers"])) == (11 + 1, 1, 2)  # With Korr's income.
 
 
 def test_geodes_that_do_not_add_up_are_a_problem(played):
