@@ -41,10 +41,10 @@ from loe.engine.phases.month import Month, unanswered
 from loe.ledger.database import exclusively
 from loe.modules.protocol import parse_weave
 from loe.modules.results import Table
-from loe.reports.battle_report import phase_post
 from loe.reports.corrections import restated_month
 from loe.reports.document import Document
 from loe.reports.order_list import ShownList
+from loe.reports.posts import phase_post
 from loe.rules import limits
 from loe.rules.amounts import parse_amounts
 from loe.rules.calendar import parse_turn, show_turn

@@ -18,10 +18,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.campaign.folder import Folder, drafting, writing
-from loe.campaign.services.dice import changed_dice
 from loe.campaign.services.house_rules import rules_changed_since_last_month
 from loe.campaign.services.past_months import corrections_of, lately_corrected, month_now, news_now, stamp_after
 from loe.campaign.services.receipts import power_view
+from loe.campaign.services.undo import changed_dice
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import Workers
 from loe.engine.model.power import Power

@@ -34,11 +34,11 @@ from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.ledger.audit import Findings, audit_books
 from loe.modules.results import Tables
-from loe.reports.battle_report import battle_post, phase_post
 from loe.reports.data import ModeratorData, PowerView
 from loe.reports.document import Document
 from loe.reports.forces import Forces
 from loe.reports.order_list import ShownList
+from loe.reports.posts import battle_post, phase_post
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.catalogue import Catalogue
 from loe.rules.problems import Problem, Refused
@@ -243,7 +243,7 @@ class ChosenBudget(Struct, frozen=True):
 
 def chosen_budget(uow: UnitOfWork, power: str, year: str) -> ChosenBudget:
     """One power's budget: by default the first power's, for the open year."""
-    from loe.campaign.books.budgets import budgets_of
+    from loe.campaign.books.statements import budgets_of
 
     names = power_names(uow)
     now = uow.world.turn

@@ -33,14 +33,14 @@ COMMANDS = {
         "table": "start.table",
     },
     "Each month": {
-        "submit": "orders.submit",
-        "orders": "orders.orders",
+        "submit": "month.submit",
+        "orders": "month.orders",
         "settle": "month.settle",
         "turn": "month.turn",
         "status": "month.status",
         "news": "month.news",
     },
-    "War": {"forces": "war.forces", "battle": "war.battle"},
+    "War": {"forces": "moderator.forces", "battle": "moderator.battle"},
     "The moderator's word": {
         "apply": "moderator.apply",
         "rule": "moderator.rule",
@@ -71,7 +71,7 @@ COMMANDS = {
         "roll": "dice.roll",
         "odds": "dice.odds",
     },
-    "Web pages": {"serve": "web.serve", "links": "web.links"},
+    "Web pages": {"serve": "start.serve", "links": "start.links"},
 }
 _Json = Annotated[bool, typer.Option("--json", help="Answer with one JSON object and nothing else.")]
 

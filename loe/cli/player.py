@@ -10,10 +10,9 @@ from loe.cli.arguments import Map, house_rules
 from loe.cli.output import Options, date_json, emit, pick, problem_lines
 from loe.cli.results import month_json
 from loe.engine.preview import MonthPreview
-from loe.reports.calendar import Heading, calendar_of
+from loe.reports.calendar import Heading, calendar_of, plan_document
 from loe.reports.document import Document
 from loe.reports.forecast import Forecast, Setback
-from loe.reports.plan import plan_document
 from loe.reports.profile import PowerCheck, power_check_document
 from loe.reports.results import check_document
 from loe.rules.amounts import ZERO

@@ -19,9 +19,8 @@ from loe.engine.model.submission import Submission
 from loe.engine.model.world import Inbox, World
 from loe.engine.old_formats import read_stored, with_lists
 from loe.formats.styled import StyledSheet
-from loe.ledger.chain import digest_of
 from loe.ledger.database import damaged, newer_version
-from loe.ledger.schema import documents
+from loe.ledger.schema import digest_of, documents
 from loe.reports.player_sheets import OwnWork
 from loe.rules.problems import Refused
 from loe.rules.rows import Row

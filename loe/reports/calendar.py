@@ -1,4 +1,4 @@
-"""A forecast by the calendar: who works on what, what ends or arrives when, and what becomes of each later order."""
+"""A forecast laid out: a calendar of who works on what and what ends when, and a report of the whole plan."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -14,9 +14,9 @@ from loe.engine.model.places import on_the_road, show_position
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.orders.columns import MONTHLY, parse_repeat
-from loe.reports.document import Paragraph, Section, list_section
-from loe.reports.forecast import Forecast, held_until, label_of, order_key
-from loe.reports.wording import batches_of, joined
+from loe.reports.document import Document, Paragraph, ReportTable, Section, Tone, Toned, figure_columns, list_section
+from loe.reports.forecast import Forecast, held_until, label_of, order_key, outlook
+from loe.reports.wording import batches_of, cost_of, joined, sentence
 from loe.rules.calendar import MONTHS_PER_YEAR, first_week, show_turn, show_week, turn_of, year_end
 from loe.rules.numbers import format_number
 from loe.rules.text import join_with_and, name_key, plural
@@ -75,7 +75,7 @@ def calendar_of(forecast: Forecast) -> Calendar:
         Heading.EFFECTS: _soonest_first(_effects(forecast)),
         Heading.BUILDS: _soonest_first((*_builds(forecast), *_purchases(forecast))),
         Heading.JOURNEYS: _soonest_first(_journeys(forecast)),
-        Heading.HELD: _soonest_first(_later_orders(forecast, turns[-1])),
+        Heading.HELD: _soonest_first(_held_orders(forecast, turns[-1])),
         Heading.LEFT_OUT: list(_left_out(forecast)),
     }
     return Calendar(turns, {heading: periods for heading, periods in found.items() if periods})
@@ -284,7 +284,7 @@ def _travellers(power: Power) -> Iterator[tuple[str, Journey]]:
         yield from ((each.name, each.journey) for each in travellers.values() if each.journey)
 
 
-def _later_orders(forecast: Forecast, edge: int) -> Iterator[Period]:
+def _held_orders(forecast: Forecast, edge: int) -> Iterator[Period]:
     runs = defaultdict[object, list[int]](list)
     for month in forecast.months:
         for result in month.report.results:
@@ -323,3 +323,44 @@ def _left_out(forecast: Forecast) -> Iterator[Period]:
         what = f"{setback.result.summary}: {'; '.join(setback.causes)}"
         mark = "refused" if setback.is_refusal else "ruling"
         yield Period(setback.label, what, setback.fate, first=turn, last=turn, mark=mark)
+
+
+def plan_document(forecast: Forecast, *, with_calendar: bool = False) -> Document:
+    """The report of a forecast that has at least one month. The calendar is for a reader with no page for it."""
+    verdict = outlook(forecast)
+    tone = Tone.GOOD if verdict.tone is Tone.PLAIN else verdict.tone
+    setbacks = (
+        Paragraph(
+            each.label, str(each), Tone.ALARM if each.is_refusal else Tone.CAUTION, query=_listed(forecast, each.result)
+        )
+        for each in forecast.setbacks
+    )
+    balances = forecast.balances
+    months = [show_turn(month.report.turn) for month in forecast.months]
+    table = ReportTable.of(["Month", *figure_columns(*balances)], zip(months, *balances.values(), strict=True))
+    blocks: list[Paragraph | Section] = [
+        replace(verdict, label="", tone=tone),
+        Section("Balances at each month's end", [table]),
+        *list_section(Heading.LEFT_OUT, setbacks),
+        *list_section("Later orders", _later_orders(forecast)),
+    ]
+    if with_calendar:
+        blocks += calendar_sections(forecast, without=(Heading.HELD, Heading.LEFT_OUT))
+    return Document("Forecast", blocks, f"To {months[-1]}, if no die, event or other power intervenes.")
+
+
+def _later_orders(forecast: Forecast) -> Iterator[Paragraph]:
+    """Those that will run. The others are among the setbacks."""
+    for first, *later in forecast.later_orders:
+        if first.accepted:
+            months = f"{show_turn(first.turn)} to {show_turn(later[-1].turn)}" if later else show_turn(first.turn)
+            cost = f"{cost_of(first)} a month" if later and cost_of(first) else cost_of(first)
+            warnings = (Toned(sentence(warning.message), Tone.CAUTION) for warning in first.warnings)
+            details: list[str | Toned] = [joined(label_of(first.row), cost, separator=", "), *warnings]
+            yield Paragraph(months, first.summary, details=details, query=_listed(forecast, first))
+
+
+def _listed(forecast: Forecast, result: Result) -> dict[str, int] | None:
+    """The number on the open month's list of the order that has this result, now or in a later month."""
+    now = forecast.months[0].report.results
+    return next(({"row": each.number} for each in now if each.number and order_key(each) == order_key(result)), None)

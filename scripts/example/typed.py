@@ -9,7 +9,7 @@ from typing import TypeAlias
 import xlsxwriter
 
 from loe.workbooks.layout import CATALOGUE, MODERATOR_SHEETS, POWER_SHEETS
-from loe.workbooks.write.style import Style, prepare_for_print
+from loe.workbooks.write.builder import Style, prepare_for_print
 
 Table: TypeAlias = list[dict[str, object]]
 

@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loe.campaign.books.budgets import Budgets, budgets_of
-from loe.campaign.books.exports import export_budgets, export_ledger
+from loe.campaign.books.exports import export_budgets, export_ledger, posting_frame
 from loe.campaign.books.geodes import GeodeTrail, geode_trail
-from loe.campaign.books.postings import posting_frame
-from loe.campaign.books.statements import statement
+from loe.campaign.books.statements import Budgets, budgets_of, statement
 from loe.campaign.folder import Folder
 from loe.campaign.publication import pending_files, publish, workbook_data
 from loe.campaign.services.intake import File, load

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from msgspec import Struct, field
 
-from loe.campaign.books.postings import named_lines
+from loe.campaign.books.statements import named_lines
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import SourceKind

@@ -11,7 +11,7 @@ from itertools import chain, count
 from tempfile import TemporaryFile
 from typing import NamedTuple, Protocol, TextIO
 
-from loe.campaign.books.postings import named_lines
+from loe.campaign.books.statements import named_lines
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line

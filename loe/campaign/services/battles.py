@@ -12,10 +12,10 @@ from loe.engine.model.event_records import EventRecord
 from loe.engine.model.places import same_place, similar_place
 from loe.engine.model.world import World
 from loe.engine.old_formats import with_battle
-from loe.reports.battle_report import Fighting, battle_post
 from loe.reports.corrections import month_so_far
 from loe.reports.document import Document
 from loe.reports.forces import Forces, forces_of
+from loe.reports.posts import Fighting, battle_post
 from loe.rules import limits
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if

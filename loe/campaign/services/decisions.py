@@ -8,8 +8,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.campaign.services import battles, events
-from loe.campaign.services.battle_losses import report_warnings
 from loe.campaign.services.battles import BattleCommand
+from loe.campaign.services.events import report_warnings
 from loe.campaign.services.intake import collecting
 from loe.campaign.services.voids import void_event
 from loe.campaign.unit_of_work import UnitOfWork

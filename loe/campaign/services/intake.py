@@ -11,7 +11,7 @@ from loe.campaign.workers import Workers
 from loe.engine.acts import KeepOwnWork, Remember
 from loe.engine.model.power import Power
 from loe.formats.file_types import SheetsWanted, parse_ahead
-from loe.ledger.chain import digest_of
+from loe.ledger.schema import digest_of
 from loe.reports.data import Stamp
 from loe.reports.player_sheets import OwnWork
 from loe.rules import limits

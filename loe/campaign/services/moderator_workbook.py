@@ -37,12 +37,13 @@ def _read_events(
     commands, taken_back = [], {}
     for row in rows:
         id = name_key(row.cells.get("Id", ""))
+        is_cleared = id and row.cells.keys() <= {"Id", "Battle"}  # loe fills in both.
         if name_key(row.cells.get("When", "")) == HAPPENED:
             if id not in uow.world.voided_events:
                 problems += map(row.locate, faults := _check_happened(uow, id, row))
                 if "Take back" in row.cells and not faults:
                     taken_back[id] = row
-        elif "Take back" not in row.cells and row.cells.keys() != {"Id"}:
+        elif "Take back" not in row.cells and not is_cleared:
             cells = {column: text for column, text in row.cells.items() if column != "Id"}
             commands.append(EventCommand.from_row(replace(row, cells=cells)))
         elif "Id" not in row.cells:

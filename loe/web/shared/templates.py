@@ -7,9 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from loe.engine.orders.order_list import Edit, Verb
 from loe.reports.budget import recap_budget, year_table
+from loe.reports.calendar import plan_document
 from loe.reports.forces import forces_document
 from loe.reports.order_list import order_changes
-from loe.reports.plan import plan_document
 from loe.reports.profile import power_check_document, profile_document
 from loe.reports.statement import statement_document
 from loe.reports.summary import month_report

@@ -7,22 +7,27 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from loe.formats.grid import Formula
-from loe.reports.document import (
-    Block,
-    Bullets,
-    Paragraph,
-    ReportColumn,
-    ReportRow,
-    ReportTable,
-    Section,
-    Tone,
-    Toned,
-)
+from loe.reports.document import Block, Bullets, Paragraph, ReportColumn, ReportRow, ReportTable, Section, Tone, Toned
 from loe.reports.wording import joined
 from loe.rules import limits
 from loe.workbooks.layout import Column, Sheet
-from loe.workbooks.write.builder import LINE_HEIGHT, Tab, Value, WorkbookBuilder, height_of, put
-from loe.workbooks.write.style import CELL, HEADER, INK, MUTED, PALE, PAPER, RULE, TONE_COLOURS, Style
+from loe.workbooks.write.builder import (
+    CELL,
+    HEADER,
+    INK,
+    LINE_HEIGHT,
+    MUTED,
+    PALE,
+    PAPER,
+    RULE,
+    TONE_COLOURS,
+    Style,
+    Tab,
+    Value,
+    WorkbookBuilder,
+    height_of,
+    put,
+)
 
 _TITLE_LENGTH = 32
 _MESSAGE_LENGTH = 255

@@ -6,8 +6,19 @@ from typing import Any
 from xlsxwriter.format import Format
 
 from loe.reports.document import Block, Bullets, Document, Paragraph, Reference, ReportTable, Section, Tone
-from loe.workbooks.write.builder import Tab, Value, WorkbookBuilder, height_of, put
-from loe.workbooks.write.style import INK, PALE, QUIET, RED, RULE, TONE_COLOURS
+from loe.workbooks.write.builder import (
+    INK,
+    PALE,
+    QUIET,
+    RED,
+    RULE,
+    TONE_COLOURS,
+    Tab,
+    Value,
+    WorkbookBuilder,
+    height_of,
+    put,
+)
 
 _PADDING = 4
 _LINK = "#1558B0"

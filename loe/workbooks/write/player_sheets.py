@@ -20,8 +20,7 @@ from loe.reports.player_sheets import Beside, OwnColumns, OwnWork
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 from loe.workbooks.layout import CLAIMS
-from loe.workbooks.write.builder import Tab, WorkbookBuilder, put
-from loe.workbooks.write.style import Style
+from loe.workbooks.write.builder import Style, Tab, WorkbookBuilder, put
 
 _FIRST_ROW = 2
 
