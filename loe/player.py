@@ -15,7 +15,7 @@ from loe.rules.problems import Problem, Refused, refuse_if
 from loe.workbooks.audit.claims import compare_own_budget
 from loe.workbooks.audit.findings import Comparison
 from loe.workbooks.audit.statement import StatementSheet
-from loe.workbooks.check import Check, File, check_workbook, open_file, open_workbook, read_own_orders
+from loe.workbooks.check import Check, File, OpenWorkbook, open_file
 from loe.workbooks.embedded_state import unpack
 from loe.workbooks.layout import SEALS
 from loe.workbooks.read.proofs import SealedSecret, read_dice, read_reported_dice, read_seals
@@ -53,13 +53,13 @@ def check(path: File, post: File | None = None, *, mapping: Maps = (), through: 
         last = parse_through(through, view.situation.turn, "the last month to check") if through else None
         return check_month(view, submission, last)
 
-    return check_workbook(open_workbook(path, names), post, play, names)
+    return OpenWorkbook(path, names).check(post, play)
 
 
 def forecast(path: File) -> Forecast:
     """Plays the workbook's orders to the year's end. Its report and its budget are made from this."""
-    workbook = open_workbook(path, names={})
-    return forecast_of(workbook.power_view, read_own_orders(workbook, names={}))
+    workbook = OpenWorkbook(path, names={})
+    return forecast_of(workbook.power_view, workbook.own_orders())
 
 
 def check_power(path: File, *, mapping: Maps = (), rules: HouseRules | None = None) -> PowerCheck | None:

@@ -332,10 +332,10 @@ def _owner(mage: str, unit: str, power: str, workbook: Path | None, by: str) -> 
     from loe.reports.quotes import Owner, owner_of
 
     if workbook:
-        from loe.workbooks.check import open_workbook, read_own_orders
+        from loe.workbooks.check import OpenWorkbook
 
-        own = open_workbook(workbook, names={})
-        return Owner(own.power_view, read_own_orders(own, names={}), mage=mage, unit=unit, by=by)
+        own = OpenWorkbook(workbook, names={})
+        return Owner(own.power_view, own.own_orders(), mage=mage, unit=unit, by=by)
     game = campaign()
     world = game.status().value
     view = game.power_view(power or owner_of(world.playing, mage=mage, unit=unit))

@@ -28,17 +28,7 @@ from loe.formats.grid import (
     text_cell,
     truth_cell,
 )
-from loe.formats.styled import (
-    LAST_COLUMN,
-    LAST_FORMATTED_COLUMN,
-    LAST_FORMATTED_ROW,
-    LAST_ROW,
-    SIDES,
-    CellFormula,
-    Collector,
-    Look,
-    StyledCell,
-)
+from loe.formats.styled import SIDES, CellFormula, Collector, Look, StyledCell, farthest_kept
 from loe.rules import limits
 from loe.rules.problems import Unreadable
 
@@ -138,8 +128,7 @@ class Ods:
             is_set = style.get("use-optimal-row-height") == "false" and len(rows) == 1
             into.set_row(rows[0], _points(style.get("row-height", "")) if is_set else 0, hidden=_is_hidden(row))
             for columns, cell in _cells_of(row):
-                is_filled = len(cell) or TABLE + "formula" in cell.attrib
-                bottom, right = (LAST_ROW, LAST_COLUMN) if is_filled else (LAST_FORMATTED_ROW, LAST_FORMATTED_COLUMN)
+                bottom, right = farthest_kept(is_filled=len(cell) > 0 or TABLE + "formula" in cell.attrib)
                 if (last := _merged_to(cell, rows[0], columns[0])) != (rows[0], columns[0]):
                     into.merge(rows[0], columns[0], *last)
                 if rows[0] <= bottom and (wanted := list(filter(into.wants, _up_to(columns, right)))):

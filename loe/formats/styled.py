@@ -10,7 +10,7 @@ from loe.rules.problems import Unreadable
 
 LAST_ROW = 1_048_576
 LAST_COLUMN = 16_384
-LAST_FORMATTED_ROW = 200
+_LAST_FORMATTED_ROW = 200
 LAST_FORMATTED_COLUMN = 52
 """Formatting often runs to the sheet's end. Past these, only a filled cell keeps its own."""
 SIDES = ("left", "right", "top", "bottom")
@@ -107,6 +107,11 @@ class Quota(Struct):
             self.take(1, sum(len(part) for part in parts if isinstance(part, str)))
 
 
+def farthest_kept(*, is_filled: bool) -> tuple[int, int]:
+    """Return the last row and column in which a filled cell is kept, or one that has only formatting."""
+    return (LAST_ROW, LAST_COLUMN) if is_filled else (_LAST_FORMATTED_ROW, LAST_FORMATTED_COLUMN)
+
+
 class Collector:
     """Builds a `sheet` within the limits, of `only` some columns or of all. `lost` names what cannot be kept of it."""
 
@@ -124,16 +129,16 @@ class Collector:
 
     def add(self, cell: StyledCell, look: Look) -> None:
         """Keep a cell if it shows anything. Those that an array formula fills keep only their look."""
-        if not (1 <= cell.row <= LAST_ROW and 1 <= cell.column <= LAST_COLUMN and self.wants(cell.column)):
-            return
         if (cell.row, cell.column) in self._in_arrays:
             cell = StyledCell(cell.row, cell.column)
+        bottom, right = farthest_kept(is_filled=cell.is_filled)
+        if not (1 <= cell.row <= bottom and 1 <= cell.column <= right and self.wants(cell.column)):
+            return
         if cell.formula and cell.formula.size:
             height, width = cell.formula.size
             self._in_arrays |= self._block(cell.row, cell.column, cell.row + height - 1, cell.column + width - 1)
         self._quota.take_cell(cell)
-        is_near = cell.row <= LAST_FORMATTED_ROW and cell.column <= LAST_FORMATTED_COLUMN
-        if cell.is_filled or (is_near and look.keys() & _SEEN_WHEN_EMPTY):
+        if cell.is_filled or look.keys() & _SEEN_WHEN_EMPTY:
             self.sheet.cells.append(replace(cell, look=self._look_number(look)))
 
     def merge(self, top: int, left: int, bottom: int, right: int) -> None:

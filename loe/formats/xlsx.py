@@ -193,14 +193,13 @@ class Xlsx:
     def _styles(self) -> dict[int, _Style]:
         sheet = self.part("styles")
         own = {int(each.attrib["numFmtId"]): each.get("formatCode", "") for each in sheet.iterfind(f"{NS}numFmts/*")}
-        dates = _DATE_FORMATS.difference(own).union(key for key, code in own.items() if _is_date(code))
-        times = _TIME_FORMATS.difference(own).union(key for key, code in own.items() if _is_time(code))
+        kinds = {key: (True, key in _TIME_FORMATS) for key in _DATE_FORMATS}
+        kinds |= {key: _is_date_and_time(code) for key, code in own.items()}
         struck = {index for index, font in enumerate(sheet.iterfind(f"{NS}fonts/*")) if _is_struck(font)}
         styles = {}
         for index, style in enumerate(sheet.iterfind(f"{NS}cellXfs/*")):
-            key = int(style.get("numFmtId", 0))
-            font = int(style.get("fontId", 0))
-            styles[index] = _Style(is_date=key in dates, is_time=key in times, is_struck=font in struck)
+            is_date, is_time = kinds.get(int(style.get("numFmtId", 0)), (False, False))
+            styles[index] = _Style(is_date, is_time, is_struck=int(style.get("fontId", 0)) in struck)
         return styles
 
 
@@ -257,12 +256,10 @@ def _is_set(workbook: Element, tag: str, attribute: str) -> bool:
     return any(element.get(attribute) in YES for element in workbook.iterfind(NS + tag))
 
 
-def _is_date(code: str) -> bool:
-    return bool(_DATE_CODE.search(_NOT_CODES.sub("", code.partition(";")[0])))
-
-
-def _is_time(code: str) -> bool:
-    return _is_date(code) and ":" in _NOT_CODES.sub("", code) and "y" not in code.lower()
+def _is_date_and_time(code: str) -> tuple[bool, bool]:
+    """Tell whether a number format shows a date or a time, and whether it is a time."""
+    is_date = bool(_DATE_CODE.search(_NOT_CODES.sub("", code.partition(";")[0])))
+    return is_date, is_date and ":" in _NOT_CODES.sub("", code) and "y" not in code.lower()
 
 
 def _is_struck(font: Element) -> bool:

@@ -11,20 +11,8 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from loe.modules.dice import Dice, Odds
-from loe.modules.inputs import Input, one_of, pairs_of, several, show_value, whole
-from loe.modules.protocol import (
-    TROUBLED,
-    WEAVES,
-    Caster,
-    Module,
-    Resolution,
-    Scene,
-    Sequel,
-    parse_weave,
-    since,
-    week_stamp,
-    weeks_to,
-)
+from loe.modules.inputs import Input, one_of, pairs_of, several, show_value, week_stamp, weeks_to, whole
+from loe.modules.protocol import TROUBLED, WEAVES, Caster, Module, Resolution, Scene, Sequel, parse_weave, since
 from loe.modules.results import Span, Tables, quote_entry
 from loe.rules.problems import Unreadable
 from loe.rules.text import join_with_and

@@ -10,16 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 from msgspec import Struct
 
 from loe.modules.dice import Dice, Odds, SecretDice
-from loe.modules.inputs import (
-    defaults_of,
-    inputs_of,
-    pairs_of,
-    parse_choice,
-    read,
-    read_values,
-    show_value,
-    split_pairs,
-)
+from loe.modules.inputs import defaults_of, inputs_of, pairs_of, parse_choice, read, read_values, show_value
 from loe.modules.protocol import AnyModule, Caster, Memory, Module, Resolution, Scene, Sequel
 from loe.modules.results import Tables
 from loe.rules.house import HouseRules
@@ -83,13 +74,13 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
 
 def parse_settings(module: str, text: str) -> dict[str, str]:
     """Read settings such as `steer=steady, ability=3`. Names and values come back in their proper spelling."""
-    values = read_values(find_module(module).settings, split_pairs(text), f"{module} setting")
+    values = read_values(find_module(module).settings, [text], f"{module} setting")
     return {name: show_value(value) for name, value in values.items()}
 
 
 def parse_memory(module: str, text: str) -> Memory:
     """Read a mage's memory as it is typed, such as `strain=3`."""
-    return pairs_of(read(find_module(module).memory, split_pairs(text), f"{module} memory"))
+    return pairs_of(read(find_module(module).memory, [text], f"{module} memory"))
 
 
 def show_pairs(pairs: dict[str, str]) -> str:
@@ -203,8 +194,7 @@ class Standalone:
         self._system = system = find_module(module)
         bridge = bridge_numbers(module, rules)
         shared = {name: getattr(bridge, name) for name in inputs_of(system.terms) if name in inputs_of(system.bridge)}
-        typed = (pair for text in pairs for pair in split_pairs(text))
-        self._terms = read(system.terms, typed, f"{module} input", shared)
+        self._terms = read(system.terms, pairs, f"{module} input", shared)
         system.check(self._terms)
 
     def roll(self, tables: Tables, dice: Dice) -> Resolution:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import cache
+from itertools import chain
 from typing import TypeVar, get_type_hints
 
 from msgspec import NODEFAULT, Struct
@@ -40,6 +41,16 @@ class Nothing(Struct, frozen=True):
 def whole(meaning: str, least: int, most: int) -> Input:
     """Declare a whole number within bounds."""
     return Input(meaning, f"{least:,} to {most:,}", lambda text: parse_whole(text, least=least, most=most))
+
+
+def week_stamp(meaning: str) -> Input:
+    """Declare a memory's field that holds a week of the calendar."""
+    return whole(f"{meaning}, counted from Y1 M1; left out, the first week that is played", 0, limits.NUMBER)
+
+
+def weeks_to(meaning: str) -> Input:
+    """Declare a bridge number that is a wait in weeks."""
+    return whole(f"weeks until {meaning}", 1, 520)
 
 
 def amount(meaning: str) -> Input:
@@ -106,7 +117,7 @@ def defaults_of(kind: type[Struct]) -> dict[str, object]:
     return {field.name: field.default for field in fields(kind) if field.default is not NODEFAULT}
 
 
-def split_pairs(text: str) -> list[str]:
+def _split_pairs(text: str) -> list[str]:
     """Split `a=1, b = 2; c=3 d=4` into four pairs."""
     if len(text) > limits.TEXT_LENGTH:
         raise Unreadable(f"this can be at most {limits.TEXT_LENGTH:,} characters; shorten it")
@@ -118,18 +129,18 @@ def split_pairs(text: str) -> list[str]:
     return pairs
 
 
-def read(kind: type[S], pairs: Iterable[str], what: str, defaults: Mapping[str, object] | None = None) -> S:
-    """Build the Struct from `name=value` pairs, or raise `Unreadable` with every fault."""
-    return kind(**{**(defaults or {}), **read_values(kind, pairs, what)})
+def read(kind: type[S], texts: Iterable[str], what: str, defaults: Mapping[str, object] | None = None) -> S:
+    """Build the Struct from texts of `name=value` pairs, or raise `Unreadable` with every fault."""
+    return kind(**{**(defaults or {}), **read_values(kind, texts, what)})
 
 
-def read_values(kind: type[Struct], pairs: Iterable[str], what: str) -> dict[str, object]:
+def read_values(kind: type[Struct], texts: Iterable[str], what: str) -> dict[str, object]:
     """Parse `name=value` pairs into the values of a Struct's fields, or raise `Unreadable` with every fault."""
     inputs = inputs_of(kind)
     values = {}
     faults = []
     seen = set()
-    for pair in pairs:
+    for pair in chain.from_iterable(map(_split_pairs, texts)):
         word, _, text = (part.strip() for part in pair.partition("="))
         try:
             name = parse_choice(what, word, inputs)

@@ -14,8 +14,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.modules.dice import Dice, Odds, behind, die_odds
-from loe.modules.inputs import Input, named, one_of, pairs_of, several, whole, yes_no
-from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel, since, week_stamp
+from loe.modules.inputs import Input, named, one_of, pairs_of, several, week_stamp, whole, yes_no
+from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel, since
 from loe.modules.results import Span, Tables, quote_entry, table_key
 from loe.rules import limits
 from loe.rules.numbers import parse_whole

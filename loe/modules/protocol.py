@@ -9,9 +9,8 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 from msgspec import Struct
 
 from loe.modules.dice import Dice, Odds, enumerate_odds
-from loe.modules.inputs import Input, Nothing, pairs_of, parse_choice, whole
+from loe.modules.inputs import Nothing, pairs_of, parse_choice
 from loe.modules.results import Span, Tables
-from loe.rules import limits
 from loe.rules.magic import Magic, casting_level
 from loe.rules.problems import Unreadable
 from loe.rules.text import name_key
@@ -171,16 +170,6 @@ class Module(ABC, Generic[Terms, Settings, Bridge, State]):
 
 
 AnyModule: TypeAlias = Module[Any, Any, Any, Any]
-
-
-def week_stamp(meaning: str) -> Input:
-    """Declare a memory's field that holds a week of the calendar."""
-    return whole(f"{meaning}, counted from Y1 M1; left out, the first week that is played", 0, limits.NUMBER)
-
-
-def weeks_to(meaning: str) -> Input:
-    """Declare a bridge number that is a wait in weeks."""
-    return whole(f"weeks until {meaning}", 1, 520)
 
 
 def since(stamp: int | None, week: int) -> int:

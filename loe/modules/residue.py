@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from loe.modules.dice import Dice, Odds
-from loe.modules.inputs import amount, pairs_of, whole, yes_no
-from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel, since, week_stamp, weeks_to
+from loe.modules.inputs import amount, pairs_of, week_stamp, weeks_to, whole, yes_no
+from loe.modules.protocol import Caster, Module, Resolution, Scene, Sequel, since
 from loe.modules.results import Span, Tables, quote_entry
 from loe.rules import limits
 from loe.rules.numbers import format_number

@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from loe.modules.dice import Dice, Odds, behind, die_odds
-from loe.modules.inputs import named, one_of, pairs_of, several, whole, yes_no
-from loe.modules.protocol import Caster, Module, Resolution, Scene, since, week_stamp, weeks_to
+from loe.modules.inputs import named, one_of, pairs_of, several, week_stamp, weeks_to, whole, yes_no
+from loe.modules.protocol import Caster, Module, Resolution, Scene, since
 from loe.modules.results import Span, Tables, quote_entry
 from loe.rules import limits
 from loe.rules.problems import Unreadable

@@ -26,19 +26,12 @@ from loe.reports.wording import batches_of, joined
 from loe.rules.amounts import GEODES, PP, ZERO, Amounts, show_amounts, total
 from loe.rules.calendar import WEEKS_PER_MONTH
 from loe.rules.catalogue import Asset, by_place
-from loe.rules.magic import show_magic
+from loe.rules.magic import highest_level, show_magic
 from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem
 from loe.rules.quote import Account
 from loe.rules.text import name_key, plural
-from loe.rules.units import (
-    Kind,
-    highest_level,
-    quote_artifice,
-    quote_starting_army,
-    show_capabilities,
-    upkeep_per_batch,
-)
+from loe.rules.units import Kind, quote_artifice, quote_starting_army, show_capabilities, upkeep_per_batch
 
 _FLOWS = attrgetter("yearly_income", "monthly_income", "yearly_upkeep", "monthly_upkeep")
 _SKIPPED = ("unread", "skipped-row", "unknown-column", "unknown-sheet")

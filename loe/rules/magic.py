@@ -39,6 +39,11 @@ def casting_level(magic: Magic) -> int:
     return sum(magic.values())
 
 
+def highest_level(skill: Skill) -> Fraction:
+    """Return the highest level held in any category."""
+    return max(skill.values(), default=Fraction(0))
+
+
 def show_magic(levels: Magic | Skill) -> str:
     """Write levels as `Destruction 4 + Movement 3`."""
     return " + ".join(f"{category} {format_number(level)}" for category, level in levels.items())

@@ -15,7 +15,7 @@ from msgspec import Struct
 from loe.rules.amounts import ETHER, GEODES, INDUSTRY, PP, WEALTH
 from loe.rules.calendar import WEEKS_PER_MONTH
 from loe.rules.house import HouseRules
-from loe.rules.magic import CREATION, TRANSMOGRIFICATION, Categories, Skill, check_skill
+from loe.rules.magic import CREATION, TRANSMOGRIFICATION, Categories, Skill, check_skill, highest_level
 from loe.rules.numbers import Mark, format_number, parse_non_negative, parse_whole, round_up
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Account, Posting, Quote
@@ -130,12 +130,6 @@ def parse_advancement(text: str, mark: Mark = "") -> Fraction:
     return parse_non_negative(re.sub(r"(?i)^\s*[tm]l", "", text), mark)
 
 
-def new_batch_costs(resource: str, design: Design, rules: HouseRules) -> bool:
-    """Whether a new batch of the design pays upkeep in that resource before the next New Year."""
-    pays_at_once = rules.unit_upkeep == "monthly" or (rules.unit_upkeep == "yearly" and rules.upkeep_on_arrival)
-    return pays_at_once and resource in upkeep_per_batch(design)
-
-
 def check_kind(name: str, design: Design, kind: Kind) -> list[Problem]:
     """Object to a design of another kind. A technomagical one is built as a technological one is."""
     if design.kind is kind or (design.kind, kind) == (Kind.TECHNOMAGICAL, Kind.TECHNOLOGICAL):
@@ -177,15 +171,10 @@ def quote_artifice(design: Design, batches: Fraction = Fraction(1), *, geodes: b
     return Quote(charges, working, quote.weeks, exact=(*quote.exact, exact))
 
 
-def quote_starting_army(design: Design, batches: Fraction, highest_level: Fraction) -> Quote:
+def quote_starting_army(design: Design, batches: Fraction, level: Fraction) -> Quote:
     """Price artificed units at game start, when the ML is the power's highest level and there is no wait."""
-    quote = quote_artifice(Design(design.kind, design.base_cost, highest_level, design.capabilities), batches)
+    quote = quote_artifice(Design(design.kind, design.base_cost, level, design.capabilities), batches)
     return Quote(quote.charges, quote.working[:1])
-
-
-def highest_level(skill: Skill) -> Fraction:
-    """Return the highest level held in any category."""
-    return max(skill.values(), default=Fraction(0))
 
 
 def check_artificer(who: str, skill: Skill, design: Design, categories: Categories) -> list[Problem]:

@@ -9,7 +9,7 @@ from loe.engine.model.submission import Channel, ListedOrder, Submission
 from loe.engine.orders.sentences import sentence
 from loe.reports.posts import OrdersPost
 from loe.rules.problems import Problem, refuse_if
-from loe.workbooks.check import open_workbook, read_own_orders
+from loe.workbooks.check import OpenWorkbook
 from loe.workbooks.orders_sheet import OrdersSheet
 from loe.workbooks.read.cells import respelled
 
@@ -26,9 +26,9 @@ class OwnWorkbook:
 
     def __init__(self, file: NamedFile) -> None:
         self.file = file
-        self.opened = open_workbook(file, names={})
+        self.opened = OpenWorkbook(file, names={})
         self.power_view = self.opened.power_view
-        self.first = read_own_orders(self.opened, names={})
+        self.first = self.opened.own_orders()
 
     @property
     def says_more_than_orders(self) -> bool:

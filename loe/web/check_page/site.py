@@ -22,7 +22,7 @@ from loe.rules.problems import Problem, Refused
 from loe.web.check_page.own_workbook import NamedFile, OwnWorkbook
 from loe.web.shared.fields import LIST_VERBS, Asking, answers_of, edit_of, order_form, spell_form
 from loe.web.shared.templates import TEMPLATES, Done, edited
-from loe.workbooks.check import Check, check_list, open_file, receive_post
+from loe.workbooks.check import Check, open_file
 
 
 class FormData(NamedTuple):
@@ -113,7 +113,7 @@ class CheckSite:
         return bool(self._history) and self._now.is_changed and self._now is not self._saved
 
     def _keep(self, workbook: OwnWorkbook, submission: Submission) -> None:
-        check = check_list(workbook.opened, submission, check_plan, submission.warnings)
+        check = workbook.opened.check_list(submission, check_plan, submission.warnings)
         self._history.append(
             CheckedList(workbook, check, ShownList(workbook.opened.listed(submission), check.prospect))
         )
@@ -145,7 +145,7 @@ class CheckSite:
         workbook, _, listed = self._now
         intent = Intent(asks_first=True, answers=answers_of(form.fields))
         try:
-            after, file, warnings = receive_post(workbook.opened, listed.submission, *open_file(post), intent)
+            after, file, warnings = workbook.opened.receive_post(listed.submission, *open_file(post), intent)
         except Undecided as undecided:
             self._held = post
             return NextPage(asking=Asking("post", "yes", undecided.choices))

@@ -30,9 +30,9 @@ from loe.rules.problems import Refused
 from loe.rules.quote import Account
 from loe.rules.rows import Row
 from loe.workbooks.order_form.months import COSTS, PLAYED, Months, YearCells, expiry, in_month
-from loe.workbooks.order_form.prices import FINE, cell_steps, price_steps
+from loe.workbooks.order_form.prices import FINE, cell_steps, position, price_steps
 from loe.workbooks.order_form.tables import FOLLOWED, lookup_tables
-from loe.workbooks.order_form.workings import Quantity, Shorthand, Step, Value, Workings, position
+from loe.workbooks.order_form.workings import Quantity, Shorthand, Step, Value, Workings
 
 FLOWS_LINE = "New income and upkeep"
 ORDERS_LINE = "Orders"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import permutations
 from operator import attrgetter
 
 from loe.engine.orders.action import Action
@@ -13,24 +12,8 @@ from loe.rules import limits
 from loe.rules.amounts import ALWAYS
 from loe.rules.calendar import MONTHS_PER_YEAR
 from loe.rules.magic import HIGHEST_LEVEL
-from loe.rules.text import join_with_and
 from loe.workbooks.layout import SPELLBOOK
-from loe.workbooks.order_form.workings import (
-    Quantity,
-    Shorthand,
-    Step,
-    Table,
-    Value,
-    first,
-    folded,
-    key_formula,
-    look_up,
-    position,
-    quoted,
-    rounded_up,
-    swap,
-    word_position,
-)
+from loe.workbooks.order_form.workings import WILDCARDS, Quantity, Shorthand, Step, first, quoted, rounded_up, swap
 
 FINE = "OK as far as checked"
 REFUSED = "Refused: "
@@ -54,7 +37,6 @@ READ_BY = {
 }
 """For each column, a quantity that is a number only if its cell could be read."""
 
-_MOST_OPTIONS = 3
 _PRICES = ("ether", "geodes", "pp", "instalments")
 _GAP = 99
 _DECIMAL_MARK = "MID(1/2,2,1)"
@@ -70,18 +52,50 @@ def cell_steps() -> Iterator[Quantity]:
     yield Step("unit", position("unit", "[@Unit]"))
     yield Shorthand("has_unit", "[unit]>1")
     yield from _magic()
-    yield Step("aoe", look_up("area", "[@AoE]"))
+    yield Step("aoe", _look_up("area", "[@AoE]"))
     yield from _quantity()
-    yield Step("options", swap(folded("[@Options]"), dict.fromkeys(",;+ ", "")))
+    yield Step("options", swap(_folded("[@Options]"), dict.fromkeys(",;+ ", "")))
     for option in OPTIONS:
         yield Shorthand(f"option.{option}", f'ISNUMBER(FIND("{option}",[options]))')
-    yield Shorthand("ml", word_position("ml", 'IF([@ML]="",[highest],[@ML])&""'))
+    yield Shorthand("ml", _word_position("ml", 'IF([@ML]="",[highest],[@ML])&""'))
     yield Shorthand("capabilities", 'IF(TRIM([@Capabilities])="",1,0+TRIM([@Capabilities]))')
     yield from _amount()
-    yield Step("month", f"IF([is_as_sent],[sent.month],{look_up('month', '[@Month]')})")
-    yield Shorthand("delivery", look_up("month", "[@Delivery]"))
-    yield Shorthand("repeat", f"IF([is_as_sent],[sent.runs],{look_up('repeat', '[@Repeat]')})")
+    yield Step("month", f"IF([is_as_sent],[sent.month],{_look_up('month', '[@Month]')})")
+    yield Shorthand("delivery", _look_up("month", "[@Delivery]"))
+    yield Shorthand("repeat", f"IF([is_as_sent],[sent.runs],{_look_up('repeat', '[@Repeat]')})")
     yield from _named()
+
+
+def _trimmed(text: str) -> str:
+    """Take the spare spaces out of a text, no-break spaces included."""
+    spaced = swap(text, {"\N{NO-BREAK SPACE}": " "})
+    return f"TRIM({spaced})"
+
+
+def _folded(text: str) -> str:
+    """Trim a text and put it in lower case."""
+    return f"LOWER({_trimmed(text)})"
+
+
+def _key_formula(text: str) -> str:
+    """Do in a formula what `workings.key_of` does. A spreadsheet's lookups take no notice of capitals."""
+    return f'":"&{swap(_trimmed(text), WILDCARDS)}'
+
+
+def position(table: str, text: str) -> str:
+    """Find the table's row for a text. It fails if there is none."""
+    return f"MATCH({_key_formula(text)},[{table}.key:],0)"
+
+
+def _word_position(table: str, text: str) -> str:
+    """Find a row of a table of loe's own words. No key has a wildcard, so this is shorter than `position`."""
+    tame = swap(text, {"*": "×", "?": "¿"})
+    return f'MATCH(":"&TRIM({tame}),[{table}.key:],0)'
+
+
+def _look_up(table: str, text: str) -> str:
+    """Give the `value` of a word, in a table of loe's own words."""
+    return f"INDEX([{table}.value:],{_word_position(table, text)})"
 
 
 def _part(text: str, number: int, parts: range) -> str:
@@ -99,7 +113,7 @@ def _magic() -> Iterator[Quantity]:
     """Read the Magic. `Destruction 4 + Move 3` is cut after each digit, and `destruction4` and `move3` looked up."""
     name = swap("TRIM([@Magic])", {wildcard: f"~{wildcard}" for wildcard in "~*?"})
     spell = f"INDEX({SPELLBOOK.name}!B$2:B${limits.ROWS},MATCH({name},{SPELLBOOK.name}!A$2:A${limits.ROWS},0))"
-    words = folded(f'IFERROR({spell}&"",[@Magic]&"")')
+    words = _folded(f'IFERROR({spell}&"",[@Magic]&"")')
     padding = dict.fromkeys((" level", " and ", " ", "+", ","), "") | dict.fromkeys("*?", "_")
     cuts = {str(level): f"{level}|" for level in range(1, HIGHEST_LEVEL + 1)}
     yield Step("magic", _spread(swap(words, padding | cuts)))
@@ -150,7 +164,7 @@ def _amount() -> Iterator[Quantity]:
     """Read the Amount. Each term has a figure, and the number of its resource."""
     between = dict.fromkeys((", ", ";", "+", " and "), "|")
     no_dates = {",": ".", "/": "_", "-": "_"}
-    yield Step("amounts", _spread(swap(folded("[@Amount]"), between | no_dates)))
+    yield Step("amounts", _spread(swap(_folded("[@Amount]"), between | no_dates)))
     for n in RESOURCES:
         term = _part("[amounts]", n, RESOURCES)
         figure = _number(f'LEFT({term},FIND(" ",{term})-1)')
@@ -164,7 +178,7 @@ def _amount() -> Iterator[Quantity]:
 
 def _named() -> Iterator[Quantity]:
     """Find the item or stored spell that a row names, in what the power has and in the rows above."""
-    yield Step("name", key_formula('IF([@Name]="",[@Magic],[@Name])&""'))
+    yield Step("name", _key_formula('IF([@Name]="",[@Magic],[@Name])&""'))
     yield Shorthand("item", "MATCH([name],[item.key:],0)")
     yield Shorthand("stored", "IFERROR(MATCH([name],[stored.key:],0),1)")
     yield Shorthand("named.copies", "[stored.copies]+SUMIF([name:],[name],[stores:])")
@@ -172,33 +186,6 @@ def _named() -> Iterator[Quantity]:
     yield Shorthand("named.sources", '([stored]>1)+COUNTIFS([name:],[name],[stores:],">0")')
     yield Shorthand("named.charges", 'COUNTIFS([name:],[name],[stores:],0,[covers:],">0")')
     yield Shorthand("named.rate", "[stored.rate]+SUMIF([name:],[name],[rate:])")
-
-
-def action_table() -> Table:
-    """Describe each action. The first row is for an order with no Action."""
-    table = {name: _action_row(action) for name, action in ACTIONS.items()}
-    blank: dict[str, Value] = dict.fromkeys(next(iter(table.values())), 0)
-    return {"": blank | {"needs": "Needs Action", "options": ""}} | table
-
-
-def action_spellings() -> Table:
-    """List each name and alias, with its action's position in `action_table`."""
-    spellings = [("",), *((action.name, *action.aliases) for action in ACTIONS.values())]
-    return {word: {"value": position} for position, words in enumerate(spellings, 1) for word in words}
-
-
-def _action_row(action: Action) -> dict[str, Value]:
-    """Describe one action. `options` has every way to list its options, with nothing between them."""
-    lists = ("".join(chosen) for n in range(_MOST_OPTIONS + 1) for chosen in permutations(action.options, n))
-    estimate = action.estimate or Estimate(ether="NA()")
-    return {
-        "needs": f"Needs {', '.join(join_with_and(choice, 'or') for choice in action.choices)}",
-        "options": f"|{'|'.join(lists)}|",
-        "takes_batches": estimate.counts_batches,
-        "has_factor": estimate.is_changed_by_assets,
-        "buys": bool(estimate.assets),
-        "is_priced": action.estimate is not None,
-    }
 
 
 def price_steps() -> Iterator[Quantity]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
+from itertools import permutations
 from typing import TypeVar
 
 from loe.engine.model.assets import count_with_purchases
@@ -15,6 +16,9 @@ from loe.engine.model.codec import decode, encode
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
+from loe.engine.orders.action import Action
+from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.estimate import Estimate
 from loe.rules import limits
 from loe.rules.amounts import ALWAYS, ETHER, GEODES, PP, ZERO
 from loe.rules.area import CLASSES, SIZES, parse_aoe, people_covered
@@ -38,16 +42,9 @@ from loe.rules.quote import Quote
 from loe.rules.ranks import Rank, required_rank
 from loe.rules.spells import free_classes, high_magic, quote_charge, quote_spell, spell_weeks, summoning_weeks
 from loe.rules.summonings import quote_summoning
-from loe.rules.units import (
-    Design,
-    Kind,
-    check_artificer,
-    new_batch_costs,
-    quote_artifice,
-    quote_build,
-    upkeep_per_batch,
-)
-from loe.workbooks.order_form.prices import CATEGORIES, action_spellings, action_table
+from loe.rules.text import join_with_and
+from loe.rules.units import Design, Kind, check_artificer, quote_artifice, quote_build, upkeep_per_batch
+from loe.workbooks.order_form.prices import CATEGORIES
 from loe.workbooks.order_form.workings import UNKNOWN, Table, Value
 
 T = TypeVar("T")
@@ -57,6 +54,7 @@ FOLLOWED = (ETHER, GEODES, PP)
 _MANY = Fraction(10**12)
 """Batches enough that the rounding of their price does not show in the price of one."""
 _MONTHS_AHEAD = 2 * MONTHS_PER_YEAR
+_MOST_OPTIONS = 3
 _ONE = Fraction(1)
 
 
@@ -70,8 +68,8 @@ def lookup_tables(power: Power, situation: Situation) -> dict[str, Table]:
     resources = dict.fromkeys((*ALWAYS, *(resource.name for resource in power.resources.values())))
     numbers = {name: number for number, name in enumerate(resources, 1)}
     return {
-        "action": action_table(),
-        "verb": action_spellings(),
+        "action": _action_table(),
+        "verb": _action_spellings(),
         "power": {"": _power(benefits, rules)},
         "month": _values(_months(power, situation.turn)),
         "resource": _values([*numbers.items(), ("geode", numbers[GEODES])]),
@@ -93,6 +91,33 @@ def _rulebook(house_rules: bytes) -> dict[str, Table]:
         "ml": _magic_levels(rules),
         "area": _values(_areas()),
         "repeat": _values(_repeats()),
+    }
+
+
+def _action_table() -> Table:
+    """Describe each action. The first row is for an order with no Action."""
+    table = {name: _action_row(action) for name, action in ACTIONS.items()}
+    blank: dict[str, Value] = dict.fromkeys(next(iter(table.values())), 0)
+    return {"": blank | {"needs": "Needs Action", "options": ""}} | table
+
+
+def _action_spellings() -> Table:
+    """List each name and alias, with its action's position in `_action_table`."""
+    spellings = [("",), *((action.name, *action.aliases) for action in ACTIONS.values())]
+    return {word: {"value": position} for position, words in enumerate(spellings, 1) for word in words}
+
+
+def _action_row(action: Action) -> dict[str, Value]:
+    """Describe one action. `options` has every way to list its options, with nothing between them."""
+    lists = ("".join(chosen) for n in range(_MOST_OPTIONS + 1) for chosen in permutations(action.options, n))
+    estimate = action.estimate or Estimate(ether="NA()")
+    return {
+        "needs": f"Needs {', '.join(join_with_and(choice, 'or') for choice in action.choices)}",
+        "options": f"|{'|'.join(lists)}|",
+        "takes_batches": estimate.counts_batches,
+        "has_factor": estimate.is_changed_by_assets,
+        "buys": bool(estimate.assets),
+        "is_priced": action.estimate is not None,
     }
 
 
@@ -308,9 +333,10 @@ def pays_on_arrival(rules: HouseRules) -> bool:
 
 def batch_upkeep(resource: str, design: Design, power: Power, rules: HouseRules) -> Fraction:
     """Return what one new batch costs for each month that is left of this year."""
-    if not new_batch_costs(resource, design, rules) or not power.is_charged_in(resource):
-        return Fraction(0)
-    return upkeep_per_batch(design)[resource] / (MONTHS_PER_YEAR if pays_on_arrival(rules) else 1)
+    upkeep = upkeep_per_batch(design).get(resource, Fraction(0)) if power.is_charged_in(resource) else Fraction(0)
+    if pays_on_arrival(rules):
+        return upkeep / MONTHS_PER_YEAR
+    return upkeep if rules.unit_upkeep == "monthly" else Fraction(0)
 
 
 def asset_flow(resource: str, item: Item) -> Decimal:

@@ -36,9 +36,9 @@ Table: TypeAlias = dict[str, dict[str, Value]]
 """Rows by the text that finds them. Every row has every column."""
 
 UNKNOWN = "?"
-_WILDCARDS = {"~": "¬", "*": "×", "?": "¿"}
+WILDCARDS = {"~": "¬", "*": "×", "?": "¿"}
 """MATCH, COUNTIF and SUMIF take the first of each pair for a pattern, so a key has the second in its place."""
-_TAMED = str.maketrans(_WILDCARDS)
+_TAMED = str.maketrans(WILDCARDS)
 _REFERENCE = re.compile(r"\[([^\]]+)\]")
 _ROW_ON_ORDERS = "ROW()-ROW($A$1)+1"
 """Counted from the header, in case rows are inserted above it."""
@@ -84,42 +84,10 @@ def swap(text: str, replacements: dict[str, str]) -> str:
     return text
 
 
-def trimmed(text: str) -> str:
-    """Take the spare spaces out of a text, no-break spaces included."""
-    spaced = swap(text, {"\N{NO-BREAK SPACE}": " "})
-    return f"TRIM({spaced})"
-
-
-def folded(text: str) -> str:
-    """Trim a text and put it in lower case."""
-    return f"LOWER({trimmed(text)})"
-
-
 @lru_cache(maxsize=4096)
 def key_of(text: str) -> str:
     """Return a text as a lookup table holds it. With the colon, no key passes for a number or a comparison."""
     return f":{text.lower().translate(_TAMED)}"
-
-
-def key_formula(text: str) -> str:
-    """Do in a formula what `key_of` does. A spreadsheet's lookups take no notice of capitals."""
-    return f'":"&{swap(trimmed(text), _WILDCARDS)}'
-
-
-def position(table: str, text: str) -> str:
-    """Find the table's row for a text. It fails if there is none."""
-    return f"MATCH({key_formula(text)},[{table}.key:],0)"
-
-
-def word_position(table: str, text: str) -> str:
-    """Find a row of a table of loe's own words. No key has a wildcard, so this is shorter than `position`."""
-    tame = swap(text, {"*": "×", "?": "¿"})
-    return f'MATCH(":"&TRIM({tame}),[{table}.key:],0)'
-
-
-def look_up(table: str, text: str) -> str:
-    """Give the `value` of a word, in a table of loe's own words."""
-    return f"INDEX([{table}.value:],{word_position(table, text)})"
 
 
 def figure(amount: Decimal) -> str:
