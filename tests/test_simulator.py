@@ -169,7 +169,7 @@ def forget_the_income_of_assets(monkeypatch):
 
 
 def forget_the_cost_factors(monkeypatch):
-    monkeypatch.setattr("loe.engine.orders.gate.with_factors", lambda quote, *rest: quote)
+    monkeypatch.setattr("loe.rules.catalogue.Benefits.with_factors", lambda benefits, quote, kind: quote)
 
 
 def deliver_no_asset(monkeypatch):

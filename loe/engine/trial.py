@@ -21,7 +21,6 @@ from loe.engine.preview import MonthPreview, months_after, preview_month
 from loe.modules.risk import Risk
 from loe.rules import limits
 from loe.rules.calendar import first_week, turn_of
-from loe.rules.catalogue import free_aoe_at
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account, Quote
 from loe.rules.rows import Row
@@ -85,7 +84,7 @@ class TrialBench:
         warnings += [Problem("needs-ruling", asked.facts) for asked in last.questions if asked.topic != "refusal"]
         warnings += [problem for problem in first.problems if problem.code in passing[1:]]
         mage = booked.mages[name_key(castings[0].mage)]
-        free_aoe = free_aoe_at(booked.benefits(situation.catalogue), mage.place, mage.free_aoe).value
+        free_aoe = booked.benefits(situation.catalogue).free_aoe_at(mage.place, mage.free_aoe).value
         return Trial(situation.turn, first, quote, tuple(warnings), replace(mage, free_aoe=free_aoe), castings)
 
     def first_free(self, cells: dict[str, str], turns: Iterable[int], by: int | None = None) -> Trial | None:

@@ -13,7 +13,7 @@ from loe.engine.orders.order import read_order
 from loe.reports.casters import Casters, find_casters
 from loe.reports.data import PowerView
 from loe.rules import limits
-from loe.rules.catalogue import Priced, lasting_working, with_factors
+from loe.rules.catalogue import Priced
 from loe.rules.magic import Magic
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.quote import Quote
@@ -49,11 +49,11 @@ class Owner:
     @property
     def lasting_working(self) -> list[str]:
         """The lines of working that say why its enchantments last the year, if they do."""
-        return lasting_working(self._benefits)
+        return self._benefits.lasting_working
 
     def price(self, quote: Quote, kind: Priced) -> Quote:
         """Apply the cost factors of its assets to a quote."""
-        return with_factors(quote, self._benefits, kind)
+        return self._benefits.with_factors(quote, kind)
 
     def check_artificer(self, design: Design) -> list[Problem]:
         """Object if none of its mages can artifice the design."""

@@ -9,7 +9,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from enum import StrEnum
 from fractions import Fraction
-from functools import lru_cache
 from typing import ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar, get_args
 
 from msgspec import Struct, field
@@ -109,42 +108,6 @@ class Training(Effect, frozen=True):
         raise NotImplementedError
 
 
-class Benefit(NamedTuple, Generic[E]):
-    """An effect, with the asset that gives it."""
-
-    effect: E
-    asset: Asset
-
-
-class WithAssets(NamedTuple, Generic[T]):
-    """A figure, with the assets that made it what it is."""
-
-    value: T
-    assets: tuple[Asset, ...] = ()
-
-
-class Benefits:
-    """The effects of all that one power holds."""
-
-    def __init__(self, benefits: Iterable[Benefit[Effect]] = ()) -> None:
-        self._by_kind: defaultdict[type, list[Benefit[Effect]]] = defaultdict(list)
-        self._by_place: dict[tuple[str, type], list[Benefit[Effect]]] = {}
-        for benefit in benefits:
-            self._by_kind[type(benefit.effect)].append(benefit)
-
-    def of(self, kind: type[E]) -> list[Benefit[E]]:
-        """List the effects of one kind."""
-        return self._by_kind.get(kind, [])  # type: ignore[return-value]
-
-    def at(self, place: str, kind: type[E]) -> list[Benefit[E]]:
-        """List those of one kind that reach a place: from assets there, and from assets that have no place."""
-        if (place, kind) not in self._by_place:
-            reaching = ("", name_key(place))
-            of_kind = self._by_kind.get(kind, [])
-            self._by_place[place, kind] = [benefit for benefit in of_kind if name_key(benefit.asset.place) in reaching]
-        return self._by_place[place, kind]  # type: ignore[return-value]
-
-
 class FreeArea(Effect, frozen=True, tag="free-aoe"):
     """`free AoE 1`: mages have free classes of area. Several of these add up."""
 
@@ -158,18 +121,6 @@ class FreeArea(Effect, frozen=True, tag="free-aoe"):
 
     def __str__(self) -> str:
         return f"free AoE {self.classes}"
-
-
-def free_aoe_at(benefits: Benefits, place: str, own: int) -> WithAssets[int]:
-    """Return the free classes of a mage at that place, who has `own` of them herself."""
-    reaching = benefits.at(place, FreeArea)
-    added = sum(effect.classes * asset.count for effect, asset in reaching)
-    return WithAssets(own + added, tuple(asset for _, asset in reaching))
-
-
-def free_aoe_working(free_aoe: WithAssets[int]) -> list[str]:
-    """Return the line of working that names the assets behind free classes, if any."""
-    return [f"free classes from {show_assets(free_aoe.assets)}"] if free_aoe.assets else []
 
 
 class PreparationSpeed(Effect, frozen=True, tag="preparation-speed"):
@@ -193,15 +144,6 @@ class PreparationSpeed(Effect, frozen=True, tag="preparation-speed"):
         return f"preparation speed {format_number(self.speed)}"
 
 
-def speed_at(benefits: Benefits, place: str, own: Fraction) -> WithAssets[Fraction]:
-    """Return the preparation speed of a mage at that place, whose own speed is `own`."""
-    best = WithAssets(own)
-    for effect, asset in benefits.at(place, PreparationSpeed):
-        if effect.speed > best.value:
-            best = WithAssets(effect.speed, (asset,))
-    return best
-
-
 class LastingEnchantments(Effect, frozen=True, tag="lasting-enchantments"):
     """`enchantments last the year`: all of the power's do, at no extra cost."""
 
@@ -213,24 +155,6 @@ class LastingEnchantments(Effect, frozen=True, tag="lasting-enchantments"):
 
     def __str__(self) -> str:
         return self.example
-
-
-def makes_enchantments_last(benefits: Benefits) -> Asset | None:
-    """Return an asset that has this effect, if the power holds one."""
-    return next((asset for _, asset in benefits.of(LastingEnchantments)), None)
-
-
-def last_month_with(benefits: Benefits, released: int, rules: HouseRules, *, year: bool) -> int:
-    """Return an enchantment's last month. With this effect it is the year's end, or its third month if later."""
-    if makes_enchantments_last(benefits):
-        return max(year_end(released), last_active_month(released, rules, year=False))
-    return last_active_month(released, rules, year=year)
-
-
-def lasting_working(benefits: Benefits) -> list[str]:
-    """Return the line of working that names that asset, if any."""
-    asset = makes_enchantments_last(benefits)
-    return [f"it lasts the year at no extra cost ({asset.name})"] if asset else []
 
 
 class Priced(StrEnum):
@@ -275,49 +199,6 @@ class CostFactor(Effect, frozen=True, tag="cost-factor"):
 
     def __str__(self) -> str:
         return f"{self.kind} {'costs' if self.kind is Priced.ARTIFICING else 'cost'} {self.percentage}"
-
-
-def factors_on(benefits: Benefits, kind: Priced) -> list[Benefit[CostFactor]]:
-    """List the power's cost factors for one kind of casting or build."""
-    return [benefit for benefit in benefits.of(CostFactor) if benefit.effect.kind is kind]
-
-
-@lru_cache(maxsize=64)
-def factor_on(benefits: Benefits, kind: Priced) -> Fraction:
-    """Multiply those factors together, once for each asset held."""
-    factors = (effect.factor**asset.count for effect, asset in factors_on(benefits, kind))
-    return min(math.prod(factors, start=Fraction(1)), Fraction(limits.NUMBER))
-
-
-def with_factors(quote: Quote, benefits: Benefits, kind: Priced) -> Quote:
-    """Apply the power's cost factors to a quote. Each resource is rounded once, after the factors."""
-    if not factors_on(benefits, kind) or not quote.cost:
-        return quote
-    factor = factor_on(benefits, kind)
-    exact = quote.exact or [Fraction(charge.amount) for charge in quote.charges]
-    so_far: dict[str, Fraction] = {}
-    charged: Amounts = {}
-    charges = []
-    for charge, amount in zip(quote.charges, exact, strict=True):
-        so_far[charge.resource] = so_far.get(charge.resource, 0) + amount
-        due = round_up(so_far[charge.resource] * factor)
-        charges.append(replace(charge, amount=due - charged.get(charge.resource, ZERO)))
-        charged[charge.resource] = due
-    working = (*quote.working, f"{_steps(benefits, kind)} = {show_amounts(charged)}")
-    return replace(quote, charges=tuple(charges), working=working, exact=())
-
-
-@lru_cache(maxsize=64)
-def _steps(benefits: Benefits, kind: Priced) -> str:
-    """Write the factors as a line of working. An item is named once, wherever the power holds it."""
-    held: Counter[tuple[str, str]] = Counter()
-    for effect, asset in factors_on(benefits, kind):
-        held[effect.percentage, asset.name] += asset.count
-    return " ".join(f"× {percentage} ({_source(name, count)})" for (percentage, name), count in held.items())
-
-
-def _source(name: str, count: int) -> str:
-    return name if count == 1 else f"{name}, {count} times"
 
 
 class NewRank(Training, frozen=True, tag="rank"):
@@ -470,6 +351,104 @@ def find_item(catalogue: Catalogue, name: str) -> Item:
     return catalogue[name_key(name)]
 
 
-def benefits_from(assets: Iterable[Asset], catalogue: Catalogue) -> Benefits:
-    """Gather the effects of all these assets."""
-    return Benefits(Benefit(effect, asset) for asset in assets for effect in catalogue[name_key(asset.name)].effects)
+class Benefit(NamedTuple, Generic[E]):
+    """An effect, with the asset that gives it."""
+
+    effect: E
+    asset: Asset
+
+
+class WithAssets(NamedTuple, Generic[T]):
+    """A figure, with the assets that made it what it is."""
+
+    value: T
+    assets: tuple[Asset, ...] = ()
+
+
+def free_aoe_working(free_aoe: WithAssets[int]) -> list[str]:
+    """Return the line of working that names the assets behind free classes, if any."""
+    return [f"free classes from {show_assets(free_aoe.assets)}"] if free_aoe.assets else []
+
+
+class Benefits:
+    """The effects of all that one power holds, and what they do to its mages and prices."""
+
+    def __init__(self, assets: Iterable[Asset], catalogue: Catalogue) -> None:
+        self._by_kind: defaultdict[type, list[Benefit[Effect]]] = defaultdict(list)
+        self._by_place: dict[tuple[str, type], list[Benefit[Effect]]] = {}
+        self._factors: dict[Priced, tuple[Fraction, str]] = {}
+        for asset in assets:
+            for effect in catalogue[name_key(asset.name)].effects:
+                self._by_kind[type(effect)].append(Benefit(effect, asset))
+
+    def of(self, kind: type[E]) -> list[Benefit[E]]:
+        """List the effects of one kind."""
+        return self._by_kind.get(kind, [])  # type: ignore[return-value]
+
+    def at(self, place: str, kind: type[E]) -> list[Benefit[E]]:
+        """List those of one kind that reach a place: from assets there, and from assets that have no place."""
+        if (place, kind) not in self._by_place:
+            reaching = ("", name_key(place))
+            of_kind = self._by_kind.get(kind, [])
+            self._by_place[place, kind] = [benefit for benefit in of_kind if name_key(benefit.asset.place) in reaching]
+        return self._by_place[place, kind]  # type: ignore[return-value]
+
+    def free_aoe_at(self, place: str, own: int) -> WithAssets[int]:
+        """Return the free classes of a mage at that place, who has `own` of them herself."""
+        reaching = self.at(place, FreeArea)
+        added = sum(effect.classes * asset.count for effect, asset in reaching)
+        return WithAssets(own + added, tuple(asset for _, asset in reaching))
+
+    def speed_at(self, place: str, own: Fraction) -> WithAssets[Fraction]:
+        """Return the preparation speed of a mage at that place, whose own speed is `own`."""
+        helped = (WithAssets(effect.speed, (asset,)) for effect, asset in self.at(place, PreparationSpeed))
+        return max((WithAssets(own), *helped), key=lambda speed: speed.value)
+
+    @property
+    def lasting(self) -> Asset | None:
+        """An asset that makes enchantments last the year, if the power holds one."""
+        return next((asset for _, asset in self.of(LastingEnchantments)), None)
+
+    @property
+    def lasting_working(self) -> list[str]:
+        """The line of working that names that asset, if any."""
+        return [f"it lasts the year at no extra cost ({self.lasting.name})"] if self.lasting else []
+
+    def last_active_month(self, released: int, rules: HouseRules, *, year: bool) -> int:
+        """Return an enchantment's last month. With such an asset it is the year's end, or its third month if later."""
+        if self.lasting:
+            return max(year_end(released), last_active_month(released, rules, year=False))
+        return last_active_month(released, rules, year=year)
+
+    def factors_on(self, kind: Priced) -> list[Benefit[CostFactor]]:
+        """List the cost factors for one kind of casting or build."""
+        return [benefit for benefit in self.of(CostFactor) if benefit.effect.kind is kind]
+
+    def with_factors(self, quote: Quote, kind: Priced) -> Quote:
+        """Apply the cost factors to a quote. Each resource is rounded once, after the factors."""
+        if not self.factors_on(kind) or not quote.cost:
+            return quote
+        factor, steps = self.factor_on(kind)
+        exact = quote.exact or [Fraction(charge.amount) for charge in quote.charges]
+        so_far: dict[str, Fraction] = {}
+        charged: Amounts = {}
+        charges = []
+        for charge, amount in zip(quote.charges, exact, strict=True):
+            so_far[charge.resource] = so_far.get(charge.resource, 0) + amount
+            due = round_up(so_far[charge.resource] * factor)
+            charges.append(replace(charge, amount=due - charged.get(charge.resource, ZERO)))
+            charged[charge.resource] = due
+        working = (*quote.working, f"{steps} = {show_amounts(charged)}")
+        return replace(quote, charges=tuple(charges), working=working, exact=())
+
+    def factor_on(self, kind: Priced) -> tuple[Fraction, str]:
+        """Multiply those factors together, once for each asset held. The working names each item just once."""
+        if kind not in self._factors:
+            held: Counter[tuple[CostFactor, str]] = Counter()
+            for effect, asset in self.factors_on(kind):
+                held[effect, asset.name] += asset.count
+            factor = math.prod((effect.factor**count for (effect, _), count in held.items()), start=Fraction(1))
+            sources = ((effect, name if n == 1 else f"{name}, {n} times") for (effect, name), n in held.items())
+            steps = " ".join(f"× {effect.percentage} ({source})" for effect, source in sources)
+            self._factors[kind] = min(factor, Fraction(limits.NUMBER)), steps
+        return self._factors[kind]

@@ -13,7 +13,6 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Release, counted_names
 from loe.engine.model.situation import Situation
 from loe.rules.calendar import first_week, show_turn, turn_of, year_of
-from loe.rules.catalogue import last_month_with, speed_at
 from loe.rules.house import HouseRules
 from loe.rules.spells import is_major
 from loe.rules.summonings import last_month_present
@@ -36,7 +35,7 @@ def finish(
     if casting.state is State.ACTIVE:
         if casting.form is Form.ENCHANTMENT:
             benefits = power.benefits(situation.catalogue)
-            last_month = last_month_with(benefits, situation.turn, situation.rules, year=casting.year)
+            last_month = benefits.last_active_month(situation.turn, situation.rules, year=casting.year)
             casting = replace(casting, last_month=last_month)
         elif casting.form is Form.SUMMONING:
             casting = replace(casting, last_month=last_month_present(situation.turn, year=casting.year))
@@ -71,7 +70,7 @@ def slow_unaided_work(power: Power, situation: Situation) -> Iterator[str]:
         starts = max(now, casting.starts)
         weeks = casting.ready - starts
         left = casting.work * weeks / (casting.ready - casting.starts or 1)
-        weeks = max(weeks, math.ceil(left / speed_at(benefits, mage.place, mage.speed).value))
+        weeks = max(weeks, math.ceil(left / benefits.speed_at(mage.place, mage.speed).value))
         starts += delays.get(mage.name, 0)
         if starts + weeks == casting.ready:
             continue

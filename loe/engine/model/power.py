@@ -14,7 +14,7 @@ from loe.engine.model.records import Entry, EntryKind, Log, Notice, NoticeKind, 
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts, total
 from loe.rules.calendar import year_end
-from loe.rules.catalogue import Asset, Benefits, Catalogue, benefits_from
+from loe.rules.catalogue import Asset, Benefits, Catalogue
 from loe.rules.magic import Skill
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account, Posting, PriceInputs
@@ -157,9 +157,9 @@ class Power(Struct, omit_defaults=True, dict=True):
 
     def benefits(self, catalogue: Catalogue) -> Benefits:
         """The effects of its assets. They are gathered again only when those or the catalogue have changed."""
-        assets, source, benefits = self.__dict__.get("_benefits", (None, None, Benefits()))
+        assets, source, benefits = self.__dict__.get("_benefits", (None, None, None))
         if assets is not self.assets or source is not catalogue:
-            benefits = benefits_from(self.assets, catalogue)
+            benefits = Benefits(self.assets, catalogue)
             self.__dict__["_benefits"] = (self.assets, catalogue, benefits)
         return cast(Benefits, benefits)
 

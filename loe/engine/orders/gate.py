@@ -17,7 +17,7 @@ from loe.engine.model.records import EntryKind, Status
 from loe.engine.orders.context import Halt, OrderContext
 from loe.rules import limits
 from loe.rules.amounts import Amounts, show_amounts, total
-from loe.rules.catalogue import Priced, factors_on, with_factors
+from loe.rules.catalogue import Priced
 from loe.rules.numbers import format_number
 from loe.rules.quote import Account, Posting, Quote
 from loe.rules.text import name_key, unknown
@@ -74,8 +74,8 @@ def cannot_afford(
 def own_price(context: OrderContext, quote: Quote, kind: Priced) -> Quote:
     """Return the rules' price with the power's cost factors applied."""
     if quote.cost:
-        context.rely_on(asset for _, asset in factors_on(context.benefits, kind))
-    return with_factors(quote, context.benefits, kind)
+        context.rely_on(asset for _, asset in context.benefits.factors_on(kind))
+    return context.benefits.with_factors(quote, kind)
 
 
 def stated_price(context: OrderContext, account: Account, amounts: Amounts, *, working: str = "") -> Quote:

@@ -19,7 +19,7 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.gate import ask
 from loe.rules import limits
 from loe.rules.calendar import first_week, show_duration, show_turn, show_week, turn_of
-from loe.rules.catalogue import show_assets, speed_at
+from loe.rules.catalogue import show_assets
 from loe.rules.enchantments import MOST_PER_BATCH
 from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number
@@ -152,7 +152,7 @@ def _share_out(
         *_, castings, free, number = heapq.heappop(queue)
         mage = mages[number]
         starts = max(free if takes_turns else opens, training.get(mage.name, 0))
-        speed = speed_at(context.benefits, mage.place, mage.speed)
+        speed = context.benefits.speed_at(mage.place, mage.speed)
         context.rely_on(speed.assets if weeks else ())
         ends = starts + at_speed(weeks, speed.value)
         bookings.append(Booking(mage, starts, ends, work=weeks if speed.assets else 0))
@@ -233,7 +233,7 @@ def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> Non
             made.append(finish(power, context.situation, casting, context.order.phase))
 
     if weeks := max(booking.ends - booking.starts for booking, _ in work):
-        speeds = (speed_at(context.benefits, booking.mage.place, booking.mage.speed) for booking, _ in work)
+        speeds = (context.benefits.speed_at(booking.mage.place, booking.mage.speed) for booking, _ in work)
         aided = dict.fromkeys(f"{format_number(speed)} ({show_assets(assets)})" for speed, assets in speeds if assets)
         speed = f", at speed {join_with_and(aided, 'or')}" if aided else ""
         working = (*context.paid.working, f"preparation: {show_duration(weeks)}{speed}")

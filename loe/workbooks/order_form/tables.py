@@ -32,7 +32,7 @@ from loe.rules.calendar import (
     turn_of,
     year_end,
 )
-from loe.rules.catalogue import Benefits, Item, Needs, Priced, factor_on, free_aoe_at, makes_enchantments_last, speed_at
+from loe.rules.catalogue import Benefits, Item, Needs, Priced
 from loe.rules.enchantments import check_enchantable, quote_enchantment
 from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL, parse_category
@@ -133,11 +133,11 @@ def _readable(texts: Iterable[str], parse: Callable[[str], T]) -> Iterator[tuple
 
 def _power(benefits: Benefits, rules: HouseRules) -> dict[str, Value]:
     """Return the figures that hold for every order of this power."""
-    pays_for_the_year = not makes_enchantments_last(benefits)
+    pays_for_the_year = not benefits.lasting
     enchantment = partial(quote_enchantment, _ONE, _ONE, _ONE, rules, level=1)
     summoning = partial(quote_summoning, 1, Design(Kind.SUMMONED, _ONE, _ONE), rules)
     return {
-        **{str(kind): factor_on(benefits, kind) for kind in Priced},
+        **{str(kind): benefits.factor_on(kind)[0] for kind in Priced},
         "times_builds": rules.build_months_per_point > 0,
         "one_at_a_time": rules.one_preparation_at_a_time,
         "base_per_capability": rules.enchantment_formula == "whole-per-capability",
@@ -241,8 +241,8 @@ def _mages(members: Sequence[Mage], rules: HouseRules, benefits: Benefits) -> di
         "size": len(crew) if are_alike else UNKNOWN,
         "rank": int(max(mage.rank for mage in crew)),
         "holds": f",{''.join(codes)}",
-        "free_aoe": _agreed(free_aoe_at(benefits, mage.place, mage.free_aoe).value for mage in crew),
-        "speed": _agreed(speed_at(benefits, mage.place, mage.speed).value for mage in crew),
+        "free_aoe": _agreed(benefits.free_aoe_at(mage.place, mage.free_aoe).value for mage in crew),
+        "speed": _agreed(benefits.speed_at(mage.place, mage.speed).value for mage in crew),
         "free_in": turn_of(min(mage.busy_until for mage in crew)),
     }
 

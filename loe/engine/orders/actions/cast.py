@@ -14,7 +14,7 @@ from loe.engine.orders.gate import accept, check_room_for_castings, own_price
 from loe.engine.orders.schedule import ask_if_target_is_full, assign, begin, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.area import check_area
-from loe.rules.catalogue import Priced, WithAssets, free_aoe_at, free_aoe_working
+from loe.rules.catalogue import Priced, WithAssets, free_aoe_working
 from loe.rules.magic import check_skill
 from loe.rules.problems import Problem
 from loe.rules.quote import Posting, Quote
@@ -33,7 +33,7 @@ def cast(context: OrderContext, *, store: bool = False) -> None:
         return check_skill(mage.name, mage.magic, spell.magic) + check_area(spell.aoe, mage.rank)
 
     def free_aoe(mage: Mage) -> WithAssets[int]:
-        return free_aoe_at(context.benefits, mage.place, mage.free_aoe)
+        return context.benefits.free_aoe_at(mage.place, mage.free_aoe)
 
     def spell_of(mage: Mage) -> Casting:
         return replace(spell, free=free_classes(spell.magic, free_aoe(mage).value, doomsday=spell.doomsday))

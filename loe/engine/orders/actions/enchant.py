@@ -17,7 +17,7 @@ from loe.engine.orders.schedule import Booking, assign, begin, new_casting, qual
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.calendar import show_turn, turn_of, year_end
-from loe.rules.catalogue import Priced, lasting_working, makes_enchantments_last
+from loe.rules.catalogue import Priced
 from loe.rules.enchantments import MONTHS_ACTIVE, MOST_PER_BATCH, check_enchantable, check_extension, quote_enchantment
 from loe.rules.magic import check_skill, parse_categories
 from loe.rules.numbers import format_number, round_up
@@ -41,7 +41,7 @@ def enchant(context: OrderContext) -> None:
         context.fault("ml-too-high", f"{message}; lower it or leave it blank", "ML")
     casting = new_casting(context, Form.ENCHANTMENT)
     casting = replace(casting, magic_level=magic_level, capabilities=order.capabilities, target="")
-    if lasting := makes_enchantments_last(context.benefits):
+    if lasting := context.benefits.lasting:
         context.rely_on([lasting])
         casting = replace(casting, year=False)
     if order.unit:
@@ -61,7 +61,7 @@ def _enchant_unit(context: OrderContext, casting: Casting, unit: Unit) -> None:
     bookings = _bookings(context, casting, unit.design.base_cost, count)
 
     quote = own_price(context, price_on(context, casting, unit, count), Priced.ENCHANTMENTS)
-    quote = replace(quote, working=(*quote.working, *lasting_working(context.benefits)))
+    quote = replace(quote, working=(*quote.working, *context.benefits.lasting_working))
     if order.magic_level is not None:
         quote = replace(quote, problems=tuple(replace(problem, column="ML") for problem in quote.problems))
     if casting.then is State.STORED:
