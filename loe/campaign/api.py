@@ -480,9 +480,8 @@ class Campaign(CampaignReader):
                 value = use_case(uow)
                 uow.warnings = list(dict.fromkeys(uow.warnings))
                 everyone = uow.world.turn != before.turn or self._folder.unpublished.exists()
-                touched = [
-                    p for p in uow.world.powers.values() if p != before.powers.get(p.id) or (everyone and not p.retired)
-                ]
+                powers = uow.world.powers.values()
+                touched = [p for p in powers if p != before.powers.get(p.id) or (everyone and not p.retired)]
                 if dry_run or not touched or not self._publish:
                     return Outcome(value, uow.warnings, events=uow.entered)
                 workers.prepare(len(touched), WRITER)

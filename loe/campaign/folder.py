@@ -51,7 +51,9 @@ class Folder:
         with self.database.transaction(write=False) as connection:
             outdated = revision_of(connection) < REVISION
             if not outdated:
-                _check_format(Journal(connection), Archive(connection))
+                journal = Journal(connection)
+                if seal := journal.seal_at(journal.head):
+                    Archive(connection).record_if_sound(seal.record)  # It refuses a format that is too new.
         # Only now: to this version, a newer one's house rules would look like mistakes.
         read_settings(path)
         if outdated:
@@ -93,16 +95,6 @@ class Folder:
             revision_of(connection)
             self._check_files()
             yield UnitOfWork(connection, read_settings(self.path), rehearsal=not write)
-
-
-def _check_format(journal: Journal, archive: Archive) -> None:
-    """Refuse a format that is too new. Damage is let through, so that the audit can open the campaign and name it."""
-    try:
-        if seal := journal.seal_at(journal.head):
-            archive.record(seal.record)
-    except Refused as refusal:
-        if refusal.problems[0].code != "damaged":
-            raise
 
 
 def is_vacant(path: Path) -> bool:
@@ -162,9 +154,8 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         advice = "close it if it is open, and check the folder and the free space"
-        raise Refused(
-            Problem("not-written", f"could not be written ({error.strerror}); {advice}", file=str(path))
-        ) from None
+        message = f"could not be written ({error.strerror}); {advice}"
+        raise Refused(Problem("not-written", message, file=str(path))) from None
 
 
 @contextmanager

@@ -7,10 +7,10 @@ Each workbook ends in a zip comment with the SHA-256 of the rest, which shows wh
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from hashlib import sha256
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from typing import TypeAlias
 
@@ -190,15 +190,11 @@ def publish(
         elif written := write_workbook(path, book, published):
             published.workbooks[power.name] = written
     if not out:
-        _write_news(folder.news, pending.news, published)
-    return published
-
-
-def _write_news(folder: Path, news: Mapping[int, Document], published: Published) -> None:
-    for turn, post in news.items():
-        for markup, suffix in _POSTS.items():
-            if written := write_file(folder / f"{month_tag(turn)}{suffix}", post.render(markup).encode(), published):
+        for (turn, post), (markup, suffix) in product(pending.news.items(), _POSTS.items()):
+            path = folder.news / f"{month_tag(turn)}{suffix}"
+            if written := write_file(path, post.render(markup).encode(), published):
                 published.news.append(written)
+    return published
 
 
 def write_moderators_workbook(folder: Path, data: ModeratorData, published: Published) -> None:

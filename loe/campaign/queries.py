@@ -4,6 +4,7 @@
 pages shows, and are given to `CampaignReader.page`.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -29,7 +30,7 @@ from loe.engine.model.battles import Battle, phases_of
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
-from loe.engine.model.records import Report, Result
+from loe.engine.model.records import Result
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.ledger.audit import Findings, audit_books
@@ -414,14 +415,13 @@ def void_preview(uow: UnitOfWork, turn: int | None, result_id: str) -> VoidPrevi
 
 def _voidable(uow: UnitOfWork, turn: int) -> list[PastOrder]:
     month = month_now(uow, turn)
-    return [order for report in (month.reports.values() if month else ()) for order in _voidable_in(uow, report)]
-
-
-def _voidable_in(uow: UnitOfWork, report: Report) -> list[PastOrder]:
-    power = uow.world.powers[report.power]
-    rows: dict[int, list[Result]] = {}
-    for result in report.results:
-        rows.setdefault(result.row.number, []).append(result)
-    files = {result.id: file for on_row in rows.values() for file, result in by_file(on_row).items()}
-    standing = (result for result in report.results if result.accepted and result.id not in power.voided)
-    return [PastOrder(power.name, files[result.id], result) for result in standing]
+    found: list[PastOrder] = []
+    for report in month.reports.values() if month else ():
+        power = uow.world.powers[report.power]
+        rows = defaultdict[int, list[Result]](list)
+        for result in report.results:
+            rows[result.row.number].append(result)
+        files = {result.id: file for on_row in rows.values() for file, result in by_file(on_row).items()}
+        standing = (result for result in report.results if result.accepted and result.id not in power.voided)
+        found += (PastOrder(power.name, files[result.id], result) for result in standing)
+    return found

@@ -54,15 +54,18 @@ def check(
 ) -> None:
     """Show what the orders in your workbook would do or, for a new power's file, what its designs cost."""
     from loe import player
+    from loe.workbooks.read.spreadsheet import read_standard_input
 
-    given = _standard_input() if str(file) == "-" else file
+    given = read_standard_input() if str(file) == "-" else file
     if not post and (designed := player.check_power(given, mapping=maps or (), rules=house_rules())):
         if mark or through:
             flag = "--mark" if mark else "--through"
             raise Refused(Problem("not-applicable", f"{flag} is only for a workbook of orders; leave it out"))
         _show_power(designed)
         return
-    checked = player.check(given, _standard_input() if str(post) == "-" else post, mapping=maps or (), through=through)
+    checked = player.check(
+        given, read_standard_input() if str(post) == "-" else post, mapping=maps or (), through=through
+    )
     report = checked.prospect.report
     title = f"{checked.power}, {show_turn(checked.turn)}"
     lines: list[str | Document] = [
@@ -88,12 +91,6 @@ def _show_power(checked: PowerCheck) -> None:
         years[flow.resource] = figures
     data = {"profile": checked.profile, "first_year": years, "warnings": checked.warnings}
     emit(data, [power_check_document(checked), *problem_lines(checked.warnings, "warning")])
-
-
-def _standard_input() -> tuple[str, bytes]:
-    from loe.workbooks.read.spreadsheet import read_standard_input
-
-    return read_standard_input()
 
 
 def verify(

@@ -16,7 +16,7 @@ from sqlalchemy.dialects.sqlite import insert
 from loe.engine.model.codec import FORMAT, decode, encode
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
-from loe.engine.model.world import Inbox, World
+from loe.engine.model.world import World
 from loe.engine.old_formats import read_stored, with_lists
 from loe.formats.styled import StyledSheet
 from loe.ledger.database import damaged, newer_version
@@ -115,18 +115,26 @@ class Archive:
         """Reads an act's record."""
         return self.get(digest, Record)
 
+    def record_if_sound(self, digest: str) -> Record | None:
+        """Reads an act's record, or gives None if it is damaged, which is for the audit to name."""
+        try:
+            return self.record(digest)
+        except Refused as refusal:
+            if refusal.problems[0].code != "damaged":
+                raise
+            return None
+
     def put_world(self, world: World) -> str:
         """Stores a snapshot, with each power and each submission as a document of its own."""
         powers = {id: self.put(power, f"the snapshot of {power.name}") for id, power in world.powers.items()}
-        submissions = {turn: self._put_submissions(inbox, world) for turn, inbox in world.inboxes.items()}
+        titles = {id: f"the submission of {power.name}" for id, power in world.powers.items()}
+        submissions = {
+            turn: {id: self.put(sent, titles[id]) for id, sent in inbox.submissions.items()}
+            for turn, inbox in world.inboxes.items()
+        }
         inboxes = {turn: replace(inbox, submissions={}) for turn, inbox in world.inboxes.items()}
         rest = replace(world, powers={}, inboxes=inboxes)
         return self.put(_Snapshot(rest, powers, submissions), "the snapshot of the campaign")
-
-    def _put_submissions(self, inbox: Inbox, world: World) -> dict[int, str]:
-        return {
-            id: self.put(sent, f"the submission of {world.powers[id].name}") for id, sent in inbox.submissions.items()
-        }
 
     def world(self, digest: str) -> World:
         """Reads a snapshot."""

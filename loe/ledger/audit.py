@@ -17,7 +17,7 @@ from loe.ledger.schema import GENESIS, digest_of, documents, entries, entry_hash
 from loe.modules.dice import commitment
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number, from_units
-from loe.rules.problems import Problem, Refused
+from loe.rules.problems import Problem
 from loe.rules.quote import Account
 
 MOST_FAULTS = 100
@@ -130,11 +130,9 @@ def _check_documents(connection: Connection, archive: Archive, seals: Sequence[S
     unread = []
     for seal in seals:
         vouched[seal.record] = ("the record", seal)
-        try:
-            vouched |= {digest: (what, seal) for digest, what in archive.record(seal.record).added.items()}
-        except Refused as refusal:
-            if refusal.problems[0].code != "damaged":
-                raise
+        if record := archive.record_if_sound(seal.record):
+            vouched |= {digest: (what, seal) for digest, what in record.added.items()}
+        else:
             unread.append(seal.record)
     all_listed = not findings.problems and not unread
 

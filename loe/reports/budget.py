@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct, field
@@ -222,31 +222,22 @@ def _worth_showing(flows: Iterable[Flow]) -> list[Flow]:
 
 
 def _flow(resource: str, balances: Amounts, gains: _Gains, periods: range) -> Flow:
-    accounts = {}
-    sources = {}
-    for name, parts in _by_line(gains, periods):
-        accounts[name] = _added(parts.values(), periods)
-        if itemised := sorted(filter(None, parts), key=lambda source: source.position):
-            sources[name] = {source: parts[source] for source in itemised}
-    opening = balances.get(resource, ZERO)
-    closings = list(accumulate(_added(accounts.values(), periods), initial=opening))[1:]
-    return Flow(resource, opening, accounts, closings, sources)
-
-
-def _by_line(gains: _Gains, periods: range) -> Iterator[tuple[str, dict[Source | None, list[Decimal]]]]:
-    """The name of each line that has a figure in those periods, with its figures by source."""
     lines = defaultdict[tuple[Account, bool], dict[Source | None, list[Decimal]]](dict)
     for gain, by_period in gains.items():
         if any(figures := [by_period.get(period, ZERO) for period in periods]):
             lines[gain.account, gain.is_incoming][gain.source] = figures
-    for account in Account:
-        incoming = lines.get((account, True), {})
-        outgoing = lines.get((account, False), {})
-        if incoming and outgoing:
-            yield f"{account} in", incoming
-            yield f"{account} out", outgoing
-        elif incoming or outgoing:
-            yield account.value, incoming or outgoing
+    accounts = {}
+    sources = {}
+    for account, is_incoming in product(Account, (True, False)):
+        if parts := lines.get((account, is_incoming)):
+            way = "in" if is_incoming else "out"
+            name = f"{account} {way}" if (account, not is_incoming) in lines else account.value
+            accounts[name] = _added(parts.values(), periods)
+            if itemised := sorted(filter(None, parts), key=lambda source: source.position):
+                sources[name] = {source: parts[source] for source in itemised}
+    opening = balances.get(resource, ZERO)
+    closings = list(accumulate(_added(accounts.values(), periods), initial=opening))[1:]
+    return Flow(resource, opening, accounts, closings, sources)
 
 
 def _added(rows: Iterable[list[Decimal]], periods: range) -> list[Decimal]:

@@ -52,14 +52,11 @@ def enchanted(power: Power, unit: Unit, turn: int) -> Enchanted:
     enchantments = "\n".join(f"{show_batches(batches)}: {text}" for text, batches in carrying.items())
     if check_enchantable(unit.name, unit.design):
         return Enchanted(enchantments, "cannot be enchanted")
-    slots = (_free_slots(free, batches) for free, batches in sorted(room.items(), reverse=True))
+    slots = []
+    for free, batches in sorted(room.items(), reverse=True):
+        each = " each" if free and len(batches) > 1 else ""
+        slots.append(f"{free or 'none'}{each} on {show_batches(batches)}")
     return Enchanted(enchantments, "\n".join(slots))
-
-
-def _free_slots(free: int, batches: dict[int, Fraction]) -> str:
-    """As in `2 each on #3-4`."""
-    each = " each" if free and len(batches) > 1 else ""
-    return f"{free or 'none'}{each} on {show_batches(batches)}"
 
 
 def _enchantment(casting: Casting, turn: int) -> str:

@@ -9,16 +9,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.records import Entry, EntryKind, Line
 from loe.reports.data import WorkbookData
-from loe.reports.document import (
-    ColumnKind,
-    Document,
-    Paragraph,
-    ReportColumn,
-    ReportRow,
-    ReportTable,
-    RowKind,
-    Section,
-)
+from loe.reports.document import ColumnKind, Document, Paragraph, ReportColumn, ReportRow, ReportTable, RowKind, Section
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts
 from loe.rules.calendar import show_turn
@@ -41,9 +32,8 @@ class BalanceChange(Struct, frozen=True):
 
     def postings(self, resource: str) -> list[Posting]:
         """The entry's postings of that resource to the accounts other than the power's holdings."""
-        return [
-            each for each in self.entry.postings if each.resource == resource and each.account is not Account.HOLDINGS
-        ]
+        outside = (each for each in self.entry.postings if each.account is not Account.HOLDINGS)
+        return [each for each in outside if each.resource == resource]
 
 
 class ResourceHistory(Struct, frozen=True):

@@ -219,18 +219,13 @@ def _releases(releases: Iterable[Release], most: int) -> Iterator[Block]:
         alike[str(casting), casting.target, casting.place, _fate(release)].append(release)
     groups = list(alike.values())
     shown = _how_many_to_show(groups, most)
-    yield from map(_like_releases, groups[:shown])
+    for group in groups[:shown]:
+        first = group[0]
+        mages = some_names(list(dict.fromkeys(release.casting.mage for release in group)))
+        label, fate = (f"{len(group)} releases", _fate(first)) if len(group) > 1 else ("Release", str(first))
+        yield Paragraph(label, f"{released(replace(first.casting, mage=mages))}. {fate}", _tone(first))
     if more := sum(map(len, groups[shown:])):
         yield Reference("Results", f"What came of {plural(more, 'more release')}.")
-
-
-def _like_releases(releases: Sequence[Release]) -> Paragraph:
-    first = releases[0]
-    if len(releases) == 1:
-        return Paragraph("Release", f"{released(first.casting)}. {first}", _tone(first))
-    mages = some_names(list(dict.fromkeys(release.casting.mage for release in releases)))
-    what = released(replace(first.casting, mage=mages))
-    return Paragraph(f"{len(releases)} releases", f"{what}. {_fate(first)}", _tone(first))
 
 
 def _fate(release: Release) -> str:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
-from loe.campaign.books.journals import HEADING, Beancount, Dialect, JournalWriter, Ledger
+from loe.campaign.books.journals import HEADING, Beancount, JournalWriter, Ledger
 from loe.campaign.books.statements import LABELS, budgets_of, named_lines
 from loe.campaign.folder import Folder, drafting, writing
 from loe.campaign.publication import file_names, month_tag
@@ -54,23 +54,12 @@ def posting_rows(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Itera
     """Yield a row for each posting of the power, or of all powers."""
     for name, line in named_lines(uow, power, undone=undone):
         entry = line.entry
+        when = (line.number, year_of(entry.turn), month_of(entry.turn))
+        words = (entry.memo, entry.cause, entry.working, entry.order)
         is_undone = undone and uow.journal.is_undone(line.number)
-        for posting in entry.postings:
-            yield PostingRow(
-                entry=line.number,
-                year=year_of(entry.turn),
-                month=month_of(entry.turn),
-                power=name,
-                account=posting.account.value,
-                resource=posting.resource,
-                amount=posting.amount,
-                memo=entry.memo,
-                cause=entry.cause,
-                working=entry.working,
-                order=entry.order,
-                reverses=entry.reverses,
-                undone=is_undone,
-            )
+        for each in entry.postings:
+            move = (each.account.value, each.resource, each.amount)
+            yield PostingRow(*when, name, *move, *words, entry.reverses, is_undone)
 
 
 def posting_frame(uow: UnitOfWork, power: Power | None, *, undone: bool) -> "pandas.DataFrame":
@@ -89,7 +78,7 @@ def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[obje
         writer.writerow([_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row])
 
 
-_DIALECTS: dict[str, Dialect] = {"ledger": Ledger(), "beancount": Beancount()}
+_DIALECTS: dict[str, Ledger | Beancount] = {"ledger": Ledger(), "beancount": Beancount()}
 _FORMATS = ("csv", *_DIALECTS)
 _HEADINGS = tuple(text.encode() for text in (HEADING, csv_heading(PostingRow._fields), csv_heading(LABELS)))
 """How each kind of export begins."""
@@ -101,7 +90,7 @@ def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, u
         raise Refused(Problem("unreadable", unknown("format", format, _FORMATS)))
     with folder.unit_of_work() as uow:
         power = uow.power(name, retired_too=True) if name else None
-        path = _path(folder, out, _file_name(uow, power, "ledger", format))
+        path = _path(uow, folder, out, power, "ledger", format)
         with _exporting(folder, path) as file:
             if format == "csv":
                 write_csv(file, PostingRow._fields, posting_rows(uow, power, undone=undone))
@@ -116,23 +105,19 @@ def export_budgets(folder: Folder, out: Path | None, name: str, year: int | str 
         budgets = budgets_of(uow, name, year)
         power = uow.power(name, retired_too=True) if name else None
         subject = f"budget-for-Y{budgets.year}" if budgets.year else "budget-by-year"
-        path = _path(folder, out, _file_name(uow, power, subject, "csv"))
+        path = _path(uow, folder, out, power, subject, "csv")
     with _exporting(folder, path) as file:
         write_csv(file, budgets.columns, budgets.rows())
     return path
 
 
-def _file_name(uow: UnitOfWork, power: Power | None, subject: str, ending: str) -> str:
-    turn = uow.world.turn
-    if not power:
-        return f"{subject}-{month_tag(turn)}.{ending}"
-    workbook = file_names(uow.world.powers.values(), turn)[power.id]
-    return f"{Path(workbook).stem}-{subject}.{ending}"
-
-
-def _path(folder: Folder, out: Path | None, file_name: str) -> Path:
+def _path(uow: UnitOfWork, folder: Folder, out: Path | None, power: Power | None, subject: str, ending: str) -> Path:
+    """The file `out`, or one in that folder or in `exports` that is named for its subject, month and power."""
+    name = f"{subject}-{month_tag(uow.world.turn)}.{ending}"
+    if power:
+        name = f"{Path(file_names(uow.world.powers.values(), uow.world.turn)[power.id]).stem}-{subject}.{ending}"
     with writing(out or folder.path):
-        return out if out and not out.is_dir() else (out or folder.path / "exports") / file_name
+        return out if out and not out.is_dir() else (out or folder.path / "exports") / name
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from itertools import chain, count
 from tempfile import TemporaryFile
-from typing import NamedTuple, Protocol, TextIO
+from typing import NamedTuple, TextIO
 
 from loe.campaign.books.statements import named_lines
 from loe.campaign.unit_of_work import UnitOfWork
@@ -38,22 +38,6 @@ class Leg(NamedTuple):
     account: str
     amount: Decimal
     commodity: str
-
-
-class Dialect(Protocol):
-    """The syntax of one accounting program's journal. Apart from `commodity`, each method yields lines."""
-
-    def commodity(self, resource: str) -> str:
-        """Make a symbol for the resource, to which `-2` can be added."""
-
-    def transaction(self, date: str, line: Line, notes: dict[str, str], legs: Iterable[Leg]) -> Iterator[str]:
-        """Write one entry."""
-
-    def assertions(self, date: str, title: str, balances: Iterable[Leg]) -> Iterator[str]:
-        """Write balances for the program to check."""
-
-    def declarations(self, date: str, accounts: dict[str, str], commodities: dict[str, str]) -> Iterator[str]:
-        """Declare each symbol, with the name that it stands for."""
 
 
 def account_part(name: str) -> str:
@@ -176,7 +160,7 @@ class JournalWriter:
     Y1 is 2001, but a campaign that starts in a year that these programs can read, such as Y3025, keeps its own years.
     """
 
-    def __init__(self, uow: UnitOfWork, dialect: Dialect, power: Power | None, *, undone: bool) -> None:
+    def __init__(self, uow: UnitOfWork, dialect: Ledger | Beancount, power: Power | None, *, undone: bool) -> None:
         self._uow = uow
         self._dialect = dialect
         self._power = power
@@ -191,18 +175,16 @@ class JournalWriter:
 
     def write(self, file: TextIO) -> None:
         """Write the journal. The body is drafted first, since every name must be declared before its use."""
+        start = self._date(self._start)
+        title = f"{HEADING}{tidy(self._uow.settings.name)[:200]}"
+        heading = (title, f"; {self._uow.stamp}", f"; {show_turn(self._start)} is {start[:-3]}.")
         with TemporaryFile("w+", encoding="utf-8", newline="") as body:
             _write_paragraphs(body, self._body())
-            _write_paragraphs(file, [self._heading(), self._declarations()])
+            named = {f"{_ROOTS[Account.HOLDINGS]}:{symbol}": name for symbol, name in self._powers.names.items()}
+            accounts = {account: named.get(account, "") for account in self._accounts.values()}
+            _write_paragraphs(file, [heading, self._dialect.declarations(start, accounts, self._commodities.names)])
             body.seek(0)
             shutil.copyfileobj(body, file)
-
-    def _heading(self) -> Iterable[str]:
-        return (
-            f"{HEADING}{tidy(self._uow.settings.name)[:200]}",
-            f"; {self._uow.stamp}",
-            f"; {show_turn(self._start)} is {self._date(self._start)[:-3]}.",
-        )
 
     def _body(self) -> Iterator[Iterable[str]]:
         uow = self._uow
@@ -219,11 +201,6 @@ class JournalWriter:
             yield self._transaction(name, line)
         yield from closings(journal.head + 1)
         yield self._assertions(journal.head, uow.world.turn, f"balances now, with {show_turn(uow.world.turn)} open")
-
-    def _declarations(self) -> Iterable[str]:
-        named = {f"{_ROOTS[Account.HOLDINGS]}:{symbol}": name for symbol, name in self._powers.names.items()}
-        accounts = {account: named.get(account, "") for account in self._accounts.values()}
-        return self._dialect.declarations(self._date(self._start), accounts, self._commodities.names)
 
     def _transaction(self, name: str, line: Line) -> Iterable[str]:
         entry = line.entry

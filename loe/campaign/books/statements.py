@@ -1,7 +1,7 @@
 """A power's books for an auditor: its statement, and its budget for any year or for all years side by side."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
@@ -102,20 +102,14 @@ def budgets_of(uow: UnitOfWork, name: str, year: int | str | None) -> Budgets:
     years = range(year_of(min(starts.values(), default=now)), year_of(now) + 1)
     wanted = read_year(year, years, whose=named.name if named else "the campaign")
 
-    found = [
-        _budget(uow, power, entries[power.id], starts[power.id], wanted)
-        for power in powers
-        if wanted is None or year_of(starts[power.id]) <= wanted
-    ]
+    found = []
+    for power in powers:
+        if wanted is None or year_of(starts[power.id]) <= wanted:
+            view = power_view(uow, power)
+            forecast = forecast_of(view, uow.world.submission(power)) if wanted in (None, years[-1]) else Forecast(view)
+            found.append(Accounts(entries[power.id], starts[power.id], {}, forecast).budget(wanted))
     months = [f"M{month}" for month in range(1, MONTHS_PER_YEAR + 1)]
     return Budgets(wanted, months if wanted else [f"Y{each}" for each in years], found)
-
-
-def _budget(uow: UnitOfWork, power: Power, entries: Sequence[Entry], since: int, year: int | None) -> PowerBudget:
-    view = power_view(uow, power)
-    looks_ahead = year in (None, year_of(uow.world.turn))
-    forecast = forecast_of(view, uow.world.submission(power)) if looks_ahead else Forecast(view)
-    return Accounts(entries, since, {}, forecast).budget(year)
 
 
 def _lines(flow: Flow) -> Iterator[tuple[tuple[str, str, str], list[Decimal], Decimal]]:

@@ -94,14 +94,8 @@ def preview_restore(present: UnitOfWork, backup: Upload, most_bytes: int) -> Res
         if ours.identity == theirs.identity:
             shared = set(theirs.seals())
             lost = [seal for seal in ours.seals() if seal not in shared]
-        return RestorePreview(
-            saved.settings.name, saved.world.turn, lost, saved.settings.rules != present.settings.rules
-        )
-
-
-def _unpacked(backup: Path | Upload, scratch: Path, most_bytes: int) -> Folder:
-    _unpack(backup, scratch, most_bytes)
-    return _audit(scratch, f"nothing was restored from {backup.name}; choose an earlier backup")
+        changes_rules = saved.settings.rules != present.settings.rules
+        return RestorePreview(saved.settings.name, saved.world.turn, lost, changes_rules)
 
 
 def _audit(path: Path, otherwise: str) -> Folder:
@@ -112,24 +106,22 @@ def _audit(path: Path, otherwise: str) -> Folder:
     return folder
 
 
-def _unpack(backup: Path | Upload, folder: Path, most_bytes: int) -> None:
+def _unpacked(backup: Path | Upload, scratch: Path, most_bytes: int) -> Folder:
+    unreadable = partial(Problem, "unreadable", remedy=WayOut.CHOOSE_BACKUP)
     try:
         file = BytesIO(backup.data) if isinstance(backup, Upload) else backup.open("rb")
     except OSError as error:
-        raise Refused(
-            Problem("unreadable", str(error.strerror), file=str(backup), remedy=WayOut.CHOOSE_BACKUP)
-        ) from None
+        raise Refused(unreadable(str(error.strerror), file=str(backup))) from None
     try:
         with file, zipfile.ZipFile(file) as archive:
             if most_bytes:
                 _check_size(archive, most_bytes, backup.name)
-            archive.extractall(folder, BACKED_UP)
+            archive.extractall(scratch, BACKED_UP)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError) as error:
         if isinstance(error, OSError) and error.errno not in (errno.EINVAL, None):
             raise  # The disk's fault, where those two are the zip's.
-        raise Refused(
-            Problem("unreadable", "this is not a whole backup", file=backup.name, remedy=WayOut.CHOOSE_BACKUP)
-        ) from None
+        raise Refused(unreadable("this is not a whole backup", file=backup.name)) from None
+    return _audit(scratch, f"nothing was restored from {backup.name}; choose an earlier backup")
 
 
 def _check_size(archive: zipfile.ZipFile, most_bytes: int, name: str) -> None:

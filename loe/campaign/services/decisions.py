@@ -26,6 +26,7 @@ from loe.rules.remedies import WayOut
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, nearest, plural, unknown
 
+_WITHDRAWN = "An event that waited for the orders is withdrawn."
 _QUESTION_ID = re.compile("q[0-9a-f]{8}")
 
 
@@ -146,7 +147,7 @@ def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[P
     asked = {question.id: f"{question.power}, {question.topic}" for question in month.questions}
     return [
         *(_describe_ruling(asked.get(id, f"Question {id}"), ruling) for id, ruling in changed.items()),
-        *map(events.describe_waiting, waiting.values()),
+        *(f"After the orders: {EventCommand.from_row(row)}" if row else _WITHDRAWN for row in waiting.values()),
     ]
 
 
@@ -158,20 +159,16 @@ def _set_place(uow: UnitOfWork, command: PlaceCommand) -> list[str]:
     if not command.reason:
         message = "a change to a place needs its Reason; fill it in"
         raise Refused(command.source.locate(Problem("unreadable", message, "Reason")))
-    uow.warnings += map(command.source.locate, _if_misspelt(uow.world, command.name))
+    known = uow.world.known_places()
+    if name_key(command.name) not in known and (guess := nearest(command.name, known.values())):
+        message = f"{command.name} is charted as a new place; did you mean {guess}?"
+        uow.warnings.append(command.source.locate(Problem("new-place", message, "Place")))
     uow.perform(SetPlace(place, command.reason))
     return [f"{place}. ({command.reason})"]
 
 
 def _place_called(world: World, name: str) -> Place:
     return world.places.get(name_key(name), Place(name))
-
-
-def _if_misspelt(world: World, name: str) -> Iterator[Problem]:
-    """Warn of a new place whose name is nearly that of a known one."""
-    known = world.known_places()
-    if name_key(name) not in known and (guess := nearest(name, known.values())):
-        yield Problem("new-place", f"{name} is charted as a new place; did you mean {guess}?", "Place")
 
 
 def _coherent(commands: Iterable[RulingCommand], problems: list[Problem]) -> list[RulingCommand]:

@@ -248,13 +248,6 @@ def changes_to_waiting(
     return changes
 
 
-def describe_waiting(row: Row | None) -> str:
-    """One line on a waiting event that is stored or, for None, withdrawn."""
-    if row is None:
-        return "An event that waited for the orders is withdrawn."
-    return f"After the orders: {EventCommand.from_row(row)}"
-
-
 def withdraw_event(uow: UnitOfWork, command: EventCommand) -> list[str]:
     """Take back a waiting event: of several that read the same, the last."""
     command = with_full_names(uow, command)

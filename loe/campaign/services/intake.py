@@ -123,15 +123,13 @@ def identify(uow: UnitOfWork, file: Opened, named: str, *, again: bool) -> Ident
     if owner.spellbook or owner.standing or uow.world.submission(owner).is_sent:
         _refuse_blank_template(file.book)
     if file.digest not in uow.world.submission(owner).digests:
-        refuse_if(
-            check_turn(uow, header.row, header.turn, kind) or check_stamp(uow, header.row, header.stamp, again=again)
-        )
-        if header.turn is None and not again:
-            refuse_if(_check_not_last_months(uow, file, owner))
-    warnings = [
-        *uow.situation.short_name_warnings(named),
-        *map(header.row.locate, uow.situation.short_name_warnings(header.name)),
-    ]
+        refuse_if(check_turn(uow, header.row, header.turn, kind))
+        refuse_if(check_stamp(uow, header.row, header.stamp, again=again))
+        if header.turn is None and not again and ran_last_month(uow, file, owner):
+            message = f"this is byte for byte the file that ran in {show_turn(uow.world.turn - 1)}"
+            raise Refused(Problem("wrong-turn", message, file=file.name, remedy=WayOut.RUN_AGAIN))
+    shortened = uow.situation.short_name_warnings
+    warnings = [*shortened(named), *map(header.row.locate, shortened(header.name))]
     return Identified(file, post, header, owner, warnings)
 
 
@@ -195,14 +193,6 @@ def _stated_owner(uow: UnitOfWork, file: Opened, header: Header, kind: str) -> P
 def ran_last_month(uow: UnitOfWork, file: Opened, owner: Power) -> bool:
     """Whether this very file gave the power's orders last month."""
     return file.digest in uow.world.last_files.get(owner.id, "").split()
-
-
-def _check_not_last_months(uow: UnitOfWork, file: Opened, owner: Power) -> list[Problem]:
-    if not ran_last_month(uow, file, owner):
-        return []
-    last = show_turn(uow.world.turn - 1)
-    message = f"this is byte for byte the file that ran in {last}"
-    return [Problem("wrong-turn", message, file=file.name, remedy=WayOut.RUN_AGAIN)]
 
 
 def check_turn(uow: UnitOfWork, row: Row, turn: int | None, kind: str = "workbook") -> list[Problem]:

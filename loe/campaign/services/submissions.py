@@ -54,8 +54,11 @@ def take_orders(
             identified.append(identify(uow, mapped, power, again=again))
     identified.sort(key=lambda each: each.post is not None)
     add = intent.merge is Merge.ADD
-    if not add:
-        _warn_of_doubles(uow, [each for each in identified if not each.post])
+    seen = set()
+    for each in identified:
+        if each.owner.id in seen and not add and not each.post:
+            uow.warn("replaced", f"it replaces the earlier file for {each.owner.name} in this command", each.file.name)
+        seen.add(each.owner.id)
 
     submissions: dict[int, Submission] = {}
     taken: list[StoredFile] = []
@@ -103,32 +106,18 @@ def edit_orders(uow: UnitOfWork, power: Power, edit: Edit, *, by_moderator: bool
 def confirm_figures(uow: UnitOfWork, power: Power) -> None:
     """Say that income and upkeep hold for the new year. It sends no orders, and changes none."""
     if not (before := uow.world.submission(power)).confirms:
-        uow.perform(
-            Submit({power.id: replace(before, confirms=True, previous=uow.journal.head, changes=ListChanges())})
-        )
-
-
-def _warn_of_doubles(uow: UnitOfWork, files: Sequence[Identified]) -> None:
-    seen = set()
-    for each in files:
-        if each.owner.id in seen:
-            uow.warn("replaced", f"it replaces the earlier file for {each.owner.name} in this command", each.file.name)
-        seen.add(each.owner.id)
+        after = replace(before, confirms=True, previous=uow.journal.head, changes=ListChanges())
+        uow.perform(Submit({power.id: after}))
 
 
 def _read(uow: UnitOfWork, each: Identified, before: Submission) -> tuple[Submission, list[Problem]]:
     file = each.file
     if each.post:
         return read_post(file.book, each.post, file.digest, before.with_spellbook(each.owner), uow.situation)
-    return read_submission(file.book, file.digest, each.owner, uow.situation, _baseline(uow, each))
-
-
-def _baseline(uow: UnitOfWork, each: Identified) -> Power | None:
-    """The power as it was when the workbook was written."""
-    stamp = each.header.stamp
+    stamp, as_written = each.header.stamp, None
     if stamp and stamp.entry != uow.journal.head and is_known(uow, stamp):
-        return uow.archive.power(uow.record_at(stamp.entry).snapshot, each.owner.id)
-    return None
+        as_written = uow.archive.power(uow.record_at(stamp.entry).snapshot, each.owner.id)
+    return read_submission(file.book, file.digest, each.owner, uow.situation, as_written)
 
 
 def _to_keep(warnings: Sequence[Problem], earlier: Sequence[OrderFile], digest: str) -> list[Problem]:

@@ -13,6 +13,7 @@ from loe.engine.model.power import Power
 from loe.engine.orders.actions import ACTIONS
 from loe.formats.grid import Formula
 from loe.formats.xlsx_bulk import repeat_formula
+from loe.reports.wording import joined
 from loe.rules import limits
 from loe.rules.rows import Row
 from loe.rules.sheet_names import WORKINGS
@@ -67,6 +68,8 @@ _WIDTHS = {
 """The columns of a printed page, in order. Those up to `Ether left` fit on a laptop's screen. The rest follow."""
 _FIGURES = ("Capabilities", "ML")
 """The input columns that are not text, which is what keeps 1/2 and 1-3 from turning into dates."""
+_BOXED = {"border": 1, "border_color": RULE, "valign": "top", "font_size": 10}
+_ESTIMATE = {"bg_color": PALE, "font_color": INK, "shrink": True}
 _CHECK_HELP = (
     "Checked: the row's own cells, the mage's magic and rank, the unit, and the Ether, Geodes and PP.\n"
     "Not checked: other resources, calendars, phases, ranges, room on batches, what is stored, and other powers. "
@@ -100,7 +103,11 @@ def write_order_form(
     lists = {column: workings.add_list(names) for column, names in _names(form.opened).items()}
     if phases := phases_of(form.situation.battles):
         lists["Phase"] = workings.add_list(phases)
-    _write_workings(builder, workings)
+    hidden = builder.add_bulk(WORKINGS, None)
+    hidden.append(workings.header)
+    hidden.fill_down(workings.formulas, rows=workings.last_row - 1)
+    for values in workings.lookups:
+        hidden.append(values)
 
     formulas = {column: workings.shown(formula) for column, formula in shown_formulas(form.months).items()}
     _write_rows(sheet, builder.style, columns, typed, form.saved_cells(), formulas=formulas, estimated=rows)
@@ -121,14 +128,6 @@ def _write_frame(
             sheet.data_validation(1, at, limits.ROWS, at, {"validate": "list", "source": source, "show_error": False})
 
 
-def _write_workings(builder: WorkbookBuilder, workings: Workings) -> None:
-    sheet = builder.add_bulk(WORKINGS, None)
-    sheet.append(workings.header)
-    sheet.fill_down(workings.formulas, rows=workings.last_row - 1)
-    for values in workings.lookups:
-        sheet.append(values)
-
-
 def _names(power: Power) -> dict[str, list[str]]:
     return {
         "Mage": power.mage_names(),
@@ -139,30 +138,25 @@ def _names(power: Power) -> dict[str, list[str]]:
 
 def _write_header(sheet: Worksheet, style: Style, columns: Sequence[Column]) -> None:
     """Write the headers. Their help is in notes, since a validation's message holds only 255 characters."""
+    actions = "\n".join(f"{name}: {action.help}" for name, action in ACTIONS.items())
+    more_help = {"Action": actions, "Check": _CHECK_HELP}
     sheet.set_row(0, 33)
     for at, column in enumerate(columns):
-        put(sheet, 0, at, column.name, _header_look(style, column))
-        cells = None if column.shown else _input_look(style, column.name)
-        sheet.set_column(at, at, _WIDTHS.get(column.name, column.width), cells)
-        _write_note(sheet, at, _help(column))
+        name = column.name
+        grey = {"bg_color": "#D9DEE6", "font_color": INK, **_side(name)} if column.shown else {}
+        put(sheet, 0, at, name, style.format(**HEADER | grey, font_size=10))
+        kind = "General" if name in _FIGURES else "@"
+        typed = style.format(**_BOXED, bg_color=PAPER, align="left", text_wrap=name in _WIDTHS, num_format=kind)
+        sheet.set_column(at, at, _WIDTHS.get(name, column.width), None if column.shown else typed)
+        text = joined(column.help, more_help.get(name, ""), separator="\n")
+        pixels = 560 if len(text) > 300 else 280
+        lines = sum(len(line) // (pixels // 7) + 1 for line in text.splitlines())
+        sheet.write_comment(0, at, text, {"width": pixels, "height": 16 * lines + 20, "font_size": 9})
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     sheet.freeze_panes(1, 1)
     sheet.set_selection(1, 0, 1, 0)
     sheet.set_margins(left=0.25, right=0.25, top=0.55, bottom=0.55)
     sheet.repeat_rows(0)
-
-
-def _help(column: Column) -> str:
-    if column.name == "Action":
-        return "\n".join([column.help, *(f"{name}: {action.help}" for name, action in ACTIONS.items())])
-    return f"{column.help}\n{_CHECK_HELP}" if column.name == "Check" else column.help
-
-
-def _write_note(sheet: Worksheet, column: int, text: str) -> None:
-    pixels = 560 if len(text) > 300 else 280
-    letters = pixels // 7
-    lines = sum(len(line) // letters + 1 for line in text.splitlines())
-    sheet.write_comment(0, column, text, {"width": pixels, "height": 16 * lines + 20, "font_size": 9})
 
 
 def _write_rows(
@@ -185,29 +179,13 @@ def _write_rows(
     for name, text in formulas.items():
         figures = (values.get(name, "") for values in rows)
         first, *rest = (float(figure) if isinstance(figure, Decimal) else figure for figure in figures)
-        put(sheet, 1, places[name], Formula(text, first), _estimate_look(style, name))
+        look = style.format(**_BOXED, **_side(name), **_ESTIMATE, bold=name in COSTS.values())
+        put(sheet, 1, places[name], Formula(text, first), look)
         repeat_formula(sheet, places[name], rest)
 
 
 def _side(name: str) -> dict[str, object]:
     return {"align": "left" if name == "Check" else "right"}
-
-
-def _header_look(style: Style, column: Column) -> Format:
-    if not column.shown:
-        return style.format(**HEADER, font_size=10)
-    return style.format(**HEADER | {"bg_color": "#D9DEE6", "font_color": INK} | _side(column.name), font_size=10)
-
-
-def _input_look(style: Style, name: str) -> Format:
-    """Return an input column's format. The narrow ones wrap, so that nothing typed is out of sight."""
-    look = {"bg_color": PAPER, "border": 1, "border_color": RULE, "valign": "top", "text_wrap": name in _WIDTHS}
-    return style.format(**look, align="left", font_size=10, num_format="General" if name in _FIGURES else "@")
-
-
-def _estimate_look(style: Style, name: str) -> Format:
-    look = {"bg_color": PALE, "border": 1, "border_color": RULE, "valign": "top", "shrink": True, "font_size": 10}
-    return style.format(**look, **_side(name), font_color=INK, bold=name in COSTS.values())
 
 
 def _colour_estimates(sheet: Worksheet, style: Style, columns: Sequence[Column], rows: int) -> None:
