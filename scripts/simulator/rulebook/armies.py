@@ -42,5 +42,6 @@ def without_notices(world: World) -> tuple[list[Power], object, object, object]:
     powers = [power.copy() for power in world.powers.values()]
     for power in powers:
         power.log.notices = []
+        power.unposted = []
         power.units = {key: replace(unit, last_number=0) for key, unit in power.units.items()}
     return powers, world.news, world.events, world.inbox.events
