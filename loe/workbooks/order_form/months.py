@@ -18,20 +18,7 @@ from loe.rules.calendar import MONTHS_PER_YEAR, year_end
 from loe.rules.text import name_key
 from loe.workbooks.order_form.prices import FINE, REFUSED, declared
 from loe.workbooks.order_form.tables import FOLLOWED, asset_flow, batch_upkeep, pays_on_arrival
-from loe.workbooks.order_form.workings import (
-    UNKNOWN,
-    Quantity,
-    Shorthand,
-    Step,
-    Table,
-    Value,
-    exact,
-    figure,
-    first,
-    quoted,
-    rounded_up,
-    so_far,
-)
+from loe.workbooks.order_form.workings import Quantity, Shorthand, Step, Table, Value, exact, first, quoted, rounded_up
 
 SHORT = "Short of "
 NO_INSTALMENT = f"{SHORT}PP or allowance"
@@ -71,6 +58,16 @@ def expiry(power: Power, resource: str) -> str:
 def in_month(column: str, turn: int) -> str:
     """Name a cell of the table of months."""
     return f"[months.{column}@{turn}]"
+
+
+def _figure(amount: Decimal) -> str:
+    """Write an amount into a formula."""
+    return f"({amount:f})"
+
+
+def _so_far(step: str) -> str:
+    """Sum a step over the open month's rows, down to this one."""
+    return f'SUMIF([now*],"<="&[row],[{step}*])'
 
 
 def _running_in(turn: int) -> str:
@@ -196,11 +193,11 @@ class Months:
         """Give this month's instalments down to the row: as far as what is owed, the allowance and the PP go."""
         power = self._power
         bounds = [
-            f"{figure(self._owed)}+{so_far('instalments')}",
-            f"{figure(power.allowance - power.log.allowance_used)}+{so_far('allowance')}",
+            f"{_figure(self._owed)}+{_so_far('instalments')}",
+            f"{_figure(power.allowance - power.log.allowance_used)}+{_so_far('allowance')}",
         ]
         if self.draws_pp:
-            bounds.append(f"{figure(power.balance(PP))}-{so_far('pp')}")
+            bounds.append(f"{_figure(power.balance(PP))}-{_so_far('pp')}")
         pays = 'IF([now]="",FALSE,[instalments]+[allowance]>0)'
         return Step("paid", f"IF({pays},MAX([paid^],MIN({','.join(bounds)})),[paid^])", empty="[paid^]", opening=0)
 
@@ -253,7 +250,7 @@ class Months:
             cells = {"paid": Formula("MAX([paid#])"), "paid_so_far": Formula(paid)}
             return {"new": new, "due_before": self._owed, **cells, "is_starved": 0}
         older = _still_owed(turn - 1)
-        allowance = f'{figure(self._power.allowance)}+SUMIF([now#],">0",[allowance#])'
+        allowance = f'{_figure(self._power.allowance)}+SUMIF([now#],">0",[allowance#])'
         payable = f"MIN({older}+{in_month('new', turn)},{allowance})"
         pp = year.before_orders(PP, turn)
         at_hand = f"MIN({payable},MAX(0,MIN({older},{pp}),{pp}-{in_month('pp_spent', turn)}))"
@@ -270,14 +267,14 @@ class Months:
         for resource in FOLLOWED:
             name = resource.lower()
             arriving = self.flows.on_arrival(resource, self._now, so_far=True)
-            left = f"{figure(self._power.balance(resource))}-{so_far(name)}+{arriving}"
+            left = f"{_figure(self._power.balance(resource))}-{_so_far(name)}+{arriving}"
             yield Shorthand(f"left.{name}", exact(f"{left}-[paid]" if resource == PP and self.draws_pp else left))
         for change in _CHANGES:
             yield Step(change, f'IF(AND([runs],[action.buys]*[item.{change}]=1),[first]+[item.months],"")', '""', '""')
         yield Step("verdict", self._verdict(), empty='""')
         is_this_year = f"IFERROR(0+[month],0)<={self._m12}"
         yield _listed("left_out", f'AND([fault]<>"",{is_this_year})')
-        yield _listed("in_doubt", f'AND([runs],LEFT([verdict],1)="{UNKNOWN}",{is_this_year})')
+        yield _listed("in_doubt", f'AND([runs],LEFT([verdict],1)="?",{is_this_year})')
 
     def _verdict(self) -> str:
         is_now = '[now]<>""'

@@ -90,11 +90,6 @@ def key_of(text: str) -> str:
     return f":{text.lower().translate(_TAMED)}"
 
 
-def figure(amount: Decimal) -> str:
-    """Write an amount into a formula."""
-    return f"({amount:f})"
-
-
 def exact(amount: str) -> str:
     """Round a sum of amounts, to be rid of the noise of binary fractions."""
     return f"ROUND({amount},{PLACES})"
@@ -103,11 +98,6 @@ def exact(amount: str) -> str:
 def rounded_up(price: str) -> str:
     """Round a price up to four places, as the rules do."""
     return f"ROUNDUP(ROUND(({price})*{SCALE},5),0)/{SCALE}"
-
-
-def so_far(step: str) -> str:
-    """Sum a step over the open month's rows, down to this one."""
-    return f'SUMIF([now*],"<="&[row],[{step}*])'
 
 
 class Workings:
