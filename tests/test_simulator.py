@@ -62,7 +62,7 @@ def know_orders_only_by_their_words(monkeypatch):
 
 
 def keep_the_upkeep_and_income_since(monkeypatch):
-    monkeypatch.setattr("loe.campaign.services.restatement._differences", lambda *_: ())
+    monkeypatch.setattr("loe.campaign.services.voids._differences", lambda *_: ())
 
 
 def jam_what_is_settled(monkeypatch):

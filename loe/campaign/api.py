@@ -180,7 +180,7 @@ class Campaign(CampaignReader):
         with Workers(self._cores) as workers, self._folder.unit_of_work(write=True) as uow:
             expect_turn(uow, _turn(turn) if turn else None)
             opened = open_files(files, problems, workers)
-            workers.prepare(len(opened), "loe.reports.receipts")
+            workers.prepare(len(opened), "loe.reports.order_list")
             taken = take_orders(uow, opened, problems, intent, power, again=again, mapping=names)
             refuse_if(problems)
             return receipts(uow, taken, workers)

@@ -6,15 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
+from loe.campaign import publication
 from loe.campaign.folder import Folder
-from loe.campaign.publication import (
-    file_names,
-    moderator_data,
-    moderator_file_name,
-    month_tag,
-    pending_files,
-    workbook_data,
-)
 from loe.campaign.services.intake import Upload
 from loe.campaign.services.links import linked_power
 from loe.workbooks.write import moderator_workbook, power_workbook, template
@@ -41,27 +34,27 @@ class Downloads:
         """The open month's workbook of the power that has this name, or holds the link with this id."""
         with self._folder.unit_of_work() as uow:
             owner = uow.power(power, retired_too=True) if isinstance(power, str) else linked_power(uow, power)
-            data = workbook_data(uow, owner)
-            names = file_names(uow.world.powers.values(), uow.world.turn)
+            data = publication.workbook_data(uow, owner)
+            names = publication.file_names(uow.world.powers.values(), uow.world.turn)
         return Upload(names[owner.id], power_workbook(data))
 
     def moderator_workbook(self) -> Upload:
         """The moderator's workbook for the open month."""
         with self._folder.unit_of_work() as uow:
-            data = moderator_data(uow)
-        return Upload(moderator_file_name(data.world.turn), moderator_workbook(data))
+            data = publication.moderator_data(uow)
+        return Upload(publication.moderator_file_name(data.world.turn), moderator_workbook(data))
 
     def workbooks(self) -> Upload:
         """A zip of every power's workbook for the open month, and the moderator's."""
         with self._folder.unit_of_work() as uow:
             world = uow.world
-            pending = pending_files(uow, world.playing)
-        names = file_names(world.powers.values(), world.turn)
+            pending = publication.pending_files(uow, world.playing)
+        names = publication.file_names(world.powers.values(), world.turn)
         with ZipFile(packed := BytesIO(), "w") as archive:
             for data in pending.powers:
                 archive.writestr(names[data.power_view.power.id], power_workbook(data))
-            archive.writestr(moderator_file_name(world.turn), moderator_workbook(pending.moderator))
-        return Upload(f"workbooks-{month_tag(world.turn)}.zip", packed.getvalue())
+            archive.writestr(publication.moderator_file_name(world.turn), moderator_workbook(pending.moderator))
+        return Upload(f"workbooks-{publication.month_tag(world.turn)}.zip", packed.getvalue())
 
     def written_by(self, write: Callable[[Path], Path]) -> Upload:
         """The file that `write`, such as `Campaign.backup`, puts into the folder that it is given."""

@@ -19,8 +19,7 @@ from loe.engine.phases.month import Month, run_month
 from loe.ledger.archive import Archive, Record
 from loe.ledger.journal import Journal, Seal
 from loe.modules.results import Table, Tables
-from loe.reports.data import Stamp
-from loe.reports.player_sheets import OwnWork
+from loe.reports.data import OwnWork, Stamp
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.remedies import WayOut

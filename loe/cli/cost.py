@@ -37,9 +37,8 @@ from loe.rules.units import (
 )
 
 if TYPE_CHECKING:
-    from loe.reports.casters import Candidate, Casters
+    from loe.reports.casters import Candidate, Casters, Owner
     from loe.reports.document import Document
-    from loe.reports.quotes import Owner
 
 MagicText = Annotated[
     str, Option(metavar="M", help='As in "Destruction 4 + Movement 3"; with --mage, or a Spellbook name.')
@@ -329,7 +328,7 @@ def _owner(mage: str, unit: str, power: str, workbook: Path | None, by: str) -> 
         if by:
             raise BadParameter("--by needs your mages; add --workbook or, in a campaign, --power")
         return None
-    from loe.reports.quotes import Owner, owner_of
+    from loe.reports.casters import Owner, owner_of
 
     if workbook:
         from loe.workbooks.check import OpenWorkbook

@@ -21,7 +21,7 @@ from loe.engine.old_formats import read_stored, with_lists
 from loe.formats.styled import StyledSheet
 from loe.ledger.database import damaged, newer_version
 from loe.ledger.schema import digest_of, documents
-from loe.reports.player_sheets import OwnWork
+from loe.reports.data import OwnWork
 from loe.rules.problems import Refused
 from loe.rules.rows import Row
 

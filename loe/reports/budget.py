@@ -22,10 +22,10 @@ from loe.reports.document import (
     ReportRow,
     ReportTable,
     RowKind,
-    Tone,
     figure_columns,
 )
 from loe.reports.forecast import Forecast, forecast_of
+from loe.reports.markup import Tone
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, total
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, show_turn, year_of, year_start
 from loe.rules.house import HouseRules

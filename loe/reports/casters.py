@@ -1,20 +1,26 @@
-"""Who can do a casting, at what price and risk, and by when: the answer of `loe cost` and of Try a spell."""
+"""Who can do a casting, at what price and risk, and by when: for `loe cost`, Try a spell and the Mages sheet."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from operator import attrgetter
 
 from msgspec import Struct
 
-from loe.engine.model.holdings import Mage, Unit
+from loe.engine.model.assets import with_purchases_due
+from loe.engine.model.batches import with_batches
+from loe.engine.model.castings import counts_as_major
+from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import Place
+from loe.engine.orders.actions.cast import CAST
+from loe.engine.orders.order import read_order
 from loe.engine.trial import Trial, TrialBench
-from loe.modules.attached import find_module
+from loe.modules.attached import describe_limits, find_module, odds
 from loe.modules.dice import percent
+from loe.modules.protocol import Scene
 from loe.modules.risk import Risk
 from loe.reports.data import PowerView
 from loe.reports.document import (
@@ -25,18 +31,21 @@ from loe.reports.document import (
     ReportColumn,
     ReportTable,
     Section,
-    Tone,
-    Toned,
     figure_columns,
 )
 from loe.reports.forecast import parse_through
-from loe.reports.wording import sentence
+from loe.reports.markup import Tone, Toned
+from loe.reports.wording import joined, sentence
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
-from loe.rules.calendar import show_duration, show_turn, show_week
-from loe.rules.magic import show_magic
-from loe.rules.problems import Refused, refuse_if
-from loe.rules.text import name_key
+from loe.rules.calendar import first_week, show_duration, show_turn, show_week
+from loe.rules.catalogue import Priced
+from loe.rules.magic import Magic, show_magic
+from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
+from loe.rules.quote import Quote
+from loe.rules.rows import Cells, Row
+from loe.rules.text import join_with_and, name_key, unknown
+from loe.rules.units import Design, check_artificer
 
 _BAR_WIDTH = 20
 _TRAITS = attrgetter("rank", "magic", "module", "place", "speed", "free_aoe")
@@ -172,3 +181,123 @@ def _risk(caster: Candidate, view: PowerView) -> Block:
     rows = ([words, percent(share), "█" * math.ceil(share * _BAR_WIDTH)] for words, share in odds)
     blocks: list[Block] = [ReportTable.of(["Outcome", *chance, ""], rows), Paragraph("", setting, Tone.QUIET)]
     return Section(f"Risk of each {caster.risk.module} outcome for {mage.name}", blocks)
+
+
+_UNNAMED = "the unit"
+
+
+class Owner:
+    """The power whose workbook, mage or unit is named. What its mages would do comes from running their orders."""
+
+    def __init__(self, view: PowerView, orders: Submission, *, mage: str, unit: str, by: str) -> None:
+        self._view = view
+        self._orders = orders
+        self._power = with_purchases_due(orders.with_spellbook(view.power), view.situation.turn)
+        self._benefits = self._power.benefits(view.situation.catalogue)
+        self._mage = mage
+        self._by = by
+        self._unit = view.power.units.get(name_key(unit))
+        if unit and not self._unit:
+            raise Unreadable(unknown("unit", unit, (each.name for each in view.power.units.values())))
+        self.rules = view.situation.rules
+        self.design = self._unit.design if self._unit else None
+
+    def parse_magic(self, text: str) -> Magic:
+        """Read magic as an order's is read, so that it may be a name from the Spellbook."""
+        cells = Cells(Row({"Magic": text}))
+        order = read_order(cells, CAST.name, self._power.spellbook, self._view.situation)
+        if cells.problems:
+            raise Unreadable(cells.problems[0].message)
+        return order.magic
+
+    @property
+    def lasting_working(self) -> list[str]:
+        """The lines of working that say why its enchantments last the year, if they do."""
+        return self._benefits.lasting_working
+
+    def price(self, quote: Quote, kind: Priced) -> Quote:
+        """Apply the cost factors of its assets to a quote."""
+        return self._benefits.with_factors(quote, kind)
+
+    def check_artificer(self, design: Design) -> list[Problem]:
+        """Object if none of its mages can artifice the design."""
+        power = self._power
+        return check_artificer(power.name, power.skill, design, self.rules.categories)
+
+    def casters(
+        self, cells: dict[str, str], design: Design | None = None, batches: int = 0, **options: bool
+    ) -> Casters:
+        """Try an order on its mages: for the named unit, or one of that `design`, as if it had that many `batches`."""
+        unit = self._unit or (Unit(_UNNAMED, design) if design else None)
+        if unit:
+            unit = with_batches(unit, Fraction(max(0, min(batches, limits.QUANTITY) - len(unit.batches))))
+        chosen = ", ".join(name for name, is_on in options.items() if is_on)
+        cells = cells | {"Mage": self._mage, "Unit": unit.name if unit else "", "Options": chosen}
+        order = {name: text for name, text in cells.items() if text}
+        return find_casters(self._view, self._orders, order, self._by, unit)
+
+
+def owner_of(playing: Sequence[Power], *, mage: str, unit: str) -> str:
+    """The name of the one power that has that mage or, if none is given, that unit."""
+    kind = "mage" if mage else "unit"
+    name = mage or unit
+    owners = [each for each in playing if (each.members(mage) if mage else name_key(unit) in each.units)]
+    owners = [each for each in owners if name_key(unit) in each.units] or owners
+    match [owner.name for owner in owners]:
+        case [owner]:
+            return owner
+        case []:
+            known = (each.mage_names() if mage else [unit.name for unit in each.units.values()] for each in playing)
+            raise Unreadable(unknown(kind, name, (name for names in known for name in names)))
+        case several:
+            choices = join_with_and((f"--power {owner}" for owner in several), "or")
+            raise Unreadable(f"several powers have a {kind} '{name}'; add {choices}")
+
+
+_MOST_OUTCOMES = 4
+
+
+def risks_of(view: PowerView, mages: Iterable[Mage]) -> list[str]:
+    """Describe each mage's risk, for the Mages sheet."""
+    sustained = defaultdict[str, list[Casting]](list)
+    for casting in view.power.castings.values():
+        if casting.state is State.ACTIVE:
+            sustained[casting.mage].append(casting)
+    return [_usual_risk(view, mage, sustained[mage.name]) for mage in mages]
+
+
+def _usual_risk(view: PowerView, mage: Mage, sustained: list[Casting]) -> str:
+    """The figures of a mage's module, and the odds of her strongest spell with no area where she is now."""
+    if not mage.module or mage.status != "active" or not mage.magic:
+        return ""
+    scene = _strongest_spell(view, mage, sustained)
+    rules = view.situation.rules
+    limits = describe_limits(mage.module, scene, mage.memory, rules)
+    try:
+        risk = Risk(mage.module.module, odds(mage.module, scene, mage.memory, rules))
+    except Refused:
+        return limits
+    return joined(limits, f"{show_magic(scene.magic)} with no area: {_likeliest(risk)}.", separator="\n")
+
+
+def _strongest_spell(view: PowerView, mage: Mage, sustained: list[Casting]) -> Scene:
+    category = max(mage.magic, key=mage.magic.__getitem__)
+    magic = {category: max(1, math.floor(mage.magic[category]))}
+    return Scene(
+        magic=magic,
+        aoe=0,
+        tier=mage.rank.value,
+        major=counts_as_major(Casting(number=0, name="", form=Form.SPELL, magic=magic), view.situation.rules),
+        week=first_week(view.situation.turn),
+        weave=view.places.get(name_key(mage.place), Place(mage.place)).weave,
+        enchantments=tuple(casting.level for casting in sustained if casting.form is Form.ENCHANTMENT),
+        summonings=sum(casting.form is Form.SUMMONING for casting in sustained),
+    )
+
+
+def _likeliest(risk: Risk) -> str:
+    chances = sorted(risk.in_words.items(), key=lambda outcome: -outcome[1])
+    if len(chances) > _MOST_OUTCOMES:
+        rest = sum((chance for _, chance in chances[_MOST_OUTCOMES - 1 :]), Fraction(0))
+        chances[_MOST_OUTCOMES - 1 :] = [("other results", rest)]
+    return ", ".join(f"{words} {percent(chance)}" for words, chance in chances)

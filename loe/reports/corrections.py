@@ -16,7 +16,6 @@ from loe.engine.model.places import at_place
 from loe.engine.model.power import Power
 from loe.engine.model.records import Notice, NoticeKind, Release, Report, Result, Status
 from loe.engine.phases.month import Month, public_releases
-from loe.engine.preview import MonthPreview
 from loe.reports.wording import joined
 from loe.rules.calendar import show_turn
 
@@ -66,11 +65,6 @@ def restated_month(month: Month, corrections: Mapping[int, Corrections]) -> Mont
         news += _news_of(report, corrections.get(id, Corrections()))
     reports = {id: restated(report, corrections.get(id)) for id, report in month.reports.items()}
     return replace(month, reports=reports, news=news)
-
-
-def restated_preview(preview: MonthPreview, corrections: Corrections | None = None) -> MonthPreview:
-    """A check shows what a settled battle has played already."""
-    return replace(preview, report=restated(preview.report, corrections))
 
 
 def month_so_far(power: Power, turn: int, corrections: Corrections | None) -> Report:

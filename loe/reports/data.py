@@ -11,13 +11,51 @@ from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import Place, World
 from loe.engine.phases.month import Month
+from loe.formats.styled import Parts, StyledCell, StyledSheet
 from loe.reports.corrections import Corrections, month_so_far
 from loe.reports.document import Paragraph
-from loe.reports.player_sheets import OwnWork
 from loe.rules.amounts import Amounts
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.quote import PriceInputs
+from loe.rules.rows import Row
+
+
+class Fill(Struct, frozen=True):
+    """A formula that is filled down from its `first` cell."""
+
+    first: StyledCell
+    last_row: int
+
+
+class Beside(Struct, frozen=True):
+    """An order as it was typed, and the player's cells in its row."""
+
+    order: Row
+    cells: tuple[StyledCell, ...]
+
+
+class OwnColumns(Struct, frozen=True, omit_defaults=True):
+    """A player's columns on Orders, numbered from 1 as `headings` lists them. `sheet` has the cells beside no order."""
+
+    headings: tuple[str, ...]
+    sheet: StyledSheet
+    fills: tuple[Fill, ...] = ()
+    orders: tuple[Beside, ...] = ()
+    turn: int = 0
+    """The month for which the orders were typed."""
+
+
+class OwnWork(Struct, frozen=True, omit_defaults=True):
+    """All that is kept for one power."""
+
+    sheets: tuple[StyledSheet, ...] = ()
+    columns: OwnColumns | None = None
+    names: dict[str, Parts] = field(default_factory=dict)
+    """The workbook's named ranges and formulas."""
+    claims: tuple[StyledCell, ...] = ()
+    """The cells of the Claims sheet that hold formulas."""
+
 
 NO_RECAP = Problem(
     "no-state", "this workbook is too old to carry its results and books; ask the moderator for a new one"

@@ -23,10 +23,10 @@ from loe.reports.markup import (
     TerminalWriter,
     TextRow,
     TextWriter,
+    Tone,
+    Toned,
     cut_into_parts,
 )
-from loe.reports.markup import Tone as Tone
-from loe.reports.markup import Toned as Toned
 from loe.rules.numbers import format_number
 
 

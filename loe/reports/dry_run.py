@@ -21,10 +21,9 @@ from loe.reports.document import (
     ReportColumn,
     ReportTable,
     Section,
-    Tone,
-    Toned,
     figure_columns,
 )
+from loe.reports.markup import Tone, Toned
 from loe.reports.wording import batches_of, joined, released
 from loe.rules.amounts import ETHER, GEODES, show_amounts
 from loe.rules.calendar import show_turn, turn_of

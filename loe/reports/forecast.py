@@ -1,8 +1,8 @@
 """A power's plan, played ahead, and whether it goes through."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from decimal import Decimal
-from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -13,9 +13,10 @@ from loe.engine.model.records import Result, Status
 from loe.engine.model.submission import Submission
 from loe.engine.orders.queue import HELD_IN_DOUBT
 from loe.engine.preview import MonthPreview, months_after, preview_month
-from loe.reports.corrections import Corrections, restated_preview
+from loe.reports.corrections import Corrections, restated
 from loe.reports.data import PowerView
-from loe.reports.document import Paragraph, Tone
+from loe.reports.document import Paragraph
+from loe.reports.markup import Tone
 from loe.reports.wording import cost_of, joined, sentence
 from loe.rules import limits
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts
@@ -76,7 +77,7 @@ class Setback(Struct, frozen=True):
         return joined(sentence(f"{self.result.summary}: {self.fate}"), *map(sentence, self.causes))
 
 
-class Forecast(Struct, frozen=True, dict=True):
+class Forecast(Struct, frozen=True):
     """Each month from the open one, as it will go if no die, event or other power intervenes.
 
     A held or repeating order keeps the file and row in which it was typed. `stopped` says why the months end early.
@@ -118,32 +119,23 @@ class Forecast(Struct, frozen=True, dict=True):
             latest[key].append(result)
         return runs
 
-    @property
-    def open_month(self) -> MonthPreview:
-        """The first month, with a warning on each order that a later one will refuse."""
+    def open_month(self, corrections: Corrections | None = None) -> MonthPreview:
+        """The first month, restated, with a warning on each order that a later one will refuse."""
         month = self.months[0]
-        results = tuple(self._with_warnings(result) for result in month.report.results)
-        return replace(month, report=replace(month.report, results=results))
-
-    @cached_property
-    def _refusals(self) -> dict[Hashable, list[Setback]]:
-        by_order: dict[Hashable, list[Setback]] = {}
+        later = defaultdict[Hashable, list[Setback]](list)
         for setback in self.setbacks:
-            if setback.is_refusal:
-                by_order.setdefault(order_key(setback.result), []).append(setback)
-        return by_order
+            if setback.is_refusal and setback.turns[0] > month.report.turn:
+                later[order_key(setback.result)].append(setback)
+        results = tuple(self._warned(each, later) if each.again else each for each in month.report.results)
+        return replace(month, report=restated(replace(month.report, results=results), corrections))
 
-    def _with_warnings(self, result: Result) -> Result:
-        if not result.again:
-            return result
-        now = self.months[0].report.turn
-        coming = [setback for setback in self._refusals.get(order_key(result), ()) if setback.turns[0] > now]
+    def _warned(self, result: Result, refusals: Mapping[Hashable, list[Setback]]) -> Result:
         found = [
             problem.with_cause(f"it {setback.fate}: {problem.cause}", HELD_IN_DOUBT)
-            for setback in coming
+            for setback in refusals.get(order_key(result), ())
             for problem in setback.result.problems
         ]
-        if held_until(result) - now >= limits.FORECAST_MONTHS:
+        if held_until(result) - self.power_view.situation.turn >= limits.FORECAST_MONTHS:
             message = f"it is not checked, since loe looks at most {limits.FORECAST_MONTHS} months ahead"
             found.append(result.row.locate(Problem(HELD_IN_DOUBT, message, "Month")))
         if not found:
@@ -182,7 +174,7 @@ def check_month(
     now = view.situation.turn
     horizon = _horizon(first) if first.power.standing else now
     whole = _play_on(view, first, max(horizon, through or now))
-    month = restated_preview(whole.open_month, corrections)
+    month = whole.open_month(corrections)
     if through is None:
         return Checked(month, None)
     months = (month, *whole.months[1 : through - now + 1])
@@ -194,7 +186,7 @@ def check_plan(view: PowerView, submission: Submission) -> Checked:
     """What `check_month` and `forecast_of` give, with the months played only once."""
     first = preview_month(view.power, submission, view.situation, view.places)
     whole = _play_on(view, first, _horizon(first))
-    return Checked(restated_preview(whole.open_month, None), whole)
+    return Checked(whole.open_month(), whole)
 
 
 def _play_on(view: PowerView, first: MonthPreview, last: int) -> Forecast:

@@ -19,8 +19,8 @@ from loe.engine.orders.action import Trait
 from loe.engine.orders.actions import ACTIONS
 from loe.modules.attached import meaning
 from loe.reports.data import Stamp
-from loe.reports.document import Bullets, Document, Paragraph, Tone
-from loe.reports.markup import Markup
+from loe.reports.document import Bullets, Document, Paragraph
+from loe.reports.markup import Markup, Tone
 from loe.reports.wording import some_names
 from loe.rules.area import CLASSES
 from loe.rules.calendar import show_turn, turn_of

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from loe.engine.model.records import NoticeKind, Report
 from loe.engine.phases.month import Month
 from loe.engine.preview import MonthPreview
-from loe.reports.document import Bullets, Document, Paragraph, Section, Tone, Toned
+from loe.reports.document import Bullets, Document, Paragraph, Section
+from loe.reports.markup import Tone, Toned
 from loe.reports.wording import cost_of, joined
 from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import show_turn

@@ -23,11 +23,11 @@ from loe.reports.document import (
     Reference,
     ReportTable,
     Section,
-    Tone,
     figure_columns,
     list_section,
 )
 from loe.reports.forecast import Forecast, forecast_of, outlook
+from loe.reports.markup import Tone
 from loe.reports.wording import cost_of, faults, joined, released, sentence, some_names
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, year_end, year_of

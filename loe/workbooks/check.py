@@ -13,11 +13,9 @@ from loe.engine.orders.arrivals import Arrival, Intent, receive
 from loe.engine.orders.order_list import OrderList
 from loe.engine.preview import MonthPreview
 from loe.formats.file_types import PASTED
-from loe.reports.data import PowerView
+from loe.reports.data import OwnWork, PowerView
 from loe.reports.forecast import Checked, Forecast
-from loe.reports.order_list import change_notes
-from loe.reports.player_sheets import OwnWork
-from loe.reports.receipts import sentences_of
+from loe.reports.order_list import change_notes, sentences_of
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.text import name_key

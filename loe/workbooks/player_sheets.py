@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from loe.formats.formulas import LONGEST_TITLE, copied, cut_title, parse_formula, spell, with_references
 from loe.formats.grid import Origin, address
 from loe.formats.styled import LAST_ROW, CellReference, Collector, Parts, Quota, StyledCell, StyledSheet
-from loe.reports.player_sheets import Beside, Fill, OwnColumns, OwnWork
+from loe.reports.data import Beside, Fill, OwnColumns, OwnWork
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused, Unreadable
 from loe.rules.rows import Row

@@ -18,8 +18,8 @@ from loe.reports.document import (
     ReportTable,
     RowKind,
     Section,
-    Tone,
 )
+from loe.reports.markup import Tone
 from loe.web.shared.templates import TEMPLATES
 from loe.workbooks.write.builder import WorkbookBuilder
 from loe.workbooks.write.page import Page

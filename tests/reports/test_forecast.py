@@ -5,10 +5,10 @@ from random import Random
 import pytest
 
 from loe.reports.calendar import Heading, calendar_of
+from loe.reports.casters import risks_of
 from loe.reports.data import PowerView
 from loe.reports.forces import enchanted
 from loe.reports.forecast import check_month, forecast_of, outlook
-from loe.reports.mage_risks import risks_of
 from loe.rules.calendar import show_turn
 from tests.support.harness import Play
 

@@ -18,8 +18,7 @@ from loe.engine.preview import MonthPreview, for_player
 from loe.reports.data import PowerView
 from loe.reports.document import Document
 from loe.reports.forecast import check_month
-from loe.reports.order_list import ShownList, change_notes
-from loe.reports.receipts import OrdersToWrite, public_receipt
+from loe.reports.order_list import OrdersToWrite, ShownList, change_notes, public_receipt
 from loe.reports.results import check_document
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -56,13 +56,6 @@ class _Stretch(Struct, frozen=True):
     seals: list[Seal]
 
 
-class _Difference(NamedTuple):
-    seal: Seal
-    version: str
-    """Of the loe that ran the act."""
-    what: str
-
-
 def replay(folder: Folder, findings: Findings, workers: Workers, progress: Callable[[str, int, int], None]) -> None:
     """Notes each act whose facts come out differently.
 
@@ -91,7 +84,8 @@ def _in_stretches(seals: list[Seal]) -> Iterator[list[Seal]]:
             start = end
 
 
-def _play_stretch(stretch: _Stretch) -> list[_Difference]:
+def _play_stretch(stretch: _Stretch) -> list[tuple[Seal, str, str]]:
+    """Each act that differs, with the version of loe that ran it and what differs."""
     found = []
     with Folder(Path(os.fsdecode(stretch.folder))).unit_of_work() as uow:
         for before, seal in pairwise(stretch.seals):
@@ -100,7 +94,7 @@ def _play_stretch(stretch: _Stretch) -> list[_Difference]:
             except Refused as refusal:
                 differing = f"outcome ({refusal})"
             if differing:
-                found.append(_Difference(seal, uow.archive.record(seal.record).version, differing))
+                found.append((seal, uow.archive.record(seal.record).version, differing))
     return found
 
 

@@ -18,9 +18,8 @@ from loe.reports.document import (
     ReportTable,
     RowKind,
     Section,
-    Tone,
-    Toned,
 )
+from loe.reports.markup import Tone, Toned
 from loe.reports.statement import BalanceChange, ResourceHistory, Statement
 from loe.rules.amounts import ZERO, Amounts, resource_name
 from loe.rules.calendar import month_of, show_turn, year_of

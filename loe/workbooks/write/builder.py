@@ -17,7 +17,7 @@ from loe.engine.model.records import Status
 from loe.formats.grid import Formula
 from loe.formats.xlsx import escape_text
 from loe.formats.xlsx_bulk import BulkSheet
-from loe.reports.document import Tone
+from loe.reports.markup import Tone
 
 INK = "#1F3552"
 MUTED = "#5F6B7A"

@@ -7,7 +7,8 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from loe.formats.grid import Formula
-from loe.reports.document import Block, Bullets, Paragraph, ReportColumn, ReportRow, ReportTable, Section, Tone, Toned
+from loe.reports.document import Block, Bullets, Paragraph, ReportColumn, ReportRow, ReportTable, Section
+from loe.reports.markup import Tone, Toned
 from loe.reports.wording import joined
 from loe.rules import limits
 from loe.workbooks.layout import Column, Sheet

@@ -8,9 +8,9 @@ from loe.engine.events import EVENTS
 from loe.engine.model.event_records import event_id
 from loe.engine.model.questions import Question
 from loe.reports.data import ModeratorData
-from loe.reports.document import Tone
 from loe.reports.dry_run import balances_table, overview_of, releases_table, warnings_table
 from loe.reports.forces import forces_of
+from loe.reports.markup import Tone
 from loe.reports.wording import faults
 from loe.rules import limits
 from loe.rules.amounts import show_amounts

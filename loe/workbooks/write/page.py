@@ -5,7 +5,8 @@ from typing import Any
 
 from xlsxwriter.format import Format
 
-from loe.reports.document import Block, Bullets, Document, Paragraph, Reference, ReportTable, Section, Tone
+from loe.reports.document import Block, Bullets, Document, Paragraph, Reference, ReportTable, Section
+from loe.reports.markup import Tone
 from loe.workbooks.write.builder import (
     INK,
     PALE,

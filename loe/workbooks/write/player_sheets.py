@@ -15,8 +15,7 @@ from loe.engine.orders.identity import OrderMatcher
 from loe.formats.formulas import copied, cut_title, spell, with_references
 from loe.formats.grid import Formula
 from loe.formats.styled import LAST_COLUMN, Band, CellReference, Look, Parts, StyledCell, StyledSheet
-from loe.reports.data import PowerView
-from loe.reports.player_sheets import Beside, OwnColumns, OwnWork
+from loe.reports.data import Beside, OwnColumns, OwnWork, PowerView
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 from loe.workbooks.layout import CLAIMS

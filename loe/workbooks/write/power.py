@@ -9,12 +9,11 @@ from loe.engine.model.power import Power
 from loe.engine.model.proposals import apply_change
 from loe.engine.model.submission import Submission
 from loe.reports.budget import Accounts, accounts_of
-from loe.reports.data import PowerView, WorkbookData
-from loe.reports.document import Tone
+from loe.reports.casters import risks_of
+from loe.reports.data import OwnWork, PowerView, WorkbookData
 from loe.reports.forces import enchanted, forces_of
 from loe.reports.forecast import Forecast, forecast_of
-from loe.reports.mage_risks import risks_of
-from loe.reports.player_sheets import OwnWork
+from loe.reports.markup import Tone
 from loe.reports.summary import with_recap
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
@@ -26,21 +25,12 @@ from loe.workbooks.player_sheets import budget_labels
 from loe.workbooks.read.roster.context import RowValues
 from loe.workbooks.read.roster.sheets import cells_of
 from loe.workbooks.read.roster.units import garrison_lines
+from loe.workbooks.write import report_sheets
 from loe.workbooks.write.builder import Tab, Value, WorkbookBuilder
 from loe.workbooks.write.listings import write_form, write_labels
 from loe.workbooks.write.order_form import form_columns, write_order_form
 from loe.workbooks.write.page import Page
 from loe.workbooks.write.player_sheets import CellWriter, with_formulas, write_own_columns, write_own_sheets
-from loe.workbooks.write.report_sheets import (
-    write_calendar,
-    write_catalogue,
-    write_dice,
-    write_forces,
-    write_results,
-    write_seals,
-    write_statement,
-    write_summary,
-)
 from loe.workbooks.write.year import YearSheet
 
 _MOST_TABS = 10
@@ -72,18 +62,19 @@ def _workbook(data: WorkbookData, *, with_notice: bool = False) -> bytes:
 
     if with_notice:
         _write_notice(builder)
-    write_summary(builder, data, forecast)
+    report_sheets.write_summary(builder, data, forecast)
     orders = builder.add(layout.ORDERS.name, Tab.INPUT)
     own_cells = CellWriter(builder.style)
     form = OrderForm(forecast, sent)
     years = _year_sheets(builder, data, forecast, form)
     for name, year in years.items():
         own_cells.note_rows(name, budget_labels(year.first_column))
-    write_results(builder, data)
-    write_statement(builder, data)
-    write_calendar(builder, forecast)
-    write_forces(builder, forces_of([power], power_view.situation, [month.report for month in forecast.months[:1]]))
-    write_catalogue(builder, power_view.situation.catalogue)
+    report_sheets.write_results(builder, data)
+    report_sheets.write_statement(builder, data)
+    report_sheets.write_calendar(builder, forecast)
+    forces = forces_of([power], power_view.situation, [month.report for month in forecast.months[:1]])
+    report_sheets.write_forces(builder, forces)
+    report_sheets.write_catalogue(builder, power_view.situation.catalogue)
 
     write_labels(builder, layout.POWER, _labels(data, stated), Tab.ROSTER)
     for spec in (layout.BUDGET, layout.MAGES, layout.UNITS):
@@ -95,8 +86,8 @@ def _workbook(data: WorkbookData, *, with_notice: bool = False) -> bytes:
     _note_layout(own_cells, roster, data.own_work)
     write_form(builder, layout.CLAIMS, with_formulas(stated.claims, data.own_work, own_cells), Tab.INPUT)
     if report and any(release.rolls for release in report.releases):
-        write_dice(builder, report)
-    write_seals(builder, data)
+        report_sheets.write_dice(builder, report)
+    report_sheets.write_seals(builder, data)
 
     *finished, open_year = years.values()
     open_year.write(write_order_form(builder, orders, form, open_year, len(report.results) if report else 0))

@@ -6,9 +6,9 @@ from loe.engine.model.records import Release, Report, Result
 from loe.modules.dice import commitment
 from loe.reports.calendar import Heading, calendar_of
 from loe.reports.data import WorkbookData
-from loe.reports.document import Tone, Toned
 from loe.reports.forces import FORCES_COLUMNS, Forces, forces_document
 from loe.reports.forecast import Forecast
+from loe.reports.markup import Tone, Toned
 from loe.reports.statement import first_month_shown, workbook_statement
 from loe.reports.summary import summary_of
 from loe.reports.wording import cost_of, faults, joined, released
