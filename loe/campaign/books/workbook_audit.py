@@ -144,7 +144,7 @@ def _compare_costs(uow: UnitOfWork, found: Comparison, power: Power, book: Sprea
     if not (table := book.table(ORDERS)):
         return
     found.faults += table.problems
-    found.warnings += [warning for warning in table.warnings if CLAIMED_COST in warning.message]
+    found.warnings += [warning for warning in table.warnings if warning.column == CLAIMED_COST]
     if table.problems or not any(Cells(row).has(CLAIMED_COST) for row in table.rows):
         return
     entries: dict[str, int] = {}
