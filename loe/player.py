@@ -1,5 +1,7 @@
 """What a player can do with a workbook and no campaign."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -152,7 +154,10 @@ def verify(path: File, *against: File) -> Verification:
             for other, (_, promised, _) in zip(others, earlier, strict=True):
                 problems += sheet.changes_since(_statement(other, promised))
             last, _, _ = earlier[-1]
-            warnings += dice_check.check_ordered(dice, _ordered_releases(against[-1]), last)
+            releases: Sequence[Release] = ()
+            with suppress(Refused):  # Its Seals sheet is all that verifying needs.
+                releases = check(against[-1]).prospect.report.releases
+            warnings += dice_check.check_ordered(dice, releases, last)
     labels: dict[str, list[int]] = {}
     for die in dice:
         labels.setdefault(die.label, []).append(die.face)
@@ -162,14 +167,6 @@ def verify(path: File, *against: File) -> Verification:
 def _statement(book: Spreadsheet, seals: list[SealedSecret]) -> StatementSheet:
     """A workbook's last seal is that of the month that it asks orders for."""
     return StatementSheet(book, max((seal.turn for seal in seals), default=0), prices={})
-
-
-def _ordered_releases(path: File) -> tuple[Release, ...]:
-    """None if the workbook cannot be checked: its Seals sheet is all that verifying needs."""
-    try:
-        return check(path).prospect.report.releases
-    except Refused:
-        return ()
 
 
 def _sealed(path: File) -> Spreadsheet:

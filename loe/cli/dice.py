@@ -11,7 +11,7 @@ from typer import Argument, Option
 from loe.cli.arguments import campaign_tables, house_rules
 from loe.cli.output import emit, pick
 from loe.modules.attached import Standalone, find_module, parse_module
-from loe.modules.dice import GivenDice, RandomDice, Roll, percent
+from loe.modules.dice import GivenDice, RandomDice, percent
 from loe.modules.inputs import defaults_of, inputs_of, show_value
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem
@@ -45,7 +45,8 @@ def roll(module: ModuleName, pairs: Pairs = None, faces: Faces = None, explain: 
     if explain:
         _list_inputs(name)
         return
-    dice = RandomDice() if faces is None else GivenDice(_parse_faces(faces))
+    given = [100 if face == "00" else parse_whole(face) for face in re.findall(r"[^\s,;]+", faces or "")]
+    dice = RandomDice() if faces is None else GivenDice(given)
     result = Standalone(name, pairs or [], house_rules()).roll(campaign_tables(), dice)
     warnings = []
     if isinstance(dice, GivenDice) and dice.unused:
@@ -55,7 +56,9 @@ def roll(module: ModuleName, pairs: Pairs = None, faces: Faces = None, explain: 
         "rolls": [pick(die, "purpose", "sides", "face") for die in dice.rolls],
         "warnings": [pick(warning, "code", "message") for warning in warnings],
     }
-    emit(data, [result.text, *_dice_lines(dice.rolls), *(f"Warning: {warning}" for warning in warnings)])
+    groups = groupby(dice.rolls, key=lambda die: f"{die.purpose} (d{die.sides})")
+    shown = (f"  {heading}: {', '.join(str(die.face) for die in some)}" for heading, some in groups)
+    emit(data, [result.text, *shown, *(f"Warning: {warning}" for warning in warnings)])
 
 
 def odds(module: ModuleName, pairs: Pairs = None, explain: Explain = False) -> None:
@@ -88,15 +91,6 @@ def bar_chart(odds: dict[str, Fraction]) -> list[str]:
         exact = str(chance) if 0 < chance < 1 and chance.denominator < LONGEST_DENOMINATOR else ""
         lines.append(f"{outcome:<{width}} {percent(chance):>6}  {bar:<{BAR_WIDTH}}  {exact}".rstrip())
     return lines
-
-
-def _parse_faces(text: str) -> list[int]:
-    return [100 if face == "00" else parse_whole(face) for face in re.findall(r"[^\s,;]+", text)]
-
-
-def _dice_lines(rolls: list[Roll]) -> list[str]:
-    groups = groupby(rolls, key=lambda die: f"{die.purpose} (d{die.sides})")
-    return [f"  {heading}: {', '.join(str(die.face) for die in dice)}" for heading, dice in groups]
 
 
 def _list_inputs(module: str) -> None:

@@ -5,7 +5,7 @@ A report is built once, as plain text and numbers, and each renderer escapes and
     BBCode, Markdown, wikitext    `Document.render` and `Document.parts`
     the terminal                  `Document.as_text`
     HTML                          the macro `report` in `loe/web/templates/document.html`
-    a sheet                       `loe.workbooks.write.page`
+    a sheet                       `loe.workbooks.write.sheets`
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -277,7 +277,7 @@ def _lines(paragraph: Paragraph, writer: TextWriter) -> list[str]:
 
 
 def _text_row(table: ReportTable, row: ReportRow) -> TextRow:
-    cells = table.main_cells(row)
-    if row.kind is RowKind.HEADER:
-        return TextRow(cells, is_header=True, is_bold=True)
-    return TextRow(cells, table.details(row), is_bold=row.kind is RowKind.TOTAL, is_indented=row.kind is RowKind.PART)
+    is_header = row.kind is RowKind.HEADER
+    is_bold = is_header or row.kind is RowKind.TOTAL
+    details = [] if is_header else table.details(row)
+    return TextRow(table.main_cells(row), details, is_header, is_bold, is_indented=row.kind is RowKind.PART)

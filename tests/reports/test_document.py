@@ -22,7 +22,7 @@ from loe.reports.document import (
 from loe.reports.markup import Tone
 from loe.web.shared.templates import TEMPLATES
 from loe.workbooks.write.builder import WorkbookBuilder
-from loe.workbooks.write.page import Page
+from loe.workbooks.write.sheets import Page
 
 COLUMNS = [ReportColumn("Who"), ReportColumn("Ether", ColumnKind.FIGURE), ReportColumn("Why", ColumnKind.DETAIL)]
 ROWS = [ReportRow(["Vael", Decimal("12.5"), "tithes"]), ReportRow(["All", -3], RowKind.TOTAL)]

@@ -3,8 +3,7 @@
 from loe.reports.data import WorkbookData
 from loe.rules.problems import Problem
 from loe.workbooks.write.moderator import moderator_workbook
-from loe.workbooks.write.power import power_workbook
-from loe.workbooks.write.template import template
+from loe.workbooks.write.power import power_workbook, template
 
 __all__ = ["moderator_workbook", "power_workbook", "template", "workbook_or_fault"]
 

@@ -19,8 +19,7 @@ from loe.workbooks.layout import CATALOGUE, Column, Sheet
 from loe.workbooks.read.catalogue import catalogue_lines
 from loe.workbooks.read.proofs import SEE_DICE, show_dice
 from loe.workbooks.write.builder import STATUS_TONES, Tab, WorkbookBuilder
-from loe.workbooks.write.listings import Listing, listing_for, write_form
-from loe.workbooks.write.page import Page
+from loe.workbooks.write.sheets import Listing, Page, listing_for, write_form
 
 _WIDTHS = (20, 17, 17, 17, 17, 17)
 _TABS = (
