@@ -182,3 +182,11 @@ def test_the_layers_of_an_old_format_become_the_list_that_would_have_run():
     world = World(0, {1: vael})
     world.inbox.submissions[1] = read_stored(old, Submission, 2)
     assert [row.cells for row in with_lists(world).submission(vael).rows(vael)] == [spend(2), spend(3), spend(4)]
+
+
+def test_a_misspelt_place_on_a_sheet_has_a_suggestion_to_accept(table):
+    table.turn(Vael=[{"Action": "move", "Mage": "Ysolde", "Place": "Stonebridge"}])
+    [order] = table.submit(Vael=[{"Action": "cast", "Mage": "Ysolde", "Magic": "D3", "Place": "Stonebrige"}])["orders"]
+    assert (order["status"], order["suggestion"]) == ("refused", "cast D3 by Ysolde at Stonebridge")
+    [order] = table.run("orders", "Vael", "--accept", "all")["orders"]
+    assert (order["status"], order["sentence"]) == ("done", "cast D3 by Ysolde at Stonebridge")

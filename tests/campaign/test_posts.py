@@ -50,7 +50,7 @@ def warned(reply):
         (
             "Action | Amount | Why\n--|--|--\n~~spend~~ | ~~9 Ether~~ |\nspend | 1 Ether | fun",
             {4: 1},
-            [("struck-through", "line 3"), ("unread", "line 1")],
+            [("unread", "line 1"), ("struck-through", "line 3")],
         ),
         ("[table][tr][td]Action[/td][td]Amount[/td][/tr]\n[tr][td]spend[/td][td]1 Ether[/td][/tr][/table]", {2: 1}, []),
         ("Action,Amount\nspend,1 Ether", {2: 1}, []),

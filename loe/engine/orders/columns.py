@@ -24,10 +24,12 @@ OPTIONS = ("doomsday", "store", "detection", "year", "dormant", "bargain", "geod
 SPOKEN_OPTIONS = {option: f"{option}, as {option}, as a {option}, with {option}, using {option}" for option in OPTIONS}
 SPOKEN_OPTIONS["store"] += ", stored, stores, store it, stores it, to store, for later, for storage, in storage"
 SPOKEN_OPTIONS["dormant"] += ", left dormant, leave it dormant, keep it dormant, kept dormant, to lie dormant"
+SPOKEN_OPTIONS["dormant"] += ", dormant until needed"
 SPOKEN_OPTIONS["geodes"] += ", geode, with a geode, using a geode, with 1 geode, using 1 geode, use geodes"
+SPOKEN_OPTIONS["geodes"] += ", with the geodes, paid in geodes"
 SPOKEN_OPTIONS["bargain"] += ", by bargain, via bargain, by bargaining"
 SPOKEN_OPTIONS["year"] += (
-    ", yr, 1 year, during 1 year, for a full year"
+    ", yr, for a yr, 1 year, during 1 year, for a full year"
     ", for a year, for the year, for 1 year, all year, year-long, yearlong, for the whole year, for the full year, "
     "for the rest of the year, rest of year, until end of year, until the end of the year, until year end, "
     "until year's end, until the year's end, till end of year, till year end, to year end, to the end of the year"

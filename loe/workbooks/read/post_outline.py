@@ -17,7 +17,7 @@ from loe.rules.problems import Unreadable
 from loe.rules.text import name_key
 
 SENTENCE_END = re.compile(r"(?<=[\w)'][\w)][.!?]) (?=[A-Z])(?<!\b(?:Dr|Mr|St)\. )")
-TURN_COUNT = re.compile(r"\b(?:turn|part) #?\d+\b", re.IGNORECASE)
+_TURN_COUNT = re.compile(r"\b(?:turn|part) #?\d+\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]+(?:'\w+)?|\d+")
 _ORDERS_OF = re.compile(r"(?:\b(?:my|our) |['’]s )?\borders\b(?: for\b)?", re.IGNORECASE)
 _CONDITION = re.compile(rf"\W*(?:but |and )?(?:{'|'.join((*IFS, *WHENS))})\b")
@@ -85,7 +85,7 @@ def is_wary(text: str) -> bool:
 def said_by(frame: str, power: str, now: int) -> str:
     """Return what a frame adds to the orders under it: nothing for `My orders`, `Ysolde` for `Ysolde's orders`."""
     harmless = HARMLESS.union(words_of(f"{power} {power}'s"))
-    text = TURN_COUNT.sub("", frame if is_wary(frame) else SENTENCE_END.split(frame)[-1])
+    text = _TURN_COUNT.sub("", frame if is_wary(frame) else SENTENCE_END.split(frame)[-1])
     telling = [word for word in words_of(text) if word not in harmless or word == "month"]
     if harmless.issuperset(telling):
         return ""
@@ -129,10 +129,8 @@ def settings(
             if "orders" in words_of(line.text) and _look(line) < _PLAIN:
                 frames.append(_Frame("Orders", _look(line) - 1 / 2, line.spoilers))
         elif (level := _level(line, following, is_order)) is not None:
-            is_inner = line.item or line.code
-            kept = (
-                f for f in frames if f.level < (level or 1) or f.spoilers != line.spoilers or f in waiting or is_inner
-            )
+            lasting = frames if line.item or line.code else waiting
+            kept = (f for f in frames if f.level < (level or 1) or f.spoilers != line.spoilers or f in lasting)
             frames = [*kept, _Frame(line.text, level, line.spoilers, line.depth if line.item else -1)]
             waiting = [*waiting[-_MOST_FRAMES:], frames[-1]] if is_wary(line.text) else waiting
         else:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import cache, partial
 from itertools import groupby, islice, zip_longest
 from pathlib import PurePath
+from typing import NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.engine.model.power import Power
@@ -46,14 +46,13 @@ _REMARK = re.compile(r" \((?:[^\W\d]+ ?){1,3}+\)$")
 _YEAR = re.compile(r"\by(?:ear)? ?\d", re.IGNORECASE)
 
 
-class PostedText(Struct, frozen=True):
-    """`lines` are the poster's own: nothing quoted or commented out. `titles` are those that name power or month."""
+class PostedText(NamedTuple):
+    """`lines` are the poster's own, `quoted` the others and the comments. `titles` name the power or the month."""
 
     lines: list[TextLine]
     titles: frozenset[TextLine]
     header: Header
     quoted: list[TextLine]
-    """The others."""
 
 
 def open_post(book: Spreadsheet, situation: Situation) -> PostedText | None:
@@ -68,11 +67,6 @@ def open_post(book: Spreadsheet, situation: Situation) -> PostedText | None:
     others = [line for line in shown if line.quoted or line.comment]
     titles = {line: title for line in lines if (title := _title(line, situation, is_first=line is lines[0]))}
     return PostedText(lines, frozenset(titles), _header(titles, book.name), others)
-
-
-def _line_row(file: str, number: int) -> Row:
-    """An empty row that places its problems at that line."""
-    return Row({}, number, file, letters={"Action": f"line {number}"})
 
 
 def _text_of_post(book: Spreadsheet, situation: Situation) -> str | None:
@@ -130,7 +124,7 @@ def _header(titles: Mapping[TextLine, tuple[str, int | None]], file: str) -> Hea
     for what, said in (("power", names), ("month", turns)):
         for number in (number for number in said if name_key(str(said[number])) != name_key(str(said[min(said)]))):
             message = f"this line names another {what} than line {min(said)}; remove one, or send each post by itself"
-            problems.append(_line_row(file, number).locate(Problem("unreadable", message)))
+            problems.append(Problem("unreadable", message, file=file, cell=f"line {number}"))
     letters = {column: f"line {min(said)}" for column, said in (("Name", names), ("Turn", turns)) if said}
     row = Row({}, min([*names, *turns], default=0), file, letters=letters)
     name, turn = next(iter(names.values()), ""), next(iter(turns.values()), None)
@@ -147,6 +141,7 @@ _NO_ORDERS = re.compile(
     r"(?: (?:from|for) (?:me|us))?(?: (?:for )?this (?:month|turn))?(?: (?:from|for) (?:me|us))?\W*",
     re.IGNORECASE,
 )
+_COMMAND = re.compile(f"{_CANCEL.pattern}|{_NO_ORDERS.pattern}$", re.IGNORECASE)
 _COMMENT = re.compile(r'(?P<order>(?:[^"]|"[^"]*")*?) //(?P<comment>.*)')
 _OPEN_END = re.compile(r"(?:[,+&(]|\b(?:and|at|by|for|from|in|of|on|the|to|with))$")
 _ROW_NUMBER = re.compile(r"\d+")
@@ -192,7 +187,7 @@ class _PostReader:
             rows = self._table_rows(among) if table else None
             for setting in among:
                 line = setting.line
-                if setting.is_inside and (struck := line.text if line.struck and rows is None else line.struck_words):
+                if setting.is_inside and (struck := line.text if line.struck else line.struck_words):
                     self._warn(line, "struck-through", f"'{quoted(struck)}' is struck through, so it is left out")
                 if rows is None:
                     is_listed = setting.is_under_orders and not (has_code or self._around(setting))
@@ -208,7 +203,9 @@ class _PostReader:
         is_heading = text.endswith(":") or (not self._said_by(text) and not parse.left_out)
         is_heading |= bool(parse.objection) and not POINTERS.isdisjoint(words_of(text))
         has_things = bool(parse.orders and parse.orders[0].keys() - {"Action", "If"})
-        return _is_command(text) or (has_things and not is_heading and (parse.is_verb_sure or not parse.objection))
+        return bool(_COMMAND.match(text)) or (
+            has_things and not is_heading and (parse.is_verb_sure or not parse.objection)
+        )
 
     def _joined(self, post: PostedText) -> list[TextLine]:
         """Each line, with the text of those that continue it."""
@@ -230,7 +227,7 @@ class _PostReader:
         is_apart = any(each.table or each.heading or each.struck or each.text.endswith(":") for each in (line, later))
         is_apart |= later.code != line.code or (later.bold and heads_more) or post_outline.is_of_the_page(later.text)
         is_apart |= self._is_order(later.text) and self._parse(later.text).is_verb_sure
-        if is_apart or not self._said_by(later.text) or _EDIT.match(later.text) or _is_command(later.text):
+        if is_apart or not self._said_by(later.text) or _EDIT.match(later.text) or _COMMAND.match(later.text):
             return False
         if all(is_header_at(Words(each.text), 0) for each in (line, later)) and not later.after_gap:
             return later.text.partition(":")[0] + ":" not in line.text
@@ -303,8 +300,10 @@ class _PostReader:
         if not placed[0].is_inside and not any(headers.issuperset(self._headings.required) for headers in named):
             return {}
         origin = Origin(self._file, takes_mapping=True)
+        kept = [(line.number, enumerate(line.cells, 1)) for line in lines if not line.struck]
+        grid = Grid([GridRow(number, {at: text_cell(text) for at, text in cells if text}) for number, cells in kept])
         try:
-            table = read_table(Grid([_grid_row(line) for line in lines]), self._headings, origin)
+            table = read_table(grid, self._headings, origin)
         except Refused as refusal:
             raise Refused(*(replace(each, cell=f"line {lines[0].number}") for each in refusal.problems)) from None
         refuse_if(_at_lines(table.problems))
@@ -316,25 +315,13 @@ class _PostReader:
 
     def line(self, line: TextLine, *rows: Row) -> PostLine:
         """Return the line with its rows. With none, it is story."""
-        place = _line_row(self._file, line.number)
-        placed = tuple(replace(row, number=place.number, file=place.file, letters=place.letters) for row in rows)
+        letters = {"Action": f"line {line.number}"}
+        placed = tuple(replace(row, number=line.number, file=self._file, letters=letters) for row in rows)
         kind = LineKind.UNREAD if any(row.is_unread for row in rows) else LineKind.ORDER if rows else LineKind.STORY
         return PostLine(line.number, line.text[: limits.TEXT_LENGTH], kind, placed)
 
     def _warn(self, line: TextLine, code: str, message: str) -> None:
-        self.warnings.append(_line_row(self._file, line.number).locate(Problem(code, message)))
-
-
-def _is_command(text: str) -> bool:
-    """Whether a line speaks of the month's orders, as `cancel` and `No orders this month` do."""
-    return bool(_CANCEL.match(text) or _NO_ORDERS.fullmatch(text))
-
-
-def _grid_row(line: TextLine) -> GridRow:
-    cells = {column: text_cell(text) for column, text in enumerate(line.cells, 1) if text}
-    if line.struck:
-        cells = {column: replace(cell, struck="all") for column, cell in cells.items()}
-    return GridRow(line.number, cells)
+        self.warnings.append(Problem(code, message, file=self._file, cell=f"line {line.number}"))
 
 
 def _at_lines(problems: Iterable[Problem]) -> tuple[Problem, ...]:

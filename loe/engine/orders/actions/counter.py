@@ -89,7 +89,7 @@ COUNTER = Action(
             "watch, guard, block, oppose, ward, defend, stand ready, stand guard, intercept, negate, disrupt, make"
         ),
         idle="magic, any, anything, castings, casting, on watch",
-        reads={"Repeat": FOR_MONTHS, "Target": "{} magic, {} spells, {} castings, from"},
+        reads={"Repeat": FOR_MONTHS, "Target": "{} magic, {} spells, {} castings, from, of"},
         wants={"Target": Sense.POWER},
     ),
     carry_out=counter,

@@ -93,7 +93,7 @@ GIVE = Action(
             "lend, loan, offer, get, receive, take, go, return, repay, entrust, bestow, forward, move, provide, "
             "bear, carry, dispatch, disburse, payment, tribute"
         ),
-        idle="as a gift, as tribute, as aid, over, stored",
+        idle="as gift, as present, as a present, as a gift, as tribute, as aid, over, stored",
         reads={"Repeat": FOR_MONTHS, "Name": KEPT_IN, "Target": "->"},
         wants={"Name": Sense.STORED | Sense.IN_VESSEL, "Target": Sense.POWER | Sense.MAGE},
         sure_with=("Amount", "Name"),

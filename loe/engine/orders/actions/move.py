@@ -185,7 +185,7 @@ MOVE = Action(
         verbs=(
             "send, go, relocate, redeploy, deploy, transfer, head, ride, sail, fly, walk, journey, proceed, "
             "advance, withdraw, retreat, return, recall, dispatch, shift, reposition, fall back, "
-            "pull back, set out, set off, set sail, depart, leave, mv"
+            "pull back, set out, set off, set sail, depart, leave, displace, mv"
         ),
         loose_verbs=(
             "take, bring, put, station, post, garrison, order, report, reinforce, ship, transport, pull, push, "
@@ -193,7 +193,7 @@ MOVE = Action(
             "relocation, redeployment, deployment, movement"
         ),
         idle="back, over, up, down, off, out",
-        reads={"Place": "for, towards, toward, until, ->", "From": "{}, in, leaves, leave"},
+        reads={"Place": "for, towards, toward, until, to:, ->", "From": "{}, in, leaves, leave"},
         wants={"Target": Sense.BATCHES, "Name": Sense.UNDER_WAY},
         several=("Mage", "Unit", "Name", "Quantity", "Target"),
         implied=True,

@@ -26,8 +26,8 @@ TRADE = Action(
         idle="stored",
         reads={
             "Repeat": FOR_MONTHS,
-            "Amount": "out:, give:, offer:, {} out",
-            "For": "buy, buys, purchase, {} from, we get, we receive, in:, get:, "
+            "Amount": "out:, give, i give, we give, give:, offer:, {} out",
+            "For": "buy, buys, purchase, {} from, we get, i get, we receive, in:, get:, "
             "{} in, ask, ask {} in return, receive:, get, receive, for their, against their",
         },
         wants={"Name": Sense.STORED | Sense.IN_VESSEL, "Target": Sense.POWER},

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
+from operator import ne
 from typing import NamedTuple
 
 from loe.engine.model.battles import phases_of
@@ -52,6 +53,11 @@ class _Thing(NamedTuple):
     """The name, or another way to call it: for a casting, its vessel's or its unit's."""
     is_doubtful: bool = False
 
+    def mention(self, start: int, end: int, typed: str, *, is_faint: bool = False) -> Mention:
+        is_exact = name_key(typed) == name_key(self.called)
+        value = typed if is_exact and self.called == self.name else self.name
+        return Mention(start, end, self.sense, value, is_exact, self.is_doubtful, is_faint)
+
 
 class Lexicon:
     """One power's names. Of other powers it has only what they are called."""
@@ -67,10 +73,8 @@ class Lexicon:
         for thing in dict.fromkeys(_things(power, situation)):
             mage = power.mages.get(name_key(thing.name)) if thing.sense is Sense.MAGE else None
             title = (str(mage.rank).lower(),) if mage and not mage.circle else ()
-            for keys in {
-                Words(called).keys
-                for called in {thing.called, thing.called.replace("-", " "), thing.called.replace(" ", "")}
-            }:
+            spellings = {thing.called, thing.called.replace("-", " "), thing.called.replace(" ", "")}
+            for keys in {Words(called).keys for called in spellings}:
                 own_words.update(filter(str.isalpha, keys))
                 self._whole[tuple(map(stem, keys))].append(thing)
                 self._add_parts(thing, title + keys, is_a_member=bool(mage and mage.circle))
@@ -78,6 +82,7 @@ class Lexicon:
         """What a line may say of each casting or spell without adding to the order, folded: its mage, its magic."""
         for casting in power.castings.values():
             self.facts[name_key(casting.name)].update(map(name_key, (casting.mage, casting.unit, casting.vessel)))
+        self.individuals = {key for key, mage in power.mages.items() if not mage.circle}
         self._spellings = (self.verbs.spelt, frozenset(own_words))
         self.respell = lru_cache(maxsize=4_096)(self._respell)
         self._unrivalled = lru_cache(maxsize=4_096)(self._only_ones)
@@ -102,8 +107,10 @@ class Lexicon:
         for start in range(len(words)):
             if quoted := words.quotation(start):
                 things = self._whole.get(tuple(map(stem, Words(quoted).keys)), [])
-                mentions = (_mention(start, start + 1, thing, quoted) for thing in things)
+                mentions = (thing.mention(start, start + 1, quoted) for thing in things)
                 yield from (mention for mention in mentions if mention.is_exact)
+            for thing in self._whole.get((words.keys[start] + stem(words.key(start + 1) or " "),), []):
+                yield Mention(start, start + 2, thing.sense, thing.name, is_exact=False, is_doubtful=thing.is_doubtful)
             last = start
             while last < len(words) and stems[start : last + 1] in self._parts:
                 last += 1
@@ -113,7 +120,7 @@ class Lexicon:
                 for thing in whole + [each for each in parts if self._stands_out(words, start, end, each)]:
                     is_faint = end == start + 1 and not words.is_capital(start)
                     is_faint &= start in words.slips or thing not in whole
-                    yield _mention(start, end, thing, words.text(start, end))._replace(is_faint=is_faint)
+                    yield thing.mention(start, end, words.text(start, end), is_faint=is_faint)
                     reached = max(reached, end)
 
     def _only_ones(self, run: tuple[str, ...]) -> list[_Thing]:
@@ -131,17 +138,14 @@ class Lexicon:
         return is_a_title or not self._common.issuperset(words.keys[start:end])
 
     def _respell(self, key: str) -> str:
-        """A known word that is one letter away. A short word has too many neighbours for a wrong letter to count."""
+        """A known word that is one letter away."""
         word = key.removesuffix("'s")
         is_known = word in self._common or word in self.verbs.forms or word in LANDMARKS or (stem(word),) in self._parts
         if is_known or len(word) < _SHORT_WORD - 1 or not word.isalpha():
             return key
         indexes = list(map(_by_slips, self._spellings))
         near = {known for index in indexes for variant in _less_a_letter(word) for known in index.get(variant, ())}
-        if len(word) <= _SHORT_WORD:
-            near = {known for known in near if len(known) > len(word) or sorted(known) == sorted(word)}
-        if len(word) <= _SHORT_WORD + 1:
-            near = {known for known in near if known[0] == word[0]}
+        near = {known for known in near if _may_be_a_slip(word, known)}
         if stem(word) in map(stem, near):
             return key
         return min(near, key=lambda known: (sorted(known) != sorted(word), -len(known), known), default=key)
@@ -160,6 +164,13 @@ def _magic_pattern(categories: Categories) -> re.Pattern[str]:
     )
 
 
+def _may_be_a_slip(word: str, known: str) -> bool:
+    """A short word has too many neighbours for a wrong or an extra letter to count."""
+    is_one_letter = len(known) != len(word) or len(word) > _SHORT_WORD + 1 or sum(map(ne, known, word)) == 1
+    is_near = sorted(known) == sorted(word) or len(known) > len(word) or (is_one_letter and len(word) > _SHORT_WORD)
+    return is_near and (known[0] == word[0] or len(word) > _SHORT_WORD + 1)
+
+
 def _less_a_letter(word: str) -> tuple[str, ...]:
     return (word, *(word[:at] + word[at + 1 :] for at in range(len(word))))
 
@@ -171,12 +182,6 @@ def _by_slips(words: frozenset[str]) -> dict[str, list[str]]:
         for variant in _less_a_letter(word) if len(word) >= _SHORT_WORD else ():
             index[variant].append(word)
     return index
-
-
-def _mention(start: int, end: int, thing: _Thing, typed: str) -> Mention:
-    is_exact = name_key(typed) == name_key(thing.called)
-    value = typed if is_exact and thing.called == thing.name else thing.name
-    return Mention(start, end, thing.sense, value, is_exact, thing.is_doubtful)
 
 
 def names_of(power: Power, situation: Situation, senses: int) -> list[str]:
@@ -199,7 +204,7 @@ def _things(power: Power, situation: Situation) -> Iterator[_Thing]:
     for sense, each in names.items():
         yield from (_Thing(sense, name, name) for name in each if name)
     yield from (_Thing(Sense.RESOURCE, name, called) for called, name in _RESOURCES.items())
-    yield from (_Thing(Sense.RESOURCE, name, name[0], is_doubtful=True) for name in (*ALWAYS, WEALTH))
+    yield from (_Thing(Sense.RESOURCE, name, name[0], is_doubtful=True) for name in ALWAYS)
     for unit in power.units.values():
         yield _Thing(_UNITS.get(unit.design.kind, Sense.ORDINARY), unit.name, unit.name)
     oldest: dict[str, str] = {}

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain, groupby, islice
+from itertools import accumulate, chain, filterfalse, groupby, islice
 
 from loe.engine.orders.sentences import vocabulary
 from loe.engine.orders.sentences.lexicon import Lexicon, Mention
@@ -104,7 +104,7 @@ class Mentions:
                 value = words.value(*self._span(match, "value" if "value" in pattern.groupindex else 0))
                 if ordinal := match.groupdict().get("ordinal"):
                     value = f"{match['noun']} {ORDINALS.index(ordinal) + 1}"
-                yield Mention(*self._span(match), sense, value, is_faint=match[0].isalpha())
+                yield Mention(*self._span(match), sense, value, is_faint=match[0].isalpha() and "ii" not in match[0])
         for position in range(len(words)):
             if quoted := words.quotation(position):
                 yield Mention(position, position + 1, Sense.QUOTED, quoted)
@@ -159,7 +159,7 @@ class Mentions:
         is_known = any(self.at(at, Sense.MAGIC) or (at in words.slips and at in self.known) for at in own)
         is_known |= len(borrowed) == len(keys) or not LANDMARKS.issuperset(borrowed)
         is_doubtful = is_known or (bool(small) and not (has_landmark and start < own[0]))
-        is_faint = len(small) == len(own) and LANDMARKS.isdisjoint(keys)
+        is_faint = len(small) == len(own) and (LANDMARKS.isdisjoint(keys) or end == start + 1)
         text = words.text(own[0] if not small and words.text(start, own[0]) == "the" else start, end)
         yield Mention(start, end, Sense.NEW, text, not is_known, is_doubtful, is_faint)
 
@@ -183,13 +183,18 @@ class Mentions:
         for number in (*self.of(Sense.NUMBER), *(whole for whole in wholes if whole.value)):
             is_figure = number.sense is Sense.NUMBER
             for name in self._after(number, _COUNTED | Sense.NEW if is_figure else Sense.UNIT | Sense.MAGE):
-                if name.sense is not Sense.NEW or not (name.is_doubtful or words.keys[name.start] in verbs):
+                is_story = name.sense is Sense.NEW and (name.is_doubtful or words.keys[name.start] in verbs)
+                if not is_story and name_key(name.value) not in self._lexicon.individuals:
                     yield number._replace(sense=Sense.COUNT, end=name.start, is_doubtful=name.is_doubtful)
-            is_alone = (
-                words.key(number.end) in ("", *BREAKS, "/") and number.start and not words.is_capital(number.start - 1)
-            )
-            if is_figure and unit_ends and (number.start in unit_ends or is_alone):
-                yield number._replace(sense=Sense.COUNT, is_doubtful=True)
+            follows = number.start - (words.key(number.start - 1) in (",", ";", "|", "-")) in unit_ends
+            is_alone = words.key(number.end) in ("", *BREAKS) and not words.is_capital(max(number.start - 1, 0))
+            if is_figure and unit_ends and (follows or (is_alone and number.start)) and not self._is_reckoned(number):
+                yield number._replace(sense=Sense.COUNT, is_doubtful=not follows)
+
+    def _is_reckoned(self, number: Mention) -> bool:
+        """Whether a number is of a resource, or begins a sum."""
+        is_a_term = self.words.key(number.end) in SUMS and self.words.key(number.end + 1).isdigit()
+        return is_a_term or bool(self.at(number.end, Sense.RESOURCE))
 
     def _lists(self) -> Iterator[Mention]:
         """`5 Ether and 2 Geodes`, from the right, so that each term can take up the list that follows it."""
@@ -212,10 +217,9 @@ class Mentions:
         """One is inexact if it counts something unknown, or less than nothing. A minus that opens a line is a debit."""
         words, numbers = self.words, self.of(Sense.NUMBER)
         for number in numbers:
-            has_minus = words.key(number.start - 1) == "-" and words.is_gap(number.start - 1) > words.is_gap(
-                number.start
-            )
-            start = number.start - (has_minus and number.start > 1)
+            before = number.start - 1
+            has_minus = before > 0 and words.keys[before] == "-" and words.is_gap(before) > words.is_gap(before + 1)
+            start = before if has_minus else number.start
             for name in self._after(number, _TRADED):
                 is_new = name.sense is Sense.NEW
                 value = f"{words.value(start, number.end)} {name.value}"
@@ -227,31 +231,26 @@ class Mentions:
         resources = self.of(Sense.RESOURCE)
         for name in resources:
             is_labelled = words.key(name.end) in ("x", ":", "=")
-            for number in self.at(name.end + is_labelled, Sense.NUMBER):
-                if words.key(number.end) in SUMS and words.key(number.end + 1).isdigit():
-                    continue
-                value = f"{number.value} {name.value}"
-                yield Mention(
-                    name.start, number.end, Sense.AMOUNT, value, is_doubtful=name.is_doubtful or not is_labelled
-                )
+            for number in filterfalse(self._is_reckoned, self.at(name.end + is_labelled, Sense.NUMBER)):
+                term = Mention(name.start, number.end, Sense.AMOUNT, f"{number.value} {name.value}")
+                yield term._replace(is_doubtful=name.is_doubtful or not is_labelled)
         if len(numbers) == len(resources) == 1 and not self.senses & Sense.UNIT:
             yield numbers[0]._replace(sense=Sense.AMOUNT, value=f"{numbers[0].value} {name.value}", is_doubtful=True)
 
     def _sums(self) -> Iterator[Mention]:
-        """A player's bookkeeping, where something sets it off: `4 Ether each`. `(2 x 4 = 8 PP)` is also an amount."""
+        """Bookkeeping that is set off: `4 Ether each`. `2 x 4 = 8 PP` is also an amount, if the 2 was said before."""
         keys = self.words.keys
-        for is_sum, run in groupby(range(len(keys)), lambda at: keys[at] in SUMS or self._is_figure(at)):
+        counts = {count.start for count in self.of(Sense.COUNT) if not count.is_doubtful}
+        figures = {at for each in self.of(Sense.NUMBER | Sense.RESOURCE) for at in range(*each[:2])} - counts
+        for is_sum, run in groupby(range(len(keys)), lambda at: keys[at] in SUMS or at in figures):
             members = list(run)
             end = members[-1] + 1
-            for at in members[-2 * _MOST_NAME_WORDS : -1] if is_sum and any(map(self._is_figure, members)) else ():
-                if keys[at] in SUMS or self.words.key(at - 1) in (*BREAKS, "at", "for"):
-                    yield Mention(at, end, Sense.SUM, "")
-                for total in self.at(end - 2, Sense.AMOUNT) if keys[at - 1] == "(" and keys[end - 3] == "=" else ():
-                    yield total._replace(start=at)
-
-    def _is_figure(self, at: int) -> bool:
-        is_a_count = any(not count.is_doubtful for count in self.at(at, Sense.COUNT))
-        return (self.words.keys[at][0].isdigit() and not is_a_count) or bool(self.at(at, Sense.RESOURCE))
+            for at in members[-2 * _MOST_NAME_WORDS : -1] if is_sum and figures.intersection(members) else ():
+                if self.words.key(at - 1) in (*BREAKS, "at", "for") or keys[at] in SUMS:
+                    yield from [Mention(at, end, Sense.SUM, "")] if keys[at] not in ("each", "per", "month") else []
+                is_counted = "x" not in keys[at:end] or keys[at] in keys[:at]
+                if self.words.key(at - 1) in BREAKS and keys[end - 3] == "=" and is_counted:
+                    yield from (total._replace(start=at) for total in self.at(end - 2, Sense.AMOUNT))
 
     def _conditions(self) -> Iterator[Mention]:
         """Each runs to the end of its clause or, where no comma sets it off at a line's start, to any word."""

@@ -60,6 +60,10 @@ class _Draft(NamedTuple):
     def words_with(self, flaw: Flaw) -> list[int]:
         return [at for its_flaw, start, end in self.flaws if its_flaw is flaw for at in range(start, end)]
 
+    def limit(self) -> int:
+        """The most that a rival reading may cost. An action's own name allows none that is dearer."""
+        return self.cost + (Cost.NONE if self.verb.fit is Fit.OWN or self.flaws else Cost.MISFIT)
+
     def meaning(self) -> object:
         return {"Quantity": "1"} | {column: name_key(value) for column, value in self.cells.items()}, self.earlier
 
@@ -67,10 +71,10 @@ class _Draft(NamedTuple):
 def parse(mentions: Mentions) -> Parse:
     """Return a line's cheapest reading. Another that is as good is a doubt; and if either is a guess, an objection."""
     if mentions.is_story or not (ranked := _cheapest(mentions)):
-        return Parse()
+        return Parse(objection="has no action")
     best, left_out = ranked[0], ranked[0].words_with(Flaw.LEFT_OUT)
     idiom, fit = ACTIONS[best.verb.action].idiom, best.verb.fit
-    others = [each for each in ranked if each.cost <= best.cost + _margin(best) and each.meaning() != best.meaning()]
+    others = [each for each in ranked if each.cost <= best.limit() and each.meaning() != best.meaning()]
     ties = [each.cells for each in others if each.cost == best.cost]
     near = [each.cells for each in others if each.verb.fit is Fit.EVERYDAY and not each.flaws]
     rivals = sorted({cells["Action"] for cells in ties + near} - {best.verb.action})
@@ -115,18 +119,13 @@ def _cheapest(mentions: Mentions) -> list[_Draft]:
         if draft.end == len(mentions.words):
             if reading := _finished(draft, mentions):
                 readings.append(reading)
-                limit = min(limit, reading.cost + _margin(reading))
+                limit = min(limit, reading.limit())
         elif said not in here and len(here) < _MOST_DRAFTS:
             here.add(said)
             steps = (_with_phrase(draft, phrase, mentions) for phrase in phrases_with(draft.verb)(draft.end))
             for longer in filter(None, (*steps, _with_another(draft, mentions))):
                 heappush(waiting, (longer.cost, len(longer.flaws), next(arrivals), longer))
     return sorted(readings, key=lambda reading: (reading.cost, verbs.index(reading.verb)))
-
-
-def _margin(reading: _Draft) -> int:
-    """How much dearer another action's reading may be, and still be a rival. An action's own name allows none."""
-    return Cost.NONE if reading.verb.fit is Fit.OWN or reading.flaws else Cost.MISFIT
 
 
 def _with_phrase(draft: _Draft, phrase: Phrase, mentions: Mentions) -> _Draft | None:

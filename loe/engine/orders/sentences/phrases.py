@@ -8,7 +8,7 @@ from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.lexicon import Mention
 from loe.engine.orders.sentences.mentions import Mentions
-from loe.engine.orders.sentences.vocabulary import ARTICLES, BREAKS, FORCES, PLACES
+from loe.engine.orders.sentences.vocabulary import ARTICLES, BREAKS, FORCES, HARMLESS, PLACES
 from loe.engine.orders.sentences.wordings import Cue, Fit, Verb, Wording, is_header_at, wordings_for
 from loe.engine.orders.speech import Sense
 from loe.rules.text import name_key
@@ -83,6 +83,9 @@ class PhraseFinder:
         words, mentions, verb, key = self._words, self._mentions, self._verb, self._words.keys[start]
         is_minus = key == "-" and not words.is_gap(start + 1) and words.key(start + 1).isdigit()
         is_and = key == "and" and start + 1 + (words.key(start + 1) in ARTICLES) not in mentions.known
+        is_a_label = start == 0 and key in HARMLESS and words.key(1) == ":" and not mentions.at(0, Sense.NAMED)
+        if is_a_label and all(each.start for each in mentions.verbs):
+            yield Phrase(1, cost=Cost.SLIGHT)
         if is_and or key == "->" or (key in _PASSED_OVER and not is_minus):
             yield Phrase(start + 1, cost=Cost.NEW_NAME if key == "->" else Cost.NONE)
         for each in mentions.at(start, Sense.SUM | (Sense.OWN_POWER if start < verb.start else 0)):
@@ -109,7 +112,9 @@ class PhraseFinder:
                 if wording.cue is not Cue.OPENING or start < verb.start:
                     yield Phrase(end, cost=words.keys[start] in ("a", "an"))
             elif wording.cue is Cue.WHOLE:
-                if wording.column != "Repeat" or not self._is_a_rate(start):
+                is_a_price = "Amount" not in self._needed or not {"(", "["}.isdisjoint(words.keys[:start])
+                is_a_rate = wording.column == "Repeat" and is_a_price and self._mentions.at(start - 1, Sense.RESOURCE)
+                if not is_a_rate and (wording.column != "Quantity" or start > verb.start or len(wording.before) > 1):
                     yield Phrase(end, wording.column, wording.value, Cost.SLIGHT + (wording.column == "Options"))
             elif wording.cue is Cue.HEADER:
                 yield from self._after_header(wording, end)
@@ -117,11 +122,6 @@ class PhraseFinder:
                 for mention in self._values(wording, end):
                     if words.has(mention.end, wording.after) and (phrase := self._phrase(wording, mention)):
                         yield phrase._replace(end=mention.end + len(wording.after)) if wording.after else phrase
-
-    def _is_a_rate(self, start: int) -> bool:
-        """Whether `a month` tells of a price: after an amount that is in brackets, or that the order does not need."""
-        is_a_price = "Amount" not in self._needed or not {"(", "["}.isdisjoint(self._words.keys[:start])
-        return is_a_price and bool(self._mentions.at(start - 1, Sense.RESOURCE))
 
     def _values(self, wording: Wording, start: int) -> list[Mention]:
         """An article may come first; but a new name has its own, and `a` before a unit is a count."""
@@ -153,8 +153,11 @@ class PhraseFinder:
         is_stranger = bool(mention.sense & Sense.AMOUNT) and not mention.is_exact
         is_misfit = column in self._wants and not mention.sense & self._wants[column]
         before = self._words.key(mention.start - 1) if wording.is_bare else ""
-        is_remark = (column, before) == ("Target", "of") or (column == "Amount" and before in (*BREAKS, "@", "at"))
-        is_remark |= column == _CLAIMED and mention.start < verb.start
+        is_remark = (column, before) == ("Target", "of") or (column == "Amount" and before in (*BREAKS, "@", "at", "="))
+        if column == _CLAIMED:
+            is_a_clause = before in BREAKS and self._words.key(mention.end) in ("", *BREAKS)
+            is_remark = mention.start < verb.start or (wording.is_bare and wording.cue is Cue.HINT and not is_a_clause)
+        is_remark |= wording.is_bare and (column, mention.sense) == ("Name", Sense.SPELL)
         is_remark |= is_misfit and (wording.is_bare or wording.cue is not Cue.PHRASE)
         if not is_needed and (is_stranger or is_remark):
             return None
@@ -173,8 +176,12 @@ class PhraseFinder:
         if wording.column == "Target":
             is_owner = "'" in self._words.keys[mention.end - 1] and not mention.is_exact
             return is_owner or (wording.is_bare and mention.start < self._verb.start)
+        earlier = self._words.keys[: mention.start]
+        if wording.column == "Amount" and "Amount" not in self._needed:
+            return wording.is_bare and "".join(earlier[-1:]).isdigit() and "x" not in earlier
         is_claim = wording.column == _CLAIMED and wording.cue is Cue.HINT
-        return is_claim and ("Amount" in self._needed or "geode" in name_key(mention.value))
+        is_a_price = "Amount" in (self._needed if {"(", "["}.intersection(earlier) else self._taken)
+        return is_claim and (is_a_price or "geode" in name_key(mention.value))
 
     def _aside(self, wording: Wording, mention: Mention) -> Phrase | None:
         """For a column that the action has no use for. A known fact is harmless; the engine explains some others."""

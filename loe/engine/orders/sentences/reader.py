@@ -7,7 +7,8 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
+from textwrap import shorten
 
 from loe.engine.model.places import similar_place
 from loe.engine.model.power import Power
@@ -30,7 +31,7 @@ from loe.rules.text import join_with_and, name_key, tidy
 
 _LONGEST_LINE = 5 * limits.TEXT_LENGTH
 _MOST_WORDS = 500
-_MOST_QUOTED = 120
+_shortened = partial(shorten, width=120, placeholder="…")
 _LITERAL_CELL = re.compile(rf'({"|".join(COLUMNS)}): "((?:[^"]|"")++)"')
 _LITERAL_LINE = re.compile(rf"{_LITERAL_CELL.pattern}(?:; {_LITERAL_CELL.pattern})*")
 """Nothing but headers and quotations, which are taken to the letter."""
@@ -77,7 +78,10 @@ class SentenceReader:
         parse = self.parse(text)
         if parse.is_sure:
             return tuple(Row({name: cells[name] for name in COLUMNS if name in cells}) for cells in parse.orders)
-        return (unread(text, _doubt(parse), self.suggestion(text), parse.left_out),)
+        why = f"leaves a doubt about {_shortened(join_with_and(parse.doubted)) or 'which order it is'}"
+        if parse.left_out:
+            why = f"has words that are not understood: {_shortened(', '.join(map(repr, parse.left_out)))}"
+        return (unread(text, parse.objection or why, self.suggestion(text), parse.left_out),)
 
     def suggestion(self, text: str) -> str:
         """Return the sentence of the likeliest order, if that is one whole order."""
@@ -138,21 +142,9 @@ def unread(text: str, why: str, suggestion: str = "", left_out: Iterable[str] = 
     """Make the row of a line that does not run. `why` follows the line, as in `asks a question`."""
     line = tidy(text)
     way_out = f"if you mean '{suggestion}', send that" if suggestion else "write it as one plain order, or take it out"
-    problem = Problem("unreadable", f"'{_short(line)}' {why}; {way_out}", "Action")
+    problem = Problem("unreadable", f"'{_shortened(line)}' {why}; {way_out}", "Action")
     cells = {UNREAD_LINE: line[: limits.TEXT_LENGTH]}
     return Row(cells, problems=(problem,), suggestion=suggestion, left_out=tuple(left_out) if suggestion else ())
-
-
-def _doubt(parse: Parse) -> str:
-    if parse.objection or not parse.orders:
-        return parse.objection or "has no action"
-    if parse.left_out:
-        return f"has words that are not understood: {_short(', '.join(map(repr, parse.left_out)))}"
-    return f"leaves a doubt about {_short(join_with_and(parse.doubted)) or 'which order it is'}"
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _MOST_QUOTED else f"{text[:_MOST_QUOTED]}…"
 
 
 def sentence(cells: Mapping[str, str], reader: SentenceReader | None = None) -> str:

@@ -14,13 +14,14 @@ IDLE = listed(
     "the, a, an, my, our, his, her, its, own, new, please, pls, plz, kindly, thanks, thx, ty, thank you, cheers, ok, "
     "okay, lol, also, now, hereby, immediately, right away, at once, asap, this month, this turn, for this month, "
     "for this turn, order, orders, spell, spells, mage, mages, unit, units, batch of, batches of, free, no cost, "
-    "at no cost, for free, no refund, already paid, ( edited )"
+    "at no cost, for free, no refund, already paid, prepaid, ( edited ), 👍, 🙂, no charge, sorry my english"
 )
 """Wordings that change no order."""
 OPENINGS = listed(
     "i, we, will, shall, is, are, am, be, to, i'll, we'll, i'm, we're, im, ill, let's, lets, let, have, want, "
     "want to, want that, wanna, gonna, going to, would like, i'd like, we'd like, would like that, begin, begins, "
-    "start, starts, must, then, next, finally, first, and, so, oh, goes ahead and, go ahead and, tell"
+    "start, starts, must, then, next, finally, first, and, so, oh, goes ahead and, go ahead and, tell, do, "
+    "does, please to, treasury, council, crown, dr, prof, be it known that, it is ordered that, it is decreed that"
 )
 """Those that change no order if they come before its verb."""
 IFS = listed(
@@ -35,7 +36,7 @@ WHENS = listed(
 )
 """Wordings that may begin a condition, or only a piece of story."""
 
-BEFORE_A_NAME = ARTICLES | _each("of more new additional extra x batch batches points point worth members")
+BEFORE_A_NAME = ARTICLES | _each("of more new additional extra x batch batches points point worth members nos units")
 """What may come between a number and the thing that it counts."""
 SUMS = _each("+ - x * / = : -> @ each per month total cost costs leaves leaving left remaining balance upkeep")
 """What a player's bookkeeping has besides figures and resources."""
@@ -70,13 +71,13 @@ RETRACTIONS = _each(
     "tbd tbc tentative tentatively provisional unconfirmed unsure undecided idk dunno thinking considering consider "
     "debating tempted wondering alternatively whichever rumour rumor rumours rumors reportedly apparently allegedly "
     "struck void idea ideas option later soon eventually someday tomorrow future ago yesterday previous previously "
-    "earlier already formerly or either reference reminder fyi draft done undo remember regret "
+    "earlier already formerly or either reference reminder fyi draft done undo remember "
     "almost nearly plan wrong"
 )
 """Words that take back an order, put it off or give it to someone else, wherever in its line they stand."""
 UNREAL = _each(
     "i'd we'd would could can may might did does was were had how what why who where which whether their you "
-    "enemy enemies whoever anyone "
+    "enemy enemies whoever anyone regret report reports see saw spot spotted "
     "plan plans planning planned hope hopes hoping wish meant wanted threaten threatens refuse refuses declines "
     "stop stops halt cease ceases avoid skip forget forgot delay hold without instead rather remind strike "
     "demands asks says claims suggests proposes requests expects insists heard think thought tried fails "

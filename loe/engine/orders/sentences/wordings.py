@@ -58,14 +58,8 @@ class Verbs:
         for verb, *rest in filter(None, map(_keys, verbs)):
             roots = (verb, verb.removesuffix("e"), verb + verb[-1], verb.removesuffix("y") + "i")
             past = {f"{root}ed" for root in roots} | {form for form, of in vocabulary.IRREGULAR.items() if of == verb}
-            for form in {
-                verb,
-                f"{verb}s",
-                f"{verb}es",
-                f"{roots[-1]}es",
-                *(f"{root}ing" for root in roots[:-1]),
-                *past,
-            }:
+            present = {verb, f"{verb}s", f"{verb}es", f"{roots[-1]}es", *(f"{root}ing" for root in roots[:-1])}
+            for form in present | past:
                 self.forms.setdefault(form, []).append((action, fit, form in past, tuple(map(stem, rest))))
 
     def found_in(self, words: Words) -> Iterator[Verb]:

@@ -1,7 +1,7 @@
 """A line of text as words, numbers, marks and quotations."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 
 from loe.engine.orders.sentences.vocabulary import BREAKS
@@ -13,10 +13,12 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBERS = {word: number for number, word in enumerate(f"{_UNITS} {_TEENS}".split(), 1)}
 _NUMBERS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
 _GROUPS = {"hundred": 100, "thousand": 1_000, "dozen": 12, "pair": 2, "couple": 2, "single": 1}
-_MARKS = {"×": "x", "&": "and", "w/": "with", "\u2212": "-", "--": "-", "...": "…", "→": "->", "⇒": "->", ">": "->"}
+_MARKS = {"×": "x", "&": "and", "w/": "with", "w": "with", "\u2212": "-", "--": "-", "...": "…"}
 _TOKEN = re.compile(
     rf"""
-    (?<!\w)(?P<quotation>
+    # What a character says is no name, so its words count one by one.
+    (?<!\w)(?:(?<=:\ )|(?!["\u201c](?:[^"\u201d]*+(?<=,)|(?:[^"\u201d\ ]++\ ){{2,}}+[^"\u201d\ ]++(?<=[.!?]))["\u201d]))
+    (?P<quotation>
         "(?:[^"]|"")*+"
       | [\u201c\u201e\u00ab][^\u201c\u201d\u201e\u00ab\u00bb"]*+[\u201c\u201d\u00bb"]
       | ['\u2018](?:[^'\u2018\u2019]|(?<=\w)['\u2019](?=\w))*+['\u2019]
@@ -26,7 +28,7 @@ _TOKEN = re.compile(
       | (?:{_TENS.replace(" ", "|")})[ -](?:{_UNITS.replace(" ", "|")})
       | {"|".join(_NUMBERS)}
     )(?![\w'-])(?:\ \(\d+\))?
-    | (?P<arrow>[-=\u2013\u2014]{{1,3}}>|>>) | <[-=]> | w/ | -- | \.\.\.
+    | (?P<arrow>[-=\u2013\u2014]{{1,3}}>|>>?|[→⇒]) | <[-=]> | w/ | -- | \.\.\.
     | (?:\d+|(?<![\w.])(?=\.\d))(?:[.,/]\d+)*
     | [^\W\d]+(?:['\u2019-][^\W\d]+)*(?:(?<=s)['\u2019](?!\w))?
     | \S
@@ -34,7 +36,6 @@ _TOKEN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|y|(?<!s)s|(?<=[sxzh])es|m[ae]n)$")
-_SPOKEN = re.compile(r".(?:.*,|\S+ \S+ .*[.!?]).")
 
 
 class Words:
@@ -45,7 +46,7 @@ class Words:
 
     def __init__(self, line: str, respell: Callable[[str], str] = str) -> None:
         self.line = line
-        self._tokens = list(_tokens(line))
+        self._tokens = list(_TOKEN.finditer(line))
         typed = [_key(token) for token in self._tokens]
         self.keys = tuple(map(respell, typed))
         self.slips = frozenset(position for position, key in enumerate(typed) if key != self.keys[position])
@@ -59,12 +60,9 @@ class Words:
 
     def value(self, start: int, end: int) -> str:
         """Return those words for a cell: as typed, but with numbers as figures and slips mended."""
-        pieces = []
-        for at in range(start, end):
-            is_respelt = at in self.slips or self._tokens[at]["number"]
-            pieces.append(" " if at > start and self.is_gap(at) else "")
-            pieces.append(self.keys[at] if is_respelt else self._tokens[at][0])
-        return "".join(pieces)
+        respelt = self.slips.union(at for at in range(start, end) if self._tokens[at]["number"])
+        pieces = ((at, self.keys[at] if at in respelt else self._tokens[at][0]) for at in range(start, end))
+        return "".join(f" {piece}" if self.is_gap(at) else piece for at, piece in pieces).lstrip()
 
     def key(self, position: int) -> str:
         """Return the key there, which is empty past either end."""
@@ -94,16 +92,6 @@ class Words:
             return None
         inside = quoted[1:-1].strip()
         return inside.replace('""', '"') if quoted.startswith('"') else inside
-
-
-def _tokens(line: str) -> Iterator[re.Match[str]]:
-    """What a character says is no name, so its words count one by one."""
-    position = 0
-    while token := _TOKEN.search(line, position):
-        if token["quotation"] and _SPOKEN.fullmatch(token[0]) and not line.endswith(": ", 0, token.start()):
-            token = _TOKEN.match(line, token.start(), token.start() + 1) or token
-        yield token
-        position = token.end()
 
 
 def _key(token: re.Match[str]) -> str:
