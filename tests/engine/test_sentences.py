@@ -174,6 +174,7 @@ GIFT = "give 5 Ether to Oshkai"
         ("Build Spire Guard (4 x 2 = 8 PP)", "build Spire Guard", ("4 x 2 = 8 PP",)),
         ("3 Ysolde casts D3", CAST, ("3",)),
         ("Ysolde knocks thrice and casts D3", CAST, ("knocks thrice",)),
+        ("Ysolde casts D3 on the Ash Riders", f"{CAST} to Ash Riders", ()),
         ("-5 Ether: gift to Oshkai", GIFT, ("-",)),
         ("Corvane: Tr3 on 2 Spire Guard", "enchant Tr3 Spire Guard × 2 by Corvane", ()),
         ("cast Ysolde D3 II Gull Point", "cast D3 class II by Ysolde at Gull Point", ()),

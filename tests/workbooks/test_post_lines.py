@@ -71,6 +71,7 @@ def readings(text):
         (f"[7:15 PM] salt: {GIFT}\n[7:16 PM] salt: {SPELL}", [GIFT, SPELL]),
         (f"[7:15 PM] salt: {GIFT}\n[7:16 PM] anna: thanks", [f"?{GIFT}"]),
         (f"#4 {GIFT}", [GIFT]),
+        ("Ysolde casts Move 2. Corvane goes to Ford.", ["cast Move 2 by Ysolde", "move Corvane to Ford"]),
         ("Give 5 Ether to Oshkai. Ysolde casts D4.", [GIFT, SPELL]),
         ("The ford froze early that year. Give 5 Ether to Oshkai. Ysolde casts D4.", [f"?{GIFT}", f"?{SPELL}"]),
         ("Give 5 Ether to Oshkai. Ysolde casts D4. Only joking.", ["?"]),

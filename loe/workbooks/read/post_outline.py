@@ -16,7 +16,7 @@ from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.problems import Unreadable
 from loe.rules.text import name_key
 
-SENTENCE_END = re.compile(r"(?<=[\w)'][\w)][.!?]) (?=[A-Z])(?<!\b(?:Dr|Mr|St)\. )")
+SENTENCE_END = re.compile(r"(?<=[\w)][.!?]) (?=[A-Z])(?<!\b(?:Dr|Mr|St)\. )")
 _TURN_COUNT = re.compile(r"\b(?:turn|part) #?\d+\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]+(?:'\w+)?|\d+")
 _ORDERS_OF = re.compile(r"(?:\b(?:my|our) |['’]s )?\borders\b(?: for\b)?", re.IGNORECASE)

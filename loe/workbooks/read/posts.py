@@ -201,7 +201,7 @@ class _PostReader:
         """Whether it is an order, or an attempt at one, and more than a heading such as `Move to Ford:`."""
         parse = self._parse(text)
         is_heading = text.endswith(":") or (not self._said_by(text) and not parse.left_out)
-        is_heading |= bool(parse.objection) and not POINTERS.isdisjoint(words_of(text))
+        is_heading |= bool(parse.objection) and not (parse.is_verb_sure and POINTERS.isdisjoint(words_of(text)))
         has_things = bool(parse.orders and parse.orders[0].keys() - {"Action", "If"})
         return bool(_COMMAND.match(text)) or (
             has_things and not is_heading and (parse.is_verb_sure or not parse.objection)

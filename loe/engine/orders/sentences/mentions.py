@@ -8,7 +8,7 @@ from itertools import accumulate, chain, filterfalse, groupby, islice
 from loe.engine.orders.sentences import vocabulary
 from loe.engine.orders.sentences.lexicon import Lexicon, Mention
 from loe.engine.orders.sentences.vocabulary import BEFORE_A_NAME, BREAKS, LANDMARKS, ORDINALS, SUMS, UNSAFE
-from loe.engine.orders.sentences.wordings import Fit, Verb, reserved_words
+from loe.engine.orders.sentences.wordings import Fit, SpokenVerb, reserved_words
 from loe.engine.orders.sentences.words import Words
 from loe.engine.orders.speech import Sense
 from loe.rules.amounts import RESEARCH
@@ -88,7 +88,7 @@ class Mentions:
         """Return all those of some senses."""
         return [each for each in chain(*self._found.values()) if each.sense & senses] if self.senses & senses else []
 
-    def _stands_alone(self, verb: Verb) -> bool:
+    def _stands_alone(self, verb: SpokenVerb) -> bool:
         """Whether it is no part of a longer name, as the last word of `Harrow Pass` is."""
         senses = Sense.NAMED | (Sense.NEW if self.words.keys[verb.start] in LANDMARKS else 0)
         names = (name for name in self.of(senses) if name.is_exact or name.sense is not Sense.NEW)

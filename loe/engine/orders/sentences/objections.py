@@ -11,7 +11,7 @@ from collections.abc import Container, Iterable
 
 from loe.engine.orders.sentences import vocabulary
 from loe.engine.orders.sentences.mentions import Mentions
-from loe.engine.orders.sentences.wordings import Fit, Verb
+from loe.engine.orders.sentences.wordings import Fit, SpokenVerb
 from loe.engine.orders.speech import Sense
 
 _TAGS = (
@@ -49,7 +49,7 @@ _OBJECTIONS = {
         rf"{_NO}(?:[A-Z<]|{_CLAUSE}(?:<VERB>|{_THIS}))|{_THIS}{_CLAUSE}{_NO}",
         rf"{_START}(?=(?:[^, ]+ ){{1,3}}(?:,|$)){_CLAUSE}{_NO}|{_NO}(?:,|$)",
         r"<(?:number|thing)> (?:(?i:of) (?:\w+ )?<NUMBER>|day |[a-z]+ (?:, )?<THING>)",
-        r"(?:wrote|said|quote) .*<VERB>",
+        r"(?:wrote|said|quote|scouts|spies) .*<VERB>",
         rf"(?i:last|next|other) {_any(vocabulary.TIMES)}|(?i:e , g )",
         r"(?:<OWN>|I|WE) (?:IS |AM |ARE )?(?!do|make)(?:[a-z']+ ){1,2}(?<!and )(?:(?i:to) <VERB>|<VERB> ING)",
         r"(?:without|except) [A-Z<]|from (?i:<place>|<power>)|(?<!as )(?:if|unless) ",
@@ -70,7 +70,7 @@ _OBJECTIONS = {
 _PATTERNS = {why: re.compile(f"(?<= )(?:{'|'.join(forms)})") for why, forms in _OBJECTIONS.items()}
 
 
-def objection(mentions: Mentions, verb: Verb, left_out: Container[int]) -> str:
+def objection(mentions: Mentions, verb: SpokenVerb, left_out: Container[int]) -> str:
     """Say why the line is no order, in words that follow it. Empty if it may be one."""
     words = mentions.words
     tokens = ["," if key in vocabulary.BREAKS and at not in left_out else key for at, key in enumerate(words.keys)]

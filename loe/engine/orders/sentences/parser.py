@@ -16,7 +16,7 @@ from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.sentences.mentions import Mentions
 from loe.engine.orders.sentences.objections import objection
 from loe.engine.orders.sentences.phrases import Cost, Flaw, Phrase, PhraseFinder
-from loe.engine.orders.sentences.wordings import Fit, Verb, needed_senses
+from loe.engine.orders.sentences.wordings import Fit, SpokenVerb, needed_senses
 from loe.rules.text import name_key
 
 _MOST_DRAFTS = 10
@@ -48,7 +48,7 @@ class Parse(NamedTuple):
 class _Draft(NamedTuple):
     """A reading of the words up to `end`."""
 
-    verb: Verb
+    verb: SpokenVerb
     cells: Cells
     cost: int
     end: int = 0
@@ -96,14 +96,14 @@ def parse(mentions: Mentions) -> Parse:
     )
 
 
-def _worth_trying(mentions: Mentions) -> Iterator[Verb]:
+def _worth_trying(mentions: Mentions) -> Iterator[SpokenVerb]:
     """The best verbs, and others if the line has their actions' things; failing a sure one, no verb too."""
     good = Fit.OWN if any(verb.fit is Fit.OWN for verb in mentions.sure_verbs) else Fit.EVERYDAY
     for name, action in ACTIONS.items():
         own = [verb for verb in mentions.verbs if verb.action == name][:2]
         if (own and own[0].fit <= good) or all(mentions.senses & senses for senses in needed_senses(name)):
             yield from (verb for verb in own if verb.fit is not Fit.PAST or verb is own[0])
-            yield from [Verb(name)] if action.idiom.implied and not (mentions.sure_verbs or own) else []
+            yield from [SpokenVerb(name)] if action.idiom.implied and not (mentions.sure_verbs or own) else []
 
 
 def _cheapest(mentions: Mentions) -> list[_Draft]:
@@ -111,7 +111,7 @@ def _cheapest(mentions: Mentions) -> list[_Draft]:
     verbs, arrivals = list(_worth_trying(mentions)), count()
     waiting = sorted((int(verb.fit), 0, next(arrivals), _Draft(verb, {}, verb.fit)) for verb in verbs)
     phrases_with = cache(lambda verb: cache(PhraseFinder(mentions, verb).at))
-    seen: defaultdict[tuple[Verb, int], set[object]] = defaultdict(set)
+    seen: defaultdict[tuple[SpokenVerb, int], set[object]] = defaultdict(set)
     readings, limit = [], math.inf
     while waiting and waiting[0][0] <= limit:
         *_, draft = heappop(waiting)

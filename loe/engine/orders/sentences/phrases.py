@@ -9,7 +9,7 @@ from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.lexicon import Mention
 from loe.engine.orders.sentences.mentions import Mentions
 from loe.engine.orders.sentences.vocabulary import ARTICLES, BREAKS, FORCES, HARMLESS, PLACES
-from loe.engine.orders.sentences.wordings import Cue, Fit, Verb, Wording, is_header_at, wordings_for
+from loe.engine.orders.sentences.wordings import Cue, Fit, SpokenVerb, Wording, is_header_at, wordings_for
 from loe.engine.orders.speech import Sense
 from loe.rules.text import name_key
 
@@ -57,7 +57,7 @@ class Phrase(NamedTuple):
 class PhraseFinder:
     """For one line, read with one verb."""
 
-    def __init__(self, mentions: Mentions, verb: Verb) -> None:
+    def __init__(self, mentions: Mentions, verb: SpokenVerb) -> None:
         action = ACTIONS[verb.action]
         self._words, self._mentions, self._verb = mentions.words, mentions, verb
         self._wordings, self._wants, self._needs = wordings_for(verb.action), action.idiom.wants, action.needs
@@ -216,6 +216,8 @@ class PhraseFinder:
         column, words, is_quoted = wording.column, self._words, name.sense is Sense.QUOTED
         keys, cue = words.keys[name.start : name.end], " ".join(wording.before)
         suits = "Target" if not FORCES.isdisjoint(keys) else "Place" if not PLACES.isdisjoint(keys) else ""
+        if not suits and keys[0] == "the" and keys[-1].endswith("s") and not name.is_faint and cue == "on":
+            suits, name = "Target", name._replace(is_doubtful=True)
         is_cued = (wording.cue is Cue.PHRASE or (suits == column and cue in ("in", "on"))) and not wording.is_bare
         is_wanted = column in (*self._needs, "Note") or bool(self._wants.get(column, 0) & Sense.VESSEL)
         is_set_off = words.key(name.end) in ("", *BREAKS) or bool(self._mentions.at(name.end, _VALUES))

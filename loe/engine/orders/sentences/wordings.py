@@ -30,7 +30,7 @@ class Fit(IntEnum):
     PAST = 6
 
 
-class Verb(NamedTuple):
+class SpokenVerb(NamedTuple):
     """One meaning of some words of a line."""
 
     action: str
@@ -62,14 +62,14 @@ class Verbs:
             for form in present | past:
                 self.forms.setdefault(form, []).append((action, fit, form in past, tuple(map(stem, rest))))
 
-    def found_in(self, words: Words) -> Iterator[Verb]:
+    def found_in(self, words: Words) -> Iterator[SpokenVerb]:
         """Yield each meaning of each verb in the line. `is built` is an order, and `built` a tale."""
         for start, key in enumerate(words.keys):
             for action, fit, is_past, rest in self.forms.get(plain_key(words.quotation(start) or key), ()):
                 end = start + 1 + len(rest)
                 if tuple(map(stem, words.keys[start + 1 : end])) == rest:
                     is_passive = words.keys[0] == "have" or _PASSIVE & set(words.keys[max(start - 2, 0) : start])
-                    yield Verb(action, Fit.PAST if is_past and not is_passive else fit, start, end)
+                    yield SpokenVerb(action, Fit.PAST if is_past and not is_passive else fit, start, end)
 
 
 verbs_with = lru_cache(maxsize=8)(Verbs)
