@@ -43,6 +43,16 @@ MAGES = ("Ysolde", "Y*", "Y?olde", "Éowyn ~", "=1+1", "Brann", "Pip")
 COSTS = {"Ether cost": "Ether", "Geode cost": "Geodes", "PP cost": "PP"}
 LEFT = {"Ether left": "Ether", "Geodes left": "Geodes", "PP left": "PP"}
 OK = "OK as far as checked"
+CATALOGUE = """\
+Name,Price,Months,Monthly income,Monthly upkeep,Yearly upkeep,Effect
+Well,2 PP,2,3 Ether,,1 PP,
+Lamp,1 PP,,,1 Ether,,
+Mine,1 Geode,1,"0.5 Geodes, 1 PP",0.25 Ether,,
+Farm,90 Wealth,1,1 Ether,,,
+Forge,free,2,,,,spells cost 50%
+Study,2 Research,1,,,,Destruction +1
+"""
+MONTHLY = HouseRules(unit_upkeep="monthly")
 
 
 def order(action, mage="", magic="", **more):
@@ -100,6 +110,11 @@ def vael(ether=300):
 
 def situation_at(turn=0, rules=HOUSES[0]):
     return Situation(turn, rules, {"Vael": 1, "Korr": 2})
+
+
+def at(turn=0, rules=MONTHLY):
+    """That turn, with a catalogue to buy from."""
+    return replace(situation_at(turn, rules), catalogue=catalogue_of(CATALOGUE))
 
 
 def with_assets(power, situation):

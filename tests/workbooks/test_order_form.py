@@ -16,7 +16,7 @@ from loe.workbooks.write import template
 from scripts.forms import workbook
 from tests.support.formula_engines import by_formualizer, shown
 from tests.support.order_forms import changed_by_recalculation, situation_at, vael, write
-from tests.workbooks.test_writing import BLAST, Game, opened, spend
+from tests.support.written_workbooks import BLAST, Game, opened, spend
 
 pytestmark = pytest.mark.slow
 

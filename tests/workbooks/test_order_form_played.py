@@ -9,8 +9,7 @@ from loe.engine.phases.plan import plan
 from loe.workbooks.layout import ESTIMATES
 from tests.support.formula_engines import by_formualizer, by_ironcalc, by_libreoffice
 from tests.support.office import needs_office
-from tests.support.order_forms import differences, order, submitted, vael, write
-from tests.workbooks.test_order_form_year import at
+from tests.support.order_forms import at, differences, order, submitted, vael, write
 
 pytestmark = pytest.mark.slow
 

@@ -13,18 +13,18 @@ from loe.rules.calendar import show_turn, year_end
 from loe.rules.catalogue import Asset
 from loe.rules.house import HouseRules
 from loe.rules.units import Design, Kind
-from tests.support.catalogue import catalogue_of
 from tests.support.formula_engines import by_formualizer, by_ironcalc, by_libreoffice, shown
 from tests.support.office import needs_office
 from tests.support.order_forms import (
+    MONTHLY,
     OK,
+    at,
     balances_left,
     changed_by_recalculation,
     differences,
     misfits,
     order,
     play_the_year,
-    situation_at,
     typed,
     vael,
     write,
@@ -32,16 +32,6 @@ from tests.support.order_forms import (
 
 pytestmark = pytest.mark.slow
 
-CATALOGUE = """\
-Name,Price,Months,Monthly income,Monthly upkeep,Yearly upkeep,Effect
-Well,2 PP,2,3 Ether,,1 PP,
-Lamp,1 PP,,,1 Ether,,
-Mine,1 Geode,1,"0.5 Geodes, 1 PP",0.25 Ether,,
-Farm,90 Wealth,1,1 Ether,,,
-Forge,free,2,,,,spells cost 50%
-Study,2 Research,1,,,,Destruction +1
-"""
-MONTHLY = HouseRules(unit_upkeep="monthly")
 ON_ARRIVAL = HouseRules(upkeep_on_arrival=True)
 ROUNDING = Decimal("0.002")
 """loe rounds each payment of upkeep, and the form only their sum."""
@@ -62,10 +52,6 @@ def realm(*, pp_expires="never", owed=0):
     if owed:
         power.builds.append(Build("Mites", F(1), 2, Decimal(owed)))
     return power
-
-
-def at(turn=0, rules=MONTHLY):
-    return replace(situation_at(turn, rules), catalogue=catalogue_of(CATALOGUE))
 
 
 def planned(dice, turn):
