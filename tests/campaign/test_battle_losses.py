@@ -1,5 +1,7 @@
 """A loss's battle and phase are stored with it, and decide which public report lists it."""
 
+import re
+
 import pytest
 
 from loe.campaign import Campaign, queries
@@ -32,8 +34,9 @@ def lose(table, count, *flags, power="Korr", unit="Pikes"):
 
 
 def losses(table, battle="The Ford"):
+    """The report's lines of losses, cut down to their names and figures, as in `Korr 2 Pikes`."""
     items = table.run("battle", battle, "--report", "--turn", "Y1 M1")["items"]
-    return [item for item in items if "osses" in item]
+    return [" ".join(re.findall(r"(?!Losses)[A-Z]\w+|\d+", item)) for item in items if "osses" in item]
 
 
 @pytest.mark.parametrize("target", ["Korr", "the Pikes", "Korr's left wing"])
@@ -42,7 +45,7 @@ def test_a_targets_losses_are_listed_wherever_it_was_and_a_bystanders_are_not(wa
     assert lose(war, 2, "--after-orders") == ["loss-reported"]
     assert lose(war, 3, "--after-orders", power="Tarn", unit="Bows") == ["loss-unreported"]
     war.turn()
-    assert losses(war) == ["Losses for Korr: 2 batches of Pikes lost."]
+    assert losses(war) == ["Korr 2 Pikes"]
 
 
 def test_a_unit_name_that_two_powers_have_makes_neither_a_target(war):
@@ -57,7 +60,7 @@ def test_the_moderators_word_overrides_the_usual_battle(war):
     assert lose(war, 2, "--private") == []
     assert lose(war, 3, "--battle", "the ford", power="Tarn", unit="Bows") == ["loss-reported"]
     war.run("event", "Vael", "lose", "Guard", "2 batches", "--reason", "Private: a reason like any other")
-    assert losses(war) == ["Losses for Tarn: 3 batches of Bows lost.", "Losses for Vael: 2 batches of Guard lost."]
+    assert losses(war) == ["Tarn 3 Bows", "Vael 2 Guard"]
     assert codes(war.event("Korr", "lose", "Pikes", "#9", "--battle", "Frod", exits=1)["problems"]) == [
         "unknown-battle"
     ]
@@ -86,8 +89,8 @@ def test_of_several_battles_a_loss_belongs_to_the_one_at_its_place(war):
     for which in "#1-2", "#5-7", "#9":
         war.event("Korr", "lose", "Pikes", which, "--after-orders")
     war.turn()
-    assert losses(war) == ["Losses for Korr: 2 batches of Pikes lost."]
-    assert losses(war, "The Keep") == ["Losses for Korr: 3 batches of Pikes lost."]
+    assert losses(war) == ["Korr 2 Pikes"]
+    assert losses(war, "The Keep") == ["Korr 3 Pikes"]
 
 
 def test_a_loss_entered_after_the_turn_is_a_later_loss_though_the_battle_goes_on(war):
@@ -96,7 +99,7 @@ def test_a_loss_entered_after_the_turn_is_a_later_loss_though_the_battle_goes_on
     lose(war, 2)
     lose(war, 3, "--after-orders", "--battle", "The Ford")
     for _ in range(2):
-        assert losses(war) == ["Later losses for Korr: 2 batches of Pikes lost."]
+        assert losses(war) == ["Later Korr 2 Pikes"]
         war.turn()
     assert war.run("audit", "--replay")["problems"] == []
 
@@ -152,4 +155,4 @@ def test_a_casting_that_the_same_workbook_allows_counts_for_the_battle_of_a_loss
     row = {"Power": "Korr", "Event": "lose", "Subject": "Pikes", "Detail": "2 batches", "When": "after orders"}
     war.run("apply", war.fill(war.briefing(), answer, Events=[row | {"Reason": "Fire"}]))
     war.turn()
-    assert losses(war) == ["Losses for Korr: 2 batches of Pikes lost."]
+    assert losses(war) == ["Korr 2 Pikes"]

@@ -1,5 +1,6 @@
 """Battle files, and phases settled before the month is run."""
 
+from tests.support.messages import suggesting
 from tests.support.play import codes
 from tests.support.table import read, spend
 
@@ -106,4 +107,4 @@ def test_a_settled_phase_outlasts_an_undo_of_its_month(table):
 
 def test_a_misspelt_phase_gets_a_suggestion(table):
     table.submit(Vael=[SPARK])
-    assert "did you mean Dawn?" in table.run("settle", "Dwan", exits=1)["problems"][0]["message"]
+    assert suggesting("Dawn") in table.run("settle", "Dwan", exits=1)["problems"][0]["message"]

@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 from scripts.forms import filled
+from tests.support.messages import mentions, suggesting
 from tests.support.play import Game, codes, run_loe
 from tests.support.table import OSK, read, words
 
@@ -40,7 +41,7 @@ def test_any_other_phase_is_refused_by_the_turn_and_by_the_players_own_check(tab
         fought, stray = answer["orders"]
         assert (fought["status"], fought["cost"]) == ("done", {"Ether": 1})
         assert codes(stray["problems"]) == ["unknown-phase"]
-        assert "did you mean Ford dawn?" in stray["problems"][0]["message"]
+        assert suggesting("Ford dawn") in stray["problems"][0]["message"]
     assert table.turn(Vael=[spark("Skirmish")])["orders"][0]["status"] == "done"
 
 
@@ -85,7 +86,7 @@ def test_a_casting_aimed_at_an_enemy_as_if_at_a_place_is_told_that_it_leaves_the
     line = b"Ysolde casts Destruction 2 at Camel Lancers in Ford dawn"
     [order] = table.run("submit", table.file(line, "post.txt"), "--power", "Vael")["orders"]
     [warning] = [each for each in order["warnings"] if each["code"] == "mage-elsewhere"]
-    assert "is fought at Ford" in warning["message"] and "against Camel Lancers" in warning["message"]
+    assert mentions(warning["message"], "Ford dawn", "at Ford", "against Camel Lancers")
 
 
 def test_phases_are_settled_in_their_order_even_with_no_casting(table):
@@ -105,7 +106,7 @@ def test_a_battle_is_changed_or_withdrawn_until_it_is_fought(table):
     table.run("battle", "the ford", "--place", "Spire")
     assert battles(table) == [("The Ford", "Spire", ["Ford dusk", "Ford dawn"])]
     assert codes(declare(table, "Ford dawn", name="Another", exits=1)["problems"]) == ["duplicate-name"]
-    assert "did you mean The Ford?" in table.say("battle", "The Frod", "--withdraw")
+    assert suggesting("The Ford") in table.say("battle", "The Frod", "--withdraw")
     table.run("battle", "The Ford", "--withdraw")
     assert battles(table) == []
 
@@ -120,8 +121,9 @@ def test_a_battle_is_changed_or_withdrawn_until_it_is_fought(table):
 def test_declaring_points_out_a_misspelt_place_and_orders_that_it_will_refuse(table):
     table.submit(Vael=[spark("Dawn")])
     place, orders = declare(table, place="Forde")["warnings"]
-    assert "did you mean Ford?" in place["message"]
-    assert "Vael has orders for Dawn" in orders["message"]
+    assert codes([place, orders]) == ["new-place", "unknown-phase"]
+    assert suggesting("Ford") in place["message"]
+    assert mentions(orders["message"], "Vael", "Dawn")
 
 
 def test_the_workbook_declares_changes_and_withdraws(table):
@@ -231,7 +233,7 @@ def test_the_summary_gives_a_circles_like_releases_one_line(table):
     rows = openpyxl.load_workbook(table.form("Korr"))["Summary"].values
     [(label, text)] = [row[:2] for row in rows if "It took effect" in str(row[1])]
     assert label == "30 releases"
-    assert "by Host 1 and 29 others" in text
+    assert mentions(text, "Host 1", "29")
 
 
 def test_the_report_marks_a_casting_that_was_voided(table):

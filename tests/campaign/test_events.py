@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.messages import suggesting
 from tests.support.play import codes
 from tests.support.table import read, spend, words
 
@@ -72,16 +73,16 @@ def test_last_months_roll_can_be_overruled(table):
 @pytest.mark.parametrize(
     ("event", "advice"),
     [
-        (("Veal", "kill", "Ysolde"), "did you mean Vael?"),
-        (("Vael", "kil", "Ysolde"), "did you mean kill?"),
-        (("Vael", "kill", "Isolde"), "did you mean Ysolde?"),
-        (("Vael", "kill", "Isolde", "--after-orders"), "did you mean Ysolde?"),
+        (("Veal", "kill", "Ysolde"), suggesting("Vael")),
+        (("Vael", "kil", "Ysolde"), suggesting("kill")),
+        (("Vael", "kill", "Isolde"), suggesting("Ysolde")),
+        (("Vael", "kill", "Isolde", "--after-orders"), suggesting("Ysolde")),
         (("Vael", "kill", "Choir"), "name one member"),
         (("Vael", "kill"), "needs its Subject"),
-        (("Vael", "promote", "Choir", "Mastre"), "did you mean Master?"),
+        (("Vael", "promote", "Choir", "Mastre"), suggesting("Master")),
         (("Vael", "lose", "Guard", "2"), "say which batches"),
         (("Vael", "lose", "Guard", "batch 4"), "has no batch 4"),
-        (("Vael", "add", "5 Ehter"), "did you mean Ether?"),
+        (("Vael", "add", "5 Ehter"), suggesting("Ether")),
     ],
 )
 def test_an_event_that_cannot_be_understood_changes_nothing_and_gives_a_way_out(table, event, advice):
@@ -113,7 +114,8 @@ def test_a_place_keeps_whichever_of_weave_and_jamming_is_not_given(table):
 
 def test_a_new_place_that_looks_like_a_slip_is_pointed_out(table):
     [warning] = table.run("place", "Spier", "--weave", "storm", "--reason", "Equinox")["warnings"]
-    assert "did you mean Spire?" in warning["message"]
+    assert warning["code"] == "new-place"
+    assert suggesting("Spire") in warning["message"]
     assert table.run("place", "Greyford", "--weave", "storm", "--reason", "Equinox")["warnings"] == []
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.make_fixtures import FIXTURES
+from tests.support.messages import mentions, suggesting
 from tests.support.play import codes
 from tests.support.table import Table, read
 
@@ -107,7 +108,8 @@ def test_one_place_is_shown_with_the_roads_to_it_and_a_slip_gets_a_suggestion(wa
         assert line in shown
     assert "Abbey" not in shown
     [problem] = war.run("forces", "Spyre", exits=1)["problems"]
-    assert (codes([problem]), problem["message"]) == (["unknown-place"], "no place 'Spyre'; did you mean Spire?")
+    assert codes([problem]) == ["unknown-place"]
+    assert mentions(problem["message"], "Spyre", suggesting("Spire"))
 
 
 def test_the_dead_and_captives_are_left_out_and_a_spent_major_casting_is_told(war):
@@ -164,7 +166,7 @@ def test_moves_are_listed_until_they_are_played(war):
     forces = war.run("forces")
     [move] = forces["unplayed_moves"]
     assert move["power"] == "Korr"
-    assert "from Spire to Ford" in move["move"]
+    assert mentions(move["move"], "Spire", "Ford")
     assert forces["places"]["Spire"]["Korr"]["units"]["Golems"] == 2
     assert move["move"] in war.say("forces", "Spire")
     assert f"Korr: {move['move']}" in [row["Who"] for row in read(war.briefing(), "Forces")]

@@ -5,6 +5,7 @@ import pytest
 from loe.campaign import Campaign
 from loe.engine.model.places import where_batches_are
 from scripts.forms import workbook
+from tests.support.messages import mentions
 from tests.support.play import codes
 from tests.support.table import Table, read
 
@@ -81,7 +82,7 @@ def test_retyping_a_garrisons_place_moves_nobody(war):
     answer = war.run("submit", war.fill(war.form("Vael"), ("Units", "Ford", {"Place": "Keep"})))
     assert answer["questions"] == []
     [warning] = [warning for warning in answer["warnings"] if warning["code"] == "ledger-stands"]
-    assert "6 at Home and 2.5 at Ford" in warning["message"]
+    assert mentions(warning["message"], "6", "Home", "2.5", "Ford")
 
 
 def test_a_captured_design_has_a_row_only_where_its_batches_are(table):

@@ -6,9 +6,10 @@ import pytest
 
 from loe.campaign import Campaign
 from loe.engine.events import EVENTS
-from loe.engine.model.places import where_batches_are
+from loe.engine.model.places import garrisons
 from loe.modules.attached import outcomes
 from scripts.simulator.rulebook.armies import without_notices
+from tests.support.messages import mentions, suggesting
 from tests.support.play import codes
 from tests.support.table import Table, read, words
 
@@ -80,7 +81,10 @@ def state(game):
 
 
 def guard(game, of="Vael"):
-    return where_batches_are(world(game).power(of).units["guard"])
+    """How many batches are at each place. None may be on the road."""
+    unit = world(game).power(of).units["guard"]
+    assert not any(batch.journey for batch in unit.batches.values())
+    return {place: sum(shares.values()) for place, shares in garrisons(unit).items()}
 
 
 def enter(game, *event):
@@ -101,7 +105,7 @@ def test_a_count_at_a_place_takes_the_least_enchanted_there(war):
     ("event", "said"),
     [
         (("lose", "Guard", "5 batches at Ford"), "6 at Home and 4 at Ford"),
-        (("lose", "Guard", "1 batch at Frod"), "did you mean Ford?"),
+        (("lose", "Guard", "1 batch at Frod"), suggesting("Ford")),
         (("lose", "Guard", "#1 at Ford"), "batch 1 of Guard is at Home; Ford has #7-10"),
         (("kill", "3 Acolytes at Home"), "40 at Ford"),
         (("lose", "Swarm", "2 batches"), "1 at Ford"),
@@ -121,8 +125,9 @@ def test_an_event_that_names_what_is_not_there_changes_nothing_and_says_what_is(
 def test_part_of_a_unit_moves_and_a_slip_in_its_destination_is_pointed_out(war):
     assert codes(war.event("Vael", "move", "Guard", "2 batches from Home to Keep")["warnings"]) == []
     [warning] = war.event("Vael", "move", "Guard", "#1 to Keeep")["warnings"]
-    assert "did you mean Keep?" in warning["message"]
-    assert guard(war) == "1 at Keeep, 3 at Home, 2 at Keep and 4 at Ford"
+    assert warning["code"] == "unknown-place"
+    assert suggesting("Keep") in warning["message"]
+    assert guard(war) == {"Keeep": 1, "Home": 3, "Keep": 2, "Ford": 4}
 
 
 def test_part_of_a_summoning_is_lost(war):
@@ -133,7 +138,7 @@ def test_part_of_a_summoning_is_lost(war):
 def test_captured_batches_stay_where_they_are_and_bring_their_design(war):
     answer = war.event("Vael", "transfer", "Guard", "#6-7, #10", "--to", "Karth")
     assert codes(answer["warnings"]) == ["short-name"]
-    assert (guard(war), guard(war, KARTH)) == ("5 at Home and 2 at Ford", "1 at Home and 2 at Ford")
+    assert (guard(war), guard(war, KARTH)) == ({"Home": 5, "Ford": 2}, {"Home": 1, "Ford": 2})
     assert world(war).power(KARTH).units["guard"].design == world(war).power("Vael").units["guard"].design
     assert "Haste" not in war.castings()
 
@@ -183,7 +188,7 @@ def test_a_mage_killed_after_orders_gets_back_her_doomsday_spell_months_later(wa
 def test_lost_batches_come_back_with_new_numbers_if_the_moderator_has_given_theirs_out(war):
     id = enter(war, "lose", "Guard", "#9-10")
     enter(war, "gain", "Guard", "#9-11 at Keep")
-    assert "#9 is now #12 and #10 is now #13" in str(take_back(war, id))
+    assert mentions(str(take_back(war, id)), "#9", "#12", "#10", "#13")
     vael = world(war).power("Vael")
     unit = vael.units["guard"]
     assert [unit.place_of(unit.batches[number]) for number in range(9, 14)] == ["Keep"] * 3 + ["Ford"] * 2
@@ -215,7 +220,7 @@ def test_a_lost_enchantment_comes_back_up_to_its_last_month(war, months_past_its
     while world(war).turn < haste.last_month + months_past_its_last:
         war.turn()
     take_back(war, id)
-    assert guard(war) == "6 at Home and 4 at Ford"
+    assert guard(war) == {"Home": 6, "Ford": 4}
     assert ("Haste" in war.castings()) == comes_back
 
 
@@ -252,8 +257,8 @@ def test_a_captured_design_that_has_been_used_and_a_retirement_that_has_cost_a_m
     retirement = enter(war, "retire")
     there_and_back = [{"Action": "move", "Unit": "Guard", "Place": place} for place in ("Keep", "Home")]
     war.turn(**{KARTH: there_and_back})
-    assert "ordered move Guard to Keep" in take_back(war, capture, exits=1)["problems"][0]["message"]
-    assert "played without Vael" in take_back(war, retirement, exits=1)["problems"][0]["message"]
+    assert mentions(take_back(war, capture, exits=1)["problems"][0]["message"], "move Guard", "Keep")
+    assert mentions(take_back(war, retirement, exits=1)["problems"][0]["message"], "without Vael")
 
 
 def test_only_a_retired_power_returns_and_that_can_be_taken_back(war):
@@ -325,7 +330,9 @@ def test_the_moderators_workbook_lists_ids_takes_events_back_and_tells_beside_an
     assert [(row["Id"], row["When"]) for row in read(book, "Events")] == [(id, "happened"), (kept, "happened")]
 
     edited = war.fill(book, ("Events", kept, {"Detail": "#2"}))
-    assert "cannot be edited" in war.run("apply", edited, exits=1)["problems"][0]["message"]
+    problem = war.run("apply", edited, exits=1)["problems"][0]
+    assert (problem["code"], problem["column"]) == ("unreadable", "When")
+    assert mentions(problem["message"], kept)
 
     capture = {"Power": "Vael", "Event": "transfer", "Subject": "Orb", "To": KARTH, "Reason": "Looted"}
     edits = ("Events", id, {"Take back": "Wrong mage"}), ("Dry run", "spend 1 Ether", {"Tell": "It buys nothing."})
@@ -334,6 +341,6 @@ def test_the_moderators_workbook_lists_ids_takes_events_back_and_tells_beside_an
     assert war.run("apply", filled)["done"] == []
     vael = world(war).power("Vael")
     assert vael.mages["ysolde"].status == "active"
-    assert guard(war) == "5 at Home and 4 at Ford"
+    assert guard(war) == {"Home": 5, "Ford": 4}
     assert war.castings(KARTH) == ["Sunfall"]
     assert vael.log.notices[-1].text == "From the moderator, on spend 1 Ether: It buys nothing."

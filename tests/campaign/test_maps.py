@@ -6,6 +6,7 @@ from loe.campaign import Campaign
 from loe.rules.problems import Refused
 from loe.workbooks.read.spreadsheet import parse_maps
 from scripts.forms import workbook
+from tests.support.messages import suggesting
 from tests.support.play import Game, codes, run_loe
 from tests.support.powers import cell, edited, sent_out
 
@@ -103,8 +104,8 @@ def test_a_program_may_give_a_dict(game):
     [
         (["Blast"], "write it as"),
         (["=AoE"], "write it as"),
-        (["Blast=Quantiy"], "did you mean Quantity?"),
-        (["Blast=Areaa"], "did you mean Area?"),
+        (["Blast=Quantiy"], suggesting("Quantity")),
+        (["Blast=Areaa"], suggesting("Area")),
         (["Pay=Income"], "could be Yearly income or Monthly income"),
         (["Budget!Blast=AoE"], "no Budget column"),
         (["Blast=AoE", "blast=Quantity"], "mapped twice"),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.messages import mentions
 from tests.support.play import codes
 from tests.support.table import BARGAIN, spend
 
@@ -87,6 +88,8 @@ def test_voiding_one_side_of_a_trade_reverses_both(table):
 
 def test_only_an_order_that_ran_can_be_voided(table):
     table.turn(Vael=[spend(41)])
-    assert "was refused and cost nothing" in void(table, 2, exits=1)["problems"][0]["message"]
-    assert "does not exist" in void(table, 3, exits=1)["problems"][0]["message"]
+    refused, absent = (void(table, row, exits=1)["problems"][0] for row in (2, 3))
+    assert codes([refused, absent]) == ["unknown-order"] * 2
+    assert mentions(refused["message"], "2", "refused")
+    assert mentions(absent["message"], "3", "exist")
     assert codes(void(table, 2, "Y1 M2", exits=1)["problems"]) == ["wrong-turn"]

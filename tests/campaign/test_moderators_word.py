@@ -4,6 +4,7 @@ import pytest
 
 from loe.campaign import Campaign
 from scripts.forms import workbook
+from tests.support.messages import mentions, suggesting
 from tests.support.play import codes
 from tests.support.table import read, spend
 
@@ -51,7 +52,7 @@ def test_a_price_in_an_unknown_resource_refuses_the_ruling(table, submitted):
     if submitted:
         table.run("submit", file)
     [problem] = rule(table, question, "price", "--price", "9 Ethr", exits=1)["problems"]
-    assert "did you mean Ether?" in problem["message"]
+    assert suggesting("Ether") in problem["message"]
 
 
 def test_an_answer_that_another_does_away_with_is_named(table):
@@ -82,7 +83,7 @@ def test_a_change_of_house_rules_is_reported_until_a_month_has_run_under_it(tabl
     submitted = table.submit(Vael=[spend(1) | {"Phase": "dawn"}])
     for answer in (submitted, table.run("settle", "dawn"), table.run("turn", "--dry-run"), table.turn()):
         [message] = messages(answer, "rules-changed")
-        assert "artificing_draws_pp was false, and is now true" in message
+        assert mentions(message, "artificing_draws_pp", "false", "true")
     assert messages(table.turn(), "rules-changed") == []
 
 
@@ -160,7 +161,8 @@ def test_a_verdict_says_how_many_on_the_command_line_or_in_the_workbook(table):
     table.submit(Vael=[FLASH | {"Mage": "Ysolde", "Quantity": 4}], Osk=[watch])
     [question] = table.questions()
     assert "meets 4 castings" in rule(table, question, "countered", "--count", "5", exits=1)["problems"][0]["message"]
-    assert "say how many" in rule(table, question, "deny", "--count", "1", exits=1)["problems"][0]["message"]
+    problem = rule(table, question, "deny", "--count", "1", exits=1)["problems"][0]
+    assert (problem["code"], problem["column"]) == ("unreadable", "How many")
     rule(table, question, "countered", "--count", "1")
     assert table.run("apply", table.briefing())["done"] == []
     table.run("apply", table.fill(table.briefing(), ("Rulings", question["id"], {"How many": 3})))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.messages import suggesting
 from tests.support.play import codes
 from tests.support.table import BARGAIN, cells, read, spend, words
 
@@ -55,7 +56,7 @@ def test_one_fault_refuses_the_whole_workbook_and_every_fault_is_listed_by_cell(
     found = dict(zip(cells(problems), (problem["message"] for problem in problems), strict=True))
     assert found.keys() == {"Events!C3", "Events!A4", "Events!C5", "Events!F6", "Places!B2", "Rulings!F2"}
     for cell, meant in {"Events!C3": "Ysolde", "Events!A4": "Vael", "Events!C5": "Guard", "Places!B2": "storm"}.items():
-        assert f"did you mean {meant}?" in found[cell]
+        assert suggesting(meant) in found[cell]
     assert {problem["file"] for problem in problems} == {book.name}
     assert (table.entries(), table.ether()) == (before, 40)
 

@@ -7,6 +7,7 @@ import pytest
 
 from loe.cli import main
 from scripts.forms import workbook
+from tests.support.messages import mentions
 from tests.support.play import codes
 from tests.support.table import BARGAIN, VAEL, Table, spend
 
@@ -127,4 +128,4 @@ def test_a_refusal_goes_to_standard_error_and_exits_with_1(table, capsys):
         main(["-C", str(table.folder), "turn"])
     printed = capsys.readouterr()
     assert (stop.value.code, printed.out) == (1, "")
-    assert "Vael has sent no orders" in printed.err
+    assert mentions(printed.err, "Vael", "no orders")

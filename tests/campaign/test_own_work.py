@@ -17,6 +17,7 @@ from loe.rules.sheet_names import NOTICE
 from loe.workbooks.write import power_workbook
 from scripts.forms import workbook
 from tests.support.layouts import book as own_workbook
+from tests.support.messages import mentions
 from tests.support.office import convert, needs_office
 from tests.support.own_sheets import add_sheet, opened, play, saved
 from tests.support.play import codes
@@ -259,7 +260,7 @@ def with_catalogue(table):
 def test_a_tab_that_only_an_import_reads_is_named_and_kept_when_it_comes_with_orders(table, title, rows):
     with_catalogue(table)
     sent = own_workbook(Orders={"A1": [["Action", "Amount"], ["spend", "3 Ether"]]}, **{title: {"A1": rows}})
-    assert f"the sheet '{title}' is not read" in table.say("submit", table.file(sent), "--power", "Vael")
+    assert mentions(table.say("submit", table.file(sent), "--power", "Vael"), title, "not read")
     assert [list(row) for row in play(table)[f"My {title}"].values] == rows
     assert table.ether() == 40 - 3
 

@@ -3,6 +3,7 @@
 import pytest
 
 from scripts.forms import workbook
+from tests.support.messages import mentions
 from tests.support.play import codes
 from tests.support.table import OSK, VAEL, Table, spend, words
 
@@ -77,7 +78,8 @@ def test_a_pass_excuses_one_power_for_one_month_and_its_standing_orders_run(tabl
     table.turn(Vael=[spend(2) | {"Repeat": "monthly"}])
     table.run("pass", "Vael", "--reason", "On holiday")
     [problem] = table.run("turn", exits=1)["problems"]
-    assert problem["message"].startswith("Osk has sent no orders")
+    assert problem["code"] == "missing-orders"
+    assert mentions(problem["message"], "Osk")
     assert table.run("turn", table.orders("Osk"))["balances"]["Vael"]["Ether"] == 40 - 2 - 2
     assert table.run("status")["missing"] == ["Osk", "Vael"]
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.messages import mentions
 from tests.support.play import codes
 from tests.support.table import BARGAIN, spend
 
@@ -46,8 +47,9 @@ def test_a_ruling_does_not_pass_to_a_changed_order(table):
 
 def test_an_enchantment_on_a_place_costs_what_the_moderator_says(table):
     table.submit(Vael=[{"Action": "enchant", "Mage": "Ysolde", "Magic": "Movement 2", "Place": "Spire"}])
-    assert "choose price, deny or defer" in rule(table, "approve", exits=1)["problems"][0]["message"]
-    assert "takes a Price" in rule(table, "price", exits=1)["problems"][0]["message"]
+    approved, unpriced = (rule(table, answer, exits=1)["problems"][0] for answer in ("approve", "price"))
+    assert (approved["column"], unpriced["column"]) == ("Answer", "Price")
+    assert mentions(approved["message"], "price", "deny", "defer")
     rule(table, "price", "--price", "7 Ether")
     assert table.turn()["orders"][0]["cost"] == {"Ether": 7}
 

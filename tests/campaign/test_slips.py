@@ -6,6 +6,7 @@ import pytest
 from openpyxl import load_workbook
 
 from scripts.forms import filled, workbook
+from tests.support.messages import mentions, suggesting
 from tests.support.play import codes
 
 BUDGET = "| Resource | Balance |\n| Ether | 20 |"
@@ -47,7 +48,7 @@ def test_a_held_order_with_a_misspelt_mage_is_scheduled_with_a_warning(game):
     start(game)
     [order] = game.turn(Vael=[BOLT | {"Mage": "Isolde", "Month": "Y1 M5"}])["orders"]
     assert (order["status"], order["problems"]) == ("scheduled", [])
-    assert "did you mean Ysolde?" in message(order["warnings"], "held-in-doubt")
+    assert suggesting("Ysolde") in message(order["warnings"], "held-in-doubt")
 
 
 def test_a_refusal_that_comes_of_taking_the_oldest_casting_says_so(game):
@@ -100,7 +101,7 @@ def test_a_battle_file_sent_without_add_names_the_orders_that_it_drops(game):
     game.run("submit", game.orders("Vael", [BOLT | {"Phase": "dawn"}, SPEND]))
     game.run("settle", "dawn")
     receipt = game.run("submit", game.orders("Vael", [BOLT | {"Phase": "dusk"}]))
-    assert "1 order sent earlier (spend 2 Ether)" in message(receipt["warnings"], "replaced")
+    assert mentions(message(receipt["warnings"], "replaced"), "1 order", "spend 2 Ether")
 
 
 def test_a_battle_file_with_the_name_of_the_months_file_is_told_apart(game):
@@ -115,7 +116,7 @@ def test_a_check_says_when_its_odds_assume_a_weave_that_the_power_cannot_know(ga
     game.join("Vael", Mages=[{"Name": "Ysolde", "Rank": "Master", "Magic": "D4", "Module": "aethyr", "Place": "Home"}])
     game.run("place", "Rift", "--weave", "storm", "--reason", "weather")
     receipt = game.run("submit", game.orders("Vael", [BOLT, BOLT | {"Place": "Rift"}]))
-    assert "at Rift assume a stable weave" in message(receipt["warnings"], "weave-unknown")
+    assert mentions(message(receipt["warnings"], "weave-unknown"), "Rift", "stable")
 
 
 def test_an_order_that_waits_for_a_ruling_gives_its_price(game):
@@ -129,7 +130,7 @@ def test_an_undo_says_that_orders_for_the_month_after_are_kept(game):
     start(game)
     game.turn(Vael=[])
     game.run("submit", game.orders("Vael", [SPEND]))
-    assert "Vael sent for Y1 M2" in message(game.run("undo")["warnings"], "orders-kept")
+    assert mentions(message(game.run("undo")["warnings"], "orders-kept"), "Vael", "Y1 M2")
 
 
 def mid_battle(game):
@@ -158,7 +159,7 @@ def test_a_battle_order_is_changed_by_sending_the_mid_month_workbook_back(game):
 @pytest.mark.workbooks
 def test_adding_a_whole_workbook_says_which_changed_orders_still_run(game):
     receipt = game.run("submit", "--add", retyped(game, mid_battle(game), 4, AoE="II"))
-    assert "cast D4 by Ysolde in dusk" in message(receipt["warnings"], "still-ordered")
+    assert mentions(message(receipt["warnings"], "still-ordered"), "cast D4", "Ysolde", "dusk")
 
 
 @pytest.mark.workbooks

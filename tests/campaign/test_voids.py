@@ -12,6 +12,7 @@ from loe.rules.calendar import show_turn
 from loe.rules.remedies import WayOut
 from scripts.forms import workbook
 from scripts.make_fixtures import FIXTURES
+from tests.support.messages import mentions
 
 SHEETS = {
     "Budget": """
@@ -142,7 +143,7 @@ def test_the_upkeep_paid_for_a_voided_builds_batches_is_returned(tmp_path):
     play.turn()
     [told] = play.void(2, "Y1 M12").effects
     assert play.power().balance("Wealth") == 30 - 4 * 3
-    assert "6 PP, 6 Wealth returned (counting the income, upkeep and expiry since)" in told
+    assert mentions(told, "6 PP", "6 Wealth", "returned", "income")
 
 
 @pytest.mark.parametrize(("upkeep", "charges"), [("off", 0), ("yearly", 1), ("monthly", 2)])

@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from loe.cli import main
+from tests.support.messages import suggesting
 from tests.support.play import Game, codes, run_loe
 
 MAGES = """
@@ -134,7 +135,7 @@ def test_a_named_mage_brings_her_limits_and_with_no_module_runs_no_risk(campaign
 
 
 @pytest.mark.parametrize(
-    ("mage", "advice"), [("Twain", "add --power Korr or --power Vael"), ("Wern", "did you mean Wren?")]
+    ("mage", "advice"), [("Twain", "add --power Korr or --power Vael"), ("Wern", suggesting("Wren"))]
 )
 def test_a_mage_is_never_guessed(campaign, mage, advice):
     [problem] = cost(f"spell --magic D1 --mage {mage}", exits=1, run=campaign.run)["problems"]

@@ -13,6 +13,7 @@ from loe.workbooks import embedded_state
 from loe.workbooks.read.proofs import read_dice
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import filled, workbook
+from tests.support.messages import suggesting
 from tests.support.play import codes
 from tests.support.powers import VAEL, cell, edited, places
 
@@ -183,7 +184,7 @@ def test_a_quote_takes_a_name_from_the_workbooks_spellbook(books, loe, tmp_path)
         return loe("cost", "spell", "--magic", name, "--mage", "ysolde", "--workbook", file, exits=exits)
 
     assert [quote(name)["cost"] for name in ("sunfall", "Long Fall")] == [{"Ether": 1}, {"Ether": 2}]
-    assert quote("Sunfal", 1)["problems"][0]["message"].endswith("did you mean Sunfall?")
+    assert quote("Sunfal", 1)["problems"][0]["message"].endswith(suggesting("Sunfall"))
 
 
 # Dice

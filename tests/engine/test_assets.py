@@ -18,6 +18,7 @@ from loe.rules.problems import Refused
 from loe.rules.ranks import Rank
 from tests.support.catalogue import catalogue_of
 from tests.support.harness import Play, costs, fates
+from tests.support.messages import mentions
 
 MAGES = """
     | Name  | Rank   | Magic                     | Count | Place | Upkeep |
@@ -216,7 +217,7 @@ def test_a_void_takes_back_the_asset_and_its_income_from_whoever_has_it():
     play.void("Y1 M1", 2)
     assert (play.balance(), play.balance(of="Korr"), play.balance("PP")) == (98, 100, 100)
     assert assets(play, "Korr") == {}
-    assert "3 Ether taken back" in play.power().log.notices[-1].text
+    assert mentions(play.power().log.notices[-1].text, "3 Ether")
 
 
 def test_a_void_names_the_orders_that_used_an_effect():

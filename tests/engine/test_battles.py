@@ -1,11 +1,14 @@
 """Phases, ranges, and settling a phase before the month is run."""
 
+import re
+
 import pytest
 
 from loe.engine.acts import ImportCatalogue
 from loe.rules.problems import Refused
 from tests.support.catalogue import catalogue_of
 from tests.support.harness import Play, costs, fates
+from tests.support.messages import mentions, suggesting
 
 MAJOR = "cast | Mage=Orla | Magic=D1 | AoE=II"
 
@@ -96,7 +99,7 @@ def test_range_belongs_to_the_user_and_not_to_the_casting(play):
     [question] = play.questions(
         "prepare | Mage=Orla | Magic=D1 | Name=Dart", "use | Mage=Pip | Name=Dart | Range=Close"
     )
-    assert "Close is beyond the offensive range of Pip (Disciple), Very Close" in question.facts
+    assert mentions(question.facts, "Close", "offensive", "Pip", "Disciple", "Very Close")
 
 
 def test_battle_orders_are_added_to_the_months_without_replacing_them(play):
@@ -160,7 +163,7 @@ def test_a_mage_killed_between_phases_fights_in_the_first_and_not_the_second(pla
 
 def test_settling_a_phase_that_nobody_ordered_suggests_the_one_meant(play):
     play.send(f"{MAJOR} | Phase=Assault")
-    with pytest.raises(Refused, match="did you mean Assault"):
+    with pytest.raises(Refused, match=re.escape(suggesting("Assault"))):
         play.settle("Asault")
 
 

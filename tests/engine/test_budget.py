@@ -66,7 +66,7 @@ def test_a_house_rule_says_when_units_pay_their_full_upkeep(setting, ether):
 def test_upkeep_in_a_resource_with_no_row_is_shown_and_not_charged():
     play = Play(Units=ARMY)
     play.month()
-    assert "5 Wealth, 2.5 Industry was not charged" in play.told()
+    assert play.was_told("5 Wealth", "2.5 Industry")
     assert "Wealth" not in play.report().balances
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.harness import Play, costs, fates
+from tests.support.messages import mentions
 
 WEEK, MONTH = "cast | Mage=Ysolde | Magic=D4", "cast | Mage=Ysolde | Magic=D5 | Name=Sunfall"
 TWO_MONTHS = "cast | Mage=Ysolde | Magic=D5 + Move 1 | Name=Comet"
@@ -25,8 +26,10 @@ def test_of_four_level_4_spells_three_are_ready_this_month_and_a_fifth_cannot_st
 
 def test_a_row_that_overfills_the_month_is_told_how_many_fit_and_not_that_the_mage_is_busy(play):
     _, too_many, _, after_four = play.month(WEEK, f"{WEEK} | Quantity=6", f"{WEEK} | Quantity=3", WEEK)
-    assert too_many.problems[0].message.startswith("only 3 of 6 could start this month, since each takes Ysolde 1 week")
-    assert after_four.problems[0].message.startswith("Ysolde is busy until Y1 M2;")
+    assert fates([too_many, after_four]) == ["mage-busy"] * 2
+    assert mentions(too_many.problems[0].cause, "3", "6", "Ysolde", "1 week")
+    assert not mentions(too_many.problems[0].cause, "Y1 M2")
+    assert mentions(after_four.problems[0].cause, "Ysolde", "Y1 M2")
 
 
 def test_the_whole_price_is_paid_when_the_order_is_accepted(play):

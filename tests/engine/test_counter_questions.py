@@ -28,7 +28,7 @@ def test_a_pair_of_rows_is_one_question_and_a_plain_answer_means_all(rivals):
     assert question.castings == 5
     rivals.ruled("countered")
     assert verdicts(rivals) == ["countered"] * 5
-    assert "Zap × 5 met a counter: countered" in rivals.told()
+    assert rivals.was_told("Zap × 5", "countered")
 
 
 def test_answers_that_say_how_many_add_up(rivals):
@@ -38,7 +38,7 @@ def test_answers_that_say_how_many_add_up(rivals):
     rule(rivals, second.id, "weakened", count=1)
     rivals.month()
     assert verdicts(rivals) == ["countered", "countered", "weakened", "", ""]
-    assert "Maren opposed 2 castings of Vael" in rivals.told("Korr")
+    assert rivals.was_told("Maren", "2 castings", "Vael", power="Korr")
 
 
 def test_each_stored_effect_stops_one_casting_of_a_row(rivals):

@@ -56,7 +56,7 @@ def test_a_watcher_is_told_once_that_she_could_not_counter_and_not_what_it_was(r
         rivals.settle("1")
     rivals.month()
     assert rivals.flags("Korr") == ["cannot-counter"]
-    assert "Pip could not counter 2 castings of Vael" in rivals.told("Korr")
+    assert rivals.was_told("Pip", "2 castings", "Vael", power="Korr")
     assert "Hush" not in rivals.told("Korr")
 
 
@@ -110,7 +110,7 @@ def test_of_several_counters_the_strongest_verdict_holds(rivals):
 def test_neither_side_is_told_the_names_of_the_others_mages_or_castings(rivals):
     rivals.send("counter | Mage=Maren | Phase=1", by="Korr")
     rivals.ruled("countered", BLAST)
-    assert "Blast met a counter" in rivals.told()
+    assert rivals.was_told("Blast", "countered")
     assert "Maren" not in repr(rivals.report())
     assert not any(secret in repr(rivals.report("Korr")) for secret in ("Ysolde", "Blast"))
 

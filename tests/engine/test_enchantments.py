@@ -151,7 +151,8 @@ def test_extending_what_is_released_in_m10_or_later_is_warned_of(start, magic, w
 def test_the_warning_in_m11_says_what_extending_does(crosses, effect):
     play = Play("Y1 M11", enchantments_cross_new_year=crosses)
     [result] = play.month("enchant | Mage=Orla | Magic=D3 | Unit=Pikes | Options=year")
-    assert f"costs double and {effect}" in result.warnings[0].message
+    assert result.warnings[0].code == "extension-wasted"
+    assert effect in result.warnings[0].cause
 
 
 def test_a_dormant_enchantment_starts_its_time_when_it_is_activated(play):

@@ -6,6 +6,7 @@ import pytest
 
 from loe.rules.problems import Refused
 from tests.support.harness import REASON, Play, fates
+from tests.support.messages import mentions, suggesting
 
 HER_WORKS = (
     "prepare | Mage=Ysolde | Magic=D1 | Name=Within",
@@ -61,7 +62,9 @@ def test_a_promotion_of_a_circle_raises_every_member(play):
 def test_a_mage_and_a_unit_can_move(play):
     play.event("move", "Orla", "Ford")
     play.event("move", "Pikes", "Keep")
-    assert play.month(EDGE)[0].warnings[0].message.startswith("Orla is at Ford but Pikes is at Keep")
+    apart = play.month(EDGE)[0].warnings[0]
+    assert apart.code == "mage-elsewhere"
+    assert mentions(apart.cause, "Orla", "Ford", "Pikes", "Keep")
 
 
 def test_a_lost_batch_takes_its_enchantments_and_the_others_keep_their_numbers(play):
@@ -141,28 +144,28 @@ def test_an_event_after_orders_lets_the_months_orders_run_first(play):
 def test_an_event_shows_with_its_reason_to_the_power_that_it_touches_and_no_other(rivals):
     rivals.event("kill", "Pip")
     rivals.month()
-    assert f"Pip was killed. ({REASON})" in rivals.told()
+    assert rivals.was_told("Pip", "killed", REASON)
     assert "Pip" not in rivals.told("Korr")
 
 
 @pytest.mark.parametrize(
     ("event", "cell", "advice"),
     [
-        (("kil", "Pip"), "B2", "did you mean kill?"),
-        (("kill", "Isolde"), "C2", "did you mean Ysolde?"),
+        (("kil", "Pip"), "B2", suggesting("kill")),
+        (("kill", "Isolde"), "C2", suggesting("Ysolde")),
         (("kill", "Choir"), "C2", "name one member, as in Choir 1"),
         (("kill",), "C2", "needs its Subject"),
         (("kill", "Pip", "twice"), "D2", "takes no Detail"),
         (("free", "Pip"), "C2", "Pip is active"),
-        (("promote", "Pip", "Archmaeg"), "D2", "did you mean Archmage?"),
-        (("move", "Piks", "Ford"), "C2", "did you mean Pikes?"),
+        (("promote", "Pip", "Archmaeg"), "D2", suggesting("Archmage")),
+        (("move", "Piks", "Ford"), "C2", suggesting("Pikes")),
         (("lose", "Pikes", "2"), "D2", "could be a count or a number"),
         (("lose", "Pikes", "#4"), "D2", "it has #1-3"),
         (("gain", "Imps", "1"), "C2", "summon"),
-        (("destroy", "Rnig"), "C2", "did you mean Ring?"),
-        (("end", "Egde"), "C2", "did you mean Edge?"),
+        (("destroy", "Rnig"), "C2", suggesting("Ring")),
+        (("end", "Egde"), "C2", suggesting("Edge")),
         (("end", "Edge", "#3"), "D2", "none of those batches"),
-        (("add", "", "5 Ehter"), "D2", "did you mean Ether?"),
+        (("add", "", "5 Ehter"), "D2", suggesting("Ether")),
         (("rename", "", "Korr"), "D2", "the name of another power"),
     ],
 )
@@ -193,7 +196,7 @@ def test_an_outcome_is_overruled_to_a_failure_and_back():
     play.event("overrule", "Edge", "success")
     assert play.castings() == ["Edge active"]
     play.month()
-    assert "from disrupted to success, so it takes effect" in play.told()
+    assert play.was_told("disrupted", "success", "takes effect")
 
 
 def test_overruling_back_does_not_revive_what_had_ended_for_another_reason():

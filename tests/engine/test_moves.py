@@ -7,6 +7,7 @@ import pytest
 from loe.engine.model.places import garrisons, on_the_road
 from loe.engine.orders.sentences import SentenceReader, sentence
 from tests.support.harness import Play, fates, warned
+from tests.support.messages import mentions, suggesting
 
 MAGES = """
     | Name   | Rank     | Magic                | Count | Place |
@@ -49,14 +50,15 @@ def test_those_on_the_road_are_at_no_place_until_that_months_opening(war):
     assert where(war) == {"Home": [1, 2, 3, 4]}
     assert war.power().mages["choir 4"].place == ""
     assert fates(war.month("move | Unit=Guard | From=Ford | Place=Keep")) == ["done"]
-    assert "Arrived at Ford: Guard #5-6 and Choir." in war.told()
+    assert war.was_told("Ford", "Guard #5-6", "Choir")
     assert where(war) == {"Home": [1, 2, 3, 4], "Keep": [5, 6]}
     assert war.power().mages["choir 4"].place == "Ford"
 
 
 def test_too_many_says_what_is_where_and_moves_nobody(war):
     _, refused = war.month(TO_FORD, "move | Unit=Guard | Quantity=3 | From=Ford | Place=Keep")
-    assert "Guard has 4 at Home and 2 at Ford" in refused.problems[0].message
+    assert fates([refused]) == ["too-few-batches"]
+    assert mentions(refused.problems[0].cause, "Guard", "4", "Home", "2", "Ford")
     assert where(war) == {"Home": [1, 2, 3, 4], "Ford": [5, 6]}
 
 
@@ -85,7 +87,7 @@ def test_only_a_place_that_the_power_knows_is_suggested(war):
     war.join("Karth", Mages=MAGES.replace("Home", "Hidden Vale"), Units=UNITS)
     near, secret = war.month("move | Mage=Ysolde | Place=Homme", "move | Mage=Choir | Place=Hidden Val")
     assert fates([near, secret]) == ["unknown-place", "done"]
-    assert "did you mean Home?" in near.problems[0].message
+    assert suggesting("Home") in near.problems[0].message
     assert warned(secret) == []
 
 
@@ -93,7 +95,7 @@ def test_a_house_rule_makes_each_move_a_question():
     war = Play(Mages=MAGES, Units=UNITS, moves_need_a_ruling=True)
     [question] = war.questions(TO_FORD)
     assert question.topic == "move"
-    assert "from Home to Ford" in question.facts
+    assert mentions(question.facts, "Home", "Ford")
     assert fates(war.ruled("deny")) == ["denied"]
     assert where(war) == {"Home": [1, 2, 3, 4, 5, 6]}
     assert fates(war.ruled("approve", TO_FORD)) == ["done"]

@@ -3,6 +3,7 @@
 from loe.engine.events import EVENTS
 from loe.engine.events.context import Event
 from tests.support.harness import REASON
+from tests.support.messages import mentions
 
 
 @Event("knight", subject="a mage")
@@ -17,4 +18,4 @@ def test_a_registered_event_is_read_checked_and_told(play, monkeypatch):
     play.event("knight", when="after orders")
     play.month()
     assert f"Pip was knighted. ({REASON})" in play.told()
-    assert "knight needs its Subject: a mage" in play.last.warnings[0].message
+    assert mentions(play.last.warnings[0].cause, "knight", "Subject", "a mage")

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.harness import LETTERS, Play, fates
+from tests.support.messages import suggesting
 
 BEFORE = (
     "prepare | Mage=Orla | Magic=D3 | AoE=IV | Name=Bolt",
@@ -14,9 +15,9 @@ BEFORE = (
 """They leave 100 − 3 − 4 − 7 − 8 − 71 = 7 Ether."""
 
 REFUSALS = [
-    ("csat | Mage=Orla", "unreadable", "Action", ["did you mean cast?"]),
+    ("csat | Mage=Orla", "unreadable", "Action", [suggesting("cast")]),
     ("cast | Magic=D1", "unreadable", "Mage", ["needs its Mage", "fill it in"]),
-    ("cast | Mage=Isolde | Magic=D1", "unknown-mage", "Mage", ["'Isolde'", "did you mean Ysolde?"]),
+    ("cast | Mage=Isolde | Magic=D1", "unknown-mage", "Mage", ["'Isolde'", suggesting("Ysolde")]),
     ("cast | Mage=Orla | Magic=M3", "unreadable", "Magic", ["Movement or Mental", "type more"]),
     ("cast | Mage=Adair | Magic=Move 4", "lacks-magic", "Magic", ["Adair", "Movement 4", "has 3.5", "a mage who"]),
     ("cast | Mage=Maren | Magic=D1 | AoE=V", "aoe-over-rank", "AoE", ["Oracle", "class III", "smaller area"]),
@@ -26,13 +27,13 @@ REFUSALS = [
     ("cast | Mage=Orla | Magic=D3 | AoE=III | Options=doomsday", "cannot-afford", "Action", ["9 Ether", "is 7"]),
     ("cast | Mage=Orla | Magic=D1 | Options=year", "not-applicable", "Options", ["remove year"]),
     ("cast | Mage=Orla | Magic=D1 | Quantity=1001", "unreadable", "Quantity", ["1,000", "several rows"]),
-    ("use | Mage=Orla | Name=Blot", "unknown-casting", "Name", ["did you mean Bolt?"]),
+    ("use | Mage=Orla | Name=Blot", "unknown-casting", "Name", [suggesting("Bolt")]),
     ("use | Mage=Orla | Name=Bolt | Quantity=2", "unknown-casting", "Quantity", ["only 1", "lower the Quantity"]),
     ("use | Mage=Orla | Name=Comet", "not-ready", "Name", ["being prepared", "Y1 M5"]),
     ("use | Mage=Orla | Name=Gale", "not-ready", "Name", ["released"]),
     ("use | Mage=Orla | Name=Bolt | AoE=V", "aoe-over-charge", "AoE", ["class IV", "charge it first"]),
     ("use | Mage=Maren | Name=Bolt | AoE=I", "aoe-over-rank", "Mage", ["class IV", "Archmage", "higher rank"]),
-    ("enchant | Mage=Orla | Magic=D3 | Unit=Piks", "unknown-unit", "Unit", ["did you mean Pikes?"]),
+    ("enchant | Mage=Orla | Magic=D3 | Unit=Piks", "unknown-unit", "Unit", [suggesting("Pikes")]),
     ("enchant | Mage=Orla | Magic=D3 | Unit=Pikes | ML=4", "ml-too-high", "ML", ["ML 4", "3", "lower it"]),
     ("enchant | Mage=Orla | Magic=D2 | Unit=Golems", "ml-below-advancement", "Magic", ["ML 2", "of 3", "raise"]),
     ("enchant | Mage=Orla | Magic=D4 | Unit=Tanks", "unit-not-enchantable", "Unit", ["3.5", "another unit"]),
@@ -42,12 +43,12 @@ REFUSALS = [
     ("summon | Mage=Orla | Magic=D2 | Unit=Imps | Quantity=3", "over-one-batch", "Quantity", ["3", "row for each"]),
     ("allot | Amount=5 Research", "not-month-one", "Action", ["M1", "waive"]),
     ("artifice | Unit=Golems", "no-allowance", "Action", ["allot Research in M1"]),
-    ("give | Target=Kor | Amount=1 Ether", "unknown-power", "Target", ["did you mean Korr?"]),
+    ("give | Target=Kor | Amount=1 Ether", "unknown-power", "Target", [suggesting("Korr")]),
     ("spend | Amount=8 Ether", "cannot-afford", "Amount", ["8 Ether", "is 7", "spend less"]),
     ("spend | Amount=-1 Ether", "unreadable", "Amount", ["not above zero"]),
     ("spend | Amount=1 PP | Quantity=2", "not-applicable", "Quantity", ["takes no Quantity", "clear it"]),
     ("spend | Amount=1 PP | Repeat=often", "unreadable", "Repeat", ["type monthly"]),
-    ("give | Target=Marne | Name=Bolt", "unknown-mage", "Target", ["did you mean Maren?"]),
+    ("give | Target=Marne | Name=Bolt", "unknown-mage", "Target", [suggesting("Maren")]),
     ("give | Target=Korr | Amount=1 PP | Quantity=2", "not-applicable", "Quantity", ["whole sum in Amount"]),
     ("trade | Target=Korr | Name=Bolt | Unit=Pikes | For=1 PP", "not-applicable", "Unit", ["two rows"]),
     ("activate | Name=Bolt", "unknown-casting", "Name", ["Bolt is stored", "dormant"]),

@@ -5,6 +5,7 @@ import pytest
 from loe.engine.model.power import Spell
 from loe.rules.quote import Account
 from tests.support.harness import Play, costs, fates, warned
+from tests.support.messages import suggesting
 
 
 def test_a_spell_costs_its_high_magic_and_its_paid_classes(play):
@@ -90,7 +91,8 @@ def test_an_order_can_cite_a_spell_of_the_spellbook_which_stands_until_it_is_rep
     play.month()
     cited, misspelled = play.month("cast | Mage=Orla | Magic=fireball", "cast | Mage=Orla | Magic=Firebal")
     assert (cited.cost, play.released()) == ({"Ether": 1}, ["Fireball"])
-    assert "did you mean Fireball?" in misspelled.problems[0].message
+    assert fates([misspelled]) == ["unreadable"]
+    assert suggesting("Fireball") in misspelled.problems[0].message
 
 
 def test_amounts_are_exact_decimals(play):

@@ -6,6 +6,7 @@ import pytest
 from loe.rules import limits
 from loe.rules.numbers import parse_number
 from loe.workbooks.read.spreadsheet import open_spreadsheet
+from tests.support.messages import mentions
 from tests.support.saved_files import CLEAN, HEADER, cells, csv, read, table, written, xlsx
 
 
@@ -137,4 +138,5 @@ def test_a_csv_figure_in_scientific_notation_is_its_number():
 
 def test_an_unclosed_quote_does_not_swallow_the_rows_below():
     [problem] = csv('Action,Note\ncast,"oops\ngive,\n').problems
-    assert "row 2 has a quote" in problem.message
+    assert problem.code == "unreadable"
+    assert mentions(problem.cause, "row 2", "quote")

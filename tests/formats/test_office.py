@@ -3,6 +3,7 @@ import datetime
 import pytest
 
 from loe.workbooks.read.spreadsheet import open_spreadsheet, read_bytes
+from tests.support.messages import mentions
 from tests.support.office import convert
 from tests.support.saved_files import CAST, CLEAN, GIVE, HEADER, ORDERS, cells, ods, ods_cell, ods_row, read, written
 
@@ -84,4 +85,6 @@ def test_an_ods_repeat_past_the_limits_is_refused(row, cause):
 
 def test_an_ods_formula_with_no_saved_value_is_a_problem():
     data = ods(ods_row(ods_cell("cast"), '<table:table-cell table:formula="of:=2*3"/>'))
-    assert "no saved value" in read(data, name="Vael.ods").rows[0].problems[0].message
+    problem = read(data, name="Vael.ods").rows[0].problems[0]
+    assert (problem.code, problem.cell) == ("unreadable", "B2")
+    assert mentions(problem.cause, "formula")

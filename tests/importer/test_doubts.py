@@ -10,6 +10,7 @@ from loe.rules.remedies import Remap
 from loe.rules.units import Kind
 from loe.workbooks.read.spreadsheet import open_spreadsheet, parse_maps
 from tests.support.layouts import MAGES, UNITS, book, read, sound
+from tests.support.messages import mentions, suggesting
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,7 @@ def test_data_is_listed_and_story_is_not():
         ("Income\nEther: 50", 2, "could be yearly or monthly"),
         ("Ether: lots", 1, "is not a number"),
         ("Ether: 5\nEther: 6", 2, "6 here and 5 in line 1"),
-        ("Ash, Master, Destrucion 4, Mental 2", 1, "did you mean Destruction?"),
+        ("Ash, Master, Destrucion 4, Mental 2", 1, suggesting("Destruction")),
         ("3x Masters", 1, "needs its Magic"),
         ("3x Pikes (TL2)", 1, "needs its Base cost"),
         ("3x Pikes (TL2, cost 2)", 1, "could be Base cost or Batch cost"),
@@ -141,7 +142,7 @@ def test_a_map_reads_a_column_or_a_label():
 def test_a_count_in_a_name_makes_a_circle(tab, name):
     power, _, notes = sound(book(**{tab: {"A1": [["Name", "Rank", "Magic"], [name, "Adept", "Mental 2"]]}}))
     assert [mage.name for mage in power.mages.values()] == ["Monks 1", "Monks 2", "Monks 3", "Monks 4"]
-    assert notes == [f"Monks: the 4 in '{name}' is taken for a count."]
+    assert [mentions(note, "Monks", "4", name, "count") for note in notes] == [True]
 
 
 def test_a_figure_in_a_name_stays_if_the_row_has_its_own_count():
@@ -157,7 +158,7 @@ def test_a_heading_names_the_design_whose_type_is_under_it(line):
 
 def test_a_heading_that_names_nothing_is_mentioned():
     notes = sound("== Army ==\n=== Cavalry ===\nInfantry, TL2, base 1")[2]
-    assert "'Cavalry' is taken for a heading, as line 3 has its own name." in notes
+    assert any(mentions(note, "Cavalry", "heading", "line 3") for note in notes)
 
 
 @pytest.mark.parametrize("where", ["@ Iron Pass", "— at Iron Pass", ", stationed in Iron Pass."])

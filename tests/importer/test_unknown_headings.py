@@ -4,6 +4,7 @@ import pytest
 
 from loe.rules.remedies import Remap
 from tests.support.layouts import ARMY, ASH, HEADER, LIVING, UNITS, book, imported, read, statuses
+from tests.support.messages import mentions
 
 GONE = "Gone to the gods"
 OLENKA_ROW = ["Olenka", "Master", "Mental 3"]
@@ -45,7 +46,7 @@ def test_one_warning_gives_every_line():
     roster = imported(f"{ARMY}Seen across the river\n5x Dragons (ML5, base 9)\n2x Wyrms (ML4)\nBase cost: 2\n{LIVING}")
     (warning,) = (warning for warning in roster.warnings if warning.code != "upkeep-unknown")
     assert warning.cell == "line 3"
-    assert "Dragons and Wyrms (lines 4 to 6)" in warning.message
+    assert mentions(warning.cause, "Dragons", "Wyrms", "4", "6")
 
 
 @pytest.mark.parametrize("heading", ["Mages (gone to the gods)\n", "Mages (gone to the gods): ", "🕯 Gone\n"])

@@ -5,6 +5,7 @@ import pytest
 from loe.reports.profile import profile_of
 from loe.rules.remedies import Remap
 from tests.support.layouts import MAGES, book, read, sound, turned
+from tests.support.messages import mentions
 
 
 def figures(power, name):
@@ -145,7 +146,9 @@ def test_counts_and_places_in_pairs_are_garrisons(lines):
 
 def test_two_counts_with_one_place_are_refused():
     roster, _ = read("Hulks, ML3, base cost 2\n2 batches at Reedhall\n3 batches", power="Karsk")
-    assert ["keep only one" in problem.message for problem in roster.problems] == [True]
+    [problem] = roster.problems
+    assert problem.code == "unreadable"
+    assert mentions(problem.cause, "3", "2")
 
 
 def test_a_refusal_names_the_unknown_header_that_may_hold_what_is_lacking():

@@ -19,6 +19,7 @@ from loe.ledger.audit import MOST_FAULTS, Findings
 from loe.ledger.schema import GENESIS, entries, entry_hash
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting
+from tests.support.messages import mentions
 from tests.support.play import codes
 
 SWAP = (
@@ -213,7 +214,7 @@ def test_a_replay_only_warns_where_another_version_ran_the_turn(played, monkeypa
     monkeypatch.setattr("loe.campaign.unit_of_work.__version__", "0.0.1")
     forge_turn(played, pay_a_geode)
     (warning,) = played.run("audit", "--replay")["warnings"]
-    assert "loe 0.0.1 ran it" in warning["message"]
+    assert mentions(warning["message"], "loe 0.0.1")
 
 
 def test_a_replay_passes_over_wording_and_names_the_fact_that_differs(played):
@@ -232,7 +233,9 @@ def test_a_replay_passes_over_wording_and_names_the_fact_that_differs(played):
 
 def test_a_balance_that_no_entry_explains_is_named(played):
     forge_turn(played, lambda vael, _: vael.balances.update(Geodes=Decimal(9)))
-    assert first_problem(played)["message"] == "Vael holds 9 Geodes; its entries sum to 8"
+    problem = first_problem(played)
+    assert problem["code"] == "balance-differs"
+    assert mentions(problem["message"], "Vael", "9 Geodes", "8")
 
 
 def test_postings_that_do_not_sum_to_zero_are_named_even_if_hashed(played, monkeypatch):

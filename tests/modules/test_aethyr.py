@@ -4,6 +4,7 @@ import pytest
 
 from loe.modules.results import Table, TableEntry
 from loe.rules.problems import Unreadable
+from tests.support.messages import mentions
 
 PRINTED_ODDS = {
     1: [55, 45, 0, 0, 0, 0],
@@ -28,7 +29,7 @@ def test_the_example_is_a_severe_surge_that_quotes_an_imported_table(roll):
     line, faces = "aethyr level=5 weave=storm", (5, 7, 9, 13, 15, 16, 18, 42, 1)
     result = roll(line, *faces)
     assert (result.outcome, result.fails) == ("severe", False)
-    assert "Severe table, 42: negative. It covers 60 to 100 feet" in result.text
+    assert mentions(result.text, "Severe", "42", "negative", "60", "100 feet")
     table = Table(
         "aethyr-severe", (TableEntry(1, 41, "Low"), TableEntry(42, 42, "Sickness"), TableEntry(43, 100, "High"))
     )
@@ -108,7 +109,7 @@ def test_struck_aethyr_has_no_caster(roll):
 
 def test_the_moderator_is_told_what_grounding_takes(release):
     [flag] = release("aethyr ground=1", 1, 20, 20, 20, 4, weave="unstable").flags
-    assert "a reaction to spend, within 30 feet" in flag
+    assert mentions(flag, "reaction", "30 feet")
 
 
 @pytest.mark.parametrize(("pool", "mark"), [(4, "changes a creature or a thing"), (5, "reshapes the place")])

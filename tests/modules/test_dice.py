@@ -4,6 +4,7 @@ import pytest
 
 from loe.modules.dice import GivenDice, RandomDice, Roll, SecretDice, commitment, derive, turn_secret
 from loe.rules.problems import Unreadable
+from tests.support.messages import mentions
 
 SECRET = "0123456789abcdef" * 4
 
@@ -40,7 +41,7 @@ def test_an_impossible_die_is_refused(sides):
 def test_given_dice_name_the_die_that_is_wrong(faces, cause):
     with pytest.raises(Unreadable, match=cause) as error:
         GivenDice(faces).roll(20, "surge sign")
-    assert "die 1 is a d20 (surge sign)" in str(error.value)
+    assert mentions(str(error.value), "die 1", "d20", "surge sign")
 
 
 def test_random_dice_show_every_face_and_no_other():

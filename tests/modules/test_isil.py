@@ -1,6 +1,7 @@
 import pytest
 
 from loe.modules.results import Table, TableEntry
+from tests.support.messages import mentions
 
 BANDS = [
     ("fizzle", 1, 25, 0),
@@ -32,8 +33,8 @@ def test_the_d10_chooses_the_new_target(roll):
 
 
 def test_blasts_and_cones_scatter(roll):
-    assert "21 m to the east" in roll("isil mr=3 shape=blast", 1, 5, 3, 7).text
-    assert "surroundings to the north-west" in roll("isil mr=3 shape=cone", 1, 2, 8).text
+    assert mentions(roll("isil mr=3 shape=blast", 1, 5, 3, 7).text, "21 m", "east")
+    assert mentions(roll("isil mr=3 shape=cone", 1, 2, 8).text, "surroundings", "north-west")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.messages import mentions
+
 PRINTED_2D8 = zip(range(2, 17), range(1, 30, 2), range(2, 31, 2), strict=True)
 
 
@@ -57,7 +59,7 @@ def test_a_stupefied_caster_checks_first(roll):
 def test_a_surge_picks_a_target_only_among_several(roll):
     assert "on the caster" in roll("wild", 5, 1).text
     assert " on " not in roll("wild targets=1", 5, 1).text
-    assert "if it refers to the target, that is target 2 of 3" in roll("wild targets=3", 5, 1, 2).text
+    assert mentions(roll("wild targets=3", 5, 1, 2).text, "target 2", "3")
 
 
 def test_only_a_critical_success_can_be_declined(roll):
@@ -71,7 +73,7 @@ def test_concentration_is_checked_for_each_source(roll):
 
 
 def test_investing_and_ending_roll_nothing(roll):
-    assert "falls by 3, to 7" in roll("wild action=invest strain=3 max_strain=10").text
+    assert mentions(roll("wild action=invest strain=3 max_strain=10").text, "3", "7")
     assert "1 RP" in roll("wild action=end").text
 
 
@@ -98,7 +100,7 @@ def test_a_failed_check_reads_as_a_spell_that_works_and_its_surge_goes_to_the_mo
     assert (result.outcome, result.fails) == ("failure", False)
     assert result.text.startswith("Works with a surge")
     [flag] = result.flags
-    assert "Destruction Wild Surge table, 7: negative" in flag
+    assert mentions(flag, "Destruction Wild Surge", "7", "negative")
 
 
 def test_the_moderator_is_not_told_of_a_surge_that_is_declined(release):

@@ -19,6 +19,7 @@ from loe.rules.problems import Unreadable
 from loe.rules.ranks import parse_range, parse_rank
 from loe.rules.text import name_key, nearest, tidy
 from loe.rules.units import parse_advancement
+from tests.support.messages import suggesting
 
 magic = partial(parse_magic, categories=HouseRules().categories)
 PARSERS = (magic, parse_aoe, parse_amounts, parse_number, parse_turn, parse_week, parse_rank, parse_range)
@@ -52,7 +53,7 @@ def test_a_mages_level_may_be_fractional():
     ("text", "advice"),
     [
         ("M3", "Movement or Mental"),
-        ("Destrction 3", "did you mean Destruction"),
+        ("Destrction 3", suggesting("Destruction")),
         ("D6", "up to level 5"),
         ("D0", "from 1 to 5"),
         ("D3.5", "whole level"),

@@ -22,6 +22,7 @@ from loe.rules.rows import Row
 from loe.workbooks.read.roster.sheets import read_roster
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import workbook
+from tests.support.messages import mentions
 
 BUDGET = """
     | Resource | Balance |
@@ -239,3 +240,7 @@ class Play:
 
     def told(self, power="Vael"):
         return " ".join(notice.text for notice in self.report(power).notices)
+
+    def was_told(self, *particulars, power="Vael"):
+        """Whether one of last month's notices mentions them all."""
+        return any(mentions(notice.text, *particulars) for notice in self.report(power).notices)

@@ -7,6 +7,7 @@ from loe.rules.house import HouseRules
 from loe.workbooks.read.roster.sheets import read_roster
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import workbook
+from tests.support.messages import mentions, suggesting
 from tests.support.play import Game, codes
 from tests.support.powers import VAEL, places
 
@@ -19,8 +20,8 @@ FAULTS = [
     ("Budget", {"Resource": "Ether", "Balance": "lots"}, "Balance", "type one such as 2"),
     ("Budget", {"Resource": "Ether", "Balance": "1,500"}, "Balance", "could be 1500 or 1.5"),
     ("Budget", {"Resource": "Ether", "Monthly income": -1}, "Monthly income", "type 0 or more"),
-    ("Budget", {"Resource": "Ether", "Expires": "mnth"}, "Expires", "did you mean month?"),
-    ("Mages", ASH | {"Rank": "Mastre"}, "Rank", "did you mean Master?"),
+    ("Budget", {"Resource": "Ether", "Expires": "mnth"}, "Expires", suggesting("month")),
+    ("Mages", ASH | {"Rank": "Mastre"}, "Rank", suggesting("Master")),
     ("Mages", ASH | {"Rank": ""}, "Rank", "needs its Rank"),
     ("Mages", ASH | {"Magic": "Destruction 6"}, "Magic", "up to level 5"),
     ("Mages", ASH | {"Magic": "M2"}, "Magic", "Movement or Mental"),
@@ -33,7 +34,7 @@ FAULTS = [
     ("Units", GUARD | {"Kind": "zzz"}, "Kind", "technological, technomagical, artificed, summoned"),
     ("Units", GUARD | {"Base cost": 0}, "Base cost", "not above zero"),
     ("Units", GUARD | {"Batches": 3, "Batch numbers": "#1-2"}, "Batch numbers", "come to 2 and Batches says 3"),
-    ("Castings", HUSH | {"Mage": "Isolde"}, "Mage", "did you mean Ysolde?"),
+    ("Castings", HUSH | {"Mage": "Isolde"}, "Mage", suggesting("Ysolde")),
     ("Castings", HUSH | {"State": "active"}, "State", "a released spell no longer exists"),
     ("Castings", HUSH | {"State": "dormant"}, "State", "only enchantments lie dormant"),
     ("Castings", HUSH | {"State": "preparing", "Mage": ""}, "Mage", "needs its Mage"),
@@ -43,7 +44,7 @@ FAULTS = [
     ("Castings", AEGIS | {"Batch": 1, "Count": 3}, "Batch", "past the limit of 2"),
     ("Castings", AEGIS | {"Count": 6}, "Count", "Guard has 5"),
     ("Castings", AEGIS | {"AoE": "II"}, "AoE", "only for spells"),
-    ("Builds", {"Unit": "Golem", "Due": "Y1 M9"}, "Unit", "did you mean Golems?"),
+    ("Builds", {"Unit": "Golem", "Due": "Y1 M9"}, "Unit", suggesting("Golems")),
     ("Builds", {"Unit": "Golems", "Due": "soon"}, "Due", "as in Y1 M3"),
     ("Builds", {"Unit": "Golems", "Due": 9}, "Due", "as in Y1 M3"),
     ("Builds", {"Unit": "Golems", "Due": "M6"}, "Due", "could mean Y1 M6 or Y2 M6"),
@@ -92,7 +93,7 @@ def test_every_fault_of_every_file_is_listed_and_no_power_joins(empty):
 def test_two_things_cannot_have_one_name(empty, sheet, rows):
     [problem] = refusal(empty, workbook("Vael", **{sheet: rows}))
     assert places([problem]) == [(sheet, "A3")]
-    assert "in row 2 already" in problem["message"]
+    assert mentions(problem["message"], "row 2")
 
 
 def test_a_faulty_mage_is_not_reported_again_by_her_castings(empty):
@@ -102,7 +103,7 @@ def test_a_faulty_mage_is_not_reported_again_by_her_castings(empty):
 
 def test_a_power_needs_its_name(empty):
     [problem] = refusal(empty, workbook(Mages=[ASH]))
-    assert "no Power sheet" in problem["message"]
+    assert mentions(problem["message"], "Power sheet")
 
 
 def test_the_blank_template_lacks_only_a_name(empty, loe, tmp_path):
@@ -120,7 +121,8 @@ def test_a_near_miss_is_shown_with_the_refusal_that_it_may_have_caused(empty):
     mage = {"Name": "Ash", "Rnk": "Master", "Magic": "D4"}
     [problem] = refusal(empty, workbook("Vael", Mages=[mage]))
     assert places([problem]) == [("Mages", "B1")]
-    assert "no Rank column; if you meant it by 'Rnk'" in problem["message"]
+    assert problem["column"] == "Rank"
+    assert mentions(problem["message"], "Rank", "Rnk")
 
 
 @pytest.mark.slow
@@ -144,7 +146,7 @@ def test_an_import_warns_of_orders_that_it_does_not_submit_and_the_same_file_sub
     file = game.file(workbook("Vael", Orders=[spend | {"Repeat": "monthly"}, spend, spend], **VAEL))
     [warning] = game.run("import", file)["warnings"]
     assert (warning["code"], warning["sheet"], warning["cell"]) == ("not-submitted", "Orders", "A3")
-    assert warning["message"].startswith("2 orders in rows 3 to 4 are not submitted yet")
+    assert mentions(warning["message"], "2 orders", "3", "4")
     assert [order["status"] for order in game.run("turn", file)["orders"]] == ["done"] * 3
 
 

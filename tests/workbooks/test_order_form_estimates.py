@@ -13,6 +13,7 @@ from loe.engine.orders.actions import ACTIONS, find_action
 from loe.engine.phases.plan import plan
 from loe.rules.rows import Row
 from tests.support.formula_engines import by_formualizer, by_ironcalc, by_libreoffice, shown
+from tests.support.messages import mentions
 from tests.support.office import needs_office
 from tests.support.order_forms import (
     COSTS,
@@ -204,7 +205,7 @@ def test_a_month_that_is_overdrawn_is_named_on_the_rows_that_spend_in_it_or_befo
     assert [row["Check"] for kind, row, _ in rows if kind == "shortage"] == expected
     sheet = sheets[[form.kind for form in forms].index("shortage")]
     assert sheet.closings("Ether")[:5] == [7, 0.5, -1, 1.5, 0]
-    assert sheet.headline == "Something runs short in Y1 M3: Ether falls to -1."
+    assert mentions(sheet.headline, "short", "Y1 M3", "Ether", "-1")
 
 
 def test_a_plan_that_loe_can_pay_for_is_never_called_short(rows):

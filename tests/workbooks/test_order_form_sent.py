@@ -11,7 +11,7 @@ from loe.rules.house import HouseRules
 from scripts.forms import filled, workbook
 from tests.support.formula_engines import shown
 from tests.support.office import convert, needs_office, read_only
-from tests.support.order_forms import changed_by_recalculation
+from tests.support.order_forms import OK, changed_by_recalculation
 from tests.support.powers import VAEL, cell, edited, sent_out
 
 pytestmark = pytest.mark.slow
@@ -78,7 +78,7 @@ def test_played_orders_are_not_charged_again_and_the_saved_figures_are_the_formu
     saved, worked_out = (shown(each) for each in (path, *convert([path], "xlsx", tmp_path / "out")))
     assert changed_by_recalculation(saved, worked_out) == []
     saved, worked_out = saved[:5], worked_out[:5]
-    assert [row["Check"] for row in saved] == ["Played", "Played", "OK as far as checked", "OK as far as checked", ""]
+    assert [row["Check"] for row in saved] == ["Played", "Played", OK, OK, ""]
     assert [row["Ether left"] for row in worked_out] == [952.5, 952.5, 951.5, 944.5, ""]
 
 
@@ -126,7 +126,7 @@ def test_a_played_order_sent_again_in_other_words_is_saved_as_played(game, joine
     game.run("submit", game.orders("Vael", orders))
     game.run("settle", "Dawn")
     game.run("submit", game.orders("Vael", orders.replace("Destruction 2", "D2").replace("5 Ether", "5.0 ether")))
-    assert [row["Check"] for row in shown(reissued(game, tmp_path))[:3]] == ["Played", "Played", "OK as far as checked"]
+    assert [row["Check"] for row in shown(reissued(game, tmp_path))[:3]] == ["Played", "Played", OK]
 
 
 @needs_office
@@ -138,6 +138,6 @@ def test_a_posted_order_is_not_played_yet_and_is_charged_once_when_edited(game, 
 
     game.run("submit", "--power", "Vael", game.file(b"spend 40 Ether", "post.txt"))
     path = reissued(game, tmp_path)
-    assert shown(path)[0]["Check"] == "OK as far as checked"
+    assert shown(path)[0]["Check"] == OK
     [worked_out] = convert([edited(path, edit)], "xlsx", tmp_path / "out")
     assert shown(worked_out)[0]["Ether left"] == 928.5

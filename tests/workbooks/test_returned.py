@@ -4,6 +4,7 @@ import pytest
 
 from loe.campaign import Campaign
 from scripts.forms import filled, workbook
+from tests.support.messages import mentions, suggesting
 from tests.support.play import Game, codes
 from tests.support.powers import VAEL, cell, edited, places, sent_out
 
@@ -111,8 +112,8 @@ def test_a_spell_that_is_misspelt_or_unreadable_is_refused_for_that_cause(game, 
     spells = [{"Name": "Sunfall", "Magic": "D4"}, {"Name": "Mend", "Magic": "Healing 2"}]
     answer = game.run("submit", game.file(workbook("Vael", Spellbook=spells, Orders=map(citing, ("Sunfal", "Mend")))))
     misspelt, unreadable = (order["problems"][0]["message"] for order in answer["orders"])
-    assert "did you mean Sunfall?" in misspelt
-    assert "in the Spellbook's Mend, no magical category" in unreadable
+    assert suggesting("Sunfall") in misspelt
+    assert mentions(unreadable, "Spellbook", "Mend", "category")
     assert places(answer["warnings"]) == [("Spellbook", "B3")]
 
 

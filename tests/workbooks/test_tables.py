@@ -3,6 +3,7 @@ from openpyxl.styles import Font
 
 from loe.rules import limits
 from loe.workbooks.read.spreadsheet import open_spreadsheet
+from tests.support.messages import mentions
 from tests.support.saved_files import BUDGET, CAST, CLEAN, GIVE, HEADER, POWER, cells, patched, read, table, xlsx
 
 LAYOUTS = {
@@ -116,12 +117,13 @@ def test_sheets_are_found_in_any_case_and_spacing():
 def test_a_sheet_that_nearly_matches_is_a_warning(title):
     [warning] = open_spreadsheet("Vael.xlsx", xlsx([HEADER], title)).near_misses(["Orders", "Budget"])
     assert warning.sheet == title
-    assert "if you meant Orders" in warning.message
+    assert mentions(warning.cause, "Orders")
 
 
 def test_two_sheets_with_one_name_are_a_problem():
     [problem] = table([HEADER], edit=lambda sheet: sheet.parent.create_sheet("Orders ")).problems
-    assert "have one name" in problem.message
+    assert (problem.code, problem.sheet) == ("unreadable", "Orders")
+    assert mentions(problem.cause, "'Orders'", "'Orders '")
 
 
 @pytest.mark.parametrize(

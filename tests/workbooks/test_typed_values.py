@@ -5,6 +5,7 @@ from loe.rules.house import HouseRules
 from loe.workbooks.read.roster.sheets import read_roster
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import workbook
+from tests.support.messages import mentions
 
 GUARD = {"Name": "Guard", "Kind": "technological", "Base cost": 1, "Advancement": 2}
 
@@ -23,7 +24,8 @@ def test_a_budget_figure_may_name_its_resource():
 
 def test_a_budget_figure_in_another_resource_is_refused():
     [problem] = roster(Budget=[{"Resource": "Ether", "Balance": "100 PP"}]).problems
-    assert (problem.column, problem.message.startswith("'100 PP' is not a number")) == ("Balance", True)
+    assert (problem.code, problem.column) == ("unreadable", "Balance")
+    assert mentions(problem.cause, "100 PP", "number")
 
 
 def test_a_build_may_be_due_in_a_named_month():

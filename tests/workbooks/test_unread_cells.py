@@ -14,6 +14,7 @@ from loe.formats.grid import address
 from loe.workbooks import layout
 from loe.workbooks.read.headings import Headings
 from loe.workbooks.read.spreadsheet import open_spreadsheet
+from tests.support.messages import mentions
 from tests.support.saved_files import (
     CAST,
     CLEAN,
@@ -93,7 +94,8 @@ def test_other_spellings_of_a_header_are_read(sheet, header, column):
 def test_a_header_with_two_meanings_is_asked_about_until_it_is_mapped():
     rows = [["Resource", "Income"], ["Ether", 5]]
     [problem] = table(rows, layout.BUDGET).problems
-    assert "could be Yearly income or Monthly income" in problem.message
+    assert (problem.code, problem.cell) == ("unreadable", "B1")
+    assert mentions(problem.cause, "Yearly income", "Monthly income")
     assert cells(mapped(rows, {"income": "Monthly income"}, layout.BUDGET)) == [
         {"Resource": "Ether", "Monthly income": "5"}
     ]
@@ -135,7 +137,8 @@ def test_two_sheets_that_could_each_be_the_orders_are_asked_about():
         other.append(GIVE)
 
     [problem] = read(xlsx([HEADER, CAST], "My orders", add_sheet)).problems
-    assert "could each be Orders" in problem.message
+    assert (problem.code, problem.sheet) == ("unreadable", "My orders")
+    assert mentions(problem.cause, "My orders", "Orders")
 
 
 # Striking through

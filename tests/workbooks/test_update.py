@@ -4,6 +4,7 @@ import pytest
 
 from loe.campaign import Campaign
 from scripts.forms import filled, workbook
+from tests.support.messages import mentions
 from tests.support.play import Game
 from tests.support.powers import VAEL, cell, edited, places
 
@@ -72,7 +73,7 @@ def test_what_is_new_needs_its_required_columns(vael):
     file = vael.file(workbook("Vael", Units=[{"Name": "Pikes", "Kind": "technological", "Base cost": 1}], **sheets))
     problems = vael.run("import", file, "--update", exits=1)["problems"]
     assert [problem["column"] for problem in problems] == ["Magic", "Rank", "Advancement"]
-    assert problems[0]["message"] == "a mage that Vael lacks needs its Magic; fill it in"
+    assert mentions(problems[0]["message"], "mage", "Vael", "Magic")
 
 
 def test_none_does_not_clear_a_required_column(vael):

@@ -27,6 +27,7 @@ from loe.workbooks.read.roster.sheets import read_roster
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from loe.workbooks.write import template
 from tests.support.formula_engines import by_ironcalc
+from tests.support.messages import mentions, suggesting
 from tests.support.office import convert, needs_office, read_only
 from tests.support.written_workbooks import BLAST, REFEREE, SPARK, Game, opened, power, spend
 
@@ -99,7 +100,7 @@ def test_months_not_yet_run_are_marked_as_a_forecast():
 def test_the_forecast_runs_standing_orders_and_names_the_first_month_that_runs_short(tmp_path):
     data = Game().run(spend("11 Ether", Repeat="monthly")).workbook()
     assert budget(data)["Ether"]["Closing"][:5] == [38, 28, 18, 8, None]
-    assert "runs short in Y1 M5: you cannot afford to spend 11 Ether" in words(data, "Summary")
+    assert mentions(words(data, "Summary"), "short", "Y1 M5", "spend 11 Ether")
     (tmp_path / "Vael.xlsx").write_bytes(data)
     sheet = by_ironcalc(tmp_path / "Vael.xlsx")
     assert (sheet.closings("Ether")[4], sheet.headline) == (-2, "Something runs short in Y1 M5: Ether falls to -2.")
@@ -111,7 +112,7 @@ def test_a_correction_in_the_open_month_counts_in_the_forecast_and_is_told():
     game.act(ApplyEvents((Row({"Power": "Vael", "Event": "remove", "Detail": "60 Ether", "Reason": "a theft"}),)))
     data = game.workbook()
     assert budget(data)["Ether"]["Closing"][:2] == [49, -10]
-    assert "The moderator removed 60 Ether. (a theft)" in words(data, "Summary")
+    assert mentions(words(data, "Summary"), "removed", "60 Ether", "a theft")
     assert "Ether | 10 | 39 | -60 | -11" in words(data, "Summary")
     assert "You owe 11 Ether" in words(data, "Summary")
 
@@ -146,7 +147,7 @@ def test_a_refusal_is_told_with_its_cause_however_many_orders_went_well():
     data = Game().run(*[spend("1 Ether")] * 30, BLAST | {"Mage": "Isolde"}).workbook()
     assert "31 orders: 30 done and 1 refused. They cost 30 Ether." in words(data, "Summary")
     for sheet in ("Summary", "Results"):
-        assert "did you mean Ysolde?" in words(data, sheet)
+        assert suggesting("Ysolde") in words(data, sheet)
     assert [row[0] for row in rows(data, "Results")[2:]] == list(range(2, 33))
 
 

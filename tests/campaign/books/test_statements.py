@@ -5,6 +5,7 @@ import pytest
 from loe.campaign import Campaign
 from loe.cli import main
 from scripts.forms import workbook
+from tests.support.messages import suggesting
 from tests.support.play import codes
 from tests.support.tampering import rewrite_history
 
@@ -43,8 +44,8 @@ def test_the_text_has_the_same_figures(three_months, capsys):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["Vale"], "did you mean Vael?"),
-        (["Vael", "--resource", "Eather"], "did you mean Ether?"),
+        (["Vale"], suggesting("Vael")),
+        (["Vael", "--resource", "Eather"], suggesting("Ether")),
         (["Vael", "--resource", "Secretiun"], "choose from"),
         (["Vael", "--from", "Y1 M13"], "not a month"),
         (["Vael", "--from", "Y1 M3", "--to", "Y1 M2"], "start earlier"),

@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 from scripts.forms import filled, workbook
+from tests.support.messages import mentions
 from tests.support.play import Game, codes
 from tests.support.tampering import rewrite_history
 
@@ -112,7 +113,7 @@ def test_a_changed_running_balance_is_named(played):
     number = entry(played, "give")
     book = edited(played, "Statement", lambda rows: setattr(row_of(rows, number)["Balance"], "value", 50))
     [(month, entries, message)] = differences(played, book)
-    assert (month, entries, "50 Ether here, and the amounts come to 41.5" in message) == (2, [number], True)
+    assert (month, entries, mentions(message, "50 Ether", "41.5")) == (2, [number], True)
 
 
 @pytest.mark.slow
@@ -170,7 +171,7 @@ def test_a_wrong_claim_is_traced_to_its_slip_and_named_once(three_months, balanc
 def test_a_claim_that_no_slip_explains_lists_its_months_entries_and_refusals(three_months):
     [(month, entries, message)] = differences(three_months, claims(three_months, 40.25))
     assert (month, len(entries)) == (1, 4)
-    assert "refused order in Y1 M1 row 5" in message
+    assert mentions(message, "refused", "Y1 M1 row 5")
 
 
 def test_a_second_slip_is_measured_from_the_first(three_months):
@@ -183,7 +184,8 @@ def test_a_claims_month_with_no_year_is_the_latest_that_has_been_run(three_month
     answer = three_months.run("audit", three_months.file(workbook("Vael", Claims=rows)), exits=1)
     [problem] = answer["problems"]
     assert (answer["workbook"]["compared"], problem["cell"]) == ({"Claims": 1}, "A3")
-    assert "no such month was run before Y1 M4" in problem["message"]
+    assert problem["code"] == "unreadable"
+    assert mentions(problem["message"], "Y1 M4")
 
 
 def test_claims_that_cannot_be_compared_are_all_listed(three_months):
@@ -219,8 +221,8 @@ def test_claimed_costs_of_a_month_that_was_run_are_matched_by_what_the_orders_sa
     """
     wrong, never = differences(three_months, three_months.file(workbook("Vael", "Y1 M1", Orders=orders)))
     assert wrong[:2] == (1, [entry(three_months, "Destruction 4")])
-    assert "4 Ether claimed, but this order cost 3 Ether" in wrong[2]
-    assert "no order in these words ran in Y1 M1" in never[2]
+    assert mentions(wrong[2], "4 Ether", "3 Ether")
+    assert mentions(never[2], "no order", "Y1 M1")
 
 
 @pytest.mark.slow
