@@ -8,9 +8,8 @@ import openpyxl
 import pytest
 
 from scripts.forms import filled
-from tests.reports.test_forecast import BUDGET
 from tests.support.formula_engines import by_ironcalc
-from tests.support.harness import MAGES, UNITS
+from tests.support.harness import BUDGET_WITH_INCOME, MAGES, UNITS
 from tests.support.office import convert, needs_office
 from tests.support.play import Game, codes, run_loe
 
@@ -28,7 +27,7 @@ PLAN = [
 @pytest.fixture(scope="module")
 def game(tmp_path_factory):
     game = Game(tmp_path_factory.mktemp("planning") / "game")
-    game.join("Vael", Budget=BUDGET, Mages=MAGES, Units=UNITS)
+    game.join("Vael", Budget=BUDGET_WITH_INCOME, Mages=MAGES, Units=UNITS)
     return game
 
 
@@ -71,7 +70,7 @@ def test_the_summary_puts_a_calamity_before_the_castings_that_were_safe(tmp_path
     """An Adept's reserve is 10, and each casting takes 3. So the fourth by one mage brings a calamity."""
     game = Game(tmp_path / "game")
     circle = {"Name": "Lamps", "Rank": "Adept", "Magic": "Destruction 3", "Count": 5, "Module": "residue"}
-    game.join("Vael", Budget=BUDGET, Mages=[circle])
+    game.join("Vael", Budget=BUDGET_WITH_INCOME, Mages=[circle])
     game.run("turn", game.orders("Vael", [{"Action": "cast", "Mage": "Lamps", "Magic": "D3", "Quantity": 16}]))
     summary = openpyxl.load_workbook(next(game.folder.rglob("Vael-Y1-M02.xlsx")))["Summary"]
     first = next(row for row in summary.values if row[0] == "Release")
@@ -105,7 +104,7 @@ def test_a_plain_check_and_a_receipt_warn_of_the_held_order(game, planned):
 
 def test_the_receipt_for_the_thread_tells_nothing_of_a_shortage(tmp_path):
     game = Game(tmp_path / "game")
-    game.join("Vael", Budget=BUDGET)
+    game.join("Vael", Budget=BUDGET_WITH_INCOME)
     post = game.file(b"Orders\nspend 50 Ether, held until Y1 M4\n", "post.txt")
     answer = game.run("submit", post, "--power", "Vael")
     assert "8 Ether short" in answer["receipts"]["Vael"]

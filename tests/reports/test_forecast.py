@@ -10,15 +10,8 @@ from loe.reports.data import PowerView
 from loe.reports.forces import enchanted
 from loe.reports.forecast import check_month, forecast_of, outlook
 from loe.rules.calendar import show_turn
-from tests.support.harness import Play
+from tests.support.harness import BUDGET_WITH_INCOME, Play
 
-BUDGET = """
-    | Resource | Balance | Yearly income | Monthly income | Expires |
-    | Ether    | 20      | 10            | 3              |         |
-    | Geodes   | 9       |               |                |         |
-    | PP       | 0       |               | 4              | month   |
-    | Research | 6       | 4             |                | year    |
-"""
 ORDERS = (
     "cast | Mage=Ysolde | Magic=D4 | AoE=III",
     "cast | Mage=Choir | Magic=D5 | Quantity=3",
@@ -67,7 +60,7 @@ def story(report):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_forecast_equals_the_months_then_played(seed):
     random = Random(seed)
-    play = Play(f"Y1 M{random.randint(1, 12)}", Budget=BUDGET)
+    play = Play(f"Y1 M{random.randint(1, 12)}", Budget=BUDGET_WITH_INCOME)
     play.month(*(random_order(random, play.world.turn) for _ in range(5)))
     now = play.world.turn
     orders = [random_order(random, now) for _ in range(18)]
@@ -83,7 +76,7 @@ def test_the_forecast_equals_the_months_then_played(seed):
 def test_a_held_order_is_warned_of_at_its_own_row_with_what_it_lacks():
     """20 + 10 + 3 × 4 = 42 Ether by M4."""
     month, forecast = checked(
-        Play(Budget=BUDGET), "spend | Amount=1 Geode", "spend | Amount=50 Ether | Month=M4", through=11
+        Play(Budget=BUDGET_WITH_INCOME), "spend | Amount=1 Geode", "spend | Amount=50 Ether | Month=M4", through=11
     )
     [warning] = month.report.results[1].warnings
     assert (warning.code, warning.file, warning.cell) == ("held-in-doubt", "Vael.xlsx", "K3")
@@ -108,7 +101,7 @@ def test_an_order_held_beyond_the_limit_is_said_to_be_unchecked():
 
 def test_a_repeating_order_is_warned_of_once():
     """9 Geodes pay for four months."""
-    month, _ = checked(Play(Budget=BUDGET), "spend | Amount=2 Geodes | Repeat=monthly")
+    month, _ = checked(Play(Budget=BUDGET_WITH_INCOME), "spend | Amount=2 Geodes | Repeat=monthly")
     [warning] = month.report.results[0].warnings
     assert "Y1 M5 and 7 later months, 1 Geode short" in warning.message
 
@@ -180,7 +173,7 @@ def test_the_first_shortage_in_any_month_leads_the_plan_and_its_column_comes_fir
 
 @pytest.mark.parametrize("allots", [False, True])
 def test_a_part_paid_build_is_warned_of_in_m12_and_in_an_m1_with_no_allotment(allots):
-    play = Play(Budget=BUDGET)
+    play = Play(Budget=BUDGET_WITH_INCOME)
     play.month("allot | Amount=1 Research", "artifice | Unit=Golems | Quantity=20")
     warned_in = []
     for turn in range(1, 14):

@@ -31,6 +31,13 @@ BUDGET = """
     | PP       | 100     |
     | Research | 50      |
 """
+BUDGET_WITH_INCOME = """
+    | Resource | Balance | Yearly income | Monthly income | Expires |
+    | Ether    | 20      | 10            | 3              |         |
+    | Geodes   | 9       |               |                |         |
+    | PP       | 0       |               | 4              | month   |
+    | Research | 6       | 4             |                | year    |
+"""
 MAGES = """
     | Name   | Rank     | Magic                      | Count | Free AoE | Preparation speed |
     | Orla   | Oracle   | D5, Move 5, Me5, Cr5, Tr5  |       |          |                   |
